@@ -1,0 +1,36 @@
+"""annsim, a workbench for classical neural networks.
+
+>>> project = annsim.fit("concrete.csv", target="strength")
+>>> project.predict("new-mixes.csv")
+>>> project.save("concrete.annsim")
+"""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from annsim.analysis.metrics import metrics
+    from annsim.data.reader import read_table
+    from annsim.errors import InputError
+    from annsim.project.file import load
+    from annsim.project.project import Project
+    from annsim.studies.fit import fit
+
+__version__ = "0.1.0"
+__all__ = ["InputError", "Project", "fit", "load", "metrics", "read_table"]
+
+# Imported when first asked for, so that `annsim --help` does not wait for numpy.
+_HOMES = {
+    "InputError": "annsim.errors",
+    "Project": "annsim.project.project",
+    "fit": "annsim.studies.fit",
+    "load": "annsim.project.file",
+    "metrics": "annsim.analysis.metrics",
+    "read_table": "annsim.data.reader",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'annsim' has no attribute '{name}'")
+    return getattr(importlib.import_module(_HOMES[name]), name)

@@ -1,0 +1,69 @@
+"""The command line. Results go to standard output, and progress to standard error.
+
+Each command imports what it needs when it runs, so that `--help` is instant.
+"""
+
+import os
+import sys
+from pathlib import Path
+
+from cyclopts import App, CycloptsError
+
+from annsim import __version__
+from annsim.cli import describe, modelling
+from annsim.errors import InputError
+
+BAD_INPUT = 2
+
+app = App(
+    name="annsim",
+    version=__version__,
+    help="A workbench for classical neural networks.",
+    result_action="return_value",
+)
+for command in (
+    describe.inspect,
+    describe.rules,
+    modelling.fit,
+    modelling.train,
+    modelling.predict,
+):
+    app.command(command)
+
+
+@app.default
+def window(file: Path | None = None, /) -> int:
+    """Open the window.
+
+    Parameters
+    ----------
+    file
+        A project or a data file to open.
+    """
+    from annsim.files import require_file
+
+    if file is not None:
+        require_file(file)
+    from annsim.gui.application import run
+
+    return run(file)
+
+
+def run(arguments: list[str]) -> int:
+    """Carry out a command, and return its exit status."""
+    try:
+        status = app(arguments, exit_on_error=False, print_error=False)
+    except (InputError, CycloptsError) as error:
+        print(f"annsim: {' '.join(str(error).split())}", file=sys.stderr)
+        return BAD_INPUT
+    except BrokenPipeError:  # the reader, such as `head`, has seen all that it wants
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    return status or 0
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if hasattr(stream, "reconfigure"):  # a Windows pipe would otherwise refuse Chinese
+            stream.reconfigure(encoding="utf-8")
+    sys.exit(run(sys.argv[1:]))

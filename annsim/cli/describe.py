@@ -1,0 +1,69 @@
+"""The commands that only look: `inspect` and `rules`."""
+
+from pathlib import Path
+
+from annsim.cli.options import AS_GUESSED, AsJson, ReadingOptions
+from annsim.cli.printing import print_json, print_table
+from annsim.i18n import _
+
+
+def inspect(
+    data: Path, /, *, reading: ReadingOptions = AS_GUESSED, as_json: AsJson = False
+) -> None:
+    """Show how a data file is read.
+
+    Parameters
+    ----------
+    data
+        A CSV, text or Excel file.
+    """
+    from annsim.data.reader import read_with_cells
+
+    table, _cells = read_with_cells(data, reading.reading())
+    columns = []
+    for column in table.columns:
+        present = column.values[~column.missing]
+        is_numeric = present.size > 0 and not column.is_text
+        columns.append(
+            {
+                "name": column.name,
+                "kind": column.kind,
+                "role": column.role,
+                "missing": int(column.missing.sum()),
+                "lowest": float(present.min()) if is_numeric else None,
+                "mean": float((present / present.size).sum()) if is_numeric else None,
+                "highest": float(present.max()) if is_numeric else None,
+                "classes": len(column.labels) if column.is_text else None,
+            }
+        )
+    if as_json:
+        print_json({"rows": table.n_rows, "columns": columns, "notes": table.notes})
+        return
+    print(_("{rows:,} rows, {columns:,} columns").format(rows=table.n_rows, columns=len(columns)))
+    print_table(list(columns[0]), [list(column.values()) for column in columns])
+    for note in table.notes:
+        print(note)
+
+
+def rules(*, as_json: AsJson = False) -> None:
+    """List the learning rules, with their settings and defaults."""
+    from annsim.project.recipe import Stage
+    from annsim.rules.registry import RULES
+
+    stages = {name: Stage.of(name) for name in RULES}
+    if as_json:
+        listed = [
+            {
+                "name": name,
+                "title": _(stage.rule.title),
+                "family": _(stage.rule.family),
+                "summary": _(stage.rule.summary),
+                "settings": stage.settings(),
+            }
+            for name, stage in stages.items()
+        ]
+        print_json({"rules": listed})
+        return
+    for name, stage in stages.items():
+        print(f"{name}: {_(stage.rule.title)}. {_(stage.rule.summary)}")
+        print("    " + " ".join(f"{key}={value}" for key, value in stage.settings().items()))

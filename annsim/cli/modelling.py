@@ -1,0 +1,206 @@
+"""The commands that make and use a model: `fit`, `train` and `predict`."""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+from cyclopts import Parameter
+
+from annsim.cli.options import (
+    AS_GUESSED,
+    AsJson,
+    Output,
+    ReadingOptions,
+    Repeated,
+    Settings,
+    check_output,
+    parse_settings,
+    parse_sizes,
+)
+from annsim.cli.printing import print_json, print_table, say
+from annsim.i18n import _
+
+if TYPE_CHECKING:
+    from annsim.project.project import Project
+
+DIVERGED, INTERRUPTED = 1, 130
+
+
+def fit(
+    data: Path,
+    /,
+    *,
+    target: Repeated = None,
+    output: Output = None,
+    ignore: Repeated = None,
+    inputs: Annotated[Repeated, Parameter(name="--input")] = None,
+    task: Literal["regression", "classification"] | None = None,
+    hidden: str | None = None,
+    rule: str | None = None,
+    split: str | None = None,
+    seed: int = 1,
+    settings: Settings = None,
+    reading: ReadingOptions = AS_GUESSED,
+    as_json: AsJson = False,
+) -> int:
+    """Build a model for a table, train it and score it.
+
+    Parameters
+    ----------
+    data
+        A CSV, text or Excel file.
+    target
+        The column to predict; by default the last. May be repeated.
+    output
+        The project file to write.
+    ignore
+        A column to leave out. May be repeated.
+    inputs
+        A column to use although it looks like an id or a name. May be repeated.
+    task
+        Whether the targets are quantities or classes; by default their values decide.
+    hidden
+        The sizes of the hidden layers, such as 10,5; 0 for none.
+    rule
+        The learning rule; `annsim rules` lists them.
+    split
+        The training, validation and test shares; by default 70/15/15 from 50 rows on.
+    seed
+        Picks the split and the start weights.
+    """
+    from annsim.data.reader import read_with_cells
+    from annsim.project import edits
+    from annsim.studies.fit import build
+
+    check_output(output, data)
+    table, _cells = read_with_cells(data, reading.reading())
+    project = build(
+        table,
+        target or (),
+        ignore=ignore or (),
+        inputs=inputs or (),
+        task=task,
+        hidden=parse_sizes(hidden),
+        rule=rule,
+        split=split,
+        seed=seed,
+    )
+    assert project.data is not None
+    for sentence in [*table.notes, *project.data.summary()]:
+        say(sentence)
+    return _train_and_report(
+        edits.with_settings(project, parse_settings(settings)), output, as_json
+    )
+
+
+def train(
+    project: Path,
+    /,
+    *,
+    output: Output = None,
+    rule: str | None = None,
+    settings: Settings = None,
+    as_json: AsJson = False,
+) -> int:
+    """Train a project on from its saved state, up to a total of `epochs`.
+
+    Parameters
+    ----------
+    project
+        A project file.
+    output
+        The project file to write. Without it nothing is saved.
+    rule
+        Carry on from the same weights with another rule.
+    """
+    from annsim.project import edits
+    from annsim.project.file import load
+
+    check_output(output)
+    opened = load(project)
+    opened = edits.with_rule(opened, rule) if rule else opened
+    return _train_and_report(edits.with_settings(opened, parse_settings(settings)), output, as_json)
+
+
+def _train_and_report(project: "Project", output: Path | None, as_json: bool) -> int:
+    trained = _train_until_interrupted(project)
+    run = trained.run
+    if run is None:
+        return INTERRUPTED
+    if output is None:
+        say(_("Nothing was saved; name a file with -o to keep the result."))
+    else:
+        trained.save(output)
+        say(_("Saved {file}.").format(file=output))
+    _report(trained, as_json)
+    return {"diverged": DIVERGED, "paused": INTERRUPTED}.get(run.stopped_by, 0)
+
+
+def _train_until_interrupted(project: "Project") -> "Project":
+    from annsim.project import training
+
+    latest = project
+
+    def show(snapshot: "Project") -> None:
+        nonlocal latest
+        latest = snapshot
+        if snapshot.run is not None and sys.stderr.isatty():
+            line = _("epoch {epoch:,}  error {error:.6g}")
+            text = line.format(epoch=snapshot.epoch, error=snapshot.run.error)
+            print(f"{'' if snapshot.run.is_finished else text:60}", end="\r", file=sys.stderr)
+
+    try:
+        return training.train(project, show)
+    except KeyboardInterrupt:
+        return latest
+
+
+def _report(project: "Project", as_json: bool) -> None:
+    from annsim.analysis.metrics import metrics
+    from annsim.analysis.verdict import verdict
+
+    assert project.run is not None
+    scores, rule = metrics(project), project.stage.rule
+    if as_json:
+        summary = {"epochs": project.epoch, "stopped_by": project.run.stopped_by}
+        error = {"error": project.run.error, "measure": rule.measure}
+        model = {"network": project.network.sizes, "rule": rule.name}
+        kept = {"kept_epoch": project.kept_epoch, "metrics": scores, "verdict": verdict(project)}
+        print_json(summary | error | model | kept)
+        return
+    print(f"{project.network.sizes}, {rule.name}. {verdict(project)}")
+    line = _("Training {measure}, in scaled units: {error:.6g}")
+    print(line.format(measure=rule.measure, error=project.run.error))
+    for target, by_subset in scores.items():
+        print(f"\n{target}")
+        names = next(iter(by_subset.values()))
+        print_table(["", *names], [[name, *row.values()] for name, row in by_subset.items()])
+
+
+def predict(
+    project: Path, data: Path, /, *, output: Output = None, reading: ReadingOptions = AS_GUESSED
+) -> None:
+    """Write every row of a table as CSV, with the model's prediction for each target.
+
+    Parameters
+    ----------
+    project
+        A project file.
+    data
+        A CSV, text or Excel file that has the model's input columns, in any order.
+    output
+        The CSV file to write; by default, standard output.
+    """
+    from annsim.data.writer import save_csv, write_csv
+    from annsim.project.file import load
+    from annsim.project.prediction import predict_file
+
+    check_output(output, project, data)
+    predicted = predict_file(load(project), data, reading.reading())
+    for note in predicted.notes:
+        say(note)
+    if output is None:
+        write_csv(sys.stdout, predicted.rows())
+    else:
+        save_csv(output, predicted.rows())
+        say(_("Saved {file}.").format(file=output))

@@ -1,0 +1,78 @@
+"""Options that several commands share."""
+
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+from cyclopts import Parameter
+
+from annsim.errors import InputError
+from annsim.i18n import _
+
+if TYPE_CHECKING:
+    from annsim.data.reader import Reading
+
+AsJson = Annotated[bool, Parameter(name="--json", negative="", help="Print one JSON object.")]
+Output = Annotated[Path | None, Parameter(name=["--output", "-o"])]
+Repeated = Annotated[list[str] | None, Parameter(negative="")]
+Settings = Annotated[
+    list[str] | None,
+    Parameter(
+        name="--set",
+        negative="",
+        help="A rule or stop setting as NAME=VALUE, such as lr=0.05. May be repeated.",
+    ),
+]
+
+
+@Parameter(name="*", group="Reading the data")
+@dataclass(frozen=True)
+class ReadingOptions:
+    sheet: str | None = None
+    "The worksheet, by name or number."
+    header: int | None = None
+    "The row that has the column names, counted from 1; 0 if there is none."
+    encoding: str | None = None
+    "The encoding of a text file, such as gbk."
+    decimal: Literal[".", ","] | None = None
+    "The decimal mark, where the file leaves it in doubt."
+    transpose: Annotated[bool, Parameter(negative="")] = False
+    "The samples are the file's columns."
+
+    def reading(self) -> "Reading":
+        from annsim.data.reader import Reading
+
+        return Reading(**asdict(self))
+
+
+AS_GUESSED = ReadingOptions()
+
+
+def parse_settings(assignments: list[str] | None) -> dict[str, str]:
+    settings = {}
+    for assignment in assignments or []:
+        name, equals, value = assignment.partition("=")
+        if not equals:
+            message = _("Write a setting as NAME=VALUE, such as lr=0.05, not as {text}.")
+            raise InputError(message.format(text=assignment))
+        settings[name.strip()] = value.strip()
+    return settings
+
+
+def parse_sizes(text: str | None) -> list[int] | None:
+    try:
+        return None if text is None else [int(size) for size in text.split(",")]
+    except ValueError:
+        raise InputError(_("Give the hidden sizes as whole numbers, such as 10,5.")) from None
+
+
+def check_output(output: Path | None, *inputs: Path) -> None:
+    """Refuse, before any work is done, an output that cannot be written or would destroy data."""
+    if output is None:
+        return
+    if output.is_dir() or not output.resolve().parent.is_dir():
+        message = _("{file} cannot be written; name a file in a folder that exists.")
+        raise InputError(message.format(file=output))
+    if output.exists() and any(given.exists() and output.samefile(given) for given in inputs):
+        message = _("{file} is being read, so it cannot be the output; choose another name.")
+        raise InputError(message.format(file=output))

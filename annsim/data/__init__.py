@@ -1,0 +1,1 @@
+"""Tables of samples: reading them, generating them, splitting them and coding them."""

@@ -1,0 +1,200 @@
+"""How raw columns become the numbers that a network sees, and its outputs become answers.
+
+The coding is fitted on the training rows and saved with the model.
+"""
+
+from collections.abc import Iterator, Sequence
+from typing import Literal, Self
+
+import numpy as np
+from pydantic import model_validator
+
+from annsim.data.table import Column, check_cell_count, plain
+from annsim.i18n import N_
+from annsim.value import Value
+
+Scaling = Literal["mapminmax", "mapstd", "centre", "none"]
+SCALING_TITLES = {
+    "mapminmax": N_("To −1 … 1"),
+    "mapstd": N_("Mean 0, deviation 1"),
+    "centre": N_("Centre only"),
+    "none": N_("None"),
+}
+UNBOUNDED = (-np.inf, np.inf)
+
+
+class NumberCoding(Value):
+    """A numeric column: one unit, (x − centre)/spread."""
+
+    kind: Literal["number"] = "number"
+    name: str
+    scaling: Scaling
+    lowest: float
+    highest: float
+    mean: float
+    deviation: float
+    fill: float  # stands in for a missing input
+
+    @classmethod
+    def fit(cls, column: Column, rows: np.ndarray, scaling: Scaling) -> Self:
+        values = column.values[rows]
+        values = values[~np.isnan(values)] if not np.isnan(values).all() else np.zeros(1)
+        is_binary = set(np.unique(values)) in ({0, 1}, {-1, 1})
+        with np.errstate(over="ignore", invalid="ignore"):  # refused below, as not finite
+            mean, deviation = values.mean(), values.std()
+        return cls.checked(
+            name=column.name,
+            scaling="none" if is_binary and column.role == "input" else scaling,
+            lowest=values.min(),
+            highest=values.max(),
+            mean=mean,
+            deviation=deviation,
+            fill=np.median(values),
+        )
+
+    @property
+    def width(self) -> int:
+        return 1
+
+    def line(self, bounds: Sequence[float] = UNBOUNDED) -> tuple[float, float]:
+        """(centre, spread), for a unit whose values lie within `bounds`.
+
+        A constant column has spread 0: it is coded as 0, and always decodes to its one value.
+        """
+        low, high = bounds
+        if self.scaling == "none":
+            return 0.0, 1.0
+        if np.isfinite(low) and self.highest > self.lowest:  # fill the activation's range
+            spread = (self.highest - self.lowest) / (high - low if np.isfinite(high) else 1)
+            return self.lowest - low * spread, spread
+        if self.scaling == "centre":
+            return self.mean, 1.0
+        if self.scaling == "mapstd" and self.highest > self.lowest:
+            return self.mean, self.deviation
+        return (self.highest + self.lowest) / 2, (self.highest - self.lowest) / 2
+
+    def encode(self, column: Column, bounds: Sequence[float] = UNBOUNDED) -> np.ndarray:
+        centre, spread = self.line(bounds)
+        offsets = np.where(column.missing, self.fill, column.values) - centre
+        return (offsets / spread if spread else np.zeros_like(offsets))[:, None]
+
+    def decode(self, units: np.ndarray, bounds: Sequence[float] = UNBOUNDED) -> np.ndarray:
+        centre, spread = self.line(bounds)
+        return centre + spread * units[:, 0]
+
+
+class ClassCoding(Value):
+    """A category: one unit for two classes, and one for each class if there are more."""
+
+    kind: Literal["category"] = "category"
+    name: str
+    classes: tuple[str, ...]
+    fill: int  # the commonest class, which stands in for a missing or unseen input
+
+    @model_validator(mode="after")
+    def _check_fill(self) -> Self:
+        if not 0 <= self.fill < len(self.classes):
+            raise ValueError("the fill is not one of the classes")
+        return self
+
+    @classmethod
+    def fit(cls, column: Column, rows: np.ndarray) -> Self:
+        values = column.values[rows]
+        codes, counts = np.unique(values[~np.isnan(values)], return_counts=True)
+        classes = tuple(column.labels[int(code)] for code in codes)
+        return cls(name=column.name, classes=classes or ("",), fill=int(np.argmax([*counts, 0])))
+
+    @property
+    def width(self) -> int:
+        return len(self.classes) if len(self.classes) > 2 else 1
+
+    def class_numbers(self, column: Column) -> np.ndarray:
+        """Each row's place in `classes`, or −1 where its cell is missing or unseen."""
+        column = column.as_category()
+        places = {plain(label): place for place, label in enumerate(self.classes)}
+        by_code = np.array([*(places.get(plain(label), -1) for label in column.labels), -1])
+        return by_code[np.where(column.missing, -1, column.values).astype(int)]
+
+    @staticmethod
+    def levels(bounds: Sequence[float]) -> tuple[float, float]:
+        """What a unit's "no" and "yes" are: the ends of its range, or else 0 and 1."""
+        low, high = bounds
+        return (low, high) if np.isfinite(high) else (0.0, 1.0)
+
+    def encode(self, column: Column, bounds: Sequence[float] = UNBOUNDED) -> np.ndarray:
+        numbers = self.class_numbers(column)
+        numbers = np.where(numbers < 0, self.fill, numbers)
+        no, yes = self.levels(bounds)
+        shown = np.arange(self.width) if self.width > 1 else np.array([1])
+        return np.where(numbers[:, None] == shown, yes, no)
+
+    def decode(self, units: np.ndarray, bounds: Sequence[float] = UNBOUNDED) -> np.ndarray:
+        """Each row's place in `classes`."""
+        if self.width > 1:
+            return units.argmax(axis=1)
+        says_yes = units[:, 0] >= np.mean(self.levels(bounds))
+        return np.minimum(says_yes.astype(int), len(self.classes) - 1)
+
+
+ColumnCoding = NumberCoding | ClassCoding
+
+
+class Coding(Value):
+    """`ranges`, below, holds the lowest and highest value of each output unit."""
+
+    inputs: tuple[ColumnCoding, ...]
+    targets: tuple[ColumnCoding, ...]
+
+    @classmethod
+    def fit(
+        cls, inputs: list[Column], targets: list[Column], rows: np.ndarray, scaling: Scaling
+    ) -> Self:
+        """Fit on `rows`. Only the list of a target's classes comes from every row."""
+
+        def fit_one(column: Column) -> ColumnCoding:
+            if not column.is_text:
+                return NumberCoding.fit(column, rows, scaling)
+            every_row = np.arange(column.values.size)
+            return ClassCoding.fit(column, every_row if column.role == "target" else rows)
+
+        return cls(inputs=tuple(map(fit_one, inputs)), targets=tuple(map(fit_one, targets)))
+
+    @property
+    def n_inputs(self) -> int:
+        return sum(coding.width for coding in self.inputs)
+
+    @property
+    def n_outputs(self) -> int:
+        return sum(coding.width for coding in self.targets)
+
+    def encode_inputs(self, columns: Sequence[Column]) -> np.ndarray:
+        check_cell_count(columns[0].values.size * self.n_inputs)
+        pairs = zip(self.inputs, columns, strict=True)
+        return np.hstack([coding.encode(column) for coding, column in pairs])
+
+    def encode_targets(self, columns: Sequence[Column], ranges: np.ndarray) -> np.ndarray:
+        check_cell_count(columns[0].values.size * self.n_outputs)
+        pairs = zip(self.target_units(), columns, strict=True)
+        return np.hstack([each.encode(column, ranges[at.start]) for (each, at), column in pairs])
+
+    def decode(self, outputs: np.ndarray, ranges: np.ndarray) -> list[np.ndarray]:
+        """For each target, its values in the data's units, or its class numbers."""
+        return [each.decode(outputs[:, at], ranges[at.start]) for each, at in self.target_units()]
+
+    def target_units(self) -> Iterator[tuple[ColumnCoding, slice]]:
+        """Each target, with the output units that stand for it."""
+        first = 0
+        for coding in self.targets:
+            yield coding, slice(first, first + coding.width)
+            first += coding.width
+
+
+def unit_names(codings: Sequence[ColumnCoding]) -> list[str]:
+    """A name for each unit that some columns are coded as."""
+    names = []
+    for coding in codings:
+        if isinstance(coding, ClassCoding) and coding.width > 1:
+            names += [f"{coding.name} = {label}" for label in coding.classes]
+        else:
+            names.append(coding.name)
+    return names

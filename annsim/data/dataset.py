@@ -1,0 +1,167 @@
+"""A table made ready to learn from: each row's subset, and the coding fitted on training rows."""
+
+from enum import IntEnum
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+from pydantic import Field, model_validator
+
+from annsim.data.coding import ClassCoding, Coding, Scaling
+from annsim.data.table import Table
+from annsim.errors import InputError
+from annsim.i18n import N_, _, ngettext
+from annsim.value import SmallIntegers, Value
+
+FEWEST_ROWS_TO_SPLIT = 50
+
+
+class Subset(IntEnum):
+    training = 0
+    validation = 1
+    test = 2
+
+
+SUBSET_TITLES = {"training": N_("training"), "validation": N_("validation"), "test": N_("test")}
+
+
+class Split(Value):
+    validation: float = Field(
+        15,
+        ge=0,
+        lt=100,
+        title=N_("Validation %"),
+        description=N_("Rows that are not learned from, but decide when training stops."),
+    )
+    test: float = Field(
+        15,
+        ge=0,
+        lt=100,
+        title=N_("Test %"),
+        description=N_("Rows that guide nothing, and so give an honest score."),
+    )
+    seed: int = Field(
+        1, ge=0, lt=2**31, title=N_("Split seed"), description=N_("Picks the held-out rows.")
+    )
+
+    @model_validator(mode="after")
+    def _check_shares(self) -> Self:
+        if self.validation + self.test >= 100:
+            raise InputError(_("The split leaves no rows for training; hold out fewer."))
+        return self
+
+    @classmethod
+    def parse(cls, text: str, seed: int = 1) -> Self:
+        """Read shares such as 70/15/15, or 80/20 for no test rows."""
+        try:
+            shares = [float(part) for part in text.split("/")]
+        except ValueError:
+            shares = []
+        if not 1 <= len(shares) <= 3 or not abs(sum(shares) - 100) < 1e-6:
+            raise InputError(_("Give the split as shares that add up to 100, such as 70/15/15."))
+        _training, validation, test = [*shares, 0, 0][:3]
+        return cls.checked(validation=validation, test=test, seed=seed)
+
+    def draw(self, n_rows: int) -> np.ndarray:
+        """A subset for each of `n_rows` rows, as dividerand gives them."""
+        n_validation, n_test = (int(n_rows * s / 100 + 0.5) for s in (self.validation, self.test))
+        n_training = n_rows - n_validation - n_test
+        if n_rows and n_training < 1:
+            raise InputError(_("The split leaves no rows for training; hold out fewer."))
+        subsets = np.repeat(list(Subset), [n_training, n_validation, n_test])
+        return np.random.default_rng(self.seed).permutation(subsets)
+
+
+NO_SPLIT = {"validation": 0, "test": 0}
+
+
+class Dataset(Value):
+    table: Table
+    split: Split
+    scaling: Scaling
+    subsets: SmallIntegers
+    coding: Coding
+
+    @classmethod
+    def prepare(
+        cls, table: Table, split: Split | None = None, scaling: Scaling = "mapminmax"
+    ) -> Self:
+        """Split a table and fit its coding. By default a small table is not split."""
+        usable = _has_targets(table)
+        if split is None:
+            split = Split() if usable.sum() >= FEWEST_ROWS_TO_SPLIT else Split.checked(**NO_SPLIT)
+        subsets = np.zeros(table.n_rows, np.int8)
+        subsets[usable] = split.draw(int(usable.sum()))
+        training = np.flatnonzero(usable & (subsets == Subset.training))
+        coding = Coding.fit(table.inputs, table.targets, training, scaling)
+        return cls(table=table, split=split, scaling=scaling, subsets=subsets, coding=coding)
+
+    @model_validator(mode="after")
+    def _check_parts_agree(self) -> Self:
+        if self.subsets.size != self.table.n_rows or not np.isin(self.subsets, list(Subset)).all():
+            raise ValueError("each row needs a subset")
+        columns = [(c.name, c.is_text) for c in (*self.table.inputs, *self.table.targets)]
+        codings = (*self.coding.inputs, *self.coding.targets)
+        coded = [(coding.name, isinstance(coding, ClassCoding)) for coding in codings]
+        if columns != coded or len(self.table.inputs) != len(self.coding.inputs):
+            raise ValueError("the coding does not match the columns")
+        return self
+
+    @cached_property
+    def usable(self) -> np.ndarray:
+        """True for the rows that have every target. The others are left out."""
+        return _has_targets(self.table)
+
+    def rows(self, subset: Subset) -> np.ndarray:
+        return np.flatnonzero(self.usable & (self.subsets == subset)).astype(np.int64)
+
+    @cached_property
+    def inputs(self) -> np.ndarray:
+        """The coded inputs of every row. Shared by every run on this data, so never written to."""
+        return self.coding.encode_inputs(self.table.inputs)
+
+    @cached_property
+    def input_ranges(self) -> np.ndarray | None:
+        """The lowest and highest value of each coded input, over the training rows."""
+        rows = self.rows(Subset.training)
+        if not (rows.size and self.coding.inputs):
+            return None
+        training = self.inputs[rows]
+        return np.column_stack([training.min(axis=0), training.max(axis=0)])
+
+    def targets(self, output_ranges: np.ndarray) -> np.ndarray:
+        return self.coding.encode_targets(self.table.targets, output_ranges)
+
+    def summary(self) -> list[str]:
+        """What will be learned from, and what had to be left out or filled in."""
+        table, n_usable = self.table, int(self.usable.sum())
+        counts = [
+            ngettext("{count:,} sample", "{count:,} samples", n_usable).format(count=n_usable),
+            ngettext("{count:,} input", "{count:,} inputs", len(table.inputs)).format(
+                count=len(table.inputs)
+            ),
+            ngettext("{count:,} target", "{count:,} targets", len(table.targets)).format(
+                count=len(table.targets)
+            ),
+        ]
+        sentences = [", ".join(counts)]
+        if n_left_out := table.n_rows - n_usable:
+            sentences.append(
+                _("Rows left out for lack of a target: {count:,}").format(count=n_left_out)
+            )
+        if n_filled := sum(int(column.missing[self.usable].sum()) for column in table.inputs):
+            sentences.append(_("Missing inputs filled in: {count:,}").format(count=n_filled))
+        return sentences
+
+    def without_rows(self) -> Self:
+        """What a model needs in order to predict: the coding, and no cell of the data."""
+        kept = [column for column in self.table.columns if column.role != "ignored"]
+        columns = tuple(column.but(values=np.zeros(0), labels=()) for column in kept)
+        return self.but(table=self.table.but(columns=columns, notes=()), subsets=np.zeros(0))
+
+
+def _has_targets(table: Table) -> np.ndarray:
+    usable = np.ones(table.n_rows, bool)
+    for column in table.targets:
+        usable &= ~column.missing
+    return usable

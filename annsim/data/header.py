@@ -1,0 +1,186 @@
+"""Finding the table in a grid: its header and its body, without the titles, units and totals."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from itertools import pairwise, zip_longest
+
+from annsim.data.cells import Cell, cell_text, is_missing, looks_like_number
+from annsim.data.table import check_cell_count, plain
+from annsim.errors import InputError
+from annsim.i18n import _
+
+SAMPLE_ROWS = 60
+SUMMARY_WORDS = {"total", "totals", "grand total", "sum", "mean", "average", "合计", "总计", "平均"}
+SUMMARY_WORDS |= {"平均值", "均值"}
+
+Line = tuple[int, list[Cell]]  # a row, with its number in the file
+
+
+@dataclass
+class Body:
+    """The columns of a table, as the cells that the file holds."""
+
+    names: list[str]
+    columns: list[tuple[Cell, ...]]
+    has_names: bool
+    notes: list[str] = field(default_factory=list)
+
+
+def _is_blank(cell: Cell) -> bool:
+    return cell is None or (isinstance(cell, str) and not cell.strip())
+
+
+def _filled(row: list[Cell]) -> int:
+    return sum(not _is_blank(cell) for cell in row)
+
+
+def find_body(rows: list[list[Cell]], header: int | None = None) -> Body:
+    """`header` is the number of the row that has the names, 0 for none, or None to find out."""
+    lines = [(number, row) for number, row in enumerate(rows, 1) if not all(map(_is_blank, row))]
+    if not lines:
+        raise InputError(_("The file has no rows; choose one that holds a table."))
+    numeric = _numeric_columns(lines)
+    header = _find_header(lines, numeric) if header is None else header
+    if not 0 <= header <= len(rows):
+        raise InputError(_("There is no row {row} to take the names from.").format(row=header))
+    names = rows[header - 1] if header else []
+
+    width = _usual_filling(lines)
+    notes = []
+    if lines[0][0] < header:
+        notes.append(_("The names are in row {row}; what is above is skipped.").format(row=header))
+    body = [line for line in lines if line[0] > header and line[1] != names]
+    while not header and body and _is_remark(body[0][1], width):
+        notes.append(_("Row {row} is a remark, and is skipped.").format(row=body.pop(0)[0]))
+    while header and body and body[0][0] <= header + 3 and _is_units(body[0][1], numeric):
+        number = body.pop(0)[0]
+        notes.append(_("Row {row} holds units or more names, and is skipped.").format(row=number))
+    while body and (_is_remark(body[-1][1], width) or _is_summary(body)):
+        notes.append(
+            _("Row {row} is a total or a remark, and is skipped.").format(row=body.pop()[0])
+        )
+    if not body:
+        raise InputError(_("The file has names but no rows of data below them."))
+    if not header:
+        notes.append(_("There is no header, so the columns are named x1, x2 and so on."))
+    return _as_columns(names, body, notes)
+
+
+def _usual_filling(lines: list[Line]) -> int:
+    fillings = sorted(_filled(row) for _number, row in lines[:SAMPLE_ROWS])
+    return fillings[len(fillings) * 3 // 4]
+
+
+def _numeric_columns(lines: list[Line]) -> list[int]:
+    sample = [row for _number, row in lines[:SAMPLE_ROWS]]
+    lower_half = sample[len(sample) // 2 :]
+    numeric = []
+    for index, cells in enumerate(zip_longest(*(row[:200] for row in lower_half))):
+        present = [cell for cell in cells if not is_missing(cell)]
+        if present and sum(map(looks_like_number, present)) >= len(present) / 2:
+            numeric.append(index)
+    return numeric
+
+
+def _numbers_and_words(row: list[Cell], numeric: list[int]) -> tuple[int, int]:
+    """How many of each a row has in the columns that hold numbers further down."""
+    cells = [row[index] for index in numeric if index < len(row) and not is_missing(row[index])]
+    n_numbers = sum(map(looks_like_number, cells))
+    return n_numbers, len(cells) - n_numbers
+
+
+def _find_header(lines: list[Line], numeric: list[int]) -> int:
+    """The fullest row above the first row of data, if it is too full to be a title."""
+    width = _usual_filling(lines)
+    above: list[Line] = []
+    for line in lines[:SAMPLE_ROWS]:
+        n_numbers, n_words = _numbers_and_words(line[1], numeric)
+        if n_numbers > len(numeric) / 2 and not n_words and _filled(line[1]) > width / 2:
+            # Numbers above a column of words, or beside a word that never returns, can be names.
+            return line[0] if not above and _is_numbered_header(lines) else _fullest(above, width)
+        above.append(line)
+    return _fullest(above, width)
+
+
+def _fullest(lines: list[Line], width: int) -> int:
+    def filling(line: Line) -> int:
+        return min(_filled(line[1]), width)
+
+    best = max(lines, key=filling, default=None)
+    if best is None:
+        return 0
+    # A header may lack one name, above the row numbers, that the first full row of text has.
+    first = next(line for line in lines if filling(line) >= filling(best) - _is_blank(line[1][0]))
+    return first[0] if filling(first) > (width - _is_blank(first[1][0])) / 2 else 0
+
+
+def _is_numbered_header(lines: list[Line]) -> bool:
+    """Whether the first row names its columns by rising whole numbers, as a spectrum's does."""
+    first = [cell_text(cell) for cell in lines[0][1] if looks_like_number(cell)]
+    if len(first) < 3 or len(lines) < 2 or not all(text.isdecimal() for text in first):
+        return False
+    steps = {int(after) - int(before) for before, after in pairwise(first)}
+    below = [cell_text(cell) for _number, row in lines[1:6] for cell in row if not is_missing(cell)]
+    return (
+        len(steps) == 1 and min(steps) > 0 and sum("." in text for text in below) > len(below) / 2
+    )
+
+
+def _is_units(row: list[Cell], numeric: list[int]) -> bool:
+    n_numbers, n_words = _numbers_and_words(row, numeric)
+    return n_words > 0 and n_numbers == 0
+
+
+def _is_remark(row: list[Cell], width: int) -> bool:
+    if cell_text(row[0]).startswith("# "):
+        return True
+    is_lone_text = _filled(row) == 1 and not _is_blank(row[0]) and not looks_like_number(row[0])
+    return width > 1 and is_lone_text
+
+
+def _is_summary(body: list[Line]) -> bool:
+    """Whether the last row starts with a word such as Total that no row just above it has."""
+    *earlier, last = (plain(cell_text(row[0])).rstrip(":") for _number, row in body[-SAMPLE_ROWS:])
+    return last in SUMMARY_WORDS and last not in earlier
+
+
+def _as_columns(header: list[Cell], body: list[Line], notes: list[str]) -> Body:
+    usual_length = Counter(len(row) for _number, row in body).most_common(1)[0][0]
+    width = max(usual_length, len(header))
+    for number, row in body:
+        if len(row) > width and _filled(row[width:]):
+            message = _(
+                "Row {row} has {found} cells where the others have {usual}; "
+                "look for a stray separator in it."
+            )
+            raise InputError(message.format(row=number, found=len(row), usual=width))
+    check_cell_count(width * len(body))
+    n_short = sum(len(row) < usual_length for _number, row in body)
+    if n_short:
+        notes.append(
+            _("Rows that end early, with the rest missing: {count}.").format(count=n_short)
+        )
+    if header and len(header) == usual_length - 1 and not all(_is_blank(r[-1]) for _n, r in body):
+        header = ["", *header]  # R writes no name above its row names
+
+    padded = (row if len(row) == width else [*row, *[""] * width][:width] for _number, row in body)
+    names, columns = [], []
+    for name, cells in zip_longest(header, zip(*padded, strict=True)):
+        if not (_is_blank(name) and all(map(_is_blank, cells))):
+            names.append(" ".join(cell_text(name).split()))
+            columns.append(cells)
+    return Body(_distinct_names(names), columns, bool(header), notes)
+
+
+def _distinct_names(names: list[str]) -> list[str]:
+    taken: set[str] = set()
+    distinct = []
+    for position, given in enumerate(names, 1):
+        name = stem = given or f"x{position}"
+        if not given and any(names):
+            name = stem = _("column {number}").format(number=position)
+        while plain(name) in taken:
+            name = f"{stem} ({position})" if name == stem else name + "'"
+        taken.add(plain(name))
+        distinct.append(name)
+    return distinct

@@ -1,0 +1,174 @@
+"""A table of named columns, each with a role."""
+
+import unicodedata
+from collections.abc import Iterable, Sequence
+from typing import Literal, Self
+
+import numpy as np
+from pydantic import model_validator
+
+from annsim.errors import InputError
+from annsim.i18n import _
+from annsim.limits import MAX_CELLS
+from annsim.value import Numbers, Value
+
+Role = Literal["input", "target", "ignored"]
+Task = Literal["regression", "classification"]
+MOST_CLASS_CODES = 12
+
+
+def plain(text: str) -> str:
+    """What a name or label is compared by: no case, no stray spaces, no full-width forms."""
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+
+
+def number_text(number: float) -> str:
+    """The shortest text that reads back as the same number."""
+    return repr(float(number) + 0.0).removesuffix(".0")
+
+
+def check_cell_count(n_cells: int) -> None:
+    if n_cells > MAX_CELLS:
+        message = _("The table is over the limit of {limit:,} cells; keep fewer rows or columns.")
+        raise InputError(message.format(limit=MAX_CELLS))
+
+
+class Column(Value):
+    """Numbers, or else text, in which case `values` index `labels`. NaN is a missing cell."""
+
+    name: str
+    kind: Literal["number", "category", "date"] = "number"
+    role: Role = "input"
+    labels: tuple[str, ...] = ()
+    values: Numbers
+
+    @model_validator(mode="after")
+    def _check_values(self) -> Self:
+        present = self.values[~self.missing]
+        if np.isinf(present).any():
+            raise InputError(_("Column {name} holds an infinite value.").format(name=self.name))
+        if self.is_text and not np.isin(present, np.arange(len(self.labels))).all():
+            raise ValueError("a value is not one of the column's labels")
+        return self
+
+    @property
+    def is_text(self) -> bool:
+        return self.kind != "number"
+
+    @property
+    def missing(self) -> np.ndarray:
+        return np.isnan(self.values)
+
+    def text_at(self, row: int) -> str:
+        value = self.values[row]
+        if np.isnan(value):
+            return ""
+        return self.labels[int(value)] if self.is_text else number_text(value)
+
+    def as_category(self) -> "Column":
+        """Read each distinct number as the name of a class."""
+        if self.is_text:
+            return self
+        distinct = np.unique(self.values[~self.missing])
+        codes = np.where(self.missing, np.nan, np.searchsorted(distinct, self.values))
+        return self.but(kind="category", labels=tuple(map(number_text, distinct)), values=codes)
+
+    def as_number(self) -> "Column":
+        """Undo `as_category`."""
+        if not self.is_text:
+            return self
+        try:
+            numbers = np.array([*self.labels, "nan"], float)
+        except ValueError:
+            message = _("Column {name} holds text, so it can only be read as classes.")
+            raise InputError(message.format(name=self.name)) from None
+        codes = np.where(self.missing, -1, self.values).astype(int)
+        return self.but(kind="number", labels=(), values=numbers[codes])
+
+    def as_target(self, task: Task | None = None) -> "Column":
+        """This column as a target, for the given task or else the one that its values suggest."""
+        if task == "classification" or (task is None and self._holds_class_codes()):
+            return self.as_category().but(role="target")
+        return (self.as_number() if task else self).but(role="target")
+
+    def _holds_class_codes(self) -> bool:
+        present = self.values[~self.missing]
+        distinct = np.unique(present)
+        if self.is_text or not 2 <= distinct.size <= MOST_CLASS_CODES or (distinct % 1).any():
+            return False
+        if distinct.size == 2:
+            return present.size > 2
+        counts_up = distinct[0] in (0, 1) and distinct[-1] <= MOST_CLASS_CODES
+        return bool(counts_up and present.size >= 5 * distinct.size)
+
+
+class Table(Value):
+    name: str = ""
+    columns: tuple[Column, ...]
+    notes: tuple[str, ...] = ()  # how the file was read
+    has_names: bool = True  # False if the file had no header, so that the names are made up
+
+    @model_validator(mode="after")
+    def _check_columns(self) -> Self:
+        if len({column.values.size for column in self.columns}) != 1:
+            raise InputError(_("A table needs at least one column, and all of one length."))
+        if len({plain(column.name) for column in self.columns}) < len(self.columns):
+            raise InputError(_("Two columns have the same name; rename one."))
+        check_cell_count(self.n_rows * len(self.columns))
+        return self
+
+    @property
+    def n_rows(self) -> int:
+        return self.columns[0].values.size
+
+    @property
+    def inputs(self) -> list[Column]:
+        return [column for column in self.columns if column.role == "input"]
+
+    @property
+    def targets(self) -> list[Column]:
+        return [column for column in self.columns if column.role == "target"]
+
+    def column(self, name: str) -> Column:
+        return self.named([name])[0]
+
+    def named(self, names: Sequence[str]) -> list[Column]:
+        """The columns with these names, whatever their letter case."""
+        by_name = {plain(column.name): column for column in self.columns}
+        for name in names:
+            if plain(name) not in by_name:
+                shown = [column.name for column in self.columns[:12]]
+                shown += ["…"] * (len(self.columns) > 12)
+                message = _("There is no column {name}; the columns are {names}.")
+                raise InputError(message.format(name=name, names=", ".join(shown)))
+        return [by_name[plain(name)] for name in names]
+
+    def with_columns(self, changed: Iterable[Column]) -> "Table":
+        """This table with some columns replaced by new ones of the same names."""
+        by_name = {column.name: column for column in changed}
+        return self.but(columns=tuple(by_name.get(old.name, old) for old in self.columns))
+
+    def with_roles(
+        self,
+        targets: Sequence[str] = (),
+        ignore: Sequence[str] = (),
+        inputs: Sequence[str] = (),
+        task: Task | None = None,
+    ) -> "Table":
+        """Overrule some roles. Naming `targets` turns any other target into an input."""
+        chosen = self.named(targets) if targets else self.targets
+        changed = [_as_input(column) for column in self.targets]
+        changed += [column.as_target(task) if targets or task else column for column in chosen]
+        changed += [_as_input(column) for column in self.named(inputs)]
+        changed += [column.but(role="ignored") for column in self.named(ignore)]
+        return self.with_columns(changed)
+
+
+def _as_input(column: Column) -> Column:
+    # Numbers that were only taken for classes because they were the target go back to numbers.
+    if column.role == "target":
+        try:
+            column = column.as_number()
+        except InputError:
+            return column.but(role="input")
+    return column.but(role="input")

@@ -1,0 +1,1 @@
+"""The compiled mathematics: forward, gradient and Jacobian passes, and the run loop."""

@@ -1,0 +1,151 @@
+"""Vector and matrix arithmetic for kernels: plain loops when small, BLAS when large.
+
+BLAS stores a matrix column by column, so it sees each of ours transposed. That is why the
+operands below reach it in reverse order: (AB)ᵀ = BᵀAᵀ.
+"""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from typing import Any
+
+from annsim.engine.compiler import Matrix, Vector, inline_kernel, kernel, native, summing_kernel
+
+SMALL_PRODUCT = 1500  # multiplications below which calling BLAS costs more than it saves
+AS_IS, TRANSPOSED, LOWER = ord("N"), ord("T"), ord("L")
+
+
+@inline_kernel
+def fill(vector: Vector, number: float) -> None:
+    for i in range(vector.size):
+        vector[i] = number
+
+
+@inline_kernel
+def copy(into: Vector, source: Vector) -> None:
+    for i in range(into.size):
+        into[i] = source[i]
+
+
+@inline_kernel
+def add_scaled(into: Vector, factor: float, source: Vector) -> None:
+    """into += factor · source"""
+    for i in range(into.size):
+        into[i] += factor * source[i]
+
+
+@summing_kernel
+def dot(first: Vector, second: Vector) -> float:
+    result = 0.0
+    for i in range(first.size):
+        result += first[i] * second[i]
+    return result
+
+
+@summing_kernel
+def total(vector: Vector) -> float:
+    result = 0.0
+    for i in range(vector.size):
+        result += vector[i]
+    return result
+
+
+@inline_kernel
+def add_product(into: Matrix, left: Matrix, right: Matrix) -> None:
+    """into += left · right"""
+    rows, inner = left.shape
+    columns = right.shape[1]
+    if rows * inner * columns <= SMALL_PRODUCT:
+        for i in range(rows):
+            for j in range(inner):
+                add_scaled(into[i], left[i, j], right[j])
+    else:
+        native.gemm(
+            (AS_IS, AS_IS, columns, rows, inner, 1.0, right, columns, left, inner,
+             1.0, into, columns)
+        )  # fmt: skip
+
+
+@inline_kernel
+def add_transposed_product(into: Matrix, left: Matrix, right: Matrix) -> None:
+    """into += leftᵀ · right"""
+    inner, rows = left.shape
+    columns = right.shape[1]
+    if rows * inner * columns <= SMALL_PRODUCT:
+        for j in range(inner):
+            for i in range(rows):
+                add_scaled(into[i], left[j, i], right[j])
+    else:
+        native.gemm(
+            (AS_IS, TRANSPOSED, columns, rows, inner, 1.0, right, columns, left, rows,
+             1.0, into, columns)
+        )  # fmt: skip
+
+
+@inline_kernel
+def add_product_transposed(into: Matrix, left: Matrix, right: Matrix) -> None:
+    """into += left · rightᵀ"""
+    rows, inner = left.shape
+    columns = right.shape[0]
+    if rows * inner * columns <= SMALL_PRODUCT:
+        for i in range(rows):
+            for j in range(columns):
+                into[i, j] += dot(left[i], right[j])
+    else:
+        native.gemm(
+            (TRANSPOSED, AS_IS, columns, rows, inner, 1.0, right, inner, left, inner,
+             1.0, into, columns)
+        )  # fmt: skip
+
+
+@inline_kernel
+def add_gram(into: Matrix, rows: Matrix) -> None:
+    """into += rows · rowsᵀ, on and above the diagonal only."""
+    size, length = rows.shape
+    native.syrk((LOWER, TRANSPOSED, size, length, 1.0, rows, length, 1.0, into, size))
+
+
+@kernel
+def solve_positive_definite(matrix: Matrix, vector: Vector) -> bool:
+    """Overwrite `vector` with matrix⁻¹·vector, by Cholesky. False if the matrix is singular.
+
+    Only the upper triangle is read, and it is destroyed.
+    """
+    size = vector.size
+    return native.posv((LOWER, size, 1, matrix, size, vector, size, 0)) == 0
+
+
+class _BlasUsers:
+    """Counts the threads inside `one_blas_thread`, as the limit is shared by the process."""
+
+    lock = threading.Lock()
+    count = 0
+    limit: Any = None
+
+
+@cache
+def _blas_libraries() -> Any:
+    import scipy.linalg  # noqa: F401  (loads the BLAS that the controller must find)
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController().select(user_api="blas")
+
+
+@contextmanager
+def one_blas_thread() -> Iterator[None]:
+    """Keep BLAS on the calling thread.
+
+    Tiles are too small to share out, and a run then gives the same numbers on any core count.
+    """
+    with _BlasUsers.lock:
+        if _BlasUsers.count == 0:
+            _BlasUsers.limit = _blas_libraries().limit(limits=1)
+        _BlasUsers.count += 1
+    try:
+        yield
+    finally:
+        with _BlasUsers.lock:
+            _BlasUsers.count -= 1
+            if _BlasUsers.count == 0:
+                _BlasUsers.limit.restore_original_limits()

@@ -1,0 +1,43 @@
+"""The usual ways to measure a run at its current weights."""
+
+import math
+
+from annsim.engine.algebra import dot
+from annsim.engine.compiler import Indices, Vector, inline_kernel, kernel
+from annsim.engine.error import error_and_gradient
+from annsim.engine.run import Run
+
+
+@inline_kernel
+def add_decay(run: Run, gradient: Vector) -> float:
+    """Return the penalty Σ decay·w², and add its gradient to `gradient` unless that is empty."""
+    penalty = 0.0
+    for i in range(run.decay.size):
+        penalty += run.decay[i] * run.weights[i] ** 2
+        if gradient.size:
+            gradient[i] += 2.0 * run.decay[i] * run.weights[i]
+    return penalty
+
+
+@inline_kernel
+def measure_rows(run: Run, rows: Indices, gradient: Vector) -> tuple[float, float]:
+    """The error and the criterion on some rows. An empty `gradient` skips the backward pass."""
+    measure = run.progress[0].measure
+    error = error_and_gradient(run.plan, run.weights, run.samples, rows, measure, gradient)
+    return error, error + add_decay(run, gradient)
+
+
+@kernel
+def assess_gradient(run: Run) -> None:
+    """For batch rules: the error, and the gradient that their next step will follow."""
+    progress = run.progress[0]
+    progress.error, progress.criterion = measure_rows(run, run.rows, run.gradient)
+    progress.slope = math.sqrt(dot(run.gradient, run.gradient))
+
+
+@kernel
+def assess_error(run: Run) -> None:
+    """For rules that never need the whole set's gradient."""
+    progress = run.progress[0]
+    progress.error, progress.criterion = measure_rows(run, run.rows, run.gradient[:0])
+    progress.slope = math.nan

@@ -1,0 +1,30 @@
+"""Random numbers for kernels. The generator's whole state is one integer, so it can be saved.
+
+SplitMix64: Steele, Lea and Flood (2014).
+"""
+
+import numpy as np
+
+from annsim.engine.compiler import Indices, Record, inline_kernel, kernel
+
+STRIDE = np.uint64(0x9E3779B97F4A7C15)
+FIRST_MIXER, SECOND_MIXER = np.uint64(0xBF58476D1CE4E5B9), np.uint64(0x94D049BB133111EB)
+
+
+@inline_kernel
+def uniform(progress: Record) -> float:
+    """The run's next random number in [0, 1)."""
+    progress.random += STRIDE
+    bits = progress.random
+    bits = (bits ^ (bits >> np.uint64(30))) * FIRST_MIXER
+    bits = (bits ^ (bits >> np.uint64(27))) * SECOND_MIXER
+    return ((bits ^ (bits >> np.uint64(31))) >> np.uint64(11)) * 2.0**-53
+
+
+@kernel
+def shuffle_into(order: Indices, rows: Indices, progress: Record) -> None:
+    """Fill `order` with a random permutation of `rows` (Fisher–Yates, inside out)."""
+    for i in range(rows.size):
+        j = int(uniform(progress) * (i + 1))
+        order[i] = order[j]
+        order[j] = rows[i]

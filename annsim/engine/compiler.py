@@ -1,0 +1,124 @@
+"""The `@kernel` decorator: numba, loaded at first use and cached on disk.
+
+A kernel runs without the GIL, allocates nothing and checks no bounds. Importing numba takes
+longer than opening the window, so nothing imports it until a kernel is called.
+"""
+
+import hashlib
+import importlib
+import importlib.metadata
+import os
+import sys
+import threading
+from collections.abc import Callable
+from functools import cache, update_wrapper
+from pathlib import Path
+from types import ModuleType
+from typing import TYPE_CHECKING, Any, TypeVar, cast
+
+import numpy as np
+import platformdirs
+
+Vector = np.ndarray  # float64, one dimension
+Matrix = np.ndarray  # float64, two dimensions, row by row
+Indices = np.ndarray  # int64, one dimension
+Record = Any  # one row of a structured array, whose fields read as attributes
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+if TYPE_CHECKING:
+    from annsim.engine import native
+else:
+    # A stand-in that lets kernels say `native.gemm` without importing numba early.
+    native = ModuleType("native")
+    native.__getattr__ = lambda name: getattr(_load_native(name), name)
+
+_PACKAGE = Path(__file__).parent.parent
+_lock = threading.RLock()
+
+
+def _load_native(wanted: str = "") -> Any:
+    return None if wanted.startswith("_") else importlib.import_module("annsim.engine.native")
+
+
+class Kernel:
+    """A function that is compiled when it is first called, from Python or from another kernel."""
+
+    def __init__(self, function: Callable[..., Any], options: dict[str, Any]) -> None:
+        update_wrapper(self, function)
+        self.py_func = function
+        self.targetoptions = options  # numba reads this and `py_func` to inline a callee
+        self._dispatcher: Any = None
+
+    @property
+    def dispatcher(self) -> Any:
+        with _lock:
+            if self._dispatcher is None:
+                import numba
+
+                _load_native()  # cached code calls BLAS by the names that this registers
+                folder = cache_folder(self.py_func.__module__)
+                usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
+                self._dispatcher = numba.njit(self.py_func, **self.targetoptions)
+                numba.config.CACHE_DIR = usual
+        return self._dispatcher
+
+    @property
+    def _numba_type_(self) -> Any:
+        return self.dispatcher._numba_type_
+
+    def __call__(self, *arguments: Any) -> Any:
+        return self.dispatcher(*arguments)
+
+
+def _declare(function: Function, **options: Any) -> Function:
+    defaults = {
+        "cache": True,
+        "nogil": True,
+        "error_model": "numpy",  # dividing by zero gives infinity, which the run loop catches
+        "fastmath": {"contract"},  # fused multiply-add, and nothing that assumes finite numbers
+        "_nrt": False,  # no reference counts, so slicing an array is free
+    }
+    return cast(Function, Kernel(function, defaults | options))
+
+
+def kernel(function: Function) -> Function:
+    """Compile a function of arrays and numbers."""
+    return _declare(function)
+
+
+def inline_kernel(function: Function) -> Function:
+    """For a few lines inside a hot loop, which only vectorises if they are merged into it."""
+    return _declare(function, forceinline=True)
+
+
+def view_kernel(function: Function) -> Function:
+    """For a function that returns a view of an array, which only its caller may hold."""
+    return _declare(function, inline="always")
+
+
+def summing_kernel(function: Function) -> Function:
+    """For a sum whose terms may be added in any order, which lets it vectorise."""
+    return _declare(function, fastmath={"contract", "reassoc"})
+
+
+def cache_folder(module: str) -> Path:
+    """Where the machine code of a module's kernels is kept.
+
+    numba notices a change to a kernel's own file but not to the kernels that it calls. So the
+    folder is named after all that they could call: the engine, and their own family of rules.
+    """
+    root = os.environ.get("ANNSIM_CACHE_DIR") or platformdirs.user_cache_dir("annsim", False)
+    own_folder = Path(sys.modules[module].__file__ or "").parent
+    return Path(root) / "kernels" / _fingerprint(own_folder)
+
+
+@cache
+def _fingerprint(own_folder: Path) -> str:
+    sources = {_PACKAGE / "network" / "activations.py", *(_PACKAGE / "engine").glob("*.py")}
+    digest = hashlib.sha256()
+    for source in sorted(sources | set(own_folder.glob("*.py"))):
+        digest.update(source.read_bytes())
+    # Another install has its own machine code, and so must not be taken to be compiled already.
+    digest.update(f"{_PACKAGE} {sys.version} {importlib.metadata.version('numba')}".encode())
+    return digest.hexdigest()[:16]

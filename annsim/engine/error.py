@@ -1,0 +1,92 @@
+"""The error of a network on some samples, and its gradient."""
+
+import math
+from enum import IntEnum
+
+from annsim.engine.activate import winner
+from annsim.engine.algebra import dot, fill
+from annsim.engine.compiler import Indices, Record, Vector, inline_kernel, kernel
+from annsim.engine.passes import add_increments, backward, block, clear_deltas, forward, unit_row
+from annsim.engine.plan import TILE, Plan, Samples
+from annsim.network.activations import Form
+
+
+class Measure(IntEnum):
+    mse = 0
+    sse = 1
+    crossentropy = 2
+
+
+@inline_kernel
+def averaging(measure: int, n_samples: int, n_outputs: int) -> float:
+    """The factor that turns a sum over samples and outputs into the measure."""
+    if measure == Measure.sse:
+        return 1.0
+    return 1.0 / (n_samples * n_outputs if measure == Measure.mse else n_samples)
+
+
+@kernel
+def compare(plan: Plan, samples: Samples, rows: Indices, measure: int) -> float:
+    """After a forward pass: put e = t − a in the output units' δ, and return the summed error."""
+    count = rows.size
+    clear_deltas(plan, count)
+    summed = 0.0
+    for output in range(plan.output_units.size):
+        a = unit_row(plan.a, plan.output_units[output], count)
+        e = unit_row(plan.delta, plan.output_units[output], count)
+        for sample in range(count):
+            e[sample] = samples.targets[rows[sample], output] - a[sample]
+        summed += dot(e, e)
+    if measure == Measure.crossentropy:
+        summed = 0.0
+        for layer in plan.layers:
+            if layer.is_output:
+                summed += _cross_entropy(plan, layer, count)
+    return summed
+
+
+@inline_kernel
+def _cross_entropy(plan: Plan, layer: Record, count: int) -> float:
+    """−Σ t·ln a, with ln a found from n, because a itself may have rounded to 0."""
+    n, a = block(plan.n, layer, count), block(plan.a, layer, count)
+    e = block(plan.delta, layer, count)
+    summed = 0.0
+    if layer.form == Form.SOFTMAX:
+        for sample in range(count):
+            best = winner(n, sample, count)
+            log_total = n[best] - math.log(a[best])  # ln Σ exp(n)
+            for i in range(sample, n.size, count):
+                summed += (a[i] + e[i]) * (log_total - n[i])
+    else:  # logistic units: −t·ln a − (1 − t)·ln(1 − a) = ln(1 + eⁿ) − t·n
+        for i in range(n.size):
+            summed += max(n[i], 0.0) - (a[i] + e[i]) * n[i] + math.log1p(math.exp(-abs(n[i])))
+    return summed
+
+
+@kernel
+def error_and_gradient(
+    plan: Plan, weights: Vector, samples: Samples, rows: Indices, measure: int, gradient: Vector
+) -> float:
+    """Return the error on `rows` and write ∂error/∂w to `gradient`, unless that is empty."""
+    fill(gradient, 0.0)
+    summed = 0.0
+    for first in range(0, rows.size, TILE):
+        tile = rows[first : first + TILE]
+        forward(plan, weights, samples.inputs, tile)
+        summed += compare(plan, samples, tile, measure)
+        if gradient.size:
+            backward(plan, weights, tile.size, measure == Measure.crossentropy)
+            add_increments(plan, tile.size, gradient)
+
+    # ∂sse/∂W = −2·Σ δ·aᵀ. Cross-entropy has no square, and so no 2.
+    share = averaging(measure, rows.size, plan.output_units.size)
+    factor = -share if measure == Measure.crossentropy else -2.0 * share
+    for i in range(gradient.size):
+        gradient[i] *= factor * plan.trainable[i]
+    return summed * share
+
+
+@inline_kernel
+def error_on(plan: Plan, weights: Vector, samples: Samples, rows: Indices, measure: int) -> float:
+    """The error alone, which needs no backward pass."""
+    return error_and_gradient(plan, weights, samples, rows, measure, weights[:0])

@@ -1,0 +1,49 @@
+"""Running a network from Python: its outputs, or those of any of its units."""
+
+import numpy as np
+
+from annsim.engine.algebra import one_blas_thread
+from annsim.engine.compiler import Indices, Matrix, Vector, kernel
+from annsim.engine.passes import forward, unit_row
+from annsim.engine.plan import TILE, Plan, as_kernel_array, make_plan, units_of
+from annsim.network.model import Layer, Link, Network
+
+
+@kernel
+def _record_units(
+    plan: Plan, weights: Vector, inputs: Matrix, rows: Indices, units: Indices, record: Matrix
+) -> None:
+    for first in range(0, rows.size, TILE):
+        tile = rows[first : first + TILE]
+        forward(plan, weights, inputs, tile)
+        for column in range(units.size):
+            a = unit_row(plan.a, units[column], tile.size)
+            for sample in range(tile.size):
+                record[first + sample, column] = a[sample]
+
+
+def activity(
+    network: Network, weights: np.ndarray, inputs: np.ndarray, layers: tuple[Layer, ...]
+) -> np.ndarray:
+    """The outputs of the units of `layers`, side by side, with a row for each row of `inputs`."""
+    weights = as_kernel_array(weights, (network.n_weights,))
+    inputs = as_kernel_array(inputs, (None, network.n_inputs))
+    units = units_of(network, layers)
+    record = np.empty((len(inputs), units.size))
+    rows = np.arange(len(inputs), dtype=np.int64)
+    with one_blas_thread():
+        _record_units(make_plan(network), weights, inputs, rows, units, record)
+    return record
+
+
+def outputs(network: Network, weights: np.ndarray, inputs: np.ndarray) -> np.ndarray:
+    return activity(network, weights, inputs, network.outputs)
+
+
+def activation_curve(layer: Layer, net_inputs: np.ndarray) -> np.ndarray:
+    """f(n) for one unit of a layer. Where units compete, its one rival's net input is 0."""
+    pair = Layer(name="f", size=2, activation=layer.activation, parameters=layer.parameters)
+    network = Network(
+        layers=(Layer(name="n", kind="input"), pair), links=(Link(source="n", target="f"),)
+    )
+    return outputs(network, np.array([1.0, 0, 0, 0]), net_inputs[:, None])[:, 0]

@@ -1,0 +1,171 @@
+"""The one run loop. It owns stopping, validation and history, whatever the rule."""
+
+import math
+from collections.abc import Callable
+from enum import IntEnum
+from functools import cache
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from annsim.engine.algebra import copy
+from annsim.engine.compiler import Indices, Kernel, Matrix, Vector, inline_kernel, kernel
+from annsim.engine.error import error_on
+from annsim.engine.history import FIXED_SERIES, record
+from annsim.engine.run import Assess, Method, Outcome, Run, Step
+
+N_FIXED_SERIES = len(FIXED_SERIES)
+
+TALLY = np.dtype(
+    [
+        # The stop settings. `last_epoch` counts from the start of the run.
+        ("goal", np.float64),
+        ("last_epoch", np.int64),
+        ("time", np.float64),
+        ("min_grad", np.float64),
+        ("max_fail", np.int64),
+        # How the run stands against them.
+        ("seconds", np.float64),
+        ("recorded", np.int64),  # the latest epoch in the history
+        ("validation", np.float64),
+        ("test", np.float64),
+        ("best", np.float64),  # the lowest validation error so far
+        ("best_epoch", np.int64),
+        ("fails", np.int64),
+    ]
+)
+
+
+class Monitor(NamedTuple):
+    """What the loop watches a run with. Rules never see it, and so never see the held-out rows."""
+
+    tally: np.ndarray  # one TALLY record
+    validation_rows: Indices
+    test_rows: Indices
+    best_weights: Vector
+    last_finite: Vector
+    latest: Vector  # this epoch's value of each series
+    traced: Indices  # the series that each of the rule's numbers is recorded in
+    lows: Matrix
+    highs: Matrix
+
+
+class Reason(IntEnum):
+    """Why the loop returned. The names are the public values of `stopped_by`."""
+
+    paused = 0
+    diverged = 1
+    goal = 2
+    mu_max = Outcome.MU_MAX.value
+    no_descent = Outcome.NO_DESCENT.value
+    epochs = 5
+    time = 6
+    min_grad = 7
+    validation = 8
+
+
+@inline_kernel
+def _is_finite(run: Run) -> bool:
+    finite = math.isfinite(run.progress[0].error)
+    for i in range(run.weights.size):
+        finite &= math.isfinite(run.weights[i])
+    return finite
+
+
+@kernel
+def close_epoch(run: Run, monitor: Monitor) -> bool:
+    """Validate and record the epoch that has just been assessed. False if it has diverged."""
+    progress, tally = run.progress[0], monitor.tally[0]
+    if not _is_finite(run):
+        return False
+    copy(monitor.last_finite, run.weights)
+    plan, weights, measure = run.plan, run.weights, progress.measure
+    is_new = progress.epoch > tally.recorded  # after a resume or an edit it is not
+
+    if monitor.validation_rows.size:
+        tally.validation = error_on(plan, weights, run.samples, monitor.validation_rows, measure)
+        if tally.validation < tally.best:
+            tally.best, tally.best_epoch, tally.fails = tally.validation, progress.epoch, 0
+            copy(monitor.best_weights, weights)
+        elif is_new and tally.validation > tally.best:
+            tally.fails += 1
+    if monitor.test_rows.size:  # drawn for the user; nothing here depends on it
+        tally.test = error_on(plan, weights, run.samples, monitor.test_rows, measure)
+
+    if is_new:
+        latest = monitor.latest
+        latest[0], latest[1], latest[2] = progress.error, tally.validation, tally.test
+        latest[3], latest[4] = progress.slope, tally.seconds
+        for i in range(monitor.traced.size):
+            latest[monitor.traced[i]] = run.numbers[i]
+        record(monitor.lows, monitor.highs, progress.epoch, latest)
+        tally.recorded = progress.epoch
+    return True
+
+
+@kernel
+def reason_to_stop(run: Run, monitor: Monitor) -> int:
+    """The stop rules, in the order that they are tested before every epoch."""
+    progress, tally = run.progress[0], monitor.tally[0]
+    if progress.error <= tally.goal:
+        return Reason.goal.value
+    if progress.epoch >= tally.last_epoch:
+        return Reason.epochs.value
+    if tally.seconds >= tally.time:
+        return Reason.time.value
+    if progress.slope <= tally.min_grad:
+        return Reason.min_grad.value
+    if tally.max_fail > 0 and tally.fails >= tally.max_fail:
+        return Reason.validation.value
+    return Reason.paused.value
+
+
+@kernel
+def _loop(
+    run: Run, monitor: Monitor, assess: Assess, step: Step, max_steps: int, pause_epoch: int
+) -> int:
+    progress, tally = run.progress[0], monitor.tally[0]
+    while True:
+        if progress.cursor == 0:
+            if progress.epoch > tally.recorded and not close_epoch(run, monitor):
+                return Reason.diverged.value
+            reason = reason_to_stop(run, monitor)
+            if reason != Reason.paused or progress.epoch >= pause_epoch:
+                return reason
+        if max_steps == 0:
+            return Reason.paused.value
+
+        outcome = step(run, assess)
+        if outcome > Outcome.EPOCH_ASSESSED:
+            return outcome
+        max_steps -= 1
+        progress.steps += 1
+        if outcome != Outcome.MID_EPOCH:
+            progress.epoch += 1
+            progress.cursor = 0
+        if outcome == Outcome.EPOCH:
+            assess(run)
+
+
+def advance(run: Run, monitor: Monitor, method: Method, max_steps: int, pause_epoch: int) -> Reason:
+    """Step an assessed run until it stops, has taken `max_steps`, or reaches `pause_epoch`."""
+    loop: Any = _loop
+    if isinstance(method.step, Kernel) and isinstance(method.assess, Kernel):
+        import numba
+
+        compiled = _compiled_loop(numba.typeof(run), numba.typeof(monitor))
+        kernels = method.assess.dispatcher, method.step.dispatcher
+        return Reason(compiled(run, monitor, *kernels, max_steps, pause_epoch))
+    # The same source, interpreted, drives a rule that is written in numpy.
+    return Reason(loop.py_func(run, monitor, method.assess, method.step, max_steps, pause_epoch))
+
+
+@cache
+def _compiled_loop(run_type: Any, monitor_type: Any) -> Callable[..., int]:
+    """The loop, taking its rule as function pointers, so that one cached copy serves all rules."""
+    from numba import types
+
+    assess = types.FunctionType(types.none(run_type))
+    step = types.FunctionType(types.int64(run_type, assess))
+    loop: Any = _loop
+    return loop.dispatcher.compile((run_type, monitor_type, assess, step, types.int64, types.int64))

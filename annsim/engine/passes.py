@@ -1,0 +1,104 @@
+"""The forward and backward passes over one tile of samples."""
+
+from annsim.engine.activate import activate, through_derivative
+from annsim.engine.algebra import (
+    add_product,
+    add_product_transposed,
+    add_transposed_product,
+    fill,
+    total,
+)
+from annsim.engine.compiler import (
+    Indices,
+    Matrix,
+    Record,
+    Vector,
+    inline_kernel,
+    kernel,
+    native,
+    view_kernel,
+)
+from annsim.engine.plan import NO_BIAS, Plan
+
+
+@view_kernel
+def block(buffer: Vector, units: Record, count: int) -> Vector:
+    """The stretch of a buffer that belongs to a layer, or to a link's source."""
+    return native.matrix_at(buffer, units.unit * count, 1, units.size * count)[0]
+
+
+@view_kernel
+def by_unit(buffer: Vector, units: Record, count: int) -> Matrix:
+    """The same stretch as a matrix, with a row for each unit and a column for each sample."""
+    return native.matrix_at(buffer, units.unit * count, units.size, count)
+
+
+@view_kernel
+def unit_row(buffer: Vector, unit: int, count: int) -> Vector:
+    return native.matrix_at(buffer, unit * count, 1, count)[0]
+
+
+@view_kernel
+def link_matrix(flat: Vector, layer: Record, link: Record) -> Matrix:
+    """A link's W, within w or within a vector that is laid out like w."""
+    return native.matrix_at(flat, link.weight, layer.size, link.size)
+
+
+@kernel
+def forward(plan: Plan, weights: Vector, inputs: Matrix, rows: Indices) -> None:
+    """Fill n = Σ W·a + b and a = f(n) for some rows of `inputs`, at most a tile of them."""
+    count = rows.size
+    presented = native.matrix_at(plan.a, 0, plan.n_inputs, count)
+    for sample in range(count):
+        row = inputs[rows[sample]]
+        for unit in range(plan.n_inputs):
+            presented[unit, sample] = row[unit]
+
+    for layer in plan.layers:
+        n = by_unit(plan.n, layer, count)
+        for unit in range(layer.size):
+            fill(n[unit], 0.0 if layer.bias == NO_BIAS else weights[layer.bias + unit])
+        for index in range(layer.links_from, layer.links_to):
+            link = plan.links[index]
+            add_product(n, link_matrix(weights, layer, link), by_unit(plan.a, link, count))
+        activate(layer, block(plan.n, layer, count), block(plan.a, layer, count), count)
+
+
+@inline_kernel
+def clear_deltas(plan: Plan, count: int) -> None:
+    for layer in plan.layers:
+        fill(block(plan.delta, layer, count), 0.0)
+
+
+@kernel
+def backward(plan: Plan, weights: Vector, count: int, outputs_hold_delta: bool) -> None:
+    """Spread the errors at the output units back through the network, leaving each unit's δ.
+
+    δ = e∘f′(n) at an output, and δ = (Σ Wᵀδ)∘f′(n) elsewhere. Cross-entropy cancels the output's
+    f′, which is what `outputs_hold_delta` is for.
+    """
+    for position in range(plan.layers.size - 1, -1, -1):
+        layer = plan.layers[position]
+        if not (outputs_hold_delta and layer.is_output):
+            n, a = block(plan.n, layer, count), block(plan.a, layer, count)
+            through_derivative(layer, n, a, block(plan.delta, layer, count), count)
+        delta = by_unit(plan.delta, layer, count)
+        for index in range(layer.links_from, layer.links_to):
+            link = plan.links[index]
+            if link.unit >= plan.n_inputs:  # an input has nothing to learn
+                reaching_source = by_unit(plan.delta, link, count)
+                add_transposed_product(reaching_source, link_matrix(weights, layer, link), delta)
+
+
+@kernel
+def add_increments(plan: Plan, count: int, increments: Vector) -> None:
+    """Add Σ δ·aᵀ to each link's matrix in `increments`, and Σ δ to each bias."""
+    for layer in plan.layers:
+        delta = by_unit(plan.delta, layer, count)
+        for index in range(layer.links_from, layer.links_to):
+            link = plan.links[index]
+            source = by_unit(plan.a, link, count)
+            add_product_transposed(link_matrix(increments, layer, link), delta, source)
+        if layer.bias != NO_BIAS:
+            for unit in range(layer.size):
+                increments[layer.bias + unit] += total(delta[unit])

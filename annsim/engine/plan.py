@@ -1,0 +1,112 @@
+"""A network as flat tables, so that one compiled pass serves every topology."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from annsim.engine.compiler import Indices, Matrix, Vector
+from annsim.network.layout import Layout
+from annsim.network.model import Layer, Network
+
+TILE = 128  # samples worked on at once: enough to vectorise, few enough to stay in the cache
+NO_BIAS = -1
+
+LAYER = np.dtype(
+    [
+        ("unit", np.int64),  # the number of its first unit
+        ("size", np.int64),
+        ("bias", np.int64),  # where its biases start in w, or NO_BIAS
+        ("links_from", np.int64),  # the links that enter it are links[links_from:links_to]
+        ("links_to", np.int64),
+        ("is_output", np.int64),
+        ("form", np.int64),  # of the activation, with its three constants
+        ("first", np.float64),
+        ("second", np.float64),
+        ("third", np.float64),
+    ]
+)
+LINK = np.dtype(
+    [
+        ("unit", np.int64),  # the number of its source's first unit
+        ("size", np.int64),  # of its source
+        ("weight", np.int64),  # where its matrix starts in w
+    ]
+)
+
+
+class Plan(NamedTuple):
+    """A network's tables, and the buffers that a pass over one tile of samples fills.
+
+    Units are numbered through the whole network, inputs first. In a tile of `count` samples,
+    unit u's value for sample q is at u·count + q.
+    """
+
+    layers: np.ndarray  # all but the input layers, in the order that they are computed
+    links: np.ndarray
+    n_inputs: int
+    output_units: Indices
+    trainable: Vector  # 1 for a weight that may change, 0 for one that is frozen or cut
+    n: Vector  # net inputs
+    a: Vector  # outputs
+    delta: Vector
+
+
+class Samples(NamedTuple):
+    """Coded data, one row per sample."""
+
+    inputs: Matrix
+    targets: Matrix
+
+
+def first_units(network: Network) -> dict[str, int]:
+    """The number of each layer's first unit."""
+    starts = np.cumsum([0, *(layer.size for layer in network.order)])
+    return {layer.name: int(start) for layer, start in zip(network.order, starts, strict=False)}
+
+
+def units_of(network: Network, layers: tuple[Layer, ...]) -> Indices:
+    """The numbers of all the units in some layers."""
+    first = first_units(network)
+    numbers = [first[layer.name] + i for layer in layers for i in range(layer.size)]
+    return np.array(numbers, np.int64)
+
+
+def make_plan(network: Network) -> Plan:
+    if network.is_recurrent:
+        raise ValueError("the passes handle no delayed links")
+    layout = Layout(network)
+    first = first_units(network)
+    outputs = {layer.name for layer in network.outputs}
+    layers: list[tuple[float, ...]] = []
+    links: list[tuple[int, ...]] = []
+    for layer in network.order[len(network.inputs) :]:
+        links_from = len(links)
+        for link in network.links_into(layer.name):
+            source = network.layer(link.source)
+            links.append((first[source.name], source.size, layout.links[link.ends].start))
+        bias = layout.biases[layer.name].start if layer.has_bias else NO_BIAS
+        place = (first[layer.name], layer.size, bias, links_from, len(links))
+        layers.append((*place, layer.name in outputs, layer.function.form, *layer.constants))
+    buffer_size = sum(layer.size for layer in network.layers) * TILE
+    return Plan(
+        layers=np.array(layers, LAYER),
+        links=np.array(links, LINK),
+        n_inputs=network.n_inputs,
+        output_units=units_of(network, network.outputs),
+        trainable=layout.trainable().astype(float),
+        n=np.zeros(buffer_size),
+        a=np.zeros(buffer_size),
+        delta=np.zeros(buffer_size),
+    )
+
+
+def as_kernel_array(array: np.ndarray, shape: tuple[int | None, ...]) -> np.ndarray:
+    """An array in the one form that kernels are compiled for, checked against a shape.
+
+    Kernels check no bounds, so this is the last guard. None stands for any length.
+    """
+    if array.ndim != len(shape) or any(
+        wanted not in (None, found) for wanted, found in zip(shape, array.shape, strict=True)
+    ):
+        raise ValueError(f"expected an array of shape {shape}, not {array.shape}")
+    return np.require(array, np.float64, ["C_CONTIGUOUS", "ALIGNED", "WRITEABLE", "ENSUREARRAY"])

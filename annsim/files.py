@@ -1,0 +1,61 @@
+"""Reading and writing files so that a failure is a sentence and never a loss."""
+
+import os
+import shutil
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from annsim.errors import InputError
+from annsim.i18n import _
+from annsim.limits import MAX_FILE_BYTES
+
+
+def require_file(path: Path) -> None:
+    if not path.is_file():
+        raise InputError(_("There is no file {file}; check its name and folder.").format(file=path))
+
+
+def read_bytes(path: Path) -> bytes:
+    try:
+        require_file(path)
+        if path.stat().st_size > MAX_FILE_BYTES:
+            raise InputError(
+                _("{file} is over the limit of 1 GiB; use a smaller file.").format(file=path.name)
+            )
+        return path.read_bytes()
+    except OSError as error:
+        message = _("{file} cannot be read ({reason}); close any program that has it.")
+        raise InputError(message.format(file=path, reason=error.strerror)) from None
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """Write a file beside `path`, which takes its place only once it is whole and on disk."""
+    destination = path.resolve()  # through a symbolic link, not over it
+    draft = destination.with_name(f".annsim-{uuid.uuid4().hex[:12]}.tmp")
+    try:
+        with draft.open("xb") as stream:
+            try:
+                yield stream
+                stream.flush()
+                os.fsync(stream.fileno())
+                stream.close()
+                if destination.exists():
+                    shutil.copymode(destination, draft)
+                draft.replace(destination)
+            except BaseException:
+                _discard(stream, draft)
+                raise
+    except OSError as error:
+        message = _("{file} was not saved ({reason}); any old copy is whole, so save elsewhere.")
+        raise InputError(message.format(file=path, reason=error.strerror)) from None
+
+
+def _discard(stream: BinaryIO, draft: Path) -> None:
+    try:
+        stream.close()  # Windows cannot delete an open file
+    finally:
+        draft.unlink(missing_ok=True)

@@ -1,0 +1,7 @@
+"""The sizes past which annsim refuses a job, before it takes the memory."""
+
+MAX_CELLS = 20_000_000
+MAX_WEIGHTS = 10_000_000
+MAX_UNITS = 100_000
+MAX_WEIGHTS_FOR_MATRIX_RULES = 5_000  # rules that keep a weights × weights matrix
+MAX_FILE_BYTES = 2**30

@@ -1,0 +1,1 @@
+"""What a network is: layers, links, activations, and where each weight lives."""

@@ -1,0 +1,161 @@
+"""The activation functions that a layer can have.
+
+Many names share one *form*: satlins, satlin, poslin and the ramp are all a clipped line. Each
+declaration here gives its form and that form's three constants; the engine holds the arithmetic.
+"""
+
+import math
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from enum import IntEnum
+
+from annsim.i18n import N_
+
+Constants = tuple[float, float, float]
+
+
+class Form(IntEnum):
+    LINE = 0  # (k, c): k·n + c
+    CLIPPED_LINE = 1  # (k, low, high): k·n, kept within [low, high]
+    STEP = 2  # (θ, off, on): on if n ≥ θ, else off
+    SIGMOID = 3  # (a, b, d): a + b / (1 + exp(−d·n))
+    TANH = 4
+    GAUSSIAN = 5
+    WINNER = 6
+    SOFTMAX = 7
+
+
+@dataclass(frozen=True)
+class Parameter:
+    default: float
+    title: str
+    positive: bool = False
+
+
+@dataclass(frozen=True)
+class Activation:
+    name: str
+    title: str
+    formula: str
+    form: Form
+    constants: Callable[..., Constants] = lambda: (0.0, 0.0, 0.0)
+    parameters: Mapping[str, Parameter] = field(default_factory=dict)
+
+    @property
+    def has_derivative(self) -> bool:
+        return self.form not in (Form.STEP, Form.WINNER)
+
+    def constants_for(self, given: Mapping[str, float]) -> Constants:
+        defaults = {name: parameter.default for name, parameter in self.parameters.items()}
+        return self.constants(**(defaults | dict(given)))
+
+    def output_range(self, given: Mapping[str, float]) -> tuple[float, float]:
+        first, second, third = self.constants_for(given)
+        match self.form:
+            case Form.LINE:
+                return -math.inf, math.inf
+            case Form.CLIPPED_LINE | Form.STEP:
+                return second, third
+            case Form.SIGMOID:
+                return first, first + second
+            case Form.TANH:
+                return -1.0, 1.0
+        return 0.0, 1.0
+
+    def active_range(self, given: Mapping[str, float]) -> tuple[float, float] | None:
+        """The net inputs over which the output still changes; None if there is no such band."""
+        first, second, third = self.constants_for(given)
+        match self.form:
+            case Form.TANH | Form.GAUSSIAN:
+                return -2.0, 2.0
+            case Form.SIGMOID:
+                return -4 / third, 4 / third
+            case Form.CLIPPED_LINE if math.isfinite(third):
+                return second / first, third / first
+        return None
+
+
+_DECLARED = (
+    Activation("tansig", N_("Hyperbolic tangent"), r"a = \tanh n", Form.TANH),
+    Activation(
+        "logsig", N_("Logistic"), r"a = \frac{1}{1 + e^{-n}}", Form.SIGMOID, lambda: (0, 1, 1)
+    ),
+    Activation("purelin", N_("Linear"), "a = n", Form.LINE, lambda: (1, 0, 0)),
+    Activation(
+        "poslin", N_("Rectifier"), r"a = \max(n, 0)", Form.CLIPPED_LINE, lambda: (1, 0, math.inf)
+    ),
+    Activation("softmax", N_("Softmax"), r"a_i = \frac{e^{n_i}}{\sum_j e^{n_j}}", Form.SOFTMAX),
+    Activation("hardlim", N_("Step, 0 or 1"), r"a = [n \ge 0]", Form.STEP, lambda: (0, 0, 1)),
+    Activation(
+        "hardlims", N_("Step, −1 or 1"), r"a = 2\,[n \ge 0] - 1", Form.STEP, lambda: (0, -1, 1)
+    ),
+    Activation(
+        "satlin",
+        N_("Ramp, 0 to 1"),
+        r"a = \min(\max(n, 0), 1)",
+        Form.CLIPPED_LINE,
+        lambda: (1, 0, 1),
+    ),
+    Activation(
+        "satlins",
+        N_("Ramp, −1 to 1"),
+        r"a = \min(\max(n, -1), 1)",
+        Form.CLIPPED_LINE,
+        lambda: (1, -1, 1),
+    ),
+    Activation("radbas", N_("Gaussian"), r"a = e^{-n^2}", Form.GAUSSIAN),
+    Activation("compet", N_("Winner takes all"), r"a_i = [i = \arg\max\, n]", Form.WINNER),
+    Activation(
+        "shifted_logsig",
+        N_("Shifted logistic"),
+        r"a = \frac{1}{1 + e^{-n}} - \frac{1}{2}",
+        Form.SIGMOID,
+        lambda: (-0.5, 1, 1),
+    ),
+    Activation(
+        "linear",
+        N_("General line"),
+        r"a = k\,n + c",
+        Form.LINE,
+        lambda k, c: (k, c, 0),
+        {"k": Parameter(1, N_("Slope")), "c": Parameter(0, N_("Offset"))},
+    ),
+    Activation(
+        "ramp",
+        N_("General ramp"),
+        r"a = \min(\max(\gamma n / \theta, -\gamma), \gamma)",
+        Form.CLIPPED_LINE,
+        lambda gamma, theta: (gamma / theta, -gamma, gamma),
+        {
+            "gamma": Parameter(1, N_("Height"), positive=True),
+            "theta": Parameter(1, N_("Half-width"), positive=True),
+        },
+    ),
+    Activation(
+        "threshold",
+        N_("General step"),
+        r"a = (\beta + \gamma)\,[n > \theta] - \gamma",
+        Form.STEP,
+        # Unlike hardlim it is off at n = θ, and n > θ is the same as n ≥ the next float up.
+        lambda theta, beta, gamma: (math.nextafter(theta, math.inf), 0.0 - gamma, beta),
+        {
+            "theta": Parameter(0, N_("Threshold")),
+            "beta": Parameter(1, N_("Output when on")),
+            "gamma": Parameter(0, N_("Depth when off")),
+        },
+    ),
+    Activation(
+        "sigmoid",
+        N_("General sigmoid"),
+        r"f(n) = a + \frac{b}{1 + e^{-d\,n}}",
+        Form.SIGMOID,
+        lambda a, b, d: (a, b, d),
+        {
+            "a": Parameter(0, N_("Floor")),
+            "b": Parameter(1, N_("Height"), positive=True),
+            "d": Parameter(1, N_("Steepness"), positive=True),
+        },
+    ),
+)
+
+ACTIVATIONS = {activation.name: activation for activation in _DECLARED}

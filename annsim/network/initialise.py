@@ -1,0 +1,85 @@
+"""The weights that a network starts from."""
+
+import numpy as np
+
+from annsim.network.activations import Form
+from annsim.network.layout import Layout
+from annsim.network.model import Layer, Network
+
+
+def initial_weights(network: Network, seed: int, input_ranges: np.ndarray | None) -> np.ndarray:
+    """Draw w. `input_ranges` has a (lowest, highest) row for each input; None means ±1."""
+    random = np.random.default_rng(seed)
+    layout = Layout(network)
+    weights = np.zeros(layout.size)
+    ranges = _unit_ranges(network, input_ranges)
+    for layer in network.order:
+        links = network.links_into(layer.name)
+        if not links:
+            continue
+        # All that enters a layer is drawn as one matrix, and then cut up among its links.
+        incoming = np.vstack([ranges[link.source] for link in links])
+        matrix, biases = _draw(layer, incoming, random)
+        cuts = np.cumsum([len(ranges[link.source]) for link in links])[:-1]
+        for link, part in zip(links, np.hsplit(matrix, cuts), strict=True):
+            layout.links[link.ends].of(weights)[:] = part
+        if layer.has_bias:
+            layout.biases[layer.name].of(weights)[:] = biases
+    return np.where(layout.existing(), weights, 0.0)
+
+
+def _unit_ranges(network: Network, input_ranges: np.ndarray | None) -> dict[str, np.ndarray]:
+    """The range of each unit's output, by layer. An unbounded end is taken to be ±1."""
+    ranges = {
+        layer.name: np.tile(np.nan_to_num(layer.output_range, neginf=-1, posinf=1), (layer.size, 1))
+        for layer in network.layers
+    }
+    if input_ranges is not None and len(input_ranges) == network.n_inputs:
+        first = 0
+        for layer in network.inputs:
+            ranges[layer.name] = input_ranges[first : first + layer.size]
+            first += layer.size
+    return ranges
+
+
+def _draw(
+    layer: Layer, incoming: np.ndarray, random: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray]:
+    shape = (layer.size, len(incoming))
+    if layer.start == "zeros":
+        return np.zeros(shape), np.zeros(layer.size)
+    if layer.start == "midpoint":
+        return np.tile(incoming.mean(axis=1), (layer.size, 1)), np.zeros(layer.size)
+    active = layer.function.active_range(layer.parameters)
+    if layer.start == "initnw" and active is not None:
+        return _nguyen_widrow(layer.size, incoming, active, random)
+    bound = 0.1 if layer.start == "small" else 1.0
+    if layer.start == "initnw" and layer.function.form in (Form.SOFTMAX, Form.CLIPPED_LINE):
+        # These have no band to spread over, and with many inputs ±1 would start them saturated.
+        bound = min(1.0, np.sqrt(6 / len(incoming)))
+    return random.uniform(-bound, bound, shape), random.uniform(-bound, bound, layer.size)
+
+
+def _nguyen_widrow(
+    n_units: int, incoming: np.ndarray, active: tuple[float, float], random: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray]:
+    """Spread the units' active bands evenly over the inputs (Nguyen and Widrow, 1990)."""
+    low, high = incoming.T
+    varies = high > low
+    matrix = np.zeros((n_units, len(incoming)))
+    if not varies.any():
+        return matrix, random.uniform(-1, 1, n_units)
+
+    # For inputs and net inputs in [−1, 1]: random directions of length 0.7·H^(1/R).
+    length = 0.7 * n_units ** (1 / varies.sum())
+    directions = random.uniform(-1, 1, (n_units, varies.sum()))
+    rows = length * directions / np.linalg.norm(directions, axis=1, keepdims=True)
+    spread = np.linspace(-1, 1, n_units) if n_units > 1 else np.zeros(1)
+    biases = length * spread * np.sign(rows[:, 0])
+
+    # Stretch to the activation's active band, then to the inputs' real ranges.
+    half_width, middle = (active[1] - active[0]) / 2, (active[1] + active[0]) / 2
+    rows, biases = rows * half_width, biases * half_width + middle
+    scale = 2 / (high - low)[varies]
+    matrix[:, varies] = rows * scale
+    return matrix, biases + rows @ (1 - high[varies] * scale)

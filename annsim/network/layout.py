@@ -1,0 +1,94 @@
+"""Where each weight lives in the flat vector w: layer by layer, W row by row, then b."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from annsim.network.model import Link, Network
+
+
+@dataclass(frozen=True)
+class Block:
+    """One trainable array, as a stretch of w."""
+
+    start: int
+    shape: tuple[int, ...]
+
+    def of(self, flat: np.ndarray) -> np.ndarray:
+        """This block of a vector laid out like w, as a view in its own shape."""
+        return flat[self.start : self.start + math.prod(self.shape)].reshape(self.shape)
+
+
+class Layout:
+    """The blocks of a network's weights, by the ends of their link or the name of their layer."""
+
+    def __init__(self, network: Network) -> None:
+        self.network = network
+        self.links: dict[tuple[str, str], Block] = {}
+        self.biases: dict[str, Block] = {}
+        self.size = 0
+        for layer in network.order:
+            for link in network.links_into(layer.name):
+                self.links[link.ends] = self._next_block(network.shape_of(link))
+            if layer.has_bias:
+                self.biases[layer.name] = self._next_block((layer.size,))
+
+    def _next_block(self, shape: tuple[int, ...]) -> Block:
+        block = Block(self.size, shape)
+        self.size += math.prod(shape)
+        return block
+
+    def existing(self) -> np.ndarray:
+        """True for each entry of w that no mask has cut."""
+        exists = np.ones(self.size, bool)
+        for link in self.network.links:
+            if link.mask is not None:
+                self.links[link.ends].of(exists)[:] = link.mask
+        return exists
+
+    def trainable(self) -> np.ndarray:
+        """True for each entry of w that a rule may change."""
+        free = self.existing()
+        for link in self.network.links:
+            if link.frozen:
+                self.links[link.ends].of(free)[:] = False
+        return free
+
+    def in_links(self) -> np.ndarray:
+        """True for the entries of w that belong to a link, and so are not biases."""
+        found = np.zeros(self.size, bool)
+        for block in self.links.values():
+            block.of(found)[:] = True
+        return found
+
+
+def overlay(onto: np.ndarray, surviving: np.ndarray) -> None:
+    """Copy the part of `surviving` that fits, from the first row and column on."""
+    shared = tuple(slice(min(a, b)) for a, b in zip(onto.shape, surviving.shape, strict=True))
+    onto[shared] = surviving[shared]
+
+
+def carry_over(old: Layout, old_weights: np.ndarray, new: Layout, fresh: np.ndarray) -> np.ndarray:
+    """The weights after a change of structure: those that survive, and `fresh` for the rest."""
+    weights = fresh.copy()
+    for ends in old.links.keys() & new.links.keys():
+        overlay(new.links[ends].of(weights), old.links[ends].of(old_weights))
+    for name in old.biases.keys() & new.biases.keys():
+        overlay(new.biases[name].of(weights), old.biases[name].of(old_weights))
+    return np.where(new.existing(), weights, 0.0)
+
+
+def mask_for(link: Link, shape: tuple[int, int], seed: list[int]) -> np.ndarray | None:
+    """The mask of the given shape that the link's pattern asks for, keeping what it has."""
+    if link.pattern == "full":
+        return None
+    if link.pattern == "one-to-one":
+        return np.eye(*shape, dtype=bool)
+    if link.pattern == "random":
+        mask = np.random.default_rng(seed).random(shape) < 0.5
+    else:
+        mask = np.ones(shape, bool)
+    if link.mask is not None:
+        overlay(mask, link.mask)
+    return mask

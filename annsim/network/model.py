@@ -1,0 +1,224 @@
+"""Layers of units joined by links: the one kind of network that every family is made of."""
+
+from collections.abc import Iterable
+from functools import cached_property
+from typing import Literal, Self
+
+import numpy as np
+from pydantic import Field, model_validator
+
+from annsim.errors import InputError
+from annsim.i18n import N_, _
+from annsim.limits import MAX_UNITS, MAX_WEIGHTS
+from annsim.network.activations import ACTIVATIONS, Activation, Constants
+from annsim.value import FlagRows, Value
+
+Initialiser = Literal["initnw", "rands", "small", "zeros", "midpoint"]
+INITIALISER_TITLES = {
+    "initnw": N_("Nguyen–Widrow"),
+    "rands": N_("Uniform, ±1"),
+    "small": N_("Uniform, ±0.1"),
+    "zeros": N_("Zeros"),
+    "midpoint": N_("Middle of the inputs"),
+}
+
+Pattern = Literal["full", "one-to-one", "random", "custom"]
+PATTERN_TITLES = {
+    "full": N_("All to all"),
+    "one-to-one": N_("One to one"),
+    "random": N_("A random half"),
+    "custom": N_("Edited by hand"),
+}
+
+
+class Layer(Value):
+    """A row of units. An input layer passes its values on; a "sum" layer computes f(Wp + b)."""
+
+    name: str = Field(min_length=1, max_length=200)
+    kind: Literal["input", "sum"] = "sum"
+    size: int = Field(
+        1, ge=1, le=MAX_UNITS, title=N_("Neurons"), description=N_("How many units the layer has.")
+    )
+    activation: str = Field(
+        "purelin",
+        title=N_("Activation"),
+        description=N_("The function that turns a unit's net input into its output."),
+    )
+    parameters: dict[str, float] = Field(default_factory=dict)
+    bias: bool = Field(
+        True, title=N_("Bias"), description=N_("Give each unit a trainable constant input.")
+    )
+    start: Initialiser = Field(
+        "initnw",
+        title=N_("Start weights"),
+        description=N_("How the weights into this layer are chosen before training."),
+    )
+    position: tuple[float, float] = (0.0, 0.0)
+
+    @model_validator(mode="after")
+    def _check_activation(self) -> Self:
+        if self.activation not in ACTIVATIONS:
+            message = _("There is no activation {name}; choose from {names}.")
+            raise InputError(message.format(name=self.activation, names=", ".join(ACTIVATIONS)))
+        for name, number in self.parameters.items():
+            if name not in self.function.parameters:
+                message = _("{activation} has no parameter {name}.")
+                raise InputError(message.format(activation=self.activation, name=name))
+            if self.function.parameters[name].positive and number <= 0:
+                raise InputError(_("{name} must be above {gt}.").format(name=name, gt=0))
+        return self
+
+    @property
+    def is_input(self) -> bool:
+        return self.kind == "input"
+
+    @property
+    def has_bias(self) -> bool:
+        return self.bias and not self.is_input
+
+    @property
+    def function(self) -> Activation:
+        return ACTIVATIONS[self.activation]
+
+    @property
+    def constants(self) -> Constants:
+        return self.function.constants_for(self.parameters)
+
+    @property
+    def output_range(self) -> tuple[float, float]:
+        return self.function.output_range(self.parameters)
+
+
+class Link(Value):
+    """A weight matrix: W[i, j] joins unit j of `source` to unit i of `target`."""
+
+    source: str
+    target: str
+    delay: Literal[0, 1] = 0
+    pattern: Pattern = Field(
+        "full", title=N_("Connections"), description=N_("Which pairs of units are joined.")
+    )
+    mask: FlagRows | None = None  # which weights exist; None means all of them
+    frozen: bool = Field(
+        False, title=N_("Frozen"), description=N_("Training leaves these weights as they are.")
+    )
+
+    @property
+    def ends(self) -> tuple[str, str]:
+        return self.source, self.target
+
+
+class Network(Value):
+    """A graph of layers and links. It holds no weights: `Layout` says where they are in w."""
+
+    layers: tuple[Layer, ...] = ()
+    links: tuple[Link, ...] = ()
+
+    @model_validator(mode="after")
+    def _check_graph(self) -> Self:
+        if len(self._by_name) < len(self.layers):
+            raise InputError(_("Two layers have the same name; rename one."))
+        if len({link.ends for link in self.links}) < len(self.links):
+            raise InputError(_("Those layers are already linked."))
+        for link in self.links:
+            self._check_link(link)
+        if len(self.order) < len(self.layers):
+            raise InputError(_("That link would close a loop, and a loop needs a delay."))
+        if self.n_weights > MAX_WEIGHTS or sum(layer.size for layer in self.layers) > MAX_UNITS:
+            message = _(
+                "The network is over the limit of {weights:,} weights or {units:,} units; "
+                "use smaller layers."
+            )
+            raise InputError(message.format(weights=MAX_WEIGHTS, units=MAX_UNITS))
+        return self
+
+    def _check_link(self, link: Link) -> None:
+        if self.layer(link.target).is_input:
+            message = _("{layer} takes its values from the data, so no link can enter it.")
+            raise InputError(message.format(layer=link.target))
+        shape = self.shape_of(link)
+        if link.mask is not None and link.mask.shape != shape:
+            message = _("The mask from {source} to {target} does not match their sizes.")
+            raise InputError(message.format(source=link.source, target=link.target))
+
+    @cached_property
+    def _by_name(self) -> dict[str, Layer]:
+        return {layer.name: layer for layer in self.layers}
+
+    def layer(self, name: str) -> Layer:
+        if name not in self._by_name:
+            raise InputError(_("There is no layer {name}.").format(name=name))
+        return self._by_name[name]
+
+    def link(self, source: str, target: str) -> Link | None:
+        return next((link for link in self.links if link.ends == (source, target)), None)
+
+    def links_into(self, name: str) -> list[Link]:
+        return [link for link in self.links if link.target == name]
+
+    def shape_of(self, link: Link) -> tuple[int, int]:
+        return self.layer(link.target).size, self.layer(link.source).size
+
+    @cached_property
+    def order(self) -> tuple[Layer, ...]:
+        """The layers with each after all that feed it at once. Those on a loop are left out."""
+        sources: dict[str, set[str]] = {layer.name: set() for layer in self.layers}
+        for link in self.links:
+            if not link.delay:
+                sources[link.target].add(link.source)
+        placed = {layer.name: layer for layer in self.inputs}
+        while ready := [
+            layer
+            for layer in self.layers
+            if layer.name not in placed and sources[layer.name] <= placed.keys()
+        ]:
+            placed |= {layer.name: layer for layer in ready}
+        return tuple(placed.values())
+
+    @cached_property
+    def inputs(self) -> tuple[Layer, ...]:
+        return tuple(layer for layer in self.layers if layer.is_input)
+
+    @cached_property
+    def outputs(self) -> tuple[Layer, ...]:
+        """The layers that feed no later layer."""
+        feeding = {link.source for link in self.links if not link.delay}
+        return tuple(
+            layer for layer in self.layers if not layer.is_input and layer.name not in feeding
+        )
+
+    @property
+    def n_inputs(self) -> int:
+        return sum(layer.size for layer in self.inputs)
+
+    @property
+    def n_outputs(self) -> int:
+        return sum(layer.size for layer in self.outputs)
+
+    @cached_property
+    def n_weights(self) -> int:
+        """The length of w: every entry of every link's matrix, and the biases."""
+        in_links = sum(rows * columns for rows, columns in map(self.shape_of, self.links))
+        return in_links + sum(layer.size for layer in self.layers if layer.has_bias)
+
+    @property
+    def is_recurrent(self) -> bool:
+        return any(link.delay for link in self.links)
+
+    @property
+    def sizes(self) -> str:
+        """The network's usual short name, such as 8-10-1."""
+        return "-".join(str(layer.size) for layer in self.order)
+
+    def output_ranges(self) -> np.ndarray:
+        """The lowest and highest value of each output unit, as rows."""
+        ranges = [layer.output_range for layer in self.outputs for _unit in range(layer.size)]
+        return np.array(ranges, float).reshape(-1, 2)
+
+    def unused_name(self, stem: str, taken: Iterable[str] = ()) -> str:
+        """`stem` if no layer has that name, else the first free one of "stem 2", "stem 3", …"""
+        used = {*self._by_name, *taken}
+        stem_words, _space, last_word = stem.rpartition(" ")
+        base = stem_words if last_word.isdigit() and stem_words else stem
+        candidates = [stem, *(f"{base} {number}" for number in range(2, len(used) + 3))]
+        return next(name for name in candidates if name not in used)

@@ -1,0 +1,170 @@
+"""Why a project cannot train or predict, where the fault lies, and the edit that cures it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from annsim.data.coding import ClassCoding
+from annsim.data.dataset import Dataset, Subset
+from annsim.errors import InputError
+from annsim.i18n import _, ngettext
+from annsim.network.model import Layer, Network
+from annsim.project import edits, wiring
+from annsim.project.project import Project
+from annsim.rules.base import Refusal
+
+
+@dataclass(frozen=True)
+class Cure:
+    label: str
+    edit: edits.Edit
+
+
+@dataclass(frozen=True)
+class Fault:
+    sentence: str
+    layer: str | None = None
+    cure: Cure | None = None
+
+
+def find_faults(project: Project) -> list[Fault]:
+    """What stands in the way of training. Wiring comes first, as the rest depends on it."""
+    return (
+        _model_faults(project) or list(_data_faults(project.data)) or list(_recipe_faults(project))
+    )
+
+
+def check_trainable(project: Project) -> None:
+    if faults := find_faults(project):
+        raise InputError(faults[0].sentence)
+
+
+def check_runnable(project: Project) -> None:
+    """Refuse a project whose network cannot turn coded inputs into coded outputs."""
+    if faults := _model_faults(project):
+        raise InputError(faults[0].sentence)
+    if project.network.is_recurrent:
+        raise InputError(_("The network has a delayed link, so it has no one output per row."))
+
+
+def is_runnable(project: Project) -> bool:
+    return not _model_faults(project) and not project.network.is_recurrent
+
+
+def _model_faults(project: Project) -> list[Fault]:
+    if faults := list(_wiring_faults(project.network)):
+        return faults
+    if project.data is None:
+        return [Fault(_("There is no data yet; drop a file here or generate a set."))]
+    if not project.data.coding.inputs:
+        return [Fault(_("No column is an input; mark at least one."))]
+    if not project.data.coding.targets:
+        return [Fault(_("No column is a target; mark the one to be predicted."))]
+    return list(_size_faults(project.network, project.data)) or list(
+        _softmax_faults(project.network, project.data)
+    )
+
+
+def _wiring_faults(network: Network) -> Iterator[Fault]:
+    if not network.inputs:
+        yield Fault(_("The network has no input layer; drag one from the palette."))
+    elif not network.outputs:
+        yield Fault(_("The network has no neurons; drag a layer from the palette."))
+        return
+    for layer in network.layers:
+        fed_by = [link for link in network.links_into(layer.name) if link.source != layer.name]
+        if not layer.is_input and not fed_by and network.inputs:
+            sentence = _("Nothing enters {layer}; drag from another layer's port to it.")
+            yield Fault(sentence.format(layer=layer.name), layer.name)
+    feeding = {link.source for link in network.links}
+    for layer in network.inputs:
+        if layer.name not in feeding and feeding:
+            sentence = _("{layer} feeds nothing; drag from its port to another layer.")
+            yield Fault(sentence.format(layer=layer.name), layer.name)
+
+
+def _size_faults(network: Network, data: Dataset) -> Iterator[Fault]:
+    n_inputs, n_outputs = data.coding.n_inputs, data.coding.n_outputs
+    if network.n_inputs != n_inputs:
+        sentence = ngettext(
+            "The data has {wanted} input, but the network takes {found}.",
+            "The data has {wanted} inputs, but the network takes {found}.",
+            n_inputs,
+        )
+        yield _size_fault(sentence, network.inputs, n_inputs)
+    if network.n_outputs != n_outputs:
+        sentence = ngettext(
+            "The data needs {wanted} output, but the network gives {found}.",
+            "The data needs {wanted} outputs, but the network gives {found}.",
+            n_outputs,
+        )
+        yield _size_fault(sentence, network.outputs, n_outputs)
+
+
+def _size_fault(sentence: str, layers: tuple[Layer, ...], wanted: int) -> Fault:
+    found = sum(layer.size for layer in layers)
+    sentence = sentence.format(wanted=wanted, found=found)
+    culprit = max(layers, key=lambda layer: layer.size)
+    size = culprit.size + wanted - found
+    if size < 1:
+        return Fault(sentence, culprit.name)
+    label = _("Resize to {size}").format(size=size)
+    resize = partial(wiring.change_layer, name=culprit.name, size=size)
+    return Fault(sentence, culprit.name, Cure(label, resize))
+
+
+def _softmax_faults(network: Network, data: Dataset) -> Iterator[Fault]:
+    """A softmax's outputs add up to 1, so it must stand for the classes of exactly one target."""
+    class_units = [
+        units
+        for coding, units in data.coding.target_units()
+        if isinstance(coding, ClassCoding) and coding.width > 1
+    ]
+    all_classes = all(isinstance(coding, ClassCoding) for coding in data.coding.targets)
+    first = 0
+    for layer in network.outputs:
+        if layer.activation == "softmax" and slice(first, first + layer.size) not in class_units:
+            sentence = _("A softmax output needs one target with three or more classes.")
+            cure = _layer_cure(layer.name, {"activation": "logsig" if all_classes else "purelin"})
+            yield Fault(sentence, layer.name, cure)
+        first += layer.size
+
+
+def _layer_cure(name: str, changes: dict[str, Any]) -> Cure:
+    return Cure(_use(changes), partial(wiring.change_layer, name=name, **changes))
+
+
+def _use(changes: dict[str, Any]) -> str:
+    return _("Use {choice}").format(choice=", ".join(map(str, changes.values())))
+
+
+def _data_faults(data: Dataset | None) -> Iterator[Fault]:
+    if data is None:
+        return
+    if data.table.n_rows == 0:
+        yield Fault(_("This model was saved without its data; open a table to train again."))
+    elif data.rows(Subset.training).size == 0:
+        yield Fault(_("No training row has a value for every target; check the target columns."))
+    for coding in data.coding.targets:
+        if isinstance(coding, ClassCoding) and len(coding.classes) < 2:
+            sentence = _("Target {name} has only one class, so there is nothing to learn.")
+            yield Fault(sentence.format(name=coding.name))
+
+
+def _recipe_faults(project: Project) -> Iterator[Fault]:
+    n_rows = project.data.rows(Subset.training).size if project.data else 0
+    for stage in project.recipe:
+        if refusal := stage.rule.refusal(project.network, n_rows):
+            yield Fault(refusal.sentence, refusal.layer, _cure_for(refusal))
+
+
+def _cure_for(refusal: Refusal) -> Cure | None:
+    if refusal.layer and refusal.layer_changes:
+        return _layer_cure(refusal.layer, refusal.layer_changes)
+    if refusal.settings:
+        return Cure(_use(refusal.settings), partial(edits.with_settings, settings=refusal.settings))
+    if refusal.other_rule:
+        switch = partial(edits.with_rule, rule_name=refusal.other_rule)
+        return Cure(_use({"rule": refusal.other_rule}), switch)
+    return None

@@ -1,0 +1,101 @@
+"""The project file: JSON that a person can read, in which every float survives exactly."""
+
+import json
+from collections.abc import Iterator
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from annsim.errors import InputError
+from annsim.files import read_bytes, replacing
+from annsim.i18n import _
+from annsim.limits import MAX_FILE_BYTES
+from annsim.project.project import Project
+from annsim.value import ArrayStore, PackedArray, first_problem
+
+SUFFIX = ".annsim"
+FORMAT, VERSION = "annsim", 1
+
+
+def save(project: Project, path: Path, *, model_only: bool = False) -> None:
+    if model_only:
+        data = project.data and project.data.without_rows()
+        project = project.but(weights=project.kept_weights, run=None, data=data)
+    store = ArrayStore()
+    document = {"format": FORMAT, "version": VERSION, **project.model_dump(context=store)}
+    document["arrays"] = [PackedArray.pack(array).model_dump() for array in store.arrays]
+    with replacing(path) as stream:
+        for piece in _json_pieces(document, "\n"):
+            stream.write(piece.encode())
+        stream.write(b"\n")
+        if stream.tell() > MAX_FILE_BYTES:
+            raise InputError(_("The project is over the limit of 1 GiB; save the model only."))
+
+
+def _json_pieces(node: Any, newline: str) -> Iterator[str]:
+    """Indented JSON with each list of numbers on one line, in pieces that are quick to encode."""
+    if isinstance(node, dict) and node:
+        brackets, entries = "{}", [(f"{_compact(key)}: ", value) for key, value in node.items()]
+    elif isinstance(node, list | tuple) and node and _needs_own_line(node[0]):
+        brackets, entries = "[]", [("", value) for value in node]
+    else:
+        yield _compact(node)
+        return
+    for index, (key, value) in enumerate(entries):
+        yield f"{',' if index else brackets[0]}{newline}  {key}"
+        yield from _json_pieces(value, newline + "  ")
+    yield newline + brackets[1]
+
+
+def _needs_own_line(node: Any) -> bool:
+    return isinstance(node, dict | list | tuple) or (isinstance(node, str) and len(node) > 40)
+
+
+def _compact(node: Any) -> str:
+    return json.dumps(node, ensure_ascii=False, allow_nan=False)
+
+
+def load(path: str | PathLike[str]) -> Project:
+    """Open a project file. Nothing in it is ever run as code."""
+    path = Path(path)
+    raw = read_bytes(path)
+    try:
+        document = json.loads(raw)
+    except (ValueError, RecursionError):
+        message = _("{file} is cut short, damaged or not a project; open another copy of it.")
+        raise InputError(message.format(file=path.name)) from None
+    if not isinstance(document, dict) or document.pop("format", None) != FORMAT:
+        raise InputError(_("{file} is not an annsim project.").format(file=path.name))
+    version = document.pop("version", None)
+    if isinstance(version, int) and version > VERSION:
+        message = _("{file} is in format {version}, from a newer annsim; upgrade to open it.")
+        raise InputError(message.format(file=path.name, version=version))
+    try:
+        if version != VERSION:
+            raise ValueError(_("{name} is missing.").format(name="version"))
+        packed = [PackedArray.model_validate(entry) for entry in document.pop("arrays", [])]
+        store = ArrayStore([array.unpack() for array in packed])
+        return Project.model_validate(document, context=store)
+    except (ValueError, TypeError) as error:
+        detail = first_problem(error) if isinstance(error, ValidationError) else str(error)
+        message = _("{file} is damaged ({detail}); open another copy of it.")
+        raise InputError(message.format(file=path.name, detail=detail.rstrip(".。"))) from None
+
+
+def schema() -> dict[str, Any]:
+    """The JSON Schema of the file."""
+    described = Project.model_json_schema()
+    described["properties"] = {
+        "format": {"const": FORMAT},
+        "version": {"const": VERSION},
+        **described["properties"],
+        "arrays": {"type": "array", "items": PackedArray.model_json_schema()},
+    }
+    return {
+        "$schema": "https://json-schema.org/draft/2020-12/schema",
+        **described,
+        "title": "annsim project",
+        "required": ["format", "version"],
+    }

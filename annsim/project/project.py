@@ -1,0 +1,103 @@
+"""The project: everything that a user has made, as one immutable value."""
+
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
+from pydantic import Field, model_validator
+
+from annsim.data.dataset import Dataset
+from annsim.i18n import N_
+from annsim.network.model import Network
+from annsim.project.recipe import Stage
+from annsim.project.run_state import RunState
+from annsim.value import Numbers, Value
+
+if TYPE_CHECKING:
+    from annsim.project.training import OnProgress
+
+
+class Project(Value):
+    notes: str = ""
+    network: Network = Network()
+    recipe: tuple[Stage, ...] = Field(default_factory=lambda: (Stage.of("trainlm"),), min_length=1)
+    seed: int = Field(
+        1,
+        ge=0,
+        lt=2**31,
+        title=N_("Seed"),
+        description=N_("Picks the start weights and every shuffle. Changing it starts again."),
+    )
+    weights: Numbers = Field(default_factory=lambda: np.zeros(0))  # the current w
+    trained: bool = False  # whether any of them has been learned from the data
+    start_weights: Numbers | None = None  # set by hand, for Reset to prefer to the seed's
+    run: RunState | None = None
+    data: Dataset | None = None
+
+    @model_validator(mode="after")
+    def _check_shapes(self) -> Self:
+        vectors = [self.weights, self.start_weights]
+        if self.run is not None:
+            if self.run.stage >= len(self.recipe):
+                raise ValueError("the run is past the last stage")
+            vectors.append(self.run.best.weights if self.run.best else None)
+            vectors.append(self.run.part_epoch.start_weights if self.run.part_epoch else None)
+        for vector in vectors:
+            if vector is None:
+                continue
+            if vector.size != self.network.n_weights or not np.isfinite(vector).all():
+                raise ValueError(f"the network needs {self.network.n_weights} finite weights")
+        return self
+
+    @property
+    def epoch(self) -> int:
+        return self.run.epoch if self.run else 0
+
+    @property
+    def stage_index(self) -> int:
+        return self.run.stage if self.run else 0
+
+    @property
+    def stage(self) -> Stage:
+        """The stage of the recipe that is in progress, or the first."""
+        return self.recipe[self.stage_index]
+
+    @property
+    def kept_weights(self) -> np.ndarray:
+        """The model: the weights that did best on the validation rows, or else the latest."""
+        return self.run.best.weights if self.run and self.run.best else self.weights
+
+    @property
+    def kept_epoch(self) -> int:
+        return self.run.best.epoch if self.run and self.run.best else self.epoch
+
+    # The verbs for Python users. Their modules build on this one, hence the late imports.
+
+    def train(
+        self, rule: str | None = None, *, on_progress: "OnProgress | None" = None, **settings: Any
+    ) -> "Project":
+        """Train on until a stop rule holds, and return the trained project.
+
+        `settings` are rule and stop settings, such as `lr=0.05, epochs=500`.
+        """
+        from annsim.project import edits, training
+
+        project = edits.with_rule(self, rule) if rule else self
+        return training.train(edits.with_settings(project, settings), on_progress)
+
+    def predict(self, data: Any) -> np.ndarray:
+        """Raw predictions for a path, a data frame or rows of raw inputs.
+
+        One target gives a value for each row, and several give a column each.
+        """
+        from annsim.data.reader import as_table
+        from annsim.project.prediction import predict
+
+        return predict(self, as_table(data)).as_array()
+
+    def save(self, path: str | PathLike[str], *, model_only: bool = False) -> None:
+        """Write the project as JSON. `model_only` leaves out every cell of the data."""
+        from annsim.project.file import save
+
+        save(self, Path(path), model_only=model_only)

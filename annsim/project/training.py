@@ -1,0 +1,254 @@
+"""Drives a project's run: from a value to the engine's arrays, through the loop, and back."""
+
+import math
+import time
+from collections.abc import Callable
+
+import numpy as np
+
+from annsim.data.dataset import Subset
+from annsim.engine import loop
+from annsim.engine.algebra import one_blas_thread
+from annsim.engine.error import Measure
+from annsim.engine.history import BUCKETS, FIXED_SERIES, History, buckets_used
+from annsim.engine.loop import TALLY, Monitor, Reason
+from annsim.engine.plan import Samples, as_kernel_array, make_plan
+from annsim.engine.run import PROGRESS, Method, Run
+from annsim.errors import InputError
+from annsim.i18n import _
+from annsim.network.layout import Layout
+from annsim.project.faults import check_trainable
+from annsim.project.project import Project
+from annsim.project.run_state import Best, Memory, PartEpoch, RunState
+from annsim.rules.base import Problem
+
+NEVER = 2**62
+OnProgress = Callable[[Project], None]
+
+
+class Trainer:
+    """A run that can be advanced. However its steps are grouped, the numbers are the same."""
+
+    def __init__(self, project: Project) -> None:
+        check_trainable(project)
+        self._steps_per_slice = 1
+        self._load(project)
+
+    @property
+    def is_finished(self) -> bool:
+        return self.reason != Reason.paused
+
+    @property
+    def epoch(self) -> int:
+        return int(self._progress.epoch)
+
+    def advance(self, steps: int = NEVER, until_epoch: int = NEVER) -> None:
+        """Take up to `steps` steps, pausing at `until_epoch`."""
+        if self.is_finished:
+            return
+        started = time.perf_counter()
+        with one_blas_thread():
+            self.reason = loop.advance(self.run, self._monitor, self._method, steps, until_epoch)
+        self._tally.seconds += time.perf_counter() - started
+        if self.reason == Reason.diverged or not np.isfinite(self.run.weights).all():
+            self._fall_back()
+        elif self.is_finished and self._stage + 1 < len(self._project.recipe):
+            self._begin_next_stage()
+
+    def advance_for(self, seconds: float, until_epoch: int = NEVER) -> None:
+        """Take as many steps as have lately fitted into about this time."""
+        started = time.perf_counter()
+        self.advance(self._steps_per_slice, until_epoch)
+        room = seconds / max(time.perf_counter() - started, 1e-6)
+        if self.epoch < until_epoch or room < 1:  # a slice that was cut short proves no speed
+            self._steps_per_slice = max(1, int(self._steps_per_slice * min(room, 16)))
+
+    def snapshot(self) -> Project:
+        """The project as it now stands. It shares no array that the run will go on to change."""
+        progress, tally, monitor = self._progress, self._tally, self._monitor
+        used = buckets_used(self.epoch)
+        state = RunState(
+            stopped_by=self.reason.name,
+            stage=self._stage,
+            stage_start=self._stage_start,
+            seconds=tally.seconds,
+            random=f"{int(progress.random):016x}",
+            error=progress.error,
+            validation=_finite_or_none(tally.validation),
+            test=_finite_or_none(tally.test),
+            best=self._best(),
+            memory=self._memory(),
+            part_epoch=self._part_epoch(),
+            history=History(
+                epoch=self.epoch,
+                series=self._series,
+                lows=monitor.lows[:used],
+                highs=monitor.highs[:used],
+            ),
+        )
+        trained = self._project.trained or self.epoch > 0 or progress.cursor > 0
+        return self._project.but(weights=self.run.weights, run=state, trained=bool(trained))
+
+    def _best(self) -> Best | None:
+        tally = self._tally
+        if not math.isfinite(tally.best):
+            return None
+        weights = self._monitor.best_weights
+        return Best(epoch=tally.best_epoch, error=tally.best, fails=tally.fails, weights=weights)
+
+    def _memory(self) -> Memory | None:
+        run, method = self.run, self._method
+        if self.reason == Reason.diverged or not np.isfinite(run.numbers).all():
+            return None
+        return Memory(
+            steps=self._progress.steps,
+            numbers=dict(zip(method.numbers, run.numbers.tolist(), strict=True)),
+            vectors=dict(zip(method.vectors, run.vectors, strict=True)),
+            table=run.table if run.table.size else None,
+        )
+
+    def _part_epoch(self) -> PartEpoch | None:
+        if self._progress.cursor == 0:
+            return None
+        start = self._monitor.last_finite
+        return PartEpoch(cursor=self._progress.cursor, order=self.run.order, start_weights=start)
+
+    def _fall_back(self) -> None:
+        """After divergence, return to the last epoch at which everything was finite."""
+        self.reason = Reason.diverged
+        self.run.weights[:] = self._monitor.last_finite
+        self._progress.epoch, self._progress.cursor = self._tally.recorded, 0
+        with one_blas_thread():
+            self._method.assess(self.run)
+
+    def _begin_next_stage(self) -> None:
+        project = self.snapshot()
+        assert project.run is not None
+        best = project.run.best and project.run.best.but(fails=0)
+        state = project.run.but(stage=self._stage + 1, stage_start=self.epoch, memory=None)
+        self._steps_per_slice = 1
+        self._load(project.but(run=state.but(best=best)))
+
+    def _load(self, project: Project) -> None:
+        assert project.data is not None
+        network, data, state = project.network, project.data, project.run
+        samples = Samples(
+            as_kernel_array(data.inputs, (data.table.n_rows, network.n_inputs)),
+            as_kernel_array(
+                data.targets(network.output_ranges()), (data.table.n_rows, network.n_outputs)
+            ),
+        )
+        problem = Problem(network, samples, data.rows(Subset.training))
+        self._project = project
+        self._stage, self._stage_start = (state.stage, state.stage_start) if state else (0, 0)
+        self._method = project.stage.rule.method(problem)
+        known = state.history.series if state else ()
+        self._series = tuple(dict.fromkeys([*FIXED_SERIES, *known, *self._method.numbers]))
+        self.run = _new_run(project, problem, self._method)
+        self._monitor = _new_monitor(project, self._method, self._series)
+        self._progress, self._tally = self.run.progress[0], self._monitor.tally[0]
+        self.reason = Reason.paused
+        if state is not None:
+            self._restore(state)
+        if self._progress.cursor == 0:
+            with one_blas_thread():
+                self._method.assess(self.run)
+                if not loop.close_epoch(self.run, self._monitor):
+                    raise InputError(
+                        _("The error is too large to compute; scale the data or reset the weights.")
+                    )
+        self.advance(0)  # loads the compiled step, and finds any stop rule that already holds
+        self._tally.seconds = state.seconds if state else 0.0
+
+    def _restore(self, state: RunState) -> None:
+        run, monitor, progress, tally = self.run, self._monitor, self._progress, self._tally
+        progress.epoch = tally.recorded = state.epoch
+        progress.random, progress.error = int(state.random, 16), state.error
+        tally.seconds = state.seconds
+        tally.validation = math.nan if state.validation is None else state.validation
+        tally.test = math.nan if state.test is None else state.test
+        history = state.history
+        columns = [self._series.index(name) for name in history.series]
+        monitor.lows[: len(history.lows), columns] = history.lows
+        monitor.highs[: len(history.lows), columns] = history.highs
+        if best := state.best:
+            tally.best, tally.best_epoch, tally.fails = best.error, best.epoch, best.fails
+            monitor.best_weights[:] = best.weights
+        try:
+            if memory := state.memory:
+                progress.steps = memory.steps
+                run.numbers[:] = [memory.numbers[name] for name in self._method.numbers]
+                for row, name in zip(run.vectors, self._method.vectors, strict=True):
+                    row[:] = as_kernel_array(memory.vectors[name], row.shape)
+                if memory.table is not None:
+                    run.table[:] = as_kernel_array(memory.table, run.table.shape)
+            if part := state.part_epoch:
+                if part.cursor >= run.rows.size or not np.array_equal(
+                    np.sort(part.order), run.rows
+                ):
+                    raise ValueError("the order is not that of the training rows")
+                progress.cursor, run.order[:] = part.cursor, part.order
+                monitor.last_finite[:] = part.start_weights
+        except (KeyError, ValueError):
+            raise InputError(_("The saved run does not fit its network; reset it.")) from None
+
+
+def _finite_or_none(number: float) -> float | None:
+    return number if math.isfinite(number) else None
+
+
+def _new_run(project: Project, problem: Problem, method: Method) -> Run:
+    network = project.network
+    plan = make_plan(network)
+    progress = np.zeros(1, PROGRESS).view(np.recarray)
+    progress[0].random = project.seed
+    progress[0].measure = Measure[project.stage.rule.measure]
+    penalised = Layout(network).in_links() * plan.trainable if method.decay else np.zeros(0)
+    starts = np.array(list(method.vectors.values()), float)
+    return Run(
+        plan=plan,
+        samples=problem.samples,
+        rows=problem.rows,
+        order=problem.rows.copy(),
+        weights=project.weights.copy(),
+        gradient=np.zeros(network.n_weights),
+        decay=method.decay * penalised,
+        progress=progress,
+        settings=np.array(method.settings, float),
+        numbers=np.array(list(method.numbers.values()), float),
+        vectors=np.repeat(starts[:, None], network.n_weights, axis=1),
+        table=np.zeros(method.table),
+        scratch=np.zeros(method.scratch),
+    )
+
+
+def _new_monitor(project: Project, method: Method, series: tuple[str, ...]) -> Monitor:
+    assert project.data is not None
+    stop = project.stage.stop
+    tallies = np.zeros(1, TALLY).view(np.recarray)
+    tally = tallies[0]
+    tally.goal, tally.min_grad, tally.max_fail = stop.goal, stop.min_grad, stop.max_fail
+    tally.last_epoch = stop.epochs + (project.run.stage_start if project.run else 0)
+    tally.time = stop.time or math.inf
+    tally.recorded, tally.best, tally.validation, tally.test = -1, math.inf, math.nan, math.nan
+    return Monitor(
+        tally=tallies,
+        validation_rows=project.data.rows(Subset.validation),
+        test_rows=project.data.rows(Subset.test),
+        best_weights=project.weights.copy(),
+        last_finite=project.weights.copy(),
+        latest=np.full(len(series), np.nan),
+        traced=np.array([series.index(name) for name in method.numbers], np.int64),
+        lows=np.full((BUCKETS, len(series)), np.nan),
+        highs=np.full((BUCKETS, len(series)), np.nan),
+    )
+
+
+def train(project: Project, on_progress: OnProgress | None = None) -> Project:
+    """Train until a stop rule holds. `on_progress` sees a snapshot about twenty times a second."""
+    trainer = Trainer(project)
+    while not trainer.is_finished:
+        trainer.advance_for(0.05)  # short enough for Ctrl-C and the time limit to be prompt
+        if on_progress is not None:
+            on_progress(trainer.snapshot())
+    return trainer.snapshot()

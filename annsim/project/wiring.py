@@ -1,0 +1,142 @@
+"""Edits to a project's network, and what becomes of its weights and its run."""
+
+from collections.abc import Collection, Mapping
+from typing import Any
+
+import numpy as np
+
+from annsim.errors import InputError
+from annsim.i18n import _
+from annsim.network.layout import Layout, carry_over, mask_for
+from annsim.network.model import Layer, Link, Network
+from annsim.project.edits import seeded_weights
+from annsim.project.project import Project
+
+Ends = tuple[str, str]
+
+
+def with_network(project: Project, network: Network) -> Project:
+    """Put another network in place of the project's. Weights that were learned or typed survive."""
+    if _arithmetic(network) == _arithmetic(project.network) and project.trained:
+        return project.but(network=network)
+    fresh = seeded_weights(project, network)
+    old, new = Layout(project.network), Layout(network)
+
+    def surviving(weights: np.ndarray) -> np.ndarray:
+        return carry_over(old, weights, new, fresh)
+
+    start = None if project.start_weights is None else surviving(project.start_weights)
+    if not project.trained:
+        # Drawn afresh, so that the start depends on the seed and not on the order of the edits.
+        weights = fresh if start is None else start
+        return project.but(network=network, weights=weights, start_weights=start, run=None)
+
+    run = None
+    if project.run is not None and (old.links, old.biases) == (new.links, new.biases):
+        # The run goes on. But its best score was another network's, and its momentum could move
+        # a weight that has just been frozen or cut.
+        run = project.run.reopened().but(best=None, memory=None, part_epoch=None)
+    weights = surviving(project.weights)
+    return project.but(network=network, weights=weights, start_weights=start, run=run)
+
+
+def _arithmetic(network: Network) -> tuple[object, ...]:
+    """All of a network that its results depend on, which leaves out how it is drawn."""
+    layers = [layer.fields() | {"position": None, "start": None} for layer in network.layers]
+    return layers, network.links
+
+
+def _rewired(project: Project, layers: Collection[Layer], links: Collection[Link]) -> Project:
+    return with_network(project, Network.checked(layers=tuple(layers), links=tuple(links)))
+
+
+def add_layer(project: Project, layer: Layer) -> Project:
+    return _rewired(project, [*project.network.layers, layer], project.network.links)
+
+
+def remove(project: Project, names: Collection[str], ends: Collection[Ends] = ()) -> Project:
+    """Delete some layers, with their links, and some other links."""
+    network = project.network
+    layers = [layer for layer in network.layers if layer.name not in names]
+    links = [
+        link
+        for link in network.links
+        if link.ends not in ends and link.source not in names and link.target not in names
+    ]
+    return _rewired(project, layers, links)
+
+
+def change_layer(project: Project, name: str, **changes: Any) -> Project:
+    network = project.network
+    old = network.layer(name)
+    if changes.get("activation", old.activation) != old.activation:
+        changes = {"parameters": {}} | changes
+    layers = [old.but(**changes) if layer is old else layer for layer in network.layers]
+    # The limits are checked on unmasked links first, before any mask of the new size is made.
+    bare = tuple(link.but(mask=None) for link in network.links)
+    resized = Network.checked(layers=tuple(layers), links=bare)
+    return _rewired(project, layers, [_masked(project, resized, link) for link in network.links])
+
+
+def _masked(project: Project, network: Network, link: Link) -> Link:
+    shape = network.shape_of(link)
+    if link.mask is not None and link.mask.shape == shape:
+        return link
+    place = [network.layers.index(network.layer(name)) for name in link.ends]
+    return link.but(mask=mask_for(link, shape, [project.seed, *place]))
+
+
+def move_layers(project: Project, positions: Mapping[str, tuple[float, float]]) -> Project:
+    layers = tuple(
+        layer.but(position=positions.get(layer.name, layer.position))
+        for layer in project.network.layers
+    )
+    return project.but(network=project.network.but(layers=layers))
+
+
+def rename_layer(project: Project, name: str, new_name: str) -> Project:
+    """No weight moves in w, so the run is untouched."""
+    new_name = new_name.strip()
+    if not new_name:
+        raise InputError(_("A layer needs a name."))
+
+    def renamed(found: str) -> str:
+        return new_name if found == name else found
+
+    network = project.network
+    layers = tuple(layer.but(name=renamed(layer.name)) for layer in network.layers)
+    links = tuple(
+        link.but(source=renamed(link.source), target=renamed(link.target)) for link in network.links
+    )
+    return project.but(network=network.but(layers=layers, links=links))
+
+
+def linked(network: Network, source: str, target: str) -> Network:
+    """The network with one more link, which is delayed if it closes a loop."""
+    link = Link(source=source, target=target, delay=int(_reaches(network, target, source)))
+    return network.but(links=(*network.links, link))
+
+
+def _reaches(network: Network, start: str, end: str) -> bool:
+    reached = {start}
+    for layer in network.order:
+        if any(
+            link.source in reached and not link.delay for link in network.links_into(layer.name)
+        ):
+            reached.add(layer.name)
+    return end in reached
+
+
+def connect(project: Project, source: str, target: str) -> Project:
+    return with_network(project, linked(project.network, source, target))
+
+
+def change_link(project: Project, ends: Ends, **changes: Any) -> Project:
+    network = project.network
+    old = network.link(*ends)
+    if old is None:
+        raise InputError(_("Those layers are not linked."))
+    if changes.get("pattern", old.pattern) not in (old.pattern, "custom"):
+        changes = {"mask": None} | changes
+    new = _masked(project, network, old.but(**changes))
+    return _rewired(project, network.layers, [new if ln is old else ln for ln in network.links])

@@ -1,0 +1,88 @@
+"""Adam, on shuffled mini-batches."""
+
+import math
+from typing import ClassVar, Literal
+
+from pydantic import Field
+
+from annsim.engine.assess import assess_error, measure_rows
+from annsim.engine.chance import shuffle_into
+from annsim.engine.compiler import kernel
+from annsim.engine.run import Assess, Method, Outcome, Run
+from annsim.i18n import N_
+from annsim.rules.backpropagation import FAMILY
+from annsim.rules.base import ADVANCED, Problem
+from annsim.rules.gradient import GradientRule, learning_rate
+
+EPSILON = 1e-8
+
+
+class Adam(GradientRule):
+    """Kingma and Ba (2015), International Conference on Learning Representations."""
+
+    name: Literal["adam"] = "adam"
+    lr: float = learning_rate(0.01)
+    batch_size: int = Field(
+        64,
+        ge=1,
+        le=10**9,
+        title=N_("Batch size"),
+        description=N_("How many rows are seen between one update and the next."),
+    )
+    beta1: float = Field(
+        0.9,
+        ge=0,
+        lt=1,
+        title=N_("Memory of g"),
+        description=N_("How slowly the running average of the gradient forgets."),
+        json_schema_extra=ADVANCED,
+    )
+    beta2: float = Field(
+        0.999,
+        ge=0,
+        lt=1,
+        title=N_("Memory of g²"),
+        description=N_("How slowly the running average of the squared gradient forgets."),
+        json_schema_extra=ADVANCED,
+    )
+
+    title: ClassVar = N_("Adam")
+    family: ClassVar = FAMILY
+    summary: ClassVar = N_(
+        "Each weight gets its own step size from running averages of its gradient."
+    )
+    formula: ClassVar = (
+        r"\Delta w = -\mathit{lr} \cdot \hat{m} \,/\, (\sqrt{\hat{v}} + \varepsilon)"
+    )
+
+    def method(self, problem: Problem) -> Method:
+        return Method(
+            assess_error,
+            adam_step,
+            settings=(self.lr, self.beta1, self.beta2, self.batch_size),
+            vectors={"mean": 0.0, "mean_square": 0.0},
+            decay=self.decay,
+        )
+
+
+@kernel
+def adam_step(run: Run, assess: Assess) -> int:
+    lr, beta1, beta2, batch_size = run.settings
+    mean, mean_square = run.vectors
+    progress, gradient, weights = run.progress[0], run.gradient, run.weights
+    if progress.cursor == 0:
+        shuffle_into(run.order, run.rows, progress)
+    batch = run.order[progress.cursor : progress.cursor + int(batch_size)]
+    measure_rows(run, batch, gradient)
+
+    # Both averages start at 0, and these factors undo that bias.
+    first_correction = 1 / (1 - beta1 ** (progress.steps + 1.0))
+    second_correction = 1 / (1 - beta2 ** (progress.steps + 1.0))
+    for i in range(weights.size):
+        mean[i] = beta1 * mean[i] + (1 - beta1) * gradient[i]
+        mean_square[i] = beta2 * mean_square[i] + (1 - beta2) * gradient[i] ** 2
+        typical_size = math.sqrt(mean_square[i] * second_correction)
+        weights[i] -= lr * mean[i] * first_correction / (typical_size + EPSILON)
+
+    progress.cursor += batch.size
+    return Outcome.EPOCH.value if progress.cursor == run.rows.size else Outcome.MID_EPOCH.value

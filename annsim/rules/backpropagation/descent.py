@@ -1,0 +1,93 @@
+"""Gradient descent, plain and with momentum."""
+
+from typing import Any, ClassVar, Literal
+
+from pydantic import Field
+
+from annsim.engine.assess import assess_gradient
+from annsim.engine.compiler import Vector, inline_kernel, kernel
+from annsim.engine.run import Assess, Method, Outcome, Run
+from annsim.i18n import N_
+from annsim.rules.backpropagation import FAMILY
+from annsim.rules.base import ADVANCED, Problem
+from annsim.rules.gradient import GradientRule, learning_rate
+
+
+def momentum_constant() -> Any:
+    return Field(
+        0.9,
+        ge=0,
+        lt=1,
+        title=N_("Momentum"),
+        description=N_("The share of the last step that is kept in the next."),
+    )
+
+
+class DescentRule(GradientRule):
+    family: ClassVar = FAMILY
+
+    lr: float = learning_rate(0.1)
+    grad_scale: float = Field(
+        1,
+        gt=0,
+        title=N_("Gradient scale"),
+        description=N_("1 follows the true gradient; 0.5 follows that of ½Σe², as textbooks do."),
+        json_schema_extra=ADVANCED,
+    )
+
+
+class GradientDescent(DescentRule):
+    """Rumelhart, Hinton and Williams (1986), Nature 323, 533-536."""
+
+    name: Literal["traingd"] = "traingd"
+
+    title: ClassVar = N_("Gradient descent")
+    summary: ClassVar = N_("Plain backpropagation: every weight steps against its gradient.")
+    formula: ClassVar = r"\Delta w = -\mathit{lr} \cdot g"
+
+    def method(self, problem: Problem) -> Method:
+        settings = (self.lr * self.grad_scale,)
+        return Method(assess_gradient, descent_step, settings, decay=self.decay)
+
+
+@kernel
+def descent_step(run: Run, assess: Assess) -> int:
+    (lr,) = run.settings
+    for i in range(run.weights.size):
+        run.weights[i] -= lr * run.gradient[i]
+    return Outcome.EPOCH.value
+
+
+class Momentum(DescentRule):
+    """Rumelhart, Hinton and Williams (1986), Nature 323, 533-536."""
+
+    name: Literal["traingdm"] = "traingdm"
+    mc: float = momentum_constant()
+
+    title: ClassVar = N_("Momentum")
+    summary: ClassVar = N_("Keeps part of its last step, and so rolls through narrow valleys.")
+    formula: ClassVar = (
+        r"\Delta w \leftarrow \mathit{mc} \cdot \Delta w - (1 - \mathit{mc}) \, \mathit{lr} \cdot g"
+    )
+
+    def method(self, problem: Problem) -> Method:
+        settings = (self.lr * self.grad_scale, self.mc)
+        memory = {"step": 0.0}
+        return Method(assess_gradient, momentum_step, settings, vectors=memory, decay=self.decay)
+
+
+@inline_kernel
+def move_with_momentum(run: Run, step: Vector, lr: float, mc: float) -> None:
+    if run.progress[0].steps == 0:
+        mc = 0.0  # there is no last step yet, so the first is plain descent
+    for i in range(run.weights.size):
+        step[i] = mc * step[i] - (1 - mc) * lr * run.gradient[i]
+        run.weights[i] += step[i]
+
+
+@kernel
+def momentum_step(run: Run, assess: Assess) -> int:
+    lr, mc = run.settings
+    (step,) = run.vectors
+    move_with_momentum(run, step, lr, mc)
+    return Outcome.EPOCH.value

@@ -1,0 +1,75 @@
+"""Resilient backpropagation."""
+
+from typing import ClassVar, Literal
+
+import numpy as np
+from pydantic import Field
+
+from annsim.engine.assess import assess_gradient
+from annsim.engine.compiler import kernel
+from annsim.engine.run import Assess, Method, Outcome, Run
+from annsim.i18n import N_
+from annsim.rules.backpropagation import FAMILY
+from annsim.rules.base import ADVANCED, Problem, slider
+from annsim.rules.gradient import GradientRule
+
+
+class Resilient(GradientRule):
+    """Riedmiller and Braun (1993), IEEE Conference on Neural Networks, without backtracking."""
+
+    name: Literal["trainrp"] = "trainrp"
+    delta0: float = Field(
+        0.07,
+        gt=0,
+        title=N_("First step"),
+        description=N_("How far each weight moves in the first epoch."),
+        json_schema_extra=slider(1e-3, 1),
+    )
+    delt_inc: float = Field(
+        1.2,
+        ge=1,
+        title=N_("Step growth"),
+        description=N_("Multiplies a weight's step while its gradient keeps its sign."),
+    )
+    delt_dec: float = Field(
+        0.5,
+        gt=0,
+        le=1,
+        title=N_("Step cut"),
+        description=N_("Multiplies a weight's step when its gradient changes sign."),
+    )
+    deltamax: float = Field(
+        50,
+        gt=0,
+        title=N_("Largest step"),
+        description=N_("No weight moves further than this in one epoch."),
+        json_schema_extra=ADVANCED,
+    )
+
+    title: ClassVar = N_("Resilient")
+    family: ClassVar = FAMILY
+    summary: ClassVar = N_("Uses only the gradient's sign, so flat regions do not slow it down.")
+    formula: ClassVar = r"\Delta w = -D \cdot \mathrm{sign}(g)"
+
+    def method(self, problem: Problem) -> Method:
+        return Method(
+            assess_gradient,
+            resilient_step,
+            settings=(self.delt_inc, self.delt_dec, self.deltamax),
+            vectors={"step_size": self.delta0, "last_gradient": 0.0},
+            decay=self.decay,
+        )
+
+
+@kernel
+def resilient_step(run: Run, assess: Assess) -> int:
+    delt_inc, delt_dec, deltamax = run.settings
+    step_size, last_gradient = run.vectors
+    for i in range(run.weights.size):
+        direction = np.sign(run.gradient[i])
+        agreement = direction * last_gradient[i]
+        growth = delt_inc if agreement > 0 else delt_dec if agreement < 0 else 1.0
+        step_size[i] = min(step_size[i] * growth, deltamax)
+        run.weights[i] -= step_size[i] * direction
+        last_gradient[i] = run.gradient[i]
+    return Outcome.EPOCH.value

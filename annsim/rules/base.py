@@ -1,0 +1,111 @@
+"""What every learning rule declares."""
+
+from dataclasses import dataclass, field
+from typing import Any, ClassVar
+
+import numpy as np
+from pydantic import Field
+
+from annsim.engine.plan import Samples
+from annsim.engine.run import Method
+from annsim.i18n import N_
+from annsim.network.model import Network
+from annsim.value import Value
+
+# Marks for a setting's `json_schema_extra`, which the generated panels read.
+ADVANCED: dict[str, Any] = {"advanced": True}
+
+
+def slider(lowest: float, highest: float) -> dict[str, Any]:
+    """Offer a logarithmic slider over the usual values of a setting."""
+    return {"slider": [lowest, highest]}
+
+
+class Stop(Value):
+    """When a stage of training ends."""
+
+    epochs: int = Field(
+        1000,
+        ge=0,
+        le=10**12,
+        title=N_("Epochs reach"),
+        description=N_("An epoch presents every training row once."),
+    )
+    goal: float = Field(
+        0,
+        ge=0,
+        title=N_("Error falls to"),
+        description=N_("Compared with the chosen error on the training rows, in scaled units."),
+    )
+    max_fail: int = Field(
+        100,
+        ge=0,
+        le=10**12,
+        title=N_("Validation stalls"),
+        description=N_("Epochs in a row with a validation error above its best; 0 means never."),
+        json_schema_extra={"zero_means": N_("never")},
+    )
+    min_grad: float = Field(
+        1e-5,
+        ge=0,
+        title=N_("Gradient falls to"),
+        description=N_("Below this length of the gradient, there is no slope left to follow."),
+        json_schema_extra=ADVANCED,
+    )
+    time: float = Field(
+        0,
+        ge=0,
+        title=N_("Seconds reach"),
+        description=N_("The time spent training; 0 means no limit."),
+        json_schema_extra=ADVANCED | {"zero_means": N_("never")},
+    )
+
+
+@dataclass(frozen=True)
+class Problem:
+    """What a rule is about to be run on."""
+
+    network: Network
+    samples: Samples
+    rows: np.ndarray  # the training rows
+
+
+@dataclass(frozen=True)
+class Refusal:
+    """Why a rule cannot train a network, and what would put that right."""
+
+    sentence: str
+    layer: str | None = None  # where the fault is
+    layer_changes: dict[str, Any] = field(default_factory=dict)
+    settings: dict[str, Any] = field(default_factory=dict)
+    other_rule: str | None = None
+
+
+class Rule(Value):
+    """A rule's fields are its settings. Subclasses narrow `name` to their own."""
+
+    name: str
+
+    title: ClassVar[str]
+    family: ClassVar[str]
+    summary: ClassVar[str]
+    formula: ClassVar[str]  # LaTeX
+    template: ClassVar[str] = "bp"  # the name of a template that this rule can train
+    stop_defaults: ClassVar[dict[str, float]] = {}
+
+    def refusal(self, network: Network, n_rows: int) -> Refusal | None:
+        """Why this rule does not suit a network and this many training rows, if it does not."""
+        raise NotImplementedError
+
+    def method(self, problem: Problem) -> Method:
+        """The rule's step and memory, for a problem that it has not refused."""
+        raise NotImplementedError
+
+    @property
+    def measure(self) -> str:
+        """The name of the error that this rule reports."""
+        raise NotImplementedError
+
+    @classmethod
+    def setting_names(cls) -> list[str]:
+        return [name for name in cls.model_fields if name != "name"]

@@ -1,0 +1,70 @@
+"""What the rules that follow the gradient of a supervised error have in common."""
+
+from typing import Any, Literal
+
+from pydantic import Field
+
+from annsim.i18n import N_, _
+from annsim.network.model import Layer, Network
+from annsim.rules.base import ADVANCED, Refusal, Rule, slider
+
+
+def learning_rate(default: float) -> Any:
+    return Field(
+        default,
+        gt=0,
+        title=N_("Learning rate"),
+        description=N_("The size of a step. Too small is slow; too large overshoots."),
+        json_schema_extra=slider(1e-4, 1),
+    )
+
+
+def error_measure() -> Any:
+    return Field(
+        "mse",
+        title=N_("Error measure"),
+        description=N_(
+            "mse is the mean squared error and sse the sum, so a step on sse is far larger. "
+            "Cross-entropy suits softmax and logistic outputs."
+        ),
+    )
+
+
+class GradientRule(Rule):
+    perf: Literal["mse", "sse", "crossentropy"] = error_measure()
+    decay: float = Field(
+        0,
+        ge=0,
+        title=N_("Weight decay"),
+        description=N_("Adds decay·‖W‖² to what is minimised, which keeps the fit smooth."),
+        json_schema_extra=ADVANCED,
+    )
+
+    @property
+    def measure(self) -> str:
+        return self.perf
+
+    def refusal(self, network: Network, n_rows: int) -> Refusal | None:
+        for link in network.links:
+            if link.delay:
+                sentence = _("{rule} cannot follow the loop into {layer}; remove the delayed link.")
+                return Refusal(sentence.format(rule=self.name, layer=link.target), link.target)
+        for layer in network.layers:
+            if not layer.is_input and not layer.function.has_derivative:
+                sentence = _("{activation} has no slope for {rule} to follow.")
+                return Refusal(
+                    sentence.format(activation=layer.activation, rule=self.name),
+                    layer.name,
+                    layer_changes={"activation": _smooth_twin(layer)},
+                )
+        for layer in network.outputs:
+            if self.perf == "crossentropy" and layer.activation not in ("softmax", "logsig"):
+                sentence = _("Cross-entropy needs probabilities: a softmax or logsig output.")
+                return Refusal(sentence, layer.name, settings={"perf": "mse"})
+        return None
+
+
+def _smooth_twin(layer: Layer) -> str:
+    if layer.activation == "compet":
+        return "softmax"
+    return "tansig" if layer.output_range[0] < 0 else "logsig"

@@ -1,0 +1,1 @@
+"""Jobs that build and train whole projects."""

@@ -1,0 +1,90 @@
+"""From a table to a trained project."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from annsim.data.dataset import Dataset, Split
+from annsim.data.reader import as_table, column_from_array
+from annsim.data.table import Table, Task
+from annsim.errors import InputError
+from annsim.i18n import _
+from annsim.project import edits, templates
+from annsim.project.project import Project
+from annsim.project.training import OnProgress, train
+
+Names = str | Sequence[str]
+DEFAULT_HIDDEN = (10,)
+
+
+def fit(
+    data: Any, target: Any = (), *, on_progress: OnProgress | None = None, **choices: Any
+) -> Project:
+    """Build a network for some data and train it. The keywords are those of `build`."""
+    return train(build(data, target, **choices), on_progress)
+
+
+def build(
+    data: Any,
+    target: Any = (),
+    *,
+    ignore: Names = (),
+    inputs: Names = (),
+    task: Task | None = None,
+    hidden: int | Sequence[int] | None = None,
+    rule: str | None = None,
+    split: str | None = None,
+    seed: int = 1,
+    **settings: Any,
+) -> Project:
+    """An untrained project.
+
+    `data` is a path, a table, a data frame or rows of values. `target` names one or more of its
+    columns, or else holds the targets themselves; by default it is the last column. `inputs`
+    names columns to use although they look like ids or names. `settings` are the rule's and the
+    stop's, such as `lr=0.05, epochs=500`.
+    """
+    if task not in (None, "regression", "classification"):
+        raise InputError(_("The task must be regression or classification."))
+    table = as_table(data)
+    if _holds_names(target, table):
+        targets = _listed(target)
+    else:
+        table, targets = _with_target_values(table, np.asarray(target))
+    table = table.with_roles(
+        targets or [c.name for c in table.targets], _listed(ignore), _listed(inputs), task
+    )
+
+    dataset = Dataset.prepare(table, Split.parse(split) if split else None)
+    if seed != dataset.split.seed:
+        dataset = Dataset.prepare(table, dataset.split.but(seed=seed))
+    sizes = DEFAULT_HIDDEN if hidden is None else np.atleast_1d(hidden).tolist()
+    network = templates.multilayer(dataset.coding, [size for size in sizes if size != 0])
+    stage = templates.suitable_stage(network, dataset, rule).with_settings(settings)
+    blank = Project.checked(seed=seed, data=dataset, recipe=(stage,))
+    return blank.but(network=network, weights=edits.seeded_weights(blank, network))
+
+
+def _listed(names: Names) -> list[str]:
+    return [names] if isinstance(names, str) else list(names)
+
+
+def _holds_names(target: Any, table: Table) -> bool:
+    if isinstance(target, list | tuple) and all(isinstance(name, str) for name in target):
+        return len(target) != table.n_rows or set(target) <= {c.name for c in table.columns}
+    return isinstance(target, str)
+
+
+def _with_target_values(table: Table, values: np.ndarray) -> tuple[Table, list[str]]:
+    """Inputs and targets that were given apart, as scikit-learn takes them, as one table."""
+    if values.ndim not in (1, 2) or len(values) != table.n_rows:
+        message = _("There are {rows} rows of inputs, so give as many rows of targets.")
+        raise InputError(message.format(rows=table.n_rows))
+    cells = values.reshape(len(values), -1).T
+    names = ["y"] if len(cells) == 1 else [f"y{i}" for i in range(1, len(cells) + 1)]
+    taken = {column.name.casefold() for column in table.columns}
+    names = [f"target {name}" if name in taken else name for name in names]
+    given = [column.but(role="input") for column in table.columns]
+    added = [column_from_array(name, each) for name, each in zip(names, cells, strict=True)]
+    return table.but(columns=(*given, *added), notes=()), names

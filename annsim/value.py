@@ -1,0 +1,172 @@
+"""Immutable, validated values: what networks, tables, rules and projects are made of."""
+
+import base64
+from typing import Annotated, Any, Self
+
+import numpy as np
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    PlainSerializer,
+    PlainValidator,
+    SerializationInfo,
+    ValidationError,
+    ValidationInfo,
+    WithJsonSchema,
+)
+
+from annsim.errors import InputError
+from annsim.i18n import _
+
+LARGEST_PLAIN_ARRAY = 10_000
+BYTES_PER_CHUNK = 3 * 2**18  # a multiple of 3, so no chunk but the last is padded
+
+
+class Value(BaseModel):
+    """A frozen record. Changing one means making another, which shares what is unchanged."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
+
+    def but(self, **changes: Any) -> Self:
+        """A validated copy with some fields changed."""
+        return self.checked(**(self.fields() | changes))
+
+    @classmethod
+    def checked(cls, **fields: Any) -> Self:
+        """Build a value from what a user typed, or say in a sentence what is wrong with it."""
+        try:
+            return cls(**fields)
+        except ValidationError as error:
+            raise InputError(first_problem(error)) from None
+
+    def fields(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in type(self).model_fields}
+
+    def __eq__(self, other: object) -> bool:
+        return self is other or (type(other) is type(self) and _same(self.fields(), other.fields()))
+
+    __hash__ = None  # type: ignore[assignment]
+
+
+def _same(first: Any, second: Any) -> bool:
+    if first is second:
+        return True
+    if isinstance(first, np.ndarray) or isinstance(second, np.ndarray):
+        return type(first) is type(second) and np.array_equal(first, second, equal_nan=True)
+    if isinstance(first, dict) and isinstance(second, dict):
+        return first.keys() == second.keys() and all(_same(first[k], second[k]) for k in first)
+    return bool(first == second)
+
+
+def first_problem(error: ValidationError) -> str:
+    """The first of pydantic's complaints, as one sentence."""
+    problem = error.errors(include_url=False)[0]
+    context = problem.get("ctx", {})
+    if isinstance(context.get("error"), InputError):
+        return str(context["error"])
+    sentences = {
+        "greater_than": _("{name} must be above {gt}."),
+        "greater_than_equal": _("{name} must be at least {ge}."),
+        "less_than": _("{name} must be below {lt}."),
+        "less_than_equal": _("{name} must be at most {le}."),
+        "literal_error": _("{name} must be {expected}."),
+        "float_parsing": _("{name} must be a number."),
+        "finite_number": _("{name} must be a finite number."),
+        "int_parsing": _("{name} must be a whole number."),
+        "int_from_float": _("{name} must be a whole number."),
+        "missing": _("{name} is missing."),
+    }
+    sentence = sentences.get(problem["type"], _("{name} is not valid: {detail}."))
+    name = ".".join(str(part) for part in problem["loc"])
+    return sentence.format_map(context | {"name": name, "detail": problem["msg"]})
+
+
+class ArrayStore:
+    """The large arrays of one file. Each is stored once, however many values share it."""
+
+    def __init__(self, arrays: list[np.ndarray] | None = None) -> None:
+        self.arrays = arrays or []
+
+    def add(self, array: np.ndarray) -> int:
+        for index, stored in enumerate(self.arrays):
+            if stored is array:
+                return index
+        self.arrays.append(array)
+        return len(self.arrays) - 1
+
+
+class PackedArray(BaseModel):
+    """A large array in a file: little-endian bytes, row by row, as chunks of base64."""
+
+    model_config = ConfigDict(extra="forbid", defer_build=True)
+
+    dtype: Annotated[str, WithJsonSchema({"enum": ["<f8", "<i8", "|i1", "|b1"]})]
+    shape: tuple[int, ...]
+    base64: list[str]
+
+    @classmethod
+    def pack(cls, array: np.ndarray) -> Self:
+        raw = array.astype(array.dtype.newbyteorder("<"), copy=False).reshape(-1).view(np.uint8)
+        starts = range(0, raw.size, BYTES_PER_CHUNK)
+        chunks = [base64.b64encode(raw[i : i + BYTES_PER_CHUNK].data).decode() for i in starts]
+        return cls(dtype=array.dtype.newbyteorder("<").str, shape=array.shape, base64=chunks)
+
+    def unpack(self) -> np.ndarray:
+        if self.dtype not in ("<f8", "<i8", "|i1", "|b1"):
+            raise ValueError(f"unknown dtype {self.dtype}")
+        raw = b"".join(base64.b64decode(chunk, validate=True) for chunk in self.base64)
+        return np.frombuffer(raw, self.dtype).reshape(self.shape)
+
+
+def read_only(array: np.ndarray) -> np.ndarray:
+    """Give up the right to write to an array, so that a value can take it without a copy."""
+    array.flags.writeable = False
+    return array
+
+
+def _validator(dtype: type, dimensions: int) -> PlainValidator:
+    def validate(given: Any, info: ValidationInfo) -> np.ndarray:
+        try:
+            if isinstance(given, dict) and isinstance(info.context, ArrayStore):
+                given = info.context.arrays[given["array"]]
+            shareable = isinstance(given, np.ndarray) and not given.flags.writeable
+            array: np.ndarray = np.array(given, dtype, copy=None if shareable else True, order="C")
+        except (TypeError, LookupError, OverflowError) as error:
+            raise ValueError("not an array of numbers") from error
+        if array.ndim != dimensions:
+            raise ValueError(f"expected {dimensions} dimensions, found {array.ndim}")
+        return read_only(array)
+
+    return PlainValidator(validate)
+
+
+def _serialise(array: np.ndarray, info: SerializationInfo) -> Any:
+    # JSON's lists can show neither an infinity nor the shape of an empty matrix.
+    fits_a_list = not np.isinf(array).any() and (array.size > 0 or array.ndim == 1)
+    if isinstance(info.context, ArrayStore) and (
+        array.size > LARGEST_PLAIN_ARRAY or not fits_a_list
+    ):
+        return {"array": info.context.add(array)}
+    return np.where(np.isnan(array), None, array).tolist()  # type: ignore[call-overload]
+
+
+_AS_JSON = PlainSerializer(_serialise)
+_SCHEMA = WithJsonSchema(
+    {
+        "description": "Nested lists, with null for a missing number, or an index into `arrays`.",
+        "anyOf": [
+            {"type": "array"},
+            {
+                "type": "object",
+                "properties": {"array": {"type": "integer", "minimum": 0}},
+                "required": ["array"],
+            },
+        ],
+    }
+)
+
+Numbers = Annotated[np.ndarray, _validator(np.float64, 1), _AS_JSON, _SCHEMA]
+NumberRows = Annotated[np.ndarray, _validator(np.float64, 2), _AS_JSON, _SCHEMA]
+Integers = Annotated[np.ndarray, _validator(np.int64, 1), _AS_JSON, _SCHEMA]
+SmallIntegers = Annotated[np.ndarray, _validator(np.int8, 1), _AS_JSON, _SCHEMA]
+FlagRows = Annotated[np.ndarray, _validator(np.bool_, 2), _AS_JSON, _SCHEMA]

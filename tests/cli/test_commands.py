@@ -1,0 +1,104 @@
+import csv
+import json
+
+import numpy as np
+import pytest
+
+import annsim
+from annsim.cli import run
+
+
+@pytest.fixture
+def annsim_command(capsys, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    random = np.random.default_rng(0)
+    rows = [f"{i:03},{a},{b},{a * b + 10}" for i, (a, b) in enumerate(random.random((80, 2)))]
+    (tmp_path / "data.csv").write_text("\n".join(["id,a,b,y", *rows]))
+
+    def command(line):
+        status = run(line.split())
+        printed = capsys.readouterr()
+        return status, json.loads(printed.out) if "--json" in line else printed.out, printed.err
+
+    return command
+
+
+def test_inspect_reports_rows_kinds_and_roles(annsim_command):
+    _, report, _ = annsim_command("inspect data.csv --json")
+    assert report["rows"] == 80 and "id" in report["notes"][0]
+    assert [column["role"] for column in report["columns"]] == [
+        "ignored",
+        "input",
+        "input",
+        "target",
+    ]
+
+
+def test_fit_obeys_what_is_named(annsim_command):
+    options = "--hidden 4,3 --rule traingdx --split 50/25/25 --set epochs=7 --set lr=0.05 --seed 3"
+    status, report, _ = annsim_command(
+        f"fit data.csv --target a --ignore b {options} -o p.annsim --json"
+    )
+    project = annsim.load("p.annsim")
+    assert (status, report["epochs"], report["stopped_by"]) == (0, 7, "epochs")
+    assert (project.network.sizes, project.stage.rule.lr, project.seed) == ("1-4-3-1", 0.05, 3)
+    assert report["metrics"]["a"]["test"]["rows"] == 20
+
+
+def test_train_goes_on_to_a_total_and_writes_only_when_asked(annsim_command, tmp_path):
+    _, unbroken, _ = annsim_command("fit data.csv --rule adam --set epochs=20 --json")
+    annsim_command("fit data.csv --rule adam --set epochs=8 -o p.annsim")
+    before = (tmp_path / "p.annsim").read_bytes()
+    _, resumed, said = annsim_command("train p.annsim --set epochs=20 --json")
+    assert resumed == unbroken
+    assert "Nothing was saved" in said and (tmp_path / "p.annsim").read_bytes() == before
+
+
+def test_predict_keeps_every_row_and_cell_and_writes_text_as_text(annsim_command, tmp_path):
+    annsim_command("fit data.csv -o p.annsim")
+    (tmp_path / "new.csv").write_text("B;note;A\n0.50;=1+1;0.5\n;007;\n9;far;0.5\n")
+    status, _, said = annsim_command("predict p.annsim new.csv -o out.csv")
+    raw = (tmp_path / "out.csv").read_bytes()
+    header, first, blank, _ = csv.reader(raw.decode("utf-8-sig").splitlines())
+    assert status == 0 and raw.startswith(b"\xef\xbb\xbf")
+    assert header == ["B", "note", "A", "y_predicted"]
+    assert first[:3] == ["0.50", "'=1+1", "0.5"] and blank == ["", "007", "", ""]
+    assert float(first[3]) == pytest.approx(
+        annsim.load("p.annsim").predict([[0.5, 0.5]])[0], rel=1e-15
+    )
+    assert "b: outside the training range in rows 3" in said
+
+
+def test_a_diverged_run_exits_with_1(annsim_command):
+    status, report, _ = annsim_command("fit data.csv --rule traingd --set lr=900 --json")
+    assert (status, report["stopped_by"]) == (1, "diverged")
+
+
+def test_rules_lists_each_rule_s_settings(annsim_command):
+    listed = {rule["name"]: rule["settings"] for rule in annsim_command("rules --json")[1]["rules"]}
+    assert (listed["trainlm"]["max_fail"], listed["traingdm"]["mc"]) == (6, 0.9)
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("fit absent.csv", "no file absent.csv"),
+        ("fit data.csv --target z", "no column z"),
+        ("fit data.csv --rule magic", "no rule magic"),
+        ("fit data.csv --set lr", "NAME=VALUE"),
+        ("fit data.csv --set mu=-1", "mu must be above 0"),
+        ("fit data.csv --set speed=1", "no setting speed"),
+        ("fit data.csv --hidden ten", "whole numbers"),
+        ("fit data.csv --hidden 5000,5000", "over the limit"),
+        ("fit data.csv --ignore a --ignore b", "No column is an input"),
+        ("fit data.csv -o data.csv", "cannot be the output"),
+        ("fit data.csv -o nowhere/p.annsim", "folder that exists"),
+        ("fit data.csv --nonsense", "--nonsense"),
+        ("train data.csv", "not a project"),
+        ("absent.annsim", "no file absent.annsim"),
+    ],
+)
+def test_bad_input_gets_a_sentence_and_status_2(annsim_command, line, cause):
+    status, printed, said = annsim_command(line)
+    assert (status, printed) == (2, "")
+    assert cause in said.splitlines()[-1] and "Traceback" not in said
