@@ -3,7 +3,7 @@
 import os
 import shutil
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
@@ -16,6 +16,12 @@ from annsim.limits import MAX_FILE_BYTES
 def require_file(path: Path) -> None:
     if not path.is_file():
         raise InputError(_("There is no file {file}; check its name and folder.").format(file=path))
+
+
+def refuse_overwriting(output: Path, in_use: Iterable[Path]) -> None:
+    if output.exists() and any(path.exists() and output.samefile(path) for path in in_use):
+        message = _("{file} is being read, so it cannot be the output; choose another name.")
+        raise InputError(message.format(file=output))
 
 
 def read_bytes(path: Path) -> bytes:

@@ -12,6 +12,7 @@ from cyclopts import App, CycloptsError
 from annsim import __version__
 from annsim.cli import describe, modelling
 from annsim.errors import InputError
+from annsim.files import require_file
 
 BAD_INPUT = 2
 
@@ -40,8 +41,6 @@ def window(file: Path | None = None, /) -> int:
     file
         A project or a data file to open.
     """
-    from annsim.files import require_file
-
     if file is not None:
         require_file(file)
     from annsim.gui.application import run

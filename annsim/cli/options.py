@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from cyclopts import Parameter
 
 from annsim.errors import InputError
+from annsim.files import refuse_overwriting
 from annsim.i18n import _
 
 if TYPE_CHECKING:
@@ -73,6 +74,4 @@ def check_output(output: Path | None, *inputs: Path) -> None:
     if output.is_dir() or not output.resolve().parent.is_dir():
         message = _("{file} cannot be written; name a file in a folder that exists.")
         raise InputError(message.format(file=output))
-    if output.exists() and any(given.exists() and output.samefile(given) for given in inputs):
-        message = _("{file} is being read, so it cannot be the output; choose another name.")
-        raise InputError(message.format(file=output))
+    refuse_overwriting(output, inputs)

@@ -10,7 +10,7 @@ from pydantic import Field, model_validator
 from annsim.data.coding import ClassCoding, Coding, Scaling
 from annsim.data.table import Table
 from annsim.errors import InputError
-from annsim.i18n import N_, _, ngettext
+from annsim.i18n import N_, _
 from annsim.value import SmallIntegers, Value
 
 FEWEST_ROWS_TO_SPLIT = 50
@@ -129,22 +129,25 @@ class Dataset(Value):
         training = self.inputs[rows]
         return np.column_stack([training.min(axis=0), training.max(axis=0)])
 
+    @property
+    def scales_targets(self) -> bool:
+        """Whether errors are in other units than the data's."""
+        return self.scaling != "none" and not all(column.is_text for column in self.table.targets)
+
     def targets(self, output_ranges: np.ndarray) -> np.ndarray:
         return self.coding.encode_targets(self.table.targets, output_ranges)
+
+    def with_table(self, table: Table) -> Self:
+        """The same split and scaling, after a change to the roles or kinds of the columns."""
+        return self.prepare(table, self.split, self.scaling)
+
+    def with_split(self, split: Split) -> Self:
+        return self.prepare(self.table, split, self.scaling)
 
     def summary(self) -> list[str]:
         """What will be learned from, and what had to be left out or filled in."""
         table, n_usable = self.table, int(self.usable.sum())
-        counts = [
-            ngettext("{count:,} sample", "{count:,} samples", n_usable).format(count=n_usable),
-            ngettext("{count:,} input", "{count:,} inputs", len(table.inputs)).format(
-                count=len(table.inputs)
-            ),
-            ngettext("{count:,} target", "{count:,} targets", len(table.targets)).format(
-                count=len(table.targets)
-            ),
-        ]
-        sentences = [", ".join(counts)]
+        sentences = [table.summary(n_usable)]
         if n_left_out := table.n_rows - n_usable:
             sentences.append(
                 _("Rows left out for lack of a target: {count:,}").format(count=n_left_out)

@@ -102,14 +102,18 @@ class Function(Sampled):
     end: float = Field(1, le=1e12, title=N_("To"))
 
     @model_validator(mode="after")
-    def _check_interval(self) -> Self:
+    def _check_formula_and_interval(self) -> Self:
+        evaluate_formula(self.formula, dict.fromkeys(self._variables(), 1.0))
         if self.start >= self.end:
             raise InputError(_("The interval must end after it starts."))
         return self
 
+    def _variables(self) -> list[str]:
+        return ["x1", "x2"] if "x1" in self.formula or "x2" in self.formula else ["x"]
+
     def generate(self) -> Dataset:
         random = np.random.default_rng(self.seed)
-        if "x1" in self.formula or "x2" in self.formula:
+        if len(self._variables()) == 2:
             first, second = random.uniform(self.start, self.end, (2, self.rows))
             inputs = {"x1": first, "x2": second}
         else:

@@ -8,7 +8,7 @@ import numpy as np
 from pydantic import model_validator
 
 from annsim.errors import InputError
-from annsim.i18n import _
+from annsim.i18n import _, ngettext
 from annsim.limits import MAX_CELLS
 from annsim.value import Numbers, Value
 
@@ -128,6 +128,15 @@ class Table(Value):
     @property
     def targets(self) -> list[Column]:
         return [column for column in self.columns if column.role == "target"]
+
+    def summary(self, n_samples: int) -> str:
+        n_inputs, n_targets = len(self.inputs), len(self.targets)
+        counts = [
+            ngettext("{count:,} sample", "{count:,} samples", n_samples).format(count=n_samples),
+            ngettext("{count:,} input", "{count:,} inputs", n_inputs).format(count=n_inputs),
+            ngettext("{count:,} target", "{count:,} targets", n_targets).format(count=n_targets),
+        ]
+        return ", ".join(counts)
 
     def column(self, name: str) -> Column:
         return self.named([name])[0]

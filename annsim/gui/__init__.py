@@ -1,0 +1,1 @@
+"""The window. It holds no mathematics, and nothing outside this package imports Qt."""

@@ -5,9 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from annsim.data.coding import Scaling
-from annsim.data.dataset import Dataset, Split
-from annsim.data.table import Table
+from annsim.data.dataset import Dataset
 from annsim.network.initialise import initial_weights
 from annsim.network.layout import Layout
 from annsim.network.model import Network
@@ -48,25 +46,6 @@ def with_weights(project: Project, weights: np.ndarray) -> Project:
 def with_data(project: Project, data: Dataset) -> Project:
     """Learn from other data. The weights start again, so no test row has ever been trained on."""
     return reset(project.but(data=data))
-
-
-def with_table(project: Project, table: Table) -> Project:
-    """Change the roles or kinds of the present columns, keeping the split and the scaling."""
-    if project.data is None:
-        return with_data(project, Dataset.prepare(table))
-    return with_data(project, Dataset.prepare(table, project.data.split, project.data.scaling))
-
-
-def with_split(project: Project, split: Split) -> Project:
-    if project.data is None:
-        return project
-    return with_data(project, Dataset.prepare(project.data.table, split, project.data.scaling))
-
-
-def with_scaling(project: Project, scaling: Scaling) -> Project:
-    if project.data is None:
-        return project
-    return with_data(project, Dataset.prepare(project.data.table, project.data.split, scaling))
 
 
 def with_rule(project: Project, rule_name: str) -> Project:

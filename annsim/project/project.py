@@ -72,6 +72,13 @@ class Project(Value):
     def kept_epoch(self) -> int:
         return self.run.best.epoch if self.run and self.run.best else self.epoch
 
+    @property
+    def shown_model(self) -> tuple[np.ndarray, int]:
+        """The weights to draw results for, and their epoch: the kept ones once a run is over."""
+        if self.run is not None and self.run.is_finished:
+            return self.kept_weights, self.kept_epoch
+        return self.weights, self.epoch
+
     # The verbs for Python users. Their modules build on this one, hence the late imports.
 
     def train(

@@ -58,7 +58,7 @@ def build(
 
     dataset = Dataset.prepare(table, Split.parse(split) if split else None)
     if seed != dataset.split.seed:
-        dataset = Dataset.prepare(table, dataset.split.but(seed=seed))
+        dataset = dataset.with_split(dataset.split.but(seed=seed))
     sizes = DEFAULT_HIDDEN if hidden is None else np.atleast_1d(hidden).tolist()
     network = templates.multilayer(dataset.coding, [size for size in sizes if size != 0])
     stage = templates.suitable_stage(network, dataset, rule).with_settings(settings)

@@ -59,7 +59,9 @@ def test_test_rows_guide_nothing():
     project = wavy_project()
     target = project.data.table.targets[0]
     spoiled = target.but(values=np.where(project.data.subsets == 2, 99.0, target.values))
-    other = edits.with_table(project, project.data.table.with_columns([spoiled]))
+    other = edits.with_data(
+        project, project.data.with_table(project.data.table.with_columns([spoiled]))
+    )
     assert np.array_equal(other.train().kept_weights, project.train().kept_weights)
 
 

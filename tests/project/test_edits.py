@@ -48,7 +48,8 @@ def test_reset_returns_to_the_seeded_start_or_the_typed_one(trained):
 def test_splitting_again_forgets_all_that_was_learned(trained):
     resized = wiring.change_layer(trained, "Hidden 1", size=7)
     untrained = wiring.change_layer(wavy_project("traingdx", epochs=20), "Hidden 1", size=7)
-    assert edits.with_split(resized, Split(seed=5)) == edits.with_split(untrained, Split(seed=5))
+    data = trained.data.with_split(Split(seed=5))
+    assert edits.with_data(resized, data) == edits.with_data(untrained, data)
 
 
 def test_another_rule_keeps_the_weights_and_the_settings_that_the_user_chose(trained):

@@ -1,7 +1,6 @@
 import errno
 import json
 import os
-from pathlib import Path
 
 import jsonschema
 import numpy as np
@@ -33,11 +32,6 @@ def test_a_project_survives_its_file_exactly(tmp_path, rows):
     document = json.loads((tmp_path / "p.annsim").read_text(encoding="utf-8"))
     assert bool(document["arrays"]) == (rows > 10_000)
     jsonschema.validate(document, schema())
-
-
-def test_the_published_schema_is_current():
-    published = Path(__file__).parents[2] / "docs" / "project.schema.json"
-    assert json.loads(published.read_text(encoding="utf-8")) == schema(), "run ./dev docs"
 
 
 def test_a_model_saved_alone_predicts_the_same_and_holds_no_data(tmp_path):

@@ -1,0 +1,95 @@
+"""What a network answers across the range of its inputs, for drawing."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from annsim.data.coding import ClassCoding, NumberCoding
+from annsim.data.dataset import Dataset, Subset
+from annsim.data.table import Column
+from annsim.engine.evaluate import activity, outputs
+from annsim.network.model import Layer
+from annsim.project.project import Project
+
+MARGIN = 0.08  # of an input's range, shown beyond it on each side
+MOST_UNITS_PICTURED = 24  # a larger layer's neurons are too small to hold a picture
+
+
+def free_axes(data: Dataset) -> int:
+    """1 or 2 if the inputs are that many numbers, and so can be drawn as axes; otherwise 0."""
+    inputs = data.coding.inputs
+    are_numbers = all(isinstance(coding, NumberCoding) for coding in inputs)
+    return len(inputs) if are_numbers and len(inputs) <= 2 else 0
+
+
+@dataclass(frozen=True)
+class Grid:
+    """Evenly spaced points over the inputs' range. With two inputs, the first varies fastest."""
+
+    axes: list[np.ndarray]  # in the data's units
+    coded: np.ndarray
+
+
+def input_grid(data: Dataset, points: int) -> Grid:
+    axes = []
+    for coding in data.coding.inputs:
+        assert isinstance(coding, NumberCoding)
+        margin = MARGIN * (coding.highest - coding.lowest) or 1.0
+        axes.append(np.linspace(coding.lowest - margin, coding.highest + margin, points))
+    columns = [Column(name="", values=mesh.ravel()) for mesh in np.meshgrid(*axes)]
+    return Grid(axes, data.coding.encode_inputs(columns))
+
+
+def class_confidence(
+    project: Project, weights: np.ndarray, coded: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """For the first target that has classes: each row's class, and how clearly it won (0 to 1)."""
+    assert project.data is not None
+    network = project.network
+    coding, units = next(
+        pair for pair in project.data.coding.target_units() if isinstance(pair[0], ClassCoding)
+    )
+    bounds = network.output_ranges()[units.start]
+    values = np.nan_to_num(outputs(network, weights, coded)[:, units], posinf=1e9, neginf=-1e9)
+    no, yes = ClassCoding.levels(bounds)
+    ranked = np.sort(values if coding.width > 1 else np.hstack([values, no + yes - values]))
+    lead = (np.clip(ranked[:, -1], -1e9, 1e9) - np.clip(ranked[:, -2], -1e9, 1e9)) / (yes - no or 1)
+    return coding.decode(values, bounds), np.clip(lead, 0, 1)
+
+
+def neuron_responses(project: Project, points: int = 28) -> dict[str, np.ndarray]:
+    """For each layer, what each unit does, on a scale from −1 to 1. The first axis is the unit.
+
+    A unit has a curve if there is one input and a map if there are two. Otherwise, and in a
+    large layer, it has its activity for the first training row.
+    """
+    data, network = project.data, project.network
+    assert data is not None
+    responses: dict[str, np.ndarray] = {}
+    first_row = data.inputs[data.rows(Subset.training)[:1]]
+    if len(first_row):
+        responses |= _by_layer(project, first_row, network.order, ())
+    if n_axes := free_axes(data):
+        small = tuple(layer for layer in network.order if layer.size <= MOST_UNITS_PICTURED)
+        responses |= _by_layer(project, input_grid(data, points).coded, small, (points,) * n_axes)
+    return responses
+
+
+def _by_layer(
+    project: Project, inputs: np.ndarray, layers: tuple[Layer, ...], shape: tuple[int, ...]
+) -> dict[str, np.ndarray]:
+    values = activity(project.network, project.weights, inputs, layers).T
+    parts = np.split(values, np.cumsum([layer.size for layer in layers])[:-1])
+    return {
+        layer.name: on_common_scale(layer, part).reshape(layer.size, *shape)
+        for layer, part in zip(layers, parts, strict=False)
+    }
+
+
+def on_common_scale(layer: Layer, values: np.ndarray) -> np.ndarray:
+    """Stretch an activation's range to −1 … 1. Unbounded values are only shrunk to fit."""
+    low, high = layer.output_range
+    values = np.nan_to_num(values)
+    if np.isfinite(high) and high > low:
+        return 2 * (values - low) / (high - low) - 1
+    return values / max(1.0, np.abs(values).max())

@@ -1,0 +1,42 @@
+"""Starting the window."""
+
+import signal
+import sys
+from pathlib import Path
+
+from PySide6.QtCore import QSize, QTimer
+from PySide6.QtGui import QIcon
+from PySide6.QtWidgets import QApplication
+
+from annsim.gui import theme
+from annsim.gui.window import MainWindow
+
+USUAL_SIZE = QSize(1600, 960)
+
+
+def configure(application: QApplication) -> None:
+    application.setApplicationName("annsim")
+    application.setStyle("Fusion")
+    application.setWindowIcon(QIcon(str(theme.resource("icons/annsim.svg"))))
+    # The worker needs the GIL for a moment between slices, and would wait 5 ms for it each time.
+    sys.setswitchinterval(0.0005)
+
+
+def run(file: Path | None) -> int:
+    application = QApplication(sys.argv[:1])
+    configure(application)
+    window = MainWindow()
+    room = application.primaryScreen().availableSize()
+    window.resize(USUAL_SIZE.boundedTo(room))
+    if window.size() == USUAL_SIZE:
+        window.show()
+    else:
+        window.showMaximized()
+    signal.signal(signal.SIGINT, lambda *_signal: QTimer.singleShot(0, window.close))
+    document = window.document
+    QTimer.singleShot(
+        0, lambda: document.background.compile_ahead(document.project.stage.rule.name)
+    )
+    if file is not None:
+        window.files.open(file.resolve())
+    return application.exec()

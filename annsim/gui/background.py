@@ -1,0 +1,155 @@
+"""Doing slow things off the window's thread, and handing the results back to it."""
+
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
+
+import shiboken6
+from PySide6.QtCore import QEvent, QObject, Qt, QTimer, Signal
+from PySide6.QtWidgets import QWidget
+
+from annsim.errors import InputError
+from annsim.project.project import Project
+from annsim.project.warm_up import FORWARD, Compiler
+
+if TYPE_CHECKING:
+    from annsim.gui.document import Document
+
+Result = TypeVar("Result")
+
+
+class Background(QObject):
+    """Two queues, each run in order: jobs that the user asked for, and pictures for the views."""
+
+    refused = Signal(str)  # a job met bad input
+    busy_changed = Signal()
+    _finished = Signal(object, object)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.compiler = Compiler()
+        self.doing: list[str] = []  # what the user is waiting for, oldest first
+        self.pending = 0
+        self._jobs = ThreadPoolExecutor(1, "annsim job")
+        self._pictures = ThreadPoolExecutor(1, "annsim picture")
+        self._closed = False
+        self._finished.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
+
+    def run(
+        self,
+        description: str,
+        job: Callable[[], Result],
+        then: Callable[[Result], object],
+        if_refused: Callable[[str], object] | None = None,
+    ) -> None:
+        """Do `job`, showing `description` meanwhile, and call `then` on the window's thread."""
+
+        def deliver(future: Future[Result]) -> None:
+            self.doing.remove(description)
+            self.busy_changed.emit()
+            if isinstance(error := future.exception(), InputError):
+                (if_refused or self.refused.emit)(str(error))
+            else:
+                then(future.result())
+
+        self.doing.append(description)
+        self.busy_changed.emit()
+        self._submit(self._jobs, job, deliver)
+
+    def picture(
+        self, owner: QObject, job: Callable[[], Result], then: Callable[[Result], object]
+    ) -> None:
+        """Work out something to draw, for as long as `owner` is there to draw it."""
+
+        def deliver(future: Future[Result]) -> None:
+            if shiboken6.isValid(owner):
+                then(future.result())
+
+        self._submit(self._pictures, job, deliver)
+
+    def compile_ahead(self, first_rule: str) -> None:
+        def compile_all() -> None:
+            try:
+                self.compiler.compile_ahead(first_rule)
+            except InterruptedError:
+                return
+
+        threading.Thread(target=compile_all, name="annsim compile", daemon=True).start()
+
+    def close(self) -> None:
+        """Finish the jobs, since one may be a save, and drop the pictures."""
+        self._closed = True
+        self.compiler.close()
+        self._pictures.shutdown(cancel_futures=True)
+        self._jobs.shutdown()
+
+    def _submit(self, queue: ThreadPoolExecutor, job: Callable[[], Any], deliver: Any) -> None:
+        if not self._closed:
+            self.pending += 1
+            queue.submit(job).add_done_callback(lambda done: self._finished.emit(deliver, done))
+
+    def _deliver(self, deliver: Callable[[Future[Any]], None], future: Future[Any]) -> None:
+        self.pending -= 1
+        if not self._closed:
+            deliver(future)
+
+
+class Feed(QObject, Generic[Result]):
+    """Keeps a widget's picture up with the project.
+
+    `work_out` runs off the window's thread and `draw` on it. Only one is ever under way, so a
+    slow picture skips projects instead of queueing them, and a hidden widget does no work.
+    """
+
+    def __init__(
+        self,
+        widget: QWidget,
+        document: "Document",
+        work_out: Callable[[Project], Result | None],
+        draw: Callable[[Result | None], object],
+    ) -> None:
+        super().__init__(widget)
+        self._widget, self._document = widget, document
+        self._work_out, self._draw = work_out, draw
+        self._drawn: Project | None = None
+        self._is_busy = False
+        document.changed.connect(self._catch_up)
+        widget.installEventFilter(self)
+
+    def refresh(self) -> None:
+        """Draw again although the project is the same, as when a view's own option changes."""
+        self._drawn = None
+        self._catch_up()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Show:
+            QTimer.singleShot(0, self, self._catch_up)
+        return False
+
+    def _catch_up(self) -> None:
+        project, background = self._document.project, self._document.background
+        if self._is_busy or project is self._drawn or not self._widget.isVisible():
+            return
+
+        def timed() -> tuple[Result | None, float]:
+            background.compiler.ensure(FORWARD)
+            started = time.thread_time()
+            return self._work_out(project), time.thread_time() - started
+
+        self._is_busy, self._drawn = True, project
+        background.picture(self, timed, self._finish)
+
+    def _finish(self, timed: tuple[Result | None, float]) -> None:
+        result, seconds = timed
+        self._draw(result)
+        if self._document.is_training and seconds > 0.005:
+            # A costly picture rests between frames, which leaves the processor to the training.
+            QTimer.singleShot(int(min(seconds * 4000, 1000)), self, self._resume)
+        else:
+            self._resume()
+
+    def _resume(self) -> None:
+        self._is_busy = False
+        self._catch_up()

@@ -1,0 +1,104 @@
+"""Dialogs. None blocks: each calls back with its answer, so a run goes on behind it."""
+
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDialog, QFileDialog, QMessageBox, QWidget
+
+from annsim.data.generators import Generator
+from annsim.errors import InputError
+from annsim.gui.panels.form import Form, entries_of
+from annsim.gui.widgets import button, column, label, restyle, row
+from annsim.i18n import _
+
+
+def _message_box(parent: QWidget, sentence: str) -> QMessageBox:
+    box = QMessageBox(parent)
+    box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    box.setWindowTitle("annsim")
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    box.setText(sentence)
+    return box
+
+
+def tell(parent: QWidget, sentence: str) -> None:
+    _message_box(parent, sentence).open()
+
+
+def ask(parent: QWidget, question: str, answers: Mapping[str, Callable[[], object]]) -> None:
+    """Offer some answers, the first as the default, and Cancel."""
+    box = _message_box(parent, question)
+    for index, (text, on_answer) in enumerate(answers.items()):
+        role = (
+            QMessageBox.ButtonRole.DestructiveRole if index else QMessageBox.ButtonRole.AcceptRole
+        )
+        answer = box.addButton(text, role)
+        answer.clicked.connect(on_answer, Qt.ConnectionType.QueuedConnection)
+        if index == 0:
+            restyle(answer, "primary")
+            box.setDefaultButton(answer)
+    box.setEscapeButton(box.addButton(_("Cancel"), QMessageBox.ButtonRole.RejectRole))
+    box.open()
+
+
+def choose_file(
+    parent: QWidget,
+    title: str,
+    kinds: str,
+    then: Callable[[Path], object],
+    start: Path | None = None,
+    saving: bool = False,
+) -> None:
+    """`start` is the folder to open in or, when saving, the name to suggest."""
+    dialog = QFileDialog(parent, title, str(start or ""), kinds)
+    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    if saving and start is not None:
+        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+        dialog.setDefaultSuffix(start.suffix)
+    else:
+        dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
+    dialog.fileSelected.connect(lambda name: then(Path(name)))
+    dialog.open()
+
+
+class Dialog(QDialog):
+    """A dialog with a line for what is wrong, and Cancel beside the button that accepts."""
+
+    def __init__(self, parent: QWidget, title: str, accept_text: str) -> None:
+        super().__init__(parent)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.setWindowTitle(title)
+        self.problem = label(look="alarm", wrap=True)
+        self.accept_button = button(accept_text, self.accept, "primary")
+        self.accept_button.setDefault(True)
+        self.last_row = row(button(_("Cancel"), self.reject), self.accept_button)
+        self.last_row.insertWidget(0, self.problem, 1)
+
+
+class GeneratorDialog(Dialog):
+    def __init__(
+        self, parent: QWidget, kind: type[Generator], then: Callable[[Generator], object]
+    ) -> None:
+        super().__init__(parent, _(kind.title), _("Generate"))
+        self._generator, self._then = kind(), then
+        entries = sorted(entries_of(kind), key=lambda entry: entry.kind is not str)
+        self.form = Form(entries, self._change)
+        self.form.show_values(self._generator.fields())
+        self.setLayout(column(self.form, 6, self.last_row, margin=18))
+        self.setMinimumWidth(440)
+
+    def _change(self, name: str, value: Any, _gesture: object) -> None:
+        try:
+            self._generator = self._generator.but(**{name: value})
+            self.problem.clear()
+        except InputError as error:
+            self.problem.setText(str(error))
+        self.form.show_values(self._generator.fields())
+
+    def accept(self) -> None:
+        self.accept_button.setFocus()  # so that a field being typed in is taken
+        if not self.problem.text():
+            self._then(self._generator)
+            super().accept()

@@ -1,0 +1,177 @@
+"""A form generated from a value's declaration: its fields' types, titles, help and marks."""
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal, get_args, get_origin
+
+from PySide6.QtCore import QSignalBlocker
+from PySide6.QtWidgets import QCheckBox, QGridLayout, QLineEdit, QWidget
+
+from annsim.data.cells import parse_number
+from annsim.data.table import number_text
+from annsim.gui.widgets import Choice, ShortLabel, Slider, button, column, label, row, tip
+from annsim.i18n import _
+from annsim.value import Value
+
+SLIDER_STEPS = 200
+
+# Called with a field's name, its new value, and a token that is the same throughout one drag.
+OnChange = Callable[[str, Any, object], object]
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One line of a form."""
+
+    name: str
+    title: str
+    kind: Any  # bool, int, float or str
+    help: str = ""
+    choices: Mapping[Any, str] = field(default_factory=dict)  # value → title
+    marks: Mapping[str, Any] = field(default_factory=dict)
+
+
+def entries_of(
+    declared: type[Value], names: Sequence[str] | None = None, **choices: Mapping[Any, str]
+) -> list[Entry]:
+    """The entries for some fields, or for all that have a title. `choices` words their options."""
+    entries = []
+    for name in names or [name for name, info in declared.model_fields.items() if info.title]:
+        info = declared.model_fields[name]
+        marks = info.json_schema_extra if isinstance(info.json_schema_extra, dict) else {}
+        entry = Entry(
+            name, _(info.title or name), info.annotation, _(info.description or ""), {}, marks
+        )
+        if name in choices:
+            entry = replace(entry, choices={key: _(text) for key, text in choices[name].items()})
+        elif get_origin(info.annotation) is Literal:
+            entry = replace(entry, choices={key: str(key) for key in get_args(info.annotation)})
+        entries.append(entry)
+    return entries
+
+
+class Form(QWidget):
+    """It never keeps what was typed: the owner makes the edit, and calls `show_values`."""
+
+    def __init__(self, entries: Sequence[Entry], on_change: OnChange, named: bool = False) -> None:
+        """`named` shows each setting's ASCII name beside its title."""
+        super().__init__()
+        self.editors: dict[str, QWidget] = {}
+        self.sliders: dict[str, Slider] = {}
+        self._entries = {entry.name: entry for entry in entries}
+        self._on_change = on_change
+        self._values: Mapping[str, Any] = {}
+        self._drag: object = None
+        self.is_expanded = False
+        usual = [entry for entry in entries if not entry.marks.get("advanced")]
+        advanced = [entry for entry in entries if entry.marks.get("advanced")]
+        layout = column(self._grid(usual, named)) if usual else column()
+        if advanced:
+            self._advanced = self._grid(advanced, named)
+            self._advanced.hide()
+            self.more = button("▸ " + _("More"), lambda: self.expand(not self.is_expanded), "link")
+            layout.addLayout(row(self.more, None))
+            layout.addWidget(self._advanced)
+        self.setLayout(layout)
+
+    def expand(self, is_expanded: bool) -> None:
+        """Show or hide the advanced entries."""
+        self.is_expanded = is_expanded
+        self._advanced.setVisible(is_expanded)
+        self.more.setText(("▾ " if is_expanded else "▸ ") + _("More"))
+
+    def _grid(self, entries: Sequence[Entry], named: bool) -> QWidget:
+        holder = QWidget()
+        grid = QGridLayout(holder)
+        grid.setContentsMargins(0, 0, 0, 0)
+        grid.setSpacing(6)
+        grid.setColumnStretch(0, 3 if named else 4)
+        grid.setColumnStretch(1, 2 if named else 5)
+        for entry in entries:
+            line = grid.rowCount()
+            title = ShortLabel(entry.title)
+            editor = self.editors[entry.name] = self._editor(entry)
+            editor.setAccessibleName(entry.title)
+            editor.setMinimumWidth(60)
+            for widget in (title, editor):
+                widget.setToolTip(tip(f"{entry.title} ({entry.name})\n{entry.help}".strip()))
+            ascii_name = [label(entry.name, "caption")] * (
+                named and entry.name not in entry.title.lower()
+            )
+            grid.addLayout(row(title, *ascii_name, None, spacing=5), line, 0)
+            grid.addWidget(editor, line, 1)
+            if "slider" in entry.marks and not entry.marks.get("advanced"):
+                grid.addWidget(self._slider(entry), line + 1, 0, 1, 2)
+        return holder
+
+    def _editor(self, entry: Entry) -> QWidget:
+        if entry.choices:
+            choice = Choice(entry.title)
+            for value, title in entry.choices.items():
+                choice.addItem(title, value)
+            choice.activated.connect(lambda: self._commit(entry.name, choice.currentData()))
+            return choice
+        if entry.kind is bool:
+            box = QCheckBox()
+            box.clicked.connect(lambda: self._commit(entry.name, box.isChecked()))
+            return box
+        line = QLineEdit()
+        line.editingFinished.connect(lambda: self._commit_text(entry, line))
+        return line
+
+    def _slider(self, entry: Entry) -> Slider:
+        lowest, highest = entry.marks["slider"]
+        slider = self.sliders[entry.name] = Slider(entry.title, SLIDER_STEPS)
+
+        def moved(position: int) -> None:
+            value = lowest * (highest / lowest) ** (position / SLIDER_STEPS)
+            drag = self._drag if slider.isSliderDown() else None
+            self._on_change(entry.name, float(f"{value:.2g}"), drag)
+
+        slider.setSingleStep(SLIDER_STEPS // 40)
+        slider.sliderPressed.connect(lambda: setattr(self, "_drag", object()))
+        slider.valueChanged.connect(moved)
+        return slider
+
+    def _commit_text(self, entry: Entry, line: QLineEdit) -> None:
+        if not line.isModified():
+            return
+        line.setModified(False)
+        text = line.text().strip()
+        if "zero_means" in entry.marks and text in ("", _(entry.marks["zero_means"])):
+            text = "0"
+        number = None
+        if entry.kind is not str:
+            number = parse_number(text, ".")
+            number = parse_number(text, ",") if number is None else number
+        self._commit(entry.name, text if number is None else number)
+
+    def _commit(self, name: str, value: Any) -> None:
+        self._on_change(name, value, None)
+        self.show_values(self._values)  # if the edit was refused, this puts the old value back
+
+    def show_values(self, values: Mapping[str, Any]) -> None:
+        self._values = values
+        for name, editor in self.editors.items():
+            entry, value = self._entries[name], values[name]
+            if isinstance(editor, Choice):
+                editor.setCurrentIndex(editor.findData(value))
+            elif isinstance(editor, QCheckBox):
+                editor.setChecked(value)
+            elif isinstance(editor, QLineEdit) and not editor.isModified():
+                editor.setText(_as_text(entry, value))
+                editor.setCursorPosition(0)
+            if (slider := self.sliders.get(name)) and not slider.isSliderDown():
+                lowest, highest = entry.marks["slider"]
+                along = math.log(max(value, lowest) / lowest, highest / lowest)
+                with QSignalBlocker(slider):
+                    slider.setValue(round(SLIDER_STEPS * along))
+
+
+def _as_text(entry: Entry, value: Any) -> str:
+    if value == 0 and "zero_means" in entry.marks:
+        return _(entry.marks["zero_means"])
+    if isinstance(value, float):
+        return f"{value:g}" if float(f"{value:g}") == value else number_text(value)
+    return str(value)

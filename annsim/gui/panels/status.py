@@ -1,0 +1,78 @@
+"""The line along the bottom: what is going on, and what is open."""
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QProgressBar, QStatusBar
+
+from annsim.analysis.verdict import verdict
+from annsim.gui.document import Document
+from annsim.gui.widgets import ShortLabel, label, restyle
+from annsim.i18n import _, ngettext
+
+NEWS_MILLISECONDS = 8000
+
+
+class StatusLine(QStatusBar):
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self._document = document
+        self._news: tuple[str, str] | None = None  # a sentence and its look
+        self.sentence, self.facts = ShortLabel(look="muted"), label(look="muted")
+        self._progress = QProgressBar(minimum=0, maximum=0, textVisible=False)
+        self._progress.setFixedWidth(90)
+        self.setSizeGripEnabled(False)
+        self.setContentsMargins(10, 0, 10, 0)
+        self.addWidget(self.sentence, 1)
+        self.addPermanentWidget(self._progress)
+        self.addPermanentWidget(self.facts)
+        self._expiry = QTimer(self, singleShot=True, interval=NEWS_MILLISECONDS)
+        self._expiry.timeout.connect(self._forget_news)
+        poll = QTimer(self, interval=250)  # the compiler has no signal of its own
+        poll.timeout.connect(self._follow)
+        poll.start()
+        document.state_changed.connect(self._forget_news)
+        document.background.busy_changed.connect(self._follow)
+        document.refused.connect(self._warn)
+        document.told.connect(self._tell)
+        self._follow()
+
+    def _warn(self, sentence: str) -> None:
+        self._tell(sentence, "alarm")
+
+    def _tell(self, sentence: str, look: str = "") -> None:
+        self._news = sentence, look
+        self._expiry.start()
+        self._follow()
+
+    def _forget_news(self) -> None:
+        self._news = None
+        self._follow()
+
+    def _waiting_for(self) -> str:
+        background = self._document.background
+        if background.doing:
+            return background.doing[0]
+        if background.compiler.awaited:
+            return _("Compiling the engine for this computer. This happens only once…")
+        return ""
+
+    def _state(self) -> str:
+        document = self._document
+        if document.is_training:
+            return _("Training…")
+        if document.faults:
+            return document.faults[0].sentence
+        return verdict(document.project) if document.project.run else _("Ready to train.")
+
+    def _follow(self) -> None:
+        waiting_for = self._waiting_for()
+        text, look = self._news or (waiting_for or self._state(), "muted")
+        if text != self.sentence.text():
+            self.sentence.setText(text)
+        restyle(self.sentence, look)
+        self._progress.setVisible(bool(waiting_for))
+        network, path = self._document.project.network, self._document.path
+        weights = ngettext("{count:,} weight", "{count:,} weights", network.n_weights)
+        facts = (
+            [network.sizes[:40], weights.format(count=network.n_weights)] if network.layers else []
+        )
+        self.facts.setText("   ·   ".join(facts + ([path.name] if path else [])))

@@ -1,0 +1,128 @@
+"""The bar across the top: file and undo buttons, the training controls, and the run's figures."""
+
+from collections.abc import Mapping
+
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QAction, QColor, QIcon, QPainter, QPixmap, QPolygonF
+from PySide6.QtWidgets import QFrame, QLabel, QPushButton, QVBoxLayout
+
+from annsim.gui import theme
+from annsim.gui.document import Document
+from annsim.gui.widgets import Slider, figure, label, row, tip
+from annsim.i18n import N_, _
+
+SPEED_STEPS = 100
+MEASURE_TITLES = {"mse": "MSE", "sse": "SSE", "crossentropy": N_("cross-entropy")}
+
+
+def measure_title(measure: str) -> str:
+    return _(MEASURE_TITLES.get(measure, measure))
+
+
+class ActionButton(QPushButton):
+    """A button that is only another face of an action."""
+
+    def __init__(self, action: QAction, look: str = "") -> None:
+        super().__init__(action.iconText())
+        self._action = action
+        self.setProperty("look", look)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
+        self.clicked.connect(action.trigger)
+        action.changed.connect(self._follow)
+        self._follow()
+
+    def _follow(self) -> None:
+        self.setEnabled(self._action.isEnabled())
+        keys = self._action.shortcut().toString()
+        self.setToolTip(tip(f"{self._action.text()}  {keys}".replace("&", "").strip()))
+
+
+class Readout(QVBoxLayout):
+    def __init__(self, width_in_letters: int) -> None:
+        super().__init__()
+        self.caption: QLabel = label(look="caption")
+        self.value: QLabel = label(look="figure")
+        # Fixed, so that a new figure does not lay the whole bar out again.
+        self.value.setFixedSize(
+            width_in_letters * theme.current().normal, theme.current().large + 6
+        )
+        self.setSpacing(0)
+        self.addWidget(self.caption)
+        self.addWidget(self.value)
+
+
+class TransportBar(QFrame):
+    def __init__(self, document: Document, actions: Mapping[str, QAction]) -> None:
+        super().__init__()
+        self.setObjectName("bar")
+        self._document = document
+        self.train = ActionButton(actions["train"], "primary")
+        self.train.setObjectName("train")
+        self.train.setMinimumWidth(9 * theme.current().normal)
+        self.step, self.reset = ActionButton(actions["step"]), ActionButton(actions["reset"])
+        self.speed = Slider(_("Speed"), SPEED_STEPS)
+        self.speed.setValue(round(document.worker.speed * SPEED_STEPS))
+        self.speed.setMinimumWidth(60)
+        self.speed.setMaximumWidth(130)
+        self.speed.valueChanged.connect(self._set_speed)
+        self.epoch, self.training, self.validation = Readout(8), Readout(8), Readout(8)
+        self.epoch.caption.setText(_("Epoch"))
+
+        def flat(*names: str) -> list[ActionButton]:
+            return [ActionButton(actions[name], "flat") for name in names]
+
+        layout = row(
+            row(*flat("new", "open", "save"), 10, *flat("undo", "redo"), spacing=0),
+            16,
+            self.train,
+            self.step,
+            self.reset,
+            16,
+            label(_("slow"), "caption"),
+            self.speed,
+            label(_("full speed"), "caption"),
+            28,
+            row(self.epoch, self.training, self.validation, spacing=16),
+            None,
+        )
+        layout.setContentsMargins(6, 4, 12, 4)
+        self.setLayout(layout)
+        document.changed.connect(self._show_figures)
+        document.state_changed.connect(self._show_state)
+        self._show_figures()
+        self._show_state()
+
+    def _set_speed(self, position: int) -> None:
+        self._document.worker.speed = position / SPEED_STEPS
+
+    def _show_state(self) -> None:
+        document = self._document
+        started = _("Resume") if document.project.epoch else _("Train")
+        is_finished = document.project.run is not None and document.project.run.is_finished
+        idle = _("Train on") if is_finished else started
+        self.train.setText(" " + (_("Pause") if document.is_training else idle))
+        self.train.setIcon(_transport_icon(document.is_training))
+
+    def _show_figures(self) -> None:
+        project = self._document.project
+        run, measure = project.run, measure_title(project.stage.rule.measure)
+        self.epoch.value.setText(f"{project.epoch:,}")
+        self.training.caption.setText(_("Training {measure}").format(measure=measure))
+        self.training.value.setText(figure(run.error if run else None))
+        self.validation.caption.setText(_("Validation {measure}").format(measure=measure))
+        self.validation.value.setText(figure(run.validation if run else None))
+
+
+def _transport_icon(is_pause: bool) -> QIcon:
+    picture = QPixmap(48, 48)
+    picture.fill(Qt.GlobalColor.transparent)
+    with QPainter(picture) as painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(QColor(theme.current().on_accent))
+        if is_pause:
+            painter.drawRects([QRectF(9, 6, 11, 36), QRectF(28, 6, 11, 36)])
+        else:
+            painter.drawPolygon(QPolygonF([QPointF(10, 6), QPointF(42, 24), QPointF(10, 42)]))
+    return QIcon(picture)

@@ -1,0 +1,149 @@
+"""Colours and type sizes. Orange and blue, for sign, stay apart in every colour blindness."""
+
+from dataclasses import asdict, dataclass, replace
+from functools import cache
+from importlib.resources import files
+from pathlib import Path
+from string import Template
+
+import numpy as np
+from PySide6.QtGui import QColor, QFont, QImage, QPalette
+from PySide6.QtWidgets import QApplication
+
+from annsim.i18n import N_
+
+
+@dataclass(frozen=True)
+class Theme:
+    title: str
+    surface: str  # panels and cards
+    well: str  # the canvas, and boxes set into a panel
+    border: str
+    faint: str
+    muted: str
+    text: str
+    accent: str
+    accent_hover: str
+    on_accent: str
+    alarm: str
+    negative: str = "#ee821c"
+    positive: str = "#1f77c4"
+    validation: str = "#1b9e77"
+    test: str = "#b565c9"
+    small: int = 12  # type sizes, in pixels
+    normal: int = 13
+    large: int = 19
+
+    @property
+    def subsets(self) -> tuple[str, str, str]:
+        """The colours of the training, validation and test rows."""
+        return self.accent, self.validation, self.test
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        others = ("#1b9e77", "#cc79a7", "#c9b400", "#56b4e9", "#8c564b", "#7a5cd6", "#8a93a6")
+        return (self.negative, self.positive, *others, "#d9434e")
+
+
+LIGHT = Theme(
+    title=N_("Light"),
+    surface="#ffffff",
+    well="#f5f7fa",
+    border="#e0e5ed",
+    faint="#b3bccb",
+    muted="#5d6a82",
+    text="#1f2430",
+    accent="#4353d9",
+    accent_hover="#3443c4",
+    on_accent="#ffffff",
+    alarm="#cf3340",
+)
+DARK = Theme(
+    title=N_("Dark"),
+    surface="#1e232e",
+    well="#161a23",
+    border="#333b4b",
+    faint="#5b667c",
+    muted="#9ba7bd",
+    text="#e8ecf3",
+    accent="#8c98ff",
+    accent_hover="#a5aeff",
+    on_accent="#12151d",
+    alarm="#ff7b84",
+    positive="#3f9bea",
+    validation="#35c79a",
+    test="#d592e6",
+)
+PROJECTOR = replace(
+    LIGHT,
+    title=N_("Projector"),
+    well="#f1f3f7",
+    border="#aab3c2",
+    faint="#8590a3",
+    muted="#333c4d",
+    text="#000000",
+    small=14,
+    normal=16,
+    large=22,
+)
+THEMES = {"light": LIGHT, "dark": DARK, "projector": PROJECTOR}
+
+_current = LIGHT
+
+
+def current() -> Theme:
+    return _current
+
+
+def resource(name: str) -> Path:
+    return Path(str(files("annsim.resources"))) / name
+
+
+def apply(theme: Theme) -> None:
+    """Restyle the application. Widgets that paint themselves take it up when they are rebuilt."""
+    global _current
+    _current = theme
+    application = QApplication.instance()
+    assert isinstance(application, QApplication)
+    application.setFont(font(theme.normal))
+    palette = QPalette(QColor(theme.surface))
+    palette.setColor(QPalette.ColorRole.Base, QColor(theme.surface))
+    palette.setColor(QPalette.ColorRole.Highlight, QColor(theme.accent))
+    palette.setColor(QPalette.ColorRole.PlaceholderText, QColor(theme.muted))
+    application.setPalette(palette)
+    sheet = Template(resource("window.qss").read_text(encoding="utf-8"))
+    application.setStyleSheet(sheet.substitute(asdict(theme), icons=resource("icons").as_posix()))
+
+
+def font(pixels: int, bold: bool = False) -> QFont:
+    chosen = QFont(["Segoe UI", "Microsoft YaHei UI", "Noto Sans", QApplication.font().family()])
+    chosen.setPixelSize(pixels)
+    chosen.setBold(bold)
+    return chosen
+
+
+def rgb(colour: str) -> np.ndarray:
+    parsed = QColor(colour)
+    return np.array([parsed.red(), parsed.green(), parsed.blue()], float)
+
+
+@cache
+def _scale(theme: Theme) -> np.ndarray:
+    """255 colours as 0xAARRGGBB, from negative through the background to positive."""
+    strength = np.linspace(-1, 1, 255)[:, None]
+    ends = np.where(strength < 0, rgb(theme.negative), rgb(theme.positive))
+    mixed = rgb(theme.well) + np.abs(strength) ** 0.8 * (ends - rgb(theme.well))
+    return (0xFF000000 + mixed.astype(np.uint32) @ [1 << 16, 1 << 8, 1]).astype(np.uint32)
+
+
+def signed_colour(value: float) -> QColor:
+    """The colour of a value from −1 to 1."""
+    return QColor(int(_scale(_current)[round(127 * (1 + min(max(value, -1), 1)))]))
+
+
+def signed_image(values: np.ndarray) -> QImage:
+    """A matrix of values from −1 to 1 as a heat map, with its first row at the top."""
+    pixels = _scale(_current)[np.rint(127 * (1 + np.clip(values, -1, 1))).astype(np.intp)]
+    pixels = np.ascontiguousarray(pixels)
+    height, width = pixels.shape
+    return QImage(pixels.data, width, height, 4 * width, QImage.Format.Format_RGB32).copy()

@@ -1,0 +1,72 @@
+"""What every view declares."""
+
+import importlib
+import pkgutil
+from functools import cache
+from typing import Any, ClassVar
+
+from PySide6.QtWidgets import QWidget
+
+import annsim.gui.views
+from annsim.data.coding import ClassCoding, NumberCoding
+from annsim.gui.background import Feed
+from annsim.gui.document import Document
+from annsim.project.faults import is_runnable
+from annsim.project.project import Project
+
+
+class View(QWidget):
+    name: ClassVar[str]
+    title: ClassVar[str]
+    order: ClassVar[int]  # among the tabs
+    shows_fit: ClassVar[bool] = False  # the first such view that applies goes into the overview
+
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self.document = document
+        self.setAccessibleName(self.title)
+        self.feed = Feed(self, document, self._work_out_if_it_applies, self._draw_if_any)
+
+    @classmethod
+    def applies(cls, project: Project) -> bool:
+        """Whether this view has anything to show. It may depend on the set-up only, not the run."""
+        raise NotImplementedError
+
+    def work_out(self, project: Project) -> Any:
+        """Compute what to draw. This runs off the window's thread, so it touches no widget."""
+        raise NotImplementedError
+
+    def draw(self, picture: Any) -> None:
+        raise NotImplementedError
+
+    def _work_out_if_it_applies(self, project: Project) -> Any:
+        return self.work_out(project) if self.applies(project) else None
+
+    def _draw_if_any(self, picture: Any) -> None:
+        if picture is not None:
+            self.draw(picture)
+
+
+@cache
+def all_views() -> list[type[View]]:
+    found: list[type[View]] = []
+    for module in pkgutil.iter_modules(annsim.gui.views.__path__, "annsim.gui.views."):
+        members = vars(importlib.import_module(module.name)).values()
+        found += [
+            member
+            for member in members
+            if isinstance(member, type) and issubclass(member, View) and "name" in vars(member)
+            if member.__module__ == module.name
+        ]
+    return sorted(found, key=lambda view: view.order)
+
+
+def has_rows(project: Project) -> bool:
+    """Whether the network can be run, and there are rows to run it on."""
+    return is_runnable(project) and project.data is not None and bool(project.data.usable.any())
+
+
+def predicts(project: Project, kind: type[NumberCoding | ClassCoding]) -> bool:
+    """Whether there are rows, and some target is of this kind."""
+    targets = project.data.coding.targets if project.data else ()
+    return has_rows(project) and any(isinstance(target, kind) for target in targets)

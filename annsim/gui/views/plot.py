@@ -1,0 +1,205 @@
+"""A pyqtgraph plot in the window's style, and the pieces that the views put on one."""
+
+import html
+import math
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+import pyqtgraph
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPen, QPixmap
+from PySide6.QtWidgets import QApplication, QLabel
+
+from annsim.data.dataset import SUBSET_TITLES
+from annsim.gui import theme
+from annsim.gui.document import Document
+from annsim.gui.views.base import View
+from annsim.gui.widgets import ShortLabel, column, label, row
+from annsim.i18n import _
+
+MOST_POINTS = 1500
+
+pyqtgraph.setConfigOptions(antialias=True, imageAxisOrder="row-major", segmentedLineMode="on")
+
+
+def some_rows(n_rows: int) -> np.ndarray:
+    """An even sample of the rows, few enough to draw at every frame."""
+    return np.arange(0, n_rows, max(1, math.ceil(n_rows / MOST_POINTS)))
+
+
+def round_ticks(low: float, high: float, most: int) -> np.ndarray:
+    """At most `most` multiples of 1, 2 or 5 times a power of ten, between two limits."""
+    least_step = (high - low) / max(most - 1, 1)
+    if not 1e-300 < least_step < 1e300:
+        return np.array([low])
+    power = 10.0 ** math.floor(math.log10(least_step))
+    step = next(m * power for m in (1, 2, 5, 10) if m * power >= least_step)
+    return np.arange(math.ceil(low / step), math.floor(high / step) + 1) * step
+
+
+class Axis(pyqtgraph.AxisItem):
+    """One level of round ticks. With `in_decades`, a value v is labelled as 10 to the power v."""
+
+    def __init__(self, side: str) -> None:
+        colours = theme.current()
+        super().__init__(side, pen=pyqtgraph.mkPen(None), textPen=colours.muted)
+        self.in_decades = self.in_whole_numbers = False
+        self.setTickFont(theme.font(colours.small))
+        self.setTickPen(pyqtgraph.mkPen(colours.border))
+        self.setStyle(tickLength=0, tickAlpha=255, hideOverlappingLabels=False)
+        self.enableAutoSIPrefix(False)
+
+    def tickValues(self, low: float, high: float, size: float) -> list[tuple[float, list[float]]]:
+        room = theme.current().small * (
+            2.4 if self.orientation == "left" else 2.2 + len(f"{high:.0f}") * 0.75
+        )
+        ticks = round_ticks(min(low, high), max(low, high), max(3, int(size / room) + 1))
+        if self.in_decades or self.in_whole_numbers:
+            ticks = ticks[np.abs(ticks - np.rint(ticks)) < 1e-9]
+        return [(1.0, ticks.tolist())]
+
+    def boundingRect(self) -> QRectF:
+        # pyqtgraph drops a label that sticks out of this, as those at the two ends would.
+        return super().boundingRect().adjusted(-20, -10, 20, 10)
+
+    def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
+        if self.in_decades:
+            return [f"{10**v:g}" if -4 <= v <= 4 else f"1e{round(v)}" for v in values]
+        return [f"{v:,.0f}" if 1e3 <= abs(v) < 1e8 else f"{v:.5g}" for v in values]
+
+
+class Plot(pyqtgraph.PlotWidget):
+    """Its range is always set by its view, so the mouse and pyqtgraph's own menu are off."""
+
+    def __init__(self, grid: bool = True) -> None:
+        colours = theme.current()
+        self.bottom, self.left = Axis("bottom"), Axis("left")
+        axes = {"bottom": self.bottom, "left": self.left}
+        super().__init__(background=colours.surface, axisItems=axes, enableMenu=False)
+        self.setMouseEnabled(False, False)
+        self.hideButtons()
+        self.disableAutoRange()
+        self.setAcceptDrops(False)
+        self.setMinimumSize(150, 110)
+        self.left.setWidth(4 * colours.small)
+        self.left.setGrid(255 if grid else False)
+        self.left.setZValue(-1000)
+        self.getPlotItem().layout.setContentsMargins(0, 8, 16, 0)
+        self._names: tuple[str, str] | None = None
+        self._hint = label(look="muted")
+        self._hint.setStyleSheet(f"background: {colours.surface}; padding: 6px")
+        self.setLayout(column(None, row(None, self._hint, None), 30, None))
+        self._hint.hide()
+
+    def name_axes(self, across: str, up: str = "") -> None:
+        if (across, up) == self._names:
+            return
+        self._names, colours = (across, up), theme.current()
+        style = {"color": colours.muted, "font-size": f"{colours.small}px"}
+        self.bottom.setLabel(html.escape(across[:60]), **style)
+        if up:
+            self.left.setLabel(html.escape(up[:40]), **style)
+            self.left.setWidth(5 * colours.small)
+
+    def show_hint(self, text: str) -> None:
+        """Say, in the middle of an empty plot, what would fill it."""
+        self._hint.setText(text)
+        self._hint.setVisible(bool(text))
+
+    def show_range(self, across: Iterable[float], up: Iterable[float], padding: float = 0) -> None:
+        self.setRange(xRange=tuple(across), yRange=tuple(up), padding=padding)
+
+    def add_curve(self, colour: str, width: float = 2, dashed: bool = False) -> Any:
+        style = Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine
+        curve = pyqtgraph.PlotCurveItem(pen=pyqtgraph.mkPen(colour, width=width, style=style))
+        self.addItem(curve)
+        return curve
+
+    def add_points(self, colour: str, size: float = 6, outline: str | None = None) -> "Points":
+        points = Points(dot(colour, size, outline))
+        self.addItem(points)
+        return points
+
+
+def dot(colour: str, size: float, outline: str | None = None) -> QPixmap:
+    """A round marker. Without an outline it is translucent, so that crowds show as darker."""
+    ratio = max(screen.devicePixelRatio() for screen in QApplication.screens())
+    side = math.ceil(size) + 2
+    picture = QPixmap(math.ceil(side * ratio), math.ceil(side * ratio))
+    picture.setDevicePixelRatio(ratio)
+    picture.fill(Qt.GlobalColor.transparent)
+    filling = QColor(colour)
+    filling.setAlphaF(1.0 if outline else 0.6)
+    with QPainter(picture) as painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setPen(QPen(QColor(outline), 1) if outline else Qt.PenStyle.NoPen)
+        painter.setBrush(filling)
+        painter.drawEllipse(QPointF(side / 2, side / 2), size / 2, size / 2)
+    return picture
+
+
+class Points(pyqtgraph.GraphicsObject):
+    """A scatter of one marker. pyqtgraph's own keeps a style per point, which is slow to move."""
+
+    def __init__(self, marker: QPixmap) -> None:
+        super().__init__()
+        self._marker = marker
+        self._x = self._y = np.zeros(0)
+        self._fragments = pyqtgraph.Qt.internals.PrimitiveArray(QPainter.PixmapFragment, 10)
+
+    def place(self, x: np.ndarray, y: np.ndarray) -> None:
+        self._x, self._y = x, y
+        self.update()
+
+    def boundingRect(self) -> QRectF:
+        return self.viewRect() or QRectF()
+
+    def viewTransformChanged(self) -> None:
+        super().viewTransformChanged()
+        self.prepareGeometryChange()
+
+    def paint(self, painter: QPainter, *_style: Any) -> None:
+        to_pixels, marker = painter.transform(), self._marker
+        with np.errstate(all="ignore"):
+            x = to_pixels.m11() * self._x + to_pixels.dx()
+            y = to_pixels.m22() * self._y + to_pixels.dy()
+            shown = np.abs(x) + np.abs(y) < 1e5
+        self._fragments.resize(int(shown.sum()))
+        shrink = 1 / marker.devicePixelRatio()
+        fragments = self._fragments.ndarray()
+        fragments[:, 0], fragments[:, 1] = np.rint(x[shown]), np.rint(y[shown])
+        fragments[:, 2:] = (0, 0, marker.width(), marker.height(), shrink, shrink, 0, 1)
+        painter.resetTransform()
+        painter.drawPixmapFragments(*self._fragments.drawargs(), marker)  # type: ignore[call-arg]
+
+
+class Key(QLabel):
+    """A legend on one line."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setProperty("look", "caption")
+        self.setTextFormat(Qt.TextFormat.RichText)
+
+    def show_entries(self, entries: Sequence[tuple[str, str]]) -> None:
+        """Each entry is a colour and its meaning."""
+        marks = [f'<font color="{c}">●</font>&nbsp;{html.escape(t[:20])}' for c, t in entries]
+        self.setText("&nbsp;&nbsp; ".join(marks))
+
+
+class PlotView(View):
+    """A view that is one plot, with a caption and a key above it."""
+
+    def __init__(self, document: Document, grid: bool = True) -> None:
+        super().__init__(document)
+        self.plot, self.caption, self.key = Plot(grid), ShortLabel(look="caption"), Key()
+        self.key.setMinimumWidth(1)
+        self.top_row = row(self.caption, None, self.key)
+        self.top_row.setContentsMargins(6, 0, 14, 0)
+        self.setLayout(column(self.top_row, self.plot, spacing=0))
+
+    def show_subsets(self, present: Iterable[int]) -> None:
+        """Make the key that of the training, validation and test rows that there are."""
+        colours, titles = theme.current().subsets, list(SUBSET_TITLES.values())
+        self.key.show_entries([(colours[subset], _(titles[subset])) for subset in present])

@@ -1,0 +1,75 @@
+"""The model's scores for each target and subset, in the data's units."""
+
+from dataclasses import dataclass
+
+from PySide6.QtWidgets import QHeaderView
+
+from annsim.analysis.metrics import compare
+from annsim.data.dataset import SUBSET_TITLES
+from annsim.gui.document import Document
+from annsim.gui.table_model import TextTable
+from annsim.gui.views.base import View, has_rows
+from annsim.gui.widgets import ShortLabel, column, figure, row
+from annsim.i18n import N_, _
+from annsim.project.project import Project
+
+SCORE_TITLES = {
+    "rows": N_("rows"),
+    "accuracy": N_("accuracy"),
+    "r": "R",
+    "r2": "R²",
+    "rmse": "RMSE",
+    "mae": "MAE",
+    "mape": "MAPE %",
+    "max_error": N_("largest error"),
+}
+
+
+@dataclass(frozen=True)
+class Sheet:
+    subsets: list[str]
+    row_names: list[str]
+    cells: list[list[str]]
+    epoch: int
+
+
+class Scores(View):
+    name = "scores"
+    title = N_("Scores")
+    order = 40
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self._caption, self.table = ShortLabel(look="caption"), TextTable()
+        self.table.setProperty("look", "bare")
+        self.table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+        self.setLayout(column(row(6, self._caption), self.table, spacing=0))
+
+    @classmethod
+    def applies(cls, project: Project) -> bool:
+        return has_rows(project)
+
+    def work_out(self, project: Project) -> Sheet:
+        """Always of the kept weights, as these are the ones that predict."""
+        comparisons = compare(project, project.kept_weights)
+        row_names, cells = [], []
+        for comparison in comparisons:
+            scores = comparison.scores()
+            prefix = f"{comparison.coding.name[:24]}: " if len(comparisons) > 1 else ""
+            for key in (key for key in SCORE_TITLES if key in next(iter(scores.values()))):
+                row_names.append(prefix + _(SCORE_TITLES[key]))
+                cells.append([_score_text(key, each[key]) for each in scores.values()])
+        subsets = [_(SUBSET_TITLES[name]) for name in scores]
+        return Sheet(subsets, row_names, cells, project.kept_epoch)
+
+    def draw(self, picture: Sheet) -> None:
+        cells = picture.cells
+        self.table.cells.show_cells(picture.subsets, picture.row_names, lambda r, c: cells[r][c])
+        caption = _("The model of epoch {epoch:,}, in the data's units")
+        self._caption.setText(caption.format(epoch=picture.epoch))
+
+
+def _score_text(key: str, score: float | None) -> str:
+    if key == "rows":
+        return f"{score:,}"
+    return f"{score:.1%}" if key == "accuracy" else figure(score)

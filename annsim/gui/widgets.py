@@ -1,0 +1,182 @@
+"""Small pieces that panels and dialogs are built from."""
+
+import html
+from collections.abc import Callable
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QPainter, QPaintEvent, QWheelEvent
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QComboBox,
+    QFrame,
+    QHBoxLayout,
+    QLabel,
+    QLayout,
+    QPushButton,
+    QSlider,
+    QVBoxLayout,
+    QWidget,
+)
+
+Part = QWidget | QLayout | int | None  # an int is a gap, and None is stretch
+
+
+def label(text: str = "", look: str = "", wrap: bool = False) -> QLabel:
+    """A label that never takes its text for markup. `look` names a style in window.qss."""
+    made = QLabel()
+    made.setTextFormat(Qt.TextFormat.PlainText)
+    made.setText(text)
+    made.setProperty("look", look)
+    made.setWordWrap(wrap)
+    return made
+
+
+def heading(text: str) -> QLabel:
+    return label(text.upper(), "heading")
+
+
+def tip(text: str) -> str:
+    """Text for a tooltip, which Qt would otherwise read as markup and never wrap."""
+    return f"<p>{html.escape(text)}</p>".replace("\n", "<br>") if text else ""
+
+
+def literal(text: str) -> str:
+    """Text for a button or a menu, which would otherwise take & to mark a shortcut."""
+    return text.replace("&", "&&")
+
+
+def button(text: str, on_click: Callable[[], object], look: str = "") -> QPushButton:
+    made = QPushButton(literal(text))
+    made.setProperty("look", look)
+    made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    made.setAutoDefault(False)
+    made.setCursor(Qt.CursorShape.PointingHandCursor)
+    made.clicked.connect(lambda: on_click())
+    return made
+
+
+def restyle(widget: QWidget, look: str) -> None:
+    if widget.property("look") != look:
+        widget.setProperty("look", look)
+        widget.style().polish(widget)
+
+
+def divider() -> QFrame:
+    line = QFrame()
+    line.setObjectName("rule")
+    line.setFixedHeight(1)
+    return line
+
+
+def _filled(layout: QBoxLayout, parts: tuple[Part, ...], spacing: int, margin: int) -> None:
+    layout.setSpacing(spacing)
+    layout.setContentsMargins(margin, margin, margin, margin)
+    for part in parts:
+        if part is None:
+            layout.addStretch(1)
+        elif isinstance(part, int):
+            layout.addSpacing(part)
+        elif isinstance(part, QLayout):
+            layout.addLayout(part)
+        else:
+            layout.addWidget(part)
+
+
+def row(*parts: Part, spacing: int = 6, margin: int = 0) -> QHBoxLayout:
+    layout = QHBoxLayout()
+    _filled(layout, parts, spacing, margin)
+    return layout
+
+
+def column(*parts: Part, spacing: int = 6, margin: int = 0) -> QVBoxLayout:
+    layout = QVBoxLayout()
+    _filled(layout, parts, spacing, margin)
+    return layout
+
+
+def boxed(layout: QLayout, name: str = "") -> QFrame:
+    box = QFrame()
+    box.setObjectName(name)
+    box.setLayout(layout)
+    return box
+
+
+class Slot(QWidget):
+    """Holds one widget at a time, for a part of a panel that is rebuilt."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._layout = column()
+        self.setLayout(self._layout)
+        self.content: QWidget | None = None
+
+    def hold(self, content: QWidget) -> None:
+        if self.content is not None:
+            self.content.hide()
+            self.content.deleteLater()
+        self.content = content
+        self._layout.addWidget(content)
+
+
+class ShortLabel(QLabel):
+    """A one-line label that ends in … when it has too little room, with all of it as its tip."""
+
+    def __init__(self, text: str = "", look: str = "") -> None:
+        super().__init__()
+        self.setTextFormat(Qt.TextFormat.PlainText)
+        self.setProperty("look", look)
+        self.setText(text)
+
+    def setText(self, text: str) -> None:
+        super().setText(text)
+        self.setToolTip(tip(text))
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(20, super().minimumSizeHint().height())
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        area = self.contentsRect()
+        text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, area.width())
+        with QPainter(self) as painter:
+            painter.drawText(area, self.alignment(), text)
+
+
+class Choice(QComboBox):
+    """A drop-down list that leaves the wheel to the panel that scrolls behind it."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self.setAccessibleName(name)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setMinimumContentsLength(4)
+        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.setMaxVisibleItems(24)
+
+    def showPopup(self) -> None:
+        self.view().setMinimumWidth(self.view().sizeHintForColumn(0) + 24)
+        super().showPopup()
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()
+
+
+class Slider(QSlider):
+    """A horizontal slider that leaves the wheel to the panel that scrolls behind it."""
+
+    def __init__(self, name: str, steps: int) -> None:
+        super().__init__(Qt.Orientation.Horizontal)
+        self.setAccessibleName(name)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setRange(0, steps)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()
+
+
+def figure(number: float | None) -> str:
+    """A measured number, to about four digits."""
+    if number is None:
+        return "–"
+    if number == 0 or 1e-3 <= abs(number) < 1e4:
+        return f"{number:.4g}"
+    return f"{number:,.0f}" if 1e4 <= abs(number) < 1e7 else f"{number:.2e}"

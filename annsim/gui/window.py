@@ -1,0 +1,155 @@
+"""The main window: it puts the parts side by side, and gives the commands their menus."""
+
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QSettings, Qt
+from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence
+from PySide6.QtWidgets import QApplication, QLineEdit, QMainWindow, QScrollArea, QSplitter, QWidget
+
+from annsim.gui import dialogs, theme
+from annsim.gui.actions import MENUS, Action
+from annsim.gui.canvas.canvas import Canvas
+from annsim.gui.document import Document
+from annsim.gui.file_commands import FileCommands
+from annsim.gui.panels.data_panel import DataPanel
+from annsim.gui.panels.inspector import Inspector
+from annsim.gui.panels.palette import Palette
+from annsim.gui.panels.rule_panel import RulePanel, StopPanel
+from annsim.gui.panels.status import StatusLine
+from annsim.gui.panels.transport import TransportBar
+from annsim.gui.view_area import ViewArea
+from annsim.gui.widgets import boxed, column, divider
+from annsim.i18n import _
+
+LEFT_WIDTH, RIGHT_WIDTH = 17.5, 23.0  # in units of the type size
+
+
+def preferences() -> QSettings:
+    return QSettings(QSettings.Format.IniFormat, QSettings.Scope.UserScope, "annsim", "annsim")
+
+
+class MainWindow(QMainWindow):
+    def __init__(self) -> None:
+        super().__init__()
+        self.document: Document = Document()
+        self.files: FileCommands = FileCommands(self, self.document)
+        self.commands: dict[str, QAction] = {}
+        self._declared: list[Action] = []
+        self._may_close = False
+        self.setAcceptDrops(True)
+        theme.apply(theme.THEMES.get(str(preferences().value("theme")), theme.LIGHT))
+        self._build_menus()
+        self._build_parts()
+        self.document.background.refused.connect(partial(dialogs.tell, self))
+        self.document.state_changed.connect(self._follow)
+        self.document.selection_changed.connect(self._follow)
+        self._follow()
+
+    def use_theme(self, name: str) -> None:
+        preferences().setValue("theme", name)
+        theme.apply(theme.THEMES[name])
+        self._build_parts()
+
+    def _build_menus(self) -> None:
+        for title, groups in MENUS.items():
+            menu = self.menuBar().addMenu(_(title))
+            for group in groups:
+                menu.addSeparator()
+                for declared in group:
+                    action = self.commands[declared.name] = QAction(_(declared.text), self)
+                    action.setIconText(_(declared.text).rstrip("…"))
+                    action.setShortcuts(QKeySequence.listFromString(declared.shortcut))
+                    action.triggered.connect(partial(self._run, declared))
+                    menu.addAction(action)
+                    self._declared.append(declared)
+
+    def _run(self, declared: Action) -> None:
+        # A number that has been typed but not entered must count, as in Train just after typing.
+        if isinstance(typing := QApplication.focusWidget(), QLineEdit):
+            typing.clearFocus()
+        declared.run(self)
+
+    def _build_parts(self) -> None:
+        """Everything here only shows the document, so it can be built again at any time."""
+        document = self.document
+        self.canvas: Canvas = Canvas(document)
+        self.layer_palette = Palette(document, self.canvas)
+        self.data_panel = DataPanel(document, self.files.choose_data, self.files.edit_columns)
+        self.inspector = Inspector(document)
+        self.rule_panel, self.stop_panel = RulePanel(document), StopPanel(document)
+        self.view_area = ViewArea(document)
+        self.transport = TransportBar(document, self.commands)
+        self.status = StatusLine(document)
+
+        middle = _splitter(Qt.Orientation.Vertical, self.canvas, self.view_area)
+        middle.setSizes([5800, 4200])
+        left = _side_panel(self.layer_palette, self.data_panel)
+        right = _side_panel(self.inspector, self.rule_panel, self.stop_panel)
+        across = _splitter(Qt.Orientation.Horizontal, left, middle, right)
+        across.setStretchFactor(1, 1)
+        size = theme.current().normal
+        left.setMinimumWidth(int(LEFT_WIDTH * size))
+        right.setMinimumWidth(int(RIGHT_WIDTH * size))
+        across.setSizes([1, 10_000, 1])
+        layout = column(self.transport, spacing=0)
+        layout.addWidget(across, 1)
+        self.setCentralWidget(boxed(layout))
+        self.setStatusBar(self.status)
+        self.canvas.setFocus()
+
+    def _follow(self) -> None:
+        document = self.document
+        for declared in self._declared:
+            self.commands[declared.name].setEnabled(bool(declared.enabled(document)))
+        for name, steps in (("undo", document.history.past), ("redo", document.history.future)):
+            action = self.commands[name]
+            action.setText(
+                f"{action.iconText()}: {steps[-1].label}" if steps else action.iconText()
+            )
+        self.setWindowTitle(f"{document.path.stem if document.path else _('Untitled')}[*] – annsim")
+        self.setWindowModified(document.is_modified or document.is_training)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if any(url.isLocalFile() for url in event.mimeData().urls()):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        paths = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
+        if paths:
+            self.files.open(paths[0])
+            event.acceptProposedAction()
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        self.document.pause()
+        if self._may_close or not self.document.is_modified:
+            self.document.close()
+            return
+        event.ignore()
+        self.files.when_safe(self.close_without_asking)
+
+    def close_without_asking(self) -> None:
+        self._may_close = True
+        self.close()
+
+
+def _splitter(orientation: Qt.Orientation, *parts: QWidget) -> QSplitter:
+    splitter = QSplitter(orientation, handleWidth=1, childrenCollapsible=False)
+    for part in parts:
+        splitter.addWidget(part)
+    return splitter
+
+
+def _side_panel(*sections: QWidget) -> QScrollArea:
+    layout = column(spacing=0)
+    for index, section in enumerate(sections):
+        if index:
+            layout.addWidget(divider())
+        section.setContentsMargins(14, 12, 14, 12)
+        layout.addWidget(section)
+    layout.addStretch(1)
+    panel = QScrollArea(widgetResizable=True)
+    panel.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    panel.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    panel.setWidget(boxed(layout, "panel"))
+    return panel

@@ -1,0 +1,74 @@
+"""Undo and redo. A project is a value, so a step is only the project that went before it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from annsim.project.project import Project
+from annsim.value import Value
+
+BUDGET_BYTES = 256 * 2**20
+STEP_OVERHEAD_BYTES = 2**14
+
+
+@dataclass(frozen=True)
+class Step:
+    label: str
+    project: Project  # what taking this step leads to
+    size: int  # the bytes that only this step keeps alive
+
+
+class UndoHistory:
+    """The oldest steps are forgotten once they hold more memory than the budget."""
+
+    def __init__(self, budget: int = BUDGET_BYTES) -> None:
+        self.past: list[Step] = []
+        self.future: list[Step] = []
+        self._budget = budget
+        self._gesture: object = None
+
+    def record(self, label: str, before: Project, after: Project, gesture: object = None) -> None:
+        """Note an edit. Consecutive edits of the same `gesture`, such as a drag, are one step."""
+        self.future.clear()
+        if not self.is_continuing(gesture):
+            self.past.append(_step(label, before, after))
+        self._gesture = gesture
+        while len(self.past) > 1 and sum(step.size for step in self.past) > self._budget:
+            del self.past[0]
+
+    def is_continuing(self, gesture: object) -> bool:
+        return gesture is not None and gesture == self._gesture
+
+    def undo(self, present: Project) -> Project:
+        return self._move(self.past, self.future, present)
+
+    def redo(self, present: Project) -> Project:
+        return self._move(self.future, self.past, present)
+
+    def _move(self, source: list[Step], destination: list[Step], present: Project) -> Project:
+        self._gesture = None
+        if not source:
+            return present
+        step = source.pop()
+        destination.append(_step(step.label, present, step.project))
+        return step.project
+
+
+def _step(label: str, kept: Project, present: Project) -> Step:
+    shared = {id(array) for array in _arrays(present)}
+    own = {id(array): array.nbytes for array in _arrays(kept) if id(array) not in shared}
+    return Step(label, kept, STEP_OVERHEAD_BYTES + sum(own.values()))
+
+
+def _arrays(node: Any) -> Iterator[np.ndarray]:
+    if isinstance(node, np.ndarray):
+        yield node
+    elif isinstance(node, Value):
+        yield from _arrays(vars(node))  # with what it has cached
+    elif isinstance(node, dict):
+        yield from _arrays(tuple(node.values()))
+    elif isinstance(node, tuple) and node and not isinstance(node[0], str):
+        for part in node:
+            yield from _arrays(part)

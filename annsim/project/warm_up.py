@@ -1,0 +1,90 @@
+"""Compiling kernels in another process, where it cannot hold this one's GIL and freeze a window.
+
+The other process runs a tiny job, which leaves the machine code in the cache for this one to load.
+"""
+
+import multiprocessing
+import threading
+from multiprocessing.pool import Pool
+from pathlib import Path
+
+from annsim.engine.compiler import cache_folder
+from annsim.project import edits
+from annsim.project.prediction import predict
+from annsim.project.project import Project
+from annsim.project.templates import TEMPLATES
+from annsim.project.training import Trainer
+from annsim.rules.registry import RULES
+
+FORWARD = "forward"  # the job of running a network; every other job is a rule's name
+
+
+def _marker(job: str) -> Path:
+    module = RULES[job].__module__ if job in RULES else cache_folder.__module__
+    return cache_folder(module) / f"{job}.compiled"
+
+
+def is_compiled(job: str) -> bool:
+    return _marker(job).exists()
+
+
+def compile_job(job: str) -> None:
+    project = TEMPLATES[RULES[job].template if job in RULES else "bp"].apply(Project())
+    if job in RULES:
+        Trainer(edits.with_rule(project, job)).advance(1)
+    elif project.data is not None:
+        predict(project, project.data.table)
+    _marker(job).parent.mkdir(parents=True, exist_ok=True)
+    _marker(job).touch()
+
+
+class Compiler:
+    """Runs one compile job at a time. Its methods block, so call them off the window's thread."""
+
+    def __init__(self) -> None:
+        self._pool: Pool | None = None
+        self._lock = threading.Lock()
+        self._closed = False
+        self._done: set[str] = set()
+        self.awaited: list[str] = []  # the jobs that someone is waiting for
+
+    def ensure(self, job: str) -> None:
+        """Return once a job's kernels are in the cache."""
+        if job in self._done or is_compiled(job):
+            self._done.add(job)
+            return
+        self.awaited.append(job)
+        try:
+            self._compile(job)
+        finally:
+            self.awaited.remove(job)
+
+    def compile_ahead(self, first: str) -> None:
+        """Compile what will be needed soonest, and then every other rule."""
+        for job in dict.fromkeys([FORWARD, first, *RULES]):
+            if not is_compiled(job):
+                self._compile(job)
+        self._stop_process()
+
+    def close(self) -> None:
+        self._closed = True
+        self._stop_process()
+
+    def _stop_process(self) -> None:
+        with self._lock:
+            if self._pool is not None and (self._closed or not self.awaited):
+                self._pool.terminate()
+                self._pool = None
+
+    def _compile(self, job: str) -> None:
+        with self._lock:
+            if self._closed:
+                raise InterruptedError
+            self._pool = self._pool or multiprocessing.get_context("spawn").Pool(1)
+            result = self._pool.apply_async(compile_job, (job,))
+        while not result.ready():
+            if self._closed:
+                raise InterruptedError
+            result.wait(0.05)
+        # Had it failed, say for want of a writable cache, the caller compiles for itself.
+        self._done.add(job)

@@ -1,0 +1,1 @@
+"""annsim beside its peers. Run with `./dev bench`; nothing here is a test."""

@@ -1,0 +1,35 @@
+"""Timing contenders in turn, so that a change in the machine's load falls on all of them."""
+
+import statistics
+import time
+
+from threadpoolctl import threadpool_limits
+
+ROUNDS, SECONDS_PER_ROUND = 7, 0.3
+
+
+def _seconds(work, count):
+    started = time.perf_counter()
+    work(count)
+    return time.perf_counter() - started
+
+
+def side_by_side(title, contenders, most=10**9):
+    """Print each contender's median time, on one thread. `work(count)` repeats its job."""
+    with threadpool_limits(1):
+        counts = {}
+        for name, work in contenders.items():
+            work(1)
+            count = 1
+            while count < most and _seconds(work, count) < SECONDS_PER_ROUND / 2:
+                count = min(2 * count, most)
+            counts[name] = count
+        times = {name: [] for name in contenders}
+        for _ in range(ROUNDS):
+            for name, work in contenders.items():
+                times[name].append(_seconds(work, counts[name]) / counts[name])
+    medians = {name: statistics.median(found) for name, found in times.items()}
+    print(f"\n{title}")
+    for name, seconds in medians.items():
+        ratio = "" if name == "annsim" else f"{seconds / medians['annsim']:10.1f} × annsim's time"
+        print(f"  {name:28}{seconds * 1e6:14,.2f} µs{ratio}")

@@ -1,0 +1,34 @@
+import pytest
+from PySide6.QtCore import QSettings
+
+from annsim.gui.application import configure
+from annsim.gui.window import MainWindow
+from tests.gui.user import User
+
+
+@pytest.fixture(scope="session")
+def application(qapp):
+    configure(qapp)
+    return qapp
+
+
+@pytest.fixture
+def start_annsim(application, qtbot, tmp_path):
+    """Opens a window, with preferences of its own, and returns someone to work it."""
+    QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(tmp_path))
+    windows = []
+
+    def start(project=None):
+        window = MainWindow()
+        windows.append(window)
+        window.resize(1600, 960)
+        with qtbot.waitActive(window):
+            window.show()
+        if project is not None:
+            window.document.open(project)
+        return User(window, qtbot)
+
+    yield start
+    for window in windows:
+        window.close_without_asking()
+        window.deleteLater()

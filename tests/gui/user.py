@@ -1,0 +1,105 @@
+"""Works the window as a person does: with mouse and keyboard events, never through its methods."""
+
+from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
+from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeySequence
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QAbstractButton, QApplication, QDialog, QFileDialog, QLineEdit
+
+LEFT, NO_KEYS = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
+PATIENCE = 180_000  # milliseconds: a cold cache has to compile first
+
+
+class User:
+    def __init__(self, window, qtbot):
+        self.window, self.document, self.qtbot = window, window.document, qtbot
+
+    @property
+    def project(self):
+        return self.document.project
+
+    def wait_until(self, condition):
+        self.qtbot.waitUntil(lambda: bool(condition()), timeout=PATIENCE)
+
+    def settle(self):
+        """Wait for training, files and pictures to finish."""
+        for _ in range(2):
+            self.qtbot.wait(20)
+            self.wait_until(
+                lambda: not (self.document.is_training or self.document.background.pending)
+            )
+
+    def click(self, widget, at=None, keys=NO_KEYS):
+        QTest.mouseClick(widget, LEFT, keys, widget.rect().center() if at is None else at)
+
+    def click_button(self, parent, text):
+        (button,) = (
+            b for b in parent.findChildren(QAbstractButton) if b.text() == text and b.isVisible()
+        )
+        self.click(button)
+
+    def drag(self, widget, start, end, button=LEFT, keys=NO_KEYS):
+        """Both points are in the coordinates of `widget`, which keeps the mouse while it is down."""
+        QTest.mousePress(widget, button, keys, start)
+        for share in (0.3, 0.7, 1.0):
+            QTest.mouseMove(widget, start + (end - start) * share)
+        QTest.mouseRelease(widget, button, keys, end)
+
+    def press(self, shortcut):
+        with self.qtbot.waitActive(self.window):
+            self.window.activateWindow()
+        QTest.keySequence(QApplication.focusWidget() or self.window, QKeySequence(shortcut))
+
+    def type_into(self, line, text):
+        self.click(line)
+        line.selectAll()
+        QTest.keyClicks(line, text)
+        QTest.keyClick(line, Qt.Key.Key_Return)
+
+    def choose(self, choice, value):
+        self.click(choice)
+        view, index = choice.view(), choice.model().index(choice.findData(value), 0)
+        view.scrollTo(index)
+        self.qtbot.wait(QApplication.doubleClickInterval() + 50)  # or the click counts as the first
+        self.click(view.viewport(), view.visualRect(index).center())
+
+    def dialog(self, kind=QDialog):
+        def shown():
+            return [dialog for dialog in self.window.findChildren(kind) if dialog.isVisible()]
+
+        self.wait_until(shown)
+        return shown()[-1]
+
+    def give_file(self, path):
+        """Answer the file dialog that is open."""
+        line = self.dialog(QFileDialog).findChild(QLineEdit, "fileNameEdit")
+        line.setText(str(path))
+        QTest.keyClick(line, Qt.Key.Key_Return)
+
+    def drop_file(self, path):
+        files = QMimeData()
+        files.setUrls([QUrl.fromLocalFile(str(path))])
+        where = (Qt.DropAction.CopyAction, files, LEFT, NO_KEYS)
+        QApplication.sendEvent(self.window, QDragEnterEvent(QPoint(700, 300), *where))
+        QApplication.sendEvent(self.window, QDropEvent(QPointF(700, 300), *where))
+
+    # On the canvas, where points are in the viewport's coordinates
+
+    @property
+    def canvas(self):
+        return self.window.canvas.viewport()
+
+    def card_of(self, name):
+        item = self.window.canvas.drawing.layers[name]
+        top = QPointF(item.card.center().x(), item.card.top() + 14)
+        return self.window.canvas.mapFromScene(item.mapToScene(top))
+
+    def port_of(self, name):
+        item = self.window.canvas.drawing.layers[name]
+        return self.window.canvas.mapFromScene(item.mapToScene(item.port))
+
+    def drag_from_palette(self, title, to):
+        tile = self.window.layer_palette.tiles[title]
+        self.drag(tile, tile.rect().center(), tile.mapFromGlobal(self.canvas.mapToGlobal(to)))
+
+    def wire(self, source, target):
+        self.drag(self.canvas, self.port_of(source), self.card_of(target))
