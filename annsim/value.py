@@ -78,7 +78,8 @@ def first_problem(error: ValidationError) -> str:
     }
     sentence = sentences.get(problem["type"], _("{name} is not valid: {detail}."))
     name = ".".join(str(part) for part in problem["loc"])
-    return sentence.format_map(context | {"name": name, "detail": problem["msg"]})
+    bounds = {key: f"{bound:g}" for key, bound in context.items() if isinstance(bound, float)}
+    return sentence.format_map(context | bounds | {"name": name, "detail": problem["msg"]})
 
 
 class ArrayStore:

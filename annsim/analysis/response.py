@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from annsim.data.coding import ClassCoding, NumberCoding
+from annsim.data.coding import ClassCoding, Coding, NumberCoding
 from annsim.data.dataset import Dataset, Subset
 from annsim.data.table import Column
 from annsim.engine.evaluate import activity, outputs
@@ -30,7 +30,19 @@ class Grid:
     coded: np.ndarray
 
 
+_recent_grids: dict[int, tuple[Coding, Grid]] = {}
+
+
 def input_grid(data: Dataset, points: int) -> Grid:
+    """`points` a side. The latest is remembered, as every frame of a run asks for the same."""
+    coding, grid = _recent_grids.get(points, (None, None))
+    if grid is None or coding is not data.coding:
+        grid = _new_grid(data, points)
+        _recent_grids[points] = data.coding, grid
+    return grid
+
+
+def _new_grid(data: Dataset, points: int) -> Grid:
     axes = []
     for coding in data.coding.inputs:
         assert isinstance(coding, NumberCoding)
@@ -57,7 +69,7 @@ def class_confidence(
     return coding.decode(values, bounds), np.clip(lead, 0, 1)
 
 
-def neuron_responses(project: Project, points: int = 28) -> dict[str, np.ndarray]:
+def neuron_responses(project: Project, points: int = 24) -> dict[str, np.ndarray]:
     """For each layer, what each unit does, on a scale from −1 to 1. The first axis is the unit.
 
     A unit has a curve if there is one input and a map if there are two. Otherwise, and in a
@@ -67,10 +79,11 @@ def neuron_responses(project: Project, points: int = 28) -> dict[str, np.ndarray
     assert data is not None
     responses: dict[str, np.ndarray] = {}
     first_row = data.inputs[data.rows(Subset.training)[:1]]
-    if len(first_row):
+    n_axes = free_axes(data)
+    small = tuple(layer for layer in network.order if n_axes and layer.size <= MOST_UNITS_PICTURED)
+    if len(first_row) and len(small) < len(network.order):
         responses |= _by_layer(project, first_row, network.order, ())
-    if n_axes := free_axes(data):
-        small = tuple(layer for layer in network.order if layer.size <= MOST_UNITS_PICTURED)
+    if small:
         responses |= _by_layer(project, input_grid(data, points).coded, small, (points,) * n_axes)
     return responses
 
@@ -89,7 +102,7 @@ def _by_layer(
 def on_common_scale(layer: Layer, values: np.ndarray) -> np.ndarray:
     """Stretch an activation's range to −1 … 1. Unbounded values are only shrunk to fit."""
     low, high = layer.output_range
-    values = np.nan_to_num(values)
+    values = np.clip(np.where(np.isnan(values), 0, values), -1e300, 1e300)
     if np.isfinite(high) and high > low:
         return 2 * (values - low) / (high - low) - 1
     return values / max(1.0, np.abs(values).max())

@@ -19,6 +19,9 @@ if TYPE_CHECKING:
 
 Result = TypeVar("Result")
 
+# During a run, a costly picture rests so as to take at most this share of the time.
+TIME_SHARE, LONGEST_REST = 0.08, 1.5
+
 
 class Background(QObject):
     """Two queues, each run in order: jobs that the user asked for, and pictures for the views."""
@@ -115,7 +118,11 @@ class Feed(QObject, Generic[Result]):
         self._work_out, self._draw = work_out, draw
         self._drawn: Project | None = None
         self._is_busy = False
-        document.changed.connect(self._catch_up)
+        self._waiting: tuple[Result | None] | None = None  # worked out, and not yet drawn
+        self._rests_until = 0.0
+        document.changed.connect(self._on_frame)
+        document.ticked.connect(self._on_frame)
+        document.state_changed.connect(self._on_frame)
         widget.installEventFilter(self)
 
     def refresh(self) -> None:
@@ -128,9 +135,16 @@ class Feed(QObject, Generic[Result]):
             QTimer.singleShot(0, self, self._catch_up)
         return False
 
+    def _on_frame(self) -> None:
+        if self._waiting is not None:
+            (result,), self._waiting = self._waiting, None
+            self._draw(result)
+        self._catch_up()
+
     def _catch_up(self) -> None:
         project, background = self._document.project, self._document.background
-        if self._is_busy or project is self._drawn or not self._widget.isVisible():
+        is_resting = self._document.is_training and time.perf_counter() < self._rests_until
+        if self._is_busy or is_resting or project is self._drawn or not self._widget.isVisible():
             return
 
         def timed() -> tuple[Result | None, float]:
@@ -139,17 +153,13 @@ class Feed(QObject, Generic[Result]):
             return self._work_out(project), time.thread_time() - started
 
         self._is_busy, self._drawn = True, project
+        self._rests_until = time.perf_counter()
         background.picture(self, timed, self._finish)
 
     def _finish(self, timed: tuple[Result | None, float]) -> None:
         result, seconds = timed
-        self._draw(result)
-        if self._document.is_training and seconds > 0.005:
-            # A costly picture rests between frames, which leaves the processor to the training.
-            QTimer.singleShot(int(min(seconds * 4000, 1000)), self, self._resume)
-        else:
-            self._resume()
-
-    def _resume(self) -> None:
-        self._is_busy = False
-        self._catch_up()
+        self._is_busy, self._waiting = False, (result,)
+        self._rests_until += min(seconds / TIME_SHARE, LONGEST_REST)
+        # During a run it waits for the next frame, so that the window is painted once for all.
+        if not self._document.is_training:
+            self._on_frame()

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QDialog, QFileDialog, QMessageBox, QWidget
 
 from annsim.data.generators import Generator
@@ -35,7 +35,8 @@ def ask(parent: QWidget, question: str, answers: Mapping[str, Callable[[], objec
             QMessageBox.ButtonRole.DestructiveRole if index else QMessageBox.ButtonRole.AcceptRole
         )
         answer = box.addButton(text, role)
-        answer.clicked.connect(on_answer, Qt.ConnectionType.QueuedConnection)
+        # Put off until the box has closed, as an answer may open another dialog.
+        answer.clicked.connect(lambda *_checked, then=on_answer: QTimer.singleShot(0, parent, then))
         if index == 0:
             restyle(answer, "primary")
             box.setDefaultButton(answer)

@@ -7,7 +7,7 @@ from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from annsim.errors import InputError
 from annsim.gui.background import Background
-from annsim.gui.worker import Order, Report, TrainingWorker
+from annsim.gui.worker import Order, TrainingWorker
 from annsim.i18n import _
 from annsim.project import edits
 from annsim.project.faults import Fault, find_faults
@@ -15,7 +15,7 @@ from annsim.project.project import Project
 from annsim.project.undo import UndoHistory
 from annsim.project.wiring import Ends
 
-FRAME_MILLISECONDS = 25
+FRAME_MILLISECONDS = 28
 
 
 @dataclass(frozen=True)
@@ -30,6 +30,7 @@ class Selection:
 class Document(QObject):
     changed = Signal()  # the project is another: after an edit, or a frame of training
     set_up_changed = Signal()  # and its network, data, recipe or seed is another too
+    ticked = Signal()  # a frame's time has passed in a run, with nothing new to show
     state_changed = Signal()  # training began or ended, or the undo history or the file changed
     selection_changed = Signal()
     opened = Signal()  # a whole new project has taken the old one's place
@@ -47,7 +48,6 @@ class Document(QObject):
         self.worker = TrainingWorker(self.background.compiler)
         self.worker.start()
         self._order: Order | None = None
-        self._report: Report | None = None
         self._stretch_start = self.project
         self._frames = QTimer(
             self, interval=FRAME_MILLISECONDS, timerType=Qt.TimerType.PreciseTimer
@@ -180,10 +180,10 @@ class Document(QObject):
             self.history.record(_("Training"), self._stretch_start, self.project, joined)
 
     def _take_report(self) -> None:
-        report = self.worker.report
-        if report is None or report is self._report or report.order is not self._order:
+        report = self.worker.take_report()
+        if report is None or report.order is not self._order:
+            self.ticked.emit()
             return
-        self._report = report
         if report.error is None:
             self._show(report.project)
         if report.is_last:

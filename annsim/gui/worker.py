@@ -2,6 +2,7 @@
 
 import threading
 import time
+from collections import deque
 from dataclasses import dataclass
 
 from PySide6.QtCore import QThread
@@ -10,19 +11,27 @@ from annsim.project.project import Project
 from annsim.project.training import NEVER, Trainer
 from annsim.project.warm_up import Compiler
 
-SLICE_SECONDS = 0.012
+SLICE_SECONDS = 0.014
 FULL_SPEED, USUAL_SPEED = 1.0, 0.6
 
 
-def epochs_per_second(speed: float, epoch: int) -> float:
-    """The pace for a `speed` from 0 up to, but not at, FULL_SPEED.
+class Pace:
+    """How far a run may have got by now, at a speed from 0 to FULL_SPEED.
 
     Most happens early in a run, so the pace picks up as it goes: at the usual speed both twenty
     epochs and twenty thousand can be watched. The slowest speeds keep a steady beat.
     """
-    at_first = 0.5 * 50**speed
-    growth = 6 * max(speed - 0.25, 0) ** 2
-    return at_first + growth * epoch
+
+    def __init__(self, epoch: int) -> None:
+        self._allowed, self._clock = float(epoch), time.perf_counter()
+
+    def allowed_epoch(self, speed: float, epoch: int) -> int:
+        now = time.perf_counter()
+        per_second = 0.5 * 50**speed + 6 * max(speed - 0.25, 0) ** 2 * epoch
+        earned = max(self._allowed, epoch) + per_second * (now - self._clock)
+        # A run that cannot keep up does not save its allowance for a later burst.
+        self._allowed, self._clock = min(earned, epoch + 1 + per_second / 10), now
+        return NEVER if speed >= FULL_SPEED else int(self._allowed)
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,7 +53,7 @@ class TrainingWorker(QThread):
     def __init__(self, compiler: Compiler) -> None:
         super().__init__()
         self.speed = USUAL_SPEED
-        self.report: Report | None = None
+        self._reports: deque[Report] = deque(maxlen=1)
         self._compiler = compiler
         self._order: Order | None = None
         self._news = threading.Event()
@@ -53,6 +62,9 @@ class TrainingWorker(QThread):
         """Replace the present order. Whatever it has done since its last report is dropped."""
         self._order = order
         self._news.set()
+
+    def take_report(self) -> Report | None:
+        return self._reports.pop() if self._reports else None
 
     def shut_down(self) -> None:
         self.requestInterruption()
@@ -70,7 +82,7 @@ class TrainingWorker(QThread):
             try:
                 self._carry_out(order)
             except Exception as error:  # shown by the window, which must learn that the run ended
-                self.report = Report(order, order.project, True, error)
+                self._reports.append(Report(order, order.project, True, error))
             done = order
 
     def _carry_out(self, order: Order) -> None:
@@ -79,26 +91,20 @@ class TrainingWorker(QThread):
         trainer = Trainer(order.project)
         if order.steps != NEVER:
             trainer.advance(order.steps, order.until_epoch)
-            self.report = Report(order, trainer.snapshot(), True)
+            self._reports.append(Report(order, trainer.snapshot(), True))
             return
-        allowed, clock = float(trainer.epoch), time.perf_counter()
+        pace, reported_at = Pace(trainer.epoch), None
         while self._order is order:
             is_last = trainer.is_finished or trainer.epoch >= order.until_epoch
-            self.report = Report(order, trainer.snapshot(), is_last)
+            # A snapshot copies every weight, so none is made while the last lies unread.
+            if is_last or (not self._reports and trainer.position != reported_at):
+                self._reports.append(Report(order, trainer.snapshot(), is_last))
+                reported_at = trainer.position
             if is_last:
                 return
-            if self.speed >= FULL_SPEED or order.until_epoch != NEVER:
-                trainer.advance_for(SLICE_SECONDS, order.until_epoch)
-                allowed, clock = float(trainer.epoch), time.perf_counter()
-                continue
-            while self._order is order:  # until the pace allows another epoch
-                now = time.perf_counter()
-                pace = epochs_per_second(self.speed, trainer.epoch)
-                allowed = min(allowed + pace * (now - clock), trainer.epoch + 1 + pace / 10)
-                clock = now
-                if allowed >= trainer.epoch + 1 or self.speed >= FULL_SPEED:
-                    break
-                time.sleep(SLICE_SECONDS)
-            trainer.advance_for(SLICE_SECONDS, int(allowed))
-            if trainer.epoch >= int(allowed):
+            allowed = pace.allowed_epoch(self.speed, trainer.epoch)
+            limit = order.until_epoch if order.until_epoch != NEVER else allowed
+            if trainer.epoch < limit:
+                trainer.advance_for(SLICE_SECONDS, limit)
+            if trainer.epoch >= limit == allowed:
                 time.sleep(SLICE_SECONDS)

@@ -42,6 +42,11 @@ class Trainer:
     def epoch(self) -> int:
         return int(self._progress.epoch)
 
+    @property
+    def position(self) -> tuple[int, int]:
+        """The epoch, and the rows presented since."""
+        return self.epoch, int(self._progress.cursor)
+
     def advance(self, steps: int = NEVER, until_epoch: int = NEVER) -> None:
         """Take up to `steps` steps, pausing at `until_epoch`."""
         if self.is_finished:

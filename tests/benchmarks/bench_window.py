@@ -38,7 +38,7 @@ def workloads():
 
 
 class FrameCounter(QObject):
-    """Counts a widget's repaints, leaving out any that show the same project as the last."""
+    """Counts the window's repaints, leaving out any that show the same project as the last."""
 
     def __init__(self, widget, document):
         super().__init__(widget)
@@ -46,7 +46,7 @@ class FrameCounter(QObject):
         widget.installEventFilter(self)
 
     def eventFilter(self, watched, event):
-        if event.type() == QEvent.Type.Paint and self.document.project is not self.last:
+        if event.type() == QEvent.Type.UpdateRequest and self.document.project is not self.last:
             self.last, self.frames = self.document.project, self.frames + 1
         return False
 
@@ -73,8 +73,8 @@ def measure(project):
     while document.project.epoch < 2 or document.background.compiler.awaited:
         wait(0.5)
 
-    counter, ticks = FrameCounter(window.canvas.viewport(), document), []
-    ticker = QTimer(interval=2, timerType=Qt.TimerType.PreciseTimer)
+    counter, ticks = FrameCounter(window, document), []
+    ticker = QTimer(interval=5, timerType=Qt.TimerType.PreciseTimer)
     ticker.timeout.connect(lambda: ticks.append(time.perf_counter()))
     first = steps_of(document.project)
     ticker.start()

@@ -3,12 +3,15 @@ from PySide6.QtCore import QSettings
 
 from annsim.gui.application import configure
 from annsim.gui.window import MainWindow
+from annsim.project.warm_up import FORWARD, compile_job
 from tests.gui.user import User
 
 
 @pytest.fixture(scope="session")
 def application(qapp):
     configure(qapp)
+    for job in (FORWARD, "trainlm", "traingd", "adam"):  # so that no test waits on the compiler
+        compile_job(job)
     return qapp
 
 

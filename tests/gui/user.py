@@ -6,7 +6,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QDialog, QFileDialog, QLineEdit
 
 LEFT, NO_KEYS = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
-PATIENCE = 180_000  # milliseconds: a cold cache has to compile first
+PATIENCE = 10_000  # milliseconds
 
 
 class User:
@@ -38,15 +38,16 @@ class User:
         self.click(button)
 
     def drag(self, widget, start, end, button=LEFT, keys=NO_KEYS):
-        """Both points are in the coordinates of `widget`, which keeps the mouse while it is down."""
+        """Both points are relative to `widget`, which keeps the mouse while it is down."""
         QTest.mousePress(widget, button, keys, start)
         for share in (0.3, 0.7, 1.0):
             QTest.mouseMove(widget, start + (end - start) * share)
         QTest.mouseRelease(widget, button, keys, end)
 
     def press(self, shortcut):
-        with self.qtbot.waitActive(self.window):
-            self.window.activateWindow()
+        self.qtbot.wait(1)
+        self.window.activateWindow()  # with no window manager, a popup never hands the focus back
+        self.wait_until(lambda: QApplication.activeWindow() is self.window)
         QTest.keySequence(QApplication.focusWidget() or self.window, QKeySequence(shortcut))
 
     def type_into(self, line, text):
@@ -79,7 +80,7 @@ class User:
         files = QMimeData()
         files.setUrls([QUrl.fromLocalFile(str(path))])
         where = (Qt.DropAction.CopyAction, files, LEFT, NO_KEYS)
-        QApplication.sendEvent(self.window, QDragEnterEvent(QPoint(700, 300), *where))
+        QApplication.sendEvent(self.window, QDragEnterEvent(QPointF(700, 300), *where))
         QApplication.sendEvent(self.window, QDropEvent(QPointF(700, 300), *where))
 
     # On the canvas, where points are in the viewport's coordinates

@@ -49,7 +49,7 @@ class Canvas(QGraphicsView):
         self.setRenderHints(
             QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform
         )
-        self.setViewportUpdateMode(QGraphicsView.ViewportUpdateMode.FullViewportUpdate)
+        self.setViewportUpdateMode(QGraphicsView.ViewportUpdateMode.BoundingRectViewportUpdate)
         self.setCacheMode(QGraphicsView.CacheModeFlag.CacheBackground)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -97,6 +97,7 @@ class Canvas(QGraphicsView):
     def _scroll_by(self, pixels: QPoint) -> None:
         self.horizontalScrollBar().setValue(self.horizontalScrollBar().value() + pixels.x())
         self.verticalScrollBar().setValue(self.verticalScrollBar().value() + pixels.y())
+        self.viewport().update()  # the key to the colours stays put while the rest scrolls
         self._place_callouts()
 
     def wheelEvent(self, event: QWheelEvent) -> None:

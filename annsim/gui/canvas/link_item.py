@@ -9,8 +9,9 @@ from annsim.gui import theme
 from annsim.gui.canvas.layer_item import LayerItem
 from annsim.network.model import Link
 
-MOST_CURVES, MOST_LINES = 120, 1200  # past these: thin lines, and then a heat map
+MOST_CURVES, MOST_LINES = 120, 600  # past these: thin lines, and then a heat map
 STRENGTH_LEVELS = 6
+VISIBLE_CHANGE = 0.04
 WIDEST_CURVE = 4.0
 LARGEST_HEAT_MAP = 160  # cells a side
 
@@ -37,11 +38,18 @@ class LinkItem(QGraphicsItem):
         self.matrix = np.zeros((target.layer.size, source.layer.size))
         self.setFlag(QGraphicsItem.GraphicsItemFlag.ItemIsSelectable)
         self.setZValue(1)
+        self.setCacheMode(QGraphicsItem.CacheMode.DeviceCoordinateCache)
+        self._strengths: np.ndarray | None = None  # as last drawn
         self.follow_layers()
 
     def show_weights(self, matrix: np.ndarray) -> None:
+        """Repaint, unless the eye could not tell: smooth wide curves are slow to draw."""
         self.matrix = matrix
-        self.update()
+        rows, columns = (-(-side // LARGEST_HEAT_MAP) for side in matrix.shape)
+        now = strengths(matrix[::rows, ::columns] if matrix.size > MOST_LINES else matrix)
+        if self._strengths is None or np.abs(now - self._strengths).max() > VISIBLE_CHANGE:
+            self._strengths = now
+            self.update()
 
     def follow_layers(self) -> None:
         self.prepareGeometryChange()
@@ -93,10 +101,12 @@ class LinkItem(QGraphicsItem):
             return
         if self.isSelected():
             painter.fillPath(self._outline, _translucent(theme.current().accent, 0.13))
-        if self.matrix.size > MOST_LINES:
-            self._paint_ribbon(painter)
+        if self._strengths is None:
             return
-        values = strengths(self.matrix).ravel()
+        if self.matrix.size > MOST_LINES:
+            self._paint_ribbon(painter, self._strengths)
+            return
+        values = self._strengths.ravel()
         exists = np.ones(values.size, bool) if self.link.mask is None else self.link.mask.ravel()
         if self.matrix.size <= MOST_CURVES:
             self._paint_curves(painter, values, exists)
@@ -113,8 +123,10 @@ class LinkItem(QGraphicsItem):
         order = np.argsort(np.abs(values))  # the strongest are drawn last, on top
         for index in order[exists[order]].tolist():
             value = float(values[index])
-            colour = self._colour(value, 0.25 + 0.6 * abs(value))
-            pen = QPen(colour, max(0.7, widest * abs(value)), c=Qt.PenCapStyle.FlatCap)
+            colour = self._colour(value, 0.18 + 0.7 * abs(value))
+            width = widest * abs(value)
+            # Width 0 is Qt's hairline, which it draws ten times as fast as any other.
+            pen = QPen(colour, width if width > 1.1 else 0, c=Qt.PenCapStyle.FlatCap)
             painter.strokePath(self._strands[index], pen)
 
     def _paint_lines(self, painter: QPainter, values: np.ndarray, exists: np.ndarray) -> None:
@@ -125,13 +137,12 @@ class LinkItem(QGraphicsItem):
             chosen = np.flatnonzero((levels == level) & exists).tolist()
             painter.drawLines([self._strands[index] for index in chosen])
 
-    def _paint_ribbon(self, painter: QPainter) -> None:
+    def _paint_ribbon(self, painter: QPainter, values: np.ndarray) -> None:
         painter.fillPath(self._outline, _translucent(theme.current().faint, 0.25))
-        rows, columns = (-(-side // LARGEST_HEAT_MAP) for side in self.matrix.shape)
         side = min(110.0, max(30.0, self._outline.boundingRect().width() - 110))
         place = QRectF(0, 0, side, side)
         place.moveCenter(self._outline.boundingRect().center())
-        painter.drawImage(place, theme.signed_image(strengths(self.matrix[::rows, ::columns])))
+        painter.drawImage(place, theme.signed_image(values))
         painter.setPen(QPen(QColor(theme.current().muted), 1))
         painter.drawRect(place)
 

@@ -16,7 +16,7 @@ from annsim.i18n import N_, _
 from annsim.project.project import Project
 
 SMALLEST_DRAWN = 1e-32  # an error of exactly 0 has no logarithm
-MOST_SEGMENTS = 300
+MOST_SEGMENTS = 240
 
 
 @dataclass(frozen=True)

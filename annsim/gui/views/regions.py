@@ -17,7 +17,7 @@ from annsim.gui.views.plot import PlotView, Points, some_rows
 from annsim.i18n import N_, _
 from annsim.project.project import Project
 
-RESOLUTION = 96
+RESOLUTION = 72
 TINT = 0.5  # of a class's colour where the network is sure of it
 
 
