@@ -34,6 +34,8 @@ def rules_page():
             family = rule.family
             parts.append(f"## {family}")
         parts += [f"### `{name}`: {rule.title}", rule.summary, f"$${rule.formula}$$"]
+        if rule.is_reconstructed:
+            parts.append("The course's own formula is lost; this one is a reconstruction.")
         parts.append(settings_table(rule, Stage.of(name).settings()))
         if rule.stop_defaults:
             own = ", ".join(f"`{key}` {value}" for key, value in rule.stop_defaults.items())

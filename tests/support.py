@@ -6,9 +6,10 @@ import numpy as np
 
 from annsim.data.dataset import Dataset, Split
 from annsim.data.table import Column, Table
-from annsim.project import edits, templates, wiring
+from annsim.project import edits, wiring
 from annsim.project.project import Project
 from annsim.project.recipe import Stage
+from annsim.project.templates.multilayer import multilayer
 
 SHARED = Path(__file__).parents[2] / "shared"
 UNSPLIT = Split(validation=0, test=0)
@@ -26,7 +27,7 @@ def dataset(inputs, targets, split=UNSPLIT, scaling="none"):
 
 def project_for(data, hidden, rule="trainlm", **settings):
     project = Project(data=data, recipe=(Stage.of(rule, **settings),))
-    return wiring.with_network(project, templates.multilayer(data.coding, hidden))
+    return wiring.with_network(project, multilayer(data.coding, hidden))
 
 
 def wavy_project(rule="trainlm", rows=200, **settings):

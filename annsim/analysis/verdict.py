@@ -14,6 +14,7 @@ def verdict(project: Project) -> str:
             "Diverged after epoch {epoch:,}, whose weights were the last finite ones; "
             "reset and try a smaller learning rate."
         ),
+        "finished": _("The design is complete."),
         "goal": _("Reached the error goal at epoch {epoch:,}."),
         "epochs": _("Stopped at the limit of {epoch:,} epochs."),
         "time": _("Stopped at epoch {epoch:,}, when the time ran out."),

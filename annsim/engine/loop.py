@@ -58,10 +58,11 @@ class Reason(IntEnum):
     goal = 2
     mu_max = Outcome.MU_MAX.value
     no_descent = Outcome.NO_DESCENT.value
-    epochs = 5
-    time = 6
-    min_grad = 7
-    validation = 8
+    finished = Outcome.FINISHED.value
+    epochs = 6
+    time = 7
+    min_grad = 8
+    validation = 9
 
 
 @inline_kernel
@@ -125,6 +126,7 @@ def _loop(
     run: Run, monitor: Monitor, assess: Assess, step: Step, max_steps: int, pause_epoch: int
 ) -> int:
     progress, tally = run.progress[0], monitor.tally[0]
+    progress.step_limit = progress.steps + max_steps
     while True:
         if progress.cursor == 0:
             if progress.epoch > tally.recorded and not close_epoch(run, monitor):
@@ -132,13 +134,12 @@ def _loop(
             reason = reason_to_stop(run, monitor)
             if reason != Reason.paused or progress.epoch >= pause_epoch:
                 return reason
-        if max_steps == 0:
+        if progress.steps >= progress.step_limit:
             return Reason.paused.value
 
         outcome = step(run, assess)
         if outcome > Outcome.EPOCH_ASSESSED:
             return outcome
-        max_steps -= 1
         progress.steps += 1
         if outcome != Outcome.MID_EPOCH:
             progress.epoch += 1

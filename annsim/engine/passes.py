@@ -44,6 +44,14 @@ def link_matrix(flat: Vector, layer: Record, link: Record) -> Matrix:
     return native.matrix_at(flat, link.weight, layer.size, link.size)
 
 
+@inline_kernel
+def _silence(plan: Plan, buffer: Vector, first: int, n_units: int, count: int) -> None:
+    """Zero the rows of the units that are switched off."""
+    for unit in range(first, first + n_units):
+        if not plan.is_on[unit]:
+            fill(unit_row(buffer, unit, count), 0.0)
+
+
 @kernel
 def forward(plan: Plan, weights: Vector, inputs: Matrix, rows: Indices) -> None:
     """Fill n = Σ W·a + b and a = f(n) for some rows of `inputs`, at most a tile of them."""
@@ -53,6 +61,7 @@ def forward(plan: Plan, weights: Vector, inputs: Matrix, rows: Indices) -> None:
         row = inputs[rows[sample]]
         for unit in range(plan.n_inputs):
             presented[unit, sample] = row[unit]
+    _silence(plan, plan.a, 0, plan.n_inputs, count)
 
     for layer in plan.layers:
         n = by_unit(plan.n, layer, count)
@@ -62,6 +71,8 @@ def forward(plan: Plan, weights: Vector, inputs: Matrix, rows: Indices) -> None:
             link = plan.links[index]
             add_product(n, link_matrix(weights, layer, link), by_unit(plan.a, link, count))
         activate(layer, block(plan.n, layer, count), block(plan.a, layer, count), count)
+        if layer.has_off:
+            _silence(plan, plan.a, layer.unit, layer.size, count)
 
 
 @inline_kernel
@@ -82,6 +93,8 @@ def backward(plan: Plan, weights: Vector, count: int, outputs_hold_delta: bool) 
         if not (outputs_hold_delta and layer.is_output):
             n, a = block(plan.n, layer, count), block(plan.a, layer, count)
             through_derivative(layer, n, a, block(plan.delta, layer, count), count)
+        if layer.has_off:
+            _silence(plan, plan.delta, layer.unit, layer.size, count)
         delta = by_unit(plan.delta, layer, count)
         for index in range(layer.links_from, layer.links_to):
             link = plan.links[index]

@@ -18,6 +18,7 @@ LAYER = np.dtype(
         ("bias", np.int64),  # where its biases start in w, or NO_BIAS
         ("links_from", np.int64),  # the links that enter it are links[links_from:links_to]
         ("links_to", np.int64),
+        ("has_off", np.int64),  # whether any of its units is switched off
         ("is_output", np.int64),
         ("form", np.int64),  # of the activation, with its three constants
         ("first", np.float64),
@@ -45,6 +46,7 @@ class Plan(NamedTuple):
     links: np.ndarray
     n_inputs: int
     output_units: Indices
+    is_on: Vector  # for each unit, 1, or 0 if it is switched off
     trainable: Vector  # 1 for a weight that may change, 0 for one that is frozen or cut
     n: Vector  # net inputs
     a: Vector  # outputs
@@ -86,13 +88,18 @@ def make_plan(network: Network) -> Plan:
             links.append((first[source.name], source.size, layout.links[link.ends].start))
         bias = layout.biases[layer.name].start if layer.has_bias else NO_BIAS
         place = (first[layer.name], layer.size, bias, links_from, len(links))
-        layers.append((*place, layer.name in outputs, layer.function.form, *layer.constants))
-    buffer_size = sum(layer.size for layer in network.layers) * TILE
+        layers.append(
+            (*place, bool(layer.off), layer.name in outputs, layer.function.form, *layer.constants)
+        )
+    is_on = np.ones(sum(layer.size for layer in network.layers))
+    is_on[[first[layer.name] + unit for layer in network.layers for unit in layer.off]] = 0
+    buffer_size = is_on.size * TILE
     return Plan(
         layers=np.array(layers, LAYER),
         links=np.array(links, LINK),
         n_inputs=network.n_inputs,
         output_units=units_of(network, network.outputs),
+        is_on=is_on,
         trainable=layout.trainable().astype(float),
         n=np.zeros(buffer_size),
         a=np.zeros(buffer_size),

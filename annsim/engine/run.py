@@ -15,6 +15,9 @@ PROGRESS = np.dtype(
         ("epoch", np.int64),
         ("cursor", np.int64),  # rows already presented in this epoch
         ("steps", np.int64),  # steps since this rule took over
+        # A call to `step` is one step. For speed it may take more, adding the extra ones to
+        # `steps` itself, so long as the total stays within this limit and within the epoch.
+        ("step_limit", np.int64),
         ("random", np.uint64),  # the state of the random generator
         ("measure", np.int64),  # which `Measure` the error is in
         # What `assess` finds at the current weights:
@@ -49,8 +52,9 @@ class Outcome(IntEnum):
     MID_EPOCH = 0
     EPOCH = 1
     EPOCH_ASSESSED = 2  # as EPOCH, and the step has already called `assess` at the new weights
-    MU_MAX = 3  # this and the rest are failures, which leave the weights as they were
+    MU_MAX = 3  # this and the rest end the stage, and leave the weights as they were
     NO_DESCENT = 4
+    FINISHED = 5  # a design is complete, and has nothing to iterate
 
 
 Assess = Callable[[Run], None]

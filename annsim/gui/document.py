@@ -6,6 +6,7 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from annsim.errors import InputError
+from annsim.gui.attention import Attention
 from annsim.gui.background import Background
 from annsim.gui.worker import Order, TrainingWorker
 from annsim.i18n import _
@@ -44,6 +45,7 @@ class Document(QObject):
         self.history = UndoHistory()
         self.selection = Selection()
         self.faults: list[Fault] = find_faults(self.project)
+        self.attention = Attention()
         self.background = Background()
         self.worker = TrainingWorker(self.background.compiler)
         self.worker.start()

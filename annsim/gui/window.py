@@ -8,7 +8,7 @@ from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QKe
 from PySide6.QtWidgets import QApplication, QLineEdit, QMainWindow, QScrollArea, QSplitter, QWidget
 
 from annsim.gui import dialogs, theme
-from annsim.gui.actions import MENUS, Action
+from annsim.gui.actions.base import MENUS, Action, all_groups
 from annsim.gui.canvas.canvas import Canvas
 from annsim.gui.document import Document
 from annsim.gui.file_commands import FileCommands
@@ -52,23 +52,24 @@ class MainWindow(QMainWindow):
         self._build_parts()
 
     def _build_menus(self) -> None:
-        for title, groups in MENUS.items():
-            menu = self.menuBar().addMenu(_(title))
-            for group in groups:
-                menu.addSeparator()
-                for declared in group:
-                    action = self.commands[declared.name] = QAction(_(declared.text), self)
-                    action.setIconText(_(declared.text).rstrip("…"))
-                    action.setShortcuts(QKeySequence.listFromString(declared.shortcut))
-                    action.triggered.connect(partial(self._run, declared))
-                    menu.addAction(action)
-                    self._declared.append(declared)
+        menus = {title: self.menuBar().addMenu(_(title)) for title in MENUS}
+        for group in all_groups():
+            menus[group.menu].addSeparator()
+            for declared in group.actions:
+                action = self.commands[declared.name] = QAction(_(declared.text), self)
+                action.setIconText(_(declared.text).rstrip("…"))
+                action.setShortcuts(QKeySequence.listFromString(declared.shortcut))
+                action.setCheckable(declared.checked is not None)
+                action.triggered.connect(partial(self._run, declared))
+                menus[group.menu].addAction(action)
+                self._declared.append(declared)
 
     def _run(self, declared: Action) -> None:
         # A number that has been typed but not entered must count, as in Train just after typing.
         if isinstance(typing := QApplication.focusWidget(), QLineEdit):
             typing.clearFocus()
         declared.run(self)
+        self._follow()
 
     def _build_parts(self) -> None:
         """Everything here only shows the document, so it can be built again at any time."""
@@ -102,6 +103,9 @@ class MainWindow(QMainWindow):
         document = self.document
         for declared in self._declared:
             self.commands[declared.name].setEnabled(bool(declared.enabled(document)))
+            self.commands[declared.name].setChecked(
+                bool(declared.checked and declared.checked(self))
+            )
         for name, steps in (("undo", document.history.past), ("redo", document.history.future)):
             action = self.commands[name]
             action.setText(

@@ -53,6 +53,18 @@ class Layout:
         for link in self.network.links:
             if link.frozen:
                 self.links[link.ends].of(free)[:] = False
+            elif link.frozen_weights is not None:
+                self.links[link.ends].of(free)[link.frozen_weights] = False
+        for name, block in self.biases.items():
+            block.of(free)[list(self.network.layer(name).frozen_biases)] = False
+        for layer in (layer for layer in self.network.layers if layer.off):
+            for (source, target), block in self.links.items():
+                if target == layer.name:
+                    block.of(free)[list(layer.off)] = False
+                if source == layer.name:
+                    block.of(free)[:, list(layer.off)] = False
+            if layer.has_bias:
+                self.biases[layer.name].of(free)[list(layer.off)] = False
         return free
 
     def in_links(self) -> np.ndarray:

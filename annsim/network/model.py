@@ -53,7 +53,20 @@ class Layer(Value):
         title=N_("Start weights"),
         description=N_("How the weights into this layer are chosen before training."),
     )
+    off: tuple[int, ...] = ()  # units that are switched off: they output 0 and learn nothing
+    frozen_biases: tuple[int, ...] = ()
     position: tuple[float, float] = (0.0, 0.0)
+
+    @model_validator(mode="after")
+    def _check_units(self) -> Self:
+        if not all(0 <= unit < self.size for unit in (*self.off, *self.frozen_biases)):
+            raise InputError(_("{layer} has no such neuron.").format(layer=self.name))
+        if self.off and self.activation in ("softmax", "compet"):
+            message = _(
+                "The neurons of {layer} share one total, so none can be switched off alone."
+            )
+            raise InputError(message.format(layer=self.name))
+        return self
 
     @model_validator(mode="after")
     def _check_activation(self) -> Self:
@@ -102,6 +115,7 @@ class Link(Value):
     frozen: bool = Field(
         False, title=N_("Frozen"), description=N_("Training leaves these weights as they are.")
     )
+    frozen_weights: FlagRows | None = None  # which are frozen one by one, if any
 
     @property
     def ends(self) -> tuple[str, str]:
@@ -137,7 +151,9 @@ class Network(Value):
             message = _("{layer} takes its values from the data, so no link can enter it.")
             raise InputError(message.format(layer=link.target))
         shape = self.shape_of(link)
-        if link.mask is not None and link.mask.shape != shape:
+        if any(
+            flags is not None and flags.shape != shape for flags in (link.mask, link.frozen_weights)
+        ):
             message = _("The mask from {source} to {target} does not match their sizes.")
             raise InputError(message.format(source=link.source, target=link.target))
 

@@ -18,8 +18,17 @@ if TYPE_CHECKING:
     from annsim.project.training import OnProgress
 
 
+class Sticky(Value):
+    """A note on the canvas."""
+
+    text: str
+    position: tuple[float, float]
+
+
 class Project(Value):
     notes: str = ""
+    stickies: tuple[Sticky, ...] = ()
+    views: tuple[str, ...] = ()  # those side by side in the overview; none means the usual ones
     network: Network = Network()
     recipe: tuple[Stage, ...] = Field(default_factory=lambda: (Stage.of("trainlm"),), min_length=1)
     seed: int = Field(

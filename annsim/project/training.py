@@ -137,12 +137,11 @@ class Trainer:
     def _load(self, project: Project) -> None:
         assert project.data is not None
         network, data, state = project.network, project.data, project.run
-        samples = Samples(
-            as_kernel_array(data.inputs, (data.table.n_rows, network.n_inputs)),
-            as_kernel_array(
-                data.targets(network.output_ranges()), (data.table.n_rows, network.n_outputs)
-            ),
-        )
+        shape = data.table.n_rows, network.n_outputs
+        is_supervised = project.stage.rule.is_supervised
+        targets = data.targets(network.output_ranges()) if is_supervised else np.zeros(shape)
+        inputs = as_kernel_array(data.inputs, (data.table.n_rows, network.n_inputs))
+        samples = Samples(inputs, as_kernel_array(targets, shape))
         problem = Problem(network, samples, data.rows(Subset.training))
         self._project = project
         self._stage, self._stage_start = (state.stage, state.stage_start) if state else (0, 0)
@@ -207,7 +206,7 @@ def _new_run(project: Project, problem: Problem, method: Method) -> Run:
     plan = make_plan(network)
     progress = np.zeros(1, PROGRESS).view(np.recarray)
     progress[0].random = project.seed
-    progress[0].measure = Measure[project.stage.rule.measure]
+    progress[0].measure = Measure.__members__.get(project.stage.rule.measure, Measure.mse)
     penalised = Layout(network).in_links() * plan.trainable if method.decay else np.zeros(0)
     starts = np.array(list(method.vectors.values()), float)
     return Run(
@@ -236,10 +235,11 @@ def _new_monitor(project: Project, method: Method, series: tuple[str, ...]) -> M
     tally.last_epoch = stop.epochs + (project.run.stage_start if project.run else 0)
     tally.time = stop.time or math.inf
     tally.recorded, tally.best, tally.validation, tally.test = -1, math.inf, math.nan, math.nan
+    watched = slice(None if project.stage.rule.is_supervised else 0)
     return Monitor(
         tally=tallies,
-        validation_rows=project.data.rows(Subset.validation),
-        test_rows=project.data.rows(Subset.test),
+        validation_rows=project.data.rows(Subset.validation)[watched],
+        test_rows=project.data.rows(Subset.test)[watched],
         best_weights=project.weights.copy(),
         last_finite=project.weights.copy(),
         latest=np.full(len(series), np.nan),

@@ -68,7 +68,8 @@ def _arrays(node: Any) -> Iterator[np.ndarray]:
     elif isinstance(node, Value):
         yield from _arrays(vars(node))  # with what it has cached
     elif isinstance(node, dict):
-        yield from _arrays(tuple(node.values()))
-    elif isinstance(node, tuple) and node and not isinstance(node[0], str):
+        for part in node.values():
+            yield from _arrays(part)
+    elif isinstance(node, tuple) and node and not isinstance(node[0], str):  # labels can be many
         for part in node:
             yield from _arrays(part)

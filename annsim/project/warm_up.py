@@ -8,11 +8,12 @@ import threading
 from multiprocessing.pool import Pool
 from pathlib import Path
 
+import numpy as np
+
 from annsim.engine.compiler import cache_folder
-from annsim.project import edits
-from annsim.project.prediction import predict
-from annsim.project.project import Project
-from annsim.project.templates import TEMPLATES
+from annsim.engine.evaluate import activation_curve
+from annsim.network.model import Layer
+from annsim.project.templates.registry import example_for
 from annsim.project.training import Trainer
 from annsim.rules.registry import RULES
 
@@ -29,11 +30,10 @@ def is_compiled(job: str) -> bool:
 
 
 def compile_job(job: str) -> None:
-    project = TEMPLATES[RULES[job].template if job in RULES else "bp"].apply(Project())
     if job in RULES:
-        Trainer(edits.with_rule(project, job)).advance(1)
-    elif project.data is not None:
-        predict(project, project.data.table)
+        Trainer(example_for(job)).advance(1)
+    else:
+        activation_curve(Layer(name=job), np.zeros(1))
     _marker(job).parent.mkdir(parents=True, exist_ok=True)
     _marker(job).touch()
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from annsim.errors import InputError
 from annsim.i18n import _
-from annsim.network.layout import Layout, carry_over, mask_for
+from annsim.network.layout import Layout, carry_over, mask_for, overlay
 from annsim.network.model import Layer, Link, Network
 from annsim.project.edits import seeded_weights
 from annsim.project.project import Project
@@ -71,15 +71,24 @@ def change_layer(project: Project, name: str, **changes: Any) -> Project:
     old = network.layer(name)
     if changes.get("activation", old.activation) != old.activation:
         changes = {"parameters": {}} | changes
+    size = Layer.checked(name=name, size=changes.get("size", old.size)).size
+    surviving = {
+        key: tuple(u for u in getattr(old, key) if u < size) for key in ("off", "frozen_biases")
+    }
+    changes = surviving | changes
     layers = [old.but(**changes) if layer is old else layer for layer in network.layers]
     # The limits are checked on unmasked links first, before any mask of the new size is made.
-    bare = tuple(link.but(mask=None) for link in network.links)
+    bare = tuple(link.but(mask=None, frozen_weights=None) for link in network.links)
     resized = Network.checked(layers=tuple(layers), links=bare)
     return _rewired(project, layers, [_masked(project, resized, link) for link in network.links])
 
 
 def _masked(project: Project, network: Network, link: Link) -> Link:
     shape = network.shape_of(link)
+    if link.frozen_weights is not None and link.frozen_weights.shape != shape:
+        frozen = np.zeros(shape, bool)
+        overlay(frozen, link.frozen_weights)
+        link = link.but(frozen_weights=frozen)
     if link.mask is not None and link.mask.shape == shape:
         return link
     place = [network.layers.index(network.layer(name)) for name in link.ends]

@@ -1,16 +1,18 @@
 """What every learning rule declares."""
 
 from dataclasses import dataclass, field
-from typing import Any, ClassVar
+from typing import Any, ClassVar, get_args
 
 import numpy as np
 from pydantic import Field
 
 from annsim.engine.plan import Samples
 from annsim.engine.run import Method
-from annsim.i18n import N_
+from annsim.i18n import N_, _
 from annsim.network.model import Network
 from annsim.value import Value
+
+MEASURE_TITLES = {"mse": "MSE", "sse": "SSE", "crossentropy": N_("cross-entropy")}
 
 # Marks for a setting's `json_schema_extra`, which the generated panels read.
 ADVANCED: dict[str, Any] = {"advanced": True}
@@ -89,7 +91,10 @@ class Rule(Value):
     title: ClassVar[str]
     family: ClassVar[str]
     summary: ClassVar[str]
+    section: ClassVar[float]  # of the course, which orders the rules
     formula: ClassVar[str]  # LaTeX
+    is_reconstructed: ClassVar[bool] = False  # the course's own formula is lost
+    is_supervised: ClassVar[bool] = True  # otherwise it sees no targets, and nothing is validated
     template: ClassVar[str] = "bp"  # the name of a template that this rule can train
     stop_defaults: ClassVar[dict[str, float]] = {}
 
@@ -105,6 +110,16 @@ class Rule(Value):
     def measure(self) -> str:
         """The name of the error that this rule reports."""
         raise NotImplementedError
+
+    @property
+    def measure_title(self) -> str:
+        """What to call it on an axis. A rule with a measure of its own says so here."""
+        return _(MEASURE_TITLES[self.measure])
+
+    @classmethod
+    def choices_for(cls, setting: str) -> tuple[str, ...]:
+        info = cls.model_fields.get(setting)
+        return get_args(info.annotation) if info else ()
 
     @classmethod
     def setting_names(cls) -> list[str]:

@@ -1,13 +1,11 @@
 """Finds every rule in this package, so that no list of them has to be kept by hand."""
 
-import importlib
-import pkgutil
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Annotated, Union
 
 from pydantic import Field
 
-import annsim.rules
+from annsim.discovery import modules_of
 from annsim.errors import InputError
 from annsim.i18n import _
 from annsim.rules.base import Rule
@@ -20,11 +18,10 @@ def _descendants(parent: type[Rule]) -> Iterator[type[Rule]]:
 
 
 def _discover() -> dict[str, type[Rule]]:
-    for module in pkgutil.walk_packages(annsim.rules.__path__, "annsim.rules."):
-        if module.name != __name__:
-            importlib.import_module(module.name)
+    modules_of("annsim.rules")
     named = [rule for rule in _descendants(Rule) if not rule.model_fields["name"].is_required()]
-    named.sort(key=lambda rule: (rule.__module__.split(".")[2], rule.model_fields["name"].default))
+    family_starts = {rule.family: rule.section for rule in sorted(named, key=lambda r: -r.section)}
+    named.sort(key=lambda rule: (family_starts[rule.family], rule.section))
     return {rule.model_fields["name"].default: rule for rule in named}
 
 

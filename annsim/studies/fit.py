@@ -10,12 +10,12 @@ from annsim.data.reader import as_table, column_from_array
 from annsim.data.table import Table, Task
 from annsim.errors import InputError
 from annsim.i18n import _
-from annsim.project import edits, templates
+from annsim.project import edits
 from annsim.project.project import Project
+from annsim.project.templates.registry import TEMPLATES, template_for
 from annsim.project.training import OnProgress, train
 
 Names = str | Sequence[str]
-DEFAULT_HIDDEN = (10,)
 
 
 def fit(
@@ -56,14 +56,14 @@ def build(
         targets or [c.name for c in table.targets], _listed(ignore), _listed(inputs), task
     )
 
-    dataset = Dataset.prepare(table, Split.parse(split) if split else None)
-    if seed != dataset.split.seed:
-        dataset = dataset.with_split(dataset.split.but(seed=seed))
-    sizes = DEFAULT_HIDDEN if hidden is None else np.atleast_1d(hidden).tolist()
-    network = templates.multilayer(dataset.coding, [size for size in sizes if size != 0])
-    stage = templates.suitable_stage(network, dataset, rule).with_settings(settings)
-    blank = Project.checked(seed=seed, data=dataset, recipe=(stage,))
-    return blank.but(network=network, weights=edits.seeded_weights(blank, network))
+    template = template_for(rule) if rule else TEMPLATES["bp"]
+    dataset = template.recode(Dataset.prepare(table))
+    wanted_split = Split.parse(split, seed) if split else dataset.split.but(seed=seed)
+    if wanted_split != dataset.split:
+        dataset = dataset.with_split(wanted_split)
+    sizes = None if hidden is None else [size for size in np.atleast_1d(hidden).tolist() if size]
+    project = template.build(Project.checked(seed=seed), dataset, rule, sizes)
+    return edits.with_settings(project, settings)
 
 
 def _listed(names: Names) -> list[str]:

@@ -64,6 +64,8 @@ def problems(draw, activations, output_activations=None):
             links.append(Link(source=layers[source].name, target=name, mask=mask, frozen=frozen))
         activation = draw(st.sampled_from(activations))
         layers.append(layer_of(activation, name, size=size, bias=draw(st.booleans())))
+        if size > 2 and activation not in ("softmax", "compet") and not output_activations:
+            layers[-1] = layers[-1].but(off=draw(st.sampled_from([(), (1,)])), frozen_biases=(0,))
     if output_activations:
         feeding = {link.source for link in links}
         layers = [
@@ -90,7 +92,8 @@ def reference_pass(network, weights, inputs):
             for link in network.links_into(layer.name)
         )
         nets[layer.name] = net + (layout.biases[layer.name].of(weights) if layer.bias else 0)
-        values[layer.name] = REFERENCE[layer.activation](nets[layer.name])
+        values[layer.name] = REFERENCE[layer.activation](nets[layer.name]).copy()
+        values[layer.name][:, list(layer.off)] = 0
     return nets, np.hstack([values[layer.name] for layer in network.outputs])
 
 

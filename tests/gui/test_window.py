@@ -13,7 +13,7 @@ from annsim.gui.worker import FULL_SPEED
 from annsim.project import wiring
 from annsim.project.file import load
 from annsim.project.project import Project
-from annsim.project.templates import TEMPLATES
+from annsim.project.templates.registry import TEMPLATES
 from annsim.rules.registry import RULES
 from tests.support import wavy_project
 

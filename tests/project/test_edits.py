@@ -7,7 +7,7 @@ from annsim.network.model import Layer
 from annsim.project import edits, wiring
 from annsim.project.faults import find_faults
 from annsim.project.project import Project
-from annsim.project.templates import TEMPLATES
+from annsim.project.templates.registry import TEMPLATES
 from tests.support import wavy_project
 
 

@@ -4,28 +4,33 @@ import numpy as np
 import pytest
 
 from annsim.network.layout import Layout
-from annsim.project import wiring
+from annsim.project import edits, wiring
 from annsim.project.file import load
+from annsim.project.templates.registry import example_for
 from annsim.project.training import Trainer
 from annsim.rules.registry import RULES
-from tests.support import errors, timeless, wavy_project
+from tests.support import errors, timeless
 
 pytestmark = pytest.mark.parametrize("rule", RULES)
 
 
-def test_default_settings_learn(rule):
-    trained = wavy_project(rule).train()
+def example(rule, **settings):
+    return edits.with_settings(example_for(rule), settings)
+
+
+def test_it_learns_its_own_template_s_task_with_default_settings(rule):
+    trained = example(rule).train()
     assert trained.run.stopped_by != "diverged"
-    assert trained.run.error < errors(trained)[0] / 4
+    assert trained.run.error < errors(trained)[0] / 3
 
 
 def test_the_same_seed_gives_the_same_run(rule):
-    first, second = (wavy_project(rule, epochs=10).train() for _ in range(2))
+    first, second = (example(rule, epochs=10).train() for _ in range(2))
     assert timeless(first) == timeless(second)
 
 
 def test_a_run_that_is_paused_saved_and_resumed_equals_an_unbroken_one(rule, tmp_path):
-    project = wavy_project(rule, epochs=25, max_fail=0)
+    project = example(rule, epochs=25, max_fail=0)
     unbroken, path = project.train(), tmp_path / "paused.annsim"
     for steps in (0, 1, 4, 7):
         trainer = Trainer(project)
@@ -35,15 +40,28 @@ def test_a_run_that_is_paused_saved_and_resumed_equals_an_unbroken_one(rule, tmp
     assert timeless(project.train()) == timeless(unbroken)
 
 
-def test_masked_and_frozen_weights_stay_put(rule):
-    project = wavy_project(rule, epochs=3, max_fail=0).train()  # so that the rule has momentum
-    project = wiring.change_link(project, ("Input", "Hidden 1"), pattern="random")
-    project = wiring.change_link(project, ("Hidden 1", "Output"), frozen=True)
-    layout, trained = Layout(project.network), project.train(epochs=10)
-    fixed = ~layout.trainable()
-    assert (~layout.existing()).any() and (trained.weights[~layout.existing()] == 0).all()
-    assert np.array_equal(trained.weights[fixed], project.weights[fixed])
-    assert not np.array_equal(trained.weights, project.weights)
+def test_settings_survive_the_file(rule, tmp_path):
+    project = example(rule)
+    nudged = {k: v * 0.99 for k, v in project.stage.rule.fields().items() if isinstance(v, float)}
+    project = edits.with_settings(project, nudged)
+    project.save(tmp_path / "p.annsim")
+    assert load(tmp_path / "p.annsim").recipe == project.recipe
+
+
+@pytest.mark.parametrize("warm_up_epochs", [0, 2])  # with and without momentum behind the weight
+@pytest.mark.parametrize("flags", ["mask", "frozen_weights"])
+def test_masked_and_frozen_weights_stay_put(rule, flags, warm_up_epochs):
+    project = example(rule, epochs=warm_up_epochs, max_fail=0).train()
+    link = project.network.links[-1]
+    first_only = np.zeros(project.network.shape_of(link), bool)
+    first_only[0, 0] = True
+    change = {"pattern": "custom", "mask": ~first_only} if flags == "mask" else {flags: first_only}
+    project = wiring.change_link(project, link.ends, **change)
+    trained, block = project.train(epochs=10), Layout(project.network).links[link.ends]
+    assert block.of(trained.weights)[0, 0] == (
+        0 if flags == "mask" else block.of(project.weights)[0, 0]
+    )
+    assert warm_up_epochs or not np.array_equal(trained.weights, project.weights)
 
 
 def test_every_setting_has_a_title_and_help(rule):

@@ -31,7 +31,8 @@ from annsim.network.model import Layer
 from annsim.project import wiring
 from annsim.project.faults import Cure, Fault, is_runnable
 from annsim.project.project import Project
-from annsim.project.templates import COLUMN_SPACING, TEMPLATES
+from annsim.project.templates.base import COLUMN_SPACING
+from annsim.project.templates.registry import TEMPLATES
 
 GRID = 25
 SMALLEST_ZOOM, LARGEST_ZOOM, LARGEST_FIT = 0.1, 6.0, 1.25

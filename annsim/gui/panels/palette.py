@@ -17,8 +17,9 @@ from annsim.gui.widgets import button, column, heading, label, row, tip
 from annsim.i18n import N_, _
 from annsim.network.activations import ACTIVATIONS
 from annsim.network.model import Layer
-from annsim.project import templates
-from annsim.project.templates import TEMPLATES, Template
+from annsim.project.templates import base as templates
+from annsim.project.templates.base import Template
+from annsim.project.templates.registry import TEMPLATES
 
 NO_DATA = Coding(inputs=(), targets=())
 NEW_LAYER_SIZE = 6

@@ -9,14 +9,9 @@ from PySide6.QtWidgets import QFrame, QLabel, QPushButton, QVBoxLayout
 from annsim.gui import theme
 from annsim.gui.document import Document
 from annsim.gui.widgets import Slider, figure, label, row, tip
-from annsim.i18n import N_, _
+from annsim.i18n import _
 
 SPEED_STEPS = 100
-MEASURE_TITLES = {"mse": "MSE", "sse": "SSE", "crossentropy": N_("cross-entropy")}
-
-
-def measure_title(measure: str) -> str:
-    return _(MEASURE_TITLES.get(measure, measure))
 
 
 class ActionButton(QPushButton):
@@ -106,7 +101,7 @@ class TransportBar(QFrame):
 
     def _show_figures(self) -> None:
         project = self._document.project
-        run, measure = project.run, measure_title(project.stage.rule.measure)
+        run, measure = project.run, project.stage.rule.measure_title
         self.epoch.value.setText(f"{project.epoch:,}")
         self.training.caption.setText(_("Training {measure}").format(measure=measure))
         self.training.value.setText(figure(run.error if run else None))

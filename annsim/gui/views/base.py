@@ -1,14 +1,12 @@
 """What every view declares."""
 
-import importlib
-import pkgutil
 from functools import cache
 from typing import Any, ClassVar
 
 from PySide6.QtWidgets import QWidget
 
-import annsim.gui.views
 from annsim.data.coding import ClassCoding, NumberCoding
+from annsim.discovery import modules_of
 from annsim.gui.background import Feed
 from annsim.gui.document import Document
 from annsim.project.faults import is_runnable
@@ -50,13 +48,13 @@ class View(QWidget):
 @cache
 def all_views() -> list[type[View]]:
     found: list[type[View]] = []
-    for module in pkgutil.iter_modules(annsim.gui.views.__path__, "annsim.gui.views."):
-        members = vars(importlib.import_module(module.name)).values()
+    for module in modules_of("annsim.gui.views"):
+        members = vars(module).values()
         found += [
             member
             for member in members
             if isinstance(member, type) and issubclass(member, View) and "name" in vars(member)
-            if member.__module__ == module.name
+            if member.__module__ == module.__name__
         ]
     return sorted(found, key=lambda view: view.order)
 

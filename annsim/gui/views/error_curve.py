@@ -10,7 +10,6 @@ from PySide6.QtCore import Qt
 from annsim.data.dataset import Subset
 from annsim.gui import theme
 from annsim.gui.document import Document
-from annsim.gui.panels.transport import measure_title
 from annsim.gui.views.plot import PlotView, round_ticks
 from annsim.i18n import N_, _
 from annsim.project.project import Project
@@ -104,7 +103,7 @@ class ErrorCurve(PlotView):
             "" if project.run else _("The error appears here once you press Train.")
         )
         self.show_subsets(picture.by_subset)
-        measure = measure_title(project.stage.rule.measure)
+        measure = project.stage.rule.measure_title
         is_scaled = project.data is not None and project.data.scales_targets
         self.caption.setText(
             _("{measure}, in scaled units").format(measure=measure) if is_scaled else measure

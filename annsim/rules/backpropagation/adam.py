@@ -47,6 +47,7 @@ class Adam(GradientRule):
     )
 
     title: ClassVar = N_("Adam")
+    section: ClassVar = 16
     family: ClassVar = FAMILY
     summary: ClassVar = N_(
         "Each weight gets its own step size from running averages of its gradient."

@@ -56,6 +56,7 @@ class AdaptiveRate(AdaptiveRule):
     name: Literal["traingda"] = "traingda"
 
     title: ClassVar = N_("Adaptive rate")
+    section: ClassVar = 7.23
     summary: ClassVar = N_("Speeds up while the error falls; takes back a step that overshoots.")
     formula: ClassVar = r"\Delta w = -\mathit{lr}_k \cdot g"
 
@@ -68,6 +69,7 @@ class AdaptiveMomentum(AdaptiveRule):
     mc: float = momentum_constant()
 
     title: ClassVar = N_("Adaptive momentum")
+    section: ClassVar = 7.24
     summary: ClassVar = N_("Momentum, with a learning rate that tunes itself.")
     formula: ClassVar = (
         r"\Delta w \leftarrow \mathit{mc} \cdot \Delta w"

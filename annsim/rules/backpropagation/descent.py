@@ -42,6 +42,7 @@ class GradientDescent(DescentRule):
     name: Literal["traingd"] = "traingd"
 
     title: ClassVar = N_("Gradient descent")
+    section: ClassVar = 7.21
     summary: ClassVar = N_("Plain backpropagation: every weight steps against its gradient.")
     formula: ClassVar = r"\Delta w = -\mathit{lr} \cdot g"
 
@@ -65,6 +66,7 @@ class Momentum(DescentRule):
     mc: float = momentum_constant()
 
     title: ClassVar = N_("Momentum")
+    section: ClassVar = 7.22
     summary: ClassVar = N_("Keeps part of its last step, and so rolls through narrow valleys.")
     formula: ClassVar = (
         r"\Delta w \leftarrow \mathit{mc} \cdot \Delta w - (1 - \mathit{mc}) \, \mathit{lr} \cdot g"

@@ -47,6 +47,7 @@ class Resilient(GradientRule):
     )
 
     title: ClassVar = N_("Resilient")
+    section: ClassVar = 7.25
     family: ClassVar = FAMILY
     summary: ClassVar = N_("Uses only the gradient's sign, so flat regions do not slow it down.")
     formula: ClassVar = r"\Delta w = -D \cdot \mathrm{sign}(g)"

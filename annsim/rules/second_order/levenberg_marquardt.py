@@ -57,6 +57,7 @@ class LevenbergMarquardt(GradientRule):
     )
 
     title: ClassVar = N_("Levenberg–Marquardt")
+    section: ClassVar = 8.11
     family: ClassVar = FAMILY
     summary: ClassVar = N_("Solves for the best step. The fastest rule for small networks.")
     formula: ClassVar = r"(J^T J + \mu I) \, \Delta w = J^T e"

@@ -1,0 +1,46 @@
+"""What a command declares."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from annsim.discovery import modules_of
+from annsim.gui.document import Document
+from annsim.i18n import N_
+
+if TYPE_CHECKING:
+    from annsim.gui.window import MainWindow
+
+MENUS = FILE, EDIT, NETWORK, DATA, VIEW, HELP = (
+    N_("&File"),
+    N_("&Edit"),
+    N_("&Network"),
+    N_("&Data"),
+    N_("&View"),
+    N_("&Help"),
+)
+
+
+@dataclass(frozen=True)
+class Action:
+    name: str
+    text: str
+    run: Callable[["MainWindow"], object]
+    shortcut: str = ""  # several are separated by "; "
+    enabled: Callable[[Document], object] = lambda document: True
+    checked: Callable[["MainWindow"], bool] | None = None  # for a command that is on or off
+
+
+@dataclass(frozen=True)
+class Group:
+    """Commands that stand together in a menu, between two lines."""
+
+    menu: str
+    order: int
+    actions: Sequence[Action]
+
+
+def all_groups() -> list[Group]:
+    modules = modules_of("annsim.gui.actions")
+    groups: list[Group] = [group for module in modules for group in getattr(module, "GROUPS", ())]
+    return sorted(groups, key=lambda group: group.order)

@@ -1,0 +1,44 @@
+"""Commands that drive the run."""
+
+from typing import TYPE_CHECKING
+
+from annsim.gui.actions.base import NETWORK, Action, Group
+from annsim.i18n import N_, _
+from annsim.project import edits
+
+if TYPE_CHECKING:
+    from annsim.gui.window import MainWindow
+
+
+def _train_or_pause(window: "MainWindow") -> None:
+    if window.document.is_training:
+        window.document.pause()
+    else:
+        window.document.train()
+
+
+def _new_weights(window: "MainWindow") -> None:
+    window.document.pause()
+    window.document.edit(_("New start weights"), lambda old: edits.with_seed(old, old.seed + 1))
+
+
+GROUPS = (
+    Group(
+        NETWORK,
+        10,
+        [
+            Action(
+                "train", N_("Train or pause"), _train_or_pause, "Space; F5", lambda d: not d.faults
+            ),
+            Action("step", N_("Step"), lambda w: w.document.step(), "F10", lambda d: not d.faults),
+            Action(
+                "reset",
+                N_("Reset"),
+                lambda w: w.document.reset(),
+                "Ctrl+R",
+                lambda d: d.project.network.links,
+            ),
+            Action("new_weights", N_("New start weights"), _new_weights, "Ctrl+Shift+R"),
+        ],
+    ),
+)

@@ -1,0 +1,1 @@
+"""Ready-made networks. Each module here offers its own in a tuple named `TEMPLATES`."""

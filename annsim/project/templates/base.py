@@ -1,0 +1,75 @@
+"""What a template declares, and the usual parts that templates are built from."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+from annsim.data.coding import ClassCoding, Coding
+from annsim.data.dataset import Dataset
+from annsim.i18n import _
+from annsim.network.model import Layer, Link, Network
+from annsim.project import edits
+from annsim.project.project import Project
+from annsim.project.recipe import Stage
+
+COLUMN_SPACING = 250.0
+
+
+Hidden = Sequence[int] | None  # the sizes of the hidden layers; None leaves them to the template
+Recipe = tuple[Stage, ...]
+
+
+@dataclass(frozen=True)
+class Template:
+    """A family's usual network. It fits itself to the project's data, or brings data of its own."""
+
+    name: str
+    title: str
+    summary: str
+    section: float  # of the course, which orders the templates
+    example: Callable[[], Dataset]  # the data for a project that has none
+    network: Callable[[Dataset, Hidden], Network]
+    recipe: Callable[[Network, Dataset, str | None], Recipe]  # for the named rule, if any
+    recode: Callable[[Dataset], Dataset] = lambda data: data  # the coding and split that it needs
+
+    def apply(self, project: Project, rule: str | None = None) -> Project:
+        return self.build(
+            project, self.recode(project.data) if project.data else self.example(), rule
+        )
+
+    def build(
+        self, project: Project, data: Dataset, rule: str | None, hidden: Hidden = None
+    ) -> Project:
+        """An untrained project for `data` just as it is, with the notes and seed of `project`."""
+        network = self.network(data, hidden)
+        blank = Project(notes=project.notes, seed=project.seed, views=project.views, data=data)
+        weights = edits.seeded_weights(blank, network)
+        return blank.but(network=network, weights=weights, recipe=self.recipe(network, data, rule))
+
+
+def output_activation(coding: Coding) -> str:
+    """Probabilities for classes, and an unbounded value for anything else."""
+    if not all(isinstance(target, ClassCoding) for target in coding.targets) or not coding.targets:
+        return "purelin"
+    return "softmax" if len(coding.targets) == 1 and coding.n_outputs > 1 else "logsig"
+
+
+def chain(layers: Sequence[Layer]) -> Network:
+    """Layers in a row, each feeding the next."""
+    placed = [layer.but(position=(i * COLUMN_SPACING, 0.0)) for i, layer in enumerate(layers)]
+    links = [Link(source=source.name, target=target.name) for source, target in pairwise(layers)]
+    return Network.checked(layers=tuple(placed), links=tuple(links))
+
+
+def input_layer(coding: Coding) -> Layer:
+    return Layer.checked(name=_("Input"), kind="input", size=max(coding.n_inputs, 1))
+
+
+def output_layer(coding: Coding) -> Layer:
+    size = max(coding.n_outputs, 1)
+    return Layer.checked(name=_("Output"), size=size, activation=output_activation(coding))
+
+
+def hidden_layer(number: int, size: int) -> Layer:
+    name = _("Hidden {number}").format(number=number)
+    return Layer.checked(name=name, size=size, activation="tansig")

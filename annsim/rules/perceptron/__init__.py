@@ -1,0 +1,5 @@
+"""The perceptron's rules."""
+
+from annsim.i18n import N_
+
+FAMILY = N_("Perceptron")
