@@ -46,7 +46,9 @@ def entries_of(
         if name in choices:
             entry = replace(entry, choices={key: _(text) for key, text in choices[name].items()})
         elif get_origin(info.annotation) is Literal:
-            entry = replace(entry, choices={key: str(key) for key in get_args(info.annotation)})
+            titles = entry.marks.get("titles", {})
+            offered = {key: _(titles.get(key, str(key))) for key in get_args(info.annotation)}
+            entry = replace(entry, choices=offered)
         entries.append(entry)
     return entries
 

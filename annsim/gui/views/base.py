@@ -1,14 +1,17 @@
 """What every view declares."""
 
+from collections.abc import Iterable, Sequence
 from functools import cache
 from typing import Any, ClassVar
 
 from PySide6.QtWidgets import QWidget
 
+from annsim.data.cells import Cell
 from annsim.data.coding import ClassCoding, NumberCoding
 from annsim.discovery import modules_of
 from annsim.gui.background import Feed
 from annsim.gui.document import Document
+from annsim.i18n import _
 from annsim.project.faults import is_runnable
 from annsim.project.project import Project
 
@@ -22,7 +25,8 @@ class View(QWidget):
     def __init__(self, document: Document) -> None:
         super().__init__()
         self.document = document
-        self.setAccessibleName(self.title)
+        self.drawn: Any = None  # what `work_out` gave for the picture on show
+        self.setAccessibleName(_(self.title))
         self.feed = Feed(self, document, self._work_out_if_it_applies, self._draw_if_any)
 
     @classmethod
@@ -37,10 +41,15 @@ class View(QWidget):
     def draw(self, picture: Any) -> None:
         raise NotImplementedError
 
+    def rows(self, picture: Any) -> Iterable[Sequence[Cell]]:
+        """The numbers in a picture, headings first, for saving as CSV. It touches no widget."""
+        raise NotImplementedError
+
     def _work_out_if_it_applies(self, project: Project) -> Any:
         return self.work_out(project) if self.applies(project) else None
 
     def _draw_if_any(self, picture: Any) -> None:
+        self.drawn = picture
         if picture is not None:
             self.draw(picture)
 
