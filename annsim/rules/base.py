@@ -93,6 +93,15 @@ class Rule(Value):
     summary: ClassVar[str]
     section: ClassVar[float]  # of the course, which orders the rules
     formula: ClassVar[str]  # LaTeX
+    # For a rule that students work by hand: LaTeX for the change of one weight in one sample's
+    # step, such as r"<lr> \cdot <e> \cdot <x>". It is shown with symbols, then with numbers.
+    #   <x> the source's activity (1 for a bias)    <w> the weight before the step
+    #   <n> <a> <t> the neuron's net input, output and target    <e> t - a
+    #   <delta> the neuron's local gradient    <g> the weight's gradient
+    #   <name> any setting or named number of the rule, as it was before the step
+    # Use + - \cdot \frac{}{} ^{} and round brackets. It is shown only where it comes to the
+    # change that the engine made, so it may leave out cases, such as the neurons that lost.
+    worked: ClassVar[str | None] = None
     is_reconstructed: ClassVar[bool] = False  # the course's own formula is lost
     is_supervised: ClassVar[bool] = True  # otherwise it sees no targets, and nothing is validated
     template: ClassVar[str] = "bp"  # the name of a template that this rule can train
