@@ -48,6 +48,10 @@ class Monitor(NamedTuple):
     traced: Indices  # the series that each of the rule's numbers is recorded in
     lows: Matrix
     highs: Matrix
+    trail_spacing: int  # the weights are kept at every epoch that is a multiple of this
+    trail_rows: Indices  # one number: how many rows of the next two are in use
+    trail_epochs: Indices
+    trail_weights: Matrix
 
 
 class Reason(IntEnum):
@@ -101,6 +105,10 @@ def close_epoch(run: Run, monitor: Monitor) -> bool:
             latest[monitor.traced[i]] = run.numbers[i]
         record(monitor.lows, monitor.highs, progress.epoch, latest)
         tally.recorded = progress.epoch
+        row = monitor.trail_rows[0]
+        if progress.epoch % monitor.trail_spacing == 0 and row < monitor.trail_epochs.size:
+            copy(monitor.trail_weights[row], weights)
+            monitor.trail_epochs[row], monitor.trail_rows[0] = progress.epoch, row + 1
     return True
 
 

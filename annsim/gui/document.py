@@ -147,6 +147,12 @@ class Document(QObject):
             self._begin_stretch(Order(self.project, until_epoch=self.project.epoch + 1))
             self.state_changed.emit()
 
+    def step_sample(self) -> None:
+        """Take the rule's smallest step: a sample, a batch, or else an epoch."""
+        if self._make_ready():
+            self._begin_stretch(Order(self.project, steps=1))
+            self.state_changed.emit()
+
     def pause(self) -> None:
         """Stop at the state on show. The worker may be ahead, but resuming retraces its steps."""
         self._end_stretch()

@@ -50,6 +50,11 @@ class Project(Value):
         if self.run is not None:
             if self.run.stage >= len(self.recipe):
                 raise ValueError("the run is past the last stage")
+            trail = self.run.trail
+            if trail.weights.shape[1] != self.network.n_weights or any(
+                trail.epochs[-1:] > self.epoch
+            ):
+                raise ValueError("the trail is not that of this run")
             vectors.append(self.run.best.weights if self.run.best else None)
             vectors.append(self.run.part_epoch.start_weights if self.run.part_epoch else None)
         for vector in vectors:

@@ -6,6 +6,7 @@ from pydantic import Field, field_validator
 
 from annsim.engine.history import History
 from annsim.engine.loop import Reason
+from annsim.project.trail import Trail
 from annsim.value import Integers, NumberRows, Numbers, Value
 
 LARGEST_COUNT = 2**50
@@ -50,6 +51,7 @@ class RunState(Value):
     memory: Memory | None = None  # None makes the rule start afresh
     part_epoch: PartEpoch | None = None
     history: History
+    trail: Trail
 
     @field_validator("stopped_by")
     @classmethod

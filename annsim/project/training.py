@@ -3,6 +3,7 @@
 import math
 import time
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
@@ -20,6 +21,7 @@ from annsim.network.layout import Layout
 from annsim.project.faults import check_trainable
 from annsim.project.project import Project
 from annsim.project.run_state import Best, Memory, PartEpoch, RunState
+from annsim.project.trail import TrailRecorder
 from annsim.rules.base import Problem
 
 NEVER = 2**62
@@ -53,12 +55,26 @@ class Trainer:
             return
         started = time.perf_counter()
         with one_blas_thread():
-            self.reason = loop.advance(self.run, self._monitor, self._method, steps, until_epoch)
+            self._run_loop(int(self._progress.steps) + steps, until_epoch)
         self._tally.seconds += time.perf_counter() - started
         if self.reason == Reason.diverged or not np.isfinite(self.run.weights).all():
             self._fall_back()
         elif self.is_finished and self._stage + 1 < len(self._project.recipe):
             self._begin_next_stage()
+
+    def _run_loop(self, last_step: int, until_epoch: int) -> None:
+        """The loop cannot allocate, so it comes back here whenever the trail is full."""
+        while True:
+            steps, pause = last_step - int(self._progress.steps), self._recorder.full_at
+            self.reason = loop.advance(
+                self.run, self._monitor, self._method, steps, min(until_epoch, pause)
+            )
+            if self._tally.recorded < pause:
+                return
+            self._recorder = TrailRecorder(self.run.weights.size, pause, self._recorder.trail())
+            self._monitor = self._monitor._replace(**_trail_arrays(self._recorder))
+            if self.is_finished:
+                return
 
     def advance_for(self, seconds: float, until_epoch: int = NEVER) -> None:
         """Take as many steps as have lately fitted into about this time."""
@@ -90,6 +106,7 @@ class Trainer:
                 lows=monitor.lows[:used],
                 highs=monitor.highs[:used],
             ),
+            trail=self._recorder.trail(),
         )
         trained = self._project.trained or self.epoch > 0 or progress.cursor > 0
         return self._project.but(weights=self.run.weights, run=state, trained=bool(trained))
@@ -149,7 +166,8 @@ class Trainer:
         known = state.history.series if state else ()
         self._series = tuple(dict.fromkeys([*FIXED_SERIES, *known, *self._method.numbers]))
         self.run = _new_run(project, problem, self._method)
-        self._monitor = _new_monitor(project, self._method, self._series)
+        self._recorder = TrailRecorder(network.n_weights, project.epoch, state and state.trail)
+        self._monitor = _new_monitor(project, self._method, self._series, self._recorder)
         self._progress, self._tally = self.run.progress[0], self._monitor.tally[0]
         self.reason = Reason.paused
         if state is not None:
@@ -226,7 +244,18 @@ def _new_run(project: Project, problem: Problem, method: Method) -> Run:
     )
 
 
-def _new_monitor(project: Project, method: Method, series: tuple[str, ...]) -> Monitor:
+def _trail_arrays(recorder: TrailRecorder) -> dict[str, Any]:
+    return {
+        "trail_spacing": recorder.spacing,
+        "trail_rows": recorder.rows,
+        "trail_epochs": recorder.epochs,
+        "trail_weights": recorder.weights,
+    }
+
+
+def _new_monitor(
+    project: Project, method: Method, series: tuple[str, ...], recorder: TrailRecorder
+) -> Monitor:
     assert project.data is not None
     stop = project.stage.stop
     tallies = np.zeros(1, TALLY).view(np.recarray)
@@ -246,6 +275,7 @@ def _new_monitor(project: Project, method: Method, series: tuple[str, ...]) -> M
         traced=np.array([series.index(name) for name in method.numbers], np.int64),
         lows=np.full((BUCKETS, len(series)), np.nan),
         highs=np.full((BUCKETS, len(series)), np.nan),
+        **_trail_arrays(recorder),
     )
 
 

@@ -32,6 +32,13 @@ GROUPS = (
             ),
             Action("step", N_("Step"), lambda w: w.document.step(), "F10", lambda d: not d.faults),
             Action(
+                "step_sample",
+                N_("Step one sample"),
+                lambda w: w.document.step_sample(),
+                "F11",
+                lambda d: not d.faults,
+            ),
+            Action(
                 "reset",
                 N_("Reset"),
                 lambda w: w.document.reset(),

@@ -1,0 +1,55 @@
+"""The weights at evenly spaced epochs of a run, in a fixed amount of memory however long it lasts.
+
+When the rows run out, every other one is dropped and the spacing doubles. The spacing therefore
+depends on the epoch alone, and not on how the run was sliced or resumed.
+"""
+
+from typing import Self
+
+import numpy as np
+from pydantic import model_validator
+
+from annsim.value import Integers, NumberRows, Value, read_only
+
+BUDGET_BYTES = 16 * 2**20
+MOST_ROWS = 512
+
+
+class Trail(Value):
+    epochs: Integers  # ascending
+    weights: NumberRows  # a row for each epoch
+
+    @model_validator(mode="after")
+    def _check_rows(self) -> Self:
+        if self.epochs.size != len(self.weights) or (np.diff(self.epochs, prepend=-1) <= 0).any():
+            raise ValueError("the trail needs a row of weights for each of its ascending epochs")
+        return self
+
+    def until(self, epoch: int) -> "Trail":
+        rows = int(np.searchsorted(self.epochs, epoch, side="right"))
+        return Trail(epochs=self.epochs[:rows], weights=self.weights[:rows])
+
+
+class TrailRecorder:
+    """Room for the run loop to extend a trail from `epoch` to `full_at`, when it needs a new one.
+
+    A row is never written twice, so a snapshot shares the rows instead of copying them.
+    """
+
+    def __init__(self, n_weights: int, epoch: int, so_far: Trail | None) -> None:
+        capacity = min(max(BUDGET_BYTES // (8 * max(n_weights, 1)) - 1, 1), MOST_ROWS)
+        self.spacing = 1
+        while epoch >= capacity * self.spacing:
+            self.spacing *= 2
+        self.full_at = capacity * self.spacing
+        self.epochs = np.empty(capacity + 1, np.int64)
+        self.weights = np.empty((capacity + 1, n_weights))
+        self.rows = np.zeros(1, np.int64)  # how many are in use
+        if so_far is not None:
+            kept = so_far.epochs % self.spacing == 0
+            self.rows[0] = rows = kept.sum()
+            self.epochs[:rows], self.weights[:rows] = so_far.epochs[kept], so_far.weights[kept]
+
+    def trail(self) -> Trail:
+        rows = self.rows[0]
+        return Trail(epochs=read_only(self.epochs[:rows]), weights=read_only(self.weights[:rows]))
