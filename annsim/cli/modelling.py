@@ -62,7 +62,7 @@ def fit(
     hidden
         The sizes of the hidden layers, such as 10,5; 0 for none.
     rule
-        The learning rule; `annsim rules` lists them.
+        The learning rule; `annsim rules` lists them. Join stages with +, as in ga+trainlm.
     split
         The training, validation and test shares; by default 70/15/15 from 50 rows on.
     seed
@@ -89,7 +89,7 @@ def fit(
     for sentence in [*table.notes, *project.data.summary()]:
         say(sentence)
     return _train_and_report(
-        edits.with_settings(project, parse_settings(settings)), output, as_json
+        edits.with_recipe_settings(project, parse_settings(settings)), output, as_json
     )
 
 
@@ -111,15 +111,17 @@ def train(
     output
         The project file to write. Without it nothing is saved.
     rule
-        Carry on from the same weights with another rule.
+        Carry on from the same weights with another rule, or with stages such as ga+trainlm.
     """
     from annsim.project import edits
     from annsim.project.file import load
+    from annsim.project.recipe import rule_names
 
     check_output(output)
     opened = load(project)
-    opened = edits.with_rule(opened, rule) if rule else opened
-    return _train_and_report(edits.with_settings(opened, parse_settings(settings)), output, as_json)
+    opened = edits.with_stages(opened, rule_names(rule)) if rule else opened
+    opened = edits.with_recipe_settings(opened, parse_settings(settings))
+    return _train_and_report(opened, output, as_json)
 
 
 def _train_and_report(project: "Project", output: Path | None, as_json: bool) -> int:
@@ -158,17 +160,18 @@ def _train_until_interrupted(project: "Project") -> "Project":
 def _report(project: "Project", as_json: bool) -> None:
     from annsim.analysis.metrics import metrics
     from annsim.analysis.verdict import verdict
+    from annsim.project.recipe import recipe_name
 
     assert project.run is not None
     scores, rule = metrics(project), project.stage.rule
     if as_json:
         summary = {"epochs": project.epoch, "stopped_by": project.run.stopped_by}
         error = {"error": project.run.error, "measure": rule.measure}
-        model = {"network": project.network.sizes, "rule": rule.name}
+        model = {"network": project.network.sizes, "rule": recipe_name(project.recipe)}
         kept = {"kept_epoch": project.kept_epoch, "metrics": scores, "verdict": verdict(project)}
         print_json(summary | error | model | kept)
         return
-    print(f"{project.network.sizes}, {rule.name}. {verdict(project)}")
+    print(f"{project.network.sizes}, {recipe_name(project.recipe)}. {verdict(project)}")
     line = _("Training {measure}, in scaled units: {error:.6g}")
     print(line.format(measure=rule.measure, error=project.run.error))
     for target, by_subset in scores.items():

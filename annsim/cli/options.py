@@ -21,7 +21,8 @@ Settings = Annotated[
     Parameter(
         name="--set",
         negative="",
-        help="A rule or stop setting as NAME=VALUE, such as lr=0.05. May be repeated.",
+        help="A rule or stop setting as NAME=VALUE, such as lr=0.05, or ga.epochs=30 for one "
+        "stage of several. May be repeated.",
     ),
 ]
 

@@ -1,16 +1,18 @@
 """Edits to a project's data, recipe and weights. Each is a function from project to project."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
 from annsim.data.dataset import Dataset
+from annsim.errors import InputError
+from annsim.i18n import _
 from annsim.network.initialise import initial_weights
 from annsim.network.layout import Layout
 from annsim.network.model import Network
 from annsim.project.project import Project
-from annsim.project.recipe import Stage
+from annsim.project.recipe import Stage, find_setting, in_one_measure
 
 Edit = Callable[[Project], Project]
 
@@ -48,35 +50,98 @@ def with_data(project: Project, data: Dataset) -> Project:
     return reset(project.but(data=data))
 
 
-def with_rule(project: Project, rule_name: str) -> Project:
-    """Carry on from the same weights with another rule."""
-    if rule_name == project.stage.rule.name:
+def _stage_at(project: Project, index: int | None) -> Stage:
+    return project.stage if index is None else project.recipe[index]
+
+
+def with_rule(project: Project, rule_name: str, index: int | None = None) -> Project:
+    """Carry on from the same weights with another rule, by default in the stage in progress."""
+    stage = _stage_at(project, index)
+    if rule_name == stage.rule.name:
         return project
-    return with_stage(project, project.stage.with_rule(rule_name))
+    return with_stage(project, stage.with_rule(rule_name), index)
 
 
-def with_settings(project: Project, settings: Mapping[str, Any]) -> Project:
-    """Change rule and stop settings, by name."""
-    return with_stage(project, project.stage.with_settings(settings)) if settings else project
+def with_settings(
+    project: Project, settings: Mapping[str, Any], index: int | None = None
+) -> Project:
+    """Change rule and stop settings by name, by default those of the stage in progress."""
+    if not settings:
+        return project
+    stage = _stage_at(project, index).with_settings(settings)
+    for other in project.recipe if "perf" in settings else ():
+        offered = other.rule.choices_for("perf")
+        if offered and stage.rule.measure not in offered:
+            message = _("The stages share one error measure, and {rule} cannot use {measure}.")
+            raise InputError(message.format(rule=other.rule.name, measure=stage.rule.measure))
+    return with_stage(project, stage, index)
 
 
-def with_stage(project: Project, stage: Stage) -> Project:
-    """Replace the stage in progress, keeping as much of the run as still makes sense."""
+def with_recipe_settings(project: Project, settings: Mapping[str, Any]) -> Project:
+    """Give `epochs` to the last stage that has such a setting, and `ga.epochs` to that rule's."""
+    by_stage: dict[int, dict[str, Any]] = {}
+    for address, value in settings.items():
+        index, name = find_setting(project.recipe, address)
+        by_stage.setdefault(index, {})[name] = value
+    for index, own_settings in by_stage.items():
+        project = with_settings(project, own_settings, index)
+    return project
+
+
+def with_stages(project: Project, names: Sequence[str]) -> Project:
+    """Train with these rules in turn. Those already in the recipe keep their settings."""
+    if len(names) == len(project.recipe) == 1:
+        return with_rule(project, names[0])
+    unused, recipe = list(project.recipe), []
+    for name in names:
+        known = [i for i, stage in enumerate(unused) if stage.rule.name == name]
+        recipe.append(unused.pop(known[0]) if known else Stage.of(name))
+    return with_recipe(project, recipe)
+
+
+def with_stage_added(project: Project, rule_name: str, index: int) -> Project:
+    """Insert a stage with a rule's defaults. At index 0 it gives the others their start."""
+    recipe = project.recipe
+    return with_recipe(project, [*recipe[:index], Stage.of(rule_name), *recipe[index:]])
+
+
+def without_stage(project: Project, index: int) -> Project:
+    return with_recipe(project, [stage for i, stage in enumerate(project.recipe) if i != index])
+
+
+def with_recipe(project: Project, stages: Sequence[Stage]) -> Project:
+    """Add, remove or reorder stages. A run goes on at the first one that it has not completed."""
+    if not stages:
+        raise InputError(_("A recipe needs at least one stage."))
+    run, measure = project.run, project.stage.rule.measure
+    recipe = in_one_measure(stages, measure)
+    completed = {id(stage) for stage in project.recipe[: project.stage_index]}
+    index = next((i for i, each in enumerate(stages) if id(each) not in completed), None)
+    if run is None or index is None or recipe[index].rule.measure != measure:
+        return project.but(recipe=recipe, run=None)
+    if stages[index] is not project.stage:
+        run = run.handed_over().but(stage_start=run.epoch)
+    return project.but(recipe=recipe, run=run.reopened().but(stage=index))
+
+
+def with_stage(project: Project, stage: Stage, index: int | None = None) -> Project:
+    """Replace a stage, by default the one in progress, keeping what still holds of the run."""
     old, run = project.stage.rule, project.run
-    recipe = list(project.recipe)
-    recipe[project.stage_index] = stage
+    stages = list(project.recipe)
+    stages[project.stage_index if index is None else index] = stage
+    recipe = in_one_measure(stages, stage.rule.measure)
+    stage = recipe[project.stage_index]
     if run is None or stage.rule.measure != old.measure:
         # Errors in two measures cannot share a curve, so the same weights begin a new run.
-        return project.but(recipe=tuple(recipe), run=None)
+        return project.but(recipe=recipe, run=None)
     if stage.rule.name != old.name:
-        best = run.best and run.best.but(fails=0)  # the new rule gets its own chance
-        run = run.but(memory=None, part_epoch=None, best=best)
+        run = run.handed_over()
     elif run.memory is not None:
         # A setting that only starts a number off, such as traingda's lr, starts it again.
         changed = {n: v for n, v in stage.rule.fields().items() if v != getattr(old, n)}
         numbers = {name: changed.get(name, now) for name, now in run.memory.numbers.items()}
         run = run.but(memory=run.memory.but(numbers=numbers))
-    return project.but(recipe=tuple(recipe), run=run.reopened())
+    return project.but(recipe=recipe, run=run.reopened())
 
 
 def settings_past_stop(project: Project) -> dict[str, float]:

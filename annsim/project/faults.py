@@ -154,17 +154,18 @@ def _data_faults(data: Dataset | None) -> Iterator[Fault]:
 
 def _recipe_faults(project: Project) -> Iterator[Fault]:
     n_rows = project.data.rows(Subset.training).size if project.data else 0
-    for stage in project.recipe:
+    for index, stage in enumerate(project.recipe):
         if refusal := stage.rule.refusal(project.network, n_rows):
-            yield Fault(refusal.sentence, refusal.layer, _cure_for(refusal))
+            yield Fault(refusal.sentence, refusal.layer, _cure_for(refusal, index))
 
 
-def _cure_for(refusal: Refusal) -> Cure | None:
+def _cure_for(refusal: Refusal, index: int) -> Cure | None:
     if refusal.layer and refusal.layer_changes:
         return _layer_cure(refusal.layer, refusal.layer_changes)
     if refusal.settings:
-        return Cure(_use(refusal.settings), partial(edits.with_settings, settings=refusal.settings))
+        change = partial(edits.with_settings, settings=refusal.settings, index=index)
+        return Cure(_use(refusal.settings), change)
     if refusal.other_rule:
-        switch = partial(edits.with_rule, rule_name=refusal.other_rule)
+        switch = partial(edits.with_rule, rule_name=refusal.other_rule, index=index)
         return Cure(_use({"rule": refusal.other_rule}), switch)
     return None

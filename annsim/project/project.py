@@ -10,7 +10,7 @@ from pydantic import Field, model_validator
 from annsim.data.dataset import Dataset
 from annsim.i18n import N_
 from annsim.network.model import Network
-from annsim.project.recipe import Stage
+from annsim.project.recipe import Stage, rule_names
 from annsim.project.run_state import RunState
 from annsim.value import Numbers, Value
 
@@ -100,12 +100,13 @@ class Project(Value):
     ) -> "Project":
         """Train on until a stop rule holds, and return the trained project.
 
-        `settings` are rule and stop settings, such as `lr=0.05, epochs=500`.
+        `rule` may name stages, as in "ga+trainlm". `settings` are rule and stop settings, such as
+        `lr=0.05, epochs=500`; each goes to the last stage that has it, unless it is "ga.epochs".
         """
         from annsim.project import edits, training
 
-        project = edits.with_rule(self, rule) if rule else self
-        return training.train(edits.with_settings(project, settings), on_progress)
+        project = edits.with_stages(self, rule_names(rule)) if rule else self
+        return training.train(edits.with_recipe_settings(project, settings), on_progress)
 
     def predict(self, data: Any) -> np.ndarray:
         """Raw predictions for a path, a data frame or rows of raw inputs.

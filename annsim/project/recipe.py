@@ -1,6 +1,6 @@
-"""A stage of training: a rule with its settings, and when to stop."""
+"""A recipe is a list of stages. Each is a rule with its settings, and when to stop."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, Self
 
 from annsim.errors import InputError
@@ -47,3 +47,40 @@ class Stage(Value):
                 except InputError:
                     continue  # the new rule has no such setting, or does not allow that value
         return stage
+
+
+def rule_names(text: str) -> list[str]:
+    """The rules of a recipe that is written as ga+trainlm."""
+    names = [name.strip().lower() for name in text.split("+")]
+    if not all(names):
+        raise InputError(_("Name a rule, or several joined by +, such as ga+trainlm."))
+    return names
+
+
+def recipe_name(recipe: Sequence[Stage]) -> str:
+    return "+".join(stage.rule.name for stage in recipe)
+
+
+def in_one_measure(recipe: Sequence[Stage], preferred: str) -> tuple[Stage, ...]:
+    """Stages draw one error curve, so those with a choice of measure all make the same one."""
+    offers = [stage.rule.choices_for("perf") for stage in recipe]
+    for measure in (preferred, *(stage.rule.measure for stage in reversed(recipe))):
+        if all(measure in offer for offer in offers if offer):
+            return tuple(
+                stage.with_settings({"perf": measure})
+                if offer and stage.rule.measure != measure
+                else stage
+                for stage, offer in zip(recipe, offers, strict=True)
+            )
+    return tuple(recipe)
+
+
+def find_setting(recipe: Sequence[Stage], address: str) -> tuple[int, str]:
+    """The stage and the setting that `epochs` or `ga.epochs` means: the last one that fits."""
+    rule, _dot, name = address.rpartition(".")
+    named = [i for i, stage in enumerate(recipe) if rule.lower() in ("", stage.rule.name)]
+    if not named:
+        message = _("No stage uses {rule}; the recipe is {recipe}.")
+        raise InputError(message.format(rule=rule, recipe=recipe_name(recipe)))
+    # If none has the setting, the last is left to say which ones it does have.
+    return max(named, key=lambda i: (name in recipe[i].settings(), i)), name

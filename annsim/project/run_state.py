@@ -68,6 +68,10 @@ class RunState(Value):
     def is_finished(self) -> bool:
         return self.stopped_by != "paused"
 
+    def handed_over(self) -> Self:
+        """For another rule to carry on, with no memory and its own chance on validation."""
+        return self.but(memory=None, part_epoch=None, best=self.best and self.best.but(fails=0))
+
     def reopened(self) -> Self:
         """After an edit, whatever stopped the run has to be tested again."""
         return self.but(stopped_by="paused")

@@ -146,10 +146,11 @@ class Trainer:
     def _begin_next_stage(self) -> None:
         project = self.snapshot()
         assert project.run is not None
-        best = project.run.best and project.run.best.but(fails=0)
-        state = project.run.but(stage=self._stage + 1, stage_start=self.epoch, memory=None)
+        state = project.run.handed_over().but(stage=self._stage + 1, stage_start=self.epoch)
+        if project.recipe[state.stage].rule.measure != project.stage.rule.measure:
+            state = state.but(best=None)  # errors in two measures cannot be compared
         self._steps_per_slice = 1
-        self._load(project.but(run=state.but(best=best)))
+        self._load(project.but(run=state))
 
     def _load(self, project: Project) -> None:
         assert project.data is not None

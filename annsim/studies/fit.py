@@ -12,6 +12,7 @@ from annsim.errors import InputError
 from annsim.i18n import _
 from annsim.project import edits
 from annsim.project.project import Project
+from annsim.project.recipe import rule_names
 from annsim.project.templates.registry import TEMPLATES, template_for
 from annsim.project.training import OnProgress, train
 
@@ -42,8 +43,8 @@ def build(
 
     `data` is a path, a table, a data frame or rows of values. `target` names one or more of its
     columns, or else holds the targets themselves; by default it is the last column. `inputs`
-    names columns to use although they look like ids or names. `settings` are the rule's and the
-    stop's, such as `lr=0.05, epochs=500`.
+    names columns to use although they look like ids or names. `rule` may name stages, as in
+    "ga+trainlm". `settings` are the rules' and the stops', as `Project.train` takes them.
     """
     if task not in (None, "regression", "classification"):
         raise InputError(_("The task must be regression or classification."))
@@ -56,14 +57,17 @@ def build(
         targets or [c.name for c in table.targets], _listed(ignore), _listed(inputs), task
     )
 
+    *starters, rule = rule_names(rule) if rule else [""]
     template = template_for(rule) if rule else TEMPLATES["bp"]
     dataset = template.recode(Dataset.prepare(table))
     wanted_split = Split.parse(split, seed) if split else dataset.split.but(seed=seed)
     if wanted_split != dataset.split:
         dataset = dataset.with_split(wanted_split)
     sizes = None if hidden is None else [size for size in np.atleast_1d(hidden).tolist() if size]
-    project = template.build(Project.checked(seed=seed), dataset, rule, sizes)
-    return edits.with_settings(project, settings)
+    project = template.build(Project.checked(seed=seed), dataset, rule or None, sizes)
+    for index, starter in enumerate(starters):
+        project = edits.with_stage_added(project, starter, index)
+    return edits.with_recipe_settings(project, settings)
 
 
 def _listed(names: Names) -> list[str]:
