@@ -5,11 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from PySide6.QtCore import QObject, Signal
 
-
-@dataclass(frozen=True)
-class Neuron:
-    layer: str
-    unit: int
+from annsim.project.parts import Neuron
 
 
 @dataclass(frozen=True, eq=False)

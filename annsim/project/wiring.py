@@ -108,16 +108,16 @@ def rename_layer(project: Project, name: str, new_name: str) -> Project:
     new_name = new_name.strip()
     if not new_name:
         raise InputError(_("A layer needs a name."))
+    return project.but(network=renamed(project.network, {name: new_name}))
 
-    def renamed(found: str) -> str:
-        return new_name if found == name else found
 
-    network = project.network
-    layers = tuple(layer.but(name=renamed(layer.name)) for layer in network.layers)
-    links = tuple(
-        link.but(source=renamed(link.source), target=renamed(link.target)) for link in network.links
-    )
-    return project.but(network=network.but(layers=layers, links=links))
+def renamed(network: Network, new_names: Mapping[str, str]) -> Network:
+    def new(name: str) -> str:
+        return new_names.get(name, name)
+
+    layers = tuple(layer.but(name=new(layer.name)) for layer in network.layers)
+    links = tuple(ln.but(source=new(ln.source), target=new(ln.target)) for ln in network.links)
+    return network.but(layers=layers, links=links)
 
 
 def linked(network: Network, source: str, target: str) -> Network:
@@ -140,11 +140,25 @@ def connect(project: Project, source: str, target: str) -> Project:
     return with_network(project, linked(project.network, source, target))
 
 
+def link_between(network: Network, ends: Ends) -> Link:
+    if (link := network.link(*ends)) is None:
+        raise InputError(_("Those layers are not linked."))
+    return link
+
+
+def insert_layer(project: Project, layer: Layer, ends: Ends) -> Project:
+    """Replace a link by two that lead through a new layer. Any delay stays, on the second."""
+    network = project.network
+    old = link_between(network, ends)
+    links = [link for link in network.links if link is not old]
+    links.append(Link(source=old.source, target=layer.name))
+    links.append(Link(source=layer.name, target=old.target, delay=old.delay))
+    return _rewired(project, [*network.layers, layer], links)
+
+
 def change_link(project: Project, ends: Ends, **changes: Any) -> Project:
     network = project.network
-    old = network.link(*ends)
-    if old is None:
-        raise InputError(_("Those layers are not linked."))
+    old = link_between(network, ends)
     if changes.get("pattern", old.pattern) not in (old.pattern, "custom"):
         changes = {"mask": None} | changes
     new = _masked(project, network, old.but(**changes))
