@@ -1,6 +1,6 @@
 """The open project, with its undo history and its run. Every change goes through here."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
@@ -8,24 +8,15 @@ from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from annsim.errors import InputError
 from annsim.gui.attention import Attention
 from annsim.gui.background import Background
+from annsim.gui.selection import Selection
 from annsim.gui.worker import Order, TrainingWorker
 from annsim.i18n import _
 from annsim.project import edits
 from annsim.project.faults import Fault, find_faults
 from annsim.project.project import Project
 from annsim.project.undo import UndoHistory
-from annsim.project.wiring import Ends
 
 FRAME_MILLISECONDS = 28
-
-
-@dataclass(frozen=True)
-class Selection:
-    layers: tuple[str, ...] = ()
-    links: tuple[Ends, ...] = ()
-
-    def __len__(self) -> int:
-        return len(self.layers) + len(self.links)
 
 
 class Document(QObject):
@@ -115,6 +106,7 @@ class Document(QObject):
 
     def _show(self, project: Project) -> None:
         old, self.project = self.project, project
+        self.select(self.selection.within(project))
         if not (
             old.network is project.network
             and old.data is project.data
@@ -123,10 +115,6 @@ class Document(QObject):
             and old.recipe == project.recipe
         ):
             self.faults = find_faults(project)
-            names = {layer.name for layer in project.network.layers}
-            layers = tuple(name for name in self.selection.layers if name in names)
-            links = tuple(ends for ends in self.selection.links if project.network.link(*ends))
-            self.select(Selection(layers, links))
             self.set_up_changed.emit()
         self.changed.emit()
 
