@@ -26,6 +26,8 @@ def run(file: Path | None) -> int:
     application = QApplication(sys.argv[:1])
     configure(application)
     window = MainWindow()
+    if file is None:
+        window.show_start_page()
     room = application.primaryScreen().availableSize()
     window.resize(USUAL_SIZE.boundedTo(room))
     if window.size() == USUAL_SIZE:

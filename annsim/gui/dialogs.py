@@ -2,16 +2,18 @@
 
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, Generic, TypeVar
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QDialog, QFileDialog, QMessageBox, QWidget
 
-from annsim.data.generators import Generator
 from annsim.errors import InputError
 from annsim.gui.panels.form import Form, entries_of
 from annsim.gui.widgets import button, column, label, restyle, row
 from annsim.i18n import _
+from annsim.value import Value
+
+Edited = TypeVar("Edited", bound=Value)
 
 
 def _message_box(parent: QWidget, sentence: str) -> QMessageBox:
@@ -78,28 +80,35 @@ class Dialog(QDialog):
         self.last_row.insertWidget(0, self.problem, 1)
 
 
-class GeneratorDialog(Dialog):
+class ValueDialog(Dialog, Generic[Edited]):
+    """Edits a value in a form that is generated from its declaration."""
+
     def __init__(
-        self, parent: QWidget, kind: type[Generator], then: Callable[[Generator], object]
+        self,
+        parent: QWidget,
+        title: str,
+        accept_text: str,
+        value: Edited,
+        then: Callable[[Edited], object],
     ) -> None:
-        super().__init__(parent, _(kind.title), _("Generate"))
-        self._generator, self._then = kind(), then
-        entries = sorted(entries_of(kind), key=lambda entry: entry.kind is not str)
+        super().__init__(parent, title, accept_text)
+        self._value, self._then = value, then
+        entries = sorted(entries_of(type(value)), key=lambda entry: entry.kind in (int, float))
         self.form = Form(entries, self._change)
-        self.form.show_values(self._generator.fields())
+        self.form.show_values(value.fields())
         self.setLayout(column(self.form, 6, self.last_row, margin=18))
         self.setMinimumWidth(440)
 
     def _change(self, name: str, value: Any, _gesture: object) -> None:
         try:
-            self._generator = self._generator.but(**{name: value})
+            self._value = self._value.but(**{name: value})
             self.problem.clear()
         except InputError as error:
             self.problem.setText(str(error))
-        self.form.show_values(self._generator.fields())
+        self.form.show_values(self._value.fields())
 
     def accept(self) -> None:
         self.accept_button.setFocus()  # so that a field being typed in is taken
         if not self.problem.text():
-            self._then(self._generator)
             super().accept()
+            self._then(self._value)

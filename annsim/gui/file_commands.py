@@ -19,10 +19,12 @@ from annsim.gui.document import Document
 from annsim.gui.import_dialog import ImportDialog
 from annsim.gui.panels.data_panel import prepare_and_use
 from annsim.gui.prediction_dialog import PredictionDialog
+from annsim.gui.preferences import remember_file
 from annsim.i18n import _
 from annsim.project import file
 from annsim.project.prediction import PredictedFile, predict_file
 from annsim.project.project import Project
+from annsim.project.templates.registry import TEMPLATES
 from annsim.project.warm_up import FORWARD
 
 Then = Callable[[], object]
@@ -66,6 +68,7 @@ class FileCommands:
             return
 
         def loaded(project: Project) -> None:
+            remember_file(path)
             self.when_safe(lambda: self._document.open(project, path))
 
         self._folder = path.parent
@@ -85,20 +88,27 @@ class FileCommands:
             self._window, _("Save"), _project_kinds(), write, self._suggestion(), True
         )
 
+    def export(
+        self, title: str, name: str, write: Callable[[Path], object], spare: Path | None = None
+    ) -> None:
+        """Ask where to put a file, suggesting `name`. It may not replace the project or `spare`."""
+        suggestion = self._folder / re.sub(r'[\\/:*?"<>|]', "-", name)
+        in_use = [path for path in (self._document.path, spare) if path is not None]
+
+        def job(path: Path) -> Path:
+            refuse_overwriting(path, in_use)
+            write(path)
+            return path
+
+        def start(path: Path) -> None:
+            self._background.run(_("Saving…"), partial(job, path), self._tell_saved)
+
+        kinds = f"{suggestion.suffix[1:].upper()} (*{suggestion.suffix})"
+        dialogs.choose_file(self._window, title, kinds, start, suggestion, saving=True)
+
     def save_model(self) -> None:
-        def write(path: Path) -> None:
-            project, open_file = self._document.project, self._document.path
-
-            def job() -> None:
-                refuse_overwriting(path, [open_file] if open_file else [])
-                project.save(path, model_only=True)
-
-            self._background.run(_("Saving…"), job, lambda _none: self._tell_saved(path))
-
-        suggestion = self._suggestion("-model")
-        dialogs.choose_file(
-            self._window, _("Save model only"), _project_kinds(), write, suggestion, True
-        )
+        write = partial(self._document.project.save, model_only=True)
+        self.export(_("Save model only"), self._suggestion("-model").name, write)
 
     def _suggestion(self, ending: str = "") -> Path:
         path, data = self._document.path, self._document.project.data
@@ -111,6 +121,7 @@ class FileCommands:
 
         def saved(_none: None) -> None:
             self._folder = path.parent
+            remember_file(path)
             self._document.mark_saved(project, path)
             self._tell_saved(path)
             if then is not None:
@@ -126,22 +137,40 @@ class FileCommands:
             self._window, _("Open data"), _data_kinds(), self.open_data, self._folder
         )
 
-    def open_data(self, path: Path) -> None:
+    def open_data(self, path: Path, use: Callable[[Table], object] | None = None) -> None:
         self._folder = path.parent
         reading = _("Reading {file}…").format(file=path.name)
-        self._background.run(reading, partial(read_table, path), self._offer)
+        self._background.run(reading, partial(read_table, path), partial(self._offer, use=use))
+
+    def choose_and_fit(self) -> None:
+        """From a file straight to a network in training."""
+
+        def train(project: Project) -> None:
+            self._document.pause()
+            if self._document.edit(_("Fit my data"), lambda _old: project):
+                self._document.opened.emit()
+                self._document.train()
+
+        def fit(table: Table) -> None:
+            def job() -> Project:
+                return TEMPLATES["bp"].apply(Project(data=Dataset.prepare(table)))
+
+            self._background.run(_("Preparing the data…"), job, train)
+
+        then = partial(self.open_data, use=fit)
+        dialogs.choose_file(self._window, _("Fit my data"), _data_kinds(), then, self._folder)
 
     def paste_data(self) -> None:
         read = partial(table_from_text, QApplication.clipboard().text(), _("Pasted cells"))
         self._background.run(_("Reading the pasted cells…"), read, self._offer)
 
-    def _offer(self, table: Table) -> None:
-        def use(chosen: Table) -> None:
+    def _offer(self, table: Table, use: Callable[[Table], object] | None = None) -> None:
+        def learn_from(chosen: Table) -> None:
             prepare_and_use(self._document, _("Open data"), partial(Dataset.prepare, chosen))
 
         # Naming the guessed target also decides whether its numbers are class codes.
         guessed = table.with_roles([column.name for column in table.targets])
-        ImportDialog(self._window, guessed, use).open()
+        ImportDialog(self._window, guessed, use or learn_from).open()
 
     def edit_columns(self) -> None:
         if (data := self._document.project.data) is not None:
@@ -159,7 +188,7 @@ class FileCommands:
             prepare_and_use(self._document, _(kind.title), generator.generate)
 
         if kind.model_fields:
-            dialogs.GeneratorDialog(self._window, kind, use).open()
+            dialogs.ValueDialog(self._window, _(kind.title), _("Generate"), kind(), use).open()
         else:
             use(kind())
 
@@ -181,14 +210,8 @@ class FileCommands:
         self._background.run(_("Predicting…"), job, show)
 
     def _save_predictions(self, predicted: PredictedFile, source: Path) -> None:
-        def write(path: Path) -> None:
-            def job() -> None:
-                refuse_overwriting(path, [source])
-                save_csv(path, predicted.rows())
-
-            self._background.run(_("Saving…"), job, lambda _none: self._tell_saved(path))
-
-        suggestion = source.with_name(f"{source.stem}-predicted.csv")
-        dialogs.choose_file(
-            self._window, _("Save predictions"), "CSV (*.csv)", write, suggestion, True
+        self._folder = source.parent
+        name = f"{source.stem}-predicted.csv"
+        self.export(
+            _("Save predictions"), name, lambda path: save_csv(path, predicted.rows()), source
         )

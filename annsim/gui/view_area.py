@@ -1,60 +1,149 @@
-"""The tabs under the canvas: an overview, and each view that applies to the project."""
+"""The tabs under the canvas: an overview of views side by side, and each view that applies."""
 
-from PySide6.QtCore import QSignalBlocker
-from PySide6.QtWidgets import QFrame, QTabBar
+from functools import partial
 
+from PySide6.QtCore import QPoint, QSignalBlocker, Qt, Signal
+from PySide6.QtGui import QMouseEvent
+from PySide6.QtWidgets import QFrame, QMenu, QSplitter, QTabBar
+
+from annsim.gui.dock import Dock
 from annsim.gui.document import Document
+from annsim.gui.figure_commands import FigureCommands
 from annsim.gui.views.base import View, all_views
-from annsim.gui.widgets import column, row
+from annsim.gui.widgets import button, column, row, tip
 from annsim.i18n import _
 
 OVERVIEW = "overview"
+MOST_SIDE_BY_SIDE = 3
+
+
+class Tabs(QTabBar):
+    """A tab that is dragged down onto the views docks its view beside them."""
+
+    dropped = Signal(str, str)  # the view that was dragged, and the page that was on show
+
+    def __init__(self) -> None:
+        super().__init__(expanding=False, usesScrollButtons=True)
+        self.setAccessibleName(_("Views"))
+        self._pressed = -1
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        # The page changes on release, so that a dragged tab leaves the present one in sight.
+        is_left = event.button() == Qt.MouseButton.LeftButton
+        self._pressed = self.tabAt(event.position().toPoint()) if is_left else -1
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        is_docking = self._pressed > 0 and event.position().y() > self.height()
+        self.setCursor(Qt.CursorShape.DragCopyCursor if is_docking else Qt.CursorShape.ArrowCursor)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        pressed, self._pressed = self._pressed, -1
+        self.unsetCursor()
+        if pressed > 0 and event.position().y() > self.height():
+            self.dropped.emit(self.tabData(pressed), self.tabData(self.currentIndex()))
+        elif pressed >= 0:
+            self.setCurrentIndex(pressed)
 
 
 class ViewArea(QFrame):
-    def __init__(self, document: Document) -> None:
+    def __init__(self, document: Document, figures: FigureCommands) -> None:
         super().__init__()
         self.setObjectName("panel")
-        self._document = document
-        self.views: dict[str, View] = {}  # each is made when it is first shown
-        self.tabs = QTabBar(expanding=False)
-        self.tabs.setAccessibleName(_("Views"))
-        self._shelf = row(spacing=4, margin=6)
-        layout = column(row(4, self.tabs, None), spacing=0)
-        layout.addLayout(self._shelf, 1)
+        self._document, self._figures = document, figures
+        self.docks: dict[str, Dock] = {}  # each is made when it is first shown
+        self._offered: dict[str, type[View]] = {}
+        self._overview: list[str] = []
+        self._arranged: tuple[str, ...] = ()
+        self.tabs = Tabs()
+        self.add = button("+", self._offer_views, "icon")
+        self.add.setAccessibleName(_("Choose the views in the overview"))
+        self.add.setToolTip(tip(_("Show views side by side. You can also drag a tab down.")))
+        self._shelf = QSplitter(handleWidth=5, childrenCollapsible=False)
+        self._shelf.setObjectName("shelf")
+        self._shelf.setContentsMargins(6, 4, 2, 2)
+        layout = column(row(4, self.tabs, self.add, None, 4, spacing=0), spacing=0)
+        layout.addWidget(self._shelf, 1)
         self.setLayout(layout)
-        self._pages: dict[str, list[type[View]]] = {}
         self.tabs.currentChanged.connect(self._show_page)
+        self.tabs.dropped.connect(self._dock_beside)
         document.set_up_changed.connect(self._follow)
+        document.changed.connect(self._follow_arrangement)
         self._follow()
 
+    @property
+    def views(self) -> dict[str, View]:
+        return {name: dock.view for name, dock in self.docks.items()}
+
     def show_tab(self, name: str) -> None:
-        self.tabs.setCurrentIndex(list(self._pages).index(name))
+        """Bring a view into sight, unless it is on the present page."""
+        names = [self.tabs.tabData(index) for index in range(self.tabs.count())]
+        self.tabs.setCurrentIndex(names.index(name) if name in names else 0)
+
+    def _follow_arrangement(self) -> None:
+        if self._document.project.views != self._arranged:
+            self._follow()
 
     def _follow(self) -> None:
-        offered = [view for view in all_views() if view.applies(self._document.project)]
-        fit = [view for view in offered if view.shows_fit]
-        pages = {OVERVIEW: [offered[0], *fit[:1]]} | {view.name: [view] for view in offered[1:]}
-        if pages == self._pages:
+        project = self._document.project
+        offered = {view.name: view for view in all_views() if view.applies(project)}
+        fit = [name for name, view in offered.items() if view.shows_fit]
+        usual = [*list(offered)[:1], *fit[:1]]
+        overview = [name for name in project.views if name in offered] or usual
+        self._arranged = project.views
+        if (offered, overview) == (self._offered, self._overview):
             return
+        self._offered, self._overview = offered, overview
         current = self.tabs.tabData(self.tabs.currentIndex())
-        self._pages = pages
         with QSignalBlocker(self.tabs):
             while self.tabs.count():
                 self.tabs.removeTab(0)
-            for name, views in pages.items():
-                title = _("Overview") if name == OVERVIEW else _(views[0].title)
-                self.tabs.setTabData(self.tabs.addTab(title), name)
-            self.show_tab(current if current in pages else OVERVIEW)
+            self.tabs.setTabData(self.tabs.addTab(_("Overview")), OVERVIEW)
+            for name, view in offered.items():
+                if name not in overview[:1]:  # the overview is that one's tab
+                    self.tabs.setTabData(self.tabs.addTab(_(view.title)), name)
+            self.show_tab(current)
         self._show_page()
 
+    def _page(self, tab: str) -> list[str]:
+        return self._overview if tab == OVERVIEW else [tab]
+
     def _show_page(self) -> None:
-        page = self._pages[self.tabs.tabData(self.tabs.currentIndex())]
-        for view in self.views.values():
-            self._shelf.removeWidget(view)
-            view.hide()
-        for kind in page:
-            if kind.name not in self.views:
-                self.views[kind.name] = kind(self._document)
-            self._shelf.addWidget(self.views[kind.name], 2 if kind.shows_fit else 3)
-            self.views[kind.name].show()
+        page = self._page(self.tabs.tabData(self.tabs.currentIndex()))
+        for name, dock in self.docks.items():
+            if name not in page:
+                dock.hide()
+        for position, name in enumerate(page):
+            if name not in self.docks:
+                view = self._offered[name](self._document)
+                self.docks[name] = Dock(view, self._figures, self._add_placing)
+            self._shelf.insertWidget(position, self.docks[name])
+            self.docks[name].show()
+        self._shelf.setSizes([2000 if self._offered[name].shows_fit else 3000 for name in page])
+
+    def _arrange(self, names: list[str]) -> None:
+        """The arrangement is part of the project, so that a saved exercise opens as it was left."""
+        views = tuple(dict.fromkeys(names))[-MOST_SIDE_BY_SIDE:]
+        self._document.edit(_("Arrange the views"), lambda project: project.but(views=views))
+        self.show_tab(OVERVIEW)
+
+    def _dock_beside(self, name: str, tab: str) -> None:
+        self._arrange([*self._page(tab), name])
+
+    def _toggled(self, name: str) -> list[str]:
+        others = [shown for shown in self._overview if shown != name]
+        return others if name in self._overview else [*others, name]
+
+    def _offer_views(self) -> None:
+        self.menu = menu = QMenu(self)
+        menu.aboutToHide.connect(menu.deleteLater)
+        for name, view in self._offered.items():
+            action = menu.addAction(_(view.title), partial(self._arrange, self._toggled(name)))
+            action.setCheckable(True)
+            action.setChecked(name in self._overview)
+        menu.addSeparator()
+        menu.addAction(_("The usual views"), partial(self._arrange, []))
+        menu.popup(self.add.mapToGlobal(QPoint(0, self.add.height())))
+
+    def _add_placing(self, menu: QMenu, name: str) -> None:
+        text = _("Remove from the overview") if name in self._overview else _("Add to the overview")
+        menu.addAction(text, partial(self._arrange, self._toggled(name)))

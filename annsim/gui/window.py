@@ -3,14 +3,23 @@
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QSettings, Qt
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence
-from PySide6.QtWidgets import QApplication, QLineEdit, QMainWindow, QScrollArea, QSplitter, QWidget
+from PySide6.QtWidgets import (
+    QApplication,
+    QLineEdit,
+    QMainWindow,
+    QScrollArea,
+    QSplitter,
+    QStackedWidget,
+    QWidget,
+)
 
 from annsim.gui import dialogs, theme
 from annsim.gui.actions.base import MENUS, Action, all_groups
 from annsim.gui.canvas.canvas import Canvas
 from annsim.gui.document import Document
+from annsim.gui.figure_commands import FigureCommands
 from annsim.gui.file_commands import FileCommands
 from annsim.gui.panels.data_panel import DataPanel
 from annsim.gui.panels.inspector import Inspector
@@ -18,6 +27,8 @@ from annsim.gui.panels.palette import Palette
 from annsim.gui.panels.rule_panel import RulePanel, StopPanel
 from annsim.gui.panels.status import StatusLine
 from annsim.gui.panels.transport import TransportBar
+from annsim.gui.preferences import preferences
+from annsim.gui.start_page import StartPage
 from annsim.gui.view_area import ViewArea
 from annsim.gui.widgets import boxed, column, divider
 from annsim.i18n import _
@@ -25,15 +36,13 @@ from annsim.i18n import _
 LEFT_WIDTH, RIGHT_WIDTH = 17.5, 23.0  # in units of the type size
 
 
-def preferences() -> QSettings:
-    return QSettings(QSettings.Format.IniFormat, QSettings.Scope.UserScope, "annsim", "annsim")
-
-
 class MainWindow(QMainWindow):
     def __init__(self) -> None:
         super().__init__()
         self.document: Document = Document()
         self.files: FileCommands = FileCommands(self, self.document)
+        self.figures: FigureCommands = FigureCommands(self, self.document, self.files)
+        self.start_page: StartPage | None = None
         self.commands: dict[str, QAction] = {}
         self._declared: list[Action] = []
         self._may_close = False
@@ -44,12 +53,34 @@ class MainWindow(QMainWindow):
         self.document.background.refused.connect(partial(dialogs.tell, self))
         self.document.state_changed.connect(self._follow)
         self.document.selection_changed.connect(self._follow)
+        self.document.set_up_changed.connect(self.leave_start_page)
+        self.document.opened.connect(self.leave_start_page)
         self._follow()
 
     def use_theme(self, name: str) -> None:
         preferences().setValue("theme", name)
         theme.apply(theme.THEMES[name])
+        was_at_start, self.start_page = self.start_page is not None, None
         self._build_parts()
+        if was_at_start:
+            self.show_start_page()
+
+    def show_start_page(self) -> None:
+        """It stays until there is something else to show."""
+        self.leave_start_page()
+        self.document.pause()
+        self.start_page = StartPage(self.document, self.files, self.leave_start_page)
+        self._pages.addWidget(self.start_page)
+        self._pages.setCurrentWidget(self.start_page)
+        self.status.sentence.hide()
+
+    def leave_start_page(self) -> None:
+        if self.start_page is not None:
+            self._pages.removeWidget(self.start_page)
+            self.start_page.deleteLater()
+            self.start_page = None
+            self.status.sentence.show()
+            self.canvas.setFocus()
 
     def _build_menus(self) -> None:
         menus = {title: self.menuBar().addMenu(_(title)) for title in MENUS}
@@ -79,7 +110,7 @@ class MainWindow(QMainWindow):
         self.data_panel = DataPanel(document, self.files.choose_data, self.files.edit_columns)
         self.inspector = Inspector(document)
         self.rule_panel, self.stop_panel = RulePanel(document), StopPanel(document)
-        self.view_area = ViewArea(document)
+        self.view_area = ViewArea(document, self.figures)
         self.transport = TransportBar(document, self.commands)
         self.status = StatusLine(document)
 
@@ -95,7 +126,9 @@ class MainWindow(QMainWindow):
         across.setSizes([1, 10_000, 1])
         layout = column(self.transport, spacing=0)
         layout.addWidget(across, 1)
-        self.setCentralWidget(boxed(layout))
+        self._pages = QStackedWidget()
+        self._pages.addWidget(boxed(layout))
+        self.setCentralWidget(self._pages)
         self.setStatusBar(self.status)
         self.canvas.setFocus()
 

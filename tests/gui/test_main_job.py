@@ -33,6 +33,7 @@ def test_the_main_job(start_annsim, files, tmp_path):
     table, new_rows = files
     user = start_annsim()
     window = user.window
+    window.show_start_page()
 
     user.drop_file(table)
     dialog = user.dialog(ImportDialog)
@@ -47,9 +48,9 @@ def test_the_main_job(start_annsim, files, tmp_path):
     assert not window.transport.train.isEnabled()
     user.wire("Input", "Hidden 1")
     user.wire("Hidden 1", "Output")
-    user.choose(window.rule_panel.chooser, "adam")
+    user.choose_rule("adam")
     assert user.project.stage.rule.name == "adam"
-    user.choose(window.rule_panel.chooser, "trainlm")
+    user.choose_rule("trainlm")
     user.settle()
     unbroken = user.project.train()
 

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QApplication, QMessageBox
 
 from annsim.data.generators import GENERATORS
 from annsim.gui import theme
-from annsim.gui.dialogs import GeneratorDialog
+from annsim.gui.dialogs import ValueDialog
 from annsim.gui.formula import typeset
 from annsim.gui.import_dialog import ImportDialog
 from annsim.gui.views.base import all_views
@@ -137,7 +137,7 @@ def test_a_role_can_be_changed_and_names_stay_text(start_annsim):
 def test_a_typed_function_becomes_the_data(start_annsim):
     user = start_annsim()
     user.window.commands["function"].trigger()
-    dialog = user.dialog(GeneratorDialog)
+    dialog = user.dialog(ValueDialog)
     user.type_into(dialog.form.editors["formula"], "x +")
     assert dialog.isVisible() and "not a formula" in dialog.problem.text()
     user.type_into(dialog.form.editors["formula"], "3*x")

@@ -60,8 +60,21 @@ class User:
         self.click(choice)
         view, index = choice.view(), choice.model().index(choice.findData(value), 0)
         view.scrollTo(index)
-        self.qtbot.wait(QApplication.doubleClickInterval() + 50)  # or the click counts as the first
+        # The list ignores a release that might still belong to the click that opened it.
+        QTest.mouseMove(view.viewport(), view.visualRect(index).center())
+        self.qtbot.wait(QApplication.doubleClickInterval() + 150)
         self.click(view.viewport(), view.visualRect(index).center())
+        assert choice.currentData() == value
+
+    def choose_rule(self, name):
+        self.click(self.window.rule_panel.chooser)
+        search = self.window.rule_panel.popup.search
+        QTest.keyClicks(search, name)
+        QTest.keyClick(search, Qt.Key.Key_Return)
+
+    def pick(self, menu, text):
+        (action,) = (action for action in menu.actions() if action.text() == text)
+        self.click(menu, menu.actionGeometry(action).center())
 
     def dialog(self, kind=QDialog):
         def shown():

@@ -28,6 +28,7 @@ GROUPS = (
         [
             Action("new", N_("New"), lambda w: w.files.new(), "Ctrl+N"),
             Action("open", N_("Open…"), lambda w: w.files.choose_and_open(), "Ctrl+O"),
+            Action("start_page", N_("Start page"), lambda w: w.show_start_page()),
         ],
     ),
     Group(
@@ -50,6 +51,7 @@ GROUPS = (
         DATA,
         10,
         [
+            Action("fit_data", N_("Fit my data…"), lambda w: w.files.choose_and_fit()),
             Action("open_data", N_("Open data…"), lambda w: w.files.choose_data(), "Ctrl+I"),
             Action(
                 "paste_data",

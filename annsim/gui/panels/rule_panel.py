@@ -9,12 +9,13 @@ from PySide6.QtWidgets import QWidget
 from annsim.gui.document import Document
 from annsim.gui.formula import FormulaLabel
 from annsim.gui.panels.form import Form, entries_of
-from annsim.gui.widgets import Choice, Slot, boxed, column, heading, label, tip
+from annsim.gui.panels.rule_chooser import RuleChooser
+from annsim.gui.widgets import ShortLabel, Slot, boxed, button, column, heading, label, row
 from annsim.i18n import _
 from annsim.project import edits
 from annsim.project.project import Project
+from annsim.project.suitability import objections
 from annsim.rules.base import Stop
-from annsim.rules.registry import RULES
 
 
 def change_setting(document: Document, name: str, value: Any, gesture: object) -> None:
@@ -26,13 +27,10 @@ class RulePanel(QWidget):
     def __init__(self, document: Document) -> None:
         super().__init__()
         self._document = document
-        self.chooser = Choice(_("Learning rule"))
-        self.chooser.setProperty("look", "strong")
-        for name, rule in RULES.items():
-            self.chooser.addItem(f"{_(rule.title)}  {name}", name)
-            row = self.chooser.count() - 1
-            self.chooser.setItemData(row, tip(_(rule.summary)), Qt.ItemDataRole.ToolTipRole)
-        self.chooser.activated.connect(self._choose)
+        self.chooser = button("", self._offer_rules, "choice")
+        self.chooser.setAccessibleName(_("Learning rule"))
+        self._title, self._name = ShortLabel(look="strong"), label(look="caption")
+        self.chooser.setLayout(row(10, self._title, self._name, None, label("▾", "muted"), 10))
         self._formula = FormulaLabel(document.background)
         self._summary = label(look="caption", wrap=True)
         self._summary.setAlignment(Qt.AlignmentFlag.AlignHCenter)
@@ -45,17 +43,25 @@ class RulePanel(QWidget):
         document.set_up_changed.connect(self._follow)
         self._follow()
 
-    def _choose(self) -> None:
-        edit = partial(edits.with_rule, rule_name=self.chooser.currentData())
-        self._document.edit(_("Change the rule"), edit)
+    def _offer_rules(self) -> None:
+        project = self._document.project
+        self.popup = RuleChooser(
+            self.chooser, objections(project), project.stage.rule.name, self._choose
+        )
+
+    def _choose(self, name: str) -> None:
+        self._document.edit(_("Change the rule"), partial(edits.with_rule, rule_name=name))
 
     def _follow(self) -> None:
         rule = self._document.project.stage.rule
         if rule.name != self._shown_rule:
             self._shown_rule = rule.name
-            self.chooser.setCurrentIndex(self.chooser.findData(rule.name))
+            self._title.setText(_(rule.title))
+            self._name.setText(rule.name)
+            self.chooser.setAccessibleDescription(_(rule.title))
             self._formula.show_formula(rule.formula)
-            self._summary.setText(_(rule.summary))
+            lost = _("The course's own formula is lost; this one is a reconstruction.")
+            self._summary.setText(" ".join([_(rule.summary), *[lost] * rule.is_reconstructed]))
             # What every rule of its kind has comes after what is particular to this one.
             entries = sorted(entries_of(type(rule)), key=lambda entry: bool(entry.choices))
             self.form = Form(entries, partial(change_setting, self._document), named=True)

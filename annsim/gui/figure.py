@@ -1,0 +1,157 @@
+"""A view or the canvas as a picture: on the clipboard, or as PNG, SVG or PDF at a chosen size."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Literal
+
+from pydantic import Field
+from PySide6.QtCore import (
+    QBuffer,
+    QEvent,
+    QIODevice,
+    QMarginsF,
+    QPoint,
+    QRect,
+    QRectF,
+    QSize,
+    QSizeF,
+)
+from PySide6.QtGui import QColor, QImage, QPageSize, QPaintDevice, QPainter, QPdfWriter, QRegion
+from PySide6.QtSvg import QSvgGenerator
+from PySide6.QtWidgets import QAbstractButton, QAbstractSlider, QApplication, QComboBox, QWidget
+
+from annsim.errors import InputError
+from annsim.gui import theme
+from annsim.i18n import N_, _
+from annsim.value import Value
+
+MM_PER_INCH = 25.4
+SCREEN_DPI = 96  # at which a figure's type is as large on paper as it is in the window
+MOST_PIXELS = 100_000_000
+
+
+class FigureFormat(Value):
+    kind: Literal["png", "svg", "pdf"] = Field(
+        "png",
+        title=N_("Format"),
+        json_schema_extra={
+            "titles": {
+                "png": N_("PNG, pixels"),
+                "svg": N_("SVG, vectors"),
+                "pdf": N_("PDF, vectors"),
+            }
+        },
+    )
+    width: float = Field(160, ge=50, le=1000, title=N_("Width in mm"))
+    height: float = Field(100, ge=40, le=1000, title=N_("Height in mm"))
+    dpi: int = Field(
+        300, ge=72, le=1200, title=N_("Dots per inch"), description=N_("For PNG only.")
+    )
+
+    def pixels(self, dpi: int) -> QSize:
+        return (QSizeF(self.width, self.height) * dpi / MM_PER_INCH).toSize()
+
+
+@dataclass(frozen=True)
+class Figure:
+    name: str
+    size: QSize  # as it is on screen
+    paint: Callable[[QPainter, QSize], None]  # lays it out afresh at any size
+
+
+def figure_of_widget(name: str, widget: QWidget) -> Figure:
+    def paint(painter: QPainter, size: QSize) -> None:
+        with _posed(widget, size):
+            widget.render(painter, QPoint(), QRegion(), QWidget.RenderFlag.DrawChildren)
+
+    return Figure(name, widget.size(), paint)
+
+
+@contextmanager
+def _posed(widget: QWidget, size: QSize) -> Iterator[None]:
+    """The live widget at another size and without its controls, for a moment between paints."""
+    kinds = (QAbstractButton, QComboBox, QAbstractSlider)
+    controls = [child for kind in kinds for child in widget.findChildren(kind) if child.isVisible()]
+    usual, focused = widget.geometry(), QApplication.focusWidget()
+    for control in controls:
+        control.hide()
+    QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
+    widget.resize(size)
+    try:
+        yield
+    finally:
+        for control in controls:
+            control.show()
+        widget.setGeometry(usual)
+        if focused is not None:
+            focused.setFocus()
+
+
+def _paint_on(device: QPaintDevice, figure: Figure, size: QSize, scale: float) -> None:
+    with QPainter(device) as painter:
+        painter.setRenderHints(
+            QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform
+        )
+        painter.scale(scale, scale)
+        painter.fillRect(
+            QRectF(0, 0, size.width() + 1, size.height() + 1), QColor(theme.current().surface)
+        )
+        figure.paint(painter, size)
+
+
+def as_image(figure: Figure, size: QSize, pixels: QSize) -> QImage:
+    if pixels.width() * pixels.height() > MOST_PIXELS:
+        raise InputError(
+            _("That is over 100 million pixels; choose fewer dots per inch, or vectors.")
+        )
+    image = QImage(pixels, QImage.Format.Format_RGB32)
+    image.fill(QColor(theme.current().surface))
+    _paint_on(image, figure, size, pixels.width() / size.width())
+    return image
+
+
+def copy_figure(figure: Figure) -> None:
+    """At twice the screen's detail, so that it stays sharp on a slide."""
+    QApplication.clipboard().setImage(as_image(figure, figure.size, figure.size * 2))
+
+
+def render_figure(figure: Figure, chosen: FigureFormat) -> Callable[[], bytes]:
+    """Draw it now. The result gives the file's bytes, and can be called on any thread."""
+    size, output = chosen.pixels(SCREEN_DPI), QBuffer()
+    output.open(QIODevice.OpenModeFlag.WriteOnly)
+    if chosen.kind == "png":
+        image = as_image(figure, size, chosen.pixels(chosen.dpi))
+        # Only now, or the plots would take the picture for a finer screen and rescale their axes.
+        image.setDotsPerMeterX(round(chosen.dpi * 1000 / MM_PER_INCH))
+        image.setDotsPerMeterY(image.dotsPerMeterX())
+        return lambda: _png_bytes(image)
+    # Axes are recorded at the screen's resolution, and are misplaced on a device with another.
+    dpi = round(QApplication.primaryScreen().logicalDotsPerInchX())
+    scale = chosen.pixels(dpi).width() / size.width()
+    if chosen.kind == "svg":
+        svg = QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)  # the older one cannot clip
+        svg.setOutputDevice(output)
+        svg.setResolution(dpi)
+        svg.setSize(chosen.pixels(dpi))
+        svg.setViewBox(QRect(QPoint(), chosen.pixels(dpi)))
+        svg.setTitle(figure.name)
+        svg.setDescription("")
+        _paint_on(svg, figure, size, scale)
+    else:
+        pdf = QPdfWriter(output)
+        pdf.setResolution(dpi)
+        page = QSizeF(chosen.width, chosen.height)
+        pdf.setPageSize(
+            QPageSize(page, QPageSize.Unit.Millimeter, "", QPageSize.SizeMatchPolicy.ExactMatch)
+        )
+        pdf.setPageMargins(QMarginsF())
+        _paint_on(pdf, figure, size, scale)
+    written = bytes(output.data().data())
+    return lambda: written
+
+
+def _png_bytes(image: QImage) -> bytes:
+    output = QBuffer()
+    image.save(output, "PNG")  # type: ignore[call-overload]
+    return bytes(output.data().data())

@@ -1,0 +1,21 @@
+"""What is remembered from one start to the next."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QSettings
+
+MOST_RECENT_FILES = 8
+
+
+def preferences() -> QSettings:
+    return QSettings(QSettings.Format.IniFormat, QSettings.Scope.UserScope, "annsim", "annsim")
+
+
+def recent_files() -> list[Path]:
+    """The projects last opened or saved, latest first."""
+    return [Path(line) for line in str(preferences().value("recent", "")).splitlines()]
+
+
+def remember_file(path: Path) -> None:
+    latest_first = list(dict.fromkeys([path.resolve(), *recent_files()]))
+    preferences().setValue("recent", "\n".join(map(str, latest_first[:MOST_RECENT_FILES])))

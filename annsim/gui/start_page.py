@@ -1,0 +1,139 @@
+"""What the window shows before there is anything to work on."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import QByteArray, QSize, Qt
+from PySide6.QtSvgWidgets import QSvgWidget
+from PySide6.QtWidgets import QGridLayout, QLayout, QPushButton, QScrollArea, QWidget
+
+from annsim.gui import theme
+from annsim.gui.document import Document
+from annsim.gui.file_commands import FileCommands
+from annsim.gui.preferences import recent_files
+from annsim.gui.widgets import ShortLabel, boxed, button, column, heading, label, row, tip
+from annsim.i18n import _
+from annsim.project.project import Project
+from annsim.project.templates.base import Template
+from annsim.project.templates.registry import TEMPLATES
+
+WIDTH = 72  # in units of the type size
+LESSONS_ACROSS = 3
+
+# Pictures in a box of 120 × 64, in the theme's colours.
+FIT_PICTURE = """
+<path d="M6 52C26 52 30 12 52 14S80 50 96 40 110 18 114 12" stroke="{negative}" stroke-width="3"/>
+<path d="M12 47h0M24 44h0M31 26h0M44 20h0M56 10h0M65 27h0M76 30h0M86 47h0M101 40h0M107 19h0"
+      stroke="{accent}" stroke-width="6.5"/>"""
+DRAW_PICTURE = """
+<path d="M22 20C40 20 40 10 60 10M22 44C40 44 40 32 60 32M60 54C80 54 80 32 98 32
+         M22 20C40 20 40 54 60 54"
+      stroke="{positive}" stroke-width="2.5"/>
+<path d="M22 20C40 20 40 32 60 32M22 44C40 44 40 54 60 54M60 10C80 10 80 32 98 32M60 32H98"
+      stroke="{negative}" stroke-width="2"/>
+<path d="M22 20h0M22 44h0M60 10h0M60 32h0M60 54h0M98 32h0" stroke="{accent}" stroke-width="14"/>"""
+
+
+class Card(QPushButton):
+    """A button that holds labels and pictures."""
+
+    def __init__(self, title: str, content: QLayout, on_click: Callable[[], object]) -> None:
+        super().__init__()
+        self.setProperty("look", "card")
+        self.setAccessibleName(title)
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setLayout(content)
+        self._content = content
+        policy = self.sizePolicy()
+        policy.setHorizontalPolicy(policy.Policy.Ignored)
+        policy.setVerticalPolicy(policy.Policy.Preferred)
+        self.setSizePolicy(policy)
+        self.clicked.connect(lambda: on_click())
+
+    def sizeHint(self) -> QSize:
+        return self._content.sizeHint()
+
+
+def _picture(paths: str) -> QWidget:
+    shapes = paths.format_map(vars(theme.current())).replace("h0", "h0.01")
+    picture = QSvgWidget()
+    svg = f'<svg viewBox="0 0 120 64"><g fill="none" stroke-linecap="round">{shapes}</g></svg>'
+    picture.load(QByteArray(svg.encode()))
+    picture.setFixedSize(120, 64)
+    return picture
+
+
+def _large_card(title: str, summary: str, picture: str, on_click: Callable[[], object]) -> Card:
+    words = column(
+        None, label(title, "figure"), label(summary, "muted", wrap=True), None, spacing=3
+    )
+    content = row(_picture(picture), spacing=18, margin=20)
+    content.addLayout(words, 1)
+    return Card(title, content, on_click)
+
+
+class StartPage(QScrollArea):
+    def __init__(self, document: Document, files: FileCommands, leave: Callable[[], None]) -> None:
+        super().__init__(widgetResizable=True)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self._document, self._files = document, files
+        self.fit = _large_card(
+            _("Fit my data"),
+            _("Choose a spreadsheet and the column to predict. A network is built and trained."),
+            FIT_PICTURE,
+            files.choose_and_fit,
+        )
+        self.draw = _large_card(
+            _("Draw a network"),
+            _("Start from an empty canvas. Drag layers from the palette and join them."),
+            DRAW_PICTURE,
+            leave,
+        )
+        title = label("annsim", "title")
+        subtitle = label(_("Draw a neural network, give it data, and watch it learn."), "muted")
+        lower = row(spacing=28)
+        lower.addLayout(self._lessons(), 3)
+        lower.addLayout(self._recent(), 1)
+        page = boxed(
+            column(title, subtitle, 14, row(self.fit, self.draw, spacing=14), 18, lower, spacing=4)
+        )
+        page.setMaximumWidth(int(1.1 * WIDTH * theme.current().normal))
+        centred = row(None, None, margin=20)
+        centred.insertWidget(1, page, 100)
+        outer = column(None, centred, None, None)
+        self.setWidget(boxed(outer, "page"))
+
+    def _lessons(self) -> QLayout:
+        grid = QGridLayout()
+        grid.setSpacing(8)
+        self.lessons: dict[str, Card] = {}
+        for index, template in enumerate(TEMPLATES.values()):
+            title, summary = _(template.title), _(template.summary)
+            content = column(
+                label(title, "strong"), label(summary, "caption", wrap=True), None, spacing=1
+            )
+            content.setContentsMargins(12, 8, 12, 8)
+            self.lessons[template.name] = Card(title, content, partial(self._open_lesson, template))
+            grid.addWidget(self.lessons[template.name], *divmod(index, LESSONS_ACROSS))
+        return column(heading(_("Lessons, ready to run")), grid, None)
+
+    def _open_lesson(self, template: Template) -> None:
+        self._files.when_safe(lambda: self._document.open(template.apply(Project())))
+
+    def _recent(self) -> QLayout:
+        layout = column(heading(_("Recent")), spacing=4)
+        self.recent: list[Card] = []
+        for path in recent_files()[:5]:
+            content = column(
+                ShortLabel(path.stem, "strong"), ShortLabel(str(path.parent), "caption"), spacing=0
+            )
+            content.setContentsMargins(12, 6, 12, 6)
+            self.recent.append(Card(path.stem, content, partial(self._files.open, path)))
+            self.recent[-1].setToolTip(tip(str(path)))
+            layout.addWidget(self.recent[-1])
+        if not self.recent:
+            layout.addWidget(label(_("Projects that you save appear here."), "caption", wrap=True))
+        layout.addWidget(button(_("Open a project…"), self._files.choose_and_open, "link"))
+        layout.addStretch(1)
+        return layout

@@ -1,0 +1,23 @@
+"""Which rules suit a project's network, and why the others do not."""
+
+from annsim.project import edits
+from annsim.project.faults import find_faults
+from annsim.project.project import Project
+from annsim.rules.registry import RULES
+
+
+def objections(project: Project) -> dict[str, str]:
+    """For each rule, why it could not train this project, or "" if it could.
+
+    A fault that every rule would meet, such as a missing link, is held against none of them.
+    """
+    alone = project.but(recipe=(project.stage,), run=None)
+    sentences = {
+        name: [fault.sentence for fault in find_faults(edits.with_rule(alone, name))]
+        for name in RULES
+    }
+    common = set.intersection(*map(set, sentences.values()))
+    return {
+        name: next((sentence for sentence in found if sentence not in common), "")
+        for name, found in sentences.items()
+    }

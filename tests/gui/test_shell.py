@@ -1,0 +1,171 @@
+"""The start page, the rule chooser, docking and figures."""
+
+import re
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+from PySide6.QtCore import QPoint, QSize, Qt
+from PySide6.QtGui import QImage
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QAbstractButton, QApplication, QWidget
+
+from annsim.gui import theme
+from annsim.gui.dialogs import ValueDialog
+from annsim.gui.import_dialog import ImportDialog
+from annsim.gui.panels.rule_chooser import DETAIL, NAME, SUITS
+from annsim.gui.worker import FULL_SPEED
+from annsim.project import wiring
+from annsim.rules.registry import RULES
+from tests.support import wavy_project
+
+
+def test_fit_my_data_goes_from_a_file_to_a_trained_network(start_annsim, tmp_path):
+    x = np.linspace(0, 3, 60)
+    np.savetxt(
+        tmp_path / "t.csv",
+        np.column_stack([x, np.sin(x)]),
+        delimiter=",",
+        header="x,y",
+        comments="",
+    )
+    user = start_annsim()
+    user.document.worker.speed = FULL_SPEED
+    user.window.show_start_page()
+    user.click(user.window.start_page.fit)
+    user.give_file(tmp_path / "t.csv")
+    user.click(user.dialog(ImportDialog).accept_button)
+    user.settle()
+    assert user.window.canvas.isVisible()
+    assert user.project.predict([[1.0]]) == pytest.approx(np.sin(1), abs=0.01)
+
+
+def test_the_start_page_opens_a_lesson_an_empty_canvas_and_a_recent_file(start_annsim, tmp_path):
+    user = start_annsim()
+    user.window.show_start_page()
+    user.click(user.window.start_page.draw)
+    assert user.window.canvas.isVisible() and not user.project.network.layers
+    user.window.commands["start_page"].trigger()
+    user.click(user.window.start_page.lessons["deep"])
+    assert user.window.transport.train.isVisible() and user.window.transport.train.isEnabled()
+    user.press("Ctrl+S")
+    user.give_file(tmp_path / "lesson.annsim")
+    user.settle()
+
+    later = start_annsim()
+    later.window.show_start_page()
+    later.click(later.window.start_page.recent[0])
+    later.settle()
+    assert later.project == user.project and later.window.canvas.isVisible()
+
+
+def listed_rules(popup):
+    items = [popup.rules.item(row) for row in range(popup.rules.count())]
+    return {item.data(NAME): item for item in items if item.data(NAME)}
+
+
+def test_the_chooser_puts_suitable_rules_first_and_says_why_the_others_are_not(start_annsim):
+    user = start_annsim(wiring.change_layer(wavy_project("adam"), "Hidden 1", size=2000))
+    user.click(user.window.rule_panel.chooser)
+    popup = user.window.rule_panel.popup
+    listed = listed_rules(popup)
+    suits = [item.data(SUITS) for item in listed.values()]
+    assert set(listed) == set(RULES) and suits == sorted(suits, reverse=True)
+    assert listed["traingd"].data(SUITS) and "5,000" in listed["trainlm"].data(DETAIL)
+
+    QTest.keyClicks(popup.search, "MOMENTUM")
+    listed = listed_rules(popup)
+    assert "traingdm" in listed and "adam" not in listed
+    user.click(popup.rules.viewport(), popup.rules.visualItemRect(listed["traingdx"]).center())
+    assert user.project.stage.rule.name == "traingdx"
+
+
+def visible_views(user):
+    views = user.window.view_area.views
+    shown = [name for name in views if views[name].isVisible()]
+    return sorted(shown, key=lambda name: views[name].mapToGlobal(QPoint()).x())
+
+
+def test_views_dock_side_by_side_by_dragging_or_by_menu(start_annsim):
+    user = start_annsim(wavy_project())
+    area, usual = user.window.view_area, visible_views(user)
+    index = [area.tabs.tabData(i) for i in range(area.tabs.count())].index("scores")
+    tab = area.tabs.tabRect(index).center()
+    user.drag(area.tabs, tab, tab + QPoint(0, 120))
+    assert visible_views(user) == [*usual, "scores"] == list(user.project.views)
+    user.click(area.docks["error"].more)
+    user.pick(area.docks["error"].menu, "Remove from the overview")
+    assert visible_views(user) == [usual[1], "scores"]
+    user.click(area.add)
+    user.pick(area.menu, "The usual views")
+    assert visible_views(user) == usual
+
+
+def has_colour(image, colour):
+    image = image.convertToFormat(QImage.Format.Format_RGB32)
+    return (np.frombuffer(image.constBits(), np.uint32) == int("ff" + colour[1:], 16)).any()
+
+
+@pytest.mark.parametrize("kind", ["png", "svg", "pdf"])
+def test_a_view_is_saved_at_the_chosen_size(start_annsim, tmp_path, kind):
+    user = start_annsim(wavy_project().train())
+    user.settle()
+    dock, path = user.window.view_area.docks["error"], tmp_path / f"figure.{kind}"
+    on_screen = dock.view.geometry()
+    user.click(dock.more)
+    user.pick(dock.menu, "Save picture…")
+    dialog = user.dialog(ValueDialog)
+    user.choose(dialog.form.editors["kind"], kind)
+    user.type_into(dialog.form.editors["width"], "127")
+    user.give_file(path)
+    user.settle()
+    assert dock.view.geometry() == on_screen
+    if kind == "png":
+        assert QImage(path).size() == QSize(1500, 1181)
+        assert has_colour(QImage(path), theme.LIGHT.validation)
+    elif kind == "svg":
+        svg = ElementTree.parse(path).getroot()
+        assert float(svg.get("width").removesuffix("mm")) == pytest.approx(127, abs=0.3)
+        assert "epoch" in "".join(svg.itertext()) and b"<image" not in path.read_bytes()
+    else:
+        box = re.search(rb"/MediaBox \[0 0 ([\d.]+) ([\d.]+)", path.read_bytes())
+        assert float(box[1]) == pytest.approx(127 / 25.4 * 72, abs=1)
+
+
+def test_a_view_is_copied_as_a_picture(start_annsim):
+    user = start_annsim(wavy_project().train())
+    user.settle()
+    dock = user.window.view_area.docks["error"]
+    user.click(dock.more)
+    user.pick(dock.menu, "Copy picture")
+    assert has_colour(QApplication.clipboard().image(), theme.LIGHT.validation)
+
+
+def test_every_control_has_a_name_and_the_keyboard_reaches_every_button(start_annsim):
+    user = start_annsim(wavy_project().train())
+    user.click(user.canvas, user.card_of("Hidden 1"))
+    tabs, faults = user.window.view_area.tabs, set()
+    for index in range(tabs.count()):
+        tabs.setCurrentIndex(index)
+        user.settle()
+        for widget in user.window.findChildren(QWidget):
+            is_button = isinstance(widget, QAbstractButton)
+            takes_tab = widget.focusPolicy() & Qt.FocusPolicy.TabFocus
+            is_qt_s_own = widget.objectName().startswith(("qt_", "Scroll")) or widget.focusProxy()
+            if not widget.isVisible() or is_qt_s_own or widget.inherits("QTableCornerButton"):
+                continue
+            has_name = widget.accessibleName() or (is_button and widget.text())
+            if (takes_tab and not has_name) or (is_button and not takes_tab):
+                faults.add(f"{type(widget).__name__} in {type(widget.parent()).__name__}")
+    assert not faults
+
+
+@pytest.mark.parametrize("name", theme.THEMES)
+def test_the_window_fits_a_small_screen_in_every_theme(start_annsim, name):
+    user = start_annsim(wavy_project().train())
+    user.window.commands[name].trigger()
+    for index in range(user.window.view_area.tabs.count()):
+        user.window.view_area.tabs.setCurrentIndex(index)
+        user.settle()
+        needed = user.window.minimumSizeHint()
+        assert needed.width() <= 1366 and needed.height() <= 700
