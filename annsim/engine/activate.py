@@ -44,6 +44,9 @@ def activate(layer: Record, n: Vector, a: Vector, count: int) -> None:
     elif layer.form == Form.GAUSSIAN:
         for i in range(n.size):
             a[i] = exp(-n[i] * n[i])
+    elif layer.form == Form.EXPONENTIAL:
+        for i in range(n.size):
+            a[i] = exp(n[i])
     elif layer.form == Form.WINNER:
         for sample in range(count):
             best = winner(n, sample, count)
@@ -90,6 +93,9 @@ def through_derivative(layer: Record, n: Vector, a: Vector, delta: Vector, count
     elif layer.form == Form.GAUSSIAN:
         for i in range(n.size):
             delta[i] *= -2.0 * n[i] * a[i]
+    elif layer.form == Form.EXPONENTIAL:
+        for i in range(n.size):
+            delta[i] *= a[i]
     elif layer.form == Form.SOFTMAX:
         # Every output depends on every net input: ∂a_j/∂n_i = a_j·([i = j] − a_i).
         for sample in range(count):

@@ -76,7 +76,7 @@ def error_and_gradient(
         summed += compare(plan, samples, tile, measure)
         if gradient.size:
             backward(plan, weights, tile.size, measure == Measure.crossentropy)
-            add_increments(plan, tile.size, gradient)
+            add_increments(plan, weights, tile.size, gradient)
 
     # ∂sse/∂W = −2·Σ δ·aᵀ. Cross-entropy has no square, and so no 2.
     share = averaging(measure, rows.size, plan.output_units.size)

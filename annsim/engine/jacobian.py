@@ -2,6 +2,7 @@
 
 from annsim.engine.algebra import add_gram, add_scaled, dot, fill
 from annsim.engine.compiler import Indices, Matrix, Vector, inline_kernel, kernel, native
+from annsim.engine.distance import distance_jacobian
 from annsim.engine.error import Measure, compare
 from annsim.engine.passes import backward, by_unit, clear_deltas, forward, unit_row
 from annsim.engine.plan import NO_BIAS, TILE, Plan, Samples
@@ -25,9 +26,14 @@ def output_jacobian(plan: Plan, weights: Vector, output: int, transposed: Matrix
     backward(plan, weights, count, False)
     for layer in plan.layers:
         delta = by_unit(plan.delta, layer, count)
+        for width in range(layer.width, layer.width + layer.size * layer.widths_per_unit):
+            fill(transposed[width], 0.0)
         for index in range(layer.links_from, layer.links_to):
             link = plan.links[index]
             source = by_unit(plan.a, link, count)
+            if layer.is_distance:
+                distance_jacobian(plan, weights, layer, link, source, delta, transposed)
+                continue
             for i in range(layer.size):
                 for j in range(link.size):
                     weight = link.weight + i * link.size + j

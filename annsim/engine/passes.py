@@ -18,7 +18,15 @@ from annsim.engine.compiler import (
     native,
     view_kernel,
 )
+from annsim.engine.distance import (
+    add_distance_increments,
+    fill_vacant,
+    pass_back,
+    subtract_distances,
+)
 from annsim.engine.plan import NO_BIAS, Plan
+
+FAR_AWAY = -1e300  # the net input of a vacant unit, which takes no share and wins nothing
 
 
 @view_kernel
@@ -53,6 +61,18 @@ def _silence(plan: Plan, buffer: Vector, first: int, n_units: int, count: int) -
 
 
 @kernel
+def _forward_by_distance(plan: Plan, weights: Vector, layer: Record, count: int) -> None:
+    n = by_unit(plan.n, layer, count)
+    fill(block(plan.n, layer, count), 0.0)
+    for index in range(layer.links_from, layer.links_to):
+        link = plan.links[index]
+        subtract_distances(plan, weights, layer, link, by_unit(plan.a, link, count), n)
+    fill_vacant(weights, layer, n, FAR_AWAY)
+    activate(layer, block(plan.n, layer, count), block(plan.a, layer, count), count)
+    fill_vacant(weights, layer, by_unit(plan.a, layer, count), 0.0)
+
+
+@kernel
 def forward(plan: Plan, weights: Vector, inputs: Matrix, rows: Indices) -> None:
     """Fill n = Σ W·a + b and a = f(n) for some rows of `inputs`, at most a tile of them."""
     count = rows.size
@@ -64,13 +84,16 @@ def forward(plan: Plan, weights: Vector, inputs: Matrix, rows: Indices) -> None:
     _silence(plan, plan.a, 0, plan.n_inputs, count)
 
     for layer in plan.layers:
-        n = by_unit(plan.n, layer, count)
-        for unit in range(layer.size):
-            fill(n[unit], 0.0 if layer.bias == NO_BIAS else weights[layer.bias + unit])
-        for index in range(layer.links_from, layer.links_to):
-            link = plan.links[index]
-            add_product(n, link_matrix(weights, layer, link), by_unit(plan.a, link, count))
-        activate(layer, block(plan.n, layer, count), block(plan.a, layer, count), count)
+        if layer.is_distance:
+            _forward_by_distance(plan, weights, layer, count)
+        else:
+            n = by_unit(plan.n, layer, count)
+            for unit in range(layer.size):
+                fill(n[unit], 0.0 if layer.bias == NO_BIAS else weights[layer.bias + unit])
+            for index in range(layer.links_from, layer.links_to):
+                link = plan.links[index]
+                add_product(n, link_matrix(weights, layer, link), by_unit(plan.a, link, count))
+            activate(layer, block(plan.n, layer, count), block(plan.a, layer, count), count)
         if layer.has_off:
             _silence(plan, plan.a, layer.unit, layer.size, count)
 
@@ -96,22 +119,32 @@ def backward(plan: Plan, weights: Vector, count: int, outputs_hold_delta: bool) 
         if layer.has_off:
             _silence(plan, plan.delta, layer.unit, layer.size, count)
         delta = by_unit(plan.delta, layer, count)
+        if layer.is_distance:
+            fill_vacant(weights, layer, delta, 0.0)
         for index in range(layer.links_from, layer.links_to):
             link = plan.links[index]
-            if link.unit >= plan.n_inputs:  # an input has nothing to learn
-                reaching_source = by_unit(plan.delta, link, count)
+            if link.unit < plan.n_inputs:  # an input has nothing to learn
+                continue
+            reaching_source = by_unit(plan.delta, link, count)
+            if layer.is_distance:
+                source = by_unit(plan.a, link, count)
+                pass_back(plan, weights, layer, link, source, delta, reaching_source)
+            else:
                 add_transposed_product(reaching_source, link_matrix(weights, layer, link), delta)
 
 
 @kernel
-def add_increments(plan: Plan, count: int, increments: Vector) -> None:
-    """Add Σ δ·aᵀ to each link's matrix in `increments`, and Σ δ to each bias."""
+def add_increments(plan: Plan, weights: Vector, count: int, increments: Vector) -> None:
+    """Add Σ δ·∂n/∂w to `increments`: Σ δ·aᵀ for a weighted sum's link, and Σ δ for a bias."""
     for layer in plan.layers:
         delta = by_unit(plan.delta, layer, count)
         for index in range(layer.links_from, layer.links_to):
             link = plan.links[index]
             source = by_unit(plan.a, link, count)
-            add_product_transposed(link_matrix(increments, layer, link), delta, source)
+            if layer.is_distance:
+                add_distance_increments(plan, weights, layer, link, source, delta, increments)
+            else:
+                add_product_transposed(link_matrix(increments, layer, link), delta, source)
         if layer.bias != NO_BIAS:
             for unit in range(layer.size):
                 increments[layer.bias + unit] += total(delta[unit])

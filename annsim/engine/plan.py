@@ -5,17 +5,21 @@ from typing import NamedTuple
 import numpy as np
 
 from annsim.engine.compiler import Indices, Matrix, Vector
-from annsim.network.layout import Layout
+from annsim.network.layout import Block, Layout
 from annsim.network.model import Layer, Network
 
 TILE = 128  # samples worked on at once: enough to vectorise, few enough to stay in the cache
 NO_BIAS = -1
+NO_WIDTHS = Block(0, (0, 0))
 
 LAYER = np.dtype(
     [
         ("unit", np.int64),  # the number of its first unit
         ("size", np.int64),
         ("bias", np.int64),  # where its biases start in w, or NO_BIAS
+        ("is_distance", np.int64),
+        ("width", np.int64),  # where a distance layer's widths start in w
+        ("widths_per_unit", np.int64),  # 0, 1, or one for each input
         ("links_from", np.int64),  # the links that enter it are links[links_from:links_to]
         ("links_to", np.int64),
         ("has_off", np.int64),  # whether any of its units is switched off
@@ -31,6 +35,7 @@ LINK = np.dtype(
         ("unit", np.int64),  # the number of its source's first unit
         ("size", np.int64),  # of its source
         ("weight", np.int64),  # where its matrix starts in w
+        ("column", np.int64),  # how many inputs enter the same layer by earlier links
     ]
 )
 
@@ -48,6 +53,7 @@ class Plan(NamedTuple):
     output_units: Indices
     is_on: Vector  # for each unit, 1, or 0 if it is switched off
     trainable: Vector  # 1 for a weight that may change, 0 for one that is frozen or cut
+    exists: np.ndarray  # for each weight, False if it is cut
     n: Vector  # net inputs
     a: Vector  # outputs
     delta: Vector
@@ -82,12 +88,15 @@ def make_plan(network: Network) -> Plan:
     layers: list[tuple[float, ...]] = []
     links: list[tuple[int, ...]] = []
     for layer in network.order[len(network.inputs) :]:
-        links_from = len(links)
+        links_from, column = len(links), 0
         for link in network.links_into(layer.name):
             source = network.layer(link.source)
-            links.append((first[source.name], source.size, layout.links[link.ends].start))
+            links.append((first[source.name], source.size, layout.links[link.ends].start, column))
+            column += source.size
         bias = layout.biases[layer.name].start if layer.has_bias else NO_BIAS
-        place = (first[layer.name], layer.size, bias, links_from, len(links))
+        widths = layout.widths.get(layer.name, NO_WIDTHS)
+        own = (bias, layer.is_distance, widths.start, widths.shape[1])
+        place = (first[layer.name], layer.size, *own, links_from, len(links))
         layers.append(
             (*place, bool(layer.off), layer.name in outputs, layer.function.form, *layer.constants)
         )
@@ -101,6 +110,7 @@ def make_plan(network: Network) -> Plan:
         output_units=units_of(network, network.outputs),
         is_on=is_on,
         trainable=layout.trainable().astype(float),
+        exists=layout.existing(),
         n=np.zeros(buffer_size),
         a=np.zeros(buffer_size),
         delta=np.zeros(buffer_size),

@@ -12,6 +12,7 @@ from enum import IntEnum
 from annsim.i18n import N_
 
 Constants = tuple[float, float, float]
+NARROWEST = 1e-3  # the least width that a distance layer's response can have
 
 
 class Form(IntEnum):
@@ -23,6 +24,7 @@ class Form(IntEnum):
     GAUSSIAN = 5
     WINNER = 6
     SOFTMAX = 7
+    EXPONENTIAL = 8
 
 
 @dataclass(frozen=True)
@@ -60,6 +62,8 @@ class Activation:
                 return first, first + second
             case Form.TANH:
                 return -1.0, 1.0
+            case Form.EXPONENTIAL:
+                return 0.0, math.inf
         return 0.0, 1.0
 
     def active_range(self, given: Mapping[str, float]) -> tuple[float, float] | None:
@@ -104,6 +108,7 @@ _DECLARED = (
         lambda: (1, -1, 1),
     ),
     Activation("radbas", N_("Gaussian"), r"a = e^{-n^2}", Form.GAUSSIAN),
+    Activation("exp", N_("Exponential"), r"a = e^{n}", Form.EXPONENTIAL),
     Activation("compet", N_("Winner takes all"), r"a_i = [i = \arg\max\, n]", Form.WINNER),
     Activation(
         "shifted_logsig",

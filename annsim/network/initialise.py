@@ -2,9 +2,11 @@
 
 import numpy as np
 
-from annsim.network.activations import Form
+from annsim.network.activations import NARROWEST, Form
 from annsim.network.layout import Layout
 from annsim.network.model import Layer, Network
+
+WIDTHS_AT_HALF_HEIGHT = 2.3548  # Gaussians this many σ apart cross where each is ½
 
 
 def initial_weights(network: Network, seed: int, input_ranges: np.ndarray | None) -> np.ndarray:
@@ -19,12 +21,13 @@ def initial_weights(network: Network, seed: int, input_ranges: np.ndarray | None
             continue
         # All that enters a layer is drawn as one matrix, and then cut up among its links.
         incoming = np.vstack([ranges[link.source] for link in links])
-        matrix, biases = _draw(layer, incoming, random)
+        draw = _draw_centres if layer.is_distance else _draw
+        matrix, own = draw(layer, incoming, random)
         cuts = np.cumsum([len(ranges[link.source]) for link in links])[:-1]
         for link, part in zip(links, np.hsplit(matrix, cuts), strict=True):
             layout.links[link.ends].of(weights)[:] = part
-        if layer.has_bias:
-            layout.biases[layer.name].of(weights)[:] = biases
+        for array in network.own_arrays(layer):
+            layout.own[layer.name, array].of(weights)[:] = own
     return np.where(layout.existing(), weights, 0.0)
 
 
@@ -46,10 +49,12 @@ def _draw(
     layer: Layer, incoming: np.ndarray, random: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray]:
     shape = (layer.size, len(incoming))
-    if layer.start == "zeros":
+    if layer.start in ("zeros", "vacant"):
         return np.zeros(shape), np.zeros(layer.size)
     if layer.start == "midpoint":
         return np.tile(incoming.mean(axis=1), (layer.size, 1)), np.zeros(layer.size)
+    if layer.start == "grid":
+        return _grid(layer.size, incoming)[0], np.zeros(layer.size)
     active = layer.function.active_range(layer.parameters)
     if layer.start == "initnw" and active is not None:
         return _nguyen_widrow(layer.size, incoming, active, random)
@@ -58,6 +63,46 @@ def _draw(
         # These have no band to spread over, and with many inputs ±1 would start them saturated.
         bound = min(1.0, np.sqrt(6 / len(incoming)))
     return random.uniform(-bound, bound, shape), random.uniform(-bound, bound, layer.size)
+
+
+def _draw_centres(
+    layer: Layer, incoming: np.ndarray, random: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray]:
+    """A distance layer's centres, and widths that let neighbours overlap."""
+    low, high = incoming.T
+    if layer.start == "initnw":  # in its spirit: spread over the inputs
+        centres = random.uniform(low, high, (layer.size, len(incoming)))
+    else:
+        centres = _draw(layer, incoming, random)[0]
+    if layer.start == "vacant":
+        return centres, np.zeros(1)
+    if layer.start == "grid":
+        widths = _grid(layer.size, incoming)[1] / WIDTHS_AT_HALF_HEIGHT
+    else:
+        widths = (high - low) / layer.size ** (1 / len(incoming)) * np.sqrt(len(incoming)) / 2
+    widths = np.where(high > low, widths, 1.0)
+    return centres, np.maximum(widths if layer.widths == "input" else widths.mean(), NARROWEST)
+
+
+def _grid(n_points: int, incoming: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Evenly spaced points that span the inputs, and their spacing along each input."""
+    low, high = incoming.T
+    counts = np.ones(len(incoming), int)
+    for factor in reversed(_prime_factors(n_points)):  # so 9 is 3 × 3, and 12 is 3 × 4
+        counts[np.argmin(np.where(high > low, counts, np.inf))] *= factor
+    spacing = (high - low) / np.maximum(counts - 1, 1)
+    strides = n_points // np.cumprod(counts)
+    places = np.arange(n_points)[:, None] // strides % counts
+    return (low + high) / 2 + (places - (counts - 1) / 2) * spacing, spacing
+
+
+def _prime_factors(number: int) -> list[int]:
+    factors = []
+    for factor in range(2, number + 1):
+        while number % factor == 0:
+            factors.append(factor)
+            number //= factor
+    return factors
 
 
 def _nguyen_widrow(

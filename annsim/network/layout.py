@@ -1,4 +1,4 @@
-"""Where each weight lives in the flat vector w: layer by layer, W row by row, then b."""
+"""Where each weight lives in the flat vector w: layer by layer, W row by row, then b or σ."""
 
 import math
 from dataclasses import dataclass
@@ -26,13 +26,17 @@ class Layout:
     def __init__(self, network: Network) -> None:
         self.network = network
         self.links: dict[tuple[str, str], Block] = {}
-        self.biases: dict[str, Block] = {}
+        self.own: dict[tuple[str, str], Block] = {}  # by the names of the layer and the array
         self.size = 0
         for layer in network.order:
             for link in network.links_into(layer.name):
                 self.links[link.ends] = self._next_block(network.shape_of(link))
-            if layer.has_bias:
-                self.biases[layer.name] = self._next_block((layer.size,))
+            for array, shape in network.own_arrays(layer).items():
+                self.own[layer.name, array] = self._next_block(shape)
+        self.biases, self.widths = self._by_layer("bias"), self._by_layer("widths")
+
+    def _by_layer(self, wanted: str) -> dict[str, Block]:
+        return {name: block for (name, array), block in self.own.items() if array == wanted}
 
     def _next_block(self, shape: tuple[int, ...]) -> Block:
         block = Block(self.size, shape)
@@ -55,23 +59,28 @@ class Layout:
                 self.links[link.ends].of(free)[:] = False
             elif link.frozen_weights is not None:
                 self.links[link.ends].of(free)[link.frozen_weights] = False
-        for name, block in self.biases.items():
-            block.of(free)[list(self.network.layer(name).frozen_biases)] = False
+        for (name, _array), block in self.own.items():
+            layer = self.network.layer(name)
+            block.of(free)[[*layer.frozen_biases, *layer.off]] = False
         for layer in (layer for layer in self.network.layers if layer.off):
             for (source, target), block in self.links.items():
                 if target == layer.name:
                     block.of(free)[list(layer.off)] = False
                 if source == layer.name:
                     block.of(free)[:, list(layer.off)] = False
-            if layer.has_bias:
-                self.biases[layer.name].of(free)[list(layer.off)] = False
         return free
 
+    def placed(self, name: str, weights: np.ndarray) -> np.ndarray:
+        """True for each unit of a layer that is not vacant."""
+        if name not in self.widths:
+            return np.ones(self.network.layer(name).size, bool)
+        return self.widths[name].of(weights)[:, 0] != 0
+
     def in_links(self) -> np.ndarray:
-        """True for the entries of w that belong to a link, and so are not biases."""
+        """True for the entries of w that multiply an input: no bias, centre or width does."""
         found = np.zeros(self.size, bool)
-        for block in self.links.values():
-            block.of(found)[:] = True
+        for (_source, target), block in self.links.items():
+            block.of(found)[:] = not self.network.layer(target).is_distance
         return found
 
 
@@ -86,8 +95,8 @@ def carry_over(old: Layout, old_weights: np.ndarray, new: Layout, fresh: np.ndar
     weights = fresh.copy()
     for ends in old.links.keys() & new.links.keys():
         overlay(new.links[ends].of(weights), old.links[ends].of(old_weights))
-    for name in old.biases.keys() & new.biases.keys():
-        overlay(new.biases[name].of(weights), old.biases[name].of(old_weights))
+    for array in old.own.keys() & new.own.keys():
+        overlay(new.own[array].of(weights), old.own[array].of(old_weights))
     return np.where(new.existing(), weights, 0.0)
 
 

@@ -1,5 +1,6 @@
 """Layers of units joined by links: the one kind of network that every family is made of."""
 
+import math
 from collections.abc import Iterable
 from functools import cached_property
 from typing import Literal, Self
@@ -13,13 +14,22 @@ from annsim.limits import MAX_UNITS, MAX_WEIGHTS
 from annsim.network.activations import ACTIVATIONS, Activation, Constants
 from annsim.value import FlagRows, Value
 
-Initialiser = Literal["initnw", "rands", "small", "zeros", "midpoint"]
+Initialiser = Literal["initnw", "rands", "small", "zeros", "midpoint", "grid", "vacant"]
 INITIALISER_TITLES = {
     "initnw": N_("Nguyen–Widrow"),
     "rands": N_("Uniform, ±1"),
     "small": N_("Uniform, ±0.1"),
     "zeros": N_("Zeros"),
     "midpoint": N_("Middle of the inputs"),
+    "grid": N_("A grid over the inputs"),
+    "vacant": N_("No unit placed yet"),
+}
+
+Widths = Literal["unit", "input", "none"]
+WIDTHS_TITLES = {
+    "unit": N_("One for each neuron"),
+    "input": N_("One for each neuron and input"),
+    "none": N_("None"),
 }
 
 Pattern = Literal["full", "one-to-one", "random", "custom"]
@@ -32,10 +42,15 @@ PATTERN_TITLES = {
 
 
 class Layer(Value):
-    """A row of units. An input layer passes its values on; a "sum" layer computes f(Wp + b)."""
+    """A row of units. An input layer passes its values on; a "sum" layer computes f(Wp + b).
+
+    A "distance" layer computes f(−½ Σ ((p − c)/σ)²), and the rows of W are its centres c. A unit
+    whose width σ is 0 is vacant: it outputs 0 until a rule places it. That is how a layer grows
+    while w keeps its length.
+    """
 
     name: str = Field(min_length=1, max_length=200)
-    kind: Literal["input", "sum"] = "sum"
+    kind: Literal["input", "sum", "distance"] = "sum"
     size: int = Field(
         1, ge=1, le=MAX_UNITS, title=N_("Neurons"), description=N_("How many units the layer has.")
     )
@@ -48,13 +63,18 @@ class Layer(Value):
     bias: bool = Field(
         True, title=N_("Bias"), description=N_("Give each unit a trainable constant input.")
     )
+    widths: Widths = Field(
+        "unit",
+        title=N_("Widths"),
+        description=N_("How far from its centre a neuron of a distance layer still responds."),
+    )
     start: Initialiser = Field(
         "initnw",
         title=N_("Start weights"),
         description=N_("How the weights into this layer are chosen before training."),
     )
     off: tuple[int, ...] = ()  # units that are switched off: they output 0 and learn nothing
-    frozen_biases: tuple[int, ...] = ()
+    frozen_biases: tuple[int, ...] = ()  # in a distance layer, the units whose widths are frozen
     position: tuple[float, float] = (0.0, 0.0)
 
     @model_validator(mode="after")
@@ -86,8 +106,18 @@ class Layer(Value):
         return self.kind == "input"
 
     @property
+    def is_distance(self) -> bool:
+        return self.kind == "distance"
+
+    @property
     def has_bias(self) -> bool:
-        return self.bias and not self.is_input
+        return self.bias and self.kind == "sum"
+
+    def own_arrays(self, fan_in: int) -> dict[str, tuple[int, ...]]:
+        """The shapes of the trainable arrays that the layer has beside its links, a row a unit."""
+        if self.is_distance and self.widths != "none":
+            return {"widths": (self.size, max(fan_in, 1) if self.widths == "input" else 1)}
+        return {"bias": (self.size,)} if self.has_bias else {}
 
     @property
     def function(self) -> Activation:
@@ -99,6 +129,8 @@ class Layer(Value):
 
     @property
     def output_range(self) -> tuple[float, float]:
+        if self.is_distance and self.activation == "exp":
+            return 0.0, 1.0  # the net input is never above 0
         return self.function.output_range(self.parameters)
 
 
@@ -175,6 +207,13 @@ class Network(Value):
     def shape_of(self, link: Link) -> tuple[int, int]:
         return self.layer(link.target).size, self.layer(link.source).size
 
+    def fan_in(self, name: str) -> int:
+        """How many units feed each unit of a layer."""
+        return sum(self.layer(link.source).size for link in self.links_into(name))
+
+    def own_arrays(self, layer: Layer) -> dict[str, tuple[int, ...]]:
+        return layer.own_arrays(self.fan_in(layer.name))
+
     @cached_property
     def order(self) -> tuple[Layer, ...]:
         """The layers with each after all that feed it at once. Those on a loop are left out."""
@@ -213,9 +252,9 @@ class Network(Value):
 
     @cached_property
     def n_weights(self) -> int:
-        """The length of w: every entry of every link's matrix, and the biases."""
-        in_links = sum(rows * columns for rows, columns in map(self.shape_of, self.links))
-        return in_links + sum(layer.size for layer in self.layers if layer.has_bias)
+        """The length of w: every entry of every link's matrix, and the layers' own arrays."""
+        own = [shape for layer in self.layers for shape in self.own_arrays(layer).values()]
+        return sum(map(math.prod, [*map(self.shape_of, self.links), *own]))
 
     @property
     def is_recurrent(self) -> bool:

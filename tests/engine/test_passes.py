@@ -25,6 +25,7 @@ REFERENCE = {
     "satlin": lambda n: np.clip(n, 0, 1),
     "satlins": lambda n: np.clip(n, -1, 1),
     "radbas": lambda n: np.exp(-(n**2)),
+    "exp": np.exp,
     "compet": lambda n: np.eye(n.shape[1])[n.argmax(axis=1)],
     "shifted_logsig": lambda n: expit(n) - 0.5,
     "linear": lambda n: 1.5 * n - 0.25,
@@ -64,6 +65,10 @@ def problems(draw, activations, output_activations=None):
             links.append(Link(source=layers[source].name, target=name, mask=mask, frozen=frozen))
         activation = draw(st.sampled_from(activations))
         layers.append(layer_of(activation, name, size=size, bias=draw(st.booleans())))
+        # exp of a weighted sum would soon overflow, and a distance starts on a corner or a tie.
+        if activation == "exp" or (activation in ("softmax", "tansig") and draw(st.booleans())):
+            widths = draw(st.sampled_from(["unit", "input", "none"]))
+            layers[-1] = layers[-1].but(kind="distance", widths=widths)
         if size > 2 and activation not in ("softmax", "compet") and not output_activations:
             layers[-1] = layers[-1].but(off=draw(st.sampled_from([(), (1,)])), frozen_biases=(0,))
     if output_activations:
@@ -76,6 +81,10 @@ def problems(draw, activations, output_activations=None):
         ]
     network = Network(layers=tuple(draw(st.permutations(layers))), links=tuple(links))
     weights = random.normal(0, 0.6, network.n_weights) * Layout(network).existing()
+    for block in Layout(network).widths.values():  # of either sign, as a rule may leave them
+        block.of(weights)[:] = random.uniform(1, 3, block.shape) * random.choice([-1, 1])
+        if block.shape[0] > 2 and not output_activations and draw(st.booleans()):
+            block.of(weights)[2] = 0  # a vacant unit
     n_rows = draw(st.sampled_from([1, 5, 128, 150]))  # either side of a tile and of BLAS
     inputs = random.normal(size=(n_rows, network.n_inputs))
     return network, weights, Samples(inputs, random.normal(size=(n_rows, network.n_outputs)))
@@ -87,12 +96,22 @@ def reference_pass(network, weights, inputs):
     cuts = np.cumsum([layer.size for layer in network.inputs])[:-1]
     values = dict(zip([x.name for x in network.inputs], np.hsplit(inputs, cuts), strict=True))
     for layer in network.order[len(network.inputs) :]:
-        net = sum(
-            values[link.source] @ layout.links[link.ends].of(weights).T
-            for link in network.links_into(layer.name)
-        )
-        nets[layer.name] = net + (layout.biases[layer.name].of(weights) if layer.bias else 0)
-        values[layer.name] = REFERENCE[layer.activation](nets[layer.name]).copy()
+        blocks = [layout.links[link.ends] for link in network.links_into(layer.name)]
+        x = np.hstack([values[link.source] for link in network.links_into(layer.name)])
+        matrix = np.hstack([block.of(weights) for block in blocks])
+        placed = np.ones(layer.size, bool)
+        if layer.is_distance:
+            exists = np.hstack([block.of(layout.existing()) for block in blocks])
+            widths = np.ones((layer.size, 1))
+            if layer.widths != "none":
+                widths = abs(layout.widths[layer.name].of(weights))
+            placed = widths[:, 0] > 1e-6  # so that a vacant unit stays so when it is nudged
+            squares = (exists * (x[:, None] - matrix) / np.maximum(widths, 1e-3)) ** 2
+            net = np.where(placed, -squares.sum(axis=2) / 2, -np.inf)
+        else:
+            net = x @ matrix.T + (layout.biases[layer.name].of(weights) if layer.bias else 0)
+        nets[layer.name] = net
+        values[layer.name] = REFERENCE[layer.activation](net) * placed
         values[layer.name][:, list(layer.off)] = 0
     return nets, np.hstack([values[layer.name] for layer in network.outputs])
 
@@ -180,7 +199,26 @@ def test_the_normal_equations_match_a_jacobian_from_central_differences(problem)
     assert jte == pytest.approx(transposed @ e, abs=1e-6 * (1 + sse + expected.max()))
 
 
-@pytest.mark.parametrize("name", ["tansig", "logsig", "radbas"])
+def distance_network(activation, size, **fields):
+    layer = Layer(name="out", kind="distance", size=size, activation=activation, **fields)
+    layers = (Layer(name="in", kind="input"), layer)
+    return Network(layers=layers, links=(Link(source="in", target="out"),))
+
+
+@pytest.mark.parametrize("width", [1e-3, 1e-9, -1e-9])
+def test_no_width_acts_as_narrower_than_a_thousandth(width):
+    found = outputs(distance_network("exp", 1), np.array([0, width]), np.array([[1e-3]]))
+    assert found == pytest.approx(np.exp(-0.5))
+
+
+@pytest.mark.parametrize("activation", ["softmax", "compet"])
+def test_far_from_every_centre_the_nearest_placed_one_takes_all(activation):
+    centres, widths = [0, 1, 2], [0.01, 0.01, 0]
+    network, far = distance_network(activation, 3), np.array([[-1e4], [1e4]])
+    assert outputs(network, np.array([*centres, *widths]), far).tolist() == [[1, 0, 0], [0, 1, 0]]
+
+
+@pytest.mark.parametrize("name", ["tansig", "logsig", "radbas", "exp"])
 def test_the_vectorised_functions_are_accurate_to_the_last_few_bits(name):
     n = np.concatenate([np.linspace(-20, 20, 20001), np.geomspace(1e-300, 1, 500)])
     assert activation_curve(layer_of(name), n) == pytest.approx(
