@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from annsim.data.coding import ClassCoding, Coding, NumberCoding
+from annsim.data.coding import ClassCoding, Coding, ColumnCoding, NumberCoding
 from annsim.data.dataset import Dataset, Subset
 from annsim.data.table import Column
 from annsim.engine.evaluate import activity, outputs
@@ -30,43 +30,56 @@ class Grid:
     coded: np.ndarray
 
 
-_recent_grids: dict[int, tuple[Coding, Grid]] = {}
+_recent_grids: dict[tuple[int, float], tuple[Coding, Grid]] = {}
 
 
-def input_grid(data: Dataset, points: int) -> Grid:
+def input_grid(data: Dataset, points: int, margin: float = MARGIN) -> Grid:
     """`points` a side. The latest is remembered, as every frame of a run asks for the same."""
-    coding, grid = _recent_grids.get(points, (None, None))
+    coding, grid = _recent_grids.get((points, margin), (None, None))
     if grid is None or coding is not data.coding:
-        grid = _new_grid(data, points)
-        _recent_grids[points] = data.coding, grid
+        grid = _new_grid(data, points, margin)
+        _recent_grids[points, margin] = data.coding, grid
     return grid
 
 
-def _new_grid(data: Dataset, points: int) -> Grid:
-    axes = []
-    for coding in data.coding.inputs:
-        assert isinstance(coding, NumberCoding)
-        margin = MARGIN * (coding.highest - coding.lowest) or 1.0
-        axes.append(np.linspace(coding.lowest - margin, coding.highest + margin, points))
+def span(coding: ColumnCoding, column: Column, margin: float = MARGIN) -> tuple[float, float]:
+    """The range to draw a numeric column over: that of its coding, a margin, and any row beyond.
+
+    Rows that are added or moved inside this range leave it as it is.
+    """
+    assert isinstance(coding, NumberCoding)
+    room = margin * (coding.highest - coding.lowest) or 1.0
+    low = np.fmin.reduce(column.values, initial=coding.lowest - room)
+    return float(low), float(np.fmax.reduce(column.values, initial=coding.highest + room))
+
+
+def _new_grid(data: Dataset, points: int, margin: float) -> Grid:
+    pairs = zip(data.coding.inputs, data.table.inputs, strict=True)
+    axes = [np.linspace(*span(coding, column, margin), points) for coding, column in pairs]
     columns = [Column(name="", values=mesh.ravel()) for mesh in np.meshgrid(*axes)]
     return Grid(axes, data.coding.encode_inputs(columns))
 
 
-def class_confidence(
-    project: Project, weights: np.ndarray, coded: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """For the first target that has classes: each row's class, and how clearly it won (0 to 1)."""
+def class_leads(project: Project, weights: np.ndarray, coded: np.ndarray) -> np.ndarray:
+    """For the first target that has classes: how far each class is ahead of its best rival.
+
+    There is a row for each class. A lead is positive where the class wins, and 1 where it is sure.
+    """
     assert project.data is not None
     network = project.network
     coding, units = next(
         pair for pair in project.data.coding.target_units() if isinstance(pair[0], ClassCoding)
     )
-    bounds = network.output_ranges()[units.start]
-    values = np.nan_to_num(outputs(network, weights, coded)[:, units], posinf=1e9, neginf=-1e9)
-    no, yes = ClassCoding.levels(bounds)
-    ranked = np.sort(values if coding.width > 1 else np.hstack([values, no + yes - values]))
-    lead = (np.clip(ranked[:, -1], -1e9, 1e9) - np.clip(ranked[:, -2], -1e9, 1e9)) / (yes - no or 1)
-    return coding.decode(values, bounds), np.clip(lead, 0, 1)
+    no, yes = ClassCoding.levels(network.output_ranges()[units.start])
+    values = np.ascontiguousarray(outputs(network, weights, coded)[:, units].T)
+    values = np.clip(np.where(np.isnan(values), no, values), -1e9, 1e9) / (yes - no or 1)
+    if coding.width == 1:
+        lead = 2 * values[0] - (no + yes) / (yes - no or 1)
+        return np.array([-lead, lead])
+    best = values.max(axis=0)
+    is_best = values == best
+    second = np.where(is_best.sum(axis=0) > 1, best, np.where(is_best, -np.inf, values).max(axis=0))
+    return values - np.where(is_best, second, best)
 
 
 def neuron_responses(project: Project, points: int = 24) -> dict[str, np.ndarray]:

@@ -1,5 +1,6 @@
 """A table made ready to learn from: each row's subset, and the coding fitted on training rows."""
 
+from collections.abc import Mapping
 from enum import IntEnum
 from functools import cached_property
 from typing import Self
@@ -8,12 +9,14 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from annsim.data.coding import ClassCoding, Coding, Scaling
-from annsim.data.table import Table
+from annsim.data.table import Column, Table, plain
 from annsim.errors import InputError
 from annsim.i18n import N_, _
 from annsim.value import SmallIntegers, Value
 
 FEWEST_ROWS_TO_SPLIT = 50
+
+Cells = Mapping[str, float | str]  # by column name: a number, or the name of a class
 
 
 class Subset(IntEnum):
@@ -144,6 +147,39 @@ class Dataset(Value):
     def with_split(self, split: Split) -> Self:
         return self.prepare(self.table, split, self.scaling)
 
+    # Editing rows changes neither the coding nor the subset of any row.
+
+    def with_cells(self, row: int, cells: Cells) -> Self:
+        self._check_row(row)
+        changed = []
+        for column, cell in zip(self.table.named(list(cells)), cells.values(), strict=True):
+            values = column.values.copy()
+            values[row] = _stored(column, cell)
+            changed.append(column.but(values=values))
+        return self.but(table=self.table.with_columns(changed))
+
+    def with_row(self, cells: Cells) -> Self:
+        """One more training row, at the end. Its other cells are missing."""
+        longer = [c.but(values=np.append(c.values, np.nan)) for c in self.table.columns]
+        subsets = np.append(self.subsets, Subset.training)
+        grown = self.but(table=self.table.with_columns(longer), subsets=subsets)
+        grown = grown.with_cells(self.table.n_rows, cells)
+        if not grown.usable[-1]:
+            raise InputError(_("A new row needs a value for every target."))
+        return grown
+
+    def without_row(self, row: int) -> Self:
+        self._check_row(row)
+        if self.rows(Subset.training).tolist() == [row]:
+            raise InputError(_("That is the last training row; add another before deleting it."))
+        shorter = [c.but(values=np.delete(c.values, row)) for c in self.table.columns]
+        subsets = np.delete(self.subsets, row)
+        return self.but(table=self.table.with_columns(shorter), subsets=subsets)
+
+    def _check_row(self, row: int) -> None:
+        if not 0 <= row < self.table.n_rows:
+            raise InputError(_("The data has no row {row}.").format(row=row + 1))
+
     def summary(self) -> list[str]:
         """What will be learned from, and what had to be left out or filled in."""
         table, n_usable = self.table, int(self.usable.sum())
@@ -161,6 +197,17 @@ class Dataset(Value):
         kept = [column for column in self.table.columns if column.role != "ignored"]
         columns = tuple(column.but(values=np.zeros(0), labels=()) for column in kept)
         return self.but(table=self.table.but(columns=columns, notes=()), subsets=np.zeros(0))
+
+
+def _stored(column: Column, cell: float | str) -> float:
+    """A cell as its column keeps it."""
+    labels = [plain(label) for label in column.labels]
+    if isinstance(cell, str) and plain(cell) in labels:
+        return labels.index(plain(cell))
+    if isinstance(cell, str) or column.is_text or not np.isfinite(cell):
+        message = _("Column {name} cannot hold {cell}.")
+        raise InputError(message.format(name=column.name, cell=cell))
+    return cell
 
 
 def _has_targets(table: Table) -> np.ndarray:

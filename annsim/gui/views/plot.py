@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 import pyqtgraph
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPen, QPixmap
+from PySide6.QtGui import QColor, QFontMetrics, QImage, QPainter, QPen, QPixmap, QTransform
 from PySide6.QtWidgets import QApplication, QLabel
 
+from annsim.analysis.sampling import even_sample
 from annsim.data.dataset import SUBSET_TITLES
 from annsim.gui import theme
 from annsim.gui.document import Document
@@ -25,7 +26,7 @@ pyqtgraph.setConfigOptions(antialias=True, imageAxisOrder="row-major", segmented
 
 def some_rows(n_rows: int) -> np.ndarray:
     """An even sample of the rows, few enough to draw at every frame."""
-    return np.arange(0, n_rows, max(1, math.ceil(n_rows / MOST_POINTS)))
+    return even_sample(n_rows, MOST_POINTS)
 
 
 def round_ticks(low: float, high: float, most: int) -> np.ndarray:
@@ -87,6 +88,7 @@ class Plot(pyqtgraph.PlotWidget):
         self.left.setZValue(-1000)
         self.getPlotItem().layout.setContentsMargins(0, 8, 16, 0)
         self._names: tuple[str, str] | None = None
+        self._range: tuple[object, ...] = ()
         self._hint = label(look="muted")
         self._hint.setStyleSheet(f"background: {colours.surface}; padding: 6px")
         self.setLayout(column(None, row(None, self._hint, None), 30, None))
@@ -100,7 +102,8 @@ class Plot(pyqtgraph.PlotWidget):
         self.bottom.setLabel(html.escape(across[:60]), **style)
         if up:
             self.left.setLabel(html.escape(up[:40]), **style)
-            self.left.setWidth(5 * colours.small)
+        self.left.showLabel(bool(up))
+        self._make_room_for_ticks()
 
     def show_hint(self, text: str) -> None:
         """Say, in the middle of an empty plot, what would fill it."""
@@ -108,13 +111,57 @@ class Plot(pyqtgraph.PlotWidget):
         self._hint.setVisible(bool(text))
 
     def show_range(self, across: Iterable[float], up: Iterable[float], padding: float = 0) -> None:
-        self.setRange(xRange=tuple(across), yRange=tuple(up), padding=padding)
+        across, up = tuple(across), tuple(up)
+        if (across, up, padding) != self._range:
+            self._range = across, up, padding
+            self.setRange(xRange=across, yRange=up, padding=padding)
+            self._make_room_for_ticks()
+
+    def _make_room_for_ticks(self) -> None:
+        small = theme.current().small
+        ticks = np.concatenate([round_ticks(*self.viewRange()[1], most) for most in (4, 12)])
+        ticks = np.rint(ticks) if self.left.in_decades else ticks
+        texts = self.left.tickStrings(ticks.tolist(), 1, 1)
+        widest = max(map(QFontMetrics(theme.font(small)).horizontalAdvance, texts), default=0)
+        # In whole type sizes, so that the plot seldom shifts while its range grows.
+        is_named = self._names is not None and bool(self._names[1])
+        self.left.setWidth(small * (math.ceil((widest + 8) / small) + 1.4 * is_named))
 
     def add_curve(self, colour: str, width: float = 2, dashed: bool = False) -> Any:
         style = Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine
         curve = pyqtgraph.PlotCurveItem(pen=pyqtgraph.mkPen(colour, width=width, style=style))
         self.addItem(curve)
         return curve
+
+    def add_segments(self, colour: str, width: float = 1) -> "Segments":
+        segments = Segments(pen=pyqtgraph.mkPen(colour, width=width))
+        self.addItem(segments)
+        return segments
+
+    def add_image(self) -> "Picture":
+        self.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+        picture = Picture()
+        self.addItem(picture)
+        return picture
+
+    def value_at(self, pixel: QPointF) -> tuple[float, float]:
+        """The plotted values under a point of the viewport."""
+        point = self._to_pixels().inverted()[0].map(pixel)
+        return point.x(), point.y()
+
+    def pixels_of(self, x: Any, y: Any) -> tuple[Any, Any]:
+        """Where values, or arrays of them, fall in the viewport."""
+        to_pixels = self._to_pixels()
+        return to_pixels.m11() * x + to_pixels.dx(), to_pixels.m22() * y + to_pixels.dy()
+
+    def is_inside(self, pixel: QPointF) -> bool:
+        """Whether a point of the viewport is between the axes."""
+        return bool(self.getViewBox().sceneBoundingRect().contains(pixel))
+
+    def _to_pixels(self) -> QTransform:
+        box = self.getViewBox()
+        box.updateMatrix()
+        return box.childGroup.sceneTransform() * self.viewportTransform()
 
     def add_points(self, colour: str, size: float = 6, outline: str | None = None) -> "Points":
         points = Points(dot(colour, size, outline))
@@ -137,6 +184,46 @@ def dot(colour: str, size: float, outline: str | None = None) -> QPixmap:
         painter.setBrush(filling)
         painter.drawEllipse(QPointF(side / 2, side / 2), size / 2, size / 2)
     return picture
+
+
+class Segments(pyqtgraph.PlotCurveItem):
+    """Separate straight lines."""
+
+    def place(self, ends: np.ndarray) -> None:
+        """`ends` has the shape (lines, 2 ends, 2 coordinates)."""
+        self.setData(ends[..., 0].ravel(), ends[..., 1].ravel(), connect="pairs")
+
+
+class Picture(pyqtgraph.GraphicsObject):
+    """An image with a pixel centred on each point of a grid, and its first row at the bottom."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._image, self._area = QImage(), QRectF()
+        self.setZValue(-100)
+
+    def place(self, image: QImage, across: np.ndarray, up: np.ndarray) -> None:
+        width, height = across[1] - across[0], up[1] - up[0]
+        self.prepareGeometryChange()
+        self._image = image
+        self._area = QRectF(
+            across[0] - width / 2, up[0] - height / 2, width * across.size, height * up.size
+        )
+        self.update()
+
+    def boundingRect(self) -> QRectF:
+        return self._area
+
+    def paint(self, painter: QPainter, *_style: Any) -> None:
+        painter.drawImage(self._area, self._image)
+
+
+def image_of(colours: np.ndarray, chosen: np.ndarray) -> QImage:
+    """An image from a matrix of indices into `colours`, which are rows of red, green and blue."""
+    packed = (0xFF000000 + colours.astype(np.uint32) @ [1 << 16, 1 << 8, 1]).astype(np.uint32)
+    pixels = np.ascontiguousarray(packed[chosen])
+    height, width = pixels.shape
+    return QImage(pixels.data, width, height, 4 * width, QImage.Format.Format_RGB32).copy()
 
 
 class Points(pyqtgraph.GraphicsObject):

@@ -1,97 +1,114 @@
 """For two inputs: the samples, on a map of the class that the network gives each point."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
 
 import numpy as np
-import pyqtgraph
-from PySide6.QtCore import QRectF
-from PySide6.QtGui import QPainter
+from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtGui import QIcon
+from PySide6.QtWidgets import QListWidget, QListWidgetItem
 
-from annsim.analysis.response import Grid, class_confidence, free_axes, input_grid
+from annsim.analysis.contours import contour
+from annsim.analysis.response import Grid, class_leads, free_axes
 from annsim.data.coding import ClassCoding
-from annsim.data.dataset import Dataset, Subset
+from annsim.data.dataset import Dataset
+from annsim.data.table import Column
 from annsim.gui import theme
 from annsim.gui.document import Document
 from annsim.gui.views.base import predicts
-from annsim.gui.views.plot import PlotView, Points, some_rows
+from annsim.gui.views.plane import Map, PlaneView
+from annsim.gui.views.plot import dot, image_of
+from annsim.gui.widgets import label, tip
 from annsim.i18n import N_, _
 from annsim.project.project import Project
 
-RESOLUTION = 72
-TINT = 0.5  # of a class's colour where the network is sure of it
+FAINTEST, STRONGEST = 0.14, 0.52  # of a class's colour, from a tie to a sure answer
+SHADES = 48
+MOST_CLASSES = 100
 
 
-@dataclass(frozen=True)
-class Map:
-    data: Dataset
-    grid: Grid
-    pixels: np.ndarray
-    epoch: int
+def _class_target(data: Dataset) -> tuple[ClassCoding, Column]:
+    pairs = zip(data.coding.targets, data.table.targets, strict=True)
+    return next((coding, column) for coding, column in pairs if isinstance(coding, ClassCoding))
 
 
-class Regions(PlotView):
+def class_map(heading: str, labels: Sequence[str], leads: np.ndarray, grid: Grid) -> Map:
+    """Each point in its class's colour, stronger as the lead is, with a line between classes."""
+    across, up = grid.axes
+    leads = leads.reshape(-1, up.size, across.size)
+    is_pair = len(leads) == 2  # the one output says yes at its threshold, and has one boundary
+    winners = (leads[1] >= 0).astype(np.intp) if is_pair else leads.argmax(axis=0)
+    shades = (np.minimum(leads.max(axis=0), 1) * (SHADES - 1)).astype(np.intp)
+    paper = theme.rgb(theme.current().surface)
+    inks = np.array([theme.rgb(colour) for colour in theme.current().classes])
+    tints = paper + (inks - paper)[:, None] * np.linspace(FAINTEST, STRONGEST, SHADES)[:, None]
+    image = image_of(tints.reshape(-1, 3), winners % len(inks) * SHADES + shades)
+    lines = [contour(across, up, lead, 0) for lead in (leads[1:] if is_pair else leads)]
+    return Map(heading, winners, image, np.concatenate(lines), labels)
+
+
+class Regions(PlaneView):
     name = "regions"
     title = N_("Regions")
-    order = 20
-    shows_fit = True
 
     def __init__(self, document: Document) -> None:
-        super().__init__(document, grid=False)
-        self.plot.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
-        self.image = pyqtgraph.ImageItem(levels=None)
-        self.plot.addItem(self.image)
-        self._points: list[Points] = []
-        self._data: Dataset | None = None
+        super().__init__(document)
+        colours = theme.current()
+        self._coding: ClassCoding | None = None
+        self.brushes = QListWidget()  # the key to the colours, too
+        self.brushes.setAccessibleName(_("Class of new points"))
+        self.brushes.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.brushes.setMinimumHeight(30)
+        self.brushes.setStyleSheet(
+            f"QListView {{ border: none; font-size: {colours.small}px }}"
+            "QListView::item { padding: 1px; border: 1px solid transparent; border-radius: 6px }"
+            f"QListView::item:hover {{ background: {colours.well} }}"
+            f"QListView::item:selected {{ background: {colours.well}; color: {colours.text};"
+            f" border-color: {colours.accent} }}"
+        )
+        self.brushes.currentRowChanged.connect(self._take_brush)
+        self._hint = label(look="caption", wrap=True)
+        self.side.addWidget(self.brushes, 1)
+        self.side.addWidget(self._hint)
 
     @classmethod
     def applies(cls, project: Project) -> bool:
         data = project.data
-        return data is not None and free_axes(data) == 2 and predicts(project, ClassCoding)
+        if data is None or free_axes(data) != 2 or not predicts(project, ClassCoding):
+            return False
+        return 2 <= len(_class_target(data)[0].classes) <= MOST_CLASSES
 
-    def work_out(self, project: Project) -> Map:
+    def map_of(self, project: Project, weights: np.ndarray, grid: Grid) -> Map:
         assert project.data is not None
-        grid, (weights, epoch) = input_grid(project.data, RESOLUTION), project.shown_model
-        classes, confidence = class_confidence(project, weights, grid.coded)
-        colours = np.array([theme.rgb(colour) for colour in theme.current().classes])
-        paper = theme.rgb(theme.current().surface)
-        pixels = (
-            paper + (TINT * (colours - paper))[classes % len(colours)] * confidence[:, None] ** 0.7
-        )
-        return Map(project.data, grid, pixels.astype(np.uint8).reshape(RESOLUTION, -1, 3), epoch)
+        coding, _column = _class_target(project.data)
+        leads = class_leads(project, weights, grid.coded)
+        return class_map(coding.name, coding.classes, leads, grid)
 
-    def draw(self, picture: Map) -> None:
-        self.image.setImage(picture.pixels, autoLevels=False)
-        self.caption.setText(_("Epoch {epoch:,}").format(epoch=picture.epoch))
-        if picture.data is not self._data:
-            self._data = picture.data
-            across, up = (axis[[0, -1]] for axis in picture.grid.axes)
-            self.image.setRect(QRectF(across[0], up[0], np.ptp(across), np.ptp(up)))
-            self.plot.show_range(across, up)
-            self._show_samples(picture.data)
+    def point_colours(self, data: Dataset) -> tuple[Sequence[str], np.ndarray]:
+        (coding, column), colours = _class_target(data), theme.current().classes
+        return colours, coding.class_numbers(column) % len(colours)
 
-    def _show_samples(self, data: Dataset) -> None:
-        """Held-out rows have a dark outline."""
-        colours = theme.current()
-        for points in self._points:
-            self.plot.removeItem(points)
-        coding, column = next(
-            pair
-            for pair in zip(data.coding.targets, data.table.targets, strict=True)
-            if pair[1].is_text
-        )
-        assert isinstance(coding, ClassCoding)
-        x, y = data.table.inputs
-        rows = some_rows(data.table.n_rows)
-        classes, is_held_out = (
-            coding.class_numbers(column)[rows],
-            data.subsets[rows] != Subset.training,
-        )
-        self._points = []
-        for number, colour in enumerate(colours.classes[: len(coding.classes)]):
-            in_class = (classes >= 0) & (classes % len(colours.classes) == number)
-            for chosen, outline in ((~is_held_out, colours.surface), (is_held_out, colours.text)):
-                shown = rows[in_class & chosen]
-                self._points.append(self.plot.add_points(colour, 8, outline))
-                self._points[-1].place(x.values[shown], y.values[shown])
-        self.plot.name_axes(x.name, y.name)
-        self.key.show_entries(list(zip(colours.classes, coding.classes, strict=False)))
+    def show_data(self, data: Dataset) -> None:
+        super().show_data(data)
+        coding, colours = _class_target(data)[0], theme.current().classes
+        if coding is self._coding:
+            return
+        self._coding = coding
+        with QSignalBlocker(self.brushes):
+            self.brushes.clear()
+            self.brushes.addItem(_("Move points"))
+            for number, name in enumerate(coding.classes):
+                colour = colours[number % len(colours)]
+                marker = QIcon(dot(colour, 10, colour))
+                marker.addPixmap(dot(colour, 10, colour), QIcon.Mode.Selected)
+                item = QListWidgetItem(marker, name, self.brushes)
+                item.setToolTip(tip(_("Add points of class {name}").format(name=name)))
+        self.brushes.setCurrentRow(0)
+
+    def _take_brush(self, place: int) -> None:
+        coding = self._coding
+        if coding is None or place < 1:
+            self.editor.brush = None
+            self._hint.setText(_("Pick a class to add points."))
+        else:
+            self.editor.brush = {coding.name: coding.classes[place - 1]}
+            self._hint.setText(_("Click to add or relabel."))

@@ -1,0 +1,21 @@
+"""Lines of equal height on a grid, by marching squares."""
+
+import numpy as np
+
+# A cell's corners in order round it, as steps across and up, and then the first again.
+_ACROSS, _UP = np.array([0, 1, 1, 0, 0]), np.array([0, 0, 1, 1, 0])
+
+
+def contour(across: np.ndarray, up: np.ndarray, heights: np.ndarray, level: float) -> np.ndarray:
+    """Where finite `heights[row, column]` cross a level, as (segments, 2 ends, 2 coordinates)."""
+    above = heights >= level
+    first = above[:-1, :-1]
+    is_mixed = (first != above[:-1, 1:]) | (first != above[1:, 1:]) | (first != above[1:, :-1])
+    rows, columns = np.nonzero(is_mixed)
+    rows, columns = rows[:, None] + _UP, columns[:, None] + _ACROSS
+    corners = np.stack([across[columns], up[rows], heights[rows, columns]], axis=-1)
+    # Two or four edges of each such cell are crossed, so in order they pair up into segments.
+    is_crossed = above[rows, columns][:, :-1] != above[rows, columns][:, 1:]
+    start, end = corners[:, :-1][is_crossed], corners[:, 1:][is_crossed]
+    share = (level - start[:, 2:]) / (end[:, 2:] - start[:, 2:])
+    return (start + share * (end - start))[:, :2].reshape(-1, 2, 2)

@@ -1,0 +1,179 @@
+"""What the views of two inputs share: a plot in proportion, editable points, and overlays."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QImage, QResizeEvent
+from PySide6.QtWidgets import QWidget
+
+from annsim.analysis.response import Grid, input_grid
+from annsim.data.cells import Cell
+from annsim.data.dataset import Dataset, Subset
+from annsim.gui import theme
+from annsim.gui.document import Document
+from annsim.gui.views.base import View
+from annsim.gui.views.plot import Plot, Points
+from annsim.gui.views.point_editor import PointEditor, drawn_rows
+from annsim.gui.widgets import ShortLabel, column, row
+from annsim.i18n import _
+from annsim.project.project import Project
+
+MARGIN = 0.14  # of each input's range, which leaves room to add points
+COARSE, FINE = 80, 240  # points a side, during a run and at rest
+MOST_WEIGHTS_DRAWN_FINELY = 2000
+WIDEST = 2.2  # the inputs share one scale if their ranges differ by no more than this factor
+
+
+class Overlay:
+    """Something drawn over the plane. Any subclass in this package is used where it applies."""
+
+    def __init__(self, plot: Plot) -> None:
+        """Add the items to the plot here."""
+
+    @classmethod
+    def applies(cls, project: Project) -> bool:
+        raise NotImplementedError
+
+    def work_out(self, project: Project, weights: np.ndarray, grid: Grid) -> Any:
+        """What to draw for the weights on show, in the data's units. It touches no widget."""
+        raise NotImplementedError
+
+    def draw(self, picture: Any) -> None:
+        """`picture` is None when the overlay does not apply, and must then show nothing."""
+        raise NotImplementedError
+
+
+@dataclass(frozen=True)
+class Map:
+    """The network's answer at each point of a grid."""
+
+    heading: str
+    values: np.ndarray
+    image: QImage
+    lines: np.ndarray  # segments to draw over the image
+    labels: Sequence[str] = ()  # what the values stand for, if they are class numbers
+
+
+@dataclass(frozen=True)
+class Plane:
+    project: Project
+    grid: Grid
+    map: Map
+    overlays: list[Any]
+
+
+class PlaneView(View):
+    """A subclass gives the map and the colours of the points, and may add to `side`."""
+
+    order = 20
+    shows_fit = True
+    line_width = 2.0
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        colours = theme.current()
+        self.plot, self.caption = Plot(grid=False), ShortLabel(look="caption")
+        self.plot.getPlotItem().layout.setContentsMargins(0, 6, 8, 0)
+        self._image = self.plot.add_image()
+        self._lines = self.plot.add_segments(colours.surface, self.line_width)
+        self.overlays = [kind(self.plot) for kind in Overlay.__subclasses__()]
+        self.editor = PointEditor(self.plot, document, lambda data: data.table.inputs)
+        self.side = column(4, self.caption, spacing=4)
+        self._panel = QWidget()
+        self._panel.setLayout(self.side)
+        self._panel.setFixedWidth(int(8.5 * colours.small))
+        layout = row(None, self.plot, self._panel, None, spacing=2)
+        layout.setAlignment(self.plot, Qt.AlignmentFlag.AlignTop)
+        layout.setStretchFactor(self.plot, 1000)
+        self.setLayout(layout)
+        self._points: list[Points] = []
+        self._data: Dataset | None = None
+        self._latest: tuple[tuple[object, ...], Map] | None = None
+        self._aspect, self._is_coarse = 1.0, False
+        document.state_changed.connect(self._sharpen)
+
+    def map_of(self, project: Project, weights: np.ndarray, grid: Grid) -> Map:
+        """This runs off the window's thread."""
+        raise NotImplementedError
+
+    def point_colours(self, data: Dataset) -> tuple[Sequence[str], np.ndarray]:
+        """Some colours, and which of them each row has."""
+        raise NotImplementedError
+
+    def show_data(self, data: Dataset) -> None:
+        """Draw all that depends on the data alone. Held-out rows have a dark outline."""
+        x, y = data.table.inputs
+        self.plot.name_axes(x.name, y.name)
+        colours, chosen = self.point_colours(data)
+        rows = drawn_rows(data)
+        size = 11 if rows.size <= 40 else 6.5
+        for points in self._points:
+            self.plot.removeItem(points)
+        self._points = []
+        for is_held_out, outline in (
+            (False, theme.current().surface),
+            (True, theme.current().text),
+        ):
+            part = rows[(data.subsets[rows] != Subset.training) == is_held_out]
+            for number in np.unique(chosen[part]):
+                shown = part[chosen[part] == number]
+                points = self.plot.add_points(colours[number], size, outline)
+                points.place(x.values[shown], y.values[shown])
+                self._points.append(points)
+
+    def work_out(self, project: Project) -> Plane:
+        assert project.data is not None
+        is_small = project.network.n_weights <= MOST_WEIGHTS_DRAWN_FINELY
+        self._is_coarse = self.document.is_training
+        grid = input_grid(
+            project.data, FINE if is_small and not self._is_coarse else COARSE, MARGIN
+        )
+        weights, _epoch = project.shown_model
+        # While a point is dragged and nothing is learned, the map stays as it is.
+        causes = (project.network, weights, grid)
+        if not (self._latest and all(a is b for a, b in zip(causes, self._latest[0], strict=True))):
+            self._latest = causes, self.map_of(project, weights, grid)
+        overlays = [
+            overlay.work_out(project, weights, grid) if overlay.applies(project) else None
+            for overlay in self.overlays
+        ]
+        return Plane(project, grid, self._latest[1], overlays)
+
+    def draw(self, picture: Plane) -> None:
+        data, (across, up) = picture.project.data, picture.grid.axes
+        assert data is not None
+        self._image.place(picture.map.image, across, up)
+        self._lines.place(picture.map.lines)
+        self.caption.setText(_("Epoch {epoch:,}").format(epoch=picture.project.shown_model[1]))
+        if data is not self._data:
+            self._data = data
+            self.plot.show_range(across[[0, -1]], up[[0, -1]])
+            self.show_data(data)
+            ratio = np.ptp(across) / np.ptp(up)
+            self._aspect = ratio if 1 / WIDEST <= ratio <= WIDEST else 1.0
+            self._keep_in_proportion()
+        for overlay, part in zip(self.overlays, picture.overlays, strict=True):
+            overlay.draw(part)
+
+    def rows(self, picture: Plane) -> Iterable[Sequence[Cell]]:
+        assert picture.project.data is not None
+        yield [*(column.name for column in picture.project.data.table.inputs), picture.map.heading]
+        across, up = (mesh.ravel().tolist() for mesh in np.meshgrid(*picture.grid.axes))
+        values, labels = picture.map.values.ravel().tolist(), picture.map.labels
+        yield from zip(across, up, [labels[v] for v in values] if labels else values, strict=True)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._keep_in_proportion()
+
+    def _keep_in_proportion(self) -> None:
+        beside, below = self.plot.left.maximumWidth() + 8, self.plot.bottom.maximumHeight() + 6
+        room = self.width() - self._panel.width() - 6 - beside
+        height = max(min(self.height() - below, room / self._aspect), 70)
+        self.plot.setMaximumSize(int(height * self._aspect + beside), int(height + below))
+
+    def _sharpen(self) -> None:
+        if self._is_coarse and not self.document.is_training:
+            self.feed.refresh()

@@ -1,0 +1,233 @@
+"""Adding, dragging, relabelling and deleting the rows of the data as points on a plot."""
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+import pyqtgraph
+from PySide6.QtCore import QEvent, QObject, QPoint, QPointF, Qt, QTimer
+from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QMouseEvent
+from PySide6.QtWidgets import QApplication, QMenu
+
+from annsim.data.coding import ClassCoding
+from annsim.data.dataset import Cells, Dataset
+from annsim.data.table import Column
+from annsim.gui import theme
+from annsim.gui.document import Document
+from annsim.gui.views.plot import Plot, some_rows
+from annsim.gui.widgets import literal
+from annsim.i18n import _
+from annsim.project import data_edits
+
+REACH = 8  # pixels from a point, within which the mouse is on it
+LATEST_ROWS = 200
+MOST_CLASSES_IN_MENU = 20
+# Every edit starts the run anew, so a drag leaves it this long to learn between two edits.
+MILLISECONDS_BETWEEN_MOVES = 110
+ARROWS: dict[int, tuple[int, int]] = {
+    Qt.Key.Key_Left: (-4, 0),
+    Qt.Key.Key_Right: (4, 0),
+    Qt.Key.Key_Up: (0, -4),
+    Qt.Key.Key_Down: (0, 4),
+}
+TURNS: dict[int, int] = {Qt.Key.Key_PageDown: 1, Qt.Key.Key_PageUp: -1}
+DELETE_KEYS = (Qt.Key.Key_Delete, Qt.Key.Key_Backspace)
+
+
+def drawn_rows(data: Dataset) -> np.ndarray:
+    """The rows that are drawn as points: a sample of many, and always those added last."""
+    n_rows = data.table.n_rows
+    rows = np.union1d(some_rows(n_rows), np.arange(max(n_rows - LATEST_ROWS, 0), n_rows))
+    return rows[data.usable[rows]]
+
+
+class PointEditor(QObject):
+    """Turns gestures on a plot into edits of the data. The view draws the points themselves.
+
+    `axes` gives the columns that run across and up. A click changes nothing until the view sets
+    `brush`, the other cells of a new point, so that a stray one cannot spoil measured data.
+    """
+
+    def __init__(
+        self, plot: Plot, document: Document, axes: Callable[[Dataset], list[Column]]
+    ) -> None:
+        super().__init__(plot)
+        self._plot, self._document, self._axes = plot, document, axes
+        self.brush: Cells | None = None
+        self.chosen: int | None = None  # the row with a ring round it
+        self._gesture: object = None  # while the button is down on a point
+        self._pressed_at = self._grip = self._mouse = QPointF()
+        self._is_dragging = False
+        self._moves = QTimer(self, singleShot=True, interval=MILLISECONDS_BETWEEN_MOVES)
+        self._moves.timeout.connect(self._drop)
+        pen = pyqtgraph.mkPen(theme.current().text, width=1.5)
+        self._ring = pyqtgraph.ScatterPlotItem(size=2 * REACH, pen=pen, brush=None)
+        self._ring.setZValue(100)
+        plot.addItem(self._ring)
+        plot.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        plot.setAccessibleName(_("Points"))
+        plot.setAccessibleDescription(
+            _("Page Down picks a point and arrows move it. Insert adds, and Delete removes.")
+        )
+        plot.installEventFilter(self)
+        plot.viewport().installEventFilter(self)
+        document.set_up_changed.connect(self._follow)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.FocusOut:
+            self._choose(None)
+        elif isinstance(event, QKeyEvent) and event.type() != QEvent.Type.KeyRelease:
+            return self._on_key(event)
+        elif isinstance(event, QContextMenuEvent):
+            is_by_mouse = event.reason() == QContextMenuEvent.Reason.Mouse
+            row = self._row_at(QPointF(event.pos())) if is_by_mouse else self.chosen
+            if row is not None:
+                self._offer_menu(row, event.globalPos())
+                return True
+        elif isinstance(event, QMouseEvent):
+            is_left = event.button() == Qt.MouseButton.LeftButton
+            if event.type() == QEvent.Type.MouseMove:
+                self._on_move(event.position())
+            elif is_left and event.type() == QEvent.Type.MouseButtonRelease:
+                self._on_release()
+            elif is_left:
+                self._on_press(event.position())
+            return True
+        return False
+
+    # The mouse
+
+    def _on_press(self, pixel: QPointF) -> None:
+        gesture, row = object(), self._row_at(pixel)
+        if row is None and self._plot.is_inside(pixel):
+            row = self._add(pixel, gesture)
+        self._choose(row)
+        if row is not None:
+            self._gesture, self._pressed_at = gesture, pixel
+            self._grip = self._pixel_of(row) - pixel
+
+    def _on_move(self, pixel: QPointF) -> None:
+        if self._gesture is None:
+            shapes = Qt.CursorShape
+            can_add = self.brush is not None and self._plot.is_inside(pixel)
+            shape = shapes.CrossCursor if can_add else shapes.ArrowCursor
+            is_on_point = self._row_at(pixel) is not None
+            self._plot.viewport().setCursor(shapes.OpenHandCursor if is_on_point else shape)
+            return
+        moved = (pixel - self._pressed_at).manhattanLength()
+        self._is_dragging |= moved >= QApplication.startDragDistance() / 2
+        if self._is_dragging:
+            self._mouse = pixel + self._grip
+            self._ring.setData(pos=[list(self._cells_at(self._mouse).values())])
+            if not self._document.is_training:
+                self._drop()
+            elif not self._moves.isActive():
+                self._moves.start()
+
+    def _on_release(self) -> None:
+        if self._is_dragging:
+            self._drop()
+        elif self._gesture is not None and self.chosen is not None and self.brush:
+            self._relabel(self.chosen, self.brush)
+        self._gesture, self._is_dragging = None, False
+
+    def _drop(self) -> None:
+        self._moves.stop()
+        self._move_to(self._mouse, self._gesture)
+
+    def _offer_menu(self, row: int, where: QPoint) -> None:
+        assert self._document.project.data is not None
+        menu = QMenu(self._plot)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        for target in self._document.project.data.coding.targets[:1]:
+            classes = target.classes if isinstance(target, ClassCoding) else ()
+            for name in classes[:MOST_CLASSES_IN_MENU]:
+                text = literal(_("Make it class {name}").format(name=name))
+                menu.addAction(text, partial(self._relabel, row, {target.name: name}))
+        menu.addAction(_("Delete the point"), partial(self._remove, row))
+        menu.popup(where)
+
+    # The keyboard
+
+    def _on_key(self, event: QKeyEvent) -> bool:
+        key, row, data = event.key(), self.chosen, self._document.project.data
+        if data is None or key not in (*ARROWS, *TURNS, *DELETE_KEYS, Qt.Key.Key_Insert):
+            return False
+        event.accept()
+        if event.type() == QEvent.Type.ShortcutOverride:  # or Delete would remove a layer
+            return True
+        if key == Qt.Key.Key_Insert:
+            self._choose(self._add(self._plot.getViewBox().sceneBoundingRect().center()))
+        elif key in TURNS and (rows := drawn_rows(data)).size:
+            place = 0 if row is None else np.searchsorted(rows, row) + TURNS[key]
+            self._choose(int(rows[place % rows.size]))
+        elif row is not None and key in ARROWS:
+            self._move_to(self._pixel_of(row) + QPointF(*ARROWS[key]), ("nudge", row))
+        elif row is not None and key in DELETE_KEYS:
+            self._remove(row)
+        return True
+
+    # The edits
+
+    def _add(self, pixel: QPointF, gesture: object = None) -> int | None:
+        data = self._document.project.data
+        if self.brush is None or data is None or not self._columns():
+            return None
+        add = partial(data_edits.add_row, cells={**self.brush, **self._cells_at(pixel)})
+        return data.table.n_rows if self._document.edit(_("Add a point"), add, gesture) else None
+
+    def _move_to(self, pixel: QPointF, gesture: object) -> None:
+        if self.chosen is not None:
+            move = partial(data_edits.change_row, row=self.chosen, cells=self._cells_at(pixel))
+            self._document.edit(_("Move a point"), move, gesture)
+
+    def _relabel(self, row: int, cells: Cells) -> None:
+        relabel = partial(data_edits.change_row, row=row, cells=cells)
+        self._document.edit(_("Relabel a point"), relabel)
+
+    def _remove(self, row: int) -> None:
+        self._choose(None)
+        self._document.edit(_("Delete a point"), partial(data_edits.remove_row, row=row))
+
+    # Where the points are
+
+    def _columns(self) -> list[Column]:
+        """Across and up, or none while the data is not such as the plot can show."""
+        data = self._document.project.data
+        columns = self._axes(data) if data else []
+        return columns if len(columns) == 2 and not any(c.is_text for c in columns) else []
+
+    def _pixel_of(self, row: int) -> QPointF:
+        return QPointF(*self._plot.pixels_of(*(column.values[row] for column in self._columns())))
+
+    def _row_at(self, pixel: QPointF) -> int | None:
+        data, columns = self._document.project.data, self._columns()
+        if data is None or not columns:
+            return None
+        rows = drawn_rows(data)
+        x, y = self._plot.pixels_of(*(column.values[rows] for column in columns))
+        distances = np.hypot(x - pixel.x(), y - pixel.y())
+        return int(rows[np.nanargmin(distances)]) if (distances <= REACH).any() else None
+
+    def _cells_at(self, pixel: QPointF) -> dict[str, float]:
+        """Kept inside the plot, and rounded to the digits that a mouse can mean."""
+        cells = {}
+        places = zip(self._plot.value_at(pixel), self._plot.viewRange(), strict=True)
+        for column, (value, (low, high)) in zip(self._columns(), places, strict=False):
+            digits = 3 - int(np.floor(np.log10(high - low)))
+            cells[column.name] = float(np.clip(round(value, digits), low, high))
+        return cells
+
+    def _choose(self, row: int | None) -> None:
+        self.chosen = row
+        self._follow()
+
+    def _follow(self) -> None:
+        columns, row = self._columns(), self.chosen
+        if row is not None and columns and row < columns[0].values.size:
+            place = [column.values[row] for column in columns]
+            if np.isfinite(place).all():
+                self._ring.setData(pos=[place])
+                return
+        self.chosen = None
+        self._ring.clear()
