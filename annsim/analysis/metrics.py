@@ -6,8 +6,8 @@ import numpy as np
 
 from annsim.data.coding import ClassCoding, ColumnCoding
 from annsim.data.dataset import Subset
-from annsim.project.faults import check_runnable
-from annsim.project.prediction import decoded_outputs
+from annsim.project.faults import check_runnable, learned_targets
+from annsim.project.prediction import decoded_outputs, output_codings
 from annsim.project.project import Project
 
 Scores = dict[str, float | None]  # None where a score is undefined, as R is for a constant
@@ -36,6 +36,8 @@ def compare(project: Project, weights: np.ndarray) -> list[Comparison]:
     check_runnable(project)
     data = project.data
     assert data is not None
+    if not learned_targets(project):
+        return []
     predictions = decoded_outputs(project, weights, data.inputs)
     comparisons = []
     for coding, column, predicted in zip(
@@ -48,8 +50,32 @@ def compare(project: Project, weights: np.ndarray) -> list[Comparison]:
 
 
 def metrics(project: Project) -> dict[str, dict[str, Scores]]:
-    """The scores of the kept weights, by target and then by subset."""
+    """The scores of the kept weights, by target (or output) and then by subset."""
+    if not learned_targets(project):
+        return _output_statistics(project)
     return {each.coding.name: each.scores() for each in compare(project, project.kept_weights)}
+
+
+def _output_statistics(project: Project) -> dict[str, dict[str, Scores]]:
+    """With no target there is nothing to be right about, so each output is only described."""
+    check_runnable(project)
+    data = project.data
+    assert data is not None
+    found = decoded_outputs(project, project.kept_weights, data.inputs)
+    chosen = {subset.name: rows for subset in Subset if (rows := data.rows(subset)).size}
+    return {
+        coding.name: {name: _described(values[rows]) for name, rows in chosen.items()}
+        for coding, values in zip(output_codings(project), found, strict=True)
+    }
+
+
+def _described(values: np.ndarray) -> Scores:
+    with np.errstate(all="ignore"):
+        return {"rows": values.size, **_finite({"mean": values.mean(), "variance": values.var()})}
+
+
+def _finite(scores: dict[str, float]) -> Scores:
+    return {name: float(score) if np.isfinite(score) else None for name, score in scores.items()}
 
 
 def regression_scores(actual: np.ndarray, predicted: np.ndarray) -> Scores:
@@ -66,7 +92,7 @@ def regression_scores(actual: np.ndarray, predicted: np.ndarray) -> Scores:
             "mape": 100 * np.mean(errors / np.abs(actual)),
             "max_error": errors.max(),
         }
-    return {name: float(score) if np.isfinite(score) else None for name, score in scores.items()}
+    return _finite(scores)
 
 
 def class_scores(actual: np.ndarray, predicted: np.ndarray) -> Scores:

@@ -1,6 +1,7 @@
 """The commands that make and use a model: `fit`, `train` and `predict`."""
 
 import sys
+from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -50,7 +51,7 @@ def fit(
     data
         A CSV, text or Excel file.
     target
-        The column to predict; by default the last. May be repeated.
+        The column to predict; by default the last, or none if the rule needs none. May be repeated.
     output
         The project file to write.
     ignore
@@ -60,7 +61,8 @@ def fit(
     task
         Whether the targets are quantities or classes; by default their values decide.
     hidden
-        The sizes of the hidden layers, such as 10,5; 0 for none.
+        The sizes of the hidden layers, such as 10,5; 0 for none. For a rule that needs no
+        target, the number of neurons.
     rule
         The learning rule; `annsim rules` lists them. Join stages with +, as in ga+trainlm.
     split
@@ -158,26 +160,33 @@ def _train_until_interrupted(project: "Project") -> "Project":
 
 
 def _report(project: "Project", as_json: bool) -> None:
+    from annsim.analysis.equation import linear_equations
     from annsim.analysis.metrics import metrics
     from annsim.analysis.verdict import verdict
     from annsim.project.recipe import recipe_name
 
     assert project.run is not None
     scores, rule = metrics(project), project.stage.rule
+    equations = linear_equations(project)
     if as_json:
         summary = {"epochs": project.epoch, "stopped_by": project.run.stopped_by}
         error = {"error": project.run.error, "measure": rule.measure}
         model = {"network": project.network.sizes, "rule": recipe_name(project.recipe)}
         kept = {"kept_epoch": project.kept_epoch, "metrics": scores, "verdict": verdict(project)}
-        print_json(summary | error | model | kept)
+        lines = {name: asdict(equation) for name, equation in equations.items()}
+        print_json(summary | error | model | kept | ({"coefficients": lines} if lines else {}))
         return
     print(f"{project.network.sizes}, {recipe_name(project.recipe)}. {verdict(project)}")
     line = _("Training {measure}, in scaled units: {error:.6g}")
-    print(line.format(measure=rule.measure, error=project.run.error))
+    print(line.format(measure=rule.measure_title, error=project.run.error))
     for target, by_subset in scores.items():
         print(f"\n{target}")
         names = next(iter(by_subset.values()))
         print_table(["", *names], [[name, *row.values()] for name, row in by_subset.items()])
+        if equation := equations.get(target):
+            terms = [(_("intercept"), equation.intercept), *equation.coefficients.items()]
+            print()
+            print_table([_("term"), _("coefficient")], [(n, f"{c: .12g}") for n, c in terms])
 
 
 def predict(

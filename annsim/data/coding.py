@@ -39,12 +39,12 @@ class NumberCoding(Value):
     def fit(cls, column: Column, rows: np.ndarray, scaling: Scaling) -> Self:
         values = column.values[rows]
         values = values[~np.isnan(values)] if not np.isnan(values).all() else np.zeros(1)
-        is_binary = set(np.unique(values)) in ({0, 1}, {-1, 1})
+        is_pattern = column.role == "input" and set(np.unique(values)) in ({0, 1}, {-1, 1})
         with np.errstate(over="ignore", invalid="ignore"):  # refused below, as not finite
             mean, deviation = values.mean(), values.std()
         return cls.checked(
             name=column.name,
-            scaling="none" if is_binary and column.role == "input" else scaling,
+            scaling="none" if is_pattern and scaling != "centre" else scaling,
             lowest=values.min(),
             highest=values.max(),
             mean=mean,
@@ -55,6 +55,18 @@ class NumberCoding(Value):
     @property
     def width(self) -> int:
         return 1
+
+    @property
+    def has_two_values(self) -> bool:
+        """Whether every value is the lowest or the highest: only then is the variance so large."""
+        greatest = (self.highest - self.mean) * (self.mean - self.lowest)
+        return self.deviation * self.deviation >= greatest * (1 - 1e-9)
+
+    @property
+    def is_centred(self) -> bool:
+        """Whether the coded values have a mean that is near 0, beside their spread."""
+        centre, _spread = self.line()
+        return abs(self.mean - centre) <= 0.1 * self.deviation + 1e-12 * abs(centre)
 
     def line(self, bounds: Sequence[float] = UNBOUNDED) -> tuple[float, float]:
         """(centre, spread), for a unit whose values lie within `bounds`.
@@ -90,11 +102,14 @@ class ClassCoding(Value):
     name: str
     classes: tuple[str, ...]
     fill: int  # the commonest class, which stands in for a missing or unseen input
+    centres: tuple[float, ...] = ()  # taken off the units, where the inputs are to be centred
 
     @model_validator(mode="after")
     def _check_fill(self) -> Self:
         if not 0 <= self.fill < len(self.classes):
             raise ValueError("the fill is not one of the classes")
+        if len(self.centres) not in (0, self.width):
+            raise ValueError("each unit needs a centre")
         return self
 
     @classmethod
@@ -107,6 +122,14 @@ class ClassCoding(Value):
     @property
     def width(self) -> int:
         return len(self.classes) if len(self.classes) > 2 else 1
+
+    @property
+    def is_centred(self) -> bool:
+        return bool(self.centres)
+
+    def centred(self, column: Column, rows: np.ndarray) -> Self:
+        means = self.encode(column)[rows].sum(axis=0) / max(rows.size, 1)
+        return self.but(centres=tuple(means.tolist()))
 
     def class_numbers(self, column: Column) -> np.ndarray:
         """Each row's place in `classes`, or −1 where its cell is missing or unseen."""
@@ -126,7 +149,7 @@ class ClassCoding(Value):
         numbers = np.where(numbers < 0, self.fill, numbers)
         no, yes = self.levels(bounds)
         shown = np.arange(self.width) if self.width > 1 else np.array([1])
-        return np.where(numbers[:, None] == shown, yes, no)
+        return np.where(numbers[:, None] == shown, yes, no) - np.array(self.centres or 0.0)
 
     def decode(self, units: np.ndarray, bounds: Sequence[float] = UNBOUNDED) -> np.ndarray:
         """Each row's place in `classes`."""
@@ -154,8 +177,10 @@ class Coding(Value):
         def fit_one(column: Column) -> ColumnCoding:
             if not column.is_text:
                 return NumberCoding.fit(column, rows, scaling)
-            every_row = np.arange(column.values.size)
-            return ClassCoding.fit(column, every_row if column.role == "target" else rows)
+            if column.role == "target":
+                return ClassCoding.fit(column, np.arange(column.values.size))
+            coding = ClassCoding.fit(column, rows)
+            return coding.centred(column, rows) if scaling == "centre" else coding
 
         return cls(inputs=tuple(map(fit_one, inputs)), targets=tuple(map(fit_one, targets)))
 

@@ -1,10 +1,11 @@
 """Data sets that are made on the spot. Each declares its settings, its coding and its split."""
 
-from typing import ClassVar, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from pydantic import Field, model_validator
 
+from annsim.data.coding import Scaling
 from annsim.data.dataset import FEWEST_ROWS_TO_SPLIT, NO_SPLIT, Dataset, Split
 from annsim.data.formula import evaluate_formula
 from annsim.data.table import Column, Table
@@ -29,17 +30,62 @@ def _two_classes(title: str, points: np.ndarray, classes: np.ndarray, target: st
     return Table(name=_(title), columns=columns)
 
 
-class Xor(Generator):
-    title: ClassVar = N_("XOR")
+def _as_it_is(table: Table, scaling: Scaling = "none") -> Dataset:
+    return Dataset.prepare(table, Split.checked(**NO_SPLIT), scaling)
+
+
+class Gate(Generator):
+    """The truth table of a function of two bits."""
+
+    on_at: ClassVar[tuple[int, ...]]  # the numbers of ones for which the output is 1
 
     def generate(self) -> Dataset:
         points = np.array([[0, 0], [1, 0], [0, 1], [1, 1]])
-        table = _two_classes(self.title, points, points.sum(axis=1) % 2, "xor")
-        return Dataset.prepare(table, Split.checked(**NO_SPLIT), "none")
+        is_on = np.isin(points.sum(axis=1), self.on_at)
+        table = _two_classes(self.title, points, is_on, self.title.lower())
+        return _as_it_is(table)
+
+
+class And(Gate):
+    title: ClassVar = N_("AND")
+    on_at: ClassVar = (2,)
+
+
+class Or(Gate):
+    title: ClassVar = N_("OR")
+    on_at: ClassVar = (1, 2)
+
+
+class Xor(Gate):
+    title: ClassVar = N_("XOR")
+    on_at: ClassVar = (1,)
+
+
+class Cues(Generator):
+    """Three cues, each with a pattern of four numbers that it should call to mind."""
+
+    title: ClassVar = N_("Cues and patterns")
+
+    def generate(self) -> Dataset:
+        patterns = np.array([[1, 0.5, 0, -0.5], [0, 1, 1, 0], [-1, 0, 0.5, 1]])
+        cue = Column(name="cue", kind="category", labels=("A", "B", "C"), values=np.arange(3))
+        targets = [
+            Column(name=f"y{number}", role="target", values=values)
+            for number, values in enumerate(patterns.T, 1)
+        ]
+        return _as_it_is(Table(name=_(self.title), columns=(cue, *targets)))
+
+
+def _row_count(default: int) -> Any:
+    return Field(default, ge=4, le=1_000_000, title=N_("Rows"))
+
+
+def _seed() -> Any:
+    return Field(1, ge=0, lt=2**31, title=N_("Seed"))
 
 
 class Sampled(Generator):
-    rows: int = Field(300, ge=4, le=1_000_000, title=N_("Rows"))
+    rows: int = _row_count(300)
     noise: float = Field(
         0.05,
         ge=0,
@@ -47,7 +93,7 @@ class Sampled(Generator):
         title=N_("Noise"),
         description=N_("The standard deviation of the Gaussian noise that is added."),
     )
-    seed: int = Field(1, ge=0, lt=2**31, title=N_("Seed"))
+    seed: int = _seed()
 
     def _prepared(self, table: Table) -> Dataset:
         held_out = 20 if self.rows >= FEWEST_ROWS_TO_SPLIT else 0
@@ -91,6 +137,69 @@ class Spirals(TwoShapes):
         return np.where(second, -1, 1) * (0.12 + 0.88 * along) * np.exp(2.6j * np.pi * along)
 
 
+class Separable(Generator):
+    """Two classes with a straight, empty strip between them. Unscaled, to be worked by hand."""
+
+    title: ClassVar = N_("Separable points")
+    rows: int = _row_count(24)
+    gap: float = Field(
+        0.15,
+        ge=-1,
+        le=1,
+        title=N_("Gap"),
+        description=N_("The width of the strip between the classes; below 0 they overlap."),
+    )
+    seed: int = _seed()
+
+    def generate(self) -> Dataset:
+        random = np.random.default_rng(self.seed)
+        second = np.arange(self.rows) % 2
+        along = random.uniform(-1, 1, self.rows)
+        across = np.where(second, 1, -1) * random.uniform(self.gap / 2, 0.9, self.rows)
+        points = (across + 0.3 + 1j * along) * np.exp(0.6j)
+        rounded = np.column_stack([points.real, points.imag]).round(3)
+        return _as_it_is(_two_classes(self.title, rounded, second, "class"))
+
+
+def _unlabelled(title: str, points: np.ndarray) -> Dataset:
+    columns = tuple(Column(name=f"x{i}", values=values) for i, values in enumerate(points.T, 1))
+    return _as_it_is(Table(name=_(title), columns=columns), "centre")
+
+
+class Cloud(Generator):
+    """Gaussian points with no target. By default their covariance is [[3, 1], [1, 2]]."""
+
+    title: ClassVar = N_("Correlated cloud")
+    rows: int = _row_count(200)
+    correlation: float = Field(
+        round(6**-0.5, 6),
+        ge=-1,
+        le=1,
+        title=N_("Correlation"),
+        description=N_("Between x1, whose variance is 3, and x2, whose variance is 2."),
+    )
+    seed: int = _seed()
+
+    def generate(self) -> Dataset:
+        first, other = np.random.default_rng(self.seed).normal(size=(2, self.rows))
+        second = self.correlation * first + np.sqrt(1 - self.correlation**2) * other
+        return _unlabelled(self.title, np.column_stack([first, second]) * np.sqrt([3, 2]))
+
+
+class Clusters(Sampled):
+    """Round heaps of points on a circle, with no target."""
+
+    title: ClassVar = N_("Clusters")
+    rows: int = _row_count(90)
+    noise: float = Field(0.15, ge=0, le=1e6, title=N_("Noise"))
+    clusters: int = Field(3, ge=1, le=1000, title=N_("Clusters"))
+
+    def generate(self) -> Dataset:
+        angles = 2 * np.pi * np.arange(self.rows) / self.clusters + 0.5
+        scatter = np.random.default_rng(self.seed).normal(0, self.noise, (self.rows, 2))
+        return _unlabelled(self.title, np.column_stack([np.cos(angles), np.sin(angles)]) + scatter)
+
+
 class Function(Sampled):
     title: ClassVar = N_("Typed function")
     formula: str = Field(
@@ -127,9 +236,14 @@ class Function(Sampled):
 
 
 GENERATORS: dict[str, type[Generator]] = {
+    "and": And,
+    "or": Or,
     "xor": Xor,
+    "separable": Separable,
     "circles": Circles,
     "moons": Moons,
     "spirals": Spirals,
     "function": Function,
+    "cloud": Cloud,
+    "clusters": Clusters,
 }

@@ -172,6 +172,10 @@ class Table(Value):
         changed += [column.but(role="ignored") for column in self.named(ignore)]
         return self.with_columns(changed)
 
+    def without_targets(self) -> "Table":
+        """Every target becomes an input."""
+        return self.with_columns(map(_as_input, self.targets))
+
 
 def _as_input(column: Column) -> Column:
     # Numbers that were only taken for classes because they were the target go back to numbers.

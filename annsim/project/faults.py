@@ -5,13 +5,14 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from annsim.data.coding import ClassCoding
+from annsim.data.coding import SCALING_TITLES, ClassCoding, ColumnCoding, Scaling
 from annsim.data.dataset import Dataset, Subset
 from annsim.errors import InputError
 from annsim.i18n import _, ngettext
 from annsim.network.model import Layer, Network
 from annsim.project import edits, wiring
 from annsim.project.project import Project
+from annsim.project.templates.registry import template_for
 from annsim.rules.base import Refusal
 
 
@@ -30,9 +31,16 @@ class Fault:
 
 def find_faults(project: Project) -> list[Fault]:
     """What stands in the way of training. Wiring comes first, as the rest depends on it."""
-    return (
-        _model_faults(project) or list(_data_faults(project.data)) or list(_recipe_faults(project))
-    )
+    return _model_faults(project) or list(_data_faults(project)) or list(_recipe_faults(project))
+
+
+def needs_targets(project: Project) -> bool:
+    return any(stage.rule.is_supervised for stage in project.recipe)
+
+
+def learned_targets(project: Project) -> tuple[ColumnCoding, ...]:
+    """The targets that the outputs stand for. A recipe that needs none leaves the data's unused."""
+    return project.data.coding.targets if project.data and needs_targets(project) else ()
 
 
 def check_trainable(project: Project) -> None:
@@ -59,10 +67,14 @@ def _model_faults(project: Project) -> list[Fault]:
         return [Fault(_("There is no data yet; drop a file here or generate a set."))]
     if not project.data.coding.inputs:
         return [Fault(_("No column is an input; mark at least one."))]
-    if not project.data.coding.targets:
-        return [Fault(_("No column is a target; mark the one to be predicted."))]
-    return list(_size_faults(project.network, project.data)) or list(
-        _softmax_faults(project.network, project.data)
+    network, data = project.network, project.data
+    if not needs_targets(project):
+        return list(_input_faults(network, data))
+    if not data.coding.targets:
+        sentence = _("No column is a target; mark the one to be predicted.")
+        return [Fault(sentence, cure=_example_cure(project.stage.rule.name))]
+    return [*_input_faults(network, data), *_output_faults(network, data)] or list(
+        _softmax_faults(network, data)
     )
 
 
@@ -84,8 +96,8 @@ def _wiring_faults(network: Network) -> Iterator[Fault]:
             yield Fault(sentence.format(layer=layer.name), layer.name)
 
 
-def _size_faults(network: Network, data: Dataset) -> Iterator[Fault]:
-    n_inputs, n_outputs = data.coding.n_inputs, data.coding.n_outputs
+def _input_faults(network: Network, data: Dataset) -> Iterator[Fault]:
+    n_inputs = data.coding.n_inputs
     if network.n_inputs != n_inputs:
         sentence = ngettext(
             "The data has {wanted} input, but the network takes {found}.",
@@ -93,6 +105,10 @@ def _size_faults(network: Network, data: Dataset) -> Iterator[Fault]:
             n_inputs,
         )
         yield _size_fault(sentence, network.inputs, n_inputs)
+
+
+def _output_faults(network: Network, data: Dataset) -> Iterator[Fault]:
+    n_outputs = data.coding.n_outputs
     if network.n_outputs != n_outputs:
         sentence = ngettext(
             "The data needs {wanted} output, but the network gives {found}.",
@@ -131,22 +147,23 @@ def _softmax_faults(network: Network, data: Dataset) -> Iterator[Fault]:
         first += layer.size
 
 
-def _layer_cure(name: str, changes: dict[str, Any]) -> Cure:
-    return Cure(_use(changes), partial(wiring.change_layer, name=name, **changes))
+def _layer_cure(name: str, changes: dict[str, Any], label: str | None = None) -> Cure:
+    return Cure(label or _use(changes), partial(wiring.change_layer, name=name, **changes))
 
 
 def _use(changes: dict[str, Any]) -> str:
     return _("Use {choice}").format(choice=", ".join(map(str, changes.values())))
 
 
-def _data_faults(data: Dataset | None) -> Iterator[Fault]:
+def _data_faults(project: Project) -> Iterator[Fault]:
+    data = project.data
     if data is None:
         return
     if data.table.n_rows == 0:
         yield Fault(_("This model was saved without its data; open a table to train again."))
     elif data.rows(Subset.training).size == 0:
         yield Fault(_("No training row has a value for every target; check the target columns."))
-    for coding in data.coding.targets:
+    for coding in learned_targets(project):
         if isinstance(coding, ClassCoding) and len(coding.classes) < 2:
             sentence = _("Target {name} has only one class, so there is nothing to learn.")
             yield Fault(sentence.format(name=coding.name))
@@ -157,15 +174,42 @@ def _recipe_faults(project: Project) -> Iterator[Fault]:
     for index, stage in enumerate(project.recipe):
         if refusal := stage.rule.refusal(project.network, n_rows):
             yield Fault(refusal.sentence, refusal.layer, _cure_for(refusal, index))
+        elif project.data and (refusal := stage.rule.objection(project.data.coding)):
+            cure = _cure_for(refusal, index) or _example_cure(stage.rule.name)
+            yield Fault(refusal.sentence, cure=cure)
 
 
 def _cure_for(refusal: Refusal, index: int) -> Cure | None:
     if refusal.layer and refusal.layer_changes:
-        return _layer_cure(refusal.layer, refusal.layer_changes)
+        return _layer_cure(refusal.layer, refusal.layer_changes, refusal.cure)
     if refusal.settings:
         change = partial(edits.with_settings, settings=refusal.settings, index=index)
         return Cure(_use(refusal.settings), change)
     if refusal.other_rule:
         switch = partial(edits.with_rule, rule_name=refusal.other_rule, index=index)
         return Cure(_use({"rule": refusal.other_rule}), switch)
+    if refusal.scaling:
+        return Cure(_(SCALING_TITLES[refusal.scaling]), partial(_rescaled, scaling=refusal.scaling))
+    if refusal.rebuild:
+        return Cure(_("Build its usual network"), partial(_rebuilt, index=index))
     return None
+
+
+def _rescaled(project: Project, scaling: Scaling) -> Project:
+    assert project.data is not None
+    data = Dataset.prepare(project.data.table, project.data.split, scaling)
+    return edits.with_data(project, data)
+
+
+def _rebuilt(project: Project, index: int) -> Project:
+    name = project.recipe[index].rule.name
+    return template_for(name).apply(project, name)
+
+
+def _example_cure(rule_name: str) -> Cure:
+    template = template_for(rule_name)
+
+    def with_example(project: Project) -> Project:
+        return template.build(project, template.example(), rule_name)
+
+    return Cure(_("Open an example instead"), with_example)

@@ -14,13 +14,13 @@ from annsim.data.table import Column, Table
 from annsim.engine.evaluate import outputs
 from annsim.errors import InputError
 from annsim.i18n import _
-from annsim.project.faults import check_runnable
+from annsim.project.faults import check_runnable, learned_targets
 from annsim.project.project import Project
 
 
 @dataclass(frozen=True)
 class Prediction:
-    columns: list[Column]  # one for each target, missing where a row had no input at all
+    columns: list[Column]  # one for each output, missing where a row had no input at all
     notes: list[str]  # on inputs that were missing, unseen or outside the training range
 
     def as_array(self) -> np.ndarray:
@@ -37,12 +37,23 @@ def _raw_values(column: Column) -> np.ndarray:
         return np.array([column.text_at(row) or None for row in range(column.values.size)], object)
 
 
+def output_codings(project: Project) -> tuple[ColumnCoding, ...]:
+    """What the outputs stand for: the targets, or where there are none, each for itself."""
+    as_it_is = {"lowest": 0, "highest": 0, "mean": 0, "deviation": 0, "fill": 0}
+    return learned_targets(project) or tuple(
+        NumberCoding.checked(name=f"output_{number}", scaling="none", **as_it_is)
+        for number in range(1, project.network.n_outputs + 1)
+    )
+
+
 def decoded_outputs(project: Project, weights: np.ndarray, coded: np.ndarray) -> list[np.ndarray]:
-    """For each target, the values or class numbers that some weights give for coded inputs."""
+    """For each output, the values or class numbers that some weights give for coded inputs."""
     assert project.data is not None
-    network = project.network
+    network, coding = project.network, project.data.coding
+    if not learned_targets(project):
+        return list(outputs(network, weights, coded).T)
     with np.errstate(over="ignore", invalid="ignore"):  # weights on the brink of diverging
-        return project.data.coding.decode(outputs(network, weights, coded), network.output_ranges())
+        return coding.decode(outputs(network, weights, coded), network.output_ranges())
 
 
 def predict(project: Project, table: Table) -> Prediction:
@@ -55,9 +66,10 @@ def predict(project: Project, table: Table) -> Prediction:
     is_blank = np.all([column.missing for column in inputs], axis=0)
 
     columns = []
-    for target, values in zip(coding.targets, answers, strict=True):
+    suffix = "_predicted" if learned_targets(project) else ""
+    for target, values in zip(output_codings(project), answers, strict=True):
         values = np.where(is_blank | ~np.isfinite(values), np.nan, values)
-        column = Column(name=f"{target.name}_predicted", values=values)
+        column = Column(name=target.name + suffix, values=values)
         if isinstance(target, ClassCoding):
             column = column.but(kind="category", labels=target.classes)
         columns.append(column)

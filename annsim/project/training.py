@@ -262,6 +262,8 @@ def _new_monitor(
     tallies = np.zeros(1, TALLY).view(np.recarray)
     tally = tallies[0]
     tally.goal, tally.min_grad, tally.max_fail = stop.goal, stop.min_grad, stop.max_fail
+    if not project.stage.rule.lowers_measure:
+        tally.goal = -math.inf
     tally.last_epoch = stop.epochs + (project.run.stage_start if project.run else 0)
     tally.time = stop.time or math.inf
     tally.recorded, tally.best, tally.validation, tally.test = -1, math.inf, math.nan, math.nan

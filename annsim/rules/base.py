@@ -6,6 +6,7 @@ from typing import Any, ClassVar, get_args
 import numpy as np
 from pydantic import Field
 
+from annsim.data.coding import Coding, Scaling
 from annsim.engine.plan import Samples
 from annsim.engine.run import Method
 from annsim.i18n import N_, _
@@ -81,6 +82,9 @@ class Refusal:
     layer_changes: dict[str, Any] = field(default_factory=dict)
     settings: dict[str, Any] = field(default_factory=dict)
     other_rule: str | None = None
+    scaling: Scaling | None = None  # of the data
+    rebuild: bool = False  # whether the rule's own template would put it right
+    cure: str | None = None  # what to call the change, where its new values would not say
 
 
 class Rule(Value):
@@ -104,12 +108,18 @@ class Rule(Value):
     worked: ClassVar[str | None] = None
     is_reconstructed: ClassVar[bool] = False  # the course's own formula is lost
     is_supervised: ClassVar[bool] = True  # otherwise it sees no targets, and nothing is validated
+    lowers_measure: ClassVar[bool] = True  # otherwise its measure is no error, and has no goal
+    why_it_diverges: ClassVar[str | None] = None  # where that is its nature, whatever the rate
     template: ClassVar[str] = "bp"  # the name of a template that this rule can train
     stop_defaults: ClassVar[dict[str, float]] = {}
 
     def refusal(self, network: Network, n_rows: int) -> Refusal | None:
         """Why this rule does not suit a network and this many training rows, if it does not."""
         raise NotImplementedError
+
+    def objection(self, coding: Coding) -> Refusal | None:
+        """Why this rule does not suit data that is coded in this way, if it does not."""
+        return None
 
     def method(self, problem: Problem) -> Method:
         """The rule's step and memory, for a problem that it has not refused."""

@@ -15,6 +15,7 @@ from annsim.project.project import Project
 from annsim.project.recipe import rule_names
 from annsim.project.templates.registry import TEMPLATES, template_for
 from annsim.project.training import OnProgress, train
+from annsim.rules.registry import rule_named
 
 Names = str | Sequence[str]
 
@@ -42,9 +43,10 @@ def build(
     """An untrained project.
 
     `data` is a path, a table, a data frame or rows of values. `target` names one or more of its
-    columns, or else holds the targets themselves; by default it is the last column. `inputs`
-    names columns to use although they look like ids or names. `rule` may name stages, as in
-    "ga+trainlm". `settings` are the rules' and the stops', as `Project.train` takes them.
+    columns, or else holds the targets themselves; by default it is the last column, or none for a
+    rule that needs none. `inputs` names columns to use although they look like ids or names.
+    `rule` may name stages, as in "ga+trainlm". `settings` are the rules' and the stops', as
+    `Project.train` takes them.
     """
     if task not in (None, "regression", "classification"):
         raise InputError(_("The task must be regression or classification."))
@@ -53,11 +55,13 @@ def build(
         targets = _listed(target)
     else:
         table, targets = _with_target_values(table, np.asarray(target))
+    *starters, rule = rule_names(rule) if rule else [""]
+    if rule and not targets and not any(rule_named(n).is_supervised for n in (*starters, rule)):
+        table = table.without_targets()
     table = table.with_roles(
         targets or [c.name for c in table.targets], _listed(ignore), _listed(inputs), task
     )
 
-    *starters, rule = rule_names(rule) if rule else [""]
     template = template_for(rule) if rule else TEMPLATES["bp"]
     dataset = template.recode(Dataset.prepare(table))
     wanted_split = Split.parse(split, seed) if split else dataset.split.but(seed=seed)

@@ -148,7 +148,8 @@ class Palette(QWidget):
         self._document, self._canvas = document, canvas
         self.tiles = {kind.title: Tile(kind, document, canvas) for kind in KINDS}
         self.chips = {}
-        for name, template in TEMPLATES.items():
+        offered = {name: template for name, template in TEMPLATES.items() if template.is_offered}
+        for name, template in offered.items():
             self.chips[name] = button(_(template.title), partial(self._apply, template), "chip")
             self.chips[name].setToolTip(tip(_(template.summary)))
         title = row(heading(_("Layers")), None, label(_("drag onto the canvas"), "caption"))

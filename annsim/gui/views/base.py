@@ -12,7 +12,7 @@ from annsim.discovery import modules_of
 from annsim.gui.background import Feed
 from annsim.gui.document import Document
 from annsim.i18n import _
-from annsim.project.faults import is_runnable
+from annsim.project.faults import is_runnable, learned_targets
 from annsim.project.project import Project
 
 
@@ -75,5 +75,5 @@ def has_rows(project: Project) -> bool:
 
 def predicts(project: Project, kind: type[NumberCoding | ClassCoding]) -> bool:
     """Whether there are rows, and some target is of this kind."""
-    targets = project.data.coding.targets if project.data else ()
+    targets = learned_targets(project)
     return has_rows(project) and any(isinstance(target, kind) for target in targets)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from PySide6.QtWidgets import QHeaderView
 
-from annsim.analysis.metrics import compare
+from annsim.analysis.metrics import metrics
 from annsim.data.dataset import SUBSET_TITLES
 from annsim.gui.document import Document
 from annsim.gui.table_model import TextTable
@@ -22,6 +22,8 @@ SCORE_TITLES = {
     "mae": "MAE",
     "mape": "MAPE %",
     "max_error": N_("largest error"),
+    "mean": N_("mean"),
+    "variance": N_("variance"),
 }
 
 
@@ -51,11 +53,10 @@ class Scores(View):
 
     def work_out(self, project: Project) -> Sheet:
         """Always of the kept weights, as these are the ones that predict."""
-        comparisons = compare(project, project.kept_weights)
+        by_target = metrics(project)
         row_names, cells = [], []
-        for comparison in comparisons:
-            scores = comparison.scores()
-            prefix = f"{comparison.coding.name[:24]}: " if len(comparisons) > 1 else ""
+        for target, scores in by_target.items():
+            prefix = f"{target[:24]}: " if len(by_target) > 1 else ""
             for key in (key for key in SCORE_TITLES if key in next(iter(scores.values()))):
                 row_names.append(prefix + _(SCORE_TITLES[key]))
                 cells.append([_score_text(key, each[key]) for each in scores.values()])

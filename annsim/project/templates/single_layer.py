@@ -1,0 +1,167 @@
+"""Networks of one layer: the perceptron, ADALINE, and those that learn without a target."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from annsim.data.coding import Scaling
+from annsim.data.dataset import NO_SPLIT, Dataset, Split, Subset
+from annsim.data.generators import And, Cloud, Clusters, Cues, Function, Separable
+from annsim.i18n import N_, _
+from annsim.network.model import Initialiser, Layer, Network
+from annsim.project.recipe import Stage
+from annsim.project.templates.base import Hidden, Recipe, Template, chain, hidden_layer, input_layer
+
+
+@dataclass(frozen=True)
+class Neurons:
+    """The one layer. Where there is no target to set its size, `size` does."""
+
+    activation: str
+    start: Initialiser
+    bias: bool = True
+    size: int | None = None
+
+    def __call__(self, data: Dataset, hidden: Hidden) -> Network:
+        sizes = list(hidden or ())
+        if self.size is None:
+            size = max(data.coding.n_outputs, 1)
+        else:
+            size = sizes.pop() if sizes else self.size
+        layer = Layer.checked(
+            name=_("Output"),
+            size=size,
+            activation=self.activation,
+            start=self.start,
+            bias=self.bias,
+        )
+        # Hidden layers that were asked for are built, so that the rule can say why it refuses.
+        between = [hidden_layer(number, units) for number, units in enumerate(sizes, 1)]
+        return chain([input_layer(data.coding), *between, layer])
+
+
+def _recipe(usual_rule: str) -> Callable[[Network, Dataset, str | None], Recipe]:
+    return lambda network, data, rule: (Stage.of(rule or usual_rule),)
+
+
+def _linear_recipe(network: Network, data: Dataset, rule: str | None) -> Recipe:
+    """A fixed rate is lowered until no sample's step overshoots: lr·‖x̃‖² ≤ 1."""
+    stage = Stage.of(rule or "learnwh")
+    rows = data.rows(Subset.training)
+    if (lr := stage.settings().get("lr")) and rows.size and data.coding.inputs:
+        with np.errstate(over="ignore"):
+            safe = 1 / (1 + np.square(data.inputs[rows]).sum(axis=1).max())
+        if 0 < safe < lr:
+            stage = stage.with_settings({"lr": float(f"{safe:.2g}")})
+    return (stage,)
+
+
+def _unsplit(scaling: Scaling) -> Callable[[Dataset], Dataset]:
+    return lambda data: Dataset.prepare(data.table, Split.checked(**NO_SPLIT), scaling)
+
+
+def _for_a_rule(name: str, title: str, summary: str, section: float, **parts: Any) -> Template:
+    """A template that is reached through its rule, and has no chip in the palette."""
+    return Template(name, title, summary, section, is_offered=False, **parts)
+
+
+TEMPLATES = (
+    Template(
+        name="perceptron",
+        title=N_("Perceptron"),
+        summary=N_("Step neurons, each of which parts two classes with a straight line."),
+        section=5.1,
+        example=lambda: Separable().generate(),
+        network=Neurons("hardlim", "small"),
+        recipe=_recipe("learnp"),
+    ),
+    Template(
+        name="adaline",
+        title=N_("ADALINE"),
+        summary=N_("Linear neurons, which fit a straight line or a plane."),
+        section=6.1,
+        example=lambda: Function(formula="0.8*x + 0.5", rows=40, start=0, end=2).generate(),
+        network=Neurons("purelin", "zeros"),
+        recipe=_linear_recipe,
+    ),
+    Template(
+        name="hebb",
+        title=N_("Hebb"),
+        summary=N_("One neuron with no target, whose weights grow along the data's main axis."),
+        section=4.2,
+        example=lambda: Cloud(rows=30).generate(),  # few rows, so the growth takes many epochs
+        network=Neurons("purelin", "small", bias=False, size=1),
+        recipe=_recipe("hebb"),
+        recode=_unsplit("centre"),
+    ),
+    Template(
+        name="oja",
+        title=N_("Oja"),
+        summary=N_("One neuron with no target, which finds the first principal component."),
+        section=4.3,
+        example=lambda: Cloud().generate(),
+        network=Neurons("purelin", "small", bias=False, size=1),
+        recipe=_recipe("oja"),
+        recode=_unsplit("centre"),
+    ),
+    _for_a_rule(
+        "sanger",
+        N_("Sanger"),
+        N_("Neurons with no target, which find the principal components in order."),
+        4.32,
+        example=lambda: Cloud().generate(),
+        network=Neurons("purelin", "small", bias=False, size=2),
+        recipe=_recipe("sanger"),
+        recode=_unsplit("centre"),
+    ),
+    _for_a_rule(
+        "oja_nonlinear",
+        N_("Nonlinear Oja"),
+        N_("One saturating neuron with no target, which finds the main axis."),
+        4.4,
+        example=lambda: Cloud().generate(),
+        network=Neurons("tansig", "small", bias=False, size=1),
+        recipe=_recipe("oja_nonlinear"),
+        recode=_unsplit("centre"),
+    ),
+    _for_a_rule(
+        "instar",
+        N_("Instar"),
+        N_("Competing neurons with no target, each of which comes to stand for a cluster."),
+        4.12,
+        example=lambda: Clusters().generate(),
+        network=Neurons("compet", "small", bias=False, size=3),
+        recipe=_recipe("instar"),
+        recode=_unsplit("centre"),
+    ),
+    _for_a_rule(
+        "outstar",
+        N_("Outstar"),
+        N_("Each input learns to recall a pattern."),
+        4.13,
+        example=lambda: Cues().generate(),
+        network=Neurons("purelin", "zeros", bias=False),
+        recipe=_recipe("outstar"),
+        recode=lambda data: Dataset.prepare(data.table, data.split, "none"),
+    ),
+    _for_a_rule(
+        "reward_penalty",
+        N_("Reward-penalty"),
+        N_("A neuron that acts at random, and learns from being told right or wrong."),
+        4.6,
+        example=lambda: And().generate(),
+        network=Neurons("logsig", "zeros"),
+        recipe=_recipe("reward_penalty"),
+    ),
+    _for_a_rule(
+        "continuous_perceptron",
+        N_("Continuous perceptron"),
+        N_("Logistic neurons, which part two classes with a soft straight edge."),
+        5.13,
+        example=lambda: Separable().generate(),
+        network=Neurons("logsig", "small"),
+        recipe=_recipe("learnp_continuous"),
+    ),
+)

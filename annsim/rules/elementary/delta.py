@@ -1,0 +1,138 @@
+"""The delta rule, in Widrow and Hoff's form and in Grossberg's two."""
+
+import math
+from typing import ClassVar, Literal
+
+from annsim.data.coding import Coding, NumberCoding
+from annsim.engine.compiler import inline_kernel, kernel
+from annsim.engine.local import (
+    Connection,
+    error_correction_step,
+    error_signal,
+    output_signal,
+    present_samples,
+)
+from annsim.engine.run import Assess, Method, Run
+from annsim.i18n import N_, _
+from annsim.network.model import Layer
+from annsim.rules.base import Problem, Refusal
+from annsim.rules.elementary import FAMILY
+from annsim.rules.elementary.measures import assess_distance
+from annsim.rules.gradient import learning_rate
+from annsim.rules.local import CorrectingRule, LocalRule
+
+
+class Delta(CorrectingRule):
+    """Widrow and Hoff (1960), IRE WESCON Convention Record 4, 96-104."""
+
+    name: Literal["delta"] = "delta"
+    lr: float = learning_rate(0.1)
+
+    title: ClassVar = N_("Delta rule")
+    section: ClassVar = 4.11
+    family: ClassVar = FAMILY
+    summary: ClassVar = N_("Each weight moves by its neuron's error times its own input.")
+    formula: ClassVar = r"\Delta w = \mathit{lr} \cdot e \cdot x"
+    worked: ClassVar = r"<lr> \cdot <e> \cdot <x>"
+    template: ClassVar = "adaline"
+    activation: ClassVar = "purelin"
+
+    def suits(self, layer: Layer) -> bool:
+        return layer.activation != "radbas"  # the rule takes it that more input gives more output
+
+    def method(self, problem: Problem) -> Method:
+        return self.presenting(problem, error_correction_step, self.lr)
+
+
+class Instar(LocalRule):
+    """Grossberg (1976), Biological Cybernetics 23, 121-134."""
+
+    name: Literal["instar"] = "instar"
+    lr: float = learning_rate(0.1)
+
+    title: ClassVar = N_("Instar")
+    section: ClassVar = 4.12
+    family: ClassVar = FAMILY
+    summary: ClassVar = N_("A neuron that fires moves its weights towards the input that fired it.")
+    formula: ClassVar = r"\Delta w = \mathit{lr} \cdot a \cdot (x - w)"
+    worked: ClassVar = r"<lr> \cdot <a> \cdot (<x> - <w>)"
+    is_supervised: ClassVar = False
+    template: ClassVar = "instar"
+    stop_defaults: ClassVar = {"epochs": 20}
+    activation: ClassVar = "compet"
+    takes_bias: ClassVar = False
+
+    @property
+    def measure(self) -> str:
+        return "distance"
+
+    @property
+    def measure_title(self) -> str:
+        return _("squared distance")
+
+    def suits(self, layer: Layer) -> bool:
+        lowest, highest = layer.output_range  # a negative output would push the weights away
+        return lowest >= 0 and math.isfinite(highest)
+
+    def method(self, problem: Problem) -> Method:
+        room = problem.network.n_inputs
+        return self.presenting(problem, instar_step, self.lr, assess=assess_distance, room=room)
+
+
+@inline_kernel
+def towards_input(run: Run, c: Connection) -> float:
+    return c.lr * c.neuron.a * (c.x - c.w)
+
+
+@kernel
+def instar_step(run: Run, assess: Assess) -> int:
+    return present_samples(run, output_signal, towards_input)
+
+
+class Outstar(CorrectingRule):
+    """Grossberg (1969), Journal of Mathematics and Mechanics 19, 53-91.
+
+    While it learns, the outputs are held at the pattern to be recalled, which is the target.
+    """
+
+    name: Literal["outstar"] = "outstar"
+    lr: float = learning_rate(0.1)
+
+    title: ClassVar = N_("Outstar")
+    section: ClassVar = 4.13
+    family: ClassVar = FAMILY
+    summary: ClassVar = N_("An input that is on moves its weights towards the pattern to recall.")
+    formula: ClassVar = r"\Delta w = \mathit{lr} \cdot x \cdot (t - w)"
+    worked: ClassVar = r"<lr> \cdot <x> \cdot (<t> - <w>)"
+    template: ClassVar = "outstar"
+    stop_defaults: ClassVar = {"epochs": 100}
+    activation: ClassVar = "purelin"
+    takes_bias: ClassVar = False
+
+    def objection(self, coding: Coding) -> Refusal | None:
+        for column in coding.inputs:
+            if isinstance(column, NumberCoding):
+                centre, spread = column.line()
+                is_cue = centre <= column.lowest and column.highest <= centre + spread
+            else:
+                is_cue = not column.is_centred
+            if not is_cue:
+                sentence = _(
+                    "outstar needs inputs from 0 to 1, such as unscaled categories; "
+                    "{name} goes outside that."
+                )
+                return Refusal(sentence.format(name=column.name))
+        return None
+
+    def method(self, problem: Problem) -> Method:
+        return self.presenting(problem, outstar_step, self.lr)
+
+
+@inline_kernel
+def towards_pattern(run: Run, c: Connection) -> float:
+    return c.lr * c.x * (c.neuron.t - c.w)
+
+
+@kernel
+def outstar_step(run: Run, assess: Assess) -> int:
+    return present_samples(run, error_signal, towards_pattern)

@@ -1,0 +1,238 @@
+"""Hebb's rule, and the rules that keep its weights in bounds and so find principal axes."""
+
+from typing import ClassVar, Literal
+
+import numpy as np
+from pydantic import Field
+
+from annsim.data.coding import Coding, NumberCoding
+from annsim.engine.algebra import fill
+from annsim.engine.compiler import Vector, inline_kernel, kernel, view_kernel
+from annsim.engine.evaluate import activation_curve
+from annsim.engine.local import OWN, Connection, Neuron, output_signal, present_samples
+from annsim.engine.run import Assess, Method, Run, Step
+from annsim.i18n import N_, _
+from annsim.network.activations import Form
+from annsim.network.model import Layer, Network
+from annsim.rules.base import ADVANCED, Problem, Refusal
+from annsim.rules.elementary import FAMILY
+from annsim.rules.elementary.measures import assess_all_axes, assess_each_axis, assess_length
+from annsim.rules.gradient import learning_rate
+from annsim.rules.local import LocalRule, automatic_rate, training_inputs
+from annsim.rules.order import Order, presentation_order
+
+TYPICAL_STEP = 0.05  # the automatic lr times the mean of ‖x‖²
+
+
+class HebbianRule(LocalRule):
+    family: ClassVar = FAMILY
+    is_supervised: ClassVar = False
+    stop_defaults: ClassVar = {"epochs": 100}
+    activation: ClassVar = "purelin"
+
+    def refusal(self, network: Network, n_rows: int) -> Refusal | None:
+        if refusal := super().refusal(network, n_rows):
+            return refusal
+        for layer in network.outputs:
+            if layer.start in ("zeros", "midpoint"):  # the middle of centred inputs is about 0
+                sentence = _("From zero weights there is no output, so {rule} would never start.")
+                changes, cure = {"start": "small"}, _("Start from small weights")
+                return Refusal(sentence.format(rule=self.name), layer.name, changes, cure=cure)
+        return None
+
+
+class Hebb(HebbianRule):
+    """Hebb (1949), The Organization of Behavior."""
+
+    name: Literal["hebb"] = "hebb"
+    lr: float = learning_rate(0.01)
+    dr: float = Field(
+        0,
+        ge=0,
+        le=1,
+        title=N_("Decay rate"),
+        description=N_("The share of each weight that is forgotten at every sample."),
+    )
+
+    title: ClassVar = N_("Hebb")
+    section: ClassVar = 4.2
+    summary: ClassVar = N_("What fires together wires together, so the weights grow without limit.")
+    formula: ClassVar = r"\Delta w = \mathit{lr} \cdot a \cdot x - \mathit{dr} \cdot w"
+    worked: ClassVar = r"<lr> \cdot <a> \cdot <x> - <dr> \cdot <w>"
+    lowers_measure: ClassVar = False
+    why_it_diverges: ClassVar = N_(
+        "Hebb's rule only ever strengthens its weights, so they grow without limit at any "
+        "learning rate; Oja's rule keeps them in bounds."
+    )
+    template: ClassVar = "hebb"
+
+    @property
+    def measure(self) -> str:
+        return "length"
+
+    @property
+    def measure_title(self) -> str:
+        return _("length of w")
+
+    def suits(self, layer: Layer) -> bool:
+        return True
+
+    def method(self, problem: Problem) -> Method:
+        return self.presenting(problem, hebb_step, self.lr, self.dr, assess=assess_length)
+
+
+@inline_kernel
+def hebb_change(run: Run, c: Connection) -> float:
+    dr = run.settings[OWN]
+    return c.lr * c.neuron.a * c.x - dr * c.w
+
+
+@kernel
+def hebb_step(run: Run, assess: Assess) -> int:
+    return present_samples(run, output_signal, hebb_change)
+
+
+class AxisRule(HebbianRule):
+    """A rule whose weight vectors settle on principal axes of the inputs, at length 1."""
+
+    order: Order = presentation_order("trainr")
+    lr: float = automatic_rate(
+        N_("The size of the first step. Automatic suits it to the spread of the inputs.")
+    )
+    half_life: float = Field(
+        1000,
+        ge=0,
+        title=N_("Rate halves after"),
+        description=N_("After k updates the rate is lr/(1 + k/half_life); 0 keeps it constant."),
+        json_schema_extra=ADVANCED | {"zero_means": N_("never")},
+    )
+
+    takes_bias: ClassVar = False
+
+    @property
+    def measure(self) -> str:
+        return "unexplained"
+
+    @property
+    def measure_title(self) -> str:
+        return _("unexplained share")
+
+    def objection(self, coding: Coding) -> Refusal | None:
+        numbers = [column for column in coding.inputs if isinstance(column, NumberCoding)]
+        if len(numbers) == len(coding.inputs) and all(c.lowest == c.highest for c in numbers):
+            return Refusal(_("The inputs never vary, so there is no direction to find."))
+        if not all(column.is_centred for column in coding.inputs):
+            sentence = _("{rule} needs centred inputs, or it finds their mean and not their axis.")
+            return Refusal(sentence.format(rule=self.name), scaling="centre")
+        return None
+
+    def _seeking(self, problem: Problem, step: Step, assess: Assess) -> Method:
+        lr = self.lr or self._automatic_rate(problem)
+        return self.presenting(
+            problem,
+            step,
+            lr,
+            slowing=1 / self.half_life if self.half_life else 0,
+            assess=assess,
+            room=problem.network.n_inputs,
+            numbers={"lr": lr},
+        )
+
+    def _automatic_rate(self, problem: Problem) -> float:
+        """A step's size is about lr·‖x‖·|f(‖x‖)|: small on the whole, and below 1 at its worst."""
+        lengths = np.linalg.norm(training_inputs(problem), axis=1)
+        curves = [activation_curve(layer, lengths) for layer in problem.network.outputs]
+        sizes = lengths * np.abs(curves).max(axis=0)
+        worst = sizes.sum() if self.order == "trainb" else sizes.max()
+        bound = max(sizes.mean() / TYPICAL_STEP, 2 * worst)
+        return float(1 / bound) if bound > 0 else TYPICAL_STEP
+
+
+class Oja(AxisRule):
+    """Oja (1982), Journal of Mathematical Biology 15, 267-273."""
+
+    name: Literal["oja"] = "oja"
+
+    title: ClassVar = N_("Oja")
+    section: ClassVar = 4.31
+    summary: ClassVar = N_("Hebb's rule with a brake: w turns to the axis of greatest variance.")
+    formula: ClassVar = r"\Delta w = \mathit{lr} \cdot a \cdot (x - a \cdot w)"
+    worked: ClassVar = r"<lr> \cdot <a> \cdot (<x> - <a> \cdot <w>)"
+    template: ClassVar = "oja"
+
+    def method(self, problem: Problem) -> Method:
+        return self._seeking(problem, oja_step, assess_each_axis)
+
+
+class NonlinearOja(AxisRule):
+    """Maximises the mean of G(n) subject to ‖w‖ = 1, where G′ is the activation."""
+
+    name: Literal["oja_nonlinear"] = "oja_nonlinear"
+
+    title: ClassVar = N_("Nonlinear Oja")
+    section: ClassVar = 4.4
+    summary: ClassVar = N_("Oja's rule for a neuron that saturates, which outliers sway less.")
+    formula: ClassVar = r"\Delta w = \mathit{lr} \cdot f(n) \cdot (x - n \cdot w)"
+    worked: ClassVar = r"<lr> \cdot <a> \cdot (<x> - <n> \cdot <w>)"
+    is_reconstructed: ClassVar = True
+    template: ClassVar = "oja_nonlinear"
+    activation: ClassVar = "tansig"
+
+    def suits(self, layer: Layer) -> bool:
+        return layer.function.form not in (Form.GAUSSIAN, Form.WINNER, Form.SOFTMAX)
+
+    def method(self, problem: Problem) -> Method:
+        return self._seeking(problem, oja_step, assess_each_axis)
+
+
+@inline_kernel
+def oja_change(run: Run, c: Connection) -> float:
+    """For a linear neuron n is a, which gives Oja's own form."""
+    return c.lr * c.neuron.a * (c.x - c.neuron.n * c.w)
+
+
+@kernel
+def oja_step(run: Run, assess: Assess) -> int:
+    return present_samples(run, output_signal, oja_change)
+
+
+class Sanger(AxisRule):
+    """Sanger (1989), Neural Networks 2, 459-473."""
+
+    name: Literal["sanger"] = "sanger"
+
+    title: ClassVar = N_("Sanger")
+    section: ClassVar = 4.32
+    summary: ClassVar = N_("Each neuron applies Oja's rule to what those before it have left.")
+    formula: ClassVar = (
+        r"\Delta w_j = \mathit{lr} \cdot a_j \cdot (x - \textstyle\sum_{k \le j} a_k w_k)"
+    )
+    template: ClassVar = "sanger"
+
+    def method(self, problem: Problem) -> Method:
+        return self._seeking(problem, sanger_step, assess_all_axes)
+
+
+@view_kernel
+def _explained(run: Run) -> Vector:
+    """Σ a·w over the neurons so far: the part of this sample that they account for."""
+    return run.scratch[run.weights.size :]
+
+
+@inline_kernel
+def sanger_signal(run: Run, neuron: Neuron) -> float:
+    if neuron.output == 0:
+        fill(_explained(run), 0.0)
+    return neuron.a
+
+
+@inline_kernel
+def sanger_change(run: Run, c: Connection) -> float:
+    explained = _explained(run)
+    explained[c.source] += c.neuron.a * c.w
+    return c.lr * c.neuron.a * (c.x - explained[c.source])
+
+
+@kernel
+def sanger_step(run: Run, assess: Assess) -> int:
+    return present_samples(run, sanger_signal, sanger_change)

@@ -1,0 +1,99 @@
+"""How far a layer has come, for the rules that have no target to compare it with."""
+
+import math
+
+from annsim.engine.algebra import dot
+from annsim.engine.compiler import Record, Vector, inline_kernel, kernel
+from annsim.engine.passes import forward, link_matrix
+from annsim.engine.plan import TILE
+from annsim.engine.run import Run
+
+LONGEST_WEIGHT_VECTOR = 1e12
+
+
+@inline_kernel
+def _report(run: Run, value: float) -> None:
+    progress = run.progress[0]
+    progress.error = progress.criterion = value
+    progress.slope = math.nan
+
+
+@inline_kernel
+def _take_input(run: Run, sample: int, count: int, into: Vector) -> float:
+    """After a forward pass: copy one sample from the input units, and return ‖x‖²."""
+    for unit in range(into.size):
+        into[unit] = run.plan.a[unit * count + sample]
+    return dot(into, into)
+
+
+@inline_kernel
+def _subtract_weights(run: Run, layer: Record, place: int, factor: float, rest: Vector) -> None:
+    """rest −= factor · (one neuron's weight vector)"""
+    for link in run.plan.links[layer.links_from : layer.links_to]:
+        w, part = link_matrix(run.weights, layer, link)[place], rest[link.unit :]
+        for i in range(w.size):
+            part[i] -= factor * w[i]
+
+
+@kernel
+def assess_length(run: Run) -> None:
+    """‖w‖. Past the limit it counts as infinite, which ends the run as diverged."""
+    length = math.sqrt(dot(run.weights, run.weights))
+    _report(run, length if length <= LONGEST_WEIGHT_VECTOR else math.inf)
+
+
+@kernel
+def assess_distance(run: Run) -> None:
+    """The mean of ‖x − w‖², each neuron and sample counting as much as the neuron fires."""
+    plan, rest = run.plan, run.scratch[: run.plan.n_inputs]
+    distances = firing = lengths = 0.0
+    for first in range(0, run.rows.size, TILE):
+        tile = run.rows[first : first + TILE]
+        forward(plan, run.weights, run.samples.inputs, tile)
+        for sample in range(tile.size):
+            lengths += _take_input(run, sample, tile.size, rest)
+            for layer in plan.layers:
+                for place in range(layer.size):
+                    a = plan.a[(layer.unit + place) * tile.size + sample]
+                    _take_input(run, sample, tile.size, rest)
+                    _subtract_weights(run, layer, place, 1.0, rest)
+                    distances += a * dot(rest, rest)
+                    firing += a
+    # If nothing fires then nothing stands for the samples, and all of each is missed.
+    _report(run, distances / firing if firing > 0 else lengths / run.rows.size)
+
+
+@inline_kernel
+def _unexplained(run: Run, together: bool) -> float:
+    """The share of Σ‖x‖² that is lost when each x is rebuilt from net inputs, as n·w."""
+    plan, rest = run.plan, run.scratch[: run.plan.n_inputs]
+    lost = whole = 0.0
+    for first in range(0, run.rows.size, TILE):
+        tile = run.rows[first : first + TILE]
+        forward(plan, run.weights, run.samples.inputs, tile)
+        for sample in range(tile.size):
+            square = _take_input(run, sample, tile.size, rest)
+            for layer in plan.layers:
+                for place in range(layer.size):
+                    unit = layer.unit + place
+                    if not plan.is_on[unit]:
+                        continue
+                    _subtract_weights(run, layer, place, plan.n[unit * tile.size + sample], rest)
+                    if not together:
+                        lost, whole = lost + dot(rest, rest), whole + square
+                        _take_input(run, sample, tile.size, rest)
+            if together:
+                lost, whole = lost + dot(rest, rest), whole + square
+    return lost / whole if whole > 0 else 1.0
+
+
+@kernel
+def assess_each_axis(run: Run) -> None:
+    """For neurons that each seek the same axis: the mean of what each alone leaves unexplained."""
+    _report(run, _unexplained(run, False))
+
+
+@kernel
+def assess_all_axes(run: Run) -> None:
+    """For neurons that share the axes out: what is left unexplained by them all."""
+    _report(run, _unexplained(run, True))

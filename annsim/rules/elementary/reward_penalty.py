@@ -1,0 +1,75 @@
+"""Reinforcement: a neuron that acts at random, and is only told whether it was right."""
+
+from typing import ClassVar, Literal
+
+from pydantic import Field
+
+from annsim.data.coding import Coding
+from annsim.engine.chance import uniform
+from annsim.engine.compiler import inline_kernel, kernel
+from annsim.engine.local import OWN, Neuron, along_input, present_samples
+from annsim.engine.run import Assess, Method, Run
+from annsim.i18n import N_
+from annsim.rules.base import Problem, Refusal, slider
+from annsim.rules.elementary import FAMILY
+from annsim.rules.local import CorrectingRule, unless_yes_or_no
+from annsim.rules.order import Order, presentation_order
+
+
+class RewardPenalty(CorrectingRule):
+    """Barto and Anandan (1985), IEEE Transactions on Systems, Man, and Cybernetics 15, 360-375."""
+
+    name: Literal["reward_penalty"] = "reward_penalty"
+    order: Order = presentation_order("trainr")
+    rho: float = Field(
+        0.5,
+        gt=0,
+        title=N_("Learning rate"),
+        description=N_("How strongly a rewarded action is made more likely."),
+        json_schema_extra=slider(0.01, 2),
+    )
+    lam: float = Field(
+        0.05,
+        ge=0,
+        le=1,
+        title=N_("Penalty share"),
+        description=N_("How much a penalty teaches, beside a reward; 0 learns from rewards alone."),
+    )
+
+    title: ClassVar = N_("Reward-penalty")
+    section: ClassVar = 4.6
+    family: ClassVar = FAMILY
+    summary: ClassVar = N_(
+        "The neuron acts (y = 1) with probability a, and is told only right or wrong."
+    )
+    formula: ClassVar = (
+        r"\Delta w = \begin{cases} \rho \, (y - a) \, x & \checkmark \\"
+        r" \lambda \rho \, (1 - y - a) \, x & \times \end{cases}"
+    )
+    template: ClassVar = "reward_penalty"
+    stop_defaults: ClassVar = {"epochs": 500}
+    activation: ClassVar = "logsig"
+
+    def objection(self, coding: Coding) -> Refusal | None:
+        return unless_yes_or_no(self.name, coding)
+
+    def method(self, problem: Problem) -> Method:
+        return self.presenting(problem, reward_penalty_step, self.rho, self.lam)
+
+
+@inline_kernel
+def reinforcement(action: float, chance: float, is_right: bool, lam: float) -> float:
+    """All that the neuron learns from. It moves towards a right action and away from a wrong."""
+    return action - chance if is_right else lam * (1.0 - action - chance)
+
+
+@inline_kernel
+def trial(run: Run, neuron: Neuron) -> float:
+    action = 1.0 if uniform(run.progress[0]) < neuron.a else 0.0
+    is_right = (action > 0.5) == (neuron.t > 0.5)  # the critic alone knows the target
+    return reinforcement(action, neuron.a, is_right, run.settings[OWN])
+
+
+@kernel
+def reward_penalty_step(run: Run, assess: Assess) -> int:
+    return present_samples(run, trial, along_input)

@@ -1,0 +1,110 @@
+"""What the rules for a single layer have in common."""
+
+from typing import Any, ClassVar, Literal
+
+import numpy as np
+from pydantic import Field
+
+from annsim.data.coding import Coding, NumberCoding
+from annsim.engine.assess import assess_error
+from annsim.engine.run import Assess, Method, Step
+from annsim.i18n import N_, _
+from annsim.network.model import Layer, Network
+from annsim.network.single_layer import misfit
+from annsim.rules.base import ADVANCED, Problem, Refusal, Rule, slider
+from annsim.rules.order import Order, presentation_order
+
+
+def automatic_rate(description: str) -> Any:
+    """A learning rate for which 0 leaves the choice to the rule."""
+    marks = slider(1e-4, 1) | {"zero_means": N_("automatic")}
+    return Field(
+        0, ge=0, title=N_("Learning rate"), description=description, json_schema_extra=marks
+    )
+
+
+def reported_error() -> Any:
+    return Field(
+        "mse",
+        title=N_("Error measure"),
+        description=N_("What is plotted and compared with the goal. It does not change the steps."),
+        json_schema_extra=ADVANCED,
+    )
+
+
+class SingleLayerRule(Rule):
+    """Its weights lead straight from the inputs to the outputs."""
+
+    activation: ClassVar[str]  # the usual one for its neurons
+    takes_bias: ClassVar[bool] = True
+
+    def suits(self, layer: Layer) -> bool:
+        """Whether a layer's activation will do."""
+        return layer.activation == self.activation
+
+    def refusal(self, network: Network, n_rows: int) -> Refusal | None:
+        if layer := misfit(network):
+            sentence = _("{rule} trains one layer of weighted sums, fed straight by the inputs.")
+            return Refusal(sentence.format(rule=self.name), layer.name, rebuild=True)
+        for layer in network.outputs:
+            if not self.suits(layer):
+                sentence = _("{rule} needs neurons such as {usual}, not {activation}.").format(
+                    rule=self.name, usual=self.activation, activation=layer.activation
+                )
+                return Refusal(sentence, layer.name, {"activation": self.activation})
+            if layer.has_bias and not self.takes_bias:
+                sentence = _("{rule} has no use for a bias.").format(rule=self.name)
+                return Refusal(sentence, layer.name, {"bias": False}, cure=_("Remove the bias"))
+        return None
+
+
+class LocalRule(SingleLayerRule):
+    """Each weight learns from what it can see of each sample, through `engine.local`."""
+
+    order: Order = presentation_order("trainc")
+
+    def presenting(
+        self,
+        problem: Problem,
+        step: Step,
+        lr: float,
+        *own_settings: float,
+        slowing: float = 0,
+        assess: Assess = assess_error,
+        room: int = 0,
+        **memory: Any,
+    ) -> Method:
+        """The method for a step that calls `present_samples`.
+
+        The rate after k updates is lr/(1 + slowing·k). `room` is the rule's own scratch, which
+        comes last.
+        """
+        settings = (self.order == "trainb", self.order == "trainr", lr, slowing, *own_settings)
+        return Method(assess, step, settings, scratch=problem.network.n_weights + room, **memory)
+
+
+class CorrectingRule(LocalRule):
+    """A local rule that is given targets, and reports its error against them."""
+
+    perf: Literal["mse", "sse"] = reported_error()
+
+    @property
+    def measure(self) -> str:
+        return self.perf
+
+
+def training_inputs(problem: Problem) -> np.ndarray:
+    """P̃ᵀ: a row for each training sample, with a 1 appended if any neuron has a bias."""
+    inputs = problem.samples.inputs[problem.rows]
+    if any(layer.has_bias for layer in problem.network.outputs):
+        return np.column_stack([inputs, np.ones(len(inputs))])
+    return inputs
+
+
+def unless_yes_or_no(rule_name: str, coding: Coding) -> Refusal | None:
+    """The objection of a rule whose neurons give one of two answers, to a target with more."""
+    for target in coding.targets:
+        if isinstance(target, NumberCoding) and not target.has_two_values:
+            sentence = _("{rule} sorts rows into classes, but {name} is a quantity.")
+            return Refusal(sentence.format(rule=rule_name, name=target.name))
+    return None

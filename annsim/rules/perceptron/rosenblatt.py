@@ -1,0 +1,105 @@
+"""The perceptron's rule: plain, normalised, and for continuous outputs."""
+
+import math
+from typing import ClassVar, Literal
+
+from annsim.data.coding import Coding
+from annsim.engine.compiler import inline_kernel, kernel
+from annsim.engine.local import (
+    Neuron,
+    along_input,
+    error_correction_step,
+    input_sums,
+    present_samples,
+)
+from annsim.engine.run import Assess, Method, Run
+from annsim.i18n import N_
+from annsim.network.activations import Form
+from annsim.network.model import Layer
+from annsim.rules.base import Problem, Refusal
+from annsim.rules.gradient import learning_rate
+from annsim.rules.local import CorrectingRule, unless_yes_or_no
+from annsim.rules.perceptron import FAMILY
+
+
+class StepRule(CorrectingRule):
+    """For neurons that are on or off. Their MSE is 0 just when no sample is wrong."""
+
+    lr: float = learning_rate(1)
+
+    family: ClassVar = FAMILY
+    template: ClassVar = "perceptron"
+    activation: ClassVar = "hardlim"
+
+    def suits(self, layer: Layer) -> bool:
+        return layer.function.form == Form.STEP
+
+    def objection(self, coding: Coding) -> Refusal | None:
+        return unless_yes_or_no(self.name, coding)
+
+
+class Perceptron(StepRule):
+    """Rosenblatt (1958), Psychological Review 65, 386-408."""
+
+    name: Literal["learnp"] = "learnp"
+
+    title: ClassVar = N_("Perceptron rule")
+    section: ClassVar = 5.11
+    summary: ClassVar = N_(
+        "A neuron that is wrongly off adds the input to its weights; wrongly on, it subtracts it."
+    )
+    formula: ClassVar = r"\Delta w = \mathit{lr} \cdot e \cdot x"
+    worked: ClassVar = r"<lr> \cdot <e> \cdot <x>"
+
+    def method(self, problem: Problem) -> Method:
+        return self.presenting(problem, error_correction_step, self.lr)
+
+
+class NormalisedPerceptron(StepRule):
+    """As in the MATLAB neural network toolbox."""
+
+    name: Literal["learnpn"] = "learnpn"
+
+    title: ClassVar = N_("Normalised perceptron")
+    section: ClassVar = 5.12
+    summary: ClassVar = N_("Every sample pulls equally hard, so one long input cannot dominate.")
+    formula: ClassVar = r"\Delta w = \mathit{lr} \cdot e \cdot x \,/\, \sqrt{1 + \|x\|^2}"
+
+    def method(self, problem: Problem) -> Method:
+        return self.presenting(problem, normalised_perceptron_step, self.lr)
+
+
+@inline_kernel
+def error_per_length(run: Run, neuron: Neuron) -> float:
+    _magnitudes, squares = input_sums(run, neuron)
+    return neuron.e / math.sqrt(1.0 + squares)
+
+
+@kernel
+def normalised_perceptron_step(run: Run, assess: Assess) -> int:
+    return present_samples(run, error_per_length, along_input)
+
+
+class ContinuousPerceptron(CorrectingRule):
+    """The perceptron's rule with any activation. Unlike backpropagation it has no factor f′."""
+
+    name: Literal["learnp_continuous"] = "learnp_continuous"
+    lr: float = learning_rate(0.1)
+
+    title: ClassVar = N_("Continuous perceptron")
+    section: ClassVar = 5.13
+    family: ClassVar = FAMILY
+    summary: ClassVar = N_(
+        "The perceptron's rule for graded outputs, with no factor for the slope."
+    )
+    formula: ClassVar = r"\Delta w = \mathit{lr} \cdot (t - a) \cdot x"
+    worked: ClassVar = r"<lr> \cdot (<t> - <a>) \cdot <x>"
+    template: ClassVar = "continuous_perceptron"
+    stop_defaults: ClassVar = {"goal": 0.001}
+    activation: ClassVar = "logsig"
+
+    def suits(self, layer: Layer) -> bool:
+        return True
+
+    def method(self, problem: Problem) -> Method:
+        return self.presenting(problem, error_correction_step, self.lr)
