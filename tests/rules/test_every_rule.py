@@ -20,8 +20,11 @@ def example(rule, **settings):
 
 def test_it_learns_its_own_template_s_task_with_default_settings(rule):
     trained = example(rule).train()
-    assert trained.run.stopped_by != "diverged"
-    assert trained.run.error < errors(trained)[0] / 3
+    assert (trained.run.stopped_by == "diverged") == bool(RULES[rule].why_it_diverges)
+    if RULES[rule].lowers_measure:
+        assert trained.run.error < errors(trained)[0] / 3
+    else:  # its measure is no error: learning makes it grow, as Hebb's does the weights' length
+        assert trained.run.error > errors(trained)[0] * 3
 
 
 def test_the_same_seed_gives_the_same_run(rule):

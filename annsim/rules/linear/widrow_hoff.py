@@ -20,9 +20,7 @@ class WidrowHoff(CorrectingRule):
     name: Literal["learnwh"] = "learnwh"
     order: Order = presentation_order("trainb")
     lr: float = automatic_rate(
-        N_(
-            "Automatic is 0.99·maxlinlr, which is always stable. Above twice that, a batch diverges."
-        )
+        N_("Automatic is 0.99·maxlinlr, which is stable; above 2·maxlinlr, a batch diverges.")
     )
 
     title: ClassVar = N_("Widrow–Hoff (LMS)")
