@@ -1,7 +1,27 @@
-"""Why a run stopped and which epoch was kept, in words."""
+"""How a run is going, or why it stopped and which epoch was kept, in words."""
 
+from annsim.analysis.symptoms import STILL_FALLING, has_blown_up, recent_fall
 from annsim.i18n import _
 from annsim.project.project import Project
+
+
+FEWEST_EPOCHS_FOR_A_TREND = 8
+
+
+def trend(project: Project) -> str:
+    """What to say of a run in progress. It reads only the curves, so it takes no time."""
+    run = project.run
+    if run is None or run.epoch - run.stage_start < FEWEST_EPOCHS_FOR_A_TREND:
+        return _("Training…")
+    if not project.stage.rule.is_supervised:
+        return _("Training…")
+    if has_blown_up(project):
+        return _("Training: the error is growing.")
+    if recent_fall(project) < STILL_FALLING:
+        return _("Training: the error has levelled off.")
+    if run.best and run.validation and run.validation > 1.2 * run.best.error:
+        return _("Training: the error is still falling, but the validation error has risen.")
+    return _("Training: the error is still falling.")
 
 
 def verdict(project: Project) -> str:
@@ -11,8 +31,7 @@ def verdict(project: Project) -> str:
     reasons = {
         "paused": _("Paused at epoch {epoch:,}."),
         "diverged": _(
-            "Diverged after epoch {epoch:,}, whose weights were the last finite ones; "
-            "reset and try a smaller learning rate."
+            "Diverged after epoch {epoch:,}, whose weights were the last finite ones."
         ),
         "finished": _("The design is complete."),
         "goal": _("Reached the error goal at epoch {epoch:,}."),

@@ -1,0 +1,70 @@
+"""The banner that says what is wrong with a run, with the cure as a button."""
+
+from PySide6.QtWidgets import QWidget
+
+from annsim.analysis.diagnosis import Finding, diagnose
+from annsim.gui.background import Feed
+from annsim.gui.document import Document
+from annsim.gui.widgets import boxed, button, column, label, literal, row
+from annsim.i18n import _
+from annsim.project.project import Project
+
+
+class AdviceBanner(QWidget):
+    """It neither comes nor goes during training, so the window never shifts under a run."""
+
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self._document = document
+        self.finding: Finding | None = None
+        self._dismissed: str | None = None  # the name of a finding that the user has closed
+        self._was_training = False
+        self.sentence = label(wrap=True)
+        self.cure_button = button("", self._cure, "primary")
+        self.close_button = button("✕", self._dismiss, "flat")
+        self.close_button.setAccessibleName(_("Dismiss the diagnosis"))
+        layout = row(self.sentence, self.cure_button, self.close_button, spacing=10)
+        layout.setContentsMargins(12, 4, 6, 4)
+        layout.setStretch(0, 1)
+        self.strip = boxed(layout, "advice")
+        self.strip.setAccessibleName(_("Diagnosis"))
+        # This widget stays visible, with no height, since a feed does no work for a hidden one.
+        self.setLayout(column(self.strip))
+        self.strip.hide()
+        self._feed = Feed(self, document, self._work_out, self._show)
+        document.state_changed.connect(self._follow_training)
+        document.opened.connect(self._forget_dismissal)
+
+    def _work_out(self, project: Project) -> Finding | None:
+        return None if self._document.is_training else diagnose(project)
+
+    def _follow_training(self) -> None:
+        is_training = self._document.is_training
+        if is_training != self._was_training:
+            self._was_training = is_training
+            self.strip.setEnabled(False)  # until the next diagnosis, this one is out of date
+            self._feed.refresh()
+
+    def _show(self, finding: Finding | None) -> None:
+        if self._document.is_training:
+            return
+        self.finding = finding
+        if finding is not None:
+            self.sentence.setText(finding.sentence)
+            self.cure_button.setText(literal(finding.cure.label) if finding.cure else "")
+            self.cure_button.setVisible(finding.cure is not None)
+        self.strip.setEnabled(True)
+        self.strip.setVisible(finding is not None and finding.name != self._dismissed)
+
+    def _cure(self) -> None:
+        document, cure = self._document, self.finding and self.finding.cure
+        has_run = document.project.run is not None and document.project.run.is_finished
+        if cure and document.edit(cure.label, cure.edit) and has_run:
+            document.train()
+
+    def _dismiss(self) -> None:
+        self._dismissed = self.finding.name if self.finding else None
+        self.strip.hide()
+
+    def _forget_dismissal(self) -> None:
+        self._dismissed = None
