@@ -23,6 +23,10 @@ class Finding:
     sentence: str  # what is wrong, and what to try
     cure: Cure | None = None
 
+    def as_json(self) -> dict[str, str | None]:
+        cure = self.cure.label if self.cure else None
+        return {"name": self.name, "sentence": self.sentence, "cure": cure}
+
 
 Check = Callable[[Project], Finding | None]
 
@@ -33,8 +37,8 @@ def diagnose(project: Project) -> Finding | None:
         return None
     run = project.run
     has_ended = run is not None and run.is_finished
-    if not project.stage.rule.is_supervised:
-        # Without targets, an error that rises or stays level may be just what the rule is for.
+    if not (project.stage.rule.is_supervised and project.stage.rule.lowers_measure):
+        # Such a rule is not after a good fit, so a poor one is no fault.
         return divergence(project) if run and run.stopped_by == "diverged" else None
     if run is not None and run.stopped_by == "goal":
         return overfitting(project)
@@ -86,6 +90,8 @@ def divergence(project: Project) -> Finding | None:
     assert project.run is not None
     if project.run.stopped_by != "diverged" and not symptoms.has_blown_up(project):
         return None
+    if nature := project.stage.rule.why_it_diverges:
+        return Finding("divergence", _(nature))
     if not project.stage.rule.is_supervised:
         sentence = _("The weights grew without limit. Take smaller steps, or fewer of them.")
         cure = cures.first_possible(project, cures.other_rates(project, 0.1))
@@ -147,7 +153,7 @@ def still_falling(project: Project) -> Finding | None:
 
 def plateau(project: Project) -> Finding | None:
     run = project.run
-    if run is None or run.stopped_by == "finished" or run.epoch == run.stage_start == 0:
+    if run is None or run.stopped_by == "finished" or project.stage.stop.epochs == 0:
         return None
     if not symptoms.fits_poorly(project):
         return None

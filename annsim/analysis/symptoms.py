@@ -39,7 +39,9 @@ def has_blown_up(project: Project) -> bool:
 def _stage_curve(project: Project, series: str) -> tuple[np.ndarray, np.ndarray]:
     assert project.run is not None
     epochs, errors = project.run.history.curve(series)
-    in_stage = epochs >= min(project.run.stage_start, epochs[-1])
+    # The epoch at which a later stage began was recorded in the measure of the one before.
+    first = project.run.stage_start + (project.run.stage > 0)
+    in_stage = epochs >= min(first, epochs[-1])
     return epochs[in_stage], errors[in_stage]
 
 

@@ -4,7 +4,6 @@ from annsim.analysis.symptoms import STILL_FALLING, has_blown_up, recent_fall
 from annsim.i18n import _
 from annsim.project.project import Project
 
-
 FEWEST_EPOCHS_FOR_A_TREND = 8
 
 
@@ -13,7 +12,7 @@ def trend(project: Project) -> str:
     run = project.run
     if run is None or run.epoch - run.stage_start < FEWEST_EPOCHS_FOR_A_TREND:
         return _("Training…")
-    if not project.stage.rule.is_supervised:
+    if not project.stage.rule.lowers_measure:
         return _("Training…")
     if has_blown_up(project):
         return _("Training: the error is growing.")
@@ -30,9 +29,7 @@ def verdict(project: Project) -> str:
         return _("Not trained yet.")
     reasons = {
         "paused": _("Paused at epoch {epoch:,}."),
-        "diverged": _(
-            "Diverged after epoch {epoch:,}, whose weights were the last finite ones."
-        ),
+        "diverged": _("Diverged after epoch {epoch:,}, whose weights were the last finite ones."),
         "finished": _("The design is complete."),
         "goal": _("Reached the error goal at epoch {epoch:,}."),
         "epochs": _("Stopped at the limit of {epoch:,} epochs."),

@@ -160,6 +160,7 @@ def _train_until_interrupted(project: "Project") -> "Project":
 
 
 def _report(project: "Project", as_json: bool) -> None:
+    from annsim.analysis.diagnosis import diagnose
     from annsim.analysis.equation import linear_equations
     from annsim.analysis.metrics import metrics
     from annsim.analysis.verdict import verdict
@@ -167,16 +168,22 @@ def _report(project: "Project", as_json: bool) -> None:
 
     assert project.run is not None
     scores, rule = metrics(project), project.stage.rule
-    equations = linear_equations(project)
+    equations, finding = linear_equations(project), diagnose(project)
     if as_json:
         summary = {"epochs": project.epoch, "stopped_by": project.run.stopped_by}
         error = {"error": project.run.error, "measure": rule.measure}
         model = {"network": project.network.sizes, "rule": recipe_name(project.recipe)}
-        kept = {"kept_epoch": project.kept_epoch, "metrics": scores, "verdict": verdict(project)}
+        kept = {"kept_epoch": project.kept_epoch, "metrics": scores}
+        words = {"verdict": verdict(project), "diagnosis": finding and finding.as_json()}
         lines = {name: asdict(equation) for name, equation in equations.items()}
-        print_json(summary | error | model | kept | ({"coefficients": lines} if lines else {}))
+        fitted = {"coefficients": lines} if lines else {}
+        print_json(summary | error | model | kept | words | fitted)
         return
     print(f"{project.network.sizes}, {recipe_name(project.recipe)}. {verdict(project)}")
+    if finding is not None:
+        print(finding.sentence)
+        if finding.cure is not None:
+            print(_("Try this: {cure}.").format(cure=finding.cure.label))
     line = _("Training {measure}, in scaled units: {error:.6g}")
     print(line.format(measure=rule.measure_title, error=project.run.error))
     for target, by_subset in scores.items():

@@ -21,6 +21,7 @@ from annsim.gui.canvas.canvas import Canvas
 from annsim.gui.document import Document
 from annsim.gui.figure_commands import FigureCommands
 from annsim.gui.file_commands import FileCommands
+from annsim.gui.panels.advice import AdviceBanner
 from annsim.gui.panels.data_panel import DataPanel
 from annsim.gui.panels.inspector import Inspector
 from annsim.gui.panels.palette import Palette
@@ -112,7 +113,7 @@ class MainWindow(QMainWindow):
         self.rule_panel, self.stop_panel = RulePanel(document), StopPanel(document)
         self.view_area = ViewArea(document, self.figures)
         self.transport = TransportBar(document, self.commands)
-        self.status = StatusLine(document)
+        self.advice, self.status = AdviceBanner(document), StatusLine(document)
 
         middle = _splitter(Qt.Orientation.Vertical, self.canvas, self.view_area)
         middle.setSizes([5800, 4200])
@@ -126,6 +127,7 @@ class MainWindow(QMainWindow):
         across.setSizes([1, 10_000, 1])
         layout = column(self.transport, spacing=0)
         layout.addWidget(across, 1)
+        layout.addWidget(self.advice)
         self._pages = QStackedWidget()
         self._pages.addWidget(boxed(layout))
         self.setCentralWidget(self._pages)

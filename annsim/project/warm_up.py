@@ -13,11 +13,14 @@ import numpy as np
 from annsim.engine.compiler import cache_folder
 from annsim.engine.evaluate import activation_curve
 from annsim.network.model import Layer
+from annsim.project.templates.base import chain
 from annsim.project.templates.registry import example_for
+from annsim.project.trace import errors_and_deltas, flow
 from annsim.project.training import Trainer
 from annsim.rules.registry import RULES
 
 FORWARD = "forward"  # the job of running a network; every other job is a rule's name
+ONE_NEURON = chain([Layer(name="x", kind="input"), Layer(name="y")])
 
 
 def _marker(job: str) -> Path:
@@ -32,8 +35,10 @@ def is_compiled(job: str) -> bool:
 def compile_job(job: str) -> None:
     if job in RULES:
         Trainer(example_for(job)).advance(1)
+        errors_and_deltas(ONE_NEURON, np.zeros(2), np.zeros((1, 1)), np.zeros((1, 1)), 0)
     else:
         activation_curve(Layer(name=job), np.zeros(1))
+        flow(ONE_NEURON, np.zeros(2), np.zeros((1, 1)))
     _marker(job).parent.mkdir(parents=True, exist_ok=True)
     _marker(job).touch()
 

@@ -3,7 +3,7 @@
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QProgressBar, QStatusBar
 
-from annsim.analysis.verdict import verdict
+from annsim.analysis.verdict import trend, verdict
 from annsim.gui.document import Document
 from annsim.gui.widgets import ShortLabel, label, restyle
 from annsim.i18n import _, ngettext
@@ -58,7 +58,7 @@ class StatusLine(QStatusBar):
     def _state(self) -> str:
         document = self._document
         if document.is_training:
-            return _("Training…")
+            return trend(document.project)
         if document.faults:
             return document.faults[0].sentence
         return verdict(document.project) if document.project.run else _("Ready to train.")
