@@ -81,6 +81,7 @@ class User:
             return [dialog for dialog in self.window.findChildren(kind) if dialog.isVisible()]
 
         self.wait_until(shown)
+        self.qtbot.wait(20)  # for it to take the focus, which would close a list opened sooner
         return shown()[-1]
 
     def give_file(self, path):

@@ -6,11 +6,12 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Literal, get_args, get_origin
 
 from PySide6.QtCore import QSignalBlocker
-from PySide6.QtWidgets import QCheckBox, QGridLayout, QLineEdit, QWidget
+from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
 from annsim.data.cells import parse_number
 from annsim.data.table import number_text
-from annsim.gui.widgets import Choice, ShortLabel, Slider, button, column, label, row, tip
+from annsim.gui import theme
+from annsim.gui.widgets import Choice, ShortLabel, Slider, boxed, button, column, row, tip
 from annsim.i18n import _
 from annsim.value import Value
 
@@ -68,9 +69,9 @@ class Form(QWidget):
         self.is_expanded = False
         usual = [entry for entry in entries if not entry.marks.get("advanced")]
         advanced = [entry for entry in entries if entry.marks.get("advanced")]
-        layout = column(self._grid(usual, named)) if usual else column()
+        layout = column(self._lines(usual, named)) if usual else column()
         if advanced:
-            self._advanced = self._grid(advanced, named)
+            self._advanced = self._lines(advanced, named)
             self._advanced.hide()
             self.more = button("▸ " + _("More"), lambda: self.expand(not self.is_expanded), "link")
             layout.addLayout(row(self.more, None))
@@ -83,29 +84,29 @@ class Form(QWidget):
         self._advanced.setVisible(is_expanded)
         self.more.setText(("▾ " if is_expanded else "▸ ") + _("More"))
 
-    def _grid(self, entries: Sequence[Entry], named: bool) -> QWidget:
-        holder = QWidget()
-        grid = QGridLayout(holder)
-        grid.setContentsMargins(0, 0, 0, 0)
-        grid.setSpacing(6)
-        grid.setColumnStretch(0, 3 if named else 4)
-        grid.setColumnStretch(1, 2 if named else 5)
+    def _lines(self, entries: Sequence[Entry], named: bool) -> QWidget:
+        layout, letter = column(), theme.current().normal
         for entry in entries:
-            line = grid.rowCount()
             title = ShortLabel(entry.title)
             editor = self.editors[entry.name] = self._editor(entry)
             editor.setAccessibleName(entry.title)
-            editor.setMinimumWidth(60)
             for widget in (title, editor):
                 widget.setToolTip(tip(f"{entry.title} ({entry.name})\n{entry.help}".strip()))
-            ascii_name = [label(entry.name, "caption")] * (
-                named and entry.name not in entry.title.lower()
+            is_news = named and entry.name not in entry.title.lower()
+            line = row(
+                title, *[ShortLabel(entry.name, "caption")] * is_news, None, editor, spacing=5
             )
-            grid.addLayout(row(title, *ascii_name, None, spacing=5), line, 0)
-            grid.addWidget(editor, line, 1)
+            if entry.kind is str and not entry.choices:  # free text takes what room there is
+                line.setStretchFactor(editor, 8)
+            else:
+                widest = max(
+                    map(self.fontMetrics().horizontalAdvance, ["", *entry.choices.values()])
+                )
+                editor.setFixedWidth(min(max(7 * letter, widest + 36), 11 * letter))
+            layout.addLayout(line)
             if "slider" in entry.marks and not entry.marks.get("advanced"):
-                grid.addWidget(self._slider(entry), line + 1, 0, 1, 2)
-        return holder
+                layout.addWidget(self._slider(entry))
+        return boxed(layout)
 
     def _editor(self, entry: Entry) -> QWidget:
         if entry.choices:
