@@ -70,3 +70,4 @@ def _fortran_routine(library: str, name: str) -> Callable[..., int]:
 gemm = _fortran_routine("scipy.linalg.cython_blas", "dgemm")
 syrk = _fortran_routine("scipy.linalg.cython_blas", "dsyrk")
 posv = _fortran_routine("scipy.linalg.cython_lapack", "dposv")
+trtri = _fortran_routine("scipy.linalg.cython_lapack", "dtrtri")

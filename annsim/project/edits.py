@@ -140,7 +140,8 @@ def with_stage(project: Project, stage: Stage, index: int | None = None) -> Proj
         # A setting that only starts a number off, such as traingda's lr, starts it again.
         changed = {n: v for n, v in stage.rule.fields().items() if v != getattr(old, n)}
         numbers = {name: changed.get(name, now) for name, now in run.memory.numbers.items()}
-        run = run.but(memory=run.memory.but(numbers=numbers))
+        restarts = any(old.restarts_with(name) for name in changed)
+        run = run.but(memory=None if restarts else run.memory.but(numbers=numbers))
     return project.but(recipe=recipe, run=run.reopened())
 
 

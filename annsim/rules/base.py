@@ -17,6 +17,8 @@ MEASURE_TITLES = {"mse": "MSE", "sse": "SSE", "crossentropy": N_("cross-entropy"
 
 # Marks for a setting's `json_schema_extra`, which the generated panels read.
 ADVANCED: dict[str, Any] = {"advanced": True}
+# For a setting that the rule's memory is built from, so that changing it starts the rule afresh.
+RESTARTS: dict[str, Any] = {"restarts": True}
 
 
 def slider(lowest: float, highest: float) -> dict[str, Any]:
@@ -139,6 +141,11 @@ class Rule(Value):
     def choices_for(cls, setting: str) -> tuple[str, ...]:
         info = cls.model_fields.get(setting)
         return get_args(info.annotation) if info else ()
+
+    @classmethod
+    def restarts_with(cls, setting: str) -> bool:
+        marks = cls.model_fields[setting].json_schema_extra
+        return isinstance(marks, dict) and "restarts" in marks
 
     @classmethod
     def setting_names(cls) -> list[str]:

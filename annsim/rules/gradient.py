@@ -1,6 +1,6 @@
 """What the rules that follow the gradient of a supervised error have in common."""
 
-from typing import Any, Literal
+from typing import Any, ClassVar, Literal
 
 from pydantic import Field
 
@@ -40,6 +40,8 @@ class GradientRule(Rule):
         json_schema_extra=ADVANCED,
     )
 
+    needs_slope: ClassVar[bool] = True  # a search that only compares errors does not
+
     @property
     def measure(self) -> str:
         return self.perf
@@ -50,7 +52,7 @@ class GradientRule(Rule):
                 sentence = _("{rule} cannot follow the loop into {layer}; remove the delayed link.")
                 return Refusal(sentence.format(rule=self.name, layer=link.target), link.target)
         for layer in network.layers:
-            if not layer.is_input and not layer.function.has_derivative:
+            if self.needs_slope and not layer.is_input and not layer.function.has_derivative:
                 sentence = _("{activation} has no slope for {rule} to follow.")
                 return Refusal(
                     sentence.format(activation=layer.activation, rule=self.name),
