@@ -28,6 +28,9 @@ _DATE = re.compile(
     r"|\d{1,2}[- ][a-z]{3,9}\.?[- ]\d{2,4}|[a-z]{3,9}\.? \d{1,2},? \d{4})([ t]\d{1,2}:\d\d.*)?"
     r"|\d{1,2}:\d\d(:\d\d(\.\d+)?)?( [ap]m)?"
 )
+_WITH_UNIT = re.compile(
+    r"(?P<number>[-+−]?[\d.,]*\d)\s?(?P<unit>(?:[^\W\d]|[°℃])[^\d\s]{0,8}[23]?)"
+)
 _CURRENCY = re.compile(r"^([+-]?)[$€£¥] ?| ?[$€£¥元]$")
 
 
@@ -42,7 +45,7 @@ _NUMBER = {".": _number_pattern(".", ", '’"), ",": _number_pattern(",", ". '�
 def cell_text(cell: Cell) -> str:
     if cell is None:
         return ""
-    return number_text(cell) if isinstance(cell, float) else str(cell).strip()
+    return number_text(cell) if isinstance(cell, float) else str(cell).replace("\0", "").strip()
 
 
 def is_missing(cell: Cell) -> bool:
@@ -91,6 +94,7 @@ def read_column(
     if usual_mark != "," and (values := _plain_numbers(cells)) is not None:
         return Column(name=name, values=values), ""
 
+    cells = _without_shared_unit(cells)
     counts = Counter(cell for cell in cells if not _is_nan(cell))
     numbers = _parse_distinct(name, list(counts), usual_mark)
     words = [cell for cell in counts if cell not in numbers and not is_missing(cell)]
@@ -114,6 +118,21 @@ def read_column(
     )
     row = cells.index(words[0]) + 1
     return column, note.format(name=name, count=n_words, word=cell_text(words[0])[:40], row=row)
+
+
+def _without_shared_unit(cells: Sequence[Cell]) -> Sequence[Cell]:
+    """12.5 mm as 12.5, if no cell of the column names any other unit."""
+    bare: dict[Cell, str] = {}
+    units = set()
+    for cell in dict.fromkeys(cells):
+        if found := isinstance(cell, str) and _WITH_UNIT.fullmatch(cell.strip()):
+            bare[cell] = found["number"]
+            units.add(found["unit"])
+            if len(units) > 1:
+                return cells
+    # One such cell among plain numbers, as 3k among 2500 and 4000, may not be in their unit.
+    is_usual = sum(cell in bare for cell in cells) > len(cells) / 2
+    return [bare.get(cell, cell) for cell in cells] if is_usual and len(bare) > 1 else cells
 
 
 def _is_nan(cell: Cell) -> bool:

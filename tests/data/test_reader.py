@@ -53,6 +53,7 @@ AS_SAVED = {
     "thousands": text(",", lambda number: f'"{number:,}"'),
     "percent": text(",", lambda number: f"{number * 100}%"),
     "full width": text(",", lambda number: str(number).translate(FULL_WIDTH)),
+    "units in the cells": text(",", lambda number: f"{number} kg/m3"),
     "unicode minus": text(",", lambda number: str(number).replace("-", "−")),
     "title": text(before=["Trial results, May", "", "Lab 3,,,"]),
     "excel's separator hint": text(";", before=["sep=;"]),
