@@ -54,7 +54,7 @@ def errors(project, series="training"):
 
 
 def timeless(project):
-    """A project without its clock readings, which are all that differ between equal runs."""
+    """A project without its clock readings and checkpoints, which differ between equal runs."""
     history = project.run.history
     keep = [i for i, name in enumerate(history.series) if name != "seconds"]
     history = history.but(
@@ -62,4 +62,4 @@ def timeless(project):
         lows=history.lows[:, keep],
         highs=history.highs[:, keep],
     )
-    return project.but(run=project.run.but(seconds=0, history=history))
+    return project.but(run=project.run.but(seconds=0, history=history, checkpoints=()))

@@ -1,5 +1,7 @@
 """A table made ready to learn from: each row's subset, and the coding fitted on training rows."""
 
+import hashlib
+import json
 from collections.abc import Mapping
 from enum import IntEnum
 from functools import cached_property
@@ -114,6 +116,17 @@ class Dataset(Value):
     def usable(self) -> np.ndarray:
         """True for the rows that have every target. The others are left out."""
         return _has_targets(self.table)
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """The same for two sets only if they have the same cells, roles, subsets and coding."""
+        digest = hashlib.sha256(json.dumps(self.coding.model_dump()).encode())
+        for column in (*self.table.inputs, *self.table.targets):
+            digest.update(json.dumps(column.labels).encode())
+            # NaN and zero each have several bit patterns, of which a file keeps one.
+            digest.update(np.where(column.missing, np.inf, column.values + 0.0).data)
+        digest.update(self.subsets.data)
+        return digest.hexdigest()
 
     def rows(self, subset: Subset) -> np.ndarray:
         return np.flatnonzero(self.usable & (self.subsets == subset)).astype(np.int64)

@@ -59,7 +59,7 @@ class Background(QObject):
 
         self.doing.append(description)
         self.busy_changed.emit()
-        self._submit(self._jobs, job, deliver)
+        self.submit(self._jobs, job, deliver)
 
     def picture(
         self, owner: QObject, job: Callable[[], Result], then: Callable[[Result], object]
@@ -70,7 +70,7 @@ class Background(QObject):
             if shiboken6.isValid(owner):
                 then(future.result())
 
-        self._submit(self._pictures, job, deliver)
+        self.submit(self._pictures, job, deliver)
 
     def compile_ahead(self, first_rule: str) -> None:
         def compile_all() -> None:
@@ -88,7 +88,8 @@ class Background(QObject):
         self._pictures.shutdown(cancel_futures=True)
         self._jobs.shutdown()
 
-    def _submit(self, queue: ThreadPoolExecutor, job: Callable[[], Any], deliver: Any) -> None:
+    def submit(self, queue: ThreadPoolExecutor, job: Callable[[], Any], deliver: Any) -> None:
+        """Queue a job, and hand its future to `deliver` on the window's thread."""
         if not self._closed:
             self.pending += 1
             queue.submit(job).add_done_callback(lambda done: self._finished.emit(deliver, done))

@@ -1,19 +1,24 @@
 """The open project, with its undo history and its run. Every change goes through here."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
+from threading import Event
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from annsim.errors import InputError
 from annsim.gui.attention import Attention
 from annsim.gui.background import Background
+from annsim.gui.errand import Errand
+from annsim.gui.present_errors import PresentErrors
 from annsim.gui.selection import Selection
 from annsim.gui.worker import Order, TrainingWorker
 from annsim.i18n import _
-from annsim.project import edits
+from annsim.project import edits, past_runs, rewind
 from annsim.project.faults import Fault, find_faults
 from annsim.project.project import Project
+from annsim.project.run_state import Position
 from annsim.project.undo import UndoHistory
 
 FRAME_MILLISECONDS = 28
@@ -31,13 +36,14 @@ class Document(QObject):
 
     def __init__(self) -> None:
         super().__init__()
-        self.project = self._saved = Project()
+        self.project = self._saved = Project()  # as it is on show, which may be rewound
         self.path: Path | None = None
         self.history = UndoHistory()
         self.selection = Selection()
         self.faults: list[Fault] = find_faults(self.project)
         self.attention = Attention()
         self.background = Background()
+        self.errors = PresentErrors(self.background)
         self.worker = TrainingWorker(self.background.compiler)
         self.worker.start()
         self._order: Order | None = None
@@ -46,21 +52,30 @@ class Document(QObject):
             self, interval=FRAME_MILLISECONDS, timerType=Qt.TimerType.PreciseTimer
         )
         self._frames.timeout.connect(self._take_report)
+        self._whole: Project | None = None  # while rewound, the project with all of its run
+        self.heading_for: Position | None = None  # while what is on show is only a glimpse
+        self.replayed_epoch = 0  # how far the replay towards it has got
+        self._replays = Errand(self.background, "replay")
+        self._once_exact: Callable[[], object] | None = None
+        self._steps_by_sample = False
 
     def close(self) -> None:
         self.pause()
         self.background.close()
+        self._replays.close()
+        self.errors.close()
         self.worker.shut_down()
 
     # The file
 
     @property
     def is_modified(self) -> bool:
-        return self.project is not self._saved
+        return self.whole is not self._saved
 
     def open(self, project: Project, path: Path | None = None) -> None:
         self.pause()
         self.history = UndoHistory()
+        self._leave_the_past()
         self._show(project)
         self.mark_saved(project, path)
         self.opened.emit()
@@ -72,8 +87,14 @@ class Document(QObject):
     # Editing
 
     def edit(self, label: str, edit: edits.Edit, gesture: object = None) -> bool:
-        """Make an undoable edit, or say why not. A run in progress carries on from the result."""
-        before, order = self.project, self._order
+        """Make an undoable edit, or say why not. A run in progress carries on from the result.
+
+        A run that the edit ends, or branches from, becomes a past run.
+        """
+        before, whole, order = self.project, self.whole, self._order
+        if self.heading_for is not None:
+            self.refused.emit(_("Still rewinding; try that again in a moment."))
+            return False
         try:
             after = edit(before)
         except InputError as error:
@@ -82,7 +103,11 @@ class Document(QObject):
         if after == before:
             return True
         self._end_stretch(gesture)
-        self.history.record(label, before, after, gesture)
+        if self.is_rewound and rewind.is_same_run(before, after):
+            self._whole = rewind.with_run_of(after, whole)
+        elif self.is_rewound or past_runs.ends_run(before, after):
+            after, self._whole = past_runs.keep(after, whole), None
+        self.history.record(label, whole, self._whole or after, gesture)
         self._show(after)
         if order is not None and not self.faults:
             self._begin_stretch(replace(order, project=after))
@@ -91,12 +116,12 @@ class Document(QObject):
 
     def undo(self) -> None:
         self.pause()
-        self._show(self.history.undo(self.project))
+        self._show(self.history.undo(self._leave_the_past()))
         self.state_changed.emit()
 
     def redo(self) -> None:
         self.pause()
-        self._show(self.history.redo(self.project))
+        self._show(self.history.redo(self._leave_the_past()))
         self.state_changed.emit()
 
     def select(self, selection: Selection) -> None:
@@ -116,6 +141,7 @@ class Document(QObject):
         ):
             self.faults = find_faults(project)
             self.set_up_changed.emit()
+        self.errors.follow(project, is_trainable=not self.faults, is_training=self.is_training)
         self.changed.emit()
 
     # Training
@@ -125,42 +151,50 @@ class Document(QObject):
         return self._order is not None
 
     def train(self) -> None:
-        if self._make_ready():
+        if self._make_ready(self.train):
             self._begin_stretch(Order(self.project))
             self.state_changed.emit()
 
     def step(self) -> None:
         """Train for one epoch."""
-        if self._make_ready():
+        if self._make_ready(self.step):
             self._begin_stretch(Order(self.project, until_epoch=self.project.epoch + 1))
             self.state_changed.emit()
 
     def step_sample(self) -> None:
         """Take the rule's smallest step: a sample, a batch, or else an epoch."""
-        if self._make_ready():
+        if self._make_ready(self.step_sample):
             self._begin_stretch(Order(self.project, steps=1))
             self.state_changed.emit()
 
     def pause(self) -> None:
         """Stop at the state on show. The worker may be ahead, but resuming retraces its steps."""
-        self._end_stretch()
+        if self.is_training:
+            self._end_stretch()
+            self.errors.follow(self.project, is_trainable=not self.faults, is_training=False)
         self.state_changed.emit()
 
     def reset(self) -> None:
         self.pause()
         self.edit(_("Reset"), edits.reset)
 
-    def _make_ready(self) -> bool:
+    def _make_ready(self, command: Callable[[], object]) -> bool:
+        """Whether `command` can train now. During a replay, it is called again at the end."""
         self.pause()
+        if self.heading_for is not None:
+            self._once_exact = command
+            return False
         if self.faults:
             self.refused.emit(self.faults[0].sentence)
             return False
+        self.branch()
         # To ask for more of a finished run is to lift the limit that ended it.
         lifted = edits.settings_past_stop(self.project)
         return self.edit(_("Train on"), lambda project: edits.with_settings(project, lifted))
 
     def _begin_stretch(self, order: Order) -> None:
         self._stretch_start, self._order = self.project, order
+        self._steps_by_sample = order.steps == 1
         self.worker.give(order)
         self._frames.start()
 
@@ -188,3 +222,93 @@ class Document(QObject):
             self.refused.emit(str(report.error))
         elif report.error is not None:
             raise report.error
+
+    # Rewinding, which changes what is on show and loses nothing
+
+    @property
+    def whole(self) -> Project:
+        """The project with all of its run, however far it is rewound. This is what is saved."""
+        return self._whole or self.project
+
+    @property
+    def is_rewound(self) -> bool:
+        return self._whole is not None
+
+    def glimpse(self, epoch: int) -> None:
+        """Show the stored weights nearest to an epoch at once, until `rewind_to` is called."""
+        self._head_for((epoch, 0))
+        try:
+            shown = rewind.glimpse(self.whole, epoch)
+        except InputError:  # the stored weights came from a damaged file
+            shown = self.project
+        self._show(shown)
+        self.state_changed.emit()
+
+    def rewind_to(self, wanted: Position, *, or_earlier: bool = False) -> None:
+        """Show the run exactly as it was, once that has been replayed."""
+        self._head_for(wanted)
+        whole = self.whole
+        position = rewind.nearest_exact(whole, wanted, or_earlier=or_earlier)
+
+        def replay(abandoned: Event) -> Project:
+            def go_on(epoch: int) -> bool:
+                self.replayed_epoch = epoch
+                return not abandoned.is_set()
+
+            for checkpoint in whole.run.checkpoints if whole.run else ():
+                for stage in checkpoint.recipe:
+                    self.background.compiler.ensure(stage.rule.name)
+            return rewind.replay(whole, position, go_on)
+
+        def arrive(project: Project) -> None:
+            command = self._once_exact
+            self._leave_the_past()
+            self._whole = None if project is whole else whole
+            self._show(project)
+            self.state_changed.emit()
+            if project.epoch != wanted[0] and wanted < whole.position:
+                news = _("Epoch {wanted:,} can no longer be had exactly; this is epoch {epoch:,}.")
+                self.told.emit(news.format(wanted=wanted[0], epoch=project.epoch))
+            elif command is not None:
+                command()
+
+        def give_up(sentence: str) -> None:
+            self._once_exact = None
+            arrive(whole)
+            self.refused.emit(sentence)
+
+        if position == whole.position:
+            arrive(whole)
+        else:
+            self._replays.start(replay, arrive, give_up)
+            self.state_changed.emit()
+
+    def step_back(self) -> None:
+        """Go back an epoch, or a sample if the run is inside an epoch or was stepped by samples."""
+        self.pause()
+        here = self.heading_for or self.project.position
+        before = rewind.step_before(self.project, here, by_sample=self._steps_by_sample)
+        self.rewind_to(before, or_earlier=True)
+
+    def branch(self) -> None:
+        """Make the moment on show the end of the run, and the whole of it a past run."""
+        if self.heading_for is not None:
+            self._once_exact = self.branch
+        elif self.is_rewound:
+            whole = self._leave_the_past()
+            after = past_runs.keep(self.project, whole)
+            self.history.record(_("Branch"), whole, after)
+            self._show(after)
+            self.state_changed.emit()
+
+    def _head_for(self, position: Position) -> None:
+        self.pause()
+        self._whole = self._leave_the_past()
+        self.heading_for, self.replayed_epoch = position, 0
+
+    def _leave_the_past(self) -> Project:
+        """Abandon any replay, and return the whole project for the caller to show or keep."""
+        whole = self.whole
+        self._replays.abandon()
+        self._whole = self.heading_for = self._once_exact = None
+        return whole

@@ -12,6 +12,7 @@ from annsim.errors import InputError
 from annsim.files import read_bytes, replacing
 from annsim.i18n import _
 from annsim.limits import MAX_FILE_BYTES
+from annsim.project import checkpoints
 from annsim.project.project import Project
 from annsim.value import ArrayStore, PackedArray, first_problem
 
@@ -22,7 +23,8 @@ FORMAT, VERSION = "annsim", 1
 def save(project: Project, path: Path, *, model_only: bool = False) -> None:
     if model_only:
         data = project.data and project.data.without_rows()
-        project = project.but(weights=project.kept_weights, run=None, data=data)
+        project = project.but(weights=project.kept_weights, run=None, past_runs=(), data=data)
+    project = checkpoints.for_saving(project)
     store = ArrayStore()
     document = {"format": FORMAT, "version": VERSION, **project.model_dump(context=store)}
     document["arrays"] = [PackedArray.pack(array).model_dump() for array in store.arrays]
@@ -77,7 +79,7 @@ def load(path: str | PathLike[str]) -> Project:
             raise ValueError(_("{name} is missing.").format(name="version"))
         packed = [PackedArray.model_validate(entry) for entry in document.pop("arrays", [])]
         store = ArrayStore([array.unpack() for array in packed])
-        return Project.model_validate(document, context=store)
+        return checkpoints.with_their_data(Project.model_validate(document, context=store))
     except (ValueError, TypeError) as error:
         detail = first_problem(error) if isinstance(error, ValidationError) else str(error)
         message = _("{file} is damaged ({detail}); open another copy of it.")

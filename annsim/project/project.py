@@ -11,7 +11,7 @@ from annsim.data.dataset import Dataset
 from annsim.i18n import N_
 from annsim.network.model import Network
 from annsim.project.recipe import Stage, rule_names
-from annsim.project.run_state import RunState
+from annsim.project.run_state import PastRun, Position, RunState
 from annsim.value import Numbers, Value
 
 if TYPE_CHECKING:
@@ -42,6 +42,7 @@ class Project(Value):
     trained: bool = False  # whether any of them has been learned from the data
     start_weights: Numbers | None = None  # set by hand, for Reset to prefer to the seed's
     run: RunState | None = None
+    past_runs: tuple[PastRun, ...] = ()  # oldest first
     data: Dataset | None = None
 
     @model_validator(mode="after")
@@ -67,6 +68,10 @@ class Project(Value):
     @property
     def epoch(self) -> int:
         return self.run.epoch if self.run else 0
+
+    @property
+    def position(self) -> Position:
+        return self.run.position if self.run else (0, 0)
 
     @property
     def stage_index(self) -> int:

@@ -1,15 +1,20 @@
-"""A run in progress, as a value: all that is needed, beside the weights, to carry on exactly."""
+"""A run as a value: all that is needed, beside the weights, to carry on exactly or to go back."""
 
 from typing import Self
 
-from pydantic import Field, field_validator
+from pydantic import Field, field_validator, model_validator
 
+from annsim.data.dataset import Dataset
 from annsim.engine.history import History
 from annsim.engine.loop import Reason
+from annsim.network.model import Network
+from annsim.project.recipe import Stage
 from annsim.project.trail import Trail
 from annsim.value import Integers, NumberRows, Numbers, Value
 
 LARGEST_COUNT = 2**50
+
+Position = tuple[int, int]  # an epoch, and the rows presented since
 
 
 class Best(Value):
@@ -52,6 +57,8 @@ class RunState(Value):
     part_epoch: PartEpoch | None = None
     history: History
     trail: Trail
+    checkpoints: tuple["Checkpoint", ...] = ()  # in the order of their positions
+    is_edited: bool = False  # since the last step, so that the errors above may be out of date
 
     @field_validator("stopped_by")
     @classmethod
@@ -65,6 +72,10 @@ class RunState(Value):
         return self.history.epoch
 
     @property
+    def position(self) -> Position:
+        return self.epoch, self.part_epoch.cursor if self.part_epoch else 0
+
+    @property
     def is_finished(self) -> bool:
         return self.stopped_by != "paused"
 
@@ -73,5 +84,45 @@ class RunState(Value):
         return self.but(memory=None, part_epoch=None, best=self.best and self.best.but(fails=0))
 
     def reopened(self) -> Self:
-        """After an edit, whatever stopped the run has to be tested again."""
-        return self.but(stopped_by="paused")
+        """Every edit to a run calls this. Whatever stopped the run has to be tested again."""
+        return self.but(stopped_by="paused", is_edited=True)
+
+
+class Checkpoint(Value):
+    """A moment of a run that it can be replayed from, up to the next checkpoint."""
+
+    is_turn: bool  # the run began or was edited here, so no earlier checkpoint leads to this one
+    lost_after: Position | None = None  # where a turn has since been forgotten
+    network: Network
+    recipe: tuple[Stage, ...]
+    data: Dataset | None  # None, in a file or a past run, for the same as what follows
+    weights: Numbers
+    trained: bool
+    state: RunState  # with neither a trail nor checkpoints, which the whole run has
+
+    @property
+    def position(self) -> Position:
+        return self.state.position
+
+
+class PastRun(Value):
+    """A run that has been left. Of its data it keeps only a fingerprint."""
+
+    number: int = Field(ge=0)
+    fingerprint: str
+    network: Network
+    recipe: tuple[Stage, ...]
+    seed: int
+    start_weights: Numbers | None
+    weights: Numbers
+    run: RunState
+
+    @model_validator(mode="after")
+    def _check_stage(self) -> Self:
+        if self.run.stage >= len(self.recipe):
+            raise ValueError("the run is past the last stage")
+        return self
+
+    @property
+    def stage(self) -> Stage:
+        return self.recipe[self.run.stage]

@@ -4,6 +4,7 @@ When the rows run out, every other one is dropped and the spacing doubles. The s
 depends on the epoch alone, and not on how the run was sliced or resumed.
 """
 
+import math
 from typing import Self
 
 import numpy as np
@@ -28,6 +29,14 @@ class Trail(Value):
     def until(self, epoch: int) -> "Trail":
         rows = int(np.searchsorted(self.epochs, epoch, side="right"))
         return Trail(epochs=self.epochs[:rows], weights=self.weights[:rows])
+
+    def within(self, n_bytes: int) -> "Trail":
+        """A copy with about this size, and evenly fewer rows."""
+        every = max(1, math.ceil(self.weights.nbytes / n_bytes))
+        return Trail(epochs=self.epochs[::every].copy(), weights=self.weights[::every].copy())
+
+    def emptied(self) -> "Trail":
+        return Trail(epochs=np.zeros(0), weights=np.zeros((0, self.weights.shape[1])))
 
 
 class TrailRecorder:

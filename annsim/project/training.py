@@ -18,23 +18,29 @@ from annsim.engine.run import PROGRESS, Method, Run
 from annsim.errors import InputError
 from annsim.i18n import _
 from annsim.network.layout import Layout
+from annsim.project import checkpoints
 from annsim.project.faults import check_trainable
 from annsim.project.project import Project
-from annsim.project.run_state import Best, Memory, PartEpoch, RunState
+from annsim.project.run_state import Best, Memory, PartEpoch, Position, RunState
 from annsim.project.trail import TrailRecorder
 from annsim.rules.base import Problem
 
 NEVER = 2**62
+SECONDS_PER_CHECKPOINT = 1.0  # at first; they grow rarer as a run goes on
 OnProgress = Callable[[Project], None]
 
 
 class Trainer:
     """A run that can be advanced. However its steps are grouped, the numbers are the same."""
 
-    def __init__(self, project: Project) -> None:
+    def __init__(self, project: Project, *, is_timed: bool = True) -> None:
+        """A replay is not timed: it must not stop where the clock happens to run out this time."""
         check_trainable(project)
-        self._steps_per_slice = 1
+        self._steps_per_slice, self._is_timed = 1, is_timed
+        self._checkpoints = project.run.checkpoints if project.run else ()
         self._load(project)
+        if checkpoints.is_turn(project):
+            self._add_checkpoint(turn=True)
 
     @property
     def is_finished(self) -> bool:
@@ -45,8 +51,7 @@ class Trainer:
         return int(self._progress.epoch)
 
     @property
-    def position(self) -> tuple[int, int]:
-        """The epoch, and the rows presented since."""
+    def position(self) -> Position:
         return self.epoch, int(self._progress.cursor)
 
     def advance(self, steps: int = NEVER, until_epoch: int = NEVER) -> None:
@@ -83,6 +88,13 @@ class Trainer:
         room = seconds / max(time.perf_counter() - started, 1e-6)
         if self.epoch < until_epoch or room < 1:  # a slice that was cut short proves no speed
             self._steps_per_slice = max(1, int(self._steps_per_slice * min(room, 16)))
+        seconds_since = self._tally.seconds - self._checkpoints[-1].state.seconds
+        is_due = seconds_since > max(SECONDS_PER_CHECKPOINT, self._tally.seconds / 20)
+        if is_due and not self.is_finished:
+            self._add_checkpoint(turn=False)
+
+    def _add_checkpoint(self, *, turn: bool) -> None:
+        self._checkpoints = checkpoints.with_one_more(self.snapshot(), turn=turn)
 
     def snapshot(self) -> Project:
         """The project as it now stands. It shares no array that the run will go on to change."""
@@ -107,6 +119,7 @@ class Trainer:
                 highs=monitor.highs[:used],
             ),
             trail=self._recorder.trail(),
+            checkpoints=self._checkpoints,
         )
         trained = self._project.trained or self.epoch > 0 or progress.cursor > 0
         return self._project.but(weights=self.run.weights, run=state, trained=bool(trained))
@@ -151,6 +164,8 @@ class Trainer:
             state = state.but(best=None)  # errors in two measures cannot be compared
         self._steps_per_slice = 1
         self._load(project.but(run=state))
+        if project.run.stopped_by == Reason.time.name:  # which no replay would find again
+            self._add_checkpoint(turn=True)
 
     def _load(self, project: Project) -> None:
         assert project.data is not None
@@ -171,6 +186,8 @@ class Trainer:
         self._monitor = _new_monitor(project, self._method, self._series, self._recorder)
         self._progress, self._tally = self.run.progress[0], self._monitor.tally[0]
         self.reason = Reason.paused
+        if not self._is_timed:
+            self._tally.time = math.inf
         if state is not None:
             self._restore(state)
         if self._progress.cursor == 0:
@@ -280,6 +297,13 @@ def _new_monitor(
         highs=np.full((BUCKETS, len(series)), np.nan),
         **_trail_arrays(recorder),
     )
+
+
+def present_errors(project: Project) -> tuple[float, float | None]:
+    """The training and validation errors of the current weights, in the rule's measure."""
+    run = Trainer(project.but(run=None, recipe=(project.stage,))).snapshot().run
+    assert run is not None
+    return run.error, run.validation
 
 
 def train(project: Project, on_progress: OnProgress | None = None) -> Project:

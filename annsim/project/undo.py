@@ -1,6 +1,5 @@
 """Undo and redo. A project is a value, so a step is only the project that went before it."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -57,19 +56,25 @@ class UndoHistory:
 
 
 def _step(label: str, kept: Project, present: Project) -> Step:
-    shared = {id(array) for array in _arrays(present)}
-    own = {id(array): array.nbytes for array in _arrays(kept) if id(array) not in shared}
-    return Step(label, kept, STEP_OVERHEAD_BYTES + sum(own.values()))
+    return Step(label, kept, STEP_OVERHEAD_BYTES + own_bytes(kept, present))
 
 
-def _arrays(node: Any) -> Iterator[np.ndarray]:
-    if isinstance(node, np.ndarray):
-        yield node
-    elif isinstance(node, Value):
-        yield from _arrays(vars(node))  # with what it has cached
-    elif isinstance(node, dict):
-        for part in node.values():
-            yield from _arrays(part)
-    elif isinstance(node, tuple) and node and not isinstance(node[0], str):  # labels can be many
-        for part in node:
-            yield from _arrays(part)
+def own_bytes(kept: object, present: object) -> int:
+    """The size of the arrays in `kept` that are not also in `present`."""
+    seen: set[int] = set()
+    _unseen_bytes(present, seen)
+    return _unseen_bytes(kept, seen)
+
+
+def _unseen_bytes(node: Any, seen: set[int]) -> int:
+    if isinstance(node, np.ndarray | Value):
+        if id(node) in seen:
+            return 0
+        seen.add(id(node))
+        # A value counts with what it has cached.
+        return node.nbytes if isinstance(node, np.ndarray) else _unseen_bytes(vars(node), seen)
+    if isinstance(node, dict):
+        return sum(_unseen_bytes(part, seen) for part in node.values())
+    if isinstance(node, tuple) and node and not isinstance(node[0], str):  # labels can be many
+        return sum(_unseen_bytes(part, seen) for part in node)
+    return 0

@@ -30,7 +30,7 @@ def test_a_project_survives_its_file_exactly(tmp_path, rows):
     project.save(tmp_path / "p.annsim")
     assert load(tmp_path / "p.annsim") == project
     document = json.loads((tmp_path / "p.annsim").read_text(encoding="utf-8"))
-    assert bool(document["arrays"]) == (rows > 10_000)
+    assert any(array["base64"] for array in document["arrays"]) == (rows > 10_000)
     jsonschema.validate(document, schema())
 
 

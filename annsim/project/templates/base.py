@@ -43,7 +43,13 @@ class Template:
     ) -> Project:
         """An untrained project for `data` just as it is, with the notes and seed of `project`."""
         network = self.network(data, hidden)
-        blank = Project(notes=project.notes, seed=project.seed, views=project.views, data=data)
+        blank = Project(
+            notes=project.notes,
+            seed=project.seed,
+            views=project.views,
+            past_runs=project.past_runs,
+            data=data,
+        )
         weights = edits.seeded_weights(blank, network)
         return blank.but(network=network, weights=weights, recipe=self.recipe(network, data, rule))
 

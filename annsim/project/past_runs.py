@@ -1,0 +1,146 @@
+"""Runs that have been left: keeping, naming, comparing and restoring them."""
+
+from collections.abc import Sequence
+from itertools import takewhile
+from typing import Any
+
+import numpy as np
+
+from annsim.errors import InputError
+from annsim.i18n import _
+from annsim.project import checkpoints, edits
+from annsim.project.project import Project
+from annsim.project.run_state import PastRun
+from annsim.project.undo import own_bytes
+
+MOST = 24
+BUDGET_BYTES = 64 * 2**20
+TRAIL_BYTES = 2**15
+MOST_CHECKPOINTS = 4
+
+
+def as_past_run(project: Project, number: int = 0) -> PastRun:
+    """A project's run without its data, and with just enough to be rewound once restored."""
+    run, data = project.run, project.data
+    assert run is not None and data is not None
+    on_this_data = takewhile(lambda each: each.data == data, reversed(run.checkpoints))
+    bare = tuple(each.but(data=None) for each in on_this_data)[::-1]
+    few = checkpoints.thinned(bare, MOST_CHECKPOINTS, 0)
+    return PastRun(
+        number=number,
+        fingerprint=data.fingerprint,
+        network=project.network,
+        recipe=project.recipe,
+        seed=project.seed,
+        start_weights=project.start_weights,
+        weights=project.weights,
+        run=run.but(checkpoints=few, trail=run.trail.within(TRAIL_BYTES)),
+    )
+
+
+def keep(project: Project, left: Project) -> Project:
+    """Add the run of `left` to a project's past runs. The oldest make room for it."""
+    if left.run is None or left.data is None or (left.position == (0, 0) and not left.trained):
+        return project
+    new = as_past_run(left, max((past.number for past in project.past_runs), default=0) + 1)
+    if any(_includes(old, new) for old in project.past_runs):
+        return project
+    kept = (*(old for old in project.past_runs if not _includes(new, old)), new)[-MOST:]
+    while len(kept) > 1 and own_bytes(kept, None) > BUDGET_BYTES:
+        kept = kept[1:]
+    return project.but(past_runs=kept)
+
+
+def ends_run(before: Project, after: Project) -> bool:
+    """Whether an edit left a run behind. One that lets it go on never touches its trail."""
+    return before.run is not None and (after.run is None or after.run.trail is not before.run.trail)
+
+
+def _includes(longer: PastRun, other: PastRun) -> bool:
+    """Whether one run went through all of the other, so that keeping both would tell nothing."""
+    for name in ("fingerprint", "recipe", "seed", "network"):
+        if getattr(longer, name) != getattr(other, name):
+            return False
+    if longer.run.position <= other.run.position:
+        is_level = longer.run.position == other.run.position
+        return is_level and np.array_equal(longer.weights, other.weights)
+    starts = _start_if_unedited(longer), _start_if_unedited(other)
+    return starts[0] is not None and starts[1] is not None and np.array_equal(starts[0], starts[1])
+
+
+def _start_if_unedited(past: PastRun) -> np.ndarray | None:
+    turns = [each for each in past.run.checkpoints if each.is_turn]
+    is_plain = len(turns) == 1 and turns[0].position == (0, 0) and not past.run.is_edited
+    return turns[0].weights if is_plain else None
+
+
+def has_same_data(project: Project, past: PastRun) -> bool:
+    return project.data is not None and project.data.fingerprint == past.fingerprint
+
+
+def why_not_comparable(project: Project, past: PastRun) -> str:
+    """Why a past run's errors cannot stand beside the project's own, or "" if they can."""
+    if not has_same_data(project, past):
+        return _("other data")
+    if past.stage.rule.measure != project.stage.rule.measure:
+        return _("in {measure}").format(measure=past.stage.rule.measure_title)
+    if not np.array_equal(past.network.output_ranges(), project.network.output_ranges()):
+        return _("other scale")  # targets are scaled to the range of the outputs
+    return ""
+
+
+def restore(project: Project, number: int) -> Project:
+    """Take up a past run again.
+
+    On other data it gives its network and settings only: its weights may have learned from rows
+    that are now held out.
+    """
+    past = _numbered(project, number)
+    restored = project.but(
+        network=past.network,
+        recipe=past.recipe,
+        seed=past.seed,
+        start_weights=past.start_weights,
+        weights=past.weights,
+        trained=True,
+        run=past.run,
+    )
+    if not has_same_data(project, past):
+        return edits.reset(restored.but(start_weights=None))
+    return delete(checkpoints.with_their_data(restored), [number])
+
+
+def delete(project: Project, numbers: Sequence[int]) -> Project:
+    return project.but(past_runs=tuple(p for p in project.past_runs if p.number not in numbers))
+
+
+def _numbered(project: Project, number: int) -> PastRun:
+    for past in project.past_runs:
+        if past.number == number:
+            return past
+    raise InputError(_("The project has no past run {number}.").format(number=number))
+
+
+def set_up_of(run: Project | PastRun) -> dict[str, Any]:
+    """What a run can be told apart by."""
+    return {"network": run.network.sizes, "seed": run.seed} | run.stage.settings()
+
+
+def names_of(runs: Sequence[Project | PastRun]) -> list[str]:
+    """Each run's rules, with whatever sets it apart from the other runs of those rules."""
+    titles = [" → ".join(_(stage.rule.title) for stage in run.recipe) for run in runs]
+    set_ups = [set_up_of(run) for run in runs]
+    names = []
+    for title, own in zip(titles, set_ups, strict=True):
+        rivals = [other for name, other in zip(titles, set_ups, strict=True) if name == title]
+        differing = [key for key in own if any(rival.get(key) != own[key] for rival in rivals)]
+        if len(differing) > 1 and "epochs" in differing:
+            differing.remove("epochs")  # which Train on changes unasked
+        names.append(", ".join([title, *(_setting(key, own[key]) for key in differing)]))
+    return names
+
+
+def _setting(name: str, value: Any) -> str:
+    if name == "network":
+        return str(value)
+    return f"{name} {value:.3g}" if isinstance(value, float) else f"{name} {value}"
