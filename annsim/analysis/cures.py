@@ -7,12 +7,12 @@ from functools import partial, reduce
 import numpy as np
 
 from annsim.analysis.symptoms import hidden_layers, unexplained
-from annsim.data.dataset import Dataset, Subset
+from annsim.data.dataset import Subset
 from annsim.errors import InputError
 from annsim.i18n import _
 from annsim.network.model import Layer
 from annsim.project import edits, wiring
-from annsim.project.faults import Cure, find_faults
+from annsim.project.faults import Cure, find_faults, rescaled
 from annsim.project.project import Project
 from annsim.project.training import train
 
@@ -113,13 +113,7 @@ def scaled_data(project: Project, beyond: float = 5) -> list[Cure]:
     coded = data.inputs[rows], data.targets(project.network.output_ranges())[rows]
     if max(np.abs(part).max(initial=0) for part in coded) <= beyond:
         return []
-
-    def scale(project: Project) -> Project:
-        assert project.data is not None
-        scaled = Dataset.prepare(project.data.table, project.data.split, "mapminmax")
-        return edits.with_data(project, scaled)
-
-    return [Cure(_("Scale the data"), scale)]
+    return [Cure(_("Scale the data"), partial(rescaled, scaling="mapminmax"))]
 
 
 def other_activation(layers: Iterable[Layer], activation: str) -> Cure:

@@ -96,5 +96,5 @@ def saturated_share(project: Project) -> float:
     if not any(is_on):
         return 0.0
     inputs, _targets = _some_samples(project, Subset.training, TILE)
-    slopes = flow(network, project.weights, inputs).slope[units_of(network, layers)[is_on]]
+    slopes = flow(network, project.weights, inputs, units=units_of(network, layers)[is_on]).slope
     return float(np.mean(slopes < FLAT_SLOPE))

@@ -21,7 +21,7 @@ def typeset(latex: str, colour: str, size: int) -> bytes:
 
 
 class FormulaLabel(QWidget):
-    """A formula that is centred, and shrinks if it is too wide."""
+    """A formula that is centred, and shrinks if it has too little room."""
 
     def __init__(self, background: Background) -> None:
         super().__init__()
@@ -49,7 +49,7 @@ class FormulaLabel(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         size = self._renderer.viewBoxF().size()
-        if size.width() > self.width():
+        if size.width() > self.width() or size.height() > self.height():
             size.scale(QSizeF(self.size()), Qt.AspectRatioMode.KeepAspectRatio)
         place = QRectF(0, 0, size.width(), size.height())
         place.moveCenter(QRectF(self.rect()).center())

@@ -189,13 +189,13 @@ def _cure_for(refusal: Refusal, index: int) -> Cure | None:
         switch = partial(edits.with_rule, rule_name=refusal.other_rule, index=index)
         return Cure(_use({"rule": refusal.other_rule}), switch)
     if refusal.scaling:
-        return Cure(_(SCALING_TITLES[refusal.scaling]), partial(_rescaled, scaling=refusal.scaling))
+        return Cure(_(SCALING_TITLES[refusal.scaling]), partial(rescaled, scaling=refusal.scaling))
     if refusal.rebuild:
         return Cure(_("Build its usual network"), partial(_rebuilt, index=index))
     return None
 
 
-def _rescaled(project: Project, scaling: Scaling) -> Project:
+def rescaled(project: Project, scaling: Scaling) -> Project:
     assert project.data is not None
     data = Dataset.prepare(project.data.table, project.data.split, scaling)
     return edits.with_data(project, data)

@@ -15,7 +15,7 @@ from annsim.engine.evaluate import activation_curve
 from annsim.network.model import Layer
 from annsim.project.templates.base import chain
 from annsim.project.templates.registry import example_for
-from annsim.project.trace import errors_and_deltas, flow
+from annsim.project.trace import flow
 from annsim.project.training import Trainer
 from annsim.rules.registry import RULES
 
@@ -35,7 +35,7 @@ def is_compiled(job: str) -> bool:
 def compile_job(job: str) -> None:
     if job in RULES:
         Trainer(example_for(job)).advance(1)
-        errors_and_deltas(ONE_NEURON, np.zeros(2), np.zeros((1, 1)), np.zeros((1, 1)), 0)
+        flow(ONE_NEURON, np.zeros(2), np.zeros((1, 1)), targets=np.zeros((1, 1)))
     else:
         activation_curve(Layer(name=job), np.zeros(1))
         flow(ONE_NEURON, np.zeros(2), np.zeros((1, 1)))

@@ -104,9 +104,11 @@ class Rule(Value):
     #   <x> the source's activity (1 for a bias)    <w> the weight before the step
     #   <n> <a> <t> the neuron's net input, output and target    <e> t - a
     #   <delta> the neuron's local gradient    <g> the weight's gradient
+    #   <factor> c in g = -c·δ·x: 2 for sse, and with the averaging of mse or cross-entropy
     #   <name> any setting or named number of the rule, as it was before the step
     # Use + - \cdot \frac{}{} ^{} and round brackets. It is shown only where it comes to the
     # change that the engine made, so it may leave out cases, such as the neurons that lost.
+    # For a batch, it is summed over the rows.
     worked: ClassVar[str | None] = None
     is_reconstructed: ClassVar[bool] = False  # the course's own formula is lost
     is_supervised: ClassVar[bool] = True  # otherwise it sees no targets, and nothing is validated

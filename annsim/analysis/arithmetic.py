@@ -1,0 +1,132 @@
+"""The numbers of a run's next step. The real step is taken on a copy, and its results are read."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from annsim.analysis.units import BIAS, Entry
+from annsim.engine.algebra import one_blas_thread
+from annsim.engine.assess import measure_rows
+from annsim.engine.loop import Reason
+from annsim.engine.plan import Samples, units_of
+from annsim.engine.run import Run
+from annsim.project import edits
+from annsim.project.project import Project
+from annsim.project.trace import Flow, flow
+from annsim.project.training import Trainer
+from annsim.rules.base import Rule
+from annsim.rules.gradient import GradientRule
+
+
+@dataclass(frozen=True)
+class Step:
+    project: Project  # as it stands before the step
+    rule: Rule
+    measure: int
+    samples: Samples
+    rows: np.ndarray  # of the table: those that the step learns from, as it meets them
+    outcome: str  # "taken", "diverged", or "none" if the rule has no step left to take
+    after: np.ndarray  # w
+    gradient: np.ndarray | None  # on those rows, if the rule follows one
+    has_deltas: bool  # whether that gradient is the sum of the plain δ·x, as in backpropagation
+    numbers: dict[str, tuple[float, float]]  # the rule's own state, before and after
+    vectors: dict[str, tuple[np.ndarray, np.ndarray]]  # the same, with a value for each weight
+
+    @property
+    def before(self) -> np.ndarray:
+        return self.project.weights
+
+    def change(self, place: int) -> float:
+        return float(self.after[place]) - float(self.before[place])
+
+    def passes(self, rows: np.ndarray, units: np.ndarray | None = None) -> Flow:
+        """The engine's passes over some rows, at the weights before the step."""
+        targets = self.samples.targets[rows] if self.rule.is_supervised else None
+        inputs = self.samples.inputs[rows]
+        return flow(self.project.network, self.before, inputs, targets, self.measure, units)
+
+    def at_neurons(self, row: int) -> dict[str, np.ndarray]:
+        """Each quantity that this rule has, for every unit. It is NaN where a unit has none."""
+        passed = self.passes(np.array([row]))
+        found = {"n": passed.n[:, 0], "a": passed.a[:, 0]}
+        if self.rule.is_supervised:
+            targets = np.full(len(passed.a), np.nan)
+            targets[self._output_units] = self.samples.targets[row]
+            found |= {"t": targets, "e": passed.e[:, 0]}
+        return found | ({"δ": passed.delta[:, 0]} if self.has_deltas else {})
+
+    def at_weights(self, places: np.ndarray) -> dict[str, np.ndarray]:
+        before, after = self.before[places], self.after[places]
+        with np.errstate(over="ignore"):  # weights on the brink of diverging
+            change = after - before
+        gradient = {} if self.gradient is None else {"g": self.gradient[places]}
+        return gradient | {"w": before, "Δw": change, "w + Δw": after}
+
+    def seen_by(self, entry: Entry) -> dict[str, np.ndarray]:
+        """What one weight meets in each of the step's rows, by the names in `Rule.worked`."""
+        passed = self.passes(self.rows, np.array([entry.target, max(entry.source, 0)]))
+        x = passed.a[1] if entry.source >= 0 else np.full(self.rows.size, np.nan)
+        t = np.full(self.rows.size, np.nan)
+        if self.rule.is_supervised and entry.target in self._output_units:
+            t = self.samples.targets[self.rows, self._output_units.index(entry.target)]
+        x = np.ones(self.rows.size) if entry.source == BIAS else x
+        neuron = {"n": passed.n[0], "a": passed.a[0], "e": passed.e[0], "delta": passed.delta[0]}
+        return neuron | {"x": x, "t": t}
+
+    @property
+    def _output_units(self) -> list[int]:
+        network = self.project.network
+        return units_of(network, network.outputs).tolist()
+
+
+def next_step(project: Project) -> Step:
+    """The step that the Step button would take. Like that, it lifts the limit that ended a run."""
+    trainer = Trainer(edits.with_settings(project, edits.settings_past_stop(project)))
+    # These arrays stay this rule's, even if the step ends its stage and another rule takes over.
+    start, run = trainer.snapshot(), trainer.run
+    assert start.run is not None
+    rule, progress = start.stage.rule, run.progress[0]
+    first, steps = int(progress.cursor), int(progress.steps)
+    assessed = run.gradient.copy() if first == 0 and math.isfinite(progress.slope) else None
+    trainer.advance(1)
+
+    rows = run.order[first : progress.cursor if progress.cursor > first else None].copy()
+    plain = _gradient(run, start.weights, rows) if isinstance(rule, GradientRule) else None
+    gradient = assessed if assessed is not None and rows.size == run.rows.size else plain
+    has_moved = progress.steps > steps or not np.array_equal(run.weights, start.weights)
+    outcome = "diverged" if trainer.reason == Reason.diverged else "taken" if has_moved else "none"
+    memory = start.run.memory
+    numbers, vectors = (memory.numbers, memory.vectors) if memory else ({}, {})
+    return Step(
+        project=start,
+        rule=rule,
+        measure=int(progress.measure),
+        samples=run.samples,
+        rows=rows,
+        outcome=outcome,
+        after=run.weights if outcome == "taken" else np.full(run.weights.size, np.nan),
+        gradient=gradient,
+        has_deltas=plain is not None and gradient is not None and _agree(plain, gradient),
+        numbers={
+            name: (was, float(now))
+            for (name, was), now in zip(numbers.items(), run.numbers, strict=False)
+        },
+        vectors={
+            name: (was, now)
+            for (name, was), now in zip(vectors.items(), run.vectors, strict=False)
+            if was.any() or now.any()  # otherwise these settings make no use of it
+        },
+    )
+
+
+def _gradient(run: Run, weights: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    gradient = np.zeros(weights.size)
+    with one_blas_thread():
+        measure_rows(run._replace(weights=weights.copy()), rows, gradient)
+    return gradient
+
+
+def _agree(first: np.ndarray, second: np.ndarray) -> bool:
+    with np.errstate(over="ignore", invalid="ignore"):
+        return bool(np.abs(first - second).max() <= 1e-6 * np.abs(first).max() + 1e-12)

@@ -1,0 +1,128 @@
+"""A compact table of named rows of numbers, some of which can be lit up."""
+
+import math
+from collections.abc import Callable, Collection, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QEvent, Qt, Signal
+from PySide6.QtGui import QColor, QResizeEvent
+
+from annsim.gui import theme
+from annsim.gui.table_model import Index, TextModel, TextTable
+from annsim.gui.widgets import figure, tip
+
+Role = Qt.ItemDataRole
+
+
+class _Model(TextModel):
+    def __init__(self) -> None:
+        super().__init__()
+        self.lit: Collection[int] = ()
+        self.in_full: Callable[[int, int], str] = lambda row, column: ""
+
+    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
+        if role == Role.BackgroundRole and index.row() in self.lit:
+            colour = QColor(theme.current().accent)
+            colour.setAlphaF(0.16)
+            return colour
+        if role == Role.ToolTipRole:
+            return tip(self.in_full(index.row(), index.column()))
+        if role == Role.TextAlignmentRole:
+            return _alignment(index.column())
+        return super().data(index, role)
+
+    def headerData(
+        self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole
+    ) -> Any:
+        if role == Role.TextAlignmentRole:
+            return _alignment(section)
+        return super().headerData(section, orientation, role)
+
+
+def _alignment(column: int) -> Qt.AlignmentFlag:
+    side = Qt.AlignmentFlag.AlignRight if column else Qt.AlignmentFlag.AlignLeft
+    return side | Qt.AlignmentFlag.AlignVCenter
+
+
+class NumberTable(TextTable):
+    hovered = Signal(int)  # the row under the mouse, or −1
+    chosen = Signal(int)  # by the mouse or the keyboard
+
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self.cells: _Model = _Model()
+        self.setModel(self.cells)
+        self.setAccessibleName(name)
+        self.setProperty("numbers", True)
+        self._is_following = False
+        self._widths: list[int] = []
+        size = theme.current().small
+        self.verticalHeader().hide()
+        self.verticalHeader().setMinimumSectionSize(size)
+        self.verticalHeader().setDefaultSectionSize(size + 7)
+        self.setSelectionBehavior(self.SelectionBehavior.SelectRows)
+        self.setSelectionMode(self.SelectionMode.SingleSelection)
+        self.setTabKeyNavigation(False)
+        self.setMinimumSize(120, 60)
+        self.setMouseTracking(True)
+        self.entered.connect(lambda index: self.hovered.emit(index.row()))
+        self.viewportEntered.connect(lambda: self.hovered.emit(-1))
+        self.selectionModel().selectionChanged.connect(self._tell_choice)
+
+    def show_numbers(
+        self, title: str, name_of: Callable[[int], str], columns: Mapping[str, np.ndarray]
+    ) -> None:
+        """A NaN is left blank. A cell's tip has all its digits."""
+        values: Sequence[np.ndarray] = list(columns.values())
+
+        def cell(row: int, column: int, write: Callable[[float], str] = signed_figure) -> str:
+            if column == 0:
+                return name_of(row)
+            value = float(values[column - 1][row])
+            return "" if math.isnan(value) else write(value)
+
+        self.cells.in_full = lambda row, column: cell(row, column, repr)
+        n_rows = len(values[0])
+        is_reshaped = self.cells.show_cells([title, *columns], range(n_rows), cell)
+        # Columns only widen, so that they stand still from one step to the next.
+        needed = [
+            max(self.sizeHintForColumn(column), self.horizontalHeader().sectionSizeHint(column))
+            for column in range(len(values) + 1)
+        ]
+        self._widths = needed if is_reshaped else list(map(max, needed, self._widths))
+        self._share_width()
+
+    def light(self, rows: Collection[int]) -> None:
+        self.cells.lit = rows
+        if rows and not self.underMouse():
+            for row in (max(rows), min(rows)):
+                self.scrollTo(self.cells.index(row, 0))
+        self.viewport().update()
+
+    def mark(self, row: int) -> None:
+        """Show a row as the chosen one, without telling of it."""
+        if [index.row() for index in self.selectionModel().selectedRows()] != [row]:
+            self._is_following = True
+            self.selectRow(row)
+            self._is_following = False
+
+    def _tell_choice(self) -> None:
+        if not self._is_following and (rows := self.selectionModel().selectedRows()):
+            self.chosen.emit(rows[0].row())
+
+    def _share_width(self) -> None:
+        spare = max(self.viewport().width() - sum(self._widths), 0) // max(len(self._widths), 1)
+        for column, width in enumerate(self._widths):
+            self.setColumnWidth(column, width + spare)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._share_width()
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self.hovered.emit(-1)
+
+
+def signed_figure(number: float) -> str:
+    return figure(number + 0.0).replace("-", "−")  # adding 0 turns −0 into 0

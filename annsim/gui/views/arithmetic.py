@@ -1,0 +1,253 @@
+"""The next step of training in numbers, beside the rule's formula."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from PySide6.QtGui import QHideEvent
+
+from annsim.analysis.arithmetic import Step, next_step
+from annsim.analysis.units import Entry, Units
+from annsim.analysis.worked import worked
+from annsim.data.cells import Cell
+from annsim.errors import InputError
+from annsim.gui import theme
+from annsim.gui.attention import Probe
+from annsim.gui.document import Document
+from annsim.gui.formula import FormulaLabel
+from annsim.gui.number_table import NumberTable, signed_figure
+from annsim.gui.row_picker import RowPicker
+from annsim.gui.selection import Selection
+from annsim.gui.views.base import View, has_rows
+from annsim.gui.widgets import ShortLabel, boxed, button, column, row
+from annsim.i18n import N_, _
+from annsim.project.parts import Bias, Neuron, Part, Weight
+from annsim.project.project import Project
+
+MOST_LISTED = 500  # weights; in a larger network, only those of the chosen neuron are listed
+SLOW_MOTION = 0.3  # the highest speed at which anyone could read along
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """A step, laid out for one of its rows and one of its weights."""
+
+    step: Step
+    units: Units
+    row: int
+    neurons: dict[str, np.ndarray]
+    entries: list[Entry]
+    weights: dict[str, np.ndarray]
+    chosen: int  # among the entries
+    working: str | None
+
+    def entry_name(self, index: int) -> str:
+        entry = self.entries[index]
+        return f"{self.units.name(entry.source)} → {self.units.name(entry.target)}"
+
+
+class Arithmetic(View):
+    name = "arithmetic"
+    title = N_("Arithmetic")
+    order = 50
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self._row: int | None = None
+        self._place: int | None = None  # in w, of a weight that was chosen in the table
+        self._part: Part | None = document.selection.part
+        self._probe: Probe | None = None
+        self._latest: tuple[Project, Step] | None = None
+        self._was_training = False
+        self.step_sample = button(_("Step sample"), document.step_sample, "small")
+        self.step_epoch = button(_("Step epoch"), document.step, "small")
+        self.caption, self.state = ShortLabel(look="caption"), ShortLabel(look="caption")
+        self.picker = RowPicker()
+        self.neurons, self.weights = NumberTable(_("Neurons")), NumberTable(_("Weights"))
+        self.formula = FormulaLabel(document.background)
+        self.formula.setFixedHeight(int(2.5 * theme.current().normal))
+        tables = row(self.neurons, self.weights)
+        self.body = boxed(column(tables, self.formula, spacing=0))
+        top = row(self.step_sample, self.step_epoch, 4, self.caption, None, self.state, self.picker)
+        layout = column(top, spacing=3)
+        layout.addWidget(self.body, 1)
+        self.setLayout(layout)
+        self.picker.hide()
+
+        self.picker.picked.connect(self._choose_row)
+        self.neurons.chosen.connect(self._choose_neuron)
+        self.weights.chosen.connect(self._choose_weight)
+        self.neurons.hovered.connect(self._point_at_neuron)
+        self.weights.hovered.connect(self._point_at_weight)
+        document.attention.neuron_changed.connect(self._light_up)
+        document.selection_changed.connect(self._follow_selection)
+        document.state_changed.connect(self._follow_training)
+
+    @classmethod
+    def applies(cls, project: Project) -> bool:
+        return has_rows(project)
+
+    @property
+    def _is_too_fast(self) -> bool:
+        return self.document.is_training and self.document.worker.speed > SLOW_MOTION
+
+    def work_out(self, project: Project) -> Sheet | str:
+        """A sheet, or else the reason why there is none."""
+        if self._is_too_fast:
+            return ""
+        if self._latest is None or self._latest[0] is not project:
+            for stage in project.recipe:
+                self.document.background.compiler.ensure(stage.rule.name)
+            try:
+                self._latest = project, next_step(project)
+            except InputError as error:
+                return str(error)
+        return _lay_out(self._latest[1], self._row, self._part, self._place)
+
+    def draw(self, picture: Sheet | str) -> None:
+        if isinstance(picture, str):
+            if picture or self._is_too_fast:  # not for the instant that a single step takes
+                self.caption.setText(picture or _("Pause or slow down to follow the arithmetic."))
+                self._show_sheet_parts(False)
+                self._show_probe(None)
+            return
+        step, units = picture.step, picture.units
+        self._show_sheet_parts(True)
+        self.caption.setText(_caption(step))
+        self.state.setText("    ".join(_change(*named) for named in step.numbers.items()))
+        self.picker.setVisible(step.rows.size > 1)
+        self.picker.show_row(picture.row, np.sort(step.rows))
+        title = _("Neuron, for row {row:,}").format(row=picture.row + 1)
+        self.neurons.show_numbers(title, units.name, picture.neurons)
+        self.weights.show_numbers(_("Weight"), picture.entry_name, picture.weights)
+        if picture.entries:
+            self.neurons.mark(picture.entries[picture.chosen].target)
+            self.weights.mark(picture.chosen)
+        self.formula.show_formula(_formula(step.rule.formula, picture.working))
+        self._light_up()
+        inputs, old = step.samples.inputs[picture.row], self._probe
+        if old is None or old.row != picture.row or not np.array_equal(old.inputs, inputs):
+            self._show_probe(Probe(inputs, picture.row) if self.isVisible() else None)
+
+    def rows(self, picture: Sheet | str) -> Iterator[Sequence[Cell]]:
+        if isinstance(picture, str):
+            return
+        yield [_("name"), *picture.neurons, *picture.weights]
+        for unit, values in enumerate(zip(*picture.neurons.values(), strict=True)):
+            yield [picture.units.name(unit), *_cells(values), *[""] * len(picture.weights)]
+        for index, values in enumerate(zip(*picture.weights.values(), strict=True)):
+            yield [picture.entry_name(index), *[""] * len(picture.neurons), *_cells(values)]
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self._show_probe(None)
+        self._latest = None
+        self.feed.refresh()  # so that the probe returns with the view
+
+    def _show_sheet_parts(self, are_shown: bool) -> None:
+        for part in (self.neurons, self.weights, self.formula, self.state, self.picker):
+            part.setVisible(are_shown)
+
+    def _show_probe(self, probe: Probe | None) -> None:
+        attention = self.document.attention
+        if probe is not None or attention.probe is self._probe:  # another view's is left alone
+            attention.show_probe(probe)
+        self._probe = probe
+
+    def _follow_training(self) -> None:
+        if self._was_training != self.document.is_training:
+            self._was_training = self.document.is_training
+            self.feed.refresh()
+
+    def _follow_selection(self) -> None:
+        if (part := self.document.selection.part) not in (None, self._part):
+            self._part, self._place = part, None
+            self.feed.refresh()
+
+    def _choose_row(self, chosen: int) -> None:
+        self._row = chosen
+        self.feed.refresh()
+
+    def _choose_neuron(self, unit: int) -> None:
+        if isinstance(self.drawn, Sheet):
+            self._choose(self.drawn.units.neuron(unit), None)
+
+    def _choose_weight(self, index: int) -> None:
+        if isinstance(self.drawn, Sheet):
+            entry = self.drawn.entries[index]
+            self._choose(self.drawn.units.part(entry), entry.place)
+
+    def _choose(self, part: Part, place: int | None) -> None:
+        self._part, self._place = part, place
+        self.document.select(Selection.of(part).within(self.document.project))
+        self.feed.refresh()
+
+    def _point_at_neuron(self, unit: int) -> None:
+        is_neuron = unit >= 0 and isinstance(self.drawn, Sheet)
+        self.document.attention.point_at(self.drawn.units.neuron(unit) if is_neuron else None)
+
+    def _point_at_weight(self, index: int) -> None:
+        is_weight = index >= 0 and isinstance(self.drawn, Sheet)
+        self._point_at_neuron(self.drawn.entries[index].target if is_weight else -1)
+
+    def _light_up(self) -> None:
+        if isinstance(sheet := self.drawn, Sheet) and self.isVisible():
+            unit = sheet.units.number(self.document.attention.neuron)
+            self.neurons.light(() if unit is None else (unit,))
+            self.weights.light({i for i, it in enumerate(sheet.entries) if it.target == unit})
+
+
+def _lay_out(step: Step, wanted_row: int | None, part: Part | None, place: int | None) -> Sheet:
+    units, network = Units(step.project), step.project.network
+    position = int(np.argmax(step.rows == wanted_row))  # the first, if that row is not among them
+    unit = units.number(_neuron_of(part))
+    unit = units.count - 1 if unit is None or unit < network.n_inputs else unit
+    is_small = network.n_weights <= MOST_LISTED
+    listed = range(network.n_inputs, units.count) if is_small else [unit]
+    entries = [entry for each in listed for entry in units.entries_of(each)]
+    own = [index for index, entry in enumerate(entries) if entry.target == unit]
+    wanted = [i for i in own if entries[i].place == place or units.part(entries[i]) == part]
+    wanted.sort(key=lambda index: entries[index].place != place)
+    chosen = [*wanted, *own, 0][0]
+
+    places = np.array([entry.place for entry in entries], int)
+    weights = step.at_weights(places)
+    for name, (before, after) in step.vectors.items():
+        weights[name], weights[_("{name} after").format(name=name)] = before[places], after[places]
+    shown_row = int(step.rows[position])
+    working = worked(step, entries[chosen], position) if entries else None
+    neurons = step.at_neurons(shown_row)
+    return Sheet(step, units, shown_row, neurons, entries, weights, chosen, working)
+
+
+def _neuron_of(part: Part | None) -> Neuron | None:
+    if isinstance(part, Weight):
+        return part.target
+    return part.neuron if isinstance(part, Bias) else part
+
+
+def _caption(step: Step) -> str:
+    if step.outcome == "diverged":
+        return _("The next step would diverge.")
+    if step.outcome == "none":
+        return _("The rule has no further step to take.")
+    epoch = step.project.epoch + 1
+    if step.rows.size == 1:
+        sentence = _("Next step: row {row:,}, in epoch {epoch:,}.")
+        return sentence.format(row=step.rows[0] + 1, epoch=epoch)
+    sentence = _("Next step: epoch {epoch:,}. Δw is for {count:,} rows together.")
+    return sentence.format(epoch=epoch, count=step.rows.size)
+
+
+def _change(name: str, values: tuple[float, float]) -> str:
+    return f"{name} " + " → ".join(dict.fromkeys(map(signed_figure, values)))
+
+
+def _formula(formula: str, working: str | None) -> str:
+    if working is None:
+        return formula
+    repeats_formula = formula.partition("=")[2].strip() in working
+    return working if repeats_formula else rf"{formula} \qquad\quad {working}"
+
+
+def _cells(values: Sequence[float]) -> list[Cell]:
+    return ["" if np.isnan(value) else float(value) for value in values]

@@ -1,0 +1,39 @@
+import numpy as np
+import pytest
+
+from annsim.analysis import probe
+from annsim.network.activations import ACTIVATIONS
+from annsim.network.model import Layer
+from annsim.project import wiring
+from annsim.project.parts import Neuron
+from annsim.project.project import Project
+from annsim.project.templates.base import chain
+from annsim.project.templates.registry import TEMPLATES
+from annsim.studies.fit import fit
+
+
+@pytest.mark.parametrize("activation", ACTIVATIONS)
+def test_the_operating_point_lies_on_its_curve(activation):
+    layers = [Layer(name="x", kind="input", size=2), Layer(name="y", size=3, activation=activation)]
+    project = wiring.with_network(Project(), chain(layers))
+    for unit in range(3):
+        point = probe.read(project, [0.9, -0.4], neuron=Neuron("y", unit)).point
+        assert point.n == pytest.approx(sum(w * x for w, x in point.products) + point.bias)
+        assert point.a == pytest.approx(np.interp(point.n, *point.curve), rel=2e-3, abs=2e-3)
+
+
+@pytest.mark.parametrize("template", TEMPLATES)
+def test_a_row_of_every_template_is_probed_with_its_coded_inputs(template):
+    project = TEMPLATES[template].apply(Project())
+    reading = probe.read(project, probe.values_in_row(project, 1), row=1)
+    assert np.array_equal(reading.coded, project.data.inputs[1])
+
+
+def test_the_probe_agrees_with_prediction_on_rows_with_categories_and_gaps(shared_data):
+    path = shared_data / "classification" / "penguins.csv"
+    project = fit(path, "body_mass_g", epochs=5)
+    rows = np.flatnonzero(np.any([column.missing for column in project.data.table.inputs], axis=0))
+    assert rows.size
+    for row, predicted in zip(rows, project.predict(path)[rows], strict=True):
+        (answer,) = probe.read(project, probe.values_in_row(project, row), row).answers
+        assert answer.predicted == pytest.approx(predicted)
