@@ -92,7 +92,8 @@ def next_step(project: Project) -> Step:
     trainer.advance(1)
 
     rows = run.order[first : progress.cursor if progress.cursor > first else None].copy()
-    plain = _gradient(run, start.weights, rows) if isinstance(rule, GradientRule) else None
+    follows_slope = isinstance(rule, GradientRule) and rule.needs_slope
+    plain = _gradient(run, start.weights, rows) if follows_slope else None
     gradient = assessed if assessed is not None and rows.size == run.rows.size else plain
     has_moved = progress.steps > steps or not np.array_equal(run.weights, start.weights)
     outcome = "diverged" if trainer.reason == Reason.diverged else "taken" if has_moved else "none"

@@ -48,7 +48,7 @@ class Units:
         return self._input_names[unit] if unit < self.network.n_inputs else self.neuron(unit).title
 
     def entries_of(self, unit: int) -> list[Entry]:
-        """The weights that enter a unit, leaving out those that are cut; then its bias or widths."""
+        """The weights that enter a unit, except those that are cut; then its bias or widths."""
         neuron, entries = self.neuron(unit), []
         for link in self.network.links_into(neuron.layer):
             block, first = self._layout.links[link.ends], self._first[link.source]
