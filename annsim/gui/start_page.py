@@ -17,8 +17,8 @@ from annsim.project.project import Project
 from annsim.project.templates.base import Template
 from annsim.project.templates.registry import TEMPLATES
 
-WIDTH = 72  # in units of the type size
-LESSONS_ACROSS = 3
+WIDTH = 90  # in units of the type size
+LESSONS_ACROSS = 4
 
 # Pictures in a box of 120 × 64, in the theme's colours.
 FIT_PICTURE = """
@@ -93,12 +93,12 @@ class StartPage(QScrollArea):
         title = label("annsim", "title")
         subtitle = label(_("Draw a neural network, give it data, and watch it learn."), "muted")
         lower = row(spacing=28)
-        lower.addLayout(self._lessons(), 3)
+        lower.addLayout(self._lessons(), 4)
         lower.addLayout(self._recent(), 1)
         page = boxed(
             column(title, subtitle, 14, row(self.fit, self.draw, spacing=14), 18, lower, spacing=4)
         )
-        page.setMaximumWidth(int(1.1 * WIDTH * theme.current().normal))
+        page.setMaximumWidth(WIDTH * theme.current().normal)
         centred = row(None, None, margin=20)
         centred.insertWidget(1, page, 100)
         outer = column(None, centred, None, None)
@@ -108,7 +108,7 @@ class StartPage(QScrollArea):
         grid = QGridLayout()
         grid.setSpacing(8)
         self.lessons: dict[str, Card] = {}
-        for index, template in enumerate(TEMPLATES.values()):
+        for index, template in enumerate(each for each in TEMPLATES.values() if each.is_offered):
             title, summary = _(template.title), _(template.summary)
             content = column(
                 label(title, "strong"), label(summary, "caption", wrap=True), None, spacing=1

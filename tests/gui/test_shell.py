@@ -67,7 +67,7 @@ def listed_rules(popup):
 def test_the_chooser_puts_suitable_rules_first_and_says_why_the_others_are_not(start_annsim):
     user = start_annsim(wiring.change_layer(wavy_project("adam"), "Hidden 1", size=2000))
     user.click(user.window.rule_panel.chooser)
-    popup = user.window.rule_panel.popup
+    popup = user.window.rule_panel.stages.popup
     listed = listed_rules(popup)
     suits = [item.data(SUITS) for item in listed.values()]
     assert set(listed) == set(RULES) and suits == sorted(suits, reverse=True)
@@ -78,6 +78,25 @@ def test_the_chooser_puts_suitable_rules_first_and_says_why_the_others_are_not(s
     assert "traingdm" in listed and "adam" not in listed
     user.click(popup.rules.viewport(), popup.rules.visualItemRect(listed["traingdx"]).center())
     assert user.project.stage.rule.name == "traingdx"
+
+
+def test_stages_are_added_edited_and_removed_in_the_rule_panel(start_annsim):
+    user = start_annsim(wavy_project())
+    stages = user.window.rule_panel.stages
+    user.click(stages.more)
+    user.pick(stages.menu, "Add a stage before…")
+    QTest.keyClicks(stages.popup.search, "adam")
+    QTest.keyClick(stages.popup.search, Qt.Key.Key_Return)
+    user.type_into(user.window.stop_panel.form.editors["epochs"], "7")
+    user.click(stages.tabs, stages.tabs.tabRect(1).center())
+    user.type_into(user.window.stop_panel.form.editors["epochs"], "3")
+    assert [(s.rule.name, s.stop.epochs) for s in user.project.recipe] == [
+        ("adam", 7),
+        ("trainlm", 3),
+    ]
+    user.click(stages.more)
+    user.pick(stages.menu, "Remove this stage")
+    assert [stage.rule.name for stage in user.project.recipe] == ["adam"]
 
 
 def visible_views(user):

@@ -68,7 +68,7 @@ class User:
 
     def choose_rule(self, name):
         self.click(self.window.rule_panel.chooser)
-        search = self.window.rule_panel.popup.search
+        search = self.window.rule_panel.stages.popup.search
         QTest.keyClicks(search, name)
         QTest.keyClick(search, Qt.Key.Key_Return)
 

@@ -9,17 +9,18 @@ from PySide6.QtWidgets import QWidget
 from annsim.gui.document import Document
 from annsim.gui.formula import FormulaLabel
 from annsim.gui.panels.form import Form, entries_of
-from annsim.gui.panels.rule_chooser import RuleChooser
+from annsim.gui.panels.stage_strip import StageStrip
 from annsim.gui.widgets import ShortLabel, Slot, boxed, button, column, heading, label, row
 from annsim.i18n import _
 from annsim.project import edits
 from annsim.project.project import Project
-from annsim.project.suitability import objections
 from annsim.rules.base import Stop
 
 
-def change_setting(document: Document, name: str, value: Any, gesture: object) -> None:
-    edit = partial(edits.with_settings, settings={name: value})
+def _change_setting(
+    document: Document, stages: StageStrip, name: str, value: Any, gesture: object
+) -> None:
+    edit = partial(edits.with_settings, settings={name: value}, index=stages.index)
     document.edit(_("Change {name}").format(name=name), edit, gesture)
 
 
@@ -27,7 +28,10 @@ class RulePanel(QWidget):
     def __init__(self, document: Document) -> None:
         super().__init__()
         self._document = document
-        self.chooser = button("", self._offer_rules, "choice")
+        self.stages = StageStrip(document)
+        self.chooser = button(
+            "", lambda: self.stages.offer_rules(self.chooser, self._choose), "choice"
+        )
         self.chooser.setAccessibleName(_("Learning rule"))
         self._title, self._name = ShortLabel(look="strong"), label(look="caption")
         self.chooser.setLayout(row(10, self._title, self._name, None, label("▾", "muted"), 10))
@@ -37,23 +41,16 @@ class RulePanel(QWidget):
         card = boxed(column(self._formula, self._summary, margin=9, spacing=4))
         card.setProperty("look", "well")
         self._slot, self._shown_rule = Slot(), ""
-        self.setLayout(
-            column(heading(_("Learning rule")), self.chooser, card, self._slot, spacing=8)
-        )
-        document.set_up_changed.connect(self._follow)
+        self.setLayout(column(self.stages, self.chooser, card, self._slot, spacing=8))
+        self.stages.changed.connect(self._follow)
         self._follow()
 
-    def _offer_rules(self) -> None:
-        project = self._document.project
-        self.popup = RuleChooser(
-            self.chooser, objections(project), project.stage.rule.name, self._choose
-        )
-
     def _choose(self, name: str) -> None:
-        self._document.edit(_("Change the rule"), partial(edits.with_rule, rule_name=name))
+        edit = partial(edits.with_rule, rule_name=name, index=self.stages.index)
+        self._document.edit(_("Change the rule"), edit)
 
     def _follow(self) -> None:
-        rule = self._document.project.stage.rule
+        rule = self.stages.stage.rule
         if rule.name != self._shown_rule:
             self._shown_rule = rule.name
             self._title.setText(_(rule.title))
@@ -64,27 +61,29 @@ class RulePanel(QWidget):
             self._summary.setText(" ".join([_(rule.summary), *[lost] * rule.is_reconstructed]))
             # What every rule of its kind has comes after what is particular to this one.
             entries = sorted(entries_of(type(rule)), key=lambda entry: bool(entry.choices))
-            self.form = Form(entries, partial(change_setting, self._document), named=True)
+            self.form = Form(
+                entries, partial(_change_setting, self._document, self.stages), named=True
+            )
             self._slot.hold(self.form)
         self.form.show_values(rule.fields())
 
 
 class StopPanel(QWidget):
-    def __init__(self, document: Document) -> None:
+    def __init__(self, document: Document, stages: StageStrip) -> None:
         super().__init__()
-        self._document = document
+        self._document, self.stages = document, stages
         entries = [*entries_of(Stop), *entries_of(Project, ["seed"])]
         self.form = Form(entries, self._change, named=True)
         self.setLayout(column(heading(_("Stop when")), self.form, spacing=8))
-        document.set_up_changed.connect(self._follow)
+        self.stages.changed.connect(self._follow)
         self._follow()
 
     def _change(self, name: str, value: Any, gesture: object) -> None:
         if name == "seed":
             self._document.edit(_("Change the seed"), partial(edits.with_seed, seed=value))
         else:
-            change_setting(self._document, name, value, gesture)
+            _change_setting(self._document, self.stages, name, value, gesture)
 
     def _follow(self) -> None:
         project = self._document.project
-        self.form.show_values(project.stage.stop.fields() | {"seed": project.seed})
+        self.form.show_values(self.stages.stage.stop.fields() | {"seed": project.seed})

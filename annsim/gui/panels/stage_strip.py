@@ -1,0 +1,84 @@
+"""The stages of the recipe, such as a genetic search and then Levenberg–Marquardt."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import QPoint, QSignalBlocker, Signal
+from PySide6.QtWidgets import QMenu, QTabBar, QWidget
+
+from annsim.gui.document import Document
+from annsim.gui.panels.rule_chooser import RuleChooser
+from annsim.gui.widgets import button, column, heading, row, tip
+from annsim.i18n import _
+from annsim.project import edits
+from annsim.project.recipe import Stage
+from annsim.project.suitability import objections
+
+
+class StageStrip(QWidget):
+    """It picks the stage that the panels below it show. With one stage it is only a heading."""
+
+    changed = Signal()  # another stage is picked, or the project's set-up is another
+
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self._document = document
+        self._in_progress = 0
+        self.tabs = QTabBar(expanding=False)
+        self.tabs.setAccessibleName(_("Stages"))
+        self.tabs.currentChanged.connect(self.changed)
+        self.more = button(_("stages") + " ▾", self._offer_changes, "link")
+        self.more.setProperty("small", True)
+        self.more.setToolTip(
+            tip(_("Train with several rules in turn, each from where the last ended."))
+        )
+        self.setLayout(
+            column(row(heading(_("Learning rule")), None, self.more), self.tabs, spacing=0)
+        )
+        document.set_up_changed.connect(self._follow)
+        self._follow()
+
+    @property
+    def index(self) -> int:
+        return min(self.tabs.currentIndex(), len(self._document.project.recipe) - 1)
+
+    @property
+    def stage(self) -> Stage:
+        return self._document.project.recipe[self.index]
+
+    def offer_rules(self, anchor: QWidget, on_choice: Callable[[str], object]) -> None:
+        reasons = objections(self._document.project)
+        self.popup = RuleChooser(anchor, reasons, self.stage.rule.name, on_choice)
+
+    def _follow(self) -> None:
+        project = self._document.project
+        picked = self.index if project.stage_index == self._in_progress else project.stage_index
+        self._in_progress = project.stage_index
+        with QSignalBlocker(self.tabs):
+            while self.tabs.count():
+                self.tabs.removeTab(0)
+            for number, stage in enumerate(project.recipe, 1):
+                self.tabs.addTab(f"{number}  {stage.rule.name}")
+            self.tabs.setCurrentIndex(max(picked, 0))
+        self.tabs.setVisible(len(project.recipe) > 1)
+        self.changed.emit()
+
+    def _offer_changes(self) -> None:
+        self.menu = menu = QMenu(self)
+        menu.aboutToHide.connect(menu.deleteLater)
+        for text, place in ((_("Add a stage before…"), 0), (_("Add a stage after…"), 1)):
+            add = partial(self._add, self.index + place)
+            menu.addAction(text, partial(self.offer_rules, self, add))
+        remove = partial(edits.without_stage, index=self.index)
+        action = menu.addAction(
+            _("Remove this stage"), lambda: self._document.edit(_("Remove a stage"), remove)
+        )
+        action.setEnabled(self.tabs.count() > 1)
+        menu.popup(
+            self.mapToGlobal(QPoint(self.width() - menu.sizeHint().width(), self.more.height()))
+        )
+
+    def _add(self, index: int, rule_name: str) -> None:
+        add = partial(edits.with_stage_added, rule_name=rule_name, index=index)
+        if self._document.edit(_("Add a stage"), add):
+            self.tabs.setCurrentIndex(index)
