@@ -19,10 +19,18 @@ from PySide6.QtCore import (
 )
 from PySide6.QtGui import QColor, QImage, QPageSize, QPaintDevice, QPainter, QPdfWriter, QRegion
 from PySide6.QtSvg import QSvgGenerator
-from PySide6.QtWidgets import QAbstractButton, QAbstractSlider, QApplication, QComboBox, QWidget
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QAbstractSlider,
+    QApplication,
+    QComboBox,
+    QGraphicsView,
+    QWidget,
+)
 
 from annsim.errors import InputError
 from annsim.gui import theme
+from annsim.gui.flatten import Flattener
 from annsim.i18n import N_, _
 from annsim.value import Value
 
@@ -71,21 +79,36 @@ def figure_of_widget(name: str, widget: QWidget) -> Figure:
 @contextmanager
 def _posed(widget: QWidget, size: QSize) -> Iterator[None]:
     """The live widget at another size and without its controls, for a moment between paints."""
-    kinds = (QAbstractButton, QComboBox, QAbstractSlider)
-    controls = [child for kind in kinds for child in widget.findChildren(kind) if child.isVisible()]
+    controls = [child for child in widget.findChildren(QWidget) if _is_control(child)]
     usual, focused = widget.geometry(), QApplication.focusWidget()
+    holder = widget.parentWidget()
+    holder_layout = holder.layout() if holder else None
+    assert holder_layout is not None
+    holder_layout.setEnabled(False)
     for control in controls:
         control.hide()
-    QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
-    widget.resize(size)
+    for plot in widget.findChildren(QGraphicsView):
+        plot.setCacheMode(QGraphicsView.CacheModeFlag.CacheNone)  # or its background is a bitmap
+    for _round in range(2):  # a plot's axes take their room only once the plot has its own
+        QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
+        widget.resize(size)
     try:
         yield
     finally:
         for control in controls:
             control.show()
+        holder_layout.setEnabled(True)
         widget.setGeometry(usual)
         if focused is not None:
             focused.setFocus()
+
+
+def _is_control(widget: QWidget) -> bool:
+    """A view can overrule this for any of its parts, by the property "in_figure"."""
+    stays = widget.property("in_figure")
+    if stays is None:
+        stays = not isinstance(widget, QAbstractButton | QComboBox | QAbstractSlider)
+    return widget.isVisible() and not stays
 
 
 def _paint_on(device: QPaintDevice, figure: Figure, size: QSize, scale: float) -> None:
@@ -97,7 +120,9 @@ def _paint_on(device: QPaintDevice, figure: Figure, size: QSize, scale: float) -
         painter.fillRect(
             QRectF(0, 0, size.width() + 1, size.height() + 1), QColor(theme.current().surface)
         )
-        figure.paint(painter, size)
+        page = Flattener(painter, size)
+        with QPainter(page) as flattened:
+            figure.paint(flattened, size)
 
 
 def as_image(figure: Figure, size: QSize, pixels: QSize) -> QImage:
@@ -122,31 +147,27 @@ def render_figure(figure: Figure, chosen: FigureFormat) -> Callable[[], bytes]:
     output.open(QIODevice.OpenModeFlag.WriteOnly)
     if chosen.kind == "png":
         image = as_image(figure, size, chosen.pixels(chosen.dpi))
-        # Only now, or the plots would take the picture for a finer screen and rescale their axes.
         image.setDotsPerMeterX(round(chosen.dpi * 1000 / MM_PER_INCH))
         image.setDotsPerMeterY(image.dotsPerMeterX())
         return lambda: _png_bytes(image)
-    # Axes are recorded at the screen's resolution, and are misplaced on a device with another.
-    dpi = round(QApplication.primaryScreen().logicalDotsPerInchX())
-    scale = chosen.pixels(dpi).width() / size.width()
     if chosen.kind == "svg":
         svg = QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)  # the older one cannot clip
         svg.setOutputDevice(output)
-        svg.setResolution(dpi)
-        svg.setSize(chosen.pixels(dpi))
-        svg.setViewBox(QRect(QPoint(), chosen.pixels(dpi)))
+        svg.setResolution(SCREEN_DPI)
+        svg.setSize(size)
+        svg.setViewBox(QRect(QPoint(), size))
         svg.setTitle(figure.name)
         svg.setDescription("")
-        _paint_on(svg, figure, size, scale)
+        _paint_on(svg, figure, size, 1)
     else:
         pdf = QPdfWriter(output)
-        pdf.setResolution(dpi)
+        pdf.setResolution(SCREEN_DPI)
         page = QSizeF(chosen.width, chosen.height)
         pdf.setPageSize(
             QPageSize(page, QPageSize.Unit.Millimeter, "", QPageSize.SizeMatchPolicy.ExactMatch)
         )
         pdf.setPageMargins(QMarginsF())
-        _paint_on(pdf, figure, size, scale)
+        _paint_on(pdf, figure, size, 1)
     written = bytes(output.data().data())
     return lambda: written
 
