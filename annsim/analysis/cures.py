@@ -31,10 +31,11 @@ def best_on_trial(project: Project, cures: Iterable[Cure]) -> Cure | None:
     They are judged on the validation rows if there are any. A job too large for trials gets the
     first cure, so list the likeliest first.
     """
-    assert project.data is not None
+    assert project.data is not None and project.run is not None
     work = project.data.rows(Subset.training).size * project.network.n_weights
     epochs = int(TRIAL_WORK / max(work, 1))
-    if epochs < SHORTEST_TRIAL:
+    epoch_seconds = project.run.seconds / max(project.epoch, 1)
+    if epochs < SHORTEST_TRIAL or epoch_seconds > TRIAL_SECONDS / 2:
         return first_possible(project, cures)
     best, lowest, were_complete = None, math.inf, True
     for cure, cured in _possible(project, cures):

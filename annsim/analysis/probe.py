@@ -144,7 +144,7 @@ def _operating_point(
     curve = None
     if neuron.unit not in layer.off and abs(n[unit]) < 1e100:
         # The axis grows in jumps, so that the curve stands still while the point slides along it.
-        reach = 4.0 * 2 ** np.ceil(np.log2(max(1.05 * abs(n[unit]) / 4, 1)))
+        reach = 5.0 * 2 ** np.ceil(np.log2(max(1.05 * abs(n[unit]) / 5, 1)))
         across = np.linspace(-reach, 0 if layer.is_distance else reach, CURVE_POINTS)
         rivals = np.delete(n[units_of(network, (layer,))], neuron.unit)
         curve = across, own_curve(network, layer, across, rivals)

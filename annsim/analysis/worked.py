@@ -132,6 +132,7 @@ def _rounded(value: float, digits: int = FEWEST_DIGITS) -> float:
 
 def _number(value: float, digits: int = FEWEST_DIGITS) -> str:
     mantissa, _e, exponent = f"{value + 0.0:.{digits}g}".partition("e")
+    mantissa = mantissa.replace("-", r"\text{−}")  # or it would be spaced as a subtraction
     return rf"{mantissa} \times 10^{{{int(exponent)}}}" if exponent else mantissa
 
 

@@ -38,10 +38,9 @@ class InputSliders(QScrollArea):
         if inputs != self._inputs:
             self._inputs = inputs
             self.pages.clear()
-            title = _("Inputs {first}–{last}")
             for first in range(0, len(inputs), PAGE):
                 last = min(first + PAGE, len(inputs))
-                self.pages.addItem(title.format(first=first + 1, last=last), first)
+                self.pages.addItem(f"{first + 1}–{last}", first)
             self.pages.setVisible(len(inputs) > PAGE)
             self._build()
         self._show_values()
@@ -55,7 +54,7 @@ class InputSliders(QScrollArea):
         first = self.pages.currentData()
         for place, each in enumerate(self._inputs[first : first + PAGE]):
             title = ShortLabel(each.name)
-            title.setMaximumWidth(8 * letter)
+            title.setMaximumWidth(7 * letter)
             grid.addWidget(title, place, 0)
             if each.classes:
                 grid.addWidget(self._choice(first + place, each), place, 1, 1, 2)
@@ -83,7 +82,7 @@ class InputSliders(QScrollArea):
     def _line(self, number: int, each: Input) -> QWidget:
         line = self.lines[number] = QLineEdit()
         line.setAccessibleName(_("Value of {name}").format(name=each.name))
-        line.setFixedWidth(int(5.5 * theme.current().normal))
+        line.setFixedWidth(int(5 * theme.current().normal))
         line.editingFinished.connect(partial(self._take_typed, number, line))
         return line
 

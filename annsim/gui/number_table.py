@@ -64,6 +64,7 @@ class NumberTable(TextTable):
         self.setSelectionBehavior(self.SelectionBehavior.SelectRows)
         self.setSelectionMode(self.SelectionMode.SingleSelection)
         self.setTabKeyNavigation(False)
+        self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.setMinimumSize(120, 60)
         self.setMouseTracking(True)
         self.entered.connect(lambda index: self.hovered.emit(index.row()))
@@ -93,6 +94,10 @@ class NumberTable(TextTable):
         self._widths = needed if is_reshaped else list(map(max, needed, self._widths))
         self._share_width()
 
+    @property
+    def needed_width(self) -> int:
+        return sum(self._widths)
+
     def light(self, rows: Collection[int]) -> None:
         self.cells.lit = rows
         if rows and not self.underMouse():
@@ -105,6 +110,7 @@ class NumberTable(TextTable):
         if [index.row() for index in self.selectionModel().selectedRows()] != [row]:
             self._is_following = True
             self.selectRow(row)
+            self.scrollTo(self.cells.index(row, 0), self.ScrollHint.PositionAtCenter)
             self._is_following = False
 
     def _tell_choice(self) -> None:
@@ -112,9 +118,13 @@ class NumberTable(TextTable):
             self.chosen.emit(rows[0].row())
 
     def _share_width(self) -> None:
-        spare = max(self.viewport().width() - sum(self._widths), 0) // max(len(self._widths), 1)
+        if not self._widths:
+            return
+        spare = self.viewport().width() - self.needed_width
         for column, width in enumerate(self._widths):
-            self.setColumnWidth(column, width + spare)
+            self.setColumnWidth(column, width + max(spare, 0) // len(self._widths))
+        if -self._widths[0] // 4 <= spare < 0:  # a name can lose a few letters; a number cannot
+            self.setColumnWidth(0, self._widths[0] + spare)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
@@ -125,4 +135,5 @@ class NumberTable(TextTable):
 
 
 def signed_figure(number: float) -> str:
-    return figure(number + 0.0).replace("-", "−")  # adding 0 turns −0 into 0
+    text = figure(number + 0.0)  # adding 0 turns −0 into 0
+    return text.replace("e-0", "e-").replace("-", "−")

@@ -19,7 +19,7 @@ class RowPicker(QWidget):
         self.next = button("›", lambda: self._move(1), "icon")
         self.line = QLineEdit(placeholderText="–")
         self.line.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self.line.setFixedWidth(5 * theme.current().normal)
+        self.line.setFixedWidth(int(4.5 * theme.current().normal))
         self.line.editingFinished.connect(self._take_typed)
         self.previous.setAccessibleName(_("Previous row"))
         self.next.setAccessibleName(_("Next row"))

@@ -28,7 +28,7 @@ def stepped(project, steps):
 
 def calculate(latex):
     """What a reader with a calculator would get."""
-    text = re.sub(r"\\t?frac\{(.*?)\}\{(.*?)\}", r"((\1)/(\2))", latex)
+    text = re.sub(r"\\t?frac\{(.*?)\}\{(.*?)\}", r"((\1)/(\2))", latex.replace(r"\text{−}", "-"))
     text = re.sub(r" \\times 10\^\{(.*?)\}", r"e\1", text).replace(r"\cdot", "*")
     return eval(text.replace("^", "**").replace("{", "(").replace("}", ")"), {})
 

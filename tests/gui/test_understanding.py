@@ -28,7 +28,7 @@ def open_tab(user, name):
     (index,) = (i for i in range(tabs.count()) if tabs.tabData(i) == name)
     user.click(tabs, tabs.tabRect(index).center())
     user.settle()
-    return user.window.view_area.views[name]
+    return user.window.view_area.views.get(name)
 
 
 def shown(table):
@@ -92,7 +92,7 @@ def test_every_number_of_a_step_matches_a_hand_calculation(start_annsim):
     }
     for table, by_hand in ((view.neurons, neurons), (view.weights, weights)):
         assert shown(table) == {k: pytest.approx(v, rel=5e-4) for k, v in by_hand.items()}
-    assert view.drawn.working.endswith(
+    assert view.drawn.working.replace(r"\text{−}", "-").endswith(
         rf"= 0.8 \cdot 0.5 \cdot 2 \cdot ({d3:.4g}) \cdot {a1:.4g} \approx {0.8 * d3 * a1:.4g}"
     )
     assert b"<svg" in typeset(view.formula.accessibleName(), "#000000", 17)

@@ -8,6 +8,7 @@ from annsim.gui.document import Document
 from annsim.gui.widgets import boxed, button, column, label, literal, row
 from annsim.i18n import _
 from annsim.project.project import Project
+from annsim.project.run_state import RunState
 
 
 class AdviceBanner(QWidget):
@@ -19,6 +20,7 @@ class AdviceBanner(QWidget):
         self.finding: Finding | None = None
         self._dismissed: str | None = None  # the name of a finding that the user has closed
         self._was_training = False
+        self._diagnosed: tuple[RunState | None, list[str], Finding | None] = None, [], None
         self.sentence = label(wrap=True)
         self.cure_button = button("", self._cure, "primary")
         self.close_button = button("✕", self._dismiss, "flat")
@@ -36,7 +38,17 @@ class AdviceBanner(QWidget):
         document.opened.connect(self._forget_dismissal)
 
     def _work_out(self, project: Project) -> Finding | None:
-        return None if self._document.is_training else diagnose(project)
+        if self._document.is_training:
+            return None
+        # Trying cures takes a while. Only an edit that changes no result, such as dragging a
+        # layer, leaves a finished run as it was, and the cures know layers by name alone.
+        run, names = project.run, [layer.name for layer in project.network.layers]
+        if (
+            not (run and run.is_finished and run is self._diagnosed[0])
+            or names != self._diagnosed[1]
+        ):
+            self._diagnosed = run, names, diagnose(project)
+        return self._diagnosed[2]
 
     def _follow_training(self) -> None:
         is_training = self._document.is_training
@@ -49,6 +61,8 @@ class AdviceBanner(QWidget):
         if self._document.is_training:
             return
         self.finding = finding
+        if finding is None:
+            self._forget_dismissal()
         if finding is not None:
             self.sentence.setText(finding.sentence)
             self.cure_button.setText(literal(finding.cure.label) if finding.cure else "")

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from PySide6.QtGui import QHideEvent
 
 from annsim.analysis.arithmetic import Step, next_step
 from annsim.analysis.units import Entry, Units
@@ -12,14 +11,14 @@ from annsim.analysis.worked import worked
 from annsim.data.cells import Cell
 from annsim.errors import InputError
 from annsim.gui import theme
-from annsim.gui.attention import Probe
 from annsim.gui.document import Document
 from annsim.gui.formula import FormulaLabel
 from annsim.gui.number_table import NumberTable, signed_figure
 from annsim.gui.row_picker import RowPicker
 from annsim.gui.selection import Selection
 from annsim.gui.views.base import View, has_rows
-from annsim.gui.widgets import ShortLabel, boxed, button, column, row
+from annsim.gui.views.view_probe import ViewProbe
+from annsim.gui.widgets import ShortLabel, boxed, button, column, label, row
 from annsim.i18n import N_, _
 from annsim.project.parts import Bias, Neuron, Part, Weight
 from annsim.project.project import Project
@@ -56,21 +55,22 @@ class Arithmetic(View):
         self._row: int | None = None
         self._place: int | None = None  # in w, of a weight that was chosen in the table
         self._part: Part | None = document.selection.part
-        self._probe: Probe | None = None
+        self._probe = ViewProbe(self)
         self._latest: tuple[Project, Step] | None = None
         self._was_training = False
         self.step_sample = button(_("Step sample"), document.step_sample, "small")
         self.step_epoch = button(_("Step epoch"), document.step, "small")
-        self.caption, self.state = ShortLabel(look="caption"), ShortLabel(look="caption")
+        self.caption, self.state = ShortLabel(look="caption"), label(look="caption", wrap=True)
         self.picker = RowPicker()
         self.neurons, self.weights = NumberTable(_("Neurons")), NumberTable(_("Weights"))
         self.formula = FormulaLabel(document.background)
         self.formula.setFixedHeight(int(2.5 * theme.current().normal))
-        tables = row(self.neurons, self.weights)
-        self.body = boxed(column(tables, self.formula, spacing=0))
-        top = row(self.step_sample, self.step_epoch, 4, self.caption, None, self.state, self.picker)
+        self._tables, bottom = row(self.neurons, self.weights), row(self.formula, self.state)
+        bottom.setStretch(0, 1)
+        body = boxed(column(self._tables, bottom, spacing=0))
+        top = row(self.step_sample, self.step_epoch, 4, self.caption, None, self.picker)
         layout = column(top, spacing=3)
-        layout.addWidget(self.body, 1)
+        layout.addWidget(body, 1)
         self.setLayout(layout)
         self.picker.hide()
 
@@ -109,25 +109,28 @@ class Arithmetic(View):
             if picture or self._is_too_fast:  # not for the instant that a single step takes
                 self.caption.setText(picture or _("Pause or slow down to follow the arithmetic."))
                 self._show_sheet_parts(False)
-                self._show_probe(None)
+                self._probe.clear()
             return
         step, units = picture.step, picture.units
         self._show_sheet_parts(True)
         self.caption.setText(_caption(step))
-        self.state.setText("    ".join(_change(*named) for named in step.numbers.items()))
+        self.state.setText(",   ".join(_change(*named) for named in step.numbers.items()))
+        self.state.setVisible(bool(step.numbers))
         self.picker.setVisible(step.rows.size > 1)
         self.picker.show_row(picture.row, np.sort(step.rows))
-        title = _("Neuron, for row {row:,}").format(row=picture.row + 1)
+        title = _("Row {row:,}").format(row=picture.row + 1)
         self.neurons.show_numbers(title, units.name, picture.neurons)
         self.weights.show_numbers(_("Weight"), picture.entry_name, picture.weights)
+        # The columns of the rule's memory are there for those who scroll to them.
+        wanted = min(self.weights.needed_width, int(1.2 * self.neurons.needed_width))
+        self._tables.setStretch(0, self.neurons.needed_width)
+        self._tables.setStretch(1, wanted if step.vectors else self.weights.needed_width)
         if picture.entries:
             self.neurons.mark(picture.entries[picture.chosen].target)
             self.weights.mark(picture.chosen)
         self.formula.show_formula(_formula(step.rule.formula, picture.working))
         self._light_up()
-        inputs, old = step.samples.inputs[picture.row], self._probe
-        if old is None or old.row != picture.row or not np.array_equal(old.inputs, inputs):
-            self._show_probe(Probe(inputs, picture.row) if self.isVisible() else None)
+        self._probe.show(step.samples.inputs[picture.row], picture.row)
 
     def rows(self, picture: Sheet | str) -> Iterator[Sequence[Cell]]:
         if isinstance(picture, str):
@@ -138,20 +141,9 @@ class Arithmetic(View):
         for index, values in enumerate(zip(*picture.weights.values(), strict=True)):
             yield [picture.entry_name(index), *[""] * len(picture.neurons), *_cells(values)]
 
-    def hideEvent(self, event: QHideEvent) -> None:
-        self._show_probe(None)
-        self._latest = None
-        self.feed.refresh()  # so that the probe returns with the view
-
     def _show_sheet_parts(self, are_shown: bool) -> None:
         for part in (self.neurons, self.weights, self.formula, self.state, self.picker):
             part.setVisible(are_shown)
-
-    def _show_probe(self, probe: Probe | None) -> None:
-        attention = self.document.attention
-        if probe is not None or attention.probe is self._probe:  # another view's is left alone
-            attention.show_probe(probe)
-        self._probe = probe
 
     def _follow_training(self) -> None:
         if self._was_training != self.document.is_training:
@@ -239,7 +231,8 @@ def _caption(step: Step) -> str:
 
 
 def _change(name: str, values: tuple[float, float]) -> str:
-    return f"{name} " + " → ".join(dict.fromkeys(map(signed_figure, values)))
+    text = f"{name} " + " → ".join(dict.fromkeys(map(signed_figure, values)))
+    return text.replace(" ", "\N{NO-BREAK SPACE}")
 
 
 def _formula(formula: str, working: str | None) -> str:

@@ -4,26 +4,27 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from PySide6.QtGui import QHideEvent
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QSizePolicy
 
 from annsim.analysis import probe
 from annsim.analysis.probe import Answer, Input, OperatingPoint, Reading
 from annsim.data.cells import Cell
 from annsim.gui import theme
-from annsim.gui.attention import Probe
 from annsim.gui.document import Document
 from annsim.gui.input_sliders import InputSliders
 from annsim.gui.number_table import signed_figure
 from annsim.gui.row_picker import RowPicker
 from annsim.gui.views.base import View
 from annsim.gui.views.plot import Plot
+from annsim.gui.views.view_probe import ViewProbe
 from annsim.gui.widgets import Choice, ShortLabel, column, divider, label, row
 from annsim.i18n import N_, _
 from annsim.network.model import Layer
 from annsim.project.parts import Neuron
 from annsim.project.project import Project
 
-MOST_TERMS, MOST_ANSWERS, MOST_LISTED = 6, 8, 200
+MOST_TERMS, MOST_ANSWERS, MOST_LISTED = 4, 8, 200
 
 
 @dataclass(frozen=True)
@@ -57,10 +58,11 @@ class ProbeView(View):
         self._row: int | None = 0  # while this is set, the values are that row's
         self._neuron: Neuron | None = None
         self._listed: list[Neuron] = []
-        self._probe: Probe | None = None
+        self._probe = ViewProbe(self)
         self.picker, self.inputs = RowPicker(), InputSliders()
         self.answer_title, self.answer = ShortLabel(look="caption"), ShortLabel(look="figure")
         self.actual = ShortLabel(look="caption")
+        self.actual.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self.neuron_choice = Choice(_("Neuron"))
         self.sum, self.output = label(wrap=True), ShortLabel()
         self.plot = Plot()
@@ -71,18 +73,18 @@ class ProbeView(View):
         self.point = self.plot.add_points(colours.negative, 11, colours.surface)
 
         left = column(row(self.picker, self.inputs.pages, None), self.inputs, spacing=4)
-        answer = column(self.answer_title, self.answer, self.actual, spacing=0)
+        answer = column(self.answer_title, row(self.answer, self.actual), spacing=0)
         middle = column(answer, divider(), self.neuron_choice, self.sum, self.output, spacing=4)
         middle.addStretch(1)
         layout = row(spacing=14)
         layout.setContentsMargins(6, 0, 0, 0)
-        layout.addLayout(left, 10)
-        layout.addLayout(middle, 11)
-        layout.addWidget(self.plot, 9)
+        layout.addLayout(left, 12)
+        layout.addLayout(middle, 12)
+        layout.addWidget(self.plot, 8)
         self.setLayout(layout)
         for text in (self.answer_title, self.answer, self.actual, self.sum, self.output):
             # Or the columns would change their widths with every figure.
-            text.setSizePolicy(text.sizePolicy().Policy.Ignored, text.sizePolicy().Policy.Preferred)
+            text.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
 
         self.picker.picked.connect(self._choose_row)
         self.inputs.changed.connect(self._change_input)
@@ -122,13 +124,12 @@ class ProbeView(View):
 
     def draw(self, picture: Probed) -> None:
         # A slider may have moved on while this was worked out, and must not be put back.
-        is_stale = self._row is None and self._setting and self._setting is not picture.setting
-        if not (is_stale and self._setting and self._setting.inputs == picture.setting.inputs):
+        is_by_hand = self._row is None and self._setting is not None
+        if not is_by_hand or (self._setting and self._setting.inputs != picture.setting.inputs):
             self._setting = picture.setting
             self.inputs.show_inputs(picture.setting.inputs, picture.setting.values)
         self.picker.setVisible(picture.n_rows > 0)
-        if picture.setting.row == self._row:
-            self.picker.show_row(self._row, np.arange(picture.n_rows))
+        self.picker.show_row(picture.setting.row, np.arange(picture.n_rows))
         self._show_answers(picture.reading.answers, picture.epoch)
         if picture.neurons != self._listed:
             self._listed = picture.neurons
@@ -137,11 +138,7 @@ class ProbeView(View):
                 self.neuron_choice.addItem(neuron.title, neuron.title)
         self.neuron_choice.setCurrentIndex(self._listed.index(picture.reading.point.neuron))
         self._show_point(picture.reading.point, picture.layer)
-        coded, old = picture.reading.coded, self._probe
-        is_new = old is None or old.row != self._row or not np.array_equal(old.inputs, coded)
-        if is_new and self.isVisible():
-            self._probe = Probe(coded, picture.setting.row)
-            self.document.attention.show_probe(self._probe)
+        self._probe.show(picture.reading.coded, picture.setting.row)
 
     def rows(self, picture: Probed) -> Iterator[Sequence[Cell]]:
         inputs, answers = picture.setting.inputs, picture.reading.answers
@@ -149,12 +146,6 @@ class ProbeView(View):
         pairs = zip(inputs, picture.setting.values, strict=True)
         given = [each.classes[int(value)] if each.classes else value for each, value in pairs]
         yield [*given, *(answer.predicted for answer in answers)]
-
-    def hideEvent(self, event: QHideEvent) -> None:
-        if self.document.attention.probe is self._probe:
-            self.document.attention.show_probe(None)
-        self._probe = None
-        self.feed.refresh()  # so that the probe returns with the view
 
     def _show_answers(self, answers: list[Answer], epoch: int | None) -> None:
         shown, more = answers[:MOST_ANSWERS], ["…"] * (len(answers) > MOST_ANSWERS)
@@ -164,7 +155,8 @@ class ProbeView(View):
         self.answer.setText(",  ".join([_text(answer.predicted) for answer in shown] + more))
         actual = ",  ".join([_text(answer.actual) for answer in shown] + more)
         is_known = any(answer.actual is not None for answer in shown)
-        self.actual.setText(_("In this row: {values}").format(values=actual) if is_known else "")
+        self.actual.setText(_("actual: {values}").format(values=actual) if is_known else "")
+        self.actual.setVisible(is_known)
 
     def _show_point(self, point: OperatingPoint, layer: Layer) -> None:
         self.plot.show_hint(_("This neuron is not in use.") if point.curve is None else "")
@@ -177,7 +169,8 @@ class ProbeView(View):
             return
         across, up = point.curve[0], np.nan_to_num(point.curve[1], posinf=1e100)
         low, high = min(up.min(), 0), max(up.max(), 1)
-        self.plot.show_range((across[0], across[-1]), (low, high), padding=0.06)
+        margin = 0.06 * (high - low)
+        self.plot.show_range((across[0], across[-1]), (low - margin, high + margin))
         self.curve.setData(across, up)
         a = min(point.a, high)
         self._guides.setData([across[0], point.n, point.n], [a, a, low])

@@ -1,0 +1,36 @@
+"""Lets a view put inputs on the canvas, for as long as it is in sight."""
+
+import numpy as np
+from PySide6.QtCore import QEvent, QObject
+
+from annsim.gui.attention import Probe
+from annsim.gui.views.base import View
+
+
+class ViewProbe(QObject):
+    """When two views probe side by side, the canvas follows the one that last changed."""
+
+    def __init__(self, view: View) -> None:
+        super().__init__(view)
+        self._view, self._attention = view, view.document.attention
+        self._probe: Probe | None = None
+        view.installEventFilter(self)
+
+    def show(self, inputs: np.ndarray, row: int | None) -> None:
+        old = self._probe
+        is_new = old is None or old.row != row or not np.array_equal(old.inputs, inputs)
+        if (is_new or self._attention.probe is None) and self._view.isVisible():
+            self._probe = Probe(inputs, row)
+            self._attention.show_probe(self._probe)
+
+    def clear(self) -> None:
+        if self._attention.probe is self._probe:
+            self._attention.show_probe(None)
+        self._probe = None
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Hide:
+            self.clear()
+        elif event.type() == QEvent.Type.Show:
+            self._view.feed.refresh()  # so that the probe returns with the view
+        return False
