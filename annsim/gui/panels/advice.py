@@ -12,14 +12,14 @@ from annsim.project.run_state import RunState
 
 
 class AdviceBanner(QWidget):
-    """It neither comes nor goes during training, so the window never shifts under a run."""
+    """It neither comes nor goes during training or rewinding, so the window never shifts then."""
 
     def __init__(self, document: Document) -> None:
         super().__init__()
         self._document = document
         self.finding: Finding | None = None
         self._dismissed: str | None = None  # the name of a finding that the user has closed
-        self._was_training = False
+        self._was_held = False
         self._diagnosed: tuple[RunState | None, list[str], Finding | None] = None, [], None
         self.sentence = label(wrap=True)
         self.cure_button = button("", self._cure, "primary")
@@ -34,11 +34,15 @@ class AdviceBanner(QWidget):
         self.setLayout(column(self.strip))
         self.strip.hide()
         self._feed = Feed(self, document, self._work_out, self._show)
-        document.state_changed.connect(self._follow_training)
+        document.state_changed.connect(self._follow_hold)
         document.opened.connect(self._forget_dismissal)
 
+    @property
+    def _is_held(self) -> bool:
+        return self._document.is_training or self._document.is_rewound
+
     def _work_out(self, project: Project) -> Finding | None:
-        if self._document.is_training:
+        if self._is_held:
             return None
         # Trying cures takes a while. Only an edit that changes no result, such as dragging a
         # layer, leaves a finished run as it was, and the cures know layers by name alone.
@@ -50,15 +54,14 @@ class AdviceBanner(QWidget):
             self._diagnosed = run, names, diagnose(project)
         return self._diagnosed[2]
 
-    def _follow_training(self) -> None:
-        is_training = self._document.is_training
-        if is_training != self._was_training:
-            self._was_training = is_training
+    def _follow_hold(self) -> None:
+        if self._is_held != self._was_held:
+            self._was_held = self._is_held
             self.strip.setEnabled(False)  # until the next diagnosis, this one is out of date
             self._feed.refresh()
 
     def _show(self, finding: Finding | None) -> None:
-        if self._document.is_training:
+        if self._is_held:
             return
         self.finding = finding
         if finding is None:

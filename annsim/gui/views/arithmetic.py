@@ -57,7 +57,7 @@ class Arithmetic(View):
         self._part: Part | None = document.selection.part
         self._probe = ViewProbe(self)
         self._latest: tuple[Project, Step] | None = None
-        self._was_training = False
+        self._was_too_fast = False
         self.step_sample = button(_("Step sample"), document.step_sample, "small")
         self.step_epoch = button(_("Step epoch"), document.step, "small")
         self.caption, self.state = ShortLabel(look="caption"), label(look="caption", wrap=True)
@@ -82,6 +82,7 @@ class Arithmetic(View):
         document.attention.neuron_changed.connect(self._light_up)
         document.selection_changed.connect(self._follow_selection)
         document.state_changed.connect(self._follow_training)
+        document.ticked.connect(self._follow_training)  # the speed has no signal of its own
 
     @classmethod
     def applies(cls, project: Project) -> bool:
@@ -89,7 +90,9 @@ class Arithmetic(View):
 
     @property
     def _is_too_fast(self) -> bool:
-        return self.document.is_training and self.document.worker.speed > SLOW_MOTION
+        document = self.document
+        is_racing = document.is_training and document.worker.speed > SLOW_MOTION
+        return is_racing or document.heading_for is not None  # a glimpse lacks the rule's memory
 
     def work_out(self, project: Project) -> Sheet | str:
         """A sheet, or else the reason why there is none."""
@@ -146,8 +149,8 @@ class Arithmetic(View):
             part.setVisible(are_shown)
 
     def _follow_training(self) -> None:
-        if self._was_training != self.document.is_training:
-            self._was_training = self.document.is_training
+        if self._was_too_fast != self._is_too_fast:
+            self._was_too_fast = self._is_too_fast
             self.feed.refresh()
 
     def _follow_selection(self) -> None:
