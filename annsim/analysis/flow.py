@@ -7,6 +7,7 @@ import numpy as np
 
 from annsim.data.coding import UNBOUNDED, ClassCoding, ColumnCoding
 from annsim.engine.evaluate import activity
+from annsim.project.faults import learned_targets
 from annsim.project.project import Project
 
 Raw = float | str | None  # a number in the data's units, or a class; None for a class that lost
@@ -30,7 +31,7 @@ def flow(project: Project, coded: np.ndarray) -> Flow:
     return Flow(
         by_layer,
         _raw(coding.inputs, coded, np.tile(UNBOUNDED, (coded.size, 1))),
-        _raw(coding.targets, outputs, network.output_ranges()),
+        _raw(learned_targets(project), outputs, network.output_ranges()),
     )
 
 

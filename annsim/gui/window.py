@@ -91,6 +91,8 @@ class MainWindow(QMainWindow):
                 action = self.commands[declared.name] = QAction(_(declared.text), self)
                 action.setIconText(_(declared.text).rstrip("…"))
                 action.setShortcuts(QKeySequence.listFromString(declared.shortcut))
+                if declared.is_local:
+                    action.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
                 action.setCheckable(declared.checked is not None)
                 action.triggered.connect(partial(self._run, declared))
                 menus[group.menu].addAction(action)
@@ -106,7 +108,7 @@ class MainWindow(QMainWindow):
     def _build_parts(self) -> None:
         """Everything here only shows the document, so it can be built again at any time."""
         document = self.document
-        self.canvas: Canvas = Canvas(document)
+        self.canvas: Canvas = Canvas(document, self.commands)
         self.layer_palette = Palette(document, self.canvas)
         self.data_panel = DataPanel(document, self.files.choose_data, self.files.edit_columns)
         self.inspector = Inspector(document)

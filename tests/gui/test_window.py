@@ -166,7 +166,7 @@ def test_every_view_that_applies_draws_in_every_theme(start_annsim, generator):
 def test_large_layers_are_drawn(start_annsim, size):
     user = start_annsim(wiring.change_layer(wavy_project("adam"), "Hidden 1", size=size))
     user.settle()
-    assert user.window.canvas.drawing.layers["Hidden 1"].responses.shape == (size,)
+    assert user.window.canvas.drawing.layers["Hidden 1"].neurons.responses.shape == (size,)
     user.window.grab()
 
 

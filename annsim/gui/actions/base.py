@@ -29,6 +29,7 @@ class Action:
     shortcut: str = ""  # several are separated by "; "
     enabled: Callable[[Document], object] = lambda document: True
     checked: Callable[["MainWindow"], bool] | None = None  # for a command that is on or off
+    is_local: bool = False  # its keys work only while the canvas has the focus
 
 
 @dataclass(frozen=True)

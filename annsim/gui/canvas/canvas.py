@@ -1,315 +1,277 @@
-"""The view onto the network: dragging layers and links, panning, zooming and showing faults."""
+"""The network editor: it keeps the drawing up with the document, and hands events to their jobs."""
 
-from collections.abc import Callable
-from functools import partial
+from collections.abc import Mapping
 
-import numpy as np
-from PySide6.QtCore import QPoint, QPointF, QRect, QRectF, Qt
+from PySide6.QtCore import QEvent, QMarginsF, QPoint, QPointF, QRect, QRectF, QSize, Qt
 from PySide6.QtGui import (
-    QColor,
+    QAction,
+    QContextMenuEvent,
+    QKeyEvent,
     QMouseEvent,
     QPainter,
-    QPen,
-    QPolygonF,
     QResizeEvent,
-    QTransform,
     QWheelEvent,
 )
-from PySide6.QtWidgets import QFrame, QGraphicsPathItem, QGraphicsView
+from PySide6.QtWidgets import QMenu
 
-from annsim.analysis.response import neuron_responses
-from annsim.errors import InputError
-from annsim.gui import theme
 from annsim.gui.background import Feed
-from annsim.gui.canvas.callout import Callout
-from annsim.gui.canvas.layer_item import LayerItem
-from annsim.gui.canvas.link_item import s_curve
-from annsim.gui.canvas.scene import NetworkScene
-from annsim.gui.document import Document, Selection
+from annsim.gui.canvas import keyboard
+from annsim.gui.canvas.callout import Callout, make_callouts, place_callouts
+from annsim.gui.canvas.commands import Commands
+from annsim.gui.canvas.layer_item import FOOTER, HEADER
+from annsim.gui.canvas.look import SHORTEST_COLUMN, TALLEST_COLUMN, Look
+from annsim.gui.canvas.overlays import Hint, clearest_place, kept_inside
+from annsim.gui.canvas.pointer import Burst, Pointer
+from annsim.gui.canvas.scene import Activity, NetworkScene, activity_of
+from annsim.gui.canvas.selected import chosen_number
+from annsim.gui.canvas.viewport import GRID, MARGIN, Viewport
+from annsim.gui.canvas.wording import hint_for, menu_for
+from annsim.gui.document import Document
+from annsim.gui.preferences import preferences
 from annsim.i18n import _
-from annsim.network.model import Layer
-from annsim.project import wiring
-from annsim.project.faults import Cure, Fault, is_runnable
+from annsim.project.arrangement import Position, shifted
+from annsim.project.parts import Part
 from annsim.project.project import Project
-from annsim.project.templates.base import COLUMN_SPACING
-from annsim.project.templates.registry import TEMPLATES
 
-GRID = 25
-SMALLEST_ZOOM, LARGEST_ZOOM, LARGEST_FIT = 0.1, 6.0, 1.25
-MOST_CALLOUTS = 3
+ARROWS: dict[int, tuple[int, int]] = {
+    Qt.Key.Key_Left: (-1, 0),
+    Qt.Key.Key_Right: (1, 0),
+    Qt.Key.Key_Up: (0, -1),
+    Qt.Key.Key_Down: (0, 1),
+}
+FIRST_LETTERS_OF_A_NUMBER = tuple("0123456789+-.,")
 
 
-class Canvas(QGraphicsView):
-    def __init__(self, document: Document) -> None:
+class Canvas(Viewport):
+    def __init__(self, document: Document, actions: Mapping[str, QAction]) -> None:
         super().__init__()
-        self.document = document
-        self.drawing = NetworkScene(document, self)
-        self.setScene(self.drawing)
+        self.document, self._actions = document, actions
         self.setAccessibleName(_("Network"))
-        self.setFrameShape(QFrame.Shape.NoFrame)
-        self.setRenderHints(
-            QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform
-        )
-        self.setViewportUpdateMode(QGraphicsView.ViewportUpdateMode.BoundingRectViewportUpdate)
-        self.setCacheMode(QGraphicsView.CacheModeFlag.CacheBackground)
-        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.setResizeAnchor(QGraphicsView.ViewportAnchor.AnchorViewCenter)
-        self.setDragMode(QGraphicsView.DragMode.RubberBandDrag)
         self.setAcceptDrops(False)  # dropped files are for the window
         self.setMouseTracking(True)
+        # Their keys mean something else in a table or a list, so they work only here.
+        local = Qt.ShortcutContext.WidgetShortcut
+        self.addActions([each for each in actions.values() if each.shortcutContext() == local])
+        self.snaps = bool(preferences().value("snap", True, bool))
+        self.commands, self.pointer = Commands(self), Pointer(self)
         self.callouts: list[Callout] = []
-        self._ghost: LayerItem | None = None
-        self._wire: tuple[LayerItem, QGraphicsPathItem] | None = None
-        self._pan_from: QPoint | None = None
-        self._stays_fitted = True  # until the user zooms or pans
-        Feed(self, document, _responses, self.drawing.show_responses)
-        document.set_up_changed.connect(self._on_set_up_change)
+        self.hint = Hint(self)
+        self._hinted: Part | None = None
+        self._menu_at: QPoint | None = None  # while a context menu is open
+        self._key_presses = Burst()
+        self._laid_out_for = QSize()
+        self._feed = Feed(self, document, self._work_out, self._show_activity)
+        document.set_up_changed.connect(self._rebuild)
+        document.changed.connect(self._on_change)
+        document.selection_changed.connect(self._show_selection)
         document.opened.connect(self.fit)
-        self._on_set_up_change()
+        document.attention.neuron_changed.connect(self.show_attention)
+        document.attention.probe_changed.connect(self._feed.refresh)
+        self.moved.connect(self._place_overlays)
+        self._rebuild()
 
-    # What is in view
+    # Following the document
 
-    def fit(self) -> None:
-        """Show the whole network."""
-        self._stays_fitted = True
-        wanted = self._wanted_area()
-        room = self.viewport().size()
-        zoom = min(room.width() / wanted.width(), room.height() / wanted.height(), LARGEST_FIT)
-        self._set_zoom(zoom if self.drawing.layers else 1.0)
-        self.centerOn(wanted.center())
-        self._place_callouts()
-
-    def _wanted_area(self) -> QRectF:
-        return self.drawing.itemsBoundingRect().adjusted(-24, -18, 24, 18)
-
-    def zoom_by(self, factor: float, about: QPoint | None = None) -> None:
-        self._stays_fitted = False
-        about = self.viewport().rect().center() if about is None else about
-        anchor = self.mapToScene(about)
-        self._set_zoom(self.transform().m11() * factor)
-        self._scroll_by(self.mapFromScene(anchor) - about)
-
-    def _set_zoom(self, zoom: float) -> None:
-        zoom = min(max(zoom, SMALLEST_ZOOM), LARGEST_ZOOM)
-        self.setTransform(QTransform.fromScale(zoom, zoom))
-        self.resetCachedContent()
-
-    def _scroll_by(self, pixels: QPoint) -> None:
-        self.horizontalScrollBar().setValue(self.horizontalScrollBar().value() + pixels.x())
-        self.verticalScrollBar().setValue(self.verticalScrollBar().value() + pixels.y())
-        self.viewport().update()  # the key to the colours stays put while the rest scrolls
-        self._place_callouts()
-
-    def wheelEvent(self, event: QWheelEvent) -> None:
-        self.zoom_by(1.0015 ** event.angleDelta().y(), event.position().toPoint())
-
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        super().resizeEvent(event)
-        if self._stays_fitted:
-            self.fit()
-        self._place_callouts()
-
-    def drawBackground(self, painter: QPainter, rect: QRectF | QRect) -> None:
-        colours = theme.current()
-        painter.fillRect(rect, QColor(colours.well))
-        step = GRID * (1 if self.transform().m11() > 0.5 else 4)
-        across = np.arange(rect.left() // step, rect.right() // step + 2) * step
-        down = np.arange(rect.top() // step, rect.bottom() // step + 2) * step
-        pen = QPen(QColor(colours.border), 2, c=Qt.PenCapStyle.RoundCap)
-        pen.setCosmetic(True)
-        painter.setPen(pen)
-        painter.drawPoints(QPolygonF([QPointF(x, y) for x in across for y in down]))
-
-    def drawForeground(self, painter: QPainter, rect: QRectF | QRect) -> None:
-        """The key to the colours."""
-        if not self.drawing.links:
-            return
-        colours = theme.current()
-        painter.save()
-        painter.resetTransform()
-        bar = QRectF(
-            self.viewport().width() - 10.5 * colours.small - 16, 14, 10.5 * colours.small, 7
-        )
-        painter.drawImage(bar, theme.signed_image(np.linspace(-1, 1, 64)[None]))
-        painter.setFont(theme.font(colours.small))
-        painter.setPen(QColor(colours.muted))
-        words = bar.adjusted(0, 10, 0, 28)
-        painter.drawText(words, Qt.AlignmentFlag.AlignLeft, _("inhibits"))
-        painter.drawText(words, Qt.AlignmentFlag.AlignRight, _("excites"))
-        painter.restore()
-
-    # Faults
-
-    def _on_set_up_change(self) -> None:
+    def _rebuild(self) -> None:
+        document = self.document
+        self.pointer.cancel()
+        self.drawing.show_network(document.project, {fault.layer for fault in document.faults})
+        self.drawing.show_notes(document.project.stickies)
         for callout in self.callouts:
             callout.hide()
             callout.deleteLater()
-        faults = (
-            self.document.faults if self.drawing.layers else [_invitation(self.document.project)]
+        self.callouts = make_callouts(self)
+        strip = sum(callout.height() for callout in self.callouts if callout.is_strip)
+        self.setViewportMargins(0, 0, 0, strip)
+        self._show_selection()
+        self.keep_in_sight()
+        self._place_overlays()
+
+    def _on_change(self) -> None:
+        project = self.document.project
+        if project.stickies != tuple(note.sticky for note in self.drawing.notes):
+            self._rebuild()
+        self.drawing.show_weights(project.weights)
+        if self._hinted is not None:
+            self._say_hint(self._hinted)
+
+    def _work_out(self, project: Project) -> Activity:
+        return activity_of(project, self.document.attention.probe)
+
+    def _show_activity(self, activity: Activity | None) -> None:
+        assert activity is not None
+        takes_more_room = activity.flow and not self.drawing.activity.flow
+        self.drawing.show_activity(activity)
+        if takes_more_room:
+            self.keep_in_sight()
+
+    def _show_selection(self) -> None:
+        self.drawing.show_selection(self.document.selection)
+        self.show_attention()
+
+    def show_attention(self) -> None:
+        """Mark the part under the pointer and the selected one, and give one of them a hint."""
+        document, drawing = self.document, self.drawing
+        hovered, chosen = self.pointer.over.selection.part, document.selection.part
+        marked = [] if self.pointer.drag else list(filter(None, {hovered, chosen}))
+        drawing.spotlight.aim(document.attention.neuron, marked)
+        hinted = None if self.pointer.drag else hovered or chosen_number(document)
+        is_there = (
+            hinted and hinted.is_in(drawing.network) and hinted.is_in(document.project.network)
         )
-        by_place = {fault.layer: fault for fault in reversed(faults[:MOST_CALLOUTS])}
-        self.callouts = [Callout(fault, self.document, self) for fault in by_place.values()]
-        in_view = self.mapToScene(self.viewport().rect()).boundingRect()
-        if self._stays_fitted and not in_view.contains(self.drawing.itemsBoundingRect()):
-            self.fit()
-        self._place_callouts()
+        self._hinted = hinted if is_there else None
+        if self._hinted is None:
+            self.hint.hide()
+        else:
+            self._say_hint(self._hinted)
+            self._place_hint(self._hinted)
 
-    def _place_callouts(self) -> None:
-        """Under the layer at fault, or else above it; never outside the view."""
-        view = self.viewport().rect().adjusted(8, 8, -8, -8)
-        for callout in self.callouts:
-            place = callout.rect()
-            if (item := self.drawing.layers.get(callout.fault.layer or "")) is None:
-                place.moveCenter(view.center())
-                if self.drawing.layers:
-                    place.moveBottom(view.bottom())
-            else:
-                card = self.mapFromScene(item.mapRectToScene(item.card)).boundingRect()
-                place.moveCenter(card.center())
-                place.moveTop(card.bottom() + 8)
-                if place.bottom() > view.bottom() and card.top() - place.height() > view.top():
-                    place.moveBottom(card.top() - 8)
-            left = max(view.left(), min(place.left(), view.right() - place.width()))
-            callout.move(left, max(view.top(), min(place.top(), view.bottom() - place.height())))
+    # The hint, the callouts and the menu
 
-    # Layers from the palette
+    def _say_hint(self, part: Part) -> None:
+        is_chosen = part == self.document.selection.part
+        self.hint.say(*hint_for(self.document.project, part, is_chosen))
 
-    def _scene_point(self, on_screen: QPoint) -> QPointF | None:
-        point = self.viewport().mapFromGlobal(on_screen)
-        return self.mapToScene(point) if self.viewport().rect().contains(point) else None
-
-    def hover_layer(self, layer: Layer, on_screen: QPoint) -> None:
-        """Show a layer that is being dragged from the palette."""
-        point = self._scene_point(on_screen)
-        if self._ghost is None:
-            self._ghost = LayerItem(layer, [], is_faulty=False)
-            self._ghost.setOpacity(0.6)
-            self._ghost.setZValue(2)
-            self.drawing.addItem(self._ghost)
-        self._ghost.setVisible(point is not None)
-        self._ghost.setPos(point or QPointF())
-        for callout in self.callouts:
-            callout.hide()
-
-    def drop_layer(self, layer: Layer, on_screen: QPoint) -> None:
-        if self._ghost is not None:
-            self.drawing.removeItem(self._ghost)
-            self._ghost = None
-        for callout in self.callouts:
-            callout.show()
-        if (point := self._scene_point(on_screen)) is not None:
-            self._add_layer(layer.but(position=_snapped(point)))
-
-    def append_layer(self, layer: Layer) -> None:
-        """Add a layer to the right of the others."""
-        right = max(
-            (item.x() for item in self.drawing.layers.values()), default=-2 * COLUMN_SPACING
+    def _place_hint(self, part: Part) -> None:
+        drawing = self.drawing
+        items = [*drawing.layers.values(), *drawing.margins.values(), *drawing.links.values()]
+        taken = [self.on_screen(item.sceneBoundingRect()) for item in [*items, *drawing.notes]]
+        taken += [callout.geometry() for callout in self.callouts]
+        subject = self.on_screen(drawing.bounds_of(part))
+        place = clearest_place(
+            self.hint.size(), subject, taken, self.viewport().rect(), corners=True
         )
-        self._add_layer(layer.but(position=(right + COLUMN_SPACING, 0.0)))
+        self.hint.move(place.topLeft())
 
-    def _add_layer(self, layer: Layer) -> None:
-        if self.document.edit(_("Add a layer"), partial(wiring.add_layer, layer=layer)):
-            self.document.select(Selection(layers=(layer.name,)))
+    def say_at(self, at: QPoint, title: str, advice: str = "", is_refusal: bool = False) -> None:
+        """Show the hint beside the pointer, until that moves on to something else."""
+        self._hinted = None
+        self.hint.say(title, advice, is_refusal)
+        place = QRect(at + QPoint(14, 18), self.hint.size())
+        self.hint.move(kept_inside(place, self.viewport().rect()).topLeft())
 
-    # The mouse
+    def _place_overlays(self) -> None:
+        place_callouts(self)
+        if self._hinted is not None:
+            self._place_hint(self._hinted)
+
+    def show_menu(self, at: QPoint) -> None:
+        menu = QMenu(self)
+        for group in menu_for(self.document.selection):
+            menu.addSeparator()
+            menu.addActions([self._actions[name] for name in group])
+        self._menu_at = at
+        menu.destroyed.connect(self._forget_menu)
+        self.pop_up(menu, at)
+
+    def _forget_menu(self) -> None:
+        self._menu_at = None
+
+    def pop_up(self, menu: QMenu, at: QPoint) -> None:
+        menu.aboutToHide.connect(menu.deleteLater)
+        menu.popup(self.viewport().mapToGlobal(at))
+
+    # Where new things go
+
+    def set_snapping(self, snaps: bool) -> None:
+        self.snaps = snaps
+        preferences().setValue("snap", snaps)
+
+    def snapped(self, point: QPointF) -> Position:
+        step = GRID if self.snaps else 1
+        return shifted((0.0, 0.0), (round(point.x() / step) * step, round(point.y() / step) * step))
+
+    def pointed_at(self) -> QPointF | None:
+        """Where the context menu was opened, or else where the pointer is, if that is here."""
+        at = self.pointer.at if self._menu_at is None else self._menu_at
+        return None if at is None else self.mapToScene(at)
+
+    def spot(self) -> QPointF:
+        at = self.pointed_at()
+        return self.mapToScene(2 * GRID, GRID) if at is None else at
+
+    # As a figure
+
+    def _figure(self) -> tuple[NetworkScene, QRectF]:
+        # Numbers are on the page if they are on the screen, and are then as small beside the cards.
+        on_screen = self.drawing.look
+        look = Look(is_figure=True, zoom=max(on_screen.zoom, 1) if on_screen.shows_numbers else 1)
+        drawing = NetworkScene(look)
+        drawing.show_network(self.document.project)
+        drawing.show_notes(self.document.project.stickies)
+        drawing.show_activity(self.drawing.activity)
+        return drawing, drawing.extent().marginsAdded(QMarginsF(MARGIN, MARGIN, MARGIN, MARGIN))
+
+    def figure_size(self) -> QSize:
+        """The size of the whole network, with its type at the usual size."""
+        return self._figure()[1].size().toSize()
+
+    def render_figure(self, painter: QPainter, target_rect: QRectF | QRect) -> None:
+        """Draw the whole network in the middle of a rectangle, with no marks of the editor."""
+        drawing, extent = self._figure()
+        target = QRectF(target_rect)
+        place = QRectF(
+            QPointF(), extent.size().scaled(target.size(), Qt.AspectRatioMode.KeepAspectRatio)
+        )
+        place.moveCenter(target.center())
+        painter.save()
+        painter.setRenderHints(self.renderHints())
+        drawing.render(painter, place, extent)
+        painter.restore()
+
+    # Events
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        if self.size() != self._laid_out_for:
+            self._laid_out_for = self.size()
+            # On a low canvas the neurons draw closer, so that the type need not shrink.
+            room = (self.height() - HEADER - FOOTER - 3 * MARGIN) // 10 * 10
+            self.drawing.look.column = min(max(room, SHORTEST_COLUMN), TALLEST_COLUMN)
+            self._rebuild()
+        super().resizeEvent(event)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        point = event.position().toPoint()
-        source = self.drawing.port_at(self.mapToScene(point))
-        if event.button() == Qt.MouseButton.MiddleButton:
-            self._pan_from = point
-        elif event.button() == Qt.MouseButton.LeftButton and source is not None:
-            self._begin_wire(source)
-        else:
-            super().mousePressEvent(event)
+        self.pointer.press(event)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        point = event.position().toPoint()
-        if self._pan_from is not None:
-            self._stays_fitted = False
-            self._scroll_by(self._pan_from - point)
-            self._pan_from = point
-        elif self._wire is not None:
-            source, wire = self._wire
-            wire.setPath(s_curve(source.mapToScene(source.port), self.mapToScene(point)))
-        else:
-            super().mouseMoveEvent(event)
-            on_port = self.drawing.port_at(self.mapToScene(point)) is not None
-            shape = Qt.CursorShape.CrossCursor if on_port else Qt.CursorShape.ArrowCursor
-            self.viewport().setCursor(shape)
-            if self._moved_layers():
-                for link in self.drawing.links.values():
-                    link.follow_layers()
-                self._place_callouts()
+        self.pointer.move(event)
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        if self._pan_from is not None:
-            self._pan_from = None
-        elif self._wire is not None:
-            self._end_wire(self.mapToScene(event.position().toPoint()))
+        self.pointer.release(event)
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        self.pointer.double_click(event)
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self.pointer.hover(None)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        if not self.pointer.scroll_value(event):
+            super().wheelEvent(event)
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        """For the menu key. The right button waits for its release, since it may be a pan."""
+        if event.reason() != QContextMenuEvent.Reason.Mouse:
+            place = keyboard.place_of(self, self.document.selection)
+            self.show_menu(self.mapFromScene(place.center()))
+
+    def _starts_a_number(self, event: QKeyEvent) -> bool:
+        is_plain = not event.modifiers() & Qt.KeyboardModifier.ControlModifier
+        is_number = is_plain and event.text() in FIRST_LETTERS_OF_A_NUMBER
+        return is_number and chosen_number(self.document) is not None
+
+    def event(self, event: QEvent) -> bool:
+        is_override = event.type() == QEvent.Type.ShortcutOverride
+        if is_override and isinstance(event, QKeyEvent) and self._starts_a_number(event):
+            event.accept()  # so a minus begins a value, and does not remove a neuron
+            return True
+        return super().event(event)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if self._starts_a_number(event):
+            self.commands.type_in_place(event.text())
+        elif event.key() in ARROWS:
+            gesture = self._key_presses.gesture(self.document.selection)
+            keyboard.press_arrow(self, *ARROWS[event.key()], gesture)
         else:
-            super().mouseReleaseEvent(event)
-            if moved := self._moved_layers():
-                positions = {item.layer.name: _snapped(item.pos()) for item in moved}
-                for item in moved:  # the edit moves them, unless it snaps them back to here
-                    item.setPos(*item.layer.position)
-                for link in self.drawing.links.values():
-                    link.follow_layers()
-                self.document.edit(_("Move"), partial(wiring.move_layers, positions=positions))
-
-    def _moved_layers(self) -> list[LayerItem]:
-        items = self.drawing.layers.values()
-        return [item for item in items if item.pos() != QPointF(*item.layer.position)]
-
-    def _begin_wire(self, source: LayerItem) -> None:
-        wire = QGraphicsPathItem()
-        wire.setPen(QPen(QColor(theme.current().accent), 2, Qt.PenStyle.DashLine))
-        wire.setZValue(2)
-        self.drawing.addItem(wire)
-        self._wire = source, wire
-        self._highlight(lambda target: self._can_link(source, target))
-
-    def _can_link(self, source: LayerItem, target: LayerItem) -> bool:
-        try:
-            wiring.linked(self.document.project.network, source.layer.name, target.layer.name)
-        except InputError:
-            return False
-        return target is not source
-
-    def _highlight(self, is_wanted: Callable[[LayerItem], bool]) -> None:
-        for item in self.drawing.layers.values():
-            item.highlight = theme.current().validation if is_wanted(item) else None
-            item.update()
-
-    def _end_wire(self, point: QPointF) -> None:
-        assert self._wire is not None
-        (source, wire), self._wire = self._wire, None
-        self.drawing.removeItem(wire)
-        self._highlight(lambda _item: False)
-        target = self.drawing.layer_at(point)
-        if target is not None and not source.is_on_port(point):  # a click on the port is no link
-            link = partial(wiring.connect, source=source.layer.name, target=target.layer.name)
-            self.document.edit(_("Link layers"), link)
-
-
-def _snapped(point: QPointF) -> tuple[float, float]:
-    return float(round(point.x() / GRID) * GRID), float(round(point.y() / GRID) * GRID)
-
-
-def _responses(project: Project) -> dict[str, np.ndarray] | None:
-    return neuron_responses(project) if is_runnable(project) else None
-
-
-def _invitation(project: Project) -> Fault:
-    """What an empty canvas says."""
-    if project.data is None:
-        sentence = _(
-            "Drop a spreadsheet on this window, then drag layers here from the palette "
-            "and join them from port to layer."
-        )
-        return Fault(sentence, cure=Cure(_("Show me an example"), TEMPLATES["deep"].apply))
-    sentence = _(
-        "Drag an input, a hidden and an output layer here, and join them from port to layer."
-    )
-    return Fault(sentence, cure=Cure(_("Build it for me"), TEMPLATES["bp"].apply))
+            event.ignore()

@@ -1,162 +1,102 @@
 """A layer on the canvas: a card that holds its neurons, with a port to drag links from."""
 
 import numpy as np
-import pyqtgraph
-from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QBrush, QColor, QFontMetricsF, QPainter, QPainterPath, QPen, QTransform
+from PySide6.QtCore import QLineF, QPointF, QRectF, QSizeF
+from PySide6.QtGui import QColor, QPainter, QPen
 from PySide6.QtWidgets import QGraphicsItem, QStyleOptionGraphicsItem, QWidget
 
 from annsim.gui import theme
+from annsim.gui.canvas.look import TALLEST_COLUMN, Look, centred, write
+from annsim.gui.canvas.neurons_item import LARGEST_PITCH, NeuronsItem
 from annsim.network.model import Layer
 
-WIDTH, HEADER, FOOTER = 108.0, 50.0, 14.0
-LARGEST_PITCH, TALLEST_COLUMN = 62.0, 330.0
-SMALLEST_TILE = 5.0  # below this, neurons merge into one strip
-SMALLEST_NAMED_PITCH, NAME_WIDTH = 13.0, 130.0
-PORT_RADIUS, PORT_REACH = 6.0, 13.0
+WIDTH, HEADER, FOOTER, BARE_FOOTER = 108.0, 48.0, 30.0, 10.0
+PORT_RADIUS, BUTTON_RADIUS, REACH = 6.0, 9.5, 13.0
+
+
+def full_height(layer: Layer) -> float:
+    """The height of a layer's card on a canvas with room to spare."""
+    return min(LARGEST_PITCH * layer.size, TALLEST_COLUMN) + HEADER + FOOTER
 
 
 class LayerItem(QGraphicsItem):
     """Its position is the middle of its column of neurons."""
 
-    def __init__(self, layer: Layer, unit_names: list[str], is_faulty: bool) -> None:
+    def __init__(
+        self, layer: Layer, look: Look, is_faulty: bool = False, has_buttons: bool = False
+    ) -> None:
         super().__init__()
-        self.layer = layer
-        self.unit_names = unit_names
-        self.is_faulty = is_faulty
-        self.highlight: str | None = None  # a colour, while a link is dragged that it could take
-        self.responses: np.ndarray | None = None
-        self.pitch = min(LARGEST_PITCH, TALLEST_COLUMN / layer.size)
-        self.tile = 0.8 * self.pitch
-        half = self.pitch * layer.size / 2
-        self.neurons_rect = QRectF(-self.tile / 2, -half, self.tile, 2 * half)
-        if self.tile < SMALLEST_TILE:
-            self.neurons_rect = QRectF(-12, -half, 24, 2 * half)
-        self.card = QRectF(-WIDTH / 2, -half - HEADER, WIDTH, 2 * half + HEADER + FOOTER)
+        self.layer, self.look, self.is_faulty = layer, look, is_faulty
+        self._is_chosen = self._is_lit = False
+        self.neurons = NeuronsItem(layer, look, WIDTH, self)
+        column = self.neurons.column
+        footer = FOOTER if has_buttons else BARE_FOOTER
+        self.card = QRectF(
+            -WIDTH / 2, column.top() - HEADER, WIDTH, column.height() + HEADER + footer
+        )
+        self.title = QRectF(self.card.left() + 7, self.card.top() + 6, WIDTH - 14, 20)
         self.port = QPointF(self.card.right(), self.card.top() + 25)
-        beside = max(self._name_room() + 10, PORT_REACH)
-        left, right = (beside, PORT_REACH) if layer.is_input else (3, beside)
-        self._bounds = self.card.adjusted(-left, -3, right, 3)
+        level = column.bottom() + FOOTER / 2 - 2
+        # By how much each changes the size.
+        self.buttons = {-1: QPointF(-14, level), 1: QPointF(14, level)} if has_buttons else {}
         self.setPos(*layer.position)
-        self.setFlag(QGraphicsItem.GraphicsItemFlag.ItemIsSelectable)
-        self.setFlag(QGraphicsItem.GraphicsItemFlag.ItemIsMovable)
-        # The card changes far less often than the links that pass over it.
-        self.setCacheMode(QGraphicsItem.CacheMode.DeviceCoordinateCache)
-        self.neurons = NeuronsItem(self)
+        look.cache(self)
 
-    def unit_heights(self) -> np.ndarray:
-        return (np.arange(self.layer.size) + 0.5) * self.pitch + self.neurons_rect.top()
+    @property
+    def scene_card(self) -> QRectF:
+        return self.mapRectToScene(self.card)
 
-    def is_on_port(self, scene_point: QPointF) -> bool:
-        offset = self.mapFromScene(scene_point) - self.port
-        return QPointF.dotProduct(offset, offset) <= PORT_REACH**2
+    def unit_points(self, units: np.ndarray, side: int | np.ndarray) -> np.ndarray:
+        """The left (−1) or right (1) edge of some neurons in the scene, as x + iy."""
+        across = self.x() + side * self.neurons.column.width() / 2
+        return across + 1j * (self.y() + self.neurons.heights[units])
 
-    def _name_room(self) -> float:
-        if not self.unit_names or self.pitch < SMALLEST_NAMED_PITCH:
-            return 0.0
-        metrics = QFontMetricsF(theme.font(theme.current().small))
-        return min(NAME_WIDTH, max(map(metrics.horizontalAdvance, self.unit_names)) + 2)
+    def is_near(self, spot: QPointF, scene_point: QPointF) -> bool:
+        return QLineF(self.mapToScene(spot), scene_point).length() <= REACH
+
+    def choose(self, is_chosen: bool) -> None:
+        if is_chosen != self._is_chosen:
+            self._is_chosen = is_chosen
+            self.update()
+
+    def light(self, is_lit: bool) -> None:
+        """Show that what is being dragged may be dropped here."""
+        if is_lit != self._is_lit:
+            self._is_lit = is_lit
+            self.update()
 
     def boundingRect(self) -> QRectF:
-        return self._bounds
-
-    def shape(self) -> QPainterPath:
-        path = QPainterPath()
-        path.addRect(self.card)
-        return path
+        return self.card.adjusted(-3, -3, PORT_RADIUS + 3, 3)
 
     def paint(
         self, painter: QPainter, option: QStyleOptionGraphicsItem, widget: QWidget | None = None
     ) -> None:
-        colours = theme.current()
-        marked = self.highlight or (colours.accent if self.isSelected() else None)
-        marked = marked or (colours.alarm if self.is_faulty else None)
-        painter.setPen(QPen(QColor(marked or colours.border), 2 if marked else 1))
+        colours, layer, look = theme.current(), self.layer, self.look
+        marks = [
+            (self._is_lit, colours.validation),
+            (self._is_chosen, colours.accent),
+            (self.is_faulty, colours.alarm),
+        ]
+        marked = next((colour for holds, colour in marks if holds), None)
+        edge = colours.faint if look.is_figure else colours.border
+        painter.setPen(QPen(QColor(marked or edge), 2 if marked else 1))
         painter.setBrush(QColor(colours.surface))
         painter.drawRoundedRect(self.card, 10, 10)
 
-        layer = self.layer
         detail = f"{layer.size:,}" if layer.is_input else f"{layer.size:,} × {layer.activation}"
-        top = self.card.adjusted(7, 7, -7, 0)
-        top.setHeight(20)
-        _write(painter, top, layer.name, colours.text, colours.normal, bold=True)
-        _write(painter, top.translated(0, 18), detail, colours.muted, colours.small)
-        self._paint_unit_names(painter)
+        write(painter, self.title, layer.name, colours.text, look.type_size(colours.normal), True)
+        below = self.title.translated(0, 19)
+        write(painter, below, detail, colours.muted, look.type_size(colours.small))
+        if look.is_figure:
+            return
 
         painter.setPen(QPen(QColor(colours.accent), 2))
-        painter.setBrush(QColor(colours.surface))
         painter.drawEllipse(self.port, PORT_RADIUS, PORT_RADIUS)
-
-    def _paint_unit_names(self, painter: QPainter) -> None:
-        colours, room = theme.current(), self._name_room()
-        if not room:
-            return
-        left = self.card.left() - 8 - room if self.layer.is_input else self.card.right() + 8
-        side = Qt.AlignmentFlag.AlignRight if self.layer.is_input else Qt.AlignmentFlag.AlignLeft
-        for name, height in zip(self.unit_names, self.unit_heights(), strict=False):
-            place = QRectF(left, height - 10, room, 20)
-            _write(painter, place, name, colours.text, colours.small, align=side)
-
-
-def _write(
-    painter: QPainter,
-    place: QRectF,
-    text: str,
-    colour: str,
-    size: int,
-    bold: bool = False,
-    align: Qt.AlignmentFlag = Qt.AlignmentFlag.AlignHCenter,
-) -> None:
-    font = theme.font(size, bold)
-    painter.setFont(font)
-    painter.setPen(QColor(colour))
-    shown = QFontMetricsF(font).elidedText(text, Qt.TextElideMode.ElideRight, place.width())
-    painter.drawText(place, align | Qt.AlignmentFlag.AlignVCenter, shown)
-
-
-class NeuronsItem(QGraphicsItem):
-    """The neurons of a card, each showing its response."""
-
-    def __init__(self, card: LayerItem) -> None:
-        super().__init__(card)
-        self._card = card
-        self.setAcceptedMouseButtons(Qt.MouseButton.NoButton)
-
-    def boundingRect(self) -> QRectF:
-        return self._card.neurons_rect.adjusted(-1, -1, 1, 1)
-
-    def paint(
-        self, painter: QPainter, option: QStyleOptionGraphicsItem, widget: QWidget | None = None
-    ) -> None:
-        card, colours = self._card, theme.current()
-        responses = card.responses
-        if responses is None or len(responses) != card.layer.size:
-            responses = np.zeros(card.layer.size)
-        outline = QPen(QColor(colours.muted), 1)
-        if card.tile < SMALLEST_TILE:
-            painter.drawImage(card.neurons_rect, theme.signed_image(responses[:, None]))
-            painter.setPen(outline)
-            painter.drawRect(card.neurons_rect)
-            return
-        for response, height in zip(responses, card.unit_heights(), strict=True):
-            tile = QRectF(-card.tile / 2, height - card.tile / 2, card.tile, card.tile)
-            painter.setPen(outline)
-            painter.setBrush(_filling(np.asarray(response), tile))
-            painter.drawRoundedRect(tile, 0.18 * card.tile, 0.18 * card.tile)
-            if response.ndim == 1:
-                across = np.linspace(tile.left() + 2, tile.right() - 2, response.size)
-                painter.setPen(QPen(QColor(colours.accent), 1.6))
-                painter.setBrush(Qt.BrushStyle.NoBrush)
-                curve = pyqtgraph.arrayToQPath(across, height - 0.36 * card.tile * response)
-                painter.drawPath(curve)
-
-
-def _filling(response: np.ndarray, tile: QRectF) -> QBrush:
-    if response.ndim == 0:
-        return QBrush(theme.signed_colour(float(response)))
-    if response.ndim == 1:
-        return QBrush(QColor(theme.current().well))
-    brush = QBrush(theme.signed_image(response[::-1]))  # the second input rises up the tile
-    scale = (tile.width() + 2) / len(response)
-    brush.setTransform(QTransform(scale, 0, 0, scale, tile.left() - 1, tile.top() - 1))
-    return brush
+        for step, middle in self.buttons.items():
+            painter.setPen(QPen(QColor(colours.border), 1))
+            painter.setBrush(QColor(colours.well))
+            painter.drawEllipse(centred(middle, QSizeF(2, 2) * BUTTON_RADIUS))
+            painter.setPen(QPen(QColor(colours.text if layer.size + step else colours.faint), 1.4))
+            painter.drawLine(middle - QPointF(3.5, 0), middle + QPointF(3.5, 0))
+            if step > 0:
+                painter.drawLine(middle - QPointF(0, 3.5), middle + QPointF(0, 3.5))

@@ -1,170 +1,317 @@
 """A link on the canvas. Colour is a weight's sign; the fewer the weights, the finer the detail."""
 
+from collections.abc import Iterable
+
 import numpy as np
-from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtCore import QLineF, QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QPainterPathStroker, QPen, QPolygonF
 from PySide6.QtWidgets import QGraphicsItem, QStyleOptionGraphicsItem, QWidget
 
 from annsim.gui import theme
-from annsim.gui.canvas.layer_item import LayerItem
-from annsim.network.model import Link
+from annsim.gui.canvas import routes
+from annsim.gui.canvas.layer_item import WIDTH, LayerItem
+from annsim.gui.canvas.look import brief, centred, strengths, translucent, write
+from annsim.gui.canvas.routes import Route, path_of, point
+from annsim.network.model import Link, Network
+from annsim.project.parts import Neuron, Weight, existing_cells, frozen_cells
 
 MOST_CURVES, MOST_LINES = 120, 600  # past these: thin lines, and then a heat map
 STRENGTH_LEVELS = 6
-VISIBLE_CHANGE = 0.04
-WIDEST_CURVE = 4.0
+VISIBLE_CHANGE, LEGIBLE_CHANGE = 0.04, 0.004
+WIDEST_CURVE = 4.4
 LARGEST_HEAT_MAP = 160  # cells a side
-
-
-def s_curve(start: QPointF, end: QPointF) -> QPainterPath:
-    """A curve that leaves and arrives level."""
-    reach = QPointF(max(abs(end.x() - start.x()) / 2, 30), 0)
-    path = QPainterPath(start)
-    path.cubicTo(start + reach, end - reach, end)
-    return path
-
-
-def strengths(matrix: np.ndarray) -> np.ndarray:
-    """Weights on a scale from −1 to 1, on which a few huge ones do not wash out the rest."""
-    sample = np.abs(matrix.ravel()[:: max(1, matrix.size // 2000)])
-    return np.tanh(matrix / max(0.5, 1.7 * float(np.sort(sample)[sample.size // 2])))
+MOST_TAGS = 120
 
 
 class LinkItem(QGraphicsItem):
-    def __init__(self, link: Link, source: LayerItem, target: LayerItem, is_arc: bool) -> None:
-        """An arc stands for a whole link that would otherwise cross layers or run backwards."""
+    """It has a strand for each weight, or else a heat map of them all."""
+
+    def __init__(
+        self, link: Link, network: Network, source: LayerItem, target: LayerItem, route: Route
+    ) -> None:
         super().__init__()
-        self.link, self.source, self.target, self.is_arc = link, source, target, is_arc
-        self.matrix = np.zeros((target.layer.size, source.layer.size))
-        self.setFlag(QGraphicsItem.GraphicsItemFlag.ItemIsSelectable)
+        self.link, self.source, self.target, self.look = link, source, target, source.look
+        self._exists, self._frozen = existing_cells(network, link), frozen_cells(network, link)
+        self.matrix: np.ndarray = np.broadcast_to(0.0, self._exists.shape)
+        self._is_chosen = False
         self.setZValue(1)
-        self.setCacheMode(QGraphicsItem.CacheMode.DeviceCoordinateCache)
-        self._strengths: np.ndarray | None = None  # as last drawn
-        self.follow_layers()
+        self.look.cache(self)
+        self.follow(route)
 
-    def show_weights(self, matrix: np.ndarray) -> None:
-        """Repaint, unless the eye could not tell: smooth wide curves are slow to draw."""
-        self.matrix = matrix
-        rows, columns = (-(-side // LARGEST_HEAT_MAP) for side in matrix.shape)
-        now = strengths(matrix[::rows, ::columns] if matrix.size > MOST_LINES else matrix)
-        if self._strengths is None or np.abs(now - self._strengths).max() > VISIBLE_CHANGE:
-            self._strengths = now
-            self.update()
+    # Its shape
 
-    def follow_layers(self) -> None:
+    def follow(self, route: Route) -> None:
         self.prepareGeometryChange()
-        leaving = self.source.mapRectToScene(self.source.neurons_rect)
-        arriving = self.target.mapRectToScene(self.target.neurons_rect)
-        self._outline = self._arc() if self.is_arc else _band(leaving, arriving)
-        self._bounds = self._outline.boundingRect().adjusted(-8, -8, 8, 8)
-        self._strands: list = []
-        if self.is_arc or self.matrix.size > MOST_LINES:
-            return
-        starts = [QPointF(leaving.right(), self.source.y() + y) for y in self.source.unit_heights()]
-        ends = [QPointF(arriving.left(), self.target.y() + y) for y in self.target.unit_heights()]
-        strand = s_curve if self.matrix.size <= MOST_CURVES else QLineF
-        self._strands = [strand(start, end) for end in ends for start in starts]
+        self.route, is_direct = route, route.kind == "direct"
+        count = routes.count_of(self.link, self.source, self.target)
+        self.has_heat_map = count > (MOST_LINES if is_direct else routes.MOST_IN_AN_ARC)
+        self._has_lines = is_direct and MOST_CURVES < count <= MOST_LINES
+        self._rows, self._columns = np.nonzero([[]] if self.has_heat_map else self._exists)
+        strands = route.strands(self._rows, self._columns)
+        strands = routes.straight(strands) if self._has_lines else strands
+        self._along = routes.samples(strands)
+        self._paths = [path_of(strand) for strand in strands]
+        if self._has_lines:
+            self._lines = [QLineF(point(row[0]), point(row[-1])) for row in self._along]
+        self._is_held = self._frozen[self._rows, self._columns]
+        self._is_dead = np.isin(self._rows, self.target.layer.off)
+        self._is_dead |= np.isin(self._columns, self.source.layer.off)
+        self._drawn: tuple[np.ndarray, np.ndarray] | None = None  # the weights, and their strengths
+        self._lay_out(is_direct)
+        self.show_weights(self.matrix)
 
-    def _arc(self) -> QPainterPath:
-        """Under the cards if it runs forwards, and over them if it is delayed."""
-        source = self.source.mapRectToScene(self.source.card)
-        target = self.target.mapRectToScene(self.target.card)
-        spread = 22 if self.source is self.target else 0
-        if self.link.delay:
-            start = QPointF(source.center().x() + spread, source.top())
-            end = QPointF(target.center().x() - spread, target.top())
-            level = min(start.y(), end.y()) - 45 - abs(end.x() - start.x()) / 5
+    def _lay_out(self, is_direct: bool) -> None:
+        """The area that stands for the whole link, and the place of its heat map."""
+        self.area = QPainterPath()
+        n_rows, n_columns = self.matrix.shape
+        if is_direct:
+            self.area = _band(self.source, self.target)
+            band = self.area.boundingRect()
+            side = min(110.0, max(30.0, self.target.x() - self.source.x() - WIDTH - 24))
+            self.heat_map = centred(band.center(), QSizeF(side, side))
         else:
-            start = QPointF(source.center().x(), source.bottom())
-            end = QPointF(target.center().x(), target.bottom())
-            level = max(start.y(), end.y()) + 45 + abs(end.x() - start.x()) / 5
-        path = QPainterPath(start)
-        path.cubicTo(QPointF(start.x(), level), QPointF(end.x(), level), end)
-        return path
+            self._cable = path_of(
+                self.route.strands(np.array([n_rows // 2]), np.array([n_columns // 2]))[0]
+            )
+            stroker = QPainterPathStroker(QPen(Qt.GlobalColor.black, 12))
+            self.area.setFillRule(Qt.FillRule.WindingFill)
+            for path in [self._cable] if self.has_heat_map else self._paths:
+                self.area.addPath(stroker.createStroke(path))
+            way = 1j if self.route.kind == "skip" else -1j
+            self.heat_map = centred(point(self.route.label_at + way * 44), QSizeF(60, 60))
+        self._bounds = self.area.boundingRect().adjusted(-8, -10, 8, 10)
+        if self.route.label:
+            self._bounds |= self.label.adjusted(-20, -4, 20, 4)
+        if self.has_heat_map:
+            self._bounds |= self.heat_map.adjusted(-20, -2, 20, 24 if is_direct else 2)
+
+    @property
+    def label(self) -> QRectF:
+        size = self.look.tag_size(self.route.label) if self.route.label else QSizeF(0, 0)
+        return centred(point(self.route.label_at), size)
 
     def boundingRect(self) -> QRectF:
         return self._bounds
 
-    def shape(self) -> QPainterPath:
-        if self.is_arc:
-            return QPainterPathStroker(QPen(Qt.GlobalColor.black, 16)).createStroke(self._outline)
-        cards = QPainterPath()
-        for item in (self.source, self.target):
-            cards.addRect(item.mapRectToScene(item.card))
-        return self._outline.subtracted(cards)
+    # Its weights
+
+    def _weight(self, row: int, column: int) -> Weight:
+        return Weight(Neuron(self.link.source, int(column)), Neuron(self.link.target, int(row)))
+
+    def _cell_of(self, row: int, column: int) -> QRectF:
+        n_rows, n_columns = self.matrix.shape
+        size = QSizeF(self.heat_map.width() / n_columns, self.heat_map.height() / n_rows)
+        corner = QPointF(column * size.width(), row * size.height())
+        return QRectF(self.heat_map.topLeft() + corner, size)
+
+    def nearest_weight(self, at: QPointF) -> tuple[float, Weight] | None:
+        """The weight that is drawn nearest to a point, after its distance."""
+        if not self.has_heat_map:
+            if not (self._paths and self._bounds.contains(at)):
+                return None
+            gaps = routes.distances(self._along, complex(at.x(), at.y()))
+            index = gaps.argmin()
+            return float(gaps[index]), self._weight(self._rows[index], self._columns[index])
+        cell, inside = self._cell_of(0, 0), at - self.heat_map.topLeft()
+        row, column = int(inside.y() // cell.height()), int(inside.x() // cell.width())
+        can_be_aimed_at = min(cell.width(), cell.height()) * self.look.zoom >= 3
+        is_inside = 0 <= row < self.matrix.shape[0] and 0 <= column < self.matrix.shape[1]
+        if can_be_aimed_at and is_inside and self._exists[row, column]:
+            return 0.0, self._weight(row, column)
+        return None
+
+    def place_of(self, weight: Weight) -> QPointF:
+        """A point on a weight, where it is as clear of the others as it ever is."""
+        indices = self._strands_of(weight)
+        if not indices.size:
+            return self._cell_of(*weight.cell).center()
+        inner = self._along[indices[0], 5:-5]
+        others = np.delete(self._along, indices[0], axis=0)
+        clearance = [routes.distances(others, at).min(initial=99) for at in inner.tolist()]
+        return point(inner[np.argmax(clearance)])
+
+    def _strands_of(self, part: Weight | Neuron) -> np.ndarray:
+        if isinstance(part, Weight):
+            row, column = part.cell
+            return np.flatnonzero((self._rows == row) & (self._columns == column))
+        enters = (self._rows == part.unit) & (part.layer == self.link.target)
+        leaves = (self._columns == part.unit) & (part.layer == self.link.source)
+        return np.flatnonzero(enters | leaves)
+
+    @property
+    def _has_numbers(self) -> bool:
+        return self.look.shows_numbers and 0 < len(self._paths) <= MOST_TAGS
+
+    def show_weights(self, matrix: np.ndarray) -> None:
+        """Repaint, unless the eye could not tell: smooth wide curves are slow to draw."""
+        self.matrix = matrix
+        if self.has_heat_map:
+            rows, columns = (-(-side // LARGEST_HEAT_MAP) for side in matrix.shape)
+            values = matrix[::rows, ::columns]
+        else:
+            values = matrix[self._rows, self._columns]
+        now = strengths(values)
+        if (
+            self._drawn is None
+            or np.abs(now - self._drawn[1]).max(initial=0) > VISIBLE_CHANGE
+            or (self._has_numbers and np.abs(values - self._drawn[0]).max() > LEGIBLE_CHANGE)
+        ):
+            self._drawn = values, now
+            self.update()
+
+    def choose(self, is_chosen: bool) -> None:
+        if is_chosen != self._is_chosen:
+            self._is_chosen = is_chosen
+            self.update()
+
+    # Painting
 
     def paint(
         self, painter: QPainter, option: QStyleOptionGraphicsItem, widget: QWidget | None = None
     ) -> None:
-        if self.is_arc:
-            self._paint_arc(painter)
-            return
-        if self.isSelected():
-            painter.fillPath(self._outline, _translucent(theme.current().accent, 0.13))
-        if self._strengths is None:
-            return
-        if self.matrix.size > MOST_LINES:
-            self._paint_ribbon(painter, self._strengths)
-            return
-        values = self._strengths.ravel()
-        exists = np.ones(values.size, bool) if self.link.mask is None else self.link.mask.ravel()
-        if self.matrix.size <= MOST_CURVES:
-            self._paint_curves(painter, values, exists)
+        assert self._drawn is not None
+        colours, shades = theme.current(), self._drawn[1]
+        if self._is_chosen:
+            painter.fillPath(self.area, translucent(colours.accent, 0.16))
+        if self.has_heat_map:
+            self._paint_ribbon(painter, shades)
+        elif self._has_lines:
+            self._paint_lines(painter, shades)
         else:
-            self._paint_lines(painter, values, exists)
+            widest = WIDEST_CURVE * min(1.0, (24 / max(shades.size, 1)) ** 0.45)
+            # The strongest are drawn last, on top.
+            self._paint_curves(painter, np.argsort(np.abs(shades)).tolist(), widest)
+        taken = [self.label]
+        if self._has_numbers:
+            self._paint_numbers(painter, range(shades.size), taken)
+        if self.route.label:
+            edge = colours.accent if self._is_chosen else colours.faint
+            self.look.tag(painter, self.label.center(), self.route.label, edge)
 
-    def _colour(self, value: float, opacity: float) -> QColor:
-        colours = theme.current()
-        signed = colours.positive if value > 0 else colours.negative
-        return _translucent(colours.muted if self.link.frozen or value == 0 else signed, opacity)
+    def paint_alone(self, painter: QPainter, part: Weight | Neuron, halo: bool = False) -> None:
+        """Only one weight, or only those of one neuron, and more boldly."""
+        colours, indices = theme.current(), self._strands_of(part).tolist()
+        if self.has_heat_map:
+            painter.setPen(QPen(QColor(colours.text), 1.5 / self.look.zoom))
+            painter.setBrush(Qt.BrushStyle.NoBrush)
+            painter.drawRects(self._cells_of(part))
+            return
+        for index in indices if halo else ():
+            painter.strokePath(self._paths[index], QPen(translucent(colours.accent, 0.3), 10))
+        is_few = len(indices) <= 24
+        self._paint_curves(painter, indices, WIDEST_CURVE if is_few else 0, faintest=0.6)
+        if is_few and (self._has_numbers or isinstance(part, Neuron)):
+            # Where every weight has a number, these must land on the same spots.
+            everyone = range(len(self._paths)) if self._has_numbers else indices
+            self._paint_numbers(painter, everyone, [self.label], only=indices)
 
-    def _paint_curves(self, painter: QPainter, values: np.ndarray, exists: np.ndarray) -> None:
-        widest = WIDEST_CURVE * min(1.0, (24 / values.size) ** 0.45)
-        order = np.argsort(np.abs(values))  # the strongest are drawn last, on top
-        for index in order[exists[order]].tolist():
-            value = float(values[index])
-            colour = self._colour(value, 0.18 + 0.7 * abs(value))
-            width = widest * abs(value)
+    def _cells_of(self, part: Weight | Neuron) -> list[QRectF]:
+        if isinstance(part, Weight):
+            return [self._cell_of(*part.cell)]
+        last_row, last_column = (side - 1 for side in self.matrix.shape)
+        row = self._cell_of(part.unit, 0) | self._cell_of(part.unit, last_column)
+        column = self._cell_of(0, part.unit) | self._cell_of(last_row, part.unit)
+        return [row] * (part.layer == self.link.target) + [column] * (
+            part.layer == self.link.source
+        )
+
+    def _paint_curves(
+        self, painter: QPainter, indices: list[int], widest: float, faintest: float = 0.22
+    ) -> None:
+        assert self._drawn is not None
+        # Lines grow more slowly than the drawing, so that zooming in opens the gaps between them.
+        widest /= max(1.0, self.look.zoom / 1.25) ** 0.7
+        for index in indices:
+            shade, is_dead = float(self._drawn[1][index]), self._is_dead[index]
+            opacity = 0.2 if is_dead else faintest + (0.9 - faintest) * abs(shade)
+            colour = _colour(0 if is_dead or self._is_held[index] else shade, opacity)
+            width = 0 if is_dead else widest * abs(shade)
             # Width 0 is Qt's hairline, which it draws ten times as fast as any other.
-            pen = QPen(colour, width if width > 1.1 else 0, c=Qt.PenCapStyle.FlatCap)
-            painter.strokePath(self._strands[index], pen)
+            width = width if width > 1.1 else 0.8 if self.look.is_figure else 0
+            pen = QPen(colour, width, c=Qt.PenCapStyle.FlatCap)
+            if self.link.delay:
+                pen.setDashPattern([7 / max(width, 1), 3 / max(width, 1)])
+            painter.strokePath(self._paths[index], pen)
+            if self.route.kind != "direct":
+                _paint_arrow(painter, self._paths[index], colour)
 
-    def _paint_lines(self, painter: QPainter, values: np.ndarray, exists: np.ndarray) -> None:
-        levels = np.rint(values * STRENGTH_LEVELS).astype(int)
+    def _paint_lines(self, painter: QPainter, shades: np.ndarray) -> None:
+        levels = np.rint(shades * STRENGTH_LEVELS).astype(int) * ~(self._is_held | self._is_dead)
         for level in sorted(set(levels.tolist()), key=abs):
             opacity = 0.06 + 0.5 * (level / STRENGTH_LEVELS) ** 2
-            painter.setPen(QPen(self._colour(level, opacity), 0))
-            chosen = np.flatnonzero((levels == level) & exists).tolist()
-            painter.drawLines([self._strands[index] for index in chosen])
+            painter.setPen(QPen(_colour(level, opacity), 0.8 if self.look.is_figure else 0))
+            painter.drawLines([self._lines[i] for i in np.flatnonzero(levels == level).tolist()])
 
-    def _paint_ribbon(self, painter: QPainter, values: np.ndarray) -> None:
-        painter.fillPath(self._outline, _translucent(theme.current().faint, 0.25))
-        side = min(110.0, max(30.0, self._outline.boundingRect().width() - 110))
-        place = QRectF(0, 0, side, side)
-        place.moveCenter(self._outline.boundingRect().center())
-        painter.drawImage(place, theme.signed_image(values))
-        painter.setPen(QPen(QColor(theme.current().muted), 1))
+    def _paint_ribbon(self, painter: QPainter, shades: np.ndarray) -> None:
+        colours, place = theme.current(), self.heat_map
+        if self.route.kind == "direct":
+            painter.fillPath(self.area, translucent(colours.faint, 0.25))
+            caption = QRectF(place.left() - 20, place.bottom() + 2, place.width() + 40, 20)
+            shape = "{:,} × {:,}".format(*self.matrix.shape)
+            write(painter, caption, shape, colours.muted, self.look.type_size(colours.small))
+        else:
+            style = Qt.PenStyle.DashLine if self.link.delay else Qt.PenStyle.SolidLine
+            painter.strokePath(self._cable, QPen(QColor(colours.muted), 2, style))
+            _paint_arrow(painter, self._cable, QColor(colours.muted))
+        # Whole cells, unless they are smaller than the pixels.
+        is_fine = place.width() * self.look.zoom < max(shades.shape)
+        painter.save()
+        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, is_fine)
+        painter.drawImage(place, theme.signed_image(shades))
+        painter.restore()
+        painter.setPen(QPen(QColor(colours.muted), 1 / max(self.look.zoom, 1)))
+        painter.setBrush(Qt.BrushStyle.NoBrush)
         painter.drawRect(place)
 
-    def _paint_arc(self, painter: QPainter) -> None:
-        colours = theme.current()
-        colour = QColor(colours.accent if self.isSelected() else colours.muted)
-        style = Qt.PenStyle.DashLine if self.link.delay else Qt.PenStyle.SolidLine
-        painter.strokePath(self._outline, QPen(colour, 2, style))
-        tip, back = self._outline.pointAtPercent(1), -10 if self.link.delay else 10
-        painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(colour)
-        painter.drawPolygon(QPolygonF([tip, tip + QPointF(-5, back), tip + QPointF(5, back)]))
+    def _paint_numbers(
+        self,
+        painter: QPainter,
+        indices: Iterable[int],
+        taken: list[QRectF],
+        only: list[int] | None = None,
+    ) -> None:
+        """Each on its own strand, at the first spot that is free. One with no room is left out."""
+        colours, size = theme.current(), self.look.tag_size("−0.00")
+        last = self._along.shape[1] - 1
+        # Strands are furthest apart towards the layer that has more neurons.
+        first = last * (0.72 if self.matrix.shape[0] >= self.matrix.shape[1] else 0.28)
+        first = last / 2 if self._along.shape[0] == 1 or self.route.kind == "self" else first
+        spots = sorted(range(last // 5, last - last // 5 + 1), key=lambda spot: abs(spot - first))
+        for index in indices:
+            places = (centred(point(self._along[index, spot]), size) for spot in spots)
+            place = next((p for p in places if not any(map(p.intersects, taken))), None)
+            if place is None:
+                continue
+            taken.append(place)
+            if only is None or index in only:
+                value = self.matrix[self._rows[index], self._columns[index]]
+                signed = colours.positive if value > 0 else colours.negative
+                edge = colours.muted if self._is_held[index] else signed
+                self.look.tag(painter, place.center(), brief(value), edge)
 
 
-def _band(leaving: QRectF, arriving: QRectF) -> QPainterPath:
-    band = s_curve(leaving.topRight(), arriving.topLeft())
-    band.connectPath(s_curve(leaving.bottomRight(), arriving.bottomLeft()).toReversed())
-    band.closeSubpath()
-    return band
+def _colour(sign: float, opacity: float) -> QColor:
+    colours = theme.current()
+    signed = colours.positive if sign > 0 else colours.negative
+    return translucent(signed if sign else colours.muted, opacity)
 
 
-def _translucent(colour: str, opacity: float) -> QColor:
-    made = QColor(colour)
-    made.setAlphaF(opacity)
-    return made
+def _paint_arrow(painter: QPainter, path: QPainterPath, colour: QColor) -> None:
+    tip, behind = path.currentPosition(), path.pointAtPercent(1 - min(0.5, 8 / path.length()))
+    back = behind - tip
+    wing = QPointF(-back.y(), back.x()) * 0.5
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(colour)
+    painter.drawPolygon(QPolygonF([tip, behind + wing, behind - wing]))
+
+
+def _band(source: LayerItem, target: LayerItem) -> QPainterPath:
+    """From the whole of one column of neurons to the whole of the other."""
+    starts, ends = (
+        item.unit_points(np.array([0, -1]), side) + np.array([-0.5j, 0.5j]) * item.neurons.tile
+        for item, side in ((source, 1), (target, -1))
+    )
+    top, bottom = map(path_of, routes.s_curves(starts, ends))
+    top.connectPath(bottom.toReversed())
+    top.closeSubpath()
+    return top

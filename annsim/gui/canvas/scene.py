@@ -1,113 +1,215 @@
-"""The items on the canvas. They only ever follow the project; gestures edit the project."""
+"""The items that picture a project, and what lies at each point. Nothing here edits anything."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, field
 
 import numpy as np
-from PySide6.QtCore import QObject, QPointF
-from PySide6.QtWidgets import QGraphicsScene
+from PySide6.QtCore import QObject, QPointF, QRectF, QSizeF
+from PySide6.QtWidgets import QGraphicsItem, QGraphicsScene
 
-from annsim.data.coding import unit_names
+from annsim.analysis.flow import Flow, flow
+from annsim.analysis.response import neuron_responses, on_common_scale
+from annsim.gui.attention import Probe
+from annsim.gui.canvas import routes
 from annsim.gui.canvas.layer_item import LayerItem
 from annsim.gui.canvas.link_item import LinkItem
-from annsim.gui.document import Document, Selection
+from annsim.gui.canvas.look import Look, centred
+from annsim.gui.canvas.margin_item import MarginItem, margins
+from annsim.gui.canvas.note_item import NoteItem
+from annsim.gui.canvas.spotlight import Spotlight
+from annsim.gui.selection import Selection
 from annsim.network.layout import Layout
-from annsim.network.model import Link
-from annsim.project.project import Project
+from annsim.network.model import Network
+from annsim.project.faults import is_runnable
+from annsim.project.parts import Bias, Neuron, Part, Weight
+from annsim.project.project import Project, Sticky
 from annsim.project.wiring import Ends
+
+PIXELS_TO_HIT_A_WEIGHT = 4.5
+
+
+@dataclass(frozen=True)
+class Activity:
+    """What the neurons show."""
+
+    responses: dict[str, np.ndarray] = field(default_factory=dict)
+    flow: Flow | None = None
+
+
+def activity_of(project: Project, probe: Probe | None) -> Activity:
+    if not is_runnable(project):
+        return Activity()
+    network = project.network
+    if probe is None or probe.inputs.size != network.n_inputs:
+        return Activity(neuron_responses(project))
+    seen = flow(project, probe.inputs)
+    shades = {name: on_common_scale(network.layer(name), a) for name, a in seen.activity.items()}
+    return Activity(shades, seen)
+
+
+@dataclass(frozen=True)
+class Hit:
+    """What lies under a point."""
+
+    selection: Selection = field(default_factory=Selection)
+    is_port: bool = False
+    step: int = 0  # −1 on a layer's minus button, and 1 on its plus
+
+    @property
+    def layer(self) -> str | None:
+        return next(iter(self.selection.layers), None)
 
 
 class NetworkScene(QGraphicsScene):
-    def __init__(self, document: Document, parent: QObject) -> None:
+    def __init__(self, look: Look, parent: QObject | None = None) -> None:
         super().__init__(-20_000, -20_000, 40_000, 40_000, parent)
         self.setItemIndexMethod(QGraphicsScene.ItemIndexMethod.NoIndex)
-        self.document = document
+        self.look = look
+        self.network = Network()
         self.layers: dict[str, LayerItem] = {}
         self.links: dict[Ends, LinkItem] = {}
-        self._responses: dict[str, np.ndarray] = {}
-        self._is_following = False  # so that following the document is not taken for a click
-        document.set_up_changed.connect(self._rebuild)
-        document.changed.connect(self._show_weights)
-        document.selection_changed.connect(self._show_selection)
-        self.selectionChanged.connect(self._tell_selection)
-        self._rebuild()
+        self.margins: dict[str, MarginItem] = {}
+        self.notes: list[NoteItem] = []
+        self.activity = Activity()
+        self.spotlight = Spotlight(self)
+        self.addItem(self.spotlight)
 
-    def layer_at(self, point: QPointF) -> LayerItem | None:
-        on_top_first = reversed(self.layers.values())
-        return next((i for i in on_top_first if i.card.contains(i.mapFromScene(point))), None)
+    # Following a project
 
-    def port_at(self, point: QPointF) -> LayerItem | None:
-        return next((item for item in self.layers.values() if item.is_on_port(point)), None)
-
-    def show_responses(self, responses: dict[str, np.ndarray] | None) -> None:
-        self._responses = responses or {}
-        for name, item in self.layers.items():
-            item.responses = self._responses.get(name)
-            item.neurons.update()
-
-    def _rebuild(self) -> None:
-        project = self.document.project
-        self._is_following = True
+    def show_network(self, project: Project, faulty: Collection[str | None] = ()) -> None:
+        self.spotlight.aim(None, [])
         for item in [*self.links.values(), *self.layers.values()]:
             self.removeItem(item)
-        names = _unit_names(project)
-        faulty = {fault.layer for fault in self.document.faults}
-        self.layers = {
-            layer.name: LayerItem(layer, names.get(layer.name, []), layer.name in faulty)
-            for layer in project.network.layers
-        }
-        self.links = {
-            link.ends: LinkItem(
-                link, self.layers[link.source], self.layers[link.target], self._is_arc(link)
-            )
-            for link in project.network.links
-        }
+        self.network = network = project.network
+        self._layout, beside = Layout(network), margins(project)
+        self.layers = {}
+        for layer in network.layers:
+            # A layer that stands for the data's columns already has the one size that works.
+            has_buttons = layer.name not in beside and not self.look.is_figure
+            self.layers[layer.name] = LayerItem(layer, self.look, layer.name in faulty, has_buttons)
+        self.margins = {name: MarginItem(self.layers[name], each) for name, each in beside.items()}
+        ways, self.links, self.look.busiest = routes.routes(network.links, self.layers), {}, 0
+        for link in network.links:
+            source, target = self.layers[link.source], self.layers[link.target]
+            self.links[link.ends] = LinkItem(link, network, source, target, ways[link.ends])
+            self.look.busiest = max(self.look.busiest, routes.count_of(link, source, target))
         for item in [*self.layers.values(), *self.links.values()]:
             self.addItem(item)
-        self._layout = Layout(project.network)
-        self._show_weights()
-        self._show_selection()
-        self.show_responses(self._responses)
+        self.show_weights(project.weights)
+        self.show_activity(self.activity)
 
-    def _is_arc(self, link: Link) -> bool:
-        """Whether a link runs backwards, or has another layer standing in its way."""
-        source, target = self.layers[link.source], self.layers[link.target]
-        if link.delay or target.x() <= source.x():
-            return True
-        for other in self.layers.values():
-            if source.x() < other.x() < target.x():
-                along = (other.x() - source.x()) / (target.x() - source.x())
-                crossing = source.pos() + (target.pos() - source.pos()) * along
-                if other.card.contains(other.mapFromScene(crossing)):
-                    return True
-        return False
+    def show_notes(self, stickies: Collection[Sticky]) -> None:
+        for item in self.notes:
+            self.removeItem(item)
+        self.notes = [NoteItem(sticky, self.look) for sticky in stickies]
+        for item in self.notes:
+            self.addItem(item)
 
-    def _show_weights(self) -> None:
+    def show_weights(self, weights: np.ndarray) -> None:
         for ends, item in self.links.items():
-            item.show_weights(self._layout.links[ends].of(self.document.project.weights))
+            item.show_weights(self._layout.links[ends].of(weights))
+        for name, block in self._layout.biases.items():
+            self.layers[name].neurons.show_biases(block.of(weights))
+        if not self.spotlight.boundingRect().isEmpty():
+            self.spotlight.update()
 
-    def _show_selection(self) -> None:
-        selection = self.document.selection
-        self._is_following = True
+    def show_activity(self, activity: Activity) -> None:
+        self.activity, seen = activity, activity.flow
+        for name, item in self.layers.items():
+            values = seen.activity.get(name) if seen else None
+            item.neurons.show_responses(activity.responses.get(name), values)
+        for name, margin in self.margins.items():
+            is_input = self.layers[name].layer.is_input
+            margin.show_raw(None if seen is None else seen.inputs if is_input else seen.outputs)
+
+    def show_selection(self, selection: Selection) -> None:
         for name, layer in self.layers.items():
-            layer.setSelected(name in selection.layers)
+            layer.choose(name in selection.layers)
         for ends, link in self.links.items():
-            link.setSelected(ends in selection.links)
-        self._is_following = False
+            link.choose(ends in selection.links and selection.part is None)
+        for index, note in enumerate(self.notes):
+            note.choose(index in selection.notes)
 
-    def _tell_selection(self) -> None:
-        if not self._is_following:
-            layers = tuple(name for name, item in self.layers.items() if item.isSelected())
-            links = tuple(ends for ends, item in self.links.items() if item.isSelected())
-            self.document.select(Selection(layers, links))
+    def displace(self, selection: Selection, by: QPointF) -> None:
+        """Show some layers and notes away from their places, as during a drag."""
+        for name in selection.layers:
+            self.layers[name].setPos(QPointF(*self.layers[name].layer.position) + by)
+        for index in selection.notes:
+            self.notes[index].setPos(QPointF(*self.notes[index].sticky.position) + by)
+        for ends, route in routes.routes(self.network.links, self.layers).items():
+            link = self.links[ends]
+            if {*ends} & {*selection.layers} or {route.kind, link.route.kind} != {"direct"}:
+                link.follow(route)
 
+    # Where things are
 
-def _unit_names(project: Project) -> dict[str, list[str]]:
-    """The data's names for the input and output units, where their numbers match."""
-    if project.data is None:
-        return {}
-    network, coding = project.network, project.data.coding
-    by_layer = {}
-    for layers, codings in ((network.inputs, coding.inputs), (network.outputs, coding.targets)):
-        names = unit_names(codings)
-        if len(names) == sum(layer.size for layer in layers):
-            for layer in layers:
-                by_layer[layer.name], names = names[: layer.size], names[layer.size :]
-    return by_layer
+    def extent(self) -> QRectF:
+        items: list[QGraphicsItem] = [*self.layers.values(), *self.margins.values()]
+        whole = QRectF()
+        for item in [*items, *self.links.values(), *self.notes]:
+            whole |= item.sceneBoundingRect()
+        return whole
+
+    def place_of(self, part: Part) -> QRectF:
+        if isinstance(part, Weight):
+            return centred(self.links[part.ends].place_of(part), QSizeF(1, 1))
+        neuron = part.neuron if isinstance(part, Bias) else part
+        neurons = self.layers[neuron.layer].neurons
+        place = neurons.bias_of if isinstance(part, Bias) else neurons.tile_of
+        return neurons.mapRectToScene(place(neuron.unit))
+
+    def bounds_of(self, part: Part) -> QRectF:
+        """Of the link or the card that a part is in."""
+        if isinstance(part, Weight):
+            return self.links[part.ends].boundingRect()
+        return self.layers[Selection.of(part).layers[0]].scene_card
+
+    def hit(self, at: QPointF) -> Hit:
+        for index, note in reversed(list(enumerate(self.notes))):
+            if note.sceneBoundingRect().contains(at):
+                return Hit(Selection(notes=(index,)))
+        for name, item in reversed(self.layers.items()):
+            whole, inside = Selection(layers=(name,)), item.mapFromScene(at)
+            if item.is_near(item.port, at):
+                return Hit(whole, is_port=True)
+            if not item.card.contains(inside):
+                continue
+            if (unit := item.neurons.bias_at(inside)) is not None:
+                return Hit(Selection.of(Bias(Neuron(name, unit))))
+            if (unit := item.neurons.unit_at(inside)) is not None:
+                return Hit(Selection.of(Neuron(name, unit)))
+            steps = [step for step, spot in item.buttons.items() if item.is_near(spot, at)]
+            # Only a layer's weights to itself lie mostly on its card.
+            own = [link for ends, link in self.links.items() if ends == (name, name)]
+            weight = None if steps else self._weight_at(at, own)
+            return Hit(Selection.of(weight)) if weight else Hit(whole, step=sum(steps))
+        is_on_label = any(link.label.contains(at) for link in self.links.values())
+        if not is_on_label and (weight := self._weight_at(at, self.links.values())):
+            return Hit(Selection.of(weight))
+        ends = self.link_at(at)
+        return Hit(Selection(links=(ends,))) if ends else Hit()
+
+    def _weight_at(self, at: QPointF, links: Collection[LinkItem]) -> Weight | None:
+        nearest = [found for link in links if (found := link.nearest_weight(at))]
+        gap, weight = min(nearest, key=lambda found: found[0], default=(np.inf, None))
+        return weight if gap * self.look.zoom <= PIXELS_TO_HIT_A_WEIGHT else None
+
+    def layer_at(self, at: QPointF) -> str | None:
+        on_top_first = reversed(self.layers.items())
+        return next((name for name, item in on_top_first if item.scene_card.contains(at)), None)
+
+    def link_at(self, at: QPointF) -> Ends | None:
+        """Arcs come first, since they are narrow and cross the others."""
+        arcs_first = sorted(self.links.values(), key=lambda item: item.route.kind == "direct")
+        for item in arcs_first:
+            is_on_map = item.has_heat_map and item.heat_map.contains(at)
+            if item.area.contains(at) or item.label.contains(at) or is_on_map:
+                return item.link.ends
+        return None
+
+    def inside(self, area: QRectF) -> Selection:
+        """The layers and notes that an area touches; or else, if there are none, the links."""
+        layers = tuple(n for n, item in self.layers.items() if item.scene_card.intersects(area))
+        notes = tuple(i for i, n in enumerate(self.notes) if n.sceneBoundingRect().intersects(area))
+        links = tuple(ends for ends, item in self.links.items() if item.area.intersects(area))
+        return Selection(layers, () if layers or notes else links, notes)

@@ -13,13 +13,26 @@ from PySide6.QtWidgets import QWidget
 from annsim.engine.evaluate import activation_curve
 from annsim.gui import theme
 from annsim.gui.background import Background
-from annsim.gui.document import Document, Selection
-from annsim.gui.panels.form import Entry, Form, entries_of
+from annsim.gui.canvas.selected import (
+    change_links,
+    chosen_neuron,
+    chosen_number,
+    in_turn,
+    is_frozen,
+    is_off,
+    rename,
+    set_number,
+    toggle_frozen,
+    toggle_off,
+)
+from annsim.gui.document import Document
+from annsim.gui.panels.form import Entry, Form, OnChange, entries_of
 from annsim.gui.widgets import ShortLabel, Slot, boxed, column, label
 from annsim.i18n import _
 from annsim.network.activations import ACTIVATIONS
 from annsim.network.model import INITIALISER_TITLES, PATTERN_TITLES, Layer, Link
-from annsim.project import wiring
+from annsim.project import parts, wiring
+from annsim.project.parts import Bias, Number
 from annsim.project.warm_up import FORWARD
 
 NET_INPUTS = np.linspace(-4, 4, 161)
@@ -78,6 +91,8 @@ class ActivationPreview(QWidget):
 
 
 class Inspector(QWidget):
+    """A change goes to everything selected. A field in which those differ is left blank."""
+
     def __init__(self, document: Document) -> None:
         super().__init__()
         self._document = document
@@ -88,63 +103,120 @@ class Inspector(QWidget):
         self.setLayout(column(self._title, self._slot, self._preview, spacing=8))
         document.selection_changed.connect(self._follow)
         document.set_up_changed.connect(self._follow)
+        document.changed.connect(self._follow_number)
         self._follow()
 
     def _follow(self) -> None:
-        selection, network = self._document.selection, self._document.project.network
-        self._preview.hide()
-        if len(selection) == 1 and selection.layers:
-            self._show_layer(network.layer(selection.layers[0]))
-        elif len(selection) == 1 and (link := network.link(*selection.links[0])):
-            self._show_link(link)
+        chosen, network = self._document.selection, self._document.project.network
+        layers = [network.layer(name) for name in chosen.layers]
+        number = chosen_number(self._document)
+        self._preview.setVisible(len(layers) == 1 and not layers[0].is_input and not number)
+        if number:
+            self._show_number(number)
+        elif layers:
+            self._show_layers(layers)
+        elif chosen.links:
+            self._show_links([wiring.link_between(network, ends) for ends in chosen.links])
         elif self._shown != "hint":
             self._shown = "hint"
             self._title.setText(_("Selection").upper())
-            hint = label(_("Click a layer or a link to change it."), "muted", wrap=True)
+            hint = label(_("Click a layer, a link or a weight to change it."), "muted", wrap=True)
             self._slot.hold(boxed(column(hint)))
 
-    def _show_layer(self, layer: Layer) -> None:
-        self._title.setText(layer.name.upper())
-        parameters = layer.function.parameters
-        if self._shown != (layer.name, layer.kind, layer.activation):
-            self._shown = (layer.name, layer.kind, layer.activation)
-            self.form = Form(_layer_entries(layer), partial(self._change_layer, layer.name))
+    def _show_form(
+        self, title: str, subject: object, entries: list[Entry], on_change: OnChange
+    ) -> None:
+        self._title.setText(title.upper())
+        if self._shown != (subject, entries):
+            self._shown = subject, entries
+            self.form = Form(entries, on_change)
             self._slot.hold(self.form)
-        defaults = {name: float(parameter.default) for name, parameter in parameters.items()}
-        self.form.show_values(layer.fields() | defaults | layer.parameters)
-        if not layer.is_input:
-            self._preview.show_layer(layer)
-            self._preview.show()
 
-    def _change_layer(self, name: str, field: str, value: Any, gesture: object) -> None:
+    def _show_layers(self, layers: list[Layer]) -> None:
+        names, neuron = [layer.name for layer in layers], chosen_neuron(self._document)
+        each_has = [_layer_entries(layer) for layer in layers]
+        entries = [entry for entry in each_has[0] if all(entry in own for own in each_has)]
+        values = _in_common([_layer_values(layer) for layer in layers])
+        title = names[0]
+        if len(layers) > 1:
+            title = _("{count} layers").format(count=len(layers))
+            entries = [entry for entry in entries if entry.name != "name"]
+        elif neuron is not None:
+            switch = _("Neuron {number} is off").format(number=neuron.unit + 1)
+            entries.insert(0, Entry("is_off", switch, bool, _("It outputs 0 and learns nothing.")))
+            values["is_off"] = is_off(self._document)
+        self._show_form(title, names, entries, partial(self._change_layers, names))
+        self.form.show_values(values)
+        if not self._preview.isHidden():
+            self._preview.show_layer(layers[0])
+
+    def _change_layers(self, names: list[str], field: str, value: Any, gesture: object) -> None:
         document = self._document
-        layer = next((each for each in document.project.network.layers if each.name == name), None)
-        if layer is None:  # a field lost the focus because its layer has gone
+        layers = [layer for layer in document.project.network.layers if layer.name in names]
+        if not layers:  # a field lost the focus because its layer has gone
             return
         if field == "name":
-            if document.edit(_("Rename"), partial(wiring.rename_layer, name=name, new_name=value)):
-                document.select(Selection(layers=(value,)))
-            return
-        is_parameter = field in layer.function.parameters
-        changes = (
-            {"parameters": layer.parameters | {field: value}} if is_parameter else {field: value}
-        )
-        edit = partial(wiring.change_layer, name=name, **changes)
-        document.edit(_("Change a layer"), edit, gesture)
+            rename(document, names[0], value)
+        elif field == "is_off":
+            toggle_off(document)
+        else:
+            edits = [
+                partial(wiring.change_layer, name=layer.name, **_changes(layer, field, value))
+                for layer in layers
+            ]
+            document.edit(_("Change a layer"), in_turn(edits), gesture)
 
-    def _show_link(self, link: Link) -> None:
-        self._title.setText(f"{link.source} → {link.target}".upper())
-        if self._shown != link.ends:
-            self._shown = link.ends
-            self.form = Form(
-                entries_of(Link, pattern=PATTERN_TITLES), partial(self._change_link, link)
-            )
-            self._slot.hold(self.form)
-        self.form.show_values(link.fields())
+    def _show_links(self, links: list[Link]) -> None:
+        title = " → ".join(links[0].ends)
+        title = _("{count} links").format(count=len(links)) if len(links) > 1 else title
+        delay = Entry("delay", _("Delayed"), bool, _("The values arrive one step later."))
+        entries = [*entries_of(Link, pattern=PATTERN_TITLES), delay]
+        self._show_form(title, [link.ends for link in links], entries, self._change_links)
+        values = [{e.name: getattr(link, e.name) for e in entries} for link in links]
+        self.form.show_values(_in_common([each | {"delay": each["delay"] > 0} for each in values]))
 
-    def _change_link(self, link: Link, field: str, value: Any, gesture: object) -> None:
-        edit = partial(wiring.change_link, ends=link.ends, **{field: value})
-        self._document.edit(_("Change a link"), edit, gesture)
+    def _change_links(self, field: str, value: Any, gesture: object) -> None:
+        value = int(value) if field == "delay" else value
+        change_links(self._document, _("Change a link"), **{field: value})
+
+    def _show_number(self, number: Number) -> None:
+        entries = [
+            Entry("value", _("Bias") if isinstance(number, Bias) else _("Weight"), float),
+            Entry("frozen", _("Frozen"), bool, _("Training leaves this number as it is.")),
+        ]
+        self._show_form(number.title, number, entries, partial(self._change_number, number))
+        self._follow_number()
+
+    def _follow_number(self) -> None:
+        if number := chosen_number(self._document):
+            value = float(f"{parts.value_of(self._document.project, number):.6g}")
+            self.form.show_values({"value": value, "frozen": is_frozen(self._document)})
+
+    def _change_number(self, number: Number, field: str, value: Any, gesture: object) -> None:
+        if field == "frozen":
+            toggle_frozen(self._document)
+        else:
+            set_number(self._document, number, value if isinstance(value, float) else None)
+
+
+def _in_common(each: list[dict[str, Any]]) -> dict[str, Any]:
+    """The values that all share. Where they differ: an empty field, or a box with no tick."""
+    return {
+        name: value
+        if all(other.get(name) == value for other in each)
+        else (False if isinstance(value, bool) else "")
+        for name, value in each[0].items()
+    }
+
+
+def _layer_values(layer: Layer) -> dict[str, Any]:
+    defaults = {name: float(each.default) for name, each in layer.function.parameters.items()}
+    return layer.fields() | defaults | layer.parameters
+
+
+def _changes(layer: Layer, field: str, value: Any) -> dict[str, Any]:
+    is_parameter = field in layer.function.parameters
+    return {"parameters": layer.parameters | {field: value}} if is_parameter else {field: value}
 
 
 def _layer_entries(layer: Layer) -> list[Entry]:

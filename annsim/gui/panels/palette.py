@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from PySide6.QtCore import QByteArray, QPoint, QRectF, QSize, Qt
+from PySide6.QtCore import QByteArray, QEvent, QObject, QPoint, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QAbstractButton, QApplication, QGridLayout, QSizePolicy, QWidget
@@ -12,13 +12,13 @@ from PySide6.QtWidgets import QAbstractButton, QApplication, QGridLayout, QSizeP
 from annsim.data.coding import Coding
 from annsim.gui import theme
 from annsim.gui.canvas.canvas import Canvas
+from annsim.gui.canvas.drops import Drop, LayerDrop, TemplateDrop
 from annsim.gui.document import Document
 from annsim.gui.widgets import button, column, heading, label, row, tip
 from annsim.i18n import N_, _
 from annsim.network.activations import ACTIVATIONS
 from annsim.network.model import Layer
 from annsim.project.templates import base as templates
-from annsim.project.templates.base import Template
 from annsim.project.templates.registry import TEMPLATES
 
 NO_DATA = Coding(inputs=(), targets=())
@@ -33,6 +33,7 @@ class Kind:
     help: str
     icon: str  # an SVG path in a box of 40 × 24
     make: Callable[[Coding], Layer]
+    is_neuron: bool = False  # dropped on a layer, it joins that layer
 
 
 def _hidden(activation: str, _coding: Coding) -> Layer:
@@ -66,6 +67,13 @@ KINDS = (
         _dots((13, 12)) + "M21 12h11m-4-4l4 4l-4 4",
         templates.output_layer,
     ),
+    Kind(
+        N_("Neuron"),
+        N_("One neuron. Drop it on the canvas, on a link, or on a layer to join that layer."),
+        "M14 12a7 7 0 1 0 14 0a7 7 0 1 0-14 0M5 4l9 5M5 20l9-5M28 12h8",
+        lambda _coding: Layer(name=_("Neuron {number}").format(number=1), activation="tansig"),
+        is_neuron=True,
+    ),
     _by_activation("logsig", "M4 19C24 19 16 5 36 5"),
     _by_activation("purelin", "M5 21L35 3"),
     _by_activation("poslin", "M4 20H20L35 4"),
@@ -75,14 +83,40 @@ KINDS = (
 )
 
 
-class Tile(QAbstractButton):
-    """Drag it to the canvas, or click it to add its layer at the right."""
+class DragSource(QObject):
+    """Lets a button be dragged to the canvas. A click or a key still does the usual thing."""
 
-    def __init__(self, kind: Kind, document: Document, canvas: Canvas) -> None:
-        super().__init__()
-        self._kind, self._document, self._canvas = kind, document, canvas
+    def __init__(self, source: QAbstractButton, make_drop: Callable[[], Drop]) -> None:
+        super().__init__(source)
+        self._source, self._make_drop = source, make_drop
         self._pressed_at = QPoint()
-        self._dragged: Layer | None = None
+        self._drop: Drop | None = None
+        source.installEventFilter(self)
+        source.clicked.connect(lambda: make_drop().place())
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if not isinstance(event, QMouseEvent):
+            return False
+        at = event.globalPosition().toPoint()
+        if event.type() == QEvent.Type.MouseButtonPress:
+            self._pressed_at = at
+        elif event.type() == QEvent.Type.MouseButtonRelease and self._drop is not None:
+            drop, self._drop = self._drop, None
+            drop.finish(at)
+        elif event.type() == QEvent.Type.MouseMove:
+            is_far = (at - self._pressed_at).manhattanLength() >= QApplication.startDragDistance()
+            if self._drop is None and self._source.isDown() and is_far:
+                self._drop = self._make_drop()
+                self._source.setDown(False)
+            if self._drop is not None:
+                self._drop.hover(at)
+                return True
+        return False
+
+
+class Tile(QAbstractButton):
+    def __init__(self, kind: Kind) -> None:
+        super().__init__()
         self.setText(_(kind.title))
         self.setToolTip(tip(_(kind.help)))
         self.setCursor(Qt.CursorShape.OpenHandCursor)
@@ -90,41 +124,13 @@ class Tile(QAbstractButton):
         self.setAttribute(Qt.WidgetAttribute.WA_Hover)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         svg = (
-            f'<svg viewBox="0 0 40 24"><path d="{kind.icon}" fill="none" stroke-width="1.8" '
+            f'<svg viewBox="0 0 40 24"><path d="{kind.icon}" fill="none" stroke-width="2" '
             f'stroke="{theme.current().accent}" stroke-linecap="round"/></svg>'
         )
         self._icon = QSvgRenderer(QByteArray(svg.encode()), self)
-        self.clicked.connect(lambda: canvas.append_layer(self._new_layer()))
 
     def sizeHint(self) -> QSize:
-        return QSize(56, 42 + theme.current().small)
-
-    def _new_layer(self) -> Layer:
-        project = self._document.project
-        layer = self._kind.make(project.data.coding if project.data else NO_DATA)
-        return layer.but(name=project.network.unused_name(layer.name))
-
-    def mousePressEvent(self, event: QMouseEvent) -> None:
-        self._pressed_at = event.position().toPoint()
-        super().mousePressEvent(event)
-
-    def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        travelled = (event.position().toPoint() - self._pressed_at).manhattanLength()
-        if (
-            self._dragged is None
-            and self.isDown()
-            and travelled >= QApplication.startDragDistance()
-        ):
-            self._dragged = self._new_layer()
-            self.setDown(False)
-        if self._dragged is not None:
-            self._canvas.hover_layer(self._dragged, event.globalPosition().toPoint())
-
-    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        dragged, self._dragged = self._dragged, None
-        super().mouseReleaseEvent(event)
-        if dragged is not None:
-            self._canvas.drop_layer(dragged, event.globalPosition().toPoint())
+        return QSize(40, 32 + theme.current().small)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         colours = theme.current()
@@ -134,11 +140,11 @@ class Tile(QAbstractButton):
             painter.setPen(QPen(QColor(colours.accent if is_live else colours.border), 1))
             painter.setBrush(QColor(colours.well))
             painter.drawRoundedRect(QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5), 7, 7)
-            self._icon.render(painter, QRectF(self.width() / 2 - 20, 7, 40, 24))
-            painter.setFont(theme.font(colours.small))
+            self._icon.render(painter, QRectF(self.width() / 2 - 16, 5, 32, 19))
+            painter.setFont(theme.font(colours.small - 1))
             painter.setPen(QColor(colours.text))
             painter.drawText(
-                self.rect().adjusted(0, 32, 0, -2), Qt.AlignmentFlag.AlignCenter, self.text()
+                self.rect().adjusted(0, 24, 0, -2), Qt.AlignmentFlag.AlignCenter, self.text()
             )
 
 
@@ -146,25 +152,29 @@ class Palette(QWidget):
     def __init__(self, document: Document, canvas: Canvas) -> None:
         super().__init__()
         self._document, self._canvas = document, canvas
-        self.tiles = {kind.title: Tile(kind, document, canvas) for kind in KINDS}
+        self.tiles = {kind.title: Tile(kind) for kind in KINDS}
+        for kind in KINDS:
+            DragSource(self.tiles[kind.title], partial(self._layer_drop, kind))
         self.chips = {}
-        offered = {name: template for name, template in TEMPLATES.items() if template.is_offered}
-        for name, template in offered.items():
-            self.chips[name] = button(_(template.title), partial(self._apply, template), "chip")
-            self.chips[name].setToolTip(tip(_(template.summary)))
+        for name, template in TEMPLATES.items():
+            if template.is_offered:
+                chip = self.chips[name] = button(_(template.title), lambda: None, "chip")
+                chip.setToolTip(tip(_(template.summary)))
+                DragSource(chip, partial(TemplateDrop, canvas, template))
         title = row(heading(_("Layers")), None, label(_("drag onto the canvas"), "caption"))
-        tiles, chips = _grid(list(self.tiles.values()), 3), _grid(list(self.chips.values()), 2)
-        self.setLayout(column(title, tiles, 6, heading(_("Templates")), chips))
+        tiles, chips = _grid(list(self.tiles.values()), 4), _grid(list(self.chips.values()), 2)
+        self.setLayout(column(title, tiles, 4, heading(_("Templates")), chips))
 
-    def _apply(self, template: Template) -> None:
-        self._document.pause()
-        if self._document.edit(_(template.title), template.apply):
-            self._canvas.fit()
+    def _layer_drop(self, kind: Kind) -> LayerDrop:
+        project = self._document.project
+        layer = kind.make(project.data.coding if project.data else NO_DATA)
+        layer = layer.but(name=project.network.unused_name(layer.name))
+        return LayerDrop(self._canvas, layer, kind.is_neuron)
 
 
 def _grid(widgets: Sequence[QWidget], across: int) -> QGridLayout:
     grid = QGridLayout()
-    grid.setSpacing(5)
+    grid.setSpacing(4)
     for index, widget in enumerate(widgets):
         grid.addWidget(widget, *divmod(index, across))
     return grid

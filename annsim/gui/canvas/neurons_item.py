@@ -1,0 +1,170 @@
+"""The neurons of a card. Each shows its response, or its value for a probe, and has its bias."""
+
+import numpy as np
+import pyqtgraph
+from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
+from PySide6.QtGui import QBrush, QColor, QImage, QPainter, QPen, QTransform
+from PySide6.QtWidgets import QGraphicsItem, QStyleOptionGraphicsItem, QWidget
+
+from annsim.gui import theme
+from annsim.gui.canvas.look import Look, brief, centred, strengths
+from annsim.network.model import Layer
+
+LARGEST_PITCH = 62.0
+SMALLEST_TILE = 5.0  # below this, neurons merge into one strip
+STRIP_WIDTH, BIAS_STRIP_WIDTH = 24.0, 5.0
+ROUNDING = 0.18
+FIGURE_TILE_PIXELS = 256
+
+
+class NeuronsItem(QGraphicsItem):
+    def __init__(self, layer: Layer, look: Look, width: float, card: QGraphicsItem) -> None:
+        super().__init__(card)
+        self.layer, self.look = layer, look
+        self.pitch = min(LARGEST_PITCH, look.column / layer.size)
+        self.tile = 0.8 * self.pitch
+        self.is_strip = self.tile < SMALLEST_TILE
+        across, down = STRIP_WIDTH if self.is_strip else self.tile, self.pitch * layer.size
+        self.column = centred(QPointF(), QSizeF(across, down))
+        self.heights = (np.arange(layer.size) + 0.5) * self.pitch + self.column.top()
+        self._bounds = centred(QPointF(), QSizeF(width + 24, down + 16))
+        self._bias_radius = min(max(0.13 * self.tile, 2.5), 5.5)
+        self.responses: np.ndarray | None = None  # from −1 to 1: a number, curve or map for each
+        self.values: np.ndarray | None = None  # the outputs for a probe
+        self._biases: np.ndarray | None = None  # as last drawn
+        self.lit: list[int] = []  # the units that a dragged weight could reach
+        look.cache(self)
+
+    def show_responses(self, responses: np.ndarray | None, values: np.ndarray | None) -> None:
+        fits = responses is not None and len(responses) == self.layer.size
+        self.responses, self.values = (responses, values) if fits else (None, None)
+        self.update()
+
+    def show_biases(self, biases: np.ndarray) -> None:
+        visible = 0.005 if self._has_bias_numbers else 0.05
+        if self._biases is None or np.abs(biases - self._biases).max() > visible:
+            self._biases = biases
+            self.update()
+
+    def light(self, units: list[int]) -> None:
+        self.lit = units
+        self.update()
+
+    def tile_of(self, unit: int) -> QRectF:
+        size = QSizeF(self.column.width(), max(self.tile, 2))
+        return centred(QPointF(0, self.heights[unit]), size)
+
+    def bias_of(self, unit: int) -> QRectF:
+        """A dot on the corner of the neuron's tile."""
+        tile = self.tile_of(unit)
+        if self.is_strip:
+            return QRectF(tile.left() - BIAS_STRIP_WIDTH - 2, tile.top(), BIAS_STRIP_WIDTH, 2)
+        middle = tile.bottomLeft() + QPointF(-1, -0.35 * self._bias_radius)
+        return centred(middle, QSizeF(2, 2) * self._bias_radius)
+
+    def unit_at(self, point: QPointF) -> int | None:
+        unit = int((point.y() - self.column.top()) // self.pitch)
+        is_inside = 0 <= unit < self.layer.size
+        return unit if is_inside and abs(point.x()) <= max(self.column.right(), 8) + 1 else None
+
+    def bias_at(self, point: QPointF) -> int | None:
+        if self._biases is None or self.is_strip:
+            return None
+        below_tile = self.bias_of(0).center().y() - self.heights[0]
+        unit = int(np.abs(self.heights + below_tile - point.y()).argmin())
+        return unit if self.bias_of(unit).adjusted(-4, -2, 1, 2).contains(point) else None
+
+    @property
+    def _has_bias_numbers(self) -> bool:
+        return self.look.shows_numbers and self.pitch * self.look.zoom >= 40
+
+    def boundingRect(self) -> QRectF:
+        return self._bounds
+
+    def paint(
+        self, painter: QPainter, option: QStyleOptionGraphicsItem, widget: QWidget | None = None
+    ) -> None:
+        responses = np.zeros(self.layer.size) if self.responses is None else self.responses
+        if self.is_strip:
+            self._paint_strip(painter, responses)
+            return
+        for unit, response in enumerate(responses):
+            self._paint_tile(painter, unit, np.asarray(response))
+        if self._biases is not None:
+            self._paint_biases(painter, self._biases)
+        if self.values is not None and self.pitch * self.look.zoom >= 13:
+            for unit, value in enumerate(self.values):
+                width = self.look.tag_size(text := brief(value)).width()
+                # Beside a tile that it would hide.
+                across = 0 if width < self.tile else (self.tile + width) / 2 + 2
+                self.look.tag(painter, QPointF(across, self.heights[unit]), text)
+
+    def _paint_strip(self, painter: QPainter, responses: np.ndarray) -> None:
+        colours, column = theme.current(), self.column
+        means = responses.reshape(self.layer.size, -1).mean(axis=1, keepdims=True)
+        painter.drawImage(column, theme.signed_image(means))
+        painter.setPen(QPen(QColor(colours.validation if self.lit else colours.muted), 1))
+        painter.drawRect(column)
+        for unit in self.layer.off:
+            painter.fillRect(self.tile_of(unit), QColor(colours.muted))
+        if self._biases is not None:
+            beside = QRectF(self.bias_of(0).left(), column.top(), BIAS_STRIP_WIDTH, column.height())
+            painter.drawImage(beside, theme.signed_image(strengths(self._biases)[:, None]))
+
+    def _paint_tile(self, painter: QPainter, unit: int, response: np.ndarray) -> None:
+        colours, tile, radius = theme.current(), self.tile_of(unit), ROUNDING * self.tile
+        is_off = unit in self.layer.off
+        if is_off or response.ndim == 1:
+            painter.setBrush(QColor(colours.well))
+        elif response.ndim == 0:
+            painter.setBrush(theme.signed_colour(float(response)))
+        elif self.look.is_figure:  # a vector file keeps a picture, but not a picture as a brush
+            painter.drawImage(tile, _rounded_map(response))
+            painter.setBrush(Qt.BrushStyle.NoBrush)
+        else:
+            painter.setBrush(_map_brush(response, tile))
+        is_lit = unit in self.lit
+        edge = colours.validation if is_lit else colours.faint if is_off else colours.muted
+        painter.setPen(QPen(QColor(edge), 3 if is_lit else 1))
+        painter.drawRoundedRect(tile, radius, radius)
+        if is_off:
+            cross = centred(tile.center(), tile.size() * 0.4)
+            painter.setPen(QPen(QColor(colours.muted), 1.6, c=Qt.PenCapStyle.RoundCap))
+            painter.drawLine(cross.topLeft(), cross.bottomRight())
+            painter.drawLine(cross.topRight(), cross.bottomLeft())
+        elif response.ndim == 1:
+            across = np.linspace(tile.left() + 2, tile.right() - 2, response.size)
+            curve = pyqtgraph.arrayToQPath(across, tile.center().y() - 0.36 * self.tile * response)
+            painter.strokePath(curve, QPen(QColor(colours.accent), 1.6))
+
+    def _paint_biases(self, painter: QPainter, biases: np.ndarray) -> None:
+        colours = theme.current()
+        for unit, strength in enumerate(strengths(biases)):
+            dot, is_frozen = self.bias_of(unit), unit in self.layer.frozen_biases
+            painter.setPen(QPen(QColor(colours.muted), 1))
+            painter.setBrush(QColor(colours.faint) if is_frozen else theme.signed_colour(strength))
+            painter.drawEllipse(dot)
+            if self._has_bias_numbers:
+                half = self.look.tag_size(text := brief(biases[unit])).width() / 2
+                self.look.tag(painter, QPointF(dot.right() + 2 + half, dot.center().y() + 1), text)
+
+
+def _map_brush(response: np.ndarray, tile: QRectF) -> QBrush:
+    brush = QBrush(theme.signed_image(response[::-1]))  # the second input rises up the tile
+    # A brush repeats, so the map overhangs the tile, or its far edge would bleed in.
+    scale = tile.width() / (len(response) - 1)
+    left, top = tile.left() - scale / 2, tile.top() - scale / 2
+    brush.setTransform(QTransform(scale, 0, 0, scale, left, top))
+    return brush
+
+
+def _rounded_map(response: np.ndarray) -> QImage:
+    image = QImage(FIGURE_TILE_PIXELS, FIGURE_TILE_PIXELS, QImage.Format.Format_ARGB32)
+    image.fill(Qt.GlobalColor.transparent)
+    tile, radius = QRectF(image.rect()), ROUNDING * FIGURE_TILE_PIXELS
+    with QPainter(image) as painter:
+        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(_map_brush(response, tile))
+        painter.drawRoundedRect(tile, radius, radius)
+    return image

@@ -1,0 +1,109 @@
+"""Questions about what is selected, and the edits to it that the canvas and the inspector share."""
+
+from collections.abc import Sequence
+from functools import partial, reduce
+
+from annsim.gui.document import Document
+from annsim.gui.selection import Selection
+from annsim.gui.widgets import figure
+from annsim.i18n import _
+from annsim.project import parts, wiring
+from annsim.project.edits import Edit
+from annsim.project.measuring import measure
+from annsim.project.parts import Bias, Neuron, Number, Weight
+from annsim.project.warm_up import FORWARD
+
+
+def in_turn(edits: Sequence[Edit]) -> Edit:
+    return lambda project: reduce(lambda so_far, edit: edit(so_far), edits, project)
+
+
+def chosen_number(document: Document) -> Number | None:
+    part = document.selection.part
+    return part if isinstance(part, Weight | Bias) else None
+
+
+def chosen_neuron(document: Document) -> Neuron | None:
+    part = document.selection.part
+    return part if isinstance(part, Neuron) else None
+
+
+def is_frozen(document: Document) -> bool:
+    """Whether the selected weight or bias is frozen, or else all the selected links."""
+    network, links = document.project.network, document.selection.links
+    if number := chosen_number(document):
+        return parts.is_frozen(network, number)
+    return bool(links) and all(wiring.link_between(network, ends).frozen for ends in links)
+
+
+def is_delayed(document: Document) -> bool:
+    network, links = document.project.network, document.selection.links
+    return bool(links) and all(wiring.link_between(network, ends).delay for ends in links)
+
+
+def is_off(document: Document) -> bool:
+    neuron = chosen_neuron(document)
+    return neuron is not None and parts.is_off(document.project.network, neuron)
+
+
+def set_number(
+    document: Document, number: Number, value: float | None, gesture: object = None
+) -> None:
+    """None stands for typing that was no number."""
+    label = _("Change a bias") if isinstance(number, Bias) else _("Change a weight")
+    if value is None:
+        document.refused.emit(_("{name} must be a number.").format(name=number.title))
+    elif number.is_in(document.project.network):
+        document.edit(label, partial(parts.set_value, number=number, value=value), gesture)
+
+
+def rename(document: Document, name: str, new_name: str) -> None:
+    was_chosen = name in document.selection.layers
+    edit = partial(wiring.rename_layer, name=name, new_name=new_name)
+    if document.edit(_("Rename"), edit) and was_chosen:
+        document.select(Selection(layers=(new_name.strip(),)))
+
+
+def change_links(document: Document, label: str, **changes: object) -> None:
+    edits = [partial(wiring.change_link, ends=ends, **changes) for ends in document.selection.links]
+    document.edit(label, in_turn(edits))
+
+
+def toggle_delay(document: Document) -> None:
+    change_links(document, _("Change a delay"), delay=int(not is_delayed(document)))
+
+
+def toggle_frozen(document: Document) -> None:
+    frozen = not is_frozen(document)
+    label = _("Freeze") if frozen else _("Unfreeze")
+    if number := chosen_number(document):
+        document.edit(label, partial(parts.set_frozen, number=number, frozen=frozen))
+    else:
+        change_links(document, label, frozen=frozen, frozen_weights=None)
+
+
+def toggle_off(document: Document) -> None:
+    neuron, off = chosen_neuron(document), not is_off(document)
+    assert neuron is not None
+    label = _("Switch a neuron off") if off else _("Switch a neuron on")
+    damage(document, label, partial(parts.switch, neuron=neuron, off=off))
+
+
+def damage(document: Document, label: str, edit: Edit) -> None:
+    """Make an edit, and say what it did to the error."""
+    before = document.project
+    if not document.edit(label, edit):
+        return
+    after = document.project
+
+    def work_out() -> list[float]:
+        document.background.compiler.ensure(FORWARD)
+        return [found.training for found in map(measure, (before, after)) if found]
+
+    def tell(errors: list[float]) -> None:
+        if len(errors) == 2 and document.project.network is after.network:
+            sentence = _("Training {measure} was {before}, and is now {after}.")
+            name, (was, now) = after.stage.rule.measure_title, map(figure, errors)
+            document.told.emit(sentence.format(measure=name, before=was, after=now))
+
+    document.background.picture(document, work_out, tell)

@@ -1,0 +1,118 @@
+"""A view of the canvas that can be zoomed and panned, and otherwise keeps the network in sight."""
+
+import numpy as np
+from PySide6.QtCore import QPoint, QPointF, QRect, QRectF, Qt, Signal
+from PySide6.QtGui import QColor, QPainter, QPen, QPolygonF, QResizeEvent, QTransform, QWheelEvent
+from PySide6.QtWidgets import QFrame, QGraphicsView
+
+from annsim.gui import theme
+from annsim.gui.canvas.look import Look, paint_key
+from annsim.gui.canvas.scene import NetworkScene
+
+GRID = 25
+SMALLEST_ZOOM, LARGEST_ZOOM, LARGEST_FIT = 0.1, 6.0, 1.25
+MARGIN = 12  # pixels around a fitted network
+
+
+class Viewport(QGraphicsView):
+    moved = Signal()  # the drawing is somewhere else on the screen
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.drawing = NetworkScene(Look(), self)
+        self.setScene(self.drawing)
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setRenderHints(
+            QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform
+        )
+        self.setViewportUpdateMode(QGraphicsView.ViewportUpdateMode.BoundingRectViewportUpdate)
+        self.setCacheMode(QGraphicsView.CacheModeFlag.CacheBackground)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setResizeAnchor(QGraphicsView.ViewportAnchor.AnchorViewCenter)
+        self._stays_fitted = True  # until the user zooms or pans
+
+    @property
+    def in_sight(self) -> QRectF:
+        return self.mapToScene(self.viewport().rect()).boundingRect()
+
+    def on_screen(self, place: QRectF) -> QRect:
+        return self.mapFromScene(place).boundingRect()
+
+    def fit(self) -> None:
+        """Show the whole network."""
+        self._stays_fitted = True
+        wanted, room = self.drawing.extent(), self.viewport().rect()
+        room.adjust(MARGIN, MARGIN, -MARGIN, -MARGIN)
+        if wanted.isEmpty():
+            self._set_zoom(1.0)
+        else:
+            across, down = room.width() / wanted.width(), room.height() / wanted.height()
+            self._set_zoom(min(across, down, LARGEST_FIT))
+        self.centerOn(wanted.center())
+        self.moved.emit()
+
+    def keep_in_sight(self) -> None:
+        """After an edit. A view that the user has chosen is left alone."""
+        extent = self.drawing.extent()
+        if self._stays_fitted and not (extent.isEmpty() or self.in_sight.contains(extent)):
+            self.fit()
+
+    def bring_into_sight(self, place: QRectF) -> None:
+        if not self.in_sight.contains(place.center()):
+            self.pan_by(self.mapFromScene(place.center()) - self.viewport().rect().center())
+
+    def zoom_by(self, factor: float, about: QPoint | None = None) -> None:
+        about = self.viewport().rect().center() if about is None else about
+        anchor = self.mapToScene(about)
+        self._set_zoom(self.drawing.look.zoom * factor)
+        self.pan_by(self.mapFromScene(anchor) - about)
+
+    def _set_zoom(self, zoom: float) -> None:
+        zoom = self.drawing.look.zoom = min(max(zoom, SMALLEST_ZOOM), LARGEST_ZOOM)
+        self.setTransform(QTransform.fromScale(zoom, zoom))
+        self.resetCachedContent()
+
+    def pan_by(self, pixels: QPoint) -> None:
+        self._stays_fitted = False
+        self.horizontalScrollBar().setValue(self.horizontalScrollBar().value() + pixels.x())
+        self.verticalScrollBar().setValue(self.verticalScrollBar().value() + pixels.y())
+        self.viewport().update()  # the key to the colours stays put while the rest scrolls
+        self.moved.emit()
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        turned = event.angleDelta()
+        if (
+            abs(turned.x()) > abs(turned.y())
+            or event.modifiers() & Qt.KeyboardModifier.ShiftModifier
+        ):
+            self.pan_by(QPoint(-(turned.x() or turned.y()) // 2, 0))
+        else:
+            self.zoom_by(1.0015 ** turned.y(), event.position().toPoint())
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        if self._stays_fitted:
+            self.fit()
+        self.moved.emit()
+
+    def drawBackground(self, painter: QPainter, rect: QRectF | QRect) -> None:
+        colours, zoom = theme.current(), self.drawing.look.zoom
+        painter.fillRect(rect, QColor(colours.well))
+        step = GRID * (1 if zoom > 0.5 else 4 if zoom > 0.2 else 10)
+        across = np.arange(rect.left() // step, rect.right() // step + 2) * step
+        down = np.arange(rect.top() // step, rect.bottom() // step + 2) * step
+        pen = QPen(QColor(colours.border), 2, c=Qt.PenCapStyle.RoundCap)
+        pen.setCosmetic(True)
+        painter.setPen(pen)
+        painter.drawPoints(QPolygonF([QPointF(x, y) for x in across for y in down]))
+
+    def drawForeground(self, painter: QPainter, rect: QRectF | QRect) -> None:
+        """The key to the colours, unless it would lie on a card."""
+        right = self.viewport().width() - 16
+        corner = self.mapToScene(QRect(right - 150, 10, 150, 34)).boundingRect()
+        if self.drawing.links and corner.intersects(rect) and not self.drawing.inside(corner):
+            painter.save()
+            painter.resetTransform()
+            paint_key(painter, QPointF(right, 14))
+            painter.restore()
