@@ -1,0 +1,133 @@
+"""A genetic algorithm whose genes are the weights."""
+
+import math
+from typing import ClassVar, Literal
+
+from pydantic import Field
+
+from annsim.engine.algebra import copy
+from annsim.engine.chance import uniform
+from annsim.engine.compiler import Matrix, Record, Vector, inline_kernel, kernel, native
+from annsim.engine.run import Assess, Method, Run
+from annsim.i18n import N_
+from annsim.network.layout import Layout
+from annsim.rules.base import ADVANCED, Problem
+from annsim.rules.global_search.population import (
+    FITNESS,
+    SearchRule,
+    between,
+    clipped,
+    end_generation,
+    fittest,
+    follow_edits,
+    scatter,
+    score,
+)
+
+ELITE = 2  # the fittest, who pass into the next generation unchanged
+BLEND = 0.5  # α: how far beyond its parents' genes a child's may lie, as a share of their gap
+
+
+class Genetic(SearchRule):
+    """Real genes and blend crossover: Eshelman and Schaffer (1993), Foundations of GAs 2."""
+
+    name: Literal["ga"] = "ga"
+    crossover: float = Field(
+        0.8,
+        ge=0,
+        le=1,
+        title=N_("Crossover"),
+        description=N_("The chance that a child blends two parents rather than copying one."),
+    )
+    mutations: float = Field(
+        1,
+        ge=0,
+        title=N_("Mutations"),
+        description=N_("How many of a child's weights are changed at random, on average."),
+    )
+    mutation_size: float = Field(
+        0.1,
+        ge=0,
+        le=10,
+        title=N_("Mutation size"),
+        description=N_("The standard deviation of such a change, as a share of the bound."),
+        json_schema_extra=ADVANCED,
+    )
+    tournament: int = Field(
+        3,
+        ge=1,
+        le=1000,
+        title=N_("Tournament"),
+        description=N_("Each parent is the fittest of this many members, drawn at random."),
+        json_schema_extra=ADVANCED,
+    )
+
+    title: ClassVar = N_("Genetic algorithm")
+    section: ClassVar = 16.1
+    summary: ClassVar = N_("Breeds sets of weights. Needs no slope, and can start another rule.")
+    formula: ClassVar = r"w = p_1 + u \circ (p_2 - p_1), \quad -\frac{1}{2} < u < \frac{3}{2}"
+    rows_per_member: ClassVar = 1
+
+    def method(self, problem: Problem) -> Method:
+        rate = self.mutations / max(Layout(problem.network).trainable().sum(), 1)
+        settings = self.crossover, rate, self.mutation_size * self.bound, self.tournament
+        return self._method(problem, generation, *settings, spare_rows=self.population)
+
+
+@inline_kernel
+def _gaussian(progress: Record) -> float:
+    """Box and Muller's transform of two uniform numbers."""
+    radius = math.sqrt(-2.0 * math.log(1.0 - uniform(progress)))
+    return radius * math.cos(2.0 * math.pi * uniform(progress))
+
+
+@kernel
+def _tournament_winner(progress: Record, members: Matrix, entrants: int) -> int:
+    winner = int(uniform(progress) * len(members))
+    for _rival_number in range(entrants - 1):
+        rival = int(uniform(progress) * len(members))
+        if members[rival, FITNESS] < members[winner, FITNESS]:
+            winner = rival
+    return winner
+
+
+@kernel
+def _breed(run: Run, child: Vector, mother: Vector, father: Vector) -> bool:
+    """Fill in a child's weights. False if it is its mother's copy, whose fitness is known."""
+    bound, crossover, mutation_rate, deviation, _entrants = run.settings
+    progress = run.progress[0]
+    blends, differs = uniform(progress) < crossover, False
+    copy(child, mother)
+    for i in range(run.weights.size):
+        if run.plan.trainable[i]:
+            if blends:
+                child[i] += between(progress, -BLEND, 1.0 + BLEND) * (father[i] - mother[i])
+            if uniform(progress) < mutation_rate:
+                child[i] += deviation * _gaussian(progress)
+            child[i] = clipped(child[i], bound)
+            differs |= child[i] != mother[i]
+    return differs
+
+
+@kernel
+def generation(run: Run, assess: Assess) -> int:
+    bound, _crossover, _mutation_rate, _deviation, entrants = run.settings
+    progress, members = run.progress[0], run.table
+    if progress.steps == 0:
+        scatter(run, assess, members, bound)
+    else:
+        follow_edits(run, assess, members)
+
+    children = native.matrix_at(run.scratch, 0, len(members), members.shape[1])
+    for index in range(ELITE, len(members)):
+        mother = members[_tournament_winner(progress, members, int(entrants))]
+        father = members[_tournament_winner(progress, members, int(entrants))]
+        if _breed(run, children[index], mother, father):
+            score(run, assess, children[index])
+    for index in range(ELITE):
+        survivor = members[fittest(members)]
+        copy(children[index], survivor)
+        survivor[FITNESS] = math.inf  # so that the next fittest is found next
+    for index in range(len(members)):
+        copy(members[index], children[index])
+    return end_generation(run, members[fittest(members)], members)

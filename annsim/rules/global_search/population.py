@@ -1,0 +1,145 @@
+"""What the searches with a population have in common.
+
+A member is a row of the rule's table: a whole weight vector, then its fitness. Fitness is the
+criterion on the training rows, so lower is fitter. The run's weights are the fittest so far.
+"""
+
+import math
+from typing import ClassVar
+
+from pydantic import Field
+
+from annsim.engine.algebra import copy
+from annsim.engine.assess import assess_error
+from annsim.engine.chance import uniform
+from annsim.engine.compiler import Matrix, Record, Vector, inline_kernel, kernel
+from annsim.engine.run import Assess, Method, Outcome, Run, Step
+from annsim.i18n import N_, _
+from annsim.limits import MAX_WEIGHTS_FOR_MATRIX_RULES
+from annsim.network.model import Network
+from annsim.rules.base import RESTARTS, Problem, Refusal, slider
+from annsim.rules.global_search import FAMILY
+from annsim.rules.gradient import GradientRule
+
+FITNESS = -1  # its place in a member's row
+BEST_SERIES, MEAN_SERIES = "best_fitness", "mean_fitness"
+LARGEST_TABLE = MAX_WEIGHTS_FOR_MATRIX_RULES**2  # as many numbers as any other rule may keep
+
+
+class SearchRule(GradientRule):
+    population: int = Field(
+        40,
+        ge=4,
+        le=100_000,
+        title=N_("Population"),
+        description=N_("How many sets of weights are tried in each epoch, or generation."),
+        json_schema_extra=RESTARTS,
+    )
+    bound: float = Field(
+        3,
+        gt=0,
+        le=1e6,
+        title=N_("Weight bound"),
+        description=N_("Each weight is sought between −bound and bound."),
+        json_schema_extra=slider(0.1, 30) | RESTARTS,
+    )
+
+    family: ClassVar = FAMILY
+    needs_slope: ClassVar = False
+    # The best member may stand for many generations, which is no sign of overfitting.
+    stop_defaults: ClassVar = {"epochs": 50, "max_fail": 0}
+    rows_per_member: ClassVar[int]
+
+    def refusal(self, network: Network, n_rows: int) -> Refusal | None:
+        limit = LARGEST_TABLE // (self.rows_per_member * self.population)
+        if network.n_weights > limit:
+            sentence = _(
+                "With a population of {population:,}, {rule} takes at most {limit:,} weights, "
+                "not {count:,}; adam has no such limit."
+            ).format(
+                population=self.population, rule=self.name, limit=limit, count=network.n_weights
+            )
+            return Refusal(sentence, other_rule="adam")
+        return super().refusal(network, n_rows)
+
+    def _method(self, problem: Problem, step: Step, *settings: float, spare_rows: int) -> Method:
+        row_length = problem.network.n_weights + 1
+        return Method(
+            assess_error,
+            step,
+            settings=(self.bound, *settings),
+            numbers={BEST_SERIES: math.nan, MEAN_SERIES: math.nan},  # no population yet
+            table=(self.rows_per_member * self.population, row_length),
+            scratch=spare_rows * row_length,
+            decay=self.decay,
+        )
+
+
+@inline_kernel
+def clipped(number: float, bound: float) -> float:
+    return min(max(number, -bound), bound)
+
+
+@inline_kernel
+def between(progress: Record, low: float, high: float) -> float:
+    return low + (high - low) * uniform(progress)
+
+
+@kernel
+def score(run: Run, assess: Assess, member: Vector) -> None:
+    """Find a member's fitness. This leaves the run with that member's weights."""
+    copy(run.weights, member)
+    assess(run)
+    criterion = run.progress[0].criterion
+    member[FITNESS] = criterion if math.isfinite(criterion) else math.inf
+
+
+@kernel
+def fittest(members: Matrix) -> int:
+    best = 0
+    for index in range(len(members)):
+        if members[index, FITNESS] < members[best, FITNESS]:
+            best = index
+    return best
+
+
+@kernel
+def scatter(run: Run, assess: Assess, members: Matrix, bound: float) -> None:
+    """The first population. The present weights are one member, so a search never loses ground."""
+    progress, size = run.progress[0], run.weights.size
+    for index in range(len(members)):
+        for i in range(size):
+            is_drawn = index > 0 and run.plan.trainable[i] != 0
+            members[index, i] = between(progress, -bound, bound) if is_drawn else run.weights[i]
+    for member in members:
+        score(run, assess, member)
+
+
+@kernel
+def follow_edits(run: Run, assess: Assess, members: Matrix) -> None:
+    """If the weights, the data or the decay were edited between generations, score all again."""
+    champion = members[fittest(members)]
+    is_edited = champion[FITNESS] != run.progress[0].criterion
+    for i in range(run.weights.size):
+        is_edited |= champion[i] != run.weights[i]
+    if is_edited:
+        copy(champion[:FITNESS], run.weights)
+        for member in members:
+            for i in range(run.weights.size):
+                if not run.plan.trainable[i]:
+                    member[i] = champion[i]
+            score(run, assess, member)
+
+
+@kernel
+def end_generation(run: Run, champion: Vector, members: Matrix) -> int:
+    """Give the run the champion's weights, and note its fitness and the members' mean."""
+    copy(run.weights, champion)
+    summed, count = 0.0, 0
+    for member in members:
+        if math.isfinite(member[FITNESS]):
+            summed += member[FITNESS] / len(members)
+            count += 1
+    run.numbers[0] = champion[FITNESS]
+    run.numbers[1] = summed * (len(members) / count) if count else champion[FITNESS]
+    return Outcome.EPOCH.value

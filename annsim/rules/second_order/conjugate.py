@@ -1,0 +1,129 @@
+"""Conjugate gradients: each direction is chosen so as not to undo the searches before it."""
+
+from typing import ClassVar, Literal
+
+from annsim.engine.algebra import add_scaled, copy, dot
+from annsim.engine.assess import assess_gradient
+from annsim.engine.compiler import kernel
+from annsim.engine.run import Assess, Method, Run, Step
+from annsim.i18n import N_
+from annsim.rules.base import Problem
+from annsim.rules.second_order.line_search import (
+    SEARCH_VECTORS,
+    DirectionRule,
+    go_straight_down,
+    leads_down,
+    length,
+    n_free,
+    search_line,
+    turn,
+)
+
+FLATNESS = 0.1  # directions are conjugate only if each search ends near the bottom of its line
+LARGEST_OVERLAP = 0.2  # of two gradients in a row, which on a true bowl are at right angles
+
+
+class TwoTermRule(DirectionRule):
+    def _method(self, problem: Problem, step: Step) -> Method:
+        scratch = problem.network.n_weights
+        return Method(
+            assess_gradient, step, vectors=SEARCH_VECTORS, scratch=scratch, decay=self.decay
+        )
+
+
+class FletcherReeves(TwoTermRule):
+    """Fletcher and Reeves (1964), The Computer Journal 7, 149-154."""
+
+    name: Literal["traincgf"] = "traincgf"
+
+    title: ClassVar = N_("Fletcher–Reeves")
+    section: ClassVar = 8.21
+    summary: ClassVar = N_("Conjugate gradients: searches along lines that do not undo each other.")
+    formula: ClassVar = r"d \leftarrow -g + \frac{g^T g}{g_{k-1}^T g_{k-1}} \, d"
+
+    def method(self, problem: Problem) -> Method:
+        return self._method(problem, fletcher_reeves_step)
+
+
+class PolakRibiere(TwoTermRule):
+    """Polak and Ribière (1969), Revue française d'informatique et de recherche opérationnelle 3."""
+
+    name: Literal["traincgp"] = "traincgp"
+
+    title: ClassVar = N_("Polak–Ribière")
+    section: ClassVar = 8.22
+    summary: ClassVar = N_("Conjugate gradients that turn straight downhill when progress stalls.")
+    formula: ClassVar = r"d \leftarrow -g + \frac{g^T (g - g_{k-1})}{g_{k-1}^T g_{k-1}} \, d"
+
+    def method(self, problem: Problem) -> Method:
+        return self._method(problem, polak_ribiere_step)
+
+
+class PowellBeale(DirectionRule):
+    """Powell (1977), Mathematical Programming 12, 241-254."""
+
+    name: Literal["traincgb"] = "traincgb"
+
+    title: ClassVar = N_("Powell–Beale")
+    section: ClassVar = 8.23
+    summary: ClassVar = N_("Conjugate gradients that restart when two gradients are too alike.")
+    formula: ClassVar = (
+        r"d \leftarrow -g + \frac{g^T y}{d^T y} \, d + \frac{g^T y_t}{d_t^T y_t} \, d_t"
+    )
+
+    def method(self, problem: Problem) -> Method:
+        return Method(
+            assess_gradient,
+            powell_beale_step,
+            numbers={"since_restart": 0},
+            vectors=SEARCH_VECTORS | {"restart_direction": 0.0, "restart_change": 0.0},
+            scratch=problem.network.n_weights,
+            decay=self.decay,
+        )
+
+
+@kernel
+def _search_as_far_as_last_time(run: Run, assess: Assess) -> int:
+    direction, step = run.vectors[:2]
+    return search_line(run, assess, length(step) / length(direction), FLATNESS)
+
+
+@kernel
+def _two_term_step(run: Run, assess: Assess, numerator: float) -> int:
+    direction, _step, last_gradient, _change = run.vectors
+    turn(direction, run.gradient, numerator / dot(last_gradient, last_gradient))
+    if run.progress[0].steps % n_free(run) == 0 or not leads_down(direction, run.gradient):
+        go_straight_down(direction, run.gradient)
+    return _search_as_far_as_last_time(run, assess)
+
+
+@kernel
+def fletcher_reeves_step(run: Run, assess: Assess) -> int:
+    return _two_term_step(run, assess, dot(run.gradient, run.gradient))
+
+
+@kernel
+def polak_ribiere_step(run: Run, assess: Assess) -> int:
+    _direction, _step, _last_gradient, change = run.vectors
+    return _two_term_step(run, assess, dot(run.gradient, change))
+
+
+@kernel
+def powell_beale_step(run: Run, assess: Assess) -> int:
+    direction, _step, last_gradient, change, restart_direction, restart_change = run.vectors
+    (since_restart,) = run.numbers  # 0 if no restart direction is stored
+    g = run.gradient
+    overlaps = abs(dot(g, last_gradient)) >= LARGEST_OVERLAP * dot(g, g)
+    restarts = since_restart == 0 or since_restart >= n_free(run) or overlaps
+    if restarts:
+        copy(restart_direction, direction)
+        copy(restart_change, change)
+    turn(direction, g, dot(g, change) / dot(direction, change))
+    if not restarts:
+        share = dot(g, restart_change) / dot(restart_direction, restart_change)
+        add_scaled(direction, share, restart_direction)
+    run.numbers[0] = 1 if restarts else since_restart + 1
+    if run.progress[0].steps == 0 or not leads_down(direction, g):
+        go_straight_down(direction, g)
+        run.numbers[0] = 0
+    return _search_as_far_as_last_time(run, assess)

@@ -1,0 +1,126 @@
+"""The damped Gauss–Newton step that trainlm and trainbr both take."""
+
+import math
+from typing import Any, ClassVar, Literal
+
+from pydantic import Field
+
+from annsim.engine.algebra import add_scaled, copy, dot, solve_positive_definite
+from annsim.engine.assess import add_decay, measure_rows
+from annsim.engine.compiler import Matrix, Vector, inline_kernel, kernel, native
+from annsim.engine.jacobian import jacobian_room, normal_equations
+from annsim.engine.run import Run
+from annsim.i18n import N_
+from annsim.rules.base import ADVANCED, slider
+from annsim.rules.second_order import FAMILY
+from annsim.rules.second_order.matrix_rule import MatrixRule, share_of_sse, squared_error_measure
+
+SMALLEST_MU = 1e-20
+
+
+def damping(default: float) -> Any:
+    return Field(
+        default,
+        gt=0,
+        title=N_("Damping"),
+        description=N_("Large gives short, safe gradient steps; small gives bold Newton steps."),
+        json_schema_extra=slider(1e-6, 100),
+    )
+
+
+class DampedRule(MatrixRule):
+    perf: Literal["mse", "sse"] = squared_error_measure()
+    mu: float = damping(0.001)
+    mu_dec: float = Field(
+        0.1,
+        gt=0,
+        lt=1,
+        title=N_("Damping cut"),
+        description=N_("Multiplies mu after a step that lowered the error."),
+        json_schema_extra=ADVANCED,
+    )
+    mu_inc: float = Field(
+        10,
+        ge=1.1,
+        title=N_("Damping growth"),
+        description=N_("Multiplies mu before trying again, when a step did not lower the error."),
+        json_schema_extra=ADVANCED,
+    )
+    mu_max: float = Field(
+        1e10,
+        gt=0,
+        title=N_("Largest damping"),
+        description=N_("Training stops once mu passes this, as no step helps any more."),
+        json_schema_extra=ADVANCED,
+    )
+
+    family: ClassVar = FAMILY
+
+    @property
+    def schedule(self) -> tuple[float, float, float]:
+        """The settings, as `take_damped_step` reads them."""
+        return self.mu_dec, self.mu_inc, self.mu_max
+
+
+def workspace_size(n_weights: int) -> int:
+    return 2 * n_weights * (n_weights + 1) + jacobian_room(n_weights)
+
+
+@inline_kernel
+def workspace(run: Run) -> tuple[Matrix, Matrix, Vector, Vector, Vector]:
+    """The scratch vector, cut into JᵀJ, a copy to factorise, two vectors, and room for J."""
+    size = run.weights.size
+    rows = native.matrix_at(run.scratch, 0, 2 * size + 2, size)
+    return rows[:size], rows[size:-2], rows[-2], rows[-1], run.scratch[rows.size :]
+
+
+@kernel
+def assess_curvature(run: Run) -> None:
+    """The error and its gradient, leaving JᵀJ in the workspace for the next step."""
+    jtj, _damped, _step, _old_weights, room = workspace(run)
+    progress, gradient = run.progress[0], run.gradient
+    sse = normal_equations(run.plan, run.weights, run.samples, run.rows, jtj, gradient, room)
+    share = share_of_sse(run)
+    for i in range(gradient.size):
+        gradient[i] *= -2.0 * share  # ∂sse/∂w = −2·Jᵀe
+    progress.error = sse * share
+    progress.criterion = progress.error + add_decay(run, gradient)
+    progress.slope = math.sqrt(dot(gradient, gradient))
+
+
+@kernel
+def squared_length(run: Run) -> float:
+    """‖w‖², of the weights that may change."""
+    summed = 0.0
+    for i in range(run.weights.size):
+        summed += run.plan.trainable[i] * run.weights[i] ** 2
+    return summed
+
+
+@kernel
+def take_damped_step(run: Run, alpha: float, beta: float) -> bool:
+    """Lower β·sse + α·‖w‖², raising mu (the rule's first number) until a step does.
+
+    It solves (β·JᵀJ + (mu + α)·I)·Δw = β·Jᵀe − α·w, with both sides divided by β.
+    """
+    mu_dec, mu_inc, mu_max = run.settings
+    mu, penalty, share = run.numbers[0], alpha / beta, share_of_sse(run)
+    jtj, damped, step, old_weights, _room = workspace(run)
+    copy(old_weights, run.weights)
+    to_beat = run.progress[0].criterion + share * penalty * squared_length(run)
+
+    while mu <= mu_max:
+        for i in range(step.size):
+            copy(damped[i], jtj[i])
+            damped[i, i] += mu / beta + penalty + (run.decay[i] / share if run.decay.size else 0.0)
+            step[i] = run.gradient[i] / (-2.0 * share)  # Jᵀe
+            step[i] -= penalty * run.weights[i] * run.plan.trainable[i]
+        if solve_positive_definite(damped, step):
+            add_scaled(run.weights, 1.0, step)
+            _error, criterion = measure_rows(run, run.rows, step[:0])
+            if criterion + share * penalty * squared_length(run) < to_beat:
+                run.numbers[0] = max(mu * mu_dec, SMALLEST_MU)
+                return True
+            copy(run.weights, old_weights)
+        mu *= mu_inc
+    return False

@@ -1,0 +1,107 @@
+"""Quasi-Newton rules, which learn the curvature from how each step s changes the gradient, by y."""
+
+from typing import ClassVar, Literal
+
+from annsim.engine.algebra import add_scaled, dot, fill
+from annsim.engine.assess import assess_gradient
+from annsim.engine.compiler import Matrix, Vector, kernel
+from annsim.engine.run import Assess, Method, Run
+from annsim.i18n import N_
+from annsim.rules.base import Problem
+from annsim.rules.second_order.line_search import (
+    SEARCH_VECTORS,
+    DirectionRule,
+    go_straight_down,
+    leads_down,
+    n_free,
+    search_line,
+)
+from annsim.rules.second_order.matrix_rule import MatrixRule
+
+FLATNESS = 0.9  # the whole step d is usually good enough, so the search asks for little
+WHOLE_STEP = 1.0
+SMALLEST_CURVATURE = 1e-12  # of sᵀy
+
+
+class Bfgs(DirectionRule, MatrixRule):
+    """Broyden, Fletcher, Goldfarb and Shanno (1970), as in Nocedal and Wright (2006), 6.1."""
+
+    name: Literal["trainbfg"] = "trainbfg"
+
+    title: ClassVar = N_("BFGS quasi-Newton")
+    section: ClassVar = 8.24
+    summary: ClassVar = N_("Builds up the inverse of the curvature from the steps that it takes.")
+    formula: ClassVar = r"d = -B g, \quad B \approx H^{-1}"
+
+    def method(self, problem: Problem) -> Method:
+        n_weights = problem.network.n_weights
+        return Method(
+            assess_gradient,
+            bfgs_step,
+            vectors=SEARCH_VECTORS,
+            table=(n_weights, n_weights),
+            scratch=n_weights,
+            decay=self.decay,
+        )
+
+
+class OneStepSecant(DirectionRule):
+    """Battiti (1992), Neural Computation 4, 141-166."""
+
+    name: Literal["trainoss"] = "trainoss"
+
+    title: ClassVar = N_("One-step secant")
+    section: ClassVar = 8.25
+    summary: ClassVar = N_("BFGS that remembers only its last step, and so needs no matrix.")
+    formula: ClassVar = r"d = -g + A \, s + C \, y"
+
+    def method(self, problem: Problem) -> Method:
+        return Method(
+            assess_gradient,
+            secant_step,
+            vectors=SEARCH_VECTORS,
+            scratch=problem.network.n_weights,
+            decay=self.decay,
+        )
+
+
+@kernel
+def _learn_curvature(inverse: Matrix, s: Vector, y: Vector, by: Vector) -> None:
+    """B ← V·B·Vᵀ + s·sᵀ/sᵀy with V = I − s·yᵀ/sᵀy, multiplied out so that it costs only N²."""
+    sy = dot(s, y)
+    for i in range(s.size):
+        by[i] = dot(inverse[i], y)
+    along_s = 1.0 + dot(y, by) / sy
+    for i in range(s.size):
+        add_scaled(inverse[i], (along_s * s[i] - by[i]) / sy, s)
+        add_scaled(inverse[i], -s[i] / sy, by)
+
+
+@kernel
+def bfgs_step(run: Run, assess: Assess) -> int:
+    direction, s, _last_gradient, y = run.vectors
+    inverse, g = run.table, run.gradient
+    if dot(s, y) > SMALLEST_CURVATURE:
+        _learn_curvature(inverse, s, y, run.scratch)
+    for i in range(g.size):
+        direction[i] = -dot(inverse[i], g)
+    if run.progress[0].steps == 0 or not leads_down(direction, g):
+        for i in range(g.size):
+            fill(inverse[i], 0.0)
+            inverse[i, i] = 1.0
+        go_straight_down(direction, g)
+    return search_line(run, assess, WHOLE_STEP, FLATNESS)
+
+
+@kernel
+def secant_step(run: Run, assess: Assess) -> int:
+    direction, s, _last_gradient, y = run.vectors
+    g, sy = run.gradient, dot(s, y)
+    go_straight_down(direction, g)
+    if sy > SMALLEST_CURVATURE and run.progress[0].steps % n_free(run) != 0:
+        along_y = dot(s, g) / sy
+        add_scaled(direction, dot(y, g) / sy - (1.0 + dot(y, y) / sy) * along_y, s)
+        add_scaled(direction, along_y, y)
+        if not leads_down(direction, g):
+            go_straight_down(direction, g)
+    return search_line(run, assess, WHOLE_STEP, FLATNESS)
