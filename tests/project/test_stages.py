@@ -1,9 +1,13 @@
 """Recipes of several stages, such as a genetic algorithm and then Levenberg–Marquardt."""
 
+import json
+from pathlib import Path
+
 import numpy as np
 import pytest
 
 import annsim
+from annsim.cli import run
 from annsim.data.generators import Circles
 from annsim.errors import InputError
 from annsim.project import edits, wiring
@@ -116,3 +120,19 @@ def test_fit_takes_stages():
     x = np.linspace(-1, 1, 30)[:, None]
     project = annsim.fit(x, x[:, 0] ** 2, hidden=3, rule="PSO + traingdx", epochs=7)
     assert (recipe_name(project.recipe), project.epoch) == ("pso+traingdx", 57)
+
+
+def test_the_commands_take_stages(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    Path("d.csv").write_text("x,y\n" + "".join(f"{x / 9},{np.sin(x / 3)}\n" for x in range(30)))
+
+    def report(line):
+        assert run([*line.split(), "--json"]) == 0
+        found = json.loads(capsys.readouterr().out)
+        return found["rule"], found["epochs"]
+
+    fit = "fit d.csv --rule ga+trainlm --set ga.epochs=30 --set epochs=2 -o p.annsim"
+    assert report(fit) == ("ga+trainlm", 32)
+    assert report("train p.annsim --set epochs=4") == ("ga+trainlm", 34)
+    assert report("train p.annsim --rule trainscg --set epochs=5") == ("trainscg", 37)
+    assert report("train p.annsim --rule pso+trainlm --set pso.epochs=3") == ("pso+trainlm", 37)

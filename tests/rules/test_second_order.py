@@ -96,6 +96,15 @@ def test_a_run_with_no_other_stop_ends_when_nothing_more_helps(rule):
     assert trained.weights == pytest.approx(ridge(x, t, np.zeros(4)), abs=1e-6)
 
 
+@pytest.mark.parametrize("rule", [*WITH_DECAY, "trainbr", "rls"])
+@pytest.mark.parametrize("hidden", [[], [3]])
+def test_unscaled_columns_of_very_different_sizes_still_lower_the_error(rule, hidden):
+    x = np.random.default_rng(0).uniform(1, 2, (40, 3)) * [1e-6, 1, 1e8]
+    trained = project_for(dataset(x, x @ [[1e9], [1e3], [1e-5]]), hidden, rule, epochs=30).train()
+    assert trained.run.stopped_by != "diverged"
+    assert trained.run.error < errors(trained)[0] / 2
+
+
 @pytest.mark.parametrize("rule", WITH_MATRIX)
 def test_too_many_weights_for_a_matrix_are_refused_with_a_rule_that_works(rule):
     project = project_for(dataset(np.eye(50), np.eye(50)[:, :1] * 0.5), [100], rule)

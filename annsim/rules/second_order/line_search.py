@@ -16,6 +16,7 @@ from annsim.rules.second_order import FAMILY
 SEARCH_VECTORS = {"direction": 0.0, "step": 0.0, "last_gradient": 0.0, "gradient_change": 0.0}
 
 FIRST_TRIAL_LENGTH = 0.01
+LONGEST_TRIAL = 1e3  # times 1 + ‖w‖: from much further out, the halvings would not get back
 LEAST_DECREASE = 0.001  # c1: the share of the fall that the slope promises
 MOST_TRIALS = 50
 SMALLEST_COSINE = 0.001  # between a direction and the way straight down
@@ -70,6 +71,7 @@ def search_line(run: Run, assess: Assess, trial: float, flatness: float) -> int:
     first_height, first_slope = progress.criterion, dot(run.gradient, direction)
     if progress.steps == 0:
         trial = FIRST_TRIAL_LENGTH / length(direction)
+    trial = min(trial, LONGEST_TRIAL * (1.0 + length(start)) / length(direction))
 
     too_short, too_long, short_height = 0.0, math.inf, first_height
     best, best_height = 0.0, first_height
