@@ -6,7 +6,7 @@ import numpy as np
 
 from annsim.engine.algebra import copy, fill
 from annsim.engine.assess import assess_gradient, measure_rows
-from annsim.engine.compiler import Indices, Matrix, Vector, kernel, native
+from annsim.engine.compiler import Indices, Matrix, kernel, native
 from annsim.engine.jacobian import output_jacobian
 from annsim.engine.passes import forward, unit_row
 from annsim.engine.plan import TILE
