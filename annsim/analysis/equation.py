@@ -45,16 +45,20 @@ def linear_equations(project: Project) -> dict[str, Equation]:
 
 def in_raw_inputs(matrix: np.ndarray, inputs: tuple[ColumnCoding, ...]) -> np.ndarray:
     """[W b] for coded inputs, rewritten for raw ones: w·(x − c)/s = (w/s)·x − (w/s)·c."""
-    centres, spreads = np.transpose([line for coding in inputs for line in _lines(coding)])
+    centres, spreads = unit_lines(inputs)
     slopes = matrix[:, :-1] / np.where(spreads == 0, np.inf, spreads)  # a constant is coded as 0
     return np.column_stack([slopes, matrix[:, -1] - slopes @ centres])
 
 
-def _lines(coding: ColumnCoding) -> list[tuple[float, float]]:
-    """The centre and spread of each unit of a column."""
-    if isinstance(coding, NumberCoding):
-        return [coding.line()]
-    return [(centre, 1.0) for centre in coding.centres or [0.0] * coding.width]
+def unit_lines(inputs: tuple[ColumnCoding, ...]) -> np.ndarray:
+    """The input units' centres, and in a second row their spreads."""
+    lines = []
+    for coding in inputs:
+        if isinstance(coding, NumberCoding):
+            lines.append(coding.line())
+        else:
+            lines += [(centre, 1.0) for centre in coding.centres or [0.0] * coding.width]
+    return np.transpose(lines)
 
 
 def _term_names(coding: ColumnCoding) -> list[str]:

@@ -1,0 +1,127 @@
+"""For a layer that learns with no target: its weight vectors, over the cloud of samples."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from annsim.analysis.geometry import Cloud, cloud_of, weight_paths, weight_vectors
+from annsim.analysis.response import free_axes
+from annsim.data.cells import Cell
+from annsim.data.coding import unit_names
+from annsim.data.dataset import Dataset
+from annsim.gui import theme
+from annsim.gui.document import Document
+from annsim.gui.views.arrows import Arrow, Arrows, vector_name
+from annsim.gui.views.base import has_rows
+from annsim.gui.views.plot import PlotView
+from annsim.gui.views.point_editor import PointEditor, drawn_rows
+from annsim.gui.widgets import figure
+from annsim.i18n import N_, _
+from annsim.network.single_layer import is_single_layer
+from annsim.project.faults import needs_targets
+from annsim.project.project import Project
+
+
+@dataclass(frozen=True)
+class Vectors:
+    data: Dataset
+    cloud: Cloud
+    points: np.ndarray
+    weights: np.ndarray  # a row for each neuron, in coded inputs
+    paths: np.ndarray  # (times, neurons, 2 coordinates)
+
+
+class WeightVectors(PlotView):
+    name = "vectors"
+    title = N_("Weight vectors")
+    order = 22
+    shows_fit = True
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(document, grid=False)
+        colours = theme.current()
+        self.plot.setAspectLocked(True)  # or angles would be wrong
+        self._points = self.plot.add_points(colours.faint, 6)
+        self.axis = self.plot.add_curve(colours.validation, 1.5, dashed=True)
+        self._rays = self.plot.add_segments(colours.muted, 1)
+        self._paths = self.plot.add_segments(colours.accent, 1)
+        self.arrows = Arrows()
+        self.plot.addItem(self.arrows)
+        self.key.show_entries([(colours.validation, _("principal axis"))])
+        self.editor = PointEditor(
+            self.plot, document, lambda data: data.table.inputs if free_axes(data) == 2 else []
+        )
+        self._latest: tuple[Dataset, Cloud, np.ndarray] | None = None
+        self._framed: object = None
+        self._reach = 1.0
+
+    @classmethod
+    def applies(cls, project: Project) -> bool:
+        network = project.network
+        is_free = not needs_targets(project) and is_single_layer(network)
+        return is_free and network.n_inputs > 1 and has_rows(project)
+
+    def work_out(self, project: Project) -> Vectors:
+        data = project.data
+        assert data is not None
+        if self._latest is None or self._latest[0] is not data:
+            cloud = cloud_of(data)
+            self._latest = data, cloud, cloud.place(data.inputs[drawn_rows(data)])
+        _data, cloud, points = self._latest
+        weights = weight_vectors(project, project.shown_model[0])
+        return Vectors(data, cloud, points, weights, cloud.place(weight_paths(project)))
+
+    def draw(self, picture: Vectors) -> None:
+        cloud, colours = picture.cloud, theme.current()
+        self._points.place(*picture.points.T)
+        if picture.data.coding is not self._framed:  # so it holds still while a point is dragged
+            self._frame(picture)
+        far = 10 * self._reach
+        along = _at_most(1e9 * far * cloud.axis @ cloud.onto, far)
+        self.axis.setData(*(cloud.place(cloud.middle) + np.outer([-1, 1], along)).T)
+
+        # A ray shows the direction of a vector that is short beside the data. One that has grown
+        # past the data is cut off, and the caption gives its length.
+        vectors = picture.weights @ cloud.onto
+        tips = cloud.origin + _at_most(1e9 * far * vectors, far)
+        self._rays.place(np.stack([np.broadcast_to(cloud.origin, tips.shape), tips], axis=1))
+        paths = cloud.origin + _at_most(picture.paths - cloud.origin, self._reach)
+        self._paths.place(np.stack([paths[:-1], paths[1:]], axis=2).reshape(-1, 2, 2))
+        self.arrows.place(
+            [
+                Arrow(cloud.origin, vector, colours.accent, vector_name(output, len(vectors)))
+                for output, vector in enumerate(_at_most(vectors, self._reach))
+            ]
+        )
+        caption = _("{name} has length {length}, and is {angle:.1f}° from the axis")
+        self.caption.setText(
+            caption.format(
+                name=vector_name(0, len(vectors)),
+                length=figure(float(np.linalg.norm(picture.weights[0]))),
+                angle=cloud.angle_to_axis(picture.weights[0]),
+            )
+        )
+
+    def _frame(self, picture: Vectors) -> None:
+        self._framed, cloud = picture.data.coding, picture.cloud
+        extent = np.abs(picture.points - cloud.origin).max(axis=0)
+        extent = np.maximum(extent, extent.max() / 2 or 1.0)
+        self._reach = 0.9 * extent.min()
+        self.plot.show_range(*(cloud.origin + np.outer([-1.08, 1.08], extent)).T)
+        if cloud.is_projected:
+            self.plot.name_axes(_("first principal axis"), _("second principal axis"))
+        else:
+            self.plot.name_axes(*unit_names(picture.data.coding.inputs))
+
+    def rows(self, picture: Vectors) -> Iterable[Sequence[Cell]]:
+        names = [f"w{output}" for output in range(1, len(picture.weights) + 1)]
+        yield [_("input"), _("principal axis"), *names]
+        columns = picture.cloud.axis.tolist(), *picture.weights.tolist()
+        yield from zip(unit_names(picture.data.coding.inputs), *columns, strict=True)
+
+
+def _at_most(vectors: np.ndarray, longest: float) -> np.ndarray:
+    """Vectors on the plane, shortened where they are longer than this."""
+    lengths = np.hypot(vectors[..., :1], vectors[..., 1:])
+    return vectors * (longest / np.maximum(lengths, longest))
