@@ -40,6 +40,8 @@ def verdict(project: Project) -> str:
         "validation": _("Stopped at epoch {epoch:,}: the validation error no longer improves."),
     }
     sentences = [reasons[run.stopped_by].format(epoch=run.epoch)]
+    if run.is_finished and run.memory is not None:
+        sentences += project.stage.rule.remarks(project.network, run.memory.numbers)
     if project.kept_epoch != run.epoch:
         kept = _("The model is that of epoch {epoch:,}, the best on the validation rows.")
         sentences.append(kept.format(epoch=project.kept_epoch))

@@ -112,8 +112,8 @@ def paste(project: Project, clipping: Clipping, corner: Position) -> Project:
     project = wiring.with_network(project, grown)
 
     copied = Layout(renamed)
-    for name in clipping.feeders:  # whose own weights stay as they are
-        copied.biases.pop(name, None)
+    # The feeders' own weights stay as they are.
+    copied.own = {key: block for key, block in copied.own.items() if key[0] not in clipping.feeders}
     copied.links = {link.ends: copied.links[link.ends] for link in links}
     return edits.with_weights(
         project, carry_over(copied, clipping.weights, Layout(grown), project.weights)

@@ -128,7 +128,10 @@ def with_stage(project: Project, stage: Stage, index: int | None = None) -> Proj
     """Replace a stage, by default the one in progress, keeping what still holds of the run."""
     old, run = project.stage.rule, project.run
     stages = list(project.recipe)
-    stages[project.stage_index if index is None else index] = stage
+    index = project.stage_index if index is None else index
+    if stage.rule.is_design and stage.rule != stages[index].rule and index <= project.stage_index:
+        run = None  # nothing that it has built with other settings still holds
+    stages[index] = stage
     recipe = in_one_measure(stages, stage.rule.measure)
     stage = recipe[project.stage_index]
     if run is None or stage.rule.measure != old.measure:

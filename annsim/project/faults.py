@@ -9,6 +9,7 @@ from annsim.data.coding import SCALING_TITLES, ClassCoding, ColumnCoding, Scalin
 from annsim.data.dataset import Dataset, Subset
 from annsim.errors import InputError
 from annsim.i18n import _, ngettext
+from annsim.network.layout import Layout
 from annsim.network.model import Layer, Network
 from annsim.project import edits, wiring
 from annsim.project.project import Project
@@ -177,6 +178,22 @@ def _recipe_faults(project: Project) -> Iterator[Fault]:
         elif project.data and (refusal := stage.rule.objection(project.data.coding)):
             cure = _cure_for(refusal, index) or _example_cure(stage.rule.name)
             yield Fault(refusal.sentence, cure=cure)
+    if not any(stage.rule.is_design for stage in project.recipe):
+        yield from _vacancy_faults(project)
+
+
+def _vacancy_faults(project: Project) -> Iterator[Fault]:
+    layout = Layout(project.network)
+    for name in layout.widths:
+        if not layout.placed(name, project.weights).any():
+            sentence = _("No neuron of {layer} is placed yet, and {rule} cannot place one.")
+            sentence = sentence.format(layer=name, rule=project.stage.rule.name)
+            yield Fault(sentence, name, Cure(_("Scatter them"), partial(_scattered, name=name)))
+
+
+def _scattered(project: Project, name: str) -> Project:
+    project = wiring.change_layer(project, name, start="initnw")
+    return edits.with_seed(project, project.seed)
 
 
 def _cure_for(refusal: Refusal, index: int) -> Cure | None:

@@ -180,8 +180,9 @@ def _reordered(project: Project, name: str, order: list[int]) -> Project:
     places = np.arange(layout.size)
     for ends, block in layout.links.items():
         block.of(places)[:] = shuffled(block.of(places), ends)
-    if name in layout.biases:
-        layout.biases[name].of(places)[:] = layout.biases[name].of(places)[order]
+    for (owner, _array), block in layout.own.items():
+        if owner == name:
+            block.of(places)[:] = block.of(places)[order]
 
     old = network.layer(name)
     new = old.but(

@@ -197,6 +197,8 @@ class Trainer:
                     raise InputError(
                         _("The error is too large to compute; scale the data or reset the weights.")
                     )
+        if project.stage.rule.is_design and self._progress.steps == 0:
+            self._tally.best, self._tally.fails = math.inf, 0  # there is no model to keep yet
         self.advance(0)  # loads the compiled step, and finds any stop rule that already holds
         self._tally.seconds = state.seconds if state else 0.0
 

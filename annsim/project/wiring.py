@@ -32,7 +32,7 @@ def with_network(project: Project, network: Network) -> Project:
         return project.but(network=network, weights=weights, start_weights=start, run=None)
 
     run = None
-    if project.run is not None and (old.links, old.biases) == (new.links, new.biases):
+    if project.run is not None and (old.links, old.own) == (new.links, new.own):
         # The run goes on. But its best score was another network's, and its momentum could move
         # a weight that has just been frozen or cut.
         run = project.run.reopened().but(best=None, memory=None, part_epoch=None)

@@ -1,5 +1,6 @@
 """What every learning rule declares."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, get_args
 
@@ -114,6 +115,7 @@ class Rule(Value):
     is_supervised: ClassVar[bool] = True  # otherwise it sees no targets, and nothing is validated
     lowers_measure: ClassVar[bool] = True  # otherwise its measure is no error, and has no goal
     why_it_diverges: ClassVar[str | None] = None  # where that is its nature, whatever the rate
+    is_design: ClassVar[bool] = False  # it builds the model afresh, whatever weights it finds
     template: ClassVar[str] = "bp"  # the name of a template that this rule can train
     stop_defaults: ClassVar[dict[str, float]] = {}
 
@@ -128,6 +130,10 @@ class Rule(Value):
     def method(self, problem: Problem) -> Method:
         """The rule's step and memory, for a problem that it has not refused."""
         raise NotImplementedError
+
+    def remarks(self, network: Network, numbers: Mapping[str, float]) -> list[str]:
+        """What to tell the user about a run that has ended with these named numbers."""
+        return []
 
     @property
     def measure(self) -> str:

@@ -62,7 +62,9 @@ def build(
         targets or [c.name for c in table.targets], _listed(ignore), _listed(inputs), task
     )
 
-    template = template_for(rule) if rule else TEMPLATES["bp"]
+    # A design sets the kind of network, and the rules that follow it only tune that.
+    builder = next((name for name in starters if rule_named(name).is_design), rule)
+    template = template_for(builder) if builder else TEMPLATES["bp"]
     dataset = template.recode(Dataset.prepare(table))
     wanted_split = Split.parse(split, seed) if split else dataset.split.but(seed=seed)
     if wanted_split != dataset.split:

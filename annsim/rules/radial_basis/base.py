@@ -1,0 +1,180 @@
+"""What the rules for a radial network have in common."""
+
+from collections.abc import Callable, Mapping
+from typing import ClassVar, Literal
+
+import numpy as np
+from pydantic import Field, field_validator
+
+from annsim.engine.assess import assess_error
+from annsim.engine.chance import uniform
+from annsim.engine.run import Assess, Method, Outcome, Run
+from annsim.errors import InputError
+from annsim.i18n import N_, _
+from annsim.limits import MAX_SAMPLES_FOR_MATRIX_RULES
+from annsim.network.activations import NARROWEST
+from annsim.network.model import Network
+from annsim.rules.base import Problem, Refusal, Rule, slider
+from annsim.rules.local import reported_error
+from annsim.rules.radial_basis import FAMILY
+from annsim.rules.radial_basis.parts import SPREAD_PER_WIDTH, RadialParts, is_radial
+
+LEAST_SPREAD = 0.002  # a round number above that of the narrowest width
+MOST_TRIAL_ROWS = 1000  # that spreads are tried out on
+
+
+class RadialRule(Rule):
+    perf: Literal["mse", "sse"] = reported_error()
+
+    family: ClassVar = FAMILY
+    activation: ClassVar[str] = "exp"  # of the distance layer
+    solves_output: ClassVar[bool] = True  # by least squares
+
+    @property
+    def measure(self) -> str:
+        return self.perf
+
+    def refusal(self, network: Network, n_rows: int) -> Refusal | None:
+        if not is_radial(network):
+            sentence = _(
+                "{rule} needs one radial layer, with widths, between the inputs and the outputs."
+            )
+            return Refusal(sentence.format(rule=self.name), rebuild=True)
+        _first, hidden, last = network.order
+        for layer, wanted in ((hidden, self.activation), (last, "purelin")):
+            if layer.activation != wanted:
+                sentence = _("{rule} needs {activation} neurons in {layer}.").format(
+                    rule=self.name, activation=wanted, layer=layer.name
+                )
+                return Refusal(sentence, layer.name, rebuild=True)
+        if n_rows * hidden.size > MAX_SAMPLES_FOR_MATRIX_RULES**2:
+            sentence = _(
+                "{rule} would keep {rows:,} × {units:,} responses, which is over the limit; "
+                "use a smaller layer, or adam."
+            ).format(rule=self.name, rows=n_rows, units=hidden.size)
+            return Refusal(sentence, hidden.name, other_rule="adam")
+        return None
+
+
+class Workbench(RadialParts):
+    """A radial network's parts, with the training rows that a rule fits them to."""
+
+    def __init__(self, problem: Problem) -> None:
+        super().__init__(problem.network)
+        self.inputs = problem.samples.inputs[problem.rows]
+        self.targets = problem.samples.targets[problem.rows]
+
+    def fit_output(self, weights: np.ndarray, ridge: float = 0) -> None:
+        self.solve_output(weights, self.inputs, self.targets, ridge)
+
+    def designing(self, step: Callable[[Run], Outcome], numbers: Mapping[str, float]) -> Method:
+        """The method of a design, which starts from an empty layer whatever was there before."""
+
+        def assess(run: Run) -> None:
+            if run.progress[0].steps == 0:
+                self.clear(run.weights)
+            assess_error(run)
+
+        def one_step(run: Run, _assess: Assess) -> int:
+            return step(run)
+
+        return Method(assess, one_step, numbers=numbers)
+
+
+def generator_of(run: Run) -> np.random.Generator:
+    """numpy's generator, seeded with the run's next random number."""
+    return np.random.default_rng(int(uniform(run.progress[0]) * 2**53))
+
+
+class SampleCentredRule(RadialRule):
+    """A design whose centres are training rows, all with one spread."""
+
+    spread: float = Field(
+        0,
+        ge=0,
+        le=1e6,
+        title=N_("Spread"),
+        description=N_(
+            "The distance, in scaled units, at which a neuron's response has fallen to a half. "
+            "0 chooses it from the training rows."
+        ),
+        json_schema_extra=slider(0.01, 10) | {"zero_means": N_("automatic")},
+    )
+
+    is_design: ClassVar = True
+
+    @field_validator("spread")
+    @classmethod
+    def _check_spread(cls, spread: float) -> float:
+        if 0 < spread < LEAST_SPREAD:
+            message = _("The spread must be at least {least}, or 0 to have it chosen.")
+            raise InputError(message.format(least=LEAST_SPREAD))
+        return spread
+
+    def refusal(self, network: Network, n_rows: int) -> Refusal | None:
+        if too_many := too_many_samples(n_rows):
+            return Refusal(too_many, other_rule="kmeans")
+        return super().refusal(network, n_rows)
+
+    def trial_errors(self, bench: Workbench, rows: np.ndarray, spreads: np.ndarray) -> np.ndarray:
+        """For each spread, the error on some of `rows` of a design that was made without them."""
+        raise NotImplementedError
+
+    def width(self, bench: Workbench, run: Run) -> float:
+        """σ. The rule's first number is its spread, which is chosen now if it has none."""
+        if run.numbers[0] == 0:
+            rows = generator_of(run).permutation(len(bench.inputs))[:MOST_TRIAL_ROWS]
+            # The root mean square distance between two rows.
+            typical = np.sqrt(2 * bench.inputs.var(axis=0).sum()) or 1.0
+            spreads = np.maximum(typical * 2.0 ** np.arange(2, -7.1, -0.5), LEAST_SPREAD)
+            if rows.size < 3:  # too few to try anything on
+                run.numbers[0] = max(typical / 4, LEAST_SPREAD)
+            else:
+                run.numbers[0] = spreads[np.argmin(self.trial_errors(bench, rows, spreads))]
+        return max(run.numbers[0] / SPREAD_PER_WIDTH, NARROWEST)
+
+    def remarks(self, network: Network, numbers: Mapping[str, float]) -> list[str]:
+        if self.spread or not numbers.get("spread"):
+            return []
+        sentence = _("The spread {spread:.3g} was chosen from the training rows.")
+        return [sentence.format(spread=numbers["spread"])]
+
+
+class OneUnitPerSampleRule(SampleCentredRule):
+    """A design that is made in one step, with a unit on every training row."""
+
+    def refusal(self, network: Network, n_rows: int) -> Refusal | None:
+        if refusal := super().refusal(network, n_rows):
+            return refusal
+        hidden = network.order[1]
+        if hidden.size == n_rows:
+            return None
+        sentence = _("{rule} needs one neuron in {layer} for each of the {rows:,} training rows.")
+        return Refusal(
+            sentence.format(rule=self.name, layer=hidden.name, rows=n_rows),
+            hidden.name,
+            layer_changes={"size": n_rows},
+            cure=_("Resize to {size}").format(size=n_rows),
+        )
+
+    def place_on_every_row(self, bench: Workbench, run: Run) -> None:
+        units = np.arange(len(bench.inputs))
+        bench.move(run.weights, units, bench.inputs)
+        bench.widen(run.weights, units, self.width(bench, run))
+
+
+def too_many_samples(n_rows: int) -> str | None:
+    """What to say if a samples × samples matrix would be over the limit."""
+    if n_rows <= MAX_SAMPLES_FOR_MATRIX_RULES:
+        return None
+    sentence = _(
+        "Comparing every row with every other is limited to {limit:,} training rows, "
+        "and there are {rows:,}; use kmeans."
+    )
+    return sentence.format(limit=MAX_SAMPLES_FOR_MATRIX_RULES, rows=n_rows)
+
+
+def held_out(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Shuffled rows cut into four fifths to design on, and the rest to score on."""
+    n_scored = max(rows.size // 5, 1)
+    return rows[n_scored:], rows[:n_scored]

@@ -1,0 +1,78 @@
+"""Exact interpolation: a Gaussian on every sample.
+
+Broomhead and Lowe (1988), Complex Systems 2, 321-355.
+"""
+
+from collections.abc import Mapping
+from typing import ClassVar, Literal
+
+import numpy as np
+
+from annsim.engine.evaluate import outputs
+from annsim.engine.run import Method, Outcome, Run
+from annsim.i18n import N_, _
+from annsim.network.model import Network
+from annsim.rules.base import Problem
+from annsim.rules.least_squares import shortest_solution
+from annsim.rules.radial_basis.base import OneUnitPerSampleRule, Workbench, held_out
+from annsim.rules.radial_basis.parts import gaussians, squared_distances
+
+EXACT = 1e-6  # the largest miss, as a share of the largest target, that is put down to rounding
+
+
+class ExactDesign(OneUnitPerSampleRule):
+    name: Literal["newrbe"] = "newrbe"
+
+    title: ClassVar = N_("Exact RBF design")
+    section: ClassVar = 10.1
+    summary: ClassVar = N_("Puts a neuron on every row, and passes through them all, noise too.")
+    formula: ClassVar = r"c_q = x_q, \quad [W \;\; b] = T \, \tilde{\Phi}^{+}"
+    template: ClassVar = "rbf_exact"
+
+    def method(self, problem: Problem) -> Method:
+        bench = Workbench(problem)
+
+        def design(run: Run) -> Outcome:
+            if run.progress[0].steps:
+                return Outcome.FINISHED
+            self.place_on_every_row(bench, run)
+            bench.fit_output(run.weights)
+            run.numbers[1:] = _misses(bench, run.weights)
+            return Outcome.EPOCH
+
+        return bench.designing(design, {"spread": self.spread, "miss": 0, "conflict": 0})
+
+    def trial_errors(self, bench: Workbench, rows: np.ndarray, spreads: np.ndarray) -> np.ndarray:
+        fitted, scored = held_out(rows)
+        squares = squared_distances(bench.inputs[[*fitted, *scored]], bench.inputs[fitted])
+        errors = np.full(spreads.size, np.inf)
+        for i in range(0, spreads.size, 2):  # every other one, as each takes a decomposition
+            phi = np.column_stack([gaussians(squares, spreads[i]), np.ones(rows.size)])
+            solution = shortest_solution(phi[: fitted.size], bench.targets[fitted])
+            errors[i] = np.sum((bench.targets[scored] - phi[fitted.size :] @ solution) ** 2)
+        return errors
+
+    def remarks(self, network: Network, numbers: Mapping[str, float]) -> list[str]:
+        sentences = super().remarks(network, numbers)
+        if numbers.get("miss", 0) > EXACT:
+            sentences.append(
+                _(
+                    "The fit is not exact: at this spread the neurons overlap too much to be told "
+                    "apart. A smaller spread makes it exact."
+                )
+            )
+        if numbers.get("conflict", 0) > EXACT:
+            sentences.append(
+                _("Some rows have equal inputs but different targets; it aims at their mean.")
+            )
+        return sentences
+
+
+def _misses(bench: Workbench, weights: np.ndarray) -> tuple[float, float]:
+    """How far the outputs are from the best that any function can do, and that from the targets."""
+    _rows, group, counts = np.unique(bench.inputs, axis=0, return_inverse=True, return_counts=True)
+    totals = np.zeros((counts.size, bench.targets.shape[1]))
+    np.add.at(totals, group, bench.targets)
+    best = (totals / counts[:, None])[group]
+    found, scale = outputs(bench.network, weights, bench.inputs), abs(bench.targets).max() or 1
+    return abs(found - best).max() / scale, abs(best - bench.targets).max() / scale

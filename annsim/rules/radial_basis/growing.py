@@ -1,0 +1,125 @@
+"""Orthogonal least squares: add, one at a time, the neuron that removes the most error.
+
+Chen, Cowan and Grant (1991), IEEE Transactions on Neural Networks 2, 302-309.
+"""
+
+from collections.abc import Mapping
+from typing import ClassVar, Literal
+
+import numpy as np
+
+from annsim.engine.run import Method, Outcome, Run
+from annsim.i18n import N_, _
+from annsim.network.model import Network
+from annsim.rules.base import Problem
+from annsim.rules.radial_basis.base import SampleCentredRule, Workbench, held_out
+from annsim.rules.radial_basis.parts import gaussians, squared_distances
+
+USED_UP = 1e-12  # of its squared length: a candidate with less left adds nothing new
+
+
+class Candidates:
+    """The columns c of Φ, less their projections on the columns that have been chosen.
+
+    Only cᵀc and cᵀt are kept up to date, so Φ itself is never rewritten.
+    """
+
+    def __init__(self, phi: np.ndarray, targets: np.ndarray, most: int) -> None:
+        self.phi, self._targets = phi, targets
+        self._lengths = np.einsum("ij,ij->j", phi, phi)
+        self._least_lengths = USED_UP * self._lengths
+        self._overlaps = phi.T @ targets
+        self._directions = np.zeros((most, len(phi)))  # orthonormal, one for each choice
+        self.n_chosen = 0
+
+    def best(self) -> int | None:
+        """The candidate with the largest (cᵀt)²/cᵀc, if any is left."""
+        left = np.flatnonzero(self._lengths > self._least_lengths)
+        gains = (self._overlaps[left] ** 2).sum(axis=1) / self._lengths[left]
+        return int(left[np.argmax(gains)]) if left.size else None
+
+    def choose(self, column: np.ndarray) -> None:
+        earlier = self._directions[: self.n_chosen]
+        for _pass in range(2):  # the second removes what rounding left of the projection
+            column = column - (earlier @ column) @ earlier
+        direction = column / (np.linalg.norm(column) or 1)
+        projections = direction @ self.phi
+        self._lengths -= projections**2
+        self._overlaps -= np.outer(projections, direction @ self._targets)
+        self._directions[self.n_chosen] = direction
+        self.n_chosen += 1
+
+
+class GrowingDesign(SampleCentredRule):
+    name: Literal["newrb"] = "newrb"
+
+    title: ClassVar = N_("Growing RBF design")
+    section: ClassVar = 10.2
+    summary: ClassVar = N_("Adds one neuron an epoch, on the row where it removes the most error.")
+    formula: ClassVar = r"j = \arg\max_j \frac{(c_j^T t)^2}{c_j^T c_j \; t^T t}"
+    template: ClassVar = "rbf"
+    stop_defaults: ClassVar = {"epochs": 10_000, "max_fail": 30}
+
+    def method(self, problem: Problem) -> Method:
+        bench = Workbench(problem)
+        candidates: Candidates | None = None
+
+        def add_unit(run: Run) -> Outcome:
+            nonlocal candidates
+            weights, room = run.weights, bench.room(run.weights)
+            if not room.size:
+                return Outcome.FINISHED
+            width, spread = self.width(bench, run), run.numbers[0]
+            if candidates is None:
+                phi = gaussians(squared_distances(bench.inputs, bench.inputs), spread)
+                candidates = Candidates(phi, bench.targets, bench.hidden.size)
+            # The choices so far are read from w, so a resumed run retraces them exactly.
+            for centre in bench.centres.of(weights)[bench.placed(weights)][candidates.n_chosen :]:
+                squares = squared_distances(bench.inputs, centre[None])
+                candidates.choose(gaussians(squares, spread)[:, 0])
+            if (row := candidates.best()) is None:
+                return Outcome.FINISHED
+            bench.move(weights, room[:1], bench.inputs[row])
+            bench.widen(weights, room[:1], width)
+            bench.fit_output(weights)
+            run.numbers[1] = bench.placed(weights).sum()
+            return Outcome.EPOCH
+
+        return bench.designing(add_unit, {"spread": self.spread, "neurons": 0})
+
+    def trial_errors(self, bench: Workbench, rows: np.ndarray, spreads: np.ndarray) -> np.ndarray:
+        fitted, scored = held_out(rows)
+        squares = squared_distances(bench.inputs[[*fitted, *scored]], bench.inputs[fitted])
+        targets = bench.targets[[*fitted, *scored]]
+        errors = np.full(spreads.size, np.inf)
+        for i in range(0, spreads.size, 2):
+            errors[i] = _least_trial_error(
+                gaussians(squares, spreads[i]), targets, bench.hidden.size
+            )
+        return errors
+
+    def remarks(self, network: Network, numbers: Mapping[str, float]) -> list[str]:
+        sentences, hidden = super().remarks(network, numbers), network.order[1]
+        if numbers.get("neurons") == hidden.size:
+            sentences.append(_("{layer} has no room to grow.").format(layer=hidden.name))
+        return sentences
+
+
+def _least_trial_error(phi: np.ndarray, targets: np.ndarray, most: int) -> float:
+    """Grow a design on the square top of Φ, and return its best error on the rows below that."""
+    from scipy.linalg import qr, solve_triangular
+
+    n_fitted = phi.shape[1]
+    targets = targets - targets[:n_fitted].mean(axis=0)  # which stands in for the bias
+    candidates, chosen = Candidates(phi[:n_fitted], targets[:n_fitted], most), []
+    while candidates.n_chosen < most and (column := candidates.best()) is not None:
+        candidates.choose(phi[:n_fitted, column])
+        chosen.append(column)
+    # With Φ = QR, each further neuron adds one term to the outputs: its column of ΦR⁻¹ times Qᵀt.
+    q, r = qr(phi[:n_fitted, chosen], mode="economic")
+    terms = solve_triangular(r, phi[n_fitted:, chosen].T, trans="T")
+    errors, least = targets[n_fitted:], np.inf
+    for term, amount in zip(terms, q.T @ targets[:n_fitted], strict=True):
+        errors = errors - np.outer(term, amount)
+        least = min(least, np.sum(errors**2))
+    return least

@@ -1,0 +1,129 @@
+"""A zero-order Sugeno fuzzy system, learned by least squares and gradient descent in turn.
+
+Jang (1993), IEEE Transactions on Systems, Man and Cybernetics 23, 665-685.
+"""
+
+import math
+from typing import ClassVar, Literal
+
+import numpy as np
+from pydantic import Field
+
+from annsim.engine.assess import assess_gradient
+from annsim.engine.run import Assess, Method, Outcome, Run
+from annsim.i18n import N_, _
+from annsim.limits import MAX_FUZZY_RULES
+from annsim.network.model import Network
+from annsim.rules.base import ADVANCED, Problem, Refusal, slider
+from annsim.rules.elementary import FAMILY
+from annsim.rules.radial_basis.base import RadialRule, Workbench
+
+RIDGES = 10.0 ** np.arange(-6, 1)
+SLIGHT = 1e-8  # a ridge that only keeps the outputs of rules that act alike from growing huge
+
+
+class Sugeno(RadialRule):
+    name: Literal["sugeno"] = "sugeno"
+    lr: float = Field(
+        0,
+        ge=0,
+        title=N_("Learning rate"),
+        description=N_(
+            "For the centres and widths of the fuzzy sets. 0 starts at 0.01, or less for many "
+            "rows; it then grows while the error falls, and halves when a step overshoots."
+        ),
+        json_schema_extra=slider(1e-5, 0.1) | {"zero_means": N_("automatic")},
+    )
+    steadied: bool = Field(
+        True,
+        title=N_("Steady rare rules"),
+        description=N_(
+            "Pull the outputs of rules that few rows fire towards the mean target, "
+            "if that predicts left-out training rows clearly better."
+        ),
+        json_schema_extra=ADVANCED,
+    )
+
+    title: ClassVar = N_("Sugeno fuzzy network")
+    family: ClassVar = FAMILY
+    section: ClassVar = 4.5
+    summary: ClassVar = N_("Solves for each fuzzy rule's output, then tunes its fuzzy sets.")
+    formula: ClassVar = (
+        r"\Delta c = \mathit{lr} \sum e \, \varphi \, (z - y) \, \frac{x - c}{\sigma^2}"
+    )
+    template: ClassVar = "fuzzy"
+    stop_defaults: ClassVar = {"epochs": 200, "max_fail": 30}
+    activation: ClassVar = "softmax"
+
+    def refusal(self, network: Network, n_rows: int) -> Refusal | None:
+        if refusal := super().refusal(network, n_rows):
+            return refusal
+        hidden = network.order[1]
+        too_many = too_many_rules(hidden.size)
+        return Refusal(too_many, hidden.name, rebuild=True) if too_many else None
+
+    def method(self, problem: Problem) -> Method:
+        bench = Workbench(problem)
+        # Each step is that of ½·sse, whichever measure the gradient is in.
+        to_sse = bench.targets.size if self.perf == "mse" else 1
+
+        def assess(run: Run) -> None:
+            """The rules' outputs z follow from the sets, so they are solved before each score."""
+            if run.progress[0].steps == 0 or not self.steadied:
+                run.numbers[1] = _ridge(bench, run.weights) if self.steadied else 0
+            if run.numbers[0] == 0:
+                run.numbers[0] = min(0.01, 0.25 / bench.targets.size)
+            if np.isfinite(run.weights).all():
+                bench.fit_output(run.weights, run.numbers[1])
+            assess_gradient(run)
+
+        def step(run: Run, assess: Assess) -> int:
+            weights, progress = run.weights, run.progress[0]
+            before, old_error = weights.copy(), progress.error
+            units = np.flatnonzero(bench.placed(weights))
+            moved = weights - run.numbers[0] * to_sse / 2 * run.gradient
+            bench.move(weights, units, bench.centres.of(moved)[units])
+            bench.widen(weights, units, bench.widths.of(moved)[units])
+            if self.lr:
+                return Outcome.EPOCH
+            bench.fit_output(weights, run.numbers[1])
+            assess_gradient(run)
+            if progress.error < old_error:
+                run.numbers[0] *= 1.1
+            if progress.error <= 1.04 * old_error:
+                return Outcome.EPOCH_ASSESSED
+            weights[:] = before
+            run.numbers[0] /= 2
+            return Outcome.EPOCH
+
+        return Method(assess, step, numbers={"lr": self.lr, "ridge": 0})
+
+
+def too_many_rules(n_rules: int) -> str | None:
+    """What to say if a fuzzy system would be over the limit."""
+    if n_rules <= MAX_FUZZY_RULES:
+        return None
+    sentence = _(
+        "A fuzzy network is limited to {limit:,} rules, one for each combination of the inputs' "
+        "sets; use fewer inputs or sets, or newrb."
+    )
+    return sentence.format(limit=MAX_FUZZY_RULES)
+
+
+def _ridge(bench: Workbench, weights: np.ndarray) -> float:
+    """The pull towards the mean with the least leave-one-out error. Slight, unless more helps."""
+    from scipy.linalg import svd
+
+    u, singular, _v = svd(bench.responses(weights, bench.inputs), full_matrices=False)
+    targets = bench.targets - bench.targets.mean(axis=0)
+
+    def left_out_error(ridge: float) -> float:
+        kept = singular**2 / (singular**2 + ridge)
+        residuals = targets - u @ (kept[:, None] * (u.T @ targets))
+        leverages = u**2 @ kept
+        if leverages.max() > 1 - 1e-9:  # some row is fitted whatever its target
+            return math.inf
+        return float(np.sum((residuals / (1 - leverages[:, None])) ** 2))
+
+    best = min(RIDGES, key=left_out_error)
+    return best if left_out_error(best) < 0.8 * left_out_error(SLIGHT) else SLIGHT
