@@ -89,7 +89,7 @@ def column_from_array(name: str, cells: np.ndarray) -> Column:
 
 def _with_guessed_roles(name: str, columns: list[Column], notes: list[str], named: bool) -> Table:
     """Leave out row numbers, names and dates, and take the last column left for the target."""
-    excuses = {column.name: _why_not_an_input(column) for column in columns}
+    excuses = {column.name: _why_not_an_input(column, column is columns[0]) for column in columns}
     if sum(not excuse for excuse in excuses.values()) < 2:
         # With nothing else to learn from, 1, 2, 3, … is the x of a curve, not a row number.
         excuses |= {c.name: "" for c in columns if not c.is_text and not c.missing.all()}
@@ -105,7 +105,7 @@ def _with_guessed_roles(name: str, columns: list[Column], notes: list[str], name
     return Table.checked(name=name, columns=tuple(guessed), notes=tuple(notes), has_names=named)
 
 
-def _why_not_an_input(column: Column) -> str:
+def _why_not_an_input(column: Column, is_first: bool) -> str:
     present = column.values[~column.missing]
     if present.size == 0:
         return _("Column {name} is empty, and is ignored.")
@@ -116,7 +116,9 @@ def _why_not_an_input(column: Column) -> str:
         n_distinct == present.size > 4 or n_distinct > max(20, present.size / 2)
     ):
         return _("Column {name} holds names, not categories, and is ignored.")
-    counts_rows = present.size > 4 and not column.is_text and (np.diff(present) == 1).all()
+    counts_up = present.size > 4 and not column.is_text and (np.diff(present) == 1).all()
+    # Among the measurements, a count that starts elsewhere is one of them, as a year is.
+    counts_rows = counts_up and (is_first or present[0] in (0, 1))
     if counts_rows or (ID_NAME.fullmatch(plain(column.name)) and n_distinct > 0.8 * present.size):
         return _("Column {name} only numbers the rows, and is ignored.")
     return ""
