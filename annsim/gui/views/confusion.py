@@ -1,31 +1,35 @@
 """How many rows of each class the network puts into each class."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from PySide6.QtCore import QRectF, Qt
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from annsim.analysis.metrics import compare, confusion
+from annsim.analysis.metrics import class_scores, compare, confusion
+from annsim.data.cells import Cell
 from annsim.data.coding import ClassCoding
-from annsim.data.dataset import SUBSET_TITLES, Subset
 from annsim.gui import theme
 from annsim.gui.document import Document
 from annsim.gui.views.base import View, predicts
-from annsim.gui.views.target_choice import TargetChoice
+from annsim.gui.views.matrix_frame import MatrixFrame
+from annsim.gui.views.target_choice import SubsetChoice, TargetChoice
 from annsim.gui.widgets import ShortLabel, column, row
 from annsim.i18n import N_, _
 from annsim.project.project import Project
 
 MOST_CLASSES = 200
+LARGEST_CELL = (64, 96)
 
 
 @dataclass(frozen=True)
 class Counts:
     classes: tuple[str, ...]
     matrix: np.ndarray
-    subset: Subset
+    accuracy: float | None
+    rows_title: str
     epoch: int
 
 
@@ -39,42 +43,26 @@ class MatrixPicture(QWidget):
         if self.counts is None:
             return
         colours, classes, matrix = theme.current(), self.counts.classes, self.counts.matrix
+        titles = (_("actual"), _("predicted"))
+        frame = MatrixFrame(self.size(), (classes, classes), titles, LARGEST_CELL)
+        # Blue for right and orange for wrong, by the share of the actual class.
+        shares = matrix / np.maximum(matrix.sum(axis=1, keepdims=True), 1)
+        signed = 0.6 * np.where(np.eye(len(classes), dtype=bool), shares, -np.sqrt(shares))
         with QPainter(self) as painter:
-            painter.setFont(theme.font(colours.small))
-            metrics, line = painter.fontMetrics(), colours.small + 7
-            names = min(max(map(metrics.horizontalAdvance, classes)) + 8, self.width() // 4)
-            height = min((self.height() - 2 * line - 6) / len(classes), 70)
-            width = min((self.width() - names - line - 14) / len(classes), max(90, height))
-            left = (self.width() + names + line - width * len(classes)) / 2
-            grid = QRectF(left, 4, width * len(classes), height * len(classes))
-            # Blue for right and orange for wrong, by the share of the actual class.
-            shares = matrix / np.maximum(matrix.sum(axis=1, keepdims=True), 1)
-            signed = np.where(np.eye(len(classes), dtype=bool), 0.8 * shares, -np.sqrt(shares))
-            painter.drawImage(grid, theme.signed_image(signed))
-
-            def write(place: QRectF, text: str, align: Qt.AlignmentFlag) -> None:
-                shown = metrics.elidedText(text, Qt.TextElideMode.ElideRight, int(place.width()))
-                painter.drawText(place, align | Qt.AlignmentFlag.AlignVCenter, shown)
-
-            centred = Qt.AlignmentFlag.AlignHCenter
-            if height >= colours.small:
-                painter.setPen(QColor(colours.text))
-                for actual, predicted in np.argwhere(matrix):
-                    cell = QRectF(left + predicted * width, 4 + actual * height, width, height)
-                    write(cell, f"{matrix[actual, predicted]:,}", centred)
-                painter.setPen(QColor(colours.muted))
-                for i, name in enumerate(classes):
-                    beside = QRectF(left - names, 4 + i * height, names - 6, height)
-                    write(beside, name, Qt.AlignmentFlag.AlignRight)
-                    write(QRectF(left + i * width, grid.bottom(), width, line), name, centred)
-            painter.setPen(QColor(colours.muted))
-            write(QRectF(left, grid.bottom() + line, grid.width(), line), _("predicted"), centred)
-            painter.rotate(-90)
-            write(
-                QRectF(-grid.bottom(), left - names - line, grid.height(), line),
-                _("actual"),
-                centred,
-            )
+            frame.paint_labels(painter)
+            if frame.height < 0.8 * colours.small:
+                painter.drawImage(frame.area, theme.signed_image(signed))
+                return
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            gap = min(frame.height / 24, 1.5)
+            for (actual, predicted), count in np.ndenumerate(matrix):
+                cell = frame.cell(actual, predicted)
+                painter.setPen(Qt.PenStyle.NoPen)
+                painter.setBrush(theme.signed_colour(signed[actual, predicted]))
+                painter.drawRoundedRect(cell.adjusted(gap, gap, -gap, -gap), 3 * gap, 3 * gap)
+                if count or len(classes) <= 4:
+                    painter.setPen(QColor(colours.text if count else colours.faint))
+                    frame.write(painter, cell.adjusted(0, -4, 0, 4), f"{count:,}")
 
 
 class Confusion(View):
@@ -87,7 +75,8 @@ class Confusion(View):
         super().__init__(document)
         self._caption, self.picture = ShortLabel(look="caption"), MatrixPicture()
         self._target = TargetChoice(self, ClassCoding)
-        layout = column(row(6, self._caption, None, self._target), spacing=0)
+        self.subset = SubsetChoice(self, prefers_held_out=True)
+        layout = column(row(6, self._caption, None, self._target, self.subset), spacing=0)
         layout.addWidget(self.picture, 1)
         self.setLayout(layout)
 
@@ -97,17 +86,21 @@ class Confusion(View):
 
     def work_out(self, project: Project) -> Counts:
         weights, epoch = project.shown_model
-        comparison = self._target.pick(compare(project, weights))
-        assert isinstance(comparison.coding, ClassCoding)
-        classes = comparison.coding.classes
-        subset = Subset(comparison.subsets.max())  # the most honest rows that there are
-        rows = comparison.subsets == subset
-        matrix = confusion(comparison.actual[rows], comparison.predicted[rows], len(classes))
-        return Counts(classes, matrix, subset, epoch)
+        part, title = self.subset.pick(self._target.pick(compare(project, weights)))
+        assert isinstance(part.coding, ClassCoding)
+        matrix = confusion(part.actual, part.predicted, len(part.coding.classes))
+        accuracy = class_scores(part.actual, part.predicted)["accuracy"]
+        return Counts(part.coding.classes, matrix, accuracy, title, epoch)
 
     def draw(self, picture: Counts) -> None:
         self.picture.counts = picture
         self.picture.update()
-        caption = _("The {subset} rows at epoch {epoch:,}")
-        subset = _(SUBSET_TITLES[picture.subset.name])
-        self._caption.setText(caption.format(subset=subset, epoch=picture.epoch))
+        caption = _("{rows}: {accuracy:.1%} right at epoch {epoch:,}")
+        self._caption.setText(
+            caption.format(rows=picture.rows_title, accuracy=picture.accuracy, epoch=picture.epoch)
+        )
+
+    def rows(self, picture: Counts) -> Iterable[Sequence[Cell]]:
+        yield [_("actual"), *(_("predicted {name}").format(name=name) for name in picture.classes)]
+        for name, counts in zip(picture.classes, picture.matrix.tolist(), strict=True):
+            yield [name, *counts]

@@ -5,19 +5,16 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QImage, QResizeEvent
-from PySide6.QtWidgets import QWidget
+from PySide6.QtGui import QImage
 
 from annsim.analysis.response import Grid, input_grid
 from annsim.data.cells import Cell
 from annsim.data.dataset import Dataset, Subset
 from annsim.gui import theme
 from annsim.gui.document import Document
-from annsim.gui.views.base import View
 from annsim.gui.views.plot import Plot, Points
 from annsim.gui.views.point_editor import PointEditor, drawn_rows
-from annsim.gui.widgets import ShortLabel, column, row
+from annsim.gui.views.square import SquareView
 from annsim.i18n import _
 from annsim.project.project import Project
 
@@ -65,7 +62,7 @@ class Plane:
     overlays: list[Any]
 
 
-class PlaneView(View):
+class PlaneView(SquareView):
     """A subclass gives the map and the colours of the points, and may add to `side`."""
 
     order = 20
@@ -73,26 +70,16 @@ class PlaneView(View):
     line_width = 2.0
 
     def __init__(self, document: Document) -> None:
-        super().__init__(document)
+        super().__init__(document, side_width=8.5, grid=False)
         colours = theme.current()
-        self.plot, self.caption = Plot(grid=False), ShortLabel(look="caption")
-        self.plot.getPlotItem().layout.setContentsMargins(0, 6, 8, 0)
         self._image = self.plot.add_image()
         self._lines = self.plot.add_segments(colours.surface, self.line_width)
         self.overlays = [kind(self.plot) for kind in Overlay.__subclasses__()]
         self.editor = PointEditor(self.plot, document, lambda data: data.table.inputs)
-        self.side = column(4, self.caption, spacing=4)
-        self._panel = QWidget()
-        self._panel.setLayout(self.side)
-        self._panel.setFixedWidth(int(8.5 * colours.small))
-        layout = row(None, self.plot, self._panel, None, spacing=2)
-        layout.setAlignment(self.plot, Qt.AlignmentFlag.AlignTop)
-        layout.setStretchFactor(self.plot, 1000)
-        self.setLayout(layout)
         self._points: list[Points] = []
         self._data: Dataset | None = None
         self._latest: tuple[tuple[object, ...], Map] | None = None
-        self._aspect, self._is_coarse = 1.0, False
+        self._is_coarse = False
         document.state_changed.connect(self._sharpen)
 
     def map_of(self, project: Project, weights: np.ndarray, grid: Grid) -> Map:
@@ -153,8 +140,8 @@ class PlaneView(View):
             self.plot.show_range(across[[0, -1]], up[[0, -1]])
             self.show_data(data)
             ratio = np.ptp(across) / np.ptp(up)
-            self._aspect = ratio if 1 / WIDEST <= ratio <= WIDEST else 1.0
-            self._keep_in_proportion()
+            self.aspect = ratio if 1 / WIDEST <= ratio <= WIDEST else 1.0
+            self.keep_in_proportion()
         for overlay, part in zip(self.overlays, picture.overlays, strict=True):
             overlay.draw(part)
 
@@ -164,15 +151,6 @@ class PlaneView(View):
         across, up = (mesh.ravel().tolist() for mesh in np.meshgrid(*picture.grid.axes))
         values, labels = picture.map.values.ravel().tolist(), picture.map.labels
         yield from zip(across, up, [labels[v] for v in values] if labels else values, strict=True)
-
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        self._keep_in_proportion()
-
-    def _keep_in_proportion(self) -> None:
-        beside, below = self.plot.left.maximumWidth() + 8, self.plot.bottom.maximumHeight() + 6
-        room = self.width() - self._panel.width() - 6 - beside
-        height = max(min(self.height() - below, room / self._aspect), 70)
-        self.plot.setMaximumSize(int(height * self._aspect + beside), int(height + below))
 
     def _sharpen(self) -> None:
         if self._is_coarse and not self.document.is_training:

@@ -8,18 +8,28 @@ from typing import Any
 import numpy as np
 import pyqtgraph
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QFontMetrics, QImage, QPainter, QPen, QPixmap, QTransform
-from PySide6.QtWidgets import QApplication, QLabel
+from PySide6.QtGui import (
+    QColor,
+    QFontMetrics,
+    QImage,
+    QPainter,
+    QPaintEvent,
+    QPen,
+    QPixmap,
+    QTransform,
+)
+from PySide6.QtWidgets import QApplication, QLabel, QWidget
 
 from annsim.analysis.sampling import even_sample
 from annsim.data.dataset import SUBSET_TITLES
 from annsim.gui import theme
 from annsim.gui.document import Document
 from annsim.gui.views.base import View
-from annsim.gui.widgets import ShortLabel, column, label, row
+from annsim.gui.widgets import ShortLabel, column, figure, label, row
 from annsim.i18n import _
 
 MOST_POINTS = 1500
+TOP_MARGIN, RIGHT_MARGIN = 8, 16  # for the labels of the last ticks
 
 pyqtgraph.setConfigOptions(antialias=True, imageAxisOrder="row-major", segmentedLineMode="on")
 
@@ -39,6 +49,18 @@ def round_ticks(low: float, high: float, most: int) -> np.ndarray:
     return np.arange(math.ceil(low / step), math.floor(high / step) + 1) * step
 
 
+def epoch_range(epoch: int) -> tuple[float, float]:
+    """It grows in round steps, so that it holds still for most frames."""
+    ticks = round_ticks(0, max(epoch, 10), 7)
+    return 0, ticks[-1] if ticks[-1] >= epoch else ticks[-1] + ticks[1]
+
+
+def segments_along(x: np.ndarray, curves: np.ndarray) -> np.ndarray:
+    """Several curves, a row each, as the straight pieces that `Segments` draws."""
+    points = np.stack(np.broadcast_arrays(x, curves), axis=-1)
+    return np.stack([points[:, :-1], points[:, 1:]], axis=2).reshape(-1, 2, 2)
+
+
 class Axis(pyqtgraph.AxisItem):
     """One level of round ticks. With `in_decades`, a value v is labelled as 10 to the power v."""
 
@@ -55,7 +77,10 @@ class Axis(pyqtgraph.AxisItem):
         room = theme.current().small * (
             2.4 if self.orientation == "left" else 2.2 + len(f"{high:.0f}") * 0.75
         )
-        ticks = round_ticks(min(low, high), max(low, high), max(3, int(size / room) + 1))
+        most = max(3, int(size / room) + 1)
+        ticks = round_ticks(min(low, high), max(low, high), most)
+        if ticks.size < 2:  # one tick gives no scale
+            ticks = round_ticks(min(low, high), max(low, high), most + 3)
         if self.in_decades or self.in_whole_numbers:
             ticks = ticks[np.abs(ticks - np.rint(ticks)) < 1e-9]
         return [(1.0, ticks.tolist())]
@@ -67,7 +92,7 @@ class Axis(pyqtgraph.AxisItem):
     def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
         if self.in_decades:
             return [f"{10**v:g}" if -4 <= v <= 4 else f"1e{round(v)}" for v in values]
-        return [f"{v:,.0f}" if 1e3 <= abs(v) < 1e8 else f"{v:.5g}" for v in values]
+        return [f"{v:,.8g}" if 1e3 <= abs(v) < 1e8 else f"{v + 0.0:.5g}" for v in values]
 
 
 class Plot(pyqtgraph.PlotWidget):
@@ -86,7 +111,7 @@ class Plot(pyqtgraph.PlotWidget):
         self.left.setWidth(4 * colours.small)
         self.left.setGrid(255 if grid else False)
         self.left.setZValue(-1000)
-        self.getPlotItem().layout.setContentsMargins(0, 8, 16, 0)
+        self.getPlotItem().layout.setContentsMargins(0, TOP_MARGIN, RIGHT_MARGIN, 0)
         self._names: tuple[str, str] | None = None
         self._range: tuple[object, ...] = ()
         self._hint = label(look="muted")
@@ -153,6 +178,13 @@ class Plot(pyqtgraph.PlotWidget):
         """Where values, or arrays of them, fall in the viewport."""
         to_pixels = self._to_pixels()
         return to_pixels.m11() * x + to_pixels.dx(), to_pixels.m22() * y + to_pixels.dy()
+
+    def keep_in_proportion(self, width: float, height: float, aspect: float = 1.0) -> None:
+        """Take no more of some room than leaves the area between the axes in this shape."""
+        beside = self.left.maximumWidth() + RIGHT_MARGIN
+        below = self.bottom.maximumHeight() + TOP_MARGIN
+        inner = max(min(height - below, (width - beside) / aspect), 70)
+        self.setMaximumSize(int(inner * aspect + beside), int(inner + below))
 
     def is_inside(self, pixel: QPointF) -> bool:
         """Whether a point of the viewport is between the axes."""
@@ -269,10 +301,37 @@ class Key(QLabel):
         self.setProperty("look", "caption")
         self.setTextFormat(Qt.TextFormat.RichText)
 
-    def show_entries(self, entries: Sequence[tuple[str, str]]) -> None:
+    def show_entries(self, entries: Sequence[tuple[str, str]], mark: str = "●") -> None:
         """Each entry is a colour and its meaning."""
-        marks = [f'<font color="{c}">●</font>&nbsp;{html.escape(t[:20])}' for c, t in entries]
+        marks = [f'<font color="{c}">{mark}</font>&nbsp;{html.escape(t[:20])}' for c, t in entries]
         self.setText("&nbsp;&nbsp; ".join(marks))
+
+
+class ColourBar(QWidget):
+    """An upright key to a scale of colours, with the values at its bottom, middle and top."""
+
+    def __init__(self, scale: QImage) -> None:
+        super().__init__()
+        self._scale = scale
+        self._values: Sequence[float] = ()
+        self.setMaximumHeight(150)
+
+    def show_values(self, values: Sequence[float]) -> None:
+        self._values = values
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        colours, align = theme.current(), Qt.AlignmentFlag
+        places = zip(
+            self._values, (align.AlignBottom, align.AlignVCenter, align.AlignTop), strict=False
+        )
+        with QPainter(self) as painter:
+            painter.drawImage(QRectF(0, 2, 10, self.height() - 4), self._scale)
+            painter.setFont(theme.font(colours.small))
+            painter.setPen(QColor(colours.muted))
+            for value, place in places:
+                if place != align.AlignVCenter or self.height() > 4 * colours.small:
+                    painter.drawText(self.rect().adjusted(16, 0, 0, 0), place, figure(value))
 
 
 class PlotView(View):

@@ -3,9 +3,6 @@
 from collections.abc import Sequence
 
 import numpy as np
-from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPaintEvent
-from PySide6.QtWidgets import QWidget
 
 from annsim.analysis.contours import contour
 from annsim.analysis.response import Grid, free_axes
@@ -15,7 +12,8 @@ from annsim.gui import theme
 from annsim.gui.document import Document
 from annsim.gui.views.base import predicts
 from annsim.gui.views.plane import Map, PlaneView
-from annsim.gui.widgets import ShortLabel, figure
+from annsim.gui.views.plot import ColourBar
+from annsim.gui.widgets import ShortLabel
 from annsim.i18n import N_, _
 from annsim.project.prediction import decoded_outputs
 from annsim.project.project import Project
@@ -37,25 +35,6 @@ def _first_target(data: Dataset) -> NumberCoding:
     return coding
 
 
-class ColourBar(QWidget):
-    def __init__(self) -> None:
-        super().__init__()
-        self.ends = (0.0, 1.0)
-        self.setMaximumHeight(150)
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        colours, (low, high) = theme.current(), self.ends
-        with QPainter(self) as painter:
-            bar = theme.signed_image(np.linspace(1, -1, 128)[:, None])
-            painter.drawImage(QRectF(0, 2, 10, self.height() - 4), bar)
-            painter.setFont(theme.font(colours.small))
-            painter.setPen(QColor(colours.muted))
-            beside, align = QRectF(self.rect()).adjusted(16, 0, 0, 0), Qt.AlignmentFlag
-            painter.drawText(beside, align.AlignTop, figure(high))
-            painter.drawText(beside, align.AlignVCenter, figure((low + high) / 2))
-            painter.drawText(beside, align.AlignBottom, figure(low))
-
-
 class ResponseMap(PlaneView):
     name = "response"
     title = N_("Response")
@@ -64,7 +43,8 @@ class ResponseMap(PlaneView):
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
-        self._name, self._bar = ShortLabel(look="caption"), ColourBar()
+        self._name = ShortLabel(look="caption")
+        self._bar = ColourBar(theme.signed_image(np.linspace(1, -1, 128)[:, None]))
         self.side.addWidget(self._name)
         self.side.addWidget(self._bar, 100)
         self.side.addSpacing(2 * theme.current().small)
@@ -95,5 +75,4 @@ class ResponseMap(PlaneView):
         super().show_data(data)
         coding = _first_target(data)
         self._name.setText(coding.name)
-        self._bar.ends = coding.lowest, coding.highest
-        self._bar.update()
+        self._bar.show_values(np.linspace(coding.lowest, coding.highest, 3).tolist())

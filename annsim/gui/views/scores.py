@@ -1,10 +1,12 @@
 """The model's scores for each target and subset, in the data's units."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from PySide6.QtWidgets import QHeaderView
 
 from annsim.analysis.metrics import metrics
+from annsim.data.cells import Cell
 from annsim.data.dataset import SUBSET_TITLES
 from annsim.gui.document import Document
 from annsim.gui.table_model import TextTable
@@ -32,6 +34,7 @@ class Sheet:
     subsets: list[str]
     row_names: list[str]
     cells: list[list[str]]
+    numbers: list[list[float | None]]
     epoch: int
 
 
@@ -54,20 +57,26 @@ class Scores(View):
     def work_out(self, project: Project) -> Sheet:
         """Always of the kept weights, as these are the ones that predict."""
         by_target = metrics(project)
-        row_names, cells = [], []
+        row_names, cells, numbers = [], [], []
         for target, scores in by_target.items():
             prefix = f"{target[:24]}: " if len(by_target) > 1 else ""
             for key in (key for key in SCORE_TITLES if key in next(iter(scores.values()))):
                 row_names.append(prefix + _(SCORE_TITLES[key]))
-                cells.append([_score_text(key, each[key]) for each in scores.values()])
+                numbers.append([each[key] for each in scores.values()])
+                cells.append([_score_text(key, number) for number in numbers[-1]])
         subsets = [_(SUBSET_TITLES[name]) for name in scores]
-        return Sheet(subsets, row_names, cells, project.kept_epoch)
+        return Sheet(subsets, row_names, cells, numbers, project.kept_epoch)
 
     def draw(self, picture: Sheet) -> None:
         cells = picture.cells
         self.table.cells.show_cells(picture.subsets, picture.row_names, lambda r, c: cells[r][c])
         caption = _("The model of epoch {epoch:,}, in the data's units")
         self._caption.setText(caption.format(epoch=picture.epoch))
+
+    def rows(self, picture: Sheet) -> Iterable[Sequence[Cell]]:
+        yield [_("score"), *picture.subsets]
+        for name, numbers in zip(picture.row_names, picture.numbers, strict=True):
+            yield [name, *numbers]
 
 
 def _score_text(key: str, score: float | None) -> str:

@@ -1,19 +1,29 @@
-"""Lets a view that shows one target at a time choose among several."""
+"""Lets a view choose which target it shows, and on which rows."""
+
+import numpy as np
 
 from annsim.analysis.metrics import Comparison
 from annsim.data.coding import ClassCoding, NumberCoding
+from annsim.data.dataset import Subset
 from annsim.gui.views.base import View
-from annsim.gui.widgets import Choice
-from annsim.i18n import _
+from annsim.gui.views.controls import SmallChoice
+from annsim.i18n import N_, _
+
+EVERY_ROW = "all"
+ROWS_TITLES = {
+    EVERY_ROW: N_("All rows"),
+    "training": N_("Training rows"),
+    "validation": N_("Validation rows"),
+    "test": N_("Test rows"),
+}
 
 
-class TargetChoice(Choice):
+class TargetChoice(SmallChoice):
     """Hidden while there is only one target of its kind."""
 
     def __init__(self, view: View, kind: type[NumberCoding | ClassCoding]) -> None:
         super().__init__(_("Target"))
         self.setParent(view)
-        self.setMinimumContentsLength(10)
         self._view, self._kind = view, kind
         self.chosen = ""  # a copy that can be read off the window's thread
         self.activated.connect(self._choose)
@@ -35,3 +45,42 @@ class TargetChoice(Choice):
         self.addItems([target.name for target in targets if isinstance(target, self._kind)])
         self.setCurrentText(self.chosen)
         self.setVisible(self.count() > 1)
+
+
+class SubsetChoice(SmallChoice):
+    """Hidden while no rows are held out."""
+
+    def __init__(self, view: View, prefers_held_out: bool = False) -> None:
+        super().__init__(_("Rows"), 12)
+        self.setParent(view)
+        self._view = view
+        self._wanted: str = Subset.test.name if prefers_held_out else EVERY_ROW
+        self._chosen = EVERY_ROW
+        self.activated.connect(self._choose)
+        view.document.set_up_changed.connect(self._follow)
+        self._follow()
+
+    def pick(self, comparison: Comparison) -> tuple[Comparison, str]:
+        """The chosen rows of a comparison, and what to call them."""
+        chosen = self._chosen
+        rows = comparison.subsets == Subset.__members__.get(chosen, -1)
+        if not rows.any():
+            rows, chosen = np.ones_like(rows), EVERY_ROW
+        columns = (comparison.actual, comparison.predicted, comparison.subsets)
+        part = Comparison(comparison.coding, *(column[rows] for column in columns))
+        return part, _(ROWS_TITLES[chosen])
+
+    def _choose(self) -> None:
+        self._wanted = self._chosen = self.currentData()
+        self._view.feed.refresh()
+
+    def _follow(self) -> None:
+        data = self._view.document.project.data
+        names = [EVERY_ROW, *(subset.name for subset in Subset if data and data.rows(subset).size)]
+        self.clear()
+        for name in names:
+            self.addItem(_(ROWS_TITLES[name]), name)
+        # Failing the rows that were asked for, the most honest that there are.
+        self._chosen = self._wanted if self._wanted in names else names[-1]
+        self.setCurrentIndex(names.index(self._chosen))
+        self.setVisible(len(names) > 2)

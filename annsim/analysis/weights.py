@@ -1,0 +1,36 @@
+"""How the weights are spread, and the way that they have come."""
+
+import math
+
+import numpy as np
+
+from annsim.project.project import Project
+
+LARGEST_DRAWN = 1e100  # a diverging weight is held here, so that sums and squares stay finite
+
+
+def paths(project: Project, places: np.ndarray, most: int) -> tuple[np.ndarray, np.ndarray]:
+    """Up to about `most` epochs of the run, and a row of some weights for each, ending at now."""
+    epochs, rows = np.array([project.epoch]), project.weights[places][None]
+    if project.run is not None:
+        trail = project.run.trail
+        # A power of two, so that the same epochs are drawn from one frame to the next.
+        stride = 2 ** math.ceil(math.log2(max(trail.epochs.size / most, 1)))
+        epochs = np.append(trail.epochs[::stride], epochs)
+        rows = np.vstack([trail.weights[::stride][:, places], rows])
+    return epochs, np.clip(rows, -LARGEST_DRAWN, LARGEST_DRAWN)
+
+
+def round_up(size: float) -> float:
+    """The next of 1, 2, 5, 10, … or 0.5, 0.2, …, for a scale that seldom has to change."""
+    size = min(size, LARGEST_DRAWN) if size > 1 / LARGEST_DRAWN else 1.0
+    power = 10.0 ** math.floor(math.log10(size))
+    return next(step * power for step in (1, 2, 5, 10, 20) if step * power >= size)
+
+
+def histograms(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Bin edges either side of 0, and each row's counts in those bins."""
+    reach = round_up(np.abs(rows).max(initial=0))
+    n_bins = 20 if rows.shape[1] < 400 else 50
+    counts = [np.histogram(row, n_bins, (-reach, reach))[0] for row in rows]
+    return np.linspace(-reach, reach, n_bins + 1), np.array(counts)
