@@ -8,11 +8,14 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from annsim.analysis import cures, symptoms
+from annsim.analysis.separability import inseparable_output
 from annsim.data.dataset import Subset
 from annsim.i18n import _
 from annsim.network.activations import Form
+from annsim.network.single_layer import is_single_layer
 from annsim.project.faults import Cure, find_faults, is_runnable
 from annsim.project.project import Project
+from annsim.project.templates.registry import TEMPLATES
 
 SATURATED = 0.85  # of the hidden outputs; a healthy fit to one input can reach 0.8
 
@@ -84,6 +87,30 @@ def all_linear(project: Project) -> Finding | None:
     )
     cure = cures.first_possible(project, [cures.other_activation(hidden, "tansig")])
     return Finding("all_linear", sentence, cure)
+
+
+def inseparable(project: Project) -> Finding | None:
+    """Steps must get every row right. Graded outputs may miss some, so they need a poor fit."""
+    network, run = project.network, project.run
+    forms = {layer.function.form for layer in network.outputs}
+    if not is_single_layer(network) or forms & {Form.GAUSSIAN, Form.WINNER, Form.SOFTMAX}:
+        return None
+    if forms != {Form.STEP} and not (run and run.is_finished and symptoms.fits_poorly(project)):
+        return None
+    if (name := inseparable_output(project)) is None:
+        return None
+    if network.n_inputs == 2:
+        sentence = _(
+            "No line can separate the classes of {name}, so one layer will never get every row "
+            "right. It takes a hidden layer."
+        )
+    else:
+        sentence = _(
+            "No line or plane can separate the classes of {name}, so one layer will never get "
+            "every row right. It takes a hidden layer."
+        )
+    cure = Cure(_("Use a BP network"), TEMPLATES["bp"].apply)
+    return Finding("inseparable", sentence.format(name=name), cure)
 
 
 def divergence(project: Project) -> Finding | None:
@@ -172,6 +199,6 @@ def plateau(project: Project) -> Finding | None:
 
 
 # These hold whatever the weights, so they are said before training too.
-SET_UP_CHECKS: tuple[Check, ...] = (unreachable_targets, all_linear)
+SET_UP_CHECKS: tuple[Check, ...] = (unreachable_targets, inseparable, all_linear)
 # These are for a run that has ended.
 RUN_CHECKS: tuple[Check, ...] = (saturation, overfitting, still_falling, plateau)

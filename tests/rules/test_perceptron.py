@@ -3,6 +3,7 @@ from itertools import product
 import numpy as np
 import pytest
 
+from annsim.analysis.diagnosis import diagnose
 from annsim.analysis.geometry import boundaries
 from annsim.analysis.separability import inseparable_output, is_separable
 from annsim.data.generators import And, Or, Separable, Xor
@@ -108,6 +109,16 @@ def test_a_perceptron_learns_just_the_gates_that_a_line_can_part(gate, culprit):
     project = TEMPLATES["perceptron"].apply(Project(data=gate().generate()))
     assert inseparable_output(project) == culprit
     assert (project.train().run.error == 0) == (culprit is None)
+
+
+@pytest.mark.parametrize("template", ["perceptron", "continuous_perceptron"])
+def test_the_user_is_told_that_no_line_can_do_xor_and_the_cure_can(template):
+    project = TEMPLATES[template].apply(Project(data=Xor().generate()))
+    assert (diagnose(project) is not None) == (template == "perceptron")
+    finding = diagnose(project.train())
+    assert finding.sentence.startswith("No line can separate the classes of xor")
+    cured = finding.cure.edit(project).train()
+    assert cured.predict(project.data.table).tolist() == [0, 1, 1, 0]
 
 
 def test_a_second_step_layer_computes_xor():
