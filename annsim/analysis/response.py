@@ -104,7 +104,7 @@ def neuron_responses(project: Project, points: int = 24) -> dict[str, np.ndarray
 def _by_layer(
     project: Project, inputs: np.ndarray, layers: tuple[Layer, ...], shape: tuple[int, ...]
 ) -> dict[str, np.ndarray]:
-    values = activity(project.network, project.weights, inputs, layers).T
+    values = activity(project.network, project.shown_model[0], inputs, layers).T
     parts = np.split(values, np.cumsum([layer.size for layer in layers])[:-1])
     return {
         layer.name: on_common_scale(layer, part).reshape(layer.size, *shape)

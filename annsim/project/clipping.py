@@ -74,7 +74,7 @@ def copy(project: Project, names: Collection[str], notes: Collection[int] = ()) 
     blank = np.zeros(network.n_weights)
     return Clipping(
         network=network,
-        weights=carry_over(Layout(whole), project.weights, Layout(network), blank),
+        weights=carry_over(Layout(whole), project.shown_model[0], Layout(network), blank),
         feeders=feeders,
         stickies=tuple(project.stickies[index] for index in notes),
     )

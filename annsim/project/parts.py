@@ -75,11 +75,11 @@ def _place_in_w(network: Network, number: Number) -> int:
 
 
 def value_of(project: Project, number: Number) -> float:
-    return float(project.weights[_place_in_w(project.network, number)])
+    return float(project.shown_model[0][_place_in_w(project.network, number)])
 
 
 def set_value(project: Project, number: Number, value: float) -> Project:
-    weights = project.weights.copy()
+    weights = project.shown_model[0].copy()
     weights[_place_in_w(project.network, number)] = value
     return edits.with_weights(project, weights)
 
@@ -200,7 +200,7 @@ def _reordered(project: Project, name: str, order: list[int]) -> Project:
     start = project.start_weights
     return project.but(
         network=network.but(layers=layers, links=links),
-        weights=project.weights[places],
+        weights=project.shown_model[0][places],
         start_weights=None if start is None else start[places],
         run=None,
     )

@@ -13,7 +13,6 @@ import numpy as np
 from annsim.engine.compiler import cache_folder
 from annsim.engine.evaluate import activation_curve
 from annsim.network.model import Layer
-from annsim.project.measuring import measure
 from annsim.project.templates.base import chain
 from annsim.project.templates.registry import example_for
 from annsim.project.trace import flow
@@ -39,7 +38,6 @@ def compile_job(job: str) -> None:
         flow(ONE_NEURON, np.zeros(2), np.zeros((1, 1)), targets=np.zeros((1, 1)))
     else:
         activation_curve(Layer(name=job), np.zeros(1))
-        measure(example_for("trainlm"))
         flow(ONE_NEURON, np.zeros(2), np.zeros((1, 1)))
     _marker(job).parent.mkdir(parents=True, exist_ok=True)
     _marker(job).touch()

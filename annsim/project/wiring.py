@@ -36,7 +36,7 @@ def with_network(project: Project, network: Network) -> Project:
         # The run goes on. But its best score was another network's, and its momentum could move
         # a weight that has just been frozen or cut.
         run = project.run.reopened().but(best=None, memory=None, part_epoch=None)
-    weights = surviving(project.weights)
+    weights = surviving(project.shown_model[0])  # the edit is to the model that the user sees
     return project.but(network=network, weights=weights, start_weights=start, run=run)
 
 

@@ -3,7 +3,7 @@ import json
 import numpy as np
 import pytest
 
-from annsim.analysis.flow import flow
+from annsim.analysis.passage import passage
 from annsim.engine.evaluate import outputs
 from annsim.errors import InputError
 from annsim.network.layout import Layout
@@ -26,11 +26,11 @@ def trained():
 
 
 def answers(project):
-    return outputs(project.network, project.weights, project.data.inputs)
+    return outputs(project.network, project.shown_model[0], project.data.inputs)
 
 
 def matrix(project, source, target):
-    return Layout(project.network).links[source, target].of(project.weights)
+    return Layout(project.network).links[source, target].of(project.shown_model[0])
 
 
 def test_a_typed_weight_lands_in_the_row_of_its_target(trained):
@@ -44,6 +44,14 @@ def test_training_leaves_frozen_and_cut_numbers_alone(trained, number):
     frozen = parts.set_frozen(trained, number, True)
     assert parts.value_of(frozen.train(epochs=30), number) == before
     assert parts.value_of(parts.cut(trained, number).train(epochs=30), number) == 0
+
+
+def test_an_edit_to_a_finished_run_starts_from_the_epoch_that_was_kept(trained):
+    kept = trained.run.best.but(epoch=3, weights=wavy_project().weights)
+    finished = trained.but(run=trained.run.but(best=kept))
+    mended = parts.switch(parts.switch(finished, THIRD, True), THIRD, False)
+    assert np.array_equal(mended.kept_weights, kept.weights)
+    assert np.count_nonzero(parts.set_value(finished, WEIGHT, 7).kept_weights - kept.weights) == 1
 
 
 def test_a_weight_frozen_before_training_survives_a_change_of_size():
@@ -95,7 +103,7 @@ def test_a_damaged_clipping_is_refused(trained, damage):
 
 def test_a_probe_gives_back_its_raw_inputs_and_the_prediction():
     project = wavy_project()
-    seen = flow(project, project.data.inputs[5])
+    seen = passage(project, project.data.inputs[5])
     raw = [column.values[5] for column in project.data.table.inputs]
     assert seen.inputs == pytest.approx(raw)
     assert seen.outputs == pytest.approx(project.predict([raw]))

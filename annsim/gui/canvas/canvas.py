@@ -91,7 +91,7 @@ class Canvas(Viewport):
         project = self.document.project
         if project.stickies != tuple(note.sticky for note in self.drawing.notes):
             self._rebuild()
-        self.drawing.show_weights(project.weights)
+        self.drawing.show_weights(project.shown_model[0])
         if self._hinted is not None:
             self._say_hint(self._hinted)
 
@@ -100,7 +100,7 @@ class Canvas(Viewport):
 
     def _show_activity(self, activity: Activity | None) -> None:
         assert activity is not None
-        takes_more_room = activity.flow and not self.drawing.activity.flow
+        takes_more_room = activity.passage and not self.drawing.activity.passage
         self.drawing.show_activity(activity)
         if takes_more_room:
             self.keep_in_sight()

@@ -181,9 +181,8 @@ class LinkItem(QGraphicsItem):
             widest = WIDEST_CURVE * min(1.0, (24 / max(shades.size, 1)) ** 0.45)
             # The strongest are drawn last, on top.
             self._paint_curves(painter, np.argsort(np.abs(shades)).tolist(), widest)
-        taken = [self.label]
         if self._has_numbers:
-            self._paint_numbers(painter, range(shades.size), taken)
+            self._paint_numbers(painter, range(shades.size))
         if self.route.label:
             edge = colours.accent if self._is_chosen else colours.faint
             self.look.tag(painter, self.label.center(), self.route.label, edge)
@@ -203,7 +202,10 @@ class LinkItem(QGraphicsItem):
         if is_few and (self._has_numbers or isinstance(part, Neuron)):
             # Where every weight has a number, these must land on the same spots.
             everyone = range(len(self._paths)) if self._has_numbers else indices
-            self._paint_numbers(painter, everyone, [self.label], only=indices)
+            # Otherwise they go towards the far ends, where one neuron's strands fan out.
+            is_source = isinstance(part, Neuron) and part.layer == self.link.source
+            along = None if self._has_numbers else 0.7 if is_source else 0.3
+            self._paint_numbers(painter, everyone, along, only=indices)
 
     def _cells_of(self, part: Weight | Neuron) -> list[QRectF]:
         if isinstance(part, Weight):
@@ -267,15 +269,17 @@ class LinkItem(QGraphicsItem):
         self,
         painter: QPainter,
         indices: Iterable[int],
-        taken: list[QRectF],
+        along: float | None = None,
         only: list[int] | None = None,
     ) -> None:
         """Each on its own strand, at the first spot that is free. One with no room is left out."""
         colours, size = theme.current(), self.look.tag_size("−0.00")
-        last = self._along.shape[1] - 1
-        # Strands are furthest apart towards the layer that has more neurons.
-        first = last * (0.72 if self.matrix.shape[0] >= self.matrix.shape[1] else 0.28)
-        first = last / 2 if self._along.shape[0] == 1 or self.route.kind == "self" else first
+        taken, last = [self.label], self._along.shape[1] - 1
+        if len(self._paths) == 1 or self.route.kind in ("self", "lateral"):
+            along = 0.5
+        elif along is None:  # strands are furthest apart towards the layer with more neurons
+            along = 0.72 if self.matrix.shape[0] >= self.matrix.shape[1] else 0.28
+        first = last * along
         spots = sorted(range(last // 5, last - last // 5 + 1), key=lambda spot: abs(spot - first))
         for index in indices:
             places = (centred(point(self._along[index, spot]), size) for spot in spots)

@@ -7,7 +7,7 @@ from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPainterPath, QPen
 from PySide6.QtWidgets import QGraphicsItem, QStyleOptionGraphicsItem, QWidget
 
-from annsim.analysis.flow import Raw
+from annsim.analysis.passage import Raw
 from annsim.data.coding import UNBOUNDED, ClassCoding, ColumnCoding, unit_names
 from annsim.gui import theme
 from annsim.gui.canvas.layer_item import LayerItem

@@ -7,7 +7,8 @@ import numpy as np
 from PySide6.QtCore import QObject, QPointF, QRectF, QSizeF
 from PySide6.QtWidgets import QGraphicsItem, QGraphicsScene
 
-from annsim.analysis.flow import Flow, flow
+from annsim.analysis.passage import Passage, passage
+from annsim.analysis.probe import can_be_probed
 from annsim.analysis.response import neuron_responses, on_common_scale
 from annsim.gui.attention import Probe
 from annsim.gui.canvas import routes
@@ -25,7 +26,7 @@ from annsim.project.parts import Bias, Neuron, Part, Weight
 from annsim.project.project import Project, Sticky
 from annsim.project.wiring import Ends
 
-PIXELS_TO_HIT_A_WEIGHT = 4.5
+PIXELS_TO_HIT_A_WEIGHT = 7
 
 
 @dataclass(frozen=True)
@@ -33,16 +34,14 @@ class Activity:
     """What the neurons show."""
 
     responses: dict[str, np.ndarray] = field(default_factory=dict)
-    flow: Flow | None = None
+    passage: Passage | None = None
 
 
 def activity_of(project: Project, probe: Probe | None) -> Activity:
-    if not is_runnable(project):
-        return Activity()
     network = project.network
-    if probe is None or probe.inputs.size != network.n_inputs:
-        return Activity(neuron_responses(project))
-    seen = flow(project, probe.inputs)
+    if probe is None or probe.inputs.size != network.n_inputs or not can_be_probed(project):
+        return Activity(neuron_responses(project) if is_runnable(project) else {})
+    seen = passage(project, probe.inputs)
     shades = {name: on_common_scale(network.layer(name), a) for name, a in seen.activity.items()}
     return Activity(shades, seen)
 
@@ -95,7 +94,7 @@ class NetworkScene(QGraphicsScene):
             self.look.busiest = max(self.look.busiest, routes.count_of(link, source, target))
         for item in [*self.layers.values(), *self.links.values()]:
             self.addItem(item)
-        self.show_weights(project.weights)
+        self.show_weights(project.shown_model[0])
         self.show_activity(self.activity)
 
     def show_notes(self, stickies: Collection[Sticky]) -> None:
@@ -114,7 +113,7 @@ class NetworkScene(QGraphicsScene):
             self.spotlight.update()
 
     def show_activity(self, activity: Activity) -> None:
-        self.activity, seen = activity, activity.flow
+        self.activity, seen = activity, activity.passage
         for name, item in self.layers.items():
             values = seen.activity.get(name) if seen else None
             item.neurons.show_responses(activity.responses.get(name), values)

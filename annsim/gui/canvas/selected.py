@@ -9,9 +9,9 @@ from annsim.gui.widgets import figure
 from annsim.i18n import _
 from annsim.project import parts, wiring
 from annsim.project.edits import Edit
-from annsim.project.measuring import measure
 from annsim.project.parts import Bias, Neuron, Number, Weight
-from annsim.project.warm_up import FORWARD
+from annsim.project.training import present_errors
+from annsim.project.warm_up import is_compiled
 
 
 def in_turn(edits: Sequence[Edit]) -> Edit:
@@ -91,19 +91,19 @@ def toggle_off(document: Document) -> None:
 
 def damage(document: Document, label: str, edit: Edit) -> None:
     """Make an edit, and say what it did to the error."""
-    before = document.project
-    if not document.edit(label, edit):
+    before, was_trainable = document.project, not document.faults
+    if not document.edit(label, edit) or document.faults or not was_trainable:
         return
-    after = document.project
+    after, (weights, epoch) = document.project, before.shown_model
 
-    def work_out() -> list[float]:
-        document.background.compiler.ensure(FORWARD)
-        return [found.training for found in map(measure, (before, after)) if found]
+    def work_out() -> tuple[float | None, float | None]:
+        return present_errors(before.but(weights=weights))[0], present_errors(after)[0]
 
-    def tell(errors: list[float]) -> None:
-        if len(errors) == 2 and document.project.network is after.network:
-            sentence = _("Training {measure} was {before}, and is now {after}.")
+    def tell(errors: tuple[float | None, float | None]) -> None:
+        if document.project.network is after.network:
+            sentence = _("Training {measure} was {before} at epoch {epoch:,}, and is now {after}.")
             name, (was, now) = after.stage.rule.measure_title, map(figure, errors)
-            document.told.emit(sentence.format(measure=name, before=was, after=now))
+            document.told.emit(sentence.format(measure=name, before=was, epoch=epoch, after=now))
 
-    document.background.picture(document, work_out, tell)
+    if is_compiled(after.stage.rule.name):  # the sentence is not worth a wait
+        document.background.run(_("Measuring the error…"), work_out, tell, document.told.emit)

@@ -45,6 +45,7 @@ class Template:
         network = self.network(data, hidden)
         blank = Project(
             notes=project.notes,
+            stickies=project.stickies,
             seed=project.seed,
             views=project.views,
             past_runs=project.past_runs,

@@ -7,30 +7,32 @@ import numpy as np
 
 from annsim.data.coding import UNBOUNDED, ClassCoding, ColumnCoding
 from annsim.engine.evaluate import activity
-from annsim.project.faults import learned_targets
+from annsim.project.faults import is_runnable, learned_targets
 from annsim.project.project import Project
 
 Raw = float | str | None  # a number in the data's units, or a class; None for a class that lost
 
 
 @dataclass(frozen=True)
-class Flow:
+class Passage:
     activity: dict[str, np.ndarray]  # each layer's outputs
     inputs: list[Raw]  # one for each input unit
     outputs: list[Raw]  # one for each output unit that stands for a target
 
 
-def flow(project: Project, coded: np.ndarray) -> Flow:
-    assert project.data is not None
-    network, coding = project.network, project.data.coding
-    values = activity(network, project.weights, coded[None], network.order)[0]
+def passage(project: Project, coded: np.ndarray) -> Passage:
+    """Through the model on show. A network that does not suit the data has no raw values."""
+    network = project.network
+    values = activity(network, project.shown_model[0], coded[None], network.order)[0]
     cuts = np.cumsum([layer.size for layer in network.order])[:-1]
     names = [layer.name for layer in network.order]
     by_layer = dict(zip(names, np.split(values, cuts), strict=True))
+    if project.data is None or not is_runnable(project):
+        return Passage(by_layer, [], [])
     outputs = np.concatenate([by_layer[layer.name] for layer in network.outputs])
-    return Flow(
+    return Passage(
         by_layer,
-        _raw(coding.inputs, coded, np.tile(UNBOUNDED, (coded.size, 1))),
+        _raw(project.data.coding.inputs, coded, np.tile(UNBOUNDED, (coded.size, 1))),
         _raw(learned_targets(project), outputs, network.output_ranges()),
     )
 
