@@ -22,6 +22,7 @@ from annsim.gui.prediction_dialog import PredictionDialog
 from annsim.gui.preferences import remember_file
 from annsim.i18n import _
 from annsim.project import file
+from annsim.project.centres import rows_in_model
 from annsim.project.prediction import PredictedFile, predict_file
 from annsim.project.project import Project
 from annsim.project.templates.registry import TEMPLATES
@@ -107,8 +108,13 @@ class FileCommands:
         dialogs.choose_file(self._window, title, kinds, start, suggestion, saving=True)
 
     def save_model(self) -> None:
-        write = partial(self._document.project.save, model_only=True)
-        self.export(_("Save model only"), self._suggestion("-model").name, write)
+        project = self._document.project
+        write = partial(file.save, project, model_only=True)
+        export = partial(self.export, _("Save model only"), self._suggestion("-model").name, write)
+        if caution := rows_in_model(project):
+            dialogs.ask(self._window, caution, {_("Save it with those rows"): export})
+        else:
+            export()
 
     def _suggestion(self, ending: str = "") -> Path:
         path, data = self._document.path, self._document.project.data

@@ -22,13 +22,13 @@ INITIALISER_TITLES = {
     "zeros": N_("Zeros"),
     "midpoint": N_("Middle of the inputs"),
     "grid": N_("A grid over the inputs"),
-    "vacant": N_("No unit placed yet"),
+    "vacant": N_("None placed yet"),
 }
 
 Widths = Literal["unit", "input", "none"]
 WIDTHS_TITLES = {
-    "unit": N_("One for each neuron"),
-    "input": N_("One for each neuron and input"),
+    "unit": N_("One per neuron"),
+    "input": N_("One per input"),
     "none": N_("None"),
 }
 

@@ -13,6 +13,7 @@ from annsim.files import read_bytes, replacing
 from annsim.i18n import _
 from annsim.limits import MAX_FILE_BYTES
 from annsim.project import checkpoints
+from annsim.project.centres import rows_in_model
 from annsim.project.project import Project
 from annsim.value import ArrayStore, PackedArray, first_problem
 
@@ -22,6 +23,8 @@ FORMAT, VERSION = "annsim", 1
 
 def save(project: Project, path: Path, *, model_only: bool = False) -> None:
     if model_only:
+        if (caution := rows_in_model(project)) and caution not in project.notes:
+            project = project.but(notes=f"{project.notes}\n\n{caution}".lstrip())
         data = project.data and project.data.without_rows()
         project = project.but(weights=project.kept_weights, run=None, past_runs=(), data=data)
     project = checkpoints.for_saving(project)

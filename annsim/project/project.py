@@ -1,5 +1,6 @@
 """The project: everything that a user has made, as one immutable value."""
 
+import warnings
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
@@ -124,7 +125,10 @@ class Project(Value):
         return predict(self, as_table(data)).as_array()
 
     def save(self, path: str | PathLike[str], *, model_only: bool = False) -> None:
-        """Write the project as JSON. `model_only` leaves out every cell of the data."""
+        """Write the project as JSON. `model_only` leaves out the data, or warns where it cannot."""
+        from annsim.project.centres import rows_in_model
         from annsim.project.file import save
 
+        if model_only and (caution := rows_in_model(self)):
+            warnings.warn(caution, stacklevel=2)
         save(self, Path(path), model_only=model_only)

@@ -299,3 +299,19 @@ def test_a_gradient_rule_is_not_left_to_train_an_empty_layer():
 def test_pnn_sends_a_numeric_target_to_grnn(curve):
     project = designed_for(curve, "pnn")
     assert find_faults(project)[0].cure.edit(project).stage.rule.name == "grnn"
+
+
+@pytest.mark.parametrize("then", [None, "trainlm"])
+@pytest.mark.parametrize("rule", ["newrbe", "newrb", "grnn", "pnn"])
+def test_a_model_whose_centres_are_rows_says_so_when_it_is_saved_alone(rule, then, tmp_path):
+    trained = example_for(rule).train(epochs=3)
+    with pytest.warns(UserWarning, match="contains training rows"):
+        edits.with_rule(trained, then or rule).save(tmp_path / "m.annsim", model_only=True)
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_model_of_cluster_means_is_saved_without_a_word(tmp_path):
+    designed_for(Moons().generate(), "kmeans", 6).train().save(
+        tmp_path / "m.annsim", model_only=True
+    )
+    assert annsim.load(tmp_path / "m.annsim").notes == ""

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QGraphicsItem, QStyleOptionGraphicsItem, QWidget
 from annsim.gui import theme
 from annsim.gui.canvas.look import TALLEST_COLUMN, Look, centred, write
 from annsim.gui.canvas.neurons_item import LARGEST_PITCH, NeuronsItem
+from annsim.gui.canvas.wording import card_detail
 from annsim.network.model import Layer
 
 WIDTH, HEADER, FOOTER, BARE_FOOTER = 108.0, 48.0, 30.0, 10.0
@@ -54,6 +55,12 @@ class LayerItem(QGraphicsItem):
     def is_near(self, spot: QPointF, scene_point: QPointF) -> bool:
         return QLineF(self.mapToScene(spot), scene_point).length() <= REACH
 
+    def show_placed(self, is_placed: np.ndarray) -> None:
+        if not np.array_equal(is_placed, self.neurons.is_placed):
+            self.neurons.is_placed = is_placed
+            self.neurons.update()
+            self.update()
+
     def choose(self, is_chosen: bool) -> None:
         if is_chosen != self._is_chosen:
             self._is_chosen = is_chosen
@@ -83,7 +90,7 @@ class LayerItem(QGraphicsItem):
         painter.setBrush(QColor(colours.surface))
         painter.drawRoundedRect(self.card, 10, 10)
 
-        detail = f"{layer.size:,}" if layer.is_input else f"{layer.size:,} × {layer.activation}"
+        detail = card_detail(layer, int(self.neurons.is_placed.sum()))
         write(painter, self.title, layer.name, colours.text, look.type_size(colours.normal), True)
         below = self.title.translated(0, 19)
         write(painter, below, detail, colours.muted, look.type_size(colours.small))

@@ -56,6 +56,9 @@ class LinkItem(QGraphicsItem):
         self._is_held = self._frozen[self._rows, self._columns]
         self._is_dead = np.isin(self._rows, self.target.layer.off)
         self._is_dead |= np.isin(self._columns, self.source.layer.off)
+        self._is_present = np.ones(
+            self._rows.size, bool
+        )  # False at a neuron that is not placed yet
         self._drawn: tuple[np.ndarray, np.ndarray] | None = None  # the weights, and their strengths
         self._lay_out(is_direct)
         self.show_weights(self.matrix)
@@ -145,6 +148,10 @@ class LinkItem(QGraphicsItem):
     def show_weights(self, matrix: np.ndarray) -> None:
         """Repaint, unless the eye could not tell: smooth wide curves are slow to draw."""
         self.matrix = matrix
+        is_present = self.target.neurons.is_placed[self._rows]
+        is_present &= self.source.neurons.is_placed[self._columns]
+        if self._drawn is None or not np.array_equal(is_present, self._is_present):
+            self._is_present, self._drawn = is_present, None
         if self.has_heat_map:
             rows, columns = (-(-side // LARGEST_HEAT_MAP) for side in matrix.shape)
             values = matrix[::rows, ::columns]
@@ -223,7 +230,7 @@ class LinkItem(QGraphicsItem):
         assert self._drawn is not None
         # Lines grow more slowly than the drawing, so that zooming in opens the gaps between them.
         widest /= max(1.0, self.look.zoom / 1.25) ** 0.7
-        for index in indices:
+        for index in filter(self._is_present.item, indices):
             shade, is_dead = float(self._drawn[1][index]), self._is_dead[index]
             opacity = 0.2 if is_dead else faintest + (0.9 - faintest) * abs(shade)
             colour = _colour(0 if is_dead or self._is_held[index] else shade, opacity)
@@ -242,7 +249,8 @@ class LinkItem(QGraphicsItem):
         for level in sorted(set(levels.tolist()), key=abs):
             opacity = 0.06 + 0.5 * (level / STRENGTH_LEVELS) ** 2
             painter.setPen(QPen(_colour(level, opacity), 0.8 if self.look.is_figure else 0))
-            painter.drawLines([self._lines[i] for i in np.flatnonzero(levels == level).tolist()])
+            drawn = np.flatnonzero((levels == level) & self._is_present)
+            painter.drawLines([self._lines[i] for i in drawn.tolist()])
 
     def _paint_ribbon(self, painter: QPainter, shades: np.ndarray) -> None:
         colours, place = theme.current(), self.heat_map
@@ -281,7 +289,7 @@ class LinkItem(QGraphicsItem):
             along = 0.72 if self.matrix.shape[0] >= self.matrix.shape[1] else 0.28
         first = last * along
         spots = sorted(range(last // 5, last - last // 5 + 1), key=lambda spot: abs(spot - first))
-        for index in indices:
+        for index in filter(self._is_present.item, indices):
             places = (centred(point(self._along[index, spot]), size) for spot in spots)
             place = next((p for p in places if not any(map(p.intersects, taken))), None)
             if place is None:

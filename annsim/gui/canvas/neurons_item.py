@@ -32,6 +32,7 @@ class NeuronsItem(QGraphicsItem):
         self.responses: np.ndarray | None = None  # from −1 to 1: a number, curve or map for each
         self.values: np.ndarray | None = None  # the outputs for a probe
         self._biases: np.ndarray | None = None  # as last drawn
+        self.is_placed = np.ones(layer.size, bool)  # a growing layer's other units are vacant
         self.lit: list[int] = []  # the units that a dragged weight could reach
         look.cache(self)
 
@@ -102,7 +103,11 @@ class NeuronsItem(QGraphicsItem):
     def _paint_strip(self, painter: QPainter, responses: np.ndarray) -> None:
         colours, column = theme.current(), self.column
         means = responses.reshape(self.layer.size, -1).mean(axis=1, keepdims=True)
-        painter.drawImage(column, theme.signed_image(means))
+        painter.drawImage(column, theme.signed_image(means * self.is_placed[:, None]))
+        if not self.is_placed.all():  # a gauge of how far the layer has grown
+            grown = column.height() * self.is_placed.mean()
+            gauge = QRectF(column.right() + 3, column.top(), BIAS_STRIP_WIDTH, grown)
+            painter.fillRect(gauge, QColor(colours.accent))
         painter.setPen(QPen(QColor(colours.validation if self.lit else colours.muted), 1))
         painter.drawRect(column)
         for unit in self.layer.off:
@@ -113,6 +118,11 @@ class NeuronsItem(QGraphicsItem):
 
     def _paint_tile(self, painter: QPainter, unit: int, response: np.ndarray) -> None:
         colours, tile, radius = theme.current(), self.tile_of(unit), ROUNDING * self.tile
+        if not self.is_placed[unit]:
+            painter.setBrush(Qt.BrushStyle.NoBrush)
+            painter.setPen(QPen(QColor(colours.faint), 1, Qt.PenStyle.DotLine))
+            painter.drawRoundedRect(tile, radius, radius)
+            return
         is_off = unit in self.layer.off
         if is_off or response.ndim == 1:
             painter.setBrush(QColor(colours.well))

@@ -105,6 +105,8 @@ class NetworkScene(QGraphicsScene):
             self.addItem(item)
 
     def show_weights(self, weights: np.ndarray) -> None:
+        for name in self._layout.widths:
+            self.layers[name].show_placed(self._layout.placed(name, weights))
         for ends, item in self.links.items():
             item.show_weights(self._layout.links[ends].of(weights))
         for name, block in self._layout.biases.items():

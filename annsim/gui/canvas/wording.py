@@ -1,10 +1,35 @@
 """What the hint says about a part, and which actions the context menu offers for a selection."""
 
 from annsim.gui.selection import Selection
-from annsim.i18n import _
+from annsim.i18n import N_, _
+from annsim.network.layout import Layout
+from annsim.network.model import Layer
 from annsim.project import parts
 from annsim.project.parts import Bias, Neuron, Part, Weight
 from annsim.project.project import Project
+
+# What these activations make of a distance layer's net input.
+DISTANCE_TITLES = {"exp": N_("Gaussian"), "softmax": N_("normalised"), "compet": N_("nearest")}
+
+
+def card_detail(layer: Layer, n_placed: int) -> str:
+    if layer.is_input:
+        return f"{layer.size:,}"
+    if n_placed < layer.size:
+        return _("{placed:,} of {size:,} placed").format(placed=n_placed, size=layer.size)
+    titles = DISTANCE_TITLES if layer.is_distance else {}
+    return f"{layer.size:,} × {_(titles.get(layer.activation, layer.activation))}"
+
+
+def _with_widths(project: Project, neuron: Neuron) -> str:
+    block = Layout(project.network).widths.get(neuron.layer)
+    if block is None:
+        return neuron.title
+    widths = abs(block.of(project.weights)[neuron.unit])
+    if not widths[0]:
+        return _("{neuron} is not placed yet").format(neuron=neuron.title)
+    shown = [f"{width:.3g}" for width in widths[:4]] + ["…"] * (widths.size > 4)
+    return f"{neuron.title}     σ = {', '.join(shown)}"
 
 
 def hint_for(project: Project, part: Part, is_chosen: bool) -> tuple[str, str]:
@@ -13,8 +38,9 @@ def hint_for(project: Project, part: Part, is_chosen: bool) -> tuple[str, str]:
         if parts.is_off(project.network, part):
             title = _("{neuron} is switched off").format(neuron=part.title)
             return title, _("double-click to switch on")
-        return part.title, _("double-click to switch off, drag to join")
-    symbol = "b" if isinstance(part, Bias) else "w"
+        return _with_widths(project, part), _("double-click to switch off, drag to join")
+    is_centre = isinstance(part, Weight) and project.network.layer(part.target.layer).is_distance
+    symbol = "b" if isinstance(part, Bias) else "c" if is_centre else "w"
     value = f"{parts.value_of(project, part):.4g}".replace("-", "−")
     title = f"{part.title}     {symbol} = {value}"
     is_frozen = parts.is_frozen(project.network, part)

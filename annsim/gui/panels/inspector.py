@@ -25,12 +25,13 @@ from annsim.gui.canvas.selected import (
     toggle_frozen,
     toggle_off,
 )
+from annsim.gui.canvas.wording import DISTANCE_TITLES
 from annsim.gui.document import Document
 from annsim.gui.panels.form import Entry, Form, OnChange, entries_of
 from annsim.gui.widgets import ShortLabel, Slot, boxed, column, label
-from annsim.i18n import _
+from annsim.i18n import N_, _
 from annsim.network.activations import ACTIVATIONS
-from annsim.network.model import INITIALISER_TITLES, PATTERN_TITLES, Layer, Link
+from annsim.network.model import INITIALISER_TITLES, PATTERN_TITLES, WIDTHS_TITLES, Layer, Link
 from annsim.project import parts, wiring
 from annsim.project.parts import Bias, Number
 from annsim.project.warm_up import FORWARD
@@ -50,7 +51,10 @@ class ActivationPreview(QWidget):
     def show_layer(self, layer: Layer) -> None:
         def work_out() -> np.ndarray:
             self._background.compiler.ensure(FORWARD)
-            return activation_curve(layer, NET_INPUTS)
+            # A distance layer's response is drawn against the distance, in widths.
+            return activation_curve(
+                layer, -(NET_INPUTS**2) / 2 if layer.is_distance else NET_INPUTS
+            )
 
         self._layer = layer
         self._background.picture(self, work_out, self._show_curve)
@@ -70,7 +74,9 @@ class ActivationPreview(QWidget):
                 return
             painter.setFont(theme.font(colours.small))
             painter.setPen(QColor(colours.muted))
-            painter.drawText(self.rect().adjusted(8, 4, 0, 0), _(self._layer.function.title))
+            layer = self._layer
+            title = _("Response by distance") if layer.is_distance else _(layer.function.title)
+            painter.drawText(self.rect().adjusted(8, 4, 0, 0), title)
             curves = [(self._curve, QPen(QColor(colours.accent), 2))]
             if self._layer.function.has_derivative:
                 dashed = QPen(QColor(colours.muted), 1, Qt.PenStyle.DashLine)
@@ -224,9 +230,16 @@ def _layer_entries(layer: Layer) -> list[Entry]:
     if layer.is_input:
         return [name, *entries_of(Layer, ["size"])]
     titles = {name: name for name in ACTIVATIONS}
-    size, activation, start, bias = entries_of(
-        Layer, ["size", "activation", "start", "bias"], activation=titles, start=INITIALISER_TITLES
+    starts = {key: title for key, title in INITIALISER_TITLES.items() if key != "vacant"}
+    if layer.is_distance:
+        titles = {layer.activation: layer.activation} | DISTANCE_TITLES
+        starts = INITIALISER_TITLES | {"initnw": N_("Scattered over the inputs")}
+    fields = ["size", "activation", "start", "bias", "widths"]
+    size, activation, start, bias, widths = entries_of(
+        Layer, fields, activation=titles, start=starts, widths=WIDTHS_TITLES
     )
+    if layer.is_distance:
+        return [size, activation, widths, replace(start, title=_("Start centres")), name]
     parameters = [
         Entry(key, f"{_(parameter.title)} {key}", float)
         for key, parameter in layer.function.parameters.items()

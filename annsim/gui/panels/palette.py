@@ -80,6 +80,14 @@ KINDS = (
     _by_activation("hardlim", "M4 21H20V3H36"),
     _by_activation("satlins", "M4 21H14L26 3H36"),
     _by_activation("radbas", "M4 21C17 21 15 3 20 3S23 21 36 21"),
+    Kind(
+        N_("Radial"),
+        N_("Gaussian neurons, each of which responds to inputs near its centre."),
+        _dots((20, 12)) + "M10 12a10 10 0 1 0 20 0a10 10 0 1 0-20 0",
+        lambda _coding: Layer(
+            name=_("Radial"), kind="distance", size=NEW_LAYER_SIZE, activation="exp"
+        ),
+    ),
 )
 
 

@@ -61,7 +61,8 @@ class RadialParts:
 
     def clear(self, weights: np.ndarray) -> None:
         """Make every unit vacant, and the output 0."""
-        self.widths.of(weights)[self.widths.of(self._free)] = 0
+        for block in (self.centres, self.widths):
+            block.of(weights)[block.of(self._free)] = 0
         self.set_output(weights, np.zeros(self._output.shape))
 
     def move(self, weights: np.ndarray, units: np.ndarray, centres: np.ndarray) -> None:
