@@ -3,13 +3,18 @@
 import numpy as np
 import pytest
 
+from annsim.data.dataset import Dataset
+from annsim.data.table import Column
+from annsim.engine.evaluate import outputs
+from annsim.errors import InputError
 from annsim.network.layout import Layout
 from annsim.project import edits, wiring
 from annsim.project.file import load
-from annsim.project.templates.registry import example_for
+from annsim.project.project import Project
+from annsim.project.templates.registry import example_for, template_for
 from annsim.project.training import Trainer
 from annsim.rules.registry import RULES
-from tests.support import errors, timeless
+from tests.support import UNSPLIT, errors, timeless
 
 pytestmark = pytest.mark.parametrize("rule", RULES)
 
@@ -70,3 +75,48 @@ def test_masked_and_frozen_weights_stay_put(rule, flags, warm_up_epochs):
 def test_every_setting_has_a_title_and_help(rule):
     fields = [RULES[rule].model_fields[name] for name in RULES[rule].setting_names()]
     assert all(field.title and field.description for field in fields)
+
+
+def with_rows(columns, rows):
+    return [column.but(values=column.values[rows]) for column in columns]
+
+
+def with_twin(columns, difference):
+    first = next(column for column in columns if column.role == "input")
+    if first.is_text:
+        return [*columns, first.but(name="twin")]
+    noise = np.random.default_rng(0).normal(0, difference, first.values.size)
+    return [*columns, first.but(name="twin", values=first.values + noise)]
+
+
+def with_constant(columns, role):
+    return [c.but(values=c.values * 0 + c.values[0]) if c.role == role else c for c in columns]
+
+
+AWKWARD = {
+    "singular": lambda columns: with_twin(columns, 0),
+    "ill-conditioned": lambda columns: with_twin(columns, 1e-9),
+    "duplicate rows": lambda columns: with_rows(columns, [0, -1, 1] * 8),
+    "a constant input": lambda cs: [*cs, Column(name="c", values=np.full(cs[0].values.size, 1.0))],
+    "constant inputs": lambda columns: with_constant(columns, "input"),
+    "constant targets": lambda columns: with_constant(columns, "target"),
+    "one sample": lambda columns: with_rows(columns, [1]),
+    "more weights than samples": lambda columns: with_rows(columns, [1, -1]),
+}
+
+
+@pytest.mark.parametrize("awkward", AWKWARD)
+def test_awkward_data_gives_a_sound_answer_or_a_sentence(rule, awkward):
+    usual = example_for(rule).data
+    table = usual.table.but(columns=tuple(AWKWARD[awkward](usual.table.columns)))
+    try:
+        data = Dataset.prepare(table, UNSPLIT, usual.scaling)
+        trained = template_for(rule).build(Project(), data, rule).train(epochs=20)
+    except InputError as refusal:
+        # Only data with next to nothing in it may be turned away.
+        assert awkward not in ("singular", "ill-conditioned", "a constant input"), refusal
+        assert str(refusal).endswith(".")
+        return
+    assert trained.run.stopped_by != "diverged" or RULES[rule].why_it_diverges
+    assert np.isfinite(errors(trained)).all()
+    assert np.isfinite(outputs(trained.network, trained.kept_weights, data.inputs)).all()
