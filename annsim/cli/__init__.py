@@ -10,7 +10,7 @@ from pathlib import Path
 from cyclopts import App, CycloptsError
 
 from annsim import __version__
-from annsim.cli import describe, modelling
+from annsim.cli import describe, modelling, study
 from annsim.errors import InputError
 from annsim.files import require_file
 
@@ -28,6 +28,7 @@ for command in (
     modelling.fit,
     modelling.train,
     modelling.predict,
+    study.study,
 ):
     app.command(command)
 

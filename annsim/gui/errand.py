@@ -42,4 +42,4 @@ class Errand:
 
     def close(self) -> None:
         self.abandon()
-        self._thread.shutdown()
+        self._thread.shutdown(wait=False)

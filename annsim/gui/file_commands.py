@@ -123,7 +123,7 @@ class FileCommands:
         return self._folder / f"{stem}{ending}{file.SUFFIX}"
 
     def _write(self, path: Path, then: Then | None) -> None:
-        project = self._document.project
+        project = self._document.whole
 
         def saved(_none: None) -> None:
             self._folder = path.parent

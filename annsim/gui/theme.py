@@ -40,6 +40,12 @@ class Theme:
         return self.accent, self.validation, self.test
 
     @property
+    def runs(self) -> tuple[str, ...]:
+        """The colours of other runs, which stay clear of those of the subsets."""
+        others = ("#8a93a6", "#56b4e9", "#c9b400", "#d9434e", "#a9745f", "#ee9bc8", "#127a8a")
+        return (self.negative, *others)
+
+    @property
     def classes(self) -> tuple[str, ...]:
         others = ("#1b9e77", "#cc79a7", "#c9b400", "#56b4e9", "#8c564b", "#7a5cd6", "#8a93a6")
         return (self.negative, self.positive, *others, "#d9434e")

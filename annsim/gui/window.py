@@ -27,6 +27,7 @@ from annsim.gui.panels.inspector import Inspector
 from annsim.gui.panels.palette import Palette
 from annsim.gui.panels.rule_panel import RulePanel, StopPanel
 from annsim.gui.panels.status import StatusLine
+from annsim.gui.panels.timeline import Timeline
 from annsim.gui.panels.transport import TransportBar
 from annsim.gui.preferences import preferences
 from annsim.gui.start_page import StartPage
@@ -117,9 +118,12 @@ class MainWindow(QMainWindow):
         self.view_area = ViewArea(document, self.figures)
         self.transport = TransportBar(document, self.commands)
         self.advice, self.status = AdviceBanner(document), StatusLine(document)
+        self.timeline = Timeline(document)
 
-        middle = _splitter(Qt.Orientation.Vertical, self.canvas, self.view_area)
-        middle.setSizes([5800, 4200])
+        lower = column(self.timeline, spacing=0)
+        lower.insertWidget(0, self.view_area, 1)
+        middle = _splitter(Qt.Orientation.Vertical, self.canvas, boxed(lower, "panel"))
+        middle.setSizes([5500, 4500])
         left = _side_panel(self.layer_palette, self.data_panel)
         right = _side_panel(self.inspector, self.rule_panel, self.stop_panel)
         across = _splitter(Qt.Orientation.Horizontal, left, middle, right)

@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from annsim.errors import InputError
 from annsim.i18n import _
 from annsim.project import checkpoints, edits
 from annsim.project.project import Project
@@ -42,13 +41,17 @@ def keep(project: Project, left: Project) -> Project:
     """Add the run of `left` to a project's past runs. The oldest make room for it."""
     if left.run is None or left.data is None or (left.position == (0, 0) and not left.trained):
         return project
-    new = as_past_run(left, max((past.number for past in project.past_runs), default=0) + 1)
+    new = as_past_run(left, next_number(project))
     if any(_includes(old, new) for old in project.past_runs):
         return project
     kept = (*(old for old in project.past_runs if not _includes(new, old)), new)[-MOST:]
     while len(kept) > 1 and own_bytes(kept, None) > BUDGET_BYTES:
         kept = kept[1:]
     return project.but(past_runs=kept)
+
+
+def next_number(project: Project) -> int:
+    return max((past.number for past in project.past_runs), default=0) + 1
 
 
 def ends_run(before: Project, after: Project) -> bool:
@@ -89,13 +92,12 @@ def why_not_comparable(project: Project, past: PastRun) -> str:
     return ""
 
 
-def restore(project: Project, number: int) -> Project:
+def restore(project: Project, past: PastRun) -> Project:
     """Take up a past run again.
 
     On other data it gives its network and settings only: its weights may have learned from rows
     that are now held out.
     """
-    past = _numbered(project, number)
     restored = project.but(
         network=past.network,
         recipe=past.recipe,
@@ -107,18 +109,18 @@ def restore(project: Project, number: int) -> Project:
     )
     if not has_same_data(project, past):
         return edits.reset(restored.but(start_weights=None))
-    return delete(checkpoints.with_their_data(restored), [number])
+    others = tuple(other for other in project.past_runs if not _includes(past, other))
+    return checkpoints.with_their_data(restored.but(past_runs=others))
 
 
 def delete(project: Project, numbers: Sequence[int]) -> Project:
     return project.but(past_runs=tuple(p for p in project.past_runs if p.number not in numbers))
 
 
-def _numbered(project: Project, number: int) -> PastRun:
-    for past in project.past_runs:
-        if past.number == number:
-            return past
-    raise InputError(_("The project has no past run {number}.").format(number=number))
+def description(past: PastRun) -> str:
+    """How long a run was, and all of its settings."""
+    settings = ", ".join(_setting(name, value) for name, value in set_up_of(past).items())
+    return _("Ended at epoch {epoch:,}: {settings}").format(epoch=past.run.epoch, settings=settings)
 
 
 def set_up_of(run: Project | PastRun) -> dict[str, Any]:

@@ -18,7 +18,8 @@ def trained():
 
 def test_a_restored_run_trains_on_and_rewinds_as_if_never_left(trained, tmp_path):
     edits.with_rule(left(trained), "traingd").save(tmp_path / "runs.annsim")
-    restored = past_runs.restore(file.load(tmp_path / "runs.annsim"), 1)
+    opened = file.load(tmp_path / "runs.annsim")
+    restored = past_runs.restore(opened, opened.past_runs[0])
     assert timeless(restored) == timeless(trained)
     assert timeless(restored.train(epochs=30)) == timeless(trained.train(epochs=30))
     assert timeless(rewind.replay(restored, (7, 0))) == timeless(rewind.replay(trained, (7, 0)))
@@ -34,7 +35,7 @@ def test_a_restored_run_trains_on_and_rewinds_as_if_never_left(trained, tmp_path
 def test_a_run_on_other_data_gives_back_its_settings_but_no_weights(trained, change):
     project = edits.with_rule(change(left(trained)), "traingd")
     assert past_runs.why_not_comparable(project, project.past_runs[0]) == "other data"
-    restored = past_runs.restore(project, 1)
+    restored = past_runs.restore(project, project.past_runs[0])
     assert restored.recipe == trained.recipe
     assert restored.data is project.data
     assert restored.run is None and not restored.trained

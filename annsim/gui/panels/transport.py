@@ -83,6 +83,7 @@ class TransportBar(QFrame):
         )
         layout.setContentsMargins(6, 4, 12, 4)
         self.setLayout(layout)
+        document.errors.changed.connect(self._show_figures)
         document.changed.connect(self._show_figures)
         document.state_changed.connect(self._show_state)
         self._show_figures()
@@ -101,12 +102,12 @@ class TransportBar(QFrame):
 
     def _show_figures(self) -> None:
         project = self._document.project
-        run, measure = project.run, project.stage.rule.measure_title
+        errors, measure = self._document.errors, project.stage.rule.measure_title
         self.epoch.value.setText(f"{project.epoch:,}")
         self.training.caption.setText(_("Training {measure}").format(measure=measure))
-        self.training.value.setText(figure(run.error if run else None))
+        self.training.value.setText(figure(errors.training))
         self.validation.caption.setText(_("Validation {measure}").format(measure=measure))
-        self.validation.value.setText(figure(run.validation if run else None))
+        self.validation.value.setText(figure(errors.validation))
 
 
 def _transport_icon(is_pause: bool) -> QIcon:

@@ -1,49 +1,30 @@
-"""The error at each epoch, on a logarithmic axis."""
+"""The error at each epoch, on a logarithmic axis, over that of the past runs."""
 
-import math
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-import numpy as np
-import pyqtgraph
-from PySide6.QtCore import Qt
-
-from annsim.data.dataset import Subset
+from annsim.data.cells import Cell
+from annsim.data.dataset import SUBSET_TITLES, Subset
 from annsim.gui import theme
 from annsim.gui.document import Document
-from annsim.gui.views.plot import PlotView, round_ticks
+from annsim.gui.panels.run_list import Listing, RunList, listing_of
+from annsim.gui.views.base import View
+from annsim.gui.views.error_plot import Curve, ErrorPlot, log_curve
+from annsim.gui.views.plot import Key
+from annsim.gui.widgets import ShortLabel, column, row
 from annsim.i18n import N_, _
 from annsim.project.project import Project
-
-SMALLEST_DRAWN = 1e-32  # an error of exactly 0 has no logarithm
-MOST_SEGMENTS = 240
 
 
 @dataclass(frozen=True)
 class Curves:
-    by_subset: dict[int, tuple[np.ndarray, np.ndarray]]  # epochs, and log10 of the error
-    project: Project
+    by_subset: dict[Subset, Curve]
+    project: Project  # with its whole run
+    rewound_to: int | None
+    listing: Listing
 
 
-def thinned(epochs: np.ndarray, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Fewer points with the same outline: the ends, and each short stretch's lowest and highest."""
-    width = math.ceil(2 * values.size / MOST_SEGMENTS)
-    if width <= 2:
-        return epochs, values
-    stretches = np.pad(values, (0, -values.size % width), mode="edge").reshape(-1, width)
-    starts = np.arange(0, values.size, width)
-    extremes = [starts + stretches.argmin(axis=1), starts + stretches.argmax(axis=1)]
-    kept = np.unique(np.concatenate([[0, values.size - 1], *extremes]))
-    return epochs[kept], values[kept]
-
-
-def log_curve(project: Project, series: str) -> tuple[np.ndarray, np.ndarray]:
-    assert project.run is not None
-    epochs, values = project.run.history.curve(series)
-    known = np.isfinite(values)
-    return thinned(epochs[known], np.log10(np.maximum(values[known], SMALLEST_DRAWN)))
-
-
-class ErrorCurve(PlotView):
+class ErrorCurve(View):
     name = "error"
     title = N_("Error")
     order = 10
@@ -51,60 +32,60 @@ class ErrorCurve(PlotView):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         colours = theme.current()
-        self.plot.left.in_decades = self.plot.bottom.in_whole_numbers = True
-        self.plot.name_axes(_("epoch"))
+        self.plot, self.caption, self.key = ErrorPlot(), ShortLabel(look="caption"), Key()
         self.curves = {s: self.plot.add_curve(colours.subsets[s]) for s in reversed(Subset)}
-        self._goal = self._marker(0, colours.alarm, _("goal"), 0.06)
-        self._kept = self._marker(90, colours.validation, _("kept"), 0.94)
-
-    def _marker(
-        self, angle: int, colour: str, text: str, position: float
-    ) -> pyqtgraph.InfiniteLine:
-        pen = pyqtgraph.mkPen(colour, style=Qt.PenStyle.DashLine)
-        options = {"color": colour, "position": position}
-        line = pyqtgraph.InfiniteLine(angle=angle, pen=pen, label=text, labelOpts=options)
-        line.label.setFont(theme.font(theme.current().small))
-        line.hide()
-        self.plot.addItem(line)
-        return line
+        self._kept = self.plot.add_marker(90, colours.validation, _("kept"), 0.94)
+        self.cursor_line = self.plot.add_marker(90, colours.text, _("rewound"), 0.8)
+        self.runs = RunList(document)
+        self.runs.lines_changed.connect(self.feed.refresh)
+        self.key.setMinimumWidth(1)
+        top_row = row(self.caption, None, self.key)
+        top_row.setContentsMargins(6, 0, 14, 0)
+        layout = row(spacing=0)
+        layout.addLayout(column(top_row, self.plot, spacing=0), 3)
+        layout.addWidget(self.runs, 2)
+        self.setLayout(layout)
 
     @classmethod
     def applies(cls, project: Project) -> bool:
         return True
 
     def work_out(self, project: Project) -> Curves:
-        run = project.run
-        recorded = [subset for subset in Subset if run and run.history.has(subset.name)]
-        return Curves({subset: log_curve(project, subset.name) for subset in recorded}, project)
+        is_rewound = self.document.is_rewound
+        whole = self.document.whole if is_rewound else project
+        run = whole.run
+        curves = {s: log_curve(run, s.name) for s in Subset if run and run.history.has(s.name)}
+        listing = listing_of(whole, self.runs.listing)
+        return Curves(curves, whole, project.epoch if is_rewound else None, listing)
 
     def draw(self, picture: Curves) -> None:
-        project, nothing = picture.project, (np.zeros(0), np.zeros(0))
+        project = picture.project
         for subset, curve in self.curves.items():
-            curve.setData(*picture.by_subset.get(subset, nothing))
-        levels = [
-            level
-            for _epochs, values in picture.by_subset.values()
-            for level in (values.min(), values.max())
-        ]
-        goal = project.stage.stop.goal
-        self._goal.setVisible(goal > 0)
-        if goal > 0:
-            self._goal.setValue(math.log10(goal))
-            levels.append(math.log10(goal))
+            curve.setData(*picture.by_subset.get(subset, ([], [])))
+        self.runs.show_runs(picture.listing, project)
+        self.plot.show_lines(self.runs.lines, width=1.5)
+        self.plot.show_all(list(picture.by_subset.values()), project.stage.stop.goal)
         self._kept.setVisible(project.kept_epoch != project.epoch)
         self._kept.setValue(project.kept_epoch)
-
-        # The axes grow in round steps, so they hold still for most frames.
-        low, high = math.floor(min(levels, default=-3)), math.ceil(max(levels, default=0))
-        ticks = round_ticks(0, max(project.epoch, 10), 7)
-        last_epoch = ticks[-1] if ticks[-1] >= project.epoch else ticks[-1] + ticks[1]
-        self.plot.show_range((0, last_epoch), (low, max(high, low + 1)), padding=0.01)
-        self.plot.show_hint(
-            "" if project.run else _("The error appears here once you press Train.")
-        )
-        self.show_subsets(picture.by_subset)
+        self.cursor_line.setVisible(picture.rewound_to is not None)
+        self.cursor_line.setValue(picture.rewound_to or 0)
+        is_empty = project.run is None and not self.runs.lines
+        self.plot.show_hint(_("The error appears here once you press Train.") if is_empty else "")
+        colours = theme.current().subsets
+        self.key.show_entries([(colours[s], _(SUBSET_TITLES[s.name])) for s in picture.by_subset])
         measure = project.stage.rule.measure_title
         is_scaled = project.data is not None and project.data.scales_targets
         self.caption.setText(
             _("{measure}, in scaled units").format(measure=measure) if is_scaled else measure
         )
+
+    def rows(self, picture: Curves) -> Iterator[Sequence[Cell]]:
+        listing, run = picture.listing, picture.project.run
+        yield [_("Run"), _("Rows"), _("Epoch"), picture.project.stage.rule.measure_title]
+        runs = [(listing.own_name, run)] if run else []
+        runs += [(entry.name, entry.past.run) for entry in listing.entries if not entry.obstacle]
+        for name, each in runs:
+            for series in filter(each.history.has, SUBSET_TITLES):
+                epochs, errors = each.history.curve(series)
+                for epoch, error in zip(epochs.tolist(), errors.tolist(), strict=True):
+                    yield [name, _(SUBSET_TITLES[series]), epoch, error]

@@ -1,0 +1,55 @@
+"""Commands that go back in a run, and that compare runs."""
+
+from annsim.gui.actions.base import NETWORK, Action, Group
+from annsim.gui.comparison import CompareDialog
+from annsim.gui.race_dialog import RaceDialog
+from annsim.i18n import N_
+
+GROUPS = (
+    Group(
+        NETWORK,
+        11,
+        [
+            Action(
+                "step_back",
+                N_("Step back"),
+                lambda w: w.document.step_back(),
+                "F9",
+                lambda d: d.is_training or d.project.position > (0, 0),
+            ),
+            Action(
+                "to_the_end",
+                N_("Return to the end of the run"),
+                lambda w: w.document.rewind_to(w.document.whole.position),
+                "Shift+F9",
+                lambda d: d.is_rewound,
+            ),
+            Action(
+                "branch",
+                N_("Branch here"),
+                lambda w: w.document.branch(),
+                "Ctrl+B",
+                lambda d: d.is_rewound,
+            ),
+        ],
+    ),
+    Group(
+        NETWORK,
+        12,
+        [
+            Action(
+                "race",
+                N_("Race rules…"),
+                lambda w: RaceDialog(w, w.document).open(),
+                "F6",
+                lambda d: not d.faults and d.heading_for is None,
+            ),
+            Action(
+                "compare_runs",
+                N_("Compare runs…"),
+                lambda w: CompareDialog(w, w.document).open(),
+                enabled=lambda d: d.project.past_runs,
+            ),
+        ],
+    ),
+)

@@ -1,0 +1,99 @@
+"""The timeline under the views: drag it to rewind, step back, and branch from there."""
+
+from PySide6.QtCore import QSignalBlocker, Qt, QTimer
+from PySide6.QtGui import QMouseEvent
+from PySide6.QtWidgets import QFrame, QStyle
+
+from annsim.gui import theme
+from annsim.gui.document import Document
+from annsim.gui.widgets import ShortLabel, Slider, button, label, row, tip
+from annsim.i18n import _
+
+MOST_NOTCHES = 2**30  # Qt counts in 32 bits
+HANDLE_WIDTH = 14
+PROGRESS_MILLISECONDS = 250
+
+
+class Scrubber(Slider):
+    """A slider whose handle goes straight to the pointer, wherever on it that is pressed."""
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if event.button() == Qt.MouseButton.LeftButton:
+            self.setFocus()
+            self.setSliderDown(True)
+            self.mouseMoveEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if self.isSliderDown():
+            along, span = (
+                round(event.position().x()) - HANDLE_WIDTH // 2,
+                self.width() - HANDLE_WIDTH,
+            )
+            self.setValue(QStyle.sliderValueFromPosition(0, self.maximum(), along, span))
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        if event.button() == Qt.MouseButton.LeftButton:
+            self.setSliderDown(False)
+
+
+class Timeline(QFrame):
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self.setObjectName("timeline")
+        self._document = document
+        self.slider = Scrubber(_("Rewind to an epoch"), 0)
+        self.slider.sliderPressed.connect(document.pause)
+        self.slider.valueChanged.connect(self._go)
+        self.slider.sliderReleased.connect(self._go)
+        self.place = ShortLabel(look="caption")
+        self.place.setFixedWidth(13 * theme.current().small)
+        self.back = button(_("Step back"), document.step_back)
+        self.back.setToolTip(tip(_("Go back one epoch, or one sample after stepping by samples.")))
+        self.brancher = button(_("Branch here"), document.branch)
+        self.brancher.setToolTip(
+            tip(_("Carry on from the epoch on show. The run that you leave becomes a past run."))
+        )
+        layout = row(label(_("Rewind"), "muted"), self.place, self.back, self.brancher, spacing=8)
+        layout.insertWidget(1, self.slider, 1)
+        layout.setContentsMargins(14, 2, 10, 6)
+        self.setLayout(layout)
+        self._progress = QTimer(self, singleShot=True, interval=PROGRESS_MILLISECONDS)
+        self._progress.timeout.connect(self._show_progress)
+        document.changed.connect(self._follow)
+        document.state_changed.connect(self._follow)
+        self._follow()
+
+    def _go(self) -> None:
+        whole, notch, notches = self._document.whole, self.slider.value(), self.slider.maximum()
+        if whole.run is None:
+            return
+        epoch = whole.epoch * notch // max(notches, 1)
+        if self.slider.isSliderDown():
+            self._document.glimpse(epoch)
+        else:
+            self._document.rewind_to(whole.position if notch == notches else (epoch, 0))
+
+    def _follow(self) -> None:
+        document = self._document
+        last = document.whole.epoch
+        epoch, cursor = document.heading_for or document.project.position
+        if not self.slider.isSliderDown():
+            with QSignalBlocker(self.slider):
+                self.slider.setMaximum(notches := min(last, MOST_NOTCHES))
+                self.slider.setPageStep(max(notches // 10, 1))
+                self.slider.setValue(epoch * notches // max(last, 1))
+        self.slider.setEnabled(last > 0)
+        self.back.setEnabled((epoch, cursor) > (0, 0))
+        self.brancher.setEnabled(document.is_rewound)
+        if document.project.position[1] and not (document.is_training or document.heading_for):
+            place = _("epoch {epoch:,}, row {cursor:,}")
+        else:
+            place = _("epoch {epoch:,} of {last:,}") if last < 10**5 else _("epoch {epoch:,}")
+        self.place.setText(place.format(epoch=epoch, cursor=cursor, last=last))
+        self._progress.start()
+
+    def _show_progress(self) -> None:
+        document = self._document
+        if document.heading_for is not None and not self.slider.isSliderDown():
+            self.place.setText(_("replaying {epoch:,}…").format(epoch=document.replayed_epoch))
+            self._progress.start()

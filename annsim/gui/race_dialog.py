@@ -1,0 +1,199 @@
+"""Choosing the entrants of a race, and watching it."""
+
+from contextlib import closing
+from functools import partial
+from threading import Event
+
+from PySide6.QtCore import QSignalBlocker, Qt, QTimer
+from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem, QWidget
+
+from annsim.errors import InputError
+from annsim.gui import theme
+from annsim.gui.comparison import ComparingDialog, Rival, rivals
+from annsim.gui.document import Document
+from annsim.gui.errand import Errand
+from annsim.gui.panels.run_table import run_colour
+from annsim.gui.widgets import Choice, boxed, button, column, heading, label, restyle, row, tip
+from annsim.i18n import _
+from annsim.project import past_runs
+from annsim.project.project import Project
+from annsim.project.recipe import rule_names
+from annsim.project.run_state import PastRun
+from annsim.rules.base import Stop
+from annsim.rules.registry import RULES
+from annsim.studies import race
+
+FRAME_MILLISECONDS = 60
+NAME = Qt.ItemDataRole.UserRole
+
+
+class RaceDialog(ComparingDialog):
+    def __init__(self, parent: QWidget, document: Document) -> None:
+        super().__init__(parent, document, _("Race"))
+        document.pause()
+        self._project = document.project
+        self._first_number = 1
+        self.field: list[Project] = []
+        self.is_racing = False
+        self._latest: list[tuple[list[Project], list[Rival]]] = []  # left by the race's thread
+        self._errand = Errand(document.background, "race")
+        self.destroyed.connect(partial(Errand.close, self._errand))
+        self._frames = QTimer(self, interval=FRAME_MILLISECONDS)
+        self._frames.timeout.connect(self._show_latest)
+        self.news = label(wrap=True)
+        self.starter = button(_("Start the race"), self._start_or_stop, "primary")
+        self.starter.setDefault(True)
+        self._choices = self._build_choices()
+        last_row = row(self.restorer, self.closer, self.starter)
+        last_row.insertWidget(0, self.news, 1)
+        parts = row(self._choices, spacing=18)
+        parts.addWidget(self.comparison, 1)
+        self.setLayout(column(parts, 4, last_row, margin=16))
+        self._follow_rules()
+
+    def _build_choices(self) -> QWidget:
+        self.rules = QListWidget()
+        self.rules.setAccessibleName(_("Rules to race"))
+        self.rules.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        usual = race.usual_rules(self._project)
+        for name in sorted(race.suitable_rules(self._project), key=lambda name: name not in usual):
+            stages = [RULES[each] for each in rule_names(name)]
+            item = QListWidgetItem(" → ".join(_(rule.title) for rule in stages), self.rules)
+            item.setData(NAME, name)
+            item.setToolTip(tip(f"{name}: {_(stages[-1].summary)}"))
+            item.setCheckState(Qt.CheckState.Checked if name in usual else Qt.CheckState.Unchecked)
+        self.rules.itemChanged.connect(self._follow_rules)
+        self.setting = Choice(_("Setting to vary"))
+        self.setting.currentIndexChanged.connect(self._line_up)
+        self.values = QLineEdit(placeholderText=_("values, such as 0.01, 0.1, 1"))
+        self.values.setAccessibleName(_("Values to try"))
+        self.values.textChanged.connect(self._line_up)
+        self.limits: dict[str, QLineEdit] = {}
+        layout = column(heading(_("Rules")), self.rules, 6, heading(_("Also vary")))
+        layout.addLayout(column(self.setting, self.values, 6, heading(_("Stop when"))))
+        for name in ("epochs", "goal"):
+            title = _(Stop.model_fields[name].title or name)
+            line = self.limits[name] = QLineEdit(str(getattr(self._project.recipe[-1].stop, name)))
+            line.setAccessibleName(title)
+            line.setFixedWidth(7 * theme.current().normal)
+            line.textChanged.connect(self._line_up)
+            layout.addLayout(row(label(title), None, line))
+        choices = boxed(layout)
+        choices.setFixedWidth(18 * theme.current().normal)
+        return choices
+
+    def _ticked(self) -> list[str]:
+        items = map(self.rules.item, range(self.rules.count()))
+        return [item.data(NAME) for item in items if item.checkState() == Qt.CheckState.Checked]
+
+    def _follow_rules(self) -> None:
+        """Offer to vary the settings that the ticked rules have."""
+        titles: dict[str, str] = {}
+        for rule in (RULES[name] for ticked in self._ticked() for name in rule_names(ticked)):
+            for name in rule.setting_names():
+                titles.setdefault(name, f"{_(rule.model_fields[name].title or '')}  {name}")
+        titles.pop("perf", None)  # runs in different measures could not be compared
+        chosen = self.setting.currentData()
+        with QSignalBlocker(self.setting):
+            self.setting.clear()
+            self.setting.addItem(_("nothing"), "")
+            for name, title in titles.items():
+                self.setting.addItem(title, name)
+            self.setting.setCurrentIndex(max(self.setting.findData(chosen), 0))
+        self._line_up()
+
+    def _line_up(self) -> bool:
+        """Show the entrants that the choices give, or say why there are none."""
+        varied = self.setting.currentData()
+        self.values.setEnabled(bool(varied))
+        vary = {varied: race.listed(self.values.text())} if varied else {}
+        limits = {name: line.text() for name, line in self.limits.items()}
+        try:
+            if not self._ticked():
+                raise InputError(_("Tick the rules to race."))
+            field = race.entrants(self._project, self._ticked(), vary, limits)
+        except InputError as error:
+            self._tell(str(error), "alarm")
+            self.starter.setEnabled(False)
+            return False
+        self._first_number = past_runs.next_number(self.document.project)
+        self._show(field, self._rivals(field))
+        self.comparison.plot.show_hint(_("The curves appear here once you start the race."))
+        self._tell(_("Every run starts from the same weights, as after Reset."))
+        self.starter.setEnabled(True)
+        return True
+
+    def _rivals(self, field: list[Project]) -> list[Rival]:
+        colours = [run_colour(self._first_number + lane) for lane in range(len(field))]
+        return rivals(field, colours, [""] * len(field))
+
+    def _show(self, field: list[Project], shown: list[Rival]) -> None:
+        self.field = field
+        self.comparison.show_rivals(shown, field[0])
+        self.follow_choice()
+
+    def _tell(self, sentence: str, look: str = "muted") -> None:
+        self.news.setText(sentence)
+        restyle(self.news, look)
+
+    def _start_or_stop(self) -> None:
+        if self.is_racing:
+            self._end()
+        elif self._line_up():
+            self._latest = []  # a new list, so that a race that was stopped cannot add to it
+            job = partial(self._run, self.field, self._latest)
+            self._errand.start(job, lambda _none: self._end(), self._end)
+            self._set_racing(True)
+            self.comparison.plot.show_hint("")
+            self._show_latest()
+
+    def _run(
+        self, field: list[Project], latest: list[tuple[list[Project], list[Rival]]], stop: Event
+    ) -> None:
+        """This runs off the window's thread."""
+        for stage in (stage for entrant in field for stage in entrant.recipe):
+            if not stop.is_set():
+                self.document.background.compiler.ensure(stage.rule.name)
+        with race.threads() as executor, closing(race.race(field, executor)) as legs:
+            while not stop.is_set() and (standing := next(legs, None)):
+                latest[:] = [(standing, self._rivals(standing))]
+
+    def _show_latest(self) -> None:
+        if self._latest:
+            self._show(*self._latest.pop())
+        if self.document.background.compiler.awaited:
+            self._tell(_("Compiling the engine for this computer. This happens only once…"))
+        else:
+            finished = sum(map(race.has_finished, self.field))
+            news = _("Racing: {finished} of {count} have finished.")
+            self._tell(news.format(finished=finished, count=len(self.field)))
+
+    def _set_racing(self, is_racing: bool) -> None:
+        self.is_racing = is_racing
+        self._choices.setEnabled(not is_racing)
+        self.starter.setText(_("Stop") if is_racing else _("Start the race"))
+        if is_racing:
+            self._frames.start()
+        else:
+            self._frames.stop()
+
+    def _end(self, refusal: str = "") -> None:
+        self._errand.abandon()
+        self._show_latest()
+        self._set_racing(False)
+        self.document.edit(_("Race"), partial(race.with_results, field=self.field))
+        if refusal:
+            self._tell(refusal, "alarm")
+        elif all(map(race.has_finished, self.field)):
+            self._tell(_("The race is over, and its runs are kept as past runs."))
+        else:
+            self._tell(_("Stopped. The runs that had finished are kept as past runs."))
+
+    def run_in(self, place: int) -> PastRun | None:
+        entrant = self.field[place]
+        return past_runs.as_past_run(entrant) if race.has_finished(entrant) else None
+
+    def done(self, result: int) -> None:
+        if self.is_racing:
+            self._end()
+        super().done(result)

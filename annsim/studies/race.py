@@ -1,0 +1,200 @@
+"""Several rules, or several values of a setting, trained side by side from the same start."""
+
+import itertools
+import os
+import re
+import time
+from collections.abc import Generator, Mapping, Sequence
+from concurrent.futures import FIRST_COMPLETED, Executor, ThreadPoolExecutor, wait
+from typing import Any
+
+from annsim.errors import InputError
+from annsim.i18n import _
+from annsim.project import edits, past_runs
+from annsim.project.faults import check_trainable, find_faults
+from annsim.project.project import Project
+from annsim.project.recipe import Stage, in_one_measure, recipe_name, rule_names
+from annsim.project.training import Trainer
+from annsim.rules.registry import RULES
+
+Recipe = tuple[Stage, ...]
+
+MOST_ENTRANTS = past_runs.MOST  # so that all of them can be kept
+LEG_SECONDS = 0.05
+SHARED_LIMITS = ("epochs", "goal", "time")
+# The comparison that courses make. Where these do not apply, a rule meets its own kind.
+CLASSIC = ("traingd", "traingdm", "traingdx", "adam", "trainlm")
+USUAL_FIELD = 4
+
+
+def entrants(
+    project: Project,
+    rules: Sequence[str] = (),
+    vary: Mapping[str, Sequence[Any]] | None = None,
+    settings: Mapping[str, Any] | None = None,
+) -> list[Project]:
+    """An untrained project for each rule and each combination of the values in `vary`.
+
+    A setting goes to the rules that have it. With no `rules`, the project's own is varied, or
+    else the usual few are raced.
+    """
+    vary, settings = vary or {}, settings or {}
+    if not rules:
+        check_trainable(project)
+        rules = [recipe_name(project.recipe)] if vary else usual_rules(project)
+    plain = [_recipe_for(project, rule) for rule in rules]
+    for name in (*settings, *vary):
+        if not any(_stage_with(recipe, name) is not None for recipe in plain):
+            raise InputError(_("No rule in the race has a setting {name}.").format(name=name))
+        if name in vary and not vary[name]:
+            raise InputError(_("Give the values of {name} to try.").format(name=name))
+    preferred = project.stage.rule.measure
+    recipes: list[Recipe] = []
+    for recipe in _in_one_measure(plain, settings.get("perf", preferred)):
+        own = {name: vary[name] for name in vary if _stage_with(recipe, name) is not None}
+        for values in itertools.product(*own.values()):
+            varied = _with_settings(recipe, {**settings, **dict(zip(own, values, strict=True))})
+            recipes += [] if varied in recipes else [varied]
+            if len(recipes) > MOST_ENTRANTS:
+                message = _("A race has room for {limit} runs; choose fewer rules or values.")
+                raise InputError(message.format(limit=MOST_ENTRANTS))
+    _check_one_measure(recipes)
+    start = edits.reset(project).but(past_runs=())
+    field = [start.but(recipe=recipe) for recipe in recipes]
+    for entrant in field:
+        check_trainable(entrant)
+    return field
+
+
+def listed(text: str) -> list[str]:
+    """The values in a list such as 0.01, 0.1, with commas of either width or with spaces."""
+    return re.findall(r"[^\s,;，；、]+", text)
+
+
+def suitable_rules(project: Project) -> list[str]:
+    """The project's own recipe, and every rule that suits it and can share its error measure."""
+    own, untrained = recipe_name(project.recipe), project.but(run=None)
+    suitable = [] if own in RULES else [own]
+    for name in RULES:
+        pair = [project.recipe, _recipe_for(project, name)]
+        ours, theirs = _in_one_measure(pair, project.stage.rule.measure)
+        is_comparable = _measure_of(ours) == _measure_of(theirs)
+        if is_comparable and not find_faults(untrained.but(recipe=theirs)):
+            suitable.append(name)
+    return suitable
+
+
+def usual_rules(project: Project) -> list[str]:
+    """A few suitable rules, with the project's own, that need no change of error measure."""
+    rule, own = project.recipe[-1].rule, recipe_name(project.recipe)
+    suitable = suitable_rules(project)
+    rivals = [
+        name
+        for name in suitable
+        if name in RULES and rule.measure in (RULES[name].choices_for("perf") or [rule.measure])
+    ]
+    kin = [name for name in rivals if RULES[name].template == rule.template]
+    chosen = [name for name in kin if name in CLASSIC] or (
+        [name for name in kin if name != own] or rivals
+    )[: USUAL_FIELD - 1]
+    return [name for name in suitable if name == own or name in chosen]
+
+
+def _recipe_for(project: Project, rules: str) -> Recipe:
+    """The project's own settings for its own rules, and defaults under its limits for others."""
+    names = rule_names(rules)
+    own = {stage.rule.name: stage for stage in project.recipe}
+    if names == [stage.rule.name for stage in project.recipe]:
+        return project.recipe
+    *earlier, last = (own.get(name) or Stage.of(name) for name in names)
+    finish = project.recipe[-1]
+    limits = {name: getattr(finish.stop, name) for name in SHARED_LIMITS}
+    return (*earlier, last.but(stop=finish.with_rule(names[-1]).stop.but(**limits)))
+
+
+def _in_one_measure(recipes: Sequence[Recipe], preferred: str) -> list[Recipe]:
+    stages = iter(in_one_measure([stage for recipe in recipes for stage in recipe], preferred))
+    return [tuple(itertools.islice(stages, len(recipe))) for recipe in recipes]
+
+
+def _measure_of(recipe: Recipe) -> str:
+    return recipe[-1].rule.measure
+
+
+def _check_one_measure(recipes: Sequence[Recipe]) -> None:
+    for recipe in recipes:
+        if _measure_of(recipe) != _measure_of(recipes[0]):
+            message = _("{first} in {one} cannot be compared with {second} in {other}.")
+            first, second = recipes[0][-1].rule, recipe[-1].rule
+            raise InputError(
+                message.format(
+                    first=first.name,
+                    one=first.measure_title,
+                    second=second.name,
+                    other=second.measure_title,
+                )
+            )
+
+
+def _stage_with(recipe: Recipe, address: str) -> int | None:
+    """The last stage that has a setting such as `lr` or `ga.epochs`."""
+    rule, _dot, name = address.rpartition(".")
+    fitting = [i for i, stage in enumerate(recipe) if rule in ("", stage.rule.name)]
+    return max((i for i in fitting if name in recipe[i].settings()), default=None)
+
+
+def _with_settings(recipe: Recipe, settings: Mapping[str, Any]) -> Recipe:
+    stages = list(recipe)
+    for address, value in settings.items():
+        if (index := _stage_with(recipe, address)) is not None:
+            stages[index] = stages[index].with_settings({address.rpartition(".")[2]: value})
+    return tuple(stages)
+
+
+def threads() -> Executor:
+    """One for every two logical processors, so that no run's time is spent waiting for a core."""
+    return ThreadPoolExecutor(max(1, (os.cpu_count() or 1) // 2), "annsim study")
+
+
+def race(field: Sequence[Project], executor: Executor) -> Generator[list[Project], None, None]:
+    """Train the entrants a leg at a time, in turn, and yield them all after each leg.
+
+    To cancel, stop iterating. The numbers do not depend on the executor or on the legs.
+    """
+    standing = list(field)
+    legs = {executor.submit(run_leg, entrant): lane for lane, entrant in enumerate(field)}
+    try:
+        while legs:
+            for leg in wait(legs, return_when=FIRST_COMPLETED).done:
+                lane = legs.pop(leg)
+                standing[lane] = leg.result()
+                if not has_finished(standing[lane]):
+                    legs[executor.submit(run_leg, standing[lane])] = lane
+            yield list(standing)
+    finally:
+        for leg in legs:
+            leg.cancel()
+
+
+def run_leg(entrant: Project) -> Project:
+    started = time.perf_counter()
+    trainer = Trainer(entrant)
+    loaded = time.perf_counter()
+    # Where picking a run up is slow, legs are longer. The first also loads the compiled code.
+    seconds = max(LEG_SECONDS, 5 * (loaded - started) if entrant.run else 0)
+    while not trainer.is_finished:
+        trainer.advance_for(seconds / 5)
+        if time.perf_counter() > loaded + seconds:
+            break
+    return trainer.snapshot()
+
+
+def has_finished(entrant: Project) -> bool:
+    return entrant.run is not None and entrant.run.is_finished
+
+
+def with_results(project: Project, field: Sequence[Project]) -> Project:
+    """The project with each entrant that has finished as a past run."""
+    for entrant in filter(has_finished, field):
+        project = past_runs.keep(project, entrant)
+    return project
