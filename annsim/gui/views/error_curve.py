@@ -9,7 +9,9 @@ from annsim.gui import theme
 from annsim.gui.document import Document
 from annsim.gui.panels.run_list import Listing, RunList, listing_of
 from annsim.gui.views.base import View
+from annsim.gui.views.error_plot import SMALLEST_DRAWN as SMALLEST_DRAWN
 from annsim.gui.views.error_plot import Curve, ErrorPlot, log_curve
+from annsim.gui.views.error_plot import thinned as thinned
 from annsim.gui.views.plot import Key
 from annsim.gui.widgets import ShortLabel, column, row
 from annsim.i18n import N_, _
