@@ -68,7 +68,7 @@ def _draw(painter: QPainter, shaft: QLineF, colour: QColor, name: str) -> None:
     # First a halo in the paper's colour, which keeps it clear of the points beneath.
     for ink, width in ((QColor(theme.current().surface), 2.5), (colour, 0.0)):
         if shaft.length() > HEAD:
-            painter.setPen(QPen(ink, 2.2 + width, c=Qt.PenCapStyle.RoundCap))
+            painter.setPen(QPen(ink, 2.2 + width, c=Qt.PenCapStyle.FlatCap))
             painter.drawLine(shaft.p1(), neck)
         painter.setPen(QPen(ink, width) if width else Qt.PenStyle.NoPen)
         painter.setBrush(ink)

@@ -42,9 +42,9 @@ class WeightVectors(PlotView):
         super().__init__(document, grid=False)
         colours = theme.current()
         self.plot.setAspectLocked(True)  # or angles would be wrong
-        self._points = self.plot.add_points(colours.faint, 6)
+        self._points = self.plot.add_points(colours.muted, 5)
         self.axis = self.plot.add_curve(colours.validation, 1.5, dashed=True)
-        self._rays = self.plot.add_segments(colours.muted, 1)
+        self._rays = self.plot.add_segments(colours.faint, 1)
         self._paths = self.plot.add_segments(colours.accent, 1)
         self.arrows = Arrows()
         self.plot.addItem(self.arrows)
@@ -54,7 +54,7 @@ class WeightVectors(PlotView):
         )
         self._latest: tuple[Dataset, Cloud, np.ndarray] | None = None
         self._framed: object = None
-        self._reach = 1.0
+        self._extent = np.ones(2)
 
     @classmethod
     def applies(cls, project: Project) -> bool:
@@ -77,21 +77,21 @@ class WeightVectors(PlotView):
         self._points.place(*picture.points.T)
         if picture.data.coding is not self._framed:  # so it holds still while a point is dragged
             self._frame(picture)
-        far = 10 * self._reach
-        along = _at_most(1e9 * far * cloud.axis @ cloud.onto, far)
+        far = 10 * self._extent
+        along = _fitted(cloud.axis @ cloud.onto, far, stretch=True)
         self.axis.setData(*(cloud.place(cloud.middle) + np.outer([-1, 1], along)).T)
 
         # A ray shows the direction of a vector that is short beside the data. One that has grown
         # past the data is cut off, and the caption gives its length.
         vectors = picture.weights @ cloud.onto
-        tips = cloud.origin + _at_most(1e9 * far * vectors, far)
+        tips = cloud.origin + _fitted(vectors, far, stretch=True)
         self._rays.place(np.stack([np.broadcast_to(cloud.origin, tips.shape), tips], axis=1))
-        paths = cloud.origin + _at_most(picture.paths - cloud.origin, self._reach)
+        paths = cloud.origin + _fitted(picture.paths - cloud.origin, self._extent)
         self._paths.place(np.stack([paths[:-1], paths[1:]], axis=2).reshape(-1, 2, 2))
         self.arrows.place(
             [
                 Arrow(cloud.origin, vector, colours.accent, vector_name(output, len(vectors)))
-                for output, vector in enumerate(_at_most(vectors, self._reach))
+                for output, vector in enumerate(_fitted(vectors, self._extent))
             ]
         )
         caption = _("{name} has length {length}, and is {angle:.1f}° from the axis")
@@ -106,9 +106,8 @@ class WeightVectors(PlotView):
     def _frame(self, picture: Vectors) -> None:
         self._framed, cloud = picture.data.coding, picture.cloud
         extent = np.abs(picture.points - cloud.origin).max(axis=0)
-        extent = np.maximum(extent, extent.max() / 2 or 1.0)
-        self._reach = 0.9 * extent.min()
-        self.plot.show_range(*(cloud.origin + np.outer([-1.08, 1.08], extent)).T)
+        self._extent = np.maximum(extent, extent.max() / 2 or 1.0)
+        self.plot.show_range(*(cloud.origin + np.outer([-1.15, 1.15], self._extent)).T)
         if cloud.is_projected:
             self.plot.name_axes(_("first principal axis"), _("second principal axis"))
         else:
@@ -121,7 +120,7 @@ class WeightVectors(PlotView):
         yield from zip(unit_names(picture.data.coding.inputs), *columns, strict=True)
 
 
-def _at_most(vectors: np.ndarray, longest: float) -> np.ndarray:
-    """Vectors on the plane, shortened where they are longer than this."""
-    lengths = np.hypot(vectors[..., :1], vectors[..., 1:])
-    return vectors * (longest / np.maximum(lengths, longest))
+def _fitted(vectors: np.ndarray, extent: np.ndarray, stretch: bool = False) -> np.ndarray:
+    """Vectors on the plane, shortened to stay within ±extent, or also stretched to reach it."""
+    sizes = np.abs(vectors / extent).max(axis=-1, keepdims=True)
+    return vectors / np.maximum(sizes, np.finfo(float).tiny if stretch else 1)
