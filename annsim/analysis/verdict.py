@@ -2,6 +2,7 @@
 
 from annsim.analysis.symptoms import STILL_FALLING, has_blown_up, recent_fall
 from annsim.i18n import _
+from annsim.project.faults import needs_targets
 from annsim.project.project import Project
 
 FEWEST_EPOCHS_FOR_A_TREND = 8
@@ -45,6 +46,6 @@ def verdict(project: Project) -> str:
     if project.kept_epoch != run.epoch:
         kept = _("The model is that of epoch {epoch:,}, the best on the validation rows.")
         sentences.append(kept.format(epoch=project.kept_epoch))
-    if run.is_finished and run.validation is None and run.test is None:
+    if run.is_finished and needs_targets(project) and run.validation is None and run.test is None:
         sentences.append(_("No rows were held out, so the scores are for rows it has seen."))
     return " ".join(sentences)

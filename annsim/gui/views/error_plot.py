@@ -47,7 +47,9 @@ def log_curve(run: RunState, series: str) -> Curve:
         return np.zeros(0), np.zeros(0)
     epochs, values = run.history.curve(series)
     known = np.isfinite(values)
-    return thinned(epochs[known], np.log10(np.maximum(values[known], SMALLEST_DRAWN)))
+    # A perceptron ends at exactly 0, which is drawn just below the rest so as not to flatten them.
+    floor = max(values[values > 0].min(initial=1) / 100, SMALLEST_DRAWN)
+    return thinned(epochs[known], np.log10(np.maximum(values[known], floor)))
 
 
 class ErrorPlot(Plot):
