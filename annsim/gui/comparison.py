@@ -99,6 +99,8 @@ class Comparison(QWidget):
             errors = rival.obstacle or figure(result.error), figure(result.validation)
             effort = f"{result.epochs:,}", f"{result.seconds:.3f}"
             cells = [result.name, *effort, *errors, result.stop_title]
+            if not (rival.curves or rival.obstacle):  # it has yet to start
+                cells[1:] = "–" * len(cells[1:])
             self.table.show_row(place, None if rival.obstacle else rival.colour, cells)
         rows_height = min(len(shown), MOST_ROWS_IN_SIGHT) * self.table.sizeHintForRow(0)
         self.table.setFixedHeight(self.table.header().sizeHint().height() + rows_height + 6)

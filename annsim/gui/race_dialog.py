@@ -7,6 +7,7 @@ from threading import Event
 from PySide6.QtCore import QSignalBlocker, Qt, QTimer
 from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem, QWidget
 
+from annsim.data.table import number_text
 from annsim.errors import InputError
 from annsim.gui import theme
 from annsim.gui.comparison import ComparingDialog, Rival, rivals
@@ -73,7 +74,9 @@ class RaceDialog(ComparingDialog):
         layout.addLayout(column(self.setting, self.values, 6, heading(_("Stop when"))))
         for name in ("epochs", "goal"):
             title = _(Stop.model_fields[name].title or name)
-            line = self.limits[name] = QLineEdit(str(getattr(self._project.recipe[-1].stop, name)))
+            line = self.limits[name] = QLineEdit(
+                number_text(getattr(self._project.recipe[-1].stop, name))
+            )
             line.setAccessibleName(title)
             line.setFixedWidth(7 * theme.current().normal)
             line.textChanged.connect(self._line_up)
@@ -105,7 +108,7 @@ class RaceDialog(ComparingDialog):
     def _line_up(self) -> bool:
         """Show the entrants that the choices give, or say why there are none."""
         varied = self.setting.currentData()
-        self.values.setEnabled(bool(varied))
+        self.values.setVisible(bool(varied))
         vary = {varied: race.listed(self.values.text())} if varied else {}
         limits = {name: line.text() for name, line in self.limits.items()}
         try:

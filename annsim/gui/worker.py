@@ -89,6 +89,8 @@ class TrainingWorker(QThread):
         for stage in order.project.recipe:
             self._compiler.ensure(stage.rule.name)
         trainer = Trainer(order.project)
+        if order.project.data is not None:  # cached here, so that ending the run takes no time
+            _cached = order.project.data.fingerprint
         if order.steps != NEVER:
             trainer.advance(order.steps, order.until_epoch)
             self._reports.append(Report(order, trainer.snapshot(), True))
