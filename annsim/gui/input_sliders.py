@@ -90,7 +90,7 @@ class InputSliders(QScrollArea):
         if not line.isModified():
             return
         line.setModified(False)
-        for decimal_mark in ".,":
+        for decimal_mark in (".", ","):
             value = parse_number(line.text().strip(), decimal_mark)
             if value is not None and math.isfinite(value):
                 self.changed.emit(number, value)
