@@ -102,3 +102,13 @@ def test_bad_input_gets_a_sentence_and_status_2(annsim_command, line, cause):
     status, printed, said = annsim_command(line)
     assert (status, printed) == (2, "")
     assert cause in said.splitlines()[-1] and "Traceback" not in said
+
+
+def test_a_run_in_trouble_is_diagnosed_in_the_text_and_in_the_json(annsim_command):
+    line = "fit data.csv --rule traingd --set lr=50"
+    _, report, _ = annsim_command(f"{line} --json")
+    _, printed, _ = annsim_command(line)
+    diagnosis = report["diagnosis"]
+    assert diagnosis["name"] == "divergence" and diagnosis["cure"].startswith("Restart with lr")
+    assert diagnosis["sentence"] in printed and diagnosis["cure"] in printed
+    assert annsim_command("fit data.csv --json")[1]["diagnosis"] is None
