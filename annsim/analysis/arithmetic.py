@@ -9,6 +9,7 @@ from annsim.analysis.units import BIAS, Entry
 from annsim.engine.algebra import one_blas_thread
 from annsim.engine.assess import measure_rows
 from annsim.engine.loop import Reason
+from annsim.engine.passes import FAR_AWAY
 from annsim.engine.plan import Samples, units_of
 from annsim.engine.run import Run
 from annsim.project import edits
@@ -49,7 +50,8 @@ class Step:
     def at_neurons(self, row: int) -> dict[str, np.ndarray]:
         """Each quantity that this rule has, for every unit. It is NaN where a unit has none."""
         passed = self.passes(np.array([row]))
-        found = {"n": passed.n[:, 0], "a": passed.a[:, 0]}
+        n = np.where(passed.n[:, 0] == FAR_AWAY, np.nan, passed.n[:, 0])  # a vacant unit has none
+        found = {"n": n, "a": passed.a[:, 0]}
         if self.rule.is_supervised:
             targets = np.full(len(passed.a), np.nan)
             targets[self._output_units] = self.samples.targets[row]

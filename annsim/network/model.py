@@ -27,8 +27,8 @@ INITIALISER_TITLES = {
 
 Widths = Literal["unit", "input", "none"]
 WIDTHS_TITLES = {
-    "unit": N_("One per neuron"),
-    "input": N_("One per input"),
+    "unit": N_("Per neuron"),
+    "input": N_("Per input"),
     "none": N_("None"),
 }
 

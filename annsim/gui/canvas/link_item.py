@@ -230,8 +230,9 @@ class LinkItem(QGraphicsItem):
         assert self._drawn is not None
         # Lines grow more slowly than the drawing, so that zooming in opens the gaps between them.
         widest /= max(1.0, self.look.zoom / 1.25) ** 0.7
-        for index in filter(self._is_present.item, indices):
-            shade, is_dead = float(self._drawn[1][index]), self._is_dead[index]
+        for index in indices:
+            shade = float(self._drawn[1][index])
+            is_dead = self._is_dead[index] or not self._is_present[index]
             opacity = 0.2 if is_dead else faintest + (0.9 - faintest) * abs(shade)
             colour = _colour(0 if is_dead or self._is_held[index] else shade, opacity)
             width = 0 if is_dead else widest * abs(shade)
@@ -249,8 +250,7 @@ class LinkItem(QGraphicsItem):
         for level in sorted(set(levels.tolist()), key=abs):
             opacity = 0.06 + 0.5 * (level / STRENGTH_LEVELS) ** 2
             painter.setPen(QPen(_colour(level, opacity), 0.8 if self.look.is_figure else 0))
-            drawn = np.flatnonzero((levels == level) & self._is_present)
-            painter.drawLines([self._lines[i] for i in drawn.tolist()])
+            painter.drawLines([self._lines[i] for i in np.flatnonzero(levels == level).tolist()])
 
     def _paint_ribbon(self, painter: QPainter, shades: np.ndarray) -> None:
         colours, place = theme.current(), self.heat_map

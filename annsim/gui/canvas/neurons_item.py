@@ -1,5 +1,7 @@
 """The neurons of a card. Each shows its response, or its value for a probe, and has its bias."""
 
+from itertools import compress
+
 import numpy as np
 import pyqtgraph
 from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
@@ -94,7 +96,7 @@ class NeuronsItem(QGraphicsItem):
         if self._biases is not None:
             self._paint_biases(painter, self._biases)
         if self.values is not None and self.pitch * self.look.zoom >= 13:
-            for unit, value in enumerate(self.values):
+            for unit, value in compress(enumerate(self.values), self.is_placed):
                 width = self.look.tag_size(text := brief(value)).width()
                 # Beside a tile that it would hide.
                 across = 0 if width < self.tile else (self.tile + width) / 2 + 2

@@ -130,7 +130,10 @@ class SampleCentredRule(RadialRule):
             if rows.size < 3:  # too few to try anything on
                 run.numbers[0] = max(typical / 4, LEAST_SPREAD)
             else:
-                run.numbers[0] = spreads[np.argmin(self.trial_errors(bench, rows, spreads))]
+                errors = self.trial_errors(bench, rows, spreads)
+                # Wide neurons need huge weights that cancel, so they must be clearly better.
+                slack = 1.15 if self.solves_output else 1
+                run.numbers[0] = spreads[errors <= slack * errors.min()].min()
         return max(run.numbers[0] / SPREAD_PER_WIDTH, NARROWEST)
 
     def remarks(self, network: Network, numbers: Mapping[str, float]) -> list[str]:
