@@ -101,13 +101,13 @@ def inseparable(project: Project) -> Finding | None:
         return None
     if network.n_inputs == 2:
         sentence = _(
-            "No line can separate the classes of {name}, so one layer will never get every row "
-            "right. It takes a hidden layer."
+            "No line can separate {name} from the other rows, so one layer will never get "
+            "them all right. It takes a hidden layer."
         )
     else:
         sentence = _(
-            "No line or plane can separate the classes of {name}, so one layer will never get "
-            "every row right. It takes a hidden layer."
+            "No line or plane can separate {name} from the other rows, so one layer will never "
+            "get them all right. It takes a hidden layer."
         )
     cure = Cure(_("Use a BP network"), TEMPLATES["bp"].apply)
     return Finding("inseparable", sentence.format(name=name), cure)

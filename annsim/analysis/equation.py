@@ -28,7 +28,7 @@ def linear_equations(project: Project) -> dict[str, Equation]:
         return {}
     assert project.data is not None
     inputs = project.data.coding.inputs
-    names = [name for coding in inputs for name in _term_names(coding)]
+    names = [name for coding in inputs for name in term_names(coding)]
     equations, first = {}, 0
     with np.errstate(over="ignore", invalid="ignore"):
         rows = in_raw_inputs(_collapsed(project.network, project.kept_weights), inputs)
@@ -61,7 +61,8 @@ def unit_lines(inputs: tuple[ColumnCoding, ...]) -> np.ndarray:
     return np.transpose(lines)
 
 
-def _term_names(coding: ColumnCoding) -> list[str]:
+def term_names(coding: ColumnCoding) -> list[str]:
+    """A number's name, or the class for which each of a category's units is 1."""
     if isinstance(coding, ClassCoding):
         return [f"{coding.name} = {label}" for label in coding.classes[-coding.width :]]
     return [coding.name]

@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from annsim.analysis.equation import term_names
 from annsim.analysis.sampling import even_sample
-from annsim.data.coding import ClassCoding, unit_names
+from annsim.data.coding import ClassCoding, ColumnCoding
 from annsim.data.dataset import Subset
 from annsim.project.faults import learned_targets
 from annsim.project.project import Project
@@ -33,7 +34,7 @@ def is_separable(inputs: np.ndarray, is_on: np.ndarray) -> bool | None:
 
 
 def inseparable_output(project: Project) -> str | None:
-    """The name of a yes-or-no output that no weighted sum gets right on every training row.
+    """A class, such as "xor = 1", that no weighted sum parts from the other training rows.
 
     Of a large table only some rows are tried. If no line parts those, then none parts them all.
     """
@@ -43,14 +44,15 @@ def inseparable_output(project: Project) -> str | None:
     rows = data.rows(Subset.training)
     rows = rows[even_sample(rows.size, max(MOST_CELLS // data.coding.n_inputs, 2))]
     targets = data.targets(project.network.output_ranges())[rows]
-    has_two_answers = [
-        isinstance(coding, ClassCoding) or coding.has_two_values
-        for coding in data.coding.targets
-        for _unit in range(coding.width)
-    ]
-    names = unit_names(data.coding.targets)
-    for output in np.flatnonzero(has_two_answers)[:MOST_OUTPUTS]:
-        wanted = targets[:, output]
-        if is_separable(data.inputs[rows], wanted > wanted.min()) is False:
-            return names[output]
+    names = [name for coding in data.coding.targets for name in _classes_said_yes_to(coding)]
+    for name, wanted in zip(names[:MOST_OUTPUTS], targets.T, strict=False):
+        if name and is_separable(data.inputs[rows], wanted > wanted.min()) is False:
+            return name
     return None
+
+
+def _classes_said_yes_to(coding: ColumnCoding) -> list[str]:
+    """One for each output of a target, and empty for a quantity."""
+    if isinstance(coding, ClassCoding):
+        return term_names(coding)
+    return [f"{coding.name} = {coding.highest:g}" if coding.has_two_values else ""]

@@ -147,6 +147,13 @@ def test_the_equation_of_linear_layers_gives_what_they_predict(scaling):
     assert by_equation == pytest.approx(project.predict(table), rel=1e-12)
 
 
+def test_a_design_is_the_model_even_where_no_weights_at_all_validate_better():
+    noise = np.random.default_rng(0).normal(size=(60, 31))
+    fitted = annsim.fit(noise[:, 1:], noise[:, 0], rule="newlind")
+    assert errors(fitted, "validation")[1] > errors(fitted, "validation")[0]
+    assert np.array_equal(fitted.kept_weights, fitted.weights)
+
+
 def test_a_design_shares_the_weight_between_identical_columns():
     x = np.linspace(0, 1, 9)
     fitted = annsim.fit(np.column_stack([x, x]), 3 * x + 1, rule="newlind")

@@ -104,7 +104,7 @@ def test_one_lost_minus_sign_makes_the_course_s_example_inseparable(course):
     assert is_separable(np.transpose(example["misprint"]["P"]), is_on) is False
 
 
-@pytest.mark.parametrize(("gate", "culprit"), [(And, None), (Or, None), (Xor, "xor")])
+@pytest.mark.parametrize(("gate", "culprit"), [(And, None), (Or, None), (Xor, "xor = 1")])
 def test_a_perceptron_learns_just_the_gates_that_a_line_can_part(gate, culprit):
     project = TEMPLATES["perceptron"].apply(Project(data=gate().generate()))
     assert inseparable_output(project) == culprit
@@ -116,7 +116,7 @@ def test_the_user_is_told_that_no_line_can_do_xor_and_the_cure_can(template):
     project = TEMPLATES[template].apply(Project(data=Xor().generate()))
     assert (diagnose(project) is not None) == (template == "perceptron")
     finding = diagnose(project.train())
-    assert finding.sentence.startswith("No line can separate the classes of xor")
+    assert finding.sentence.startswith("No line can separate xor = 1 from")
     cured = finding.cure.edit(project).train()
     assert cured.predict(project.data.table).tolist() == [0, 1, 1, 0]
 

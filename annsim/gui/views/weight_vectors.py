@@ -48,7 +48,7 @@ class WeightVectors(PlotView):
         self._paths = self.plot.add_segments(colours.accent, 1)
         self.arrows = Arrows()
         self.plot.addItem(self.arrows)
-        self.key.show_entries([(colours.validation, _("principal axis"))])
+        self.key.show_entries([(colours.validation, _("axis"))])
         self.editor = PointEditor(
             self.plot, document, lambda data: data.table.inputs if free_axes(data) == 2 else []
         )
@@ -94,7 +94,7 @@ class WeightVectors(PlotView):
                 for output, vector in enumerate(_fitted(vectors, self._extent))
             ]
         )
-        caption = _("{name} has length {length}, and is {angle:.1f}° from the axis")
+        caption = _("‖{name}‖ = {length}, {angle:.1f}° off the axis")
         self.caption.setText(
             caption.format(
                 name=vector_name(0, len(vectors)),
@@ -109,7 +109,7 @@ class WeightVectors(PlotView):
         self._extent = np.maximum(extent, extent.max() / 2 or 1.0)
         self.plot.show_range(*(cloud.origin + np.outer([-1.15, 1.15], self._extent)).T)
         if cloud.is_projected:
-            self.plot.name_axes(_("first principal axis"), _("second principal axis"))
+            self.plot.name_axes(_("component 1"), _("component 2"))
         else:
             self.plot.name_axes(*unit_names(picture.data.coding.inputs))
 

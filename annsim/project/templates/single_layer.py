@@ -1,5 +1,6 @@
 """Networks of one layer: the perceptron, ADALINE, and those that learn without a target."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -13,6 +14,8 @@ from annsim.i18n import N_, _
 from annsim.network.model import Initialiser, Layer, Network
 from annsim.project.recipe import Stage
 from annsim.project.templates.base import Hidden, Recipe, Template, chain, hidden_layer, input_layer
+
+STEPS_TO_AN_AXIS, FEWEST_EPOCHS = 20_000, 20
 
 
 @dataclass(frozen=True)
@@ -44,6 +47,16 @@ class Neurons:
 
 def _recipe(usual_rule: str) -> Callable[[Network, Dataset, str | None], Recipe]:
     return lambda network, data, rule: (Stage.of(rule or usual_rule),)
+
+
+def _axis_recipe(usual_rule: str) -> Callable[[Network, Dataset, str | None], Recipe]:
+    """The rate falls with every sample, so it is their number that decides how long to train."""
+
+    def recipe(network: Network, data: Dataset, rule: str | None) -> Recipe:
+        epochs = math.ceil(STEPS_TO_AN_AXIS / max(data.rows(Subset.training).size, 1))
+        return (Stage.of(rule or usual_rule, epochs=max(epochs, FEWEST_EPOCHS)),)
+
+    return recipe
 
 
 def _linear_recipe(network: Network, data: Dataset, rule: str | None) -> Recipe:
@@ -103,7 +116,7 @@ TEMPLATES = (
         section=4.3,
         example=lambda: Cloud().generate(),
         network=Neurons("purelin", "small", bias=False, size=1),
-        recipe=_recipe("oja"),
+        recipe=_axis_recipe("oja"),
         recode=_unsplit("centre"),
     ),
     _for_a_rule(
@@ -113,7 +126,7 @@ TEMPLATES = (
         4.32,
         example=lambda: Cloud().generate(),
         network=Neurons("purelin", "small", bias=False, size=2),
-        recipe=_recipe("sanger"),
+        recipe=_axis_recipe("sanger"),
         recode=_unsplit("centre"),
     ),
     _for_a_rule(
@@ -123,7 +136,7 @@ TEMPLATES = (
         4.4,
         example=lambda: Cloud().generate(),
         network=Neurons("tansig", "small", bias=False, size=1),
-        recipe=_recipe("oja_nonlinear"),
+        recipe=_axis_recipe("oja_nonlinear"),
         recode=_unsplit("centre"),
     ),
     _for_a_rule(

@@ -10,12 +10,13 @@ from annsim.i18n import N_
 from annsim.network.layout import Layout
 from annsim.network.single_layer import acting_matrix, as_matrix
 from annsim.rules.base import Problem
+from annsim.rules.least_squares import best_matrix
 from annsim.rules.linear import FAMILY
 from annsim.rules.local import SingleLayerRule, reported_error
 
 
 class LinearDesign(SingleLayerRule):
-    """Least squares by singular value decomposition, which gives the shortest solution."""
+    """Least squares. Where many solutions fit equally well, it gives the shortest."""
 
     name: Literal["newlind"] = "newlind"
     perf: Literal["mse", "sse"] = reported_error()
@@ -25,6 +26,7 @@ class LinearDesign(SingleLayerRule):
     family: ClassVar = FAMILY
     summary: ClassVar = N_("Solves for the weights with the least squared error, in one step.")
     formula: ClassVar = r"[W \;\; b] = T \, \tilde{P}^{+}"
+    is_design: ClassVar = True
     template: ClassVar = "adaline"
     activation: ClassVar = "purelin"
 
@@ -43,26 +45,17 @@ class LinearDesign(SingleLayerRule):
             run.weights[:] = solutions[0]
             return Outcome.EPOCH
 
+        # A step in plain Python needs its `assess` to be so too.
         return Method(lambda run: assess_error(run), design)
 
 
 def least_squares(problem: Problem, weights: np.ndarray) -> np.ndarray:
     """w with the best values for its trainable entries, given the others."""
-    from scipy.linalg import lstsq
-
     network, rows = problem.network, problem.rows
-    trainable = Layout(network).trainable()
-    solution = np.where(trainable, 0.0, weights)
     inputs = np.column_stack([problem.samples.inputs[rows], np.ones(rows.size)])
-    wanted = problem.samples.targets[rows] - inputs @ acting_matrix(network, solution).T
-    places = as_matrix(network, np.arange(weights.size))
-
-    # Neurons that may change the same inputs' weights share one decomposition.
-    patterns, pattern_of = np.unique(as_matrix(network, trainable), axis=0, return_inverse=True)
-    for number, is_free in enumerate(patterns):
-        if is_free.any():
-            neurons = pattern_of == number
-            rounding = np.finfo(float).eps * max(inputs.shape)  # smaller singular values are 0
-            best, *_rest = lstsq(inputs[:, is_free], wanted[:, neurons], cond=rounding)
-            solution[places[neurons][:, is_free]] = best.T
+    is_free = as_matrix(network, Layout(network).trainable())
+    matrix = acting_matrix(network, weights)
+    best = best_matrix(inputs, problem.samples.targets[rows], matrix, is_free)
+    solution = weights.copy()
+    solution[as_matrix(network, np.arange(weights.size))[is_free]] = best[is_free]
     return solution
