@@ -108,7 +108,8 @@ class TransportBar(QFrame):
         self.training.value.setText(figure(errors.training))
         self.validation.caption.setText(_("Validation {measure}").format(measure=measure))
         self.validation.value.setText(figure(errors.validation))
-        self.validation.setVisible(project.stage.rule.is_supervised)
+        for part in (self.validation.caption, self.validation.value):
+            part.setVisible(project.stage.rule.is_supervised)
 
 
 def _transport_icon(is_pause: bool) -> QIcon:
