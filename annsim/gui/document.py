@@ -106,13 +106,16 @@ class Document(QObject):
         if self.is_rewound and rewind.is_same_run(before, after):
             self._whole = rewind.with_run_of(after, whole)
         elif self.is_rewound or past_runs.ends_run(before, after):
-            after, self._whole = past_runs.keep(after, whole), None
+            after, self._whole = self._keeping(after, whole), None
         self.history.record(label, whole, self._whole or after, gesture)
         self._show(after)
         if order is not None and not self.faults:
             self._begin_stretch(replace(order, project=after))
         self.state_changed.emit()
         return True
+
+    def _keeping(self, project: Project, left: Project) -> Project:
+        return past_runs.keep(project, left, (step.project for step in self.history.past[::-1]))
 
     def undo(self) -> None:
         self.pause()
@@ -296,7 +299,7 @@ class Document(QObject):
             self._once_exact = self.branch
         elif self.is_rewound:
             whole = self._leave_the_past()
-            after = past_runs.keep(self.project, whole)
+            after = self._keeping(self.project, whole)
             self.history.record(_("Branch"), whole, after)
             self._show(after)
             self.state_changed.emit()

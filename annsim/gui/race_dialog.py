@@ -28,11 +28,27 @@ FRAME_MILLISECONDS = 60
 NAME = Qt.ItemDataRole.UserRole
 
 
+def offer_race(parent: QWidget, document: Document) -> None:
+    document.pause()
+    project = document.project
+
+    def find_rules() -> dict[str, bool]:
+        usual = race.usual_rules(project)
+        return {name: name in usual for name in (*usual, *race.suitable_rules(project))}
+
+    def show(offered: dict[str, bool]) -> None:
+        RaceDialog(parent, document, project, offered).open()
+
+    document.background.run(_("Finding the rules that suit the network…"), find_rules, show)
+
+
 class RaceDialog(ComparingDialog):
-    def __init__(self, parent: QWidget, document: Document) -> None:
+    def __init__(
+        self, parent: QWidget, document: Document, project: Project, offered: dict[str, bool]
+    ) -> None:
+        """`offered` says of each rule whether it is ticked at first."""
         super().__init__(parent, document, _("Race"))
-        document.pause()
-        self._project = document.project
+        self._project = project
         self._first_number = 1
         self.field: list[Project] = []
         self.is_racing = False
@@ -44,7 +60,7 @@ class RaceDialog(ComparingDialog):
         self.news = label(wrap=True)
         self.starter = button(_("Start the race"), self._start_or_stop, "primary")
         self.starter.setDefault(True)
-        self._choices = self._build_choices()
+        self._choices = self._build_choices(offered)
         last_row = row(self.restorer, self.closer, self.starter)
         last_row.insertWidget(0, self.news, 1)
         parts = row(self._choices, spacing=18)
@@ -52,17 +68,16 @@ class RaceDialog(ComparingDialog):
         self.setLayout(column(parts, 4, last_row, margin=16))
         self._follow_rules()
 
-    def _build_choices(self) -> QWidget:
+    def _build_choices(self, offered: dict[str, bool]) -> QWidget:
         self.rules = QListWidget()
         self.rules.setAccessibleName(_("Rules to race"))
         self.rules.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        usual = race.usual_rules(self._project)
-        for name in sorted(race.suitable_rules(self._project), key=lambda name: name not in usual):
+        for name, is_usual in offered.items():
             stages = [RULES[each] for each in rule_names(name)]
             item = QListWidgetItem(" → ".join(_(rule.title) for rule in stages), self.rules)
             item.setData(NAME, name)
             item.setToolTip(tip(f"{name}: {_(stages[-1].summary)}"))
-            item.setCheckState(Qt.CheckState.Checked if name in usual else Qt.CheckState.Unchecked)
+            item.setCheckState(Qt.CheckState.Checked if is_usual else Qt.CheckState.Unchecked)
         self.rules.itemChanged.connect(self._follow_rules)
         self.setting = Choice(_("Setting to vary"))
         self.setting.currentIndexChanged.connect(self._line_up)

@@ -1,6 +1,6 @@
 """Runs that have been left: keeping, naming, comparing and restoring them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import takewhile
 from typing import Any
 
@@ -20,6 +20,7 @@ MOST_CHECKPOINTS = 4
 
 def as_past_run(project: Project, number: int = 0) -> PastRun:
     """A project's run without its data, and with just enough to be rewound once restored."""
+    project = _as_trained(project)
     run, data = project.run, project.data
     assert run is not None and data is not None
     on_this_data = takewhile(lambda each: each.data == data, reversed(run.checkpoints))
@@ -37,10 +38,29 @@ def as_past_run(project: Project, number: int = 0) -> PastRun:
     )
 
 
-def keep(project: Project, left: Project) -> Project:
-    """Add the run of `left` to a project's past runs. The oldest make room for it."""
+def _as_trained(project: Project) -> Project:
+    """With the rule, network and data that gave the run's errors, and not those chosen since."""
+    run = project.run
+    if run is None or not run.is_edited or not run.checkpoints:
+        return project
+    last = run.checkpoints[-1]
+    if checkpoints.is_set_up_as(project, last):
+        return project
+    state = run.handed_over().but(stage=min(run.stage, len(last.recipe) - 1))
+    return project.but(network=last.network, recipe=last.recipe, data=last.data, run=state)
+
+
+def keep(project: Project, left: Project, earlier: Iterable[Project] = ()) -> Project:
+    """Add the run of `left` to a project's past runs. The oldest make room for it.
+
+    If one of the `earlier` projects has that run as it was before its last edits, that is kept.
+    """
     if left.run is None or left.data is None or (left.position == (0, 0) and not left.trained):
         return project
+    for each in (left, *earlier):
+        if each.run is not None and not each.run.is_edited and not ends_run(each, left):
+            left = each
+            break
     new = as_past_run(left, next_number(project))
     if any(_includes(old, new) for old in project.past_runs):
         return project
@@ -130,7 +150,7 @@ def set_up_of(run: Project | PastRun) -> dict[str, Any]:
 
 def names_of(runs: Sequence[Project | PastRun]) -> list[str]:
     """Each run's rules, with whatever sets it apart from the other runs of those rules."""
-    titles = [" → ".join(_(stage.rule.title) for stage in run.recipe) for run in runs]
+    titles = [_rules_of(run) for run in runs]
     set_ups = [set_up_of(run) for run in runs]
     names = []
     for title, own in zip(titles, set_ups, strict=True):
@@ -140,6 +160,14 @@ def names_of(runs: Sequence[Project | PastRun]) -> list[str]:
             differing.remove("epochs")  # which Train on changes unasked
         names.append(", ".join([title, *(_setting(key, own[key]) for key in differing)]))
     return names
+
+
+def _rules_of(each: Project | PastRun) -> str:
+    """The rules of its recipe, after any others that have had a hand in the run."""
+    own = [stage.rule.title for stage in each.recipe]
+    moments = each.run.checkpoints if each.run else ()
+    used = dict.fromkeys(stage.rule.title for moment in moments for stage in moment.recipe)
+    return " → ".join(_(title) for title in (*(t for t in used if t not in own), *own))
 
 
 def _setting(name: str, value: Any) -> str:

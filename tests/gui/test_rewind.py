@@ -178,6 +178,17 @@ def test_a_run_that_is_ended_is_kept_and_can_be_restored(user, ending):
     assert not runs.isVisible()
 
 
+def test_a_past_run_is_kept_as_it_was_before_the_edits_that_followed_it(user):
+    trained = user.project
+    user.document.edit("Rule", lambda project: edits.with_rule(project, "adam"))
+    user.document.edit("Zero", lambda project: edits.with_weights(project, 0 * project.weights))
+    user.press("Ctrl+R")
+    user.settle()
+    (past,) = user.project.past_runs
+    assert np.array_equal(past.weights, trained.weights) and past.run.stopped_by == "epochs"
+    assert column_of(error_view(user).runs.table, 0) == ["Adam", "Gradient descent"]
+
+
 def test_past_runs_are_hidden_compared_and_deleted(user):
     user.press("Ctrl+Shift+R")
     user.click(user.window.transport.train)

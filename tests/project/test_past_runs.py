@@ -42,6 +42,14 @@ def test_a_run_on_other_data_gives_back_its_settings_but_no_weights(trained, cha
     assert np.array_equal(restored.weights, edits.seeded_weights(project, project.network))
 
 
+def test_a_past_run_has_the_rule_and_data_that_it_was_trained_with(trained):
+    edited = data_edits.change_row(edits.with_rule(trained, "traingd"), 0, {"x1": 0.5})
+    project = left(edited)
+    (past,) = project.past_runs
+    assert past.recipe == trained.recipe
+    assert past_runs.why_not_comparable(project, past) == "other data"
+
+
 def test_only_runs_in_the_same_measure_are_comparable(trained):
     project = left(trained)
     assert past_runs.why_not_comparable(project, project.past_runs[0]) == ""
@@ -67,7 +75,7 @@ def test_the_oldest_make_room(monkeypatch, trained, limit, value):
 def test_names_say_what_sets_runs_apart(trained):
     runs = [trained, edits.with_settings(trained, {"lr": 0.5}), edits.with_rule(trained, "traingd")]
     lr = trained.stage.rule.lr
-    assert past_runs.names_of(runs) == [f"Adam, lr {lr}", "Adam, lr 0.5", "Gradient descent"]
+    assert past_runs.names_of(runs) == [f"Adam, lr {lr}", "Adam, lr 0.5", "Adam → Gradient descent"]
 
 
 def test_a_model_is_saved_without_past_runs(trained, tmp_path):

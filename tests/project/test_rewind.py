@@ -4,7 +4,9 @@ import pytest
 from annsim.data.dataset import Subset
 from annsim.project import checkpoints, data_edits, edits, file, rewind, training, wiring
 from annsim.project.recipe import Stage
+from annsim.project.templates.registry import example_for
 from annsim.project.training import Trainer, train
+from annsim.rules.registry import RULES
 from tests.support import timeless, wavy_project
 
 ENDLESS = {"epochs": 10**6, "max_fail": 0, "min_grad": 0}
@@ -42,6 +44,18 @@ def test_a_rewound_state_equals_a_fresh_run_to_that_epoch(rule, settings, last, 
         for epoch in (0, 1, last // 2 + 1, last - 1):
             assert_rewinds_to(project, trained_to(start, epoch))
     assert rewind.replay(whole, (last + 5, 0)) is whole
+
+
+@pytest.mark.parametrize("rule", RULES)
+def test_every_rule_rewinds_to_each_of_its_first_steps(rule, tmp_path):
+    trainer, seen = Trainer(example_for(rule)), {}
+    for steps in (0, 1, 1, 1, 30, 1):
+        trainer.advance(steps)
+        seen[trainer.position] = trainer.snapshot()
+    *earlier, whole = seen.values()
+    whole = reopened(whole, tmp_path)
+    for expected in earlier:
+        assert_rewinds_to(whole, expected)
 
 
 def test_a_rewound_run_trains_on_to_the_same_end():

@@ -2,7 +2,7 @@
 
 from annsim.gui.actions.base import NETWORK, Action, Group
 from annsim.gui.comparison import CompareDialog
-from annsim.gui.race_dialog import RaceDialog
+from annsim.gui.race_dialog import offer_race
 from annsim.i18n import N_
 
 GROUPS = (
@@ -40,7 +40,7 @@ GROUPS = (
             Action(
                 "race",
                 N_("Race rules…"),
-                lambda w: RaceDialog(w, w.document).open(),
+                lambda w: offer_race(w, w.document),
                 "F6",
                 lambda d: not d.faults and d.heading_for is None,
             ),

@@ -36,10 +36,14 @@ class Listing:
     entries: tuple[Entry, ...] = ()  # newest first
 
 
+def _what_is_listed(project: Project) -> tuple[object, ...]:
+    set_up = project.data, project.network, project.recipe, project.seed, project.stage_index
+    return *set_up, project.past_runs, project.run and project.run.checkpoints
+
+
 def listing_of(project: Project, last: Listing) -> Listing:
     """What the list shows. Training changes none of it, so the last one usually serves again."""
-    fields = ("past_runs", "data", "network", "recipe", "seed", "stage_index")
-    if last.project and all(getattr(last.project, f) == getattr(project, f) for f in fields):
+    if last.project and _what_is_listed(last.project) == _what_is_listed(project):
         return last
     newest_first = project.past_runs[::-1]
     own_name, *names = past_runs.names_of([project, *newest_first])

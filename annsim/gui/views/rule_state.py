@@ -11,7 +11,7 @@ from annsim.gui import theme
 from annsim.gui.document import Document
 from annsim.gui.views.base import has_rows
 from annsim.gui.views.controls import Switch
-from annsim.gui.views.error_curve import thinned
+from annsim.gui.views.error_plot import thinned
 from annsim.gui.views.plot import PlotView, epoch_range
 from annsim.gui.widgets import figure
 from annsim.i18n import N_, _
