@@ -19,3 +19,11 @@ def contour(across: np.ndarray, up: np.ndarray, heights: np.ndarray, level: floa
     start, end = corners[:, :-1][is_crossed], corners[:, 1:][is_crossed]
     share = (level - start[:, 2:]) / (end[:, 2:] - start[:, 2:])
     return (start + share * (end - start))[:, :2].reshape(-1, 2, 2)
+
+
+def heights_at(heights: np.ndarray, points: np.ndarray) -> np.ndarray:
+    """Bilinear interpolation, at rows of (across, up) in a square grid that spans −1 to 1."""
+    knots = np.linspace(-1, 1, len(heights))
+    nearness = 1 - np.abs(points.T[..., None].clip(-1, 1) - knots) / (knots[1] - knots[0])
+    across, up = nearness.clip(0)
+    return ((up @ heights) * across).sum(axis=1)

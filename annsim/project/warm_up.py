@@ -12,6 +12,8 @@ import numpy as np
 
 from annsim.engine.compiler import cache_folder
 from annsim.engine.evaluate import activation_curve
+from annsim.engine.plan import Samples
+from annsim.engine.sweep import sweep
 from annsim.network.model import Layer
 from annsim.project.templates.base import chain
 from annsim.project.templates.registry import example_for
@@ -36,6 +38,7 @@ def compile_job(job: str) -> None:
     if job in RULES:
         Trainer(example_for(job)).advance(1)
         flow(ONE_NEURON, np.zeros(2), np.zeros((1, 1)), targets=np.zeros((1, 1)))
+        sweep(ONE_NEURON, np.zeros(2), Samples(*np.zeros((2, 1, 1))), 0, (0, 1), np.zeros((2, 1)))
     else:
         activation_curve(Layer(name=job), np.zeros(1))
         flow(ONE_NEURON, np.zeros(2), np.zeros((1, 1)))

@@ -64,6 +64,18 @@ class WeightTable:
             return Weight(Neuron(self.link.source, source), neuron)
         return Bias(neuron) if self.has_bias else None
 
+    def name_of(self, row: int, column: int) -> str:
+        """A short name, such as "w: x1 → Hidden·3"."""
+        unit, source = self.oriented(row, column)
+        units, headings = self.oriented(self.row_names, self.column_names)
+        neuron = f"{self.link.target}·{units[unit]}" if len(units) > 1 else self.link.target
+        heading = headings[source]
+        if source >= self.n_sources:
+            return f"{heading}: {neuron}"
+        if heading.isdigit():
+            heading = f"{self.link.source}·{heading}" if self.n_sources > 1 else self.link.source
+        return f"w: {heading} → {neuron}"
+
     def cell_of(self, number: object) -> tuple[int, int] | None:
         if isinstance(number, Weight) and number.ends == self.link.ends:
             return self.oriented(*number.cell)
@@ -138,3 +150,12 @@ def pasted(project: Project, table: WeightTable, chosen: Area, block: np.ndarray
     found, wanted, whole = (f"{rows} × {columns}" for rows, columns in (block.shape, *shapes[1:]))
     symbol = OWN_SYMBOLS["bias" if table.has_bias else "widths"]
     raise InputError(message.format(found=found, wanted=wanted, whole=whole, own=symbol))
+
+
+def started_from(project: Project, places: tuple[int, ...], values: tuple[float, ...]) -> Project:
+    """A new run, from the present weights with some of them changed."""
+    weights = project.weights.copy()
+    weights[list(places)] = values
+    if Layout(project.network).trainable().sum() <= len(places):
+        project = edits.reset(project)  # nothing learned is left, so Reset can return here too
+    return edits.with_weights(project, weights).but(run=None)

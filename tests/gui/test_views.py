@@ -2,17 +2,20 @@
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QPoint, Qt
+from PySide6.QtCore import QPoint, QPointF, Qt
+from PySide6.QtGui import QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QLineEdit
 
 from annsim.data.dataset import Subset
 from annsim.data.generators import Function, Moons
 from annsim.gui.selection import Selection
+from annsim.gui.views.base import all_views
 from annsim.network.layout import Layout
-from annsim.project import wiring
+from annsim.project import edits, wiring
 from annsim.project.parts import Neuron
-from tests.support import project_for, wavy_project
+from tests.gui.user import NO_KEYS
+from tests.support import dataset, project_for, wavy_project
 
 
 def open_view(user, name, page=None):
@@ -153,3 +156,87 @@ def test_confusion_and_regression_show_the_chosen_rows(start_annsim):
     user.choose(view.subset, "test")
     user.settle()
     assert numbers(view)[:, 1].tolist() == ["test"] * 30
+
+
+@pytest.fixture
+def bowl(start_annsim):
+    data = dataset([[1], [-1.2]], [[0.5], [1]])
+    user = start_annsim(project_for(data, [], "traingd", lr=0.3, epochs=8))
+    return user, open_view(user, "surface")
+
+
+def test_a_click_on_the_surface_starts_there_and_training_only_adds_the_path(bowl):
+    user, view = bowl
+    terrain = view.drawn.terrain
+    for start in ([0.5, 0.25], [-0.25, 1.25]):
+        user.click(view.plot.viewport(), QPoint(*map(round, view.plot.pixels_of(*start))))
+        assert user.project.weights == pytest.approx(start, abs=0.03) and user.project.epoch == 0
+        user.click(user.window.transport.train)
+        user.settle()
+        assert view.drawn.path[0] == pytest.approx(start, abs=0.03)
+        assert view.drawn.path[-1].tolist() == user.project.weights.tolist() != start
+    assert view.drawn.terrain is terrain
+    user.click(user.window.transport.reset)
+    assert user.project.weights == pytest.approx(start, abs=0.03)
+
+
+def test_the_surface_is_zoomed_with_the_wheel_and_centred_again(bowl):
+    user, view = bowl
+    window, at = view.drawn.terrain.surface.window, QPointF(*view.plot.pixels_of(0, 0))
+    wheel = (
+        QPoint(),
+        QPoint(0, 240),
+        Qt.MouseButton.NoButton,
+        NO_KEYS,
+        Qt.ScrollPhase.NoScrollPhase,
+    )
+    QApplication.sendEvent(view.plot.viewport(), QWheelEvent(at, at, *wheel, False))
+    user.settle()
+    assert view.drawn.terrain.surface.window.reach == window.reach / 2
+    user.click(view.fit_button)
+    user.settle()
+    assert view.drawn.terrain.surface.window == window
+
+
+def test_in_three_dimensions_a_drag_turns_and_a_click_starts(bowl):
+    user, view = bowl
+    user.click(view.switch.buttons["relief"])
+    user.settle()
+    relief, before, picture = view.relief, user.project, view.relief.grab().toImage()
+    user.drag(relief, QPoint(100, 50), QPoint(130, 110))
+    assert relief.grab().toImage() != picture and user.project is before
+    terrain = view.drawn.terrain
+    pixel = relief.seen(np.array(0.5), np.array(0.0), terrain.heights[30, 45])[0]
+    user.click(relief, QPoint(*map(round, pixel)))
+    expected = terrain.surface.axes[[0, 1], [45, 30]]
+    assert user.project.weights == pytest.approx(expected, abs=0.05 * terrain.surface.window.reach)
+
+
+def test_the_surface_s_weights_are_chosen_from_a_list_or_by_selecting_one(start_annsim):
+    user = start_annsim(wavy_project())
+    view = open_view(user, "surface")
+    assert view.drawn.names == ("w: x1 → Hidden 1·1", "b: Hidden 1·1")
+    user.choose(view.choice.lists[0], 24)
+    grid = open_view(user, "weights").pages["matrix"].grid
+    user.click(grid.viewport(), cell(grid, 2, 1))
+    assert open_view(user, "surface").drawn.names == ("b: Output", "w: x2 → Hidden 1·3")
+    assert view.drawn.terrain.surface.pair == (24, 5)
+
+
+@pytest.mark.parametrize("case", ["diverged", "all zeros", "huge units"])
+def test_every_page_of_every_view_draws_an_extreme_run(start_annsim, case):
+    x = np.linspace(0, 1, 9)[:, None]
+    project = {
+        "diverged": lambda: project_for(dataset(x, x), [2], "traingd", lr=1e6).train(),
+        "all zeros": lambda: edits.with_weights(project_for(dataset(x, 0 * x), [2]), np.zeros(7)),
+        "huge units": lambda: project_for(
+            dataset(1e12 * np.hstack([x, x**2]), x, scaling="mapstd"), [2]
+        ),
+    }[case]()
+    user = start_annsim(project)
+    for name in ("weights", "surface", "state", "regression", "curve", "response"):
+        if name in [view.name for view in all_views() if view.applies(project)]:
+            view = open_view(user, name)
+            for page in list(view.switch.buttons) if hasattr(view, "switch") else [None]:
+                open_view(user, name, page).grab()
+                assert len(list(view.rows(view.drawn))) > 1 or project.run is None
