@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QAbstractScrollArea, QMenu, QWidget
 
-from annsim.gui.figure import figure_of_widget
+from annsim.gui.figure import figure_of_view
 from annsim.gui.figure_commands import FigureCommands
 from annsim.gui.views.base import View
 from annsim.gui.widgets import button, column, row, tip
@@ -31,7 +31,7 @@ class Dock(QWidget):
         self.setLayout(layout)
 
     def _show_menu(self) -> None:
-        figure = figure_of_widget(_(self.view.title), self.view)
+        figure = figure_of_view(self.view)
         self.menu = menu = QMenu(self)
         menu.aboutToHide.connect(menu.deleteLater)
         menu.addAction(_("Copy picture"), partial(self._figures.copy, figure))

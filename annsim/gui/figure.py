@@ -31,6 +31,7 @@ from PySide6.QtWidgets import (
 from annsim.errors import InputError
 from annsim.gui import theme
 from annsim.gui.flatten import Flattener
+from annsim.gui.views.base import View
 from annsim.i18n import N_, _
 from annsim.value import Value
 
@@ -68,47 +69,42 @@ class Figure:
     paint: Callable[[QPainter, QSize], None]  # lays it out afresh at any size
 
 
-def figure_of_widget(name: str, widget: QWidget) -> Figure:
+def figure_of_view(view: View) -> Figure:
     def paint(painter: QPainter, size: QSize) -> None:
-        with _posed(widget, size):
-            widget.render(painter, QPoint(), QRegion(), QWidget.RenderFlag.DrawChildren)
+        with _posed(view, size):
+            view.render(painter, QPoint(), QRegion(), QWidget.RenderFlag.DrawChildren)
 
-    return Figure(name, widget.size(), paint)
+    return Figure(_(view.title), view.size(), paint)
 
 
 @contextmanager
-def _posed(widget: QWidget, size: QSize) -> Iterator[None]:
-    """The live widget at another size and without its controls, for a moment between paints."""
-    controls = [child for child in widget.findChildren(QWidget) if _is_control(child)]
-    usual, focused = widget.geometry(), QApplication.focusWidget()
-    holder = widget.parentWidget()
+def _posed(view: View, size: QSize) -> Iterator[None]:
+    """The live view at another size and without its controls, for a moment between paints."""
+    kinds = (QAbstractButton, QComboBox, QAbstractSlider)
+    controls = [child for kind in kinds for child in view.findChildren(kind) if child.isVisible()]
+    usual, focused = view.geometry(), QApplication.focusWidget()
+    holder = view.parentWidget()
     holder_layout = holder.layout() if holder else None
     assert holder_layout is not None
     holder_layout.setEnabled(False)
+    view.pose(True)
     for control in controls:
         control.hide()
-    for plot in widget.findChildren(QGraphicsView):
+    for plot in view.findChildren(QGraphicsView):
         plot.setCacheMode(QGraphicsView.CacheModeFlag.CacheNone)  # or its background is a bitmap
     for _round in range(2):  # a plot's axes take their room only once the plot has its own
         QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
-        widget.resize(size)
+        view.resize(size)
     try:
         yield
     finally:
         for control in controls:
             control.show()
+        view.pose(False)
         holder_layout.setEnabled(True)
-        widget.setGeometry(usual)
+        view.setGeometry(usual)
         if focused is not None:
             focused.setFocus()
-
-
-def _is_control(widget: QWidget) -> bool:
-    """A view can overrule this for any of its parts, by the property "in_figure"."""
-    stays = widget.property("in_figure")
-    if stays is None:
-        stays = not isinstance(widget, QAbstractButton | QComboBox | QAbstractSlider)
-    return widget.isVisible() and not stays
 
 
 def _paint_on(device: QPaintDevice, figure: Figure, size: QSize, scale: float) -> None:

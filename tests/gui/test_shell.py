@@ -16,6 +16,8 @@ from annsim.gui.import_dialog import ImportDialog
 from annsim.gui.panels.rule_chooser import DETAIL, NAME, SUITS
 from annsim.gui.worker import FULL_SPEED
 from annsim.project import wiring
+from annsim.project.project import Project
+from annsim.project.templates.registry import TEMPLATES
 from annsim.rules.registry import RULES
 from tests.support import wavy_project
 
@@ -158,6 +160,42 @@ def test_a_view_is_copied_as_a_picture(start_annsim):
     user.click(dock.more)
     user.pick(dock.menu, "Copy picture")
     assert has_colour(QApplication.clipboard().image(), theme.LIGHT.validation)
+
+
+def test_the_network_is_saved_as_vectors(start_annsim, tmp_path):
+    user = start_annsim(wavy_project().train())
+    user.window.commands["save_picture"].trigger()
+    dialog = user.dialog(ValueDialog)
+    user.choose(dialog.form.editors["kind"], "svg")
+    user.click(dialog.accept_button)
+    user.give_file(tmp_path / "network.svg")
+    user.settle()
+    svg = ElementTree.parse(tmp_path / "network.svg").getroot()
+    assert "Hidden 1" in "".join(svg.itertext())
+    assert len(svg.findall(".//{*}path")) > user.project.network.n_weights
+
+
+@pytest.mark.parametrize("template", TEMPLATES)
+def test_every_view_gives_a_table_of_its_numbers(start_annsim, template):
+    user = start_annsim(TEMPLATES[template].apply(Project()).train(epochs=3))
+    area = user.window.view_area
+    for index in range(area.tabs.count()):
+        area.tabs.setCurrentIndex(index)
+        user.settle()
+    for view in area.views.values():
+        headings, *rows = view.rows(view.drawn)
+        assert rows and all(len(row) == len(headings) for row in rows), view.name
+
+
+def test_a_view_s_numbers_are_saved_as_csv(start_annsim, tmp_path):
+    user = start_annsim(wavy_project().train())
+    user.settle()
+    dock = user.window.view_area.docks["error"]
+    user.click(dock.more)
+    user.pick(dock.menu, "Save data as CSV…")
+    user.give_file(tmp_path / "errors.csv")
+    user.settle()
+    assert repr(user.project.run.error) in (tmp_path / "errors.csv").read_text("utf-8-sig")
 
 
 def test_every_control_has_a_name_and_the_keyboard_reaches_every_button(start_annsim):

@@ -2,13 +2,13 @@
 
 from collections.abc import Mapping
 
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
 from PySide6.QtGui import QAction, QColor, QIcon, QPainter, QPixmap, QPolygonF
-from PySide6.QtWidgets import QFrame, QLabel, QPushButton, QVBoxLayout
+from PySide6.QtWidgets import QFrame, QLabel, QPushButton, QSizePolicy, QVBoxLayout
 
 from annsim.gui import theme
 from annsim.gui.document import Document
-from annsim.gui.widgets import Slider, figure, label, row, tip
+from annsim.gui.widgets import Slider, boxed, figure, label, row, tip
 from annsim.i18n import _
 
 SPEED_STEPS = 100
@@ -61,26 +61,31 @@ class TransportBar(QFrame):
         self.speed.setMinimumWidth(60)
         self.speed.setMaximumWidth(130)
         self.speed.valueChanged.connect(self._set_speed)
-        self.epoch, self.training, self.validation = Readout(8), Readout(8), Readout(8)
+        self.epoch, self.training, self.validation = Readout(8), Readout(7), Readout(7)
         self.epoch.caption.setText(_("Epoch"))
 
         def flat(*names: str) -> list[ActionButton]:
             return [ActionButton(actions[name], "flat") for name in names]
 
+        self.race = ActionButton(actions["race"])
+        files = boxed(row(*flat("new", "open", "save"), 10, spacing=0))
+        edits = boxed(row(*flat("undo", "redo"), 16, spacing=0))
+        self._spare = [files, edits, self.race]  # the menus have these, should the bar lack room
         layout = row(
-            row(*flat("new", "open", "save"), 10, *flat("undo", "redo"), spacing=0),
-            16,
+            row(files, edits, spacing=0),
             self.train,
             self.step,
             self.reset,
-            16,
+            self.race,
+            12,
             label(_("slow"), "caption"),
             self.speed,
             label(_("full speed"), "caption"),
-            28,
+            20,
             row(self.epoch, self.training, self.validation, spacing=16),
             None,
         )
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         layout.setContentsMargins(6, 4, 12, 4)
         self.setLayout(layout)
         document.errors.changed.connect(self._show_figures)
@@ -88,6 +93,20 @@ class TransportBar(QFrame):
         document.state_changed.connect(self._show_state)
         self._show_figures()
         self._show_state()
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() in (QEvent.Type.Resize, QEvent.Type.LayoutRequest):
+            self._fit_width()
+        return super().event(event)
+
+    def _fit_width(self) -> None:
+        hidden = sum(part.sizeHint().width() + 6 for part in self._spare if part.isHidden())
+        excess = self.minimumSizeHint().width() + hidden - self.width()
+        for part in self._spare:
+            # Shown again only with room to spare, so that it cannot flicker at the limit.
+            is_crowded = excess > (-20 if part.isHidden() else 0)
+            part.setHidden(is_crowded)
+            excess -= part.sizeHint().width() * is_crowded
 
     def _set_speed(self, position: int) -> None:
         self._document.worker.speed = position / SPEED_STEPS

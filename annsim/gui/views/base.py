@@ -45,6 +45,9 @@ class View(QWidget):
         """The numbers in a picture, headings first, for saving as CSV. It touches no widget."""
         raise NotImplementedError
 
+    def pose(self, is_figure: bool) -> None:
+        """Hide, for a picture, whatever is only there to be worked, beyond buttons and sliders."""
+
     def _work_out_if_it_applies(self, project: Project) -> Any:
         return self.work_out(project) if self.applies(project) else None
 

@@ -24,6 +24,7 @@ from annsim.analysis.sampling import even_sample
 from annsim.data.dataset import SUBSET_TITLES
 from annsim.gui import theme
 from annsim.gui.document import Document
+from annsim.gui.flatten import is_flattening
 from annsim.gui.views.base import View
 from annsim.gui.widgets import ShortLabel, column, figure, label, row
 from annsim.i18n import _
@@ -196,7 +197,7 @@ class Plot(pyqtgraph.PlotWidget):
         return box.childGroup.sceneTransform() * self.viewportTransform()
 
     def add_points(self, colour: str, size: float = 6, outline: str | None = None) -> "Points":
-        points = Points(dot(colour, size, outline))
+        points = Points(colour, size, outline)
         self.addItem(points)
         return points
 
@@ -208,14 +209,21 @@ def dot(colour: str, size: float, outline: str | None = None) -> QPixmap:
     picture = QPixmap(math.ceil(side * ratio), math.ceil(side * ratio))
     picture.setDevicePixelRatio(ratio)
     picture.fill(Qt.GlobalColor.transparent)
+    with QPainter(picture) as painter:
+        _draw_dots(painter, [QPointF(side / 2, side / 2)], colour, size, outline)
+    return picture
+
+
+def _draw_dots(
+    painter: QPainter, centres: Iterable[QPointF], colour: str, size: float, outline: str | None
+) -> None:
     filling = QColor(colour)
     filling.setAlphaF(1.0 if outline else 0.6)
-    with QPainter(picture) as painter:
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        painter.setPen(QPen(QColor(outline), 1) if outline else Qt.PenStyle.NoPen)
-        painter.setBrush(filling)
-        painter.drawEllipse(QPointF(side / 2, side / 2), size / 2, size / 2)
-    return picture
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    painter.setPen(QPen(QColor(outline), 1) if outline else Qt.PenStyle.NoPen)
+    painter.setBrush(filling)
+    for centre in centres:
+        painter.drawEllipse(centre, size / 2, size / 2)
 
 
 class Segments(pyqtgraph.PlotCurveItem):
@@ -261,9 +269,10 @@ def image_of(colours: np.ndarray, chosen: np.ndarray) -> QImage:
 class Points(pyqtgraph.GraphicsObject):
     """A scatter of one marker. pyqtgraph's own keeps a style per point, which is slow to move."""
 
-    def __init__(self, marker: QPixmap) -> None:
+    def __init__(self, colour: str, size: float, outline: str | None) -> None:
         super().__init__()
-        self._marker = marker
+        self._look = colour, size, outline
+        self._marker = dot(*self._look)
         self._x = self._y = np.zeros(0)
         self._fragments = pyqtgraph.Qt.internals.PrimitiveArray(QPainter.PixmapFragment, 10)
 
@@ -284,12 +293,15 @@ class Points(pyqtgraph.GraphicsObject):
             x = to_pixels.m11() * self._x + to_pixels.dx()
             y = to_pixels.m22() * self._y + to_pixels.dy()
             shown = np.abs(x) + np.abs(y) < 1e5
+        painter.resetTransform()
+        if is_flattening(painter):
+            _draw_dots(painter, map(QPointF, x[shown], y[shown]), *self._look)
+            return
         self._fragments.resize(int(shown.sum()))
         shrink = 1 / marker.devicePixelRatio()
         fragments = self._fragments.ndarray()
         fragments[:, 0], fragments[:, 1] = np.rint(x[shown]), np.rint(y[shown])
         fragments[:, 2:] = (0, 0, marker.width(), marker.height(), shrink, shrink, 0, 1)
-        painter.resetTransform()
         painter.drawPixmapFragments(*self._fragments.drawargs(), marker)  # type: ignore[call-arg]
 
 

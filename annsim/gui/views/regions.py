@@ -104,6 +104,10 @@ class Regions(PlaneView):
                 item.setToolTip(tip(_("Add points of class {name}").format(name=name)))
         self.brushes.setCurrentRow(0)
 
+    def pose(self, is_figure: bool) -> None:
+        self._hint.setHidden(is_figure)
+        self.brushes.setRowHidden(0, is_figure)
+
     def _take_brush(self, place: int) -> None:
         coding = self._coding
         if coding is None or place < 1:

@@ -1,0 +1,50 @@
+"""Commands that take a picture of the network. Each view has its own, in its ⋮ menu."""
+
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QPoint, QRect
+
+from annsim.gui.actions.base import FILE, Action, Group
+from annsim.gui.document import Document
+from annsim.gui.figure import Figure
+from annsim.i18n import N_, _
+
+if TYPE_CHECKING:
+    from annsim.gui.window import MainWindow
+
+
+def _network(window: "MainWindow") -> Figure:
+    canvas = window.canvas
+    return Figure(
+        _("Network"),
+        canvas.figure_size(),
+        lambda painter, size: canvas.render_figure(painter, QRect(QPoint(), size)),
+    )
+
+
+def _has_layers(document: Document) -> bool:
+    return bool(document.project.network.layers)
+
+
+GROUPS = (
+    Group(
+        FILE,
+        40,
+        [
+            Action(
+                "copy_picture",
+                N_("Copy the network as a picture"),
+                lambda w: w.figures.copy(_network(w)),
+                "Ctrl+Shift+C",
+                _has_layers,
+            ),
+            Action(
+                "save_picture",
+                N_("Save the network as a picture…"),
+                lambda w: w.figures.save(_network(w)),
+                "",
+                _has_layers,
+            ),
+        ],
+    ),
+)
