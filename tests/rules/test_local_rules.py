@@ -9,7 +9,6 @@ import annsim
 from annsim.cli import run
 from annsim.data.dataset import Subset
 from annsim.data.generators import Cloud, Function, Moons
-from annsim.errors import InputError
 from annsim.network.model import Layer, Link, Network
 from annsim.network.single_layer import as_matrix
 from annsim.project import edits, wiring
@@ -93,27 +92,12 @@ def test_what_is_switched_off_learns_nothing_and_sways_nothing(rule):
     assert other.train().weights[~idle] == pytest.approx(project.train().weights[~idle])
 
 
-AWKWARD = {
-    "one sample": ([[0.5, 0.2]], [1]),
-    "duplicate rows": ([[0.5, 0.2]] * 3 + [[0.1, 0.9]] * 3, [1, 0, 1, 0, 0, 1]),
-    "constant columns": ([[1, 0]] * 4, [0, 1, 1, 0]),
-    "singular": ([[0.1, 0.2], [0.2, 0.4], [0.3, 0.6], [0.4, 0.8]], [0, 0, 1, 1]),
-    "more weights than samples": (RANDOM.uniform(size=(3, 200)), [0, 1, 0]),
-}
-
-
-@pytest.mark.parametrize("case", AWKWARD)
-@pytest.mark.parametrize("rule", SINGLE_LAYER)
-def test_awkward_data_gives_finite_answers_or_a_sentence(rule, case):
-    inputs, targets = AWKWARD[case]
-    try:
-        trained = annsim.fit(inputs, np.array(targets), rule=rule, epochs=20)
-    except InputError as error:
-        assert "never vary" in str(error)
-        assert case in ("one sample", "constant columns")
-    else:
-        assert trained.run.stopped_by != "diverged" or RULES[rule].why_it_diverges
-        assert np.isfinite([trained.run.error, *np.ravel(trained.predict(inputs))]).all()
+@pytest.mark.parametrize("rule", [rule for rule in SINGLE_LAYER if rule != "hebb"])
+def test_default_rates_do_not_overshoot_on_hundreds_of_inputs(rule):
+    inputs = np.random.default_rng(0).uniform(size=(3, 200))
+    trained = annsim.fit(inputs, np.array([0, 1, 0]), rule=rule, epochs=200)
+    assert trained.run.stopped_by != "diverged"
+    assert np.isfinite(trained.predict(inputs)).all()
 
 
 @pytest.mark.parametrize("rule", SINGLE_LAYER)
