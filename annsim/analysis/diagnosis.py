@@ -13,7 +13,7 @@ from annsim.data.dataset import Subset
 from annsim.i18n import _
 from annsim.network.activations import Form
 from annsim.network.single_layer import is_single_layer
-from annsim.project.faults import Cure, find_faults, is_runnable
+from annsim.project.faults import Cure, find_faults, is_runnable, learned_targets
 from annsim.project.project import Project
 from annsim.project.templates.registry import TEMPLATES
 
@@ -95,8 +95,11 @@ def inseparable(project: Project) -> Finding | None:
     forms = {layer.function.form for layer in network.outputs}
     if not is_single_layer(network) or forms & {Form.GAUSSIAN, Form.WINNER, Form.SOFTMAX}:
         return None
-    if forms != {Form.STEP} and not (run and run.is_finished and symptoms.fits_poorly(project)):
-        return None
+    if forms != {Form.STEP}:
+        # Among three or more classes the largest output wins, which needs no line of its own.
+        has_rivals = any(target.width > 1 for target in learned_targets(project))
+        if has_rivals or not (run and run.is_finished and symptoms.fits_poorly(project)):
+            return None
     if (name := inseparable_output(project)) is None:
         return None
     if network.n_inputs == 2:

@@ -1,6 +1,5 @@
 """A view whose plot keeps its shape, with its caption and controls at the side."""
 
-from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QWidget
 
@@ -22,7 +21,7 @@ class SquareView(View):
         self._panel.setLayout(self.side)
         self._panel.setFixedWidth(int(side_width * theme.current().small))
         self.across = row(None, self.plot, self._panel, None, spacing=2)
-        self.across.setAlignment(self.plot, Qt.AlignmentFlag.AlignTop)
+        # It has no alignment, as Qt would hold an aligned plot to the height that it last had.
         self.across.setStretchFactor(self.plot, 1000)
         self.setLayout(self.across)
 
