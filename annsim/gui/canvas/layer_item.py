@@ -28,7 +28,7 @@ class LayerItem(QGraphicsItem):
     ) -> None:
         super().__init__()
         self.layer, self.look, self.is_faulty = layer, look, is_faulty
-        self._is_chosen = self._is_lit = False
+        self._is_chosen = self.is_lit = False
         self.neurons = NeuronsItem(layer, look, WIDTH, self)
         column = self.neurons.column
         footer = FOOTER if has_buttons else BARE_FOOTER
@@ -68,8 +68,8 @@ class LayerItem(QGraphicsItem):
 
     def light(self, is_lit: bool) -> None:
         """Show that what is being dragged may be dropped here."""
-        if is_lit != self._is_lit:
-            self._is_lit = is_lit
+        if is_lit != self.is_lit:
+            self.is_lit = is_lit
             self.update()
 
     def boundingRect(self) -> QRectF:
@@ -80,7 +80,7 @@ class LayerItem(QGraphicsItem):
     ) -> None:
         colours, layer, look = theme.current(), self.layer, self.look
         marks = [
-            (self._is_lit, colours.validation),
+            (self.is_lit, colours.validation),
             (self._is_chosen, colours.accent),
             (self.is_faulty, colours.alarm),
         ]
