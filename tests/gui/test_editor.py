@@ -370,4 +370,79 @@ def test_a_figure_is_vectors_and_has_no_marks_of_the_editor(user):
     with QPainter(svg) as painter:
         canvas.render_figure(painter, QRectF(0, 0, 800, 500))
     text = output.data().toStdString()
-    assert ">Hidden 1<" in text and text.count("<image") == 9  # only the neurons' maps
+    assert ">Hidden 1<" in text and text.count("<image") == 10  # the neurons' maps, and the key
+
+
+KEYS = [
+    "Del",
+    "Return",
+    "Esc",
+    "PgDown",
+    "PgUp",
+    "Up",
+    "Down",
+    "Left",
+    "Right",
+    "F",
+    "O",
+    "D",
+    "N",
+    "T",
+    "L",
+    "F2",
+    "+",
+    "-",
+    "7",
+    "Space",
+    "Ctrl+A",
+    "Ctrl+C",
+    "Ctrl+D",
+    "Ctrl+Z",
+    "Ctrl+Y",
+    "Ctrl+0",
+]
+
+
+@pytest.mark.parametrize("seed", range(int(__import__("os").environ.get("SEEDS", 1))))
+def test_random_gestures_never_fail_and_can_all_be_undone(user, trained, seed):
+    random, canvas = np.random.default_rng(seed), user.window.canvas
+
+    def somewhere():
+        layers = user.project.network.layers
+        if not layers or random.random() < 0.4:
+            return QPoint(*random.integers(canvas.viewport().size().toTuple()).tolist())
+        chosen = layers[random.integers(len(layers))]
+        neuron = place(user, Neuron(chosen.name, int(random.integers(chosen.size))))
+        spots = [
+            user.card_of(chosen.name),
+            user.port_of(chosen.name),
+            neuron,
+            neuron + QPoint(70, 0),
+        ]
+        return spots[random.integers(len(spots))]
+
+    def press_in_mid_drag():
+        hold(user, somewhere(), somewhere())
+        user.press(random.choice(KEYS))
+        QTest.mouseRelease(user.canvas, LEFT, NO_KEYS, somewhere())
+
+    gestures = [
+        lambda: user.click(user.canvas, somewhere()),
+        lambda: double_click(user, somewhere()),
+        lambda: user.drag(user.canvas, somewhere(), somewhere()),
+        lambda: QTest.mouseMove(user.canvas, somewhere()),
+        lambda: scroll(user, somewhere(), int(random.choice([-1, 1]))),
+        lambda: user.drag_from_palette(random.choice(["Neuron", "Input", "Radial"]), somewhere()),
+        press_in_mid_drag,
+        *[lambda: user.press(random.choice(KEYS))] * 3,
+    ]
+    for _ in range(120):
+        gestures[random.integers(len(gestures))]()
+        while popup := QApplication.activePopupWidget():
+            popup.close()
+        canvas.repaint()
+    assert len(steps(user)) > 5
+    canvas.setFocus()
+    while user.document.history.past or user.document.is_training:
+        user.press("Ctrl+Z")
+    assert user.project == trained

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from PySide6.QtCore import QEvent, QMarginsF, QPoint, QPointF, QRect, QRectF, QSize, Qt
+from PySide6.QtCore import QEvent, QPoint, QPointF, QRect, QRectF, QSize, Qt
 from PySide6.QtGui import (
     QAction,
     QContextMenuEvent,
@@ -19,15 +19,17 @@ from annsim.gui.canvas import keyboard
 from annsim.gui.canvas.callout import Callout, make_callouts, place_callouts
 from annsim.gui.canvas.commands import Commands
 from annsim.gui.canvas.layer_item import FOOTER, HEADER
-from annsim.gui.canvas.look import SHORTEST_COLUMN, TALLEST_COLUMN, Look
+from annsim.gui.canvas.look import SHORTEST_COLUMN, TALLEST_COLUMN
+from annsim.gui.canvas.network_figure import NetworkFigure
 from annsim.gui.canvas.overlays import Hint, clearest_place, kept_inside
 from annsim.gui.canvas.pointer import Burst, Pointer
-from annsim.gui.canvas.scene import Activity, NetworkScene, activity_of
+from annsim.gui.canvas.scene import Activity, activity_of
 from annsim.gui.canvas.selected import chosen_number
 from annsim.gui.canvas.viewport import GRID, MARGIN, Viewport
 from annsim.gui.canvas.wording import hint_for, menu_for
 from annsim.gui.document import Document
 from annsim.gui.preferences import preferences
+from annsim.gui.selection import Selection
 from annsim.i18n import _
 from annsim.project.arrangement import Position, shifted
 from annsim.project.parts import Part
@@ -64,7 +66,7 @@ class Canvas(Viewport):
         document.set_up_changed.connect(self._rebuild)
         document.changed.connect(self._on_change)
         document.selection_changed.connect(self._show_selection)
-        document.opened.connect(self.fit)
+        document.opened.connect(self._on_open)
         document.attention.neuron_changed.connect(self.show_attention)
         document.attention.probe_changed.connect(self._feed.refresh)
         self.moved.connect(self._place_overlays)
@@ -76,7 +78,11 @@ class Canvas(Viewport):
         document = self.document
         self.pointer.cancel()
         self.drawing.show_network(document.project, {fault.layer for fault in document.faults})
-        self.drawing.show_notes(document.project.stickies)
+        self._show_notes_and_faults()
+
+    def _show_notes_and_faults(self) -> None:
+        self.pointer.cancel()
+        self.drawing.show_notes(self.document.project.stickies)
         for callout in self.callouts:
             callout.hide()
             callout.deleteLater()
@@ -87,10 +93,14 @@ class Canvas(Viewport):
         self.keep_in_sight()
         self._place_overlays()
 
+    def _on_open(self) -> None:
+        self.document.select(Selection())
+        self.fit()
+
     def _on_change(self) -> None:
         project = self.document.project
         if project.stickies != tuple(note.sticky for note in self.drawing.notes):
-            self._rebuild()
+            self._show_notes_and_faults()
         self.drawing.show_weights(project.shown_model[0])
         if self._hinted is not None:
             self._say_hint(self._hinted)
@@ -136,6 +146,8 @@ class Canvas(Viewport):
         drawing = self.drawing
         items = [*drawing.layers.values(), *drawing.margins.values(), *drawing.links.values()]
         taken = [self.on_screen(item.sceneBoundingRect()) for item in [*items, *drawing.notes]]
+        # Counted again, so that where something must be covered it is not a layer's name.
+        taken += 9 * [self.on_screen(c.mapRectToScene(c.title)) for c in drawing.layers.values()]
         taken += [callout.geometry() for callout in self.callouts]
         subject = self.on_screen(drawing.bounds_of(part))
         place = clearest_place(
@@ -192,32 +204,12 @@ class Canvas(Viewport):
 
     # As a figure
 
-    def _figure(self) -> tuple[NetworkScene, QRectF]:
-        # Numbers are on the page if they are on the screen, and are then as small beside the cards.
-        on_screen = self.drawing.look
-        look = Look(is_figure=True, zoom=max(on_screen.zoom, 1) if on_screen.shows_numbers else 1)
-        drawing = NetworkScene(look)
-        drawing.show_network(self.document.project)
-        drawing.show_notes(self.document.project.stickies)
-        drawing.show_activity(self.drawing.activity)
-        return drawing, drawing.extent().marginsAdded(QMarginsF(MARGIN, MARGIN, MARGIN, MARGIN))
-
     def figure_size(self) -> QSize:
         """The size of the whole network, with its type at the usual size."""
-        return self._figure()[1].size().toSize()
+        return NetworkFigure(self.document.project, self.drawing).extent.size().toSize()
 
     def render_figure(self, painter: QPainter, target_rect: QRectF | QRect) -> None:
-        """Draw the whole network in the middle of a rectangle, with no marks of the editor."""
-        drawing, extent = self._figure()
-        target = QRectF(target_rect)
-        place = QRectF(
-            QPointF(), extent.size().scaled(target.size(), Qt.AspectRatioMode.KeepAspectRatio)
-        )
-        place.moveCenter(target.center())
-        painter.save()
-        painter.setRenderHints(self.renderHints())
-        drawing.render(painter, place, extent)
-        painter.restore()
+        NetworkFigure(self.document.project, self.drawing).render(painter, QRectF(target_rect))
 
     # Events
 

@@ -43,6 +43,16 @@ class LayerItem(QGraphicsItem):
         self.setPos(*layer.position)
         look.cache(self)
 
+    def lift_neurons(self) -> None:
+        """Make them an item of their own, so that links pass over the card but under them."""
+        self.neurons.setParentItem(None)  # type: ignore[arg-type]
+        self.neurons.setZValue(1.2)
+        self.displace(QPointF())
+
+    def displace(self, by: QPointF) -> None:
+        for item in (self, self.neurons):
+            item.setPos(QPointF(*self.layer.position) + by)
+
     @property
     def scene_card(self) -> QRectF:
         return self.mapRectToScene(self.card)

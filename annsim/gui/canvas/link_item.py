@@ -56,9 +56,7 @@ class LinkItem(QGraphicsItem):
         self._is_held = self._frozen[self._rows, self._columns]
         self._is_dead = np.isin(self._rows, self.target.layer.off)
         self._is_dead |= np.isin(self._columns, self.source.layer.off)
-        self._is_present = np.ones(
-            self._rows.size, bool
-        )  # False at a neuron that is not placed yet
+        self._is_present = np.ones(self._rows.size, bool)  # False at a neuron not placed yet
         self._drawn: tuple[np.ndarray, np.ndarray] | None = None  # the weights, and their strengths
         self._lay_out(is_direct)
         self.show_weights(self.matrix)
@@ -182,6 +180,8 @@ class LinkItem(QGraphicsItem):
             painter.fillPath(self.area, translucent(colours.accent, 0.16))
         if self.has_heat_map:
             self._paint_ribbon(painter, shades)
+        elif not self._is_present.any():  # the link is there, though it has nothing to join yet
+            painter.fillPath(self.area, translucent(colours.faint, 0.15))
         elif self._has_lines:
             self._paint_lines(painter, shades)
         else:
@@ -200,7 +200,7 @@ class LinkItem(QGraphicsItem):
         if self.has_heat_map:
             painter.setPen(QPen(QColor(colours.text), 1.5 / self.look.zoom))
             painter.setBrush(Qt.BrushStyle.NoBrush)
-            painter.drawRects(self._cells_of(part))
+            painter.drawRects([cell.adjusted(-1, -1, 1, 1) for cell in self._cells_of(part)])
             return
         for index in indices if halo else ():
             painter.strokePath(self._paths[index], QPen(translucent(colours.accent, 0.3), 10))

@@ -11,6 +11,7 @@ from annsim.gui import theme
 from annsim.i18n import _
 
 SHORTEST_COLUMN, TALLEST_COLUMN = 140.0, 330.0
+KEY_SIZE = QSizeF(150, 32)  # the most room that the key to the colours takes
 LARGEST_TYPE = 17  # that fits a card's header
 
 

@@ -18,7 +18,7 @@ from annsim.project.faults import learned_targets
 from annsim.project.project import Project
 
 STAGE_WIDTH, SHORTEST_STAGE, GAP = 20.0, 66.0, 9.0
-SMALLEST_NAMED_PITCH, NAME_WIDTH, VALUE_WIDTH = 13.0, 130.0, 64.0
+SMALLEST_NAMED_PITCH, NAME_WIDTH, VALUE_WIDTH = 13.0, 130.0, 72.0
 MOST_EXPLAINED = 8
 
 
@@ -81,6 +81,10 @@ def _formula(coding: ColumnCoding, bounds: Sequence[float], is_input: bool) -> s
         return f"{coding.name} = {figure(centre)} + {figure(spread)} · a"
     offset = f"{'+' if centre < 0 else '−'} {figure(abs(centre))}"
     return f"p = ({coding.name} {offset}) / {figure(spread)}" if spread else f"{coding.name}: p = 0"
+
+
+def _short(number: float) -> str:
+    return (f"{number:.4f}" if 1e-3 <= abs(number) < 1 else figure(number)).replace("-", "−")
 
 
 class MarginItem(QGraphicsItem):
@@ -158,7 +162,7 @@ class MarginItem(QGraphicsItem):
             text = metrics.elidedText(name, Qt.TextElideMode.ElideMiddle, self._name_room + 4)
             # A class with a neuron of its own is already named, and only has to stand out.
             if raw is not None and not name.endswith(f" = {raw}"):
-                text += f" = {raw if isinstance(raw, str) else figure(raw)}"
+                text += f" = {raw if isinstance(raw, str) else _short(raw)}"
             place = self._beside(self._names_from, self._text_width + 4, height, 20)
             is_answer = raw is not None and side > 0
             ink = colours.accent if is_answer else colours.text

@@ -29,7 +29,7 @@ class NeuronsItem(QGraphicsItem):
         across, down = STRIP_WIDTH if self.is_strip else self.tile, self.pitch * layer.size
         self.column = centred(QPointF(), QSizeF(across, down))
         self.heights = (np.arange(layer.size) + 0.5) * self.pitch + self.column.top()
-        self._bounds = centred(QPointF(), QSizeF(width + 24, down + 16))
+        self._bounds = centred(QPointF(), QSizeF(width + 44, down + 16))
         self._bias_radius = min(max(0.13 * self.tile, 2.5), 5.5)
         self.responses: np.ndarray | None = None  # from −1 to 1: a number, curve or map for each
         self.values: np.ndarray | None = None  # the outputs for a probe
@@ -96,11 +96,10 @@ class NeuronsItem(QGraphicsItem):
         if self._biases is not None:
             self._paint_biases(painter, self._biases)
         if self.values is not None and self.pitch * self.look.zoom >= 13:
+            width = self.look.tag_size(brief(-1)).width()
+            across = 0 if width < self.tile else (self.tile + width) / 2 + 2  # or it would hide it
             for unit, value in compress(enumerate(self.values), self.is_placed):
-                width = self.look.tag_size(text := brief(value)).width()
-                # Beside a tile that it would hide.
-                across = 0 if width < self.tile else (self.tile + width) / 2 + 2
-                self.look.tag(painter, QPointF(across, self.heights[unit]), text)
+                self.look.tag(painter, QPointF(across, self.heights[unit]), brief(value))
 
     def _paint_strip(self, painter: QPainter, responses: np.ndarray) -> None:
         colours, column = theme.current(), self.column
@@ -157,7 +156,7 @@ class NeuronsItem(QGraphicsItem):
             painter.setBrush(QColor(colours.faint) if is_frozen else theme.signed_colour(strength))
             painter.drawEllipse(dot)
             if self._has_bias_numbers:
-                half = self.look.tag_size(text := brief(biases[unit])).width() / 2
+                half = self.look.tag_size(text := f"b {brief(biases[unit])}").width() / 2
                 self.look.tag(painter, QPointF(dot.right() + 2 + half, dot.center().y() + 1), text)
 
 

@@ -108,7 +108,7 @@ def _sideways(
     side, is_loop = np.where(drop >= 0, 1, -1), drop == 0
     apart = 0.3j * source.neurons.tile * is_loop
     start, end = source.unit_points(columns, side) - apart, target.unit_points(rows, side) + apart
-    bulge = side * np.where(is_loop, 14 + 0.4 * source.neurons.tile, 22 + 0.22 * np.abs(drop))
+    bulge = side * np.where(is_loop, 14 + 0.4 * source.neurons.tile, 36 + 0.25 * np.abs(drop))
     return _strands([start, start + bulge - apart, end + bulge + apart, end])
 
 

@@ -77,7 +77,7 @@ class NetworkScene(QGraphicsScene):
 
     def show_network(self, project: Project, faulty: Collection[str | None] = ()) -> None:
         self.spotlight.aim(None, [])
-        for item in [*self.links.values(), *self.layers.values()]:
+        for item in self._network_items():
             self.removeItem(item)
         self.network = network = project.network
         self._layout, beside = Layout(network), margins(project)
@@ -92,10 +92,16 @@ class NetworkScene(QGraphicsScene):
             source, target = self.layers[link.source], self.layers[link.target]
             self.links[link.ends] = LinkItem(link, network, source, target, ways[link.ends])
             self.look.busiest = max(self.look.busiest, routes.count_of(link, source, target))
-        for item in [*self.layers.values(), *self.links.values()]:
+        for card in self.layers.values():
+            card.lift_neurons()
+        for item in self._network_items():
             self.addItem(item)
         self.show_weights(project.shown_model[0])
         self.show_activity(self.activity)
+
+    def _network_items(self) -> list[QGraphicsItem]:
+        neurons = [card.neurons for card in self.layers.values()]
+        return [*self.layers.values(), *self.links.values(), *neurons]
 
     def show_notes(self, stickies: Collection[Sticky]) -> None:
         for item in self.notes:
@@ -134,7 +140,7 @@ class NetworkScene(QGraphicsScene):
     def displace(self, selection: Selection, by: QPointF) -> None:
         """Show some layers and notes away from their places, as during a drag."""
         for name in selection.layers:
-            self.layers[name].setPos(QPointF(*self.layers[name].layer.position) + by)
+            self.layers[name].displace(by)
         for index in selection.notes:
             self.notes[index].setPos(QPointF(*self.notes[index].sticky.position) + by)
         for ends, route in routes.routes(self.network.links, self.layers).items():

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial, reduce
+from typing import Any
 
 from annsim.gui.document import Document
 from annsim.gui.selection import Selection
@@ -64,7 +65,7 @@ def rename(document: Document, name: str, new_name: str) -> None:
         document.select(Selection(layers=(new_name.strip(),)))
 
 
-def change_links(document: Document, label: str, **changes: object) -> None:
+def change_links(document: Document, label: str, **changes: Any) -> None:
     edits = [partial(wiring.change_link, ends=ends, **changes) for ends in document.selection.links]
     document.edit(label, in_turn(edits))
 

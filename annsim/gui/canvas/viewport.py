@@ -6,7 +6,7 @@ from PySide6.QtGui import QColor, QPainter, QPen, QPolygonF, QResizeEvent, QTran
 from PySide6.QtWidgets import QFrame, QGraphicsView
 
 from annsim.gui import theme
-from annsim.gui.canvas.look import Look, paint_key
+from annsim.gui.canvas.look import KEY_SIZE, Look, paint_key
 from annsim.gui.canvas.scene import NetworkScene
 
 GRID = 25
@@ -50,6 +50,7 @@ class Viewport(QGraphicsView):
             across, down = room.width() / wanted.width(), room.height() / wanted.height()
             self._set_zoom(min(across, down, LARGEST_FIT))
         self.centerOn(wanted.center())
+        self.viewport().update()  # the key to the colours stays put while the rest scrolls
         self.moved.emit()
 
     def keep_in_sight(self) -> None:
@@ -109,10 +110,11 @@ class Viewport(QGraphicsView):
 
     def drawForeground(self, painter: QPainter, rect: QRectF | QRect) -> None:
         """The key to the colours, unless it would lie on a card."""
-        right = self.viewport().width() - 16
-        corner = self.mapToScene(QRect(right - 150, 10, 150, 34)).boundingRect()
+        key = QRectF(QPointF(), KEY_SIZE)
+        key.moveTopRight(QPointF(self.viewport().width() - 16, 14))
+        corner = self.mapToScene(key.toRect()).boundingRect()
         if self.drawing.links and corner.intersects(rect) and not self.drawing.inside(corner):
             painter.save()
             painter.resetTransform()
-            paint_key(painter, QPointF(right, 14))
+            paint_key(painter, key.topRight())
             painter.restore()

@@ -25,7 +25,7 @@ def _with_widths(project: Project, neuron: Neuron) -> str:
     block = Layout(project.network).widths.get(neuron.layer)
     if block is None:
         return neuron.title
-    widths = abs(block.of(project.weights)[neuron.unit])
+    widths = abs(block.of(project.shown_model[0])[neuron.unit])
     if not widths[0]:
         return _("{neuron} is not placed yet").format(neuron=neuron.title)
     shown = [f"{width:.3g}" for width in widths[:4]] + ["…"] * (widths.size > 4)

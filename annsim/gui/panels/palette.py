@@ -5,9 +5,16 @@ from dataclasses import dataclass
 from functools import partial
 
 from PySide6.QtCore import QByteArray, QEvent, QObject, QPoint, QRectF, QSize, Qt
-from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen
+from PySide6.QtGui import QColor, QFontMetrics, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtSvg import QSvgRenderer
-from PySide6.QtWidgets import QAbstractButton, QApplication, QGridLayout, QSizePolicy, QWidget
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QApplication,
+    QGridLayout,
+    QSizePolicy,
+    QVBoxLayout,
+    QWidget,
+)
 
 from annsim.data.coding import Coding
 from annsim.gui import theme
@@ -23,6 +30,7 @@ from annsim.project.templates.registry import TEMPLATES
 
 NO_DATA = Coding(inputs=(), targets=())
 NEW_LAYER_SIZE = 6
+LINE_IN_LETTERS, CHIP_PADDING = 14.6, 15  # the narrowest panel, with its scroll bar showing
 
 
 @dataclass(frozen=True)
@@ -170,7 +178,7 @@ class Palette(QWidget):
                 chip.setToolTip(tip(_(template.summary)))
                 DragSource(chip, partial(TemplateDrop, canvas, template))
         title = row(heading(_("Layers")), None, label(_("drag onto the canvas"), "caption"))
-        tiles, chips = _grid(list(self.tiles.values()), 4), _grid(list(self.chips.values()), 2)
+        tiles, chips = _grid(list(self.tiles.values()), 4), _lines(list(self.chips.values()))
         self.setLayout(column(title, tiles, 4, heading(_("Templates")), chips))
 
     def _layer_drop(self, kind: Kind) -> LayerDrop:
@@ -186,3 +194,19 @@ def _grid(widgets: Sequence[QWidget], across: int) -> QGridLayout:
     for index, widget in enumerate(widgets):
         grid.addWidget(widget, *divmod(index, across))
     return grid
+
+
+def _lines(chips: Sequence[QAbstractButton]) -> QVBoxLayout:
+    """As many to a line as fit, since a short name needs far less room than a long one."""
+    metrics = QFontMetrics(theme.font(theme.current().small))
+    lines, room = column(spacing=4), 0.0
+    for chip in chips:
+        width = metrics.horizontalAdvance(chip.text()) + CHIP_PADDING
+        if width > room:
+            lines.addLayout(line := row(spacing=4))
+            room = LINE_IN_LETTERS * theme.current().normal
+        chip.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        line.addWidget(chip, width)
+        room -= width
+    line.addStretch(int(room) if line.count() == 1 else 0)  # one last chip keeps its own width
+    return lines
