@@ -92,12 +92,17 @@ def measure(project):
     window.deleteLater()
 
 
-def main():
+def start_application():
     if sys.platform == "linux" and not os.environ.get("DISPLAY"):
         os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
-    application = QApplication([])
+    application = QApplication.instance() or QApplication([])
     configure(application)
     application.setQuitOnLastWindowClosed(False)
+    return application
+
+
+def main():
+    application = start_application()
     print(f"\nThe window at 1600 × 960 ({application.platformName()}), training at full speed")
     for project in workloads():
         measure(project)

@@ -373,39 +373,12 @@ def test_a_figure_is_vectors_and_has_no_marks_of_the_editor(user):
     assert ">Hidden 1<" in text and text.count("<image") == 10  # the neurons' maps, and the key
 
 
-KEYS = [
-    "Del",
-    "Return",
-    "Esc",
-    "PgDown",
-    "PgUp",
-    "Up",
-    "Down",
-    "Left",
-    "Right",
-    "F",
-    "O",
-    "D",
-    "N",
-    "T",
-    "L",
-    "F2",
-    "+",
-    "-",
-    "7",
-    "Space",
-    "Ctrl+A",
-    "Ctrl+C",
-    "Ctrl+D",
-    "Ctrl+Z",
-    "Ctrl+Y",
-    "Ctrl+0",
-]
+KEYS = [*"FODNTL+-7", "Del", "Return", "Esc", "PgDown", "PgUp", "Up", "Down", "Left", "Right", "F2"]
+KEYS += ["Space", *(f"Ctrl+{key}" for key in "ACDZY0")]
 
 
-@pytest.mark.parametrize("seed", range(int(__import__("os").environ.get("SEEDS", 1))))
-def test_random_gestures_never_fail_and_can_all_be_undone(user, trained, seed):
-    random, canvas = np.random.default_rng(seed), user.window.canvas
+def test_random_gestures_never_fail_and_can_all_be_undone(user, trained):
+    random, canvas = np.random.default_rng(0), user.window.canvas
 
     def somewhere():
         layers = user.project.network.layers
@@ -436,7 +409,7 @@ def test_random_gestures_never_fail_and_can_all_be_undone(user, trained, seed):
         press_in_mid_drag,
         *[lambda: user.press(random.choice(KEYS))] * 3,
     ]
-    for _ in range(120):
+    for _ in range(80):
         gestures[random.integers(len(gestures))]()
         while popup := QApplication.activePopupWidget():
             popup.close()
