@@ -8,15 +8,16 @@ import numpy as np
 import pyrenn
 import torch
 import torch_levenberg_marquardt as tlm
-from scipy.optimize import least_squares
+from scipy.optimize import approx_fprime, least_squares
 
 from annsim.project import edits
+from annsim.project.training import Trainer
 from tests.benchmarks.bench_epoch import as_matrices, problem
 from tests.benchmarks.timing import side_by_side
 from tests.support import dataset, project_for
 
 MU = 0.001
-WORKLOADS = [((1, 5, 1), 21, 50), ((8, 20, 1), 1000, 10)]  # sizes, rows, steps
+WORKLOADS = [((1, 5, 1), 21, 200), ((8, 20, 1), 1000, 10)]  # sizes, rows, steps
 
 
 def residuals(sizes, inputs, targets, weights):
@@ -32,6 +33,11 @@ def jacobian(sizes, inputs, weights):
     return np.column_stack([by_input_weight, delta, hidden, np.ones(len(inputs))])
 
 
+def check_jacobian(sizes, inputs, targets, weights):
+    by_differences = approx_fprime(weights, partial(residuals, sizes, inputs, targets))
+    np.testing.assert_allclose(jacobian(sizes, inputs, weights), by_differences, atol=1e-6)
+
+
 # Each of these takes some steps from the start, and returns the sse that it reached.
 
 
@@ -41,9 +47,10 @@ def with_annsim(sizes, inputs, targets, weights):
     project = edits.with_weights(project, weights)
 
     def train(steps):
-        trained = project.train(epochs=steps)
-        assert trained.epoch == steps
-        return trained.run.error
+        trainer = Trainer(project)
+        trainer.advance(steps)
+        assert trainer.epoch == steps
+        return trainer.snapshot().run.error
 
     return train
 
@@ -117,12 +124,13 @@ def main():
     }
     for sizes, n_rows, steps in WORKLOADS:
         given = problem(sizes, n_rows)
+        check_jacobian(sizes, *given)
         contenders = {name: make(sizes, *given) for name, make in makers.items()}
         start, after_five = contenders["annsim"](0), contenders["annsim"](5)
         for name, train in contenders.items():
             if name.startswith("scipy"):  # it chooses its damping by a trust region
                 np.testing.assert_allclose(train(0), start, 1e-10, err_msg=name)
-                assert train(5) < start / 2, name
+                assert train(5) < train(4) < start, name
             else:
                 np.testing.assert_allclose(train(5), after_five, 1e-5, err_msg=name)
         side_by_side(

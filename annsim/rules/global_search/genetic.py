@@ -65,7 +65,7 @@ class Genetic(SearchRule):
     title: ClassVar = N_("Genetic algorithm")
     section: ClassVar = 16.1
     summary: ClassVar = N_("Breeds sets of weights. Needs no slope, and can start another rule.")
-    formula: ClassVar = r"w = p_1 + u \circ (p_2 - p_1), \quad -\frac{1}{2} < u < \frac{3}{2}"
+    formula: ClassVar = r"w = p_1 + u \circ (p_2 - p_1), \; u \in (-0.5, 1.5)"
     rows_per_member: ClassVar = 1
 
     def method(self, problem: Problem) -> Method:
