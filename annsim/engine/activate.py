@@ -3,7 +3,8 @@
 A block is flat: unit i's value for sample q is at i·count + q.
 """
 
-from annsim.engine.compiler import Record, Vector, inline_kernel, kernel
+from annsim.engine.algebra import add_scaled, copy, fill
+from annsim.engine.compiler import Matrix, Record, Vector, inline_kernel, kernel, native
 from annsim.engine.elementary import exp, logistic, tanh
 from annsim.network.activations import Form
 
@@ -53,23 +54,38 @@ def activate(layer: Record, n: Vector, a: Vector, count: int) -> None:
             for i in range(sample, n.size, count):
                 a[i] = 1.0 if i == best else 0.0
     else:
-        _softmax(n, a, count)
+        _softmax(
+            native.matrix_at(n, 0, layer.size, count), native.matrix_at(a, 0, layer.size, count)
+        )
 
 
-@inline_kernel
-def _softmax(n: Vector, a: Vector, count: int) -> None:
-    for sample in range(count):
-        largest = n[winner(n, sample, count)]  # subtracted so that exp cannot overflow
-        for i in range(sample, n.size, count):
-            a[i] = n[i] - largest
-    for i in range(n.size):
-        a[i] = exp(a[i])
-    for sample in range(count):
-        total = 0.0
-        for i in range(sample, n.size, count):
-            total += a[i]
-        for i in range(sample, n.size, count):
-            a[i] /= total
+@kernel
+def _softmax(n: Matrix, a: Matrix) -> None:
+    """Unit by unit, as going down each sample's column would thrash the cache in a large layer.
+
+    Until the end, the first two rows of `a` hold each sample's largest n and its total.
+    """
+    size, count = n.shape
+    if size == 1:
+        fill(a[0], 1.0)
+        return
+    largest, total = a[0], a[1]  # the largest is subtracted so that exp cannot overflow
+    copy(largest, n[0])
+    for i in range(1, size):
+        for q in range(count):
+            largest[q] = n[i, q] if n[i, q] > largest[q] else largest[q]
+    for q in range(count):
+        total[q] = exp(n[0, q] - largest[q]) + exp(n[1, q] - largest[q])
+    for i in range(2, size):
+        for q in range(count):
+            a[i, q] = exp(n[i, q] - largest[q])
+        add_scaled(total, 1.0, a[i])
+    for i in range(2, size):
+        for q in range(count):
+            a[i, q] /= total[q]
+    for q in range(count):
+        first, second = exp(n[0, q] - largest[q]), exp(n[1, q] - largest[q])
+        a[0, q], a[1, q] = first / total[q], second / total[q]
 
 
 @kernel

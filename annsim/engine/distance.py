@@ -32,13 +32,17 @@ def _widening(width: float) -> float:
     return 1.0 / width**3 if abs(width) >= NARROWEST else 0.0
 
 
+@inline_kernel
+def _is_vacant(weights: Vector, layer: Record, i: int) -> bool:
+    """A width of 0 marks a unit that is not placed yet."""
+    return layer.widths_per_unit > 0 and weights[layer.width + i * layer.widths_per_unit] == 0.0
+
+
 @kernel
 def fill_vacant(weights: Vector, layer: Record, rows: Matrix, number: float) -> None:
-    """Overwrite the rows of the units that are not placed yet, which a width of 0 marks."""
-    if layer.widths_per_unit:
-        for i in range(layer.size):
-            if weights[layer.width + i * layer.widths_per_unit] == 0.0:
-                fill(rows[i], number)
+    for i in range(layer.size):
+        if _is_vacant(weights, layer, i):
+            fill(rows[i], number)
 
 
 @kernel
@@ -47,6 +51,8 @@ def subtract_distances(
 ) -> None:
     """n −= ½ Σ ((x − c)/σ)². A connection that is cut leaves its input out of the distance."""
     for i in range(layer.size):
+        if _is_vacant(weights, layer, i):
+            continue
         for j in range(link.size):
             at = link.weight + i * link.size + j
             if plan.exists[at]:

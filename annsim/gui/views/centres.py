@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from PySide6.QtGui import QResizeEvent
 
 from annsim.analysis.response import free_axes, input_grid
 from annsim.analysis.sampling import even_sample
@@ -72,6 +73,15 @@ class CentresView(PlotView):
         self.editor = CentreEditor(self.plot, document, self._show_centres)
         self._data: Dataset | None = None
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._keep_in_proportion()
+
+    def _keep_in_proportion(self) -> None:
+        """A plane that is stretched across the window would flatten every ring."""
+        is_plane = self._data is not None and free_axes(self._data) == 2
+        spare = max(self.width() - 2 * self.height(), 0) // 2 if is_plane else 0
+        self.plot.getPlotItem().layout.setContentsMargins(spare, 8, spare + 16, 0)
+
     @classmethod
     def applies(cls, project: Project) -> bool:
         data = project.data
@@ -109,6 +119,7 @@ class CentresView(PlotView):
         if picture.data is not self._data:
             self._data = picture.data
             self._show_rows(picture)
+            self._keep_in_proportion()
         count = picture.centres.units.size
         self.outlines.setData(**joined(picture.outlines[even_sample(count, MOST_OUTLINES)]))
         self.outlines.setOpacity(1 if count <= 30 else 0.5)

@@ -69,8 +69,10 @@ class Sugeno(RadialRule):
 
         def assess(run: Run) -> None:
             """The rules' outputs z follow from the sets, so they are solved before each score."""
-            if run.progress[0].steps == 0 or not self.steadied:
-                run.numbers[1] = _ridge(bench, run.weights) if self.steadied else 0
+            if not self.steadied:
+                run.numbers[1] = 0
+            elif run.progress[0].steps == 0 or run.numbers[1] == 0:
+                run.numbers[1] = _ridge(bench, run.weights)
             if run.numbers[0] == 0:
                 run.numbers[0] = min(0.01, 0.25 / bench.targets.size)
             if np.isfinite(run.weights).all():
