@@ -11,6 +11,7 @@ from annsim.project import checkpoints, edits
 from annsim.project.project import Project
 from annsim.project.run_state import PastRun
 from annsim.project.undo import own_bytes
+from annsim.rules.registry import RULES
 
 MOST = 24
 BUDGET_BYTES = 64 * 2**20
@@ -148,9 +149,9 @@ def set_up_of(run: Project | PastRun) -> dict[str, Any]:
     return {"network": run.network.sizes, "seed": run.seed} | run.stage.settings()
 
 
-def names_of(runs: Sequence[Project | PastRun]) -> list[str]:
+def names_of(runs: Sequence[Project | PastRun], *, short: bool = False) -> list[str]:
     """Each run's rules, with whatever sets it apart from the other runs of those rules."""
-    titles = [_rules_of(run) for run in runs]
+    titles = [_rules_of(run, short) for run in runs]
     set_ups = [set_up_of(run) for run in runs]
     names = []
     for title, own in zip(titles, set_ups, strict=True):
@@ -162,12 +163,13 @@ def names_of(runs: Sequence[Project | PastRun]) -> list[str]:
     return names
 
 
-def _rules_of(each: Project | PastRun) -> str:
+def _rules_of(each: Project | PastRun, short: bool) -> str:
     """The rules of its recipe, after any others that have had a hand in the run."""
-    own = [stage.rule.title for stage in each.recipe]
+    own = [stage.rule.name for stage in each.recipe]
     moments = each.run.checkpoints if each.run else ()
-    used = dict.fromkeys(stage.rule.title for moment in moments for stage in moment.recipe)
-    return " → ".join(_(title) for title in (*(t for t in used if t not in own), *own))
+    used = dict.fromkeys(stage.rule.name for moment in moments for stage in moment.recipe)
+    names = [name for name in used if name not in own] + own
+    return " → ".join(name if short else _(RULES[name].title) for name in names)
 
 
 def _setting(name: str, value: Any) -> str:

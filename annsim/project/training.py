@@ -33,10 +33,16 @@ OnProgress = Callable[[Project], None]
 class Trainer:
     """A run that can be advanced. However its steps are grouped, the numbers are the same."""
 
-    def __init__(self, project: Project, *, is_timed: bool = True) -> None:
+    def __init__(
+        self,
+        project: Project,
+        *,
+        is_timed: bool = True,
+        clock: Callable[[], float] = time.perf_counter,
+    ) -> None:
         """A replay is not timed: it must not stop where the clock happens to run out this time."""
         check_trainable(project)
-        self._steps_per_slice, self._is_timed = 1, is_timed
+        self._steps_per_slice, self._is_timed, self._clock = 1, is_timed, clock
         self._checkpoints = project.run.checkpoints if project.run else ()
         self._load(project)
         if checkpoints.is_turn(project):
@@ -58,10 +64,10 @@ class Trainer:
         """Take up to `steps` steps, pausing at `until_epoch`."""
         if self.is_finished:
             return
-        started = time.perf_counter()
+        started = self._clock()
         with one_blas_thread():
             self._run_loop(int(self._progress.steps) + steps, until_epoch)
-        self._tally.seconds += time.perf_counter() - started
+        self._tally.seconds += self._clock() - started
         if self.reason == Reason.diverged or not np.isfinite(self.run.weights).all():
             self._fall_back()
         elif self.is_finished and self._stage + 1 < len(self._project.recipe):

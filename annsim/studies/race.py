@@ -153,7 +153,7 @@ def _with_settings(recipe: Recipe, settings: Mapping[str, Any]) -> Recipe:
 
 
 def threads() -> Executor:
-    """One for every two logical processors, so that no run's time is spent waiting for a core."""
+    """One for every two logical processors, as runs that share a core slow each other down."""
     return ThreadPoolExecutor(max(1, (os.cpu_count() or 1) // 2), "annsim study")
 
 
@@ -179,7 +179,8 @@ def race(field: Sequence[Project], executor: Executor) -> Generator[list[Project
 
 def run_leg(entrant: Project) -> Project:
     started = time.perf_counter()
-    trainer = Trainer(entrant)
+    # Processor time, so that no run is charged for waiting on the others or on a window.
+    trainer = Trainer(entrant, clock=time.thread_time)
     loaded = time.perf_counter()
     # Where picking a run up is slow, legs are longer. The first also loads the compiled code.
     seconds = max(LEG_SECONDS, 5 * (loaded - started) if entrant.run else 0)

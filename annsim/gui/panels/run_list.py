@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from PySide6.QtCore import QEvent, QObject, QPoint, QSignalBlocker, Qt, Signal
-from PySide6.QtGui import QKeyEvent
+from PySide6.QtGui import QKeyEvent, QResizeEvent
 from PySide6.QtWidgets import QMenu, QTreeWidget, QWidget
 
 from annsim.gui import theme
@@ -19,6 +19,7 @@ from annsim.project.project import Project
 from annsim.project.run_state import PastRun
 
 MOST_DRAWN_UNASKED = 8
+FIGURE_AND_DOT = 7.8  # the rest of a row, in units of the type size
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,7 @@ class Listing:
     project: Project | None = None
     own_name: str = ""
     entries: tuple[Entry, ...] = ()  # newest first
+    short_names: tuple[str, ...] = ()  # of the present run and the entries, for a narrow list
 
 
 def _what_is_listed(project: Project) -> tuple[object, ...]:
@@ -51,7 +53,8 @@ def listing_of(project: Project, last: Listing) -> Listing:
         Entry(p, name, past_runs.why_not_comparable(project, p), log_curve(p.run, "training"))
         for p, name in zip(newest_first, names, strict=True)
     ]
-    return Listing(project, own_name, tuple(entries))
+    short_names = past_runs.names_of([project, *newest_first], short=True)
+    return Listing(project, own_name, tuple(entries), tuple(short_names))
 
 
 class RunList(QWidget):
@@ -84,6 +87,7 @@ class RunList(QWidget):
             layout.setContentsMargins(4, 0, 4, 0)
         self.setLayout(column(top_row, self.table, links, spacing=2))
         self.setMaximumWidth(24 * theme.current().normal)
+        self.setMinimumWidth(16 * theme.current().normal)
         self.hide()
 
     def show_runs(self, listing: Listing, project: Project) -> None:
@@ -115,8 +119,23 @@ class RunList(QWidget):
                 self.lines.append(Line(entry.curve, colour, place in picked))
             cells = [entry.name, entry.obstacle or figure(past.run.error)]
             self.table.show_row(place, colour, cells, past_runs.description(past))
+        self._fit_names()
         self._restorer.setEnabled(len(self._picked()) == 1)
         self._deleter.setEnabled(bool(self._picked()))
+
+    def _fit_names(self) -> None:
+        """Where a rule's title would be cut short, all of them give way to the rules' names."""
+        listing, size = self.listing, theme.current().normal
+        names = [listing.own_name, *(entry.name for entry in listing.entries)]
+        widest = max(map(self.fontMetrics().horizontalAdvance, names))
+        fits = widest <= self.width() - FIGURE_AND_DOT * size
+        for item, name, short in zip(
+            self.table.items_in_order, names, listing.short_names, strict=False
+        ):
+            item.setText(0, name if fits else short)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit_names()
 
     def _follow_choices(self) -> None:
         self._show_entries()

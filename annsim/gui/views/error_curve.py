@@ -40,6 +40,7 @@ class ErrorCurve(View):
         self.cursor_line = self.plot.add_marker(90, colours.text, _("rewound"), 0.8)
         self.runs = RunList(document)
         self.runs.lines_changed.connect(self.feed.refresh)
+        document.state_changed.connect(self.feed.refresh)  # a branch may show the same project
         self.key.setMinimumWidth(1)
         top_row = row(self.caption, None, self.key)
         top_row.setContentsMargins(6, 0, 14, 0)
@@ -53,8 +54,8 @@ class ErrorCurve(View):
         return True
 
     def work_out(self, project: Project) -> Curves:
-        is_rewound = self.document.is_rewound
-        whole = self.document.whole if is_rewound else project
+        whole = self.document.whole if self.document.is_rewound else project
+        is_rewound = project.position != whole.position
         run = whole.run
         curves = {s: log_curve(run, s.name) for s in Subset if run and run.history.has(s.name)}
         listing = listing_of(whole, self.runs.listing)
