@@ -10,9 +10,18 @@ from contextlib import contextmanager
 from functools import cache
 from typing import Any
 
-from annsim.engine.compiler import Matrix, Vector, inline_kernel, kernel, native, summing_kernel
+from annsim.engine.compiler import (
+    Matrix,
+    Vector,
+    inline_kernel,
+    kernel,
+    native,
+    summing_kernel,
+    view_kernel,
+)
 
 SMALL_PRODUCT = 1500  # multiplications below which calling BLAS costs more than it saves
+LONG_ROW = 32  # the length from which one row fills the vector registers by itself
 AS_IS, TRANSPOSED, LOWER = ord("N"), ord("T"), ord("L")
 
 
@@ -51,12 +60,52 @@ def total(vector: Vector) -> float:
     return result
 
 
+@view_kernel
+def _as_vector(column: Matrix) -> Vector:
+    """One sample's values. With a single sample, a product loops along its units instead."""
+    return native.matrix_at(column[0], 0, 1, column.size)[0]
+
+
+# Starting a loop costs as much as a short row does, so these two take four at a time.
+
+
+@inline_kernel
+def _add_matrix_times_vector(into: Vector, matrix: Matrix, vector: Vector) -> None:
+    is_short = vector.size < LONG_ROW
+    row_fours, column_fours = into.size // 4 if is_short else 0, vector.size // 4
+    for four in range(column_fours):
+        for rows in range(row_fours):
+            native.add_four_by_four(into, matrix, vector, 4 * rows, 4 * four)
+    for j in range(4 * column_fours, vector.size):
+        for i in range(4 * row_fours):
+            into[i] += matrix[i, j] * vector[j]
+    for i in range(4 * row_fours, into.size):
+        into[i] += dot(matrix[i], vector)
+
+
+@inline_kernel
+def _add_outer_product(into: Matrix, column: Vector, row: Vector) -> None:
+    if row.size >= LONG_ROW:
+        for i in range(column.size):
+            add_scaled(into[i], column[i], row)
+        return
+    fours = row.size // 4
+    for four in range(fours):
+        for i in range(column.size):
+            native.add_scaled_four(into[i], column[i], row, 4 * four)
+    for j in range(4 * fours, row.size):
+        for i in range(column.size):
+            into[i, j] += column[i] * row[j]
+
+
 @inline_kernel
 def add_product(into: Matrix, left: Matrix, right: Matrix) -> None:
     """into += left · right"""
     rows, inner = left.shape
     columns = right.shape[1]
-    if rows * inner * columns <= SMALL_PRODUCT:
+    if columns == 1:
+        _add_matrix_times_vector(_as_vector(into), left, _as_vector(right))
+    elif rows * inner * columns <= SMALL_PRODUCT:
         for i in range(rows):
             for j in range(inner):
                 add_scaled(into[i], left[i, j], right[j])
@@ -72,7 +121,10 @@ def add_transposed_product(into: Matrix, left: Matrix, right: Matrix) -> None:
     """into += leftᵀ · right"""
     inner, rows = left.shape
     columns = right.shape[1]
-    if rows * inner * columns <= SMALL_PRODUCT:
+    if columns == 1:
+        for j in range(inner):
+            add_scaled(_as_vector(into), right[j, 0], left[j])
+    elif rows * inner * columns <= SMALL_PRODUCT:
         for j in range(inner):
             for i in range(rows):
                 add_scaled(into[i], left[j, i], right[j])
@@ -88,7 +140,9 @@ def add_product_transposed(into: Matrix, left: Matrix, right: Matrix) -> None:
     """into += left · rightᵀ"""
     rows, inner = left.shape
     columns = right.shape[0]
-    if rows * inner * columns <= SMALL_PRODUCT:
+    if inner == 1:
+        _add_outer_product(into, _as_vector(left), _as_vector(right))
+    elif rows * inner * columns <= SMALL_PRODUCT:
         for i in range(rows):
             for j in range(columns):
                 into[i, j] += dot(left[i], right[j])

@@ -4,19 +4,25 @@ import math
 
 from annsim.engine.algebra import dot
 from annsim.engine.compiler import Indices, Vector, inline_kernel, kernel
-from annsim.engine.error import error_and_gradient
+from annsim.engine.error import Measure, error_and_gradient
 from annsim.engine.run import Run
 
 
 @inline_kernel
-def add_decay(run: Run, gradient: Vector) -> float:
+def penalty_share(run: Run, n_rows: int) -> float:
+    """Some rows of a summed error bear only their part of the penalty, so that the parts add up."""
+    return n_rows / run.rows.size if run.progress[0].measure == Measure.sse else 1.0
+
+
+@inline_kernel
+def add_decay(run: Run, gradient: Vector, share: float = 1.0) -> float:
     """Return the penalty Σ decay·w², and add its gradient to `gradient` unless that is empty."""
     penalty = 0.0
     for i in range(run.decay.size):
         penalty += run.decay[i] * run.weights[i] ** 2
         if gradient.size:
-            gradient[i] += 2.0 * run.decay[i] * run.weights[i]
-    return penalty
+            gradient[i] += 2.0 * share * run.decay[i] * run.weights[i]
+    return share * penalty
 
 
 @inline_kernel
@@ -24,7 +30,7 @@ def measure_rows(run: Run, rows: Indices, gradient: Vector) -> tuple[float, floa
     """The error and the criterion on some rows. An empty `gradient` skips the backward pass."""
     measure = run.progress[0].measure
     error = error_and_gradient(run.plan, run.weights, run.samples, rows, measure, gradient)
-    return error, error + add_decay(run, gradient)
+    return error, error + add_decay(run, gradient, penalty_share(run, rows.size))
 
 
 @kernel

@@ -102,6 +102,13 @@ def summing_kernel(function: Function) -> Function:
     return _declare(function, fastmath={"contract", "reassoc"})
 
 
+def merged(function: Function) -> Function:
+    """A twin of a kernel that is merged into its caller, and so is fitted to any constant there."""
+    source = cast(Kernel, function)
+    # It is cached as part of its caller. An entry of its own would be taken for the original's.
+    return _declare(source.py_func, **source.targetoptions | {"forceinline": True, "cache": False})
+
+
 def cache_folder(module: str) -> Path:
     """Where the machine code of a module's kernels is kept.
 

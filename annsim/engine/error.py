@@ -17,12 +17,29 @@ class Measure(IntEnum):
     crossentropy = 2
 
 
+class Accuracy(IntEnum):
+    """What a goal can be compared with. Only the first is ever minimised."""
+
+    perf = 0  # the rule's own measure
+    mae = 1  # the mean of |e|
+    sae = 2  # Σ |e|
+    sum_norm = 3  # Σ ‖e‖, over the samples
+
+
 @inline_kernel
 def averaging(measure: int, n_samples: int, n_outputs: int) -> float:
     """The factor that turns a sum over samples and outputs into the measure."""
     if measure == Measure.sse:
         return 1.0
     return 1.0 / (n_samples * n_outputs if measure == Measure.mse else n_samples)
+
+
+@inline_kernel
+def gradient_factor(measure: int, n_samples: int, n_outputs: int) -> float:
+    """The factor that turns Σ δ·aᵀ into the measure's gradient."""
+    # ∂sse/∂W = −2·Σ δ·aᵀ. Cross-entropy has no square, and so no 2.
+    share = averaging(measure, n_samples, n_outputs)
+    return -share if measure == Measure.crossentropy else -2.0 * share
 
 
 @kernel
@@ -78,15 +95,31 @@ def error_and_gradient(
             backward(plan, weights, tile.size, measure == Measure.crossentropy)
             add_increments(plan, weights, tile.size, gradient)
 
-    # ∂sse/∂W = −2·Σ δ·aᵀ. Cross-entropy has no square, and so no 2.
-    share = averaging(measure, rows.size, plan.output_units.size)
-    factor = -share if measure == Measure.crossentropy else -2.0 * share
+    factor = gradient_factor(measure, rows.size, plan.output_units.size)
     for i in range(gradient.size):
         gradient[i] *= factor * plan.trainable[i]
-    return summed * share
+    return summed * averaging(measure, rows.size, plan.output_units.size)
 
 
 @inline_kernel
 def error_on(plan: Plan, weights: Vector, samples: Samples, rows: Indices, measure: int) -> float:
     """The error alone, which needs no backward pass."""
     return error_and_gradient(plan, weights, samples, rows, measure, weights[:0])
+
+
+@kernel
+def accuracy_on(plan: Plan, weights: Vector, samples: Samples, rows: Indices, kind: int) -> float:
+    """One of the measures of `Accuracy` that do not square the error."""
+    summed = 0.0
+    for first in range(0, rows.size, TILE):
+        tile = rows[first : first + TILE]
+        forward(plan, weights, samples.inputs, tile)
+        for sample in range(tile.size):
+            absolute = squared = 0.0
+            for output in range(plan.output_units.size):
+                a = plan.a[plan.output_units[output] * tile.size + sample]
+                e = samples.targets[tile[sample], output] - a
+                absolute += abs(e)
+                squared += e * e
+            summed += math.sqrt(squared) if kind == Accuracy.sum_norm else absolute
+    return summed / (rows.size * plan.output_units.size) if kind == Accuracy.mae else summed

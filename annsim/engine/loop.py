@@ -10,7 +10,7 @@ import numpy as np
 
 from annsim.engine.algebra import copy
 from annsim.engine.compiler import Indices, Kernel, Matrix, Vector, inline_kernel, kernel
-from annsim.engine.error import error_on
+from annsim.engine.error import Accuracy, accuracy_on, error_on
 from annsim.engine.history import FIXED_SERIES, record
 from annsim.engine.run import Assess, Method, Outcome, Run, Step
 
@@ -20,6 +20,8 @@ TALLY = np.dtype(
     [
         # The stop settings. `last_epoch` counts from the start of the run.
         ("goal", np.float64),
+        ("goal_on", np.int64),  # which `Accuracy` the goal is compared with
+        ("goal_series", np.int64),  # and the series that this is recorded in
         ("last_epoch", np.int64),
         ("time", np.float64),
         ("min_grad", np.float64),
@@ -27,6 +29,7 @@ TALLY = np.dtype(
         # How the run stands against them.
         ("seconds", np.float64),
         ("recorded", np.int64),  # the latest epoch in the history
+        ("accuracy", np.float64),  # on the training rows, if the goal is not on perf
         ("validation", np.float64),
         ("test", np.float64),
         ("best", np.float64),  # the lowest validation error so far
@@ -77,6 +80,12 @@ def _is_finite(run: Run) -> bool:
     return finite
 
 
+@inline_kernel
+def _compared_with_goal(run: Run, monitor: Monitor) -> float:
+    tally = monitor.tally[0]
+    return run.progress[0].error if tally.goal_on == Accuracy.perf else tally.accuracy
+
+
 @kernel
 def close_epoch(run: Run, monitor: Monitor) -> bool:
     """Validate and record the epoch that has just been assessed. False if it has diverged."""
@@ -87,6 +96,8 @@ def close_epoch(run: Run, monitor: Monitor) -> bool:
     plan, weights, measure = run.plan, run.weights, progress.measure
     is_new = progress.epoch > tally.recorded  # after a resume or an edit it is not
 
+    if tally.goal_on != Accuracy.perf:
+        tally.accuracy = accuracy_on(plan, weights, run.samples, run.rows, tally.goal_on)
     if monitor.validation_rows.size:
         tally.validation = error_on(plan, weights, run.samples, monitor.validation_rows, measure)
         if tally.validation < tally.best:
@@ -101,6 +112,7 @@ def close_epoch(run: Run, monitor: Monitor) -> bool:
         latest = monitor.latest
         latest[0], latest[1], latest[2] = progress.error, tally.validation, tally.test
         latest[3], latest[4] = progress.slope, tally.seconds
+        latest[tally.goal_series] = _compared_with_goal(run, monitor)
         for i in range(monitor.traced.size):
             latest[monitor.traced[i]] = run.numbers[i]
         record(monitor.lows, monitor.highs, progress.epoch, latest)
@@ -116,7 +128,7 @@ def close_epoch(run: Run, monitor: Monitor) -> bool:
 def reason_to_stop(run: Run, monitor: Monitor) -> int:
     """The stop rules, in the order that they are tested before every epoch."""
     progress, tally = run.progress[0], monitor.tally[0]
-    if progress.error <= tally.goal:
+    if _compared_with_goal(run, monitor) <= tally.goal:
         return Reason.goal.value
     if progress.epoch >= tally.last_epoch:
         return Reason.epochs.value

@@ -36,6 +36,69 @@ def matrix_at(_typing: Any, vector: Any, start: Any, rows: Any, columns: Any) ->
     return matrix_type(vector, types.intp, types.intp, types.intp), generate
 
 
+class _Fours:
+    """Writes instructions that work on four neighbouring numbers at once."""
+
+    kind = ir.VectorType(ir.DoubleType(), 4)
+
+    def __init__(self, context: Any, builder: Any) -> None:
+        self.context, self.builder = context, builder
+
+    def _address(self, array_type: Any, array: Any, *indices: Any) -> Any:
+        parts = self.context.make_array(array_type)(self.context, self.builder, array)
+        first = cgutils.get_item_pointer(self.context, self.builder, array_type, parts, indices)
+        return self.builder.bitcast(first, self.kind.as_pointer())
+
+    def load(self, *place: Any) -> Any:
+        return self.builder.load(self._address(*place), align=8)
+
+    def add_to(self, terms: Any, *place: Any) -> None:
+        sums = self.builder.fadd(self.load(*place), terms, flags=["contract"])
+        self.builder.store(sums, self._address(*place), align=8)
+
+    def times(self, first: Any, second: Any) -> Any:
+        return self.builder.fmul(first, second, flags=["contract"])
+
+    def pick(self, first: Any, second: Any, lanes: list[int]) -> Any:
+        """Four of the eight numbers in `first` and `second`."""
+        return self.builder.shuffle_vector(first, second, ir.VectorType(ir.IntType(32), 4)(lanes))
+
+    def pair_sums(self, first: Any, second: Any) -> Any:
+        """The sums of the four neighbouring pairs in `first` and `second`."""
+        halves = (self.pick(first, second, lanes) for lanes in ([0, 2, 4, 6], [1, 3, 5, 7]))
+        return self.builder.fadd(*halves)
+
+
+@intrinsic
+def add_scaled_four(_typing: Any, into: Any, factor: Any, source: Any, start: Any) -> Any:
+    """`into[start : start + 4] += factor * source[start : start + 4]`"""
+
+    def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        fours, (sums, scale, terms, i) = _Fours(context, builder), arguments
+        one = builder.insert_element(fours.kind(ir.Undefined), scale, ir.IntType(32)(0))
+        products = fours.times(fours.pick(one, one, [0] * 4), fours.load(source, terms, i))
+        fours.add_to(products, into, sums, i)
+        return context.get_dummy_value()
+
+    return types.none(into, types.float64, source, types.intp), generate
+
+
+@intrinsic
+def add_four_by_four(_typing: Any, into: Any, matrix: Any, vector: Any, i: Any, j: Any) -> Any:
+    """`into[i : i + 4] += matrix[i : i + 4, j : j + 4] @ vector[j : j + 4]`"""
+
+    def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        fours, (sums, left, right, row, column) = _Fours(context, builder), arguments
+        x = fours.load(vector, right, column)
+        rows = (builder.add(row, row.type(below)) for below in range(4))
+        products = [fours.times(fours.load(matrix, left, each, column), x) for each in rows]
+        dots = fours.pair_sums(fours.pair_sums(*products[:2]), fours.pair_sums(*products[2:]))
+        fours.add_to(dots, into, sums, row)
+        return context.get_dummy_value()
+
+    return types.none(into, matrix, vector, types.intp, types.intp), generate
+
+
 def _fortran_routine(library: str, name: str) -> Callable[..., int]:
     """A routine that kernels call with one tuple of its arguments.
 

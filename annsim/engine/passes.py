@@ -52,6 +52,12 @@ def link_matrix(flat: Vector, layer: Record, link: Record) -> Matrix:
     return native.matrix_at(flat, link.weight, layer.size, link.size)
 
 
+@view_kernel
+def _biases(flat: Vector, layer: Record) -> Vector:
+    """A layer's b in the same way. It must not be read if the layer has none."""
+    return native.matrix_at(flat, layer.bias, 1, layer.size)[0]
+
+
 @inline_kernel
 def _silence(plan: Plan, buffer: Vector, first: int, n_units: int, count: int) -> None:
     """Zero the rows of the units that are switched off."""
@@ -88,8 +94,9 @@ def forward(plan: Plan, weights: Vector, inputs: Matrix, rows: Indices) -> None:
             _forward_by_distance(plan, weights, layer, count)
         else:
             n = by_unit(plan.n, layer, count)
-            for unit in range(layer.size):
-                fill(n[unit], 0.0 if layer.bias == NO_BIAS else weights[layer.bias + unit])
+            has_bias, biases = layer.bias != NO_BIAS, _biases(weights, layer)
+            for unit in range(biases.size):
+                fill(n[unit], biases[unit] if has_bias else 0.0)
             for index in range(layer.links_from, layer.links_to):
                 link = plan.links[index]
                 add_product(n, link_matrix(weights, layer, link), by_unit(plan.a, link, count))
@@ -146,5 +153,6 @@ def add_increments(plan: Plan, weights: Vector, count: int, increments: Vector) 
             else:
                 add_product_transposed(link_matrix(increments, layer, link), delta, source)
         if layer.bias != NO_BIAS:
-            for unit in range(layer.size):
-                increments[layer.bias + unit] += total(delta[unit])
+            biases = _biases(increments, layer)
+            for unit in range(biases.size):
+                biases[unit] += total(delta[unit])

@@ -9,8 +9,10 @@ from annsim.engine.compiler import Vector, inline_kernel, kernel
 from annsim.engine.run import Assess, Method, Outcome, Run
 from annsim.i18n import N_
 from annsim.rules.backpropagation import FAMILY
+from annsim.rules.backpropagation.per_sample import per_sample
 from annsim.rules.base import ADVANCED, Problem
 from annsim.rules.gradient import GradientRule, learning_rate
+from annsim.rules.order import Order, presentation_order
 
 
 def momentum_constant() -> Any:
@@ -40,20 +42,24 @@ class GradientDescent(DescentRule):
     """Rumelhart, Hinton and Williams (1986), Nature 323, 533-536."""
 
     name: Literal["traingd"] = "traingd"
+    order: Order = presentation_order("trainb")
 
     title: ClassVar = N_("Gradient descent")
     section: ClassVar = 7.21
     summary: ClassVar = N_("Plain backpropagation: every weight steps against its gradient.")
     formula: ClassVar = r"\Delta w = -\mathit{lr} \cdot g"
+    worked: ClassVar = r"<lr> \cdot <grad_scale> \cdot 2 \cdot <delta> \cdot <x>"
 
     def method(self, problem: Problem) -> Method:
-        settings = (self.lr * self.grad_scale,)
-        return Method(assess_gradient, descent_step, settings, decay=self.decay)
+        lr = self.lr * self.grad_scale
+        if self.order != "trainb":
+            return per_sample(problem.network, self.order, lr, 0.0, self.decay)
+        return Method(assess_gradient, descent_step, (lr,), decay=self.decay)
 
 
 @kernel
 def descent_step(run: Run, assess: Assess) -> int:
-    (lr,) = run.settings
+    lr = run.settings[0]
     for i in range(run.weights.size):
         run.weights[i] -= lr * run.gradient[i]
     return Outcome.EPOCH.value
@@ -64,6 +70,7 @@ class Momentum(DescentRule):
 
     name: Literal["traingdm"] = "traingdm"
     mc: float = momentum_constant()
+    order: Order = presentation_order("trainb")
 
     title: ClassVar = N_("Momentum")
     section: ClassVar = 7.22
@@ -73,7 +80,10 @@ class Momentum(DescentRule):
     )
 
     def method(self, problem: Problem) -> Method:
-        settings = (self.lr * self.grad_scale, self.mc)
+        lr = self.lr * self.grad_scale
+        if self.order != "trainb":
+            return per_sample(problem.network, self.order, lr, self.mc, self.decay)
+        settings = (lr, self.mc)
         memory = {"step": 0.0}
         return Method(assess_gradient, momentum_step, settings, vectors=memory, decay=self.decay)
 

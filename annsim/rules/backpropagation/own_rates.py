@@ -1,0 +1,134 @@
+"""Rules that give every weight a learning rate of its own.
+
+Jacobs (1988), Neural Networks 1, 295-307.
+"""
+
+from typing import ClassVar, Literal
+
+from pydantic import Field
+
+from annsim.engine.algebra import dot, total
+from annsim.engine.assess import assess_gradient
+from annsim.engine.compiler import Vector, inline_kernel, kernel
+from annsim.engine.run import Assess, Method, Outcome, Run, Step
+from annsim.i18n import N_
+from annsim.rules.backpropagation.descent import DescentRule
+from annsim.rules.base import Problem, slider
+
+LOWEST_RATE, HIGHEST_RATE = 1e-6, 1.0
+
+
+class OwnRatesRule(DescentRule):
+    lr: float = Field(
+        0.1,
+        ge=LOWEST_RATE,
+        le=HIGHEST_RATE,
+        title=N_("First rate"),
+        description=N_("Every weight's learning rate starts here, and stays from 1e-6 to 1."),
+        json_schema_extra=slider(1e-4, 1),
+    )
+
+    is_reconstructed: ClassVar = True
+
+    def _method(self, step: Step, *settings: float) -> Method:
+        return Method(
+            assess_gradient,
+            step,
+            settings=(self.grad_scale, *settings),
+            numbers={"mean_lr": self.lr},
+            vectors={"lr": self.lr, "past_gradient": 0.0},
+            decay=self.decay,
+        )
+
+
+@inline_kernel
+def _descend(run: Run, rates: Vector, grad_scale: float) -> int:
+    for i in range(run.weights.size):
+        rates[i] = min(max(rates[i], LOWEST_RATE), HIGHEST_RATE)
+        run.weights[i] -= rates[i] * grad_scale * run.gradient[i]
+    trainable = run.plan.trainable
+    run.numbers[0] = dot(rates, trainable) / max(total(trainable), 1.0)
+    return Outcome.EPOCH.value
+
+
+class DeltaDelta(OwnRatesRule):
+    name: Literal["delta_delta"] = "delta_delta"
+    gamma: float = Field(
+        1e-4,
+        ge=0,
+        title=N_("Rate gain"),
+        description=N_(
+            "How fast the rates change. The rule is touchy about it: too small does nothing, "
+            "and too large diverges."
+        ),
+        json_schema_extra=slider(1e-5, 10),
+    )
+
+    title: ClassVar = N_("Delta-delta")
+    section: ClassVar = 7.31
+    summary: ClassVar = N_("Each weight's own rate follows the product of its last two gradients.")
+    formula: ClassVar = r"\Delta\eta = \gamma \, g_k \, g_{k-1}, \quad \Delta w = -\eta \, g_k"
+
+    def method(self, problem: Problem) -> Method:
+        return self._method(delta_delta_step, self.gamma)
+
+
+@kernel
+def delta_delta_step(run: Run, assess: Assess) -> int:
+    grad_scale, gamma = run.settings
+    rates, last_gradient = run.vectors
+    for i in range(rates.size):
+        gradient = grad_scale * run.gradient[i]
+        rates[i] += gamma * gradient * last_gradient[i]
+        last_gradient[i] = gradient
+    return _descend(run, rates, grad_scale)
+
+
+class DeltaBarDelta(OwnRatesRule):
+    name: Literal["delta_bar_delta"] = "delta_bar_delta"
+    a: float = Field(
+        0.001,
+        ge=0,
+        title=N_("Rate growth"),
+        description=N_("Added to a weight's rate while its gradient agrees with its average."),
+    )
+    b: float = Field(
+        0.2,
+        ge=0,
+        lt=1,
+        title=N_("Rate cut"),
+        description=N_("The share of a weight's rate that is lost when they disagree."),
+    )
+    xi: float = Field(
+        0.7,
+        ge=0,
+        lt=1,
+        title=N_("Memory of g"),
+        description=N_("How slowly S, the running average of the gradient, forgets."),
+    )
+
+    title: ClassVar = N_("Delta-bar-delta")
+    section: ClassVar = 7.32
+    summary: ClassVar = N_(
+        "Each weight's own rate η grows by a while its gradient keeps its usual sign, "
+        "and loses the share b when it does not."
+    )
+    formula: ClassVar = r"\Delta\eta = a \; \mathrm{or} \; {-b\,\eta}, \quad \Delta w = -\eta \, g"
+
+    def method(self, problem: Problem) -> Method:
+        return self._method(delta_bar_delta_step, self.a, self.b, self.xi)
+
+
+@kernel
+def delta_bar_delta_step(run: Run, assess: Assess) -> int:
+    grad_scale, growth, cut, xi = run.settings
+    rates, mean_gradient = run.vectors
+    for i in range(rates.size):
+        gradient = grad_scale * run.gradient[i]
+        agreement = gradient * mean_gradient[i]
+        if agreement > 0:
+            rates[i] += growth
+        elif agreement < 0:
+            rates[i] *= 1 - cut
+        mean_gradient[i] = (1 - xi) * gradient + xi * mean_gradient[i]
+    return _descend(run, rates, grad_scale)
