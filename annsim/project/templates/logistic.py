@@ -1,0 +1,58 @@
+"""The logistic network, plain and shrunk back. From one seed, both start as the same function."""
+
+from functools import partial
+
+from annsim.data.dataset import Dataset
+from annsim.data.generators import Xor
+from annsim.i18n import N_
+from annsim.network.model import Network
+from annsim.project.recipe import Stage
+from annsim.project.templates.base import Hidden, Recipe, Template, chain
+from annsim.project.templates.multilayer import multilayer
+
+
+def _network(activation: str, data: Dataset, hidden: Hidden) -> Network:
+    first, *others = multilayer(data.coding, [4] if hidden is None else hidden).order
+    return chain([first, *(layer.but(activation=activation) for layer in others)])
+
+
+def _recipe(network: Network, data: Dataset, rule: str | None) -> Recipe:
+    # The logistic's slope is at most ¼, so it takes a larger rate than tansig does.
+    return (Stage.of(rule) if rule else Stage.of("traingd", lr=1, epochs=5000, goal=0.005),)
+
+
+def _shifted(data: Dataset) -> Dataset:
+    return Dataset.prepare(data.table, data.split, "shifted")
+
+
+def _unshifted(data: Dataset) -> Dataset:
+    """Numbers must be scaled for a logistic output to reach them. 0/1 inputs are left alone."""
+    return Dataset.prepare(data.table, data.split, "mapminmax")
+
+
+TEMPLATES = (
+    Template(
+        name="logistic",
+        title=N_("Logistic BP"),
+        summary=N_("The classical network: logistic neurons, with outputs from 0 to 1."),
+        section=7.4,
+        example=lambda: Xor().generate(),
+        network=partial(_network, "logsig"),
+        recipe=_recipe,
+        recode=_unshifted,
+    ),
+    Template(
+        name="shrink_back",
+        title=N_("Shrink-back BP"),
+        summary=N_(
+            "Logistic BP with neurons, inputs and targets moved down by ½, since a weight learns "
+            "nothing from a 0. Train one and then the other to compare them. The course's own "
+            "formula is lost; this is a reconstruction."
+        ),
+        section=7.41,
+        example=lambda: _shifted(Xor().generate()),
+        network=partial(_network, "shifted_logsig"),
+        recipe=_recipe,
+        recode=_shifted,
+    ),
+)
