@@ -127,7 +127,7 @@ def train(
 
 
 def _train_and_report(project: "Project", output: Path | None, as_json: bool) -> int:
-    trained = _train_until_interrupted(project)
+    trained = _train_until_interrupted(project, output)
     run = trained.run
     if run is None:
         return INTERRUPTED
@@ -140,7 +140,7 @@ def _train_and_report(project: "Project", output: Path | None, as_json: bool) ->
     return {"diverged": DIVERGED, "paused": INTERRUPTED}.get(run.stopped_by, 0)
 
 
-def _train_until_interrupted(project: "Project") -> "Project":
+def _train_until_interrupted(project: "Project", output: Path | None) -> "Project":
     from annsim.project import training
 
     latest = project
@@ -148,9 +148,14 @@ def _train_until_interrupted(project: "Project") -> "Project":
     def show(snapshot: "Project") -> None:
         nonlocal latest
         latest = snapshot
-        if snapshot.run is not None and sys.stderr.isatty():
-            line = _("epoch {epoch:,}  error {error:.6g}")
-            text = line.format(epoch=snapshot.epoch, error=snapshot.run.error)
+        assert snapshot.run is not None
+        line = _("epoch {epoch:,}  error {error:.6g}")
+        text = line.format(epoch=snapshot.epoch, error=snapshot.run.error)
+        if snapshot.is_at_pause:  # nobody is there to press Train, so it reports and goes on
+            say(text)
+            if output is not None:
+                snapshot.save(output)
+        elif sys.stderr.isatty():
             print(f"{'' if snapshot.run.is_finished else text:60}", end="\r", file=sys.stderr)
 
     try:

@@ -13,11 +13,12 @@ from annsim.data.table import Column, check_cell_count, plain
 from annsim.i18n import N_
 from annsim.value import Value
 
-Scaling = Literal["mapminmax", "mapstd", "centre", "none"]
+Scaling = Literal["mapminmax", "mapstd", "centre", "shifted", "none"]
 SCALING_TITLES = {
     "mapminmax": N_("To −1 … 1"),
     "mapstd": N_("Mean 0, deviation 1"),
     "centre": N_("Centre only"),
+    "shifted": N_("To −½ … ½"),
     "none": N_("None"),
 }
 UNBOUNDED = (-np.inf, np.inf)
@@ -44,7 +45,7 @@ class NumberCoding(Value):
             mean, deviation = values.mean(), values.std()
         return cls.checked(
             name=column.name,
-            scaling="none" if is_pattern and scaling != "centre" else scaling,
+            scaling="none" if is_pattern and scaling not in ("centre", "shifted") else scaling,
             lowest=values.min(),
             highest=values.max(),
             mean=mean,
@@ -81,6 +82,8 @@ class NumberCoding(Value):
             return self.lowest - low * spread, spread
         if self.scaling == "centre":
             return self.mean, 1.0
+        if self.scaling == "shifted":
+            return (self.highest + self.lowest) / 2, self.highest - self.lowest
         if self.scaling == "mapstd" and self.highest > self.lowest:
             return self.mean, self.deviation
         return (self.highest + self.lowest) / 2, (self.highest - self.lowest) / 2
@@ -180,6 +183,8 @@ class Coding(Value):
             if column.role == "target":
                 return ClassCoding.fit(column, np.arange(column.values.size))
             coding = ClassCoding.fit(column, rows)
+            if scaling == "shifted":
+                return coding.but(centres=(0.5,) * coding.width)
             return coding.centred(column, rows) if scaling == "centre" else coding
 
         return cls(inputs=tuple(map(fit_one, inputs)), targets=tuple(map(fit_one, targets)))

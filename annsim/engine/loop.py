@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from enum import IntEnum
 from functools import cache
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
@@ -168,17 +168,28 @@ def _loop(
             assess(run)
 
 
-def advance(run: Run, monitor: Monitor, method: Method, max_steps: int, pause_epoch: int) -> Reason:
-    """Step an assessed run until it stops, has taken `max_steps`, or reaches `pause_epoch`."""
-    loop: Any = _loop
-    if isinstance(method.step, Kernel) and isinstance(method.assess, Kernel):
+Advance = Callable[[Run, Monitor, int, int], Reason]
+
+
+def advancer(run: Run, monitor: Monitor, method: Method) -> Advance:
+    """The loop for a rule, and for arrays of the same types as these, which are slow to find.
+
+    It steps an assessed run until it stops, has taken `max_steps`, or reaches `pause_epoch`.
+    """
+    assess: Any = method.assess
+    step: Any = method.step
+    if isinstance(step, Kernel) and isinstance(assess, Kernel):
         import numba
 
-        compiled = _compiled_loop(numba.typeof(run), numba.typeof(monitor))
-        kernels = method.assess.dispatcher, method.step.dispatcher
-        return Reason(compiled(run, monitor, *kernels, max_steps, pause_epoch))
-    # The same source, interpreted, drives a rule that is written in numpy.
-    return Reason(loop.py_func(run, monitor, method.assess, method.step, max_steps, pause_epoch))
+        loop = _compiled_loop(numba.typeof(run), numba.typeof(monitor))
+        assess, step = assess.dispatcher, step.dispatcher
+    else:  # the same source, interpreted, drives a rule that is written in numpy
+        loop = cast(Kernel, _loop).py_func
+
+    def advance(run: Run, monitor: Monitor, max_steps: int, pause_epoch: int) -> Reason:
+        return Reason(loop(run, monitor, assess, step, max_steps, pause_epoch))
+
+    return advance
 
 
 @cache

@@ -95,9 +95,10 @@ class TrainingWorker(QThread):
             trainer.advance(order.steps, order.until_epoch)
             self._reports.append(Report(order, trainer.snapshot(), True))
             return
-        pace, reported_at = Pace(trainer.epoch), None
+        pace, started_at, reported_at = Pace(trainer.epoch), trainer.position, None
         while self._order is order:
             is_last = trainer.is_finished or trainer.epoch >= order.until_epoch
+            is_last |= trainer.is_at_pause and trainer.position != started_at
             # A snapshot copies every weight, so none is made while the last lies unread.
             if is_last or (not self._reports and trainer.position != reported_at):
                 self._reports.append(Report(order, trainer.snapshot(), is_last))

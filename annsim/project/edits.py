@@ -137,14 +137,13 @@ def with_stage(project: Project, stage: Stage, index: int | None = None) -> Proj
     if run is None or stage.rule.measure != old.measure:
         # Errors in two measures cannot share a curve, so the same weights begin a new run.
         return project.but(recipe=recipe, run=None)
-    if stage.rule.name != old.name:
+    changed = {n: v for n, v in stage.rule.fields().items() if v != getattr(old, n, None)}
+    if "name" in changed or any(old.restarts_with(name) for name in changed):
         run = run.handed_over()
     elif run.memory is not None:
         # A setting that only starts a number off, such as traingda's lr, starts it again.
-        changed = {n: v for n, v in stage.rule.fields().items() if v != getattr(old, n)}
         numbers = {name: changed.get(name, now) for name, now in run.memory.numbers.items()}
-        restarts = any(old.restarts_with(name) for name in changed)
-        run = run.but(memory=None if restarts else run.memory.but(numbers=numbers))
+        run = run.but(memory=run.memory.but(numbers=numbers))
     return project.but(recipe=recipe, run=run.reopened())
 
 

@@ -84,6 +84,14 @@ class Project(Value):
         return self.recipe[self.stage_index]
 
     @property
+    def is_at_pause(self) -> bool:
+        """Whether the run stands at one of the pauses that `pause_every` asks for."""
+        run = self.run
+        if run is None or run.is_finished or run.part_epoch:
+            return False
+        return self.stage.stop.pauses_after(run.epoch - run.stage_start)
+
+    @property
     def kept_weights(self) -> np.ndarray:
         """The model: the weights that did best on the validation rows, or else the latest."""
         return self.run.best.weights if self.run and self.run.best else self.weights

@@ -21,6 +21,12 @@ class Stage(Value):
         stage = cls(rule=rule.checked(), stop=Stop.checked(**rule.stop_defaults))
         return stage.with_settings(settings)
 
+    @property
+    def goal_series(self) -> str:
+        """The curve that the goal is compared with. Without targets there is only the rule's."""
+        is_own = self.stop.goal_on == "perf" or not self.rule.is_supervised
+        return "training" if is_own else self.stop.goal_on
+
     def settings(self) -> dict[str, Any]:
         return {n: getattr(self.rule, n) for n in self.rule.setting_names()} | self.stop.fields()
 

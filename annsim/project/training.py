@@ -10,7 +10,7 @@ import numpy as np
 from annsim.data.dataset import Subset
 from annsim.engine import loop
 from annsim.engine.algebra import one_blas_thread
-from annsim.engine.error import Measure
+from annsim.engine.error import Accuracy, Measure
 from annsim.engine.history import BUCKETS, FIXED_SERIES, History, buckets_used
 from annsim.engine.loop import TALLY, Monitor, Reason
 from annsim.engine.plan import Samples, as_kernel_array, make_plan
@@ -60,6 +60,11 @@ class Trainer:
     def position(self) -> Position:
         return self.epoch, int(self._progress.cursor)
 
+    @property
+    def is_at_pause(self) -> bool:
+        stop = self._project.recipe[self._stage].stop
+        return self._progress.cursor == 0 and stop.pauses_after(self.epoch - self._stage_start)
+
     def advance(self, steps: int = NEVER, until_epoch: int = NEVER) -> None:
         """Take up to `steps` steps, pausing at `until_epoch`."""
         if self.is_finished:
@@ -77,9 +82,7 @@ class Trainer:
         """The loop cannot allocate, so it comes back here whenever the trail is full."""
         while True:
             steps, pause = last_step - int(self._progress.steps), self._recorder.full_at
-            self.reason = loop.advance(
-                self.run, self._monitor, self._method, steps, min(until_epoch, pause)
-            )
+            self.reason = self._loop(self.run, self._monitor, steps, min(until_epoch, pause))
             if self._tally.recorded < pause:
                 return
             self._recorder = TrailRecorder(self.run.weights.size, pause, self._recorder.trail())
@@ -88,7 +91,10 @@ class Trainer:
                 return
 
     def advance_for(self, seconds: float, until_epoch: int = NEVER) -> None:
-        """Take as many steps as have lately fitted into about this time."""
+        """Take as many steps as have lately fitted into about this time, up to the next pause."""
+        if every := self._project.recipe[self._stage].stop.pause_every:
+            done = self.epoch - self._stage_start
+            until_epoch = min(until_epoch, self.epoch + every - done % every)
         started = time.perf_counter()
         self.advance(self._steps_per_slice, until_epoch)
         room = seconds / max(time.perf_counter() - started, 1e-6)
@@ -186,10 +192,12 @@ class Trainer:
         self._stage, self._stage_start = (state.stage, state.stage_start) if state else (0, 0)
         self._method = project.stage.rule.method(problem)
         known = state.history.series if state else ()
-        self._series = tuple(dict.fromkeys([*FIXED_SERIES, *known, *self._method.numbers]))
+        series = [*FIXED_SERIES, *known, project.stage.goal_series, *self._method.numbers]
+        self._series = tuple(dict.fromkeys(series))
         self.run = _new_run(project, problem, self._method)
         self._recorder = TrailRecorder(network.n_weights, project.epoch, state and state.trail)
         self._monitor = _new_monitor(project, self._method, self._series, self._recorder)
+        self._loop = loop.advancer(self.run, self._monitor, self._method)
         self._progress, self._tally = self.run.progress[0], self._monitor.tally[0]
         self.reason = Reason.paused
         if not self._is_timed:
@@ -289,6 +297,8 @@ def _new_monitor(
     tally.goal, tally.min_grad, tally.max_fail = stop.goal, stop.min_grad, stop.max_fail
     if not project.stage.rule.lowers_measure:
         tally.goal = -math.inf
+    tally.goal_on = Accuracy.__members__.get(project.stage.goal_series, Accuracy.perf)
+    tally.goal_series = series.index(project.stage.goal_series)
     tally.last_epoch = stop.epochs + (project.run.stage_start if project.run else 0)
     tally.time = stop.time or math.inf
     tally.recorded, tally.best, tally.validation, tally.test = -1, math.inf, math.nan, math.nan
@@ -315,7 +325,10 @@ def present_errors(project: Project) -> tuple[float, float | None]:
 
 
 def train(project: Project, on_progress: OnProgress | None = None) -> Project:
-    """Train until a stop rule holds. `on_progress` sees a snapshot about twenty times a second."""
+    """Train until a stop rule holds. `on_progress` sees a snapshot about twenty times a second.
+
+    It also sees one at each pause that `pause_every` asks for, after which the run goes on.
+    """
     trainer = Trainer(project)
     while not trainer.is_finished:
         trainer.advance_for(0.05)  # short enough for Ctrl-C and the time limit to be prompt

@@ -15,6 +15,7 @@ from annsim.engine.evaluate import activation_curve
 from annsim.engine.plan import Samples
 from annsim.engine.sweep import sweep
 from annsim.network.model import Layer
+from annsim.project import edits
 from annsim.project.templates.base import chain
 from annsim.project.templates.registry import example_for
 from annsim.project.trace import flow
@@ -36,7 +37,10 @@ def is_compiled(job: str) -> bool:
 
 def compile_job(job: str) -> None:
     if job in RULES:
-        Trainer(example_for(job)).advance(1)
+        example = example_for(job)
+        Trainer(example).advance(1)
+        for order in RULES[job].choices_for("order"):  # which may each have a step of their own
+            Trainer(edits.with_settings(example, {"order": order}))
         flow(ONE_NEURON, np.zeros(2), np.zeros((1, 1)), targets=np.zeros((1, 1)))
         sweep(ONE_NEURON, np.zeros(2), Samples(*np.zeros((2, 1, 1))), 0, (0, 1), np.zeros((2, 1)))
     else:

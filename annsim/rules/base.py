@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, ClassVar, get_args
+from typing import Any, ClassVar, Literal, get_args
 
 import numpy as np
 from pydantic import Field
@@ -15,6 +15,12 @@ from annsim.network.model import Network
 from annsim.value import Value
 
 MEASURE_TITLES = {"mse": "MSE", "sse": "SSE", "crossentropy": N_("cross-entropy")}
+GOAL_TITLES = {
+    "perf": N_("rule's error"),
+    "mae": N_("mean |e|"),
+    "sae": N_("sum of |e|"),
+    "sum_norm": N_("sum of ‖e‖"),
+}
 
 # Marks for a setting's `json_schema_extra`, which the generated panels read.
 ADVANCED: dict[str, Any] = {"advanced": True}
@@ -43,6 +49,24 @@ class Stop(Value):
         title=N_("Error falls to"),
         description=N_("Compared with the chosen error on the training rows, in scaled units."),
     )
+    goal_on: Literal["perf", "mae", "sae", "sum_norm"] = Field(
+        "perf",
+        title=N_("Goal is on"),
+        description=N_(
+            "What the goal is compared with: the rule's own error (perf), the mean or the sum of "
+            "|e| (mae, sae), or the sum over the rows of the length of e (sum_norm). "
+            "It does not change the steps."
+        ),
+        json_schema_extra=ADVANCED | {"titles": GOAL_TITLES},
+    )
+    pause_every: int = Field(
+        0,
+        ge=0,
+        le=10**12,
+        title=N_("Pause every"),
+        description=N_("Pause after this many epochs, each time; Train goes on. 0 means never."),
+        json_schema_extra=ADVANCED | {"zero_means": N_("never")},
+    )
     max_fail: int = Field(
         100,
         ge=0,
@@ -65,6 +89,9 @@ class Stop(Value):
         description=N_("The time spent training; 0 means no limit."),
         json_schema_extra=ADVANCED | {"zero_means": N_("never")},
     )
+
+    def pauses_after(self, epochs: int) -> bool:
+        return self.pause_every > 0 and epochs > 0 and epochs % self.pause_every == 0
 
 
 @dataclass(frozen=True)

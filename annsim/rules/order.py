@@ -5,6 +5,7 @@ from typing import Any, Literal
 from pydantic import Field
 
 from annsim.i18n import N_
+from annsim.rules.base import RESTARTS
 
 Order = Literal["trainb", "trainc", "trainr", "trains"]
 
@@ -25,5 +26,5 @@ def presentation_order(default: Order) -> Any:
             "after each row, in the stored order, and trainr in a new random order every epoch. "
             "trains takes the rows as the time steps of one sequence."
         ),
-        json_schema_extra={"titles": ORDER_TITLES},
+        json_schema_extra=RESTARTS | {"titles": ORDER_TITLES},
     )

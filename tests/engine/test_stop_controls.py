@@ -1,13 +1,9 @@
 """Stopping by count, by accuracy, by both, and in stages."""
 
-import json
-
 import numpy as np
 import pytest
 
-from annsim.cli import main
 from annsim.data.dataset import Split, Subset
-from annsim.project.file import load
 from annsim.project.recipe import Stage
 from annsim.project.templates.registry import example_for
 from tests.support import dataset, errors, project_for, timeless, wavy_project

@@ -97,9 +97,16 @@ def test_lambda_falls_with_the_error(course):
     assert blend[0] > 0.9 and blend[-1] < 1e-9
 
 
-@pytest.mark.parametrize("beta", [0.2, 0.1, 1e-6])
-def test_a_narrow_beta_misses_the_goal_but_does_not_overflow(course, beta):
+@pytest.mark.parametrize("beta", [0.2, 0.1])
+def test_a_narrow_beta_misses_the_goal(course, beta):
     assert example_2_3(course, "gebp", beta=beta, **SUMMED).train().run.stopped_by == "epochs"
+
+
+def test_with_a_tiny_beta_the_criterion_is_the_absolute_error():
+    project = project_for(dataset([[0.0], [1.0]], [[3.0], [-4.0]]), [], "gebp", perf="sse")
+    project = edits.with_weights(project, np.zeros(2))
+    project = edits.with_settings(project, {"lam": 0, "beta": 1e-9})
+    assert Trainer(project).run.progress[0].criterion == pytest.approx(7)
 
 
 def test_the_generalised_criterion_resists_an_outlier():

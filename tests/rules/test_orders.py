@@ -4,13 +4,14 @@ from itertools import permutations
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from annsim.engine.error import Measure
 from annsim.engine.plan import Samples
 from annsim.network.layout import Layout
 from annsim.project import edits
+from annsim.project.faults import find_faults
 from annsim.project.project import Project
 from annsim.project.recipe import Stage
 from annsim.project.templates.registry import TEMPLATES, example_for
@@ -53,6 +54,7 @@ def test_each_step_follows_its_own_sample_s_gradient_on_any_graph(problem, mc, d
     data = dataset(samples.inputs[:6], samples.targets[:6])
     recipe = (Stage.of("traingdm", order="trainc", **settings),)
     project = Project(network=network, weights=weights, data=data, recipe=recipe)
+    assume(not find_faults(project))  # such as an input that feeds nothing
     assert one_epoch_agrees(project, **settings)
 
 

@@ -18,7 +18,7 @@ def _network(activation: str, data: Dataset, hidden: Hidden) -> Network:
 
 def _recipe(network: Network, data: Dataset, rule: str | None) -> Recipe:
     # The logistic's slope is at most ¼, so it takes a larger rate than tansig does.
-    return (Stage.of(rule) if rule else Stage.of("traingd", lr=1, epochs=5000, goal=0.005),)
+    return (Stage.of(rule) if rule else Stage.of("traingd", lr=2, epochs=10000, goal=0.005),)
 
 
 def _shifted(data: Dataset) -> Dataset:

@@ -48,7 +48,7 @@ class GradientDescent(DescentRule):
     section: ClassVar = 7.21
     summary: ClassVar = N_("Plain backpropagation: every weight steps against its gradient.")
     formula: ClassVar = r"\Delta w = -\mathit{lr} \cdot g"
-    worked: ClassVar = r"<lr> \cdot <grad_scale> \cdot 2 \cdot <delta> \cdot <x>"
+    worked: ClassVar = r"<grad_scale> \cdot <lr> \cdot <factor> \cdot <delta> \cdot <x>"
 
     def method(self, problem: Problem) -> Method:
         lr = self.lr * self.grad_scale

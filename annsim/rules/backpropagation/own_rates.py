@@ -13,7 +13,7 @@ from annsim.engine.compiler import Vector, inline_kernel, kernel
 from annsim.engine.run import Assess, Method, Outcome, Run, Step
 from annsim.i18n import N_
 from annsim.rules.backpropagation.descent import DescentRule
-from annsim.rules.base import Problem, slider
+from annsim.rules.base import RESTARTS, Problem, slider
 
 LOWEST_RATE, HIGHEST_RATE = 1e-6, 1.0
 
@@ -25,7 +25,7 @@ class OwnRatesRule(DescentRule):
         le=HIGHEST_RATE,
         title=N_("First rate"),
         description=N_("Every weight's learning rate starts here, and stays from 1e-6 to 1."),
-        json_schema_extra=slider(1e-4, 1),
+        json_schema_extra=RESTARTS | slider(1e-4, 1),
     )
 
     is_reconstructed: ClassVar = True
