@@ -19,6 +19,7 @@ COST_OF_A_UNIT = 12  # its activation, in multiplications
 POINTS = (61, 41, 21)  # a side
 FEWEST_ROWS = 32
 MOST_WEIGHTS = 300_000
+MOST_WEIGHTS_SEARCHED = 6  # in a larger network, the lowest point of a slice means little
 PATH_POINTS = 256
 
 
@@ -109,7 +110,7 @@ def fitting_window(project: Project, pair: Pair) -> Window:
     reach = 2.0 ** np.ceil(np.log2(max(0.8 * np.ptp(path, axis=0).max(), 1)))
     middle = (path.min(axis=0) + path.max(axis=0)) / 2
     across, up = (np.round(middle / reach * 4) * reach / 4).tolist()
-    if project.network.n_weights <= 100:
+    if project.network.n_weights <= MOST_WEIGHTS_SEARCHED:
         for factor in (1, 2, 4, 8, 16):
             window = Window(across, up, factor * reach)
             lowest = error_surface(project, pair, window, finest=11).lowest

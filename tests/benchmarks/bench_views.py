@@ -3,6 +3,7 @@
 import os
 import sys
 import time
+from statistics import median
 
 from PySide6.QtWidgets import QApplication
 
@@ -20,17 +21,17 @@ FRAMES = 5
 
 
 def measure(view, frames):
-    """The least milliseconds of processor time, off the window's thread and on it."""
+    """The median milliseconds of processor time, off the window's thread and on it."""
     off, on = [], []
     for project in frames:
         started = time.thread_time()
         view.drawn = view.work_out(project)
         worked_out = time.thread_time()
         view.draw(view.drawn)
-        view.repaint()
+        view.grab()
         off.append(worked_out - started)
         on.append(time.thread_time() - worked_out)
-    return 1000 * min(off), 1000 * min(on)
+    return 1000 * median(off), 1000 * median(on)
 
 
 def main():
@@ -53,9 +54,8 @@ def main():
             view = kind(document)
             view.resize(800, 300)
             view.show()
-            for page, button in (
-                view.switch.buttons if hasattr(view, "switch") else {}
-            ).items() or [("", None)]:
+            pages = view.switch.buttons if hasattr(view, "switch") else {}
+            for page, button in (pages or {"": None}).items():
                 if button:
                     button.click()
                 wait(0.1)

@@ -70,7 +70,7 @@ class PlaneView(SquareView):
     line_width = 2.0
 
     def __init__(self, document: Document) -> None:
-        super().__init__(document, side_width=8.5, grid=False)
+        super().__init__(document, side_width=7.5, grid=False)
         colours = theme.current()
         self._image = self.plot.add_image()
         self._lines = self.plot.add_segments(colours.surface, self.line_width)

@@ -145,7 +145,8 @@ class Plot(pyqtgraph.PlotWidget):
 
     def _make_room_for_ticks(self) -> None:
         small = theme.current().small
-        ticks = np.concatenate([round_ticks(*self.viewRange()[1], most) for most in (4, 12)])
+        low, high = self.viewRange()[1]
+        ticks = np.concatenate([round_ticks(low, high, most) for most in (4, 12)])
         ticks = np.rint(ticks) if self.left.in_decades else ticks
         texts = self.left.tickStrings(ticks.tolist(), 1, 1)
         widest = max(map(QFontMetrics(theme.font(small)).horizontalAdvance, texts), default=0)
@@ -181,9 +182,13 @@ class Plot(pyqtgraph.PlotWidget):
         return to_pixels.m11() * x + to_pixels.dx(), to_pixels.m22() * y + to_pixels.dy()
 
     def keep_in_proportion(self, width: float, height: float, aspect: float = 1.0) -> None:
-        """Take no more of some room than leaves the area between the axes in this shape."""
+        """Take no more of some room than leaves the area between the axes in this shape.
+
+        A wide shape gives way towards a square, sooner than leave a narrow room half empty.
+        """
         beside = self.left.maximumWidth() + RIGHT_MARGIN
         below = self.bottom.maximumHeight() + TOP_MARGIN
+        aspect = min(aspect, max((width - beside) / max(height - below, 1), 1))
         inner = max(min(height - below, (width - beside) / aspect), 70)
         self.setMaximumSize(int(inner * aspect + beside), int(inner + below))
 

@@ -95,7 +95,7 @@ class Regions(PlaneView):
         self._coding = coding
         with QSignalBlocker(self.brushes):
             self.brushes.clear()
-            self.brushes.addItem(_("Move points"))
+            self.brushes.addItem(_("Move only"))
             for number, name in enumerate(coding.classes):
                 colour = colours[number % len(colours)]
                 marker = QIcon(dot(colour, 10, colour))

@@ -29,7 +29,7 @@ from annsim.gui.views.point_editor import ARROWS
 from annsim.gui.views.relief import Landscape, Relief
 from annsim.gui.views.square import SquareView
 from annsim.gui.views.weight_choice import WeightChoice
-from annsim.gui.widgets import ShortLabel, row, tip
+from annsim.gui.widgets import ShortLabel, row
 from annsim.i18n import N_, _
 from annsim.network.layout import Layout
 from annsim.project.faults import learned_targets
@@ -99,15 +99,15 @@ class ErrorSurface(SquareView):
         self.across.insertWidget(1, self.relief, 1000)
         self.switch = Switch({"contours": _("Contours"), "relief": _("3-D")})
         self.fit_button = small_button(_("Centre"), _("Bring the path into sight; the wheel zooms"))
-        self.choice = WeightChoice(document)
-        self.note = ShortLabel(look="caption")
+        self.choice = WeightChoice(self)
+        self._hint = ShortLabel(_("Click to start there."), "caption")
         self._bar = ColourBar(image_of(_scale(), np.arange(SHADES)[::-1, None]))
         self.side.insertLayout(0, row(self.switch, None, self.fit_button, spacing=0))
         for place, choice in enumerate(self.choice.lists):
             self.side.insertWidget(1 + place, choice)
         self.side.addWidget(self._bar, 100)
         self.side.addStretch(1)
-        self.side.addWidget(self.note)
+        self.side.addWidget(self._hint)
         self.side.setSpacing(3)
         self._terrain: Terrain | None = None  # the latest that was worked out
         self._painted: Terrain | None = None
@@ -185,9 +185,9 @@ class ErrorSurface(SquareView):
             else _("{measure}, {some:,} of {total:,} rows")
         )
         self.caption.setText(text.format(measure=measure, some=surface.n_rows, total=total))
-        self.note.setText(_("Click to start there."))
-        if project.network.n_weights > 2:
-            self.note.setToolTip(tip(_("The other weights are held as they are now.")))
+
+    def pose(self, is_figure: bool) -> None:
+        self._hint.setHidden(is_figure)
 
     def rows(self, picture: Walk) -> Iterable[Sequence[Cell]]:
         surface = picture.terrain.surface

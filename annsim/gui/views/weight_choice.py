@@ -6,7 +6,7 @@ import numpy as np
 from PySide6.QtCore import QObject, Signal
 
 from annsim.analysis.surface import Pair
-from annsim.gui.document import Document
+from annsim.gui.views.base import View
 from annsim.gui.views.controls import SmallChoice
 from annsim.i18n import _
 from annsim.network.layout import Layout
@@ -17,13 +17,13 @@ MOST_LISTED = 300  # of each link; any other weight is listed once it is selecte
 
 
 class WeightChoice(QObject):
-    """It reads the project only while it is asked to `follow`, so a hidden view does no work."""
+    """Call `follow` before reading it. That lets a hidden view put the work off."""
 
     changed = Signal()
 
-    def __init__(self, document: Document) -> None:
-        super().__init__()
-        self._document = document
+    def __init__(self, view: View) -> None:
+        super().__init__(view)
+        self._document = document = view.document
         self.lists = SmallChoice(_("Weight across")), SmallChoice(_("Weight up"))
         self.pair: Pair = (0, 1)
         self.names: dict[int, str] = {}

@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QEvent, QPoint, QRectF, Qt, Signal
+from PySide6.QtCore import QEvent, QPoint, QRectF, Qt, QTimer, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QKeySequence, QMouseEvent, QPainter, QPen, QResizeEvent
 from PySide6.QtWidgets import (
     QApplication,
@@ -33,6 +33,7 @@ from annsim.project.project import Project
 from annsim.project.weight_table import Area, WeightTable, pasted
 
 TINT = 0.5  # of the largest weight's cell, which leaves its number easy to read
+MILLISECONDS_TO_READ = 150  # numbers that change at every frame are a blur, and slow to write
 EVERYTHING = (slice(None), slice(None))
 
 
@@ -106,6 +107,8 @@ class Grid(QTableView):
         self.table: WeightTable | None = None
         self.values = self.tints = self.lit = np.zeros((0, 0))
         self.commands: dict[QKeySequence.StandardKey, Callable[[], object]] = {}
+        self._repaint = QTimer(self, singleShot=True, interval=MILLISECONDS_TO_READ)
+        self._repaint.timeout.connect(self.viewport().update)
         self._cells = Cells()
         self.setModel(self._cells)
         self.setItemDelegate(CellPainter(self))
@@ -128,22 +131,26 @@ class Grid(QTableView):
         self.verticalHeader().setDefaultSectionSize(small + 10)
         self.verticalHeader().setMaximumWidth(10 * small)
 
-    def show_numbers(self, table: WeightTable, values: np.ndarray) -> None:
+    def show_numbers(self, table: WeightTable, values: np.ndarray, at_once: bool) -> None:
         self.values, self.tints = values, TINT * strengths(values)
         if table is not self.table:
             self.table, self.lit = table, table.cells_of(None)
             self._cells.show_cells(table.column_names, table.row_names, self.text_at)
             self._fit_columns()
-        self.viewport().update()
+        if at_once:
+            self.viewport().update()
+        elif not self._repaint.isActive():
+            self._repaint.start()
 
     def text_at(self, row: int, column: int) -> str:
         assert self.table is not None
         return short(self.values[row, column]) if self.table.exists[row, column] else _("cut")
 
     def chosen_area(self) -> Area:
-        for block in self.selectionModel().selection():
-            return slice(block.top(), block.bottom() + 1), slice(block.left(), block.right() + 1)
-        return EVERYTHING
+        if not self.selectionModel().hasSelection():
+            return EVERYTHING
+        block = self.selectionModel().selection().first()
+        return slice(block.top(), block.bottom() + 1), slice(block.left(), block.right() + 1)
 
     def _fit_columns(self) -> None:
         small, share = (
@@ -217,7 +224,7 @@ class MatrixPage(WeightPage):
         self._shown = project, table, picture
         table, values = self._oriented(table, picture)
         is_new = table is not self.grid.table
-        self.grid.show_numbers(table, values)
+        self.grid.show_numbers(table, values, at_once=not self.document.is_training)
         if is_new:
             self._light()
             self._follow_selection()
