@@ -31,8 +31,8 @@ def _data_of(project: Project) -> Dataset:
 
 def _with_rows(project: Project, data: Dataset, removed: int | None = None) -> Project:
     run = project.run
-    if run is None:
-        return project.but(data=data)
+    if run is None or project.stage.rule.is_design:  # a design is made again, from the new rows
+        return project.but(data=data, run=None)
     if run.memory is not None and run.memory.table is not None:
         # A rule's table may have a line for each row, or hold scores that the old rows gave.
         run = run.but(memory=None, part_epoch=None)

@@ -10,7 +10,7 @@ import numpy as np
 from annsim.data.dataset import Subset
 from annsim.engine import loop
 from annsim.engine.algebra import one_blas_thread
-from annsim.engine.error import Accuracy, Measure
+from annsim.engine.error import Accuracy, Measure, error_and_gradient
 from annsim.engine.history import BUCKETS, FIXED_SERIES, History, buckets_used
 from annsim.engine.loop import TALLY, Monitor, Reason
 from annsim.engine.plan import Samples, as_kernel_array, make_plan
@@ -319,9 +319,20 @@ def _new_monitor(
 
 def present_errors(project: Project) -> tuple[float, float | None]:
     """The training and validation errors of the current weights, in the rule's measure."""
-    run = Trainer(project.but(run=None, recipe=(project.stage,))).snapshot().run
-    assert run is not None
-    return run.error, run.validation
+    trainer = Trainer(project.but(run=None, recipe=(project.stage,)))
+    run, state = trainer.run, trainer.snapshot().run
+    assert state is not None and project.data is not None
+    if np.array_equal(run.weights, project.weights):
+        return state.error, state.validation
+
+    # The rule has made a start of its own, as a design does by clearing the layer.
+    def error(rows: np.ndarray) -> float:
+        measure, weights = int(run.progress[0].measure), project.weights.copy()
+        with one_blas_thread():
+            return error_and_gradient(run.plan, weights, run.samples, rows, measure, weights[:0])
+
+    held_out = project.data.rows(Subset.validation)
+    return error(run.rows), error(held_out) if held_out.size else None
 
 
 def train(project: Project, on_progress: OnProgress | None = None) -> Project:

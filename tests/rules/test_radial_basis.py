@@ -10,11 +10,11 @@ from annsim.data.generators import Function, Moons
 from annsim.engine.evaluate import activity, outputs
 from annsim.errors import InputError
 from annsim.network.layout import Layout
-from annsim.project import edits, wiring
+from annsim.project import data_edits, edits, wiring
 from annsim.project.faults import find_faults
 from annsim.project.project import Project
 from annsim.project.templates.registry import TEMPLATES, example_for, template_for
-from annsim.project.training import Trainer
+from annsim.project.training import Trainer, present_errors
 from tests.support import dataset, errors, project_for
 
 FOR_NUMBERS = ["newrbe", "newrb", "kmeans", "grnn", "sugeno"]
@@ -315,3 +315,36 @@ def test_a_model_of_cluster_means_is_saved_without_a_word(tmp_path):
         tmp_path / "m.annsim", model_only=True
     )
     assert annsim.load(tmp_path / "m.annsim").notes == ""
+
+
+@pytest.mark.parametrize("rule", ["newrbe", "newrb", "kmeans", "grnn"])
+def test_after_a_row_is_edited_a_design_is_made_again(curve, rule):
+    untrained = designed_for(curve, rule)
+    again, fresh = (
+        data_edits.change_row(project, 3, {"y1": 2.0}).train()
+        for project in (untrained.train(), untrained)
+    )
+    assert np.array_equal(again.weights, fresh.weights)
+
+
+@pytest.mark.parametrize("rule", FOR_NUMBERS)
+def test_the_error_on_show_after_an_edit_is_that_of_the_edited_weights(curve, rule):
+    trained = designed_for(curve, rule, epochs=4).train()
+    edited = edits.with_weights(trained, 0.9 * trained.weights)
+    misses = answers(edited, curve.inputs)[:, 0] - curve.table.targets[0].values
+    assert present_errors(edited) == (pytest.approx(np.mean(misses**2)), None)
+
+
+@pytest.mark.parametrize(
+    ("rule", "settings"),
+    [
+        ("trainlm", {}),
+        ("trainscg", {}),
+        ("adam", {"lr": 0.03}),
+    ],
+)
+def test_any_gradient_rule_trains_a_scattered_radial_layer(curve, rule, settings):
+    project = TEMPLATES["rbf_kmeans"].build(Project(), curve, rule, [8])
+    trained = project.train(epochs=200, **settings)
+    assert trained.run.error < errors(trained)[0] / 3
+    assert (centres_and_widths(trained)[1] != centres_and_widths(project)[1]).all()
