@@ -16,7 +16,7 @@ from annsim.project import edits
 from annsim.project.project import Project
 from annsim.project.trace import Flow, flow
 from annsim.project.training import Trainer
-from annsim.rules.base import Rule
+from annsim.rules.base import Problem, Rule
 from annsim.rules.gradient import GradientRule
 
 
@@ -87,10 +87,11 @@ def next_step(project: Project) -> Step:
     trainer = Trainer(edits.with_settings(project, edits.settings_past_stop(project)))
     # These arrays stay this rule's, even if the step ends its stage and another rule takes over.
     start, run = trainer.snapshot(), trainer.run
-    assert start.run is not None
     rule, progress = start.stage.rule, run.progress[0]
     first, steps = int(progress.cursor), int(progress.steps)
     assessed = run.gradient.copy() if first == 0 and math.isfinite(progress.slope) else None
+    method = rule.method(Problem(start.network, run.samples, run.rows))  # for its names
+    numbers, vectors = run.numbers.tolist(), run.vectors.copy()
     trainer.advance(1)
 
     rows = run.order[first : progress.cursor if progress.cursor > first else None].copy()
@@ -99,8 +100,6 @@ def next_step(project: Project) -> Step:
     gradient = assessed if assessed is not None and rows.size == run.rows.size else plain
     has_moved = progress.steps > steps or not np.array_equal(run.weights, start.weights)
     outcome = "diverged" if trainer.reason == Reason.diverged else "taken" if has_moved else "none"
-    memory = start.run.memory
-    numbers, vectors = (memory.numbers, memory.vectors) if memory else ({}, {})
     return Step(
         project=start,
         rule=rule,
@@ -112,12 +111,11 @@ def next_step(project: Project) -> Step:
         gradient=gradient,
         has_deltas=plain is not None and gradient is not None and _agree(plain, gradient),
         numbers={
-            name: (was, float(now))
-            for (name, was), now in zip(numbers.items(), run.numbers, strict=False)
+            name: (numbers[i], float(run.numbers[i])) for i, name in enumerate(method.numbers)
         },
         vectors={
             name: (was, now)
-            for (name, was), now in zip(vectors.items(), run.vectors, strict=False)
+            for name, was, now in zip(method.vectors, vectors, run.vectors, strict=True)
             if was.any() or now.any()  # otherwise these settings make no use of it
         },
     )

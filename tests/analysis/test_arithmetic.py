@@ -6,6 +6,7 @@ import pytest
 from annsim.analysis.arithmetic import next_step
 from annsim.analysis.units import Units
 from annsim.analysis.worked import worked
+from annsim.network.layout import Layout
 from annsim.project import edits, wiring
 from annsim.project.templates.registry import example_for
 from annsim.project.training import Trainer, train
@@ -58,7 +59,7 @@ def test_the_step_shown_is_the_step_that_every_rule_then_takes(rule):
     for _ in range(2):
         step, following = next_step(project), stepped(project, 1)
         if step.outcome == "none":
-            assert project.run.is_finished
+            assert following.run.is_finished and np.array_equal(following.weights, step.before)
         else:
             assert np.array_equal(step.after, following.weights)
         if step.project.stage_index == following.stage_index and following.run.memory:
@@ -69,7 +70,7 @@ def test_the_step_shown_is_the_step_that_every_rule_then_takes(rule):
         assert ("t" in neurons) == step.rule.is_supervised
         project = following
     places = sorted(entry.place for entry in all_entries(project))
-    assert places == np.flatnonzero(Units(project)._layout.existing()).tolist()
+    assert places == np.flatnonzero(Layout(project.network).existing()).tolist()
 
 
 @pytest.mark.parametrize("rule", WORKED)

@@ -1,14 +1,15 @@
 """The line along the bottom: what is going on, and what is open."""
 
-from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QProgressBar, QStatusBar
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QProgressBar, QSizePolicy, QStatusBar
 
 from annsim.analysis.verdict import trend, verdict
 from annsim.gui.document import Document
-from annsim.gui.widgets import ShortLabel, label, restyle
+from annsim.gui.widgets import label, restyle, tip
 from annsim.i18n import _, ngettext
 
 NEWS_MILLISECONDS = 8000
+MOST_LINES = 3
 
 
 class StatusLine(QStatusBar):
@@ -16,9 +17,10 @@ class StatusLine(QStatusBar):
         super().__init__()
         self._document = document
         self._news: tuple[str, str] | None = None  # a sentence and its look
-        self.sentence, self.facts = ShortLabel(look="muted"), label(look="muted")
+        self.sentence, self.facts = label(look="muted", wrap=True), label(look="muted")
         self._progress = QProgressBar(minimum=0, maximum=0, textVisible=False)
         self._progress.setFixedWidth(90)
+        self.sentence.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.setSizeGripEnabled(False)
         self.setContentsMargins(10, 0, 10, 0)
         self.addWidget(self.sentence, 1)
@@ -68,6 +70,14 @@ class StatusLine(QStatusBar):
         text, look = self._news or (waiting_for or self._state(), "muted")
         if text != self.sentence.text():
             self.sentence.setText(text)
+            self.sentence.setToolTip(tip(text))
+        # A long verdict takes another line or two, but nothing shifts during a run.
+        if self.isVisible() and not (self._document.is_training or self._document.is_rewound):
+            line = self.fontMetrics().lineSpacing()
+            needed = self.sentence.fontMetrics().boundingRect(
+                self.sentence.contentsRect(), Qt.TextFlag.TextWordWrap, text
+            )
+            self.sentence.setFixedHeight(min(max(needed.height(), line), MOST_LINES * line))
         restyle(self.sentence, look)
         self._progress.setVisible(bool(waiting_for))
         network, path = self._document.project.network, self._document.path

@@ -234,7 +234,8 @@ def _caption(step: Step) -> str:
 
 
 def _change(name: str, values: tuple[float, float]) -> str:
-    text = f"{name} " + " → ".join(dict.fromkeys(map(signed_figure, values)))
+    figures = ["–" if np.isnan(value) else signed_figure(value) for value in values]
+    text = f"{name} " + " → ".join(dict.fromkeys(figures))
     return text.replace(" ", "\N{NO-BREAK SPACE}")
 
 
