@@ -25,7 +25,7 @@ def nearest_exact(project: Project, wanted: Position, *, or_earlier: bool = Fals
     lost_after = before[-1].lost_after
     if lost_after is None or wanted <= lost_after:
         return wanted
-    found_again = [*run.checkpoints, run][len(before)].position
+    found_again = [*(each.position for each in run.checkpoints), run.position][len(before)]
     is_nearer = found_again[0] - wanted[0] < wanted[0] - lost_after[0]
     return found_again if is_nearer and not or_earlier else lost_after
 

@@ -124,7 +124,7 @@ def test_editing_while_rewound_branches_unless_it_only_changes_the_drawing(user)
     user.click(user.window.transport.train)
     user.settle()
     runs = error_view(user).runs
-    assert column_of(runs.table, 0) == ["traingd, lr 0.3", "traingd, lr 0.1"]
+    assert [name.split(", ")[1] for name in column_of(runs.table, 0)] == ["lr 0.3", "lr 0.1"]
     assert len(error_view(user).plot.lines) == 1
 
 

@@ -21,7 +21,9 @@ def run_colour(number: int) -> str:
 
 class RunTable(QTreeWidget):
     def __init__(self, n_columns: int) -> None:
-        super().__init__(columnCount=n_columns, rootIsDecorated=False, uniformRowHeights=True)
+        super().__init__(columnCount=n_columns)
+        self.setRootIsDecorated(False)
+        self.setUniformRowHeights(True)
         self.setObjectName("runs")
         self.setAccessibleName(_("Runs"))
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
