@@ -68,6 +68,7 @@ def test_every_view_on_offer_draws_a_network_that_learns_no_target(
 ):
     inputs = np.random.default_rng(0).normal(size=(40, n_inputs))
     target = np.arange(40) % 2 if has_target else ()
+    compile_job("sanger")
     project = build(inputs, target, rule="sanger", hidden=3).train(epochs=3)
     user = start_annsim(project)
     for kind in (kind for kind in all_views() if kind.applies(project)):

@@ -64,7 +64,7 @@ class Arrows(pyqtgraph.GraphicsObject):
 
 def _draw(painter: QPainter, shaft: QLineF, colour: QColor, name: str) -> None:
     tip, along = shaft.p2(), (shaft.p2() - shaft.p1()) / shaft.length()
-    neck, aside = tip - HEAD * along, 0.42 * HEAD * QPointF(along.y(), -along.x())
+    neck, aside = tip - along * HEAD, QPointF(along.y(), -along.x()) * 0.42 * HEAD
     # First a halo in the paper's colour, which keeps it clear of the points beneath.
     for ink, width in ((QColor(theme.current().surface), 2.5), (colour, 0.0)):
         if shaft.length() > HEAD:
@@ -75,5 +75,5 @@ def _draw(painter: QPainter, shaft: QLineF, colour: QColor, name: str) -> None:
         painter.drawPolygon(QPolygonF([tip, neck + aside, neck - aside]))
     painter.setPen(QColor(theme.current().text))
     box = QRectF(0, 0, 6 * HEAD, 3 * HEAD)
-    box.moveCenter(tip + 0.5 * HEAD * along + 2.6 * aside)
+    box.moveCenter(tip + along * 0.5 * HEAD + aside * 2.6)
     painter.drawText(box, Qt.AlignmentFlag.AlignCenter, name)
