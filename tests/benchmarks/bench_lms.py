@@ -3,6 +3,7 @@
 import numpy as np
 import padasip
 
+from annsim.project.training import Trainer
 from tests.benchmarks.timing import side_by_side
 from tests.rules.single_layer import one_layer
 
@@ -15,19 +16,25 @@ def problem():
     return taps.copy(), taps @ random.normal(size=TAPS) + random.normal(0, 0.1, SAMPLES)
 
 
-# Each of these passes over the samples some times, and returns the weights that it reached.
+# Each of these passes over the samples some more times, and returns the weights that it reached.
 
 
 def with_annsim(inputs, wanted):
     """This also scores the whole set after every pass, and records it."""
     settings = {"layer": {"bias": False}, "lr": LR, "order": "trainc"}
-    project = one_layer("learnwh", inputs, wanted[:, None], **settings)
-    return lambda passes: project.train(epochs=passes).weights
+    trainer = Trainer(one_layer("learnwh", inputs, wanted[:, None], epochs=10**9, **settings))
+
+    def train(passes):
+        trainer.advance(passes * SAMPLES)
+        return trainer.run.weights
+
+    return train
 
 
 def with_padasip(inputs, wanted):
+    lms = padasip.filters.FilterLMS(TAPS, mu=LR, w="zeros")
+
     def train(passes):
-        lms = padasip.filters.FilterLMS(TAPS, mu=LR, w="zeros")
         for _ in range(passes):
             lms.run(wanted, inputs)
         return lms.w
