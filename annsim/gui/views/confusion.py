@@ -95,7 +95,7 @@ class Confusion(View):
     def draw(self, picture: Counts) -> None:
         self.picture.counts = picture
         self.picture.update()
-        caption = _("{rows}: {accuracy:.1%} right at epoch {epoch:,}")
+        caption = _("{rows}: {accuracy:.1%} right, epoch {epoch:,}")
         self._caption.setText(
             caption.format(rows=picture.rows_title, accuracy=picture.accuracy, epoch=picture.epoch)
         )

@@ -18,8 +18,9 @@ def small_button(text: str, purpose: str = "", checkable: bool = False) -> QPush
     made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     made.setCursor(Qt.CursorShape.PointingHandCursor)
     made.setStyleSheet(
-        f"QPushButton {{ font-size: {colours.small}px; padding: 1px 6px; border-radius: 6px;"
-        f" border-color: transparent; color: {colours.muted if checkable else colours.accent} }}"
+        f"QPushButton {{ font-size: {colours.small}px; padding: 1px 4px; border-radius: 6px;"
+        f" border-color: transparent; color: {colours.accent} }}"
+        f"Switch QPushButton:!checked {{ color: {colours.muted} }}"
         f"QPushButton:checked {{ background: {colours.well}; color: {colours.accent};"
         f" border-color: {colours.border} }}"
         f"QPushButton:focus {{ border-color: {colours.accent} }}"

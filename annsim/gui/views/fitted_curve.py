@@ -59,8 +59,9 @@ class FittedCurve(PlotView):
         self.add_button = small_button(_("Add"), _("Add a point at each click"), checkable=True)
         self.shares_button.toggled.connect(self._draw_shares)
         self.add_button.toggled.connect(self._take_brush)
-        for part in (self.add_button, self.shares_button, self._target):
-            self.top_row.insertWidget(1, part)
+        self.top_row.insertWidget(1, self._target)
+        self.plot.corners.insertWidget(0, self.shares_button)
+        self.plot.corners.addWidget(self.add_button)
         self.top_row.setSpacing(2)
         self._samples: tuple[Dataset, int] | None = None
         self._range = (0.0, 1.0)  # of the samples

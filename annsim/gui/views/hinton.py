@@ -35,6 +35,8 @@ class Diagram(QWidget):
         if values.shape[0] > values.shape[1]:
             table, values = table.transposed(), values.T
         self.table, self._strengths = table, strengths(values)
+        if values.size > MOST_SQUARES:  # or a few large weights would leave the rest colourless
+            self._strengths /= min(5 * np.abs(self._strengths).mean(), 1) or 1
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -52,7 +54,6 @@ class Diagram(QWidget):
             if has_squares:
                 self._paint_squares(painter, frame)
             else:
-                painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, frame.width < 1)
                 painter.drawImage(frame.area, theme.signed_image(self._strengths))
             lit = table.cells_of(self._attention.neuron)
             painter.setPen(QColor(colours.text))

@@ -55,7 +55,9 @@ class MatrixFrame:
             top = self.cell(row, 0).center().y() - line / 2
             place = QRectF(area.left() - self._beside, top, self._beside - 5, line)
             self.write(painter, place, row_names[row], RIGHT)
-        needed = min(self._widest(column_names) + 4, 1.6 * line)
+        needed = self._widest(column_names) + 4.0
+        # Names are shortened to fit a cell of some width, and else have several cells each.
+        needed = self.width if self.width >= min(needed, 1.6 * line) else min(needed + 8, 6 * line)
         for column in _spaced(len(column_names), needed / self.width):
             place = QRectF(0, 0, self.width * math.ceil(needed / self.width), line)
             place.moveCenter(QPointF(self.cell(0, column).center().x(), area.bottom() + line / 2))

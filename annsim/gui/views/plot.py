@@ -117,7 +117,8 @@ class Plot(pyqtgraph.PlotWidget):
         self._range: tuple[object, ...] = ()
         self._hint = label(look="muted")
         self._hint.setStyleSheet(f"background: {colours.surface}; padding: 6px")
-        self.setLayout(column(None, row(None, self._hint, None), 30, None))
+        self.corners = row(None)  # for a small control each side of the bottom axis's name
+        self.setLayout(column(None, row(None, self._hint, None), 24, None, self.corners))
         self._hint.hide()
 
     def name_axes(self, across: str, up: str = "") -> None:

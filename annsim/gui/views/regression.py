@@ -15,7 +15,7 @@ from annsim.gui.views.base import predicts
 from annsim.gui.views.plot import some_rows
 from annsim.gui.views.square import SquareView
 from annsim.gui.views.target_choice import SubsetChoice, TargetChoice
-from annsim.gui.widgets import ShortLabel, figure
+from annsim.gui.widgets import figure, label
 from annsim.i18n import N_, _
 from annsim.project.project import Project
 
@@ -35,16 +35,17 @@ class Regression(SquareView):
     shows_fit = True
 
     def __init__(self, document: Document) -> None:
-        super().__init__(document, side_width=11.5)
+        super().__init__(document, side_width=8)
         colours = theme.current()
         self._diagonal = self.plot.add_curve(colours.muted, 1, dashed=True)
         self.points = [self.plot.add_points(colour) for colour in colours.subsets]
         self._target, self.subset = TargetChoice(self, NumberCoding), SubsetChoice(self)
-        self._scores = [ShortLabel(look="caption") for _subset in Subset]
+        self._scores = [label(look="caption") for _subset in Subset]
         for score, colour in zip(self._scores, colours.subsets, strict=True):
             score.setStyleSheet(f"color: {colour}")
         for part in (self._target, self.subset, *self._scores):
             self.side.addWidget(part)
+        self.side.setSpacing(2)
         self.side.addStretch(1)
 
     @classmethod
@@ -73,7 +74,7 @@ class Regression(SquareView):
             points.place(comparison.actual[chosen], np.clip(comparison.predicted[chosen], *ends))
             r = picture.correlations.get(subset)
             r_text = figure(r) if r is None else f"{r:.4f}"
-            score.setText(f"● {_(SUBSET_TITLES[subset.name])}  R {r_text}")
+            score.setText(f"● {_(SUBSET_TITLES[subset.name])}\n    R = {r_text}")
             score.setVisible(subset in picture.correlations)
         self._diagonal.setData(ends, ends)
         self.plot.name_axes(_("actual {name}").format(name=comparison.coding.name), _("predicted"))

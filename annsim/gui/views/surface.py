@@ -100,14 +100,14 @@ class ErrorSurface(SquareView):
         self.switch = Switch({"contours": _("Contours"), "relief": _("3-D")})
         self.fit_button = small_button(_("Centre"), _("Bring the path into sight; the wheel zooms"))
         self.choice = WeightChoice(self)
-        self._hint = ShortLabel(_("Click to start there."), "caption")
+        self._note, self._is_sampled = ShortLabel(look="caption"), False
         self._bar = ColourBar(image_of(_scale(), np.arange(SHADES)[::-1, None]))
         self.side.insertLayout(0, row(self.switch, None, self.fit_button, spacing=0))
         for place, choice in enumerate(self.choice.lists):
             self.side.insertWidget(1 + place, choice)
         self.side.addWidget(self._bar, 100)
         self.side.addStretch(1)
-        self.side.addWidget(self._hint)
+        self.side.addWidget(self._note)
         self.side.setSpacing(3)
         self._terrain: Terrain | None = None  # the latest that was worked out
         self._painted: Terrain | None = None
@@ -179,15 +179,13 @@ class ErrorSurface(SquareView):
         assert project.data is not None
         measure = _(MEASURE_TITLES[measure_of(project).name])
         total = project.data.rows(Subset.training).size
-        text = (
-            _("Training {measure}")
-            if surface.n_rows == total
-            else _("{measure}, {some:,} of {total:,} rows")
-        )
-        self.caption.setText(text.format(measure=measure, some=surface.n_rows, total=total))
+        self.caption.setText(_("Training {measure}").format(measure=measure))
+        sample = _("On {some:,} of {total:,} rows").format(some=surface.n_rows, total=total)
+        self._is_sampled = surface.n_rows < total
+        self._note.setText(sample if self._is_sampled else _("Click to start there."))
 
     def pose(self, is_figure: bool) -> None:
-        self._hint.setHidden(is_figure)
+        self._note.setHidden(is_figure and not self._is_sampled)
 
     def rows(self, picture: Walk) -> Iterable[Sequence[Cell]]:
         surface = picture.terrain.surface

@@ -4,7 +4,7 @@ import numpy as np
 
 from annsim.analysis.metrics import Comparison
 from annsim.data.coding import ClassCoding, NumberCoding
-from annsim.data.dataset import Subset
+from annsim.data.dataset import SUBSET_TITLES, Subset
 from annsim.gui.views.base import View
 from annsim.gui.views.controls import SmallChoice
 from annsim.i18n import N_, _
@@ -51,7 +51,7 @@ class SubsetChoice(SmallChoice):
     """Hidden while no rows are held out."""
 
     def __init__(self, view: View, prefers_held_out: bool = False) -> None:
-        super().__init__(_("Rows"), 12)
+        super().__init__(_("Rows"), 7)
         self.setParent(view)
         self._view = view
         self._wanted: str = Subset.test.name if prefers_held_out else EVERY_ROW
@@ -79,7 +79,7 @@ class SubsetChoice(SmallChoice):
         names = [EVERY_ROW, *(subset.name for subset in Subset if data and data.rows(subset).size)]
         self.clear()
         for name in names:
-            self.addItem(_(ROWS_TITLES[name]), name)
+            self.addItem(_(SUBSET_TITLES.get(name, N_("all rows"))), name)
         # Failing the rows that were asked for, the most honest that there are.
         self._chosen = self._wanted if self._wanted in names else names[-1]
         self.setCurrentIndex(names.index(self._chosen))
