@@ -172,8 +172,11 @@ class Trainer:
         project = self.snapshot()
         assert project.run is not None
         state = project.run.handed_over().but(stage=self._stage + 1, stage_start=self.epoch)
-        if project.recipe[state.stage].rule.measure != project.stage.rule.measure:
-            state = state.but(best=None)  # errors in two measures cannot be compared
+        ended, begun = project.stage.rule, project.recipe[state.stage].rule
+        # Errors in two measures cannot be compared, and one lucky generation of a search must not
+        # stop its trainer early.
+        if begun.measure != ended.measure or ended.finds_a_start:
+            state = state.but(best=None)
         self._steps_per_slice = 1
         self._load(project.but(run=state))
         if project.run.stopped_by == Reason.time.name:  # which no replay would find again

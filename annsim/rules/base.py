@@ -143,6 +143,7 @@ class Rule(Value):
     lowers_measure: ClassVar[bool] = True  # otherwise its measure is no error, and has no goal
     why_it_diverges: ClassVar[str | None] = None  # where that is its nature, whatever the rate
     is_design: ClassVar[bool] = False  # it builds the model afresh, whatever weights it finds
+    finds_a_start: ClassVar[bool] = False  # so a stage that follows it gives the model
     template: ClassVar[str] = "bp"  # the name of a template that this rule can train
     stop_defaults: ClassVar[dict[str, float]] = {}
 

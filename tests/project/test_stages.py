@@ -44,6 +44,12 @@ def test_saving_and_resuming_about_the_boundary_changes_nothing(pause_at, tmp_pa
     assert timeless(annsim.load(tmp_path / "p.annsim").train()) == timeless(project.train())
 
 
+def test_the_model_comes_from_the_trainer_even_if_a_generation_did_better_on_validation():
+    trained = staged("pso", "trainlm", epochs=0, **{"pso.epochs": 40, "bound": 9}).train()
+    assert errors(trained, "validation").min() < trained.run.validation
+    assert np.array_equal(trained.kept_weights, trained.weights)
+
+
 def test_reset_returns_to_the_first_stage():
     trained = staged("ga", "trainlm", epochs=4).train()
     again = edits.reset(trained)

@@ -46,6 +46,7 @@ class SearchRule(GradientRule):
 
     family: ClassVar = FAMILY
     needs_slope: ClassVar = False
+    finds_a_start: ClassVar = True
     # The best member may stand for many generations, which is no sign of overfitting.
     stop_defaults: ClassVar = {"epochs": 50, "max_fail": 0}
     rows_per_member: ClassVar[int]

@@ -86,7 +86,7 @@ def gauss_newton_step(run: Run, assess: Assess) -> int:
         rows = run.rows[first : first + rows_per_block]
         block = np.empty((rows.size * n_outputs, free.size + 1))
         fill_linearised(run, rows, free, block)
-        triangle = np.linalg.qr(np.vstack([triangle, block]), mode="r")
+        triangle = np.asarray(np.linalg.qr(np.vstack([triangle, block]), mode="r"))
     if not np.isfinite(triangle).all():
         return Outcome.NO_DESCENT
     left, singular, right = np.linalg.svd(triangle[:, :-1], full_matrices=False)
