@@ -84,7 +84,8 @@ class Comparison(QWidget):
     def show_rivals(self, shown: Sequence[Rival], project: Project) -> None:
         """`project` gives the measure and the goal."""
         stage, data = project.recipe[-1], project.data
-        self.rivals, self._goal, measure = shown, stage.stop.goal, stage.rule.measure_title
+        self.rivals, measure = shown, stage.rule.measure_title
+        self._goal = stage.stop.goal if stage.goal_series == "training" else 0
         is_scaled = data is not None and data.scales_targets
         self._caption.setText(
             _("{measure}, in scaled units").format(measure=measure) if is_scaled else measure

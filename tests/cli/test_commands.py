@@ -6,6 +6,7 @@ import pytest
 
 import annsim
 from annsim.cli import run
+from annsim.project.project import Project
 
 
 @pytest.fixture
@@ -112,3 +113,13 @@ def test_a_run_in_trouble_is_diagnosed_in_the_text_and_in_the_json(annsim_comman
     assert diagnosis["name"] == "divergence" and diagnosis["cure"].startswith("Restart with lr")
     assert diagnosis["sentence"] in printed and diagnosis["cure"] in printed
     assert annsim_command("fit data.csv --json")[1]["diagnosis"] is None
+
+
+def test_pauses_are_reported_and_saved_and_the_run_goes_on(annsim_command, monkeypatch):
+    saved = []
+    monkeypatch.setattr(Project, "save", lambda project, path: saved.append(project.epoch))
+    status, report, said = annsim_command(
+        "fit data.csv --rule traingd --set epochs=25 --set pause_every=10 -o p.annsim --json"
+    )
+    assert (status, report["epochs"], report["stopped_by"]) == (0, 25, "epochs")
+    assert saved == [10, 20, 25] and "epoch 20  error" in said

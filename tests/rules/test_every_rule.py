@@ -23,6 +23,12 @@ def example(rule, **settings):
     return edits.with_settings(example_for(rule), settings)
 
 
+def in_every_order(rule, **settings):
+    """The rule's example in each presentation order, if it has them."""
+    orders = [{"order": order} for order in RULES[rule].choices_for("order")]
+    return [example(rule, **settings, **order) for order in orders or [{}]]
+
+
 def test_it_learns_its_own_template_s_task_with_default_settings(rule):
     trained = example(rule).train()
     assert (trained.run.stopped_by == "diverged") == bool(RULES[rule].why_it_diverges)
@@ -38,14 +44,14 @@ def test_the_same_seed_gives_the_same_run(rule):
 
 
 def test_a_run_that_is_paused_saved_and_resumed_equals_an_unbroken_one(rule, tmp_path):
-    project = example(rule, epochs=25, max_fail=0)
-    unbroken, path = project.train(), tmp_path / "paused.annsim"
-    for steps in (0, 1, 4, 7):
-        trainer = Trainer(project)
-        trainer.advance(steps)
-        trainer.snapshot().save(path)
-        project = load(path)
-    assert timeless(project.train()) == timeless(unbroken)
+    for project in in_every_order(rule, epochs=25, max_fail=0):
+        unbroken, path = project.train(), tmp_path / "paused.annsim"
+        for steps in (0, 1, 4, 7):
+            trainer = Trainer(project)
+            trainer.advance(steps)
+            trainer.snapshot().save(path)
+            project = load(path)
+        assert timeless(project.train()) == timeless(unbroken)
 
 
 def test_settings_survive_the_file(rule, tmp_path):
@@ -59,17 +65,20 @@ def test_settings_survive_the_file(rule, tmp_path):
 @pytest.mark.parametrize("warm_up_epochs", [0, 2])  # with and without momentum behind the weight
 @pytest.mark.parametrize("flags", ["mask", "frozen_weights"])
 def test_masked_and_frozen_weights_stay_put(rule, flags, warm_up_epochs):
-    project = example(rule, epochs=warm_up_epochs, max_fail=0).train()
-    link = project.network.links[-1]
-    first_only = np.zeros(project.network.shape_of(link), bool)
-    first_only[0, 0] = True
-    change = {"pattern": "custom", "mask": ~first_only} if flags == "mask" else {flags: first_only}
-    project = wiring.change_link(project, link.ends, **change)
-    trained, block = project.train(epochs=10), Layout(project.network).links[link.ends]
-    assert block.of(trained.weights)[0, 0] == (
-        0 if flags == "mask" else block.of(project.weights)[0, 0]
-    )
-    assert warm_up_epochs or not np.array_equal(trained.weights, project.weights)
+    for start in in_every_order(rule, epochs=warm_up_epochs, max_fail=0):
+        project = start.train()
+        link = project.network.links[-1]
+        first_only = np.zeros(project.network.shape_of(link), bool)
+        first_only[0, 0] = True
+        change = (
+            {"pattern": "custom", "mask": ~first_only} if flags == "mask" else {flags: first_only}
+        )
+        project = wiring.change_link(project, link.ends, **change)
+        trained, block = project.train(epochs=10), Layout(project.network).links[link.ends]
+        assert block.of(trained.weights)[0, 0] == (
+            0 if flags == "mask" else block.of(project.weights)[0, 0]
+        )
+        assert warm_up_epochs or not np.array_equal(trained.weights, project.weights)
 
 
 def test_every_setting_has_a_title_and_help(rule):

@@ -16,6 +16,7 @@ from annsim.gui.views.plot import Key
 from annsim.gui.widgets import ShortLabel, column, row
 from annsim.i18n import N_, _
 from annsim.project.project import Project
+from annsim.rules.base import GOAL_TITLES
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,7 @@ class Curves:
     project: Project  # with its whole run
     rewound_to: int | None
     listing: Listing
+    accuracy: Curve | None  # what the goal is compared with, where that is not the error
 
 
 class ErrorCurve(View):
@@ -36,6 +38,7 @@ class ErrorCurve(View):
         colours = theme.current()
         self.plot, self.caption, self.key = ErrorPlot(), ShortLabel(look="caption"), Key()
         self.curves = {s: self.plot.add_curve(colours.subsets[s]) for s in reversed(Subset)}
+        self.accuracy = self.plot.add_curve(colours.alarm, width=1.5)
         self._kept = self.plot.add_marker(90, colours.validation, _("kept"), 0.94)
         self.cursor_line = self.plot.add_marker(90, colours.text, _("rewound"), 0.8)
         self.runs = RunList(document)
@@ -59,7 +62,9 @@ class ErrorCurve(View):
         run = whole.run
         curves = {s: log_curve(run, s.name) for s in Subset if run and run.history.has(s.name)}
         listing = listing_of(whole, self.runs.listing)
-        return Curves(curves, whole, project.epoch if is_rewound else None, listing)
+        series = whole.stage.goal_series
+        accuracy = log_curve(run, series) if run and series != "training" else None
+        return Curves(curves, whole, project.epoch if is_rewound else None, listing, accuracy)
 
     def draw(self, picture: Curves) -> None:
         project = picture.project
@@ -67,7 +72,9 @@ class ErrorCurve(View):
             curve.setData(*picture.by_subset.get(subset, ([], [])))
         self.runs.show_runs(picture.listing, project)
         self.plot.show_lines(self.runs.lines, width=1.5)
-        self.plot.show_all(list(picture.by_subset.values()), project.stage.stop.goal)
+        accuracy = [picture.accuracy] if picture.accuracy else []
+        self.accuracy.setData(*picture.accuracy or ([], []))
+        self.plot.show_all([*picture.by_subset.values(), *accuracy], project.stage.stop.goal)
         self._kept.setVisible(project.kept_epoch != project.epoch)
         self._kept.setValue(project.kept_epoch)
         self.cursor_line.setVisible(picture.rewound_to is not None)
@@ -75,7 +82,10 @@ class ErrorCurve(View):
         is_empty = project.run is None and not self.runs.lines
         self.plot.show_hint(_("The error appears here once you press Train.") if is_empty else "")
         colours = theme.current().subsets
-        self.key.show_entries([(colours[s], _(SUBSET_TITLES[s.name])) for s in picture.by_subset])
+        entries = [(colours[s], _(SUBSET_TITLES[s.name])) for s in picture.by_subset]
+        if accuracy:
+            entries.append((theme.current().alarm, _(GOAL_TITLES[project.stage.goal_series])))
+        self.key.show_entries(entries)
         measure = project.stage.rule.measure_title
         is_scaled = project.data is not None and project.data.scales_targets
         self.caption.setText(
