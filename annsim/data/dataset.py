@@ -120,9 +120,27 @@ class Dataset(Value):
     @cached_property
     def fingerprint(self) -> str:
         """The same for two sets only if they have the same cells, roles, subsets and coding."""
-        digest = hashlib.sha256(json.dumps(self.coding.model_dump()).encode())
+        coding = json.dumps(self.coding.model_dump())
+        return hashlib.sha256((coding + self._cells_digest).encode()).hexdigest()
+
+    def yardstick(self, output_ranges: np.ndarray) -> str:
+        """The same where errors mean the same: on the same rows, with targets scaled alike.
+
+        A shift of the targets changes no error, and nor does the coding of the inputs.
+        """
+        scales = [
+            np.ptp(each.levels(output_ranges[at.start]))
+            if isinstance(each, ClassCoding)
+            else each.line(output_ranges[at.start])[1]
+            for each, at in self.coding.target_units()
+        ]
+        return " ".join([self._cells_digest, *(f"{scale:.12g}" for scale in scales)])
+
+    @cached_property
+    def _cells_digest(self) -> str:
+        digest = hashlib.sha256()
         for column in (*self.table.inputs, *self.table.targets):
-            digest.update(json.dumps(column.labels).encode())
+            digest.update(json.dumps([column.role, column.labels]).encode())
             # NaN and zero each have several bit patterns, of which a file keeps one.
             digest.update(np.where(column.missing, np.inf, column.values + 0.0).data)
         digest.update(self.subsets.data)

@@ -30,6 +30,7 @@ def as_past_run(project: Project, number: int = 0) -> PastRun:
     return PastRun(
         number=number,
         fingerprint=data.fingerprint,
+        yardstick=_yardstick(project),
         network=project.network,
         recipe=project.recipe,
         seed=project.seed,
@@ -102,13 +103,23 @@ def has_same_data(project: Project, past: PastRun) -> bool:
     return project.data is not None and project.data.fingerprint == past.fingerprint
 
 
+def _yardstick(project: Project) -> str:
+    """Empty unless the run's error is one against targets that the network has outputs for."""
+    data, network = project.data, project.network
+    if data is None or data.coding.n_outputs != network.n_outputs:
+        return ""
+    return data.yardstick(network.output_ranges()) if project.stage.rule.is_supervised else ""
+
+
 def why_not_comparable(project: Project, past: PastRun) -> str:
     """Why a past run's errors cannot stand beside the project's own, or "" if they can."""
-    if not has_same_data(project, past):
+    is_alike = past.yardstick != "" and past.yardstick == _yardstick(project)
+    if not (is_alike or has_same_data(project, past)):
         return _("other data")
     if past.stage.rule.measure != project.stage.rule.measure:
         return _("in {measure}").format(measure=past.stage.rule.measure_title)
-    if not np.array_equal(past.network.output_ranges(), project.network.output_ranges()):
+    ranges = past.network.output_ranges(), project.network.output_ranges()
+    if not (is_alike or np.array_equal(*ranges)):
         return _("other scale")  # targets are scaled to the range of the outputs
     return ""
 

@@ -110,6 +110,7 @@ class PastRun(Value):
 
     number: int = Field(ge=0)
     fingerprint: str
+    yardstick: str = ""  # runs with the same one have errors that can be compared
     network: Network
     recipe: tuple[Stage, ...]
     seed: int

@@ -11,8 +11,8 @@ Order = Literal["trainb", "trainc", "trainr", "trains"]
 
 ORDER_TITLES = {
     "trainb": N_("all rows (batch)"),
-    "trainc": N_("each row, in order"),
-    "trainr": N_("each row, shuffled"),
+    "trainc": N_("each row"),
+    "trainr": N_("each, shuffled"),
     "trains": N_("each time step"),
 }
 

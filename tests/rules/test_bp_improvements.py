@@ -6,7 +6,7 @@ import pytest
 from annsim.data.dataset import Dataset
 from annsim.data.table import Column, Table
 from annsim.network.layout import Layout
-from annsim.project import edits
+from annsim.project import edits, past_runs
 from annsim.project.file import load
 from annsim.project.project import Project
 from annsim.project.templates.registry import TEMPLATES
@@ -142,6 +142,14 @@ def test_the_shifted_net_is_the_plain_one_with_each_bias_raised_by_half_its_row(
 def test_both_forms_start_as_the_same_function_and_then_part():
     plain, shifted = (errors(each.train(epochs=20)) for each in both_forms(PARITY))
     assert shifted[0] == pytest.approx(plain[0]) and shifted[20] != pytest.approx(plain[20])
+
+
+def test_a_plain_run_can_be_drawn_beside_a_shifted_one_but_not_beside_a_rescaled_one():
+    plain, shifted = both_forms(PARITY)
+    past = past_runs.as_past_run(plain.train(epochs=2))
+    assert past_runs.why_not_comparable(shifted, past) == ""
+    assert past_runs.why_not_comparable(TEMPLATES["bp"].apply(plain), past) == "other scale"
+    assert past_runs.why_not_comparable(both_forms(None)[1], past) == "other data"
 
 
 def test_bits_and_classes_are_shifted_in_the_model_and_come_back_as_they_were(tmp_path):

@@ -92,7 +92,7 @@ class Form(QWidget):
             editor.setAccessibleName(entry.title)
             for widget in (title, editor):
                 widget.setToolTip(tip(f"{entry.title} ({entry.name})\n{entry.help}".strip()))
-            is_news = named and entry.name not in entry.title.lower()
+            is_news = named and entry.name not in entry.title.lower().split()
             line = row(
                 title, *[ShortLabel(entry.name, "caption")] * is_news, None, editor, spacing=5
             )
