@@ -29,7 +29,7 @@ class Step:
     rows: np.ndarray  # of the table: those that the step learns from, as it meets them
     outcome: str  # "taken", "diverged", or "none" if the rule has no step left to take
     after: np.ndarray  # w
-    gradient: np.ndarray | None  # on those rows, if the rule follows one
+    gradient: np.ndarray | None  # the formulas' g = grad_scale·∂error/∂w, if the rule follows one
     has_deltas: bool  # whether that gradient is the sum of the plain δ·x, as in backpropagation
     numbers: dict[str, tuple[float, float]]  # the rule's own state, before and after
     vectors: dict[str, tuple[np.ndarray, np.ndarray]]  # the same, with a value for each weight
@@ -108,7 +108,7 @@ def next_step(project: Project) -> Step:
         rows=rows,
         outcome=outcome,
         after=run.weights if outcome == "taken" else np.full(run.weights.size, np.nan),
-        gradient=gradient,
+        gradient=None if gradient is None else getattr(rule, "grad_scale", 1) * gradient,
         has_deltas=plain is not None and gradient is not None and _agree(plain, gradient),
         numbers={
             name: (numbers[i], float(run.numbers[i])) for i, name in enumerate(method.numbers)

@@ -68,7 +68,7 @@ def _without_idle_factors(step: Step) -> str:
 
 
 def _gradient_factor(step: Step) -> tuple[str, str, float]:
-    """c in g = −c·Σ δ·x: in symbols, in figures and as a number. Q counts rows, and S outputs."""
+    """c in ∂error/∂w = −c·Σ δ·x: in symbols, in figures and as a number, for Q rows, S outputs."""
     top = 1 if step.measure == Measure.crossentropy else 2
     counts = {
         Measure.sse: {},

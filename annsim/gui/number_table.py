@@ -136,4 +136,7 @@ class NumberTable(TextTable):
 
 def signed_figure(number: float) -> str:
     text = figure(number + 0.0)  # adding 0 turns −0 into 0
-    return text.replace("e-0", "e-").replace("-", "−")
+    if "e" in text:  # keep the fourth digit, which a hand calculation is checked against
+        mantissa, exponent = f"{number:.3e}".split("e")
+        text = f"{float(mantissa):g}e{int(exponent)}"
+    return text.replace("-", "−")

@@ -95,6 +95,8 @@ def test_backpropagation_is_worked_with_the_factor_of_its_measure(order, perf, g
     project = project_for(data, [2], "traingd", order=order, perf=perf, grad_scale=grad_scale)
     project = wiring.change_layer(project, "Output", activation="logsig")
     check_working(project, all_entries(project)[::2])
+    shown = next_step(project).at_weights(np.arange(project.weights.size))
+    assert shown["Δw"] == pytest.approx(-project.stage.rule.lr * shown["g"])
 
 
 def test_a_formula_that_leaves_out_the_decay_is_shown_only_for_the_biases():

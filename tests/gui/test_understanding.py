@@ -87,7 +87,7 @@ def test_every_number_of_a_step_matches_a_hand_calculation(start_annsim):
         "b → Output · 1": (-0.1, d3, 1),
     }
     weights = {
-        name: {"g": -2 * d * x, "w": w, "Δw": 0.8 * d * x, "w + Δw": w + 0.8 * d * x}
+        name: {"g": -d * x, "w": w, "Δw": 0.8 * d * x, "w + Δw": w + 0.8 * d * x}
         for name, (w, d, x) in links.items()
     }
     for table, by_hand in ((view.neurons, neurons), (view.weights, weights)):
