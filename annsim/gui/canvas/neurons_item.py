@@ -16,6 +16,7 @@ LARGEST_PITCH = 62.0
 SMALLEST_TILE = 5.0  # below this, neurons merge into one strip
 STRIP_WIDTH, BIAS_STRIP_WIDTH = 24.0, 5.0
 ROUNDING = 0.18
+VISIBLE_CHANGE = 0.03
 FIGURE_TILE_PIXELS = 256
 
 
@@ -33,20 +34,27 @@ class NeuronsItem(QGraphicsItem):
         self._bias_radius = min(max(0.13 * self.tile, 2.5), 5.5)
         self.responses: np.ndarray | None = None  # from −1 to 1: a number, curve or map for each
         self.values: np.ndarray | None = None  # the outputs for a probe
-        self._biases: np.ndarray | None = None  # as last drawn
+        self._biases: np.ndarray | None = None
+        self._seen_of_biases: np.ndarray | None = None  # when they were last drawn
         self.is_placed = np.ones(layer.size, bool)  # a growing layer's other units are vacant
         self.lit: list[int] = []  # the units that a dragged weight could reach
         look.cache(self)
 
     def show_responses(self, responses: np.ndarray | None, values: np.ndarray | None) -> None:
-        fits = responses is not None and len(responses) == self.layer.size
-        self.responses, self.values = (responses, values) if fits else (None, None)
-        self.update()
+        """Repaint, unless the eye could not tell."""
+        if responses is None or len(responses) != self.layer.size:
+            responses = values = None
+        is_probed = values is not None or self.values is not None
+        if is_probed or _differ(responses, self.responses, VISIBLE_CHANGE):
+            self.responses, self.values = responses, values
+            self.update()
 
     def show_biases(self, biases: np.ndarray) -> None:
-        visible = 0.005 if self._has_bias_numbers else 0.05
-        if self._biases is None or np.abs(biases - self._biases).max() > visible:
-            self._biases = biases
+        self._biases = biases
+        # A dot's colour shows far less than a number does.
+        seen, visible = (biases, 0.004) if self._has_bias_numbers else (strengths(biases), 0.1)
+        if _differ(seen, self._seen_of_biases, visible):
+            self._seen_of_biases = seen
             self.update()
 
     def light(self, units: list[int]) -> None:
@@ -158,6 +166,12 @@ class NeuronsItem(QGraphicsItem):
             if self._has_bias_numbers:
                 half = self.look.tag_size(text := f"b {brief(biases[unit])}").width() / 2
                 self.look.tag(painter, QPointF(dot.right() + 2 + half, dot.center().y() + 1), text)
+
+
+def _differ(new: np.ndarray | None, old: np.ndarray | None, by: float) -> bool:
+    if new is None or old is None:
+        return new is not old
+    return new.shape != old.shape or bool(np.abs(new - old).max() > by)
 
 
 def _map_brush(response: np.ndarray, tile: QRectF) -> QBrush:
