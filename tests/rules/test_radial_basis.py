@@ -341,6 +341,7 @@ def test_the_error_on_show_after_an_edit_is_that_of_the_edited_weights(curve, ru
         ("trainlm", {}),
         ("trainscg", {}),
         ("adam", {"lr": 0.03}),
+        ("traingd", {"order": "trainr", "lr": 0.05}),
     ],
 )
 def test_any_gradient_rule_trains_a_scattered_radial_layer(curve, rule, settings):

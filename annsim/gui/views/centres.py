@@ -140,7 +140,8 @@ class CentresView(PlotView):
         self.plot.show_range(picture.across, picture.up)
         rows = data.rows(Subset.training)
         rows = rows[some_rows(rows.size)]
-        groups, names = np.full(rows.size, -1), ()
+        groups = np.full(rows.size, -1)
+        names: tuple[str, ...] = ()
         if isinstance(target, ClassCoding):
             groups = target.class_numbers(data.table.targets[0])[rows] % len(colours)
             names = target.classes[:5]
