@@ -9,6 +9,7 @@ import importlib
 import importlib.metadata
 import os
 import sys
+import tempfile
 import threading
 from collections.abc import Callable
 from functools import cache, update_wrapper
@@ -57,10 +58,13 @@ class Kernel:
                 import numba
 
                 _load_native()  # cached code calls BLAS by the names that this registers
-                folder = cache_folder(self.py_func.__module__)
-                usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
-                self._dispatcher = numba.njit(self.py_func, **self.targetoptions)
-                numba.config.CACHE_DIR = usual
+                options = self.targetoptions
+                if not _is_writable(cache_folder(self.py_func.__module__)):
+                    options = options | {"cache": False}
+                usual = numba.config.CACHE_LOCATOR_CLASSES
+                numba.config.CACHE_LOCATOR_CLASSES = f"{__name__}.{CacheLocator.__name__}"
+                self._dispatcher = numba.njit(self.py_func, **options)
+                numba.config.CACHE_LOCATOR_CLASSES = usual
         return self._dispatcher
 
     @property
@@ -106,7 +110,42 @@ def merged(function: Function) -> Function:
     """A twin of a kernel that is merged into its caller, and so is fitted to any constant there."""
     source = cast(Kernel, function)
     # It is cached as part of its caller. An entry of its own would be taken for the original's.
-    return _declare(source.py_func, **source.targetoptions | {"forceinline": True, "cache": False})
+    options = source.targetoptions | {"forceinline": True, "cache": False}
+    return cast(Function, _declare(source.py_func, **options))
+
+
+class CacheLocator:
+    """Tells numba to keep a kernel in its `cache_folder`, wherever the program is installed."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self._folder = cache_folder(function.__module__)
+        self._line = function.__code__.co_firstlineno
+
+    @classmethod
+    def from_function(cls, function: Callable[..., Any], _file: str) -> "CacheLocator":
+        return cls(function)
+
+    def ensure_cache_path(self) -> None:
+        self._folder.mkdir(parents=True, exist_ok=True)
+
+    def get_cache_path(self) -> str:
+        return str(self._folder)
+
+    def get_source_stamp(self) -> str:
+        return self._folder.name
+
+    def get_disambiguator(self) -> str:
+        return str(self._line)
+
+
+@cache
+def _is_writable(folder: Path) -> bool:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError:
+        return False
+    return True
 
 
 def cache_folder(module: str) -> Path:
@@ -126,6 +165,5 @@ def _fingerprint(own_folder: Path) -> str:
     digest = hashlib.sha256()
     for source in sorted(sources | set(own_folder.glob("*.py"))):
         digest.update(source.read_bytes())
-    # Another install has its own machine code, and so must not be taken to be compiled already.
-    digest.update(f"{_PACKAGE} {sys.version} {importlib.metadata.version('numba')}".encode())
+    digest.update(f"{sys.version} {importlib.metadata.version('numba')}".encode())
     return digest.hexdigest()[:16]
