@@ -19,6 +19,8 @@ STOP_TITLES = {
     "time": N_("time limit"),
     "min_grad": N_("no slope left"),
     "mu_max": N_("no better step"),
+    "stable": N_("stable"),
+    "cycle": N_("cycle"),
     "no_descent": N_("no better step"),
     "validation": N_("validation stalled"),
 }

@@ -37,6 +37,8 @@ def verdict(project: Project) -> str:
         "time": _("Stopped at epoch {epoch:,}, when the time ran out."),
         "min_grad": _("Stopped at epoch {epoch:,}: the error has no slope left to follow."),
         "mu_max": _("Stopped at epoch {epoch:,}: no step lowers the error any further."),
+        "stable": _("Stable at epoch {epoch:,}: another would change nothing."),
+        "cycle": _("Stopped at epoch {epoch:,}: an earlier state has returned, so it is a cycle."),
         "no_descent": _("Stopped at epoch {epoch:,}: no step lowers the error any further."),
         "validation": _("Stopped at epoch {epoch:,}: the validation error no longer improves."),
     }

@@ -66,10 +66,12 @@ class Reason(IntEnum):
     mu_max = Outcome.MU_MAX.value
     no_descent = Outcome.NO_DESCENT.value
     finished = Outcome.FINISHED.value
-    epochs = 6
-    time = 7
-    min_grad = 8
-    validation = 9
+    stable = Outcome.STABLE.value
+    cycle = Outcome.CYCLE.value
+    epochs = 8
+    time = 9
+    min_grad = 10
+    validation = 11
 
 
 @inline_kernel

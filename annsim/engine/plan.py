@@ -80,8 +80,6 @@ def units_of(network: Network, layers: tuple[Layer, ...]) -> Indices:
 
 
 def make_plan(network: Network) -> Plan:
-    if network.is_recurrent:
-        raise ValueError("the passes handle no delayed links")
     layout = Layout(network)
     first = first_units(network)
     outputs = {layer.name for layer in network.outputs}
@@ -90,6 +88,8 @@ def make_plan(network: Network) -> Plan:
     for layer in network.order[len(network.inputs) :]:
         links_from, column = len(links), 0
         for link in network.links_into(layer.name):
+            if link.delay:
+                continue  # the state before the first step is 0, so it adds nothing
             source = network.layer(link.source)
             links.append((first[source.name], source.size, layout.links[link.ends].start, column))
             column += source.size

@@ -55,6 +55,8 @@ class Outcome(IntEnum):
     MU_MAX = 3  # this and the rest end the stage, and leave the weights as they were
     NO_DESCENT = 4
     FINISHED = 5  # a design is complete, and has nothing to iterate
+    STABLE = 6  # another step would change nothing
+    CYCLE = 7  # an earlier state has returned
 
 
 Assess = Callable[[Run], None]

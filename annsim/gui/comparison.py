@@ -136,7 +136,7 @@ class ComparingDialog(QDialog):
         self.restorer.setEnabled(False)
         self.comparison.picked.connect(self.follow_choice)
         self.comparison.table.itemDoubleClicked.connect(self._restore)
-        self.resize(parent.size().boundedTo(theme.current().normal * QSize(82, 50)) * 0.95)
+        self.resize(parent.size().boundedTo(QSize(82, 50) * theme.current().normal) * 0.95)
 
     def run_in(self, place: int) -> PastRun | None:
         """The run that a row of the table stands for, if it can be restored."""

@@ -10,6 +10,7 @@ import numpy as np
 from annsim.data.dataset import Subset
 from annsim.engine import loop
 from annsim.engine.algebra import one_blas_thread
+from annsim.engine.compiler import Record
 from annsim.engine.error import Accuracy, Measure, error_and_gradient
 from annsim.engine.history import BUCKETS, FIXED_SERIES, History, buckets_used
 from annsim.engine.loop import TALLY, Monitor, Reason
@@ -32,6 +33,12 @@ OnProgress = Callable[[Project], None]
 
 class Trainer:
     """A run that can be advanced. However its steps are grouped, the numbers are the same."""
+
+    _loop: loop.Advance
+    _monitor: Monitor
+    _recorder: TrailRecorder
+    _progress: Record
+    _tally: Record
 
     def __init__(
         self,
@@ -198,7 +205,8 @@ class Trainer:
         series = [*FIXED_SERIES, *known, project.stage.goal_series, *self._method.numbers]
         self._series = tuple(dict.fromkeys(series))
         self.run = _new_run(project, problem, self._method)
-        self._recorder = TrailRecorder(network.n_weights, project.epoch, state and state.trail)
+        trail = state.trail if state else None
+        self._recorder = TrailRecorder(network.n_weights, project.epoch, trail)
         self._monitor = _new_monitor(project, self._method, self._series, self._recorder)
         self._loop = loop.advancer(self.run, self._monitor, self._method)
         self._progress, self._tally = self.run.progress[0], self._monitor.tally[0]

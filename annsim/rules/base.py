@@ -15,7 +15,7 @@ from annsim.network.model import Network
 from annsim.value import Value
 
 MEASURE_TITLES = {"mse": "MSE", "sse": "SSE", "crossentropy": N_("cross-entropy")}
-GOAL_TITLES = {
+GOAL_TITLES: dict[str, Any] = {
     "perf": N_("rule's error"),
     "mae": N_("mean |e|"),
     "sae": N_("sum of |e|"),
@@ -57,7 +57,7 @@ class Stop(Value):
             "|e| (mae, sae), or the sum over the rows of the length of e (sum_norm). "
             "It does not change the steps."
         ),
-        json_schema_extra=ADVANCED | {"titles": GOAL_TITLES},
+        json_schema_extra={**ADVANCED, "titles": GOAL_TITLES},
     )
     pause_every: int = Field(
         0,

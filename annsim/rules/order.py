@@ -26,5 +26,5 @@ def presentation_order(default: Order) -> Any:
             "after each row, in the stored order, and trainr in a new random order every epoch. "
             "trains takes the rows as the time steps of one sequence."
         ),
-        json_schema_extra=RESTARTS | {"titles": ORDER_TITLES},
+        json_schema_extra={**RESTARTS, "titles": ORDER_TITLES},
     )
