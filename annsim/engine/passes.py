@@ -66,6 +66,24 @@ def _silence(plan: Plan, buffer: Vector, first: int, n_units: int, count: int) -
             fill(unit_row(buffer, unit, count), 0.0)
 
 
+@inline_kernel
+def _rows_to_columns(columns: Matrix, inputs: Matrix, rows: Indices) -> None:
+    """Four rows at a time, because one alone would touch a new cache line for every value."""
+    fours = rows.size // 4
+    for four in range(fours):
+        q = 4 * four
+        first, second = inputs[rows[q]], inputs[rows[q + 1]]
+        third, fourth = inputs[rows[q + 2]], inputs[rows[q + 3]]
+        for unit in range(columns.shape[0]):
+            into = columns[unit, q : q + 4]
+            into[0], into[1] = first[unit], second[unit]
+            into[2], into[3] = third[unit], fourth[unit]
+    for q in range(4 * fours, rows.size):
+        row = inputs[rows[q]]
+        for unit in range(columns.shape[0]):
+            columns[unit, q] = row[unit]
+
+
 @kernel
 def _forward_by_distance(plan: Plan, weights: Vector, layer: Record, count: int) -> None:
     n = by_unit(plan.n, layer, count)
@@ -82,11 +100,7 @@ def _forward_by_distance(plan: Plan, weights: Vector, layer: Record, count: int)
 def forward(plan: Plan, weights: Vector, inputs: Matrix, rows: Indices) -> None:
     """Fill n = Σ W·a + b and a = f(n) for some rows of `inputs`, at most a tile of them."""
     count = rows.size
-    presented = native.matrix_at(plan.a, 0, plan.n_inputs, count)
-    for sample in range(count):
-        row = inputs[rows[sample]]
-        for unit in range(plan.n_inputs):
-            presented[unit, sample] = row[unit]
+    _rows_to_columns(native.matrix_at(plan.a, 0, plan.n_inputs, count), inputs, rows)
     _silence(plan, plan.a, 0, plan.n_inputs, count)
 
     for layer in plan.layers:
