@@ -7,6 +7,7 @@ import numpy as np
 from annsim.project.project import Project
 
 LARGEST_DRAWN = 1e100  # a diverging weight is held here, so that sums and squares stay finite
+PACE_POINTS = 256
 
 
 def paths(project: Project, places: np.ndarray, most: int) -> tuple[np.ndarray, np.ndarray]:
@@ -19,6 +20,14 @@ def paths(project: Project, places: np.ndarray, most: int) -> tuple[np.ndarray, 
         epochs = np.append(trail.epochs[::stride], epochs)
         rows = np.vstack([trail.weights[::stride][:, places], rows])
     return epochs, np.clip(rows, -LARGEST_DRAWN, LARGEST_DRAWN)
+
+
+def pace(project: Project) -> tuple[np.ndarray, np.ndarray]:
+    """Epochs of the run, and the distance per epoch that w had moved since the one before."""
+    epochs, rows = paths(project, np.arange(project.weights.size), PACE_POINTS)
+    spans = np.diff(epochs)
+    moved = np.linalg.norm(np.diff(rows, axis=0), axis=1)
+    return epochs[1:][spans > 0], moved[spans > 0] / spans[spans > 0]
 
 
 def round_up(size: float) -> float:

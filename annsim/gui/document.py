@@ -21,7 +21,7 @@ from annsim.project.project import Project
 from annsim.project.run_state import Position
 from annsim.project.undo import UndoHistory
 
-FRAME_MILLISECONDS = 28
+FRAME_MILLISECONDS = 17
 
 
 class Document(QObject):

@@ -82,7 +82,7 @@ class InputSliders(QScrollArea):
     def _line(self, number: int, each: Input) -> QWidget:
         line = self.lines[number] = QLineEdit()
         line.setAccessibleName(_("Value of {name}").format(name=each.name))
-        line.setFixedWidth(int(5 * theme.current().normal))
+        line.setFixedWidth(int(5.8 * theme.current().normal))
         line.editingFinished.connect(partial(self._take_typed, number, line))
         return line
 
@@ -103,7 +103,7 @@ class InputSliders(QScrollArea):
         for number, line in self.lines.items():
             each, value, slider = self._inputs[number], self._values[number], self.sliders[number]
             if not line.isModified():
-                line.setText(f"{value:g}")
+                line.setText(f"{value:.0f}" if 1e4 <= abs(value) < 1e7 else f"{value:.4g}")
                 line.setCursorPosition(0)
             if each.high > each.low and not slider.isSliderDown():
                 along = (min(max(value, each.low), each.high) - each.low) / (each.high - each.low)

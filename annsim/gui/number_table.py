@@ -69,6 +69,7 @@ class NumberTable(TextTable):
         self.setMouseTracking(True)
         self.entered.connect(lambda index: self.hovered.emit(index.row()))
         self.viewportEntered.connect(lambda: self.hovered.emit(-1))
+        self.verticalScrollBar().valueChanged.connect(self._fit_rows_in_sight)
         self.selectionModel().selectionChanged.connect(self._tell_choice)
 
     def show_numbers(
@@ -85,13 +86,17 @@ class NumberTable(TextTable):
 
         self.cells.in_full = lambda row, column: cell(row, column, repr)
         n_rows = len(values[0])
-        is_reshaped = self.cells.show_cells([title, *columns], range(n_rows), cell)
-        # Columns only widen, so that they stand still from one step to the next.
-        needed = [
-            max(self.sizeHintForColumn(column), self.horizontalHeader().sectionSizeHint(column))
-            for column in range(len(values) + 1)
+        if self.cells.show_cells([title, *columns], range(n_rows), cell):
+            self._widths = [0] * (len(values) + 1)
+        self._fit_rows_in_sight()
+
+    def _fit_rows_in_sight(self) -> None:
+        """Columns only widen, so that they stand still from one step to the next."""
+        header = self.horizontalHeader()
+        self._widths = [
+            max(width, self.sizeHintForColumn(column), header.sectionSizeHint(column))
+            for column, width in enumerate(self._widths)
         ]
-        self._widths = needed if is_reshaped else list(map(max, needed, self._widths))
         self._share_width()
 
     @property
@@ -128,7 +133,7 @@ class NumberTable(TextTable):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
-        self._share_width()
+        self._fit_rows_in_sight()
 
     def leaveEvent(self, event: QEvent) -> None:
         self.hovered.emit(-1)

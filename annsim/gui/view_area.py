@@ -10,6 +10,7 @@ from annsim.gui.dock import Dock
 from annsim.gui.document import Document
 from annsim.gui.figure_commands import FigureCommands
 from annsim.gui.views.base import View, all_views
+from annsim.gui.views.controls import small_button
 from annsim.gui.widgets import button, column, row, tip
 from annsim.i18n import _
 
@@ -58,10 +59,11 @@ class ViewArea(QFrame):
         self.add = button("+", self._offer_views, "icon")
         self.add.setAccessibleName(_("Choose the views in the overview"))
         self.add.setToolTip(tip(_("Show views side by side. You can also drag a tab down.")))
+        self.enlarge = small_button(_("Enlarge"), _("Give the views the canvas's room"), True)
         self._shelf = QSplitter(handleWidth=5, childrenCollapsible=False)
         self._shelf.setObjectName("shelf")
         self._shelf.setContentsMargins(6, 4, 2, 2)
-        layout = column(row(4, self.tabs, self.add, None, 4, spacing=0), spacing=0)
+        layout = column(row(4, self.tabs, self.add, None, self.enlarge, 6, spacing=0), spacing=0)
         layout.addWidget(self._shelf, 1)
         self.setLayout(layout)
         self.tabs.currentChanged.connect(self._show_page)

@@ -18,6 +18,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from annsim.i18n import _
+
 Part = QWidget | QLayout | int | None  # an int is a gap, and None is stretch
 
 
@@ -99,6 +101,25 @@ def boxed(layout: QLayout, name: str = "") -> QFrame:
     box.setObjectName(name)
     box.setLayout(layout)
     return box
+
+
+class Disclosure(QPushButton):
+    """A link that shows and hides something, which starts hidden."""
+
+    def __init__(self, content: QWidget) -> None:
+        super().__init__()
+        self.setProperty("look", "link")
+        self.setCheckable(True)
+        self.setAutoDefault(False)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
+        self._content = content
+        self.toggled.connect(self._show_content)
+        self._show_content(False)
+
+    def _show_content(self, is_shown: bool) -> None:
+        self.setText(("▾ " if is_shown else "▸ ") + _("More"))
+        self._content.setVisible(is_shown)
 
 
 class Slot(QWidget):

@@ -124,6 +124,7 @@ class MainWindow(QMainWindow):
         lower.insertWidget(0, self.view_area, 1)
         middle = _splitter(Qt.Orientation.Vertical, self.canvas, boxed(lower, "panel"))
         middle.setSizes([5500, 4500])
+        self.view_area.enlarge.toggled.connect(self.canvas.setHidden)
         left = _side_panel(self.layer_palette, self.data_panel)
         right = _side_panel(self.inspector, self.rule_panel, self.stop_panel)
         across = _splitter(Qt.Orientation.Horizontal, left, middle, right)

@@ -74,10 +74,10 @@ def test_a_bad_split_is_refused(text):
 
 
 @pytest.mark.parametrize("name", GENERATORS)
-def test_a_generated_set_is_reproducible_and_has_one_output(name):
+def test_a_generated_set_is_reproducible_and_has_a_row_of_inputs_for_each_sample(name):
     data = GENERATORS[name]().generate()
     assert data == GENERATORS[name]().generate()
-    assert data.coding.n_outputs == 1
+    assert data.inputs.shape == (data.table.n_rows, data.coding.n_inputs) and data.inputs.size
 
 
 def test_a_typed_function_is_sampled_exactly_when_there_is_no_noise():

@@ -100,6 +100,9 @@ def test_a_neuron_joins_the_layer_it_is_dropped_on_or_else_stands_alone(user):
 
 def test_a_template_is_built_only_if_it_is_dropped_on_the_canvas(user, trained):
     chip = user.window.layer_palette.chips["deep"]
+    assert not chip.isVisible()
+    user.click(user.window.layer_palette.more)
+    user.wait_until(chip.isVisible)
     user.drag(chip, chip.rect().center(), QPoint(5, 200))
     assert user.project is trained
     user.drag(chip, chip.rect().center(), chip.mapFromGlobal(user.canvas.mapToGlobal(BLANK)))

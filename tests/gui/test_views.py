@@ -14,6 +14,7 @@ from annsim.gui.views.base import all_views
 from annsim.network.layout import Layout
 from annsim.project import edits, wiring
 from annsim.project.parts import Neuron
+from annsim.project.templates.registry import example_for
 from tests.gui.user import NO_KEYS
 from tests.support import dataset, project_for, wavy_project
 
@@ -240,3 +241,21 @@ def test_every_page_of_every_view_draws_an_extreme_run(start_annsim, case):
             for page in list(view.switch.buttons) if hasattr(view, "switch") else [None]:
                 open_view(user, name, page).grab()
                 assert len(list(view.rows(view.drawn))) > 1 or project.run is None
+
+
+def test_a_rule_with_no_numbers_of_its_own_shows_how_fast_the_weights_move(start_annsim):
+    start = example_for("adam")
+    trained = start.train(epochs=1)
+    view = open_view(start_annsim(trained), "state")
+    _headings, (epoch, pace) = view.rows(view.drawn)
+    assert (epoch, pace) == (1, pytest.approx(np.linalg.norm(trained.weights - start.weights)))
+
+
+def test_the_views_can_take_the_room_of_the_canvas_and_give_it_back(start_annsim):
+    user = start_annsim(example_for("adam"))
+    area = user.window.view_area
+    usual = area.height()
+    user.click(area.enlarge)
+    user.wait_until(lambda: area.height() > 1.8 * usual)
+    user.click(area.enlarge)
+    user.wait_until(lambda: area.height() == usual)

@@ -3,7 +3,6 @@ import pytest
 from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QApplication, QMessageBox
 
-from annsim.data.generators import GENERATORS
 from annsim.gui import theme
 from annsim.gui.dialogs import ValueDialog
 from annsim.gui.formula import typeset
@@ -12,8 +11,7 @@ from annsim.gui.views.base import all_views
 from annsim.gui.worker import FULL_SPEED
 from annsim.project import wiring
 from annsim.project.file import load
-from annsim.project.project import Project
-from annsim.project.templates.registry import TEMPLATES
+from annsim.project.templates.registry import example_for
 from annsim.rules.registry import RULES
 from tests.support import wavy_project
 
@@ -146,9 +144,9 @@ def test_a_typed_function_becomes_the_data(start_annsim):
     assert np.polyfit(x.values, y.values, 1)[0] == pytest.approx(3, abs=0.05)
 
 
-@pytest.mark.parametrize("generator", GENERATORS)
-def test_every_view_that_applies_draws_in_every_theme(start_annsim, generator):
-    project = TEMPLATES["bp"].apply(Project(data=GENERATORS[generator]().generate()))
+@pytest.mark.parametrize("rule", ["trainlm", "adam", "learnp", "oja", "newrb"])
+def test_every_view_that_applies_draws_in_every_theme(start_annsim, rule):
+    project = example_for(rule)
     user = start_annsim(project.train(epochs=5))
     for name in theme.THEMES:
         user.window.commands[name].trigger()

@@ -124,10 +124,10 @@ class DataPanel(QWidget):
         caption = shares if any(counts[1:]) else _("nothing held out")
         entries = [*entries_of(Split), Entry("scaling", _("Scaling"), str)]
         entries[-1] = replace(entries[-1], choices={k: _(v) for k, v in SCALING_TITLES.items()})
-        was_open = self.form is not None and self.form.is_expanded
+        was_open = self.form is not None and self.form.more.isChecked()
         self.form = Form([replace(e, marks={"advanced": True}) for e in entries], self._change)
         self.form.show_values(data.split.fields() | {"scaling": data.scaling})
-        self.form.expand(was_open)
+        self.form.more.setChecked(was_open)
         layout.addSpacing(5)
         layout.addLayout(row(label(_("Split"), "muted"), None, label(caption, "caption")))
         layout.addWidget(SplitBar(counts))

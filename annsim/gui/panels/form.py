@@ -11,7 +11,16 @@ from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 from annsim.data.cells import parse_number
 from annsim.data.table import number_text
 from annsim.gui import theme
-from annsim.gui.widgets import Choice, ShortLabel, Slider, boxed, button, column, row, tip
+from annsim.gui.widgets import (
+    Choice,
+    Disclosure,
+    ShortLabel,
+    Slider,
+    boxed,
+    column,
+    row,
+    tip,
+)
 from annsim.i18n import _
 from annsim.value import Value
 
@@ -66,23 +75,15 @@ class Form(QWidget):
         self._on_change = on_change
         self._values: Mapping[str, Any] = {}
         self._drag: object = None
-        self.is_expanded = False
         usual = [entry for entry in entries if not entry.marks.get("advanced")]
         advanced = [entry for entry in entries if entry.marks.get("advanced")]
         layout = column(self._lines(usual, named)) if usual else column()
         if advanced:
-            self._advanced = self._lines(advanced, named)
-            self._advanced.hide()
-            self.more = button("▸ " + _("More"), lambda: self.expand(not self.is_expanded), "link")
+            folded = self._lines(advanced, named)
+            self.more = Disclosure(folded)
             layout.addLayout(row(self.more, None))
-            layout.addWidget(self._advanced)
+            layout.addWidget(folded)
         self.setLayout(layout)
-
-    def expand(self, is_expanded: bool) -> None:
-        """Show or hide the advanced entries."""
-        self.is_expanded = is_expanded
-        self._advanced.setVisible(is_expanded)
-        self.more.setText(("▾ " if is_expanded else "▸ ") + _("More"))
 
     def _lines(self, entries: Sequence[Entry], named: bool) -> QWidget:
         layout, letter = column(), theme.current().normal

@@ -21,7 +21,7 @@ from annsim.gui import theme
 from annsim.gui.canvas.canvas import Canvas
 from annsim.gui.canvas.drops import Drop, LayerDrop, TemplateDrop
 from annsim.gui.document import Document
-from annsim.gui.widgets import button, column, heading, label, row, tip
+from annsim.gui.widgets import Disclosure, boxed, button, column, heading, label, row, tip
 from annsim.i18n import N_, _
 from annsim.network.activations import ACTIVATIONS
 from annsim.network.model import Layer
@@ -178,8 +178,12 @@ class Palette(QWidget):
                 chip.setToolTip(tip(_(template.summary)))
                 DragSource(chip, partial(TemplateDrop, canvas, template))
         title = row(heading(_("Layers")), None, label(_("drag onto the canvas"), "caption"))
-        tiles, chips = _grid(list(self.tiles.values()), 4), _lines(list(self.chips.values()))
-        self.setLayout(column(title, tiles, 4, heading(_("Templates")), chips))
+        main = [chip for name, chip in self.chips.items() if TEMPLATES[name].is_main]
+        others = boxed(_lines([chip for chip in self.chips.values() if chip not in main]))
+        self.more = Disclosure(others)
+        tiles = _grid(list(self.tiles.values()), 4)
+        second_title = row(heading(_("Templates")), None, self.more)
+        self.setLayout(column(title, tiles, 4, second_title, _lines(main), others))
 
     def _layer_drop(self, kind: Kind) -> LayerDrop:
         project = self._document.project

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from annsim.analysis.weights import pace
 from annsim.data.cells import Cell
 from annsim.engine.history import FIXED_SERIES
 from annsim.gui import theme
@@ -17,12 +18,12 @@ from annsim.gui.widgets import figure
 from annsim.i18n import N_, _
 from annsim.project.project import Project
 
-GRADIENT = "slope"
+GRADIENT, PACE = "slope", "pace"
 LEAST_RATIO_FOR_DECADES = 30
 
 
 def _title(series: str) -> str:
-    return _("gradient") if series == GRADIENT else series
+    return {GRADIENT: _("gradient"), PACE: _("‖Δw‖ per epoch")}.get(series, series)
 
 
 @dataclass(frozen=True)
@@ -53,13 +54,13 @@ class RuleState(PlotView):
         return has_rows(project)
 
     def work_out(self, project: Project) -> Series:
-        history = project.run.history if project.run else None
-        own = [name for name in history.series if name not in FIXED_SERIES] if history else []
-        offered = [name for name in (*own, GRADIENT) if history and history.has(name)]
-        if history is None or not offered:
+        if project.run is None:
             return Series(project, [], "", np.zeros(0), np.zeros(0))
+        history = project.run.history
+        own = [name for name in history.series if name not in FIXED_SERIES]
+        offered = [*(name for name in (*own, GRADIENT) if history.has(name)), PACE]
         name = self.switch.chosen if self.switch.chosen in offered else offered[0]
-        epochs, values = history.curve(name)
+        epochs, values = pace(project) if name == PACE else history.curve(name)
         known = np.isfinite(values)
         return Series(project, offered, name, epochs[known], values[known])
 
@@ -79,10 +80,8 @@ class RuleState(PlotView):
         memory = project.run.memory if project.run else None
         now = memory.numbers.get(picture.name) if memory else None
         self.caption.setText("" if now is None else _("now {value}").format(value=figure(now)))
-        if project.run is None:
-            self.plot.show_hint(_("The rule's numbers appear once you press Train."))
-        else:
-            self.plot.show_hint("" if values.size else _("This rule keeps no numbers of its own."))
+        hint = _("The rule's numbers appear once you press Train.")
+        self.plot.show_hint("" if values.size else hint)
 
     def rows(self, picture: Series) -> Iterable[Sequence[Cell]]:
         yield [_("epoch"), _title(picture.name)]

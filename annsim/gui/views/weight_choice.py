@@ -10,6 +10,7 @@ from annsim.gui.views.base import View
 from annsim.gui.views.controls import SmallChoice
 from annsim.i18n import _
 from annsim.network.layout import Layout
+from annsim.network.model import Link
 from annsim.project.project import Project
 from annsim.project.weight_table import weight_table
 
@@ -46,10 +47,11 @@ class WeightChoice(QObject):
             is_listed = np.isin(table.places[table.exists], self.pair)
             is_listed[:MOST_LISTED] = True
             is_listed[table.exists[0].sum() - 1] = True  # the first bias
+            first = _first_varying_source(project, link)
             for row, column in cells[is_listed]:
                 self.names[int(table.places[row, column])] = table.name_of(row, column)
             # A neuron's first weight with its bias is the surface that textbooks draw.
-            usual += [p for p in table.places[0, [0, -1]].tolist() if layout.trainable()[p]]
+            usual += [p for p in table.places[0, [first, -1]].tolist() if layout.trainable()[p]]
         if kept != [self.names.get(place) for place in self.pair] or None in kept:
             first, second, *_others = dict.fromkeys([*usual, *self.names, 0, 1])
             self.pair = first, second
@@ -84,3 +86,12 @@ class WeightChoice(QObject):
         self.pair, self._next_axis = ((other, place) if axis else (place, other)), 1 - axis
         self._fill_lists()
         self.changed.emit()
+
+
+def _first_varying_source(project: Project, link: Link) -> int:
+    """The error does not depend on the weight of a constant input, which is coded as 0."""
+    ranges = project.data.input_ranges if project.data else None
+    if ranges is None or [layer.name for layer in project.network.inputs] != [link.source]:
+        return 0
+    size = project.network.layer(link.source).size
+    return int(np.ptp(ranges[: min(size, MOST_LISTED)], axis=1).argmax())

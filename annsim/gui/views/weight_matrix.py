@@ -126,7 +126,7 @@ class Grid(QTableView):
         for header in (self.horizontalHeader(), self.verticalHeader()):
             header.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
             header.setHighlightSections(False)
-            header.setTextElideMode(Qt.TextElideMode.ElideRight)
+            header.setTextElideMode(Qt.TextElideMode.ElideMiddle)  # names differ at both ends
             header.setMinimumSectionSize(small)
         self.verticalHeader().setDefaultSectionSize(small + 10)
         self.verticalHeader().setMaximumWidth(10 * small)

@@ -31,6 +31,7 @@ class Template:
     network: Callable[[Dataset, Hidden], Network]
     recipe: Callable[[Network, Dataset, str | None], Recipe]  # for the named rule, if any
     recode: Callable[[Dataset], Dataset] = lambda data: data  # the coding and split that it needs
+    is_main: bool = False  # the usual one of its family, which the palette always shows
     is_offered: bool = True  # in the palette; otherwise it is only reached through its rules
 
     def apply(self, project: Project, rule: str | None = None) -> Project:

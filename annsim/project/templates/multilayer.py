@@ -47,6 +47,7 @@ def suitable_recipe(network: Network, data: Dataset, rule: str | None = None) ->
 TEMPLATES = (
     Template(
         name="bp",
+        is_main=True,
         title=N_("BP"),
         summary=N_("One hidden layer of ten tansig neurons: the usual first try."),
         section=7.1,

@@ -97,6 +97,7 @@ TEMPLATES = (
     ),
     Template(
         name="rbf",
+        is_main=True,
         title=N_("RBF"),
         summary=N_("A layer of Gaussian neurons that grows one neuron at a time."),
         section=10.2,

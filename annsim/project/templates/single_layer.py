@@ -83,6 +83,7 @@ def _for_a_rule(name: str, title: str, summary: str, section: float, **parts: An
 TEMPLATES = (
     Template(
         name="perceptron",
+        is_main=True,
         title=N_("Perceptron"),
         summary=N_("Step neurons, each of which parts two classes with a straight line."),
         section=5.1,
@@ -92,6 +93,7 @@ TEMPLATES = (
     ),
     Template(
         name="adaline",
+        is_main=True,
         title=N_("ADALINE"),
         summary=N_("Linear neurons, which fit a straight line or a plane."),
         section=6.1,
@@ -111,6 +113,7 @@ TEMPLATES = (
     ),
     Template(
         name="oja",
+        is_main=True,
         title=N_("Oja"),
         summary=N_("One neuron with no target, which finds the first principal component."),
         section=4.3,
