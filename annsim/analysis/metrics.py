@@ -52,7 +52,7 @@ def compare(project: Project, weights: np.ndarray) -> list[Comparison]:
 def metrics(project: Project) -> dict[str, dict[str, Scores]]:
     """The scores of the kept weights, by target (or output) and then by subset."""
     if not learned_targets(project):
-        return _output_statistics(project)
+        return {} if project.stage.rule.has_states else _output_statistics(project)
     return {each.coding.name: each.scores() for each in compare(project, project.kept_weights)}
 
 

@@ -55,7 +55,8 @@ class Reading:
 
 def can_be_probed(project: Project) -> bool:
     network = project.network
-    return bool(network.inputs and network.outputs) and not network.is_recurrent
+    has_one_pass = not (network.is_recurrent or project.stage.rule.has_states)
+    return bool(network.inputs and network.outputs) and has_one_pass
 
 
 def inputs_of(project: Project) -> list[Input]:

@@ -239,6 +239,9 @@ class Document(QObject):
 
     def glimpse(self, epoch: int) -> None:
         """Show the stored weights nearest to an epoch at once, until `rewind_to` is called."""
+        if self.project.stage.rule.has_states:  # which the stored weights do not tell
+            self.rewind_to((epoch, 0))
+            return
         self._head_for((epoch, 0))
         try:
             shown = rewind.glimpse(self.whole, epoch)

@@ -5,6 +5,7 @@ import numpy as np
 from annsim.network.activations import NARROWEST, Form
 from annsim.network.layout import Layout
 from annsim.network.model import Layer, Network
+from annsim.network.symmetry import symmetrised
 
 WIDTHS_AT_HALF_HEIGHT = 2.3548  # Gaussians this many σ apart cross where each is ½
 
@@ -28,7 +29,7 @@ def initial_weights(network: Network, seed: int, input_ranges: np.ndarray | None
             layout.links[link.ends].of(weights)[:] = part
         for array in network.own_arrays(layer):
             layout.own[layer.name, array].of(weights)[:] = own
-    return np.where(layout.existing(), weights, 0.0)
+    return symmetrised(layout, np.where(layout.existing(), weights, 0.0))
 
 
 def _unit_ranges(network: Network, input_ranges: np.ndarray | None) -> dict[str, np.ndarray]:

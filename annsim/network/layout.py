@@ -106,8 +106,12 @@ def mask_for(link: Link, shape: tuple[int, int], seed: list[int]) -> np.ndarray 
         return None
     if link.pattern == "one-to-one":
         return np.eye(*shape, dtype=bool)
+    if link.pattern == "others":
+        return ~np.eye(*shape, dtype=bool)
     if link.pattern == "random":
         mask = np.random.default_rng(seed).random(shape) < 0.5
+        if link.has_twins:
+            mask = np.triu(mask, 1) | np.triu(mask, 1).T
     else:
         mask = np.ones(shape, bool)
     if link.mask is not None:

@@ -32,13 +32,29 @@ WIDTHS_TITLES = {
     "none": N_("None"),
 }
 
-Pattern = Literal["full", "one-to-one", "random", "custom"]
+Pattern = Literal["full", "one-to-one", "others", "random", "custom"]
 PATTERN_TITLES = {
     "full": N_("All to all"),
     "one-to-one": N_("One to one"),
+    "others": N_("All but itself"),
     "random": N_("A random half"),
     "custom": N_("Edited by hand"),
 }
+
+
+class Grid(Value):
+    """Units that stand in rows, like the pixels of a picture. They are numbered row by row."""
+
+    rows: int = Field(ge=1, le=MAX_UNITS)
+    columns: int = Field(ge=1, le=MAX_UNITS)
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self.rows, self.columns
+
+    @property
+    def size(self) -> int:
+        return self.rows * self.columns
 
 
 class Layer(Value):
@@ -75,12 +91,16 @@ class Layer(Value):
     )
     off: tuple[int, ...] = ()  # units that are switched off: they output 0 and learn nothing
     frozen_biases: tuple[int, ...] = ()  # in a distance layer, the units whose widths are frozen
+    grid: Grid | None = None
     position: tuple[float, float] = (0.0, 0.0)
 
     @model_validator(mode="after")
     def _check_units(self) -> Self:
         if not all(0 <= unit < self.size for unit in (*self.off, *self.frozen_biases)):
             raise InputError(_("{layer} has no such neuron.").format(layer=self.name))
+        if self.grid is not None and self.grid.size != self.size:
+            message = _("The grid of {layer} does not have one place for each neuron.")
+            raise InputError(message.format(layer=self.name))
         if self.off and self.activation in ("softmax", "compet"):
             message = _(
                 "The neurons of {layer} share one total, so none can be switched off alone."
@@ -148,6 +168,23 @@ class Link(Value):
         False, title=N_("Frozen"), description=N_("Training leaves these weights as they are.")
     )
     frozen_weights: FlagRows | None = None  # which are frozen one by one, if any
+    symmetric: bool = Field(
+        False,
+        title=N_("Symmetric"),
+        description=N_("Each weight acts both ways, as in a Hopfield network."),
+    )
+
+    @model_validator(mode="after")
+    def _check_twins(self) -> Self:
+        for flags in (self.mask, self.frozen_weights) if self.has_twins else ():
+            if flags is not None and not np.array_equal(flags, flags.T):
+                raise InputError(_("A symmetric link needs a symmetric mask."))
+        return self
+
+    @property
+    def has_twins(self) -> bool:
+        """Whether W[i, j] and W[j, i] are one weight."""
+        return self.symmetric and self.source == self.target
 
     @property
     def ends(self) -> tuple[str, str]:
@@ -241,6 +278,11 @@ class Network(Value):
         return tuple(
             layer for layer in self.layers if not layer.is_input and layer.name not in feeding
         )
+
+    @property
+    def visible(self) -> tuple[Layer, ...]:
+        """The layers that a row of data is put on: the inputs, or else the first layer's states."""
+        return self.inputs or self.layers[:1]
 
     @property
     def n_inputs(self) -> int:

@@ -11,6 +11,7 @@ from annsim.i18n import _
 from annsim.network.initialise import initial_weights
 from annsim.network.layout import Layout
 from annsim.network.model import Network
+from annsim.network.symmetry import symmetrised
 from annsim.project.project import Project
 from annsim.project.recipe import Stage, find_setting, in_one_measure
 
@@ -37,7 +38,8 @@ def with_seed(project: Project, seed: int) -> Project:
 def with_weights(project: Project, weights: np.ndarray) -> Project:
     """Set w by hand. Before any training, this also becomes the start that Reset returns to."""
     weights = project.but(weights=weights).weights  # checks the length
-    weights = np.where(Layout(project.network).existing(), weights, 0.0)
+    layout = Layout(project.network)
+    weights = symmetrised(layout, np.where(layout.existing(), weights, 0.0), project.shown_model[0])
     if not project.trained:
         return project.but(weights=weights, start_weights=weights, run=None)
     # The user's weights are now the model, whichever epoch had been the best.

@@ -49,20 +49,27 @@ def check_trainable(project: Project) -> None:
         raise InputError(faults[0].sentence)
 
 
+def has_states(project: Project) -> bool:
+    """Whether the rule runs the network by dynamics of its own, and not by a forward pass."""
+    return project.stage.rule.has_states
+
+
 def check_runnable(project: Project) -> None:
     """Refuse a project whose network cannot turn coded inputs into coded outputs."""
     if faults := _model_faults(project):
         raise InputError(faults[0].sentence)
-    if project.network.is_recurrent:
+    if project.network.is_recurrent and not has_states(project):
         raise InputError(_("The network has a delayed link, so it has no one output per row."))
 
 
 def is_runnable(project: Project) -> bool:
-    return not _model_faults(project) and not project.network.is_recurrent
+    """Whether a forward pass turns coded inputs into coded outputs."""
+    return not (has_states(project) or _model_faults(project) or project.network.is_recurrent)
 
 
 def _model_faults(project: Project) -> list[Fault]:
-    if faults := list(_wiring_faults(project.network)):
+    needs_inputs = not all(stage.rule.has_states for stage in project.recipe)
+    if faults := list(_wiring_faults(project.network, needs_inputs)):
         return faults
     if project.data is None:
         return [Fault(_("There is no data yet; drop a file here or generate a set."))]
@@ -79,8 +86,8 @@ def _model_faults(project: Project) -> list[Fault]:
     )
 
 
-def _wiring_faults(network: Network) -> Iterator[Fault]:
-    if not network.inputs:
+def _wiring_faults(network: Network, needs_inputs: bool) -> Iterator[Fault]:
+    if needs_inputs and not network.inputs:
         yield Fault(_("The network has no input layer; drag one from the palette."))
     elif not network.outputs:
         yield Fault(_("The network has no neurons; drag a layer from the palette."))
@@ -99,13 +106,13 @@ def _wiring_faults(network: Network) -> Iterator[Fault]:
 
 def _input_faults(network: Network, data: Dataset) -> Iterator[Fault]:
     n_inputs = data.coding.n_inputs
-    if network.n_inputs != n_inputs:
+    if sum(layer.size for layer in network.visible) != n_inputs:
         sentence = ngettext(
             "The data has {wanted} input, but the network takes {found}.",
             "The data has {wanted} inputs, but the network takes {found}.",
             n_inputs,
         )
-        yield _size_fault(sentence, network.inputs, n_inputs)
+        yield _size_fault(sentence, network.visible, n_inputs)
 
 
 def _output_faults(network: Network, data: Dataset) -> Iterator[Fault]:
@@ -180,6 +187,17 @@ def _recipe_faults(project: Project) -> Iterator[Fault]:
             yield Fault(refusal.sentence, cure=cure)
     if not any(stage.rule.is_design for stage in project.recipe):
         yield from _vacancy_faults(project)
+    if one_way := [stage.rule.name for stage in project.recipe if not stage.rule.has_states]:
+        yield from _symmetry_faults(project.network, one_way[0])
+
+
+def _symmetry_faults(network: Network, rule_name: str) -> Iterator[Fault]:
+    for link in network.links:
+        if link.symmetric:
+            sentence = _("The link into {layer} is symmetric, and {rule} would not keep it so.")
+            release = partial(wiring.change_link, ends=link.ends, symmetric=False)
+            cure = Cure(_("Make it one-way"), release)
+            yield Fault(sentence.format(layer=link.target, rule=rule_name), link.target, cure)
 
 
 def _vacancy_faults(project: Project) -> Iterator[Fault]:

@@ -133,6 +133,7 @@ def joined(network: Network, weight: Weight) -> Network:
     old = wiring.link_between(network, weight.ends)
     mask = existing_cells(network, old) & (not is_new)
     mask[weight.cell] = True
+    mask |= mask.T if old.has_twins else False
     new = old.but(pattern="custom", mask=mask)
     return network.but(links=tuple(new if link is old else link for link in network.links))
 

@@ -7,11 +7,10 @@ from pathlib import Path
 import numpy as np
 
 from annsim.data.cells import Cell
-from annsim.data.coding import ClassCoding, ColumnCoding, NumberCoding
+from annsim.data.coding import UNBOUNDED, ClassCoding, ColumnCoding, NumberCoding
 from annsim.data.dataset import Dataset
 from annsim.data.reader import Reading, read_with_cells
 from annsim.data.table import Column, Table
-from annsim.engine.evaluate import outputs
 from annsim.errors import InputError
 from annsim.i18n import _
 from annsim.project.faults import check_runnable, learned_targets
@@ -39,6 +38,8 @@ def _raw_values(column: Column) -> np.ndarray:
 
 def output_codings(project: Project) -> tuple[ColumnCoding, ...]:
     """What the outputs stand for: the targets, or where there are none, each for itself."""
+    if project.data is not None and not project.network.inputs:
+        return project.data.coding.inputs  # a memory gives each row back, as it recalls it
     as_it_is = {"lowest": 0, "highest": 0, "mean": 0, "deviation": 0, "fill": 0}
     return learned_targets(project) or tuple(
         NumberCoding.checked(name=f"output_{number}", scaling="none", **as_it_is)
@@ -50,10 +51,14 @@ def decoded_outputs(project: Project, weights: np.ndarray, coded: np.ndarray) ->
     """For each output, the values or class numbers that some weights give for coded inputs."""
     assert project.data is not None
     network, coding = project.network, project.data.coding
+    answers = project.stage.rule.answers(network, weights, coded, coding)
+    if not network.inputs:
+        unbounded = np.tile(UNBOUNDED, (coding.n_inputs, 1))
+        return coding.but(targets=coding.inputs).decode(answers, unbounded)
     if not learned_targets(project):
-        return list(outputs(network, weights, coded).T)
+        return list(answers.T)
     with np.errstate(over="ignore", invalid="ignore"):  # weights on the brink of diverging
-        return coding.decode(outputs(network, weights, coded), network.output_ranges())
+        return coding.decode(answers, network.output_ranges())
 
 
 def predict(project: Project, table: Table) -> Prediction:
@@ -67,6 +72,7 @@ def predict(project: Project, table: Table) -> Prediction:
 
     columns = []
     suffix = "_predicted" if learned_targets(project) else ""
+    suffix = suffix if project.network.inputs else "_recalled"
     for target, values in zip(output_codings(project), answers, strict=True):
         values = np.where(is_blank | ~np.isfinite(values), np.nan, values)
         column = Column(name=target.name + suffix, values=values)

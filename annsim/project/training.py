@@ -195,7 +195,8 @@ class Trainer:
         shape = data.table.n_rows, network.n_outputs
         is_supervised = project.stage.rule.is_supervised
         targets = data.targets(network.output_ranges()) if is_supervised else np.zeros(shape)
-        inputs = as_kernel_array(data.inputs, (data.table.n_rows, network.n_inputs))
+        n_visible = sum(layer.size for layer in network.visible)
+        inputs = as_kernel_array(data.inputs, (data.table.n_rows, n_visible))
         samples = Samples(inputs, as_kernel_array(targets, shape))
         problem = Problem(network, samples, data.rows(Subset.training))
         self._project = project
@@ -333,7 +334,7 @@ def present_errors(project: Project) -> tuple[float, float | None]:
     trainer = Trainer(project.but(run=None, recipe=(project.stage,)))
     run, state = trainer.run, trainer.snapshot().run
     assert state is not None and project.data is not None
-    if np.array_equal(run.weights, project.weights):
+    if project.stage.rule.has_states or np.array_equal(run.weights, project.weights):
         return state.error, state.validation
 
     # The rule has made a start of its own, as a design does by clearing the layer.

@@ -9,6 +9,7 @@ from annsim.errors import InputError
 from annsim.i18n import _
 from annsim.network.layout import Layout, carry_over, mask_for, overlay
 from annsim.network.model import Layer, Link, Network
+from annsim.network.symmetry import symmetrised
 from annsim.project.edits import seeded_weights
 from annsim.project.project import Project
 
@@ -23,7 +24,7 @@ def with_network(project: Project, network: Network) -> Project:
     old, new = Layout(project.network), Layout(network)
 
     def surviving(weights: np.ndarray) -> np.ndarray:
-        return carry_over(old, weights, new, fresh)
+        return symmetrised(new, carry_over(old, weights, new, fresh))
 
     start = None if project.start_weights is None else surviving(project.start_weights)
     if not project.trained:
@@ -72,7 +73,11 @@ def change_layer(project: Project, name: str, **changes: Any) -> Project:
     old = network.layer(name)
     if changes.get("activation", old.activation) != old.activation:
         changes = {"parameters": {}} | changes
+    if changes.get("grid") is not None:
+        changes = {"size": changes["grid"].size} | changes
     size = Layer.checked(name=name, size=changes.get("size", old.size)).size
+    if size != old.size:
+        changes = {"grid": None} | changes
     surviving = {
         key: tuple(u for u in getattr(old, key) if u < size) for key in ("off", "frozen_biases")
     }
@@ -157,10 +162,26 @@ def insert_layer(project: Project, layer: Layer, ends: Ends) -> Project:
     return _rewired(project, [*network.layers, layer], links)
 
 
+def _with_twins(link: Link, changes: Mapping[str, Any]) -> dict[str, np.ndarray]:
+    """The link's new flags, where a change to one weight holds for its twin too."""
+    mirrored = {}
+    for name, usual in (("mask", True), ("frozen_weights", False)):
+        before = getattr(link, name)
+        if (flags := changes.get(name, before)) is None:
+            continue
+        if before is None or not link.symmetric:
+            before = np.full(flags.shape, usual)
+        has_changed = flags != before
+        mirrored[name] = before ^ (has_changed | has_changed.T)
+    return mirrored
+
+
 def change_link(project: Project, ends: Ends, **changes: Any) -> Project:
     network = project.network
     old = link_between(network, ends)
     if changes.get("pattern", old.pattern) not in (old.pattern, "custom"):
         changes = {"mask": None} | changes
+    if ends[0] == ends[1] and changes.get("symmetric", old.symmetric):
+        changes |= _with_twins(old, changes)
     new = _masked(project, network, old.but(**changes))
     return _rewired(project, network.layers, [new if ln is old else ln for ln in network.links])

@@ -8,13 +8,20 @@ import numpy as np
 from pydantic import Field
 
 from annsim.data.coding import Coding, Scaling
-from annsim.engine.plan import Samples
+from annsim.engine.evaluate import outputs
+from annsim.engine.plan import Samples, first_units
 from annsim.engine.run import Method
+from annsim.errors import InputError
 from annsim.i18n import N_, _
 from annsim.network.model import Network
 from annsim.value import Value
 
-MEASURE_TITLES = {"mse": "MSE", "sse": "SSE", "crossentropy": N_("cross-entropy")}
+MEASURE_TITLES = {
+    "mse": "MSE",
+    "sse": "SSE",
+    "crossentropy": N_("cross-entropy"),
+    "energy": N_("energy"),
+}
 GOAL_TITLES: dict[str, Any] = {
     "perf": N_("rule's error"),
     "mae": N_("mean |e|"),
@@ -144,6 +151,10 @@ class Rule(Value):
     why_it_diverges: ClassVar[str | None] = None  # where that is its nature, whatever the rate
     is_design: ClassVar[bool] = False  # it builds the model afresh, whatever weights it finds
     finds_a_start: ClassVar[bool] = False  # so a stage that follows it gives the model
+    # It runs the network by dynamics of its own, and not by one forward pass for each row. It keeps
+    # the units' states in `Method.table`, and needs no input layer: see `Network.visible`.
+    has_states: ClassVar[bool] = False
+    changes_weights: ClassVar[bool] = True  # otherwise it changes only the states
     template: ClassVar[str] = "bp"  # the name of a template that this rule can train
     stop_defaults: ClassVar[dict[str, float]] = {}
 
@@ -158,6 +169,25 @@ class Rule(Value):
     def method(self, problem: Problem) -> Method:
         """The rule's step and memory, for a problem that it has not refused."""
         raise NotImplementedError
+
+    def states(self, network: Network, table: np.ndarray) -> dict[str, np.ndarray]:
+        """For a rule that has states: those of each layer, from its memory.
+
+        Unless the rule says otherwise, the table's first row begins with that of every unit.
+        """
+        first = first_units(network)
+        return {each.name: table[0, first[each.name] :][: each.size] for each in network.order}
+
+    def answers(
+        self, network: Network, weights: np.ndarray, inputs: np.ndarray, coding: Coding
+    ) -> np.ndarray:
+        """The coded outputs for rows of coded inputs, as `predict` gives them.
+
+        A network with no input layer answers with each row as it recalls it, coded as the row was.
+        """
+        if self.has_states:
+            raise InputError(_("{rule} gives no answer for a row.").format(rule=self.name))
+        return outputs(network, weights, inputs)
 
     def remarks(self, network: Network, numbers: Mapping[str, float]) -> list[str]:
         """What to tell the user about a run that has ended with these named numbers."""

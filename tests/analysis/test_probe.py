@@ -25,6 +25,9 @@ def test_the_operating_point_lies_on_its_curve(activation):
 @pytest.mark.parametrize("template", TEMPLATES)
 def test_a_row_of_every_template_is_probed_with_its_coded_inputs(template):
     project = TEMPLATES[template].apply(Project())
+    if project.stage.rule.has_states:
+        assert not probe.can_be_probed(project)
+        return
     reading = probe.read(project, probe.values_in_row(project, 1), row=1)
     assert np.array_equal(reading.coded, project.data.inputs[1])
 

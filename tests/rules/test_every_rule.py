@@ -3,12 +3,13 @@
 import numpy as np
 import pytest
 
+from annsim.analysis.states import unit_states
 from annsim.data.dataset import Dataset
 from annsim.data.table import Column
 from annsim.engine.evaluate import outputs
 from annsim.errors import InputError
 from annsim.network.layout import Layout
-from annsim.project import edits, wiring
+from annsim.project import edits, parts, wiring
 from annsim.project.file import load
 from annsim.project.project import Project
 from annsim.project.templates.registry import example_for, template_for
@@ -34,6 +35,10 @@ def test_it_learns_its_own_template_s_task_with_default_settings(rule):
     assert (trained.run.stopped_by == "diverged") == bool(RULES[rule].why_it_diverges)
     if RULES[rule].lowers_measure:
         assert trained.run.error < errors(trained)[0] / 3
+    elif RULES[rule].has_states:  # its measure is an energy or the like, which settling lowers
+        assert trained.run.error < errors(trained)[0]
+        before, after = unit_states(example(rule)), unit_states(trained)
+        assert any((before[layer] != after[layer]).any() for layer in after)
     else:  # its measure is no error: learning makes it grow, as Hebb's does the weights' length
         assert trained.run.error > errors(trained)[0] * 3
 
@@ -69,16 +74,27 @@ def test_masked_and_frozen_weights_stay_put(rule, flags, warm_up_epochs):
         project = start.train()
         link = project.network.links[-1]
         first_only = np.zeros(project.network.shape_of(link), bool)
-        first_only[0, 0] = True
+        cell = (0, 1 if link.has_twins else 0)  # such a link's diagonal is cut already
+        first_only[cell] = True
+        exists = parts.existing_cells(project.network, link)
         change = (
-            {"pattern": "custom", "mask": ~first_only} if flags == "mask" else {flags: first_only}
+            {"pattern": "custom", "mask": exists & ~first_only}
+            if flags == "mask"
+            else {flags: first_only}
         )
         project = wiring.change_link(project, link.ends, **change)
         trained, block = project.train(epochs=10), Layout(project.network).links[link.ends]
-        assert block.of(trained.weights)[0, 0] == (
-            0 if flags == "mask" else block.of(project.weights)[0, 0]
+        assert block.of(trained.weights)[cell] == (
+            0 if flags == "mask" else block.of(project.weights)[cell]
         )
-        assert warm_up_epochs or not np.array_equal(trained.weights, project.weights)
+        if link.has_twins:
+            assert np.array_equal(block.of(trained.weights), block.of(trained.weights).T)
+        if not RULES[rule].changes_weights:
+            assert np.array_equal(trained.weights, project.weights)
+        elif not (warm_up_epochs or (RULES[rule].has_states and RULES[rule].is_design)):
+            assert not np.array_equal(trained.weights, project.weights)
+        else:  # a memory stores its patterns before its first epoch
+            assert not np.array_equal(trained.weights, start.weights)
 
 
 def test_every_setting_has_a_title_and_help(rule):
@@ -128,4 +144,7 @@ def test_awkward_data_gives_a_sound_answer_or_a_sentence(rule, awkward):
         return
     assert trained.run.stopped_by != "diverged" or RULES[rule].why_it_diverges
     assert np.isfinite(errors(trained)).all()
-    assert np.isfinite(outputs(trained.network, trained.kept_weights, data.inputs)).all()
+    if RULES[rule].has_states:
+        assert all(np.isfinite(states).all() for states in unit_states(trained).values())
+    else:
+        assert np.isfinite(outputs(trained.network, trained.kept_weights, data.inputs)).all()

@@ -106,6 +106,8 @@ class Canvas(Viewport):
             self._say_hint(self._hinted)
 
     def _work_out(self, project: Project) -> Activity:
+        if project.stage.rule.has_states:
+            self.document.background.compiler.ensure(project.stage.rule.name)
         return activity_of(project, self.document.attention.probe)
 
     def _show_activity(self, activity: Activity | None) -> None:

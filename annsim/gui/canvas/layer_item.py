@@ -32,10 +32,11 @@ class LayerItem(QGraphicsItem):
         self.neurons = NeuronsItem(layer, look, WIDTH, self)
         column = self.neurons.column
         footer = FOOTER if has_buttons else BARE_FOOTER
+        width = max(WIDTH, column.width() + 2 * BARE_FOOTER)
         self.card = QRectF(
-            -WIDTH / 2, column.top() - HEADER, WIDTH, column.height() + HEADER + footer
+            -width / 2, column.top() - HEADER, width, column.height() + HEADER + footer
         )
-        self.title = QRectF(self.card.left() + 7, self.card.top() + 6, WIDTH - 14, 20)
+        self.title = QRectF(self.card.left() + 7, self.card.top() + 6, width - 14, 20)
         self.port = QPointF(self.card.right(), self.card.top() + 25)
         level = column.bottom() + FOOTER / 2 - 2
         # By how much each changes the size.

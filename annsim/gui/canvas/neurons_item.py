@@ -15,6 +15,7 @@ from annsim.network.model import Layer
 LARGEST_PITCH = 62.0
 SMALLEST_TILE = 5.0  # below this, neurons merge into one strip
 STRIP_WIDTH, BIAS_STRIP_WIDTH = 24.0, 5.0
+LARGEST_CELL, WIDEST_PICTURE = 28.0, 160.0  # for a layer with a grid
 ROUNDING = 0.18
 VISIBLE_CHANGE = 0.03
 FIGURE_TILE_PIXELS = 256
@@ -28,9 +29,15 @@ class NeuronsItem(QGraphicsItem):
         self.tile = 0.8 * self.pitch
         self.is_strip = self.tile < SMALLEST_TILE
         across, down = STRIP_WIDTH if self.is_strip else self.tile, self.pitch * layer.size
+        self._rows, self._columns = layer.grid.shape if layer.grid else (layer.size, 1)
+        if layer.grid:  # a picture, which like a strip has no room for names or numbers
+            self.tile = min(LARGEST_CELL, look.column / self._rows, WIDEST_PICTURE / self._columns)
+            across, down = self.tile * self._columns, self.tile * self._rows
+            self.pitch, self.is_strip = 0.0, True
         self.column = centred(QPointF(), QSizeF(across, down))
-        self.heights = (np.arange(layer.size) + 0.5) * self.pitch + self.column.top()
-        self._bounds = centred(QPointF(), QSizeF(width + 44, down + 16))
+        rows = np.arange(layer.size) // self._columns
+        self.heights = (rows + 0.5) * down / self._rows + self.column.top()
+        self._bounds = centred(QPointF(), QSizeF(max(width, across) + 44, down + 16))
         self._bias_radius = min(max(0.13 * self.tile, 2.5), 5.5)
         self.responses: np.ndarray | None = None  # from −1 to 1: a number, curve or map for each
         self.values: np.ndarray | None = None  # the outputs for a probe
@@ -62,8 +69,9 @@ class NeuronsItem(QGraphicsItem):
         self.update()
 
     def tile_of(self, unit: int) -> QRectF:
-        size = QSizeF(self.column.width(), max(self.tile, 2))
-        return centred(QPointF(0, self.heights[unit]), size)
+        size = QSizeF(self.column.width() / self._columns, max(self.tile, 2))
+        across = self.column.left() + (unit % self._columns + 0.5) * size.width()
+        return centred(QPointF(across, self.heights[unit]), size)
 
     def bias_of(self, unit: int) -> QRectF:
         """A dot on the corner of the neuron's tile."""
@@ -74,8 +82,11 @@ class NeuronsItem(QGraphicsItem):
         return centred(middle, QSizeF(2, 2) * self._bias_radius)
 
     def unit_at(self, point: QPointF) -> int | None:
-        unit = int((point.y() - self.column.top()) // self.pitch)
-        is_inside = 0 <= unit < self.layer.size
+        inside = point - self.column.topLeft()
+        row = int(inside.y() * self._rows // self.column.height())
+        column = int(inside.x() * self._columns // self.column.width())
+        unit = row * self._columns + min(max(column, 0), self._columns - 1)
+        is_inside = 0 <= row < self._rows
         return unit if is_inside and abs(point.x()) <= max(self.column.right(), 8) + 1 else None
 
     def bias_at(self, point: QPointF) -> int | None:
@@ -112,7 +123,12 @@ class NeuronsItem(QGraphicsItem):
     def _paint_strip(self, painter: QPainter, responses: np.ndarray) -> None:
         colours, column = theme.current(), self.column
         means = responses.reshape(self.layer.size, -1).mean(axis=1, keepdims=True)
-        painter.drawImage(column, theme.signed_image(means * self.is_placed[:, None]))
+        shades = (means * self.is_placed[:, None]).reshape(self._rows, self._columns)
+        painter.save()
+        if self.layer.grid:
+            painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, False)
+        painter.drawImage(column, theme.signed_image(shades))
+        painter.restore()
         if not self.is_placed.all():  # a gauge of how far the layer has grown
             grown = column.height() * self.is_placed.mean()
             gauge = QRectF(column.right() + 3, column.top(), BIAS_STRIP_WIDTH, grown)
@@ -121,7 +137,7 @@ class NeuronsItem(QGraphicsItem):
         painter.drawRect(column)
         for unit in self.layer.off:
             painter.fillRect(self.tile_of(unit), QColor(colours.muted))
-        if self._biases is not None:
+        if self._biases is not None and not self.layer.grid:
             beside = QRectF(self.bias_of(0).left(), column.top(), BIAS_STRIP_WIDTH, column.height())
             painter.drawImage(beside, theme.signed_image(strengths(self._biases)[:, None]))
 

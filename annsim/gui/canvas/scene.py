@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QGraphicsItem, QGraphicsScene
 from annsim.analysis.passage import Passage, passage
 from annsim.analysis.probe import can_be_probed
 from annsim.analysis.response import neuron_responses, on_common_scale
+from annsim.analysis.states import unit_states
 from annsim.gui.attention import Probe
 from annsim.gui.canvas import routes
 from annsim.gui.canvas.layer_item import LayerItem
@@ -39,6 +40,9 @@ class Activity:
 
 def activity_of(project: Project, probe: Probe | None) -> Activity:
     network = project.network
+    if project.stage.rule.has_states:
+        states = unit_states(project).items()
+        return Activity({name: on_common_scale(network.layer(name), a) for name, a in states})
     if probe is None or probe.inputs.size != network.n_inputs or not can_be_probed(project):
         return Activity(neuron_responses(project) if is_runnable(project) else {})
     seen = passage(project, probe.inputs)
@@ -84,7 +88,7 @@ class NetworkScene(QGraphicsScene):
         self.layers = {}
         for layer in network.layers:
             # A layer that stands for the data's columns already has the one size that works.
-            has_buttons = layer.name not in beside and not self.look.is_figure
+            has_buttons = not (layer.name in beside or layer.grid or self.look.is_figure)
             self.layers[layer.name] = LayerItem(layer, self.look, layer.name in faulty, has_buttons)
         self.margins = {name: MarginItem(self.layers[name], each) for name, each in beside.items()}
         ways, self.links, self.look.busiest = routes.routes(network.links, self.layers), {}, 0

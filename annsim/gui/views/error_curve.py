@@ -54,7 +54,7 @@ class ErrorCurve(View):
 
     @classmethod
     def applies(cls, project: Project) -> bool:
-        return True
+        return project.stage.rule.measure != "energy"  # which can be negative, and has its own view
 
     def work_out(self, project: Project) -> Curves:
         whole = self.document.whole if self.document.is_rewound else project
