@@ -254,6 +254,7 @@ def test_a_rule_with_no_numbers_of_its_own_shows_how_fast_the_weights_move(start
 def test_the_views_can_take_the_room_of_the_canvas_and_give_it_back(start_annsim):
     user = start_annsim(example_for("adam"))
     area = user.window.view_area
+    user.settle()
     usual = area.height()
     user.click(area.enlarge)
     user.wait_until(lambda: area.height() > 1.8 * usual)

@@ -103,7 +103,7 @@ class Form(QWidget):
                 widest = max(
                     map(self.fontMetrics().horizontalAdvance, ["", *entry.choices.values()])
                 )
-                editor.setFixedWidth(min(max(7 * letter, widest + 36), 11 * letter))
+                editor.setFixedWidth(min(max(7 * letter, widest + 40), 12 * letter))
             layout.addLayout(line)
             if "slider" in entry.marks and not entry.marks.get("advanced"):
                 layout.addWidget(self._slider(entry))
