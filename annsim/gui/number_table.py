@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QEvent, Qt, Signal
-from PySide6.QtGui import QColor, QResizeEvent
+from PySide6.QtGui import QColor, QHideEvent, QResizeEvent
 
 from annsim.gui import theme
 from annsim.gui.table_model import Index, TextModel, TextTable
@@ -64,7 +64,6 @@ class NumberTable(TextTable):
         self.setSelectionBehavior(self.SelectionBehavior.SelectRows)
         self.setSelectionMode(self.SelectionMode.SingleSelection)
         self.setTabKeyNavigation(False)
-        self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.setMinimumSize(120, 60)
         self.setMouseTracking(True)
         self.entered.connect(lambda index: self.hovered.emit(index.row()))
@@ -128,8 +127,6 @@ class NumberTable(TextTable):
         spare = self.viewport().width() - self.needed_width
         for column, width in enumerate(self._widths):
             self.setColumnWidth(column, width + max(spare, 0) // len(self._widths))
-        if -self._widths[0] // 4 <= spare < 0:  # a name can lose a few letters; a number cannot
-            self.setColumnWidth(0, self._widths[0] + spare)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
@@ -137,6 +134,10 @@ class NumberTable(TextTable):
 
     def leaveEvent(self, event: QEvent) -> None:
         self.hovered.emit(-1)
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        if self.underMouse():  # a key changed the page, so the mouse never leaves
+            self.hovered.emit(-1)
 
 
 def signed_figure(number: float) -> str:

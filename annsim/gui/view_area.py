@@ -3,9 +3,10 @@
 from functools import partial
 
 from PySide6.QtCore import QPoint, QSignalBlocker, Qt, Signal
-from PySide6.QtGui import QMouseEvent
+from PySide6.QtGui import QMouseEvent, QResizeEvent
 from PySide6.QtWidgets import QFrame, QMenu, QSplitter, QTabBar
 
+from annsim.gui import theme
 from annsim.gui.dock import Dock
 from annsim.gui.document import Document
 from annsim.gui.figure_commands import FigureCommands
@@ -16,6 +17,7 @@ from annsim.i18n import _
 
 OVERVIEW = "overview"
 MOST_SIDE_BY_SIDE = 3
+BESIDE_A_SQUARE = 11  # room for its axis, key and menu, in units of the type size
 
 
 class Tabs(QTabBar):
@@ -27,6 +29,13 @@ class Tabs(QTabBar):
         super().__init__(expanding=False, usesScrollButtons=True)
         self.setAccessibleName(_("Views"))
         self._pressed = -1
+
+    def fit_into(self, width: int) -> None:
+        """Close ranks, sooner than scroll a tab out of sight."""
+        self.setStyleSheet("")
+        if self.sizeHint().width() > width:
+            small = theme.current().small
+            self.setStyleSheet(f"QTabBar {{ font-size: {small}px }} ::tab {{ margin: 0 3px }}")
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         # The page changes on release, so that a dragged tab leaves the present one in sight.
@@ -120,7 +129,22 @@ class ViewArea(QFrame):
                 self.docks[name] = Dock(view, self._figures, self._add_placing)
             self._shelf.insertWidget(position, self.docks[name])
             self.docks[name].show()
-        self._shelf.setSizes([2000 if self._offered[name].shows_fit else 3000 for name in page])
+        self._share_room()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        if event.size().width() != event.oldSize().width():
+            self._share_room()
+
+    def _share_room(self) -> None:
+        """A picture of the fit is about square, and the other views take what it leaves."""
+        buttons = self.add.sizeHint().width() + self.enlarge.sizeHint().width()
+        self.tabs.fit_into(self.width() - buttons - 12)
+        page = self._page(self.tabs.tabData(self.tabs.currentIndex()))
+        even = self.width() / len(page)
+        square = self.height() + BESIDE_A_SQUARE * theme.current().small
+        fit = min(max(square, 0.8 * even), even)
+        sizes = [fit if self._offered[name].shows_fit else 2 * even - fit for name in page]
+        self._shelf.setSizes([int(size) for size in sizes])
 
     def _arrange(self, names: list[str]) -> None:
         """The arrangement is part of the project, so that a saved exercise opens as it was left."""

@@ -260,3 +260,18 @@ def test_the_views_can_take_the_room_of_the_canvas_and_give_it_back(start_annsim
     user.wait_until(lambda: area.height() > 1.8 * usual)
     user.click(area.enlarge)
     user.wait_until(lambda: area.height() == usual)
+
+
+def test_on_a_small_projector_the_past_runs_take_turns_with_the_error_curve(start_annsim):
+    user = start_annsim(example_for("adam").train(epochs=20))
+    user.window.use_theme("projector")
+    user.window.resize(1366, 768)
+    user.click(user.window.transport.reset)
+    user.settle()
+    error = user.window.view_area.views["error"]
+    assert user.window.width() == 1366
+    assert error.plot.isVisible() and not error.runs.isVisible() and "adam" in error.key.text()
+    user.click(error.list_runs)
+    assert error.runs.isVisible() and not error.plot.isVisible()
+    user.window.resize(2400, 1000)
+    user.wait_until(lambda: error.plot.isVisible() and error.runs.isVisible())

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from PySide6.QtCore import QEvent, QObject, QPoint, QSignalBlocker, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QResizeEvent
+from PySide6.QtGui import QFontMetrics, QKeyEvent, QResizeEvent
 from PySide6.QtWidgets import QMenu, QTreeWidget, QWidget
 
 from annsim.gui import theme
@@ -58,14 +58,13 @@ def listing_of(project: Project, last: Listing) -> Listing:
 
 
 class RunList(QWidget):
-    """It takes no room until there is a past run."""
-
     lines_changed = Signal()
 
     def __init__(self, document: Document) -> None:
         super().__init__()
         self._document, self.listing = document, Listing()
         self.lines: list[Line] = []
+        self.key: list[tuple[str, str]] = []  # the colour and short name of each line
         self._is_drawn: dict[int, bool] = {}  # by run number, where the user has chosen
         self._measure = ShortLabel(look="caption")
         self.table = RunTable(2)
@@ -105,11 +104,10 @@ class RunList(QWidget):
             measure = project.stage.rule.measure_title
             self._measure.setText(_("training {measure}").format(measure=measure))
             self._show_entries()
-            self.setVisible(bool(listing.entries))
         self.table.items_in_order[0].setText(1, figure(project.run.error if project.run else None))
 
     def _show_entries(self) -> None:
-        picked, self.lines = self.table.picked_rows(), []
+        picked, self.lines, self.key = self.table.picked_rows(), [], []
         for place, entry in enumerate(self.listing.entries, 1):
             past = entry.past
             is_wanted = self._is_drawn.get(past.number, len(self.lines) < MOST_DRAWN_UNASKED)
@@ -117,6 +115,7 @@ class RunList(QWidget):
             colour = run_colour(past.number) if is_drawn else None
             if colour:
                 self.lines.append(Line(entry.curve, colour, place in picked))
+                self.key.append((colour, self.listing.short_names[place]))
             cells = [entry.name, entry.obstacle or figure(past.run.error)]
             self.table.show_row(place, colour, cells, past_runs.description(past))
         self._fit_names()
@@ -127,7 +126,7 @@ class RunList(QWidget):
         """Where a rule's title would be cut short, all of them give way to the rules' names."""
         listing, size = self.listing, theme.current().normal
         names = [listing.own_name, *(entry.name for entry in listing.entries)]
-        widest = max(map(self.fontMetrics().horizontalAdvance, names))
+        widest = max(map(QFontMetrics(theme.font(size, bold=True)).horizontalAdvance, names))
         fits = widest <= self.width() - FIGURE_AND_DOT * size
         for item, name, short in zip(
             self.table.items_in_order, names, listing.short_names, strict=False

@@ -4,6 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QBoxLayout
 
 from annsim.analysis.arithmetic import Step, next_step
 from annsim.analysis.units import Entry, Units
@@ -124,10 +126,7 @@ class Arithmetic(View):
         title = _("Row {row:,}").format(row=picture.row + 1)
         self.neurons.show_numbers(title, units.name, picture.neurons)
         self.weights.show_numbers(_("Weight"), picture.entry_name, picture.weights)
-        # The columns of the rule's memory are there for those who scroll to them.
-        wanted = min(self.weights.needed_width, int(1.2 * self.neurons.needed_width))
-        self._tables.setStretch(0, self.neurons.needed_width)
-        self._tables.setStretch(1, wanted if step.vectors else self.weights.needed_width)
+        self._place_tables()
         if picture.entries:
             self.neurons.mark(picture.entries[picture.chosen].target)
             self.weights.mark(picture.chosen)
@@ -143,6 +142,20 @@ class Arithmetic(View):
             yield [picture.units.name(unit), *_cells(values), *[""] * len(picture.weights)]
         for index, values in enumerate(zip(*picture.weights.values(), strict=True)):
             yield [picture.entry_name(index), *[""] * len(picture.neurons), *_cells(values)]
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._place_tables()
+
+    def _place_tables(self) -> None:
+        """Side by side, with the neurons served first; stacked, if the room is tall and narrow."""
+        small = theme.current().small
+        neurons, weights = (each.needed_width + 2 * small for each in (self.neurons, self.weights))
+        is_stacked = neurons + weights > self.width() and self.height() > 28 * small
+        direction = QBoxLayout.Direction
+        self._tables.setDirection(direction.TopToBottom if is_stacked else direction.LeftToRight)
+        left_over = max(self.width() - neurons, 3 * neurons // 4)
+        self._tables.setStretch(0, neurons)
+        self._tables.setStretch(1, neurons if is_stacked else min(weights, left_over))
 
     def _show_sheet_parts(self, are_shown: bool) -> None:
         for part in (self.neurons, self.weights, self.formula, self.state, self.picker):

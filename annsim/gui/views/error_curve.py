@@ -3,20 +3,25 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QBoxLayout
+
 from annsim.data.cells import Cell
 from annsim.data.dataset import SUBSET_TITLES, Subset
 from annsim.gui import theme
 from annsim.gui.document import Document
 from annsim.gui.panels.run_list import Listing, RunList, listing_of
 from annsim.gui.views.base import View
-from annsim.gui.views.error_plot import SMALLEST_DRAWN as SMALLEST_DRAWN
+from annsim.gui.views.controls import small_button
 from annsim.gui.views.error_plot import Curve, ErrorPlot, log_curve
-from annsim.gui.views.error_plot import thinned as thinned
 from annsim.gui.views.plot import Key
 from annsim.gui.widgets import ShortLabel, column, row
 from annsim.i18n import N_, _
 from annsim.project.project import Project
 from annsim.rules.base import GOAL_TITLES
+
+NARROWEST_PLOT = 22  # beside the list of runs, in units of the type size
+MOST_RUNS_KEYED = 4
 
 
 @dataclass(frozen=True)
@@ -45,12 +50,19 @@ class ErrorCurve(View):
         self.runs.lines_changed.connect(self.feed.refresh)
         document.state_changed.connect(self.feed.refresh)  # a branch may show the same project
         self.key.setMinimumWidth(1)
-        top_row = row(self.caption, None, self.key)
-        top_row.setContentsMargins(6, 0, 14, 0)
-        layout = row(spacing=0)
-        layout.addLayout(column(top_row, self.plot, spacing=0), 3)
-        layout.addWidget(self.runs, 2)
-        self.setLayout(layout)
+        self._keyed: list[tuple[str, str]] = []  # the colour and name of each of this run's curves
+        self.list_runs = small_button(_("Runs"), _("List the past runs"), checkable=True)
+        self.list_runs.toggled.connect(self._arrange)
+        self.list_runs.hide()
+        self._top = row(row(self.caption, None, self.list_runs), self.key, spacing=0)
+        self._top.setStretch(0, 1)
+        self._top.setContentsMargins(6, 0, 14, 0)
+        curves = column(self._top, spacing=0)
+        curves.addWidget(self.plot, 1)
+        self._across = row(spacing=0)
+        self._across.addLayout(curves, 3)
+        self._across.addWidget(self.runs, 2)
+        self.setLayout(self._across)
 
     @classmethod
     def applies(cls, project: Project) -> bool:
@@ -82,15 +94,40 @@ class ErrorCurve(View):
         is_empty = project.run is None and not self.runs.lines
         self.plot.show_hint(_("The error appears here once you press Train.") if is_empty else "")
         colours = theme.current().subsets
-        entries = [(colours[s], _(SUBSET_TITLES[s.name])) for s in picture.by_subset]
+        self._keyed = [(colours[s], _(SUBSET_TITLES[s.name])) for s in picture.by_subset]
         if accuracy:
-            entries.append((theme.current().alarm, _(GOAL_TITLES[project.stage.goal_series])))
-        self.key.show_entries(entries)
+            self._keyed.append((theme.current().alarm, _(GOAL_TITLES[project.stage.goal_series])))
         measure = project.stage.rule.measure_title
         is_scaled = project.data is not None and project.data.scales_targets
         self.caption.setText(
             _("{measure}, in scaled units").format(measure=measure) if is_scaled else measure
         )
+        self._arrange()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._arrange()
+
+    def _arrange(self) -> None:
+        """In a narrow view the runs take turns with the plot, and the key goes on its own line."""
+        small, has_runs = theme.current().small, bool(self.runs.listing.entries)
+        is_narrow = self.width() < NARROWEST_PLOT * small + self.runs.minimumWidth()
+        takes_turns = has_runs and is_narrow
+        shows_plot = not (takes_turns and self.list_runs.isChecked())
+        self.list_runs.setVisible(takes_turns)
+        self.runs.setVisible(has_runs and not (takes_turns and shows_plot))
+        for part in (self.plot, self.key):
+            part.setVisible(shows_plot)
+
+        entries = [*self._keyed, *(self.runs.key[:MOST_RUNS_KEYED] if takes_turns else [])]
+        self.key.show_entries(entries)
+        words = "".join([self.caption.text(), *(f"●    {text}" for _colour, text in entries)])
+        fits = self.caption.fontMetrics().horizontalAdvance(words) + 30 < self.plot.width()
+        is_one_line, direction = fits and not takes_turns, QBoxLayout.Direction
+        self._top.setDirection(direction.LeftToRight if is_one_line else direction.TopToBottom)
+        if self.key.wordWrap() == is_one_line:  # setting it lays the view out again, changed or not
+            self.key.setWordWrap(not is_one_line)
+        self._across.setDirection(direction.TopToBottom if takes_turns else direction.LeftToRight)
+        self._across.setStretch(0, 3 * shows_plot)
 
     def rows(self, picture: Curves) -> Iterator[Sequence[Cell]]:
         listing, run = picture.listing, picture.project.run

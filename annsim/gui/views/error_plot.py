@@ -59,7 +59,7 @@ class ErrorPlot(Plot):
         self.name_axes(_("epoch"))
         self.lines: Sequence[Line] = ()
         self._items: list[Any] = []
-        self._goal = self.add_marker(0, theme.current().alarm, _("goal"), 0.06)
+        self._goal = self.add_marker(0, theme.current().alarm, _("goal"), 0.1)
 
     def add_marker(
         self, angle: int, colour: str, text: str, position: float

@@ -80,8 +80,9 @@ class Axis(pyqtgraph.AxisItem):
         )
         most = max(3, int(size / room) + 1)
         ticks = round_ticks(min(low, high), max(low, high), most)
-        if ticks.size < 2:  # one tick gives no scale
-            ticks = round_ticks(min(low, high), max(low, high), most + 3)
+        for more in (1, 2, 3):
+            if ticks.size < 2:  # one tick gives no scale
+                ticks = round_ticks(min(low, high), max(low, high), most + more)
         if self.in_decades or self.in_whole_numbers:
             ticks = ticks[np.abs(ticks - np.rint(ticks)) < 1e-9]
         return [(1.0, ticks.tolist())]

@@ -234,7 +234,7 @@ class MatrixPage(WeightPage):
             _("Columns: {layer}.").format(layer=columns),
         ]
         if project.shown_model[1] != project.epoch:
-            notes.insert(1, epoch_text(project) + ".")
+            notes.append(epoch_text(project) + ".")
         if (table.exists & ~table.is_free).any():
             notes.append(_("◤ marks a frozen weight."))
         self.caption.setText(" ".join(notes))

@@ -42,7 +42,7 @@ class WeightVectors(PlotView):
         super().__init__(document, grid=False)
         colours = theme.current()
         self.plot.setAspectLocked(True)  # or angles would be wrong
-        self._points = self.plot.add_points(colours.muted, 5)
+        self._points = self.plot.add_points(colours.faint, 5)
         self.axis = self.plot.add_curve(colours.validation, 1.5, dashed=True)
         self._rays = self.plot.add_segments(colours.faint, 1)
         self._paths = self.plot.add_segments(colours.accent, 1)
