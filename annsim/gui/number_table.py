@@ -136,8 +136,7 @@ class NumberTable(TextTable):
         self.hovered.emit(-1)
 
     def hideEvent(self, event: QHideEvent) -> None:
-        if self.underMouse():  # a key changed the page, so the mouse never leaves
-            self.hovered.emit(-1)
+        self.hovered.emit(-1)  # a key may have changed the page, so the mouse never left
 
 
 def signed_figure(number: float) -> str:
