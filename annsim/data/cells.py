@@ -18,7 +18,7 @@ from annsim.i18n import _, ngettext
 Cell = str | float | bool | datetime.date | datetime.time | datetime.timedelta | None
 DecimalMark = Literal[".", ","]
 
-MISSING = {"", "?", "na", "n/a", "n.a.", "nan", "null", "<na>", "nat", "缺失"}
+MISSING = {"", "?", "na", "n/a", "n.a", "nan", "null", "<na>", "nat", "缺失"}
 MISSING |= {"#n/a", "#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!"}
 # These mean "missing" among numbers, but can be real classes among words.
 MISSING_NUMBER = MISSING | {"-", "--", "—", "–", "/", ".", "none", "无"}
@@ -60,6 +60,8 @@ def parse_number(cell: Cell, mark: DecimalMark) -> float | None:
     text = unicodedata.normalize("NFKC", cell).strip().lower().replace("−", "-").replace("–", "-")
     if text.startswith("(") and text.endswith(")") and len(text) > 3:
         text = "-" + text[1:-1]  # as accountants write a negative number
+    elif text.endswith("-"):  # and as their programs do
+        text = "-" + text[:-1]
     is_percent = text.endswith("%")
     text = _CURRENCY.sub(r"\1", text.removesuffix("%").rstrip())
     if not _NUMBER[mark].fullmatch(text):
@@ -170,7 +172,7 @@ def _parse_distinct(
 
 
 def _text_column(name: str, cells: Sequence[Cell], counts: Counter[Cell]) -> Column:
-    """Spellings that differ only in case or spaces are one category, named by the commonest."""
+    """Spellings that differ only in case, spaces or a full stop are one: the commonest."""
     keys = {cell: plain(cell_text(cell)) for cell in counts}
     labels: dict[str, str] = {}
     for cell, _count in counts.most_common():

@@ -17,7 +17,7 @@ from annsim.errors import InputError
 from annsim.i18n import _
 
 ID_NAME = re.compile(
-    r"(.*[ _])?id|no\.?|#|index|row|name|unnamed: 0|(样本|样品|试验|实验)?[编序]号|姓名"
+    r"(.*[ _])?id|no|#|index|row|name|unnamed: 0|(样本|样品|试验|实验)?[编序]号|姓名"
 )
 
 

@@ -1,5 +1,6 @@
 """A table of named columns, each with a role."""
 
+import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 from typing import Literal, Self
@@ -15,11 +16,12 @@ from annsim.value import Numbers, Value
 Role = Literal["input", "target", "ignored"]
 Task = Literal["regression", "classification"]
 MOST_CLASS_CODES = 12
+_FULL_STOP = re.compile(r"(?<=[^\W\d])[.。]$")  # after a letter
 
 
 def plain(text: str) -> str:
-    """What a name or label is compared by: no case, no stray spaces, no full-width forms."""
-    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+    """What a name or label is compared by: no case, stray spaces, full width or full stop."""
+    return _FULL_STOP.sub("", " ".join(unicodedata.normalize("NFKC", text).casefold().split()))
 
 
 def number_text(number: float) -> str:

@@ -55,6 +55,8 @@ AS_SAVED = {
     "full width": text(",", lambda number: str(number).translate(FULL_WIDTH)),
     "units in the cells": text(",", lambda number: f"{number} kg/m3"),
     "unicode minus": text(",", lambda number: str(number).replace("-", "−")),
+    "trailing minus": text(",", lambda number: f"{-number}-" if number < 0 else str(number)),
+    "full stop": text().replace("soft,1.25", "soft.,1.25"),
     "title": text(before=["Trial results, May", "", "Lab 3,,,"]),
     "excel's separator hint": text(";", before=["sep=;"]),
     "units": text(after_header=["°C,N,,%"]),
