@@ -60,7 +60,7 @@ def parse_number(cell: Cell, mark: DecimalMark) -> float | None:
     text = unicodedata.normalize("NFKC", cell).strip().lower().replace("−", "-").replace("–", "-")
     if text.startswith("(") and text.endswith(")") and len(text) > 3:
         text = "-" + text[1:-1]  # as accountants write a negative number
-    elif text.endswith("-"):  # and as their programs do
+    elif text.endswith("-") and mark in text:  # as their programs do; a bare 2- may be a grade
         text = "-" + text[:-1]
     is_percent = text.endswith("%")
     text = _CURRENCY.sub(r"\1", text.removesuffix("%").rstrip())

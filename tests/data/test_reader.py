@@ -92,6 +92,11 @@ def test_a_workbook_is_read_from_the_sheet_that_has_the_data(tmp_path):
         read_table(tmp_path / "book.xlsx", sheet="Sheet1")
 
 
+def test_a_grade_with_a_minus_is_not_a_negative_number(tmp_path):
+    table = read(tmp_path, "grade,y\n1,5\n2-,3\n2,4\n1-,7\n3,2\n2-,6\n")
+    assert table.column("grade").labels == ("1", "1-", "2", "2-", "3")
+
+
 def test_a_file_with_no_header_keeps_its_first_row(tmp_path):
     table = read(tmp_path, text().split("\n", 1)[1])
     assert (table.n_rows, table.has_names, table.columns[0].values[0]) == (6, False, 20.5)
