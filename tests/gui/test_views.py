@@ -273,5 +273,8 @@ def test_on_a_small_projector_the_past_runs_take_turns_with_the_error_curve(star
     assert error.plot.isVisible() and not error.runs.isVisible() and "adam" in error.key.text()
     user.click(error.list_runs)
     assert error.runs.isVisible() and not error.plot.isVisible()
+    error.pose(True)  # a picture has the curves, and no button
+    assert error.plot.isVisible() and not error.list_runs.isVisible()
+    error.pose(False)
     user.window.resize(2400, 1000)
     user.wait_until(lambda: error.plot.isVisible() and error.runs.isVisible())

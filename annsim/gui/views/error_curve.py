@@ -54,6 +54,7 @@ class ErrorCurve(View):
         self.list_runs = small_button(_("Runs"), _("List the past runs"), checkable=True)
         self.list_runs.toggled.connect(self._arrange)
         self.list_runs.hide()
+        self._is_figure = False
         self._top = row(row(self.caption, None, self.list_runs), self.key, spacing=0)
         self._top.setStretch(0, 1)
         self._top.setContentsMargins(6, 0, 14, 0)
@@ -107,18 +108,24 @@ class ErrorCurve(View):
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._arrange()
 
+    def pose(self, is_figure: bool) -> None:
+        self._is_figure = is_figure
+        self._arrange()
+
     def _arrange(self) -> None:
         """In a narrow view the runs take turns with the plot, and the key goes on its own line."""
         small, has_runs = theme.current().small, bool(self.runs.listing.entries)
         is_narrow = self.width() < NARROWEST_PLOT * small + self.runs.minimumWidth()
         takes_turns = has_runs and is_narrow
-        shows_plot = not (takes_turns and self.list_runs.isChecked())
-        self.list_runs.setVisible(takes_turns)
+        offers_list = takes_turns and not self._is_figure
+        shows_plot = not (offers_list and self.list_runs.isChecked())
+        self.list_runs.setVisible(offers_list)
         self.runs.setVisible(has_runs and not (takes_turns and shows_plot))
         for part in (self.plot, self.key):
             part.setVisible(shows_plot)
 
-        entries = [*self._keyed, *(self.runs.key[:MOST_RUNS_KEYED] if takes_turns else [])]
+        runs = self.runs.key[:MOST_RUNS_KEYED] if offers_list else self.runs.key
+        entries = [*self._keyed, *(runs if takes_turns else [])]
         self.key.show_entries(entries)
         words = "".join([self.caption.text(), *(f"●    {text}" for _colour, text in entries)])
         fits = self.caption.fontMetrics().horizontalAdvance(words) + 30 < self.plot.width()
