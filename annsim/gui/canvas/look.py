@@ -12,6 +12,7 @@ from annsim.i18n import _
 
 SHORTEST_COLUMN, TALLEST_COLUMN = 140.0, 330.0
 KEY_SIZE = QSizeF(150, 32)  # the most room that the key to the colours takes
+LEAST_SHARE_OF_TYPE = 0.75  # how far a long line may shrink to fit
 LARGEST_TYPE = 17  # that fits a card's header
 
 
@@ -78,7 +79,10 @@ def write(
     bold: bool = False,
     align: Qt.AlignmentFlag = Qt.AlignmentFlag.AlignHCenter,
 ) -> None:
-    """One line, which ends in … if it is too long."""
+    """One line, in smaller type if need be, which ends in … if it is still too long."""
+    width = QFontMetricsF(theme.font(size, bold)).horizontalAdvance(text)
+    if width > place.width():
+        size = max(int(size * place.width() / width), int(LEAST_SHARE_OF_TYPE * size))
     font = theme.font(size, bold)
     painter.setFont(font)
     painter.setPen(QColor(colour))
