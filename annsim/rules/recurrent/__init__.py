@@ -1,0 +1,5 @@
+"""Networks that learn a sequence one time step after another."""
+
+from annsim.i18n import N_
+
+FAMILY = N_("Recurrent")
