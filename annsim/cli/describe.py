@@ -15,11 +15,15 @@ def inspect(
     Parameters
     ----------
     data
-        A CSV, text or Excel file.
+        A text file, a workbook or a .mat file.
     """
-    from annsim.data.reader import read_with_cells
+    from annsim.data.reader import read
+    from annsim.data.source import Source
 
-    table, _cells = read_with_cells(data, reading.reading())
+    source = Source.open(data)
+    found = read(source, reading.reading())
+    table = found.table
+    notes = [*table.notes, *table.gaps()]
     columns = []
     for column in table.columns:
         present = column.values[~column.missing]
@@ -37,11 +41,13 @@ def inspect(
             }
         )
     if as_json:
-        print_json({"rows": table.n_rows, "columns": columns, "notes": table.notes})
+        used = {choice: getattr(found.reading, choice) for choice in source.choices}
+        how = {"reading": used, "sheets": source.sheets}
+        print_json({"rows": table.n_rows, "columns": columns, "notes": notes} | how)
         return
     print(_("{rows:,} rows, {columns:,} columns").format(rows=table.n_rows, columns=len(columns)))
     print_table(list(columns[0]), [list(column.values()) for column in columns])
-    for note in table.notes:
+    for note in notes:
         print(note)
 
 

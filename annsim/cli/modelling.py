@@ -202,7 +202,13 @@ def _report(project: "Project", as_json: bool) -> None:
 
 
 def predict(
-    project: Path, data: Path, /, *, output: Output = None, reading: ReadingOptions = AS_GUESSED
+    project: Path,
+    data: Path,
+    /,
+    *,
+    output: Output = None,
+    remarks: Annotated[bool, Parameter(negative="")] = False,
+    reading: ReadingOptions = AS_GUESSED,
 ) -> None:
     """Write every row of a table as CSV, with the model's prediction for each target.
 
@@ -211,20 +217,22 @@ def predict(
     project
         A project file.
     data
-        A CSV, text or Excel file that has the model's input columns, in any order.
+        A table that has the model's input columns, in any order.
     output
         The CSV file to write; by default, standard output.
+    remarks
+        Add a column that says, for each row, which inputs are missing, unseen or out of range.
     """
     from annsim.data.writer import save_csv, write_csv
     from annsim.project.file import load
-    from annsim.project.prediction import predict_file
+    from annsim.project.new_rows import predict_file
 
     check_output(output, project, data)
     predicted = predict_file(load(project), data, reading.reading())
     for note in predicted.notes:
         say(note)
     if output is None:
-        write_csv(sys.stdout, predicted.rows())
+        write_csv(sys.stdout, predicted.rows(remarks))
     else:
-        save_csv(output, predicted.rows())
+        save_csv(output, predicted.rows(remarks))
         say(_("Saved {file}.").format(file=output))

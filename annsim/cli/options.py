@@ -31,15 +31,21 @@ Settings = Annotated[
 @dataclass(frozen=True)
 class ReadingOptions:
     sheet: str | None = None
-    "The worksheet, by name or number."
+    "The worksheet, by name or number; for MATLAB data, the variables, such as P,T."
     header: int | None = None
     "The row that has the column names, counted from 1; 0 if there is none."
     encoding: str | None = None
     "The encoding of a text file, such as gbk."
+    separator: str | None = None
+    "What parts the cells of a text file: one character, tab or blanks."
     decimal: Literal[".", ","] | None = None
     "The decimal mark, where the file leaves it in doubt."
     transpose: Annotated[bool, Parameter(negative="")] = False
     "The samples are the file's columns."
+    numbers: Annotated[tuple[str, ...], Parameter(name="--number", negative="")] = ()
+    "A column to read as numbers, whatever words it holds. May be repeated."
+    categories: Annotated[tuple[str, ...], Parameter(name="--category", negative="")] = ()
+    "A column to read as categories, although it holds numbers. May be repeated."
 
     def reading(self) -> "Reading":
         from annsim.data.reader import Reading

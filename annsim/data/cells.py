@@ -6,17 +6,24 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from decimal import Decimal
 from typing import Literal
 
 import numpy as np
 
 from annsim.data.table import Column, number_text, plain
 from annsim.errors import InputError
-from annsim.i18n import _, ngettext
+from annsim.i18n import _
 
 Cell = str | float | bool | datetime.date | datetime.time | datetime.timedelta | None
+Cells = Sequence[Cell] | np.ndarray
 DecimalMark = Literal[".", ","]
+Kind = Literal["number", "category"]
+SAMPLE_CELLS = 20
+
+
+class UnclearError(InputError):
+    """A table that another choice of sheet, header, separator or the like might make readable."""
+
 
 MISSING = {"", "?", "na", "n/a", "n.a", "nan", "null", "<na>", "nat", "缺失"}
 MISSING |= {"#n/a", "#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!"}
@@ -40,6 +47,7 @@ def _number_pattern(point: str, grouping: str) -> re.Pattern[str]:
 
 
 _NUMBER = {".": _number_pattern(".", ", '’"), ",": _number_pattern(",", ". '’")}
+_AS_PYTHON = {".": str.maketrans("", "", ", '’"), ",": str.maketrans(",", ".", ". '’")}
 
 
 def cell_text(cell: Cell) -> str:
@@ -57,18 +65,29 @@ def parse_number(cell: Cell, mark: DecimalMark) -> float | None:
     if not isinstance(cell, str):
         is_number = isinstance(cell, int | float) and not isinstance(cell, bool)
         return float(cell) if is_number and math.isfinite(cell) else None  # type: ignore[arg-type]
+    if not cell or cell[0].isalpha():
+        return None
+    text = cell.removesuffix("%")
+    if not _NUMBER[mark].fullmatch(text):
+        cell = _in_plain_signs(cell, mark)
+        text = _CURRENCY.sub(r"\1", cell.removesuffix("%").rstrip())
+        if not _NUMBER[mark].fullmatch(text):
+            return None
+    digits = text.translate(_AS_PYTHON[mark])
+    if cell.endswith("%"):  # moving the point is exact, where dividing by 100 is not
+        digits, _e, exponent = digits.partition("e")
+        digits += f"e{int(exponent or 0) - 2}"
+    number = float(digits)
+    return number if math.isfinite(number) else None
+
+
+def _in_plain_signs(cell: str, mark: DecimalMark) -> str:
     text = unicodedata.normalize("NFKC", cell).strip().lower().replace("−", "-").replace("–", "-")
     if text.startswith("(") and text.endswith(")") and len(text) > 3:
-        text = "-" + text[1:-1]  # as accountants write a negative number
-    elif text.endswith("-") and mark in text:  # as their programs do; a bare 2- may be a grade
-        text = "-" + text[:-1]
-    is_percent = text.endswith("%")
-    text = _CURRENCY.sub(r"\1", text.removesuffix("%").rstrip())
-    if not _NUMBER[mark].fullmatch(text):
-        return None
-    digits = re.sub("[, '’]" if mark == "." else "[. '’]", "", text).replace(",", ".")
-    number = float(Decimal(digits).scaleb(-2) if is_percent else digits)
-    return number if math.isfinite(number) else None
+        return "-" + text[1:-1]  # as accountants write a negative number
+    if text.endswith("-") and mark in text:  # as their programs do; a bare 2- may be a grade
+        return "-" + text[:-1]
+    return text
 
 
 def looks_like_number(cell: Cell) -> bool:
@@ -83,47 +102,61 @@ def evident_mark(cells: Iterable[Cell]) -> DecimalMark | None:
             by_point, by_comma = parse_number(cell, "."), parse_number(cell, ",")
             if (by_point is None) != (by_comma is None):
                 votes["." if by_comma is None else ","] += 1
+                if abs(votes["."] - votes[","]) >= 5:
+                    break
     return votes.most_common(1)[0][0] if votes else None
 
 
 def read_column(
-    name: str, cells: Sequence[Cell], usual_mark: DecimalMark | None
-) -> tuple[Column, str]:
-    """A column, and a note on any cells that could not be used.
+    name: str, cells: Cells, usual_mark: DecimalMark | None, kind: Kind | None = None
+) -> Column:
+    """`usual_mark` is the decimal mark of the rest of the file, for a column that proves none."""
+    if kind != "category" and (values := _plain_numbers(cells, usual_mark)) is not None:
+        return Column(name=name, values=values)
+    cells = cells.tolist() if isinstance(cells, np.ndarray) else cells
+    if kind == "category" or (kind is None and _is_plainly_text(cells)):
+        return _text_column(name, cells, kind)
 
-    `usual_mark` is the decimal mark of the rest of the file, for a column that proves none.
-    """
-    if usual_mark != "," and (values := _plain_numbers(cells)) is not None:
-        return Column(name=name, values=values), ""
-
-    cells = _without_shared_unit(cells)
-    counts = Counter(cell for cell in cells if not _is_nan(cell))
+    bare = _without_shared_unit(cells)
+    counts = Counter(cell for cell in bare if not _is_nan(cell))
     numbers = _parse_distinct(name, list(counts), usual_mark)
     words = [cell for cell in counts if cell not in numbers and not is_missing(cell)]
     n_words = sum(counts[word] for word in words)
-    n_numbers = sum(counts[cell] for cell in numbers)
+    n_numbers = sum(map(counts.__getitem__, numbers))
     # A few words among numbers are slips. But among few distinct numbers, as in 0, 1, 2, 3+, many
     # words mean that the numbers are classes too.
-    is_numeric = n_numbers > n_words and (n_words <= max(1, 0.05 * len(cells)) or len(numbers) > 10)
+    are_slips = n_words <= max(1, 0.05 * len(cells)) or len(numbers) > 10
+    are_slips |= any(number % 1 for number in numbers.values())
     only_signs = not numbers and any(plain(cell_text(cell)) not in MISSING for cell in counts)
-    if (words and not is_numeric) or only_signs:
-        return _text_column(name, cells, counts), ""
+    if kind is None and ((words and not (n_numbers > n_words and are_slips)) or only_signs):
+        return _text_column(name, cells)
+    return Column(name=name, values=np.array([numbers.get(cell, np.nan) for cell in bare]))
 
-    column = Column(name=name, values=np.array([numbers.get(cell, np.nan) for cell in cells]))
-    if not words:
-        return column, ""
-    note = ngettext(
-        "Column {name}: “{word}” in row {row} is not a number, and counts as missing.",
-        "Column {name}: {count} cells are not numbers, and count as missing; "
-        "the first is “{word}” in row {row}.",
-        n_words,
-    )
-    row = cells.index(words[0]) + 1
-    return column, note.format(name=name, count=n_words, word=cell_text(words[0])[:40], row=row)
+
+def unusable_rows(column: Column, cells: Cells) -> list[int]:
+    """The rows whose cell holds something, but nothing that could be read as a number."""
+    rows = [] if column.is_text else np.flatnonzero(column.missing).tolist()
+    words = {cell for cell in {cells[row] for row in rows} if not is_missing(cell)}
+    return [row for row in rows if cells[row] in words] if words else []
+
+
+def _spread_sample(cells: Sequence[Cell]) -> Sequence[Cell]:
+    return cells[:: max(len(cells) // SAMPLE_CELLS, 1)]
+
+
+def _is_plainly_text(cells: Sequence[Cell]) -> bool:
+    """Whether most cells start with a letter, which spares trying each one as a number."""
+
+    def is_word(cell: Cell) -> bool:
+        return isinstance(cell, str) and cell[:1].isalpha() and cell.lower() not in MISSING_NUMBER
+
+    return any(map(is_word, cells[:1])) and sum(map(is_word, cells)) > len(cells) / 2
 
 
 def _without_shared_unit(cells: Sequence[Cell]) -> Sequence[Cell]:
     """12.5 mm as 12.5, if no cell of the column names any other unit."""
+    if not any(_WITH_UNIT.fullmatch(cell_text(cell)) for cell in _spread_sample(cells)):
+        return cells
     bare: dict[Cell, str] = {}
     units = set()
     for cell in dict.fromkeys(cells):
@@ -141,15 +174,23 @@ def _is_nan(cell: Cell) -> bool:
     return isinstance(cell, float) and math.isnan(cell)
 
 
-def _plain_numbers(cells: Sequence[Cell]) -> np.ndarray | None:
-    """The quick way, for a column in which every cell is a number as Python writes them."""
+def _plain_numbers(cells: Cells, mark: DecimalMark | None) -> np.ndarray | None:
+    """The quick way, for a column of numbers as Python writes them, and of empty cells."""
+    if not isinstance(cells, np.ndarray):
+        types = set(map(type, cells))
+        text = "\0".join(cells if types == {str} else (c for c in cells if isinstance(c, str)))  # type: ignore[arg-type]
+        # Python would read True as 1, the label 1_2 as 12, and a German 1.250 as 1.25.
+        if bool in types or "_" in text or (mark == "," and "." in text):
+            return None
+        if mark == "," and types == {str} and text.count("\0") < len(cells):
+            cells = text.replace(",", ".").split("\0")
+        if "" in cells:
+            cells = [math.nan if cell == "" else cell for cell in cells]
     try:
         values = np.array(cells, float)
-    except (ValueError, TypeError):
+    except (ValueError, TypeError, OverflowError):
         return None
-    # Python also reads True as 1, and the label 1_2 as 12.
-    is_odd = any(isinstance(cell, bool) or "_" in str(cell) for cell in cells[:100])
-    return None if is_odd or np.isinf(values).any() else values
+    return None if np.isinf(values).any() else values
 
 
 def _parse_distinct(
@@ -163,7 +204,7 @@ def _parse_distinct(
                     "In column {name}, the comma in {cell} could mark decimals or thousands; "
                     "say which is the decimal mark (--decimal)."
                 )
-                raise InputError(message.format(name=name, cell=cell.strip()))
+                raise UnclearError(message.format(name=name, cell=cell.strip()))
     parsed = {cell: parse_number(cell, mark or ".") for cell in distinct}
     # A cell that only makes sense with the other mark, such as 2,5 typed among 1.5 and 3.5.
     other: DecimalMark = "." if mark == "," else ","
@@ -171,19 +212,19 @@ def _parse_distinct(
     return {cell: number for cell, number in parsed.items() if number is not None}
 
 
-def _text_column(name: str, cells: Sequence[Cell], counts: Counter[Cell]) -> Column:
+def _text_column(name: str, cells: Sequence[Cell], kind: Kind | None = None) -> Column:
     """Spellings that differ only in case, spaces or a full stop are one: the commonest."""
-    keys = {cell: plain(cell_text(cell)) for cell in counts}
-    labels: dict[str, str] = {}
-    for cell, _count in counts.most_common():
-        if keys[cell] not in MISSING:
-            labels.setdefault(keys[cell], cell_text(cell))
-    codes = {key: code for code, key in enumerate(sorted(labels))}
-    values = [codes.get(keys.get(cell, ""), np.nan) for cell in cells]
-    n_dates = sum(bool(_DATE.fullmatch(key)) for key in labels)
+    spellings = [cell for cell, _count in Counter(cells).most_common()]
+    texts = list(map(cell_text, spellings))
+    keys = list(map(plain, texts))
+    labels = dict(zip(reversed(keys), reversed(texts), strict=True))
+    ordered = sorted(labels.keys() - MISSING)
+    codes = {key: code for code, key in enumerate(ordered)}
+    by_spelling = dict(zip(spellings, map(codes.get, keys), strict=True))
+    are_dates = [bool(_DATE.fullmatch(str(key))) for key in _spread_sample(ordered)]
     return Column(
         name=name,
-        kind="date" if n_dates > len(labels) / 2 else "category",
-        labels=tuple(labels[key] for key in codes),
-        values=np.array(values, float),
+        kind=kind or ("date" if sum(are_dates) > len(are_dates) / 2 else "category"),
+        labels=tuple(map(labels.__getitem__, ordered)),
+        values=np.array(list(map(by_spelling.get, cells)), float),  # None becomes NaN
     )

@@ -1,15 +1,25 @@
 """Finding the table in a grid: its header and its body, without the titles, units and totals."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import pairwise, zip_longest
 
-from annsim.data.cells import Cell, cell_text, is_missing, looks_like_number
-from annsim.data.table import check_cell_count, plain
+from annsim.data.cells import (
+    Cell,
+    Cells,
+    UnclearError,
+    cell_text,
+    is_missing,
+    looks_like_number,
+    parse_number,
+)
+from annsim.data.table import Role, check_cell_count, plain
 from annsim.errors import InputError
 from annsim.i18n import _
 
-SAMPLE_ROWS = 60
+SAMPLE_ROWS, SAMPLE_COLUMNS = 60, 200
 SUMMARY_WORDS = {"total", "totals", "grand total", "sum", "mean", "average", "合计", "总计", "平均"}
 SUMMARY_WORDS |= {"平均值", "均值"}
 
@@ -21,9 +31,18 @@ class Body:
     """The columns of a table, as the cells that the file holds."""
 
     names: list[str]
-    columns: list[tuple[Cell, ...]]
+    columns: list[Cells]
     has_names: bool
+    row_numbers: Sequence[int]  # in the file
     notes: list[str] = field(default_factory=list)
+    roles: list[Role] | None = None  # where the file itself tells them
+
+    @cached_property
+    def _places(self) -> dict[str, int]:
+        return {name: place for place, name in enumerate(self.names)}
+
+    def cells_of(self, name: str) -> Cells:
+        return self.columns[self._places[name]]
 
 
 def _is_blank(cell: Cell) -> bool:
@@ -31,14 +50,17 @@ def _is_blank(cell: Cell) -> bool:
 
 
 def _filled(row: list[Cell]) -> int:
-    return sum(not _is_blank(cell) for cell in row)
+    return sum(not _is_blank(cell) for cell in row[:SAMPLE_COLUMNS])
 
 
-def find_body(rows: list[list[Cell]], header: int | None = None) -> Body:
-    """`header` is the number of the row that has the names, 0 for none, or None to find out."""
+def find_body(rows: list[list[Cell]], header: int | None = None) -> tuple[Body, int]:
+    """`header` is the number of the row that has the names, 0 for none, or None to find out.
+
+    Returns the body, and that number.
+    """
     lines = [(number, row) for number, row in enumerate(rows, 1) if not all(map(_is_blank, row))]
     if not lines:
-        raise InputError(_("The file has no rows; choose one that holds a table."))
+        raise UnclearError(_("There are no rows; choose a file or sheet that holds a table."))
     numeric = _numeric_columns(lines)
     header = _find_header(lines, numeric) if header is None else header
     if not 0 <= header <= len(rows):
@@ -49,21 +71,60 @@ def find_body(rows: list[list[Cell]], header: int | None = None) -> Body:
     notes = []
     if lines[0][0] < header:
         notes.append(_("The names are in row {row}; what is above is skipped.").format(row=header))
-    body = [line for line in lines if line[0] > header and line[1] != names]
-    while not header and body and _is_remark(body[0][1], width):
-        notes.append(_("Row {row} is a remark, and is skipped.").format(row=body.pop(0)[0]))
-    while header and body and body[0][0] <= header + 3 and _is_units(body[0][1], numeric):
-        number = body.pop(0)[0]
+    is_repeatable = _numbers_and_words(names, numeric)[1] > 0  # as on each page of a printout
+    body = [line for line in lines if line[0] > header and not (is_repeatable and line[1] == names)]
+    if header > 1 and _filled(rows[header - 2]) > 1:
+        names = _joined_names(rows[header - 2], names)
+    first, last = 0, len(body)
+    while not header and first < last and _is_remark(body[first][1], width):
+        first += 1
+    notes += _skipped(_("A title or remark is skipped: row {rows}."), body[:first])
+    while header and first < last and body[first][0] <= header + 3:
+        number, row = body[first]
+        if not _is_units(row, numeric):
+            break
+        if _has_names_for_gaps(names, row):
+            names = _joined_names(names, row)
         notes.append(_("Row {row} holds units or more names, and is skipped.").format(row=number))
-    while body and (_is_remark(body[-1][1], width) or _is_summary(body)):
-        notes.append(
-            _("Row {row} is a total or a remark, and is skipped.").format(row=body.pop()[0])
-        )
-    if not body:
-        raise InputError(_("The file has names but no rows of data below them."))
+        first += 1
+    labels = {row[0] for _number, row in body[first:][:SAMPLE_ROWS] if _filled(row) > 1}
+    while first < last and (
+        (_is_remark(body[last - 1][1], width) and body[last - 1][1][0] not in labels)
+        or _is_summary(body[max(first, last - SAMPLE_ROWS) : last])
+    ):
+        last -= 1
+    notes += _skipped(_("A total or remark is skipped: row {rows}."), body[last:])
+    if first == last:
+        raise UnclearError(_("There are names but no rows of data below them."))
     if not header:
         notes.append(_("There is no header, so the columns are named x1, x2 and so on."))
-    return _as_columns(names, body, notes)
+    return _as_columns(names, body[first:last], notes), header
+
+
+def _skipped(note: str, lines: list[Line]) -> list[str]:
+    ends = dict.fromkeys(str(number) for number, _row in lines[:1] + lines[-1:])
+    return [note.format(rows="–".join(ends))] if lines else []
+
+
+def _has_names_for_gaps(upper: list[Cell], lower: list[Cell]) -> bool:
+    return any(
+        _is_blank(above) and not _is_blank(below) for above, below in zip_longest(upper, lower)
+    )
+
+
+def _joined_names(upper: list[Cell], lower: list[Cell]) -> list[Cell]:
+    """Names in two rows, where one above, such as Mix, spans several below, such as sand."""
+    pairs = list(zip_longest(upper, lower, fillvalue=""))
+    repeats = Counter(below for _above, below in pairs)
+    names: list[Cell] = []
+    group = ""
+    for above, below in pairs:
+        group = cell_text(above) or group
+        if _is_blank(below):
+            names.append(above)
+        else:
+            names.append(f"{group} {cell_text(below)}" if repeats[below] > 1 else below)
+    return names
 
 
 def _usual_filling(lines: list[Line]) -> int:
@@ -75,7 +136,7 @@ def _numeric_columns(lines: list[Line]) -> list[int]:
     sample = [row for _number, row in lines[:SAMPLE_ROWS]]
     lower_half = sample[len(sample) // 2 :]
     numeric = []
-    for index, cells in enumerate(zip_longest(*(row[:200] for row in lower_half))):
+    for index, cells in enumerate(zip_longest(*(row[:SAMPLE_COLUMNS] for row in lower_half))):
         present = [cell for cell in cells if not is_missing(cell)]
         if present and sum(map(looks_like_number, present)) >= len(present) / 2:
             numeric.append(index)
@@ -92,6 +153,8 @@ def _numbers_and_words(row: list[Cell], numeric: list[int]) -> tuple[int, int]:
 def _find_header(lines: list[Line], numeric: list[int]) -> int:
     """The fullest row above the first row of data, if it is too full to be a title."""
     width = _usual_filling(lines)
+    if _is_like_the_rest(lines, numeric, width):
+        return 0
     above: list[Line] = []
     for line in lines[:SAMPLE_ROWS]:
         n_numbers, n_words = _numbers_and_words(line[1], numeric)
@@ -100,6 +163,20 @@ def _find_header(lines: list[Line], numeric: list[int]) -> int:
             return line[0] if not above and _is_numbered_header(lines) else _fullest(above, width)
         above.append(line)
     return _fullest(above, width)
+
+
+def _is_like_the_rest(lines: list[Line], numeric: list[int], width: int) -> bool:
+    """Whether the first row is data, although it has one stray word or nothing but words."""
+    first, *rest = (row[:SAMPLE_COLUMNS] for _number, row in lines[:SAMPLE_ROWS])
+    if not rest or _filled(first) < width:
+        return False
+    if not numeric:
+        columns = zip(first, zip_longest(*rest), strict=False)
+        return sum(cell in below for cell, below in columns) > len(first) / 2
+    numbers = [number for cell in first if (number := parse_number(cell, ".")) is not None]
+    is_rising = all(before < after for before, after in pairwise(numbers))  # as wavelengths are
+    is_falling = all(before > after for before, after in pairwise(numbers))
+    return _numbers_and_words(first, numeric)[1] == 1 and not (is_rising or is_falling)
 
 
 def _fullest(lines: list[Line], width: int) -> int:
@@ -117,7 +194,7 @@ def _fullest(lines: list[Line], width: int) -> int:
 def _is_numbered_header(lines: list[Line]) -> bool:
     """Whether the first row names its columns by rising whole numbers, as a spectrum's does."""
     first = [cell_text(cell) for cell in lines[0][1] if looks_like_number(cell)]
-    if len(first) < 3 or len(lines) < 2 or not all(text.isdecimal() for text in first):
+    if len(first) < 3 or len(lines) < 2 or not all(t.isdecimal() and len(t) < 9 for t in first):
         return False
     steps = {int(after) - int(before) for before, after in pairwise(first)}
     below = [cell_text(cell) for _number, row in lines[1:6] for cell in row if not is_missing(cell)]
@@ -140,7 +217,7 @@ def _is_remark(row: list[Cell], width: int) -> bool:
 
 def _is_summary(body: list[Line]) -> bool:
     """Whether the last row starts with a word such as Total that no row just above it has."""
-    *earlier, last = (plain(cell_text(row[0])).rstrip(":") for _number, row in body[-SAMPLE_ROWS:])
+    *earlier, last = (plain(cell_text(row[0])).rstrip(":") for _number, row in body)
     return last in SUMMARY_WORDS and last not in earlier
 
 
@@ -148,12 +225,12 @@ def _as_columns(header: list[Cell], body: list[Line], notes: list[str]) -> Body:
     usual_length = Counter(len(row) for _number, row in body).most_common(1)[0][0]
     width = max(usual_length, len(header))
     for number, row in body:
-        if len(row) > width and _filled(row[width:]):
+        if len(row) > width and not all(map(_is_blank, row[width:])):
             message = _(
                 "Row {row} has {found} cells where the others have {usual}; "
                 "look for a stray separator in it."
             )
-            raise InputError(message.format(row=number, found=len(row), usual=width))
+            raise UnclearError(message.format(row=number, found=len(row), usual=width))
     check_cell_count(width * len(body))
     n_short = sum(len(row) < usual_length for _number, row in body)
     if n_short:
@@ -164,20 +241,23 @@ def _as_columns(header: list[Cell], body: list[Line], notes: list[str]) -> Body:
         header = ["", *header]  # R writes no name above its row names
 
     padded = (row if len(row) == width else [*row, *[""] * width][:width] for _number, row in body)
-    names, columns = [], []
+    names = []
+    columns: list[Cells] = []
     for name, cells in zip_longest(header, zip(*padded, strict=True)):
         if not (_is_blank(name) and all(map(_is_blank, cells))):
             names.append(" ".join(cell_text(name).split()))
             columns.append(cells)
-    return Body(_distinct_names(names), columns, bool(header), notes)
+    numbers = [number for number, _row in body]
+    return Body(distinct_names(names), columns, bool(header), numbers, notes)
 
 
-def _distinct_names(names: list[str]) -> list[str]:
+def distinct_names(names: list[str]) -> list[str]:
     taken: set[str] = set()
     distinct = []
+    has_any = any(names)
     for position, given in enumerate(names, 1):
         name = stem = given or f"x{position}"
-        if not given and any(names):
+        if not given and has_any:
             name = stem = _("column {number}").format(number=position)
         while plain(name) in taken:
             name = f"{stem} ({position})" if name == stem else name + "'"

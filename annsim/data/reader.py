@@ -1,66 +1,107 @@
 """From a file, pasted text, an array or a data frame to a table with a first guess at each role."""
 
 import re
-from dataclasses import dataclass
-from itertools import zip_longest
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from annsim.data.cells import DecimalMark, evident_mark, read_column
-from annsim.data.grid import Grid, read_grid, text_grid
-from annsim.data.header import Body, find_body
-from annsim.data.table import Column, Table, check_cell_count, plain
+from annsim.data.cells import (
+    DecimalMark,
+    Kind,
+    cell_text,
+    evident_mark,
+    read_column,
+    unusable_rows,
+)
+from annsim.data.header import Body
+from annsim.data.source import Reading, Source
+from annsim.data.table import Column, Role, Table, check_cell_count, plain
 from annsim.errors import InputError
-from annsim.i18n import _
+from annsim.i18n import _, ngettext
+
+__all__ = ["Read", "Reading", "as_table", "column_from_array", "read", "read_table"]
 
 ID_NAME = re.compile(
-    r"(.*[ _])?id|no|#|index|row|name|unnamed: 0|(样本|样品|试验|实验)?[编序]号|姓名"
+    r"(.*[ _])?(id|no)|#|index|row|name|unnamed: 0|run|sample|specimen"
+    r"|(样本|样品|试验|实验|试件|试样)?[编序]号|(样本|样品|试验|实验)号|姓名"
 )
+TARGET_NAME = re.compile(r"target|class|label|output|类别|标签|输出|目标")
 
 
 @dataclass(frozen=True)
-class Reading:
-    """What the user can overrule about how a file is read. None leaves it to the reader."""
+class Read:
+    """A table, beside the cells that it was read from and the way in which they were read."""
 
-    sheet: str | None = None
-    header: int | None = None  # the row with the names, counted from 1; 0 if there is none
-    encoding: str | None = None
-    decimal: DecimalMark | None = None
-    transpose: bool = False
+    table: Table
+    body: Body
+    reading: Reading
 
 
 def read_table(path: str | PathLike[str], **reading: Any) -> Table:
-    """Read a CSV, text or Excel file. The keywords are the fields of `Reading`."""
+    """Read a text file, a workbook or a .mat file. The keywords are the fields of `Reading`."""
     return read_with_cells(Path(path), Reading(**reading))[0]
 
 
 def read_with_cells(path: Path, reading: Reading) -> tuple[Table, Body]:
     """The table, and the cells as the file has them, for writing them out again unchanged."""
-    return _interpret(read_grid(path, reading.sheet, reading.encoding), path.stem, reading)
+    found = read(Source.open(path), reading)
+    return found.table, found.body
 
 
-def table_from_text(text: str, name: str) -> Table:
-    """Read cells that were copied from a spreadsheet."""
-    return _interpret(text_grid(text), name, Reading())[0]
+def read(source: Source, reading: Reading) -> Read:
+    return interpret(source.name, *source.cells(reading))
 
 
-def _interpret(grid: Grid, name: str, reading: Reading) -> tuple[Table, Body]:
-    rows = grid.rows
-    if reading.transpose:
-        check_cell_count(len(rows) * max(map(len, rows), default=0))
-        rows = [list(row) for row in zip_longest(*rows, fillvalue="")]
-    body = find_body(rows, reading.header)
-    mark = reading.decimal or evident_mark(c for cells in body.columns[:200] for c in cells[:50])
-    if mark is None and grid.separator == ",":
-        mark = "."
-    read = [read_column(*pair, mark) for pair in zip(body.names, body.columns, strict=True)]
-    notes = [*grid.notes, *body.notes, *(note for _column, note in read if note)]
-    return _with_guessed_roles(
-        name, [column for column, _note in read], notes, body.has_names
-    ), body
+def interpret(name: str, body: Body, reading: Reading) -> Read:
+    """Read each column's cells as numbers or categories, and guess its role."""
+    mark = decimal_mark(body, reading)
+    kinds = _kinds(reading)
+    columns = [
+        read_column(column_name, cells, mark, kinds.get(plain(column_name)))
+        for column_name, cells in zip(body.names, body.columns, strict=True)
+    ]
+    notes = [*body.notes, *unusable_notes(columns, body)]
+    table = _with_guessed_roles(name, columns, notes, body.has_names, body.roles)
+    table.named(list(kinds))  # refuses a name that is no column's
+    return Read(table, body, replace(reading, decimal=mark))
+
+
+def decimal_mark(body: Body, reading: Reading) -> DecimalMark | None:
+    if reading.decimal not in (None, ".", ","):
+        raise InputError(_("The decimal mark must be a point or a comma."))
+    cells = (
+        cell for row in zip(*(c[:50] for c in body.columns[:200]), strict=True) for cell in row
+    )
+    return reading.decimal or evident_mark(cells) or ("." if reading.separator == "," else None)
+
+
+def _kinds(reading: Reading) -> Mapping[str, Kind]:
+    given: dict[Kind, Sequence[str]] = {"number": reading.numbers, "category": reading.categories}
+    return {
+        plain(name): kind
+        for kind, names in given.items()
+        for name in ([names] if isinstance(names, str) else names)
+    }
+
+
+def unusable_notes(columns: Sequence[Column], body: Body) -> list[str]:
+    notes = []
+    for column in columns:
+        cells = body.cells_of(column.name)
+        if rows := unusable_rows(column, cells):
+            note = ngettext(
+                "Column {name}: “{word}” in row {row} is not a number, and counts as missing.",
+                "Column {name}: {count} cells are not numbers, and count as missing; "
+                "the first is “{word}” in row {row}.",
+                len(rows),
+            )
+            word, row = cell_text(cells[rows[0]])[:40], body.row_numbers[rows[0]]
+            notes.append(note.format(name=column.name, count=len(rows), word=word, row=row))
+    return notes
 
 
 def as_table(data: Any) -> Table:
@@ -76,6 +117,7 @@ def as_table(data: Any) -> Table:
         rows = data if isinstance(data, np.ndarray) else np.array(data, object)
         if rows.ndim not in (1, 2) or rows.size == 0:
             raise InputError(_("Give the data as rows of equal length, one for each sample."))
+        check_cell_count(rows.size)
         named = {f"x{i}": cells for i, cells in enumerate(rows.reshape(len(rows), -1).T, 1)}
     columns = [column_from_array(name, cells) for name, cells in named.items()]
     return _with_guessed_roles("", columns, [], has_names)
@@ -84,25 +126,37 @@ def as_table(data: Any) -> Table:
 def column_from_array(name: str, cells: np.ndarray) -> Column:
     if cells.dtype.kind in "fiu":
         return Column.checked(name=name, values=cells)
-    return read_column(name, [str(cell) if cell is not None else "" for cell in cells], ".")[0]
+    return read_column(name, [str(cell) if cell is not None else "" for cell in cells], ".")
 
 
-def _with_guessed_roles(name: str, columns: list[Column], notes: list[str], named: bool) -> Table:
-    """Leave out row numbers, names and dates, and take the last column left for the target."""
-    excuses = {column.name: _why_not_an_input(column, column is columns[0]) for column in columns}
-    if sum(not excuse for excuse in excuses.values()) < 2:
-        # With nothing else to learn from, 1, 2, 3, … is the x of a curve, not a row number.
-        excuses |= {c.name: "" for c in columns if not c.is_text and not c.missing.all()}
-    usable = [column.name for column in columns if not excuses[column.name]]
-    guessed = []
-    for column in columns:
-        if excuses[column.name]:
-            notes.append(excuses[column.name].format(name=column.name))
-            column = column.but(role="ignored")
-        elif len(usable) > 1 and column.name == usable[-1]:
-            column = column.but(role="target")
-        guessed.append(column)
-    return Table.checked(name=name, columns=tuple(guessed), notes=tuple(notes), has_names=named)
+def _with_guessed_roles(
+    name: str, columns: list[Column], notes: list[str], named: bool, roles: list[Role] | None = None
+) -> Table:
+    """Leave out row numbers, names and dates, and choose the target among the rest."""
+    if roles is None:
+        excuses = {c.name: _why_not_an_input(c, c is columns[0]) for c in columns}
+        if sum(not excuse for excuse in excuses.values()) < 2:
+            # With nothing else to learn from, 1, 2, 3, … is the x of a curve, not a row number.
+            excuses |= {c.name: "" for c in columns if not c.is_text and not c.missing.all()}
+        notes += [excuse.format(name=name) for name, excuse in excuses.items() if excuse]
+        targets = _likely_targets([name for name, excuse in excuses.items() if not excuse])
+        roles = [
+            "ignored" if excuses[c.name] else "target" if c.name in targets else "input"
+            for c in columns
+        ]
+    pairs = zip(columns, roles or (), strict=True)
+    guessed = tuple(each if role == each.role else each.but(role=role) for each, role in pairs)
+    return Table.checked(name=name, columns=guessed, notes=tuple(notes), has_names=named)
+
+
+def _likely_targets(names: list[str]) -> set[str]:
+    """The y among x1, x2, …, or a column that is called the target, or else the last."""
+    if len(names) < 2:
+        return set()
+    others = {name for name in names if not re.fullmatch(r"x_?\d*", plain(name))}
+    if 0 < len(others) < len(names) and all(re.fullmatch(r"y_?\d*", plain(n)) for n in others):
+        return others
+    return {[names[-1], *(name for name in names if TARGET_NAME.fullmatch(plain(name)))][-1]}
 
 
 def _why_not_an_input(column: Column, is_first: bool) -> str:
@@ -111,14 +165,15 @@ def _why_not_an_input(column: Column, is_first: bool) -> str:
         return _("Column {name} is empty, and is ignored.")
     if column.kind == "date":
         return _("Column {name} holds dates or times, and is ignored.")
-    n_distinct = np.unique(present).size
+    is_named_id = ID_NAME.fullmatch(plain(column.name))
+    n_distinct = np.unique(present).size if column.is_text or is_named_id else 0
     if column.is_text and (
         n_distinct == present.size > 4 or n_distinct > max(20, present.size / 2)
     ):
         return _("Column {name} holds names, not categories, and is ignored.")
-    counts_up = present.size > 4 and not column.is_text and (np.diff(present) == 1).all()
+    counts_up = present.size > 4 and not column.is_text and (present[1:] == present[:-1] + 1).all()
     # Among the measurements, a count that starts elsewhere is one of them, as a year is.
     counts_rows = counts_up and (is_first or present[0] in (0, 1))
-    if counts_rows or (ID_NAME.fullmatch(plain(column.name)) and n_distinct > 0.8 * present.size):
+    if counts_rows or (is_named_id and n_distinct > 0.8 * present.size and not (present % 1).any()):
         return _("Column {name} only numbers the rows, and is ignored.")
     return ""

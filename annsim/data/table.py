@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
+from itertools import count, takewhile
 from typing import Literal, Self
 
 import numpy as np
@@ -21,6 +22,8 @@ _FULL_STOP = re.compile(r"(?<=[^\W\d])[.。]$")  # after a letter
 
 def plain(text: str) -> str:
     """What a name or label is compared by: no case, stray spaces, full width or full stop."""
+    if text.isascii() and text.isalnum():
+        return text.lower()
     return _FULL_STOP.sub("", " ".join(unicodedata.normalize("NFKC", text).casefold().split()))
 
 
@@ -49,7 +52,10 @@ class Column(Value):
         present = self.values[~self.missing]
         if np.isinf(present).any():
             raise InputError(_("Column {name} holds an infinite value.").format(name=self.name))
-        if self.is_text and not np.isin(present, np.arange(len(self.labels))).all():
+        if (
+            self.is_text
+            and ((present < 0) | (present >= len(self.labels)) | (present % 1 > 0)).any()
+        ):
             raise ValueError("a value is not one of the column's labels")
         return self
 
@@ -60,6 +66,9 @@ class Column(Value):
     @property
     def missing(self) -> np.ndarray:
         return np.isnan(self.values)
+
+    def missing_at(self, row: int) -> bool:
+        return bool(np.isnan(self.values[row]))
 
     def text_at(self, row: int) -> str:
         value = self.values[row]
@@ -81,6 +90,8 @@ class Column(Value):
             return self
         try:
             numbers = np.array([*self.labels, "nan"], float)
+            if np.isinf(numbers).any():
+                raise ValueError(self.name)
         except ValueError:
             message = _("Column {name} holds text, so it can only be read as classes.")
             raise InputError(message.format(name=self.name)) from None
@@ -92,6 +103,12 @@ class Column(Value):
         if task == "classification" or (task is None and self._holds_class_codes()):
             return self.as_category().but(role="target")
         return (self.as_number() if task else self).but(role="target")
+
+    def with_role(self, role: Role) -> "Column":
+        """Whole numbers may become classes as a target, and are numbers again as anything else."""
+        if role == "target":
+            return self.as_target()
+        return self if role == self.role else _as_input(self).but(role=role)
 
     def _holds_class_codes(self) -> bool:
         present = self.values[~self.missing]
@@ -140,6 +157,25 @@ class Table(Value):
         ]
         return ", ".join(counts)
 
+    @property
+    def usable(self) -> np.ndarray:
+        """True for the rows that have every target. The others are left out."""
+        usable = np.ones(self.n_rows, bool)
+        for column in self.targets:
+            usable &= ~column.missing
+        return usable
+
+    def gaps(self) -> list[str]:
+        """What has to be left out or filled in, with the roles as they are."""
+        usable, sentences = self.usable, []
+        if n_left_out := int((~usable).sum()):
+            sentences.append(
+                _("Rows left out for lack of a target: {count:,}").format(count=n_left_out)
+            )
+        if n_filled := sum(int(column.missing[usable].sum()) for column in self.inputs):
+            sentences.append(_("Missing inputs filled in: {count:,}").format(count=n_filled))
+        return sentences
+
     def column(self, name: str) -> Column:
         return self.named([name])[0]
 
@@ -154,6 +190,12 @@ class Table(Value):
                 raise InputError(message.format(name=name, names=", ".join(shown)))
         return [by_name[plain(name)] for name in names]
 
+    def has_variables(self, names: Sequence[str]) -> bool:
+        """Whether it has these columns, by names such as MATLAB's and not made-up x1, x2, …"""
+        own = [plain(column.name) for column in self.columns]
+        are_made_up = all(name == f"x{place}" for place, name in enumerate(own, 1))
+        return not are_made_up and set(map(plain, names)) <= set(own)
+
     def with_columns(self, changed: Iterable[Column]) -> "Table":
         """This table with some columns replaced by new ones of the same names."""
         by_name = {column.name: column for column in changed}
@@ -167,12 +209,22 @@ class Table(Value):
         task: Task | None = None,
     ) -> "Table":
         """Overrule some roles. Naming `targets` turns any other target into an input."""
+        targets, ignore, inputs = map(self._spelled_out, (targets, ignore, inputs))
         chosen = self.named(targets) if targets else self.targets
         changed = [_as_input(column) for column in self.targets]
         changed += [column.as_target(task) if targets or task else column for column in chosen]
         changed += [_as_input(column) for column in self.named(inputs)]
         changed += [column.but(role="ignored") for column in self.named(ignore)]
         return self.with_columns(changed)
+
+    def _spelled_out(self, names: Sequence[str]) -> list[str]:
+        """T stands for T_1, T_2 and so on, which is how a matrix's columns are named."""
+        known = {plain(column.name) for column in self.columns}
+        spelled = []
+        for name in names:
+            parts = takewhile(lambda part: plain(part) in known, (f"{name}_{i}" for i in count(1)))
+            spelled += [name] if plain(name) in known else list(parts) or [name]
+        return spelled
 
     def without_targets(self) -> "Table":
         """Every target becomes an input."""

@@ -9,8 +9,7 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from annsim.data.dataset import Dataset
 from annsim.data.generators import Generator
-from annsim.data.grid import TEXT_SUFFIXES, WORKBOOK_SUFFIXES
-from annsim.data.reader import Reading, read_table, table_from_text
+from annsim.data.source import SUFFIXES, Source
 from annsim.data.table import Table
 from annsim.data.writer import save_csv
 from annsim.files import refuse_overwriting
@@ -18,21 +17,21 @@ from annsim.gui import dialogs
 from annsim.gui.document import Document
 from annsim.gui.import_dialog import ImportDialog
 from annsim.gui.panels.data_panel import prepare_and_use
-from annsim.gui.prediction_dialog import PredictionDialog
+from annsim.gui.prediction_dialog import PredictionDialog, predict_source
 from annsim.gui.preferences import remember_file
+from annsim.gui.reading_dialog import preview
 from annsim.i18n import _
 from annsim.project import file
 from annsim.project.centres import rows_in_model
-from annsim.project.prediction import PredictedFile, predict_file
+from annsim.project.new_rows import PredictedRows
 from annsim.project.project import Project
 from annsim.project.templates.registry import TEMPLATES
-from annsim.project.warm_up import FORWARD
 
 Then = Callable[[], object]
 
 
 def _data_kinds() -> str:
-    patterns = " ".join(f"*{suffix}" for suffix in (*TEXT_SUFFIXES, *WORKBOOK_SUFFIXES))
+    patterns = " ".join(f"*{suffix}" for suffix in SUFFIXES)
     return f"{_('Tables')} ({patterns});;{_('All files')} (*)"
 
 
@@ -45,6 +44,7 @@ class FileCommands:
         self._window, self._document = window, document
         self._background = document.background
         self._folder = Path.cwd()
+        self._data_files: list[Path] = []  # those that have been read, which no export replaces
 
     def when_safe(self, then: Then) -> None:
         """Call `then` once nothing unsaved would be lost by it."""
@@ -90,11 +90,20 @@ class FileCommands:
         )
 
     def export(
-        self, title: str, name: str, write: Callable[[Path], object], spare: Path | None = None
+        self,
+        title: str,
+        name: str,
+        write: Callable[[Path], object],
+        parent: QWidget | None = None,
+        then: Then = lambda: None,
     ) -> None:
-        """Ask where to put a file, suggesting `name`. It may not replace the project or `spare`."""
+        """Ask where to put a file, suggesting `name`. It may replace no file in use."""
         suggestion = self._folder / re.sub(r'[\\/:*?"<>|]', "-", name)
-        in_use = [path for path in (self._document.path, spare) if path is not None]
+        in_use = [path for path in (self._document.path, *self._data_files) if path is not None]
+
+        def saved(path: Path) -> None:
+            self._tell_saved(path)
+            then()
 
         def job(path: Path) -> Path:
             refuse_overwriting(path, in_use)
@@ -102,10 +111,10 @@ class FileCommands:
             return path
 
         def start(path: Path) -> None:
-            self._background.run(_("Saving…"), partial(job, path), self._tell_saved)
+            self._background.run(_("Saving…"), partial(job, path), saved)
 
         kinds = f"{suggestion.suffix[1:].upper()} (*{suggestion.suffix})"
-        dialogs.choose_file(self._window, title, kinds, start, suggestion, saving=True)
+        dialogs.choose_file(parent or self._window, title, kinds, start, suggestion, saving=True)
 
     def save_model(self) -> None:
         project = self._document.project
@@ -146,7 +155,9 @@ class FileCommands:
     def open_data(self, path: Path, use: Callable[[Table], object] | None = None) -> None:
         self._folder = path.parent
         reading = _("Reading {file}…").format(file=path.name)
-        self._background.run(reading, partial(read_table, path), partial(self._offer, use=use))
+        self._data_files.append(path)
+        opened = partial(Source.open, path)
+        preview(self._window, self._background, reading, opened, use or self.learn_from)
 
     def choose_and_fit(self) -> None:
         """From a file straight to a network in training."""
@@ -167,16 +178,12 @@ class FileCommands:
         dialogs.choose_file(self._window, _("Fit my data"), _data_kinds(), then, self._folder)
 
     def paste_data(self) -> None:
-        read = partial(table_from_text, QApplication.clipboard().text(), _("Pasted cells"))
-        self._background.run(_("Reading the pasted cells…"), read, self._offer)
+        pasted = partial(Source, _("Pasted cells"), QApplication.clipboard().text())
+        reading = _("Reading the pasted cells…")
+        preview(self._window, self._background, reading, pasted, self.learn_from)
 
-    def _offer(self, table: Table, use: Callable[[Table], object] | None = None) -> None:
-        def learn_from(chosen: Table) -> None:
-            prepare_and_use(self._document, _("Open data"), partial(Dataset.prepare, chosen))
-
-        # Naming the guessed target also decides whether its numbers are class codes.
-        guessed = table.with_roles([column.name for column in table.targets])
-        ImportDialog(self._window, guessed, use or learn_from).open()
+    def learn_from(self, table: Table) -> None:
+        prepare_and_use(self._document, _("Open data"), partial(Dataset.prepare, table))
 
     def edit_columns(self) -> None:
         if (data := self._document.project.data) is not None:
@@ -203,21 +210,19 @@ class FileCommands:
         dialogs.choose_file(self._window, title, _data_kinds(), self._predict, self._folder)
 
     def _predict(self, source: Path) -> None:
-        project = self._document.project
-
-        def job() -> PredictedFile:
-            self._background.compiler.ensure(FORWARD)
-            return predict_file(project, source, Reading())
-
-        def show(predicted: PredictedFile) -> None:
-            save = partial(self._save_predictions, predicted, source)
-            PredictionDialog(self._window, predicted, project.kept_epoch, save).open()
-
-        self._background.run(_("Predicting…"), job, show)
-
-    def _save_predictions(self, predicted: PredictedFile, source: Path) -> None:
         self._folder = source.parent
-        name = f"{source.stem}-predicted.csv"
-        self.export(
-            _("Save predictions"), name, lambda path: save_csv(path, predicted.rows()), source
-        )
+        self._data_files.append(source)
+        save = partial(self._save_predictions, f"{source.stem}-predicted.csv")
+        predict_source(self._window, self._document, partial(Source.open, source), save)
+
+    def predict_typed(self) -> None:
+        save = partial(self._save_predictions, "predicted.csv")
+        PredictionDialog(self._window, self._background, self._document.project, save).open()
+
+    def _save_predictions(
+        self, name: str, parent: QWidget, predicted: PredictedRows, then: Then
+    ) -> None:
+        def write(path: Path) -> None:
+            save_csv(path, predicted.rows(with_remarks=bool(predicted.prediction.doubts)))
+
+        self.export(_("Save predictions"), name, write, parent, then)

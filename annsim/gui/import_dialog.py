@@ -1,86 +1,193 @@
-"""Shows how a table was read, and asks which columns are to be predicted."""
+"""Shows how a table was read, marks the cells that cannot be used, and asks for each role."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
-from PySide6.QtCore import QPoint
-from PySide6.QtWidgets import QListWidget, QWidget
+import numpy as np
+from PySide6.QtWidgets import QScrollArea, QWidget
 
-from annsim.data.table import Column, Table
+from annsim.data.cells import Kind, cell_text, is_missing, read_column, unusable_rows
+from annsim.data.reader import Read
+from annsim.data.table import Column, Role, Table
 from annsim.errors import InputError
+from annsim.gui import theme
 from annsim.gui.dialogs import Dialog
-from annsim.gui.panels.data_panel import role_menu, role_text
-from annsim.gui.table_model import TextTable
-from annsim.gui.widgets import column, heading, label, row
+from annsim.gui.role_grid import RoleGrid
+from annsim.gui.sheet import Look, MarkedTable
+from annsim.gui.widgets import boxed, button, column, heading, label, row
 from annsim.i18n import _
 
-MOST_NOTES = 5
+MOST_NOTES = 200
+
+
+def fit_to_screen(dialog: QWidget, width: float, height: float) -> None:
+    """The size is in units of the type size."""
+    size, room = theme.current().normal, dialog.screen().availableGeometry()
+    dialog.resize(
+        min(int(width * size), room.width() - 40), min(int(height * size), room.height() - 70)
+    )
+
+
+def value_text(each: Column, row: int) -> str:
+    """A cell without the digits that only binary arithmetic put there."""
+    return each.text_at(row) if each.is_text or each.missing_at(row) else f"{each.values[row]:.10g}"
+
+
+def cell_look(table: Table, usable: np.ndarray, row: int, place: int) -> Look | None:
+    """Targets are tinted, and what is not learned from is faint."""
+    each, colours = table.columns[place], theme.current()
+    if each.role == "ignored":
+        return Look(ink=colours.faint)
+    if not usable[row]:
+        tint = colours.negative if each.role == "target" and each.missing_at(row) else ""
+        return Look(tint, colours.faint, _("This row lacks a target, and is left out."))
+    if each.missing_at(row):
+        return Look(colours.negative, reason=_("Missing, and filled from the training rows."))
+    return Look(colours.validation, strength=0.1) if each.role == "target" else None
+
+
+class Notes(QScrollArea):
+    """Up to four lines of notes, and a scroll bar for more."""
+
+    def __init__(self) -> None:
+        super().__init__(widgetResizable=True)
+        self.text = label(look="caption", wrap=True)
+        self.text.setObjectName("panel")
+        self.setWidget(self.text)
+        self.show_notes([])
+
+    def show_notes(self, notes: Iterable[str]) -> None:
+        shown = list(notes)[:MOST_NOTES]
+        self.text.setText("\n".join(shown))
+        self.text.ensurePolished()
+        self.setFixedHeight(min(len(shown), 4) * self.text.fontMetrics().lineSpacing() + 4)
 
 
 class ImportDialog(Dialog):
-    def __init__(self, parent: QWidget, table: Table, then: Callable[[Table], object]) -> None:
-        super().__init__(parent, table.name, _("Use this data"))
+    def __init__(
+        self, parent: QWidget, table: Table | None, then: Callable[[Table], object]
+    ) -> None:
+        super().__init__(parent, table.name if table else "", _("Use this data"))
         self.table = table
-        self.accepted.connect(lambda: then(self.table))
-        self.targets = QListWidget()
-        self.targets.setAccessibleName(_("Columns to predict"))
-        self.targets.setFixedWidth(200)
-        self.targets.setSpacing(2)
-        self.targets.setSelectionMode(QListWidget.SelectionMode.ExtendedSelection)
-        self.targets.addItems([each.name for each in table.columns])
-        for index, each in enumerate(table.columns):
-            if each.role == "target":
-                self.targets.item(index).setSelected(True)
-                self.targets.scrollToItem(self.targets.item(index))
-        self.targets.itemSelectionChanged.connect(self._choose_targets)
-        self.preview = TextTable()
-        self.preview.setAccessibleName(_("The table as it was read"))
-        self.preview.horizontalHeader().sectionClicked.connect(self._offer_roles)
-        self._summary = label(look="strong")
+        self._read: Read | None = None  # with the cells as they were in the file, if known
+        self._roles: dict[str, Role] = {}  # what the user has chosen, by column
+        self._kinds: dict[str, Kind] = {}
+        self.accepted.connect(lambda: self.table and then(self.table))
+        self.roles = RoleGrid()
+        self.roles.role_chosen.connect(self._choose_role)
+        self.roles.kind_chosen.connect(self._choose_kind)
+        self.roles.pointed.connect(self._show_column)
+        self.preview = MarkedTable(_("The table as it was read"))
+        self.summary, self.gaps, self.notes = label(look="strong"), label(look="muted"), Notes()
+        self.next_marked = button(_("Show the next marked cell"), self._go_to_marked, "link")
+        self.next_marked.setProperty("small", True)
 
-        notes = [*table.notes[:MOST_NOTES], *["…"] * (len(table.notes) > MOST_NOTES)]
-        left = column(
-            heading(_("Predict")), self.targets, label(_("Ctrl+click for several"), "caption")
-        )
-        hint = label(_("Click a column's name to change its role"), "caption")
-        right = column(heading(_("As it was read")), self.preview, hint)
-        top = column(self._summary, *[label(note, "muted", wrap=True) for note in notes], spacing=2)
-        self.setLayout(
-            column(top, row(left, right, spacing=14), self.last_row, margin=18, spacing=14)
-        )
-        self.resize(940, 520)
+        hint = label(_("Drag, or Shift+click, to mark many"), "caption")
+        self.role_part = boxed(column(row(heading(_("Roles")), None, hint), self.roles))
+        right = column(row(heading(_("As it was read")), None, self.next_marked), self.preview)
+        middle = row(self.role_part, spacing=14)
+        middle.addLayout(right, 1)
+        self.parts = column(row(self.summary, 10, self.gaps, None), margin=18, spacing=10)
+        self.parts.addLayout(middle, 1)
+        self.parts.addWidget(self.notes)
+        self.parts.addLayout(self.last_row)
+        self.setLayout(self.parts)
+        fit_to_screen(self, 86, 48)
         self._show_table()
+        self.preview.fit_columns()
 
-    def _choose_targets(self) -> None:
-        names = [item.text() for item in self.targets.selectedItems()]
-        if names:
-            self.table = self.table.with_roles(names)
+    def show_read(self, read: Read | None) -> None:
+        """Show a new reading, keeping the user's choices for the columns that it still has."""
+        self._read, self.table = read, None
+        if read is not None:
+            self.table = read.table.with_columns(map(self._as_chosen, read.table.columns))
+            self.setWindowTitle(read.table.name)
+        self._show_table()
+        self.preview.fit_columns()
+
+    def _as_chosen(self, each: Column) -> Column:
+        role = self._roles.get(each.name, each.role)
+        if each.name not in self._kinds:
+            return each.with_role(role)  # which also decides whether numbers are class codes
+        return self._as_kind(each, self._kinds[each.name]).but(role=role)
+
+    def _as_kind(self, each: Column, kind: Kind) -> Column:
+        if self._read is None:
+            return each.as_number() if kind == "number" else each.as_category().but(kind=kind)
+        cells = self._read.body.cells_of(each.name)
+        numbers = read_column(each.name, cells, self._read.reading.decimal or ".", "number")
+        if kind == "number" and numbers.missing.all():
+            message = _("Column {name} holds text, so it can only be read as classes.")
+            raise InputError(message.format(name=each.name))
+        if kind == "number":
+            return numbers
+        is_text = bool(unusable_rows(numbers, cells))
+        return read_column(each.name, cells, None, kind) if is_text else numbers.as_category()
+
+    def _choose_role(self, places: range, role: Role) -> None:
+        if self.table is not None:
+            changed = [each for place in places if (each := self.table.columns[place]).role != role]
+            self._roles |= {each.name: role for each in changed}
+            self.table = self.table.with_columns(map(self._as_chosen, changed))
             self._show_table()
 
-    def _offer_roles(self, index: int) -> None:
-        header = self.preview.horizontalHeader()
-        self.menu = role_menu(self.table.columns[index], self._change_column)
-        self.menu.popup(
-            header.mapToGlobal(QPoint(header.sectionViewportPosition(index), header.height()))
-        )
-
-    def _change_column(self, change: Callable[[], Column]) -> None:
+    def _choose_kind(self, place: int, kind: Kind) -> None:
+        if self.table is None:
+            return
+        each = self.table.columns[place]
         try:
-            self.table = self.table.with_columns([change()])
+            self.table = self.table.with_columns([self._as_kind(each, kind).but(role=each.role)])
         except InputError as error:
             self.problem.setText(str(error))
             return
-        self.targets.blockSignals(True)
-        for index, each in enumerate(self.table.columns):
-            self.targets.item(index).setSelected(each.role == "target")
-        self.targets.blockSignals(False)
+        self._kinds[each.name] = kind
         self._show_table()
+
+    def _show_column(self, place: int) -> None:
+        self.preview.scrollTo(self.preview.cells.index(max(self.preview.rowAt(0), 0), place))
+
+    def _word_at(self, each: Column, row: int) -> str:
+        """What the file has in a cell that counts as missing."""
+        return cell_text(self._read.body.cells_of(each.name)[row]) if self._read else ""
 
     def _show_table(self) -> None:
         table = self.table
         self.problem.clear()
-        headings = [f"{each.name[:30]}\n{role_text(each)}" for each in table.columns]
-        rows = range(1, table.n_rows + 1)
-        self.preview.cells.show_cells(headings, rows, lambda r, c: table.columns[c].text_at(r))
-        for index in range(min(len(headings), 40)):
-            self.preview.resizeColumnToContents(index)
-        self._summary.setText(table.summary(table.n_rows))
+        self.accept_button.setEnabled(table is not None)
+        self.roles.show_columns(table.columns if table else ())
+        self.next_marked.setVisible(bool(table and table.gaps()))
+        if table is None:
+            self.preview.cells.show_cells([], [], lambda row, place: "")
+            self.summary.setText(_("This cannot be read yet"))
+            self.gaps.clear()
+            self.notes.show_notes([])
+            return
+        usable, colours = table.usable, theme.current()
+
+        def text(row: int, place: int) -> str:
+            each = table.columns[place]
+            return self._word_at(each, row) if each.missing_at(row) else value_text(each, row)
+
+        def look(row: int, place: int) -> Look | None:
+            each = table.columns[place]
+            if each.role != "ignored" and each.missing_at(row) and not is_missing(text(row, place)):
+                reason = _("This is not a number, and counts as missing.")
+                return Look(colours.alarm, colours.alarm, reason)
+            return cell_look(table, usable, row, place)
+
+        self.preview.cells.look = look
+        rows = self._read.body.row_numbers if self._read else range(1, table.n_rows + 1)
+        self.preview.cells.show_cells([each.name[:30] for each in table.columns], rows, text)
+        self.summary.setText(table.summary(int(usable.sum())))
+        self.gaps.setText("   ·   ".join(table.gaps()))
+        self.notes.show_notes(table.notes)
+
+    def _go_to_marked(self) -> None:
+        if self.table is None:
+            return
+        width, here = len(self.table.columns), self.preview.currentIndex()
+        used = [(at, each) for at, each in enumerate(self.table.columns) if each.role != "ignored"]
+        marked = np.sort(np.concatenate([np.flatnonzero(c.missing) * width + at for at, c in used]))
+        following = np.searchsorted(marked, here.row() * width + here.column(), side="right")
+        place = self.preview.cells.index(*divmod(int(marked[following % marked.size]), width))
+        self.preview.setCurrentIndex(place)
+        self.preview.scrollTo(place, self.preview.ScrollHint.PositionAtCenter)

@@ -1,39 +1,195 @@
-"""Shows the predictions for a file's rows, before they are saved."""
+"""Predictions for the rows of a file, or for rows that are typed or pasted, with their doubts."""
 
 from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
 
-from PySide6.QtCore import QTimer
+import shiboken6
 from PySide6.QtWidgets import QWidget
 
-from annsim.data.cells import cell_text
-from annsim.gui.dialogs import Dialog
-from annsim.gui.table_model import TextTable
-from annsim.gui.widgets import column, label
+from annsim.data import typed
+from annsim.data.header import Body
+from annsim.data.reader import Read
+from annsim.data.source import Reading, Source
+from annsim.errors import InputError
+from annsim.gui import theme
+from annsim.gui.background import Background
+from annsim.gui.document import Document
+from annsim.gui.draft_dialog import DraftDialog
+from annsim.gui.import_dialog import Notes, fit_to_screen
+from annsim.gui.reading_dialog import ReadingDialog
+from annsim.gui.sheet import Look, MarkedTable
+from annsim.gui.widgets import column, heading, label, row
 from annsim.i18n import _
-from annsim.project.prediction import PredictedFile
+from annsim.project.new_rows import PredictedRows, predict_cells
+from annsim.project.prediction import input_columns
+from annsim.project.project import Project
+from annsim.project.warm_up import FORWARD
 
-MOST_NOTES = 5
+Save = Callable[
+    [QWidget, PredictedRows, Callable[[], object]], object
+]  # the last is told when done
 
 
-class PredictionDialog(Dialog):
+def predict_source(
+    parent: QWidget, document: Document, open_source: Callable[[], Source], save: Save
+) -> None:
+    """Show a file's predictions. If it has several sheets or won't do, ask how to read it."""
+    background, project = document.background, document.project
+
+    def job() -> tuple[Source, PredictedRows | str]:
+        background.compiler.ensure(FORWARD)
+        source = open_source()
+        try:
+            return source, predict_cells(project, *source.cells(Reading()))
+        except InputError as error:
+            return source, str(error)
+
+    def show(source: Source, predicted: PredictedRows | str) -> None:
+        if isinstance(predicted, PredictedRows) and len(source.sheets) < 2:
+            show_predicted(predicted)
+        else:
+            RowsDialog(parent, background, project, source, show_predicted).open()
+
+    def show_predicted(predicted: PredictedRows) -> None:
+        PredictionDialog(parent, background, project, save, predicted).open()
+
+    background.run(_("Predicting…"), job, lambda found: show(*found))
+
+
+class RowsDialog(ReadingDialog):
+    """The preview of rows to predict, in which the model has settled the roles."""
+
     def __init__(
-        self, parent: QWidget, predicted: PredictedFile, epoch: int, save: Callable[[], object]
+        self,
+        parent: QWidget,
+        background: Background,
+        project: Project,
+        source: Source,
+        then: Callable[[PredictedRows], object],
     ) -> None:
-        super().__init__(parent, _("Predictions"), _("Save as CSV…"))
-        self.accepted.connect(save)
-        cells, n_rows = predicted.columns, len(predicted.columns[0])
-        self.table = TextTable()
-        rows = range(1, n_rows + 1)
-        self.table.cells.show_cells(predicted.names, rows, lambda r, c: cell_text(cells[c][r]))
-        for index in range(max(0, len(cells) - 40), len(cells)):
-            self.table.resizeColumnToContents(index)
-        summary = _("Rows predicted by the model of epoch {epoch:,}: {count:,}")
-        title = label(summary.format(epoch=epoch, count=n_rows), "strong")
-        notes = [*predicted.notes[:MOST_NOTES], *["…"] * (len(predicted.notes) > MOST_NOTES)]
-        top = column(title, *[label(note, "muted", wrap=True) for note in notes], spacing=2)
-        self.setLayout(column(top, self.table, self.last_row, margin=18, spacing=14))
-        self.resize(940, 520)
-        QTimer.singleShot(0, self, self._show_last_columns)
+        self._project = project
+        self._predicted: PredictedRows | None = None
+        super().__init__(
+            parent, background, source, lambda _table: self._predicted and then(self._predicted)
+        )
+        self.accept_button.setText(_("Predict"))
+        self.role_part.hide()
+        self.read_again()
 
-    def _show_last_columns(self) -> None:
-        self.table.horizontalScrollBar().setValue(self.table.horizontalScrollBar().maximum())
+    def attempt(self, reading: Reading) -> Read:
+        assert self._project.data is not None
+        self._predicted = predict_cells(self._project, *self.source.cells(reading))
+        found = self._predicted.read
+        used = {each.name for each in input_columns(self._project.data, found.table)}
+        roles = (c.but(role="input" if c.name in used else "ignored") for c in found.table.columns)
+        table = found.table.with_columns(roles).but(name=self.source.name, notes=found.body.notes)
+        return replace(found, table=table)
+
+
+class PredictionDialog(DraftDialog):
+    def __init__(
+        self,
+        parent: QWidget,
+        background: Background,
+        project: Project,
+        save: Save,
+        predicted: PredictedRows | None = None,
+    ) -> None:
+        """Without `predicted`, it starts with an empty row to type into."""
+        assert project.data is not None
+        names = [coding.name for coding in project.data.coding.inputs]
+        body = predicted.read.body if predicted else typed.blank_body(names)
+        super().__init__(parent, _("Predictions"), _("Save as CSV…"), body)
+        self._background, self._project, self._save = background, project, save
+        self._reading = Reading(decimal=predicted.read.reading.decimal if predicted else None)
+        self.predicted = predicted
+        self.answers = MarkedTable(_("Predictions"))
+        self.answers.verticalHeader().hide()
+        self.answers.horizontalHeader().setStretchLastSection(True)
+        bars = self.sheet.verticalScrollBar(), self.answers.verticalScrollBar()
+        bars[0].valueChanged.connect(bars[1].setValue)
+        bars[1].valueChanged.connect(bars[0].setValue)
+        self.summary, self.notes = label(look="strong"), Notes()
+        tables = row(spacing=14)
+        tables.addLayout(column(heading(_("New rows")), self.sheet), 5)
+        tables.addLayout(column(heading(_("Predicted")), self.answers), 4)
+        parts = self.summary, self.tools, tables, self.notes, self.last_row
+        self.setLayout(column(*parts, margin=18, spacing=10))
+        fit_to_screen(self, 92, 44)
+        self.show_body()
+        self.sheet.setFocus()
+
+    def show_body(self) -> None:
+        super().show_body()
+        body = self.body
+        if self.predicted is not None and self.predicted.read.body is body:
+            self._show_answers(body, self.predicted)
+            return
+
+        def job() -> PredictedRows | None:
+            self._background.compiler.ensure(FORWARD)
+            is_wanted = body.row_numbers and body is self.body
+            return predict_cells(self._project, body, self._reading) if is_wanted else None
+
+        self.accept_button.setEnabled(False)
+        show = partial(self._show_answers, body)
+        self._background.run(_("Predicting…"), job, show, partial(show, None))
+
+    def _show_answers(self, body: Body, predicted: PredictedRows | None, problem: str = "") -> None:
+        if body is not self.body or not shiboken6.isValid(self):
+            return
+        self.predicted, colours = predicted, theme.current()
+        self.problem.setText(problem)
+        self.accept_button.setEnabled(predicted is not None)
+        self.notes.show_notes(body.notes)
+        doubts = predicted.prediction.doubts if predicted else []
+        outputs = predicted.prediction.columns if predicted else []
+        remarks = predicted.remarks if predicted else []
+
+        def look_of_input(row: int, place: int) -> Look | None:
+            for doubt in doubts if row < len(remarks) else ():
+                if doubt.rows[row] and doubt.column == self.body.names[place]:
+                    return Look(colours.negative, reason=doubt.remark)
+            return None
+
+        def look_of_answer(row: int, place: int) -> Look | None:
+            if row < len(remarks) and remarks[row]:
+                ink = colours.muted if place == len(outputs) else ""
+                return Look(colours.negative, ink, remarks[row], 0.12)
+            return None
+
+        def answer(row: int, place: int, in_full: bool = False) -> str:
+            if row == len(remarks) or place == len(outputs):
+                return "".join(remarks[row : row + 1])
+            each = outputs[place]
+            is_exact = in_full or each.is_text or each.missing_at(row)
+            return each.text_at(row) if is_exact else f"{each.values[row]:.6g}"
+
+        self.sheet.cells.look = look_of_input
+        self.sheet.viewport().update()
+        cells = self.answers.cells
+        cells.look, cells.in_full = look_of_answer, partial(answer, in_full=True)
+        cells.prose = len(outputs)
+        headings = [*(each.name for each in outputs), _("Remarks")]
+        # One more row than there are answers keeps this table as long as the one beside it.
+        if cells.show_cells(headings, range(len(remarks) + 1), answer):
+            self.answers.fit_columns()
+        self.answers.verticalScrollBar().setValue(self.sheet.verticalScrollBar().value())
+        summary = _(
+            "Rows predicted by the model of epoch {epoch:,}: {count:,}. Flagged: {flagged:,}."
+        )
+        counts = {"count": len(remarks), "flagged": sum(map(bool, remarks))}
+        self.summary.setText(
+            summary.format(epoch=self._project.kept_epoch, **counts)
+            if predicted
+            else _("Type or paste the inputs of new rows.")
+        )
+
+    def accept(self) -> None:
+        if self.predicted is not None:
+            self._save(self, self.predicted, partial(self._mark_saved, self.predicted.read.body))
+
+    def _mark_saved(self, body: Body) -> None:
+        if shiboken6.isValid(self) and body is self.body:
+            self.done(self.DialogCode.Accepted)

@@ -1,12 +1,21 @@
-"""Edits to single rows of the data. The weights stay, and a run goes on."""
+"""Edits to the rows of the data. The weights, the coding and the split stay, and a run goes on."""
+
+from collections.abc import Collection
 
 import numpy as np
 
+from annsim.data.coding import ClassCoding, NumberCoding
 from annsim.data.dataset import Cells, Dataset, Subset
+from annsim.data.typed import Block, table_with, table_without
 from annsim.errors import InputError
 from annsim.i18n import _
+from annsim.project import edits
 from annsim.project.project import Project
 from annsim.project.run_state import PartEpoch
+
+
+class NewClassError(InputError):
+    """The coding has no unit for a class, so taking it in means starting again."""
 
 
 def add_row(project: Project, cells: Cells) -> Project:
@@ -19,8 +28,53 @@ def change_row(project: Project, row: int, cells: Cells) -> Project:
     return project if data == project.data else _with_rows(project, data)
 
 
+def write_cells(project: Project, top: int, block: Block, afresh: bool = False) -> Project:
+    """Put typed or pasted cells into the table. Any new rows join the training rows.
+
+    `afresh` splits and codes the table again, and resets the weights.
+    """
+    old = _data_of(project)
+    table = table_with(old.table, top, block)
+    if afresh:
+        return edits.with_data(project, old.with_table(table))
+    codings = {coding.name: coding for coding in (*old.coding.inputs, *old.coding.targets)}
+    for place, cells in block.items():
+        column = table.columns[place]
+        if isinstance(coding := codings.get(column.name), ClassCoding):
+            is_new = (coding.class_numbers(column) < 0) & ~column.missing
+            if (rows := np.flatnonzero(is_new[top : top + len(cells)])).size:
+                message = _(
+                    "“{label}” is a new class of {name}. To add it, the rows are split and coded "
+                    "again, and training starts from the beginning."
+                )
+                label = column.text_at(top + rows[0])
+                raise NewClassError(message.format(label=label, name=column.name))
+    subsets = np.append(old.subsets, np.full(table.n_rows - old.table.n_rows, Subset.training))
+    data = old.but(table=table, subsets=subsets)
+    return project if data == old else _with_rows(project, data)
+
+
 def remove_row(project: Project, row: int) -> Project:
-    return _with_rows(project, _data_of(project).without_row(row), removed=row)
+    return remove_rows(project, [row])
+
+
+def remove_rows(project: Project, rows: Collection[int]) -> Project:
+    old = _data_of(project)
+    if strays := [row for row in rows if not 0 <= row < old.table.n_rows]:
+        raise InputError(_("The data has no row {row}.").format(row=strays[0] + 1))
+    data = old.but(table=table_without(old.table, rows), subsets=np.delete(old.subsets, list(rows)))
+    return _with_rows(project, data, sorted(rows))
+
+
+def has_outgrown_coding(data: Dataset) -> bool:
+    """Whether edits have put training rows outside the range that the scaling was fitted on."""
+    rows, columns = data.rows(Subset.training), {c.name: c for c in data.table.columns}
+    for coding in (*data.coding.inputs, *data.coding.targets):
+        if isinstance(coding, NumberCoding) and coding.scaling != "none" and coding.name in columns:
+            values = columns[coding.name].values[rows]
+            if ((values < coding.lowest) | (values > coding.highest)).any():
+                return True
+    return False
 
 
 def _data_of(project: Project) -> Dataset:
@@ -29,7 +83,9 @@ def _data_of(project: Project) -> Dataset:
     return project.data
 
 
-def _with_rows(project: Project, data: Dataset, removed: int | None = None) -> Project:
+def _with_rows(project: Project, data: Dataset, removed: Collection[int] = ()) -> Project:
+    if _data_of(project).rows(Subset.training).size and not data.rows(Subset.training).size:
+        raise InputError(_("That is the last training row; add another before deleting it."))
     run = project.run
     if run is None or project.stage.rule.is_design:  # a design is made again, from the new rows
         return project.but(data=data, run=None)
@@ -40,13 +96,14 @@ def _with_rows(project: Project, data: Dataset, removed: int | None = None) -> P
     return project.but(data=data, run=run.reopened().but(best=None, part_epoch=part_epoch))
 
 
-def _rest_of_epoch(part: PartEpoch, data: Dataset, removed: int | None) -> PartEpoch | None:
+def _rest_of_epoch(part: PartEpoch, data: Dataset, removed: Collection[int]) -> PartEpoch | None:
     """The rows still to come keep their turn, and new ones follow. None begins the epoch again."""
     done, to_come = np.split(part.order, [part.cursor])
-    if removed is not None:
-        done, to_come = (rows[rows != removed] for rows in (done, to_come))
-        done, to_come = (rows - (rows > removed) for rows in (done, to_come))
-    new = np.setdiff1d(data.rows(Subset.training), np.concatenate([done, to_come]))
+    gone, training = np.array(removed, int), data.rows(Subset.training)
+    done, to_come = (rows[~np.isin(rows, gone)] for rows in (done, to_come))
+    done, to_come = (rows - np.searchsorted(gone, rows) for rows in (done, to_come))
+    done, to_come = (rows[np.isin(rows, training)] for rows in (done, to_come))  # a target cleared
+    new = np.setdiff1d(training, np.concatenate([done, to_come]))
     if not (done.size and to_come.size + new.size):
         return None
     return part.but(cursor=done.size, order=np.concatenate([done, to_come, new]))

@@ -1,18 +1,16 @@
 """Raw rows in, raw answers out."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 
-from annsim.data.cells import Cell
 from annsim.data.coding import UNBOUNDED, ClassCoding, ColumnCoding, NumberCoding
 from annsim.data.dataset import Dataset
-from annsim.data.reader import Reading, read_with_cells
 from annsim.data.table import Column, Table
 from annsim.errors import InputError
 from annsim.i18n import _
+from annsim.project.doubts import Doubt, find_doubts
 from annsim.project.faults import check_runnable, learned_targets
 from annsim.project.project import Project
 
@@ -21,6 +19,7 @@ from annsim.project.project import Project
 class Prediction:
     columns: list[Column]  # one for each output, missing where a row had no input at all
     notes: list[str]  # on inputs that were missing, unseen or outside the training range
+    doubts: Sequence[Doubt] = ()  # the same, row by row
 
     def as_array(self) -> np.ndarray:
         arrays = [_raw_values(column) for column in self.columns]
@@ -79,72 +78,28 @@ def predict(project: Project, table: Table) -> Prediction:
         if isinstance(target, ClassCoding):
             column = column.but(kind="category", labels=target.classes)
         columns.append(column)
-    notes = [note for pair in zip(coding.inputs, inputs, strict=True) for note in _doubts(*pair)]
-    return Prediction(columns, notes)
+    doubts = find_doubts(coding.inputs, inputs)
+    return Prediction(columns, [doubt.note for doubt in doubts], doubts)
 
 
-@dataclass(frozen=True)
-class PredictedFile:
-    """A file's own cells, unchanged, with a column of predictions for each target."""
-
-    names: list[str]
-    columns: list[Sequence[Cell]]
-    notes: list[str]
-
-    def rows(self) -> Iterator[Sequence[Cell]]:
-        yield self.names
-        yield from zip(*self.columns, strict=True)
-
-
-def predict_file(project: Project, path: Path, reading: Reading) -> PredictedFile:
-    table, body = read_with_cells(path, reading)
-    prediction = predict(project, table)
-    added = {column.name: column for column in prediction.columns}
-    # Predictions that the file holds from an earlier time are replaced.
-    cells = dict(zip(body.names, body.columns, strict=True)) | {
-        name: tuple(map(column.text_at, range(table.n_rows))) for name, column in added.items()
-    }
-    return PredictedFile(list(cells), list(cells.values()), [*body.notes, *prediction.notes])
+def input_columns(data: Dataset, table: Table) -> list[Column]:
+    """The table's columns for the model's inputs: by name, or by place if it has no names."""
+    names = [coding.name for coding in data.coding.inputs]
+    if table.has_names or table.has_variables(names):
+        return table.named(names)
+    if len(table.columns) == len(names):
+        return list(table.columns)
+    if len(table.columns) == len(data.table.columns):
+        pairs = zip(table.columns, data.table.columns, strict=True)
+        return [column for column, original in pairs if original.role == "input"]
+    message = _("The model takes {wanted} columns, but these unnamed rows have {found}.")
+    raise InputError(message.format(wanted=len(names), found=len(table.columns)))
 
 
 def _matching_columns(data: Dataset, table: Table) -> list[Column]:
-    """The table's columns for the model's inputs: by name, or by place if it has no names."""
-    if table.has_names:
-        found = table.named([coding.name for coding in data.coding.inputs])
-    elif len(table.columns) == len(data.coding.inputs):
-        found = list(table.columns)
-    elif len(table.columns) == len(data.table.columns):
-        pairs = zip(table.columns, data.table.columns, strict=True)
-        found = [column for column, original in pairs if original.role == "input"]
-    else:
-        message = _("The model takes {wanted} columns, but these unnamed rows have {found}.")
-        raise InputError(message.format(wanted=len(data.coding.inputs), found=len(table.columns)))
+    found = input_columns(data, table)
     for coding, column in zip(data.coding.inputs, found, strict=True):
         if isinstance(coding, NumberCoding) and column.is_text:
             message = _("Column {name} holds text, but the model needs numbers there.")
             raise InputError(message.format(name=column.name))
     return found
-
-
-def _doubts(coding: ColumnCoding, column: Column) -> list[str]:
-    if isinstance(coding, ClassCoding):
-        strange = (coding.class_numbers(column) < 0) & ~column.missing
-        sentence = _(
-            "{name}: a category that training never saw, taken as missing, in rows {rows}."
-        )
-    else:
-        strange = (column.values < coding.lowest) | (column.values > coding.highest)
-        sentence = _("{name}: outside the training range in rows {rows}.")
-    filled = _("{name}: missing, and filled from the training rows, in rows {rows}.")
-    return [
-        text.format(name=coding.name, rows=_row_list(flags))
-        for text, flags in ((sentence, strange), (filled, column.missing))
-        if flags.any()
-    ]
-
-
-def _row_list(flags: np.ndarray) -> str:
-    rows = np.flatnonzero(flags) + 1
-    shown = ", ".join(map(str, rows[:5]))
-    more = _("{rows} and {count} more").format(rows=shown, count=rows.size - 5)
-    return more if rows.size > 5 else shown

@@ -125,12 +125,16 @@ class Project(Value):
     def predict(self, data: Any) -> np.ndarray:
         """Raw predictions for a path, a data frame or rows of raw inputs.
 
-        One target gives a value for each row, and several give a column each.
+        One target gives a value for each row, and several give a column each. It warns of inputs
+        that are missing, unseen or outside the training range.
         """
         from annsim.data.reader import as_table
         from annsim.project.prediction import predict
 
-        return predict(self, as_table(data)).as_array()
+        prediction = predict(self, as_table(data))
+        if prediction.notes:
+            warnings.warn(" ".join(prediction.notes[:5]), stacklevel=2)
+        return prediction.as_array()
 
     def save(self, path: str | PathLike[str], *, model_only: bool = False) -> None:
         """Write the project as JSON. `model_only` leaves out the data, or warns where it cannot."""

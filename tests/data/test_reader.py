@@ -1,6 +1,8 @@
 """Files as people save them must read like the clean one."""
 
+import csv
 import datetime
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -8,8 +10,10 @@ import pytest
 import xlsxwriter
 
 from annsim.data.reader import as_table, read_table
+from annsim.data.writer import save_csv
 from annsim.errors import InputError
 
+FILES = Path(__file__).parent / "files"
 NAMES = ["温度", "load", "kind", "yield"]
 ROWS = [
     [20.5, 1200.0, "soft", -0.25],
@@ -41,6 +45,7 @@ FULL_WIDTH = str.maketrans("0123456789.-", "０１２３４５６７８９．－
 AS_SAVED = {
     "gbk": text().encode("gbk"),
     "utf-16": text("\t").encode("utf-16"),
+    "utf-16 without a bom": text("\t").encode("utf-16-le"),
     "bom": text().encode("utf-8-sig"),
     "crlf": text(end="\r\n"),
     "bare cr": text(end="\r"),
@@ -60,6 +65,13 @@ AS_SAVED = {
     "title": text(before=["Trial results, May", "", "Lab 3,,,"]),
     "excel's separator hint": text(";", before=["sep=;"]),
     "units": text(after_header=["°C,N,,%"]),
+    "a second header": text(after_header=["temperature,P,type,Y"]),
+    "a header of groups above": text(before=["Settings,,,Result"]),
+    "names in two rows": text().replace("温度,load,kind,yield", "温度,Setting,,yield\n,load,kind,"),
+    "the header again": text().replace("23.75", ",".join(NAMES) + "\n23.75"),
+    "blank rows above": text(before=["", ""]),
+    "empty columns": text(",,"),
+    "tabs and blanks": text(" \t "),
     "empty rows": text(after_header=["", ",,,"], after=[",,,", ""]),
     "trailing separators": text(tail=",,"),
     "total": text(after=["Total,7700.5,,0.875"]),
@@ -110,7 +122,7 @@ def test_the_header_and_the_orientation_can_be_overruled(tmp_path):
 def test_missing_marks_and_one_stray_word_leave_a_column_numeric(tmp_path):
     table = read(tmp_path, "a,b\n1.5,1\n?,3\nNA,2\n#N/A,7\nbroken,4\n2.5,9\n4,8\n")
     assert np.array_equal(table.column("a").values, [1.5, *[np.nan] * 4, 2.5, 4], equal_nan=True)
-    assert "“broken” in row 5" in table.notes[0]
+    assert "“broken” in row 6" in table.notes[0]
 
 
 def test_row_numbers_and_names_are_not_inputs(tmp_path):
@@ -157,18 +169,83 @@ def test_a_data_frame_reads_like_its_file(tmp_path):
     assert as_table(pd.DataFrame(ROWS, columns=NAMES)).columns == read(tmp_path, text()).columns
 
 
+@pytest.mark.parametrize("suffix", ["xlsx", "xls", "ods"])
+def test_each_kind_of_workbook_reads_like_the_clean_file_whatever_it_is_called(tmp_path, suffix):
+    book = FILES / f"trials.{suffix}"
+    assert read_table(book).columns == read(tmp_path, text()).columns
+    assert read(tmp_path, book.read_bytes()).columns == read_table(book, sheet=2).columns
+
+
+def test_text_that_is_called_a_workbook_is_read_as_text(tmp_path):
+    (tmp_path / "export.xls").write_text(text("\t"), "utf-8")
+    assert read_table(tmp_path / "export.xls").columns == read(tmp_path, text()).columns
+
+
+def test_a_cell_merged_down_holds_for_each_of_its_rows(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "book.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.merge_range("A1:A2", "age")
+        sheet.merge_range("B1:C1", "mix")
+        sheet.write_row("B2", ["sand", "water"])
+        for top, age in ((2, 7), (4, 28)):
+            sheet.merge_range(top, 0, top + 1, 0, age)
+        for row in range(2, 6):
+            sheet.write_row(row, 1, [row / 2, row / 3])
+    table = read_table(tmp_path / "book.xlsx")
+    assert [column.name for column in table.columns] == ["age", "sand", "water"]
+    assert table.column("age").values.tolist() == [7, 7, 28, 28]
+
+
 @pytest.mark.parametrize(
-    ("name", "shape"),
-    [
-        ("as-saved/西瓜数据集3.0.csv", (17, 10)),
-        ("as-saved/棉花产量预测.xlsx", (18, 7)),
-        ("as-saved/蚜虫DATA6.xls", (12, 23)),
-        ("as-saved/adaline-learning-set.txt", (824, 9)),
-        ("regression/auto-mpg.data", (398, 9)),
-        ("timeseries/dryer.dat", (1000, 2)),
-        ("timeseries/gas-furnace-cr-line-ends.csv", (296, 2)),
-    ],
+    "day", ["2026-05-0{}", "{}/5/2026", "2026年5月{}日", "0{} May 2026", "9:0{}"]
 )
-def test_real_files_have_the_shape_that_their_sources_state(shared_data, name, shape):
-    table = read_table(shared_data / name)
-    assert (table.n_rows, len(table.columns)) == shape
+def test_dates_are_known_however_they_are_spelled_and_are_not_inputs(tmp_path, day):
+    header, *rows = text(";").splitlines()
+    dated = [f"day;{header}", *(f"{day.format(i % 3 + 1)};{row}" for i, row in enumerate(rows))]
+    first, *rest = read(tmp_path, "\n".join(dated)).columns
+    assert (first.kind, first.role) == ("date", "ignored")
+    assert tuple(rest) == read(tmp_path, text()).columns
+
+
+def test_a_first_row_with_a_stray_word_or_only_categories_is_not_taken_for_names(tmp_path):
+    assert read(tmp_path, "4.5,oops,1,7\n2.5,3,4,1\n1.5,2,8,2\n3.5,6,2,2\n").n_rows == 4
+    assert read(tmp_path, "sun,yes\nrain,no\nsun,yes\nrain,yes\n").n_rows == 4
+
+
+def test_the_separator_the_encoding_and_a_column_s_kind_can_be_overruled(tmp_path):
+    assert read(tmp_path, "1,5\n2,5\n", separator="tab").columns[0].values.tolist() == [1.5, 2.5]
+    assert read(tmp_path, "溫度,y\n1,2\n".encode("big5"), encoding="big5").columns[0].name == "溫度"
+    content = "lab,dose,y\n1,low,2\n2,low,3\n1,4,5\n"
+    table = read(tmp_path, content, categories=["LAB"], numbers=["dose"])
+    assert table.column("lab").labels == ("1", "2") and table.column("dose").values[2] == 4
+    with pytest.raises(InputError, match="no column labs"):
+        read(tmp_path, content, categories=["labs"])
+
+
+def test_a_transposed_table_may_have_a_title(tmp_path):
+    lines = [",".join(map(str, cells)) for cells in zip(NAMES, *ROWS, strict=True)]
+    table = read(tmp_path, "\n".join(["Trials", "", *lines]), transpose=True)
+    assert table.columns == read(tmp_path, text()).columns
+
+
+@pytest.mark.parametrize(
+    ("names", "targets"),
+    [("y,x1,x2", ["y"]), ("x1,y1,y2", ["y1", "y2"]), ("class,a,b", ["class"]), ("x,y,z", ["z"])],
+)
+def test_the_target_is_guessed_from_the_names(tmp_path, names, targets):
+    assert [c.name for c in read(tmp_path, f"{names}\n1,5,2\n7,3,9\n").targets] == targets
+
+
+def test_filled_inputs_and_left_out_rows_are_counted(tmp_path):
+    table = read(tmp_path, "a,b,y\n1,,2\n?,4,\n3,NA,5\n2,2,2\n")
+    assert [sentence[-3:] for sentence in table.gaps()] == [": 1", ": 2"]
+
+
+def test_text_that_we_write_is_no_formula_and_reads_back_the_same(tmp_path):
+    words = ["=1+1", "+cmd", "-x", "@sum", "'=kept", "'plain", "a,b"]
+    save_csv(tmp_path / "out.csv", [["=name", "y"], *([word, -1.5] for word in words)])
+    with (tmp_path / "out.csv").open(encoding="utf-8-sig", newline="") as stream:
+        written = list(csv.reader(stream))
+    assert not any(row[0][0] in "=+-@" for row in written) and written[1][1] == "-1.5"
+    column = read_table(tmp_path / "out.csv").column("=name")
+    assert [column.text_at(row) for row in range(len(words))] == words

@@ -37,8 +37,9 @@ def test_the_main_job(start_annsim, files, tmp_path):
 
     user.drop_file(table)
     dialog = user.dialog(ImportDialog)
-    item = dialog.targets.item([column.name for column in dialog.table.columns].index("strength"))
-    user.click(dialog.targets.viewport(), dialog.targets.visualItemRect(item).center())
+    guessed = dialog.table.targets[0].name
+    user.mark(dialog, guessed, "input")
+    user.mark(dialog, "strength", "target")
     user.click(dialog.accept_button)
     user.settle()
     assert [column.name for column in user.project.data.table.targets] == ["strength"]

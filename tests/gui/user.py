@@ -84,6 +84,13 @@ class User:
         self.qtbot.wait(20)  # for it to take the focus, which would close a list opened sooner
         return shown()[-1]
 
+    def mark(self, dialog, name, role, keys=NO_KEYS):
+        """Give a column a role, in the preview of a table."""
+        row = [column.name for column in dialog.table.columns].index(name)
+        dot = dialog.roles.cells.index(row, 2 + ("input", "target", "ignored").index(role))
+        dialog.roles.scrollTo(dot)
+        self.click(dialog.roles.viewport(), dialog.roles.visualRect(dot).center(), keys)
+
     def give_file(self, path):
         """Answer the file dialog that is open."""
         line = self.dialog(QFileDialog).findChild(QLineEdit, "fileNameEdit")

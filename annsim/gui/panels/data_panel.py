@@ -92,7 +92,9 @@ class DataPanel(QWidget):
         self._slot = Slot()
         self.form: Form | None = None
         self.role_buttons: dict[str, QPushButton] = {}
-        drop = button(_("Drop a CSV or Excel file,\nor click to choose one"), open_data, "drop")
+        drop = button(
+            _("Drop a CSV, Excel or .mat file,\npaste cells, or click to choose"), open_data, "drop"
+        )
         self.setLayout(column(heading(_("Data")), self._slot, drop))
         document.set_up_changed.connect(self._follow)
         self._follow()

@@ -1,0 +1,177 @@
+"""The variables of a MATLAB .mat file, after MathWorks' "MAT-File Format".
+
+Version 5 (which is also what -v6 and -v7 write) is read here and not by scipy, whose reader takes
+whatever memory a file declares, and ends the whole process on some damaged ones.
+"""
+
+import io
+import math
+import struct
+import warnings
+import zlib
+from collections.abc import Iterator
+
+import numpy as np
+
+from annsim.data.table import check_cell_count
+from annsim.errors import InputError
+from annsim.i18n import _
+
+HEADER_BYTES = 128
+MATRIX, COMPRESSED, UTF8 = 14, 15, 16  # types of element
+DTYPES = {1: "i1", 2: "u1", 3: "i2", 4: "u2", 5: "i4", 6: "u4", 7: "f4", 9: "f8", 12: "i8"}
+DTYPES |= {13: "u8", 17: "u2", 18: "u4"}
+CELL, STRUCT, CHAR, OBJECT = 1, 2, 4, 17  # classes of array
+NUMERIC_CLASSES = range(6, 16)
+COMPLEX_FLAG = 0x800
+
+Elements = Iterator[tuple[int, memoryview]]  # each has a type and its bytes
+
+
+def is_mat_file(raw: bytes, file: str) -> bool:
+    """Version 4 has no signature, but unlike text it begins with a small integer."""
+    if raw[126:128] in (b"IM", b"MI") and 0 in raw[124:126]:
+        return True
+    return file.lower().endswith(".mat") and raw[:4].count(0) >= 2 and raw[:2] != b"\xff\xfe"
+
+
+def read_variables(raw: bytes, file: str) -> tuple[dict[str, np.ndarray], list[str]]:
+    """The matrices by name, and a note on each variable that had to be passed over."""
+    if raw.startswith(b"MATLAB 7.3"):
+        message = _("{file} is in MATLAB's version 7.3; save it again with save(file, '-v7').")
+        raise InputError(message.format(file=file))
+    try:
+        if 0 in raw[:4]:
+            return _version_4(raw), []
+        reader = _Version5("<" if raw[126:128] == b"IM" else ">")
+        reader.read_file(memoryview(raw)[HEADER_BYTES:])
+    except InputError:
+        raise
+    except Exception:
+        message = _("{file} is damaged or cut short; save it again from MATLAB.")
+        raise InputError(message.format(file=file)) from None
+    return reader.variables, reader.notes
+
+
+def _version_4(raw: bytes) -> dict[str, np.ndarray]:
+    import scipy.io
+
+    with warnings.catch_warnings(action="error"):  # it only warns of a byte order that it lacks
+        listed = scipy.io.whosmat(io.BytesIO(raw))
+        sizes = {name: math.prod(shape) for name, shape, kind in listed if kind == "double"}
+        check_cell_count(sum(map(abs, sizes.values())))
+        loaded = scipy.io.loadmat(io.BytesIO(raw), variable_names=list(sizes))
+        return {name: loaded[name].astype(float) for name in sizes if np.isrealobj(loaded[name])}
+
+
+class _Version5:
+    def __init__(self, byte_order: str) -> None:
+        self.variables: dict[str, np.ndarray] = {}
+        self.notes: list[str] = []
+        self._order = byte_order
+        self._n_cells = 0
+
+    def read_file(self, data: memoryview) -> None:
+        for kind, content in self._elements(data):
+            if kind == COMPRESSED:
+                kind, content = self._unpacked(content)
+            if kind != MATRIX:
+                raise ValueError("expected a variable")
+            self._take(content)
+
+    def _elements(self, data: memoryview) -> Elements:
+        at = 0
+        while at < len(data):
+            kind, size = struct.unpack_from(self._order + "II", data, at)
+            if kind >> 16:  # up to four bytes are packed into the tag itself
+                yield kind & 0xFFFF, data[at + 4 : at + 4 + (kind >> 16)]
+                at += 8
+            else:
+                yield kind, data[at + 8 : at + 8 + size]
+                at += 8 + size + (0 if kind == COMPRESSED else -size % 8)
+
+    def _unpacked(self, packed: memoryview) -> tuple[int, memoryview]:
+        start = memoryview(zlib.decompressobj().decompress(packed, 256))
+        kind, size = struct.unpack_from(self._order + "II", start)
+        array_class, _is_complex, shape = self._heading(self._elements(start[8:]))
+        if array_class in NUMERIC_CLASSES:
+            check_cell_count(self._n_cells + math.prod(shape))
+        check_cell_count(size // 9)  # no number takes more than eight bytes
+        stream = zlib.decompressobj()
+        whole = stream.decompress(packed, size + 64)
+        if not stream.eof:
+            raise ValueError("the checksum was not reached")
+        return kind, memoryview(whole)[8:]
+
+    def _numbers(self, element: tuple[int, memoryview]) -> np.ndarray:
+        kind, content = element
+        return np.frombuffer(content, self._order + DTYPES[kind])
+
+    def _heading(self, parts: Elements) -> tuple[int, bool, tuple[int, ...]]:
+        flags = int(self._numbers(next(parts))[0])
+        shape = () if flags & 0xFF == OBJECT else self._numbers(next(parts)).tolist()
+        if min(shape, default=0) < 0 or len(shape) > 32:
+            raise ValueError("not a shape")
+        return flags & 0xFF, bool(flags & COMPLEX_FLAG), tuple(shape)
+
+    def _take(self, content: memoryview, name: str = "") -> None:
+        """Keep a variable, or the field `name` of a structure."""
+        if not content:
+            return
+        parts = self._elements(content)
+        array_class, is_complex, shape = self._heading(parts)
+        own_name = bytes(next(parts)[1]).decode("latin-1")
+        name = name or own_name
+        if not name or 0 in shape:  # MATLAB's own workspace has no name
+            return
+        if array_class == OBJECT:
+            note = _(
+                "{name} is a MATLAB table or other object, which only MATLAB can open; "
+                "save it with writetable({name}, 'data.csv'), or as a matrix."
+            )
+            self.notes.append(note.format(name=name))
+        elif array_class == STRUCT and shape == (1, 1):
+            length = int(self._numbers(next(parts))[0])
+            fields = np.frombuffer(next(parts)[1], f"S{length}").tolist()
+            for field, (_kind, value) in zip(fields, parts, strict=True):
+                self._take(value, f"{name}.{field.decode('latin-1').partition(chr(0))[0]}")
+        elif is_complex or (matrix := self._matrix(array_class, shape, parts)) is None:
+            note = _("{name} is not a full, real matrix or a list of words, and is left out.")
+            self.notes.append(note.format(name=name))
+        else:
+            self.variables[name] = matrix
+
+    def _matrix(
+        self, array_class: int, shape: tuple[int, ...], parts: Elements
+    ) -> np.ndarray | None:
+        if len(shape) != 2 or array_class not in (CELL, CHAR, *NUMERIC_CLASSES):
+            return None
+        self._n_cells += math.prod(shape)
+        check_cell_count(self._n_cells)
+        if array_class == CHAR:  # each row is a word
+            letters = np.array(list(self._text(next(parts))), object).reshape(shape, order="F")
+            return np.array([["".join(row)] for row in letters], object)
+        if array_class == CELL:
+            cells = [self._cell(content) for _kind, content in parts]
+            return None if None in cells else np.array(cells, object).reshape(shape, order="F")
+        with np.errstate(invalid="ignore"):
+            return self._numbers(next(parts)).astype(float).reshape(shape, order="F")
+
+    def _cell(self, content: memoryview) -> str | float | None:
+        """One word or number of a cell array, or None if it holds anything larger."""
+        if not content:
+            return ""
+        parts = self._elements(content)
+        array_class, is_complex, shape = self._heading(parts)
+        next(parts)  # its empty name
+        if 0 in shape:
+            return ""
+        if array_class == CHAR and shape[0] == 1:
+            return self._text(next(parts))
+        is_number = array_class in NUMERIC_CLASSES and shape == (1, 1) and not is_complex
+        return float(self._numbers(next(parts))[0]) if is_number else None
+
+    def _text(self, element: tuple[int, memoryview]) -> str:
+        if element[0] == UTF8:
+            return bytes(element[1]).decode("utf-8", "replace")
+        return self._numbers(element).astype("<u4").tobytes().decode("utf-32-le", "replace")

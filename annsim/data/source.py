@@ -1,0 +1,134 @@
+"""A file or some pasted text, opened once, to be read in whichever way the user says."""
+
+import re
+from dataclasses import dataclass, replace
+from itertools import zip_longest
+from pathlib import Path
+from typing import Self
+
+from annsim.data import mat_file, matlab_text
+from annsim.data.cells import Cell, DecimalMark, cell_text
+from annsim.data.grid import decode, guess_separator, split_text
+from annsim.data.header import SAMPLE_ROWS, Body, find_body
+from annsim.data.table import check_cell_count
+from annsim.data.variables import Variables
+from annsim.data.workbook import XLS_MAGIC, ZIP_MAGIC, Workbook
+from annsim.errors import InputError
+from annsim.files import read_bytes
+from annsim.i18n import _
+
+TEXT_SUFFIXES = (".csv", ".tsv", ".txt", ".dat", ".data", ".dt", ".m")
+SUFFIXES = (*TEXT_SUFFIXES, ".xlsx", ".xlsm", ".xls", ".ods", ".mat")
+SEPARATOR_WORDS = {"tab": "\t", "\\t": "\t", "blanks": " ", "space": " "}
+_PROBEN1 = re.compile(
+    r"bool_in=(\d+)\s+real_in=(\d+)\s+bool_out=(\d+)\s+real_out=(\d+)\s+(\w+_examples=\d+\s+)*"
+)
+
+
+@dataclass(frozen=True)
+class Reading:
+    """What the user can overrule about how a file is read. None leaves it to the reader."""
+
+    sheet: str | None = None  # or the MATLAB variables, with commas between their names
+    header: int | None = None  # the row with the names, counted from 1; 0 if there is none
+    encoding: str | None = None
+    separator: str | None = None
+    decimal: DecimalMark | None = None
+    transpose: bool = False
+    numbers: tuple[str, ...] = ()  # columns to read as numbers, whatever words they hold
+    categories: tuple[str, ...] = ()  # and those to read as categories
+
+
+class Source:
+    """The format is told from the content, since a name such as data.xls often lies."""
+
+    def __init__(self, file: str, content: bytes | str) -> None:
+        self.file, self._content = file, content
+        self.name = Path(file).stem if isinstance(content, bytes) else file
+        self.first_rows: dict[int, str] = {}  # of the last reading, to choose the header from
+        self._parts: Workbook | Variables | None = None
+        if isinstance(content, bytes) and content.startswith((ZIP_MAGIC, XLS_MAGIC)):
+            self._parts = Workbook(content, file)
+        elif isinstance(content, bytes) and mat_file.is_mat_file(content, file):
+            self._parts = Variables(*mat_file.read_variables(content, file))
+
+    @classmethod
+    def open(cls, path: Path) -> Self:
+        return cls(path.name, read_bytes(path))
+
+    @property
+    def sheets(self) -> list[str]:
+        return self._parts.sheets if self._parts else []
+
+    @property
+    def choices(self) -> list[str]:
+        """The fields of a `Reading` that make a difference to this source."""
+        if isinstance(self._parts, Variables):
+            return ["sheet", "transpose"]
+        if isinstance(self._parts, Workbook):
+            return ["sheet", "header", "decimal", "transpose"]
+        encoding = ["encoding"] if isinstance(self._content, bytes) else []
+        return ["header", *encoding, "separator", "decimal", "transpose"]
+
+    def cells(self, reading: Reading) -> tuple[Body, Reading]:
+        """The cells of the table, and the reading with the reader's guesses filled in."""
+        wanted = None if reading.sheet is None else str(reading.sheet)
+        if isinstance(self._parts, Variables):
+            sheet, body = self._parts.read(wanted, reading.transpose)
+            return body, replace(reading, sheet=sheet)
+        if isinstance(self._parts, Workbook):
+            sheet, rows = self._parts.read(wanted)
+            body, used = self._find_table(rows, replace(reading, sheet=sheet))
+            if len(self.sheets) > 1:
+                body.notes.insert(0, _("Read sheet {sheet}.").format(sheet=sheet))
+            return body, used
+        if isinstance(self._content, str):
+            return self._text_cells(self._content, reading)
+        text, encoding = decode(self._content, self.file, reading.encoding)
+        return self._text_cells(text, replace(reading, encoding=encoding))
+
+    def _text_cells(self, text: str, reading: Reading) -> tuple[Body, Reading]:
+        if text.startswith("# Created by Octave") and text.count("\n# name: ") > 1:
+            message = _("{file} is in Octave's own format; save it again with save -v7.")
+            raise InputError(message.format(file=self.file))
+        if re.match(r"\s*(<\?xml|<html|<!doctype|<table|%PDF)", text[:200], re.IGNORECASE):
+            message = _("{file} is a page, not a table; open it in Excel and save it as XLSX.")
+            raise InputError(message.format(file=self.file))
+        is_script = self.file.lower().endswith(".m") or matlab_text.is_matlab_text(text)
+        if is_script and reading.separator is None:
+            self._parts = Variables(*matlab_text.read_variables(text))
+            return self.cells(reading)
+        given = reading.separator
+        separator = SEPARATOR_WORDS.get(given, given) if given else guess_separator(text)
+        rows = split_text(text, separator)
+        body, used = self._find_table(rows, replace(reading, separator=separator))
+        if declared := _PROBEN1.match(text):
+            _name_as_declared(body, *map(int, declared.groups()[:4]))
+        return body, used
+
+    def _find_table(self, rows: list[list[Cell]], reading: Reading) -> tuple[Body, Reading]:
+        rows = _transposed(rows) if reading.transpose else rows
+        starts = (", ".join(filter(None, map(cell_text, row[:12]))) for row in rows[:SAMPLE_ROWS])
+        self.first_rows = {number: start[:40] for number, start in enumerate(starts, 1) if start}
+        body, header = find_body(rows, reading.header)
+        if not (header or reading.transpose) and len(body.columns) > 2 * len(body.row_numbers) > 2:
+            body.notes.append(_("If the samples are the columns and not the rows, transpose it."))
+        return body, replace(reading, header=header)
+
+
+def _transposed(rows: list[list[Cell]]) -> list[list[Cell]]:
+    width = max(map(len, rows), default=0)
+    check_cell_count(len(rows) * width)
+    # A title above the table would become a column, and hide the names.
+    top = next((at for at, row in enumerate(rows) if len(row) - row.count("") > 1), 0)
+    return [list(row) for row in zip_longest(*rows[top:], fillvalue="")]
+
+
+def _name_as_declared(body: Body, *counts: int) -> None:
+    """The .dt files of the PROBEN1 benchmarks begin by counting their inputs and outputs."""
+    n_inputs, n_targets = sum(counts[:2]), sum(counts[2:])
+    if n_inputs + n_targets == len(body.names) and not body.has_names:
+        body.names[n_inputs:] = [f"y{number}" for number in range(1, n_targets + 1)]
+        body.roles = ["input"] * n_inputs
+        body.roles += ["target"] * n_targets
+        body.notes = [_("The lines above the numbers say which are inputs and which are targets.")]

@@ -1,0 +1,146 @@
+"""The preview of a file or of pasted text, in which the reader's guesses can be overruled."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import shiboken6
+from PySide6.QtWidgets import QCheckBox, QGridLayout, QWidget
+
+from annsim.data.cells import UnclearError
+from annsim.data.grid import SEPARATORS
+from annsim.data.reader import Read, read
+from annsim.data.source import Reading, Source
+from annsim.data.table import Table
+from annsim.errors import InputError
+from annsim.gui import theme
+from annsim.gui.background import Background
+from annsim.gui.import_dialog import ImportDialog
+from annsim.gui.widgets import Choice, label
+from annsim.i18n import N_, _
+
+ENCODINGS = {
+    "utf-8": "UTF-8",
+    "utf-16": "UTF-16",
+    "gb18030": N_("Chinese (GBK)"),
+    "big5": N_("Chinese (Big5)"),
+    "cp932": N_("Japanese (Shift JIS)"),
+    "cp949": N_("Korean"),
+    "cp1252": N_("Western (1252)"),
+    "cp1250": N_("Central European (1250)"),
+    "cp1251": N_("Cyrillic (1251)"),
+}
+
+
+def preview(
+    parent: QWidget,
+    background: Background,
+    description: str,
+    open_source: Callable[[], Source],
+    then: Callable[[Table], object],
+) -> None:
+    """Read a source and show it, even if it cannot be read until the user has said how."""
+
+    def job() -> tuple[Source, Read | str]:
+        source = open_source()
+        try:
+            return source, read(source, Reading())
+        except UnclearError as error:
+            return source, str(error)
+
+    def show(source: Source, outcome: Read | str) -> None:
+        dialog = ReadingDialog(parent, background, source, then)
+        dialog.show_outcome(dialog.reading, outcome)
+        dialog.open()
+
+    background.run(description, job, lambda found: show(*found))
+
+
+class ReadingDialog(ImportDialog):
+    def __init__(
+        self,
+        parent: QWidget,
+        background: Background,
+        source: Source,
+        then: Callable[[Table], object],
+    ) -> None:
+        super().__init__(parent, None, then)
+        self.setWindowTitle(source.name)
+        self._background, self.source = background, source
+        self.reading = Reading()  # only what the user has said
+        self.choices: dict[str, Choice] = {}
+        titles = {
+            "sheet": _("Sheet") if "header" in source.choices else _("Variables"),
+            "header": _("Names"),
+            "encoding": _("Encoding"),
+            "separator": _("Separator"),
+            "decimal": _("Decimal mark"),
+        }
+        bar = QGridLayout()
+        bar.setHorizontalSpacing(12)
+        bar.setVerticalSpacing(2)
+        for place, name in enumerate(name for name in titles if name in source.choices):
+            choice = self.choices[name] = Choice(titles[name])
+            choice.setMinimumWidth(
+                (17 if name in ("sheet", "header") else 11) * theme.current().normal
+            )
+            choice.activated.connect(partial(self._choose, name))
+            bar.addWidget(label(titles[name], "caption"), 0, place)
+            bar.addWidget(choice, 1, place)
+        self.transpose = QCheckBox(_("Swap rows and columns"))
+        self.transpose.toggled.connect(lambda is_on: self.read_again(transpose=is_on, header=None))
+        bar.addWidget(self.transpose, 1, len(self.choices))
+        bar.setColumnStretch(len(self.choices), 1)
+        self.parts.insertLayout(1, bar)
+
+    def _choose(self, name: str, _index: int) -> None:
+        changes: dict[str, Any] = {name: self.choices[name].currentData()}
+        self.read_again(**changes | ({"header": None} if name == "sheet" else {}))
+
+    def read_again(self, **changes: Any) -> None:
+        self.reading = reading = replace(self.reading, **changes)
+        self.accept_button.setEnabled(False)
+        description = _("Reading {file}…").format(file=self.source.file)
+        self.summary.setText(description)
+        show = partial(self.show_outcome, reading)
+        self._background.run(description, partial(self.attempt, reading), show, show)
+
+    def attempt(self, reading: Reading) -> Read:
+        """This runs off the window's thread."""
+        return read(self.source, reading)
+
+    def show_outcome(self, asked: Reading, outcome: Read | str) -> None:
+        if asked is not self.reading or not shiboken6.isValid(self):
+            return
+        try:
+            self.show_read(outcome if isinstance(outcome, Read) else None)
+        except InputError as error:  # a chosen kind no longer suits the column
+            outcome = str(error)
+            self.show_read(None)
+        if isinstance(outcome, str):
+            self.problem.setText(outcome)
+        used = outcome.reading if isinstance(outcome, Read) else asked
+        for name, choice in self.choices.items():
+            choice.clear()
+            options, value = self._options(name), getattr(used, name)
+            if value not in options:
+                choice.addItem(_("Automatic") if value is None else str(value).upper(), value)
+            for option, text in options.items():
+                choice.addItem(text, option)
+            choice.setCurrentIndex(list(options).index(value) if value in options else 0)
+
+    def _options(self, name: str) -> Mapping[Any, str]:
+        if name == "sheet":
+            return {sheet: sheet for sheet in self.source.sheets}
+        if name == "header":
+            rows = {
+                number: _("Row {row}: {cells}").format(row=number, cells=cells)
+                for number, cells in self.source.first_rows.items()
+            }
+            return {0: _("No row has names")} | rows
+        if name == "decimal":
+            return {".": _("point, as in 1.5"), ",": _("comma, as in 1,5")}
+        return {
+            key: _(text) for key, text in (ENCODINGS if name == "encoding" else SEPARATORS).items()
+        }

@@ -1,0 +1,70 @@
+"""Why the prediction for a row deserves less trust."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from annsim.data.coding import ClassCoding, ColumnCoding
+from annsim.data.table import Column
+from annsim.i18n import N_, _
+
+Cause = Literal["outside", "unseen", "missing"]
+FOR_ALL_ROWS = {
+    "outside": N_("{name}: outside the training range in rows {rows}."),
+    "unseen": N_("{name}: a category that training never saw, taken as missing, in rows {rows}."),
+    "missing": N_("{name}: missing, and filled from the training rows, in rows {rows}."),
+}
+FOR_ONE_ROW = {
+    "outside": N_("{name} is outside the training range, {lowest:.5g} to {highest:.5g}."),
+    "unseen": N_("{name} has a category that training never saw."),
+    "missing": N_("{name} is missing, and filled from the training rows."),
+}
+
+
+@dataclass(frozen=True)
+class Doubt:
+    coding: ColumnCoding  # of the input
+    column: str  # its name among the new rows
+    cause: Cause
+    rows: np.ndarray  # True where it applies
+
+    @property
+    def note(self) -> str:
+        rows = np.flatnonzero(self.rows) + 1
+        shown = ", ".join(map(str, rows[:5]))
+        if rows.size > 5:
+            shown = _("{rows} and {count} more").format(rows=shown, count=rows.size - 5)
+        return _(FOR_ALL_ROWS[self.cause]).format(name=self.coding.name, rows=shown)
+
+    @property
+    def remark(self) -> str:
+        return _(FOR_ONE_ROW[self.cause]).format_map(self.coding.fields())
+
+
+def find_doubts(codings: Sequence[ColumnCoding], inputs: Sequence[Column]) -> list[Doubt]:
+    doubts = []
+    for coding, column in zip(codings, inputs, strict=True):
+        if isinstance(coding, ClassCoding):
+            unseen = (coding.class_numbers(column) < 0) & ~column.missing
+            doubts.append(Doubt(coding, column.name, "unseen", unseen))
+        else:
+            outside = (column.values < coding.lowest) | (column.values > coding.highest)
+            doubts.append(Doubt(coding, column.name, "outside", outside))
+        doubts.append(Doubt(coding, column.name, "missing", column.missing))
+    return [doubt for doubt in doubts if doubt.rows.any()]
+
+
+def remarks(doubts: Sequence[Doubt], n_rows: int) -> list[str]:
+    """For each row, its first few doubts in words."""
+    found: list[list[str]] = [[] for _row in range(n_rows)]
+    counts = np.zeros(n_rows, int)
+    for doubt in doubts:
+        remark = doubt.remark
+        for row in np.flatnonzero(doubt.rows & (counts < 3)):
+            found[row].append(remark)
+        counts += doubt.rows
+    for row in np.flatnonzero(counts > 3):
+        found[row].append(_("More such inputs: {count}.").format(count=counts[row] - 3))
+    return [" ".join(sentences) for sentences in found]
