@@ -5,5 +5,6 @@ MAX_WEIGHTS = 10_000_000
 MAX_UNITS = 100_000
 MAX_WEIGHTS_FOR_MATRIX_RULES = 5_000  # rules that keep a weights × weights matrix
 MAX_SAMPLES_FOR_MATRIX_RULES = 10_000  # rules that compare every sample with every other
+MAX_LAG = 10_000
 MAX_FUZZY_RULES = 1_000
 MAX_FILE_BYTES = 2**30

@@ -39,6 +39,7 @@ def fit(
     hidden: str | None = None,
     rule: str | None = None,
     split: str | None = None,
+    lags: Repeated = None,
     seed: int = 1,
     settings: Settings = None,
     reading: ReadingOptions = AS_GUESSED,
@@ -67,6 +68,9 @@ def fit(
         The learning rule; `annsim rules` lists them. Join stages with +, as in ga+trainlm.
     split
         The training, validation and test shares; by default 70/15/15 from 50 rows on.
+    lags
+        Take the rows as time steps. N gives the last N values of every input and target, and no
+        present ones; COLUMN=3,4,5 those of one column, where 0 is the present. May be repeated.
     seed
         Picks the split and the start weights.
     """
@@ -85,10 +89,11 @@ def fit(
         hidden=parse_sizes(hidden),
         rule=rule,
         split=split,
+        lags=lags,
         seed=seed,
     )
     assert project.data is not None
-    for sentence in [*table.notes, *project.data.summary()]:
+    for sentence in [*project.data.table.notes, *project.data.summary()]:
         say(sentence)
     return _train_and_report(
         edits.with_recipe_settings(project, parse_settings(settings)), output, as_json

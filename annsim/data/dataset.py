@@ -67,14 +67,14 @@ class Split(Value):
         _training, validation, test = [*shares, 0, 0][:3]
         return cls.checked(validation=validation, test=test, seed=seed)
 
-    def draw(self, n_rows: int) -> np.ndarray:
-        """A subset for each of `n_rows` rows, as dividerand gives them."""
+    def draw(self, n_rows: int, in_order: bool = False) -> np.ndarray:
+        """A subset for each row: at random as dividerand gives them, or in order as divideblock."""
         n_validation, n_test = (int(n_rows * s / 100 + 0.5) for s in (self.validation, self.test))
         n_training = n_rows - n_validation - n_test
         if n_rows and n_training < 1:
             raise InputError(_("The split leaves no rows for training; hold out fewer."))
         subsets = np.repeat(list(Subset), [n_training, n_validation, n_test])
-        return np.random.default_rng(self.seed).permutation(subsets)
+        return subsets if in_order else np.random.default_rng(self.seed).permutation(subsets)
 
 
 NO_SPLIT = {"validation": 0, "test": 0}
@@ -92,11 +92,11 @@ class Dataset(Value):
         cls, table: Table, split: Split | None = None, scaling: Scaling = "mapminmax"
     ) -> Self:
         """Split a table and fit its coding. By default a small table is not split."""
-        usable = _has_targets(table)
+        usable = table.usable
         if split is None:
             split = Split() if usable.sum() >= FEWEST_ROWS_TO_SPLIT else Split.checked(**NO_SPLIT)
         subsets = np.zeros(table.n_rows, np.int8)
-        subsets[usable] = split.draw(int(usable.sum()))
+        subsets[usable] = split.draw(int(usable.sum()), in_order=table.is_sequence)
         training = np.flatnonzero(usable & (subsets == Subset.training))
         coding = Coding.fit(table.inputs, table.targets, training, scaling)
         return cls(table=table, split=split, scaling=scaling, subsets=subsets, coding=coding)
@@ -112,10 +112,15 @@ class Dataset(Value):
             raise ValueError("the coding does not match the columns")
         return self
 
+    @property
+    def is_sequence(self) -> bool:
+        """Whether the rows are time steps, and so must never be shuffled into subsets or folds."""
+        return self.table.is_sequence
+
     @cached_property
     def usable(self) -> np.ndarray:
-        """True for the rows that have every target. The others are left out."""
-        return _has_targets(self.table)
+        """True for the rows that have every target and past value. The others are left out."""
+        return self.table.usable
 
     @cached_property
     def fingerprint(self) -> str:
@@ -195,7 +200,7 @@ class Dataset(Value):
         subsets = np.append(self.subsets, Subset.training)
         grown = self.but(table=self.table.with_columns(longer), subsets=subsets)
         grown = grown.with_cells(self.table.n_rows, cells)
-        if not grown.usable[-1]:
+        if any(column.missing[-1] for column in grown.table.targets):
             raise InputError(_("A new row needs a value for every target."))
         return grown
 
@@ -213,15 +218,7 @@ class Dataset(Value):
 
     def summary(self) -> list[str]:
         """What will be learned from, and what had to be left out or filled in."""
-        table, n_usable = self.table, int(self.usable.sum())
-        sentences = [table.summary(n_usable)]
-        if n_left_out := table.n_rows - n_usable:
-            sentences.append(
-                _("Rows left out for lack of a target: {count:,}").format(count=n_left_out)
-            )
-        if n_filled := sum(int(column.missing[self.usable].sum()) for column in table.inputs):
-            sentences.append(_("Missing inputs filled in: {count:,}").format(count=n_filled))
-        return sentences
+        return [self.table.summary(int(self.usable.sum())), *self.table.gaps()]
 
     def without_rows(self) -> Self:
         """What a model needs in order to predict: the coding, and no cell of the data."""
@@ -239,10 +236,3 @@ def _stored(column: Column, cell: float | str) -> float:
         message = _("Column {name} cannot hold {cell}.")
         raise InputError(message.format(name=column.name, cell=cell))
     return cell
-
-
-def _has_targets(table: Table) -> np.ndarray:
-    usable = np.ones(table.n_rows, bool)
-    for column in table.targets:
-        usable &= ~column.missing
-    return usable

@@ -3,16 +3,17 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 from itertools import count, takewhile
-from typing import Literal, Self
+from typing import Annotated, Literal, NamedTuple, Self
 
 import numpy as np
-from pydantic import model_validator
+from pydantic import Field, model_validator
 
 from annsim.errors import InputError
 from annsim.i18n import _, ngettext
-from annsim.limits import MAX_CELLS
-from annsim.value import Numbers, Value
+from annsim.limits import MAX_CELLS, MAX_LAG
+from annsim.value import Numbers, Value, read_only
 
 Role = Literal["input", "target", "ignored"]
 Task = Literal["regression", "classification"]
@@ -121,11 +122,33 @@ class Column(Value):
         return bool(counts_up and present.size >= 5 * distinct.size)
 
 
+class Tap(NamedTuple):
+    """One input of a model: the value that a column had `lag` rows earlier."""
+
+    column: str
+    lag: int
+
+    @property
+    def name(self) -> str:
+        return f"{self.column}(k-{self.lag})" if self.lag else self.column
+
+    def read(self, column: Column) -> Column:
+        """The column moved down by the lag, and so missing in the first rows."""
+        if not self.lag:
+            return column
+        values = np.full(column.values.size, np.nan)
+        values[self.lag :] = column.values[: -self.lag]
+        return column.but(name=self.name, role="input", values=read_only(values))
+
+
 class Table(Value):
     name: str = ""
     columns: tuple[Column, ...]
     notes: tuple[str, ...] = ()  # how the file was read
     has_names: bool = True  # False if the file had no header, so that the names are made up
+    # Set if the rows are time steps. It names the columns that give other than the usual: the
+    # present value of an input (lag 0), and nothing of a target.
+    lags: dict[str, tuple[Annotated[int, Field(ge=0, le=MAX_LAG)], ...]] | None = None
 
     @model_validator(mode="after")
     def _check_columns(self) -> Self:
@@ -141,8 +164,39 @@ class Table(Value):
         return self.columns[0].values.size
 
     @property
+    def is_sequence(self) -> bool:
+        return self.lags is not None
+
+    def lags_of(self, column: Column) -> tuple[int, ...]:
+        lags = (self.lags or {}).get(column.name, (0,))
+        if column.role == "target":
+            return tuple(lag for lag in lags if lag)
+        return lags if column.role == "input" else ()
+
+    @property
+    def sources(self) -> list[Column]:
+        """The columns that the inputs are read from. In a sequence, a target may be one."""
+        return [column for column in self.columns if self.lags_of(column)]
+
+    @cached_property
+    def taps(self) -> list[Tap]:
+        """The column and the lag of each of `inputs`."""
+        return [Tap(column.name, lag) for column in self.columns for lag in self.lags_of(column)]
+
+    @property
+    def longest_lag(self) -> int:
+        return max((tap.lag for tap in self.taps), default=0)
+
+    @property
     def inputs(self) -> list[Column]:
-        return [column for column in self.columns if column.role == "input"]
+        """What the model is given. In a sequence that is a shifted copy for each lag."""
+        return list(self._inputs)
+
+    @cached_property
+    def _inputs(self) -> list[Column]:
+        check_cell_count(self.n_rows * len(self.taps))
+        by_name = {column.name: column for column in self.columns}
+        return [tap.read(by_name[tap.column]) for tap in self.taps]
 
     @property
     def targets(self) -> list[Column]:
@@ -159,16 +213,25 @@ class Table(Value):
 
     @property
     def usable(self) -> np.ndarray:
-        """True for the rows that have every target. The others are left out."""
-        usable = np.ones(self.n_rows, bool)
-        for column in self.targets:
-            usable &= ~column.missing
-        return usable
+        """True for the rows that have every target and past value. The others are left out."""
+        past = [column for tap, column in zip(self.taps, self.inputs, strict=True) if tap.lag]
+        return self._complete_in([*self.targets, *past])
+
+    def _complete_in(self, columns: Iterable[Column]) -> np.ndarray:
+        complete = np.ones(self.n_rows, bool)
+        for column in columns:
+            complete &= ~column.missing
+        return complete
 
     def gaps(self) -> list[str]:
         """What has to be left out or filled in, with the roles as they are."""
         usable, sentences = self.usable, []
-        if n_left_out := int((~usable).sum()):
+        has_targets = self._complete_in(self.targets)
+        if n_history := int((has_targets & ~usable).sum()):
+            sentences.append(
+                _("Rows that only supply past values: {count:,}").format(count=n_history)
+            )
+        if n_left_out := int((~has_targets).sum()):
             sentences.append(
                 _("Rows left out for lack of a target: {count:,}").format(count=n_left_out)
             )

@@ -98,7 +98,7 @@ class PredictionDialog(DraftDialog):
     ) -> None:
         """Without `predicted`, it starts with an empty row to type into."""
         assert project.data is not None
-        names = [coding.name for coding in project.data.coding.inputs]
+        names = [each.name for each in project.data.table.sources]
         body = predicted.read.body if predicted else typed.blank_body(names)
         super().__init__(parent, _("Predictions"), _("Save as CSV…"), body)
         self._background, self._project, self._save = background, project, save

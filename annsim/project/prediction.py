@@ -7,7 +7,8 @@ import numpy as np
 
 from annsim.data.coding import UNBOUNDED, ClassCoding, ColumnCoding, NumberCoding
 from annsim.data.dataset import Dataset
-from annsim.data.table import Column, Table
+from annsim.data.lags import check_time_order, time_column
+from annsim.data.table import Column, Table, Tap, plain
 from annsim.errors import InputError
 from annsim.i18n import _
 from annsim.project.doubts import Doubt, find_doubts
@@ -65,9 +66,15 @@ def predict(project: Project, table: Table) -> Prediction:
     check_runnable(project)
     assert project.data is not None
     coding = project.data.coding
-    inputs = _matching_columns(project.data, table)
+    taps, found = project.data.table.taps, _matching_columns(project.data, table)
+    if project.data.is_sequence:
+        _check_order(project.data, table)
+    inputs = [tap.read(column) for tap, column in zip(taps, found, strict=True)]
     answers = decoded_outputs(project, project.kept_weights, coding.encode_inputs(inputs))
     is_blank = np.all([column.missing for column in inputs], axis=0)
+    past = [column.missing for tap, column in zip(taps, inputs, strict=True) if tap.lag]
+    lacks_past = np.any(past, axis=0)
+    is_blank |= lacks_past
 
     columns = []
     suffix = "_predicted" if learned_targets(project) else ""
@@ -78,20 +85,50 @@ def predict(project: Project, table: Table) -> Prediction:
         if isinstance(target, ClassCoding):
             column = column.but(kind="category", labels=target.classes)
         columns.append(column)
-    doubts = find_doubts(coding.inputs, inputs)
-    return Prediction(columns, [doubt.note for doubt in doubts], doubts)
+    doubts = _doubts(project.data, found)
+    notes = [doubt.note for doubt in doubts]
+    if table.n_rows and lacks_past.all():
+        message = _("No row has the last {lag} values before it; give the earlier rows too.")
+        raise InputError(message.format(lag=project.data.table.longest_lag))
+    return Prediction(columns, notes, doubts)
+
+
+def _check_order(data: Dataset, table: Table) -> None:
+    used = {plain(column.name) for column in (*data.table.sources, *data.table.targets)}
+    others = [c.but(role="ignored") for c in table.columns if plain(c.name) not in used]
+    if table.has_names and (clock := time_column(others)):
+        check_time_order(clock)
+
+
+def _doubts(data: Dataset, found: list[Column]) -> list[Doubt]:
+    """Once for each column, however many lags it has. A missing past value is never filled in."""
+    first: dict[str, tuple[Tap, ColumnCoding, Column]] = {}
+    for tap, coding, column in zip(data.table.taps, data.coding.inputs, found, strict=True):
+        first.setdefault(tap.column, (tap, coding, column))
+    return [
+        doubt
+        for tap, coding, column in first.values()
+        for doubt in find_doubts([coding.but(name=tap.column) if tap.lag else coding], [column])
+        if not (tap.lag and doubt.cause == "missing")
+    ]
 
 
 def input_columns(data: Dataset, table: Table) -> list[Column]:
-    """The table's columns for the model's inputs: by name, or by place if it has no names."""
-    names = [coding.name for coding in data.coding.inputs]
+    """The table's column for each of the model's inputs, not yet shifted by its lag."""
+    names = [column.name for column in data.table.sources]
+    found = dict(zip(names, columns_like(data, table, names), strict=True))
+    return [found[tap.column] for tap in data.table.taps]
+
+
+def columns_like(data: Dataset, table: Table, names: list[str]) -> list[Column]:
+    """The table's columns for some of the model's: by name, or by place if it has no names."""
     if table.has_names or table.has_variables(names):
         return table.named(names)
     if len(table.columns) == len(names):
         return list(table.columns)
     if len(table.columns) == len(data.table.columns):
         pairs = zip(table.columns, data.table.columns, strict=True)
-        return [column for column, original in pairs if original.role == "input"]
+        return [column for column, original in pairs if original.name in names]
     message = _("The model takes {wanted} columns, but these unnamed rows have {found}.")
     raise InputError(message.format(wanted=len(names), found=len(table.columns)))
 

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from annsim.data.dataset import Dataset, Split
+from annsim.data.lags import Lags, with_lags
 from annsim.data.reader import as_table, column_from_array
 from annsim.data.table import Table, Task
 from annsim.errors import InputError
@@ -37,6 +38,7 @@ def build(
     hidden: int | Sequence[int] | None = None,
     rule: str | None = None,
     split: str | None = None,
+    lags: Lags | None = None,
     seed: int = 1,
     **settings: Any,
 ) -> Project:
@@ -45,6 +47,8 @@ def build(
     `data` is a path, a table, a data frame or rows of values. `target` names one or more of its
     columns, or else holds the targets themselves; by default it is the last column, or none for a
     rule that needs none. `inputs` names columns to use although they look like ids or names.
+    `lags` makes the rows time steps: 3 gives the last three values of every input and target, and
+    {"u": [3, 4, 5], "y": 2} those of each column.
     `rule` may name stages, as in "ga+trainlm". `settings` are the rules' and the stops', as
     `Project.train` takes them.
     """
@@ -61,6 +65,8 @@ def build(
     table = table.with_roles(
         targets or [c.name for c in table.targets], _listed(ignore), _listed(inputs), task
     )
+    if lags is not None:
+        table = with_lags(table, lags, keep=_listed(inputs))
 
     # A design sets the kind of network, and the rules that follow it only tune that.
     builder = next((name for name in starters if rule_named(name).is_design), rule)
