@@ -33,6 +33,7 @@ class Step:
     has_deltas: bool  # whether that gradient is the sum of the plain δ·x, as in backpropagation
     numbers: dict[str, tuple[float, float]]  # the rule's own state, before and after
     vectors: dict[str, tuple[np.ndarray, np.ndarray]]  # the same, with a value for each weight
+    factors: dict[str, np.ndarray]  # the rule's own, with a value for each unit
 
     @property
     def before(self) -> np.ndarray:
@@ -51,7 +52,7 @@ class Step:
         """Each quantity that this rule has, for every unit. It is NaN where a unit has none."""
         passed = self.passes(np.array([row]))
         n = np.where(passed.n[:, 0] == FAR_AWAY, np.nan, passed.n[:, 0])  # a vacant unit has none
-        found = {"n": n, "a": passed.a[:, 0]}
+        found = {"n": n, "a": passed.a[:, 0]} | self.factors
         if self.rule.is_supervised:
             targets = np.full(len(passed.a), np.nan)
             targets[self._output_units] = self.samples.targets[row]
@@ -74,7 +75,8 @@ class Step:
             t = self.samples.targets[self.rows, self._output_units.index(entry.target)]
         x = np.ones(self.rows.size) if entry.source == BIAS else x
         neuron = {"n": passed.n[0], "a": passed.a[0], "e": passed.e[0], "delta": passed.delta[0]}
-        return neuron | {"x": x, "t": t}
+        factors = {name: values[entry.target] for name, values in self.factors.items()}
+        return neuron | factors | {"x": x, "t": t}
 
     @property
     def _output_units(self) -> list[int]:
@@ -118,6 +120,7 @@ def next_step(project: Project) -> Step:
             for name, was, now in zip(method.vectors, vectors, run.vectors, strict=True)
             if was.any() or now.any()  # otherwise these settings make no use of it
         },
+        factors=rule.factors(start.network, run.table),
     )
 
 

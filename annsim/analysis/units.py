@@ -11,14 +11,15 @@ from annsim.network.layout import Layout
 from annsim.project.parts import Bias, Neuron, Number, Weight
 from annsim.project.project import Project
 
-BIAS, WIDTH = -1, -2  # stand in for the source of a number that has none
+BIAS, WIDTH, RHO, ALPHA = -1, -2, -3, -4  # stand in for the source of a number that has none
+SYMBOLS = {BIAS: "b", WIDTH: "σ", RHO: "ρ", ALPHA: "α"}
 
 
 class Entry(NamedTuple):
     """One number of w."""
 
     place: int  # in w
-    source: int  # a unit, BIAS or WIDTH
+    source: int  # a unit, or one of SYMBOLS
     target: int
 
 
@@ -44,7 +45,7 @@ class Units:
 
     def name(self, unit: int) -> str:
         if unit < 0:
-            return "b" if unit == BIAS else "σ"
+            return SYMBOLS[unit]
         return self._input_names[unit] if unit < self.network.n_inputs else self.neuron(unit).title
 
     def entries_of(self, unit: int) -> list[Entry]:
@@ -60,7 +61,9 @@ class Units:
             entries.append(Entry(biases.start + neuron.unit, BIAS, unit))
         if widths := self._layout.widths.get(neuron.layer):
             start = widths.start + neuron.unit * widths.shape[1]
-            entries += [Entry(start + j, WIDTH, unit) for j in range(widths.shape[1])]
+            is_choice = self.network.layer(neuron.layer).is_choice
+            sources = [RHO, ALPHA] if is_choice else [WIDTH] * widths.shape[1]
+            entries += [Entry(start + j, source, unit) for j, source in enumerate(sources)]
         return entries
 
     def part(self, entry: Entry) -> Number | Neuron:

@@ -8,6 +8,7 @@ from annsim.engine.algebra import (
     fill,
     total,
 )
+from annsim.engine.choice import forward_by_choice
 from annsim.engine.compiler import (
     Indices,
     Matrix,
@@ -106,6 +107,8 @@ def forward(plan: Plan, weights: Vector, inputs: Matrix, rows: Indices) -> None:
     for layer in plan.layers:
         if layer.is_distance:
             _forward_by_distance(plan, weights, layer, count)
+        elif layer.is_choice:
+            forward_by_choice(plan, weights, layer, count, FAR_AWAY)
         else:
             n = by_unit(plan.n, layer, count)
             has_bias, biases = layer.bias != NO_BIAS, _biases(weights, layer)

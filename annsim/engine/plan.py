@@ -18,6 +18,7 @@ LAYER = np.dtype(
         ("size", np.int64),
         ("bias", np.int64),  # where its biases start in w, or NO_BIAS
         ("is_distance", np.int64),
+        ("is_choice", np.int64),
         ("width", np.int64),  # where a distance layer's widths start in w
         ("widths_per_unit", np.int64),  # 0, 1, or one for each input
         ("links_from", np.int64),  # the links that enter it are links[links_from:links_to]
@@ -95,7 +96,7 @@ def make_plan(network: Network) -> Plan:
             column += source.size
         bias = layout.biases[layer.name].start if layer.has_bias else NO_BIAS
         widths = layout.widths.get(layer.name, NO_WIDTHS)
-        own = (bias, layer.is_distance, widths.start, widths.shape[1])
+        own = (bias, layer.is_distance, layer.is_choice, widths.start, widths.shape[1])
         place = (first[layer.name], layer.size, *own, links_from, len(links))
         layers.append(
             (*place, bool(layer.off), layer.name in outputs, layer.function.form, *layer.constants)

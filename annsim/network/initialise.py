@@ -18,7 +18,7 @@ def initial_weights(network: Network, seed: int, input_ranges: np.ndarray | None
     ranges = _unit_ranges(network, input_ranges)
     for layer in network.order:
         links = network.links_into(layer.name)
-        if not links:
+        if not links or layer.is_choice:  # whose units all start vacant
             continue
         # All that enters a layer is drawn as one matrix, and then cut up among its links.
         incoming = np.vstack([ranges[link.source] for link in links])
@@ -54,6 +54,9 @@ def _draw(
         return np.zeros(shape), np.zeros(layer.size)
     if layer.start == "midpoint":
         return np.tile(incoming.mean(axis=1), (layer.size, 1)), np.zeros(layer.size)
+    if layer.start == "knot":  # in the middle tenth of each input's range
+        low, high = incoming.T
+        return low + (high - low) * random.uniform(0.45, 0.55, shape), np.zeros(layer.size)
     if layer.start == "grid":
         return _grid(layer.size, incoming)[0], np.zeros(layer.size)
     active = layer.function.active_range(layer.parameters)

@@ -14,16 +14,25 @@ from annsim.limits import MAX_UNITS, MAX_WEIGHTS
 from annsim.network.activations import ACTIVATIONS, Activation, Constants
 from annsim.value import FlagRows, Value
 
-Initialiser = Literal["initnw", "rands", "small", "zeros", "midpoint", "grid", "vacant"]
+Initialiser = Literal[
+    "initnw", "rands", "small", "zeros", "midpoint", "knot", "grid", "samples", "vacant",
+    "classes", "complement",
+]  # fmt: skip
 INITIALISER_TITLES = {
     "initnw": N_("Nguyen–Widrow"),
     "rands": N_("Uniform, ±1"),
     "small": N_("Uniform, ±0.1"),
     "zeros": N_("Zeros"),
     "midpoint": N_("Middle of the inputs"),
+    "knot": N_("Near the middle"),
     "grid": N_("A grid over the inputs"),
+    "samples": N_("On training rows"),
     "vacant": N_("None placed yet"),
 }
+# These wire a layer up for a fixed job, so only a template gives them.
+WIRING_TITLES = {"classes": N_("Classes in turn"), "complement": N_("x and 1 − x")}
+
+VIGILANCE, ALPHA = range(2)  # the columns of a choice layer's widths
 
 Widths = Literal["unit", "input", "none"]
 WIDTHS_TITLES = {
@@ -31,6 +40,8 @@ WIDTHS_TITLES = {
     "input": N_("Per input"),
     "none": N_("None"),
 }
+
+Topology = Literal["none", "line", "ring", "square", "hexagonal"]  # see `lattice.py`
 
 Pattern = Literal["full", "one-to-one", "others", "random", "custom"]
 PATTERN_TITLES = {
@@ -63,10 +74,13 @@ class Layer(Value):
     A "distance" layer computes f(−½ Σ ((p − c)/σ)²), and the rows of W are its centres c. A unit
     whose width σ is 0 is vacant: it outputs 0 until a rule places it. That is how a layer grows
     while w keeps its length.
+
+    A "choice" layer is ART's (see `engine/choice.py`), and the rows of W are its templates. It
+    grows in the same way. In place of a width, a unit has its vigilance ρ and its α.
     """
 
     name: str = Field(min_length=1, max_length=200)
-    kind: Literal["input", "sum", "distance"] = "sum"
+    kind: Literal["input", "sum", "distance", "choice"] = "sum"
     size: int = Field(
         1, ge=1, le=MAX_UNITS, title=N_("Neurons"), description=N_("How many units the layer has.")
     )
@@ -92,6 +106,9 @@ class Layer(Value):
     off: tuple[int, ...] = ()  # units that are switched off: they output 0 and learn nothing
     frozen_biases: tuple[int, ...] = ()  # in a distance layer, the units whose widths are frozen
     grid: Grid | None = None
+    topology: Topology = Field(
+        "none", title=N_("Map"), description=N_("Which neurons of a map are neighbours.")
+    )
     position: tuple[float, float] = (0.0, 0.0)
 
     @model_validator(mode="after")
@@ -113,6 +130,8 @@ class Layer(Value):
         if self.activation not in ACTIVATIONS:
             message = _("There is no activation {name}; choose from {names}.")
             raise InputError(message.format(name=self.activation, names=", ".join(ACTIVATIONS)))
+        if self.is_choice and self.activation != "compet":
+            raise InputError(_("The categories of {layer} must compete.").format(layer=self.name))
         for name, number in self.parameters.items():
             if name not in self.function.parameters:
                 message = _("{activation} has no parameter {name}.")
@@ -130,11 +149,17 @@ class Layer(Value):
         return self.kind == "distance"
 
     @property
+    def is_choice(self) -> bool:
+        return self.kind == "choice"
+
+    @property
     def has_bias(self) -> bool:
         return self.bias and self.kind == "sum"
 
     def own_arrays(self, fan_in: int) -> dict[str, tuple[int, ...]]:
         """The shapes of the trainable arrays that the layer has beside its links, a row a unit."""
+        if self.is_choice:
+            return {"widths": (self.size, 2)}
         if self.is_distance and self.widths != "none":
             return {"widths": (self.size, max(fan_in, 1) if self.widths == "input" else 1)}
         return {"bias": (self.size,)} if self.has_bias else {}

@@ -25,7 +25,8 @@ def centred_layer(network: Network) -> Layer | None:
     inputs = [layer.name for layer in network.inputs]
     for layer in network.order:
         sources = [link.source for link in network.links_into(layer.name)]
-        if "widths" in network.own_arrays(layer) and len(inputs) == 1 and sources == inputs:
+        has_widths = layer.is_distance and layer.widths != "none"
+        if has_widths and len(inputs) == 1 and sources == inputs:
             return layer
     return None
 

@@ -14,6 +14,7 @@ from annsim.network.model import Network
 from annsim.network.symmetry import symmetrised
 from annsim.project.project import Project
 from annsim.project.recipe import Stage, find_setting, in_one_measure
+from annsim.project.starts import with_special_starts
 
 Edit = Callable[[Project], Project]
 
@@ -21,7 +22,8 @@ Edit = Callable[[Project], Project]
 def seeded_weights(project: Project, network: Network) -> np.ndarray:
     """The start weights that the project's seed and data give a network."""
     ranges = project.data.input_ranges if project.data else None
-    return initial_weights(network, project.seed, ranges)
+    drawn = initial_weights(network, project.seed, ranges)
+    return with_special_starts(drawn, network, project.data, project.seed)
 
 
 def reset(project: Project) -> Project:

@@ -182,7 +182,9 @@ def _recipe_faults(project: Project) -> Iterator[Fault]:
     for index, stage in enumerate(project.recipe):
         if refusal := stage.rule.refusal(project.network, n_rows):
             yield Fault(refusal.sentence, refusal.layer, _cure_for(refusal, index))
-        elif project.data and (refusal := stage.rule.objection(project.data.coding)):
+        elif (data := project.data) and (
+            refusal := stage.rule.objection(data.coding) or stage.rule.objection_to_rows(data)
+        ):
             cure = _cure_for(refusal, index) or _example_cure(stage.rule.name)
             yield Fault(refusal.sentence, cure=cure)
     if not any(stage.rule.is_design for stage in project.recipe):

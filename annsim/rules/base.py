@@ -8,6 +8,7 @@ import numpy as np
 from pydantic import Field
 
 from annsim.data.coding import Coding, Scaling
+from annsim.data.dataset import Dataset
 from annsim.engine.evaluate import outputs
 from annsim.engine.plan import Samples, first_units
 from annsim.engine.run import Method
@@ -140,7 +141,7 @@ class Rule(Value):
     #   <n> <a> <t> the neuron's net input, output and target    <e> t - a
     #   <delta> the neuron's local gradient    <g> the weight's gradient
     #   <factor> c in g = -c·δ·x: 2 for sse, and with the averaging of mse or cross-entropy
-    #   <name> any setting or named number of the rule, as it was before the step
+    #   <name> any setting or named number of the rule, as it was before the step, or a factor
     # Use + - \cdot \frac{}{} ^{} and round brackets. It is shown only where it comes to the
     # change that the engine made, so it may leave out cases, such as the neurons that lost.
     # For a batch, it is summed over the rows.
@@ -166,6 +167,10 @@ class Rule(Value):
         """Why this rule does not suit data that is coded in this way, if it does not."""
         return None
 
+    def objection_to_rows(self, data: Dataset) -> Refusal | None:
+        """Why this rule cannot learn from these very cells, if it cannot."""
+        return None
+
     def method(self, problem: Problem) -> Method:
         """The rule's step and memory, for a problem that it has not refused."""
         raise NotImplementedError
@@ -188,6 +193,10 @@ class Rule(Value):
         if self.has_states:
             raise InputError(_("{rule} gives no answer for a row.").format(rule=self.name))
         return outputs(network, weights, inputs)
+
+    def factors(self, network: Network, table: np.ndarray) -> dict[str, np.ndarray]:
+        """By symbol, what else the latest step gave each unit, such as a map's h. NaN for none."""
+        return {}
 
     def remarks(self, network: Network, numbers: Mapping[str, float]) -> list[str]:
         """What to tell the user about a run that has ended with these named numbers."""

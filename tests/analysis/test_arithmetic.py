@@ -78,7 +78,7 @@ def test_the_step_shown_is_the_step_that_every_rule_then_takes(rule):
 @pytest.mark.parametrize("order", ["trainc", "trainr", "trainb"])
 def test_a_filled_in_formula_comes_to_the_change_that_the_engine_makes(rule, order):
     project = example_for(rule)
-    if "order" in project.stage.settings():
+    if order in RULES[rule].choices_for("order"):
         project = edits.with_settings(project, {"order": order})
     for steps in (0, 2):
         start = stepped(project, steps)

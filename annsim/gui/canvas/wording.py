@@ -3,7 +3,7 @@
 from annsim.gui.selection import Selection
 from annsim.i18n import N_, _
 from annsim.network.layout import Layout
-from annsim.network.model import Layer
+from annsim.network.model import VIGILANCE, Layer
 from annsim.project import parts
 from annsim.project.parts import Bias, Neuron, Part, Weight
 from annsim.project.project import Project
@@ -28,6 +28,8 @@ def _with_widths(project: Project, neuron: Neuron) -> str:
     widths = abs(block.of(project.shown_model[0])[neuron.unit])
     if not widths[0]:
         return _("{neuron} is not placed yet").format(neuron=neuron.title)
+    if project.network.layer(neuron.layer).is_choice:
+        return f"{neuron.title}     ρ = {widths[VIGILANCE]:.3g}"
     shown = [f"{width:.3g}" for width in widths[:4]] + ["…"] * (widths.size > 4)
     return f"{neuron.title}     σ = {', '.join(shown)}"
 

@@ -31,7 +31,14 @@ from annsim.gui.panels.form import Entry, Form, OnChange, entries_of
 from annsim.gui.widgets import ShortLabel, Slot, boxed, column, label
 from annsim.i18n import N_, _
 from annsim.network.activations import ACTIVATIONS
-from annsim.network.model import INITIALISER_TITLES, PATTERN_TITLES, WIDTHS_TITLES, Layer, Link
+from annsim.network.model import (
+    INITIALISER_TITLES,
+    PATTERN_TITLES,
+    WIDTHS_TITLES,
+    WIRING_TITLES,
+    Layer,
+    Link,
+)
 from annsim.project import parts, wiring
 from annsim.project.parts import Bias, Number
 from annsim.project.warm_up import FORWARD
@@ -227,10 +234,11 @@ def _changes(layer: Layer, field: str, value: Any) -> dict[str, Any]:
 
 def _layer_entries(layer: Layer) -> list[Entry]:
     name = Entry("name", _("Name"), str, marks={"advanced": not layer.is_input})
-    if layer.is_input:
+    if layer.is_input or layer.is_choice:
         return [name, *entries_of(Layer, ["size"])]
     titles = {name: name for name in ACTIVATIONS}
     starts = {key: title for key, title in INITIALISER_TITLES.items() if key != "vacant"}
+    starts |= {key: title for key, title in WIRING_TITLES.items() if key == layer.start}
     if layer.is_distance:
         titles = {layer.activation: layer.activation} | DISTANCE_TITLES
         starts = INITIALISER_TITLES | {"initnw": N_("Scattered over the inputs")}

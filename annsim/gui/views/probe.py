@@ -209,6 +209,8 @@ def _operand(value: float) -> str:
 
 def _sum(point: OperatingPoint, layer: Layer) -> str:
     total = signed_figure(point.n)
+    if layer.is_choice:
+        return f"n = |x∧w|/(α + |w|) = {total}"
     if layer.is_distance:
         offset = "(x − c)" if layer.widths == "none" else "((x − c)/σ)"
         return f"n = −½ Σ {offset}² = {total}"

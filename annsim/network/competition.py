@@ -1,0 +1,46 @@
+"""Recognises the networks in which units compete to stand for each sample."""
+
+from itertools import pairwise
+
+from annsim.network.model import Layer, Network
+
+
+def _is_chain(network: Network) -> bool:
+    """Whether each layer feeds the next and no other, from one input layer on."""
+    chain = {(source.name, target.name) for source, target in pairwise(network.order)}
+    is_plain = len(network.inputs) == 1 and not network.is_recurrent
+    return is_plain and bool(chain) and chain == {link.ends for link in network.links}
+
+
+def prototype_layer(network: Network) -> Layer | None:
+    """The layer after the inputs, if the unit that is nearest to a sample wins there."""
+    layer = network.order[1] if _is_chain(network) else None
+    is_plain = layer and layer.is_distance and layer.widths == "none"
+    return layer if layer and is_plain and layer.activation == "compet" else None
+
+
+def category_layer(network: Network) -> Layer | None:
+    """An ART network's last layer. It reads the inputs, or else their complement coding."""
+    if not (_is_chain(network) and network.order[-1].is_choice):
+        return None
+    return network.order[-1] if len(network.layers) == 2 or is_complement_coded(network) else None
+
+
+def is_complement_coded(network: Network) -> bool:
+    if len(network.order) != 3:
+        return False
+    middle = network.order[1]
+    is_wired = (middle.kind, middle.start, middle.activation) == ("sum", "complement", "satlin")
+    return is_wired and middle.has_bias and middle.size == 2 * network.n_inputs
+
+
+def competing_layer(network: Network) -> Layer | None:
+    return prototype_layer(network) or category_layer(network)
+
+
+def clustering_layer(network: Network) -> Layer | None:
+    """The one output layer, if its winner names a cluster."""
+    if len(network.outputs) != 1:
+        return None
+    (layer,) = network.outputs
+    return layer if layer.activation == "compet" and layer.kind != "sum" else None

@@ -1,0 +1,72 @@
+"""The start weights that need the training rows, or that wire a layer up for a fixed job."""
+
+import numpy as np
+
+from annsim.data.coding import ClassCoding
+from annsim.data.dataset import Dataset, Subset
+from annsim.network.layout import Layout
+from annsim.network.model import Layer, Network
+
+
+def with_special_starts(
+    weights: np.ndarray, network: Network, data: Dataset | None, seed: int
+) -> np.ndarray:
+    """Overwrite such layers' weights. One whose start does not suit its links keeps those drawn."""
+    special = [each for each in network.order if each.start in ("samples", "classes", "complement")]
+    if not special:
+        return weights
+    layout = Layout(network)
+    has_rows = data is not None and data.input_ranges is not None
+    for layer in special:
+        if len(links := network.links_into(layer.name)) != 1:
+            continue
+        matrix, source = layout.links[links[0].ends].of(weights), network.layer(links[0].source)
+        if layer.start == "classes":
+            matrix[:] = _class_of_each_source(*matrix.shape)
+        elif data and has_rows and source.is_input and source.size == data.coding.n_inputs:
+            if layer.start == "samples":
+                matrix[:] = _samples(layer, network, data, np.random.default_rng(seed))
+            elif layer.size == 2 * source.size and layer.has_bias:
+                matrix[:], layout.biases[layer.name].of(weights)[:] = _complement_coding(data)
+    return np.where(layout.existing(), weights, 0.0)
+
+
+def _class_of_each_source(n_outputs: int, n_sources: int) -> np.ndarray:
+    """The sources take the classes in turn. Two classes share one output."""
+    n_classes = max(n_outputs, 2)
+    return (np.arange(n_sources) % n_classes == np.arange(n_classes)[:, None])[-n_outputs:]
+
+
+def _complement_coding(data: Dataset) -> tuple[np.ndarray, np.ndarray]:
+    """W and b for I = (x, 1 − x), where x is each input stretched to 0 … 1."""
+    assert data.input_ranges is not None
+    low, high = data.input_ranges.T
+    scale = 1 / np.where(high > low, high - low, 1)
+    return np.vstack([np.diag(scale), np.diag(-scale)]), np.append(-low * scale, 1 + low * scale)
+
+
+def _samples(
+    layer: Layer, network: Network, data: Dataset, random: np.random.Generator
+) -> np.ndarray:
+    """A training row for each unit: one of the unit's own class, if it has been given one."""
+    rows = random.permutation(data.rows(Subset.training))
+    fed = [network.layer(link.target) for link in network.links if link.source == layer.name]
+    target = data.coding.targets[0] if data.coding.targets else None
+    if not (isinstance(target, ClassCoding) and any(each.start == "classes" for each in fed)):
+        return _distinct(data.inputs, rows, layer.size)
+    classes, n_classes = target.class_numbers(data.table.targets[0])[rows], len(target.classes)
+    chosen = np.empty((layer.size, data.coding.n_inputs))
+    for number in range(min(n_classes, layer.size)):
+        own, units = rows[classes == number], chosen[number::n_classes]
+        units[:] = _distinct(data.inputs, own if own.size else rows, len(units))
+    return chosen
+
+
+def _distinct(inputs: np.ndarray, rows: np.ndarray, count: int) -> np.ndarray:
+    """The first `count` of some rows that differ. If there are too few, they repeat."""
+    found: dict[bytes, int] = {}
+    for row in rows:
+        found.setdefault(inputs[row].tobytes(), row)
+        if len(found) == count:
+            break
+    return inputs[np.resize(list(found.values()), count)]

@@ -1,0 +1,184 @@
+"""Networks whose units compete: a competitive layer, LVQ, the feature map and ART."""
+
+import math
+from functools import partial
+
+import numpy as np
+
+from annsim.data import clustering_examples
+from annsim.data.coding import ClassCoding, Scaling
+from annsim.data.dataset import NO_SPLIT, Dataset, Split, Subset
+from annsim.data.generators import Clusters, Moons
+from annsim.errors import InputError
+from annsim.i18n import N_, _
+from annsim.network.model import Grid, Layer, Network
+from annsim.project.recipe import Stage
+from annsim.project.templates.base import Hidden, Recipe, Template, chain, input_layer, output_layer
+
+USUAL_CLUSTERS, PROTOTYPES_PER_CLASS, MOST_CATEGORIES = 4, 2, 1000
+FEWEST_MAP_STEPS, MAP_EPOCHS, MOST_STEPS_PER_UNIT = 3000, 30, 500
+
+
+def _n_rows(data: Dataset) -> int:
+    return max(data.rows(Subset.training).size, 1)
+
+
+def _one_size(hidden: Hidden, usual: int) -> int:
+    if hidden is not None and len(hidden) != 1:
+        raise InputError(_("This network has one competing layer; give one size, above 0."))
+    return hidden[0] if hidden else usual
+
+
+def prototypes(size: int) -> Layer:
+    return Layer.checked(
+        name=_("Prototypes"),
+        kind="distance",
+        size=size,
+        activation="compet",
+        widths="none",
+        start="samples",
+    )
+
+
+def feature_map(rows: int, columns: int) -> Layer:
+    line = prototypes(rows * columns).but(name=_("Map"), start="knot", topology="line")
+    if rows == 1:
+        return line
+    return line.but(topology="square", grid=Grid.checked(rows=rows, columns=columns))
+
+
+def _competitive(data: Dataset, hidden: Hidden) -> Network:
+    return chain([input_layer(data.coding), prototypes(_one_size(hidden, USUAL_CLUSTERS))])
+
+
+def _lvq(data: Dataset, hidden: Hidden) -> Network:
+    counts = [len(each.classes) for each in data.coding.targets if isinstance(each, ClassCoding)]
+    n_classes = counts[0] if counts else 2
+    size = _one_size(hidden, PROTOTYPES_PER_CLASS * n_classes)
+    if size < n_classes:
+        message = _("LVQ needs a prototype for each of the {count:,} classes; give it more.")
+        raise InputError(message.format(count=n_classes))
+    output = output_layer(data.coding).but(activation="purelin", bias=False, start="classes")
+    return _frozen(chain([input_layer(data.coding), prototypes(size), output]), 1)
+
+
+def _frozen(network: Network, index: int, mask: np.ndarray | None = None) -> Network:
+    links = list(network.links)
+    links[index] = links[index].but(
+        frozen=True, mask=mask, pattern="full" if mask is None else "custom"
+    )
+    return network.but(links=tuple(links))
+
+
+def _sofm(data: Dataset, hidden: Hidden) -> Network:
+    """One size gives a line and two a grid. The usual map has about 5·√rows units."""
+    if hidden is None:
+        side = min(max(round(math.sqrt(5 * math.sqrt(_n_rows(data)))), 2), 20)
+        hidden = (side, side) if data.coding.n_inputs > 1 else (2 * side,)
+    if len(hidden) not in (1, 2):
+        raise InputError(_("Give a map one size for a line, or two for its rows and columns."))
+    return chain([input_layer(data.coding), feature_map(*[1, *hidden][-2:])])
+
+
+def _map_recipe(network: Network, data: Dataset, rule: str | None) -> Recipe:
+    """The schedule counts samples, so it grows with the table, and the run ends when it does."""
+    stage = Stage.of(rule or "learnsom")
+    if "steps" not in stage.settings():
+        return (stage,)
+    wanted = min(MAP_EPOCHS * _n_rows(data), MOST_STEPS_PER_UNIT * network.n_outputs)
+    steps = max(wanted, FEWEST_MAP_STEPS)
+    return (stage.with_settings({"steps": steps, "epochs": math.ceil(steps / _n_rows(data))}),)
+
+
+def _categories(data: Dataset, hidden: Hidden) -> Layer:
+    usual = min(max(_n_rows(data), 12), 12 * max(data.coding.n_inputs, 1) ** 2, MOST_CATEGORIES)
+    size = _one_size(hidden, usual)
+    return Layer.checked(
+        name=_("Categories"), kind="choice", size=size, activation="compet", start="vacant"
+    )
+
+
+def _art1(data: Dataset, hidden: Hidden) -> Network:
+    return chain([input_layer(data.coding), _categories(data, hidden)])
+
+
+def _fuzzy_art(data: Dataset, hidden: Hidden) -> Network:
+    inputs = input_layer(data.coding)
+    complement = Layer.checked(
+        name=_("Complement"),
+        size=2 * inputs.size,
+        activation="satlin",
+        start="complement",
+        frozen_biases=tuple(range(2 * inputs.size)),
+    )
+    network = chain([inputs, complement, _categories(data, hidden)])
+    return _frozen(network, 0, np.tile(np.eye(inputs.size, dtype=bool), (2, 1)))
+
+
+def _recipe(usual: str, _network: Network, _data: Dataset, rule: str | None) -> Recipe:
+    return (Stage.of(rule or usual),)
+
+
+def _unsplit(data: Dataset, scaling: Scaling | None = None) -> Dataset:
+    """Distances need inputs of like size, so any that are only centred or not scaled are scaled."""
+    usual: Scaling = "mapstd" if data.scaling == "mapstd" else "mapminmax"
+    return Dataset.prepare(data.table, Split.checked(**NO_SPLIT), scaling or usual)
+
+
+def _heaps() -> Dataset:
+    return _unsplit(Clusters(rows=200, clusters=USUAL_CLUSTERS, noise=0.12).generate())
+
+
+TEMPLATES = (
+    Template(
+        name="competitive",
+        title=N_("Compete"),
+        summary=N_("Prototypes that compete for the rows, and so sort them into clusters."),
+        section=13.1,
+        example=_heaps,
+        network=_competitive,
+        recipe=partial(_recipe, "learnk"),
+        recode=_unsplit,
+    ),
+    Template(
+        name="sofm",
+        is_main=True,
+        title=N_("SOFM"),
+        summary=N_("A map that unfolds over the rows, so that like rows fall on nearby units."),
+        section=13.2,
+        example=clustering_examples.square,
+        network=_sofm,
+        recipe=_map_recipe,
+        recode=_unsplit,
+    ),
+    Template(
+        name="lvq",
+        title=N_("LVQ"),
+        summary=N_("Prototypes with classes: a row takes the class of the nearest one."),
+        section=13.3,
+        example=lambda: Moons(rows=300, noise=0.08).generate(),
+        network=_lvq,
+        recipe=partial(_recipe, "learnlv1"),
+    ),
+    Template(
+        name="art1",
+        title=N_("ART1"),
+        summary=N_("Sorts binary patterns into as many categories as its vigilance asks for."),
+        section=13.4,
+        example=clustering_examples.letters,
+        network=_art1,
+        recipe=partial(_recipe, "art1"),
+        recode=partial(_unsplit, scaling="none"),
+    ),
+    Template(
+        name="fuzzy_art",
+        is_main=True,
+        title=N_("Fuzzy ART"),
+        summary=N_("Covers the rows with boxes, as large as its vigilance allows."),
+        section=13.5,
+        example=_heaps,
+        network=_fuzzy_art,
+        recipe=partial(_recipe, "fuzzy_art"),
+        recode=_unsplit,
+    ),
+)

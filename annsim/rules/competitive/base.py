@@ -1,0 +1,62 @@
+"""What the competitive rules have in common."""
+
+from typing import Any, ClassVar, Literal
+
+import numpy as np
+from pydantic import Field
+
+from annsim.engine.plan import units_of
+from annsim.i18n import N_, _
+from annsim.network.competition import competing_layer, prototype_layer
+from annsim.network.model import Network
+from annsim.rules.base import ADVANCED, RESTARTS, Refusal, Rule
+from annsim.rules.competitive import FAMILY
+from annsim.rules.order import ORDER_TITLES
+
+RowOrder = Literal["trainc", "trainr"]
+
+
+def row_order(default: RowOrder) -> Any:
+    marks: dict[str, Any] = RESTARTS | ADVANCED | {"titles": ORDER_TITLES}
+    return Field(
+        default,
+        title=N_("Update after"),
+        description=N_(
+            "trainc presents the rows in the stored order, and trainr in a new random order "
+            "every epoch."
+        ),
+        json_schema_extra=marks,
+    )
+
+
+def by_unit(network: Network, values: np.ndarray) -> np.ndarray:
+    """The competing layer's values, among all the units of the network."""
+    layer = competing_layer(network)
+    assert layer is not None
+    spread = np.full(sum(each.size for each in network.layers), np.nan)
+    spread[units_of(network, (layer,))] = values
+    return spread
+
+
+class ClusteringRule(Rule):
+    """It moves the prototypes of one layer, with no target, until they stand for the rows."""
+
+    family: ClassVar = FAMILY
+    is_supervised: ClassVar = False
+
+    @property
+    def measure(self) -> str:
+        return "quantisation"
+
+    @property
+    def measure_title(self) -> str:
+        return _("quantisation error")
+
+    def refusal(self, network: Network, n_rows: int) -> Refusal | None:
+        if prototype_layer(network) is None or len(network.layers) != 2:
+            sentence = _(
+                "{rule} needs one layer of neurons that compete by distance, with no widths, "
+                "fed straight by the inputs."
+            )
+            return Refusal(sentence.format(rule=self.name), rebuild=True)
+        return None

@@ -1,0 +1,277 @@
+"""The self-organising feature map: a winner's neighbours on the map learn along with it.
+
+Kohonen (1982), Biological Cybernetics 43, 59-69; for the batch form, Kohonen (2013), Neural
+Networks 37, 52-65.
+"""
+
+import math
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import ClassVar, Literal
+
+import numpy as np
+from pydantic import Field
+
+from annsim.engine.algebra import dot, fill
+from annsim.engine.compiler import Vector, inline_kernel, kernel, native, view_kernel
+from annsim.engine.present import next_rows, presented
+from annsim.engine.run import Assess, Method, Outcome, Run, Step
+from annsim.i18n import N_, _
+from annsim.network.lattice import lattice_of
+from annsim.network.model import Network
+from annsim.rules.base import ADVANCED, RESTARTS, Problem, Refusal
+from annsim.rules.competitive.base import ClusteringRule, RowOrder, by_unit, row_order
+from annsim.rules.competitive.nearest import (
+    Desk,
+    desk_of,
+    desk_size,
+    input_of,
+    lay_out,
+    least,
+    nearest,
+    pull_all,
+    put_back,
+    report,
+)
+
+# Where things are in `run.settings`. The lattice's three axes follow, from AXES on.
+IS_SHUFFLED, IS_GAUSSIAN, LENGTH, DIAMETER, WAY_ROUND, LAST_SIGMA, AXES = range(7)
+TOPOGRAPHIC, RADIUS, RATE = range(3)  # in `run.numbers`
+
+ORDERING_SHARE = 1 / 3  # of the schedule
+FIRST_ORDERING_RATE, TUNING_RATE = 0.9, 0.02
+FIRST_GAUSSIAN_RATE, LAST_GAUSSIAN_RATE = 0.5, 0.01
+LEAST_PULL = 1e-100  # products of smaller numbers could be subnormal, and those are very slow
+
+
+class MapRule(ClusteringRule):
+    sigma: float = Field(
+        0.5,
+        gt=0,
+        le=1e6,
+        title=N_("Last width"),
+        description=N_("The σ of the Gaussian neighbourhood, in links, once it has shrunk."),
+        json_schema_extra=ADVANCED,
+    )
+
+    template: ClassVar = "sofm"
+
+    def refusal(self, network: Network, n_rows: int) -> Refusal | None:
+        if refusal := super().refusal(network, n_rows):
+            return refusal
+        if lattice_of(layer := network.order[1]) is None:
+            sentence = _("{rule} needs the neurons of {layer} to have neighbours.")
+            return Refusal(
+                sentence.format(rule=self.name, layer=layer.name),
+                layer.name,
+                layer_changes={"topology": "square"},
+                cure=_("Make it a map"),
+            )
+        return None
+
+    def remarks(self, network: Network, numbers: Mapping[str, float]) -> list[str]:
+        if numbers["radius"] > max(1, self.sigma):
+            return [_("The neighbourhood is still wide, so the map is not finished; train on.")]
+        return []
+
+    def _mapping(
+        self, problem: Problem, step: Step, schedule: tuple[bool, bool, int], numbers: list[str]
+    ) -> Method:
+        """`schedule` holds the first three settings."""
+        network, layer = problem.network, problem.network.order[1]
+        lattice = lattice_of(layer)
+        assert lattice is not None
+        shape = lattice.diameter, lattice.way_round, self.sigma, *lattice.axes.ravel()
+        return Method(
+            assess_map,
+            step,
+            settings=(*schedule, *shape),
+            numbers=dict.fromkeys(["topographic error", *numbers], 0),
+            # The rule's own: h for each D, then the batch's counts and totals.
+            scratch=desk_size(network, layer) + (2 + network.n_inputs) * layer.size,
+        )
+
+
+class OnlineMap(MapRule):
+    name: Literal["learnsom"] = "learnsom"
+    neighbourhood: Literal["step", "gaussian"] = Field(
+        "step",
+        title=N_("Neighbourhood"),
+        description=N_(
+            "With step, the units within a radius of the winner move half as far as it does. "
+            "With gaussian, they move less the farther they are from it on the map."
+        ),
+        json_schema_extra={**RESTARTS, "titles": {"step": N_("step"), "gaussian": N_("Gaussian")}},
+    )
+    steps: int = Field(
+        3000,
+        ge=3,
+        le=10**12,
+        title=N_("Schedule"),
+        description=N_(
+            "The number of samples over which the radius and the rate fall. With the step "
+            "neighbourhood, the first third orders the map and the rest tunes it."
+        ),
+    )
+    order: RowOrder = row_order("trainr")
+
+    title: ClassVar = N_("Self-organising map")
+    section: ClassVar = 13.2
+    summary: ClassVar = N_(
+        "The winner and its neighbours move towards the sample, in a shrinking neighbourhood."
+    )
+    formula: ClassVar = r"\Delta w_j = \mathit{lr} \cdot h_j \cdot (x - w_j)"
+    worked: ClassVar = r"<lr> \cdot <h> \cdot (<x> - <w>)"
+    stop_defaults: ClassVar = {"epochs": 100}
+
+    def method(self, problem: Problem) -> Method:
+        schedule = self.order == "trainr", self.neighbourhood == "gaussian", self.steps
+        method = self._mapping(problem, online_step, schedule, ["radius", "lr"])
+        return replace(method, table=(1, problem.network.n_outputs))  # h, for the latest sample
+
+    def factors(self, network: Network, table: np.ndarray) -> dict[str, np.ndarray]:
+        return {"h": by_unit(network, table[0])}
+
+
+class BatchMap(MapRule):
+    name: Literal["learnsomb"] = "learnsomb"
+    shrink_epochs: int = Field(
+        20,
+        ge=1,
+        le=10**12,
+        title=N_("Schedule"),
+        description=N_("The number of epochs over which the neighbourhood shrinks."),
+    )
+
+    title: ClassVar = N_("Batch map")
+    section: ClassVar = 13.21
+    summary: ClassVar = N_(
+        "Each unit goes to the mean of the rows, weighted by how near on the map their winners are."
+    )
+    formula: ClassVar = r"w_j = \frac{\sum_x h_j(x) \, x}{\sum_x h_j(x)}"
+    stop_defaults: ClassVar = {"epochs": 200}
+
+    def method(self, problem: Problem) -> Method:
+        return self._mapping(problem, batch_step, (False, True, self.shrink_epochs), ["radius"])
+
+
+@inline_kernel
+def _schedule(run: Run, k: int) -> tuple[float, float]:
+    """The radius (σ, or else nd) and the learning rate, after k steps."""
+    length, diameter = run.settings[LENGTH], run.settings[DIAMETER]
+    if run.settings[IS_GAUSSIAN]:
+        last, done = run.settings[LAST_SIGMA], min(k / length, 1.0)
+        sigma = max(diameter / 2, last) ** (1 - done) * last**done
+        return sigma, FIRST_GAUSSIAN_RATE ** (1 - done) * LAST_GAUSSIAN_RATE**done
+    ordering = ORDERING_SHARE * length
+    if k >= ordering:
+        return 1.0, TUNING_RATE * ordering / k
+    left = 1 - k / ordering
+    return 1 + (diameter - 1) * left, TUNING_RATE + (FIRST_ORDERING_RATE - TUNING_RATE) * left
+
+
+@inline_kernel
+def _note_schedule(run: Run, k: int) -> None:
+    """Show what the next step will use."""
+    run.numbers[RADIUS], lr = _schedule(run, k)
+    if run.numbers.size > RATE:
+        run.numbers[RATE] = lr
+
+
+@view_kernel
+def _by_links(run: Run, desk: Desk) -> Vector:
+    return desk.rest[: int(run.settings[DIAMETER]) + 1]
+
+
+@inline_kernel
+def _tabulate(run: Run, by_links: Vector, radius: float, lr: float) -> None:
+    """lr·h, for each D."""
+    for links in range(by_links.size):
+        if run.settings[IS_GAUSSIAN]:
+            h = math.exp(-(links**2) / (2 * radius**2))
+        else:
+            h = 1.0 if links == 0 else 0.5 if links <= radius else 0.0
+        by_links[links] = lr * h if h >= LEAST_PULL else 0.0
+
+
+@inline_kernel
+def _count_links(run: Run, into: Vector, winner: int) -> None:
+    """Each unit's D from the winner."""
+    axes = native.matrix_at(run.settings, AXES, 3, into.size)
+    p, q, r, way_round = axes[0, winner], axes[1, winner], axes[2, winner], run.settings[WAY_ROUND]
+    for unit in range(into.size):
+        links = abs(axes[0, unit] - p) + abs(axes[1, unit] - q) + abs(axes[2, unit] - r)
+        into[unit] = links if links < way_round - links else way_round - links
+
+
+@inline_kernel
+def _spread_from(run: Run, desk: Desk, by_links: Vector, winner: int) -> None:
+    """Give each unit the pull for its D."""
+    pulls = desk.pulls
+    _count_links(run, pulls, winner)
+    for unit in range(pulls.size):
+        pulls[unit] = by_links[int(pulls[unit])]
+
+
+@kernel
+def online_step(run: Run, assess: Assess) -> int:
+    desk, k = desk_of(run), run.progress[0].steps
+    rows, by_links = next_rows(run, run.settings[IS_SHUFFLED] > 0), _by_links(run, desk)
+    lay_out(run, desk)
+    for row in rows:
+        radius, lr = _schedule(run, k)
+        _tabulate(run, by_links, radius, lr)
+        _spread_from(run, desk, by_links, nearest(run, desk, row))
+        pull_all(run, desk, row)
+        k += 1
+    put_back(run, desk)
+    for unit in range(desk.pulls.size):
+        run.table[0, unit] = desk.pulls[unit] / by_links[0]  # the winner's pull is lr
+    _note_schedule(run, k)
+    return presented(run, rows.size)
+
+
+@kernel
+def batch_step(run: Run, assess: Assess) -> int:
+    """Rows with the same winner share an h, so they are added up first."""
+    desk, k = desk_of(run), run.progress[0].steps
+    n_inputs, n_units = desk.w.shape
+    by_links, counts = _by_links(run, desk), desk.rest[n_units : 2 * n_units]
+    totals = native.matrix_at(desk.rest, 2 * n_units, n_inputs, n_units)
+    fill(desk.rest, 0.0)
+    lay_out(run, desk)
+    for row in run.rows:
+        winner = nearest(run, desk, row)
+        counts[winner] += 1
+        for i in range(n_inputs):
+            totals[i, winner] += input_of(run, row, i)
+
+    _tabulate(run, by_links, _schedule(run, k)[0], 1.0)
+    has_moved = False
+    for unit in range(n_units):
+        _spread_from(run, desk, by_links, unit)
+        weight = dot(desk.pulls, counts)
+        for i in range(n_inputs):
+            if weight > 0 and desk.is_free[i, unit]:
+                mean = dot(desk.pulls, totals[i]) / weight
+                has_moved |= mean != desk.w[i, unit]
+                desk.w[i, unit] = mean
+    put_back(run, desk)
+    has_settled = k >= run.settings[LENGTH] and not has_moved
+    return Outcome.STABLE.value if has_settled else Outcome.EPOCH.value
+
+
+@kernel
+def assess_map(run: Run) -> None:
+    """The quantisation error, and the share of rows whose two nearest units are not neighbours."""
+    desk, distances, torn = desk_of(run), 0.0, 0
+    lay_out(run, desk)
+    for row in run.rows:
+        winner = nearest(run, desk, row)
+        distances += math.sqrt(desk.squares[winner])
+        desk.squares[winner] = math.inf
+        _count_links(run, desk.pulls, winner)
+        torn += desk.pulls[least(desk.squares)] > 1
+    run.numbers[TOPOGRAPHIC] = torn / run.rows.size
+    _note_schedule(run, run.progress[0].steps)
+    report(run, distances / run.rows.size)

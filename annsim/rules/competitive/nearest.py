@@ -1,0 +1,123 @@
+"""Finding the prototype that is nearest to a sample, and pulling prototypes towards one.
+
+The kernels work on a transposed copy of W, with a row for each input, so that their inner loops
+run along the units and vectorise however few the inputs are.
+"""
+
+import math
+from typing import NamedTuple
+
+from annsim.engine.algebra import fill
+from annsim.engine.compiler import Matrix, Vector, inline_kernel, kernel, native, view_kernel
+from annsim.engine.passes import link_matrix
+from annsim.engine.run import Run
+from annsim.network.model import Layer, Network
+
+
+class Desk(NamedTuple):
+    """The first layer's weights, laid out in a run's scratch."""
+
+    w: Matrix  # (inputs, units), as are the next two
+    exists: Matrix  # 0 where a connection is cut, which leaves that input out of the distance
+    is_free: Matrix
+    squares: Vector  # each unit's squared distance from the latest sample
+    pulls: Vector  # the share of the way to that sample that each unit is to move
+    rest: Vector  # the rule's own
+
+
+def desk_size(network: Network, layer: Layer) -> int:
+    return (3 * network.n_inputs + 2) * layer.size
+
+
+@view_kernel
+def desk_of(run: Run) -> Desk:
+    n_inputs, n_units, scratch = run.plan.n_inputs, run.plan.layers[0].size, run.scratch
+    area = n_inputs * n_units
+    return Desk(
+        native.matrix_at(scratch, 0, n_inputs, n_units),
+        native.matrix_at(scratch, area, n_inputs, n_units),
+        native.matrix_at(scratch, 2 * area, n_inputs, n_units),
+        native.matrix_at(scratch, 3 * area, 1, n_units)[0],
+        native.matrix_at(scratch, 3 * area + n_units, 1, n_units)[0],
+        scratch[3 * area + 2 * n_units :],
+    )
+
+
+@kernel
+def lay_out(run: Run, desk: Desk) -> None:
+    n_inputs, n_units = desk.w.shape
+    for unit in range(n_units):
+        for i in range(n_inputs):
+            at = run.plan.links[0].weight + unit * n_inputs + i
+            desk.w[i, unit] = run.weights[at]
+            desk.exists[i, unit] = run.plan.exists[at]
+            desk.is_free[i, unit] = run.plan.trainable[at]
+
+
+@kernel
+def put_back(run: Run, desk: Desk) -> None:
+    weights = link_matrix(run.weights, run.plan.layers[0], run.plan.links[0])
+    for unit in range(weights.shape[0]):
+        for i in range(weights.shape[1]):
+            weights[unit, i] = desk.w[i, unit]
+
+
+@inline_kernel
+def input_of(run: Run, row: int, i: int) -> float:
+    return run.samples.inputs[row, i] * run.plan.is_on[i]
+
+
+@inline_kernel
+def least(values: Vector) -> int:
+    """Where the least value is. A tie goes to the first."""
+    best, lowest = 0, values[0]
+    for i in range(1, values.size):
+        if values[i] < lowest:
+            best, lowest = i, values[i]
+    return best
+
+
+@inline_kernel
+def nearest(run: Run, desk: Desk, row: int) -> int:
+    """The winner for a row. It leaves every unit's squared distance on the desk."""
+    squares = desk.squares
+    fill(squares, 0.0)
+    for i in range(desk.w.shape[0]):
+        x, w, exists = input_of(run, row, i), desk.w[i], desk.exists[i]
+        for unit in range(squares.size):
+            squares[unit] += exists[unit] * (x - w[unit]) ** 2
+    return least(squares)
+
+
+@inline_kernel
+def pull_one(run: Run, desk: Desk, row: int, unit: int, share: float) -> None:
+    """Δw = share·(x − w)"""
+    for i in range(desk.w.shape[0]):
+        desk.w[i, unit] += desk.is_free[i, unit] * share * (input_of(run, row, i) - desk.w[i, unit])
+
+
+@inline_kernel
+def pull_all(run: Run, desk: Desk, row: int) -> None:
+    """The same for every unit, each by its share in `pulls`."""
+    pulls = desk.pulls
+    for i in range(desk.w.shape[0]):
+        x, w, is_free = input_of(run, row, i), desk.w[i], desk.is_free[i]
+        for unit in range(pulls.size):
+            w[unit] += is_free[unit] * pulls[unit] * (x - w[unit])
+
+
+@inline_kernel
+def report(run: Run, error: float) -> None:
+    progress = run.progress[0]
+    progress.error = progress.criterion = error
+    progress.slope = math.nan
+
+
+@kernel
+def assess_quantisation(run: Run) -> None:
+    """The mean distance from a training row to its winner."""
+    desk, distances = desk_of(run), 0.0
+    lay_out(run, desk)
+    for row in run.rows:
+        distances += math.sqrt(desk.squares[nearest(run, desk, row)])
+    report(run, distances / run.rows.size)
