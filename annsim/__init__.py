@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from annsim.analysis.metrics import metrics
     from annsim.data.reader import read_table
     from annsim.errors import InputError
-    from annsim.project.file import load
+    from annsim.project.course import load
     from annsim.project.project import Project
     from annsim.studies.fit import fit
 
@@ -24,7 +24,7 @@ _HOMES = {
     "InputError": "annsim.errors",
     "Project": "annsim.project.project",
     "fit": "annsim.studies.fit",
-    "load": "annsim.project.file",
+    "load": "annsim.project.course",
     "metrics": "annsim.analysis.metrics",
     "read_table": "annsim.data.reader",
 }

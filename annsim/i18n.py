@@ -3,14 +3,22 @@
 import gettext
 from importlib.resources import files
 
+LANGUAGES = {"en": "English", "zh_CN": "中文"}
+
+_language = "en"
 _catalogue: gettext.NullTranslations = gettext.NullTranslations()
 
 
-def set_language(language: str) -> None:
-    """Speak `language` (such as "zh_CN") from now on; English stands in for what is missing."""
-    global _catalogue
+def language() -> str:
+    return _language
+
+
+def set_language(wanted: str) -> None:
+    """Speak the nearest of `LANGUAGES` to a locale's name, such as "zh-Hans-CN", from now on."""
+    global _catalogue, _language
+    _language = "zh_CN" if wanted.lower().startswith("zh") else "en"
     folder = str(files("annsim.resources") / "translations")
-    _catalogue = gettext.translation("annsim", folder, [language], fallback=True)
+    _catalogue = gettext.translation("annsim", folder, [_language], fallback=True)
 
 
 def _(message: str) -> str:

@@ -10,7 +10,7 @@ from pathlib import Path
 from cyclopts import App, CycloptsError
 
 from annsim import __version__
-from annsim.cli import describe, modelling, study
+from annsim.cli import describe, lessons, modelling, study
 from annsim.errors import InputError
 from annsim.files import require_file
 
@@ -25,6 +25,7 @@ app = App(
 for command in (
     describe.inspect,
     describe.rules,
+    lessons.lessons,
     modelling.fit,
     modelling.train,
     modelling.predict,
@@ -40,9 +41,11 @@ def window(file: Path | None = None, /) -> int:
     Parameters
     ----------
     file
-        A project or a data file to open.
+        A project, a data file or a lesson's id.
     """
-    if file is not None:
+    from annsim.project.course import names_a_lesson
+
+    if file is not None and not names_a_lesson(file):
         require_file(file)
     from annsim.gui.application import run
 

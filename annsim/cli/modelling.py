@@ -114,14 +114,14 @@ def train(
     Parameters
     ----------
     project
-        A project file.
+        A project file, or a lesson's id.
     output
         The project file to write. Without it nothing is saved.
     rule
         Carry on from the same weights with another rule, or with stages such as ga+trainlm.
     """
     from annsim.project import edits
-    from annsim.project.file import load
+    from annsim.project.course import load
     from annsim.project.recipe import rule_names
 
     check_output(output)
@@ -220,7 +220,7 @@ def predict(
     Parameters
     ----------
     project
-        A project file.
+        A project file, or a lesson's id.
     data
         A table that has the model's input columns, in any order.
     output
@@ -229,7 +229,7 @@ def predict(
         Add a column that says, for each row, which inputs are missing, unseen or out of range.
     """
     from annsim.data.writer import save_csv, write_csv
-    from annsim.project.file import load
+    from annsim.project.course import load
     from annsim.project.new_rows import predict_file
 
     check_output(output, project, data)

@@ -9,7 +9,9 @@ from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
 from annsim.gui import theme
+from annsim.gui.language import preferred_language, speak
 from annsim.gui.window import MainWindow
+from annsim.project.course import names_a_lesson
 
 USUAL_SIZE = QSize(1600, 960)
 
@@ -25,6 +27,7 @@ def configure(application: QApplication) -> None:
 def run(file: Path | None) -> int:
     application = QApplication(sys.argv[:1])
     configure(application)
+    speak(preferred_language())
     window = MainWindow()
     if file is None:
         window.show_start_page()
@@ -39,6 +42,8 @@ def run(file: Path | None) -> int:
     QTimer.singleShot(
         0, lambda: document.background.compile_ahead(document.project.stage.rule.name)
     )
-    if file is not None:
+    if file is not None and names_a_lesson(file):
+        window.files.open_lesson(str(file))
+    elif file is not None:
         window.files.open(file.resolve())
     return application.exec()

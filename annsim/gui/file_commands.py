@@ -21,7 +21,7 @@ from annsim.gui.prediction_dialog import PredictionDialog, predict_source
 from annsim.gui.preferences import remember_file
 from annsim.gui.reading_dialog import preview
 from annsim.i18n import _
-from annsim.project import file
+from annsim.project import course, file
 from annsim.project.centres import rows_in_model
 from annsim.project.new_rows import PredictedRows
 from annsim.project.project import Project
@@ -76,6 +76,10 @@ class FileCommands:
         self._background.run(
             _("Opening {file}…").format(file=path.name), partial(file.load, path), loaded
         )
+
+    def open_lesson(self, lesson_id: str) -> None:
+        if lesson_id in course.lesson_ids():
+            self.when_safe(lambda: self._document.open(course.open_lesson(lesson_id)))
 
     def save(self, then: Then | None = None) -> None:
         if self._document.path is None:

@@ -17,8 +17,9 @@ from annsim.gui.panels.run_table import run_colour
 from annsim.gui.widgets import Choice, boxed, button, column, heading, label, restyle, row, tip
 from annsim.i18n import _
 from annsim.project import past_runs
+from annsim.project.lesson import Race
 from annsim.project.project import Project
-from annsim.project.recipe import rule_names
+from annsim.project.recipe import recipe_name, rule_names
 from annsim.project.run_state import PastRun
 from annsim.rules.base import Stop
 from annsim.rules.registry import RULES
@@ -28,16 +29,23 @@ FRAME_MILLISECONDS = 60
 NAME = Qt.ItemDataRole.UserRole
 
 
-def offer_race(parent: QWidget, document: Document) -> None:
+def offer_race(parent: QWidget, document: Document, planned: Race | None = None) -> None:
+    """A race that is planned starts at once."""
     document.pause()
     project = document.project
 
     def find_rules() -> dict[str, bool]:
-        usual = race.usual_rules(project)
+        own = [recipe_name(project.recipe)]
+        usual = race.usual_rules(project) if planned is None else list(planned.rules) or own
         return {name: name in usual for name in (*usual, *race.suitable_rules(project))}
 
     def show(offered: dict[str, bool]) -> None:
-        RaceDialog(parent, document, project, offered).open()
+        dialog = RaceDialog(parent, document, project, offered)
+        dialog.open()
+        if planned is not None:
+            dialog.setting.setCurrentIndex(max(dialog.setting.findData(planned.vary), 0))
+            dialog.values.setText(", ".join(map(str, planned.values)))
+            dialog.starter.click()
 
     document.background.run(_("Finding the rules that suit the network…"), find_rules, show)
 

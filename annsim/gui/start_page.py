@@ -3,22 +3,19 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import QByteArray, QSize, Qt
+from PySide6.QtCore import QByteArray, Qt
 from PySide6.QtSvgWidgets import QSvgWidget
-from PySide6.QtWidgets import QGridLayout, QLayout, QPushButton, QScrollArea, QWidget
+from PySide6.QtWidgets import QLayout, QScrollArea, QWidget
 
 from annsim.gui import theme
 from annsim.gui.document import Document
 from annsim.gui.file_commands import FileCommands
+from annsim.gui.gallery import Gallery
 from annsim.gui.preferences import recent_files
-from annsim.gui.widgets import ShortLabel, boxed, button, column, heading, label, row, tip
+from annsim.gui.widgets import Card, ShortLabel, boxed, button, column, label, row, tip
 from annsim.i18n import _
-from annsim.project.project import Project
-from annsim.project.templates.base import Template
-from annsim.project.templates.registry import TEMPLATES
 
 WIDTH = 90  # in units of the type size
-LESSONS_ACROSS = 4
 
 # Pictures in a box of 120 × 64, in the theme's colours.
 FIT_PICTURE = """
@@ -32,27 +29,6 @@ DRAW_PICTURE = """
 <path d="M22 20C40 20 40 32 60 32M22 44C40 44 40 54 60 54M60 10C80 10 80 32 98 32M60 32H98"
       stroke="{negative}" stroke-width="2"/>
 <path d="M22 20h0M22 44h0M60 10h0M60 32h0M60 54h0M98 32h0" stroke="{accent}" stroke-width="14"/>"""
-
-
-class Card(QPushButton):
-    """A button that holds labels and pictures."""
-
-    def __init__(self, title: str, content: QLayout, on_click: Callable[[], object]) -> None:
-        super().__init__()
-        self.setProperty("look", "card")
-        self.setAccessibleName(title)
-        self.setCursor(Qt.CursorShape.PointingHandCursor)
-        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.setLayout(content)
-        self._content = content
-        policy = self.sizePolicy()
-        policy.setHorizontalPolicy(policy.Policy.Ignored)
-        policy.setVerticalPolicy(policy.Policy.Preferred)
-        self.setSizePolicy(policy)
-        self.clicked.connect(lambda: on_click())
-
-    def sizeHint(self) -> QSize:
-        return self._content.sizeHint()
 
 
 def _picture(paths: str) -> QWidget:
@@ -92,37 +68,19 @@ class StartPage(QScrollArea):
         )
         title = label("annsim", "title")
         subtitle = label(_("Draw a neural network, give it data, and watch it learn."), "muted")
-        lower = row(spacing=28)
-        lower.addLayout(self._lessons(), 4)
-        lower.addLayout(self._recent(), 1)
-        page = boxed(
-            column(title, subtitle, 14, row(self.fit, self.draw, spacing=14), 18, lower, spacing=4)
-        )
+        self.gallery = Gallery(files.open_lesson)
+        cards = row(self.fit, self.draw, spacing=14)
+        page = boxed(column(title, subtitle, 10, cards, 6, self._recent(), 14, self.gallery, None))
         page.setMaximumWidth(WIDTH * theme.current().normal)
         centred = row(None, None, margin=20)
         centred.insertWidget(1, page, 100)
-        outer = column(None, centred, None, None)
-        self.setWidget(boxed(outer, "page"))
+        self.setWidget(boxed(centred, "page"))
 
-    def _lessons(self) -> QLayout:
-        grid = QGridLayout()
-        grid.setSpacing(8)
-        self.lessons: dict[str, Card] = {}
-        for index, template in enumerate(each for each in TEMPLATES.values() if each.is_offered):
-            title, summary = _(template.title), _(template.summary)
-            content = column(
-                label(title, "strong"), label(summary, "caption", wrap=True), None, spacing=1
-            )
-            content.setContentsMargins(12, 8, 12, 8)
-            self.lessons[template.name] = Card(title, content, partial(self._open_lesson, template))
-            grid.addWidget(self.lessons[template.name], *divmod(index, LESSONS_ACROSS))
-        return column(heading(_("Lessons, ready to run")), grid, None)
-
-    def _open_lesson(self, template: Template) -> None:
-        self._files.when_safe(lambda: self._document.open(template.apply(Project())))
+    def find_lesson(self) -> None:
+        self.gallery.search.setFocus()
 
     def _recent(self) -> QLayout:
-        layout = column(heading(_("Recent")), spacing=4)
+        layout = row(button(_("Open a project…"), self._files.choose_and_open, "link"), 8)
         self.recent: list[Card] = []
         for path in recent_files()[:5]:
             content = column(
@@ -131,9 +89,8 @@ class StartPage(QScrollArea):
             content.setContentsMargins(12, 6, 12, 6)
             self.recent.append(Card(path.stem, content, partial(self._files.open, path)))
             self.recent[-1].setToolTip(tip(str(path)))
-            layout.addWidget(self.recent[-1])
+            layout.addWidget(self.recent[-1], 1)
         if not self.recent:
-            layout.addWidget(label(_("Projects that you save appear here."), "caption", wrap=True))
-        layout.addWidget(button(_("Open a project…"), self._files.choose_and_open, "link"))
-        layout.addStretch(1)
+            layout.addWidget(label(_("Projects that you save appear here."), "caption"))
+        layout.addStretch(5 - len(self.recent))
         return layout

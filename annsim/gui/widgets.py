@@ -103,6 +103,31 @@ def boxed(layout: QLayout, name: str = "") -> QFrame:
     return box
 
 
+class Card(QPushButton):
+    """A button that holds labels and pictures."""
+
+    def __init__(self, title: str, content: QLayout, on_click: Callable[[], object]) -> None:
+        super().__init__()
+        self.setProperty("look", "card")
+        self.setAccessibleName(title)
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setLayout(content)
+        self._content = content
+        policy = self.sizePolicy()
+        policy.setHorizontalPolicy(policy.Policy.Ignored)
+        policy.setVerticalPolicy(policy.Policy.Preferred)
+        policy.setHeightForWidth(True)
+        self.setSizePolicy(policy)
+        self.clicked.connect(lambda: on_click())
+
+    def sizeHint(self) -> QSize:
+        return self._content.sizeHint()
+
+    def minimumSizeHint(self) -> QSize:
+        return self._content.minimumSize()
+
+
 class Disclosure(QPushButton):
     """A link that shows and hides something, which starts hidden."""
 

@@ -3,12 +3,13 @@
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence
 from PySide6.QtWidgets import (
     QApplication,
     QLineEdit,
     QMainWindow,
+    QMenuBar,
     QScrollArea,
     QSplitter,
     QStackedWidget,
@@ -21,9 +22,12 @@ from annsim.gui.canvas.canvas import Canvas
 from annsim.gui.document import Document
 from annsim.gui.figure_commands import FigureCommands
 from annsim.gui.file_commands import FileCommands
+from annsim.gui.language import speak
 from annsim.gui.panels.advice import AdviceBanner
 from annsim.gui.panels.data_panel import DataPanel
 from annsim.gui.panels.inspector import Inspector
+from annsim.gui.panels.left_side import LeftSide
+from annsim.gui.panels.lesson_panel import LessonPanel
 from annsim.gui.panels.palette import Palette
 from annsim.gui.panels.rule_panel import RulePanel, StopPanel
 from annsim.gui.panels.status import StatusLine
@@ -32,10 +36,12 @@ from annsim.gui.panels.transport import TransportBar
 from annsim.gui.preferences import preferences
 from annsim.gui.start_page import StartPage
 from annsim.gui.view_area import ViewArea
-from annsim.gui.widgets import boxed, column, divider
-from annsim.i18n import _
+from annsim.gui.widgets import boxed, button, column, divider
+from annsim.i18n import LANGUAGES, _, language
+from annsim.project.faults import find_faults
+from annsim.project.lesson_edits import restored
 
-LEFT_WIDTH, RIGHT_WIDTH = 17.5, 23.0  # in units of the type size
+RIGHT_WIDTH = 23.0  # in units of the type size
 
 
 class MainWindow(QMainWindow):
@@ -45,8 +51,6 @@ class MainWindow(QMainWindow):
         self.files: FileCommands = FileCommands(self, self.document)
         self.figures: FigureCommands = FigureCommands(self, self.document, self.files)
         self.start_page: StartPage | None = None
-        self.commands: dict[str, QAction] = {}
-        self._declared: list[Action] = []
         self._may_close = False
         self.setAcceptDrops(True)
         theme.apply(theme.THEMES.get(str(preferences().value("theme")), theme.LIGHT))
@@ -62,12 +66,26 @@ class MainWindow(QMainWindow):
     def use_theme(self, name: str) -> None:
         preferences().setValue("theme", name)
         theme.apply(theme.THEMES[name])
+        self._build_again()
+
+    def use_language(self, name: str) -> None:
+        preferences().setValue("language", name)
+        speak(name)
+        document = self.document
+        if document.project.lesson and not (document.is_modified or document.path):
+            document.open(restored(document.project))  # so that its layers are named anew
+        document.faults = find_faults(document.project)
+        self._build_menus()
+        self._build_again()
+        self._follow()
+
+    def _build_again(self) -> None:
         was_at_start, self.start_page = self.start_page is not None, None
         self._build_parts()
         if was_at_start:
             self.show_start_page()
 
-    def show_start_page(self) -> None:
+    def show_start_page(self) -> StartPage:
         """It stays until there is something else to show."""
         self.leave_start_page()
         self.document.pause()
@@ -75,6 +93,7 @@ class MainWindow(QMainWindow):
         self._pages.addWidget(self.start_page)
         self._pages.setCurrentWidget(self.start_page)
         self.status.sentence.hide()
+        return self.start_page
 
     def leave_start_page(self) -> None:
         if self.start_page is not None:
@@ -85,11 +104,19 @@ class MainWindow(QMainWindow):
             self.canvas.setFocus()
 
     def _build_menus(self) -> None:
-        menus = {title: self.menuBar().addMenu(_(title)) for title in MENUS}
+        bar = QMenuBar()
+        self.setMenuBar(bar)  # which deletes any earlier one, with its actions
+        self.commands: dict[str, QAction] = {}
+        self._declared: list[Action] = []
+        other = next(name for name in LANGUAGES if name != language())
+        switch = partial(QTimer.singleShot, 0, self, partial(self.use_language, other))
+        self.language_button = button(" / ".join(LANGUAGES.values()), switch, "corner")
+        bar.setCornerWidget(self.language_button)
+        menus = {title: bar.addMenu(_(title)) for title in MENUS}
         for group in all_groups():
             menus[group.menu].addSeparator()
             for declared in group.actions:
-                action = self.commands[declared.name] = QAction(_(declared.text), self)
+                action = self.commands[declared.name] = QAction(_(declared.text), bar)
                 action.setIconText(_(declared.text).rstrip("…"))
                 action.setShortcuts(QKeySequence.listFromString(declared.shortcut))
                 if declared.is_local:
@@ -125,14 +152,16 @@ class MainWindow(QMainWindow):
         middle = _splitter(Qt.Orientation.Vertical, self.canvas, boxed(lower, "panel"))
         middle.setSizes([5500, 4500])
         self.view_area.enlarge.toggled.connect(self.canvas.setHidden)
-        left = _side_panel(self.layer_palette, self.data_panel)
+        self.lesson_panel = LessonPanel(document, self.files.open_lesson)
+        tools = _side_panel(self.layer_palette, self.data_panel)
+        left = self.left_side = LeftSide(document, _side_panel(self.lesson_panel), tools)
         right = _side_panel(self.inspector, self.rule_panel, self.stop_panel)
         across = _splitter(Qt.Orientation.Horizontal, left, middle, right)
         across.setStretchFactor(1, 1)
         size = theme.current().normal
-        left.setMinimumWidth(int(LEFT_WIDTH * size))
         right.setMinimumWidth(int(RIGHT_WIDTH * size))
         across.setSizes([1, 10_000, 1])
+        left.page_changed.connect(lambda: across.setSizes([1, 10_000, 1]))
         layout = column(self.transport, spacing=0)
         layout.addWidget(across, 1)
         layout.addWidget(self.advice)

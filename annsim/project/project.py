@@ -11,6 +11,7 @@ from pydantic import Field, model_validator
 from annsim.data.dataset import Dataset
 from annsim.i18n import N_
 from annsim.network.model import Network
+from annsim.project.lesson import Lesson
 from annsim.project.recipe import Stage, rule_names
 from annsim.project.run_state import PastRun, Position, RunState
 from annsim.value import Numbers, Value
@@ -27,7 +28,8 @@ class Sticky(Value):
 
 
 class Project(Value):
-    notes: str = ""
+    notes: str = ""  # Markdown, with formulas between dollar signs
+    lesson: Lesson | None = None
     stickies: tuple[Sticky, ...] = ()
     views: tuple[str, ...] = ()  # those side by side in the overview; none means the usual ones
     network: Network = Network()

@@ -213,6 +213,11 @@ class Rule(Value):
         return _(MEASURE_TITLES[self.measure])
 
     @classmethod
+    def explanation(cls) -> str:
+        lost = _("The course's own formula is lost; this one is a reconstruction.")
+        return " ".join([_(cls.summary), *[lost] * cls.is_reconstructed])
+
+    @classmethod
     def choices_for(cls, setting: str) -> tuple[str, ...]:
         info = cls.model_fields.get(setting)
         return get_args(info.annotation) if info else ()

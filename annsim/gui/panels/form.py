@@ -41,6 +41,11 @@ class Entry:
     choices: Mapping[Any, str] = field(default_factory=dict)  # value → title
     marks: Mapping[str, Any] = field(default_factory=dict)
 
+    def wording_of(self, value: Any) -> str:
+        if self.kind is bool:
+            return _("on") if value else _("off")
+        return self.choices.get(value) or _as_text(self, value)
+
 
 def entries_of(
     declared: type[Value], names: Sequence[str] | None = None, **choices: Mapping[Any, str]
@@ -71,6 +76,7 @@ class Form(QWidget):
         super().__init__()
         self.editors: dict[str, QWidget] = {}
         self.sliders: dict[str, Slider] = {}
+        self.entries = entries
         self._entries = {entry.name: entry for entry in entries}
         self._on_change = on_change
         self._values: Mapping[str, Any] = {}
@@ -92,6 +98,7 @@ class Form(QWidget):
             editor = self.editors[entry.name] = self._editor(entry)
             editor.setAccessibleName(entry.title)
             for widget in (title, editor):
+                widget.setProperty("setting", entry.name)  # for F1
                 widget.setToolTip(tip(f"{entry.title} ({entry.name})\n{entry.help}".strip()))
             is_news = named and entry.name not in entry.title.lower().split()
             line = row(
@@ -133,6 +140,7 @@ class Form(QWidget):
             drag = self._drag if slider.isSliderDown() else None
             self._on_change(entry.name, float(f"{value:.2g}"), drag)
 
+        slider.setProperty("setting", entry.name)
         slider.setSingleStep(SLIDER_STEPS // 40)
         slider.sliderPressed.connect(lambda: setattr(self, "_drag", object()))
         slider.valueChanged.connect(moved)

@@ -57,8 +57,7 @@ class RulePanel(QWidget):
             self._name.setText(rule.name)
             self.chooser.setAccessibleDescription(_(rule.title))
             self._formula.show_formula(rule.formula)
-            lost = _("The course's own formula is lost; this one is a reconstruction.")
-            self._summary.setText(" ".join([_(rule.summary), *[lost] * rule.is_reconstructed]))
+            self._summary.setText(rule.explanation())
             # What every rule of its kind has comes after what is particular to this one.
             entries = sorted(entries_of(type(rule)), key=lambda entry: bool(entry.choices))
             self.form = Form(

@@ -50,6 +50,11 @@ class Sheet:
 class Arithmetic(View):
     name = "arithmetic"
     title = N_("Arithmetic")
+    help = N_(
+        "The numbers of the next step, read from the engine: each neuron's net input n, output a, "
+        "error e and δ, and each weight's change. Choose a row to see its part of the formula. "
+        "Step sample takes that step."
+    )
     order = 50
 
     def __init__(self, document: Document) -> None:

@@ -19,6 +19,7 @@ from annsim.project.project import Project
 class View(QWidget):
     name: ClassVar[str]
     title: ClassVar[str]
+    help: ClassVar[str]  # how to read it and work it, for F1
     order: ClassVar[int]  # among the tabs
     shows_fit: ClassVar[bool] = False  # the first such view that applies goes into the overview
 

@@ -60,6 +60,10 @@ class Field:
 class CentresView(PlotView):
     name = "centres"
     title = N_("Centres")
+    help = N_(
+        "The centres and widths of the radial neurons, over the data. Drag a centre to move it, "
+        "or its handle to change the width; the output weights are then fitted again."
+    )
     order = 24
 
     def __init__(self, document: Document) -> None:

@@ -36,6 +36,11 @@ class Curves:
 class ErrorCurve(View):
     name = "error"
     title = N_("Error")
+    help = N_(
+        "The error at each epoch, on a logarithmic axis. When the validation error rises while "
+        "the training error falls, the network has begun to learn noise, and the weights of the "
+        "best epoch are kept. Past runs are drawn beside the present one."
+    )
     order = 10
 
     def __init__(self, document: Document) -> None:

@@ -27,6 +27,10 @@ class Generations:
 class Fitness(PlotView):
     name = "fitness"
     title = N_("Fitness")
+    help = N_(
+        "The training error of the best member of each generation, and the mean of them all. When "
+        "the two meet, the population has converged."
+    )
     order = 12
 
     def __init__(self, document: Document) -> None:

@@ -41,6 +41,10 @@ class Fit:
 class FittedCurve(PlotView):
     name = "curve"
     title = N_("Fit")
+    help = N_(
+        "The network's output over its one input, with the data. Shares draws each hidden "
+        "neuron's part, and the parts add up to the curve. With Add on, a click adds a point."
+    )
     order = 20
     shows_fit = True
 

@@ -39,6 +39,10 @@ def _numeric_inputs(data: Dataset | None) -> list[str]:
 class FuzzySets(PlotView):
     name = "fuzzy_sets"
     title = N_("Fuzzy sets")
+    help = N_(
+        "The membership functions of one input, in its own units. Each rule fires by the product "
+        "of one membership from every input."
+    )
     order = 23
 
     def __init__(self, document: Document) -> None:

@@ -49,6 +49,10 @@ class Probed:
 class ProbeView(View):
     name = "probe"
     title = N_("Probe")
+    help = N_(
+        "Pick a row or move the sliders, and the values flow through the canvas. The chosen "
+        "neuron's sum is written out, and the dot is its operating point on its activation."
+    )
     order = 51
 
     def __init__(self, document: Document) -> None:

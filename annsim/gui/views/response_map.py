@@ -38,6 +38,10 @@ def _first_target(data: Dataset) -> NumberCoding:
 class ResponseMap(PlaneView):
     name = "response"
     title = N_("Response")
+    help = N_(
+        "The network's output over its two inputs, as a heat map. A sample has the colour of its "
+        "target, so it stands out where the network is wrong."
+    )
     order = 32  # after predicted against actual, which says more about the fit
     line_width = 1.0
 

@@ -38,6 +38,10 @@ class Series:
 class RuleState(PlotView):
     name = "state"
     title = N_("State")
+    help = N_(
+        "The numbers that the rule adjusts as it goes, such as its learning rate or its damping "
+        "mu, with the length of the gradient and the distance that the weights move in an epoch."
+    )
     order = 46
 
     def __init__(self, document: Document) -> None:

@@ -78,6 +78,11 @@ class Walk:
 class ErrorSurface(SquareView):
     name = "surface"
     title = N_("Surface")
+    help = N_(
+        "The training error as two weights vary and the others stay as they are, with the path "
+        "that the two have taken. Click to start a new run from that point. The wheel zooms, and "
+        "in 3-D a drag turns it."
+    )
     order = 44
 
     def __init__(self, document: Document) -> None:

@@ -35,6 +35,10 @@ class Vectors:
 class WeightVectors(PlotView):
     name = "vectors"
     title = N_("Weight vectors")
+    help = N_(
+        "Each neuron's weights as an arrow over the cloud of inputs. Hebb's and Oja's rules turn "
+        "it towards the principal axis, along which the data varies most."
+    )
     order = 22
     shows_fit = True
 

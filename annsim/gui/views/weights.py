@@ -34,6 +34,11 @@ class Shown:
 class Weights(View):
     name = "weights"
     title = N_("Weights")
+    help = N_(
+        "The weights of one link: as a matrix that can be typed in and pasted into, as a Hinton "
+        "diagram, as paths over the epochs, or as a histogram. Blue is positive and orange "
+        "negative."
+    )
     order = 42
 
     def __init__(self, document: Document) -> None:

@@ -46,6 +46,7 @@ class Template:
         network = self.network(data, hidden)
         blank = Project(
             notes=project.notes,
+            lesson=project.lesson,
             stickies=project.stickies,
             seed=project.seed,
             views=project.views,

@@ -1,0 +1,36 @@
+"""The command that lists the lessons."""
+
+from annsim.cli.options import AsJson
+from annsim.cli.printing import print_json
+from annsim.i18n import _
+
+
+def lessons(query: str = "", /, *, as_json: AsJson = False) -> None:
+    """List the lessons. A lesson's id can be given wherever a project is asked for.
+
+    Parameters
+    ----------
+    query
+        Words to search for, such as a topic or a MATLAB name.
+    """
+    from annsim.project import course
+    from annsim.project.lesson import in_our_language
+
+    found = {lesson_id: course.lesson_named(lesson_id) for lesson_id in course.found_by(query)}
+    listed = [
+        {
+            "id": lesson_id,
+            "chapter": _(course.CHAPTERS[lesson.chapter]),
+            "title": in_our_language(lesson.title),
+            "summary": in_our_language(lesson.summary),
+        }
+        for lesson_id, lesson in found.items()
+    ]
+    if as_json:
+        print_json({"lessons": listed})
+        return
+    chapter = ""
+    for each in listed:
+        if each["chapter"] != chapter:
+            print(chapter := each["chapter"])
+        print(f"  {each['id']:28}{each['title']}")

@@ -1,0 +1,47 @@
+"""Commands that open lessons and help, and that make a lesson of one's own."""
+
+from typing import TYPE_CHECKING
+
+from annsim.gui.actions.base import HELP, LESSONS, Action, Group
+from annsim.gui.help_dialog import HelpDialog
+from annsim.gui.notes_dialog import NotesDialog
+from annsim.i18n import N_
+
+if TYPE_CHECKING:
+    from annsim.gui.window import MainWindow
+
+
+def _browse(window: "MainWindow") -> None:
+    window.show_start_page().find_lesson()
+
+
+def _restore(window: "MainWindow") -> None:
+    window.lesson_panel.restore()
+
+
+def _help(window: "MainWindow") -> None:
+    stage = window.rule_panel.stages.stage
+    HelpDialog(window, window.document, stage, window.files.open_lesson).open()
+
+
+GROUPS = (
+    Group(
+        LESSONS,
+        10,
+        [
+            Action("lessons", N_("All lessons…"), _browse, "Ctrl+L"),
+            Action(
+                "restore_lesson",
+                N_("Restore the lesson"),
+                _restore,
+                enabled=lambda d: d.project.lesson and d.project.lesson.start,
+            ),
+        ],
+    ),
+    Group(
+        LESSONS,
+        20,
+        [Action("notes", N_("Notes and buttons…"), lambda w: NotesDialog(w, w.document).open())],
+    ),
+    Group(HELP, 10, [Action("help", N_("Help on this"), _help, "F1")]),
+)

@@ -1,0 +1,47 @@
+"""The left of the window: the tools to build with, and before them any lesson or notes."""
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QFrame, QStackedWidget, QTabBar, QWidget
+
+from annsim.gui import theme
+from annsim.gui.document import Document
+from annsim.gui.panels.lesson_panel import has_text
+from annsim.gui.widgets import column, row
+from annsim.i18n import _
+
+LESSON, TOOLS = range(2)
+WIDTHS = {LESSON: 23.0, TOOLS: 17.5}  # in units of the type size
+
+
+class LeftSide(QFrame):
+    page_changed = Signal()
+
+    def __init__(self, document: Document, lesson: QWidget, tools: QWidget) -> None:
+        super().__init__()
+        self.setObjectName("panel")
+        self._document, self._had_text = document, False
+        self.tabs, self._pages = QTabBar(expanding=False, usesScrollButtons=False), QStackedWidget()
+        self.tabs.setAccessibleName(_("Lesson or tools"))
+        for title, page in ((_("Lesson"), lesson), (_("Tools and data"), tools)):
+            self.tabs.addTab(title)
+            self._pages.addWidget(page)
+        self.setLayout(column(row(6, self.tabs, None, spacing=0), self._pages, spacing=0))
+        self.tabs.currentChanged.connect(self._show_page)
+        document.changed.connect(self._follow)
+        document.opened.connect(self._begin)
+        self._begin()
+
+    def _follow(self) -> None:
+        if has_text(self._document.project) != self._had_text:
+            self._begin()
+
+    def _begin(self) -> None:
+        self._had_text = has_text(self._document.project)
+        self.tabs.setVisible(self._had_text)
+        self.tabs.setCurrentIndex(LESSON if self._had_text else TOOLS)
+        self._show_page()
+
+    def _show_page(self) -> None:
+        self._pages.setCurrentIndex(self.tabs.currentIndex())
+        self.setMinimumWidth(int(WIDTHS[self.tabs.currentIndex()] * theme.current().normal))
+        self.page_changed.emit()

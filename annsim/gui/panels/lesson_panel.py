@@ -1,0 +1,92 @@
+"""A lesson's text and its buttons, or a teacher's notes, beside the network."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtWidgets import QLayout, QPushButton, QWidget
+
+from annsim.gui import theme
+from annsim.gui.document import Document
+from annsim.gui.prose import Prose
+from annsim.gui.race_dialog import offer_race
+from annsim.gui.widgets import Card, Slot, boxed, button, column, heading, label, row
+from annsim.i18n import _
+from annsim.project import lesson_edits
+from annsim.project.course import CHAPTERS
+from annsim.project.lesson import Experiment, Lesson, Race, in_our_language
+from annsim.project.project import Project
+
+
+def has_text(project: Project) -> bool:
+    lesson = project.lesson
+    return bool(project.notes.strip()) or bool(lesson and (lesson.title or lesson.experiments))
+
+
+class LessonPanel(Slot):
+    def __init__(self, document: Document, open_lesson: Callable[[str], object]) -> None:
+        super().__init__()
+        self._document, self._open_lesson = document, open_lesson
+        self._shown: tuple[Lesson | None, str] = (None, "")
+        self.buttons: list[QPushButton] = []
+        document.changed.connect(self._follow)
+        self._follow()
+
+    def _follow(self) -> None:
+        project = self._document.project
+        if project.lesson is not self._shown[0] or project.notes != self._shown[1]:
+            self._shown = project.lesson, project.notes
+            self.hold(self._page(project.lesson or Lesson(), project.notes))
+
+    def _page(self, lesson: Lesson, notes: str) -> QWidget:
+        page = column(spacing=8)
+        if lesson.title:
+            self.restorer = button(_("Restore"), self.restore, "link")
+            chapter = label(_(CHAPTERS.get(lesson.chapter, "")), "caption", wrap=True)
+            top = row(self.restorer)
+            top.insertWidget(0, chapter, 1)
+            title = label(in_our_language(lesson.title), "figure", wrap=True)
+            page.addLayout(column(top, title, spacing=0))
+        for text in filter(None, (in_our_language(lesson.idea), notes)):
+            page.addWidget(self._prose(text))
+        self.buttons = []
+        if lesson.experiments:
+            things = [self._experiment(each) for each in lesson.experiments]
+            page.addLayout(column(4, heading(_("Try")), *things, spacing=8))
+        if notice := in_our_language(lesson.notice):
+            page.addLayout(column(4, heading(_("What to notice")), self._prose(notice)))
+        return boxed(page)
+
+    def _prose(self, text: str, colour: str = "") -> Prose:
+        prose = Prose(text, self._document.background, colour)
+        prose.lesson_chosen.connect(self._open_lesson)
+        return prose
+
+    def _experiment(self, experiment: Experiment) -> QLayout:
+        title = in_our_language(experiment.label)
+        content = row(label("▶", "accent"), spacing=8)
+        content.addWidget(label(title, "strong", wrap=True), 1)
+        content.setContentsMargins(10, 6, 10, 6)
+        self.buttons.append(Card(title, content, partial(self._try, experiment)))
+        parts = column(self.buttons[-1], spacing=3)
+        if outcome := in_our_language(experiment.outcome):
+            parts.addWidget(self._prose(outcome, theme.current().muted))
+        return parts
+
+    def restore(self) -> None:
+        self._document.pause()
+        self._document.edit(_("Restore the lesson"), lesson_edits.restored)
+
+    def _try(self, experiment: Experiment) -> None:
+        document, then = self._document, experiment.then
+        document.pause()
+        edit = partial(lesson_edits.tried, experiment=experiment)
+        if not document.edit(in_our_language(experiment.label), edit):
+            return
+        if isinstance(then, Race):
+            offer_race(self.window(), document, then)
+        elif then == "sample":
+            document.step_sample()
+        elif then == "epoch":
+            document.step()
+        elif then == "train":
+            document.train()

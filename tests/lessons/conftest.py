@@ -1,0 +1,13 @@
+import pytest
+
+from annsim.project import course
+from tests.lessons.student import Student
+
+
+@pytest.fixture
+def lesson(request):
+    """The lesson that the test is named after. The test must press every one of its buttons."""
+    lesson_id = request.node.name.removeprefix("test_").replace("_", "-")
+    student = Student(course.open_lesson(lesson_id))
+    yield student
+    assert student.pressed == set(range(len(student.project.lesson.experiments)))

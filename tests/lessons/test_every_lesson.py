@@ -1,0 +1,44 @@
+"""What every lesson must have."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from annsim.project import course, lesson_edits
+from annsim.project.faults import find_faults
+from annsim.project.file import load
+
+pytestmark = pytest.mark.parametrize("lesson_id", course.lessons())
+
+
+def texts_of(lesson):
+    buttons = [words for each in lesson.experiments for words in (each.label, each.outcome)]
+    return [lesson.title, lesson.summary, lesson.idea, lesson.notice, *buttons]
+
+
+def test_it_is_whole_in_both_languages(lesson_id):
+    lesson = course.lesson_named(lesson_id)
+    assert 2 <= len(lesson.experiments) <= 4
+    for words in texts_of(lesson):
+        assert words.keys() == {"en", "zh"}
+        assert re.search(r"[\u4e00-\u9fff]", words["zh"])
+
+
+def test_its_claims_are_tested(lesson_id):
+    tests = "".join(path.read_text("utf-8") for path in Path(__file__).parent.glob("test_*.py"))
+    assert f"def test_{lesson_id.replace('-', '_')}(lesson" in tests
+
+
+def test_it_opens_ready_to_run_and_survives_the_file(lesson_id, tmp_path):
+    project = course.open_lesson(lesson_id)
+    assert not find_faults(project) and project.run is None
+    project.save(tmp_path / "lesson.annsim")
+    saved = load(tmp_path / "lesson.annsim")
+    assert saved == project and lesson_edits.restored(saved) == project
+
+
+def test_it_is_found_by_each_of_its_names(lesson_id):
+    lesson = course.lesson_named(lesson_id)
+    for query in (*lesson.names, lesson.title["zh"], lesson.title["en"].upper()):
+        assert lesson_id in course.found_by(query)
