@@ -42,7 +42,7 @@ def race(
     output
         A project file to write, with the results as past runs.
     """
-    from annsim.project.file import load
+    from annsim.project.course import load
     from annsim.studies import race as racing
 
     check_output(output)

@@ -128,7 +128,7 @@ class MainWindow(QMainWindow):
 
     def _run(self, declared: Action) -> None:
         # A number that has been typed but not entered must count, as in Train just after typing.
-        if isinstance(typing := QApplication.focusWidget(), QLineEdit):
+        if isinstance(typing := QApplication.focusWidget(), QLineEdit) and not declared.keeps_focus:
             typing.clearFocus()
         declared.run(self)
         self._follow()

@@ -26,7 +26,7 @@ class Source(Value):
 
     generator: str | None = None
     options: dict[str, Scalar] = Field(default_factory=dict)  # the generator's
-    sample: str | None = Field(None, pattern="^[a-z]+$")
+    sample: str | None = None
     P: tuple[tuple[float, ...], ...] = ()  # as in the course: a column for each sample
     T: tuple[tuple[float, ...], ...] = ()
     name: Words | None = None  # of the set

@@ -1,12 +1,10 @@
 """Carrying out what a lesson has written down. Each is an ordinary edit."""
 
-from importlib.resources import as_file, files
-
 import numpy as np
 
 from annsim.data.dataset import NO_SPLIT, Dataset, Split
 from annsim.data.generators import GENERATORS
-from annsim.data.reader import read_table
+from annsim.data.samples import SAMPLES
 from annsim.data.table import Column, Table
 from annsim.errors import InputError
 from annsim.i18n import _
@@ -119,8 +117,9 @@ def _dataset(source: Source) -> Dataset:
             raise InputError(_("There is no data set {name}.").format(name=source.generator))
         usual = GENERATORS[source.generator].checked(**source.options).generate()
     elif source.sample is not None:
-        with as_file(files("annsim.resources") / "samples" / f"{source.sample}.csv") as path:
-            usual = Dataset.prepare(read_table(path))
+        if source.sample not in SAMPLES:
+            raise InputError(_("There is no data set {name}.").format(name=source.sample))
+        usual = SAMPLES[source.sample].load()
     else:
         usual = Dataset.prepare(_typed_table(source), Split.checked(**NO_SPLIT), "none")
     table = usual.table.but(name=in_our_language(source.name) or usual.table.name)

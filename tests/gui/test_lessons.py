@@ -84,12 +84,12 @@ def test_notes_are_never_markup_and_fetch_no_picture(start_annsim, tmp_path):
 
 
 def test_f1_explains_the_setting_or_the_view_at_hand(start_annsim):
-    user = start_annsim(wavy_project("trainlm"))
+    user = start_annsim(wavy_project("traingd"))
     QCursor.setPos(-10, -10)
-    user.click(user.window.rule_panel.form.editors["mu"])
+    user.click(user.window.rule_panel.form.editors["lr"])
     user.press("F1")
     dialog = user.dialog(HelpDialog)
-    assert "Levenberg" in text_in(dialog) and "default: 0.001" in text_in(dialog.marked)
+    assert "traingd" in text_in(dialog) and "default: 0.1" in text_in(dialog.marked)
     dialog.reject()
     dock = user.window.view_area.docks["error"]
     dock.more.setFocus()

@@ -31,6 +31,7 @@ class Action:
     enabled: Callable[[Document], object] = lambda document: True
     checked: Callable[["MainWindow"], bool] | None = None  # for a command that is on or off
     is_local: bool = False  # its keys work only while the canvas has the focus
+    keeps_focus: bool = False  # in a field that is being typed in
 
 
 @dataclass(frozen=True)

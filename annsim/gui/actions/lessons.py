@@ -43,5 +43,5 @@ GROUPS = (
         20,
         [Action("notes", N_("Notes and buttons…"), lambda w: NotesDialog(w, w.document).open())],
     ),
-    Group(HELP, 10, [Action("help", N_("Help on this"), _help, "F1")]),
+    Group(HELP, 10, [Action("help", N_("Help on this"), _help, "F1", keeps_focus=True)]),
 )
