@@ -39,8 +39,9 @@ def compile_job(job: str) -> None:
     if job in RULES:
         example = example_for(job)
         Trainer(example).advance(1)
-        for order in RULES[job].choices_for("order"):  # which may each have a step of their own
-            Trainer(edits.with_settings(example, {"order": order}))
+        for setting in ("order", "trainer"):  # whose choices may each have a step of their own
+            for choice in RULES[job].choices_for(setting):
+                Trainer(edits.with_settings(example, {setting: choice}))
         flow(ONE_NEURON, np.zeros(2), np.zeros((1, 1)), targets=np.zeros((1, 1)))
         sweep(ONE_NEURON, np.zeros(2), Samples(*np.zeros((2, 1, 1))), 0, (0, 1), np.zeros((2, 1)))
     else:

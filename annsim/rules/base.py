@@ -203,6 +203,11 @@ class Rule(Value):
         return []
 
     @property
+    def n_members(self) -> int:
+        """How many separately trained networks share the hidden layer."""
+        return 1
+
+    @property
     def measure(self) -> str:
         """The name of the error that this rule reports."""
         raise NotImplementedError

@@ -1,0 +1,244 @@
+"""Several small networks, trained apart and averaged into one with a wider hidden layer.
+
+The mean of M networks y = V·f(W·p + b) + c is itself such a network: stack their W and b, put
+their V/M side by side, and average their c. For classes it is the net inputs that are averaged.
+"""
+
+import math
+from collections.abc import Callable, Mapping
+from typing import Any, ClassVar, Literal
+
+import numpy as np
+from pydantic import Field
+
+from annsim.engine.assess import assess_error
+from annsim.engine.plan import make_plan
+from annsim.engine.run import Assess, Method, Outcome, Run
+from annsim.i18n import N_, _, ngettext
+from annsim.network.layout import Layout
+from annsim.network.model import Network
+from annsim.rules.base import Problem, Refusal, Rule
+from annsim.rules.gradient import GradientRule
+from annsim.rules.radial_basis.base import generator_of
+from annsim.rules.second_order import FAMILY
+from annsim.rules.second_order.bayesian import BayesianRegularisation
+from annsim.rules.second_order.limited_memory import LimitedMemoryBfgs
+
+WORST_RATIO = 10  # a member with this many times the best one's error has failed, and has no say
+FLAT = 1e-7  # the slope at which a member has arrived
+
+
+class Committee(GradientRule):
+    """Perrone and Cooper (1993); Bishop (1995), Neural Networks for Pattern Recognition, 9.6."""
+
+    name: Literal["committee"] = "committee"
+    members: int = Field(
+        5,
+        ge=1,
+        le=100,
+        title=N_("Members"),
+        description=N_("How many separate networks the hidden neurons are shared among."),
+    )
+    trainer: Literal["lbfgs", "trainbr"] = Field(
+        "lbfgs",
+        title=N_("Each learns by"),
+        description=N_("lbfgs uses the weight decay that you set, and trainbr finds its own."),
+    )
+
+    title: ClassVar = N_("Committee")
+    family: ClassVar = FAMILY
+    section: ClassVar = 8.3
+    summary: ClassVar = N_("Trains several small networks apart, and averages them into one.")
+    formula: ClassVar = r"n = \frac{1}{M} \sum_{m=1}^{M} n_m"
+    template: ClassVar = "committee"
+    stop_defaults: ClassVar = {"epochs": 200, "max_fail": 0}
+    is_design: ClassVar = True
+
+    @property
+    def n_members(self) -> int:
+        return self.members
+
+    @property
+    def member_rule(self) -> Rule:
+        if self.trainer == "trainbr":
+            return BayesianRegularisation.checked(perf=self.perf)
+        return LimitedMemoryBfgs(perf=self.perf, decay=self.decay)
+
+    def refusal(self, network: Network, n_rows: int) -> Refusal | None:
+        if not _has_one_hidden_layer(network):
+            sentence = _("{rule} needs one hidden layer between the inputs and the outputs.")
+            return Refusal(sentence.format(rule=self.name), rebuild=True)
+        hidden = network.order[1]
+        if hidden.size < self.members:
+            sentence = _("{layer} needs at least one neuron for each of the {members} members.")
+            return Refusal(
+                sentence.format(layer=hidden.name, members=self.members),
+                hidden.name,
+                layer_changes={"size": self.members},
+                cure=_("Resize to {size}").format(size=self.members),
+            )
+        if self.trainer == "trainbr" and (self.perf == "crossentropy" or self.decay):
+            sentence = _("trainbr takes neither cross-entropy nor a weight decay.")
+            return Refusal(sentence, settings={"trainer": "lbfgs"})
+        largest = _part_of(network, np.arange(math.ceil(hidden.size / self.members)))
+        return self.member_rule.refusal(largest, n_rows) or super().refusal(network, n_rows)
+
+    def method(self, problem: Problem) -> Method:
+        shares = np.array_split(np.arange(problem.network.order[1].size), self.members)
+        members = [Member(problem, units, self.member_rule, self.members) for units in shares]
+
+        def assess(run: Run) -> None:
+            is_new = run.progress[0].steps == 0
+            if is_new or members[0].run is None:
+                # From a copy, so that a run which is picked up before its first step starts alike.
+                unspent = run._replace(progress=run.progress.copy())
+                random = generator_of(unspent) if is_new else None
+                for member, memory in zip(members, run.table, strict=True):
+                    member.take_seat(run, memory, random)
+            if is_new:
+                _merge(members, run)
+            assess_error(run)
+
+        def step(run: Run, _assess: Assess) -> int:
+            if not sum(member.advance() for member in members):
+                return Outcome.FINISHED
+            _merge(members, run)
+            return Outcome.EPOCH
+
+        room = max(member.room for member in members)
+        return Method(assess, step, numbers={"averaged": self.members}, table=(self.members, room))
+
+    def remarks(self, network: Network, numbers: Mapping[str, float]) -> list[str]:
+        if not (n_failed := self.members - int(numbers.get("averaged", self.members))):
+            return []
+        sentence = ngettext(
+            "{count} member fitted far worse than the best, and is left out of the average.",
+            "{count} members fitted far worse than the best, and are left out of the average.",
+            n_failed,
+        )
+        return [sentence.format(count=n_failed)]
+
+
+def _has_one_hidden_layer(network: Network) -> bool:
+    if [layer.kind for layer in network.order] != ["input", "sum", "sum"]:
+        return False
+    first, hidden, last = (layer.name for layer in network.order)
+    is_chain = {link.ends for link in network.links} == {(first, hidden), (hidden, last)}
+    return is_chain and network.order[1].activation != "softmax"
+
+
+def _part_of(network: Network, units: np.ndarray) -> Network:
+    """The network with only some of its hidden units, and no masks."""
+    first, hidden, last = network.order
+    off = tuple(np.flatnonzero(np.isin(units, hidden.off)).tolist())
+    smaller = hidden.but(size=units.size, off=off, frozen_biases=(), grid=None)
+    links = tuple(link.but(mask=None, frozen_weights=None) for link in network.links)
+    return Network(layers=(first, smaller, last), links=links)
+
+
+def small_start(network: Network, random: np.random.Generator) -> np.ndarray:
+    """Weights with deviation 1/√fan-in, which keep standardised inputs on the slope of tanh."""
+    layout, weights = Layout(network), random.normal(size=network.n_weights)
+    for (_source, target), block in layout.links.items():
+        block.of(weights)[:] /= math.sqrt(network.fan_in(target))
+    for name, block in layout.biases.items():
+        block.of(weights)[:] /= math.sqrt(network.fan_in(name))
+    return weights
+
+
+class Member:
+    """One of the networks. All that it remembers is a row of the committee's table."""
+
+    def __init__(self, problem: Problem, units: np.ndarray, rule: Rule, n_members: int) -> None:
+        whole, network = Layout(problem.network), _part_of(problem.network, units)
+        _first, hidden, last = (layer.name for layer in network.order)
+        layout, numbered = Layout(network), np.arange(whole.size)
+        self.places = np.zeros(layout.size, int)  # of its weights in the merged w
+        self.is_averaged = np.zeros(layout.size, bool)  # those of the output layer
+        blocks = [(ends[1], layout.links[ends], whole.links[ends]) for ends in layout.links]
+        blocks += [(name, layout.biases[name], whole.biases[name]) for name in layout.biases]
+        for layer, own, merged in blocks:
+            places = merged.of(numbered)
+            if layer == hidden:
+                places = places[units]
+            elif places.ndim == 2:
+                places = places[:, units]
+            own.of(self.places)[:] = places
+            own.of(self.is_averaged)[:] = layer == last
+        self.is_free = whole.trainable()[self.places]
+        # A fixed output weight has to count n times in a member that has 1/n of the say.
+        self._fixed_scale = np.where(self.is_averaged & layout.in_links(), n_members, 1)
+        self._fixed_scale *= whole.existing()[self.places]
+
+        self._network = network
+        self._method = method = rule.method(Problem(network, problem.samples, problem.rows))
+        n_weights = layout.size
+        self._sizes = [2, n_weights, len(method.numbers), len(method.vectors) * n_weights]
+        self._sizes.append(math.prod(method.table))
+        self.room = sum(self._sizes)
+        self.run: Any = None
+
+    def take_seat(self, outer: Run, memory: np.ndarray, random: np.random.Generator | None) -> None:
+        """Carry on from `memory`, or with `random` start afresh."""
+        method, n_weights = self._method, self.places.size
+        parts = np.split(memory, np.cumsum(self._sizes))
+        self._standing, weights, numbers, vectors, table, _unused = parts  # steps, and if arrived
+        if random is not None:
+            memory[:] = 0
+            fixed = outer.weights[self.places] * self._fixed_scale
+            weights[:] = np.where(self.is_free, small_start(self._network, random), fixed)
+            numbers[:] = list(method.numbers.values())
+        penalised = Layout(self._network).in_links() * self.is_free if method.decay else np.zeros(0)
+        self.run = outer._replace(
+            plan=make_plan(self._network)._replace(trainable=self.is_free.astype(float)),
+            weights=weights,
+            gradient=np.zeros(n_weights),
+            decay=method.decay * penalised,
+            progress=outer.progress.copy(),
+            settings=np.array(method.settings, float),
+            numbers=numbers,
+            vectors=vectors.reshape(-1, n_weights),
+            table=table.reshape(method.table),
+            scratch=np.zeros(method.scratch),
+        )
+        self._progress = self.run.progress[0]
+        self._progress.steps = self._standing[0]
+        self._step = _compiled_step(method, self.run)
+        method.assess(self.run)
+
+    @property
+    def error(self) -> float:
+        return self._progress.error
+
+    def advance(self) -> bool:
+        """Train for an epoch. False if there is nothing left to learn."""
+        if self._standing[1] or self._progress.slope <= FLAT:
+            return False
+        if self._step() > Outcome.EPOCH_ASSESSED:
+            self._standing[1] = True
+            return False
+        self._standing[0] = self._progress.steps = self._progress.steps + 1
+        return True
+
+
+def _compiled_step(method: Method, run: Run) -> Callable[[], int]:
+    """The rule's step, declared as the run loop declares it, so that the cached code serves."""
+    import numba
+
+    step: Any = method.step
+    assess: Any = method.assess
+    run_type = numba.typeof(run)
+    compiled = step.dispatcher.compile(
+        (run_type, numba.types.FunctionType(numba.types.none(run_type)))
+    )
+    return lambda: compiled(run, assess.dispatcher)
+
+
+def _merge(members: list[Member], run: Run) -> None:
+    errors = np.array([member.error for member in members])
+    has_say = ~(errors > WORST_RATIO * errors.min())
+    merged = np.zeros(run.weights.size)
+    for member, say in zip(members, has_say / has_say.sum(), strict=True):
+        merged[member.places] += np.where(member.is_averaged, say, 1) * member.run.weights
+    np.copyto(run.weights, merged, where=run.plan.trainable > 0)
+    run.numbers[0] = has_say.sum()

@@ -1,0 +1,91 @@
+"""L-BFGS: the quasi-Newton direction from the last few steps, with no weights × weights matrix."""
+
+from typing import ClassVar, Literal
+
+from pydantic import Field
+
+from annsim.engine.algebra import add_scaled, copy, dot
+from annsim.engine.assess import assess_gradient
+from annsim.engine.compiler import kernel
+from annsim.engine.run import Assess, Method, Run
+from annsim.i18n import N_
+from annsim.rules.base import ADVANCED, RESTARTS, Problem
+from annsim.rules.second_order.line_search import (
+    SEARCH_VECTORS,
+    DirectionRule,
+    go_straight_down,
+    leads_down,
+    length,
+    search_line,
+)
+from annsim.rules.second_order.quasi_newton import FLATNESS, WHOLE_STEP
+
+LEAST_ALIGNMENT = 1e-10  # the cosine between s and y, below which a pair shows no curvature
+
+
+class LimitedMemoryBfgs(DirectionRule):
+    """Nocedal (1980), Mathematics of Computation 35, 773-782; Nocedal and Wright (2006), 7.2."""
+
+    name: Literal["lbfgs"] = "lbfgs"
+    memory: int = Field(
+        10,
+        ge=1,
+        le=50,
+        title=N_("Steps remembered"),
+        description=N_("How many of the latest steps the curvature is estimated from."),
+        json_schema_extra=ADVANCED | RESTARTS,
+    )
+
+    title: ClassVar = N_("Limited-memory BFGS")
+    section: ClassVar = 8.26
+    summary: ClassVar = N_("BFGS that remembers its last few steps. Suits large networks.")
+    formula: ClassVar = r"d = -B g, \quad B \approx H^{-1}"
+
+    def method(self, problem: Problem) -> Method:
+        n_weights = problem.network.n_weights
+        return Method(
+            assess_gradient,
+            limited_memory_step,
+            numbers={"pairs": 0.0},
+            vectors=SEARCH_VECTORS,
+            table=(2 * self.memory, n_weights),
+            scratch=max(n_weights, self.memory),
+            decay=self.decay,
+        )
+
+
+@kernel
+def _bend_by_curvature(run: Run, n_pairs: int) -> None:
+    """d ← B·d, by the two-loop recursion. The table is a ring of steps s and then one of y."""
+    direction, memory, alphas = run.vectors[0], run.table.shape[0] // 2, run.scratch
+    oldest = max(n_pairs - memory, 0)
+    for pair in range(n_pairs - 1, oldest - 1, -1):
+        s, y = run.table[pair % memory], run.table[memory + pair % memory]
+        alphas[pair % memory] = dot(s, direction) / dot(s, y)
+        add_scaled(direction, -alphas[pair % memory], y)
+
+    # B starts as the multiple of I that fits the latest step.
+    s, y = run.table[(n_pairs - 1) % memory], run.table[memory + (n_pairs - 1) % memory]
+    add_scaled(direction, dot(s, y) / dot(y, y) - 1.0, direction)
+
+    for pair in range(oldest, n_pairs):
+        s, y = run.table[pair % memory], run.table[memory + pair % memory]
+        add_scaled(direction, alphas[pair % memory] - dot(y, direction) / dot(s, y), s)
+
+
+@kernel
+def limited_memory_step(run: Run, assess: Assess) -> int:
+    direction, s, _last_gradient, y = run.vectors
+    memory, n_pairs = run.table.shape[0] // 2, int(run.numbers[0])
+    if dot(s, y) > LEAST_ALIGNMENT * length(s) * length(y):
+        copy(run.table[n_pairs % memory], s)
+        copy(run.table[memory + n_pairs % memory], y)
+        n_pairs += 1
+    go_straight_down(direction, run.gradient)
+    if n_pairs > 0:
+        _bend_by_curvature(run, n_pairs)
+    if not leads_down(direction, run.gradient):
+        go_straight_down(direction, run.gradient)
+        n_pairs = 0
+    run.numbers[0] = n_pairs
+    return search_line(run, assess, WHOLE_STEP, FLATNESS)
