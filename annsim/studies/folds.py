@@ -14,16 +14,27 @@ def folds(data: Dataset, k: int = 5, seed: int = 1) -> list[Dataset]:
 
 
 def open_rows(data: Dataset) -> np.ndarray:
-    """The rows that may guide a choice: all but the test rows."""
-    return np.flatnonzero(data.usable & (data.subsets != Subset.test))
+    """The rows that may guide a choice: all but the test rows, and in a sequence any after them."""
+    is_test = data.subsets == Subset.test
+    if data.is_sequence:
+        is_test = np.logical_or.accumulate(is_test)
+    return np.flatnonzero(data.usable & ~is_test)
 
 
 def held_out_rows(data: Dataset, k: int, seed: int) -> list[np.ndarray]:
-    """The rows of `data` that each fold holds out. Every class is shared out evenly."""
-    rows = np.random.default_rng(seed).permutation(open_rows(data))
+    """The rows of `data` that each fold holds out. Every class is shared out evenly.
+
+    A sequence must be predicted from its past, so its folds are stretches of its later half.
+    """
+    rows = open_rows(data)
+    if data.is_sequence:
+        rows = rows[(rows.size + 1) // 2 :]
     if not 2 <= k <= rows.size:
         message = _("Choose at least 2 folds, and no more than the {rows:,} rows to share out.")
         raise InputError(message.format(rows=rows.size))
+    if data.is_sequence:
+        return np.array_split(rows, k)
+    rows = np.random.default_rng(seed).permutation(rows)
     if classes := [column.values[rows] for column in data.table.targets if column.is_text]:
         rows = rows[np.lexsort(classes[::-1])]  # and then dealt like cards
     return [np.sort(rows[number::k]) for number in range(k)]
@@ -32,17 +43,23 @@ def held_out_rows(data: Dataset, k: int, seed: int) -> list[np.ndarray]:
 def fold(data: Dataset, held_out: np.ndarray) -> Dataset:
     """`data` without its test rows, with `held_out` in their place, and coded afresh.
 
-    Other validation rows stay so, and a rule that stops early therefore never sees `held_out`.
+    It has validation rows of its own if `data` has, so a rule that stops early never sees
+    `held_out`. A sequence ends with `held_out`.
     """
-    subsets = data.subsets.copy()
+    subsets, rows = data.subsets.copy(), open_rows(data)
+    kept = rows
+    if data.is_sequence:
+        kept, past = np.arange(held_out[-1] + 1), rows[rows < held_out[0]]
+        n_validation = round(past.size * np.mean(subsets[rows] == Subset.validation))
+        subsets[:] = Subset.training
+        subsets[past[past.size - n_validation :]] = Subset.validation
     subsets[held_out] = Subset.test
-    kept = open_rows(data)
-    subsets = subsets[kept]
-    if not (subsets == Subset.training).any():
+    subsets, usable = subsets[kept], data.usable[kept]
+    if not (subsets[usable] == Subset.training).any():
         subsets[subsets == Subset.validation] = Subset.training
-    columns = [c.but(values=c.values[kept]) for c in data.table.columns if c.role != "ignored"]
+    columns = [column.but(values=column.values[kept]) for column in data.table.columns]
     table = data.table.but(columns=tuple(columns))
-    training = np.flatnonzero(subsets == Subset.training)
+    training = np.flatnonzero(usable & (subsets == Subset.training))
     fresh = Coding.fit(table.inputs, table.targets, training, data.scaling)
     coding = fresh.but(
         inputs=tuple(map(_with_same_units, fresh.inputs, data.coding.inputs)),

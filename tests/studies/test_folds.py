@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from annsim.data.dataset import Dataset, Split, Subset
+from annsim.data.lags import with_lags
 from annsim.data.table import Column, Table
 from annsim.errors import InputError
 from annsim.studies.folds import folds
@@ -44,3 +45,14 @@ def test_classes_are_shared_out_evenly_and_a_rare_category_keeps_its_unit():
 def test_an_impossible_number_of_folds_is_refused(k):
     with pytest.raises(InputError, match="85 rows"):
         folds(sample(), k)
+
+
+def test_a_sequence_is_only_ever_predicted_from_its_past():
+    series = Table(columns=(Column(name="x", values=np.arange(103.0), role="target"),))
+    data = Dataset.prepare(with_lags(series, 3))
+    parts = folds(data, 3)
+    for part in parts:
+        training, validation, test = (numbers(part, subset) for subset in Subset)
+        assert np.array_equal([*training, *validation, *test], np.arange(3, test[-1] + 1))
+        assert validation.size and part.coding.targets[0].highest == training[-1]
+    assert numbers(parts[-1], Subset.test)[-1] == numbers(data, Subset.test)[0] - 1
