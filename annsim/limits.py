@@ -6,5 +6,7 @@ MAX_UNITS = 100_000
 MAX_WEIGHTS_FOR_MATRIX_RULES = 5_000  # rules that keep a weights × weights matrix
 MAX_SAMPLES_FOR_MATRIX_RULES = 10_000  # rules that compare every sample with every other
 MAX_LAG = 10_000
+MAX_CITIES = 1_000
+MAX_CITIES_FOR_HOPFIELD = 100  # a run takes time in proportion to the cube
 MAX_FUZZY_RULES = 1_000
 MAX_FILE_BYTES = 2**30

@@ -31,7 +31,9 @@ def verdict(project: Project) -> str:
     reasons = {
         "paused": _("Paused at epoch {epoch:,}."),
         "diverged": _("Diverged after epoch {epoch:,}, whose weights were the last finite ones."),
-        "finished": _("The design is complete."),
+        "finished": _("The design is complete.")
+        if project.stage.rule.is_design
+        else _("Finished at epoch {epoch:,}."),
         "goal": _("Reached the error goal at epoch {epoch:,}."),
         "epochs": _("Stopped at the limit of {epoch:,} epochs."),
         "time": _("Stopped at epoch {epoch:,}, when the time ran out."),

@@ -132,7 +132,7 @@ def train(
 
 
 def _train_and_report(project: "Project", output: Path | None, as_json: bool) -> int:
-    trained = _train_until_interrupted(project, output)
+    trained = train_until_interrupted(project, output)
     run = trained.run
     if run is None:
         return INTERRUPTED
@@ -145,7 +145,7 @@ def _train_and_report(project: "Project", output: Path | None, as_json: bool) ->
     return {"diverged": DIVERGED, "paused": INTERRUPTED}.get(run.stopped_by, 0)
 
 
-def _train_until_interrupted(project: "Project", output: Path | None) -> "Project":
+def train_until_interrupted(project: "Project", output: Path | None) -> "Project":
     from annsim.project import training
 
     latest = project

@@ -11,6 +11,7 @@ from annsim.data.formula import evaluate_formula
 from annsim.data.table import Column, Table
 from annsim.errors import InputError
 from annsim.i18n import N_, _
+from annsim.limits import MAX_CITIES
 from annsim.value import Value
 
 
@@ -235,6 +236,19 @@ class Function(Sampled):
         return self._prepared(Table(name=f"y = {self.formula}", columns=tuple(columns)))
 
 
+class RandomCities(Generator):
+    """For the travelling salesman."""
+
+    title: ClassVar = N_("Random cities")
+    cities: int = Field(10, ge=3, le=MAX_CITIES, title=N_("Cities"))
+    seed: int = _seed()
+
+    def generate(self) -> Dataset:
+        x, y = np.random.default_rng(self.seed).random((self.cities, 2)).round(4).T
+        columns = Column(name="x", values=x), Column(name="y", values=y)
+        return _as_it_is(Table(name=_(self.title), columns=columns, distance="euclidean"))
+
+
 GENERATORS: dict[str, type[Generator]] = {
     "and": And,
     "or": Or,
@@ -246,4 +260,5 @@ GENERATORS: dict[str, type[Generator]] = {
     "function": Function,
     "cloud": Cloud,
     "clusters": Clusters,
+    "cities": RandomCities,
 }

@@ -16,6 +16,7 @@ from annsim.limits import MAX_CELLS, MAX_LAG
 from annsim.value import Numbers, Value, read_only
 
 Role = Literal["input", "target", "ignored"]
+Distance = Literal["euclidean", "sphere", "EUC_2D", "CEIL_2D", "ATT", "GEO", "EXPLICIT"]
 Task = Literal["regression", "classification"]
 MOST_CLASS_CODES = 12
 _FULL_STOP = re.compile(r"(?<=[^\W\d])[.。]$")  # after a letter
@@ -146,6 +147,7 @@ class Table(Value):
     columns: tuple[Column, ...]
     notes: tuple[str, ...] = ()  # how the file was read
     has_names: bool = True  # False if the file had no header, so that the names are made up
+    distance: Distance | None = None  # set if the rows are cities: see `data/cities.py`
     # Set if the rows are time steps. It names the columns that give other than the usual: the
     # present value of an input (lag 0), and nothing of a target.
     lags: dict[str, tuple[Annotated[int, Field(ge=0, le=MAX_LAG)], ...]] | None = None

@@ -51,7 +51,7 @@ def with_weights(project: Project, weights: np.ndarray) -> Project:
 
 def with_data(project: Project, data: Dataset) -> Project:
     """Learn from other data. The weights start again, so no test row has ever been trained on."""
-    return reset(project.but(data=data))
+    return reset(project.but(data=project.stage.rule.recoded(data)))
 
 
 def _stage_at(project: Project, index: int | None) -> Stage:

@@ -68,6 +68,8 @@ def is_runnable(project: Project) -> bool:
 
 
 def _model_faults(project: Project) -> list[Fault]:
+    if project.data is not None and not any(stage.rule.needs_network for stage in project.recipe):
+        return []
     needs_inputs = not all(stage.rule.has_states for stage in project.recipe)
     if faults := list(_wiring_faults(project.network, needs_inputs)):
         return faults

@@ -196,7 +196,10 @@ class Trainer:
         is_supervised = project.stage.rule.is_supervised
         targets = data.targets(network.output_ranges()) if is_supervised else np.zeros(shape)
         n_visible = sum(layer.size for layer in network.visible)
-        inputs = as_kernel_array(data.inputs, (data.table.n_rows, n_visible))
+        if (own := project.stage.rule.own_samples(data)) is not None:
+            inputs = as_kernel_array(own, (data.table.n_rows, None))
+        else:
+            inputs = as_kernel_array(data.inputs, (data.table.n_rows, n_visible))
         samples = Samples(inputs, as_kernel_array(targets, shape))
         problem = Problem(network, samples, data.rows(Subset.training))
         self._project = project

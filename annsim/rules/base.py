@@ -156,6 +156,7 @@ class Rule(Value):
     # the units' states in `Method.table`, and needs no input layer: see `Network.visible`.
     has_states: ClassVar[bool] = False
     changes_weights: ClassVar[bool] = True  # otherwise it changes only the states
+    needs_network: ClassVar[bool] = True  # otherwise it has states, and works from the data alone
     template: ClassVar[str] = "bp"  # the name of a template that this rule can train
     stop_defaults: ClassVar[dict[str, float]] = {}
 
@@ -197,6 +198,14 @@ class Rule(Value):
     def factors(self, network: Network, table: np.ndarray) -> dict[str, np.ndarray]:
         """By symbol, what else the latest step gave each unit, such as a map's h. NaN for none."""
         return {}
+
+    def recoded(self, data: Dataset) -> Dataset:
+        """New data, with the roles, coding and split that this rule cannot do without."""
+        return data
+
+    def own_samples(self, data: Dataset) -> np.ndarray | None:
+        """What the rule is given for each row, if that is not the coded inputs."""
+        return None
 
     def remarks(self, network: Network, numbers: Mapping[str, float]) -> list[str]:
         """What to tell the user about a run that has ended with these named numbers."""

@@ -70,6 +70,8 @@ def test_settings_survive_the_file(rule, tmp_path):
 @pytest.mark.parametrize("warm_up_epochs", [0, 2])  # with and without momentum behind the weight
 @pytest.mark.parametrize("flags", ["mask", "frozen_weights"])
 def test_masked_and_frozen_weights_stay_put(rule, flags, warm_up_epochs):
+    if not RULES[rule].needs_network:
+        pytest.skip("it stores no weights")
     for start in in_every_order(rule, epochs=warm_up_epochs, max_fail=0):
         project = start.train()
         link = project.network.links[-1]

@@ -40,7 +40,7 @@ class Activity:
 
 def activity_of(project: Project, probe: Probe | None) -> Activity:
     network = project.network
-    if project.stage.rule.has_states:
+    if project.stage.rule.has_states and project.stage.rule.needs_network:
         states = unit_states(project).items()
         return Activity({name: on_common_scale(network.layer(name), a) for name, a in states})
     if probe is None or probe.inputs.size != network.n_inputs or not can_be_probed(project):

@@ -1,0 +1,65 @@
+"""What a search for a travelling salesman's tour has found so far, in the units of the data."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from annsim.analysis.states import under_way
+from annsim.data.cities import distances
+from annsim.project.project import Project
+from annsim.rules.stochastic.salesman import INVALID, SalesmanRule
+
+
+@dataclass(frozen=True)
+class Tour:
+    cities: list[int]  # in the order of visiting, from city 0
+    length: float
+
+
+@dataclass(frozen=True)
+class Search:
+    project: Project  # with its rule's memory filled in
+    outputs: np.ndarray  # V, a row for each city and a column for each position
+    present: Tour | None  # what V says, unless that is no tour
+    best: Tour | None  # of the runs that have ended
+    lengths: np.ndarray  # of those runs; NaN for an invalid one
+    run: int  # the number of the latest, from 1
+    is_between_runs: bool
+    is_over: bool
+
+    @property
+    def valid_runs(self) -> int:
+        return int(np.isfinite(self.lengths).sum())
+
+
+def search_of(project: Project) -> Search | None:
+    """None if the project is no salesman's, or cannot run."""
+    rule = project.stage.rule
+    begun = under_way(project) if isinstance(rule, SalesmanRule) else None
+    memory = begun.run.memory if begun and begun.run else None
+    if begun is None or begun.data is None or memory is None or memory.table is None:
+        return None
+    assert isinstance(rule, SalesmanRule)
+    apart, outputs = distances(begun.data.table), rule.outputs(memory.table)
+    n, ended = len(apart), int(memory.numbers["ended"])
+    is_on = outputs > 0.5
+    is_tour = (is_on.sum(axis=0) == 1).all() and (is_on.sum(axis=1) == 1).all()
+    lengths = memory.table[0, n : n + ended]
+    return Search(
+        project=begun,
+        outputs=outputs,
+        present=_tour(is_on.argmax(axis=0), apart) if is_tour else None,
+        best=_tour(memory.table[0, :n].astype(int), apart) if memory.numbers["valid"] else None,
+        lengths=np.where(lengths == INVALID, np.nan, lengths * apart.max()),
+        run=int(memory.numbers["begun"]),
+        is_between_runs=memory.numbers["begun"] == ended,
+        is_over=ended == rule.runs,
+    )
+
+
+def _tour(order: np.ndarray, apart: np.ndarray) -> Tour:
+    """One ring can be written from any city and either way round, so choose one spelling."""
+    order = np.roll(order, -int(order.argmin()))
+    if order[1] > order[-1]:
+        order = np.roll(order[::-1], 1)
+    return Tour(order.tolist(), float(apart[order, np.roll(order, 1)].sum()))

@@ -1,0 +1,92 @@
+"""The command `tsp`: a short round trip through some cities."""
+
+from pathlib import Path
+from typing import Literal
+
+from annsim.cli.options import (
+    AS_GUESSED,
+    AsJson,
+    Output,
+    ReadingOptions,
+    Repeated,
+    Settings,
+    check_output,
+    parse_settings,
+)
+from annsim.cli.printing import print_json, say
+from annsim.i18n import _
+
+NO_TOUR = 1
+
+
+def tsp(
+    file: Path,
+    /,
+    *,
+    rule: Literal["hopfield", "annealing"] = "annealing",
+    output: Output = None,
+    ignore: Repeated = None,
+    seed: int = 1,
+    settings: Settings = None,
+    reading: ReadingOptions = AS_GUESSED,
+    as_json: AsJson = False,
+) -> int:
+    """Find a short round trip for the travelling salesman. Cities count from 0.
+
+    Parameters
+    ----------
+    file
+        A TSPLIB file, or a table with a row for each city: x and y, latitude and longitude, or
+        its distance to every city.
+    rule
+        A Hopfield network, which suits up to about 20 cities, or simulated annealing.
+    output
+        The project file to write, to look at in the window.
+    ignore
+        A column that is no coordinate. May be repeated.
+    seed
+        Picks the start of every run.
+    """
+    from annsim.analysis.tours import search_of
+    from annsim.cli.modelling import INTERRUPTED, train_until_interrupted
+    from annsim.data.cities import as_cities, read_cities
+    from annsim.project import edits
+    from annsim.project.project import Project
+    from annsim.project.templates.salesman import BY_HOPFIELD
+
+    check_output(output, file)
+    table = read_cities(file, reading.reading(), ignore or ())
+    for note in table.notes:
+        say(note)
+    project = BY_HOPFIELD.build(Project.checked(seed=seed), as_cities(table), f"tsp_{rule}")
+    project = edits.with_recipe_settings(project, parse_settings(settings))
+    project = train_until_interrupted(project, output)
+    search = search_of(project)
+    if project.run is None or search is None:
+        return INTERRUPTED
+    if output is not None:
+        project.save(output)
+        say(_("Saved {file}.").format(file=output))
+
+    best, runs = search.best, search.lengths.size
+    if as_json:
+        found = {"tour": best and best.cities, "length": best and best.length}
+        counts = {"runs": runs, "valid_runs": search.valid_runs}
+        print_json(found | counts | {"rule": rule, "distance": table.distance})
+    else:
+        if best is not None:
+            print(_("Tour: {cities}").format(cities=" ".join(map(str, best.cities))))
+            line = (
+                _("Length: {length:.10g} km")
+                if table.distance == "sphere"
+                else _("Length: {length:.10g}")
+            )
+            print(line.format(length=best.length))
+        print(_("Valid runs: {valid:,} of {runs:,}").format(valid=search.valid_runs, runs=runs))
+    if best is None:
+        say(
+            _("Every run was invalid, and none is repaired; raise A or steps, or use annealing.")
+            if runs
+            else _("It was stopped before any run had ended, so there is no tour.")
+        )
+    return INTERRUPTED if not project.run.is_finished else NO_TOUR if best is None else 0

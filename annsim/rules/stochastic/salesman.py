@@ -1,0 +1,133 @@
+"""What the two searches for a travelling salesman's tour have in common.
+
+Neither has a stored network. Their samples are the distances, a row for each city, divided by the
+largest. They make several runs from random starts, and keep the best. The rule's table is one row:
+the best tour, the length that each run came to, and then whatever the rule itself keeps.
+"""
+
+import math
+from collections.abc import Mapping
+from typing import Any, ClassVar
+
+import numpy as np
+from pydantic import Field
+
+from annsim.data import cities
+from annsim.data.dataset import Dataset
+from annsim.engine.algebra import copy
+from annsim.engine.compiler import Matrix, Vector, kernel, view_kernel
+from annsim.engine.run import Run
+from annsim.i18n import N_, _, ngettext
+from annsim.limits import MAX_CITIES
+from annsim.network.model import Network
+from annsim.rules.base import RESTARTS, Refusal, Rule
+from annsim.rules.stochastic import FAMILY
+from annsim.rules.stochastic.metropolis import ENDLESS
+
+INVALID = -1.0  # the length of a run that came to no tour
+# The first of the named numbers: runs begun, ended and valid, and steps taken in this one.
+COUNTS = {"begun": 0.0, "ended": 0.0, "valid": 0.0, "tick": 0.0}
+BEGUN, ENDED, VALID, TICK = range(len(COUNTS))
+
+
+def run_count(default: int) -> Any:
+    return Field(
+        default,
+        ge=1,
+        le=10_000,
+        title=N_("Runs"),
+        description=N_("How many times to start from chance. The best tour is kept."),
+        json_schema_extra=RESTARTS,
+    )
+
+
+class SalesmanRule(Rule):
+    runs: int
+
+    family: ClassVar = FAMILY
+    is_supervised: ClassVar = False
+    lowers_measure: ClassVar = False
+    has_states: ClassVar = True
+    changes_weights: ClassVar = False
+    needs_network: ClassVar = False
+    stop_defaults: ClassVar = {"epochs": ENDLESS, "max_fail": 0}
+    most_cities: ClassVar[int] = MAX_CITIES
+
+    @property
+    def measure(self) -> str:
+        return "energy"
+
+    def refusal(self, network: Network, n_rows: int) -> Refusal | None:
+        if network.layers:
+            sentence = _(
+                "{rule} works from the distances between cities, and not on a drawn network."
+            )
+            return Refusal(sentence.format(rule=self.name), rebuild=True)
+        if n_rows > MAX_CITIES:
+            sentence = _("There are {count:,} cities, and the limit is {limit:,}; keep fewer.")
+            return Refusal(sentence.format(count=n_rows, limit=MAX_CITIES))
+        if n_rows > self.most_cities:
+            sentence = _("{rule} takes at most {limit:,} cities, not {count:,}; anneal the tour.")
+            sentence = sentence.format(rule=self.name, limit=self.most_cities, count=n_rows)
+            return Refusal(sentence, other_rule="tsp_annealing")
+        return None
+
+    def objection_to_rows(self, data: Dataset) -> Refusal | None:
+        flaw = cities.flaw_of(data.table)
+        return Refusal(flaw, rebuild=not data.table.distance) if flaw else None
+
+    def recoded(self, data: Dataset) -> Dataset:
+        return cities.as_cities(data.table)
+
+    def own_samples(self, data: Dataset) -> np.ndarray:
+        distances = cities.distances(data.table)
+        return distances / (distances.max() or 1)
+
+    def remarks(self, network: Network, numbers: Mapping[str, float]) -> list[str]:
+        ended, valid = int(numbers["ended"]), int(numbers["valid"])
+        if ended and not valid:
+            return [_("No run ended in a valid tour, and none was repaired.")]
+        sentence = ngettext(
+            "{valid:,} of {count:,} run ended in a valid tour.",
+            "{valid:,} of {count:,} runs ended in a valid tour.",
+            ended,
+        )
+        return [sentence.format(valid=valid, count=ended)]
+
+    def states(self, network: Network, table: np.ndarray) -> dict[str, np.ndarray]:
+        return {"V": self.outputs(table).ravel()}
+
+    def outputs(self, table: np.ndarray) -> Matrix:
+        """V[x, i]: how far city x is at position i, from 0 to 1, in the run under way."""
+        raise NotImplementedError
+
+
+@view_kernel
+def own_memory(run: Run, runs: int) -> Vector:
+    return run.table[0, run.rows.size + runs :]
+
+
+@kernel
+def tour_length(distances: Matrix, tour: Vector) -> float:
+    length = 0.0
+    for city in tour:
+        if not 0 <= city < tour.size:  # from a damaged file; the run loop then goes no further
+            return math.inf
+    for i in range(tour.size):
+        length += distances[int(tour[i - 1]), int(tour[i])]
+    return length
+
+
+@kernel
+def end_run(run: Run, runs: int, tour: Vector, is_valid: bool) -> bool:
+    """Note what a run came to. True if that is the best tour so far."""
+    numbers, n = run.numbers, run.rows.size
+    best, lengths = run.table[0, :n], run.table[0, n : n + runs]
+    length = tour_length(run.samples.inputs, tour) if is_valid else INVALID
+    is_best = is_valid and (numbers[VALID] == 0 or length < tour_length(run.samples.inputs, best))
+    if is_best:
+        copy(best, tour)
+    lengths[int(numbers[ENDED])] = length
+    numbers[ENDED] += 1
+    numbers[VALID] += is_valid
+    return is_best

@@ -1,0 +1,224 @@
+"""A continuous Hopfield network that finds a tour: neuron (x, i) says that city x is at position i.
+
+Its n⁴ weights all follow from the distances, so they are never stored. An epoch is one Euler step.
+"""
+
+import math
+from typing import Any, ClassVar, Literal
+
+import numpy as np
+from pydantic import Field
+
+from annsim.engine.algebra import add_product, copy, dot, fill, total
+from annsim.engine.chance import uniform
+from annsim.engine.compiler import Matrix, Vector, inline_kernel, kernel, native, view_kernel
+from annsim.engine.elementary import tanh
+from annsim.engine.run import Assess, Method, Outcome, Run
+from annsim.i18n import N_
+from annsim.limits import MAX_CITIES_FOR_HOPFIELD
+from annsim.rules.base import ADVANCED, RESTARTS, Problem, slider
+from annsim.rules.stochastic.salesman import (
+    BEGUN,
+    COUNTS,
+    ENDED,
+    TICK,
+    VALID,
+    SalesmanRule,
+    end_run,
+    own_memory,
+    run_count,
+)
+
+TERMS = ("rows", "columns", "length", "binary")  # of the energy, which is their sum
+N_TERMS, FIRST_TERM = len(TERMS), len(COUNTS)
+TRACED = 200  # moments of the run under way at which the terms are kept
+TRACE_SIZE = (TRACED + 1) * N_TERMS
+
+
+def _weight(default: float, title: str, description: str) -> Any:
+    marks = slider(0.05, 20)
+    return Field(
+        default, ge=0, le=1e6, title=title, description=description, json_schema_extra=marks
+    )
+
+
+class HopfieldTour(SalesmanRule):
+    """Hopfield and Tank (1985), Biological Cybernetics 52, 141-152, with a simpler energy."""
+
+    name: Literal["tsp_hopfield"] = "tsp_hopfield"
+    A: float = _weight(
+        2, N_("One each"), N_("The penalty on a city or a position that is not used exactly once.")
+    )
+    D: float = _weight(
+        1, N_("Short"), N_("The weight of the length. More gives shorter but fewer valid tours.")
+    )
+    C: float = _weight(
+        0.5, N_("On or off"), N_("Drives each output to 0 or 1. Without it no tour forms.")
+    )
+    runs: int = run_count(100)
+    steps: int = Field(
+        2000,
+        ge=1,
+        le=1_000_000,
+        title=N_("Steps a run"),
+        description=N_("How many Euler steps are taken before the tour is read."),
+        json_schema_extra=ADVANCED | RESTARTS,
+    )
+    dt: float = Field(
+        0.002,
+        gt=0,
+        le=1,
+        title=N_("Time step"),
+        description=N_("The length of an Euler step. With too long a step the energy can rise."),
+        json_schema_extra=ADVANCED,
+    )
+    u0: float = Field(
+        0.02,
+        ge=1e-6,
+        le=1e3,
+        title=N_("Softness"),
+        description=N_("The output is V = ½(1 + tanh(U/u0)), so a smaller u0 is steeper."),
+        json_schema_extra=ADVANCED,
+    )
+
+    title: ClassVar = N_("Tour by Hopfield")
+    section: ClassVar = 11.3
+    summary: ClassVar = N_("A neuron for each city and position; the energy falls to a short tour.")
+    formula: ClassVar = r"\dot U = -A (r + c) - D L - C (\tfrac{1}{2} - V)"
+    template: ClassVar = "salesman"
+    most_cities: ClassVar = MAX_CITIES_FOR_HOPFIELD
+
+    def method(self, problem: Problem) -> Method:
+        n = problem.rows.size
+        return Method(
+            assess,
+            step,
+            settings=(self.A, self.D, self.C, self.u0, self.dt, self.steps, self.runs),
+            numbers=COUNTS | dict.fromkeys(TERMS, 0.0),
+            table=(1, n + self.runs + TRACE_SIZE + 2 * n * n),
+            scratch=3 * n * n + 3 * n,
+        )
+
+    def potentials(self, table: np.ndarray) -> Matrix:
+        n = math.isqrt((table.size - self.runs - TRACE_SIZE) // 2)  # from 2n² + n
+        return table[0, n + self.runs + TRACE_SIZE :][: n * n].reshape(n, n)
+
+    def outputs(self, table: np.ndarray) -> Matrix:
+        return (1 + np.tanh(self.potentials(table) / self.u0)) / 2
+
+    def trace(self, table: np.ndarray, tick: int) -> tuple[np.ndarray, Matrix]:
+        """Some steps of the run under way, and a row of the energy's terms at each."""
+        start = len(self.potentials(table)) + self.runs
+        terms = table[0, start : start + TRACE_SIZE].reshape(-1, N_TERMS)
+        ticks = np.minimum(np.arange(TRACED + 1) * self.steps // TRACED, tick)
+        ticks, slots = np.unique(ticks, return_index=True)
+        return ticks, terms[slots]
+
+
+@view_kernel
+def _memory(run: Run) -> tuple[Vector, Vector, Vector]:
+    """The trace of the terms, U, and the U that the best run ended with."""
+    own, size = own_memory(run, int(run.settings[-1])), run.rows.size**2
+    return own[:TRACE_SIZE], own[TRACE_SIZE : TRACE_SIZE + size], own[TRACE_SIZE + size :]
+
+
+@view_kernel
+def _workings(run: Run) -> tuple[Vector, Vector, Vector, Vector]:
+    """V, L, r and c, as `assess` leaves them."""
+    n, size, scratch = run.rows.size, run.rows.size**2, run.scratch
+    sums = scratch[3 * size :]
+    return scratch[:size], scratch[size : 2 * size], sums[:n], sums[n : 2 * n]
+
+
+@kernel
+def _begin_run(run: Run) -> None:
+    """Every output starts near 1/n, so that each row and column adds up to 1."""
+    u0, (_trace, U, _best) = run.settings[3], _memory(run)
+    for k in range(U.size):
+        noise = 0.1 * (2 * uniform(run.progress[0]) - 1)
+        U[k] = u0 * (noise - math.log(run.rows.size - 1) / 2)
+    run.numbers[BEGUN] += 1
+    run.numbers[TICK] = 0
+
+
+@inline_kernel
+def _neighbours(into: Vector, V: Vector, n: int) -> None:
+    """V[y, i + 1] + V[y, i − 1], with the positions in a ring."""
+    before, after, inner = V[:-2], V[2:], into[1:-1]
+    for k in range(inner.size):
+        inner[k] = before[k] + after[k]
+    for first in range(0, n * n, n):
+        last = first + n - 1
+        into[first], into[last] = V[last] + V[first + 1], V[last - 1] + V[first]
+
+
+@kernel
+def assess(run: Run) -> None:
+    A, D, C, u0, _dt, steps, _runs = run.settings
+    if run.numbers[BEGUN] == 0:
+        _begin_run(run)
+    n, (trace, U, _best), (V, L, r, c) = run.rows.size, _memory(run), _workings(run)
+    for k in range(U.size):
+        V[k] = 0.5 * (1 + tanh(U[k] / u0))
+    fill(c, -1.0)
+    for x in range(n):
+        row = V[x * n : (x + 1) * n]
+        r[x] = total(row) - 1
+        for i in range(n):
+            c[i] += row[i]
+    beside = run.scratch[2 * n * n : 3 * n * n]
+    _neighbours(beside, V, n)
+    fill(L, 0.0)
+    add_product(native.matrix_at(L, 0, n, n), run.samples.inputs, native.matrix_at(beside, 0, n, n))
+
+    terms = run.numbers[FIRST_TERM:]
+    terms[0], terms[1] = A / 2 * dot(r, r), A / 2 * dot(c, c)
+    terms[2], terms[3] = D / 2 * dot(V, L), C / 2 * (total(V) - dot(V, V))
+    progress = run.progress[0]
+    progress.error = progress.criterion = total(terms)
+    progress.slope = math.nan
+    # Slot s ends up with the terms at step ⌊s·steps/TRACED⌋.
+    slot = min(max(math.ceil(run.numbers[TICK] * TRACED / steps), 0), TRACED)
+    copy(trace[slot * N_TERMS : (slot + 1) * N_TERMS], terms)
+
+
+@kernel
+def _read_tour(U: Vector, tour: Vector) -> bool:
+    """False unless exactly one neuron is on, with V > ½, in every row and every column."""
+    n = tour.size
+    fill(tour, -1.0)
+    for x in range(n):
+        n_on = 0
+        for i in range(n):
+            if U[x * n + i] > 0:
+                if tour[i] >= 0:
+                    return False
+                tour[i], n_on = x, n_on + 1
+        if n_on != 1:
+            return False
+    return True
+
+
+@kernel
+def step(run: Run, _assess: Assess) -> int:
+    A, D, C, _u0, dt, steps, runs = run.settings
+    numbers, n = run.numbers, run.rows.size
+    (_trace, U, best), (V, L, r, c) = _memory(run), _workings(run)
+    if not 0 <= numbers[ENDED] < runs:
+        return Outcome.FINISHED.value
+    if numbers[ENDED] == numbers[BEGUN]:
+        _begin_run(run)
+        return Outcome.EPOCH.value
+
+    for x in range(n):
+        U_x, V_x, L_x = U[x * n :], V[x * n :], L[x * n :]
+        for i in range(n):
+            U_x[i] += dt * (-A * (r[x] + c[i]) - D * L_x[i] - C * (0.5 - V_x[i]))
+    numbers[TICK] += 1
+    if numbers[TICK] >= steps:
+        tour = run.scratch[-n:]
+        if end_run(run, int(runs), tour, _read_tour(U, tour)):
+            copy(best, U)
+        if numbers[ENDED] == runs and numbers[VALID] > 0:
+            copy(U, best)
+    return Outcome.EPOCH.value
