@@ -2,7 +2,6 @@
 
 from annsim.analysis.symptoms import STILL_FALLING, has_blown_up, recent_fall
 from annsim.i18n import _
-from annsim.project.faults import needs_targets
 from annsim.project.project import Project
 
 FEWEST_EPOCHS_FOR_A_TREND = 8
@@ -11,6 +10,8 @@ FEWEST_EPOCHS_FOR_A_TREND = 8
 def trend(project: Project) -> str:
     """What to say of a run in progress. It reads only the curves, so it takes no time."""
     run = project.run
+    if project.stage.rule.is_clocked:
+        return _("Running…")
     if run is None or run.epoch - run.stage_start < FEWEST_EPOCHS_FOR_A_TREND:
         return _("Training…")
     if not project.stage.rule.lowers_measure:
@@ -22,6 +23,17 @@ def trend(project: Project) -> str:
     if run.best and run.validation and run.validation > 1.2 * run.best.error:
         return _("Training: the error is still falling, but the validation error has risen.")
     return _("Training: the error is still falling.")
+
+
+def _by_the_clock() -> dict[str, str]:
+    return {
+        "paused": _("Paused at step {epoch:,}."),
+        "diverged": _("Not settled: the states grow without bound after step {epoch:,}."),
+        "epochs": _("Not settled at step {epoch:,}, which is the limit."),
+        "time": _("Not settled at step {epoch:,}, when the time ran out."),
+        "stable": _("Stable at step {epoch:,}."),
+        "cycle": _("A cycle of period {period:,.0f}: step {epoch:,} repeats an earlier state."),
+    }
 
 
 def verdict(project: Project) -> str:
@@ -44,12 +56,16 @@ def verdict(project: Project) -> str:
         "no_descent": _("Stopped at epoch {epoch:,}: no step lowers the error any further."),
         "validation": _("Stopped at epoch {epoch:,}: the validation error no longer improves."),
     }
-    sentences = [reasons[run.stopped_by].format(epoch=run.epoch)]
+    if project.stage.rule.is_clocked:
+        reasons |= _by_the_clock()
+    period = run.memory.numbers.get("period", 0) if run.memory else 0
+    sentences = [reasons[run.stopped_by].format(epoch=run.epoch, period=period)]
     if run.is_finished and run.memory is not None:
         sentences += project.stage.rule.remarks(project.network, run.memory.numbers)
     if project.kept_epoch != run.epoch:
         kept = _("The model is that of epoch {epoch:,}, the best on the validation rows.")
         sentences.append(kept.format(epoch=project.kept_epoch))
-    if run.is_finished and needs_targets(project) and run.validation is None and run.test is None:
+    is_scored = any(stage.rule.is_supervised for stage in project.recipe)
+    if run.is_finished and is_scored and run.validation is None and run.test is None:
         sentences.append(_("No rows were held out, so the scores are for rows it has seen."))
     return " ".join(sentences)

@@ -154,6 +154,8 @@ class Document(QObject):
         return self._order is not None
 
     def train(self) -> None:
+        if edits.has_settled(self.project):
+            self.edit(_("Run again"), lambda project: project.but(run=None))
         if self._make_ready(self.train):
             self._begin_stretch(Order(self.project))
             self.state_changed.emit()

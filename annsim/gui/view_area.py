@@ -97,7 +97,7 @@ class ViewArea(QFrame):
     def _follow(self) -> None:
         project = self._document.project
         offered = {view.name: view for view in all_views() if view.applies(project)}
-        fit = [name for name, view in offered.items() if view.shows_fit]
+        fit = [name for name, view in list(offered.items())[1:] if view.shows_fit]
         usual = [*list(offered)[:1], *fit[:1]]
         overview = [name for name in project.views if name in offered] or usual
         self._arranged = project.views

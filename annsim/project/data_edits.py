@@ -86,8 +86,8 @@ def _data_of(project: Project) -> Dataset:
 def _with_rows(project: Project, data: Dataset, removed: Collection[int] = ()) -> Project:
     if _data_of(project).rows(Subset.training).size and not data.rows(Subset.training).size:
         raise InputError(_("That is the last training row; add another before deleting it."))
-    run = project.run
-    if run is None or project.stage.rule.is_design:  # a design is made again, from the new rows
+    run, rule = project.run, project.stage.rule
+    if run is None or rule.is_design or rule.is_clocked:  # these start again, from the new rows
         return project.but(data=data, run=None)
     if run.memory is not None and run.memory.table is not None:
         # A rule's table may have a line for each row, or hold scores that the old rows gave.

@@ -143,12 +143,20 @@ def with_stage(project: Project, stage: Stage, index: int | None = None) -> Proj
         return project.but(recipe=recipe, run=None)
     changed = {n: v for n, v in stage.rule.fields().items() if v != getattr(old, n, None)}
     if "name" in changed or any(old.restarts_with(name) for name in changed):
+        if stage.rule.is_clocked:  # its states start again, and so does its clock
+            return project.but(recipe=recipe, run=None)
         run = run.handed_over()
     elif run.memory is not None:
         # A setting that only starts a number off, such as traingda's lr, starts it again.
         numbers = {name: changed.get(name, now) for name, now in run.memory.numbers.items()}
         run = run.but(memory=run.memory.but(numbers=numbers))
     return project.but(recipe=recipe, run=run.reopened())
+
+
+def has_settled(project: Project) -> bool:
+    """Whether a clock has stopped for good, so that all it can do is to run again."""
+    ending = project.run.stopped_by if project.run else ""
+    return project.stage.rule.is_clocked and ending in ("stable", "cycle", "diverged")
 
 
 def settings_past_stop(project: Project) -> dict[str, float]:

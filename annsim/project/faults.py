@@ -36,7 +36,7 @@ def find_faults(project: Project) -> list[Fault]:
 
 
 def needs_targets(project: Project) -> bool:
-    return any(stage.rule.is_supervised for stage in project.recipe)
+    return any(stage.rule.is_supervised or stage.rule.stores_targets for stage in project.recipe)
 
 
 def learned_targets(project: Project) -> tuple[ColumnCoding, ...]:
@@ -221,14 +221,18 @@ def _scattered(project: Project, name: str) -> Project:
 def _cure_for(refusal: Refusal, index: int) -> Cure | None:
     if refusal.layer and refusal.layer_changes:
         return _layer_cure(refusal.layer, refusal.layer_changes, refusal.cure)
+    if refusal.link:
+        relink = partial(wiring.change_link, ends=refusal.link, **refusal.link_changes)
+        return Cure(refusal.cure or _use(refusal.link_changes), relink)
     if refusal.settings:
         change = partial(edits.with_settings, settings=refusal.settings, index=index)
-        return Cure(_use(refusal.settings), change)
+        return Cure(refusal.cure or _use(refusal.settings), change)
     if refusal.other_rule:
         switch = partial(edits.with_rule, rule_name=refusal.other_rule, index=index)
         return Cure(_use({"rule": refusal.other_rule}), switch)
     if refusal.scaling:
-        return Cure(_(SCALING_TITLES[refusal.scaling]), partial(rescaled, scaling=refusal.scaling))
+        label = refusal.cure or _(SCALING_TITLES[refusal.scaling])
+        return Cure(label, partial(rescaled, scaling=refusal.scaling))
     if refusal.rebuild:
         return Cure(_("Build its usual network"), partial(_rebuilt, index=index))
     return None

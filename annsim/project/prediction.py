@@ -36,9 +36,13 @@ def _raw_values(column: Column) -> np.ndarray:
         return np.array([column.text_at(row) or None for row in range(column.values.size)], object)
 
 
+def _gives_rows_back(project: Project) -> bool:
+    return not (project.network.inputs or learned_targets(project))
+
+
 def output_codings(project: Project) -> tuple[ColumnCoding, ...]:
     """What the outputs stand for: the targets, or where there are none, each for itself."""
-    if project.data is not None and not project.network.inputs:
+    if project.data is not None and _gives_rows_back(project):
         return project.data.coding.inputs  # a memory gives each row back, as it recalls it
     as_it_is = {"lowest": 0, "highest": 0, "mean": 0, "deviation": 0, "fill": 0}
     return learned_targets(project) or tuple(
@@ -52,7 +56,7 @@ def decoded_outputs(project: Project, weights: np.ndarray, coded: np.ndarray) ->
     assert project.data is not None
     network, coding = project.network, project.data.coding
     answers = project.stage.rule.answers(network, weights, coded, coding)
-    if not network.inputs:
+    if _gives_rows_back(project):
         unbounded = np.tile(UNBOUNDED, (coding.n_inputs, 1))
         return coding.but(targets=coding.inputs).decode(answers, unbounded)
     if not learned_targets(project):
@@ -70,7 +74,11 @@ def predict(project: Project, table: Table) -> Prediction:
     if project.data.is_sequence:
         _check_order(project.data, table)
     inputs = [tap.read(column) for tap, column in zip(taps, found, strict=True)]
-    answers = decoded_outputs(project, project.kept_weights, coding.encode_inputs(inputs))
+    coded, is_completed = coding.encode_inputs(inputs), project.stage.rule.completes_rows
+    if is_completed:
+        missing = np.column_stack([column.missing for column in inputs])
+        coded[np.repeat(missing, [each.width for each in coding.inputs], axis=1)] = np.nan
+    answers = decoded_outputs(project, project.kept_weights, coded)
     is_blank = np.all([column.missing for column in inputs], axis=0)
     past = [column.missing for tap, column in zip(taps, inputs, strict=True) if tap.lag]
     lacks_past = np.any(past, axis=0)
@@ -78,14 +86,14 @@ def predict(project: Project, table: Table) -> Prediction:
 
     columns = []
     suffix = "_predicted" if learned_targets(project) else ""
-    suffix = suffix if project.network.inputs else "_recalled"
+    suffix = "_recalled" if _gives_rows_back(project) else suffix
     for target, values in zip(output_codings(project), answers, strict=True):
         values = np.where(is_blank | ~np.isfinite(values), np.nan, values)
         column = Column(name=target.name + suffix, values=values)
         if isinstance(target, ClassCoding):
             column = column.but(kind="category", labels=target.classes)
         columns.append(column)
-    doubts = _doubts(project.data, found)
+    doubts = [] if is_completed else _doubts(project.data, found)  # a cue is meant to have gaps
     notes = [doubt.note for doubt in doubts]
     if table.n_rows and lacks_past.all():
         message = _("No row has the last {lag} values before it; give the earlier rows too.")

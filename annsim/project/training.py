@@ -140,7 +140,8 @@ class Trainer:
             trail=self._recorder.trail(),
             checkpoints=self._checkpoints,
         )
-        trained = self._project.trained or self.epoch > 0 or progress.cursor > 0
+        learns = any(stage.rule.changes_weights for stage in self._project.recipe)
+        trained = self._project.trained or (learns and self.position > (0, 0))
         return self._project.but(weights=self.run.weights, run=state, trained=bool(trained))
 
     def _best(self) -> Best | None:
@@ -219,6 +220,9 @@ class Trainer:
             self._tally.time = math.inf
         if state is not None:
             self._restore(state)
+        if state is None or state.memory is None:
+            with one_blas_thread():
+                project.stage.rule.begin(network, data, self.run)
         if self._progress.cursor == 0:
             with one_blas_thread():
                 self._method.assess(self.run)
@@ -334,10 +338,11 @@ def _new_monitor(
 
 def present_errors(project: Project) -> tuple[float, float | None]:
     """The training and validation errors of the current weights, in the rule's measure."""
-    trainer = Trainer(project.but(run=None, recipe=(project.stage,)))
+    has_states = project.stage.rule.has_states  # which only the run knows
+    trainer = Trainer(project if has_states else project.but(run=None, recipe=(project.stage,)))
     run, state = trainer.run, trainer.snapshot().run
     assert state is not None and project.data is not None
-    if project.stage.rule.has_states or np.array_equal(run.weights, project.weights):
+    if has_states or np.array_equal(run.weights, project.weights):
         return state.error, state.validation
 
     # The rule has made a start of its own, as a design does by clearing the layer.

@@ -11,7 +11,7 @@ from annsim.data.coding import Coding, Scaling
 from annsim.data.dataset import Dataset
 from annsim.engine.evaluate import outputs
 from annsim.engine.plan import Samples, first_units
-from annsim.engine.run import Method
+from annsim.engine.run import Method, Run
 from annsim.errors import InputError
 from annsim.i18n import N_, _
 from annsim.network.model import Network
@@ -118,6 +118,8 @@ class Refusal:
     sentence: str
     layer: str | None = None  # where the fault is
     layer_changes: dict[str, Any] = field(default_factory=dict)
+    link: tuple[str, str] | None = None  # the ends of a link that is at fault
+    link_changes: dict[str, Any] = field(default_factory=dict)
     settings: dict[str, Any] = field(default_factory=dict)
     other_rule: str | None = None
     scaling: Scaling | None = None  # of the data
@@ -157,6 +159,11 @@ class Rule(Value):
     has_states: ClassVar[bool] = False
     changes_weights: ClassVar[bool] = True  # otherwise it changes only the states
     needs_network: ClassVar[bool] = True  # otherwise it has states, and works from the data alone
+    # Its epochs are steps of the network's own clock, and are called so. Where it can end in a
+    # cycle, it has the named number "period".
+    is_clocked: ClassVar[bool] = False
+    completes_rows: ClassVar[bool] = False  # so a missing input reaches `answers` as NaN
+    stores_targets: ClassVar[bool] = False  # although it is not supervised: it has no error
     template: ClassVar[str] = "bp"  # the name of a template that this rule can train
     stop_defaults: ClassVar[dict[str, float]] = {}
 
@@ -175,6 +182,9 @@ class Rule(Value):
     def method(self, problem: Problem) -> Method:
         """The rule's step and memory, for a problem that it has not refused."""
         raise NotImplementedError
+
+    def begin(self, network: Network, data: Dataset, run: Run) -> None:
+        """Fill in the start of the rule's memory, or of the weights, before its first step."""
 
     def states(self, network: Network, table: np.ndarray) -> dict[str, np.ndarray]:
         """For a rule that has states: those of each layer, from its memory.

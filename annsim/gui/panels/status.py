@@ -63,7 +63,11 @@ class StatusLine(QStatusBar):
             return trend(document.project)
         if document.faults:
             return document.faults[0].sentence
-        return verdict(document.project) if document.project.run else _("Ready to train.")
+        if document.project.run:
+            return verdict(document.project)
+        return (
+            _("Ready to run.") if document.project.stage.rule.is_clocked else _("Ready to train.")
+        )
 
     def _follow(self) -> None:
         waiting_for = self._waiting_for()

@@ -87,6 +87,8 @@ class Timeline(QFrame):
         self.brancher.setEnabled(document.is_rewound)
         if document.project.position[1] and not (document.is_training or document.heading_for):
             place = _("epoch {epoch:,}, row {cursor:,}")
+        elif document.project.stage.rule.is_clocked:
+            place = _("step {epoch:,} of {last:,}")
         else:
             place = _("epoch {epoch:,} of {last:,}") if last < 10**5 else _("epoch {epoch:,}")
         self.place.setText(place.format(epoch=epoch, cursor=cursor, last=last))

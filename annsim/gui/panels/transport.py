@@ -10,6 +10,8 @@ from annsim.gui import theme
 from annsim.gui.document import Document
 from annsim.gui.widgets import Slider, boxed, figure, label, row, tip
 from annsim.i18n import _
+from annsim.project.edits import has_settled
+from annsim.project.project import Project
 
 SPEED_STEPS = 100
 
@@ -62,7 +64,6 @@ class TransportBar(QFrame):
         self.speed.setMaximumWidth(130)
         self.speed.valueChanged.connect(self._set_speed)
         self.epoch, self.training, self.validation = Readout(8), Readout(7), Readout(7)
-        self.epoch.caption.setText(_("Epoch"))
 
         def flat(*names: str) -> list[ActionButton]:
             return [ActionButton(actions[name], "flat") for name in names]
@@ -113,22 +114,32 @@ class TransportBar(QFrame):
 
     def _show_state(self) -> None:
         document = self._document
-        started = _("Resume") if document.project.epoch else _("Train")
-        is_finished = document.project.run is not None and document.project.run.is_finished
-        idle = _("Train on") if is_finished else started
-        self.train.setText(" " + (_("Pause") if document.is_training else idle))
+        self.train.setText(" " + (_("Pause") if document.is_training else _verb(document.project)))
         self.train.setIcon(_transport_icon(document.is_training))
 
     def _show_figures(self) -> None:
         project = self._document.project
         errors, measure = self._document.errors, project.stage.rule.measure_title
         self.epoch.value.setText(f"{project.epoch:,}")
-        self.training.caption.setText(_("Training {measure}").format(measure=measure))
+        self.epoch.caption.setText(_("Step") if project.stage.rule.is_clocked else _("Epoch"))
+        caption = _("Training {measure}").format(measure=measure)
+        if project.stage.rule.has_states:  # it is of the states, and not of the training rows
+            caption = measure[:1].upper() + measure[1:]
+        self.training.caption.setText(caption)
         self.training.value.setText(figure(errors.training))
         self.validation.caption.setText(_("Validation {measure}").format(measure=measure))
         self.validation.value.setText(figure(errors.validation))
         for part in (self.validation.caption, self.validation.value):
             part.setVisible(project.stage.rule.is_supervised)
+
+
+def _verb(project: Project) -> str:
+    is_clocked = project.stage.rule.is_clocked
+    if has_settled(project):
+        return _("Run again")
+    if project.run is not None and project.run.is_finished:
+        return _("Run on") if is_clocked else _("Train on")
+    return _("Resume") if project.epoch else _("Run") if is_clocked else _("Train")
 
 
 def _transport_icon(is_pause: bool) -> QIcon:

@@ -26,12 +26,12 @@ class Energy(PlotView):
     name = "energy"
     title = N_("Energy")
     order = 10
+    shows_fit = True
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         colours = theme.current()
         self.plot.bottom.in_whole_numbers = True
-        self.plot.name_axes(_("epoch"))
         self.curve = self.plot.add_curve(colours.accent)
         self.now = self.plot.add_points(colours.accent, 9, colours.surface)
 
@@ -46,11 +46,13 @@ class Energy(PlotView):
         return Energies(*whole.history.curve("training"), (project.epoch, project.run.error))
 
     def draw(self, picture: Energies) -> None:
+        is_clocked = self.document.project.stage.rule.is_clocked
+        self.plot.name_axes(_("step") if is_clocked else _("epoch"))
         self.curve.setData(*thinned(picture.epochs, picture.values))
         self.now.place(*np.reshape(picture.now or (), (-1, 2)).T)
         if picture.now is None:
             self.caption.setText(_("Energy"))
-            self.plot.show_hint(_("The energy appears here once you press Train."))
+            self.plot.show_hint(_("The energy appears here as the network runs."))
             self.plot.show_range(epoch_range(0), (-1, 0), padding=0.03)
             return
         self.caption.setText(_("Energy, now {value}").format(value=figure(picture.now[1])))

@@ -4,6 +4,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
+import numpy as np
+
 from annsim.data.coding import ClassCoding, Coding
 from annsim.data.dataset import Dataset
 from annsim.i18n import _
@@ -31,6 +33,7 @@ class Template:
     network: Callable[[Dataset, Hidden], Network]
     recipe: Callable[[Network, Dataset, str | None], Recipe]  # for the named rule, if any
     recode: Callable[[Dataset], Dataset] = lambda data: data  # the coding and split that it needs
+    weights: Callable[[Network], np.ndarray] | None = None  # where they are set, and not drawn
     is_main: bool = False  # the usual one of its family, which the palette always shows
     is_offered: bool = True  # in the palette; otherwise it is only reached through its rules
 
@@ -53,8 +56,13 @@ class Template:
             past_runs=project.past_runs,
             data=data,
         )
-        weights = edits.seeded_weights(blank, network)
-        return blank.but(network=network, weights=weights, recipe=self.recipe(network, data, rule))
+        given = self.weights(network) if self.weights else None
+        return blank.but(
+            network=network,
+            weights=edits.seeded_weights(blank, network) if given is None else given,
+            start_weights=given,
+            recipe=self.recipe(network, data, rule),
+        )
 
 
 def output_activation(coding: Coding) -> str:

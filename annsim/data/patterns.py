@@ -1,0 +1,161 @@
+"""Tables whose rows are pictures of two values, such as the patterns of a memory.
+
+The columns' names tell the picture's shape: x2_5 is row 2, column 5. A target's begin with y.
+"""
+
+import math
+import re
+from collections.abc import Sequence
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from annsim.data.coding import ColumnCoding, NumberCoding
+from annsim.data.dataset import NO_SPLIT, Dataset, Split, Subset
+from annsim.data.table import Column, Role, Table, number_text
+from annsim.errors import InputError
+from annsim.i18n import _
+
+Shape = tuple[int, int]
+MARKS = {"#": 1.0, ".": -1.0, "?": 0.0}  # a picture as text: on, off and unknown
+_PIXEL_NAME = re.compile(r"\D*(\d{1,4})_(\d{1,4})")
+
+
+class Levels(NamedTuple):
+    """The two values that some columns use for off and on, such as 0 and 1, or 0 and 255."""
+
+    off: float
+    on: float
+
+    @classmethod
+    def of(cls, codings: Sequence[ColumnCoding]) -> Self:
+        numbers = [each for each in codings if isinstance(each, NumberCoding)]
+        off = min((each.lowest for each in numbers), default=-1.0)
+        on = max((each.highest for each in numbers), default=1.0)
+        if off < on:
+            return cls(off, on)
+        return cls(-on, on) if on > 0 else cls(off, -off or 1.0)  # only one has been seen
+
+    def graded(self, values: np.ndarray) -> np.ndarray:
+        """−1 for off and 1 for on, and in proportion between them."""
+        return (values - (self.on + self.off) / 2) / ((self.on - self.off) / 2)
+
+    def signs(self, values: np.ndarray) -> np.ndarray:
+        """±1, whichever is nearer. A value that is missing, or just halfway, is unknown: 0."""
+        return np.nan_to_num(np.sign(self.graded(values)))
+
+    def values(self, signs: np.ndarray) -> np.ndarray:
+        return np.where(signs > 0, self.on, np.where(signs < 0, self.off, np.nan))
+
+
+def from_marks(text: str) -> np.ndarray:
+    return np.array([MARKS[mark] for mark in text if not mark.isspace()])
+
+
+def as_marks(signs: np.ndarray) -> str:
+    mark_of = {sign: mark for mark, sign in MARKS.items()}
+    return "".join(mark_of[sign] for sign in np.sign(signs).ravel().tolist())
+
+
+def drawn_side_by_side(text: str) -> np.ndarray:
+    """Pictures that are written as marks, with a space between one and the next."""
+    lines = [[from_marks(part) for part in line.split()] for line in text.strip().splitlines()]
+    return np.array(lines).swapaxes(0, 1)
+
+
+def pixel_columns(pictures: np.ndarray, role: Role = "input") -> list[Column]:
+    """A column for each pixel of some pictures, which have the shape (count, rows, columns)."""
+    letter = "x" if role == "input" else "y"
+    return [
+        Column(name=f"{letter}{row + 1}_{column + 1}", role=role, values=pictures[:, row, column])
+        for row, column in np.ndindex(pictures.shape[1:])
+    ]
+
+
+def name_column(names: Sequence[str]) -> Column:
+    labels = tuple(dict.fromkeys(names))
+    codes = np.array([labels.index(name) for name in names])
+    return Column(name=_("name"), kind="category", role="ignored", labels=labels, values=codes)
+
+
+def unsplit(table: Table) -> Dataset:
+    """A memory is to hold every row, just as it is."""
+    return Dataset.prepare(table, Split.checked(**NO_SPLIT), "none")
+
+
+def pattern_data(
+    title: str, names: Sequence[str], pictures: np.ndarray, partners: np.ndarray | None = None
+) -> Dataset:
+    columns = [name_column(names), *pixel_columns(pictures)]
+    columns += [] if partners is None else pixel_columns(partners, "target")
+    return unsplit(Table(name=title, columns=tuple(columns)))
+
+
+def as_numbers(table: Table) -> Table:
+    """With classes such as 0 and 1 read as numbers again, and other text taken for names."""
+
+    def as_number(column: Column) -> Column:
+        try:
+            return column.as_number()
+        except InputError:
+            return column.but(role="ignored")
+
+    return table.with_columns(map(as_number, [*table.inputs, *table.targets]))
+
+
+def picture_shape(columns: Sequence[Column]) -> Shape | None:
+    """What the names say, or else a square of nine or more, if the columns make one."""
+    last = _PIXEL_NAME.fullmatch(columns[-1].name) if columns else None
+    if last and int(last[1]) * int(last[2]) == len(columns):
+        return int(last[1]), int(last[2])
+    side = math.isqrt(len(columns))
+    return (side, side) if side > 2 and side * side == len(columns) else None
+
+
+def naming_column(table: Table) -> Column | None:
+    return next((each for each in table.columns if each.role == "ignored" and each.is_text), None)
+
+
+def pattern_names(data: Dataset) -> list[str]:
+    """For each training row, its name or else its number."""
+    column, rows = naming_column(data.table), data.rows(Subset.training).tolist()
+    return [(column.text_at(row) if column else "") or str(row + 1) for row in rows]
+
+
+def training_values(data: Dataset, role: Role) -> np.ndarray:
+    """The cells of the inputs or the targets, with a row for each training row."""
+    columns = data.table.inputs if role == "input" else data.table.targets
+    return np.column_stack([column.values for column in columns])[data.rows(Subset.training)]
+
+
+def levels_of(data: Dataset, role: Role) -> Levels:
+    return Levels.of(data.coding.inputs if role == "input" else data.coding.targets)
+
+
+def training_signs(data: Dataset, role: Role = "input") -> np.ndarray:
+    return levels_of(data, role).signs(training_values(data, role))
+
+
+def why_not_patterns(data: Dataset, role: Role = "input") -> str:
+    """Why the inputs or the targets are not whole patterns of two values, or "" if they are."""
+    columns = data.table.inputs if role == "input" else data.table.targets
+    if text := next((column for column in columns if column.is_text), None):
+        sentence = _("Column {name} holds classes, but a pattern is numbers; ignore that column.")
+        return sentence.format(name=text.name)
+    values, rows = training_values(data, role), data.rows(Subset.training)
+    sizes = (~np.isnan(values)).sum(axis=1)
+    if (short := np.flatnonzero(sizes < len(columns))).size:
+        sentence = _(
+            "The patterns are of unequal size: row {row:,} has {found:,} of the {wanted:,} values."
+        )
+        return sentence.format(row=rows[short[0]] + 1, found=sizes[short[0]], wanted=len(columns))
+    is_between = np.abs(np.abs(levels_of(data, role).graded(values)) - 1) > 1e-6
+    if is_between.any():
+        row, column = np.unravel_index(is_between.argmax(), is_between.shape)
+        sentence = _(
+            "A pattern has only two values, such as 0 and 1, but this table has more: "
+            "{name} is {value} in row {row:,}."
+        )
+        value = number_text(float(f"{values[row, column]:.6g}"))
+        return sentence.format(name=columns[column].name, value=value, row=rows[row] + 1)
+    return ""

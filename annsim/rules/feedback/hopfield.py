@@ -1,0 +1,195 @@
+"""The discrete Hopfield network: patterns are stored as the low points of an energy.
+
+Hopfield (1982), PNAS 79, 2554-2558. The projection rule is from Personnaz, Guyon and Dreyfus
+(1985), Journal de Physique Lettres 46, 359-365.
+"""
+
+from typing import ClassVar, Literal
+
+import numpy as np
+from pydantic import Field
+
+from annsim.data.coding import Coding
+from annsim.data.dataset import Dataset
+from annsim.data.patterns import Levels, training_signs, why_not_patterns
+from annsim.engine.run import Method, Run
+from annsim.i18n import N_, _
+from annsim.network.layout import Layout
+from annsim.network.model import Network
+from annsim.network.single_layer import is_on
+from annsim.network.symmetry import coupling
+from annsim.rules.base import ADVANCED, RESTARTS, Problem, Refusal
+from annsim.rules.feedback import memory, settling
+from annsim.rules.feedback.memory import MemoryRule, activation_refusal
+
+ORDER_TITLES = {"in_turn": N_("One at a time"), "together": N_("All together")}
+
+
+def hebb_matrix(patterns: np.ndarray) -> np.ndarray:
+    """W = (1/n)·Σ z·zᵀ for patterns z, which are rows, with no unit joined to itself."""
+    matrix = patterns.T @ patterns / patterns.shape[1]
+    np.fill_diagonal(matrix, 0)
+    return matrix
+
+
+def projection_matrix(patterns: np.ndarray) -> np.ndarray:
+    """W = Z·Z⁺, which is B·Bᵀ for any orthonormal basis B of the patterns."""
+    from scipy.linalg import orth
+
+    basis = orth(patterns.T)
+    matrix = basis @ basis.T
+    np.fill_diagonal(matrix, 0)
+    return (matrix + matrix.T) / 2  # exactly symmetric, whatever the rounding
+
+
+def random_cuts(size: int, percent: float, random: np.random.Generator) -> np.ndarray:
+    """True for that share of the pairs of units, both ways round."""
+    is_cut = np.zeros((size, size), bool)
+    if percent:
+        rows, columns = np.triu_indices(size, 1)
+        chosen = random.permutation(rows.size)[: round(rows.size * percent / 100)]
+        is_cut[rows[chosen], columns[chosen]] = True
+    return is_cut | is_cut.T
+
+
+def shape_refusal(network: Network, activation: str, rule_name: str) -> Refusal | None:
+    """Why a network is not one layer, in which each pair of units shares one weight."""
+    layer = network.layers[0]
+    if len(network.layers) > 1 or layer.kind != "sum" or not network.links:
+        sentence = _("{rule} needs one layer that is linked to itself, and no other.")
+        return Refusal(sentence.format(rule=rule_name), rebuild=True)
+    (link,) = network.links
+    if not link.symmetric or link.mask is None or link.mask.diagonal().any():
+        return Refusal(
+            _("The energy only falls if the link is symmetric and joins no unit to itself."),
+            layer.name,
+            link=link.ends,
+            link_changes={"symmetric": True, "pattern": "others", "mask": None},
+            cure=_("Make it so"),
+        )
+    return activation_refusal(layer, activation, rule_name)
+
+
+class Discrete(MemoryRule):
+    order: Literal["in_turn", "together"] = Field(
+        "in_turn",
+        title=N_("Update"),
+        description=N_(
+            "One unit at a time, in a fresh random order each sweep, always ends in a stable "
+            "state. All together can end in a cycle of two."
+        ),
+        json_schema_extra=RESTARTS | {"titles": ORDER_TITLES},
+    )
+    flips: int = Field(
+        1,
+        ge=1,
+        le=10**9,
+        title=N_("Flips in a step"),
+        description=N_("One at a time, a step goes on until this many units have changed."),
+        json_schema_extra=ADVANCED,
+    )
+
+    def refusal(self, network: Network, n_rows: int) -> Refusal | None:
+        return shape_refusal(network, "hardlims", self.name) or self.cue_refusal(network, n_rows)
+
+    def objection(self, coding: Coding) -> Refusal | None:
+        return memory.scaling_refusal(coding)
+
+    def objection_to_rows(self, data: Dataset) -> Refusal | None:
+        return Refusal(sentence) if (sentence := why_not_patterns(data)) else None
+
+    def method(self, problem: Problem) -> Method:
+        return Method(
+            settling.assess_energy,
+            settling.step_together if self.order == "together" else settling.step_in_turn,
+            settings=(self.flips,),
+            numbers=memory.NUMBERS,
+            table=(memory.PATTERNS + problem.rows.size, problem.network.layers[0].size),
+        )
+
+    def begin(self, network: Network, data: Dataset, run: Run) -> None:
+        patterns, random = training_signs(data), np.random.default_rng(run.progress[0].random)
+        cue = self.damaged_cue(network.layers[0], patterns, random) * run.plan.is_on
+        run.table[[memory.STATES, memory.CUE]], run.table[memory.PATTERNS :] = cue, patterns
+        self.store(network, patterns, run, random)
+
+    def store(
+        self, network: Network, patterns: np.ndarray, run: Run, random: np.random.Generator
+    ) -> None:
+        """Put the patterns into the weights, if this rule does that."""
+
+    def answers(
+        self, network: Network, weights: np.ndarray, inputs: np.ndarray, coding: Coding
+    ) -> np.ndarray:
+        levels, (matrix, biases) = Levels.of(coding.inputs), coupling(network, weights)
+        cues, together = levels.signs(inputs), self.order == "together"
+        states = settling.recall(matrix, cues, biases, is_on(network.layers), together=together)
+        return levels.values(states)
+
+
+class Storing(Discrete):
+    cut: float = Field(
+        0,
+        ge=0,
+        le=100,
+        title=N_("Links cut %"),
+        description=N_(
+            "The share of the weights that are set to 0, both ways, once it has stored."
+        ),
+    )
+
+    is_design: ClassVar = True
+    template: ClassVar = "hopfield"
+
+    @staticmethod
+    def matrix_for(patterns: np.ndarray) -> np.ndarray:
+        raise NotImplementedError
+
+    def objection_to_rows(self, data: Dataset) -> Refusal | None:
+        return super().objection_to_rows(data) or memory.crowding_refusal(
+            training_signs(data), most=data.coding.n_inputs - 1
+        )
+
+    def store(
+        self, network: Network, patterns: np.ndarray, run: Run, random: np.random.Generator
+    ) -> None:
+        block = Layout(network).links[network.links[0].ends]
+        stored = self.matrix_for(patterns)
+        stored[random_cuts(len(stored), self.cut, random)] = 0
+        np.copyto(block.of(run.weights), stored, where=block.of(run.plan.trainable) > 0)
+        memory.count_held(network, run)
+
+
+class Hebb(Storing):
+    name: Literal["hopfield"] = "hopfield"
+
+    title: ClassVar = N_("Hopfield, Hebb's storage")
+    section: ClassVar = 11.1
+    summary: ClassVar = N_(
+        "Stores the rows in W. From a cue, each unit then takes the sign of its net input."
+    )
+    formula: ClassVar = r"W = \frac{1}{n} \sum z z^T \quad s \leftarrow \mathrm{sgn}(W s + b)"
+
+    matrix_for = staticmethod(hebb_matrix)
+
+
+class Projection(Storing):
+    name: Literal["hopfield_projection"] = "hopfield_projection"
+
+    title: ClassVar = N_("Hopfield, projection")
+    section: ClassVar = 11.11
+    summary: ClassVar = N_("Stores the rows so that each is stable, however alike they are.")
+    formula: ClassVar = r"W = Z Z^{+} \quad s \leftarrow \mathrm{sgn}(W s + b)"
+
+    matrix_for = staticmethod(projection_matrix)
+
+
+class AsDrawn(Discrete):
+    name: Literal["hopfield_drawn"] = "hopfield_drawn"
+
+    title: ClassVar = N_("Hopfield, weights as drawn")
+    section: ClassVar = 11.12
+    summary: ClassVar = N_("Stores nothing: the units settle under the weights that you give them.")
+    formula: ClassVar = r"s \leftarrow \mathrm{sgn}(W s + b)"
+    changes_weights: ClassVar = False
+    template: ClassVar = "rivals"

@@ -1,0 +1,169 @@
+"""How a discrete Hopfield network settles: one unit at a time, or all together.
+
+The net inputs (the "fields") are kept, and a flip adds one row of W to them. So a sweep costs in
+proportion to the units that flip.
+"""
+
+import math
+
+import numpy as np
+
+from annsim.engine.algebra import add_scaled, copy, dot, one_blas_thread
+from annsim.engine.chance import shuffle_into
+from annsim.engine.compiler import Matrix, Record, Vector, kernel, native, view_kernel
+from annsim.engine.plan import NO_BIAS, as_kernel_array
+from annsim.engine.run import PROGRESS, Assess, Outcome, Run
+from annsim.rules.feedback.memory import (
+    BEFORE,
+    BEFORE_THAT,
+    FIELDS,
+    ORDER,
+    PATTERNS,
+    PERIOD,
+    PLACE,
+    STATES,
+    UNITS,
+    decided,
+    find_nearest,
+    is_stable,
+)
+
+MOST_SWEEPS = 100
+
+
+@view_kernel
+def own_matrix(run: Run) -> Matrix:
+    """The W of a network that is one layer, linked to itself."""
+    size = run.plan.is_on.size
+    return native.matrix_at(run.weights, 0, size, size)
+
+
+@kernel
+def bias_of(run: Run, unit: int) -> float:
+    first = run.plan.layers[0].bias
+    return 0.0 if first == NO_BIAS else run.weights[first + unit]
+
+
+@kernel
+def fill_fields(run: Run, states: Vector, fields: Vector) -> float:
+    """n = Ws + b. It returns E = −½·sᵀWs − bᵀs, which is −½·sᵀ(n + b)."""
+    matrix, energy = own_matrix(run), 0.0
+    for i in range(states.size):
+        bias = bias_of(run, i)
+        fields[i] = dot(matrix[i], states) + bias
+        energy -= 0.5 * states[i] * (fields[i] + bias)
+    return energy
+
+
+@kernel
+def assess_energy(run: Run) -> None:
+    progress = run.progress[0]
+    progress.error = progress.criterion = fill_fields(run, run.table[STATES], run.table[FIELDS])
+    progress.slope = math.nan
+    find_nearest(run)
+
+
+@kernel
+def flip_in_turn(matrix: Matrix, is_on: Vector, table: Matrix, progress: Record, most: int) -> None:
+    """Visit the units, in a new random order each sweep, until `most` have flipped or none can."""
+    states, fields, order = table[STATES], table[FIELDS], table[ORDER]
+    place, flips = max(int(table[PLACE, 0]), 0), 0
+    while flips < most:
+        if place == 0 or place >= states.size:
+            if is_stable(states, fields, is_on):
+                break
+            for i in range(states.size):
+                table[UNITS, i] = i
+            shuffle_into(order, table[UNITS], progress)
+            place = 0
+        unit = min(max(int(order[place]), 0), states.size - 1)  # it may have come from a file
+        place += 1
+        new = decided(states[unit], fields[unit], is_on[unit])
+        if new != states[unit]:
+            add_scaled(fields, new - states[unit], matrix[unit])  # W is symmetric
+            states[unit] = new
+            flips += 1
+    table[PLACE, 0] = place
+
+
+@kernel
+def flip_together(matrix: Matrix, is_on: Vector, table: Matrix) -> int:
+    """Update every unit from the same old state, unless it is stable or was seen 2 steps ago."""
+    states, fields, before = table[STATES], table[FIELDS], table[BEFORE]
+    if is_stable(states, fields, is_on):
+        return Outcome.STABLE.value
+    has_returned = table[PLACE, 0] >= 2
+    for i in range(states.size):
+        has_returned &= states[i] == table[BEFORE_THAT, i]
+    if has_returned:
+        return Outcome.CYCLE.value
+    copy(table[BEFORE_THAT], before)
+    copy(before, states)
+    for i in range(states.size):
+        states[i] = decided(states[i], fields[i], is_on[i])
+    for i in range(states.size):
+        if states[i] != before[i]:
+            add_scaled(fields, states[i] - before[i], matrix[i])
+    table[PLACE, 0] += 1
+    return Outcome.EPOCH.value
+
+
+@kernel
+def step_in_turn(run: Run, assess: Assess) -> int:
+    if is_stable(run.table[STATES], run.table[FIELDS], run.plan.is_on):
+        return Outcome.STABLE.value
+    flip_in_turn(own_matrix(run), run.plan.is_on, run.table, run.progress[0], int(run.settings[0]))
+    return Outcome.EPOCH.value
+
+
+@kernel
+def step_together(run: Run, assess: Assess) -> int:
+    outcome = flip_together(own_matrix(run), run.plan.is_on, run.table)
+    run.numbers[PERIOD] = 2.0 if outcome == Outcome.CYCLE else 0.0
+    return outcome
+
+
+@kernel
+def _settle_rows(
+    matrix: Matrix,
+    is_on: Vector,
+    states: Matrix,
+    fields: Matrix,
+    together: bool,
+    table: Matrix,
+    progress: np.ndarray,
+) -> None:
+    for row in range(states.shape[0]):
+        copy(table[STATES], states[row])
+        copy(table[FIELDS], fields[row])
+        table[PLACE, 0] = 0
+        progress[0].random = 1  # so that a row's answer does not depend on the rows above it
+        if together:
+            for _sweep in range(MOST_SWEEPS):
+                if flip_together(matrix, is_on, table) != Outcome.EPOCH:
+                    break
+        else:
+            flip_in_turn(matrix, is_on, table, progress[0], MOST_SWEEPS * is_on.size)
+        for i in range(is_on.size):
+            state = table[STATES, i]
+            states[row, i] = state if decided(state, table[FIELDS, i], is_on[i]) == state else 0.0
+
+
+def recall(
+    matrix: np.ndarray,
+    cues: np.ndarray,
+    biases: np.ndarray | float = 0.0,
+    is_on: np.ndarray | None = None,
+    *,
+    together: bool = False,
+) -> np.ndarray:
+    """Where each row of `cues` settles under a symmetric W. A unit that never does gives 0."""
+    size = len(matrix)
+    is_on = as_kernel_array(np.ones(size) if is_on is None else is_on, (size,))
+    states = as_kernel_array(cues * is_on, (None, size))
+    matrix = as_kernel_array(matrix, (size, size))
+    with one_blas_thread():
+        fields = states @ matrix.T + biases
+    table, progress = np.zeros((PATTERNS, size)), np.zeros(1, PROGRESS)
+    _settle_rows(matrix, is_on, states, fields, together, table, progress)
+    return states
