@@ -4,7 +4,8 @@ Hopfield (1982), PNAS 79, 2554-2558. The projection rule is from Personnaz, Guyo
 (1985), Journal de Physique Lettres 46, 359-365.
 """
 
-from typing import ClassVar, Literal
+from collections.abc import Callable
+from typing import Any, ClassVar, Literal
 
 import numpy as np
 from pydantic import Field
@@ -22,7 +23,7 @@ from annsim.rules.base import ADVANCED, RESTARTS, Problem, Refusal
 from annsim.rules.feedback import memory, settling
 from annsim.rules.feedback.memory import MemoryRule, activation_refusal
 
-ORDER_TITLES = {"in_turn": N_("One at a time"), "together": N_("All together")}
+ORDER_TITLES: dict[str, Any] = {"in_turn": N_("One at a time"), "together": N_("All together")}
 
 
 def hebb_matrix(patterns: np.ndarray) -> np.ndarray:
@@ -78,7 +79,7 @@ class Discrete(MemoryRule):
             "One unit at a time, in a fresh random order each sweep, always ends in a stable "
             "state. All together can end in a cycle of two."
         ),
-        json_schema_extra=RESTARTS | {"titles": ORDER_TITLES},
+        json_schema_extra={**RESTARTS, "titles": ORDER_TITLES},
     )
     flips: int = Field(
         1,
@@ -140,10 +141,7 @@ class Storing(Discrete):
 
     is_design: ClassVar = True
     template: ClassVar = "hopfield"
-
-    @staticmethod
-    def matrix_for(patterns: np.ndarray) -> np.ndarray:
-        raise NotImplementedError
+    matrix_for: ClassVar[Callable[[np.ndarray], np.ndarray]]
 
     def objection_to_rows(self, data: Dataset) -> Refusal | None:
         return super().objection_to_rows(data) or memory.crowding_refusal(
@@ -154,7 +152,7 @@ class Storing(Discrete):
         self, network: Network, patterns: np.ndarray, run: Run, random: np.random.Generator
     ) -> None:
         block = Layout(network).links[network.links[0].ends]
-        stored = self.matrix_for(patterns)
+        stored = type(self).matrix_for(patterns)
         stored[random_cuts(len(stored), self.cut, random)] = 0
         np.copyto(block.of(run.weights), stored, where=block.of(run.plan.trainable) > 0)
         memory.count_held(network, run)
@@ -170,7 +168,7 @@ class Hebb(Storing):
     )
     formula: ClassVar = r"W = \frac{1}{n} \sum z z^T \quad s \leftarrow \mathrm{sgn}(W s + b)"
 
-    matrix_for = staticmethod(hebb_matrix)
+    matrix_for: ClassVar = staticmethod(hebb_matrix)
 
 
 class Projection(Storing):
@@ -181,7 +179,7 @@ class Projection(Storing):
     summary: ClassVar = N_("Stores the rows so that each is stable, however alike they are.")
     formula: ClassVar = r"W = Z Z^{+} \quad s \leftarrow \mathrm{sgn}(W s + b)"
 
-    matrix_for = staticmethod(projection_matrix)
+    matrix_for: ClassVar = staticmethod(projection_matrix)
 
 
 class AsDrawn(Discrete):

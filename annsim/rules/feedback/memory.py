@@ -1,7 +1,7 @@
 """What the memories of ±1 units share: the cue that recall starts from, and how it is judged."""
 
 from collections.abc import Mapping
-from typing import ClassVar, Literal
+from typing import Any, ClassVar, Literal
 
 import numpy as np
 from pydantic import Field, field_validator
@@ -27,7 +27,7 @@ NEAREST, WRONG, PERIOD, HELD, STORED = range(5)
 NUMBERS = dict.fromkeys(("nearest", "wrong", "period", "held", "stored"), 0.0)
 
 Part = Literal["none", "top", "bottom", "left", "right"]
-PART_TITLES = {
+PART_TITLES: dict[str, Any] = {
     "none": N_("Nothing"),
     "top": N_("Top half"),
     "bottom": N_("Bottom half"),
@@ -58,7 +58,7 @@ class MemoryRule(Rule):
         "none",
         title=N_("Erase"),
         description=N_("A part of the cue that is unknown. Its units start at 0."),
-        json_schema_extra=RESTARTS | {"titles": PART_TITLES},
+        json_schema_extra={**RESTARTS, "titles": PART_TITLES},
     )
     cue: str = Field(
         "",
