@@ -4,7 +4,6 @@ Hopfield (1982), PNAS 79, 2554-2558. The projection rule is from Personnaz, Guyo
 (1985), Journal de Physique Lettres 46, 359-365.
 """
 
-from collections.abc import Callable
 from typing import Any, ClassVar, Literal
 
 import numpy as np
@@ -141,7 +140,9 @@ class Storing(Discrete):
 
     is_design: ClassVar = True
     template: ClassVar = "hopfield"
-    matrix_for: ClassVar[Callable[[np.ndarray], np.ndarray]]
+
+    def matrix_for(self, patterns: np.ndarray) -> np.ndarray:
+        raise NotImplementedError
 
     def objection_to_rows(self, data: Dataset) -> Refusal | None:
         return super().objection_to_rows(data) or memory.crowding_refusal(
@@ -152,7 +153,7 @@ class Storing(Discrete):
         self, network: Network, patterns: np.ndarray, run: Run, random: np.random.Generator
     ) -> None:
         block = Layout(network).links[network.links[0].ends]
-        stored = type(self).matrix_for(patterns)
+        stored = self.matrix_for(patterns)
         stored[random_cuts(len(stored), self.cut, random)] = 0
         np.copyto(block.of(run.weights), stored, where=block.of(run.plan.trainable) > 0)
         memory.count_held(network, run)
@@ -168,7 +169,8 @@ class Hebb(Storing):
     )
     formula: ClassVar = r"W = \frac{1}{n} \sum z z^T \quad s \leftarrow \mathrm{sgn}(W s + b)"
 
-    matrix_for: ClassVar = staticmethod(hebb_matrix)
+    def matrix_for(self, patterns: np.ndarray) -> np.ndarray:
+        return hebb_matrix(patterns)
 
 
 class Projection(Storing):
@@ -179,7 +181,8 @@ class Projection(Storing):
     summary: ClassVar = N_("Stores the rows so that each is stable, however alike they are.")
     formula: ClassVar = r"W = Z Z^{+} \quad s \leftarrow \mathrm{sgn}(W s + b)"
 
-    matrix_for: ClassVar = staticmethod(projection_matrix)
+    def matrix_for(self, patterns: np.ndarray) -> np.ndarray:
+        return projection_matrix(patterns)
 
 
 class AsDrawn(Discrete):
