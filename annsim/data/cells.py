@@ -2,10 +2,12 @@
 
 import datetime
 import math
+import operator
 import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from itertools import compress, islice
 from typing import Literal
 
 import numpy as np
@@ -18,7 +20,7 @@ Cell = str | float | bool | datetime.date | datetime.time | datetime.timedelta |
 Cells = Sequence[Cell] | np.ndarray
 DecimalMark = Literal[".", ","]
 Kind = Literal["number", "category"]
-SAMPLE_CELLS = 20
+SAMPLE_CELLS, MARK_SAMPLE_CELLS = 20, 2000
 
 
 class UnclearError(InputError):
@@ -42,8 +44,9 @@ _CURRENCY = re.compile(r"^([+-]?)[$€£¥] ?| ?[$€£¥元]$")
 
 
 def _number_pattern(point: str, grouping: str) -> re.Pattern[str]:
-    whole = rf"([1-9]\d{{0,2}}([{grouping}]\d{{3}})+|\d+)"
-    return re.compile(rf"[+-]?({whole}([{point}]\d*)?|[{point}]\d+)(e[+-]?\d{{1,4}})?", re.ASCII)
+    whole = rf"(?:[1-9]\d{{0,2}}(?:[{grouping}]\d{{3}})+|\d+)"
+    digits = rf"[+-]?(?:{whole}(?:[{point}]\d*)?|[{point}]\d+)"
+    return re.compile(rf"{digits}(?:[eE][+-]?\d{{1,4}}|%)?", re.ASCII)
 
 
 _NUMBER = {".": _number_pattern(".", ", '’"), ",": _number_pattern(",", ". '’")}
@@ -67,27 +70,25 @@ def parse_number(cell: Cell, mark: DecimalMark) -> float | None:
         return float(cell) if is_number and math.isfinite(cell) else None  # type: ignore[arg-type]
     if not cell or cell[0].isalpha():
         return None
-    text = cell.removesuffix("%")
+    text = cell if _NUMBER[mark].fullmatch(cell) else _in_plain_signs(cell, mark)
     if not _NUMBER[mark].fullmatch(text):
-        cell = _in_plain_signs(cell, mark)
-        text = _CURRENCY.sub(r"\1", cell.removesuffix("%").rstrip())
-        if not _NUMBER[mark].fullmatch(text):
-            return None
-    digits = text.translate(_AS_PYTHON[mark])
-    if cell.endswith("%"):  # moving the point is exact, where dividing by 100 is not
-        digits, _e, exponent = digits.partition("e")
-        digits += f"e{int(exponent or 0) - 2}"
-    number = float(digits)
+        return None
+    number = float(_as_python(text, mark))
     return number if math.isfinite(number) else None
+
+
+def _as_python(text: str, mark: DecimalMark) -> str:
+    # For a percentage, moving the point is exact, where dividing by 100 is not.
+    return text.translate(_AS_PYTHON[mark]).replace("%", "e-2")
 
 
 def _in_plain_signs(cell: str, mark: DecimalMark) -> str:
     text = unicodedata.normalize("NFKC", cell).strip().lower().replace("−", "-").replace("–", "-")
     if text.startswith("(") and text.endswith(")") and len(text) > 3:
-        return "-" + text[1:-1]  # as accountants write a negative number
-    if text.endswith("-") and mark in text:  # as their programs do; a bare 2- may be a grade
-        return "-" + text[:-1]
-    return text
+        text = "-" + text[1:-1]  # as accountants write a negative number
+    elif text.endswith("-") and mark in text:  # as their programs do; a bare 2- may be a grade
+        text = "-" + text[:-1]
+    return _CURRENCY.sub(r"\1", text).replace(" %", "%")
 
 
 def looks_like_number(cell: Cell) -> bool:
@@ -118,19 +119,18 @@ def read_column(
         return _text_column(name, cells, kind)
 
     bare = _without_shared_unit(cells)
-    counts = Counter(cell for cell in bare if not _is_nan(cell))
-    numbers = _parse_distinct(name, list(counts), usual_mark)
-    words = [cell for cell in counts if cell not in numbers and not is_missing(cell)]
-    n_words = sum(counts[word] for word in words)
-    n_numbers = sum(map(counts.__getitem__, numbers))
+    values = _numbers(bare, _column_mark(name, bare, usual_mark))
+    numbers = values[~np.isnan(values)]
+    others = Counter(compress(bare, np.isnan(values).tolist()))
+    n_words = sum(count for cell, count in others.items() if not is_missing(cell))
     # A few words among numbers are slips. But among few distinct numbers, as in 0, 1, 2, 3+, many
     # words mean that the numbers are classes too.
-    are_slips = n_words <= max(1, 0.05 * len(cells)) or len(numbers) > 10
-    are_slips |= any(number % 1 for number in numbers.values())
-    only_signs = not numbers and any(plain(cell_text(cell)) not in MISSING for cell in counts)
-    if kind is None and ((words and not (n_numbers > n_words and are_slips)) or only_signs):
+    are_slips = n_words <= max(1, 0.05 * len(cells)) or np.unique(numbers).size > 10
+    are_slips = (are_slips or (numbers % 1).any()) and numbers.size > n_words
+    only_signs = not numbers.size and any(plain(cell_text(cell)) not in MISSING for cell in others)
+    if kind is None and ((n_words and not are_slips) or only_signs):
         return _text_column(name, cells)
-    return Column(name=name, values=np.array([numbers.get(cell, np.nan) for cell in bare]))
+    return Column(name=name, values=values)
 
 
 def unusable_rows(column: Column, cells: Cells) -> list[int]:
@@ -170,10 +170,6 @@ def _without_shared_unit(cells: Sequence[Cell]) -> Sequence[Cell]:
     return [bare.get(cell, cell) for cell in cells] if is_usual and len(bare) > 1 else cells
 
 
-def _is_nan(cell: Cell) -> bool:
-    return isinstance(cell, float) and math.isnan(cell)
-
-
 def _plain_numbers(cells: Cells, mark: DecimalMark | None) -> np.ndarray | None:
     """The quick way, for a column of numbers as Python writes them, and of empty cells."""
     if not isinstance(cells, np.ndarray):
@@ -182,8 +178,6 @@ def _plain_numbers(cells: Cells, mark: DecimalMark | None) -> np.ndarray | None:
         # Python would read True as 1, the label 1_2 as 12, and a German 1.250 as 1.25.
         if bool in types or "_" in text or (mark == "," and "." in text):
             return None
-        if mark == "," and types == {str} and text.count("\0") < len(cells):
-            cells = text.replace(",", ".").split("\0")
         if "" in cells:
             cells = [math.nan if cell == "" else cell for cell in cells]
     try:
@@ -193,23 +187,33 @@ def _plain_numbers(cells: Cells, mark: DecimalMark | None) -> np.ndarray | None:
     return None if np.isinf(values).any() else values
 
 
-def _parse_distinct(
-    name: str, distinct: list[Cell], usual_mark: DecimalMark | None
-) -> dict[Cell, float]:
-    mark = evident_mark(distinct[:2000]) or usual_mark
-    if mark is None:
-        for cell in distinct:
-            if isinstance(cell, str) and "," in cell and looks_like_number(cell):
-                message = _(
-                    "In column {name}, the comma in {cell} could mark decimals or thousands; "
-                    "say which is the decimal mark (--decimal)."
-                )
-                raise UnclearError(message.format(name=name, cell=cell.strip()))
-    parsed = {cell: parse_number(cell, mark or ".") for cell in distinct}
+def _column_mark(name: str, cells: Sequence[Cell], usual: DecimalMark | None) -> DecimalMark:
+    marked = (cell for cell in cells if isinstance(cell, str) and ("," in cell or "." in cell))
+    mark = evident_mark(dict.fromkeys(islice(marked, MARK_SAMPLE_CELLS))) or usual
+    for cell in () if mark else dict.fromkeys(cells):
+        if isinstance(cell, str) and "," in cell and looks_like_number(cell):
+            message = _(
+                "In column {name}, the comma in {cell} could mark decimals or thousands; "
+                "say which is the decimal mark (--decimal)."
+            )
+            raise UnclearError(message.format(name=name, cell=cell.strip()))
+    return mark or "."
+
+
+def _numbers(cells: Sequence[Cell], mark: DecimalMark) -> np.ndarray:
+    """NaN where a cell holds no number. The regular cells are converted together, for speed."""
+    matches = _NUMBER[mark].fullmatch
+    is_regular = [isinstance(cell, str) and matches(cell) is not None for cell in cells]
+    regular = _as_python("\n".join(compress(cells, is_regular)), mark)  # type: ignore[arg-type]
+    rest = list(compress(cells, map(operator.not_, is_regular)))
+    parsed = {cell: parse_number(cell, mark) for cell in set(rest)}
     # A cell that only makes sense with the other mark, such as 2,5 typed among 1.5 and 3.5.
     other: DecimalMark = "." if mark == "," else ","
-    parsed |= {cell: parse_number(cell, other) for cell in distinct if parsed[cell] is None}
-    return {cell: number for cell, number in parsed.items() if number is not None}
+    parsed |= {cell: parse_number(cell, other) for cell in parsed if parsed[cell] is None}
+    values, where = np.empty(len(cells)), np.array(is_regular, bool)
+    values[where] = np.array(regular.split(), float)
+    values[~where] = np.array([parsed[cell] for cell in rest], float)  # None becomes NaN
+    return np.where(np.isinf(values), np.nan, values)
 
 
 def _text_column(name: str, cells: Sequence[Cell], kind: Kind | None = None) -> Column:
