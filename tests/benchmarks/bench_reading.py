@@ -1,0 +1,74 @@
+"""Opening a table: the time and memory for a million cells, and for ten times as many."""
+
+import tempfile
+import time
+import tracemalloc
+from pathlib import Path
+
+import numpy as np
+import xlsxwriter
+
+from annsim.data.dataset import Dataset
+from annsim.data.reader import read_table
+
+N_COLUMNS = 10
+NAMES = [f"x{number}" for number in range(1, N_COLUMNS + 1)]
+
+
+def numbers(n_rows):
+    return np.random.default_rng(0).normal(500, 400, (n_rows, N_COLUMNS)).round(4)
+
+
+def write_plain(path, n_rows):
+    np.savetxt(path, numbers(n_rows), "%.4f", ",", header=",".join(NAMES), comments="")
+
+
+def write_untidy(path, n_rows):
+    """GBK, a title, units, semicolons, decimal commas, percentages, categories and gaps."""
+    lines = ["试验结果", "", ";".join(["编号", "类型", *NAMES[2:]]), ";;" + "mm;" * 7 + "%"]
+    for number, row in enumerate(numbers(n_rows)[:, 2:].tolist(), 1):
+        cells = [str(value).replace(".", ",") for value in row]
+        if number % 50 == 0:
+            cells[number // 50 % 7] = "NA"
+        lines.append(";".join([str(number), "甲乙丙"[number % 3], *cells]) + "%")
+    path.write_text("\r\n".join(lines), "gbk")
+
+
+def write_workbook(path, n_rows):
+    with xlsxwriter.Workbook(path, {"constant_memory": True}) as book:
+        sheet = book.add_worksheet()
+        for place, row in enumerate([NAMES, *numbers(n_rows).tolist()]):
+            sheet.write_row(place, 0, row)
+
+
+def cost(path):
+    """Processor seconds to read, split and code a table; and the peak of Python's megabytes."""
+    start = time.process_time()
+    Dataset.prepare(read_table(path))
+    seconds = time.process_time() - start
+    tracemalloc.start()
+    Dataset.prepare(read_table(path))
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return seconds, peak / 1e6
+
+
+def main():
+    files = {
+        "plain.csv": (write_plain, 100_000),
+        "untidy.csv": (write_untidy, 100_000),
+        "book.xlsx": (write_workbook, 10_000),
+    }
+    with tempfile.TemporaryDirectory() as folder:
+        for name, (write, n_rows) in files.items():
+            path = Path(folder) / name
+            write(path, 100)
+            cost(path)  # so that imports are not timed
+            costs = []
+            for rows in (n_rows, 10 * n_rows):
+                write(path, rows)
+                seconds, megabytes = cost(path)
+                costs.append((seconds, megabytes))
+                print(f"{name:11}{rows * N_COLUMNS:12,} cells{seconds:7.2f} s{megabytes:7.0f} MB")
+            times, memory = np.divide(costs[1], costs[0])
+            print(f"{name:11}ten times the rows: {times:.1f}× the time, {memory:.1f}× the memory")
