@@ -46,11 +46,13 @@ _CURRENCY = re.compile(r"^([+-]?)[$€£¥] ?| ?[$€£¥元]$")
 def _number_pattern(point: str, grouping: str) -> re.Pattern[str]:
     whole = rf"(?:[1-9]\d{{0,2}}(?:[{grouping}]\d{{3}})+|\d+)"
     digits = rf"[+-]?(?:{whole}(?:[{point}]\d*)?|[{point}]\d+)"
-    return re.compile(rf"{digits}(?:[eE][+-]?\d{{1,4}}|%)?", re.ASCII)
+    return re.compile(
+        rf"{digits}(?:[eE][+-]?\d{{1,4}}|[dD][+-]\d\d|%)?", re.ASCII
+    )  # D is Fortran's
 
 
 _NUMBER = {".": _number_pattern(".", ", '’"), ",": _number_pattern(",", ". '’")}
-_AS_PYTHON = {".": str.maketrans("", "", ", '’"), ",": str.maketrans(",", ".", ". '’")}
+_AS_PYTHON = {".": str.maketrans("dD", "ee", ", '’"), ",": str.maketrans("dD,", "ee.", ". '’")}
 
 
 def cell_text(cell: Cell) -> str:

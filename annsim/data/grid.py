@@ -24,6 +24,7 @@ SEPARATORS = {  # in order of preference, where several fit
     " ": N_("blanks"),
 }
 SAMPLE_ROWS, SAMPLE_CHARACTERS = 60, 1_000_000
+_NAME_GAPS = (r"\s+", r"\s*\t\s*|\s{2,}", r"\s+(?![\s(\[])")  # the last keeps Load (N) whole
 _GUARDED = re.compile(r"'+[-=+@]")  # text that writer.py keeps from becoming a formula
 
 
@@ -64,9 +65,31 @@ def split_text(text: str, separator: str) -> list[list[Cell]]:
     except csv.Error:
         message = _("The quotation marks from row {row} on do not pair up; correct that row.")
         raise UnclearError(message.format(row=len(rows) + 1)) from None
+    if separator == " ":
+        _mend_headings(rows, text)
     if _GUARDED.search(text):
         rows = [[_unguarded(cell) for cell in row] for row in rows]
     return rows
+
+
+def _mend_headings(rows: list[list[Cell]], text: str) -> None:
+    """Blanks also part the words of a name or a title, which would shift the names sideways."""
+    width = _usual_width([row for row in rows[: 2 * SAMPLE_ROWS] if any(row)])[0]
+    lines = io.StringIO(text[:SAMPLE_CHARACTERS], newline=None)
+    for row, line in zip(rows[:SAMPLE_ROWS], map(str.strip, lines), strict=False):
+        is_comment = line.startswith(("# ", "% "))
+        if not is_comment and row and sum(map(looks_like_number, row)) >= len(row) / 2:
+            return
+        if len(row) > width or (is_comment and len(row) < width):
+            bare = line[2:].strip() if is_comment else line
+            ways = (re.split(gap, bare) for gap in _NAME_GAPS)
+            row[:] = next((names for names in ways if len(names) == width), [line])
+
+
+def is_one_column_with_commas(text: str) -> bool:
+    """Whether one name stands above lines such as 1,5, which may be one number or two."""
+    name, *lines = text[:SAMPLE_CHARACTERS].strip().splitlines()[:SAMPLE_ROWS] or [""]
+    return "," not in name and all(re.fullmatch(r"(-?\d+(,\d+)?)?", each) for each in lines)
 
 
 def _unguarded(cell: Cell) -> Cell:

@@ -22,6 +22,10 @@ from annsim.i18n import _
 SAMPLE_ROWS, SAMPLE_COLUMNS = 60, 200
 SUMMARY_WORDS = {"total", "totals", "grand total", "sum", "mean", "average", "合计", "总计", "平均"}
 SUMMARY_WORDS |= {"平均值", "均值"}
+# These count only below one of those, since Max can be a name, and SD a state.
+SPREAD_WORDS = {"sd", "std", "stdev", "standard deviation", "variance", "median", "min", "max"}
+SPREAD_WORDS |= {"minimum", "maximum", "标准差", "方差", "中位数", "最小值", "最大值"}
+NO_UNIT = {"-", "--", "–", "—", "/", "1"}
 
 Line = tuple[int, list[Cell]]  # a row, with its number in the file
 
@@ -96,9 +100,19 @@ def find_body(rows: list[list[Cell]], header: int | None = None) -> tuple[Body, 
     notes += _skipped(_("A total or remark is skipped: row {rows}."), body[last:])
     if first == last:
         raise UnclearError(_("There are names but no rows of data below them."))
+    _refuse_second_table(rows, body[first:last], numeric)
     if not header:
         notes.append(_("There is no header, so the columns are named x1, x2 and so on."))
     return _as_columns(names, body[first:last], notes), header
+
+
+def _refuse_second_table(rows: list[list[Cell]], body: list[Line], numeric: list[int]) -> None:
+    """New names after an empty row head other variables, which must not join these columns."""
+    for (before, _row), (number, row) in pairwise(body[:-1]):
+        follows_gap = number > before + 1 and not _filled(rows[number - 2])
+        if follows_gap and _numbers_and_words(row, numeric)[1] == len(numeric) > 1:
+            message = _("Row {row} starts another table; give each table a sheet of its own.")
+            raise UnclearError(message.format(row=number))
 
 
 def _skipped(note: str, lines: list[Line]) -> list[str]:
@@ -160,9 +174,20 @@ def _find_header(lines: list[Line], numeric: list[int]) -> int:
         n_numbers, n_words = _numbers_and_words(line[1], numeric)
         if n_numbers > len(numeric) / 2 and not n_words and _filled(line[1]) > width / 2:
             # Numbers above a column of words, or beside a word that never returns, can be names.
-            return line[0] if not above and _is_numbered_header(lines) else _fullest(above, width)
+            if not above and _is_numbered_header(lines):
+                return line[0]
+            return _fullest(_below_preamble(above, line, numeric), width) or _fullest(above, width)
         above.append(line)
     return _fullest(above, width)
+
+
+def _below_preamble(above: list[Line], first_data: Line, numeric: list[int]) -> list[Line]:
+    """An empty row parts the names from lines such as “Operator, Li”, which are as full."""
+    starts = [at for at in range(1, len(above)) if above[at][0] > above[at - 1][0] + 1]
+    if not starts or first_data[0] > above[-1][0] + 1:  # as when every other row is empty
+        return above
+    block = above[starts[-1] :]
+    return block if _numbers_and_words(block[0][1], numeric) == (0, len(numeric)) else above
 
 
 def _is_like_the_rest(lines: list[Line], numeric: list[int], width: int) -> bool:
@@ -204,8 +229,11 @@ def _is_numbered_header(lines: list[Line]) -> bool:
 
 
 def _is_units(row: list[Cell], numeric: list[int]) -> bool:
-    n_numbers, n_words = _numbers_and_words(row, numeric)
-    return n_words > 0 and n_numbers == 0
+    texts = [cell_text(cell) for cell in row[:SAMPLE_COLUMNS]]
+    n_numbers, n_words = _numbers_and_words(["" if t in NO_UNIT else t for t in texts], numeric)
+    if "1" in texts:  # the unit of a pure number, but more often a number
+        return n_numbers == 0 and n_words > max(texts.count("1"), 1)
+    return n_numbers == 0 and (n_words > 0 or set(texts) <= {"", *NO_UNIT})
 
 
 def _is_remark(row: list[Cell], width: int) -> bool:
@@ -218,7 +246,8 @@ def _is_remark(row: list[Cell], width: int) -> bool:
 def _is_summary(body: list[Line]) -> bool:
     """Whether the last row starts with a word such as Total that no row just above it has."""
     *earlier, last = (plain(cell_text(row[0])).rstrip(":") for _number, row in body)
-    return last in SUMMARY_WORDS and last not in earlier
+    follows_one = last in SPREAD_WORDS and not SUMMARY_WORDS.isdisjoint(earlier[-6:])
+    return (last in SUMMARY_WORDS or follows_one) and last not in earlier
 
 
 def _as_columns(header: list[Cell], body: list[Line], notes: list[str]) -> Body:

@@ -22,6 +22,7 @@ _ASSIGNMENT = re.compile(r"([A-Za-z]\w*)\s*=(?!=)(.*)", re.DOTALL | re.ASCII)
 _CHANGES = re.compile(r"(?:\[([^\]=]*)\]|(\w+)[^=]*?)\s*=(?!=)")
 _QUOTED_OR_COMMENT = re.compile(r"""(?<![\w)\]}.'])'[^'\n]*'|"[^"\n]*"|%.*|\.\.\..*\n?""")
 _BRANCHES = re.compile(r"(for|parfor|while|if|switch|function|try)\b")
+_DISPLAYED = re.compile(r"(?m)^([A-Za-z]\w*) =[ \t]*\n((?:\n|[ \t]+.*\n?)++)")
 MOST_STATEMENTS, MOST_TOKENS = 2_000, 300_000
 
 
@@ -81,7 +82,17 @@ def _cleaned(text: str) -> str:
     text = unicodedata.normalize("NFKC", text.replace("…", "..."))
     text = re.sub(r"\r\n?", "\n", text).replace("−", "-").replace("–", "-").replace("’", "'")
     text = re.sub(r"(?ms)^[ \t]*%\{[ \t]*$.*?(^[ \t]*%\}|\Z)|^[ \t]*>>", "", text)
+    text = _DISPLAYED.sub(_as_statement, text)
     return _QUOTED_OR_COMMENT.sub(lambda found: "text_" if found[0][0] in "'\"" else " ", text)
+
+
+def _as_statement(displayed: re.Match[str]) -> str:
+    """A matrix as the command window shows it, below a line such as “P =”."""
+    name, rows = displayed.groups()
+    if "Column" in rows or "*" in rows:
+        message = _("MATLAB shows {name} in parts or scaled; paste what mat2str({name}) gives.")
+        raise InputError(message.format(name=name))
+    return f"{name} = [{rows}]\n"
 
 
 def _statements(text: str) -> Iterator[str]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -12,8 +13,10 @@ import numpy as np
 from annsim.data.cells import (
     DecimalMark,
     Kind,
+    UnclearError,
     cell_text,
     evident_mark,
+    looks_like_number,
     read_column,
     unusable_rows,
 )
@@ -29,6 +32,9 @@ ID_NAME = re.compile(
     r"(.*[ _])?(id|no)|#|index|row|name|unnamed: 0|run|sample|specimen"
     r"|(样本|样品|试验|实验|试件|试样)?[编序]号|(样本|样品|试验|实验)号|姓名"
 )
+CAMEL_ID_NAME = re.compile(r".*[a-z]I[Dd]")  # SampleID, but not acid
+DATE_NAME = re.compile(r"(.*[ _])?date|timestamp|.*日期")
+REMARK_NAME = re.compile(r"(remark|comment|note)s?|备注|说明|注释")
 TARGET_NAME = re.compile(r"target|class|label|output|类别|标签|输出|目标")
 
 
@@ -64,7 +70,7 @@ def interpret(name: str, body: Body, reading: Reading) -> Read:
         read_column(column_name, cells, mark, kinds.get(plain(column_name)))
         for column_name, cells in zip(body.names, body.columns, strict=True)
     ]
-    notes = [*body.notes, *unusable_notes(columns, body)]
+    notes = [*unusable_notes(columns, body), *body.notes]
     table = _with_guessed_roles(name, columns, notes, body.has_names, body.roles)
     table.named(list(kinds))  # refuses a name that is no column's
     return Read(table, body, replace(reading, decimal=mark))
@@ -76,7 +82,18 @@ def decimal_mark(body: Body, reading: Reading) -> DecimalMark | None:
     cells = (
         cell for row in zip(*(c[:50] for c in body.columns[:200]), strict=True) for cell in row
     )
-    return reading.decimal or evident_mark(cells) or ("." if reading.separator == "," else None)
+    mark = reading.decimal or evident_mark(cells) or ("." if reading.separator == "," else None)
+    if mark is None and reading.separator == ";":
+        # Semicolons are used where the comma marks decimals, and there 1.250 is over a thousand.
+        for name, column in zip(body.names, body.columns, strict=True):
+            dotted = [c for c in column[:50] if "." in cell_text(c) and looks_like_number(c)]
+            if dotted and not (mark := mark or evident_mark(column)):
+                message = _(
+                    "In column {name}, the point in {cell} could mark decimals or thousands; "
+                    "say which is the decimal mark (--decimal)."
+                )
+                raise UnclearError(message.format(name=name, cell=cell_text(dotted[0])))
+    return mark
 
 
 def _kinds(reading: Reading) -> Mapping[str, Kind]:
@@ -139,7 +156,7 @@ def _with_guessed_roles(
             # With nothing else to learn from, 1, 2, 3, … is the x of a curve, not a row number.
             excuses |= {c.name: "" for c in columns if not c.is_text and not c.missing.all()}
         notes += [excuse.format(name=name) for name, excuse in excuses.items() if excuse]
-        targets = _likely_targets([name for name, excuse in excuses.items() if not excuse])
+        targets = _likely_targets([c for c in columns if not excuses[c.name]])
         roles = [
             "ignored" if excuses[c.name] else "target" if c.name in targets else "input"
             for c in columns
@@ -149,23 +166,29 @@ def _with_guessed_roles(
     return Table.checked(name=name, columns=guessed, notes=tuple(notes), has_names=named)
 
 
-def _likely_targets(names: list[str]) -> set[str]:
-    """The y among x1, x2, …, or a column that is called the target, or else the last."""
+def _likely_targets(columns: list[Column]) -> set[str]:
+    """The y among x1, x2, …, or a column called the target, or else the last that varies."""
+    names = [column.name for column in columns]
     if len(names) < 2:
         return set()
     others = {name for name in names if not re.fullmatch(r"x_?\d*", plain(name))}
     if 0 < len(others) < len(names) and all(re.fullmatch(r"y_?\d*", plain(n)) for n in others):
         return others
-    return {[names[-1], *(name for name in names if TARGET_NAME.fullmatch(plain(name)))][-1]}
+    called = (name for name in reversed(names) if TARGET_NAME.fullmatch(plain(name)))
+    varying = (c.name for c in reversed(columns[1:]) if np.nanmin(c.values) < np.nanmax(c.values))
+    return {next(chain(called, varying), names[-1])}
 
 
 def _why_not_an_input(column: Column, is_first: bool) -> str:
     present = column.values[~column.missing]
     if present.size == 0:
         return _("Column {name} is empty, and is ignored.")
-    if column.kind == "date":
+    is_day_number = not column.is_text and present.min() > 10_000  # Excel's, or 20260131
+    if column.kind == "date" or (is_day_number and DATE_NAME.fullmatch(plain(column.name))):
         return _("Column {name} holds dates or times, and is ignored.")
-    is_named_id = ID_NAME.fullmatch(plain(column.name))
+    if column.is_text and REMARK_NAME.fullmatch(plain(column.name)):
+        return _("Column {name} holds remarks, and is ignored.")
+    is_named_id = ID_NAME.fullmatch(plain(column.name)) or CAMEL_ID_NAME.fullmatch(column.name)
     n_distinct = np.unique(present).size if column.is_text or is_named_id else 0
     if column.is_text and (
         n_distinct == present.size > 4 or n_distinct > max(20, present.size / 2)

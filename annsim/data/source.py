@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Self
 
 from annsim.data import mat_file, matlab_text
-from annsim.data.cells import Cell, DecimalMark, cell_text
-from annsim.data.grid import decode, guess_separator, split_text
+from annsim.data.cells import Cell, DecimalMark, UnclearError, cell_text
+from annsim.data.grid import decode, guess_separator, is_one_column_with_commas, split_text
 from annsim.data.header import SAMPLE_ROWS, Body, find_body
 from annsim.data.table import check_cell_count
 from annsim.data.variables import Variables
@@ -98,8 +98,7 @@ class Source:
         if is_script and reading.separator is None:
             self._parts = Variables(*matlab_text.read_variables(text))
             return self.cells(reading)
-        given = reading.separator
-        separator = SEPARATOR_WORDS.get(given, given) if given else guess_separator(text)
+        separator = _separator(text, reading)
         rows = split_text(text, separator)
         body, used = self._find_table(rows, replace(reading, separator=separator))
         if declared := _PROBEN1.match(text):
@@ -114,6 +113,21 @@ class Source:
         if not (header or reading.transpose) and len(body.columns) > 2 * len(body.row_numbers) > 2:
             body.notes.append(_("If the samples are the columns and not the rows, transpose it."))
         return body, replace(reading, header=header)
+
+
+def _separator(text: str, reading: Reading) -> str:
+    if reading.separator:
+        return SEPARATOR_WORDS.get(reading.separator, reading.separator)
+    guess = guess_separator(text)
+    if guess != "," or reading.decimal == "." or not is_one_column_with_commas(text):
+        return guess
+    if reading.decimal is None:
+        message = _(
+            "The commas could mark decimals or part two columns; "
+            "say which is the decimal mark (--decimal)."
+        )
+        raise UnclearError(message)
+    return ";"
 
 
 def _transposed(rows: list[list[Cell]]) -> list[list[Cell]]:

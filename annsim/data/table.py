@@ -234,9 +234,7 @@ class Table(Value):
                 _("Rows that only supply past values: {count:,}").format(count=n_history)
             )
         if n_left_out := int((~has_targets).sum()):
-            sentences.append(
-                _("Rows left out for lack of a target: {count:,}").format(count=n_left_out)
-            )
+            sentences.append(_("Rows left out, with no target: {count:,}").format(count=n_left_out))
         if n_filled := sum(int(column.missing[usable].sum()) for column in self.inputs):
             sentences.append(_("Missing inputs filled in: {count:,}").format(count=n_filled))
         return sentences

@@ -64,7 +64,7 @@ def test_constant_binary_missing_and_text_inputs():
 def test_rows_without_a_target_are_left_out_and_counted():
     data = Dataset.prepare(as_table({"x": [1, 5, 3], "y": [1, np.nan, 3.5]}))
     assert data.rows(Subset.training).tolist() == [0, 2]
-    assert "Rows left out for lack of a target: 1" in data.summary()
+    assert "Rows left out, with no target: 1" in data.summary()
 
 
 @pytest.mark.parametrize("text", ["70/20", "a/b", "0/50/50", "110/-10", "25/25/25/25", "nan"])

@@ -65,6 +65,15 @@ AS_SAVED = {
     "title": text(before=["Trial results, May", "", "Lab 3,,,"]),
     "excel's separator hint": text(";", before=["sep=;"]),
     "units": text(after_header=["°C,N,,%"]),
+    "units of 1": text(after_header=["°C,N,,1"]),
+    "dashes for units": text(after_header=["-,-,,-"]),
+    "a title with commas": text(before=["Trials, May, lab 3, Li", ""]),
+    "settings above": text(before=["rate,100,gain,2", "by,Li,on,Monday", ""]),
+    "every other row empty": text(end="\r\r\n", after_header=["°C,N,type,%"]),
+    "a title above blanks": text(" ", before=["Results of the trials in May"]),
+    "comments above blanks": "# Trials\n# of the first week in May\n# " + text(" "),
+    "fortran's exponents": text(" ", lambda number: f"{number:.6E}".replace("E", "D")),
+    "mean and spread": text(after=["Mean,1283,,0.15", "SD,550,,0.9", "Max,2300,,1.25"]),
     "a second header": text(after_header=["temperature,P,type,Y"]),
     "a header of groups above": text(before=["Settings,,,Result"]),
     "names in two rows": text().replace("温度,load,kind,yield", "温度,Setting,,yield\n,load,kind,"),
@@ -136,12 +145,39 @@ def test_counting_numbers_are_the_input_when_there_is_no_other(tmp_path):
     assert [column.role for column in table.columns] == ["input", "target"]
 
 
-def test_an_ambiguous_comma_is_asked_about_and_can_be_settled(tmp_path):
-    content = "a;b\n1,250;3\n2,500;5\n"
-    with pytest.raises(InputError, match="1,250 could mark decimals or thousands"):
+@pytest.mark.parametrize(
+    ("content", "by_comma", "by_point"),
+    [
+        ("a;b\n1,250;3\n2,500;5\n", 1.25, 1250),
+        ("a;b\n1.250;3\n980;5\n", 1250, 1.25),
+        ("level\n1,5\n2,25\n3,5\n", 1.5, 1),
+    ],
+)
+def test_an_ambiguous_mark_is_asked_about_and_can_be_settled(tmp_path, content, by_comma, by_point):
+    with pytest.raises(InputError, match=r"could mark decimals or .*--decimal"):
         read(tmp_path, content)
-    assert read(tmp_path, content, decimal=",").column("a").values[0] == 1.25
-    assert read(tmp_path, content, decimal=".").column("a").values[0] == 1250
+    assert read(tmp_path, content, decimal=",").columns[0].values[0] == by_comma
+    assert read(tmp_path, content, decimal=".").columns[0].values[0] == by_point
+
+
+@pytest.mark.parametrize(
+    ("header", "names"),
+    [
+        ("water content  sand  fc 28", ["water content", "sand", "fc 28"]),
+        ("Temp (C) Load [N] y", ["Temp (C)", "Load [N]", "y"]),
+        ("water content sand strength", ["x1", "x2", "x3"]),
+    ],
+)
+def test_blanks_within_names_never_shift_them_onto_other_columns(tmp_path, header, names):
+    table = read(tmp_path, header + "\n1.5 2 3\n2.5 3 4\n3.5 4 9\n")
+    assert [column.name for column in table.columns] == names and table.n_rows == 3
+
+
+def test_ids_day_numbers_remarks_and_constants_are_not_taken_for_the_target(tmp_path):
+    rows = [f"{i * 7 % 11},{46000 + 2 * i},{i * 5 % 11},{i / 3},20,ok" for i in range(8)]
+    table = read(tmp_path, "\n".join(["SampleID,Date,acid,rate,room,备注", *rows]))
+    roles = ["ignored", "ignored", "input", "target", "input", "ignored"]
+    assert [column.role for column in table.columns] == roles
 
 
 @pytest.mark.parametrize(
@@ -151,6 +187,7 @@ def test_an_ambiguous_comma_is_asked_about_and_can_be_settled(tmp_path):
         ("a,b\n", "no rows of data"),
         ("a,b\n1,2\n3,4,5\n6,7\n", "Row 3 has 3 cells"),
         ('a,b\n1,2\n3,"4\n6,7\n', "quotation marks from row 3"),
+        ("a,b\n1,2\n3,4\n5,7\n\nc,d\n10,20\n30,40\n", "Row 6 starts another table"),
         (bytes(range(256)) * 4, "not a table"),
     ],
 )
