@@ -34,6 +34,10 @@ class ReadingOptions:
     "The worksheet, by name or number; for MATLAB data, the variables, such as P,T."
     header: int | None = None
     "The row that has the column names, counted from 1; 0 if there is none."
+    first_row: int | None = None
+    "The first row of data, counted in the same way."
+    last_row: int | None = None
+    "The last row of data."
     encoding: str | None = None
     "The encoding of a text file, such as gbk."
     separator: str | None = None

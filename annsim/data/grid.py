@@ -80,7 +80,7 @@ def _mend_headings(rows: list[list[Cell]], text: str) -> None:
         is_comment = line.startswith(("# ", "% "))
         if not is_comment and row and sum(map(looks_like_number, row)) >= len(row) / 2:
             return
-        if len(row) > width or (is_comment and len(row) < width):
+        if len(row) > width or (len(row) < width and (is_comment or "\xa0" in line)):
             bare = line[2:].strip() if is_comment else line
             ways = (re.split(gap, bare) for gap in _NAME_GAPS)
             row[:] = next((names for names in ways if len(names) == width), [line])

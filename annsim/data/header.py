@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import pairwise, zip_longest
+from itertools import pairwise, takewhile, zip_longest
 
 from annsim.data.cells import (
     Cell,
@@ -57,53 +57,69 @@ def _filled(row: list[Cell]) -> int:
     return sum(not _is_blank(cell) for cell in row[:SAMPLE_COLUMNS])
 
 
-def find_body(rows: list[list[Cell]], header: int | None = None) -> tuple[Body, int]:
-    """`header` is the number of the row that has the names, 0 for none, or None to find out.
+def find_body(
+    rows: list[list[Cell]],
+    header: int | None = None,
+    first_row: int | None = None,
+    last_row: int | None = None,
+) -> tuple[Body, int]:
+    """`header` is the number of the row that has the names, or 0. What is None is found out.
 
     Returns the body, and that number.
     """
-    lines = [(number, row) for number, row in enumerate(rows, 1) if not all(map(_is_blank, row))]
+    numbered = enumerate(rows if last_row is None else rows[: max(last_row, 0)], 1)
+    lines = [(number, row) for number, row in numbered if not all(map(_is_blank, row))]
     if not lines:
         raise UnclearError(_("There are no rows; choose a file or sheet that holds a table."))
-    numeric = _numeric_columns(lines)
-    header = _find_header(lines, numeric) if header is None else header
+    if header is None:
+        header = _find_header(lines, _numeric_columns(lines))
+        header = 0 if first_row is not None and first_row <= header else header
     if not 0 <= header <= len(rows):
         raise InputError(_("There is no row {row} to take the names from.").format(row=header))
     names = rows[header - 1] if header else []
-
-    width = _usual_filling(lines)
     notes = []
     if lines[0][0] < header:
         notes.append(_("The names are in row {row}; what is above is skipped.").format(row=header))
-    is_repeatable = _numbers_and_words(names, numeric)[1] > 0  # as on each page of a printout
-    body = [line for line in lines if line[0] > header and not (is_repeatable and line[1] == names)]
+
+    body = [line for line in lines if line[0] > header and line[0] >= (first_row or 0)]
+    numeric, width = _numeric_columns(body), _usual_filling([(header, names), *body])
+    if _numbers_and_words(names, numeric)[1]:  # names come again on each page of a printout
+        body = [line for line in body if line[1] != names]
     if header > 1 and _filled(rows[header - 2]) > 1:
         names = _joined_names(rows[header - 2], names)
-    first, last = 0, len(body)
-    while not header and first < last and _is_remark(body[first][1], width):
-        first += 1
-    notes += _skipped(_("A title or remark is skipped: row {rows}."), body[:first])
-    while header and first < last and body[first][0] <= header + 3:
-        number, row = body[first]
-        if not _is_units(row, numeric):
-            break
-        if _has_names_for_gaps(names, row):
-            names = _joined_names(names, row)
-        notes.append(_("Row {row} holds units or more names, and is skipped.").format(row=number))
-        first += 1
-    labels = {row[0] for _number, row in body[first:][:SAMPLE_ROWS] if _filled(row) > 1}
-    while first < last and (
-        (_is_remark(body[last - 1][1], width) and body[last - 1][1][0] not in labels)
-        or _is_summary(body[max(first, last - SAMPLE_ROWS) : last])
-    ):
-        last -= 1
-    notes += _skipped(_("A total or remark is skipped: row {rows}."), body[last:])
-    if first == last:
+    if first_row is None and header:
+        for number, row in list(takewhile(lambda line: _is_units(line[1], numeric), body[:3])):
+            names = _joined_names(names, row) if _has_names_for_gaps(names, row) else names
+            notes.append(
+                _("Row {row} holds units or more names, and is skipped.").format(row=number)
+            )
+            del body[0]
+    elif first_row is None:
+        titles = list(takewhile(lambda line: _is_remark(line[1], width), body))
+        notes += _skipped(_("A title or remark is skipped: row {rows}."), titles)
+        del body[: len(titles)]
+    if last_row is None:
+        end = _end_of_data(body, width)
+        notes += _skipped(_("A total or remark is skipped: row {rows}."), body[end:])
+        del body[end:]
+        _refuse_second_table(rows, body, numeric)
+    if not body:
         raise UnclearError(_("There are names but no rows of data below them."))
-    _refuse_second_table(rows, body[first:last], numeric)
     if not header:
         notes.append(_("There is no header, so the columns are named x1, x2 and so on."))
-    return _as_columns(names, body[first:last], notes), header
+    return _as_columns(names, body, notes), header
+
+
+def _end_of_data(body: list[Line], width: int) -> int:
+    """How many of the lines come before the totals and remarks."""
+    labels = {row[0] for _number, row in body[:SAMPLE_ROWS] if _filled(row) > 1}
+    end = len(body)
+    while end and (
+        (_is_remark(body[end - 1][1], width) and body[end - 1][1][0] not in labels)
+        or _is_summary(body[max(end - SAMPLE_ROWS, 0) : end])
+    ):
+        end -= 1
+    return end
 
 
 def _refuse_second_table(rows: list[list[Cell]], body: list[Line], numeric: list[int]) -> None:
@@ -111,7 +127,10 @@ def _refuse_second_table(rows: list[list[Cell]], body: list[Line], numeric: list
     for (before, _row), (number, row) in pairwise(body[:-1]):
         follows_gap = number > before + 1 and not _filled(rows[number - 2])
         if follows_gap and _numbers_and_words(row, numeric)[1] == len(numeric) > 1:
-            message = _("Row {row} starts another table; give each table a sheet of its own.")
+            message = _(
+                "Row {row} starts another table; end the data above it (--last-row), "
+                "or take the names from it (--header)."
+            )
             raise UnclearError(message.format(row=number))
 
 

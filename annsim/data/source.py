@@ -19,6 +19,7 @@ from annsim.i18n import _
 
 TEXT_SUFFIXES = (".csv", ".tsv", ".txt", ".dat", ".data", ".dt", ".m")
 SUFFIXES = (*TEXT_SUFFIXES, ".xlsx", ".xlsm", ".xls", ".ods", ".mat")
+ROW_CHOICES = ("header", "first_row", "last_row")
 SEPARATOR_WORDS = {"tab": "\t", "\\t": "\t", "blanks": " ", "space": " "}
 _PROBEN1 = re.compile(
     r"bool_in=(\d+)\s+real_in=(\d+)\s+bool_out=(\d+)\s+real_out=(\d+)\s+(\w+_examples=\d+\s+)*"
@@ -31,6 +32,8 @@ class Reading:
 
     sheet: str | None = None  # or the MATLAB variables, with commas between their names
     header: int | None = None  # the row with the names, counted from 1; 0 if there is none
+    first_row: int | None = None  # of the data, counted in the same way
+    last_row: int | None = None
     encoding: str | None = None
     separator: str | None = None
     decimal: DecimalMark | None = None
@@ -66,9 +69,9 @@ class Source:
         if isinstance(self._parts, Variables):
             return ["sheet", "transpose"]
         if isinstance(self._parts, Workbook):
-            return ["sheet", "header", "decimal", "transpose"]
+            return ["sheet", *ROW_CHOICES, "decimal", "transpose"]
         encoding = ["encoding"] if isinstance(self._content, bytes) else []
-        return ["header", *encoding, "separator", "decimal", "transpose"]
+        return [*ROW_CHOICES, *encoding, "separator", "decimal", "transpose"]
 
     def cells(self, reading: Reading) -> tuple[Body, Reading]:
         """The cells of the table, and the reading with the reader's guesses filled in."""
@@ -108,11 +111,16 @@ class Source:
     def _find_table(self, rows: list[list[Cell]], reading: Reading) -> tuple[Body, Reading]:
         rows = _transposed(rows) if reading.transpose else rows
         starts = (", ".join(filter(None, map(cell_text, row[:12]))) for row in rows[:SAMPLE_ROWS])
-        self.first_rows = {number: start[:40] for number, start in enumerate(starts, 1) if start}
-        body, header = find_body(rows, reading.header)
+        self.first_rows = {
+            number: start[:40] + "…" * (len(start) > 40)
+            for number, start in enumerate(starts, 1)
+            if start
+        }
+        body, header = find_body(rows, reading.header, reading.first_row, reading.last_row)
         if not (header or reading.transpose) and len(body.columns) > 2 * len(body.row_numbers) > 2:
             body.notes.append(_("If the samples are the columns and not the rows, transpose it."))
-        return body, replace(reading, header=header)
+        first, last = body.row_numbers[0], body.row_numbers[-1]
+        return body, replace(reading, header=header, first_row=first, last_row=last)
 
 
 def _separator(text: str, reading: Reading) -> str:

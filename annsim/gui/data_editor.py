@@ -64,7 +64,8 @@ class DataEditor(QDialog):
         top = row(self.summary, 10, self.gaps, None)
         parts = top, self.sheet.tools(), self.sheet, advice, last_row
         self.setLayout(column(*parts, margin=18, spacing=10))
-        fit_to_screen(self, 62, 42)
+        n_columns = len(data.table.columns) if (data := document.project.data) else 0
+        fit_to_screen(self, min(max(14 + 7 * n_columns, 52), 90), 44)
         document.set_up_changed.connect(self._follow)
         document.state_changed.connect(self._follow)
         self._follow()

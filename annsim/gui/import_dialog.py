@@ -82,8 +82,11 @@ class ImportDialog(Dialog):
         self.next_marked.setProperty("small", True)
 
         hint = label(_("Drag, or Shift+click, to mark many"), "caption")
-        self.role_part = boxed(column(row(heading(_("Roles")), None, hint), self.roles))
-        right = column(row(heading(_("As it was read")), None, self.next_marked), self.preview)
+        titles = heading(_("Roles")), heading(_("As it was read"))
+        for title in titles:  # so that the two tables start level, with the link or without
+            title.setFixedHeight(2 * theme.current().normal)
+        self.role_part = boxed(column(row(titles[0], None, hint), self.roles, spacing=2))
+        right = column(row(titles[1], None, self.next_marked), self.preview, spacing=2)
         middle = row(self.role_part, spacing=14)
         middle.addLayout(right, 1)
         self.parts = column(row(self.summary, 10, self.gaps, None), margin=18, spacing=10)
@@ -91,7 +94,7 @@ class ImportDialog(Dialog):
         self.parts.addWidget(self.notes)
         self.parts.addLayout(self.last_row)
         self.setLayout(self.parts)
-        fit_to_screen(self, 86, 48)
+        fit_to_screen(self, 88, 51)
         self._show_table()
         self.preview.fit_columns()
 

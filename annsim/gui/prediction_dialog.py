@@ -20,15 +20,14 @@ from annsim.gui.import_dialog import Notes, fit_to_screen
 from annsim.gui.reading_dialog import ReadingDialog
 from annsim.gui.sheet import Look, MarkedTable
 from annsim.gui.widgets import column, heading, label, row
-from annsim.i18n import _
+from annsim.i18n import _, ngettext
 from annsim.project.new_rows import PredictedRows, predict_cells
 from annsim.project.prediction import input_columns
 from annsim.project.project import Project
 from annsim.project.warm_up import FORWARD
 
-Save = Callable[
-    [QWidget, PredictedRows, Callable[[], object]], object
-]  # the last is told when done
+WhenSaved = Callable[[], object]
+Save = Callable[[QWidget, PredictedRows, WhenSaved], object]
 
 
 def predict_source(
@@ -112,9 +111,11 @@ class PredictionDialog(DraftDialog):
         bars[1].valueChanged.connect(bars[0].setValue)
         self.summary, self.notes = label(look="strong"), Notes()
         tables = row(spacing=14)
-        tables.addLayout(column(heading(_("New rows")), self.sheet), 5)
-        tables.addLayout(column(heading(_("Predicted")), self.answers), 4)
-        parts = self.summary, self.tools, tables, self.notes, self.last_row
+        tables.addLayout(column(heading(_("New rows")), self.sheet), 3)
+        tables.addLayout(column(heading(_("Predicted")), self.answers), 2)
+        model = _("The model is that of epoch {epoch:,}.").format(epoch=project.kept_epoch)
+        top = row(self.summary, 10, label(model, "muted"), None)
+        parts = top, self.tools, tables, self.notes, self.last_row
         self.setLayout(column(*parts, margin=18, spacing=10))
         fit_to_screen(self, 92, 44)
         self.show_body()
@@ -142,7 +143,7 @@ class PredictionDialog(DraftDialog):
         self.predicted, colours = predicted, theme.current()
         self.problem.setText(problem)
         self.accept_button.setEnabled(predicted is not None)
-        self.notes.show_notes(body.notes)
+        self.notes.show_notes(predicted.notes if predicted else [])
         doubts = predicted.prediction.doubts if predicted else []
         outputs = predicted.prediction.columns if predicted else []
         remarks = predicted.remarks if predicted else []
@@ -176,12 +177,13 @@ class PredictionDialog(DraftDialog):
         if cells.show_cells(headings, range(len(remarks) + 1), answer):
             self.answers.fit_columns()
         self.answers.verticalScrollBar().setValue(self.sheet.verticalScrollBar().value())
-        summary = _(
-            "Rows predicted by the model of epoch {epoch:,}: {count:,}. Flagged: {flagged:,}."
+        summary = ngettext(
+            "{count:,} row predicted, {flagged:,} flagged",
+            "{count:,} rows predicted, {flagged:,} flagged",
+            len(remarks),
         )
-        counts = {"count": len(remarks), "flagged": sum(map(bool, remarks))}
         self.summary.setText(
-            summary.format(epoch=self._project.kept_epoch, **counts)
+            summary.format(count=len(remarks), flagged=sum(map(bool, remarks)))
             if predicted
             else _("Type or paste the inputs of new rows.")
         )

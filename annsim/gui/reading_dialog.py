@@ -6,12 +6,14 @@ from functools import partial
 from typing import Any
 
 import shiboken6
-from PySide6.QtWidgets import QCheckBox, QGridLayout, QWidget
+from PySide6.QtCore import QRegularExpression
+from PySide6.QtGui import QKeyEvent, QRegularExpressionValidator
+from PySide6.QtWidgets import QCheckBox, QGridLayout, QLineEdit, QWidget
 
 from annsim.data.cells import UnclearError
 from annsim.data.grid import SEPARATORS
 from annsim.data.reader import Read, read
-from annsim.data.source import Reading, Source
+from annsim.data.source import ROW_CHOICES, Reading, Source
 from annsim.data.table import Table
 from annsim.errors import InputError
 from annsim.gui import theme
@@ -20,6 +22,7 @@ from annsim.gui.import_dialog import ImportDialog
 from annsim.gui.widgets import Choice, label
 from annsim.i18n import N_, _
 
+ANY_ROWS = dict.fromkeys(ROW_CHOICES)
 ENCODINGS = {
     "utf-8": "UTF-8",
     "utf-16": "UTF-16",
@@ -70,9 +73,12 @@ class ReadingDialog(ImportDialog):
         self._background, self.source = background, source
         self.reading = Reading()  # only what the user has said
         self.choices: dict[str, Choice] = {}
+        self.row_lines: dict[str, QLineEdit] = {}
         titles = {
             "sheet": _("Sheet") if "header" in source.choices else _("Variables"),
             "header": _("Names"),
+            "first_row": _("From row"),
+            "last_row": _("To row"),
             "encoding": _("Encoding"),
             "separator": _("Separator"),
             "decimal": _("Decimal mark"),
@@ -80,23 +86,47 @@ class ReadingDialog(ImportDialog):
         bar = QGridLayout()
         bar.setHorizontalSpacing(12)
         bar.setVerticalSpacing(2)
-        for place, name in enumerate(name for name in titles if name in source.choices):
-            choice = self.choices[name] = Choice(titles[name])
-            choice.setMinimumWidth(
-                (17 if name in ("sheet", "header") else 11) * theme.current().normal
-            )
-            choice.activated.connect(partial(self._choose, name))
+        offered = [name for name in titles if name in source.choices]
+        for place, name in enumerate(offered):
+            make = self._row_line if name.endswith("_row") else self._choice
             bar.addWidget(label(titles[name], "caption"), 0, place)
-            bar.addWidget(choice, 1, place)
+            bar.addWidget(make(name, titles[name]), 1, place)
         self.transpose = QCheckBox(_("Swap rows and columns"))
-        self.transpose.toggled.connect(lambda is_on: self.read_again(transpose=is_on, header=None))
-        bar.addWidget(self.transpose, 1, len(self.choices))
-        bar.setColumnStretch(len(self.choices), 1)
+        self.transpose.toggled.connect(lambda is_on: self.read_again(transpose=is_on, **ANY_ROWS))
+        bar.addWidget(self.transpose, 1, len(offered))
+        bar.setColumnStretch(len(offered), 1)
         self.parts.insertLayout(1, bar)
 
-    def _choose(self, name: str, _index: int) -> None:
-        changes: dict[str, Any] = {name: self.choices[name].currentData()}
-        self.read_again(**changes | ({"header": None} if name == "sheet" else {}))
+    def _choice(self, name: str, title: str) -> Choice:
+        choice = self.choices[name] = Choice(title)
+        choice.setMinimumWidth((15 if name in ("sheet", "header") else 11) * theme.current().normal)
+        outdated = ANY_ROWS if name in ("sheet", "header") else {}
+        choice.activated.connect(lambda: self.read_again(**outdated | {name: choice.currentData()}))
+        return choice
+
+    def _row_line(self, name: str, title: str) -> QLineEdit:
+        line = self.row_lines[name] = QLineEdit()
+        line.setAccessibleName(title)
+        line.setFixedWidth(5 * theme.current().normal)
+        line.setValidator(QRegularExpressionValidator(QRegularExpression("[0-9]{0,8}"), line))
+
+        def finish() -> None:
+            if line.isModified():
+                line.setModified(False)
+                self.read_again(**{name: int(line.text()) if line.text() else None})
+
+        line.editingFinished.connect(finish)
+        return line
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        # Enter in a row's number reads the table again, and must not also accept it.
+        if not (isinstance(self.focusWidget(), QLineEdit) and event.text() == "\r"):
+            super().keyPressEvent(event)
+
+    def accept(self) -> None:
+        self.preview.setFocus()  # so that a number being typed is taken, and its table seen first
+        if self.accept_button.isEnabled():
+            super().accept()
 
     def read_again(self, **changes: Any) -> None:
         self.reading = reading = replace(self.reading, **changes)
@@ -121,6 +151,8 @@ class ReadingDialog(ImportDialog):
         if isinstance(outcome, str):
             self.problem.setText(outcome)
         used = outcome.reading if isinstance(outcome, Read) else asked
+        for name, line in self.row_lines.items():
+            line.setText(str(getattr(used, name) or ""))
         for name, choice in self.choices.items():
             choice.clear()
             options, value = self._options(name), getattr(used, name)

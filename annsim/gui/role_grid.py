@@ -20,6 +20,8 @@ ROLES: dict[int, Role] = {2: "input", 3: "target", 4: "ignored"}  # by place in 
 def kind_text(column: Column) -> str:
     if column.kind == "category":
         count = len(column.labels)
+        if column.role == "ignored" and count > column.values.size / 2:
+            return _("names")
         return ngettext("{count:,} class", "{count:,} classes", count).format(count=count)
     return _("dates") if column.is_text else _("numbers")
 

@@ -132,6 +132,7 @@ def test_pasted_arithmetic_gives_what_octave_gives(tmp_path):
         ">> p=[0,0,1,1；0,1,0,1]\r\n>> t=[0,1,1,0]；",
         "clear; clc\n% XOR\nP = [0 0\n0 1\n1 0\n1 1];\nT = [0 1 1 0]';\nplot(P, T, 'r%')\n"
         "net = newff(P, T, 2, {'tansig'});\nnet.trainParam.epochs = 50;\nY = sim(net, P);",
+        ">> P\n\nP =\n\n     0   0   1   1\n     0   1   0   1\n\nT =\n\n     0   1   1   0\n\n",
         "[0 0 0; 0 1 1; 1 0 1; 1 1 0]",
     ],
 )
@@ -139,6 +140,11 @@ def test_xor_as_people_paste_it(text):
     table = pasted(text)
     assert values(table.inputs).tolist() == [[0, 0], [0, 1], [1, 0], [1, 1]]
     assert values(table.targets).ravel().tolist() == [0, 1, 1, 0]
+
+
+def test_a_display_with_a_common_factor_is_not_read_a_thousand_times_too_small():
+    with pytest.raises(InputError, match="mat2str"):
+        pasted("P =\n\n   1.0e+03 *\n\n    1.2000    0.5000\n    3.0000    0.1000\n")
 
 
 def test_a_range_has_the_numbers_that_were_meant_and_t_can_be_the_time():

@@ -128,6 +128,15 @@ def test_the_header_and_the_orientation_can_be_overruled(tmp_path):
     assert read(tmp_path, "x,1,2,4\ny,5,6,8\n", transpose=True).column("y").values[2] == 8
 
 
+def test_the_first_and_last_rows_can_be_overruled(tmp_path):
+    ends = "kind,y\nfirst,lost\na,1\nb,2\na,4\nTotal,9\n"
+    assert read(tmp_path, ends).n_rows == 3
+    assert read(tmp_path, ends, first_row=2, last_row=6).n_rows == 5
+    two = "a,b\n1,2\n3,4\n5,7\n\nc,d\n10,20\n30,40\n"
+    assert read(tmp_path, two, last_row=4).column("b").values.tolist() == [2, 4, 7]
+    assert read(tmp_path, two, header=6).column("d").values.tolist() == [20, 40]
+
+
 def test_missing_marks_and_one_stray_word_leave_a_column_numeric(tmp_path):
     table = read(tmp_path, "a,b\n1.5,1\n?,3\nNA,2\n#N/A,7\nbroken,4\n2.5,9\n4,8\n")
     assert np.array_equal(table.column("a").values, [1.5, *[np.nan] * 4, 2.5, 4], equal_nan=True)

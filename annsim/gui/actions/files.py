@@ -83,7 +83,14 @@ GROUPS = (
                 lambda w: w.files.choose_and_predict(),
                 "Ctrl+P",
                 _can_predict,
-            )
+            ),
+            Action(
+                "predict_typed",
+                N_("Predict typed or pasted rows…"),
+                lambda w: w.files.predict_typed(),
+                "Ctrl+Shift+P",
+                _can_predict,
+            ),
         ],
     ),
 )

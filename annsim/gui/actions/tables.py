@@ -6,7 +6,6 @@ from annsim.gui.actions.base import DATA, Action, Group
 from annsim.gui.data_editor import DataEditor
 from annsim.gui.draft_dialog import NewTableDialog
 from annsim.i18n import N_
-from annsim.project.faults import is_runnable
 
 if TYPE_CHECKING:
     from annsim.gui.window import MainWindow
@@ -32,19 +31,6 @@ GROUPS = (
             Action(
                 "edit_table", N_("Edit the table…"), _edit_table, "Ctrl+T", lambda d: d.project.data
             ),
-        ],
-    ),
-    Group(
-        DATA,
-        30,
-        [
-            Action(
-                "predict_typed",
-                N_("Predict typed or pasted rows…"),
-                lambda w: w.files.predict_typed(),
-                "Ctrl+Shift+P",
-                lambda d: is_runnable(d.project),
-            )
         ],
     ),
 )
