@@ -1,5 +1,6 @@
 """From text to rows of cells, before anything is known of their meaning."""
 
+import codecs
 import csv
 import io
 import re
@@ -30,16 +31,14 @@ _GUARDED = re.compile(r"'+[-=+@]")  # text that writer.py keeps from becoming a 
 
 def decode(raw: bytes, file: str, encoding: str | None) -> tuple[str, str]:
     """The text, and the name of its encoding."""
+    size = max(len(raw), 1)
     chosen = (
-        encoding
-        or (
-            chardet.detect(raw, include_encodings=ENCODINGS, max_bytes=max(len(raw), 1))["encoding"]
-        )
+        encoding or chardet.detect(raw, include_encodings=ENCODINGS, max_bytes=size)["encoding"]
     )
     if chosen is None:
         raise InputError(_("{file} is not a table; save it as CSV or Excel.").format(file=file))
     try:
-        return raw.decode(chosen).removeprefix("\ufeff"), chosen
+        return raw.decode(chosen).removeprefix("\ufeff"), codecs.lookup(chosen).name
     except (ValueError, LookupError):
         message = _("{file} is not {encoding} text; save it as UTF-8 or name its encoding.")
         raise UnclearError(message.format(file=file, encoding=chosen)) from None

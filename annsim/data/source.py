@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Self
 
 from annsim.data import mat_file, matlab_text
-from annsim.data.cells import Cell, DecimalMark, UnclearError, cell_text
+from annsim.data.cells import Cell, DecimalMark, UnclearError
 from annsim.data.grid import decode, guess_separator, is_one_column_with_commas, split_text
-from annsim.data.header import SAMPLE_ROWS, Body, find_body
+from annsim.data.header import SAMPLE_COLUMNS, SAMPLE_ROWS, Body, find_body
 from annsim.data.table import check_cell_count
 from annsim.data.variables import Variables
 from annsim.data.workbook import XLS_MAGIC, ZIP_MAGIC, Workbook
@@ -48,7 +48,7 @@ class Source:
     def __init__(self, file: str, content: bytes | str) -> None:
         self.file, self._content = file, content
         self.name = Path(file).stem if isinstance(content, bytes) else file
-        self.first_rows: dict[int, str] = {}  # of the last reading, to choose the header from
+        self.top_rows: list[list[Cell]] = []  # of the last reading, even if it was refused
         self._parts: Workbook | Variables | None = None
         if isinstance(content, bytes) and content.startswith((ZIP_MAGIC, XLS_MAGIC)):
             self._parts = Workbook(content, file)
@@ -101,6 +101,8 @@ class Source:
         if is_script and reading.separator is None:
             self._parts = Variables(*matlab_text.read_variables(text))
             return self.cells(reading)
+        # Until they are split, the lines stand for the rows.
+        self.top_rows = [[line] for line in text[:10_000].splitlines()[:SAMPLE_ROWS]]
         separator = _separator(text, reading)
         rows = split_text(text, separator)
         body, used = self._find_table(rows, replace(reading, separator=separator))
@@ -110,12 +112,7 @@ class Source:
 
     def _find_table(self, rows: list[list[Cell]], reading: Reading) -> tuple[Body, Reading]:
         rows = _transposed(rows) if reading.transpose else rows
-        starts = (", ".join(filter(None, map(cell_text, row[:12]))) for row in rows[:SAMPLE_ROWS])
-        self.first_rows = {
-            number: start[:40] + "…" * (len(start) > 40)
-            for number, start in enumerate(starts, 1)
-            if start
-        }
+        self.top_rows = [row[:SAMPLE_COLUMNS] for row in rows[:SAMPLE_ROWS]]
         body, header = find_body(rows, reading.header, reading.first_row, reading.last_row)
         if not (header or reading.transpose) and len(body.columns) > 2 * len(body.row_numbers) > 2:
             body.notes.append(_("If the samples are the columns and not the rows, transpose it."))

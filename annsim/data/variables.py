@@ -59,7 +59,7 @@ class Variables:
         body = _as_body(chosen)
         body.notes += self._notes
         if others := [name for name in self._matrices if name not in {v.name for v in chosen}]:
-            note = _("Not read: {names}. To read other variables, name them as the sheet.")
+            note = _("Not read: {names}. Other variables can be chosen instead (--sheet).")
             body.notes.append(note.format(names=", ".join(others[:12])))
         return ", ".join(variable.name for variable in chosen), body
 

@@ -1,5 +1,6 @@
 """Shows how a table was read, marks the cells that cannot be used, and asks for each role."""
 
+import re
 from collections.abc import Callable, Iterable
 
 import numpy as np
@@ -25,6 +26,11 @@ def fit_to_screen(dialog: QWidget, width: float, height: float) -> None:
     dialog.resize(
         min(int(width * size), room.width() - 40), min(int(height * size), room.height() - 70)
     )
+
+
+def without_options(sentence: str) -> str:
+    """The reader's sentences name the command line's options, as in “(--decimal)”."""
+    return re.sub(r" ?[(（]--[a-z-]+[)）]", "", sentence)
 
 
 def value_text(each: Column, row: int) -> str:
@@ -57,7 +63,7 @@ class Notes(QScrollArea):
 
     def show_notes(self, notes: Iterable[str]) -> None:
         shown = list(notes)[:MOST_NOTES]
-        self.text.setText("\n".join(shown))
+        self.text.setText(without_options("\n".join(shown)))
         self.text.ensurePolished()
         self.setFixedHeight(min(len(shown), 4) * self.text.fontMetrics().lineSpacing() + 4)
 
@@ -94,7 +100,7 @@ class ImportDialog(Dialog):
         self.parts.addWidget(self.notes)
         self.parts.addLayout(self.last_row)
         self.setLayout(self.parts)
-        fit_to_screen(self, 88, 51)
+        fit_to_screen(self, 88, 49)
         self._show_table()
         self.preview.fit_columns()
 

@@ -176,6 +176,7 @@ class PredictionDialog(DraftDialog):
         # One more row than there are answers keeps this table as long as the one beside it.
         if cells.show_cells(headings, range(len(remarks) + 1), answer):
             self.answers.fit_columns()
+            self.answers.setColumnWidth(len(outputs), 7 * colours.normal)  # it takes what is left
         self.answers.verticalScrollBar().setValue(self.sheet.verticalScrollBar().value())
         summary = ngettext(
             "{count:,} row predicted, {flagged:,} flagged",

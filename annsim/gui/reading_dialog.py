@@ -10,7 +10,7 @@ from PySide6.QtCore import QRegularExpression
 from PySide6.QtGui import QKeyEvent, QRegularExpressionValidator
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QLineEdit, QWidget
 
-from annsim.data.cells import UnclearError
+from annsim.data.cells import UnclearError, cell_text
 from annsim.data.grid import SEPARATORS
 from annsim.data.reader import Read, read
 from annsim.data.source import ROW_CHOICES, Reading, Source
@@ -18,7 +18,7 @@ from annsim.data.table import Table
 from annsim.errors import InputError
 from annsim.gui import theme
 from annsim.gui.background import Background
-from annsim.gui.import_dialog import ImportDialog
+from annsim.gui.import_dialog import ImportDialog, without_options
 from annsim.gui.widgets import Choice, label
 from annsim.i18n import N_, _
 
@@ -58,6 +58,10 @@ def preview(
         dialog.open()
 
     background.run(description, job, lambda found: show(*found))
+
+
+def _shortened(text: str) -> str:
+    return text if len(text) <= 40 else text[:40] + "…"
 
 
 class ReadingDialog(ImportDialog):
@@ -149,7 +153,8 @@ class ReadingDialog(ImportDialog):
             outcome = str(error)
             self.show_read(None)
         if isinstance(outcome, str):
-            self.problem.setText(outcome)
+            self.problem.setText(without_options(outcome))
+            self._show_unread()
         used = outcome.reading if isinstance(outcome, Read) else asked
         for name, line in self.row_lines.items():
             line.setText(str(getattr(used, name) or ""))
@@ -162,13 +167,27 @@ class ReadingDialog(ImportDialog):
                 choice.addItem(text, option)
             choice.setCurrentIndex(list(options).index(value) if value in options else 0)
 
+    def _show_unread(self) -> None:
+        """The start of the file as it stands, from which to answer the reader's question."""
+        rows = self.source.top_rows
+
+        def text(row: int, place: int) -> str:
+            return "".join(map(cell_text, rows[row][place : place + 1]))
+
+        headings = [str(place + 1) for place in range(max(map(len, rows), default=0))]
+        self.preview.cells.look = lambda row, place: None
+        self.preview.cells.show_cells(headings, range(1, len(rows) + 1), text)
+        self.preview.fit_columns()
+
     def _options(self, name: str) -> Mapping[Any, str]:
         if name == "sheet":
             return {sheet: sheet for sheet in self.source.sheets}
         if name == "header":
+            starts = (", ".join(filter(None, map(cell_text, row))) for row in self.source.top_rows)
             rows = {
-                number: _("Row {row}: {cells}").format(row=number, cells=cells)
-                for number, cells in self.source.first_rows.items()
+                number: _("Row {row}: {cells}").format(row=number, cells=_shortened(cells))
+                for number, cells in enumerate(starts, 1)
+                if cells
             }
             return {0: _("No row has names")} | rows
         if name == "decimal":

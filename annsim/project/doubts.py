@@ -8,17 +8,12 @@ import numpy as np
 
 from annsim.data.coding import ClassCoding, ColumnCoding
 from annsim.data.table import Column
-from annsim.i18n import N_, _
+from annsim.i18n import N_, _, ngettext
 
 Cause = Literal["outside", "unseen", "missing"]
-FOR_ALL_ROWS = {
-    "outside": N_("{name}: outside the training range in rows {rows}."),
-    "unseen": N_("{name}: a category that training never saw, taken as missing, in rows {rows}."),
-    "missing": N_("{name}: missing, and filled from the training rows, in rows {rows}."),
-}
-FOR_ONE_ROW = {
+REMARKS = {
     "outside": N_("{name} is outside the training range, {lowest:.5g} to {highest:.5g}."),
-    "unseen": N_("{name} has a category that training never saw."),
+    "unseen": N_("{name} has a category that training never saw, taken as missing."),
     "missing": N_("{name} is missing, and filled from the training rows."),
 }
 
@@ -36,11 +31,12 @@ class Doubt:
         shown = ", ".join(map(str, rows[:5]))
         if rows.size > 5:
             shown = _("{rows} and {count} more").format(rows=shown, count=rows.size - 5)
-        return _(FOR_ALL_ROWS[self.cause]).format(name=self.coding.name, rows=shown)
+        note = ngettext("Row {rows}: {remark}", "Rows {rows}: {remark}", rows.size)
+        return note.format(rows=shown, remark=self.remark)
 
     @property
     def remark(self) -> str:
-        return _(FOR_ONE_ROW[self.cause]).format_map(self.coding.fields())
+        return _(REMARKS[self.cause]).format_map(self.coding.fields())
 
 
 def find_doubts(codings: Sequence[ColumnCoding], inputs: Sequence[Column]) -> list[Doubt]:

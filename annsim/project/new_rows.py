@@ -1,7 +1,7 @@
 """The cells of a file, or typed ones, beside what a model predicts for them."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -28,7 +28,8 @@ class PredictedRows:
     def notes(self) -> list[str]:
         doubted = {doubt.column for doubt in self.prediction.doubts}
         columns = [column for column in self.read.table.columns if column.name in doubted]
-        body = self.read.body
+        # All of these notes count the predicted rows, and not the lines of the file.
+        body = replace(self.read.body, row_numbers=range(1, self.read.table.n_rows + 1))
         return [*body.notes, *unusable_notes(columns, body), *self.prediction.notes]
 
     @cached_property

@@ -67,7 +67,7 @@ def test_predict_keeps_every_row_and_cell_and_writes_text_as_text(annsim_command
     assert float(first[3]) == pytest.approx(
         annsim.load("p.annsim").predict([[0.5, 0.5]])[0], rel=1e-15
     )
-    assert "b: outside the training range in rows 3" in said
+    assert "Row 3: b is outside the training range" in said
 
 
 def test_a_diverged_run_exits_with_1(annsim_command):

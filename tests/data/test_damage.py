@@ -19,7 +19,7 @@ import scipy.io
 import xlsxwriter
 
 from annsim.data.reader import read
-from annsim.data.source import Reading, Source
+from annsim.data.source import ROW_CHOICES, Reading, Source
 from annsim.errors import InputError
 
 FILES = Path(__file__).parent / "files"
@@ -46,6 +46,8 @@ WHOLE = {
     "a.txt": TEXT.replace(";", "\t").encode("utf-16"),
     "a.dat": b" 1.5  2 \t3\r 4  5e-1 \t6\r 7  8 \t9\r",
     "a.m": SCRIPT.encode(),
+    "b.dat": b"# Rig 2\n# Load (N)  gap  y\n1.0D+01 2 3\n4 5 6.5\n7 8 9\nMean 5 6\n",
+    "shown.m": b"P =\n\n   0   0   1\n   0   1   0\n\nT =\n\n   0   1   1\n",
     "v4.mat": mat(format="4"),
     "v6.mat": mat(),
     "v7.mat": mat(do_compression=True),
@@ -84,7 +86,8 @@ def test_a_damaged_file_gives_a_table_or_a_sentence(name):
     assert read(Source(name, WHOLE[name]), Reading()).table.n_rows >= 3
     for seed in range(N_CASES):
         chance = random.Random(f"{name} {seed}")
-        reading = Reading(transpose=seed % 7 == 0, header=chance.choice([None] * 6 + [0, 1, 3]))
+        rows = {name: chance.choice([None] * 9 + [0, 1, 3, 99]) for name in ROW_CHOICES}
+        reading = Reading(transpose=seed % 7 == 0, **rows)
         try:
             assert read(Source(name, damaged(WHOLE[name], chance)), reading).table.n_rows, seed
         except InputError as error:

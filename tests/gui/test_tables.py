@@ -94,6 +94,7 @@ def test_an_unclear_file_opens_with_its_question_and_can_be_settled(start_annsim
     user.drop_file(tmp_path / "unclear.csv")
     dialog = user.dialog(ReadingDialog)
     assert "<i>a</i>" in dialog.problem.text() and not dialog.accept_button.isEnabled()
+    assert "--" not in dialog.problem.text() and dialog.preview.cells.text(1, 0) == "1,250"
     user.choose(dialog.choices["decimal"], ",")
     user.settle()
     assert dialog.table.columns[0].values.tolist() == [1.25, 2.5] and not dialog.problem.text()
