@@ -13,9 +13,10 @@ from annsim.data.dataset import Subset
 from annsim.i18n import _
 from annsim.network.activations import Form
 from annsim.network.single_layer import is_single_layer
+from annsim.project.clusters import cluster_layer
 from annsim.project.faults import Cure, find_faults, is_runnable, learned_targets
 from annsim.project.project import Project
-from annsim.project.templates.registry import TEMPLATES
+from annsim.project.templates.registry import TEMPLATES, template_for
 
 SATURATED = 0.85  # of the hidden outputs; a healthy fit to one input can reach 0.8
 
@@ -40,6 +41,8 @@ def diagnose(project: Project) -> Finding | None:
         return None
     run = project.run
     has_ended = run is not None and run.is_finished
+    if cluster_layer(project) and (finding := left_out_of_clusters(project)):
+        return finding
     if not (project.stage.rule.is_supervised and project.stage.rule.lowers_measure):
         # Such a rule is not after a good fit, so a poor one is no fault.
         return divergence(project) if run and run.stopped_by == "diverged" else None
@@ -47,6 +50,23 @@ def diagnose(project: Project) -> Finding | None:
         return overfitting(project)
     checks = (divergence, *SET_UP_CHECKS, *RUN_CHECKS) if has_ended else SET_UP_CHECKS
     return next(filter(None, (check(project) for check in checks)), None)
+
+
+def left_out_of_clusters(project: Project) -> Finding | None:
+    """A file's last column is taken for its target. Classes at least name the clusters."""
+    data = project.data
+    assert data is not None
+    if not (quantities := [each.name for each in data.table.targets if not each.is_text]):
+        return None
+    sentence = _("{name} is marked as a target, so the clusters take no account of it.")
+
+    def as_inputs(project: Project) -> Project:
+        table, rule = data.table.with_roles(inputs=quantities), project.stage.rule.name
+        built = template_for(rule).build(project, data.with_table(table), rule)
+        return built.but(recipe=project.recipe)
+
+    cure = Cure(_("Make it an input"), as_inputs)
+    return Finding("left_out_of_clusters", sentence.format(name=quantities[0]), cure)
 
 
 def unreachable_targets(project: Project) -> Finding | None:

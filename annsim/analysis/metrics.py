@@ -4,8 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from annsim.analysis.clustering import cluster_scores
 from annsim.data.coding import ClassCoding, ColumnCoding
 from annsim.data.dataset import Subset
+from annsim.project.clusters import cluster_layer
 from annsim.project.faults import check_runnable, learned_targets
 from annsim.project.prediction import decoded_outputs, output_codings
 from annsim.project.project import Project
@@ -51,6 +53,9 @@ def compare(project: Project, weights: np.ndarray) -> list[Comparison]:
 
 def metrics(project: Project) -> dict[str, dict[str, Scores]]:
     """The scores of the kept weights, by target (or output) and then by subset."""
+    if layer := cluster_layer(project):
+        check_runnable(project)
+        return {"cluster": cluster_scores(project, layer)}
     if not learned_targets(project):
         return {} if project.stage.rule.has_states else _output_statistics(project)
     return {each.coding.name: each.scores() for each in compare(project, project.kept_weights)}

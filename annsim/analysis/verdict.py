@@ -43,7 +43,7 @@ def verdict(project: Project) -> str:
     reasons = {
         "paused": _("Paused at epoch {epoch:,}."),
         "diverged": _("Diverged after epoch {epoch:,}, whose weights were the last finite ones."),
-        "finished": _("The design is complete.")
+        "finished": _(project.stage.rule.when_finished)
         if project.stage.rule.is_design
         else _("Finished at epoch {epoch:,}."),
         "goal": _("Reached the error goal at epoch {epoch:,}."),

@@ -38,6 +38,7 @@ def fit(
     task: Literal["regression", "classification"] | None = None,
     hidden: str | None = None,
     rule: str | None = None,
+    topology: Literal["line", "ring", "square", "hexagonal"] | None = None,
     split: str | None = None,
     lags: Repeated = None,
     seed: int = 1,
@@ -63,9 +64,11 @@ def fit(
         Whether the targets are quantities or classes; by default their values decide.
     hidden
         The sizes of the hidden layers, such as 10,5; 0 for none. For a rule that needs no
-        target, the number of neurons.
+        target, the number of neurons, or a map's rows and columns.
     rule
         The learning rule; `annsim rules` lists them. Join stages with +, as in ga+trainlm.
+    topology
+        Which neurons of a map are neighbours.
     split
         The training, validation and test shares; by default 70/15/15 from 50 rows on.
     lags
@@ -88,6 +91,7 @@ def fit(
         task=task,
         hidden=parse_sizes(hidden),
         rule=rule,
+        topology=topology,
         split=split,
         lags=lags,
         seed=seed,

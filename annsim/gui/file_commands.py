@@ -23,9 +23,10 @@ from annsim.gui.reading_dialog import preview
 from annsim.i18n import _
 from annsim.project import course, file
 from annsim.project.centres import rows_in_model
+from annsim.project.clusters import cluster_layer
 from annsim.project.new_rows import PredictedRows
 from annsim.project.project import Project
-from annsim.project.templates.registry import TEMPLATES
+from annsim.project.templates.registry import TEMPLATES, template_for
 
 Then = Callable[[], object]
 
@@ -187,7 +188,14 @@ class FileCommands:
         preview(self._window, self._background, reading, pasted, self.learn_from)
 
     def learn_from(self, table: Table) -> None:
-        prepare_and_use(self._document, _("Open data"), partial(Dataset.prepare, table))
+        project = self._document.project
+        template = template_for(project.stage.rule.name)
+
+        def prepare() -> Dataset:
+            data = Dataset.prepare(table)
+            return template.recode(data) if cluster_layer(project) else data  # which is not split
+
+        prepare_and_use(self._document, _("Open data"), prepare)
 
     def edit_columns(self) -> None:
         if (data := self._document.project.data) is not None:

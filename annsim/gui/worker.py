@@ -20,14 +20,17 @@ class Pace:
 
     Most happens early in a run, so the pace picks up as it goes: at the usual speed both twenty
     epochs and twenty thousand can be watched. The slowest speeds keep a steady beat.
+
+    It can count samples in place of epochs. A `head_start` then keeps a long epoch from dragging.
     """
 
-    def __init__(self, epoch: int) -> None:
+    def __init__(self, epoch: int, head_start: float = 0) -> None:
+        self._head_start = head_start
         self._allowed, self._clock = float(epoch), time.perf_counter()
 
     def allowed_epoch(self, speed: float, epoch: int) -> int:
         now = time.perf_counter()
-        per_second = 0.5 * 50**speed + 6 * max(speed - 0.25, 0) ** 2 * epoch
+        per_second = 0.5 * 50**speed + 6 * max(speed - 0.25, 0) ** 2 * (epoch + self._head_start)
         earned = max(self._allowed, epoch) + per_second * (now - self._clock)
         # A run that cannot keep up does not save its allowance for a later burst.
         self._allowed, self._clock = min(earned, epoch + 1 + per_second / 10), now
@@ -39,6 +42,7 @@ class Order:
     project: Project
     steps: int = NEVER
     until_epoch: int = NEVER
+    at_once: bool = False  # whatever the speed
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,7 +99,14 @@ class TrainingWorker(QThread):
             trainer.advance(order.steps, order.until_epoch)
             self._reports.append(Report(order, trainer.snapshot(), True))
             return
-        pace, started_at, reported_at = Pace(trainer.epoch), trainer.position, None
+        by_sample = order.project.stage.rule.is_watched_by_sample
+        per_epoch = trainer.run.rows.size if by_sample else 1
+
+        def beats() -> int:
+            return trainer.epoch * per_epoch + trainer.position[1] * by_sample
+
+        pace = Pace(beats(), by_sample * per_epoch / 3)
+        started_at, reported_at = trainer.position, None
         while self._order is order:
             is_last = trainer.is_finished or trainer.epoch >= order.until_epoch
             is_last |= trainer.is_at_pause and trainer.position != started_at
@@ -105,9 +116,11 @@ class TrainingWorker(QThread):
                 reported_at = trainer.position
             if is_last:
                 return
-            allowed = pace.allowed_epoch(self.speed, trainer.epoch)
-            limit = order.until_epoch if order.until_epoch != NEVER else allowed
-            if trainer.epoch < limit:
-                trainer.advance_for(SLICE_SECONDS, limit)
-            if trainer.epoch >= limit == allowed:
+            is_paced = order.until_epoch == NEVER and not order.at_once
+            allowed = pace.allowed_epoch(self.speed, beats()) if is_paced else NEVER
+            if beats() < allowed and by_sample:
+                trainer.advance_for(SLICE_SECONDS, order.until_epoch, steps=allowed - beats())
+            elif beats() < allowed:
+                trainer.advance_for(SLICE_SECONDS, min(order.until_epoch, allowed))
+            if beats() >= allowed:
                 time.sleep(SLICE_SECONDS)

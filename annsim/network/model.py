@@ -15,8 +15,8 @@ from annsim.network.activations import ACTIVATIONS, Activation, Constants
 from annsim.value import FlagRows, Value
 
 Initialiser = Literal[
-    "initnw", "rands", "small", "zeros", "midpoint", "knot", "grid", "samples", "vacant",
-    "classes", "complement",
+    "initnw", "rands", "small", "zeros", "midpoint", "knot", "grid", "samples", "spread",
+    "vacant", "classes", "complement",
 ]  # fmt: skip
 INITIALISER_TITLES = {
     "initnw": N_("Nguyen–Widrow"),
@@ -27,6 +27,7 @@ INITIALISER_TITLES = {
     "knot": N_("Near the middle"),
     "grid": N_("A grid over the inputs"),
     "samples": N_("On training rows"),
+    "spread": N_("On rows far apart"),
     "vacant": N_("None placed yet"),
 }
 # These wire a layer up for a fixed job, so only a template gives them.
@@ -42,6 +43,13 @@ WIDTHS_TITLES = {
 }
 
 Topology = Literal["none", "line", "ring", "square", "hexagonal"]  # see `lattice.py`
+TOPOLOGY_TITLES = {
+    "none": N_("No neighbours"),
+    "line": N_("Line"),
+    "ring": N_("Ring"),
+    "square": N_("Square"),
+    "hexagonal": N_("Hexagonal"),
+}
 
 Pattern = Literal["full", "one-to-one", "others", "random", "custom"]
 PATTERN_TITLES = {
@@ -56,8 +64,8 @@ PATTERN_TITLES = {
 class Grid(Value):
     """Units that stand in rows, like the pixels of a picture. They are numbered row by row."""
 
-    rows: int = Field(ge=1, le=MAX_UNITS)
-    columns: int = Field(ge=1, le=MAX_UNITS)
+    rows: int = Field(ge=1, le=MAX_UNITS, title=N_("Rows"))
+    columns: int = Field(ge=1, le=MAX_UNITS, title=N_("Columns"))
 
     @property
     def shape(self) -> tuple[int, int]:

@@ -9,8 +9,10 @@ from annsim.data.coding import UNBOUNDED, ClassCoding, ColumnCoding, NumberCodin
 from annsim.data.dataset import Dataset
 from annsim.data.lags import check_time_order, time_column
 from annsim.data.table import Column, Table, Tap, plain
+from annsim.engine.choice import NOBODY
 from annsim.errors import InputError
 from annsim.i18n import _
+from annsim.project.clusters import cluster_layer, winners
 from annsim.project.doubts import Doubt, find_doubts
 from annsim.project.faults import check_runnable, learned_targets
 from annsim.project.project import Project
@@ -45,9 +47,10 @@ def output_codings(project: Project) -> tuple[ColumnCoding, ...]:
     if project.data is not None and _gives_rows_back(project):
         return project.data.coding.inputs  # a memory gives each row back, as it recalls it
     as_it_is = {"lowest": 0, "highest": 0, "mean": 0, "deviation": 0, "fill": 0}
+    names = [f"output_{number}" for number in range(1, project.network.n_outputs + 1)]
     return learned_targets(project) or tuple(
-        NumberCoding.checked(name=f"output_{number}", scaling="none", **as_it_is)
-        for number in range(1, project.network.n_outputs + 1)
+        NumberCoding.checked(name=name, scaling="none", **as_it_is)
+        for name in (["cluster"] if cluster_layer(project) else names)
     )
 
 
@@ -55,6 +58,9 @@ def decoded_outputs(project: Project, weights: np.ndarray, coded: np.ndarray) ->
     """For each output, the values or class numbers that some weights give for coded inputs."""
     assert project.data is not None
     network, coding = project.network, project.data.coding
+    if layer := cluster_layer(project):  # numbered from 1, as neurons are
+        won_by = winners(network, weights, coded, layer)
+        return [np.where(won_by == NOBODY, np.nan, won_by + 1)]
     answers = project.stage.rule.answers(network, weights, coded, coding)
     if _gives_rows_back(project):
         unbounded = np.tile(UNBOUNDED, (coding.n_inputs, 1))
@@ -74,6 +80,7 @@ def predict(project: Project, table: Table) -> Prediction:
     if project.data.is_sequence:
         _check_order(project.data, table)
     inputs = [tap.read(column) for tap, column in zip(taps, found, strict=True)]
+    project.stage.rule.check_new_rows(inputs)
     coded, is_completed = coding.encode_inputs(inputs), project.stage.rule.completes_rows
     if is_completed:
         missing = np.column_stack([column.missing for column in inputs])

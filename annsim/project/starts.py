@@ -7,12 +7,15 @@ from annsim.data.dataset import Dataset, Subset
 from annsim.network.layout import Layout
 from annsim.network.model import Layer, Network
 
+SPECIAL_STARTS = ("samples", "spread", "classes", "complement")
+CANDIDATES, MOST_ROWS_COMPARED = 8, 5000
+
 
 def with_special_starts(
     weights: np.ndarray, network: Network, data: Dataset | None, seed: int
 ) -> np.ndarray:
     """Overwrite such layers' weights. One whose start does not suit its links keeps those drawn."""
-    special = [each for each in network.order if each.start in ("samples", "classes", "complement")]
+    special = [each for each in network.order if each.start in SPECIAL_STARTS]
     if not special:
         return weights
     layout = Layout(network)
@@ -26,6 +29,8 @@ def with_special_starts(
         elif data and has_rows and source.is_input and source.size == data.coding.n_inputs:
             if layer.start == "samples":
                 matrix[:] = _samples(layer, network, data, np.random.default_rng(seed))
+            elif layer.start == "spread":
+                matrix[:] = _spread(layer.size, data, np.random.default_rng(seed))
             elif layer.size == 2 * source.size and layer.has_bias:
                 matrix[:], layout.biases[layer.name].of(weights)[:] = _complement_coding(data)
     return np.where(layout.existing(), weights, 0.0)
@@ -60,6 +65,25 @@ def _samples(
         own, units = rows[classes == number], chosen[number::n_classes]
         units[:] = _distinct(data.inputs, own if own.size else rows, len(units))
     return chosen
+
+
+def _spread(count: int, data: Dataset, random: np.random.Generator) -> np.ndarray:
+    """Random rows that are likelier the farther they are from those already chosen.
+
+    This is k-means++, which keeps two prototypes from sharing a heap while another has none.
+    Arthur and Vassilvitskii (2007), Proceedings of SODA, 1027-1035.
+    """
+    from scipy.spatial.distance import cdist
+
+    points = data.inputs[random.permutation(data.rows(Subset.training))[:MOST_ROWS_COMPARED]]
+    chosen, squares = [0], cdist(points[:1], points, "sqeuclidean")[0]
+    while len(chosen) < count and 0 < squares.sum() < np.inf:
+        candidates = random.choice(len(points), CANDIDATES, p=squares / squares.sum())
+        left = np.minimum(squares, cdist(points[candidates], points, "sqeuclidean"))
+        best = left.sum(axis=1).argmin()
+        chosen.append(candidates[best])
+        squares = left[best]
+    return points[np.resize(chosen, count)]
 
 
 def _distinct(inputs: np.ndarray, rows: np.ndarray, count: int) -> np.ndarray:

@@ -97,15 +97,16 @@ class Trainer:
             if self.is_finished:
                 return
 
-    def advance_for(self, seconds: float, until_epoch: int = NEVER) -> None:
+    def advance_for(self, seconds: float, until_epoch: int = NEVER, steps: int = NEVER) -> None:
         """Take as many steps as have lately fitted into about this time, up to the next pause."""
         if every := self._project.recipe[self._stage].stop.pause_every:
             done = self.epoch - self._stage_start
             until_epoch = min(until_epoch, self.epoch + every - done % every)
         started = time.perf_counter()
-        self.advance(self._steps_per_slice, until_epoch)
+        self.advance(min(self._steps_per_slice, steps), until_epoch)
         room = seconds / max(time.perf_counter() - started, 1e-6)
-        if self.epoch < until_epoch or room < 1:  # a slice that was cut short proves no speed
+        is_whole = self.epoch < until_epoch and self._steps_per_slice <= steps
+        if is_whole or room < 1:  # a slice that was cut short proves no speed
             self._steps_per_slice = max(1, int(self._steps_per_slice * min(room, 16)))
         seconds_since = self._tally.seconds - self._checkpoints[-1].state.seconds
         is_due = seconds_since > max(SECONDS_PER_CHECKPOINT, self._tally.seconds / 20)
@@ -342,7 +343,8 @@ def present_errors(project: Project) -> tuple[float, float | None]:
     trainer = Trainer(project if has_states else project.but(run=None, recipe=(project.stage,)))
     run, state = trainer.run, trainer.snapshot().run
     assert state is not None and project.data is not None
-    if has_states or np.array_equal(run.weights, project.weights):
+    has_own_error = has_states or not project.stage.rule.is_supervised
+    if has_own_error or np.array_equal(run.weights, project.weights):
         return state.error, state.validation
 
     # The rule has made a start of its own, as a design does by clearing the layer.

@@ -1,6 +1,6 @@
 """What every learning rule declares."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, Literal, get_args
 
@@ -9,6 +9,7 @@ from pydantic import Field
 
 from annsim.data.coding import Coding, Scaling
 from annsim.data.dataset import Dataset
+from annsim.data.table import Column
 from annsim.engine.evaluate import outputs
 from annsim.engine.plan import Samples, first_units
 from annsim.engine.run import Method, Run
@@ -164,6 +165,8 @@ class Rule(Value):
     is_clocked: ClassVar[bool] = False
     completes_rows: ClassVar[bool] = False  # so a missing input reaches `answers` as NaN
     stores_targets: ClassVar[bool] = False  # although it is not supervised: it has no error
+    is_watched_by_sample: ClassVar[bool] = False  # so slow motion goes by samples, not by epochs
+    when_finished: ClassVar[str] = N_("The design is complete.")  # if its step reports FINISHED
     template: ClassVar[str] = "bp"  # the name of a template that this rule can train
     stop_defaults: ClassVar[dict[str, float]] = {}
 
@@ -178,6 +181,9 @@ class Rule(Value):
     def objection_to_rows(self, data: Dataset) -> Refusal | None:
         """Why this rule cannot learn from these very cells, if it cannot."""
         return None
+
+    def check_new_rows(self, inputs: Sequence[Column]) -> None:
+        """Raise an InputError if no answer for these cells would mean anything."""
 
     def method(self, problem: Problem) -> Method:
         """The rule's step and memory, for a problem that it has not refused."""

@@ -11,7 +11,9 @@ from annsim.data.reader import as_table, column_from_array
 from annsim.data.table import Table, Task
 from annsim.errors import InputError
 from annsim.i18n import _
+from annsim.network.competition import prototype_layer
 from annsim.project import edits
+from annsim.project.map_shape import change_map
 from annsim.project.project import Project
 from annsim.project.recipe import rule_names
 from annsim.project.templates.registry import TEMPLATES, template_for
@@ -39,6 +41,7 @@ def build(
     rule: str | None = None,
     split: str | None = None,
     lags: Lags | None = None,
+    topology: str | None = None,
     seed: int = 1,
     **settings: Any,
 ) -> Project:
@@ -49,6 +52,7 @@ def build(
     rule that needs none. `inputs` names columns to use although they look like ids or names.
     `lags` makes the rows time steps: 3 gives the last three values of every input and target, and
     {"u": [3, 4, 5], "y": 2} those of each column.
+    `topology` is a map's: "line", "ring", "square" or "hexagonal".
     `rule` may name stages, as in "ga+trainlm". `settings` are the rules' and the stops', as
     `Project.train` takes them.
     """
@@ -77,6 +81,10 @@ def build(
         dataset = dataset.with_split(wanted_split)
     sizes = None if hidden is None else [size for size in np.atleast_1d(hidden).tolist() if size]
     project = template.build(Project.checked(seed=seed), dataset, rule or None, sizes)
+    if topology is not None:
+        if (layer := prototype_layer(project.network)) is None or layer.topology == "none":
+            raise InputError(_("Only a map has a topology; use the rule learnsom or learnsomb."))
+        project = change_map(project, layer.name, topology=topology)
     for index, starter in enumerate(starters):
         project = edits.with_stage_added(project, starter, index)
     return edits.with_recipe_settings(project, settings)

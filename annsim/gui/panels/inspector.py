@@ -34,12 +34,15 @@ from annsim.network.activations import ACTIVATIONS
 from annsim.network.model import (
     INITIALISER_TITLES,
     PATTERN_TITLES,
+    TOPOLOGY_TITLES,
     WIDTHS_TITLES,
     WIRING_TITLES,
+    Grid,
     Layer,
     Link,
 )
 from annsim.project import parts, wiring
+from annsim.project.map_shape import change_map, sides_of
 from annsim.project.parts import Bias, Number
 from annsim.project.warm_up import FORWARD
 
@@ -123,7 +126,8 @@ class Inspector(QWidget):
         chosen, network = self._document.selection, self._document.project.network
         layers = [network.layer(name) for name in chosen.layers]
         number = chosen_number(self._document)
-        self._preview.setVisible(len(layers) == 1 and not layers[0].is_input and not number)
+        has_curve = len(layers) == 1 and not layers[0].is_input
+        self._preview.setVisible(has_curve and layers[0].activation != "compet" and not number)
         if number:
             self._show_number(number)
         elif layers:
@@ -172,6 +176,9 @@ class Inspector(QWidget):
             rename(document, names[0], value)
         elif field == "is_off":
             toggle_off(document)
+        elif field in ("topology", "rows", "columns"):
+            edits = [partial(change_map, name=name, **{field: value}) for name in names]
+            document.edit(_("Change a layer"), in_turn(edits), gesture)
         else:
             edits = [
                 partial(wiring.change_layer, name=layer.name, **_changes(layer, field, value))
@@ -224,7 +231,7 @@ def _in_common(each: list[dict[str, Any]]) -> dict[str, Any]:
 
 def _layer_values(layer: Layer) -> dict[str, Any]:
     defaults = {name: float(each.default) for name, each in layer.function.parameters.items()}
-    return layer.fields() | defaults | layer.parameters
+    return layer.fields() | defaults | layer.parameters | sides_of(layer)
 
 
 def _changes(layer: Layer, field: str, value: Any) -> dict[str, Any]:
@@ -247,7 +254,18 @@ def _layer_entries(layer: Layer) -> list[Entry]:
         Layer, fields, activation=titles, start=starts, widths=WIDTHS_TITLES
     )
     if layer.is_distance:
-        return [size, activation, widths, replace(start, title=_("Start centres")), name]
+        start = replace(start, title=_("Start centres"))
+        if (layer.activation, layer.widths) != ("compet", "none"):
+            return [size, activation, widths, start, name]
+        sides = entries_of(Grid) if sides_of(layer) else [size]
+        rare = [replace(entry, marks={"advanced": True}) for entry in (activation, widths)]
+        return [
+            *entries_of(Layer, ["topology"], topology=TOPOLOGY_TITLES),
+            *sides,
+            start,
+            *rare,
+            name,
+        ]
     parameters = [
         Entry(key, f"{_(parameter.title)} {key}", float)
         for key, parameter in layer.function.parameters.items()

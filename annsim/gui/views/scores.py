@@ -26,7 +26,13 @@ SCORE_TITLES = {
     "max_error": N_("largest error"),
     "mean": N_("mean"),
     "variance": N_("variance"),
+    "clusters": N_("clusters in use"),
+    "quantisation_error": N_("quantisation error (scaled)"),
+    "topographic_error": N_("topographic error"),
+    "unmatched": N_("rows with no cluster"),
+    "purity": N_("purity"),
 }
+SHARES = ("accuracy", "topographic_error", "unmatched", "purity")
 
 
 @dataclass(frozen=True)
@@ -80,6 +86,6 @@ class Scores(View):
 
 
 def _score_text(key: str, score: float | None) -> str:
-    if key == "rows":
+    if key in ("rows", "clusters"):
         return f"{score:,}"
-    return f"{score:.1%}" if key == "accuracy" else figure(score)
+    return f"{score:.1%}" if key in SHARES else figure(score)

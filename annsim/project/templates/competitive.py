@@ -12,10 +12,13 @@ from annsim.data.generators import Clusters, Moons
 from annsim.errors import InputError
 from annsim.i18n import N_, _
 from annsim.network.model import Grid, Layer, Network
+from annsim.project import wiring
+from annsim.project.project import Project
 from annsim.project.recipe import Stage
 from annsim.project.templates.base import Hidden, Recipe, Template, chain, input_layer, output_layer
 
-USUAL_CLUSTERS, PROTOTYPES_PER_CLASS, MOST_CATEGORIES = 4, 2, 1000
+USUAL_CLUSTERS, PROTOTYPES_PER_CLASS = 4, 2
+FEWEST_CATEGORIES, MOST_CATEGORIES = 12, 1000
 FEWEST_MAP_STEPS, MAP_EPOCHS, MOST_STEPS_PER_UNIT = 3000, 30, 500
 
 
@@ -48,7 +51,17 @@ def feature_map(rows: int, columns: int) -> Layer:
 
 
 def _competitive(data: Dataset, hidden: Hidden) -> Network:
-    return chain([input_layer(data.coding), prototypes(_one_size(hidden, USUAL_CLUSTERS))])
+    layer = prototypes(_one_size(hidden, USUAL_CLUSTERS)).but(start="spread")
+    return chain([input_layer(data.coding), layer])
+
+
+class CompetitiveTemplate(Template):
+    def apply(self, project: Project, rule: str | None = None) -> Project:
+        """Rows far apart are nearly the answer, so in the example there would be nothing to see."""
+        built = super().apply(project, rule)
+        if project.data is not None:
+            return built
+        return wiring.change_layer(built, built.network.order[1].name, start="samples")
 
 
 def _lvq(data: Dataset, hidden: Hidden) -> Network:
@@ -81,18 +94,17 @@ def _sofm(data: Dataset, hidden: Hidden) -> Network:
 
 
 def _map_recipe(network: Network, data: Dataset, rule: str | None) -> Recipe:
-    """The schedule counts samples, so it grows with the table, and the run ends when it does."""
+    """The schedule counts samples, so it grows with the table."""
     stage = Stage.of(rule or "learnsom")
     if "steps" not in stage.settings():
         return (stage,)
     wanted = min(MAP_EPOCHS * _n_rows(data), MOST_STEPS_PER_UNIT * network.n_outputs)
-    steps = max(wanted, FEWEST_MAP_STEPS)
-    return (stage.with_settings({"steps": steps, "epochs": math.ceil(steps / _n_rows(data))}),)
+    return (stage.with_settings({"steps": max(wanted, FEWEST_MAP_STEPS)}),)
 
 
 def _categories(data: Dataset, hidden: Hidden) -> Layer:
-    usual = min(max(_n_rows(data), 12), 12 * max(data.coding.n_inputs, 1) ** 2, MOST_CATEGORIES)
-    size = _one_size(hidden, usual)
+    """There is room for each row to have a category of its own, up to a limit."""
+    size = _one_size(hidden, min(max(_n_rows(data), FEWEST_CATEGORIES), MOST_CATEGORIES))
     return Layer.checked(
         name=_("Categories"), kind="choice", size=size, activation="compet", start="vacant"
     )
@@ -130,7 +142,7 @@ def _heaps() -> Dataset:
 
 
 TEMPLATES = (
-    Template(
+    CompetitiveTemplate(
         name="competitive",
         title=N_("Compete"),
         summary=N_("Prototypes that compete for the rows, and so sort them into clusters."),

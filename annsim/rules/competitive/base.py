@@ -43,6 +43,7 @@ class ClusteringRule(Rule):
 
     family: ClassVar = FAMILY
     is_supervised: ClassVar = False
+    is_watched_by_sample: ClassVar = True
 
     @property
     def measure(self) -> str:

@@ -41,6 +41,7 @@ TOPOGRAPHIC, RADIUS, RATE = range(3)  # in `run.numbers`
 ORDERING_SHARE = 1 / 3  # of the schedule
 FIRST_ORDERING_RATE, TUNING_RATE = 0.9, 0.02
 FIRST_GAUSSIAN_RATE, LAST_GAUSSIAN_RATE = 0.5, 0.01
+ROUNDING = 1e-9  # of a radius that should be a whole number
 LEAST_PULL = 1e-100  # products of smaller numbers could be subnormal, and those are very slow
 
 
@@ -110,7 +111,8 @@ class OnlineMap(MapRule):
         title=N_("Schedule"),
         description=N_(
             "The number of samples over which the radius and the rate fall. With the step "
-            "neighbourhood, the first third orders the map and the rest tunes it."
+            "neighbourhood, the first third orders the map and the rest tunes it. "
+            "Training ends with the epoch in which the schedule does."
         ),
     )
     order: RowOrder = row_order("trainr")
@@ -122,7 +124,8 @@ class OnlineMap(MapRule):
     )
     formula: ClassVar = r"\Delta w_j = \mathit{lr} \cdot h_j \cdot (x - w_j)"
     worked: ClassVar = r"<lr> \cdot <h> \cdot (<x> - <w>)"
-    stop_defaults: ClassVar = {"epochs": 100}
+    when_finished: ClassVar = N_("The map has come to the end of its schedule.")
+    stop_defaults: ClassVar = {"epochs": 100_000}
 
     def method(self, problem: Problem) -> Method:
         schedule = self.order == "trainr", self.neighbourhood == "gaussian", self.steps
@@ -149,6 +152,7 @@ class BatchMap(MapRule):
         "Each unit goes to the mean of the rows, weighted by how near on the map their winners are."
     )
     formula: ClassVar = r"w_j = \frac{\sum_x h_j(x) \, x}{\sum_x h_j(x)}"
+    is_watched_by_sample: ClassVar = False
     stop_defaults: ClassVar = {"epochs": 200}
 
     def method(self, problem: Problem) -> Method:
@@ -190,7 +194,7 @@ def _tabulate(run: Run, by_links: Vector, radius: float, lr: float) -> None:
         if run.settings[IS_GAUSSIAN]:
             h = math.exp(-(links**2) / (2 * radius**2))
         else:
-            h = 1.0 if links == 0 else 0.5 if links <= radius else 0.0
+            h = 1.0 if links == 0 else 0.5 if links <= radius + ROUNDING else 0.0
         by_links[links] = lr * h if h >= LEAST_PULL else 0.0
 
 
@@ -216,6 +220,8 @@ def _spread_from(run: Run, desk: Desk, by_links: Vector, winner: int) -> None:
 @kernel
 def online_step(run: Run, assess: Assess) -> int:
     desk, k = desk_of(run), run.progress[0].steps
+    if k >= run.settings[LENGTH] and run.progress[0].cursor == 0:
+        return Outcome.FINISHED.value
     rows, by_links = next_rows(run, run.settings[IS_SHUFFLED] > 0), _by_links(run, desk)
     lay_out(run, desk)
     for row in rows:

@@ -106,6 +106,7 @@ class Lvq1(Rule):
     )
     formula: ClassVar = r"\Delta w = \mathit{lr} \cdot s \cdot (x - w)"
     worked: ClassVar = r"<lr> \cdot <s> \cdot (<x> - <w>)"
+    is_watched_by_sample: ClassVar = True
     template: ClassVar = "lvq"
     stop_defaults: ClassVar = {"epochs": 100}
 

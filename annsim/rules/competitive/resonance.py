@@ -1,6 +1,6 @@
 """Adaptive resonance: a category learns an input only if it matches well enough already."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar, Literal
 
 import numpy as np
@@ -8,8 +8,9 @@ from pydantic import Field
 
 from annsim.data.coding import ClassCoding, Coding
 from annsim.data.dataset import Dataset, Subset
-from annsim.data.table import number_text
+from annsim.data.table import Column, number_text
 from annsim.engine.run import Method
+from annsim.errors import InputError
 from annsim.i18n import N_, _, ngettext
 from annsim.network.competition import category_layer, is_complement_coded
 from annsim.network.model import Network
@@ -41,6 +42,7 @@ class ResonanceRule(Rule):
     family: ClassVar = FAMILY
     is_supervised: ClassVar = False
     is_design: ClassVar = True
+    is_watched_by_sample: ClassVar = True
     stop_defaults: ClassVar = {"epochs": 1000}
 
     @property
@@ -99,25 +101,23 @@ class Art1(ResonanceRule):
             return Refusal(sentence.format(rule=self.name), rebuild=True)
         return None
 
+    def check_new_rows(self, inputs: Sequence[Column]) -> None:
+        if sentence := _not_binary(inputs):
+            raise InputError(sentence)
+
     def objection_to_rows(self, data: Dataset) -> Refusal | None:
-        for column in data.table.inputs:
-            values = column.values
-            is_wrong = data.usable & (np.minimum(abs(values), abs(values - 1)) > ROUNDING)
-            if is_wrong.any() and not column.is_text:
-                row = int(is_wrong.argmax())
-                sentence = _(
-                    "ART1 takes only binary inputs, 0 or 1, but {name} is {value} in row {row}; "
-                    "use fuzzy_art for quantities."
-                ).format(name=column.name, value=number_text(values[row]), row=row + 1)
-                return Refusal(sentence)
+        if sentence := _not_binary(data.table.inputs):
+            return Refusal(sentence)
         if not _is_unscaled(data.coding):
             return Refusal(_("ART1 needs its zeros and ones unscaled."), scaling="none")
         rows = data.rows(Subset.training)
-        for column, coding in zip(data.table.inputs, data.coding.inputs, strict=True):
-            if column.missing[rows].any() and coding.fill % 1:
-                sentence = _("{name} is empty in row {row}, and ART1 needs a 0 or a 1 there.")
-                row = rows[column.missing[rows].argmax()]
-                return Refusal(sentence.format(name=column.name, row=row + 1))
+        for column in data.table.inputs:
+            if (gaps := rows[column.missing[rows]]).size:
+                sentence = _(
+                    "{name} is empty in row {row}, but ART1 needs patterns of equal size, "
+                    "with a 0 or a 1 in every place."
+                )
+                return Refusal(sentence.format(name=column.name, row=gaps[0] + 1))
         if (empty := rows[np.count_nonzero(data.inputs, axis=1)[rows] == 0]).size:
             sentence = _("Row {row} is all zeros, which no template of ART1 can match; remove it.")
             return Refusal(sentence.format(row=empty[0] + 1))
@@ -125,6 +125,19 @@ class Art1(ResonanceRule):
 
     def method(self, problem: Problem) -> Method:
         return self._searching(problem, alpha=1, beta=1)
+
+
+def _not_binary(columns: Sequence[Column]) -> str | None:
+    for column in columns:
+        values = column.values
+        is_wrong = np.minimum(abs(values), abs(values - 1)) > ROUNDING
+        if is_wrong.any() and not column.is_text:
+            row = int(is_wrong.argmax())
+            return _(
+                "ART1 takes only binary inputs, 0 or 1, but {name} is {value} in row {row}; "
+                "use fuzzy_art for quantities."
+            ).format(name=column.name, value=number_text(values[row]), row=row + 1)
+    return None
 
 
 def _is_unscaled(coding: Coding) -> bool:
