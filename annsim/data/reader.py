@@ -132,7 +132,8 @@ def as_table(data: Any) -> Table:
         named = {str(name): np.asarray(data[name]) for name in data.keys()}  # noqa: SIM118
     else:
         rows = data if isinstance(data, np.ndarray) else np.array(data, object)
-        if rows.ndim not in (1, 2) or rows.size == 0:
+        is_ragged = rows.ndim == 1 and rows.dtype == object and any(map(np.ndim, rows))
+        if rows.ndim not in (1, 2) or rows.size == 0 or is_ragged:
             raise InputError(_("Give the data as rows of equal length, one for each sample."))
         check_cell_count(rows.size)
         named = {f"x{i}": cells for i, cells in enumerate(rows.reshape(len(rows), -1).T, 1)}

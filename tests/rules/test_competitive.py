@@ -56,7 +56,7 @@ def test_an_lvq_step_multiplies_the_winner_s_distance_by_one_minus_or_plus_lr():
     project = edits.with_settings(example_for("learnlv1"), {"order": "trainc", "lr": 0.1})
     data, factors = project.data, set()
     classes = data.coding.targets[0].class_numbers(data.table.targets[0])
-    for row in data.rows(0)[:100]:
+    for row in data.rows(0):
         following = stepped(project, 1)
         before, after = (cdist([data.inputs[row]], prototypes(p))[0] for p in (project, following))
         winner = before.argmin()

@@ -107,8 +107,8 @@ def test_a_full_layer_says_so_and_gives_the_rows_left_out_no_cluster():
         ([[1, -1], [-1, 1]], r"only binary inputs.* is -1 in row 2"),
         ([[1, 0], [0, 0], [0, 1]], "Row 2 is all zeros"),
         ([[1, 0], [1, np.nan], [0, 1]], "empty in row 2"),
-        ([[1, 0], [1, np.nan], [0, 1], [0, 1]], "empty in row 2"),
-        ([[1, 0, 1], [1, 0], [0, 1, 1]], "empty in row 2.*equal size"),
+        ([[1, 0], [1, np.nan], [0, 1], [0, 1]], "empty in row 2.*equal size"),
+        ([[1, 0, 1], [1, 0], [0, 1, 1]], "equal length"),
     ],
 )
 def test_art1_names_what_is_wrong_with_its_patterns(rows, cause):
