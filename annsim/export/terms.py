@@ -1,0 +1,123 @@
+"""The small language in which a model's arithmetic is described once, for every export.
+
+A *step* is a named vector, worked out from earlier steps and from constant *arrays*. Its *term*
+says how, for one unit of the step. Wherever a term gives a place, it counts from 1.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import Enum, auto
+from typing import Any
+
+import numpy as np
+
+
+class Op(Enum):
+    NUMBER = auto()  # (value)
+    UNIT = auto()  # (): the place of the unit that is being worked out
+    EACH = auto()  # (step): its value for that same unit
+    CONSTANT = auto()  # (array): its value for that same unit
+    ITEM = auto()  # (step, index from 0)
+    PICK = auto()  # (array, term that gives a place)
+    PRODUCT = auto()  # (W, x): Σ W[unit, j]·x[j]
+    DISTANCE = auto()  # (C, x): Σ (x[j] − C[unit, j])²
+    WEIGHTED_DISTANCE = auto()  # (C, x, S): Σ S[unit, j]·(x[j] − C[unit, j])²
+    LARGEST = auto()  # (step)
+    PLACE = auto()  # (step): that of its first largest value
+    TOTAL = auto()  # (step)
+    ADD = auto()  # (term, term, …)
+    NEGATE = auto()
+    MULTIPLY = auto()
+    DIVIDE = auto()
+    SQUARE = auto()
+    EXP = auto()
+    TANH = auto()
+    MIN = auto()
+    MAX = auto()
+    EQUAL = auto()  # 1 if its two terms are equal, else 0
+    AT_LEAST = auto()  # 1 if the first ≥ the second, else 0
+    ABOVE = auto()  # 1 if the first > the second, else 0
+
+    def __call__(self, *parts: Any) -> "Term":
+        """This operation on some parts, of which a float stands for that number."""
+        return Term(self, tuple(number(p) if isinstance(p, float) else p for p in parts))
+
+
+_BY_UNIT = {Op.UNIT, Op.EACH, Op.CONSTANT, Op.PRODUCT, Op.DISTANCE, Op.WEIGHTED_DISTANCE}
+
+
+@dataclass(frozen=True, eq=False)
+class Array:
+    name: str
+    values: np.ndarray  # a vector, or a matrix with a row for each unit
+
+
+@dataclass(frozen=True, eq=False)
+class Step:
+    name: str
+    title: str  # may hold the user's text
+    size: int
+    terms: tuple["Term", ...] = ()  # one that all its units share, or else one for each
+
+    @property
+    def is_listed(self) -> bool:
+        """Whether each unit has a term of its own."""
+        return len(self.terms) == self.size and not self.terms[0].is_by_unit
+
+    def term_of(self, unit: int) -> "Term":
+        return self.terms[unit if self.is_listed else 0]
+
+
+@dataclass(frozen=True, eq=False)
+class Term:
+    """The operators leave out what changes nothing, so that 1·n + 0 is written as n."""
+
+    op: Op
+    parts: tuple[Any, ...]
+
+    def is_number(self, value: float) -> bool:
+        return self.op is Op.NUMBER and self.parts[0] == value
+
+    @property
+    def is_by_unit(self) -> bool:
+        """Whether it depends on which unit is being worked out."""
+        return any(term.op in _BY_UNIT for term in self.walk())
+
+    def walk(self) -> Iterator["Term"]:
+        yield self
+        for part in self.parts:
+            if isinstance(part, Term):
+                yield from part.walk()
+
+    def __add__(self, other: "Term | float") -> "Term":
+        return summed([self, _as_term(other)])
+
+    def __sub__(self, other: "Term | float") -> "Term":
+        return self + -_as_term(other)
+
+    def __neg__(self) -> "Term":
+        return number(-self.parts[0]) if self.op is Op.NUMBER else Op.NEGATE(self)
+
+    def __mul__(self, other: "Term") -> "Term":
+        if self.is_number(0):
+            return self
+        if self.is_number(-1):
+            return -other
+        return other if self.is_number(1) else Op.MULTIPLY(self, other)
+
+    def __truediv__(self, other: "Term | float") -> "Term":
+        return self if _as_term(other).is_number(1) else Op.DIVIDE(self, _as_term(other))
+
+
+def number(value: float) -> Term:
+    return Term(Op.NUMBER, (float(value) + 0.0,))  # adding 0 turns −0 into 0
+
+
+def summed(terms: list[Term]) -> Term:
+    parts = [part for term in terms for part in (term.parts if term.op is Op.ADD else [term])]
+    parts = [part for part in parts if not part.is_number(0)] or [number(0)]
+    return parts[0] if len(parts) == 1 else Op.ADD(*parts)
+
+
+def _as_term(value: Term | float) -> Term:
+    return value if isinstance(value, Term) else number(value)
