@@ -81,14 +81,18 @@ static double class_place(const char *text, const char *const *labels, int count
 
 def c_code(computation: Computation) -> str:
     inputs, outputs = computation.inputs, computation.outputs
-    given, answered = _cells(inputs, "inputs", "categories"), _cells(outputs, "outputs", "classes")
     signature = _signature(computation)
-    usage = _(
+    arrays = _(
         "It works out one row. Numbers go in inputs and come back in outputs, and NAN is a "
         "missing one. Text, as UTF-8, goes in categories and comes back in classes, and NULL is "
         "missing. Link with the mathematics library (-lm)."
     )
-    heading = wrapped([*computation.about, "", signature, usage, "", *computation.legend()])
+    window = _(
+        "Give the last {count} rows one after another, oldest first; the answer is for the last."
+    )
+    usage = [signature, arrays]
+    usage += [window.format(count=lag + 1)] if (lag := computation.longest_lag) else []
+    heading = wrapped([*computation.about, "", *usage, "", *computation.legend()])
     lines = ["/*", *(f" * {_inert(line)}".rstrip() for line in heading), " */", ""]
     lines += [f"#include <{name}.h>" for name in ("ctype", "math", "stddef")] + [""]
     for array in computation.arrays:
@@ -104,39 +108,51 @@ def c_code(computation: Computation) -> str:
     lines += [_CLASS_HELPERS] if any(column.classes for column in inputs) else []
 
     body = [f"double {step.name}[{step.size}];" for step in (computation.x, *computation.steps)]
-    body += ["int is_blank = 1;", "", _comment(computation.x.title)]
-    for at, (column, cell) in enumerate(zip(inputs, given, strict=True)):
-        read, is_missing = f"isnan({cell}) ? {column.fill!r} : {cell}", f"isnan({cell})"
-        if column.classes:
-            read = f"class_place({cell}, input{at}_labels, {len(column.classes)}, {column.fill!r})"
-            is_missing = f"!*past_spaces({cell})"
-        body += [f"x[{at}] = {read}; {_comment(column.name)}"]
-        body += [f"is_blank = is_blank && {is_missing};"]
+    body += ["", _comment(computation.x.title), *_reading_lines(computation)]
     for step in computation.steps:
         body += ["", _comment(step.title), *_step_lines(step)]
-    for at, (output, cell) in enumerate(zip(outputs, answered, strict=True)):
-        answer = f"NULL : output{at}_labels[(int)y[{at}] - 1]" if output.classes else f"NAN : y[{at}]"
-        body.append(f"{cell} = is_blank ? {answer}; {_comment(output.name)}")
+    for at, output in enumerate(outputs):
+        index, _count = _among_its_kind(outputs, at)
+        answer = f"outputs[{index}] = is_blank ? NAN : y[{at}];"
+        if output.classes:
+            answer = f"classes[{index}] = is_blank ? NULL : output{at}_labels[(int)y[{at}] - 1];"
+        body.append(f"{answer} {_comment(output.name)}")
     lines += ["", signature, "{", *(f"    {line}".rstrip() for line in body), "}"]
     return "\n".join(lines) + "\n"
 
 
-def _cells(columns: Sequence[Input | Output], numbers: str, texts: str) -> list[str]:
-    """Where each column is, in the array of numbers or in that of texts."""
-    cells, counts = [], {numbers: 0, texts: 0}
-    for column in columns:
-        array = texts if column.classes else numbers
-        cells.append(f"{array}[{counts[array]}]")
-        counts[array] += 1
-    return cells
+def _reading_lines(computation: Computation) -> list[str]:
+    lines, missing, missing_past = [], [], []
+    for at, each in enumerate(computation.inputs):
+        index, per_row = _among_its_kind(computation.columns, each.column)
+        index += per_row * (computation.longest_lag - each.lag)
+        if each.classes:
+            cell = f"categories[{index}]"
+            is_missing = f"!*past_spaces({cell})"
+            read = f"class_place({cell}, input{at}_labels, {len(each.classes)}, {each.fill!r})"
+        else:
+            is_missing = f"isnan(inputs[{index}])"
+            read = f"{is_missing} ? {each.fill!r} : inputs[{index}]"
+        lines.append(f"x[{at}] = {read}; {_comment(each.title)}")
+        missing.append(is_missing)
+        missing_past += [is_missing] if each.lag else []
+    is_blank = "\n        || ".join(missing_past) or "\n        && ".join(missing)
+    return [*lines, f"const int is_blank = {is_blank};"]
+
+
+def _among_its_kind(columns: Sequence[Input | Output], at: int) -> tuple[int, int]:
+    """A column's index among the numbers or among the texts, and how many of those there are."""
+    is_alike = [bool(column.classes) == bool(columns[at].classes) for column in columns]
+    return sum(is_alike[:at]), sum(is_alike)
 
 
 def _signature(computation: Computation) -> str:
-    n_categories = sum(bool(column.classes) for column in computation.inputs)
+    n_categories = sum(bool(column.classes) for column in computation.columns)
     n_classes = sum(bool(column.classes) for column in computation.outputs)
+    n_rows = computation.longest_lag + 1
     sizes = {
-        "const double inputs": len(computation.inputs) - n_categories,
-        "const char *const categories": n_categories,
+        "const double inputs": n_rows * (len(computation.columns) - n_categories),
+        "const char *const categories": n_rows * n_categories,
         "double outputs": len(computation.outputs) - n_classes,
         "const char *classes": n_classes,
     }

@@ -7,6 +7,7 @@ import numpy as np
 
 from annsim import __version__
 from annsim.data.coding import ClassCoding, ColumnCoding, NumberCoding
+from annsim.data.table import Tap
 from annsim.errors import InputError
 from annsim.export.forward_pass import ForwardPass
 from annsim.export.terms import Array, Op, Step, Term, number
@@ -24,11 +25,17 @@ MAKER = f"annsim {__version__}"
 class Input:
     """Its value in x is the number itself, or the place of its class among `classes`."""
 
-    name: str
+    name: str  # of the column
+    column: int  # which cell of a row that is
+    lag: int  # how many rows back
     fill: float  # the value for a missing cell, or for a class that training never saw
     lowest: float
     highest: float
     classes: tuple[str, ...] = ()
+
+    @property
+    def title(self) -> str:
+        return Tap(self.name, self.lag).name
 
     @property
     def usual_cell(self) -> float | str:
@@ -47,7 +54,7 @@ class Output:
 class Computation:
     """A writer reads a row's cells into x, works the steps in order, and answers from y.
 
-    A row with no input at all has no answer.
+    A row has no answer if all its inputs are missing, or any one with a lag.
     """
 
     inputs: tuple[Input, ...]
@@ -59,6 +66,18 @@ class Computation:
     @property
     def y(self) -> Step:
         return self.steps[-1]
+
+    @cached_property
+    def columns(self) -> list[Input]:
+        """An input for each cell of a row. With lags, one cell feeds several inputs."""
+        first: dict[int, Input] = {}
+        for each in self.inputs:
+            first.setdefault(each.column, each)
+        return list(first.values())
+
+    @property
+    def longest_lag(self) -> int:
+        return max(each.lag for each in self.inputs)
 
     @cached_property
     def terms(self) -> list[Term]:
@@ -78,14 +97,8 @@ class Computation:
     def legend(self) -> list[str]:
         """A line for each input and each output, in their order."""
         lines = [_("Inputs, in this order:")]
-        for place, column in enumerate(self.inputs, 1):
-            text = _("{name}: one of {classes}; if missing or unknown, {usual}")
-            usual = column.usual_cell
-            if not column.classes:
-                text = _("{name}: trained from {lowest:.6g} to {highest:.6g}; if missing, {usual}")
-                usual = f"{usual:.12g}"
-            facts = vars(column) | {"classes": ", ".join(column.classes), "usual": usual}
-            lines.append(f"  {place}. {text.format(**facts)}")
+        for place, column in enumerate(self.columns, 1):
+            lines.append(f"  {place}. {_legend_line(column)}")
         lines.append(_("Outputs, in this order:"))
         for place, output in enumerate(self.outputs, 1):
             text = _("{name}: one of {classes}") if output.classes else "{name}"
@@ -94,8 +107,22 @@ class Computation:
         return lines
 
 
+def _legend_line(column: Input) -> str:
+    if column.classes:
+        line = _("{name}: one of {classes}").format(
+            name=column.name, classes=", ".join(column.classes)
+        )
+    else:
+        line = _("{name}: trained from {lowest:.6g} to {highest:.6g}").format(**vars(column))
+    usual = column.usual_cell if column.classes else f"{column.fill:.12g}"
+    filled = _("{column}; if missing, {usual}").format(column=line, usual=usual)
+    return line if column.lag else filled
+
+
 def describe(project: Project) -> Computation:
     """The computation of the kept weights, or a sentence on why there is none."""
+    if not project.stage.rule.needs_network:
+        raise InputError(_("This project has no network to export; export a report instead."))
     if project.network.is_recurrent or has_states(project):
         raise InputError(
             _(
@@ -123,14 +150,20 @@ def describe(project: Project) -> Computation:
         outputs.append(output)
         answers.append(answer)
     y = Step("y", _("The outputs, in the data's units"), len(answers), tuple(answers))
-    inputs = tuple(map(_input, codings))
+    table = project.data.table
+    places = {column.name: place for place, column in enumerate(table.sources)}
+    inputs = tuple(
+        _input(coding, tap, places[tap.column])
+        for coding, tap in zip(codings, table.taps, strict=True)
+    )
     return Computation(inputs, tuple(outputs), x, (*steps, y), _about(project))
 
 
-def _input(coding: ColumnCoding) -> Input:
+def _input(coding: ColumnCoding, tap: Tap, column: int) -> Input:
+    where = tap.column, column, tap.lag
     if isinstance(coding, NumberCoding):
-        return Input(coding.name, coding.fill, coding.lowest, coding.highest)
-    return Input(coding.name, coding.fill + 1.0, 1, len(coding.classes), coding.classes)
+        return Input(*where, float(coding.fill), coding.lowest, coding.highest)
+    return Input(*where, coding.fill + 1.0, 1, len(coding.classes), coding.classes)
 
 
 def _coded(coding: ColumnCoding, raw: Term) -> list[Term]:
@@ -166,12 +199,19 @@ def _class_answer(
 def _about(project: Project) -> tuple[str, ...]:
     made = _("A {sizes} neural network, exported by {maker}.")
     trained = _("It was trained by {rules}, and these are the weights of epoch {epoch:,}.")
+    assert project.data is not None
+    lag = project.data.table.longest_lag
+    in_order = _(
+        "Rows are time steps, oldest first. The answer for a row needs the {lag} before it, and "
+        "there is none if a past value is missing."
+    )
     sentences = [
         made.format(sizes=project.network.sizes, maker=MAKER),
         trained.format(rules=recipe_name(project.recipe), epoch=project.kept_epoch)
         if project.run and project.trained
         else "",
         _("It takes raw inputs and gives raw outputs: the scaling is included."),
+        in_order.format(lag=lag) if lag else "",
         *cautions(project),
     ]
     return tuple(filter(None, sentences))

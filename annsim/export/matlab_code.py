@@ -47,8 +47,8 @@ end""",
 }
 
 _READ = """
-function [values, missing] = read_column(cells, fill, labels)
-% Numbers as they are, and classes as their places in the list of labels.
+function [values, missing] = read_column(cells, lag, fill, labels)
+% Numbers as they are, and classes as their places in the list of labels, moved down by lag.
 if isnumeric(cells) && isempty(labels)
     values = double(cells);
     missing = isnan(values);
@@ -69,6 +69,10 @@ else
         end
     end
 end
+values = [nan(lag, 1); values];
+missing = [true(lag, 1); missing];
+values = values(1:numel(cells));
+missing = missing(1:numel(cells));
 values(isnan(values)) = fill;
 end"""
 
@@ -89,22 +93,24 @@ def matlab_code(computation: Computation, name: str) -> str:
     lines = [f"function y = {name}(rows)", *(f"% {line}".rstrip() for line in heading), ""]
     for array in computation.arrays:
         lines += _array_lines(array)
-    width = len(computation.inputs)
+    width, n_inputs = len(computation.columns), len(computation.inputs)
     lines += [
         "",
         f"% {one_line(computation.x.title)}",
         f"assert(size(rows, 2) == {width}, 'Each row needs {width} inputs.');",
         "count = size(rows, 1);",
-        f"x = zeros(count, {width});",
-        f"missing = false(count, {width});",
+        f"x = zeros(count, {n_inputs});",
+        f"missing = false(count, {n_inputs});",
     ]
-    for at, column in enumerate(computation.inputs, 1):
-        read = f"read_column(rows(:, {at}), {column.fill!r}, {_labels(column.classes)})"
+    for at, each in enumerate(computation.inputs, 1):
+        cells = f"rows(:, {each.column + 1})"
+        read = f"read_column({cells}, {each.lag}, {each.fill!r}, {_labels(each.classes)})"
         lines.append(f"[x(:, {at}), missing(:, {at})] = {read};")
     for step in computation.steps:
         lines += ["", f"% {one_line(step.title)}", *_step_lines(step)]
 
-    lines.append("known = ~all(missing, 2);")
+    past = [at for at, each in enumerate(computation.inputs, 1) if each.lag]
+    lines.append(f"known = ~any(missing(:, {past}), 2);" if past else "known = ~all(missing, 2);")
     lines.append("y(~known, :) = NaN;")
     if any(output.classes for output in computation.outputs):
         lines.append("y = num2cell(y);")

@@ -9,7 +9,7 @@ from annsim.export.terms import Array, Op, Step, Term
 SUM, PRODUCT, POWER, ATOM = range(4)  # how tightly each holds its parts
 _HOLD = {Op.ADD: SUM, Op.NEGATE: PRODUCT, Op.MULTIPLY: PRODUCT, Op.DIVIDE: PRODUCT, Op.SQUARE: POWER}
 # The least hold that each part needs in order to go without brackets.
-_NEEDED = {
+NEEDED = {
     Op.NEGATE: (PRODUCT,),
     Op.MULTIPLY: (PRODUCT, POWER),
     Op.DIVIDE: (PRODUCT, POWER),
@@ -37,7 +37,7 @@ class Notation:
     patterns: ClassVar[Mapping[Op, str]]
     first_index: ClassVar[int] = 0
     brackets: ClassVar[str] = "({0})"
-    needed: ClassVar[Mapping[Op, tuple[int, ...]]] = _NEEDED
+    needed: ClassVar[Mapping[Op, tuple[int, ...]]] = NEEDED
 
     def write(self, term: Term) -> str:
         if term.op is Op.NUMBER:

@@ -39,6 +39,10 @@ class _Graph:
         self.nodes.append(helper.make_node(kind, inputs, [out], **attributes))
         return out
 
+    def joined(self, kind: str, tensors: list[str]) -> str:
+        """For a kind of node that takes only two at a time."""
+        return reduce(lambda first, second: self.node(kind, first, second), tensors)
+
     def constant(self, values: Any, dtype: type = np.float64) -> str:
         name = f"constant_{len(self.constants)}"
         self.constants.append(numpy_helper.from_array(np.asarray(values, dtype), name))
@@ -83,12 +87,12 @@ class _Graph:
             case Op.EACH | Op.CONSTANT:
                 return first
             case Op.ADD:
-                return reduce(lambda total, part: self.node("Add", total, part), parts)
+                return self.joined("Add", parts)
             case Op.SQUARE:
                 return self.node("Mul", first, first)
             case Op.DISTANCE | Op.WEIGHTED_DISTANCE:
                 offsets = self.node("Sub", self.node("Unsqueeze", parts[1], self.integers(1)), first)
-                squares = reduce(lambda a, b: self.node("Mul", a, b), [offsets, offsets, *parts[2:]])
+                squares = self.joined("Mul", [offsets, offsets, *parts[2:]])
                 return self.node("ReduceSum", squares, self.integers(2), keepdims=0)
             case Op.LARGEST:
                 return self.node("ReduceMax", first, axes=[1])
@@ -107,6 +111,11 @@ class _Graph:
     def read(self, column: Input, cell: str) -> tuple[str, str]:
         """A column's value in x, and whether it is missing."""
         fill = self.constant(column.fill)
+        if column.lag:
+            before = [[""] if column.classes else [np.nan]] * column.lag
+            padding = self.constant(before, object if column.classes else np.float64)
+            padded = self.node("Concat", padding, cell, axis=0)
+            cell = self.node("Slice", padded, self.integers(0), self.integers(-column.lag))
         if not column.classes:
             is_missing = self.node("IsNaN", cell)
             return self.node("Where", is_missing, fill, cell), is_missing
@@ -138,11 +147,13 @@ class _Graph:
 
 def onnx_bytes(computation: Computation) -> bytes:
     graph = _Graph()
-    given = _by_tensor(computation.inputs, "inputs", "categories")
+    given = _by_tensor(computation.columns, "inputs", "categories")
     cells = {at: graph.column(name, i) for name in given for i, at in enumerate(given[name])}
-    read = [graph.read(column, cells[at]) for at, column in enumerate(computation.inputs)]
+    read = [graph.read(each, cells[each.column]) for each in computation.inputs]
     graph.node("Concat", *(value for value, _missing in read), axis=1, out="x")
-    is_blank = reduce(lambda a, b: graph.node("And", a, b), (missing for _value, missing in read))
+    missing = [is_missing for _value, is_missing in read]
+    past = [flag for flag, each in zip(missing, computation.inputs, strict=True) if each.lag]
+    is_blank = graph.joined("Or", past) if past else graph.joined("And", missing)
     zeros = graph.node("Mul", graph.as_number(is_blank), graph.constant(0))
     for step in computation.steps:
         graph.step(step, zeros)
@@ -158,7 +169,7 @@ def onnx_bytes(computation: Computation) -> bytes:
         helper.make_graph(
             graph.nodes,
             "annsim",
-            _declared(given, computation.inputs),
+            _declared(given, computation.columns),
             _declared(answered, computation.outputs),
             graph.constants,
         ),

@@ -34,16 +34,23 @@ _FUNCTIONS = r'''
 
 def predict(rows):
     """A list of outputs for each row of inputs."""
-    return [_predict_row(row) for row in rows]
+    rows = [_cells(row) for row in rows]
+    return [_answer(rows, k) for k in range(len(rows))]
 
 
-def _predict_row(row):
-    cells = [row[name] for name, *_ in INPUTS] if isinstance(row, dict) else list(row)
-    if len(cells) != len(INPUTS):
-        raise ValueError("A row needs %d inputs, not %d." % (len(INPUTS), len(cells)))
-    if all(map(_is_missing, cells)):
+def _cells(row):
+    cells = [row[name] for name in COLUMNS] if isinstance(row, dict) else list(row)
+    if len(cells) != len(COLUMNS):
+        raise ValueError("A row needs %d inputs, not %d." % (len(COLUMNS), len(cells)))
+    return cells
+
+
+def _answer(rows, k):
+    cells = [rows[k - lag][column] if k >= lag else None for column, lag, _, _ in INPUTS]
+    missing_lags = [lag for cell, (_, lag, _, _) in zip(cells, INPUTS) if _is_missing(cell)]
+    if len(missing_lags) == len(cells) or any(missing_lags):
         return [None if classes else nan for _, classes in OUTPUTS]
-    y = _network([_read(cell, *column) for cell, column in zip(cells, INPUTS)])
+    y = _network([_read(cell, fill, classes) for cell, (_, _, fill, classes) in zip(cells, INPUTS)])
     return [classes[int(v) - 1] if classes else float(v) for v, (_, classes) in zip(y, OUTPUTS)]
 
 
@@ -51,7 +58,7 @@ def _is_missing(cell):
     return cell is None or cell != cell or not str(cell).strip()
 
 
-def _read(cell, name, fill, classes):
+def _read(cell, fill, classes):
     """A number as it is, and a class as its place in the list, counted from 1."""
     if _is_missing(cell):
         return fill
@@ -75,8 +82,10 @@ def python_code(computation: Computation) -> str:
         "list, or a dict by column name. None or nan is a missing input."
     )
     heading = wrapped([*computation.about, "", usage, "", *computation.legend()])
-    lines = [*(f"# {line}".rstrip() for line in heading), _IMPORTS, "INPUTS = ["]
-    lines += [f"    {(each.name, each.fill, each.classes)!r}," for each in computation.inputs]
+    lines = [*(f"# {line}".rstrip() for line in heading), _IMPORTS, "COLUMNS = ["]
+    lines += [f"    {each.name!r}," for each in computation.columns]
+    lines += ["]", "INPUTS = [  # column, rows back, what stands in for a missing cell, classes"]
+    lines += [f"    {(i.column, i.lag, i.fill, i.classes)!r}," for i in computation.inputs]
     lines += ["]", "OUTPUTS = ["]
     lines += [f"    {(each.name, each.classes)!r}," for each in computation.outputs]
     lines += ["]", _FUNCTIONS, "def _network(x):"]

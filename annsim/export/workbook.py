@@ -6,7 +6,7 @@ text is only ever written as a string cell, to which formulas refer.
 """
 
 import io
-import math
+import re
 from typing import Any
 
 import numpy as np
@@ -23,7 +23,7 @@ from annsim.i18n import _
 MOST_COLUMNS, LONGEST_FORMULA, MOST_CONSTANTS = 16_384, 8_192, 1_000_000  # Excel's, and ours
 MOST_ROWS, MOST_FORMULAS = 200, 30_000  # made ready to type in
 FIRST_ROW = 3  # below a line of advice, the steps' titles and the columns' names
-ROW = "#"  # stands for the row's number in a formula
+_ROW = re.compile(r"#(\d+)")  # in a formula, the number of this row less that many
 
 _LOOKS: dict[str, dict[str, Any]] = {
     "note": {"font_color": "#667085"},
@@ -66,9 +66,9 @@ class _Cells(Notation):
         self._prefix = "'" + constants.name.replace("'", "''") + "'!"
         self._next_row = 0
         self._first_rows: dict[Array, int] = {}
-        self.count_column = len(computation.inputs) + len(computation.outputs) + 1
+        self.ready_column = len(computation.columns) + len(computation.outputs) + 1
         self.first_columns: dict[Step, int] = {}
-        self.n_columns = self.count_column + 1
+        self.n_columns = self.ready_column + 1
         for step in (computation.x, *computation.steps):
             self.first_columns[step] = self.n_columns
             self.n_columns += step.size
@@ -133,7 +133,8 @@ class _Workbook:
         self._cells = cells = _Cells(computation, constants)
         if cells.n_columns > MOST_COLUMNS or computation.n_constants > MOST_CONSTANTS:
             raise _too_large()
-        self._n_rows = max(1, min(MOST_ROWS, MOST_FORMULAS // cells.n_columns))
+        first = FIRST_ROW + computation.longest_lag  # earlier rows only supply past values
+        self._rows = range(first, first + min(MOST_ROWS, MOST_FORMULAS // cells.n_columns))
         for array in computation.arrays:
             cells.add_array(array, self._looks["bold"])
         # The first row shows a usual sample, and not one of the user's.
@@ -144,8 +145,8 @@ class _Workbook:
         )
         self._sheet.write_string(0, 0, advice, self._looks["note"])
         self._sheet.freeze_panes(FIRST_ROW, 0)
-        self._sheet.set_column(0, cells.count_column - 2, 14)
-        self._sheet.set_column(cells.count_column - 1, cells.count_column - 1, 3)
+        self._sheet.set_column(0, cells.ready_column - 2, 14)
+        self._sheet.set_column(cells.ready_column - 1, cells.ready_column - 1, 3)
         self._add_inputs()
         self._add_outputs()
         self._add_steps()
@@ -155,32 +156,42 @@ class _Workbook:
             about.write_string(row, 0, line)
 
     def _add_inputs(self) -> None:
-        sheet, inputs, x = self._sheet, self._computation.inputs, self._computation.x
+        sheet, look = self._sheet, self._looks["input"]
         sheet.write_string(FIRST_ROW - 2, 0, _("Inputs"), self._looks["bold"])
-        count = f"SUMPRODUCT(--(LEN(TRIM({_in_row(0)}:{_in_row(len(inputs) - 1)}))>0))"
-        self._heading(self._cells.count_column, _("given"), "step name")
-        self._fill(self._cells.count_column, count, len(inputs), "note", is_guarded=False)
-        for at, column in enumerate(inputs):
+        for at, column in enumerate(self._computation.columns):
             self._heading(at, column.name, "input name")
-            _write_value(sheet, FIRST_ROW, at, column.usual_cell, self._looks["input"])
-            for row in range(FIRST_ROW + 1, FIRST_ROW + self._n_rows):
-                sheet.write_blank(row, at, None, self._looks["input"])
-            self._fill(self._cells.first_columns[x] + at, self._read(column, at), column.fill)
+            for row in range(FIRST_ROW, self._rows.start + 1):
+                _write_value(sheet, row, at, column.usual_cell, look)
+            for row in self._rows[1:]:
+                sheet.write_blank(row, at, None, look)
+        first = self._cells.first_columns[self._computation.x]
+        for at, each in enumerate(self._computation.inputs):
+            self._fill(first + at, self._read(each), each.fill)
+        self._heading(self._cells.ready_column, _("ready"), "step name")
+        self._fill(self._cells.ready_column, f"IF({self._is_ready()},1,0)", 1, is_guarded=False)
 
-    def _read(self, column: Input, at: int) -> str:
-        cell, fill = _in_row(at), self._cells.number(column.fill)
-        if not column.classes:
+    def _is_ready(self) -> str:
+        """Whether a row has an answer: all the past values that it needs, or else any input."""
+        past = [_in_row(each.column, each.lag) for each in self._computation.inputs if each.lag]
+        whole_row = f"{_in_row(0)}:{_in_row(len(self._computation.columns) - 1)}"
+        lengths = "*".join(f"SIGN(LEN(TRIM({cell})))" for cell in past)
+        return f"{lengths or f'SUMPRODUCT(LEN(TRIM({whole_row})))'}>0"
+
+    def _read(self, each: Input) -> str:
+        cell, fill = _in_row(each.column, each.lag), self._cells.number(each.fill)
+        if not each.classes:
             return f'IF(TRIM({cell})="",{fill},{cell}+0)'  # so that other text is an error
-        labels = self._cells.add_classes(column.name, column.classes, self._looks["bold"])
-        offer = {"validate": "list", "source": f"={labels}", "error_type": "warning"}
-        self._sheet.data_validation(FIRST_ROW, at, FIRST_ROW + self._n_rows - 1, at, offer)
+        labels = self._cells.add_classes(each.title, each.classes, self._looks["bold"])
+        if each in self._computation.columns:
+            offer = {"validate": "list", "source": f"={labels}", "error_type": "warning"}
+            self._sheet.data_validation(FIRST_ROW, each.column, self._rows[-1], each.column, offer)
         # MATCH would take * and ? in a class for wildcards.
         matches = f"EXACT(LOWER(TRIM({cell})),LOWER(TRIM({labels})))"
         place = f"SUMPRODUCT({matches}*(ROW({labels})-ROW({labels.partition(':')[0]})+1))"
         return f"IF({place}=0,{fill},{place})"
 
     def _add_outputs(self) -> None:
-        first, y = len(self._computation.inputs), self._computation.y
+        first, y = len(self._computation.columns), self._computation.y
         self._sheet.write_string(FIRST_ROW - 2, first, _("Predictions"), self._looks["bold"])
         for at, output in enumerate(self._computation.outputs):
             formula, value = self._cells.cell(y, at), self._values[y][0, at].item()
@@ -207,15 +218,13 @@ class _Workbook:
     ) -> None:
         """Write a formula all down a column, with the value that it has in the first row."""
         if is_guarded:
-            formula = f'IF({_in_row(self._cells.count_column)}=0,"",{formula})'
-        if len(formula) + 6 * formula.count(ROW) > LONGEST_FORMULA:
+            formula = f'IF({_in_row(self._cells.ready_column)}=0,"",{formula})'
+        if len(_ROW.sub("1048576", formula)) >= LONGEST_FORMULA:
             raise _too_large()
-        if isinstance(value, float) and not math.isfinite(value):
-            value = "#NUM!"
-        for row in range(FIRST_ROW, FIRST_ROW + self._n_rows):
-            text = "=" + formula.replace(ROW, str(row + 1))
-            self._sheet.write_formula(row, column, text, self._looks[look], value)
-            value = "" if is_guarded else 0
+        for row in self._rows:
+            self._sheet.write_formula(row, column, _for_row(formula, row), self._looks[look], value)
+            # With a lag, what the next rows show depends on the example, so it is left open.
+            value = "" if is_guarded or self._computation.longest_lag else 0
 
 
 def workbook_bytes(computation: Computation) -> bytes:
@@ -226,8 +235,12 @@ def workbook_bytes(computation: Computation) -> bytes:
     return stream.getvalue()
 
 
-def _in_row(column: int) -> str:
-    return f"{xl_col_to_name(column)}{ROW}"
+def _in_row(column: int, lag: int = 0) -> str:
+    return f"{xl_col_to_name(column)}#{lag}"
+
+
+def _for_row(formula: str, row: int) -> str:
+    return _ROW.sub(lambda lag: str(row + 1 - int(lag[1])), formula)
 
 
 def _write_value(sheet: Any, row: int, column: int, value: float | str, look: Any = None) -> None:

@@ -1,0 +1,30 @@
+"""The command that takes a model or its results away."""
+
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from annsim.cli.options import check_output
+from annsim.cli.printing import say
+from annsim.i18n import _
+
+
+def export(project: Path, /, *, output: Annotated[Path, Parameter(name=["--output", "-o"])]) -> None:
+    """Write a model as a report, a workbook, an equation, code or ONNX.
+
+    Parameters
+    ----------
+    project
+        A project file or a lesson's id.
+    output
+        The file to write. Its suffix chooses: .html for a report, .xlsx for a workbook that
+        computes the model, .txt or .tex for the equation, .py, .c or .m for a function, or .onnx.
+    """
+    from annsim.export import formats
+    from annsim.project.course import load
+
+    check_output(output, project)
+    for sentence in formats.export(load(project), output):
+        say(sentence)
+    say(_("Saved {file}.").format(file=output))

@@ -1,0 +1,103 @@
+"""Which file each suffix gives, and writing it without harming another."""
+
+import re
+import zipfile
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from annsim.analysis.equation import linear_equations
+from annsim.data.source import SUFFIXES as DATA_SUFFIXES
+from annsim.errors import InputError
+from annsim.export.c_code import c_code
+from annsim.export.computation import cautions, describe
+from annsim.export.equation import equation_latex, equation_text
+from annsim.export.matlab_code import function_name, matlab_code
+from annsim.export.python_code import python_code
+from annsim.files import replacing
+from annsim.i18n import N_, _
+from annsim.project.project import Project
+
+
+@dataclass(frozen=True)
+class Format:
+    title: str
+    contents: Callable[[Project, Path], bytes]
+
+
+def _workbook(project: Project, _path: Path) -> bytes:
+    from annsim.export.workbook import workbook_bytes
+
+    return workbook_bytes(describe(project))
+
+
+def _onnx(project: Project, _path: Path) -> bytes:
+    computation = describe(project)
+    try:
+        from annsim.export.onnx_graph import onnx_bytes
+    except ModuleNotFoundError:
+        message = _("ONNX needs an extra package; add it with: pip install “annsim[onnx]”")
+        raise InputError(message.replace("“", '"').replace("”", '"')) from None
+    return onnx_bytes(computation)
+
+
+def _text(project: Project, _path: Path) -> bytes:
+    return equation_text(describe(project), linear_equations(project)).encode()
+
+
+def _latex(project: Project, _path: Path) -> bytes:
+    return equation_latex(describe(project), linear_equations(project)).encode()
+
+
+def _matlab(project: Project, path: Path) -> bytes:
+    return matlab_code(describe(project), function_name(path.stem)).encode()
+
+
+FORMATS = {
+    ".xlsx": Format(N_("Workbook that computes the model"), _workbook),
+    ".txt": Format(N_("Equation as text"), _text),
+    ".tex": Format(N_("Equation as LaTeX"), _latex),
+    ".py": Format(N_("Python function"), lambda p, _path: python_code(describe(p)).encode()),
+    ".c": Format(N_("C function"), lambda p, _path: c_code(describe(p)).encode()),
+    ".m": Format(N_("MATLAB function"), _matlab),
+    ".onnx": Format(N_("ONNX model"), _onnx),
+}
+
+
+def export(project: Project, path: Path) -> list[str]:
+    """Write what the suffix names, and return what the user should know about it."""
+    suffix = path.suffix.lower()
+    if suffix not in FORMATS:
+        message = _("{file} does not say what to export; end its name with one of {suffixes}.")
+        raise InputError(message.format(file=path.name, suffixes=", ".join(FORMATS)))
+    if suffix in DATA_SUFFIXES and _may_hold_data(path):
+        message = _(
+            "{file} was not exported by annsim and may hold your data, so it is left as it is; "
+            "choose another name."
+        )
+        raise InputError(message.format(file=path))
+    contents = FORMATS[suffix].contents(project, path)
+    with replacing(path) as stream:
+        stream.write(contents)
+
+    sentences = cautions(project)
+    if suffix == ".m" and (name := function_name(path.stem)) != path.stem:
+        message = _("MATLAB calls a function by its file's name, so rename it to {name}.m.")
+        sentences.append(message.format(name=name))
+    return sentences
+
+
+def _may_hold_data(path: Path) -> bool:
+    """A project does not know where its data came from, so only an earlier export is replaced."""
+    try:
+        if not path.is_file():
+            return False
+        if zipfile.is_zipfile(path):
+            with zipfile.ZipFile(path) as book, book.open("docProps/core.xml") as properties:
+                head = properties.read(4096)
+        else:
+            with path.open("rb") as stream:
+                head = stream.read(400)
+    except (OSError, KeyError, zipfile.BadZipFile):
+        return True
+    return bool(head) and not re.search(rb"annsim \d+\.\d+", head)

@@ -1,0 +1,62 @@
+"""File > Export: a command for each kind of file."""
+
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from annsim.errors import InputError
+from annsim.export.computation import check_exportable
+from annsim.export.formats import FORMATS, export
+from annsim.export.matlab_code import function_name
+from annsim.gui import dialogs
+from annsim.gui.actions.base import FILE, Action, Group
+from annsim.i18n import N_, _
+from annsim.project.centres import rows_in_model
+
+if TYPE_CHECKING:
+    from annsim.gui.window import MainWindow
+
+
+def _export(suffix: str, window: "MainWindow") -> None:
+    project, chosen = window.document.project, FORMATS[suffix]
+    try:
+        if chosen.holds_model:
+            check_exportable(project)
+    except InputError as error:
+        dialogs.tell(window, str(error))
+        return
+    caution = rows_in_model(project) if chosen.holds_model else None
+    news: list[str] = []
+
+    def write(path: Path) -> None:
+        news.extend(sentence for sentence in export(project, path) if sentence != caution)
+
+    def tell_news() -> None:
+        if news:
+            dialogs.tell(window, " ".join(news))
+
+    stem = window.files.suggestion("-model" if chosen.holds_model else "-report").stem
+    name = (function_name(stem) if chosen.is_named_in_code else stem) + suffix
+    choose = partial(window.files.export, _(chosen.title).rstrip("…"), name, write, then=tell_news)
+    if caution:
+        dialogs.ask(window, caution, {_("Export it with those rows"): choose})
+    else:
+        choose()
+
+
+GROUPS = (
+    Group(
+        FILE,
+        30,
+        [
+            Action(
+                f"export{suffix}",
+                chosen.title,
+                partial(_export, suffix),
+                enabled=lambda document: document.project.data,
+            )
+            for suffix, chosen in FORMATS.items()
+        ],
+        submenu=N_("Export"),
+    ),
+)
