@@ -10,7 +10,7 @@ from pathlib import Path
 from cyclopts import App, CycloptsError
 
 from annsim import __version__
-from annsim.cli import describe, lessons, modelling, study, tsp
+from annsim.cli import describe, export, lessons, modelling, study, tsp
 from annsim.errors import InputError
 from annsim.files import require_file
 
@@ -30,6 +30,7 @@ for command in (
     modelling.train,
     modelling.predict,
     study.study,
+    export.export,
     tsp.tsp,
 ):
     app.command(command)

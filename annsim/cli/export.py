@@ -10,7 +10,9 @@ from annsim.cli.printing import say
 from annsim.i18n import _
 
 
-def export(project: Path, /, *, output: Annotated[Path, Parameter(name=["--output", "-o"])]) -> None:
+def export(
+    project: Path, /, *, output: Annotated[Path, Parameter(name=["--output", "-o"])]
+) -> None:
     """Write a model as a report, a workbook, an equation, code or ONNX.
 
     Parameters

@@ -99,7 +99,8 @@ def c_code(computation: Computation) -> str:
         shape = "".join(f"[{length}]" for length in array.values.shape)
         lines += [f"static const double {array.name}{shape} = {{", *array_lines(array, "{", "}")]
         lines.append("};")
-    for side, columns in (("input", inputs), ("output", outputs)):
+    sides: dict[str, Sequence[Input | Output]] = {"input": inputs, "output": outputs}
+    for side, columns in sides.items():
         for at, column in enumerate(columns):
             if column.classes:
                 labels = ", ".join(map(_literal, column.classes))

@@ -9,7 +9,7 @@ from annsim import __version__
 from annsim.data.coding import ClassCoding, ColumnCoding, NumberCoding
 from annsim.data.table import Tap
 from annsim.errors import InputError
-from annsim.export.forward_pass import ForwardPass
+from annsim.export.forward_pass import ForwardPass, unsupported
 from annsim.export.terms import Array, Op, Step, Term, number
 from annsim.i18n import _
 from annsim.project.centres import rows_in_model
@@ -119,8 +119,7 @@ def _legend_line(column: Input) -> str:
     return line if column.lag else filled
 
 
-def describe(project: Project) -> Computation:
-    """The computation of the kept weights, or a sentence on why there is none."""
+def check_exportable(project: Project) -> None:
     if not project.stage.rule.needs_network:
         raise InputError(_("This project has no network to export; export a report instead."))
     if project.network.is_recurrent or has_states(project):
@@ -131,6 +130,14 @@ def describe(project: Project) -> Computation:
             )
         )
     check_runnable(project)
+    for layer in project.network.layers:
+        if layer.kind not in ("input", "sum", "distance"):
+            raise unsupported(layer)
+
+
+def describe(project: Project) -> Computation:
+    """The computation of the kept weights, or a sentence on why there is none."""
+    check_exportable(project)
     assert project.data is not None
     network, codings = project.network, project.data.coding.inputs
     x = Step("x", _("The inputs, with missing ones filled in"), len(codings))

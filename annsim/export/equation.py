@@ -101,7 +101,9 @@ def _for_unit(term: Term, unit: int) -> Term:
         case Op.CONSTANT, (array,):
             return number(array.values[unit])
         case Op.PRODUCT, (weights, step):
-            return summed([number(w) * Op.ITEM(step, j) for j, w in enumerate(weights.values[unit])])
+            return summed(
+                [number(w) * Op.ITEM(step, j) for j, w in enumerate(weights.values[unit])]
+            )
         case Op.DISTANCE | Op.WEIGHTED_DISTANCE, (centres, step, *by):
             factors = by[0].values[unit] if by else np.ones(step.size)
             squares = [Op.SQUARE(Op.ITEM(step, j) - c) for j, c in enumerate(centres.values[unit])]
@@ -180,8 +182,8 @@ def remarks(computation: Computation, digits: int = ALL_DIGITS) -> list[str]:
 
 def digits_needed(computation: Computation) -> int:
     """Large weights that nearly cancel, as in an exact RBF design, bear little rounding."""
-    ranges = np.transpose([(each.lowest, each.highest) for each in computation.inputs])
-    x = np.random.default_rng(0).uniform(*ranges, (100, len(computation.inputs)))
+    lows, highs = np.transpose([(each.lowest, each.highest) for each in computation.inputs])
+    x = np.random.default_rng(0).uniform(lows, highs, (100, len(computation.inputs)))
     x = np.where([bool(each.classes) for each in computation.inputs], x.round(), x)
     exact = evaluate(computation, x)[computation.y]
     for digits in range(FEWEST_DIGITS, ALL_DIGITS):

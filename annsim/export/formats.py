@@ -23,6 +23,8 @@ from annsim.project.project import Project
 class Format:
     title: str
     contents: Callable[[Project, Path], bytes]
+    holds_model: bool = True  # otherwise it holds results, which any project has
+    is_named_in_code: bool = False  # so that its name has to be an identifier
 
 
 def _workbook(project: Project, _path: Path) -> bytes:
@@ -36,8 +38,8 @@ def _onnx(project: Project, _path: Path) -> bytes:
     try:
         from annsim.export.onnx_graph import onnx_bytes
     except ModuleNotFoundError:
-        message = _("ONNX needs an extra package; add it with: pip install “annsim[onnx]”")
-        raise InputError(message.replace("“", '"').replace("”", '"')) from None
+        message = _("ONNX needs an extra package; add it with: {command}")
+        raise InputError(message.format(command='pip install "annsim[onnx]"')) from None
     return onnx_bytes(computation)
 
 
@@ -54,13 +56,17 @@ def _matlab(project: Project, path: Path) -> bytes:
 
 
 FORMATS = {
-    ".xlsx": Format(N_("Workbook that computes the model"), _workbook),
-    ".txt": Format(N_("Equation as text"), _text),
-    ".tex": Format(N_("Equation as LaTeX"), _latex),
-    ".py": Format(N_("Python function"), lambda p, _path: python_code(describe(p)).encode()),
-    ".c": Format(N_("C function"), lambda p, _path: c_code(describe(p)).encode()),
-    ".m": Format(N_("MATLAB function"), _matlab),
-    ".onnx": Format(N_("ONNX model"), _onnx),
+    ".xlsx": Format(N_("Workbook that computes the model…"), _workbook),
+    ".txt": Format(N_("Equation as text…"), _text),
+    ".tex": Format(N_("Equation as LaTeX…"), _latex),
+    ".py": Format(
+        N_("Python function…"),
+        lambda p, _path: python_code(describe(p)).encode(),
+        is_named_in_code=True,
+    ),
+    ".c": Format(N_("C function…"), lambda p, _path: c_code(describe(p)).encode()),
+    ".m": Format(N_("MATLAB function…"), _matlab, is_named_in_code=True),
+    ".onnx": Format(N_("ONNX model…"), _onnx),
 }
 
 

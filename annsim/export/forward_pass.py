@@ -61,8 +61,6 @@ class ForwardPass:
         return self.steps[-1]
 
     def _net_input(self, layer: Layer, count: int) -> Term:
-        if layer.kind not in ("sum", "distance"):
-            raise _unsupported(layer)
         live, links = self._live[layer.name], self._network.links_into(layer.name)
         offsets = np.zeros(layer.size)
         if layer.has_bias:
@@ -146,9 +144,9 @@ def _activation(layer: Layer, n: Term) -> Term:
             return Op.EXP(-Op.SQUARE(n))
         case Form.EXPONENTIAL:
             return Op.EXP(n)
-    raise _unsupported(layer)
+    raise unsupported(layer)
 
 
-def _unsupported(layer: Layer) -> InputError:
+def unsupported(layer: Layer) -> InputError:
     message = _("{layer} is a kind of layer that cannot be exported; save the project instead.")
     return InputError(message.format(layer=layer.name))

@@ -7,7 +7,13 @@ from typing import Any, ClassVar
 from annsim.export.terms import Array, Op, Step, Term
 
 SUM, PRODUCT, POWER, ATOM = range(4)  # how tightly each holds its parts
-_HOLD = {Op.ADD: SUM, Op.NEGATE: PRODUCT, Op.MULTIPLY: PRODUCT, Op.DIVIDE: PRODUCT, Op.SQUARE: POWER}
+_HOLD = {
+    Op.ADD: SUM,
+    Op.NEGATE: PRODUCT,
+    Op.MULTIPLY: PRODUCT,
+    Op.DIVIDE: PRODUCT,
+    Op.SQUARE: POWER,
+}
 # The least hold that each part needs in order to go without brackets.
 NEEDED = {
     Op.NEGATE: (PRODUCT,),

@@ -91,7 +91,9 @@ class _Graph:
             case Op.SQUARE:
                 return self.node("Mul", first, first)
             case Op.DISTANCE | Op.WEIGHTED_DISTANCE:
-                offsets = self.node("Sub", self.node("Unsqueeze", parts[1], self.integers(1)), first)
+                offsets = self.node(
+                    "Sub", self.node("Unsqueeze", parts[1], self.integers(1)), first
+                )
                 squares = self.joined("Mul", [offsets, offsets, *parts[2:]])
                 return self.node("ReduceSum", squares, self.integers(2), keepdims=0)
             case Op.LARGEST:

@@ -138,7 +138,7 @@ class _Workbook:
         for array in computation.arrays:
             cells.add_array(array, self._looks["bold"])
         # The first row shows a usual sample, and not one of the user's.
-        self._values = evaluate(computation, np.array([[c.fill for c in computation.inputs]]))
+        self._values = evaluate(computation, np.array([_usual_x(computation)]))
 
         advice = _(
             "Type or paste inputs in the yellow columns. For more rows, fill the last one down."
@@ -164,9 +164,10 @@ class _Workbook:
                 _write_value(sheet, row, at, column.usual_cell, look)
             for row in self._rows[1:]:
                 sheet.write_blank(row, at, None, look)
-        first = self._cells.first_columns[self._computation.x]
+        x = self._computation.x
+        first, values = self._cells.first_columns[x], self._values[x][0].tolist()
         for at, each in enumerate(self._computation.inputs):
-            self._fill(first + at, self._read(each), each.fill)
+            self._fill(first + at, self._read(each), values[at])
         self._heading(self._cells.ready_column, _("ready"), "step name")
         self._fill(self._cells.ready_column, f"IF({self._is_ready()},1,0)", 1, is_guarded=False)
 
@@ -233,6 +234,17 @@ def workbook_bytes(computation: Computation) -> bytes:
         book.set_properties({"comments": MAKER})
         _Workbook(computation, book)
     return stream.getvalue()
+
+
+def _usual_x(computation: Computation) -> list[float]:
+    """x for rows that hold each column's usual cell."""
+    x = []
+    for each in computation.inputs:
+        cell = computation.columns[each.column].usual_cell
+        if isinstance(cell, str):
+            cell = each.classes.index(cell) + 1.0 if cell in each.classes else each.fill
+        x.append(cell)
+    return x
 
 
 def _in_row(column: int, lag: int = 0) -> str:

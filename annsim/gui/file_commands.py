@@ -91,7 +91,7 @@ class FileCommands:
     def save_as(self, then: Then | None = None) -> None:
         write = partial(self._write, then=then)
         dialogs.choose_file(
-            self._window, _("Save"), _project_kinds(), write, self._suggestion(), True
+            self._window, _("Save"), _project_kinds(), write, self.suggestion(), True
         )
 
     def export(
@@ -124,13 +124,13 @@ class FileCommands:
     def save_model(self) -> None:
         project = self._document.project
         write = partial(file.save, project, model_only=True)
-        export = partial(self.export, _("Save model only"), self._suggestion("-model").name, write)
+        export = partial(self.export, _("Save model only"), self.suggestion("-model").name, write)
         if caution := rows_in_model(project):
             dialogs.ask(self._window, caution, {_("Save it with those rows"): export})
         else:
             export()
 
-    def _suggestion(self, ending: str = "") -> Path:
+    def suggestion(self, ending: str = "") -> Path:
         path, data = self._document.path, self._document.project.data
         name = data.table.name if data else ""
         stem = path.stem if path else name if re.fullmatch(r"[\w .-]+", name) else "network"

@@ -114,7 +114,10 @@ class MainWindow(QMainWindow):
         bar.setCornerWidget(self.language_button)
         menus = {title: bar.addMenu(_(title)) for title in MENUS}
         for group in all_groups():
-            menus[group.menu].addSeparator()
+            menu = menus[group.menu]
+            menu.addSeparator()
+            if group.submenu:
+                menu = menu.addMenu(_(group.submenu))
             for declared in group.actions:
                 action = self.commands[declared.name] = QAction(_(declared.text), bar)
                 action.setIconText(_(declared.text).rstrip("…"))
@@ -123,7 +126,7 @@ class MainWindow(QMainWindow):
                     action.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
                 action.setCheckable(declared.checked is not None)
                 action.triggered.connect(partial(self._run, declared))
-                menus[group.menu].addAction(action)
+                menu.addAction(action)
                 self._declared.append(declared)
 
     def _run(self, declared: Action) -> None:

@@ -138,6 +138,16 @@ class Project(Value):
             warnings.warn(" ".join(prediction.notes[:5]), stacklevel=2)
         return prediction.as_array()
 
+    def export(self, path: str | PathLike[str]) -> None:
+        """Write what the suffix names: .html, .xlsx, .txt, .tex, .py, .c, .m or .onnx.
+
+        It warns if the model contains training rows.
+        """
+        from annsim.export.formats import export
+
+        for sentence in export(self, Path(path)):
+            warnings.warn(sentence, stacklevel=2)
+
     def save(self, path: str | PathLike[str], *, model_only: bool = False) -> None:
         """Write the project as JSON. `model_only` leaves out the data, or warns where it cannot."""
         from annsim.project.centres import rows_in_model

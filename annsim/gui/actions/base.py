@@ -41,6 +41,7 @@ class Group:
     menu: str
     order: int
     actions: Sequence[Action]
+    submenu: str = ""  # the title of a menu within the menu, to hold them
 
 
 def all_groups() -> list[Group]:
