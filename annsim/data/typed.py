@@ -1,6 +1,7 @@
 """Cells that are typed or pasted into a table, and what they do to it."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from itertools import zip_longest
 
@@ -51,6 +52,16 @@ def pasted_block(text: str, names: Sequence[str], left: int) -> Block:
     return dict(enumerate(columns, left))
 
 
+@contextmanager
+def asking_for_plain_numbers() -> Iterator[None]:
+    """A file's decimal mark is settled by a choice, but a typed one by typing it again."""
+    try:
+        yield
+    except UnclearError:
+        message = _("A comma as in 1,250 could mark decimals or thousands; write 1.25 or 1250.")
+        raise InputError(message) from None
+
+
 def _height(block: Block) -> int:
     return max(map(len, block.values()), default=0)
 
@@ -76,11 +87,8 @@ def table_with(table: Table, top: int, block: Block) -> Table:
 
 
 def _with_numbers(column: Column, top: int, cells: Sequence[Cell]) -> Column:
-    try:
+    with asking_for_plain_numbers():
         typed = read_column(column.name, cells, evident_mark(cells), "number")
-    except UnclearError:
-        message = _("A comma there could mark decimals or thousands; write 1.25 or 1250.")
-        raise InputError(message) from None
     if rows := unusable_rows(typed, cells):
         message = _("Column {name} holds numbers, and “{word}” is not one.")
         raise InputError(message.format(name=column.name, word=cell_text(cells[rows[0]])[:40]))

@@ -89,8 +89,8 @@ class DataEditor(QDialog):
                 self.sheet.fit_columns(6)
             self.summary.setText(table.summary(int(table.usable.sum())))
             self.gaps.setText("   ·   ".join(table.gaps()))
-            for part in (self.outgrown, self.refit):
-                part.setVisible(data_edits.has_outgrown_coding(data))
+            self.outgrown.setVisible(data_edits.has_outgrown_coding(data))
+            self.refit.setHidden(self.outgrown.isHidden())
 
     def _edit(self, title: str, edit: Edit, with_new_class: Edit | None = None) -> None:
         """Refusals are shown here, as the main window's status line may be out of sight."""

@@ -149,7 +149,8 @@ class NewTableDialog(DraftDialog):
             self._then(table)
 
         try:
-            read = interpret(_("Typed table"), self.body, Reading())
+            with typed.asking_for_plain_numbers():
+                read = interpret(_("Typed table"), self.body, Reading())
         except InputError as error:
             self.problem.setText(str(error))
             return

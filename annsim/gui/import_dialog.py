@@ -1,6 +1,5 @@
 """Shows how a table was read, marks the cells that cannot be used, and asks for each role."""
 
-import re
 from collections.abc import Callable, Iterable
 
 import numpy as np
@@ -13,7 +12,7 @@ from annsim.errors import InputError
 from annsim.gui import theme
 from annsim.gui.dialogs import Dialog
 from annsim.gui.role_grid import RoleGrid
-from annsim.gui.sheet import Look, MarkedTable
+from annsim.gui.sheet import Look, MarkedTable, without_options
 from annsim.gui.widgets import boxed, button, column, heading, label, row
 from annsim.i18n import _
 
@@ -26,11 +25,6 @@ def fit_to_screen(dialog: QWidget, width: float, height: float) -> None:
     dialog.resize(
         min(int(width * size), room.width() - 40), min(int(height * size), room.height() - 70)
     )
-
-
-def without_options(sentence: str) -> str:
-    """The reader's sentences name the command line's options, as in “(--decimal)”."""
-    return re.sub(r" ?[(（]--[a-z-]+[)）]", "", sentence)
 
 
 def value_text(each: Column, row: int) -> str:

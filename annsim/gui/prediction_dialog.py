@@ -131,7 +131,8 @@ class PredictionDialog(DraftDialog):
         def job() -> PredictedRows | None:
             self._background.compiler.ensure(FORWARD)
             is_wanted = body.row_numbers and body is self.body
-            return predict_cells(self._project, body, self._reading) if is_wanted else None
+            with typed.asking_for_plain_numbers():
+                return predict_cells(self._project, body, self._reading) if is_wanted else None
 
         self.accept_button.setEnabled(False)
         show = partial(self._show_answers, body)

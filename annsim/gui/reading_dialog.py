@@ -18,7 +18,8 @@ from annsim.data.table import Table
 from annsim.errors import InputError
 from annsim.gui import theme
 from annsim.gui.background import Background
-from annsim.gui.import_dialog import ImportDialog, without_options
+from annsim.gui.import_dialog import ImportDialog
+from annsim.gui.sheet import without_options
 from annsim.gui.widgets import Choice, label
 from annsim.i18n import N_, _
 

@@ -1,5 +1,6 @@
 """A table to type and paste into, as in a spreadsheet. Its owner decides what each edit does."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -18,6 +19,11 @@ from annsim.i18n import _
 
 Role = Qt.ItemDataRole
 Keys = QKeySequence.StandardKey
+
+
+def without_options(sentence: str) -> str:
+    """The reader's sentences name the command line's options, as in “(--decimal)”."""
+    return re.sub(r" ?[(（]--[a-z-]+[)）]", "", sentence)
 
 
 @dataclass(frozen=True)
@@ -211,7 +217,7 @@ class Sheet(MarkedTable):
             if not self.take_whole(text):
                 self.written.emit(rows.start, pasted_block(text, self.names, columns.start))
         except InputError as error:
-            self.refused.emit(str(error))
+            self.refused.emit(without_options(str(error)))
 
     def _command_for(self, event: QKeyEvent) -> Callable[[], object] | None:
         commands: dict[Keys, Callable[[], object]] = {

@@ -3,13 +3,15 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from os import PathLike
 from pathlib import Path
+from typing import Any
 
 from annsim.data.cells import Cell, Cells, looks_like_number, read_column
 from annsim.data.coding import ClassCoding
 from annsim.data.dataset import Dataset
 from annsim.data.header import Body
-from annsim.data.reader import Read, interpret, unusable_notes
+from annsim.data.reader import Read, as_table, interpret, unusable_notes
 from annsim.data.source import Reading, Source
 from annsim.data.table import Table, plain
 from annsim.i18n import _
@@ -56,6 +58,13 @@ class PredictedRows:
         columns = {name: c for name, c in kept.items() if plain(name) not in replaced} | added
         yield list(columns)
         yield from zip(*columns.values(), strict=True)
+
+
+def predict_any(project: Project, data: Any) -> Prediction:
+    """A path is read as the window and the command line read it."""
+    if isinstance(data, str | PathLike):
+        return predict_file(project, Path(data), Reading()).prediction
+    return predict(project, as_table(data))
 
 
 def predict_file(project: Project, path: Path, reading: Reading) -> PredictedRows:

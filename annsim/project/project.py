@@ -130,10 +130,9 @@ class Project(Value):
         One target gives a value for each row, and several give a column each. It warns of inputs
         that are missing, unseen or outside the training range.
         """
-        from annsim.data.reader import as_table
-        from annsim.project.prediction import predict
+        from annsim.project.new_rows import predict_any
 
-        prediction = predict(self, as_table(data))
+        prediction = predict_any(self, data)
         if prediction.notes:
             warnings.warn(" ".join(prediction.notes[:5]), stacklevel=2)
         return prediction.as_array()

@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 import xlsxwriter
 
+from annsim.data.cells import parse_number, read_column
 from annsim.data.reader import as_table, read_table
 from annsim.data.writer import save_csv
 from annsim.errors import InputError
@@ -135,6 +136,13 @@ def test_the_first_and_last_rows_can_be_overruled(tmp_path):
     two = "a,b\n1,2\n3,4\n5,7\n\nc,d\n10,20\n30,40\n"
     assert read(tmp_path, two, last_row=4).column("b").values.tolist() == [2, 4, 7]
     assert read(tmp_path, two, header=6).column("d").values.tolist() == [20, 40]
+
+
+def test_a_column_reads_the_same_in_bulk_as_cell_by_cell():
+    cells = ["1.234,5", "-0,25", "7,1%", "1,5E3", " 3,5 ", "(2,5)", "５,５", "12 €", "NA", "1e999"]
+    expected = [1234.5, -0.25, 0.071, 1500, 3.5, -2.5, 5.5, 12, None, None]
+    assert [parse_number(cell, ",") for cell in cells] == expected
+    np.testing.assert_array_equal(read_column("a", cells, None).values, np.array(expected, float))
 
 
 def test_missing_marks_and_one_stray_word_leave_a_column_numeric(tmp_path):
