@@ -29,6 +29,7 @@ def files(request, tmp_path):
     return tmp_path / "mixes.csv", tmp_path / "new.csv"
 
 
+@pytest.mark.filterwarnings("ignore:.*outside the training range")
 def test_the_main_job(start_annsim, files, tmp_path):
     table, new_rows = files
     user = start_annsim()
