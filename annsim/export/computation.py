@@ -13,6 +13,7 @@ from annsim.export.forward_pass import ForwardPass, unsupported
 from annsim.export.terms import Array, Op, Step, Term, number
 from annsim.i18n import _
 from annsim.project.centres import rows_in_model
+from annsim.project.clusters import cluster_layer
 from annsim.project.faults import check_runnable, has_states, learned_targets
 from annsim.project.prediction import output_codings
 from annsim.project.project import Project
@@ -149,7 +150,10 @@ def describe(project: Project) -> Computation:
     for count, coding in enumerate(output_codings(project), 1):
         own, bounds = units[first : first + coding.width], ranges[first]
         first += coding.width
-        if isinstance(coding, NumberCoding):
+        if cluster_layer(project):
+            steps.append(Step("v1", _("1 for the neuron that wins"), len(units), tuple(units)))
+            output, answer = Output(coding.name), Op.PLACE(steps[-1])
+        elif isinstance(coding, NumberCoding):
             centre, spread = coding.line(bounds) if learned_targets(project) else (0, 1)
             output, answer = Output(coding.name), number(spread) * own[0] + centre
         else:
