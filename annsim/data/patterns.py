@@ -91,7 +91,7 @@ def pattern_data(
     return unsplit(Table(name=title, columns=tuple(columns)))
 
 
-def as_numbers(table: Table) -> Table:
+def _as_numbers(table: Table) -> Table:
     """With classes such as 0 and 1 read as numbers again, and other text taken for names."""
 
     def as_number(column: Column) -> Column:
@@ -101,6 +101,22 @@ def as_numbers(table: Table) -> Table:
             return column.but(role="ignored")
 
     return table.with_columns(map(as_number, [*table.inputs, *table.targets]))
+
+
+def as_patterns(data: Dataset) -> Dataset:
+    """Each row as one pattern, whichever column had been taken for a target."""
+    return unsplit(_as_numbers(data.table.without_targets()))
+
+
+def as_pairs(data: Dataset) -> Dataset:
+    """The inputs with the targets as their partners. Without any, each row is its own partner."""
+    table = _as_numbers(data.table)
+    partners = [c for c in table.inputs if c.name[:1] in ("y", "Y") and c.name[1:2].isdigit()]
+    table = table.with_columns(column.but(role="target") for column in partners)
+    if not table.targets:
+        twins = (c.but(name=f"y{c.name.removeprefix('x')}", role="target") for c in table.inputs)
+        table = table.but(columns=(*table.columns, *twins))
+    return unsplit(table)
 
 
 def picture_shape(columns: Sequence[Column]) -> Shape | None:

@@ -17,6 +17,7 @@ MOST = 24
 BUDGET_BYTES = 64 * 2**20
 TRAIL_BYTES = 2**15
 MOST_CHECKPOINTS = 4
+LONGEST_VALUE = 20
 
 
 def as_past_run(project: Project, number: int = 0) -> PastRun:
@@ -186,4 +187,6 @@ def _rules_of(each: Project | PastRun, short: bool) -> str:
 def _setting(name: str, value: Any) -> str:
     if name == "network":
         return str(value)
+    if isinstance(value, str) and len(value) > LONGEST_VALUE:  # such as a painted cue
+        value = value[:LONGEST_VALUE] + "…"
     return f"{name} {value:.3g}" if isinstance(value, float) else f"{name} {value}"

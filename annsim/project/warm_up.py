@@ -3,6 +3,7 @@
 The other process runs a tiny job, which leaves the machine code in the cache for this one to load.
 """
 
+import contextlib
 import multiprocessing
 import threading
 from multiprocessing.pool import Pool
@@ -14,8 +15,10 @@ from annsim.engine.compiler import cache_folder
 from annsim.engine.evaluate import activation_curve
 from annsim.engine.plan import Samples
 from annsim.engine.sweep import sweep
+from annsim.errors import InputError
 from annsim.network.model import Layer
 from annsim.project import edits
+from annsim.project.prediction import decoded_outputs
 from annsim.project.templates.base import chain
 from annsim.project.templates.registry import example_for
 from annsim.project.trace import flow

@@ -6,7 +6,8 @@ import numpy as np
 
 from annsim.data.dataset import Dataset
 from annsim.data.patterns import (
-    as_numbers,
+    as_pairs,
+    as_patterns,
     drawn_side_by_side,
     pattern_data,
     picture_shape,
@@ -16,11 +17,12 @@ from annsim.data.table import Column, Table
 from annsim.i18n import N_, _
 from annsim.network.model import Grid, Layer, Link, Network
 from annsim.project.recipe import Stage
-from annsim.project.templates.base import Hidden, Recipe, Template
+from annsim.project.templates.base import Hidden, Recipe, Template, chain
 
 WEIGHTS_PER_FLIP = 2**16  # each step reads all of W, so a large network takes more flips in one
 
-CHARACTERS = """
+NAMES = "中XTS"
+CHARACTERS = drawn_side_by_side("""
     ....##.... ##......## ########## .########.
     ....##.... ###....### ########## ##########
     ########## .###..###. ....##.... ##........
@@ -31,11 +33,20 @@ CHARACTERS = """
     ########## .###..###. ....##.... ........##
     ....##.... ###....### ....##.... ##########
     ....##.... ##......## ....##.... .########.
-"""
-
-
-def _characters() -> Dataset:
-    return pattern_data(_("Four characters"), "中XTS", drawn_side_by_side(CHARACTERS))
+""")
+ORTHOGONAL_CODES = drawn_side_by_side("""
+    #.#.#. ###### #.#.#. ###...
+    #.#.#. ...... .#.#.# ###...
+    #.#.#. ###### #.#.#. ...###
+    #.#.#. ...... .#.#.# ...###
+""")
+SIMILAR_DIGITS = drawn_side_by_side("""
+    ### ### ### ###
+    ..# #.. #.# #.#
+    ### ### ### ###
+    ..# #.# #.# ..#
+    ### ### ### ###
+""")
 
 
 def picture_layer(name: str, columns: Sequence[Column], size: int, **fields: object) -> Layer:
@@ -54,35 +65,88 @@ def all_linked(data: Dataset, activation: str, *, bias: bool) -> Network:
     return network.but(links=(link.but(pattern="others", mask=~np.eye(layer.size, dtype=bool)),))
 
 
-def as_patterns(data: Dataset) -> Dataset:
-    return unsplit(as_numbers(data.table.without_targets()))
-
-
-def _hopfield_network(data: Dataset, _hidden: Hidden) -> Network:
-    return all_linked(data, "hardlims", bias=False)
-
-
-def _hopfield_recipe(network: Network, _data: Dataset, rule: str | None) -> Recipe:
-    stage = Stage.of(rule or "hopfield")
+def _memory_recipe(usual_rule: str, network: Network, rule: str | None) -> Recipe:
+    """With some noise in the cue, or there would be nothing to watch."""
+    stage = Stage.of(rule or usual_rule)
     wanted = {"noise": 20, "flips": max(network.n_weights // WEIGHTS_PER_FLIP, 1)}
     return (stage.with_settings({n: v for n, v in wanted.items() if n in stage.settings()}),)
 
 
-def _rivals_weights(network: Network) -> np.ndarray:
-    """Each unit inhibits the others, and none has a bias."""
+def _bam_network(data: Dataset, _hidden: Hidden) -> Network:
+    table, coding, units = data.table, data.coding, {"activation": "hardlims", "bias": False}
+    x = picture_layer("x", table.inputs, coding.n_inputs, **units)
+    network = chain([x, picture_layer("y", table.targets, coding.n_outputs, **units)])
+    return network.but(links=(network.links[0].but(symmetric=True),))
+
+
+def _associator_network(data: Dataset, _hidden: Hidden) -> Network:
+    keys = picture_layer(_("Key"), data.table.inputs, data.coding.n_inputs, kind="input")
+    values = picture_layer(_("Value"), data.table.targets, data.coding.n_outputs, bias=False)
+    return chain([keys, values])
+
+
+def _associator_recipe(_network: Network, data: Dataset, rule: str | None) -> Recipe:
+    stage = Stage.of(rule or "associator")
+    if "normalised" in stage.settings() and not np.allclose((data.inputs**2).sum(axis=1), 1):
+        stage = stage.with_settings({"normalised": True})
+    return (stage,)
+
+
+def _starts(letter: str, rows: list[list[float]]) -> Dataset:
+    columns = [Column(name=f"{letter}{i}", values=it) for i, it in enumerate(np.transpose(rows), 1)]
+    return unsplit(Table(name=_("Starting states"), columns=tuple(columns)))
+
+
+def _rivalry(network: Network, middle: float) -> np.ndarray:
+    """Each unit inhibits the others, with a bias that balances them at their middle output."""
     size = network.layers[0].size
-    return np.append(np.eye(size) - 1, np.zeros(size))
+    return np.append(np.eye(size) - 1, np.full(size, middle * (size - 1)))
 
 
 TEMPLATES = (
+    Template(
+        name="associator",
+        title=N_("Linear associator"),
+        summary=N_("Stores pairs in one matrix. A blend of keys recalls a blend of their values."),
+        section=11.03,
+        example=lambda: pattern_data(
+            _("Orthonormal keys"), NAMES, ORTHOGONAL_CODES / np.sqrt(24), CHARACTERS
+        ),
+        network=_associator_network,
+        recipe=_associator_recipe,
+        recode=as_pairs,
+    ),
+    Template(
+        name="associator_pinv",
+        title=N_("Pseudo-inverse associator"),
+        summary=N_("Stores pairs in one matrix, even where their keys are alike."),
+        section=11.04,
+        example=lambda: pattern_data(_("Similar keys"), NAMES, SIMILAR_DIGITS, CHARACTERS),
+        network=_associator_network,
+        recipe=lambda network, data, rule: _associator_recipe(
+            network, data, rule or "associator_pinv"
+        ),
+        recode=as_pairs,
+        is_offered=False,
+    ),
+    Template(
+        name="bam",
+        title=N_("BAM"),
+        summary=N_("Stores pairs of pictures, and recalls either one from the other."),
+        section=11.05,
+        example=lambda: pattern_data(_("Four pairs"), NAMES, CHARACTERS, ORTHOGONAL_CODES),
+        network=_bam_network,
+        recipe=lambda network, _data, rule: _memory_recipe("bam", network, rule),
+        recode=as_pairs,
+    ),
     Template(
         name="hopfield",
         title=N_("Hopfield"),
         summary=N_("Stores pictures, and recalls a whole one from a noisy or partial cue."),
         section=11.1,
-        example=_characters,
-        network=_hopfield_network,
-        recipe=_hopfield_recipe,
+        example=lambda: pattern_data(_("Four characters"), NAMES, CHARACTERS),
+        network=lambda data, _hidden: all_linked(data, "hardlims", bias=False),
+        recipe=lambda network, _data, rule: _memory_recipe("hopfield", network, rule),
         recode=as_patterns,
         is_main=True,
     ),
@@ -91,18 +155,23 @@ TEMPLATES = (
         title=N_("Two rivals"),
         summary=N_("Hopfield units that inhibit each other. Updated together, they cycle."),
         section=11.12,
-        example=lambda: unsplit(
-            Table(
-                name=_("Starting states"),
-                columns=(
-                    Column(name="s1", values=np.array([1, 1, -1, -1])),
-                    Column(name="s2", values=np.array([1, -1, 1, -1])),
-                ),
-            )
-        ),
+        example=lambda: _starts("s", [[1, 1], [1, -1], [-1, 1], [-1, -1]]),
         network=lambda data, _hidden: all_linked(data, "hardlims", bias=True),
         recipe=lambda _network, _data, rule: (Stage.of(rule or "hopfield_drawn"),),
         recode=as_patterns,
-        weights=_rivals_weights,
+        weights=lambda network: _rivalry(network, middle=0),
+        is_offered=False,
+    ),
+    Template(
+        name="hopfield_continuous",
+        title=N_("Continuous Hopfield"),
+        summary=N_("Two graded units that roll down an energy landscape into one of its valleys."),
+        section=11.2,
+        example=lambda: _starts("v", [[0.95, 0.9], [0.85, 0.97], [0.1, 0.04], [0.03, 0.2]]),
+        network=lambda data, _hidden: all_linked(data, "logsig", bias=True),
+        # Softer than usual, so that the valleys lie inside the picture and not in its corners.
+        recipe=lambda _network, _data, _rule: (Stage.of("hopfield_continuous", u0=0.3),),
+        recode=as_patterns,
+        weights=lambda network: _rivalry(network, middle=0.5),
     ),
 )

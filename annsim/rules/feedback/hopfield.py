@@ -4,6 +4,7 @@ Hopfield (1982), PNAS 79, 2554-2558. The projection rule is from Personnaz, Guyo
 (1985), Journal de Physique Lettres 46, 359-365.
 """
 
+from collections.abc import Mapping
 from typing import Any, ClassVar, Literal
 
 import numpy as np
@@ -11,7 +12,7 @@ from pydantic import Field
 
 from annsim.data.coding import Coding
 from annsim.data.dataset import Dataset
-from annsim.data.patterns import Levels, training_signs, why_not_patterns
+from annsim.data.patterns import Levels, as_patterns, training_signs, why_not_patterns
 from annsim.engine.run import Method, Run
 from annsim.i18n import N_, _
 from annsim.network.layout import Layout
@@ -52,14 +53,15 @@ def random_cuts(size: int, percent: float, random: np.random.Generator) -> np.nd
     return is_cut | is_cut.T
 
 
-def shape_refusal(network: Network, activation: str, rule_name: str) -> Refusal | None:
+def shape_refusal(network: Network, activation: str, rule_name: str, *, allows_self: bool = False) -> Refusal | None:
     """Why a network is not one layer, in which each pair of units shares one weight."""
     layer = network.layers[0]
     if len(network.layers) > 1 or layer.kind != "sum" or not network.links:
         sentence = _("{rule} needs one layer that is linked to itself, and no other.")
         return Refusal(sentence.format(rule=rule_name), rebuild=True)
     (link,) = network.links
-    if not link.symmetric or link.mask is None or link.mask.diagonal().any():
+    joins_self = link.mask is None or link.mask.diagonal().any()
+    if not link.symmetric or (joins_self and not allows_self):
         return Refusal(
             _("The energy only falls if the link is symmetric and joins no unit to itself."),
             layer.name,
@@ -92,8 +94,8 @@ class Discrete(MemoryRule):
     def refusal(self, network: Network, n_rows: int) -> Refusal | None:
         return shape_refusal(network, "hardlims", self.name) or self.cue_refusal(network, n_rows)
 
-    def objection(self, coding: Coding) -> Refusal | None:
-        return memory.scaling_refusal(coding)
+    def recoded(self, data: Dataset) -> Dataset:
+        return as_patterns(data)
 
     def objection_to_rows(self, data: Dataset) -> Refusal | None:
         return Refusal(sentence) if (sentence := why_not_patterns(data)) else None
@@ -171,6 +173,10 @@ class Hebb(Storing):
 
     def matrix_for(self, patterns: np.ndarray) -> np.ndarray:
         return hebb_matrix(patterns)
+
+    def remarks(self, network: Network, numbers: Mapping[str, float]) -> list[str]:
+        is_crowded = numbers["held"] < numbers["stored"] and not self.cut
+        return super().remarks(network, numbers) + [_("Projection holds more.")] * is_crowded
 
 
 class Projection(Storing):

@@ -87,6 +87,9 @@ class MemoryRule(Rule):
     def measure(self) -> str:
         return "energy"
 
+    def objection(self, coding: Coding) -> Refusal | None:
+        return scaling_refusal(coding)
+
     def cued_layer(self, network: Network) -> Layer:
         return network.order[0]
 

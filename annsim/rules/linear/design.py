@@ -34,12 +34,15 @@ class LinearDesign(SingleLayerRule):
     def measure(self) -> str:
         return self.perf
 
+    def solution(self, problem: Problem, weights: np.ndarray) -> np.ndarray:
+        return least_squares(problem, weights)
+
     def method(self, problem: Problem) -> Method:
         solutions: list[np.ndarray] = []
 
         def design(run: Run, assess: Assess) -> int:
             if not solutions:
-                solutions.append(least_squares(problem, run.weights))
+                solutions.append(self.solution(problem, run.weights))
             if np.array_equal(run.weights, solutions[0]):
                 return Outcome.FINISHED
             run.weights[:] = solutions[0]

@@ -1,0 +1,138 @@
+"""The next step of a network with states, in numbers: every unit, and the sum of one of them."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from annsim.analysis.state_step import StateStep, Terms, next_state_step
+from annsim.analysis.units import BIAS, Units
+from annsim.data.cells import Cell
+from annsim.errors import InputError
+from annsim.gui import theme
+from annsim.gui.document import Document
+from annsim.gui.formula import FormulaLabel
+from annsim.gui.number_table import NumberTable, signed_figure
+from annsim.gui.selection import Selection
+from annsim.gui.views.arithmetic import SLOW_MOTION
+from annsim.gui.views.base import View
+from annsim.gui.widgets import ShortLabel, button, column, row
+from annsim.i18n import N_, _
+from annsim.project.parts import Neuron
+from annsim.project.project import Project
+
+
+@dataclass(frozen=True)
+class Sheet:
+    step: StateStep
+    units: Units
+    neurons: dict[str, np.ndarray]
+    chosen: int
+    terms: Terms
+
+
+class StateArithmetic(View):
+    name = "state_arithmetic"
+    title = N_("Arithmetic")
+    order = 50
+    help = N_(
+        "The next step in numbers. On the left, each unit's state, its net input n and its next "
+        "state; those that change are lit. On the right, the terms that add up to the net input of "
+        "the chosen unit, which is the one that changes most unless you choose another."
+    )
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self._was_too_fast = False
+        self.step = button(_("Step"), document.step, "small")
+        self.caption, self.sum = ShortLabel(look="caption"), ShortLabel(look="strong")
+        self.neurons, self.terms = NumberTable(_("Neurons")), NumberTable(_("Weights"))
+        self.formula = FormulaLabel(document.background)
+        self.formula.setFixedHeight(int(2.5 * theme.current().normal))
+        tables, bottom = row(self.neurons, self.terms), row(self.formula, self.sum)
+        for layout in (tables, bottom):
+            layout.setStretch(0, 1)
+            layout.setStretch(1, 1)
+        self.setLayout(column(row(self.step, 4, self.caption, None), tables, bottom, spacing=3))
+        self.neurons.chosen.connect(self._choose)
+        document.selection_changed.connect(self.feed.refresh)
+        document.state_changed.connect(self._follow_speed)
+        document.ticked.connect(self._follow_speed)
+
+    @classmethod
+    def applies(cls, project: Project) -> bool:
+        rule = project.stage.rule
+        # A rule that changes its weights step by step is not explained by its states.
+        has_fixed_weights = rule.is_clocked or not rule.changes_weights
+        return rule.has_states and has_fixed_weights and bool(project.network.links)
+
+    @property
+    def _is_too_fast(self) -> bool:
+        return self.document.is_training and self.document.worker.speed > SLOW_MOTION
+
+    def work_out(self, project: Project) -> Sheet | str:
+        """A sheet, or else the reason why there is none."""
+        if self._is_too_fast:
+            return _("Pause or slow down to follow the arithmetic.")
+        self.document.background.compiler.ensure(project.stage.rule.name)
+        try:
+            step = next_state_step(project)
+        except InputError as error:
+            return str(error)
+        units, part, sums = Units(project), self.document.selection.part, step.net_inputs()
+        chosen = units.number(part) if isinstance(part, Neuron) else None
+        if chosen is None:
+            chosen = int(np.where(np.isnan(sums), -1, np.abs(step.after - step.before)).argmax())
+        neurons = {_("now"): step.before, "n": sums, **step.factors, _("next"): step.after}
+        return Sheet(step, units, neurons, chosen, step.terms_of(chosen))
+
+    def draw(self, picture: Sheet | str) -> None:
+        for part in (self.neurons, self.terms, self.formula, self.sum):
+            part.setEnabled(not isinstance(picture, str))
+        if isinstance(picture, str):
+            self.caption.setText(picture)
+            return
+        step, terms, name = picture.step, picture.terms, picture.units.name
+        self.caption.setText(_caption(step))
+        self.neurons.show_numbers(_("Neuron"), name, picture.neurons)
+        self.neurons.light(set(np.flatnonzero(step.after != step.before).tolist()))
+        self.neurons.mark(picture.chosen)
+        self.neurons.scrollTo(self.neurons.cells.index(picture.chosen, 0))
+        sources, weights, states = terms.sources.tolist(), terms.weights, terms.states
+        if terms.bias is not None:
+            sources.append(BIAS)
+            weights, states = np.append(weights, terms.bias), np.append(states, 1)
+        columns = {"w": weights, _("state"): states, _("product"): weights * states}
+        self.terms.show_numbers(_("From"), lambda index: name(sources[index]), columns)
+        self.formula.show_formula(step.project.stage.rule.formula)
+        net_input = picture.neurons["n"][picture.chosen]
+        sentence = _("{neuron}: the products add up to n = {sum}")
+        total = sentence.format(neuron=name(picture.chosen), sum=signed_figure(terms.total))
+        self.sum.setText("" if np.isnan(net_input) else total)
+
+    def rows(self, picture: Sheet | str) -> Iterator[Sequence[Cell]]:
+        if isinstance(picture, Sheet):
+            yield [_("name"), *picture.neurons]
+            for unit, values in enumerate(np.transpose([*picture.neurons.values()]).tolist()):
+                yield [picture.units.name(unit), *("" if np.isnan(it) else it for it in values)]
+
+    def _choose(self, unit: int) -> None:
+        if isinstance(self.drawn, Sheet):
+            self.document.select(Selection.of(self.drawn.units.neuron(unit)))
+
+    def _follow_speed(self) -> None:
+        if self._was_too_fast != self._is_too_fast:
+            self._was_too_fast = self._is_too_fast
+            self.feed.refresh()
+
+
+def _caption(step: StateStep) -> str:
+    if not step.is_taken:
+        return _("The rule has no further step to take.")
+    before, after = map(signed_figure, step.measure)
+    return _("Step {step:,} takes the {measure} from {before} to {after}.").format(
+        step=step.project.epoch + 1,
+        measure=step.project.stage.rule.measure_title,
+        before=before,
+        after=after,
+    )

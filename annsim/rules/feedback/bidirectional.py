@@ -1,0 +1,164 @@
+"""The bidirectional associative memory: two layers that call each other's patterns to mind.
+
+Kosko (1988), IEEE Transactions on Systems, Man, and Cybernetics 18, 49-60.
+"""
+
+import math
+from typing import Any, ClassVar, Literal
+
+import numpy as np
+from pydantic import Field
+
+from annsim.data.coding import Coding
+from annsim.data.dataset import Dataset
+from annsim.data.patterns import Levels, as_pairs, training_signs, why_not_patterns
+from annsim.engine.algebra import add_scaled, dot, fill
+from annsim.engine.compiler import Matrix, Vector, kernel, native, view_kernel
+from annsim.engine.plan import as_kernel_array
+from annsim.engine.run import Assess, Method, Outcome, Run
+from annsim.i18n import N_, _
+from annsim.network.model import Layer, Network
+from annsim.network.single_layer import is_on
+from annsim.rules.base import RESTARTS, Problem, Refusal
+from annsim.rules.feedback import memory
+from annsim.rules.feedback.memory import FIELDS, STATES, MemoryRule, decided, is_stable
+
+DIRECTION_TITLES: dict[str, Any] = {"forward": N_("From x to y"), "backward": N_("From y to x")}
+MOST_PASSES = 200
+
+
+class Bidirectional(MemoryRule):
+    """The inputs are the patterns x of the first layer, and the targets their partners y."""
+
+    name: Literal["bam"] = "bam"
+    direction: Literal["forward", "backward"] = Field(
+        "forward",
+        title=N_("Recall"),
+        description=N_("Which layer is given the cue. The other starts unknown, at 0."),
+        json_schema_extra={**RESTARTS, "titles": DIRECTION_TITLES},
+    )
+
+    title: ClassVar = N_("Bidirectional memory (BAM)")
+    section: ClassVar = 11.05
+    summary: ClassVar = N_("Stores pairs as W = Σ y·xᵀ. The two layers then answer each other.")
+    formula: ClassVar = r"y \leftarrow \mathrm{sgn}(W x) \quad x \leftarrow \mathrm{sgn}(W^T y)"
+    is_design: ClassVar = True
+    stores_targets: ClassVar = True
+    template: ClassVar = "bam"
+
+    def cued_layer(self, network: Network) -> Layer:
+        return network.order[0 if self.direction == "forward" else -1]
+
+    def refusal(self, network: Network, n_rows: int) -> Refusal | None:
+        layers, links = network.layers, network.links
+        is_pair = len(layers) == 2 and len(links) == 1 and not links[0].delay
+        if not is_pair or any(layer.kind != "sum" for layer in layers):
+            sentence = _("{rule} needs two layers of neurons, with one link between them.")
+            return Refusal(sentence.format(rule=self.name), rebuild=True)
+        if not links[0].symmetric:
+            return Refusal(
+                _("The link has to act both ways."),
+                links[0].target,
+                link=links[0].ends,
+                link_changes={"symmetric": True},
+                cure=_("Make it symmetric"),
+            )
+        for layer in layers:
+            if layer.has_bias:
+                sentence = _("{rule} has no use for a bias.").format(rule=self.name)
+                return Refusal(sentence, layer.name, {"bias": False}, cure=_("Remove the bias"))
+            if refusal := memory.activation_refusal(layer, "hardlims", self.name):
+                return refusal
+        return self.cue_refusal(network, n_rows)
+
+    def recoded(self, data: Dataset) -> Dataset:
+        return as_pairs(data)
+
+    def objection_to_rows(self, data: Dataset) -> Refusal | None:
+        if sentence := why_not_patterns(data, "input") or why_not_patterns(data, "target"):
+            return Refusal(sentence)
+        most = min(data.coding.n_inputs, data.coding.n_outputs)
+        return memory.crowding_refusal(training_signs(data), most)
+
+    def method(self, problem: Problem) -> Method:
+        first, second = problem.network.order
+        table = memory.PATTERNS + problem.rows.size, first.size + second.size
+        return Method(_assess, _step, numbers=memory.NUMBERS, table=table)
+
+    def begin(self, network: Network, data: Dataset, run: Run) -> None:
+        x, y = training_signs(data, "input"), training_signs(data, "target")
+        np.copyto(run.weights, (y.T @ x).ravel(), where=run.plan.trainable > 0)
+        random = np.random.default_rng(run.progress[0].random)
+        if self.direction == "forward":
+            cue = [self.damaged_cue(network.order[0], x, random), np.zeros(y.shape[1])]
+        else:
+            cue = [np.zeros(x.shape[1]), self.damaged_cue(network.order[1], y, random)]
+        run.table[[STATES, memory.CUE]] = np.concatenate(cue) * run.plan.is_on
+        run.table[memory.PATTERNS :] = np.hstack([x, y])
+        memory.count_held(network, run)
+
+    def answers(
+        self, network: Network, weights: np.ndarray, inputs: np.ndarray, coding: Coding
+    ) -> np.ndarray:
+        """Always from x to y, since the inputs are what a row of data gives."""
+        first, second = network.order
+        x, working = Levels.of(coding.inputs).signs(inputs), is_on(network.order).astype(float)
+        states = np.hstack([x, np.zeros((len(x), second.size))]) * working
+        matrix = as_kernel_array(weights.reshape(second.size, first.size), (None, None))
+        states = as_kernel_array(states, (None, working.size))
+        _settle_rows(matrix, working, states, np.zeros(working.size))
+        return Levels.of(coding.targets).values(states[:, first.size :])
+
+
+@view_kernel
+def _matrix(run: Run) -> Matrix:
+    layers = run.plan.layers
+    return native.matrix_at(run.weights, 0, layers[1].size, layers[0].size)
+
+
+@kernel
+def _fill_fields(matrix: Matrix, states: Vector, fields: Vector) -> None:
+    """Wᵀy for the units of x, and then Wx for those of y."""
+    n_x = matrix.shape[1]
+    fill(fields, 0.0)
+    for i in range(matrix.shape[0]):
+        fields[n_x + i] = dot(matrix[i], states[:n_x])
+        add_scaled(fields[:n_x], states[n_x + i], matrix[i])
+
+
+@kernel
+def _answer(n_x: int, is_on: Vector, states: Vector, fields: Vector) -> bool:
+    """Update y, or x if y would not change. So they take turns. False if neither would."""
+    for first, end in ((n_x, states.size), (0, n_x)):
+        if not is_stable(states[first:end], fields[first:end], is_on[first:end]):
+            for i in range(first, end):
+                states[i] = decided(states[i], fields[i], is_on[i])
+            return True
+    return False
+
+
+@kernel
+def _assess(run: Run) -> None:
+    progress, states, fields = run.progress[0], run.table[STATES], run.table[FIELDS]
+    _fill_fields(_matrix(run), states, fields)
+    # E = −yᵀWx, and each layer's half of the sum comes to that.
+    progress.error = progress.criterion = 0.0 - 0.5 * dot(states, fields)
+    progress.slope = math.nan
+    memory.find_nearest(run)
+
+
+@kernel
+def _step(run: Run, assess: Assess) -> int:
+    has_changed = _answer(
+        run.plan.layers[0].size, run.plan.is_on, run.table[STATES], run.table[FIELDS]
+    )
+    return Outcome.EPOCH.value if has_changed else Outcome.STABLE.value
+
+
+@kernel
+def _settle_rows(matrix: Matrix, is_on: Vector, states: Matrix, fields: Vector) -> None:
+    for row in range(states.shape[0]):
+        for _pass in range(MOST_PASSES):
+            _fill_fields(matrix, states[row], fields)
+            if not _answer(matrix.shape[1], is_on, states[row], fields):
+                break

@@ -1,0 +1,41 @@
+"""What the rules share that learn nothing, and only let a network run from one row of the data."""
+
+from typing import ClassVar
+
+import numpy as np
+from pydantic import Field
+
+from annsim.engine.run import Run
+from annsim.i18n import N_, _
+from annsim.rules.base import RESTARTS, Refusal, Rule
+from annsim.rules.feedback import FAMILY
+
+
+class StartsFromRow(Rule):
+    row: int = Field(
+        1,
+        ge=1,
+        title=N_("Use row"),
+        description=N_("The training row that the network is given."),
+        json_schema_extra=RESTARTS,
+    )
+
+    family: ClassVar = FAMILY
+    has_states: ClassVar = True
+    is_clocked: ClassVar = True
+    changes_weights: ClassVar = False
+    is_supervised: ClassVar = False
+    lowers_measure: ClassVar = False
+
+    def row_refusal(self, n_rows: int) -> Refusal | None:
+        if not self.row > n_rows > 0:
+            return None
+        sentence = _("There is no training row {number:,}; the last is {last:,}.")
+        return Refusal(
+            sentence.format(number=self.row, last=n_rows),
+            settings={"row": 1},
+            cure=_("Use the first"),
+        )
+
+    def start_of(self, run: Run) -> np.ndarray:
+        return run.samples.inputs[run.rows[self.row - 1]]
