@@ -63,7 +63,9 @@ class StateStep:
         for feed in self.feeds:
             if feed.targets.start <= unit < feed.targets.stop:
                 row, sources = unit - feed.targets.start, np.r_[feed.sources]
-                parts.append(np.array([sources, feed.matrix[row], feed.states])[:, feed.exists[row]])
+                parts.append(
+                    np.array([sources, feed.matrix[row], feed.states])[:, feed.exists[row]]
+                )
         sources, weights, states = np.hstack(parts)
         bias = None if np.isnan(self.biases[unit]) else float(self.biases[unit])
         return Terms(sources.astype(int), weights, states, bias)

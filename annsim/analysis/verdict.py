@@ -60,7 +60,8 @@ def verdict(project: Project) -> str:
         reasons |= _by_the_clock()
     period = run.memory.numbers.get("period", 0) if run.memory else 0
     sentences = [reasons[run.stopped_by].format(epoch=run.epoch, period=period)]
-    if run.is_finished and run.memory is not None:
+    is_cut_short = project.stage.rule.is_clocked and run.stopped_by in ("epochs", "time")
+    if run.is_finished and run.memory is not None and not is_cut_short:
         sentences += project.stage.rule.remarks(project.network, run.memory.numbers)
     if project.kept_epoch != run.epoch:
         kept = _("The model is that of epoch {epoch:,}, the best on the validation rows.")

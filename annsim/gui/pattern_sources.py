@@ -18,7 +18,10 @@ def _darkness(image: QImage, shape: Shape) -> np.ndarray:
     """From 0 to 1 for each cell, with the image as large as fits and white around it."""
     rows, columns = shape
     small = image.scaled(
-        columns, rows, Qt.AspectRatioMode.KeepAspectRatio, Qt.TransformationMode.SmoothTransformation
+        columns,
+        rows,
+        Qt.AspectRatioMode.KeepAspectRatio,
+        Qt.TransformationMode.SmoothTransformation,
     )
     paper = QImage(columns, rows, QImage.Format.Format_RGB32)
     paper.fill(Qt.GlobalColor.white)

@@ -143,6 +143,8 @@ class ViewArea(QFrame):
         even = self.width() / len(page)
         square = self.height() + BESIDE_A_SQUARE * theme.current().small
         fit = min(max(square, 0.8 * even), even)
+        if any(self._offered[name].is_wide for name in page):
+            fit = 0.7 * even
         sizes = [fit if self._offered[name].shows_fit else 2 * even - fit for name in page]
         self._shelf.setSizes([int(size) for size in sizes])
 

@@ -41,11 +41,14 @@ def added(project: Project, names: Sequence[str], signs: np.ndarray) -> Project:
     """More patterns, which are rows of `signs`. In a set of pairs, each gets a random partner."""
     data = project.data
     assert data is not None
-    random, new = np.random.default_rng([project.seed, data.table.n_rows]), {}
+    random = np.random.default_rng([project.seed, data.table.n_rows])
+    new: dict[str, np.ndarray] = {}
     roles: tuple[Role, ...] = ("input", "target")
     for role in roles:
         columns = _columns(data, role)
-        own = signs if role == main_side(data) else random.choice([-1, 1], (len(signs), len(columns)))
+        own = (
+            signs if role == main_side(data) else random.choice([-1, 1], (len(signs), len(columns)))
+        )
         values = patterns.levels_of(data, role).values(own)
         new |= {column.name: cells for column, cells in zip(columns, values.T, strict=True)}
     naming, longer = patterns.naming_column(data.table), []
@@ -80,10 +83,13 @@ def resized(project: Project, shape: Shape) -> Project:
         raise InputError(_("Only the pictures of one layer can be resized."))
     pictures = np.column_stack([column.values for column in _columns(data, role)]).reshape(-1, *old)
     rows, columns = (
-        ((np.arange(new) + 0.5) * was / new).astype(int) for was, new in zip(old, shape, strict=True)
+        ((np.arange(new) + 0.5) * was / new).astype(int)
+        for was, new in zip(old, shape, strict=True)
     )
     pixels = patterns.pixel_columns(pictures[:, rows][:, :, columns], role)
     others = [column for column in data.table.columns if column.role != role]
     project = edits.with_data(project, data.with_table(data.table.but(columns=(*others, *pixels))))
-    project = wiring.change_layer(project, layers[0].name, grid=Grid(rows=shape[0], columns=shape[1]))
+    project = wiring.change_layer(
+        project, layers[0].name, grid=Grid(rows=shape[0], columns=shape[1])
+    )
     return edits.with_settings(project, {"cue": ""} if "cue" in project.stage.settings() else {})

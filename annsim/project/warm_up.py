@@ -42,6 +42,9 @@ def compile_job(job: str) -> None:
     if job in RULES:
         example = example_for(job)
         Trainer(example).advance(1)
+        if RULES[job].is_clocked and example.data:  # its answers come from kernels of their own
+            with contextlib.suppress(InputError):  # if it gives any
+                decoded_outputs(example, example.weights, example.data.inputs[:1])
         for setting in ("order", "trainer"):  # whose choices may each have a step of their own
             for choice in RULES[job].choices_for(setting):
                 Trainer(edits.with_settings(example, {setting: choice}))

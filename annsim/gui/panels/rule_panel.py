@@ -1,5 +1,6 @@
 """The learning rule with its settings, and when to stop. All of it comes from the declarations."""
 
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -8,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 
 from annsim.gui.document import Document
 from annsim.gui.formula import FormulaLabel
-from annsim.gui.panels.form import Form, entries_of
+from annsim.gui.panels.form import Entry, Form, entries_of
 from annsim.gui.panels.stage_strip import StageStrip
 from annsim.gui.widgets import ShortLabel, Slot, boxed, button, column, heading, label, row
 from annsim.i18n import _
@@ -67,13 +68,19 @@ class RulePanel(QWidget):
         self.form.show_values(rule.fields())
 
 
+def _clock_entries() -> list[Entry]:
+    """A network that runs by its clock has no error to stop on."""
+    steps, *others = entries_of(Stop, ["epochs", "pause_every", "time"])
+    help_text = _("A network that is still changing after this many steps has not settled.")
+    return [replace(steps, title=_("Steps reach"), help=help_text), *others]
+
+
 class StopPanel(QWidget):
     def __init__(self, document: Document, stages: StageStrip) -> None:
         super().__init__()
         self._document, self.stages = document, stages
-        entries = [*entries_of(Stop), *entries_of(Project, ["seed"])]
-        self.form = Form(entries, self._change, named=True)
-        self.setLayout(column(heading(_("Stop when")), self.form, spacing=8))
+        self._slot, self._is_for_clock = Slot(), False
+        self.setLayout(column(heading(_("Stop when")), self._slot, spacing=8))
         self.stages.changed.connect(self._follow)
         self._follow()
 
@@ -84,5 +91,10 @@ class StopPanel(QWidget):
             _change_setting(self._document, self.stages, name, value, gesture)
 
     def _follow(self) -> None:
-        project = self._document.project
+        project, is_clocked = self._document.project, self.stages.stage.rule.is_clocked
+        if self._slot.content is None or is_clocked != self._is_for_clock:
+            self._is_for_clock = is_clocked
+            entries = _clock_entries() if is_clocked else entries_of(Stop)
+            self.form = Form([*entries, *entries_of(Project, ["seed"])], self._change, named=True)
+            self._slot.hold(self.form)
         self.form.show_values(self.stages.stage.stop.fields() | {"seed": project.seed})

@@ -10,6 +10,7 @@ from annsim.data.cells import Cell
 from annsim.data.dataset import Subset
 from annsim.data.patterns import Shape
 from annsim.engine.evaluate import outputs
+from annsim.gui import theme
 from annsim.gui.document import Document
 from annsim.gui.pattern_pad import MOST_IN_GALLERY, PatternPad
 from annsim.gui.views.base import View, has_rows
@@ -39,6 +40,7 @@ class Blend(View):
     name = "blend"
     title = N_("Blend")
     order = 5
+    is_wide = True
     help = N_(
         "Choose two stored keys, and slide from one to the other. The network is linear, so a "
         "blend of keys recalls the same blend of their values: it interpolates. Where the answer "
@@ -57,6 +59,8 @@ class Blend(View):
             pads.addWidget(pad, 1)
         top = row(6, self.first, self.slider, self.second, 6, spacing=10)
         top.setStretchFactor(self.slider, 1)
+        for choice in (self.first, self.second):
+            choice.setFixedWidth(6 * theme.current().small)
         self.setLayout(column(top, pads))
         for signal in (self.first.activated, self.second.activated, self.slider.valueChanged):
             signal.connect(self._ask)
@@ -94,7 +98,7 @@ class Blend(View):
         captions = (
             _("Key, {share:.0%} of the way").format(share=picture.share),
             _("Answer, off by up to {error}").format(error=error),
-            _("The values, blended alike"),
+            _("Blend of the values"),
         )
         for part, caption, shades, shape in zip(
             self.pads, captions, picture.shades, picture.shapes, strict=True

@@ -32,6 +32,7 @@ ROLES: tuple[Role, ...] = ("input", "target")
 @dataclass(frozen=True)
 class Album:
     names: list[str]
+    columns: list[str]
     signs: dict[Role, np.ndarray]  # a row for each pattern; the targets only if there are any
     shapes: dict[Role, Shape | None]
     main: Role
@@ -50,6 +51,7 @@ def album_of(data: Dataset) -> Album:
     roles = ROLES[: 1 + bool(data.coding.targets)]
     return Album(
         patterns.pattern_names(data),
+        [each.name for each in (*data.table.inputs, *data.table.targets)],
         {role: patterns.training_signs(data, role) for role in roles},
         {role: pattern_edits.shape_of(data, role) for role in roles},
         pattern_edits.main_side(data),
@@ -123,8 +125,7 @@ class Patterns(View):
             self.sizes.setCurrentIndex(offered.index(shape))
 
     def rows(self, picture: Album) -> Iterator[Sequence[Cell]]:
-        assert (data := self.document.project.data) is not None
-        yield [_("name"), *(each.name for each in (*data.table.inputs, *data.table.targets))]
+        yield [_("name"), *picture.columns]
         for name, signs in zip(picture.names, np.hstack([*picture.signs.values()]), strict=True):
             yield [name, *signs.tolist()]
 
@@ -189,7 +190,9 @@ class Patterns(View):
         )
 
     def _delete(self) -> None:
-        self.document.edit(_("Delete a pattern"), partial(pattern_edits.removed, index=self._chosen))
+        self.document.edit(
+            _("Delete a pattern"), partial(pattern_edits.removed, index=self._chosen)
+        )
 
     def _resize(self) -> None:
         edit = partial(pattern_edits.resized, shape=tuple(self.sizes.currentData()))

@@ -50,6 +50,7 @@ class Recall(View):
     name = "recall"
     title = N_("Recall")
     order = 5
+    is_wide = True
     help = N_(
         "Click a stored pattern to make the cue from it, with the noise and erasing that the rule "
         "sets. Drag over the cue to paint it, or with the right button to make units unknown. Run "
@@ -111,7 +112,9 @@ class Recall(View):
         if isinstance(picture, str):
             self.likeness.setText(picture)
             return
-        self.gallery.show_patterns(picture.names, picture.patterns, picture.cue_shape, picture.chosen)
+        self.gallery.show_patterns(
+            picture.names, picture.patterns, picture.cue_shape, picture.chosen
+        )
         self.cue.pad.show_pattern(picture.cue, picture.cue_shape)
         for part, (name, states, shape) in zip(self.states, layers, strict=False):
             part.caption.setText(_("{layer} now").format(layer=name))

@@ -20,6 +20,7 @@ from annsim.project.recipe import Stage
 from annsim.project.templates.base import Hidden, Recipe, Template, chain
 
 WEIGHTS_PER_FLIP = 2**16  # each step reads all of W, so a large network takes more flips in one
+PICTURE_SPACING = 400.0
 
 NAMES = "中XTS"
 CHARACTERS = drawn_side_by_side("""
@@ -72,17 +73,22 @@ def _memory_recipe(usual_rule: str, network: Network, rule: str | None) -> Recip
     return (stage.with_settings({n: v for n, v in wanted.items() if n in stage.settings()}),)
 
 
+def _facing(first: Layer, second: Layer) -> Network:
+    """Far enough apart for two pictures, and their matrix between them."""
+    return chain([first, second]).but(layers=(first, second.but(position=(PICTURE_SPACING, 0.0))))
+
+
 def _bam_network(data: Dataset, _hidden: Hidden) -> Network:
     table, coding, units = data.table, data.coding, {"activation": "hardlims", "bias": False}
     x = picture_layer("x", table.inputs, coding.n_inputs, **units)
-    network = chain([x, picture_layer("y", table.targets, coding.n_outputs, **units)])
+    network = _facing(x, picture_layer("y", table.targets, coding.n_outputs, **units))
     return network.but(links=(network.links[0].but(symmetric=True),))
 
 
 def _associator_network(data: Dataset, _hidden: Hidden) -> Network:
     keys = picture_layer(_("Key"), data.table.inputs, data.coding.n_inputs, kind="input")
     values = picture_layer(_("Value"), data.table.targets, data.coding.n_outputs, bias=False)
-    return chain([keys, values])
+    return _facing(keys, values)
 
 
 def _associator_recipe(_network: Network, data: Dataset, rule: str | None) -> Recipe:

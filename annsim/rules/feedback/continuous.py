@@ -167,7 +167,8 @@ def _euler_step(
     for _halving in range(MOST_HALVINGS):
         for i in range(is_on.size):
             table[U, i] = table[OLD_U, i] + dt * table[OLD_RATE, i]
-        if (reached := _follow(matrix, is_on, table, settings)) <= allowed:
+        reached = _follow(matrix, is_on, table, settings)
+        if reached <= allowed:
             return reached, dt
         dt /= 2
     copy(table[U], table[OLD_U])

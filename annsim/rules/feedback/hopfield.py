@@ -53,7 +53,9 @@ def random_cuts(size: int, percent: float, random: np.random.Generator) -> np.nd
     return is_cut | is_cut.T
 
 
-def shape_refusal(network: Network, activation: str, rule_name: str, *, allows_self: bool = False) -> Refusal | None:
+def shape_refusal(
+    network: Network, activation: str, rule_name: str, *, allows_self: bool = False
+) -> Refusal | None:
     """Why a network is not one layer, in which each pair of units shares one weight."""
     layer = network.layers[0]
     if len(network.layers) > 1 or layer.kind != "sum" or not network.links:
