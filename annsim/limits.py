@@ -8,5 +8,6 @@ MAX_SAMPLES_FOR_MATRIX_RULES = 10_000  # rules that compare every sample with ev
 MAX_LAG = 10_000
 MAX_CITIES = 1_000
 MAX_CITIES_FOR_HOPFIELD = 100  # a run takes time in proportion to the cube
+MAX_BOLTZMANN_UNITS = 500
 MAX_FUZZY_RULES = 1_000
 MAX_FILE_BYTES = 2**30

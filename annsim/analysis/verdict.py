@@ -31,6 +31,7 @@ def _by_the_clock() -> dict[str, str]:
         "diverged": _("Not settled: the states grow without bound after step {epoch:,}."),
         "epochs": _("Not settled at step {epoch:,}, which is the limit."),
         "time": _("Not settled at step {epoch:,}, when the time ran out."),
+        "finished": _("Finished at step {epoch:,}."),
         "stable": _("Stable at step {epoch:,}."),
         "cycle": _("A cycle of period {period:,.0f}: step {epoch:,} repeats an earlier state."),
     }

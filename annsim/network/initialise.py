@@ -59,6 +59,8 @@ def _draw(
         return low + (high - low) * random.uniform(0.45, 0.55, shape), np.zeros(layer.size)
     if layer.start == "grid":
         return _grid(layer.size, incoming)[0], np.zeros(layer.size)
+    if layer.start == "half":
+        return random.uniform(-0.5, 0.5, shape), np.zeros(layer.size)
     active = layer.function.active_range(layer.parameters)
     if layer.start == "initnw" and active is not None:
         return _nguyen_widrow(layer.size, incoming, active, random)

@@ -16,11 +16,12 @@ from annsim.value import FlagRows, Value
 
 Initialiser = Literal[
     "initnw", "rands", "small", "zeros", "midpoint", "knot", "grid", "samples", "spread",
-    "vacant", "classes", "complement",
+    "vacant", "classes", "complement", "half",
 ]  # fmt: skip
 INITIALISER_TITLES = {
     "initnw": N_("Nguyen–Widrow"),
     "rands": N_("Uniform, ±1"),
+    "half": N_("Uniform, ±0.5, no bias"),
     "small": N_("Uniform, ±0.1"),
     "zeros": N_("Zeros"),
     "midpoint": N_("Middle of the inputs"),

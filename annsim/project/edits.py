@@ -156,7 +156,7 @@ def with_stage(project: Project, stage: Stage, index: int | None = None) -> Proj
 def has_settled(project: Project) -> bool:
     """Whether a clock has stopped for good, so that all it can do is to run again."""
     ending = project.run.stopped_by if project.run else ""
-    return project.stage.rule.is_clocked and ending in ("stable", "cycle", "diverged")
+    return project.stage.rule.is_clocked and ending in ("stable", "cycle", "diverged", "finished")
 
 
 def settings_past_stop(project: Project) -> dict[str, float]:

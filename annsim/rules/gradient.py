@@ -19,9 +19,9 @@ def learning_rate(default: float) -> Any:
     )
 
 
-def error_measure() -> Any:
+def error_measure(default: str = "mse") -> Any:
     return Field(
-        "mse",
+        default,
         title=N_("Error measure"),
         description=N_(
             "mse is the mean squared error and sse the sum, so a step on sse is far larger. "

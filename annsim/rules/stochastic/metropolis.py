@@ -11,25 +11,18 @@ from pydantic import Field
 
 from annsim.engine.chance import uniform
 from annsim.engine.compiler import Record, Vector, inline_kernel
-from annsim.engine.elementary import exp
 from annsim.i18n import N_
 from annsim.rules.base import ADVANCED, RESTARTS, Rule, slider
 from annsim.rules.stochastic import FAMILY
 
-TEMPERATURE = "T"  # its name among a rule's numbers
-HOPELESS = 37.0  # exp(−37) is below the smallest random number but 0
+T, ENERGY, LOWEST, ACCEPTED = range(4)  # the places of the named numbers
+COLDEST = 1e-300  # stands for T = 0, which cannot be divided by
 ENDLESS = 10_000_000  # epochs, for a rule that finishes by itself
 
 # The first proposals of an epoch are written at the start of the scratch, for those who explain it.
 LOGGED, LOG_COLUMNS = 50, ("first", "second", "rise", "chance", "drawn", "accepted")
 LOG_WIDTH = len(LOG_COLUMNS)
 LOG_SIZE = LOGGED * LOG_WIDTH
-
-
-def temperature(default: float, title: str, description: str, marks: dict[str, Any]) -> Any:
-    return Field(
-        default, ge=0, le=1e12, title=title, description=description, json_schema_extra=marks
-    )
 
 
 def cooling_factor(default: float) -> Any:
@@ -53,23 +46,29 @@ def proposal_count() -> Any:
 
 
 class Annealing(Rule):
-    t_start: float = temperature(
+    t_start: float = Field(
         1,
-        N_("Start at"),
-        N_("The first temperature. At 0, no change for the worse is ever accepted."),
-        slider(0.01, 100) | RESTARTS,
+        ge=0,
+        le=1e12,
+        title=N_("Cool from"),
+        description=N_("The first temperature. At 0, no change for the worse is ever accepted."),
+        json_schema_extra=slider(0.01, 100) | RESTARTS,
     )
     cooling: float = cooling_factor(0.95)
     t_end: float = Field(
         0.001,
         gt=0,
-        title=N_("End at"),
+        title=N_("Cool to"),
         description=N_("The search ends once the temperature has fallen to this."),
         json_schema_extra=ADVANCED,
     )
 
     family: ClassVar = FAMILY
     formula: ClassVar = r"P(\text{accept}) = \min(1, \, e^{-\Delta E / T})"
+
+    def first_numbers(self) -> dict[str, float]:
+        """The temperature, the present and the lowest energy, and the share that was accepted."""
+        return {"T": self.t_start, "energy": 0.0, "lowest": 0.0, "accepted": 0.0}
 
     def name_proposal(self, first: int, second: float) -> str:
         """What a line of the log proposed, in a few words."""
@@ -78,19 +77,20 @@ class Annealing(Rule):
 
 @inline_kernel
 def accepts(
-    progress: Record, rise: float, T: float, log: Vector, turn: int, first: float, second: float
+    progress: Record,
+    rise: float,
+    temperature: float,
+    log: Vector,
+    turn: int,
+    first: float,
+    second: float,
 ) -> bool:
     """Whether to take a change that raises the energy by `rise`. The rest is for the log."""
-    chance, drawn = 1.0, math.nan
-    if rise <= 0:
-        is_accepted = True
-    elif rise < HOPELESS * T:
-        chance, drawn = exp(-rise / T), uniform(progress)
-        is_accepted = drawn < chance
-    else:
-        chance, is_accepted = 0.0, False
+    x, drawn = max(rise, 0.0) * (1 / max(temperature, COLDEST)), uniform(progress)
+    # Most proposals fail. (1 + x/8)⁸ is a little below eˣ, and shows that at far less cost.
+    is_accepted = drawn * (1 + x / 8) ** 8 < 1 and drawn < math.exp(-x)
     if turn < LOGGED:
         line = log[turn * LOG_WIDTH :]
         line[0], line[1], line[2] = first, second, rise
-        line[3], line[4], line[5] = chance, drawn, is_accepted
+        line[3], line[4], line[5] = math.exp(-x), drawn, is_accepted
     return is_accepted

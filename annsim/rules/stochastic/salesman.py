@@ -25,9 +25,9 @@ from annsim.rules.stochastic import FAMILY
 from annsim.rules.stochastic.metropolis import ENDLESS
 
 INVALID = -1.0  # the length of a run that came to no tour
-# The first of the named numbers: runs begun, ended and valid, and steps taken in this one.
+# The last of the named numbers: runs begun, ended and valid, and steps taken in this one.
 COUNTS = {"begun": 0.0, "ended": 0.0, "valid": 0.0, "tick": 0.0}
-BEGUN, ENDED, VALID, TICK = range(len(COUNTS))
+BEGUN, ENDED, VALID, TICK = range(-len(COUNTS), 0)
 
 
 def run_count(default: int) -> Any:
@@ -48,9 +48,10 @@ class SalesmanRule(Rule):
     is_supervised: ClassVar = False
     lowers_measure: ClassVar = False
     has_states: ClassVar = True
+    is_clocked: ClassVar = True
     changes_weights: ClassVar = False
     needs_network: ClassVar = False
-    stop_defaults: ClassVar = {"epochs": ENDLESS, "max_fail": 0}
+    stop_defaults: ClassVar = {"epochs": ENDLESS}
     most_cities: ClassVar[int] = MAX_CITIES
 
     @property

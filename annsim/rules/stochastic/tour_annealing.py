@@ -12,7 +12,15 @@ from annsim.engine.compiler import Matrix, Vector, inline_kernel, kernel, view_k
 from annsim.engine.run import Assess, Method, Outcome, Run
 from annsim.i18n import N_, _
 from annsim.rules.base import ADVANCED, Problem
-from annsim.rules.stochastic.metropolis import LOG_SIZE, TEMPERATURE, Annealing, accepts
+from annsim.rules.stochastic.metropolis import (
+    ACCEPTED,
+    ENERGY,
+    LOG_SIZE,
+    LOWEST,
+    Annealing,
+    T,
+    accepts,
+)
 from annsim.rules.stochastic.salesman import (
     BEGUN,
     COUNTS,
@@ -24,8 +32,6 @@ from annsim.rules.stochastic.salesman import (
     run_count,
     tour_length,
 )
-
-T, LOWEST, ACCEPTED = range(len(COUNTS), len(COUNTS) + 3)
 
 
 class AnnealedTour(SalesmanRule, Annealing):
@@ -52,7 +58,7 @@ class AnnealedTour(SalesmanRule, Annealing):
             assess,
             step,
             settings=(self.t_start, self.cooling, self.t_end, proposals, self.runs),
-            numbers=COUNTS | {TEMPERATURE: self.t_start, "lowest": 0.0, "accepted": 0.0},
+            numbers=self.first_numbers() | COUNTS,
             table=(1, 3 * n + self.runs),
             scratch=LOG_SIZE,
         )
@@ -92,6 +98,7 @@ def assess(run: Run) -> None:
     progress, (tour, shortest) = run.progress[0], _memory(run)
     progress.error = progress.criterion = tour_length(run.samples.inputs, tour)
     progress.slope = math.nan
+    run.numbers[ENERGY] = progress.error
     run.numbers[LOWEST] = tour_length(run.samples.inputs, shortest)
 
 

@@ -1,6 +1,6 @@
 """A continuous Hopfield network that finds a tour: neuron (x, i) says that city x is at position i.
 
-Its n⁴ weights all follow from the distances, so they are never stored. An epoch is one Euler step.
+Its n⁴ weights all follow from the distances, so they are never stored. A step is one Euler step.
 """
 
 import math
@@ -30,7 +30,7 @@ from annsim.rules.stochastic.salesman import (
 )
 
 TERMS = ("rows", "columns", "length", "binary")  # of the energy, which is their sum
-N_TERMS, FIRST_TERM = len(TERMS), len(COUNTS)
+N_TERMS = len(TERMS)
 TRACED = 200  # moments of the run under way at which the terms are kept
 TRACE_SIZE = (TRACED + 1) * N_TERMS
 
@@ -94,7 +94,7 @@ class HopfieldTour(SalesmanRule):
             assess,
             step,
             settings=(self.A, self.D, self.C, self.u0, self.dt, self.steps, self.runs),
-            numbers=COUNTS | dict.fromkeys(TERMS, 0.0),
+            numbers=dict.fromkeys(TERMS, 0.0) | COUNTS,
             table=(1, n + self.runs + TRACE_SIZE + 2 * n * n),
             scratch=3 * n * n + 3 * n,
         )
@@ -171,7 +171,7 @@ def assess(run: Run) -> None:
     fill(L, 0.0)
     add_product(native.matrix_at(L, 0, n, n), run.samples.inputs, native.matrix_at(beside, 0, n, n))
 
-    terms = run.numbers[FIRST_TERM:]
+    terms = run.numbers[:N_TERMS]
     terms[0], terms[1] = A / 2 * dot(r, r), A / 2 * dot(c, c)
     terms[2], terms[3] = D / 2 * dot(V, L), C / 2 * (total(V) - dot(V, V))
     progress = run.progress[0]

@@ -1,0 +1,104 @@
+"""Networks for simulated annealing, and the Boltzmann machine."""
+
+import math
+
+import numpy as np
+
+from annsim.data.dataset import Dataset
+from annsim.data.generators import Xor
+from annsim.data.patterns import pattern_data, unsplit
+from annsim.data.table import Column, Table
+from annsim.i18n import N_, _
+from annsim.network.model import Layer, Link, Network
+from annsim.project.recipe import Stage
+from annsim.project.templates.base import COLUMN_SPACING, Hidden, Recipe, Template
+from annsim.project.templates.memories import all_linked, as_patterns, picture_layer
+from annsim.project.templates.multilayer import multilayer
+
+HIDDEN_UNITS = 4
+
+
+def _spin_glass(data: Dataset, _hidden: Hidden) -> Network:
+    """Random weights cannot all be satisfied at once, so the energy has many local minima."""
+    network = all_linked(data, "hardlims", bias=False)
+    return network.but(layers=(network.layers[0].but(start="rands"),))
+
+
+def _starts() -> Dataset:
+    rows, columns = np.indices((8, 8))
+    pictures = np.where([rows < 0, rows % 2, (rows + columns) % 2], 1.0, -1.0)
+    return pattern_data(_("Starting states"), [_("blank"), _("stripes"), _("checks")], pictures)
+
+
+def _cooling(network: Network, _data: Dataset, rule: str | None) -> Recipe:
+    """A net input grows as √n, so the first temperature must too."""
+    size = network.layers[0].size
+    hot = {"t_start": math.ceil(math.sqrt(size) / 2), "proposals": max(50, 5 * size)}
+    return (Stage.of(rule or "anneal_states", **hot),)
+
+
+def _steps(data: Dataset, hidden: Hidden) -> Network:
+    """Hidden neurons that are on or off, and so have no slope for backpropagation to follow."""
+    network = multilayer(data.coding, [6] if hidden is None else hidden)
+    first, *between, last = network.layers
+    stepped = [layer.but(activation="hardlims", start="rands") for layer in between]
+    return network.but(layers=(first, *stepped, last))
+
+
+def _parity() -> Dataset:
+    """The third bit is the XOR of the others. No pair tells anything, so it takes hidden units."""
+    patterns = np.array([[0, 0, 0], [0, 1, 1], [1, 0, 1], [1, 1, 0]])
+    columns = [Column(name=f"v{i}", values=bits) for i, bits in enumerate(patterns.T, 1)]
+    return unsplit(Table(name=_("Even parity"), columns=tuple(columns)))
+
+
+def _machine(data: Dataset, hidden: Hidden) -> Network:
+    """Every unit is joined to every other."""
+    look = {"activation": "logsig", "start": "half"}
+    visible = picture_layer(_("Visible"), data.table.inputs, data.coding.n_inputs).but(**look)
+    layers = [visible]
+    if size := HIDDEN_UNITS if hidden is None else sum(hidden):
+        position = (1.3 * COLUMN_SPACING, 0.0)
+        layers.append(Layer.checked(name=_("Hidden"), size=size, position=position, **look))
+    own = [Link(source=each.name, target=each.name, delay=1, symmetric=True) for each in layers]
+    between = [Link(source=visible.name, target=each.name, symmetric=True) for each in layers[1:]]
+    # The limits are checked before any mask is made.
+    network = Network.checked(layers=tuple(layers), links=(*own, *between))
+    masked = [
+        link.but(pattern="others", mask=~np.eye(layer.size, dtype=bool))
+        for link, layer in zip(own, layers, strict=True)
+    ]
+    return network.but(links=(*masked, *between))
+
+
+TEMPLATES = (
+    Template(
+        name="annealed-states",
+        title=N_("Annealing"),
+        summary=N_("Slow cooling finds a low energy for units with random, conflicting weights."),
+        section=12.11,
+        example=_starts,
+        network=_spin_glass,
+        recipe=_cooling,
+        recode=as_patterns,
+    ),
+    Template(
+        name="annealed-weights",
+        title=N_("Annealed net"),
+        summary=N_("Annealing trains a network of step neurons, which have no slope to follow."),
+        section=12.13,
+        example=lambda: Xor().generate(),
+        network=_steps,
+        recipe=lambda _network, _data, rule: (Stage.of(rule or "anneal", deviation=0.5, t_start=0.1),),
+    ),
+    Template(
+        name="boltzmann",
+        title=N_("Boltzmann"),
+        summary=N_("Units that turn on by chance learn how often each pattern occurs."),
+        section=12.2,
+        example=_parity,
+        network=_machine,
+        recipe=lambda _network, _data, rule: (Stage.of(rule or "boltzmann"),),
+        recode=as_patterns,
+    ),
+)

@@ -1,0 +1,254 @@
+"""Boltzmann learning: make the machine, running free, show each pattern as often as the data does.
+
+Its measure is the Kullback–Leibler divergence, KL = Σ p(v)·ln(p(v)/P(v)) over the data's patterns.
+A small machine goes through all its states, so its averages and its KL are exact. A large one
+samples them. The table is one row: the states, and a large machine's estimate of each ln P(v).
+"""
+
+import math
+from collections.abc import Mapping
+from typing import ClassVar, Literal
+
+import numpy as np
+from pydantic import Field
+
+from annsim.data.dataset import Dataset
+from annsim.engine.algebra import add_scaled, copy, fill
+from annsim.engine.compiler import (
+    Matrix,
+    Vector,
+    inline_kernel,
+    kernel,
+    native,
+    view_kernel,
+)
+from annsim.engine.run import Assess, Method, Outcome, Run
+from annsim.i18n import N_, _
+from annsim.network.model import Network
+from annsim.rules.base import Problem, slider
+from annsim.rules.stochastic.machine import (
+    MOST_ENUMERATED,
+    MachineRule,
+    cool,
+    count_units,
+    fill_energies,
+    gather,
+    net_input,
+    spread,
+    sweep,
+    wiring_of,
+)
+
+COOLING_SWEEPS, AVERAGED_SWEEPS = 20, 100
+SWEEPS_PER_ESTIMATE, SHARE_OF_AN_ESTIMATE = 10, 0.001  # so the KL looks back about 100 epochs
+N_SETTINGS = 4  # which a row and a share for each distinct pattern follow, and then the wiring
+
+
+class Boltzmann(MachineRule):
+    name: Literal["boltzmann"] = "boltzmann"
+    lr: float = Field(
+        0.5,
+        gt=0,
+        le=1e3,
+        title=N_("Learning rate"),
+        description=N_("The size of a step, for up to 12 units, where the averages are exact."),
+        json_schema_extra=slider(0.01, 5),
+    )
+    lr_sampled: float = Field(
+        0.05,
+        gt=0,
+        le=1e3,
+        title=N_("Rate if sampled"),
+        description=N_("The same for more units, where the averages are sampled and so are noisy."),
+    )
+
+    title: ClassVar = N_("Boltzmann learning")
+    section: ClassVar = 12.21
+    summary: ClassVar = N_("Joins units that are on together more with the data than when free.")
+    formula: ClassVar = (
+        r"\Delta w = lr \, (\langle s_i s_j \rangle^{+} - \langle s_i s_j \rangle^{-})"
+    )
+    stop_defaults: ClassVar = {"epochs": 5000, "goal": 0.01}
+
+    @property
+    def measure(self) -> str:
+        return "kl"
+
+    @property
+    def measure_title(self) -> str:
+        return _("KL divergence")
+
+    def rate_for(self, network: Network) -> float:
+        return self.lr if count_units(network) <= MOST_ENUMERATED else self.lr_sampled
+
+    def method(self, problem: Problem) -> Method:
+        network, patterns = problem.network, problem.samples.inputs[problem.rows]
+        _distinct, first, counts = np.unique(
+            patterns, axis=0, return_index=True, return_counts=True
+        )
+        n = count_units(network)
+        is_exact = n <= MOST_ENUMERATED
+        own = (n, patterns.shape[1], first.size, self.rate_for(network))
+        return Method(
+            assess_exactly if is_exact else assess_estimate,
+            step_exactly if is_exact else step_by_sampling,
+            settings=(*own, *problem.rows[first], *counts / len(patterns), *wiring_of(network)),
+            vectors={"clamped": 0.0, "free": 0.0},
+            table=(1, n if is_exact else n + first.size),
+            scratch=3 * n * n + n + (1 << n if is_exact else n),
+        )
+
+    def begin(self, network: Network, data: Dataset, run: Run) -> None:
+        """Until it has been sampled, every pattern is taken to be as likely as any other."""
+        run.table[0, count_units(network) :] = -network.layers[0].size * math.log(2)
+
+    def remarks(self, network: Network, numbers: Mapping[str, float]) -> list[str]:
+        if count_units(network) <= MOST_ENUMERATED:
+            return []
+        return [_("With over 12 units, the KL divergence is a rough estimate from samples.")]
+
+
+@view_kernel
+def _patterns(run: Run) -> tuple[Vector, Vector, Vector]:
+    """A row of the data for each distinct pattern, its share p(v), and then the wiring."""
+    count, rest = int(run.settings[2]), run.settings[N_SETTINGS:]
+    return rest[:count], rest[count : 2 * count], rest[2 * count :]
+
+
+@view_kernel
+def _scratch(run: Run) -> tuple[Matrix, Matrix, Matrix, Vector, Vector]:
+    """The machine, ⟨s·sᵀ⟩ clamped and free, a spare state, and the rest."""
+    n, room = int(run.settings[0]), run.scratch
+    clamped, free = native.matrix_at(room, n * n, n, n), native.matrix_at(room, 2 * n * n, n, n)
+    rest = room[3 * n * n :]
+    return native.matrix_at(room, 0, n, n), clamped, free, rest[:n], rest[n:]
+
+
+@kernel
+def _begin_averages(run: Run) -> None:
+    matrix = _scratch(run)[0]
+    fill(run.scratch[: 3 * matrix.size], 0.0)
+    gather(matrix, run.weights, _patterns(run)[2])
+
+
+@inline_kernel
+def _count(together: Matrix, states: Vector, share: float) -> None:
+    """The diagonal gets ⟨sᵢ·sᵢ⟩ = ⟨sᵢ⟩, which is what a bias learns from."""
+    for i in range(states.size):
+        if states[i]:
+            add_scaled(together[i], share, states)
+
+
+@kernel
+def _learn(run: Run) -> None:
+    (_matrix, clamped, free, _spare, _rest), wiring = _scratch(run), _patterns(run)[2]
+    with_data, without, lr = run.vectors[0], run.vectors[1], run.settings[3]
+    spread(with_data, clamped, wiring)
+    spread(without, free, wiring)
+    for i in range(run.weights.size):
+        run.weights[i] += run.plan.trainable[i] * lr * (with_data[i] - without[i])
+
+
+@kernel
+def _average_exactly(
+    together: Matrix, share: float, energies: Vector, first: int, stride: int, states: Vector
+) -> float:
+    """Over every `stride`-th state from `first`, each by its chance. It returns ln Σ exp(−E)."""
+    lowest, summed = math.inf, 0.0
+    for code in range(first, energies.size, stride):
+        lowest = min(lowest, energies[code])
+    for code in range(first, energies.size, stride):
+        summed += math.exp(lowest - energies[code])
+    for code in range(first, energies.size, stride):
+        for i in range(states.size):
+            states[i] = code >> i & 1
+        _count(together, states, share * math.exp(lowest - energies[code]) / summed)
+    return math.log(summed) - lowest
+
+
+@kernel
+def assess_exactly(run: Run) -> None:
+    (matrix, clamped, free, spare, energies), (rows, shares, _wiring) = (
+        _scratch(run),
+        _patterns(run),
+    )
+    _begin_averages(run)
+    fill_energies(energies, matrix)
+    log_whole, divergence = _average_exactly(free, 1.0, energies, 0, 1, spare), 0.0
+    for q in range(rows.size):
+        pattern, code = run.samples.inputs[int(rows[q])], 0
+        for i in range(pattern.size):
+            code += int(pattern[i]) << i
+        log_part = _average_exactly(clamped, shares[q], energies, code, 1 << pattern.size, spare)
+        divergence += shares[q] * (math.log(shares[q]) - (log_part - log_whole))
+    progress = run.progress[0]
+    progress.error = progress.criterion = max(divergence, 0.0)
+    progress.slope = math.nan
+
+
+@kernel
+def step_exactly(run: Run, _assess: Assess) -> int:
+    matrix, states = _scratch(run)[0], run.table[0]
+    sweep(matrix, states, states[:0], 1.0, run.progress[0], states[:0])  # only to be watched
+    _learn(run)
+    return Outcome.EPOCH.value
+
+
+@inline_kernel
+def _log_of_sum(one: float, other: float) -> float:
+    """ln(eᵒⁿᵉ + eᵒᵗʰᵉʳ)"""
+    return max(one, other) + math.log1p(math.exp(-abs(one - other)))
+
+
+@kernel
+def _estimate(run: Run, states: Vector) -> None:
+    """P(v) is the mean, over free states, of the chance that the next sweep shows v.
+
+    Unlike counting, that says something of patterns too rare to have occurred. Ritter and Tanner
+    (1992), Journal of the American Statistical Association 87, 861-868.
+    """
+    (matrix, _clamped, _free, spare, _rest), rows = _scratch(run), _patterns(run)[0]
+    estimates = run.table[0, states.size :]
+    for q in range(rows.size):
+        pattern, log_chance = run.samples.inputs[int(rows[q])], 0.0
+        copy(spare, states)
+        for i in range(pattern.size):
+            log_chance -= _log_of_sum(0.0, (1 - 2 * pattern[i]) * net_input(matrix, spare, i))
+            spare[i] = pattern[i]
+        old = estimates[q] + math.log(1 - SHARE_OF_AN_ESTIMATE)
+        estimates[q] = _log_of_sum(old, log_chance + math.log(SHARE_OF_AN_ESTIMATE))
+
+
+@kernel
+def assess_estimate(run: Run) -> None:
+    shares, estimates = _patterns(run)[1], run.table[0, int(run.settings[0]) :]
+    divergence = 0.0
+    for q in range(shares.size):
+        divergence += shares[q] * (math.log(shares[q]) - estimates[q])
+    progress = run.progress[0]
+    progress.error = progress.criterion = max(divergence, 0.0)
+    progress.slope = math.nan
+
+
+@kernel
+def step_by_sampling(run: Run, _assess: Assess) -> int:
+    (matrix, clamped, free, _spare, room), (rows, shares, _wiring) = _scratch(run), _patterns(run)
+    progress, states, nothing = run.progress[0], run.table[0, : len(matrix)], room[:0]
+    _begin_averages(run)
+    for q in range(rows.size):
+        pattern = run.samples.inputs[int(rows[q])]
+        clamp = room[: pattern.size]
+        for i in range(pattern.size):
+            clamp[i] = 2 * pattern[i] - 1
+        cool(matrix, states, clamp, 1.0, COOLING_SWEEPS, progress)
+        for _turn in range(AVERAGED_SWEEPS):
+            sweep(matrix, states, clamp, 1.0, progress, nothing)
+            _count(clamped, states, shares[q] / AVERAGED_SWEEPS)
+    cool(matrix, states, nothing, 1.0, COOLING_SWEEPS, progress)
+    for turn in range(AVERAGED_SWEEPS):
+        sweep(matrix, states, nothing, 1.0, progress, nothing)
+        _count(free, states, 1 / AVERAGED_SWEEPS)
+        if turn % SWEEPS_PER_ESTIMATE == 0:
+            _estimate(run, states)
+    _learn(run)
+    return Outcome.EPOCH.value

@@ -1,0 +1,176 @@
+"""Running a Boltzmann machine: it is cooled, and then its visible patterns are counted.
+
+A step is one sweep. The table is one row: the states, how often each visible unit has been on, and
+for a few visible units how often each pattern has occurred, by its code.
+"""
+
+import math
+from collections.abc import Mapping
+from typing import ClassVar, Literal
+
+import numpy as np
+from pydantic import Field, field_validator
+
+from annsim.data.dataset import Dataset
+from annsim.engine.algebra import add_scaled
+from annsim.engine.compiler import Matrix, Vector, kernel, native, view_kernel
+from annsim.engine.run import Assess, Method, Outcome, Run
+from annsim.errors import InputError
+from annsim.i18n import N_, _
+from annsim.network.model import Network
+from annsim.rules.base import RESTARTS, Problem, Refusal, slider
+from annsim.rules.stochastic.machine import (
+    HOTTEST,
+    MOST_ENUMERATED,
+    SWEEP_WIDTH,
+    MachineRule,
+    count_units,
+    energy_of,
+    gather,
+    sweep,
+    wiring_of,
+)
+from annsim.rules.stochastic.metropolis import cooling_factor
+
+MARKS = {"1": 1.0, "0": -1.0, "?": 0.0}
+T, ENERGY, COUNTED = range(3)
+N_SETTINGS = 6  # which the clamp and the wiring follow
+
+
+class Gibbs(MachineRule):
+    name: Literal["gibbs"] = "gibbs"
+    hottest: float = Field(
+        HOTTEST,
+        ge=1e-6,
+        le=1e3,
+        title=N_("Cool from"),
+        description=N_("The first temperature. A hot machine forgets the state that it began in."),
+        json_schema_extra=RESTARTS,
+    )
+    temperature: float = Field(
+        1,
+        ge=1e-6,
+        le=1e3,
+        title=N_("Temperature"),
+        description=N_("Where cooling ends, and the patterns are counted. It learns at 1."),
+        json_schema_extra=slider(0.1, 10) | RESTARTS,
+    )
+    cooling: float = cooling_factor(0.95)
+    reheat: int = Field(
+        20,
+        ge=0,
+        le=10**9,
+        title=N_("Reheat after"),
+        description=N_(
+            "Start cooling again once this many sweeps have been counted; 0 means never. "
+            "Without it, a machine with strong weights can stay in one pattern for a long time."
+        ),
+        json_schema_extra={"zero_means": N_("never")},
+    )
+    clamp: str = Field(
+        "",
+        title=N_("Clamp"),
+        description=N_("A mark for each visible unit: 1 holds it on, 0 holds it off, ? frees it."),
+        json_schema_extra=RESTARTS,
+    )
+
+    title: ClassVar = N_("Boltzmann sampling")
+    section: ClassVar = 12.22
+    summary: ClassVar = N_("Cools the machine, then counts its patterns. It learns nothing.")
+    formula: ClassVar = r"P(s_i = 1) = \mathrm{logsig}(n_i / T)"
+    is_clocked: ClassVar = True
+    lowers_measure: ClassVar = False
+    changes_weights: ClassVar = False
+    stop_defaults: ClassVar = {"epochs": 50_000}
+
+    @field_validator("clamp", mode="before")
+    @classmethod
+    def _check_marks(cls, clamp: object) -> str:
+        marks = "".join(str(clamp).replace("？", "?").split())
+        if not set(marks) <= MARKS.keys():
+            raise InputError(_("Write a clamp with 1 for on, 0 for off and ? for free, as in 10?."))
+        return marks
+
+    @property
+    def measure(self) -> str:
+        return "energy"
+
+    def refusal(self, network: Network, n_rows: int) -> Refusal | None:
+        size = network.layers[0].size
+        if len(self.clamp) not in (0, size):
+            sentence = _("The clamp has {found:,} marks, but there are {wanted:,} visible units.")
+            sentence = sentence.format(found=len(self.clamp), wanted=size)
+            return Refusal(sentence, settings={"clamp": ""}, cure=_("Free them all"))
+        return super().refusal(network, n_rows)
+
+    def signs(self, network: Network) -> np.ndarray:
+        """The clamp: 1 for on, −1 for off and 0 for free."""
+        return np.array([MARKS[mark] for mark in self.clamp or "?" * network.layers[0].size])
+
+    def method(self, problem: Problem) -> Method:
+        network = problem.network
+        n, n_visible = count_units(network), network.layers[0].size
+        n_codes = 1 << n_visible if n_visible <= MOST_ENUMERATED else 0
+        hottest = max(self.hottest, self.temperature)
+        own = (n, n_visible, hottest, self.temperature, self.cooling, self.reheat)
+        return Method(
+            assess,
+            step,
+            settings=(*own, *self.signs(network), *wiring_of(network)),
+            numbers={"T": hottest, "energy": 0.0, "counted": 0.0},
+            table=(1, n + n_visible + n_codes),
+            scratch=n * SWEEP_WIDTH + n * n + 1,
+        )
+
+    def begin(self, network: Network, data: Dataset, run: Run) -> None:
+        """With every unit off, but for those that are held on."""
+        signs = self.signs(network)
+        run.table[0, : signs.size] = signs > 0
+
+    def counts(self, network: Network, table: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """How often each visible unit has been on, and each pattern has occurred."""
+        n, n_visible = count_units(network), network.layers[0].size
+        return table[0, n : n + n_visible], table[0, n + n_visible :]
+
+    def remarks(self, network: Network, numbers: Mapping[str, float]) -> list[str]:
+        sentence = _("Patterns counted at T = {temperature:g}: {count:,.0f}.")
+        return [sentence.format(temperature=self.temperature, count=numbers["counted"])]
+
+
+@view_kernel
+def _machine(run: Run) -> tuple[Matrix, Vector, Vector]:
+    """The matrix, the states and the clamp."""
+    n, n_visible = int(run.settings[0]), int(run.settings[1])
+    matrix = native.matrix_at(run.scratch, n * SWEEP_WIDTH, n, n)
+    return matrix, run.table[0, :n], run.settings[N_SETTINGS : N_SETTINGS + n_visible]
+
+
+@kernel
+def assess(run: Run) -> None:
+    (matrix, states, clamp), progress = _machine(run), run.progress[0]
+    if not run.scratch[-1]:  # the scratch is cleared whenever the weights could have been edited
+        gather(matrix, run.weights, run.settings[N_SETTINGS + clamp.size :])
+        run.scratch[-1] = 1
+    run.numbers[ENERGY] = progress.error = progress.criterion = energy_of(matrix, states)
+    progress.slope = math.nan
+
+
+@kernel
+def step(run: Run, _assess: Assess) -> int:
+    _n, _n_visible, hottest, coldest, cooling, reheat = run.settings[:N_SETTINGS]
+    (matrix, states, clamp), numbers = _machine(run), run.numbers
+    sweep(matrix, states, clamp, numbers[T], run.progress[0], run.scratch)
+    if numbers[T] > coldest:
+        numbers[T] = max(numbers[T] * cooling, coldest)
+        return Outcome.EPOCH.value
+    counts = run.table[0, states.size :]
+    add_scaled(counts[: clamp.size], 1.0, states)
+    if clamp.size <= MOST_ENUMERATED:
+        code = 0
+        for i in range(clamp.size):
+            code += int(states[i] > 0) << i
+        counts[clamp.size + code] += 1
+    numbers[COUNTED] += 1
+    if reheat and numbers[COUNTED] % reheat == 0:
+        numbers[T] = hottest
+    return Outcome.EPOCH.value

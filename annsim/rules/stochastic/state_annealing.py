@@ -1,0 +1,172 @@
+"""Simulated annealing of the ±1 states of a Hopfield network, to find its lowest energy.
+
+The net inputs (the "fields") are kept, so a proposal costs one product, and only a flip costs a row
+of W.
+"""
+
+import math
+from collections.abc import Mapping
+from typing import ClassVar, Literal
+
+from pydantic import Field
+
+from annsim.data.dataset import Dataset
+from annsim.data.patterns import training_signs, why_not_patterns
+from annsim.engine.algebra import add_scaled, copy, dot
+from annsim.engine.compiler import Matrix, Vector, kernel, native, view_kernel
+from annsim.engine.plan import NO_BIAS
+from annsim.engine.run import Assess, Method, Outcome, Run
+from annsim.i18n import N_, _
+from annsim.network.model import Network
+from annsim.rules.base import ADVANCED, RESTARTS, Problem, Refusal
+from annsim.rules.feedback.hopfield import shape_refusal
+from annsim.rules.stochastic.metropolis import (
+    ACCEPTED,
+    ENDLESS,
+    ENERGY,
+    LOG_SIZE,
+    LOWEST,
+    Annealing,
+    T,
+    accepts,
+    proposal_count,
+)
+
+STATES, FIELDS, BEST = range(3)  # the rows of the table
+IS_CHECKED = LOG_SIZE  # its place in the scratch, which is cleared whenever a run is taken up
+
+
+class AnnealedStates(Annealing):
+    name: Literal["anneal_states"] = "anneal_states"
+    proposals: int = proposal_count()
+    pattern: int = Field(
+        1,
+        ge=1,
+        title=N_("Start from pattern"),
+        description=N_("The training row that the units start from."),
+        json_schema_extra=RESTARTS | ADVANCED,
+    )
+
+    title: ClassVar = N_("Annealing of states")
+    section: ClassVar = 12.11
+    summary: ClassVar = N_("Flips each unit in turn, and while hot accepts a higher energy too.")
+    template: ClassVar = "annealed-states"
+    has_states: ClassVar = True
+    is_clocked: ClassVar = True
+    is_supervised: ClassVar = False
+    lowers_measure: ClassVar = False
+    changes_weights: ClassVar = False
+    stop_defaults: ClassVar = {"epochs": ENDLESS}
+
+    @property
+    def measure(self) -> str:
+        return "energy"
+
+    def refusal(self, network: Network, n_rows: int) -> Refusal | None:
+        if self.pattern > n_rows > 0:
+            sentence = _("There is no pattern {number:,}; the last is {last:,}.")
+            return Refusal(
+                sentence.format(number=self.pattern, last=n_rows), settings={"pattern": 1}
+            )
+        return shape_refusal(network, "hardlims", self.name)
+
+    def objection_to_rows(self, data: Dataset) -> Refusal | None:
+        return Refusal(sentence) if (sentence := why_not_patterns(data)) else None
+
+    def method(self, problem: Problem) -> Method:
+        size = problem.network.layers[0].size
+        return Method(
+            assess,
+            step,
+            settings=(self.cooling, self.t_end, self.proposals),
+            numbers=self.first_numbers(),
+            table=(3, size),
+            scratch=LOG_SIZE + 1 + size,
+        )
+
+    def begin(self, network: Network, data: Dataset, run: Run) -> None:
+        start = training_signs(data)[self.pattern - 1]
+        run.table[STATES] = run.table[BEST] = start * run.plan.is_on
+
+    def remarks(self, network: Network, numbers: Mapping[str, float]) -> list[str]:
+        return [_("The lowest energy it found is {energy:.6g}.").format(energy=numbers["lowest"])]
+
+    def name_proposal(self, first: int, second: float) -> str:
+        sentence = _("turn unit {number:,} off") if second > 0 else _("turn unit {number:,} on")
+        return sentence.format(number=first + 1)
+
+
+@view_kernel
+def _matrix(run: Run) -> Matrix:
+    size = run.plan.is_on.size
+    return native.matrix_at(run.weights, 0, size, size)
+
+
+@kernel
+def _energy(run: Run, states: Vector, fields: Vector) -> float:
+    """E = −½·sᵀWs − bᵀs, which for n = Ws + b is −½·sᵀ(n + b)."""
+    first = run.plan.layers[0].bias
+    return -0.5 * (
+        dot(states, fields) + (0.0 if first == NO_BIAS else dot(states, run.weights[first:]))
+    )
+
+
+@kernel
+def _fill_fields(run: Run, states: Vector, fields: Vector) -> None:
+    matrix, first = _matrix(run), run.plan.layers[0].bias
+    for i in range(states.size):
+        fields[i] = dot(matrix[i], states) + (0.0 if first == NO_BIAS else run.weights[first + i])
+
+
+@kernel
+def _follow_edits(run: Run) -> None:
+    """The kept fields stay, rounding and all, unless the weights have changed under them."""
+    states, fields, fresh = run.table[STATES], run.table[FIELDS], run.scratch[IS_CHECKED + 1 :]
+    _fill_fields(run, states, fresh)
+    is_stale, allowed = False, 1e-9 * math.sqrt(dot(fresh, fresh))
+    for i in range(states.size):
+        is_stale |= abs(fresh[i] - fields[i]) > allowed
+    if is_stale:
+        copy(fields, fresh)
+        _fill_fields(run, run.table[BEST], fresh)
+        run.numbers[LOWEST] = _energy(run, run.table[BEST], fresh)
+    run.scratch[IS_CHECKED] = 1
+
+
+@kernel
+def assess(run: Run) -> None:
+    if not run.scratch[IS_CHECKED]:
+        _follow_edits(run)
+    progress = run.progress[0]
+    progress.error = progress.criterion = _energy(run, run.table[STATES], run.table[FIELDS])
+    progress.slope = math.nan
+    run.numbers[ENERGY] = progress.error
+
+
+@kernel
+def step(run: Run, _assess: Assess) -> int:
+    cooling, t_end, proposals = run.settings
+    progress, numbers, matrix = run.progress[0], run.numbers, _matrix(run)
+    states, fields, best = run.table[STATES], run.table[FIELDS], run.table[BEST]
+    if progress.steps > 0 and numbers[T] <= t_end:
+        return Outcome.FINISHED.value
+
+    energy, lowest, temperature, accepted = progress.error, numbers[LOWEST], numbers[T], 0
+    unit = progress.steps % states.size * int(proposals) % states.size
+    for turn in range(int(proposals)):
+        state = states[unit]  # 0 if it is switched off
+        rise = 2 * state * fields[unit]
+        if accepts(progress, rise, temperature, run.scratch, turn, unit, state) and state != 0:
+            states[unit] = -state
+            add_scaled(fields, -2 * state, matrix[unit])  # W is symmetric
+            energy, accepted = energy + rise, accepted + 1
+            if energy < lowest - 1e-12 * abs(lowest):
+                lowest = energy
+                copy(best, states)
+        unit = unit + 1 if unit + 1 < states.size else 0
+    numbers[T] *= cooling
+    numbers[LOWEST], numbers[ACCEPTED] = lowest, accepted / proposals
+    if numbers[T] <= t_end:
+        copy(states, best)
+        _fill_fields(run, states, fields)
+    return Outcome.EPOCH.value
