@@ -31,7 +31,6 @@ def _by_the_clock() -> dict[str, str]:
         "diverged": _("Not settled: the states grow without bound after step {epoch:,}."),
         "epochs": _("Not settled at step {epoch:,}, which is the limit."),
         "time": _("Not settled at step {epoch:,}, when the time ran out."),
-        "finished": _("Finished at step {epoch:,}."),
         "stable": _("Stable at step {epoch:,}."),
         "cycle": _("A cycle of period {period:,.0f}: step {epoch:,} repeats an earlier state."),
     }
@@ -44,9 +43,7 @@ def verdict(project: Project) -> str:
     reasons = {
         "paused": _("Paused at epoch {epoch:,}."),
         "diverged": _("Diverged after epoch {epoch:,}, whose weights were the last finite ones."),
-        "finished": _(project.stage.rule.when_finished)
-        if project.stage.rule.is_design
-        else _("Finished at epoch {epoch:,}."),
+        "finished": _(project.stage.rule.when_finished),
         "goal": _("Reached the error goal at epoch {epoch:,}."),
         "epochs": _("Stopped at the limit of {epoch:,} epochs."),
         "time": _("Stopped at epoch {epoch:,}, when the time ran out."),

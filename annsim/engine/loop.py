@@ -26,6 +26,7 @@ TALLY = np.dtype(
         ("time", np.float64),
         ("min_grad", np.float64),
         ("max_fail", np.int64),
+        ("weights_stay", np.int64),  # so there is no need to check or to keep them at every epoch
         # How the run stands against them.
         ("seconds", np.float64),
         ("recorded", np.int64),  # the latest epoch in the history
@@ -75,9 +76,9 @@ class Reason(IntEnum):
 
 
 @inline_kernel
-def _is_finite(run: Run) -> bool:
+def _is_finite(run: Run, n_weights: int) -> bool:
     finite = math.isfinite(run.progress[0].error)
-    for i in range(run.weights.size):
+    for i in range(n_weights):
         finite &= math.isfinite(run.weights[i])
     return finite
 
@@ -92,9 +93,10 @@ def _compared_with_goal(run: Run, monitor: Monitor) -> float:
 def close_epoch(run: Run, monitor: Monitor) -> bool:
     """Validate and record the epoch that has just been assessed. False if it has diverged."""
     progress, tally = run.progress[0], monitor.tally[0]
-    if not _is_finite(run):
+    n_changing = 0 if tally.weights_stay else run.weights.size
+    if not _is_finite(run, n_changing):
         return False
-    copy(monitor.last_finite, run.weights)
+    copy(monitor.last_finite[:n_changing], run.weights)
     plan, weights, measure = run.plan, run.weights, progress.measure
     is_new = progress.epoch > tally.recorded  # after a resume or an edit it is not
 
@@ -120,7 +122,8 @@ def close_epoch(run: Run, monitor: Monitor) -> bool:
         record(monitor.lows, monitor.highs, progress.epoch, latest)
         tally.recorded = progress.epoch
         row = monitor.trail_rows[0]
-        if progress.epoch % monitor.trail_spacing == 0 and row < monitor.trail_epochs.size:
+        is_due = progress.epoch % monitor.trail_spacing == 0 and (n_changing > 0 or row == 0)
+        if is_due and row < monitor.trail_epochs.size:
             copy(monitor.trail_weights[row], weights)
             monitor.trail_epochs[row], monitor.trail_rows[0] = progress.epoch, row + 1
     return True

@@ -167,7 +167,7 @@ def _use(changes: dict[str, Any]) -> str:
 
 def _data_faults(project: Project) -> Iterator[Fault]:
     data = project.data
-    if data is None:
+    if data is None or not project.stage.rule.needs_network:
         return
     if data.table.n_rows == 0:
         yield Fault(_("This model was saved without its data; open a table to train again."))

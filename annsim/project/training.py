@@ -320,6 +320,7 @@ def _new_monitor(
     tally.goal_on = Accuracy.__members__.get(project.stage.goal_series, Accuracy.perf)
     tally.goal_series = series.index(project.stage.goal_series)
     tally.last_epoch = stop.epochs + (project.run.stage_start if project.run else 0)
+    tally.weights_stay = not project.stage.rule.changes_weights
     tally.time = stop.time or math.inf
     tally.recorded, tally.best, tally.validation, tally.test = -1, math.inf, math.nan, math.nan
     watched = slice(None if project.stage.rule.is_supervised else 0)

@@ -50,7 +50,10 @@ def with_dwave(upper, temperatures):
 def main():
     for side in (8, 16, 32):
         project, upper, temperatures = spin_glass(side)
-        contenders = {"annsim": with_annsim(project), "dwave-samplers": with_dwave(upper, temperatures)}
+        contenders = {
+            "annsim": with_annsim(project),
+            "dwave-samplers": with_dwave(upper, temperatures),
+        }
         ours, theirs = (np.mean(work(COMPARED_RUNS)) for work in contenders.values())
         np.testing.assert_allclose(ours, theirs, rtol=0.02)  # each is a mean of 20 chance results
         title = f"Annealing {side**2:,} dense units, {TEMPERATURES * SWEEPS_AT_EACH:,} sweeps"

@@ -89,7 +89,9 @@ TEMPLATES = (
         section=12.13,
         example=lambda: Xor().generate(),
         network=_steps,
-        recipe=lambda _network, _data, rule: (Stage.of(rule or "anneal", deviation=0.5, t_start=0.1),),
+        recipe=lambda _network, _data, rule: (
+            Stage.of(rule or "anneal", deviation=0.5, t_start=0.1),
+        ),
     ),
     Template(
         name="boltzmann",

@@ -1,7 +1,7 @@
 """Running a Boltzmann machine: it is cooled, and then its visible patterns are counted.
 
-A step is one sweep. The table is one row: the states, how often each visible unit has been on, and
-for a few visible units how often each pattern has occurred, by its code.
+A step is one sweep. The table is one row: the states; how often each visible unit has been on; for
+a few visible units, how often each pattern has occurred, by its code; and a ring of recent T and E.
 """
 
 import math
@@ -34,6 +34,7 @@ from annsim.rules.stochastic.metropolis import cooling_factor
 
 MARKS = {"1": 1.0, "0": -1.0, "?": 0.0}
 T, ENERGY, COUNTED = range(3)
+RECENT = 250  # steps; the history of a long run is too coarse to show one cooling
 N_SETTINGS = 6  # which the clamp and the wiring follow
 
 
@@ -118,7 +119,7 @@ class Gibbs(MachineRule):
             step,
             settings=(*own, *self.signs(network), *wiring_of(network)),
             numbers={"T": hottest, "energy": 0.0, "counted": 0.0},
-            table=(1, n + n_visible + n_codes),
+            table=(1, n + n_visible + n_codes + 2 * RECENT),
             scratch=n * SWEEP_WIDTH + n * n + 1,
         )
 
@@ -130,7 +131,12 @@ class Gibbs(MachineRule):
     def counts(self, network: Network, table: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """How often each visible unit has been on, and each pattern has occurred."""
         n, n_visible = count_units(network), network.layers[0].size
-        return table[0, n : n + n_visible], table[0, n + n_visible :]
+        return table[0, n : n + n_visible], table[0, n + n_visible : -2 * RECENT]
+
+    def recent(self, table: np.ndarray, steps: int) -> tuple[np.ndarray, np.ndarray]:
+        """The latest steps, and a row of the temperature and the energy at each."""
+        latest = np.arange(max(steps + 1 - RECENT, 0), steps + 1)
+        return latest, table[0, -2 * RECENT :].reshape(RECENT, 2)[latest % RECENT]
 
     def remarks(self, network: Network, numbers: Mapping[str, float]) -> list[str]:
         sentence = _("Patterns counted at T = {temperature:g}: {count:,.0f}.")
@@ -153,6 +159,8 @@ def assess(run: Run) -> None:
         run.scratch[-1] = 1
     run.numbers[ENERGY] = progress.error = progress.criterion = energy_of(matrix, states)
     progress.slope = math.nan
+    slot = run.table[0, 2 * (progress.steps % RECENT - RECENT) :]
+    slot[0], slot[1] = run.numbers[T], progress.error
 
 
 @kernel

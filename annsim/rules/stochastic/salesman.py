@@ -51,6 +51,7 @@ class SalesmanRule(Rule):
     is_clocked: ClassVar = True
     changes_weights: ClassVar = False
     needs_network: ClassVar = False
+    when_finished: ClassVar = N_("The search is over.")
     stop_defaults: ClassVar = {"epochs": ENDLESS}
     most_cities: ClassVar[int] = MAX_CITIES
 
