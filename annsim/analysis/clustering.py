@@ -60,8 +60,8 @@ def cluster_scores(project: Project, layer: Layer) -> dict[str, dict[str, float 
     assert data is not None
     by_row: dict[str, np.ndarray] = {}
     if layer == prototype_layer(network):
-        won_by, second, distances = two_nearest(network, weights, data.inputs, layer)
-        by_row["quantisation_error"] = distances
+        (won_by, second), distances = two_nearest(network, weights, data.inputs, layer)
+        by_row["quantisation_error"] = distances[0]
         if lattice := lattice_of(layer):
             by_row["topographic_error"] = ~lattice.are_neighbours(won_by, second)
     else:

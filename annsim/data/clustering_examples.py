@@ -3,38 +3,22 @@
 import numpy as np
 
 from annsim.data.dataset import NO_SPLIT, Dataset, Split
+from annsim.data.patterns import drawn_side_by_side, pattern_data
 from annsim.data.table import Column, Table
 from annsim.i18n import _
 
-LETTERS = {
-    "T": "##### ..#.. ..#.. ..#.. ..#..",
-    "L": "#.... #.... #.... #.... #####",
-    "O": ".###. #...# #...# #...# .###.",
-    "I": "##### ..#.. ..#.. ..#.. #####",
-    "E": "##### #.... ####. #.... #####",
-    "C": ".#### #.... #.... #.... .####",
-    "X": "#...# .#.#. ..#.. .#.#. #...#",
-    "F": "##### #.... ####. #.... #....",
-    "U": "#...# #...# #...# #...# .###.",
-    "Y": "#...# .#.#. ..#.. ..#.. ..#..",
-    "P": "####. #...# ####. #.... #....",
-    "H": "#...# #...# ##### #...# #...#",
-}
+LETTERS = """
+    ##### #.... .###. ##### ##### .#### #...# ##### #...# #...# ####. #...#
+    ..#.. #.... #...# ..#.. #.... #.... .#.#. #.... #...# .#.#. #...# #...#
+    ..#.. #.... #...# ..#.. ####. #.... ..#.. ####. #...# ..#.. ####. #####
+    ..#.. #.... #...# ..#.. #.... #.... .#.#. #.... #...# ..#.. #.... #...#
+    ..#.. ##### .###. ##### ##### .#### #...# #.... .###. ..#.. #.... #...#
+"""
 
 
 def letters() -> Dataset:
     """Binary pictures, of which several are nearly parts of others."""
-    pixels = np.array([[dot == "#" for dot in rows if dot != " "] for rows in LETTERS.values()])
-    columns = [Column(name=f"p{number}", values=dots) for number, dots in enumerate(pixels.T, 1)]
-    names = Column(
-        name=_("letter"),
-        kind="category",
-        role="target",
-        labels=tuple(LETTERS),
-        values=np.arange(len(LETTERS)),
-    )
-    table = Table(name=_("Letters"), columns=(*columns, names))
-    return Dataset.prepare(table, Split.checked(**NO_SPLIT), "none")
+    return pattern_data(_("Letters"), "TLOIECXFUYPH", 1.0 * (drawn_side_by_side(LETTERS) > 0))
 
 
 def square(rows: int = 400) -> Dataset:

@@ -160,12 +160,6 @@ class Document(QObject):
             self._begin_stretch(Order(self.project))
             self.state_changed.emit()
 
-    def train_at_once(self) -> None:
-        """Train at full speed, whatever the speed slider says."""
-        if self._make_ready(self.train_at_once):
-            self._begin_stretch(Order(self.project, at_once=True))
-            self.state_changed.emit()
-
     def step(self) -> None:
         """Train for one epoch."""
         if self._make_ready(self.step):

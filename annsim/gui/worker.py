@@ -42,7 +42,6 @@ class Order:
     project: Project
     steps: int = NEVER
     until_epoch: int = NEVER
-    at_once: bool = False  # whatever the speed
 
 
 @dataclass(frozen=True, eq=False)
@@ -116,7 +115,7 @@ class TrainingWorker(QThread):
                 reported_at = trainer.position
             if is_last:
                 return
-            is_paced = order.until_epoch == NEVER and not order.at_once
+            is_paced = order.until_epoch == NEVER
             allowed = pace.allowed_epoch(self.speed, beats()) if is_paced else NEVER
             if beats() < allowed and by_sample:
                 trainer.advance_for(SLICE_SECONDS, order.until_epoch, steps=allowed - beats())

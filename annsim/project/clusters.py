@@ -36,18 +36,18 @@ def winners(network: Network, weights: np.ndarray, coded: np.ndarray, layer: Lay
 
 def two_nearest(
     network: Network, weights: np.ndarray, coded: np.ndarray, layer: Layer
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """For each row: the nearest prototype, the next nearest, and the distance to the nearest."""
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each row's nearest and next nearest prototypes, and its distances from them, as two rows."""
     plain = layer.but(activation="purelin")  # whose outputs are the net inputs, n = −½·distance²
     network = network.but(layers=tuple(plain if it == layer else it for it in network.layers))
-    found = []
+    units, net_inputs = [], []
     for n in _in_parts(network, weights, coded, plain):
         rows, first = np.arange(len(n)), n.argmax(axis=1)
-        distances = np.sqrt(abs(2 * n[rows, first]))
-        n[rows, first] = -np.inf
-        found.append((first, n.argmax(axis=1), distances))
-    first, second, distances = map(np.concatenate, zip(*found, strict=True))
-    return first, second, distances
+        highest, n[rows, first] = n[rows, first], -np.inf
+        second = n.argmax(axis=1)
+        units.append([first, second])
+        net_inputs.append([highest, n[rows, second]])
+    return np.hstack(units), np.sqrt(abs(2 * np.hstack(net_inputs)))
 
 
 def unit_weights(network: Network, weights: np.ndarray, layer: Layer) -> np.ndarray:

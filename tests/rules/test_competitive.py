@@ -8,7 +8,6 @@ from scipy.spatial.distance import cdist
 from annsim.data.generators import Clusters
 from annsim.network.lattice import Lattice, lattice_of
 from annsim.project import edits, wiring
-from annsim.project.templates.registry import example_for
 from annsim.project.training import Trainer
 from annsim.studies.fit import build
 from tests.rules.clustering import clusterer, prototypes, stepped
@@ -53,7 +52,7 @@ def test_every_clear_heap_gets_a_prototype_whatever_the_seed():
 
 
 def test_an_lvq_step_multiplies_the_winner_s_distance_by_one_minus_or_plus_lr():
-    project = edits.with_settings(example_for("learnlv1"), {"order": "trainc", "lr": 0.1})
+    project = build(CLOUD, np.array(list("ab") * 30), rule="learnlv1", order="trainc", lr=0.1)
     data, factors = project.data, set()
     classes = data.coding.targets[0].class_numbers(data.table.targets[0])
     for row in data.rows(0):

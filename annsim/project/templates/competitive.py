@@ -9,6 +9,7 @@ from annsim.data import clustering_examples
 from annsim.data.coding import ClassCoding, Scaling
 from annsim.data.dataset import NO_SPLIT, Dataset, Split, Subset
 from annsim.data.generators import Clusters, Moons
+from annsim.data.patterns import picture_shape
 from annsim.errors import InputError
 from annsim.i18n import N_, _
 from annsim.network.model import Grid, Layer, Network
@@ -111,7 +112,10 @@ def _categories(data: Dataset, hidden: Hidden) -> Layer:
 
 
 def _art1(data: Dataset, hidden: Hidden) -> Network:
-    return chain([input_layer(data.coding), _categories(data, hidden)])
+    inputs, shape = input_layer(data.coding), picture_shape(data.table.inputs)
+    if shape and math.prod(shape) == inputs.size:
+        inputs = inputs.but(grid=Grid(rows=shape[0], columns=shape[1]))
+    return chain([inputs, _categories(data, hidden)])
 
 
 def _fuzzy_art(data: Dataset, hidden: Hidden) -> Network:
