@@ -116,6 +116,8 @@ def on_common_scale(layer: Layer, values: np.ndarray) -> np.ndarray:
     """Stretch an activation's range to −1 … 1. Unbounded values are only shrunk to fit."""
     low, high = layer.output_range
     values = np.clip(np.where(np.isnan(values), 0, values), -1e300, 1e300)
+    if layer.activation == "compet" and layer.kind != "sum":
+        return values  # so that the many losers are blank, and the winner stands out
     if np.isfinite(high) and high > low:
         return 2 * (values - low) / (high - low) - 1
     return values / max(1.0, np.abs(values).max())

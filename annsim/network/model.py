@@ -116,7 +116,7 @@ class Layer(Value):
     frozen_biases: tuple[int, ...] = ()  # in a distance layer, the units whose widths are frozen
     grid: Grid | None = None
     topology: Topology = Field(
-        "none", title=N_("Map"), description=N_("Which neurons of a map are neighbours.")
+        "none", title=N_("Topology"), description=N_("Which neurons of a map are neighbours.")
     )
     position: tuple[float, float] = (0.0, 0.0)
 

@@ -169,6 +169,7 @@ def settings_past_stop(project: Project) -> dict[str, float]:
         "epochs": {"epochs": done + min(max(stop.epochs, 1), 10 ** len(str(done)) // 10)},
         "time": {"time": project.run.seconds + stop.time},
         "validation": {"max_fail": 0},
+        "finished": project.stage.rule.settings_to_go_on(),
         "goal": {"goal": 0} if project.run.error > 0 else {},
     }
     return lifted.get(project.run.stopped_by, {})

@@ -223,6 +223,10 @@ class Rule(Value):
         """What the rule is given for each row, if that is not the coded inputs."""
         return None
 
+    def settings_to_go_on(self) -> dict[str, float]:
+        """Those that would let it train on after its step has reported FINISHED, if any would."""
+        return {}
+
     def remarks(self, network: Network, numbers: Mapping[str, float]) -> list[str]:
         """What to tell the user about a run that has ended with these named numbers."""
         return []

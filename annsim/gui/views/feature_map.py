@@ -57,7 +57,7 @@ def _label_sheet(names: Sequence[str], labels: np.ndarray) -> Sheet:
     fills = np.where(labels[:, None] == NOBODY, theme.rgb(colours.well), inks[labels % len(inks)])
     texts = ["" if label == NOBODY else names[label] for label in labels]
     short = [text[: LONGEST_LABEL if text.isascii() else 1] for text in texts]
-    return Sheet(_("The commonest label among each neuron's rows"), texts, fills, short)
+    return Sheet(_("label"), _("The commonest label among each neuron's rows"), texts, fills, short)
 
 
 class FeatureMapView(View):
@@ -104,7 +104,9 @@ class FeatureMapView(View):
         hits = clustering.hits(won_by, layer.size)
 
         def sheet(name: str, values: np.ndarray, colour: str, texts: Sequence[str] = ()) -> Sheet:
-            return Sheet(with_range(name, values), values.tolist(), shaded(values, colour), texts)
+            return Sheet(
+                name, with_range(name, values), values.tolist(), shaded(values, colour), texts
+            )
 
         planes = clustering.components(data, prototypes)
         pages = {
@@ -164,6 +166,6 @@ class FeatureMapView(View):
 
     def rows(self, picture: Atlas) -> Iterable[Sequence[Cell]]:
         sheets = [sheet for page in picture.pages.values() for sheet in page]
-        yield [_("neuron"), _("across"), _("down"), *(sheet.title for sheet in sheets)]
+        yield [_("neuron"), _("across"), _("down"), *(sheet.name for sheet in sheets)]
         for unit, place in enumerate(picture.lattice.places.tolist()):
             yield [unit + 1, *place, *(sheet.values[unit] for sheet in sheets)]

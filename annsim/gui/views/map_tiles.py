@@ -25,6 +25,7 @@ SQUARE = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]]) / 2
 class Sheet:
     """One picture of the map."""
 
+    name: str
     title: str
     values: Sequence[float | str]  # for each unit
     colours: np.ndarray  # rows of red, green and blue

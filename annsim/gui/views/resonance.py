@@ -152,11 +152,11 @@ def _outcome(trial: Trial) -> str:
     search = trial.search
     if search.resonates:
         last = search.tried[-1]
-        return _("Try {turn:,}: category {number} resonates, with a match of {match:.2f}.").format(
-            turn=len(search.tried), number=search.units[last] + 1, match=search.matches[last]
+        return _("Category {number} resonates: match {match:.2f}.").format(
+            number=search.units[last] + 1, match=search.matches[last]
         )
     if not trial.starts_category:
-        return _("No category resonates, and none can be started.")
+        return _("None resonates, and none can start.")
     if not search.tried:
-        return _("There is no category yet, so this input starts one.")
-    return _("Every category is reset, so this input starts a new one.")
+        return _("This input starts the first category.")
+    return _("All are reset, so a new one starts.")

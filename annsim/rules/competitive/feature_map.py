@@ -132,6 +132,9 @@ class OnlineMap(MapRule):
         method = self._mapping(problem, online_step, schedule, ["radius", "lr"])
         return replace(method, table=(1, problem.network.n_outputs))  # h, for the latest sample
 
+    def settings_to_go_on(self) -> dict[str, float]:
+        return {"steps": 2 * self.steps}
+
     def factors(self, network: Network, table: np.ndarray) -> dict[str, np.ndarray]:
         return {"h": by_unit(network, table[0])}
 
