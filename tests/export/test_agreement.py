@@ -151,7 +151,7 @@ def type_into(path, rows):
 
 def first_sheet(path):
     return (
-        CalamineWorkbook.from_path(path, load_merged_cells=False).get_sheet_by_index(0).to_python()
+        CalamineWorkbook.from_path(path).get_sheet_by_index(0).to_python()
     )
 
 
