@@ -23,6 +23,7 @@ class View(QWidget):
     order: ClassVar[int]  # among the tabs
     shows_fit: ClassVar[bool] = False  # the first such view that applies goes into the overview
     is_wide: ClassVar[bool] = False  # so a picture of the fit makes do with less room beside it
+    in_report: ClassVar[bool] = False  # as is every view that shows the fit
 
     def __init__(self, document: Document) -> None:
         super().__init__()

@@ -42,6 +42,7 @@ class ErrorCurve(View):
         "best epoch are kept. Past runs are drawn beside the present one."
     )
     order = 10
+    in_report = True
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)

@@ -32,6 +32,7 @@ class Fitness(PlotView):
         "the two meet, the population has converged."
     )
     order = 12
+    in_report = True
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)

@@ -44,6 +44,7 @@ class FuzzySets(PlotView):
         "of one membership from every input."
     )
     order = 23
+    in_report = True
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)

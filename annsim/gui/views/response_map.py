@@ -43,6 +43,7 @@ class ResponseMap(PlaneView):
         "target, so it stands out where the network is wrong."
     )
     order = 32  # after predicted against actual, which says more about the fit
+    in_report = True
     line_width = 1.0
 
     def __init__(self, document: Document) -> None:
