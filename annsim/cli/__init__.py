@@ -36,6 +36,9 @@ for command in (
     app.command(command)
 
 
+app.command(export.draw_figures, show=False)
+
+
 @app.default
 def window(file: Path | None = None, /) -> int:
     """Open the window.

@@ -30,3 +30,10 @@ def export(
     for sentence in formats.export(load(project), output):
         say(sentence)
     say(_("Saved {file}.").format(file=output))
+
+
+def draw_figures(folder: Path, language: str, /) -> None:
+    """What a report runs in a second process; see `export/pictures.py`."""
+    from annsim.gui import figure_report
+
+    figure_report.draw_figures(folder, language)

@@ -150,9 +150,7 @@ def type_into(path, rows):
 
 
 def first_sheet(path):
-    return (
-        CalamineWorkbook.from_path(path).get_sheet_by_index(0).to_python()
-    )
+    return CalamineWorkbook.from_path(path).get_sheet_by_index(0).to_python()
 
 
 def predictions_in(path, tried):

@@ -103,7 +103,10 @@ def test_weights_that_nearly_cancel_are_given_more_digits():
 
 @pytest.mark.parametrize(("suffix", "reason"), [(".xlsx", "16,384 columns"), (".tex", "too many")])
 def test_too_large_a_network_is_refused(suffix, reason, tmp_path):
-    layers = [Layer(name="x", kind="input", size=2), Layer(name="h", size=9000, activation="tansig")]
+    layers = [
+        Layer(name="x", kind="input", size=2),
+        Layer(name="h", size=9000, activation="tansig"),
+    ]
     links = [Link(source="x", target="h"), Link(source="h", target="y")]
     with pytest.raises(InputError, match=reason):
         export(drawn(plain_table(), [*layers, Layer(name="y")], links), tmp_path / f"m{suffix}")

@@ -1,0 +1,53 @@
+"""The report's figures. They are the window's own views, drawn by a second process.
+
+That keeps Qt out of this package and out of a Python user's program, leaves the window free
+meanwhile, and gives figures fit for paper whatever the window's theme.
+"""
+
+import json
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from annsim.errors import InputError
+from annsim.i18n import _, language
+from annsim.project.project import Project
+
+DRAW_COMMAND = "draw-figures"
+PROJECT_FILE, PICTURES_FILE = "project.annsim", "pictures.json"
+
+
+@dataclass(frozen=True)
+class Picture:
+    title: str
+    source: str  # a data: address, so that the page needs no other file
+    is_wide: bool = False
+    study: int | None = None  # the place in `Project.studies` of the one that it belongs to
+
+
+def drawn_offscreen(project: Project) -> list[Picture]:
+    is_installed_program = getattr(sys, "frozen", False)
+    program = [sys.executable, *([] if is_installed_program else ["-P", "-m", "annsim"])]
+    with TemporaryDirectory(prefix="annsim-") as folder:
+        _as_kept(project).save(Path(folder, PROJECT_FILE))
+        done = subprocess.run(
+            [*program, DRAW_COMMAND, folder, language()],
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+        )
+        if done.returncode != 0:
+            lines = done.stderr.decode(errors="replace").strip().splitlines()
+            message = _("The report's figures could not be drawn ({reason}).")
+            raise InputError(message.format(reason=[done.returncode, *lines][-1]))
+        return [Picture(**each) for each in json.loads(Path(folder, PICTURES_FILE).read_bytes())]
+
+
+def _as_kept(project: Project) -> Project:
+    """Views show a paused run's latest weights, but the report is of the kept ones."""
+    run = project.run
+    if run is not None and run.best is not None and not run.is_finished:
+        run = run.but(stopped_by="finished")
+    return project.but(run=run and run.but(checkpoints=()), past_runs=())

@@ -1,0 +1,95 @@
+"""Draws a report's figures with no window. It runs in a process of its own."""
+
+import base64
+import json
+import os
+import sys
+from collections.abc import Iterator
+from dataclasses import asdict
+from pathlib import Path
+
+from PySide6.QtCore import QEventLoop, QPoint, QRectF, QSize, Qt
+from PySide6.QtWidgets import QApplication, QWidget
+
+from annsim.export.pictures import PICTURES_FILE, PROJECT_FILE, Picture
+from annsim.gui import theme
+from annsim.gui.application import configure
+from annsim.gui.canvas.look import Look
+from annsim.gui.canvas.network_figure import NetworkFigure
+from annsim.gui.canvas.scene import NetworkScene
+from annsim.gui.document import Document
+from annsim.gui.figure import Figure, FigureFormat, figure_of_view, render_figure
+from annsim.gui.language import speak
+from annsim.gui.views.base import View, all_views
+from annsim.gui.views.target_choice import TargetChoice
+from annsim.gui.widgets import column
+from annsim.i18n import _
+from annsim.project.file import load
+from annsim.project.project import Project
+
+HALF_PAGE, WHOLE_PAGE = FigureFormat(width=112, height=80), FigureFormat(width=230, height=95)
+MOST_TARGETS = 8
+LARGEST_SVG = 1_500_000  # bytes, past which pixels make a lighter page
+
+
+def draw_figures(folder: Path, language: str) -> None:
+    if sys.platform == "linux":  # elsewhere there is always a display, and only it has the fonts
+        os.environ["QT_QPA_PLATFORM"] = "offscreen"
+    application = QApplication(sys.argv[:1])
+    configure(application)
+    speak(language)
+    theme.apply(theme.LIGHT)
+    document = Document()
+    try:
+        document.open(load(folder / PROJECT_FILE))
+        drawn = [asdict(picture) for picture in _pictures(document)]
+    finally:
+        document.close()
+    (folder / PICTURES_FILE).write_text(json.dumps(drawn), encoding="ascii")
+
+
+def _pictures(document: Document) -> Iterator[Picture]:
+    project = document.project
+    if project.network.layers:
+        yield Picture(_("Network"), _source(_network(project), WHOLE_PAGE), is_wide=True)
+    for kind in all_views():
+        if (kind.in_report or kind.shows_fit) and kind.applies(project):
+            yield from _of_view(kind(document))
+
+
+def _network(project: Project) -> Figure:
+    drawing = NetworkFigure(project.but(weights=project.kept_weights), NetworkScene(Look()))
+    return Figure(
+        _("Network"),
+        QSize(),
+        lambda painter, size: drawing.render(painter, QRectF(QPoint(), size)),
+    )
+
+
+def _of_view(view: View) -> Iterator[Picture]:
+    """One for each target, if the view shows them one at a time."""
+    holder = QWidget()
+    holder.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
+    holder.setLayout(column(view))
+    holder.show()
+    choice = view.findChild(TargetChoice)
+    n_targets = choice.count() if choice else 1
+    for index in range(min(n_targets, MOST_TARGETS)):
+        title = _(view.title)
+        if choice is not None and n_targets > 1:
+            choice.setCurrentIndex(index)
+            choice.activated.emit(index)
+            title = _("{view}: {target}").format(view=title, target=choice.currentText())
+        view.feed.refresh()
+        while view.document.background.pending:
+            QApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
+        if view.drawn is not None:
+            yield Picture(title, _source(figure_of_view(view), HALF_PAGE))
+    holder.hide()
+
+
+def _source(figure: Figure, size: FigureFormat) -> str:
+    kind, contents = "svg+xml", render_figure(figure, size.but(kind="svg"))()
+    if len(contents) > LARGEST_SVG:
+        kind, contents = "png", render_figure(figure, size)()
+    return f"data:image/{kind};base64,{base64.b64encode(contents).decode()}"
