@@ -12,8 +12,8 @@ from annsim.data.dataset import Dataset, Subset
 from annsim.data.lags import steps_text
 from annsim.export.computation import MAKER
 from annsim.i18n import N_, _, ngettext
-from annsim.network.model import Layer, Network
 from annsim.network.layout import Layout
+from annsim.network.model import Layer, Network
 from annsim.project.faults import learned_targets
 from annsim.project.project import Project
 from annsim.project.recipe import Stage
@@ -128,7 +128,9 @@ def _network(network: Network) -> Iterator[str]:
         links = [f"{link.source} → {link.target}" for link in network.links]
         yield _("The links were {links}.").format(links=_listed(links))
     if n_off := sum(len(layer.off) for layer in network.layers):
-        sentence = ngettext("{count} unit was switched off.", "{count} units were switched off.", n_off)
+        sentence = ngettext(
+            "{count} unit was switched off.", "{count} units were switched off.", n_off
+        )
         yield sentence.format(count=n_off)
 
 
@@ -161,7 +163,9 @@ def _training(project: Project) -> Iterator[str]:
         yield from _stage(stage, project.data, is_first=place == 0)
     if project.start_weights is not None:
         yield _("The start weights were set by hand.")
-    yield _("The seed for the start weights and any shuffling was {seed}.").format(seed=project.seed)
+    yield _("The seed for the start weights and any shuffling was {seed}.").format(
+        seed=project.seed
+    )
     if run.is_edited or sum(checkpoint.is_turn for checkpoint in run.checkpoints) > 1:
         yield _("The set-up was changed during the run, and only its last state is given here.")
     yield verdict(project)

@@ -36,7 +36,7 @@ from annsim.gui.panels.transport import TransportBar
 from annsim.gui.preferences import preferences
 from annsim.gui.start_page import StartPage
 from annsim.gui.view_area import ViewArea
-from annsim.gui.widgets import boxed, button, column, divider
+from annsim.gui.widgets import boxed, button, column, divider, literal
 from annsim.i18n import LANGUAGES, _, language
 from annsim.project.faults import find_faults
 from annsim.project.lesson_edits import restored
@@ -183,9 +183,8 @@ class MainWindow(QMainWindow):
             )
         for name, steps in (("undo", document.history.past), ("redo", document.history.future)):
             action = self.commands[name]
-            action.setText(
-                f"{action.iconText()}: {steps[-1].label}" if steps else action.iconText()
-            )
+            text = f"{action.iconText()}: {steps[-1].label}" if steps else action.iconText()
+            action.setText(literal(text))
         self.setWindowTitle(f"{document.path.stem if document.path else _('Untitled')}[*] – annsim")
         self.setWindowModified(document.is_modified or document.is_training)
 

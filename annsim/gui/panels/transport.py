@@ -32,7 +32,7 @@ class ActionButton(QPushButton):
     def _follow(self) -> None:
         self.setEnabled(self._action.isEnabled())
         keys = self._action.shortcut().toString()
-        self.setToolTip(tip(f"{self._action.text()}  {keys}".replace("&", "").strip()))
+        self.setToolTip(tip(f"{self._action.text()}  {keys}".replace("&&", "&").strip()))
 
 
 class Readout(QVBoxLayout):
