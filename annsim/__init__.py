@@ -15,9 +15,11 @@ if TYPE_CHECKING:
     from annsim.project.course import load
     from annsim.project.project import Project
     from annsim.studies.fit import fit
+    from annsim.studies.run import is_stale, study, with_study
 
 __version__ = "0.1.0"
 __all__ = ["InputError", "Project", "fit", "load", "metrics", "read_table"]
+__all__ += ["is_stale", "study", "with_study"]
 
 # Imported when first asked for, so that `annsim --help` does not wait for numpy.
 _HOMES = {
@@ -27,6 +29,9 @@ _HOMES = {
     "load": "annsim.project.course",
     "metrics": "annsim.analysis.metrics",
     "read_table": "annsim.data.reader",
+    "is_stale": "annsim.studies.run",
+    "study": "annsim.studies.run",
+    "with_study": "annsim.studies.run",
 }
 
 

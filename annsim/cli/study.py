@@ -1,21 +1,290 @@
-"""The commands that train one project many times: `annsim study ...`."""
+"""The commands that train one project many times, or question its model: `annsim study ...`."""
 
-from contextlib import closing
-from dataclasses import asdict
+import sys
+from contextlib import AbstractContextManager, closing, nullcontext
+from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
-from cyclopts import App
+from cyclopts import App, Parameter
 
 from annsim.cli.modelling import INTERRUPTED
 from annsim.cli.options import AsJson, Output, Repeated, Settings, check_output, parse_settings
 from annsim.cli.printing import print_json, print_table, say
+from annsim.errors import InputError
 from annsim.i18n import _
 
 if TYPE_CHECKING:
-    from annsim.project.project import Project
+    from concurrent.futures import Executor
 
-study = App(name="study", help="Train a project many times, and compare the runs.")
+    from annsim.project.project import Project
+    from annsim.project.study import Study
+
+study = App(name="study", help="Train a project many times, or question its model.")
+
+Scheduler = Annotated[
+    str | None,
+    Parameter(help="Run on the Dask cluster at this address. The project's data is sent there."),
+]
+
+
+@Parameter(name="*", group="Results")
+@dataclass(frozen=True)
+class Keeping:
+    output: Output = None
+    "A project file to write, with the study in it."
+    table: Path | None = None
+    "A CSV file to write the table to, with every digit."
+    as_json: AsJson = False
+
+
+ONLY_PRINT = Keeping()
+
+
+@study.command
+def sweep(
+    project: Path,
+    /,
+    *,
+    vary: str = "hidden",
+    judge: Literal["auto", "validation", "folds", "training"] = "auto",
+    folds: int | None = None,
+    repeats: int = 5,
+    settings: Settings = None,
+    scheduler: Scheduler = None,
+    keeping: Keeping = ONLY_PRINT,
+) -> int:
+    """Try several values of the hidden size, or of any setting.
+
+    Parameters
+    ----------
+    project
+        A project file.
+    vary
+        What to vary, and its values: hidden=2:2:20, lr=0.01,0.1, layers=0,1,2, start=small,initnw,
+        activation=tansig,logsig or rule=trainlm,adam. A name alone tries some usual values.
+    judge
+        The rows that score each run. By default the validation rows, if there are any.
+    folds
+        Judge by cross-validation with this many folds.
+    repeats
+        How often each value is run, from other start weights.
+    """
+    setting, _equals, values = vary.partition("=")
+    options: dict[str, Any] = {"setting": setting.strip(), "values": values, "repeats": repeats}
+    options["judge"] = "folds" if folds is not None and judge == "auto" else judge
+    options |= {} if folds is None else {"folds": folds}
+    return _carry_out("sweep", project, keeping, settings, scheduler, **options)
+
+
+@study.command
+def crossval(
+    project: Path,
+    /,
+    *,
+    folds: int = 5,
+    repeats: int = 1,
+    settings: Settings = None,
+    scheduler: Scheduler = None,
+    keeping: Keeping = ONLY_PRINT,
+) -> int:
+    """Score the project's recipe by k-fold cross-validation.
+
+    Parameters
+    ----------
+    project
+        A project file.
+    folds
+        How many parts the rows are cut into. Test rows are left out.
+    repeats
+        How often the rows are dealt afresh.
+    """
+    options = {"folds": folds, "repeats": repeats}
+    return _carry_out("crossval", project, keeping, settings, scheduler, **options)
+
+
+@study.command
+def compare(
+    project: Path,
+    /,
+    *,
+    method: Repeated = None,
+    folds: int = 5,
+    repeats: int = 1,
+    settings: Settings = None,
+    scheduler: Scheduler = None,
+    keeping: Keeping = ONLY_PRINT,
+) -> int:
+    """Score BP, GA-BP, PSO-BP, RBF and plain restarts on the same folds.
+
+    Parameters
+    ----------
+    project
+        A project file.
+    method
+        One of own, bp, restarts, ga-bp, pso-bp and rbf. May be repeated. By default all.
+    folds
+        How many parts the rows are cut into. Test rows are left out.
+    repeats
+        How often the rows are dealt afresh.
+    """
+    options: dict[str, Any] = {"folds": folds, "repeats": repeats}
+    if method:
+        options["methods"] = tuple(name.strip() for name in ",".join(method).lower().split(","))
+    return _carry_out("compare", project, keeping, settings, scheduler, **options)
+
+
+@study.command
+def importance(
+    project: Path,
+    /,
+    *,
+    networks: int = 5,
+    settings: Settings = None,
+    scheduler: Scheduler = None,
+    keeping: Keeping = ONLY_PRINT,
+) -> int:
+    """Find which inputs matter: by permutation, Garson's method and the mean impact value.
+
+    Parameters
+    ----------
+    project
+        A project file.
+    networks
+        How many to train from different starts. 1 takes the project's model as it is.
+    """
+    return _carry_out("importance", project, keeping, settings, scheduler, networks=networks)
+
+
+@study.command
+def response(
+    project: Path,
+    /,
+    *,
+    vary: Repeated = None,
+    fix: Repeated = None,
+    keeping: Keeping = ONLY_PRINT,
+) -> int:
+    """Tabulate what the model predicts as its inputs move, in the data's units.
+
+    Parameters
+    ----------
+    project
+        A project file.
+    vary
+        An input to move. Two give a surface. By default each input in turn.
+    fix
+        An input's value while others move, as NAME=VALUE. May be repeated. By default its median.
+    """
+    if len(vary or ()) > 2:
+        raise InputError(_("At most two inputs can move together."))
+    across, up, *_none = [*(vary or ()), "", ""]
+    return _carry_out("response", project, keeping, across=across, up=up, fixed=_by_column(fix))
+
+
+@study.command(alias="optimize")
+def optimise(
+    project: Path,
+    /,
+    *,
+    target: str = "",
+    aim: str = "max",
+    bound: Repeated = None,
+    fix: Repeated = None,
+    keeping: Keeping = ONLY_PRINT,
+) -> int:
+    """Search for the inputs that give the best output.
+
+    Parameters
+    ----------
+    project
+        A project file.
+    target
+        The output, or TARGET=CLASS for a class. By default the first.
+    aim
+        max, min, or a value to come close to.
+    bound
+        An input's limits, as NAME=LOW:HIGH. May be repeated. By default its training range.
+    fix
+        An input that is not free, as NAME=VALUE. May be repeated.
+    """
+    options: dict[str, Any] = {"target": target, "fixed": _by_column(fix), "bounds": {}}
+    options |= {"aim": aim} if aim in ("max", "min") else {"aim": "value", "value": aim}
+    for name, ends in _by_column(bound).items():
+        if ends.count(":") != 1:
+            raise InputError(_("Write bounds as NAME=LOW:HIGH, such as water=150:200."))
+        options["bounds"][name] = ends.split(":")
+    return _carry_out("optimise", project, keeping, **options)
+
+
+def _by_column(assignments: list[str] | None) -> dict[str, str]:
+    """A column's name may itself hold an equals sign."""
+    parts = [text.rpartition("=") for text in assignments or ()]
+    if not all(name for name, _equals, _value in parts):
+        raise InputError(_("Give an input as NAME=VALUE, such as age=28."))
+    return {name.strip(): value.strip() for name, _equals, value in parts}
+
+
+def _executor(scheduler: str | None) -> "AbstractContextManager[Executor | None]":
+    from annsim.studies.pool import cluster
+
+    return cluster(scheduler) if scheduler else nullcontext()
+
+
+def _carry_out(
+    kind: str,
+    path: Path,
+    keeping: Keeping,
+    settings: list[str] | None = None,
+    scheduler: str | None = None,
+    **options: Any,
+) -> int:
+    from annsim.data.writer import save_csv
+    from annsim.project.course import load
+    from annsim.project.edits import with_recipe_settings
+    from annsim.project.study_specs import spec_of
+    from annsim.studies.run import run_study, with_study
+
+    check_output(keeping.output)
+    check_output(keeping.table, path, *filter(None, [keeping.output]))
+    spec = spec_of(kind, **options)
+    project = with_recipe_settings(load(path), parse_settings(settings))
+    with _executor(scheduler) as executor:
+        ran = run_study(project, spec, executor, _show_progress if sys.stderr.isatty() else None)
+    if sys.stderr.isatty():
+        print("\r" + " " * 60, end="\r", file=sys.stderr)
+    if not ran.is_complete:
+        news = _("Stopped after {finished:,} of {planned:,} runs, which are kept.")
+        say(news.format(finished=ran.finished, planned=ran.planned))
+    _report(ran, keeping.as_json)  # first, so that a file which cannot be written loses nothing
+    if keeping.table is not None:
+        save_csv(keeping.table, ran.results.cells())
+        say(_("Saved {file}.").format(file=keeping.table))
+    if keeping.output is not None:
+        with_study(project, ran).save(keeping.output)
+        say(_("Saved {file}.").format(file=keeping.output))
+    return 0 if ran.is_complete else INTERRUPTED
+
+
+def _show_progress(so_far: "Study") -> None:
+    news = _("{finished:,} of {planned:,} runs have finished.")
+    print(
+        "\r" + news.format(finished=so_far.finished, planned=so_far.planned),
+        end="",
+        file=sys.stderr,
+    )
+
+
+def _report(ran: "Study", as_json: bool) -> None:
+    results = ran.results
+    if as_json:
+        told = results.model_dump(include={"title", "findings", "method", "best"})
+        counts = {"finished": ran.finished, "planned": ran.planned}
+        print_json({"study": ran.spec.model_dump(), **told, **counts, "table": results.records()})
+    elif ran.finished:
+        headings, *rows = results.texts()
+        print_table(headings, rows)
+        print("", *results.findings, results.method, sep="\n")
 
 
 @study.command
@@ -26,6 +295,7 @@ def race(
     rule: Repeated = None,
     vary: Repeated = None,
     settings: Settings = None,
+    scheduler: Scheduler = None,
     output: Output = None,
     as_json: AsJson = False,
 ) -> int:
@@ -43,21 +313,28 @@ def race(
         A project file to write, with the results as past runs.
     """
     from annsim.project.course import load
+    from annsim.project.study_specs import Race
     from annsim.studies import race as racing
+    from annsim.studies.pool import cluster
+    from annsim.studies.race_results import field_of
+    from annsim.studies.run import with_race
 
     check_output(output)
     opened = load(project)
-    values = {name: racing.listed(text) for name, text in parse_settings(vary).items()}
-    field = racing.entrants(opened, rule or (), values, parse_settings(settings))
+    spec = Race(
+        rules=tuple(rule or ()), vary=parse_settings(vary), settings=parse_settings(settings)
+    )
+    field = field_of(opened, spec)
     say(_("Racing {count} runs…").format(count=len(field)))
     try:
-        with racing.threads() as executor, closing(racing.race(field, executor)) as legs:
+        pool = cluster(scheduler) if scheduler else racing.threads()
+        with pool as executor, closing(racing.race(field, executor)) as legs:
             for standing in legs:
                 field = standing
     except KeyboardInterrupt:
         say(_("Stopped; these are the results so far."))
     if output is not None:
-        racing.with_results(opened, field).save(output)
+        with_race(opened, spec, field).save(output)
         say(_("Saved {file}.").format(file=output))
     _report_race(field, as_json)
     return 0 if all(map(racing.has_finished, field)) else INTERRUPTED
@@ -74,7 +351,7 @@ def _report_race(field: list["Project"], as_json: bool) -> None:
             | {"rule": recipe_name(each.recipe), "settings": each.recipe[-1].settings()}
             for result, each in zip(results, field, strict=True)
         ]
-        print_json({"measure": rule.measure, "runs": runs})
+        print_json({"measure": rule.measure, "runs": runs, "table": runs})
     else:
         rows = [(r.name, r.epochs, r.seconds, r.error, r.validation, r.stop_title) for r in results]
         print_table(headings(rule.measure_title), rows)

@@ -42,7 +42,7 @@ class FigureCommands:
             with replacing(path) as stream:
                 stream.write(as_bytes())
 
-        self._files.export(_("Save picture"), f"{figure.name}.{chosen.kind}", write)
+        self._files.export(_("Save picture"), f"{figure.name}.{chosen.kind}", write, self._window)
 
     def save_rows(self, name: str, rows: Callable[[], Iterable[Sequence[Cell]]]) -> None:
         self._files.export(_("Save data"), f"{name}.csv", lambda path: save_csv(path, rows()))

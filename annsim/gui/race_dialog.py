@@ -17,13 +17,15 @@ from annsim.gui.panels.run_table import run_colour
 from annsim.gui.widgets import Choice, boxed, button, column, heading, label, restyle, row, tip
 from annsim.i18n import _
 from annsim.project import past_runs
-from annsim.project.lesson import Race
 from annsim.project.project import Project
 from annsim.project.recipe import recipe_name, rule_names
 from annsim.project.run_state import PastRun
+from annsim.project.study_specs import Race
 from annsim.rules.base import Stop
 from annsim.rules.registry import RULES
 from annsim.studies import race
+from annsim.studies.race_results import field_of
+from annsim.studies.run import with_race
 
 FRAME_MILLISECONDS = 60
 NAME = Qt.ItemDataRole.UserRole
@@ -35,17 +37,15 @@ def offer_race(parent: QWidget, document: Document, planned: Race | None = None)
     project = document.project
 
     def find_rules() -> dict[str, bool]:
-        own = [recipe_name(project.recipe)]
-        usual = race.usual_rules(project) if planned is None else list(planned.rules) or own
+        own = [recipe_name(project.recipe)] if planned and planned.vary else []
+        usual = list(planned.rules if planned else ()) or own or race.usual_rules(project)
         return {name: name in usual for name in (*usual, *race.suitable_rules(project))}
 
     def show(offered: dict[str, bool]) -> None:
         dialog = RaceDialog(parent, document, project, offered)
         dialog.open()
         if planned is not None:
-            dialog.setting.setCurrentIndex(max(dialog.setting.findData(planned.vary), 0))
-            dialog.values.setText(", ".join(map(str, planned.values)))
-            dialog.starter.click()
+            dialog.follow_plan(planned)
 
     document.background.run(_("Finding the rules that suit the network…"), find_rules, show)
 
@@ -58,6 +58,8 @@ class RaceDialog(ComparingDialog):
         super().__init__(parent, document, _("Race"))
         self._project = project
         self._first_number = 1
+        self._spec = Race()
+        self._unshown = Race()  # what a planned race asks for, beyond the choices here
         self.field: list[Project] = []
         self.is_racing = False
         self._latest: list[tuple[list[Project], list[Rival]]] = []  # left by the race's thread
@@ -108,6 +110,17 @@ class RaceDialog(ComparingDialog):
         choices.setFixedWidth(18 * theme.current().normal)
         return choices
 
+    def follow_plan(self, planned: Race) -> None:
+        vary, settings = dict(planned.vary), dict(planned.settings)
+        shown = next((name for name in vary if self.setting.findData(name) > 0), None)
+        if shown is not None:
+            self.setting.setCurrentIndex(self.setting.findData(shown))
+            self.values.setText(vary.pop(shown))
+        for name, line in self.limits.items():
+            line.setText(settings.pop(name, line.text()))
+        self._unshown = Race(vary=vary, settings=settings)
+        self._start_or_stop()
+
     def _ticked(self) -> list[str]:
         items = map(self.rules.item, range(self.rules.count()))
         return [item.data(NAME) for item in items if item.checkState() == Qt.CheckState.Checked]
@@ -132,12 +145,13 @@ class RaceDialog(ComparingDialog):
         """Show the entrants that the choices give, or say why there are none."""
         varied = self.setting.currentData()
         self.values.setVisible(bool(varied))
-        vary = {varied: race.listed(self.values.text())} if varied else {}
-        limits = {name: line.text() for name, line in self.limits.items()}
+        vary = self._unshown.vary | ({varied: self.values.text()} if varied else {})
+        limits = self._unshown.settings | {name: line.text() for name, line in self.limits.items()}
+        self._spec = Race(rules=tuple(self._ticked()), vary=vary, settings=limits)
         try:
             if not self._ticked():
                 raise InputError(_("Tick the rules to race."))
-            field = race.entrants(self._project, self._ticked(), vary, limits)
+            field = field_of(self._project, self._spec)
         except InputError as error:
             self._tell(str(error), "alarm")
             self.starter.setEnabled(False)
@@ -207,7 +221,7 @@ class RaceDialog(ComparingDialog):
         self._errand.abandon()
         self._show_latest()
         self._set_racing(False)
-        self.document.edit(_("Race"), partial(race.with_results, field=self.field))
+        self.document.edit(_("Race"), partial(with_race, spec=self._spec, field=self.field))
         if refusal:
             self._tell(refusal, "alarm")
         elif all(map(race.has_finished, self.field)):

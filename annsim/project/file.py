@@ -27,6 +27,7 @@ def save(project: Project, path: Path, *, model_only: bool = False) -> None:
             project = project.but(notes=f"{project.notes}\n\n{caution}".lstrip())
         data = project.data and project.data.without_rows()
         project = project.but(weights=project.kept_weights, run=None, past_runs=(), data=data)
+        project = project.but(studies=())
     project = checkpoints.for_saving(project)
     store = ArrayStore()
     document = {"format": FORMAT, "version": VERSION, **project.model_dump(context=store)}

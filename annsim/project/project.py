@@ -14,6 +14,7 @@ from annsim.network.model import Network
 from annsim.project.lesson import Lesson
 from annsim.project.recipe import Stage, rule_names
 from annsim.project.run_state import PastRun, Position, RunState
+from annsim.project.study import Study
 from annsim.value import Numbers, Value
 
 if TYPE_CHECKING:
@@ -46,6 +47,7 @@ class Project(Value):
     start_weights: Numbers | None = None  # set by hand, for Reset to prefer to the seed's
     run: RunState | None = None
     past_runs: tuple[PastRun, ...] = ()  # oldest first
+    studies: tuple[Study, ...] = ()  # the latest on each subject, oldest first
     data: Dataset | None = None
 
     @model_validator(mode="after")

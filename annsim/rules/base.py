@@ -192,6 +192,10 @@ class Rule(Value):
     def begin(self, network: Network, data: Dataset, run: Run) -> None:
         """Fill in the start of the rule's memory, or of the weights, before its first step."""
 
+    def passes_per_epoch(self, network: Network) -> float:
+        """Roughly the work of an epoch, in forward passes over the rows. A backward pass is two."""
+        return 3.0
+
     def states(self, network: Network, table: np.ndarray) -> dict[str, np.ndarray]:
         """For a rule that has states: those of each layer, from its memory.
 

@@ -17,6 +17,7 @@ MENUS = FILE, EDIT, NETWORK, DATA, LESSONS, VIEW, HELP = (
     N_("&Network"),
     N_("&Data"),
     N_("&Lessons"),
+    N_("&Study"),
     N_("&View"),
     N_("&Help"),
 )

@@ -15,6 +15,7 @@ from annsim.project import lesson_edits
 from annsim.project.course import CHAPTERS
 from annsim.project.lesson import Experiment, Lesson, Race, in_our_language
 from annsim.project.project import Project
+from annsim.project.study_specs import Race as RaceSpec
 
 
 def has_text(project: Project) -> bool:
@@ -83,7 +84,8 @@ class LessonPanel(Slot):
         if not document.edit(in_our_language(experiment.label), edit):
             return
         if isinstance(then, Race):
-            offer_race(self.window(), document, then)
+            vary = {then.vary: then.values} if then.vary else {}
+            offer_race(self.window(), document, RaceSpec.checked(rules=then.rules, vary=vary))
         elif then == "sample":
             document.step_sample()
         elif then == "epoch":

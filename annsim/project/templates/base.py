@@ -54,6 +54,7 @@ class Template:
             seed=project.seed,
             views=project.views,
             past_runs=project.past_runs,
+            studies=project.studies,
             data=data,
         )
         given = self.weights(network) if self.weights else None

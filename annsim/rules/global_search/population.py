@@ -63,6 +63,9 @@ class SearchRule(GradientRule):
             return Refusal(sentence, other_rule="adam")
         return super().refusal(network, n_rows)
 
+    def passes_per_epoch(self, network: Network) -> float:
+        return self.population
+
     def _method(self, problem: Problem, step: Step, *settings: float, spare_rows: int) -> Method:
         row_length = problem.network.n_weights + 1
         return Method(

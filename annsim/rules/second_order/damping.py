@@ -11,6 +11,7 @@ from annsim.engine.compiler import Matrix, Vector, inline_kernel, kernel, native
 from annsim.engine.jacobian import jacobian_room, normal_equations
 from annsim.engine.run import Run
 from annsim.i18n import N_
+from annsim.network.model import Network
 from annsim.rules.base import ADVANCED, slider
 from annsim.rules.second_order import FAMILY
 from annsim.rules.second_order.matrix_rule import MatrixRule, share_of_sse, squared_error_measure
@@ -55,6 +56,10 @@ class DampedRule(MatrixRule):
     )
 
     family: ClassVar = FAMILY
+
+    def passes_per_epoch(self, network: Network) -> float:
+        """JᵀJ takes weights / 2 passes' worth of products, which BLAS does twice as fast."""
+        return 1 + network.n_outputs * (2 + network.n_weights / 4)
 
     @property
     def schedule(self) -> tuple[float, float, float]:

@@ -1,0 +1,113 @@
+"""Asking a model about rows that are made up, in the data's units."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from annsim.data.cells import parse_number
+from annsim.data.coding import ClassCoding, ColumnCoding, NumberCoding
+from annsim.data.table import Column, plain
+from annsim.errors import InputError
+from annsim.i18n import _
+from annsim.project.faults import check_runnable, learned_targets
+from annsim.project.project import Project
+
+
+def check_askable(project: Project) -> None:
+    check_runnable(project)
+    if not learned_targets(project):
+        raise InputError(_("This study needs a rule that learns from targets."))
+
+
+def place_of(names: Sequence[str], name: str) -> int:
+    """Where a name is among the model's, whatever its letter case."""
+    known = [plain(each).replace(" ", "") for each in names]
+    if (wanted := plain(name).replace(" ", "")) not in known:
+        shown = [*names[:12], *["…"] * (len(names) > 12)]
+        message = _("The model has no {name}; choose from {names}.")
+        raise InputError(message.format(name=name, names=", ".join(shown)))
+    return names.index(name) if name in names else known.index(wanted)
+
+
+def typical_row(inputs: Sequence[ColumnCoding], fixed: Mapping[str, float | str]) -> np.ndarray:
+    """Each input's training median or commonest class, unless it is `fixed`.
+
+    Here and below, a row has a number for each input: for a category, its place in `classes`.
+    """
+    row = np.array([coding.fill for coding in inputs], float)
+    for name, given in fixed.items():
+        place = place_of([coding.name for coding in inputs], name)
+        row[place] = _number_for(inputs[place], given)
+    return row
+
+
+def _number_for(coding: ColumnCoding, given: float | str) -> float:
+    if isinstance(coding, ClassCoding):
+        return place_of(coding.classes, given if isinstance(given, str) else f"{given:.15g}")
+    if (number := parse_number(given, ".")) is None:
+        raise InputError(_("{name} must be a number.").format(name=coding.name))
+    return number
+
+
+def shown(coding: ColumnCoding, number: float) -> str | float:
+    return coding.classes[int(number)] if isinstance(coding, ClassCoding) else float(number)
+
+
+def choices(coding: ColumnCoding) -> np.ndarray | None:
+    """All that an input can be, if it is a category or has only two values, such as 0 and 1."""
+    if isinstance(coding, ClassCoding):
+        return np.arange(len(coding.classes), dtype=float)
+    return np.unique([coding.lowest, coding.highest]) if coding.has_two_values else None
+
+
+def coded(coding: ColumnCoding, numbers: np.ndarray) -> np.ndarray:
+    """One input's numbers, as the units that the network sees."""
+    if isinstance(coding, NumberCoding):
+        return coding.encode(Column(name=coding.name, values=numbers))
+    labels = coding.classes
+    return coding.encode(Column(name=coding.name, kind="category", labels=labels, values=numbers))
+
+
+def output_names(targets: Sequence[ColumnCoding]) -> list[str]:
+    """Each numeric target, and each class of the others as "target = class"."""
+    return [
+        name
+        for target in targets
+        for name in (
+            [f"{target.name} = {label}" for label in target.classes]
+            if isinstance(target, ClassCoding)
+            else [target.name]
+        )
+    ]
+
+
+def outputs_for(project: Project, rows: np.ndarray) -> np.ndarray:
+    """A column for each of `output_names`. A class has its output, from 0 for no to 1 for yes."""
+    assert project.data is not None
+    network, coding = project.network, project.data.coding
+    inputs = np.hstack([coded(each, rows[:, i]) for i, each in enumerate(coding.inputs)])
+    answers = project.stage.rule.answers(network, project.kept_weights, inputs, coding)
+    columns = []
+    with np.errstate(all="ignore"):  # weights on the brink of diverging
+        for target, units in coding.target_units():
+            bounds = network.output_ranges()[units.start]
+            if isinstance(target, NumberCoding):
+                columns.append(target.decode(answers[:, units], bounds))
+                continue
+            no, yes = target.levels(bounds)
+            shares = list(((answers[:, units] - no) / (yes - no or 1)).T)
+            columns += shares if target.width > 1 else [1 - shares[0], shares[0]]
+    return np.column_stack(columns)
+
+
+def rows_of(project: Project, rows: np.ndarray) -> np.ndarray:
+    """Some rows of the project's own data, with their gaps filled."""
+    assert project.data is not None
+    columns = []
+    for coding, column in zip(project.data.coding.inputs, project.data.table.inputs, strict=True):
+        if isinstance(coding, ClassCoding):
+            numbers = coding.class_numbers(column)[rows]
+            columns.append(np.where(numbers < 0, coding.fill, numbers))
+        else:
+            columns.append(np.where(column.missing[rows], coding.fill, column.values[rows]))
+    return np.column_stack(columns).astype(float)

@@ -1,0 +1,75 @@
+"""Commands that open a study."""
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+from annsim.gui.actions.base import STUDY, Action, Group
+from annsim.gui.document import Document
+from annsim.i18n import N_
+from annsim.project.faults import is_runnable, learned_targets
+
+if TYPE_CHECKING:
+    from annsim.gui.window import MainWindow
+
+
+def _open(kind: str, window: "MainWindow") -> None:
+    from annsim.gui.study_dialog import StudyDialog
+
+    StudyDialog(window, kind).open()
+
+
+def _can_train(document: Document) -> bool:
+    return not document.faults and document.heading_for is None
+
+
+def _can_score(document: Document) -> bool:
+    return _can_train(document) and bool(learned_targets(document.project))
+
+
+def _can_ask(document: Document) -> bool:
+    project = document.project
+    return document.heading_for is None and is_runnable(project) and bool(learned_targets(project))
+
+
+GROUPS = (
+    Group(
+        STUDY,
+        1,
+        [
+            Action(
+                "sweep",
+                N_("Sweep the hidden size or a setting…"),
+                partial(_open, "sweep"),
+                "Shift+F6",
+                _can_train,
+            ),
+            Action("crossval", N_("Cross-validate…"), partial(_open, "crossval"), "", _can_score),
+            Action(
+                "compare_methods",
+                N_("Compare BP, GA-BP, PSO-BP and RBF…"),
+                partial(_open, "compare"),
+                "",
+                _can_score,
+            ),
+        ],
+    ),
+    Group(
+        STUDY,
+        2,
+        [
+            Action(
+                "importance", N_("Which inputs matter…"), partial(_open, "importance"), "", _can_ask
+            ),
+            Action(
+                "response",
+                N_("Response curves and surfaces…"),
+                partial(_open, "response"),
+                "",
+                _can_ask,
+            ),
+            Action(
+                "optimise", N_("Find the best inputs…"), partial(_open, "optimise"), "", _can_ask
+            ),
+        ],
+    ),
+)

@@ -1,0 +1,189 @@
+"""A study's chart, drawn in the window or as a figure."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pyqtgraph
+from PySide6.QtCore import QEvent, QPoint, QSize, Qt
+from PySide6.QtGui import QColor, QFontMetrics, QPainter, QRegion
+from PySide6.QtWidgets import QApplication, QWidget
+
+from annsim.analysis.contours import contour
+from annsim.gui import theme
+from annsim.gui.figure import Figure
+from annsim.gui.views.plot import ColourBar, Key, Plot
+from annsim.gui.views.relief import Landscape, Relief
+from annsim.gui.widgets import ShortLabel, column, row
+from annsim.i18n import _
+from annsim.project.study import Chart, Series
+
+MOST_LABELS = 12  # across
+CONTOURS = np.linspace(-1, 1, 9)[1:-1]
+FIGURE_SIZE = QSize(640, 400)
+
+
+class ChartPicture(QWidget):
+    def __init__(self, chart: Chart, in_relief: bool = False) -> None:
+        """`in_relief` draws a map as a surface in three dimensions."""
+        super().__init__()
+        self.chart, self.relief = chart, Relief() if in_relief else None
+        self.plot = Plot(grid=chart.kind in ("points", "curves"))
+        self.plot.setAccessibleName(chart.title)
+        self.key, self._body = Key(), row(self.relief or self.plot)
+        self.key.setMinimumWidth(1)
+        top = row(6, ShortLabel(chart.caption, "caption"), None, self.key, 14)
+        layout = column(top, spacing=0)
+        layout.addLayout(self._body, 1)
+        self.setLayout(layout)
+        if chart.kind == "map":
+            self._draw_map()
+        elif chart.kind == "bars":
+            self._draw_bars()
+        else:
+            self._draw_series()
+
+    def figure(self) -> Figure:
+        return figure_of_chart(self.chart, self.size(), self.relief)
+
+    def _draw_series(self) -> None:
+        chart, plot = self.chart, self.plot
+        across = _scaled(np.concatenate([each.x for each in chart.series]), chart.log_x)
+        if not np.isfinite(across).any():
+            return
+        low, high = np.nanmin(across), np.nanmax(across)
+        margin = 0.5 if chart.labels or low == high else (high - low) * 0.03
+        width, colours, heights = high - low + 2 * margin, _colours(chart.series), []
+        for place, (series, colour) in enumerate(zip(chart.series, colours, strict=True)):
+            x, y = _scaled(series.x, chart.log_x), _scaled(series.y, chart.log_y)
+            below, above = (_scaled(ends, chart.log_y) for ends in (series.below, series.above))
+            heights += [y, below, above]
+            if below.size:  # side by side, so that one's error bars do not hide another's
+                x = x + (place - (len(chart.series) - 1) / 2) * width * 0.012
+                bars = _error_bars(x, below, above, width * 0.004)
+                plot.add_segments(colour, 1.4).place(bars)
+            if not (chart.labels or series.is_mark):
+                order = np.argsort(x)
+                plot.add_curve(colour).setData(x[order], y[order], connect="finite")
+            if chart.kind == "points" or series.is_mark:
+                size = 11 if series.is_mark else 9
+                plot.add_points(colour, size, theme.current().surface).place(x, y)
+        named = zip(colours, (each.name for each in chart.series), strict=True)
+        self.key.show_entries([entry for entry in named if entry[1]])
+        plot.left.in_decades, plot.bottom.in_decades = chart.log_y, chart.log_x
+        own = sorted(set(chart.series[0].x))
+        plot.bottom.in_whole_numbers = all(x.is_integer() for x in own) and high - low > 0.5
+        if chart.labels:
+            stride = math.ceil(len(chart.labels) / MOST_LABELS)
+            ticks = [(place, text[:20]) for place, text in enumerate(chart.labels)]
+            plot.bottom.setTicks([ticks[::-stride]])
+        elif chart.kind == "points" and np.diff(np.unique(across)).min(initial=width) > width / 30:
+            plot.bottom.setTicks([[(math.log10(x) if chart.log_x else x, f"{x:g}") for x in own]])
+        plot.name_axes(chart.x_title, chart.y_title)
+        plot.show_range((low - margin, high + margin), _span(heights, chart.log_y))
+
+    def _draw_bars(self) -> None:
+        """The first is at the top. One that falls below 0 has the colour of negative weights."""
+        chart, plot, colours = self.chart, self.plot, theme.current()
+        series = chart.series[0]
+        places, lengths = -_scaled(series.x), np.nan_to_num(_scaled(series.y))
+        below, above = _scaled(series.below), _scaled(series.above)
+        brushes = [QColor(colours.negative if each < 0 else colours.positive) for each in lengths]
+        bars = {"x0": np.minimum(lengths, 0), "width": np.abs(lengths), "height": 0.62}
+        no_pen = pyqtgraph.mkPen(None)
+        plot.addItem(pyqtgraph.BarGraphItem(y=places, brushes=brushes, pen=no_pen, **bars))
+        if below.size:
+            ends = _error_bars(places, below, above, 0.14)[..., ::-1]
+            plot.add_segments(colours.text, 1.2).place(ends)
+        metrics = QFontMetrics(theme.font(colours.small))
+        shorten = Qt.TextElideMode.ElideRight, 14 * colours.small
+        names = [metrics.elidedText(text, *shorten) for text in chart.labels]
+        plot.left.setTicks([list(zip(places.tolist(), names, strict=False))])
+        plot.bottom.setGrid(255)
+        plot.bottom.setZValue(-1000)
+        plot.name_axes(chart.y_title)
+        plot.show_range(_span([lengths, below, above, np.zeros(1)]), (0.4 - len(places), 0.6))
+        plot.left.setWidth(max(map(metrics.horizontalAdvance, names), default=0) + 14)
+
+    def _draw_map(self) -> None:
+        chart, plot = self.chart, self.plot
+        assert chart.heights is not None
+        across, up = _scaled(chart.series[0].x), _scaled(chart.series[0].y)
+        known = chart.heights[np.isfinite(chart.heights)]
+        low, high = (known.min(), known.max()) if known.size else (0.0, 0.0)
+        signed = np.nan_to_num((2 * chart.heights - low - high) / (high - low or 1))
+        if self.relief is not None:
+            shades = [theme.signed_colour(value).getRgb() for value in signed.ravel()]
+            colours = np.array(shades, float)[:, :3].reshape(*signed.shape, 3)
+            axes, names = np.array([across, up]), (chart.x_title, chart.y_title)
+            no_path = np.full((1, 3), np.nan)
+            self.relief.setAccessibleName(_("Response surface in 3-D; the arrow keys turn it"))
+            self.relief.show_landscape(Landscape((signed + 1) / 2, colours, no_path, axes, names))
+        else:
+            plot.add_image().place(theme.signed_image(signed), across, up)
+            lines = [contour(across, up, signed, level) for level in CONTOURS]
+            plot.add_segments(theme.current().muted, 0.8).place(np.concatenate(lines))
+            plot.name_axes(chart.x_title, chart.y_title)
+            plot.show_range(across[[0, -1]], up[[0, -1]])
+        bar = ColourBar(theme.signed_image(np.linspace(1, -1, 128)[:, None]))
+        bar.setFixedWidth(6 * theme.current().small)
+        bar.show_values(np.linspace(low, high, 3).tolist())
+        side = column(8, None)
+        side.insertWidget(1, bar, 100)
+        self._body.addLayout(side)
+
+
+def figure_of_chart(chart: Chart, size: QSize = FIGURE_SIZE, pose: Relief | None = None) -> Figure:
+    """It needs no window. With `pose`, a map is a surface seen from the same side as that."""
+    angles = pose and (pose.turn, pose.tilt)
+
+    def paint(painter: QPainter, wanted: QSize) -> None:
+        picture = ChartPicture(chart, angles is not None)
+        if picture.relief is not None and angles is not None:
+            picture.relief.turn, picture.relief.tilt = angles
+        picture.plot.setCacheMode(Plot.CacheModeFlag.CacheNone)  # or its background is a bitmap
+        picture.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
+        picture.show()
+        for _round in range(2):  # a plot's axes take their room only once the plot has its own
+            picture.resize(wanted)
+            QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
+        picture.render(painter, QPoint(), QRegion(), QWidget.RenderFlag.DrawChildren)
+        picture.hide()
+        picture.deleteLater()
+
+    return Figure(chart.title, size, paint)
+
+
+def _colours(series: Sequence[Series]) -> list[str]:
+    colours = theme.current()
+    if len(series) > 2:
+        return [colours.classes[place % len(colours.classes)] for place in range(len(series))]
+    second = colours.negative if series[-1].is_mark else colours.validation
+    return [colours.accent, second][: len(series)]
+
+
+def _scaled(numbers: Any, is_log: bool = False) -> np.ndarray:
+    values = np.array(numbers, float)
+    return np.log10(np.where(values > 0, values, np.nan)) if is_log else values.clip(-1e150, 1e150)
+
+
+def _span(parts: Sequence[np.ndarray], in_decades: bool = False) -> tuple[float, float]:
+    values = np.concatenate(parts)
+    values = values[np.isfinite(values)]
+    low, high = (values.min(), values.max()) if values.size else (0.0, 1.0)
+    if in_decades:
+        return math.floor(low) - 0.05, max(math.ceil(high), math.floor(low) + 1) + 0.05
+    margin = 0.06 * (high - low) or 0.1 * abs(high) or 1.0
+    return low - margin, high + margin
+
+
+def _error_bars(at: np.ndarray, below: np.ndarray, above: np.ndarray, cap: float) -> np.ndarray:
+    """Upright bars with a cap at each end, as (lines, 2 ends, 2 coordinates)."""
+    lines = [
+        [(at, below), (at, above)],
+        [(at - cap, below), (at + cap, below)],
+        [(at - cap, above), (at + cap, above)],
+    ]
+    ends = np.array(lines).transpose(0, 3, 1, 2).reshape(-1, 2, 2)
+    return ends[np.isfinite(ends).all(axis=(1, 2))]

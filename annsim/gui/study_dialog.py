@@ -1,0 +1,246 @@
+"""Setting up a study, watching it run, and reading the one that the project has kept."""
+
+from functools import partial
+from threading import Event
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QSize, Qt, QTimer
+from PySide6.QtWidgets import QApplication, QDialog, QProgressBar, QTabBar
+
+from annsim.gui import theme
+from annsim.gui.errand import Errand
+from annsim.gui.figure_commands import FigureCommands
+from annsim.gui.race_dialog import offer_race
+from annsim.gui.study_forms import StudyForm, form_for
+from annsim.gui.study_results import ResultsPanel
+from annsim.gui.widgets import Slot, boxed, button, column, divider, label, restyle, row
+from annsim.i18n import _
+from annsim.project.project import Project
+from annsim.project.study import Study
+from annsim.project.study_specs import SPECS, Race, Spec, Sweep
+from annsim.project.warm_up import FORWARD
+from annsim.studies.run import is_stale, plan_of, run_study, with_study
+from annsim.studies.variants import with_value
+
+if TYPE_CHECKING:
+    from annsim.gui.window import MainWindow
+
+KINDS = [kind for kind, spec in SPECS.items() if spec is not Race]  # which has a dialog of its own
+FRAME_MILLISECONDS = 100
+
+
+def open_study(window: "MainWindow", spec: Spec) -> None:
+    """Show a study of the open project, and run it at once."""
+    if isinstance(spec, Race):
+        offer_race(window, window.document, spec)
+    else:
+        dialog = StudyDialog(window, spec.kind, spec)
+        dialog.open()
+        dialog.start()
+
+
+class StudyDialog(QDialog):
+    def __init__(self, window: "MainWindow", kind: str, spec: Spec | None = None) -> None:
+        super().__init__(window)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.setWindowTitle(_("Studies"))
+        self.document = document = window.document
+        document.pause()
+        self.study: Study | None = None  # the one on show
+        self._specs: dict[str, Spec] = {kind: spec} if spec else {}  # as they were last left
+        self._stop: Event | None = None  # of the study that is running
+        self._latest: list[Study] = []  # left by its thread
+        self._closes_at_end = False
+        self._errand = Errand(document.background, "study")
+        self.destroyed.connect(partial(Errand.close, self._errand))
+        self._frames = QTimer(self, interval=FRAME_MILLISECONDS)
+        self._frames.timeout.connect(self._show_latest)
+        self.panel = ResultsPanel(FigureCommands(self, document, window.files))
+        self.panel.told.connect(self._tell)
+        self._build(kind)
+        self.resize(window.size().boundedTo(QSize(92, 56) * theme.current().normal) * 0.95)
+        self._show_kind(may_start=spec is None)
+
+    def _build(self, kind: str) -> None:
+        self.tabs = QTabBar(expanding=False)
+        self.tabs.setAccessibleName(_("Kind of study"))
+        for each in KINDS:
+            self.tabs.addTab(_(SPECS[each].title))
+        self.tabs.setCurrentIndex(KINDS.index(kind))
+        self.tabs.currentChanged.connect(lambda: self._show_kind())
+        self._summary, self._form_slot = label(wrap=True), Slot()
+        self.method = label(look="caption", wrap=True)
+        self.method.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        choices = column(self._summary, 4, self.method)
+        choices.insertWidget(2, self._form_slot, 1)
+        left = boxed(choices)
+        left.setFixedWidth(22 * theme.current().normal)
+        self.news, self._progress = label(wrap=True), QProgressBar(textVisible=False)
+        self._progress.setFixedWidth(12 * theme.current().normal)
+        self.adopter = button("", self._adopt)
+        self.starter = button(_("Run"), self._start_or_stop, "primary")
+        self.starter.setDefault(True)
+        last_row = row(self._progress, self.adopter, button(_("Close"), self.reject), self.starter)
+        last_row.insertWidget(0, self.news, 1)
+        parts = row(left, spacing=20)
+        parts.addWidget(self.panel, 1)
+        layout = column(column(self.tabs, divider(), spacing=0), 4, 4, last_row, margin=16)
+        layout.insertLayout(2, parts, 1)
+        layout.setContentsMargins(16, 4, 16, 14)
+        self.setLayout(layout)
+        self._progress.hide()
+
+    @property
+    def is_running(self) -> bool:
+        return self._stop is not None
+
+    def _kept(self, spec: Spec | None, kind: str) -> Study | None:
+        """The project's study on the subject of `spec`, or else its latest of that kind."""
+        for study in reversed(self.document.project.studies):
+            if study.spec.subject == spec.subject if spec else study.spec.kind == kind:
+                return study
+        return None
+
+    def _show_kind(self, may_start: bool = True) -> None:
+        kind = KINDS[self.tabs.currentIndex()]
+        kept = self._kept(None, kind)
+        spec = self._specs.get(kind) or (kept.spec if kept else SPECS[kind].checked())
+        self.form: StudyForm = form_for(self.document.project, spec)
+        self.form.changed.connect(self._follow_form)
+        self.form.refused.connect(partial(self._tell, look="alarm"))
+        self._form_slot.hold(self.form)
+        self._summary.setText(_(spec.summary))
+        self._follow_form(may_start)
+
+    def _follow_form(self, may_start: bool = True) -> None:
+        spec = self._specs[self.form.spec.kind] = self.form.spec
+        kept = self._kept(spec, spec.kind)
+        if kept is not self.study or kept is None:
+            self._show(kept)
+        is_out_of_date = kept is not None and is_stale(self.document.project, kept)
+        self.adopter.setEnabled(not is_out_of_date)
+        if spec.is_instant and may_start and (kept is None or kept.spec != spec or is_out_of_date):
+            self.start()
+        elif is_out_of_date:
+            self._tell(_("The project has changed since these results; run it again."), "alarm")
+        elif kept is not None and not kept.is_complete:
+            self._tell_stopped(kept)
+        else:
+            self._tell("")
+
+    def _show(self, study: Study | None) -> None:
+        self.study = study
+        has_results = study is not None and study.finished > 0
+        self.method.setText(study.results.method if study and has_results else "")
+        if study is not None and has_results:
+            self.panel.show_results(study.results)
+        elif self.is_running or self.form.spec.is_instant:
+            self.panel.show_hint("")
+        else:
+            self.panel.show_hint(_("The results appear here once you press Run."))
+        best = study.results.best if study and not self.is_running else None
+        self.adopter.setVisible(best is not None)
+        self.adopter.setText(_("Use {value}").format(value=best))
+
+    def _tell(self, sentence: str, look: str = "muted") -> None:
+        self.news.setText(sentence)
+        restyle(self.news, look)
+
+    def _tell_stopped(self, study: Study) -> None:
+        news = _("Stopped after {finished:,} of {planned:,} runs, which are kept.")
+        self._tell(news.format(finished=study.finished, planned=study.planned))
+
+    def _start_or_stop(self) -> None:
+        if self._stop is not None:
+            self._stop.set()  # and its thread then hands over the runs that had finished
+            return
+        if typing := QApplication.focusWidget():  # what has been typed but not entered must count
+            typing.clearFocus()
+        self.start()
+
+    def start(self) -> None:
+        if self._stop is not None:
+            self._stop.set()
+        self._stop, self._latest = Event(), []  # new ones, which an earlier study cannot reach
+        job = partial(self._run, self.document.project, self.form.spec, self._latest, self._stop)
+        self._errand.start(job, self._end, self._refuse)
+        self._set_running(True)
+        if not self.form.spec.is_instant:
+            self._show(None)
+            self._show_latest()
+
+    def _run(
+        self, project: Project, spec: Spec, latest: list[Study], stop: Event, _abandoned: Event
+    ) -> Study:
+        """This runs off the window's thread."""
+        for job in dict.fromkeys([FORWARD, *plan_of(project, spec).rules]):
+            if not stop.is_set():
+                self.document.background.compiler.ensure(job)
+        return run_study(project, spec, on_progress=latest.append, stop=stop)
+
+    def _show_latest(self) -> None:
+        if self._latest and not self.form.spec.is_instant:
+            self._show(self._latest[-1])
+            self._latest.clear()
+        finished, planned = (self.study.finished, self.study.planned) if self.study else (0, 0)
+        self._progress.setRange(0, planned)
+        self._progress.setValue(finished)
+        self._progress.setVisible(not self.form.spec.is_instant)
+        if self.document.background.compiler.awaited:
+            self._tell(_("Compiling the engine for this computer. This happens only once…"))
+        elif planned > 1:
+            news = _("{finished:,} of {planned:,} runs have finished.")
+            self._tell(news.format(finished=finished, planned=planned))
+        else:
+            self._tell(_("Working…"))
+
+    def _set_running(self, is_running: bool) -> None:
+        self._form_slot.setEnabled(not is_running or self.form.spec.is_instant)
+        self.tabs.setEnabled(not is_running)
+        self.starter.setText(_("Stop") if is_running else _("Run"))
+        if is_running:
+            self._frames.start()
+        else:
+            self._stop = None
+            self._frames.stop()
+            self._progress.hide()
+
+    def _end(self, study: Study) -> None:
+        self._set_running(False)
+        # Browsing the response of a model is one step to undo, however many inputs are tried.
+        gesture = self if study.spec.is_instant else None
+        self.document.edit(_(study.spec.title), partial(with_study, study=study), gesture)
+        self._show(study if study.finished else self._kept(study.spec, study.spec.kind))
+        self.adopter.setEnabled(study.finished > 0)
+        if study.is_complete:
+            self._tell(_("The results are kept in the project."))
+        elif study.finished:
+            self._tell_stopped(study)
+        else:
+            self._tell(_("Stopped before any run had finished."))
+        if self._closes_at_end:
+            self.reject()
+
+    def _refuse(self, sentence: str) -> None:
+        self._set_running(False)
+        self._show(None)
+        self._tell(sentence, "alarm")
+        if self._closes_at_end:
+            self.reject()
+
+    def _adopt(self) -> None:
+        assert self.study is not None and isinstance(self.study.spec, Sweep)
+        setting, value = self.study.spec.setting, self.study.results.best or ""
+        self.accept()
+        edit = partial(with_value, setting=setting, value=value)
+        if self.document.edit(_("Use {value}").format(value=value), edit):
+            self.document.told.emit(_("The project has that value now; press Train."))
+
+    def done(self, result: int) -> None:
+        """A study that is running is stopped first, so that its finished runs are kept."""
+        if self._stop is None:
+            super().done(result)
+            return
+        self._stop.set()
+        self._closes_at_end = True
+        self.hide()

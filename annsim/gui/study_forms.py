@@ -1,0 +1,258 @@
+"""The choices that make up a study, as a form for each kind."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QCheckBox, QHeaderView, QTableWidget, QTableWidgetItem, QWidget
+
+from annsim.analysis.what_if import output_names
+from annsim.data.cells import DecimalMark, parse_number
+from annsim.data.coding import ClassCoding, NumberCoding
+from annsim.errors import InputError
+from annsim.gui import theme
+from annsim.gui.panels.form import Form, entries_of
+from annsim.gui.widgets import Choice, column, heading, tip
+from annsim.i18n import _
+from annsim.project.project import Project
+from annsim.project.study_specs import METHOD_TITLES, Compare, Optimise, Response, Spec, Sweep
+from annsim.studies.sweep import judge_of
+from annsim.studies.variants import settings_of, usual_values
+
+MARKS: tuple[DecimalMark, ...] = (".", ",")
+
+
+class StudyForm(QWidget):
+    """The titled fields of a specification. Subclasses add what depends on the project."""
+
+    changed = Signal()
+    refused = Signal(str)
+
+    def __init__(self, project: Project, spec: Any) -> None:
+        super().__init__()
+        assert project.data is not None
+        self.project, self.coding = project, project.data.coding
+        self.spec = self.completed(spec)
+        choices = self.choices()
+        entries = [
+            replace(entry, choices=choices.get(entry.name, entry.choices))
+            for entry in entries_of(type(spec))
+        ]
+        self.form = Form(entries, lambda name, value, _drag: self.change(name, value))
+        self.parts = column(self.form)
+        self.setLayout(self.parts)
+        self.add_parts()
+        self._follow()
+
+    def completed(self, spec: Any) -> Any:
+        """With what it leaves to the project spelt out."""
+        return spec
+
+    def choices(self) -> dict[str, Mapping[str, str]]:
+        return {}
+
+    def add_parts(self) -> None:
+        self.parts.addStretch(1)
+
+    def is_used(self, name: str) -> bool:
+        return True
+
+    def change(self, name: str, value: Any) -> None:
+        self.take({name: value})
+
+    def take(self, changes: Mapping[str, Any]) -> None:
+        try:
+            before, self.spec = self.spec, self.completed(self.spec.but(**changes))
+        except InputError as error:
+            self.refused.emit(str(error))
+            return
+        self._follow()
+        if self.spec != before:
+            self.changed.emit()
+
+    def _follow(self) -> None:
+        self.form.show_values(self.spec.fields())
+        for name, editor in self.form.editors.items():
+            editor.setEnabled(self.is_used(name))
+
+
+class SweepForm(StudyForm):
+    def completed(self, spec: Sweep) -> Sweep:
+        if spec.setting not in settings_of(self.project):  # it was one of another rule's
+            return spec
+        return spec.but(values=spec.values or usual_values(self.project, spec.setting))
+
+    def choices(self) -> dict[str, Mapping[str, str]]:
+        titles = {self.spec.setting: self.spec.setting} | settings_of(self.project)
+        return {"setting": {name: titles[name] for name in settings_of(self.project) | titles}}
+
+    def change(self, name: str, value: Any) -> None:
+        is_other_setting = name == "setting" and value != self.spec.setting
+        self.take({name: value} | ({"values": ""} if is_other_setting else {}))
+
+    def is_used(self, name: str) -> bool:
+        try:
+            return name != "folds" or judge_of(self.project, self.spec) == "folds"
+        except InputError:
+            return False
+
+
+class CompareForm(StudyForm):
+    def add_parts(self) -> None:
+        self.boxes = {name: QCheckBox(_(title)) for name, title in METHOD_TITLES.items()}
+        self.parts.addLayout(column(6, heading(_("Methods")), *self.boxes.values(), None))
+        for name, box in self.boxes.items():
+            box.setChecked(name in self.spec.methods)
+            box.clicked.connect(self._take_ticks)
+        self.boxes["own"].setToolTip(tip(_("Its own recipe, if that is none of the others.")))
+        self.boxes["restarts"].setToolTip(
+            tip(_("Plain BP from several random starts, at the cost of the genetic search."))
+        )
+
+    def _take_ticks(self) -> None:
+        self.change("methods", tuple(name for name, box in self.boxes.items() if box.isChecked()))
+
+
+class InputsForm(StudyForm):
+    """With a table of the inputs, in which numbers are typed and categories chosen."""
+
+    def add_table(self, headings: list[str], any_class: str | None) -> None:
+        inputs = self.coding.inputs
+        self.table = table = QTableWidget(len(inputs), 1 + len(headings))
+        table.setAccessibleName(_("Inputs"))
+        table.setHorizontalHeaderLabels([_("input"), *headings])
+        table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        table.horizontalHeader().setDefaultSectionSize(theme.current().normal * 10 // len(headings))
+        table.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
+        table.horizontalHeader().setHighlightSections(False)
+        table.verticalHeader().hide()
+        table.verticalHeader().setDefaultSectionSize(2 * theme.current().normal)
+        table.setEditTriggers(QTableWidget.EditTrigger.AllEditTriggers)
+        table.setWordWrap(False)
+        table.setStyleSheet("QLineEdit { border-radius: 0; padding: 0 2px }")
+        for place, coding in enumerate(inputs):
+            name = QTableWidgetItem(coding.name)
+            name.setFlags(Qt.ItemFlag.ItemIsEnabled)
+            name.setToolTip(tip(coding.name))
+            table.setItem(place, 0, name)
+            if isinstance(coding, ClassCoding):
+                table.setCellWidget(place, 1, self._class_choice(coding, any_class))
+                if len(headings) > 1:
+                    table.setSpan(place, 1, 1, len(headings))
+            else:
+                self._show_numbers(place)
+        table.cellChanged.connect(self._take_cell)
+        self.parts.addWidget(table, 1)
+
+    def numbers_of(self, coding: NumberCoding) -> list[float]:
+        raise NotImplementedError
+
+    def take_numbers(self, name: str, numbers: list[float]) -> None:
+        raise NotImplementedError
+
+    def completed(self, spec: Any) -> Any:
+        """Without any input that the model has since lost."""
+        names = {coding.name for coding in self.coding.inputs}
+        return spec.but(fixed={name: each for name, each in spec.fixed.items() if name in names})
+
+    def _show_numbers(self, place: int) -> None:
+        coding = self.coding.inputs[place]
+        assert isinstance(coding, NumberCoding)
+        self.table.blockSignals(True)
+        for index, number in enumerate(self.numbers_of(coding), 1):
+            if (item := self.table.item(place, index)) is None:
+                self.table.setItem(place, index, item := QTableWidgetItem())
+            item.setText(f"{number:.6g}")
+        self.table.blockSignals(False)
+
+    def _take_cell(self, place: int, index: int) -> None:
+        coding, item = self.coding.inputs[place], self.table.item(place, index)
+        assert isinstance(coding, NumberCoding) and item is not None
+        text, numbers = item.text().strip(), self.numbers_of(coding)
+        typed = next((n for mark in MARKS if (n := parse_number(text, mark)) is not None), None)
+        if typed is None:
+            self.refused.emit(_("{name} must be a number.").format(name=coding.name))
+        else:
+            numbers[index - 1] = typed
+            self.take_numbers(coding.name, numbers)
+        self._show_numbers(place)
+
+    def _class_choice(self, coding: ClassCoding, any_class: str | None) -> Choice:
+        choice = Choice(coding.name)
+        if any_class is not None:
+            choice.addItem(any_class, None)
+        for name in coding.classes:
+            choice.addItem(name, name)
+        usual = None if any_class else coding.classes[coding.fill]
+        choice.setCurrentIndex(max(choice.findData(self.spec.fixed.get(coding.name, usual)), 0))
+
+        def take() -> None:
+            fixed = self.spec.fixed | {coding.name: choice.currentData()}
+            self.change("fixed", {name: each for name, each in fixed.items() if each is not None})
+
+        choice.activated.connect(take)
+        return choice
+
+
+class ResponseForm(InputsForm):
+    def completed(self, spec: Response) -> Response:
+        names = [coding.name for coding in self.coding.inputs]
+        across = spec.across if spec.across in names else ""
+        up = spec.up if across and spec.up in names and spec.up != across else ""
+        return super().completed(spec).but(across=across, up=up)
+
+    def choices(self) -> dict[str, Mapping[str, str]]:
+        names = {coding.name: coding.name for coding in self.coding.inputs}
+        return {"across": {"": _("each input")} | names, "up": {"": _("nothing")} | names}
+
+    def is_used(self, name: str) -> bool:
+        return name != "up" or bool(self.spec.across)
+
+    def add_parts(self) -> None:
+        self.add_table([_("held at")], None)
+
+    def numbers_of(self, coding: NumberCoding) -> list[float]:
+        given = self.spec.fixed.get(coding.name)
+        return [given if isinstance(given, float) else coding.fill]
+
+    def take_numbers(self, name: str, numbers: list[float]) -> None:
+        self.change("fixed", self.spec.fixed | {name: numbers[0]})
+
+
+class OptimiseForm(InputsForm):
+    def completed(self, spec: Optimise) -> Optimise:
+        outputs, inputs = output_names(self.coding.targets), [c.name for c in self.coding.inputs]
+        target = spec.target if spec.target in outputs else "".join(outputs[:1])
+        bounds = {name: ends for name, ends in spec.bounds.items() if name in inputs}
+        return super().completed(spec).but(target=target, bounds=bounds)
+
+    def choices(self) -> dict[str, Mapping[str, str]]:
+        return {"target": {name: name for name in output_names(self.coding.targets)}}
+
+    def is_used(self, name: str) -> bool:
+        return name != "value" or self.spec.aim == "value"
+
+    def add_parts(self) -> None:
+        self.add_table([_("from"), _("to")], _("any"))
+
+    def numbers_of(self, coding: NumberCoding) -> list[float]:
+        if isinstance(given := self.spec.fixed.get(coding.name), float):
+            return [given, given]
+        return list(self.spec.bounds.get(coding.name, (coding.lowest, coding.highest)))
+
+    def take_numbers(self, name: str, numbers: list[float]) -> None:
+        fixed = {other: each for other, each in self.spec.fixed.items() if other != name}
+        self.take({"bounds": self.spec.bounds | {name: tuple(numbers)}, "fixed": fixed})
+
+
+FORMS: dict[type[Spec], type[StudyForm]] = {
+    Sweep: SweepForm,
+    Compare: CompareForm,
+    Response: ResponseForm,
+    Optimise: OptimiseForm,
+}
+
+
+def form_for(project: Project, spec: Spec) -> StudyForm:
+    return FORMS.get(type(spec), StudyForm)(project, spec)

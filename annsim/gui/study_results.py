@@ -1,0 +1,144 @@
+"""The results of a study: one of its charts, what was found, and its table."""
+
+import csv
+import io
+
+from PySide6.QtCore import QPoint, QSignalBlocker, Qt, Signal
+from PySide6.QtGui import QKeySequence, QShortcut
+from PySide6.QtWidgets import QApplication, QHeaderView, QMenu, QWidget
+
+from annsim.data.writer import write_csv
+from annsim.gui import theme
+from annsim.gui.chart import ChartPicture
+from annsim.gui.figure_commands import FigureCommands
+from annsim.gui.number_table import signed_figure
+from annsim.gui.table_model import TextTable
+from annsim.gui.views.controls import Switch
+from annsim.gui.widgets import Choice, Slot, button, column, label, row
+from annsim.i18n import _
+from annsim.project.study import Results
+
+MOST_ROWS_IN_SIGHT = 7
+
+
+class ResultsPanel(QWidget):
+    told = Signal(str)
+
+    def __init__(self, figures: FigureCommands) -> None:
+        super().__init__()
+        self._figures = figures
+        self.results: Results | None = None
+        self.picture: ChartPicture | None = None
+        self.charts = Choice(_("Chart"))
+        self.charts.setMinimumContentsLength(26)
+        self.charts.currentIndexChanged.connect(self._draw)
+        self.relief = Switch({"map": _("Map"), "relief": _("3-D")})
+        self.relief.switched.connect(self._draw)
+        self._more = [
+            button(_("Picture") + " ▾", self._offer_picture, "small"),
+            button(_("Table") + " ▾", self._offer_table, "small"),
+        ]
+        self._slot, self.findings, self.table = Slot(), label(wrap=True), TextTable()
+        self.table.setAccessibleName(_("Results"))
+        self.table.verticalHeader().hide()
+        self.table.verticalHeader().setDefaultSectionSize(theme.current().normal + 9)
+        self.table.setSelectionBehavior(TextTable.SelectionBehavior.SelectRows)
+        self.table.setTabKeyNavigation(False)
+        copying = QShortcut(QKeySequence.StandardKey.Copy, self.table, self.copy_table)
+        copying.setContext(Qt.ShortcutContext.WidgetShortcut)
+        layout = column(row(self.charts, self.relief, None, *self._more))
+        layout.addWidget(self._slot, 1)
+        layout.addLayout(column(self.findings, self.table))
+        self.setLayout(layout)
+
+    def show_hint(self, hint: str) -> None:
+        """In place of any results."""
+        self.results = self.picture = None
+        for part in (self.charts, self.relief, *self._more, self.findings, self.table):
+            part.hide()
+        words = label(hint, "muted", wrap=True)
+        words.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self._slot.hold(words)
+
+    def show_results(self, results: Results) -> None:
+        self.results = results
+        for part in (*self._more, self.table):
+            part.show()
+        self.findings.setText(" ".join(results.findings))
+        self.findings.setVisible(bool(results.findings))
+        titles = [chart.title for chart in results.charts]
+        if titles != [self.charts.itemText(place) for place in range(self.charts.count())]:
+            with QSignalBlocker(self.charts):
+                chosen = self.charts.currentText()
+                self.charts.clear()
+                self.charts.addItems(titles)
+                self.charts.setCurrentIndex(titles.index(chosen) if chosen in titles else 0)
+        self.charts.setVisible(len(titles) > 1)
+        self._fill_table(results)
+        self._draw()
+
+    def _fill_table(self, results: Results) -> None:
+        table, header = self.table, self.table.horizontalHeader()
+        headings, *rows = results.texts(signed_figure)
+        table.cells.show_cells(headings, range(len(rows)), lambda r, c: rows[r][c])
+        header.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        self._share_width()
+        rows_height = min(len(rows), MOST_ROWS_IN_SIGHT) * table.verticalHeader().sectionSize(0)
+        table.setFixedHeight(header.sizeHint().height() + rows_height + 11)
+
+    def _share_width(self) -> None:
+        table, header = self.table, self.table.horizontalHeader()
+        places = range(header.count())
+        widths = [max(table.sizeHintForColumn(i), header.sectionSizeHint(i)) for i in places]
+        spare = max(self.width() - 14 - sum(widths), 0)
+        for place, width in enumerate(widths):
+            table.setColumnWidth(place, width + spare // len(widths))
+
+    def resizeEvent(self, event: object) -> None:
+        self._share_width()
+
+    def _draw(self) -> None:
+        charts = self.results.charts if self.results else ()
+        chart = charts[self.charts.currentIndex()] if charts else None
+        is_map = chart is not None and chart.kind == "map"
+        self.relief.setVisible(is_map)
+        self.picture = chart and ChartPicture(chart, is_map and self.relief.chosen == "relief")
+        self._slot.hold(self.picture or QWidget())
+        self._more[0].setEnabled(chart is not None)
+
+    def _menu_under(self, opener: QWidget) -> QMenu:
+        self.menu = menu = QMenu(self)
+        menu.aboutToHide.connect(menu.deleteLater)
+        self._corner = opener.mapToGlobal(QPoint(0, opener.height()))
+        return menu
+
+    def _offer_picture(self) -> None:
+        assert self.picture is not None
+        figure, menu = self.picture.figure(), self._menu_under(self._more[0])
+
+        def copy() -> None:
+            self._figures.copy(figure)
+            self.told.emit(_("Copied the picture."))
+
+        menu.addAction(_("Copy picture"), copy)
+        menu.addAction(_("Save picture…"), lambda: self._figures.save(figure))
+        menu.popup(self._corner)
+
+    def _offer_table(self) -> None:
+        results, menu = self.results, self._menu_under(self._more[1])
+        assert results is not None
+        menu.addAction(_("Copy table"), self.copy_table)
+        save = self._figures.save_rows
+        menu.addAction(_("Save data as CSV…"), lambda: save(results.title, results.cells))
+        menu.popup(self._corner)
+
+    def copy_table(self) -> None:
+        """As it is shown, for a paper. The file has every digit, with the spreads apart."""
+        assert self.results is not None
+        # By way of the CSV writer, which keeps a name such as =1+1 from becoming a formula.
+        text, tabbed = io.StringIO(), io.StringIO()
+        write_csv(text, self.results.texts(lambda number: f"{number:.4g}"))
+        text.seek(0)
+        csv.writer(tabbed, delimiter="\t", lineterminator="\n").writerows(csv.reader(text))
+        QApplication.clipboard().setText(tabbed.getvalue())
+        self.told.emit(_("Copied the table."))

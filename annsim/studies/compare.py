@@ -1,0 +1,150 @@
+"""BP, GA-BP, PSO-BP and RBF on the same folds, beside plain restarts at the cost of a search."""
+
+import math
+from dataclasses import replace
+from functools import partial
+
+from annsim.analysis.symptoms import hidden_layers
+from annsim.errors import InputError
+from annsim.i18n import _
+from annsim.project import edits
+from annsim.project.faults import check_trainable
+from annsim.project.project import Project
+from annsim.project.recipe import Stage, recipe_name
+from annsim.project.study import Entry, Heading, Results
+from annsim.project.study_specs import METHOD_TITLES, Compare
+from annsim.project.templates.registry import TEMPLATES
+from annsim.studies.contest import Contest, fold_method, fold_trials
+from annsim.studies.crossval import check_supervised
+from annsim.studies.pool import Plan
+from annsim.studies.tables import Spread, loss
+from annsim.studies.trials import Outcome, Variant, bare
+from annsim.studies.variants import sizes_of
+
+SEARCHES = {"ga-bp": "ga", "pso-bp": "pso"}
+
+
+def plan(project: Project, spec: Compare) -> Plan:
+    start = bare(project)
+    check_supervised(start)
+    variants, obstacles = [], []
+    methods = list(dict.fromkeys(spec.methods))
+    if "own" in methods and _own_method(start) in methods:
+        methods.remove("own")
+    for method in methods:
+        try:
+            variant = replace(_variant(start, method), name=_(METHOD_TITLES[method]))
+            check_trainable(variant.project)
+            variants.append(variant)
+        except InputError as error:
+            sentence = _("{method} is left out: {reason}")
+            obstacles.append(sentence.format(method=_(METHOD_TITLES[method]), reason=error))
+    if not variants:
+        raise InputError(obstacles[0] if obstacles else _("Choose the methods to compare."))
+    trials = fold_trials(variants, spec.folds, spec.repeats)
+    rules = [stage.rule.name for each in variants for stage in each.project.recipe]
+    return Plan(trials, partial(_results, spec, variants, obstacles), rules)
+
+
+def _own_method(project: Project) -> str | None:
+    """The method that the project is a case of. Its network and settings then stand for that."""
+    *searches, trainer = (stage.rule for stage in project.recipe)
+    hidden = hidden_layers(project.network)
+    if any(layer.is_distance for layer in hidden):
+        is_rbf = all(layer.activation == "exp" for layer in hidden)
+        return "rbf" if is_rbf else None
+    # A design, such as a committee, would throw away the start that a search had found.
+    if not hidden or trainer.finds_a_start or any(r.is_design for r in (*searches, trainer)):
+        return None
+    return next((m for m, name in SEARCHES.items() if name in [r.name for r in searches]), "bp")
+
+
+def _variant(project: Project, method: str) -> Variant:
+    own = _own_method(project)
+    if method in ("own", own):
+        return Variant("", project)
+    if method == "rbf":
+        return _usual(project, "rbf")
+    if own in ("bp", *SEARCHES):
+        trainers = tuple(stage for stage in project.recipe if not stage.rule.finds_a_start)
+        bp = Variant("", project.but(recipe=trainers))
+    else:
+        is_committee = project.recipe[-1].rule.n_members > 1
+        bp = _usual(project, "bp", sizes_of(project) if is_committee else None)
+    if method == "bp":
+        return bp
+    name = SEARCHES.get(method, SEARCHES["ga-bp"])
+    search = next((stage for stage in project.recipe if stage.rule.name == name), Stage.of(name))
+    if method == "restarts":
+        passes = search.stop.epochs * search.rule.passes_per_epoch(bp.project.network)
+        return replace(bp, restart_passes=passes)
+    return replace(bp, project=edits.with_recipe(bp.project, [search, *bp.project.recipe]))
+
+
+def _usual(project: Project, template: str, hidden: list[int] | None = None) -> Variant:
+    assert project.data is not None
+    built = TEMPLATES[template].build(project, project.data, None, hidden)
+    return Variant("", built, needs_validation=True)
+
+
+def _results(
+    spec: Compare, variants: list[Variant], obstacles: list[str], outcomes: list[Outcome | None]
+) -> Results:
+    contest, names = Contest(variants, outcomes), [each.name for each in variants]
+    finished = contest.finished()
+    seconds: list[Entry] = [Spread.of(each.seconds for each in runs).mean for runs in finished]
+    extras = [(Heading(key="seconds", title=_("seconds")), seconds)]
+    sentences = [fold_method(spec.folds, spec.repeats)]
+    for each, runs in zip(variants, finished, strict=True):
+        if each.restart_passes:
+            sentence = _(
+                "“{method}” spent the work of the genetic search on further random starts "
+                "({starts:.1f} starts on average), and kept the best."
+            )
+            starts = Spread.of(outcome.starts for outcome in runs).mean or 1
+            sentences.append(sentence.format(method=each.name, starts=starts))
+        else:
+            sentence = _("{method}: {network}, {rules}.")
+            sizes, rules = each.project.network.sizes, recipe_name(each.project.recipe)
+            sentences.append(sentence.format(method=each.name, network=sizes, rules=rules))
+    return Results(
+        title=_("Methods on the same folds"),
+        **contest.table(Heading(key="method", title=_("method")), names, extras),
+        findings=(*_findings(contest, spec.folds), *obstacles),
+        method=" ".join(sentences),
+        charts=tuple(contest.charts(range(len(names)), _("held-out fold"), labels=tuple(names))),
+    )
+
+
+def _findings(contest: Contest, n_folds: int) -> list[str]:
+    losses = contest.losses()
+    if len(losses) < 2:
+        return []
+    best = min(losses, key=lambda place: losses[place].mean or 0)
+    close = [
+        contest.variants[place].name
+        for place in losses
+        if place != best and not _clearly_beats(contest, best, place, n_folds)
+    ]
+    winner = contest.variants[best].name
+    if not close:
+        sentence = _("{method} has the lowest error, by more than chance would explain.")
+        return [sentence.format(method=winner)]
+    sentence = _("{method} has the lowest error, but these folds cannot tell it from: {others}.")
+    return [sentence.format(method=winner, others="; ".join(close))]
+
+
+def _clearly_beats(contest: Contest, winner: int, other: int, n_folds: int) -> bool:
+    """A paired t-test at 5%, allowing for the rows that folds share (Nadeau and Bengio, 2003)."""
+    from scipy.special import stdtrit
+
+    pairs = zip(contest.rounds_of(winner), contest.rounds_of(other), strict=True)
+    gaps = Spread.of(
+        loss(theirs, contest.targets) - loss(ours, contest.targets)
+        for ours, theirs in pairs
+        if ours is not None and theirs is not None
+    )
+    if gaps.mean is None or gaps.deviation is None:
+        return False
+    error = gaps.deviation * math.sqrt(1 / gaps.count + 1 / (n_folds - 1))
+    return bool(gaps.mean > stdtrit(gaps.count - 1, 0.975) * error)

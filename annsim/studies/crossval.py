@@ -1,0 +1,91 @@
+"""k-fold cross-validation of a project's own recipe."""
+
+from functools import partial
+
+from annsim.data.coding import ColumnCoding
+from annsim.errors import InputError
+from annsim.i18n import _
+from annsim.project.faults import check_trainable, learned_targets
+from annsim.project.project import Project
+from annsim.project.study import Chart, Entry, Heading, Results, Series
+from annsim.project.study_specs import CrossValidation
+from annsim.studies.contest import fold_method, fold_trials
+from annsim.studies.pool import Plan
+from annsim.studies.tables import (
+    Spread,
+    score_headings,
+    score_spread,
+    score_titles,
+    sound,
+    spread_entries,
+    with_bars,
+)
+from annsim.studies.trials import Outcome, Variant, bare
+
+
+def check_supervised(project: Project) -> None:
+    check_trainable(project)
+    if not learned_targets(project):
+        raise InputError(_("This study needs a rule that learns from targets."))
+
+
+def plan(project: Project, spec: CrossValidation) -> Plan:
+    start = bare(project)
+    check_supervised(start)
+    trials = fold_trials([Variant("", start)], spec.folds, spec.repeats)
+    rules = [stage.rule.name for stage in start.recipe]
+    return Plan(trials, partial(_results, spec, learned_targets(start)), rules)
+
+
+def _results(
+    spec: CrossValidation, targets: tuple[ColumnCoding, ...], outcomes: list[Outcome | None]
+) -> Results:
+    titles, findings, charts = score_titles(targets), [], []
+    named = [Heading(key="target", title=_("target"))] * (len(targets) > 1)
+    finished = {number: each for number, each in enumerate(outcomes, 1) if each is not None}
+    rows: list[tuple[Entry, ...]] = []
+    for target in targets:
+        name = [target.name] * len(named)
+        means = [score_spread(finished.values(), target.name, key) for key in titles]
+        rows.append((_("mean"), *name, *spread_entries(means), None))
+        for number, each in finished.items():
+            own = [score_spread([each], target.name, key) for key in titles]
+            rows.append((number, *name, *spread_entries(own), each.scores[target.name]["rows"]))
+        for key, title in score_titles([target]).items():
+            charts.append(_chart(target.name, key, title, outcomes))
+    if diverged := len(finished) - len(sound(finished.values())):
+        findings.append(_("Runs that diverged, and are left out: {count}").format(count=diverged))
+    fold, count = Heading(key="fold", title=_("fold")), Heading(key="rows", title=_("rows"))
+    return Results(
+        title=_("Cross-validation"),
+        headings=(fold, *named, *score_headings(titles), count),
+        rows=tuple(rows),
+        findings=tuple(findings),
+        method=fold_method(spec.folds, spec.repeats),
+        charts=tuple(charts),
+    )
+
+
+def _chart(target: str, key: str, title: str, outcomes: list[Outcome | None]) -> Chart:
+    """Each fold, and after them their mean with its error bar."""
+
+    def series(name: str, is_training: bool) -> Series:
+        scores = [
+            (each.training_scores if is_training else each.scores)[target].get(key)
+            if each is not None and sound([each])
+            else None
+            for each in outcomes
+        ]
+        spreads = [*(Spread.of([score]) for score in scores), Spread.of(scores)]
+        return with_bars(name, range(len(spreads)), spreads)
+
+    name = _("{score} of {target}").format(score=title, target=target)
+    return Chart(
+        kind="points",
+        title=name,
+        caption=_("Each fold, and their mean ± standard deviation"),
+        x_title=_("fold"),
+        y_title=name,
+        labels=(*(str(number) for number in range(1, len(outcomes) + 1)), _("mean")),
+        series=(series(_("training"), True), series(_("held-out fold"), False)),
+    )

@@ -1,0 +1,140 @@
+"""Which inputs matter, over several networks, since one network's answer is partly chance."""
+
+from functools import partial
+
+import numpy as np
+
+from annsim.analysis import importance
+from annsim.analysis.what_if import check_askable
+from annsim.data.coding import ClassCoding, ColumnCoding
+from annsim.data.dataset import Dataset, Subset
+from annsim.errors import InputError
+from annsim.i18n import N_, _
+from annsim.project.faults import check_trainable
+from annsim.project.project import Project
+from annsim.project.study import Chart, Entry, Heading, Results
+from annsim.project.study_specs import Importance
+from annsim.studies.pool import Halt, Plan
+from annsim.studies.tables import Spread, spread_entries, spread_headings, with_bars
+from annsim.studies.trials import bare, reseeded, trained
+
+MEASURES = {
+    "permutation": N_("permutation"),
+    "garson": N_("Garson"),
+    "miv": N_("mean impact value"),
+}
+MOST_BARS = 20
+
+Found = dict[str, np.ndarray]  # by measure; empty for a network that diverged
+
+
+def check_trained(project: Project) -> None:
+    check_askable(project)
+    if not project.trained and project.start_weights is None:
+        raise InputError(_("The network has not been trained yet; train it first."))
+
+
+def plan(project: Project, spec: Importance) -> Plan:
+    check_askable(project)
+    assert project.data is not None
+    results = partial(_results, project.data)
+    if spec.reads_model:
+        check_trained(project)
+        if not project.data.rows(Subset.training).size:
+            raise InputError(_("This model was saved without its data, which this study needs."))
+        return Plan([partial(_measure, project)], results)
+    start = bare(project)
+    check_trainable(start)
+    runs = [partial(_train_and_measure, start, repeat) for repeat in range(spec.networks)]
+    return Plan(runs, results, [stage.rule.name for stage in start.recipe])
+
+
+def _train_and_measure(start: Project, repeat: int, halt: Halt) -> Found:
+    model = trained(reseeded(start, repeat), halt)
+    return {} if model.run and model.run.stopped_by == "diverged" else _measure(model, halt)
+
+
+def _measure(model: Project, halt: Halt) -> Found:
+    return {
+        "permutation": importance.permutation(model, halt.check),
+        "garson": importance.garson(model),
+        "miv": importance.mean_impact(model, halt.check),
+    }
+
+
+def _results(data: Dataset, outcomes: list[Found | None]) -> Results:
+    found, targets = [each for each in outcomes if each], data.coding.targets
+    names = [coding.name for coding in data.coding.inputs]
+    keys = [key for key in MEASURES if any(np.isfinite(each[key]).any() for each in found)]
+    named = [Heading(key="target", title=_("target"))] * (len(targets) > 1)
+    headings = [Heading(key="input", title=_("input")), *named]
+    for key in keys:
+        headings += spread_headings(key, _(MEASURES[key]), is_share=key == "garson")
+    rows: list[tuple[Entry, ...]] = []
+    charts, findings = [], []
+    for row, target in enumerate(targets if keys else ()):
+        spreads = {
+            key: [Spread.of(each[key][row, i] for each in found) for i in range(len(names))]
+            for key in keys
+        }
+        ranked = sorted(range(len(names)), key=lambda i: -(spreads[keys[0]][i].mean or 0))
+        for i in ranked:
+            entries = spread_entries(spreads[key][i] for key in keys)
+            rows.append((names[i], *[target.name] * len(named), *entries))
+        charts += [_chart(key, target, names, spreads[key]) for key in keys]
+        sentence = _("{target} depends most on {input}.")
+        findings.append(sentence.format(target=target.name, input=names[ranked[0]]))
+    if diverged := sum(each == {} for each in outcomes):
+        findings.append(_("Runs that diverged, and are left out: {count}").format(count=diverged))
+    return Results(
+        title=_("Importance of the inputs"),
+        headings=tuple(headings),
+        rows=tuple(rows),
+        findings=tuple(findings),
+        method=_method(data, keys, len(found)),
+        charts=tuple(chart for chart in charts if chart.labels),
+    )
+
+
+def _chart(key: str, target: ColumnCoding, names: list[str], spreads: list[Spread]) -> Chart:
+    known = [i for i, spread in enumerate(spreads) if spread.mean is not None]
+    size = (lambda mean: abs(mean)) if key == "miv" else (lambda mean: mean)
+    ranked = sorted(known, key=lambda i: -size(spreads[i].mean))[:MOST_BARS]
+    meanings = {
+        "permutation": _("fall in the accuracy of {target} when shuffled")
+        if isinstance(target, ClassCoding)
+        else _("rise in the RMSE of {target} when shuffled"),
+        "garson": _("share of the weights that lead to {target}"),
+        "miv": _("change in {target}, from −10% to +10%"),
+    }
+    has_bars = any(spread.deviation is not None for spread in spreads)
+    return Chart(
+        kind="bars",
+        title=_("{measure}, for {target}").format(measure=_(MEASURES[key]), target=target.name),
+        caption=_("Mean ± standard deviation over the networks") if has_bars else "",
+        y_title=meanings[key].format(target=target.name),
+        labels=tuple(names[i] for i in ranked),
+        series=(with_bars("", range(len(ranked)), [spreads[i] for i in ranked]),),
+    )
+
+
+def _method(data: Dataset, keys: list[str], n_networks: int) -> str:
+    is_validated = importance.judging_subset(data) == Subset.validation
+    sentences = {
+        "permutation": _(
+            "Permutation is the rise in RMSE, or the fall in accuracy, when an input is shuffled "
+            "among the validation rows."
+        )
+        if is_validated
+        else _(
+            "Permutation is the rise in RMSE, or the fall in accuracy, when an input is shuffled "
+            "among the training rows."
+        ),
+        "garson": _("Garson is its share of the absolute weights."),
+        "miv": _(
+            "The mean impact value is the output's change from the input 10% lower to 10% higher."
+        ),
+    }
+    over = _("Each is the mean ± standard deviation of {count} networks from different starts.")
+    ending = [over.format(count=n_networks)] * (n_networks > 1)
+    return " ".join([*(sentences[key] for key in keys), *ending])

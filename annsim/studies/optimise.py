@@ -1,0 +1,187 @@
+"""A search, within bounds, for the inputs at which a model gives the best output."""
+
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from annsim.analysis.sampling import even_sample
+from annsim.analysis.what_if import (
+    choices,
+    output_names,
+    outputs_for,
+    place_of,
+    rows_of,
+    shown,
+    typical_row,
+)
+from annsim.data.coding import ColumnCoding, NumberCoding
+from annsim.data.dataset import Subset
+from annsim.errors import InputError
+from annsim.i18n import _
+from annsim.project.project import Project
+from annsim.project.study import Entry, Heading, Results, Series
+from annsim.project.study_specs import Optimise
+from annsim.studies.importance import check_trained
+from annsim.studies.pool import Halt, Plan
+from annsim.studies.response import MOST_CURVES, along, curve_chart, curve_of, line, one_run
+from annsim.studies.tables import finite
+
+SAMPLES = 4096  # tried at first, with as many training rows
+STARTS = 24  # the best of them, which are then improved
+NEIGHBOURS = 48  # tried around each in a round
+ROUNDS = 120
+
+
+@dataclass(frozen=True)
+class Freedom:
+    """What an input may be: anything from `low` to `high`, or else one of a few choices."""
+
+    low: float
+    high: float
+    choices: np.ndarray | None = None
+
+    def at(self, shares: np.ndarray) -> np.ndarray:
+        """The values at some shares of the way, from 0 to 1, through this freedom."""
+        if self.choices is None:
+            return np.clip(self.low * (1 - shares) + self.high * shares, self.low, self.high)
+        count = self.choices.size
+        return self.choices[np.minimum(shares * count, count - 1).astype(int)]
+
+    def share_of(self, values: np.ndarray) -> np.ndarray:
+        if self.choices is None:
+            return np.clip((values - self.low) / (self.high - self.low or 1), 0, 1)
+        return np.minimum((np.searchsorted(self.choices, values) + 0.5) / self.choices.size, 1)
+
+
+def plan(project: Project, spec: Optimise) -> Plan:
+    check_trained(project)
+    assert project.data is not None
+    coding = project.data.coding
+    output = place_of(output_names(coding.targets), spec.target) if spec.target else 0
+    return one_run(partial(_results, project, spec, output, _freedoms(coding.inputs, spec)))
+
+
+def _freedoms(inputs: tuple[ColumnCoding, ...], spec: Optimise) -> list[Freedom]:
+    names, freedoms = [coding.name for coding in inputs], []
+    for coding in inputs:
+        values = along(coding)
+        freedoms.append(Freedom(values[0], values[-1], choices(coding)))
+    for name, (low, high) in spec.bounds.items():
+        place = place_of(names, name)
+        if not isinstance(inputs[place], NumberCoding):
+            message = _("{name} is a category, so it has no bounds; fix it or leave it free.")
+            raise InputError(message.format(name=name))
+        if low > high:
+            raise InputError(_("The lowest {name} is above the highest.").format(name=name))
+        freedoms[place] = Freedom(low, high)
+    row = typical_row(inputs, spec.fixed)
+    for place in (place_of(names, name) for name in spec.fixed):
+        freedoms[place] = Freedom(row[place], row[place], row[[place]])
+    return freedoms
+
+
+def _search(
+    project: Project, spec: Optimise, output: int, freedoms: list[Freedom], halt: Halt
+) -> np.ndarray:
+    """A (1 + λ) evolution strategy from several starts at once, in the unit cube.
+
+    It needs no slope, so it suits every network, and categories too.
+    """
+    assert project.data is not None
+
+    def rows_at(shares: np.ndarray) -> np.ndarray:
+        return np.column_stack([each.at(shares[:, i]) for i, each in enumerate(freedoms)])
+
+    def costs(shares: np.ndarray) -> np.ndarray:
+        found = outputs_for(project, rows_at(shares))[:, output]
+        by_aim = {"max": -found, "min": found, "value": np.abs(found - spec.value)}
+        return np.where(np.isfinite(found), by_aim[spec.aim], np.inf)
+
+    random, size = np.random.default_rng(project.seed), len(freedoms)
+    training = project.data.rows(Subset.training)
+    known = rows_of(project, training[even_sample(training.size, SAMPLES)])
+    seen = np.column_stack([each.share_of(known[:, i]) for i, each in enumerate(freedoms)])
+    samples = np.vstack([seen, random.random((SAMPLES, size))])
+    sample_costs = costs(samples)
+    chosen = np.argsort(sample_costs, kind="stable")[:STARTS]
+    points, lowest, starts = samples[chosen], sample_costs[chosen], np.arange(STARTS)
+    for _round in range(ROUNDS):
+        halt.check()
+        # Steps of every size from the whole range to a millionth of it, along some of the inputs.
+        steps = 10 ** (-6 * random.random((STARTS, NEIGHBOURS, 1)) ** 2)
+        moving = random.random((STARTS, NEIGHBOURS, size)) < random.random((STARTS, NEIGHBOURS, 1))
+        tried = np.clip(points[:, None] + steps * moving * random.normal(size=moving.shape), 0, 1)
+        found = costs(tried.reshape(-1, size)).reshape(STARTS, NEIGHBOURS)
+        best = found.argmin(axis=1)
+        is_better = found[starts, best] < lowest
+        points[is_better] = tried[starts, best][is_better]
+        lowest[is_better] = found[starts, best][is_better]
+    return rows_at(points[[lowest.argmin()]])[0]
+
+
+def _results(
+    project: Project, spec: Optimise, output: int, freedoms: list[Freedom], halt: Halt
+) -> Results:
+    assert project.data is not None
+    inputs, names = project.data.coding.inputs, output_names(project.data.coding.targets)
+    best = _search(project, spec, output, freedoms, halt)
+    predicted = outputs_for(project, best[None])[0]
+    rows: list[tuple[Entry, ...]] = [
+        (_("predicted {name}").format(name=name), finite(number), None, None)
+        for name, number in zip(names, predicted, strict=True)
+    ]
+    charts = []
+    for place, (coding, free) in enumerate(zip(inputs, freedoms, strict=True)):
+        is_number = isinstance(coding, NumberCoding)
+        ends = (float(free.low), float(free.high)) if is_number else (None, None)
+        rows.append((coding.name, shown(coding, best[place]), *ends))
+        if free.low < free.high and place < MOST_CURVES:
+            values = along(coding, (free.low, free.high) if free.choices is None else None)
+            curve = line("", values, curve_of(project, best, place, values)[:, output])
+            mark = Series(
+                name=_("best"), x=(best[place],), y=(finite(predicted[output]),), is_mark=True
+            )
+            chart = curve_chart(coding, names[output], [curve, mark])
+            charts.append(chart.but(caption=_("With the other inputs at their best")))
+    titles = {"name": _("name"), "best": _("best"), "lowest": _("from"), "highest": _("to")}
+    return Results(
+        title=_("Best inputs for {target}").format(target=names[output]),
+        headings=tuple(Heading(key=key, title=title) for key, title in titles.items()),
+        rows=tuple(rows),
+        findings=tuple(_findings(project, spec, names[output], predicted[output], best)),
+        method=_(
+            "The model was searched within the bounds by an evolution strategy from {count} "
+            "starts. The result is a prediction, to be confirmed by an experiment."
+        ).format(count=STARTS),
+        charts=tuple(charts),
+    )
+
+
+def _findings(
+    project: Project, spec: Optimise, name: str, predicted: float, best: np.ndarray
+) -> list[str]:
+    assert project.data is not None
+    coding = project.data.coding
+    sentences = {
+        "max": _("The highest {target} that was found is {value:.5g}."),
+        "min": _("The lowest {target} that was found is {value:.5g}."),
+        "value": _("The nearest that {target} comes to {wanted:.5g} is {value:.5g}."),
+    }
+    findings = [sentences[spec.aim].format(target=name, value=predicted, wanted=spec.value)]
+    for target in coding.targets:
+        is_ours = isinstance(target, NumberCoding) and target.name == name
+        if is_ours and isinstance(target, NumberCoding) and _is_outside(target, predicted):
+            sentence = _(
+                "No training row comes so far ({lowest:.5g} to {highest:.5g}), so the model is "
+                "extrapolating; narrow the bounds for a safer answer."
+            )
+            findings.append(sentence.format(lowest=target.lowest, highest=target.highest))
+    pairs = zip(coding.inputs, best, strict=True)
+    if beyond := [each.name for each, value in pairs if _is_outside(each, value)]:
+        findings.append(_("Outside the training range: {names}.").format(names=", ".join(beyond)))
+    return findings
+
+
+def _is_outside(coding: ColumnCoding, value: float) -> bool:
+    return isinstance(coding, NumberCoding) and not coding.lowest <= value <= coding.highest

@@ -1,0 +1,142 @@
+"""What a model predicts as one input moves, or two, while the others are held."""
+
+from functools import partial
+
+import numpy as np
+
+from annsim.analysis.what_if import choices, output_names, outputs_for, place_of, shown, typical_row
+from annsim.data.coding import ClassCoding, ColumnCoding, NumberCoding
+from annsim.errors import InputError
+from annsim.i18n import _
+from annsim.project.project import Project
+from annsim.project.study import Chart, Entry, Heading, Results, Series
+from annsim.project.study_specs import Response
+from annsim.studies.importance import check_trained
+from annsim.studies.pool import Halt, Plan
+from annsim.studies.tables import finite
+
+POINTS = 41  # along an input
+MOST_CURVES = 100
+
+
+def plan(project: Project, spec: Response) -> Plan:
+    check_trained(project)
+    assert project.data is not None
+    inputs = project.data.coding.inputs
+    row = typical_row(inputs, spec.fixed)
+    places = [place_of([c.name for c in inputs], name) for name in (spec.across, spec.up) if name]
+    if len(places) < 2:
+        if not places and len(inputs) > MOST_CURVES:
+            raise InputError(_("There are too many inputs for a curve each; choose one."))
+        return one_run(partial(_curves, project, row, places or list(range(len(inputs)))))
+    if places[0] == places[1] or any(choices(inputs[place]) is not None for place in places):
+        raise InputError(_("A surface needs two different inputs that are numbers on a scale."))
+    return one_run(partial(_surface, project, row, places))
+
+
+def one_run(work: partial[Results]) -> Plan:
+    return Plan([work], lambda outcomes: outcomes[0] or Results(title="", headings=()))
+
+
+def along(coding: ColumnCoding, bounds: tuple[float, float] | None = None) -> np.ndarray:
+    """The values that an input is tried at: by default, across its training range."""
+    if bounds is None and (listed := choices(coding)) is not None:
+        return listed
+    assert isinstance(coding, NumberCoding)
+    return np.linspace(*(bounds or (coding.lowest, coding.highest)), POINTS)
+
+
+def curve_of(project: Project, row: np.ndarray, place: int, values: np.ndarray) -> np.ndarray:
+    """Every output, as one input of a row takes each of some values."""
+    rows = np.tile(row, (values.size, 1))
+    rows[:, place] = values
+    return outputs_for(project, rows)
+
+
+def curve_chart(coding: ColumnCoding, target: str, series: list[Series]) -> Chart:
+    return Chart(
+        kind="curves" if len(series[0].x) == POINTS and not _labels(coding) else "points",
+        title=_("{target} against {input}").format(target=target, input=coding.name),
+        x_title=coding.name,
+        y_title=_("predicted {name}").format(name=target),
+        labels=_labels(coding),
+        series=tuple(series),
+    )
+
+
+def _labels(coding: ColumnCoding) -> tuple[str, ...]:
+    return coding.classes if isinstance(coding, ClassCoding) else ()
+
+
+def line(name: str, x: np.ndarray, y: np.ndarray) -> Series:
+    return Series(name=name, x=tuple(x.tolist()), y=tuple(map(finite, y.tolist())))
+
+
+def _output_headings(project: Project) -> list[Heading]:
+    assert project.data is not None
+    return [
+        Heading(key=f"{name}_predicted", title=_("predicted {name}").format(name=name))
+        for name in output_names(project.data.coding.targets)
+    ]
+
+
+def _held(inputs: tuple[ColumnCoding, ...], row: np.ndarray, moving: list[int]) -> str:
+    values = [(c.name, shown(c, row[i])) for i, c in enumerate(inputs) if i not in moving]
+    texts = [f"{n} = {v}" if isinstance(v, str) else f"{n} = {v:.5g}" for n, v in values]
+    listed = ", ".join([*texts[:20], *["…"] * (len(texts) > 20)])
+    return _("While an input moves, the others are held at {values}.").format(values=listed)
+
+
+def _curves(project: Project, row: np.ndarray, places: list[int], halt: Halt) -> Results:
+    assert project.data is not None
+    inputs, targets = project.data.coding.inputs, project.data.coding.targets
+    rows: list[tuple[Entry, ...]] = []
+    charts = []
+    for place in places:
+        halt.check()
+        coding, values = inputs[place], along(inputs[place])
+        outputs = curve_of(project, row, place, values)
+        for value, predicted in zip(values, outputs.tolist(), strict=True):
+            rows.append((coding.name, shown(coding, value), *map(finite, predicted)))
+        columns = iter(outputs.T)
+        for target in targets:
+            series = [line(name, values, next(columns)) for name in _labels(target) or [""]]
+            charts.append(curve_chart(coding, target.name, series))
+    first = Heading(key="input", title=_("input")), Heading(key="value", title=_("value"))
+    return Results(
+        title=_("Response curves"),
+        headings=(*first, *_output_headings(project)),
+        rows=tuple(rows),
+        method=_held(inputs, row, places if len(places) == 1 else []) if len(inputs) > 1 else "",
+        charts=tuple(charts),
+    )
+
+
+def _surface(project: Project, row: np.ndarray, places: list[int], _halt: Halt) -> Results:
+    assert project.data is not None
+    inputs = project.data.coding.inputs
+    across, up = (inputs[place] for place in places)
+    axes = along(across), along(up)
+    rows = np.tile(row, (POINTS**2, 1))
+    rows[:, places] = np.column_stack([mesh.ravel() for mesh in np.meshgrid(*axes)])
+    outputs, headings = outputs_for(project, rows), _output_headings(project)
+    charts = [
+        Chart(
+            kind="map",
+            title=heading.title,
+            caption=heading.title,
+            x_title=across.name,
+            y_title=up.name,
+            series=(line("", *axes),),
+            heights=np.where(np.isfinite(heights), heights, np.nan).reshape(POINTS, POINTS),
+        )
+        for heading, heights in zip(headings, outputs.T, strict=True)
+    ]
+    table = np.hstack([rows[:, places], outputs]).tolist()
+    return Results(
+        title=_("Response surface"),
+        headings=(*(Heading(key=c.name, title=c.name) for c in (across, up)), *headings),
+        rows=tuple(tuple(map(finite, numbers)) for numbers in table),
+        method=_held(inputs, row, places) if len(inputs) > 2 else "",
+        charts=tuple(charts),
+    )

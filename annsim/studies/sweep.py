@@ -1,0 +1,206 @@
+"""A sweep: one thing varied, and each of its values trained several times."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from annsim.data.dataset import FEWEST_ROWS_TO_SPLIT, Subset
+from annsim.errors import InputError
+from annsim.i18n import _
+from annsim.project.faults import check_trainable, learned_targets
+from annsim.project.project import Project
+from annsim.project.study import Chart, Entry, Heading, Results, Series
+from annsim.project.study_specs import Sweep
+from annsim.studies.contest import Contest, fold_method, fold_trials
+from annsim.studies.pool import Plan, check_run_count
+from annsim.studies.tables import Spread, median, sound, with_bars
+from annsim.studies.trials import Outcome, Trial, Variant, bare
+from annsim.studies.variants import expanded, settings_of, usual_values, variant
+
+Columns = list[tuple[Heading, list[Entry]]]
+
+
+def variants_of(project: Project, spec: Sweep) -> list[Variant]:
+    start = bare(project)
+    values = expanded(spec.values or usual_values(start, spec.setting))
+    if not values:
+        raise InputError(_("Give the values of {name} to try.").format(name=spec.setting))
+    return [variant(start, spec.setting, value) for value in values]
+
+
+def judge_of(project: Project, spec: Sweep) -> str:
+    """Validation rows if there are some, the training rows of a course problem, or else folds."""
+    data = project.data
+    assert data is not None
+    has_validation = data.rows(Subset.validation).size > 0
+    if not learned_targets(project):
+        if spec.judge in ("validation", "folds"):
+            raise InputError(_("Without targets, a run can only be judged on its training rows."))
+        return "training"
+    if spec.judge == "validation" and not has_validation:
+        raise InputError(_("The data has no validation rows; judge on folds instead."))
+    if spec.judge != "auto":
+        return spec.judge
+    if has_validation:
+        return "validation"
+    is_tiny = data.rows(Subset.training).size < FEWEST_ROWS_TO_SPLIT // 2
+    aims_at_goal = project.recipe[-1].stop.goal > 0 and not data.rows(Subset.test).size
+    return "training" if is_tiny or aims_at_goal else "folds"
+
+
+def plan(project: Project, spec: Sweep) -> Plan:
+    check_trainable(bare(project))
+    variants, judge = variants_of(project, spec), judge_of(project, spec)
+    for each in variants:
+        check_trainable(each.project)
+    if judge == "training" and len({v.project.recipe[-1].rule.measure for v in variants}) > 1:
+        raise InputError(_("Those runs differ in their error measure, so they cannot be compared."))
+    if judge == "folds":
+        trials = fold_trials(variants, spec.folds, spec.repeats)
+    else:
+        check_run_count(len(variants) * spec.repeats)
+        # A lone run starts where Reset would, so that a course's own start weights are used.
+        repeats = range(spec.repeats) if spec.repeats > 1 else [None]
+        trials = [Trial(each, repeat, Subset[judge]) for repeat in repeats for each in variants]
+    if spec.setting == "start":
+        trials = [replace(trial, measures_saturation=True) for trial in trials]
+    title = settings_of(project).get(spec.setting, spec.setting)
+    rules = [stage.rule.name for each in variants for stage in each.project.recipe]
+    return Plan(trials, partial(_results, spec, title, judge, variants), rules)
+
+
+def _results(
+    spec: Sweep, title: str, judge: str, variants: list[Variant], outcomes: list[Outcome | None]
+) -> Results:
+    contest = Contest(variants, outcomes)
+    names, x, axis = _axis([each.name for each in variants])
+    first, axis = Heading(key="value", title=title), axis | {"x_title": title}
+    extras: Columns = []
+    charts = []
+    if spec.setting == "start":
+        shares = [Spread.of(each.saturated for each in runs) for runs in contest.finished()]
+        heading = Heading(key="saturated", title=_("saturated at the start"), kind="share")
+        extras.append((heading, [each.mean for each in shares]))
+        y_title = _("share of hidden outputs with f′ < 0.01")
+        series = (with_bars("", x, shares),)
+        charts = [Chart(kind="points", title=heading.title, y_title=y_title, series=series, **axis)]
+    name = _("Sweep: {setting}").format(setting=title)
+    if judge == "training":
+        columns, own_charts = _goal_columns(contest, x, axis)
+        columns += [*extras, *contest.counts().values()]
+        method = _(
+            "Each value was run from different start weights (repeats: {repeats}). Nothing was "
+            "held out, so this shows how well the network learns its rows, not how it generalises."
+        )
+        return Results(
+            title=name,
+            headings=(first, *(heading for heading, _entries in columns)),
+            rows=tuple(zip(names, *(entries for _heading, entries in columns), strict=True)),
+            method=method.format(repeats=spec.repeats),
+            charts=(*own_charts, *charts),
+        )
+    method = _(
+        "Each value was run from different start weights (repeats: {repeats}). Scores are on the "
+        "validation rows, in the data's units, as mean ± standard deviation. No test row was used."
+    ).format(repeats=spec.repeats)
+    held_out = _("held-out fold") if judge == "folds" else _("validation")
+    best, findings = _choice(contest, spec.setting in ("hidden", "layers"))
+    return Results(
+        title=name,
+        **contest.table(first, names, extras),
+        findings=findings,
+        method=fold_method(spec.folds, spec.repeats) if judge == "folds" else method,
+        charts=(*contest.charts(x, held_out, **axis), *charts),
+        best=best,
+    )
+
+
+def _axis(values: list[str]) -> tuple[Sequence[Entry], Sequence[float], dict[str, Any]]:
+    """The values as the table has them, where each stands across a chart, and that axis."""
+    try:
+        numbers = [float(value) for value in values]
+    except ValueError:
+        numbers = []
+    if not numbers or not all(map(math.isfinite, numbers)):
+        return values, range(len(values)), {"labels": tuple(values)}
+    names = [int(number) if number.is_integer() else number for number in numbers]
+    is_wide = min(numbers) > 0 and max(numbers) >= 50 * min(numbers)
+    if min(numbers) == 0 and max(numbers) >= 50 * min((n for n in numbers if n), default=math.inf):
+        return names, range(len(values)), {"labels": tuple(values)}  # 0 has no logarithm
+    return names, numbers, {"log_x": is_wide}
+
+
+def _choice(contest: Contest, prefers_small: bool) -> tuple[str | None, tuple[str, ...]]:
+    """The best value, or the smallest network within one standard error of it (Breiman's rule)."""
+    losses = contest.losses()
+    if len(losses) < 2:
+        return None, ()
+    best = min(losses, key=lambda place: losses[place].mean or 0)
+    lowest = _("The lowest error is with {value}.").format(value=contest.variants[best].name)
+    ceiling = (losses[best].mean or 0) + losses[best].standard_error
+    close = [place for place, spread in losses.items() if (spread.mean or 0) <= ceiling]
+    smallest = min(close, key=lambda place: contest.variants[place].project.network.n_weights)
+    if not prefers_small or smallest == best:
+        chosen = contest.variants[best]
+        return chosen.name if chosen.start_scale == 1 else None, (lowest,)
+    name = contest.variants[smallest].name
+    simpler = _("The smallest network within one standard error of that has {value}.")
+    return name, (lowest, simpler.format(value=name))
+
+
+def _goal_columns(
+    contest: Contest, x: Sequence[float], axis: dict[str, Any]
+) -> tuple[Columns, list[Chart]]:
+    """How often and how soon the goal was reached, and how low the error came."""
+    finished, stage = contest.finished(), contest.variants[0].project.recipe[-1]
+    epochs = [[each.epochs for each in runs if each.stopped_by == "goal"] for runs in finished]
+    errors = [[each.error for each in sound(runs)] for runs in finished]
+    measure, columns, charts = stage.rule.measure_title, Columns(), []
+    quartiles = _("Median and quartiles")
+
+    def add(heading: Heading, series: Series, caption: str, **options: Any) -> None:
+        columns.append((heading, list(series.y)))
+        titles = {"title": heading.title, "y_title": heading.title, "caption": caption}
+        charts.append(Chart(kind="points", series=(series,), **titles, **axis, **options))
+
+    if any(epochs) or any(each.project.recipe[-1].stop.goal for each in contest.variants):
+        shares = [_wilson(len(won), len(runs)) for won, runs in zip(epochs, finished, strict=True)]
+        reached = Heading(key="reached_goal", title=_("reached the goal"), kind="share")
+        add(reached, _series(x, shares), _("Share of the runs, with its 95% interval"))
+        speed = Heading(key="median_epochs", title=_("median epochs to the goal"))
+        add(speed, _series(x, [_quartiles(each) for each in epochs]), quartiles)
+    middle = Heading(key="median_error", title=_("median {measure}").format(measure=measure))
+    is_positive = all(error > 0 for each in errors for error in each)
+    add(middle, _series(x, [_quartiles(each) for each in errors]), quartiles, log_y=is_positive)
+    lowest = Heading(key="lowest_error", title=_("lowest {measure}").format(measure=measure))
+    columns.append((lowest, [min(each, default=None) for each in errors]))
+    return columns, charts
+
+
+Bar = tuple[float | None, float | None, float | None]  # a value, and the ends of its error bar
+
+
+def _series(x: Sequence[float], bars: list[Bar]) -> Series:
+    y, below, above = zip(*bars, strict=True)
+    return Series(x=tuple(x), y=y, below=below, above=above)
+
+
+def _quartiles(numbers: Sequence[float]) -> Bar:
+    if len(numbers) < 2:
+        return median(numbers), None, None
+    lower, upper = np.quantile(numbers, [0.25, 0.75]).tolist()
+    return median(numbers), lower, upper
+
+
+def _wilson(successes: int, count: int) -> Bar:
+    """A share with Wilson's 95% interval, which stays honest at none and at all."""
+    if count == 0:
+        return None, None, None
+    z = 1.96
+    centre = (successes + z**2 / 2) / (count + z**2)
+    half = z * math.sqrt(successes * (count - successes) / count + z**2 / 4) / (count + z**2)
+    return successes / count, max(centre - half, 0.0), min(centre + half, 1.0)

@@ -1,0 +1,134 @@
+"""One run of a study: a set-up trained from a seeded start, on the project's rows or on a fold."""
+
+import time
+from dataclasses import dataclass
+
+import numpy as np
+
+from annsim.analysis.metrics import Scores, metrics
+from annsim.analysis.symptoms import saturated_share
+from annsim.data.dataset import FEWEST_ROWS_TO_SPLIT, Dataset, Split, Subset
+from annsim.engine.algebra import one_blas_thread
+from annsim.network.layout import Layout
+from annsim.project import edits
+from annsim.project.faults import learned_targets
+from annsim.project.project import Project
+from annsim.project.training import Trainer
+from annsim.studies.folds import fold
+from annsim.studies.pool import Halt
+
+SECONDS_BETWEEN_CHECKS = 0.1  # for a halt
+
+
+@dataclass(frozen=True)
+class Variant:
+    """One of the set-ups that a study compares."""
+
+    name: str
+    project: Project
+    start_scale: float = 1.0  # the drawn start weights are multiplied by this
+    restart_passes: float = 0.0  # the work to spend on further starts, of which the best is kept
+    needs_validation: bool = False  # so some are set aside where the data has no such rows
+
+
+@dataclass(frozen=True)
+class Outcome:
+    scores: dict[str, Scores]  # by target, on the rows that judge the run
+    training_scores: dict[str, Scores]
+    error: float  # on the training rows, in the rule's measure
+    epochs: int
+    stopped_by: str
+    seconds: float
+    starts: int
+    saturated: float | None
+
+
+@dataclass(frozen=True)
+class Trial:
+    variant: Variant
+    repeat: int | None  # None takes the project's own start, as after Reset
+    judged_on: Subset = Subset.test  # which in a fold are the rows that it holds out
+    held_out: np.ndarray | None = None
+    measures_saturation: bool = False
+
+    def __call__(self, halt: Halt) -> Outcome:
+        began = time.thread_time()
+        start = self._start()
+        saturated = saturated_share(start) if self.measures_saturation else None
+        model, starts = _best_of_restarts(start, self.variant.restart_passes, halt)
+        assert model.run is not None
+        scores = metrics(model) if learned_targets(model) else {}
+        return Outcome(
+            scores={name: each[self.judged_on.name] for name, each in scores.items()},
+            training_scores={name: each[Subset.training.name] for name, each in scores.items()},
+            error=model.run.error,
+            epochs=model.epoch,
+            stopped_by=model.run.stopped_by,
+            seconds=time.thread_time() - began,
+            starts=starts,
+            saturated=saturated,
+        )
+
+    def _start(self) -> Project:
+        project = self.variant.project
+        assert project.data is not None
+        if self.held_out is not None:
+            data = fold(project.data, self.held_out)
+            project = project.but(
+                data=_with_validation(data) if self.variant.needs_validation else data
+            )
+        start = edits.reset(project) if self.repeat is None else reseeded(project, self.repeat)
+        scale = self.variant.start_scale
+        return start if scale == 1 else start.but(weights=start.weights * scale)
+
+
+def bare(project: Project) -> Project:
+    """Only what a fresh run needs."""
+    return edits.reset(project).but(past_runs=(), studies=(), lesson=None)
+
+
+def reseeded(project: Project, step: int) -> Project:
+    """With start weights from a later seed. Weights that were typed and frozen stay as they are."""
+    start = edits.with_seed(project, (project.seed + step) % 2**31)
+    if project.start_weights is None:
+        return start
+    weights = np.where(Layout(project.network).trainable(), start.weights, project.start_weights)
+    return start.but(weights=weights, start_weights=weights)
+
+
+def trained(start: Project, halt: Halt) -> Project:
+    with one_blas_thread():  # set once for the whole run
+        # Processor time, so that no run is charged for waiting on the others.
+        trainer = Trainer(start, clock=time.thread_time)
+        while not trainer.is_finished:
+            halt.check()
+            trainer.advance_for(SECONDS_BETWEEN_CHECKS)
+    return trainer.snapshot()
+
+
+def _with_validation(data: Dataset) -> Dataset:
+    training = data.rows(Subset.training)
+    if data.rows(Subset.validation).size or training.size < FEWEST_ROWS_TO_SPLIT // 2:
+        return data
+    subsets = data.subsets.copy()
+    subsets[training] = Split(test=0, seed=data.split.seed).draw(training.size, data.is_sequence)
+    return data.but(subsets=subsets)
+
+
+def _best_of_restarts(start: Project, passes: float, halt: Halt) -> tuple[Project, int]:
+    """Train once, and then from other starts until `passes` are spent. The last is cut short."""
+    best, starts = trained(start, halt), 1
+    last = start.recipe[-1]
+    per_epoch = last.rule.passes_per_epoch(start.network)
+    while (epochs := int(passes / per_epoch)) > 0:
+        other = reseeded(start, starts * 100_003)  # far from the seeds of the other repeats
+        limit = {"epochs": min(epochs, last.stop.epochs)}
+        other = trained(edits.with_settings(other, limit, len(start.recipe) - 1), halt)
+        passes -= per_epoch * max(other.epoch, 1)
+        best, starts = min(best, other, key=_kept_error), starts + 1
+    return best, starts
+
+
+def _kept_error(model: Project) -> float:
+    assert model.run is not None
+    return model.run.best.error if model.run.best else model.run.error
