@@ -178,7 +178,7 @@ def response(
     """
     if len(vary or ()) > 2:
         raise InputError(_("At most two inputs can move together."))
-    across, up, *_none = [*(vary or ()), "", ""]
+    across, up = [*(vary or []), "", ""][:2]
     return _carry_out("response", project, keeping, across=across, up=up, fixed=_by_column(fix))
 
 

@@ -136,7 +136,7 @@ class ChartPicture(QWidget):
 
 def figure_of_chart(chart: Chart, size: QSize = FIGURE_SIZE, pose: Relief | None = None) -> Figure:
     """It needs no window. With `pose`, a map is a surface seen from the same side as that."""
-    angles = pose and (pose.turn, pose.tilt)
+    angles = None if pose is None else (pose.turn, pose.tilt)
 
     def paint(painter: QPainter, wanted: QSize) -> None:
         picture = ChartPicture(chart, angles is not None)

@@ -102,7 +102,8 @@ class ResultsPanel(QWidget):
         chart = charts[self.charts.currentIndex()] if charts else None
         is_map = chart is not None and chart.kind == "map"
         self.relief.setVisible(is_map)
-        self.picture = chart and ChartPicture(chart, is_map and self.relief.chosen == "relief")
+        in_relief = is_map and self.relief.chosen == "relief"
+        self.picture = ChartPicture(chart, in_relief) if chart else None
         self._slot.hold(self.picture or QWidget())
         self._more[0].setEnabled(chart is not None)
 

@@ -43,7 +43,7 @@ def settings_of(project: Project) -> dict[str, str]:
         prefix = "" if stage is project.recipe[-1] else f"{stage.rule.name}."
         fields = type(stage.rule).model_fields | type(stage.stop).model_fields
         for name in stage.settings():
-            if name not in ("perf", "pause_every"):
+            if name not in ("perf", "pause_every", "goal_on"):
                 titles[prefix + name] = _(fields[name].title or name)
     return titles
 
@@ -58,7 +58,7 @@ def usual_values(project: Project, setting: str) -> str:
     stage = project.recipe[index]
     now = stage.settings().get(name)
     stage.with_settings({name: now})  # which names the settings that there are, if this is none
-    if choices := stage.rule.choices_for(name) or stage.stop.choices_for(name):
+    if choices := stage.rule.choices_for(name):
         return ", ".join(map(str, choices))
     if not isinstance(now, int | float) or isinstance(now, bool):
         return "false, true" if isinstance(now, bool) else ""
@@ -79,7 +79,7 @@ def expanded(text: str) -> list[str]:
     """The values in a list, with each range spelt out."""
     text = re.sub(r"\s*([:*×~])\s*", r"\1", unicodedata.normalize("NFKC", text).lower())
     values: list[str] = []
-    for part in listed(text.strip("[] ")):
+    for part in listed(re.sub(r"[][]", " ", text)):
         if found := _RANGE.fullmatch(part):
             first, step, last = (float(number or 1) for number in found.groups())
             if not (step > 0 and first <= last < math.inf):

@@ -11,13 +11,13 @@ from annsim.i18n import N_
 if TYPE_CHECKING:
     from annsim.gui.window import MainWindow
 
-MENUS = FILE, EDIT, NETWORK, DATA, LESSONS, VIEW, HELP = (
+MENUS = FILE, EDIT, NETWORK, DATA, STUDY, LESSONS, VIEW, HELP = (
     N_("&File"),
     N_("&Edit"),
     N_("&Network"),
     N_("&Data"),
-    N_("&Lessons"),
     N_("&Study"),
+    N_("&Lessons"),
     N_("&View"),
     N_("&Help"),
 )

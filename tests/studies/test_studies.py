@@ -1,0 +1,201 @@
+import signal
+import statistics
+from concurrent.futures import ThreadPoolExecutor
+from threading import Event
+
+import numpy as np
+import pytest
+
+import annsim
+from annsim.analysis.metrics import metrics
+from annsim.data.dataset import Split, Subset
+from annsim.errors import InputError
+from annsim.project import edits, wiring
+from annsim.project.study_specs import Sweep
+from annsim.project.templates.registry import TEMPLATES
+from annsim.studies.folds import folds
+from annsim.studies.run import plan_of, run_study
+from annsim.studies.variants import expanded, settings_of
+from tests.support import dataset, project_for, wavy_project
+
+
+def xor(rule="traingdx", **settings):
+    data = dataset([[0, 0], [1, 0], [0, 1], [1, 1]], [[0], [1], [1], [0]])
+    return project_for(data, [3], rule, perf="sse", goal=0.02, **settings)
+
+
+def column(study, key):
+    return [record[key] for record in study.results.records()]
+
+
+def with_other_test_rows(project):
+    data = project.data
+    is_test = data.subsets == Subset.test
+    changed = [c.but(values=np.where(is_test, 50 - c.values, c.values)) for c in data.table.columns]
+    return project.but(data=data.but(table=data.table.with_columns(changed)))
+
+
+def test_a_sweep_reports_what_training_each_size_by_hand_gives():
+    project = wavy_project(epochs=15)
+    study = annsim.study(project, "sweep", values=[1, 6], repeats=3)
+    for size, record in zip([1, 6], study.results.records(), strict=True):
+        sized = wiring.change_layer(project, "Hidden 1", size=size)
+        models = [edits.with_seed(sized, seed).train() for seed in (1, 2, 3)]
+        errors = [metrics(model)["y1"]["validation"]["rmse"] for model in models]
+        assert record["value"] == size
+        assert record["rmse"] == pytest.approx(statistics.mean(errors))
+        assert record["rmse_sd"] == pytest.approx(statistics.stdev(errors))
+    assert study.results.best == "6"
+
+
+def test_xor_needs_two_hidden_neurons_and_learns_sooner_with_more():
+    study = annsim.study(xor(), "sweep", values="1 2 4 20", repeats=20)
+    one, two, four, twenty = column(study, "reached_goal")
+    assert (one, four, twenty) == (0, 1, 1) and 0.2 < two < 0.9
+    epochs = column(study, "median_epochs")
+    assert epochs[0] is None and epochs[2] > epochs[3]
+
+
+def test_a_network_with_no_hidden_layer_cannot_get_xor_below_an_sse_of_one():
+    study = annsim.study(xor(), "sweep", setting="layers", values="0-2", repeats=3)
+    flat, one, two = column(study, "lowest_error")
+    assert flat == pytest.approx(1, abs=1e-3) and max(one, two) <= 0.02
+
+
+def test_large_start_weights_saturate_the_hidden_neurons():
+    study = annsim.study(xor(), "sweep", setting="start", values="small, 20 × rands", repeats=5)
+    small, large = column(study, "saturated")
+    assert small == 0 and large > 0.6
+
+
+def test_a_value_that_diverges_is_counted_and_never_recommended():
+    project = wavy_project("traingd", epochs=400, max_fail=0)
+    study = annsim.study(project, "sweep", setting="lr", values="0.01, 0.1, 500", repeats=2)
+    assert column(study, "diverged") == [0, 0, 2]
+    assert column(study, "rmse")[2] is None and study.results.best == "0.1"
+
+
+@pytest.mark.parametrize("template", ["bp", "ga-bp", "rbf", "adaline", "oja"])
+def test_every_setting_has_usual_values_that_can_be_tried_or_a_reason(template):
+    project = TEMPLATES[template].apply(annsim.Project())
+    planned = 0
+    for setting in settings_of(project):
+        try:
+            planned += bool(plan_of(project, Sweep(setting=setting)).runs)
+        except InputError:
+            assert setting in ("hidden", "layers", "activation", "start", "rule", "bias")
+    assert planned > 5
+
+
+def test_cross_validation_scores_each_fold_with_a_model_of_the_others():
+    project = wavy_project(epochs=10)
+    mean, *records = annsim.study(project, "crossval", folds=3).results.records()
+    for number, (data, record) in enumerate(zip(folds(project.data, 3), records, strict=True)):
+        model = edits.with_seed(project.but(data=data), 1 + number).train()
+        assert record["rmse"] == metrics(model)["y1"]["test"]["rmse"]
+    assert sum(record["rows"] for record in records) == 170  # all but the 30 test rows
+    assert mean["rmse"] == pytest.approx(statistics.mean(r["rmse"] for r in records))
+
+
+@pytest.mark.parametrize(
+    ("kind", "options"),
+    [
+        ("sweep", {"values": [2, 3], "repeats": 2}),
+        ("sweep", {"values": [2, 3], "repeats": 1, "judge": "folds", "folds": 2}),
+        ("crossval", {"folds": 2}),
+        ("compare", {"folds": 2}),
+        ("importance", {"networks": 2}),
+        ("optimise", {}),
+    ],
+)
+def test_neither_the_test_rows_nor_the_number_of_threads_has_any_say(kind, options):
+    project = wavy_project(epochs=8, rows=100).train()
+    with ThreadPoolExecutor(1) as one, ThreadPoolExecutor(3) as three:
+        first = annsim.study(project, kind, executor=one, **options)
+        second = annsim.study(with_other_test_rows(project), kind, executor=three, **options)
+    records = [[each | {"seconds": 0} for each in s.results.records()] for s in (first, second)]
+    assert records[0] == records[1] and first.results.charts == second.results.charts
+
+
+def test_restarts_spend_what_the_search_spends_and_share_the_folds_of_plain_bp():
+    project = wavy_project("traingdx", epochs=100, max_fail=0)
+    study = annsim.study(project, "compare", folds=3)
+    assert column(study, "method") == ["BP", "BP, restarts", "GA-BP", "PSO-BP", "RBF"]
+    # 50 generations of 40 are 2,000 passes, and 100 epochs are 300: seven more starts.
+    assert "8.0 starts" in study.results.method
+    plain, restarted, *_others = column(study, "rmse")
+    assert plain == column(annsim.study(project, "crossval", folds=3), "rmse")[0]
+    assert restarted < plain
+
+
+def test_a_committee_is_swept_by_the_size_of_a_member_and_compared_as_itself():
+    data = wavy_project().data.with_split(Split(validation=0))
+    project = project_for(data, [9], "committee", members=3, epochs=5)
+    runs = plan_of(project, Sweep(values="2, 4", repeats=1)).runs
+    assert [run.variant.project.network.sizes for run in runs[:2]] == ["2-6-1", "2-12-1"]
+    assert all(run.held_out is not None for run in runs)  # there are no validation rows
+    study = annsim.study(project, "compare", methods=("own", "bp"), folds=2)
+    assert "This project: 2-9-1, committee. BP: 2-3-1, trainlm." in study.results.method
+
+
+@pytest.mark.parametrize("by_keyboard", [False, True])
+def test_a_study_that_is_stopped_keeps_the_runs_that_had_finished(by_keyboard):
+    project, stop = wavy_project("traingd", min_grad=0, max_fail=0), Event()
+    spec = Sweep(setting="epochs", values="5, 1000000000", repeats=2)
+
+    def interrupt(so_far):
+        if so_far.finished and by_keyboard:
+            signal.raise_signal(signal.SIGINT)
+        elif so_far.finished:
+            stop.set()
+
+    with ThreadPoolExecutor(1) as one:
+        study = run_study(project, spec, one, interrupt, stop)
+    assert (study.finished, study.planned, study.is_complete) == (1, 4, False)
+    assert column(study, "runs") == [1, 0] and column(study, "rmse")[0] > 0
+
+
+def test_a_study_is_saved_and_goes_stale_only_when_its_numbers_would_change(tmp_path):
+    project = wavy_project(epochs=5).train()
+    kinds = {"crossval": {"folds": 2}, "sweep": {"values": "2 3", "repeats": 1}}
+    kinds |= {"response": {"across": "x1", "up": "x2"}, "race": {"rules": ["adam"]}}
+    for kind, options in kinds.items():
+        project = annsim.with_study(project, annsim.study(project, kind, **options))
+    project.save(tmp_path / "p.annsim")
+    reopened = annsim.load(tmp_path / "p.annsim")
+    assert reopened.studies == project.studies
+
+    def stale(edited):
+        return {each.spec.kind for each in edited.studies if annsim.is_stale(edited, each)}
+
+    assert stale(reopened) == set()
+    redrawn = wiring.move_layers(reopened, {"Output": (5, 5)})
+    assert stale(wiring.rename_layer(redrawn, "Output", "y").but(notes="Hello")) == set()
+    assert stale(edits.reset(reopened)) == {"response"}
+    assert stale(edits.with_settings(reopened, {"mu": 0.5})) == set(kinds) - {"response"}
+    assert stale(wiring.change_layer(reopened, "Hidden 1", size=3)) == set(kinds) - {"sweep"}
+    assert stale(reopened.but(data=reopened.data.with_cells(0, {"y1": 9}))) == set(kinds)
+    project.save(tmp_path / "model.annsim", model_only=True)
+    assert annsim.load(tmp_path / "model.annsim").studies == ()
+
+
+def test_values_are_listed_as_people_type_them():
+    assert expanded("2:2:6，10-12") == ["2", "4", "6", "10", "11", "12"]
+    assert expanded("[0.1:0.1:0.3]; 1e-3 10x5") == ["0.1", "0.2", "0.3", "1e-3", "10x5"]
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"values": "1:1e12"}, "at most 200 values"),
+        ({"values": "5:2"}, "empty range"),
+        ({"values": "2.5"}, "whole number"),
+        ({"values": "1:100", "repeats": 1000}, "limit is 20,000"),
+        ({"setting": "speed"}, "no setting speed"),
+        ({"setting": "mu", "values": "-1"}, "mu must be"),
+        ({"judge": "folds", "folds": 100}, "rows to share out"),
+    ],
+)
+def test_a_sweep_that_cannot_be_made_says_why(options, cause):
+    with pytest.raises(InputError, match=cause):
+        annsim.study(wavy_project(rows=60), "sweep", **options)
