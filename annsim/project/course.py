@@ -5,6 +5,7 @@ from functools import cache
 from importlib.resources import files
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
 from annsim.data.table import plain
 from annsim.i18n import N_, _
@@ -38,7 +39,18 @@ def lesson_ids() -> frozenset[str]:
 
 @cache
 def lesson_named(lesson_id: str) -> Lesson:
-    return Lesson.checked(**tomllib.loads((folder() / f"{lesson_id}.toml").read_text("utf-8")))
+    return Lesson.checked(**_written(lesson_id))
+
+
+def _written(lesson_id: str) -> dict[str, Any]:
+    """A start may be `like` another lesson's, and take what it does not give itself from that."""
+    lesson = tomllib.loads((folder() / f"{lesson_id}.toml").read_text("utf-8"))
+    if other := lesson["start"].pop("like", None):
+        borrowed = _written(other)["start"]
+        if "template" in lesson["start"]:  # another network, which those weights do not fit
+            borrowed.pop("weights", None)
+        lesson["start"] = borrowed | lesson["start"]
+    return lesson
 
 
 @cache
