@@ -2,8 +2,12 @@
 
 from collections import deque
 
+import numpy as np
+
+from annsim.analysis.metrics import metrics
 from annsim.project import lesson_edits
 from annsim.project.lesson import Race
+from annsim.project.prediction import predict
 from annsim.project.training import Trainer
 from annsim.studies import race
 
@@ -33,3 +37,23 @@ class Student:
             )
             self.project = trainer.snapshot()
         return self.project
+
+
+def ending(project):
+    return project.epoch, project.run.stopped_by
+
+
+def accuracy(project, subset="training"):
+    (scores,) = metrics(project).values()
+    return scores[subset]["accuracy"]
+
+
+def answers(project):
+    """What the model gives for its own rows."""
+    return predict(project, project.data.table).as_array()
+
+
+def distance_from_sine(project):
+    """The RMS gap between the model and sin 3x, between the samples as well as on them."""
+    x = np.linspace(-1, 1, 401)
+    return np.sqrt(np.mean((project.predict(x[:, None]) - np.sin(3 * x)) ** 2))

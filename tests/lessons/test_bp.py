@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from tests.lessons.student import accuracy, answers, ending
 from tests.support import errors
 
 
@@ -15,3 +16,34 @@ def test_bp_curve(lesson):
     looser = lesson.press(2)
     assert looser.epoch < 454
     assert np.array_equal(errors(looser), errors(to_the_goal)[: looser.epoch + 1])
+
+
+def test_bp_by_hand(lesson):
+    output = 0.5 * np.tanh(1 - 0.5) + 0.2 * np.tanh(-1 - 0.5)
+    assert output == pytest.approx(0.050, abs=5e-4)
+    assert lesson.press(0).weights[-1] == pytest.approx(0.1 * (1 - output))
+    assert ending(lesson.press(1))[1] == "goal"
+
+
+def test_bp_learning_rate(lesson):
+    assert [ending(lesson.press(number)) for number in (0, 1)] == [(227, "goal"), (151, "goal")]
+    assert (np.diff(errors(lesson.press(2))) > 0).mean() > 0.25
+    assert ending(lesson.press(3))[1] == "diverged"
+
+
+def test_bp_forgetting(lesson):
+    assert ending(lesson.press(0))[1] == ending(lesson.press(1))[1] == "goal"
+    forgotten = lesson.press(2)
+    misses = answers(forgotten) - forgotten.data.table.targets[0].values
+    assert misses @ misses == pytest.approx(1.03, abs=0.005)
+    assert ending(lesson.press(3))[1] == "goal"
+
+
+def test_bp_encoder(lesson):
+    assert ending(lesson.press(0))[1] == "goal"
+    assert errors(lesson.press(1))[-1] > 2
+
+
+def test_digit_recognition(lesson):
+    digits, squeezed, penguins = (accuracy(lesson.press(number), "test") for number in range(3))
+    assert digits > 0.95 and squeezed < 0.7 and penguins > 0.95
