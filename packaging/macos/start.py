@@ -1,0 +1,9 @@
+"""Where the app bundle starts."""
+
+import multiprocessing
+
+from annsim.cli import main
+
+if __name__ == "__main__":
+    multiprocessing.freeze_support()  # the process that compiles kernels starts here too
+    main()
