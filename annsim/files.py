@@ -1,5 +1,6 @@
 """Reading and writing files so that a failure is a sentence and never a loss."""
 
+import errno
 import os
 import shutil
 import uuid
@@ -24,6 +25,15 @@ def refuse_overwriting(output: Path, in_use: Iterable[Path]) -> None:
         raise InputError(message.format(file=output))
 
 
+def stamp_of(path: Path) -> str:
+    """Changes whenever the file is written. It is empty if there is no such file."""
+    try:
+        status = path.stat()
+    except OSError:
+        return ""
+    return f"{status.st_mtime_ns} {status.st_size} {status.st_ino}"
+
+
 def read_bytes(path: Path) -> bytes:
     try:
         require_file(path)
@@ -43,6 +53,9 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
     destination = path.resolve()  # through a symbolic link, not over it
     draft = destination.with_name(f".annsim-{uuid.uuid4().hex[:12]}.tmp")
     try:
+        # Replacing needs only the folder's permission, but a read-only file is meant to stay.
+        if destination.exists() and not os.access(destination, os.W_OK):
+            raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))
         with draft.open("xb") as stream:
             try:
                 yield stream

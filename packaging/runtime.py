@@ -77,7 +77,7 @@ def assemble(system: System, folder: Path) -> Path:
     library = folder / system.library
     site = fresh(library / "site-packages")
     with tempfile.TemporaryDirectory() as wheels:
-        run("uv", "build", "--quiet", "--wheel", "--out-dir", wheels, ROOT)
+        run("uv", "build", "--quiet", "--out-dir", wheels, ROOT)
         run(
             *("uv", "pip", "install", "--quiet", "--target", site, "--link-mode", "copy"),
             *("--python-platform", system.wheels, "--python-version", "3.11"),

@@ -10,7 +10,7 @@ from pathlib import Path
 from cyclopts import App, CycloptsError
 
 from annsim import __version__
-from annsim.cli import describe, export, lessons, modelling, study, tsp
+from annsim.cli import describe, export, lessons, modelling, self_test, study, tsp
 from annsim.errors import InputError
 from annsim.files import require_file
 
@@ -32,6 +32,7 @@ for command in (
     study.study,
     export.export,
     tsp.tsp,
+    self_test.self_test,
 ):
     app.command(command)
 
@@ -64,6 +65,8 @@ def run(arguments: list[str]) -> int:
     except (InputError, CycloptsError) as error:
         print(f"annsim: {' '.join(str(error).split())}", file=sys.stderr)
         return BAD_INPUT
+    except KeyboardInterrupt:
+        return modelling.INTERRUPTED
     except BrokenPipeError:  # the reader, such as `head`, has seen all that it wants
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 0

@@ -1,5 +1,6 @@
 """Starting the window."""
 
+import ctypes
 import signal
 import sys
 from pathlib import Path
@@ -9,7 +10,9 @@ from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
 from annsim.gui import theme
+from annsim.gui.autosave import Autosave
 from annsim.gui.language import preferred_language, speak
+from annsim.gui.mishaps import Mishaps
 from annsim.gui.window import MainWindow
 from annsim.project.course import names_a_lesson
 
@@ -24,11 +27,20 @@ def configure(application: QApplication) -> None:
     sys.setswitchinterval(0.0005)
 
 
-def run(file: Path | None) -> int:
+def start() -> QApplication:
+    if sys.platform == "win32":  # or the taskbar takes the window for Python's, icon and all
+        ctypes.windll.shell32.SetCurrentProcessExplicitAppUserModelID("annsim")
     application = QApplication(sys.argv[:1])
     configure(application)
     speak(preferred_language())
+    return application
+
+
+def run(file: Path | None) -> int:
+    application = start()
     window = MainWindow()
+    Mishaps(window)
+    autosave = Autosave(window, window.document, window.files)
     if file is None:
         window.show_start_page()
     room = application.primaryScreen().availableSize()
@@ -46,4 +58,8 @@ def run(file: Path | None) -> int:
         window.files.open_lesson(str(file))
     elif file is not None:
         window.files.open(file.resolve())
-    return application.exec()
+    QTimer.singleShot(0, autosave.offer_recovery)
+    status = application.exec()
+    if window.is_closed:  # and was not just left behind, as when the system shuts down
+        autosave.close()
+    return status

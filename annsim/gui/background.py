@@ -62,12 +62,18 @@ class Background(QObject):
         self.submit(self._jobs, job, deliver)
 
     def picture(
-        self, owner: QObject, job: Callable[[], Result], then: Callable[[Result], object]
+        self,
+        owner: QObject,
+        job: Callable[[], Result],
+        then: Callable[[Result], object],
+        if_failed: Callable[[], object] | None = None,
     ) -> None:
         """Work out something to draw, for as long as `owner` is there to draw it."""
 
         def deliver(future: Future[Result]) -> None:
             if shiboken6.isValid(owner):
+                if future.exception() is not None and if_failed is not None:
+                    if_failed()
                 then(future.result())
 
         self.submit(self._pictures, job, deliver)
@@ -155,7 +161,11 @@ class Feed(QObject, Generic[Result]):
 
         self._is_busy, self._drawn = True, project
         self._rests_until = time.perf_counter()
-        background.picture(self, timed, self._finish)
+        background.picture(self, timed, self._finish, self._give_up)
+
+    def _give_up(self) -> None:
+        """The error goes on to be reported. The next project gets a fresh try."""
+        self._is_busy = False
 
     def _finish(self, timed: tuple[Result | None, float]) -> None:
         result, seconds = timed

@@ -38,6 +38,7 @@ class Document(QObject):
         super().__init__()
         self.project = self._saved = Project()  # as it is on show, which may be rewound
         self.path: Path | None = None
+        self.stamp = ""  # of that file, when it was last read or written here
         self.history = UndoHistory()
         self.selection = Selection()
         self.faults: list[Fault] = find_faults(self.project)
@@ -72,16 +73,16 @@ class Document(QObject):
     def is_modified(self) -> bool:
         return self.whole is not self._saved
 
-    def open(self, project: Project, path: Path | None = None) -> None:
+    def open(self, project: Project, path: Path | None = None, stamp: str = "") -> None:
         self.pause()
         self.history = UndoHistory()
         self._leave_the_past()
         self._show(project)
-        self.mark_saved(project, path)
+        self.mark_saved(project, path, stamp)
         self.opened.emit()
 
-    def mark_saved(self, project: Project, path: Path | None) -> None:
-        self._saved, self.path = project, path
+    def mark_saved(self, project: Project, path: Path | None, stamp: str) -> None:
+        self._saved, self.path, self.stamp = project, path, stamp
         self.state_changed.emit()
 
     # Editing

@@ -12,7 +12,7 @@ from annsim.data.generators import Generator
 from annsim.data.source import SUFFIXES, Source
 from annsim.data.table import Table
 from annsim.data.writer import save_csv
-from annsim.files import refuse_overwriting
+from annsim.files import refuse_overwriting, stamp_of
 from annsim.gui import dialogs
 from annsim.gui.document import Document
 from annsim.gui.import_dialog import ImportDialog
@@ -46,6 +46,7 @@ class FileCommands:
         self._background = document.background
         self._folder = Path.cwd()
         self._data_files: list[Path] = []  # those that have been read, which no export replaces
+        self._last_stamp = ""  # of a save that the document may not have heard of yet
 
     def when_safe(self, then: Then) -> None:
         """Call `then` once nothing unsaved would be lost by it."""
@@ -69,14 +70,24 @@ class FileCommands:
             self.open_data(path)
             return
 
-        def loaded(project: Project) -> None:
-            remember_file(path)
-            self.when_safe(lambda: self._document.open(project, path))
+        def load() -> None:
+            opening = _("Opening {file}…").format(file=path.name)
+            left = self._document.whole
+            self._background.run(
+                opening, lambda: (stamp_of(path), file.load(path)), partial(arrived, left)
+            )
 
+        def arrived(left: Project, read: tuple[str, Project]) -> None:
+            stamp, project = read
+            if self._document.whole is left:
+                remember_file(path)
+                self._document.open(project, path, stamp)
+            else:  # it was edited while the file was read
+                self.when_safe(load)
+
+        # The question comes first, as the answer may be to save over this very file.
         self._folder = path.parent
-        self._background.run(
-            _("Opening {file}…").format(file=path.name), partial(file.load, path), loaded
-        )
+        self.when_safe(load)
 
     def open_lesson(self, lesson_id: str) -> None:
         if lesson_id in course.lesson_ids():
@@ -86,7 +97,7 @@ class FileCommands:
         if self._document.path is None:
             self.save_as(then)
         else:
-            self._write(self._document.path, then)
+            self._write(self._document.path, then, unless_changed=True)
 
     def save_as(self, then: Then | None = None) -> None:
         write = partial(self._write, then=then)
@@ -136,18 +147,39 @@ class FileCommands:
         stem = path.stem if path else name if re.fullmatch(r"[\w .-]+", name) else "network"
         return self._folder / f"{stem}{ending}{file.SUFFIX}"
 
-    def _write(self, path: Path, then: Then | None) -> None:
-        project = self._document.whole
+    def _write(self, path: Path, then: Then | None, unless_changed: bool = False) -> None:
+        document, project = self._document, self._document.whole
 
-        def saved(_none: None) -> None:
+        def job() -> str | None:
+            if unless_changed and stamp_of(path) not in ("", document.stamp, self._last_stamp):
+                return None
+            refuse_overwriting(path, self._data_files)
+            project.save(path)
+            self._last_stamp = stamp_of(path)
+            return self._last_stamp
+
+        def saved(stamp: str | None) -> None:
+            if stamp is None:
+                self._ask_about_conflict(path, then)
+                return
             self._folder = path.parent
             remember_file(path)
-            self._document.mark_saved(project, path)
+            document.mark_saved(project, path, stamp)
             self._tell_saved(path)
             if then is not None:
                 self.when_safe(then)  # it may have been edited again meanwhile
 
-        self._background.run(_("Saving…"), partial(project.save, path), saved)
+        self._background.run(_("Saving…"), job, saved)
+
+    def _ask_about_conflict(self, path: Path, then: Then | None) -> None:
+        question = _(
+            "{file} has been changed elsewhere since you opened it, perhaps in another window."
+        )
+        answers: dict[str, Then] = {
+            _("Save as…"): partial(self.save_as, then),
+            _("Overwrite it"): partial(self._write, path, then),
+        }
+        dialogs.ask(self._window, question.format(file=path.name), answers)
 
     def _tell_saved(self, path: Path) -> None:
         self._document.told.emit(_("Saved {file}.").format(file=path.name))

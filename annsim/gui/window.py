@@ -51,7 +51,7 @@ class MainWindow(QMainWindow):
         self.files: FileCommands = FileCommands(self, self.document)
         self.figures: FigureCommands = FigureCommands(self, self.document, self.files)
         self.start_page: StartPage | None = None
-        self._may_close = False
+        self._may_close = self.is_closed = False
         self.setAcceptDrops(True)
         theme.apply(theme.THEMES.get(str(preferences().value("theme")), theme.LIGHT))
         self._build_menus()
@@ -202,6 +202,7 @@ class MainWindow(QMainWindow):
         self.document.pause()
         if self._may_close or not self.document.is_modified:
             self.document.close()
+            self.is_closed = True
             return
         event.ignore()
         self.files.when_safe(self.close_without_asking)

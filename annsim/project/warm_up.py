@@ -66,6 +66,7 @@ class Compiler:
         self._closed = False
         self._done: set[str] = set()
         self.awaited: list[str] = []  # the jobs that someone is waiting for
+        self.share_compiled = 1.0  # of the work that `compile_ahead` has found to do
 
     def ensure(self, job: str) -> None:
         """Return once a job's kernels are in the cache."""
@@ -80,9 +81,12 @@ class Compiler:
 
     def compile_ahead(self, first: str) -> None:
         """Compile what will be needed soonest, and then every other rule."""
-        for job in dict.fromkeys([FORWARD, first, *RULES]):
+        jobs = [job for job in dict.fromkeys([FORWARD, first, *RULES]) if not is_compiled(job)]
+        for done, job in enumerate(jobs):
+            self.share_compiled = done / len(jobs)
             if not is_compiled(job):
                 self._compile(job)
+        self.share_compiled = 1.0
         self._stop_process()
 
     def close(self) -> None:

@@ -24,7 +24,10 @@ class StatusLine(QStatusBar):
         self.setSizeGripEnabled(False)
         self.setContentsMargins(10, 0, 10, 0)
         self.addWidget(self.sentence, 1)
+        self._compiling = label(look="caption")
+        self._compiling.setToolTip(tip(_("This happens only once, and you can work meanwhile.")))
         self.addPermanentWidget(self._progress)
+        self.addPermanentWidget(self._compiling)
         self.addPermanentWidget(self.facts)
         self._expiry = QTimer(self, singleShot=True, interval=NEWS_MILLISECONDS)
         self._expiry.timeout.connect(self._forget_news)
@@ -84,6 +87,9 @@ class StatusLine(QStatusBar):
             self.sentence.setFixedHeight(min(max(needed.height(), line), MOST_LINES * line))
         restyle(self.sentence, look)
         self._progress.setVisible(bool(waiting_for))
+        share = self._document.background.compiler.share_compiled
+        self._compiling.setText(_("Compiling the rules: {share:.0%}").format(share=share))
+        self._compiling.setVisible(share < 1)
         network, path = self._document.project.network, self._document.path
         weights = ngettext("{count:,} weight", "{count:,} weights", network.n_weights)
         facts = (

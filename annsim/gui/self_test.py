@@ -1,0 +1,72 @@
+"""Checks an installation from end to end, with the real window."""
+
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from PySide6.QtGui import QFontMetrics, QImage
+from PySide6.QtTest import QTest
+
+from annsim.gui import theme
+from annsim.gui.application import start
+from annsim.gui.figure import FigureFormat, figure_of_view, render_figure
+from annsim.gui.language import speak
+from annsim.gui.window import MainWindow
+from annsim.gui.worker import FULL_SPEED
+from annsim.i18n import _, language
+from annsim.project import course
+from annsim.project.file import load
+
+LESSON, EPOCHS = "bp-curve", 454
+PATIENCE_SECONDS = 600  # the first run compiles the kernels
+
+
+def checks(folder: Path) -> Iterator[tuple[str, bool]]:
+    """Each check, and whether it passed. The project and the figure are left in `folder`."""
+    start()
+    usual = language()
+    titles = [
+        _("The window opens"),
+        _("A lesson trains in the course's 454 epochs"),
+        _("The project is saved and reopened"),
+        _("A font has Chinese characters"),
+        _("A figure with Chinese text is exported"),
+    ]
+    speak("zh_CN")
+    window = MainWindow()
+    try:
+        yield from zip(titles, _outcomes(window, folder), strict=True)
+    finally:
+        window.close_without_asking()
+        speak(usual)
+
+
+def _outcomes(window: MainWindow, folder: Path) -> Iterator[bool]:
+    document = window.document
+    window.resize(1280, 720)
+    window.show()
+    yield QTest.qWaitForWindowExposed(window)
+
+    document.open(course.open_lesson(LESSON))
+    document.worker.speed = FULL_SPEED
+    window.commands["train"].trigger()
+    _wait_while(lambda: document.is_training or document.background.pending > 0)
+    yield document.project.epoch == EPOCHS
+
+    document.project.save(folder / "自检.annsim")
+    yield load(folder / "自检.annsim").weights.tolist() == document.project.weights.tolist()
+
+    yield QFontMetrics(theme.font(theme.current().normal)).inFontUcs4(ord("误"))
+
+    figure, chosen = figure_of_view(window.view_area.views["error"]), FigureFormat()
+    (folder / "误差.png").write_bytes(render_figure(figure, chosen)())
+    picture = QImage(str(folder / "误差.png"))
+    drawing = render_figure(figure, chosen.but(kind="svg"))().decode()
+    yield picture.size() == chosen.pixels(chosen.dpi) and "误差" in drawing
+
+
+def _wait_while(condition: Callable[[], bool]) -> None:
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    while condition() and time.monotonic() < deadline:
+        QTest.qWait(20)
+        time.sleep(0.005)  # for the other threads, as qWait holds the GIL
