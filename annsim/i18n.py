@@ -14,9 +14,9 @@ def language() -> str:
 
 
 def set_language(wanted: str) -> None:
-    """Speak the nearest of `LANGUAGES` to a locale's name, such as "zh-Hans-CN", from now on."""
+    """Speak the nearest of `LANGUAGES` to a locale's name, such as "zh-Hans-CN"."""
     global _catalogue, _language
-    _language = "zh_CN" if wanted.lower().startswith("zh") else "en"
+    _language = "zh_CN" if wanted.lower().startswith(("zh", "chinese")) else "en"
     folder = str(files("annsim.resources") / "translations")
     _catalogue = gettext.translation("annsim", folder, [_language], fallback=True)
 

@@ -11,8 +11,10 @@ from cyclopts import App, CycloptsError
 
 from annsim import __version__
 from annsim.cli import describe, export, lessons, modelling, self_test, study, tsp
+from annsim.cli.language import HelpPrinter, complaint, system_language
 from annsim.errors import InputError
 from annsim.files import require_file
+from annsim.i18n import set_language
 
 BAD_INPUT = 2
 
@@ -21,6 +23,8 @@ app = App(
     version=__version__,
     help="A workbench for classical neural networks.",
     result_action="return_value",
+    help_format="plaintext",
+    help_formatter=HelpPrinter(),
 )
 for command in (
     describe.inspect,
@@ -63,7 +67,8 @@ def run(arguments: list[str]) -> int:
     try:
         status = app(arguments, exit_on_error=False, print_error=False)
     except (InputError, CycloptsError) as error:
-        print(f"annsim: {' '.join(str(error).split())}", file=sys.stderr)
+        sentence = complaint(error) if isinstance(error, CycloptsError) else str(error)
+        print(f"annsim: {' '.join(sentence.split())}", file=sys.stderr)
         return BAD_INPUT
     except KeyboardInterrupt:
         return modelling.INTERRUPTED
@@ -77,4 +82,5 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):  # a Windows pipe would otherwise refuse Chinese
             stream.reconfigure(encoding="utf-8")
+    set_language(system_language())
     sys.exit(run(sys.argv[1:]))

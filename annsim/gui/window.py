@@ -35,6 +35,7 @@ from annsim.gui.panels.timeline import Timeline
 from annsim.gui.panels.transport import TransportBar
 from annsim.gui.preferences import preferences
 from annsim.gui.start_page import StartPage
+from annsim.gui.study_dialog import open_study
 from annsim.gui.view_area import ViewArea
 from annsim.gui.widgets import boxed, button, column, divider, literal
 from annsim.i18n import LANGUAGES, _, language
@@ -155,7 +156,7 @@ class MainWindow(QMainWindow):
         middle = _splitter(Qt.Orientation.Vertical, self.canvas, boxed(lower, "panel"))
         middle.setSizes([5500, 4500])
         self.view_area.enlarge.toggled.connect(self.canvas.setHidden)
-        self.lesson_panel = LessonPanel(document, self.files.open_lesson)
+        self.lesson_panel = LessonPanel(document, self.files.open_lesson, partial(open_study, self))
         tools = _side_panel(self.layer_palette, self.data_panel)
         left = self.left_side = LeftSide(document, _side_panel(self.lesson_panel), tools)
         right = _side_panel(self.inspector, self.rule_panel, self.stop_panel)

@@ -8,6 +8,7 @@ from annsim.data.coding import Scaling
 from annsim.data.table import Task
 from annsim.i18n import language
 from annsim.network.model import Network
+from annsim.project.study_specs import AnySpec
 from annsim.value import Value
 
 Scalar = bool | int | float | str
@@ -69,12 +70,6 @@ class Setup(Value):
     views: tuple[str, ...] | None = None
 
 
-class Race(Value):
-    rules: tuple[str, ...] = ()  # by default, the project's own
-    vary: str = ""  # a setting
-    values: tuple[Scalar, ...] = ()
-
-
 class Experiment(Value):
     """One of a lesson's things to try, which is a button."""
 
@@ -82,7 +77,7 @@ class Experiment(Value):
     outcome: Words | None = None  # what to look for, shown under the button
     setup: Setup = Setup()
     from_here: bool = False  # on the project as it stands; otherwise from the lesson's start
-    then: Literal["wait", "sample", "epoch", "train"] | Race = "train"
+    then: Literal["wait", "sample", "epoch", "train"] | AnySpec = "train"
 
 
 class Lesson(Value):

@@ -16,12 +16,14 @@ from annsim.project.templates.registry import TEMPLATES, template_for
 
 
 def restored(project: Project) -> Project:
-    """The lesson as it opens. Notes and past runs stay, so that curves can be compared."""
+    """The lesson as it opens. Notes, past runs and studies stay, so that they can be compared."""
     lesson = project.lesson
     if lesson is None or lesson.start is None:
         return edits.reset(project)
     fresh = set_up(Project(), lesson.start)
-    return fresh.but(lesson=lesson, notes=project.notes, past_runs=project.past_runs)
+    return fresh.but(
+        lesson=lesson, notes=project.notes, past_runs=project.past_runs, studies=project.studies
+    )
 
 
 def tried(project: Project, experiment: Experiment) -> Project:

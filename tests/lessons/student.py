@@ -1,15 +1,13 @@
 """Presses a lesson's buttons, with no window."""
 
-from collections import deque
-
 import numpy as np
 
 from annsim.analysis.metrics import metrics
 from annsim.project import lesson_edits
-from annsim.project.lesson import Race
 from annsim.project.prediction import predict
+from annsim.project.study_specs import Spec
 from annsim.project.training import Trainer
-from annsim.studies import race
+from annsim.studies.run import run_study
 
 
 class Student:
@@ -17,17 +15,13 @@ class Student:
         self.project, self.pressed = project, set()
 
     def press(self, number):
-        """The project once the button has done its work, or for a race, every entrant."""
+        """The project once the button has done its work, or for a study, its table."""
         self.pressed.add(number)
         experiment = self.project.lesson.experiments[number]
         self.project = project = lesson_edits.tried(self.project, experiment)
         then = experiment.then
-        if isinstance(then, Race):
-            field = race.entrants(
-                project, then.rules, {then.vary: then.values} if then.vary else {}
-            )
-            with race.threads() as executor:
-                return deque(race.race(field, executor), 1).pop()
+        if isinstance(then, Spec):
+            return run_study(project, then).results.records()
         if then == "train":
             self.project = project.train()
         elif then != "wait":

@@ -47,3 +47,30 @@ def test_bp_encoder(lesson):
 def test_digit_recognition(lesson):
     digits, squeezed, penguins = (accuracy(lesson.press(number), "test") for number in range(3))
     assert digits > 0.95 and squeezed < 0.7 and penguins > 0.95
+
+
+def test_xor_hidden_size(lesson):
+    assert ending(lesson.press(0))[1] == "goal"
+    assert errors(lesson.press(1)).min() > 2 / 3
+    one, two, three, four, five, *_more = lesson.press(2)
+    assert (
+        one["reached_goal"] == 0
+        and 0.35 < two["reached_goal"] < 0.65
+        and three["reached_goal"] > 0.9
+    )
+    assert max(four["median_epochs"], five["median_epochs"]) < three["median_epochs"]
+
+
+def test_bp_depth(lesson):
+    assert [errors(lesson.press(number))[-1] for number in (0, 1)] == pytest.approx([1, 1])
+    none, *some = (each["reached_goal"] for each in lesson.press(2))
+    assert none == 0 and min(some) > 0.9
+
+
+def test_bp_start_weights(lesson):
+    assert ending(lesson.press(0))[1] != "goal"
+    *usual, large = lesson.press(1)
+    assert large["saturated"] > 0.5
+    assert large["reached_goal"] < min(each["reached_goal"] for each in usual)
+    assert errors(lesson.press(2))[-1] == pytest.approx(0.5, abs=0.01)
+    assert 0.35 < lesson.press(3)[0]["reached_goal"] < 0.65

@@ -11,7 +11,7 @@ def test_bp_adaptive_rate(lesson):
     epochs, reason = ending(lesson.press(0))
     assert 100 <= epochs <= 130 and reason == "goal"
     assert ending(lesson.press(1))[1] == "goal"
-    plain, momentum, *adaptive = (each.epoch for each in lesson.press(2))
+    plain, momentum, *adaptive = (each["epochs"] for each in lesson.press(2))
     assert plain == 454 and max(adaptive) < min(plain, momentum)
 
 
@@ -30,8 +30,14 @@ def test_bp_robust_error(lesson):
 
 def test_second_order(lesson):
     assert ending(lesson.press(0)) == (4, "goal")
-    for epochs, reason in map(ending, [*lesson.press(1), *lesson.press(2)]):
-        assert epochs < 100 and reason == "goal"
+    for each in [*lesson.press(1), *lesson.press(2)]:
+        assert each["epochs"] < 100 and each["error"] <= 0.02
+
+
+def test_bp_shrink_back(lesson):
+    (plain,), (shifted,) = lesson.press(0), lesson.press(1)
+    assert min(plain["reached_goal"], shifted["reached_goal"]) >= 0.85
+    assert shifted["median_epochs"] == pytest.approx(plain["median_epochs"], rel=1 / 3)
 
 
 def test_overfitting(lesson):

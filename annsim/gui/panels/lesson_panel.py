@@ -8,14 +8,13 @@ from PySide6.QtWidgets import QLayout, QPushButton, QWidget
 from annsim.gui import theme
 from annsim.gui.document import Document
 from annsim.gui.prose import Prose
-from annsim.gui.race_dialog import offer_race
 from annsim.gui.widgets import Card, Slot, boxed, button, column, heading, label, row
 from annsim.i18n import _
 from annsim.project import lesson_edits
 from annsim.project.course import CHAPTERS
-from annsim.project.lesson import Experiment, Lesson, Race, in_our_language
+from annsim.project.lesson import Experiment, Lesson, in_our_language
 from annsim.project.project import Project
-from annsim.project.study_specs import Race as RaceSpec
+from annsim.project.study_specs import Spec
 
 
 def has_text(project: Project) -> bool:
@@ -24,9 +23,15 @@ def has_text(project: Project) -> bool:
 
 
 class LessonPanel(Slot):
-    def __init__(self, document: Document, open_lesson: Callable[[str], object]) -> None:
+    def __init__(
+        self,
+        document: Document,
+        open_lesson: Callable[[str], object],
+        open_study: Callable[[Spec], object],
+    ) -> None:
         super().__init__()
         self._document, self._open_lesson = document, open_lesson
+        self._open_study = open_study
         self._shown: tuple[Lesson | None, str] = (None, "")
         self.buttons: list[QPushButton] = []
         document.changed.connect(self._follow)
@@ -83,9 +88,8 @@ class LessonPanel(Slot):
         edit = partial(lesson_edits.tried, experiment=experiment)
         if not document.edit(in_our_language(experiment.label), edit):
             return
-        if isinstance(then, Race):
-            vary = {then.vary: then.values} if then.vary else {}
-            offer_race(self.window(), document, RaceSpec.checked(rules=then.rules, vary=vary))
+        if isinstance(then, Spec):
+            self._open_study(then)
         elif then == "sample":
             document.step_sample()
         elif then == "epoch":

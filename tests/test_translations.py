@@ -1,0 +1,64 @@
+"""The Chinese catalogue is whole, current and safe to format."""
+
+import gettext
+import re
+import string
+
+import pytest
+
+from annsim import i18n
+from annsim.cli import run
+from tests import translations
+
+
+@pytest.fixture(scope="module")
+def messages():
+    return [message for message in translations.translated() if message.id]
+
+
+def forms(text):
+    return text if isinstance(text, tuple) else (text,)
+
+
+def fields(text):
+    return {(name, form) for _, name, form, _ in string.Formatter().parse(text) if name is not None}
+
+
+def test_no_message_is_new_or_stale(messages):
+    assert {message.id for message in messages} == set(translations.used()), "run ./dev docs"
+
+
+def test_every_message_is_translated(messages):
+    assert not [each.id for each in messages if not all(forms(each.string)) or each.fuzzy]
+
+
+def test_no_sentence_is_left_in_english(messages):
+    words = re.compile(r"\b[a-z]+ [a-z]+ [a-z]+ [a-z]+\b")
+    assert not [each.id for each in messages if words.search(forms(each.string)[0])]
+
+
+def test_a_translation_has_the_fields_of_its_message(messages):
+    for message in messages:
+        if re.search(r"\{[a-z_]+[:}!]", english := forms(message.id)[-1]):
+            assert fields(forms(message.string)[0]) == fields(english), english
+
+
+def test_the_compiled_catalogue_is_current(messages):
+    with translations.COMPILED.open("rb") as stream:
+        compiled = gettext.GNUTranslations(stream)
+    for each in messages:
+        found = compiled.ngettext(*each.id, 2) if each.pluralizable else compiled.gettext(each.id)
+        assert found == forms(each.string)[0], "run ./dev docs"
+
+
+@pytest.mark.parametrize(
+    "words", ["fit --help", "fit", "fit a.csv --seed x", "fit a.csv --no-such", "inspect a.csv"]
+)
+def test_the_command_line_speaks_chinese(words, capsys):
+    i18n.set_language("zh_CN")
+    try:
+        run(words.split())
+    finally:
+        i18n.set_language("en")
+    printed = "".join(capsys.readouterr())
+    assert re.search(r"[\u4e00-\u9fff]", printed) and not re.search(r"\b(the|is|to|of)\b", printed)
