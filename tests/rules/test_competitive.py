@@ -37,6 +37,19 @@ def test_at_one_over_its_wins_each_prototype_is_the_mean_of_what_it_has_won():
     assert prototypes(project) == pytest.approx(np.array(means), abs=1e-14)
 
 
+@pytest.mark.parametrize("cut", [0, 0.3])
+@pytest.mark.parametrize("rule", ["learnk", "learnsom", "learnsomb"])
+def test_a_rule_measures_distance_as_the_network_does_with_many_inputs(rule, cut):
+    random = np.random.default_rng(2)
+    rows, exists = random.uniform(0, 1, (60, 11)), random.random((9, 11)) >= cut
+    project = clusterer(rule, rows, [9], epochs=3)
+    ends = project.network.links[0].ends
+    trained = wiring.change_link(project, ends, pattern="custom", mask=exists).train()
+    distances = np.linalg.norm(exists * (rows[:, None] - prototypes(trained)), axis=2)
+    assert trained.run.error == pytest.approx(distances.min(axis=1).mean())
+    assert np.array_equal(trained.predict(rows), distances.argmin(axis=1) + 1)
+
+
 @pytest.mark.parametrize("start", ["samples", "spread"])
 def test_prototypes_start_on_distinct_rows_even_when_rows_repeat(start):
     rows = np.repeat(CLOUD[:4], [50, 1, 1, 1], axis=0)

@@ -42,7 +42,8 @@ ORDERING_SHARE = 1 / 3  # of the schedule
 FIRST_ORDERING_RATE, TUNING_RATE = 0.9, 0.02
 FIRST_GAUSSIAN_RATE, LAST_GAUSSIAN_RATE = 0.5, 0.01
 ROUNDING = 1e-9  # of a radius that should be a whole number
-LEAST_PULL = 1e-100  # products of smaller numbers could be subnormal, and those are very slow
+LEAST_ONLINE_H = 1e-17  # a smaller one is lost in rounding
+LEAST_BATCH_H = 1e-100  # it is only compared with others; products of less could be slow subnormals
 
 
 class MapRule(ClusteringRule):
@@ -191,22 +192,25 @@ def _by_links(run: Run, desk: Desk) -> Vector:
 
 
 @inline_kernel
-def _tabulate(run: Run, by_links: Vector, radius: float, lr: float) -> None:
+def _tabulate(run: Run, by_links: Vector, radius: float, lr: float, least_h: float) -> None:
     """lr·h, for each D."""
+    fill(by_links, 0.0)
     for links in range(by_links.size):
         if run.settings[IS_GAUSSIAN]:
             h = math.exp(-(links**2) / (2 * radius**2))
         else:
             h = 1.0 if links == 0 else 0.5 if links <= radius + ROUNDING else 0.0
-        by_links[links] = lr * h if h >= LEAST_PULL else 0.0
+        if h < least_h:
+            break
+        by_links[links] = lr * h
 
 
 @inline_kernel
-def _count_links(run: Run, into: Vector, winner: int) -> None:
-    """Each unit's D from the winner."""
+def _count_links(run: Run, into: Vector, winner: int, first: int, end: int) -> None:
+    """The D from the winner of each unit in a range."""
     axes = native.matrix_at(run.settings, AXES, 3, into.size)
     p, q, r, way_round = axes[0, winner], axes[1, winner], axes[2, winner], run.settings[WAY_ROUND]
-    for unit in range(into.size):
+    for unit in range(first, end):
         links = abs(axes[0, unit] - p) + abs(axes[1, unit] - q) + abs(axes[2, unit] - r)
         into[unit] = links if links < way_round - links else way_round - links
 
@@ -215,7 +219,7 @@ def _count_links(run: Run, into: Vector, winner: int) -> None:
 def _spread_from(run: Run, desk: Desk, by_links: Vector, winner: int) -> None:
     """Give each unit the pull for its D."""
     pulls = desk.pulls
-    _count_links(run, pulls, winner)
+    _count_links(run, pulls, winner, 0, pulls.size)
     for unit in range(pulls.size):
         pulls[unit] = by_links[int(pulls[unit])]
 
@@ -229,7 +233,7 @@ def online_step(run: Run, assess: Assess) -> int:
     lay_out(run, desk)
     for row in rows:
         radius, lr = _schedule(run, k)
-        _tabulate(run, by_links, radius, lr)
+        _tabulate(run, by_links, radius, lr, LEAST_ONLINE_H)
         _spread_from(run, desk, by_links, nearest(run, desk, row))
         pull_all(run, desk, row)
         k += 1
@@ -255,7 +259,7 @@ def batch_step(run: Run, assess: Assess) -> int:
         for i in range(n_inputs):
             totals[i, winner] += input_of(run, row, i)
 
-    _tabulate(run, by_links, _schedule(run, k)[0], 1.0)
+    _tabulate(run, by_links, _schedule(run, k)[0], 1.0, LEAST_BATCH_H)
     has_moved = False
     for unit in range(n_units):
         _spread_from(run, desk, by_links, unit)
@@ -279,8 +283,9 @@ def assess_map(run: Run) -> None:
         winner = nearest(run, desk, row)
         distances += math.sqrt(desk.squares[winner])
         desk.squares[winner] = math.inf
-        _count_links(run, desk.pulls, winner)
-        torn += desk.pulls[least(desk.squares)] > 1
+        second = least(desk.squares)
+        _count_links(run, desk.pulls, winner, second, second + 1)
+        torn += desk.pulls[second] > 1
     run.numbers[TOPOGRAPHIC] = torn / run.rows.size
     _note_schedule(run, run.progress[0].steps)
     report(run, distances / run.rows.size)

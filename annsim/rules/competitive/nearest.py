@@ -7,6 +7,8 @@ run along the units and vectorise however few the inputs are.
 import math
 from typing import NamedTuple
 
+import numpy as np
+
 from annsim.engine.algebra import fill
 from annsim.engine.compiler import Matrix, Vector, inline_kernel, kernel, native, view_kernel
 from annsim.engine.passes import link_matrix
@@ -22,11 +24,12 @@ class Desk(NamedTuple):
     is_free: Matrix
     squares: Vector  # each unit's squared distance from the latest sample
     pulls: Vector  # the share of the way to that sample that each unit is to move
+    is_plain: Vector  # one number: 1 if no weight is cut or frozen, so the flags can be passed over
     rest: Vector  # the rule's own
 
 
 def desk_size(network: Network, layer: Layer) -> int:
-    return (3 * network.n_inputs + 2) * layer.size
+    return (3 * network.n_inputs + 2) * layer.size + 1
 
 
 @view_kernel
@@ -39,19 +42,23 @@ def desk_of(run: Run) -> Desk:
         native.matrix_at(scratch, 2 * area, n_inputs, n_units),
         native.matrix_at(scratch, 3 * area, 1, n_units)[0],
         native.matrix_at(scratch, 3 * area + n_units, 1, n_units)[0],
-        scratch[3 * area + 2 * n_units :],
+        native.matrix_at(scratch, 3 * area + 2 * n_units, 1, 1)[0],
+        scratch[3 * area + 2 * n_units + 1 :],
     )
 
 
 @kernel
 def lay_out(run: Run, desk: Desk) -> None:
     n_inputs, n_units = desk.w.shape
-    for unit in range(n_units):
-        for i in range(n_inputs):
-            at = run.plan.links[0].weight + unit * n_inputs + i
+    first, is_plain = run.plan.links[0].weight, True
+    for i in range(n_inputs):
+        for unit in range(n_units):
+            at = first + unit * n_inputs + i
             desk.w[i, unit] = run.weights[at]
             desk.exists[i, unit] = run.plan.exists[at]
             desk.is_free[i, unit] = run.plan.trainable[at]
+            is_plain &= run.plan.trainable[at] > 0
+    desk.is_plain[0] = is_plain
 
 
 @kernel
@@ -68,13 +75,18 @@ def input_of(run: Run, row: int, i: int) -> float:
 
 
 @inline_kernel
-def least(values: Vector) -> int:
-    """Where the least value is. A tie goes to the first."""
-    best, lowest = 0, values[0]
-    for i in range(1, values.size):
-        if values[i] < lowest:
-            best, lowest = i, values[i]
-    return best
+def least(squares: Vector) -> int:
+    """Where the least square is. A tie goes to the first.
+
+    Numbers from 0 up are in the order of their bits, and only a minimum of integers vectorises.
+    """
+    bits = squares.view(np.int64)
+    lowest, first = bits[0], bits.size
+    for i in range(bits.size):
+        lowest = min(lowest, bits[i])
+    for i in range(bits.size):
+        first = min(first, i if bits[i] == lowest else bits.size)
+    return first
 
 
 @inline_kernel
@@ -82,7 +94,15 @@ def nearest(run: Run, desk: Desk, row: int) -> int:
     """The winner for a row. It leaves every unit's squared distance on the desk."""
     squares = desk.squares
     fill(squares, 0.0)
-    for i in range(desk.w.shape[0]):
+    in_fours = desk.w.shape[0] // 4 * 4 if desk.is_plain[0] else 0
+    for i in range(0, in_fours, 4):  # which reads and writes the squares a quarter as often
+        w1, w2, w3, w4 = desk.w[i], desk.w[i + 1], desk.w[i + 2], desk.w[i + 3]
+        x1, x2 = input_of(run, row, i), input_of(run, row, i + 1)
+        x3, x4 = input_of(run, row, i + 2), input_of(run, row, i + 3)
+        for unit in range(squares.size):
+            d1, d2, d3, d4 = x1 - w1[unit], x2 - w2[unit], x3 - w3[unit], x4 - w4[unit]
+            squares[unit] = squares[unit] + d1 * d1 + d2 * d2 + d3 * d3 + d4 * d4
+    for i in range(in_fours, desk.w.shape[0]):
         x, w, exists = input_of(run, row, i), desk.w[i], desk.exists[i]
         for unit in range(squares.size):
             squares[unit] += exists[unit] * (x - w[unit]) ** 2
@@ -99,11 +119,16 @@ def pull_one(run: Run, desk: Desk, row: int, unit: int, share: float) -> None:
 @inline_kernel
 def pull_all(run: Run, desk: Desk, row: int) -> None:
     """The same for every unit, each by its share in `pulls`."""
-    pulls = desk.pulls
+    first, end = 0, desk.pulls.size
+    while first < end and desk.pulls[first] == 0.0:  # a narrow neighbourhood leaves most at rest
+        first += 1
+    while first < end and desk.pulls[end - 1] == 0.0:
+        end -= 1
+    pulls, is_plain = desk.pulls[first:end], desk.is_plain[0] > 0
     for i in range(desk.w.shape[0]):
-        x, w, is_free = input_of(run, row, i), desk.w[i], desk.is_free[i]
+        x, w, is_free = input_of(run, row, i), desk.w[i, first:end], desk.is_free[i, first:end]
         for unit in range(pulls.size):
-            w[unit] += is_free[unit] * pulls[unit] * (x - w[unit])
+            w[unit] += (pulls[unit] if is_plain else is_free[unit] * pulls[unit]) * (x - w[unit])
 
 
 @inline_kernel

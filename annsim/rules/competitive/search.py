@@ -95,14 +95,27 @@ def _present(run: Run, field: Field, row: int) -> float:
 
 
 @inline_kernel
+def _meet(x: float, w: float) -> float:
+    """x∧w, in a form that vectorises."""
+    return x if x < w else w
+
+
+@inline_kernel
 def _search(field: Field, used: int, whole: float) -> int:
     """Trying the bids from the highest down ends at the highest one that resonates."""
     overlaps = field.overlaps[:used]
     fill(overlaps, 0.0)
-    for i in range(field.features.size):
-        x, w = field.features[i], field.transposed[i]
+    x, w, in_fours = field.features, field.transposed, field.features.size // 4 * 4
+    for i in range(0, in_fours, 4):  # which reads and writes the overlaps a quarter as often
+        x1, x2, x3, x4 = x[i], x[i + 1], x[i + 2], x[i + 3]
+        w1, w2, w3, w4 = w[i], w[i + 1], w[i + 2], w[i + 3]
         for unit in range(overlaps.size):
-            overlaps[unit] += x if x < w[unit] else w[unit]
+            so_far = overlaps[unit] + _meet(x1, w1[unit]) + _meet(x2, w2[unit])
+            overlaps[unit] = so_far + _meet(x3, w3[unit]) + _meet(x4, w4[unit])
+    for i in range(in_fours, x.size):
+        x1, w1 = x[i], w[i]
+        for unit in range(overlaps.size):
+            overlaps[unit] += _meet(x1, w1[unit])
     best, highest = NOBODY, -np.inf
     for unit in range(overlaps.size):
         if resonates(overlaps[unit], whole, field.own[unit, VIGILANCE]):
