@@ -10,8 +10,9 @@ from annsim.engine.algebra import one_blas_thread
 from annsim.engine.assess import measure_rows
 from annsim.engine.loop import Reason
 from annsim.engine.passes import FAR_AWAY
-from annsim.engine.plan import Samples, units_of
+from annsim.engine.plan import Samples, first_units, units_of
 from annsim.engine.run import Run
+from annsim.network.layout import Layout
 from annsim.project import edits
 from annsim.project.project import Project
 from annsim.project.trace import Flow, flow
@@ -38,6 +39,15 @@ class Step:
     @property
     def before(self) -> np.ndarray:
         return self.project.weights
+
+    def most_changed_unit(self) -> int | None:
+        """The unit whose incoming weights the step moves furthest, if it moves any."""
+        changes = np.nan_to_num(abs(self.after - self.before))
+        first, place = first_units(self.project.network), int(changes.argmax())
+        for (_source, target), block in Layout(self.project.network).links.items():
+            if changes[place] and 0 <= place - block.start < math.prod(block.shape):
+                return first[target] + (place - block.start) // block.shape[1]
+        return None
 
     def change(self, place: int) -> float:
         return float(self.after[place]) - float(self.before[place])

@@ -68,6 +68,11 @@ def test_slow_motion_goes_by_samples_and_retraces_an_unbroken_run(start_annsim):
     assert shown(user, "prototypes").drawn.pull.shape == (2, 2)
 
 
+def test_the_arithmetic_is_that_of_the_winner(start_annsim):
+    sheet = shown(start_annsim(example_for("learnk")), "arithmetic").drawn
+    assert sheet.neurons["a"][sheet.entries[sheet.chosen].target] == 1 and sheet.working
+
+
 def test_train_on_lengthens_a_finished_schedule(start_annsim):
     user = start_annsim(example_for("learnsom").train())
     user.click(user.window.transport.step)

@@ -22,6 +22,7 @@ from annsim.gui.views.base import View, has_rows
 from annsim.gui.views.view_probe import ViewProbe
 from annsim.gui.widgets import ShortLabel, boxed, button, column, label, row
 from annsim.i18n import N_, _
+from annsim.network.competition import competing_layer
 from annsim.project.parts import Bias, Neuron, Part, Weight
 from annsim.project.project import Project
 
@@ -213,6 +214,8 @@ def _lay_out(step: Step, wanted_row: int | None, part: Part | None, place: int |
     units, network = Units(step.project), step.project.network
     position = int(np.argmax(step.rows == wanted_row))  # the first, if that row is not among them
     unit = units.number(_neuron_of(part))
+    if unit is None and competing_layer(network):  # where most neurons lose, and stand still
+        unit = step.most_changed_unit()
     unit = units.count - 1 if unit is None or unit < network.n_inputs else unit
     is_small = network.n_weights <= MOST_LISTED
     listed = range(network.n_inputs, units.count) if is_small else [unit]

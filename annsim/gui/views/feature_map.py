@@ -70,6 +70,7 @@ class FeatureMapView(View):
         "from a target with classes, or from a column of names. Point at a tile for its numbers."
     )
     order = 21
+    in_report = True
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)

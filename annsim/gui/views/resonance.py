@@ -46,6 +46,7 @@ class ResonanceView(View):
         "will be learned next. Slide the vigilance to sort all the rows afresh."
     )
     order = 8
+    in_report = True
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
