@@ -11,6 +11,7 @@ from pydantic import Field, model_validator
 from annsim.data.dataset import Dataset
 from annsim.i18n import N_
 from annsim.network.model import Network
+from annsim.project.choice import Choice
 from annsim.project.lesson import Lesson
 from annsim.project.recipe import Stage, rule_names
 from annsim.project.run_state import PastRun, Position, RunState
@@ -48,6 +49,7 @@ class Project(Value):
     run: RunState | None = None
     past_runs: tuple[PastRun, ...] = ()  # oldest first
     studies: tuple[Study, ...] = ()  # the latest on each subject, oldest first
+    choice: Choice | None = None  # the automatic fit's, if that made the network and recipe
     data: Dataset | None = None
 
     @model_validator(mode="after")

@@ -54,12 +54,27 @@ def fold(data: Dataset, held_out: np.ndarray) -> Dataset:
         subsets[:] = Subset.training
         subsets[past[past.size - n_validation :]] = Subset.validation
     subsets[held_out] = Subset.test
-    subsets, usable = subsets[kept], data.usable[kept]
-    if not (subsets[usable] == Subset.training).any():
+    if not (subsets[np.intersect1d(rows, kept)] == Subset.training).any():
         subsets[subsets == Subset.validation] = Subset.training
+    return _only(data, kept, subsets[kept])
+
+
+def thinned(data: Dataset, most: int, seed: int) -> Dataset:
+    """`data` with no more than `most` rows to learn from: a random sample, or the latest."""
+    rows = open_rows(data)
+    if rows.size <= most:
+        return data
+    if data.is_sequence:
+        kept = np.arange(max(rows[-most] - data.table.longest_lag, 0), rows[-1] + 1)
+    else:
+        kept = np.sort(np.random.default_rng(seed).choice(rows, most, replace=False))
+    return _only(data, kept, data.subsets[kept])
+
+
+def _only(data: Dataset, kept: np.ndarray, subsets: np.ndarray) -> Dataset:
     columns = [column.but(values=column.values[kept]) for column in data.table.columns]
     table = data.table.but(columns=tuple(columns))
-    training = np.flatnonzero(usable & (subsets == Subset.training))
+    training = np.flatnonzero(table.usable & (subsets == Subset.training))
     fresh = Coding.fit(table.inputs, table.targets, training, data.scaling)
     coding = fresh.but(
         inputs=tuple(map(_with_same_units, fresh.inputs, data.coding.inputs)),

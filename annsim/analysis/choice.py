@@ -1,0 +1,132 @@
+"""What the automatic fit chose, and why, in words."""
+
+import hashlib
+import json
+from typing import Any
+
+from annsim.data.coding import NumberCoding
+from annsim.data.dataset import Dataset, Subset
+from annsim.i18n import _, ngettext
+from annsim.project.choice import Candidate, Choice, Trial
+from annsim.project.project import Project
+
+
+def set_up_fingerprint(project: Project) -> str:
+    """Of the data, layers and rules. The seed, and training on, leave it as it is."""
+    layers = [(layer.size, layer.activation) for layer in project.network.order]
+    rules = [stage.rule.model_dump() for stage in project.recipe]
+    parts = [project.data and project.data.fingerprint, layers, rules]
+    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()
+
+
+def standing_choice(project: Project) -> Choice | None:
+    """The automatic fit's choice, unless the user has since made another."""
+    choice = project.choice
+    return choice if choice and choice.fingerprint == set_up_fingerprint(project) else None
+
+
+def has_one_quantity(data: Dataset) -> bool:
+    return [type(target) for target in data.coding.targets] == [NumberCoding]
+
+
+def error_title(data: Dataset) -> str:
+    """What a trial's error is."""
+    return _("held-out RMSE") if has_one_quantity(data) else _("held-out error")
+
+
+def model_title(candidate: Candidate) -> str:
+    if not candidate.hidden:
+        return _("linear")
+    return f"{candidate.hidden} × {candidate.activation}"
+
+
+def training_title(candidate: Candidate) -> str:
+    if candidate.rule == "lbfgs":
+        return _("lbfgs, penalty {penalty:g}").format(penalty=candidate.penalty)
+    return _("least squares") if candidate.rule == "newlind" else _("trainbr, its own penalty")
+
+
+def best_of(trials: tuple[Trial, ...], *, linear: bool) -> Trial | None:
+    scored = [t for t in trials if t.error is not None and (t.candidate.hidden == 0) == linear]
+    return min(scored, key=lambda trial: trial.error or 0.0, default=None)
+
+
+def account(project: Project) -> list[str]:
+    """Sentences on what was chosen and how. None unless the automatic fit made this model."""
+    choice = standing_choice(project)
+    if choice is None or project.data is None:
+        return []
+    sentences = [_what(choice.winner.candidate, project), _how(choice, project.data)]
+    if why := _why(choice, project.data):
+        sentences.append(why)
+    if n_test := project.data.rows(Subset.test).size:
+        sentence = ngettext(
+            "The {count:,} test row had no part in the choice or the training.",
+            "The {count:,} test rows had no part in the choice or the training.",
+            n_test,
+        )
+        sentences.append(sentence.format(count=n_test))
+    return sentences
+
+
+def _what(chosen: Candidate, project: Project) -> str:
+    if chosen.rule == "newlind":
+        sentence = _("The automatic fit chose a linear model, fitted by least squares.")
+    elif not chosen.hidden:
+        sentence = _(
+            "The automatic fit chose a linear model, trained by L-BFGS with a weight penalty of "
+            "{penalty:g}."
+        )
+    elif chosen.rule == "trainbr":
+        sentence = _(
+            "The automatic fit chose the average of {members} networks of {hidden} {activation} "
+            "neurons, each trained by Bayesian regularisation."
+        )
+    else:
+        sentence = _(
+            "The automatic fit chose the average of {members} networks of {hidden} {activation} "
+            "neurons, each trained by L-BFGS with a weight penalty of {penalty:g}."
+        )
+    return sentence.format(members=project.stage.rule.n_members, **chosen.fields())
+
+
+def _how(choice: Choice, data: Dataset) -> str:
+    if not choice.n_folds:
+        sentence = _("No row could be held out, so {count} models were compared on all of them.")
+    elif data.is_sequence:
+        sentence = _(
+            "It compared {count} models on later stretches of {rows:,} rows, each predicted by a "
+            "model of the rows before it."
+        )
+    elif choice.n_folds_used == choice.n_folds:
+        sentence = _("It compared {count} models by {folds}-fold cross-validation on {rows:,} rows.")
+    else:
+        sentence = _(
+            "It compared {count} models on {used} of {folds} cross-validation folds of "
+            "{rows:,} rows."
+        )
+    return sentence.format(
+        count=len(choice.trials), rows=choice.n_rows, folds=choice.n_folds, used=choice.n_folds_used
+    )
+
+
+def _why(choice: Choice, data: Dataset) -> str:
+    line, network = (best_of(choice.trials, linear=linear) for linear in (True, False))
+    if line is None or network is None or not choice.n_folds:
+        return ""
+    if choice.winner.candidate.hidden:
+        sentence = _("Its {error} was {network:.4g}, against {line:.4g} for the best linear model.")
+    else:
+        sentence = _(
+            "Its {error} was {line:.4g}, and the best network's, {network:.4g}, was not lower by "
+            "one standard error."
+        )
+    return sentence.format(error=error_title(data), line=line.error, network=network.error)
+
+
+def choice_as_json(project: Project) -> dict[str, Any] | None:
+    if (choice := standing_choice(project)) is None:
+        return None
+    trials = [trial.candidate.fields() | {"error": trial.error} for trial in choice.trials]
+    chosen = trials[choice.chosen] | {"members": project.stage.rule.n_members}
+    return {"chosen": chosen, "trials": trials, "account": " ".join(account(project))}

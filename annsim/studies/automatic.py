@@ -1,0 +1,244 @@
+"""The automatic fit: compares models on held-out rows, and sets a project up with the best."""
+
+import math
+from collections.abc import Generator, Sequence
+from concurrent.futures import Executor, wait
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from annsim.analysis.choice import has_one_quantity, set_up_fingerprint
+from annsim.data.coding import Coding, NumberCoding
+from annsim.data.dataset import Dataset, Subset
+from annsim.engine.evaluate import outputs
+from annsim.errors import InputError
+from annsim.i18n import _
+from annsim.project import edits
+from annsim.project.choice import Candidate, Choice, Trial
+from annsim.project.faults import check_trainable
+from annsim.project.project import Project
+from annsim.project.templates.registry import TEMPLATES
+from annsim.project.training import Trainer
+from annsim.rules.committee import small_start
+from annsim.studies import folds
+from annsim.studies.candidates import Task, neighbours, network_for, stage_for
+
+RULES_USED = ("newlind", "lbfgs", "trainbr")
+MOST_TRIAL_ROWS = 10_000  # the winner is trained on all that there are
+FEWEST_SCORED_ROWS = 150  # for which folds are used even beyond the budget
+FIRST_ROUND_SHARE = 0.6  # of the budget
+TWINS = 2  # networks trained in each fold, from which a committee's error can be foretold
+REPORT_SECONDS = 0.1
+
+
+@dataclass(frozen=True)
+class Search:
+    """How the search stands."""
+
+    trials: tuple[Trial, ...]  # those that are complete
+    share_done: float
+    result: Project | None = None  # at the end: the winner, ready to be trained
+
+
+def prepared(data: Dataset, *, keep_validation: bool = False) -> Dataset:
+    """Standardised data. Folds do the job of the validation rows, which so join the training."""
+    split, subsets, table = data.split, data.subsets, data.table
+    if not keep_validation:
+        split = split.but(validation=0)
+        subsets = np.where(subsets == Subset.validation, Subset.training, subsets)
+    training = np.flatnonzero(data.usable & (subsets == Subset.training))
+    coding = Coding.fit(table.inputs, table.targets, training, "mapstd")
+    return data.but(split=split, subsets=subsets, scaling="mapstd", coding=coding)
+
+
+def search(
+    project: Project, executor: Executor, *, keep_validation: bool = False
+) -> Generator[Search, None, None]:
+    """Try candidates on a project's data, and report often. To cancel, stop iterating.
+
+    After a first round it walks on from the best lbfgs network, for as long as one of its
+    neighbours is better and the budget lasts. The numbers do not depend on the executor.
+    """
+    if project.data is None:
+        raise InputError(_("There is no data yet; drop a file here or generate a set."))
+    data = prepared(project.data, keep_validation=keep_validation)
+    blank = TEMPLATES["bp"].build(project, data, "lbfgs", [])
+    check_trainable(blank)
+    bench = Bench(data, project.seed)
+    wave = bench.task.first_candidates()
+    while wave:
+        yield from bench.try_out(wave, executor)
+        wave = bench.next_wave()
+    yield Search(tuple(bench.trials), 1.0, bench.set_up(blank))
+
+
+def choose(project: Project, executor: Executor, *, keep_validation: bool = False) -> Project:
+    """The end of `search`."""
+    *_reports, last = search(project, executor, keep_validation=keep_validation)
+    assert last.result is not None
+    return last.result
+
+
+class Bench:
+    """The folds, and each candidate's loss on every row that they hold out."""
+
+    def __init__(self, data: Dataset, seed: int) -> None:
+        self._data, self._seed = data, seed
+        self._sample = folds.thinned(data, MOST_TRIAL_ROWS, seed)
+        self._n_rows = folds.open_rows(self._sample).size
+        self.task = Task.of(self._sample)
+        self._n_folds, self._parts = self._cut_into_folds()
+        self.trials: list[Trial] = []
+        self._losses: list[np.ndarray] = []
+        self._spent = 0.0
+
+    def _cut_into_folds(self) -> tuple[int, list[Dataset]]:
+        """How many folds there are, and those that the budget allows."""
+        data, task = self._sample, self.task
+        n_sharable = self._n_rows // 2 if data.is_sequence else self._n_rows
+        if n_sharable < 3 or _lists_every_case(data):
+            return 0, [data]
+        in_a_fold = replace(task, n_rows=task.n_rows * 4 // 5)
+        round_work = TWINS * sum(map(in_a_fold.work, task.first_candidates()))
+        affordable = int(FIRST_ROUND_SHARE * task.budget / round_work)
+        k = min(10 if self._n_rows < 200 and affordable >= 10 else 5, n_sharable)
+        n_used = max(affordable, math.ceil(k * FEWEST_SCORED_ROWS / n_sharable))
+        held_out = folds.held_out_rows(data, k, self._seed)[-n_used:]  # a sequence's latest
+        return k, [folds.fold(data, rows) for rows in held_out]
+
+    def _work(self, candidate: Candidate) -> float:
+        return TWINS * sum(Task.of(part).work(candidate) for part in self._parts)
+
+    def try_out(
+        self, wave: Sequence[Candidate], executor: Executor
+    ) -> Generator[Search, None, None]:
+        scored = Subset.test if self._n_folds else Subset.training
+        units = [_unit_of(coding) for coding in self._data.coding.targets]
+        jobs = [
+            [
+                executor.submit(errors_of, each, part, scored, units, [self._seed, number, twin])
+                for twin in range(TWINS if each.hidden else 1)
+                for number, part in enumerate(self._parts)
+            ]
+            for each in wave
+        ]
+        try:
+            for candidate, own in zip(wave, jobs, strict=True):
+                while wait(own, REPORT_SECONDS).not_done:
+                    yield self._report()
+                errors = np.concatenate([job.result() for job in own])
+                self._record(candidate, errors)
+                yield self._report()
+        finally:
+            for job in (job for own in jobs for job in own):
+                job.cancel()
+
+    def _report(self) -> Search:
+        first_round = self.task.first_candidates()
+        expected = min(2.5 * sum(map(self._work, first_round)), self.task.budget)
+        return Search(tuple(self.trials), self._spent / max(expected, 1.1 * self._spent))
+
+    def _record(self, candidate: Candidate, errors: np.ndarray) -> None:
+        first, second = np.split(errors, TWINS) if candidate.hidden else (errors, errors)
+        losses = committee_losses(first, second, Task.of(self._data).n_members(candidate))
+        unit = _unit_of(self._data.coding.targets[0]) if has_one_quantity(self._data) else 1.0
+        error = unit * math.sqrt(max(losses.mean(), 0)) if np.isfinite(losses).all() else None
+        self.trials.append(Trial(candidate=candidate, error=error))
+        self._losses.append(losses)
+        self._spent += self._work(candidate)
+
+    def _best(self, among: Sequence[bool]) -> int | None:
+        errors = {i: t.error for i, t in enumerate(self.trials) if among[i] and t.error is not None}
+        return min(errors, key=errors.__getitem__, default=None)
+
+    def next_wave(self) -> list[Candidate]:
+        tried = [trial.candidate for trial in self.trials]
+        best = self._best([each.hidden > 0 and each.rule == "lbfgs" for each in tried])
+        if best is None:
+            return []
+        untried = [each for each in neighbours(tried[best]) if each not in tried]
+        # The penalty matters most, so it is settled before the activation and the size.
+        other_penalties = [each for each in untried if each.penalty != tried[best].penalty]
+        wave, spent = [], self._spent
+        for candidate in other_penalties or untried:
+            spent += self._work(candidate)
+            if spent <= self.task.budget:
+                wave.append(candidate)
+        return wave
+
+    def _winner(self) -> int:
+        """The best linear model, unless a network beats it by one paired standard error."""
+        line = self._best([trial.candidate.hidden == 0 for trial in self.trials])
+        best = self._best([True] * len(self.trials))
+        if best is None:
+            raise InputError(_("No model could be fitted; look for wild values in the data."))
+        if line is None:
+            return best
+        gains = self._losses[line] - self._losses[best]
+        standard_error = gains.std() / math.sqrt(gains.size) if self._n_folds else 0.01
+        return best if gains.mean() > standard_error else line
+
+    def set_up(self, blank: Project) -> Project:
+        chosen = self._winner()
+        candidate, data = self.trials[chosen].candidate, self._data
+        n_members = Task.of(data).n_members(candidate)
+        network = network_for(candidate, data, n_members)
+        project = blank.but(
+            network=network,
+            weights=edits.seeded_weights(blank, network),
+            recipe=(stage_for(candidate, data, n_members),),
+        )
+        choice = Choice(
+            trials=tuple(self.trials),
+            chosen=chosen,
+            n_folds=self._n_folds,
+            n_folds_used=len(self._parts) if self._n_folds else 0,
+            n_rows=self._n_rows,
+            fingerprint=set_up_fingerprint(project),
+        )
+        return project.but(choice=choice)
+
+
+def committee_losses(first: np.ndarray, second: np.ndarray, n_members: int) -> np.ndarray:
+    """Each row's squared error for the mean of M networks, foretold from the errors of two.
+
+    The product of two independent errors estimates the part that all the networks share. Only
+    the rest of the squared error, half their squared difference, is divided by M in the mean.
+    """
+    with np.errstate(over="ignore", invalid="ignore"):
+        return (first * second + (first - second) ** 2 / (2 * n_members)).mean(axis=1)
+
+
+def errors_of(
+    candidate: Candidate, part: Dataset, scored: Subset, units: list[float], seed: list[int]
+) -> np.ndarray:
+    """Train one network on a fold. Its errors have a row for each scored row, and are in `units`."""
+    network = network_for(candidate, part)
+    start = small_start(network, np.random.default_rng(seed)) * bool(candidate.hidden)
+    recipe = (stage_for(candidate, part),)
+    rows, ranges = part.rows(scored), network.output_ranges()
+    try:
+        trainer = Trainer(Project(data=part, network=network, weights=start, recipe=recipe))
+    except InputError:  # it is past a limit, or its error is too large to compute
+        return np.full((rows.size, network.n_outputs), np.nan)
+    trainer.advance()
+    answers = outputs(network, trainer.snapshot().kept_weights, part.inputs[rows])
+    errors = part.targets(ranges)[rows] - answers
+    targets = zip(part.coding.target_units(), part.table.targets, units, strict=True)
+    for (coding, at), column, unit in targets:
+        if isinstance(coding, NumberCoding):  # each fold scales it differently
+            errors[:, at.start] = (column.values[rows] - coding.decode(answers[:, at])) / unit
+    return errors
+
+
+def _unit_of(coding: object) -> float:
+    return (coding.deviation if isinstance(coding, NumberCoding) else 0.0) or 1.0
+
+
+def _lists_every_case(data: Dataset) -> bool:
+    """Whether it is a truth table. No new row can ever come, and none follows from the others."""
+    inputs = data.inputs[data.rows(Subset.training)]
+    if not Task.of(data).is_classes or len(inputs) != 2 ** inputs.shape[1]:
+        return False
+    is_binary = all(np.unique(column).size == 2 for column in inputs.T)
+    return is_binary and len(np.unique(inputs, axis=0)) == len(inputs)
