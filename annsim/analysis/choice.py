@@ -99,7 +99,9 @@ def _how(choice: Choice, data: Dataset) -> str:
             "model of the rows before it."
         )
     elif choice.n_folds_used == choice.n_folds:
-        sentence = _("It compared {count} models by {folds}-fold cross-validation on {rows:,} rows.")
+        sentence = _(
+            "It compared {count} models by {folds}-fold cross-validation on {rows:,} rows."
+        )
     else:
         sentence = _(
             "It compared {count} models on {used} of {folds} cross-validation folds of "

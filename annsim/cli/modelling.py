@@ -1,6 +1,7 @@
 """The commands that make and use a model: `fit`, `train` and `predict`."""
 
 import sys
+from contextlib import closing
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
@@ -48,6 +49,8 @@ def fit(
 ) -> int:
     """Build a model for a table, train it and score it.
 
+    Unless you name a size, a rule or a setting, the model is chosen by cross-validation.
+
     Parameters
     ----------
     data
@@ -70,7 +73,8 @@ def fit(
     topology
         Which neurons of a map are neighbours.
     split
-        The training, validation and test shares; by default 70/15/15 from 50 rows on.
+        The training, validation and test shares; from 50 rows on, by default 70/15/15, or
+        85/0/15 where the model is chosen for you.
     lags
         Take the rows as time steps. N gives the last N values of every input and target, and no
         present ones; COLUMN=3,4,5 those of one column, where 0 is the present. May be repeated.
@@ -99,9 +103,42 @@ def fit(
     assert project.data is not None
     for sentence in [*project.data.table.notes, *project.data.summary()]:
         say(sentence)
+    if hidden is None and not (rule or settings):
+        try:
+            project = _chosen(project, keep_validation=bool(split))
+        except KeyboardInterrupt:
+            return INTERRUPTED
     return _train_and_report(
         edits.with_recipe_settings(project, parse_settings(settings)), output, as_json
     )
+
+
+def _chosen(project: "Project", keep_validation: bool) -> "Project":
+    """Run the automatic fit's search, with a line for each model that it has tried."""
+    from annsim.analysis.choice import error_title, model_title, training_title
+    from annsim.studies.automatic import search
+    from annsim.studies.pool import every_core
+
+    assert project.data is not None
+    say(
+        _("Trying models. Each line starts with its {error}:").format(
+            error=error_title(project.data)
+        )
+    )
+    n_shown = 0
+    with (
+        every_core() as pool,
+        closing(search(project, pool, keep_validation=keep_validation)) as reports,
+    ):
+        for report in reports:
+            for trial in report.trials[n_shown:]:
+                error = "-" if trial.error is None else f"{trial.error:.4g}"
+                say(
+                    f"{error:>12}  {model_title(trial.candidate)}, {training_title(trial.candidate)}"
+                )
+            n_shown = len(report.trials)
+    assert report.result is not None
+    return report.result
 
 
 def train(
@@ -174,6 +211,7 @@ def train_until_interrupted(project: "Project", output: Path | None) -> "Project
 
 
 def _report(project: "Project", as_json: bool) -> None:
+    from annsim.analysis.choice import account, choice_as_json
     from annsim.analysis.diagnosis import diagnose
     from annsim.analysis.equation import linear_equations
     from annsim.analysis.metrics import metrics
@@ -191,8 +229,11 @@ def _report(project: "Project", as_json: bool) -> None:
         words = {"verdict": verdict(project), "diagnosis": finding and finding.as_json()}
         lines = {name: asdict(equation) for name, equation in equations.items()}
         fitted = {"coefficients": lines} if lines else {}
-        print_json(summary | error | model | kept | words | fitted)
+        chosen = {"choice": choice_as_json(project)}
+        print_json(summary | error | model | kept | words | fitted | chosen)
         return
+    for sentence in account(project):
+        print(sentence)
     print(f"{project.network.sizes}, {recipe_name(project.recipe)}. {verdict(project)}")
     if finding is not None:
         print(finding.sentence)

@@ -183,6 +183,12 @@ class Dataset(Value):
     def with_split(self, split: Split) -> Self:
         return self.prepare(self.table, split, self.scaling)
 
+    def standardised(self) -> Self:
+        """Each row in the subset that it has, and coded afresh with mean 0 and deviation 1."""
+        table, rows = self.table, self.rows(Subset.training)
+        coding = Coding.fit(table.inputs, table.targets, rows, "mapstd")
+        return self.but(scaling="mapstd", coding=coding)
+
     # Editing rows changes neither the coding nor the subset of any row.
 
     def with_cells(self, row: int, cells: Cells) -> Self:

@@ -4,11 +4,12 @@ import math
 from collections.abc import Generator, Sequence
 from concurrent.futures import Executor, wait
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
 from annsim.analysis.choice import has_one_quantity, set_up_fingerprint
-from annsim.data.coding import Coding, NumberCoding
+from annsim.data.coding import ColumnCoding, NumberCoding
 from annsim.data.dataset import Dataset, Subset
 from annsim.engine.evaluate import outputs
 from annsim.errors import InputError
@@ -22,6 +23,7 @@ from annsim.project.training import Trainer
 from annsim.rules.committee import small_start
 from annsim.studies import folds
 from annsim.studies.candidates import Task, neighbours, network_for, stage_for
+from annsim.studies.pool import Halt
 
 RULES_USED = ("newlind", "lbfgs", "trainbr")
 MOST_TRIAL_ROWS = 10_000  # the winner is trained on all that there are
@@ -42,13 +44,10 @@ class Search:
 
 def prepared(data: Dataset, *, keep_validation: bool = False) -> Dataset:
     """Standardised data. Folds do the job of the validation rows, which so join the training."""
-    split, subsets, table = data.split, data.subsets, data.table
     if not keep_validation:
-        split = split.but(validation=0)
-        subsets = np.where(subsets == Subset.validation, Subset.training, subsets)
-    training = np.flatnonzero(data.usable & (subsets == Subset.training))
-    coding = Coding.fit(table.inputs, table.targets, training, "mapstd")
-    return data.but(split=split, subsets=subsets, scaling="mapstd", coding=coding)
+        subsets = np.where(data.subsets == Subset.validation, Subset.training, data.subsets)
+        data = data.but(split=data.split.but(validation=0), subsets=subsets)
+    return data.standardised()
 
 
 def search(
@@ -114,9 +113,11 @@ class Bench:
     ) -> Generator[Search, None, None]:
         scored = Subset.test if self._n_folds else Subset.training
         units = [_unit_of(coding) for coding in self._data.coding.targets]
+        halt = Halt()
+        train_one = partial(errors_of, scored=scored, units=units, halt=halt)
         jobs = [
             [
-                executor.submit(errors_of, each, part, scored, units, [self._seed, number, twin])
+                executor.submit(train_one, each, part, [self._seed, number, twin])
                 for twin in range(TWINS if each.hidden else 1)
                 for number, part in enumerate(self._parts)
             ]
@@ -130,6 +131,7 @@ class Bench:
                 self._record(candidate, errors)
                 yield self._report()
         finally:
+            halt.set()
             for job in (job for own in jobs for job in own):
                 job.cancel()
 
@@ -210,9 +212,14 @@ def committee_losses(first: np.ndarray, second: np.ndarray, n_members: int) -> n
 
 
 def errors_of(
-    candidate: Candidate, part: Dataset, scored: Subset, units: list[float], seed: list[int]
+    candidate: Candidate,
+    part: Dataset,
+    seed: list[int],
+    scored: Subset,
+    units: list[float],
+    halt: Halt,
 ) -> np.ndarray:
-    """Train one network on a fold. Its errors have a row for each scored row, and are in `units`."""
+    """Train one network on a fold. Returns its errors on the scored rows, in `units`."""
     network = network_for(candidate, part)
     start = small_start(network, np.random.default_rng(seed)) * bool(candidate.hidden)
     recipe = (stage_for(candidate, part),)
@@ -221,7 +228,9 @@ def errors_of(
         trainer = Trainer(Project(data=part, network=network, weights=start, recipe=recipe))
     except InputError:  # it is past a limit, or its error is too large to compute
         return np.full((rows.size, network.n_outputs), np.nan)
-    trainer.advance()
+    while not trainer.is_finished:
+        halt.check()
+        trainer.advance_for(REPORT_SECONDS)
     answers = outputs(network, trainer.snapshot().kept_weights, part.inputs[rows])
     errors = part.targets(ranges)[rows] - answers
     targets = zip(part.coding.target_units(), part.table.targets, units, strict=True)
@@ -231,7 +240,7 @@ def errors_of(
     return errors
 
 
-def _unit_of(coding: object) -> float:
+def _unit_of(coding: ColumnCoding) -> float:
     return (coding.deviation if isinstance(coding, NumberCoding) else 0.0) or 1.0
 
 

@@ -1,6 +1,8 @@
 """From a table to a trained project."""
 
 from collections.abc import Sequence
+from concurrent.futures import Executor
+from contextlib import nullcontext
 from typing import Any
 
 import numpy as np
@@ -19,15 +21,31 @@ from annsim.project.recipe import rule_names
 from annsim.project.templates.registry import TEMPLATES, template_for
 from annsim.project.training import OnProgress, train
 from annsim.rules.registry import rule_named
+from annsim.studies.automatic import choose
+from annsim.studies.pool import every_core
 
 Names = str | Sequence[str]
+ABOUT_THE_DATA = ("ignore", "inputs", "task", "split", "lags", "seed")
 
 
 def fit(
-    data: Any, target: Any = (), *, on_progress: OnProgress | None = None, **choices: Any
+    data: Any,
+    target: Any = (),
+    *,
+    on_progress: OnProgress | None = None,
+    executor: Executor | None = None,
+    **choices: Any,
 ) -> Project:
-    """Build a network for some data and train it. The keywords are those of `build`."""
-    return train(build(data, target, **choices), on_progress)
+    """Build a network for some data and train it. The keywords are those of `build`.
+
+    Unless they name a size, a rule or a setting, the model is chosen by cross-validation. The
+    candidates run on every core, or else on `executor`, with the same result.
+    """
+    project = build(data, target, **choices)
+    if all(name in ABOUT_THE_DATA or value is None for name, value in choices.items()):
+        with nullcontext(executor) if executor else every_core() as pool:
+            project = choose(project, pool, keep_validation=bool(choices.get("split")))
+    return train(project, on_progress)
 
 
 def build(
