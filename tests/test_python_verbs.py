@@ -29,8 +29,8 @@ def test_a_data_frame_with_text_inputs_and_text_classes():
 @pytest.mark.filterwarnings("ignore:.*outside the training range")
 def test_integer_codes_are_classes_unless_the_task_says_otherwise():
     codes = (X[:, 0] // 34).astype(int)
-    assert set(annsim.fit(X, codes).predict(X)) == {0, 1, 2}
-    assert annsim.fit(X, codes, task="regression").network.n_outputs == 1
+    assert set(annsim.fit(X, codes, hidden=4).predict(X)) == {0, 1, 2}
+    assert annsim.fit(X, codes, task="regression", hidden=0).network.n_outputs == 1
 
 
 @pytest.mark.filterwarnings("ignore:.*outside the training range")

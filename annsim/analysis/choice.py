@@ -10,6 +10,8 @@ from annsim.i18n import _, ngettext
 from annsim.project.choice import Candidate, Choice, Trial
 from annsim.project.project import Project
 
+USELESS = 0.95  # of the error of guessing
+
 
 def set_up_fingerprint(project: Project) -> str:
     """Of the data, layers and rules. The seed, and training on, leave it as it is."""
@@ -59,6 +61,12 @@ def account(project: Project) -> list[str]:
     sentences = [_what(choice.winner.candidate, project), _how(choice, project.data)]
     if why := _why(choice, project.data):
         sentences.append(why)
+    if choice.guessing_error and (choice.winner.error or 0) > USELESS * choice.guessing_error:
+        sentence = _(
+            "No model did much better than always answering with the mean, which scores "
+            "{error:.4g}: these rows show little link between the inputs and the target."
+        )
+        sentences.append(sentence.format(error=choice.guessing_error))
     if n_test := project.data.rows(Subset.test).size:
         sentence = ngettext(
             "The {count:,} test row had no part in the choice or the training.",

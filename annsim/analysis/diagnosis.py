@@ -8,6 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from annsim.analysis import cures, symptoms
+from annsim.analysis.choice import standing_choice
 from annsim.analysis.separability import inseparable_output
 from annsim.data.dataset import Subset
 from annsim.i18n import _
@@ -46,6 +47,8 @@ def diagnose(project: Project) -> Finding | None:
     if not (project.stage.rule.is_supervised and project.stage.rule.lowers_measure):
         # Such a rule is not after a good fit, so a poor one is no fault.
         return divergence(project) if run and run.stopped_by == "diverged" else None
+    if standing_choice(project) and not (run and run.stopped_by == "diverged"):
+        return None  # its size, penalty and epochs have been tried on held-out rows
     if run is not None and run.stopped_by == "goal":
         return overfitting(project)
     checks = (divergence, *SET_UP_CHECKS, *RUN_CHECKS) if has_ended else SET_UP_CHECKS

@@ -133,9 +133,8 @@ def _chosen(project: "Project", keep_validation: bool) -> "Project":
         for report in reports:
             for trial in report.trials[n_shown:]:
                 error = "-" if trial.error is None else f"{trial.error:.4g}"
-                say(
-                    f"{error:>12}  {model_title(trial.candidate)}, {training_title(trial.candidate)}"
-                )
+                model, rule = model_title(trial.candidate), training_title(trial.candidate)
+                say(f"{error:>12}  {model}, {rule}")
             n_shown = len(report.trials)
     assert report.result is not None
     return report.result

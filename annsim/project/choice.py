@@ -26,6 +26,7 @@ class Trial(Value):
 class Choice(Value):
     trials: tuple[Trial, ...]
     chosen: int = Field(ge=0)
+    guessing_error: float  # that of always answering with the mean, to set the trials' against
     n_folds: int = Field(ge=0)  # 0 if no row could be held out
     n_folds_used: int = Field(ge=0)
     n_rows: int = Field(ge=0)  # that the folds were cut from

@@ -143,11 +143,14 @@ class Bench:
     def _record(self, candidate: Candidate, errors: np.ndarray) -> None:
         first, second = np.split(errors, TWINS) if candidate.hidden else (errors, errors)
         losses = committee_losses(first, second, Task.of(self._data).n_members(candidate))
-        unit = _unit_of(self._data.coding.targets[0]) if has_one_quantity(self._data) else 1.0
-        error = unit * math.sqrt(max(losses.mean(), 0)) if np.isfinite(losses).all() else None
+        error = self._as_error(losses.mean()) if np.isfinite(losses).all() else None
         self.trials.append(Trial(candidate=candidate, error=error))
         self._losses.append(losses)
         self._spent += self._work(candidate)
+
+    def _as_error(self, loss: float) -> float:
+        unit = _unit_of(self._data.coding.targets[0]) if has_one_quantity(self._data) else 1.0
+        return unit * math.sqrt(max(loss, 0))
 
     def _best(self, among: Sequence[bool]) -> int | None:
         errors = {i: t.error for i, t in enumerate(self.trials) if among[i] and t.error is not None}
@@ -190,9 +193,11 @@ class Bench:
             weights=edits.seeded_weights(blank, network),
             recipe=(stage_for(candidate, data, n_members),),
         )
+        targets = data.targets(network.output_ranges())[data.rows(Subset.training)]
         choice = Choice(
             trials=tuple(self.trials),
             chosen=chosen,
+            guessing_error=self._as_error(targets.var(axis=0).mean()),
             n_folds=self._n_folds,
             n_folds_used=len(self._parts) if self._n_folds else 0,
             n_rows=self._n_rows,

@@ -139,7 +139,7 @@ def test_a_template_raises_no_alarm(template, generator):
     "name", ["classification/iris", "regression/concrete", "proben1/diabetes1-train"]
 )
 def test_a_usual_fit_of_real_data_raises_no_alarm(shared_data, name):
-    assert diagnose(fit(shared_data / f"{name}.csv")) is None
+    assert diagnose(fit(shared_data / f"{name}.csv", hidden=10)) is None
 
 
 @pytest.mark.parametrize(

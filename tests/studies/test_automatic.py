@@ -1,0 +1,138 @@
+from concurrent.futures import ThreadPoolExecutor
+from itertools import product
+
+import numpy as np
+import pytest
+
+import annsim
+from annsim.analysis.choice import account
+from annsim.data.dataset import Subset
+from annsim.project import edits, wiring
+from annsim.studies import automatic, candidates, folds
+from annsim.studies.fit import build
+
+pytestmark = pytest.mark.filterwarnings("ignore:.*outside the training range")
+
+
+@pytest.fixture(scope="module", autouse=True)
+def small_budget():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(candidates.Task, "budget", 1.5e9)
+        patch.setattr(automatic, "FEWEST_SCORED_ROWS", 30)
+        yield
+
+
+def hill(n_rows=100, seed=0):
+    random = np.random.default_rng(seed)
+    x = random.uniform(-2, 2, (n_rows, 2))
+    return x, 50 + 10 * np.sin(2 * x[:, 0]) * x[:, 1] + random.normal(0, 0.3, n_rows)
+
+
+@pytest.fixture(scope="module")
+def fitted(small_budget):
+    return annsim.fit(*hill())
+
+
+def test_a_curved_relation_gets_a_network_that_nears_the_noise(fitted):
+    x, y = hill(500, seed=1)
+    assert np.sqrt(np.mean((fitted.predict(x) - y) ** 2)) < 1.5
+    assert fitted.stage.rule.name == "committee"
+    assert [fitted.data.rows(subset).size for subset in Subset] == [85, 0, 15]
+    assert "15 test rows had no part" in account(fitted)[-1]
+
+
+def test_a_straight_relation_gets_its_exact_line():
+    x = np.random.default_rng(0).normal(size=(40, 2))
+    project = annsim.fit(x, 3 * x[:, 0] - x[:, 1] + 2)
+    assert project.network.sizes == "2-1"
+    assert project.predict([[10, 1]]) == pytest.approx([31], abs=1e-9)
+
+
+def test_reset_and_train_give_the_same_model_even_after_saving(fitted, tmp_path):
+    fitted.save(tmp_path / "hill.annsim")
+    again = edits.reset(annsim.load(tmp_path / "hill.annsim")).train()
+    assert np.array_equal(again.weights, fitted.weights)
+    assert account(again) == account(fitted) != []
+
+
+def test_the_account_is_withdrawn_once_the_user_changes_the_model(fitted):
+    assert account(wiring.change_layer(fitted, "Hidden 1", size=33)) == []
+    assert account(edits.with_rule(fitted, "trainlm")) == []
+
+
+def test_neither_the_test_rows_nor_the_executor_change_anything(fitted):
+    x, y = hill()
+    test = fitted.data.rows(Subset.test)
+    x[test], y[test] = x[test] * 40, -y[test]
+    with ThreadPoolExecutor(1) as one_thread:
+        other = annsim.fit(x, y, executor=one_thread)
+    assert other.choice.trials == fitted.choice.trials
+    assert np.array_equal(other.weights, fitted.weights)
+
+
+def test_what_the_user_names_is_obeyed():
+    named = annsim.fit(*hill(), hidden=3, rule="trainlm", epochs=2)
+    assert (named.network.sizes, named.choice) == ("2-3-1", None)
+    split = annsim.fit(*hill(), split="60/20/20")
+    assert [split.data.rows(subset).size for subset in Subset] == [60, 20, 20]
+
+
+@pytest.mark.parametrize(("gate", "is_linear"), [(np.logical_xor, False), (np.logical_and, True)])
+def test_a_truth_table_is_learned_whole(gate, is_linear):
+    x = np.array(list(product([0, 1], repeat=2)))
+    project = annsim.fit(x, gate(*x.T).astype(int))
+    assert project.predict(x).tolist() == gate(*x.T).tolist()
+    assert (project.network.sizes == "2-1") == is_linear
+
+
+def test_noise_is_called_noise():
+    random = np.random.default_rng(0)
+    project = annsim.fit(random.normal(size=(100, 3)), random.normal(size=100))
+    assert any("little link" in sentence for sentence in account(project))
+
+
+def awkward_tables():
+    random = np.random.default_rng(0)
+    x = random.normal(size=30)
+    yield {"x": [1.0], "y": [2.5]}, "y"
+    yield {"x": [1, 2, 4.5], "y": [2, 4.1, 9]}, "y"
+    yield {"x": x, "y": np.full(30, 2.5)}, "y"
+    yield {"x": x * 1e12, "same": np.ones(30), "y": x * 1e-9}, "y"
+    yield {"x": x, "y": ["rare", *np.where(x[1:] > 0, "high", "low")]}, "y"
+    yield {"x": x, "a": x**2, "b": np.where(x > 0, "high", "low")}, ["a", "b"]
+
+
+@pytest.mark.parametrize(("frame", "target"), list(awkward_tables()))
+def test_awkward_tables_get_a_sound_model(frame, target):
+    project = annsim.fit(frame, target)
+    assert project.run.stopped_by != "diverged"
+    for by_subset in annsim.metrics(project).values():
+        scores = by_subset["training"]
+        assert (scores.get("r2") or scores.get("accuracy") or 1 - scores["rmse"]) > 0.85
+
+
+def test_two_networks_foretell_the_error_of_a_committee():
+    random = np.random.default_rng(0)
+    errors = random.normal(size=(20_000, 1)) + 2 * random.normal(size=(10, 20_000, 1))
+    foretold = automatic.committee_losses(errors[0], errors[1], 10).mean()
+    assert foretold == pytest.approx(np.mean(errors.mean(axis=0) ** 2), rel=0.06)
+
+
+@pytest.mark.parametrize("lags", [None, 2])
+def test_a_long_table_is_thinned_to_rows_that_are_not_test_rows(lags):
+    rows = np.arange(200.0)
+    data = build({"x": np.sin(rows), "y": rows + 0.5}, "y", lags=lags).data
+    thin = folds.thinned(data, 50, seed=1)
+    kept = thin.table.column("y").values[thin.usable]
+    assert kept.size == 50
+    assert set(kept) <= set(rows[folds.open_rows(data)] + 0.5)
+
+
+def test_cancelling_leaves_no_work_behind():
+    with ThreadPoolExecutor(1) as pool:
+        jobs, submit = [], pool.submit
+        pool.submit = lambda *job: jobs.append(submit(*job)) or jobs[-1]
+        reports = automatic.search(build(*hill()), pool)
+        next(reports)
+        reports.close()
+    assert jobs[-1].cancelled()
