@@ -110,8 +110,8 @@ def stage_for(candidate: Candidate, data: Dataset, n_members: int = 1) -> Stage:
     if candidate.rule == "newlind":
         return Stage.of("newlind")
     task = Task.of(data)
-    settings = {"perf": "crossentropy" if task.is_classes else "mse", "max_fail": 0}
-    settings |= {"epochs": task.epochs(candidate), "min_grad": 1e-7}
+    settings: dict[str, object] = {"perf": "crossentropy" if task.is_classes else "mse"}
+    settings |= {"epochs": task.epochs(candidate), "max_fail": 0, "min_grad": 1e-7}
     if candidate.penalty:  # a rule's decay is added to the mean error, and not to the sum
         n_terms = task.n_rows * (1 if task.is_classes else task.n_outputs)
         settings["decay"] = float(f"{candidate.penalty / n_terms:.3g}")
