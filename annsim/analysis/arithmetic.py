@@ -8,6 +8,7 @@ import numpy as np
 from annsim.analysis.units import BIAS, Entry
 from annsim.engine.algebra import one_blas_thread
 from annsim.engine.assess import measure_rows
+from annsim.engine.evaluate import activity
 from annsim.engine.loop import Reason
 from annsim.engine.passes import FAR_AWAY
 from annsim.engine.plan import Samples, first_units, units_of
@@ -34,6 +35,7 @@ class Step:
     has_deltas: bool  # whether that gradient is the sum of the plain δ·x, as in backpropagation
     numbers: dict[str, tuple[float, float]]  # the rule's own state, before and after
     vectors: dict[str, tuple[np.ndarray, np.ndarray]]  # the same, with a value for each weight
+    past: np.ndarray | None  # with delayed links: the units' outputs before each row
     factors: dict[str, np.ndarray]  # the rule's own, with a value for each unit
 
     @property
@@ -56,7 +58,8 @@ class Step:
         """The engine's passes over some rows, at the weights before the step."""
         targets = self.samples.targets[rows] if self.rule.is_supervised else None
         inputs = self.samples.inputs[rows]
-        return flow(self.project.network, self.before, inputs, targets, self.measure, units)
+        past = None if self.past is None else self.past[rows]
+        return flow(self.project.network, self.before, inputs, targets, self.measure, units, past)
 
     def at_neurons(self, row: int) -> dict[str, np.ndarray]:
         """Each quantity that this rule has, for every unit. It is NaN where a unit has none."""
@@ -80,6 +83,8 @@ class Step:
         """What one weight meets in each of the step's rows, by the names in `Rule.worked`."""
         passed = self.passes(self.rows, np.array([entry.target, max(entry.source, 0)]))
         x = passed.a[1] if entry.source >= 0 else np.full(self.rows.size, np.nan)
+        if entry.is_delayed and self.past is not None:
+            x = self.past[self.rows, entry.source]
         t = np.full(self.rows.size, np.nan)
         if self.rule.is_supervised and entry.target in self._output_units:
             t = self.samples.targets[self.rows, self._output_units.index(entry.target)]
@@ -110,6 +115,12 @@ def next_step(project: Project) -> Step:
     follows_slope = isinstance(rule, GradientRule) and rule.needs_slope
     plain = _gradient(run, start.weights, rows) if follows_slope else None
     gradient = assessed if assessed is not None and rows.size == run.rows.size else plain
+    past = _past(start, run.samples.inputs) if run.plan.tape.past.size else None
+    if past is not None and rule.carries_state(start.network):
+        # The state that it carried was made by earlier weights, so only the rule knows it.
+        past[rows], gradient = run.table[0, : past.shape[1]], run.gradient
+    if past is not None:
+        plain = None  # errors also come back from later time steps, so no row has a δ of its own
     has_moved = progress.steps > steps or not np.array_equal(run.weights, start.weights)
     outcome = "diverged" if trainer.reason == Reason.diverged else "taken" if has_moved else "none"
     return Step(
@@ -122,6 +133,7 @@ def next_step(project: Project) -> Step:
         after=run.weights if outcome == "taken" else np.full(run.weights.size, np.nan),
         gradient=None if gradient is None else getattr(rule, "grad_scale", 1) * gradient,
         has_deltas=plain is not None and gradient is not None and _agree(plain, gradient),
+        past=past,
         numbers={
             name: (numbers[i], float(run.numbers[i])) for i, name in enumerate(method.numbers)
         },
@@ -132,6 +144,11 @@ def next_step(project: Project) -> Step:
         },
         factors=rule.factors(start.network, run.table),
     )
+
+
+def _past(project: Project, inputs: np.ndarray) -> np.ndarray:
+    outputs = activity(project.network, project.weights, inputs, project.network.order)
+    return np.vstack([np.zeros_like(outputs[:1]), outputs[:-1]])
 
 
 def _gradient(run: Run, weights: np.ndarray, rows: np.ndarray) -> np.ndarray:

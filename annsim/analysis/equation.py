@@ -70,7 +70,8 @@ def term_names(coding: ColumnCoding) -> list[str]:
 
 def _is_linear(network: Network) -> bool:
     neurons = [layer for layer in network.layers if not layer.is_input]
-    return all(layer.kind == "sum" and layer.function.form == Form.LINE for layer in neurons)
+    are_lines = all(layer.kind == "sum" and layer.function.form == Form.LINE for layer in neurons)
+    return are_lines and not network.is_recurrent
 
 
 def _collapsed(network: Network, weights: np.ndarray) -> np.ndarray:

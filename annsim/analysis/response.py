@@ -16,10 +16,13 @@ MOST_UNITS_PICTURED = 24  # a larger layer's neurons are too small to hold a pic
 
 
 def free_axes(data: Dataset) -> int:
-    """1 or 2 if the inputs are that many numbers, and so can be drawn as axes; otherwise 0."""
+    """1 or 2 if the inputs are that many numbers, and so can be drawn as axes; otherwise 0.
+
+    A sequence has time for its axis.
+    """
     inputs = data.coding.inputs
     are_numbers = all(isinstance(coding, NumberCoding) for coding in inputs)
-    return len(inputs) if are_numbers and len(inputs) <= 2 else 0
+    return len(inputs) if are_numbers and len(inputs) <= 2 and not data.is_sequence else 0
 
 
 @dataclass(frozen=True)

@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from annsim.data.dataset import FEWEST_ROWS_TO_SPLIT, Subset
-from annsim.engine.evaluate import outputs
+from annsim.data.dataset import FEWEST_ROWS_TO_SPLIT, Dataset, Subset
+from annsim.engine.evaluate import outputs_at
 from annsim.engine.plan import TILE, units_of
 from annsim.network.activations import Form
 from annsim.network.model import Layer, Network
@@ -45,10 +45,14 @@ def _stage_curve(project: Project, series: str) -> tuple[np.ndarray, np.ndarray]
     return epochs[in_stage], errors[in_stage]
 
 
+def _some_rows(data: Dataset, subset: Subset, most: int) -> np.ndarray:
+    rows = data.rows(subset)
+    return rows[:: max(1, math.ceil(rows.size / most))]
+
+
 def _some_samples(project: Project, subset: Subset, most: int) -> tuple[np.ndarray, np.ndarray]:
     assert project.data is not None
-    rows = project.data.rows(subset)
-    rows = rows[:: max(1, math.ceil(rows.size / most))]
+    rows = _some_rows(project.data, subset, most)
     return project.data.inputs[rows], project.data.targets(project.network.output_ranges())[rows]
 
 
@@ -61,8 +65,11 @@ def _share_of_variance(misses: np.ndarray, targets: np.ndarray) -> float:
 
 def unexplained(project: Project, weights: np.ndarray, subset: Subset = Subset.training) -> float:
     """1 − R² at the output units: 0 for a perfect fit, and 1 for always answering the mean."""
-    inputs, targets = _some_samples(project, subset, MOST_ROWS)
-    return _share_of_variance(targets - outputs(project.network, weights, inputs), targets)
+    network, data = project.network, project.data
+    assert data is not None
+    rows = _some_rows(data, subset, MOST_ROWS)
+    targets = data.targets(network.output_ranges())[rows]
+    return _share_of_variance(targets - outputs_at(network, weights, data.inputs, rows), targets)
 
 
 def noise(project: Project) -> float:

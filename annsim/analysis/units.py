@@ -21,6 +21,7 @@ class Entry(NamedTuple):
     place: int  # in w
     source: int  # a unit, or one of SYMBOLS
     target: int
+    is_delayed: bool = False
 
 
 class Units:
@@ -56,7 +57,7 @@ class Units:
             width = block.shape[1]
             joined = range(width) if link.mask is None else np.flatnonzero(link.mask[neuron.unit])
             start = block.start + neuron.unit * width
-            entries += [Entry(start + int(j), first + int(j), unit) for j in joined]
+            entries += [Entry(start + int(j), first + int(j), unit, link.delay > 0) for j in joined]
         if biases := self._layout.biases.get(neuron.layer):
             entries.append(Entry(biases.start + neuron.unit, BIAS, unit))
         if widths := self._layout.widths.get(neuron.layer):

@@ -3,6 +3,7 @@
 import ast
 import unicodedata
 from collections.abc import Callable, Mapping
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,7 @@ from annsim.errors import InputError
 from annsim.i18n import _
 
 LONGEST_FORMULA = 500
+_MALFORMED = (InvalidExpression, SyntaxError, TypeError, ValueError, OverflowError, RecursionError)
 CONSTANTS = {"pi": np.pi, "e": np.e}
 _UFUNCS = {name: getattr(np, name) for name in ["sin", "cos", "tan", "tanh", "sinh", "cosh", "exp"]}
 _UFUNCS |= {name: getattr(np, name) for name in ["log", "log10", "sqrt", "abs", "sign", "floor"]}
@@ -43,23 +45,43 @@ OPERATORS = {
 }
 
 
-def evaluate_formula(formula: str, variables: Mapping[str, Any]) -> np.ndarray:
-    """The value of a formula. MATLAB's spellings, such as x.^2, are understood."""
-    text = unicodedata.normalize("NFKC", formula).strip().replace("−", "-").replace("π", "pi")
-    text = text.replace(".^", "^").replace(".*", "*").replace("./", "/").replace("^", "**")
-    names = CONSTANTS | dict(variables)
-    evaluator = SimpleEval(operators=OPERATORS, functions=FUNCTIONS, names=names)
+def tidy(formula: str) -> str:
+    """One spelling for the signs that people type, MATLAB's x.^2 among them."""
+    text = unicodedata.normalize("NFKC", formula.replace("²", "^2").replace("³", "^3")).strip()
+    text = text.replace("−", "-").replace("π", "pi").replace("×", "*").replace("·", "*")
+    return text.replace(".^", "^").replace(".*", "*").replace("./", "/")
+
+
+def compile_formula(
+    formula: str, typed: str, names: str
+) -> Callable[[Mapping[str, Any]], np.ndarray]:
+    """A formula as a function of its variables. `typed` and `names` are for the error message."""
+    text = tidy(formula).replace("^", "**")
+    evaluator = SimpleEval(operators=OPERATORS, functions=FUNCTIONS)
     allowed = (ast.Expr, ast.Name, ast.UnaryOp, ast.BinOp, ast.Call)
     evaluator.nodes = {node: evaluator.nodes[node] for node in allowed}
     evaluator.nodes[ast.Constant] = lambda node: float(node.value + 0)  # never text, nor a big int
-    try:
+
+    @cache
+    def tree() -> ast.expr:
         if len(text) > LONGEST_FORMULA:
             raise ValueError(text)
-        with np.errstate(all="ignore"):
-            return np.asarray(evaluator.eval(text, ast.parse(text, mode="eval").body), float)
-    except (InvalidExpression, SyntaxError, TypeError, ValueError, OverflowError, RecursionError):
-        message = _(
-            "“{formula}” is not a formula that annsim can work out; "
-            "use numbers, {names}, + − * / ^ and functions such as sin and exp."
-        )
-        raise InputError(message.format(formula=formula[:60], names=", ".join(variables))) from None
+        return ast.parse(text, mode="eval").body
+
+    def evaluate(variables: Mapping[str, Any]) -> np.ndarray:
+        evaluator.names = CONSTANTS | dict(variables)
+        try:
+            with np.errstate(all="ignore"):
+                return np.asarray(evaluator.eval(text, tree()), float)
+        except _MALFORMED:
+            message = _(
+                "“{formula}” is not a formula that annsim can work out; "
+                "use numbers, {names}, + − * / ^ and functions such as sin and exp."
+            )
+            raise InputError(message.format(formula=typed[:60], names=names)) from None
+
+    return evaluate
+
+
+def evaluate_formula(formula: str, variables: Mapping[str, Any]) -> np.ndarray:
+    return compile_formula(formula, formula, ", ".join(variables))(variables)

@@ -1,6 +1,6 @@
 """Data sets that are made on the spot. Each declares its settings, its coding and its split."""
 
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
 from pydantic import Field, model_validator
@@ -8,6 +8,8 @@ from pydantic import Field, model_validator
 from annsim.data.coding import Scaling
 from annsim.data.dataset import FEWEST_ROWS_TO_SPLIT, NO_SPLIT, Dataset, Split
 from annsim.data.formula import evaluate_formula
+from annsim.data.lags import with_lags
+from annsim.data.plant import excitation, parse_equation, simulate
 from annsim.data.table import Column, Table
 from annsim.errors import InputError
 from annsim.i18n import N_, _
@@ -249,6 +251,65 @@ class RandomCities(Generator):
         return _as_it_is(Table(name=_(self.title), columns=columns, distance="euclidean"))
 
 
+SIGNAL_TITLES: dict[str, Any] = {
+    "sines": N_("Two sines"),
+    "steps": N_("Random steps"),
+    "binary": N_("Random binary"),
+}
+
+
+class Plant(Generator):
+    """A sequence with the lags of its own equation. The default is Narendra and Parthasarathy's."""
+
+    title: ClassVar = N_("Difference equation")
+    equation: str = Field(
+        "y(k+1) = y(k) / (1 + y(k)^2) + u(k)^3",
+        title=N_("Plant"),
+        description=N_("The next output from earlier ones and the input, such as y(k-1) and u(k)."),
+    )
+    signal: Literal["sines", "steps", "binary"] = Field(
+        "sines",
+        title=N_("Input u"),
+        description=N_(
+            "The sines have periods of 25 and 10 steps. Random steps visit every level, and so "
+            "suit a nonlinear plant; a binary signal only shows how a linear one behaves."
+        ),
+        json_schema_extra={"titles": SIGNAL_TITLES},
+    )
+    rows: int = Field(1000, ge=20, le=100_000, title=N_("Time steps"))
+    amplitude: float = Field(1, gt=0, le=1e12, title=N_("Amplitude"))
+    hold: int = Field(
+        10,
+        ge=1,
+        le=100_000,
+        title=N_("Hold for"),
+        description=N_("How many time steps a random signal keeps each of its values."),
+    )
+    start: float = Field(0, ge=-1e12, le=1e12, title=N_("Start value of y"))
+    noise: float = Field(
+        0,
+        ge=0,
+        le=1e6,
+        title=N_("Noise"),
+        description=N_("The standard deviation of the error with which y is measured."),
+    )
+    seed: int = _seed()
+
+    @model_validator(mode="after")
+    def _check_equation(self) -> Self:
+        parse_equation(self.equation)
+        return self
+
+    def generate(self) -> Dataset:
+        equation, random = parse_equation(self.equation), np.random.default_rng(self.seed)
+        u = self.amplitude * excitation(self.signal, self.rows, self.hold, random)
+        y = simulate(equation, u, self.start) + random.normal(0, self.noise, self.rows)
+        columns = [Column(name="u", values=u)] if equation.lags["u"] else []
+        columns.append(Column(name="y", role="target", values=y))
+        table = Table(name=self.equation, columns=tuple(columns), lags={})
+        return Dataset.prepare(with_lags(table, {c.name: equation.lags[c.name] for c in columns}))
+
+
 GENERATORS: dict[str, type[Generator]] = {
     "and": And,
     "or": Or,
@@ -258,6 +319,7 @@ GENERATORS: dict[str, type[Generator]] = {
     "moons": Moons,
     "spirals": Spirals,
     "function": Function,
+    "plant": Plant,
     "cloud": Cloud,
     "clusters": Clusters,
     "cities": RandomCities,

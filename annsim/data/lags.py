@@ -7,6 +7,7 @@ from numbers import Integral
 
 import numpy as np
 
+from annsim.data.dataset import Dataset
 from annsim.data.table import Column, Table, check_cell_count
 from annsim.errors import InputError
 from annsim.i18n import _
@@ -61,6 +62,10 @@ def as_sequence(table: Table, keep: Sequence[str] = ()) -> Table:
     note = _("Column {name} counts time, so it is not an input.").format(name=clock.name)
     sequence = sequence.with_columns([clock.but(role="ignored")])
     return sequence.but(notes=(*table.notes, note))
+
+
+def in_time_order(data: Dataset) -> Dataset:
+    return data if data.is_sequence else data.with_table(as_sequence(data.table))
 
 
 def time_column(among: Iterable[Column]) -> Column | None:

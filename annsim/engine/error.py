@@ -8,6 +8,14 @@ from annsim.engine.algebra import dot, fill
 from annsim.engine.compiler import Indices, Record, Vector, inline_kernel, kernel
 from annsim.engine.passes import add_increments, backward, block, clear_deltas, forward, unit_row
 from annsim.engine.plan import TILE, Plan, Samples
+from annsim.engine.sequence import (
+    add_echoes,
+    echoes,
+    present_row,
+    step_backward,
+    step_forward,
+    unroll,
+)
 from annsim.network.activations import Form
 
 
@@ -81,19 +89,41 @@ def _cross_entropy(plan: Plan, layer: Record, count: int) -> float:
 
 
 @kernel
+def _back_through_time(
+    plan: Plan, weights: Vector, samples: Samples, n_steps: int, measure: int, increments: Vector
+) -> float:
+    """From the last time step to the first, each passing its errors on to the one before."""
+    outputs_hold_delta, summed = measure == Measure.crossentropy, 0.0
+    fill(echoes(plan), 0.0)
+    for time in range(n_steps - 1, -1, -1):
+        step_forward(plan, weights, samples.inputs, time)
+        if plan.tape.is_marked[time]:
+            summed += compare(plan, samples, present_row(plan), measure)
+        else:
+            clear_deltas(plan, 1)
+        add_echoes(plan, outputs_hold_delta)
+        step_backward(plan, weights, outputs_hold_delta, increments)
+    return summed
+
+
+@kernel
 def error_and_gradient(
     plan: Plan, weights: Vector, samples: Samples, rows: Indices, measure: int, gradient: Vector
 ) -> float:
     """Return the error on `rows` and write ∂error/∂w to `gradient`, unless that is empty."""
     fill(gradient, 0.0)
+    n_steps = unroll(plan, weights, samples.inputs, rows)
     summed = 0.0
-    for first in range(0, rows.size, TILE):
-        tile = rows[first : first + TILE]
-        forward(plan, weights, samples.inputs, tile)
-        summed += compare(plan, samples, tile, measure)
-        if gradient.size:
-            backward(plan, weights, tile.size, measure == Measure.crossentropy)
-            add_increments(plan, weights, tile.size, gradient)
+    if n_steps and gradient.size:
+        summed = _back_through_time(plan, weights, samples, n_steps, measure, gradient)
+    else:
+        for first in range(0, rows.size, TILE):
+            tile = rows[first : first + TILE]
+            forward(plan, weights, samples.inputs, tile)
+            summed += compare(plan, samples, tile, measure)
+            if gradient.size:
+                backward(plan, weights, tile.size, measure == Measure.crossentropy)
+                add_increments(plan, weights, tile.size, gradient)
 
     factor = gradient_factor(measure, rows.size, plan.output_units.size)
     for i in range(gradient.size):
@@ -110,6 +140,7 @@ def error_on(plan: Plan, weights: Vector, samples: Samples, rows: Indices, measu
 @kernel
 def accuracy_on(plan: Plan, weights: Vector, samples: Samples, rows: Indices, kind: int) -> float:
     """One of the measures of `Accuracy` that do not square the error."""
+    unroll(plan, weights, samples.inputs, rows)
     summed = 0.0
     for first in range(0, rows.size, TILE):
         tile = rows[first : first + TILE]

@@ -6,6 +6,7 @@ from annsim.engine.algebra import one_blas_thread
 from annsim.engine.compiler import Indices, Matrix, Vector, kernel
 from annsim.engine.passes import forward, unit_row
 from annsim.engine.plan import TILE, Plan, as_kernel_array, make_plan, units_of
+from annsim.engine.sequence import unroll
 from annsim.network.model import Layer, Link, Network
 
 
@@ -25,19 +26,35 @@ def _record_units(
 def activity(
     network: Network, weights: np.ndarray, inputs: np.ndarray, layers: tuple[Layer, ...]
 ) -> np.ndarray:
-    """The outputs of the units of `layers`, side by side, with a row for each row of `inputs`."""
+    """The outputs of the units of `layers`, side by side, with a row for each row of `inputs`.
+
+    For a network with delayed links, the rows are one sequence from its start.
+    """
     weights = as_kernel_array(weights, (network.n_weights,))
     inputs = as_kernel_array(inputs, (None, network.n_inputs))
     units = units_of(network, layers)
     record = np.empty((len(inputs), units.size))
     rows = np.arange(len(inputs), dtype=np.int64)
+    plan = make_plan(network, len(inputs))
     with one_blas_thread():
-        _record_units(make_plan(network), weights, inputs, rows, units, record)
+        if network.is_recurrent:
+            unroll(plan, weights, inputs, rows)
+            return plan.tape.past[1:, units]
+        _record_units(plan, weights, inputs, rows, units, record)
     return record
 
 
 def outputs(network: Network, weights: np.ndarray, inputs: np.ndarray) -> np.ndarray:
     return activity(network, weights, inputs, network.outputs)
+
+
+def outputs_at(
+    network: Network, weights: np.ndarray, inputs: np.ndarray, rows: np.ndarray
+) -> np.ndarray:
+    """The outputs for some rows, which with delayed links depend on all the rows before them."""
+    if network.is_recurrent:
+        return outputs(network, weights, inputs[: rows.max(initial=0) + 1])[rows]
+    return outputs(network, weights, inputs[rows])
 
 
 def activation_curve(layer: Layer, net_inputs: np.ndarray) -> np.ndarray:

@@ -6,6 +6,7 @@ from annsim.engine.distance import distance_jacobian
 from annsim.engine.error import Measure, compare
 from annsim.engine.passes import backward, by_unit, clear_deltas, forward, unit_row
 from annsim.engine.plan import NO_BIAS, TILE, Plan, Samples
+from annsim.engine.sequence import carry_sensitivities, mark, step_forward
 
 
 @inline_kernel
@@ -51,6 +52,44 @@ def jacobian_room(n_weights: int) -> int:
 
 
 @kernel
+def _add_through_time(
+    plan: Plan,
+    weights: Vector,
+    samples: Samples,
+    n_steps: int,
+    jtj: Matrix,
+    jte: Vector,
+    room: Vector,
+) -> float:
+    """The same sums for a network with delayed links, whose rows of J come one by one."""
+    n_watched, size = plan.tape.watched.size, weights.size
+    if plan.tape.sensitivities.size == 0:
+        raise ValueError("the network has too many weights for a Jacobian")
+    fill(plan.tape.sensitivities, 0.0)
+    both = native.matrix_at(plan.tape.sensitivities, 0, 2 * n_watched, size)
+    earlier, now = both[:n_watched], both[n_watched:]
+    transposed = native.matrix_at(room, 0, size, TILE)
+    sse, filled = 0.0, 0
+    for time in range(n_steps):
+        earlier, now = now, earlier
+        step_forward(plan, weights, samples.inputs, time)
+        carry_sensitivities(plan, weights, earlier, now)
+        for output in range(plan.output_units.size if plan.tape.is_marked[time] else 0):
+            e = samples.targets[time, output] - plan.a[plan.output_units[output]]
+            sse += e * e
+            for weight in range(size):
+                transposed[weight, filled] = plan.trainable[weight] * now[output, weight]
+                jte[weight] += transposed[weight, filled] * e
+            filled = (filled + 1) % TILE
+            if filled == 0:
+                add_gram(jtj, transposed)
+    for row in transposed:
+        fill(row[filled:], 0.0)
+    add_gram(jtj, transposed)
+    return sse
+
+
+@kernel
 def normal_equations(
     plan: Plan,
     weights: Vector,
@@ -64,6 +103,8 @@ def normal_equations(
     for row in jtj:
         fill(row, 0.0)
     fill(jte, 0.0)
+    if plan.tape.past.size:
+        return _add_through_time(plan, weights, samples, mark(plan, rows), jtj, jte, room)
     sse = 0.0
     for first in range(0, rows.size, TILE):
         tile = rows[first : first + TILE]

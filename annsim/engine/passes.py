@@ -99,10 +99,16 @@ def _forward_by_distance(plan: Plan, weights: Vector, layer: Record, count: int)
 
 @kernel
 def forward(plan: Plan, weights: Vector, inputs: Matrix, rows: Indices) -> None:
-    """Fill n = Σ W·a + b and a = f(n) for some rows of `inputs`, at most a tile of them."""
+    """Fill n = Σ W·a + b and a = f(n) for some rows of `inputs`, at most a tile of them.
+
+    With delayed links, the rows' contexts must be on the tape: see `sequence.unroll`.
+    """
     count = rows.size
     _rows_to_columns(native.matrix_at(plan.a, 0, plan.n_inputs, count), inputs, rows)
     _silence(plan, plan.a, 0, plan.n_inputs, count)
+    if plan.tape.past.size:
+        contexts = native.matrix_at(plan.a, plan.is_on.size * count, plan.is_on.size, count)
+        _rows_to_columns(contexts, plan.tape.past, rows)
 
     for layer in plan.layers:
         if layer.is_distance:

@@ -5,6 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from annsim.engine.compiler import Indices, Matrix, Vector
+from annsim.errors import InputError
+from annsim.i18n import _
+from annsim.limits import MAX_TAPE, MAX_WEIGHTS_FOR_MATRIX_RULES
 from annsim.network.layout import Block, Layout
 from annsim.network.model import Layer, Network
 
@@ -41,11 +44,22 @@ LINK = np.dtype(
 )
 
 
+class Tape(NamedTuple):
+    """What a network with delayed links keeps of a sequence. For any other, it is empty."""
+
+    past: Matrix  # for each time step, every unit's output at the one before; 0 before the first
+    is_marked: np.ndarray  # for each time step, whether its error counts
+    now: Indices  # one number: the time step that was taken last
+    watched: Indices  # the output units, and then the other neurons that delayed links leave
+    sensitivities: Vector  # room for ∂a/∂w of those at two time steps, unless there are too many
+
+
 class Plan(NamedTuple):
     """A network's tables, and the buffers that a pass over one tile of samples fills.
 
     Units are numbered through the whole network, inputs first. In a tile of `count` samples,
-    unit u's value for sample q is at u·count + q.
+    unit u's value for sample q is at u·count + q. Delayed links leave from context units, which
+    are numbered in the same way after all the real ones.
     """
 
     layers: np.ndarray  # all but the input layers, in the order that they are computed
@@ -58,6 +72,7 @@ class Plan(NamedTuple):
     n: Vector  # net inputs
     a: Vector  # outputs
     delta: Vector
+    tape: Tape
 
 
 class Samples(NamedTuple):
@@ -80,7 +95,35 @@ def units_of(network: Network, layers: tuple[Layer, ...]) -> Indices:
     return np.array(numbers, np.int64)
 
 
-def make_plan(network: Network) -> Plan:
+def watched_units(network: Network) -> Indices:
+    """The neurons whose derivatives are carried from one time step to the next."""
+    fed_back = {link.source for link in network.links if link.delay}
+    fed_back -= {layer.name for layer in (*network.inputs, *network.outputs)}
+    others = [layer for layer in network.order if layer.name in fed_back]
+    return units_of(network, (*network.outputs, *others))
+
+
+def _make_tape(network: Network, n_units: int, n_steps: int) -> Tape:
+    if n_steps * n_units > MAX_TAPE:
+        message = _(
+            "With delayed links, rows × neurons may be at most {limit:,}; use fewer of either."
+        )
+        raise InputError(message.format(limit=MAX_TAPE))
+    watched = watched_units(network) if n_steps else np.zeros(0, np.int64)
+    has_room = network.n_weights <= MAX_WEIGHTS_FOR_MATRIX_RULES
+    return Tape(
+        past=np.zeros((n_steps + 1 if n_steps else 0, n_units)),
+        is_marked=np.zeros(n_steps, bool),
+        now=np.zeros(1, np.int64),
+        watched=watched,
+        sensitivities=np.zeros(2 * watched.size * network.n_weights * has_room),
+    )
+
+
+def make_plan(network: Network, n_steps: int = 0) -> Plan:
+    """`n_steps` is the length of the sequence. Without one, delayed links are left out."""
+    n_steps = n_steps if network.is_recurrent else 0
+    n_units = sum(layer.size for layer in network.layers)
     layout = Layout(network)
     first = first_units(network)
     outputs = {layer.name for layer in network.outputs}
@@ -89,10 +132,11 @@ def make_plan(network: Network) -> Plan:
     for layer in network.order[len(network.inputs) :]:
         links_from, column = len(links), 0
         for link in network.links_into(layer.name):
-            if link.delay:
+            if link.delay and not n_steps:
                 continue  # the state before the first step is 0, so it adds nothing
             source = network.layer(link.source)
-            links.append((first[source.name], source.size, layout.links[link.ends].start, column))
+            unit = first[source.name] + link.delay * n_units
+            links.append((unit, source.size, layout.links[link.ends].start, column))
             column += source.size
         bias = layout.biases[layer.name].start if layer.has_bias else NO_BIAS
         widths = layout.widths.get(layer.name, NO_WIDTHS)
@@ -101,9 +145,9 @@ def make_plan(network: Network) -> Plan:
         layers.append(
             (*place, bool(layer.off), layer.name in outputs, layer.function.form, *layer.constants)
         )
-    is_on = np.ones(sum(layer.size for layer in network.layers))
+    is_on = np.ones(n_units)
     is_on[[first[layer.name] + unit for layer in network.layers for unit in layer.off]] = 0
-    buffer_size = is_on.size * TILE
+    buffer_size = (2 if n_steps else 1) * n_units * TILE
     return Plan(
         layers=np.array(layers, LAYER),
         links=np.array(links, LINK),
@@ -115,6 +159,7 @@ def make_plan(network: Network) -> Plan:
         n=np.zeros(buffer_size),
         a=np.zeros(buffer_size),
         delta=np.zeros(buffer_size),
+        tape=_make_tape(network, n_units, n_steps),
     )
 
 

@@ -20,6 +20,13 @@ def initial_weights(network: Network, seed: int, input_ranges: np.ndarray | None
         links = network.links_into(layer.name)
         if not links or layer.is_choice:  # whose units all start vacant
             continue
+        if layer.start == "initnw" and layer.kind == "sum" and not all(it.delay for it in links):
+            # Spread like inputs, a loop would start out chaotic. This way its echoes die away.
+            for loop in (link for link in links if link.delay):
+                shape = network.shape_of(loop)
+                drawn = random.uniform(-1, 1, shape) / np.sqrt(shape[1])
+                layout.links[loop.ends].of(weights)[:] = drawn
+            links = [link for link in links if not link.delay]
         # All that enters a layer is drawn as one matrix, and then cut up among its links.
         incoming = np.vstack([ranges[link.source] for link in links])
         draw = _draw_centres if layer.is_distance else _draw
@@ -64,7 +71,7 @@ def _draw(
     active = layer.function.active_range(layer.parameters)
     if layer.start == "initnw" and active is not None:
         return _nguyen_widrow(layer.size, incoming, active, random)
-    bound = 0.1 if layer.start == "small" else 1.0
+    bound = {"small": 0.1, "half": 0.5}.get(layer.start, 1.0)
     if layer.start == "initnw" and layer.function.form in (Form.SOFTMAX, Form.CLIPPED_LINE):
         # These have no band to spread over, and with many inputs ±1 would start them saturated.
         bound = min(1.0, np.sqrt(6 / len(incoming)))

@@ -7,6 +7,7 @@ from typing import Any
 
 from annsim.data.coding import SCALING_TITLES, ClassCoding, ColumnCoding, Scaling
 from annsim.data.dataset import Dataset, Subset
+from annsim.data.lags import in_time_order
 from annsim.errors import InputError
 from annsim.i18n import _, ngettext
 from annsim.network.layout import Layout
@@ -58,13 +59,11 @@ def check_runnable(project: Project) -> None:
     """Refuse a project whose network cannot turn coded inputs into coded outputs."""
     if faults := _model_faults(project):
         raise InputError(faults[0].sentence)
-    if project.network.is_recurrent and not has_states(project):
-        raise InputError(_("The network has a delayed link, so it has no one output per row."))
 
 
 def is_runnable(project: Project) -> bool:
     """Whether a forward pass turns coded inputs into coded outputs."""
-    return not (has_states(project) or _model_faults(project) or project.network.is_recurrent)
+    return not (has_states(project) or _model_faults(project))
 
 
 def _model_faults(project: Project) -> list[Fault]:
@@ -78,6 +77,8 @@ def _model_faults(project: Project) -> list[Fault]:
     if not project.data.coding.inputs:
         return [Fault(_("No column is an input; mark at least one."))]
     network, data = project.network, project.data
+    if needs_inputs and (faults := _loop_faults(network, data)):
+        return faults
     if not needs_targets(project):
         return list(_input_faults(network, data))
     if not data.coding.targets:
@@ -86,6 +87,23 @@ def _model_faults(project: Project) -> list[Fault]:
     return [*_input_faults(network, data), *_output_faults(network, data)] or list(
         _softmax_faults(network, data)
     )
+
+
+def _loop_faults(network: Network, data: Dataset) -> list[Fault]:
+    loop = next((link for link in network.links if link.delay), None)
+    if loop is None or data.is_sequence:
+        return []
+    sentence = _(
+        "The delayed link into {layer} carries values from row to row, so the rows must be "
+        "time steps."
+    )
+    cure = Cure(_("Take them as time steps"), _in_time_order)
+    return [Fault(sentence.format(layer=loop.target), loop.target, cure)]
+
+
+def _in_time_order(project: Project) -> Project:
+    assert project.data is not None
+    return edits.with_data(project, in_time_order(project.data))
 
 
 def _wiring_faults(network: Network, needs_inputs: bool) -> Iterator[Fault]:

@@ -31,9 +31,16 @@ def flow(
     targets: np.ndarray | None = None,
     measure: int = Measure.mse,
     units: np.ndarray | None = None,
+    past: np.ndarray | None = None,
 ) -> Flow:
-    """Pass some rows forward, and back too if they have targets. Units count from the inputs."""
-    plan = make_plan(network)
+    """Pass some rows forward, and back too if they have targets. Units count from the inputs.
+
+    For delayed links, `past` has every unit's output at the time step before each row. δ is then
+    that of the row's own error alone.
+    """
+    plan = make_plan(network, 0 if past is None else len(inputs))
+    if past is not None:
+        plan.tape.past[:-1] = past
     weights = as_kernel_array(weights, (network.n_weights,))
     inputs = as_kernel_array(inputs, (None, network.n_inputs))
     if targets is not None:

@@ -196,6 +196,10 @@ class Rule(Value):
         """Roughly the work of an epoch, in forward passes over the rows. A backward pass is two."""
         return 3.0
 
+    def carries_state(self, network: Network) -> bool:
+        """Whether it learns after each time step, with the memory of `recurrent/online.py`."""
+        return False
+
     def states(self, network: Network, table: np.ndarray) -> dict[str, np.ndarray]:
         """For a rule that has states: those of each layer, from its memory.
 

@@ -41,6 +41,7 @@ class GradientRule(Rule):
     )
 
     needs_slope: ClassVar[bool] = True  # a search that only compares errors does not
+    follows_loops: ClassVar[bool] = True  # one that passes rows by itself does not
 
     @property
     def measure(self) -> str:
@@ -48,9 +49,10 @@ class GradientRule(Rule):
 
     def refusal(self, network: Network, n_rows: int) -> Refusal | None:
         for link in network.links:
-            if link.delay:
-                sentence = _("{rule} cannot follow the loop into {layer}; remove the delayed link.")
-                return Refusal(sentence.format(rule=self.name, layer=link.target), link.target)
+            if link.delay and not self.follows_loops:
+                sentence = _("{rule} cannot follow the loop into {layer}; trainscg can.")
+                sentence = sentence.format(rule=self.name, layer=link.target)
+                return Refusal(sentence, link.target, other_rule="trainscg")
         for layer in network.layers:
             if self.needs_slope and not layer.is_input and not layer.function.has_derivative:
                 sentence = _("{activation} has no slope for {rule} to follow.")

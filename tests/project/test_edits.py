@@ -88,7 +88,7 @@ def test_an_unwired_layer_and_a_loop_are_faults():
     loose = wiring.add_layer(wavy_project(), Layer(name="Loose"))
     assert [fault.layer for fault in find_faults(loose)] == ["Loose"]
     looped = wiring.connect(wavy_project(), "Output", "Hidden 1")
-    assert "loop" in find_faults(looped)[0].sentence
+    assert "time steps" in find_faults(looped)[0].sentence
 
 
 def test_a_network_too_large_for_a_matrix_rule_is_offered_another():

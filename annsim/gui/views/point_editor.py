@@ -194,7 +194,7 @@ class PointEditor(QObject):
     def _columns(self) -> list[Column]:
         """Across and up, or none while the data is not such as the plot can show."""
         data = self._document.project.data
-        columns = self._axes(data) if data and not data.is_sequence else []
+        columns = self._axes(data) if data else []
         return columns if len(columns) == 2 and not any(c.is_text for c in columns) else []
 
     def _pixel_of(self, row: int) -> QPointF:

@@ -27,7 +27,7 @@ class Adam(GradientRule):
         ge=1,
         le=10**9,
         title=N_("Batch size"),
-        description=N_("How many rows are seen between one update and the next."),
+        description=N_("How many rows each update sees. With delayed links, it sees them all."),
     )
     beta1: float = Field(
         0.9,
@@ -57,10 +57,12 @@ class Adam(GradientRule):
     )
 
     def method(self, problem: Problem) -> Method:
+        # Any batch would take a pass through the whole sequence, so it may as well have all of it.
+        batch_size = problem.rows.size if problem.network.is_recurrent else self.batch_size
         return Method(
             assess_error,
             adam_step,
-            settings=(self.lr, self.beta1, self.beta2, self.batch_size),
+            settings=(self.lr, self.beta1, self.beta2, batch_size),
             vectors={"mean": 0.0, "mean_square": 0.0},
             decay=self.decay,
         )

@@ -1,6 +1,6 @@
 """Gradient descent, plain and with momentum."""
 
-from typing import Any, ClassVar, Literal
+from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
 from pydantic import Field
 
@@ -8,11 +8,13 @@ from annsim.engine.assess import assess_gradient
 from annsim.engine.compiler import Vector, inline_kernel, kernel
 from annsim.engine.run import Assess, Method, Outcome, Run
 from annsim.i18n import N_
+from annsim.network.model import Network
 from annsim.rules.backpropagation import FAMILY
 from annsim.rules.backpropagation.per_sample import per_sample
-from annsim.rules.base import ADVANCED, Problem
+from annsim.rules.base import ADVANCED, Problem, Refusal
 from annsim.rules.gradient import GradientRule, learning_rate
 from annsim.rules.order import Order, presentation_order
+from annsim.rules.recurrent.real_time import order_refusal
 
 
 def momentum_constant() -> Any:
@@ -38,7 +40,20 @@ class DescentRule(GradientRule):
     )
 
 
-class GradientDescent(DescentRule):
+class OrderedDescent(DescentRule):
+    """One that may also step after each row. Its subclasses declare the setting, as their last."""
+
+    if TYPE_CHECKING:
+        order: Order
+
+    def refusal(self, network: Network, n_rows: int) -> Refusal | None:
+        return super().refusal(network, n_rows) or order_refusal(network, self.order)
+
+    def carries_state(self, network: Network) -> bool:
+        return network.is_recurrent and self.order != "trainb"
+
+
+class GradientDescent(OrderedDescent):
     """Rumelhart, Hinton and Williams (1986), Nature 323, 533-536."""
 
     name: Literal["traingd"] = "traingd"
@@ -53,7 +68,7 @@ class GradientDescent(DescentRule):
     def method(self, problem: Problem) -> Method:
         lr = self.lr * self.grad_scale
         if self.order != "trainb":
-            return per_sample(problem.network, self.order, lr, 0.0, self.decay)
+            return per_sample(problem, self.order, lr, 0.0, self.decay)
         return Method(assess_gradient, descent_step, (lr,), decay=self.decay)
 
 
@@ -65,7 +80,7 @@ def descent_step(run: Run, assess: Assess) -> int:
     return Outcome.EPOCH.value
 
 
-class Momentum(DescentRule):
+class Momentum(OrderedDescent):
     """Rumelhart, Hinton and Williams (1986), Nature 323, 533-536."""
 
     name: Literal["traingdm"] = "traingdm"
@@ -82,7 +97,7 @@ class Momentum(DescentRule):
     def method(self, problem: Problem) -> Method:
         lr = self.lr * self.grad_scale
         if self.order != "trainb":
-            return per_sample(problem.network, self.order, lr, self.mc, self.decay)
+            return per_sample(problem, self.order, lr, self.mc, self.decay)
         settings = (lr, self.mc)
         memory = {"step": 0.0}
         return Method(assess_gradient, momentum_step, settings, vectors=memory, decay=self.decay)

@@ -52,6 +52,7 @@ class GeneralisedCriterion(GradientRule):
     title: ClassVar = N_("Generalised criterion")
     section: ClassVar = 7.5
     family: ClassVar = FAMILY
+    follows_loops: ClassVar = False
     summary: ClassVar = N_("Passes from squared error towards absolute error as the fit improves.")
     formula: ClassVar = r"e \leftarrow \lambda e + (1 - \lambda) \tanh(e / \beta)"
     is_reconstructed: ClassVar = True

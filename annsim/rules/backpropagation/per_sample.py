@@ -11,8 +11,9 @@ from annsim.engine.error import Measure, gradient_factor
 from annsim.engine.present import next_rows, presented
 from annsim.engine.run import Assess, Method, Run
 from annsim.network.layout import Layout
-from annsim.network.model import Network
+from annsim.rules.base import Problem
 from annsim.rules.order import Order
+from annsim.rules.recurrent.real_time import real_time
 
 # These are the engine's own passes. Merged into a caller that has one sample, they lose their
 # loops over the samples, which would otherwise take most of the time.
@@ -20,8 +21,11 @@ forward, compare = merged(passes.forward), merged(error.compare)
 backward, add_increments = merged(passes.backward), merged(passes.add_increments)
 
 
-def per_sample(network: Network, order: Order, lr: float, mc: float, decay: float) -> Method:
+def per_sample(problem: Problem, order: Order, lr: float, mc: float, decay: float) -> Method:
     """Descent in a per-sample order, with momentum unless `mc` is 0."""
+    network = problem.network
+    if network.is_recurrent:
+        return real_time(problem, lr, mc, decay)
     all_sums = not any(layer.is_distance for layer in network.layers)
     in_place = all_sums and not mc and not decay and bool(Layout(network).trainable().all())
     return Method(

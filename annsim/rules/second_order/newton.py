@@ -50,6 +50,7 @@ class GaussNewton(MatrixRule):
 
     title: ClassVar = N_("Gauss–Newton")
     section: ClassVar = 8.14
+    follows_loops: ClassVar = False
     family: ClassVar = FAMILY
     summary: ClassVar = N_("Solves the network as if it were linear. trainlm is its safer form.")
     formula: ClassVar = r"\Delta w = J^{+} e"

@@ -37,6 +37,7 @@ class RecursiveLeastSquares(MatrixRule):
 
     title: ClassVar = N_("Recursive least squares")
     section: ClassVar = 8.15
+    follows_loops: ClassVar = False
     family: ClassVar = FAMILY
     summary: ClassVar = N_("Corrects the weights after each row, most where it is least sure.")
     formula: ClassVar = r"\Delta w = \frac{C j}{1 + j^T C j} \cdot e"

@@ -1,0 +1,196 @@
+"""The online rule of the diagonal recurrent network, in which a neuron feeds back only to itself.
+
+So each weight into the hidden layer acts on one neuron, and needs one sensitivity: p for a
+self-weight, and q for the others. They are kept in one vector that is laid out like w.
+"""
+
+from typing import ClassVar, Literal
+
+import numpy as np
+from pydantic import Field
+
+from annsim.engine.activate import through_derivative
+from annsim.engine.algebra import add_scaled, fill
+from annsim.engine.assess import assess_error
+from annsim.engine.compiler import Record, Vector, inline_kernel, kernel
+from annsim.engine.passes import block, link_matrix
+from annsim.engine.plan import NO_BIAS, Plan
+from annsim.engine.present import next_rows, presented
+from annsim.engine.run import Assess, Method, Run
+from annsim.engine.sequence import step_forward
+from annsim.i18n import N_, _
+from annsim.network.activations import Form
+from annsim.network.model import Network
+from annsim.rules.base import Problem, Refusal, Rule
+from annsim.rules.gradient import learning_rate
+from annsim.rules.recurrent import FAMILY
+from annsim.rules.recurrent.online import note_estimate, remember, resume, table_shape
+from annsim.rules.second_order.matrix_rule import squared_error_measure
+
+LARGEST_SELF_WEIGHT = 0.99  # below 1, a neuron forgets, and its sensitivities stay bounded
+
+
+class Diagonal(Rule):
+    """Ku and Lee (1995), IEEE Transactions on Neural Networks 6, 144-156."""
+
+    name: Literal["drnn"] = "drnn"
+    lr: float = learning_rate(0.1)
+    adaptive: bool = Field(
+        False,
+        title=N_("Adaptive rate"),
+        description=N_(
+            "In place of lr, use 0.5/‖∂y/∂w‖² at each time step, which removes about half of "
+            "that step's error whatever the scale of the data."
+        ),
+    )
+    perf: Literal["mse", "sse"] = squared_error_measure()
+
+    title: ClassVar = N_("DRNN, online")
+    section: ClassVar = 9
+    family: ClassVar = FAMILY
+    summary: ClassVar = N_(
+        "Learns after each time step, carrying along what every weight has done to its neuron."
+    )
+    formula: ClassVar = (
+        r"\Delta v = \mathit{lr} \, e \, h \qquad \Delta d = \mathit{lr} \, e \, v \, p"
+        r" \qquad \Delta W = \mathit{lr} \, e \, v \, q"
+    )
+    worked: ClassVar = r"<lr> \cdot (-<g>)"
+    is_watched_by_sample: ClassVar = True
+    template: ClassVar = "drnn"
+    stop_defaults: ClassVar = {"epochs": 100}
+
+    @property
+    def measure(self) -> str:
+        return self.perf
+
+    def refusal(self, network: Network, n_rows: int) -> Refusal | None:
+        if not _is_diagonal(network):
+            sentence = _(
+                "drnn trains one hidden layer whose neurons each feed back only to themselves, "
+                "and then a linear output layer."
+            )
+            other = "trainlm" if network.is_recurrent else None
+            return Refusal(sentence, other_rule=other, rebuild=other is None)
+        hidden = network.order[-2]
+        if not hidden.function.has_derivative or hidden.function.form == Form.SOFTMAX:
+            sentence = _("{activation} gives a neuron no slope of its own for drnn to follow.")
+            changes = {"activation": "tansig"}
+            return Refusal(sentence.format(activation=hidden.activation), hidden.name, changes)
+        return None
+
+    def carries_state(self, network: Network) -> bool:
+        return True
+
+    def method(self, problem: Problem) -> Method:
+        return Method(
+            assess_error,
+            diagonal_step,
+            settings=(self.lr, self.adaptive),
+            vectors={"p, q": 0.0},
+            table=table_shape(problem),
+        )
+
+
+def _is_diagonal(network: Network) -> bool:
+    neurons = network.order[len(network.inputs) :]
+    if len(neurons) != 2 or any(layer.kind != "sum" for layer in neurons):
+        return False
+    hidden, output = neurons
+    loops = [link for link in network.links if link.delay]
+    if [link.ends for link in loops] != [(hidden.name, hidden.name)]:
+        return False
+    joined = np.ones((hidden.size,) * 2, bool) if loops[0].mask is None else loops[0].mask
+    is_one_to_one = joined.sum() == joined.trace()
+    is_chain = [link.source for link in network.links_into(output.name)] == [hidden.name]
+    return bool(is_one_to_one and is_chain and output.function.form == Form.LINE)
+
+
+@kernel
+def diagonal_step(run: Run, assess: Assess) -> int:
+    (sensitivity,) = run.vectors
+    rows, time = next_rows(run, False), resume(run)
+    if time == 0:
+        fill(sensitivity, 0.0)
+    for row in rows:
+        # The rows in between are not learned from, but time passes in them.
+        for step in range(min(time, row), row + 1):
+            step_forward(run.plan, run.weights, run.samples.inputs, step)
+            _carry(run.plan, run.weights, sensitivity)
+        note_estimate(run, row)
+        _learn(run, run.samples.targets[row], sensitivity)
+        time = row + 1
+    remember(run, time - 1)
+    return presented(run, rows.size)
+
+
+@inline_kernel
+def _loop_of(plan: Plan, hidden: Record) -> Record:
+    """The delayed link: the one that comes from context units."""
+    index = hidden.links_from
+    while plan.links[index].unit < plan.is_on.size:
+        index += 1
+    return plan.links[index]
+
+
+@inline_kernel
+def _carry(plan: Plan, weights: Vector, sensitivity: Vector) -> None:
+    """p = f′·(h(k−1) + d·p) and q = f′·(x + d·q)"""
+    hidden = plan.layers[0]
+    loop, slope = _loop_of(plan, hidden), block(plan.delta, hidden, 1)
+    fill(slope, 1.0)
+    through_derivative(hidden, block(plan.n, hidden, 1), block(plan.a, hidden, 1), slope, 1)
+    for j in range(hidden.size):
+        own = loop.weight + j * loop.size + j
+        d, f = weights[own], slope[j] * plan.is_on[hidden.unit + j]
+        sensitivity[own] = f * (plan.a[loop.unit + j] + d * sensitivity[own])
+        for link in plan.links[hidden.links_from : hidden.links_to]:
+            if link.unit != loop.unit:
+                q, x = link_matrix(sensitivity, hidden, link)[j], block(plan.a, link, 1)
+                for i in range(x.size):
+                    q[i] = f * (x[i] + d * q[i])
+        if hidden.bias != NO_BIAS:
+            sensitivity[hidden.bias + j] = f * (1.0 + d * sensitivity[hidden.bias + j])
+
+
+@inline_kernel
+def _learn(run: Run, targets: Vector, sensitivity: Vector) -> None:
+    """Δw = lr·Σ e·∂y/∂w, all from the old weights. It leaves g = −Σ e·∂y/∂w in the run."""
+    lr, is_adaptive = run.settings
+    plan, weights, gradient = run.plan, run.weights, run.gradient
+    hidden, output = plan.layers[0], plan.layers[1]
+    loop, readout = _loop_of(plan, hidden), plan.links[output.links_from]
+    v, h = link_matrix(weights, output, readout), block(plan.a, hidden, 1)
+    fill(gradient, 0.0)
+    steepness = 0.0  # ‖∂y/∂w‖²
+    for k in range(output.size):
+        e = targets[k] - plan.a[output.unit + k]
+        gain = output.first * plan.is_on[output.unit + k]  # the slope of the linear output
+        if output.bias != NO_BIAS:
+            steepness += _note(run, output.bias + k, e, gain)
+        for j in range(hidden.size):
+            steepness += _note(run, readout.weight + k * hidden.size + j, e, gain * h[j])
+            effect = gain * v[k, j]
+            for link in plan.links[hidden.links_from : hidden.links_to]:
+                first, count = link.weight + j * link.size, link.size
+                if link.unit == loop.unit:
+                    first, count = first + j, 1
+                for at in range(first, first + count):
+                    steepness += _note(run, at, e, effect * sensitivity[at])
+            if hidden.bias != NO_BIAS:
+                steepness += _note(run, hidden.bias + j, e, effect * sensitivity[hidden.bias + j])
+
+    rate = 0.5 / (1e-6 + steepness) if is_adaptive else lr
+    add_scaled(weights, -rate, gradient)
+    for j in range(hidden.size):
+        own = loop.weight + j * loop.size + j
+        if plan.trainable[own]:
+            weights[own] = min(max(weights[own], -LARGEST_SELF_WEIGHT), LARGEST_SELF_WEIGHT)
+
+
+@inline_kernel
+def _note(run: Run, weight: int, e: float, derivative: float) -> float:
+    """Add one weight's −e·∂y/∂w to the gradient, and return (∂y/∂w)²."""
+    derivative *= run.plan.trainable[weight]
+    run.gradient[weight] -= e * derivative
+    return derivative * derivative

@@ -1,0 +1,49 @@
+"""What the rules that learn after each time step share: the state that they carry along.
+
+Their table begins with every unit's output at the last two time steps, the earlier first. It
+ends with the estimate that each row got just before it was learned from. An epoch is one pass
+through the sequence, from a state of zeros, and a step leaves its gradient in the run.
+"""
+
+import numpy as np
+
+from annsim.engine.algebra import copy
+from annsim.engine.compiler import inline_kernel, native
+from annsim.engine.run import Run
+from annsim.rules.base import Problem
+
+
+def table_shape(problem: Problem, n_between: int = 0) -> tuple[int, int]:
+    n_units = sum(layer.size for layer in problem.network.layers)
+    return 1, 2 * n_units + n_between + problem.samples.targets.size
+
+
+def estimates(table: np.ndarray, n_rows: int, n_outputs: int) -> np.ndarray:
+    return table[0, -n_rows * n_outputs :].reshape(n_rows, n_outputs)
+
+
+@inline_kernel
+def note_estimate(run: Run, row: int) -> None:
+    units = run.plan.output_units
+    first = run.table.size - run.samples.targets.size + row * units.size
+    for output in range(units.size):
+        run.table[0, first + output] = run.plan.a[units[output]]
+
+
+@inline_kernel
+def resume(run: Run) -> int:
+    """The next time step, with the state that it follows put back on the tape."""
+    cursor = run.progress[0].cursor
+    if cursor == 0:
+        return 0
+    time = run.order[cursor - 1] + 1
+    copy(run.plan.tape.past[time], run.table[0, run.plan.is_on.size :])
+    return time
+
+
+@inline_kernel
+def remember(run: Run, time: int) -> None:
+    """Keep the state from before and after a time step, as the tape is not saved."""
+    before, after = native.matrix_at(run.table[0], 0, 2, run.plan.is_on.size)
+    copy(before, run.plan.tape.past[time])
+    copy(after, run.plan.tape.past[time + 1])
