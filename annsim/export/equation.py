@@ -39,11 +39,14 @@ class Text(Notation):
         Op.ABOVE: "[{0} > {1}]",
     }
 
-    def __init__(self, digits: int = ALL_DIGITS) -> None:
+    def __init__(self, digits: int) -> None:
         self._digits = digits
 
     def symbol(self, name: str, unit: int) -> str:
         return f"{name}_{unit + 1}"
+
+    def line(self, left: str, addends: list[str]) -> str:
+        return f"{left} = {' '.join(addends)}"
 
     def write(self, term: Term) -> str:
         if term.op is Op.ITEM:
@@ -57,6 +60,30 @@ class Text(Notation):
 
     def number(self, value: float) -> str:
         return repr(float(f"{value:.{self._digits}g}")).removesuffix(".0")
+
+
+class Typeset(Text):
+    """For a page that is read and not pasted. A line breaks only between two addends."""
+
+    patterns = Text.patterns | {
+        Op.MULTIPLY: "{0}·{1}",
+        Op.SQUARE: "{0}²",
+        Op.AT_LEAST: "[{0} ≥ {1}]",
+    }
+    _LOWERED, _RAISED = (str.maketrans("0123456789", each) for each in ("₀₁₂₃₄₅₆₇₈₉", "⁰¹²³⁴⁵⁶⁷⁸⁹"))
+
+    def symbol(self, name: str, unit: int) -> str:
+        return self._raised(name) + str(unit + 1).translate(self._LOWERED)
+
+    def name(self, named: Step | Array) -> str:
+        return self._raised(named.name) if isinstance(named, Step) else super().name(named)
+
+    def line(self, left: str, addends: list[str]) -> str:
+        whole = [addend.replace(" ", "\N{NO-BREAK SPACE}") for addend in addends]
+        return super().line(left, whole).replace("-", "−")
+
+    def _raised(self, name: str) -> str:
+        return re.sub(r"\d+", r"⁽\g<0>⁾", name).translate(self._RAISED)
 
 
 class _Latex(Text):
@@ -198,14 +225,18 @@ def digits_for(computation: Computation, linear: dict[str, Equation]) -> int:
     return max(digits_needed(computation), 10 if linear else 0)
 
 
+def text_lines(computation: Computation, linear: dict[str, Equation], notation: Text) -> list[str]:
+    lines = [f"{symbol}: {one_line(text)}" for symbol, text in symbols(computation, notation)]
+    for block in blocks(computation, notation, linear):
+        lines += ["", f"# {one_line(block.title)}"]
+        lines += [notation.line(*equation) for equation in block.equations]
+    return lines
+
+
 def equation_text(computation: Computation, linear: dict[str, Equation]) -> str:
     """With every digit, so that it can be pasted into another program."""
-    lines = [*wrapped([*computation.about, *remarks(computation)]), ""]
-    lines += [f"{symbol}: {one_line(text)}" for symbol, text in symbols(computation, Text())]
-    for block in blocks(computation, Text(), linear):
-        lines += ["", f"# {one_line(block.title)}"]
-        lines += [f"{left} = {' '.join(addends)}" for left, addends in block.equations]
-    return "\n".join(lines) + "\n"
+    heading = wrapped([*computation.about, *remarks(computation)])
+    return "\n".join([*heading, "", *text_lines(computation, linear, Text()), ""])
 
 
 def equation_latex(computation: Computation, linear: dict[str, Equation]) -> str:

@@ -55,7 +55,14 @@ def _matlab(project: Project, path: Path) -> bytes:
     return matlab_code(describe(project), function_name(path.stem)).encode()
 
 
+def _report(project: Project, _path: Path) -> bytes:
+    from annsim.export.report import report
+
+    return report(project).encode()
+
+
 FORMATS = {
+    ".html": Format(N_("Report with figures…"), _report, holds_model=False),
     ".xlsx": Format(N_("Workbook that computes the model…"), _workbook),
     ".txt": Format(N_("Equation as text…"), _text),
     ".tex": Format(N_("Equation as LaTeX…"), _latex),
@@ -86,7 +93,7 @@ def export(project: Project, path: Path) -> list[str]:
     with replacing(path) as stream:
         stream.write(contents)
 
-    sentences = cautions(project)
+    sentences = cautions(project) if FORMATS[suffix].holds_model else []
     if suffix == ".m" and (name := function_name(path.stem)) != path.stem:
         message = _("MATLAB calls a function by its file's name, so rename it to {name}.m.")
         sentences.append(message.format(name=name))

@@ -151,7 +151,7 @@ def _assignments(settings: dict[str, Any]) -> list[str]:
 def setting_text(value: Any) -> str:
     if isinstance(value, bool):
         return _("on") if value else _("off")
-    return f"{value:.12g}" if isinstance(value, float) else str(value)
+    return f"{value:g}" if isinstance(value, float) and float(f"{value:g}") == value else str(value)
 
 
 def _training(project: Project) -> Iterator[str]:

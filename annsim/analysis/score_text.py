@@ -1,0 +1,22 @@
+"""What each score is called."""
+
+from annsim.i18n import N_
+
+SCORE_TITLES = {
+    "rows": N_("rows"),
+    "accuracy": N_("accuracy"),
+    "r": "R",
+    "r2": "R²",
+    "rmse": "RMSE",
+    "mae": "MAE",
+    "mape": "MAPE %",
+    "max_error": N_("largest error"),
+    "mean": N_("mean"),
+    "variance": N_("variance"),
+    "clusters": N_("clusters in use"),
+    "quantisation_error": N_("quantisation error (scaled)"),
+    "topographic_error": N_("topographic error"),
+    "unmatched": N_("rows with no cluster"),
+    "purity": N_("purity"),
+}
+SHARES = ("accuracy", "topographic_error", "unmatched", "purity")

@@ -1,0 +1,93 @@
+"""A project's results as one HTML page that needs no other file."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from importlib.resources import files
+
+import jinja2
+
+from annsim.analysis.equation import linear_equations
+from annsim.errors import InputError
+from annsim.export import equation, report_tables
+from annsim.export.computation import MAKER, describe
+from annsim.export.methods import methods
+from annsim.export.pictures import Picture, drawn_offscreen
+from annsim.export.report_tables import Sheet
+from annsim.i18n import _, language
+from annsim.project.centres import rows_in_model
+from annsim.project.project import Project
+from annsim.project.recipe import recipe_name
+
+MOST_CONSTANTS = 400  # in an equation that a reader might look at
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    paragraphs: Sequence[str] = ()
+    sheets: Sequence[Sheet] = ()
+    pictures: Sequence[Picture] = ()
+    lines: Sequence[str] = ()  # set in a fixed width
+    cautions: Sequence[str] = ()
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.paragraphs or self.sheets or self.pictures or self.lines)
+
+
+def report(project: Project, draw: Callable[[Project], list[Picture]] = drawn_offscreen) -> str:
+    if project.data is None:
+        raise InputError(_("There is no data yet, so there is nothing to report."))
+    scores, pictures = report_tables.scores_of(project), draw(project)
+    sections = [
+        Section(_("Notes"), list(filter(None, project.notes.split("\n\n")))),
+        Section(_("Methods"), methods(project)),
+        Section(
+            _("Results"),
+            sheets=list(report_tables.score_sheets(scores)),
+            pictures=[picture for picture in pictures if picture.study is None],
+        ),
+        Section(_("Data"), sheets=report_tables.column_sheets(project)),
+        *_equation(project),
+    ]
+    environment = jinja2.Environment(
+        autoescape=True, trim_blocks=True, lstrip_blocks=True, undefined=jinja2.StrictUndefined
+    )
+    template = (files("annsim.resources") / "report.html").read_text(encoding="utf-8")
+    is_untrained = project.run is None and not project.trained
+    return environment.from_string(template).render(
+        language=language().replace("_", "-"),
+        maker=MAKER,
+        title=project.data.table.name or _("A neural network"),
+        subtitle=" · ".join(filter(None, _facts(project))),
+        cautions=[_("This network has not been trained.")] * is_untrained,
+        headlines=list(report_tables.headlines(scores)),
+        sections=[section for section in sections if not section.is_empty],
+        words={"table": _("Table"), "figure": _("Figure")},
+        footer=_("Made by {maker}.").format(maker=MAKER),
+    )
+
+
+def _facts(project: Project) -> Iterator[str]:
+    assert project.data is not None
+    if project.data.table.n_rows:
+        yield project.data.summary()[0]
+    yield project.network.sizes
+    yield recipe_name(project.recipe)
+
+
+def _equation(project: Project) -> Iterator[Section]:
+    try:
+        computation = describe(project)
+    except InputError:
+        return
+    # The centres of such a model are rows of the data, which a report should not give away.
+    if computation.n_constants > MOST_CONSTANTS or rows_in_model(project):
+        sentence = _("The equation is not shown here; export it, or a workbook, on its own.")
+        yield Section(_("Equation"), [sentence])
+        return
+    linear = linear_equations(project)
+    digits = equation.digits_for(computation, linear)
+    lines = equation.text_lines(computation, linear, equation.Typeset(digits))
+    remarks = " ".join(equation.remarks(computation, digits))
+    yield Section(_("Equation"), [remarks] if remarks else [], lines=lines)
