@@ -1,6 +1,7 @@
 """A project's results as one HTML page that needs no other file."""
 
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from importlib.resources import files
 
@@ -17,6 +18,7 @@ from annsim.i18n import _, language
 from annsim.project.centres import rows_in_model
 from annsim.project.project import Project
 from annsim.project.recipe import recipe_name
+from annsim.studies.run import is_stale
 
 MOST_CONSTANTS = 400  # in an equation that a reader might look at
 
@@ -27,7 +29,7 @@ class Section:
     paragraphs: Sequence[str] = ()
     sheets: Sequence[Sheet] = ()
     pictures: Sequence[Picture] = ()
-    lines: Sequence[str] = ()  # set in a fixed width
+    lines: Sequence[str] = ()  # of an equation
     cautions: Sequence[str] = ()
 
     @property
@@ -38,7 +40,9 @@ class Section:
 def report(project: Project, draw: Callable[[Project], list[Picture]] = drawn_offscreen) -> str:
     if project.data is None:
         raise InputError(_("There is no data yet, so there is nothing to report."))
-    scores, pictures = report_tables.scores_of(project), draw(project)
+    with ThreadPoolExecutor(1) as thread:  # which only waits for the process that draws
+        drawing = thread.submit(draw, project)
+        scores, pictures = report_tables.scores_of(project), drawing.result()
     sections = [
         Section(_("Notes"), list(filter(None, project.notes.split("\n\n")))),
         Section(_("Methods"), methods(project)),
@@ -47,6 +51,7 @@ def report(project: Project, draw: Callable[[Project], list[Picture]] = drawn_of
             sheets=list(report_tables.score_sheets(scores)),
             pictures=[picture for picture in pictures if picture.study is None],
         ),
+        *_studies(project, pictures),
         Section(_("Data"), sheets=report_tables.column_sheets(project)),
         *_equation(project),
     ]
@@ -74,6 +79,25 @@ def _facts(project: Project) -> Iterator[str]:
         yield project.data.summary()[0]
     yield project.network.sizes
     yield recipe_name(project.recipe)
+
+
+def _studies(project: Project, pictures: list[Picture]) -> Iterator[Section]:
+    for place, study in enumerate(project.studies):
+        results, cautions = study.results, []
+        if is_stale(project, study):
+            cautions.append(
+                _("The project has changed since this study, so it is not of the model above.")
+            )
+        if not study.is_complete:
+            stopped = _("It was stopped after {finished:,} of its {planned:,} runs.")
+            cautions.append(stopped.format(finished=study.finished, planned=study.planned))
+        yield Section(
+            results.title,
+            list(filter(None, [results.method, " ".join(results.findings)])),
+            report_tables.study_sheets(results),
+            [picture for picture in pictures if picture.study == place],
+            cautions=cautions,
+        )
 
 
 def _equation(project: Project) -> Iterator[Section]:

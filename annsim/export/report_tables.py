@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 
 from annsim.analysis.metrics import Scores, metrics
 from annsim.analysis.score_text import SCORE_TITLES, SHARES
@@ -11,8 +12,9 @@ from annsim.errors import InputError
 from annsim.i18n import _
 from annsim.project.faults import learned_targets
 from annsim.project.project import Project
+from annsim.project.study import Results
 
-MOST_COLUMNS, MOST_CLASSES, MOST_HEADLINES = 60, 12, 4
+MOST_COLUMNS, MOST_CLASSES, MOST_HEADLINES, MOST_STUDY_ROWS = 60, 12, 4, 40
 
 ByTarget = dict[str, dict[str, Scores]]
 
@@ -81,6 +83,15 @@ def headlines(scores: ByTarget) -> Iterator[Headline]:
             title = _("{score}, {subset} rows")
             title = title.format(score=_(SCORE_TITLES[key]), subset=_(SUBSET_TITLES[subset]))
             yield Headline(title, figure(found[key], key), target)
+
+
+def study_sheets(results: Results) -> list[Sheet]:
+    """A longer table is only the points of its charts, which say it better."""
+    if not results.rows or (len(results.rows) > MOST_STUDY_ROWS and results.charts):
+        return []
+    headings, *rows = results.texts(figure)
+    n_words = len(list(takewhile(lambda entry: isinstance(entry, str), results.rows[0])))
+    return [Sheet(results.title, headings, rows, max(n_words, 1))]
 
 
 def column_sheets(project: Project) -> list[Sheet]:

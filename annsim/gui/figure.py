@@ -1,5 +1,6 @@
 """A view or the canvas as a picture: on the clipboard, or as PNG, SVG or PDF at a chosen size."""
 
+import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -165,7 +166,16 @@ def render_figure(figure: Figure, chosen: FigureFormat) -> Callable[[], bytes]:
         pdf.setPageMargins(QMarginsF())
         _paint_on(pdf, figure, size, 1)
     written = bytes(output.data().data())
+    if chosen.kind == "svg":
+        written = _finished_svg(written, chosen)
     return lambda: written
+
+
+def _finished_svg(svg: bytes, chosen: FigureFormat) -> bytes:
+    """Qt rounds the size to whole pixels, and names no font that every viewer is sure to have."""
+    size = f'<svg width="{chosen.width:g}mm" height="{chosen.height:g}mm"'.encode()
+    svg = re.sub(rb'<svg width="[^"]*" height="[^"]*"', size, svg, count=1)
+    return re.sub(rb'(?<=font-family=")[^"]*', rb"\g<0>,sans-serif", svg)
 
 
 def _png_bytes(image: QImage) -> bytes:

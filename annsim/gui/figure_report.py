@@ -17,6 +17,7 @@ from annsim.gui.application import configure
 from annsim.gui.canvas.look import Look
 from annsim.gui.canvas.network_figure import NetworkFigure
 from annsim.gui.canvas.scene import NetworkScene
+from annsim.gui.chart import figure_of_chart
 from annsim.gui.document import Document
 from annsim.gui.figure import Figure, FigureFormat, figure_of_view, render_figure
 from annsim.gui.language import speak
@@ -28,7 +29,7 @@ from annsim.project.file import load
 from annsim.project.project import Project
 
 HALF_PAGE, WHOLE_PAGE = FigureFormat(width=112, height=80), FigureFormat(width=230, height=95)
-MOST_TARGETS = 8
+MOST_TARGETS, MOST_CHARTS = 8, 12
 LARGEST_SVG = 1_500_000  # bytes, past which pixels make a lighter page
 
 
@@ -55,6 +56,9 @@ def _pictures(document: Document) -> Iterator[Picture]:
     for kind in all_views():
         if (kind.in_report or kind.shows_fit) and kind.applies(project):
             yield from _of_view(kind(document))
+    for place, study in enumerate(project.studies):
+        for chart in study.results.charts[:MOST_CHARTS]:
+            yield Picture(chart.title, _source(figure_of_chart(chart), HALF_PAGE), study=place)
 
 
 def _network(project: Project) -> Figure:
@@ -72,6 +76,7 @@ def _of_view(view: View) -> Iterator[Picture]:
     holder.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
     holder.setLayout(column(view))
     holder.show()
+    size = WHOLE_PAGE if view.is_wide else HALF_PAGE
     choice = view.findChild(TargetChoice)
     n_targets = choice.count() if choice else 1
     for index in range(min(n_targets, MOST_TARGETS)):
@@ -84,7 +89,7 @@ def _of_view(view: View) -> Iterator[Picture]:
         while view.document.background.pending:
             QApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
         if view.drawn is not None:
-            yield Picture(title, _source(figure_of_view(view), HALF_PAGE))
+            yield Picture(title, _source(figure_of_view(view), size), view.is_wide)
     holder.hide()
 
 
