@@ -39,7 +39,7 @@ class Text(Notation):
         Op.ABOVE: "[{0} > {1}]",
     }
 
-    def __init__(self, digits: int) -> None:
+    def __init__(self, digits: int = ALL_DIGITS) -> None:
         self._digits = digits
 
     def symbol(self, name: str, unit: int) -> str:

@@ -25,8 +25,10 @@ from annsim.gui.views.base import View, all_views
 from annsim.gui.views.target_choice import TargetChoice
 from annsim.gui.widgets import column
 from annsim.i18n import _
+from annsim.project.faults import learned_targets
 from annsim.project.file import load
 from annsim.project.project import Project
+from annsim.project.study import Chart, Study
 
 HALF_PAGE, WHOLE_PAGE = FigureFormat(width=112, height=80), FigureFormat(width=230, height=95)
 MOST_TARGETS, MOST_CHARTS = 8, 12
@@ -57,8 +59,20 @@ def _pictures(document: Document) -> Iterator[Picture]:
         if (kind.in_report or kind.shows_fit) and kind.applies(project):
             yield from _of_view(kind(document))
     for place, study in enumerate(project.studies):
-        for chart in study.results.charts[:MOST_CHARTS]:
-            yield Picture(chart.title, _source(figure_of_chart(chart), HALF_PAGE), study=place)
+        for chart in _chief_charts(project, study):
+            # Under the figure there is room for all of its caption.
+            title = _("{title}. {caption}").format(**vars(chart)) if chart.caption else chart.title
+            figure = figure_of_chart(chart.but(caption=""))
+            yield Picture(title, _source(figure, HALF_PAGE), study=place)
+
+
+def _chief_charts(project: Project, study: Study) -> tuple[Chart, ...]:
+    """Where each score has a chart they all look alike, so a target gets only its first and last."""
+    charts, n_targets = study.results.charts, max(len(learned_targets(project)), 1)
+    if charts and charts[0].kind == "points" and len(charts) % n_targets == 0:
+        each = len(charts) // n_targets
+        charts = tuple(chart for at, chart in enumerate(charts) if at % each in (0, each - 1))
+    return charts[:MOST_CHARTS]
 
 
 def _network(project: Project) -> Figure:
