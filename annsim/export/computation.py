@@ -12,6 +12,7 @@ from annsim.errors import InputError
 from annsim.export.forward_pass import ForwardPass, unsupported
 from annsim.export.terms import Array, Op, Step, Term, number
 from annsim.i18n import _
+from annsim.network.layout import Layout
 from annsim.project.centres import rows_in_model
 from annsim.project.clusters import cluster_layer
 from annsim.project.faults import check_runnable, has_states, learned_targets
@@ -217,7 +218,7 @@ def _about(project: Project) -> tuple[str, ...]:
         "there is none if a past value is missing."
     )
     sentences = [
-        made.format(sizes=project.network.sizes, maker=MAKER),
+        made.format(sizes=placed_sizes(project), maker=MAKER),
         trained.format(rules=recipe_name(project.recipe), epoch=project.kept_epoch)
         if project.run and project.trained
         else "",
@@ -226,6 +227,12 @@ def _about(project: Project) -> tuple[str, ...]:
         *cautions(project),
     ]
     return tuple(filter(None, sentences))
+
+
+def placed_sizes(project: Project) -> str:
+    """Such as 2-12-1, for a layer that has room for more neurons and has grown to 12."""
+    layout, weights = Layout(project.network), project.kept_weights
+    return "-".join(str(layout.placed(each.name, weights).sum()) for each in project.network.order)
 
 
 def cautions(project: Project) -> list[str]:

@@ -10,10 +10,10 @@ from annsim.analysis.verdict import verdict
 from annsim.data.coding import ClassCoding, NumberCoding
 from annsim.data.dataset import Dataset, Subset
 from annsim.data.lags import steps_text
-from annsim.export.computation import MAKER
+from annsim.export.computation import MAKER, placed_sizes
 from annsim.i18n import N_, _, ngettext
 from annsim.network.layout import Layout
-from annsim.network.model import Layer, Network
+from annsim.network.model import Layer
 from annsim.project.faults import learned_targets
 from annsim.project.project import Project
 from annsim.project.recipe import Stage
@@ -31,7 +31,7 @@ _SCALINGS = {
 
 def methods(project: Project) -> list[str]:
     """Paragraphs on the data, the network and the training."""
-    parts = [_data(project), _network(project.network), _training(project)]
+    parts = [_data(project), _network(project), _training(project)]
     return list(filter(None, map(" ".join, parts)))
 
 
@@ -112,7 +112,8 @@ def _coding(project: Project, data: Dataset) -> Iterator[str]:
         ).format(count=n_filled)
 
 
-def _network(network: Network) -> Iterator[str]:
+def _network(project: Project) -> Iterator[str]:
+    network = project.network
     neurons = [layer for layer in network.order if not layer.is_input]
     if not neurons:
         return
@@ -121,7 +122,7 @@ def _network(network: Network) -> Iterator[str]:
         if network.is_recurrent
         else _("The network was feedforward, with {sizes} units and {weights:,} parameters.")
     )
-    yield sentence.format(sizes=network.sizes, weights=int(Layout(network).existing().sum()))
+    yield sentence.format(sizes=placed_sizes(project), weights=_n_parameters(project))
     yield from map(_layer, neurons)
     names = [layer.name for layer in network.order]
     if {link.ends for link in network.links} != set(pairwise(names)):
@@ -132,6 +133,21 @@ def _network(network: Network) -> Iterator[str]:
             "{count} unit was switched off.", "{count} units were switched off.", n_off
         )
         yield sentence.format(count=n_off)
+
+
+def _n_parameters(project: Project) -> int:
+    """Without cut connections, or the weights of neurons that were never placed."""
+    layout = Layout(project.network)
+    counts = layout.existing()
+    for name, widths in layout.widths.items():
+        vacant = ~layout.placed(name, project.kept_weights)
+        widths.of(counts)[vacant] = False
+        for (source, target), block in layout.links.items():
+            if target == name:
+                block.of(counts)[vacant] = False
+            if source == name:
+                block.of(counts)[:, vacant] = False
+    return int(counts.sum())
 
 
 def _layer(layer: Layer) -> str:
@@ -145,10 +161,10 @@ def _layer(layer: Layer) -> str:
 
 
 def _assignments(settings: dict[str, Any]) -> list[str]:
-    return [f"{name} = {setting_text(value)}" for name, value in settings.items()]
+    return [f"{name} = {_setting_text(value)}" for name, value in settings.items() if value != ""]
 
 
-def setting_text(value: Any) -> str:
+def _setting_text(value: Any) -> str:
     if isinstance(value, bool):
         return _("on") if value else _("off")
     return f"{value:g}" if isinstance(value, float) and float(f"{value:g}") == value else str(value)

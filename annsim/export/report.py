@@ -10,7 +10,7 @@ import jinja2
 from annsim.analysis.equation import linear_equations
 from annsim.errors import InputError
 from annsim.export import equation, report_tables
-from annsim.export.computation import MAKER, describe
+from annsim.export.computation import MAKER, describe, placed_sizes
 from annsim.export.methods import methods
 from annsim.export.pictures import Picture, drawn_offscreen
 from annsim.export.report_tables import Sheet
@@ -77,7 +77,7 @@ def _facts(project: Project) -> Iterator[str]:
     assert project.data is not None
     if project.data.table.n_rows:
         yield project.data.summary()[0]
-    yield project.network.sizes
+    yield placed_sizes(project)
     yield recipe_name(project.recipe)
 
 

@@ -173,7 +173,9 @@ def render_figure(figure: Figure, chosen: FigureFormat) -> Callable[[], bytes]:
 
 def _finished_svg(svg: bytes, chosen: FigureFormat) -> bytes:
     """Qt rounds the size to whole pixels, and names no font that every viewer is sure to have."""
+    # Without geometricPrecision, a browser widens small words until they are cut off.
     size = f'<svg width="{chosen.width:g}mm" height="{chosen.height:g}mm"'.encode()
+    size += b' text-rendering="geometricPrecision"'
     svg = re.sub(rb'<svg width="[^"]*" height="[^"]*"', size, svg, count=1)
     return re.sub(rb'(?<=font-family=")[^"]*', rb"\g<0>,sans-serif", svg)
 

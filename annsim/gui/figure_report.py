@@ -14,9 +14,8 @@ from PySide6.QtWidgets import QApplication, QWidget
 from annsim.export.pictures import PICTURES_FILE, PROJECT_FILE, Picture
 from annsim.gui import theme
 from annsim.gui.application import configure
-from annsim.gui.canvas.look import Look
+from annsim.gui.canvas.canvas import Canvas
 from annsim.gui.canvas.network_figure import NetworkFigure
-from annsim.gui.canvas.scene import NetworkScene
 from annsim.gui.chart import figure_of_chart
 from annsim.gui.document import Document
 from annsim.gui.figure import Figure, FigureFormat, figure_of_view, render_figure
@@ -54,9 +53,9 @@ def draw_figures(folder: Path, language: str) -> None:
 def _pictures(document: Document) -> Iterator[Picture]:
     project = document.project
     if project.network.layers:
-        yield Picture(_("Network"), _source(_network(project), WHOLE_PAGE), is_wide=True)
+        yield Picture(_("Network"), _source(_network(document), WHOLE_PAGE), is_wide=True)
     for kind in all_views():
-        if (kind.in_report or kind.shows_fit) and kind.applies(project):
+        if kind.is_reported(project):
             yield from _of_view(kind(document))
     for place, study in enumerate(project.studies):
         for chart in _chief_charts(project, study):
@@ -67,7 +66,7 @@ def _pictures(document: Document) -> Iterator[Picture]:
 
 
 def _chief_charts(project: Project, study: Study) -> tuple[Chart, ...]:
-    """Where each score has a chart they all look alike, so a target gets only its first and last."""
+    """The charts of a target's scores look alike, so only its first and last are shown."""
     charts, n_targets = study.results.charts, max(len(learned_targets(project)), 1)
     if charts and charts[0].kind == "points" and len(charts) % n_targets == 0:
         each = len(charts) // n_targets
@@ -75,21 +74,37 @@ def _chief_charts(project: Project, study: Study) -> tuple[Chart, ...]:
     return charts[:MOST_CHARTS]
 
 
-def _network(project: Project) -> Figure:
-    drawing = NetworkFigure(project.but(weights=project.kept_weights), NetworkScene(Look()))
+def _unseen(widget: QWidget) -> QWidget:
+    """A window for a widget, which is laid out and drawn but never put on a screen."""
+    holder = QWidget()
+    holder.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
+    holder.setLayout(column(widget))
+    holder.resize(900, 600)
+    holder.show()
+    return holder
+
+
+def _wait_for_pictures(document: Document) -> None:
+    QApplication.processEvents()
+    while document.background.pending:
+        QApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
+
+
+def _network(document: Document) -> Figure:
+    canvas = Canvas(document, {})
+    holder = _unseen(canvas)
+    _wait_for_pictures(document)
+    project = document.project
+    drawing = NetworkFigure(project.but(weights=project.kept_weights), canvas.drawing)
+    holder.hide()
     return Figure(
-        _("Network"),
-        QSize(),
-        lambda painter, size: drawing.render(painter, QRectF(QPoint(), size)),
+        _("Network"), QSize(), lambda painter, size: drawing.render(painter, QRectF(QPoint(), size))
     )
 
 
 def _of_view(view: View) -> Iterator[Picture]:
     """One for each target, if the view shows them one at a time."""
-    holder = QWidget()
-    holder.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
-    holder.setLayout(column(view))
-    holder.show()
+    holder = _unseen(view)
     size = WHOLE_PAGE if view.is_wide else HALF_PAGE
     choice = view.findChild(TargetChoice)
     n_targets = choice.count() if choice else 1
@@ -100,8 +115,7 @@ def _of_view(view: View) -> Iterator[Picture]:
             choice.activated.emit(index)
             title = _("{view}: {target}").format(view=title, target=choice.currentText())
         view.feed.refresh()
-        while view.document.background.pending:
-            QApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
+        _wait_for_pictures(view.document)
         if view.drawn is not None:
             yield Picture(title, _source(figure_of_view(view), size), view.is_wide)
     holder.hide()

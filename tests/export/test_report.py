@@ -89,6 +89,10 @@ def test_the_methods_give_lags_and_a_split_in_time_order():
     assert "u0 at lags 0, 2" in text and "in their order" in text and "3 more rows" in text
 
 
+def test_a_layer_that_grows_is_described_at_the_size_that_it_reached():
+    assert "2-6-1 units and 25 parameters" in " ".join(methods(case("rbf").project))
+
+
 def test_a_study_of_an_earlier_model_is_flagged():
     project = case("bp").project
     project = with_study(project, study(project, "importance", networks=1))

@@ -26,6 +26,7 @@ from annsim.project.project import Project
 from annsim.project.templates.registry import TEMPLATES
 from annsim.project.warm_up import compile_job, is_compiled
 from annsim.studies.fit import build
+from annsim.studies.run import study, with_study
 
 # Short, since long names are cut. Taken for markup or for a shortcut, each loses some letters.
 MARK, TAG = "Ω", "<b>Ω&"
@@ -164,6 +165,7 @@ def test_names_stay_plain_text_in_every_view_and_panel(start_annsim):
 def test_names_stay_plain_text_in_dialogs_and_messages(start_annsim):
     user, reader = start_annsim(with_hostile_names(mixed_project()).train(epochs=2)), Reader()
     window = user.window
+    window.document.edit("", lambda p: with_study(p, study(p, "importance", networks=1)))
     user.document.edit(hostile("edit"), lambda project: project.but(notes=hostile("note")))
     user.document.told.emit(hostile("news"))
     user.document.background.refused.emit(hostile("refusal"))

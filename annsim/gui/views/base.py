@@ -37,6 +37,10 @@ class View(QWidget):
         """Whether this view has anything to show. It may depend on the set-up only, not the run."""
         raise NotImplementedError
 
+    @classmethod
+    def is_reported(cls, project: Project) -> bool:
+        return (cls.in_report or cls.shows_fit) and cls.applies(project)
+
     def work_out(self, project: Project) -> Any:
         """Compute what to draw. This runs off the window's thread, so it touches no widget."""
         raise NotImplementedError

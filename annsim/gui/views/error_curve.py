@@ -42,7 +42,6 @@ class ErrorCurve(View):
         "best epoch are kept. Past runs are drawn beside the present one."
     )
     order = 10
-    in_report = True
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
@@ -74,6 +73,10 @@ class ErrorCurve(View):
     @classmethod
     def applies(cls, project: Project) -> bool:
         return project.stage.rule.measure != "energy"  # which can be negative, and has its own view
+
+    @classmethod
+    def is_reported(cls, project: Project) -> bool:
+        return cls.applies(project) and project.epoch > 1  # a design in one step has no curve
 
     def work_out(self, project: Project) -> Curves:
         whole = self.document.whole if self.document.is_rewound else project
