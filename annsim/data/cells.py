@@ -4,7 +4,6 @@ import datetime
 import math
 import operator
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import compress, islice
@@ -52,6 +51,10 @@ def _number_pattern(point: str, grouping: str) -> re.Pattern[str]:
 
 
 _NUMBER = {".": _number_pattern(".", ", '’"), ",": _number_pattern(",", ". '’")}
+# Full-width forms, dashes and spaces. Unicode's own normalisation would also turn 10³ into 103.
+_ASCII_FORMS = {code + 0xFEE0: chr(code) for code in range(ord("!"), ord("~") + 1)}
+_ASCII_FORMS |= {ord("–"): "-", ord("￥"): "¥"}
+_ASCII_FORMS |= {ord(space): " " for space in "\xa0\u2007\u2009\u202f\u3000"}
 _AS_PYTHON = {".": str.maketrans("dD", "ee", ", '’"), ",": str.maketrans("dD,", "ee.", ". '’")}
 
 
@@ -84,8 +87,13 @@ def _as_python(text: str, mark: DecimalMark) -> str:
     return text.translate(_AS_PYTHON[mark]).replace("%", "e-2")
 
 
+def _in_ascii(cell: str) -> str:
+    cell = cell.replace("−", "-")  # which spares most cells the slow translation
+    return (cell if cell.isascii() else cell.translate(_ASCII_FORMS)).strip()
+
+
 def _in_plain_signs(cell: str, mark: DecimalMark) -> str:
-    text = unicodedata.normalize("NFKC", cell).strip().lower().replace("−", "-").replace("–", "-")
+    text = _in_ascii(cell)
     if text.startswith("(") and text.endswith(")") and len(text) > 3:
         text = "-" + text[1:-1]  # as accountants write a negative number
     elif text.endswith("-") and mark in text:  # as their programs do; a bare 2- may be a grade
@@ -204,9 +212,9 @@ def _column_mark(name: str, cells: Sequence[Cell], usual: DecimalMark | None) ->
 
 def _numbers(cells: Sequence[Cell], mark: DecimalMark) -> np.ndarray:
     """NaN where a cell holds no number. The regular cells are converted together, for speed."""
-    matches = _NUMBER[mark].fullmatch
-    is_regular = [isinstance(cell, str) and matches(cell) is not None for cell in cells]
-    regular = _as_python("\n".join(compress(cells, is_regular)), mark)  # type: ignore[arg-type]
+    texts = [_in_ascii(cell) if isinstance(cell, str) else "" for cell in cells]
+    is_regular = list(map(bool, map(_NUMBER[mark].fullmatch, texts)))
+    regular = _as_python("\n".join(compress(texts, is_regular)), mark)
     rest = list(compress(cells, map(operator.not_, is_regular)))
     parsed = {cell: parse_number(cell, mark) for cell in set(rest)}
     # A cell that only makes sense with the other mark, such as 2,5 typed among 1.5 and 3.5.

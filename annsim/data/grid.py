@@ -14,6 +14,7 @@ from annsim.data.cells import Cell, UnclearError, is_missing, looks_like_number
 from annsim.data.table import check_cell_count
 from annsim.errors import InputError
 from annsim.i18n import N_, _
+from annsim.limits import MAX_CELLS
 
 ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "gb18030", "cp1252"]
 SEPARATORS = {  # in order of preference, where several fit
@@ -60,10 +61,12 @@ def split_text(text: str, separator: str) -> list[list[Cell]]:
         for row in _split(text, separator):
             rows.append(row)
             n_cells += len(row) or 1
-            check_cell_count(n_cells)
+            if n_cells > MAX_CELLS:
+                break
     except csv.Error:
         message = _("The quotation marks from row {row} on do not pair up; correct that row.")
         raise UnclearError(message.format(row=len(rows) + 1)) from None
+    check_cell_count(n_cells)
     if separator == " ":
         _mend_headings(rows, text)
     if _GUARDED.search(text):

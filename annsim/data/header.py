@@ -270,7 +270,9 @@ def _is_summary(body: list[Line]) -> bool:
 
 
 def _as_columns(header: list[Cell], body: list[Line], notes: list[str]) -> Body:
-    usual_length = Counter(len(row) for _number, row in body).most_common(1)[0][0]
+    numbers, rows = [number for number, _row in body], [row for _number, row in body]
+    lengths = Counter(map(len, rows))
+    usual_length = lengths.most_common(1)[0][0]
     width = max(usual_length, len(header))
     for number, row in body:
         if len(row) > width and not all(map(_is_blank, row[width:])):
@@ -280,7 +282,7 @@ def _as_columns(header: list[Cell], body: list[Line], notes: list[str]) -> Body:
             )
             raise UnclearError(message.format(row=number, found=len(row), usual=width))
     check_cell_count(width * len(body))
-    n_short = sum(len(row) < usual_length for _number, row in body)
+    n_short = sum(count for length, count in lengths.items() if length < usual_length)
     if n_short:
         notes.append(
             _("Rows that end early, with the rest missing: {count}.").format(count=n_short)
@@ -288,14 +290,13 @@ def _as_columns(header: list[Cell], body: list[Line], notes: list[str]) -> Body:
     if header and len(header) == usual_length - 1 and not all(_is_blank(r[-1]) for _n, r in body):
         header = ["", *header]  # R writes no name above its row names
 
-    padded = (row if len(row) == width else [*row, *[""] * width][:width] for _number, row in body)
+    padded = (row if len(row) == width else [*row, *[""] * width][:width] for row in rows)
     names = []
     columns: list[Cells] = []
     for name, cells in zip_longest(header, zip(*padded, strict=True)):
         if not (_is_blank(name) and all(map(_is_blank, cells))):
             names.append(" ".join(cell_text(name).split()))
             columns.append(cells)
-    numbers = [number for number, _row in body]
     return Body(distinct_names(names), columns, bool(header), numbers, notes)
 
 

@@ -1,6 +1,9 @@
 """A file or some pasted text, opened once, to be read in whichever way the user says."""
 
+import gc
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from itertools import zip_longest
 from pathlib import Path
@@ -42,6 +45,18 @@ class Reading:
     categories: tuple[str, ...] = ()  # and those to read as categories
 
 
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Rows hold no cycles, and searching them for some would double the time of a long table."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
 class Source:
     """The format is told from the content, since a name such as data.xls often lies."""
 
@@ -73,6 +88,7 @@ class Source:
         encoding = ["encoding"] if isinstance(self._content, bytes) else []
         return [*ROW_CHOICES, *encoding, "separator", "decimal", "transpose"]
 
+    @_collector_paused()
     def cells(self, reading: Reading) -> tuple[Body, Reading]:
         """The cells of the table, and the reading with the reader's guesses filled in."""
         wanted = None if reading.sheet is None else str(reading.sheet)

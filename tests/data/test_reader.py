@@ -139,7 +139,7 @@ def test_the_first_and_last_rows_can_be_overruled(tmp_path):
 
 
 def test_a_column_reads_the_same_in_bulk_as_cell_by_cell():
-    cells = ["1.234,5", "-0,25", "7,1%", "1,5E3", " 3,5 ", "(2,5)", "５,５", "12 €", "NA", "1e999"]
+    cells = ["1.234,5", "-0,25", "7,1%", "1,5E3", " 3,5 ", "(2,5)", "５,５", "12 €", "10³", "1e999"]
     expected = [1234.5, -0.25, 0.071, 1500, 3.5, -2.5, 5.5, 12, None, None]
     assert [parse_number(cell, ",") for cell in cells] == expected
     np.testing.assert_array_equal(read_column("a", cells, None).values, np.array(expected, float))
