@@ -41,11 +41,15 @@ def write_workbook(path, n_rows):
             sheet.write_row(place, 0, row)
 
 
-def cost(path):
-    """Processor seconds to read, split and code a table; and the peak of Python's megabytes."""
+def seconds_to_open(path):
     start = time.process_time()
     Dataset.prepare(read_table(path))
-    seconds = time.process_time() - start
+    return time.process_time() - start
+
+
+def cost(path):
+    """The median processor time to read and split a table, and Python's peak megabytes."""
+    seconds = np.median([seconds_to_open(path) for _ in range(3)])
     tracemalloc.start()
     Dataset.prepare(read_table(path))
     peak = tracemalloc.get_traced_memory()[1]
