@@ -23,7 +23,7 @@ from annsim.network.single_layer import is_on
 from annsim.network.symmetry import coupling
 from annsim.rules.base import ADVANCED, Problem, Refusal, slider
 from annsim.rules.feedback import memory
-from annsim.rules.feedback.clocked import StartsFromRow
+from annsim.rules.feedback.from_row import StartsFromRow
 from annsim.rules.feedback.hopfield import shape_refusal
 from annsim.rules.feedback.settling import bias_of, own_matrix
 

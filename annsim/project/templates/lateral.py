@@ -1,0 +1,109 @@
+"""One layer whose units feed each other: o(t+1) = f(W·x + V·o(t) + b), with W = I."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from annsim.data.dataset import Dataset
+from annsim.data.patterns import plain_rows, unsplit
+from annsim.i18n import N_, _
+from annsim.network.model import Layer, Link, Network
+from annsim.project.recipe import Stage
+from annsim.project.templates.base import Template, chain, input_layer
+
+
+def _network(data: Dataset, activation: str, *, bias: bool) -> Network:
+    inputs = input_layer(data.coding)
+    units = Layer.checked(
+        name=_("Units"), size=inputs.size, activation=activation, bias=bias, start="zeros"
+    )
+    network = chain([inputs, units])
+    lateral = Link(source=units.name, target=units.name, delay=1)
+    network = network.but(links=(*network.links, lateral))  # checks the limits, before the mask
+    direct = network.links[0].but(pattern="one-to-one", mask=np.eye(units.size, dtype=bool))
+    return network.but(links=(direct, lateral))
+
+
+def ring(size: int) -> np.ndarray:
+    """Each unit excites the next, and the last inhibits the first, so the activity swings."""
+    matrix = 0.7 * np.eye(size, k=-1)
+    matrix[0, -1] = -0.7
+    return matrix
+
+
+def maxnet(size: int) -> np.ndarray:
+    """Each unit keeps its own output, less ε of every other's. ε must be below 1/(size − 1)."""
+    epsilon = 1 / (size + 1)
+    return np.where(np.eye(size), 1.0, -epsilon)
+
+
+def mexican_hat(size: int) -> np.ndarray:
+    """Near neighbours excite, and those a little further off inhibit."""
+    distance = np.abs(np.subtract.outer(np.arange(size), np.arange(size)))
+    return np.select([distance <= 1, distance <= 3], [0.6, -0.4], 0.0)
+
+
+def _template(
+    name: str,
+    title: str,
+    summary: str,
+    section: float,
+    rows: Sequence[Sequence[float]],
+    activation: str,
+    lateral: Callable[[int], np.ndarray],
+    given: str,
+) -> Template:
+    def weights(network: Network) -> np.ndarray:
+        size = network.n_inputs
+        biases = np.zeros(network.n_weights - 2 * size**2)
+        return np.concatenate([np.eye(size).ravel(), lateral(size).ravel(), biases])
+
+    return Template(
+        name=name,
+        title=title,
+        summary=summary,
+        section=section,
+        example=lambda: plain_rows(_("Inputs"), "x", rows),
+        network=lambda data, _hidden: _network(data, activation, bias=given == "held"),
+        recipe=lambda _network, _data, _rule: (Stage.of("tick", input=given),),
+        recode=lambda data: unsplit(data.table.without_targets()),
+        weights=weights,
+        has_own_kind_of_data=True,
+    )
+
+
+TEMPLATES = (
+    _template(
+        "lateral",
+        N_("Lateral feedback"),
+        N_("A layer that feeds itself. Tick its clock, and see whether it settles or cycles."),
+        11.01,
+        rows=[[1, 0, 0], [0.5, -1, 0.5]],
+        activation="satlins",
+        lateral=ring,
+        given="held",
+    ),
+    _template(
+        "maxnet",
+        N_("MAXNET"),
+        N_("Units that inhibit each other, until only the one with the largest input is left."),
+        11.02,
+        rows=[[0.2, 0.4, 0.6, 0.8], [0.7, 0.75, 0.3, 0.5], [0.5, 0.5, 0.2, 0.1]],
+        activation="poslin",
+        lateral=maxnet,
+        given="pulsed",
+    ),
+    _template(
+        "mexican_hat",
+        N_("Mexican hat"),
+        N_("Near units excite and farther ones inhibit, which sharpens a bump of activity."),
+        11.021,
+        rows=[
+            [0.1, 0.2, 0.3, 0.45, 0.6, 0.7, 0.6, 0.45, 0.3, 0.2, 0.1],
+            [0.2, 0.5, 0.6, 0.4, 0.2, 0.1, 0.2, 0.4, 0.7, 0.5, 0.2],
+        ],
+        activation="satlin",
+        lateral=mexican_hat,
+        given="pulsed",
+    ),
+)
