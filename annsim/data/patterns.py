@@ -91,6 +91,12 @@ def pattern_data(
     return unsplit(Table(name=title, columns=tuple(columns)))
 
 
+def plain_rows(title: str, letter: str, rows: Sequence[Sequence[float]]) -> Dataset:
+    """Rows of inputs, whose columns are named by a letter and a number."""
+    columns = [Column(name=f"{letter}{i}", values=it) for i, it in enumerate(np.transpose(rows), 1)]
+    return unsplit(Table(name=title, columns=tuple(columns)))
+
+
 def _as_numbers(table: Table) -> Table:
     """With classes such as 0 and 1 read as numbers again, and other text taken for names."""
 

@@ -18,7 +18,7 @@ def ticked(project: Project) -> Project:
         model = project.shown_model[0]
         # Reset has to return to these, since the clock could never learn them again.
         project = project.but(
-            recipe=(Stage.of("tick"),), run=None, weights=model, start_weights=model
+            recipe=(Stage.of("tick"),), run=None, trained=False, weights=model, start_weights=model
         )
     size, data = sum(layer.size for layer in project.network.visible), project.data
     if data is not None and data.table.n_rows and data.coding.n_inputs == size:

@@ -13,6 +13,7 @@ from annsim.i18n import _
 from annsim.network.model import Layer
 from annsim.project import arrangement, wiring
 from annsim.project.templates.base import COLUMN_SPACING, Template
+from annsim.project.templates.registry import applied
 
 if TYPE_CHECKING:
     from annsim.gui.canvas.canvas import Canvas
@@ -60,7 +61,7 @@ class TemplateDrop(Drop):
 
     def place(self) -> None:
         self.document.pause()
-        if self.document.edit(_(self._template.title), self._template.apply):
+        if self.document.edit(_(self._template.title), partial(applied, self._template)):
             self.canvas.fit()
 
     def _preview(self, at: QPoint) -> Callable[[], object]:

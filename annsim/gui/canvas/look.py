@@ -106,7 +106,8 @@ def strengths(weights: np.ndarray) -> np.ndarray:
     """Weights on a scale from −1 to 1, on which a few huge ones do not wash out the rest."""
     sample = np.abs(weights.ravel()[:: max(1, weights.size // 2000)])
     typical = float(np.sort(sample)[sample.size // 2]) if sample.size else 0.0
-    return np.tanh(weights / max(0.5, 1.7 * typical))
+    least = min(0.5, 8 / max(weights.shape[-1], 1)) if weights.ndim == 2 else 0.5  # many add up
+    return np.tanh(weights / max(least, 1.7 * typical))
 
 
 def paint_key(painter: QPainter, top_right: QPointF) -> None:

@@ -13,7 +13,7 @@ from annsim.data.cells import Cell
 from annsim.data.coding import ClassCoding, ColumnCoding
 from annsim.data.dataset import Subset
 from annsim.gui import theme
-from annsim.gui.canvas.keyboard import Burst
+from annsim.gui.canvas.pointer import Burst
 from annsim.gui.document import Document
 from annsim.gui.input_sliders import InputSliders
 from annsim.gui.views.base import View
@@ -160,7 +160,7 @@ class Traces(View):
             return
         cells = {each.name: each.classes[int(value)] if each.classes else value}
         edit = partial(data_edits.change_row, row=self.drawn.row, cells=cells)
-        self.document.edit(_("Change the input"), edit, self._moves.gesture())
+        self.document.edit(_("Change the input"), edit, self._moves.gesture(number))
 
 
 def _input_for(coding: ColumnCoding) -> Input:

@@ -34,6 +34,7 @@ class Template:
     recipe: Callable[[Network, Dataset, str | None], Recipe]  # for the named rule, if any
     recode: Callable[[Dataset], Dataset] = lambda data: data  # the coding and split that it needs
     weights: Callable[[Network], np.ndarray] | None = None  # where they are set, and not drawn
+    has_own_kind_of_data: bool = False  # so its example suits no other template, nor theirs it
     is_main: bool = False  # the usual one of its family, which the palette always shows
     is_offered: bool = True  # in the palette; otherwise it is only reached through its rules
 

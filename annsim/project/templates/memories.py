@@ -11,6 +11,7 @@ from annsim.data.patterns import (
     drawn_side_by_side,
     pattern_data,
     picture_shape,
+    plain_rows,
     unsplit,
 )
 from annsim.data.table import Column, Table
@@ -98,11 +99,6 @@ def _associator_recipe(_network: Network, data: Dataset, rule: str | None) -> Re
     return (stage,)
 
 
-def _starts(letter: str, rows: list[list[float]]) -> Dataset:
-    columns = [Column(name=f"{letter}{i}", values=it) for i, it in enumerate(np.transpose(rows), 1)]
-    return unsplit(Table(name=_("Starting states"), columns=tuple(columns)))
-
-
 def _rivalry(network: Network, middle: float) -> np.ndarray:
     """Each unit inhibits the others, with a bias that balances them at their middle output."""
     size = network.layers[0].size
@@ -121,6 +117,7 @@ TEMPLATES = (
         network=_associator_network,
         recipe=_associator_recipe,
         recode=as_pairs,
+        has_own_kind_of_data=True,
     ),
     Template(
         name="associator_pinv",
@@ -133,6 +130,7 @@ TEMPLATES = (
             network, data, rule or "associator_pinv"
         ),
         recode=as_pairs,
+        has_own_kind_of_data=True,
         is_offered=False,
     ),
     Template(
@@ -144,6 +142,7 @@ TEMPLATES = (
         network=_bam_network,
         recipe=lambda network, _data, rule: _memory_recipe("bam", network, rule),
         recode=as_pairs,
+        has_own_kind_of_data=True,
     ),
     Template(
         name="hopfield",
@@ -154,6 +153,7 @@ TEMPLATES = (
         network=lambda data, _hidden: all_linked(data, "hardlims", bias=False),
         recipe=lambda network, _data, rule: _memory_recipe("hopfield", network, rule),
         recode=as_patterns,
+        has_own_kind_of_data=True,
         is_main=True,
     ),
     Template(
@@ -161,10 +161,11 @@ TEMPLATES = (
         title=N_("Two rivals"),
         summary=N_("Hopfield units that inhibit each other. Updated together, they cycle."),
         section=11.12,
-        example=lambda: _starts("s", [[1, 1], [1, -1], [-1, 1], [-1, -1]]),
+        example=lambda: plain_rows(_("Starting states"), "s", [[1, 1], [1, -1], [-1, 1], [-1, -1]]),
         network=lambda data, _hidden: all_linked(data, "hardlims", bias=True),
         recipe=lambda _network, _data, rule: (Stage.of(rule or "hopfield_drawn"),),
         recode=as_patterns,
+        has_own_kind_of_data=True,
         weights=lambda network: _rivalry(network, middle=0),
         is_offered=False,
     ),
@@ -173,11 +174,12 @@ TEMPLATES = (
         title=N_("Continuous Hopfield"),
         summary=N_("Two graded units that roll down an energy landscape into one of its valleys."),
         section=11.2,
-        example=lambda: _starts("v", [[0.95, 0.9], [0.85, 0.97], [0.1, 0.04], [0.03, 0.2]]),
+        example=lambda: plain_rows(_("Starting states"), "v", [[0.95, 0.9], [0.85, 0.97], [0.1, 0.04], [0.03, 0.2]]),
         network=lambda data, _hidden: all_linked(data, "logsig", bias=True),
         # Softer than usual, so that the valleys lie inside the picture and not in its corners.
         recipe=lambda _network, _data, _rule: (Stage.of("hopfield_continuous", u0=0.3),),
         recode=as_patterns,
+        has_own_kind_of_data=True,
         weights=lambda network: _rivalry(network, middle=0.5),
     ),
 )

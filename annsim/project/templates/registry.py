@@ -5,6 +5,8 @@ from annsim.project.project import Project
 from annsim.project.templates.base import Template
 from annsim.rules.registry import rule_named
 
+LARGEST_EXAMPLE = 2000  # rows
+
 _found: list[Template] = [
     template
     for module in modules_of("annsim.project.templates")
@@ -12,6 +14,17 @@ _found: list[Template] = [
     for template in getattr(module, "TEMPLATES", ())
 ]
 TEMPLATES = {template.name: template for template in sorted(_found, key=lambda t: t.section)}
+
+
+def applied(template: Template, project: Project) -> Project:
+    """As `Template.apply`, but another template's example is left behind if it would not suit."""
+    others = [it for it in TEMPLATES.values() if it.has_own_kind_of_data]
+    others = list(TEMPLATES.values()) if template.has_own_kind_of_data else others
+    data = project.data
+    if data is not None and data.table.n_rows <= LARGEST_EXAMPLE:
+        is_example = any(data.table == other.example().table for other in others)
+        project = project.but(data=None, run=None) if is_example else project
+    return template.apply(project)
 
 
 def template_for(rule_name: str) -> Template:

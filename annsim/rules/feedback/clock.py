@@ -45,6 +45,7 @@ class Tick(StartsFromRow):
     )
     formula: ClassVar = r"o(t+1) = f(W x(t) + V o(t) + b)"
     template: ClassVar = "lateral"
+    when_finished: ClassVar = N_("Not settled: the outputs grow without bound.")
     stop_defaults: ClassVar = {"epochs": MOST_TICKS}
 
     @property
@@ -62,7 +63,7 @@ class Tick(StartsFromRow):
         for link in network.links:
             if link.symmetric and not link.has_twins:
                 return Refusal(
-                    _("The clock carries activity one way along a link, and this one acts both ways."),
+                    _("This link acts both ways, but the clock carries activity only forward."),
                     link.target,
                     link=link.ends,
                     link_changes={"symmetric": False},
@@ -99,7 +100,8 @@ class Tick(StartsFromRow):
         self, network: Network, weights: np.ndarray, inputs: np.ndarray, coding: Coding
     ) -> np.ndarray:
         """The outputs at which each row comes to rest, or NaN if it does not."""
-        plan, units = make_plan(network, 1), units_of(network, network.outputs if network.inputs else network.visible)
+        answering = network.outputs if network.inputs else network.visible
+        plan, units = make_plan(network, 1), units_of(network, answering)
         weights = as_kernel_array(weights, (network.n_weights,))
         rows = as_kernel_array(inputs, (None, sum(layer.size for layer in network.visible)))
         table, found = np.zeros((RING, plan.is_on.size)), np.zeros((len(rows), units.size))
