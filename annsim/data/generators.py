@@ -10,6 +10,7 @@ from annsim.data.dataset import FEWEST_ROWS_TO_SPLIT, NO_SPLIT, Dataset, Split
 from annsim.data.formula import evaluate_formula
 from annsim.data.lags import with_lags
 from annsim.data.plant import excitation, parse_equation, simulate
+from annsim.data.patterns import pattern_data
 from annsim.data.table import Column, Table
 from annsim.errors import InputError
 from annsim.i18n import N_, _
@@ -308,6 +309,18 @@ class Plant(Generator):
         columns.append(Column(name="y", role="target", values=y))
         table = Table(name=self.equation, columns=tuple(columns), lags={})
         return Dataset.prepare(with_lags(table, {c.name: equation.lags[c.name] for c in columns}))
+class RandomPatterns(Generator):
+    """Square pictures of ±1, for a memory to store."""
+
+    title: ClassVar = N_("Random patterns")
+    count: int = Field(5, ge=1, le=1000, title=N_("Patterns"))
+    side: int = Field(10, ge=2, le=50, title=N_("Units along a side"))
+    seed: int = _seed()
+
+    def generate(self) -> Dataset:
+        shape = self.count, self.side, self.side
+        pictures = np.random.default_rng(self.seed).choice([-1.0, 1.0], shape)
+        return pattern_data(_(self.title), [str(n + 1) for n in range(self.count)], pictures)
 
 
 GENERATORS: dict[str, type[Generator]] = {
@@ -322,5 +335,6 @@ GENERATORS: dict[str, type[Generator]] = {
     "plant": Plant,
     "cloud": Cloud,
     "clusters": Clusters,
+    "patterns": RandomPatterns,
     "cities": RandomCities,
 }
