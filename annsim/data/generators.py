@@ -9,8 +9,8 @@ from annsim.data.coding import Scaling
 from annsim.data.dataset import FEWEST_ROWS_TO_SPLIT, NO_SPLIT, Dataset, Split
 from annsim.data.formula import evaluate_formula
 from annsim.data.lags import with_lags
-from annsim.data.plant import excitation, parse_equation, simulate
 from annsim.data.patterns import pattern_data
+from annsim.data.plant import excitation, parse_equation, simulate
 from annsim.data.table import Column, Table
 from annsim.errors import InputError
 from annsim.i18n import N_, _
@@ -309,6 +309,8 @@ class Plant(Generator):
         columns.append(Column(name="y", role="target", values=y))
         table = Table(name=self.equation, columns=tuple(columns), lags={})
         return Dataset.prepare(with_lags(table, {c.name: equation.lags[c.name] for c in columns}))
+
+
 class RandomPatterns(Generator):
     """Square pictures of ±1, for a memory to store."""
 

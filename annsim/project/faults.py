@@ -1,7 +1,7 @@
 """Why a project cannot train or predict, where the fault lies, and the edit that cures it."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -15,6 +15,7 @@ from annsim.network.model import Layer, Network
 from annsim.project import edits, wiring
 from annsim.project.project import Project
 from annsim.project.templates.registry import template_for
+from annsim.project.ticking import has_typed_input, is_ticked, ticked
 from annsim.rules.base import Refusal
 
 
@@ -73,6 +74,9 @@ def _model_faults(project: Project) -> list[Fault]:
     if faults := list(_wiring_faults(project.network, needs_inputs)):
         return faults
     if project.data is None:
+        if is_ticked(project) or project.network.is_recurrent:
+            sentence = _("There is no data yet; drop a file here, or watch the loop run as it is.")
+            return [Fault(sentence, cure=Cure(_("Tick the clock"), ticked))]
         return [Fault(_("There is no data yet; drop a file here or generate a set."))]
     if not project.data.coding.inputs:
         return [Fault(_("No column is an input; mark at least one."))]
@@ -80,7 +84,10 @@ def _model_faults(project: Project) -> list[Fault]:
     if needs_inputs and (faults := _loop_faults(network, data)):
         return faults
     if not needs_targets(project):
-        return list(_input_faults(network, data))
+        faults = list(_input_faults(network, data))
+        if faults and has_typed_input(project):  # which gives way to the drawing
+            return [replace(faults[0], cure=Cure(_("Fit the input to it"), ticked))]
+        return faults
     if not data.coding.targets:
         sentence = _("No column is a target; mark the one to be predicted.")
         return [Fault(sentence, cure=_example_cure(project.stage.rule.name))]

@@ -275,7 +275,7 @@ def _finite_or_none(number: float) -> float | None:
 
 def _new_run(project: Project, problem: Problem, method: Method) -> Run:
     network = project.network
-    plan = make_plan(network, 0 if project.stage.rule.has_states else len(problem.samples.inputs))
+    plan = make_plan(network, project.stage.rule.time_steps(len(problem.samples.inputs)))
     progress = np.zeros(1, PROGRESS).view(np.recarray)
     progress[0].random = project.seed
     progress[0].measure = Measure.__members__.get(project.stage.rule.measure, Measure.mse)

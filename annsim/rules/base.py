@@ -189,6 +189,10 @@ class Rule(Value):
         """The rule's step and memory, for a problem that it has not refused."""
         raise NotImplementedError
 
+    def time_steps(self, n_rows: int) -> int:
+        """How many the engine keeps on its tape, for a forward pass through delayed links."""
+        return 0 if self.has_states else n_rows
+
     def begin(self, network: Network, data: Dataset, run: Run) -> None:
         """Fill in the start of the rule's memory, or of the weights, before its first step."""
 

@@ -42,7 +42,12 @@ def repeated(work, count):
 
 
 def main():
-    for size, n_cues, together in [(100, 1, False), (1024, 1, False), (1024, 50, False), (1024, 50, True)]:
+    for size, n_cues, together in [
+        (100, 1, False),
+        (1024, 1, False),
+        (1024, 50, False),
+        (1024, 50, True),
+    ]:
         patterns, cues, wanted = problem(size, n_cues)
         contenders = {
             "annsim": with_annsim(patterns, cues, together),
@@ -51,5 +56,7 @@ def main():
         for work in contenders.values():
             np.testing.assert_array_equal(work(), wanted)
         order = "all together" if together else "one at a time"
-        title = f"Hopfield recall, {size:,} units, {len(patterns)} patterns, cues: {n_cues}, {order}"
+        title = (
+            f"Hopfield recall, {size:,} units, {len(patterns)} patterns, cues: {n_cues}, {order}"
+        )
         side_by_side(title, {name: partial(repeated, work) for name, work in contenders.items()})

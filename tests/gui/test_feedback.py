@@ -3,7 +3,8 @@
 import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, Qt
-from PySide6.QtGui import QImage
+from PySide6.QtGui import QFontDatabase, QImage
+from PySide6.QtWidgets import QMessageBox
 
 from annsim.gui.pattern_sources import from_character
 from annsim.gui.worker import FULL_SPEED
@@ -81,12 +82,10 @@ def test_patterns_are_typed_painted_and_imported(open_view, tmp_path):
         user.settle()
     assert view.gallery.count() == 6 and view.gallery.currentItem().text() == "左"
     assert (pad.picture == [1] * 5 + [-1] * 5).all()
-    assert "notes.png cannot be read as an image" in user.window.statusBar().sentence.text()
+    assert "notes.png cannot be read as an image" in user.dialog(QMessageBox).text()
 
 
 def test_a_chinese_character_keeps_its_strokes(application):
-    from PySide6.QtGui import QFontDatabase
-
     if not QFontDatabase.families(QFontDatabase.WritingSystem.SimplifiedChinese):
         pytest.skip("no Chinese font")
     middle_column = from_character("三", (16, 16)).reshape(16, 16)[:, 8]

@@ -2,6 +2,8 @@
 
 import numpy as np
 import pytest
+from scipy.integrate import solve_ivp
+from scipy.special import xlogy
 
 from annsim.analysis.capacity import overlaps
 from annsim.analysis.state_step import next_state_step
@@ -58,7 +60,9 @@ def test_the_pseudo_inverse_recalls_independent_keys_and_interpolates():
     trained = memory("associator_pinv", keys, values).train()
     assert trained.weights == pytest.approx((values.T @ np.linalg.pinv(keys.T)).ravel())
     assert trained.predict(keys) == pytest.approx(values)
-    assert trained.predict((keys[:2] + keys[2:]) / 2) == pytest.approx((values[:2] + values[2:]) / 2)
+    assert trained.predict((keys[:2] + keys[2:]) / 2) == pytest.approx(
+        (values[:2] + values[2:]) / 2
+    )
 
 
 def test_with_no_targets_an_associator_pairs_each_row_with_itself():
@@ -249,16 +253,12 @@ def test_continuous_energy_never_rises_and_it_rests_where_the_equation_does(dt):
     v = states(trained)
     assert trained.run.stopped_by == "stable"
     assert v == pytest.approx((1 + np.tanh(2 * (matrix @ v + biases) / 0.5)) / 2, abs=1e-5)
-    from scipy.special import xlogy
-
     entropy = (xlogy(v, v) + xlogy(1 - v, 1 - v)).sum()
     assert trained.run.error == pytest.approx(-v @ matrix @ v / 2 - biases @ v + entropy / 8)
     assert trained.predict(starts)[0] == pytest.approx(v)
 
 
 def test_the_continuous_path_follows_the_differential_equation():
-    from scipy.integrate import solve_ivp
-
     trained = example_for("hopfield_continuous").train(dt=0.001, epochs=2000)
 
     def rate(_time, u):

@@ -40,6 +40,7 @@ class Blend(View):
     name = "blend"
     title = N_("Blend")
     order = 5
+    in_report = True
     is_wide = True
     help = N_(
         "Choose two stored keys, and slide from one to the other. The network is linear, so a "

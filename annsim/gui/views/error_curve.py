@@ -72,7 +72,8 @@ class ErrorCurve(View):
 
     @classmethod
     def applies(cls, project: Project) -> bool:
-        return project.stage.rule.measure != "energy"  # which can be negative, and has its own view
+        rule = project.stage.rule  # an energy can be negative, and has its own view
+        return rule.measure != "energy" and not rule.is_clocked
 
     @classmethod
     def is_reported(cls, project: Project) -> bool:

@@ -36,6 +36,7 @@ class Landscape(SquareView):
     name = "landscape"
     title = N_("Landscape")
     order = 5
+    in_report = True
     help = N_(
         "The energy for every pair of outputs of the two units: the darker, the lower. Click "
         "anywhere to start from there. The path never climbs, but it need not be the steepest, as "

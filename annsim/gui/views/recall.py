@@ -50,6 +50,7 @@ class Recall(View):
     name = "recall"
     title = N_("Recall")
     order = 5
+    in_report = True
     is_wide = True
     help = N_(
         "Click a stored pattern to make the cue from it, with the noise and erasing that the rule "

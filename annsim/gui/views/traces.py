@@ -43,6 +43,7 @@ class Traces(View):
     name = "traces"
     title = N_("Traces")
     order = 5
+    in_report = True
     help = N_(
         "Set the input on the left, and press Run or Step. Over time shows a line for each unit. "
         "Across units shows the whole layer at each step, with the latest in bold. Point at a "
@@ -142,7 +143,9 @@ class Traces(View):
 
     def _show_in_bold(self, across: np.ndarray, up: np.ndarray) -> None:
         self._bold.setData(across, up)
-        self._bold_dots.place(*(each[: each.size * (up.size <= MOST_DOTTED)] for each in (across, up)))
+        self._bold_dots.place(
+            *(each[: each.size * (up.size <= MOST_DOTTED)] for each in (across, up))
+        )
 
     def rows(self, picture: Record | str) -> Iterator[Sequence[Cell]]:
         if isinstance(picture, Record):

@@ -12,9 +12,8 @@ from annsim.data.patterns import (
     pattern_data,
     picture_shape,
     plain_rows,
-    unsplit,
 )
-from annsim.data.table import Column, Table
+from annsim.data.table import Column
 from annsim.i18n import N_, _
 from annsim.network.model import Grid, Layer, Link, Network
 from annsim.project.recipe import Stage
@@ -174,7 +173,9 @@ TEMPLATES = (
         title=N_("Continuous Hopfield"),
         summary=N_("Two graded units that roll down an energy landscape into one of its valleys."),
         section=11.2,
-        example=lambda: plain_rows(_("Starting states"), "v", [[0.95, 0.9], [0.85, 0.97], [0.1, 0.04], [0.03, 0.2]]),
+        example=lambda: plain_rows(
+            _("Starting states"), "v", [[0.95, 0.9], [0.85, 0.97], [0.1, 0.04], [0.03, 0.2]]
+        ),
         network=lambda data, _hidden: all_linked(data, "logsig", bias=True),
         # Softer than usual, so that the valleys lie inside the picture and not in its corners.
         recipe=lambda _network, _data, _rule: (Stage.of("hopfield_continuous", u0=0.3),),

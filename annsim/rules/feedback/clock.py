@@ -11,9 +11,9 @@ from annsim.data.dataset import Dataset
 from annsim.data.patterns import unsplit
 from annsim.engine.algebra import copy, fill, one_blas_thread
 from annsim.engine.compiler import Matrix, Vector, kernel, native
+from annsim.engine.passes import forward
 from annsim.engine.plan import Plan, as_kernel_array, first_units, make_plan, units_of
 from annsim.engine.run import Assess, Method, Outcome, Run
-from annsim.engine.passes import forward
 from annsim.i18n import N_, _
 from annsim.network.model import Network
 from annsim.rules.base import RESTARTS, Problem, Refusal
