@@ -12,7 +12,7 @@ from annsim.network.layout import Layout
 from annsim.project.prediction import decoded_outputs
 from annsim.project.project import Project
 
-MOST_ROWS = 2000
+MOST_ROWS, MOST_CELLS = 2000, 200_000  # so that hundreds of inputs take no longer than need be
 SHUFFLES = 10
 NUDGE = 0.1  # of an input's value, for the mean impact value
 
@@ -24,7 +24,9 @@ def judging_subset(data: Dataset) -> Subset:
 
 def _some_rows(data: Dataset, subset: Subset) -> np.ndarray:
     rows = data.rows(subset)
-    return rows[even_sample(rows.size, MOST_ROWS)]
+    return rows[
+        even_sample(rows.size, min(MOST_ROWS, max(MOST_CELLS // data.coding.n_inputs, 100)))
+    ]
 
 
 def _input_units(coding: Coding) -> Iterator[slice]:
@@ -49,28 +51,26 @@ def permutation(project: Project, check: Callable[[], object] = lambda: None) ->
         for coding, column in pairs
     ]
 
-    def errors(inputs: np.ndarray) -> np.ndarray:
-        predicted = decoded_outputs(project, project.kept_weights, inputs)
-        with np.errstate(all="ignore"):
-            return np.array(
-                [
-                    np.mean(ours != theirs) if classes else np.sqrt(np.mean((ours - theirs) ** 2))
-                    for ours, theirs, classes in zip(predicted, actual, is_class, strict=True)
-                ]
-            )
+    def errors(copies: np.ndarray) -> np.ndarray:
+        """For each target, the mean error over some copies of the rows, one after another."""
+        predicted, found = decoded_outputs(project, project.kept_weights, copies), []
+        for ours, theirs, has_classes in zip(predicted, actual, is_class, strict=True):
+            with np.errstate(all="ignore"):
+                misses = ours.reshape(-1, rows.size) - theirs
+                found.append(misses != 0 if has_classes else np.sqrt(np.mean(misses**2, axis=1)))
+        return np.array([each.mean() for each in found])
 
     random = np.random.default_rng(project.seed)
-    orders = [random.permutation(rows.size) for _shuffle in range(SHUFFLES)]
-    inputs = data.inputs[rows]
-    usual, rises = errors(inputs), []
+    orders = np.concatenate([random.permutation(rows.size) for _shuffle in range(SHUFFLES)])
+    copies = np.tile(data.inputs[rows], (SHUFFLES, 1))
+    usual, rises = errors(copies), []
     for units in _input_units(data.coding):  # a category's units are shuffled together
         check()
-        own, found = inputs[:, units].copy(), []
-        for order in orders:
-            inputs[:, units] = own[order]
-            found.append(errors(inputs) - usual)
-        inputs[:, units] = own
-        rises.append(np.mean(found, axis=0))
+        own = copies[:, units].copy()
+        copies[:, units] = own[orders]
+        with np.errstate(all="ignore"):
+            rises.append(errors(copies) - usual)
+        copies[:, units] = own
     return np.array(rises).T
 
 

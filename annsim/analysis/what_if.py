@@ -68,6 +68,10 @@ def coded(coding: ColumnCoding, numbers: np.ndarray) -> np.ndarray:
     return coding.encode(Column(name=coding.name, kind="category", labels=labels, values=numbers))
 
 
+def coded_rows(inputs: Sequence[ColumnCoding], rows: np.ndarray) -> np.ndarray:
+    return np.hstack([coded(coding, rows[:, place]) for place, coding in enumerate(inputs)])
+
+
 def output_names(targets: Sequence[ColumnCoding]) -> list[str]:
     """Each numeric target, and each class of the others as "target = class"."""
     return [
@@ -85,7 +89,7 @@ def outputs_for(project: Project, rows: np.ndarray) -> np.ndarray:
     """A column for each of `output_names`. A class has its output, from 0 for no to 1 for yes."""
     assert project.data is not None
     network, coding = project.network, project.data.coding
-    inputs = np.hstack([coded(each, rows[:, i]) for i, each in enumerate(coding.inputs)])
+    inputs = coded_rows(coding.inputs, rows)
     answers = project.stage.rule.answers(network, project.kept_weights, inputs, coding)
     columns = []
     with np.errstate(all="ignore"):  # weights on the brink of diverging

@@ -53,6 +53,7 @@ class StudyDialog(QDialog):
         self._closes_at_end = False
         self._errand = Errand(document.background, "study")
         self.destroyed.connect(partial(Errand.close, self._errand))
+        document.opened.connect(self._leave)
         self._frames = QTimer(self, interval=FRAME_MILLISECONDS)
         self._frames.timeout.connect(self._show_latest)
         self.panel = ResultsPanel(FigureCommands(self, document, window.files))
@@ -164,6 +165,7 @@ class StudyDialog(QDialog):
         self._stop, self._latest = Event(), []  # new ones, which an earlier study cannot reach
         job = partial(self._run, self.document.project, self.form.spec, self._latest, self._stop)
         self._errand.start(job, self._end, self._refuse)
+        self.destroyed.connect(partial(Event.set, self._stop))
         self._set_running(True)
         if not self.form.spec.is_instant:
             self._show(None)
@@ -235,6 +237,11 @@ class StudyDialog(QDialog):
         edit = partial(with_value, setting=setting, value=value)
         if self.document.edit(_("Use {value}").format(value=value), edit):
             self.document.told.emit(_("The project has that value now; press Train."))
+
+    def _leave(self) -> None:
+        """Another project is open, to which no result of this one may be added."""
+        self._errand.abandon()
+        super().done(QDialog.DialogCode.Rejected)
 
     def done(self, result: int) -> None:
         """A study that is running is stopped first, so that its finished runs are kept."""

@@ -1,13 +1,14 @@
 """The choices that make up a study, as a form for each kind."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QHeaderView, QTableWidget, QTableWidgetItem, QWidget
 
-from annsim.analysis.what_if import output_names
+from annsim.analysis.what_if import output_names, place_of, shown, typical_row
 from annsim.data.cells import DecimalMark, parse_number
 from annsim.data.coding import ClassCoding, NumberCoding
 from annsim.errors import InputError
@@ -16,7 +17,15 @@ from annsim.gui.panels.form import Form, entries_of
 from annsim.gui.widgets import Choice, column, heading, tip
 from annsim.i18n import _
 from annsim.project.project import Project
-from annsim.project.study_specs import METHOD_TITLES, Compare, Optimise, Response, Spec, Sweep
+from annsim.project.study_specs import (
+    JUDGE_TITLES,
+    METHOD_TITLES,
+    Compare,
+    Optimise,
+    Response,
+    Spec,
+    Sweep,
+)
 from annsim.studies.sweep import judge_of
 from annsim.studies.variants import settings_of, usual_values
 
@@ -79,23 +88,24 @@ class StudyForm(QWidget):
 
 class SweepForm(StudyForm):
     def completed(self, spec: Sweep) -> Sweep:
-        if spec.setting not in settings_of(self.project):  # it was one of another rule's
+        if spec.judge == "auto":
+            spec = spec.but(judge=judge_of(self.project, spec))
+        if spec.values or spec.setting not in settings_of(self.project):
             return spec
-        return spec.but(values=spec.values or usual_values(self.project, spec.setting))
+        return spec.but(values=usual_values(self.project, spec.setting))
 
     def choices(self) -> dict[str, Mapping[str, str]]:
-        titles = {self.spec.setting: self.spec.setting} | settings_of(self.project)
-        return {"setting": {name: titles[name] for name in settings_of(self.project) | titles}}
+        titles = settings_of(self.project)
+        titles.setdefault(self.spec.setting, self.spec.setting)  # of a rule that has since gone
+        judges = {name: _(title) for name, title in JUDGE_TITLES.items()}
+        return {"setting": titles, "judge": judges}
 
     def change(self, name: str, value: Any) -> None:
         is_other_setting = name == "setting" and value != self.spec.setting
         self.take({name: value} | ({"values": ""} if is_other_setting else {}))
 
     def is_used(self, name: str) -> bool:
-        try:
-            return name != "folds" or judge_of(self.project, self.spec) == "folds"
-        except InputError:
-            return False
+        return name != "folds" or self.spec.judge == "folds"
 
 
 class CompareForm(StudyForm):
@@ -152,9 +162,16 @@ class InputsForm(StudyForm):
         raise NotImplementedError
 
     def completed(self, spec: Any) -> Any:
-        """Without any input that the model has since lost."""
-        names = {coding.name for coding in self.coding.inputs}
-        return spec.but(fixed={name: each for name, each in spec.fixed.items() if name in names})
+        inputs, fixed = self.coding.inputs, {}
+        for name, given in spec.fixed.items():
+            with suppress(InputError):  # the model has since lost that input or class
+                place = place_of([coding.name for coding in inputs], name)
+                number = typical_row(inputs, {name: given})[place]
+                fixed[inputs[place].name] = shown(inputs[place], number)
+        return spec.but(fixed=fixed)
+
+    def input_named(self, name: str) -> str:
+        return _among([coding.name for coding in self.coding.inputs], name)
 
     def _show_numbers(self, place: int) -> None:
         coding = self.coding.inputs[place]
@@ -197,10 +214,8 @@ class InputsForm(StudyForm):
 
 class ResponseForm(InputsForm):
     def completed(self, spec: Response) -> Response:
-        names = [coding.name for coding in self.coding.inputs]
-        across = spec.across if spec.across in names else ""
-        up = spec.up if across and spec.up in names and spec.up != across else ""
-        return super().completed(spec).but(across=across, up=up)
+        across, up = self.input_named(spec.across), self.input_named(spec.up)
+        return super().completed(spec).but(across=across, up=up if across not in ("", up) else "")
 
     def choices(self) -> dict[str, Mapping[str, str]]:
         names = {coding.name: coding.name for coding in self.coding.inputs}
@@ -222,9 +237,10 @@ class ResponseForm(InputsForm):
 
 class OptimiseForm(InputsForm):
     def completed(self, spec: Optimise) -> Optimise:
-        outputs, inputs = output_names(self.coding.targets), [c.name for c in self.coding.inputs]
-        target = spec.target if spec.target in outputs else "".join(outputs[:1])
-        bounds = {name: ends for name, ends in spec.bounds.items() if name in inputs}
+        outputs = output_names(self.coding.targets)
+        target = _among(outputs, spec.target) or "".join(outputs[:1])
+        bounds = {self.input_named(name): ends for name, ends in spec.bounds.items()}
+        bounds.pop("", None)
         return super().completed(spec).but(target=target, bounds=bounds)
 
     def choices(self) -> dict[str, Mapping[str, str]]:
@@ -244,6 +260,14 @@ class OptimiseForm(InputsForm):
     def take_numbers(self, name: str, numbers: list[float]) -> None:
         fixed = {other: each for other, each in self.spec.fixed.items() if other != name}
         self.take({"bounds": self.spec.bounds | {name: tuple(numbers)}, "fixed": fixed})
+
+
+def _among(names: list[str], name: str) -> str:
+    """A name as the model spells it, or "" if the model has no such thing."""
+    try:
+        return names[place_of(names, name)]
+    except InputError:
+        return ""
 
 
 FORMS: dict[type[Spec], type[StudyForm]] = {

@@ -2,6 +2,8 @@
 
 import csv
 import io
+from collections.abc import Callable, Mapping
+from functools import partial
 
 from PySide6.QtCore import QPoint, QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QKeySequence, QShortcut
@@ -11,14 +13,14 @@ from annsim.data.writer import write_csv
 from annsim.gui import theme
 from annsim.gui.chart import ChartPicture
 from annsim.gui.figure_commands import FigureCommands
-from annsim.gui.number_table import signed_figure
 from annsim.gui.table_model import TextTable
 from annsim.gui.views.controls import Switch
 from annsim.gui.widgets import Choice, Slot, button, column, label, row
 from annsim.i18n import _
 from annsim.project.study import Results
 
-MOST_ROWS_IN_SIGHT = 7
+MOST_ROWS_IN_SIGHT = 10
+LONG_TABLE, ROWS_OF_A_LONG_TABLE = 30, 4  # which is there to be saved rather than read
 
 
 class ResultsPanel(QWidget):
@@ -79,11 +81,12 @@ class ResultsPanel(QWidget):
 
     def _fill_table(self, results: Results) -> None:
         table, header = self.table, self.table.horizontalHeader()
-        headings, *rows = results.texts(signed_figure)
+        headings, *rows = results.texts()
         table.cells.show_cells(headings, range(len(rows)), lambda r, c: rows[r][c])
         header.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         self._share_width()
-        rows_height = min(len(rows), MOST_ROWS_IN_SIGHT) * table.verticalHeader().sectionSize(0)
+        most = ROWS_OF_A_LONG_TABLE if len(rows) > LONG_TABLE else MOST_ROWS_IN_SIGHT
+        rows_height = min(len(rows), most) * table.verticalHeader().sectionSize(0)
         table.setFixedHeight(header.sizeHint().height() + rows_height + 11)
 
     def _share_width(self) -> None:
@@ -107,38 +110,35 @@ class ResultsPanel(QWidget):
         self._slot.hold(self.picture or QWidget())
         self._more[0].setEnabled(chart is not None)
 
-    def _menu_under(self, opener: QWidget) -> QMenu:
+    def _offer(self, opener: QWidget, commands: Mapping[str, Callable[[], object]]) -> None:
         self.menu = menu = QMenu(self)
         menu.aboutToHide.connect(menu.deleteLater)
-        self._corner = opener.mapToGlobal(QPoint(0, opener.height()))
-        return menu
+        for text, command in commands.items():
+            menu.addAction(text, command)
+        menu.popup(opener.mapToGlobal(QPoint(0, opener.height())))
 
     def _offer_picture(self) -> None:
         assert self.picture is not None
-        figure, menu = self.picture.figure(), self._menu_under(self._more[0])
+        figure = self.picture.figure()
 
         def copy() -> None:
             self._figures.copy(figure)
             self.told.emit(_("Copied the picture."))
 
-        menu.addAction(_("Copy picture"), copy)
-        menu.addAction(_("Save picture…"), lambda: self._figures.save(figure))
-        menu.popup(self._corner)
+        save = partial(self._figures.save, figure)
+        self._offer(self._more[0], {_("Copy picture"): copy, _("Save picture…"): save})
 
     def _offer_table(self) -> None:
-        results, menu = self.results, self._menu_under(self._more[1])
-        assert results is not None
-        menu.addAction(_("Copy table"), self.copy_table)
-        save = self._figures.save_rows
-        menu.addAction(_("Save data as CSV…"), lambda: save(results.title, results.cells))
-        menu.popup(self._corner)
+        assert self.results is not None
+        save = partial(self._figures.save_rows, self.results.title, self.results.cells)
+        self._offer(self._more[1], {_("Copy table"): self.copy_table, _("Save data as CSV…"): save})
 
     def copy_table(self) -> None:
         """As it is shown, for a paper. The file has every digit, with the spreads apart."""
         assert self.results is not None
         # By way of the CSV writer, which keeps a name such as =1+1 from becoming a formula.
         text, tabbed = io.StringIO(), io.StringIO()
-        write_csv(text, self.results.texts(lambda number: f"{number:.4g}"))
+        write_csv(text, self.results.texts())
         text.seek(0)
         csv.writer(tabbed, delimiter="\t", lineterminator="\n").writerows(csv.reader(text))
         QApplication.clipboard().setText(tabbed.getvalue())

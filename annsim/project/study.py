@@ -1,6 +1,7 @@
 """A study that has been run: what was asked, and what came of it as a table and charts."""
 
-from collections.abc import Callable, Iterator
+import math
+from collections.abc import Iterator
 from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
@@ -35,7 +36,7 @@ class Series(Value):
 
 
 class Chart(Value):
-    """ "points" and "curves" have x across; "bars" lie on their side; a "map" has `heights`."""
+    """Points and curves have x across, bars lie on their side, and a map has `heights`."""
 
     kind: Literal["points", "curves", "bars", "map"]
     title: str
@@ -82,26 +83,31 @@ class Results(Value):
         """The headings and the rows at full precision, for a spreadsheet."""
         return [[heading.title for heading in self.headings], *map(list, self.rows)]
 
-    def texts(self, write: Callable[[float], str] = "{:.4g}".format) -> list[list[str]]:
-        """The headings and the rows for reading, with each mean and its spread as 4.8 ± 0.3."""
+    def texts(self) -> list[list[str]]:
+        """The headings and the rows for reading, with each mean and its spread as 4.80 ± 0.31."""
         titles = [heading.title for heading in self.headings if heading.kind != "spread"]
-        return [titles, *(list(self._texts_of(row, write)) for row in self.rows)]
+        return [titles, *(list(self._texts_of(row)) for row in self.rows)]
 
-    def _texts_of(self, row: tuple[Entry, ...], write: Callable[[float], str]) -> Iterator[str]:
-        for place, (heading, entry) in enumerate(zip(self.headings, row, strict=True)):
-            if heading.kind == "spread":
+    def _texts_of(self, row: tuple[Entry, ...]) -> Iterator[str]:
+        kinds = [*(heading.kind for heading in self.headings), "plain"]
+        for place, entry in enumerate(row):
+            if kinds[place] == "spread":
                 continue
             if not isinstance(entry, float):
                 yield "–" if entry is None else str(entry)
                 continue
-            has_spread = any(each.kind == "spread" for each in self.headings[place + 1 :][:1])
-            spread = row[place + 1] if has_spread else None
-            as_text = "{:.1%}".format if heading.kind == "share" else write
-            if isinstance(spread, float):
-                rounded = spread if heading.kind == "share" else float(f"{spread:.2g}")
-                yield f"{as_text(entry)} ± {as_text(rounded)}"
-            else:
-                yield as_text(entry)
+            has_spread = kinds[place + 1] == "spread"
+            numbers = [n for n in row[place : place + 1 + has_spread] if isinstance(n, float)]
+            style = ".1%" if kinds[place] == "share" else _style(numbers, has_spread)
+            yield " ± ".join(format(number + 0.0, style) for number in numbers)
+
+
+def _style(numbers: list[float], keeps_zeros: bool) -> str:
+    """About four digits, and as many decimals for a spread as for its mean."""
+    size = max(map(abs, numbers))
+    if 1e-3 <= size < 1e7 and (keeps_zeros or size >= 1e4):
+        return f".{max(3 - math.floor(math.log10(size)), 0)}f"
+    return ".4g"
 
 
 class Study(Value):

@@ -41,13 +41,12 @@ Method = Literal["own", "bp", "restarts", "ga-bp", "pso-bp", "rbf"]
 METHOD_TITLES = {
     "own": N_("This project"),  # if it is none of the others
     "bp": N_("BP"),
-    "restarts": N_("BP, restarts"),
+    "restarts": N_("Restarted BP"),
     "ga-bp": N_("GA-BP"),
     "pso-bp": N_("PSO-BP"),
     "rbf": N_("RBF"),
 }
-JUDGE_TITLES: dict[str, Any] = {
-    "auto": N_("what suits"),
+JUDGE_TITLES = {
     "validation": N_("validation rows"),
     "folds": N_("folds"),
     "training": N_("training rows"),
@@ -101,7 +100,6 @@ class Sweep(Spec):
         "auto",
         title=N_("Judge on"),
         description=N_("The rows that score each run. Test rows never do."),
-        json_schema_extra={"titles": JUDGE_TITLES},
     )
     folds: Folds = 5
     repeats: Repeats = 5

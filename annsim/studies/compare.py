@@ -98,14 +98,14 @@ def _results(
     for each, runs in zip(variants, finished, strict=True):
         if each.restart_passes:
             sentence = _(
-                "“{method}” spent the work of the genetic search on further random starts "
+                "{method} spent the work of the genetic search on further random starts "
                 "({starts:.1f} starts on average), and kept the best."
             )
             starts = Spread.of(outcome.starts for outcome in runs).mean or 1
             sentences.append(sentence.format(method=each.name, starts=starts))
         else:
             sentence = _("{method}: {network}, {rules}.")
-            sizes, rules = each.project.network.sizes, recipe_name(each.project.recipe)
+            sizes, rules = _sizes(each, runs), recipe_name(each.project.recipe)
             sentences.append(sentence.format(method=each.name, network=sizes, rules=rules))
     return Results(
         title=_("Methods on the same folds"),
@@ -114,6 +114,13 @@ def _results(
         method=" ".join(sentences),
         charts=tuple(contest.charts(range(len(names)), _("held-out fold"), labels=tuple(names))),
     )
+
+
+def _sizes(variant: Variant, runs: list[Outcome]) -> str:
+    """Such as 8-10-1, or 8-(31…40)-1 for a layer that grew to another size in each fold."""
+    spans = [(min(sizes), max(sizes)) for sizes in zip(*(run.sizes for run in runs), strict=True)]
+    texts = [str(low) if low == high else f"({low}…{high})" for low, high in spans]
+    return "-".join(texts) or variant.project.network.sizes
 
 
 def _findings(contest: Contest, n_folds: int) -> list[str]:
@@ -130,8 +137,8 @@ def _findings(contest: Contest, n_folds: int) -> list[str]:
     if not close:
         sentence = _("{method} has the lowest error, by more than chance would explain.")
         return [sentence.format(method=winner)]
-    sentence = _("{method} has the lowest error, but these folds cannot tell it from: {others}.")
-    return [sentence.format(method=winner, others="; ".join(close))]
+    sentence = _("{method} has the lowest error, but these folds cannot tell it from {others}.")
+    return [sentence.format(method=winner, others=", ".join(close))]
 
 
 def _clearly_beats(contest: Contest, winner: int, other: int, n_folds: int) -> bool:

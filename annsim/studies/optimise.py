@@ -8,6 +8,7 @@ import numpy as np
 from annsim.analysis.sampling import even_sample
 from annsim.analysis.what_if import (
     choices,
+    coded_rows,
     output_names,
     outputs_for,
     place_of,
@@ -31,6 +32,7 @@ SAMPLES = 4096  # tried at first, with as many training rows
 STARTS = 24  # the best of them, which are then improved
 NEIGHBOURS = 48  # tried around each in a round
 ROUNDS = 120
+MOST_DISTANCES = 4_000_000
 
 
 @dataclass(frozen=True)
@@ -127,15 +129,17 @@ def _results(
     inputs, names = project.data.coding.inputs, output_names(project.data.coding.targets)
     best = _search(project, spec, output, freedoms, halt)
     predicted = outputs_for(project, best[None])[0]
+    nearest, is_far = _nearest_row(project, best)
     rows: list[tuple[Entry, ...]] = [
-        (_("predicted {name}").format(name=name), finite(number), None, None)
+        (_("predicted {name}").format(name=name), finite(number), None, None, None)
         for name, number in zip(names, predicted, strict=True)
     ]
     charts = []
     for place, (coding, free) in enumerate(zip(inputs, freedoms, strict=True)):
         is_number = isinstance(coding, NumberCoding)
         ends = (float(free.low), float(free.high)) if is_number else (None, None)
-        rows.append((coding.name, shown(coding, best[place]), *ends))
+        near = None if nearest is None else shown(coding, nearest[place])
+        rows.append((coding.name, shown(coding, best[place]), *ends, near))
         if free.low < free.high and place < MOST_CURVES:
             values = along(coding, (free.low, free.high) if free.choices is None else None)
             curve = line("", values, curve_of(project, best, place, values)[:, output])
@@ -145,17 +149,40 @@ def _results(
             chart = curve_chart(coding, names[output], [curve, mark])
             charts.append(chart.but(caption=_("With the other inputs at their best")))
     titles = {"name": _("name"), "best": _("best"), "lowest": _("from"), "highest": _("to")}
+    titles["nearest"] = _("nearest training row")
+    findings = _findings(project, spec, names[output], predicted[output], best)
+    if is_far:
+        findings.append(_("No training row is like this combination of inputs."))
     return Results(
         title=_("Best inputs for {target}").format(target=names[output]),
         headings=tuple(Heading(key=key, title=title) for key, title in titles.items()),
         rows=tuple(rows),
-        findings=tuple(_findings(project, spec, names[output], predicted[output], best)),
+        findings=tuple(findings),
         method=_(
             "The model was searched within the bounds by an evolution strategy from {count} "
             "starts. The result is a prediction, to be confirmed by an experiment."
         ).format(count=STARTS),
         charts=tuple(charts),
     )
+
+
+def _nearest_row(project: Project, best: np.ndarray) -> tuple[np.ndarray | None, bool]:
+    """The training row most like `best`, and whether 19 rows in 20 have a nearer neighbour."""
+    from scipy.spatial.distance import cdist
+
+    data = project.data
+    assert data is not None
+    training = data.rows(Subset.training)
+    if training.size < 2 or data.input_ranges is None:
+        return None, False
+    spans = np.ptp(data.input_ranges, axis=1)
+    spans = np.where(spans > 0, spans, 1)
+    known = data.inputs[training] / spans
+    distances = cdist(coded_rows(data.coding.inputs, best[None]) / spans, known)[0]
+    probes = even_sample(training.size, min(200, MOST_DISTANCES // training.size + 1))
+    gaps = cdist(known[probes], known)
+    usual = np.quantile(np.where(gaps > 0, gaps, gaps.max()).min(axis=1), 0.95)
+    return rows_of(project, training[[distances.argmin()]])[0], bool(distances.min() > usual)
 
 
 def _findings(
@@ -170,8 +197,8 @@ def _findings(
     }
     findings = [sentences[spec.aim].format(target=name, value=predicted, wanted=spec.value)]
     for target in coding.targets:
-        is_ours = isinstance(target, NumberCoding) and target.name == name
-        if is_ours and isinstance(target, NumberCoding) and _is_outside(target, predicted):
+        is_beyond = target.name == name and _is_outside(target, predicted)
+        if is_beyond and isinstance(target, NumberCoding):
             sentence = _(
                 "No training row comes so far ({lowest:.5g} to {highest:.5g}), so the model is "
                 "extrapolating; narrow the bounds for a safer answer."

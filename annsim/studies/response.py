@@ -1,5 +1,6 @@
 """What a model predicts as one input moves, or two, while the others are held."""
 
+from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
@@ -17,6 +18,7 @@ from annsim.studies.tables import finite
 
 POINTS = 41  # along an input
 MOST_CURVES = 100
+MOST_TOGETHER = 10  # in one chart
 
 
 def plan(project: Project, spec: Response) -> Plan:
@@ -92,6 +94,7 @@ def _curves(project: Project, row: np.ndarray, places: list[int], halt: Halt) ->
     inputs, targets = project.data.coding.inputs, project.data.coding.targets
     rows: list[tuple[Entry, ...]] = []
     charts = []
+    together: dict[str, list[Series]] = {t.name: [] for t in targets if not _labels(t)}
     for place in places:
         halt.check()
         coding, values = inputs[place], along(inputs[place])
@@ -102,14 +105,30 @@ def _curves(project: Project, row: np.ndarray, places: list[int], halt: Halt) ->
         for target in targets:
             series = [line(name, values, next(columns)) for name in _labels(target) or [""]]
             charts.append(curve_chart(coding, target.name, series))
+            if target.name in together and choices(coding) is None:
+                percents = tuple(np.linspace(0, 100, POINTS).tolist())
+                together[target.name].append(series[0].but(name=coding.name, x=percents))
     first = Heading(key="input", title=_("input")), Heading(key="value", title=_("value"))
     return Results(
         title=_("Response curves"),
         headings=(*first, *_output_headings(project)),
         rows=tuple(rows),
         method=_held(inputs, row, places if len(places) == 1 else []) if len(inputs) > 1 else "",
-        charts=tuple(charts),
+        charts=(*_overviews(together), *charts),
     )
+
+
+def _overviews(together: dict[str, list[Series]]) -> Iterator[Chart]:
+    """A target's curves on one scale, where it shows which of them are large."""
+    for target, curves in together.items():
+        if 1 < len(curves) <= MOST_TOGETHER:
+            yield Chart(
+                kind="curves",
+                title=_("{target} against each input").format(target=target),
+                x_title=_("% of the way through the input's training range"),
+                y_title=_("predicted {name}").format(name=target),
+                series=tuple(curves),
+            )
 
 
 def _surface(project: Project, row: np.ndarray, places: list[int], _halt: Halt) -> Results:

@@ -13,6 +13,7 @@ from annsim.errors import InputError
 from annsim.i18n import _
 from annsim.project.faults import check_trainable, learned_targets
 from annsim.project.project import Project
+from annsim.project.recipe import recipe_name
 from annsim.project.study import Chart, Entry, Heading, Results, Series
 from annsim.project.study_specs import Sweep
 from annsim.studies.contest import Contest, fold_method, fold_trials
@@ -107,16 +108,30 @@ def _results(
         "Each value was run from different start weights (repeats: {repeats}). Scores are on the "
         "validation rows, in the data's units, as mean ± standard deviation. No test row was used."
     ).format(repeats=spec.repeats)
+    method = fold_method(spec.folds, spec.repeats) if judge == "folds" else method
     held_out = _("held-out fold") if judge == "folds" else _("validation")
     best, findings = _choice(contest, spec.setting in ("hidden", "layers"))
     return Results(
         title=name,
         **contest.table(first, names, extras),
         findings=findings,
-        method=fold_method(spec.folds, spec.repeats) if judge == "folds" else method,
+        method=" ".join([method, *_recipes(spec, variants)]),
         charts=(*contest.charts(x, held_out, **axis), *charts),
         best=best,
     )
+
+
+def _recipes(spec: Sweep, variants: list[Variant]) -> list[str]:
+    """What trained the networks, where that is not what the sweep varies."""
+    if spec.setting not in ("hidden", "layers"):
+        return []
+    largest = max(variants, key=lambda each: each.project.network.n_weights).project
+    sentences = [
+        _("The networks were trained by {rules}.").format(rules=recipe_name(largest.recipe))
+    ]
+    if (members := largest.recipe[-1].rule.n_members) > 1:
+        sentences.append(_("Sizes are those of each of its {count} members.").format(count=members))
+    return sentences
 
 
 def _axis(values: list[str]) -> tuple[Sequence[Entry], Sequence[float], dict[str, Any]]:

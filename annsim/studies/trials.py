@@ -40,6 +40,7 @@ class Outcome:
     stopped_by: str
     seconds: float
     starts: int
+    sizes: tuple[int, ...]  # of the layers; one that grows counts the neurons that it has placed
     saturated: float | None
 
 
@@ -52,10 +53,9 @@ class Trial:
     measures_saturation: bool = False
 
     def __call__(self, halt: Halt) -> Outcome:
-        began = time.thread_time()
         start = self._start()
         saturated = saturated_share(start) if self.measures_saturation else None
-        model, starts = _best_of_restarts(start, self.variant.restart_passes, halt)
+        model, starts, seconds = _best_of_restarts(start, self.variant.restart_passes, halt)
         assert model.run is not None
         scores = metrics(model) if learned_targets(model) else {}
         return Outcome(
@@ -64,8 +64,9 @@ class Trial:
             error=model.run.error,
             epochs=model.epoch,
             stopped_by=model.run.stopped_by,
-            seconds=time.thread_time() - began,
+            seconds=seconds,
             starts=starts,
+            sizes=_sizes_in_use(model),
             saturated=saturated,
         )
 
@@ -115,9 +116,13 @@ def _with_validation(data: Dataset) -> Dataset:
     return data.but(subsets=subsets)
 
 
-def _best_of_restarts(start: Project, passes: float, halt: Halt) -> tuple[Project, int]:
-    """Train once, and then from other starts until `passes` are spent. The last is cut short."""
+def _best_of_restarts(start: Project, passes: float, halt: Halt) -> tuple[Project, int, float]:
+    """Train once, and then from other starts until `passes` are spent. The last is cut short.
+
+    Beside the best model, this gives the number of starts and the seconds that all of them took.
+    """
     best, starts = trained(start, halt), 1
+    seconds = best.run.seconds if best.run else 0.0
     last = start.recipe[-1]
     per_epoch = last.rule.passes_per_epoch(start.network)
     while (epochs := int(passes / per_epoch)) > 0:
@@ -125,8 +130,15 @@ def _best_of_restarts(start: Project, passes: float, halt: Halt) -> tuple[Projec
         limit = {"epochs": min(epochs, last.stop.epochs)}
         other = trained(edits.with_settings(other, limit, len(start.recipe) - 1), halt)
         passes -= per_epoch * max(other.epoch, 1)
+        seconds += other.run.seconds if other.run else 0.0
         best, starts = min(best, other, key=_kept_error), starts + 1
-    return best, starts
+    return best, starts, seconds
+
+
+def _sizes_in_use(model: Project) -> tuple[int, ...]:
+    layout = Layout(model.network)
+    placed = {name: layout.placed(name, model.kept_weights).sum() for name in layout.widths}
+    return tuple(int(placed.get(layer.name, layer.size)) for layer in model.network.order)
 
 
 def _kept_error(model: Project) -> float:

@@ -11,9 +11,11 @@ from annsim.errors import InputError
 from annsim.i18n import N_, _
 from annsim.network.model import Layer
 from annsim.project import edits, wiring
+from annsim.project.faults import find_faults
 from annsim.project.project import Project
 from annsim.project.recipe import find_setting, rule_names
 from annsim.project.templates.base import chain, hidden_layer
+from annsim.project.templates.registry import TEMPLATES
 from annsim.studies.race import listed, usual_rules
 from annsim.studies.trials import Variant
 
@@ -155,6 +157,16 @@ def sizes_of(project: Project) -> list[int]:
 
 
 def _with_sizes(project: Project, sizes: list[int]) -> Project:
+    resized = _resized(project, sizes)
+    if hidden_layers(project.network) or not sizes or not find_faults(resized):
+        return resized
+    # The rule of a linear model cannot train a hidden layer. This one needs no validation rows.
+    assert project.data is not None
+    recipe = TEMPLATES["committee"].recipe(resized.network, project.data, None)
+    return _resized(project.but(recipe=recipe), sizes) if len(sizes) == 1 else resized
+
+
+def _resized(project: Project, sizes: list[int]) -> Project:
     sizes = [size * project.recipe[-1].rule.n_members for size in sizes]
     network, hidden = project.network, hidden_layers(project.network)
     if len(sizes) == len(hidden):

@@ -62,7 +62,7 @@ def test_the_response_follows_its_choices_and_a_refusal_names_its_cause(start_an
     user = start_annsim(wavy_project(epochs=5).train())
     dialog = opened(user, "response")
     user.settle()
-    assert dialog.panel.charts.count() == 2
+    assert dialog.panel.charts.count() == 3
     user.choose(dialog.form.form.editors["across"], "x1")
     user.settle()
     user.choose(dialog.form.form.editors["up"], "x2")

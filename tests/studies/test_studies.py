@@ -120,7 +120,7 @@ def test_neither_the_test_rows_nor_the_number_of_threads_has_any_say(kind, optio
 def test_restarts_spend_what_the_search_spends_and_share_the_folds_of_plain_bp():
     project = wavy_project("traingdx", epochs=100, max_fail=0)
     study = annsim.study(project, "compare", folds=3)
-    assert column(study, "method") == ["BP", "BP, restarts", "GA-BP", "PSO-BP", "RBF"]
+    assert column(study, "method") == ["BP", "Restarted BP", "GA-BP", "PSO-BP", "RBF"]
     # 50 generations of 40 are 2,000 passes, and 100 epochs are 300: seven more starts.
     assert "8.0 starts" in study.results.method
     plain, restarted, *_others = column(study, "rmse")
@@ -136,6 +136,14 @@ def test_a_committee_is_swept_by_the_size_of_a_member_and_compared_as_itself():
     assert all(run.held_out is not None for run in runs)  # there are no validation rows
     study = annsim.study(project, "compare", methods=("own", "bp"), folds=2)
     assert "This project: 2-9-1, committee. BP: 2-3-1, trainlm." in study.results.method
+
+
+def test_a_linear_design_is_swept_against_networks_that_another_rule_trains():
+    project = project_for(wavy_project().data, [], "newlind")
+    study = annsim.study(project, "sweep", values="0, 4", repeats=1)
+    linear, network = column(study, "rmse")
+    assert linear == metrics(project.train())["y1"]["validation"]["rmse"] > 2 * network
+    assert "trained by committee" in study.results.method
 
 
 @pytest.mark.parametrize("by_keyboard", [False, True])
