@@ -228,10 +228,11 @@ def _compiled_step(method: Method, run: Run) -> Callable[[], int]:
     step: Any = method.step
     assess: Any = method.assess
     run_type = numba.typeof(run)
-    compiled = step.dispatcher.compile(
-        (run_type, numba.types.FunctionType(numba.types.none(run_type)))
-    )
-    return lambda: compiled(run, assess.dispatcher)
+    signature = numba.types.none(run_type)
+    compiled = step.dispatcher.compile((run_type, numba.types.FunctionType(signature)))
+    # Given a dispatcher, numba would look its address up at every call, holding the GIL.
+    pointer = numba.types.CompileResultWAP(assess.dispatcher.get_compile_result(signature))
+    return lambda: compiled(run, pointer)
 
 
 def _merge(members: list[Member], run: Run) -> None:
