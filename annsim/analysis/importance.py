@@ -83,7 +83,8 @@ def garson(project: Project) -> np.ndarray:
     network, layout = project.network, Layout(project.network)
     assert project.data is not None
     coding = project.data.coding
-    if network.is_recurrent or any(layer.is_distance for layer in network.layers):
+    is_plain = all(layer.kind in ("input", "sum") for layer in network.layers)
+    if not (is_plain and network.inputs) or network.is_recurrent:
         return np.full((len(coding.targets), len(coding.inputs)), np.nan)
     # For each layer: its units' shares in each output, as [output, unit].
     cuts = np.cumsum([layer.size for layer in network.outputs])[:-1]

@@ -17,6 +17,8 @@ def check_askable(project: Project) -> None:
     check_runnable(project)
     if not learned_targets(project):
         raise InputError(_("This study needs a rule that learns from targets."))
+    if project.network.is_recurrent:
+        raise InputError(_("The network has a delayed link, so it has no one output per row."))
 
 
 def place_of(names: Sequence[str], name: str) -> int:

@@ -90,9 +90,11 @@ class SweepForm(StudyForm):
     def completed(self, spec: Sweep) -> Sweep:
         if spec.judge == "auto":
             spec = spec.but(judge=judge_of(self.project, spec))
-        if spec.values or spec.setting not in settings_of(self.project):
+        if spec.values:
             return spec
-        return spec.but(values=usual_values(self.project, spec.setting))
+        offered = settings_of(self.project)
+        setting = spec.setting if spec.setting in offered else next(iter(offered))
+        return spec.but(setting=setting, values=usual_values(self.project, setting))
 
     def choices(self) -> dict[str, Mapping[str, str]]:
         titles = settings_of(self.project)

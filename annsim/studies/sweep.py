@@ -101,7 +101,7 @@ def _results(
             title=name,
             headings=(first, *(heading for heading, _entries in columns)),
             rows=tuple(zip(names, *(entries for _heading, entries in columns), strict=True)),
-            method=method.format(repeats=spec.repeats),
+            method=" ".join([method.format(repeats=spec.repeats), *_recipes(spec, variants)]),
             charts=(*own_charts, *charts),
         )
     method = _(

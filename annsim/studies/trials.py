@@ -10,7 +10,7 @@ from annsim.analysis.symptoms import saturated_share
 from annsim.data.dataset import FEWEST_ROWS_TO_SPLIT, Dataset, Split, Subset
 from annsim.engine.algebra import one_blas_thread
 from annsim.network.layout import Layout
-from annsim.project import edits
+from annsim.project import edits, wiring
 from annsim.project.faults import learned_targets
 from annsim.project.project import Project
 from annsim.project.training import Trainer
@@ -75,9 +75,8 @@ class Trial:
         assert project.data is not None
         if self.held_out is not None:
             data = fold(project.data, self.held_out)
-            project = project.but(
-                data=_with_validation(data) if self.variant.needs_validation else data
-            )
+            data = _with_validation(data) if self.variant.needs_validation else data
+            project = _fitted_to(project, data)
         start = edits.reset(project) if self.repeat is None else reseeded(project, self.repeat)
         scale = self.variant.start_scale
         return start if scale == 1 else start.but(weights=start.weights * scale)
@@ -105,6 +104,16 @@ def trained(start: Project, halt: Halt) -> Project:
             halt.check()
             trainer.advance_for(SECONDS_BETWEEN_CHECKS)
     return trainer.snapshot()
+
+
+def _fitted_to(project: Project, data: Dataset) -> Project:
+    """On a fold's rows. A rule that needs a neuron for each of them has its layer resized."""
+    project = project.but(data=data)
+    for stage in project.recipe:
+        refusal = stage.rule.refusal(project.network, data.rows(Subset.training).size)
+        if refusal and refusal.layer and set(refusal.layer_changes) == {"size"}:
+            project = wiring.change_layer(project, refusal.layer, **refusal.layer_changes)
+    return project
 
 
 def _with_validation(data: Dataset) -> Dataset:

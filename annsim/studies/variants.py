@@ -11,7 +11,7 @@ from annsim.errors import InputError
 from annsim.i18n import N_, _
 from annsim.network.model import Layer
 from annsim.project import edits, wiring
-from annsim.project.faults import find_faults
+from annsim.project.faults import find_faults, learned_targets
 from annsim.project.project import Project
 from annsim.project.recipe import find_setting, rule_names
 from annsim.project.templates.base import chain, hidden_layer
@@ -40,7 +40,7 @@ _RANGE = re.compile(rf"{_NUMBER}(?:(?::{_NUMBER})?:|-|–|~){_NUMBER}")  # as 2:
 
 def settings_of(project: Project) -> dict[str, str]:
     """The title of all that can be varied, by name."""
-    titles = {name: _(title) for name, title in SET_UP_TITLES.items()}
+    titles = {name: _(title) for name, title in SET_UP_TITLES.items() if _can_vary(project, name)}
     for stage in reversed(project.recipe):
         prefix = "" if stage is project.recipe[-1] else f"{stage.rule.name}."
         fields = type(stage.rule).model_fields | type(stage.stop).model_fields
@@ -48,6 +48,15 @@ def settings_of(project: Project) -> dict[str, str]:
             if name not in ("perf", "pause_every", "goal_on"):
                 titles[prefix + name] = _(fields[name].title or name)
     return titles
+
+
+def _can_vary(project: Project, setting: str) -> bool:
+    network = project.network
+    if setting == "start":  # a design makes its own
+        return bool(network.layers) and not project.recipe[0].rule.is_design
+    if setting == "activation":
+        return bool(network.inputs and hidden_layers(network))
+    return setting == "rule" or bool(network.inputs and learned_targets(project))
 
 
 def usual_values(project: Project, setting: str) -> str:
@@ -113,19 +122,17 @@ def with_value(project: Project, setting: str, value: str) -> Project:
             changed = edits.with_recipe_settings(project, {setting: value})
         is_same_size = sizes_of(changed) == sizes_of(project)  # unless a committee has changed
         return changed if is_same_size else _with_sizes(changed, sizes_of(project))
+    if not _can_vary(project, setting):
+        message = _("{name} cannot be varied here; choose from {names}.")
+        raise InputError(message.format(name=setting, names=", ".join(settings_of(project))))
     project = project.but(start_weights=None)  # which were typed for another network
     hidden = hidden_layers(project.network)
     if setting == "start":
-        if (first := project.recipe[0].rule).is_design:
-            message = _("{rule} makes its own start, so the start weights would change nothing.")
-            raise InputError(message.format(rule=first.name))
         drawn = [
             each for each in project.network.layers if not each.is_input and not each.is_distance
         ]
         return _with_each(project, drawn, start=value)
     if setting == "activation":
-        if not hidden:
-            raise InputError(_("The network has no hidden layer."))
         return _with_each(project, list(hidden), activation=value)
     if setting == "layers":
         (count,) = _whole_numbers(value, most=1)
@@ -163,7 +170,8 @@ def _with_sizes(project: Project, sizes: list[int]) -> Project:
     # The rule of a linear model cannot train a hidden layer. This one needs no validation rows.
     assert project.data is not None
     recipe = TEMPLATES["committee"].recipe(resized.network, project.data, None)
-    return _resized(project.but(recipe=recipe), sizes) if len(sizes) == 1 else resized
+    other = _resized(project.but(recipe=recipe), sizes)
+    return resized if find_faults(other) else other
 
 
 def _resized(project: Project, sizes: list[int]) -> Project:

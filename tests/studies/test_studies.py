@@ -146,6 +146,11 @@ def test_a_linear_design_is_swept_against_networks_that_another_rule_trains():
     assert "trained by committee" in study.results.method
 
 
+def test_a_network_with_a_neuron_for_each_row_is_cross_validated():
+    project = TEMPLATES["grnn"].apply(annsim.Project())
+    assert column(annsim.study(project, "crossval"), "r2")[0] > 0.8
+
+
 @pytest.mark.parametrize("by_keyboard", [False, True])
 def test_a_study_that_is_stopped_keeps_the_runs_that_had_finished(by_keyboard):
     project, stop = wavy_project("traingd", min_grad=0, max_fail=0), Event()

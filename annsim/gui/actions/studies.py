@@ -28,7 +28,8 @@ def _can_score(document: Document) -> bool:
 
 def _can_ask(document: Document) -> bool:
     project = document.project
-    return document.heading_for is None and is_runnable(project) and bool(learned_targets(project))
+    is_static = is_runnable(project) and not project.network.is_recurrent
+    return document.heading_for is None and is_static and bool(learned_targets(project))
 
 
 GROUPS = (
