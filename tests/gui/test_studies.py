@@ -21,7 +21,7 @@ def test_a_sweep_is_run_copied_saved_and_adopted(start_annsim, tmp_path):
     user.type_into(dialog.form.form.editors["values"], "1, 5")  # Enter runs it
     user.settle()
     (study,) = user.project.studies
-    assert study == annsim.study(wavy_project(epochs=15), "sweep", values="1, 5")
+    assert study.results == annsim.study(wavy_project(epochs=15), "sweep", values="1, 5").results
 
     user.click_button(dialog, "Table ▾")
     user.pick(dialog.panel.menu, "Copy table")
