@@ -89,7 +89,7 @@ def study_sheets(results: Results) -> list[Sheet]:
     """A longer table is only the points of its charts, which say it better."""
     if not results.rows or (len(results.rows) > MOST_STUDY_ROWS and results.charts):
         return []
-    headings, *rows = results.texts(figure)
+    headings, *rows = results.texts()
     n_words = len(list(takewhile(lambda entry: isinstance(entry, str), results.rows[0])))
     return [Sheet(results.title, headings, rows, max(n_words, 1))]
 
