@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from annsim.analysis.choice import account
 from annsim.analysis.verdict import verdict
 from annsim.data.coding import ClassCoding, NumberCoding
 from annsim.data.dataset import Dataset, Subset
@@ -30,8 +31,8 @@ _SCALINGS = {
 
 
 def methods(project: Project) -> list[str]:
-    """Paragraphs on the data, the network and the training."""
-    parts = [_data(project), _network(project), _training(project)]
+    """Paragraphs on the data, any automatic choice, the network and the training."""
+    parts = [_data(project), account(project), _network(project), _training(project)]
     return list(filter(None, map(" ".join, parts)))
 
 

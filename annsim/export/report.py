@@ -51,6 +51,7 @@ def report(project: Project, draw: Callable[[Project], list[Picture]] = drawn_of
             sheets=list(report_tables.score_sheets(scores)),
             pictures=[picture for picture in pictures if picture.study is None],
         ),
+        Section(_("Choice of model"), sheets=report_tables.choice_sheets(project)),
         *_studies(project, pictures),
         Section(_("Data"), sheets=report_tables.column_sheets(project)),
         *_equation(project),

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import takewhile
 
+from annsim.analysis import choice as choices
 from annsim.analysis.metrics import Scores, metrics
 from annsim.analysis.score_text import SCORE_TITLES, SHARES
 from annsim.data.coding import ClassCoding, ColumnCoding
@@ -83,6 +84,24 @@ def headlines(scores: ByTarget) -> Iterator[Headline]:
             title = _("{score}, {subset} rows")
             title = title.format(score=_(SCORE_TITLES[key]), subset=_(SUBSET_TITLES[subset]))
             yield Headline(title, figure(found[key], key), target)
+
+
+def choice_sheets(project: Project) -> list[Sheet]:
+    """What the automatic fit tried, if it made this model."""
+    choice = choices.standing_choice(project)
+    if choice is None or project.data is None:
+        return []
+    rows = [
+        [
+            choices.model_title(each.candidate),
+            choices.training_title(each.candidate),
+            figure(each.error),
+        ]
+        for each in choice.trials
+    ]
+    headings = [_("model"), _("training"), choices.error_title(project.data)]
+    title = _("The models that were compared; the chosen one is in bold")
+    return [Sheet(title, headings, rows, n_words=2, stressed=[choice.chosen])]
 
 
 def study_sheets(results: Results) -> list[Sheet]:

@@ -86,11 +86,11 @@ class _Engine(QPaintEngine):
         self._is_clipping = operation != Qt.ClipOperation.NoClip
         self._clip = area if self._is_clipping else None
 
-    def _ready(self, transform: QTransform) -> QPainter:
+    def _ready(self, transform: QTransform, slack: float = 0) -> QPainter:
         """The target, clipped as the drawing is, and to the widget that is drawing."""
         clip = self._clip if self._is_clipping else None
         if not self.systemClip().isEmpty():
-            widget = QRectF(self.systemClip().boundingRect())
+            widget = QRectF(self.systemClip().boundingRect()).adjusted(0, 0, slack, 0)
             clip = widget if clip is None else widget & clip
         if clip != self._applied_clip:
             self._applied_clip = clip
@@ -131,7 +131,7 @@ class _Engine(QPaintEngine):
         self._draw(path, QBrush() if is_open else self._brush)
 
     def drawTextItem(self, place: Any, text: QTextItem) -> None:
-        target = self._ready(self._to_page)
+        target = self._ready(self._to_page, slack=12)  # a viewer's type may run a little wider
         target.setPen(self._pen.color())
         target.setFont(text.font())
         # The target measures type in its own way, so the words are fitted to their planned width.

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
+from python_calamine import CalamineWorkbook
 
 from annsim.data.dataset import Dataset, Split
 from annsim.data.lags import with_lags
@@ -169,6 +170,11 @@ def case(name):
     expected = [[None if cell != cell else cell for cell in row] for row in answers.tolist()]
     assert sum(row[0] is not None for row in expected) >= 4
     return Case(project, rows, expected, [column.is_text for column in columns])
+
+
+def sheet_of(path, index=0):
+    book = CalamineWorkbook.from_path(path)
+    return book.get_sheet_by_index(index, load_merged_cells=False).to_python()
 
 
 def _cell(column, row):

@@ -13,13 +13,12 @@ import numpy as np
 import onnx
 import onnxruntime
 import pytest
-from python_calamine import CalamineWorkbook
 from xlsxwriter.utility import xl_cell_to_rowcol
 
 from annsim.export.computation import describe
 from annsim.export.formats import export
 from annsim.export.workbook import FIRST_ROW
-from tests.export.models import BUILDERS, case
+from tests.export.models import BUILDERS, case, sheet_of
 
 each_model = pytest.mark.parametrize("name", BUILDERS)
 
@@ -149,13 +148,9 @@ def type_into(path, rows):
             book.writestr(name, contents)
 
 
-def first_sheet(path):
-    return CalamineWorkbook.from_path(path).get_sheet_by_index(0).to_python()
-
-
 def predictions_in(path, tried):
     first = len(tried.is_text)
-    rows = first_sheet(path)[FIRST_ROW:]
+    rows = sheet_of(path)[FIRST_ROW:]
     return [row[first : first + len(tried.expected[0])] for row in rows]
 
 
@@ -184,7 +179,7 @@ def test_workbooks_agree_with_the_engine_in_libreoffice(tmp_path):
 def test_a_workbook_shows_the_right_numbers_before_it_is_calculated(name, tmp_path):
     tried, path = case(name), exported(name, tmp_path, ".xlsx")
     lag = tried.project.data.table.longest_lag
-    sheet = first_sheet(path)
+    sheet = sheet_of(path)
     example = [row[: len(tried.is_text)] for row in sheet[FIRST_ROW : FIRST_ROW + lag + 1]]
     expected = runpy.run_path(exported(name, tmp_path, ".py"))["predict"](example)[lag]
     shown = predictions_in(path, tried)[lag]

@@ -6,7 +6,6 @@ import zipfile
 
 import numpy as np
 import pytest
-from python_calamine import CalamineWorkbook
 
 from annsim.cli import run
 from annsim.errors import InputError
@@ -17,7 +16,7 @@ from annsim.export.formats import FORMATS, export
 from annsim.network.model import Layer, Link
 from annsim.project.project import Project
 from annsim.project.templates.registry import TEMPLATES
-from tests.export.models import LABELS, NAMES, case, drawn, plain_table, trained
+from tests.export.models import LABELS, NAMES, case, drawn, plain_table, sheet_of, trained
 
 MODEL_SUFFIXES = [suffix for suffix, each in FORMATS.items() if each.holds_model]
 each_suffix = pytest.mark.parametrize("suffix", MODEL_SUFFIXES)
@@ -40,6 +39,7 @@ def test_ignored_columns_are_left_out_and_copied_rows_are_declared(suffix, tmp_p
     assert "contains training rows" in all_text(tmp_path / f"grnn{suffix}")
 
 
+@pytest.mark.filterwarnings("ignore:.*outside the training range")
 @pytest.mark.parametrize("name", TEMPLATES)
 def test_every_template_is_exported_truly_or_refused(name, tmp_path):
     project = TEMPLATES[name].apply(Project())
@@ -77,9 +77,8 @@ def test_python_needs_only_the_standard_library_and_keeps_names_whole(tmp_path):
 
 def test_names_and_classes_are_text_in_a_workbook(tmp_path):
     export(case("classes").project, path := tmp_path / "model.xlsx")
-    book = CalamineWorkbook.from_path(path)
-    assert book.get_sheet_by_index(0).to_python()[workbook.FIRST_ROW - 1][:4] == NAMES
-    assert set(LABELS) <= {row[1] for row in book.get_sheet_by_index(1).to_python()}
+    assert sheet_of(path)[workbook.FIRST_ROW - 1][:4] == NAMES
+    assert set(LABELS) <= {row[1] for row in sheet_of(path, 1)}
     formulas = " ".join(re.findall("<f>(.*?)</f>", all_text(path)))
     assert "TANH" in formulas and not re.search(r"1\+1\b|2\+2|img|[^ -~]", formulas)
 

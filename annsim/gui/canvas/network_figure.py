@@ -21,7 +21,7 @@ class NetworkFigure:
         whole = drawing.extent()
         self._key = QRectF(QPointF(), KEY_SIZE)
         self._key.moveTopRight(whole.topRight())
-        if drawing.inside(self._key.adjusted(0, 0, 0, MARGIN)):
+        if project.network.is_recurrent or drawing.inside(self._key.adjusted(0, 0, 0, MARGIN)):
             self._key.moveBottom(whole.top())
         self.extent = (whole | self._key).adjusted(-MARGIN, -MARGIN, MARGIN, MARGIN)
 
