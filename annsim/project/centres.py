@@ -9,6 +9,7 @@ from annsim.data.dataset import Subset
 from annsim.errors import InputError
 from annsim.i18n import _
 from annsim.network.activations import NARROWEST
+from annsim.network.competition import prototype_layer
 from annsim.network.layout import Block, Layout
 from annsim.network.model import Layer, Network
 from annsim.project import edits
@@ -112,11 +113,17 @@ def _refitted(project: Project, weights: np.ndarray) -> Project:
 
 def rows_in_model(project: Project) -> str | None:
     """What must be said of a model that cannot be handed on without some of its data."""
-    if not (project.trained and project.data and centred_layer(project.network)):
+    network = project.network
+    # A prototype that started on a training row is still that row if it has never won.
+    layer = centred_layer(network) or prototype_layer(network)
+    if project.data is None or layer is None:
         return None
-    is_copied = any(isinstance(stage.rule, SampleCentredRule) for stage in project.recipe)
+    copies = any(isinstance(stage.rule, SampleCentredRule) for stage in project.recipe)
+    is_copied = project.trained and copies
     if not is_copied and project.data.table.n_rows and is_runnable(project):
-        centres = _blocks(project.network)[0].of(project.kept_weights)
+        layout, weights = Layout(network), project.kept_weights
+        centres = layout.links[network.inputs[0].name, layer.name].of(weights)
+        centres = centres[layout.placed(layer.name, weights)]
         likely = project.data.inputs[np.isin(project.data.inputs[:, 0], centres[:, 0])]
         is_copied = not {row.tobytes() for row in centres}.isdisjoint(
             map(np.ndarray.tobytes, likely)

@@ -56,6 +56,14 @@ def test_every_template_is_exported_truly_or_refused(name, tmp_path):
     assert found == pytest.approx(np.ravel(project.predict(rows)[-1]).tolist(), abs=1e-9)
 
 
+def test_prototypes_that_are_still_training_rows_are_declared(tmp_path):
+    moved = case("clusters").project
+    assert export(moved, tmp_path / "model.py") == []
+    weights = np.concatenate([moved.data.inputs[7], moved.weights[2:]])
+    (sentence,) = export(moved.but(weights=weights, run=None), tmp_path / "model.py")
+    assert "contains training rows" in sentence
+
+
 def test_the_kept_weights_are_exported_and_not_the_latest(tmp_path):
     project = trained(plain_table(), hidden=25, epochs=40)
     assert project.kept_epoch < project.epoch
