@@ -26,7 +26,7 @@ from annsim.project.centres import rows_in_model
 from annsim.project.clusters import cluster_layer
 from annsim.project.new_rows import PredictedRows
 from annsim.project.project import Project
-from annsim.project.templates.registry import TEMPLATES, template_for
+from annsim.project.templates.registry import template_for
 
 Then = Callable[[], object]
 
@@ -196,20 +196,22 @@ class FileCommands:
         opened = partial(Source.open, path)
         preview(self._window, self._background, reading, opened, use or self.learn_from)
 
-    def choose_and_fit(self) -> None:
-        """From a file straight to a network in training."""
+    def fit(self) -> None:
+        from annsim.gui.fit_dialog import FitDialog
 
-        def train(project: Project) -> None:
+        FitDialog(self._window, self._document).open()
+
+    def choose_and_fit(self) -> None:
+        """From a file straight to the automatic fit."""
+
+        def begin(data: Dataset) -> None:
             self._document.pause()
-            if self._document.edit(_("Fit my data"), lambda _old: project):
+            if self._document.edit(_("Open data"), lambda _old: Project(data=data)):
                 self._document.opened.emit()
-                self._document.train()
+                self.fit()
 
         def fit(table: Table) -> None:
-            def job() -> Project:
-                return TEMPLATES["bp"].apply(Project(data=Dataset.prepare(table)))
-
-            self._background.run(_("Preparing the data…"), job, train)
+            self._background.run(_("Preparing the data…"), partial(Dataset.prepare, table), begin)
 
         then = partial(self.open_data, use=fit)
         dialogs.choose_file(self._window, _("Fit my data"), _data_kinds(), then, self._folder)

@@ -142,7 +142,12 @@ class MainWindow(QMainWindow):
         document = self.document
         self.canvas: Canvas = Canvas(document, self.commands)
         self.layer_palette = Palette(document, self.canvas)
-        self.data_panel = DataPanel(document, self.files.choose_data, self.files.edit_columns)
+        self.data_panel = DataPanel(
+            document,
+            self.files.choose_data,
+            self.files.edit_columns,
+            self.commands["fit_data"].trigger,
+        )
         self.inspector = Inspector(document)
         self.rule_panel = RulePanel(document)
         self.stop_panel = StopPanel(document, self.rule_panel.stages)

@@ -51,7 +51,6 @@ GROUPS = (
         DATA,
         10,
         [
-            Action("fit_data", N_("Fit my data…"), lambda w: w.files.choose_and_fit()),
             Action("open_data", N_("Open data…"), lambda w: w.files.choose_data(), "Ctrl+I"),
             Action(
                 "paste_data",

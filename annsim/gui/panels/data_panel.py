@@ -15,7 +15,18 @@ from annsim.data.table import Column
 from annsim.gui import theme
 from annsim.gui.document import Document
 from annsim.gui.panels.form import Entry, Form, entries_of
-from annsim.gui.widgets import ShortLabel, Slot, boxed, button, column, heading, label, row, tip
+from annsim.gui.widgets import (
+    ShortLabel,
+    Slot,
+    boxed,
+    button,
+    column,
+    heading,
+    label,
+    restyle,
+    row,
+    tip,
+)
 from annsim.i18n import _
 from annsim.project import edits
 
@@ -84,7 +95,11 @@ class SplitBar(QWidget):
 
 class DataPanel(QWidget):
     def __init__(
-        self, document: Document, open_data: Callable[[], None], edit_columns: Callable[[], None]
+        self,
+        document: Document,
+        open_data: Callable[[], None],
+        edit_columns: Callable[[], None],
+        fit: Callable[[], None],
     ) -> None:
         super().__init__()
         self._document, self._edit_columns = document, edit_columns
@@ -95,12 +110,19 @@ class DataPanel(QWidget):
         drop = button(
             _("Drop a CSV, Excel or .mat file,\npaste cells, or click to choose"), open_data, "drop"
         )
-        self.setLayout(column(heading(_("Data")), self._slot, drop))
+        self.fit = button(_("Fit my data"), fit)
+        self.fit.setToolTip(tip(_("Choose a model for this table and train it, in one go.")))
+        self.setLayout(column(heading(_("Data")), self.fit, self._slot, drop))
         document.set_up_changed.connect(self._follow)
         self._follow()
 
     def _follow(self) -> None:
         data = self._document.project.data
+        self.fit.setVisible(
+            data is not None and bool(data.coding.targets) and data.usable.any().item()
+        )
+        # It is the next thing to do for as long as there is no network that Train could train.
+        restyle(self.fit, "primary" if self._document.faults else "")
         if data is not self._shown:
             self._shown = data
             self._slot.hold(self._describe(data) if data else QWidget())

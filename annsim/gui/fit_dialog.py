@@ -1,0 +1,150 @@
+"""Fit my data: shows the models as they are tried, and then what was chosen."""
+
+from collections import deque
+from contextlib import closing
+from dataclasses import dataclass
+from functools import partial
+from threading import Event
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QApplication, QDialog, QHeaderView, QProgressBar, QWidget
+
+from annsim.analysis.choice import account, error_title, model_title, training_title
+from annsim.data.writer import as_pasteable
+from annsim.gui import theme
+from annsim.gui.document import Document
+from annsim.gui.errand import Errand
+from annsim.gui.import_dialog import fit_to_screen
+from annsim.gui.sheet import Look, MarkedTable
+from annsim.gui.widgets import button, column, figure, label, restyle, row
+from annsim.i18n import _
+from annsim.project import training
+from annsim.project.choice import Trial
+from annsim.project.project import Project
+from annsim.project.warm_up import FORWARD, Compiler
+from annsim.studies.automatic import RULES_USED, search
+from annsim.studies.pool import every_core
+
+FRAME_MILLISECONDS = 100
+SEARCH_SHARE = 0.75  # of the progress bar; training the winner has the rest
+BAR_STEPS = 1000
+
+
+@dataclass(frozen=True)
+class Progress:
+    trials: tuple[Trial, ...]
+    share_done: float
+    is_chosen: bool = False
+
+
+def _fit(project: Project, compiler: Compiler, news: deque[Progress], stop: Event) -> Project:
+    """This runs off the window's thread."""
+
+    def report(progress: Progress) -> None:
+        if stop.is_set():
+            raise InterruptedError
+        news.append(progress)
+
+    for job in (FORWARD, *RULES_USED):
+        report(Progress((), 0))
+        compiler.ensure(job)
+    with every_core() as pool, closing(search(project, pool)) as standings:
+        for standing in standings:
+            report(Progress(standing.trials, SEARCH_SHARE * standing.share_done))
+    assert standing.result is not None
+
+    def on_training(snapshot: Project) -> None:
+        share = snapshot.epoch / snapshot.stage.stop.epochs
+        report(Progress(standing.trials, SEARCH_SHARE + (1 - SEARCH_SHARE) * share, True))
+
+    return training.train(standing.result, on_training)
+
+
+class FitDialog(QDialog):
+    def __init__(self, parent: QWidget, document: Document) -> None:
+        super().__init__(parent)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.setWindowTitle(_("Fit my data"))
+        self._document = document
+        document.pause()
+        assert document.project.data is not None
+        self._headings = [_("model"), _("trained by"), error_title(document.project.data)]
+        self._rows: list[list[str]] = []
+        self._build()
+        self._news: deque[Progress] = deque(maxlen=1)
+        self._frames = QTimer(self, interval=FRAME_MILLISECONDS)
+        self._frames.timeout.connect(self._show_progress)
+        self._frames.start()
+        self._errand = Errand(document.background, "fit")
+        self.finished.connect(self._errand.abandon)
+        self.destroyed.connect(partial(Errand.close, self._errand))
+        job = partial(_fit, document.project, document.background.compiler, self._news)
+        self._errand.start(job, self._use, self._refuse)
+
+    def _build(self) -> None:
+        self.title = label(_("Trying models on held-out rows…"), "strong")
+        self.account = label(
+            _("Linear models and networks of several sizes are compared. Test rows take no part."),
+            wrap=True,
+        )
+        self.account.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.bar = QProgressBar(textVisible=False, maximum=BAR_STEPS)
+        self.table = MarkedTable(_("The models that were tried"))
+        self.table.verticalHeader().hide()
+        self.table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+        self.copier = button(_("Copy the table"), self._copy, "link")
+        self.copier.hide()
+        self.closer = button(_("Cancel"), self.reject)
+        self.closer.setDefault(True)
+        layout = column(self.title, self.account, self.bar, margin=18, spacing=10)
+        layout.addWidget(self.table, 1)
+        layout.addLayout(row(self.copier, None, self.closer))
+        self.setLayout(layout)
+        self._show_trials(())
+        fit_to_screen(self, 48, 42)
+
+    def _show_progress(self) -> None:
+        if self._document.background.compiler.awaited:
+            self.title.setText(_("Compiling the engine for this computer. This happens only once…"))
+        elif self._news:
+            progress = self._news.pop()
+            self.bar.setValue(round(progress.share_done * BAR_STEPS))
+            self._show_trials(progress.trials)
+            trying, finishing = _("Trying models on held-out rows…"), _("Training the winner…")
+            self.title.setText(finishing if progress.is_chosen else trying)
+
+    def _show_trials(self, trials: tuple[Trial, ...], winner: Trial | None = None) -> None:
+        """The best first."""
+        ranked = sorted(trials, key=lambda trial: (trial.error is None, trial.error))
+        self._rows = rows = [
+            [model_title(each.candidate), training_title(each.candidate), figure(each.error)]
+            for each in ranked
+        ]
+        chosen = Look(theme.current().accent, reason=_("This one was chosen."))
+        self.table.cells.look = lambda place, _column: chosen if ranked[place] is winner else None
+        self.table.cells.show_cells(self._headings, range(len(rows)), lambda r, c: rows[r][c])
+        if winner is not None:
+            self.table.scrollTo(self.table.cells.index(ranked.index(winner), 0))
+
+    def _use(self, fitted: Project) -> None:
+        assert fitted.choice is not None
+        self._document.edit(_("Fit my data"), lambda _old: fitted)
+        self._document.opened.emit()  # so that the new network is brought into view
+        self._end(_("The model is on the canvas"), " ".join(account(fitted)))
+        self._show_trials(fitted.choice.trials, fitted.choice.winner)
+        self.copier.show()
+
+    def _refuse(self, sentence: str) -> None:
+        self._end(_("No model could be fitted"), sentence)
+        restyle(self.account, "alarm")
+
+    def _end(self, title: str, sentences: str) -> None:
+        self._frames.stop()
+        self.bar.hide()
+        self.title.setText(title)
+        self.account.setText(sentences)
+        self.closer.setText(_("Close"))
+        restyle(self.closer, "primary")
+
+    def _copy(self) -> None:
+        QApplication.clipboard().setText(as_pasteable([self._headings, *self._rows]))
