@@ -9,6 +9,7 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from annsim.analysis.baseline import baseline_metrics
     from annsim.analysis.metrics import metrics
     from annsim.data.reader import read_table
     from annsim.errors import InputError
@@ -18,13 +19,14 @@ if TYPE_CHECKING:
     from annsim.studies.run import is_stale, study, with_study
 
 __version__ = "0.1.0"
-__all__ = ["InputError", "Project", "fit", "load", "metrics", "read_table"]
+__all__ = ["InputError", "Project", "baseline_metrics", "fit", "load", "metrics", "read_table"]
 __all__ += ["is_stale", "study", "with_study"]
 
 # Imported when first asked for, so that `annsim --help` does not wait for numpy.
 _HOMES = {
     "InputError": "annsim.errors",
     "Project": "annsim.project.project",
+    "baseline_metrics": "annsim.analysis.baseline",
     "fit": "annsim.studies.fit",
     "load": "annsim.project.course",
     "metrics": "annsim.analysis.metrics",

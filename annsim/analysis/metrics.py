@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from annsim.analysis.classes import scores_by_class
 from annsim.analysis.clustering import cluster_scores
 from annsim.data.coding import ClassCoding, ColumnCoding
 from annsim.data.dataset import Subset
@@ -13,6 +14,7 @@ from annsim.project.prediction import decoded_outputs, output_codings
 from annsim.project.project import Project
 
 Scores = dict[str, float | None]  # None where a score is undefined, as R is for a constant
+MOST_BINS = 31
 
 
 @dataclass(frozen=True)
@@ -23,15 +25,27 @@ class Comparison:
     actual: np.ndarray
     predicted: np.ndarray
     subsets: np.ndarray
+    rows: np.ndarray  # their places in the table
+    strengths: np.ndarray  # for classes, a column for each: the output that speaks for it
+
+    def only(self, chosen: np.ndarray) -> "Comparison":
+        columns = (self.actual, self.predicted, self.subsets, self.rows, self.strengths)
+        return Comparison(self.coding, *(column[chosen] for column in columns))
+
+    @property
+    def residuals(self) -> np.ndarray:
+        return self.actual - self.predicted
 
     def scores(self) -> dict[str, Scores]:
-        score = class_scores if isinstance(self.coding, ClassCoding) else regression_scores
-        chosen = {subset.name: self.subsets == subset for subset in Subset}
-        return {
-            name: {"rows": int(rows.sum()), **score(self.actual[rows], self.predicted[rows])}
-            for name, rows in chosen.items()
-            if rows.any()
-        }
+        parts = {subset.name: self.only(self.subsets == subset) for subset in Subset}
+        return {name: part.pooled_scores() for name, part in parts.items() if part.rows.size}
+
+    def pooled_scores(self) -> Scores:
+        if isinstance(self.coding, ClassCoding):
+            scores = class_scores(self.actual, self.predicted, self.strengths)
+        else:
+            scores = regression_scores(self.actual, self.predicted)
+        return {"rows": self.rows.size, **scores}
 
 
 def compare(project: Project, weights: np.ndarray) -> list[Comparison]:
@@ -40,14 +54,20 @@ def compare(project: Project, weights: np.ndarray) -> list[Comparison]:
     assert data is not None
     if not learned_targets(project):
         return []
-    predictions = decoded_outputs(project, weights, data.inputs)
+    rows, ranges = np.flatnonzero(data.usable), project.network.output_ranges()
+    answers = project.stage.rule.answers(project.network, weights, data.inputs, data.coding)[rows]
     comparisons = []
-    for coding, column, predicted in zip(
-        data.coding.targets, data.table.targets, predictions, strict=True
-    ):
-        actual = coding.class_numbers(column) if isinstance(coding, ClassCoding) else column.values
-        rows = data.usable
-        comparisons.append(Comparison(coding, actual[rows], predicted[rows], data.subsets[rows]))
+    for (coding, at), column in zip(data.coding.target_units(), data.table.targets, strict=True):
+        units = answers[:, at]
+        with np.errstate(over="ignore", invalid="ignore"):  # weights on the brink of diverging
+            predicted = coding.decode(units, ranges[at.start])
+        if isinstance(coding, ClassCoding):
+            actual = coding.class_numbers(column)
+            strengths = units if coding.width > 1 else np.hstack([-units, units])
+        else:
+            actual, strengths = column.values, units[:, :0]
+        subsets = data.subsets[rows]
+        comparisons.append(Comparison(coding, actual[rows], predicted, subsets, rows, strengths))
     return comparisons
 
 
@@ -100,11 +120,21 @@ def regression_scores(actual: np.ndarray, predicted: np.ndarray) -> Scores:
     return _finite(scores)
 
 
-def class_scores(actual: np.ndarray, predicted: np.ndarray) -> Scores:
-    return {"accuracy": float(np.mean(actual == predicted))}
+def class_scores(actual: np.ndarray, predicted: np.ndarray, strengths: np.ndarray) -> Scores:
+    """All but the accuracy are plain means over the classes that they are defined for."""
+    by_class = scores_by_class(actual, predicted, strengths)
+    scores = {"accuracy": np.mean(actual == predicted)}
+    for name in ("precision", "recall", "f1", "auc"):
+        defined = by_class[name][~np.isnan(by_class[name])]
+        scores[name] = defined.mean() if defined.size else np.nan
+    return _finite(scores)
 
 
-def confusion(actual: np.ndarray, predicted: np.ndarray, n_classes: int) -> np.ndarray:
-    """Counts, with a row for each actual class and a column for each predicted one."""
-    pairs = actual * n_classes + predicted
-    return np.bincount(pairs, minlength=n_classes**2).reshape(n_classes, n_classes)
+def error_histogram(comparison: Comparison) -> tuple[np.ndarray, np.ndarray]:
+    """The edges of bins that are centred on 0, and each subset's residuals counted into them."""
+    residuals = np.clip(np.nan_to_num(comparison.residuals), -1e150, 1e150)
+    reach = max(np.abs(residuals).max(), 1e-150) if residuals.any() else 1.0
+    n_bins = min(2 * int(np.sqrt(residuals.size) / 2) + 5, MOST_BINS)  # odd
+    edges = np.linspace(-reach, reach, n_bins + 1)
+    counts = [np.histogram(residuals[comparison.subsets == each], edges)[0] for each in Subset]
+    return edges, np.array(counts)

@@ -210,6 +210,7 @@ def train_until_interrupted(project: "Project", output: Path | None) -> "Project
 
 
 def _report(project: "Project", as_json: bool) -> None:
+    from annsim.analysis.baseline import baseline_metrics
     from annsim.analysis.choice import account, choice_as_json
     from annsim.analysis.diagnosis import diagnose
     from annsim.analysis.equation import linear_equations
@@ -219,12 +220,13 @@ def _report(project: "Project", as_json: bool) -> None:
 
     assert project.run is not None
     scores, rule = metrics(project), project.stage.rule
+    baseline = baseline_metrics(project)
     equations, finding = linear_equations(project), diagnose(project)
     if as_json:
         summary = {"epochs": project.epoch, "stopped_by": project.run.stopped_by}
         error = {"error": project.run.error, "measure": rule.measure}
         model = {"network": project.network.sizes, "rule": recipe_name(project.recipe)}
-        kept = {"kept_epoch": project.kept_epoch, "metrics": scores}
+        kept = {"kept_epoch": project.kept_epoch, "metrics": scores, "baseline": baseline}
         words = {"verdict": verdict(project), "diagnosis": finding and finding.as_json()}
         lines = {name: asdict(equation) for name, equation in equations.items()}
         fitted = {"coefficients": lines} if lines else {}
@@ -243,7 +245,12 @@ def _report(project: "Project", as_json: bool) -> None:
     for target, by_subset in scores.items():
         print(f"\n{target}")
         names = next(iter(by_subset.values()))
-        print_table(["", *names], [[name, *row.values()] for name, row in by_subset.items()])
+        linear = {
+            _("linear, {subset}").format(subset=name): row
+            for name, row in baseline.get(target, {}).items()
+        }
+        rows = [[name, *map(row.get, names)] for name, row in (by_subset | linear).items()]
+        print_table(["", *names], rows)
         if equation := equations.get(target):
             terms = [(_("intercept"), equation.intercept), *equation.coefficients.items()]
             print()

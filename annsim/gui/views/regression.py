@@ -12,7 +12,8 @@ from annsim.data.dataset import SUBSET_TITLES, Subset
 from annsim.gui import theme
 from annsim.gui.document import Document
 from annsim.gui.views.base import predicts
-from annsim.gui.views.plot import some_rows
+from annsim.gui.views.controls import small_button
+from annsim.gui.views.plot import Plot, some_rows
 from annsim.gui.views.square import SquareView
 from annsim.gui.views.target_choice import SubsetChoice, TargetChoice
 from annsim.gui.widgets import figure, label
@@ -25,12 +26,47 @@ class Agreement:
     comparison: Comparison
     ends: np.ndarray  # of both axes
     correlations: dict[Subset, float | None]
+    lines: dict[Subset, np.ndarray]  # each panel's slope and intercept; empty without panels
     epoch: int
+
+
+def _best_line(part: Comparison) -> np.ndarray:
+    actual, predicted = part.actual, part.predicted
+    with np.errstate(all="ignore"):  # NaN, and so no line, if the actual values are all alike
+        slope = np.mean((actual - actual.mean()) * (predicted - predicted.mean())) / actual.var()
+        return np.array([slope, predicted.mean() - slope * actual.mean()])
+
+
+class Panel(Plot):
+    """One subset by itself."""
+
+    def __init__(self, subset: Subset) -> None:
+        super().__init__()
+        colours, self._subset = theme.current(), subset
+        self._diagonal = self.add_curve(colours.muted, 1, dashed=True)
+        self.points = self.add_points(colours.subsets[subset])
+        self.line = self.add_curve(colours.text, 1)
+        self.setMinimumWidth(90)
+
+    def show_agreement(self, picture: Agreement) -> None:
+        whole, ends = picture.comparison, picture.ends
+        rows = np.flatnonzero(whole.subsets == self._subset)
+        rows = rows[some_rows(rows.size)]
+        self.points.place(whole.actual[rows], np.clip(whole.predicted[rows], *ends))
+        self._diagonal.setData(ends, ends)
+        self.line.setData(ends, np.polyval(picture.lines[self._subset], ends), connect="finite")
+        self.name_axes(_("actual {name}").format(name=whole.coding.name), _("predicted"))
+        self.show_range(ends, ends)
 
 
 class Regression(SquareView):
     name = "regression"
     title = N_("Regression")
+    help = N_(
+        "Each row's prediction against its actual value; a perfect model puts every point on the "
+        "diagonal. R is their correlation. Panels gives each subset a plot of its own, with the "
+        "straight line that fits its points best."
+    )
     order = 30
     shows_fit = True
 
@@ -43,7 +79,11 @@ class Regression(SquareView):
         self._scores = [label(look="caption") for _subset in Subset]
         for score, colour in zip(self._scores, colours.subsets, strict=True):
             score.setStyleSheet(f"color: {colour}")
-        for part in (self._target, self.subset, *self._scores):
+        self.in_panels = small_button(_("Panels"), _("Give each subset a plot"), checkable=True)
+        self.in_panels.toggled.connect(self._switch_panels)
+        self.panels: dict[Subset, Panel] = {}  # made when they are first wanted
+        self._has_panels = False  # a copy that can be read off the window's thread
+        for part in (self._target, self.subset, *self._scores, self.in_panels):
             self.side.addWidget(part)
         self.side.setSpacing(2)
         self.side.addStretch(1)
@@ -51,6 +91,20 @@ class Regression(SquareView):
     @classmethod
     def applies(cls, project: Project) -> bool:
         return predicts(project, NumberCoding)
+
+    def _switch_panels(self, is_on: bool) -> None:
+        self._has_panels = is_on
+        for subset in Subset if not self.panels else ():
+            panel = self.panels[subset] = Panel(subset)
+            self.across.insertWidget(1 + subset, panel, 1000)
+        self.feed.refresh()
+
+    def keep_in_proportion(self) -> None:
+        shown = [panel for panel in self.panels.values() if not panel.isHidden()]
+        room = self.width() - self.side.geometry().width() - 12
+        for panel in shown:
+            panel.keep_in_proportion(room / len(shown), self.height())
+        super().keep_in_proportion()
 
     def work_out(self, project: Project) -> Agreement:
         weights, epoch = project.shown_model
@@ -63,7 +117,10 @@ class Regression(SquareView):
             for subset in Subset
             if (rows := part.subsets == subset).any()
         }
-        return Agreement(part, np.array([low - margin, high + margin]), correlations, epoch)
+        lines = {
+            s: _best_line(part.only(part.subsets == s)) for s in correlations if self._has_panels
+        }
+        return Agreement(part, np.array([low - margin, high + margin]), correlations, lines, epoch)
 
     def draw(self, picture: Agreement) -> None:
         comparison, ends = picture.comparison, picture.ends
@@ -76,6 +133,11 @@ class Regression(SquareView):
             r_text = figure(r) if r is None else f"{r:.4f}"
             score.setText(f"● {_(SUBSET_TITLES[subset.name])}\n    R = {r_text}")
             score.setVisible(subset in picture.correlations)
+        for subset, panel in self.panels.items():
+            panel.setVisible(subset in picture.lines)
+            if subset in picture.lines:
+                panel.show_agreement(picture)
+        self.plot.setVisible(not picture.lines)
         self._diagonal.setData(ends, ends)
         self.plot.name_axes(_("actual {name}").format(name=comparison.coding.name), _("predicted"))
         self.plot.show_range(ends, ends)

@@ -1,91 +1,66 @@
-"""The model's scores for each target and subset, in the data's units."""
+"""The model's scores for each target and subset, in the data's units, beside a linear model's."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 
-from PySide6.QtWidgets import QHeaderView
-
+from annsim.analysis.baseline import baseline_metrics, baseline_rule
 from annsim.analysis.metrics import metrics
+from annsim.analysis.score_text import SCORE_TITLES
 from annsim.data.cells import Cell
 from annsim.data.dataset import SUBSET_TITLES
 from annsim.gui.document import Document
-from annsim.gui.table_model import TextTable
 from annsim.gui.views.base import View, has_rows
-from annsim.gui.widgets import ShortLabel, column, figure, row
+from annsim.gui.views.score_table import ScoreTable, Sheet, score_text
+from annsim.gui.widgets import ShortLabel, column, row
 from annsim.i18n import N_, _
+from annsim.project.faults import learned_targets
 from annsim.project.project import Project
-
-SCORE_TITLES = {
-    "rows": N_("rows"),
-    "accuracy": N_("accuracy"),
-    "r": "R",
-    "r2": "R²",
-    "rmse": "RMSE",
-    "mae": "MAE",
-    "mape": "MAPE %",
-    "max_error": N_("largest error"),
-    "mean": N_("mean"),
-    "variance": N_("variance"),
-    "clusters": N_("clusters in use"),
-    "quantisation_error": N_("quantisation error (scaled)"),
-    "topographic_error": N_("topographic error"),
-    "unmatched": N_("rows with no cluster"),
-    "purity": N_("purity"),
-}
-SHARES = ("accuracy", "topographic_error", "unmatched", "purity")
-
-
-@dataclass(frozen=True)
-class Sheet:
-    subsets: list[str]
-    row_names: list[str]
-    cells: list[list[str]]
-    numbers: list[list[float | None]]
-    epoch: int
 
 
 class Scores(View):
     name = "scores"
     title = N_("Scores")
+    help = N_(
+        "How good the model is, in the data's units, beside a linear model that was fitted to the "
+        "same training rows. Only the test rows give an honest score. R is the correlation of "
+        "predicted with actual, and R² = 1 − MSE / variance, so it is not the square of R. MAPE "
+        "is undefined if an actual value is 0. Precision, recall, F1 and AUC are means over the "
+        "classes."
+    )
     order = 40
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
-        self._caption, self.table = ShortLabel(look="caption"), TextTable()
-        self.table.setProperty("look", "bare")
-        self.table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
-        self.setLayout(column(row(6, self._caption), self.table, spacing=0))
+        self._caption, self.table = ShortLabel(look="caption"), ScoreTable(_(self.title), document)
+        top_row = row(6, self._caption, None, self.table.copier)
+        self.setLayout(column(top_row, self.table, spacing=0))
 
     @classmethod
     def applies(cls, project: Project) -> bool:
         return has_rows(project)
 
-    def work_out(self, project: Project) -> Sheet:
+    def work_out(self, project: Project) -> tuple[Sheet, int]:
         """Always of the kept weights, as these are the ones that predict."""
-        by_target = metrics(project)
+        if project.data and learned_targets(project):
+            self.document.background.compiler.ensure(baseline_rule(project.data))
+        by_target, baseline = metrics(project), baseline_metrics(project)
         row_names, cells, numbers = [], [], []
         for target, scores in by_target.items():
             prefix = f"{target[:24]}: " if len(by_target) > 1 else ""
-            for key in (key for key in SCORE_TITLES if key in next(iter(scores.values()))):
+            columns = [*scores.values(), *baseline.get(target, {}).values()]
+            for key in (key for key in SCORE_TITLES if key in columns[0]):
                 row_names.append(prefix + _(SCORE_TITLES[key]))
-                numbers.append([each[key] for each in scores.values()])
-                cells.append([_score_text(key, number) for number in numbers[-1]])
+                numbers.append([each.get(key) for each in columns])
+                cells.append([score_text(key, number) for number in numbers[-1]])
         subsets = [_(SUBSET_TITLES[name]) for name in scores]
-        return Sheet(subsets, row_names, cells, numbers, project.kept_epoch)
+        linear = [_("linear, {subset}").format(subset=subset) for subset in subsets if baseline]
+        headings = [_("score"), *subsets, *linear]
+        return Sheet(headings, row_names, numbers, cells, len(subsets)), project.kept_epoch
 
-    def draw(self, picture: Sheet) -> None:
-        cells = picture.cells
-        self.table.cells.show_cells(picture.subsets, picture.row_names, lambda r, c: cells[r][c])
+    def draw(self, picture: tuple[Sheet, int]) -> None:
+        sheet, epoch = picture
+        self.table.show_sheet(sheet)
         caption = _("The model of epoch {epoch:,}, in the data's units")
-        self._caption.setText(caption.format(epoch=picture.epoch))
+        self._caption.setText(caption.format(epoch=epoch))
 
-    def rows(self, picture: Sheet) -> Iterable[Sequence[Cell]]:
-        yield [_("score"), *picture.subsets]
-        for name, numbers in zip(picture.row_names, picture.numbers, strict=True):
-            yield [name, *numbers]
-
-
-def _score_text(key: str, score: float | None) -> str:
-    if key in ("rows", "clusters"):
-        return f"{score:,}"
-    return f"{score:.1%}" if key in SHARES else figure(score)
+    def rows(self, picture: tuple[Sheet, int]) -> Iterable[Sequence[Cell]]:
+        return picture[0].rows()

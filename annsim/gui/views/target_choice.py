@@ -66,9 +66,7 @@ class SubsetChoice(SmallChoice):
         rows = comparison.subsets == Subset.__members__.get(chosen, -1)
         if not rows.any():
             rows, chosen = np.ones_like(rows), EVERY_ROW
-        columns = (comparison.actual, comparison.predicted, comparison.subsets)
-        part = Comparison(comparison.coding, *(column[rows] for column in columns))
-        return part, _(ROWS_TITLES[chosen])
+        return comparison.only(rows), _(ROWS_TITLES[chosen])
 
     def _choose(self) -> None:
         self._wanted = self._chosen = self.currentData()

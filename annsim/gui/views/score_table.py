@@ -1,0 +1,62 @@
+"""A table of scores that can be copied into a paper or a spreadsheet."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from PySide6.QtWidgets import QApplication, QHeaderView
+
+from annsim.analysis.score_text import SHARES
+from annsim.data.cells import Cell
+from annsim.data.writer import as_pasteable
+from annsim.gui import theme
+from annsim.gui.document import Document
+from annsim.gui.sheet import Look, MarkedTable
+from annsim.gui.views.controls import small_button
+from annsim.gui.widgets import figure
+from annsim.i18n import _
+
+
+@dataclass(frozen=True)
+class Sheet:
+    headings: list[str]  # the first is that of the row names
+    row_names: list[str]
+    numbers: list[list[float | None]]
+    cells: list[list[str]]  # the same, as they are shown
+    n_stressed: int  # the columns after these are only there to compare with
+
+    def rows(self, *, as_shown: bool = False) -> Iterator[Sequence[Cell]]:
+        yield self.headings
+        for name, cells in zip(
+            self.row_names, self.cells if as_shown else self.numbers, strict=True
+        ):
+            yield [name, *cells]
+
+
+def score_text(key: str, score: float | None) -> str:
+    if score is None:
+        return figure(None)
+    if key in ("rows", "clusters"):
+        return f"{score:,.0f}"
+    return f"{score:.1%}" if key in SHARES else figure(score)
+
+
+class ScoreTable(MarkedTable):
+    def __init__(self, name: str, document: Document) -> None:
+        super().__init__(name)
+        self._document = document
+        self._sheet: Sheet | None = None
+        self.setProperty("look", "bare")
+        self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+        self.verticalHeader().setDefaultSectionSize(round(1.6 * theme.current().normal))
+        self.copier = small_button(_("Copy"), _("Copy the whole table, with its headings"))
+        self.copier.clicked.connect(self._copy_all)
+
+    def show_sheet(self, sheet: Sheet) -> None:
+        self._sheet, faint = sheet, Look(ink=theme.current().muted)
+        self.cells.look = lambda _row, place: faint if place >= sheet.n_stressed else None
+        self.cells.show_cells(sheet.headings[1:], sheet.row_names, lambda r, c: sheet.cells[r][c])
+
+    def _copy_all(self) -> None:
+        if self._sheet is not None:
+            QApplication.clipboard().setText(as_pasteable(self._sheet.rows(as_shown=True)))
+            self._document.told.emit(_("Copied the table."))
