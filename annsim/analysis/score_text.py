@@ -5,8 +5,13 @@ from annsim.i18n import N_
 SCORE_TITLES = {
     "rows": N_("rows"),
     "accuracy": N_("accuracy"),
+    "precision": N_("precision"),
+    "recall": N_("recall"),
+    "f1": "F1",
+    "auc": "AUC",
     "r": "R",
     "r2": "R²",
+    "mse": "MSE",
     "rmse": "RMSE",
     "mae": "MAE",
     "mape": "MAPE %",
@@ -19,4 +24,4 @@ SCORE_TITLES = {
     "unmatched": N_("rows with no cluster"),
     "purity": N_("purity"),
 }
-SHARES = ("accuracy", "topographic_error", "unmatched", "purity")
+SHARES = ("accuracy", "precision", "recall", "f1", "topographic_error", "unmatched", "purity")

@@ -124,7 +124,7 @@ class DataPanel(QWidget):
         # It is the next thing to do for as long as there is no network that Train could train.
         restyle(self.fit, "primary" if self._document.faults else "")
         if data is not self._shown:
-            self._shown = data
+            self._shown, self.form = data, self.form if data else None
             self._slot.hold(self._describe(data) if data else QWidget())
 
     def _describe(self, data: Dataset) -> QWidget:

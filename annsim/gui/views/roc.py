@@ -20,7 +20,7 @@ MOST_CURVES = 10
 
 
 def curves_of(part: Comparison, classes: Sequence[str]) -> dict[str, Roc]:
-    """By class, or for the worst of many. With two classes, the first's only mirrors the second's."""
+    """By class, or for the worst of many. Of two classes, one curve only mirrors the other."""
     curves = {
         name: roc_curve(part.actual == number, part.strengths[:, number])
         for number, name in enumerate(classes)

@@ -26,9 +26,8 @@ class Sheet:
 
     def rows(self, *, as_shown: bool = False) -> Iterator[Sequence[Cell]]:
         yield self.headings
-        for name, cells in zip(
-            self.row_names, self.cells if as_shown else self.numbers, strict=True
-        ):
+        body: Sequence[Sequence[Cell]] = self.cells if as_shown else self.numbers
+        for name, cells in zip(self.row_names, body, strict=True):
             yield [name, *cells]
 
 
@@ -47,7 +46,8 @@ class ScoreTable(MarkedTable):
         self._sheet: Sheet | None = None
         self.setProperty("look", "bare")
         self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
-        self.verticalHeader().setDefaultSectionSize(round(1.6 * theme.current().normal))
+        self.verticalHeader().setMinimumSectionSize(1)
+        self.verticalHeader().setDefaultSectionSize(round(1.45 * theme.current().normal))
         self.copier = small_button(_("Copy"), _("Copy the whole table, with its headings"))
         self.copier.clicked.connect(self._copy_all)
 
