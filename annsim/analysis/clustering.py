@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from annsim.data.coding import ClassCoding, NumberCoding, unit_names
+from annsim.analysis.equation import unit_lines
+from annsim.data.coding import ClassCoding, unit_names
 from annsim.data.dataset import Dataset, Subset
 from annsim.engine.choice import NOBODY
 from annsim.network.competition import prototype_layer
@@ -45,12 +46,7 @@ def neighbour_distances(lattice: Lattice, prototypes: np.ndarray) -> np.ndarray:
 
 def components(data: Dataset, coded: np.ndarray) -> dict[str, np.ndarray]:
     """By input, the columns of some coded points in the data's own units."""
-    lines = [
-        each.line() if isinstance(each, NumberCoding) else (0.0, 1.0)
-        for each in data.coding.inputs
-        for _unit in range(each.width)
-    ]
-    centres, spreads = np.transpose(lines)
+    centres, spreads = unit_lines(data.coding.inputs)
     return dict(zip(unit_names(data.coding.inputs), (centres + spreads * coded).T, strict=True))
 
 

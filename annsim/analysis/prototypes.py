@@ -112,7 +112,7 @@ def next_row(project: Project) -> int | None:
     if run is not None and run.part_epoch is not None:
         return int(run.part_epoch.order[run.part_epoch.cursor])
     is_in_order = project.stage.settings().get("order") == "trainc"
-    is_over = run is not None and run.is_finished
+    is_over = run.is_finished if run else project.trained
     if data is None or is_over or not is_in_order:
         return None
     return next(iter(data.rows(Subset.training)[:1].tolist()), None)

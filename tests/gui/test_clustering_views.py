@@ -73,6 +73,14 @@ def test_the_arithmetic_is_that_of_the_winner(start_annsim):
     assert sheet.neurons["a"][sheet.entries[sheet.chosen].target] == 1 and sheet.working
 
 
+def test_rewinding_folds_the_mesh_up_again(start_annsim):
+    user = start_annsim(example_for("learnsom").train())
+    earlier = in_data_units(example_for("learnsom").train(epochs=4))
+    for go_back in (lambda: user.document.glimpse(4), lambda: user.document.rewind_to((4, 0))):
+        go_back()
+        assert shown(user, "prototypes").drawn.corners[0] == pytest.approx(earlier)
+
+
 def test_train_on_lengthens_a_finished_schedule(start_annsim):
     user = start_annsim(example_for("learnsom").train())
     user.click(user.window.transport.step)

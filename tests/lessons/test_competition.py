@@ -38,7 +38,7 @@ def test_lvq(lesson):
 def test_sofm(lesson):
     square, line, batch, iris = map(lesson.press, range(4))
     assert scores(square)["topographic_error"] < 0.1 < scores(line)["topographic_error"]
-    assert batch.run.stopped_by == "stable" and batch.epoch <= 40
+    assert batch.run.stopped_by == "stable" and batch.epoch <= 70
     assert batch.run.error < square.run.error
     assert scores(iris)["purity"] > 0.9
     lattice, won_by = lattice_of(iris.network.order[1]), clusters(iris) - 1

@@ -87,7 +87,7 @@ class ResonanceView(View):
     def work_out(self, project: Project) -> Presented:
         data, network, coming = project.data, project.network, next_row(project)
         assert data is not None
-        if coming is None or self._picked_in is project or (project.trained and not project.run):
+        if coming is None or self._picked_in is project:
             shown = min(self._row, data.table.n_rows - 1)
         else:
             shown = coming

@@ -143,7 +143,7 @@ class OnlineMap(MapRule):
 class BatchMap(MapRule):
     name: Literal["learnsomb"] = "learnsomb"
     shrink_epochs: int = Field(
-        20,
+        50,
         ge=1,
         le=10**12,
         title=N_("Schedule"),
@@ -157,7 +157,7 @@ class BatchMap(MapRule):
     )
     formula: ClassVar = r"w_j = \frac{\sum_x h_j(x) \, x}{\sum_x h_j(x)}"
     is_watched_by_sample: ClassVar = False
-    stop_defaults: ClassVar = {"epochs": 200}
+    stop_defaults: ClassVar = {"epochs": 100}
 
     def method(self, problem: Problem) -> Method:
         return self._mapping(problem, batch_step, (False, True, self.shrink_epochs), ["radius"])
