@@ -6,6 +6,7 @@ import numpy as np
 
 from annsim.analysis.states import under_way
 from annsim.data.cities import distances
+from annsim.limits import MAX_CITIES_FOR_HOPFIELD
 from annsim.project.project import Project
 from annsim.rules.stochastic.salesman import INVALID, SalesmanRule
 
@@ -63,3 +64,14 @@ def _tour(order: np.ndarray, apart: np.ndarray) -> Tour:
     if order[1] > order[-1]:
         order = np.roll(order[::-1], 1)
     return Tour(order.tolist(), float(apart[order, np.roll(order, 1)].sum()))
+
+
+def roads_of(search: Search) -> tuple[np.ndarray, np.ndarray]:
+    """Pairs of cities, and how far the outputs put each pair at neighbouring positions."""
+    V = search.outputs
+    if len(V) > MAX_CITIES_FOR_HOPFIELD:  # then it is a whole tour, and the product would be slow
+        order = V.argmax(axis=0)
+        return np.column_stack([order, np.roll(order, 1)]), np.ones(len(V))
+    follows = V @ np.roll(V, 1, axis=1).T
+    first, second = np.triu_indices(len(V), 1)
+    return np.column_stack([first, second]), (follows + follows.T)[first, second]

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QApplication, QWidget
 
+from annsim.data import tsplib
 from annsim.data.dataset import Dataset
 from annsim.data.generators import Generator
 from annsim.data.source import SUFFIXES, Source
@@ -27,12 +28,13 @@ from annsim.project.clusters import cluster_layer
 from annsim.project.new_rows import PredictedRows
 from annsim.project.project import Project
 from annsim.project.templates.registry import template_for
+from annsim.project.templates.salesman import open_cities, with_cities
 
 Then = Callable[[], object]
 
 
 def _data_kinds() -> str:
-    patterns = " ".join(f"*{suffix}" for suffix in SUFFIXES)
+    patterns = " ".join(f"*{suffix}" for suffix in (*SUFFIXES, tsplib.SUFFIX))
     return f"{_('Tables')} ({patterns});;{_('All files')} (*)"
 
 
@@ -193,8 +195,16 @@ class FileCommands:
         self._folder = path.parent
         reading = _("Reading {file}…").format(file=path.name)
         self._data_files.append(path)
+        if path.suffix.lower() == tsplib.SUFFIX:
+            self._background.run(reading, partial(open_cities, path), self._visit)
+            return
         opened = partial(Source.open, path)
         preview(self._window, self._background, reading, opened, use or self.learn_from)
+
+    def _visit(self, cities: Dataset) -> None:
+        self._document.pause()
+        if self._document.edit(_("Open data"), partial(with_cities, data=cities)):
+            self._document.opened.emit()
 
     def fit(self) -> None:
         from annsim.gui.fit_dialog import FitDialog

@@ -96,7 +96,8 @@ class ViewArea(QFrame):
 
     def _follow(self) -> None:
         project = self._document.project
-        offered = {view.name: view for view in all_views() if view.applies(project)}
+        tabbed = [view for view in all_views() if not view.stands_in]
+        offered = {view.name: view for view in tabbed if view.applies(project)}
         fit = [name for name, view in list(offered.items())[1:] if view.shows_fit]
         usual = [*list(offered)[:1], *fit[:1]]
         overview = [name for name in project.views if name in offered] or usual

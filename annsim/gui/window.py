@@ -34,6 +34,7 @@ from annsim.gui.panels.status import StatusLine
 from annsim.gui.panels.timeline import Timeline
 from annsim.gui.panels.transport import TransportBar
 from annsim.gui.preferences import preferences
+from annsim.gui.stand_in import StandIn
 from annsim.gui.start_page import StartPage
 from annsim.gui.study_dialog import open_study
 from annsim.gui.view_area import ViewArea
@@ -141,6 +142,7 @@ class MainWindow(QMainWindow):
         """Everything here only shows the document, so it can be built again at any time."""
         document = self.document
         self.canvas: Canvas = Canvas(document, self.commands)
+        self.stand_in = StandIn(self.canvas, self.figures)
         self.layer_palette = Palette(document, self.canvas)
         self.data_panel = DataPanel(
             document,

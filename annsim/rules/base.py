@@ -159,6 +159,7 @@ class Rule(Value):
     # the units' states in `Method.table`, and needs no input layer: see `Network.visible`.
     has_states: ClassVar[bool] = False
     changes_weights: ClassVar[bool] = True  # otherwise it changes only the states
+    cools: ClassVar[bool] = False  # so its energy is shown with its temperature, the number "T"
     needs_network: ClassVar[bool] = True  # otherwise it has states, and works from the data alone
     # Its epochs are steps of the network's own clock, and are called so. Where it can end in a
     # cycle, it has the named number "period".

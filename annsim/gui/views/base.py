@@ -22,6 +22,7 @@ class View(QWidget):
     help: ClassVar[str]  # how to read it and work it, for F1
     order: ClassVar[int]  # among the tabs
     shows_fit: ClassVar[bool] = False  # the first such view that applies goes into the overview
+    stands_in: ClassVar[bool] = False  # for the canvas, where there is no network; it has no tab
     is_wide: ClassVar[bool] = False  # so a picture of the fit makes do with less room beside it
     in_report: ClassVar[bool] = False  # as is every view that shows the fit
 

@@ -37,7 +37,7 @@ class Energy(PlotView):
 
     @classmethod
     def applies(cls, project: Project) -> bool:
-        return project.stage.rule.measure == "energy"
+        return project.stage.rule.measure == "energy" and not project.stage.rule.cools
 
     def work_out(self, project: Project) -> Energies:
         whole = (self.document.whole if self.document.is_rewound else project).run

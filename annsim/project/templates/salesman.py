@@ -2,14 +2,21 @@
 
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 
-from annsim.data.cities import as_cities
+from annsim.data.cities import as_cities, read_cities
 from annsim.data.dataset import Dataset
 from annsim.data.generators import RandomCities
+from annsim.data.source import Reading
 from annsim.i18n import N_
 from annsim.network.model import Network
+from annsim.project import edits
+from annsim.project.project import Project
 from annsim.project.recipe import Stage
 from annsim.project.templates.base import Recipe, Template
+from annsim.rules.stochastic.salesman import SalesmanRule
+
+MOST_FOR_HOPFIELD_TO_SUIT = 20  # cities; beyond that its tours are clearly longer
 
 
 def _recipe(usual: str, network: Network, data: Dataset, rule: str | None) -> Recipe:
@@ -36,3 +43,15 @@ BY_ANNEALING = replace(
     recipe=partial(_recipe, "tsp_annealing"),
 )
 TEMPLATES = (BY_HOPFIELD, BY_ANNEALING)
+
+
+def open_cities(path: Path) -> Dataset:
+    return as_cities(read_cities(path, Reading()))
+
+
+def with_cities(project: Project, data: Dataset) -> Project:
+    """A salesman keeps his rule and settings. Any other project becomes a salesman's."""
+    if isinstance(project.stage.rule, SalesmanRule):
+        return edits.with_data(project, data)
+    template = BY_HOPFIELD if data.table.n_rows <= MOST_FOR_HOPFIELD_TO_SUIT else BY_ANNEALING
+    return template.build(project, data, None)

@@ -79,6 +79,7 @@ class Gibbs(MachineRule):
     section: ClassVar = 12.22
     summary: ClassVar = N_("Cools the machine, then counts its patterns. It learns nothing.")
     formula: ClassVar = r"P(s_i = 1) = \mathrm{logsig}(n_i / T)"
+    cools: ClassVar = True
     is_clocked: ClassVar = True
     lowers_measure: ClassVar = False
     changes_weights: ClassVar = False

@@ -64,6 +64,7 @@ class Annealing(Rule):
     )
 
     family: ClassVar = FAMILY
+    cools: ClassVar = True
     when_finished: ClassVar = N_("It has cooled to the last temperature.")
     formula: ClassVar = r"P(\text{accept}) = \min(1, \, e^{-\Delta E / T})"
 

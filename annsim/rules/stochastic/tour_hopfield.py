@@ -123,7 +123,7 @@ def _memory(run: Run) -> tuple[Vector, Vector, Vector]:
 
 
 @view_kernel
-def _workings(run: Run) -> tuple[Vector, Vector, Vector, Vector]:
+def workings(run: Run) -> tuple[Vector, Vector, Vector, Vector]:
     """V, L, r and c, as `assess` leaves them."""
     n, size, scratch = run.rows.size, run.rows.size**2, run.scratch
     sums = scratch[3 * size :]
@@ -157,7 +157,7 @@ def assess(run: Run) -> None:
     A, D, C, u0, _dt, steps, _runs = run.settings
     if run.numbers[BEGUN] == 0:
         _begin_run(run)
-    n, (trace, U, _best), (V, L, r, c) = run.rows.size, _memory(run), _workings(run)
+    n, (trace, U, _best), (V, L, r, c) = run.rows.size, _memory(run), workings(run)
     for k in range(U.size):
         V[k] = 0.5 * (1 + tanh(U[k] / u0))
     fill(c, -1.0)
@@ -203,7 +203,7 @@ def _read_tour(U: Vector, tour: Vector) -> bool:
 def step(run: Run, _assess: Assess) -> int:
     A, D, C, _u0, dt, steps, runs = run.settings
     numbers, n = run.numbers, run.rows.size
-    (_trace, U, best), (V, L, r, c) = _memory(run), _workings(run)
+    (_trace, U, best), (V, L, r, c) = _memory(run), workings(run)
     if not 0 <= numbers[ENDED] < runs:
         return Outcome.FINISHED.value
     if numbers[ENDED] == numbers[BEGUN]:
