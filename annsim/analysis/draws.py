@@ -70,7 +70,7 @@ def next_working(project: Project) -> Working:
 def _nothing_to_show(project: Project) -> Working:
     if project.run is not None and project.run.is_finished:
         return Working(_("The search is over; rewind to follow its steps."))
-    return Working(_("This search has ended. The next step begins another, if any is left."))
+    return Working(_("This run has ended. The next step begins another, if any is left."))
 
 
 def _where(flags: np.ndarray) -> frozenset[int]:

@@ -13,7 +13,7 @@ from annsim.project.run_state import PastRun, RunState
 STOP_TITLES = {
     "paused": N_("not finished"),
     "diverged": N_("diverged"),
-    "finished": N_("design complete"),
+    "finished": N_("finished"),
     "goal": N_("goal reached"),
     "epochs": N_("epoch limit"),
     "time": N_("time limit"),

@@ -56,10 +56,16 @@ def verdict(project: Project) -> str:
     }
     if project.stage.rule.is_clocked:
         reasons |= _by_the_clock()
+        if project.stage.rule.cools:  # chance keeps it moving, so there is no settling to speak of
+            reasons |= dict.fromkeys(("epochs", "time"), _("Stopped at step {epoch:,}."))
     period = run.memory.numbers.get("period", 0) if run.memory else 0
     sentences = [reasons[run.stopped_by].format(epoch=run.epoch, period=period)]
     is_cut_short = project.stage.rule.is_clocked and run.stopped_by in ("epochs", "time")
-    if run.is_finished and run.memory is not None and not is_cut_short:
+    if (
+        run.is_finished
+        and run.memory is not None
+        and (project.stage.rule.cools or not is_cut_short)
+    ):
         sentences += project.stage.rule.remarks(project.network, run.memory.numbers)
     if project.kept_epoch != run.epoch:
         kept = _("The model is that of epoch {epoch:,}, the best on the validation rows.")

@@ -235,7 +235,8 @@ def _report(project: "Project", as_json: bool) -> None:
         return
     for sentence in account(project):
         print(sentence)
-    print(f"{project.network.sizes}, {recipe_name(project.recipe)}. {verdict(project)}")
+    described = filter(None, [project.network.sizes, recipe_name(project.recipe)])
+    print(f"{', '.join(described)}. {verdict(project)}")
     if finding is not None:
         print(finding.sentence)
         if finding.cure is not None:

@@ -33,7 +33,9 @@ def read_cities(path: Path, reading: Reading, ignore: Sequence[str] = ()) -> Tab
     raw, suffix = read_bytes(path), path.suffix.lower()
     if suffix in (tsplib.SUFFIX, ".atsp", *TEXT_SUFFIXES):
         text, _encoding = decode(raw, path.name, reading.encoding)
-        if tsplib.is_tsplib(text) or (suffix == tsplib.SUFFIX and "_SECTION" in text):
+        if tsplib.is_tsplib(text) or (
+            suffix == tsplib.SUFFIX and re.search("DIMENSION|_SECTION", text)
+        ):
             return tsplib.read_tsplib(text, path.stem)
     table = _with_places_marked(
         read(Source(path.name, raw), reading).table.with_roles(ignore=ignore)

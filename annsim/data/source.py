@@ -14,6 +14,7 @@ from annsim.data.cells import Cell, DecimalMark, UnclearError
 from annsim.data.grid import decode, guess_separator, is_one_column_with_commas, split_text
 from annsim.data.header import SAMPLE_COLUMNS, SAMPLE_ROWS, Body, find_body
 from annsim.data.table import check_cell_count
+from annsim.data.tsplib import is_tsplib
 from annsim.data.variables import Variables
 from annsim.data.workbook import XLS_MAGIC, ZIP_MAGIC, Workbook
 from annsim.errors import InputError
@@ -112,6 +113,9 @@ class Source:
             raise InputError(message.format(file=self.file))
         if re.match(r"\s*(<\?xml|<html|<!doctype|<table|%PDF)", text[:200], re.IGNORECASE):
             message = _("{file} is a page, not a table; open it in Excel and save it as XLSX.")
+            raise InputError(message.format(file=self.file))
+        if is_tsplib(text):
+            message = _("{file} holds cities in TSPLIB's form; name it .tsp, or use annsim tsp.")
             raise InputError(message.format(file=self.file))
         is_script = self.file.lower().endswith(".m") or matlab_text.is_matlab_text(text)
         if is_script and reading.separator is None:

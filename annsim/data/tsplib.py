@@ -31,7 +31,7 @@ _TRIANGLES: dict[str, Callable[[int], tuple[np.ndarray, ...]]] = {
 
 
 def is_tsplib(text: str) -> bool:
-    return bool(re.search(r"^\s*(DIMENSION|EDGE_WEIGHT_TYPE)\s*:", text[:10_000], re.M | re.I))
+    return bool(re.search(r"EDGE_WEIGHT_TYPE *:", text[:10_000], re.IGNORECASE))
 
 
 def read_tsplib(text: str, name: str) -> Table:

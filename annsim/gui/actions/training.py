@@ -43,7 +43,7 @@ GROUPS = (
                 N_("Reset"),
                 lambda w: w.document.reset(),
                 "Ctrl+R",
-                lambda d: d.project.network.links,
+                lambda d: d.project.network.links or d.project.run,
             ),
             Action("new_weights", N_("New start weights"), _new_weights, "Ctrl+Shift+R"),
         ],

@@ -35,7 +35,8 @@ class Probabilities(View):
         "How often each visible pattern occurs: in the data, exactly by exp(−E/T), and in a sample "
         "of the running machine. Click a unit of the clamp to hold it on or off, and right-click "
         "to free it; the machine then completes the pattern. Cool it runs it sweep by sweep. "
-        "The bars need at most 12 visible units, and the exact ones at most 18 in all."
+        "Only the likeliest patterns have bars, which need at most 12 visible units; the exact "
+        "ones need at most 18 units in all."
     )
 
     def __init__(self, document: Document) -> None:
@@ -45,7 +46,7 @@ class Probabilities(View):
         self._colours = dict(
             zip(KINDS, (colours.faint, colours.accent, colours.negative), strict=True)
         )
-        self.plot, self.caption, self.key = Plot(), ShortLabel(look="caption"), Key()
+        self.plot, self.key = Plot(), Key()
         self.bars = {
             kind: pyqtgraph.BarGraphItem(x=[], height=[], width=1, pen=None, brush=colour)
             for kind, colour in self._colours.items()
@@ -65,7 +66,7 @@ class Probabilities(View):
         self._side = boxed(
             column(self._pads, row(None, self.free, self.switch, None, spacing=0), spacing=2)
         )
-        self._chart = boxed(column(row(6, self.caption, None, self.key, 14), self.plot, spacing=0))
+        self._chart = boxed(column(row(None, self.key, 14), self.plot, spacing=0))
         self.key.setMinimumWidth(1)
         self.setLayout(row(self._side, self._chart))
         self.pad.painted.connect(self._hold)
@@ -92,7 +93,7 @@ class Probabilities(View):
         is_stacked = has_bars and size > 1
         direction = self._pads.Direction
         self._pads.setDirection(direction.TopToBottom if is_stacked else direction.LeftToRight)
-        self._side.setMaximumWidth(11 * theme.current().small if has_bars else 10_000)
+        self._side.setMaximumWidth(9 * theme.current().small if has_bars else 10_000)
         self._chart.setVisible(has_bars)
         self.pad.show_pattern(chances.clamp, shape)
         self.completion.show_pattern((2 * chances.share_on - 1) * bool(chances.counted), shape)
@@ -104,7 +105,7 @@ class Probabilities(View):
 
     def _draw_bars(self, chances: Chances) -> None:
         found = {kind: values for kind in KINDS if (values := getattr(chances, kind)).size}
-        letters = self.plot.width() / (0.62 * theme.current().small) - 8
+        letters = self.plot.width() / (0.56 * theme.current().small) - 8
         most = min(max(int(letters / (chances.clamp.size + 1)), 2), MOST_PATTERNS)
         steady = np.max([found["data"], found.get("exact", found["sampled"])], axis=0)
         codes = sorted(np.argsort(-steady, kind="stable")[:most].tolist(), key=chances.pattern)
@@ -118,14 +119,12 @@ class Probabilities(View):
         self.plot.bottom.setTicks(
             [[*zip(places.tolist(), map(chances.pattern, codes), strict=True)]]
         )
-        is_all = len(codes) == steady.size
-        self.plot.name_axes(_("visible pattern") if is_all else _("the likeliest visible patterns"))
         highest = max(values.max() for values in found.values())
         self.plot.show_range((-0.6, len(codes) - 0.4), (0, np.ceil(10.5 * highest) / 10))
         self.key.show_entries([(self._colours[kind], _(KINDS[kind])) for kind in found], "■")
         gap = chances.total_variation
-        sentence = _("T = {T:g}") if gap is None else _("T = {T:g}, sample off by {gap:.1%}")
-        self.caption.setText(sentence.format(T=chances.temperature, gap=gap))
+        name = _("pattern") if gap is None else _("pattern; the sample is off by {gap:.1%}")
+        self.plot.name_axes(name.format(gap=gap))
 
     def rows(self, picture: tuple[Chances, object]) -> Iterator[Sequence[Cell]]:
         chances = picture[0]

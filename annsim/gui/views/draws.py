@@ -30,7 +30,9 @@ class WorkingView(View):
         self.formula = FormulaLabel(document.background)
         self.formula.setFixedHeight(int(2.2 * theme.current().normal))
         top = row(self.step, 4, self.caption, None)
-        self.setLayout(column(top, self.table, self.formula, spacing=3))
+        layout = column(top, self.table, None, self.formula, spacing=3)
+        layout.setStretchFactor(self.table, 1000)
+        self.setLayout(layout)
         document.state_changed.connect(self.feed.refresh)
 
     def work_out(self, project: Project) -> Working:
@@ -45,10 +47,11 @@ class WorkingView(View):
     def draw(self, picture: Working) -> None:
         self.caption.setText(picture.caption)
         self.formula.show_formula(self.document.project.stage.rule.formula)
-        columns = picture.columns or {"": np.zeros(0)}
-        self.table.cells.lit = picture.lit
-        self.table.show_numbers(picture.heading, picture.name_of, columns)
-        self.table.viewport().update()
+        self.table.setVisible(bool(picture.columns))
+        if picture.columns:
+            self.table.cells.lit = picture.lit
+            self.table.show_numbers(picture.heading, picture.name_of, picture.columns)
+            self.table.viewport().update()
 
     def rows(self, picture: Working) -> Iterator[Sequence[Cell]]:
         yield [picture.heading, *picture.columns]

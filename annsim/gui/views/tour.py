@@ -239,7 +239,7 @@ def _shades(search: Search) -> np.ndarray:
 def _headline(search: Search | None) -> str:
     if search is not None and search.best is not None:
         return _("Best tour: {length}").format(length=length_text(search.best.length))
-    return _("No valid tour") if search and search.is_over else _("No tour yet")
+    return _("No valid tour") if search and search.is_over else _("Best tour: none yet")
 
 
 def _reading(search: Search) -> str:

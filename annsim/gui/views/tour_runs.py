@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from PySide6.QtCore import Qt
 
 from annsim.analysis.tours import search_of
 from annsim.data.cells import Cell
@@ -49,6 +50,8 @@ class EnergyTerms(PlotView):
             colours.text,
         )
         self.curves = [self.plot.add_curve(colour) for colour in self._colours]
+        # Rows and columns are often alike, and one would hide the other.
+        self.curves[1].opts["pen"].setStyle(Qt.PenStyle.DotLine)
         self.plot.bottom.in_whole_numbers = True
         self.caption.hide()
         self.top_row.insertWidget(0, self.key)
@@ -146,3 +149,4 @@ class TourRuns(PlotView):
         yield [_("run"), _("length")]
         for number, length in enumerate(picture[0].tolist(), 1):
             yield [number, _("invalid") if np.isnan(length) else length]
+        yield from ([number + 1, ""] for number in range(picture[0].size, picture[1]))  # to come

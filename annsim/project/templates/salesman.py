@@ -28,7 +28,7 @@ BY_HOPFIELD = Template(
     title=N_("Salesman"),
     summary=N_("A Hopfield network finds a short tour of cities that you click or load."),
     section=11.3,
-    example=lambda: RandomCities().generate(),
+    example=lambda: RandomCities(seed=31).generate(),  # no two of which lie close together
     network=lambda data, hidden: Network(),
     recipe=partial(_recipe, "tsp_hopfield"),
     recode=lambda data: as_cities(data.table),

@@ -68,7 +68,7 @@ class Boltzmann(MachineRule):
     formula: ClassVar = (
         r"\Delta w = lr \, (\langle s_i s_j \rangle^{+} - \langle s_i s_j \rangle^{-})"
     )
-    stop_defaults: ClassVar = {"epochs": 5000, "goal": 0.01}
+    stop_defaults: ClassVar = {"epochs": 5000, "goal": 0.01, "max_fail": 0}
 
     @property
     def measure(self) -> str:
