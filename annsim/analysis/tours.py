@@ -51,7 +51,7 @@ def search_of(project: Project) -> Search | None:
         outputs=outputs,
         present=_tour(is_on.argmax(axis=0), apart) if is_tour else None,
         best=_tour(memory.table[0, :n].astype(int), apart) if memory.numbers["valid"] else None,
-        lengths=np.where(lengths == INVALID, np.nan, lengths * apart.max()),
+        lengths=np.where(lengths == INVALID, np.nan, lengths * rule.unit_length(apart)),
         run=int(memory.numbers["begun"]),
         is_between_runs=memory.numbers["begun"] == ended,
         is_over=ended == rule.runs,

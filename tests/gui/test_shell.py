@@ -182,7 +182,7 @@ def test_every_view_gives_a_table_of_its_numbers(start_annsim, template):
     for index in range(area.tabs.count()):
         area.tabs.setCurrentIndex(index)
         user.settle()
-    for view in area.views.values():
+    for view in (view for view in area.views.values() if view.applies(user.project)):
         headings, *rows = view.rows(view.drawn)
         assert rows and all(len(row) == len(headings) for row in rows), view.name
 

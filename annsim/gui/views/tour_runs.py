@@ -149,4 +149,5 @@ class TourRuns(PlotView):
         yield [_("run"), _("length")]
         for number, length in enumerate(picture[0].tolist(), 1):
             yield [number, _("invalid") if np.isnan(length) else length]
-        yield from ([number + 1, ""] for number in range(picture[0].size, picture[1]))  # to come
+        for to_come in range(picture[0].size + 1, picture[1] + 1):
+            yield [to_come, ""]

@@ -83,7 +83,11 @@ class SalesmanRule(Rule):
 
     def own_samples(self, data: Dataset) -> np.ndarray:
         distances = cities.distances(data.table)
-        return distances / (distances.max() or 1)
+        return distances / self.unit_length(distances)
+
+    def unit_length(self, distances: Matrix) -> float:
+        """What the distances are divided by."""
+        return float(distances.max()) or 1.0
 
     def remarks(self, network: Network, numbers: Mapping[str, float]) -> list[str]:
         ended, valid = int(numbers["ended"]), int(numbers["valid"])

@@ -31,6 +31,8 @@ from annsim.rules.stochastic.salesman import (
 
 TERMS = ("rows", "columns", "length", "binary")  # of the energy, which is their sum
 N_TERMS = len(TERMS)
+# Among so few cities most roads are nearly the longest, and it would pay to skip a city.
+SHRINKING = {3: 4, 4: 2, 5: 2}  # what the distances are further divided by
 TRACED = 200  # moments of the run under way at which the terms are kept
 TRACE_SIZE = (TRACED + 1) * N_TERMS
 
@@ -98,6 +100,9 @@ class HopfieldTour(SalesmanRule):
             table=(1, n + self.runs + TRACE_SIZE + 2 * n * n),
             scratch=3 * n * n + 3 * n,
         )
+
+    def unit_length(self, distances: Matrix) -> float:
+        return super().unit_length(distances) * SHRINKING.get(len(distances), 1)
 
     def potentials(self, table: np.ndarray) -> Matrix:
         n = math.isqrt((table.size - self.runs - TRACE_SIZE) // 2)  # from 2n² + n
