@@ -4,34 +4,43 @@ It adds each new message to annsim.po with an empty translation, drops those tha
 used, and compiles annsim.mo, which is what the program reads.
 """
 
+import ast
 import io
 from contextlib import redirect_stdout
 from pathlib import Path
 from unittest import mock
 
-from babel.messages import Catalog, extract, mofile, pofile
+from babel.messages import Catalog, mofile, pofile
 
 from annsim import cli
 
 ROOT = Path(__file__).parents[1]
+PACKAGE = ROOT / "annsim"
 SOURCE = ROOT / "resources/translations/zh_CN/LC_MESSAGES/annsim.po"
 COMPILED = SOURCE.with_suffix(".mo")
-MARKERS = {"_": None, "N_": None, "ngettext": (1, 2)}
+MARKERS = {"_", "N_", "ngettext"}
 HEADER = "# annsim in Simplified Chinese. See docs/translating.md."
 
 
 def used():
     """Each message, as text or as a singular and a plural, with the files that use it."""
     places = {}
-    methods = [("**.py", "python"), ("**.html", "jinja2")]
-    for file, _line, message, *_rest in extract.extract_from_dir(
-        ROOT / "annsim", methods, keywords=MARKERS
-    ):
-        places.setdefault(message, set()).add(Path(file).as_posix())
+    for file in PACKAGE.rglob("*.py"):
+        for message in marked(file.read_text("utf-8")):
+            places.setdefault(message, set()).add(file.relative_to(PACKAGE).as_posix())
     for message in help_messages():
         places.setdefault(message, {"cli"})
     places.pop("", None)
     return places
+
+
+def marked(source):
+    """The messages in some code. Babel's own reader misses those inside an f-string."""
+    for call in ast.walk(ast.parse(source)):
+        if isinstance(call, ast.Call) and getattr(call.func, "id", "") in MARKERS:
+            texts = [each.value for each in call.args[:2] if isinstance(each, ast.Constant)]
+            if texts:
+                yield tuple(texts) if call.func.id == "ngettext" else texts[0]
 
 
 def help_messages():

@@ -34,7 +34,7 @@ class ResultsPanel(QWidget):
         self.charts = Choice(_("Chart"))
         self.charts.setMinimumContentsLength(26)
         self.charts.currentIndexChanged.connect(self._draw)
-        self.relief = Switch({"map": _("Map"), "relief": _("3-D")})
+        self.relief = Switch({"map": _("Heat map"), "relief": _("3-D")})
         self.relief.switched.connect(self._draw)
         self._more = [
             button(_("Picture") + " ▾", self._offer_picture, "small"),

@@ -121,7 +121,7 @@ class TransportBar(QFrame):
         project = self._document.project
         errors, measure = self._document.errors, project.stage.rule.measure_title
         self.epoch.value.setText(f"{project.epoch:,}")
-        self.epoch.caption.setText(_("Step") if project.stage.rule.is_clocked else _("Epoch"))
+        self.epoch.caption.setText(_("Steps") if project.stage.rule.is_clocked else _("Epoch"))
         caption = _("Training {measure}").format(measure=measure)
         if project.stage.rule.has_states:  # it is of the states, and not of the training rows
             caption = measure[:1].upper() + measure[1:]

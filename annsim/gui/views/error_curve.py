@@ -148,7 +148,7 @@ class ErrorCurve(View):
 
     def rows(self, picture: Curves) -> Iterator[Sequence[Cell]]:
         listing, run = picture.listing, picture.project.run
-        yield [_("Run"), _("Rows"), _("Epoch"), picture.project.stage.rule.measure_title]
+        yield [_("Run"), _("Subset"), _("Epoch"), picture.project.stage.rule.measure_title]
         runs = [(listing.own_name, run)] if run else []
         runs += [(entry.name, entry.past.run) for entry in listing.entries if not entry.obstacle]
         for name, each in runs:

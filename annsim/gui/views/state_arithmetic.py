@@ -103,7 +103,7 @@ class StateArithmetic(View):
             sources.append(BIAS)
             weights, states = np.append(weights, terms.bias), np.append(states, 1)
         columns = {"w": weights, _("state"): states, _("product"): weights * states}
-        self.terms.show_numbers(_("From"), lambda index: name(sources[index]), columns)
+        self.terms.show_numbers(_("Source"), lambda index: name(sources[index]), columns)
         self.formula.show_formula(step.project.stage.rule.formula)
         net_input = picture.neurons["n"][picture.chosen]
         sentence = _("{neuron}: the products add up to n = {sum}")

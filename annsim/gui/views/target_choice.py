@@ -51,7 +51,7 @@ class SubsetChoice(SmallChoice):
     """Hidden while no rows are held out."""
 
     def __init__(self, view: View, prefers_held_out: bool = False) -> None:
-        super().__init__(_("Rows"), 7)
+        super().__init__(_("Which rows"), 7)
         self.setParent(view)
         self._view = view
         self._wanted: str = Subset.test.name if prefers_held_out else EVERY_ROW

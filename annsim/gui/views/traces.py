@@ -149,7 +149,7 @@ class Traces(View):
 
     def rows(self, picture: Record | str) -> Iterator[Sequence[Cell]]:
         if isinstance(picture, Record):
-            yield [_("Step"), *picture.names]
+            yield [_("step"), *picture.names]
             yield from np.column_stack([picture.steps, picture.outputs]).tolist()
 
     def _draw_again(self) -> None:

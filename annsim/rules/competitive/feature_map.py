@@ -103,7 +103,10 @@ class OnlineMap(MapRule):
             "With step, the units within a radius of the winner move half as far as it does. "
             "With gaussian, they move less the farther they are from it on the map."
         ),
-        json_schema_extra={**RESTARTS, "titles": {"step": N_("step"), "gaussian": N_("Gaussian")}},
+        json_schema_extra={
+            **RESTARTS,
+            "titles": {"step": N_("Stepped"), "gaussian": N_("Gaussian")},
+        },
     )
     steps: int = Field(
         3000,

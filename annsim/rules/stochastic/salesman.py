@@ -35,7 +35,7 @@ def run_count(default: int) -> Any:
         default,
         ge=1,
         le=10_000,
-        title=N_("Runs"),
+        title=N_("Tries"),
         description=N_("How many times to start from chance. The best tour is kept."),
         json_schema_extra=RESTARTS,
     )
