@@ -101,6 +101,8 @@ def predict(project: Project, table: Table) -> Prediction:
             column = column.but(kind="category", labels=target.classes)
         columns.append(column)
     doubts = [] if is_completed else _doubts(project.data, found)  # a cue is meant to have gaps
+    if not project.stage.rule.changes_weights:  # nothing was learned, so no range was either
+        doubts = [doubt for doubt in doubts if doubt.cause == "missing"]
     notes = [doubt.note for doubt in doubts]
     if table.n_rows and lacks_past.all():
         message = _("No row has the last {lag} values before it; give the earlier rows too.")

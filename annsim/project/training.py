@@ -142,7 +142,9 @@ class Trainer:
             checkpoints=self._checkpoints,
         )
         learns = any(stage.rule.changes_weights for stage in self._project.recipe)
-        trained = self._project.trained or (learns and self.position > (0, 0))
+        # A memory has stored its patterns even if its cue then needs no step.
+        has_begun = self.position > (0, 0) or self._project.stage.rule.is_clocked
+        trained = self._project.trained or (learns and has_begun)
         return self._project.but(weights=self.run.weights, run=state, trained=bool(trained))
 
     def _best(self) -> Best | None:

@@ -36,13 +36,15 @@ class Activity:
 
     responses: dict[str, np.ndarray] = field(default_factory=dict)
     passage: Passage | None = None
+    states: dict[str, np.ndarray] = field(default_factory=dict)  # under a rule that keeps them
 
 
 def activity_of(project: Project, probe: Probe | None) -> Activity:
     network = project.network
     if project.stage.rule.has_states and project.stage.rule.needs_network:
-        states = unit_states(project).items()
-        return Activity({name: on_common_scale(network.layer(name), a) for name, a in states})
+        states = unit_states(project)
+        shades = {name: on_common_scale(network.layer(name), a) for name, a in states.items()}
+        return Activity(shades, states=states)
     if probe is None or probe.inputs.size != network.n_inputs or not can_be_probed(project):
         return Activity(neuron_responses(project) if is_runnable(project) else {})
     seen = passage(project, probe.inputs)
@@ -127,7 +129,7 @@ class NetworkScene(QGraphicsScene):
     def show_activity(self, activity: Activity) -> None:
         self.activity, seen = activity, activity.passage
         for name, item in self.layers.items():
-            values = seen.activity.get(name) if seen else None
+            values = seen.activity.get(name) if seen else activity.states.get(name)
             item.neurons.show_responses(activity.responses.get(name), values)
         for name, margin in self.margins.items():
             is_input = self.layers[name].layer.is_input

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import zip_longest
 
 import numpy as np
 
@@ -109,10 +110,9 @@ class Blend(View):
         self._probe.show(picture.key, None)
 
     def rows(self, picture: Mixture) -> Iterator[Sequence[Cell]]:
-        yield [_("name"), *range(1, max(picture.key.size, picture.answer.size) + 1)]
-        yield [_("Key"), *picture.key.tolist()]
-        yield [_("Answer"), *picture.answer.tolist()]
-        yield [_("Value"), *picture.wanted.tolist()]
+        yield [_("Key"), _("Answer"), _("Value")]
+        columns = (each.tolist() for each in (picture.key, picture.answer, picture.wanted))
+        yield from zip_longest(*columns, fillvalue="")
 
     def _ask(self) -> None:
         share = self.slider.value() / NOTCHES

@@ -52,7 +52,7 @@ class Energy(PlotView):
         self.now.place(*np.reshape(picture.now or (), (-1, 2)).T)
         if picture.now is None:
             self.caption.setText(_("Energy"))
-            self.plot.show_hint(_("The energy appears here as the network runs."))
+            self.plot.show_hint(_("Not run yet."))
             self.plot.show_range(epoch_range(0), (-1, 0), padding=0.03)
             return
         self.caption.setText(_("Energy, now {value}").format(value=figure(picture.now[1])))

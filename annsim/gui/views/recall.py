@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import zip_longest
 
 import numpy as np
 from PySide6.QtCore import Qt
@@ -64,13 +65,13 @@ class Recall(View):
         self.gallery = PatternGallery(_("Patterns"))
         self.cue = CaptionedPad(PatternPad(_("Cue"), can_paint=True, can_erase=True), _("Cue"))
         self.states = [CaptionedPad(PatternPad(_("States"))) for _layer in range(2)]
-        self.likeness = label(look="caption", wrap=True)
+        self.likeness = label(wrap=True)
         self.likeness.setAlignment(Qt.AlignmentFlag.AlignHCenter)
         pads = row(spacing=8)
         for part in (self.cue, *self.states):
             pads.addWidget(part, 1)
-        beside = column(pads, self.likeness, spacing=2)
-        beside.setStretch(0, 1)
+        beside = column(self.likeness, pads, spacing=2)
+        beside.setStretch(1, 1)
         self.setLayout(row(self.gallery, beside, spacing=4))
         self.states[1].hide()
         self.gallery.chosen.connect(lambda index: self._set({"pattern": index + 1, "cue": ""}))
@@ -124,9 +125,9 @@ class Recall(View):
 
     def rows(self, picture: Recollection | str) -> Iterator[Sequence[Cell]]:
         if not isinstance(picture, str):
-            yield [_("name"), *range(1, max(each[1].size for each in picture.layers) + 1)]
-            yield [_("Cue"), *picture.cue.tolist()]
-            yield from ([name, *states.tolist()] for name, states, _shape in picture.layers)
+            yield [_("Cue"), *(name for name, _states, _shape in picture.layers)]
+            columns = (states.tolist() for _name, states, _shape in picture.layers)
+            yield from zip_longest(picture.cue.tolist(), *columns, fillvalue="")
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         columns = 1 + (self.width() > ROOM_FOR_TWO_COLUMNS)

@@ -130,7 +130,7 @@ def _caption(step: StateStep) -> str:
     if not step.is_taken:
         return _("The rule has no further step to take.")
     before, after = map(signed_figure, step.measure)
-    return _("Step {step:,} takes the {measure} from {before} to {after}.").format(
+    return _("Next: step {step:,} ({measure} {before} → {after}).").format(
         step=step.project.epoch + 1,
         measure=step.project.stage.rule.measure_title,
         before=before,

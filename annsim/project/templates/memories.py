@@ -67,10 +67,9 @@ def all_linked(data: Dataset, activation: str, *, bias: bool) -> Network:
 
 
 def _memory_recipe(usual_rule: str, network: Network, rule: str | None) -> Recipe:
-    """With some noise in the cue, or there would be nothing to watch."""
     stage = Stage.of(rule or usual_rule)
-    wanted = {"noise": 20, "flips": max(network.n_weights // WEIGHTS_PER_FLIP, 1)}
-    return (stage.with_settings({n: v for n, v in wanted.items() if n in stage.settings()}),)
+    wanted = {"flips": max(network.n_weights // WEIGHTS_PER_FLIP, 1)}
+    return (stage.with_settings(wanted if "flips" in stage.settings() else {}),)
 
 
 def _facing(first: Layer, second: Layer) -> Network:
@@ -162,7 +161,7 @@ TEMPLATES = (
         section=11.12,
         example=lambda: plain_rows(_("Starting states"), "s", [[1, 1], [1, -1], [-1, 1], [-1, -1]]),
         network=lambda data, _hidden: all_linked(data, "hardlims", bias=True),
-        recipe=lambda _network, _data, rule: (Stage.of(rule or "hopfield_drawn"),),
+        recipe=lambda _network, _data, rule: (Stage.of(rule or "hopfield_drawn", noise=0),),
         recode=as_patterns,
         has_own_kind_of_data=True,
         weights=lambda network: _rivalry(network, middle=0),

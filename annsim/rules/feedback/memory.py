@@ -47,7 +47,7 @@ class MemoryRule(Rule):
         json_schema_extra=RESTARTS,
     )
     noise: float = Field(
-        0,
+        20,
         ge=0,
         le=100,
         title=N_("Noise %"),
