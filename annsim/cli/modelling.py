@@ -242,6 +242,7 @@ def _report(project: "Project", as_json: bool) -> None:
         if finding.cure is not None:
             print(_("Try this: {cure}.").format(cure=finding.cure.label))
     line = _("Training {measure}, in scaled units: {error:.6g}")
+    line = _("Final {measure}: {error:.6g}") if rule.is_clocked else line
     print(line.format(measure=rule.measure_title, error=project.run.error))
     for target, by_subset in scores.items():
         print(f"\n{target}")

@@ -4,8 +4,11 @@ import numpy as np
 
 from annsim.data.patterns import plain_rows
 from annsim.i18n import _
+from annsim.network.layout import overlay
 from annsim.project.project import Project
 from annsim.project.recipe import Stage
+
+MOST_TYPED_ROWS = 10
 
 
 def is_ticked(project: Project) -> bool:
@@ -13,7 +16,7 @@ def is_ticked(project: Project) -> bool:
 
 
 def ticked(project: Project) -> Project:
-    """The same weights under the clock. Data that the network can take is kept as its inputs."""
+    """The same weights under the clock. With no data, it gets a row of ones as its input."""
     if not is_ticked(project):
         model = project.shown_model[0]
         # Reset has to return to these, since the clock could never learn them again.
@@ -21,17 +24,21 @@ def ticked(project: Project) -> Project:
             recipe=(Stage.of("tick"),), run=None, trained=False, weights=model, start_weights=model
         )
     size, data = sum(layer.size for layer in project.network.visible), project.data
-    if data is not None and data.table.n_rows and data.coding.n_inputs == size:
+    if data is None:
+        rows = np.ones((1, size))
+    elif has_typed_input(project) and data.coding.n_inputs != size:
+        rows = np.ones((data.table.n_rows, size))
+        overlay(rows, data.inputs)
+    else:
         return project
-    row = np.ones(size)
-    if data is not None and has_typed_input(project):
-        shared = min(size, data.coding.n_inputs)
-        row[:shared] = data.inputs[0, :shared]
-    recipe = (project.stage.with_settings({"row": 1}),)
-    return project.but(data=plain_rows(_("Inputs"), "x", [row.tolist()]), recipe=recipe, run=None)
+    return project.but(data=plain_rows(_("Inputs"), "x", rows.tolist()), run=None)
 
 
 def has_typed_input(project: Project) -> bool:
-    """Whether the data is only there to be ticked with, and so may be made to fit the network."""
+    """Whether the data is a few rows of x1, x2, … to tick with, and no table of measurements."""
     data = project.data
-    return is_ticked(project) and data is not None and data.table.name == _("Inputs")
+    if data is None or not is_ticked(project) or not 0 < data.table.n_rows <= MOST_TYPED_ROWS:
+        return False
+    columns = enumerate(data.table.columns, 1)
+    is_plain = all((it.name, it.role, it.kind) == (f"x{i}", "input", "number") for i, it in columns)
+    return is_plain and data.scaling == "none" and not data.is_sequence

@@ -125,6 +125,12 @@ def test_the_typed_input_follows_a_change_of_size():
     assert find_faults(project)[0].cure.edit(project).data.inputs.tolist() == [[1, 1, 1]]
 
 
+def test_ticking_never_replaces_a_table_of_measurements():
+    data = dataset(np.eye(3), np.ones((3, 1)))
+    project = ticked(drawn_loop().but(data=data))
+    assert project.data == data and find_faults(project)[0].cure.edit(project).data == data
+
+
 def test_a_network_with_no_inputs_starts_from_the_row():
     rivals = ticked(example_for("hopfield_drawn")).train()
     assert verdict(rivals).startswith("A cycle of period 2")

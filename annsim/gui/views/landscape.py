@@ -38,7 +38,7 @@ class Landscape(SquareView):
     order = 5
     in_report = True
     help = N_(
-        "The energy for every pair of outputs of the two units: the darker, the lower. Click "
+        "The energy for every pair of outputs of the two units: deep colour is low. Click "
         "anywhere to start from there. The path never climbs, but it need not be the steepest, as "
         "a unit moves slowly near 0 and 1. Change a weight or the softness to move the valleys."
     )
@@ -90,7 +90,7 @@ class Landscape(SquareView):
         shades = np.rint(heights * (N_SHADES - 1)).astype(int)
         self._image.place(image_of(self._shades, shades), AXIS, AXIS)
         self._contours.place(picture.contours)
-        self._bar.show_values([low, (low + high) / 2, high])
+        self._bar.show_values(np.linspace(low, high, 3).round(4).tolist())
         self.path.setData(*picture.path.T)
         self._start.place(*picture.path[:1].T)
         self._now.place(*picture.path[-1:].T)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
+from PySide6.QtCore import Qt
 
 from annsim.analysis.probe import Input, values_in_row
 from annsim.analysis.states import under_way
@@ -23,6 +24,7 @@ from annsim.gui.widgets import ShortLabel, boxed, column, row
 from annsim.i18n import N_, _
 from annsim.project import data_edits
 from annsim.project.project import Project
+from annsim.project.ticking import has_typed_input
 from annsim.rules.feedback.clock import Tick, traces
 
 MOST_DRAWN, MOST_NAMED, MOST_DOTTED, MOST_PROFILES = 40, 6, 60, 30
@@ -33,6 +35,7 @@ class Record:
     inputs: list[Input]
     given: list[float]
     row: int  # of the table
+    is_typed: bool  # otherwise the row is the user's own data, which a slider must not change
     steps: np.ndarray
     outputs: np.ndarray  # a row for each step, and a column for each neuron
     names: list[str]
@@ -45,7 +48,8 @@ class Traces(View):
     order = 5
     in_report = True
     help = N_(
-        "Set the input on the left, and press Run or Step. Over time shows a line for each unit. "
+        "The input is on the left; a row of your own table can only be changed in the table. "
+        "Press Run or Step. Over time shows a line for each unit. "
         "Across units shows the whole layer at each step, with the latest in bold. Point at a "
         "neuron on the canvas to pick out its line. The verdict is in the status line."
     )
@@ -64,9 +68,14 @@ class Traces(View):
         self._bold_dots = self.plot.add_points(colours.accent, 8, colours.surface)
         self.plot.bottom.in_whole_numbers = True
         self.key.setMinimumWidth(1)
-        left = boxed(column(row(self.caption, None, self.sliders.pages), self.sliders, spacing=3))
+        self._left = left = boxed(
+            column(row(self.caption, None, self.sliders.pages), self.sliders, spacing=3)
+        )
         left.setFixedWidth(17 * colours.small)
-        right = column(row(self.switch, None, self.key, 14), self.plot, spacing=0)
+        self.key.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        top = row(self.switch, self.key, 14)
+        top.setStretchFactor(self.key, 1)
+        right = column(top, self.plot, spacing=0)
         self.setLayout(row(4, left, right))
         self.sliders.changed.connect(self._set_input)
         self.switch.switched.connect(self._draw_again)
@@ -91,6 +100,7 @@ class Traces(View):
             inputs=[_input_for(coding) for coding in data.coding.inputs],
             given=values_in_row(project, number),
             row=number,
+            is_typed=has_typed_input(project),
             steps=steps,
             outputs=outputs[:, network.n_inputs :],
             names=[units.name(unit) for unit in range(network.n_inputs, units.count)],
@@ -104,7 +114,7 @@ class Traces(View):
             dots.place(*np.zeros((2, 0)))
         self._show_in_bold(*np.zeros((2, 0)))
         self.key.show_entries([])
-        self.sliders.setEnabled(not isinstance(picture, str))
+        self.sliders.setEnabled(isinstance(picture, Record) and picture.is_typed)
         if isinstance(picture, str):
             self.plot.show_hint(picture)
             return
@@ -152,16 +162,15 @@ class Traces(View):
             yield [_("step"), *picture.names]
             yield from np.column_stack([picture.steps, picture.outputs]).tolist()
 
+    def pose(self, is_figure: bool) -> None:
+        self._left.setVisible(not is_figure)
+
     def _draw_again(self) -> None:
         if self.drawn is not None and self.isVisible():
             self.draw(self.drawn)
 
     def _set_input(self, number: int, value: float) -> None:
-        data, each = self.document.project.data, self.drawn.inputs[number]
-        if data is not None and data.is_sequence:
-            self.document.refused.emit(_("The rows are a sequence; edit it in the data table."))
-            return
-        cells = {each.name: each.classes[int(value)] if each.classes else value}
+        cells = {self.drawn.inputs[number].name: value}
         edit = partial(data_edits.change_row, row=self.drawn.row, cells=cells)
         self.document.edit(_("Change the input"), edit, self._moves.gesture(number))
 

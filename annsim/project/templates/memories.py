@@ -136,7 +136,9 @@ TEMPLATES = (
         title=N_("BAM"),
         summary=N_("Stores pairs of pictures, and recalls either one from the other."),
         section=11.05,
-        example=lambda: pattern_data(_("Four pairs"), NAMES, CHARACTERS, ORTHOGONAL_CODES),
+        example=lambda: pattern_data(
+            _("Characters and codes"), NAMES, CHARACTERS, ORTHOGONAL_CODES
+        ),
         network=_bam_network,
         recipe=lambda network, _data, rule: _memory_recipe("bam", network, rule),
         recode=as_pairs,
@@ -147,7 +149,7 @@ TEMPLATES = (
         title=N_("Hopfield"),
         summary=N_("Stores pictures, and recalls a whole one from a noisy or partial cue."),
         section=11.1,
-        example=lambda: pattern_data(_("Four characters"), NAMES, CHARACTERS),
+        example=lambda: pattern_data(_("Characters"), NAMES, CHARACTERS),
         network=lambda data, _hidden: all_linked(data, "hardlims", bias=False),
         recipe=lambda network, _data, rule: _memory_recipe("hopfield", network, rule),
         recode=as_patterns,
