@@ -6,6 +6,7 @@ MAX_UNITS = 100_000
 MAX_WEIGHTS_FOR_MATRIX_RULES = 5_000  # rules that keep a weights × weights matrix
 MAX_SAMPLES_FOR_MATRIX_RULES = 10_000  # rules that compare every sample with every other
 MAX_TAPE = 100_000_000  # time steps × units, in a network with delayed links
+MAX_FORECAST = 1_000_000  # steps
 MAX_LAG = 10_000
 MAX_CITIES = 1_000
 MAX_CITIES_FOR_HOPFIELD = 100  # a run takes time in proportion to the cube

@@ -6,10 +6,12 @@ import numpy as np
 
 from annsim.analysis.classes import scores_by_class
 from annsim.analysis.clustering import cluster_scores
+from annsim.analysis.tracking import sequence_scores
 from annsim.data.coding import ClassCoding, ColumnCoding
 from annsim.data.dataset import Subset
 from annsim.project.clusters import cluster_layer
 from annsim.project.faults import check_runnable, learned_targets
+from annsim.project.forecast import can_run_free
 from annsim.project.prediction import decoded_outputs, output_codings
 from annsim.project.project import Project
 
@@ -78,7 +80,11 @@ def metrics(project: Project) -> dict[str, dict[str, Scores]]:
         return {"cluster": cluster_scores(project, layer)}
     if not learned_targets(project):
         return {} if project.stage.rule.has_states else _output_statistics(project)
-    return {each.coding.name: each.scores() for each in compare(project, project.kept_weights)}
+    scores = {each.coding.name: each.scores() for each in compare(project, project.kept_weights)}
+    for target, by_subset in sequence_scores(project).items() if can_run_free(project) else ():
+        for subset, more in by_subset.items():
+            scores[target][subset] |= more
+    return scores
 
 
 def _output_statistics(project: Project) -> dict[str, dict[str, Scores]]:

@@ -10,7 +10,7 @@ from pathlib import Path
 from cyclopts import App, CycloptsError
 
 from annsim import __version__
-from annsim.cli import describe, export, lessons, modelling, self_test, study, tsp
+from annsim.cli import describe, export, forecasting, lessons, modelling, self_test, study, tsp
 from annsim.cli.language import HelpPrinter, complaint, system_language
 from annsim.errors import InputError
 from annsim.files import require_file
@@ -33,6 +33,7 @@ for command in (
     modelling.fit,
     modelling.train,
     modelling.predict,
+    forecasting.forecast,
     study.study,
     export.export,
     tsp.tsp,

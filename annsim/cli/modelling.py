@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from cyclopts import Parameter
 
+from annsim.cli.forecasting import print_rivals
 from annsim.cli.options import (
     AS_GUESSED,
     AsJson,
@@ -42,6 +43,7 @@ def fit(
     topology: Literal["line", "ring", "square", "hexagonal"] | None = None,
     split: str | None = None,
     lags: Repeated = None,
+    template: str | None = None,
     seed: int = 1,
     settings: Settings = None,
     reading: ReadingOptions = AS_GUESSED,
@@ -75,6 +77,8 @@ def fit(
     split
         The training, validation and test shares; from 50 rows on, by default 70/15/15, or
         85/0/15 where the model is chosen for you.
+    template
+        The kind of network, such as elman, where the rule does not settle it.
     lags
         Take the rows as time steps. N gives the last N values of every input and target, and no
         present ones; COLUMN=3,4,5 those of one column, where 0 is the present. May be repeated.
@@ -98,12 +102,13 @@ def fit(
         topology=topology,
         split=split,
         lags=lags,
+        template=template,
         seed=seed,
     )
     assert project.data is not None
     for sentence in [*project.data.table.notes, *project.data.summary()]:
         say(sentence)
-    if hidden is None and not (rule or settings):
+    if hidden is None and not (rule or settings or template):
         try:
             project = _chosen(project, keep_validation=bool(split))
         except KeyboardInterrupt:
@@ -246,13 +251,16 @@ def _report(project: "Project", as_json: bool) -> None:
     print(line.format(measure=rule.measure_title, error=project.run.error))
     for target, by_subset in scores.items():
         print(f"\n{target}")
-        names = next(iter(by_subset.values()))
+        first = next(iter(by_subset.values()))
+        names = [key for key in first if not key.endswith("_rmse")]  # those have their own table
         linear = {
             _("linear, {subset}").format(subset=name): row
             for name, row in baseline.get(target, {}).items()
         }
         rows = [[name, *map(row.get, names)] for name, row in (by_subset | linear).items()]
         print_table(["", *names], rows)
+        if "free_run_rmse" in first:
+            print_rivals(by_subset)
         if equation := equations.get(target):
             terms = [(_("intercept"), equation.intercept), *equation.coefficients.items()]
             print()

@@ -149,6 +149,7 @@ class Dataset(Value):
             # NaN and zero each have several bit patterns, of which a file keeps one.
             digest.update(np.where(column.missing, np.inf, column.values + 0.0).data)
         digest.update(self.subsets.data)
+        digest.update(b"in time order" * self.is_sequence)
         return digest.hexdigest()
 
     def rows(self, subset: Subset) -> np.ndarray:

@@ -277,7 +277,7 @@ class Plant(Generator):
         ),
         json_schema_extra={"titles": SIGNAL_TITLES},
     )
-    rows: int = Field(1000, ge=20, le=100_000, title=N_("Time steps"))
+    rows: int = Field(400, ge=20, le=100_000, title=N_("Time steps"))
     amplitude: float = Field(1, gt=0, le=1e12, title=N_("Amplitude"))
     hold: int = Field(
         10,

@@ -230,9 +230,7 @@ class Table(Value):
         usable, sentences = self.usable, []
         has_targets = self._complete_in(self.targets)
         if n_history := int((has_targets & ~usable).sum()):
-            sentences.append(
-                _("Rows that only supply past values: {count:,}").format(count=n_history)
-            )
+            sentences.append(_("Rows used only as history: {count:,}").format(count=n_history))
         if n_left_out := int((~has_targets).sum()):
             sentences.append(_("Rows left out, with no target: {count:,}").format(count=n_left_out))
         if n_filled := sum(int(column.missing[usable].sum()) for column in self.inputs):

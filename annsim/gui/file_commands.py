@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QApplication, QWidget
 from annsim.data import tsplib
 from annsim.data.dataset import Dataset
 from annsim.data.generators import Generator
+from annsim.data.reader import read_table
 from annsim.data.source import SUFFIXES, Source
 from annsim.data.table import Table
 from annsim.data.writer import save_csv
@@ -205,6 +206,17 @@ class FileCommands:
         self._document.pause()
         if self._document.edit(_("Open data"), partial(with_cities, data=cities)):
             self._document.opened.emit()
+
+    def choose_rows(self, parent: QWidget, title: str, use: Callable[[Table], object]) -> None:
+        """A table for a model that has settled the roles of the columns already."""
+
+        def read(path: Path) -> None:
+            self._folder = path.parent
+            self._data_files.append(path)
+            reading = _("Reading {file}…").format(file=path.name)
+            self._background.run(reading, partial(read_table, path), use)
+
+        dialogs.choose_file(parent, title, _data_kinds(), read, self._folder)
 
     def fit(self) -> None:
         from annsim.gui.fit_dialog import FitDialog

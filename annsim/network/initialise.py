@@ -71,7 +71,7 @@ def _draw(
     active = layer.function.active_range(layer.parameters)
     if layer.start == "initnw" and active is not None:
         return _nguyen_widrow(layer.size, incoming, active, random)
-    bound = {"small": 0.1, "half": 0.5}.get(layer.start, 1.0)
+    bound = 0.1 if layer.start == "small" else 1.0
     if layer.start == "initnw" and layer.function.form in (Form.SOFTMAX, Form.CLIPPED_LINE):
         # These have no band to spread over, and with many inputs ±1 would start them saturated.
         bound = min(1.0, np.sqrt(6 / len(incoming)))

@@ -15,7 +15,7 @@ from annsim.network.activations import ACTIVATIONS, Activation, Constants
 from annsim.value import FlagRows, Value
 
 Initialiser = Literal[
-    "initnw", "rands", "half", "small", "zeros", "midpoint", "knot", "grid", "samples", "spread",
+    "initnw", "rands", "small", "zeros", "midpoint", "knot", "grid", "samples", "spread",
     "vacant", "classes", "complement", "half",
 ]  # fmt: skip
 INITIALISER_TITLES = {

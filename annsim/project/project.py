@@ -141,6 +141,19 @@ class Project(Value):
             warnings.warn(" ".join(prediction.notes[:5]), stacklevel=2)
         return prediction.as_array()
 
+    def forecast(self, steps: int | None = None, data: Any = None) -> np.ndarray:
+        """How the sequence goes on after the last row with targets, in `data` or else its own.
+
+        Later rows give the inputs that are planned. After those it warns that it holds them.
+        """
+        from annsim.data.reader import as_table
+        from annsim.project.forecast import forecast
+
+        found = forecast(self, steps, None if data is None else as_table(data))
+        if found.notes:
+            warnings.warn(" ".join(found.notes[:5]), stacklevel=2)
+        return found.as_array()
+
     def export(self, path: str | PathLike[str]) -> None:
         """Write what the suffix names: .html, .xlsx, .txt, .tex, .py, .c, .m or .onnx.
 

@@ -18,14 +18,17 @@ from annsim.engine.sweep import sweep
 from annsim.errors import InputError
 from annsim.network.model import Layer
 from annsim.project import edits
+from annsim.project.forecast import forecast
 from annsim.project.prediction import decoded_outputs
+from annsim.project.project import Project
 from annsim.project.templates.base import chain
-from annsim.project.templates.registry import example_for
+from annsim.project.templates.registry import TEMPLATES, example_for
 from annsim.project.trace import flow
 from annsim.project.training import Trainer
 from annsim.rules.registry import RULES
 
 FORWARD = "forward"  # the job of running a network; every other job is a rule's name
+SEQUENCE = "sequence"  # except this: running one through time
 ONE_NEURON = chain([Layer(name="x", kind="input"), Layer(name="y")])
 
 
@@ -50,6 +53,11 @@ def compile_job(job: str) -> None:
                 Trainer(edits.with_settings(example, {setting: choice}))
         flow(ONE_NEURON, np.zeros(2), np.zeros((1, 1)), targets=np.zeros((1, 1)))
         sweep(ONE_NEURON, np.zeros(2), Samples(*np.zeros((2, 1, 1))), 0, (0, 1), np.zeros((2, 1)))
+    elif job == SEQUENCE:
+        online = edits.with_settings(
+            TEMPLATES["elman"].apply(Project(), "traingd"), {"order": "trains"}
+        )
+        forecast(Trainer(online).snapshot())
     else:
         activation_curve(Layer(name=job), np.zeros(1))
         flow(ONE_NEURON, np.zeros(2), np.zeros((1, 1)))

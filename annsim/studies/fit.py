@@ -18,7 +18,7 @@ from annsim.project import edits
 from annsim.project.map_shape import change_map
 from annsim.project.project import Project
 from annsim.project.recipe import rule_names
-from annsim.project.templates.registry import TEMPLATES, template_for
+from annsim.project.templates.registry import template_for, template_named
 from annsim.project.training import OnProgress, train
 from annsim.rules.registry import rule_named
 from annsim.studies.automatic import choose
@@ -59,6 +59,7 @@ def build(
     rule: str | None = None,
     split: str | None = None,
     lags: Lags | None = None,
+    template: str | None = None,
     topology: str | None = None,
     seed: int = 1,
     **settings: Any,
@@ -68,6 +69,7 @@ def build(
     `data` is a path, a table, a data frame or rows of values. `target` names one or more of its
     columns, or else holds the targets themselves; by default it is the last column, or none for a
     rule that needs none. `inputs` names columns to use although they look like ids or names.
+    `template` names the kind of network, such as "elman", where the rule does not settle it.
     `lags` makes the rows time steps: 3 gives the last three values of every input and target, and
     {"u": [3, 4, 5], "y": 2} those of each column.
     `topology` is a map's: "line", "ring", "square" or "hexagonal".
@@ -92,13 +94,13 @@ def build(
 
     # A design sets the kind of network, and the rules that follow it only tune that.
     builder = next((name for name in starters if rule_named(name).is_design), rule)
-    template = template_for(builder) if builder else TEMPLATES["bp"]
-    dataset = template.recode(Dataset.prepare(table))
+    kind = template_for(builder) if builder and not template else template_named(template or "bp")
+    dataset = kind.recode(Dataset.prepare(table))
     wanted_split = Split.parse(split, seed) if split else dataset.split.but(seed=seed)
     if wanted_split != dataset.split:
         dataset = dataset.with_split(wanted_split)
     sizes = None if hidden is None else [size for size in np.atleast_1d(hidden).tolist() if size]
-    project = template.build(Project.checked(seed=seed), dataset, rule or None, sizes)
+    project = kind.build(Project.checked(seed=seed), dataset, rule or None, sizes)
     if topology is not None:
         if (layer := prototype_layer(project.network)) is None or layer.topology == "none":
             raise InputError(_("Only a map has a topology; use the rule learnsom or learnsomb."))

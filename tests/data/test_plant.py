@@ -37,7 +37,7 @@ def test_a_plant_needs_no_input():
     ("equation", "cause"),
     [
         ("y(k+1) = 1.5*y(k) + u(k)", "unstable"),
-        ("y(k+1) = 1.01*y(k) + u(k)", "unstable"),
+        ("y(k+1) = 1.03*y(k) + u(k)", "unstable"),
         ("y(k+1) = exp(y(k)) + u(k)", "unstable"),
         ("y(k+1) = sqrt(u(k))", "no finite value"),
         ("y(k+1) = u(k)/y(k)", "no finite value"),

@@ -14,6 +14,7 @@ from annsim.data.dataset import SUBSET_TITLES, Dataset, Split, Subset
 from annsim.data.table import Column
 from annsim.gui import theme
 from annsim.gui.document import Document
+from annsim.gui.lag_dialog import choose_lags
 from annsim.gui.panels.form import Entry, Form, entries_of
 from annsim.gui.widgets import (
     ShortLabel,
@@ -39,6 +40,12 @@ def role_text(column: Column) -> str:
     role = _("input") if column.role == "input" else _("target")
     classes = _("{role}, {count} classes").format(role=role, count=len(column.labels))
     return classes if column.is_text else role
+
+
+def _lags_text(data: Dataset) -> str:
+    if not data.is_sequence:
+        return _("none…")
+    return _("up to {lag:,}…").format(lag=data.table.longest_lag)
 
 
 def role_menu(column: Column, on_choice: Callable[[Callable[[], Column]], object]) -> QMenu:
@@ -143,20 +150,33 @@ class DataPanel(QWidget):
             text = _("All {count:,} columns…").format(count=len(table.columns))
             layout.addWidget(button(text, self._edit_columns, "link"))
 
+        if table.n_rows > 1 and table.targets:
+            self.lags = button(_lags_text(data), self._choose_lags, "link")
+            self.lags.setStyleSheet(f"font-size: {theme.current().small}px")
+            self.lags.setToolTip(
+                tip(_("For rows that are time steps: the past values to learn from."))
+            )
+            layout.addLayout(row(label(_("Lags"), "muted"), None, self.lags))
+
         counts = [data.rows(subset).size for subset in Subset]
         shares = " / ".join(f"{count:,}" for count in counts)
         caption = shares if any(counts[1:]) else _("nothing held out")
-        entries = [*entries_of(Split), Entry("scaling", _("Scaling"), str)]
+        shares_only = ["validation", "test"] if data.is_sequence else None  # no seed picks the rows
+        entries = [*entries_of(Split, shares_only), Entry("scaling", _("Scaling"), str)]
         entries[-1] = replace(entries[-1], choices={k: _(v) for k, v in SCALING_TITLES.items()})
         was_open = self.form is not None and self.form.more.isChecked()
         self.form = Form([replace(e, marks={"advanced": True}) for e in entries], self._change)
         self.form.show_values(data.split.fields() | {"scaling": data.scaling})
         self.form.more.setChecked(was_open)
+        title = _("Split in order") if data.is_sequence else _("Split")
         layout.addSpacing(5)
-        layout.addLayout(row(label(_("Split"), "muted"), None, label(caption, "caption")))
+        layout.addLayout(row(label(title, "muted"), None, label(caption, "caption")))
         layout.addWidget(SplitBar(counts))
         layout.addWidget(self.form)
         return boxed(layout)
+
+    def _choose_lags(self) -> None:
+        choose_lags(self.window(), self._document)
 
     def _role_button(self, each: Column) -> QPushButton:
         def show_menu() -> None:

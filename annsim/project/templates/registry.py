@@ -1,6 +1,8 @@
 """Every template, by name, in the order of the course."""
 
 from annsim.discovery import modules_of
+from annsim.errors import InputError
+from annsim.i18n import _
 from annsim.project.project import Project
 from annsim.project.templates.base import Template
 from annsim.rules.registry import rule_named
@@ -16,11 +18,21 @@ _found: list[Template] = [
 TEMPLATES = {template.name: template for template in sorted(_found, key=lambda t: t.section)}
 
 
+def template_named(name: str) -> Template:
+    if name.lower() not in TEMPLATES:
+        message = _("There is no template {name}; choose from {names}.")
+        raise InputError(message.format(name=name, names=", ".join(TEMPLATES)))
+    return TEMPLATES[name.lower()]
+
+
 def applied(template: Template, project: Project) -> Project:
     """As `Template.apply`, but another template's example is left behind if it would not suit."""
     others = [it for it in TEMPLATES.values() if it.has_own_kind_of_data]
     others = list(TEMPLATES.values()) if template.has_own_kind_of_data else others
     data = project.data
+    if data is not None and data.is_sequence:  # which suits any network that takes plain rows
+        is_at_home = not template.has_own_kind_of_data or template.example().is_sequence
+        others = [] if is_at_home else others
     if data is not None and data.table.n_rows <= LARGEST_EXAMPLE:
         is_example = any(data.table == other.example().table for other in others)
         project = project.but(data=None, run=None) if is_example else project

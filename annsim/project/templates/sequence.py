@@ -64,6 +64,7 @@ TEMPLATES = (
         network=_diagonal,
         recipe=_online,
         recode=partial(_lagged, 1),
+        has_own_kind_of_data=True,
     ),
     Template(
         name="elman",
@@ -74,6 +75,7 @@ TEMPLATES = (
         network=_elman,
         recipe=multilayer.suitable_recipe,
         recode=partial(_lagged, 1),
+        has_own_kind_of_data=True,
     ),
     replace(
         _BP,
@@ -84,6 +86,7 @@ TEMPLATES = (
         section=9.3,
         example=_stepped_plant,
         recode=partial(_lagged, 2),
+        has_own_kind_of_data=True,
     ),
     replace(
         _RBF,
@@ -94,5 +97,6 @@ TEMPLATES = (
         section=9.4,
         example=_stepped_plant,
         recode=partial(_lagged, 2),
+        has_own_kind_of_data=True,
     ),
 )

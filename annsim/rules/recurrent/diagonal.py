@@ -52,8 +52,7 @@ class Diagonal(Rule):
         "Learns after each time step, carrying along what every weight has done to its neuron."
     )
     formula: ClassVar = (
-        r"\Delta v = \mathit{lr} \, e \, h \qquad \Delta d = \mathit{lr} \, e \, v \, p"
-        r" \qquad \Delta W = \mathit{lr} \, e \, v \, q"
+        r"(\Delta v, \Delta d, \Delta W) = \mathit{lr} \cdot e \cdot (h, \; v p, \; v q)"
     )
     worked: ClassVar = r"<lr> \cdot (-<g>)"
     is_watched_by_sample: ClassVar = True

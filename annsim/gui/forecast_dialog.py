@@ -1,0 +1,145 @@
+"""How a sequence goes on, drawn after its last rows and listed step by step."""
+
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+import shiboken6
+from PySide6.QtCore import QSignalBlocker
+from PySide6.QtWidgets import QHeaderView, QSpinBox
+
+from annsim.analysis.sampling import even_sample
+from annsim.data.table import Table
+from annsim.data.writer import save_csv
+from annsim.gui import theme
+from annsim.gui.dialogs import Dialog
+from annsim.gui.import_dialog import fit_to_screen
+from annsim.gui.table_model import TextTable
+from annsim.gui.views.plot import Key, Plot
+from annsim.gui.widgets import Choice, ShortLabel, Slider, button, column, label, row
+from annsim.i18n import _
+from annsim.limits import MAX_FORECAST
+from annsim.project.forecast import USUAL_STEPS, Forecast, forecast
+from annsim.project.project import Project
+from annsim.project.warm_up import SEQUENCE
+
+if TYPE_CHECKING:
+    from annsim.gui.window import MainWindow
+
+LONGEST_SLIDE = 200
+FEWEST_PAST, MOST_DRAWN = 60, 2000
+
+
+class ForecastDialog(Dialog):
+    def __init__(self, window: "MainWindow", project: Project) -> None:
+        super().__init__(window, _("Forecast"), _("Save as CSV…"))
+        assert project.data is not None
+        self._window, self._project, self._rows = window, project, project.data.table
+        self.found: Forecast | None = None
+        self._asked: object = None
+        self.steps = QSpinBox(minimum=1, maximum=MAX_FORECAST, value=USUAL_STEPS)
+        self.steps.setAccessibleName(_("Steps ahead"))
+        self.steps.setButtonSymbols(QSpinBox.ButtonSymbols.NoButtons)
+        self.steps.valueChanged.connect(self._ask)
+        self._slider = Slider(_("Steps ahead"), LONGEST_SLIDE)
+        self._slider.setFixedWidth(12 * theme.current().normal)
+        self._slider.valueChanged.connect(self.steps.setValue)
+        self.target = Choice(_("Target"))
+        self.target.addItems([each.name for each in project.data.coding.targets])
+        self.target.activated.connect(lambda: self.found and self._draw(self.found))
+        self._source = ShortLabel(look="caption")
+
+        colours, key = theme.current(), Key()
+        self.plot, self.table = Plot(), TextTable()
+        self._past, self.ahead = (
+            self.plot.add_curve(colours.muted, 1.5),
+            self.plot.add_curve(colours.accent),
+        )
+        key.show_entries([(colours.muted, _("measured")), (colours.accent, _("forecast"))], "—")
+        self.table.verticalHeader().hide()
+        self.table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+        self.notes = label(look="muted", wrap=True)
+        other_rows = button(_("Go on from a file…"), self._choose_rows)
+        other_rows.setToolTip(_("Rows at its end that have no target give the planned inputs."))
+        controls = row(label(_("Steps ahead")), self.steps, self._slider, self.target, None)
+        controls.addWidget(self._source)
+        controls.addWidget(other_rows)
+        results = row(spacing=14)
+        results.addLayout(column(row(None, key), self.plot, spacing=0), 2)
+        results.addWidget(self.table, 1)
+        self.setLayout(column(controls, results, self.notes, self.last_row, margin=18, spacing=10))
+        self.target.setVisible(self.target.count() > 1)
+        fit_to_screen(self, 72, 36)
+        self._ask(None)
+
+    def _choose_rows(self) -> None:
+        def use(table: Table) -> None:
+            if shiboken6.isValid(self):
+                self._rows = table
+                self._ask(None)
+
+        self._window.files.choose_rows(self, _("Choose the rows to go on from"), use)
+
+    def _ask(self, steps: int | None) -> None:
+        """Of several requests that are waiting, only the latest is worked out."""
+        background, asked = self._window.document.background, object()
+        data = self._project.data
+        self._asked, rows = asked, None if data and self._rows is data.table else self._rows
+
+        def job() -> Forecast | None:
+            background.compiler.ensure(SEQUENCE)
+            return forecast(self._project, steps, rows) if asked is self._asked else None
+
+        self._source.setText(self._rows.name)
+        show = partial(self._show, asked)
+        background.run(_("Forecasting…"), job, show, partial(show, None))
+
+    def _show(self, asked: object, found: Forecast | None, problem: str = "") -> None:
+        if asked is not self._asked or not shiboken6.isValid(self):
+            return
+        self.found = found
+        self.problem.setText(problem)
+        self.accept_button.setEnabled(found is not None)
+        self.notes.setText(" ".join(found.notes[:4]) if found else "")
+        for curve in (self._past, self.ahead):
+            curve.setVisible(found is not None)
+        named = found.columns() if found else {}
+        numbers, n_steps = list(named.values()), len(found.values) if found else 0
+
+        def cell(step: int, place: int) -> str:
+            number = numbers[place][step]
+            digits = 6 if found and place >= len(numbers) - found.values.shape[1] else 12
+            return "" if np.isnan(number) else f"{number:.{digits}g}"
+
+        headings = [name.removesuffix("_predicted") for name in named]
+        self.table.cells.show_cells([_("step"), *headings[1:]], range(n_steps), cell)
+        if found is not None:
+            for control in (self.steps, self._slider):
+                if control.value() != n_steps:
+                    with QSignalBlocker(control):
+                        control.setValue(n_steps)
+            self._draw(found)
+
+    def _draw(self, found: Forecast) -> None:
+        target, n_known = self.target.currentIndex(), found.history.n_rows
+        past = found.history.targets[target]
+        values = np.concatenate([past.values, found.values[:, target]]).clip(-1e100, 1e100)
+        times = found.clock.values if found.clock else np.arange(1.0, values.size + 1)
+        first = max(n_known - max(FEWEST_PAST, 2 * len(found.values)), 0)
+        spans = {self._past: (first, n_known), self.ahead: (n_known - 1, values.size)}
+        for curve, (start, end) in spans.items():
+            rows = start + even_sample(end - start, MOST_DRAWN)
+            curve.setData(times[rows], values[rows], connect="finite")
+        low, high = np.nanmin(values[first:]), np.nanmax(values[first:])
+        room = 0.08 * (high - low) or 1.0
+        self.plot.name_axes(found.clock.name if found.clock else _("time step"), past.name)
+        self.plot.show_range((times[first], times[-1]), (low - room, high + room))
+
+    def accept(self) -> None:
+        if (found := self.found) is not None:
+
+            def write(path: Path) -> None:
+                save_csv(path, found.rows())
+
+            self._window.files.export(_("Save the forecast"), "forecast.csv", write, self)

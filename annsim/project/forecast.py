@@ -1,0 +1,187 @@
+"""A model of a sequence, run on its own predictions: over known rows, or beyond the last."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from numbers import Integral
+
+import numpy as np
+
+from annsim.data.cells import Cell
+from annsim.data.coding import NumberCoding
+from annsim.data.dataset import Dataset
+from annsim.data.lags import check_time_order, time_column
+from annsim.data.table import Column, Table, check_cell_count, plain
+from annsim.engine.free_run import FEED, free_outputs
+from annsim.errors import InputError
+from annsim.i18n import _
+from annsim.limits import MAX_FORECAST
+from annsim.network.model import Network
+from annsim.project.faults import check_runnable, is_runnable, learned_targets
+from annsim.project.prediction import columns_like
+from annsim.project.project import Project
+
+USUAL_STEPS = 20
+
+
+def can_run_free(project: Project) -> bool:
+    """Whether this is a model of a sequence whose targets are all numbers."""
+    targets = learned_targets(project)
+    are_numbers = bool(targets) and all(isinstance(each, NumberCoding) for each in targets)
+    return bool(are_numbers and project.data and project.data.is_sequence and is_runnable(project))
+
+
+def free_run(
+    data: Dataset, network: Network, weights: np.ndarray, coded: np.ndarray, first: int
+) -> np.ndarray:
+    """The targets, a column each and in the data's units, from row `first` of `coded` on."""
+    ranges = network.output_ranges()
+    with np.errstate(over="ignore", invalid="ignore"):  # a model may well be unstable
+        outputs = free_outputs(network, weights, coded, _feeds(data, ranges), first)
+        return np.column_stack(data.coding.decode(outputs, ranges))
+
+
+def _feeds(data: Dataset, ranges: np.ndarray) -> np.ndarray:
+    """Which input units are past values of a target, and how an output is recoded for each."""
+    outputs = {each.name: (each, at.start) for each, at in data.coding.target_units()}
+    feeds, unit = [], 0
+    for tap, coding in zip(data.table.taps, data.coding.inputs, strict=True):
+        if tap.column in outputs:
+            target, output = outputs[tap.column]
+            assert isinstance(target, NumberCoding) and isinstance(coding, NumberCoding)
+            (from_centre, from_spread), (centre, spread) = (
+                target.line(ranges[output]),
+                coding.line(),
+            )
+            scale, offset = np.array([from_spread, from_centre - centre]) / (spread or np.inf)
+            feeds.append((unit, output, tap.lag, scale, offset))
+        unit += coding.width
+    return np.array(feeds, FEED)
+
+
+@dataclass(frozen=True)
+class Forecast:
+    history: Table  # the model's columns, up to the last row that has every target
+    clock: Column | None  # the times of those rows and then of the forecast, if they are numbers
+    values: np.ndarray  # a row for each step and a column for each target; NaN once it overflows
+    notes: list[str]
+
+    def as_array(self) -> np.ndarray:
+        return self.values[:, 0] if self.values.shape[1] == 1 else self.values
+
+    def columns(self) -> dict[str, np.ndarray]:
+        steps = {"step": np.arange(1.0, len(self.values) + 1)}
+        times = {self.clock.name: self.clock.values[self.history.n_rows :]} if self.clock else {}
+        names = [f"{target.name}_predicted" for target in self.history.targets]
+        return steps | times | dict(zip(names, self.values.T, strict=True))
+
+    def rows(self) -> Iterator[Sequence[Cell]]:
+        columns = self.columns()
+        yield list(columns)
+        for cells in np.column_stack(list(columns.values())).tolist():
+            yield [None if np.isnan(cell) else cell for cell in cells]
+
+
+def forecast(project: Project, steps: int | None = None, table: Table | None = None) -> Forecast:
+    """Go on from the last row that has every target, in `table` or else in the project's data.
+
+    Later rows give the inputs that are planned, and by default the number of steps. After those,
+    an input keeps its last value.
+    """
+    check_runnable(project)
+    data = project.data
+    if data is None or not can_run_free(project):
+        raise InputError(_("Only a model with lags, and with numbers as targets, can forecast."))
+    if table is None and data.table.n_rows == 0:
+        raise InputError(_("This model was saved without its data; give the rows to go on from."))
+    known, clock = _own_columns(data, data.table if table is None else table)
+    has_targets = np.flatnonzero(~np.any([each.missing for each in known.targets], axis=0))
+    first = int(has_targets.max(initial=-1)) + 1
+    steps = known.n_rows - first or USUAL_STEPS if steps is None else steps
+    if not (isinstance(steps, Integral) and 1 <= steps <= MAX_FORECAST):
+        message = _("A forecast takes a whole number of steps, from 1 to {limit:,}.")
+        raise InputError(message.format(limit=MAX_FORECAST))
+
+    n_rows = first + steps
+    check_cell_count(n_rows * data.coding.n_inputs)
+    longer = known.with_columns(_extended(each, first, n_rows) for each in known.columns)
+    _check_past(longer, first)
+    coded = data.coding.encode_inputs(longer.inputs)
+    values = free_run(data, project.network, project.kept_weights, coded, first)
+    history = known.with_columns(each.but(values=each.values[:first]) for each in known.columns)
+    notes = [*_held_notes(known, first, n_rows), *_range_notes(data, values)]
+    values = np.where(np.isfinite(values), values, np.nan)
+    return Forecast(history, _continued(clock, n_rows), values, notes)
+
+
+def _own_columns(data: Dataset, table: Table) -> tuple[Table, Column | None]:
+    """The model's columns as they are in a table, and the table's clock if it has one."""
+    needed = [c for c in data.table.columns if c.role == "target" or data.table.lags_of(c)]
+    found = columns_like(data, table, [each.name for each in needed])
+    columns = []
+    for own, column in zip(needed, found, strict=True):
+        try:  # the reader may have taken a target of small whole numbers for classes
+            column = column if own.is_text else column.as_number()
+        except InputError:
+            message = _("Column {name} holds text, but the model needs numbers there.")
+            raise InputError(message.format(name=column.name)) from None
+        columns.append(column.but(name=own.name, role=own.role))
+    used = {plain(each.name) for each in found}
+    clock = time_column(c.but(role="ignored") for c in table.columns if plain(c.name) not in used)
+    if clock is not None:
+        check_time_order(clock)
+    return Table(columns=tuple(columns), lags=data.table.lags), clock
+
+
+def _extended(column: Column, first: int, n_rows: int) -> Column:
+    """The column at a new length. From row `first` on, a gap takes the value before it."""
+    values = np.full(n_rows, np.nan)
+    values[: column.values.size] = column.values[:n_rows]
+    latest = np.maximum.accumulate(np.where(np.isnan(values), 0, np.arange(n_rows)))
+    values[first:] = values[latest[first:]]
+    return column.but(values=values)
+
+
+def _check_past(table: Table, first: int) -> None:
+    if first < max(table.longest_lag, 1):
+        message = _("The forecast goes on from the last {lag} rows that have a target; give more.")
+        raise InputError(message.format(lag=max(table.longest_lag, 1)))
+    for tap, column in zip(table.taps, table.inputs, strict=True):
+        if (gaps := np.flatnonzero(column.missing[first:])).size:
+            message = _("The forecast needs {name} in row {row:,}, which is empty; fill it in.")
+            raise InputError(message.format(name=tap.column, row=first + gaps[0] - tap.lag + 1))
+
+
+def _held_notes(known: Table, first: int, n_rows: int) -> Iterator[str]:
+    for column in known.sources:
+        lag = min(known.lags_of(column))
+        given = np.zeros(n_rows, bool)
+        given[: known.n_rows] = ~column.missing[:n_rows]
+        gaps = np.flatnonzero(~given[first : max(n_rows - lag, 0)])
+        if column.role == "input" and gaps.size:
+            last = np.flatnonzero(given[: first + gaps[0]])[-1]
+            sentence = _(
+                "From step {step:,} on, the forecast assumes that {name} stays at {value}."
+            )
+            step, value = gaps[0] + lag + 1, column.text_at(last)
+            if given[first + gaps[0] :].any():
+                sentence = _("Where a planned {name} is missing, it keeps the value before.")
+            yield sentence.format(step=step, name=column.name, value=value)
+
+
+def _range_notes(data: Dataset, values: np.ndarray) -> Iterator[str]:
+    for target, series in zip(data.coding.targets, values.T, strict=True):
+        assert isinstance(target, NumberCoding)
+        room = (target.highest - target.lowest) / 10
+        is_inside = (series >= target.lowest - room) & (series <= target.highest + room)
+        if room and not is_inside.all():
+            sentence = _("At step {step:,}, {name} leaves the training range; trust it less.")
+            yield sentence.format(step=is_inside.argmin() + 1, name=target.name)
+
+
+def _continued(clock: Column | None, n_rows: int) -> Column | None:
+    if clock is None or clock.is_text:
+        return None
+    times, step = clock.values[:n_rows], np.median(np.diff(clock.values))
+    later = times[-1] + step * np.arange(1, n_rows - times.size + 1)
+    decimals = max(6 - int(np.log10(step)), 0)  # so that 0.1 + 0.2 is 0.3
+    return clock.but(values=np.concatenate([times, later.round(decimals)]))

@@ -1,0 +1,68 @@
+import numpy as np
+import pytest
+
+from annsim.data.dataset import Dataset, Subset
+from annsim.data.generators import Plant
+from annsim.gui.forecast_dialog import ForecastDialog
+from annsim.gui.lag_dialog import LagDialog
+from annsim.project.project import Project
+from annsim.project.templates.registry import TEMPLATES
+from annsim.project.warm_up import SEQUENCE, compile_job
+
+pytestmark = pytest.mark.filterwarnings("ignore:.*forecast assumes")
+
+
+@pytest.fixture(scope="module", autouse=True)
+def compiled():
+    compile_job(SEQUENCE)
+
+
+def test_choosing_lags_shows_the_equation_and_refits_the_input_layer(start_annsim):
+    logged = Dataset.prepare(Plant(rows=200).generate().table.but(lags=None))
+    user = start_annsim(TEMPLATES["bp"].apply(Project(data=logged)))
+    user.settle()
+    before = user.project
+    user.click_button(user.window, "none…")
+    dialog = user.dialog(LagDialog)
+    user.click(dialog.lines["u"].buttons[1])
+    user.click(dialog.lines["u"].buttons[3])
+    assert dialog.equation.text() == "y(k) = f( y(k−1), y(k−2), u(k−2), u(k−3) )"
+    dialog.lines["y"].field.textEdited.emit("0")
+    assert "lag 0" in dialog.problem.text() and not dialog.accept_button.isEnabled()
+    user.click(dialog.lines["y"].buttons[2])
+    user.click(dialog.accept_button)
+    user.wait_until(lambda: user.project.data.is_sequence)
+    assert user.project.data.table.taps == [("u", 2), ("u", 3), ("y", 1)]
+    assert user.project.network.n_inputs == 3 and not user.document.faults
+    user.document.undo()
+    assert user.project.data is before.data
+
+
+def test_the_estimate_is_drawn_on_the_original_time_index(start_annsim):
+    project = TEMPLATES["lagged_bp"].apply(Project()).train(epochs=10)
+    user = start_annsim(project)
+    user.settle()
+    view, test = user.window.view_area.views["tracking"], project.data.rows(Subset.test)
+    times, drawn = view.curves[Subset.test].getData()
+    assert times[np.isfinite(drawn)].tolist() == (test + 1).tolist()
+    assert drawn[test] == pytest.approx(project.predict(project.data.table)[test])
+    user.click(view.mode.buttons["free"])
+    user.settle()
+    free = view.curves[Subset.test].getData()[1]
+    assert free[test[0]] == pytest.approx(drawn[test[0]])
+    assert free[test[5]] != pytest.approx(drawn[test[5]])
+
+
+def test_a_forecast_is_shown_and_saved(start_annsim, tmp_path):
+    project = TEMPLATES["lagged_bp"].apply(Project()).train(epochs=10)
+    user = start_annsim(project)
+    user.window.commands["forecast"].trigger()
+    dialog = user.dialog(ForecastDialog)
+    dialog.steps.setValue(7)
+    user.settle()
+    assert "assumes that u stays" in dialog.notes.text()
+    user.click(dialog.accept_button)
+    user.give_file(tmp_path / "ahead.csv")
+    user.wait_until((tmp_path / "ahead.csv").exists)
+    saved = np.loadtxt(tmp_path / "ahead.csv", delimiter=",", skiprows=1)
+    assert saved[:, 1].tolist() == project.forecast(7).tolist()
