@@ -49,7 +49,7 @@ def sweep(
     vary: str = "hidden",
     judge: Literal["auto", "validation", "folds", "training"] = "auto",
     folds: int | None = None,
-    repeats: int = 5,
+    repeats: Annotated[int, Parameter(show_default=False)] = 0,
     settings: Settings = None,
     scheduler: Scheduler = None,
     keeping: Keeping = ONLY_PRINT,
@@ -68,7 +68,8 @@ def sweep(
     folds
         Judge by cross-validation with this many folds.
     repeats
-        How often each value is run, from other start weights.
+        How often each value is run, from other start weights. By default 5 times on validation
+        rows, once on folds and 20 times on training rows.
     """
     setting, _equals, values = vary.partition("=")
     options: dict[str, Any] = {"setting": setting.strip(), "values": values, "repeats": repeats}

@@ -12,10 +12,11 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from annsim.analysis.contours import contour
 from annsim.gui import theme
+from annsim.gui.chart_heading import ChartHeading
 from annsim.gui.figure import Figure
-from annsim.gui.views.plot import ColourBar, Key, Plot
+from annsim.gui.views.plot import ColourBar, Plot
 from annsim.gui.views.relief import Landscape, Relief
-from annsim.gui.widgets import ShortLabel, column, row
+from annsim.gui.widgets import column, row
 from annsim.i18n import _
 from annsim.project.study import Chart, Series
 
@@ -31,13 +32,10 @@ class ChartPicture(QWidget):
         self.chart, self.relief = chart, Relief() if in_relief else None
         self.plot = Plot(grid=chart.kind in ("points", "curves"))
         self.plot.setAccessibleName(chart.title)
-        self.key, self._body = Key(), row(self.relief or self.plot)
-        self.key.setMinimumWidth(1)
-        self.key.setWordWrap(True)
-        self.key.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-        top = row(6, ShortLabel(chart.caption, "caption"), 14)
-        top.insertWidget(2, self.key, 1)
-        layout = column(top, spacing=0)
+        self._body = row(self.relief or self.plot)
+        named = zip(_colours(chart.series), (each.name for each in chart.series), strict=True)
+        key = [(colour, name) for colour, name in named if name]
+        layout = column(ChartHeading(chart.caption, key), spacing=0)
         layout.addLayout(self._body, 1)
         self.setLayout(layout)
         if chart.kind == "map":
@@ -72,19 +70,24 @@ class ChartPicture(QWidget):
             if chart.kind == "points" or series.is_mark:
                 size = 11 if series.is_mark else 9
                 plot.add_points(colour, size, theme.current().surface).place(x, y)
-        named = zip(colours, (each.name for each in chart.series), strict=True)
-        self.key.show_entries([entry for entry in named if entry[1]])
         plot.left.in_decades, plot.bottom.in_decades = chart.log_y, chart.log_x
         own = sorted(set(chart.series[0].x))
         plot.bottom.in_whole_numbers = all(x.is_integer() for x in own) and high - low > 0.5
         if chart.labels:
             stride = math.ceil(len(chart.labels) / MOST_LABELS)
-            ticks = [(place, text[:20]) for place, text in enumerate(chart.labels)]
-            plot.bottom.setTicks([ticks[::-stride]])
+            # On two lines, as they would otherwise collide in a figure one column wide.
+            texts = [text[:24].replace(" ", "\n", 1) for text in chart.labels]
+            plot.bottom.setTicks([list(enumerate(texts))[::-stride]])
+            lines = 1 + any("\n" in text for text in texts) + bool(chart.x_title)
+            plot.bottom.setHeight(lines * 1.5 * theme.current().small + 6)
         elif chart.kind == "points" and np.diff(np.unique(across)).min(initial=width) > width / 30:
             plot.bottom.setTicks([[(math.log10(x) if chart.log_x else x, f"{x:g}") for x in own]])
         plot.name_axes(chart.x_title, chart.y_title)
-        plot.show_range((low - margin, high + margin), _span(heights, chart.log_y))
+        up = (-0.04, 1.04) if chart.is_share else _span(heights, chart.log_y)
+        plot.show_range((low - margin, high + margin), up)
+        if chart.is_share:
+            plot.left.setTicks([[(step / 5, f"{step / 5:.0%}") for step in range(6)]])
+            plot.left.setWidth(5 * theme.current().small)
 
     def _draw_bars(self) -> None:
         """The first is at the top. One that falls below 0 has the colour of negative weights."""

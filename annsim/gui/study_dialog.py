@@ -50,7 +50,7 @@ class StudyDialog(QDialog):
         self._specs: dict[str, Spec] = {kind: spec} if spec else {}  # as they were last left
         self._stop: Event | None = None  # of the study that is running
         self._latest: list[Study] = []  # left by its thread
-        self._closes_at_end = False
+        self._closes_at_end = self._was_on_tabs = False
         self._errand = Errand(document.background, "study")
         self.destroyed.connect(partial(Errand.close, self._errand))
         document.opened.connect(self._leave)
@@ -197,12 +197,18 @@ class StudyDialog(QDialog):
             self._tell(_("Working…"))
 
     def _set_running(self, is_running: bool) -> None:
+        had_focus = self.tabs.hasFocus()
         self._form_slot.setEnabled(not is_running or self.form.spec.is_instant)
         self.tabs.setEnabled(not is_running)
         self.starter.setText(_("Stop") if is_running else _("Run"))
         if is_running:
             self._frames.start()
+            self._was_on_tabs = had_focus
+            if had_focus or not self._form_slot.isEnabled():
+                self.starter.setFocus()
         else:
+            if self._was_on_tabs:  # so that the arrow keys go on through the tabs
+                self.tabs.setFocus()
             self._stop = None
             self._frames.stop()
             self._progress.hide()

@@ -26,8 +26,8 @@ from annsim.project.study_specs import (
     Spec,
     Sweep,
 )
-from annsim.studies.sweep import judge_of
-from annsim.studies.variants import settings_of, usual_values
+from annsim.studies.sweep import spelt_out
+from annsim.studies.variants import settings_of
 
 MARKS: tuple[DecimalMark, ...] = (".", ",")
 
@@ -88,13 +88,13 @@ class StudyForm(QWidget):
 
 class SweepForm(StudyForm):
     def completed(self, spec: Sweep) -> Sweep:
-        if spec.judge == "auto":
-            spec = spec.but(judge=judge_of(self.project, spec))
-        if spec.values:
-            return spec
         offered = settings_of(self.project)
-        setting = spec.setting if spec.setting in offered else next(iter(offered))
-        return spec.but(setting=setting, values=usual_values(self.project, setting))
+        if not spec.values and spec.setting not in offered:
+            spec = spec.but(setting=next(iter(offered)))
+        try:
+            return spelt_out(self.project, spec)
+        except InputError:  # the project cannot be trained, as Run will say
+            return spec
 
     def choices(self) -> dict[str, Mapping[str, str]]:
         titles = settings_of(self.project)
@@ -103,8 +103,9 @@ class SweepForm(StudyForm):
         return {"setting": titles, "judge": judges}
 
     def change(self, name: str, value: Any) -> None:
-        is_other_setting = name == "setting" and value != self.spec.setting
-        self.take({name: value} | ({"values": ""} if is_other_setting else {}))
+        afresh: dict[str, dict[str, Any]] = {"setting": {"values": ""}, "judge": {"repeats": 0}}
+        if value != getattr(self.spec, name):
+            self.take({name: value} | afresh.get(name, {}))
 
     def is_used(self, name: str) -> bool:
         return name != "folds" or self.spec.judge == "folds"

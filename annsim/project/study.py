@@ -46,6 +46,7 @@ class Chart(Value):
     labels: tuple[str, ...] = ()  # where x counts 0, 1, 2, … through things with names
     log_x: bool = False
     log_y: bool = False
+    is_share: bool = False  # y runs from 0 to 1
     series: tuple[Series, ...] = Field(min_length=1)  # a map's one series holds its two axes
     heights: NumberRows | None = None  # [y, x]
 

@@ -102,7 +102,7 @@ class Sweep(Spec):
         description=N_("The rows that score each run. Test rows never do."),
     )
     folds: Folds = 5
-    repeats: Repeats = 5
+    repeats: Annotated[Repeats, Field(ge=0)] = 0  # 0 leaves it to suit the judge
 
     title: ClassVar = N_("Sweep")
     summary: ClassVar = N_("Tries several values of the hidden size, or of any setting.")

@@ -18,6 +18,7 @@ from annsim.studies.tables import finite
 
 POINTS = 41  # along an input
 MOST_CURVES = 100
+SLACK = 0.25  # of a target's deviation, by which it may pass its range with no remark
 MOST_TOGETHER = 10  # in one chart
 
 
@@ -94,6 +95,7 @@ def _curves(project: Project, row: np.ndarray, places: list[int], halt: Halt) ->
     inputs, targets = project.data.coding.inputs, project.data.coding.targets
     rows: list[tuple[Entry, ...]] = []
     charts = []
+    predictions = []
     together: dict[str, list[Series]] = {t.name: [] for t in targets if not _labels(t)}
     for place in places:
         halt.check()
@@ -101,6 +103,7 @@ def _curves(project: Project, row: np.ndarray, places: list[int], halt: Halt) ->
         outputs = curve_of(project, row, place, values)
         for value, predicted in zip(values, outputs.tolist(), strict=True):
             rows.append((coding.name, shown(coding, value), *map(finite, predicted)))
+        predictions.append(outputs)
         columns = iter(outputs.T)
         for target in targets:
             series = [line(name, values, next(columns)) for name in _labels(target) or [""]]
@@ -113,9 +116,25 @@ def _curves(project: Project, row: np.ndarray, places: list[int], halt: Halt) ->
         title=_("Response curves"),
         headings=(*first, *_output_headings(project)),
         rows=tuple(rows),
+        findings=tuple(_cautions(targets, np.vstack(predictions))),
         method=_held(inputs, row, places if len(places) == 1 else []) if len(inputs) > 1 else "",
         charts=(*_overviews(together), *charts),
     )
+
+
+def _cautions(targets: tuple[ColumnCoding, ...], outputs: np.ndarray) -> Iterator[str]:
+    """Inputs that are each within their range can still make a row like none in the data."""
+    names = output_names(targets)
+    for target in targets:
+        if isinstance(target, NumberCoding):
+            values, slack = outputs[:, names.index(target.name)], SLACK * target.deviation
+            if (values < target.lowest - slack).any() or (values > target.highest + slack).any():
+                sentence = _(
+                    "The training rows have {target} from {lowest:.5g} to {highest:.5g}; "
+                    "beyond that, the model is extrapolating."
+                )
+                ends = {"lowest": target.lowest, "highest": target.highest}
+                yield sentence.format(target=target.name, **ends)
 
 
 def _overviews(together: dict[str, list[Series]]) -> Iterator[Chart]:
@@ -156,6 +175,7 @@ def _surface(project: Project, row: np.ndarray, places: list[int], _halt: Halt) 
         title=_("Response surface"),
         headings=(*(Heading(key=c.name, title=c.name) for c in (across, up)), *headings),
         rows=tuple(tuple(map(finite, numbers)) for numbers in table),
+        findings=tuple(_cautions(project.data.coding.targets, outputs)),
         method=_held(inputs, row, places) if len(inputs) > 2 else "",
         charts=tuple(charts),
     )

@@ -70,6 +70,7 @@ def run_study(
     `on_progress` sees the results so far. Once `stop` is set, or on Ctrl-C, this returns with the
     runs that have finished.
     """
+    spec = sweep.spelt_out(project, spec) if isinstance(spec, Sweep) else spec
     plan, halt, mark = plan_of(project, spec), Halt(), fingerprint(project, spec)
     outcomes: list[Any] = [None] * len(plan.runs)
     places: dict[Future[Any], int] = {}

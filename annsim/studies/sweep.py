@@ -25,28 +25,31 @@ from annsim.studies.variants import expanded, settings_of, usual_values, variant
 Columns = list[tuple[Heading, list[Entry]]]
 
 
+USUAL_REPEATS = {"validation": 5, "folds": 1, "training": 20}
+
+
+def spelt_out(project: Project, spec: Sweep) -> Sweep:
+    """With all that it leaves to the project decided."""
+    check_trainable(bare(project))
+    judge = _judge_of(project) if spec.judge == "auto" else spec.judge
+    values = spec.values or usual_values(project, spec.setting)
+    return spec.but(values=values, judge=judge, repeats=spec.repeats or USUAL_REPEATS[judge])
+
+
 def variants_of(project: Project, spec: Sweep) -> list[Variant]:
-    start = bare(project)
-    values = expanded(spec.values or usual_values(start, spec.setting))
+    start, values = bare(project), expanded(spec.values)
     if not values:
         raise InputError(_("Give the values of {name} to try.").format(name=spec.setting))
     return [variant(start, spec.setting, value) for value in values]
 
 
-def judge_of(project: Project, spec: Sweep) -> str:
+def _judge_of(project: Project) -> str:
     """Validation rows if there are some, the training rows of a course problem, or else folds."""
     data = project.data
     assert data is not None
-    has_validation = data.rows(Subset.validation).size > 0
     if not learned_targets(project):
-        if spec.judge in ("validation", "folds"):
-            raise InputError(_("Without targets, a run can only be judged on its training rows."))
         return "training"
-    if spec.judge == "validation" and not has_validation:
-        raise InputError(_("The data has no validation rows; judge on folds instead."))
-    if spec.judge != "auto":
-        return spec.judge
-    if has_validation:
+    if data.rows(Subset.validation).size:
         return "validation"
     is_tiny = data.rows(Subset.training).size < FEWEST_ROWS_TO_SPLIT // 2
     aims_at_goal = project.recipe[-1].stop.goal > 0 and not data.rows(Subset.test).size
@@ -54,8 +57,12 @@ def judge_of(project: Project, spec: Sweep) -> str:
 
 
 def plan(project: Project, spec: Sweep) -> Plan:
-    check_trainable(bare(project))
-    variants, judge = variants_of(project, spec), judge_of(project, spec)
+    spec = spelt_out(project, spec)
+    variants, judge = variants_of(project, spec), spec.judge
+    if judge != "training" and not learned_targets(project):
+        raise InputError(_("Without targets, a run can only be judged on its training rows."))
+    if judge == "validation" and _judge_of(project) != "validation":
+        raise InputError(_("The data has no validation rows; judge on folds instead."))
     for each in variants:
         check_trainable(each.project)
     if judge == "training" and len({v.project.recipe[-1].rule.measure for v in variants}) > 1:
@@ -86,9 +93,9 @@ def _results(
         shares = [Spread.of(each.saturated for each in runs) for runs in contest.finished()]
         heading = Heading(key="saturated", title=_("saturated at the start"), kind="share")
         extras.append((heading, [each.mean for each in shares]))
-        y_title = _("share of hidden outputs with f′ < 0.01")
+        words = {"title": heading.title, "y_title": _("hidden outputs with f′ < 0.01")}
         series = (with_bars("", x, shares),)
-        charts = [Chart(kind="points", title=heading.title, y_title=y_title, series=series, **axis)]
+        charts = [Chart(kind="points", series=series, is_share=True, **(axis | words))]
     name = _("Sweep: {setting}").format(setting=title)
     if judge == "training":
         columns, own_charts = _goal_columns(contest, x, axis)
@@ -158,7 +165,14 @@ def _choice(contest: Contest, prefers_small: bool) -> tuple[str | None, tuple[st
     lowest = _("The lowest error is with {value}.").format(value=contest.variants[best].name)
     ceiling = (losses[best].mean or 0) + losses[best].standard_error
     close = [place for place, spread in losses.items() if (spread.mean or 0) <= ceiling]
-    smallest = min(close, key=lambda place: contest.variants[place].project.network.n_weights)
+
+    def n_weights(place: int) -> int:
+        return contest.variants[place].project.network.n_weights
+
+    smallest = min(close, key=n_weights)
+    if prefers_small and len(close) == 1 and best == max(losses, key=n_weights):
+        advice = _("That is the largest network that was tried, so a larger one may do better.")
+        return contest.variants[best].name, (lowest, advice)
     if not prefers_small or smallest == best:
         chosen = contest.variants[best]
         return chosen.name if chosen.start_scale == 1 else None, (lowest,)
@@ -180,7 +194,8 @@ def _goal_columns(
     def add(heading: Heading, series: Series, caption: str, **options: Any) -> None:
         columns.append((heading, list(series.y)))
         titles = {"title": heading.title, "y_title": heading.title, "caption": caption}
-        charts.append(Chart(kind="points", series=(series,), **titles, **axis, **options))
+        options |= titles | axis | {"is_share": heading.kind == "share"}
+        charts.append(Chart(kind="points", series=(series,), **options))
 
     if any(epochs) or any(each.project.recipe[-1].stop.goal for each in contest.variants):
         shares = [_wilson(len(won), len(runs)) for won, runs in zip(epochs, finished, strict=True)]
@@ -189,8 +204,9 @@ def _goal_columns(
         speed = Heading(key="median_epochs", title=_("median epochs to the goal"))
         add(speed, _series(x, [_quartiles(each) for each in epochs]), quartiles)
     middle = Heading(key="median_error", title=_("median {measure}").format(measure=measure))
-    is_positive = all(error > 0 for each in errors for error in each)
-    add(middle, _series(x, [_quartiles(each) for each in errors]), quartiles, log_y=is_positive)
+    every = [error for each in errors for error in each] or [0]
+    is_wide = 0 < 20 * min(every) < max(every)
+    add(middle, _series(x, [_quartiles(each) for each in errors]), quartiles, log_y=is_wide)
     lowest = Heading(key="lowest_error", title=_("lowest {measure}").format(measure=measure))
     columns.append((lowest, [min(each, default=None) for each in errors]))
     return columns, charts

@@ -28,8 +28,8 @@ SET_UP_TITLES = {
     "start": N_("Start weights"),
     "rule": N_("Learning rule"),
 }
+USUAL_SIZES = (1, 2, 3, 5, 8, 12, 20)
 USUAL_VALUES = {
-    "hidden": "1, 2, 3, 5, 8, 12, 20",
     "layers": "0, 1, 2",
     "activation": "tansig, logsig, poslin",
     "start": "small, rands, initnw",
@@ -63,6 +63,8 @@ def usual_values(project: Project, setting: str) -> str:
     """Something to try, around the project's own value."""
     if setting == "rule":
         return ", ".join(usual_rules(project))
+    if setting == "hidden":
+        return ", ".join(map(str, sorted({*USUAL_SIZES, *sizes_of(project)[:1]})))
     if setting in USUAL_VALUES:
         return USUAL_VALUES[setting]
     index, name = find_setting(project.recipe, setting)

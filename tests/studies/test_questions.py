@@ -67,6 +67,12 @@ def test_responses_are_what_predict_gives_for_the_same_rows(hill):
     assert chart.heights[30, 5] == pytest.approx(hill.predict(corner)[0])
 
 
+def test_a_response_says_when_it_leaves_the_range_of_the_data(plane):
+    assert annsim.study(plane, "response", across="b").results.findings == ()
+    (caution,) = annsim.study(plane, "response", across="b", fixed={"a": 40}).results.findings
+    assert "extrapolating" in caution
+
+
 def best_of(project, **options):
     return {
         r["name"]: r["best"] for r in annsim.study(project, "optimise", **options).results.records()

@@ -45,7 +45,7 @@ def test_a_sweep_reports_what_training_each_size_by_hand_gives():
         assert record["value"] == size
         assert record["rmse"] == pytest.approx(statistics.mean(errors))
         assert record["rmse_sd"] == pytest.approx(statistics.stdev(errors))
-    assert study.results.best == "6"
+    assert study.results.best == "6" and "a larger one" in study.results.findings[1]
 
 
 def test_xor_needs_two_hidden_neurons_and_learns_sooner_with_more():
@@ -170,7 +170,7 @@ def test_a_study_that_is_stopped_keeps_the_runs_that_had_finished(by_keyboard):
 
 def test_a_study_is_saved_and_goes_stale_only_when_its_numbers_would_change(tmp_path):
     project = wavy_project(epochs=5).train()
-    kinds = {"crossval": {"folds": 2}, "sweep": {"values": "2 3", "repeats": 1}}
+    kinds = {"crossval": {"folds": 2}, "sweep": {"repeats": 1}}
     kinds |= {"response": {"across": "x1", "up": "x2"}, "race": {"rules": ["adam"]}}
     for kind, options in kinds.items():
         project = annsim.with_study(project, annsim.study(project, kind, **options))
