@@ -42,13 +42,13 @@ def report(project: Project, draw: Callable[[Project], list[Picture]] = drawn_of
         raise InputError(_("There is no data yet, so there is nothing to report."))
     with ThreadPoolExecutor(1) as thread:  # which only waits for the process that draws
         drawing = thread.submit(draw, project)
-        scores, pictures = report_tables.scores_of(project), drawing.result()
+        (scores, baseline), pictures = report_tables.scores_of(project), drawing.result()
     sections = [
         Section(_("Notes"), list(filter(None, project.notes.split("\n\n")))),
         Section(_("Methods"), methods(project)),
         Section(
             _("Results"),
-            sheets=list(report_tables.score_sheets(scores)),
+            sheets=list(report_tables.score_sheets(scores, baseline)),
             pictures=[picture for picture in pictures if picture.study is None],
         ),
         Section(_("Choice of model"), sheets=report_tables.choice_sheets(project)),
@@ -67,7 +67,7 @@ def report(project: Project, draw: Callable[[Project], list[Picture]] = drawn_of
         title=project.data.table.name or _("A neural network"),
         subtitle=" · ".join(filter(None, _facts(project))),
         cautions=[_("This network has not been trained.")] * is_untrained,
-        headlines=list(report_tables.headlines(scores)),
+        headlines=list(report_tables.headlines(scores, baseline)),
         sections=[section for section in sections if not section.is_empty],
         words={"table": _("Table"), "figure": _("Figure")},
         footer=_("Made by {maker}.").format(maker=MAKER),

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from itertools import takewhile
 
 from annsim.analysis import choice as choices
-from annsim.analysis.metrics import Scores, metrics
+from annsim.analysis.baseline import ByTarget, baseline_metrics
+from annsim.analysis.metrics import metrics
 from annsim.analysis.score_text import SCORE_TITLES, SHARES
 from annsim.data.coding import ClassCoding, ColumnCoding
 from annsim.data.dataset import SUBSET_TITLES
@@ -15,9 +16,8 @@ from annsim.project.faults import learned_targets
 from annsim.project.project import Project
 from annsim.project.study import Results
 
-MOST_COLUMNS, MOST_CLASSES, MOST_HEADLINES, MOST_STUDY_ROWS = 60, 12, 4, 40
-
-ByTarget = dict[str, dict[str, Scores]]
+MOST_COLUMNS = MOST_TARGETS = 60
+MOST_CLASSES, MOST_HEADLINES, MOST_STUDY_ROWS = 12, 4, 40
 
 
 @dataclass(frozen=True)
@@ -49,41 +49,52 @@ def figure(number: float | None, key: str = "") -> str:
     return (f"{number:,.0f}" if is_whole else f"{number:.4g}").replace("-", "−")
 
 
-def scores_of(project: Project) -> ByTarget:
-    """None for a project that has no rows, or that gives no answer for a row."""
+def scores_of(project: Project) -> tuple[ByTarget, ByTarget]:
+    """The model's and a linear model's. Both are empty without rows, or answers to score."""
     if project.data is None or not project.data.usable.any():
-        return {}
+        return {}, {}
     try:
-        return metrics(project)
+        return metrics(project), baseline_metrics(project)
     except InputError:
-        return {}
+        return {}, {}
 
 
-def score_sheets(scores: ByTarget) -> Iterator[Sheet]:
-    for target, by_subset in list(scores.items())[:MOST_COLUMNS]:
-        keys = [key for key in next(iter(by_subset.values())) if key in SCORE_TITLES]
-        rows = [
-            [_(SUBSET_TITLES[name]), *(figure(each[key], key) for key in keys)]
-            for name, each in by_subset.items()
-        ]
+def score_sheets(scores: ByTarget, baseline: ByTarget) -> Iterator[Sheet]:
+    for target, own in list(scores.items())[:MOST_TARGETS]:
+        linear = baseline.get(target, {})
+        columns = [*own.values(), *linear.values()]
+        keys = [key for key in SCORE_TITLES if any(key in each for each in columns)]
+        headings = [_(SUBSET_TITLES[name]) for name in own]
+        headings += [_("linear, {subset}").format(subset=_(SUBSET_TITLES[n])) for n in linear]
         yield Sheet(
             _("Scores for {target}, in the data's units").format(target=target),
-            [_("subset"), *(_(SCORE_TITLES[key]) for key in keys)],
-            rows,
-            stressed=[place for place, name in enumerate(by_subset) if name == "test"],
+            [_("score"), *headings],
+            [[_(SCORE_TITLES[key]), *(figure(c.get(key), key) for c in columns)] for key in keys],
+            note=" ".join(_remarks(keys, has_baseline=bool(linear))),
         )
 
 
-def headlines(scores: ByTarget) -> Iterator[Headline]:
+def _remarks(keys: list[str], has_baseline: bool) -> Iterator[str]:
+    if has_baseline:
+        yield _("The linear model was fitted to the same training rows.")
+    if "r" in keys:
+        yield _("R is the correlation of predicted with actual, and R² = 1 − MSE / variance.")
+    if "f1" in keys:
+        yield _("Precision, recall, F1 and AUC are means over the classes.")
+
+
+def headlines(scores: ByTarget, baseline: ByTarget) -> Iterator[Headline]:
     """The chief scores, on the rows that had the least say in the model."""
-    wanted = ("r2", "rmse", "mae", "accuracy")
+    wanted = ("r2", "rmse", "mae", "accuracy", "f1", "auc")
     for target, by_subset in list(scores.items())[:MOST_HEADLINES]:
         subset, found = list(by_subset.items())[-1]
-        keys = [key for key in wanted if key in found][: max(MOST_HEADLINES // len(scores), 1)]
-        for key in keys:
-            title = _("{score}, {subset} rows")
-            title = title.format(score=_(SCORE_TITLES[key]), subset=_(SUBSET_TITLES[subset]))
-            yield Headline(title, figure(found[key], key), target)
+        linear = baseline.get(target, {}).get(subset, {})
+        for key in [key for key in wanted if key in found][: max(MOST_HEADLINES // len(scores), 1)]:
+            title = _("{score} of {target}, {subset} rows").format(
+                score=_(SCORE_TITLES[key]), target=target, subset=_(SUBSET_TITLES[subset])
+            )
+            beside = _("linear model: {score}").format(score=figure(linear.get(key), key))
+            yield Headline(title, figure(found[key], key), beside if linear else "")
 
 
 def choice_sheets(project: Project) -> list[Sheet]:

@@ -7,6 +7,7 @@ from xml.etree import ElementTree
 
 import pytest
 
+from annsim.analysis.baseline import baseline_metrics
 from annsim.analysis.metrics import metrics
 from annsim.data.dataset import Split
 from annsim.export.methods import methods
@@ -51,6 +52,7 @@ def test_a_report_is_one_file_with_its_figures_and_needs_no_display(tmp_path):
     assert not page.tags & {"script", "link", "b", "i"} and "secret" not in page.text
     assert all(name in page.text for name in [*NAMES, "<img src=x>", "<script>"])
     assert f"{metrics(project)['y2']['test']['rmse']:.4g}" in page.text
+    assert f"{baseline_metrics(project)['y2']['test']['rmse']:.4g}" in page.text
     assert project.studies[0].results.method in page.text
     figures = [
         ElementTree.fromstring(base64.b64decode(address.removeprefix("data:image/svg+xml;base64,")))
