@@ -21,6 +21,7 @@ from annsim.gui.document import Document
 from annsim.gui.figure import Figure, FigureFormat, figure_of_view, render_figure
 from annsim.gui.language import speak
 from annsim.gui.views.base import View, all_views
+from annsim.gui.views.controls import Switch
 from annsim.gui.views.target_choice import TargetChoice
 from annsim.gui.widgets import column
 from annsim.i18n import _
@@ -30,7 +31,7 @@ from annsim.project.project import Project
 from annsim.project.study import Chart, Study
 
 HALF_PAGE, WHOLE_PAGE = FigureFormat(width=112, height=80), FigureFormat(width=230, height=95)
-MOST_TARGETS, MOST_CHARTS = 8, 12
+MOST_TARGETS, MOST_PAGES, MOST_CHARTS = 8, 4, 12
 LARGEST_SVG = 1_500_000  # bytes, past which pixels make a lighter page
 
 
@@ -103,22 +104,39 @@ def _network(document: Document) -> Figure:
 
 
 def _of_view(view: View) -> Iterator[Picture]:
-    """One for each target, if the view shows them one at a time."""
-    holder = _unseen(view)
-    size = WHOLE_PAGE if view.is_wide else HALF_PAGE
-    choice = view.findChild(TargetChoice)
-    n_targets = choice.count() if choice else 1
-    for index in range(min(n_targets, MOST_TARGETS)):
-        title = _(view.title)
-        if choice is not None and n_targets > 1:
-            choice.setCurrentIndex(index)
-            choice.activated.emit(index)
-            title = _("{view}: {target}").format(view=title, target=choice.currentText())
-        view.feed.refresh()
-        _wait_for_pictures(view.document)
-        if view.drawn is not None:
-            yield Picture(title, _source(figure_of_view(view), size), view.is_wide)
+    """One for each page of each target, if the view shows them one at a time."""
+    holder, size = _unseen(view), WHOLE_PAGE if view.is_wide else HALF_PAGE
+    _wait_for_pictures(view.document)
+    for target in _each_target(view):
+        for page in _each_page(view):
+            view.feed.refresh()
+            _wait_for_pictures(view.document)
+            if view.drawn is not None:
+                title = " · ".join(filter(None, [_(view.title), page, target]))
+                yield Picture(title, _source(figure_of_view(view), size), view.is_wide)
     holder.hide()
+
+
+def _each_target(view: View) -> Iterator[str]:
+    """Turns the view to each target, and gives its name unless it is the only one."""
+    choice = view.findChild(TargetChoice)
+    if choice is None or choice.count() < 2:
+        yield ""
+        return
+    for index in range(min(choice.count(), MOST_TARGETS)):
+        choice.setCurrentIndex(index)
+        choice.activated.emit(index)
+        yield choice.currentText()
+
+
+def _each_page(view: View) -> Iterator[str]:
+    switch = view.findChild(Switch)
+    if switch is None or len(switch.buttons) < 2:
+        yield ""
+        return
+    for button in list(switch.buttons.values())[:MOST_PAGES]:
+        button.setChecked(True)
+        yield button.text()
 
 
 def _source(figure: Figure, size: FigureFormat) -> str:

@@ -59,7 +59,7 @@ def test_every_template_is_exported_truly_or_refused(name, tmp_path):
 def test_prototypes_that_are_still_training_rows_are_declared(tmp_path):
     moved = case("clusters").project
     assert export(moved, tmp_path / "model.py") == []
-    weights = np.concatenate([moved.data.inputs[7], moved.weights[2:]])
+    weights = np.concatenate([moved.data.inputs[7], moved.weights[3:]])
     (sentence,) = export(moved.but(weights=weights, run=None), tmp_path / "model.py")
     assert "contains training rows" in sentence
 

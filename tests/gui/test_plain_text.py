@@ -21,12 +21,14 @@ from PySide6.QtWidgets import (
 from annsim.data.table import Column, Table
 from annsim.gui.selection import Selection
 from annsim.gui.views.base import all_views
+from annsim.gui.views.controls import Switch
 from annsim.project import wiring
 from annsim.project.project import Project
 from annsim.project.templates.registry import TEMPLATES
 from annsim.project.warm_up import compile_job, is_compiled
 from annsim.studies.fit import build
 from annsim.studies.run import study, with_study
+from tests.support import wavy_project
 
 # Short, since long names are cut. Taken for markup or for a shortcut, each loses some letters.
 MARK, TAG = "Ω", "<b>Ω&"
@@ -67,13 +69,18 @@ def mixed_project():
 def projects_for_every_view():
     """A few projects, such that each view applies to one."""
     wanted = set(all_views())
-    offered = [mixed_project(), *(each.apply(Project()) for each in TEMPLATES.values())]
+    offered = [
+        mixed_project(),
+        wavy_project(),
+        *(each.apply(Project()) for each in TEMPLATES.values()),
+    ]
     applying = [{view for view in wanted if view.applies(project)} for project in offered]
     best = 0
     while wanted & applying[best]:
         yield offered[best], wanted & applying[best]
         wanted -= applying[best]
         best = max(range(len(offered)), key=lambda at: len(wanted & applying[at]))
+    assert not wanted
 
 
 def as_shown(text, is_rich=None):
@@ -156,6 +163,12 @@ def test_names_stay_plain_text_in_every_view_and_panel(start_annsim):
         for view in views:
             user.window.view_area.show_tab(view.name)
             user.settle()
+            shown = user.window.view_area.views[view.name]
+            for switch in shown.findChildren(Switch)[:1]:
+                for page in list(switch.buttons.values())[1:]:
+                    reader.read(shown)
+                    page.setChecked(True)
+                    user.settle()
         for layer in project.network.layers[-1:]:
             user.document.select(Selection(layers=(layer.name,)))
         reader.read(user.window)
@@ -179,3 +192,14 @@ def test_names_stay_plain_text_in_dialogs_and_messages(start_annsim):
             dialog.reject()
     reader.read(window)
     assert reader.spoiled == set() and reader.n_seen > 30
+
+
+def test_names_stay_plain_text_while_a_file_is_read(start_annsim, tmp_path):
+    lines = [",".join(map(hostile, "abc"))]
+    lines += [f"{row if row != 9 else hostile(9)},{hostile(row % 3)},{row**2}" for row in range(40)]
+    (path := tmp_path / "rows.csv").write_text("\n".join(lines), encoding="utf-8")
+    user, reader = start_annsim(), Reader()
+    user.drop_file(path)
+    user.settle()
+    reader.read(user.dialog())
+    assert reader.spoiled == set() and reader.n_seen > 2
