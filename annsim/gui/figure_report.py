@@ -105,7 +105,8 @@ def _network(document: Document) -> Figure:
 
 def _of_view(view: View) -> Iterator[Picture]:
     """One for each page of each target, if the view shows them one at a time."""
-    holder, size = _unseen(view), WHOLE_PAGE if view.is_wide else HALF_PAGE
+    is_wide = view.is_wide or view.stands_in
+    holder, size = _unseen(view), WHOLE_PAGE if is_wide else HALF_PAGE
     _wait_for_pictures(view.document)
     for target in _each_target(view):
         for page in _each_page(view):
@@ -113,7 +114,7 @@ def _of_view(view: View) -> Iterator[Picture]:
             _wait_for_pictures(view.document)
             if view.drawn is not None:
                 title = " · ".join(filter(None, [_(view.title), page, target]))
-                yield Picture(title, _source(figure_of_view(view), size), view.is_wide)
+                yield Picture(title, _source(figure_of_view(view), size), is_wide)
     holder.hide()
 
 

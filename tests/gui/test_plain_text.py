@@ -163,7 +163,7 @@ def test_names_stay_plain_text_in_every_view_and_panel(start_annsim):
         for view in views:
             user.window.view_area.show_tab(view.name)
             user.settle()
-            shown = user.window.view_area.views[view.name]
+            shown = user.window.findChild(view)
             for switch in shown.findChildren(Switch)[:1]:
                 for page in list(switch.buttons.values())[1:]:
                     reader.read(shown)

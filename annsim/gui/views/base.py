@@ -40,7 +40,7 @@ class View(QWidget):
 
     @classmethod
     def is_reported(cls, project: Project) -> bool:
-        return (cls.in_report or cls.shows_fit) and cls.applies(project)
+        return (cls.in_report or cls.shows_fit or cls.stands_in) and cls.applies(project)
 
     def work_out(self, project: Project) -> Any:
         """Compute what to draw. This runs off the window's thread, so it touches no widget."""
