@@ -52,10 +52,9 @@ class ForecastDialog(Dialog):
 
         colours, key = theme.current(), Key()
         self.plot, self.table = Plot(), TextTable()
-        self._past, self.ahead = (
-            self.plot.add_curve(colours.muted, 1.5),
-            self.plot.add_curve(colours.accent),
-        )
+        self.plot.bottom.is_time = True
+        self._past = self.plot.add_curve(colours.muted, 1.5)
+        self.ahead = self.plot.add_curve(colours.accent)
         key.show_entries([(colours.muted, _("measured")), (colours.accent, _("forecast"))], "—")
         self.table.verticalHeader().hide()
         self.table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)

@@ -1,5 +1,8 @@
 import numpy as np
 import pytest
+from PySide6.QtCore import QPoint, QPointF, Qt
+from PySide6.QtGui import QWheelEvent
+from PySide6.QtWidgets import QApplication
 
 from annsim.data.dataset import Dataset, Subset
 from annsim.data.generators import Plant
@@ -51,6 +54,11 @@ def test_the_estimate_is_drawn_on_the_original_time_index(start_annsim):
     free = view.curves[Subset.test].getData()[1]
     assert free[test[0]] == pytest.approx(drawn[test[0]])
     assert free[test[5]] != pytest.approx(drawn[test[5]])
+
+    middle, keys = QPointF(view.plot.rect().center()), (Qt.NoButton, Qt.NoModifier)
+    wheel = QWheelEvent(middle, middle, QPoint(), QPoint(0, 480), *keys, Qt.NoScrollPhase, False)
+    QApplication.sendEvent(view.plot.viewport(), wheel)
+    assert np.ptp(view.plot.viewRange()[0]) < 0.4 * times.size
 
 
 def test_a_forecast_is_shown_and_saved(start_annsim, tmp_path):

@@ -150,7 +150,7 @@ class DataPanel(QWidget):
             text = _("All {count:,} columns…").format(count=len(table.columns))
             layout.addWidget(button(text, self._edit_columns, "link"))
 
-        if table.n_rows > 1 and table.targets:
+        if table.n_rows > 1 and (table.targets or len(table.taps) == 1):
             self.lags = button(_lags_text(data), self._choose_lags, "link")
             self.lags.setStyleSheet(f"font-size: {theme.current().small}px")
             self.lags.setToolTip(

@@ -69,6 +69,7 @@ class Axis(pyqtgraph.AxisItem):
         colours = theme.current()
         super().__init__(side, pen=pyqtgraph.mkPen(None), textPen=colours.muted)
         self.in_decades = self.in_whole_numbers = False
+        self.is_time = False  # then 1950 is a year, and takes no comma
         self.setTickFont(theme.font(colours.small))
         self.setTickPen(pyqtgraph.mkPen(colours.border))
         self.setStyle(tickLength=0, tickAlpha=255, hideOverlappingLabels=False)
@@ -94,6 +95,8 @@ class Axis(pyqtgraph.AxisItem):
     def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
         if self.in_decades:
             return [f"{10**v:g}" if -4 <= v <= 4 else f"1e{round(v)}" for v in values]
+        if self.is_time:
+            return [f"{v + 0.0:.12g}" for v in values]
         return [f"{v:,.8g}" if 1e3 <= abs(v) < 1e8 else f"{v + 0.0:.5g}" for v in values]
 
 

@@ -71,6 +71,7 @@ class Tracking(PlotView):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         colours = theme.current()
+        self.plot.bottom.is_time = True
         self._actual = self.plot.add_curve(colours.muted, 1)
         self._rival_colours = {"linear": colours.negative, "repeat_last": colours.positive}
         self.rivals = {

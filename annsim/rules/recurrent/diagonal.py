@@ -57,7 +57,6 @@ class Diagonal(Rule):
     worked: ClassVar = r"<lr> \cdot (-<g>)"
     is_watched_by_sample: ClassVar = True
     template: ClassVar = "drnn"
-    stop_defaults: ClassVar = {"epochs": 100}
 
     @property
     def measure(self) -> str:
