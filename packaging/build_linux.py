@@ -13,6 +13,7 @@ from runtime import (
     System,
     assemble,
     check_size,
+    delete,
     fresh,
     remove,
     run,
@@ -36,7 +37,7 @@ def portable(folder: Path) -> None:
     kept = ("python3.11", *(f"lib{name}" for name in PYTHONS_LIBRARIES))
     for path in [*runtime.glob("lib/*"), *runtime.glob("bin/*")]:
         if not path.name.startswith(kept) or path.name.endswith((".a", "-config")):
-            remove(path.parent, path.name)
+            delete(path)
     remove(runtime, "compiler_compat x86_64-* lib/python3.11/config-*")
     remove(runtime / "lib/python3.11/lib-dynload", "readline* _curses* _tkinter* _sqlite3* _test*")
     shutil.copy(HERE / "linux/annsim", folder)

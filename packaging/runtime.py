@@ -33,7 +33,7 @@ UNUSED_QT = (
     "*EglFs* *WlShell* *.exe opengl32sw.dll assistant designer linguist lrelease lupdate svgtoqml "
     "doc glue include libexec metatypes scripts typesystems plugins/designer plugins/qmltooling "
     "plugins/sqldrivers plugins/tls plugins/egldeviceintegrations plugins/vectorimageformats "
-    "plugins/networkinformation plugins/*/*virtualkeyboard* plugins/*/*pdf* plugins/*/*eglfs*"
+    "resources plugins/networkinformation plugins/*/*virtualkeyboard* plugins/*/*pdf* plugins/*/*eglfs*"
 )
 
 
@@ -58,10 +58,14 @@ def fresh(folder: Path) -> Path:
 def remove(folder: Path, patterns: str) -> None:
     for pattern in patterns.split():
         for path in list(folder.glob(pattern)):
-            if path.is_dir() and not path.is_symlink():
-                shutil.rmtree(path)
-            else:
-                path.unlink(missing_ok=True)
+            delete(path)
+
+
+def delete(path: Path) -> None:
+    if path.is_dir() and not path.is_symlink():
+        shutil.rmtree(path)
+    else:
+        path.unlink(missing_ok=True)
 
 
 def assemble(system: System, folder: Path) -> Path:

@@ -30,7 +30,6 @@ def used():
             places.setdefault(message, set()).add(file.relative_to(PACKAGE).as_posix())
     for message in help_messages():
         places.setdefault(message, {"cli"})
-    places.pop("", None)
     return places
 
 

@@ -55,9 +55,8 @@ def entries_of(
     for name in names or [name for name, info in declared.model_fields.items() if info.title]:
         info = declared.model_fields[name]
         marks = info.json_schema_extra if isinstance(info.json_schema_extra, dict) else {}
-        entry = Entry(
-            name, _(info.title or name), info.annotation, _(info.description or ""), {}, marks
-        )
+        title, description = info.title or name, info.description or ""
+        entry = Entry(name, _(title), info.annotation, _(description), {}, marks)
         if name in choices:
             entry = replace(entry, choices={key: _(text) for key, text in choices[name].items()})
         elif get_origin(info.annotation) is Literal:
