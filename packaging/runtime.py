@@ -33,7 +33,8 @@ UNUSED_QT = (
     "*EglFs* *WlShell* *.exe opengl32sw.dll assistant designer linguist lrelease lupdate svgtoqml "
     "doc glue include libexec metatypes scripts typesystems plugins/designer plugins/qmltooling "
     "plugins/sqldrivers plugins/tls plugins/egldeviceintegrations plugins/vectorimageformats "
-    "resources plugins/networkinformation plugins/*/*virtualkeyboard* plugins/*/*pdf* plugins/*/*eglfs*"
+    "plugins/networkinformation resources "
+    "plugins/*/*virtualkeyboard* plugins/*/*pdf* plugins/*/*eglfs*"
 )
 
 
