@@ -185,6 +185,8 @@ def test_names_stay_plain_text_in_dialogs_and_messages(start_annsim):
     asking = [name for name, action in window.commands.items() if action.text().endswith("…")]
     for name in asking:
         window.commands[name].trigger()
+        # One of them is a whole automatic fit.
+        user.qtbot.waitUntil(lambda: not user.document.background.pending, timeout=120_000)
         user.settle()
         dialogs = [dialog for dialog in window.findChildren(QDialog) if dialog.isVisible()]
         for dialog in dialogs:
