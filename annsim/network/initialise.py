@@ -4,7 +4,7 @@ import numpy as np
 
 from annsim.network.activations import NARROWEST, Form
 from annsim.network.layout import Layout
-from annsim.network.model import Layer, Network
+from annsim.network.model import Layer, Link, Network
 from annsim.network.symmetry import symmetrised
 
 WIDTHS_AT_HALF_HEIGHT = 2.3548  # Gaussians this many σ apart cross where each is ½
@@ -20,13 +20,12 @@ def initial_weights(network: Network, seed: int, input_ranges: np.ndarray | None
         links = network.links_into(layer.name)
         if not links or layer.is_choice:  # whose units all start vacant
             continue
-        if layer.start == "initnw" and layer.kind == "sum" and not all(it.delay for it in links):
-            # Spread like inputs, a loop would start out chaotic. This way its echoes die away.
-            for loop in (link for link in links if link.delay):
-                shape = network.shape_of(loop)
-                drawn = random.uniform(-1, 1, shape) / np.sqrt(shape[1])
-                layout.links[loop.ends].of(weights)[:] = drawn
-            links = [link for link in links if not link.delay]
+        # Drawn like the inputs, a loop would start out chaotic. This way its echoes die away.
+        for loop in _damped_loops(layer, links):
+            shape = network.shape_of(loop)
+            bound = min(0.5, shape[1] ** -0.5)
+            layout.links[loop.ends].of(weights)[:] = random.uniform(-bound, bound, shape)
+            links.remove(loop)
         # All that enters a layer is drawn as one matrix, and then cut up among its links.
         incoming = np.vstack([ranges[link.source] for link in links])
         draw = _draw_centres if layer.is_distance else _draw
@@ -37,6 +36,16 @@ def initial_weights(network: Network, seed: int, input_ranges: np.ndarray | None
         for array in network.own_arrays(layer):
             layout.own[layer.name, array].of(weights)[:] = own
     return symmetrised(layout, np.where(layout.existing(), weights, 0.0))
+
+
+def _damped_loops(layer: Layer, links: list[Link]) -> list[Link]:
+    """The delayed links of a layer that has inputs too, where its start would be too strong."""
+    if layer.kind != "sum" or all(link.delay for link in links):
+        return []
+    loops = [link for link in links if link.delay]
+    if layer.start == "half":
+        return [link for link in loops if link.mask is None and not link.symmetric]
+    return loops if layer.start == "initnw" else []
 
 
 def _unit_ranges(network: Network, input_ranges: np.ndarray | None) -> dict[str, np.ndarray]:

@@ -33,6 +33,7 @@ class Source(Value):
     name: Words | None = None  # of the set
     targets: tuple[str, ...] | None = None  # by default, those that the source declares
     ignore: tuple[str, ...] = ()
+    lags: tuple[str, ...] = ()  # each as `--lags` takes it
     task: Task | None = None
     scaling: Scaling | None = None  # P and T are neither scaled nor split unless these say so
     split: str | None = None

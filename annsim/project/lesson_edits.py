@@ -4,6 +4,7 @@ import numpy as np
 
 from annsim.data.dataset import NO_SPLIT, Dataset, Split
 from annsim.data.generators import GENERATORS
+from annsim.data.lags import with_lags
 from annsim.data.samples import SAMPLES
 from annsim.data.table import Column, Table
 from annsim.errors import InputError
@@ -130,8 +131,9 @@ def _dataset(source: Source) -> Dataset:
         table = table.without_targets().with_roles((), [*targets, *source.ignore])
     elif source.targets or source.ignore or source.task:
         table = table.with_roles(source.targets or targets, source.ignore, task=source.task)
-    elif not (source.scaling or source.split):
+    elif not (source.scaling or source.split or source.lags):
         return usual.but(table=table)
+    table = with_lags(table, source.lags) if source.lags else table
     split = Split.parse(source.split) if source.split else usual.split
     return Dataset.prepare(table, split, source.scaling or usual.scaling)
 

@@ -195,7 +195,7 @@ def test_a_batch_trainer_learns_an_elman_network_or_says_why_not(rule):
         assert RULES[rule].is_design or not RULES[rule].follows_loops
         assert find_faults(faults[0].cure.edit(project)) == []
         return
-    trained = project.train(epochs=40)
+    trained = project.train(epochs=40, perf="mse")
     network, data = trained.network, trained.data
     misses = data.targets(network.output_ranges()) - outputs(network, trained.weights, data.inputs)
     assert trained.run.error == pytest.approx(np.mean(misses[data.usable] ** 2))

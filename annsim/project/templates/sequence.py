@@ -34,7 +34,10 @@ def _elman(data: Dataset, hidden: Hidden) -> Network:
         raise InputError(_("A recurrent network needs a hidden layer to keep its state in."))
     network = multilayer.multilayer(data.coding, hidden or [RECURRENT_NEURONS])
     loops = [Link(source=each.name, target=each.name, delay=1) for each in network.layers[1:-1]]
-    return network.but(links=(*network.links, *loops))
+    # Nguyen and Widrow's start saturates the neurons, and a saturated neuron passes no memory on.
+    inputs, *neurons = network.layers
+    layers = (inputs, *(layer.but(start="half") for layer in neurons))
+    return Network(layers=layers, links=(*network.links, *loops))
 
 
 def _diagonal(data: Dataset, hidden: Hidden) -> Network:
@@ -42,9 +45,9 @@ def _diagonal(data: Dataset, hidden: Hidden) -> Network:
         raise InputError(_("A DRNN has exactly one hidden layer; give one size."))
     network = _elman(data, hidden)
     (inputs, neurons, output), (*forward, loop) = network.layers, network.links
-    output = output.but(activation="purelin", bias=False, start="half")
+    output = output.but(activation="purelin", bias=False)
     loop = loop.but(pattern="one-to-one", mask=np.eye(neurons.size, dtype=bool))
-    return Network(layers=(inputs, neurons.but(start="half"), output), links=(*forward, loop))
+    return Network(layers=(inputs, neurons, output), links=(*forward, loop))
 
 
 def _online(network: Network, data: Dataset, rule: str | None) -> Recipe:
