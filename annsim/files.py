@@ -10,8 +10,26 @@ from pathlib import Path
 from typing import BinaryIO
 
 from annsim.errors import InputError
-from annsim.i18n import _
+from annsim.i18n import N_, _
 from annsim.limits import MAX_FILE_BYTES
+
+# The system's own words for these are in English, whatever language the user reads.
+REASONS: dict[int | None, str] = {
+    errno.EACCES: N_("Permission denied"),
+    errno.EPERM: N_("Operation not permitted"),
+    errno.ENOENT: N_("No such file or directory"),
+    errno.ENOTDIR: N_("Not a directory"),
+    errno.EISDIR: N_("Is a directory"),
+    errno.ENOSPC: N_("No space left on device"),
+    errno.EROFS: N_("Read-only file system"),
+    errno.ENAMETOOLONG: N_("File name too long"),
+    errno.EINVAL: N_("Invalid argument"),
+    errno.EIO: N_("Input/output error"),
+}
+
+
+def _reason(error: OSError) -> str | None:
+    return _(REASONS[error.errno]) if error.errno in REASONS else error.strerror
 
 
 def require_file(path: Path) -> None:
@@ -44,7 +62,7 @@ def read_bytes(path: Path) -> bytes:
         return path.read_bytes()
     except OSError as error:
         message = _("{file} cannot be read ({reason}); close any program that has it.")
-        raise InputError(message.format(file=path, reason=error.strerror)) from None
+        raise InputError(message.format(file=path, reason=_reason(error))) from None
 
 
 @contextmanager
@@ -70,7 +88,7 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
                 raise
     except OSError as error:
         message = _("{file} was not saved ({reason}); any old copy is whole, so save elsewhere.")
-        raise InputError(message.format(file=path, reason=error.strerror)) from None
+        raise InputError(message.format(file=path, reason=_reason(error))) from None
 
 
 def _discard(stream: BinaryIO, draft: Path) -> None:

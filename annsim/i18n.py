@@ -1,6 +1,7 @@
 """Translation of everything that users read, for the window and the Qt-free core alike."""
 
 import gettext
+from collections.abc import Iterable
 from importlib.resources import files
 
 LANGUAGES = {"en": "English", "zh_CN": "中文"}
@@ -34,3 +35,13 @@ def ngettext(singular: str, plural: str, count: int) -> str:
 def N_(message: str) -> str:
     """Mark a message in a declaration; `_` translates it when it is shown."""
     return message
+
+
+def listing(names: Iterable[str]) -> str:
+    """Names within a sentence, parted as the language does it."""
+    return ("、" if _language == "zh_CN" else ", ").join(names)
+
+
+def paragraph_of(sentences: Iterable[str]) -> str:
+    """Sentences as a paragraph. A Chinese full stop brings its own space."""
+    return ("" if _language == "zh_CN" else " ").join(sentences)

@@ -74,11 +74,16 @@ def first_problem(error: ValidationError) -> str:
         "finite_number": _("{name} must be a finite number."),
         "int_parsing": _("{name} must be a whole number."),
         "int_from_float": _("{name} must be a whole number."),
+        "float_type": _("{name} must be a number."),
+        "int_type": _("{name} must be a whole number."),
+        "bool_parsing": _("{name} must be true or false."),
         "missing": _("{name} is missing."),
     }
     sentence = sentences.get(problem["type"], _("{name} is not valid: {detail}."))
     name = ".".join(str(part) for part in problem["loc"])
     bounds = {key: f"{bound:g}" for key, bound in context.items() if isinstance(bound, float)}
+    if "expected" in context:  # which pydantic words as 'a', 'b' or 'c'
+        bounds["expected"] = str(context["expected"]).replace(" or ", _(" or "))
     return sentence.format_map(context | bounds | {"name": name, "detail": problem["msg"]})
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from annsim.data.coding import NumberCoding
 from annsim.data.dataset import Dataset, Subset
-from annsim.i18n import _, ngettext
+from annsim.i18n import _, ngettext, paragraph_of
 from annsim.project.choice import Candidate, Choice, Trial
 from annsim.project.project import Project
 
@@ -139,4 +139,4 @@ def choice_as_json(project: Project) -> dict[str, Any] | None:
         return None
     trials = [trial.candidate.fields() | {"error": trial.error} for trial in choice.trials]
     chosen = trials[choice.chosen] | {"members": project.stage.rule.n_members}
-    return {"chosen": chosen, "trials": trials, "account": " ".join(account(project))}
+    return {"chosen": chosen, "trials": trials, "account": paragraph_of(account(project))}

@@ -1,7 +1,7 @@
 """How a run is going, or why it stopped and which epoch was kept, in words."""
 
 from annsim.analysis.symptoms import STILL_FALLING, has_blown_up, recent_fall
-from annsim.i18n import _
+from annsim.i18n import _, paragraph_of
 from annsim.project.project import Project
 
 FEWEST_EPOCHS_FOR_A_TREND = 8
@@ -73,4 +73,4 @@ def verdict(project: Project) -> str:
     is_scored = any(stage.rule.is_supervised for stage in project.recipe)
     if run.is_finished and is_scored and run.validation is None and run.test is None:
         sentences.append(_("No rows were held out, so the scores are for rows it has seen."))
-    return " ".join(sentences)
+    return paragraph_of(sentences)

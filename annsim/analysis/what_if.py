@@ -8,7 +8,7 @@ from annsim.data.cells import parse_number
 from annsim.data.coding import ClassCoding, ColumnCoding, NumberCoding
 from annsim.data.table import Column, plain
 from annsim.errors import InputError
-from annsim.i18n import _
+from annsim.i18n import _, listing
 from annsim.project.faults import check_runnable, learned_targets
 from annsim.project.project import Project
 
@@ -27,7 +27,7 @@ def place_of(names: Sequence[str], name: str) -> int:
     if (wanted := plain(name).replace(" ", "")) not in known:
         shown = [*names[:12], *["…"] * (len(names) > 12)]
         message = _("The model has no {name}; choose from {names}.")
-        raise InputError(message.format(name=name, names=", ".join(shown)))
+        raise InputError(message.format(name=name, names=listing(shown)))
     return names.index(name) if name in names else known.index(wanted)
 
 

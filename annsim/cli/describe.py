@@ -71,5 +71,10 @@ def rules(*, as_json: AsJson = False) -> None:
         print_json({"rules": listed})
         return
     for name, stage in stages.items():
-        print(f"{name}: {_(stage.rule.title)}. {_(stage.rule.summary)}")
+        print(
+            f"{name}: "
+            + _("{title}. {caption}").format(
+                title=_(stage.rule.title), caption=_(stage.rule.summary)
+            )
+        )
         print("    " + " ".join(f"{key}={value}" for key, value in stage.settings().items()))

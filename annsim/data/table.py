@@ -11,7 +11,7 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from annsim.errors import InputError
-from annsim.i18n import _, ngettext
+from annsim.i18n import _, listing, ngettext
 from annsim.limits import MAX_CELLS, MAX_LAG
 from annsim.value import Numbers, Value, read_only
 
@@ -211,7 +211,7 @@ class Table(Value):
             ngettext("{count:,} input", "{count:,} inputs", n_inputs).format(count=n_inputs),
             ngettext("{count:,} target", "{count:,} targets", n_targets).format(count=n_targets),
         ]
-        return ", ".join(counts)
+        return listing(counts)
 
     @property
     def usable(self) -> np.ndarray:
@@ -248,7 +248,7 @@ class Table(Value):
                 shown = [column.name for column in self.columns[:12]]
                 shown += ["…"] * (len(self.columns) > 12)
                 message = _("There is no column {name}; the columns are {names}.")
-                raise InputError(message.format(name=name, names=", ".join(shown)))
+                raise InputError(message.format(name=name, names=listing(shown)))
         return [by_name[plain(name)] for name in names]
 
     def has_variables(self, names: Sequence[str]) -> bool:

@@ -7,7 +7,7 @@ import numpy as np
 
 from annsim.data.table import Column, Table
 from annsim.errors import InputError
-from annsim.i18n import _
+from annsim.i18n import _, listing
 from annsim.limits import MAX_CITIES
 
 SUFFIX = ".tsp"
@@ -72,7 +72,7 @@ def _dimension(keywords: dict[str, str]) -> int:
 def _one_of(keywords: dict[str, str], keyword: str, choices: tuple[str, ...]) -> str:
     if keywords.get(keyword) not in choices:
         message = _("The file needs a line {keyword} that names one of {choices}.")
-        raise InputError(message.format(keyword=keyword, choices=", ".join(choices)))
+        raise InputError(message.format(keyword=keyword, choices=listing(choices)))
     return keywords[keyword]
 
 

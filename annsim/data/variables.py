@@ -12,7 +12,7 @@ from annsim.data.cells import Cells, UnclearError
 from annsim.data.header import Body, distinct_names
 from annsim.data.table import Role, check_cell_count
 from annsim.errors import InputError
-from annsim.i18n import _
+from annsim.i18n import _, listing
 
 INPUT_WORDS = {"p", "x", "u", "in", "input", "inputs", "features"}
 TARGET_WORDS = {"t", "y", "out", "output", "outputs", "target", "targets", "label", "labels"}
@@ -49,7 +49,7 @@ class Variables:
         if transpose:
             chosen = [Variable(v.name, v.samples.T, not v.lay_in_columns) for v in chosen]
         if len({len(variable.samples) for variable in chosen}) > 1:
-            counts = ", ".join(f"{v.name} ({len(v.samples)})" for v in chosen)
+            counts = listing(f"{v.name} ({len(v.samples)})" for v in chosen)
             message = _(
                 "The variables differ in their number of samples: {counts}; "
                 "make them agree, or choose which to read."
@@ -60,7 +60,7 @@ class Variables:
         body.notes += self._notes
         if others := [name for name in self._matrices if name not in {v.name for v in chosen}]:
             note = _("Not read: {names}. Other variables can be chosen instead (--sheet).")
-            body.notes.append(note.format(names=", ".join(others[:12])))
+            body.notes.append(note.format(names=listing(others[:12])))
         return ", ".join(variable.name for variable in chosen), body
 
     def _likeliest(self) -> list[Variable]:
@@ -79,7 +79,7 @@ class Variables:
             return self._sets[wanted]
         if not names or not set(names) <= set(self._matrices):
             message = _("There is no variable {name}; the variables are {names}.")
-            raise InputError(message.format(name=wanted, names=", ".join(self._matrices)))
+            raise InputError(message.format(name=wanted, names=listing(self._matrices)))
         for found in self._sets.values():
             if set(names) <= {variable.name for variable in found}:
                 return [variable for name in names for variable in found if variable.name == name]

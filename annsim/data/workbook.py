@@ -11,7 +11,7 @@ from annsim.data.cells import Cell, UnclearError, looks_like_number
 from annsim.data.sheet_size import ods_cells, xlsx_cells
 from annsim.data.table import plain
 from annsim.errors import InputError
-from annsim.i18n import _
+from annsim.i18n import _, listing
 from annsim.limits import MAX_CELLS
 
 ZIP_MAGIC, XLS_MAGIC = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
@@ -95,5 +95,5 @@ def named_sheet(names: list[str], wanted: str) -> str:
     known = by_number | {plain(name): name for name in names}
     if plain(wanted) not in known:
         message = _("There is no sheet {sheet}; the sheets are {names}.")
-        raise InputError(message.format(sheet=wanted, names=", ".join(names)))
+        raise InputError(message.format(sheet=wanted, names=listing(names)))
     return known[plain(wanted)]

@@ -11,7 +11,7 @@ from annsim.data.table import Tap
 from annsim.errors import InputError
 from annsim.export.forward_pass import ForwardPass, unsupported
 from annsim.export.terms import Array, Op, Step, Term, number
-from annsim.i18n import _
+from annsim.i18n import _, listing
 from annsim.network.layout import Layout
 from annsim.project.centres import rows_in_model
 from annsim.project.clusters import cluster_layer
@@ -104,7 +104,7 @@ class Computation:
         lines.append(_("Outputs, in this order:"))
         for place, output in enumerate(self.outputs, 1):
             text = _("{name}: one of {classes}") if output.classes else "{name}"
-            text = text.format(name=output.name, classes=", ".join(output.classes))
+            text = text.format(name=output.name, classes=listing(output.classes))
             lines.append(f"  {place}. {text}")
         return lines
 
@@ -112,7 +112,7 @@ class Computation:
 def _legend_line(column: Input) -> str:
     if column.classes:
         line = _("{name}: one of {classes}").format(
-            name=column.name, classes=", ".join(column.classes)
+            name=column.name, classes=listing(column.classes)
         )
     else:
         line = _("{name}: trained from {lowest:.6g} to {highest:.6g}").format(**vars(column))

@@ -15,7 +15,7 @@ from annsim.export.equation import equation_latex, equation_text
 from annsim.export.matlab_code import function_name, matlab_code
 from annsim.export.python_code import python_code
 from annsim.files import replacing
-from annsim.i18n import N_, _
+from annsim.i18n import N_, _, listing
 from annsim.project.project import Project
 
 
@@ -82,7 +82,7 @@ def export(project: Project, path: Path) -> list[str]:
     suffix = path.suffix.lower()
     if suffix not in FORMATS:
         message = _("{file} does not say what to export; end its name with one of {suffixes}.")
-        raise InputError(message.format(file=path.name, suffixes=", ".join(FORMATS)))
+        raise InputError(message.format(file=path.name, suffixes=listing(FORMATS)))
     if suffix in DATA_SUFFIXES and _may_hold_data(path):
         message = _(
             "{file} was not exported by annsim and may hold your data, so it is left as it is; "

@@ -12,7 +12,7 @@ from annsim.data.coding import ClassCoding, NumberCoding
 from annsim.data.dataset import Dataset, Subset
 from annsim.data.lags import steps_text
 from annsim.export.computation import MAKER, placed_sizes
-from annsim.i18n import N_, _, ngettext
+from annsim.i18n import N_, _, listing, ngettext, paragraph_of
 from annsim.network.layout import Layout
 from annsim.network.model import Layer
 from annsim.project.faults import learned_targets
@@ -33,11 +33,11 @@ _SCALINGS = {
 def methods(project: Project) -> list[str]:
     """Paragraphs on the data, any automatic choice, the network and the training."""
     parts = [_data(project), account(project), _network(project), _training(project)]
-    return list(filter(None, map(" ".join, parts)))
+    return list(filter(None, map(paragraph_of, parts)))
 
 
 def _listed(names: Sequence[str]) -> str:
-    return _(", ").join([*names[:MOST_NAMES], *["…"] * (len(names) > MOST_NAMES)])
+    return listing([*names[:MOST_NAMES], *["…"] * (len(names) > MOST_NAMES)])
 
 
 def _data(project: Project) -> Iterator[str]:

@@ -14,7 +14,7 @@ from annsim.export.computation import MAKER, describe, placed_sizes
 from annsim.export.methods import methods
 from annsim.export.pictures import Picture, drawn_offscreen
 from annsim.export.report_tables import Sheet
-from annsim.i18n import _, language
+from annsim.i18n import _, language, paragraph_of
 from annsim.project.centres import rows_in_model
 from annsim.project.project import Project
 from annsim.project.recipe import recipe_name
@@ -94,7 +94,7 @@ def _studies(project: Project, pictures: list[Picture]) -> Iterator[Section]:
             cautions.append(stopped.format(finished=study.finished, planned=study.planned))
         yield Section(
             results.title,
-            list(filter(None, [results.method, " ".join(results.findings)])),
+            list(filter(None, [results.method, paragraph_of(results.findings)])),
             report_tables.study_sheets(results),
             [picture for picture in pictures if picture.study == place],
             cautions=cautions,
@@ -114,5 +114,5 @@ def _equation(project: Project) -> Iterator[Section]:
     linear = linear_equations(project)
     digits = equation.digits_for(computation, linear)
     lines = equation.text_lines(computation, linear, equation.Typeset(digits))
-    remarks = " ".join(equation.remarks(computation, digits))
+    remarks = paragraph_of(equation.remarks(computation, digits))
     yield Section(_("Equation"), [remarks] if remarks else [], lines=lines)

@@ -11,7 +11,7 @@ from annsim.analysis.score_text import SCORE_TITLES, SHARES
 from annsim.data.coding import ClassCoding, ColumnCoding
 from annsim.data.dataset import SUBSET_TITLES
 from annsim.errors import InputError
-from annsim.i18n import _
+from annsim.i18n import _, listing
 from annsim.project.faults import learned_targets
 from annsim.project.project import Project
 from annsim.project.study import Results
@@ -158,5 +158,5 @@ def column_sheets(project: Project) -> list[Sheet]:
 def _summary(coding: ColumnCoding) -> list[str]:
     if isinstance(coding, ClassCoding):
         more = ["…"] * (len(coding.classes) > MOST_CLASSES)
-        return [_(", ").join([*coding.classes[:MOST_CLASSES], *more])]
+        return [listing([*coding.classes[:MOST_CLASSES], *more])]
     return [figure(each) for each in (coding.lowest, coding.highest, coding.mean, coding.deviation)]

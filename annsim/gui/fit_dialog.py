@@ -17,7 +17,7 @@ from annsim.gui.errand import Errand
 from annsim.gui.import_dialog import fit_to_screen
 from annsim.gui.sheet import Look, MarkedTable
 from annsim.gui.widgets import button, column, figure, label, restyle, row
-from annsim.i18n import _
+from annsim.i18n import _, paragraph_of
 from annsim.project import training
 from annsim.project.choice import Trial
 from annsim.project.project import Project
@@ -130,7 +130,7 @@ class FitDialog(QDialog):
         assert fitted.choice is not None
         self._document.edit(_("Fit my data"), lambda _old: fitted)
         self._document.opened.emit()  # so that the new network is brought into view
-        self._end(_("The model is on the canvas"), " ".join(account(fitted)))
+        self._end(_("The model is on the canvas"), paragraph_of(account(fitted)))
         self._show_trials(fitted.choice.trials, fitted.choice.winner)
         self.copier.show()
 

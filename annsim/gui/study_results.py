@@ -16,7 +16,7 @@ from annsim.gui.figure_commands import FigureCommands
 from annsim.gui.table_model import TextTable
 from annsim.gui.views.controls import Switch
 from annsim.gui.widgets import Choice, Slot, button, column, label, row
-from annsim.i18n import _
+from annsim.i18n import _, paragraph_of
 from annsim.project.study import Results
 
 MOST_ROWS_IN_SIGHT = 10
@@ -66,7 +66,7 @@ class ResultsPanel(QWidget):
         self.results = results
         for part in (*self._more, self.table):
             part.show()
-        self.findings.setText(" ".join(results.findings))
+        self.findings.setText(paragraph_of(results.findings))
         self.findings.setVisible(bool(results.findings))
         titles = [chart.title for chart in results.charts]
         if titles != [self.charts.itemText(place) for place in range(self.charts.count())]:

@@ -19,6 +19,7 @@ from PySide6.QtWidgets import (
 from annsim.gui import dialogs, theme
 from annsim.gui.actions.base import MENUS, Action, all_groups
 from annsim.gui.canvas.canvas import Canvas
+from annsim.gui.data_editor import DataEditor
 from annsim.gui.document import Document
 from annsim.gui.figure_commands import FigureCommands
 from annsim.gui.file_commands import FileCommands
@@ -77,9 +78,13 @@ class MainWindow(QMainWindow):
         if document.project.lesson and not (document.is_modified or document.path):
             document.open(restored(document.project))  # so that its layers are named anew
         document.faults = find_faults(document.project)
+        document.history.forget_labels()
         self._build_menus()
         self._build_again()
         self._follow()
+        for editor in self.findChildren(DataEditor):  # the one dialog that leaves the window free
+            if editor.isVisible() and editor.close():
+                self.commands["edit_table"].trigger()
 
     def _build_again(self) -> None:
         was_at_start, self.start_page = self.start_page is not None, None
@@ -191,7 +196,8 @@ class MainWindow(QMainWindow):
             )
         for name, steps in (("undo", document.history.past), ("redo", document.history.future)):
             action = self.commands[name]
-            text = f"{action.iconText()}: {steps[-1].label}" if steps else action.iconText()
+            words = {"command": action.iconText(), "edit": steps[-1].label if steps else ""}
+            text = _("{command}: {edit}").format(**words) if words["edit"] else action.iconText()
             action.setText(literal(text))
         self.setWindowTitle(f"{document.path.stem if document.path else _('Untitled')}[*] – annsim")
         self.setWindowModified(document.is_modified or document.is_training)

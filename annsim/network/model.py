@@ -9,7 +9,7 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from annsim.errors import InputError
-from annsim.i18n import N_, _
+from annsim.i18n import N_, _, listing
 from annsim.limits import MAX_UNITS, MAX_WEIGHTS
 from annsim.network.activations import ACTIVATIONS, Activation, Constants
 from annsim.value import FlagRows, Value
@@ -138,7 +138,7 @@ class Layer(Value):
     def _check_activation(self) -> Self:
         if self.activation not in ACTIVATIONS:
             message = _("There is no activation {name}; choose from {names}.")
-            raise InputError(message.format(name=self.activation, names=", ".join(ACTIVATIONS)))
+            raise InputError(message.format(name=self.activation, names=listing(ACTIVATIONS)))
         if self.is_choice and self.activation != "compet":
             raise InputError(_("The categories of {layer} must compete.").format(layer=self.name))
         for name, number in self.parameters.items():

@@ -8,7 +8,7 @@ import numpy as np
 
 from annsim.data.coding import ClassCoding, ColumnCoding
 from annsim.data.table import Column
-from annsim.i18n import N_, _, ngettext
+from annsim.i18n import N_, _, listing, ngettext, paragraph_of
 
 Cause = Literal["outside", "unseen", "missing"]
 REMARKS = {
@@ -28,7 +28,7 @@ class Doubt:
     @property
     def note(self) -> str:
         rows = np.flatnonzero(self.rows) + 1
-        shown = ", ".join(map(str, rows[:5]))
+        shown = listing(map(str, rows[:5]))
         if rows.size > 5:
             shown = _("{rows} and {count} more").format(rows=shown, count=rows.size - 5)
         note = ngettext("Row {rows}: {remark}", "Rows {rows}: {remark}", rows.size)
@@ -63,4 +63,4 @@ def remarks(doubts: Sequence[Doubt], n_rows: int) -> list[str]:
         counts += doubt.rows
     for row in np.flatnonzero(counts > 3):
         found[row].append(_("More such inputs: {count}.").format(count=counts[row] - 3))
-    return [" ".join(sentences) for sentences in found]
+    return [paragraph_of(sentences) for sentences in found]

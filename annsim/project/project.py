@@ -9,7 +9,7 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from annsim.data.dataset import Dataset
-from annsim.i18n import N_
+from annsim.i18n import N_, paragraph_of
 from annsim.network.model import Network
 from annsim.project.choice import Choice
 from annsim.project.lesson import Lesson
@@ -138,7 +138,7 @@ class Project(Value):
 
         prediction = predict_any(self, data)
         if prediction.notes:
-            warnings.warn(" ".join(prediction.notes[:5]), stacklevel=2)
+            warnings.warn(paragraph_of(prediction.notes[:5]), stacklevel=2)
         return prediction.as_array()
 
     def forecast(self, steps: int | None = None, data: Any = None) -> np.ndarray:

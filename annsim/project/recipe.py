@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, Self
 
 from annsim.errors import InputError
-from annsim.i18n import _
+from annsim.i18n import _, listing
 from annsim.rules.base import Stop
 from annsim.rules.registry import AnyRule, rule_named
 from annsim.value import Value
@@ -36,7 +36,7 @@ class Stage(Value):
             if name not in known:
                 message = _("{rule} has no setting {name}; it has {names}.")
                 raise InputError(
-                    message.format(rule=self.rule.name, name=name, names=", ".join(known))
+                    message.format(rule=self.rule.name, name=name, names=listing(known))
                 )
         for_stop = {name: settings[name] for name in settings if name in Stop.model_fields}
         for_rule = {name: settings[name] for name in settings if name not in for_stop}

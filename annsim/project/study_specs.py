@@ -6,7 +6,7 @@ from typing import Annotated, Any, ClassVar, Literal, get_args
 from pydantic import BeforeValidator, Field
 
 from annsim.errors import InputError
-from annsim.i18n import N_, _
+from annsim.i18n import N_, _, listing
 from annsim.value import Value
 
 
@@ -198,5 +198,5 @@ SPECS: dict[str, type[Spec]] = {each.model_fields["kind"].default: each for each
 def spec_of(kind: str, **fields: Any) -> Spec:
     if kind not in SPECS:
         message = _("There is no study {name}; choose from {names}.")
-        raise InputError(message.format(name=kind, names=", ".join(SPECS)))
+        raise InputError(message.format(name=kind, names=listing(SPECS)))
     return SPECS[kind].checked(**fields)

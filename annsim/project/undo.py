@@ -1,6 +1,6 @@
 """Undo and redo. A project is a value, so a step is only the project that went before it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -36,6 +36,11 @@ class UndoHistory:
         self._gesture = gesture
         while len(self.past) > 1 and sum(step.size for step in self.past) > self._budget:
             del self.past[0]
+
+    def forget_labels(self) -> None:
+        """For when the language changes: the steps stay, but not what they were called."""
+        for steps in (self.past, self.future):
+            steps[:] = [replace(step, label="") for step in steps]
 
     def is_continuing(self, gesture: object) -> bool:
         return gesture is not None and gesture == self._gesture

@@ -14,7 +14,7 @@ from annsim.engine.evaluate import outputs
 from annsim.engine.plan import Samples, first_units
 from annsim.engine.run import Method, Run
 from annsim.errors import InputError
-from annsim.i18n import N_, _
+from annsim.i18n import N_, _, paragraph_of
 from annsim.network.model import Network
 from annsim.value import Value
 
@@ -262,7 +262,7 @@ class Rule(Value):
     @classmethod
     def explanation(cls) -> str:
         lost = _("The course's own formula is lost; this one is a reconstruction.")
-        return " ".join([_(cls.summary), *[lost] * cls.is_reconstructed])
+        return paragraph_of([_(cls.summary), *[lost] * cls.is_reconstructed])
 
     @classmethod
     def choices_for(cls, setting: str) -> tuple[str, ...]:

@@ -7,7 +7,7 @@ from pydantic import Field
 
 from annsim.discovery import modules_of
 from annsim.errors import InputError
-from annsim.i18n import _
+from annsim.i18n import _, listing
 from annsim.rules.base import Rule
 
 
@@ -36,5 +36,5 @@ else:
 def rule_named(name: str) -> type[Rule]:
     if name.lower() not in RULES:
         message = _("There is no rule {name}; choose from {names}.")
-        raise InputError(message.format(name=name, names=", ".join(RULES)))
+        raise InputError(message.format(name=name, names=listing(RULES)))
     return RULES[name.lower()]

@@ -6,7 +6,7 @@ from functools import partial
 
 from annsim.analysis.symptoms import hidden_layers
 from annsim.errors import InputError
-from annsim.i18n import _
+from annsim.i18n import _, listing, paragraph_of
 from annsim.project import edits
 from annsim.project.faults import check_trainable
 from annsim.project.project import Project
@@ -111,7 +111,7 @@ def _results(
         title=_("Methods on the same folds"),
         **contest.table(Heading(key="method", title=_("method")), names, extras),
         findings=(*_findings(contest, spec.folds), *obstacles),
-        method=" ".join(sentences),
+        method=paragraph_of(sentences),
         charts=tuple(contest.charts(range(len(names)), _("held-out fold"), labels=tuple(names))),
     )
 
@@ -138,7 +138,7 @@ def _findings(contest: Contest, n_folds: int) -> list[str]:
         sentence = _("{method} has the lowest error, by more than chance would explain.")
         return [sentence.format(method=winner)]
     sentence = _("{method} has the lowest error, but these folds cannot tell it from {others}.")
-    return [sentence.format(method=winner, others=", ".join(close))]
+    return [sentence.format(method=winner, others=listing(close))]
 
 
 def _clearly_beats(contest: Contest, winner: int, other: int, n_folds: int) -> bool:

@@ -9,7 +9,7 @@ from annsim.analysis.what_if import check_askable
 from annsim.data.coding import ClassCoding, ColumnCoding
 from annsim.data.dataset import Dataset, Subset
 from annsim.errors import InputError
-from annsim.i18n import N_, _
+from annsim.i18n import N_, _, paragraph_of
 from annsim.project.faults import check_trainable
 from annsim.project.project import Project
 from annsim.project.study import Chart, Entry, Heading, Results
@@ -137,4 +137,4 @@ def _method(data: Dataset, keys: list[str], n_networks: int) -> str:
     }
     over = _("Each is the mean ± standard deviation of {count} networks from different starts.")
     ending = [over.format(count=n_networks)] * (n_networks > 1)
-    return " ".join([*(sentences[key] for key in keys), *ending])
+    return paragraph_of([*(sentences[key] for key in keys), *ending])

@@ -19,7 +19,7 @@ from annsim.analysis.what_if import (
 from annsim.data.coding import ColumnCoding, NumberCoding
 from annsim.data.dataset import Subset
 from annsim.errors import InputError
-from annsim.i18n import _
+from annsim.i18n import _, listing
 from annsim.project.project import Project
 from annsim.project.study import Entry, Heading, Results, Series
 from annsim.project.study_specs import Optimise
@@ -206,7 +206,7 @@ def _findings(
             findings.append(sentence.format(lowest=target.lowest, highest=target.highest))
     pairs = zip(coding.inputs, best, strict=True)
     if beyond := [each.name for each, value in pairs if _is_outside(each, value)]:
-        findings.append(_("Outside the training range: {names}.").format(names=", ".join(beyond)))
+        findings.append(_("Outside the training range: {names}.").format(names=listing(beyond)))
     return findings
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from annsim.analysis.what_if import choices, output_names, outputs_for, place_of, shown, typical_row
 from annsim.data.coding import ClassCoding, ColumnCoding, NumberCoding
 from annsim.errors import InputError
-from annsim.i18n import _
+from annsim.i18n import _, listing
 from annsim.project.project import Project
 from annsim.project.study import Chart, Entry, Heading, Results, Series
 from annsim.project.study_specs import Response
@@ -86,7 +86,7 @@ def _output_headings(project: Project) -> list[Heading]:
 def _held(inputs: tuple[ColumnCoding, ...], row: np.ndarray, moving: list[int]) -> str:
     values = [(c.name, shown(c, row[i])) for i, c in enumerate(inputs) if i not in moving]
     texts = [f"{n} = {v}" if isinstance(v, str) else f"{n} = {v:.5g}" for n, v in values]
-    listed = ", ".join([*texts[:20], *["…"] * (len(texts) > 20)])
+    listed = listing([*texts[:20], *["…"] * (len(texts) > 20)])
     return _("While an input moves, the others are held at {values}.").format(values=listed)
 
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from annsim.data.dataset import FEWEST_ROWS_TO_SPLIT, Subset
 from annsim.errors import InputError
-from annsim.i18n import _
+from annsim.i18n import _, paragraph_of
 from annsim.project.faults import check_trainable, learned_targets
 from annsim.project.project import Project
 from annsim.project.recipe import recipe_name
@@ -108,7 +108,7 @@ def _results(
             title=name,
             headings=(first, *(heading for heading, _entries in columns)),
             rows=tuple(zip(names, *(entries for _heading, entries in columns), strict=True)),
-            method=" ".join([method.format(repeats=spec.repeats), *_recipes(spec, variants)]),
+            method=paragraph_of([method.format(repeats=spec.repeats), *_recipes(spec, variants)]),
             charts=(*own_charts, *charts),
         )
     method = _(
@@ -122,7 +122,7 @@ def _results(
         title=name,
         **contest.table(first, names, extras),
         findings=findings,
-        method=" ".join([method, *_recipes(spec, variants)]),
+        method=paragraph_of([method, *_recipes(spec, variants)]),
         charts=(*contest.charts(x, held_out, **axis), *charts),
         best=best,
     )

@@ -8,7 +8,7 @@ from typing import Any
 from annsim.analysis.symptoms import hidden_layers
 from annsim.data.table import number_text
 from annsim.errors import InputError
-from annsim.i18n import N_, _
+from annsim.i18n import N_, _, listing
 from annsim.network.model import Layer
 from annsim.project import edits, wiring
 from annsim.project.faults import find_faults, learned_targets
@@ -126,7 +126,7 @@ def with_value(project: Project, setting: str, value: str) -> Project:
         return changed if is_same_size else _with_sizes(changed, sizes_of(project))
     if not _can_vary(project, setting):
         message = _("{name} cannot be varied here; choose from {names}.")
-        raise InputError(message.format(name=setting, names=", ".join(settings_of(project))))
+        raise InputError(message.format(name=setting, names=listing(settings_of(project))))
     project = project.but(start_weights=None)  # which were typed for another network
     hidden = hidden_layers(project.network)
     if setting == "start":

@@ -10,7 +10,7 @@ from annsim.export.formats import FORMATS, export
 from annsim.export.matlab_code import function_name
 from annsim.gui import dialogs
 from annsim.gui.actions.base import FILE, Action, Group
-from annsim.i18n import N_, _
+from annsim.i18n import N_, _, paragraph_of
 from annsim.project.centres import rows_in_model
 
 if TYPE_CHECKING:
@@ -33,7 +33,7 @@ def _export(suffix: str, window: "MainWindow") -> None:
 
     def tell_news() -> None:
         if news:
-            dialogs.tell(window, " ".join(news))
+            dialogs.tell(window, paragraph_of(news))
 
     stem = window.files.suggestion("-model" if chosen.holds_model else "-report").stem
     name = (function_name(stem) if chosen.is_named_in_code else stem) + suffix

@@ -19,7 +19,7 @@ from annsim.gui.views.base import View
 from annsim.gui.views.plot import Plot
 from annsim.gui.views.view_probe import ViewProbe
 from annsim.gui.widgets import Choice, ShortLabel, column, divider, label, row
-from annsim.i18n import N_, _
+from annsim.i18n import N_, _, listing
 from annsim.network.model import Layer
 from annsim.project.parts import Neuron
 from annsim.project.project import Project
@@ -153,7 +153,7 @@ class ProbeView(View):
 
     def _show_answers(self, answers: list[Answer], epoch: int | None) -> None:
         shown, more = answers[:MOST_ANSWERS], ["…"] * (len(answers) > MOST_ANSWERS)
-        names = ", ".join([answer.name for answer in shown] + more)
+        names = listing([answer.name for answer in shown] + more)
         title = _("{names}, untrained") if epoch is None else _("{names}, at epoch {epoch:,}")
         self.answer_title.setText(title.format(names=names, epoch=epoch))
         self.answer.setText(",  ".join([_text(answer.predicted) for answer in shown] + more))

@@ -16,7 +16,7 @@ from annsim.project.project import Project
 from annsim.rules.stochastic.salesman import SalesmanRule
 from annsim.rules.stochastic.tour_hopfield import HopfieldTour
 
-TERM_TITLES = (N_("rows"), N_("columns"), N_("length"), N_("on or off"), N_("total"))
+TERM_TITLES = (N_("by rows"), N_("by columns"), N_("length"), N_("on or off"), N_("total"))
 
 
 @dataclass(frozen=True)
@@ -93,7 +93,7 @@ class EnergyTerms(PlotView):
 
 class TourRuns(PlotView):
     name = "tour_runs"
-    title = N_("Runs")
+    title = N_("Tries")
     order = 8
     shows_fit = True
     help = N_(

@@ -28,7 +28,7 @@ from annsim.gui.table_model import Index, TextModel
 from annsim.gui.views.controls import Switch, small_button
 from annsim.gui.views.weight_page import WeightPage, epoch_text, strengths
 from annsim.gui.widgets import tip
-from annsim.i18n import N_, _
+from annsim.i18n import N_, _, paragraph_of
 from annsim.project.project import Project
 from annsim.project.weight_table import Area, WeightTable, pasted
 
@@ -237,7 +237,7 @@ class MatrixPage(WeightPage):
             notes.append(epoch_text(project) + ".")
         if (table.exists & ~table.is_free).any():
             notes.append(_("◤ marks a frozen weight."))
-        self.caption.setText(" ".join(notes))
+        self.caption.setText(paragraph_of(notes))
 
     def rows(self, table: WeightTable, picture: np.ndarray) -> Iterable[Sequence[Cell]]:
         return super().rows(*self._oriented(table, picture))

@@ -1,0 +1,174 @@
+"""In Chinese, no screen keeps a word of English, and changing the language loses nothing."""
+
+import html
+import re
+
+import pytest
+from PySide6.QtCore import QBuffer
+from PySide6.QtGui import QTextDocumentFragment
+from PySide6.QtSvg import QSvgGenerator
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QApplication,
+    QComboBox,
+    QDialog,
+    QFileDialog,
+    QGraphicsView,
+    QLabel,
+    QLineEdit,
+    QMenu,
+    QWidget,
+)
+
+from annsim.gui.actions.base import EDIT, VIEW, all_groups
+from annsim.gui.language import speak
+from annsim.gui.views.base import all_views
+from annsim.gui.views.controls import Switch
+from annsim.gui.worker import FULL_SPEED
+from annsim.network.activations import ACTIVATIONS
+from annsim.project import course
+from annsim.project.project import Project
+from annsim.project.templates.registry import TEMPLATES
+from annsim.project.warm_up import compile_job
+from annsim.rules.registry import RULES
+from tests import translations
+from tests.support import wavy_project
+
+WORD = re.compile(r"(?<![A-Za-z_])[A-Za-z][a-z]{2,}(?![A-Za-z_])")
+MARKUP = re.compile(r"\$.*?\$|\(lesson:.*?\)")
+
+
+@pytest.fixture
+def chinese(application):
+    speak("zh_CN")
+    yield
+    speak("en")
+
+
+@pytest.fixture(scope="module")
+def names():
+    """The Latin words that Chinese text may hold: MATLAB's, people's, and those of settings."""
+    catalogue = [str(message.string) for message in translations.translated() if message.id]
+    texts = [re.sub(r"\{.*?\}", "", text) for text in catalogue]
+    texts += [*RULES, *ACTIVATIONS, "Ctrl English Grossberg Kohonen Minsky Papert"]
+    for rule in RULES.values():
+        texts += rule.setting_names()
+    return set(WORD.findall(" ".join(texts)))
+
+
+def painted(widget):
+    """Whatever is drawn, so also the text of plots, tables and the canvas."""
+    buffer, picture = QBuffer(), QSvgGenerator()
+    picture.setOutputDevice(buffer)
+    for plot in widget.findChildren(QGraphicsView):
+        plot.setCacheMode(QGraphicsView.CacheModeFlag.CacheNone)  # or its axes are a bitmap
+    widget.render(picture)
+    texts = re.findall(r"<text[^>]*>(.*?)</text>", bytes(buffer.data()).decode(), re.DOTALL)
+    return [html.unescape(text) for text in texts if not text.endswith("…")]  # may end in mid-word
+
+
+def written(widget):
+    """What the widgets hold, whether or not it is in sight."""
+    for each in [widget, *widget.findChildren(QWidget)]:
+        yield from (each.toolTip(), each.accessibleName(), each.windowTitle())
+        if isinstance(each, QLabel | QAbstractButton):
+            yield each.text()
+        elif isinstance(each, QLineEdit):
+            yield each.placeholderText()
+        elif isinstance(each, QComboBox):
+            yield from map(each.itemText, range(each.count()))
+        elif isinstance(each, QMenu):
+            yield from (each.title(), *(action.text() for action in each.actions()))
+
+
+def english_in(widget, names, project):
+    columns = project.data.table.columns if project.data else ()
+    known = names | set(WORD.findall(str([(each.name, each.labels) for each in columns])))
+    texts = {MARKUP.sub("", text) for text in written(widget)}
+    plain = [QTextDocumentFragment.fromHtml(text).toPlainText() for text in texts]
+    return {text for text in [*plain, *painted(widget)] if set(WORD.findall(text)) - known}
+
+
+def test_english_is_noticed_in_widgets_and_in_plots(start_annsim, names):
+    user = start_annsim(wavy_project().train(epochs=2))
+    user.settle()
+    assert {"Overview", "Start page"} <= english_in(user.window, names, user.project)
+    assert "Hidden" in painted(user.window.canvas.parent())
+    assert "epoch" in painted(user.window.view_area.views["error"])
+
+
+def test_every_lesson_and_every_view_is_in_chinese(chinese, start_annsim, names):
+    user, left, seen = start_annsim(), set(), set()
+    area = user.window.view_area
+    lessons = [course.open_lesson(lesson_id) for lesson_id in course.lessons()]
+    examples = [template.apply(Project()) for template in TEMPLATES.values()]
+    for project in [*lessons, *examples]:
+        fresh = {view.name for view in all_views() if view.applies(project)} - seen
+        if not (fresh or project.lesson):
+            continue
+        compile_job(project.stage.rule.name)
+        user.document.open(project)
+        if fresh:
+            user.document.step()
+        user.settle()
+        left |= english_in(user.window, names, user.project)
+        for name in fresh:
+            area.show_tab(name)
+            user.settle()
+            view = area.views.get(name, area)
+            left |= english_in(view, names, user.project)
+            for switch in view.findChildren(Switch):
+                for page in list(switch.buttons.values())[1:]:
+                    page.click()
+                    user.settle()
+                    left |= english_in(view, names, user.project)
+        seen |= fresh
+    assert not left, "\n".join(left)
+    assert seen == {view.name for view in all_views()}
+
+
+def test_every_menu_and_every_dialog_is_in_chinese(chinese, start_annsim, names):
+    user = start_annsim()
+    window, opened = user.window, set()
+    project = course.open_lesson("bp-curve").train(epochs=3)
+    left = english_in(window.show_start_page(), names, project)
+    user.document.open(project)
+    window.commands["reset"].trigger()  # which leaves a past run to compare
+    project = user.project.train(epochs=2)
+    QApplication.clipboard().setText("x\ty\n1\t2\n3\t5\n4\t4")
+    for group in all_groups():
+        for action in group.actions if group.menu not in (EDIT, VIEW) else ():
+            if action.text.endswith("…") or action.name in ("paste_data", "help", "about", "moons"):
+                user.document.open(project)
+                window.commands[action.name].trigger()
+                if action.name != "fit_data":  # which would try every model
+                    user.settle()
+            for dialog in filter(QDialog.isVisible, window.findChildren(QDialog)):
+                if not isinstance(dialog, QFileDialog):  # which lists the names of files
+                    left |= english_in(dialog, names, project)
+                    opened.add(action.name)
+                dialog.reject()
+    left |= english_in(window, names, project)
+    assert not left, "\n".join(left)
+    assert opened >= {"paste_data", "race", "compare_runs", "sweep", "notes", "help", "new_table"}
+
+
+def test_changing_the_language_keeps_unsaved_work_and_a_run(chinese, start_annsim, names):
+    speak("en")
+    user = start_annsim(wavy_project("traingd", epochs=400))
+    window, document = user.window, user.document
+    user.type_into(window.rule_panel.form.editors["lr"], "0.05")
+    edited = user.project
+    document.worker.speed = 0
+    user.click(window.transport.train)
+    user.wait_until(lambda: user.project.epoch > 0)
+    user.click(window.language_button)
+    user.wait_until(lambda: window.transport.train.text().strip() == "暂停")
+    assert document.is_training and document.is_modified
+    assert not {text for text in written(window.menuBar()) if set(WORD.findall(text)) - names}
+    document.worker.speed = FULL_SPEED
+    user.settle()
+    assert (user.project.weights == edited.train().weights).all()
+    user.press("Ctrl+Z")
+    assert user.project == edited
+    assert not {text for text in written(window.menuBar()) if set(WORD.findall(text)) - names}
