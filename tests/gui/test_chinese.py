@@ -4,8 +4,8 @@ import html
 import re
 
 import pytest
-from PySide6.QtCore import QBuffer
-from PySide6.QtGui import QTextDocumentFragment
+from PySide6.QtCore import QBuffer, QPoint
+from PySide6.QtGui import QPainter, QTextDocumentFragment
 from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -21,6 +21,7 @@ from PySide6.QtWidgets import (
 )
 
 from annsim.gui.actions.base import EDIT, VIEW, all_groups
+from annsim.gui.canvas.canvas import Canvas
 from annsim.gui.language import speak
 from annsim.gui.views.base import all_views
 from annsim.gui.views.controls import Switch
@@ -30,12 +31,15 @@ from annsim.project import course
 from annsim.project.project import Project
 from annsim.project.templates.registry import TEMPLATES
 from annsim.project.warm_up import compile_job
+from annsim.rules.base import Stop
 from annsim.rules.registry import RULES
 from tests import translations
 from tests.support import wavy_project
 
 WORD = re.compile(r"(?<![A-Za-z_])[A-Za-z][a-z]{2,}(?![A-Za-z_])")
-MARKUP = re.compile(r"\$.*?\$|\(lesson:.*?\)")
+PEOPLE = ["Grossberg", "Jacobs", "Karayiannis", "Kohonen", "Minsky", "Papert"]
+NAMES = ["English", "Ctrl", "crossentropy", "curvature", "seed", "scaling", "validation", "test"]
+MARKUP = re.compile(r"\$.*?\$|\(lesson:.*?\)|.*\\.*")  # formulas and links
 
 
 @pytest.fixture
@@ -45,12 +49,12 @@ def chinese(application):
     speak("en")
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture
 def names():
     """The Latin words that Chinese text may hold: MATLAB's, people's, and those of settings."""
     catalogue = [str(message.string) for message in translations.translated() if message.id]
     texts = [re.sub(r"\{.*?\}", "", text) for text in catalogue]
-    texts += [*RULES, *ACTIVATIONS, "Ctrl English Grossberg Kohonen Minsky Papert"]
+    texts += [*RULES, *ACTIVATIONS, *Stop.model_fields, *NAMES, *PEOPLE]
     for rule in RULES.values():
         texts += rule.setting_names()
     return set(WORD.findall(" ".join(texts)))
@@ -62,7 +66,10 @@ def painted(widget):
     picture.setOutputDevice(buffer)
     for plot in widget.findChildren(QGraphicsView):
         plot.setCacheMode(QGraphicsView.CacheModeFlag.CacheNone)  # or its axes are a bitmap
-    widget.render(picture)
+    with QPainter(picture) as painter:
+        widget.render(painter, QPoint())
+        for canvas in widget.findChildren(Canvas):
+            canvas.render_figure(painter, canvas.rect())
     texts = re.findall(r"<text[^>]*>(.*?)</text>", bytes(buffer.data()).decode(), re.DOTALL)
     return [html.unescape(text) for text in texts if not text.endswith("…")]  # may end in mid-word
 
@@ -83,17 +90,18 @@ def written(widget):
 
 def english_in(widget, names, project):
     columns = project.data.table.columns if project.data else ()
-    known = names | set(WORD.findall(str([(each.name, each.labels) for each in columns])))
+    # Kept for later, as a view that is out of sight may still hold them.
+    names |= set(WORD.findall(str([(each.name, each.labels) for each in columns])))
     texts = {MARKUP.sub("", text) for text in written(widget)}
     plain = [QTextDocumentFragment.fromHtml(text).toPlainText() for text in texts]
-    return {text for text in [*plain, *painted(widget)] if set(WORD.findall(text)) - known}
+    return {text for text in [*plain, *painted(widget)] if set(WORD.findall(text)) - names}
 
 
 def test_english_is_noticed_in_widgets_and_in_plots(start_annsim, names):
     user = start_annsim(wavy_project().train(epochs=2))
     user.settle()
     assert {"Overview", "Start page"} <= english_in(user.window, names, user.project)
-    assert "Hidden" in painted(user.window.canvas.parent())
+    assert "Hidden" in painted(user.window)
     assert "epoch" in painted(user.window.view_area.views["error"])
 
 
