@@ -57,6 +57,7 @@ def choose_file(
     """`start` is the folder to open in or, when saving, the name to suggest."""
     dialog = QFileDialog(parent, title, str(start or ""), kinds)
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    dialog.setLabelText(QFileDialog.DialogLabel.FileType, _("Files of type:"))  # Qt has no Chinese
     if saving and start is not None:
         dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
         dialog.setDefaultSuffix(start.suffix)

@@ -13,6 +13,7 @@ from PySide6.QtWidgets import (
     QComboBox,
     QDialog,
     QFileDialog,
+    QGraphicsTextItem,
     QGraphicsView,
     QLabel,
     QLineEdit,
@@ -38,8 +39,8 @@ from tests.support import wavy_project
 
 WORD = re.compile(r"(?<![A-Za-z_])[A-Za-z][a-z]{2,}(?![A-Za-z_])")
 PEOPLE = ["Grossberg", "Jacobs", "Karayiannis", "Kohonen", "Minsky", "Papert"]
-NAMES = ["English", "Ctrl", "crossentropy", "curvature", "seed", "scaling", "validation", "test"]
-MARKUP = re.compile(r"\$.*?\$|\(lesson:.*?\)|.*\\.*")  # formulas and links
+NAMES = ["English", "Ctrl", "crossentropy", "curvature", "seed", "setosa"]
+MARKUP = re.compile(r"\$.*?\$|.*\\.*|\([\w:-]+\)")  # formulas, links and the names of settings
 
 
 @pytest.fixture
@@ -64,8 +65,6 @@ def painted(widget):
     """Whatever is drawn, so also the text of plots, tables and the canvas."""
     buffer, picture = QBuffer(), QSvgGenerator()
     picture.setOutputDevice(buffer)
-    for plot in widget.findChildren(QGraphicsView):
-        plot.setCacheMode(QGraphicsView.CacheModeFlag.CacheNone)  # or its axes are a bitmap
     with QPainter(picture) as painter:
         widget.render(painter, QPoint())
         for canvas in widget.findChildren(Canvas):
@@ -84,6 +83,9 @@ def written(widget):
             yield each.placeholderText()
         elif isinstance(each, QComboBox):
             yield from map(each.itemText, range(each.count()))
+        elif isinstance(each, QGraphicsView):  # whose axes are drawn from a bitmap
+            items = each.scene().items()
+            yield from (item.toPlainText() for item in items if isinstance(item, QGraphicsTextItem))
         elif isinstance(each, QMenu):
             yield from (each.title(), *(action.text() for action in each.actions()))
 
@@ -97,12 +99,11 @@ def english_in(widget, names, project):
     return {text for text in [*plain, *painted(widget)] if set(WORD.findall(text)) - names}
 
 
-def test_english_is_noticed_in_widgets_and_in_plots(start_annsim, names):
+def test_english_is_noticed_in_tabs_menus_the_canvas_and_plots(start_annsim):
     user = start_annsim(wavy_project().train(epochs=2))
     user.settle()
-    assert {"Overview", "Start page"} <= english_in(user.window, names, user.project)
-    assert "Hidden" in painted(user.window)
-    assert "epoch" in painted(user.window.view_area.views["error"])
+    found = {text.strip() for text in english_in(user.window, set(), user.project)}
+    assert {"Overview", "Start page", "Hidden", "epoch"} <= found
 
 
 def test_every_lesson_and_every_view_is_in_chinese(chinese, start_annsim, names):
