@@ -71,6 +71,7 @@ GROUPS = (
         DATA,
         20,
         [Action(name, kind.title, partial(_generate, name)) for name, kind in GENERATORS.items()],
+        submenu=N_("Generate"),
     ),
     Group(
         DATA,
