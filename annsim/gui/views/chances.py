@@ -105,7 +105,7 @@ class Probabilities(View):
 
     def _draw_bars(self, chances: Chances) -> None:
         found = {kind: values for kind in KINDS if (values := getattr(chances, kind)).size}
-        letters = self.plot.width() / (0.56 * theme.current().small) - 8
+        letters = self.plot.width() / (0.56 * theme.current().small) - 4
         most = min(max(int(letters / (chances.clamp.size + 1)), 2), MOST_PATTERNS)
         steady = np.max([found["data"], found.get("exact", found["sampled"])], axis=0)
         codes = sorted(np.argsort(-steady, kind="stable")[:most].tolist(), key=chances.pattern)
