@@ -11,6 +11,7 @@ from pydantic import Field
 
 from annsim.engine.chance import uniform
 from annsim.engine.compiler import Record, Vector, inline_kernel
+from annsim.engine.elementary import exp
 from annsim.i18n import N_
 from annsim.rules.base import ADVANCED, RESTARTS, Rule, slider
 from annsim.rules.stochastic import FAMILY
@@ -90,8 +91,8 @@ def accepts(
     """Whether to take a change that raises the energy by `rise`. The rest is for the log."""
     x, drawn = max(rise, 0.0) * (1 / max(temperature, COLDEST)), uniform(progress)
     # Most proposals fail. (1 + x/8)⁸ is a little below eˣ, and shows that at far less cost.
-    is_accepted = drawn * (1 + x / 8) ** 8 < 1 and drawn < math.exp(-x)
-    if turn < LOGGED:
+    is_accepted = drawn * (1 + x / 8) ** 8 < 1 and drawn < exp(-x)
+    if turn < LOGGED:  # with the C library's exp, or the compiler would work one out every time
         line = log[turn * LOG_WIDTH :]
         line[0], line[1], line[2] = first, second, rise
         line[3], line[4], line[5] = math.exp(-x), drawn, is_accepted

@@ -8,6 +8,7 @@ import math
 from collections.abc import Mapping
 from typing import ClassVar, Literal
 
+import numpy as np
 from pydantic import Field
 
 from annsim.data.dataset import Dataset
@@ -32,6 +33,7 @@ from annsim.rules.stochastic.metropolis import (
     proposal_count,
 )
 
+PER_CACHE_LINE = 8  # numbers
 STATES, FIELDS, BEST = range(3)  # the rows of the table
 IS_CHECKED = LOG_SIZE  # its place in the scratch, which is cleared whenever a run is taken up
 
@@ -81,7 +83,7 @@ class AnnealedStates(Annealing):
             settings=(self.cooling, self.t_end, self.proposals),
             numbers=self.first_numbers(),
             table=(3, size),
-            scratch=LOG_SIZE + 1 + size,
+            scratch=LOG_SIZE + 1 + size + PER_CACHE_LINE,
         )
 
     def begin(self, network: Network, data: Dataset, run: Run) -> None:
@@ -100,6 +102,14 @@ class AnnealedStates(Annealing):
 def _matrix(run: Run) -> Matrix:
     size = run.plan.is_on.size
     return native.matrix_at(run.weights, 0, size, size)
+
+
+@view_kernel
+def _spare(run: Run) -> Vector:
+    """Room for the fields that starts on a cache line, where adding to them is fastest."""
+    room = run.scratch[IS_CHECKED + 1 :]
+    first = PER_CACHE_LINE - np.int64(room.ctypes.data) // 8 % PER_CACHE_LINE
+    return room[first : first + run.plan.is_on.size]
 
 
 @kernel
@@ -121,7 +131,7 @@ def _fill_fields(run: Run, states: Vector, fields: Vector) -> None:
 @kernel
 def _follow_edits(run: Run) -> None:
     """The kept fields stay, rounding and all, unless the weights have changed under them."""
-    states, fields, fresh = run.table[STATES], run.table[FIELDS], run.scratch[IS_CHECKED + 1 :]
+    states, fields, fresh = run.table[STATES], run.table[FIELDS], _spare(run)
     _fill_fields(run, states, fresh)
     is_stale, allowed = False, 1e-9 * math.sqrt(dot(fresh, fresh))
     for i in range(states.size):
@@ -147,10 +157,11 @@ def assess(run: Run) -> None:
 def step(run: Run, _assess: Assess) -> int:
     cooling, t_end, proposals = run.settings
     progress, numbers, matrix = run.progress[0], run.numbers, _matrix(run)
-    states, fields, best = run.table[STATES], run.table[FIELDS], run.table[BEST]
+    states, fields, best = run.table[STATES], _spare(run), run.table[BEST]
     if progress.steps > 0 and numbers[T] <= t_end:
         return Outcome.FINISHED.value
 
+    copy(fields, run.table[FIELDS])
     energy, lowest, temperature, accepted = progress.error, numbers[LOWEST], numbers[T], 0
     unit = progress.steps % states.size * int(proposals) % states.size
     for turn in range(int(proposals)):
@@ -169,4 +180,5 @@ def step(run: Run, _assess: Assess) -> int:
     if numbers[T] <= t_end:
         copy(states, best)
         _fill_fields(run, states, fields)
+    copy(run.table[FIELDS], fields)
     return Outcome.EPOCH.value
