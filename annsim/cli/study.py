@@ -1,8 +1,7 @@
 """The commands that train one project many times, or question its model: `annsim study ...`."""
 
-import sys
-from contextlib import AbstractContextManager, closing, nullcontext
-from dataclasses import asdict, dataclass
+from contextlib import closing
+from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
@@ -11,34 +10,14 @@ from cyclopts import App, Parameter
 from annsim.cli.modelling import INTERRUPTED
 from annsim.cli.options import AsJson, Output, Repeated, Settings, check_output, parse_settings
 from annsim.cli.printing import print_json, print_table, say
+from annsim.cli.studying import ONLY_PRINT, Keeping, Scheduler, carry_out
 from annsim.errors import InputError
 from annsim.i18n import _
 
 if TYPE_CHECKING:
-    from concurrent.futures import Executor
-
     from annsim.project.project import Project
-    from annsim.project.study import Study
 
 study = App(name="study", help="Train a project many times, or question its model.")
-
-Scheduler = Annotated[
-    str | None,
-    Parameter(help="Run on the Dask cluster at this address. The project's data is sent there."),
-]
-
-
-@Parameter(name="*", group="Results")
-@dataclass(frozen=True)
-class Keeping:
-    output: Output = None
-    "A project file to write, with the study in it."
-    table: Path | None = None
-    "A CSV file to write the table to, with every digit."
-    as_json: AsJson = False
-
-
-ONLY_PRINT = Keeping()
 
 
 @study.command
@@ -75,7 +54,7 @@ def sweep(
     options: dict[str, Any] = {"setting": setting.strip(), "values": values, "repeats": repeats}
     options["judge"] = "folds" if folds is not None and judge == "auto" else judge
     options |= {} if folds is None else {"folds": folds}
-    return _carry_out("sweep", project, keeping, settings, scheduler, **options)
+    return carry_out("sweep", project, keeping, settings, scheduler, **options)
 
 
 @study.command
@@ -101,7 +80,7 @@ def crossval(
         How often the rows are dealt afresh.
     """
     options = {"folds": folds, "repeats": repeats}
-    return _carry_out("crossval", project, keeping, settings, scheduler, **options)
+    return carry_out("crossval", project, keeping, settings, scheduler, **options)
 
 
 @study.command
@@ -132,7 +111,7 @@ def compare(
     options: dict[str, Any] = {"folds": folds, "repeats": repeats}
     if method:
         options["methods"] = tuple(name.strip() for name in ",".join(method).lower().split(","))
-    return _carry_out("compare", project, keeping, settings, scheduler, **options)
+    return carry_out("compare", project, keeping, settings, scheduler, **options)
 
 
 @study.command
@@ -154,7 +133,7 @@ def importance(
     networks
         How many to train from different starts. 1 takes the project's model as it is.
     """
-    return _carry_out("importance", project, keeping, settings, scheduler, networks=networks)
+    return carry_out("importance", project, keeping, settings, scheduler, networks=networks)
 
 
 @study.command
@@ -180,7 +159,7 @@ def response(
     if len(vary or ()) > 2:
         raise InputError(_("At most two inputs can move together."))
     across, up = [*(vary or []), "", ""][:2]
-    return _carry_out("response", project, keeping, across=across, up=up, fixed=_by_column(fix))
+    return carry_out("response", project, keeping, across=across, up=up, fixed=_by_column(fix))
 
 
 @study.command(alias="optimize")
@@ -215,7 +194,7 @@ def optimise(
         if ends.count(":") != 1:
             raise InputError(_("Write bounds as NAME=LOW:HIGH, such as water=150:200."))
         options["bounds"][name] = ends.split(":")
-    return _carry_out("optimise", project, keeping, **options)
+    return carry_out("optimise", project, keeping, **options)
 
 
 def _by_column(assignments: list[str] | None) -> dict[str, str]:
@@ -224,68 +203,6 @@ def _by_column(assignments: list[str] | None) -> dict[str, str]:
     if not all(name for name, _equals, _value in parts):
         raise InputError(_("Give an input as NAME=VALUE, such as age=28."))
     return {name.strip(): value.strip() for name, _equals, value in parts}
-
-
-def _executor(scheduler: str | None) -> "AbstractContextManager[Executor | None]":
-    from annsim.studies.pool import cluster
-
-    return cluster(scheduler) if scheduler else nullcontext()
-
-
-def _carry_out(
-    kind: str,
-    path: Path,
-    keeping: Keeping,
-    settings: list[str] | None = None,
-    scheduler: str | None = None,
-    **options: Any,
-) -> int:
-    from annsim.data.writer import save_csv
-    from annsim.project.course import load
-    from annsim.project.edits import with_recipe_settings
-    from annsim.project.study_specs import spec_of
-    from annsim.studies.run import run_study, with_study
-
-    check_output(keeping.output)
-    check_output(keeping.table, path, *filter(None, [keeping.output]))
-    spec = spec_of(kind, **options)
-    project = with_recipe_settings(load(path), parse_settings(settings))
-    with _executor(scheduler) as executor:
-        ran = run_study(project, spec, executor, _show_progress if sys.stderr.isatty() else None)
-    if sys.stderr.isatty():
-        print("\r" + " " * 60, end="\r", file=sys.stderr)
-    if not ran.is_complete:
-        news = _("Stopped after {finished:,} of {planned:,} runs, which are kept.")
-        say(news.format(finished=ran.finished, planned=ran.planned))
-    _report(ran, keeping.as_json)  # first, so that a file which cannot be written loses nothing
-    if keeping.table is not None:
-        save_csv(keeping.table, ran.results.cells())
-        say(_("Saved {file}.").format(file=keeping.table))
-    if keeping.output is not None:
-        with_study(project, ran).save(keeping.output)
-        say(_("Saved {file}.").format(file=keeping.output))
-    return 0 if ran.is_complete else INTERRUPTED
-
-
-def _show_progress(so_far: "Study") -> None:
-    news = _("{finished:,} of {planned:,} runs have finished.")
-    print(
-        "\r" + news.format(finished=so_far.finished, planned=so_far.planned),
-        end="",
-        file=sys.stderr,
-    )
-
-
-def _report(ran: "Study", as_json: bool) -> None:
-    results = ran.results
-    if as_json:
-        told = results.model_dump(include={"title", "findings", "method", "best"})
-        counts = {"finished": ran.finished, "planned": ran.planned}
-        print_json({"study": ran.spec.model_dump(), **told, **counts, "table": results.records()})
-    elif ran.finished:
-        headings, *rows = results.texts()
-        print_table(headings, rows)
-        print("", *results.findings, results.method, sep="\n")
 
 
 @study.command

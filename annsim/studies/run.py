@@ -86,7 +86,7 @@ def run_study(
         executor = executor or stack.enter_context(every_core())
         try:
             for place, run in enumerate(plan.runs):
-                places[future := executor.submit(run, halt)] = place
+                places[future := executor.submit(_make, run, halt)] = place
                 future.add_done_callback(ended.put)
             waiting, has_news, due = len(places), True, 0.0
             while waiting and not (stop is not None and stop.is_set()):
@@ -112,6 +112,11 @@ def run_study(
         if future.done() and not future.cancelled() and future.exception() is None:
             outcomes[place] = future.result()
     return so_far()
+
+
+def _make(run: Callable[[Halt], Any], halt: Halt) -> Any:
+    """Dask names a task after its function, and would print a whole project to name a run."""
+    return run(halt)
 
 
 def with_study(project: Project, study: Study) -> Project:
