@@ -53,6 +53,8 @@ def _own_method(project: Project) -> str | None:
     if any(layer.is_distance for layer in hidden):
         is_rbf = all(layer.activation == "exp" for layer in hidden)
         return "rbf" if is_rbf else None
+    if project.network.is_recurrent or not project.network.inputs:
+        return None
     # A design, such as a committee, would throw away the start that a search had found.
     if not hidden or trainer.finds_a_start or any(r.is_design for r in (*searches, trainer)):
         return None
@@ -94,7 +96,7 @@ def _results(
     finished = contest.finished()
     seconds: list[Entry] = [Spread.of(each.seconds for each in runs).mean for runs in finished]
     extras = [(Heading(key="seconds", title=_("seconds")), seconds)]
-    sentences = [fold_method(spec.folds, spec.repeats)]
+    sentences = [fold_method(variants[0].project, spec.folds, spec.repeats)]
     for each, runs in zip(variants, finished, strict=True):
         if each.restart_passes:
             sentence = _(

@@ -8,6 +8,7 @@ from annsim.data.coding import ColumnCoding
 from annsim.data.dataset import Subset
 from annsim.i18n import _
 from annsim.project.faults import learned_targets
+from annsim.project.project import Project
 from annsim.project.study import Chart, Entry, Heading
 from annsim.studies.folds import held_out_rows
 from annsim.studies.pool import check_run_count
@@ -44,12 +45,18 @@ def fold_trials(variants: Sequence[Variant], n_folds: int, repeats: int) -> list
     ]
 
 
-def fold_method(n_folds: int, repeats: int) -> str:
+def fold_method(project: Project, n_folds: int, repeats: int) -> str:
     sentence = _(
         "Scores are from {folds}-fold cross-validation (repeats: {repeats}), in the data's units, "
         "as mean ± standard deviation. Scaling was fitted afresh in each fold, and no test row "
         "was used."
     )
+    if project.data is not None and project.data.is_sequence:
+        sentence = _(
+            "Scores are on {folds} stretches of time, each predicted by a model of its past "
+            "(repeats: {repeats}), in the data's units, as mean ± standard deviation. Scaling was "
+            "fitted afresh for each, and no test row was used."
+        )
     return sentence.format(folds=n_folds, repeats=repeats)
 
 

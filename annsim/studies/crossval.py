@@ -2,7 +2,6 @@
 
 from functools import partial
 
-from annsim.data.coding import ColumnCoding
 from annsim.errors import InputError
 from annsim.i18n import _
 from annsim.project.faults import check_trainable, learned_targets
@@ -34,12 +33,11 @@ def plan(project: Project, spec: CrossValidation) -> Plan:
     check_supervised(start)
     trials = fold_trials([Variant("", start)], spec.folds, spec.repeats)
     rules = [stage.rule.name for stage in start.recipe]
-    return Plan(trials, partial(_results, spec, learned_targets(start)), rules)
+    return Plan(trials, partial(_results, spec, start), rules)
 
 
-def _results(
-    spec: CrossValidation, targets: tuple[ColumnCoding, ...], outcomes: list[Outcome | None]
-) -> Results:
+def _results(spec: CrossValidation, project: Project, outcomes: list[Outcome | None]) -> Results:
+    targets = learned_targets(project)
     titles, findings, charts = score_titles(targets), [], []
     named = [Heading(key="target", title=_("target"))] * (len(targets) > 1)
     finished = {number: each for number, each in enumerate(outcomes, 1) if each is not None}
@@ -61,7 +59,7 @@ def _results(
         headings=(fold, *named, *score_headings(titles), count),
         rows=tuple(rows),
         findings=tuple(findings),
-        method=fold_method(spec.folds, spec.repeats),
+        method=fold_method(project, spec.folds, spec.repeats),
         charts=tuple(charts),
     )
 

@@ -115,7 +115,9 @@ def _results(
         "Each value was run from different start weights (repeats: {repeats}). Scores are on the "
         "validation rows, in the data's units, as mean ± standard deviation. No test row was used."
     ).format(repeats=spec.repeats)
-    method = fold_method(spec.folds, spec.repeats) if judge == "folds" else method
+    method = (
+        fold_method(variants[0].project, spec.folds, spec.repeats) if judge == "folds" else method
+    )
     held_out = _("held-out fold") if judge == "folds" else _("validation")
     best, findings = _choice(contest, spec.setting in ("hidden", "layers"))
     return Results(
