@@ -27,3 +27,16 @@ def course():
     if not path.is_file():
         pytest.skip("the course's reference numbers are not here")
     return json.loads(path.read_text(encoding="utf-8"))
+
+
+@pytest.fixture
+def quick_fit(monkeypatch):
+    """The automatic fit, with little work to spend and its kernels ready."""
+    from annsim.project.warm_up import compile_job, is_compiled
+    from annsim.studies import automatic, candidates
+
+    monkeypatch.setattr(candidates.Task, "budget", 1e9)
+    monkeypatch.setattr(automatic, "FEWEST_SCORED_ROWS", 20)
+    for rule in (*automatic.RULES_USED, "committee"):
+        if not is_compiled(rule):
+            compile_job(rule)

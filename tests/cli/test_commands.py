@@ -56,7 +56,7 @@ def test_train_goes_on_to_a_total_and_writes_only_when_asked(annsim_command, tmp
 
 
 def test_predict_keeps_every_row_and_cell_and_writes_text_as_text(annsim_command, tmp_path):
-    annsim_command("fit data.csv -o p.annsim")
+    annsim_command("fit data.csv --hidden 10 -o p.annsim")
     (tmp_path / "new.csv").write_text("B;note;A\n0.50;=1+1;0.5\n;007;\n9;far;0.5\n")
     status, _, said = annsim_command("predict p.annsim new.csv -o out.csv")
     raw = (tmp_path / "out.csv").read_bytes()
@@ -112,7 +112,7 @@ def test_a_run_in_trouble_is_diagnosed_in_the_text_and_in_the_json(annsim_comman
     diagnosis = report["diagnosis"]
     assert diagnosis["name"] == "divergence" and diagnosis["cure"].startswith("Restart with lr")
     assert diagnosis["sentence"] in printed and diagnosis["cure"] in printed
-    assert annsim_command("fit data.csv --json")[1]["diagnosis"] is None
+    assert annsim_command("fit data.csv --hidden 10 --json")[1]["diagnosis"] is None
 
 
 def test_pauses_are_reported_and_saved_and_the_run_goes_on(annsim_command, monkeypatch):
@@ -123,3 +123,12 @@ def test_pauses_are_reported_and_saved_and_the_run_goes_on(annsim_command, monke
     )
     assert (status, report["epochs"], report["stopped_by"]) == (0, 25, "epochs")
     assert saved == [10, 20, 25] and "epoch 20  error" in said
+
+
+def test_with_only_a_target_fit_chooses_the_model_and_says_so(annsim_command, quick_fit):
+    status, report, progress = annsim_command("fit data.csv --json")
+    choice = report["choice"]
+    assert status == 0 and progress.count("linear, ") == 7
+    assert choice["chosen"]["error"] in [trial["error"] for trial in choice["trials"]]
+    assert report["baseline"].keys() == report["metrics"].keys()
+    assert annsim_command("fit data.csv --hidden 2 --json")[1]["choice"] is None

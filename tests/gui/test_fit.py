@@ -9,21 +9,13 @@ from annsim.data.dataset import Subset
 from annsim.gui.fit_dialog import FitDialog
 from annsim.gui.worker import FULL_SPEED
 from annsim.project.project import Project
-from annsim.project.warm_up import compile_job
-from annsim.studies import automatic, candidates
 from annsim.studies.fit import build
 
 X = np.random.default_rng(0).uniform(-2, 2, (80, 3))
 HEIGHT = X[:, 0] * X[:, 1]
 KIND = np.array(["=1+1", "<b>", "c"])[np.digitize(X[:, 0] + X[:, 2] ** 2, [0.5, 2])]
 
-
-@pytest.fixture(autouse=True)
-def quick(monkeypatch):
-    monkeypatch.setattr(candidates.Task, "budget", 1e9)
-    monkeypatch.setattr(automatic, "FEWEST_SCORED_ROWS", 20)
-    for rule in automatic.RULES_USED:
-        compile_job(rule)
+pytestmark = pytest.mark.usefixtures("quick_fit")
 
 
 def shown(user, name, page=None):
@@ -39,7 +31,7 @@ def test_one_button_fits_says_what_it_chose_and_train_repeats_it(start_annsim):
     user = start_annsim(Project(data=build(X, HEIGHT).data))
     user.click(user.window.data_panel.fit)
     dialog = user.dialog(FitDialog)
-    user.settle()
+    user.qtbot.waitUntil(dialog.bar.isHidden, timeout=60_000)
     fitted = user.project
     assert "chose the average of" in dialog.account.text()
     assert dialog.table.cells.rowCount() == len(fitted.choice.trials)

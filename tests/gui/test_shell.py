@@ -22,7 +22,7 @@ from annsim.rules.registry import RULES
 from tests.support import wavy_project
 
 
-def test_fit_my_data_goes_from_a_file_to_a_trained_network(start_annsim, tmp_path):
+def test_fit_my_data_goes_from_a_file_to_a_trained_network(start_annsim, tmp_path, quick_fit):
     x = np.linspace(0, 3, 60)
     np.savetxt(
         tmp_path / "t.csv",
@@ -37,7 +37,7 @@ def test_fit_my_data_goes_from_a_file_to_a_trained_network(start_annsim, tmp_pat
     user.click(user.window.start_page.fit)
     user.give_file(tmp_path / "t.csv")
     user.click(user.dialog(ImportDialog).accept_button)
-    user.settle()
+    user.qtbot.waitUntil(lambda: user.project.trained, timeout=60_000)
     assert user.window.canvas.isVisible()
     assert user.project.predict([[1.0]]) == pytest.approx(np.sin(1), abs=0.01)
 
