@@ -17,6 +17,7 @@ BUDGET_BYTES = 64 * 2**20
 MOST = 40
 MOST_SHORTCUTS = 16  # those that are no turn, and only make a replay quicker
 MOST_SHORTCUTS_SAVED = 3
+TRAIL_BYTES_SAVED = 2 * 2**20  # a replay finds the epochs in between
 
 
 def is_turn(project: Project) -> bool:
@@ -90,7 +91,7 @@ def thinned(checkpoints: Checkpoints, most: int, most_shortcuts: int) -> Checkpo
 
 
 def for_saving(project: Project) -> Project:
-    """Fewer checkpoints, each without its data wherever that is the same as what follows it."""
+    """A thinner trail, and fewer checkpoints, each without data that is the same as the next's."""
     if project.run is None:
         return project
     kept = thinned(project.run.checkpoints, MOST, MOST_SHORTCUTS_SAVED)
@@ -99,7 +100,8 @@ def for_saving(project: Project) -> Project:
         checkpoint.but(data=None) if checkpoint.data == data else checkpoint
         for checkpoint, data in zip(kept, following, strict=True)
     )
-    return project.but(run=project.run.but(checkpoints=bare))
+    trail = project.run.trail.within(TRAIL_BYTES_SAVED)
+    return project.but(run=project.run.but(checkpoints=bare, trail=trail))
 
 
 def with_their_data(project: Project) -> Project:

@@ -55,3 +55,9 @@ def test_lbfgs_finds_the_minimum_that_scipy_does():
     found = project([2], "lbfgs", start, decay=0.003, epochs=300).train()
     assert found.run.stopped_by == "min_grad"
     assert criterion(found.weights) == pytest.approx(minimize(criterion, found.weights).fun)
+
+
+def test_a_long_run_of_a_wide_committee_makes_a_small_file(tmp_path):
+    trained = project([300], "committee", epochs=500).train()
+    trained.save(tmp_path / "wide.annsim")
+    assert (tmp_path / "wide.annsim").stat().st_size < trained.run.trail.weights.nbytes
