@@ -103,13 +103,16 @@ class Autosave(QObject):
         self.timer = QTimer(self, interval=EVERY_MILLISECONDS)
         self.timer.timeout.connect(self.keep)
         self.timer.start()
+        self._stamp = document.stamp  # of the project's own file, when the copy was made
         document.state_changed.connect(self._forget_if_saved)
 
     def keep(self) -> None:
         document = self._document
-        if not document.is_modified or document.whole is self._kept or self._is_writing:
+        project = document.interim(document.whole) if document.interim else document.whole
+        is_unsaved = document.is_modified or project is not document.whole
+        if not is_unsaved or project is self._kept or self._is_writing:
             return
-        self._kept, self._is_writing = document.whole, True
+        self._kept, self._stamp, self._is_writing = project, document.stamp, True
         origin = Origin(path=document.path and str(document.path), stamp=document.stamp)
         write = partial(self._copy.write, self._kept, origin)
         document.background.submit(self._thread, write, self._written)
@@ -124,7 +127,10 @@ class Autosave(QObject):
             future.result()
 
     def _forget_if_saved(self) -> None:
-        if self._kept is not None and not self._document.is_modified:
+        """A save during a run leaves the project modified, yet makes the copy the older one."""
+        document = self._document
+        is_saved = document.stamp != self._stamp or not (document.is_modified or document.interim)
+        if self._kept is not None and is_saved:
             self._kept = None
             self._thread.submit(self._copy.discard)
 
@@ -164,4 +170,4 @@ class Autosave(QObject):
             Project(), Path(origin.path) if origin.path else None, origin.stamp
         )
         self._thread.submit(self._copy.discard)
-        self._copy, self._kept = orphan, project
+        self._copy, self._kept, self._stamp = orphan, project, origin.stamp

@@ -33,6 +33,7 @@ class Document(QObject):
     opened = Signal()  # a whole new project has taken the old one's place
     refused = Signal(str)  # why an edit was not made
     told = Signal(str)  # news for the status line
+    stopping = Signal()  # whatever is at work on this project must hand over what it has, now
 
     def __init__(self) -> None:
         super().__init__()
@@ -40,6 +41,7 @@ class Document(QObject):
         self.path: Path | None = None
         self.stamp = ""  # of that file, when it was last read or written here
         self.history = UndoHistory()
+        self.interim: edits.Edit | None = None  # adds what a study under way has found so far
         self.selection = Selection()
         self.faults: list[Fault] = find_faults(self.project)
         self.attention = Attention()
@@ -179,6 +181,11 @@ class Document(QObject):
             self._end_stretch()
             self.errors.follow(self.project, is_trainable=not self.faults, is_training=False)
         self.state_changed.emit()
+
+    def stop_all(self) -> None:
+        """Bring the run and any study into the project, before it is closed or replaced."""
+        self.pause()
+        self.stopping.emit()
 
     def reset(self) -> None:
         self.pause()

@@ -53,7 +53,7 @@ class FileCommands:
 
     def when_safe(self, then: Then) -> None:
         """Call `then` once nothing unsaved would be lost by it."""
-        self._document.pause()
+        self._document.stop_all()
         if not self._document.is_modified:
             then()
             return
@@ -151,10 +151,11 @@ class FileCommands:
         return self._folder / f"{stem}{ending}{file.SUFFIX}"
 
     def _write(self, path: Path, then: Then | None, unless_changed: bool = False) -> None:
-        document, project = self._document, self._document.whole
+        document, project, history = self._document, self._document.whole, self._document.history
+        known_stamp = document.stamp
 
         def job() -> str | None:
-            if unless_changed and stamp_of(path) not in ("", document.stamp, self._last_stamp):
+            if unless_changed and stamp_of(path) not in ("", known_stamp, self._last_stamp):
                 return None
             refuse_overwriting(path, self._data_files)
             project.save(path)
@@ -167,7 +168,8 @@ class FileCommands:
                 return
             self._folder = path.parent
             remember_file(path)
-            document.mark_saved(project, path, stamp)
+            if document.history is history:  # or another project has been opened meanwhile
+                document.mark_saved(project, path, stamp)
             self._tell_saved(path)
             if then is not None:
                 self.when_safe(then)  # it may have been edited again meanwhile
@@ -227,13 +229,17 @@ class FileCommands:
         """From a file straight to the automatic fit."""
 
         def begin(data: Dataset) -> None:
-            self._document.pause()
+            self._document.open(Project())  # so that Save does not put it in the last one's file
             if self._document.edit(_("Open data"), lambda _old: Project(data=data)):
                 self._document.opened.emit()
                 self.fit()
 
         def fit(table: Table) -> None:
-            self._background.run(_("Preparing the data…"), partial(Dataset.prepare, table), begin)
+            self._background.run(
+                _("Preparing the data…"),
+                partial(Dataset.prepare, table),
+                lambda data: self.when_safe(partial(begin, data)),
+            )
 
         then = partial(self.open_data, use=fit)
         dialogs.choose_file(self._window, _("Fit my data"), _data_kinds(), then, self._folder)

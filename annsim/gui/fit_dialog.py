@@ -77,6 +77,7 @@ class FitDialog(QDialog):
         self._frames.start()
         self._errand = Errand(document.background, "fit")
         self.finished.connect(self._errand.abandon)
+        document.stopping.connect(self.reject)
         self.destroyed.connect(partial(Errand.close, self._errand))
         job = partial(_fit, document.project, document.background.compiler, self._news)
         self._errand.start(job, self._use, self._refuse)

@@ -65,6 +65,8 @@ class RaceDialog(ComparingDialog):
         self._latest: list[tuple[list[Project], list[Rival]]] = []  # left by the race's thread
         self._errand = Errand(document.background, "race")
         self.destroyed.connect(partial(Errand.close, self._errand))
+        document.stopping.connect(self.reject)
+        document.opened.connect(self._leave)
         self._frames = QTimer(self, interval=FRAME_MILLISECONDS)
         self._frames.timeout.connect(self._show_latest)
         self.news = label(wrap=True)
@@ -201,6 +203,7 @@ class RaceDialog(ComparingDialog):
     def _show_latest(self) -> None:
         if self._latest:
             self._show(*self._latest.pop())
+            self.document.interim = partial(with_race, spec=self._spec, field=self.field)
         if self.document.background.compiler.awaited:
             self._tell(_("Compiling the engine for this computer. This happens only once…"))
         else:
@@ -216,6 +219,7 @@ class RaceDialog(ComparingDialog):
             self._frames.start()
         else:
             self._frames.stop()
+            self.document.interim = None
 
     def _end(self, refusal: str = "") -> None:
         self._errand.abandon()
@@ -232,6 +236,12 @@ class RaceDialog(ComparingDialog):
     def run_in(self, place: int) -> PastRun | None:
         entrant = self.field[place]
         return past_runs.as_past_run(entrant) if race.has_finished(entrant) else None
+
+    def _leave(self) -> None:
+        """Another project is open, to which no run of this race may be added."""
+        self._errand.abandon()
+        self._set_racing(False)
+        self.reject()
 
     def done(self, result: int) -> None:
         if self.is_racing:

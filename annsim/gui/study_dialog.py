@@ -54,6 +54,7 @@ class StudyDialog(QDialog):
         self._errand = Errand(document.background, "study")
         self.destroyed.connect(partial(Errand.close, self._errand))
         document.opened.connect(self._leave)
+        document.stopping.connect(self._hand_over)
         self._frames = QTimer(self, interval=FRAME_MILLISECONDS)
         self._frames.timeout.connect(self._show_latest)
         self.panel = ResultsPanel(FigureCommands(self, document, window.files))
@@ -183,6 +184,7 @@ class StudyDialog(QDialog):
     def _show_latest(self) -> None:
         if self._latest and not self.form.spec.is_instant:
             self._show(self._latest[-1])
+            self.document.interim = partial(with_study, study=self._latest[-1])
             self._latest.clear()
         finished, planned = (self.study.finished, self.study.planned) if self.study else (0, 0)
         self._progress.setRange(0, planned)
@@ -209,7 +211,7 @@ class StudyDialog(QDialog):
         else:
             if self._was_on_tabs:  # so that the arrow keys go on through the tabs
                 self.tabs.setFocus()
-            self._stop = None
+            self._stop = self.document.interim = None
             self._frames.stop()
             self._progress.hide()
 
@@ -244,9 +246,18 @@ class StudyDialog(QDialog):
         if self.document.edit(_("Use {value}").format(value=value), edit):
             self.document.told.emit(_("The project has that value now; press Train."))
 
+    def _hand_over(self) -> None:
+        if self._stop is not None:
+            self._show_latest()
+            if self.document.interim is not None:
+                self.document.edit(_(self.form.spec.title), self.document.interim)
+            self._stop.set()
+            self._leave()
+
     def _leave(self) -> None:
         """Another project is open, to which no result of this one may be added."""
         self._errand.abandon()
+        self._set_running(False)
         super().done(QDialog.DialogCode.Rejected)
 
     def done(self, result: int) -> None:

@@ -213,7 +213,7 @@ class MainWindow(QMainWindow):
             event.acceptProposedAction()
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        self.document.pause()
+        self.document.stop_all()
         if self._may_close or not self.document.is_modified:
             self.document.close()
             self.is_closed = True

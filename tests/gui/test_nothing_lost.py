@@ -4,14 +4,18 @@ import errno
 import os
 import sys
 import threading
+import time
 
 import pytest
 from PySide6.QtWidgets import QApplication, QMessageBox
 
 from annsim.gui import autosave, mishaps
+from annsim.gui.import_dialog import ImportDialog
+from annsim.gui.study_dialog import open_study
 from annsim.gui.views.error_curve import ErrorCurve
 from annsim.gui.worker import TrainingWorker
 from annsim.project.file import load
+from annsim.project.study_specs import CrossValidation, Race
 from tests.support import wavy_project
 
 
@@ -136,3 +140,81 @@ def test_a_fault_is_shown_and_logged_and_the_work_goes_on(
     user.press("F5")
     user.settle()
     assert user.project.epoch >= 3 and view.drawn is not shown
+
+
+def test_a_slow_save_does_not_give_its_file_to_the_next_project(start_annsim, tmp_path):
+    wavy_project().save(path := tmp_path / "wavy.annsim")
+    user, disk = open_file(start_annsim(), path), threading.Event()
+    write_notes(user, "new")
+    user.document.background.run("a slow disk", disk.wait, lambda _done: None)
+    user.press("Ctrl+S")
+    user.press("Ctrl+N")
+    user.click_button(user.dialog(QMessageBox), "Discard")
+    user.wait_until(lambda: user.project.data is None)
+    disk.set()
+    user.settle()
+    assert user.document.path is None and load(path).notes == "new"
+
+
+def test_a_save_during_a_run_leaves_no_older_copy_to_recover(start_keeping, tmp_path):
+    wavy_project("traingd", epochs=10**6, max_fail=0).save(path := tmp_path / "wavy.annsim")
+    user = open_file(start_keeping(), path)
+    user.press("F5")
+    user.wait_until(lambda: user.project.epoch)
+    user.autosave.keep()
+    user.wait_until(lambda: user.autosave._copy.origin().path)
+    user.document.background.run("a slow disk", lambda: time.sleep(0.3), lambda _done: None)
+    user.press("Ctrl+S")
+    user.wait_until(lambda: not user.autosave._copy.path.exists())
+    assert user.document.is_training and load(path).epoch
+
+
+def close(user, _folder):
+    user.window.close()
+
+
+def open_another(user, folder):
+    wavy_project().save(folder / "other.annsim")
+    user.drop_file(folder / "other.annsim")
+
+
+def open_a_lesson(user, _folder):
+    user.window.files.open_lesson("bp-curve")
+
+
+def fit_a_file(user, folder):
+    (folder / "rows.csv").write_text("x,y\n1,2.5\n2,4.5\n3,6.5\n")
+    user.window.files.choose_and_fit()
+    user.give_file(folder / "rows.csv")
+    user.wait_until(lambda: user.window.findChild(ImportDialog))
+    user.click(user.dialog(ImportDialog).accept_button)
+
+
+@pytest.mark.parametrize("leave", [close, open_another, open_a_lesson, fit_a_file])
+def test_leaving_a_run_asks_first_and_cancel_keeps_it(start_annsim, tmp_path, leave):
+    user = start_annsim(wavy_project("traingd", epochs=10**6, max_fail=0))
+    user.press("F5")
+    user.wait_until(lambda: user.project.epoch)
+    leave(user, tmp_path)
+    answer(user, "Cancel")
+    assert user.window.isVisible() and user.project.epoch and user.document.is_modified
+
+
+@pytest.mark.parametrize(
+    "spec",
+    [
+        CrossValidation(folds=20, repeats=50),
+        Race(rules=("traingd", "trainlm"), settings={"epochs": 10**9, "max_fail": 0, "goal": 0.01}),
+    ],
+    ids=["study", "race"],
+)
+def test_a_study_under_way_is_autosaved_and_closing_asks_about_it(start_keeping, spec):
+    user = start_keeping(wavy_project(epochs=20).train("traingd", epochs=1, lr=1e-12))
+    open_study(user.window, spec)
+    user.wait_until(lambda: user.document.interim and user.document.interim(user.project).studies)
+    user.autosave.keep()
+    user.wait_until(user.autosave._copy.path.exists)
+    assert not load(user.autosave._copy.path).studies[0].is_complete
+    user.window.close()
+    answer(user, "Cancel")
+    assert user.window.isVisible() and user.project.studies[0].finished
