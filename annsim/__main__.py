@@ -1,6 +1,16 @@
-"""`python -m annsim` is the same as `annsim`."""
+"""Where the program starts, as `annsim` or as `python -m annsim`."""
 
-from annsim.cli import main
+import sys
+
+
+def main() -> None:
+    try:
+        from annsim import cli
+
+        cli.main()
+    except KeyboardInterrupt:  # before any command has begun; those stop by themselves
+        sys.exit(130)
+
 
 if __name__ == "__main__":
     main()

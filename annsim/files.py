@@ -38,9 +38,16 @@ def require_file(path: Path) -> None:
 
 
 def refuse_overwriting(output: Path, in_use: Iterable[Path]) -> None:
-    if output.exists() and any(path.exists() and output.samefile(path) for path in in_use):
+    if any(_is_same_file(output, path) for path in in_use):
         message = _("{file} is being read, so it cannot be the output; choose another name.")
         raise InputError(message.format(file=output))
+
+
+def _is_same_file(path: Path, other: Path) -> bool:
+    try:
+        return path.samefile(other)
+    except OSError:  # one of them is yet to be written
+        return path.resolve() == other.resolve()
 
 
 def stamp_of(path: Path) -> str:
@@ -72,7 +79,8 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
     draft = destination.with_name(f".annsim-{uuid.uuid4().hex[:12]}.tmp")
     try:
         # Replacing needs only the folder's permission, but a read-only file is meant to stay.
-        if destination.exists() and not os.access(destination, os.W_OK):
+        # So is a device or a pipe.
+        if destination.exists() and not (destination.is_file() and os.access(destination, os.W_OK)):
             raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))
         with draft.open("xb") as stream:
             try:

@@ -3,6 +3,7 @@
 MAX_CELLS = 20_000_000
 MAX_WEIGHTS = 10_000_000
 MAX_UNITS = 100_000
+MAX_LAYERS = 200
 MAX_WEIGHTS_FOR_MATRIX_RULES = 5_000  # rules that keep a weights × weights matrix
 MAX_SAMPLES_FOR_MATRIX_RULES = 10_000  # rules that compare every sample with every other
 MAX_TAPE = 100_000_000  # time steps × units, in a network with delayed links

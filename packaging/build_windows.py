@@ -37,7 +37,7 @@ def console_program() -> bytes:
     """As pip makes one: distlib's launcher, a line that names Python, and a zipped script."""
     script = io.BytesIO()
     with zipfile.ZipFile(script, "w") as archive:
-        archive.writestr("__main__.py", "from annsim.cli import main\n\nmain()\n")
+        archive.writestr("__main__.py", "from annsim.__main__ import main\n\nmain()\n")
     launcher = (files("distlib") / "t64.exe").read_bytes()
     return launcher + b"#!<launcher_dir>\\..\\python.exe -I\n" + script.getvalue()
 

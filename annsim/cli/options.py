@@ -1,5 +1,6 @@
 """Options that several commands share."""
 
+import os
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
@@ -82,7 +83,15 @@ def check_output(output: Path | None, *inputs: Path) -> None:
     """Refuse, before any work is done, an output that cannot be written or would destroy data."""
     if output is None:
         return
-    if output.is_dir() or not output.resolve().parent.is_dir():
+    try:
+        folder = output.resolve().parent
+        has_a_place = folder.is_dir() and not output.is_dir()
+    except OSError:  # such as a name that is too long, or a folder that may not be entered
+        has_a_place = False
+    if not has_a_place:
         message = _("{file} cannot be written; name a file in a folder that exists.")
+        raise InputError(message.format(file=output))
+    if not all(os.access(each, os.W_OK) for each in (folder, output) if each.exists()):
+        message = _("{file} is read-only, or its folder is; name another.")
         raise InputError(message.format(file=output))
     refuse_overwriting(output, inputs)

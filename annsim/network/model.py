@@ -10,7 +10,7 @@ from pydantic import Field, model_validator
 
 from annsim.errors import InputError
 from annsim.i18n import N_, _, listing
-from annsim.limits import MAX_UNITS, MAX_WEIGHTS
+from annsim.limits import MAX_LAYERS, MAX_UNITS, MAX_WEIGHTS
 from annsim.network.activations import ACTIVATIONS, Activation, Constants
 from annsim.value import FlagRows, Value
 
@@ -233,6 +233,9 @@ class Network(Value):
 
     @model_validator(mode="after")
     def _check_graph(self) -> Self:
+        if len(self.layers) > MAX_LAYERS:
+            message = _("The network is over the limit of {limit:,} layers; use fewer.")
+            raise InputError(message.format(limit=MAX_LAYERS))
         if len(self._by_name) < len(self.layers):
             raise InputError(_("Two layers have the same name; rename one."))
         if len({link.ends for link in self.links}) < len(self.links):

@@ -60,6 +60,9 @@ def check_runnable(project: Project) -> None:
     """Refuse a project whose network cannot turn coded inputs into coded outputs."""
     if faults := _model_faults(project):
         raise InputError(faults[0].sentence)
+    # Such a rule gives the answers itself, and its kernels trust the network's shape.
+    if has_states(project) and (refusal := project.stage.rule.refusal(project.network, n_rows=0)):
+        raise InputError(refusal.sentence)
 
 
 def is_runnable(project: Project) -> bool:

@@ -34,7 +34,7 @@ def save(project: Project, path: Path, *, model_only: bool = False) -> None:
     document["arrays"] = [PackedArray.pack(array).model_dump() for array in store.arrays]
     with replacing(path) as stream:
         for piece in _json_pieces(document, "\n"):
-            stream.write(piece.encode())
+            stream.write(piece.encode(errors="backslashreplace"))  # as in an undecodable file name
         stream.write(b"\n")
         if stream.tell() > MAX_FILE_BYTES:
             raise InputError(_("The project is over the limit of 1 GiB; save the model only."))

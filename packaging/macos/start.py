@@ -2,7 +2,7 @@
 
 import multiprocessing
 
-from annsim.cli import main
+from annsim.__main__ import main
 
 if __name__ == "__main__":
     multiprocessing.freeze_support()  # the process that compiles kernels starts here too
