@@ -57,7 +57,9 @@ def choose_file(
     """`start` is the folder to open in or, when saving, the name to suggest."""
     dialog = QFileDialog(parent, title, str(start or ""), kinds)
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    dialog.setLabelText(QFileDialog.DialogLabel.FileType, _("Files of type:"))  # Qt has no Chinese
+    # Qt's own catalogue lacks these two.
+    dialog.setLabelText(QFileDialog.DialogLabel.LookIn, _("Look in:"))
+    dialog.setLabelText(QFileDialog.DialogLabel.FileType, _("Files of type:"))
     if saving and start is not None:
         dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
         dialog.setDefaultSuffix(start.suffix)
