@@ -4,7 +4,14 @@ from pathlib import Path
 
 from annsim.cli.options import AS_GUESSED, AsJson, ReadingOptions
 from annsim.cli.printing import print_json, print_table
-from annsim.i18n import _
+from annsim.i18n import N_, _
+
+# What --json calls a thing, marked so that the table can say it in the user's language.
+WORDS = (
+    *(N_("name"), N_("kind"), N_("role"), N_("missing")),
+    *(N_("lowest"), N_("mean"), N_("highest"), N_("classes")),
+    *(N_("number"), N_("category"), N_("input"), N_("target"), N_("ignored")),
+)
 
 
 def inspect(
@@ -46,7 +53,8 @@ def inspect(
         print_json({"rows": table.n_rows, "columns": columns, "notes": notes} | how)
         return
     print(_("{rows:,} rows, {columns:,} columns").format(rows=table.n_rows, columns=len(columns)))
-    print_table(list(columns[0]), [list(column.values()) for column in columns])
+    worded = [each | {key: _(str(each[key])) for key in ("kind", "role")} for each in columns]
+    print_table([_(key) for key in columns[0]], [list(each.values()) for each in worded])
     for note in notes:
         print(note)
 

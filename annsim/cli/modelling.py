@@ -21,7 +21,7 @@ from annsim.cli.options import (
     parse_sizes,
 )
 from annsim.cli.printing import print_json, print_table, say
-from annsim.i18n import _
+from annsim.i18n import _, listing
 
 if TYPE_CHECKING:
     from annsim.project.project import Project
@@ -220,7 +220,9 @@ def _report(project: "Project", as_json: bool) -> None:
     from annsim.analysis.diagnosis import diagnose
     from annsim.analysis.equation import linear_equations
     from annsim.analysis.metrics import metrics
+    from annsim.analysis.score_text import SCORE_TITLES
     from annsim.analysis.verdict import verdict
+    from annsim.data.dataset import SUBSET_TITLES
     from annsim.project.recipe import recipe_name
 
     assert project.run is not None
@@ -241,7 +243,7 @@ def _report(project: "Project", as_json: bool) -> None:
     for sentence in account(project):
         print(sentence)
     described = filter(None, [project.network.sizes, recipe_name(project.recipe)])
-    print(f"{', '.join(described)}. {verdict(project)}")
+    print(_("{title}. {caption}").format(title=listing(described), caption=verdict(project)))
     if finding is not None:
         print(finding.sentence)
         if finding.cure is not None:
@@ -254,11 +256,12 @@ def _report(project: "Project", as_json: bool) -> None:
         first = next(iter(by_subset.values()))
         names = [key for key in first if not key.endswith("_rmse")]  # those have their own table
         linear = {
-            _("linear, {subset}").format(subset=name): row
+            _("linear, {subset}").format(subset=_(SUBSET_TITLES[name])): row
             for name, row in baseline.get(target, {}).items()
         }
-        rows = [[name, *map(row.get, names)] for name, row in (by_subset | linear).items()]
-        print_table(["", *names], rows)
+        own = {_(SUBSET_TITLES[name]): row for name, row in by_subset.items()}
+        rows = [[name, *map(row.get, names)] for name, row in (own | linear).items()]
+        print_table(["", *(_(SCORE_TITLES[name]) for name in names)], rows)
         if "free_run_rmse" in first:
             print_rivals(by_subset)
         if equation := equations.get(target):

@@ -158,7 +158,8 @@ def _layer(layer: Layer) -> str:
         else _("Layer “{layer}” had the activation {activation}.")
     )
     detail = _listed([layer.activation, *_assignments(layer.parameters)])
-    return sentence.format(layer=layer.name, activation=f"“{_(layer.function.title)}” ({detail})")
+    activation = _("“{title}” ({detail})").format(title=_(layer.function.title), detail=detail)
+    return sentence.format(layer=layer.name, activation=activation)
 
 
 def _assignments(settings: dict[str, Any]) -> list[str]:

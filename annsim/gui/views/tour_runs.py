@@ -93,7 +93,7 @@ class EnergyTerms(PlotView):
 
 class TourRuns(PlotView):
     name = "tour_runs"
-    title = N_("Tries")
+    title = N_("Each run")
     order = 8
     shows_fit = True
     help = N_(
