@@ -8,6 +8,9 @@ import pytest
 
 from annsim import i18n
 from annsim.cli import run
+from annsim.errors import InputError
+from annsim.project.project import Project
+from annsim.project.recipe import Stage
 from tests import translations
 
 
@@ -62,3 +65,24 @@ def test_the_command_line_speaks_chinese(words, capsys):
         i18n.set_language("en")
     printed = "".join(capsys.readouterr())
     assert re.search(r"[\u4e00-\u9fff]", printed) and not re.search(r"\b(the|is|to|of)\b", printed)
+
+
+def test_a_lesson_calls_a_button_what_the_window_calls_it(messages):
+    chinese = {
+        forms(each.id)[0].rstrip("…"): forms(each.string)[0].rstrip("…") for each in messages
+    }
+    for path in (translations.ROOT / "resources/lessons").glob("*.toml"):
+        text = path.read_text("utf-8")
+        for name in set(re.findall(r"\*\*([A-Z].*?)\*\*", text)) & set(chinese):
+            assert f"**{chinese[name]}" in text, f"{path.name}: {name}"
+
+
+def test_the_system_s_and_pydantic_s_complaints_are_in_chinese(tmp_path):
+    i18n.set_language("zh_CN")
+    try:
+        with pytest.raises(InputError, match="文件或文件夹不存在"):
+            Project().save(tmp_path / "no folder" / "a.annsim")
+        with pytest.raises(InputError, match="'sse' 或 'crossentropy'"):
+            Stage.of("adam", perf="none")
+    finally:
+        i18n.set_language("en")
