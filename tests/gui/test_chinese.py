@@ -38,7 +38,6 @@ from tests import translations
 from tests.support import wavy_project
 
 WORD = re.compile(r"(?<![A-Za-z_])[A-Za-z][a-z]{2,}(?![A-Za-z_])")
-PEOPLE = ["Grossberg", "Jacobs", "Karayiannis", "Kohonen", "Minsky", "Papert"]
 NAMES = ["English", "Ctrl", "crossentropy", "curvature", "seed", "setosa"]
 MARKUP = re.compile(r"\$.*?\$|.*\\.*|\([\w:-]+\)")  # formulas, links and the names of settings
 
@@ -55,7 +54,11 @@ def names():
     """The Latin words that Chinese text may hold: MATLAB's, people's, and those of settings."""
     catalogue = [str(message.string) for message in translations.translated() if message.id]
     texts = [re.sub(r"\{.*?\}", "", text) for text in catalogue]
-    texts += [*RULES, *ACTIVATIONS, *Stop.model_fields, *NAMES, *PEOPLE]
+    texts += [*RULES, *ACTIVATIONS, *Stop.model_fields, *NAMES]
+    for lesson in (translations.ROOT / "resources/lessons").glob("*.toml"):
+        lines = re.findall(r".*[\u4e00-\u9fff].*", lesson.read_text("utf-8"))
+        chinese = [line for line in lines if not re.search(r"^names|\ben = ", line)]
+        texts += re.findall(r"[A-Z][a-z]+", MARKUP.sub("", "\n".join(chinese)))
     for rule in RULES.values():
         texts += rule.setting_names()
     return set(WORD.findall(" ".join(texts)))

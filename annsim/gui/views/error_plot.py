@@ -59,7 +59,8 @@ class ErrorPlot(Plot):
         self.name_axes(_("epoch"))
         self.lines: Sequence[Line] = ()
         self._items: list[Any] = []
-        self._goal = self.add_marker(0, theme.current().alarm, _("goal"), 0.1)
+        self._goal = self.add_marker(0, theme.current().alarm, _("goal"), 0.02)
+        self._goal.label.anchors = [(0, 0), (0, 1)]  # by its left edge, so that none is cut off
 
     def add_marker(
         self, angle: int, colour: str, text: str, position: float
