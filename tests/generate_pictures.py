@@ -41,7 +41,7 @@ def draw_thumbnail(window, lesson_id):
     window.document.open(project)
     settle(window)
     shown = [dock.view for dock in window.view_area.docks.values() if dock.isVisible()]
-    view = max(shown, key=lambda view: (view.name != "arithmetic", view.parentWidget().x()))
+    view = window.stand_in.view or max(shown, key=lambda view: (view.name != "arithmetic", view.parentWidget().x()))
     image = as_image(figure_of_view(view), DRAWN_AT, THUMBNAIL)
     save(image, course.folder() / "thumbnails" / f"{lesson_id}.png")
 
