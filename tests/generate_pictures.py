@@ -1,22 +1,51 @@
 """Draws the lessons' thumbnails and the manual's screenshots. Run with `./dev pictures [ID...]`."""
 
-import os
 import sys
 import tempfile
 from pathlib import Path
 
-from PySide6.QtCore import QSettings, QSize
-from PySide6.QtGui import QImage
+from PySide6.QtCore import QSettings, QSize, Qt
 
+import annsim
+from annsim.data.samples import SAMPLES
+from annsim.gui.actions.figures import network_figure
 from annsim.gui.figure import as_image, figure_of_view
+from annsim.gui.study_dialog import StudyDialog, open_study
 from annsim.gui.window import MainWindow
 from annsim.project import course
-from annsim.project.study_specs import Spec
+from annsim.project.project import Project
+from annsim.project.study_specs import Importance, Spec
+from annsim.project.templates.registry import TEMPLATES
 from tests.benchmarks.bench_window import start_application, wait
 from tests.lessons.student import Student
 
 THUMBNAIL, DRAWN_AT = QSize(440, 228), QSize(480, 249)
-DOCS = Path(__file__).parents[1] / "docs"
+PICTURES = Path(__file__).parents[1] / "docs/pictures"
+CANVAS = "canvas"
+
+# Where the first button and the last view on show are not the most telling: which to take.
+POSES = {
+    "bam": (0, "recall"),
+    "boltzmann-machine": (1, "probabilities"),
+    "bp-by-hand": (0, CANVAS),
+    "bp-depth": (1, CANVAS),
+    "bp-encoder": (0, CANVAS),
+    "bp-learning-rate": (2, "error"),
+    "bp-own-rates": (3, "error"),
+    "bp-robust-error": (1, "curve"),
+    "delta-rule": (2, "curve"),
+    "elman-memory": (0, CANVAS),
+    "ga-bp": (0, "fitness"),
+    "history": (1, "regions"),
+    "hopfield-continuous": (0, "landscape"),
+    "hopfield-damage": (0, "recall"),
+    "hopfield-memory": (0, "recall"),
+    "logic-gates": (0, "regions"),
+    "neuron": (3, CANVAS),
+    "perceptron-xor": (1, "regions"),
+    "rbf-hybrid": (2, "centres"),
+    "second-order": (0, "error"),
+}
 
 
 def settle(window):
@@ -26,35 +55,60 @@ def settle(window):
             wait(0.05)
 
 
-def save(image, path):
-    image.convertToFormat(QImage.Format.Format_RGB32).save(str(path), quality=0)
+def show(window, project):
+    window.document.open(project)
+    settle(window)
 
 
 def draw_thumbnail(window, lesson_id):
-    """The lesson's most telling view, once its first button has been pressed."""
+    button, name = POSES.get(lesson_id, (0, None))
     student = Student(course.open_lesson(lesson_id))
-    lesson = student.project.lesson
-    if isinstance(lesson.experiments[0].then, Spec):
-        project = student.project.train()
-    else:
-        project = student.press(0)
-    window.document.open(project)
+    is_study = isinstance(student.project.lesson.experiments[button].then, Spec)
+    project = student.project.train() if is_study else student.press(button)
+    show(window, project if name in (None, CANVAS) else project.but(views=(name,)))
+    shown = [dock for dock in window.view_area.docks.values() if dock.isVisible()]
+    view = window.stand_in.view or max(shown, key=lambda dock: dock.x()).view
+    figure = network_figure(window) if name == CANVAS else figure_of_view(view)
+    image = as_image(figure, DRAWN_AT, DRAWN_AT * 2)
+    image = image.scaled(THUMBNAIL, mode=Qt.TransformationMode.SmoothTransformation)
+    image.save(str(course.folder() / "thumbnails" / f"{lesson_id}.png"), quality=0)
+
+
+def take(widget, name):
+    widget.grab().save(str(PICTURES / f"{name}.png"), quality=0)
+
+
+def take_tour(window):
+    window.show_start_page()
     settle(window)
-    shown = [dock.view for dock in window.view_area.docks.values() if dock.isVisible()]
-    view = window.stand_in.view or max(shown, key=lambda view: (view.name != "arithmetic", view.parentWidget().x()))
-    image = as_image(figure_of_view(view), DRAWN_AT, THUMBNAIL)
-    save(image, course.folder() / "thumbnails" / f"{lesson_id}.png")
+    take(window, "start")
+    show(window, course.open_lesson("bp-curve").train())
+    take(window, "lesson")
+    show(window, TEMPLATES["deep"].apply(Project()).train())
+    take(window, "window")
+    penguins = SAMPLES["penguins"].load().table
+    show(window, annsim.fit(penguins.without_targets(), "body_mass_g"))
+    take(window, "fit")
+    open_study(window, Importance())
+    settle(window)
+    take(dialog := window.findChild(StudyDialog), "study")
+    dialog.reject()
+    window.use_language("zh_CN")
+    show(window, course.open_lesson("hopfield-memory").train())
+    take(window, "chinese")
 
 
 def main(wanted):
-    os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
     start_application()
     QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, tempfile.mkdtemp())
     window = MainWindow()
-    window.resize(1366, 740)
+    window.resize(1366, 768)
     window.show()
     for lesson_id in wanted or course.lessons():
-        draw_thumbnail(window, lesson_id)
+        if lesson_id != "tour":
+            draw_thumbnail(window, lesson_id)
+    if "tour" in wanted or not wanted:
+        take_tour(window)
     window.close_without_asking()
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from annsim.analysis.symptoms import hidden_layers, unexplained
 from annsim.data.dataset import Subset
 from annsim.errors import InputError
-from annsim.i18n import _
+from annsim.i18n import _, ngettext
 from annsim.network.model import Layer
 from annsim.project import edits, wiring
 from annsim.project.faults import Cure, find_faults, rescaled
@@ -148,8 +148,9 @@ def training_on(project: Project) -> list[Cure]:
     """Double the limit that ended the run, or lift the validation stop."""
     assert project.run is not None
     stop = project.stage.stop
+    more = ngettext("Train {epochs:,} more epoch", "Train {epochs:,} more epochs", stop.epochs)
     options: dict[str, tuple[str, dict[str, float]]] = {
-        "epochs": (_("Train {epochs:,} more epochs"), {"epochs": 2 * stop.epochs}),
+        "epochs": (more, {"epochs": 2 * stop.epochs}),
         "time": (_("Train as long again"), {"time": 2 * project.run.seconds}),
         "validation": (_("Train on past the stall"), {"max_fail": 0}),
     }

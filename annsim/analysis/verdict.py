@@ -1,7 +1,7 @@
 """How a run is going, or why it stopped and which epoch was kept, in words."""
 
 from annsim.analysis.symptoms import STILL_FALLING, has_blown_up, recent_fall
-from annsim.i18n import _, paragraph_of
+from annsim.i18n import _, ngettext, paragraph_of
 from annsim.project.project import Project
 
 FEWEST_EPOCHS_FOR_A_TREND = 8
@@ -45,7 +45,11 @@ def verdict(project: Project) -> str:
         "diverged": _("Diverged after epoch {epoch:,}, whose weights were the last finite ones."),
         "finished": _(project.stage.rule.when_finished),
         "goal": _("Reached the error goal at epoch {epoch:,}."),
-        "epochs": _("Stopped at the limit of {epoch:,} epochs."),
+        "epochs": ngettext(
+            "Stopped at the limit of {epoch:,} epoch.",
+            "Stopped at the limit of {epoch:,} epochs.",
+            run.epoch,
+        ),
         "time": _("Stopped at epoch {epoch:,}, when the time ran out."),
         "min_grad": _("Stopped at epoch {epoch:,}: the error has no slope left to follow."),
         "mu_max": _("Stopped at epoch {epoch:,}: no step lowers the error any further."),

@@ -24,6 +24,7 @@ from annsim.gui.formula import typeset
 FORMULA = re.compile(r"\$(?=\S)([^$\n]{1,400})(?<=\S)\$(?!\d)")  # but not "$5 and $6"
 PLACEHOLDER = "\ue000"  # a private character, which stands for a formula until it is set
 OVERSAMPLING = 3
+STRUT = r"\mathstrut "  # as tall as a bracket, so that a lone letter sits on the line
 MARKDOWN = QTextDocument.MarkdownFeature
 LESSON_LINK = "lesson"
 
@@ -128,7 +129,7 @@ class Prose(QTextBrowser):
 
 def _picture(latex: str, colour: str, size: int) -> QImage | None:
     try:
-        renderer = QSvgRenderer(QByteArray(typeset(latex, colour, size)))
+        renderer = QSvgRenderer(QByteArray(typeset(STRUT + latex, colour, size)))
     except Exception:  # a teacher's slip, for which the typesetter has no one kind of error
         return None
     picture = QImage(renderer.defaultSize() * OVERSAMPLING, QImage.Format.Format_ARGB32)

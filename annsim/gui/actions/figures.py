@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from annsim.gui.window import MainWindow
 
 
-def _network(window: "MainWindow") -> Figure:
+def network_figure(window: "MainWindow") -> Figure:
     canvas = window.canvas
     return Figure(
         _("Network"),
@@ -34,14 +34,14 @@ GROUPS = (
             Action(
                 "copy_picture",
                 N_("Copy the network as a picture"),
-                lambda w: w.figures.copy(_network(w)),
+                lambda w: w.figures.copy(network_figure(w)),
                 "Ctrl+Shift+C",
                 _has_layers,
             ),
             Action(
                 "save_picture",
                 N_("Save the network as a picture…"),
-                lambda w: w.figures.save(_network(w)),
+                lambda w: w.figures.save(network_figure(w)),
                 "",
                 _has_layers,
             ),
