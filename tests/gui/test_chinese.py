@@ -23,6 +23,7 @@ from PySide6.QtWidgets import (
 
 from annsim.gui.actions.base import EDIT, VIEW, all_groups
 from annsim.gui.canvas.canvas import Canvas
+from annsim.gui.data_editor import DataEditor
 from annsim.gui.language import speak
 from annsim.gui.views.base import all_views
 from annsim.gui.views.controls import Switch
@@ -184,3 +185,11 @@ def test_changing_the_language_keeps_unsaved_work_and_a_run(chinese, start_annsi
     user.press("Ctrl+Z")
     assert user.project == edited
     assert not {text for text in written(window.menuBar()) if set(WORD.findall(text)) - names}
+
+
+def test_an_open_table_changes_its_language_too(chinese, start_annsim):
+    user = start_annsim(wavy_project())
+    user.press("Ctrl+T")
+    assert user.dialog(DataEditor).windowTitle() == "数据"
+    user.click(user.window.language_button)
+    user.wait_until(lambda: user.dialog(DataEditor).windowTitle() == "The data")
