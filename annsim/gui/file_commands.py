@@ -272,10 +272,18 @@ class FileCommands:
 
     def generate(self, kind: type[Generator]) -> None:
         def use(generator: Generator) -> None:
-            prepare_and_use(self._document, _(kind.title), generator.generate)
+            prepare_and_use(
+                self._document, _(kind.title), generator.generate, partial(ask, generator)
+            )
+
+        def ask(generator: Generator, problem: str = "") -> None:
+            """After a refusal it asks again, so that a typed formula is not lost."""
+            dialog = dialogs.ValueDialog(self._window, _(kind.title), _("Generate"), generator, use)
+            dialog.problem.setText(problem)
+            dialog.open()
 
         if kind.model_fields:
-            dialogs.ValueDialog(self._window, _(kind.title), _("Generate"), kind(), use).open()
+            ask(kind())
         else:
             use(kind())
 

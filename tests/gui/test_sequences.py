@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QApplication
 
 from annsim.data.dataset import Dataset, Subset
 from annsim.data.generators import Plant
+from annsim.data.table import Column, Table
 from annsim.gui.forecast_dialog import ForecastDialog
 from annsim.gui.lag_dialog import LagDialog
 from annsim.project.project import Project
@@ -74,3 +75,27 @@ def test_a_forecast_is_shown_and_saved(start_annsim, tmp_path):
     user.wait_until((tmp_path / "ahead.csv").exists)
     saved = np.loadtxt(tmp_path / "ahead.csv", delimiter=",", skiprows=1)
     assert saved[:, 1].tolist() == project.forecast(7).tolist()
+
+
+def test_an_unstable_plant_is_handed_back_to_be_mended(start_annsim):
+    user = start_annsim(Project())
+    user.window.commands["plant"].trigger()
+    first = user.dialog()
+    user.type_into(first.form.editors["equation"], "y(k+1) = 2*y(k) + u(k)")
+    if first.isVisible():  # Enter may have accepted it already
+        user.click(first.accept_button)
+    user.settle()
+    again = user.dialog()
+    assert "unstable" in again.problem.text()
+    assert again.form.editors["equation"].text() == "y(k+1) = 2*y(k) + u(k)"
+
+
+def test_a_lone_column_becomes_a_series(start_annsim):
+    lone = Table(columns=(Column(name="level", values=np.sin(np.arange(99.0))),))
+    user = start_annsim(Project(data=Dataset.prepare(lone)))
+    user.settle()
+    user.click_button(user.window, "none…")
+    user.click(user.dialog(LagDialog).accept_button)
+    user.wait_until(lambda: user.project.data.is_sequence)
+    assert user.project.data.table.taps == [("level", 1), ("level", 2)]
+    assert [each.name for each in user.project.data.table.targets] == ["level"]

@@ -64,7 +64,12 @@ def role_menu(column: Column, on_choice: Callable[[Callable[[], Column]], object
     return menu
 
 
-def prepare_and_use(document: Document, label: str, prepare: Callable[[], Dataset]) -> None:
+def prepare_and_use(
+    document: Document,
+    label: str,
+    prepare: Callable[[], Dataset],
+    if_refused: Callable[[str], object] | None = None,
+) -> None:
     """Make a dataset off the window's thread, coded inputs and all, and then learn from it."""
 
     def job() -> Dataset:
@@ -76,7 +81,7 @@ def prepare_and_use(document: Document, label: str, prepare: Callable[[], Datase
         document.pause()
         document.edit(label, partial(edits.with_data, data=data))
 
-    document.background.run(_("Preparing the data…"), job, use)
+    document.background.run(_("Preparing the data…"), job, use, if_refused)
 
 
 class SplitBar(QWidget):

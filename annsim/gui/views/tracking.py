@@ -26,6 +26,7 @@ from annsim.project.forecast import can_run_free
 from annsim.project.project import Project
 from annsim.project.warm_up import SEQUENCE
 
+NO_BREAK = "\N{NO-BREAK SPACE}"
 MOST_DRAWN = 1200
 FEWEST_SHOWN = 10
 ZOOM_PER_NOTCH = 1.3
@@ -88,9 +89,10 @@ class Tracking(PlotView):
         for place, control in enumerate((self.mode, self.show_rivals, self._target)):
             self.top_row.insertWidget(place, control)
         self.scores = Key()
-        self.scores.setMinimumWidth(1)
+        self.scores.setWordWrap(True)  # a number that was cut short would mislead
         self._judged_on = label(look="caption")
-        bottom_row = row(self._judged_on, self.scores, None, spacing=4)
+        bottom_row = row(self._judged_on, spacing=4)
+        bottom_row.addWidget(self.scores, 1)
         bottom_row.setContentsMargins(6, 0, 0, 2)
         layout = self.layout()
         assert isinstance(layout, QVBoxLayout)
@@ -182,7 +184,7 @@ class Tracking(PlotView):
         self._judged_on.setText(_(ERROR_CAPTIONS[picture.judged_on]))
         self.scores.show_entries(
             [
-                (shades[name], f"{_(title)} {_short(picture.errors[name])}")
+                (shades[name], f"{_(title)} {_short(picture.errors[name])}".replace(" ", NO_BREAK))
                 for name, title in tracking.MODEL_TITLES.items()
             ]
         )
