@@ -12,6 +12,7 @@ from annsim.network.layout import Block, Layout
 from annsim.network.model import Layer, Network
 
 TILE = 128  # samples worked on at once: enough to vectorise, few enough to stay in the cache
+CACHE_LINE = 64  # bytes
 NO_BIAS = -1
 NO_WIDTHS = Block(0, (0, 0))
 
@@ -120,6 +121,12 @@ def _make_tape(network: Network, n_units: int, n_steps: int) -> Tape:
     )
 
 
+def _buffer(size: int) -> Vector:
+    """Zeros that start on a cache line, so that no vector instruction straddles two."""
+    room = np.zeros(size + CACHE_LINE // 8)
+    return room[-room.ctypes.data % CACHE_LINE // 8 :][:size]
+
+
 def make_plan(network: Network, n_steps: int = 0) -> Plan:
     """`n_steps` is the length of the sequence. Without one, delayed links are left out."""
     n_steps = n_steps if network.is_recurrent else 0
@@ -156,9 +163,9 @@ def make_plan(network: Network, n_steps: int = 0) -> Plan:
         is_on=is_on,
         trainable=layout.trainable().astype(float),
         exists=layout.existing(),
-        n=np.zeros(buffer_size),
-        a=np.zeros(buffer_size),
-        delta=np.zeros(buffer_size),
+        n=_buffer(buffer_size),
+        a=_buffer(buffer_size),
+        delta=_buffer(buffer_size),
         tape=_make_tape(network, n_units, n_steps),
     )
 
