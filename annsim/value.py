@@ -134,7 +134,9 @@ def _validator(dtype: type, dimensions: int) -> PlainValidator:
     def validate(given: Any, info: ValidationInfo) -> np.ndarray:
         try:
             if isinstance(given, dict) and isinstance(info.context, ArrayStore):
-                given = info.context.arrays[given["array"]]
+                # Never converted, or each of many references to one array would make a copy.
+                stored = info.context.arrays[given["array"]]
+                given = stored.astype(dtype, casting="equiv", copy=False)
             shareable = isinstance(given, np.ndarray) and not given.flags.writeable
             array: np.ndarray = np.array(given, dtype, copy=None if shareable else True, order="C")
         except (TypeError, LookupError, OverflowError) as error:

@@ -45,12 +45,13 @@ def search_of(project: Project) -> Search | None:
     n, ended = len(apart), int(memory.numbers["ended"])
     is_on = outputs > 0.5
     is_tour = (is_on.sum(axis=0) == 1).all() and (is_on.sum(axis=1) == 1).all()
-    lengths = memory.table[0, n : n + ended]
+    best, lengths = memory.table[0, :n], memory.table[0, n : n + ended]
+    has_best = memory.numbers["valid"] and np.array_equal(np.sort(best), np.arange(n))
     return Search(
         project=begun,
         outputs=outputs,
         present=_tour(is_on.argmax(axis=0), apart) if is_tour else None,
-        best=_tour(memory.table[0, :n].astype(int), apart) if memory.numbers["valid"] else None,
+        best=_tour(best.astype(int), apart) if has_best else None,
         lengths=np.where(lengths == INVALID, np.nan, lengths * rule.unit_length(apart)),
         run=int(memory.numbers["begun"]),
         is_between_runs=memory.numbers["begun"] == ended,

@@ -14,6 +14,7 @@ from annsim.i18n import _
 from annsim.limits import MAX_FILE_BYTES
 from annsim.project import checkpoints
 from annsim.project.centres import rows_in_model
+from annsim.project.problem import without_stray_memory
 from annsim.project.project import Project
 from annsim.value import ArrayStore, PackedArray, first_problem
 
@@ -83,7 +84,8 @@ def load(path: str | PathLike[str]) -> Project:
             raise ValueError(_("{name} is missing.").format(name="version"))
         packed = [PackedArray.model_validate(entry) for entry in document.pop("arrays", [])]
         store = ArrayStore([array.unpack() for array in packed])
-        return checkpoints.with_their_data(Project.model_validate(document, context=store))
+        project = Project.model_validate(document, context=store)
+        return without_stray_memory(checkpoints.with_their_data(project))
     except (ValueError, TypeError) as error:
         detail = first_problem(error) if isinstance(error, ValidationError) else str(error)
         message = _("{file} is damaged ({detail}); open another copy of it.")

@@ -14,13 +14,14 @@ from annsim.engine.compiler import Record
 from annsim.engine.error import Accuracy, Measure, error_and_gradient
 from annsim.engine.history import BUCKETS, FIXED_SERIES, History, buckets_used
 from annsim.engine.loop import TALLY, Monitor, Reason
-from annsim.engine.plan import Samples, as_kernel_array, make_plan
+from annsim.engine.plan import as_kernel_array, make_plan
 from annsim.engine.run import PROGRESS, Method, Run
 from annsim.errors import InputError
 from annsim.i18n import _
 from annsim.network.layout import Layout
 from annsim.project import checkpoints
 from annsim.project.faults import check_trainable
+from annsim.project.problem import problem_of
 from annsim.project.project import Project
 from annsim.project.run_state import Best, Memory, PartEpoch, Position, RunState
 from annsim.project.trail import TrailRecorder
@@ -196,16 +197,7 @@ class Trainer:
     def _load(self, project: Project) -> None:
         assert project.data is not None
         network, data, state = project.network, project.data, project.run
-        shape = data.table.n_rows, network.n_outputs
-        is_supervised = project.stage.rule.is_supervised
-        targets = data.targets(network.output_ranges()) if is_supervised else np.zeros(shape)
-        n_visible = sum(layer.size for layer in network.visible)
-        if (own := project.stage.rule.own_samples(data)) is not None:
-            inputs = as_kernel_array(own, (data.table.n_rows, None))
-        else:
-            inputs = as_kernel_array(data.inputs, (data.table.n_rows, n_visible))
-        samples = Samples(inputs, as_kernel_array(targets, shape))
-        problem = Problem(network, samples, data.rows(Subset.training))
+        problem = problem_of(project)
         self._project = project
         self._stage, self._stage_start = (state.stage, state.stage_start) if state else (0, 0)
         self._method = project.stage.rule.method(problem)

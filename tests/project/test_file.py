@@ -83,13 +83,24 @@ def damage(path, where, value):
         (["run", "history", "epoch"], 99999, "curves do not match"),
         (["run", "part_epoch", "order"], [10**6] * 140, "does not fit"),
         (["run", "part_epoch", "cursor"], 140, "does not fit"),
-        (["run", "memory", "vectors", "mean"], [0], "does not fit"),
     ],
 )
 def test_a_damaged_project_is_refused_before_it_reaches_a_kernel(saved, where, value, cause):
     damage(saved, where, value)
     with pytest.raises(InputError, match=cause):
         load(saved).train()
+
+
+@pytest.mark.parametrize(
+    ("where", "value"), [("vectors", {"mean": [0]}), ("numbers", {"x": 1}), ("table", [[1]])]
+)
+def test_a_memory_that_does_not_fit_its_rule_is_begun_afresh(saved, where, value):
+    whole = load(saved)
+    damage(saved, ["run", "memory", where], value)
+    opened = load(saved)
+    assert whole.run.memory is not None and opened.run.memory is None
+    assert opened.weights.tolist() == whole.weights.tolist()
+    assert opened.train(epochs=whole.epoch + 1).epoch == whole.epoch + 1
 
 
 @pytest.mark.parametrize(

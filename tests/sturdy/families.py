@@ -1,27 +1,32 @@
 """A small trained project of each family, on generated data."""
 
 from functools import cache
+from unittest import mock
 
 import numpy as np
 
 import annsim
+from annsim.data.generators import RandomPatterns
 from annsim.data.table import Column, Table
 from annsim.project import course, edits, past_runs
 from annsim.project.project import Project, Sticky
 from annsim.project.templates.registry import TEMPLATES
 from annsim.project.training import Trainer
+from annsim.studies import candidates
 
 MOST_ROWS = 60
+# Before it is stable, and after it has found a tour.
+EPOCHS = {"art1": 1, "salesman-annealing": 150}
 
 
-def from_template(name, epochs=3):
+def from_template(name):
     template = TEMPLATES[name]
-    data = template.example()
+    data = RandomPatterns(count=2, side=5).generate() if name == "hopfield" else template.example()
     if data.table.n_rows > MOST_ROWS:
         rows = slice(0, None, 1 if data.is_sequence else data.table.n_rows // MOST_ROWS)
         columns = [each.but(values=each.values[rows][:MOST_ROWS]) for each in data.table.columns]
         data = data.with_table(data.table.with_columns(columns))
-    return template.build(Project(), data, None).train(epochs=epochs)
+    return template.build(Project(), data, None).train(epochs=EPOCHS.get(name, 3))
 
 
 def mixed_table():
@@ -43,7 +48,8 @@ def feedforward():
 
 
 def automatic():
-    project = annsim.fit(mixed_table(), "y")
+    with mock.patch.object(candidates.Task, "budget", 1e8):  # or it can afford a large committee
+        project = annsim.fit(mixed_table(), "y")
     project = project.but(run=project.run.but(trail=project.run.trail.within(2**12)))
     for kind, options in ("crossval", {"folds": 2}), ("importance", {"networks": 1}):
         project = annsim.with_study(project, annsim.study(project, kind, **options))
@@ -71,7 +77,7 @@ TEMPLATE_OF = {
     "lagged": "lagged_bp",
     "recurrent": "drnn",
     "memory": "hopfield",
-    "salesman": "salesman",
+    "salesman": "salesman-annealing",
     "boltzmann": "boltzmann",
     "map": "sofm",
     "art": "art1",

@@ -113,7 +113,7 @@ KEEPING = [
 ]
 OTHERS = ["fit rows.csv", "predict wavy.annsim rows.csv", "export wavy.annsim -o report.html"]
 OTHERS += ["inspect rows.csv", "rules", "lessons", "study importance wavy.annsim"]
-IS_FULL = bool(os.environ.get("ANNSIM_EVERY_LIMIT"))
+IS_FULL = bool(os.environ.get("ANNSIM_EVERY_COMMAND"))
 
 
 @only_linux

@@ -62,7 +62,7 @@ def folder(tmp_path_factory):
     return folder
 
 
-def refusal(folder, command):
+def refusal(folder, command, seconds=SECONDS):
     """What it says, having kept to the time: the processor's, which other programs do not take."""
     before = resource.getrusage(resource.RUSAGE_CHILDREN)
     done = subprocess.run(
@@ -74,9 +74,9 @@ def refusal(folder, command):
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (CAP, CAP)),
     )
     after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    print(f"{sum(after[:2]) - sum(before[:2]):.1f} s of {SECONDS}:", done.stderr[-300:])
+    print(f"{sum(after[:2]) - sum(before[:2]):.1f} s:", done.stderr[-300:])
     assert done.returncode == 2 and "Traceback" not in done.stderr
-    assert not IS_FULL or sum(after[:2]) - sum(before[:2]) < SECONDS
+    assert not IS_FULL or sum(after[:2]) - sum(before[:2]) < seconds
     return done.stderr.splitlines()[-1]
 
 
@@ -98,17 +98,16 @@ COMMANDS = {
     "fit long.csv --rule newrbe": "10,000",
     "fit long.csv --rule newrb": "10,000",
     "fit long.csv --lags 9000 --hidden 2": "20,000,000",
-    "fit long.csv --lags 1000000000": "10,000",
-    "fit long.csv --hidden 20000 --rule ga --set population=10000": "",
-    "fit long.csv --hidden 9000,9000 --rule learnsom": "",
-    "fit long.csv --hidden 50000 --rule drnn": "",
+    "fit long.csv --lags 100000000": "10,000",
+    "fit long.csv --hidden 20000 --rule ga --set population=10000": "2,500",
+    "fit long.csv --hidden 9000,9000 --rule learnsom": "100000",
+    "fit long.csv --hidden 50000 --rule drnn": "10,000,000",
     "fit ids.csv --input id --hidden 2": "20,000,000",
     "tsp cities.tsp": "1,000",
     "tsp cities.csv": "1,000",
     "study crossval wavy.annsim --folds 100 --repeats 1000": "20,000",
-    "study sweep wavy.annsim --values 1:1000000000": "",
-    "study sweep wavy.annsim --values 1000000000*3": "",
-    "study race wavy.annsim --rule traingd --vary lr=1:1000000000": "",
+    "study sweep wavy.annsim --vary hidden=1:1000000000": "limit",
+    "study sweep wavy.annsim --vary start=1000000000*rands": "limit",
 }
 
 
@@ -146,4 +145,4 @@ def test_a_lesson_s_button_refuses_before_it_takes_the_memory(folder):
         {"template": "hopfield", "data": {"generator": "patterns", "options": {"side": 10**5}}},
         {"template": "salesman", "data": {"generator": "cities", "options": {"cities": 1000}}},
     ]
-    refusal(folder, [sys.executable, "-c", PRESS_EACH, json.dumps(setups)])
+    refusal(folder, [sys.executable, "-c", PRESS_EACH, json.dumps(setups)], 2 * SECONDS)

@@ -75,6 +75,7 @@ class Vandal:
 
     def document_of(self, name):
         project_of(name).save(self.folder / "whole.annsim")
+        assert file.load(self.folder / "whole.annsim").run.memory == project_of(name).run.memory
         return json.loads((self.folder / "whole.annsim").read_bytes())
 
     def damaged(self, dice):
@@ -93,7 +94,10 @@ class Vandal:
     def change(self, document, dice):
         """Most changes are plausible, since those are the ones that get past the reader."""
         path = dice.choice(list(places(document)))
-        if dice.random() < 0.4:  # nearer the root, where one part has to agree with another
+        if "run" in document and dice.random() < 0.15:  # which kernels read, some of it as indices
+            inside = [each for each in places(document) if each[:2] == ("run", "memory")]
+            path = dice.choice(inside or [path])
+        elif dice.random() < 0.4:  # nearer the root, where one part has to agree with another
             path = path[: dice.randint(1, 4)]
         parent, old, way = at(document, path[:-1]), at(document, path), dice.random()
         other = self.document_of(dice.choice(self.names))

@@ -37,7 +37,7 @@ def _elman(data: Dataset, hidden: Hidden) -> Network:
     # Nguyen and Widrow's start saturates the neurons, and a saturated neuron passes no memory on.
     inputs, *neurons = network.layers
     layers = (inputs, *(layer.but(start="half") for layer in neurons))
-    return Network(layers=layers, links=(*network.links, *loops))
+    return Network.checked(layers=layers, links=(*network.links, *loops))
 
 
 def _diagonal(data: Dataset, hidden: Hidden) -> Network:
@@ -47,7 +47,7 @@ def _diagonal(data: Dataset, hidden: Hidden) -> Network:
     (inputs, neurons, output), (*forward, loop) = network.layers, network.links
     output = output.but(activation="purelin", bias=False)
     loop = loop.but(pattern="one-to-one", mask=np.eye(neurons.size, dtype=bool))
-    return Network(layers=(inputs, neurons, output), links=(*forward, loop))
+    return Network.checked(layers=(inputs, neurons, output), links=(*forward, loop))
 
 
 def _online(network: Network, data: Dataset, rule: str | None) -> Recipe:
