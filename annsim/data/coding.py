@@ -10,7 +10,8 @@ import numpy as np
 from pydantic import model_validator
 
 from annsim.data.table import Column, check_cell_count, plain
-from annsim.i18n import N_
+from annsim.errors import InputError
+from annsim.i18n import N_, _
 from annsim.value import Value
 
 Scaling = Literal["mapminmax", "mapstd", "centre", "shifted", "none"]
@@ -43,6 +44,15 @@ class NumberCoding(Value):
         is_pattern = column.role == "input" and set(np.unique(values)) in ({0, 1}, {-1, 1})
         with np.errstate(over="ignore", invalid="ignore"):  # refused below, as not finite
             mean, deviation = values.mean(), values.std()
+        if not np.isfinite(deviation):
+            message = _(
+                "Column {name} reaches {value:.3g}, which is too large to square; correct that "
+                "cell, or give the column in a larger unit."
+            )
+            raise InputError(message.format(name=column.name, value=max(values, key=abs)))
+        if scaling == "mapstd" and deviation == 0 and values.max() > values.min():
+            message = _("The values of column {name} are too small to square; use a smaller unit.")
+            raise InputError(message.format(name=column.name))
         return cls.checked(
             name=column.name,
             scaling="none" if is_pattern and scaling not in ("centre", "shifted") else scaling,
