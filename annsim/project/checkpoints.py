@@ -17,7 +17,8 @@ BUDGET_BYTES = 64 * 2**20
 MOST = 40
 MOST_SHORTCUTS = 16  # those that are no turn, and only make a replay quicker
 MOST_SHORTCUTS_SAVED = 3
-TRAIL_BYTES_SAVED = 2 * 2**20  # a replay finds the epochs in between
+QUICK_SECONDS = 5  # a run that took less is saved without shortcuts
+TRAIL_BYTES_SAVED = 2**19  # a replay finds the epochs in between
 
 
 def is_turn(project: Project) -> bool:
@@ -95,6 +96,9 @@ def for_saving(project: Project) -> Project:
     if project.run is None:
         return project
     kept = thinned(project.run.checkpoints, MOST, MOST_SHORTCUTS_SAVED)
+    if project.run.seconds < QUICK_SECONDS:
+        kept = (*kept[:1], *(each for each in kept[1:] if each.is_turn or each.lost_after))
+    kept = tuple(map(_without_spare_memory, kept))
     following = [*(checkpoint.data for checkpoint in kept), project.data][1:]
     bare = tuple(
         checkpoint.but(data=None) if checkpoint.data == data else checkpoint
@@ -102,6 +106,15 @@ def for_saving(project: Project) -> Project:
     )
     trail = project.run.trail.within(TRAIL_BYTES_SAVED)
     return project.but(run=project.run.but(checkpoints=bare, trail=trail))
+
+
+def _without_spare_memory(checkpoint: Checkpoint) -> Checkpoint:
+    """Until their first step, a committee's members can be made again from the seed."""
+    state = checkpoint.state
+    is_unstarted = state.memory is not None and state.memory.steps == 0
+    if is_unstarted and checkpoint.recipe[state.stage].rule.n_members > 1:
+        return checkpoint.but(state=state.but(memory=None))
+    return checkpoint
 
 
 def with_their_data(project: Project) -> Project:
