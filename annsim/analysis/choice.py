@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import math
 from typing import Any
 
 from annsim.data.coding import NumberCoding
@@ -11,6 +12,7 @@ from annsim.project.choice import Candidate, Choice, Trial
 from annsim.project.project import Project
 
 USELESS = 0.95  # of the error of guessing
+TANSIG_MARGIN = 0.1  # by which its error must be lower, where a target has a long tail
 
 
 def set_up_fingerprint(project: Project) -> str:
@@ -29,6 +31,20 @@ def standing_choice(project: Project) -> Choice | None:
 
 def has_one_quantity(data: Dataset) -> bool:
     return [type(target) for target in data.coding.targets] == [NumberCoding]
+
+
+def has_long_tail(data: Dataset) -> bool:
+    """Whether a quantity to predict reaches much further out than normal values would.
+
+    The furthest of n normal values lies within about √(2 ln n) deviations of their mean.
+    """
+    reach = math.sqrt(2 * math.log(max(data.rows(Subset.training).size, 1))) + 0.5
+    targets = data.coding.targets
+    quantities = [each for each in targets if isinstance(each, NumberCoding)]
+    return len(quantities) == len(targets) and any(
+        max(each.highest - each.mean, each.mean - each.lowest) > reach * each.deviation > 0
+        for each in quantities
+    )
 
 
 def error_title(data: Dataset) -> str:
@@ -61,6 +77,12 @@ def account(project: Project) -> list[str]:
     sentences = [_what(choice.winner.candidate, project), _how(choice, project.data)]
     if why := _why(choice, project.data):
         sentences.append(why)
+    if has_long_tail(project.data):
+        sentence = _(
+            "As the target has a long tail, poslin networks also had a direct link from the inputs "
+            "to the output, and a tansig network, which levels off, had to do {margin:.0%} better."
+        )
+        sentences.append(sentence.format(margin=TANSIG_MARGIN))
     if choice.guessing_error and (choice.winner.error or 0) > USELESS * choice.guessing_error:
         sentence = _(
             "No model did much better than always answering with the mean, which scores "
@@ -125,7 +147,10 @@ def _why(choice: Choice, data: Dataset) -> str:
     if line is None or network is None or not choice.n_folds:
         return ""
     if choice.winner.candidate.hidden:
+        network = choice.winner
         sentence = _("Its {error} was {network:.4g}, against {line:.4g} for the best linear model.")
+    elif has_long_tail(data):
+        sentence = _("Its {error} was {line:.4g}, against {network:.4g} for the best network.")
     else:
         sentence = _(
             "Its {error} was {line:.4g}, and the best network's, {network:.4g}, was not lower by "

@@ -2,6 +2,7 @@
 
 The mean of M networks y = V·f(W·p + b) + c is itself such a network: stack their W and b, put
 their V/M side by side, and average their c. For classes it is the net inputs that are averaged.
+The weights of a direct link from the inputs to the outputs are averaged as c is.
 """
 
 import math
@@ -123,7 +124,8 @@ def _has_one_hidden_layer(network: Network) -> bool:
     if [layer.kind for layer in network.order] != ["input", "sum", "sum"]:
         return False
     first, hidden, last = (layer.name for layer in network.order)
-    is_chain = {link.ends for link in network.links} == {(first, hidden), (hidden, last)}
+    ends = {link.ends for link in network.links} - {(first, last)}  # a direct link may be there
+    is_chain = ends == {(first, hidden), (hidden, last)}
     return is_chain and network.order[1].activation != "softmax"
 
 
@@ -155,13 +157,13 @@ class Member:
         layout, numbered = Layout(network), np.arange(whole.size)
         self.places = np.zeros(layout.size, int)  # of its weights in the merged w
         self.is_averaged = np.zeros(layout.size, bool)  # those of the output layer
-        blocks = [(ends[1], layout.links[ends], whole.links[ends]) for ends in layout.links]
-        blocks += [(name, layout.biases[name], whole.biases[name]) for name in layout.biases]
-        for layer, own, merged in blocks:
+        blocks = [(*ends, layout.links[ends], whole.links[ends]) for ends in layout.links]
+        blocks += [("", name, layout.biases[name], whole.biases[name]) for name in layout.biases]
+        for source, layer, own, merged in blocks:
             places = merged.of(numbered)
             if layer == hidden:
                 places = places[units]
-            elif places.ndim == 2:
+            elif source == hidden:
                 places = places[:, units]
             own.of(self.places)[:] = places
             own.of(self.is_averaged)[:] = layer == last

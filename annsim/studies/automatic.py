@@ -8,7 +8,12 @@ from functools import partial
 
 import numpy as np
 
-from annsim.analysis.choice import has_one_quantity, set_up_fingerprint
+from annsim.analysis.choice import (
+    TANSIG_MARGIN,
+    has_long_tail,
+    has_one_quantity,
+    set_up_fingerprint,
+)
 from annsim.data.coding import ColumnCoding, NumberCoding
 from annsim.data.dataset import Dataset, Subset
 from annsim.engine.evaluate import outputs
@@ -86,6 +91,7 @@ class Bench:
         self._sample = folds.thinned(data, MOST_TRIAL_ROWS, seed)
         self._n_rows = folds.open_rows(self._sample).size
         self.task = Task.of(self._sample)
+        self._long_tail = has_long_tail(data)
         self._n_folds, self._parts = self._cut_into_folds()
         self.trials: list[Trial] = []
         self._losses: list[np.ndarray] = []
@@ -114,7 +120,9 @@ class Bench:
         scored = Subset.test if self._n_folds else Subset.training
         units = [_unit_of(coding) for coding in self._data.coding.targets]
         halt = Halt()
-        train_one = partial(errors_of, scored=scored, units=units, halt=halt)
+        train_one = partial(
+            errors_of, long_tail=self._long_tail, scored=scored, units=units, halt=halt
+        )
         jobs = [
             [
                 executor.submit(train_one, each, part, [self._seed, number, twin])
@@ -153,8 +161,17 @@ class Bench:
         return unit * math.sqrt(max(loss, 0))
 
     def _best(self, among: Sequence[bool]) -> int | None:
-        errors = {i: t.error for i, t in enumerate(self.trials) if among[i] and t.error is not None}
+        errors = {
+            place: trial.error / (1 - self._margin(trial.candidate))
+            for place, trial in enumerate(self.trials)
+            if among[place] and trial.error is not None
+        }
         return min(errors, key=errors.__getitem__, default=None)
+
+    def _margin(self, candidate: Candidate) -> float:
+        """A long tail will bring a row beyond any in the folds, and there tansig has levelled."""
+        levels_off = candidate.hidden > 0 and candidate.activation == "tansig"
+        return TANSIG_MARGIN if self._long_tail and levels_off else 0.0
 
     def next_wave(self) -> list[Candidate]:
         tried = [trial.candidate for trial in self.trials]
@@ -174,20 +191,30 @@ class Bench:
     def _winner(self) -> int:
         """The best linear model, unless a network beats it by one paired standard error."""
         line = self._best([trial.candidate.hidden == 0 for trial in self.trials])
-        best = self._best([True] * len(self.trials))
-        if best is None:
+        network = self._best([trial.candidate.hidden > 0 for trial in self.trials])
+        if line is not None and network is not None:
+            return network if self._beats(network, line) else line
+        if (only := network if line is None else line) is None:
             raise InputError(_("No model could be fitted; look for wild values in the data."))
-        if line is None:
-            return best
-        gains = self._losses[line] - self._losses[best]
+        return only
+
+    def _beats(self, network: int, line: int) -> bool:
+        gains = self._losses[line] - self._losses[network]
+        if self._long_tail and not self._is_clear(gains) and not self._is_clear(-gains):
+            # One far row can swamp the squares, so the absolute errors break the tie.
+            distances = np.sqrt(np.clip([self._losses[line], self._losses[network]], 0, None))
+            gains = distances[0] - distances[1]
+        return self._is_clear(gains)
+
+    def _is_clear(self, gains: np.ndarray) -> bool:
         standard_error = gains.std() / math.sqrt(gains.size) if self._n_folds else 0.01
-        return best if gains.mean() > standard_error else line
+        return bool(gains.mean() > standard_error)
 
     def set_up(self, blank: Project) -> Project:
         chosen = self._winner()
         candidate, data = self.trials[chosen].candidate, self._data
         n_members = Task.of(data).n_members(candidate)
-        network = network_for(candidate, data, n_members)
+        network = network_for(candidate, data, n_members, long_tail=self._long_tail)
         project = blank.but(
             network=network,
             weights=edits.seeded_weights(blank, network),
@@ -220,12 +247,13 @@ def errors_of(
     candidate: Candidate,
     part: Dataset,
     seed: list[int],
+    long_tail: bool,
     scored: Subset,
     units: list[float],
     halt: Halt,
 ) -> np.ndarray:
     """Train one network on a fold. Returns its errors on the scored rows, in `units`."""
-    network = network_for(candidate, part)
+    network = network_for(candidate, part, long_tail=long_tail)
     start = small_start(network, np.random.default_rng(seed)) * bool(candidate.hidden)
     recipe = (stage_for(candidate, part),)
     rows, ranges = part.rows(scored), network.output_ranges()

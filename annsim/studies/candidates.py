@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Self
 
 from annsim.data.dataset import Dataset, Subset
-from annsim.network.model import Network
+from annsim.network.model import Link, Network
 from annsim.project.choice import Candidate
 from annsim.project.recipe import Stage
 from annsim.project.templates.base import output_activation
@@ -96,14 +96,20 @@ def neighbours(candidate: Candidate) -> list[Candidate]:
     return [*near, candidate.but(activation=other), candidate.but(hidden=wider)]
 
 
-def network_for(candidate: Candidate, data: Dataset, n_members: int = 1) -> Network:
+def network_for(
+    candidate: Candidate, data: Dataset, n_members: int = 1, *, long_tail: bool = False
+) -> Network:
+    """For a long tail, a direct link beside poslin neurons carries the trend past the last row."""
     network = multilayer(data.coding, [candidate.hidden * n_members] if candidate.hidden else [])
     first, second, *rest = network.layers
     if candidate.hidden:
         second = second.but(activation=candidate.activation)
     else:  # there is one minimum, and inputs that the rows say nothing about should stay at 0
         second = second.but(start="zeros")
-    return network.but(layers=(first, second, *rest))
+    links = network.links
+    if long_tail and candidate.activation == "poslin":
+        links = (*links, Link(source=first.name, target=network.layers[-1].name))
+    return network.but(layers=(first, second, *rest), links=links)
 
 
 def stage_for(candidate: Candidate, data: Dataset, n_members: int = 1) -> Stage:

@@ -4,6 +4,8 @@ from scipy.optimize import minimize
 
 from annsim.engine.evaluate import outputs
 from annsim.network.layout import Layout
+from annsim.network.model import Link
+from annsim.project import file, rewind
 from annsim.project.project import Project
 from annsim.project.recipe import Stage
 from annsim.project.templates.multilayer import multilayer
@@ -14,23 +16,26 @@ X = np.random.default_rng(0).normal(size=(40, 2))
 DATA = dataset(X, np.sin(X[:, :1]) * X[:, 1:])
 
 
-def project(hidden, rule, weights=None, **settings):
+def project(hidden, rule, weights=None, links=(), **settings):
     network = multilayer(DATA.coding, hidden)
+    network = network.but(links=(*network.links, *links))
     weights = np.zeros(network.n_weights) if weights is None else weights
     recipe = (Stage.of(rule, **settings),)
     return Project(data=DATA, network=network, weights=weights, recipe=recipe)
 
 
 @pytest.mark.parametrize("settings", [{"trainer": "trainbr"}, {"trainer": "lbfgs", "decay": 0.01}])
-def test_a_committee_answers_with_the_mean_of_networks_trained_apart(settings):
-    committee = project([9], "committee", members=3, epochs=12, **settings)
-    network = multilayer(DATA.coding, [3])
+@pytest.mark.parametrize("links", [[], [Link(source="Input", target="Output")]])
+def test_a_committee_answers_with_the_mean_of_networks_trained_apart(settings, links):
+    committee = project([9], "committee", links=links, members=3, epochs=12, **settings)
+    network = project([3], "lbfgs", links=links).network
     starts = committee.train(epochs=0).run.memory.table[:, 2 : 2 + network.n_weights]
     own = {name: value for name, value in settings.items() if name != "trainer"}
-    apart = [project([3], settings["trainer"], w, epochs=12, **own).train() for w in starts]
+    apart = [project([3], settings["trainer"], w, links, epochs=12, **own).train() for w in starts]
     trained = committee.train()
-    assert trained.run.memory.numbers["averaged"] == 3
-    mean = np.mean([outputs(network, each.weights, X) for each in apart], axis=0)
+    sound = [each for each in apart if each.run.error <= 10 * min(a.run.error for a in apart)]
+    assert trained.run.memory.numbers["averaged"] == len(sound) >= 2
+    mean = np.mean([outputs(network, each.weights, X) for each in sound], axis=0)
     assert outputs(trained.network, trained.weights, X) == pytest.approx(mean, abs=1e-10)
 
 
@@ -60,4 +65,11 @@ def test_lbfgs_finds_the_minimum_that_scipy_does():
 def test_a_long_run_of_a_wide_committee_makes_a_small_file(tmp_path):
     trained = project([300], "committee", epochs=500).train()
     trained.save(tmp_path / "wide.annsim")
-    assert (tmp_path / "wide.annsim").stat().st_size < trained.run.trail.weights.nbytes
+    assert (tmp_path / "wide.annsim").stat().st_size < trained.run.trail.weights.nbytes / 2
+
+
+def test_a_saved_committee_is_replayed_exactly(tmp_path):
+    committee = project([9], "committee", members=3, epochs=20)
+    committee.train().save(tmp_path / "three.annsim")
+    replayed = rewind.replay(file.load(tmp_path / "three.annsim"), (7, 0))
+    assert np.array_equal(replayed.weights, committee.train(epochs=7).weights)

@@ -5,8 +5,9 @@ import numpy as np
 import pytest
 
 import annsim
-from annsim.analysis.choice import account
+from annsim.analysis.choice import account, has_long_tail
 from annsim.data.dataset import Subset
+from annsim.errors import InputError
 from annsim.project import edits, wiring
 from annsim.studies import automatic, candidates, folds
 from annsim.studies.fit import build
@@ -46,6 +47,30 @@ def test_a_straight_relation_gets_its_exact_line():
     project = annsim.fit(x, 3 * x[:, 0] - x[:, 1] + 2)
     assert project.network.sizes == "2-1"
     assert project.predict([[10, 1]]) == pytest.approx([31], abs=1e-9)
+
+
+def test_the_trend_of_a_long_tail_is_carried_past_the_last_row(fitted):
+    random = np.random.default_rng(0)
+    x = np.column_stack([random.lognormal(0, 1.5, 150), random.uniform(-2, 2, 150)])
+    project = annsim.fit(x, 3 * x[:, 0] + 2 * abs(x[:, 1]) + random.normal(0, 0.3, 150))
+    assert has_long_tail(project.data) and not has_long_tail(fitted.data)
+    assert ("Input", "Output") in [link.ends for link in project.network.links]
+    assert project.predict([[200, 0]]) == pytest.approx([600], rel=0.1)
+    assert any("long tail" in sentence for sentence in account(project))
+
+
+@pytest.mark.parametrize(("unit", "cause"), [(1e200, "too large"), (1e-200, "too small")])
+def test_values_that_cannot_be_squared_are_refused_by_name(unit, cause):
+    x, y = hill(20)
+    with pytest.raises(InputError, match=f"olumn y .*{cause}"):
+        annsim.fit(x, y * unit)
+
+
+def test_training_on_does_not_overfit(fitted):
+    x, y = hill(500, seed=1)
+    longer = fitted.train(epochs=5 * fitted.epoch)
+    before, after = (np.std(each.predict(x) - y) for each in (fitted, longer))
+    assert after < 1.1 * before
 
 
 def test_reset_and_train_give_the_same_model_even_after_saving(fitted, tmp_path):
