@@ -22,6 +22,9 @@ from annsim.project.templates.base import (
 
 # A Levenberg–Marquardt epoch costs about rows × outputs × weights² operations.
 COSTLIEST_LM_EPOCH = 4e9
+# With the toolbox's 0.001 the first steps are all but Gauss–Newton's. They can throw a neuron far
+# out where no training row is, and the validation stop then comes before it has been drawn back.
+CAUTIOUS_MU = 1.0
 
 
 def multilayer(coding: Coding, hidden: Sequence[int]) -> Network:
@@ -41,6 +44,8 @@ def suitable_recipe(network: Network, data: Dataset, rule: str | None = None) ->
     stage = Stage.of(rule or ("trainlm" if use_lm else "adam"))
     if gives_probabilities and "crossentropy" in stage.rule.choices_for("perf"):
         stage = stage.with_settings({"perf": "crossentropy"})
+    if stage.rule.name == "trainlm" and data.rows(Subset.validation).size:
+        stage = stage.with_settings({"mu": CAUTIOUS_MU})
     return (stage,)
 
 
