@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 from annsim.analysis.symptoms import hidden_layers
+from annsim.data.dataset import Subset
 from annsim.errors import InputError
 from annsim.i18n import _, listing, paragraph_of
 from annsim.project import edits
@@ -22,6 +23,7 @@ from annsim.studies.trials import Outcome, Variant, bare
 from annsim.studies.variants import sizes_of
 
 SEARCHES = {"ga-bp": "ga", "pso-bp": "pso"}
+TARGETS_PER_WEIGHT, FEWEST_HIDDEN = 5, 3
 
 
 def plan(project: Project, spec: Compare) -> Plan:
@@ -72,7 +74,7 @@ def _variant(project: Project, method: str) -> Variant:
         bp = Variant("", project.but(recipe=trainers))
     else:
         is_committee = project.recipe[-1].rule.n_members > 1
-        bp = _usual(project, "bp", sizes_of(project) if is_committee else None)
+        bp = _usual(project, "bp", _unpenalised_sizes(project) if is_committee else None)
     if method == "bp":
         return bp
     name = SEARCHES.get(method, SEARCHES["ga-bp"])
@@ -81,6 +83,15 @@ def _variant(project: Project, method: str) -> Variant:
         passes = search.stop.epochs * search.rule.passes_per_epoch(bp.project.network)
         return replace(bp, restart_passes=passes)
     return replace(bp, project=edits.with_recipe(bp.project, [search, *bp.project.recipe]))
+
+
+def _unpenalised_sizes(project: Project) -> list[int]:
+    """A member's size, but no more than the rows can bear without the committee's penalty."""
+    assert project.data is not None
+    n_inputs, n_outputs = project.network.n_inputs, project.network.n_outputs
+    n_weights = project.data.rows(Subset.training).size * n_outputs // TARGETS_PER_WEIGHT
+    most = max(n_weights // (n_inputs + 1 + n_outputs), FEWEST_HIDDEN)
+    return [min(size, most) for size in sizes_of(project)]
 
 
 def _usual(project: Project, template: str, hidden: list[int] | None = None) -> Variant:
