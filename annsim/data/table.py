@@ -291,6 +291,21 @@ class Table(Value):
         """Every target becomes an input."""
         return self.with_columns(map(_as_input, self.targets))
 
+    def with_labels_only(self) -> "Table":
+        """The roles for a rule that learns without targets, where classes only label the result.
+
+        Any other target is an input, and so is the last 0 or 1 of a binary pattern.
+        """
+        is_binary = all(map(_is_binary, (*self.inputs, *self.targets)))
+        others = [column for column in self.targets if is_binary or not column.is_text]
+        return self.with_columns(map(_as_input, others))
+
+
+def _is_binary(column: Column) -> bool:
+    if column.is_text:
+        return set(column.labels) <= {"0", "1"}
+    return bool(np.isin(column.values[~column.missing], (0, 1)).all())
+
 
 def _as_input(column: Column) -> Column:
     # Numbers that were only taken for classes because they were the target go back to numbers.

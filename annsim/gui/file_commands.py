@@ -28,6 +28,7 @@ from annsim.project.centres import rows_in_model
 from annsim.project.clusters import cluster_layer
 from annsim.project.new_rows import PredictedRows
 from annsim.project.project import Project
+from annsim.project.templates.base import only_labels_targets
 from annsim.project.templates.registry import template_for
 from annsim.project.templates.salesman import open_cities, with_cities
 
@@ -202,7 +203,17 @@ class FileCommands:
             self._background.run(reading, partial(open_cities, path), self._visit)
             return
         opened = partial(Source.open, path)
-        preview(self._window, self._background, reading, opened, use or self.learn_from)
+        if use is None:
+            self._preview_and_learn(reading, opened)
+        else:
+            preview(self._window, self._background, reading, opened, use)
+
+    def _preview_and_learn(self, reading: str, opened: Callable[[], Source]) -> None:
+        def suited(table: Table) -> Table:
+            needs_no_target = only_labels_targets(self._document.project)
+            return table.with_labels_only() if needs_no_target else table
+
+        preview(self._window, self._background, reading, opened, self.learn_from, suited)
 
     def _visit(self, cities: Dataset) -> None:
         self._document.pause()
@@ -246,8 +257,7 @@ class FileCommands:
 
     def paste_data(self) -> None:
         pasted = partial(Source, _("Pasted cells"), QApplication.clipboard().text())
-        reading = _("Reading the pasted cells…")
-        preview(self._window, self._background, reading, pasted, self.learn_from)
+        self._preview_and_learn(_("Reading the pasted cells…"), pasted)
 
     def learn_from(self, table: Table) -> None:
         project = self._document.project

@@ -68,6 +68,7 @@ class ImportDialog(Dialog):
     ) -> None:
         super().__init__(parent, table.name if table else "", _("Use this data"))
         self.table = table
+        self.suited: Callable[[Table], Table] = lambda guessed: guessed
         self._read: Read | None = None  # with the cells as they were in the file, if known
         self._roles: dict[str, Role] = {}  # what the user has chosen, by column
         self._kinds: dict[str, Kind] = {}
@@ -102,7 +103,8 @@ class ImportDialog(Dialog):
         """Show a new reading, keeping the user's choices for the columns that it still has."""
         self._read, self.table = read, None
         if read is not None:
-            self.table = read.table.with_columns(map(self._as_chosen, read.table.columns))
+            guessed = self.suited(read.table)
+            self.table = guessed.with_columns(map(self._as_chosen, guessed.columns))
             self.setWindowTitle(read.table.name)
         self._show_table()
         self.preview.fit_columns()

@@ -43,8 +43,12 @@ def preview(
     description: str,
     open_source: Callable[[], Source],
     then: Callable[[Table], object],
+    suited: Callable[[Table], Table] = lambda table: table,
 ) -> None:
-    """Read a source and show it, even if it cannot be read until the user has said how."""
+    """Read a source and show it, even if it cannot be read until the user has said how.
+
+    `suited` puts right the reader's guess at the roles, for the network that will learn from it.
+    """
 
     def job() -> tuple[Source, Read | str]:
         source = open_source()
@@ -55,6 +59,7 @@ def preview(
 
     def show(source: Source, outcome: Read | str) -> None:
         dialog = ReadingDialog(parent, background, source, then)
+        dialog.suited = suited
         dialog.show_outcome(dialog.reading, outcome)
         dialog.open()
 

@@ -39,9 +39,16 @@ class Template:
     is_offered: bool = True  # in the palette; otherwise it is only reached through its rules
 
     def apply(self, project: Project, rule: str | None = None) -> Project:
-        return self.build(
-            project, self.recode(project.data) if project.data else self.example(), rule
-        )
+        if project.data is None:
+            return self.build(project, self.example(), rule)
+        data = self.recode(project.data)
+        built = self.build(project, data, rule)
+        # A target that was set for a rule that needed none is the user's own choice, and stays.
+        if project.stage.rule.is_supervised and only_labels_targets(built):
+            table = data.table.with_labels_only()
+            if table != data.table:
+                return self.build(project, self.recode(Dataset.prepare(table)), rule)
+        return built
 
     def build(
         self, project: Project, data: Dataset, rule: str | None, hidden: Hidden = None
@@ -65,6 +72,12 @@ class Template:
             start_weights=given,
             recipe=self.recipe(network, data, rule),
         )
+
+
+def only_labels_targets(project: Project) -> bool:
+    """Whether its recipe learns from the inputs alone, so that a target would be left out."""
+    rules = [stage.rule for stage in project.recipe]
+    return not any(rule.is_supervised or rule.stores_targets or rule.has_states for rule in rules)
 
 
 def output_activation(coding: Coding) -> str:
