@@ -84,6 +84,7 @@ def _gradient_factor(step: Step) -> tuple[str, str, float]:
 
 def _evaluate(template: str, values: Mapping[str, Any]) -> np.ndarray:
     formula = PLACEHOLDER.sub(r"v_\1", template).replace(r"\cdot", "*").replace(r"\,", " ")
+    formula = formula.replace(r"\min", "min")
     while "{" in formula:  # from the innermost braces outwards
         simpler = re.sub(r"\\frac\{([^{}]*)\}\{([^{}]*)\}", r"((\1)/(\2))", formula)
         simpler = re.sub(r"\^\{([^{}]*)\}", r"^(\1)", simpler)

@@ -145,7 +145,7 @@ class Rule(Value):
     #   <delta> the neuron's local gradient    <g> the weight's gradient
     #   <factor> c in g = -c·δ·x: 2 for sse, and with the averaging of mse or cross-entropy
     #   <name> any setting or named number of the rule, as it was before the step, or a factor
-    # Use + - \cdot \frac{}{} ^{} and round brackets. It is shown only where it comes to the
+    # Use + - \cdot \frac{}{} ^{} \min and round brackets. It is shown only where it comes to the
     # change that the engine made, so it may leave out cases, such as the neurons that lost.
     # For a batch, it is summed over the rows.
     worked: ClassVar[str | None] = None

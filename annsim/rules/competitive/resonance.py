@@ -93,6 +93,7 @@ class Art1(ResonanceRule):
         "The best category that matches a binary pattern keeps only the ones that they share."
     )
     formula: ClassVar = r"|x \wedge t| \ge \rho \, |x| \;\Rightarrow\; t \leftarrow x \wedge t"
+    worked: ClassVar = r"\min(<x>, <w>) - <w>"
     template: ClassVar = "art1"
 
     def refusal(self, network: Network, n_rows: int) -> Refusal | None:
@@ -172,6 +173,7 @@ class FuzzyArt(ResonanceRule):
     section: ClassVar = 13.5
     summary: ClassVar = N_("Each category is a box, which grows only as far as vigilance allows.")
     formula: ClassVar = r"w \leftarrow \beta \, (I \wedge w) + (1 - \beta) \, w"
+    worked: ClassVar = r"<beta> \cdot (\min(<x>, <w>) - <w>)"
     template: ClassVar = "fuzzy_art"
 
     def refusal(self, network: Network, n_rows: int) -> Refusal | None:
