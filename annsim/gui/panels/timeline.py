@@ -48,20 +48,32 @@ class Timeline(QFrame):
         self.place = ShortLabel(look="caption")
         self.place.setFixedWidth(13 * theme.current().small)
         self.back = button(_("Step back"), document.step_back)
-        self.back.setToolTip(tip(_("Go back one epoch, or one sample after stepping by samples.")))
         self.brancher = button(_("Branch here"), document.branch)
-        self.brancher.setToolTip(
-            tip(_("Carry on from the epoch on show. The run that you leave becomes a past run."))
-        )
         layout = row(label(_("Rewind"), "muted"), self.place, self.back, self.brancher, spacing=8)
         layout.insertWidget(1, self.slider, 1)
         layout.setContentsMargins(14, 2, 10, 6)
         self.setLayout(layout)
         self._progress = QTimer(self, singleShot=True, interval=PROGRESS_MILLISECONDS)
         self._progress.timeout.connect(self._show_progress)
+        document.set_up_changed.connect(self._word_tips)
+        self._word_tips()
         document.changed.connect(self._follow)
         document.state_changed.connect(self._follow)
         self._follow()
+
+    def _word_tips(self) -> None:
+        if self._document.project.stage.rule.is_clocked:
+            rewind, back = _("Rewind to a step"), _("Go back one step.")
+            branch = _("Carry on from the step on show. The run that you leave becomes a past run.")
+        else:
+            rewind = _("Rewind to an epoch")
+            back = _("Go back one epoch, or one sample after stepping by samples.")
+            branch = _(
+                "Carry on from the epoch on show. The run that you leave becomes a past run."
+            )
+        self.slider.setAccessibleName(rewind)
+        self.back.setToolTip(tip(back))
+        self.brancher.setToolTip(tip(branch))
 
     def _go(self) -> None:
         whole, notch, notches = self._document.whole, self.slider.value(), self.slider.maximum()

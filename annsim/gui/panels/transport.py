@@ -6,6 +6,7 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
 from PySide6.QtGui import QAction, QColor, QIcon, QKeySequence, QPainter, QPixmap, QPolygonF
 from PySide6.QtWidgets import QFrame, QLabel, QPushButton, QSizePolicy, QVBoxLayout
 
+from annsim.data.dataset import Subset
 from annsim.gui import theme
 from annsim.gui.document import Document
 from annsim.gui.widgets import Slider, boxed, figure, label, row, tip
@@ -129,8 +130,9 @@ class TransportBar(QFrame):
         self.training.value.setText(figure(errors.training))
         self.validation.caption.setText(_("Validation {measure}").format(measure=measure))
         self.validation.value.setText(figure(errors.validation))
+        is_validated = project.data is not None and project.data.rows(Subset.validation).size > 0
         for part in (self.validation.caption, self.validation.value):
-            part.setVisible(project.stage.rule.is_supervised)
+            part.setVisible(is_validated and project.stage.rule.is_supervised)
 
 
 def _verb(project: Project) -> str:
