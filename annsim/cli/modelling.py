@@ -221,7 +221,9 @@ def _report(project: "Project", as_json: bool) -> None:
     from annsim.analysis.equation import linear_equations
     from annsim.analysis.metrics import metrics
     from annsim.analysis.score_text import SCORE_TITLES
+    from annsim.analysis.tours import search_of
     from annsim.analysis.verdict import verdict
+    from annsim.cli.tsp import print_tour, tour_as_json
     from annsim.data.dataset import SUBSET_TITLES
     from annsim.project.recipe import recipe_name
 
@@ -229,6 +231,8 @@ def _report(project: "Project", as_json: bool) -> None:
     scores, rule = metrics(project), project.stage.rule
     baseline = baseline_metrics(project)
     equations, finding = linear_equations(project), diagnose(project)
+    distance = project.data.table.distance if project.data else None
+    tours = search_of(project) if distance else None
     if as_json:
         summary = {"epochs": project.epoch, "stopped_by": project.run.stopped_by}
         error = {"error": project.run.error, "measure": rule.measure}
@@ -237,7 +241,7 @@ def _report(project: "Project", as_json: bool) -> None:
         words = {"verdict": verdict(project), "diagnosis": finding and finding.as_json()}
         lines = {name: asdict(equation) for name, equation in equations.items()}
         fitted = {"coefficients": lines} if lines else {}
-        chosen = {"choice": choice_as_json(project)}
+        chosen = {"choice": choice_as_json(project)} | (tour_as_json(tours) if tours else {})
         print_json(summary | error | model | kept | words | fitted | chosen)
         return
     for sentence in account(project):
@@ -251,6 +255,8 @@ def _report(project: "Project", as_json: bool) -> None:
     line = _("Training {measure}, in scaled units: {error:.6g}")
     line = _("Final {measure}: {error:.6g}") if rule.is_clocked else line
     print(line.format(measure=rule.measure_title, error=project.run.error))
+    if tours is not None:
+        print_tour(tours, distance)
     for target, by_subset in scores.items():
         print(f"\n{target}")
         first = next(iter(by_subset.values()))

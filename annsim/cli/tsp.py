@@ -1,7 +1,7 @@
 """The command `tsp`: a short round trip through some cities."""
 
 from pathlib import Path
-from typing import Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from annsim.cli.options import (
     AS_GUESSED,
@@ -15,6 +15,9 @@ from annsim.cli.options import (
 )
 from annsim.cli.printing import print_json, say
 from annsim.i18n import _
+
+if TYPE_CHECKING:
+    from annsim.analysis.tours import Search
 
 NO_TOUR = 1
 
@@ -70,19 +73,9 @@ def tsp(
 
     best, runs = search.best, search.lengths.size
     if as_json:
-        found = {"tour": best and best.cities, "length": best and best.length}
-        counts = {"runs": runs, "valid_runs": search.valid_runs}
-        print_json(found | counts | {"rule": rule, "distance": table.distance})
+        print_json(tour_as_json(search) | {"rule": rule, "distance": table.distance})
     else:
-        if best is not None:
-            print(_("Tour: {cities}").format(cities=" ".join(map(str, best.cities))))
-            line = (
-                _("Length: {length:.10g} km")
-                if table.distance == "sphere"
-                else _("Length: {length:.10g}")
-            )
-            print(line.format(length=best.length))
-        print(_("Valid runs: {valid:,} of {runs:,}").format(valid=search.valid_runs, runs=runs))
+        print_tour(search, table.distance)
     if best is None:
         say(
             _("Every run was invalid, and none is repaired; raise A or steps, or use annealing.")
@@ -90,3 +83,21 @@ def tsp(
             else _("It was stopped before any run had ended, so there is no tour.")
         )
     return INTERRUPTED if not project.run.is_finished else NO_TOUR if best is None else 0
+
+
+def tour_as_json(search: "Search") -> dict[str, Any]:
+    found = {
+        "tour": search.best and search.best.cities,
+        "length": search.best and search.best.length,
+    }
+    return found | {"runs": search.lengths.size, "valid_runs": search.valid_runs}
+
+
+def print_tour(search: "Search", distance: str | None) -> None:
+    if (best := search.best) is not None:
+        print(_("Tour: {cities}").format(cities=" ".join(map(str, best.cities))))
+        on_earth = distance == "sphere"
+        line = _("Length: {length:.10g} km") if on_earth else _("Length: {length:.10g}")
+        print(line.format(length=best.length))
+    line = _("Valid runs: {valid:,} of {runs:,}")
+    print(line.format(valid=search.valid_runs, runs=search.lengths.size))
