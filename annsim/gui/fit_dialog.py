@@ -7,16 +7,17 @@ from functools import partial
 from threading import Event
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QApplication, QDialog, QHeaderView, QProgressBar, QWidget
+from PySide6.QtWidgets import QApplication, QDialog, QGridLayout, QHeaderView, QProgressBar, QWidget
 
 from annsim.analysis.choice import account, error_title, model_title, training_title
 from annsim.data.writer import as_pasteable
+from annsim.export.report_tables import Headline, headlines, scores_of
 from annsim.gui import theme
 from annsim.gui.document import Document
 from annsim.gui.errand import Errand
 from annsim.gui.import_dialog import fit_to_screen
 from annsim.gui.sheet import Look, MarkedTable
-from annsim.gui.widgets import button, column, figure, label, restyle, row
+from annsim.gui.widgets import ShortLabel, button, column, figure, label, restyle, row
 from annsim.i18n import _, paragraph_of
 from annsim.project import training
 from annsim.project.choice import Trial
@@ -37,7 +38,9 @@ class Progress:
     is_chosen: bool = False
 
 
-def _fit(project: Project, compiler: Compiler, news: deque[Progress], stop: Event) -> Project:
+def _fit(
+    project: Project, compiler: Compiler, news: deque[Progress], stop: Event
+) -> tuple[Project, list[Headline]]:
     """This runs off the window's thread."""
 
     def report(progress: Progress) -> None:
@@ -57,7 +60,8 @@ def _fit(project: Project, compiler: Compiler, news: deque[Progress], stop: Even
         share = snapshot.epoch / snapshot.stage.stop.epochs
         report(Progress(standing.trials, SEARCH_SHARE + (1 - SEARCH_SHARE) * share, True))
 
-    return training.train(standing.result, on_training)
+    fitted = training.train(standing.result, on_training)
+    return fitted, list(headlines(*scores_of(fitted)))
 
 
 class FitDialog(QDialog):
@@ -97,7 +101,9 @@ class FitDialog(QDialog):
         self.copier.hide()
         self.closer = button(_("Cancel"), self.reject)
         self.closer.setDefault(True)
-        layout = column(self.title, self.account, self.bar, margin=18, spacing=10)
+        self.scores = QGridLayout()
+        self.scores.setVerticalSpacing(0)
+        layout = column(self.title, self.scores, self.account, self.bar, margin=18, spacing=10)
         layout.addWidget(self.table, 1)
         layout.addLayout(row(self.copier, None, self.closer))
         self.setLayout(layout)
@@ -127,7 +133,17 @@ class FitDialog(QDialog):
         if winner is not None:
             self.table.scrollTo(self.table.cells.index(ranked.index(winner), 0))
 
-    def _use(self, fitted: Project) -> None:
+    def _show_scores(self, scores: list[Headline]) -> None:
+        across = 2 if len(scores) == 4 else 3
+        for place, score in enumerate(scores):
+            value, beside = label(score.value, "figure"), label(score.beside, "caption")
+            card = column(ShortLabel(score.title, "caption"), value, beside, 8, spacing=0)
+            self.scores.addLayout(card, *divmod(place, across))
+            self.scores.setColumnStretch(place % across, 1)
+
+    def _use(self, outcome: tuple[Project, list[Headline]]) -> None:
+        fitted, scores = outcome
+        self._show_scores(scores)
         assert fitted.choice is not None
         self._document.edit(_("Fit my data"), lambda _old: fitted)
         self._document.opened.emit()  # so that the new network is brought into view
