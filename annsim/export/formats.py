@@ -4,7 +4,9 @@ import re
 import zipfile
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
+from threading import Event
 
 from annsim.analysis.equation import linear_equations
 from annsim.data.source import SUFFIXES as DATA_SUFFIXES
@@ -20,20 +22,26 @@ from annsim.project.project import Project
 
 
 @dataclass(frozen=True)
+class Request:
+    path: Path
+    stop: Event  # set if the user cancels
+
+
+@dataclass(frozen=True)
 class Format:
     title: str
-    contents: Callable[[Project, Path], bytes]
+    contents: Callable[[Project, Request], bytes]
     holds_model: bool = True  # otherwise it holds results, which any project has
     is_named_in_code: bool = False  # so that its name has to be an identifier
 
 
-def _workbook(project: Project, _path: Path) -> bytes:
+def _workbook(project: Project, _request: Request) -> bytes:
     from annsim.export.workbook import workbook_bytes
 
     return workbook_bytes(describe(project))
 
 
-def _onnx(project: Project, _path: Path) -> bytes:
+def _onnx(project: Project, _request: Request) -> bytes:
     computation = describe(project)
     try:
         from annsim.export.onnx_graph import onnx_bytes
@@ -43,22 +51,23 @@ def _onnx(project: Project, _path: Path) -> bytes:
     return onnx_bytes(computation)
 
 
-def _text(project: Project, _path: Path) -> bytes:
+def _text(project: Project, _request: Request) -> bytes:
     return equation_text(describe(project), linear_equations(project)).encode()
 
 
-def _latex(project: Project, _path: Path) -> bytes:
+def _latex(project: Project, _request: Request) -> bytes:
     return equation_latex(describe(project), linear_equations(project)).encode()
 
 
-def _matlab(project: Project, path: Path) -> bytes:
-    return matlab_code(describe(project), function_name(path.stem)).encode()
+def _matlab(project: Project, request: Request) -> bytes:
+    return matlab_code(describe(project), function_name(request.path.stem)).encode()
 
 
-def _report(project: Project, _path: Path) -> bytes:
+def _report(project: Project, request: Request) -> bytes:
+    from annsim.export.pictures import drawn_offscreen
     from annsim.export.report import report
 
-    return report(project).encode()
+    return report(project, partial(drawn_offscreen, stop=request.stop)).encode()
 
 
 FORMATS = {
@@ -68,17 +77,20 @@ FORMATS = {
     ".tex": Format(N_("Equation as LaTeX…"), _latex),
     ".py": Format(
         N_("Python function…"),
-        lambda p, _path: python_code(describe(p)).encode(),
+        lambda p, _request: python_code(describe(p)).encode(),
         is_named_in_code=True,
     ),
-    ".c": Format(N_("C function…"), lambda p, _path: c_code(describe(p)).encode()),
+    ".c": Format(N_("C function…"), lambda p, _request: c_code(describe(p)).encode()),
     ".m": Format(N_("MATLAB function…"), _matlab, is_named_in_code=True),
     ".onnx": Format(N_("ONNX model…"), _onnx),
 }
 
 
-def export(project: Project, path: Path) -> list[str]:
-    """Write what the suffix names, and return what the user should know about it."""
+def export(project: Project, path: Path, stop: Event | None = None) -> list[str]:
+    """Write what the suffix names, and return what the user should know about it.
+
+    Once `stop` is set, it raises InterruptedError and writes nothing.
+    """
     suffix = path.suffix.lower()
     if suffix not in FORMATS:
         message = _("{file} does not say what to export; end its name with one of {suffixes}.")
@@ -89,7 +101,10 @@ def export(project: Project, path: Path) -> list[str]:
             "choose another name."
         )
         raise InputError(message.format(file=path))
-    contents = FORMATS[suffix].contents(project, path)
+    request = Request(path, stop or Event())
+    contents = FORMATS[suffix].contents(project, request)
+    if request.stop.is_set():
+        raise InterruptedError
     with replacing(path) as stream:
         stream.write(contents)
 

@@ -9,13 +9,15 @@ import subprocess
 import sys
 from dataclasses import dataclass
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import TemporaryDirectory, TemporaryFile
+from threading import Event
 
 from annsim.errors import InputError
 from annsim.i18n import _, language
 from annsim.project.project import Project
 
 DRAW_COMMAND = "draw-figures"
+POLL_SECONDS = 0.05
 PROJECT_FILE, PICTURES_FILE = "project.annsim", "pictures.json"
 
 
@@ -27,22 +29,36 @@ class Picture:
     study: int | None = None  # the place in `Project.studies` of the one that it belongs to
 
 
-def drawn_offscreen(project: Project) -> list[Picture]:
+def drawn_offscreen(project: Project, stop: Event | None = None) -> list[Picture]:
+    """Raises InterruptedError once `stop` is set."""
     is_installed_program = getattr(sys, "frozen", False)
     program = [sys.executable, *([] if is_installed_program else ["-P", "-m", "annsim"])]
     with TemporaryDirectory(prefix="annsim-") as folder:
         _as_kept(project).save(Path(folder, PROJECT_FILE))
-        done = subprocess.run(
-            [*program, DRAW_COMMAND, folder, language()],
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
-        )
-        if done.returncode != 0:
-            lines = done.stderr.decode(errors="replace").strip().splitlines()
-            message = _("The report's figures could not be drawn ({reason}).")
-            raise InputError(message.format(reason=[done.returncode, *lines][-1]))
+        _run([*program, DRAW_COMMAND, folder, language()], stop or Event())
         return [Picture(**each) for each in json.loads(Path(folder, PICTURES_FILE).read_bytes())]
+
+
+def _run(command: list[str], stop: Event) -> None:
+    with (
+        TemporaryFile() as errors,
+        subprocess.Popen(
+            command,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.DEVNULL,
+            stderr=errors,
+            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+        ) as process,
+    ):
+        while process.poll() is None:
+            if stop.wait(POLL_SECONDS):
+                process.kill()
+                raise InterruptedError
+        if process.returncode != 0:
+            errors.seek(0)
+            lines = errors.read().decode(errors="replace").strip().splitlines()
+            message = _("The report's figures could not be drawn ({reason}).")
+            raise InputError(message.format(reason=[process.returncode, *lines][-1]))
 
 
 def _as_kept(project: Project) -> Project:

@@ -34,6 +34,7 @@ class Background(QObject):
         super().__init__()
         self.compiler = Compiler()
         self.doing: list[str] = []  # what the user is waiting for, oldest first
+        self.stops: list[threading.Event | None] = []  # for each of those, what cancels it
         self.pending = 0
         self._jobs = ThreadPoolExecutor(1, "annsim job")
         self._pictures = ThreadPoolExecutor(1, "annsim picture")
@@ -46,20 +47,35 @@ class Background(QObject):
         job: Callable[[], Result],
         then: Callable[[Result], object],
         if_refused: Callable[[str], object] | None = None,
+        stop: threading.Event | None = None,
     ) -> None:
-        """Do `job`, showing `description` meanwhile, and call `then` on the window's thread."""
+        """Do `job`, showing `description` meanwhile, and call `then` on the window's thread.
+
+        A job that can be cancelled watches `stop`, and raises InterruptedError once that is set.
+        """
 
         def deliver(future: Future[Result]) -> None:
             self.doing.remove(description)
+            self.stops.pop(0)
             self.busy_changed.emit()
             if isinstance(error := future.exception(), InputError):
                 (if_refused or self.refused.emit)(str(error))
-            else:
+            elif not (stop and isinstance(error, InterruptedError)):
                 then(future.result())
 
         self.doing.append(description)
+        self.stops.append(stop)
         self.busy_changed.emit()
         self.submit(self._jobs, job, deliver)
+
+    @property
+    def can_cancel(self) -> bool:
+        return any(self.stops[:1])
+
+    def cancel(self) -> None:
+        """Cancel the job under way, if it allows that."""
+        for stop in filter(None, self.stops[:1]):
+            stop.set()
 
     def picture(
         self,

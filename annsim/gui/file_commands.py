@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from threading import Event
 
 from PySide6.QtWidgets import QApplication, QWidget
 
@@ -116,6 +117,7 @@ class FileCommands:
         write: Callable[[Path], object],
         parent: QWidget | None = None,
         then: Then = lambda: None,
+        stop: Event | None = None,
     ) -> None:
         """Ask where to put a file, suggesting `name`. It may replace no file in use."""
         suggestion = self._folder / re.sub(r'[\\/:*?"<>|]', "-", name)
@@ -131,7 +133,7 @@ class FileCommands:
             return path
 
         def start(path: Path) -> None:
-            self._background.run(_("Saving…"), partial(job, path), saved)
+            self._background.run(_("Saving…"), partial(job, path), saved, stop=stop)
 
         kinds = f"{suggestion.suffix[1:].upper()} (*{suggestion.suffix})"
         dialogs.choose_file(parent or self._window, title, kinds, start, suggestion, saving=True)

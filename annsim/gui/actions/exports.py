@@ -2,6 +2,7 @@
 
 from functools import partial
 from pathlib import Path
+from threading import Event
 from typing import TYPE_CHECKING
 
 from annsim.errors import InputError
@@ -27,9 +28,10 @@ def _export(suffix: str, window: "MainWindow") -> None:
         return
     caution = rows_in_model(project) if chosen.holds_model else None
     news: list[str] = []
+    stop = Event()
 
     def write(path: Path) -> None:
-        news.extend(sentence for sentence in export(project, path) if sentence != caution)
+        news.extend(sentence for sentence in export(project, path, stop) if sentence != caution)
 
     def tell_news() -> None:
         if news:
@@ -37,7 +39,9 @@ def _export(suffix: str, window: "MainWindow") -> None:
 
     stem = window.files.suggestion("-model" if chosen.holds_model else "-report").stem
     name = (function_name(stem) if chosen.is_named_in_code else stem) + suffix
-    choose = partial(window.files.export, _(chosen.title).rstrip("…"), name, write, then=tell_news)
+    choose = partial(
+        window.files.export, _(chosen.title).rstrip("…"), name, write, then=tell_news, stop=stop
+    )
     if caution:
         dialogs.ask(window, caution, {_("Export it with those rows"): choose})
     else:

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QProgressBar, QSizePolicy, QStatusBar
 
 from annsim.analysis.verdict import trend, verdict
 from annsim.gui.document import Document
-from annsim.gui.widgets import label, restyle, tip
+from annsim.gui.widgets import button, label, restyle, tip
 from annsim.i18n import _, ngettext
 
 NEWS_MILLISECONDS = 8000
@@ -27,6 +27,8 @@ class StatusLine(QStatusBar):
         self._compiling = label(look="caption")
         self._compiling.setToolTip(tip(_("This happens only once, and you can work meanwhile.")))
         self.addPermanentWidget(self._progress)
+        self.canceller = button(_("Cancel"), document.background.cancel, "link")
+        self.addPermanentWidget(self.canceller)
         self.addPermanentWidget(self._compiling)
         self.addPermanentWidget(self.facts)
         self._expiry = QTimer(self, singleShot=True, interval=NEWS_MILLISECONDS)
@@ -87,6 +89,7 @@ class StatusLine(QStatusBar):
             self.sentence.setFixedHeight(min(max(needed.height(), line), MOST_LINES * line))
         restyle(self.sentence, look)
         self._progress.setVisible(bool(waiting_for))
+        self.canceller.setVisible(self._document.background.can_cancel)
         share = self._document.background.compiler.share_compiled
         self._compiling.setText(_("Compiling the rules: {share:.0%}").format(share=share))
         self._compiling.setVisible(share < 1)
