@@ -22,7 +22,7 @@ from annsim.data.cells import (
 )
 from annsim.data.header import Body
 from annsim.data.source import Reading, Source
-from annsim.data.table import Column, Role, Table, check_cell_count, plain
+from annsim.data.table import Column, Role, Table, check_cell_count, is_target_name, plain
 from annsim.errors import InputError
 from annsim.i18n import _, ngettext
 
@@ -35,7 +35,6 @@ ID_NAME = re.compile(
 CAMEL_ID_NAME = re.compile(r".*[a-z]I[Dd]")  # SampleID, but not acid
 DATE_NAME = re.compile(r"(.*[ _])?date|timestamp|.*日期")
 REMARK_NAME = re.compile(r"(remark|comment|note)s?|备注|说明|注释")
-TARGET_NAME = re.compile(r"target|class|label|output|类别|标签|输出|目标")
 
 
 @dataclass(frozen=True)
@@ -175,7 +174,7 @@ def _likely_targets(columns: list[Column]) -> set[str]:
     others = {name for name in names if not re.fullmatch(r"x_?\d*", plain(name))}
     if 0 < len(others) < len(names) and all(re.fullmatch(r"y_?\d*", plain(n)) for n in others):
         return others
-    called = (name for name in reversed(names) if TARGET_NAME.fullmatch(plain(name)))
+    called = filter(is_target_name, reversed(names))
     varying = (c.name for c in reversed(columns[1:]) if np.nanmin(c.values) < np.nanmax(c.values))
     return {next(chain(called, varying), names[-1])}
 

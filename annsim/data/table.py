@@ -19,6 +19,7 @@ Role = Literal["input", "target", "ignored"]
 Distance = Literal["euclidean", "sphere", "EUC_2D", "CEIL_2D", "ATT", "GEO", "EXPLICIT"]
 Task = Literal["regression", "classification"]
 MOST_CLASS_CODES = 12
+MOST_MARKS = 10
 _FULL_STOP = re.compile(r"(?<=[^\W\d])[.。]$")  # after a letter
 
 
@@ -294,17 +295,32 @@ class Table(Value):
     def with_labels_only(self) -> "Table":
         """The roles for a rule that learns without targets, where classes only label the result.
 
-        Any other target is an input, and so is the last 0 or 1 of a binary pattern.
+        A quantity becomes an input. So does the last of a row of like marks, such as the places of
+        a binary pattern or a questionnaire's answers, unless it is called the target.
         """
-        is_binary = all(map(_is_binary, (*self.inputs, *self.targets)))
-        others = [column for column in self.targets if is_binary or not column.is_text]
-        return self.with_columns(map(_as_input, others))
+        marks = _marks(self.inputs)
+
+        def is_label(column: Column) -> bool:
+            own = _marks([column])
+            is_like_inputs = bool(own) and own <= marks and not is_target_name(column.name)
+            return column.as_target().is_text and not is_like_inputs
+
+        return self.with_columns(_as_input(each) for each in self.targets if not is_label(each))
 
 
-def _is_binary(column: Column) -> bool:
-    if column.is_text:
-        return set(column.labels) <= {"0", "1"}
-    return bool(np.isin(column.values[~column.missing], (0, 1)).all())
+def is_target_name(name: str) -> bool:
+    return bool(re.fullmatch("target|class|label|output|类别|标签|输出|目标", plain(name)))
+
+
+def _marks(columns: Sequence[Column]) -> set[str]:
+    """The few values that these columns hold between them, or none if they hold many."""
+    found: set[str] = set()
+    for column in columns:
+        distinct = np.unique(column.values[~column.missing])[: MOST_MARKS + 1]
+        found.update(column.labels or map(number_text, distinct))
+        if len(found) > MOST_MARKS:
+            return set()
+    return found
 
 
 def _as_input(column: Column) -> Column:
