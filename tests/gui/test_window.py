@@ -98,7 +98,7 @@ def test_divergence_ends_the_run_with_a_sentence(start_annsim):
 @pytest.mark.parametrize("name", ["broken.annsim", "broken.xlsx"])
 def test_a_damaged_file_gets_a_sentence_and_leaves_the_project_alone(start_annsim, tmp_path, name):
     user = start_annsim(project := wavy_project())
-    (tmp_path / name).write_text("{ not what it claims")
+    (tmp_path / name).write_bytes(b"PK\x03\x04 and then cut short")
     user.drop_file(tmp_path / name)
     assert name in user.dialog(QMessageBox).text()
     assert user.project is project
