@@ -49,3 +49,12 @@ def test_a_figure_has_its_size_in_millimetres_in_every_format(start_annsim):
     points = re.search(rb"MediaBox \[0 0 (\S+) (\S+)\]", pdf).groups()
     assert [float(each) * 25.4 / 72 for each in points] == pytest.approx([85, 60], abs=0.2)
     assert b"<image" not in svg and b"/Subtype /Image" not in pdf
+
+
+def test_a_report_can_be_cancelled_and_leaves_no_file(start_annsim, tmp_path):
+    user = start_annsim(case("bp").project)
+    choose_export(user, "Report with figures…")
+    user.give_file(tmp_path / "report.html")
+    user.click(user.window.status.canceller)
+    user.settle()
+    assert not (tmp_path / "report.html").exists() and user.window.status.canceller.isHidden()
