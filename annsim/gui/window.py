@@ -11,7 +11,6 @@ from PySide6.QtWidgets import (
     QMainWindow,
     QMenuBar,
     QScrollArea,
-    QSplitter,
     QStackedWidget,
     QWidget,
 )
@@ -40,11 +39,10 @@ from annsim.gui.start_page import StartPage
 from annsim.gui.study_dialog import open_study
 from annsim.gui.view_area import ViewArea
 from annsim.gui.widgets import boxed, button, column, divider, literal
+from annsim.gui.workspace import Workspace
 from annsim.i18n import LANGUAGES, _, language
 from annsim.project.faults import find_faults
 from annsim.project.lesson_edits import restored
-
-RIGHT_WIDTH = 23.0  # in units of the type size
 
 
 class MainWindow(QMainWindow):
@@ -81,7 +79,6 @@ class MainWindow(QMainWindow):
         document.history.forget_labels()
         self._build_menus()
         self._build_again()
-        self._follow()
         for editor in self.findChildren(DataEditor):  # the one dialog that leaves the window free
             if editor.isVisible() and editor.close():
                 self.commands["edit_table"].trigger()
@@ -91,6 +88,7 @@ class MainWindow(QMainWindow):
         self._build_parts()
         if was_at_start:
             self.show_start_page()
+        self._follow()
 
     def show_start_page(self) -> StartPage:
         """It stays until there is something else to show."""
@@ -165,21 +163,15 @@ class MainWindow(QMainWindow):
 
         lower = column(self.timeline, spacing=0)
         lower.insertWidget(0, self.view_area, 1)
-        middle = _splitter(Qt.Orientation.Vertical, self.canvas, boxed(lower, "panel"))
-        middle.setSizes([5500, 4500])
         self.view_area.enlarge.toggled.connect(self.canvas.setHidden)
         self.lesson_panel = LessonPanel(document, self.files.open_lesson, partial(open_study, self))
         tools = _side_panel(self.layer_palette, self.data_panel)
         left = self.left_side = LeftSide(document, _side_panel(self.lesson_panel), tools)
         right = _side_panel(self.inspector, self.rule_panel, self.stop_panel)
-        across = _splitter(Qt.Orientation.Horizontal, left, middle, right)
-        across.setStretchFactor(1, 1)
-        size = theme.current().normal
-        right.setMinimumWidth(int(RIGHT_WIDTH * size))
-        across.setSizes([1, 10_000, 1])
-        left.page_changed.connect(lambda: across.setSizes([1, 10_000, 1]))
+        self.workspace = Workspace(document, left, self.canvas, boxed(lower, "panel"), right)
+        left.page_changed.connect(self.workspace.narrow_the_sides)
         layout = column(self.transport, spacing=0)
-        layout.addWidget(across, 1)
+        layout.addWidget(self.workspace, 1)
         layout.addWidget(self.advice)
         self._pages = QStackedWidget()
         self._pages.addWidget(boxed(layout))
@@ -224,13 +216,6 @@ class MainWindow(QMainWindow):
     def close_without_asking(self) -> None:
         self._may_close = True
         self.close()
-
-
-def _splitter(orientation: Qt.Orientation, *parts: QWidget) -> QSplitter:
-    splitter = QSplitter(orientation, handleWidth=1, childrenCollapsible=False)
-    for part in parts:
-        splitter.addWidget(part)
-    return splitter
 
 
 def _side_panel(*sections: QWidget) -> QScrollArea:

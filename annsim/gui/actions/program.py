@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from annsim import __version__
 from annsim.gui import dialogs, theme
 from annsim.gui.actions.base import HELP, VIEW, Action, Group
+from annsim.gui.workspace import LEFT, RIGHT
 from annsim.i18n import N_, _
 
 if TYPE_CHECKING:
@@ -26,7 +27,21 @@ def _theme_action(name: str) -> Action:
     )
 
 
+def _panel_action(name: str, text: str, side: int) -> Action:
+    return Action(
+        name, text, lambda w: w.workspace.toggle(side), checked=lambda w: w.workspace.shows(side)
+    )
+
+
 GROUPS = (
+    Group(
+        VIEW,
+        80,
+        [
+            _panel_action("left_panel", N_("Lesson, tools and data"), LEFT),
+            _panel_action("right_panel", N_("Settings"), RIGHT),
+        ],
+    ),
     Group(VIEW, 90, [_theme_action(name) for name in theme.THEMES]),
     Group(HELP, 90, [Action("about", N_("About annsim"), _about)]),
 )

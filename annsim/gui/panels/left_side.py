@@ -10,7 +10,7 @@ from annsim.gui.widgets import column, row
 from annsim.i18n import _
 
 LESSON, TOOLS = range(2)
-WIDTHS = {LESSON: 23.0, TOOLS: 17.5}  # in units of the type size
+WIDTHS = {LESSON: 21.0, TOOLS: 17.5}  # in units of the type size
 
 
 class LeftSide(QFrame):

@@ -93,7 +93,7 @@ class Regression(SquareView):
         return predicts(project, NumberCoding)
 
     def _switch_panels(self, is_on: bool) -> None:
-        self._has_panels = is_on
+        self._has_panels, self.may_stack = is_on, not is_on
         for subset in Subset if not self.panels else ():
             panel = self.panels[subset] = Panel(subset)
             self.across.insertWidget(1 + subset, panel, 1000)

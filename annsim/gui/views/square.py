@@ -1,13 +1,15 @@
 """A view whose plot keeps its shape, with its caption and controls at the side."""
 
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QBoxLayout, QWidget
 
 from annsim.gui import theme
 from annsim.gui.document import Document
 from annsim.gui.views.base import View
 from annsim.gui.views.plot import Plot
 from annsim.gui.widgets import ShortLabel, column, row
+
+WORTH_STACKING = 1.15  # how much larger the plot must be, with its controls below it
 
 
 class SquareView(View):
@@ -16,6 +18,7 @@ class SquareView(View):
         super().__init__(document)
         self.plot, self.caption = Plot(grid), ShortLabel(look="caption")
         self.aspect = 1.0  # the plot's width over its height
+        self.may_stack = True  # the plot above its controls, in a narrow room
         self.side = column(4, self.caption, spacing=4)
         self._panel = QWidget()
         self._panel.setLayout(self.side)
@@ -30,5 +33,9 @@ class SquareView(View):
 
     def keep_in_proportion(self) -> None:
         """Call this too when the aspect or the ticks have changed."""
-        width = self.width() - self._panel.width() - 6
-        self.plot.keep_in_proportion(width, self.height(), self.aspect)
+        beside = self.width() - self._panel.width() - 6, self.height()
+        above = self.width(), self.height() - self._panel.sizeHint().height() - 6
+        is_stacked = self.may_stack and min(above) > WORTH_STACKING * min(beside)
+        direction = QBoxLayout.Direction
+        self.across.setDirection(direction.TopToBottom if is_stacked else direction.LeftToRight)
+        self.plot.keep_in_proportion(*(above if is_stacked else beside), self.aspect)
