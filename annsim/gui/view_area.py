@@ -12,6 +12,7 @@ from annsim.gui.document import Document
 from annsim.gui.figure_commands import FigureCommands
 from annsim.gui.views.base import View, all_views
 from annsim.gui.views.controls import small_button
+from annsim.gui.views.square import SquareView
 from annsim.gui.widgets import button, column, row, tip
 from annsim.i18n import _
 
@@ -143,10 +144,12 @@ class ViewArea(QFrame):
         page = self._page(self.tabs.tabData(self.tabs.currentIndex()))
         even = self.width() / len(page)
         square = self.height() + BESIDE_A_SQUARE * theme.current().small
-        fit = min(max(square, 0.8 * even), even)
+        fit = min(max(square, 0.8 * even), 1.2 * even)
         if any(self._offered[name].is_wide for name in page):
             fit = 0.7 * even
-        sizes = [fit if self._offered[name].shows_fit else 2 * even - fit for name in page]
+        views = [self._offered[name] for name in page]
+        are_square = [view.shows_fit or issubclass(view, SquareView) for view in views]
+        sizes = [fit if is_square else 2 * even - fit for is_square in are_square]
         self._shelf.setSizes([int(size) for size in sizes])
 
     def _arrange(self, names: list[str]) -> None:

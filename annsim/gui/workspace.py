@@ -5,17 +5,24 @@ from PySide6.QtWidgets import QSizePolicy, QSplitter, QWidget
 
 from annsim.gui import theme
 from annsim.gui.document import Document
-from annsim.network.model import Network
+from annsim.network.model import Layer, Network
 
 LEFT, MIDDLE, RIGHT = range(3)
 RIGHT_WIDTH, LEAST_MIDDLE_WIDTH = 22.0, 24.0  # in units of the type size
 USUAL_CANVAS_SHARE = 0.55
-CANVAS_SHARES = {1: 0.3, 2: 0.34, 3: 0.42, 4: 0.48}  # by the neurons in the largest layer
+CANVAS_SHARES = {1: 0.3, 2: 0.34, 3: 0.42, 4: 0.48}  # by the rows of the tallest layer
 
 
 def canvas_share(network: Network) -> float:
     """A small network needs little of the height, and leaves the rest to the views."""
-    largest = max((layer.size for layer in network.layers), default=0)
+
+    def rows_of(layer: Layer) -> int:
+        if layer.grid is not None:  # it is drawn as one picture
+            return 3
+        is_hidden = layer not in (*network.inputs, *network.outputs)
+        return layer.size + is_hidden  # which has buttons under its neurons
+
+    largest = max(map(rows_of, network.layers), default=0)
     return CANVAS_SHARES.get(largest, USUAL_CANVAS_SHARE)
 
 

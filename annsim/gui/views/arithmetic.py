@@ -156,7 +156,7 @@ class Arithmetic(View):
         """Side by side, with the neurons served first; stacked, if the room is tall and narrow."""
         small = theme.current().small
         neurons, weights = (each.needed_width + 2 * small for each in (self.neurons, self.weights))
-        is_stacked = neurons + weights > self.width() and self.height() > 28 * small
+        is_stacked = neurons + weights > self.width() and self.height() > 23 * small
         direction = QBoxLayout.Direction
         self._tables.setDirection(direction.TopToBottom if is_stacked else direction.LeftToRight)
         left_over = max(self.width() - neurons, 3 * neurons // 4)

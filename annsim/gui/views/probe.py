@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QSizePolicy
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QBoxLayout, QSizePolicy
 
 from annsim.analysis import probe
 from annsim.analysis.probe import Answer, Input, OperatingPoint, Reading
@@ -80,11 +81,13 @@ class ProbeView(View):
         answer = column(self.answer_title, row(self.answer, self.actual), spacing=0)
         middle = column(answer, divider(), self.neuron_choice, self.sum, self.output, spacing=4)
         middle.addStretch(1)
-        layout = row(spacing=14)
+        self._numbers, layout = row(spacing=14), row(spacing=14)
         layout.setContentsMargins(6, 0, 0, 0)
-        layout.addLayout(left, 12)
-        layout.addLayout(middle, 12)
-        layout.addWidget(self.plot, 8)
+        self._numbers.addLayout(left, 1)
+        self._numbers.addLayout(middle, 1)
+        layout.addLayout(self._numbers, 3)
+        layout.addWidget(self.plot, 1)
+        self._across = layout
         self.setLayout(layout)
         for text in (self.answer_title, self.answer, self.actual, self.sum, self.output):
             # Or the columns would change their widths with every figure.
@@ -95,6 +98,13 @@ class ProbeView(View):
         self.neuron_choice.activated.connect(lambda index: self._choose(self._listed[index]))
         document.attention.neuron_changed.connect(self.feed.refresh)
         document.selection_changed.connect(self._follow_selection)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """In a tall room the sum goes under the sliders, and the curve takes its place."""
+        is_tall = self.height() > max(0.45 * self.width(), 22 * theme.current().small)
+        direction = QBoxLayout.Direction
+        self._numbers.setDirection(direction.TopToBottom if is_tall else direction.LeftToRight)
+        self._across.setStretch(1, 3 if is_tall else 1)
 
     @classmethod
     def applies(cls, project: Project) -> bool:
