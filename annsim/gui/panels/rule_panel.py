@@ -7,6 +7,7 @@ from typing import Any
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
+from annsim.data.dataset import Subset
 from annsim.gui.document import Document
 from annsim.gui.formula import FormulaLabel
 from annsim.gui.panels.form import Entry, Form, entries_of
@@ -75,11 +76,22 @@ def _clock_entries() -> list[Entry]:
     return [replace(steps, title=_("Steps reach"), help=help_text), *others]
 
 
+def _training_entries(is_validated: bool) -> list[Entry]:
+    """Without validation rows `max_fail` does nothing, so it goes under More."""
+    return [
+        replace(entry, marks={**entry.marks, "advanced": True})
+        if entry.name == "max_fail" and not is_validated
+        else entry
+        for entry in entries_of(Stop)
+    ]
+
+
 class StopPanel(QWidget):
     def __init__(self, document: Document, stages: StageStrip) -> None:
         super().__init__()
         self._document, self.stages = document, stages
-        self._slot, self._is_for_clock = Slot(), False
+        self._slot = Slot()
+        self._made_for: tuple[bool, bool] | None = None
         self.setLayout(column(heading(_("Stop when")), self._slot, spacing=8))
         self.stages.changed.connect(self._follow)
         self._follow()
@@ -92,9 +104,10 @@ class StopPanel(QWidget):
 
     def _follow(self) -> None:
         project, is_clocked = self._document.project, self.stages.stage.rule.is_clocked
-        if self._slot.content is None or is_clocked != self._is_for_clock:
-            self._is_for_clock = is_clocked
-            entries = _clock_entries() if is_clocked else entries_of(Stop)
+        is_validated = project.data is None or project.data.rows(Subset.validation).size > 0
+        if self._made_for != (is_clocked, is_validated):
+            self._made_for = is_clocked, is_validated
+            entries = _clock_entries() if is_clocked else _training_entries(is_validated)
             self.form = Form([*entries, *entries_of(Project, ["seed"])], self._change, named=True)
             self._slot.hold(self.form)
         self.form.show_values(self.stages.stage.stop.fields() | {"seed": project.seed})
