@@ -77,7 +77,7 @@ class Step:
         with np.errstate(over="ignore"):  # weights on the brink of diverging
             change = after - before
         gradient = {} if self.gradient is None else {"g": self.gradient[places]}
-        return gradient | {"w": before, "Δw": change, "w + Δw": after}
+        return {"w": before, "Δw": change, "w + Δw": after} | gradient
 
     def seen_by(self, entry: Entry) -> dict[str, np.ndarray]:
         """What one weight meets in each of the step's rows, by the names in `Rule.worked`."""

@@ -336,7 +336,6 @@ class ColourBar(QWidget):
         super().__init__()
         self._scale = scale
         self._values: Sequence[float] = ()
-        self.setMinimumHeight(int(3.5 * theme.current().small))
         self.setMaximumHeight(150)
 
     def show_values(self, values: Sequence[float]) -> None:
