@@ -13,7 +13,8 @@ from annsim.project.training import Trainer, train
 from annsim.rules.registry import RULES
 from tests.support import dataset, project_for, wavy_project
 
-WORKED = [name for name, rule in RULES.items() if rule.worked]
+ART = ["art1", "fuzzy_art"]  # whose formula holds once a category resonates, not as it starts
+WORKED = [name for name, rule in RULES.items() if rule.worked and name not in ART]
 
 
 def all_entries(project):
@@ -86,6 +87,15 @@ def test_a_filled_in_formula_comes_to_the_change_that_the_engine_makes(rule, ord
             changes = np.abs(stepped(start, 1).weights - start.weights)
             entries = sorted(all_entries(start), key=lambda entry: -changes[entry.place])
             check_working(start, entries[: 1 if order == "trainb" else 4])
+
+
+@pytest.mark.parametrize("rule", ART)
+def test_the_formula_of_a_category_that_resonates_comes_to_its_change(rule):
+    start = edits.with_settings(example_for(rule), {"rho": 0.3})
+    while not (changes := stepped(start, 1).weights - start.weights).min() < 0:
+        start = stepped(start, 1)
+        assert not start.run.is_finished
+    check_working(start, sorted(all_entries(start), key=lambda entry: changes[entry.place])[:2])
 
 
 @pytest.mark.parametrize("order", ["trainc", "trainb"])

@@ -132,3 +132,10 @@ def test_with_only_a_target_fit_chooses_the_model_and_says_so(annsim_command, qu
     assert choice["chosen"]["error"] in [trial["error"] for trial in choice["trials"]]
     assert report["baseline"].keys() == report["metrics"].keys()
     assert annsim_command("fit data.csv --hidden 2 --json")[1]["choice"] is None
+
+
+def test_training_a_salesman_prints_the_tour(annsim_command):
+    _, found, _ = annsim_command("train hopfield-salesman --set runs=5 --json")
+    _, printed, _ = annsim_command("train hopfield-salesman --set runs=5")
+    assert sorted(found["tour"]) == list(range(10))
+    assert "Tour: " + " ".join(map(str, found["tour"])) in printed

@@ -11,7 +11,7 @@ from annsim.analysis.metrics import metrics
 from annsim.data.dataset import Split, Subset
 from annsim.errors import InputError
 from annsim.project import edits, wiring
-from annsim.project.study_specs import Sweep
+from annsim.project.study_specs import Compare, Sweep
 from annsim.project.templates.registry import TEMPLATES
 from annsim.studies.folds import folds
 from annsim.studies.run import plan_of, run_study
@@ -136,6 +136,12 @@ def test_a_committee_is_swept_by_the_size_of_a_member_and_compared_as_itself():
     assert all(run.held_out is not None for run in runs)  # there are no validation rows
     study = annsim.study(project, "compare", methods=("own", "bp"), folds=2)
     assert "This project: 2-9-1, committee. BP: 2-3-1, trainlm." in study.results.method
+
+
+def test_a_wide_committee_is_compared_with_networks_that_do_not_overfit_without_its_penalty():
+    project = project_for(wavy_project(rows=100).data, [128], "committee", members=2)
+    runs = plan_of(project, Compare(methods=("bp", "ga-bp"))).runs
+    assert {run.variant.project.network.sizes for run in runs} == {"2-3-1"}
 
 
 def test_a_linear_design_is_swept_against_networks_that_another_rule_trains():
