@@ -32,6 +32,7 @@ def calculate(latex):
     """What a reader with a calculator would get."""
     text = re.sub(r"\\t?frac\{(.*?)\}\{(.*?)\}", r"((\1)/(\2))", latex.replace(r"\text{−}", "-"))
     text = re.sub(r" \\times 10\^\{(.*?)\}", r"e\1", text).replace(r"\cdot", "*")
+    text = text.replace(r"\min", "min")
     return eval(text.replace("^", "**").replace("{", "(").replace("}", ")"), {})
 
 
