@@ -30,7 +30,7 @@ from annsim.project.clusters import cluster_layer
 from annsim.project.new_rows import PredictedRows
 from annsim.project.project import Project
 from annsim.project.templates.base import only_labels_targets
-from annsim.project.templates.registry import template_for
+from annsim.project.templates.registry import template_for, untouched_template
 from annsim.project.templates.salesman import open_cities, with_cities
 
 Then = Callable[[], object]
@@ -264,6 +264,14 @@ class FileCommands:
     def learn_from(self, table: Table) -> None:
         project = self._document.project
         template = template_for(project.stage.rule.name)
+        if (chosen := untouched_template(project)) is not None:  # so it is made anew, to fit
+            prepare_and_use(
+                self._document,
+                _("Open data"),
+                lambda: chosen.recode(Dataset.prepare(table)),
+                edit=partial(chosen.build, rule=None),
+            )
+            return
 
         def prepare() -> Dataset:
             data = Dataset.prepare(table)

@@ -146,7 +146,9 @@ def test_a_class_is_taught_in_chinese_on_a_projector(user):
         user.click(window.start_page.gallery.cards["perceptron-boundary"])
         user.settle()
         opened = user.project
-        for key, position in (("F11", 1), ("F11", 2), ("F9", 1)):
+        user.click(window.lesson_panel.buttons[1])  # which learns one sample
+        user.settle()
+        for key, position in (("F11", 2), ("F11", 3), ("F9", 2)):
             user.press(key)
             user.settle()
             assert user.project.position == (0, position)

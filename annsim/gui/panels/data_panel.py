@@ -30,6 +30,7 @@ from annsim.gui.widgets import (
 )
 from annsim.i18n import _
 from annsim.project import edits
+from annsim.project.project import Project
 
 MOST_COLUMNS_LISTED = 12
 
@@ -69,6 +70,7 @@ def prepare_and_use(
     label: str,
     prepare: Callable[[], Dataset],
     if_refused: Callable[[str], object] | None = None,
+    edit: Callable[[Project, Dataset], Project] = edits.with_data,
 ) -> None:
     """Make a dataset off the window's thread, coded inputs and all, and then learn from it."""
 
@@ -79,7 +81,7 @@ def prepare_and_use(
 
     def use(data: Dataset) -> None:
         document.pause()
-        document.edit(label, partial(edits.with_data, data=data))
+        document.edit(label, lambda project: edit(project, data))
 
     document.background.run(_("Preparing the data…"), job, use, if_refused)
 

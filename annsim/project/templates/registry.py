@@ -39,6 +39,19 @@ def applied(template: Template, project: Project) -> Project:
     return template.apply(project)
 
 
+def untouched_template(project: Project) -> Template | None:
+    """The template whose example this is, if nothing but its training has changed since."""
+    data = project.data
+    if data is None or project.lesson or data.table.n_rows > LARGEST_EXAMPLE:
+        return None
+    for template in TEMPLATES.values():
+        if not template.has_own_kind_of_data and data.table == template.example().table:
+            fresh = template.apply(Project())
+            if (fresh.network, fresh.recipe) == (project.network, project.recipe):
+                return template
+    return None
+
+
 def template_for(rule_name: str) -> Template:
     return TEMPLATES[rule_named(rule_name).template]
 
