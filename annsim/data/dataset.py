@@ -110,6 +110,11 @@ class Dataset(Value):
         coded = [(coding.name, isinstance(coding, ClassCoding)) for coding in codings]
         if columns != coded or len(self.table.inputs) != len(self.coding.inputs):
             raise ValueError("the coding does not match the columns")
+        for coding, column in zip(self.coding.targets, self.table.targets, strict=True):
+            if isinstance(coding, ClassCoding):  # an input may be of an unseen class, but no target
+                for row in np.flatnonzero((coding.class_numbers(column) < 0) & ~column.missing)[:1]:
+                    message = _("Column {name} cannot hold {cell}.")
+                    raise InputError(message.format(name=column.name, cell=column.text_at(row)))
         return self
 
     @property

@@ -15,6 +15,7 @@ from annsim.project import edits, rewind
 from annsim.project.file import load
 from annsim.project.new_rows import predict_any
 from annsim.project.training import Trainer
+from annsim.value import ArrayStore, PackedArray
 from tests.sturdy.families import FAMILIES, project_of
 
 FOLDER = Path(__file__).parent / "version_1"
@@ -33,21 +34,22 @@ def answers_of(project, rows):
 def assert_holds(new, old, where="project"):
     """A later release may add to a project, but may not lose or change what it had."""
     if isinstance(old, dict):
-        for key in old.keys() - {"version"}:
+        for key in old:
             assert_holds(new[key], old[key], f"{where}.{key}")
     elif isinstance(old, list) and old and isinstance(old[0], dict):
         for place, pair in enumerate(zip(new, old, strict=True)):
             assert_holds(*pair, f"{where}.{place}")
-    else:
+    elif old is not None:  # which a checkpoint has for data that it shares
         assert new == old, where
 
 
 @pytest.mark.parametrize("family", FAMILIES)
-def test_it_opens_whole(family, tmp_path):
-    old, new = FOLDER / f"{family}.annsim", tmp_path / "again.annsim"
-    load(old).save(new)
-    assert json.loads(old.read_bytes())["version"] == 1
-    assert_holds(json.loads(new.read_bytes()), json.loads(old.read_bytes()))
+def test_it_opens_whole(family):
+    path, store = FOLDER / f"{family}.annsim", ArrayStore()
+    opened, written = load(path).model_dump(context=store), json.loads(path.read_bytes())
+    opened["arrays"] = [PackedArray.pack(array).model_dump() for array in store.arrays]
+    assert (written.pop("format"), written.pop("version")) == ("annsim", 1)
+    assert_holds(json.loads(json.dumps(opened)), written)
 
 
 @pytest.mark.parametrize("family", FAMILIES)

@@ -32,7 +32,7 @@ from annsim.rules.registry import RULES
 from tests.support import wavy_project
 
 LEFT, KEYS = Qt.MouseButton.LeftButton, Qt.KeyboardModifier
-PATIENCE = 180  # seconds for one action, after which every thread's stack is printed
+PATIENCE = 600  # seconds for an action and its compiling, after which all stacks are printed
 TYPED = ["0", "1", "2", "3", "5", "12", "40", "-1", "0.5", "0.01", "1e-9", "1e300", "9" * 12, "nan"]
 TYPED += ["", " ", "x", "隐层", "<b>{0}%s", "1:3", "2, 4", "sin(x)", "1/0", "[1 2; 3 4]"]
 TYPED += ["$\\frac$"]

@@ -106,8 +106,8 @@ COMMANDS = {
     "tsp cities.tsp": "1,000",
     "tsp cities.csv": "1,000",
     "study crossval wavy.annsim --folds 100 --repeats 1000": "20,000",
-    "study sweep wavy.annsim --vary hidden=1:1000000000": "limit",
-    "study sweep wavy.annsim --vary start=1000000000*rands": "limit",
+    "study sweep wavy.annsim --vary hidden=1:1000000000": "200 values",
+    "study sweep wavy.annsim --vary layers=1000000000": "layers",
 }
 
 

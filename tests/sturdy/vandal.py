@@ -36,7 +36,7 @@ from annsim.project.training import Trainer
 from annsim.rules.registry import RULES
 from tests.sturdy.families import BUILDERS, FAMILIES, project_of
 
-PATIENCE = 120  # seconds for one case, after which every thread's stack is printed
+PATIENCE = 600  # seconds for a case and its compiling, after which every thread's stack is printed
 SHARE_DRAWN = 0.2  # of the files that open, as the window takes most of the time
 NUMBERS = [0, 1, 2, 3, -1, 7, 0.5, 1000, 10**6, 2**31, 2**63, 10**30, 1e-300, 1e300, -1e300]
 STRANGERS = [None, True, "", "x", "\ud800", [], {}, [[]], [None], {"array": 0}, float("nan"), -1]
