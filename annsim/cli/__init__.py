@@ -3,6 +3,7 @@
 Each command imports what it needs when it runs, so that `--help` is instant.
 """
 
+import gc
 import os
 import sys
 from pathlib import Path
@@ -80,8 +81,12 @@ def run(arguments: list[str]) -> int:
 
 
 def main() -> None:
+    # Importing makes many objects and no garbage, and a search through all of them takes 0.1 s.
+    gc.set_threshold(2000, 10, 100)
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):  # a Windows pipe would otherwise refuse Chinese
             stream.reconfigure(encoding="utf-8")
     set_language(system_language())
-    sys.exit(run(sys.argv[1:]))
+    status = run(sys.argv[1:])
+    gc.freeze()  # or Python makes several more such searches on its way out
+    sys.exit(status)

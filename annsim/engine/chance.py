@@ -5,20 +5,34 @@ SplitMix64: Steele, Lea and Flood (2014).
 
 import numpy as np
 
-from annsim.engine.compiler import Indices, Record, inline_kernel, kernel
+from annsim.engine.compiler import Indices, Record, Vector, inline_kernel, kernel
 
 STRIDE = np.uint64(0x9E3779B97F4A7C15)
 FIRST_MIXER, SECOND_MIXER = np.uint64(0xBF58476D1CE4E5B9), np.uint64(0x94D049BB133111EB)
 
 
 @inline_kernel
-def uniform(progress: Record) -> float:
-    """The run's next random number in [0, 1)."""
-    progress.random += STRIDE
-    bits = progress.random
+def _mixed(bits: np.uint64) -> float:
     bits = (bits ^ (bits >> np.uint64(30))) * FIRST_MIXER
     bits = (bits ^ (bits >> np.uint64(27))) * SECOND_MIXER
     return ((bits ^ (bits >> np.uint64(31))) >> np.uint64(11)) * 2.0**-53
+
+
+@inline_kernel
+def uniform(progress: Record) -> float:
+    """The run's next random number in [0, 1)."""
+    progress.random += STRIDE
+    return _mixed(progress.random)
+
+
+@kernel
+def fill_uniform(into: Vector, progress: Record) -> None:
+    """The same numbers, many at once, which is several times as fast."""
+    state = progress.random
+    for i in range(into.size):
+        state += STRIDE
+        into[i] = _mixed(state)
+    progress.random = state
 
 
 @kernel

@@ -65,6 +65,7 @@ class Kernel:
                 numba.config.CACHE_LOCATOR_CLASSES = f"{__name__}.{CacheLocator.__name__}"
                 self._dispatcher = numba.njit(self.py_func, **options)
                 numba.config.CACHE_LOCATOR_CLASSES = usual
+                _remember_results(self._dispatcher)
         return self._dispatcher
 
     @property
@@ -73,6 +74,43 @@ class Kernel:
 
     def __call__(self, *arguments: Any) -> Any:
         return self.dispatcher(*arguments)
+
+
+_types: dict[Any, Any] = {}
+
+
+def type_of(arrays: tuple[Any, ...]) -> Any:
+    """numba's type for a tuple of arrays. Finding it anew takes longer than a small run does."""
+    import numba
+
+    key = _outline(arrays)
+    if key not in _types:
+        _types[key] = numba.typeof(arrays)
+    return _types[key]
+
+
+def _outline(value: Any) -> Any:
+    """All that decides the type of an array, a number, or a tuple of these."""
+    if isinstance(value, np.ndarray):
+        flags = value.flags
+        return value.dtype, value.ndim, flags.c_contiguous, flags.f_contiguous, flags.writeable
+    return (type(value), *map(_outline, value)) if isinstance(value, tuple) else type(value)
+
+
+def _remember_results(dispatcher: Any) -> None:
+    """Make a kernel quick to pass as a function pointer.
+
+    At every such call, numba looks the kernel up by a hash of all its nested types, which takes
+    a tenth of a millisecond. The signature is always the same object, so its identity will do.
+    """
+    look_up, found = dispatcher.get_compile_result, dict[int, Any]()
+
+    def get_compile_result(signature: Any) -> Any:
+        if id(signature) not in found:  # it is kept too, so that nothing else can take its id
+            found[id(signature)] = look_up(signature), signature
+        return found[id(signature)][0]
+
+    dispatcher.get_compile_result = get_compile_result
 
 
 def _declare(function: Function, **options: Any) -> Function:

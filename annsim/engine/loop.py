@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, cast
 import numpy as np
 
 from annsim.engine.algebra import copy
-from annsim.engine.compiler import Indices, Kernel, Matrix, Vector, inline_kernel, kernel
+from annsim.engine.compiler import Indices, Kernel, Matrix, Vector, inline_kernel, kernel, type_of
 from annsim.engine.error import Accuracy, accuracy_on, error_on
 from annsim.engine.history import FIXED_SERIES, record
 from annsim.engine.run import Assess, Method, Outcome, Run, Step
@@ -177,16 +177,14 @@ Advance = Callable[[Run, Monitor, int, int], Reason]
 
 
 def advancer(run: Run, monitor: Monitor, method: Method) -> Advance:
-    """The loop for a rule, and for arrays of the same types as these, which are slow to find.
+    """The loop for a rule, and for arrays of the same types as these.
 
     It steps an assessed run until it stops, has taken `max_steps`, or reaches `pause_epoch`.
     """
     assess: Any = method.assess
     step: Any = method.step
     if isinstance(step, Kernel) and isinstance(assess, Kernel):
-        import numba
-
-        loop = _compiled_loop(numba.typeof(run), numba.typeof(monitor))
+        loop = _compiled_loop(type_of(run), type_of(monitor))
         assess, step = assess.dispatcher, step.dispatcher
     else:  # the same source, interpreted, drives a rule that is written in numpy
         loop = cast(Kernel, _loop).py_func

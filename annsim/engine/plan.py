@@ -1,5 +1,6 @@
 """A network as flat tables, so that one compiled pass serves every topology."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +13,7 @@ from annsim.network.layout import Block, Layout
 from annsim.network.model import Layer, Network
 
 TILE = 128  # samples worked on at once: enough to vectorise, few enough to stay in the cache
-CACHE_LINE = 64  # bytes
+PER_CACHE_LINE = 8  # numbers
 NO_BIAS = -1
 NO_WIDTHS = Block(0, (0, 0))
 
@@ -83,6 +84,14 @@ class Samples(NamedTuple):
     targets: Matrix
 
 
+def aligned_zeros(*shape: int) -> np.ndarray:
+    """Zeros that start on a cache line. A vector that straddles two takes twice as long to load."""
+    size = math.prod(shape)
+    room = np.zeros(size + PER_CACHE_LINE)
+    first = -room.ctypes.data // room.itemsize % PER_CACHE_LINE
+    return room[first : first + size].reshape(shape)
+
+
 def first_units(network: Network) -> dict[str, int]:
     """The number of each layer's first unit."""
     starts = np.cumsum([0, *(layer.size for layer in network.order)])
@@ -121,12 +130,6 @@ def _make_tape(network: Network, n_units: int, n_steps: int) -> Tape:
     )
 
 
-def _buffer(size: int) -> Vector:
-    """Zeros that start on a cache line, so that no vector instruction straddles two."""
-    room = np.zeros(size + CACHE_LINE // 8)
-    return room[-room.ctypes.data % CACHE_LINE // 8 :][:size]
-
-
 def make_plan(network: Network, n_steps: int = 0) -> Plan:
     """`n_steps` is the length of the sequence. Without one, delayed links are left out."""
     n_steps = n_steps if network.is_recurrent else 0
@@ -163,9 +166,9 @@ def make_plan(network: Network, n_steps: int = 0) -> Plan:
         is_on=is_on,
         trainable=layout.trainable().astype(float),
         exists=layout.existing(),
-        n=_buffer(buffer_size),
-        a=_buffer(buffer_size),
-        delta=_buffer(buffer_size),
+        n=aligned_zeros(buffer_size),
+        a=aligned_zeros(buffer_size),
+        delta=aligned_zeros(buffer_size),
         tape=_make_tape(network, n_units, n_steps),
     )
 

@@ -14,7 +14,7 @@ from annsim.engine.compiler import Record
 from annsim.engine.error import Accuracy, Measure, error_and_gradient
 from annsim.engine.history import BUCKETS, FIXED_SERIES, History, buckets_used
 from annsim.engine.loop import TALLY, Monitor, Reason
-from annsim.engine.plan import as_kernel_array, make_plan
+from annsim.engine.plan import aligned_zeros, as_kernel_array, make_plan
 from annsim.engine.run import PROGRESS, Method, Run
 from annsim.errors import InputError
 from annsim.i18n import _
@@ -274,21 +274,23 @@ def _new_run(project: Project, problem: Problem, method: Method) -> Run:
     progress[0].random = project.seed
     progress[0].measure = Measure.__members__.get(project.stage.rule.measure, Measure.mse)
     penalised = Layout(network).in_links() * plan.trainable if method.decay else np.zeros(0)
-    starts = np.array(list(method.vectors.values()), float)
+    weights = aligned_zeros(network.n_weights)
+    vectors = aligned_zeros(len(method.vectors), network.n_weights)
+    weights[:], vectors.T[:] = project.weights, list(method.vectors.values())
     return Run(
         plan=plan,
         samples=problem.samples,
         rows=problem.rows,
         order=problem.rows.copy(),
-        weights=project.weights.copy(),
-        gradient=np.zeros(network.n_weights),
+        weights=weights,
+        gradient=aligned_zeros(network.n_weights),
         decay=method.decay * penalised,
         progress=progress,
         settings=np.array(method.settings, float),
         numbers=np.array(list(method.numbers.values()), float),
-        vectors=np.repeat(starts[:, None], network.n_weights, axis=1),
-        table=np.zeros(method.table),
-        scratch=np.zeros(method.scratch),
+        vectors=vectors,
+        table=aligned_zeros(*method.table),
+        scratch=aligned_zeros(method.scratch),
     )
 
 

@@ -13,6 +13,7 @@ import numpy as np
 from pydantic import Field
 
 from annsim.engine.assess import assess_error
+from annsim.engine.compiler import type_of
 from annsim.engine.plan import make_plan
 from annsim.engine.run import Assess, Method, Outcome, Run
 from annsim.i18n import N_, _, ngettext
@@ -229,7 +230,7 @@ def _compiled_step(method: Method, run: Run) -> Callable[[], int]:
 
     step: Any = method.step
     assess: Any = method.assess
-    run_type = numba.typeof(run)
+    run_type = type_of(run)
     signature = numba.types.none(run_type)
     compiled = step.dispatcher.compile((run_type, numba.types.FunctionType(signature)))
     # Given a dispatcher, numba would look its address up at every call, holding the GIL.

@@ -1,4 +1,7 @@
-"""Runs the named benchmarks, or all of them. Each is a module here that has a `main`."""
+"""Runs the named benchmarks, or all of them. Each is a module here that has a `main`.
+
+The name `goals` stands for all that have a figure to reach.
+"""
 
 import importlib
 import pkgutil
@@ -8,9 +11,10 @@ import sys
 import tests.benchmarks
 
 PREFIX = "bench_"
+GOALS = ["epoch", "sample", "lm", "large", "jax", "maps", "hopfield", "annealing", "start"]
 modules = pkgutil.iter_modules(tests.benchmarks.__path__)
 names = [module.name.removeprefix(PREFIX) for module in modules if module.name.startswith(PREFIX)]
-chosen = sys.argv[1:] or names
+chosen = GOALS if sys.argv[1:] == ["goals"] else sys.argv[1:] or names
 if unknown := set(chosen) - set(names):
     sys.exit(f"There is no benchmark {unknown.pop()}; choose from {', '.join(names)}.")
 if len(chosen) == 1:

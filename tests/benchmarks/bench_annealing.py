@@ -57,4 +57,6 @@ def main():
         ours, theirs = (np.mean(work(COMPARED_RUNS)) for work in contenders.values())
         np.testing.assert_allclose(ours, theirs, rtol=0.02)  # each is a mean of 20 chance results
         title = f"Annealing {side**2:,} dense units, {TEMPERATURES * SWEEPS_AT_EACH:,} sweeps"
-        side_by_side(f"{title}; mean energy {ours:.1f}, and theirs {theirs:.1f}", contenders)
+        side_by_side(
+            f"{title}; mean energy {ours:.1f}, and theirs {theirs:.1f}", contenders, goal=2
+        )

@@ -12,7 +12,7 @@ from tests.benchmarks.timing import side_by_side
 from tests.support import dataset, project_for
 
 LR = 1 / 128  # exact in the single precision that FANN keeps it in
-WORKLOADS = [((1, 5, 1), 21), ((8, 20, 1), 1000)]
+WORKLOADS = [((1, 5, 1), 21), ((3, 9, 1), 150), ((8, 20, 1), 1000), ((13, 33, 1), 5000)]
 
 
 def problem(sizes, n_rows):
@@ -21,6 +21,10 @@ def problem(sizes, n_rows):
     targets = np.sin(3 * inputs @ random.normal(size=(sizes[0], sizes[2])) / np.sqrt(sizes[0]))
     n_weights = (sizes[0] + 1) * sizes[1] + (sizes[1] + 1) * sizes[2]
     return inputs, targets, random.uniform(-0.4, 0.4, n_weights)
+
+
+def described(sizes, n_rows):
+    return f"{'-'.join(map(str, sizes))}, {n_rows:,} rows"
 
 
 def as_matrices(sizes, weights):
@@ -84,12 +88,12 @@ def with_torch(sizes, inputs, targets, weights):
     def mse():
         return torch.nn.functional.mse_loss(linear(torch.tanh(linear(x, w1, b1)), w2, b2), t)
 
-    def train(epochs):
+    def train(epochs, measured=True):
         for _ in range(epochs):
             optimiser.zero_grad()
             mse().backward()
             optimiser.step()
-        return mse().item()
+        return mse().item() if measured else None
 
     return train
 
@@ -110,4 +114,4 @@ def main():
             np.testing.assert_allclose(
                 mse, reached["annsim"], 1e-5 if name == "FANN" else 1e-10, err_msg=name
             )
-        side_by_side(f"Batch epoch, {'-'.join(map(str, sizes))}, {n_rows:,} rows", contenders)
+        side_by_side(f"Batch epoch, {described(sizes, n_rows)}", contenders, goal=3)

@@ -7,7 +7,7 @@ import numpy as np
 
 from annsim.rules.feedback.hopfield import hebb_matrix
 from annsim.rules.feedback.settling import recall
-from tests.benchmarks.timing import side_by_side
+from tests.benchmarks.timing import repeated, side_by_side
 
 NOISE = 0.1
 
@@ -36,11 +36,6 @@ def with_hopfieldnetwork(patterns, cues, together):
     return lambda: np.array([recall_one(cue) for cue in cues])
 
 
-def repeated(work, count):
-    for _ in range(count):
-        work()
-
-
 def main():
     for size, n_cues, together in [
         (100, 1, False),
@@ -59,4 +54,4 @@ def main():
         title = (
             f"Hopfield recall, {size:,} units, {len(patterns)} patterns, cues: {n_cues}, {order}"
         )
-        side_by_side(title, {name: partial(repeated, work) for name, work in contenders.items()})
+        side_by_side(title, {name: repeated(work) for name, work in contenders.items()}, goal=10)

@@ -1,4 +1,8 @@
-"""Levenberg–Marquardt steps, in float64, from the same weights. Each run's set-up is included."""
+"""Levenberg–Marquardt steps, in float64, from the same weights. Each run's set-up is included.
+
+No peer has Bayesian regularisation. So trainbr, which works out α and β on top of every step from
+its fifth, is timed against their plain steps. Up to then it must reach the same error.
+"""
 
 import contextlib
 import io
@@ -12,12 +16,20 @@ from scipy.optimize import approx_fprime, least_squares
 
 from annsim.project import edits
 from annsim.project.training import Trainer
-from tests.benchmarks.bench_epoch import as_matrices, problem
-from tests.benchmarks.timing import side_by_side
+from tests.benchmarks.bench_epoch import as_matrices, described, problem
+from tests.benchmarks.timing import repeated, side_by_side
 from tests.support import dataset, project_for
 
 MU = 0.001
-WORKLOADS = [((1, 5, 1), 21, 200), ((8, 20, 1), 1000, 10)]  # sizes, rows, steps
+WORKLOADS = [  # rule, sizes, rows, steps, goal
+    ("trainlm", (1, 5, 1), 21, 200, 3),
+    ("trainlm", (8, 20, 1), 1000, 10, 3),
+    ("trainlm", (20, 50, 1), 3000, 6, 2),
+    ("trainbr", (1, 5, 1), 21, 100, 3),
+    ("trainbr", (8, 20, 1), 1000, 30, 3),
+    ("trainbr", (20, 50, 1), 3000, 15, 2),
+]
+MOST_WEIGHTS_FOR_SLOW_PEERS = 500  # beyond which they would take minutes
 
 
 def residuals(sizes, inputs, targets, weights):
@@ -41,9 +53,9 @@ def check_jacobian(sizes, inputs, targets, weights):
 # Each of these takes some steps from the start, and returns the sse that it reached.
 
 
-def with_annsim(sizes, inputs, targets, weights):
+def with_annsim(rule, sizes, inputs, targets, weights):
     settings = {"perf": "sse", "mu": MU, "min_grad": 0}
-    project = project_for(dataset(inputs, targets), [sizes[1]], "trainlm", **settings)
+    project = project_for(dataset(inputs, targets), [sizes[1]], rule, **settings)
     project = edits.with_weights(project, weights)
 
     def train(steps):
@@ -109,22 +121,19 @@ def with_torch(sizes, inputs, targets, weights):
     return train
 
 
-def repeated(train, steps):
-    return lambda count: [train(steps) for _ in range(count)]
-
-
 def main():
     torch.set_num_threads(1)
-    makers = {
-        "annsim": with_annsim,
+    slow_peers = {
         "scipy, lm": partial(with_scipy, "lm"),
         "scipy, trf": partial(with_scipy, "trf"),
         "pyrenn": with_pyrenn,
-        "torch-levenberg-marquardt": with_torch,
     }
-    for sizes, n_rows, steps in WORKLOADS:
+    for rule, sizes, n_rows, steps, goal in WORKLOADS:
+        makers = {"annsim": partial(with_annsim, rule), "torch-levenberg-marquardt": with_torch}
         given = problem(sizes, n_rows)
-        check_jacobian(sizes, *given)
+        if given[-1].size <= MOST_WEIGHTS_FOR_SLOW_PEERS:
+            check_jacobian(sizes, *given)
+            makers |= slow_peers
         contenders = {name: make(sizes, *given) for name, make in makers.items()}
         start, after_five = contenders["annsim"](0), contenders["annsim"](5)
         for name, train in contenders.items():
@@ -134,6 +143,7 @@ def main():
             else:
                 np.testing.assert_allclose(train(5), after_five, 1e-5, err_msg=name)
         side_by_side(
-            f"{steps} Levenberg–Marquardt steps, {'-'.join(map(str, sizes))}, {n_rows:,} rows",
+            f"{steps} steps of {rule}, {described(sizes, n_rows)}",
             {name: repeated(train, steps) for name, train in contenders.items()},
+            goal=goal,
         )

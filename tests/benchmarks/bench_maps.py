@@ -8,7 +8,7 @@ from scipy.spatial.distance import cdist
 from annsim.network.lattice import lattice_of
 from annsim.project import wiring
 from annsim.project.training import Trainer
-from tests.benchmarks.timing import side_by_side
+from tests.benchmarks.timing import repeated, side_by_side
 from tests.rules.clustering import clusterer, prototypes
 
 PASSES = 5
@@ -20,10 +20,6 @@ def heaps(n_rows, n_inputs):
     rows = random.uniform(0, 1, (20, n_inputs))[random.integers(0, 20, n_rows)]
     rows += random.normal(0, 0.08, rows.shape)
     return (rows - rows.min(axis=0)) / np.ptp(rows, axis=0)
-
-
-def repeated(job):
-    return lambda count: [job() for _ in range(count)][-1]
 
 
 def compare_maps(side, n_rows, n_inputs):
@@ -48,7 +44,7 @@ def compare_maps(side, n_rows, n_inputs):
     contenders = {"annsim": lambda: project.train().weights, "MiniSom": with_minisom}
     np.testing.assert_allclose(contenders["annsim"](), with_minisom(), atol=1e-9)
     title = f"SOFM, {side} × {side}, {n_inputs} inputs, {PASSES} passes over {n_rows:,} rows"
-    side_by_side(title, {name: repeated(job) for name, job in contenders.items()})
+    side_by_side(title, {name: repeated(job) for name, job in contenders.items()}, goal=10)
 
 
 def compare_fuzzy_art(rho, n_rows, n_inputs):
@@ -68,7 +64,8 @@ def compare_fuzzy_art(rho, n_rows, n_inputs):
     count = int(trained.run.memory.numbers["categories"])
     np.testing.assert_allclose(prototypes(trained)[:count], expected, atol=1e-12)
     title = f"Fuzzy ART, {n_inputs} inputs, {n_rows:,} rows, ρ = {rho}: {count} categories"
-    side_by_side(title, {"annsim": repeated(with_annsim), "artlib, C++": repeated(with_artlib)})
+    contenders = {"annsim": repeated(with_annsim), "artlib, C++": repeated(with_artlib)}
+    side_by_side(title, contenders, goal=5)
 
 
 def main():

@@ -5,7 +5,6 @@ It reads the resident size from /proc, so it runs on Linux.
 
 import os
 import time
-from pathlib import Path
 
 from PySide6.QtWidgets import QApplication
 
@@ -14,15 +13,11 @@ from annsim.gui.window import MainWindow
 from annsim.gui.worker import FULL_SPEED
 from annsim.project.undo import own_bytes
 from tests.benchmarks.bench_window import wait
+from tests.benchmarks.first_minute import resident_mebibytes
 from tests.support import dataset, project_for
 
 EPOCHS = 10_000_000
 READINGS = 10
-
-
-def resident_mebibytes():
-    pages = int(Path("/proc/self/statm").read_text().split()[1])
-    return pages * os.sysconf("SC_PAGE_SIZE") / 2**20
 
 
 def main():

@@ -26,4 +26,6 @@ def main():
     np.testing.assert_allclose(fann.mse(), project.train(epochs=2).run.error, 1e-5)
 
     contenders = {"annsim": lambda epochs: project.train(epochs=epochs), "FANN": fann.train}
-    side_by_side(f"Per-sample epoch, {'-'.join(map(str, SIZES))}, {N_ROWS:,} rows", contenders)
+    side_by_side(
+        f"Per-sample epoch, {'-'.join(map(str, SIZES))}, {N_ROWS:,} rows", contenders, goal=2
+    )

@@ -14,8 +14,16 @@ def _seconds(work, count):
     return time.perf_counter() - started
 
 
-def side_by_side(title, contenders, most=10**9):
-    """Print each contender's median time, on one thread. `work(count)` repeats its job."""
+def repeated(job, *arguments):
+    return lambda count: [job(*arguments) for _ in range(count)][-1]
+
+
+def side_by_side(title, contenders, most=10**9, goal=None):
+    """Print each contender's median time, on one thread, and return them all.
+
+    `work(count)` repeats its job. `goal` is the least that the fastest peer's time should be, as a
+    multiple of annsim's.
+    """
     with threadpool_limits(1):
         counts = {}
         for name, work in contenders.items():
@@ -33,3 +41,9 @@ def side_by_side(title, contenders, most=10**9):
     for name, seconds in medians.items():
         ratio = "" if name == "annsim" else f"{seconds / medians['annsim']:10.1f} × annsim's time"
         print(f"  {name:28}{seconds * 1e6:14,.2f} µs{ratio}")
+    if goal is not None:
+        fastest = min(medians.keys() - {"annsim"}, key=medians.get)
+        lead = medians[fastest] / medians["annsim"]
+        verdict = "" if lead >= goal else "  MISSED"
+        print(f"  Against the fastest, {fastest}: {lead:.2f} ×, goal {goal:g} ×{verdict}")
+    return medians

@@ -251,7 +251,7 @@ def online_step(run: Run, assess: Assess) -> int:
 def batch_step(run: Run, assess: Assess) -> int:
     """Rows with the same winner share an h, so they are added up first."""
     desk, k = desk_of(run), run.progress[0].steps
-    n_inputs, n_units = desk.w.shape
+    n_inputs, n_units = len(desk.w), desk.squares.size
     by_links, counts = _by_links(run, desk), desk.rest[n_units : 2 * n_units]
     totals = native.matrix_at(desk.rest, 2 * n_units, n_inputs, n_units)
     fill(desk.rest, 0.0)

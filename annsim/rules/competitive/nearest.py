@@ -12,6 +12,7 @@ import numpy as np
 from annsim.engine.algebra import fill
 from annsim.engine.compiler import Matrix, Vector, inline_kernel, kernel, native, view_kernel
 from annsim.engine.passes import link_matrix
+from annsim.engine.plan import PER_CACHE_LINE
 from annsim.engine.run import Run
 from annsim.network.model import Layer, Network
 
@@ -19,7 +20,7 @@ from annsim.network.model import Layer, Network
 class Desk(NamedTuple):
     """The first layer's weights, laid out in a run's scratch."""
 
-    w: Matrix  # (inputs, units), as are the next two
+    w: Matrix  # (inputs, units), as are the next two; each row is padded to whole cache lines
     exists: Matrix  # 0 where a connection is cut, which leaves that input out of the distance
     is_free: Matrix
     squares: Vector  # each unit's squared distance from the latest sample
@@ -29,27 +30,28 @@ class Desk(NamedTuple):
 
 
 def desk_size(network: Network, layer: Layer) -> int:
-    return (3 * network.n_inputs + 2) * layer.size + 1
+    return (3 * network.n_inputs + 2) * (layer.size + PER_CACHE_LINE) + 1
 
 
 @view_kernel
 def desk_of(run: Run) -> Desk:
     n_inputs, n_units, scratch = run.plan.n_inputs, run.plan.layers[0].size, run.scratch
-    area = n_inputs * n_units
+    width = math.ceil(n_units / PER_CACHE_LINE) * PER_CACHE_LINE
+    area = n_inputs * width
     return Desk(
-        native.matrix_at(scratch, 0, n_inputs, n_units),
-        native.matrix_at(scratch, area, n_inputs, n_units),
-        native.matrix_at(scratch, 2 * area, n_inputs, n_units),
+        native.matrix_at(scratch, 0, n_inputs, width),
+        native.matrix_at(scratch, area, n_inputs, width),
+        native.matrix_at(scratch, 2 * area, n_inputs, width),
         native.matrix_at(scratch, 3 * area, 1, n_units)[0],
-        native.matrix_at(scratch, 3 * area + n_units, 1, n_units)[0],
-        native.matrix_at(scratch, 3 * area + 2 * n_units, 1, 1)[0],
-        scratch[3 * area + 2 * n_units + 1 :],
+        native.matrix_at(scratch, 3 * area + width, 1, n_units)[0],
+        native.matrix_at(scratch, 3 * area + 2 * width, 1, 1)[0],
+        scratch[3 * area + 2 * width + 1 :],
     )
 
 
 @kernel
 def lay_out(run: Run, desk: Desk) -> None:
-    n_inputs, n_units = desk.w.shape
+    n_inputs, n_units = len(desk.w), desk.squares.size
     first, is_plain = run.plan.links[0].weight, True
     for i in range(n_inputs):
         for unit in range(n_units):
@@ -124,6 +126,7 @@ def pull_all(run: Run, desk: Desk, row: int) -> None:
         first += 1
     while first < end and desk.pulls[end - 1] == 0.0:
         end -= 1
+    first -= first % PER_CACHE_LINE
     pulls, is_plain = desk.pulls[first:end], desk.is_plain[0] > 0
     for i in range(desk.w.shape[0]):
         x, w, is_free = input_of(run, row, i), desk.w[i, first:end], desk.is_free[i, first:end]

@@ -11,7 +11,7 @@ import numpy as np
 from annsim.engine.algebra import add_scaled, copy, dot, one_blas_thread
 from annsim.engine.chance import shuffle_into
 from annsim.engine.compiler import Matrix, Record, Vector, kernel, native, view_kernel
-from annsim.engine.plan import NO_BIAS, as_kernel_array
+from annsim.engine.plan import NO_BIAS, aligned_zeros, as_kernel_array
 from annsim.engine.run import PROGRESS, Assess, Outcome, Run
 from annsim.rules.feedback.memory import (
     BEFORE,
@@ -164,6 +164,6 @@ def recall(
     matrix = as_kernel_array(matrix, (size, size))
     with one_blas_thread():
         fields = states @ matrix.T + biases
-    table, progress = np.zeros((PATTERNS, size)), np.zeros(1, PROGRESS)
+    table, progress = aligned_zeros(PATTERNS, size), np.zeros(1, PROGRESS)
     _settle_rows(matrix, is_on, states, fields, together, table, progress)
     return states

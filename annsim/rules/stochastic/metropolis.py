@@ -9,9 +9,9 @@ from typing import Any, ClassVar
 
 from pydantic import Field
 
-from annsim.engine.chance import uniform
-from annsim.engine.compiler import Record, Vector, inline_kernel
-from annsim.engine.elementary import exp
+from annsim.engine import elementary
+from annsim.engine.chance import fill_uniform, uniform
+from annsim.engine.compiler import Record, Vector, inline_kernel, kernel
 from annsim.i18n import N_
 from annsim.rules.base import ADVANCED, RESTARTS, Rule, slider
 from annsim.rules.stochastic import FAMILY
@@ -79,6 +79,29 @@ class Annealing(Rule):
 
 
 @inline_kernel
+def scaled_rise(rise: float, temperature: float) -> float:
+    """The x for which the chance of acceptance is e⁻ˣ."""
+    return max(rise, 0.0) * (1 / max(temperature, COLDEST))
+
+
+@inline_kernel
+def note(
+    log: Vector,
+    turn: int,
+    first: float,
+    second: float,
+    rise: float,
+    x: float,
+    drawn: float,
+    is_accepted: bool,
+) -> None:
+    line = log[turn * LOG_WIDTH :]
+    line[0], line[1], line[2] = first, second, rise
+    # With the C library's exp, or the compiler would work one out for every proposal.
+    line[3], line[4], line[5] = math.exp(-x), drawn, is_accepted
+
+
+@inline_kernel
 def accepts(
     progress: Record,
     rise: float,
@@ -89,11 +112,17 @@ def accepts(
     second: float,
 ) -> bool:
     """Whether to take a change that raises the energy by `rise`. The rest is for the log."""
-    x, drawn = max(rise, 0.0) * (1 / max(temperature, COLDEST)), uniform(progress)
+    x, drawn = scaled_rise(rise, temperature), uniform(progress)
     # Most proposals fail. (1 + x/8)⁸ is a little below eˣ, and shows that at far less cost.
-    is_accepted = drawn * (1 + x / 8) ** 8 < 1 and drawn < exp(-x)
-    if turn < LOGGED:  # with the C library's exp, or the compiler would work one out every time
-        line = log[turn * LOG_WIDTH :]
-        line[0], line[1], line[2] = first, second, rise
-        line[3], line[4], line[5] = math.exp(-x), drawn, is_accepted
+    is_accepted = drawn * (1 + x / 8) ** 8 < 1 and drawn < elementary.exp(-x)
+    if turn < LOGGED:
+        note(log, turn, first, second, rise, x, drawn, is_accepted)
     return is_accepted
+
+
+@kernel
+def draw_allowances(allowances: Vector, progress: Record) -> None:
+    """The same test, made ready for many proposals: u < e⁻ˣ is x < −ln u, and that needs no x."""
+    fill_uniform(allowances, progress)
+    for i in range(allowances.size):
+        allowances[i] = -elementary.log(allowances[i])

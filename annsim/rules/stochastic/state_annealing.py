@@ -8,14 +8,13 @@ import math
 from collections.abc import Mapping
 from typing import ClassVar, Literal
 
-import numpy as np
 from pydantic import Field
 
 from annsim.data.dataset import Dataset
 from annsim.data.patterns import training_signs, why_not_patterns
 from annsim.engine.algebra import add_scaled, copy, dot
 from annsim.engine.compiler import Matrix, Vector, kernel, native, view_kernel
-from annsim.engine.plan import NO_BIAS
+from annsim.engine.plan import NO_BIAS, PER_CACHE_LINE
 from annsim.engine.run import Assess, Method, Outcome, Run
 from annsim.i18n import N_, _
 from annsim.network.model import Network
@@ -26,16 +25,22 @@ from annsim.rules.stochastic.metropolis import (
     ENDLESS,
     ENERGY,
     LOG_SIZE,
+    LOGGED,
     LOWEST,
     Annealing,
     T,
-    accepts,
+    draw_allowances,
+    note,
     proposal_count,
+    scaled_rise,
 )
 
-PER_CACHE_LINE = 8  # numbers
 STATES, FIELDS, BEST = range(3)  # the rows of the table
-IS_CHECKED = LOG_SIZE  # its place in the scratch, which is cleared whenever a run is taken up
+DRAWN_AT_ONCE = 1024
+# Places in the scratch, which is cleared whenever a run is taken up.
+IS_CHECKED = LOG_SIZE
+ALLOWANCES = (IS_CHECKED // PER_CACHE_LINE + 1) * PER_CACHE_LINE
+SPARE = ALLOWANCES + DRAWN_AT_ONCE
 
 
 class AnnealedStates(Annealing):
@@ -83,7 +88,7 @@ class AnnealedStates(Annealing):
             settings=(self.cooling, self.t_end, self.proposals),
             numbers=self.first_numbers(),
             table=(3, size),
-            scratch=LOG_SIZE + 1 + size + PER_CACHE_LINE,
+            scratch=SPARE + size,
         )
 
     def begin(self, network: Network, data: Dataset, run: Run) -> None:
@@ -107,9 +112,7 @@ def _matrix(run: Run) -> Matrix:
 @view_kernel
 def _spare(run: Run) -> Vector:
     """Room for the fields that starts on a cache line, where adding to them is fastest."""
-    room = run.scratch[IS_CHECKED + 1 :]
-    first = PER_CACHE_LINE - np.int64(room.ctypes.data) // 8 % PER_CACHE_LINE
-    return room[first : first + run.plan.is_on.size]
+    return run.scratch[SPARE:]
 
 
 @kernel
@@ -164,17 +167,25 @@ def step(run: Run, _assess: Assess) -> int:
     copy(fields, run.table[FIELDS])
     energy, lowest, temperature, accepted = progress.error, numbers[LOWEST], numbers[T], 0
     unit = progress.steps % states.size * int(proposals) % states.size
-    for turn in range(int(proposals)):
-        state = states[unit]  # 0 if it is switched off
-        rise = 2 * state * fields[unit]
-        if accepts(progress, rise, temperature, run.scratch, turn, unit, state) and state != 0:
-            states[unit] = -state
-            add_scaled(fields, -2 * state, matrix[unit])  # W is symmetric
-            energy, accepted = energy + rise, accepted + 1
-            if energy < lowest - 1e-12 * abs(lowest):
-                lowest = energy
-                copy(best, states)
-        unit = unit + 1 if unit + 1 < states.size else 0
+    for first in range(0, int(proposals), DRAWN_AT_ONCE):
+        allowances = run.scratch[ALLOWANCES:SPARE][: int(proposals) - first]
+        draw_allowances(allowances, progress)
+        for turn in range(allowances.size):
+            state = states[unit]  # 0 if it is switched off
+            rise = 2 * state * fields[unit]
+            x = scaled_rise(rise, temperature)
+            is_accepted = x < allowances[turn]
+            if first + turn < LOGGED:
+                drawn = math.exp(-allowances[turn])
+                note(run.scratch, turn, unit, state, rise, x, drawn, is_accepted)
+            if is_accepted and state != 0:
+                states[unit] = -state
+                add_scaled(fields, -2 * state, matrix[unit])  # W is symmetric
+                energy, accepted = energy + rise, accepted + 1
+                if energy < lowest - 1e-12 * abs(lowest):
+                    lowest = energy
+                    copy(best, states)
+            unit = unit + 1 if unit + 1 < states.size else 0
     numbers[T] *= cooling
     numbers[LOWEST], numbers[ACCEPTED] = lowest, accepted / proposals
     if numbers[T] <= t_end:

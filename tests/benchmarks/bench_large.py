@@ -1,0 +1,117 @@
+"""Large networks against torch, in float64, from the same weights: whole batches, and Adam.
+
+annsim trains on one thread, so that a run's numbers never depend on the cores. torch is timed on
+one and on two. annsim's Adam epoch includes the error of the whole set at its end; torch's does not.
+"""
+
+import time
+from functools import partial
+
+import numpy as np
+import torch
+from scipy.linalg.blas import dgemm
+from threadpoolctl import threadpool_limits
+
+from annsim.project import edits
+from annsim.project.training import Trainer
+from tests.benchmarks import bench_epoch
+from tests.benchmarks.bench_epoch import as_matrices, described, problem
+from tests.benchmarks.timing import side_by_side
+from tests.support import dataset, project_for
+
+DIGITS, PICTURES = ((64, 64, 10), 1797), ((784, 128, 10), 10_000)
+ADAM_LR, BATCH_SIZE = 0.001, 64
+
+
+def dgemm_rate(size=1500):
+    """The most operations a second that BLAS reaches, on one thread."""
+    matrix, times = np.ones((size, size), order="F"), []
+    with threadpool_limits(1):
+        for _ in range(7):
+            started = time.perf_counter()
+            dgemm(1.0, matrix, matrix)
+            times.append(time.perf_counter() - started)
+    return 2 * size**3 / min(times)
+
+
+def running_on(project):
+    """One run that goes on from call to call, as torch's does."""
+    trainer = Trainer(edits.with_settings(project, {"epochs": 10**9, "min_grad": 0}))
+
+    def train(epochs):
+        wanted = trainer.epoch + epochs
+        trainer.advance(until_epoch=wanted)
+        assert trainer.epoch == wanted
+        return trainer.run
+
+    return train
+
+
+def on_two_threads(train):
+    def train_on_two(epochs):
+        torch.set_num_threads(2)
+        train(epochs)
+        torch.set_num_threads(1)
+
+    return train_on_two
+
+
+def against_torch(title, ours, theirs, goal):
+    one = side_by_side(title, {"annsim": ours, "torch": theirs}, goal=goal)
+    contenders = {"annsim": ours, "torch on two threads": on_two_threads(theirs)}
+    side_by_side(title, contenders, goal=goal)
+    return one["annsim"]
+
+
+def compare_batches(sizes, n_rows, goal):
+    inputs, targets, weights = given = problem(sizes, n_rows)
+    settings = {"lr": bench_epoch.LR, "grad_scale": 0.5}
+    project = project_for(dataset(inputs, targets), [sizes[1]], "traingd", **settings)
+    ours = running_on(edits.with_weights(project, weights))
+    theirs = bench_epoch.with_torch(sizes, *given)
+    np.testing.assert_allclose(ours(3).progress[0].error, theirs(3), 1e-10)
+    theirs = partial(theirs, measured=False)  # which would cost it a pass that annsim has made
+    seconds = against_torch(f"Batch epoch, {described(sizes, n_rows)}", ours, theirs, goal)
+
+    # Each link has a product forward and one for its gradient. The second has one backward too.
+    operations = 2 * n_rows * sizes[1] * (2 * sizes[0] + 3 * sizes[2])
+    rate, best = operations / seconds, dgemm_rate()
+    print(f"  annsim does {rate / 1e9:.0f} GFLOP/s, {rate / best:.0%} of dgemm's {best / 1e9:.0f}")
+
+
+def adam_with_torch(sizes, inputs, targets, weights):
+    w1, b1, w2, b2 = parameters = [
+        torch.tensor(part, requires_grad=True) for part in as_matrices(sizes, weights)
+    ]
+    x, t, linear = torch.tensor(inputs), torch.tensor(targets), torch.nn.functional.linear
+    optimiser = torch.optim.Adam(parameters, lr=ADAM_LR, fused=True)
+
+    def train(epochs, order=None):
+        for _ in range(epochs):
+            for batch in (torch.randperm(len(x)) if order is None else order).split(BATCH_SIZE):
+                optimiser.zero_grad()
+                outputs = linear(torch.tanh(linear(x[batch], w1, b1)), w2, b2)
+                torch.nn.functional.mse_loss(outputs, t[batch]).backward()
+                optimiser.step()
+        return torch.nn.utils.parameters_to_vector(parameters).detach().numpy()
+
+    return train
+
+
+def compare_adam(sizes, n_rows, goal):
+    inputs, targets, weights = given = problem(sizes, n_rows)
+    settings = {"lr": ADAM_LR, "batch_size": BATCH_SIZE}
+    project = project_for(dataset(inputs, targets), [sizes[1]], "adam", **settings)
+    ours, theirs = running_on(edits.with_weights(project, weights)), adam_with_torch(sizes, *given)
+    run = ours(1)
+    np.testing.assert_allclose(run.weights, theirs(1, torch.tensor(run.order)), atol=1e-9)
+    title = f"Adam epoch, {described(sizes, n_rows)} in batches of {BATCH_SIZE}"
+    against_torch(title, ours, theirs, goal)
+
+
+def main():
+    torch.set_num_threads(1)
+    compare_batches(*DIGITS, goal=1.5)
+    compare_adam(*DIGITS, goal=1.5)
+    compare_adam(*PICTURES, goal=1.5)
+    compare_batches(*PICTURES, goal=1)
