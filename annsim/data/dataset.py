@@ -103,6 +103,12 @@ class Dataset(Value):
 
     @model_validator(mode="after")
     def _check_parts_agree(self) -> Self:
+        _cached = self._parts_agree
+        return self
+
+    @cached_property
+    def _parts_agree(self) -> bool:
+        """True, or an error. It is kept, as pydantic asks for every project that holds the data."""
         if self.subsets.size != self.table.n_rows or not np.isin(self.subsets, list(Subset)).all():
             raise ValueError("each row needs a subset")
         columns = [(c.name, c.is_text) for c in (*self.table.inputs, *self.table.targets)]
@@ -115,7 +121,7 @@ class Dataset(Value):
                 for row in np.flatnonzero((coding.class_numbers(column) < 0) & ~column.missing)[:1]:
                     message = _("Column {name} cannot hold {cell}.")
                     raise InputError(message.format(name=column.name, cell=column.text_at(row)))
-        return self
+        return True
 
     @property
     def is_sequence(self) -> bool:
@@ -158,7 +164,7 @@ class Dataset(Value):
         return digest.hexdigest()
 
     def rows(self, subset: Subset) -> np.ndarray:
-        return np.flatnonzero(self.usable & (self.subsets == subset)).astype(np.int64)
+        return np.flatnonzero(self.usable & (self.subsets == subset.value)).astype(np.int64)
 
     @cached_property
     def inputs(self) -> np.ndarray:

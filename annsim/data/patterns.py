@@ -147,7 +147,7 @@ def pattern_names(data: Dataset) -> list[str]:
 def training_values(data: Dataset, role: Role) -> np.ndarray:
     """The cells of the inputs or the targets, with a row for each training row."""
     columns = data.table.inputs if role == "input" else data.table.targets
-    return np.column_stack([column.values for column in columns])[data.rows(Subset.training)]
+    return np.array([column.values for column in columns]).T.take(data.rows(Subset.training), 0)
 
 
 def levels_of(data: Dataset, role: Role) -> Levels:

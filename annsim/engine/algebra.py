@@ -15,6 +15,7 @@ from annsim.engine.compiler import (
     Vector,
     inline_kernel,
     kernel,
+    long_summing_kernel,
     native,
     summing_kernel,
     view_kernel,
@@ -22,6 +23,7 @@ from annsim.engine.compiler import (
 
 SMALL_PRODUCT = 1500  # multiplications below which calling BLAS costs more than it saves
 LONG_ROW = 32  # the length from which one row fills the vector registers by itself
+LONG_SUM = 128
 AS_IS, TRANSPOSED, LOWER = ord("N"), ord("T"), ord("L")
 
 
@@ -44,8 +46,18 @@ def add_scaled(into: Vector, factor: float, source: Vector) -> None:
         into[i] += factor * source[i]
 
 
+@long_summing_kernel
+def _long_dot(first: Vector, second: Vector) -> float:
+    result = 0.0
+    for i in range(first.size):
+        result += first[i] * second[i]
+    return result
+
+
 @summing_kernel
 def dot(first: Vector, second: Vector) -> float:
+    if first.size >= LONG_SUM:  # the same loop, compiled in another way
+        return _long_dot(first, second)
     result = 0.0
     for i in range(first.size):
         result += first[i] * second[i]

@@ -45,10 +45,13 @@ def _load_native(wanted: str = "") -> Any:
 class Kernel:
     """A function that is compiled when it is first called, from Python or from another kernel."""
 
-    def __init__(self, function: Callable[..., Any], options: dict[str, Any]) -> None:
+    def __init__(
+        self, function: Callable[..., Any], options: dict[str, Any], is_long: bool
+    ) -> None:
         update_wrapper(self, function)
         self.py_func = function
         self.targetoptions = options  # numba reads this and `py_func` to inline a callee
+        self._is_long = is_long
         self._dispatcher: Any = None
 
     @property
@@ -57,8 +60,11 @@ class Kernel:
             if self._dispatcher is None:
                 import numba
 
+                from annsim.engine.pipelines import OneVector, SeveralVectors
+
                 _load_native()  # cached code calls BLAS by the names that this registers
-                options = self.targetoptions
+                pipeline = SeveralVectors if self._is_long else OneVector
+                options = self.targetoptions | {"pipeline_class": pipeline}
                 if not _is_writable(cache_folder(self.py_func.__module__)):
                     options = options | {"cache": False}
                 usual = numba.config.CACHE_LOCATOR_CLASSES
@@ -113,7 +119,7 @@ def _remember_results(dispatcher: Any) -> None:
     dispatcher.get_compile_result = get_compile_result
 
 
-def _declare(function: Function, **options: Any) -> Function:
+def _declare(function: Function, is_long: bool = False, **options: Any) -> Function:
     defaults = {
         "cache": True,
         "nogil": True,
@@ -121,7 +127,7 @@ def _declare(function: Function, **options: Any) -> Function:
         "fastmath": {"contract"},  # fused multiply-add, and nothing that assumes finite numbers
         "_nrt": False,  # no reference counts, so slicing an array is free
     }
-    return cast(Function, Kernel(function, defaults | options))
+    return cast(Function, Kernel(function, defaults | options, is_long))
 
 
 def kernel(function: Function) -> Function:
@@ -142,6 +148,11 @@ def view_kernel(function: Function) -> Function:
 def summing_kernel(function: Function) -> Function:
     """For a sum whose terms may be added in any order, which lets it vectorise."""
     return _declare(function, fastmath={"contract", "reassoc"})
+
+
+def long_summing_kernel(function: Function) -> Function:
+    """For such a sum of hundreds of terms, which is quicker in several parts side by side."""
+    return _declare(function, is_long=True, fastmath={"contract", "reassoc"})
 
 
 def merged(function: Function) -> Function:

@@ -3,6 +3,7 @@
 import ctypes
 import signal
 import sys
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QSize, QTimer
@@ -11,12 +12,16 @@ from PySide6.QtWidgets import QApplication
 
 from annsim.gui import theme
 from annsim.gui.autosave import Autosave
+from annsim.gui.document import Document
+from annsim.gui.formula import typeset
 from annsim.gui.language import preferred_language, speak
 from annsim.gui.mishaps import Mishaps
 from annsim.gui.window import MainWindow
 from annsim.project.course import names_a_lesson
+from annsim.project.warm_up import load_ahead
 
 USUAL_SIZE = QSize(1600, 960)
+FIRST_PAINTING_MILLISECONDS = 150  # to wait for it, as loading kernels would hold it up
 
 
 def configure(application: QApplication) -> None:
@@ -36,6 +41,14 @@ def start() -> QApplication:
     return application
 
 
+def get_ready(document: Document) -> None:
+    """Load the kernels and the typesetter while the user is still looking round."""
+    background, rule = document.background, document.project.stage.rule
+    background.compile_ahead(rule.name)
+    for job in (partial(load_ahead, rule.name), partial(typeset, rule.formula, "black", 16)):
+        background.picture(background, job, lambda _result: None)
+
+
 def run(file: Path | None) -> int:
     application = start()
     window = MainWindow()
@@ -50,10 +63,7 @@ def run(file: Path | None) -> int:
     else:
         window.showMaximized()
     signal.signal(signal.SIGINT, lambda *_signal: QTimer.singleShot(0, window.close))
-    document = window.document
-    QTimer.singleShot(
-        0, lambda: document.background.compile_ahead(document.project.stage.rule.name)
-    )
+    QTimer.singleShot(FIRST_PAINTING_MILLISECONDS, window, lambda: get_ready(window.document))
     if file is not None and names_a_lesson(file):
         window.files.open_lesson(str(file))
     elif file is not None:

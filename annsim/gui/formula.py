@@ -3,7 +3,7 @@
 from functools import lru_cache
 
 from PySide6.QtCore import QByteArray, QRectF, QSize, QSizeF, Qt
-from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtGui import QPainter, QPaintEvent, QShowEvent
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QWidget
 
@@ -27,12 +27,20 @@ class FormulaLabel(QWidget):
         super().__init__()
         self._background = background
         self._renderer = QSvgRenderer(self)
-        self._latex = ""
+        self._latex = self._typeset = ""
 
     def show_formula(self, latex: str) -> None:
-        if latex != self._latex:
-            self._latex, colours = latex, theme.current()
-            self.setAccessibleName(latex)
+        self._latex = latex
+        self.setAccessibleName(latex)
+        if self.isVisible():  # loading the typesetter for a hidden one would delay the start
+            self._catch_up()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._catch_up()
+
+    def _catch_up(self) -> None:
+        if (latex := self._latex) != self._typeset:
+            self._typeset, colours = latex, theme.current()
             size = colours.normal + 4
             self._background.picture(self, lambda: typeset(latex, colours.text, size), self._load)
 

@@ -22,7 +22,8 @@ class Trail(Value):
 
     @model_validator(mode="after")
     def _check_rows(self) -> Self:
-        if self.epochs.size != len(self.weights) or (np.diff(self.epochs, prepend=-1) <= 0).any():
+        ascends = (self.epochs[1:] > self.epochs[:-1]).all() and all(self.epochs[:1] >= 0)
+        if self.epochs.size != len(self.weights) or not ascends:
             raise ValueError("the trail needs a row of weights for each of its ascending epochs")
         return self
 

@@ -52,7 +52,8 @@ class Trainer:
         check_trainable(project)
         self._steps_per_slice, self._is_timed, self._clock = 1, is_timed, clock
         self._checkpoints = project.run.checkpoints if project.run else ()
-        self._load(project)
+        with one_blas_thread():
+            self._load(project)
         if checkpoints.is_turn(project):
             self._add_checkpoint(turn=True)
 
@@ -190,7 +191,8 @@ class Trainer:
         if begun.measure != ended.measure or ended.finds_a_start:
             state = state.but(best=None)
         self._steps_per_slice = 1
-        self._load(project.but(run=state))
+        with one_blas_thread():
+            self._load(project.but(run=state))
         if project.run.stopped_by == Reason.time.name:  # which no replay would find again
             self._add_checkpoint(turn=True)
 
@@ -216,15 +218,13 @@ class Trainer:
         if state is not None:
             self._restore(state)
         if state is None or state.memory is None:
-            with one_blas_thread():
-                project.stage.rule.begin(network, data, self.run)
+            project.stage.rule.begin(network, data, self.run)
         if self._progress.cursor == 0:
-            with one_blas_thread():
-                self._method.assess(self.run)
-                if not loop.close_epoch(self.run, self._monitor):
-                    raise InputError(
-                        _("The error is too large to compute; scale the data or reset the weights.")
-                    )
+            self._method.assess(self.run)
+            if not loop.close_epoch(self.run, self._monitor):
+                raise InputError(
+                    _("The error is too large to compute; scale the data or reset the weights.")
+                )
         if project.stage.rule.is_design and self._progress.steps == 0:
             self._tally.best, self._tally.fails = math.inf, 0  # there is no model to keep yet
         self.advance(0)  # loads the compiled step, and finds any stop rule that already holds

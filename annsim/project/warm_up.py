@@ -65,6 +65,12 @@ def compile_job(job: str) -> None:
     _marker(job).touch()
 
 
+def load_ahead(rule_name: str) -> None:
+    """Bring numba and a rule's kernels into this process, unless that would mean compiling."""
+    if is_compiled(rule_name):
+        Trainer(example_for(rule_name))
+
+
 class Compiler:
     """Runs one compile job at a time. Its methods block, so call them off the window's thread."""
 

@@ -1,7 +1,7 @@
 """Large networks against torch, in float64, from the same weights: whole batches, and Adam.
 
 annsim trains on one thread, so that a run's numbers never depend on the cores. torch is timed on
-one and on two. annsim's Adam epoch includes the error of the whole set at its end; torch's does not.
+one and on two. annsim's Adam epoch includes the error of the whole set at its end, unlike torch's.
 """
 
 import time

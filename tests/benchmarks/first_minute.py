@@ -12,7 +12,7 @@ from pathlib import Path
 from PySide6.QtCore import QEvent, QObject, QTimer
 from PySide6.QtWidgets import QApplication
 
-from annsim import cli
+import annsim.__main__
 
 LESSON = "bp-curve"
 clock = time.time
@@ -116,7 +116,7 @@ def main():
 
     QApplication.exec = exec_with_user
     del sys.argv[1:]
-    cli.main()
+    annsim.__main__.main()
 
 
 if __name__ == "__main__":

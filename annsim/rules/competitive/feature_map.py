@@ -28,6 +28,7 @@ from annsim.rules.competitive.nearest import (
     input_of,
     lay_out,
     least,
+    measure_both,
     nearest,
     pull_all,
     put_back,
@@ -234,11 +235,12 @@ def online_step(run: Run, assess: Assess) -> int:
         return Outcome.FINISHED.value
     rows, by_links = next_rows(run, run.settings[IS_SHUFFLED] > 0), _by_links(run, desk)
     lay_out(run, desk)
-    for row in rows:
+    winner = nearest(run, desk, rows[0])
+    for place in range(rows.size):
         radius, lr = _schedule(run, k)
         _tabulate(run, by_links, radius, lr, LEAST_ONLINE_H)
-        _spread_from(run, desk, by_links, nearest(run, desk, row))
-        pull_all(run, desk, row)
+        _spread_from(run, desk, by_links, winner)
+        winner = pull_all(run, desk, rows[place], rows[min(place + 1, rows.size - 1)])
         k += 1
     put_back(run, desk)
     for unit in range(desk.pulls.size):
@@ -282,13 +284,16 @@ def assess_map(run: Run) -> None:
     """The quantisation error, and the share of rows whose two nearest units are not neighbours."""
     desk, distances, torn = desk_of(run), 0.0, 0
     lay_out(run, desk)
-    for row in run.rows:
-        winner = nearest(run, desk, row)
-        distances += math.sqrt(desk.squares[winner])
-        desk.squares[winner] = math.inf
-        second = least(desk.squares)
-        _count_links(run, desk.pulls, winner, second, second + 1)
-        torn += desk.pulls[second] > 1
+    for place in range(run.rows.size):
+        if place % 2 == 0:
+            measure_both(run, desk, run.rows[place], run.rows[min(place + 1, run.rows.size - 1)])
+        squares = desk.pulls if place % 2 else desk.squares
+        winner = least(squares)
+        distances += math.sqrt(squares[winner])
+        squares[winner] = math.inf
+        second = least(squares)
+        _count_links(run, squares, winner, second, second + 1)
+        torn += squares[second] > 1
     run.numbers[TOPOGRAPHIC] = torn / run.rows.size
     _note_schedule(run, run.progress[0].steps)
     report(run, distances / run.rows.size)

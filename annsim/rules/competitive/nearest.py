@@ -16,6 +16,8 @@ from annsim.engine.plan import PER_CACHE_LINE
 from annsim.engine.run import Run
 from annsim.network.model import Layer, Network
 
+GROUP = 4  # inputs that are taken together, so that their weights stay in the fastest cache
+
 
 class Desk(NamedTuple):
     """The first layer's weights, laid out in a run's scratch."""
@@ -92,23 +94,39 @@ def least(squares: Vector) -> int:
 
 
 @inline_kernel
-def nearest(run: Run, desk: Desk, row: int) -> int:
-    """The winner for a row. It leaves every unit's squared distance on the desk."""
-    squares = desk.squares
-    fill(squares, 0.0)
-    in_fours = desk.w.shape[0] // 4 * 4 if desk.is_plain[0] else 0
-    for i in range(0, in_fours, 4):  # which reads and writes the squares a quarter as often
+def _add_squares(run: Run, desk: Desk, squares: Vector, row: int, i: int) -> None:
+    """Add to each unit's square the (x − w)² of the group of inputs that starts at i."""
+    if desk.is_plain[0] and i + GROUP <= len(desk.w):  # the squares are read and written only once
         w1, w2, w3, w4 = desk.w[i], desk.w[i + 1], desk.w[i + 2], desk.w[i + 3]
         x1, x2 = input_of(run, row, i), input_of(run, row, i + 1)
         x3, x4 = input_of(run, row, i + 2), input_of(run, row, i + 3)
         for unit in range(squares.size):
             d1, d2, d3, d4 = x1 - w1[unit], x2 - w2[unit], x3 - w3[unit], x4 - w4[unit]
             squares[unit] = squares[unit] + d1 * d1 + d2 * d2 + d3 * d3 + d4 * d4
-    for i in range(in_fours, desk.w.shape[0]):
-        x, w, exists = input_of(run, row, i), desk.w[i], desk.exists[i]
-        for unit in range(squares.size):
-            squares[unit] += exists[unit] * (x - w[unit]) ** 2
-    return least(squares)
+    else:
+        for j in range(i, min(i + GROUP, len(desk.w))):
+            x, w, exists = input_of(run, row, j), desk.w[j], desk.exists[j]
+            for unit in range(squares.size):
+                squares[unit] += exists[unit] * (x - w[unit]) ** 2
+
+
+@inline_kernel
+def nearest(run: Run, desk: Desk, row: int) -> int:
+    """The winner for a row. It leaves every unit's squared distance on the desk."""
+    fill(desk.squares, 0.0)
+    for i in range(0, len(desk.w), GROUP):
+        _add_squares(run, desk, desk.squares, row, i)
+    return least(desk.squares)
+
+
+@inline_kernel
+def measure_both(run: Run, desk: Desk, row: int, other_row: int) -> None:
+    """The squares for two rows, for one reading of the weights. The other's go in `pulls`."""
+    fill(desk.squares, 0.0)
+    fill(desk.pulls, 0.0)
+    for i in range(0, len(desk.w), GROUP):
+        _add_squares(run, desk, desk.squares, row, i)
+        _add_squares(run, desk, desk.pulls, other_row, i)
 
 
 @inline_kernel
@@ -119,8 +137,11 @@ def pull_one(run: Run, desk: Desk, row: int, unit: int, share: float) -> None:
 
 
 @inline_kernel
-def pull_all(run: Run, desk: Desk, row: int) -> None:
-    """The same for every unit, each by its share in `pulls`."""
+def pull_all(run: Run, desk: Desk, row: int, next_row: int) -> int:
+    """The same for every unit, each by its share in `pulls`.
+
+    It returns the next row's winner, which it finds while the weights are at hand.
+    """
     first, end = 0, desk.pulls.size
     while first < end and desk.pulls[first] == 0.0:  # a narrow neighbourhood leaves most at rest
         first += 1
@@ -128,10 +149,15 @@ def pull_all(run: Run, desk: Desk, row: int) -> None:
         end -= 1
     first -= first % PER_CACHE_LINE
     pulls, is_plain = desk.pulls[first:end], desk.is_plain[0] > 0
-    for i in range(desk.w.shape[0]):
-        x, w, is_free = input_of(run, row, i), desk.w[i, first:end], desk.is_free[i, first:end]
-        for unit in range(pulls.size):
-            w[unit] += (pulls[unit] if is_plain else is_free[unit] * pulls[unit]) * (x - w[unit])
+    fill(desk.squares, 0.0)
+    for group in range(0, len(desk.w), GROUP):
+        for i in range(group, min(group + GROUP, len(desk.w))):
+            x, w, is_free = input_of(run, row, i), desk.w[i, first:end], desk.is_free[i, first:end]
+            for unit in range(pulls.size):
+                share = pulls[unit] if is_plain else is_free[unit] * pulls[unit]
+                w[unit] += share * (x - w[unit])
+        _add_squares(run, desk, desk.squares, next_row, group)
+    return least(desk.squares)
 
 
 @inline_kernel
