@@ -147,7 +147,7 @@ def view_kernel(function: Function) -> Function:
 
 def summing_kernel(function: Function) -> Function:
     """For a sum whose terms may be added in any order, which lets it vectorise."""
-    return _declare(function, fastmath={"contract", "reassoc"})
+    return _declare(function, forceinline=True, fastmath={"contract", "reassoc"})
 
 
 def long_summing_kernel(function: Function) -> Function:

@@ -7,6 +7,7 @@ The weights of a direct link from the inputs to the outputs are averaged as c is
 
 import math
 from collections.abc import Callable, Mapping
+from functools import cache
 from typing import Any, ClassVar, Literal
 
 import numpy as np
@@ -225,17 +226,20 @@ class Member:
 
 
 def _compiled_step(method: Method, run: Run) -> Callable[[], int]:
+    compiled, pointer = _step_and_assess(method.step, method.assess, type_of(run))
+    return lambda: compiled(run, pointer)
+
+
+@cache
+def _step_and_assess(step: Any, assess: Any, run_type: Any) -> tuple[Any, Any]:
     """The rule's step, declared as the run loop declares it, so that the cached code serves."""
     import numba
 
-    step: Any = method.step
-    assess: Any = method.assess
-    run_type = type_of(run)
     signature = numba.types.none(run_type)
     compiled = step.dispatcher.compile((run_type, numba.types.FunctionType(signature)))
     # Given a dispatcher, numba would look its address up at every call, holding the GIL.
     pointer = numba.types.CompileResultWAP(assess.dispatcher.get_compile_result(signature))
-    return lambda: compiled(run, pointer)
+    return compiled, pointer
 
 
 def _merge(members: list[Member], run: Run) -> None:
