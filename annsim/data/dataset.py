@@ -164,7 +164,7 @@ class Dataset(Value):
         return digest.hexdigest()
 
     def rows(self, subset: Subset) -> np.ndarray:
-        return np.flatnonzero(self.usable & (self.subsets == subset.value)).astype(np.int64)
+        return np.flatnonzero(self.usable & (self.subsets == int(subset))).astype(np.int64)
 
     @cached_property
     def inputs(self) -> np.ndarray:
