@@ -110,6 +110,10 @@ class Regression(SquareView):
         weights, epoch = project.shown_model
         whole = self._target.pick(compare(project, weights))
         low, high = whole.actual.min(), whole.actual.max()
+        if project.run is not None and project.run.is_finished:
+            # A result shows its points where they are. During a run the axes hold still instead.
+            near = whole.predicted[abs(whole.predicted - (low + high) / 2) <= high - low]
+            low, high = near.min(initial=low), near.max(initial=high)
         margin = 0.08 * (high - low) or 1.0
         part, _title = self.subset.pick(whole)
         correlations = {
