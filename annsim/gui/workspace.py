@@ -8,7 +8,7 @@ from annsim.gui.document import Document
 from annsim.network.model import Layer, Network
 
 LEFT, MIDDLE, RIGHT = range(3)
-RIGHT_WIDTH, LEAST_MIDDLE_WIDTH = 22.0, 24.0  # in units of the type size
+RIGHT_WIDTH, LEAST_MIDDLE_WIDTH = 23.0, 24.0  # in units of the type size
 USUAL_CANVAS_SHARE = 0.55
 CANVAS_SHARES = {1: 0.3, 2: 0.34, 3: 0.42, 4: 0.48}  # by the rows of the tallest layer
 
