@@ -24,10 +24,11 @@ from annsim.data.header import Body
 from annsim.data.source import Reading, Source
 from annsim.data.table import Column, Role, Table, check_cell_count, is_target_name, plain
 from annsim.errors import InputError
-from annsim.i18n import _, ngettext
+from annsim.i18n import _, listing, ngettext
 
 __all__ = ["Read", "Reading", "as_table", "column_from_array", "read", "read_table"]
 
+FEWEST_ALIKE, MOST_NAMED = 4, 8
 ID_NAME = re.compile(
     r"(.*[ _])?(id|no)|#|index|row|name|unnamed: 0|run|sample|specimen"
     r"|(样本|样品|试验|实验|试件|试样)?[编序]号|(样本|样品|试验|实验)号|姓名"
@@ -163,7 +164,17 @@ def _with_guessed_roles(
         ]
     pairs = zip(columns, roles or (), strict=True)
     guessed = tuple(each if role == each.role else each.but(role=role) for each, role in pairs)
+    notes += _constant_notes(guessed)
     return Table.checked(name=name, columns=guessed, notes=tuple(notes), has_names=named)
+
+
+def _constant_notes(columns: Sequence[Column]) -> list[str]:
+    """They stay inputs, as the blank corner of a picture must."""
+    inputs = [c for c in columns if c.role == "input" and (~c.missing).sum() > FEWEST_ALIKE]
+    names = [c.name for c in inputs if np.nanmin(c.values) == np.nanmax(c.values)]
+    note = _("Inputs that never change, and so tell the model nothing: {names}.")
+    shown = [*names[:MOST_NAMED], "…"] if len(names) > MOST_NAMED else names
+    return [note.format(names=listing(shown))] if names else []
 
 
 def _likely_targets(columns: list[Column]) -> set[str]:

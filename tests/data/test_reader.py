@@ -303,3 +303,10 @@ def test_text_that_we_write_is_no_formula_and_reads_back_the_same(tmp_path):
     assert not any(row[0][0] in "=+-@" for row in written) and written[1][1] == "-1.5"
     column = read_table(tmp_path / "out.csv").column("=name")
     assert [column.text_at(row) for row in range(len(words))] == words
+
+
+def test_an_input_that_never_changes_is_named(tmp_path):
+    rows = [f"{x},5,{x * x}" for x in (0.5, 1.5, 2.25, 3, 7, 9)]
+    (tmp_path / "flat.csv").write_text("\n".join(["a,pressure,y", *rows]))
+    (note,) = read_table(tmp_path / "flat.csv").notes
+    assert "never change" in note and note.endswith(": pressure.")
