@@ -134,7 +134,9 @@ class ViewArea(QFrame):
         self._share_room()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        if event.size().width() != event.oldSize().width():
+        new, old = event.size(), event.oldSize()
+        # A line of advice that comes and goes leaves the dividers where the user has put them.
+        if new.width() != old.width() or abs(new.height() - old.height()) > 0.2 * old.height():
             self._share_room()
 
     def _share_room(self) -> None:
