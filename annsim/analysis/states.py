@@ -13,9 +13,11 @@ def under_way(project: Project) -> Project | None:
     None if it cannot run. This compiles the rule, should that not have been done.
     """
     run = project.run
+    if find_faults(project):
+        return None
     if run is not None and run.memory is not None and not run.is_edited:
         return project
-    return None if find_faults(project) else Trainer(project).snapshot()
+    return Trainer(project).snapshot()
 
 
 def unit_states(project: Project) -> dict[str, np.ndarray]:

@@ -166,7 +166,8 @@ class Canvas(Viewport):
 
     def _place_overlays(self) -> None:
         place_callouts(self)
-        if self._hinted is not None:
+        # The view also moves while a new network is being drawn, which may lack that part.
+        if self._hinted is not None and self._hinted.is_in(self.drawing.network):
             self._place_hint(self._hinted)
 
     def show_menu(self, at: QPoint) -> None:
