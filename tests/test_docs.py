@@ -1,4 +1,6 @@
-from tests.generate_docs import pages
+import re
+
+from tests.generate_docs import DOCS, pages
 
 
 def test_the_generated_pages_are_current():
@@ -6,3 +8,9 @@ def test_the_generated_pages_are_current():
         path.name for path, text in pages().items() if path.read_text(encoding="utf-8") != text
     ]
     assert not stale, "run ./dev docs"
+
+
+def test_every_link_in_the_manual_leads_somewhere():
+    for page in [*DOCS.glob("*.md"), *DOCS.parent.glob("README*.md")]:
+        for address in re.findall(r"\]\(([\w./-]+)(?:#[^)]*)?\)", page.read_text(encoding="utf-8")):
+            assert (page.parent / address).exists(), f"{page.name}: {address}"

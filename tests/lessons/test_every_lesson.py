@@ -42,3 +42,9 @@ def test_it_is_found_by_each_of_its_names(lesson_id):
     lesson = course.lesson_named(lesson_id)
     for query in (*lesson.names, lesson.title["zh"], lesson.title["en"].upper()):
         assert lesson_id in course.found_by(query)
+
+
+def test_it_has_a_thumbnail_and_its_links_lead_to_lessons(lesson_id):
+    assert (course.folder() / "thumbnails" / f"{lesson_id}.png").is_file(), "run ./dev pictures"
+    texts = [text for words in texts_of(course.lesson_named(lesson_id)) for text in words.values()]
+    assert set(re.findall(r"\(lesson:([^)]*)\)", "".join(texts))) <= course.lesson_ids()
