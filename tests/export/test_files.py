@@ -120,7 +120,7 @@ def test_too_large_a_network_is_refused(suffix, reason, tmp_path):
 
 
 def test_too_long_a_formula_is_refused(tmp_path):
-    hidden = [Layer(name=f"h{i}") for i in range(200)]
+    hidden = [Layer(name=f"h{i}", size=2) for i in range(198)]
     links = [Link(source=s, target=t) for h in hidden for s, t in (("x", h.name), (h.name, "y"))]
     layers = [Layer(name="x", kind="input", size=2), *hidden, Layer(name="y")]
     with pytest.raises(InputError, match="8,192 characters"):
