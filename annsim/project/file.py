@@ -1,6 +1,7 @@
 """The project file: JSON that a person can read, in which every float survives exactly."""
 
 import json
+import re
 from collections.abc import Iterator
 from os import PathLike
 from pathlib import Path
@@ -20,6 +21,7 @@ from annsim.value import ArrayStore, PackedArray, first_problem
 
 SUFFIX = ".annsim"
 FORMAT, VERSION = "annsim", 1
+_SURROGATE = re.compile(rb"\\u[dD][89a-fA-F]|\xed[\xa0-\xbf]")
 
 
 def save(project: Project, path: Path, *, model_only: bool = False) -> None:
@@ -35,7 +37,7 @@ def save(project: Project, path: Path, *, model_only: bool = False) -> None:
     document["arrays"] = [PackedArray.pack(array).model_dump() for array in store.arrays]
     with replacing(path) as stream:
         for piece in _json_pieces(document, "\n"):
-            stream.write(piece.encode(errors="backslashreplace"))  # as in an undecodable file name
+            stream.write(piece.encode(errors="replace"))  # as in an undecodable file name
         stream.write(b"\n")
         if stream.tell() > MAX_FILE_BYTES:
             raise InputError(_("The project is over the limit of 1 GiB; save the model only."))
@@ -70,6 +72,8 @@ def load(path: str | PathLike[str]) -> Project:
     raw = read_bytes(path)
     try:
         document = json.loads(raw)
+        if _SURROGATE.search(raw):  # JSON can hold half a character, on which Qt crashes
+            document = json.loads(json.dumps(document, ensure_ascii=False).encode(errors="replace"))
     except (ValueError, RecursionError):
         message = _("{file} is cut short, damaged or not a project; open another copy of it.")
         raise InputError(message.format(file=path.name)) from None

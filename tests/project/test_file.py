@@ -110,3 +110,8 @@ def test_what_is_not_json_is_refused(saved, content):
     saved.write_bytes(content)
     with pytest.raises(InputError, match="damaged or not a project"):
         load(saved)
+
+
+def test_half_a_character_is_replaced_and_a_whole_one_is_kept(saved):
+    damage(saved, ["notes"], "\ud800 \U0001f600")
+    assert load(saved).notes == "? \U0001f600"
