@@ -38,6 +38,7 @@ class HelpDialog(QDialog):
         pointed = QApplication.widgetAt(QCursor.pos())
         parts = self._about(pointed, stage) or self._about(QApplication.focusWidget(), stage)
         page = QScrollArea(widgetResizable=True)
+        page.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)  # as for a lesson
         page.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         text = boxed(column(*(parts or self._on_rule(stage)), None, margin=6), "panel")
         page.setWidget(text)

@@ -166,7 +166,10 @@ class MainWindow(QMainWindow):
         self.view_area.enlarge.toggled.connect(self.canvas.setHidden)
         self.lesson_panel = LessonPanel(document, self.files.open_lesson, partial(open_study, self))
         tools = _side_panel(self.layer_palette, self.data_panel)
-        left = self.left_side = LeftSide(document, _side_panel(self.lesson_panel), tools)
+        lesson = _side_panel(self.lesson_panel)
+        # Its text wraps, so a bar that came and went could resize it until Qt's stack overflowed.
+        lesson.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
+        left = self.left_side = LeftSide(document, lesson, tools)
         right = _side_panel(self.inspector, self.rule_panel, self.stop_panel)
         self.workspace = Workspace(document, left, self.canvas, boxed(lower, "panel"), right)
         left.page_changed.connect(self.workspace.narrow_the_sides)
