@@ -28,11 +28,12 @@ class Desk(NamedTuple):
     squares: Vector  # each unit's squared distance from the latest sample
     pulls: Vector  # the share of the way to that sample that each unit is to move
     is_plain: Vector  # one number: 1 if no weight is cut or frozen, so the flags can be passed over
+    has_flags: Vector  # one number: 1 once they are laid out, as they last for the whole run
     rest: Vector  # the rule's own
 
 
 def desk_size(network: Network, layer: Layer) -> int:
-    return (3 * network.n_inputs + 2) * (layer.size + PER_CACHE_LINE) + 1
+    return (3 * network.n_inputs + 2) * (layer.size + PER_CACHE_LINE) + 2
 
 
 @view_kernel
@@ -47,22 +48,28 @@ def desk_of(run: Run) -> Desk:
         native.matrix_at(scratch, 3 * area, 1, n_units)[0],
         native.matrix_at(scratch, 3 * area + width, 1, n_units)[0],
         native.matrix_at(scratch, 3 * area + 2 * width, 1, 1)[0],
-        scratch[3 * area + 2 * width + 1 :],
+        native.matrix_at(scratch, 3 * area + 2 * width + 1, 1, 1)[0],
+        scratch[3 * area + 2 * width + 2 :],
     )
 
 
 @kernel
 def lay_out(run: Run, desk: Desk) -> None:
     n_inputs, n_units = len(desk.w), desk.squares.size
+    weights = link_matrix(run.weights, run.plan.layers[0], run.plan.links[0])
+    for i in range(n_inputs):
+        for unit in range(n_units):
+            desk.w[i, unit] = weights[unit, i]
+    if desk.has_flags[0]:
+        return
     first, is_plain = run.plan.links[0].weight, True
     for i in range(n_inputs):
         for unit in range(n_units):
             at = first + unit * n_inputs + i
-            desk.w[i, unit] = run.weights[at]
             desk.exists[i, unit] = run.plan.exists[at]
             desk.is_free[i, unit] = run.plan.trainable[at]
             is_plain &= run.plan.trainable[at] > 0
-    desk.is_plain[0] = is_plain
+    desk.is_plain[0], desk.has_flags[0] = is_plain, True
 
 
 @kernel
@@ -76,6 +83,12 @@ def put_back(run: Run, desk: Desk) -> None:
 @inline_kernel
 def input_of(run: Run, row: int, i: int) -> float:
     return run.samples.inputs[row, i] * run.plan.is_on[i]
+
+
+@inline_kernel
+def _four_inputs(run: Run, row: int, i: int) -> tuple[float, float, float, float]:
+    x1, x2 = input_of(run, row, i), input_of(run, row, i + 1)
+    return x1, x2, input_of(run, row, i + 2), input_of(run, row, i + 3)
 
 
 @inline_kernel
@@ -98,8 +111,7 @@ def _add_squares(run: Run, desk: Desk, squares: Vector, row: int, i: int) -> Non
     """Add to each unit's square the (x − w)² of the group of inputs that starts at i."""
     if desk.is_plain[0] and i + GROUP <= len(desk.w):  # the squares are read and written only once
         w1, w2, w3, w4 = desk.w[i], desk.w[i + 1], desk.w[i + 2], desk.w[i + 3]
-        x1, x2 = input_of(run, row, i), input_of(run, row, i + 1)
-        x3, x4 = input_of(run, row, i + 2), input_of(run, row, i + 3)
+        x1, x2, x3, x4 = _four_inputs(run, row, i)
         for unit in range(squares.size):
             d1, d2, d3, d4 = x1 - w1[unit], x2 - w2[unit], x3 - w3[unit], x4 - w4[unit]
             squares[unit] = squares[unit] + d1 * d1 + d2 * d2 + d3 * d3 + d4 * d4
@@ -137,6 +149,22 @@ def pull_one(run: Run, desk: Desk, row: int, unit: int, share: float) -> None:
 
 
 @inline_kernel
+def _pull_and_add_squares(run: Run, desk: Desk, row: int, next_row: int, i: int) -> None:
+    """Both in one loop, for a whole group of inputs and every unit."""
+    w1, w2, w3, w4 = desk.w[i], desk.w[i + 1], desk.w[i + 2], desk.w[i + 3]
+    x1, x2, x3, x4 = _four_inputs(run, row, i)
+    y1, y2, y3, y4 = _four_inputs(run, next_row, i)
+    squares, pulls = desk.squares, desk.pulls
+    for unit in range(squares.size):
+        pull, v1, v2, v3, v4 = pulls[unit], w1[unit], w2[unit], w3[unit], w4[unit]
+        v1, v2 = v1 + pull * (x1 - v1), v2 + pull * (x2 - v2)
+        v3, v4 = v3 + pull * (x3 - v3), v4 + pull * (x4 - v4)
+        w1[unit], w2[unit], w3[unit], w4[unit] = v1, v2, v3, v4
+        d1, d2, d3, d4 = y1 - v1, y2 - v2, y3 - v3, y4 - v4
+        squares[unit] = squares[unit] + d1 * d1 + d2 * d2 + d3 * d3 + d4 * d4
+
+
+@inline_kernel
 def pull_all(run: Run, desk: Desk, row: int, next_row: int) -> int:
     """The same for every unit, each by its share in `pulls`.
 
@@ -150,7 +178,11 @@ def pull_all(run: Run, desk: Desk, row: int, next_row: int) -> int:
     first -= first % PER_CACHE_LINE
     pulls, is_plain = desk.pulls[first:end], desk.is_plain[0] > 0
     fill(desk.squares, 0.0)
+    is_whole = is_plain and 2 * pulls.size > desk.pulls.size
     for group in range(0, len(desk.w), GROUP):
+        if is_whole and group + GROUP <= len(desk.w):
+            _pull_and_add_squares(run, desk, row, next_row, group)
+            continue
         for i in range(group, min(group + GROUP, len(desk.w))):
             x, w, is_free = input_of(run, row, i), desk.w[i, first:end], desk.is_free[i, first:end]
             for unit in range(pulls.size):
