@@ -57,7 +57,11 @@ def test_a_run_that_is_paused_saved_and_resumed_equals_an_unbroken_one(rule, tmp
             trainer.advance(steps)
             trainer.snapshot().save(path)
             project = load(path)
-        assert timeless(project.train()) == timeless(unbroken)
+        resumed = project.train()
+        # A file keeps only every so many of a large network's snapshots for scrubbing.
+        trail, whole = resumed.run.trail, unbroken.run.trail
+        assert np.array_equal(trail.weights, whole.weights[np.isin(whole.epochs, trail.epochs)])
+        assert timeless(resumed.but(run=resumed.run.but(trail=whole))) == timeless(unbroken)
 
 
 def test_settings_survive_the_file(rule, tmp_path):
