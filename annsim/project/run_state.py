@@ -100,6 +100,12 @@ class Checkpoint(Value):
     trained: bool
     state: RunState  # with neither a trail nor checkpoints, which the whole run has
 
+    @model_validator(mode="after")
+    def _check_stage(self) -> Self:
+        if self.state.stage >= len(self.recipe):
+            raise ValueError("a checkpoint is past its last stage")
+        return self
+
     @property
     def position(self) -> Position:
         return self.state.position

@@ -257,3 +257,11 @@ def test_scaled_conjugate_gradient_is_moller_s_algorithm(course):
         curve.append(perf)
     assert (np.diff(curve) == 0).any()
     assert errors(project.train()) == pytest.approx(curve, rel=1e-4)
+
+
+@pytest.mark.parametrize("mu", [0.0, -1.0])
+def test_a_damping_that_a_damaged_file_left_at_or_below_zero_still_rises(mu):
+    begun = wavy_project("trainlm", epochs=2, max_fail=0).train()
+    memory = begun.run.memory.but(numbers={"mu": mu})
+    damaged = begun.but(run=begun.run.but(memory=memory))
+    assert errors(damaged.train(epochs=5))[-1] < errors(begun)[-1]

@@ -77,7 +77,7 @@ def effective_weights(run: Run, penalty: float) -> float:
     """
     jtj, factor, unused, _old_weights, _room = workspace(run)
     size = unused.size
-    while math.isfinite(penalty):
+    while 0.0 < penalty < math.inf:
         for i in range(size):
             copy(factor[i], jtj[i])
             factor[i, i] += penalty

@@ -109,7 +109,8 @@ def take_damped_step(run: Run, alpha: float, beta: float) -> bool:
     It solves (β·JᵀJ + (mu + α)·I)·Δw = β·Jᵀe − α·w, with both sides divided by β.
     """
     mu_dec, mu_inc, mu_max = run.settings
-    mu, penalty, share = run.numbers[0], alpha / beta, share_of_sse(run)
+    mu = max(run.numbers[0], SMALLEST_MU)  # from 0 or below, it would never pass mu_max
+    penalty, share = alpha / beta, share_of_sse(run)
     jtj, damped, step, old_weights, _room = workspace(run)
     copy(old_weights, run.weights)
     to_beat = run.progress[0].criterion + share * penalty * squared_length(run)
