@@ -159,7 +159,8 @@ class ImportDialog(Dialog):
         self.problem.clear()
         self.accept_button.setEnabled(table is not None)
         self.roles.show_columns(table.columns if table else ())
-        self.next_marked.setVisible(bool(table and table.gaps()))
+        used = [each for each in table.columns if each.role != "ignored"] if table else []
+        self.next_marked.setVisible(any(each.missing.any() for each in used))
         if table is None:
             self.preview.cells.show_cells([], [], lambda row, place: "")
             self.summary.setText(_("This cannot be read yet"))

@@ -17,6 +17,7 @@ from annsim.engine.assess import assess_error
 from annsim.engine.compiler import type_of
 from annsim.engine.plan import make_plan
 from annsim.engine.run import Assess, Method, Outcome, Run
+from annsim.errors import InputError
 from annsim.i18n import N_, _, ngettext
 from annsim.network.layout import Layout
 from annsim.network.model import Network
@@ -206,6 +207,8 @@ class Member:
             scratch=np.zeros(method.scratch),
         )
         self._progress = self.run.progress[0]
+        if not 0 <= self._standing[0] < 2**53:
+            raise InputError(_("The saved run does not fit its network; reset it."))
         self._progress.steps = self._standing[0]
         self._step = _compiled_step(method, self.run)
         method.assess(self.run)

@@ -1,5 +1,5 @@
 import pytest
-from PySide6.QtCore import QSettings
+from PySide6.QtCore import QEvent, QSettings
 
 from annsim.gui.application import configure
 from annsim.gui.window import MainWindow
@@ -35,3 +35,5 @@ def start_annsim(application, qtbot, tmp_path):
     for window in windows:
         window.close_without_asking()
         window.deleteLater()
+    # No event loop runs between tests, and each window left over slows every change of theme.
+    application.sendPostedEvents(None, QEvent.Type.DeferredDelete)

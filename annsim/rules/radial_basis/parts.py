@@ -90,7 +90,7 @@ class RadialParts:
         phi = self.responses(weights, inputs)[:, self.placed(weights)]
         if self.last.has_bias:
             phi = np.column_stack([phi, np.ones(len(inputs))])
-        if ridge:  # one more equation for each weight, which asks it to be the mean target
+        if ridge > 0:  # one more equation for each weight, which asks it to be the mean target
             pull = math.sqrt(ridge) * np.eye(phi.shape[1])
             means = pull.sum(axis=1, keepdims=True) * targets.mean(axis=0)
             phi, targets = np.vstack([phi, pull]), np.vstack([targets, means])
