@@ -39,11 +39,12 @@ class Candidates:
         return int(left[np.argmax(gains)]) if left.size else None
 
     def choose(self, column: np.ndarray) -> None:
+        # np.dot always lets go of the GIL, so that the runs of a study share the cores. @ may not.
         earlier = self._directions[: self.n_chosen]
         for _pass in range(2):  # the second removes what rounding left of the projection
-            column = column - (earlier @ column) @ earlier
+            column = column - np.dot(np.dot(earlier, column), earlier)
         direction = column / (np.linalg.norm(column) or 1)
-        projections = direction @ self.phi
+        projections = np.dot(direction, self.phi)
         self._lengths -= projections**2
         self._overlaps -= np.outer(projections, direction @ self._targets)
         self._directions[self.n_chosen] = direction
