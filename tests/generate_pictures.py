@@ -79,6 +79,7 @@ def take(widget, name):
 
 
 def take_tour(window):
+    show(window, Project())
     window.show_start_page()
     settle(window)
     take(window, "start")

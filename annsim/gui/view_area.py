@@ -3,7 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import QPoint, QSignalBlocker, Qt, Signal
-from PySide6.QtGui import QMouseEvent, QResizeEvent
+from PySide6.QtGui import QMouseEvent, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QFrame, QMenu, QSplitter, QTabBar
 
 from annsim.gui import theme
@@ -37,6 +37,10 @@ class Tabs(QTabBar):
         if self.sizeHint().width() > width:
             small = theme.current().small
             self.setStyleSheet(f"QTabBar {{ font-size: {small}px }} ::tab {{ margin: 0 3px }}")
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self.updateGeometry()  # Qt does not, for tabs that changed behind the start page
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         # The page changes on release, so that a dragged tab leaves the present one in sight.

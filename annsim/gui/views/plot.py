@@ -326,7 +326,8 @@ class Key(QLabel):
     def show_entries(self, entries: Sequence[tuple[str, str]], mark: str = "●") -> None:
         """Each entry is a colour and its meaning."""
         marks = [f'<font color="{c}">{mark}</font>&nbsp;{html.escape(t[:20])}' for c, t in entries]
-        self.setText("&nbsp;&nbsp; ".join(marks))
+        # A figure sets each entry a little wider than the screen does, so room is left at the end.
+        self.setText("&nbsp;&nbsp; ".join(marks) + "&nbsp;" * len(marks))
 
 
 class ColourBar(QWidget):
