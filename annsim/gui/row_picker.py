@@ -34,6 +34,8 @@ class RowPicker(QWidget):
             self.line.setText("" if chosen is None else str(chosen + 1))
 
     def _move(self, by: int) -> None:
+        if not self._rows.size:  # its view has not been drawn yet
+            return
         place = np.searchsorted(self._rows, self._row + by, "left" if by > 0 else "right")
         self._pick(int(place if by > 0 else place - 1) % self._rows.size)
 
