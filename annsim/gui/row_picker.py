@@ -42,7 +42,8 @@ class RowPicker(QWidget):
     def _take_typed(self) -> None:
         text, was_typed = self.line.text().strip(), self.line.isModified()
         self.line.setModified(False)
-        if was_typed and text.isdecimal():  # a row that is not on offer gives the nearest that is
+        if was_typed and text.isdecimal() and self._rows.size:
+            # A row that is not on offer gives the nearest that is.
             self._pick(int(np.abs(self._rows - (float(text) - 1)).argmin()))
         else:
             self.show_row(None if self._row < 0 else self._row, self._rows)
