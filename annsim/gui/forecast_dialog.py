@@ -1,6 +1,5 @@
 """How a sequence goes on, drawn after its last rows and listed step by step."""
 
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -13,6 +12,7 @@ from annsim.analysis.sampling import even_sample
 from annsim.data.table import Table
 from annsim.data.writer import save_csv
 from annsim.gui import theme
+from annsim.gui.dialog_jobs import Question
 from annsim.gui.dialogs import Dialog
 from annsim.gui.import_dialog import fit_to_screen
 from annsim.gui.table_model import TextTable
@@ -35,9 +35,10 @@ class ForecastDialog(Dialog):
     def __init__(self, window: "MainWindow", project: Project) -> None:
         super().__init__(window, _("Forecast"), _("Save as CSV…"))
         assert project.data is not None
-        self._window, self._project, self._rows = window, project, project.data.table
+        self._window, self._project = window, project
+        self._rows: Table | None = None  # to go on from, in place of the project's own
         self.found: Forecast | None = None
-        self._asked: object = None
+        self._question = Question(self, window.document.background)
         self.steps = QSpinBox(minimum=1, maximum=MAX_FORECAST, value=USUAL_STEPS)
         self.steps.setAccessibleName(_("Steps ahead"))
         self.steps.setButtonSymbols(QSpinBox.ButtonSymbols.NoButtons)
@@ -48,7 +49,7 @@ class ForecastDialog(Dialog):
         self.target = Choice(_("Target"))
         self.target.addItems([each.name for each in project.data.coding.targets])
         self.target.activated.connect(lambda: self.found and self._draw(self.found))
-        self._source = ShortLabel(look="caption")
+        self._source = ShortLabel(project.data.table.name, "caption")
 
         colours, key = theme.current(), Key()
         self.plot, self.table = Plot(), TextTable()
@@ -76,30 +77,23 @@ class ForecastDialog(Dialog):
         def use(table: Table) -> None:
             if shiboken6.isValid(self):
                 self._rows = table
+                self._source.setText(table.name)
                 self._ask(None)
 
         self._window.files.choose_rows(self, _("Choose the rows to go on from"), use)
 
     def _ask(self, steps: int | None) -> None:
-        """Of several requests that are waiting, only the latest is worked out."""
-        background, asked = self._window.document.background, object()
-        data = self._project.data
-        self._asked, rows = asked, None if data and self._rows is data.table else self._rows
+        rows, compiler = self._rows, self._window.document.background.compiler
 
-        def job() -> Forecast | None:
-            background.compiler.ensure(SEQUENCE)
-            return forecast(self._project, steps, rows) if asked is self._asked else None
+        def job() -> Forecast:
+            compiler.ensure(SEQUENCE)
+            return forecast(self._project, steps, rows)
 
-        self._source.setText(self._rows.name)
-        show = partial(self._show, asked)
-        background.run(_("Forecasting…"), job, show, partial(show, None))
+        self._question.ask(_("Forecasting…"), job, self._show)
 
-    def _show(self, asked: object, found: Forecast | None, problem: str = "") -> None:
-        if asked is not self._asked or not shiboken6.isValid(self):
-            return
+    def _show(self, found: Forecast | None, problem: str) -> None:
         self.found = found
         self.problem.setText(problem)
-        self.accept_button.setEnabled(found is not None)
         self.notes.setText(" ".join(found.notes[:4]) if found else "")
         for curve in (self._past, self.ahead):
             curve.setVisible(found is not None)

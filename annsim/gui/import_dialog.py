@@ -1,6 +1,7 @@
 """Shows how a table was read, marks the cells that cannot be used, and asks for each role."""
 
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 
 import numpy as np
 from PySide6.QtWidgets import QScrollArea, QWidget
@@ -111,9 +112,13 @@ class ImportDialog(Dialog):
 
     def _as_chosen(self, each: Column) -> Column:
         role = self._roles.get(each.name, each.role)
-        if each.name not in self._kinds:
-            return each.with_role(role)  # which also decides whether numbers are class codes
-        return self._as_kind(each, self._kinds[each.name]).but(role=role)
+        if each.name in self._kinds:
+            with suppress(InputError):  # in this reading, that kind no longer suits the column
+                return self._as_kind(each, self._kinds[each.name]).but(role=role)
+        return each.with_role(role)  # which also decides whether numbers are class codes
+
+    def forget_choices(self) -> None:
+        self._roles, self._kinds = {}, {}
 
     def _as_kind(self, each: Column, kind: Kind) -> Column:
         if self._read is None:
@@ -135,10 +140,10 @@ class ImportDialog(Dialog):
             self.table = self.table.with_columns(map(self._as_chosen, changed))
             self._show_table()
 
-    def _choose_kind(self, place: int, kind: Kind) -> None:
-        if self.table is None:
-            return
-        each = self.table.columns[place]
+    def _choose_kind(self, name: str, kind: Kind) -> None:
+        each = next((c for c in self.table.columns if c.name == name), None) if self.table else None
+        if self.table is None or each is None or not self.roles.isEnabled():
+            return  # the table was read again while the menu was open
         try:
             self.table = self.table.with_columns([self._as_kind(each, kind).but(role=each.role)])
         except InputError as error:

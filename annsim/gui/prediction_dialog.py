@@ -14,6 +14,7 @@ from annsim.data.source import Reading, Source
 from annsim.errors import InputError
 from annsim.gui import theme
 from annsim.gui.background import Background
+from annsim.gui.dialog_jobs import Question
 from annsim.gui.document import Document
 from annsim.gui.draft_dialog import DraftDialog
 from annsim.gui.import_dialog import Notes, fit_to_screen
@@ -101,6 +102,7 @@ class PredictionDialog(DraftDialog):
         body = predicted.read.body if predicted else typed.blank_body(names)
         super().__init__(parent, _("Predictions"), _("Save as CSV…"), body)
         self._background, self._project, self._save = background, project, save
+        self._question = Question(self, background)
         self._reading = Reading(decimal=predicted.read.reading.decimal if predicted else None)
         self.predicted = predicted
         self.answers = MarkedTable(_("Predictions"))
@@ -118,32 +120,29 @@ class PredictionDialog(DraftDialog):
         parts = top, self.tools, tables, self.notes, self.last_row
         self.setLayout(column(*parts, margin=18, spacing=10))
         fit_to_screen(self, 92, 44)
-        self.show_body()
+        if predicted is None:
+            self.show_body()
+        else:
+            super().show_body()
+            self._show_answers(predicted, "")
         self.sheet.setFocus()
 
     def show_body(self) -> None:
         super().show_body()
         body = self.body
-        if self.predicted is not None and self.predicted.read.body is body:
-            self._show_answers(body, self.predicted)
-            return
 
         def job() -> PredictedRows | None:
             self._background.compiler.ensure(FORWARD)
-            is_wanted = body.row_numbers and body is self.body
+            if not body.row_numbers:
+                return None
             with typed.asking_for_plain_numbers():
-                return predict_cells(self._project, body, self._reading) if is_wanted else None
+                return predict_cells(self._project, body, self._reading)
 
-        self.accept_button.setEnabled(False)
-        show = partial(self._show_answers, body)
-        self._background.run(_("Predicting…"), job, show, partial(show, None))
+        self._question.ask(_("Predicting…"), job, self._show_answers)
 
-    def _show_answers(self, body: Body, predicted: PredictedRows | None, problem: str = "") -> None:
-        if body is not self.body or not shiboken6.isValid(self):
-            return
+    def _show_answers(self, predicted: PredictedRows | None, problem: str) -> None:
         self.predicted, colours = predicted, theme.current()
         self.problem.setText(problem)
-        self.accept_button.setEnabled(predicted is not None)
         self.notes.show_notes(predicted.notes if predicted else [])
         doubts = predicted.prediction.doubts if predicted else []
         outputs = predicted.prediction.columns if predicted else []
@@ -191,8 +190,11 @@ class PredictionDialog(DraftDialog):
         )
 
     def accept(self) -> None:
-        if self.predicted is not None:
-            self._save(self, self.predicted, partial(self._mark_saved, self.predicted.read.body))
+        self.sheet.setFocus()  # so that a cell being typed in is taken
+        if self._question.is_open:
+            self._question.once_answered = self.accept
+        elif self.predicted is not None:
+            self._save(self, self.predicted, partial(self._mark_saved, self.body))
 
     def _mark_saved(self, body: Body) -> None:
         if shiboken6.isValid(self) and body is self.body:

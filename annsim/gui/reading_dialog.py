@@ -5,7 +5,6 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-import shiboken6
 from PySide6.QtCore import QRegularExpression
 from PySide6.QtGui import QKeyEvent, QRegularExpressionValidator
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QLineEdit, QWidget
@@ -15,9 +14,9 @@ from annsim.data.grid import SEPARATORS
 from annsim.data.reader import Read, read
 from annsim.data.source import ROW_CHOICES, Reading, Source
 from annsim.data.table import Table
-from annsim.errors import InputError
 from annsim.gui import theme
 from annsim.gui.background import Background
+from annsim.gui.dialog_jobs import Question
 from annsim.gui.import_dialog import ImportDialog
 from annsim.gui.sheet import without_options
 from annsim.gui.widgets import Choice, label
@@ -50,17 +49,17 @@ def preview(
     `suited` puts right the reader's guess at the roles, for the network that will learn from it.
     """
 
-    def job() -> tuple[Source, Read | str]:
+    def job() -> tuple[Source, Read | None, str]:
         source = open_source()
         try:
-            return source, read(source, Reading())
+            return source, read(source, Reading()), ""
         except UnclearError as error:
-            return source, str(error)
+            return source, None, str(error)
 
-    def show(source: Source, outcome: Read | str) -> None:
+    def show(source: Source, found: Read | None, problem: str) -> None:
         dialog = ReadingDialog(parent, background, source, then)
         dialog.suited = suited
-        dialog.show_outcome(dialog.reading, outcome)
+        dialog.show_outcome(found, problem)
         dialog.open()
 
     background.run(description, job, lambda found: show(*found))
@@ -80,7 +79,7 @@ class ReadingDialog(ImportDialog):
     ) -> None:
         super().__init__(parent, None, then)
         self.setWindowTitle(source.name)
-        self._background, self.source = background, source
+        self._question, self.source = Question(self, background), source
         self.reading = Reading()  # only what the user has said
         self.choices: dict[str, Choice] = {}
         self.row_lines: dict[str, QLineEdit] = {}
@@ -102,10 +101,14 @@ class ReadingDialog(ImportDialog):
             bar.addWidget(label(titles[name], "caption"), 0, place)
             bar.addWidget(make(name, titles[name]), 1, place)
         self.transpose = QCheckBox(_("Swap rows and columns"))
-        self.transpose.toggled.connect(lambda is_on: self.read_again(transpose=is_on, **ANY_ROWS))
+        self.transpose.toggled.connect(self._swap)
         bar.addWidget(self.transpose, 1, len(offered))
         bar.setColumnStretch(len(offered), 1)
         self.parts.insertLayout(1, bar)
+
+    def _swap(self, is_swapped: bool) -> None:
+        self.forget_choices()  # a column of the same name is then other cells
+        self.read_again(transpose=is_swapped, **ANY_ROWS)
 
     def _choice(self, name: str, title: str) -> Choice:
         choice = self.choices[name] = Choice(title)
@@ -139,29 +142,23 @@ class ReadingDialog(ImportDialog):
             super().accept()
 
     def read_again(self, **changes: Any) -> None:
-        self.reading = reading = replace(self.reading, **changes)
-        self.accept_button.setEnabled(False)
+        self.reading = replace(self.reading, **changes)
         description = _("Reading {file}…").format(file=self.source.file)
         self.summary.setText(description)
-        show = partial(self.show_outcome, reading)
-        self._background.run(description, partial(self.attempt, reading), show, show)
+        self.roles.setEnabled(False)  # its columns may be about to go
+        self._question.ask(description, partial(self.attempt, self.reading), self.show_outcome)
 
     def attempt(self, reading: Reading) -> Read:
         """This runs off the window's thread."""
         return read(self.source, reading)
 
-    def show_outcome(self, asked: Reading, outcome: Read | str) -> None:
-        if asked is not self.reading or not shiboken6.isValid(self):
-            return
-        try:
-            self.show_read(outcome if isinstance(outcome, Read) else None)
-        except InputError as error:  # a chosen kind no longer suits the column
-            outcome = str(error)
-            self.show_read(None)
-        if isinstance(outcome, str):
-            self.problem.setText(without_options(outcome))
+    def show_outcome(self, found: Read | None, problem: str) -> None:
+        self.roles.setEnabled(True)
+        self.show_read(found)
+        if found is None:
+            self.problem.setText(without_options(problem))
             self._show_unread()
-        used = outcome.reading if isinstance(outcome, Read) else asked
+        used = found.reading if found else self.reading
         for name, line in self.row_lines.items():
             line.setText(str(getattr(used, name) or ""))
         for name, choice in self.choices.items():

@@ -80,7 +80,7 @@ class _Dots(QStyledItemDelegate):
 
 class RoleGrid(TextTable):
     role_chosen = Signal(object, str)  # the places of some columns, and their role
-    kind_chosen = Signal(int, str)
+    kind_chosen = Signal(str, str)  # a column's name, and its kind
     pointed = Signal(int)
 
     def __init__(self) -> None:
@@ -140,10 +140,11 @@ class RoleGrid(TextTable):
             return
         self.pointed.emit(index.row())
         if index.column() == KIND:
+            name = self.cells.columns[index.row()].name
             self.menu = menu = QMenu(self)
             menu.aboutToHide.connect(menu.deleteLater)
             for kind, text in (("number", _("Numbers")), ("category", _("Classes"))):
-                menu.addAction(text, partial(self.kind_chosen.emit, index.row(), kind))
+                menu.addAction(text, partial(self.kind_chosen.emit, name, kind))
             menu.popup(self.viewport().mapToGlobal(self.visualRect(index).bottomLeft()))
         elif index.column() in ROLES:
             start = self._anchor if is_reaching and self._anchor.isValid() else index

@@ -103,6 +103,24 @@ def test_an_unclear_file_opens_with_its_question_and_can_be_settled(start_annsim
     assert {each.textFormat() for each in shown} == {Qt.TextFormat.PlainText}
 
 
+def test_a_choice_made_while_the_table_is_read_again_touches_no_other_column(
+    start_annsim, tmp_path
+):
+    (tmp_path / "wide.csv").write_text("a,b,c,d,e\n1,2,3,4,5\n6,7,8,9,1.5\n")
+    user = start_annsim()
+    user.drop_file(tmp_path / "wide.csv")
+    dialog = user.dialog(ReadingDialog)
+    click_cell(user, dialog.roles, 4, 1)
+    menu = QApplication.activePopupWidget()
+    dialog.transpose.toggle()
+    user.mark(dialog, "a", "ignored")
+    assert not dialog.accept_button.isEnabled()
+    user.settle()
+    swapped = dialog.table
+    user.pick(menu, "Classes")
+    assert dialog.table is swapped and len(swapped.columns) < 5
+
+
 def test_pasted_matlab_text_becomes_the_data(start_annsim):
     user = start_annsim()
     QApplication.clipboard().setText("P = -1:.1:1; T = P.^2")
@@ -182,6 +200,20 @@ def test_typed_and_pasted_rows_are_predicted_flagged_and_saved(trained, tmp_path
     assert float(fine[2]) == pytest.approx(user.project.predict([[3.5, "soft"]])[0])
     assert not fine[3] and "1 to 5" in outside[3] and "never saw" in unseen[3]
     assert unseen[1] == "'=wet"
+
+
+def test_saving_predictions_takes_the_cell_that_is_being_typed(trained, tmp_path):
+    user = trained
+    user.press("Ctrl+Shift+P")
+    dialog = user.dialog(PredictionDialog)
+    paste(user, dialog, "2\thard\n")
+    click_cell(user, dialog.sheet, 0, 0)
+    QTest.keyClick(dialog.sheet, Qt.Key.Key_F2)
+    QTest.keyClicks(dialog.sheet.indexWidget(dialog.sheet.currentIndex()), "4")
+    user.click(dialog.accept_button)
+    user.give_file(tmp_path / "out.csv")
+    user.settle()
+    assert (tmp_path / "out.csv").read_text("utf-8-sig").splitlines()[1].startswith("4,hard,")
 
 
 def test_the_rows_to_predict_can_be_another_variable_of_a_mat_file(start_annsim, tmp_path):
