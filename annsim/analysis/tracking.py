@@ -5,8 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from annsim.data.dataset import Dataset, Subset
-from annsim.data.lags import time_column
-from annsim.data.table import Column, Table, Tap
+from annsim.data.table import Table, Tap
 from annsim.engine.evaluate import outputs
 from annsim.i18n import N_
 from annsim.network.model import Network
@@ -32,10 +31,6 @@ Tracks = dict[str, np.ndarray]  # by model: a row for each row of the data, a co
 
 def measured(data: Dataset) -> np.ndarray:
     return np.column_stack([column.values for column in data.table.targets])
-
-
-def clock_of(table: Table) -> Column | None:
-    return time_column(column for column in table.columns if column.role == "ignored")
 
 
 def tracks(project: Project, weights: np.ndarray, is_free: bool) -> Tracks:

@@ -34,6 +34,8 @@ MISSING_NUMBER = MISSING | {"-", "--", "—", "–", "/", ".", "none", "无"}
 _DATE = re.compile(
     r"(\d{4}[-/.年]\d{1,2}([-/.月]\d{1,2}日?|月)|\d{1,2}[-/.]\d{1,2}[-/.](\d{4}|\d\d)"
     r"|\d{1,2}[- ][a-z]{3,9}\.?[- ]\d{2,4}|[a-z]{3,9}\.? \d{1,2},? \d{4})([ t]\d{1,2}:\d\d.*)?"
+    r"|(1[6-9]|20)\d\d[-/](0?[1-9]|1[0-2])"
+    r"|(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}[- ](\d{4}|\d\d)"
     r"|\d{1,2}:\d\d(:\d\d(\.\d+)?)?( [ap]m)?"
 )
 _WITH_UNIT = re.compile(
@@ -62,6 +64,10 @@ def cell_text(cell: Cell) -> str:
     if cell is None:
         return ""
     return number_text(cell) if isinstance(cell, float) else str(cell).replace("\0", "").strip()
+
+
+def is_blank(cell: Cell) -> bool:
+    return cell is None or (isinstance(cell, str) and not cell.strip())
 
 
 def is_missing(cell: Cell) -> bool:
@@ -128,7 +134,7 @@ def read_column(
     if kind == "category" or (kind is None and _is_plainly_text(cells)):
         return _text_column(name, cells, kind)
 
-    bare = _without_shared_unit(cells)
+    bare, unit = _without_shared_unit(cells)
     values = _numbers(bare, _column_mark(name, bare, usual_mark))
     numbers = values[~np.isnan(values)]
     others = Counter(compress(bare, np.isnan(values).tolist()))
@@ -140,7 +146,14 @@ def read_column(
     only_signs = not numbers.size and any(plain(cell_text(cell)) not in MISSING for cell in others)
     if kind is None and ((n_words and not are_slips) or only_signs):
         return _text_column(name, cells)
-    return Column(name=name, values=values)
+    return Column(name=name, unit=unit, values=values)
+
+
+def with_unit(column: Column, unit: str, cells: Cells) -> Column:
+    """With the unit from the header. But 12% was read as 0.12, which is in percent no more."""
+    if unit == "%" and any(cell_text(cell).endswith(("%", "％")) for cell in cells[:SAMPLE_CELLS]):
+        return column
+    return column.but(unit=unit) if unit and not column.unit else column
 
 
 def unusable_rows(column: Column, cells: Cells) -> list[int]:
@@ -163,10 +176,10 @@ def _is_plainly_text(cells: Sequence[Cell]) -> bool:
     return any(map(is_word, cells[:1])) and sum(map(is_word, cells)) > len(cells) / 2
 
 
-def _without_shared_unit(cells: Sequence[Cell]) -> Sequence[Cell]:
-    """12.5 mm as 12.5, if no cell of the column names any other unit."""
+def _without_shared_unit(cells: Sequence[Cell]) -> tuple[Sequence[Cell], str]:
+    """12.5 mm as 12.5 and mm, if no cell of the column names any other unit."""
     if not any(_WITH_UNIT.fullmatch(cell_text(cell)) for cell in _spread_sample(cells)):
-        return cells
+        return cells, ""
     bare: dict[Cell, str] = {}
     units = set()
     for cell in dict.fromkeys(cells):
@@ -174,10 +187,12 @@ def _without_shared_unit(cells: Sequence[Cell]) -> Sequence[Cell]:
             bare[cell] = found["number"]
             units.add(found["unit"])
             if len(units) > 1:
-                return cells
+                return cells, ""
     # One such cell among plain numbers, as 3k among 2500 and 4000, may not be in their unit.
     is_usual = sum(cell in bare for cell in cells) > len(cells) / 2
-    return [bare.get(cell, cell) for cell in cells] if is_usual and len(bare) > 1 else cells
+    if not is_usual or len(bare) < 2:
+        return cells, ""
+    return [bare.get(cell, cell) for cell in cells], units.pop()
 
 
 def _plain_numbers(cells: Cells, mark: DecimalMark | None) -> np.ndarray | None:

@@ -11,10 +11,12 @@ from annsim.data.cells import (
     Cells,
     UnclearError,
     cell_text,
+    is_blank,
     is_missing,
     looks_like_number,
     parse_number,
 )
+from annsim.data.names import NO_UNIT, distinct_names, names_and_units
 from annsim.data.table import Role, check_cell_count, plain
 from annsim.errors import InputError
 from annsim.i18n import _
@@ -25,7 +27,6 @@ SUMMARY_WORDS |= {"平均值", "均值"}
 # These count only below one of those, since Max can be a name, and SD a state.
 SPREAD_WORDS = {"sd", "std", "stdev", "standard deviation", "variance", "median", "min", "max"}
 SPREAD_WORDS |= {"minimum", "maximum", "标准差", "方差", "中位数", "最小值", "最大值"}
-NO_UNIT = {"-", "--", "–", "—", "/", "1"}
 
 Line = tuple[int, list[Cell]]  # a row, with its number in the file
 
@@ -40,6 +41,7 @@ class Body:
     row_numbers: Sequence[int]  # in the file
     notes: list[str] = field(default_factory=list)
     roles: list[Role] | None = None  # where the file itself tells them
+    units: dict[str, str] = field(default_factory=dict)  # by name
 
     @cached_property
     def _places(self) -> dict[str, int]:
@@ -49,12 +51,8 @@ class Body:
         return self.columns[self._places[name]]
 
 
-def _is_blank(cell: Cell) -> bool:
-    return cell is None or (isinstance(cell, str) and not cell.strip())
-
-
 def _filled(row: list[Cell]) -> int:
-    return sum(not _is_blank(cell) for cell in row[:SAMPLE_COLUMNS])
+    return sum(not is_blank(cell) for cell in row[:SAMPLE_COLUMNS])
 
 
 def find_body(
@@ -68,7 +66,7 @@ def find_body(
     Returns the body, and that number.
     """
     numbered = enumerate(rows if last_row is None else rows[: max(last_row, 0)], 1)
-    lines = [(number, row) for number, row in numbered if not all(map(_is_blank, row))]
+    lines = [(number, row) for number, row in numbered if not all(map(is_blank, row))]
     if not lines:
         raise UnclearError(_("There are no rows; choose a file or sheet that holds a table."))
     if header is None:
@@ -85,15 +83,15 @@ def find_body(
     numeric, width = _numeric_columns(body), _usual_filling([(header, names), *body])
     if _numbers_and_words(names, numeric)[1]:  # names come again on each page of a printout
         body = [line for line in body if line[1] != names]
-    if header > 1 and _filled(rows[header - 2]) > 1:
-        names = _joined_names(rows[header - 2], names)
+    above = rows[header - 2] if header > 1 and _filled(rows[header - 2]) > 1 else []
+    after = [line for line in lines[: header + 3] if line[0] > header and line[1] != names]
+    below = list(takewhile(lambda line: _is_units(line[1], numeric), after[:3] if header else []))
+    below = [line for line in below if first_row is None or line[0] < first_row]
+    names, units = names_and_units(above, names, [row for _number, row in below])
     if first_row is None and header:
-        for number, row in list(takewhile(lambda line: _is_units(line[1], numeric), body[:3])):
-            names = _joined_names(names, row) if _has_names_for_gaps(names, row) else names
-            notes.append(
-                _("Row {row} holds units or more names, and is skipped.").format(row=number)
-            )
-            del body[0]
+        note = _("Row {row} holds units or more names, and is not data.")
+        notes += [note.format(row=number) for number, _row in below]
+        del body[: len(below)]
     elif first_row is None:
         titles = list(takewhile(lambda line: _is_remark(line[1], width), body))
         notes += _skipped(_("A title or remark is skipped: row {rows}."), titles)
@@ -107,7 +105,7 @@ def find_body(
         raise UnclearError(_("There are names but no rows of data below them."))
     if not header:
         notes.append(_("There is no header, so the columns are named x1, x2 and so on."))
-    return _as_columns(names, body, notes), header
+    return _as_columns(names, units, body, notes), header
 
 
 def _end_of_data(body: list[Line], width: int) -> int:
@@ -137,27 +135,6 @@ def _refuse_second_table(rows: list[list[Cell]], body: list[Line], numeric: list
 def _skipped(note: str, lines: list[Line]) -> list[str]:
     ends = dict.fromkeys(str(number) for number, _row in lines[:1] + lines[-1:])
     return [note.format(rows="–".join(ends))] if lines else []
-
-
-def _has_names_for_gaps(upper: list[Cell], lower: list[Cell]) -> bool:
-    return any(
-        _is_blank(above) and not _is_blank(below) for above, below in zip_longest(upper, lower)
-    )
-
-
-def _joined_names(upper: list[Cell], lower: list[Cell]) -> list[Cell]:
-    """Names in two rows, where one above, such as Mix, spans several below, such as sand."""
-    pairs = list(zip_longest(upper, lower, fillvalue=""))
-    repeats = Counter(below for _above, below in pairs)
-    names: list[Cell] = []
-    group = ""
-    for above, below in pairs:
-        group = cell_text(above) or group
-        if _is_blank(below):
-            names.append(above)
-        else:
-            names.append(f"{group} {cell_text(below)}" if repeats[below] > 1 else below)
-    return names
 
 
 def _usual_filling(lines: list[Line]) -> int:
@@ -231,8 +208,8 @@ def _fullest(lines: list[Line], width: int) -> int:
     if best is None:
         return 0
     # A header may lack one name, above the row numbers, that the first full row of text has.
-    first = next(line for line in lines if filling(line) >= filling(best) - _is_blank(line[1][0]))
-    return first[0] if filling(first) > (width - _is_blank(first[1][0])) / 2 else 0
+    first = next(line for line in lines if filling(line) >= filling(best) - is_blank(line[1][0]))
+    return first[0] if filling(first) > (width - is_blank(first[1][0])) / 2 else 0
 
 
 def _is_numbered_header(lines: list[Line]) -> bool:
@@ -258,7 +235,7 @@ def _is_units(row: list[Cell], numeric: list[int]) -> bool:
 def _is_remark(row: list[Cell], width: int) -> bool:
     if cell_text(row[0]).startswith("# "):
         return True
-    is_lone_text = _filled(row) == 1 and not _is_blank(row[0]) and not looks_like_number(row[0])
+    is_lone_text = _filled(row) == 1 and not is_blank(row[0]) and not looks_like_number(row[0])
     return width > 1 and is_lone_text
 
 
@@ -269,13 +246,13 @@ def _is_summary(body: list[Line]) -> bool:
     return (last in SUMMARY_WORDS or follows_one) and last not in earlier
 
 
-def _as_columns(header: list[Cell], body: list[Line], notes: list[str]) -> Body:
+def _as_columns(header: list[Cell], units: list[str], body: list[Line], notes: list[str]) -> Body:
     numbers, rows = [number for number, _row in body], [row for _number, row in body]
     lengths = Counter(map(len, rows))
     usual_length = lengths.most_common(1)[0][0]
     width = max(usual_length, len(header))
     for number, row in body:
-        if len(row) > width and not all(map(_is_blank, row[width:])):
+        if len(row) > width and not all(map(is_blank, row[width:])):
             message = _(
                 "Row {row} has {found} cells where the others have {usual}; "
                 "look for a stray separator in it."
@@ -287,29 +264,16 @@ def _as_columns(header: list[Cell], body: list[Line], notes: list[str]) -> Body:
         notes.append(
             _("Rows that end early, with the rest missing: {count}.").format(count=n_short)
         )
-    if header and len(header) == usual_length - 1 and not all(_is_blank(r[-1]) for _n, r in body):
-        header = ["", *header]  # R writes no name above its row names
+    if header and len(header) == usual_length - 1 and not all(is_blank(r[-1]) for _n, r in body):
+        header, units = ["", *header], ["", *units]  # R writes no name above its row names
 
     padded = (row if len(row) == width else [*row, *[""] * width][:width] for row in rows)
-    names = []
-    columns: list[Cells] = []
-    for name, cells in zip_longest(header, zip(*padded, strict=True)):
-        if not (_is_blank(name) and all(map(_is_blank, cells))):
-            names.append(" ".join(cell_text(name).split()))
-            columns.append(cells)
-    return Body(distinct_names(names), columns, bool(header), numbers, notes)
-
-
-def distinct_names(names: list[str]) -> list[str]:
-    taken: set[str] = set()
-    distinct = []
-    has_any = any(names)
-    for position, given in enumerate(names, 1):
-        name = stem = given or f"x{position}"
-        if not given and has_any:
-            name = stem = _("column {number}").format(number=position)
-        while plain(name) in taken:
-            name = f"{stem} ({position})" if name == stem else name + "'"
-        taken.add(plain(name))
-        distinct.append(name)
-    return distinct
+    kept = [
+        (" ".join(cell_text(name).split()), unit, cells)
+        for name, unit, cells in zip_longest(header, units[:width], zip(*padded, strict=True))
+        if not (is_blank(name) and all(map(is_blank, cells)))
+    ]
+    names = distinct_names([name for name, _unit, _cells in kept])
+    by_name = {name: unit for name, (_given, unit, _cells) in zip(names, kept, strict=True) if unit}
+    columns: list[Cells] = [cells for _name, _unit, cells in kept]
+    return Body(names, columns, bool(header), numbers, notes, units=by_name)

@@ -8,7 +8,8 @@ from numbers import Integral
 import numpy as np
 
 from annsim.data.dataset import Dataset
-from annsim.data.table import Column, Table, check_cell_count
+from annsim.data.table import Table, check_cell_count
+from annsim.data.times import check_time_order, time_column
 from annsim.errors import InputError
 from annsim.i18n import _
 from annsim.limits import MAX_LAG
@@ -66,42 +67,6 @@ def as_sequence(table: Table, keep: Sequence[str] = ()) -> Table:
 
 def in_time_order(data: Dataset) -> Dataset:
     return data if data.is_sequence else data.with_table(as_sequence(data.table))
-
-
-def time_column(among: Iterable[Column]) -> Column | None:
-    """The column that tells the time of each row: dates, or numbers that go up in even steps."""
-    return next((c for c in among if c.role != "target" and _counts_time(c)), None)
-
-
-def _counts_time(column: Column) -> bool:
-    if column.is_text:
-        return column.kind == "date"
-    steps = np.diff(column.values)
-    if steps.size < 3 or not ((steps > 0).all() or (steps < 0).all()):
-        return False
-    return bool(np.isclose(steps, np.median(steps), rtol=0.1, atol=0).mean() >= 0.9)
-
-
-def check_time_order(clock: Column) -> None:
-    """Refuse rows that run backwards, from which a model would learn to predict the past."""
-    present = np.flatnonzero(~clock.missing)
-    if present.size < 2:
-        return
-    if clock.is_text:
-        first, last = (_year_first(clock.text_at(row)) for row in present[[0, -1]])
-        is_backwards = bool(first and last) and first > last
-    else:
-        is_backwards = clock.values[present[0]] > clock.values[present[-1]]
-    if is_backwards:
-        message = _("Column {name} runs backwards in time; sort the rows with the oldest first.")
-        raise InputError(message.format(name=clock.name))
-
-
-def _year_first(date: str) -> list[int]:
-    """The parts of a date that decide its order. If the year is not first, only the year does."""
-    parts = re.findall(r"\d+", date)
-    years = [part for part in parts if len(part) == 4]
-    return [int(part) for part in (parts if years and years[0] == parts[0] else years[:1])]
 
 
 def parse_steps(text: str) -> tuple[int, ...]:

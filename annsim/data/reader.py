@@ -19,6 +19,7 @@ from annsim.data.cells import (
     looks_like_number,
     read_column,
     unusable_rows,
+    with_unit,
 )
 from annsim.data.header import Body
 from annsim.data.source import Reading, Source
@@ -66,10 +67,10 @@ def interpret(name: str, body: Body, reading: Reading) -> Read:
     """Read each column's cells as numbers or categories, and guess its role."""
     mark = decimal_mark(body, reading)
     kinds = _kinds(reading)
-    columns = [
-        read_column(column_name, cells, mark, kinds.get(plain(column_name)))
-        for column_name, cells in zip(body.names, body.columns, strict=True)
-    ]
+    columns = []
+    for heading, cells in zip(body.names, body.columns, strict=True):
+        column = read_column(heading, cells, mark, kinds.get(plain(heading)))
+        columns.append(with_unit(column, body.units.get(heading, ""), cells))
     notes = [*unusable_notes(columns, body), *body.notes]
     table = _with_guessed_roles(name, columns, notes, body.has_names, body.roles)
     table.named(list(kinds))  # refuses a name that is no column's

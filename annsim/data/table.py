@@ -45,6 +45,7 @@ class Column(Value):
     """Numbers, or else text, in which case `values` index `labels`. NaN is a missing cell."""
 
     name: str
+    unit: str = ""  # of measurement, such as MPa
     kind: Literal["number", "category", "date"] = "number"
     role: Role = "input"
     labels: tuple[str, ...] = ()
@@ -61,6 +62,13 @@ class Column(Value):
         ):
             raise ValueError("a value is not one of the column's labels")
         return self
+
+    @property
+    def title(self) -> str:
+        """For axes and tables: strength (MPa). Commands and predictions take the bare name."""
+        if not self.unit or self.is_text or re.search(rf"\W{re.escape(self.unit)}\W?$", self.name):
+            return self.name
+        return f"{self.name} ({self.unit})"
 
     @property
     def is_text(self) -> bool:
@@ -237,6 +245,14 @@ class Table(Value):
         if n_filled := sum(int(column.missing[usable].sum()) for column in self.inputs):
             sentences.append(_("Missing inputs filled in: {count:,}").format(count=n_filled))
         return sentences
+
+    def title_of(self, name: str) -> str:
+        """The title of the column or lagged input of this name. Any other name is its own."""
+        return self._titles.get(name, name)
+
+    @cached_property
+    def _titles(self) -> dict[str, str]:
+        return {column.name: column.title for column in (*self.inputs, *self.columns)}
 
     def column(self, name: str) -> Column:
         return self.named([name])[0]

@@ -19,8 +19,9 @@ from annsim.data.cells import (
     unusable_rows,
 )
 from annsim.data.grid import guess_separator, split_text
-from annsim.data.header import Body, distinct_names
+from annsim.data.header import Body
 from annsim.data.matlab_text import is_matlab_text
+from annsim.data.names import distinct_names
 from annsim.data.source import Reading, Source
 from annsim.data.table import Column, Table, check_cell_count, number_text, plain
 from annsim.errors import InputError
@@ -146,7 +147,9 @@ def body_without(body: Body, rows: Collection[int]) -> Body:
 
 def body_renamed(body: Body, place: int, name: str) -> Body:
     names = [*body.names[:place], " ".join(name.split()), *body.names[place + 1 :]]
-    return replace(body, names=distinct_names(names), has_names=True)
+    names = distinct_names(names)
+    units = {new: body.units.get(old, "") for old, new in zip(body.names, names, strict=True)}
+    return replace(body, names=names, units=units, has_names=True)
 
 
 def body_without_column(body: Body, place: int) -> Body:

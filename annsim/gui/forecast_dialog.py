@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QHeaderView, QSpinBox
 
 from annsim.analysis.sampling import even_sample
 from annsim.data.table import Table
+from annsim.data.times import date_ticks, positions
 from annsim.data.writer import save_csv
 from annsim.gui import theme
 from annsim.gui.dialog_jobs import Question
@@ -97,16 +98,18 @@ class ForecastDialog(Dialog):
         self.notes.setText(" ".join(found.notes[:4]) if found else "")
         for curve in (self._past, self.ahead):
             curve.setVisible(found is not None)
-        named = found.columns() if found else {}
-        numbers, n_steps = list(named.values()), len(found.values) if found else 0
+        clock = [found.clock] if found and found.clock else []
+        targets, n_steps = (found.history.targets, len(found.values)) if found else ([], 0)
 
         def cell(step: int, place: int) -> str:
-            number = numbers[place][step]
-            digits = 6 if found and place >= len(numbers) - found.values.shape[1] else 12
-            return "" if np.isnan(number) else f"{number:.{digits}g}"
+            assert found is not None
+            if place <= len(clock):
+                return found.time_at(step) if place else str(step + 1)
+            number = found.values[step, place - 1 - len(clock)]
+            return "" if np.isnan(number) else f"{number:.6g}"
 
-        headings = [name.removesuffix("_predicted") for name in named]
-        self.table.cells.show_cells([_("step"), *headings[1:]], range(n_steps), cell)
+        headings = [each.title for each in (*clock, *targets)]
+        self.table.cells.show_cells([_("step"), *headings], range(n_steps), cell)
         if found is not None:
             for control in (self.steps, self._slider):
                 if control.value() != n_steps:
@@ -118,7 +121,7 @@ class ForecastDialog(Dialog):
         target, n_known = self.target.currentIndex(), found.history.n_rows
         past = found.history.targets[target]
         values = np.concatenate([past.values, found.values[:, target]]).clip(-1e100, 1e100)
-        times = found.clock.values if found.clock else np.arange(1.0, values.size + 1)
+        times = positions(found.clock, values.size)
         first = max(n_known - max(FEWEST_PAST, 2 * len(found.values)), 0)
         spans = {self._past: (first, n_known), self.ahead: (n_known - 1, values.size)}
         for curve, (start, end) in spans.items():
@@ -126,7 +129,9 @@ class ForecastDialog(Dialog):
             curve.setData(times[rows], values[rows], connect="finite")
         low, high = np.nanmin(values[first:]), np.nanmax(values[first:])
         room = 0.08 * (high - low) or 1.0
-        self.plot.name_axes(found.clock.name if found.clock else _("time step"), past.name)
+        self.plot.name_axes(found.clock.title if found.clock else _("time step"), past.title)
+        ticks = date_ticks(found.clock, np.arange(first, values.size), 4)
+        self.plot.bottom.setTicks([ticks] if ticks else None)
         self.plot.show_range((times[first], times[-1]), (low - room, high + room))
 
     def accept(self) -> None:

@@ -9,15 +9,15 @@ import numpy as np
 from annsim.data.cells import Cell
 from annsim.data.coding import NumberCoding
 from annsim.data.dataset import Dataset
-from annsim.data.lags import check_time_order, time_column
-from annsim.data.table import Column, Table, check_cell_count, plain
+from annsim.data.table import Column, Table, check_cell_count
+from annsim.data.times import continued
 from annsim.engine.free_run import FEED, free_outputs
 from annsim.errors import InputError
 from annsim.i18n import _
 from annsim.limits import MAX_FORECAST
 from annsim.network.model import Network
 from annsim.project.faults import check_runnable, is_runnable, learned_targets
-from annsim.project.prediction import columns_like
+from annsim.project.prediction import checked_clock, columns_like
 from annsim.project.project import Project
 
 USUAL_STEPS = 20
@@ -61,24 +61,23 @@ def _feeds(data: Dataset, ranges: np.ndarray) -> np.ndarray:
 @dataclass(frozen=True)
 class Forecast:
     history: Table  # the model's columns, up to the last row that has every target
-    clock: Column | None  # the times of those rows and then of the forecast, if they are numbers
+    clock: Column | None  # the times of those rows and then of the forecast, if they are regular
     values: np.ndarray  # a row for each step and a column for each target; NaN once it overflows
     notes: list[str]
 
     def as_array(self) -> np.ndarray:
         return self.values[:, 0] if self.values.shape[1] == 1 else self.values
 
-    def columns(self) -> dict[str, np.ndarray]:
-        steps = {"step": np.arange(1.0, len(self.values) + 1)}
-        times = {self.clock.name: self.clock.values[self.history.n_rows :]} if self.clock else {}
-        names = [f"{target.name}_predicted" for target in self.history.targets]
-        return steps | times | dict(zip(names, self.values.T, strict=True))
+    def time_at(self, step: int) -> str:
+        """The time of a step, counted from 0."""
+        return self.clock.text_at(self.history.n_rows + step) if self.clock else ""
 
     def rows(self) -> Iterator[Sequence[Cell]]:
-        columns = self.columns()
-        yield list(columns)
-        for cells in np.column_stack(list(columns.values())).tolist():
-            yield [None if np.isnan(cell) else cell for cell in cells]
+        names = [f"{target.name}_predicted" for target in self.history.targets]
+        yield ["step", *([self.clock.name] if self.clock else []), *names]
+        for step, values in enumerate(self.values.tolist()):
+            time = [self.time_at(step)] if self.clock else []
+            yield [step + 1.0, *time, *(None if np.isnan(value) else value for value in values)]
 
 
 def forecast(project: Project, steps: int | None = None, table: Table | None = None) -> Forecast:
@@ -110,7 +109,7 @@ def forecast(project: Project, steps: int | None = None, table: Table | None = N
     history = known.with_columns(each.but(values=each.values[:first]) for each in known.columns)
     notes = [*_held_notes(known, first, n_rows), *_range_notes(data, values)]
     values = np.where(np.isfinite(values), values, np.nan)
-    return Forecast(history, _continued(clock, n_rows), values, notes)
+    return Forecast(history, continued(clock, n_rows), values, notes)
 
 
 def _own_columns(data: Dataset, table: Table) -> tuple[Table, Column | None]:
@@ -124,12 +123,8 @@ def _own_columns(data: Dataset, table: Table) -> tuple[Table, Column | None]:
         except InputError:
             message = _("Column {name} holds text, but the model needs numbers there.")
             raise InputError(message.format(name=column.name)) from None
-        columns.append(column.but(name=own.name, role=own.role))
-    used = {plain(each.name) for each in found}
-    clock = time_column(c.but(role="ignored") for c in table.columns if plain(c.name) not in used)
-    if clock is not None:
-        check_time_order(clock)
-    return Table(columns=tuple(columns), lags=data.table.lags), clock
+        columns.append(column.but(name=own.name, unit=own.unit, role=own.role))
+    return Table(columns=tuple(columns), lags=data.table.lags), checked_clock(table, found)
 
 
 def _extended(column: Column, first: int, n_rows: int) -> Column:
@@ -176,12 +171,3 @@ def _range_notes(data: Dataset, values: np.ndarray) -> Iterator[str]:
         if room and not is_inside.all():
             sentence = _("At step {step:,}, {name} leaves the training range; trust it less.")
             yield sentence.format(step=is_inside.argmin() + 1, name=target.name)
-
-
-def _continued(clock: Column | None, n_rows: int) -> Column | None:
-    if clock is None or clock.is_text:
-        return None
-    times, step = clock.values[:n_rows], np.median(np.diff(clock.values))
-    later = times[-1] + step * np.arange(1, n_rows - times.size + 1)
-    decimals = max(6 - int(np.log10(step)), 0)  # so that 0.1 + 0.2 is 0.3
-    return clock.but(values=np.concatenate([times, later.round(decimals)]))

@@ -7,8 +7,8 @@ import numpy as np
 
 from annsim.data.coding import UNBOUNDED, ClassCoding, ColumnCoding, NumberCoding
 from annsim.data.dataset import Dataset
-from annsim.data.lags import check_time_order, time_column
 from annsim.data.table import Column, Table, Tap, plain
+from annsim.data.times import check_time_order, clock_of
 from annsim.engine.choice import NOBODY
 from annsim.errors import InputError
 from annsim.i18n import _
@@ -77,8 +77,8 @@ def predict(project: Project, table: Table) -> Prediction:
     assert project.data is not None
     coding = project.data.coding
     taps, found = project.data.table.taps, _matching_columns(project.data, table)
-    if project.data.is_sequence:
-        _check_order(project.data, table)
+    if project.data.is_sequence and table.has_names:
+        checked_clock(table, [*project.data.table.sources, *project.data.table.targets])
     inputs = [tap.read(column) for tap, column in zip(taps, found, strict=True)]
     project.stage.rule.check_new_rows(inputs)
     coded, is_completed = coding.encode_inputs(inputs), project.stage.rule.completes_rows
@@ -110,11 +110,13 @@ def predict(project: Project, table: Table) -> Prediction:
     return Prediction(columns, notes, doubts)
 
 
-def _check_order(data: Dataset, table: Table) -> None:
-    used = {plain(column.name) for column in (*data.table.sources, *data.table.targets)}
-    others = [c.but(role="ignored") for c in table.columns if plain(c.name) not in used]
-    if table.has_names and (clock := time_column(others)):
-        check_time_order(clock)
+def checked_clock(table: Table, used: Sequence[Column]) -> Column | None:
+    """The clock of some new rows, among the columns that the model does not use."""
+    names = {plain(column.name) for column in used}
+    roles = (c.but(role="input" if plain(c.name) in names else "ignored") for c in table.columns)
+    clock = clock_of(table.with_columns(roles))
+    check_time_order(clock)
+    return clock
 
 
 def _doubts(data: Dataset, found: list[Column]) -> list[Doubt]:

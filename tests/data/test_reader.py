@@ -10,9 +10,13 @@ import pytest
 import xlsxwriter
 
 from annsim.data.cells import parse_number, read_column
+from annsim.data.dataset import Dataset
+from annsim.data.lags import with_lags
 from annsim.data.reader import as_table, read_table
 from annsim.data.writer import save_csv
 from annsim.errors import InputError
+from annsim.project.file import load
+from annsim.project.project import Project
 
 FILES = Path(__file__).parent / "files"
 NAMES = ["温度", "load", "kind", "yield"]
@@ -95,7 +99,37 @@ def test_a_file_as_people_save_it_reads_like_the_clean_one(tmp_path, form):
     clean = read(tmp_path, text())
     assert [column.name for column in clean.columns] == NAMES
     assert clean.column("load").values.tolist() == [row[1] for row in ROWS]
-    assert read(tmp_path, AS_SAVED[form]).columns == clean.columns
+    assert without_units(read(tmp_path, AS_SAVED[form])) == clean.columns
+
+
+def without_units(table):
+    return tuple(column.but(unit="") for column in table.columns)
+
+
+@pytest.mark.parametrize(
+    ("content", "titles"),
+    [
+        (AS_SAVED["units"], "温度 (°C), load (N), kind, yield (%)"),
+        (text(after_header=["(°C),[N],-,1"]), "温度 (°C), load (N), kind, yield"),
+        (text(after_header=["T,P,k,Y", "°C,kN,,"]), "温度 (°C), load (kN), kind, yield"),
+        ("a,b\n1.5 mm,2\n2.5 mm,3\n", "a (mm), b"),
+        ("a (mm),b\nmm,%\n1.5,2%\n2.5,3%\n", "a (mm), b"),
+        ("age,mix,,y\n(d),sand,ash,MPa\n1,2,3,4\n5,6,7,9\n", "age (d), sand, ash, y (MPa)"),
+    ],
+)
+def test_units_reach_the_titles_and_leave_the_names_bare(tmp_path, content, titles):
+    assert ", ".join(column.title for column in read(tmp_path, content).columns) == titles
+
+
+def test_units_survive_a_chosen_first_row_lags_and_saving_the_model_alone(tmp_path):
+    table = with_lags(read(tmp_path, AS_SAVED["units"], first_row=3), {"load": [1]})
+    Project(data=Dataset.prepare(table)).save(tmp_path / "p.annsim", model_only=True)
+    title_of = load(tmp_path / "p.annsim").data.table.title_of
+    assert [title_of(name) for name in ("load(k-1)", "yield", "n")] == [
+        "load(k-1) (N)",
+        "yield (%)",
+        "n",
+    ]
 
 
 def test_a_workbook_is_read_from_the_sheet_that_has_the_data(tmp_path):
@@ -226,7 +260,7 @@ def test_a_data_frame_reads_like_its_file(tmp_path):
 @pytest.mark.parametrize("suffix", ["xlsx", "xls", "ods"])
 def test_each_kind_of_workbook_reads_like_the_clean_file_whatever_it_is_called(tmp_path, suffix):
     book = FILES / f"trials.{suffix}"
-    assert read_table(book).columns == read(tmp_path, text()).columns
+    assert without_units(read_table(book)) == read(tmp_path, text()).columns
     assert read(tmp_path, book.read_bytes()).columns == read_table(book, sheet=2).columns
 
 

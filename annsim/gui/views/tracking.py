@@ -14,6 +14,7 @@ from annsim.data.cells import Cell
 from annsim.data.coding import NumberCoding
 from annsim.data.dataset import SUBSET_TITLES, Subset
 from annsim.data.table import Column
+from annsim.data.times import clock_of, date_ticks, positions
 from annsim.gui import theme
 from annsim.gui.document import Document
 from annsim.gui.views.base import has_rows
@@ -121,12 +122,11 @@ class Tracking(PlotView):
         if not is_free and (learned := tracking.as_learned(project, tracks["network"])) is not None:
             tracks, caption = tracks | {"network": learned}, _("Epoch {epoch:,}, online")
             now = int(data.rows(Subset.training)[project.position[1]])
-        clock = tracking.clock_of(data.table)
-        numbers = np.arange(1.0, data.table.n_rows + 1)
+        clock = clock_of(data.table)
         return Followed(
             name=names[target],
             clock=clock,
-            times=numbers if clock is None or clock.is_text else clock.values,
+            times=positions(clock, data.table.n_rows),
             actual=tracking.measured(data)[:, target],
             estimates={name: track[:, target] for name, track in tracks.items()},
             subsets=np.where(data.usable, data.subsets, -1),
@@ -169,12 +169,8 @@ class Tracking(PlotView):
         return round(first) + even_sample(round(end) - round(first) + 1, MOST_DRAWN)
 
     def _label_dates(self, clock: Column | None, rows: np.ndarray) -> None:
-        ticks = None
-        if clock is not None and clock.is_text:
-            count = max(self.plot.width() // (14 * theme.current().small), 1)
-            chosen = rows[((np.arange(count) + 0.5) / count * rows.size).astype(int)].tolist()
-            ticks = [[(each + 1, clock.text_at(each)[:19]) for each in chosen]]
-        self.plot.bottom.setTicks(ticks)
+        ticks = date_ticks(clock, rows, max(self.plot.width() // (14 * theme.current().small), 1))
+        self.plot.bottom.setTicks([ticks] if ticks else None)
 
     def _write_keys(self, picture: Followed) -> None:
         colours = theme.current()

@@ -1,0 +1,77 @@
+"""The names and units of a table's columns, from the rows above its data."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from itertools import zip_longest
+
+from annsim.data.cells import Cell, cell_text, is_blank
+from annsim.data.table import plain
+from annsim.i18n import _
+
+NO_UNIT = {"-", "--", "–", "—", "/", "1"}
+LONGEST_UNIT = 20  # anything longer describes the column
+_BRACKETED = re.compile(r"[(\[（【]\s*(.*?)\s*[)\]）】]")
+# Only what could hardly be a name: a lone m, N or V may well be one.
+_SURELY_A_UNIT = re.compile(
+    r"(wt\.?)?[%‰]|°[CF]?|℃|[kcm]?m[²³]|[kMG]?(Pa|Hz|Wh)|k[gmNJWV]|[cmnμµ]m|m[gLlsAV]|ppm"
+    r"|[kcmμµ]?(g|m|N|J|W|mol)/[kcm]?(g|m|L|l|s|h|min)\^?[23²³]?"
+)
+
+
+def _is_surely_a_unit(cell: Cell) -> bool:
+    text = cell_text(cell)
+    return bool(_BRACKETED.fullmatch(text) or _SURELY_A_UNIT.fullmatch(text))
+
+
+def _unit(cell: Cell) -> str:
+    text = " ".join(cell_text(cell).split())
+    text = found[1] if (found := _BRACKETED.fullmatch(text)) else text
+    return "" if text in NO_UNIT or len(text) > LONGEST_UNIT else text
+
+
+def names_and_units(
+    above: list[Cell], header: list[Cell], below: Sequence[list[Cell]]
+) -> tuple[list[Cell], list[str]]:
+    """`above` may name groups of columns, and each row `below` holds units or more names."""
+    names, units = _joined(above, header)
+    candidates = [units]
+    for row in below:
+        if any(is_blank(up) and not is_blank(down) for up, down in zip_longest(names, row)):
+            names, row = _joined(names, row)
+        candidates.append(row)
+    units = max(candidates, key=lambda row: (sum(map(_is_surely_a_unit, row)), any(row)))
+    return names, list(map(_unit, units))
+
+
+def _joined(upper: list[Cell], lower: list[Cell]) -> tuple[list[Cell], list[Cell]]:
+    """Names and units in two rows, where one above, such as Mix, spans several, such as sand."""
+    pairs = list(zip_longest(upper, lower, fillvalue=""))
+    repeats = Counter(below for _above, below in pairs)
+    names: list[Cell] = []
+    units: list[Cell] = []
+    group = ""
+    for above, below in pairs:
+        group = cell_text(above) or group
+        is_unit = bool(group) and _is_surely_a_unit(below)
+        units.append(below if is_unit else "")
+        if is_unit or is_blank(below):
+            names.append(group if is_unit else above)
+        else:
+            names.append(f"{group} {cell_text(below)}" if repeats[below] > 1 else below)
+    return names, units
+
+
+def distinct_names(names: list[str]) -> list[str]:
+    taken: set[str] = set()
+    distinct = []
+    has_any = any(names)
+    for position, given in enumerate(names, 1):
+        name = stem = given or f"x{position}"
+        if not given and has_any:
+            name = stem = _("column {number}").format(number=position)
+        while plain(name) in taken:
+            name = f"{stem} ({position})" if name == stem else name + "'"
+        taken.add(plain(name))
+        distinct.append(name)
+    return distinct

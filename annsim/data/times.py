@@ -1,0 +1,190 @@
+"""The time of each row of a sequence: which column tells it, and how it goes on."""
+
+import calendar
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from datetime import datetime, timedelta
+from itertools import pairwise
+
+import numpy as np
+
+from annsim.data.table import Column, Table
+from annsim.errors import InputError
+from annsim.i18n import _
+
+JUDGED_ROWS = 400
+REGULAR_SHARE = 0.9  # of the steps, so that a few lost rows do no harm
+MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+ORDERS = ("ymd", "dmy", "mdy", "ym", "my", "")  # of year, month and day; a bare time has none
+_FIELD = re.compile(rf"\d+|(?:{'|'.join(MONTHS)})[a-z]*", re.IGNORECASE)
+_TIME = re.compile(r"[ t]?(\d{1,2}):(\d\d)(?::(\d\d(?:\.\d+)?))? ?([ap]m)?", re.IGNORECASE)
+_PACKED_DATE = re.compile(r"((?:19|20)\d\d)(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])?")  # 20260131
+
+
+def time_column(among: Iterable[Column]) -> Column | None:
+    """The first column of dates, or of numbers that change in even steps."""
+    return next((c for c in among if c.role != "target" and _counts_time(c)), None)
+
+
+def _counts_time(column: Column) -> bool:
+    if column.is_text:
+        return column.kind == "date"
+    steps = np.diff(column.values)
+    if steps.size < 3 or not ((steps > 0).all() or (steps < 0).all()):
+        return False
+    return bool(np.isclose(steps, np.median(steps), rtol=0.1, atol=0).mean() >= REGULAR_SHARE)
+
+
+def clock_of(table: Table) -> Column | None:
+    """The time axis: an ignored column that counts time. Dates say more than row numbers do."""
+    ignored = [_unpacked(column) for column in table.columns if column.role == "ignored"]
+    return time_column(sorted(ignored, key=lambda column: column.kind != "date"))
+
+
+def _unpacked(column: Column) -> Column:
+    """Numbers such as 20260131 as the dates that they are, or the next would be 20260132."""
+    if column.is_text or not (column.values.size and (column.values > 190_000).all()):
+        return column
+    if not _PACKED_DATE.fullmatch(column.text_at(0)):
+        return column
+    dates = column.as_category()
+    return dates.but(kind="date") if all(map(_PACKED_DATE.fullmatch, dates.labels)) else column
+
+
+def positions(clock: Column | None, n_rows: int) -> np.ndarray:
+    """Where each row lies on a time axis. Dates lie at 1, 2, 3, … and `date_ticks` names them."""
+    return np.arange(1.0, n_rows + 1) if clock is None or clock.is_text else clock.values
+
+
+def date_ticks(clock: Column | None, rows: np.ndarray, count: int) -> list[tuple[int, str]]:
+    """The position and the date of a few of these rows. There are none if the time is a number."""
+    if clock is None or not clock.is_text:
+        return []
+    chosen = rows[((np.arange(count) + 0.5) / count * rows.size).astype(int)]
+    return [(row + 1, clock.text_at(row)[:19]) for row in chosen.tolist()]
+
+
+def check_time_order(clock: Column | None) -> None:
+    """Refuse rows that run backwards, from which a model would learn to predict the past."""
+    if clock is None or (present := np.flatnonzero(~clock.missing)).size < 2:
+        return
+    if clock.is_text:
+        rows = [*present[:: present.size // JUDGED_ROWS + 1], present[-1]]
+        readings = _readings([clock.text_at(row) for row in rows])
+        # A bare time of day starts again at midnight, and so proves nothing.
+        verdicts = [bool(order) and times[0] > times[-1] for order, times in readings.items()]
+        is_backwards = bool(verdicts) and all(verdicts)
+    else:
+        is_backwards = clock.values[present[0]] > clock.values[present[-1]]
+    if is_backwards:
+        message = _("Column {name} runs backwards in time; sort the rows with the oldest first.")
+        raise InputError(message.format(name=clock.name))
+
+
+def continued(clock: Column | None, n_rows: int) -> Column | None:
+    """The clock cut to a length or carried on to it, or None if its step is not regular."""
+    if clock is None:
+        return None
+    known = clock.values[:n_rows]
+    known = known[: np.flatnonzero(~np.isnan(known)).max(initial=-1) + 1]
+    n_later = n_rows - known.size
+    if not n_later:
+        return clock.but(values=known)
+    if not clock.is_text:
+        step = np.median(np.diff(clock.values))
+        decimals = max(6 - int(np.log10(step)), 0)  # so that 0.1 + 0.2 is 0.3
+        later = (known[-1] + step * np.arange(1, n_later + 1)).round(decimals)
+        return clock.but(values=np.append(known, later))
+    latest = [text for text in map(clock.text_at, range(known.size)[-JUDGED_ROWS:]) if text]
+    ways = set()
+    for order, times in _readings(latest).items():
+        with suppress(OverflowError, ValueError):  # past the year 9999
+            ways.add(tuple(_spelled(_later_times(times, n_later, order), order, latest)))
+    ways.discard(())
+    if len(ways) != 1:  # 1/1/2026, 1/2/2026 and 1/3/2026 may be days or months
+        return None
+    codes = len(clock.labels) + np.arange(n_later)
+    return clock.but(labels=clock.labels + ways.pop(), values=np.append(known, codes))
+
+
+def _readings(texts: Sequence[str]) -> dict[str, list[datetime]]:
+    """The times, for each order of year, month and day that makes dates of them all."""
+    readings = {}
+    for order in ORDERS:
+        with suppress(ValueError, OverflowError):
+            readings[order] = [_time_of(text, order) for text in texts]
+    return readings
+
+
+def _day_part(text: str) -> str:
+    return _TIME.split(text, maxsplit=1)[0]
+
+
+def _time_of(text: str, order: str) -> datetime:
+    packed = _PACKED_DATE.fullmatch(text)
+    parts = filter(None, packed.groups()) if packed else _FIELD.findall(_day_part(text))
+    fields = {"y": "2000", "m": "1", "d": "1"} | dict(zip(order, parts, strict=True))
+    year, month = int(fields["y"]), fields["m"].lower()
+    if len(fields["y"]) not in (2, 4):
+        raise ValueError("not a year")
+    year += 0 if year > 99 else 1900 if year > 68 else 2000  # as POSIX reads two digits
+    number = int(month) if month.isdecimal() else MONTHS.index(month[:3]) + 1
+    day = datetime(year, number, int(fields["d"]))
+    if (time := _TIME.search(text)) is None:
+        return day
+    hour = int(time[1]) % 12 + 12 * (time[4].lower() == "pm") if time[4] else int(time[1])
+    return day + timedelta(hours=hour, minutes=int(time[2]), seconds=float(time[3] or 0))
+
+
+def _later_times(times: list[datetime], count: int, order: str) -> Iterator[datetime]:
+    """By whole months, which differ in length, or else by a fixed time. None by any other step."""
+    last = times[-1]
+    months = [12 * time.year + time.month - 1 for time in times]
+    are_ends = all(time.day == calendar.monthrange(time.year, time.month)[1] for time in times)
+    is_monthly = are_ends or all(time.day == last.day for time in times)
+    if is_monthly and (step := _regular_step(np.diff(months))):
+        for ahead in range(1, count + 1):
+            year, month = divmod(months[-1] + int(step) * ahead, 12)
+            length = calendar.monthrange(year, month + 1)[1]
+            yield last.replace(year, month + 1, length if are_ends else min(last.day, length))
+        return
+    seconds = np.array([(after - before).total_seconds() for before, after in pairwise(times)])
+    if step := _regular_step(seconds if order else seconds % (24 * 60 * 60)):
+        yield from (last + timedelta(seconds=step * ahead) for ahead in range(1, count + 1))
+
+
+def _regular_step(steps: np.ndarray) -> float:
+    """0 if there is none."""
+    usual = float(np.median(steps)) if steps.size else 0
+    return usual if usual > 0 and np.mean(steps == usual) >= REGULAR_SHARE else 0
+
+
+def _spelled(times: Iterable[datetime], order: str, examples: list[str]) -> Iterator[str]:
+    """The times as the examples write theirs, but by the clock of 24 hours."""
+    pattern = _day_pattern(order, examples)
+    if found := [time for time in map(_TIME.search, examples) if time]:
+        pattern += " {time.hour:02}:{time.minute:02}"
+        pattern += ":{time.second:02}" * any(time[3] for time in found)
+        pattern += ".{time.microsecond:06}" * any("." in time[0] for time in found)
+    for time in times:
+        fields = {"y": time.year, "m": time.month, "d": time.day, "short_year": time.year % 100}
+        yield pattern.format(time=time, month=MONTHS[time.month - 1].title(), **fields).strip()
+
+
+def _day_pattern(order: str, examples: list[str]) -> str:
+    """Such as {d:02}.{m:02}.{y}, for `str.format`."""
+    if _PACKED_DATE.fullmatch(examples[-1]):
+        return "".join(f"{{{letter}:02}}" for letter in order)
+    days = [_day_part(text).replace("{", "").replace("}", "") for text in examples]
+    pattern, *separators = _FIELD.split(days[-1])
+    is_padded = all(len(part) > 1 for day in days for part in _FIELD.findall(day))
+    for letter, seen, separator in zip(order, _FIELD.findall(days[-1]), separators, strict=True):
+        if not seen.isdecimal():
+            field = "month"
+        elif letter == "y":
+            field = "y" if len(seen) == 4 else "short_year:02"
+        else:
+            field = f"{letter}:02" if is_padded else letter
+        pattern += f"{{{field}}}{separator}"
+    return pattern
