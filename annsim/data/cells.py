@@ -107,8 +107,14 @@ def _in_plain_signs(cell: str, mark: DecimalMark) -> str:
     return _CURRENCY.sub(r"\1", text).replace(" %", "%")
 
 
+def typed_number(cell: Cell) -> float | None:
+    """A number on its own, with no column to say which decimal mark it has. The point is first."""
+    number = parse_number(cell, ".")
+    return parse_number(cell, ",") if number is None else number
+
+
 def looks_like_number(cell: Cell) -> bool:
-    return parse_number(cell, ".") is not None or parse_number(cell, ",") is not None
+    return typed_number(cell) is not None
 
 
 def evident_mark(cells: Iterable[Cell]) -> DecimalMark | None:

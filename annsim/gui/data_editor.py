@@ -10,9 +10,10 @@ from annsim.data.dataset import SUBSET_TITLES, Dataset, Subset
 from annsim.data.typed import Block
 from annsim.errors import InputError
 from annsim.gui import dialogs
+from annsim.gui.data_changes import change_data
 from annsim.gui.document import Document
-from annsim.gui.import_dialog import cell_look, fit_to_screen, value_text
-from annsim.gui.panels.data_panel import prepare_and_use, role_text
+from annsim.gui.import_dialog import cell_look, value_text
+from annsim.gui.panels.data_panel import role_text
 from annsim.gui.sheet import Sheet
 from annsim.gui.widgets import button, column, label, row
 from annsim.i18n import _
@@ -65,7 +66,7 @@ class DataEditor(QDialog):
         parts = top, self.sheet.tools(), self.sheet, advice, last_row
         self.setLayout(column(*parts, margin=18, spacing=10))
         n_columns = len(data.table.columns) if (data := document.project.data) else 0
-        fit_to_screen(self, min(max(14 + 7 * n_columns, 52), 90), 44)
+        dialogs.fit_to_screen(self, min(max(14 + 7 * n_columns, 52), 90), 44)
         document.set_up_changed.connect(self._follow)
         document.state_changed.connect(self._follow)
         self._follow()
@@ -113,5 +114,4 @@ class DataEditor(QDialog):
         self._edit(_("Delete rows"), partial(data_edits.remove_rows, rows=rows))
 
     def _prepare_again(self) -> None:
-        if data := self._shown:
-            prepare_and_use(self._document, _("Split again"), partial(data.with_table, data.table))
+        change_data(self._document, _("Split again"), lambda data: data.with_table(data.table))

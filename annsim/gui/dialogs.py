@@ -8,6 +8,7 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QDialog, QFileDialog, QMessageBox, QWidget
 
 from annsim.errors import InputError
+from annsim.gui import theme
 from annsim.gui.panels.form import Form, entries_of
 from annsim.gui.widgets import button, column, label, restyle, row
 from annsim.i18n import _
@@ -67,6 +68,14 @@ def choose_file(
         dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
     dialog.fileSelected.connect(lambda name: then(Path(name)))
     dialog.open()
+
+
+def fit_to_screen(dialog: QWidget, width: float, height: float) -> None:
+    """The size is in units of the type size."""
+    size, room = theme.current().normal, dialog.screen().availableGeometry()
+    dialog.resize(
+        min(int(width * size), room.width() - 40), min(int(height * size), room.height() - 70)
+    )
 
 
 class Dialog(QDialog):

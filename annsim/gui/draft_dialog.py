@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import QPoint
-from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QMenu, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QWidget
 
 from annsim.data import typed
 from annsim.data.cells import cell_text
@@ -15,9 +15,9 @@ from annsim.data.source import Reading, Source
 from annsim.data.table import Table
 from annsim.errors import InputError
 from annsim.gui import dialogs
-from annsim.gui.import_dialog import ImportDialog, fit_to_screen
+from annsim.gui.import_dialog import ImportDialog
 from annsim.gui.sheet import Sheet
-from annsim.gui.widgets import button, column, label
+from annsim.gui.widgets import button, column, label, new_menu, under
 from annsim.i18n import _
 
 MOST_UNDO_CELLS = 30_000_000
@@ -95,7 +95,7 @@ class NewTableDialog(DraftDialog):
             _("Type or paste a row for each sample. Click a column's name to rename it."), "muted"
         )
         self.setLayout(column(hint, self.tools, self.sheet, self.last_row, margin=18, spacing=10))
-        fit_to_screen(self, 56, 38)
+        dialogs.fit_to_screen(self, 56, 38)
         self.show_body()
         self.sheet.setFocus()
 
@@ -114,14 +114,10 @@ class NewTableDialog(DraftDialog):
 
     def _offer_column_menu(self, place: int) -> None:
         header = self.sheet.horizontalHeader()
-        self.menu = menu = QMenu(self)
-        menu.aboutToHide.connect(menu.deleteLater)
-        menu.addAction(_("Rename"), partial(self._rename, place))
-        delete = partial(typed.body_without_column, place=place)
-        menu.addAction(_("Delete the column"), partial(self.change, delete))
-        menu.popup(
-            header.mapToGlobal(QPoint(header.sectionViewportPosition(place), header.height()))
-        )
+        delete = partial(self.change, partial(typed.body_without_column, place=place))
+        commands = {_("Rename"): partial(self._rename, place), _("Delete the column"): delete}
+        left = QPoint(header.sectionViewportPosition(place), 0)
+        new_menu(self, commands).popup(under(header) + left)
 
     def _rename(self, place: int) -> None:
         header = self.sheet.horizontalHeader()

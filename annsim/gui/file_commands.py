@@ -17,9 +17,9 @@ from annsim.data.table import Table
 from annsim.data.writer import save_csv
 from annsim.files import refuse_overwriting, stamp_of
 from annsim.gui import dialogs
+from annsim.gui.data_changes import prepare_and_use
 from annsim.gui.document import Document
 from annsim.gui.import_dialog import ImportDialog
-from annsim.gui.panels.data_panel import prepare_and_use
 from annsim.gui.prediction_dialog import PredictionDialog, predict_source
 from annsim.gui.preferences import remember_file
 from annsim.gui.reading_dialog import preview

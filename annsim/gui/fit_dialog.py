@@ -13,9 +13,9 @@ from annsim.analysis.choice import account, error_title, model_title, training_t
 from annsim.data.writer import as_pasteable
 from annsim.export.report_tables import Headline, headlines, scores_of
 from annsim.gui import theme
+from annsim.gui.dialogs import fit_to_screen
 from annsim.gui.document import Document
 from annsim.gui.errand import Errand
-from annsim.gui.import_dialog import fit_to_screen
 from annsim.gui.sheet import Look, MarkedTable
 from annsim.gui.widgets import ShortLabel, button, column, figure, label, restyle, row
 from annsim.i18n import _, paragraph_of

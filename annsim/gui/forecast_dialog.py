@@ -14,8 +14,7 @@ from annsim.data.times import date_ticks, positions
 from annsim.data.writer import save_csv
 from annsim.gui import theme
 from annsim.gui.dialog_jobs import Question
-from annsim.gui.dialogs import Dialog
-from annsim.gui.import_dialog import fit_to_screen
+from annsim.gui.dialogs import Dialog, fit_to_screen
 from annsim.gui.table_model import TextTable
 from annsim.gui.views.plot import Key, Plot
 from annsim.gui.widgets import Choice, ShortLabel, Slider, button, column, label, row

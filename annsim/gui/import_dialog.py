@@ -11,21 +11,13 @@ from annsim.data.reader import Read
 from annsim.data.table import Column, Role, Table
 from annsim.errors import InputError
 from annsim.gui import theme
-from annsim.gui.dialogs import Dialog
+from annsim.gui.dialogs import Dialog, fit_to_screen
 from annsim.gui.role_grid import RoleGrid
 from annsim.gui.sheet import Look, MarkedTable, without_options
 from annsim.gui.widgets import boxed, button, column, heading, label, row
 from annsim.i18n import _
 
 MOST_NOTES = 200
-
-
-def fit_to_screen(dialog: QWidget, width: float, height: float) -> None:
-    """The size is in units of the type size."""
-    size, room = theme.current().normal, dialog.screen().availableGeometry()
-    dialog.resize(
-        min(int(width * size), room.width() - 40), min(int(height * size), room.height() - 70)
-    )
 
 
 def value_text(each: Column, row: int) -> str:

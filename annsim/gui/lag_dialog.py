@@ -12,6 +12,7 @@ from annsim.data.lags import as_sequence, parse_steps, steps_text, with_lags
 from annsim.data.table import Table
 from annsim.errors import InputError
 from annsim.gui import theme
+from annsim.gui.data_changes import prepare_and_use
 from annsim.gui.dialogs import Dialog
 from annsim.gui.document import Document
 from annsim.gui.views.controls import small_button
@@ -28,16 +29,8 @@ Steps = tuple[int, ...]
 
 def choose_lags(parent: QWidget, document: Document) -> None:
     def use(table: Table) -> None:
-        def job() -> Dataset:
-            prepared = data.with_table(table)
-            _coded = prepared.input_ranges  # cached, so the edit that asks for it is quick
-            return prepared
-
-        document.background.run(_("Preparing the data…"), job, learn_from)
-
-    def learn_from(prepared: Dataset) -> None:
-        document.pause()
-        document.edit(_("Choose lags"), partial(_with_inputs, data=prepared))
+        prepare = partial(data.with_table, table)
+        prepare_and_use(document, _("Choose lags"), prepare, edit=_with_inputs)
 
     assert document.project.data is not None
     data = document.project.data

@@ -15,9 +15,10 @@ from annsim.errors import InputError
 from annsim.gui import theme
 from annsim.gui.background import Background
 from annsim.gui.dialog_jobs import Question
+from annsim.gui.dialogs import fit_to_screen
 from annsim.gui.document import Document
 from annsim.gui.draft_dialog import DraftDialog
-from annsim.gui.import_dialog import Notes, fit_to_screen
+from annsim.gui.import_dialog import Notes
 from annsim.gui.reading_dialog import ReadingDialog
 from annsim.gui.sheet import Look, MarkedTable
 from annsim.gui.widgets import column, heading, label, row

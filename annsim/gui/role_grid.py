@@ -5,12 +5,12 @@ from typing import Any
 
 from PySide6.QtCore import QModelIndex, QPointF, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPen
-from PySide6.QtWidgets import QHeaderView, QMenu, QStyledItemDelegate, QStyleOptionViewItem
+from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QStyleOptionViewItem
 
 from annsim.data.table import Column, Role
 from annsim.gui import theme
 from annsim.gui.table_model import Index, TextModel, TextTable
-from annsim.gui.widgets import tip
+from annsim.gui.widgets import new_menu, tip
 from annsim.i18n import _, ngettext
 
 NAME, KIND = 0, 1
@@ -140,11 +140,9 @@ class RoleGrid(TextTable):
             return
         self.pointed.emit(index.row())
         if index.column() == KIND:
-            name = self.cells.columns[index.row()].name
-            self.menu = menu = QMenu(self)
-            menu.aboutToHide.connect(menu.deleteLater)
-            for kind, text in (("number", _("Numbers")), ("category", _("Classes"))):
-                menu.addAction(text, partial(self.kind_chosen.emit, name, kind))
+            choose = partial(self.kind_chosen.emit, self.cells.columns[index.row()].name)
+            kinds = {_("Numbers"): "number", _("Classes"): "category"}
+            menu = new_menu(self, {text: partial(choose, kind) for text, kind in kinds.items()})
             menu.popup(self.viewport().mapToGlobal(self.visualRect(index).bottomLeft()))
         elif index.column() in ROLES:
             start = self._anchor if is_reaching and self._anchor.isValid() else index

@@ -7,14 +7,14 @@ from typing import Any
 
 from PySide6.QtCore import QEvent, QModelIndex, QPoint, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QKeySequence
-from PySide6.QtWidgets import QAbstractItemDelegate, QApplication, QHBoxLayout, QMenu, QWidget
+from PySide6.QtWidgets import QAbstractItemDelegate, QApplication, QHBoxLayout, QWidget
 
 from annsim.data.typed import pasted_block
 from annsim.data.writer import as_pasteable
 from annsim.errors import InputError
 from annsim.gui import theme
 from annsim.gui.table_model import Index, TextModel, TextTable
-from annsim.gui.widgets import button, row, tip
+from annsim.gui.widgets import button, new_menu, row, tip
 from annsim.i18n import _
 
 Role = Qt.ItemDataRole
@@ -264,10 +264,7 @@ class Sheet(MarkedTable):
         self.setCurrentIndex(self.cells.index(min(here.row() + 1, self.cells.n_rows), place))
 
     def _offer_menu(self, at: QPoint) -> None:
-        self.menu = menu = QMenu(self)
-        menu.aboutToHide.connect(menu.deleteLater)
-        menu.addAction(_("Copy"), self.copy)
-        menu.addAction(_("Paste"), self.paste)
+        menu = new_menu(self, {_("Copy"): self.copy, _("Paste"): self.paste})
         menu.addSeparator()
         menu.addAction(_("Add a row"), self.add_row)
         menu.addAction(_("Delete rows"), self.delete_rows).setEnabled(bool(self.chosen()[0]))

@@ -9,7 +9,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QHeaderView, QTableWidget, QTableWidgetItem, QWidget
 
 from annsim.analysis.what_if import output_names, place_of, shown, typical_row
-from annsim.data.cells import DecimalMark, parse_number
+from annsim.data.cells import typed_number
 from annsim.data.coding import ClassCoding, NumberCoding
 from annsim.errors import InputError
 from annsim.gui import theme
@@ -28,8 +28,6 @@ from annsim.project.study_specs import (
 )
 from annsim.studies.sweep import spelt_out
 from annsim.studies.variants import settings_of
-
-MARKS: tuple[DecimalMark, ...] = (".", ",")
 
 
 class StudyForm(QWidget):
@@ -189,8 +187,7 @@ class InputsForm(StudyForm):
     def _take_cell(self, place: int, index: int) -> None:
         coding, item = self.coding.inputs[place], self.table.item(place, index)
         assert isinstance(coding, NumberCoding) and item is not None
-        text, numbers = item.text().strip(), self.numbers_of(coding)
-        typed = next((n for mark in MARKS if (n := parse_number(text, mark)) is not None), None)
+        typed, numbers = typed_number(item.text().strip()), self.numbers_of(coding)
         if typed is None:
             self.refused.emit(_("{name} must be a number.").format(name=coding.name))
         else:

@@ -1,21 +1,19 @@
 """The results of a study: one of its charts, what was found, and its table."""
 
-import csv
-import io
 from collections.abc import Callable, Mapping
 from functools import partial
 
-from PySide6.QtCore import QPoint, QSignalBlocker, Qt, Signal
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QKeySequence, QShortcut
-from PySide6.QtWidgets import QApplication, QHeaderView, QMenu, QWidget
+from PySide6.QtWidgets import QApplication, QHeaderView, QWidget
 
-from annsim.data.writer import write_csv
+from annsim.data.writer import as_pasteable
 from annsim.gui import theme
 from annsim.gui.chart import ChartPicture
 from annsim.gui.figure_commands import FigureCommands
 from annsim.gui.table_model import TextTable
 from annsim.gui.views.controls import Switch
-from annsim.gui.widgets import Choice, Slot, button, column, label, row
+from annsim.gui.widgets import Choice, Slot, button, column, label, new_menu, row, under
 from annsim.i18n import _, paragraph_of
 from annsim.project.study import Results
 
@@ -111,11 +109,8 @@ class ResultsPanel(QWidget):
         self._more[0].setEnabled(chart is not None)
 
     def _offer(self, opener: QWidget, commands: Mapping[str, Callable[[], object]]) -> None:
-        self.menu = menu = QMenu(self)
-        menu.aboutToHide.connect(menu.deleteLater)
-        for text, command in commands.items():
-            menu.addAction(text, command)
-        menu.popup(opener.mapToGlobal(QPoint(0, opener.height())))
+        self.menu = new_menu(self, commands)
+        self.menu.popup(under(opener))
 
     def _offer_picture(self) -> None:
         assert self.picture is not None
@@ -136,10 +131,5 @@ class ResultsPanel(QWidget):
     def copy_table(self) -> None:
         """As it is shown, for a paper. The file has every digit, with the spreads apart."""
         assert self.results is not None
-        # By way of the CSV writer, which keeps a name such as =1+1 from becoming a formula.
-        text, tabbed = io.StringIO(), io.StringIO()
-        write_csv(text, self.results.texts())
-        text.seek(0)
-        csv.writer(tabbed, delimiter="\t", lineterminator="\n").writerows(csv.reader(text))
-        QApplication.clipboard().setText(tabbed.getvalue())
+        QApplication.clipboard().setText(as_pasteable(self.results.texts()))
         self.told.emit(_("Copied the table."))

@@ -1,9 +1,9 @@
 """Small pieces that panels and dialogs are built from."""
 
 import html
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import QPoint, QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
@@ -12,6 +12,7 @@ from PySide6.QtWidgets import (
     QHBoxLayout,
     QLabel,
     QLayout,
+    QMenu,
     QPushButton,
     QSlider,
     QVBoxLayout,
@@ -55,6 +56,20 @@ def button(text: str, on_click: Callable[[], object], look: str = "") -> QPushBu
     made.setCursor(Qt.CursorShape.PointingHandCursor)
     made.clicked.connect(lambda: on_click())
     return made
+
+
+def new_menu(parent: QWidget, commands: Mapping[str, Callable[[], object]] | None = None) -> QMenu:
+    """A menu to pop up once, which is deleted when it closes."""
+    menu = QMenu(parent)
+    menu.aboutToHide.connect(menu.deleteLater)
+    for text, command in (commands or {}).items():
+        menu.addAction(literal(text), command)
+    return menu
+
+
+def under(widget: QWidget) -> QPoint:
+    """Where on the screen a menu that drops from `widget` begins."""
+    return widget.mapToGlobal(QPoint(0, widget.height()))
 
 
 def restyle(widget: QWidget, look: str) -> None:

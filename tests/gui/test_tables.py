@@ -1,6 +1,7 @@
 """Reading, typing and predicting tables in the window."""
 
 import csv
+import threading
 
 import numpy as np
 import pytest
@@ -169,6 +170,27 @@ def test_the_editor_keeps_the_weights_refuses_a_word_and_can_be_undone(trained):
     for _ in range(3):
         user.click(editor.sheet.undo_button)
     assert user.project.data == before.data
+
+
+def ignore_column(user, name):
+    user.click(user.window.data_panel.role_buttons[name])
+    user.pick(user.window.data_panel.menu, "Ignore")
+
+
+def test_changes_to_the_data_that_overlap_are_all_made_and_in_their_own_project(trained):
+    user, before, go_on = trained, trained.project, threading.Event()
+    user.document.background.run("Busy", go_on.wait, bool)
+    ignore_column(user, "kind")
+    ignore_column(user, "y")
+    go_on.set()
+    user.settle()
+    assert [each.role for each in user.project.data.table.columns][1:] == ["ignored"] * 2
+
+    user.document.open(before)
+    ignore_column(user, "kind")
+    user.document.open(before)
+    user.settle()
+    assert user.project is before
 
 
 def test_a_new_class_is_added_only_after_a_question(trained):

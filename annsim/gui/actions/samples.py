@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from annsim.data.samples import SAMPLES, Sample
 from annsim.gui.actions.base import DATA, Action, Group
-from annsim.gui.panels.data_panel import prepare_and_use
+from annsim.gui.data_changes import prepare_and_use
 from annsim.i18n import _
 
 if TYPE_CHECKING:

@@ -12,7 +12,6 @@ from PySide6.QtGui import (
     QResizeEvent,
     QWheelEvent,
 )
-from PySide6.QtWidgets import QMenu
 
 from annsim.gui.background import Feed
 from annsim.gui.canvas import keyboard
@@ -30,6 +29,7 @@ from annsim.gui.canvas.wording import hint_for, menu_for
 from annsim.gui.document import Document
 from annsim.gui.preferences import preferences
 from annsim.gui.selection import Selection
+from annsim.gui.widgets import new_menu
 from annsim.i18n import _
 from annsim.project.arrangement import Position, shifted
 from annsim.project.parts import Part
@@ -171,20 +171,16 @@ class Canvas(Viewport):
             self._place_hint(self._hinted)
 
     def show_menu(self, at: QPoint) -> None:
-        menu = QMenu(self)
+        menu = new_menu(self)
         for group in menu_for(self.document.selection):
             menu.addSeparator()
             menu.addActions([self._actions[name] for name in group])
         self._menu_at = at
         menu.destroyed.connect(self._forget_menu)
-        self.pop_up(menu, at)
+        menu.popup(self.viewport().mapToGlobal(at))
 
     def _forget_menu(self) -> None:
         self._menu_at = None
-
-    def pop_up(self, menu: QMenu, at: QPoint) -> None:
-        menu.aboutToHide.connect(menu.deleteLater)
-        menu.popup(self.viewport().mapToGlobal(at))
 
     # Where new things go
 

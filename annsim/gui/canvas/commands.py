@@ -5,9 +5,9 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QPointF, QRect, QRectF, QSize
-from PySide6.QtWidgets import QApplication, QMenu
+from PySide6.QtWidgets import QApplication
 
-from annsim.data.cells import parse_number
+from annsim.data.cells import typed_number
 from annsim.data.table import number_text
 from annsim.errors import InputError
 from annsim.gui.canvas import note_item
@@ -24,7 +24,7 @@ from annsim.gui.canvas.selected import (
 )
 from annsim.gui.canvas.viewport import GRID
 from annsim.gui.selection import Selection
-from annsim.gui.widgets import literal, tip
+from annsim.gui.widgets import literal, new_menu, tip
 from annsim.i18n import _
 from annsim.project import arrangement, clipping, parts, wiring
 from annsim.project.clipping import Clipping
@@ -66,7 +66,8 @@ class Commands:
     def offer_links(self) -> None:
         """A menu of the layers that the selected one could feed."""
         source, drawing = self._document.selection.layers[0], self._canvas.drawing
-        menu = QMenu(self._canvas, toolTipsVisible=True)
+        menu = new_menu(self._canvas)
+        menu.setToolTipsVisible(True)
         for target in drawing.layers:
             action = menu.addAction(literal(f"{source}  →  {target}"))
             action.triggered.connect(partial(self.link, source, target))
@@ -74,7 +75,8 @@ class Commands:
             action.setEnabled(not refusal)
             action.setToolTip(tip(refusal))
         item = drawing.layers[source]
-        self._canvas.pop_up(menu, self._canvas.mapFromScene(item.mapToScene(item.port)))
+        port = self._canvas.mapFromScene(item.mapToScene(item.port))
+        menu.popup(self._canvas.viewport().mapToGlobal(port))
 
     def tidy(self) -> None:
         heights = {layer.name: full_height(layer) for layer in self._canvas.drawing.network.layers}
@@ -126,8 +128,7 @@ class Commands:
         return LineEditor(self._canvas, name, text, middle, accept)
 
     def _typed(self, number: Number, text: str) -> None:
-        value = parse_number(text, ".")
-        set_number(self._document, number, parse_number(text, ",") if value is None else value)
+        set_number(self._document, number, typed_number(text.strip()))
 
     def add_note(self) -> None:
         position = self._canvas.snapped(self._canvas.spot())

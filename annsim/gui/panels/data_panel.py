@@ -1,18 +1,18 @@
 """The data: each column's role, the split and the scaling."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QPoint, QRectF, Qt
+from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
-from PySide6.QtWidgets import QMenu, QPushButton, QWidget
+from PySide6.QtWidgets import QPushButton, QWidget
 
 from annsim.data.coding import SCALING_TITLES
 from annsim.data.dataset import SUBSET_TITLES, Dataset, Split, Subset
 from annsim.data.table import Column
 from annsim.gui import theme
+from annsim.gui.data_changes import change_data
 from annsim.gui.document import Document
 from annsim.gui.lag_dialog import choose_lags
 from annsim.gui.panels.form import Entry, Form, entries_of
@@ -24,13 +24,13 @@ from annsim.gui.widgets import (
     column,
     heading,
     label,
+    new_menu,
     restyle,
     row,
     tip,
+    under,
 )
-from annsim.i18n import _
-from annsim.project import edits
-from annsim.project.project import Project
+from annsim.i18n import N_, _
 
 MOST_COLUMNS_LISTED = 12
 
@@ -49,41 +49,13 @@ def _lags_text(data: Dataset) -> str:
     return _("up to {lag:,}…").format(lag=data.table.longest_lag)
 
 
-def role_menu(column: Column, on_choice: Callable[[Callable[[], Column]], object]) -> QMenu:
-    """The roles that a column can take. `on_choice` gets a function that makes the new column."""
-    menu = QMenu()
-    menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    choices: dict[str, Callable[[], Column]] = {
-        _("Input: a number"): lambda: column.as_number().but(role="input"),
-        _("Input: a category"): lambda: column.as_category().but(role="input"),
-        _("Target: a number"): lambda: column.as_target("regression"),
-        _("Target: classes"): lambda: column.as_target("classification"),
-        _("Ignore"): lambda: column.but(role="ignored"),
-    }
-    for text, change in choices.items():
-        menu.addAction(text, partial(on_choice, change))
-    return menu
-
-
-def prepare_and_use(
-    document: Document,
-    label: str,
-    prepare: Callable[[], Dataset],
-    if_refused: Callable[[str], object] | None = None,
-    edit: Callable[[Project, Dataset], Project] = edits.with_data,
-) -> None:
-    """Make a dataset off the window's thread, coded inputs and all, and then learn from it."""
-
-    def job() -> Dataset:
-        data = prepare()
-        _coded = data.input_ranges  # cached, so the edit that asks for it is quick
-        return data
-
-    def use(data: Dataset) -> None:
-        document.pause()
-        document.edit(label, lambda project: edit(project, data))
-
-    document.background.run(_("Preparing the data…"), job, use, if_refused)
+ROLE_CHOICES: dict[str, Callable[[Column], Column]] = {
+    N_("Input: a number"): lambda column: column.as_number().but(role="input"),
+    N_("Input: a category"): lambda column: column.as_category().but(role="input"),
+    N_("Target: a number"): lambda column: column.as_target("regression"),
+    N_("Target: classes"): lambda column: column.as_target("classification"),
+    N_("Ignore"): lambda column: column.but(role="ignored"),
+}
 
 
 class SplitBar(QWidget):
@@ -169,10 +141,11 @@ class DataPanel(QWidget):
         shares = " / ".join(f"{count:,}" for count in counts)
         caption = shares if any(counts[1:]) else _("nothing held out")
         shares_only = ["validation", "test"] if data.is_sequence else None  # no seed picks the rows
-        entries = [*entries_of(Split, shares_only), Entry("scaling", _("Scaling"), str)]
-        entries[-1] = replace(entries[-1], choices={k: _(v) for k, v in SCALING_TITLES.items()})
+        scalings = {name: _(title) for name, title in SCALING_TITLES.items()}
+        scaling = Entry("scaling", _("Scaling"), str, choices=scalings)
+        entries = [*entries_of(Split, shares_only), scaling]
         was_open = self.form is not None and self.form.more.isChecked()
-        self.form = Form([replace(e, marks={"advanced": True}) for e in entries], self._change)
+        self.form = Form([entry.folded() for entry in entries], self._change)
         self.form.show_values(data.split.fields() | {"scaling": data.scaling})
         self.form.more.setChecked(was_open)
         title = _("Split in order") if data.is_sequence else _("Split")
@@ -187,8 +160,12 @@ class DataPanel(QWidget):
 
     def _role_button(self, each: Column) -> QPushButton:
         def show_menu() -> None:
-            self.menu = role_menu(each, self._change_column)
-            self.menu.popup(made.mapToGlobal(QPoint(0, made.height())))
+            choices = {
+                _(text): partial(self._change_column, each.name, change)
+                for text, change in ROLE_CHOICES.items()
+            }
+            self.menu = new_menu(self, choices)
+            self.menu.popup(under(made))
 
         made = button(f"{role_text(each)} ▾", show_menu, "link")
         made.setAccessibleName(f"{each.name}: {role_text(each)}")
@@ -197,23 +174,17 @@ class DataPanel(QWidget):
         made.setStyleSheet(f"font-size: {colours.small}px; {styles[each.role]}")
         return made
 
-    def _change_column(self, change: Callable[[], Column]) -> None:
-        if data := self._shown:
-            prepare_and_use(
-                self._document,
-                _("Change a role"),
-                lambda: data.with_table(data.table.with_columns([change()])),
-            )
+    def _change_column(self, name: str, change: Callable[[Column], Column]) -> None:
+        def changed(data: Dataset) -> Dataset:
+            return data.with_table(data.table.with_columns(map(change, data.table.named([name]))))
+
+        change_data(self._document, _("Change a role"), changed)
 
     def _change(self, name: str, value: Any, _gesture: object) -> None:
-        if (data := self._shown) is None:
-            return
-        if name == "scaling":
-            prepare = partial(Dataset.prepare, data.table, data.split, value)
-            prepare_and_use(self._document, _("Change the scaling"), prepare)
-        else:
-            prepare_and_use(
-                self._document,
-                _("Split again"),
-                lambda: data.with_split(data.split.but(**{name: value})),
-            )
+        def changed(data: Dataset) -> Dataset:
+            if name == "scaling":
+                return Dataset.prepare(data.table, data.split, value)
+            return data.with_split(data.split.but(**{name: value}))
+
+        title = _("Change the scaling") if name == "scaling" else _("Split again")
+        change_data(self._document, title, changed)

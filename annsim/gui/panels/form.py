@@ -8,7 +8,7 @@ from typing import Any, Literal, get_args, get_origin
 from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
-from annsim.data.cells import parse_number
+from annsim.data.cells import typed_number
 from annsim.data.table import number_text
 from annsim.gui import theme
 from annsim.gui.widgets import (
@@ -40,6 +40,10 @@ class Entry:
     help: str = ""
     choices: Mapping[Any, str] = field(default_factory=dict)  # value → title
     marks: Mapping[str, Any] = field(default_factory=dict)
+
+    def folded(self) -> "Entry":
+        """The same entry, under More."""
+        return replace(self, marks={**self.marks, "advanced": True})
 
     def wording_of(self, value: Any) -> str:
         if self.kind is bool:
@@ -152,10 +156,7 @@ class Form(QWidget):
         text = line.text().strip()
         if "zero_means" in entry.marks and text in ("", _(entry.marks["zero_means"])):
             text = "0"
-        number = None
-        if entry.kind is not str:
-            number = parse_number(text, ".")
-            number = parse_number(text, ",") if number is None else number
+        number = None if entry.kind is str else typed_number(text)
         self._commit(entry.name, text if number is None else number)
 
     def _commit(self, name: str, value: Any) -> None:

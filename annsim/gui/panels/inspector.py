@@ -258,16 +258,10 @@ def _layer_entries(layer: Layer) -> list[Entry]:
         if (layer.activation, layer.widths) != ("compet", "none"):
             return [size, activation, widths, start, name]
         sides = entries_of(Grid) if sides_of(layer) else [size]
-        rare = [replace(entry, marks={"advanced": True}) for entry in (activation, widths)]
-        return [
-            *entries_of(Layer, ["topology"], topology=TOPOLOGY_TITLES),
-            *sides,
-            start,
-            *rare,
-            name,
-        ]
+        topology = entries_of(Layer, ["topology"], topology=TOPOLOGY_TITLES)
+        return [*topology, *sides, start, activation.folded(), widths.folded(), name]
     parameters = [
         Entry(key, f"{_(parameter.title)} {key}", float)
         for key, parameter in layer.function.parameters.items()
     ]
-    return [size, activation, *parameters, start, replace(bias, marks={"advanced": True}), name]
+    return [size, activation, *parameters, start, bias.folded(), name]

@@ -78,12 +78,8 @@ def _clock_entries() -> list[Entry]:
 
 def _training_entries(is_validated: bool) -> list[Entry]:
     """Without validation rows `max_fail` does nothing, so it goes under More."""
-    return [
-        replace(entry, marks={**entry.marks, "advanced": True})
-        if entry.name == "max_fail" and not is_validated
-        else entry
-        for entry in entries_of(Stop)
-    ]
+    entries = entries_of(Stop)
+    return [e.folded() if e.name == "max_fail" and not is_validated else e for e in entries]
 
 
 class StopPanel(QWidget):

@@ -5,14 +5,14 @@ from functools import partial
 
 from PySide6.QtCore import QEvent, QObject, QPoint, QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QFontMetrics, QKeyEvent, QResizeEvent
-from PySide6.QtWidgets import QMenu, QTreeWidget, QWidget
+from PySide6.QtWidgets import QTreeWidget, QWidget
 
 from annsim.gui import theme
 from annsim.gui.comparison import CompareDialog, restore
 from annsim.gui.document import Document
 from annsim.gui.panels.run_table import RunTable, run_colour
 from annsim.gui.views.error_plot import Curve, Line, log_curve
-from annsim.gui.widgets import ShortLabel, button, column, figure, heading, row
+from annsim.gui.widgets import ShortLabel, button, column, figure, heading, new_menu, row
 from annsim.i18n import _
 from annsim.project import past_runs
 from annsim.project.project import Project
@@ -153,8 +153,7 @@ class RunList(QWidget):
         return True
 
     def _show_menu(self, at: QPoint) -> None:
-        self.menu = menu = QMenu(self)
-        menu.aboutToHide.connect(menu.deleteLater)
+        self.menu = menu = new_menu(self)
         picked = self._picked()
         menu.addAction(_("Restore"), self._restore).setEnabled(len(picked) == 1)
         for text, is_drawn in ((_("Show its curve"), True), (_("Hide its curve"), False)):

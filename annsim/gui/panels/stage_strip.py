@@ -4,11 +4,11 @@ from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import QPoint, QSignalBlocker, Signal
-from PySide6.QtWidgets import QMenu, QTabBar, QWidget
+from PySide6.QtWidgets import QTabBar, QWidget
 
 from annsim.gui.document import Document
 from annsim.gui.panels.rule_chooser import RuleChooser
-from annsim.gui.widgets import button, column, heading, row, tip
+from annsim.gui.widgets import button, column, heading, new_menu, row, tip
 from annsim.i18n import _
 from annsim.project import edits
 from annsim.project.recipe import Stage
@@ -64,8 +64,7 @@ class StageStrip(QWidget):
         self.changed.emit()
 
     def _offer_changes(self) -> None:
-        self.menu = menu = QMenu(self)
-        menu.aboutToHide.connect(menu.deleteLater)
+        self.menu = menu = new_menu(self)
         for text, place in ((_("Add a stage before…"), 0), (_("Add a stage after…"), 1)):
             add = partial(self._add, self.index + place)
             menu.addAction(text, partial(self.offer_rules, self, add))
