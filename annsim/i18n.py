@@ -37,9 +37,12 @@ def N_(message: str) -> str:
     return message
 
 
-def listing(names: Iterable[str]) -> str:
-    """Names within a sentence, parted as the language does it."""
-    return ("、" if _language == "zh_CN" else ", ").join(names)
+def listing(names: Iterable[str], most: int | None = None) -> str:
+    """Names within a sentence, parted as the language does it. An ellipsis follows the `most`."""
+    shown = list(names)
+    if most is not None and len(shown) > most:
+        shown[most:] = ["…"]
+    return ("、" if _language == "zh_CN" else ", ").join(shown)
 
 
 def paragraph_of(sentences: Iterable[str]) -> str:

@@ -223,10 +223,15 @@ class Coding(Value):
 
     def target_units(self) -> Iterator[tuple[ColumnCoding, slice]]:
         """Each target, with the output units that stand for it."""
-        first = 0
-        for coding in self.targets:
-            yield coding, slice(first, first + coding.width)
-            first += coding.width
+        return with_units(self.targets)
+
+
+def with_units(codings: Sequence[ColumnCoding]) -> Iterator[tuple[ColumnCoding, slice]]:
+    """Each of some columns, with the units that it is coded as."""
+    first = 0
+    for coding in codings:
+        yield coding, slice(first, first + coding.width)
+        first += coding.width
 
 
 def unit_names(codings: Sequence[ColumnCoding]) -> list[str]:
