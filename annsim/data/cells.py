@@ -134,6 +134,7 @@ def read_column(
     name: str, cells: Cells, usual_mark: DecimalMark | None, kind: Kind | None = None
 ) -> Column:
     """`usual_mark` is the decimal mark of the rest of the file, for a column that proves none."""
+    cells = cells if isinstance(cells, np.ndarray) else list(cells)
     if kind != "category" and (values := _plain_numbers(cells, usual_mark)) is not None:
         return Column(name=name, values=values)
     cells = cells.tolist() if isinstance(cells, np.ndarray) else cells
@@ -233,7 +234,8 @@ def _column_mark(name: str, cells: Sequence[Cell], usual: DecimalMark | None) ->
 
 def _numbers(cells: Sequence[Cell], mark: DecimalMark) -> np.ndarray:
     """NaN where a cell holds no number. The regular cells are converted together, for speed."""
-    texts = [_in_ascii(cell) if isinstance(cell, str) else "" for cell in cells]
+    texts = [cell if isinstance(cell, str) else "" for cell in cells]
+    texts = list(map(str.strip if all(map(str.isascii, texts)) else _in_ascii, texts))
     is_regular = list(map(bool, map(_NUMBER[mark].fullmatch, texts)))
     regular = _as_python("\n".join(compress(texts, is_regular)), mark)
     rest = list(compress(cells, map(operator.not_, is_regular)))

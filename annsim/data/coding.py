@@ -41,7 +41,10 @@ class NumberCoding(Value):
     def fit(cls, column: Column, rows: np.ndarray, scaling: Scaling) -> Self:
         values = column.values[rows]
         values = values[~np.isnan(values)] if not np.isnan(values).all() else np.zeros(1)
-        is_pattern = column.role == "input" and set(np.unique(values)) in ({0, 1}, {-1, 1})
+        ends = values.min(), values.max()
+        is_pattern = (
+            column.role == "input" and ends in ((0, 1), (-1, 1)) and np.isin(values, ends).all()
+        )
         with np.errstate(over="ignore", invalid="ignore"):  # refused below, as not finite
             mean, deviation = values.mean(), values.std()
         if not np.isfinite(deviation):
@@ -50,14 +53,14 @@ class NumberCoding(Value):
                 "cell, or give the column in a larger unit."
             )
             raise InputError(message.format(name=column.name, value=max(values, key=abs)))
-        if scaling == "mapstd" and deviation == 0 and values.max() > values.min():
+        if scaling == "mapstd" and deviation == 0 and ends[0] < ends[1]:
             message = _("The values of column {name} are too small to square; use a smaller unit.")
             raise InputError(message.format(name=column.name))
         return cls.checked(
             name=column.name,
             scaling="none" if is_pattern and scaling not in ("centre", "shifted") else scaling,
-            lowest=values.min(),
-            highest=values.max(),
+            lowest=ends[0],
+            highest=ends[1],
             mean=mean,
             deviation=deviation,
             fill=np.median(values),

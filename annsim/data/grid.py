@@ -51,33 +51,43 @@ def guess_separator(text: str) -> str:
     return max(SEPARATORS, key=lambda candidate: _fitness(_sample(start, candidate), candidate))
 
 
-def split_text(text: str, separator: str) -> list[list[Cell]]:
+def split_text(text: str, separator: str) -> Iterator[list[Cell]]:
     if len(separator) != 1 or separator in '"\r\n':
         raise InputError(_("The separator must be one character, or “tab” or “blanks”."))
     check_cell_count(_foreseen_cells(text, separator))
-    rows: list[list[Cell]] = []
-    n_cells = 0
+    rows = _checked_rows(text, separator)
+    if separator == " ":
+        top = list(islice(rows, 2 * SAMPLE_ROWS))
+        _mend_headings(top, text)
+        rows = chain(top, rows)
+    if "'" in text and _GUARDED.search(text):
+        return ([_unguarded(cell) for cell in row] for row in rows)
+    return rows
+
+
+def _checked_rows(text: str, separator: str) -> Iterator[list[Cell]]:
+    n_rows = n_cells = 0
     try:
         for row in _split(text, separator):
-            rows.append(row)
-            n_cells += len(row) or 1
+            n_rows, n_cells = n_rows + 1, n_cells + (len(row) or 1)
             if n_cells > MAX_CELLS:
-                break
+                check_cell_count(n_cells)
+            yield row
     except csv.Error:
         message = _("The quotation marks from row {row} on do not pair up; correct that row.")
-        raise UnclearError(message.format(row=len(rows) + 1)) from None
-    check_cell_count(n_cells)
-    if separator == " ":
-        _mend_headings(rows, text)
-    if _GUARDED.search(text):
-        rows = [[_unguarded(cell) for cell in row] for row in rows]
-    return rows
+        raise UnclearError(message.format(row=n_rows + 1)) from None
+
+
+def _lines(text: str) -> Iterator[str]:
+    """With any line ends. A StringIO would take four bytes for every character."""
+    raw = io.BytesIO(text.encode(errors="surrogatepass"))
+    return io.TextIOWrapper(raw, "utf-8", "surrogatepass")
 
 
 def _mend_headings(rows: list[list[Cell]], text: str) -> None:
     """Blanks also part the words of a name or a title, which would shift the names sideways."""
-    width = _usual_width([row for row in rows[: 2 * SAMPLE_ROWS] if any(row)])[0]
-    lines = io.StringIO(text[:SAMPLE_CHARACTERS], newline=None)
+    width = _usual_width([row for row in rows if any(row)])[0]
+    lines = _lines(text[:SAMPLE_CHARACTERS])
     for row, line in zip(rows[:SAMPLE_ROWS], map(str.strip, lines), strict=False):
         is_comment = line.startswith(("# ", "% "))
         if not is_comment and row and sum(map(looks_like_number, row)) >= len(row) / 2:
@@ -100,7 +110,7 @@ def _unguarded(cell: Cell) -> Cell:
 
 def _foreseen_cells(text: str, separator: str) -> int:
     """How many cells there will be, found without making them."""
-    n_lines = max(text.count("\n"), text.count("\r"))
+    n_lines = text.count("\n") or text.count("\r")
     by_separators = n_lines + text.count(separator) + (text.count("\t") if separator == " " else 0)
     # Padding and quoted text hold separators that part nothing, so the first rows have a say.
     rows = _sample(text[:SAMPLE_CHARACTERS], separator)
@@ -110,7 +120,7 @@ def _foreseen_cells(text: str, separator: str) -> int:
 
 
 def _split(text: str, separator: str) -> Iterator[list[Cell]]:
-    lines: Iterator[str] = io.StringIO(text, newline=None)
+    lines = _lines(text)
     if separator == " ":
         lines = (line.replace("\t", " ").replace("\u3000", " ").strip() for line in lines)
     # An unclosed quotation mark would swallow the rest of the file without a word, so the reader

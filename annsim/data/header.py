@@ -1,14 +1,11 @@
 """Finding the table in a grid: its header and its body, without the titles, units and totals."""
 
-from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass, field
-from functools import cached_property
-from itertools import pairwise, takewhile, zip_longest
+from collections.abc import Iterable
+from itertools import islice, pairwise, takewhile, zip_longest
 
+from annsim.data.body import Body, Gatherer, Line
 from annsim.data.cells import (
     Cell,
-    Cells,
     UnclearError,
     cell_text,
     is_blank,
@@ -16,39 +13,19 @@ from annsim.data.cells import (
     looks_like_number,
     parse_number,
 )
-from annsim.data.names import NO_UNIT, distinct_names, names_and_units
-from annsim.data.table import Role, check_cell_count, plain
+from annsim.data.names import NO_UNIT, names_and_units
+from annsim.data.table import plain
 from annsim.errors import InputError
 from annsim.i18n import _
+from annsim.limits import MAX_CELLS
 
 SAMPLE_ROWS, SAMPLE_COLUMNS = 60, 200
+ROWS_AT_ONCE = 500
 SUMMARY_WORDS = {"total", "totals", "grand total", "sum", "mean", "average", "合计", "总计", "平均"}
 SUMMARY_WORDS |= {"平均值", "均值"}
 # These count only below one of those, since Max can be a name, and SD a state.
 SPREAD_WORDS = {"sd", "std", "stdev", "standard deviation", "variance", "median", "min", "max"}
 SPREAD_WORDS |= {"minimum", "maximum", "标准差", "方差", "中位数", "最小值", "最大值"}
-
-Line = tuple[int, list[Cell]]  # a row, with its number in the file
-
-
-@dataclass
-class Body:
-    """The columns of a table, as the cells that the file holds."""
-
-    names: list[str]
-    columns: list[Cells]
-    has_names: bool
-    row_numbers: Sequence[int]  # in the file
-    notes: list[str] = field(default_factory=list)
-    roles: list[Role] | None = None  # where the file itself tells them
-    units: dict[str, str] = field(default_factory=dict)  # by name
-
-    @cached_property
-    def _places(self) -> dict[str, int]:
-        return {name: place for place, name in enumerate(self.names)}
-
-    def cells_of(self, name: str) -> Cells:
-        return self.columns[self._places[name]]
 
 
 def _filled(row: list[Cell]) -> int:
@@ -56,80 +33,106 @@ def _filled(row: list[Cell]) -> int:
 
 
 def find_body(
-    rows: list[list[Cell]],
+    rows: Iterable[list[Cell]],
     header: int | None = None,
     first_row: int | None = None,
     last_row: int | None = None,
 ) -> tuple[Body, int]:
     """`header` is the number of the row that has the names, or 0. What is None is found out.
 
-    Returns the body, and that number.
+    Returns the body, and that number. Only a few hundred rows are in hand at any time.
     """
-    numbered = enumerate(rows if last_row is None else rows[: max(last_row, 0)], 1)
-    lines = [(number, row) for number, row in numbered if not all(map(is_blank, row))]
-    if not lines:
-        raise UnclearError(_("There are no rows; choose a file or sheet that holds a table."))
-    if header is None:
-        header = _find_header(lines, _numeric_columns(lines))
-        header = 0 if first_row is not None and first_row <= header else header
-    if not 0 <= header <= len(rows):
-        raise InputError(_("There is no row {row} to take the names from.").format(row=header))
-    names = rows[header - 1] if header else []
+    numbered = (
+        enumerate(rows, 1) if last_row is None else zip(range(1, last_row + 1), rows, strict=False)
+    )
+    unread = (line for line in numbered if not all(map(is_blank, line[1])))
+    n_passed = min(max(header or 0, first_row or 0, 0), MAX_CELLS)
+    lines = list(islice(unread, n_passed + ROWS_AT_ONCE))
+    header = _header_among(lines, header, first_row)
     notes = []
     if lines[0][0] < header:
         notes.append(_("The names are in row {row}; what is above is skipped.").format(row=header))
 
+    by_number = dict(lines)
+    names, above = by_number.get(header, []), by_number.get(header - 1, [])
     body = [line for line in lines if line[0] > header and line[0] >= (first_row or 0)]
     numeric, width = _numeric_columns(body), _usual_filling([(header, names), *body])
-    if _numbers_and_words(names, numeric)[1]:  # names come again on each page of a printout
-        body = [line for line in body if line[1] != names]
-    above = rows[header - 2] if header > 1 and _filled(rows[header - 2]) > 1 else []
-    after = [line for line in lines[: header + 3] if line[0] > header and line[1] != names]
-    below = list(takewhile(lambda line: _is_units(line[1], numeric), after[:3] if header else []))
+    after = [line for line in lines if 0 < header < line[0] and line[1] != names][:3]
+    below = list(takewhile(lambda line: _is_units(line[1], numeric), after))
     below = [line for line in below if first_row is None or line[0] < first_row]
-    names, units = names_and_units(above, names, [row for _number, row in below])
-    if first_row is None and header:
+    headings = [row for _number, row in below]
+    gatherer = Gatherer(*names_and_units(above if _filled(above) > 1 else [], names, headings))
+    if _numbers_and_words(names, numeric)[1]:
+        headings.append(names)
+    body = [line for line in body if line[1] not in headings]  # each page of a printout has them
+    if first_row is None:
         note = _("Row {row} holds units or more names, and is not data.")
         notes += [note.format(row=number) for number, _row in below]
-        del body[: len(below)]
-    elif first_row is None:
-        titles = list(takewhile(lambda line: _is_remark(line[1], width), body))
+        titles = [] if header else list(takewhile(lambda line: _is_remark(line[1], width), body))
         notes += _skipped(_("A title or remark is skipped: row {rows}."), titles)
         del body[: len(titles)]
+
+    while more := list(islice(unread, ROWS_AT_ONCE)):
+        n_sure = max(len(body) - SAMPLE_ROWS, 0)  # the latest lines may turn out to be totals
+        if last_row is None:
+            _refuse_second_table(body[: n_sure + 2], numeric)
+        gatherer.add(body[:n_sure])
+        body[:n_sure] = []
+        body += [line for line in more if line[1] not in headings]
     if last_row is None:
         end = _end_of_data(body, width)
         notes += _skipped(_("A total or remark is skipped: row {rows}."), body[end:])
         del body[end:]
-        _refuse_second_table(rows, body, numeric)
-    if not body:
+        _refuse_second_table(body, numeric)
+    gatherer.add(body)
+    if not gatherer.row_numbers:
         raise UnclearError(_("There are names but no rows of data below them."))
     if not header:
         notes.append(_("There is no header, so the columns are named x1, x2 and so on."))
-    return _as_columns(names, units, body, notes), header
+    return gatherer.body(notes), header
+
+
+def _header_among(lines: list[Line], given: int | None, first_row: int | None) -> int:
+    if not lines:
+        raise UnclearError(_("There are no rows; choose a file or sheet that holds a table."))
+    if given is None:
+        found = _find_header(lines, _numeric_columns(lines))
+        return 0 if first_row is not None and first_row <= found else found
+    if not 0 <= given <= lines[-1][0]:
+        raise InputError(_("There is no row {row} to take the names from.").format(row=given))
+    return given
 
 
 def _end_of_data(body: list[Line], width: int) -> int:
     """How many of the lines come before the totals and remarks."""
-    labels = {row[0] for _number, row in body[:SAMPLE_ROWS] if _filled(row) > 1}
+
+    def is_remark(row: list[Cell]) -> bool:
+        labelled = (other for _number, other in body if other[0] == row[0])  # as a class is
+        return _is_remark(row, width) and not any(_filled(other) > 1 for other in labelled)
+
     end = len(body)
     while end and (
-        (_is_remark(body[end - 1][1], width) and body[end - 1][1][0] not in labels)
-        or _is_summary(body[max(end - SAMPLE_ROWS, 0) : end])
+        is_remark(body[end - 1][1]) or _is_summary(body[max(end - SAMPLE_ROWS, 0) : end])
     ):
         end -= 1
     return end
 
 
-def _refuse_second_table(rows: list[list[Cell]], body: list[Line], numeric: list[int]) -> None:
+def _refuse_second_table(body: list[Line], numeric: list[int]) -> None:
     """New names after an empty row head other variables, which must not join these columns."""
     for (before, _row), (number, row) in pairwise(body[:-1]):
-        follows_gap = number > before + 1 and not _filled(rows[number - 2])
-        if follows_gap and _numbers_and_words(row, numeric)[1] == len(numeric) > 1:
+        if number > before + 1 and _has_only_words(row, numeric):
             message = _(
                 "Row {row} starts another table; end the data above it (--last-row), "
                 "or take the names from it (--header)."
             )
             raise UnclearError(message.format(row=number))
+
+
+def _has_only_words(row: list[Cell], numeric: list[int]) -> bool:
+    # The first test spares the second in a long file in which every other row is empty.
+    is_worded = len(numeric) > 1 and _numbers_and_words(row, numeric[:1])[1]
+    return bool(is_worded) and _numbers_and_words(row, numeric)[1] == len(numeric)
 
 
 def _skipped(note: str, lines: list[Line]) -> list[str]:
@@ -244,36 +247,3 @@ def _is_summary(body: list[Line]) -> bool:
     *earlier, last = (plain(cell_text(row[0])).rstrip(":") for _number, row in body)
     follows_one = last in SPREAD_WORDS and not SUMMARY_WORDS.isdisjoint(earlier[-6:])
     return (last in SUMMARY_WORDS or follows_one) and last not in earlier
-
-
-def _as_columns(header: list[Cell], units: list[str], body: list[Line], notes: list[str]) -> Body:
-    numbers, rows = [number for number, _row in body], [row for _number, row in body]
-    lengths = Counter(map(len, rows))
-    usual_length = lengths.most_common(1)[0][0]
-    width = max(usual_length, len(header))
-    for number, row in body:
-        if len(row) > width and not all(map(is_blank, row[width:])):
-            message = _(
-                "Row {row} has {found} cells where the others have {usual}; "
-                "look for a stray separator in it."
-            )
-            raise UnclearError(message.format(row=number, found=len(row), usual=width))
-    check_cell_count(width * len(body))
-    n_short = sum(count for length, count in lengths.items() if length < usual_length)
-    if n_short:
-        notes.append(
-            _("Rows that end early, with the rest missing: {count}.").format(count=n_short)
-        )
-    if header and len(header) == usual_length - 1 and not all(is_blank(r[-1]) for _n, r in body):
-        header, units = ["", *header], ["", *units]  # R writes no name above its row names
-
-    padded = (row if len(row) == width else [*row, *[""] * width][:width] for row in rows)
-    kept = [
-        (" ".join(cell_text(name).split()), unit, cells)
-        for name, unit, cells in zip_longest(header, units[:width], zip(*padded, strict=True))
-        if not (is_blank(name) and all(map(is_blank, cells)))
-    ]
-    names = distinct_names([name for name, _unit, _cells in kept])
-    by_name = {name: unit for name, (_given, unit, _cells) in zip(names, kept, strict=True) if unit}
-    columns: list[Cells] = [cells for _name, _unit, cells in kept]
-    return Body(names, columns, bool(header), numbers, notes, units=by_name)

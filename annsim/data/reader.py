@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from annsim.data.body import Body
 from annsim.data.cells import (
     DecimalMark,
     Kind,
@@ -21,7 +22,6 @@ from annsim.data.cells import (
     unusable_rows,
     with_unit,
 )
-from annsim.data.header import Body
 from annsim.data.source import Reading, Source
 from annsim.data.table import Column, Role, Table, check_cell_count, is_target_name, plain
 from annsim.errors import InputError

@@ -1,18 +1,17 @@
 """A file or some pasted text, opened once, to be read in whichever way the user says."""
 
-import gc
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from itertools import zip_longest
+from itertools import chain, islice, zip_longest
 from pathlib import Path
 from typing import Self
 
 from annsim.data import mat_file, matlab_text
+from annsim.data.body import Body
 from annsim.data.cells import Cell, DecimalMark, UnclearError
 from annsim.data.grid import decode, guess_separator, is_one_column_with_commas, split_text
-from annsim.data.header import SAMPLE_COLUMNS, SAMPLE_ROWS, Body, find_body
+from annsim.data.header import SAMPLE_COLUMNS, SAMPLE_ROWS, find_body
 from annsim.data.table import check_cell_count
 from annsim.data.tsplib import is_tsplib
 from annsim.data.variables import Variables
@@ -46,18 +45,6 @@ class Reading:
     categories: tuple[str, ...] = ()  # and those to read as categories
 
 
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Rows hold no cycles, and searching them for some would double the time of a long table."""
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            gc.enable()
-
-
 class Source:
     """The format is told from the content, since a name such as data.xls often lies."""
 
@@ -89,7 +76,6 @@ class Source:
         encoding = ["encoding"] if isinstance(self._content, bytes) else []
         return [*ROW_CHOICES, *encoding, "separator", "decimal", "transpose"]
 
-    @_collector_paused()
     def cells(self, reading: Reading) -> tuple[Body, Reading]:
         """The cells of the table, and the reading with the reader's guesses filled in."""
         wanted = None if reading.sheet is None else str(reading.sheet)
@@ -130,10 +116,13 @@ class Source:
             _name_as_declared(body, *map(int, declared.groups()[:4]))
         return body, used
 
-    def _find_table(self, rows: list[list[Cell]], reading: Reading) -> tuple[Body, Reading]:
-        rows = _transposed(rows) if reading.transpose else rows
-        self.top_rows = [row[:SAMPLE_COLUMNS] for row in rows[:SAMPLE_ROWS]]
-        body, header = find_body(rows, reading.header, reading.first_row, reading.last_row)
+    def _find_table(self, rows: Iterable[list[Cell]], reading: Reading) -> tuple[Body, Reading]:
+        rows = iter(_transposed(list(rows)) if reading.transpose else rows)
+        top = list(islice(rows, SAMPLE_ROWS))
+        self.top_rows = [row[:SAMPLE_COLUMNS] for row in top]
+        body, header = find_body(
+            chain(top, rows), reading.header, reading.first_row, reading.last_row
+        )
         if not (header or reading.transpose) and len(body.columns) > 2 * len(body.row_numbers) > 2:
             body.notes.append(_("If the samples are the columns and not the rows, transpose it."))
         first, last = body.row_numbers[0], body.row_numbers[-1]

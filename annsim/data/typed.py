@@ -7,6 +7,7 @@ from itertools import zip_longest
 
 import numpy as np
 
+from annsim.data.body import Body
 from annsim.data.cells import (
     MISSING,
     Cell,
@@ -19,7 +20,6 @@ from annsim.data.cells import (
     unusable_rows,
 )
 from annsim.data.grid import guess_separator, split_text
-from annsim.data.header import Body
 from annsim.data.matlab_text import is_matlab_text
 from annsim.data.names import distinct_names
 from annsim.data.source import Reading, Source
@@ -39,7 +39,7 @@ def pasted_block(text: str, names: Sequence[str], left: int) -> Block:
     # A spreadsheet's cells come with tabs, or as one column, in which a comma parts nothing.
     is_one_column = all(looks_like_number(line) for line in lines[1:60] or lines if line)
     is_sheet = "\t" in text or is_one_column or (len(lines) == 1 and text[:1].isalpha())
-    rows = split_text(text, "\t" if is_sheet else guess_separator(text))
+    rows = list(split_text(text, "\t" if is_sheet else guess_separator(text)))
     while rows and not any(rows[-1]):
         rows.pop()
     if not rows:

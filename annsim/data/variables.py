@@ -8,8 +8,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from annsim.data.body import Body
 from annsim.data.cells import Cells, UnclearError
-from annsim.data.header import Body
 from annsim.data.names import distinct_names
 from annsim.data.table import Role, check_cell_count
 from annsim.errors import InputError

@@ -8,8 +8,8 @@ from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QWidget
 
 from annsim.data import typed
+from annsim.data.body import Body
 from annsim.data.cells import cell_text
-from annsim.data.header import Body
 from annsim.data.reader import interpret
 from annsim.data.source import Reading, Source
 from annsim.data.table import Table

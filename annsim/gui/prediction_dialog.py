@@ -8,7 +8,7 @@ import shiboken6
 from PySide6.QtWidgets import QWidget
 
 from annsim.data import typed
-from annsim.data.header import Body
+from annsim.data.body import Body
 from annsim.data.reader import Read
 from annsim.data.source import Reading, Source
 from annsim.errors import InputError

@@ -7,10 +7,10 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from annsim.data.body import Body
 from annsim.data.cells import Cell, Cells, looks_like_number, read_column
 from annsim.data.coding import ClassCoding
 from annsim.data.dataset import Dataset
-from annsim.data.header import Body
 from annsim.data.reader import Read, as_table, interpret, unusable_notes
 from annsim.data.source import Reading, Source
 from annsim.data.table import Table, plain

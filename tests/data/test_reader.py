@@ -9,10 +9,12 @@ import pandas as pd
 import pytest
 import xlsxwriter
 
+from annsim.data import reader
 from annsim.data.cells import parse_number, read_column
 from annsim.data.dataset import Dataset
 from annsim.data.lags import with_lags
 from annsim.data.reader import as_table, read_table
+from annsim.data.source import Reading, Source
 from annsim.data.writer import save_csv
 from annsim.errors import InputError
 from annsim.project.file import load
@@ -130,6 +132,20 @@ def test_units_survive_a_chosen_first_row_lags_and_saving_the_model_alone(tmp_pa
         "yield (%)",
         "n",
     ]
+
+
+@pytest.mark.parametrize("n_rows", [497, 499, 1200])
+def test_a_long_file_is_read_like_a_short_one_across_its_parts(tmp_path, n_rows):
+    rows = [f"{row / 4},{row % 7}" for row in range(n_rows)]
+    rows[450] += ",,"
+    lines = ["a,b", "mm,N", *rows[:480], "", "a,b", "mm,N", *rows[480:], "Total,9", "Max,9"]
+    found = reader.read(Source("pasted", "\n".join(lines)), Reading())
+    assert found.table.column("a").values.tolist() == [row / 4 for row in range(n_rows)]
+    cells = found.body.cells_of("b")
+    assert list(cells) == cells[:] == [str(row % 7) for row in range(n_rows)]
+    for at in (439, 440, 441):
+        with pytest.raises(InputError, match=f"Row {at + 2} starts another"):
+            read(tmp_path, "\n".join(["a,b", *rows[: at - 1], "", "c,d", *rows]))
 
 
 def test_a_workbook_is_read_from_the_sheet_that_has_the_data(tmp_path):
