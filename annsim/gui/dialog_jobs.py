@@ -1,14 +1,30 @@
 """A dialog's work off the window's thread. Only its latest job counts, and none outlives it."""
 
-from collections.abc import Callable
-from typing import TypeVar
+from collections import deque
+from collections.abc import Callable, Iterable
+from threading import Event
+from typing import Generic, TypeVar
 
 import shiboken6
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QDialog
 
+from annsim.errors import InputError
 from annsim.gui.background import Background
 from annsim.gui.dialogs import Dialog
+from annsim.gui.errand import Errand
+from annsim.i18n import _
+from annsim.project.warm_up import Compiler
 
+News = TypeVar("News")
 Result = TypeVar("Result")
+FRAME_MILLISECONDS = 80
+
+
+def compiling_news(background: Background) -> str:
+    """A sentence, if some work is waiting for the compiler."""
+    sentence = _("Compiling the engine for this computer. This happens only once…")
+    return sentence if background.compiler.awaited else ""
 
 
 class Question:
@@ -48,3 +64,80 @@ class Question:
             arrive,
             lambda problem: arrive(None, problem),
         )
+
+
+class Tether(Generic[News]):
+    """What a long job's thread shares with its dialog. Each job has its own."""
+
+    def __init__(self, compiler: Compiler) -> None:
+        self._compiler = compiler
+        self.stop = Event()
+        self.news: deque[News] = deque(maxlen=1)  # so a slow window skips, and nothing queues up
+
+    def compile(self, names: Iterable[str]) -> None:
+        for name in names:
+            if not self.stop.is_set():
+                self._compiler.ensure(name)
+
+
+class LongJob(Generic[News]):
+    """Work on a thread of its own, which reports as it goes and can be stopped."""
+
+    def __init__(
+        self, dialog: QDialog, background: Background, on_frame: Callable[[], object]
+    ) -> None:
+        """`on_frame` is called several times a second while a job runs, to `take_news`."""
+        self._compiler, self._errand = background.compiler, Errand(background, "dialog")
+        self._tether: Tether[News] = Tether(self._compiler)
+        self._frames = QTimer(dialog, interval=FRAME_MILLISECONDS)
+        self._frames.timeout.connect(on_frame)
+        dialog.finished.connect(lambda _result: self.abandon())
+        dialog.destroyed.connect(lambda: self._close())
+
+    @property
+    def is_running(self) -> bool:
+        return self._frames.isActive()
+
+    def start(
+        self,
+        work: Callable[[Tether[News]], Result],
+        then: Callable[[Result], object],
+        if_refused: Callable[[str], object],
+    ) -> None:
+        self.stop()
+        self._tether = Tether(self._compiler)
+        tether = self._tether
+
+        def attempt(_abandoned: Event) -> Result | Exception:
+            try:
+                return work(tether)
+            except Exception as error:
+                return error
+
+        def end(outcome: Result | Exception) -> None:
+            self._frames.stop()
+            if not isinstance(outcome, Exception):
+                then(outcome)
+                return
+            if_refused(str(outcome))  # after any error, or the dialog would wait for ever
+            if not isinstance(outcome, InputError):
+                raise outcome
+
+        self._errand.start(attempt, end, if_refused)
+        self._frames.start()
+
+    def take_news(self) -> News | None:
+        return self._tether.news.pop() if self._tether.news else None
+
+    def stop(self) -> None:
+        """Ask the job to end early. What it then returns is still delivered."""
+        self._tether.stop.set()
+
+    def abandon(self) -> None:
+        self.stop()
+        self._errand.abandon()
+        self._frames.stop()
+
+    def _close(self) -> None:
+        self.stop()
+        self._errand.close()

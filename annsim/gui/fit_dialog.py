@@ -1,32 +1,29 @@
 """Fit my data: shows the models as they are tried, and then what was chosen."""
 
-from collections import deque
 from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
-from threading import Event
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QDialog, QGridLayout, QHeaderView, QProgressBar, QWidget
 
 from annsim.analysis.choice import account, error_title, model_title, training_title
 from annsim.data.writer import as_pasteable
 from annsim.export.report_tables import Headline, headlines, scores_of
 from annsim.gui import theme
+from annsim.gui.dialog_jobs import LongJob, Tether, compiling_news
 from annsim.gui.dialogs import fit_to_screen
 from annsim.gui.document import Document
-from annsim.gui.errand import Errand
 from annsim.gui.sheet import Look, MarkedTable
 from annsim.gui.widgets import ShortLabel, button, column, figure, label, restyle, row
 from annsim.i18n import _, paragraph_of
 from annsim.project import training
 from annsim.project.choice import Trial
 from annsim.project.project import Project
-from annsim.project.warm_up import FORWARD, Compiler
+from annsim.project.warm_up import FORWARD
 from annsim.studies.automatic import RULES_USED, search
 from annsim.studies.pool import every_core
 
-FRAME_MILLISECONDS = 100
 SEARCH_SHARE = 0.75  # of the progress bar; training the winner has the rest
 BAR_STEPS = 1000
 
@@ -38,19 +35,16 @@ class Progress:
     is_chosen: bool = False
 
 
-def _fit(
-    project: Project, compiler: Compiler, news: deque[Progress], stop: Event
-) -> tuple[Project, list[Headline]]:
+def _fit(project: Project, tether: Tether[Progress]) -> tuple[Project, list[Headline]]:
     """This runs off the window's thread."""
 
     def report(progress: Progress) -> None:
-        if stop.is_set():
+        if tether.stop.is_set():
             raise InterruptedError
-        news.append(progress)
+        tether.news.append(progress)
 
-    for job in (FORWARD, *RULES_USED):
-        report(Progress((), 0))
-        compiler.ensure(job)
+    tether.compile([FORWARD, *RULES_USED])
+    report(Progress((), 0))
     with every_core() as pool, closing(search(project, pool)) as standings:
         for standing in standings:
             report(Progress(standing.trials, SEARCH_SHARE * standing.share_done))
@@ -70,21 +64,27 @@ class FitDialog(QDialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setWindowTitle(_("Fit my data"))
         self._document = document
-        document.pause()
-        assert document.project.data is not None
-        self._headings = [_("model"), _("trained by"), error_title(document.project.data)]
         self._rows: list[list[str]] = []
         self._build()
-        self._news: deque[Progress] = deque(maxlen=1)
-        self._frames = QTimer(self, interval=FRAME_MILLISECONDS)
-        self._frames.timeout.connect(self._show_progress)
-        self._frames.start()
-        self._errand = Errand(document.background, "fit")
-        self.finished.connect(self._errand.abandon)
+        self._job: LongJob[Progress] = LongJob(self, document.background, self._show_progress)
         document.stopping.connect(self.reject)
-        self.destroyed.connect(partial(Errand.close, self._errand))
-        job = partial(_fit, document.project, document.background.compiler, self._news)
-        self._errand.start(job, self._use, self._refuse)
+        document.set_up_changed.connect(self._start_again)
+        document.pause()
+        self._start()
+
+    def _start(self) -> None:
+        project = self._document.project
+        assert project.data is not None
+        self._headings = [_("model"), _("trained by"), error_title(project.data)]
+        self._show_trials(())
+        self._job.start(partial(_fit, project), self._use, self._refuse)
+
+    def _start_again(self) -> None:
+        """Data or a project that was still being prepared has arrived."""
+        if self._document.project.data is None:
+            self.reject()
+        elif self._job.is_running:
+            self._start()
 
     def _build(self) -> None:
         self.title = label(_("Trying models on held-out rows…"), "strong")
@@ -107,14 +107,12 @@ class FitDialog(QDialog):
         layout.addWidget(self.table, 1)
         layout.addLayout(row(self.copier, None, self.closer))
         self.setLayout(layout)
-        self._show_trials(())
         fit_to_screen(self, 48, 42)
 
     def _show_progress(self) -> None:
-        if self._document.background.compiler.awaited:
-            self.title.setText(_("Compiling the engine for this computer. This happens only once…"))
-        elif self._news:
-            progress = self._news.pop()
+        if compiling := compiling_news(self._document.background):
+            self.title.setText(compiling)
+        elif progress := self._job.take_news():
             self.bar.setValue(round(progress.share_done * BAR_STEPS))
             self._show_trials(progress.trials)
             trying, finishing = _("Trying models on held-out rows…"), _("Training the winner…")
@@ -156,7 +154,6 @@ class FitDialog(QDialog):
         restyle(self.account, "alarm")
 
     def _end(self, title: str, sentences: str) -> None:
-        self._frames.stop()
         self.bar.hide()
         self.title.setText(title)
         self.account.setText(sentences)

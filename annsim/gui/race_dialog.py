@@ -2,17 +2,16 @@
 
 from contextlib import closing
 from functools import partial
-from threading import Event
 
-from PySide6.QtCore import QSignalBlocker, Qt, QTimer
+from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem, QWidget
 
 from annsim.data.table import number_text
 from annsim.errors import InputError
 from annsim.gui import theme
 from annsim.gui.comparison import ComparingDialog, Rival, rivals
+from annsim.gui.dialog_jobs import LongJob, Tether, compiling_news
 from annsim.gui.document import Document
-from annsim.gui.errand import Errand
 from annsim.gui.panels.run_table import run_colour
 from annsim.gui.widgets import Choice, boxed, button, column, heading, label, restyle, row, tip
 from annsim.i18n import _
@@ -27,8 +26,8 @@ from annsim.studies import race
 from annsim.studies.race_results import field_of
 from annsim.studies.run import with_race
 
-FRAME_MILLISECONDS = 60
 NAME = Qt.ItemDataRole.UserRole
+Standing = tuple[list[Project], list[Rival]]  # the entrants so far, and what is drawn of them
 
 
 def offer_race(parent: QWidget, document: Document, planned: Race | None = None) -> None:
@@ -42,7 +41,7 @@ def offer_race(parent: QWidget, document: Document, planned: Race | None = None)
         return {name: name in usual for name in (*usual, *race.suitable_rules(project))}
 
     def show(offered: dict[str, bool]) -> None:
-        dialog = RaceDialog(parent, document, project, offered)
+        dialog = RaceDialog(parent, document, offered)
         dialog.open()
         if planned is not None:
             dialog.follow_plan(planned)
@@ -51,24 +50,17 @@ def offer_race(parent: QWidget, document: Document, planned: Race | None = None)
 
 
 class RaceDialog(ComparingDialog):
-    def __init__(
-        self, parent: QWidget, document: Document, project: Project, offered: dict[str, bool]
-    ) -> None:
+    def __init__(self, parent: QWidget, document: Document, offered: dict[str, bool]) -> None:
         """`offered` says of each rule whether it is ticked at first."""
         super().__init__(parent, document, _("Race"))
-        self._project = project
         self._first_number = 1
         self._spec = Race()
         self._unshown = Race()  # what a planned race asks for, beyond the choices here
         self.field: list[Project] = []
         self.is_racing = False
-        self._latest: list[tuple[list[Project], list[Rival]]] = []  # left by the race's thread
-        self._errand = Errand(document.background, "race")
-        self.destroyed.connect(partial(Errand.close, self._errand))
+        self._job: LongJob[Standing] = LongJob(self, document.background, self._show_latest)
         document.stopping.connect(self.reject)
         document.opened.connect(self._leave)
-        self._frames = QTimer(self, interval=FRAME_MILLISECONDS)
-        self._frames.timeout.connect(self._show_latest)
         self.news = label(wrap=True)
         self.starter = button(_("Start the race"), self._start_or_stop, "primary")
         self.starter.setDefault(True)
@@ -102,7 +94,7 @@ class RaceDialog(ComparingDialog):
         for name in ("epochs", "goal"):
             title = _(Stop.model_fields[name].title or name)
             line = self.limits[name] = QLineEdit(
-                number_text(getattr(self._project.recipe[-1].stop, name))
+                number_text(getattr(self.document.project.recipe[-1].stop, name))
             )
             line.setAccessibleName(title)
             line.setFixedWidth(7 * theme.current().normal)
@@ -153,7 +145,7 @@ class RaceDialog(ComparingDialog):
         try:
             if not self._ticked():
                 raise InputError(_("Tick the rules to race."))
-            field = field_of(self._project, self._spec)
+            field = field_of(self.document.project, self._spec)
         except InputError as error:
             self._tell(str(error), "alarm")
             self.starter.setEnabled(False)
@@ -182,30 +174,24 @@ class RaceDialog(ComparingDialog):
         if self.is_racing:
             self._end()
         elif self._line_up():
-            self._latest = []  # a new list, so that a race that was stopped cannot add to it
-            job = partial(self._run, self.field, self._latest)
-            self._errand.start(job, lambda _none: self._end(), self._end)
+            self._job.start(partial(self._run, self.field), lambda _none: self._end(), self._end)
             self._set_racing(True)
             self.comparison.plot.show_hint("")
             self._show_latest()
 
-    def _run(
-        self, field: list[Project], latest: list[tuple[list[Project], list[Rival]]], stop: Event
-    ) -> None:
+    def _run(self, field: list[Project], tether: Tether[Standing]) -> None:
         """This runs off the window's thread."""
-        for stage in (stage for entrant in field for stage in entrant.recipe):
-            if not stop.is_set():
-                self.document.background.compiler.ensure(stage.rule.name)
+        tether.compile(stage.rule.name for entrant in field for stage in entrant.recipe)
         with race.threads() as executor, closing(race.race(field, executor)) as legs:
-            while not stop.is_set() and (standing := next(legs, None)):
-                latest[:] = [(standing, self._rivals(standing))]
+            while not tether.stop.is_set() and (standing := next(legs, None)):
+                tether.news.append((standing, self._rivals(standing)))
 
     def _show_latest(self) -> None:
-        if self._latest:
-            self._show(*self._latest.pop())
+        if standing := self._job.take_news():
+            self._show(*standing)
             self.document.interim = partial(with_race, spec=self._spec, field=self.field)
-        if self.document.background.compiler.awaited:
-            self._tell(_("Compiling the engine for this computer. This happens only once…"))
+        if compiling := compiling_news(self.document.background):
+            self._tell(compiling)
         else:
             finished = sum(map(race.has_finished, self.field))
             news = _("Racing: {finished} of {count} have finished.")
@@ -215,14 +201,11 @@ class RaceDialog(ComparingDialog):
         self.is_racing = is_racing
         self._choices.setEnabled(not is_racing)
         self.starter.setText(_("Stop") if is_racing else _("Start the race"))
-        if is_racing:
-            self._frames.start()
-        else:
-            self._frames.stop()
+        if not is_racing:
+            self._job.abandon()
             self.document.interim = None
 
     def _end(self, refusal: str = "") -> None:
-        self._errand.abandon()
         self._show_latest()
         self._set_racing(False)
         self.document.edit(_("Race"), partial(with_race, spec=self._spec, field=self.field))
@@ -239,7 +222,6 @@ class RaceDialog(ComparingDialog):
 
     def _leave(self) -> None:
         """Another project is open, to which no run of this race may be added."""
-        self._errand.abandon()
         self._set_racing(False)
         self.reject()
 

@@ -1,14 +1,13 @@
 """Setting up a study, watching it run, and reading the one that the project has kept."""
 
 from functools import partial
-from threading import Event
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QSize, Qt, QTimer
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QApplication, QDialog, QProgressBar, QTabBar
 
 from annsim.gui import theme
-from annsim.gui.errand import Errand
+from annsim.gui.dialog_jobs import LongJob, Tether, compiling_news
 from annsim.gui.figure_commands import FigureCommands
 from annsim.gui.race_dialog import offer_race
 from annsim.gui.study_forms import StudyForm, form_for
@@ -26,7 +25,6 @@ if TYPE_CHECKING:
     from annsim.gui.window import MainWindow
 
 KINDS = [kind for kind, spec in SPECS.items() if spec is not Race]  # which has a dialog of its own
-FRAME_MILLISECONDS = 100
 
 
 def open_study(window: "MainWindow", spec: Spec) -> None:
@@ -39,6 +37,12 @@ def open_study(window: "MainWindow", spec: Spec) -> None:
         dialog.start()
 
 
+def _run(project: Project, spec: Spec, tether: Tether[Study]) -> Study:
+    """This runs off the window's thread."""
+    tether.compile([FORWARD, *plan_of(project, spec).rules])
+    return run_study(project, spec, on_progress=tether.news.append, stop=tether.stop)
+
+
 class StudyDialog(QDialog):
     def __init__(self, window: "MainWindow", kind: str, spec: Spec | None = None) -> None:
         super().__init__(window)
@@ -48,15 +52,10 @@ class StudyDialog(QDialog):
         document.pause()
         self.study: Study | None = None  # the one on show
         self._specs: dict[str, Spec] = {kind: spec} if spec else {}  # as they were last left
-        self._stop: Event | None = None  # of the study that is running
-        self._latest: list[Study] = []  # left by its thread
         self._closes_at_end = self._was_on_tabs = False
-        self._errand = Errand(document.background, "study")
-        self.destroyed.connect(partial(Errand.close, self._errand))
+        self._job: LongJob[Study] = LongJob(self, document.background, self._show_latest)
         document.opened.connect(self._leave)
         document.stopping.connect(self._hand_over)
-        self._frames = QTimer(self, interval=FRAME_MILLISECONDS)
-        self._frames.timeout.connect(self._show_latest)
         self.panel = ResultsPanel(FigureCommands(self, document, window.files))
         self.panel.told.connect(self._tell)
         self._build(kind)
@@ -91,10 +90,6 @@ class StudyDialog(QDialog):
         layout.setContentsMargins(16, 4, 16, 14)
         self.setLayout(layout)
         self._progress.hide()
-
-    @property
-    def is_running(self) -> bool:
-        return self._stop is not None
 
     def _kept(self, spec: Spec | None, kind: str) -> Study | None:
         """The project's study on the subject of `spec`, or else its latest of that kind."""
@@ -136,11 +131,11 @@ class StudyDialog(QDialog):
         self.method.setText(study.results.method if study and has_results else "")
         if study is not None and has_results:
             self.panel.show_results(study.results)
-        elif self.is_running or self.form.spec.is_instant:
+        elif self._job.is_running or self.form.spec.is_instant:
             self.panel.show_hint("")
         else:
             self.panel.show_hint(_("The results appear here once you press Run."))
-        best = study.results.best if study and not self.is_running else None
+        best = study.results.best if study and not self._job.is_running else None
         self.adopter.setVisible(best is not None)
         self.adopter.setText(_("Use {value}").format(value=best))
 
@@ -153,45 +148,31 @@ class StudyDialog(QDialog):
         self._tell(news.format(finished=study.finished, planned=study.planned))
 
     def _start_or_stop(self) -> None:
-        if self._stop is not None:
-            self._stop.set()  # and its thread then hands over the runs that had finished
+        if self._job.is_running:
+            self._job.stop()  # and its thread then hands over the runs that had finished
             return
         if typing := QApplication.focusWidget():  # what has been typed but not entered must count
             typing.clearFocus()
         self.start()
 
     def start(self) -> None:
-        if self._stop is not None:
-            self._stop.set()
-        self._stop, self._latest = Event(), []  # new ones, which an earlier study cannot reach
-        job = partial(self._run, self.document.project, self.form.spec, self._latest, self._stop)
-        self._errand.start(job, self._end, self._refuse)
-        self.destroyed.connect(partial(Event.set, self._stop))
+        work = partial(_run, self.document.project, self.form.spec)
+        self._job.start(work, self._end, self._refuse)
         self._set_running(True)
         if not self.form.spec.is_instant:
             self._show(None)
             self._show_latest()
 
-    def _run(
-        self, project: Project, spec: Spec, latest: list[Study], stop: Event, _abandoned: Event
-    ) -> Study:
-        """This runs off the window's thread."""
-        for job in dict.fromkeys([FORWARD, *plan_of(project, spec).rules]):
-            if not stop.is_set():
-                self.document.background.compiler.ensure(job)
-        return run_study(project, spec, on_progress=latest.append, stop=stop)
-
     def _show_latest(self) -> None:
-        if self._latest and not self.form.spec.is_instant:
-            self._show(self._latest[-1])
-            self.document.interim = partial(with_study, study=self._latest[-1])
-            self._latest.clear()
+        if not self.form.spec.is_instant and (so_far := self._job.take_news()):
+            self._show(so_far)
+            self.document.interim = partial(with_study, study=so_far)
         finished, planned = (self.study.finished, self.study.planned) if self.study else (0, 0)
         self._progress.setRange(0, planned)
         self._progress.setValue(finished)
         self._progress.setVisible(not self.form.spec.is_instant)
-        if self.document.background.compiler.awaited:
-            self._tell(_("Compiling the engine for this computer. This happens only once…"))
+        if compiling := compiling_news(self.document.background):
+            self._tell(compiling)
         elif planned > 1:
             news = _("{finished:,} of {planned:,} runs have finished.")
             self._tell(news.format(finished=finished, planned=planned))
@@ -204,15 +185,13 @@ class StudyDialog(QDialog):
         self.tabs.setEnabled(not is_running)
         self.starter.setText(_("Stop") if is_running else _("Run"))
         if is_running:
-            self._frames.start()
             self._was_on_tabs = had_focus
             if had_focus or not self._form_slot.isEnabled():
                 self.starter.setFocus()
         else:
             if self._was_on_tabs:  # so that the arrow keys go on through the tabs
                 self.tabs.setFocus()
-            self._stop = self.document.interim = None
-            self._frames.stop()
+            self.document.interim = None
             self._progress.hide()
 
     def _end(self, study: Study) -> None:
@@ -247,24 +226,23 @@ class StudyDialog(QDialog):
             self.document.told.emit(_("The project has that value now; press Train."))
 
     def _hand_over(self) -> None:
-        if self._stop is not None:
+        if self._job.is_running:
             self._show_latest()
             if self.document.interim is not None:
                 self.document.edit(_(self.form.spec.title), self.document.interim)
-            self._stop.set()
             self._leave()
 
     def _leave(self) -> None:
         """Another project is open, to which no result of this one may be added."""
-        self._errand.abandon()
+        self._job.abandon()
         self._set_running(False)
         super().done(QDialog.DialogCode.Rejected)
 
     def done(self, result: int) -> None:
         """A study that is running is stopped first, so that its finished runs are kept."""
-        if self._stop is None:
+        if not self._job.is_running:
             super().done(result)
             return
-        self._stop.set()
+        self._job.stop()
         self._closes_at_end = True
         self.hide()

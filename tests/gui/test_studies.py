@@ -15,6 +15,16 @@ def opened(user, command):
     return user.dialog(StudyDialog)
 
 
+def test_a_study_that_meets_a_bug_can_still_be_closed(start_annsim, monkeypatch):
+    monkeypatch.setattr("annsim.gui.study_dialog.run_study", lambda *_, **__: 1 / 0)
+    user = start_annsim(wavy_project())
+    dialog = opened(user, "sweep")
+    with user.qtbot.captureExceptions() as reported:
+        user.click(dialog.starter)
+        user.settle()
+    assert reported[0][0] is ZeroDivisionError and dialog.starter.text() == "Run"
+
+
 def test_a_sweep_is_run_copied_saved_and_adopted(start_annsim, tmp_path):
     user = start_annsim(wavy_project(epochs=15))
     dialog = opened(user, "sweep")

@@ -4,6 +4,7 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QProgressBar, QSizePolicy, QStatusBar
 
 from annsim.analysis.verdict import trend, verdict
+from annsim.gui.dialog_jobs import compiling_news
 from annsim.gui.document import Document
 from annsim.gui.widgets import button, label, restyle, tip
 from annsim.i18n import _, ngettext
@@ -56,11 +57,7 @@ class StatusLine(QStatusBar):
 
     def _waiting_for(self) -> str:
         background = self._document.background
-        if background.doing:
-            return background.doing[0]
-        if background.compiler.awaited:
-            return _("Compiling the engine for this computer. This happens only once…")
-        return ""
+        return background.doing[0] if background.doing else compiling_news(background)
 
     def _state(self) -> str:
         document = self._document
