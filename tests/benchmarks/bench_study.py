@@ -1,52 +1,48 @@
-"""Studies on one core and on two, with the same numbers."""
+"""Every study, at the usual size and with ten times the rows; then the gain from a second core."""
 
-import statistics
 import time
 from concurrent.futures import ThreadPoolExecutor
-
-import numpy as np
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import annsim
-from annsim.data.dataset import Split
-from tests.support import dataset, project_for
+from tests.benchmarks.usual import ROWS, command_seconds, processor_seconds, usual_project
 
-ROWS, INPUTS, ROUNDS = 1000, 8, 3
-
-
-def data(split):
-    """Friedman's first test function, with three inputs that do not matter."""
-    random = np.random.default_rng(0)
-    x = random.uniform(size=(ROWS, INPUTS))
-    y = 10 * np.sin(np.pi * x[:, 0] * x[:, 1]) + 20 * (x[:, 2] - 0.5) ** 2 + x[:, 3:5] @ [10, 5]
-    return dataset(x, (y + random.normal(size=ROWS))[:, None], split, "mapstd")
+STUDIES = ("response", "optimise", "importance", "crossval", "race", "sweep", "compare")
 
 
-def timed(project, kind, options, cores):
+def every_study(folder):
+    tiny, projects = usual_project(100, 3), [usual_project(ROWS), usual_project(10 * ROWS)]
+    for number, project in enumerate(projects):
+        project.save(Path(folder, f"{number}.annsim"))
+    command_seconds("study response 0.annsim", folder)  # which leaves the byte code
+    print(f"\nProcessor seconds with default options, {projects[0].network.sizes} by trainlm")
+    print(f"  {'':12}{'Python':>10}{'10 × rows':>10}{'command':>10}{'10 × rows':>10}")
+    for kind in STUDIES:
+        annsim.study(tiny, kind)  # which loads the compiled code
+        times = [processor_seconds(annsim.study, project, kind) for project in projects]
+        times += [command_seconds(f"study {kind} {number}.annsim", folder) for number in (0, 1)]
+        print(f"  {kind:12}" + "".join(f"{each:10.2f}" for each in times), flush=True)
+
+
+def on_cores(project, kind, cores):
     with ThreadPoolExecutor(cores) as executor:
         started = time.perf_counter()
-        study = annsim.study(project, kind, executor=executor, **options)
-        seconds = time.perf_counter() - started
-    return seconds, [record | {"seconds": None} for record in study.results.records()]
+        annsim.study(project, kind, executor=executor)
+        return time.perf_counter() - started
+
+
+def second_core():
+    print("\nSeconds by the clock, the better of two rounds")
+    committee = usual_project(hidden=40, rule="committee", trainer="trainbr", epochs=80)
+    for project, kind in ((usual_project(), "sweep"), (committee, "crossval")):
+        times = [on_cores(project, kind, cores) for cores in (1, 2, 1, 2)]
+        one, two = min(times[::2]), min(times[1::2])
+        title = f"{kind}, {project.stage.rule.name}"
+        print(f"  {title:22}{one:7.2f} s on one core{two:7.2f} s on two{one / two:6.2f} ×")
 
 
 def main():
-    bp = project_for(data(Split()), [10], "trainlm")
-    committee = project_for(
-        data(Split(validation=0)), [40], "committee", trainer="trainbr", epochs=80
-    )
-    studies = {
-        "sweep of 10 sizes × 5, trainlm": (bp, "sweep", {"values": "2:2:20"}),
-        "10 folds, committee": (committee, "crossval", {"folds": 10}),
-        "five methods on 5 folds": (bp, "compare", {}),
-        "importance over 20 networks": (bp, "importance", {"networks": 20}),
-    }
-    print(f"\n{ROWS:,} rows of {INPUTS} inputs; the median of {ROUNDS} rounds")
-    for title, study in studies.items():
-        _seconds, numbers = timed(*study, cores=2)  # which also loads the compiled code
-        times = {1: [], 2: []}
-        for cores in [1, 2] * ROUNDS:
-            seconds, found = timed(*study, cores)
-            assert found == numbers
-            times[cores].append(seconds)
-        one, two = map(statistics.median, times.values())
-        print(f"  {title:34}{one:7.2f} s on one core{two:7.2f} s on two{one / two:6.2f} ×")
+    with TemporaryDirectory() as folder:
+        every_study(folder)
+    second_core()
