@@ -9,8 +9,7 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from annsim.analysis.baseline import baseline_metrics
-    from annsim.analysis.metrics import metrics
+    from annsim.analysis.metrics import baseline_metrics, metrics
     from annsim.data.reader import read_table
     from annsim.errors import InputError
     from annsim.project.course import load
@@ -26,7 +25,7 @@ __all__ += ["is_stale", "study", "with_study"]
 _HOMES = {
     "InputError": "annsim.errors",
     "Project": "annsim.project.project",
-    "baseline_metrics": "annsim.analysis.baseline",
+    "baseline_metrics": "annsim.analysis.metrics",
     "fit": "annsim.studies.fit",
     "load": "annsim.project.course",
     "metrics": "annsim.analysis.metrics",

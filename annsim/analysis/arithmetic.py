@@ -5,19 +5,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from annsim.analysis.passage import earlier_outputs
+from annsim.analysis.states import ready_to_step
 from annsim.analysis.units import BIAS, Entry
 from annsim.engine.algebra import one_blas_thread
 from annsim.engine.assess import measure_rows
-from annsim.engine.evaluate import activity
 from annsim.engine.loop import Reason
 from annsim.engine.passes import FAR_AWAY
 from annsim.engine.plan import Samples, first_units, units_of
 from annsim.engine.run import Run
 from annsim.network.layout import Layout
-from annsim.project import edits
 from annsim.project.project import Project
 from annsim.project.trace import Flow, flow
-from annsim.project.training import Trainer
 from annsim.rules.base import Problem, Rule
 from annsim.rules.gradient import GradientRule
 
@@ -100,8 +99,8 @@ class Step:
 
 
 def next_step(project: Project) -> Step:
-    """The step that the Step button would take. Like that, it lifts the limit that ended a run."""
-    trainer = Trainer(edits.with_settings(project, edits.settings_past_stop(project)))
+    """The step that the Step button would take."""
+    trainer = ready_to_step(project)
     # These arrays stay this rule's, even if the step ends its stage and another rule takes over.
     start, run = trainer.snapshot(), trainer.run
     rule, progress = start.stage.rule, run.progress[0]
@@ -115,7 +114,8 @@ def next_step(project: Project) -> Step:
     follows_slope = isinstance(rule, GradientRule) and rule.needs_slope
     plain = _gradient(run, start.weights, rows) if follows_slope else None
     gradient = assessed if assessed is not None and rows.size == run.rows.size else plain
-    past = _past(start, run.samples.inputs) if run.plan.tape.past.size else None
+    has_past = run.plan.tape.past.size > 0
+    past = earlier_outputs(start.network, start.weights, run.samples.inputs) if has_past else None
     if past is not None and rule.carries_state(start.network):
         # The state that it carried was made by earlier weights, so only the rule knows it.
         past[rows], gradient = run.table[0, : past.shape[1]], run.gradient
@@ -144,11 +144,6 @@ def next_step(project: Project) -> Step:
         },
         factors=rule.factors(start.network, run.table),
     )
-
-
-def _past(project: Project, inputs: np.ndarray) -> np.ndarray:
-    outputs = activity(project.network, project.weights, inputs, project.network.order)
-    return np.vstack([np.zeros_like(outputs[:1]), outputs[:-1]])
 
 
 def _gradient(run: Run, weights: np.ndarray, rows: np.ndarray) -> np.ndarray:

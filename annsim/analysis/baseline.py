@@ -4,59 +4,52 @@ from threading import Lock
 
 import numpy as np
 
-from annsim.analysis.metrics import Scores, metrics
 from annsim.data.dataset import Dataset, Subset
-from annsim.errors import InputError
-from annsim.project.faults import learned_targets
 from annsim.project.project import Project
 from annsim.project.recipe import Stage
-from annsim.project.templates.base import chain, input_layer, output_activation, output_layer
+from annsim.project.templates.base import output_activation
+from annsim.project.templates.multilayer import multilayer
 from annsim.project.training import train
+from annsim.rules.least_squares import shortest_solution
 
-ByTarget = dict[str, dict[str, Scores]]
-
-LOGISTIC_EPOCHS = 200
+LOGISTIC_RULE, LOGISTIC_EPOCHS = "lbfgs", 200
 LOGISTIC_PENALTY = 0.5  # times ‖W‖², on the summed cross-entropy: a standard normal prior
 MOST_WORK = 2e10  # multiplications, which take a few seconds
 
-_latest: dict[str, ByTarget] = {}  # a view asks again at every frame of a run
+_latest: dict[str, Project] = {}  # a view asks again at every frame of a run
 _lock = Lock()
 
 
-def baseline_rule(data: Dataset) -> str:
-    """Least squares for quantities, and logistic regression for classes."""
-    return "newlind" if output_activation(data.coding) == "purelin" else "lbfgs"
+def is_logistic(data: Dataset) -> bool:
+    """Classes get a logistic regression, and anything else least squares."""
+    return output_activation(data.coding) != "purelin"
 
 
-def baseline_metrics(project: Project) -> ByTarget:
-    """As `metrics` gives them. Empty without targets, or for a table so large that it is slow."""
-    data = project.data
-    if data is None or not learned_targets(project) or _work(data) > MOST_WORK:
-        return {}
+def is_affordable(data: Dataset) -> bool:
+    n_rows, coding = data.rows(Subset.training).size, data.coding
+    if is_logistic(data):
+        return LOGISTIC_EPOCHS * n_rows * (coding.n_inputs + 30) * coding.n_outputs <= MOST_WORK
+    return n_rows * coding.n_inputs * min(n_rows, coding.n_inputs) <= MOST_WORK
+
+
+def linear_model(data: Dataset) -> Project:
+    """Of the training rows, standardised. With lags it is an ARX model."""
     with _lock:
         if data.fingerprint not in _latest:
             _latest.clear()
-            try:
-                _latest[data.fingerprint] = metrics(_linear_model(data))
-            except InputError:  # as when there are no training rows
-                return {}
+            _latest[data.fingerprint] = _fitted(data.standardised())
         return _latest[data.fingerprint]
 
 
-def _work(data: Dataset) -> int:
-    n_rows, coding = data.rows(Subset.training).size, data.coding
-    if baseline_rule(data) == "newlind":
-        return n_rows * coding.n_inputs * min(n_rows, coding.n_inputs)
-    return LOGISTIC_EPOCHS * n_rows * (coding.n_inputs + 30) * coding.n_outputs
-
-
-def _linear_model(data: Dataset) -> Project:
-    stage = Stage.of(baseline_rule(data))
-    if "decay" in stage.settings():
-        decay = LOGISTIC_PENALTY / max(data.rows(Subset.training).size, 1)
-        settings = {"perf": "crossentropy", "epochs": LOGISTIC_EPOCHS, "max_fail": 0}
-        stage = stage.with_settings(settings | {"decay": decay})
-    network = chain([input_layer(data.coding), output_layer(data.coding)])
-    start = np.zeros(network.n_weights)
-    model = Project(data=data.standardised(), network=network, weights=start, recipe=(stage,))
-    return train(model).but(run=None)  # the minimum itself, and not the best epoch on validation
+def _fitted(data: Dataset) -> Project:
+    network, rows = multilayer(data.coding, []), data.rows(Subset.training)
+    if not is_logistic(data):
+        inputs = np.column_stack([data.inputs[rows], np.ones(rows.size)])
+        solution = shortest_solution(inputs, data.targets(network.output_ranges())[rows])
+        weights = np.append(solution[:-1].T, solution[-1])
+        return Project(data=data, network=network, weights=weights)
+    settings = {"perf": "crossentropy", "epochs": LOGISTIC_EPOCHS, "max_fail": 0}
+    stage = Stage.of(LOGISTIC_RULE, decay=LOGISTIC_PENALTY / rows.size, **settings)
+    model = Project(data=data, network=network, weights=np.zeros(network.n_weights))
+    # The minimum itself, and not the best epoch on the validation rows.
+    return train(model.but(recipe=(stage,))).but(run=None)

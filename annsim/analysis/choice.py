@@ -16,10 +16,16 @@ TANSIG_MARGIN = 0.1  # by which its error must be lower, where a target has a lo
 
 
 def set_up_fingerprint(project: Project) -> str:
-    """Of the data, layers and rules. The seed, and training on, leave it as it is."""
+    """Of the data, layers, wiring and rules. The seed, and training on, leave it as it is."""
     layers = [(layer.size, layer.activation) for layer in project.network.order]
     rules = [stage.rule.model_dump() for stage in project.recipe]
-    parts = [project.data and project.data.fingerprint, layers, rules]
+    parts: list[Any] = [project.data and project.data.fingerprint, layers, rules]
+    network = project.network
+    is_cut = any(link.mask is not None for link in network.links)
+    if is_cut or len(network.links) >= len(layers) or any(each.off for each in network.layers):
+        places = {layer.name: place for place, layer in enumerate(network.order)}
+        parts.append([[places[link.source], link.mask is None] for link in network.links])
+        parts.append([layer.off for layer in network.order])
     return hashlib.sha256(json.dumps(parts).encode()).hexdigest()
 
 
@@ -77,6 +83,13 @@ def account(project: Project) -> list[str]:
     sentences = [_what(choice.winner.candidate, project), _how(choice, project.data)]
     if why := _why(choice, project.data):
         sentences.append(why)
+    if choice.winner.candidate.penalty:
+        sentence = _(
+            "The penalty multiplies the sum of the squared weights, beside the error summed over "
+            "the rows; beside the mean error, which training reports, it is the setting "
+            "decay = {decay:g}."
+        )
+        sentences.append(sentence.format(decay=project.stage.settings()["decay"]))
     if has_long_tail(project.data):
         sentence = _(
             "As the target has a long tail, poslin networks also had a direct link from the inputs "
@@ -154,7 +167,7 @@ def _why(choice: Choice, data: Dataset) -> str:
     else:
         sentence = _(
             "Its {error} was {line:.4g}, and the best network's, {network:.4g}, was not lower by "
-            "one standard error."
+            "more than chance would explain."
         )
     return sentence.format(error=error_title(data), line=line.error, network=network.error)
 

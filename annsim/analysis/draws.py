@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from annsim.analysis.states import ready_to_step
 from annsim.analysis.units import Units
 from annsim.engine.run import Run
 from annsim.i18n import _
-from annsim.project import edits
 from annsim.project.project import Project
 from annsim.project.training import Trainer
 from annsim.rules.stochastic import metropolis, tour_hopfield
@@ -41,8 +41,7 @@ class Working:
 
 
 def _ready(project: Project) -> tuple[Trainer, Run]:
-    """Like the Step button, this lifts the limit that ended a run."""
-    trainer = Trainer(edits.with_settings(project, edits.settings_past_stop(project)))
+    trainer = ready_to_step(project)
     return trainer, trainer.run  # which stays this rule's, should another stage take over
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from annsim.data.coding import ClassCoding, ColumnCoding, NumberCoding
+from annsim.data.coding import ClassCoding, ColumnCoding, NumberCoding, with_units
 from annsim.network.activations import Form
 from annsim.network.layout import Layout
 from annsim.network.model import Network
@@ -29,17 +29,16 @@ def linear_equations(project: Project) -> dict[str, Equation]:
     assert project.data is not None
     inputs = project.data.coding.inputs
     names = [name for coding in inputs for name in term_names(coding)]
-    equations, first = {}, 0
+    equations = {}
     with np.errstate(over="ignore", invalid="ignore"):
         rows = in_raw_inputs(_collapsed(project.network, project.kept_weights), inputs)
-        for coding in output_codings(project):
+        for coding, units in with_units(output_codings(project)):
             if isinstance(coding, NumberCoding):
                 centre, spread = coding.line()  # y = centre + spread·a
-                *slopes, constant = (spread * rows[first]).tolist()
+                *slopes, constant = (spread * rows[units.start]).tolist()
                 if np.isfinite([*slopes, centre + constant]).all():
                     terms = dict(zip(names, slopes, strict=True))
                     equations[coding.name] = Equation(centre + constant, terms)
-            first += coding.width
     return equations
 
 

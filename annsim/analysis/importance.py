@@ -1,12 +1,12 @@
 """Which inputs matter to one model. Each measure has a row for each target, a column an input."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
 import numpy as np
 
 from annsim.analysis.sampling import even_sample
-from annsim.analysis.what_if import choices, coded, rows_of
-from annsim.data.coding import ClassCoding, Coding
+from annsim.analysis.what_if import choices, coded, numbers_in, rows_of
+from annsim.data.coding import ClassCoding, with_units
 from annsim.data.dataset import Dataset, Subset
 from annsim.network.layout import Layout
 from annsim.project.prediction import decoded_outputs
@@ -22,18 +22,30 @@ def judging_subset(data: Dataset) -> Subset:
     return Subset.validation if data.rows(Subset.validation).size > 1 else Subset.training
 
 
-def _some_rows(data: Dataset, subset: Subset) -> np.ndarray:
-    rows = data.rows(subset)
-    return rows[
-        even_sample(rows.size, min(MOST_ROWS, max(MOST_CELLS // data.coding.n_inputs, 100)))
-    ]
+def _some_rows(project: Project, subset: Subset) -> np.ndarray:
+    """A network with a memory needs every row, as each leaves its mark on the next."""
+    assert project.data is not None
+    rows, n_inputs = project.data.rows(subset), project.network.n_inputs
+    most = min(MOST_ROWS, max(MOST_CELLS // n_inputs, 100))
+    return rows if project.network.is_recurrent else rows[even_sample(rows.size, most)]
 
 
-def _input_units(coding: Coding) -> Iterator[slice]:
-    first = 0
-    for each in coding.inputs:
-        yield slice(first, first + each.width)
-        first += each.width
+def _answers(
+    project: Project, rows: np.ndarray, units: slice, versions: list[np.ndarray]
+) -> np.ndarray:
+    """As [target, version, row], with some input units of the rows taking each version in turn."""
+    assert project.data is not None
+    inputs, weights = project.data.inputs, project.kept_weights
+    if not project.network.is_recurrent:
+        copies = np.tile(inputs[rows], (len(versions), 1))
+        copies[:, units] = np.vstack(versions)
+        found = np.array(decoded_outputs(project, weights, copies))
+        return found.reshape(-1, len(versions), rows.size)
+    sequence, runs = inputs[: rows[-1] + 1].copy(), []
+    for version in versions:  # each from the start of the sequence
+        sequence[rows, units] = version
+        runs.append(np.array(decoded_outputs(project, weights, sequence))[:, rows])
+    return np.stack(runs, axis=1)
 
 
 def permutation(project: Project, check: Callable[[], object] = lambda: None) -> np.ndarray:
@@ -43,35 +55,26 @@ def permutation(project: Project, check: Callable[[], object] = lambda: None) ->
     """
     data = project.data
     assert data is not None
-    rows = _some_rows(data, judging_subset(data))
-    pairs = list(zip(data.coding.targets, data.table.targets, strict=True))
-    is_class = [isinstance(coding, ClassCoding) for coding, _column in pairs]
-    actual = [
-        (coding.class_numbers(column) if isinstance(coding, ClassCoding) else column.values)[rows]
-        for coding, column in pairs
-    ]
+    rows = _some_rows(project, judging_subset(data))
+    is_class = [isinstance(coding, ClassCoding) for coding in data.coding.targets]
+    pairs = zip(data.coding.targets, data.table.targets, strict=True)
+    actual = np.array([numbers_in(coding, column)[rows] for coding, column in pairs])
 
-    def errors(copies: np.ndarray) -> np.ndarray:
-        """For each target, the mean error over some copies of the rows, one after another."""
-        predicted, found = decoded_outputs(project, project.kept_weights, copies), []
-        for ours, theirs, has_classes in zip(predicted, actual, is_class, strict=True):
-            with np.errstate(all="ignore"):
-                misses = ours.reshape(-1, rows.size) - theirs
-                found.append(misses != 0 if has_classes else np.sqrt(np.mean(misses**2, axis=1)))
-        return np.array([each.mean() for each in found])
-
-    random = np.random.default_rng(project.seed)
-    orders = np.concatenate([random.permutation(rows.size) for _shuffle in range(SHUFFLES)])
-    copies = np.tile(data.inputs[rows], (SHUFFLES, 1))
-    usual, rises = errors(copies), []
-    for units in _input_units(data.coding):  # a category's units are shuffled together
-        check()
-        own = copies[:, units].copy()
-        copies[:, units] = own[orders]
+    def errors(units: slice, versions: list[np.ndarray]) -> np.ndarray:
+        """For each target, the mean over the versions."""
         with np.errstate(all="ignore"):
-            rises.append(errors(copies) - usual)
-        copies[:, units] = own
-    return np.array(rises).T
+            misses = _answers(project, rows, units, versions) - actual[:, None]
+            rmse, wrong = np.sqrt(np.mean(misses**2, axis=2)), np.mean(misses != 0, axis=2)
+            return np.where(is_class, wrong.mean(axis=1), rmse.mean(axis=1))
+
+    random, inputs = np.random.default_rng(project.seed), data.inputs[rows]
+    orders = [random.permutation(rows.size) for _shuffle in range(SHUFFLES)]
+    usual, shuffled = errors(slice(None), [inputs]), []
+    for _coding, units in with_units(data.coding.inputs):  # a category's units move together
+        check()
+        shuffled.append(errors(units, [inputs[order, units] for order in orders]))
+    with np.errstate(all="ignore"):
+        return (np.array(shuffled) - usual).T
 
 
 def garson(project: Project) -> np.ndarray:
@@ -100,12 +103,8 @@ def garson(project: Project) -> np.ndarray:
         for source, matrix in strengths.items():
             shares[source] += shares[layer.name] @ (matrix / np.where(totals, totals, 1))
     by_unit = np.hstack([shares[layer.name] for layer in network.inputs])
-    return np.array(
-        [
-            [by_unit[outputs, units].sum(axis=1).mean() for units in _input_units(coding)]
-            for _target, outputs in coding.target_units()
-        ]
-    )
+    by_input = np.column_stack([by_unit[:, at].sum(axis=1) for _c, at in with_units(coding.inputs)])
+    return np.array([by_input[at].mean(axis=0) for _target, at in coding.target_units()])
 
 
 def mean_impact(project: Project, check: Callable[[], object] = lambda: None) -> np.ndarray:
@@ -116,20 +115,16 @@ def mean_impact(project: Project, check: Callable[[], object] = lambda: None) ->
     """
     data = project.data
     assert data is not None
-    rows = _some_rows(data, Subset.training)
-    raw, inputs = rows_of(project, rows), data.inputs[rows]
+    rows = _some_rows(project, Subset.training)
+    raw = rows_of(project, rows)
     impacts = np.full((len(data.coding.targets), len(data.coding.inputs)), np.nan)
-    for place, units in enumerate(_input_units(data.coding)):
+    for place, (coding, units) in enumerate(with_units(data.coding.inputs)):
         check()
-        coding, values = data.coding.inputs[place], raw[:, place]
-        if choices(coding) is not None:
-            continue
-        own, ends = inputs[:, units].copy(), []
-        for side in (1, -1):
-            inputs[:, units] = coded(coding, values + side * NUDGE * np.abs(values))
-            ends.append(np.array(decoded_outputs(project, project.kept_weights, inputs)))
-        inputs[:, units] = own
-        with np.errstate(all="ignore"):
-            impacts[:, place] = (ends[0] - ends[1]).mean(axis=1)
+        if choices(coding) is None:
+            values = raw[:, place]
+            nudged = [coded(coding, values + side * NUDGE * np.abs(values)) for side in (1, -1)]
+            higher, lower = _answers(project, rows, units, nudged).swapaxes(0, 1)
+            with np.errstate(all="ignore"):
+                impacts[:, place] = (higher - lower).mean(axis=1)
     impacts[[isinstance(target, ClassCoding) for target in data.coding.targets]] = np.nan
     return impacts

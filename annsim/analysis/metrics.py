@@ -4,11 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from annsim.analysis.baseline import is_affordable, linear_model
 from annsim.analysis.classes import scores_by_class
 from annsim.analysis.clustering import cluster_scores
 from annsim.analysis.tracking import sequence_scores
 from annsim.data.coding import ClassCoding, ColumnCoding
 from annsim.data.dataset import Subset
+from annsim.errors import InputError
 from annsim.project.clusters import cluster_layer
 from annsim.project.faults import check_runnable, learned_targets
 from annsim.project.forecast import can_run_free
@@ -16,6 +18,7 @@ from annsim.project.prediction import decoded_outputs, output_codings
 from annsim.project.project import Project
 
 Scores = dict[str, float | None]  # None where a score is undefined, as R is for a constant
+ByTarget = dict[str, dict[str, Scores]]  # and then by subset
 MOST_BINS = 31
 
 
@@ -73,7 +76,7 @@ def compare(project: Project, weights: np.ndarray) -> list[Comparison]:
     return comparisons
 
 
-def metrics(project: Project) -> dict[str, dict[str, Scores]]:
+def metrics(project: Project) -> ByTarget:
     """The scores of the kept weights, by target (or output) and then by subset."""
     if layer := cluster_layer(project):
         check_runnable(project)
@@ -87,7 +90,18 @@ def metrics(project: Project) -> dict[str, dict[str, Scores]]:
     return scores
 
 
-def _output_statistics(project: Project) -> dict[str, dict[str, Scores]]:
+def baseline_metrics(project: Project) -> ByTarget:
+    """Those of a linear model. Empty without targets, or for a table so large that it is slow."""
+    data = project.data
+    if not (data and learned_targets(project) and data.rows(Subset.training).size):
+        return {}
+    try:
+        return metrics(linear_model(data)) if is_affordable(data) else {}
+    except InputError:  # as for values that are too small to standardise
+        return {}
+
+
+def _output_statistics(project: Project) -> ByTarget:
     """With no target there is nothing to be right about, so each output is only described."""
     check_runnable(project)
     data = project.data

@@ -7,8 +7,10 @@ import numpy as np
 
 from annsim.data.coding import UNBOUNDED, ClassCoding, ColumnCoding
 from annsim.engine.evaluate import activity
+from annsim.network.model import Network
 from annsim.project.faults import is_runnable, learned_targets
 from annsim.project.project import Project
+from annsim.project.trace import flow
 
 Raw = float | str | None  # a number in the data's units, or a class; None for a class that lost
 
@@ -20,10 +22,29 @@ class Passage:
     outputs: list[Raw]  # one for each output unit that stands for a target
 
 
-def passage(project: Project, coded: np.ndarray) -> Passage:
+def earlier_outputs(network: Network, weights: np.ndarray, sequence: np.ndarray) -> np.ndarray:
+    """What delayed links carry into each row: every unit's output of the row before, or 0."""
+    outputs = activity(network, weights, sequence, network.order)
+    return np.vstack([np.zeros_like(outputs[:1]), outputs[:-1]])
+
+
+def can_pass(project: Project, coded: np.ndarray, past: np.ndarray | None) -> bool:
+    """Whether these are inputs for the network, with the past that any delayed link needs."""
+    network = project.network
+    n_remembered = sum(layer.size for layer in network.layers) if network.is_recurrent else 0
+    fits = coded.size == network.n_inputs and (0 if past is None else past.size) == n_remembered
+    return fits and can_be_probed(project)
+
+
+def can_be_probed(project: Project) -> bool:
+    network = project.network
+    return bool(network.inputs and network.outputs) and not project.stage.rule.has_states
+
+
+def passage(project: Project, coded: np.ndarray, past: np.ndarray | None = None) -> Passage:
     """Through the model on show. A network that does not suit the data has no raw values."""
     network = project.network
-    values = activity(network, project.shown_model[0], coded[None], network.order)[0]
+    values = flow(network, project.shown_model[0], coded[None], past=past).a[:, 0]
     cuts = np.cumsum([layer.size for layer in network.order])[:-1]
     names = [layer.name for layer in network.order]
     by_layer = dict(zip(names, np.split(values, cuts), strict=True))

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from annsim.analysis.passage import earlier_outputs
 from annsim.analysis.units import BIAS, Units
-from annsim.data.coding import ClassCoding, ColumnCoding
-from annsim.data.table import Column
+from annsim.analysis.what_if import coded_rows, rows_of
+from annsim.data.coding import ClassCoding
 from annsim.engine.plan import units_of
 from annsim.project.faults import is_runnable, learned_targets
 from annsim.project.parts import Neuron
@@ -49,14 +50,9 @@ class OperatingPoint:
 @dataclass(frozen=True)
 class Reading:
     coded: np.ndarray
+    past: np.ndarray | None  # with delayed links: every unit's output of the step before
     answers: list[Answer]
     point: OperatingPoint
-
-
-def can_be_probed(project: Project) -> bool:
-    network = project.network
-    has_one_pass = not (network.is_recurrent or project.stage.rule.has_states)
-    return bool(network.inputs and network.outputs) and has_one_pass
 
 
 def inputs_of(project: Project) -> list[Input]:
@@ -79,28 +75,39 @@ def count_rows(project: Project) -> int:
 
 def values_in_row(project: Project, row: int) -> list[float]:
     """A row's inputs, with those that are missing or unseen filled in as training fills them."""
-    assert project.data is not None
-    values = []
-    for coding, column in zip(project.data.coding.inputs, project.data.table.inputs, strict=True):
-        value = float(column.values[row])
-        if isinstance(coding, ClassCoding):
-            value = float(coding.class_numbers(column.but(values=[value]))[0])
-            value = np.nan if value < 0 else value
-        values.append(coding.fill if np.isnan(value) else value)
-    return values
+    return rows_of(project, np.array([row]))[0].tolist()
+
+
+def past_at(project: Project, row: int | None) -> np.ndarray | None:
+    """What delayed links carry into a row, if there are any. Without a row, they carry 0."""
+    network = project.network
+    if not network.is_recurrent:
+        return None
+    if project.data is None or row is None or row >= count_rows(project):
+        return np.zeros(Units(project).count)
+    return earlier_outputs(network, project.shown_model[0], project.data.inputs[: row + 1])[-1]
 
 
 def read(
-    project: Project, values: Sequence[float], row: int | None = None, neuron: Neuron | None = None
+    project: Project,
+    values: Sequence[float],
+    row: int | None = None,
+    neuron: Neuron | None = None,
+    moment: int | None = None,
 ) -> Reading:
-    """Run the model on show. Without a neuron that has a sum, the first output is explained."""
+    """Run the model on show. Without a neuron that has a sum, the first output is explained.
+
+    `row` is the one that the values come from. Other values can stand in for the row `moment`,
+    and so follow the rows before it.
+    """
     network, data, units = project.network, project.data, Units(project)
     weights, _epoch = project.shown_model
     coded, is_coded = np.array([values], float), is_runnable(project)
     if data is not None and is_coded:
         with np.errstate(over="ignore"):  # a typed value may be of any size
-            coded = data.coding.encode_inputs(list(map(_cell, data.coding.inputs, values)))
-    passed = flow(network, weights, coded)
+            coded = coded_rows(data.coding.inputs, coded)
+    past = past_at(project, moment if row is None else row)
+    passed = flow(network, weights, coded, past=past)
     n, a = passed.n[:, 0], passed.a[:, 0]
     outputs = units_of(network, network.outputs)
     if is_coded and learned_targets(project):
@@ -109,14 +116,7 @@ def read(
         answers = [Answer(units.name(unit), float(a[unit])) for unit in outputs.tolist()]
     unit = units.number(neuron)
     unit = int(outputs[0]) if unit is None or unit < network.n_inputs else unit
-    return Reading(coded[0], answers, _operating_point(units, unit, weights, n, a))
-
-
-def _cell(coding: ColumnCoding, value: float) -> Column:
-    cell = Column(name=coding.name, values=np.array([value], float))
-    if isinstance(coding, ClassCoding):
-        return cell.but(kind="category", labels=coding.classes)
-    return cell
+    return Reading(coded[0], past, answers, _operating_point(units, unit, weights, n, a, past))
 
 
 def _predictions(project: Project, outputs: np.ndarray, row: int | None) -> list[Answer]:
@@ -136,11 +136,24 @@ def _predictions(project: Project, outputs: np.ndarray, row: int | None) -> list
 
 
 def _operating_point(
-    units: Units, unit: int, weights: np.ndarray, n: np.ndarray, a: np.ndarray
+    units: Units,
+    unit: int,
+    weights: np.ndarray,
+    n: np.ndarray,
+    a: np.ndarray,
+    past: np.ndarray | None,
 ) -> OperatingPoint:
     network, neuron, entries = units.network, units.neuron(unit), units.entries_of(unit)
     layer = network.layer(neuron.layer)
-    products = [(float(weights[it.place]), float(a[it.source])) for it in entries if it.source >= 0]
+    heard = {False: a, True: a if past is None else past}  # by whether the link is delayed
+    products = [
+        (
+            float(weights[it.place]),
+            float(heard[it.is_delayed][it.source]),
+        )
+        for it in entries
+        if it.source >= 0
+    ]
     bias = next((float(weights[it.place]) for it in entries if it.source == BIAS), None)
     curve = None
     if neuron.unit not in layer.off and abs(n[unit]) < 1e100:

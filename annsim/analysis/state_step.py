@@ -4,12 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from annsim.analysis.states import ready_to_step
 from annsim.engine.plan import first_units
 from annsim.network.layout import Layout
 from annsim.network.model import Network
-from annsim.project import edits
 from annsim.project.project import Project
-from annsim.project.training import Trainer
 
 
 @dataclass(frozen=True)
@@ -72,8 +71,8 @@ class StateStep:
 
 
 def next_state_step(project: Project) -> StateStep:
-    """The step that the Step button would take. Like that, it lifts the limit that ended a run."""
-    trainer = Trainer(edits.with_settings(project, edits.settings_past_stop(project)))
+    """The step that the Step button would take."""
+    trainer = ready_to_step(project)
     start, run = trainer.snapshot(), trainer.run
     rule, network, progress = start.stage.rule, start.network, run.progress[0]
     tables, steps, measure = [run.table.copy()], int(progress.steps), float(progress.error)

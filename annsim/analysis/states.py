@@ -1,10 +1,16 @@
-"""The present states of the units, under a rule that keeps them."""
+"""A run as its next step will find it, and the units' states under a rule that keeps them."""
 
 import numpy as np
 
+from annsim.project import edits
 from annsim.project.faults import find_faults
 from annsim.project.project import Project
 from annsim.project.training import Trainer
+
+
+def ready_to_step(project: Project) -> Trainer:
+    """Like the Step button, this lifts the limit that ended a run."""
+    return Trainer(edits.with_settings(project, edits.settings_past_stop(project)))
 
 
 def under_way(project: Project) -> Project | None:

@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from annsim.analysis.sampling import even_sample
 from annsim.data.dataset import FEWEST_ROWS_TO_SPLIT, Dataset, Subset
 from annsim.engine.evaluate import outputs_at
 from annsim.engine.plan import TILE, units_of
@@ -47,7 +48,7 @@ def _stage_curve(project: Project, series: str) -> tuple[np.ndarray, np.ndarray]
 
 def _some_rows(data: Dataset, subset: Subset, most: int) -> np.ndarray:
     rows = data.rows(subset)
-    return rows[:: max(1, math.ceil(rows.size / most))]
+    return rows[even_sample(rows.size, most)]
 
 
 def _some_samples(project: Project, subset: Subset, most: int) -> tuple[np.ndarray, np.ndarray]:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from annsim.analysis.baseline import linear_model
 from annsim.data.dataset import Dataset, Subset
 from annsim.data.table import Table, Tap
 from annsim.engine.evaluate import outputs
@@ -11,8 +12,6 @@ from annsim.i18n import N_
 from annsim.network.model import Network
 from annsim.project.forecast import free_run
 from annsim.project.project import Project
-from annsim.project.templates.multilayer import multilayer
-from annsim.rules.least_squares import shortest_solution
 from annsim.rules.recurrent.online import estimates
 
 MODEL_TITLES = {"network": N_("network"), "linear": N_("linear"), "repeat_last": N_("last value")}
@@ -78,11 +77,9 @@ def _rivals(data: Dataset, is_free: bool) -> Tracks:
 
 
 def _linear(data: Dataset, is_free: bool) -> np.ndarray:
-    """Least squares on the same inputs and training rows: an ARX model."""
-    network, rows = multilayer(data.coding, []), data.rows(Subset.training)
-    inputs = np.column_stack([data.inputs[rows], np.ones(rows.size)])
-    solution = shortest_solution(inputs, data.targets(network.output_ranges())[rows])
-    return _track(data, network, np.append(solution[:-1].T, solution[-1]), is_free)
+    model = linear_model(data)
+    assert model.data is not None
+    return _track(model.data, model.network, model.weights, is_free)
 
 
 def _repeated(data: Dataset, is_free: bool) -> np.ndarray:

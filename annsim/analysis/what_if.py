@@ -9,25 +9,15 @@ from annsim.data.coding import ClassCoding, ColumnCoding, NumberCoding
 from annsim.data.table import Column, plain
 from annsim.errors import InputError
 from annsim.i18n import _, listing
-from annsim.project.faults import check_runnable, learned_targets
 from annsim.project.project import Project
-
-
-def check_askable(project: Project) -> None:
-    check_runnable(project)
-    if not learned_targets(project):
-        raise InputError(_("This study needs a rule that learns from targets."))
-    if project.network.is_recurrent:
-        raise InputError(_("The network has a delayed link, so it has no one output per row."))
 
 
 def place_of(names: Sequence[str], name: str) -> int:
     """Where a name is among the model's, whatever its letter case."""
     known = [plain(each).replace(" ", "") for each in names]
     if (wanted := plain(name).replace(" ", "")) not in known:
-        shown = [*names[:12], *["…"] * (len(names) > 12)]
         message = _("The model has no {name}; choose from {names}.")
-        raise InputError(message.format(name=name, names=listing(shown)))
+        raise InputError(message.format(name=name, names=listing(names, 12)))
     return names.index(name) if name in names else known.index(wanted)
 
 
@@ -106,14 +96,16 @@ def outputs_for(project: Project, rows: np.ndarray) -> np.ndarray:
     return np.column_stack(columns)
 
 
+def numbers_in(coding: ColumnCoding, column: Column) -> np.ndarray:
+    """A column's numbers, with missing and unseen cells filled in as training fills them."""
+    if isinstance(coding, ClassCoding):
+        numbers = coding.class_numbers(column)
+        return np.where(numbers < 0, coding.fill, numbers).astype(float)
+    return np.where(column.missing, coding.fill, column.values)
+
+
 def rows_of(project: Project, rows: np.ndarray) -> np.ndarray:
-    """Some rows of the project's own data, with their gaps filled."""
+    """Some rows of the project's own data."""
     assert project.data is not None
-    columns = []
-    for coding, column in zip(project.data.coding.inputs, project.data.table.inputs, strict=True):
-        if isinstance(coding, ClassCoding):
-            numbers = coding.class_numbers(column)[rows]
-            columns.append(np.where(numbers < 0, coding.fill, numbers))
-        else:
-            columns.append(np.where(column.missing[rows], coding.fill, column.values[rows]))
-    return np.column_stack(columns).astype(float)
+    pairs = zip(project.data.coding.inputs, project.data.table.inputs, strict=True)
+    return np.column_stack([numbers_in(c, each.but(values=each.values[rows])) for c, each in pairs])

@@ -6,8 +6,7 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from annsim.cli.options import check_output
-from annsim.cli.printing import say
-from annsim.i18n import _
+from annsim.cli.printing import say, say_saved
 
 
 def export(
@@ -29,7 +28,7 @@ def export(
     check_output(output, project)
     for sentence in formats.export(load(project), output):
         say(sentence)
-    say(_("Saved {file}.").format(file=output))
+    say_saved(output)
 
 
 def draw_figures(folder: Path, language: str, /) -> None:

@@ -1,11 +1,10 @@
 """What the command line adds for sequences: `forecast`, and a table of scores beside rivals."""
 
-import sys
 from collections.abc import Mapping
 from pathlib import Path
 
 from annsim.cli.options import AS_GUESSED, Output, ReadingOptions, check_output
-from annsim.cli.printing import print_table, say
+from annsim.cli.printing import print_table, put_csv, say
 from annsim.i18n import _
 
 
@@ -33,7 +32,6 @@ def forecast(
         The CSV file to write; by default, standard output.
     """
     from annsim.data.reader import read_with_cells
-    from annsim.data.writer import save_csv, write_csv
     from annsim.project import forecast as ahead
     from annsim.project.course import load
 
@@ -42,11 +40,7 @@ def forecast(
     found = ahead.forecast(load(project), steps, table)
     for note in found.notes:
         say(note)
-    if output is None:
-        write_csv(sys.stdout, found.rows())
-    else:
-        save_csv(output, found.rows())
-        say(_("Saved {file}.").format(file=output))
+    put_csv(found.rows(), output)
 
 
 def print_rivals(by_subset: Mapping[str, Mapping[str, float | None]]) -> None:

@@ -20,7 +20,7 @@ from annsim.cli.options import (
     parse_settings,
     parse_sizes,
 )
-from annsim.cli.printing import print_json, print_table, say
+from annsim.cli.printing import print_json, print_table, put_csv, say, say_saved
 from annsim.i18n import _, listing
 
 if TYPE_CHECKING:
@@ -58,7 +58,7 @@ def fit(
     data
         A CSV, text or Excel file.
     target
-        The column to predict; by default the last, or none if the rule needs none. May be repeated.
+        The column to predict, or to label clusters with; by default the last. May be repeated.
     output
         The project file to write.
     ignore
@@ -185,7 +185,7 @@ def _train_and_report(project: "Project", output: Path | None, as_json: bool) ->
         say(_("Nothing was saved; name a file with -o to keep the result."))
     else:
         trained.save(output)
-        say(_("Saved {file}.").format(file=output))
+        say_saved(output)
     _report(trained, as_json)
     return {"diverged": DIVERGED, "paused": INTERRUPTED}.get(run.stopped_by, 0)
 
@@ -215,11 +215,10 @@ def train_until_interrupted(project: "Project", output: Path | None) -> "Project
 
 
 def _report(project: "Project", as_json: bool) -> None:
-    from annsim.analysis.baseline import baseline_metrics
     from annsim.analysis.choice import account, choice_as_json
     from annsim.analysis.diagnosis import diagnose
     from annsim.analysis.equation import linear_equations
-    from annsim.analysis.metrics import metrics
+    from annsim.analysis.metrics import baseline_metrics, metrics
     from annsim.analysis.score_text import SCORE_TITLES
     from annsim.analysis.tours import search_of
     from annsim.analysis.verdict import verdict
@@ -298,7 +297,6 @@ def predict(
     remarks
         Add a column that says, for each row, which inputs are missing, unseen or out of range.
     """
-    from annsim.data.writer import save_csv, write_csv
     from annsim.project.course import load
     from annsim.project.new_rows import predict_file
 
@@ -306,8 +304,4 @@ def predict(
     predicted = predict_file(load(project), data, reading.reading())
     for note in predicted.notes:
         say(note)
-    if output is None:
-        write_csv(sys.stdout, predicted.rows(remarks))
-    else:
-        save_csv(output, predicted.rows(remarks))
-        say(_("Saved {file}.").format(file=output))
+    put_csv(predicted.rows(remarks), output)

@@ -3,12 +3,30 @@
 import json
 import sys
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 from typing import Any
+
+from annsim.i18n import _
 
 
 def say(sentence: str) -> None:
     """Tell the user something that is not the result."""
     print(sentence, file=sys.stderr)
+
+
+def say_saved(path: Path) -> None:
+    say(_("Saved {file}.").format(file=path))
+
+
+def put_csv(rows: Iterable[Sequence[Any]], output: Path | None) -> None:
+    """Into a file, or else to standard output."""
+    from annsim.data.writer import save_csv, write_csv
+
+    if output is None:
+        write_csv(sys.stdout, rows)
+    else:
+        save_csv(output, rows)
+        say_saved(output)
 
 
 def print_json(result: dict[str, Any]) -> None:

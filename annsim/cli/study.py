@@ -9,7 +9,7 @@ from cyclopts import App, Parameter
 
 from annsim.cli.modelling import INTERRUPTED
 from annsim.cli.options import AsJson, Output, Repeated, Settings, check_output, parse_settings
-from annsim.cli.printing import print_json, print_table, say
+from annsim.cli.printing import print_json, print_table, say, say_saved
 from annsim.cli.studying import ONLY_PRINT, Keeping, Scheduler, carry_out
 from annsim.errors import InputError
 from annsim.i18n import _
@@ -253,7 +253,7 @@ def race(
         say(_("Stopped; these are the results so far."))
     if output is not None:
         with_race(opened, spec, field).save(output)
-        say(_("Saved {file}.").format(file=output))
+        say_saved(output)
     _report_race(field, as_json)
     return 0 if all(map(racing.has_finished, field)) else INTERRUPTED
 

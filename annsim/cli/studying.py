@@ -10,7 +10,7 @@ from cyclopts import Parameter
 
 from annsim.cli.modelling import INTERRUPTED
 from annsim.cli.options import AsJson, Output, check_output, parse_settings
-from annsim.cli.printing import print_json, print_table, say
+from annsim.cli.printing import print_json, print_table, put_csv, say, say_saved
 from annsim.i18n import _
 
 if TYPE_CHECKING:
@@ -52,7 +52,6 @@ def carry_out(
     scheduler: str | None = None,
     **options: Any,
 ) -> int:
-    from annsim.data.writer import save_csv
     from annsim.project.course import load
     from annsim.project.edits import with_recipe_settings
     from annsim.project.study_specs import spec_of
@@ -71,11 +70,10 @@ def carry_out(
         say(news.format(finished=ran.finished, planned=ran.planned))
     _report(ran, keeping.as_json)  # first, so that a file which cannot be written loses nothing
     if keeping.table is not None:
-        save_csv(keeping.table, ran.results.cells())
-        say(_("Saved {file}.").format(file=keeping.table))
+        put_csv(ran.results.cells(), keeping.table)
     if keeping.output is not None:
         with_study(project, ran).save(keeping.output)
-        say(_("Saved {file}.").format(file=keeping.output))
+        say_saved(keeping.output)
     return 0 if ran.is_complete else INTERRUPTED
 
 

@@ -13,7 +13,7 @@ from annsim.cli.options import (
     check_output,
     parse_settings,
 )
-from annsim.cli.printing import print_json, say
+from annsim.cli.printing import print_json, say, say_saved
 from annsim.i18n import _
 
 if TYPE_CHECKING:
@@ -69,7 +69,7 @@ def tsp(
         return INTERRUPTED
     if output is not None:
         project.save(output)
-        say(_("Saved {file}.").format(file=output))
+        say_saved(output)
 
     best, runs = search.best, search.lengths.size
     if as_json:

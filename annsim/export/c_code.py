@@ -1,6 +1,7 @@
 """A model as one C99 function, which allocates nothing and keeps no state."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 
 from annsim.export.computation import Computation, Input, Output
@@ -112,8 +113,8 @@ def c_code(computation: Computation) -> str:
     body += ["", _comment(computation.x.title), *_reading_lines(computation)]
     for step in computation.steps:
         body += ["", _comment(step.title), *_step_lines(step)]
-    for at, output in enumerate(outputs):
-        index, _count = _among_its_kind(outputs, at)
+    for at, (index, _count) in enumerate(_among_their_kind(outputs)):
+        output = outputs[at]
         answer = f"outputs[{index}] = is_blank ? NAN : y[{at}];"
         if output.classes:
             answer = f"classes[{index}] = is_blank ? NULL : output{at}_labels[(int)y[{at}] - 1];"
@@ -124,8 +125,9 @@ def c_code(computation: Computation) -> str:
 
 def _reading_lines(computation: Computation) -> list[str]:
     lines, missing, missing_past = [], [], []
+    places = _among_their_kind(computation.columns)
     for at, each in enumerate(computation.inputs):
-        index, per_row = _among_its_kind(computation.columns, each.column)
+        index, per_row = places[each.column]
         index += per_row * (computation.longest_lag - each.lag)
         if each.classes:
             cell = f"categories[{index}]"
@@ -141,10 +143,13 @@ def _reading_lines(computation: Computation) -> list[str]:
     return [*lines, f"const int is_blank = {is_blank};"]
 
 
-def _among_its_kind(columns: Sequence[Input | Output], at: int) -> tuple[int, int]:
-    """A column's index among the numbers or among the texts, and how many of those there are."""
-    is_alike = [bool(column.classes) == bool(columns[at].classes) for column in columns]
-    return sum(is_alike[:at]), sum(is_alike)
+def _among_their_kind(columns: Sequence[Input | Output]) -> list[tuple[int, int]]:
+    """Each column's index among the numbers or among the texts, and how many of those there are."""
+    counts, indices = Counter[bool](), []
+    for column in columns:
+        indices.append(counts[bool(column.classes)])
+        counts[bool(column.classes)] += 1
+    return [(index, counts[bool(c.classes)]) for index, c in zip(indices, columns, strict=True)]
 
 
 def _signature(computation: Computation) -> str:

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from annsim import __version__
-from annsim.data.coding import ClassCoding, ColumnCoding, NumberCoding
+from annsim.data.coding import ClassCoding, ColumnCoding, NumberCoding, with_units
 from annsim.data.table import Tap
 from annsim.errors import InputError
 from annsim.export.forward_pass import ForwardPass, unsupported
@@ -77,7 +77,7 @@ class Computation:
             first.setdefault(each.column, each)
         return list(first.values())
 
-    @property
+    @cached_property
     def longest_lag(self) -> int:
         return max(each.lag for each in self.inputs)
 
@@ -147,10 +147,9 @@ def describe(project: Project) -> Computation:
     forward = ForwardPass(network, project.kept_weights, coded)
 
     steps, units, ranges = forward.steps, forward.units_of(network.outputs), network.output_ranges()
-    outputs, answers, first = [], [], 0
-    for count, coding in enumerate(output_codings(project), 1):
-        own, bounds = units[first : first + coding.width], ranges[first]
-        first += coding.width
+    outputs, answers = [], []
+    for count, (coding, at) in enumerate(with_units(output_codings(project)), 1):
+        own, bounds = units[at], ranges[at.start]
         if cluster_layer(project):
             steps.append(Step("v1", _("1 for the neuron that wins"), len(units), tuple(units)))
             output, answer = Output(coding.name), Op.PLACE(steps[-1])

@@ -37,7 +37,7 @@ def methods(project: Project) -> list[str]:
 
 
 def _listed(names: Sequence[str]) -> str:
-    return listing([*names[:MOST_NAMES], *["…"] * (len(names) > MOST_NAMES)])
+    return listing(names, MOST_NAMES)
 
 
 def _data(project: Project) -> Iterator[str]:

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 from itertools import takewhile
 
 from annsim.analysis import choice as choices
-from annsim.analysis.baseline import ByTarget, baseline_metrics
-from annsim.analysis.metrics import metrics
+from annsim.analysis.metrics import ByTarget, baseline_metrics, metrics
 from annsim.analysis.score_text import SCORE_TITLES, SHARES
 from annsim.data.coding import ClassCoding, ColumnCoding
 from annsim.data.dataset import SUBSET_TITLES
@@ -157,6 +156,5 @@ def column_sheets(project: Project) -> list[Sheet]:
 
 def _summary(coding: ColumnCoding) -> list[str]:
     if isinstance(coding, ClassCoding):
-        more = ["…"] * (len(coding.classes) > MOST_CLASSES)
-        return [listing([*coding.classes[:MOST_CLASSES], *more])]
+        return [listing(coding.classes, MOST_CLASSES)]
     return [figure(each) for each in (coding.lowest, coding.highest, coding.mean, coding.deviation)]

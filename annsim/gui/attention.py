@@ -14,6 +14,7 @@ class Probe:
 
     inputs: np.ndarray  # coded, one for each input unit
     row: int | None = None  # of the table, if that is where they came from
+    past: np.ndarray | None = None  # what delayed links carry: every unit's last output
 
 
 class Attention(QObject):

@@ -1,8 +1,10 @@
 """The automatic fit: compares models on held-out rows, and sets a project up with the best."""
 
 import math
+import time
 from collections.abc import Generator, Sequence
-from concurrent.futures import Executor, wait
+from concurrent.futures import Executor, ThreadPoolExecutor, wait
+from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -24,17 +26,17 @@ from annsim.project.choice import Candidate, Choice, Trial
 from annsim.project.faults import check_trainable
 from annsim.project.project import Project
 from annsim.project.templates.registry import TEMPLATES
-from annsim.project.training import Trainer
 from annsim.rules.committee import small_start
 from annsim.studies import folds
 from annsim.studies.candidates import Task, neighbours, network_for, stage_for
-from annsim.studies.pool import Halt
+from annsim.studies.pool import Halt, trained
 
 RULES_USED = ("newlind", "lbfgs", "trainbr")
 MOST_TRIAL_ROWS = 10_000  # the winner is trained on all that there are
 FEWEST_SCORED_ROWS = 150  # for which folds are used even beyond the budget
 FIRST_ROUND_SHARE = 0.6  # of the budget
 TWINS = 2  # networks trained in each fold, from which a committee's error can be foretold
+TUNED = 3  # a network's size, activation and penalty
 REPORT_SECONDS = 0.1
 
 
@@ -81,6 +83,23 @@ def choose(project: Project, executor: Executor, *, keep_validation: bool = Fals
     *_reports, last = search(project, executor, keep_validation=keep_validation)
     assert last.result is not None
     return last.result
+
+
+def chosen_again(fitted: Project, data: Dataset, halt: Halt) -> tuple[Project, float]:
+    """Repeat a project's automatic fit on other rows, on one core. Also gives the seconds it took.
+
+    A stop setting that the user has changed since, such as the epochs, is carried over.
+    """
+    assert fitted.choice is not None and fitted.data is not None
+    with ThreadPoolExecutor(1) as thread:
+        with closing(search(fitted.but(data=data), thread, keep_validation=True)) as reports:
+            for report in reports:  # noqa: B007
+                halt.check()
+        seconds = thread.submit(time.thread_time).result()
+    assert report.result is not None
+    usual = stage_for(fitted.choice.winner.candidate, fitted.data).stop.fields()
+    changed = {name: now for name, now in fitted.stage.stop.fields().items() if now != usual[name]}
+    return edits.with_settings(report.result, changed), seconds
 
 
 class Bench:
@@ -199,10 +218,14 @@ class Bench:
         return only
 
     def _beats(self, network: int, line: int) -> bool:
-        gains = self._losses[line] - self._losses[network]
+        # The network was picked on these n rows, and so looks better than it is. As in Akaike's
+        # final prediction error, each thing that was tuned to them adds 2/n to its squared error.
+        flattery = 2 * TUNED / self._losses[network].size if self._n_folds else 0.0
+        losses = np.array([self._losses[line], (1 + flattery) * self._losses[network]])
+        gains = losses[0] - losses[1]
         if self._long_tail and not self._is_clear(gains) and not self._is_clear(-gains):
             # One far row can swamp the squares, so the absolute errors break the tie.
-            distances = np.sqrt(np.clip([self._losses[line], self._losses[network]], 0, None))
+            distances = np.sqrt(losses.clip(0))
             gains = distances[0] - distances[1]
         return self._is_clear(gains)
 
@@ -258,13 +281,10 @@ def errors_of(
     recipe = (stage_for(candidate, part),)
     rows, ranges = part.rows(scored), network.output_ranges()
     try:
-        trainer = Trainer(Project(data=part, network=network, weights=start, recipe=recipe))
+        model = trained(Project(data=part, network=network, weights=start, recipe=recipe), halt)
     except InputError:  # it is past a limit, or its error is too large to compute
         return np.full((rows.size, network.n_outputs), np.nan)
-    while not trainer.is_finished:
-        halt.check()
-        trainer.advance_for(REPORT_SECONDS)
-    answers = outputs(network, trainer.snapshot().kept_weights, part.inputs[rows])
+    answers = outputs(network, model.kept_weights, part.inputs[rows])
     errors = part.targets(ranges)[rows] - answers
     targets = zip(part.coding.target_units(), part.table.targets, units, strict=True)
     for (coding, at), column, unit in targets:

@@ -15,11 +15,11 @@ from annsim.project.recipe import Stage, recipe_name
 from annsim.project.study import Entry, Heading, Results
 from annsim.project.study_specs import METHOD_TITLES, Compare
 from annsim.project.templates.registry import TEMPLATES
-from annsim.studies.contest import Contest, fold_method, fold_trials
-from annsim.studies.crossval import check_supervised
+from annsim.studies.checks import check_supervised
+from annsim.studies.contest import Contest, fold_method, fold_trials, rules_of
 from annsim.studies.pool import Plan
 from annsim.studies.tables import Spread, loss
-from annsim.studies.trials import Outcome, Variant, bare
+from annsim.studies.trials import Outcome, Variant, as_made, bare
 from annsim.studies.variants import sizes_of
 
 SEARCHES = {"ga-bp": "ga", "pso-bp": "pso"}
@@ -44,8 +44,7 @@ def plan(project: Project, spec: Compare) -> Plan:
     if not variants:
         raise InputError(obstacles[0] if obstacles else _("Choose the methods to compare."))
     trials = fold_trials(variants, spec.folds, spec.repeats)
-    rules = [stage.rule.name for each in variants for stage in each.project.recipe]
-    return Plan(trials, partial(_results, spec, variants, obstacles), rules)
+    return Plan(trials, partial(_results, spec, variants, obstacles), rules_of(variants))
 
 
 def _own_method(project: Project) -> str | None:
@@ -66,7 +65,7 @@ def _own_method(project: Project) -> str | None:
 def _variant(project: Project, method: str) -> Variant:
     own = _own_method(project)
     if method in ("own", own):
-        return Variant("", project)
+        return as_made(project)
     if method == "rbf":
         return _usual(project, "rbf")
     if own in ("bp", *SEARCHES):
@@ -107,7 +106,7 @@ def _results(
     finished = contest.finished()
     seconds: list[Entry] = [Spread.of(each.seconds for each in runs).mean for runs in finished]
     extras = [(Heading(key="seconds", title=_("seconds")), seconds)]
-    sentences = [fold_method(variants[0].project, spec.folds, spec.repeats)]
+    sentences = [fold_method(variants, spec.folds, spec.repeats)]
     for each, runs in zip(variants, finished, strict=True):
         if each.restart_passes:
             sentence = _(
@@ -116,7 +115,7 @@ def _results(
             )
             starts = Spread.of(outcome.starts for outcome in runs).mean or 1
             sentences.append(sentence.format(method=each.name, starts=starts))
-        else:
+        elif not each.is_chosen_again:
             sentence = _("{method}: {network}, {rules}.")
             sizes, rules = _sizes(each, runs), recipe_name(each.project.recipe)
             sentences.append(sentence.format(method=each.name, network=sizes, rules=rules))

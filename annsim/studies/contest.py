@@ -6,10 +6,10 @@ from typing import Any
 
 from annsim.data.coding import ColumnCoding
 from annsim.data.dataset import Subset
-from annsim.i18n import _
+from annsim.i18n import _, paragraph_of
 from annsim.project.faults import learned_targets
-from annsim.project.project import Project
 from annsim.project.study import Chart, Entry, Heading
+from annsim.studies.automatic import RULES_USED
 from annsim.studies.folds import held_out_rows
 from annsim.studies.pool import check_run_count
 from annsim.studies.tables import (
@@ -45,19 +45,31 @@ def fold_trials(variants: Sequence[Variant], n_folds: int, repeats: int) -> list
     ]
 
 
-def fold_method(project: Project, n_folds: int, repeats: int) -> str:
+def rules_of(variants: Sequence[Variant]) -> list[str]:
+    """Those whose kernels the runs may need."""
+    rules = [stage.rule.name for each in variants for stage in each.project.recipe]
+    return [*rules, *(RULES_USED if any(each.is_chosen_again for each in variants) else ())]
+
+
+def fold_method(variants: Sequence[Variant], n_folds: int, repeats: int) -> str:
+    data = variants[0].project.data
     sentence = _(
         "Scores are from {folds}-fold cross-validation (repeats: {repeats}), in the data's units, "
         "as mean ± standard deviation. Scaling was fitted afresh in each fold, and no test row "
         "was used."
     )
-    if project.data is not None and project.data.is_sequence:
+    if data is not None and data.is_sequence:
         sentence = _(
             "Scores are on {folds} stretches of time, each predicted by a model of its past "
             "(repeats: {repeats}), in the data's units, as mean ± standard deviation. Scaling was "
             "fitted afresh for each, and no test row was used."
         )
-    return sentence.format(folds=n_folds, repeats=repeats)
+    sentences = [sentence.format(folds=n_folds, repeats=repeats)]
+    if any(each.is_chosen_again for each in variants):
+        sentences.append(
+            _("The automatic fit chose its model afresh each time, without the rows that score it.")
+        )
+    return paragraph_of(sentences)
 
 
 @dataclass(frozen=True)

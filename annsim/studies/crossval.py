@@ -2,13 +2,13 @@
 
 from functools import partial
 
-from annsim.errors import InputError
-from annsim.i18n import _
-from annsim.project.faults import check_trainable, learned_targets
+from annsim.i18n import _, listing
+from annsim.project.faults import learned_targets
 from annsim.project.project import Project
 from annsim.project.study import Chart, Entry, Heading, Results, Series
 from annsim.project.study_specs import CrossValidation
-from annsim.studies.contest import fold_method, fold_trials
+from annsim.studies.checks import check_supervised
+from annsim.studies.contest import fold_method, fold_trials, rules_of
 from annsim.studies.pool import Plan
 from annsim.studies.tables import (
     Spread,
@@ -19,25 +19,19 @@ from annsim.studies.tables import (
     spread_entries,
     with_bars,
 )
-from annsim.studies.trials import Outcome, Variant, bare
-
-
-def check_supervised(project: Project) -> None:
-    check_trainable(project)
-    if not learned_targets(project):
-        raise InputError(_("This study needs a rule that learns from targets."))
+from annsim.studies.trials import Outcome, Variant, as_made, bare
 
 
 def plan(project: Project, spec: CrossValidation) -> Plan:
     start = bare(project)
     check_supervised(start)
-    trials = fold_trials([Variant("", start)], spec.folds, spec.repeats)
-    rules = [stage.rule.name for stage in start.recipe]
-    return Plan(trials, partial(_results, spec, start), rules)
+    variant = as_made(start)
+    trials = fold_trials([variant], spec.folds, spec.repeats)
+    return Plan(trials, partial(_results, spec, variant), rules_of([variant]))
 
 
-def _results(spec: CrossValidation, project: Project, outcomes: list[Outcome | None]) -> Results:
-    targets = learned_targets(project)
+def _results(spec: CrossValidation, variant: Variant, outcomes: list[Outcome | None]) -> Results:
+    targets = learned_targets(variant.project)
     titles, findings, charts = score_titles(targets), [], []
     named = [Heading(key="target", title=_("target"))] * (len(targets) > 1)
     finished = {number: each for number, each in enumerate(outcomes, 1) if each is not None}
@@ -51,6 +45,9 @@ def _results(spec: CrossValidation, project: Project, outcomes: list[Outcome | N
             rows.append((number, *name, *spread_entries(own), each.scores[target.name]["rows"]))
         for key, title in score_titles([target]).items():
             charts.append(_chart(target.name, key, title, outcomes))
+    if variant.is_chosen_again and finished:
+        sizes = dict.fromkeys("-".join(map(str, each.sizes)) for each in finished.values())
+        findings.append(_("The automatic fit chose {sizes}.").format(sizes=listing(sizes, 10)))
     if diverged := len(finished) - len(sound(finished.values())):
         findings.append(_("Runs that diverged, and are left out: {count}").format(count=diverged))
     fold, count = Heading(key="fold", title=_("fold")), Heading(key="rows", title=_("rows"))
@@ -59,7 +56,7 @@ def _results(spec: CrossValidation, project: Project, outcomes: list[Outcome | N
         headings=(fold, *named, *score_headings(titles), count),
         rows=tuple(rows),
         findings=tuple(findings),
-        method=fold_method(project, spec.folds, spec.repeats),
+        method=fold_method([variant], spec.folds, spec.repeats),
         charts=tuple(charts),
     )
 

@@ -15,9 +15,11 @@ from annsim.errors import InputError
 from annsim.i18n import _
 from annsim.network.competition import prototype_layer
 from annsim.project import edits
+from annsim.project.faults import needs_targets
 from annsim.project.map_shape import change_map
 from annsim.project.project import Project
-from annsim.project.recipe import rule_names
+from annsim.project.recipe import Stage, rule_names
+from annsim.project.templates.base import only_labels_targets
 from annsim.project.templates.registry import template_for, template_named
 from annsim.project.training import OnProgress, train
 from annsim.rules.registry import rule_named
@@ -67,8 +69,9 @@ def build(
     """An untrained project.
 
     `data` is a path, a table, a data frame or rows of values. `target` names one or more of its
-    columns, or else holds the targets themselves; by default it is the last column, or none for a
-    rule that needs none. `inputs` names columns to use although they look like ids or names.
+    columns, or else holds the targets themselves; by default it is the last column. A rule that
+    needs no target takes that as an input, unless it holds classes, which then label the result.
+    `inputs` names columns to use although they look like ids, names or labels.
     `template` names the kind of network, such as "elman", where the rule does not settle it.
     `lags` makes the rows time steps: 3 gives the last three values of every input and target, and
     {"u": [3, 4, 5], "y": 2} those of each column.
@@ -84,17 +87,18 @@ def build(
     else:
         table, targets = _with_target_values(table, np.asarray(target))
     *starters, rule = rule_names(rule) if rule else [""]
-    if rule and not targets and not any(rule_named(n).is_supervised for n in (*starters, rule)):
-        table = table.without_targets()
+    # A design sets the kind of network, and the rules that follow it only tune that.
+    builder = next((name for name in starters if rule_named(name).is_design), rule)
+    kind = template_for(builder) if builder and not template else template_named(template or "bp")
+    if not targets and (rule or template):
+        stages = tuple(Stage.of(name) for name in (*starters, rule) if name)
+        table = _with_roles_for(Project(recipe=stages) if rule else kind.apply(Project()), table)
     table = table.with_roles(
         targets or [c.name for c in table.targets], _listed(ignore), _listed(inputs), task
     )
     if lags is not None:
         table = with_lags(table, lags, keep=_listed(inputs))
 
-    # A design sets the kind of network, and the rules that follow it only tune that.
-    builder = next((name for name in starters if rule_named(name).is_design), rule)
-    kind = template_for(builder) if builder and not template else template_named(template or "bp")
     dataset = kind.recode(Dataset.prepare(table))
     wanted_split = Split.parse(split, seed) if split else dataset.split.but(seed=seed)
     if wanted_split != dataset.split:
@@ -108,6 +112,13 @@ def build(
     for index, starter in enumerate(starters):
         project = edits.with_stage_added(project, starter, index)
     return edits.with_recipe_settings(project, settings)
+
+
+def _with_roles_for(example: Project, table: Table) -> Table:
+    """What becomes of the target that the reader has guessed, under the recipe of `example`."""
+    if needs_targets(example):
+        return table
+    return table.with_labels_only() if only_labels_targets(example) else table.without_targets()
 
 
 def _listed(names: Names) -> list[str]:

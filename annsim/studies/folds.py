@@ -8,11 +8,6 @@ from annsim.errors import InputError
 from annsim.i18n import _
 
 
-def folds(data: Dataset, k: int = 5, seed: int = 1) -> list[Dataset]:
-    """`k` smaller sets. Score a model on the *test* rows of each, which are the fold's own."""
-    return [fold(data, held_out) for held_out in held_out_rows(data, k, seed)]
-
-
 def open_rows(data: Dataset) -> np.ndarray:
     """The rows that may guide a choice: all but the test rows, and in a sequence any after them."""
     is_test = data.subsets == Subset.test
@@ -43,8 +38,8 @@ def held_out_rows(data: Dataset, k: int, seed: int) -> list[np.ndarray]:
 def fold(data: Dataset, held_out: np.ndarray) -> Dataset:
     """`data` without its test rows, with `held_out` in their place, and coded afresh.
 
-    It has validation rows of its own if `data` has, so a rule that stops early never sees
-    `held_out`. A sequence ends with `held_out`.
+    Score a model on its *test* rows. It has validation rows of its own if `data` has, so a rule
+    that stops early never sees `held_out`. A sequence ends with `held_out`.
     """
     subsets, rows = data.subsets.copy(), open_rows(data)
     kept = rows

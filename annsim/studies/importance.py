@@ -5,7 +5,6 @@ from functools import partial
 import numpy as np
 
 from annsim.analysis import importance
-from annsim.analysis.what_if import check_askable
 from annsim.data.coding import ClassCoding, ColumnCoding
 from annsim.data.dataset import Dataset, Subset
 from annsim.errors import InputError
@@ -14,9 +13,10 @@ from annsim.project.faults import check_trainable
 from annsim.project.project import Project
 from annsim.project.study import Chart, Entry, Heading, Results
 from annsim.project.study_specs import Importance
-from annsim.studies.pool import Halt, Plan
+from annsim.studies.checks import check_has_targets, check_trained
+from annsim.studies.pool import Halt, Plan, trained
 from annsim.studies.tables import Spread, spread_entries, spread_headings, with_bars
-from annsim.studies.trials import bare, reseeded, trained
+from annsim.studies.trials import bare, reseeded
 
 MEASURES = {
     "permutation": N_("permutation"),
@@ -28,16 +28,10 @@ MOST_BARS = 20
 Found = dict[str, np.ndarray]  # by measure; empty for a network that diverged
 
 
-def check_trained(project: Project) -> None:
-    check_askable(project)
-    if not project.trained and project.start_weights is None:
-        raise InputError(_("The network has not been trained yet; train it first."))
-
-
 def plan(project: Project, spec: Importance) -> Plan:
-    check_askable(project)
+    check_has_targets(project)
     assert project.data is not None
-    results = partial(_results, project.data)
+    results = partial(_results, project)
     if spec.reads_model:
         check_trained(project)
         if not project.data.rows(Subset.training).size:
@@ -62,7 +56,9 @@ def _measure(model: Project, halt: Halt) -> Found:
     }
 
 
-def _results(data: Dataset, outcomes: list[Found | None]) -> Results:
+def _results(project: Project, outcomes: list[Found | None]) -> Results:
+    data = project.data
+    assert data is not None
     found, targets = [each for each in outcomes if each], data.coding.targets
     names = [coding.name for coding in data.coding.inputs]
     keys = [key for key in MEASURES if any(np.isfinite(each[key]).any() for each in found)]
@@ -91,7 +87,7 @@ def _results(data: Dataset, outcomes: list[Found | None]) -> Results:
         headings=tuple(headings),
         rows=tuple(rows),
         findings=tuple(findings),
-        method=_method(data, keys, len(found)),
+        method=_method(data, keys, len(found), project.network.is_recurrent),
         charts=tuple(chart for chart in charts if chart.labels),
     )
 
@@ -118,7 +114,7 @@ def _chart(key: str, target: ColumnCoding, names: list[str], spreads: list[Sprea
     )
 
 
-def _method(data: Dataset, keys: list[str], n_networks: int) -> str:
+def _method(data: Dataset, keys: list[str], n_networks: int, has_memory: bool) -> str:
     is_validated = importance.judging_subset(data) == Subset.validation
     sentences = {
         "permutation": _(
@@ -137,4 +133,8 @@ def _method(data: Dataset, keys: list[str], n_networks: int) -> str:
     }
     over = _("Each is the mean ± standard deviation of {count} networks from different starts.")
     ending = [over.format(count=n_networks)] * (n_networks > 1)
+    if has_memory:
+        ending.append(
+            _("The rows were run in time order, so each includes the effect on later steps.")
+        )
     return paragraph_of([*(sentences[key] for key in keys), *ending])

@@ -23,7 +23,7 @@ from annsim.i18n import _, listing
 from annsim.project.project import Project
 from annsim.project.study import Entry, Heading, Results, Series
 from annsim.project.study_specs import Optimise
-from annsim.studies.importance import check_trained
+from annsim.studies.checks import check_askable
 from annsim.studies.pool import Halt, Plan
 from annsim.studies.response import MOST_CURVES, along, curve_chart, curve_of, line, one_run
 from annsim.studies.tables import finite
@@ -57,7 +57,7 @@ class Freedom:
 
 
 def plan(project: Project, spec: Optimise) -> Plan:
-    check_trained(project)
+    check_askable(project)
     assert project.data is not None
     coding = project.data.coding
     output = place_of(output_names(coding.targets), spec.target) if spec.target else 0

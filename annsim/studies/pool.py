@@ -1,6 +1,7 @@
 """Where the runs of a study are made: on every core, or on a Dask cluster."""
 
 import os
+import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import contextmanager
@@ -8,12 +9,16 @@ from dataclasses import dataclass
 from threading import Event
 from typing import Any
 
+from annsim.engine.algebra import one_blas_thread
 from annsim.errors import InputError
 from annsim.i18n import _
 from annsim.limits import MAX_STUDY_RUNS
+from annsim.project.project import Project
 from annsim.project.study import Results
+from annsim.project.training import Trainer
 
 SECONDS_TO_CONNECT = 10
+SECONDS_BETWEEN_CHECKS = 0.1  # for a halt
 
 
 class Halt(Event):
@@ -34,6 +39,16 @@ class Plan:
     runs: Sequence[Callable[[Halt], Any]]  # each can be pickled
     results: Callable[[list[Any]], Results]  # given None for each run that has not finished
     rules: Sequence[str] = ()  # whose kernels the runs need
+
+
+def trained(start: Project, halt: Halt) -> Project:
+    with one_blas_thread():  # set once for the whole run
+        # Processor time, so that no run is charged for waiting on the others.
+        trainer = Trainer(start, clock=time.thread_time)
+        while not trainer.is_finished:
+            halt.check()
+            trainer.advance_for(SECONDS_BETWEEN_CHECKS)
+    return trainer.snapshot()
 
 
 def check_run_count(count: int) -> None:

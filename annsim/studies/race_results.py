@@ -13,9 +13,8 @@ from annsim.project.project import Project
 from annsim.project.study import Chart, Heading, Results, Series
 from annsim.project.study_specs import Race
 from annsim.studies import race
-from annsim.studies.pool import Plan
+from annsim.studies.pool import Plan, trained
 from annsim.studies.tables import finite
-from annsim.studies.trials import trained
 
 KEYS = ("name", "epochs", "seconds", "error", "validation", "stopped_by")
 MOST_POINTS = 200

@@ -12,7 +12,7 @@ from annsim.i18n import _, listing
 from annsim.project.project import Project
 from annsim.project.study import Chart, Entry, Heading, Results, Series
 from annsim.project.study_specs import Response
-from annsim.studies.importance import check_trained
+from annsim.studies.checks import check_askable
 from annsim.studies.pool import Halt, Plan
 from annsim.studies.tables import finite
 
@@ -23,7 +23,7 @@ MOST_TOGETHER = 10  # in one chart
 
 
 def plan(project: Project, spec: Response) -> Plan:
-    check_trained(project)
+    check_askable(project)
     assert project.data is not None
     inputs = project.data.coding.inputs
     row = typical_row(inputs, spec.fixed)
@@ -86,8 +86,9 @@ def _output_headings(project: Project) -> list[Heading]:
 def _held(inputs: tuple[ColumnCoding, ...], row: np.ndarray, moving: list[int]) -> str:
     values = [(c.name, shown(c, row[i])) for i, c in enumerate(inputs) if i not in moving]
     texts = [f"{n} = {v}" if isinstance(v, str) else f"{n} = {v:.5g}" for n, v in values]
-    listed = listing([*texts[:20], *["…"] * (len(texts) > 20)])
-    return _("While an input moves, the others are held at {values}.").format(values=listed)
+    return _("While an input moves, the others are held at {values}.").format(
+        values=listing(texts, 20)
+    )
 
 
 def _curves(project: Project, row: np.ndarray, places: list[int], halt: Halt) -> Results:

@@ -10,13 +10,13 @@ import numpy as np
 
 from annsim.data.dataset import FEWEST_ROWS_TO_SPLIT, Subset
 from annsim.errors import InputError
-from annsim.i18n import _, paragraph_of
+from annsim.i18n import _, listing, paragraph_of
 from annsim.project.faults import check_trainable, learned_targets
 from annsim.project.project import Project
 from annsim.project.recipe import recipe_name
 from annsim.project.study import Chart, Entry, Heading, Results, Series
 from annsim.project.study_specs import Sweep
-from annsim.studies.contest import Contest, fold_method, fold_trials
+from annsim.studies.contest import Contest, fold_method, fold_trials, rules_of
 from annsim.studies.pool import Plan, check_run_count
 from annsim.studies.tables import Spread, median, sound, with_bars
 from annsim.studies.trials import Outcome, Trial, Variant, bare
@@ -77,8 +77,7 @@ def plan(project: Project, spec: Sweep) -> Plan:
     if spec.setting == "start":
         trials = [replace(trial, measures_saturation=True) for trial in trials]
     title = settings_of(project).get(spec.setting, spec.setting)
-    rules = [stage.rule.name for each in variants for stage in each.project.recipe]
-    return Plan(trials, partial(_results, spec, title, judge, variants), rules)
+    return Plan(trials, partial(_results, spec, title, judge, variants), rules_of(variants))
 
 
 def _results(
@@ -115,9 +114,7 @@ def _results(
         "Each value was run from different start weights (repeats: {repeats}). Scores are on the "
         "validation rows, in the data's units, as mean ± standard deviation. No test row was used."
     ).format(repeats=spec.repeats)
-    method = (
-        fold_method(variants[0].project, spec.folds, spec.repeats) if judge == "folds" else method
-    )
+    method = fold_method(variants, spec.folds, spec.repeats) if judge == "folds" else method
     held_out = _("held-out fold") if judge == "folds" else _("validation")
     best, findings = _choice(contest, spec.setting in ("hidden", "layers"))
     return Results(
@@ -134,12 +131,18 @@ def _recipes(spec: Sweep, variants: list[Variant]) -> list[str]:
     """What trained the networks, where that is not what the sweep varies."""
     if spec.setting not in ("hidden", "layers"):
         return []
-    largest = max(variants, key=lambda each: each.project.network.n_weights).project
-    sentences = [
-        _("The networks were trained by {rules}.").format(rules=recipe_name(largest.recipe))
-    ]
-    if (members := largest.recipe[-1].rule.n_members) > 1:
-        sentences.append(_("Sizes are those of each of its {count} members.").format(count=members))
+    by_rules: dict[str, list[Variant]] = {}
+    for each in variants:
+        by_rules.setdefault(recipe_name(each.project.recipe), []).append(each)
+    sentences = []
+    for rules, alike in by_rules.items():
+        sentence = _("The networks were trained by {rules}.")
+        if len(by_rules) > 1:
+            sentence = _("The networks with {values} were trained by {rules}.")
+        sentences.append(sentence.format(values=listing(v.name for v in alike), rules=rules))
+        if (members := alike[0].project.recipe[-1].rule.n_members) > 1:
+            sentence = _("Sizes are those of each of its {count} members.")
+            sentences.append(sentence.format(count=members))
     return sentences
 
 

@@ -5,13 +5,14 @@ import statistics
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from annsim.analysis.score_text import SCORE_TITLES
 from annsim.data.coding import ClassCoding, ColumnCoding, NumberCoding
-from annsim.i18n import N_, _
+from annsim.i18n import _
 from annsim.project.study import Entry, Heading, Series
 from annsim.studies.trials import Outcome
 
-NUMBER_SCORES = {"rmse": "RMSE", "mae": "MAE", "mape": "MAPE %", "r": "R", "r2": "R²"}
-CLASS_SCORES = {"accuracy": N_("accuracy")}
+NUMBER_SCORES = ("rmse", "mae", "mape", "r", "r2")
+CLASS_SCORES = ("accuracy",)
 
 
 @dataclass(frozen=True)
@@ -74,10 +75,11 @@ def spread_entries(spreads: Iterable[Spread]) -> list[Entry]:
 
 def score_titles(targets: Iterable[ColumnCoding]) -> dict[str, str]:
     """The scores that suit some targets. The first is the one that a chart opens with."""
-    titles: dict[str, str] = {}
-    for target in targets:
-        titles |= CLASS_SCORES if isinstance(target, ClassCoding) else NUMBER_SCORES
-    return {key: _(title) for key, title in titles.items()}
+    return {
+        key: _(SCORE_TITLES[key])
+        for target in targets
+        for key in (CLASS_SCORES if isinstance(target, ClassCoding) else NUMBER_SCORES)
+    }
 
 
 def score_headings(titles: dict[str, str]) -> list[Heading]:

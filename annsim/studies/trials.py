@@ -1,23 +1,20 @@
 """One run of a study: a set-up trained from a seeded start, on the project's rows or on a fold."""
 
-import time
 from dataclasses import dataclass
 
 import numpy as np
 
+from annsim.analysis.choice import standing_choice
 from annsim.analysis.metrics import Scores, metrics
 from annsim.analysis.symptoms import saturated_share
 from annsim.data.dataset import FEWEST_ROWS_TO_SPLIT, Dataset, Split, Subset
-from annsim.engine.algebra import one_blas_thread
 from annsim.network.layout import Layout
 from annsim.project import edits, wiring
 from annsim.project.faults import learned_targets
 from annsim.project.project import Project
-from annsim.project.training import Trainer
+from annsim.studies.automatic import chosen_again
 from annsim.studies.folds import fold
-from annsim.studies.pool import Halt
-
-SECONDS_BETWEEN_CHECKS = 0.1  # for a halt
+from annsim.studies.pool import Halt, trained
 
 
 @dataclass(frozen=True)
@@ -29,6 +26,7 @@ class Variant:
     start_scale: float = 1.0  # the drawn start weights are multiplied by this
     restart_passes: float = 0.0  # the work to spend on further starts, of which the best is kept
     needs_validation: bool = False  # so some are set aside where the data has no such rows
+    is_chosen_again: bool = False  # by the automatic fit, in each fold
 
 
 @dataclass(frozen=True)
@@ -53,7 +51,8 @@ class Trial:
     measures_saturation: bool = False
 
     def __call__(self, halt: Halt) -> Outcome:
-        start = self._start()
+        project, choosing = self._set_up(halt)
+        start = self._start(project)
         saturated = saturated_share(start) if self.measures_saturation else None
         model, starts, seconds = _best_of_restarts(start, self.variant.restart_passes, halt)
         assert model.run is not None
@@ -64,22 +63,33 @@ class Trial:
             error=model.run.error,
             epochs=model.epoch,
             stopped_by=model.run.stopped_by,
-            seconds=seconds,
+            seconds=choosing + seconds,
             starts=starts,
             sizes=_sizes_in_use(model),
             saturated=saturated,
         )
 
-    def _start(self) -> Project:
+    def _set_up(self, halt: Halt) -> tuple[Project, float]:
+        """The project on this run's rows, and the seconds that went into choosing its model."""
         project = self.variant.project
         assert project.data is not None
-        if self.held_out is not None:
-            data = fold(project.data, self.held_out)
-            data = _with_validation(data) if self.variant.needs_validation else data
-            project = _fitted_to(project, data)
+        if self.held_out is None:
+            return project, 0.0
+        data = fold(project.data, self.held_out)
+        if self.variant.is_chosen_again:
+            return chosen_again(project, data, halt)
+        data = _with_validation(data) if self.variant.needs_validation else data
+        return _fitted_to(project, data), 0.0
+
+    def _start(self, project: Project) -> Project:
         start = edits.reset(project) if self.repeat is None else reseeded(project, self.repeat)
         scale = self.variant.start_scale
         return start if scale == 1 else start.but(weights=start.weights * scale)
+
+
+def as_made(project: Project) -> Variant:
+    """To score a project on folds. A model that was picked on their rows would flatter itself."""
+    return Variant("", project, is_chosen_again=standing_choice(project) is not None)
 
 
 def bare(project: Project) -> Project:
@@ -94,16 +104,6 @@ def reseeded(project: Project, step: int) -> Project:
         return start
     weights = np.where(Layout(project.network).trainable(), start.weights, project.start_weights)
     return start.but(weights=weights, start_weights=weights)
-
-
-def trained(start: Project, halt: Halt) -> Project:
-    with one_blas_thread():  # set once for the whole run
-        # Processor time, so that no run is charged for waiting on the others.
-        trainer = Trainer(start, clock=time.thread_time)
-        while not trainer.is_finished:
-            halt.check()
-            trainer.advance_for(SECONDS_BETWEEN_CHECKS)
-    return trainer.snapshot()
 
 
 def _fitted_to(project: Project, data: Dataset) -> Project:

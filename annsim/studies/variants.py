@@ -13,7 +13,7 @@ from annsim.network.model import Layer
 from annsim.project import edits, wiring
 from annsim.project.faults import find_faults, learned_targets
 from annsim.project.project import Project
-from annsim.project.recipe import find_setting, rule_names
+from annsim.project.recipe import Stage, find_setting, rule_names
 from annsim.project.templates.base import chain, hidden_layer
 from annsim.project.templates.registry import TEMPLATES
 from annsim.studies.race import listed, usual_rules
@@ -166,14 +166,22 @@ def sizes_of(project: Project) -> list[int]:
 
 
 def _with_sizes(project: Project, sizes: list[int]) -> Project:
+    """Where the project's rule cannot train so many layers, the nearest one that can takes over."""
     resized = _resized(project, sizes)
-    if hidden_layers(project.network) or not sizes or not find_faults(resized):
+    if len(sizes) == len(hidden_layers(project.network)) or not find_faults(resized):
         return resized
-    # The rule of a linear model cannot train a hidden layer. This one needs no validation rows.
     assert project.data is not None
-    recipe = TEMPLATES["committee"].recipe(resized.network, project.data, None)
-    other = _resized(project.but(recipe=recipe), sizes)
-    return resized if find_faults(other) else other
+    # A linear design gives way to a committee, which needs no validation rows.
+    (committee,) = TEMPLATES["committee"].recipe(resized.network, project.data, None)
+    for stage in (_of_one_member(project.recipe[-1]), committee, _of_one_member(committee)):
+        other = _resized(project.but(recipe=(stage,)), sizes)
+        if not find_faults(other):
+            return other
+    return resized
+
+
+def _of_one_member(stage: Stage) -> Stage:
+    return stage.but(rule=getattr(stage.rule, "member_rule", stage.rule))
 
 
 def _resized(project: Project, sizes: list[int]) -> Project:
@@ -185,12 +193,15 @@ def _resized(project: Project, sizes: list[int]) -> Project:
         return edits.reset(project)
     if len(sizes) > MOST_LAYERS:
         raise InputError(_("A sweep takes at most {limit} layers.").format(limit=MOST_LAYERS))
-    is_chain = {link.ends for link in network.links} == {
-        link.ends for link in chain(network.order).links
-    }
-    if not is_chain or any(layer.is_distance for layer in hidden):
-        raise InputError(_("Layers can be added or dropped only in a plain chain of sum layers."))
     first, *_between, last = network.order
+    plain = {link.ends for link in chain(network.order).links}
+    extra = [link for link in network.links if link.ends not in plain]
+    is_chain = len(network.links) - len(extra) == len(plain)
+    has_other_links = any(link.ends != (first.name, last.name) for link in extra)
+    if not is_chain or has_other_links or any(layer.is_distance for layer in hidden):
+        raise InputError(_("Layers can be added or dropped only in a plain chain of sum layers."))
     like = {key: getattr(hidden[0], key) for key in ("activation", "parameters", "start") if hidden}
     between = [hidden_layer(number, size).but(**like) for number, size in enumerate(sizes, 1)]
-    return wiring.with_network(project, chain([first, *between, last]))
+    rebuilt = chain([first, *between, last])
+    direct = extra if between else []  # from the inputs to the outputs, beside the hidden layers
+    return wiring.with_network(project, rebuilt.but(links=(*rebuilt.links, *direct)))

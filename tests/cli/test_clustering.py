@@ -13,6 +13,7 @@ from annsim.analysis.diagnosis import diagnose
 from annsim.cli import run
 from annsim.data.samples import SAMPLES
 from annsim.network.lattice import Lattice
+from annsim.studies.fit import build
 from tests.rules.clustering import prototypes
 
 RULES = ["learnk", "learnsom", "learnsomb", "fuzzy_art"]
@@ -53,6 +54,15 @@ def test_a_map_s_scores_are_those_of_its_definition_and_a_target_only_labels_it(
         "purity": pytest.approx(agreeing / 150),
     }
     assert scores["purity"] > 0.9
+
+
+@pytest.mark.parametrize("kind", [{"rule": "learnsom"}, {"template": "sofm"}, {"rule": "oja"}])
+def test_a_last_column_is_an_input_unless_it_holds_classes(kind):
+    table = SAMPLES["iris"].load().table
+    name = table.targets[0].name
+    assert [each.name for each in build(table, **kind).data.table.targets] == [name]
+    assert build(table, inputs=name, **kind).network.n_inputs == 7
+    assert build(HEAPS, **kind).network.n_inputs == 3
 
 
 def test_the_u_matrix_is_each_unit_s_mean_distance_from_its_neighbours():

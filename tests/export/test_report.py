@@ -7,8 +7,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from annsim.analysis.baseline import baseline_metrics
-from annsim.analysis.metrics import metrics
+from annsim.analysis.metrics import baseline_metrics, metrics
 from annsim.data.dataset import Split
 from annsim.export.methods import methods
 from annsim.export.report import report

@@ -8,9 +8,12 @@ import annsim
 from annsim.analysis.choice import account, has_long_tail
 from annsim.data.dataset import Subset
 from annsim.errors import InputError
+from annsim.network.model import Link
 from annsim.project import edits, wiring
+from annsim.project.study_specs import Compare
 from annsim.studies import automatic, candidates, folds
 from annsim.studies.fit import build
+from annsim.studies.run import plan_of
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*outside the training range")
 
@@ -83,6 +86,34 @@ def test_reset_and_train_give_the_same_model_even_after_saving(fitted, tmp_path)
 def test_the_account_is_withdrawn_once_the_user_changes_the_model(fitted):
     assert account(wiring.change_layer(fitted, "Hidden 1", size=33)) == []
     assert account(edits.with_rule(fitted, "trainlm")) == []
+
+
+def test_the_account_is_withdrawn_once_the_user_changes_the_wiring(fitted):
+    links = (*fitted.network.links, Link(source="Input", target="Output"))
+    assert account(wiring.with_network(fitted, fitted.network.but(links=links))) == []
+    assert account(wiring.change_layer(fitted, "Hidden 1", off=(0,))) == []
+
+
+def test_the_account_gives_the_decay_that_the_penalty_comes_to():
+    random = np.random.default_rng(0)
+    project = annsim.fit(random.normal(size=(20, 3)), random.normal(size=20))
+    assert f"decay = {project.choice.winner.candidate.penalty / 20:g}." in " ".join(
+        account(project)
+    )
+
+
+def test_cross_validation_repeats_the_choice_without_the_rows_that_score_it():
+    x, y = hill(24)
+    project = annsim.fit(x, y)
+    study = annsim.study(project, "crossval", folds=2)
+    held_out = folds.held_out_rows(project.data, 2, seed=1)[0]
+    model = annsim.fit(np.delete(x, held_out, axis=0), np.delete(y, held_out))
+    by_hand = np.sqrt(np.mean((model.predict(x[held_out]) - y[held_out]) ** 2))
+    assert study.results.records()[1]["rmse"] == pytest.approx(by_hand)
+    assert model.choice.winner.candidate != project.choice.winner.candidate
+    assert "afresh each time" in study.results.method
+    runs = plan_of(project, Compare(methods=("own", "bp"))).runs
+    assert [run.variant.is_chosen_again for run in runs[:2]] == [True, False]
 
 
 def test_neither_the_test_rows_nor_the_executor_change_anything(fitted):

@@ -5,7 +5,11 @@ from annsim.data.dataset import Dataset, Split, Subset
 from annsim.data.lags import with_lags
 from annsim.data.table import Column, Table
 from annsim.errors import InputError
-from annsim.studies.folds import folds
+from annsim.studies.folds import fold, held_out_rows
+
+
+def folds(data, k=5):
+    return [fold(data, held_out) for held_out in held_out_rows(data, k, seed=1)]
 
 
 def sample(split=None):

@@ -124,3 +124,16 @@ def test_a_question_that_has_no_answer_says_why(hill, kind, options, cause):
 def test_an_untrained_network_is_not_questioned(hill):
     with pytest.raises(InputError, match="train it first"):
         annsim.study(edits.reset(hill), "optimise")
+
+
+def test_an_input_that_acts_only_through_the_memory_is_found_important():
+    u, idle = np.random.default_rng(0).uniform(1, 3, (2, 400))
+    frame = {"u": u, "idle": idle, "y": 2 * np.roll(u, 1)}
+    lags = {"u": [0], "idle": [0], "y": []}
+    model = annsim.fit(frame, "y", template="elman", hidden=3, lags=lags, epochs=60)
+    first, second = annsim.study(model, "importance", networks=1).results.records()
+    assert first["permutation"] == pytest.approx(2**0.5 * 2 * u.std(), rel=0.15)
+    assert first["miv"] == pytest.approx(0.2 * 2 * 2, rel=0.1)
+    assert second["input"] == "idle" and abs(second["permutation"]) < 0.05
+    with pytest.raises(InputError, match="delayed link"):
+        annsim.study(model, "response")

@@ -10,12 +10,13 @@ import annsim
 from annsim.analysis.metrics import metrics
 from annsim.data.dataset import Split, Subset
 from annsim.errors import InputError
+from annsim.network.model import Link
 from annsim.project import edits, wiring
 from annsim.project.study_specs import Compare, Sweep
 from annsim.project.templates.registry import TEMPLATES
-from annsim.studies.folds import folds
 from annsim.studies.run import plan_of, run_study
 from annsim.studies.variants import expanded, settings_of
+from tests.studies.test_folds import folds
 from tests.support import dataset, project_for, wavy_project
 
 
@@ -136,6 +137,21 @@ def test_a_committee_is_swept_by_the_size_of_a_member_and_compared_as_itself():
     assert all(run.held_out is not None for run in runs)  # there are no validation rows
     study = annsim.study(project, "compare", methods=("own", "bp"), folds=2)
     assert "This project: 2-9-1, committee. BP: 2-3-1, trainlm." in study.results.method
+
+
+@pytest.mark.parametrize("has_direct_link", [False, True])
+def test_a_committee_is_swept_against_depths_that_only_one_member_can_have(has_direct_link):
+    project = project_for(wavy_project().data, [9], "committee", members=3, epochs=30, decay=1e-4)
+    links = (*project.network.links, *[Link(source="Input", target="Output")] * has_direct_link)
+    project = wiring.with_network(project, project.network.but(links=links))
+    study = annsim.study(project, "sweep", values="0, 4", repeats=1)
+    linear, network = column(study, "rmse")
+    line = project_for(project.data, [], "lbfgs", epochs=30, decay=1e-4, max_fail=0).train()
+    assert linear == pytest.approx(metrics(line)["y1"]["validation"]["rmse"]) and network < linear
+    assert "with 0 were trained by lbfgs" in study.results.method
+    runs = plan_of(project, Sweep(setting="layers", repeats=1)).runs
+    assert [run.variant.project.network.sizes for run in runs] == ["2-1", "2-9-1", "2-3-3-1"]
+    assert len(runs[2].variant.project.network.links) == 3 + has_direct_link
 
 
 def test_a_wide_committee_is_compared_with_networks_that_do_not_overfit_without_its_penalty():

@@ -7,8 +7,7 @@ import numpy as np
 from PySide6.QtCore import QObject, QPointF, QRectF, QSizeF
 from PySide6.QtWidgets import QGraphicsItem, QGraphicsScene
 
-from annsim.analysis.passage import Passage, passage
-from annsim.analysis.probe import can_be_probed
+from annsim.analysis.passage import Passage, can_pass, passage
 from annsim.analysis.response import neuron_responses, on_common_scale
 from annsim.analysis.states import unit_states
 from annsim.gui.attention import Probe
@@ -45,9 +44,9 @@ def activity_of(project: Project, probe: Probe | None) -> Activity:
         states = unit_states(project)
         shades = {name: on_common_scale(network.layer(name), a) for name, a in states.items()}
         return Activity(shades, states=states)
-    if probe is None or probe.inputs.size != network.n_inputs or not can_be_probed(project):
+    if probe is None or not can_pass(project, probe.inputs, probe.past):
         return Activity(neuron_responses(project) if is_runnable(project) else {})
-    seen = passage(project, probe.inputs)
+    seen = passage(project, probe.inputs, probe.past)
     shades = {name: on_common_scale(network.layer(name), a) for name, a in seen.activity.items()}
     return Activity(shades, seen)
 

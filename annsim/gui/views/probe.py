@@ -9,6 +9,7 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QSizePolicy
 
 from annsim.analysis import probe
+from annsim.analysis.passage import can_be_probed
 from annsim.analysis.probe import Answer, Input, OperatingPoint, Reading
 from annsim.data.cells import Cell
 from annsim.gui import theme
@@ -61,6 +62,7 @@ class ProbeView(View):
         colours = theme.current()
         self._setting: Setting | None = None
         self._row: int | None = 0  # while this is set, the values are that row's
+        self._moment = 0  # the row last picked, whose past the delayed links carry
         self._neuron: Neuron | None = None
         self._listed: list[Neuron] = []
         self._probe = ViewProbe(self)
@@ -108,7 +110,7 @@ class ProbeView(View):
 
     @classmethod
     def applies(cls, project: Project) -> bool:
-        return probe.can_be_probed(project)
+        return can_be_probed(project)
 
     def work_out(self, project: Project) -> Probed:
         inputs, n_rows, network = (
@@ -125,7 +127,7 @@ class ProbeView(View):
         hovered = self.document.attention.neuron
         has_sum = hovered and hovered.is_in(network) and not network.layer(hovered.layer).is_input
         neuron = hovered if has_sum else self._neuron
-        reading = probe.read(project, setting.values, setting.row, neuron)
+        reading = probe.read(project, setting.values, setting.row, neuron, self._moment)
         shown = reading.point.neuron
         neurons = [
             Neuron(layer.name, unit)
@@ -152,7 +154,7 @@ class ProbeView(View):
                 self.neuron_choice.addItem(neuron.title, neuron.title)
         self.neuron_choice.setCurrentIndex(self._listed.index(picture.reading.point.neuron))
         self._show_point(picture.reading.point, picture.layer)
-        self._probe.show(picture.reading.coded, picture.setting.row)
+        self._probe.show(picture.reading.coded, picture.setting.row, picture.reading.past)
 
     def rows(self, picture: Probed) -> Iterator[Sequence[Cell]]:
         inputs, answers = picture.setting.inputs, picture.reading.answers
@@ -191,7 +193,7 @@ class ProbeView(View):
         self.point.place(np.array([point.n]), np.array([a]))
 
     def _choose_row(self, chosen: int) -> None:
-        self._row = chosen
+        self._row = self._moment = chosen
         self.feed.refresh()
 
     def _change_input(self, number: int, value: float) -> None:

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 
-from annsim.analysis.baseline import baseline_metrics, baseline_rule
-from annsim.analysis.metrics import metrics
+from annsim.analysis.baseline import LOGISTIC_RULE, is_logistic
+from annsim.analysis.metrics import baseline_metrics, metrics
 from annsim.analysis.score_text import SCORE_TITLES
 from annsim.data.cells import Cell
 from annsim.data.dataset import SUBSET_TITLES
@@ -40,8 +40,8 @@ class Scores(View):
 
     def work_out(self, project: Project) -> tuple[Sheet, int]:
         """Always of the kept weights, as these are the ones that predict."""
-        if project.data and learned_targets(project):
-            self.document.background.compiler.ensure(baseline_rule(project.data))
+        if project.data and learned_targets(project) and is_logistic(project.data):
+            self.document.background.compiler.ensure(LOGISTIC_RULE)
         by_target, baseline = metrics(project), baseline_metrics(project)
         row_names, cells, numbers = [], [], []
         for target, scores in by_target.items():

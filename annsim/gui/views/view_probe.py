@@ -16,11 +16,12 @@ class ViewProbe(QObject):
         self._probe: Probe | None = None
         view.installEventFilter(self)
 
-    def show(self, inputs: np.ndarray, row: int | None) -> None:
+    def show(self, inputs: np.ndarray, row: int | None, past: np.ndarray | None = None) -> None:
         old = self._probe
         is_new = old is None or old.row != row or not np.array_equal(old.inputs, inputs)
+        is_new |= past is not None  # which changes with the weights
         if (is_new or self._attention.probe is None) and self._view.isVisible():
-            self._probe = Probe(inputs, row)
+            self._probe = Probe(inputs, row, past)
             self._attention.show_probe(self._probe)
 
     def clear(self) -> None:
