@@ -1,67 +1,159 @@
-"""What one frame of each view costs: working it out, and drawing and painting it."""
+"""Every view in the window during training, on its largest lesson and on ten times that.
 
-import os
-import sys
+The figures are processor time on the window's thread, for the whole window. 30 frames a second
+allow 33 ms for a frame, and no pause should pass 50 ms.
+"""
+
+import tempfile
 import time
-from statistics import median
+from contextlib import suppress
+from functools import cache
 
-from PySide6.QtWidgets import QApplication
+import numpy as np
+from PySide6.QtCore import QSettings, Qt, QTimer
 
-from annsim.data.generators import Function
-from annsim.gui import theme
-from annsim.gui.application import configure
-from annsim.gui.document import Document
+from annsim.data.dataset import Dataset
+from annsim.errors import InputError
 from annsim.gui.views.base import all_views
-from annsim.project.warm_up import FORWARD, compile_job
-from tests.benchmarks.bench_window import ENDLESS, wait, workloads
-from tests.support import project_for
+from annsim.gui.views.controls import Switch
+from annsim.gui.views.patterns import holds_pictures
+from annsim.gui.window import MainWindow
+from annsim.project import course, edits, pattern_edits, wiring
+from annsim.project.faults import find_faults
+from annsim.project.project import Project
+from annsim.project.templates.registry import TEMPLATES
+from tests.benchmarks.bench_window import FrameCounter, start_application, wait
 
-NAMES = ("regions", "curve", "regression", "confusion", "weights", "surface", "state")
-FRAMES = 5
+SECONDS = 1.0
+SPEED = 0.95  # at full speed, most lessons are over within one frame
+LONGEST_FRAME, LONGEST_PAUSE = 33, 50
 
 
-def measure(view, frames):
-    """The median milliseconds of processor time, off the window's thread and on it."""
-    off, on = [], []
-    for project in frames:
-        started = time.thread_time()
-        view.drawn = view.work_out(project)
-        worked_out = time.thread_time()
-        view.draw(view.drawn)
-        view.grab()
-        off.append(worked_out - started)
-        on.append(time.thread_time() - worked_out)
-    return 1000 * median(off), 1000 * median(on)
+@cache
+def candidates():
+    """The lessons, largest first, and then the templates for any view that no lesson has."""
+    lessons = [course.open_lesson(lesson_id) for lesson_id in course.lessons()]
+    lessons.sort(key=lambda p: -(p.network.n_weights + 1) * (p.data.table.n_rows if p.data else 0))
+    return [*lessons, *(template.apply(Project()) for template in TEMPLATES.values())]
+
+
+def usual_project(view):
+    return next(project for project in candidates() if view.applies(project))
+
+
+def with_more_rows(project):
+    if holds_pictures(project.data):
+        return pattern_edits.resized(project, (32, 32))
+    data, random = project.data, np.random.default_rng(0)
+
+    def longer(column):
+        values = np.tile(column.values, 10)
+        if column.kind == "number" and np.unique(values).size > 2:
+            values = values + random.normal(0, np.nanstd(values) / 20, values.size)
+        return column.but(values=values)
+
+    table = data.table.but(columns=tuple(map(longer, data.table.columns)))
+    return edits.with_data(project, Dataset.prepare(table, data.split, data.scaling))
+
+
+def with_more_neurons(project):
+    network = project.network
+    for layer in network.layers:
+        is_free = layer not in network.outputs or not project.data.table.targets
+        if is_free and not layer.is_input:
+            grid = layer.grid and layer.grid.but(rows=3 * layer.grid.rows, columns=3 * layer.grid.columns)
+            size = layer.size * (9 if grid else 10)
+            project = wiring.change_layer(project, layer.name, size=size, grid=grid)
+    return project
+
+
+def tenfold(project, view):
+    """Ten times the rows and ten times the neurons, as far as the family allows each."""
+    for enlarge in (with_more_rows, with_more_neurons):
+        with suppress(InputError):
+            larger = enlarge(project)
+            project = larger if view.applies(larger) and not find_faults(larger) else project
+    return project
+
+
+def settle(document):
+    for _ in range(2):
+        wait(0.05)
+        while document.background.pending or document.background.compiler.awaited:
+            wait(0.05)
+
+
+def timed(work):
+    """The milliseconds that the window's thread spent during `work`, between each two events."""
+    ticks = [time.thread_time()]
+    ticker = QTimer(interval=4, timerType=Qt.TimerType.PreciseTimer)
+    ticker.timeout.connect(lambda: ticks.append(time.thread_time()))
+    ticker.start()
+    work()
+    ticker.stop()
+    return 1000 * np.diff(ticks)
+
+
+def train_once(document, seconds):
+    until = time.perf_counter() + seconds
+    document.train()
+    while document.is_training and time.perf_counter() < until:
+        wait(0.05)
+
+
+def measure(window, kind, project):
+    """For each page of a view: its name, and the milliseconds to open, for a frame, and at worst."""
+    document, area = window.document, window.view_area
+    document.open(project)
+    area.show_tab("overview")
+    document.worker.speed = SPEED
+    document.step()  # which loads the kernels
+    while document.is_training:
+        wait(0.05)
+    settle(document)
+    opening = timed(lambda: (area.show_tab(kind.name), settle(document))).max()
+    view = window.stand_in.view if kind.stands_in else area.views[kind.name]
+    switch = view.findChild(Switch)
+    for page, button in list(switch.buttons.items()) if switch else [("", None)]:
+        if button and not button.isChecked():
+            opening = timed(lambda button=button: (button.click(), settle(document))).max()
+        document.reset()
+        settle(document)
+        counter = FrameCounter(window, document)
+        stretches = timed(lambda: train_once(document, SECONDS))
+        window.removeEventFilter(counter)
+        document.pause()
+        settle(document)
+        # A run of a frame or two is all beginning and end, and so has only a pause.
+        frame = stretches.sum() / counter.frames if counter.frames > 4 else np.nan
+        yield page, (opening, frame, stretches.max())
+
+
+def size_of(project):
+    return f"{project.network.sizes} × {project.data.table.n_rows:,}"
+
+
+def report(window, kind):
+    usual = usual_project(kind)
+    projects = usual, tenfold(usual, kind)
+    cells = []
+    for project in projects:
+        pages = [figures for _page, figures in measure(window, kind, project)]
+        opening, frame, pause = np.fmax.reduce(pages)
+        is_over = frame > LONGEST_FRAME or max(opening, pause) > LONGEST_PAUSE
+        figures = f"{opening:5.0f}{frame:6.0f}{pause:6.0f}".replace("nan", "  –")
+        cells.append(f"{size_of(project):>20}{figures} {'!' if is_over else ' '}")
+    print(f"  {kind.name:18}{''.join(cells)}", flush=True)
 
 
 def main():
-    if sys.platform == "linux" and not os.environ.get("DISPLAY"):
-        os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
-    application = QApplication.instance() or QApplication([])
-    configure(application)
-    theme.apply(theme.LIGHT)
-    print("\nMilliseconds for a frame of a view at 800 × 300: off the window's thread, and on it")
-    for project in [project_for(Function().generate(), [10], "adam", **ENDLESS), *workloads()]:
-        for job in (FORWARD, project.stage.rule.name):
-            compile_job(job)
-        frames = [project.train(epochs=1 if project.network.n_weights > 1000 else 500)]
-        for _ in range(FRAMES - 1):
-            frames.append(frames[-1].train(epochs=frames[-1].epoch + 1))
-        document = Document()
-        document.open(frames[0])
-        print(f"  {project.network.sizes}, {project.data.table.n_rows:,} rows")
-        for kind in (view for view in all_views() if view.name in NAMES and view.applies(project)):
-            view = kind(document)
-            view.resize(800, 300)
-            view.show()
-            pages = view.switch.buttons if hasattr(view, "switch") else {}
-            for page, button in (pages or {"": None}).items():
-                if button:
-                    button.click()
-                wait(0.1)
-                while document.background.pending:
-                    wait(0.05)
-                off, on = measure(view, frames)
-                print(f"    {kind.name + ' ' + page:20}{off:7.1f}{on:7.1f}")
-            view.hide()
-        document.close()
+    application = start_application()
+    QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, tempfile.mkdtemp())
+    window = MainWindow()
+    window.resize(1600, 960)
+    window.show()
+    print(f"\nEach view's worst page at 1600 × 960 ({application.platformName()}), in ms")
+    print(" " * 20 + f"{'network × rows':>20} open frame pause  " * 2)
+    for kind in all_views():
+        report(window, kind)
+    window.close_without_asking()
