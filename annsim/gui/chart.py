@@ -12,15 +12,16 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from annsim.analysis.contours import contour
 from annsim.gui import theme
-from annsim.gui.chart_heading import ChartHeading
 from annsim.gui.figure import Figure
-from annsim.gui.views.plot import ColourBar, Plot
+from annsim.gui.views.key import ColourBar, Key
+from annsim.gui.views.plot import Plot, range_of
 from annsim.gui.views.relief import Landscape, Relief
 from annsim.gui.widgets import column, row
 from annsim.i18n import _
 from annsim.project.study import Chart, Series
 
 MOST_LABELS = 12  # across
+MOST_KEYED = 24
 CONTOURS = np.linspace(-1, 1, 9)[1:-1]
 FIGURE_SIZE = QSize(640, 400)
 
@@ -34,8 +35,9 @@ class ChartPicture(QWidget):
         self.plot.setAccessibleName(chart.title)
         self._body = row(self.relief or self.plot)
         named = zip(_colours(chart.series), (each.name for each in chart.series), strict=True)
-        key = [(colour, name) for colour, name in named if name]
-        layout = column(ChartHeading(chart.caption, key), spacing=0)
+        entries, key = [(colour, name) for colour, name in named if name], Key()
+        key.show_entries([("", chart.caption)] * bool(chart.caption) + entries[:MOST_KEYED])
+        layout = column(row(6, key), spacing=0)
         layout.addLayout(self._body, 1)
         self.setLayout(layout)
         if chart.kind == "map":
@@ -83,7 +85,7 @@ class ChartPicture(QWidget):
         elif chart.kind == "points" and np.diff(np.unique(across)).min(initial=width) > width / 30:
             plot.bottom.setTicks([[(math.log10(x) if chart.log_x else x, f"{x:g}") for x in own]])
         plot.name_axes(chart.x_title, chart.y_title)
-        up = (-0.04, 1.04) if chart.is_share else _span(heights, chart.log_y)
+        up = (-0.04, 1.04) if chart.is_share else range_of(*heights, in_decades=chart.log_y)
         plot.show_range((low - margin, high + margin), up)
         if chart.is_share:
             plot.left.setTicks([[(step / 5, f"{step / 5:.0%}") for step in range(6)]])
@@ -109,7 +111,7 @@ class ChartPicture(QWidget):
         plot.bottom.setGrid(255)
         plot.bottom.setZValue(-1000)
         plot.name_axes(chart.y_title)
-        plot.show_range(_span([lengths, below, above, np.zeros(1)]), (0.4 - len(places), 0.6))
+        plot.show_range(range_of(lengths, below, above, np.zeros(1)), (0.4 - len(places), 0.6))
         plot.left.setWidth(max(map(metrics.horizontalAdvance, names), default=0) + 14)
 
     def _draw_map(self) -> None:
@@ -172,16 +174,6 @@ def _colours(series: Sequence[Series]) -> list[str]:
 def _scaled(numbers: Any, is_log: bool = False) -> np.ndarray:
     values = np.array(numbers, float)
     return np.log10(np.where(values > 0, values, np.nan)) if is_log else values.clip(-1e150, 1e150)
-
-
-def _span(parts: Sequence[np.ndarray], in_decades: bool = False) -> tuple[float, float]:
-    values = np.concatenate(parts)
-    values = values[np.isfinite(values)]
-    low, high = (values.min(), values.max()) if values.size else (0.0, 1.0)
-    if in_decades:
-        return math.floor(low) - 0.05, max(math.ceil(high), math.floor(low) + 1) + 0.05
-    margin = 0.06 * (high - low) or 0.1 * abs(high) or 1.0
-    return low - margin, high + margin
 
 
 def _error_bars(at: np.ndarray, below: np.ndarray, above: np.ndarray, cap: float) -> np.ndarray:

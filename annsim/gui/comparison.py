@@ -11,7 +11,7 @@ from annsim.analysis.standings import Standing, headings, seconds_at, standings
 from annsim.gui import theme
 from annsim.gui.document import Document
 from annsim.gui.panels.run_table import RunTable, run_colour
-from annsim.gui.views.error_plot import Curve, ErrorPlot, Line, log_curve
+from annsim.gui.views.error_plot import Curve, ErrorPlot, Line, log_curve, measure_caption
 from annsim.gui.widgets import Choice, ShortLabel, button, column, figure, row
 from annsim.i18n import _
 from annsim.project import past_runs
@@ -83,13 +83,10 @@ class Comparison(QWidget):
 
     def show_rivals(self, shown: Sequence[Rival], project: Project) -> None:
         """`project` gives the measure and the goal."""
-        stage, data = project.recipe[-1], project.data
+        stage = project.recipe[-1]
         self.rivals, measure = shown, stage.rule.measure_title
         self._goal = stage.stop.goal if stage.goal_series == "training" else 0
-        is_scaled = data is not None and data.scales_targets
-        self._caption.setText(
-            _("{measure}, in scaled units").format(measure=measure) if is_scaled else measure
-        )
+        self._caption.setText(measure_caption(stage.rule, project.data))
         is_validated = any(rival.standing.validation is not None for rival in shown)
         self.series.setVisible(is_validated)
         self.table.setColumnHidden(4, not is_validated)

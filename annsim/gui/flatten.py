@@ -11,6 +11,7 @@ from typing import Any
 from PySide6.QtCore import QLineF, QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import (
     QBrush,
+    QFontInfo,
     QFontMetricsF,
     QImage,
     QPaintDevice,
@@ -133,9 +134,12 @@ class _Engine(QPaintEngine):
     def drawTextItem(self, place: Any, text: QTextItem) -> None:
         target = self._ready(self._to_page, slack=12)  # a viewer's type may run a little wider
         target.setPen(self._pen.color())
-        target.setFont(text.font())
+        # Rich text inherits its size, and would inherit another from the target unless it is set.
+        font = text.font()
+        font.setPixelSize(QFontInfo(font).pixelSize())
+        target.setFont(font)
         # The target measures type in its own way, so the words are fitted to their planned width.
-        natural = QFontMetricsF(text.font(), target.device()).horizontalAdvance(text.text())
+        natural = QFontMetricsF(font, target.device()).horizontalAdvance(text.text())
         shrink = text.width() / natural if natural and text.width() else 1.0
         target.translate(place)
         target.scale(shrink, shrink)

@@ -16,7 +16,8 @@ from annsim.gui import theme
 from annsim.gui.dialog_jobs import Question
 from annsim.gui.dialogs import Dialog, fit_to_screen
 from annsim.gui.table_model import TextTable
-from annsim.gui.views.plot import Key, Plot
+from annsim.gui.views.key import Key
+from annsim.gui.views.plot import Plot
 from annsim.gui.widgets import Choice, ShortLabel, Slider, button, column, label, row
 from annsim.i18n import _
 from annsim.limits import MAX_FORECAST
@@ -56,7 +57,7 @@ class ForecastDialog(Dialog):
         self.plot.bottom.is_time = True
         self._past = self.plot.add_curve(colours.muted, 1.5)
         self.ahead = self.plot.add_curve(colours.accent)
-        key.show_entries([(colours.muted, _("measured")), (colours.accent, _("forecast"))], "—")
+        key.show_entries([(colours.muted, _("measured")), (colours.accent, _("forecast"))], "line")
         self.table.verticalHeader().hide()
         self.table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         self.notes = label(look="muted", wrap=True)

@@ -8,8 +8,9 @@ from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QGridLayout, QLineEdit, QScrollArea, QWidget
 
 from annsim.analysis.probe import Input
-from annsim.data.cells import parse_number
+from annsim.data.cells import typed_number
 from annsim.gui import theme
+from annsim.gui.views.controls import page_titles
 from annsim.gui.widgets import Choice, ShortLabel, Slider, boxed, column
 from annsim.i18n import _
 
@@ -38,9 +39,7 @@ class InputSliders(QScrollArea):
         if inputs != self._inputs:
             self._inputs = inputs
             self.pages.clear()
-            for first in range(0, len(inputs), PAGE):
-                last = min(first + PAGE, len(inputs))
-                self.pages.addItem(f"{first + 1}–{last}", first)
+            self.pages.addItems(page_titles(len(inputs), PAGE))
             self.pages.setVisible(len(inputs) > PAGE)
             self._build()
         self._show_values()
@@ -51,7 +50,7 @@ class InputSliders(QScrollArea):
         grid.setVerticalSpacing(3)
         grid.setColumnStretch(1, 1)
         grid.setContentsMargins(0, 0, 4, 0)
-        first = self.pages.currentData()
+        first = PAGE * self.pages.currentIndex()
         for place, each in enumerate(self._inputs[first : first + PAGE]):
             title = ShortLabel(each.name)
             title.setMaximumWidth(7 * letter)
@@ -90,12 +89,11 @@ class InputSliders(QScrollArea):
         if not line.isModified():
             return
         line.setModified(False)
-        for decimal_mark in (".", ","):
-            value = parse_number(line.text().strip(), decimal_mark)
-            if value is not None and math.isfinite(value):
-                self.changed.emit(number, value)
-                return
-        self._show_values()
+        value = typed_number(line.text().strip())
+        if value is not None and math.isfinite(value):
+            self.changed.emit(number, value)
+        else:
+            self._show_values()
 
     def _show_values(self) -> None:
         for number, choice in self.choices.items():

@@ -6,13 +6,15 @@ from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QEvent, Qt, Signal
-from PySide6.QtGui import QColor, QHideEvent, QResizeEvent
+from PySide6.QtGui import QColor, QFontMetrics, QHideEvent, QResizeEvent, QShowEvent
 
 from annsim.gui import theme
 from annsim.gui.table_model import Index, TextModel, TextTable
 from annsim.gui.widgets import figure, tip
 
 Role = Qt.ItemDataRole
+ROWS_MEASURED = 40  # from the first in sight
+PADDING = 8  # pixels, of a cell
 
 
 class _Model(TextModel):
@@ -57,12 +59,14 @@ class NumberTable(TextTable):
         self.setProperty("numbers", True)
         self._is_following = False
         self._widths: list[int] = []
+        self._text: Callable[[int, int], str] = lambda row, column: ""
         size = theme.current().small
         self.verticalHeader().hide()
         self.verticalHeader().setMinimumSectionSize(size)
         self.verticalHeader().setDefaultSectionSize(size + 7)
         self.setSelectionBehavior(self.SelectionBehavior.SelectRows)
         self.setSelectionMode(self.SelectionMode.SingleSelection)
+        self.horizontalHeader().setMinimumSectionSize(size)
         self.setTabKeyNavigation(False)
         self.setMinimumSize(120, 60)
         self.setMouseTracking(True)
@@ -84,23 +88,33 @@ class NumberTable(TextTable):
             return "" if math.isnan(value) else write(value)
 
         self.cells.in_full = lambda row, column: cell(row, column, repr)
-        n_rows = len(values[0])
+        self._text, n_rows = cell, len(values[0])
         if self.cells.show_cells([title, *columns], range(n_rows), cell):
             self._widths = [0] * (len(values) + 1)
         self._fit_rows_in_sight()
 
     def _fit_rows_in_sight(self) -> None:
-        """Columns only widen, so that they stand still from one step to the next."""
-        header = self.horizontalHeader()
-        self._widths = [
-            max(width, self.sizeHintForColumn(column), header.sectionSizeHint(column))
-            for column, width in enumerate(self._widths)
-        ]
-        self._share_width()
+        """Columns only widen, so that they stand still from one step to the next.
+
+        Qt's own sizeHintForColumn would ask the model seven questions about each cell.
+        """
+        size, first = theme.current().small, max(self.rowAt(0), 0)
+        rows = range(first, min(first + ROWS_MEASURED, self.cells.rowCount()))
+        width_of = QFontMetrics(theme.font(size)).horizontalAdvance
+        for column, width in enumerate(self._widths):
+            heading = self.cells.headerData(column, Qt.Orientation.Horizontal)
+            texts = [heading, *(self._text(row, column) for row in rows)]
+            self._widths[column] = max(width, max(map(width_of, texts)) + PADDING)
+        spare = max(self.viewport().width() - sum(self._widths), 0)
+        for column, width in enumerate(self._widths):
+            self.setColumnWidth(column, width + spare // len(self._widths))
 
     @property
     def needed_width(self) -> int:
-        return sum(self._widths)
+        """With its frame and its scroll bar."""
+        return (
+            sum(self._widths) + 2 * self.frameWidth() + self.verticalScrollBar().sizeHint().width()
+        )
 
     def light(self, rows: Collection[int]) -> None:
         self.cells.lit = rows
@@ -121,19 +135,15 @@ class NumberTable(TextTable):
         if not self._is_following and (rows := self.selectionModel().selectedRows()):
             self.chosen.emit(rows[0].row())
 
-    def _share_width(self) -> None:
-        if not self._widths:
-            return
-        spare = self.viewport().width() - self.needed_width
-        for column, width in enumerate(self._widths):
-            self.setColumnWidth(column, width + max(spare, 0) // len(self._widths))
-
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
         self._fit_rows_in_sight()
 
     def leaveEvent(self, event: QEvent) -> None:
         self.hovered.emit(-1)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.scrollTo(self.currentIndex().siblingAtColumn(0), self.ScrollHint.PositionAtCenter)
 
     def hideEvent(self, event: QHideEvent) -> None:
         self.hovered.emit(-1)  # a key may have changed the page, so the mouse never left

@@ -61,7 +61,9 @@ def with_more_neurons(project):
     for layer in network.layers:
         is_free = layer not in network.outputs or not project.data.table.targets
         if is_free and not layer.is_input:
-            grid = layer.grid and layer.grid.but(rows=3 * layer.grid.rows, columns=3 * layer.grid.columns)
+            grid = layer.grid and layer.grid.but(
+                rows=3 * layer.grid.rows, columns=3 * layer.grid.columns
+            )
             size = layer.size * (9 if grid else 10)
             project = wiring.change_layer(project, layer.name, size=size, grid=grid)
     return project
@@ -102,7 +104,7 @@ def train_once(document, seconds):
 
 
 def measure(window, kind, project):
-    """For each page of a view: its name, and the milliseconds to open, for a frame, and at worst."""
+    """For each page of a view: its name, and the time to open, for a frame, and at worst."""
     document, area = window.document, window.view_area
     document.open(project)
     area.show_tab("overview")

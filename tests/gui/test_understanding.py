@@ -105,7 +105,7 @@ def test_every_number_of_a_step_matches_a_hand_calculation(start_annsim):
     user.settle()
     assert user.project.weights == pytest.approx([row["w + Δw"] for row in weights.values()])
     assert user.document.attention.probe.row == 1 and shown(view.neurons)["x1"] == {"a": 0.6}
-    user.click(view.step_epoch)
+    user.click(view.step)
     user.settle()
     assert view.caption.text() == "Next step: row 1, in epoch 2."
 

@@ -270,7 +270,11 @@ def test_on_a_small_projector_the_past_runs_take_turns_with_the_error_curve(star
     user.settle()
     error = user.window.view_area.views["error"]
     assert user.window.width() == 1366
-    assert error.plot.isVisible() and not error.runs.isVisible() and "adam" in error.key.text()
+    assert (
+        error.plot.isVisible()
+        and not error.runs.isVisible()
+        and "adam" in error.key.accessibleName()
+    )
     user.click(error.list_runs)
     assert error.runs.isVisible() and not error.plot.isVisible()
     error.pose(True)  # a picture has the curves, and no button

@@ -7,7 +7,7 @@ from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
 
 from annsim.gui import theme
-from annsim.gui.views.plot import dot
+from annsim.gui.views.plot_items import dot
 from annsim.gui.widgets import tip
 from annsim.i18n import _
 

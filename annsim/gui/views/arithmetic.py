@@ -4,30 +4,25 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QBoxLayout
 
 from annsim.analysis.arithmetic import Step, next_step
 from annsim.analysis.units import Entry, Units
 from annsim.analysis.worked import worked
 from annsim.data.cells import Cell
-from annsim.errors import InputError
-from annsim.gui import theme
 from annsim.gui.document import Document
-from annsim.gui.formula import FormulaLabel
 from annsim.gui.number_table import NumberTable, signed_figure
 from annsim.gui.row_picker import RowPicker
 from annsim.gui.selection import Selection
-from annsim.gui.views.base import View, has_rows
+from annsim.gui.views.base import has_rows
+from annsim.gui.views.step_view import StepView, TablePair, cells_of
 from annsim.gui.views.view_probe import ViewProbe
-from annsim.gui.widgets import ShortLabel, boxed, button, column, label, row
+from annsim.gui.widgets import button, label
 from annsim.i18n import N_, _
 from annsim.network.competition import competing_layer
 from annsim.project.parts import Bias, Neuron, Part, Weight
 from annsim.project.project import Project
 
 MOST_LISTED = 500  # weights; in a larger network, only those of the chosen neuron are listed
-SLOW_MOTION = 0.3  # the highest speed at which anyone could read along
 
 
 @dataclass(frozen=True)
@@ -48,7 +43,7 @@ class Sheet:
         return f"{self.units.name(entry.source)} → {self.units.name(entry.target)}"
 
 
-class Arithmetic(View):
+class Arithmetic(StepView):
     name = "arithmetic"
     title = N_("Arithmetic")
     help = N_(
@@ -59,28 +54,22 @@ class Arithmetic(View):
     order = 50
 
     def __init__(self, document: Document) -> None:
-        super().__init__(document)
+        neurons, weights = NumberTable(_("Neurons")), NumberTable(_("Weights"))
+        tables = TablePair(neurons, weights)
+        super().__init__(document, tables, _("Step epoch"))
+        self.neurons, self.weights, self.tables = neurons, weights, tables
         self._row: int | None = None
         self._place: int | None = None  # in w, of a weight that was chosen in the table
         self._part: Part | None = document.selection.part
         self._probe = ViewProbe(self)
         self._latest: tuple[Project, Step] | None = None
-        self._was_too_fast = False
         self.step_sample = button(_("Step sample"), document.step_sample, "small")
-        self.step_epoch = button(_("Step epoch"), document.step, "small")
-        self.caption, self.state = ShortLabel(look="caption"), label(look="caption", wrap=True)
-        self.picker = RowPicker()
-        self.neurons, self.weights = NumberTable(_("Neurons")), NumberTable(_("Weights"))
-        self.formula = FormulaLabel(document.background)
-        self.formula.setFixedHeight(int(2.5 * theme.current().normal))
-        self._tables, bottom = row(self.neurons, self.weights), row(self.formula, self.state)
-        bottom.setStretch(0, 1)
-        body = boxed(column(self._tables, bottom, spacing=0))
-        top = row(self.step_sample, self.step_epoch, 4, self.caption, None, self.picker)
-        layout = column(top, spacing=3)
-        layout.addWidget(body, 1)
-        self.setLayout(layout)
-        self.picker.hide()
+        self.state, self.picker = label(look="caption", wrap=True), RowPicker()
+        self.top_row.insertWidget(0, self.step_sample)
+        self.top_row.addWidget(tables.switch)
+        self.top_row.addWidget(self.picker)
+        self.bottom_row.addWidget(self.state)
+        self.put_away()
 
         self.picker.picked.connect(self._choose_row)
         self.neurons.chosen.connect(self._choose_neuron)
@@ -89,88 +78,47 @@ class Arithmetic(View):
         self.weights.hovered.connect(self._point_at_weight)
         document.attention.neuron_changed.connect(self._light_up)
         document.selection_changed.connect(self._follow_selection)
-        document.state_changed.connect(self._follow_training)
-        document.ticked.connect(self._follow_training)  # the speed has no signal of its own
 
     @classmethod
     def applies(cls, project: Project) -> bool:
         return has_rows(project)
 
-    @property
-    def _is_too_fast(self) -> bool:
-        document = self.document
-        is_racing = document.is_training and document.worker.speed > SLOW_MOTION
-        return is_racing or document.heading_for is not None  # a glimpse lacks the rule's memory
-
-    def work_out(self, project: Project) -> Sheet | str:
-        """A sheet, or else the reason why there is none."""
-        if self._is_too_fast:
-            return ""
+    def sheet_of(self, project: Project) -> Sheet:
         if self._latest is None or self._latest[0] is not project:
-            for stage in project.recipe:
-                self.document.background.compiler.ensure(stage.rule.name)
-            try:
-                self._latest = project, next_step(project)
-            except InputError as error:
-                return str(error)
+            self._latest = project, next_step(project)
         return _lay_out(self._latest[1], self._row, self._part, self._place)
 
-    def draw(self, picture: Sheet | str) -> None:
-        if isinstance(picture, str):
-            if picture or self._is_too_fast:  # not for the instant that a single step takes
-                self.caption.setText(picture or _("Pause or slow down to follow the arithmetic."))
-                self._show_sheet_parts(False)
-                self._probe.clear()
-            return
-        step, units = picture.step, picture.units
-        self._show_sheet_parts(True)
+    def draw_sheet(self, sheet: Sheet) -> None:
+        step, units = sheet.step, sheet.units
         self.caption.setText(_caption(step))
         self.state.setText(",   ".join(_change(*named) for named in step.numbers.items()))
         self.state.setVisible(bool(step.numbers))
         self.picker.setVisible(step.rows.size > 1)
-        self.picker.show_row(picture.row, np.sort(step.rows))
-        title = _("Row {row:,}").format(row=picture.row + 1)
-        self.neurons.show_numbers(title, units.name, picture.neurons)
-        self.weights.show_numbers(_("Weight"), picture.entry_name, picture.weights)
-        self._place_tables()
-        if picture.entries:
-            self.neurons.mark(picture.entries[picture.chosen].target)
-            self.weights.mark(picture.chosen)
-        self.formula.show_formula(_formula(step.rule.formula, picture.working))
+        self.picker.show_row(sheet.row, np.sort(step.rows))
+        title = _("Row {row:,}").format(row=sheet.row + 1)
+        self.neurons.show_numbers(title, units.name, sheet.neurons)
+        self.weights.show_numbers(_("Weight"), sheet.entry_name, sheet.weights)
+        self.tables.arrange()
+        if sheet.entries:
+            self.neurons.mark(sheet.entries[sheet.chosen].target)
+            self.weights.mark(sheet.chosen)
+        self.formula.show_formula(_formula(step.rule.formula, sheet.working))
         self._light_up()
-        self._probe.show(step.samples.inputs[picture.row], picture.row)
+        self._probe.show(step.samples.inputs[sheet.row], sheet.row)
 
     def rows(self, picture: Sheet | str) -> Iterator[Sequence[Cell]]:
         if isinstance(picture, str):
             return
         yield [_("name"), *picture.neurons, *picture.weights]
         for unit, values in enumerate(zip(*picture.neurons.values(), strict=True)):
-            yield [picture.units.name(unit), *_cells(values), *[""] * len(picture.weights)]
+            yield [picture.units.name(unit), *cells_of(values), *[""] * len(picture.weights)]
         for index, values in enumerate(zip(*picture.weights.values(), strict=True)):
-            yield [picture.entry_name(index), *[""] * len(picture.neurons), *_cells(values)]
+            yield [picture.entry_name(index), *[""] * len(picture.neurons), *cells_of(values)]
 
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        self._place_tables()
-
-    def _place_tables(self) -> None:
-        """Side by side, with the neurons served first; stacked, if the room is tall and narrow."""
-        small = theme.current().small
-        neurons, weights = (each.needed_width + 2 * small for each in (self.neurons, self.weights))
-        is_stacked = neurons + weights > self.width() and self.height() > 23 * small
-        direction = QBoxLayout.Direction
-        self._tables.setDirection(direction.TopToBottom if is_stacked else direction.LeftToRight)
-        left_over = max(self.width() - neurons, 3 * neurons // 4)
-        self._tables.setStretch(0, neurons)
-        self._tables.setStretch(1, neurons if is_stacked else min(weights, left_over))
-
-    def _show_sheet_parts(self, are_shown: bool) -> None:
-        for part in (self.neurons, self.weights, self.formula, self.state, self.picker):
-            part.setVisible(are_shown)
-
-    def _follow_training(self) -> None:
-        if self._was_too_fast != self._is_too_fast:
-            self._was_too_fast = self._is_too_fast
-            self.feed.refresh()
+    def put_away(self) -> None:
+        self.picker.hide()
+        self.tables.switch.hide()
+        self._probe.clear()
 
     def _follow_selection(self) -> None:
         if (part := self.document.selection.part) not in (None, self._part):
@@ -265,7 +213,3 @@ def _formula(formula: str, working: str | None) -> str:
         return formula
     repeats_formula = formula.partition("=")[2].strip() in working
     return working if repeats_formula else rf"{formula} \qquad\quad {working}"
-
-
-def _cells(values: Sequence[float]) -> list[Cell]:
-    return ["" if np.isnan(value) else float(value) for value in values]

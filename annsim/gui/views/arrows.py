@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import pyqtgraph
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen, QPolygonF, QTransform
 
 from annsim.gui import theme
+from annsim.gui.views.plot_items import FAR_OFF, PixelItem
 
 HEAD = 10.0  # pixels
 SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
@@ -30,7 +30,7 @@ def vector_name(output: int, n_outputs: int) -> str:
     return "w" if n_outputs == 1 else f"w{output + 1}".translate(SUBSCRIPTS)
 
 
-class Arrows(pyqtgraph.GraphicsObject):
+class Arrows(PixelItem):
     def __init__(self) -> None:
         super().__init__()
         self.shown: Sequence[Arrow] = ()
@@ -40,9 +40,6 @@ class Arrows(pyqtgraph.GraphicsObject):
         self.shown = arrows
         self.update()
 
-    def boundingRect(self) -> QRectF:
-        return self.viewRect() or QRectF()
-
     def paint(self, painter: QPainter, *_style: Any) -> None:
         to_pixels = painter.transform()
         painter.resetTransform()
@@ -50,7 +47,7 @@ class Arrows(pyqtgraph.GraphicsObject):
         painter.setFont(theme.font(theme.current().normal))
         for arrow in self.shown:
             shaft = self._shaft(arrow, to_pixels)
-            if 0 < shaft.length() < 1e5:
+            if 0 < shaft.length() < FAR_OFF:
                 _draw(painter, shaft, QColor(arrow.colour), arrow.name)
 
     def _shaft(self, arrow: Arrow, to_pixels: QTransform) -> QLineF:

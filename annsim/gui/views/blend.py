@@ -92,10 +92,8 @@ class Blend(View):
 
     def draw(self, picture: Mixture) -> None:
         for choice, index in zip((self.first, self.second), self._asked[:2], strict=True):
-            if [choice.itemText(i) for i in range(choice.count())] != picture.names:
-                choice.clear()
-                choice.addItems(picture.names)
-                choice.setCurrentIndex(min(index, choice.count() - 1))
+            choice.offer(picture.names)
+            choice.setCurrentIndex(min(index, choice.count() - 1))
         error = figure(float(np.abs(picture.answer - picture.wanted).max().round(9)))
         captions = (
             _("Key, {share:.0%} of the way").format(share=picture.share),

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from functools import partial
 
 import numpy as np
-import pyqtgraph
 from PySide6.QtCore import QEvent, QObject, QPointF, Qt
 from PySide6.QtGui import QKeyEvent, QMouseEvent
 
@@ -32,11 +31,8 @@ class CentreEditor(QObject):
         self._grip = QPointF()
         colours = theme.current()
         self._dots = plot.add_points(colours.text, 8, colours.surface)
-        pen = pyqtgraph.mkPen(colours.text, width=1.5)
-        self._handles = pyqtgraph.ScatterPlotItem(pen=pen, brush=colours.surface)
-        plot.addItem(self._handles)
-        for item in (self._dots, self._handles):
-            item.setZValue(100)
+        self._dots.setZValue(100)
+        self._handles = plot.add_rings(12, colours.surface)
         plot.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         plot.setAccessibleName(_("Centres"))
         plot.setAccessibleDescription(

@@ -15,7 +15,8 @@ from annsim.gui import theme
 from annsim.gui.document import Document
 from annsim.gui.views.base import has_rows
 from annsim.gui.views.centre_editor import CentreEditor
-from annsim.gui.views.plot import PlotView, some_rows
+from annsim.gui.views.plot import RIGHT_MARGIN, TOP_MARGIN, PlotView, some_rows
+from annsim.gui.views.plot_items import paths_along
 from annsim.i18n import N_, _, ngettext
 from annsim.project.centres import Centres, centred_layer, centres_of
 from annsim.project.faults import learned_targets
@@ -24,13 +25,6 @@ from annsim.project.project import Project
 
 MOST_OUTLINES = 150
 BUMP_HEIGHT = 0.35  # of the targets' range
-
-
-def joined(outlines: np.ndarray) -> dict[str, object]:
-    """What one curve item needs to draw many lines, given by line, point and coordinate."""
-    gaps = np.full((len(outlines), 1, 2), np.nan)
-    x, y = np.hstack([outlines, gaps]).reshape(-1, 2).T
-    return {"x": x, "y": y, "connect": "finite"}
 
 
 def centre_rows(data: Dataset, centres: Centres) -> Iterable[Sequence[Cell]]:
@@ -71,9 +65,9 @@ class CentresView(PlotView):
         colours = theme.current()
         self._classes = [self.plot.add_points(colour, 5) for colour in colours.classes]
         self._samples = self.plot.add_points(colours.accent, 5)
-        self.outlines = self.plot.add_curve(colours.muted, 1)
+        self.outlines = self.plot.add_segments(colours.muted)
         self._fit = self.plot.add_curve(colours.negative, 2.5)
-        self._chosen = self.plot.add_curve(colours.text, 2)
+        self._chosen = self.plot.add_segments(colours.text, 2)
         self.editor = CentreEditor(self.plot, document, self._show_centres)
         self._data: Dataset | None = None
 
@@ -84,7 +78,9 @@ class CentresView(PlotView):
         """A plane that is stretched across the window would flatten every ring."""
         is_plane = self._data is not None and free_axes(self._data) == 2
         spare = max(self.width() - 2 * self.height(), 0) // 2 if is_plane else 0
-        self.plot.getPlotItem().layout.setContentsMargins(spare, 8, spare + 16, 0)
+        self.plot.getPlotItem().layout.setContentsMargins(
+            spare, TOP_MARGIN, spare + RIGHT_MARGIN, 0
+        )
 
     @classmethod
     def applies(cls, project: Project) -> bool:
@@ -110,7 +106,7 @@ class CentresView(PlotView):
         return Field(
             data,
             centres,
-            outlines=np.stack(np.broadcast_arrays(x, bumps), axis=-1),
+            outlines=paths_along(x, bumps),
             fit=np.array([x, np.clip(y, low - span, high + span)]),
             heights=heights,
             across=(x[0], x[-1]),
@@ -125,7 +121,7 @@ class CentresView(PlotView):
             self._show_rows(picture)
             self._keep_in_proportion()
         count = picture.centres.units.size
-        self.outlines.setData(**joined(picture.outlines[even_sample(count, MOST_OUTLINES)]))
+        self.outlines.trace(picture.outlines[even_sample(count, MOST_OUTLINES)])
         self.outlines.setOpacity(1 if count <= 30 else 0.5)
         self._fit.setData(*picture.fit[:, : None if count else 0])
         self._show_centres()
@@ -140,7 +136,7 @@ class CentresView(PlotView):
     def _show_rows(self, picture: Field) -> None:
         data, colours = picture.data, theme.current().classes
         columns, target = [*data.table.inputs, *data.table.targets], data.coding.targets[0]
-        self.plot.name_axes(columns[0].name, columns[1].name)
+        self.plot.name_axes(columns[0].title, columns[1].title)
         self.plot.show_range(picture.across, picture.up)
         rows = data.rows(Subset.training)
         rows = rows[some_rows(rows.size)]
@@ -152,13 +148,13 @@ class CentresView(PlotView):
         for group, points in enumerate([self._samples, *self._classes], -1):
             shown = rows[groups == group]
             points.place(columns[0].values[shown], picture.heights[shown])
-        self.key.show_entries(list(zip(colours, names, strict=False)))
+        self.key.show_entries(zip(colours, names, strict=False))
 
     def _show_centres(self) -> None:
         if (picture := self.drawn) is not None:
             self.editor.show_centres(picture.centres, *picture.bumps)
             row = self.editor.chosen
-            self._chosen.setData(**joined(picture.outlines[[] if row is None else [row]]))
+            self._chosen.trace(picture.outlines[[] if row is None else [row]])
 
     def rows(self, picture: Field) -> Iterable[Sequence[Cell]]:
         return centre_rows(picture.data, picture.centres)

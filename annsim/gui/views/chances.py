@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 
 import numpy as np
-import pyqtgraph
 
 from annsim.analysis.chances import Chances, chances_of, sampled_aside
 from annsim.data.cells import Cell
@@ -11,8 +10,9 @@ from annsim.gui import theme
 from annsim.gui.document import Document
 from annsim.gui.pattern_pad import PatternPad
 from annsim.gui.views.base import View
-from annsim.gui.views.controls import small_button
-from annsim.gui.views.plot import Key, Plot
+from annsim.gui.views.controls import small_button, stack
+from annsim.gui.views.key import Key
+from annsim.gui.views.plot import Plot
 from annsim.gui.widgets import ShortLabel, boxed, column, row
 from annsim.i18n import N_, _
 from annsim.project import edits
@@ -24,6 +24,10 @@ from annsim.rules.stochastic.machine import MachineRule
 
 KINDS = {"data": N_("data"), "exact": N_("exact"), "sampled": N_("sampled")}
 MOST_PATTERNS = 16
+
+
+def _known(chances: Chances) -> dict[str, np.ndarray]:
+    return {kind: values for kind in KINDS if (values := getattr(chances, kind)).size}
 
 
 class Probabilities(View):
@@ -47,12 +51,7 @@ class Probabilities(View):
             zip(KINDS, (colours.faint, colours.accent, colours.negative), strict=True)
         )
         self.plot, self.key = Plot(), Key()
-        self.bars = {
-            kind: pyqtgraph.BarGraphItem(x=[], height=[], width=1, pen=None, brush=colour)
-            for kind, colour in self._colours.items()
-        }
-        for bars in self.bars.values():
-            self.plot.addItem(bars)
+        self.bars = {kind: self.plot.add_bars(colour) for kind, colour in self._colours.items()}
         self.pad = PatternPad(_("Clamp"), can_paint=True, can_erase=True)
         self.completion = PatternPad(_("Completion"))
         self.free = small_button(_("Free all"), _("Take the clamp off every unit"))
@@ -66,8 +65,9 @@ class Probabilities(View):
         self._side = boxed(
             column(self._pads, row(None, self.free, self.switch, None, spacing=0), spacing=2)
         )
-        self._chart = boxed(column(row(None, self.key, 14), self.plot, spacing=0))
-        self.key.setMinimumWidth(1)
+        chart = column(row(None, self.key, 14), spacing=0)
+        chart.addWidget(self.plot, 1)
+        self._chart = boxed(chart)
         self.setLayout(row(self._side, self._chart))
         self.pad.painted.connect(self._hold)
         self.free.clicked.connect(lambda: self._hold(np.zeros(0)))
@@ -90,9 +90,7 @@ class Probabilities(View):
     def draw(self, picture: tuple[Chances, tuple[int, int] | None]) -> None:
         chances, shape = picture
         has_bars, size = bool(chances.sampled.size), chances.clamp.size
-        is_stacked = has_bars and size > 1
-        direction = self._pads.Direction
-        self._pads.setDirection(direction.TopToBottom if is_stacked else direction.LeftToRight)
+        stack(self._pads, has_bars and size > 1)
         self._side.setMaximumWidth(9 * theme.current().small if has_bars else 10_000)
         self._chart.setVisible(has_bars)
         self.pad.show_pattern(chances.clamp, shape)
@@ -104,7 +102,7 @@ class Probabilities(View):
             self._draw_bars(chances)
 
     def _draw_bars(self, chances: Chances) -> None:
-        found = {kind: values for kind in KINDS if (values := getattr(chances, kind)).size}
+        found = _known(chances)
         letters = self.plot.width() / (0.56 * theme.current().small) - 4
         most = min(max(int(letters / (chances.clamp.size + 1)), 2), MOST_PATTERNS)
         steady = np.max([found["data"], found.get("exact", found["sampled"])], axis=0)
@@ -121,7 +119,7 @@ class Probabilities(View):
         )
         highest = max(values.max() for values in found.values())
         self.plot.show_range((-0.6, len(codes) - 0.4), (0, np.ceil(10.5 * highest) / 10))
-        self.key.show_entries([(self._colours[kind], _(KINDS[kind])) for kind in found], "■")
+        self.key.show_entries([(self._colours[kind], _(KINDS[kind])) for kind in found], "square")
         gap = chances.total_variation
         name = _("pattern") if gap is None else _("pattern; the sample is off by {gap:.1%}")
         self.plot.name_axes(name.format(gap=gap))
@@ -132,7 +130,7 @@ class Probabilities(View):
             yield [_("Neuron"), _("share on")]
             yield from enumerate(chances.share_on.tolist(), 1)
             return
-        found = {kind: values for kind in KINDS if (values := getattr(chances, kind)).size}
+        found = _known(chances)
         yield [_("visible pattern"), *(_(KINDS[kind]) for kind in found)]
         for code, values in enumerate(np.transpose([*found.values()]).tolist()):
             yield [" ".join(chances.pattern(code)), *values]  # spaced, or Excel would drop the 0s

@@ -1,9 +1,9 @@
 """The small controls that a view has room for."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QButtonGroup, QPushButton, QWidget
+from PySide6.QtWidgets import QBoxLayout, QButtonGroup, QPushButton, QWidget
 
 from annsim.gui import theme
 from annsim.gui.widgets import Choice, literal, row, tip
@@ -26,6 +26,17 @@ def small_button(text: str, purpose: str = "", checkable: bool = False) -> QPush
         f"QPushButton:focus {{ border-color: {colours.accent} }}"
     )
     return made
+
+
+def stack(layout: QBoxLayout, is_stacked: bool) -> None:
+    """Put a layout's parts one above the other, or else side by side."""
+    direction = QBoxLayout.Direction
+    layout.setDirection(direction.TopToBottom if is_stacked else direction.LeftToRight)
+
+
+def page_titles(count: int, at_once: int) -> list[str]:
+    """Such as 1–8, 9–16 and 17–20."""
+    return [f"{first + 1}–{min(first + at_once, count)}" for first in range(0, count, at_once)]
 
 
 class Switch(QWidget):
@@ -72,3 +83,11 @@ class SmallChoice(Choice):
         self.setStyleSheet(
             f"QComboBox {{ font-size: {theme.current().small}px; padding: 1px 6px }}"
         )
+
+    def offer(self, texts: Sequence[str]) -> None:
+        """List these. The choice keeps its place in the list, as nearly as it can."""
+        if list(texts) != [self.itemText(place) for place in range(self.count())]:
+            place = max(self.currentIndex(), 0)
+            self.clear()
+            self.addItems(texts)
+            self.setCurrentIndex(min(place, self.count() - 1))

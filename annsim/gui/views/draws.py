@@ -2,18 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
-import numpy as np
-
 from annsim.analysis.draws import Working, next_working
 from annsim.data.cells import Cell
-from annsim.errors import InputError
-from annsim.gui import theme
 from annsim.gui.document import Document
-from annsim.gui.formula import FormulaLabel
 from annsim.gui.number_table import NumberTable
-from annsim.gui.views.arithmetic import SLOW_MOTION
-from annsim.gui.views.base import View
-from annsim.gui.widgets import ShortLabel, button, column, row
+from annsim.gui.views.step_view import StepView, cells_of
 from annsim.i18n import N_, _
 from annsim.project.project import Project
 from annsim.rules.stochastic.boltzmann import Boltzmann
@@ -22,41 +15,27 @@ from annsim.rules.stochastic.metropolis import Annealing
 from annsim.rules.stochastic.salesman import SalesmanRule
 
 
-class WorkingView(View):
+class WorkingView(StepView):
     def __init__(self, document: Document) -> None:
-        super().__init__(document)
-        self.step = button(_("Step"), document.step, "small")
-        self.caption, self.table = ShortLabel(look="caption"), NumberTable(_(self.title))
-        self.formula = FormulaLabel(document.background)
-        self.formula.setFixedHeight(int(2.2 * theme.current().normal))
-        top = row(self.step, 4, self.caption, None)
-        layout = column(top, self.table, None, self.formula, spacing=3)
-        layout.setStretchFactor(self.table, 1000)
-        self.setLayout(layout)
-        document.state_changed.connect(self.feed.refresh)
+        table = NumberTable(_(self.title))
+        super().__init__(document, table, _("Step"))
+        self.table = table
 
-    def work_out(self, project: Project) -> Working:
-        if self.document.is_training and self.document.worker.speed > SLOW_MOTION:
-            return Working(_("Pause or slow down to follow the arithmetic."))
-        self.document.background.compiler.ensure(project.stage.rule.name)
-        try:
-            return next_working(project)
-        except InputError as error:
-            return Working(str(error))
+    def sheet_of(self, project: Project) -> Working | str:
+        working = next_working(project)
+        return working if working.columns else working.caption
 
-    def draw(self, picture: Working) -> None:
-        self.caption.setText(picture.caption)
+    def draw_sheet(self, sheet: Working) -> None:
+        self.caption.setText(sheet.caption)
         self.formula.show_formula(self.document.project.stage.rule.formula)
-        self.table.setVisible(bool(picture.columns))
-        if picture.columns:
-            self.table.cells.lit = picture.lit
-            self.table.show_numbers(picture.heading, picture.name_of, picture.columns)
-            self.table.viewport().update()
+        self.table.cells.lit = sheet.lit
+        self.table.show_numbers(sheet.heading, sheet.name_of, sheet.columns)
 
-    def rows(self, picture: Working) -> Iterator[Sequence[Cell]]:
-        yield [picture.heading, *picture.columns]
-        for line, values in enumerate(zip(*picture.columns.values(), strict=True)):
-            yield [picture.name_of(line), *("" if np.isnan(v) else float(v) for v in values)]
+    def rows(self, picture: Working | str) -> Iterator[Sequence[Cell]]:
+        if isinstance(picture, Working):
+            yield [picture.heading, *picture.columns]
+            for line, values in enumerate(zip(*picture.columns.values(), strict=True)):
+                yield [picture.name_of(line), *cells_of(values)]
 
 
 class ChanceArithmetic(WorkingView):

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QBoxLayout
 
 from annsim.data.cells import Cell
 from annsim.data.dataset import SUBSET_TITLES, Subset
@@ -12,10 +11,10 @@ from annsim.gui import theme
 from annsim.gui.document import Document
 from annsim.gui.panels.run_list import Listing, RunList, listing_of
 from annsim.gui.views.base import View
-from annsim.gui.views.controls import small_button
-from annsim.gui.views.error_plot import Curve, ErrorPlot, log_curve
-from annsim.gui.views.plot import Key
-from annsim.gui.widgets import ShortLabel, column, row
+from annsim.gui.views.controls import small_button, stack
+from annsim.gui.views.error_plot import Curve, ErrorPlot, log_curve, measure_caption
+from annsim.gui.views.key import Heading
+from annsim.gui.widgets import column, row
 from annsim.i18n import N_, _
 from annsim.project.project import Project
 from annsim.rules.base import GOAL_TITLES
@@ -46,24 +45,22 @@ class ErrorCurve(View):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         colours = theme.current()
-        self.plot, self.caption, self.key = ErrorPlot(), ShortLabel(look="caption"), Key()
+        self.plot, heading = ErrorPlot(), Heading()
+        self.caption, self.key = heading.caption, heading.key
         self.curves = {s: self.plot.add_curve(colours.subsets[s]) for s in reversed(Subset)}
         self.accuracy = self.plot.add_curve(colours.alarm, width=1.5)
-        self._kept = self.plot.add_marker(90, colours.validation, _("kept"), 0.94)
-        self.cursor_line = self.plot.add_marker(90, colours.text, _("rewound"), 0.8)
+        self._kept = self.plot.add_marker(90, colours.validation, _("kept"), 1)
+        self.cursor_line = self.plot.add_marker(90, colours.text, _("rewound"), 0.7)
         self.runs = RunList(document)
         self.runs.lines_changed.connect(self.feed.refresh)
         document.state_changed.connect(self.feed.refresh)  # a branch may show the same project
-        self.key.setMinimumWidth(1)
         self._keyed: list[tuple[str, str]] = []  # the colour and name of each of this run's curves
         self.list_runs = small_button(_("Runs"), _("List the past runs"), checkable=True)
         self.list_runs.toggled.connect(self._arrange)
         self.list_runs.hide()
         self._is_figure = False
-        self._top = row(row(self.caption, None, self.list_runs), self.key, spacing=0)
-        self._top.setStretch(0, 1)
-        self._top.setContentsMargins(6, 0, 14, 0)
-        curves = column(self._top, spacing=0)
+        heading.top_row.addWidget(self.list_runs)
+        curves = column(heading, spacing=0)
         curves.addWidget(self.plot, 1)
         self._across = row(spacing=0)
         self._across.addLayout(curves, 3)
@@ -108,11 +105,7 @@ class ErrorCurve(View):
         self._keyed = [(colours[s], _(SUBSET_TITLES[s.name])) for s in picture.by_subset]
         if accuracy:
             self._keyed.append((theme.current().alarm, _(GOAL_TITLES[project.stage.goal_series])))
-        measure = project.stage.rule.measure_title
-        is_scaled = project.data is not None and project.data.scales_targets
-        self.caption.setText(
-            _("{measure}, in scaled units").format(measure=measure) if is_scaled else measure
-        )
+        self.caption.setText(measure_caption(project.stage.rule, project.data))
         self._arrange()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -123,7 +116,7 @@ class ErrorCurve(View):
         self._arrange()
 
     def _arrange(self) -> None:
-        """In a narrow view the runs take turns with the plot, and the key goes on its own line."""
+        """In a narrow view the runs take turns with the plot, and are named in its key."""
         small, has_runs = theme.current().small, bool(self.runs.listing.entries)
         is_narrow = self.width() < NARROWEST_PLOT * small + self.runs.minimumWidth()
         takes_turns = has_runs and is_narrow
@@ -135,15 +128,8 @@ class ErrorCurve(View):
             part.setVisible(shows_plot)
 
         runs = self.runs.key[:MOST_RUNS_KEYED] if offers_list else self.runs.key
-        entries = [*self._keyed, *(runs if takes_turns else [])]
-        self.key.show_entries(entries)
-        words = "".join([self.caption.text(), *(f"●    {text}" for _colour, text in entries)])
-        fits = self.caption.fontMetrics().horizontalAdvance(words) + 30 < self.plot.width()
-        is_one_line, direction = fits and not takes_turns, QBoxLayout.Direction
-        self._top.setDirection(direction.LeftToRight if is_one_line else direction.TopToBottom)
-        if self.key.wordWrap() == is_one_line:  # setting it lays the view out again, changed or not
-            self.key.setWordWrap(not is_one_line)
-        self._across.setDirection(direction.TopToBottom if takes_turns else direction.LeftToRight)
+        self.key.show_entries([*self._keyed, *(runs if takes_turns else [])])
+        stack(self._across, takes_turns)
         self._across.setStretch(0, 3 * shows_plot)
 
     def rows(self, picture: Curves) -> Iterator[Sequence[Cell]]:

@@ -9,10 +9,12 @@ import numpy as np
 import pyqtgraph
 from PySide6.QtCore import Qt
 
+from annsim.data.dataset import Dataset
 from annsim.gui import theme
-from annsim.gui.views.plot import Plot, round_ticks
+from annsim.gui.views.plot import Plot, epoch_range
 from annsim.i18n import _
 from annsim.project.run_state import RunState
+from annsim.rules.base import Rule
 
 SMALLEST_DRAWN = 1e-32  # an error of exactly 0 has no logarithm
 MOST_SEGMENTS = 240
@@ -52,6 +54,12 @@ def log_curve(run: RunState, series: str) -> Curve:
     return thinned(epochs[known], np.log10(np.maximum(values[known], floor)))
 
 
+def measure_caption(rule: Rule, data: Dataset | None) -> str:
+    is_scaled = data is not None and data.scales_targets
+    caption = _("{measure}, in scaled units") if is_scaled else "{measure}"
+    return caption.format(measure=rule.measure_title)
+
+
 class ErrorPlot(Plot):
     def __init__(self) -> None:
         super().__init__()
@@ -60,13 +68,14 @@ class ErrorPlot(Plot):
         self.lines: Sequence[Line] = ()
         self._items: list[Any] = []
         self._goal = self.add_marker(0, theme.current().alarm, _("goal"), 0.02)
-        self._goal.label.anchors = [(0, 0), (0, 1)]  # by its left edge, so that none is cut off
 
     def add_marker(
         self, angle: int, colour: str, text: str, position: float
     ) -> pyqtgraph.InfiniteLine:
         pen = pyqtgraph.mkPen(colour, style=Qt.PenStyle.DashLine)
-        options = {"color": colour, "position": position}
+        # The label hangs from its top or stands by its left edge, so that none of it is cut off.
+        anchors = [(0, 0), (1, 0)] if angle else [(0, 0), (0, 1)]
+        options = {"color": colour, "position": position, "anchors": anchors}
         line = pyqtgraph.InfiniteLine(angle=angle, pen=pen, label=text, labelOpts=options)
         line.label.setFont(theme.font(theme.current().small))
         line.hide()
@@ -101,7 +110,5 @@ class ErrorPlot(Plot):
 
         # The axes grow in round steps, so they hold still for most frames.
         low, high = math.floor(min(levels, default=-3)), math.ceil(max(levels, default=0))
-        reach = max([least_width, *(across[-1] for across, _values in (*own, *others))])
-        ticks = round_ticks(0, reach, 7)
-        end = ticks[-1] if ticks[-1] >= reach else ticks[-1] + ticks[1]
-        self.show_range((0, end), (low, max(high, low + 1)), padding=0.01)
+        reach = max((across[-1] for across, _values in (*own, *others)), default=0)
+        self.show_range(epoch_range(reach, least_width), (low, max(high, low + 1)), padding=0.01)

@@ -13,9 +13,9 @@ from annsim.engine.choice import NOBODY
 from annsim.gui import theme
 from annsim.gui.document import Document
 from annsim.gui.views.base import View, has_rows
-from annsim.gui.views.controls import SmallChoice, Switch
+from annsim.gui.views.controls import SmallChoice, Switch, page_titles
+from annsim.gui.views.key import Key
 from annsim.gui.views.map_tiles import MapTiles, Sheet, shaded, with_range
-from annsim.gui.views.plot import Key
 from annsim.gui.widgets import ShortLabel, column, figure, row
 from annsim.i18n import N_, _
 from annsim.network.competition import prototype_layer
@@ -77,7 +77,6 @@ class FeatureMapView(View):
         self.switch, self.tiles = Switch({}), MapTiles()
         self.planes = SmallChoice(_("Inputs on show"))
         self.caption, self._key = ShortLabel(look="caption"), Key()
-        self._key.setMinimumWidth(1)
         layout = column(row(self.switch, self.planes, None, self._key), spacing=0)
         layout.addWidget(self.tiles, 1)
         layout.addLayout(row(6, self.caption))
@@ -113,7 +112,10 @@ class FeatureMapView(View):
         pages = {
             "distances": [sheet(_("Distance to neighbours"), gaps, colours.accent)],
             "hits": [sheet(_("Rows won"), hits, colours.validation, [str(n or "") for n in hits])],
-            "components": [sheet(name, each, colours.positive) for name, each in planes.items()],
+            "components": [
+                sheet(data.table.title_of(name), each, colours.positive)
+                for name, each in planes.items()
+            ],
         }
         names: Sequence[str] = ()
         if labelled := _labelled(data):
@@ -127,12 +129,7 @@ class FeatureMapView(View):
 
     def draw(self, picture: Atlas) -> None:
         self.switch.offer({name: _(PAGES[name]) for name in picture.pages})
-        count = len(picture.pages["components"])
-        firsts = range(0, count, PLANES_AT_ONCE)
-        spans = [f"{first + 1}–{min(first + PLANES_AT_ONCE, count)}" for first in firsts]
-        if spans != [self.planes.itemText(index) for index in range(self.planes.count())]:
-            self.planes.clear()
-            self.planes.addItems(spans)
+        self.planes.offer(page_titles(len(picture.pages["components"]), PLANES_AT_ONCE))
         self._show_page()
 
     def _show_page(self) -> None:
@@ -145,7 +142,7 @@ class FeatureMapView(View):
         self.tiles.show_sheets(atlas.lattice, atlas.pages[page][first : first + PLANES_AT_ONCE])
         colours = theme.current().classes
         has_key = page == "labels" and len(atlas.classes) <= len(colours)
-        self._key.show_entries(list(zip(colours, atlas.classes if has_key else (), strict=False)))
+        self._key.show_entries(zip(colours, atlas.classes if has_key else (), strict=False))
         self._light_up()
 
     def _point_at(self, unit: int) -> None:

@@ -16,7 +16,8 @@ from annsim.gui import theme
 from annsim.gui.document import Document
 from annsim.gui.views.base import predicts
 from annsim.gui.views.controls import small_button
-from annsim.gui.views.plot import PlotView, segments_along
+from annsim.gui.views.plot import PlotView
+from annsim.gui.views.plot_items import paths_along
 from annsim.gui.views.point_editor import PointEditor, drawn_rows
 from annsim.gui.views.target_choice import TargetChoice
 from annsim.i18n import N_, _
@@ -98,7 +99,7 @@ class FittedCurve(PlotView):
                 chosen = rows[data.subsets[rows] == subset]
                 points.place(x.values[chosen], y.values[chosen])
             self._range = span(data.coding.targets[target], y, 0.15)
-            self.plot.name_axes(x.name, y.name)
+            self.plot.name_axes(x.title, y.title)
             self.show_subsets(subset for subset in Subset if data.rows(subset).size)
         self.caption.setText(_("Epoch {epoch:,}").format(epoch=picture.epoch))
         self.shares_button.setVisible(picture.basis is not None)
@@ -126,7 +127,7 @@ class FittedCurve(PlotView):
             self._bias.setData(x[[0, -1]], np.full(2, fit.basis.bias))
         self._bias.setVisible(bool(shown.size))
         stride = min(heights.size // MOST_SEGMENTS + 1, 6)
-        self.shares.place(segments_along(x[::stride], heights[:, ::stride]))
+        self.shares.trace(paths_along(x[::stride], heights[:, ::stride]))
         self.lit_share.setData(x[: lit.size], lit.ravel())
         self.plot.show_range(x[[0, -1]], (low, high))
         self.curve.setData(x, np.clip(np.nan_to_num(fit.y), 2 * low - high, 2 * high - low))

@@ -13,9 +13,10 @@ from annsim.data.dataset import Dataset, Subset
 from annsim.gui import theme
 from annsim.gui.document import Document
 from annsim.gui.views.base import has_rows
-from annsim.gui.views.centres import MOST_OUTLINES, centre_rows, joined
+from annsim.gui.views.centres import MOST_OUTLINES, centre_rows
+from annsim.gui.views.controls import SmallChoice
 from annsim.gui.views.plot import PlotView, some_rows
-from annsim.gui.widgets import Choice
+from annsim.gui.views.plot_items import paths_along
 from annsim.i18n import N_, _, ngettext
 from annsim.project.centres import Centres, centred_layer, centres_of
 from annsim.project.project import Project
@@ -49,11 +50,10 @@ class FuzzySets(PlotView):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         colours = theme.current()
-        self.curves = [self.plot.add_curve(colour) for colour in colours.classes]
+        self.curves = [self.plot.add_segments(colour) for colour in colours.classes]
         self._rug = self.plot.add_points(colours.muted, 4)
         self._input = ""  # a copy of the choice, which can be read off the window's thread
-        self.choice = Choice(_("Input"))
-        self.choice.setMinimumContentsLength(12)
+        self.choice = SmallChoice(_("Input"), 12)
         self.top_row.addWidget(self.choice)
         self.choice.activated.connect(self._choose)
         document.set_up_changed.connect(self._list_inputs)
@@ -66,9 +66,7 @@ class FuzzySets(PlotView):
         return is_fuzzy and has_rows(project) and bool(_numeric_inputs(project.data))
 
     def _list_inputs(self) -> None:
-        self.choice.clear()
-        for name in _numeric_inputs(self.document.project.data):
-            self.choice.addItem(name, name)
+        self.choice.offer(_numeric_inputs(self.document.project.data))
         self.choice.setCurrentText(self._input)
         self.choice.setVisible(self.choice.count() > 1)
 
@@ -87,17 +85,18 @@ class FuzzySets(PlotView):
         x = np.linspace(*across, 200)
         grades = centres.responses(sum(coding.width for coding in codings[:index]), x)
         shown = grades[even_sample(len(grades), MOST_OUTLINES)]
-        outlines = np.stack(np.broadcast_arrays(x, shown), axis=-1)
         samples = column.values[rows[some_rows(rows.size)]]
-        return Sets(data, centres, name, outlines, across, samples, project.shown_model[1])
+        return Sets(
+            data, centres, name, paths_along(x, shown), across, samples, project.shown_model[1]
+        )
 
     def draw(self, picture: Sets) -> None:
         count, colours = picture.centres.units.size, theme.current().classes
         for first, (curve, colour) in enumerate(zip(self.curves, colours, strict=True)):
-            curve.setData(**joined(picture.outlines[first :: len(colours)]))
+            curve.trace(picture.outlines[first :: len(colours)])
             curve.setPen(colour, width=2 if count <= 12 else 1)
         self._rug.place(picture.samples, np.full(picture.samples.size, -0.04))
-        self.plot.name_axes(picture.name, _("membership"))
+        self.plot.name_axes(picture.data.table.title_of(picture.name), _("membership"))
         self.plot.show_range(picture.across, (-0.08, 1.05))
         caption = ngettext(
             "The set of {count:,} rule at epoch {epoch:,}, above the training rows",

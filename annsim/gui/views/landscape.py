@@ -5,14 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 from PySide6.QtCore import QEvent, QObject, Qt
-from PySide6.QtGui import QMouseEvent
 
 from annsim.analysis.contours import contour
 from annsim.data.cells import Cell
 from annsim.data.dataset import Subset
 from annsim.gui import theme
 from annsim.gui.document import Document
-from annsim.gui.views.plot import ColourBar, image_of
+from annsim.gui.views.key import ColourBar
+from annsim.gui.views.plot_items import image_of
 from annsim.gui.views.square import SquareView
 from annsim.gui.widgets import label
 from annsim.i18n import N_, _
@@ -104,11 +104,9 @@ class Landscape(SquareView):
         self._advice.setVisible(not is_figure)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        is_press = isinstance(event, QMouseEvent) and event.type() == QEvent.Type.MouseButtonPress
-        if is_press and isinstance(event, QMouseEvent) and self.plot.is_inside(event.position()):
-            self._start_from(np.clip(self.plot.value_at(event.position()), 0.01, 0.99).round(3))
-            return True
-        return False
+        if clicked := self.plot.clicked_value(event):
+            self._start_from(np.clip(clicked, 0.01, 0.99).round(3))
+        return bool(clicked)
 
     def _start_from(self, outputs: np.ndarray) -> None:
         def move_start(project: Project) -> Project:

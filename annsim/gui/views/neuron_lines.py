@@ -16,8 +16,7 @@ from annsim.project.project import Project
 
 class NeuronLines(Overlay):
     def __init__(self, plot: Plot) -> None:
-        self.lines, self.arrows = plot.add_segments(theme.current().text, 1.8), Arrows()
-        plot.addItem(self.arrows)
+        self.lines, self.arrows = plot.add_segments(theme.current().text, 1.8), plot.add(Arrows())
 
     @classmethod
     def applies(cls, project: Project) -> bool:
@@ -34,7 +33,8 @@ class NeuronLines(Overlay):
         self.lines.place(np.array([line.ends for line in found]).reshape(-1, 2, 2))
         arrows = []
         for line in found:
-            colour = colours.text if n_outputs == 1 else colours.classes[line.output]
+            own = colours.classes[line.output % len(colours.classes)]
+            colour = colours.text if n_outputs == 1 else own
             name = vector_name(line.output, n_outputs)
             arrows.append(Arrow(line.ends.mean(axis=0), line.normal, colour, name, is_normal=True))
         self.arrows.place(arrows)

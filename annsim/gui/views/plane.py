@@ -12,9 +12,11 @@ from annsim.data.cells import Cell
 from annsim.data.dataset import Dataset, Subset
 from annsim.gui import theme
 from annsim.gui.document import Document
-from annsim.gui.views.plot import Plot, Points
+from annsim.gui.views.plot import Plot
+from annsim.gui.views.plot_items import Points
 from annsim.gui.views.point_editor import PointEditor, drawn_rows
 from annsim.gui.views.square import SquareView
+from annsim.gui.views.watch import Watch
 from annsim.i18n import _
 from annsim.project.project import Project
 
@@ -79,8 +81,7 @@ class PlaneView(SquareView):
         self._points: list[Points] = []
         self._data: Dataset | None = None
         self._latest: tuple[tuple[object, ...], Map] | None = None
-        self._is_coarse = False
-        document.state_changed.connect(self._sharpen)
+        Watch(self, lambda: document.is_training)
 
     def map_of(self, project: Project, weights: np.ndarray, grid: Grid) -> Map:
         """This runs off the window's thread."""
@@ -93,7 +94,7 @@ class PlaneView(SquareView):
     def show_data(self, data: Dataset) -> None:
         """Draw all that depends on the data alone. Held-out rows have a dark outline."""
         x, y = data.table.inputs
-        self.plot.name_axes(x.name, y.name)
+        self.plot.name_axes(x.title, y.title)
         colours, chosen = self.point_colours(data)
         rows = drawn_rows(data)
         size = 11 if rows.size <= 40 else 6.5
@@ -114,10 +115,8 @@ class PlaneView(SquareView):
     def work_out(self, project: Project) -> Plane:
         assert project.data is not None
         is_small = project.network.n_weights <= MOST_WEIGHTS_DRAWN_FINELY
-        self._is_coarse = self.document.is_training
-        grid = input_grid(
-            project.data, FINE if is_small and not self._is_coarse else COARSE, MARGIN
-        )
+        is_fine = is_small and not self.document.is_training
+        grid = input_grid(project.data, FINE if is_fine else COARSE, MARGIN)
         weights, _epoch = project.shown_model
         # While a point is dragged and nothing is learned, the map stays as it is.
         causes = (project.network, weights, grid)
@@ -151,7 +150,3 @@ class PlaneView(SquareView):
         across, up = (mesh.ravel().tolist() for mesh in np.meshgrid(*picture.grid.axes))
         values, labels = picture.map.values.ravel().tolist(), picture.map.labels
         yield from zip(across, up, [labels[v] for v in values] if labels else values, strict=True)
-
-    def _sharpen(self) -> None:
-        if self._is_coarse and not self.document.is_training:
-            self.feed.refresh()

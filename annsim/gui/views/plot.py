@@ -1,33 +1,31 @@
-"""A pyqtgraph plot in the window's style, and the pieces that the views put on one."""
+"""A pyqtgraph plot in the window's style."""
 
 import html
 import math
-from collections.abc import Iterable, Sequence
-from typing import Any
+from collections.abc import Iterable
+from typing import Any, TypeVar
 
 import numpy as np
 import pyqtgraph
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
 from PySide6.QtGui import (
-    QColor,
     QFontMetrics,
-    QImage,
+    QMouseEvent,
     QPainter,
-    QPaintEvent,
-    QPen,
-    QPixmap,
     QTransform,
 )
-from PySide6.QtWidgets import QApplication, QLabel, QWidget
 
 from annsim.analysis.sampling import even_sample
 from annsim.data.dataset import SUBSET_TITLES
 from annsim.gui import theme
 from annsim.gui.document import Document
-from annsim.gui.flatten import is_flattening
 from annsim.gui.views.base import View
-from annsim.gui.widgets import ShortLabel, column, figure, label, row
+from annsim.gui.views.key import Heading
+from annsim.gui.views.plot_items import Picture, Points, Segments
+from annsim.gui.widgets import column, label, row
 from annsim.i18n import _
+
+Item = TypeVar("Item")
 
 MOST_POINTS = 1500
 TOP_MARGIN, RIGHT_MARGIN = 8, 16  # for the labels of the last ticks
@@ -50,16 +48,21 @@ def round_ticks(low: float, high: float, most: int) -> np.ndarray:
     return np.arange(math.ceil(low / step), math.floor(high / step) + 1) * step
 
 
-def epoch_range(epoch: int) -> tuple[float, float]:
+def epoch_range(epoch: float, least: float = 10) -> tuple[float, float]:
     """It grows in round steps, so that it holds still for most frames."""
-    ticks = round_ticks(0, max(epoch, 10), 7)
+    ticks = round_ticks(0, max(epoch, least), 7)
     return 0, ticks[-1] if ticks[-1] >= epoch else ticks[-1] + ticks[1]
 
 
-def segments_along(x: np.ndarray, curves: np.ndarray) -> np.ndarray:
-    """Several curves, a row each, as the straight pieces that `Segments` draws."""
-    points = np.stack(np.broadcast_arrays(x, curves), axis=-1)
-    return np.stack([points[:, :-1], points[:, 1:]], axis=2).reshape(-1, 2, 2)
+def range_of(*parts: np.ndarray, in_decades: bool = False) -> tuple[float, float]:
+    """One that holds every finite value, with a margin."""
+    values = np.concatenate(parts)
+    values = values[np.isfinite(values)].clip(-1e150, 1e150)
+    low, high = (values.min(), values.max()) if values.size else (0.0, 1.0)
+    if in_decades:
+        return math.floor(low) - 0.05, max(math.ceil(high), math.floor(low) + 1) + 0.05
+    margin = 0.06 * (high - low) or 0.1 * abs(high) or 1.0
+    return low - margin, high + margin
 
 
 class Axis(pyqtgraph.AxisItem):
@@ -67,6 +70,7 @@ class Axis(pyqtgraph.AxisItem):
 
     def __init__(self, side: str) -> None:
         colours = theme.current()
+        self.name = self._written = ""
         super().__init__(side, pen=pyqtgraph.mkPen(None), textPen=colours.muted)
         self.in_decades = self.in_whole_numbers = False
         self.is_time = False  # then 1950 is a year, and takes no comma
@@ -74,6 +78,31 @@ class Axis(pyqtgraph.AxisItem):
         self.setTickPen(pyqtgraph.mkPen(colours.border))
         self.setStyle(tickLength=0, tickAlpha=255, hideOverlappingLabels=False)
         self.enableAutoSIPrefix(False)
+
+    def show_name(self, name: str) -> None:
+        self.name = name
+        self.resizeEvent()
+
+    def resizeEvent(self, ev: object = None) -> None:
+        """pyqtgraph centres the name even where it is then cut off. Here it gives way."""
+        view, colours = self.getViewWidget(), theme.current()
+        is_upright = self.orientation == "left"
+        if view is None or self.label is None:
+            return
+        room = view.height() if is_upright else view.width()
+        metrics = QFontMetrics(theme.font(colours.small))
+        # In the middle, as the unit comes last.
+        short = metrics.elidedText(self.name, Qt.TextElideMode.ElideMiddle, room - 8)
+        if short != self._written:
+            self._written = short
+            style = {"color": colours.muted, "font-size": f"{colours.small}px"}
+            self.setLabel(html.escape(short), **style)
+        super().resizeEvent()
+        place = self.label.sceneBoundingRect()
+        if is_upright:
+            self.label.moveBy(2, max(-place.top(), 0))
+        else:
+            self.label.moveBy(min(room - place.right(), 0), 0)
 
     def tickValues(self, low: float, high: float, size: float) -> list[tuple[float, list[float]]]:
         room = theme.current().small * (
@@ -117,7 +146,6 @@ class Plot(pyqtgraph.PlotWidget):
         self.left.setGrid(255 if grid else False)
         self.left.setZValue(-1000)
         self.getPlotItem().layout.setContentsMargins(0, TOP_MARGIN, RIGHT_MARGIN, 0)
-        self._names: tuple[str, str] | None = None
         self._range: tuple[object, ...] = ()
         self._hint = label(look="muted")
         self._hint.setStyleSheet(f"background: {colours.surface}; padding: 6px")
@@ -126,15 +154,10 @@ class Plot(pyqtgraph.PlotWidget):
         self._hint.hide()
 
     def name_axes(self, across: str, up: str = "") -> None:
-        if (across, up) == self._names:
-            return
-        self._names, colours = (across, up), theme.current()
-        style = {"color": colours.muted, "font-size": f"{colours.small}px"}
-        self.bottom.setLabel(html.escape(across[:60]), **style)
-        if up:
-            self.left.setLabel(html.escape(up[:40]), **style)
-        self.left.showLabel(bool(up))
-        self._make_room_for_ticks()
+        if (across, up) != (self.bottom.name, self.left.name):
+            self.bottom.show_name(across)
+            self.left.show_name(up)
+            self._make_room_for_ticks()
 
     def show_hint(self, text: str) -> None:
         """Say, in the middle of an empty plot, what would fill it."""
@@ -156,25 +179,37 @@ class Plot(pyqtgraph.PlotWidget):
         texts = self.left.tickStrings(ticks.tolist(), 1, 1)
         widest = max(map(QFontMetrics(theme.font(small)).horizontalAdvance, texts), default=0)
         # In whole type sizes, so that the plot seldom shifts while its range grows.
-        is_named = self._names is not None and bool(self._names[1])
-        self.left.setWidth(small * (math.ceil((widest + 8) / small) + 1.4 * is_named))
+        self.left.setWidth(small * (math.ceil((widest + 8) / small) + 1.6 * bool(self.left.name)))
+
+    def add(self, item: Item) -> Item:
+        self.addItem(item)
+        return item
 
     def add_curve(self, colour: str, width: float = 2, dashed: bool = False) -> Any:
         style = Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine
-        curve = pyqtgraph.PlotCurveItem(pen=pyqtgraph.mkPen(colour, width=width, style=style))
-        self.addItem(curve)
-        return curve
+        pen = pyqtgraph.mkPen(colour, width=width, style=style)
+        return self.add(pyqtgraph.PlotCurveItem(pen=pen))
 
-    def add_segments(self, colour: str, width: float = 1) -> "Segments":
-        segments = Segments(pen=pyqtgraph.mkPen(colour, width=width))
-        self.addItem(segments)
-        return segments
+    def add_segments(self, colour: str, width: float = 1) -> Segments:
+        return self.add(Segments(pen=pyqtgraph.mkPen(colour, width=width)))
 
-    def add_image(self) -> "Picture":
+    def add_points(self, colour: str, size: float = 6, outline: str | None = None) -> Points:
+        return self.add(Points(colour, size, outline))
+
+    def add_rings(self, size: float, filling: str | None = None) -> Any:
+        """Marks for what is chosen, over all else."""
+        pen = pyqtgraph.mkPen(theme.current().text, width=1.5)
+        rings = self.add(pyqtgraph.ScatterPlotItem(size=size, pen=pen, brush=filling))
+        rings.setZValue(100)
+        return rings
+
+    def add_bars(self, colour: str) -> Any:
+        no_pen = pyqtgraph.mkPen(None)  # None itself would mean the default pen
+        return self.add(pyqtgraph.BarGraphItem(x=[], height=[], width=1, pen=no_pen, brush=colour))
+
+    def add_image(self) -> Picture:
         self.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
-        picture = Picture()
-        self.addItem(picture)
-        return picture
+        return self.add(Picture())
 
     def value_at(self, pixel: QPointF) -> tuple[float, float]:
         """The plotted values under a point of the viewport."""
@@ -197,6 +232,13 @@ class Plot(pyqtgraph.PlotWidget):
         inner = max(min(height - below, (width - beside) / aspect), 70)
         self.setMaximumSize(int(inner * aspect + beside), int(inner + below))
 
+    def clicked_value(self, event: QEvent) -> tuple[float, float] | None:
+        """The values pointed at, if an event of the viewport is a click between the axes."""
+        if not (isinstance(event, QMouseEvent) and event.type() == QEvent.Type.MouseButtonPress):
+            return None
+        is_click = event.button() == Qt.MouseButton.LeftButton and self.is_inside(event.position())
+        return self.value_at(event.position()) if is_click else None
+
     def is_inside(self, pixel: QPointF) -> bool:
         """Whether a point of the viewport is between the axes."""
         return bool(self.getViewBox().sceneBoundingRect().contains(pixel))
@@ -206,167 +248,17 @@ class Plot(pyqtgraph.PlotWidget):
         box.updateMatrix()
         return box.childGroup.sceneTransform() * self.viewportTransform()
 
-    def add_points(self, colour: str, size: float = 6, outline: str | None = None) -> "Points":
-        points = Points(colour, size, outline)
-        self.addItem(points)
-        return points
-
-
-def dot(colour: str, size: float, outline: str | None = None) -> QPixmap:
-    """A round marker. Without an outline it is translucent, so that crowds show as darker."""
-    ratio = max(screen.devicePixelRatio() for screen in QApplication.screens())
-    side = math.ceil(size) + 2
-    picture = QPixmap(math.ceil(side * ratio), math.ceil(side * ratio))
-    picture.setDevicePixelRatio(ratio)
-    picture.fill(Qt.GlobalColor.transparent)
-    with QPainter(picture) as painter:
-        _draw_dots(painter, [QPointF(side / 2, side / 2)], colour, size, outline)
-    return picture
-
-
-def _draw_dots(
-    painter: QPainter, centres: Iterable[QPointF], colour: str, size: float, outline: str | None
-) -> None:
-    filling = QColor(colour)
-    filling.setAlphaF(1.0 if outline else 0.6)
-    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-    painter.setPen(QPen(QColor(outline), 1) if outline else Qt.PenStyle.NoPen)
-    painter.setBrush(filling)
-    for centre in centres:
-        painter.drawEllipse(centre, size / 2, size / 2)
-
-
-class Segments(pyqtgraph.PlotCurveItem):
-    """Separate straight lines."""
-
-    def place(self, ends: np.ndarray) -> None:
-        """`ends` has the shape (lines, 2 ends, 2 coordinates)."""
-        self.setData(ends[..., 0].ravel(), ends[..., 1].ravel(), connect="pairs")
-
-
-class Picture(pyqtgraph.GraphicsObject):
-    """An image with a pixel centred on each point of a grid, and its first row at the bottom."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self._image, self._area = QImage(), QRectF()
-        self.setZValue(-100)
-
-    def place(self, image: QImage, across: np.ndarray, up: np.ndarray) -> None:
-        width, height = across[1] - across[0], up[1] - up[0]
-        self.prepareGeometryChange()
-        self._image = image
-        self._area = QRectF(
-            across[0] - width / 2, up[0] - height / 2, width * across.size, height * up.size
-        )
-        self.update()
-
-    def boundingRect(self) -> QRectF:
-        return self._area
-
-    def paint(self, painter: QPainter, *_style: Any) -> None:
-        painter.drawImage(self._area, self._image)
-
-
-def image_of(colours: np.ndarray, chosen: np.ndarray) -> QImage:
-    """An image from a matrix of indices into `colours`, which are rows of red, green and blue."""
-    packed = (0xFF000000 + colours.astype(np.uint32) @ [1 << 16, 1 << 8, 1]).astype(np.uint32)
-    pixels = np.ascontiguousarray(packed[chosen])
-    height, width = pixels.shape
-    return QImage(pixels.data, width, height, 4 * width, QImage.Format.Format_RGB32).copy()
-
-
-class Points(pyqtgraph.GraphicsObject):
-    """A scatter of one marker. pyqtgraph's own keeps a style per point, which is slow to move."""
-
-    def __init__(self, colour: str, size: float, outline: str | None) -> None:
-        super().__init__()
-        self._look = colour, size, outline
-        self._marker = dot(*self._look)
-        self._x = self._y = np.zeros(0)
-        self._fragments = pyqtgraph.Qt.internals.PrimitiveArray(QPainter.PixmapFragment, 10)
-
-    def place(self, x: np.ndarray, y: np.ndarray) -> None:
-        self._x, self._y = x, y
-        self.update()
-
-    def boundingRect(self) -> QRectF:
-        return self.viewRect() or QRectF()
-
-    def viewTransformChanged(self) -> None:
-        super().viewTransformChanged()
-        self.prepareGeometryChange()
-
-    def paint(self, painter: QPainter, *_style: Any) -> None:
-        to_pixels, marker = painter.transform(), self._marker
-        with np.errstate(all="ignore"):
-            x = to_pixels.m11() * self._x + to_pixels.dx()
-            y = to_pixels.m22() * self._y + to_pixels.dy()
-            shown = np.abs(x) + np.abs(y) < 1e5
-        painter.resetTransform()
-        if is_flattening(painter):
-            _draw_dots(painter, map(QPointF, x[shown], y[shown]), *self._look)
-            return
-        self._fragments.resize(int(shown.sum()))
-        shrink = 1 / marker.devicePixelRatio()
-        fragments = self._fragments.ndarray()
-        fragments[:, 0], fragments[:, 1] = np.rint(x[shown]), np.rint(y[shown])
-        fragments[:, 2:] = (0, 0, marker.width(), marker.height(), shrink, shrink, 0, 1)
-        painter.drawPixmapFragments(*self._fragments.drawargs(), marker)  # type: ignore[call-arg]
-
-
-class Key(QLabel):
-    """A legend on one line."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.setProperty("look", "caption")
-        self.setTextFormat(Qt.TextFormat.RichText)
-
-    def show_entries(self, entries: Sequence[tuple[str, str]], mark: str = "●") -> None:
-        """Each entry is a colour and its meaning."""
-        marks = [f'<font color="{c}">{mark}</font>&nbsp;{html.escape(t[:20])}' for c, t in entries]
-        # A figure sets each entry a little wider than the screen does, so room is left at the end.
-        self.setText("&nbsp;&nbsp; ".join(marks) + "&nbsp;" * len(marks))
-
-
-class ColourBar(QWidget):
-    """An upright key to a scale of colours, with the values at its bottom, middle and top."""
-
-    def __init__(self, scale: QImage) -> None:
-        super().__init__()
-        self._scale = scale
-        self._values: Sequence[float] = ()
-        self.setMaximumHeight(150)
-
-    def show_values(self, values: Sequence[float]) -> None:
-        self._values = values
-        self.update()
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        colours, align = theme.current(), Qt.AlignmentFlag
-        places = zip(
-            self._values, (align.AlignBottom, align.AlignVCenter, align.AlignTop), strict=False
-        )
-        with QPainter(self) as painter:
-            painter.drawImage(QRectF(0, 2, 10, self.height() - 4), self._scale)
-            painter.setFont(theme.font(colours.small))
-            painter.setPen(QColor(colours.muted))
-            for value, place in places:
-                if place != align.AlignVCenter or self.height() > 4 * colours.small:
-                    painter.drawText(self.rect().adjusted(16, 0, 0, 0), place, figure(value))
-
 
 class PlotView(View):
     """A view that is one plot, with a caption and a key above it."""
 
     def __init__(self, document: Document, grid: bool = True) -> None:
         super().__init__(document)
-        self.plot, self.caption, self.key = Plot(grid), ShortLabel(look="caption"), Key()
-        self.key.setMinimumWidth(1)
-        self.top_row = row(self.caption, None, self.key)
-        self.top_row.setContentsMargins(6, 0, 14, 0)
-        self.setLayout(column(self.top_row, self.plot, spacing=0))
+        self.plot, heading = Plot(grid), Heading()
+        self.caption, self.key, self.top_row = heading.caption, heading.key, heading.top_row
+        self.parts = column(heading, spacing=0)
+        self.parts.addWidget(self.plot, 1)
+        self.setLayout(self.parts)
 
     def show_subsets(self, present: Iterable[int]) -> None:
         """Make the key that of the training, validation and test rows that there are."""

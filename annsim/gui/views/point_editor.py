@@ -4,18 +4,16 @@ from collections.abc import Callable
 from functools import partial
 
 import numpy as np
-import pyqtgraph
 from PySide6.QtCore import QEvent, QObject, QPoint, QPointF, Qt, QTimer
 from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QMouseEvent
-from PySide6.QtWidgets import QApplication, QMenu
+from PySide6.QtWidgets import QApplication
 
 from annsim.data.coding import ClassCoding
 from annsim.data.dataset import Cells, Dataset
 from annsim.data.table import Column
-from annsim.gui import theme
 from annsim.gui.document import Document
 from annsim.gui.views.plot import Plot, some_rows
-from annsim.gui.widgets import literal
+from annsim.gui.widgets import literal, new_menu
 from annsim.i18n import _
 from annsim.project import data_edits
 
@@ -60,10 +58,7 @@ class PointEditor(QObject):
         self._is_dragging = False
         self._moves = QTimer(self, singleShot=True, interval=MILLISECONDS_BETWEEN_MOVES)
         self._moves.timeout.connect(self._drop)
-        pen = pyqtgraph.mkPen(theme.current().text, width=1.5)
-        self._ring = pyqtgraph.ScatterPlotItem(size=2 * REACH, pen=pen, brush=None)
-        self._ring.setZValue(100)
-        plot.addItem(self._ring)
+        self._ring = plot.add_rings(2 * REACH)
         plot.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         plot.setAccessibleName(_("Points"))
         plot.setAccessibleDescription(
@@ -137,8 +132,7 @@ class PointEditor(QObject):
 
     def _offer_menu(self, row: int, where: QPoint) -> None:
         assert self._document.project.data is not None
-        menu = QMenu(self._plot)
-        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        menu = new_menu(self._plot)
         for target in self._document.project.data.coding.targets[:1]:
             classes = target.classes if isinstance(target, ClassCoding) else ()
             for name in classes[:MOST_CLASSES_IN_MENU]:

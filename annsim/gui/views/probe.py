@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QBoxLayout, QSizePolicy
+from PySide6.QtWidgets import QSizePolicy
 
 from annsim.analysis import probe
 from annsim.analysis.passage import can_be_probed
@@ -18,6 +18,7 @@ from annsim.gui.input_sliders import InputSliders
 from annsim.gui.number_table import signed_figure
 from annsim.gui.row_picker import RowPicker
 from annsim.gui.views.base import View
+from annsim.gui.views.controls import stack
 from annsim.gui.views.plot import Plot
 from annsim.gui.views.view_probe import ViewProbe
 from annsim.gui.widgets import Choice, ShortLabel, column, divider, label, row
@@ -72,6 +73,7 @@ class ProbeView(View):
         self.actual.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self.neuron_choice = Choice(_("Neuron"))
         self.sum, self.output = label(wrap=True), ShortLabel()
+        self.sum.setStyleSheet(f"font-size: {colours.small}px")
         self.plot = Plot()
         self.plot.setAccessibleName(_("The neuron's activation curve"))
         self.plot.name_axes(_("net input n"), "a")
@@ -85,8 +87,8 @@ class ProbeView(View):
         middle.addStretch(1)
         self._numbers, layout = row(spacing=14), row(spacing=14)
         layout.setContentsMargins(6, 0, 0, 0)
-        self._numbers.addLayout(left, 1)
-        self._numbers.addLayout(middle, 1)
+        self._numbers.addLayout(left, 4)
+        self._numbers.addLayout(middle, 5)
         layout.addLayout(self._numbers, 3)
         layout.addWidget(self.plot, 1)
         self._across = layout
@@ -104,8 +106,7 @@ class ProbeView(View):
     def resizeEvent(self, event: QResizeEvent) -> None:
         """In a tall room the sum goes under the sliders, and the curve takes its place."""
         is_tall = self.height() > max(0.45 * self.width(), 22 * theme.current().small)
-        direction = QBoxLayout.Direction
-        self._numbers.setDirection(direction.TopToBottom if is_tall else direction.LeftToRight)
+        stack(self._numbers, is_tall)
         self._across.setStretch(1, 3 if is_tall else 1)
 
     @classmethod
@@ -113,12 +114,8 @@ class ProbeView(View):
         return can_be_probed(project)
 
     def work_out(self, project: Project) -> Probed:
-        inputs, n_rows, network = (
-            probe.inputs_of(project),
-            probe.count_rows(project),
-            project.network,
-        )
-        setting, chosen_row = self._setting, self._row
+        inputs, n_rows = probe.inputs_of(project), probe.count_rows(project)
+        setting, chosen_row, network = self._setting, self._row, project.network
         if chosen_row is not None and n_rows:
             chosen_row = min(chosen_row, n_rows - 1)
             setting = Setting(inputs, probe.values_in_row(project, chosen_row), chosen_row)
@@ -165,7 +162,8 @@ class ProbeView(View):
 
     def _show_answers(self, answers: list[Answer], epoch: int | None) -> None:
         shown, more = answers[:MOST_ANSWERS], ["…"] * (len(answers) > MOST_ANSWERS)
-        names = listing([answer.name for answer in shown] + more)
+        data = self.document.project.data
+        names = listing([data.table.title_of(a.name) if data else a.name for a in shown] + more)
         title = _("{names}, untrained") if epoch is None else _("{names}, at epoch {epoch:,}")
         self.answer_title.setText(title.format(names=names, epoch=epoch))
         self.answer.setText(",  ".join([_text(answer.predicted) for answer in shown] + more))

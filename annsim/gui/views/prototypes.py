@@ -4,7 +4,6 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-import pyqtgraph
 from PySide6.QtGui import QImage
 
 from annsim.analysis import prototypes
@@ -16,10 +15,12 @@ from annsim.gui import theme
 from annsim.gui.document import Document
 from annsim.gui.views.base import has_rows
 from annsim.gui.views.controls import small_button
-from annsim.gui.views.plot import Key, image_of
+from annsim.gui.views.key import Key
+from annsim.gui.views.plot_items import image_of
 from annsim.gui.views.point_editor import PointEditor, drawn_rows
 from annsim.gui.views.square import SquareView
 from annsim.gui.views.unit_marks import MOST_NUMBERED, UnitMarks
+from annsim.gui.views.watch import Watch
 from annsim.gui.widgets import label, row
 from annsim.i18n import N_, _, ngettext
 from annsim.network.competition import competing_layer, is_complement_coded
@@ -87,14 +88,9 @@ class PrototypesView(SquareView):
         self.mesh = self.plot.add_segments(colours.accent, 1.2)
         self._nodes = self.plot.add_points(colours.accent, 5, colours.accent)
         self._pull = self.plot.add_curve(colours.text, 1.5, dashed=True)
-        pen = pyqtgraph.mkPen(colours.text, width=2)
-        self.sample = pyqtgraph.ScatterPlotItem(size=13, pen=pen, brush=None)
-        self.marks = UnitMarks()
-        self.plot.addItem(self.marks)
-        self.plot.addItem(self.sample)
+        self.marks, self.sample = self.plot.add(UnitMarks()), self.plot.add_rings(13)
         self.editor = PointEditor(self.plot, document, lambda data: data.table.inputs)
         self.figures, self._key = label(look="caption", wrap=True), Key()
-        self._key.setWordWrap(True)
         self.add_points = small_button(_("Add points"), _("Click the plot to add rows"), True)
         self.add_points.toggled.connect(self._take_brush)
         self.side.addWidget(self.figures)
@@ -102,8 +98,7 @@ class PrototypesView(SquareView):
         self.side.addLayout(row(self.add_points, None))
         self.side.addStretch(1)
         self._chart: prototypes.Chart | None = None
-        self._was_training = False
-        document.state_changed.connect(self._sharpen)
+        Watch(self, lambda: document.is_training)
 
     @classmethod
     def applies(cls, project: Project) -> bool:
@@ -115,7 +110,6 @@ class PrototypesView(SquareView):
         data, network, (weights, epoch) = project.data, project.network, project.shown_model
         layer = competing_layer(network)
         assert data is not None and layer is not None
-        self._was_training = self.document.is_training
         rows, lattice = drawn_rows(data), lattice_of(layer)
         if (chart := self._chart) is None or chart.data is not data:
             chart = self._chart = prototypes.chart_of(data, rows)
@@ -135,10 +129,10 @@ class PrototypesView(SquareView):
             lines = corners[0][lattice.neighbours]
         elif not layer.is_choice:
             if layer.size <= MOST_NUMBERED:
-                past = chart.place(prototypes.paths(project, layer, epoch), units)
-                lines = np.stack([past[:-1], past[1:]], axis=2).reshape(-1, 2, 2)
+                lines = chart.place(prototypes.paths(project, layer, epoch), units).swapaxes(0, 1)
             if chart.is_exact and layer.size <= MOST_REGIONS:
-                grid = input_grid(data, COARSE if self._was_training else FINE, prototypes.MARGIN)
+                side = COARSE if self.document.is_training else FINE
+                grid = input_grid(data, side, prototypes.MARGIN)
                 owners, borders = prototypes.territories(network, weights, layer, grid)
                 regions = Regions(_tinted(unit_groups[owners]), grid.axes, borders)
         return Scene(
@@ -166,7 +160,8 @@ class PrototypesView(SquareView):
         middles: np.ndarray,
     ) -> np.ndarray:
         coming = prototypes.next_row(project)
-        if coming is None or (self._was_training and self.document.worker.speed > SLOW_MOTION):
+        is_too_fast = self.document.is_training and self.document.worker.speed > SLOW_MOTION
+        if coming is None or is_too_fast:
             return np.zeros((0, 2))
         coded = chart.data.inputs[[coming]]
         winner = winners(project.network, project.weights, coded, layer)
@@ -180,7 +175,7 @@ class PrototypesView(SquareView):
             points.place(*picture.points[inks == ink].T)
         is_map = layer.topology != "none"
         self.mesh.place(picture.lines if is_map else NO_LINES)
-        self.paths.place(NO_LINES if is_map else picture.lines)
+        self.paths.trace(NO_LINES if is_map else picture.lines)
         self._nodes.place(*picture.corners[0, : None if is_map else 0].T)
         marked = slice(0 if is_map else None)
         self.marks.place(
@@ -198,7 +193,7 @@ class PrototypesView(SquareView):
         self.caption.setText(_("Epoch {epoch:,}").format(epoch=picture.project.shown_model[1]))
         self.figures.setText(_figures(picture))
         self.figures.setVisible(bool(self.figures.text()))
-        self._key.show_entries(list(zip(colours, picture.classes[:MOST_IN_KEY], strict=False)))
+        self._key.show_entries(zip(colours, picture.classes[:MOST_IN_KEY], strict=False))
         self._key.setVisible(bool(picture.classes))
 
     def _frame(self, picture: Scene) -> None:
@@ -206,7 +201,7 @@ class PrototypesView(SquareView):
         if chart.cloud is None:
             up = -0.5 * picture.layer.is_choice, picture.units.max(initial=0) + 2
         self.plot.left.in_whole_numbers = chart.cloud is None
-        self.plot.name_axes(*chart.names)
+        self.plot.name_axes(*map(chart.data.table.title_of, chart.names))
         self.plot.show_range(across, up)
         is_projected = chart.cloud is not None and not chart.is_exact
         self.aspect = max(np.ptp(across) / np.ptp(up), 0.5) if is_projected else 1.0
@@ -226,10 +221,6 @@ class PrototypesView(SquareView):
 
     def _take_brush(self, is_adding: bool) -> None:
         self.editor.brush = {} if is_adding else None
-
-    def _sharpen(self) -> None:
-        if self._was_training and not self.document.is_training:
-            self.feed.refresh()
 
 
 def _figures(scene: Scene) -> str:

@@ -16,7 +16,7 @@ from annsim.gui import theme
 from annsim.gui.document import Document
 from annsim.gui.views.base import predicts
 from annsim.gui.views.plane import Map, PlaneView
-from annsim.gui.views.plot import dot, image_of
+from annsim.gui.views.plot_items import dot, image_of
 from annsim.gui.widgets import label, tip
 from annsim.i18n import N_, _
 from annsim.project.project import Project

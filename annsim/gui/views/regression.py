@@ -15,7 +15,7 @@ from annsim.gui.views.base import predicts
 from annsim.gui.views.controls import small_button
 from annsim.gui.views.plot import Plot, some_rows
 from annsim.gui.views.square import SquareView
-from annsim.gui.views.target_choice import SubsetChoice, TargetChoice
+from annsim.gui.views.target_choice import SubsetChoice, TargetChoice, title_of
 from annsim.gui.widgets import figure, label
 from annsim.i18n import N_, _
 from annsim.project.project import Project
@@ -24,7 +24,8 @@ from annsim.project.project import Project
 @dataclass(frozen=True)
 class Agreement:
     comparison: Comparison
-    ends: np.ndarray  # of both axes
+    names: tuple[str, str]  # of the axes
+    ends: np.ndarray  # of both
     correlations: dict[Subset, float | None]
     lines: dict[Subset, np.ndarray]  # each panel's slope and intercept; empty without panels
     epoch: int
@@ -55,7 +56,7 @@ class Panel(Plot):
         self.points.place(whole.actual[rows], np.clip(whole.predicted[rows], *ends))
         self._diagonal.setData(ends, ends)
         self.line.setData(ends, np.polyval(picture.lines[self._subset], ends), connect="finite")
-        self.name_axes(_("actual {name}").format(name=whole.coding.name), _("predicted"))
+        self.name_axes(*picture.names)
         self.show_range(ends, ends)
 
 
@@ -124,7 +125,9 @@ class Regression(SquareView):
         lines = {
             s: _best_line(part.only(part.subsets == s)) for s in correlations if self._has_panels
         }
-        return Agreement(part, np.array([low - margin, high + margin]), correlations, lines, epoch)
+        names = _("actual {name}").format(name=title_of(project, part)), _("predicted")
+        ends = np.array([low - margin, high + margin])
+        return Agreement(part, names, ends, correlations, lines, epoch)
 
     def draw(self, picture: Agreement) -> None:
         comparison, ends = picture.comparison, picture.ends
@@ -143,7 +146,7 @@ class Regression(SquareView):
                 panel.show_agreement(picture)
         self.plot.setVisible(not picture.lines)
         self._diagonal.setData(ends, ends)
-        self.plot.name_axes(_("actual {name}").format(name=comparison.coding.name), _("predicted"))
+        self.plot.name_axes(*picture.names)
         self.plot.show_range(ends, ends)
         self.keep_in_proportion()
         self.caption.setText(_("Epoch {epoch:,}").format(epoch=picture.epoch))

@@ -4,8 +4,6 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-import pyqtgraph
-from PySide6.QtGui import QColor
 
 from annsim.analysis.metrics import Comparison, compare, error_histogram
 from annsim.data.cells import Cell
@@ -15,8 +13,8 @@ from annsim.gui import theme
 from annsim.gui.document import Document
 from annsim.gui.views.base import predicts
 from annsim.gui.views.controls import Switch
-from annsim.gui.views.plot import PlotView, some_rows
-from annsim.gui.views.target_choice import SubsetChoice, TargetChoice
+from annsim.gui.views.plot import PlotView, range_of, some_rows
+from annsim.gui.views.target_choice import SubsetChoice, TargetChoice, title_of
 from annsim.i18n import N_, _
 from annsim.project.project import Project
 
@@ -27,16 +25,10 @@ MOST_ROWS_JOINED = 150  # beyond which a line from row to row would hide the poi
 @dataclass(frozen=True)
 class Errors:
     page: str
+    title: str  # of the target
     comparison: Comparison
     edges: np.ndarray
     counts: np.ndarray  # a row for each subset
-
-
-def _span(*parts: np.ndarray) -> tuple[float, float]:
-    values = np.clip(np.nan_to_num(np.concatenate(parts)), -1e150, 1e150)
-    low, high = values.min(), values.max()
-    margin = 0.05 * (high - low) or 0.5 * abs(high) or 1.0
-    return low - margin, high + margin
 
 
 class Residuals(PlotView):
@@ -63,14 +55,7 @@ class Residuals(PlotView):
         self._actual_line = plot.add_curve(colours.faint, 1)
         self._actual = plot.add_points(colours.surface, 6, outline=colours.muted)
         self.points = [plot.add_points(colour) for colour in colours.subsets]
-        self.bars = [
-            pyqtgraph.BarGraphItem(
-                x=[], height=[], width=1, brush=QColor(c), pen=QColor(0, 0, 0, 0)
-            )
-            for c in colours.subsets
-        ]
-        for bars in self.bars:
-            plot.addItem(bars)
+        self.bars = [plot.add_bars(colour) for colour in colours.subsets]
 
     @classmethod
     def applies(cls, project: Project) -> bool:
@@ -78,7 +63,7 @@ class Residuals(PlotView):
 
     def work_out(self, project: Project) -> Errors:
         part, _title = self.subset.pick(self._target.pick(compare(project, project.shown_model[0])))
-        return Errors(self.switch.chosen, part, *error_histogram(part))
+        return Errors(self.switch.chosen, title_of(project, part), part, *error_histogram(part))
 
     def draw(self, picture: Errors) -> None:
         page, comparison = picture.page, picture.comparison
@@ -96,9 +81,9 @@ class Residuals(PlotView):
         self.caption.setText(_("○ actual   ● predicted") if page == "rows" else "")
         some = comparison.only(some_rows(comparison.actual.size))
         if page == "rows":
-            self._draw_by_row(some)
+            self._draw_by_row(some, picture.title)
         elif page == "residuals":
-            self._draw_by_prediction(some)
+            self._draw_by_prediction(some, picture.title)
         else:
             self._draw_histogram(picture)
 
@@ -106,22 +91,23 @@ class Residuals(PlotView):
         for subset, points in zip(Subset, self.points, strict=True):
             points.place(x[some.subsets == subset], y[some.subsets == subset])
 
-    def _draw_by_row(self, some: Comparison) -> None:
+    def _draw_by_row(self, some: Comparison, title: str) -> None:
         numbers = some.rows + 1.0
         self._scatter(some, numbers, some.predicted)
         self._actual.place(numbers, some.actual)
         joined = slice(None if numbers.size <= MOST_ROWS_JOINED else 0)
         self._actual_line.setData(numbers[joined], some.actual[joined])
-        self.plot.name_axes(_("row"), some.coding.name)
-        self.plot.show_range((numbers[0] - 1, numbers[-1] + 1), _span(some.actual, some.predicted))
+        self.plot.name_axes(_("row"), title)
+        self.plot.show_range(
+            (numbers[0] - 1, numbers[-1] + 1), range_of(some.actual, some.predicted)
+        )
 
-    def _draw_by_prediction(self, some: Comparison) -> None:
+    def _draw_by_prediction(self, some: Comparison, title: str) -> None:
         self._scatter(some, some.predicted, some.residuals)
-        across = _span(some.predicted)
+        across = range_of(some.predicted)
         self._zero.setData(np.array(across), np.zeros(2))
-        title = _("predicted {name}").format(name=some.coding.name)
-        self.plot.name_axes(title, _("actual − predicted"))
-        self.plot.show_range(across, _span(some.residuals, -some.residuals))
+        self.plot.name_axes(_("predicted {name}").format(name=title), _("actual − predicted"))
+        self.plot.show_range(across, range_of(some.residuals, -some.residuals))
 
     def _draw_histogram(self, picture: Errors) -> None:
         edges, tops = picture.edges, np.cumsum(picture.counts, axis=0)
@@ -130,7 +116,7 @@ class Residuals(PlotView):
             bars.setOpts(x=centres, y0=top - counts, height=counts, width=width)
         up = np.array([0, 1.08 * tops.max()])
         self._zero.setData(np.zeros(2), up)
-        title = _("actual − predicted {name}").format(name=picture.comparison.coding.name)
+        title = _("actual − predicted {name}").format(name=picture.title)
         self.plot.name_axes(title, _("rows"))
         self.plot.show_range(edges[[0, -1]], up)
 

@@ -11,8 +11,8 @@ from annsim.data.dataset import Dataset
 from annsim.gui import theme
 from annsim.gui.document import Document
 from annsim.gui.views.base import predicts
+from annsim.gui.views.key import ColourBar
 from annsim.gui.views.plane import Map, PlaneView
-from annsim.gui.views.plot import ColourBar
 from annsim.gui.widgets import ShortLabel
 from annsim.i18n import N_, _
 from annsim.project.prediction import decoded_outputs
@@ -79,5 +79,5 @@ class ResponseMap(PlaneView):
     def show_data(self, data: Dataset) -> None:
         super().show_data(data)
         coding = _first_target(data)
-        self._name.setText(coding.name)
+        self._name.setText(data.table.title_of(coding.name))
         self._bar.show_values(np.linspace(coding.lowest, coding.highest, 3).tolist())

@@ -1,10 +1,8 @@
 """ROC curves: how many of a class's rows pass a threshold, against how many other rows do."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import cycle
 
 import numpy as np
-from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QWidget
 
@@ -12,8 +10,9 @@ from annsim.analysis.classes import Roc, roc_curve
 from annsim.analysis.metrics import Comparison
 from annsim.data.cells import Cell
 from annsim.gui import theme
-from annsim.gui.views.plot import Key, Plot, some_rows
-from annsim.gui.widgets import row
+from annsim.gui.views.key import Key
+from annsim.gui.views.plot import Plot, some_rows
+from annsim.gui.widgets import column, label, row
 from annsim.i18n import _
 
 MOST_CURVES = 10
@@ -42,20 +41,24 @@ class RocPage(QWidget):
         super().__init__()
         colours = theme.current()
         self.plot, self._key = Plot(), Key()
-        self._key.setAlignment(Qt.AlignmentFlag.AlignVCenter)
-        self._key.setFixedWidth(11 * colours.small)
-        self._key.setMinimumHeight(1)
         self.plot.add_curve(colours.muted, 1, dashed=True).setData([0, 1], [0, 1])
-        self._colours = [c for c, _number in zip(cycle(colours.classes), range(MOST_CURVES))]
+        self._colours = colours.classes[:MOST_CURVES]
         self.lines = [self.plot.add_curve(colour) for colour in self._colours]
         self.plot.name_axes(_("false positive rate"), _("true positive rate"))
         self.plot.show_range((0, 1), (0, 1), padding=0.02)
-        across = row(None, self.plot, self._key, None, spacing=2)
+        self._title = label("AUC", "caption")
+        across = row(None, self.plot, column(None, self._title, self._key, None, spacing=0), None)
         across.setStretchFactor(self.plot, 1000)
         self.setLayout(across)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self.plot.keep_in_proportion(self.width() - self._key.width() - 6, self.height())
+        self._share_room()
+
+    def _share_room(self) -> None:
+        self._key.setFixedWidth(
+            self._key.width_for(self.height() - self._title.sizeHint().height())
+        )
+        self.plot.keep_in_proportion(self.width() - self._key.width() - 18, self.height())
 
     def show_curves(self, curves: Mapping[str, Roc]) -> None:
         for line in self.lines:
@@ -63,7 +66,8 @@ class RocPage(QWidget):
         for line, curve in zip(self.lines, curves.values(), strict=False):
             shown = np.append(some_rows(curve.true_rate.size), -1)
             line.setData(curve.false_rate[shown], curve.true_rate[shown])
-        entries = [f"{curve.area:.3f}  {name}" for name, curve in curves.items()]
-        self._key.show_entries(list(zip(self._colours, entries, strict=False)))
-        self._key.setText("AUC<br>" + self._key.text().replace("&nbsp;&nbsp; ", "<br>"))
+        entry = _("{name}: {area:.3f}")
+        entries = [entry.format(name=name, area=curve.area) for name, curve in curves.items()]
+        self._key.show_entries(zip(self._colours, entries, strict=False))
+        self._share_room()
         self.plot.show_hint("" if curves else _("These rows are all of one class."))

@@ -45,7 +45,8 @@ class Scores(View):
         by_target, baseline = metrics(project), baseline_metrics(project)
         row_names, cells, numbers = [], [], []
         for target, scores in by_target.items():
-            prefix = f"{target[:24]}: " if len(by_target) > 1 else ""
+            title = project.data.table.title_of(target) if project.data else target
+            prefix = f"{title[:32]}: " if len(by_target) > 1 else ""
             columns = [*scores.values(), *baseline.get(target, {}).values()]
             for key in (key for key in SCORE_TITLES if key in columns[0]):
                 row_names.append(prefix + _(SCORE_TITLES[key]))

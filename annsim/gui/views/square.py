@@ -1,11 +1,12 @@
 """A view whose plot keeps its shape, with its caption and controls at the side."""
 
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QBoxLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from annsim.gui import theme
 from annsim.gui.document import Document
 from annsim.gui.views.base import View
+from annsim.gui.views.controls import stack
 from annsim.gui.views.plot import Plot
 from annsim.gui.widgets import ShortLabel, column, row
 
@@ -36,6 +37,5 @@ class SquareView(View):
         beside = self.width() - self._panel.width() - 6, self.height()
         above = self.width(), self.height() - self._panel.sizeHint().height() - 6
         is_stacked = self.may_stack and min(above) > WORTH_STACKING * min(beside)
-        direction = QBoxLayout.Direction
-        self.across.setDirection(direction.TopToBottom if is_stacked else direction.LeftToRight)
+        stack(self.across, is_stacked)
         self.plot.keep_in_proportion(*(above if is_stacked else beside), self.aspect)

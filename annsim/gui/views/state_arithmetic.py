@@ -8,15 +8,11 @@ import numpy as np
 from annsim.analysis.state_step import StateStep, Terms, next_state_step
 from annsim.analysis.units import BIAS, Units
 from annsim.data.cells import Cell
-from annsim.errors import InputError
-from annsim.gui import theme
 from annsim.gui.document import Document
-from annsim.gui.formula import FormulaLabel
 from annsim.gui.number_table import NumberTable, signed_figure
 from annsim.gui.selection import Selection
-from annsim.gui.views.arithmetic import SLOW_MOTION
-from annsim.gui.views.base import View
-from annsim.gui.widgets import ShortLabel, button, column, row
+from annsim.gui.views.step_view import StepView, TablePair, cells_of
+from annsim.gui.widgets import ShortLabel
 from annsim.i18n import N_, _
 from annsim.project.parts import Neuron
 from annsim.project.project import Project
@@ -31,7 +27,7 @@ class Sheet:
     terms: Terms
 
 
-class StateArithmetic(View):
+class StateArithmetic(StepView):
     name = "state_arithmetic"
     title = N_("Arithmetic")
     order = 50
@@ -42,22 +38,15 @@ class StateArithmetic(View):
     )
 
     def __init__(self, document: Document) -> None:
-        super().__init__(document)
-        self._was_too_fast = False
-        self.step = button(_("Step"), document.step, "small")
-        self.caption, self.sum = ShortLabel(look="caption"), ShortLabel(look="strong")
-        self.neurons, self.terms = NumberTable(_("Neurons")), NumberTable(_("Weights"))
-        self.formula = FormulaLabel(document.background)
-        self.formula.setFixedHeight(int(2.5 * theme.current().normal))
-        tables, bottom = row(self.neurons, self.terms), row(self.formula, self.sum)
-        for layout in (tables, bottom):
-            layout.setStretch(0, 1)
-            layout.setStretch(1, 1)
-        self.setLayout(column(row(self.step, 4, self.caption, None), tables, bottom, spacing=3))
+        neurons, terms = NumberTable(_("Neurons")), NumberTable(_("Weights"))
+        tables = TablePair(neurons, terms)
+        super().__init__(document, tables, _("Step"))
+        self.neurons, self.terms, self.tables = neurons, terms, tables
+        self.sum = ShortLabel(look="strong")
+        self.top_row.addWidget(tables.switch)
+        self.bottom_row.addWidget(self.sum, 1)
         self.neurons.chosen.connect(self._choose)
         document.selection_changed.connect(self.feed.refresh)
-        document.state_changed.connect(self._follow_speed)
-        document.ticked.connect(self._follow_speed)
 
     @classmethod
     def applies(cls, project: Project) -> bool:
@@ -66,19 +55,8 @@ class StateArithmetic(View):
         has_fixed_weights = rule.is_clocked or not rule.changes_weights
         return rule.has_states and has_fixed_weights and bool(project.network.links)
 
-    @property
-    def _is_too_fast(self) -> bool:
-        return self.document.is_training and self.document.worker.speed > SLOW_MOTION
-
-    def work_out(self, project: Project) -> Sheet | str:
-        """A sheet, or else the reason why there is none."""
-        if self._is_too_fast:
-            return _("Pause or slow down to follow the arithmetic.")
-        self.document.background.compiler.ensure(project.stage.rule.name)
-        try:
-            step = next_state_step(project)
-        except InputError as error:
-            return str(error)
+    def sheet_of(self, project: Project) -> Sheet:
+        step = next_state_step(project)
         units, part, sums = Units(project), self.document.selection.part, step.net_inputs()
         chosen = units.number(part) if isinstance(part, Neuron) else None
         if chosen is None:
@@ -86,44 +64,38 @@ class StateArithmetic(View):
         neurons = {_("now"): step.before, "n": sums, **step.factors, _("next"): step.after}
         return Sheet(step, units, neurons, chosen, step.terms_of(chosen))
 
-    def draw(self, picture: Sheet | str) -> None:
-        for part in (self.neurons, self.terms, self.formula, self.sum):
-            part.setEnabled(not isinstance(picture, str))
-        if isinstance(picture, str):
-            self.caption.setText(picture)
-            return
-        step, terms, name = picture.step, picture.terms, picture.units.name
+    def draw_sheet(self, sheet: Sheet) -> None:
+        step, terms, name = sheet.step, sheet.terms, sheet.units.name
         self.caption.setText(_caption(step))
-        self.neurons.show_numbers(_("Neuron"), name, picture.neurons)
+        self.neurons.show_numbers(_("Neuron"), name, sheet.neurons)
         self.neurons.light(set(np.flatnonzero(step.after != step.before).tolist()))
-        self.neurons.mark(picture.chosen)
-        self.neurons.scrollTo(self.neurons.cells.index(picture.chosen, 0))
+        self.neurons.mark(sheet.chosen)
+        self.neurons.scrollTo(self.neurons.cells.index(sheet.chosen, 0))
         sources, weights, states = terms.sources.tolist(), terms.weights, terms.states
         if terms.bias is not None:
             sources.append(BIAS)
             weights, states = np.append(weights, terms.bias), np.append(states, 1)
         columns = {"w": weights, _("state"): states, _("product"): weights * states}
         self.terms.show_numbers(_("Source"), lambda index: name(sources[index]), columns)
+        self.tables.arrange()
         self.formula.show_formula(step.project.stage.rule.formula)
-        net_input = picture.neurons["n"][picture.chosen]
+        net_input = sheet.neurons["n"][sheet.chosen]
         sentence = _("{neuron}: the products add up to n = {sum}")
-        total = sentence.format(neuron=name(picture.chosen), sum=signed_figure(terms.total))
+        total = sentence.format(neuron=name(sheet.chosen), sum=signed_figure(terms.total))
         self.sum.setText("" if np.isnan(net_input) else total)
 
     def rows(self, picture: Sheet | str) -> Iterator[Sequence[Cell]]:
         if isinstance(picture, Sheet):
             yield [_("name"), *picture.neurons]
             for unit, values in enumerate(np.transpose([*picture.neurons.values()]).tolist()):
-                yield [picture.units.name(unit), *("" if np.isnan(it) else it for it in values)]
+                yield [picture.units.name(unit), *cells_of(values)]
 
     def _choose(self, unit: int) -> None:
         if isinstance(self.drawn, Sheet):
             self.document.select(Selection.of(self.drawn.units.neuron(unit)))
 
-    def _follow_speed(self) -> None:
-        if self._was_too_fast != self._is_too_fast:
-            self._was_too_fast = self._is_too_fast
-            self.feed.refresh()
+    def put_away(self) -> None:
+        self.tables.switch.hide()
 
 
 def _caption(step: StateStep) -> str:

@@ -24,7 +24,8 @@ from annsim.gui import theme
 from annsim.gui.document import Document
 from annsim.gui.views.base import has_rows
 from annsim.gui.views.controls import Switch, small_button
-from annsim.gui.views.plot import ColourBar, image_of, segments_along
+from annsim.gui.views.key import ColourBar
+from annsim.gui.views.plot_items import image_of, paths_along
 from annsim.gui.views.point_editor import ARROWS
 from annsim.gui.views.relief import Landscape, Relief
 from annsim.gui.views.square import SquareView
@@ -172,7 +173,7 @@ class ErrorSurface(SquareView):
         offsets = (picture.path - centre) / window.reach
         distances = np.abs(offsets).max(axis=1, keepdims=True)
         x, y = (centre + window.reach * offsets / np.maximum(distances / 50, 1)).T
-        self.path.place(segments_along(x, y[None]))
+        self.path.trace(paths_along(x, y[None]))
         self._start.place(x[:1], y[:1])
         self._now.place(x[-1:], y[-1:])
         over = np.column_stack([offsets, heights_at(terrain.heights, offsets)])
@@ -222,10 +223,8 @@ class ErrorSurface(SquareView):
                 self._start_at(*self.plot.value_at(pixel), gesture="nudge the start")
                 return True
         if is_flat and isinstance(event, QMouseEvent):
-            is_press = event.type() == QEvent.Type.MouseButtonPress
-            is_left = event.button() == Qt.MouseButton.LeftButton
-            if is_press and is_left and self.plot.is_inside(event.position()):
-                self._start_at(*self.plot.value_at(event.position()))
+            if clicked := self.plot.clicked_value(event):
+                self._start_at(*clicked)
             return True
         return False
 

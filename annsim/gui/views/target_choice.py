@@ -8,6 +8,7 @@ from annsim.data.dataset import SUBSET_TITLES, Subset
 from annsim.gui.views.base import View
 from annsim.gui.views.controls import SmallChoice
 from annsim.i18n import N_, _
+from annsim.project.project import Project
 
 EVERY_ROW = "all"
 ROWS_TITLES = {
@@ -16,6 +17,12 @@ ROWS_TITLES = {
     "validation": N_("Validation rows"),
     "test": N_("Test rows"),
 }
+
+
+def title_of(project: Project, comparison: Comparison) -> str:
+    """The target's name, with its unit."""
+    assert project.data is not None
+    return project.data.table.title_of(comparison.coding.name)
 
 
 class TargetChoice(SmallChoice):

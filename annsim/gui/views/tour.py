@@ -19,7 +19,9 @@ from annsim.gui import theme
 from annsim.gui.document import Document
 from annsim.gui.views.base import View
 from annsim.gui.views.controls import small_button
-from annsim.gui.views.plot import Key, Plot, image_of
+from annsim.gui.views.key import Key
+from annsim.gui.views.plot import Plot
+from annsim.gui.views.plot_items import image_of
 from annsim.gui.views.point_editor import PointEditor
 from annsim.gui.widgets import ShortLabel, boxed, column, row
 from annsim.i18n import N_, _
@@ -90,7 +92,9 @@ class TourView(View):
         )
         self._beside = boxed(column(row(12, self.verdict), self.matrix, spacing=2))
         self.verdict.setFixedHeight(self.adding.sizeHint().height())
-        self.setLayout(row(column(top, self.map, spacing=2), self._beside))
+        left = column(top, spacing=2)
+        left.addWidget(self.map, 1)
+        self.setLayout(row(left, self._beside))
         self.adding.toggled.connect(self._arm)
         self.adding.setChecked(True)
         self.scatter.clicked.connect(self._scatter)
@@ -123,7 +127,7 @@ class TourView(View):
             roads.place(places[ends[shades == shade]])
         best = search.best if search else None
         self.best.place(places[_legs(best)])
-        self.key.show_entries([(colours.validation, _("best"))] if best else [], "▬")
+        self.key.show_entries([(colours.validation, _("best"))] if best else [], "line")
         self.caption.setText(_headline(search))
         self.verdict.setText(_reading(search) if search else "")
         self.cells.setVisible(search is not None)
@@ -157,7 +161,7 @@ class TourView(View):
                 self.map.addItem(name)
                 self._names.append(name)
         self.cities.place(*scene.places.T)
-        axes = [each.name for each in cities.map_columns(data.table)] if data else []
+        axes = [each.title for each in cities.map_columns(data.table)] if data else []
         self.map.name_axes(*axes or ["", ""])
         self.adding.setVisible(bool(data and _movable_columns(data)))
         is_empty = data is not None and data.table.n_rows == 0
@@ -222,8 +226,7 @@ def _legs(tour: Tour | None) -> np.ndarray:
 def _palette() -> np.ndarray:
     """From off to on, and then the same for a row or a column that is at fault."""
     colours = theme.current()
-    inks = map(QColor, (colours.well, colours.accent, colours.alarm))
-    well, accent, alarm = np.array([(ink.red(), ink.green(), ink.blue()) for ink in inks])
+    well, accent, alarm = map(theme.rgb, (colours.well, colours.accent, colours.alarm))
     sound = np.linspace(well, accent, MATRIX_SHADES)
     return np.vstack([sound, np.linspace(0.8 * well + 0.2 * alarm, alarm, MATRIX_SHADES)])
 

@@ -54,7 +54,7 @@ class EnergyTerms(PlotView):
         self.curves[1].opts["pen"].setStyle(Qt.PenStyle.DotLine)
         self.plot.bottom.in_whole_numbers = True
         self.caption.hide()
-        self.top_row.insertWidget(0, self.key)
+        self.key.show_entries(zip(self._colours, map(_, TERM_TITLES), strict=True))
 
     @classmethod
     def applies(cls, project: Project) -> bool:
@@ -76,7 +76,6 @@ class EnergyTerms(PlotView):
     def draw(self, picture: Terms) -> None:
         for curve, values in zip(self.curves, picture.values, strict=True):
             curve.setData(picture.ticks, values)
-        self.key.show_entries([*zip(self._colours, map(_, TERM_TITLES), strict=True)])
         self.plot.name_axes(_("step of run {run:,}").format(run=picture.run))
         # The axis grows in steps, since most happens early in a run.
         reached = picture.ticks.max(initial=0)
@@ -124,11 +123,7 @@ class TourRuns(PlotView):
 
     def draw(self, picture: tuple[np.ndarray, int]) -> None:
         lengths, runs = picture
-        numbers, is_valid, colours = (
-            np.arange(1, lengths.size + 1),
-            ~np.isnan(lengths),
-            theme.current(),
-        )
+        numbers, is_valid = np.arange(1, lengths.size + 1), ~np.isnan(lengths)
         valid = lengths[is_valid]
         low, high = (valid.min(), valid.max()) if valid.size else (0.0, 1.0)
         room = 0.1 * max(high - low, 0.02 * high) or 1.0
@@ -143,7 +138,7 @@ class TourRuns(PlotView):
             if lengths.size
             else ""
         )
-        self.key.show_entries([] if is_valid.all() else [(colours.alarm, _("invalid"))])
+        self.key.show_entries([] if is_valid.all() else [(theme.current().alarm, _("invalid"))])
 
     def rows(self, picture: tuple[np.ndarray, int]) -> Iterator[Sequence[Cell]]:
         yield [_("run"), _("length")]

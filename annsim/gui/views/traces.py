@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import Qt
 
 from annsim.analysis.probe import Input, values_in_row
 from annsim.analysis.states import under_way
 from annsim.analysis.units import Units
+from annsim.analysis.verdict import verdict
 from annsim.data.cells import Cell
 from annsim.data.coding import ClassCoding, ColumnCoding
 from annsim.data.dataset import Subset
@@ -19,7 +19,9 @@ from annsim.gui.document import Document
 from annsim.gui.input_sliders import InputSliders
 from annsim.gui.views.base import View
 from annsim.gui.views.controls import Switch
-from annsim.gui.views.plot import Key, Plot, epoch_range, segments_along
+from annsim.gui.views.key import Heading
+from annsim.gui.views.plot import Plot, epoch_range
+from annsim.gui.views.plot_items import paths_along
 from annsim.gui.widgets import ShortLabel, boxed, column, row
 from annsim.i18n import N_, _
 from annsim.project import data_edits
@@ -40,6 +42,7 @@ class Record:
     outputs: np.ndarray  # a row for each step, and a column for each neuron
     names: list[str]
     last_step: int  # of the whole run, however far it is rewound
+    verdict: str  # once the clock has stopped
 
 
 class Traces(View):
@@ -58,7 +61,8 @@ class Traces(View):
         super().__init__(document)
         colours = theme.current()
         self._moves = Burst()
-        self.sliders, self.plot, self.key = InputSliders(), Plot(), Key()
+        self.sliders, self.plot, heading = InputSliders(), Plot(), Heading()
+        self.key, self.verdict = heading.key, ShortLabel(look="caption")
         self.switch = Switch({"time": _("Over time"), "units": _("Across units")})
         self.caption = ShortLabel(look="caption")
         self._lines = [self.plot.add_segments(colour, 1.8) for colour in colours.classes]
@@ -67,15 +71,13 @@ class Traces(View):
         self._bold = self.plot.add_curve(colours.accent, 3)
         self._bold_dots = self.plot.add_points(colours.accent, 8, colours.surface)
         self.plot.bottom.in_whole_numbers = True
-        self.key.setMinimumWidth(1)
         self._left = left = boxed(
             column(row(self.caption, None, self.sliders.pages), self.sliders, spacing=3)
         )
         left.setFixedWidth(17 * colours.small)
-        self.key.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-        top = row(self.switch, self.key, 14)
-        top.setStretchFactor(self.key, 1)
-        right = column(top, self.plot, spacing=0)
+        heading.top_row.insertWidget(0, self.switch)
+        right = column(heading, self.verdict, spacing=0)
+        right.insertWidget(1, self.plot, 1)
         self.setLayout(row(4, left, right))
         self.sliders.changed.connect(self._set_input)
         self.switch.switched.connect(self._draw_again)
@@ -105,6 +107,7 @@ class Traces(View):
             outputs=outputs[:, network.n_inputs :],
             names=[units.name(unit) for unit in range(network.n_inputs, units.count)],
             last_step=max(self.document.whole.epoch * self.document.is_rewound, int(steps[-1])),
+            verdict=verdict(project) if project.run and project.run.is_finished else "",
         )
 
     def draw(self, picture: Record | str) -> None:
@@ -119,6 +122,8 @@ class Traces(View):
             self.plot.show_hint(picture)
             return
         self.caption.setText(_("Row {row:,}").format(row=picture.row + 1))
+        self.verdict.setText(picture.verdict)
+        self.verdict.setVisible(bool(picture.verdict))
         self.sliders.show_inputs(picture.inputs, picture.given)
         self.plot.show_hint("" if picture.steps[-1] else _("Press Run or Step to tick the clock."))
         across = (self._over_time if self.switch.chosen == "time" else self._across_units)(picture)
@@ -130,13 +135,13 @@ class Traces(View):
         shown = record.outputs.T[:MOST_DRAWN]
         for place, (lines, dots) in enumerate(zip(self._lines, self._dots, strict=True)):
             own = shown[place :: len(colours)]
-            lines.place(segments_along(steps, own))
+            lines.trace(paths_along(steps, own))
             if steps.size <= MOST_DOTTED:
                 dots.place(np.tile(steps, len(own)), own.ravel())
         if len(record.names) <= MOST_NAMED:
-            self.key.show_entries(list(zip(colours, record.names, strict=False)))
+            self.key.show_entries(zip(colours, record.names, strict=False))
         elif len(record.names) > MOST_DRAWN:
-            self.key.setText(_("the first {count} neurons").format(count=MOST_DRAWN))
+            self.key.show_entries([("", _("the first {count} neurons").format(count=MOST_DRAWN))])
         pointed = self.document.attention.neuron
         if pointed is not None and pointed.title in record.names:
             self._show_in_bold(steps, record.outputs[:, record.names.index(pointed.title)])
@@ -145,7 +150,7 @@ class Traces(View):
 
     def _across_units(self, record: Record) -> tuple[float, float]:
         units, colours = np.arange(len(record.names)) + 1, theme.current()
-        self._earlier.place(segments_along(units, record.outputs[-MOST_PROFILES:-1]))
+        self._earlier.trace(paths_along(units, record.outputs[-MOST_PROFILES:-1]))
         self._show_in_bold(units, record.outputs[-1])
         self.key.show_entries([(colours.faint, _("earlier")), (colours.accent, _("now"))])
         self.plot.name_axes(_("neuron"), _("output"))

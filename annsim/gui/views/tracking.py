@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import numpy as np
 from PySide6.QtCore import QEvent, QObject
 from PySide6.QtGui import QResizeEvent, QWheelEvent
-from PySide6.QtWidgets import QVBoxLayout
 
 from annsim.analysis import tracking
 from annsim.analysis.sampling import even_sample
@@ -19,15 +18,15 @@ from annsim.gui import theme
 from annsim.gui.document import Document
 from annsim.gui.views.base import has_rows
 from annsim.gui.views.controls import Switch, small_button
-from annsim.gui.views.plot import Key, PlotView
+from annsim.gui.views.key import Key
+from annsim.gui.views.plot import PlotView
 from annsim.gui.views.target_choice import TargetChoice
-from annsim.gui.widgets import figure, label, row
+from annsim.gui.widgets import figure, row
 from annsim.i18n import N_, _
 from annsim.project.forecast import can_run_free
 from annsim.project.project import Project
 from annsim.project.warm_up import SEQUENCE
 
-NO_BREAK = "\N{NO-BREAK SPACE}"
 MOST_DRAWN = 1200
 FEWEST_SHOWN = 10
 ZOOM_PER_NOTCH = 1.3
@@ -41,7 +40,7 @@ ERROR_CAPTIONS = {
 
 @dataclass(frozen=True)
 class Followed:
-    name: str
+    target: Column
     clock: Column | None
     times: np.ndarray  # the clock's numbers, or else the rows'
     actual: np.ndarray
@@ -90,14 +89,7 @@ class Tracking(PlotView):
         for place, control in enumerate((self.mode, self.show_rivals, self._target)):
             self.top_row.insertWidget(place, control)
         self.scores = Key()
-        self.scores.setWordWrap(True)  # a number that was cut short would mislead
-        self._judged_on = label(look="caption")
-        bottom_row = row(self._judged_on, spacing=4)
-        bottom_row.addWidget(self.scores, 1)
-        bottom_row.setContentsMargins(6, 0, 0, 2)
-        layout = self.layout()
-        assert isinstance(layout, QVBoxLayout)
-        layout.addLayout(bottom_row)
+        self.parts.addLayout(row(6, self.scores))
         self._zoom: tuple[float, float] | None = None  # the first and last row in sight
         self._in_sight = (0.0, 1.0)
         self.plot.viewport().installEventFilter(self)
@@ -124,7 +116,7 @@ class Tracking(PlotView):
             now = int(data.rows(Subset.training)[project.position[1]])
         clock = clock_of(data.table)
         return Followed(
-            name=names[target],
+            target=data.table.targets[target],
             clock=clock,
             times=positions(clock, data.table.n_rows),
             actual=tracking.measured(data)[:, target],
@@ -153,7 +145,8 @@ class Tracking(PlotView):
             curve.setVisible(self.show_rivals.isChecked())
         self._now.setData(picture.times[[picture.now or 0] * 2], np.array([low, high]))
         self._now.setVisible(picture.now is not None and picture.now > 0)
-        self.plot.name_axes(picture.clock.name if picture.clock else _("time step"), picture.name)
+        across = picture.clock.title if picture.clock else _("time step")
+        self.plot.name_axes(across, picture.target.title)
         self.plot.show_range((times[0], times[-1]), (low, high))
         self._label_dates(picture.clock, rows)
         self._write_keys(picture)
@@ -175,15 +168,13 @@ class Tracking(PlotView):
     def _write_keys(self, picture: Followed) -> None:
         colours = theme.current()
         self.caption.setText(picture.caption)
-        self.key.show_entries([(colours.muted, _("measured"))] * self._is_roomy, "—")
+        self.key.show_entries([(colours.muted, _("measured"))] * self._is_roomy, "line")
         shades = {"network": colours.subsets[picture.judged_on], **self._rival_colours}
-        self._judged_on.setText(_(ERROR_CAPTIONS[picture.judged_on]))
-        self.scores.show_entries(
-            [
-                (shades[name], f"{_(title)} {_short(picture.errors[name])}".replace(" ", NO_BREAK))
-                for name, title in tracking.MODEL_TITLES.items()
-            ]
-        )
+        errors = [
+            (shades[name], f"{_(title)} {_short(picture.errors[name])}")
+            for name, title in tracking.MODEL_TITLES.items()
+        ]
+        self.scores.show_entries([("", _(ERROR_CAPTIONS[picture.judged_on])), *errors])
 
     @property
     def _is_roomy(self) -> bool:
@@ -214,7 +205,7 @@ class Tracking(PlotView):
     def rows(self, picture: Followed) -> Iterable[Sequence[Cell]]:
         clock, titles = picture.clock, [*map(_, SUBSET_TITLES.values()), ""]
         models = [_(title) for title in tracking.MODEL_TITLES.values()]
-        yield [clock.name if clock else _("time step"), picture.name, *models, _("subset")]
+        yield [clock.name if clock else _("time step"), picture.target.name, *models, _("subset")]
         numbers = np.column_stack([picture.actual, *picture.estimates.values()])
         for place, cells in enumerate(np.where(np.isfinite(numbers), numbers, None).tolist()):  # type: ignore[call-overload]
             time = clock.text_at(place) if clock else place + 1

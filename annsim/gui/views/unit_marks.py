@@ -4,17 +4,16 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-import pyqtgraph
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
 from annsim.gui import theme
+from annsim.gui.views.plot_items import FAR_OFF, PixelItem
 
 MOST_NUMBERED = 24
-FAR_OFF = 1e5  # pixels
 
 
-class UnitMarks(pyqtgraph.GraphicsObject):
+class UnitMarks(PixelItem):
     def __init__(self) -> None:
         super().__init__()
         self.units, self.corners = np.zeros(0, int), np.zeros((2, 0, 2))
@@ -30,19 +29,10 @@ class UnitMarks(pyqtgraph.GraphicsObject):
         self._are_boxes = are_boxes
         self.update()
 
-    def boundingRect(self) -> QRectF:
-        return self.viewRect() or QRectF()
-
-    def viewTransformChanged(self) -> None:
-        super().viewTransformChanged()
-        self.prepareGeometryChange()
-
     def paint(self, painter: QPainter, *_style: Any) -> None:
         to_pixels = painter.transform()
-        pixels = self.corners * [to_pixels.m11(), to_pixels.m22()] + [
-            to_pixels.dx(),
-            to_pixels.dy(),
-        ]
+        scales, shifts = (to_pixels.m11(), to_pixels.m22()), (to_pixels.dx(), to_pixels.dy())
+        pixels = self.corners * scales + shifts
         painter.resetTransform()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setFont(theme.font(theme.current().small - 2, bold=True))

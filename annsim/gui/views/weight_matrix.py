@@ -11,7 +11,6 @@ from PySide6.QtWidgets import (
     QApplication,
     QHeaderView,
     QLineEdit,
-    QMenu,
     QStyle,
     QStyledItemDelegate,
     QTableView,
@@ -26,8 +25,8 @@ from annsim.gui.document import Document
 from annsim.gui.selection import Selection
 from annsim.gui.table_model import Index, TextModel
 from annsim.gui.views.controls import Switch, small_button
-from annsim.gui.views.weight_page import WeightPage, epoch_text, strengths
-from annsim.gui.widgets import tip
+from annsim.gui.views.weight_page import WeightPage, strengths
+from annsim.gui.widgets import new_menu, tip
 from annsim.i18n import N_, _, paragraph_of
 from annsim.project.project import Project
 from annsim.project.weight_table import Area, WeightTable, pasted
@@ -234,7 +233,7 @@ class MatrixPage(WeightPage):
             _("Columns: {layer}.").format(layer=columns),
         ]
         if project.shown_model[1] != project.epoch:
-            notes.append(epoch_text(project) + ".")
+            notes.append(_("Kept epoch {epoch:,}.").format(epoch=project.kept_epoch))
         if (table.exists & ~table.is_free).any():
             notes.append(_("◤ marks a frozen weight."))
         self.caption.setText(paragraph_of(notes))
@@ -292,9 +291,7 @@ class MatrixPage(WeightPage):
             )
 
     def _offer_menu(self, where: QPoint) -> None:
-        menu = QMenu(self)
-        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        area = self._block_or_all()
+        area, menu = self._block_or_all(), new_menu(self)
         menu.addAction(_("Copy as cells"), partial(self._copy, area, as_cells))
         menu.addAction(_("Copy for MATLAB"), partial(self._copy, area, as_matlab))
         menu.addAction(_("Paste"), self._paste)

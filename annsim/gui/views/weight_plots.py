@@ -4,15 +4,15 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-import pyqtgraph
-from PySide6.QtGui import QColor
 
 from annsim.analysis.sampling import even_sample
 from annsim.analysis.weights import histograms, paths, round_up
 from annsim.data.cells import Cell
 from annsim.gui import theme
 from annsim.gui.document import Document
-from annsim.gui.views.plot import Key, Plot, epoch_range, segments_along
+from annsim.gui.views.key import Key
+from annsim.gui.views.plot import Plot, epoch_range
+from annsim.gui.views.plot_items import paths_along
 from annsim.gui.views.weight_page import WeightPage, epoch_text
 from annsim.i18n import N_, _
 from annsim.project.project import Project
@@ -59,9 +59,9 @@ class PathsPage(WeightPage):
         some, lit = picture
         for is_positive, lines in enumerate(self._by_sign):
             chosen = some.values[:, (some.values[-1] >= 0) == is_positive]
-            lines.place(segments_along(some.epochs, chosen.T))
+            lines.trace(paths_along(some.epochs, chosen.T))
             lines.setOpacity(0.35 if lit.cells.size else 1)
-        self.lit.place(segments_along(lit.epochs, lit.values.T))
+        self.lit.trace(paths_along(lit.epochs, lit.values.T))
         reach = max(np.abs(each.values).max(initial=0) for each in picture)
         step = round_up(reach / 8)
         reach = step * (reach // step + 1)
@@ -88,14 +88,7 @@ class HistogramPage(WeightPage):
         self.footer.addWidget(self._key)
         plot.left.in_whole_numbers = True
         plot.name_axes(_("weight"), _("count"))
-        self._bars = [
-            pyqtgraph.BarGraphItem(
-                x=[], height=[], width=1, brush=QColor(colour), pen=QColor(0, 0, 0, 0)
-            )
-            for colour in (colours.negative, colours.positive)
-        ]
-        for bars in self._bars:
-            plot.addItem(bars)
+        self._bars = [plot.add_bars(colours.negative), plot.add_bars(colours.positive)]
         self._start = plot.add_curve(colours.text, 1)
 
     def work_out(self, project: Project, table: WeightTable) -> tuple[np.ndarray, np.ndarray]:
@@ -119,7 +112,7 @@ class HistogramPage(WeightPage):
         self.plot.show_range(edges[[0, -1]], (0, step * (picture[1].max() // step + 1)))
         text = _("{epoch}: {count:,} weights, without biases")
         self.caption.setText(text.format(epoch=epoch_text(project), count=now.sum()))
-        self._key.show_entries([(theme.current().text, _("at the start"))] * len(start), "—")
+        self._key.show_entries([(theme.current().text, _("at the start"))] * len(start), "line")
 
     def rows(
         self, table: WeightTable, picture: tuple[np.ndarray, np.ndarray]

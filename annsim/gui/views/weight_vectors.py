@@ -50,9 +50,8 @@ class WeightVectors(PlotView):
         self.axis = self.plot.add_curve(colours.validation, 1.5, dashed=True)
         self._rays = self.plot.add_segments(colours.faint, 1)
         self._paths = self.plot.add_segments(colours.accent, 1)
-        self.arrows = Arrows()
-        self.plot.addItem(self.arrows)
-        self.key.show_entries([(colours.validation, _("axis"))])
+        self.arrows = self.plot.add(Arrows())
+        self.key.show_entries([(colours.validation, _("axis"))], "line")
         self.editor = PointEditor(
             self.plot, document, lambda data: data.table.inputs if free_axes(data) == 2 else []
         )
@@ -91,7 +90,7 @@ class WeightVectors(PlotView):
         tips = cloud.origin + _fitted(vectors, far, stretch=True)
         self._rays.place(np.stack([np.broadcast_to(cloud.origin, tips.shape), tips], axis=1))
         paths = cloud.origin + _fitted(picture.paths - cloud.origin, self._extent)
-        self._paths.place(np.stack([paths[:-1], paths[1:]], axis=2).reshape(-1, 2, 2))
+        self._paths.trace(paths.swapaxes(0, 1))
         self.arrows.place(
             [
                 Arrow(cloud.origin, vector, colours.accent, vector_name(output, len(vectors)))
@@ -115,7 +114,8 @@ class WeightVectors(PlotView):
         if cloud.is_projected:
             self.plot.name_axes(_("component 1"), _("component 2"))
         else:
-            self.plot.name_axes(*unit_names(picture.data.coding.inputs))
+            names = unit_names(picture.data.coding.inputs)
+            self.plot.name_axes(*map(picture.data.table.title_of, names))
 
     def rows(self, picture: Vectors) -> Iterable[Sequence[Cell]]:
         names = [f"w{output}" for output in range(1, len(picture.weights) + 1)]

@@ -1,0 +1,138 @@
+"""What says what a plot's colours mean: a key, a heading that holds one, and a colour bar."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from PySide6.QtCore import QEvent, QRect, QRectF, QSize, Qt
+from PySide6.QtGui import QColor, QFontMetrics, QImage, QPainter, QPaintEvent
+from PySide6.QtWidgets import QSizePolicy, QWidget
+
+from annsim.gui import theme
+from annsim.gui.views.controls import stack
+from annsim.gui.widgets import ShortLabel, figure, row
+
+GAP = 10  # pixels between two entries
+LONGEST_ENTRY = 18  # in units of the type size
+MARKS = {"dot": (9, 9, 4.5), "square": (9, 9, 1), "line": (12, 2.5, 1)}  # width, height, rounding
+
+
+class Key(QWidget):
+    """A legend, on as many lines as it needs. No entry is split between two."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.entries: list[tuple[str, str]] = []
+        self._mark = MARKS["dot"]
+        self._font = theme.font(theme.current().small)
+        self._metrics = QFontMetrics(self._font)
+        self._widths: list[int] = []
+        policy = QSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Preferred)
+        policy.setHeightForWidth(True)
+        self.setSizePolicy(policy)
+
+    def show_entries(self, entries: Iterable[tuple[str, str]], mark: str = "dot") -> None:
+        """Each entry is a colour and its meaning. One with no colour is only words."""
+        if ((entries := list(entries)), MARKS[mark]) == (self.entries, self._mark):
+            return
+        self.entries, self._mark = entries, MARKS[mark]
+        longest = LONGEST_ENTRY * theme.current().small
+        widths = [self._metrics.horizontalAdvance(text) + 1 for _colour, text in entries]
+        self._widths = [
+            self._indent + min(width, longest) if colour else width
+            for (colour, _text), width in zip(entries, widths, strict=True)
+        ]
+        self.setAccessibleName("; ".join(text for _colour, text in entries))
+        self.updateGeometry()
+        self.update()
+
+    @property
+    def _indent(self) -> int:
+        return self._mark[0] + 4
+
+    def width_for(self, height: int) -> int:
+        """The least width at which every entry is in sight."""
+        widest = max(self._widths, default=0)
+        widths = [widest + more * (widest + GAP) for more in range(len(self._widths))]
+        return next((width for width in widths if self.heightForWidth(width) <= height), widest)
+
+    def _places(self, width: int) -> Iterator[QRect]:
+        x, y, line = 0, 0, self._metrics.height()
+        for needed in self._widths:
+            if x and x + needed > width:
+                x, y = 0, y + line
+            yield QRect(x, y, min(needed, width), line)
+            x += needed + GAP
+
+    def sizeHint(self) -> QSize:
+        width = sum(self._widths) + GAP * len(self._widths[1:])
+        return QSize(width, self.heightForWidth(width))
+
+    def heightForWidth(self, width: int) -> int:
+        return max((place.bottom() + 1 for place in self._places(width)), default=0)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        width, height, rounding = self._mark
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setFont(self._font)
+            painter.translate(0, max(self.height() - self.heightForWidth(self.width()), 0) // 2)
+            for (colour, text), place in zip(self.entries, self._places(self.width()), strict=True):
+                if colour:
+                    mark = QRectF(place.x(), place.center().y() + 1.5 - height / 2, width, height)
+                    painter.setPen(Qt.PenStyle.NoPen)
+                    painter.setBrush(QColor(colour))
+                    painter.drawRoundedRect(mark, rounding, rounding)
+                    place.setLeft(place.left() + self._indent)
+                painter.setPen(QColor(theme.current().muted))
+                shown = self._metrics.elidedText(text, Qt.TextElideMode.ElideMiddle, place.width())
+                painter.drawText(place, Qt.AlignmentFlag.AlignVCenter, shown)
+
+
+class Heading(QWidget):
+    """A caption with any controls, and a key: at their right if there is room, or else below."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.caption, self.key = ShortLabel(look="caption"), Key()
+        self.top_row = row(self.caption, None)
+        self._parts = row(self.top_row, self.key, spacing=0)
+        self._parts.setStretch(0, 1)
+        self._parts.setContentsMargins(6, 0, 14, 0)
+        self._is_stacked = False
+        self.setLayout(self._parts)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() in (QEvent.Type.Resize, QEvent.Type.LayoutRequest):
+            key = self.key.sizeHint().width()
+            spare = self.width() - 20 - self.top_row.sizeHint().width() - key
+            # It takes more to unstack, or a caption with changing figures would shake the plot.
+            self._is_stacked = key > 0 and spare < (3 * GAP if self._is_stacked else 0)
+            stack(self._parts, self._is_stacked)
+        return super().event(event)
+
+
+class ColourBar(QWidget):
+    """An upright key to a scale of colours, with the values at its bottom, middle and top."""
+
+    def __init__(self, scale: QImage) -> None:
+        super().__init__()
+        self._scale = scale
+        self._values: Sequence[float] = ()
+        self.setMaximumHeight(150)
+
+    def show_values(self, values: Sequence[float]) -> None:
+        self._values = values
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        colours, align = theme.current(), Qt.AlignmentFlag
+        places = zip(
+            self._values, (align.AlignBottom, align.AlignVCenter, align.AlignTop), strict=False
+        )
+        with QPainter(self) as painter:
+            painter.drawImage(QRectF(0, 2, 10, self.height() - 4), self._scale)
+            painter.setFont(theme.font(colours.small))
+            painter.setPen(QColor(colours.muted))
+            for value, place in places:
+                if place != align.AlignVCenter or self.height() > 4 * colours.small:
+                    painter.drawText(self.rect().adjusted(16, 0, 0, 0), place, figure(value))
