@@ -89,5 +89,6 @@ class SmallChoice(Choice):
         if list(texts) != [self.itemText(place) for place in range(self.count())]:
             place = max(self.currentIndex(), 0)
             self.clear()
-            self.addItems(texts)
+            for text in texts:
+                self.addItem(text, text)
             self.setCurrentIndex(min(place, self.count() - 1))

@@ -67,7 +67,7 @@ class FuzzySets(PlotView):
 
     def _list_inputs(self) -> None:
         self.choice.offer(_numeric_inputs(self.document.project.data))
-        self.choice.setCurrentText(self._input)
+        self.choice.setCurrentIndex(max(self.choice.findText(self._input), 0))
         self.choice.setVisible(self.choice.count() > 1)
 
     def _choose(self) -> None:

@@ -33,8 +33,7 @@ class NeuronLines(Overlay):
         self.lines.place(np.array([line.ends for line in found]).reshape(-1, 2, 2))
         arrows = []
         for line in found:
-            own = colours.classes[line.output % len(colours.classes)]
-            colour = colours.text if n_outputs == 1 else own
+            colour = colours.text if n_outputs == 1 else colours.classes[line.output]
             name = vector_name(line.output, n_outputs)
             arrows.append(Arrow(line.ends.mean(axis=0), line.normal, colour, name, is_normal=True))
         self.arrows.place(arrows)

@@ -48,9 +48,8 @@ class TargetChoice(SmallChoice):
     def _follow(self) -> None:
         data = self._view.document.project.data
         targets = data.coding.targets if data else ()
-        self.clear()
-        self.addItems([target.name for target in targets if isinstance(target, self._kind)])
-        self.setCurrentText(self.chosen)
+        self.offer([target.name for target in targets if isinstance(target, self._kind)])
+        self.setCurrentIndex(max(self.findText(self.chosen), 0))
         self.setVisible(self.count() > 1)
 
 
