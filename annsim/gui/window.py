@@ -172,7 +172,7 @@ class MainWindow(QMainWindow):
         left = self.left_side = LeftSide(document, lesson, tools)
         right = _side_panel(self.inspector, self.rule_panel, self.stop_panel)
         self.workspace = Workspace(document, left, self.canvas, boxed(lower, "panel"), right)
-        left.page_changed.connect(self.workspace.narrow_the_sides)
+        left.width_changed.connect(self.workspace.narrow_the_sides)
         layout = column(self.transport, spacing=0)
         layout.addWidget(self.workspace, 1)
         layout.addWidget(self.advice)

@@ -1,15 +1,15 @@
 """The network editor: it keeps the drawing up with the document, and hands events to their jobs."""
 
 from collections.abc import Mapping
+from itertools import count
 
-from PySide6.QtCore import QEvent, QPoint, QPointF, QRect, QRectF, QSize, Qt
+from PySide6.QtCore import QEvent, QPoint, QPointF, QRect, QRectF, QSize, Qt, QTimer
 from PySide6.QtGui import (
     QAction,
     QContextMenuEvent,
     QKeyEvent,
     QMouseEvent,
     QPainter,
-    QResizeEvent,
     QWheelEvent,
 )
 
@@ -42,6 +42,7 @@ ARROWS: dict[int, tuple[int, int]] = {
     Qt.Key.Key_Down: (0, 1),
 }
 FIRST_LETTERS_OF_A_NUMBER = tuple("0123456789+-.,")
+HINT_MILLISECONDS = 3000  # for a selected number, once the pointer is elsewhere
 
 
 class Canvas(Viewport):
@@ -61,7 +62,9 @@ class Canvas(Viewport):
         self._hinted: Part | None = None
         self._menu_at: QPoint | None = None  # while a context menu is open
         self._key_presses = Burst()
-        self._laid_out_for = QSize()
+        self._newly_chosen = QTimer(self, singleShot=True, interval=HINT_MILLISECONDS)
+        self._newly_chosen.timeout.connect(lambda: self._hinted and self.show_attention())
+        document.selection_changed.connect(self._newly_chosen.start)
         self._feed = Feed(self, document, self._work_out, self._show_activity)
         document.set_up_changed.connect(self._rebuild)
         document.changed.connect(self._on_change)
@@ -127,7 +130,8 @@ class Canvas(Viewport):
         hovered, chosen = self.pointer.over.selection.part, document.selection.part
         marked = [] if self.pointer.drag else list(filter(None, {hovered, chosen}))
         drawing.spotlight.aim(document.attention.neuron, marked)
-        hinted = None if self.pointer.drag else hovered or chosen_number(document)
+        number = chosen_number(document) if self._newly_chosen.isActive() else None
+        hinted = None if self.pointer.drag else hovered or number
         is_there = (
             hinted and hinted.is_in(drawing.network) and hinted.is_in(document.project.network)
         )
@@ -192,6 +196,20 @@ class Canvas(Viewport):
         step = GRID if self.snaps else 1
         return shifted((0.0, 0.0), (round(point.x() / step) * step, round(point.y() / step) * step))
 
+    def way_clear(self, cards: Mapping[str, QRectF]) -> QPointF:
+        """The least move sideways, in steps of the grid, that takes some cards off the others."""
+        others = [
+            item.scene_card.adjusted(-MARGIN, 0, MARGIN, 0)
+            for name, item in self.drawing.layers.items()
+            if name not in cards
+        ]
+        ways = (QPointF(side * steps * GRID, 0) for steps in count() for side in (1, -1))
+        return next(
+            way
+            for way in ways
+            if not any(a.translated(way).intersects(b) for a in cards.values() for b in others)
+        )
+
     def pointed_at(self) -> QPointF | None:
         """Where the context menu was opened, or else where the pointer is, if that is here."""
         at = self.pointer.at if self._menu_at is None else self._menu_at
@@ -212,14 +230,11 @@ class Canvas(Viewport):
 
     # Events
 
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        if self.size() != self._laid_out_for:
-            self._laid_out_for = self.size()
-            # On a low canvas the neurons draw closer, so that the type need not shrink.
-            room = (self.height() - HEADER - FOOTER - 3 * MARGIN) // 10 * 10
-            self.drawing.look.column = min(max(room, SHORTEST_COLUMN), TALLEST_COLUMN)
-            self._rebuild()
-        super().resizeEvent(event)
+    def lay_out(self) -> None:
+        """On a low canvas the neurons draw closer, so that the type need not shrink."""
+        room = (self.height() - HEADER - FOOTER - 3 * MARGIN) // 10 * 10
+        self.drawing.look.column = min(max(room, SHORTEST_COLUMN), TALLEST_COLUMN)
+        self._rebuild()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self.pointer.press(event)

@@ -66,7 +66,8 @@ class Move(Drag):
         self.drawing.displace(self._chosen, QPointF())
 
     def finish(self, at: QPoint) -> None:
-        by, chosen = self._offset(at), self._chosen
+        by, chosen, layers = self._offset(at), self._chosen, self.drawing.layers
+        by += self.canvas.way_clear({n: layers[n].scene_card.translated(by) for n in chosen.layers})
         edit = partial(arrangement.move, names=chosen.layers, notes=chosen.notes, by=by.toTuple())
         self.document.edit(_("Move"), edit)
 

@@ -4,8 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QPoint, QRectF
-from PySide6.QtWidgets import QGraphicsItem
+from PySide6.QtCore import QPoint
 
 from annsim.gui.canvas.layer_item import LayerItem
 from annsim.gui.selection import Selection
@@ -77,7 +76,7 @@ class LayerDrop(Drop):
     def __init__(self, canvas: "Canvas", layer: Layer, is_neuron: bool) -> None:
         super().__init__(canvas)
         self._layer, self._is_neuron = layer, is_neuron
-        self._ghost: QGraphicsItem | None = None
+        self._ghost: LayerItem | None = None
 
     def place(self) -> None:
         """Into the selected link, or else to the right of the other layers."""
@@ -87,7 +86,7 @@ class LayerDrop(Drop):
         is_one_link = len(chosen) == len(chosen.links) == 1 and not layer.is_input
         self._add(layer, chosen.links[0] if is_one_link else None)
         if item := self.drawing.layers.get(layer.name):
-            self.canvas.bring_into_sight(QRectF(item.scene_card))
+            self.canvas.bring_into_sight(item.scene_card)
 
     def _add(self, layer: Layer, ends: wiring.Ends | None) -> None:
         edit = partial(wiring.add_layer, layer=layer)
@@ -110,7 +109,11 @@ class LayerDrop(Drop):
         self._ghost.setZValue(3)
         self.drawing.addItem(self._ghost)
         ends = None if host or layer.is_input else self.drawing.link_at(point)
-        if ends is not None:
+        if ends is None:
+            way = self.canvas.way_clear({layer.name: self._ghost.scene_card})
+            layer = layer.but(position=arrangement.shifted(layer.position, (way.x(), 0)))
+            self._ghost.setPos(*layer.position)
+        else:
             self.drawing.show_selection(Selection(links=(ends,)))
             sentence = _("Insert between {source} and {target}")
             self.canvas.say_at(at, sentence.format(source=ends[0], target=ends[1]))

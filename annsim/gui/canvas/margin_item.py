@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from unicodedata import east_asian_width
 
 from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPainterPath, QPen
@@ -142,12 +143,21 @@ class MarginItem(QGraphicsItem):
             painter.setPen(QPen(QColor(colours.faint), 1))
             painter.setBrush(QColor(colours.surface))
             painter.drawRoundedRect(self.stage, 7, 7)
-            painter.save()
-            painter.translate(self.stage.center())
-            painter.rotate(-90)
-            along = centred(QPointF(0, -1), self.stage.size().transposed())
-            write(painter, along, self.margin.stage, colours.muted, size)
-            painter.restore()
+            self._paint_stage_name(painter, size)
+
+    def _paint_stage_name(self, painter: QPainter, size: int) -> None:
+        name, colour = self.margin.stage, theme.current().muted
+        if all(east_asian_width(letter) == "W" for letter in name):  # these stand upright
+            size = min(size, int(self._height - 6) // len(name))
+            for place, letter in enumerate(name):
+                down = QPointF(0, size * (place - (len(name) - 1) / 2))
+                write(painter, self.stage.translated(down), letter, colour, size)
+            return
+        painter.save()
+        painter.translate(self.stage.center())
+        painter.rotate(-90)
+        write(painter, centred(QPointF(0, -1), self.stage.size().transposed()), name, colour, size)
+        painter.restore()
 
     def _paint_names(self, painter: QPainter, size: int) -> None:
         colours, side = theme.current(), self._side

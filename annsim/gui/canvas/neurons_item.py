@@ -5,7 +5,7 @@ from itertools import compress
 import numpy as np
 import pyqtgraph
 from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
-from PySide6.QtGui import QBrush, QColor, QImage, QPainter, QPen, QTransform
+from PySide6.QtGui import QBrush, QColor, QFontMetricsF, QImage, QPainter, QPen, QTransform, qGray
 from PySide6.QtWidgets import QGraphicsItem, QStyleOptionGraphicsItem, QWidget
 
 from annsim.gui import theme
@@ -14,6 +14,7 @@ from annsim.network.model import Layer
 
 LARGEST_PITCH = 62.0
 SMALLEST_TILE = 5.0  # below this, neurons merge into one strip
+SMALLEST_WRITTEN_TILE = 24.0  # pixels on the screen
 STRIP_WIDTH, BIAS_STRIP_WIDTH = 24.0, 5.0
 LARGEST_CELL, WIDEST_PICTURE = 28.0, 160.0  # for a layer with a grid
 ROUNDING = 0.18
@@ -37,7 +38,7 @@ class NeuronsItem(QGraphicsItem):
         self.column = centred(QPointF(), QSizeF(across, down))
         rows = np.arange(layer.size) // self._columns
         self.heights = (rows + 0.5) * down / self._rows + self.column.top()
-        self._bounds = centred(QPointF(), QSizeF(max(width, across) + 44, down + 16))
+        self._bounds = centred(QPointF(), QSizeF(max(width, across) + 44, down + 24))
         self._bias_radius = min(max(0.13 * self.tile, 2.5), 5.5)
         self.responses: np.ndarray | None = None  # from −1 to 1: a number, curve or map for each
         self.values: np.ndarray | None = None  # the outputs for a probe
@@ -115,10 +116,22 @@ class NeuronsItem(QGraphicsItem):
         if self._biases is not None:
             self._paint_biases(painter, self._biases)
         if self.values is not None and self.pitch * self.look.zoom >= 13:
-            width = self.look.tag_size(brief(-1)).width()
-            across = 0 if width < self.tile else (self.tile + width) / 2 + 2  # or it would hide it
             for unit, value in compress(enumerate(self.values), self.is_placed):
-                self.look.tag(painter, QPointF(across, self.heights[unit]), brief(value))
+                self._paint_value(painter, unit, value, float(np.mean(responses[unit])))
+
+    def _paint_value(self, painter: QPainter, unit: int, value: float, shade: float) -> None:
+        """On the neuron itself where that is legible, so that it is not taken for a weight."""
+        colours, tile, text = theme.current(), self.tile_of(unit), brief(value).removesuffix(".00")
+        if self.tile * self.look.zoom < SMALLEST_WRITTEN_TILE:
+            beside = tile.right() + 2 + self.look.tag_size(text).width() / 2
+            self.look.tag(painter, QPointF(beside, tile.center().y()), text)
+            return
+        is_dark = qGray(theme.signed_colour(shade).rgb()) < 128
+        size = min(self.look.type_size(colours.small), int(self.tile / 2))
+        width = QFontMetricsF(theme.font(size)).horizontalAdvance(text)
+        painter.setFont(theme.font(max(min(size, int(size * (self.tile - 2) / width)), 1)))
+        painter.setPen(Qt.GlobalColor.white if is_dark else Qt.GlobalColor.black)
+        painter.drawText(tile, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextDontClip, text)
 
     def _paint_strip(self, painter: QPainter, responses: np.ndarray) -> None:
         colours, column = theme.current(), self.column
@@ -181,7 +194,8 @@ class NeuronsItem(QGraphicsItem):
             painter.drawEllipse(dot)
             if self._has_bias_numbers:
                 half = self.look.tag_size(text := f"b {brief(biases[unit])}").width() / 2
-                self.look.tag(painter, QPointF(dot.right() + 2 + half, dot.center().y() + 1), text)
+                gap = self.tile_of(unit).bottom() + 0.08 * self.pitch  # before the next neuron
+                self.look.tag(painter, QPointF(dot.right() + 2 + half, gap), text)
 
 
 def _differ(new: np.ndarray | None, old: np.ndarray | None, by: float) -> bool:

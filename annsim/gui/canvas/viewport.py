@@ -1,7 +1,7 @@
 """A view of the canvas that can be zoomed and panned, and otherwise keeps the network in sight."""
 
 import numpy as np
-from PySide6.QtCore import QPoint, QPointF, QRect, QRectF, Qt, Signal
+from PySide6.QtCore import QPoint, QPointF, QRect, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QPainter, QPen, QPolygonF, QResizeEvent, QTransform, QWheelEvent
 from PySide6.QtWidgets import QFrame, QGraphicsView
 
@@ -29,7 +29,7 @@ class Viewport(QGraphicsView):
         self.setCacheMode(QGraphicsView.CacheModeFlag.CacheBackground)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.setResizeAnchor(QGraphicsView.ViewportAnchor.AnchorViewCenter)
+        self._laid_out_for = QSize()
         self._stays_fitted = True  # until the user zooms or pans
 
     @property
@@ -91,9 +91,19 @@ class Viewport(QGraphicsView):
         else:
             self.zoom_by(1.0015 ** turned.y(), event.position().toPoint())
 
+    def lay_out(self) -> None:
+        """Suit the drawing to a new size of the widget."""
+
     def resizeEvent(self, event: QResizeEvent) -> None:
+        # This also comes when a strip appears at the foot, or goes. The drawing then stays put,
+        # so that the next port is still where the pointer left it.
+        is_resized, self._laid_out_for = self.size() != self._laid_out_for, self.size()
+        if is_resized:
+            self.lay_out()
+        anchors = QGraphicsView.ViewportAnchor
+        self.setResizeAnchor(anchors.AnchorViewCenter if is_resized else anchors.NoAnchor)
         super().resizeEvent(event)
-        if self._stays_fitted:
+        if is_resized and self._stays_fitted:
             self.fit()
         self.moved.emit()
 

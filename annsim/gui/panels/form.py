@@ -45,6 +45,20 @@ class Entry:
         """The same entry, under More."""
         return replace(self, marks={**self.marks, "advanced": True})
 
+    def value_at(self, share: float) -> float:
+        """Along its slider, which goes by ratios if all of it is positive."""
+        lowest, highest = self.marks["slider"]
+        if lowest > 0:
+            return float(f"{lowest * (highest / lowest) ** share:.2g}")
+        return round(lowest + (highest - lowest) * share, 9)
+
+    def share_at(self, value: float) -> float:
+        lowest, highest = self.marks["slider"]
+        value = min(max(value, lowest), highest)
+        if lowest > 0:
+            return math.log(value / lowest, highest / lowest)
+        return float((value - lowest) / (highest - lowest))
+
     def wording_of(self, value: Any) -> str:
         if self.kind is bool:
             return _("on") if value else _("off")
@@ -135,13 +149,11 @@ class Form(QWidget):
         return line
 
     def _slider(self, entry: Entry) -> Slider:
-        lowest, highest = entry.marks["slider"]
         slider = self.sliders[entry.name] = Slider(entry.title, SLIDER_STEPS)
 
         def moved(position: int) -> None:
-            value = lowest * (highest / lowest) ** (position / SLIDER_STEPS)
             drag = self._drag if slider.isSliderDown() else None
-            self._on_change(entry.name, float(f"{value:.2g}"), drag)
+            self._on_change(entry.name, entry.value_at(position / SLIDER_STEPS), drag)
 
         slider.setProperty("setting", entry.name)
         slider.setSingleStep(SLIDER_STEPS // 40)
@@ -163,6 +175,10 @@ class Form(QWidget):
         self._on_change(name, value, None)
         self.show_values(self._values)  # if the edit was refused, this puts the old value back
 
+    def is_automatic(self, name: str) -> bool:
+        """Whether 0 leaves the choice of a setting to the run."""
+        return name in self._entries and self._entries[name].marks.get("zero_means") == "automatic"
+
     def show_values(self, values: Mapping[str, Any]) -> None:
         self._values = values
         for name, editor in self.editors.items():
@@ -175,10 +191,8 @@ class Form(QWidget):
                 editor.setText(_as_text(entry, value))
                 editor.setCursorPosition(0)
             if (slider := self.sliders.get(name)) and not slider.isSliderDown():
-                lowest, highest = entry.marks["slider"]
-                along = math.log(max(value, lowest) / lowest, highest / lowest)
                 with QSignalBlocker(slider):
-                    slider.setValue(round(SLIDER_STEPS * along))
+                    slider.setValue(round(SLIDER_STEPS * entry.share_at(value)))
 
 
 def _as_text(entry: Entry, value: Any) -> str:

@@ -47,6 +47,7 @@ from annsim.project.parts import Bias, Number
 from annsim.project.warm_up import FORWARD
 
 NET_INPUTS = np.linspace(-4, 4, 161)
+SLIDER_REACHES = (5.0, 20.0, 100.0, 1000.0)  # either side of 0, for a weight or a bias
 
 
 class ActivationPreview(QWidget):
@@ -200,8 +201,11 @@ class Inspector(QWidget):
         change_links(self._document, _("Change a link"), **{field: value})
 
     def _show_number(self, number: Number) -> None:
+        size = abs(parts.value_of(self._document.project, number))
+        reach = next((each for each in SLIDER_REACHES if size <= each), SLIDER_REACHES[-1])
+        title = _("Bias") if isinstance(number, Bias) else _("Weight")
         entries = [
-            Entry("value", _("Bias") if isinstance(number, Bias) else _("Weight"), float),
+            Entry("value", title, float, marks={"slider": (-reach, reach)}),
             Entry("frozen", _("Frozen"), bool, _("Training leaves this number as it is.")),
         ]
         self._show_form(number.title, number, entries, partial(self._change_number, number))
@@ -216,7 +220,7 @@ class Inspector(QWidget):
         if field == "frozen":
             toggle_frozen(self._document)
         else:
-            set_number(self._document, number, value if isinstance(value, float) else None)
+            set_number(self._document, number, value if isinstance(value, float) else None, gesture)
 
 
 def _in_common(each: list[dict[str, Any]]) -> dict[str, Any]:

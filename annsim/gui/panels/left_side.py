@@ -10,11 +10,11 @@ from annsim.gui.widgets import column, row
 from annsim.i18n import _
 
 LESSON, TOOLS = range(2)
-WIDTHS = {LESSON: 21.0, TOOLS: 17.5}  # in units of the type size
+WIDTH, WIDTH_WITH_TEXT = 17.5, 21.0  # in units of the type size
 
 
 class LeftSide(QFrame):
-    page_changed = Signal()
+    width_changed = Signal()
 
     def __init__(self, document: Document, lesson: QWidget, tools: QWidget) -> None:
         super().__init__()
@@ -26,7 +26,7 @@ class LeftSide(QFrame):
             self.tabs.addTab(title)
             self._pages.addWidget(page)
         self.setLayout(column(row(6, self.tabs, None, spacing=0), self._pages, spacing=0))
-        self.tabs.currentChanged.connect(self._show_page)
+        self.tabs.currentChanged.connect(self._pages.setCurrentIndex)
         document.changed.connect(self._follow)
         document.opened.connect(self._begin)
         self._begin()
@@ -39,9 +39,7 @@ class LeftSide(QFrame):
         self._had_text = has_text(self._document.project)
         self.tabs.setVisible(self._had_text)
         self.tabs.setCurrentIndex(LESSON if self._had_text else TOOLS)
-        self._show_page()
-
-    def _show_page(self) -> None:
-        self._pages.setCurrentIndex(self.tabs.currentIndex())
-        self.setMinimumWidth(int(WIDTHS[self.tabs.currentIndex()] * theme.current().normal))
-        self.page_changed.emit()
+        # Both pages have one width, so that turning them does not move the canvas.
+        width = WIDTH_WITH_TEXT if self._had_text else WIDTH
+        self.setMinimumWidth(int(width * theme.current().normal))
+        self.width_changed.emit()

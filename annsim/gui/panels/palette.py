@@ -25,6 +25,7 @@ from annsim.gui.widgets import Disclosure, boxed, button, column, heading, label
 from annsim.i18n import N_, _
 from annsim.network.activations import ACTIVATIONS
 from annsim.network.model import Layer
+from annsim.project.course import CHAPTERS, chapter_of
 from annsim.project.templates import base as templates
 from annsim.project.templates.registry import TEMPLATES
 
@@ -171,19 +172,28 @@ class Palette(QWidget):
         self.tiles = {kind.title: Tile(kind) for kind in KINDS}
         for kind in KINDS:
             DragSource(self.tiles[kind.title], partial(self._layer_drop, kind))
-        self.chips = {}
-        for name, template in TEMPLATES.items():
-            if template.is_offered:
-                chip = self.chips[name] = button(_(template.title), lambda: None, "chip")
-                chip.setToolTip(tip(_(template.summary)))
-                DragSource(chip, partial(TemplateDrop, canvas, template))
-        title = row(heading(_("Layers")), None, label(_("drag onto the canvas"), "caption"))
-        main = [chip for name, chip in self.chips.items() if TEMPLATES[name].is_main]
-        others = boxed(_lines([chip for chip in self.chips.values() if chip not in main]))
-        self.more = Disclosure(others)
+        self.chips: dict[str, QAbstractButton] = {}
+        offered = [template for template in TEMPLATES.values() if template.is_offered]
+        by_chapter = column(spacing=4)
+        for chapter, name in CHAPTERS.items():
+            if own := [each for each in offered if chapter_of(each.section) == chapter]:
+                by_chapter.addWidget(label(_(name), "caption", wrap=True))
+                by_chapter.addLayout(_lines([self._chip(each) for each in own]))
+                by_chapter.addSpacing(4)
+        every = boxed(by_chapter)
+        main = boxed(_lines([self._chip(each) for each in offered if each.is_main]))
+        self.more = Disclosure(every)
+        self.more.toggled.connect(main.setHidden)
         tiles = _grid(list(self.tiles.values()), 4)
+        title = row(heading(_("Layers")), None, label(_("drag onto the canvas"), "caption"))
         second_title = row(heading(_("Templates")), None, self.more)
-        self.setLayout(column(title, tiles, 4, second_title, _lines(main), others))
+        self.setLayout(column(title, tiles, 4, second_title, main, every))
+
+    def _chip(self, template: templates.Template) -> QAbstractButton:
+        chip = self.chips[template.name] = button(_(template.title), lambda: None, "chip")
+        chip.setToolTip(tip(_(template.summary)))
+        DragSource(chip, partial(TemplateDrop, self._canvas, template))
+        return chip
 
     def _layer_drop(self, kind: Kind) -> LayerDrop:
         project = self._document.project
@@ -212,5 +222,5 @@ def _lines(chips: Sequence[QAbstractButton]) -> QVBoxLayout:
         chip.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         line.addWidget(chip, width)
         room -= width
-    line.addStretch(int(room) if line.count() == 1 else 0)  # one last chip keeps its own width
+    line.addStretch(int(room))  # the last line is not stretched to fill
     return lines

@@ -43,8 +43,10 @@ class RulePanel(QWidget):
         card = boxed(column(self._formula, self._summary, margin=9, spacing=4))
         card.setProperty("look", "well")
         self._slot, self._shown_rule = Slot(), ""
-        self.setLayout(column(self.stages, self.chooser, card, self._slot, spacing=8))
+        self.chosen = label(look="caption", wrap=True)
+        self.setLayout(column(self.stages, self.chooser, card, self._slot, self.chosen, spacing=8))
         self.stages.changed.connect(self._follow)
+        document.state_changed.connect(self._show_chosen)
         self._follow()
 
     def _choose(self, name: str) -> None:
@@ -67,6 +69,22 @@ class RulePanel(QWidget):
             )
             self._slot.hold(self.form)
         self.form.show_values(rule.fields())
+        self._show_chosen()
+
+    def _show_chosen(self) -> None:
+        """What the run made of each setting that was left on automatic."""
+        project, settings = self._document.project, self.stages.stage.rule.fields()
+        memory = project.run and project.run.memory
+        numbers = memory.numbers if memory and project.stage_index == self.stages.index else {}
+        sentence = _("This run chose {name} = {value:.3g}.")
+        self.chosen.setText(
+            "\n".join(
+                sentence.format(name=name, value=numbers[name])
+                for name, value in settings.items()
+                if value == 0 and numbers.get(name) and self.form.is_automatic(name)
+            )
+        )
+        self.chosen.setVisible(bool(self.chosen.text()))
 
 
 def _clock_entries() -> list[Entry]:
