@@ -88,7 +88,8 @@ class Dialog(QDialog):
         self.problem = label(look="alarm", wrap=True)
         self.accept_button = button(accept_text, self.accept, "primary")
         self.accept_button.setDefault(True)
-        self.last_row = row(button(_("Cancel"), self.reject), self.accept_button)
+        self.reject_button = button(_("Cancel"), self.reject)
+        self.last_row = row(self.reject_button, self.accept_button)
         self.last_row.insertWidget(0, self.problem, 1)
 
 

@@ -121,7 +121,7 @@ class NewTableDialog(DraftDialog):
 
     def _rename(self, place: int) -> None:
         header = self.sheet.horizontalHeader()
-        self.name_line = line = QLineEdit(self.body.names[place], header)
+        line = QLineEdit(self.body.names[place], header)
         left, width = header.sectionViewportPosition(place), header.sectionSize(place)
         line.setGeometry(left, 0, width, header.height())
 
@@ -138,7 +138,6 @@ class NewTableDialog(DraftDialog):
 
     def accept(self) -> None:
         """This dialog stays open behind the roles, so that cancelling them loses nothing."""
-        self.sheet.setFocus()  # so that a cell being typed in is taken
 
         def use(table: Table) -> None:
             self.done(self.DialogCode.Accepted)

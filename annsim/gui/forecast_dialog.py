@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 import shiboken6
+from pyqtgraph import LinearRegionItem
 from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QHeaderView, QSpinBox
 
@@ -13,6 +14,7 @@ from annsim.data.table import Table
 from annsim.data.times import date_ticks, positions
 from annsim.data.writer import save_csv
 from annsim.gui import theme
+from annsim.gui.canvas.look import translucent
 from annsim.gui.dialog_jobs import Question
 from annsim.gui.dialogs import Dialog, fit_to_screen
 from annsim.gui.table_model import TextTable
@@ -50,11 +52,14 @@ class ForecastDialog(Dialog):
         self.target = Choice(_("Target"))
         self.target.addItems([each.name for each in project.data.coding.targets])
         self.target.activated.connect(lambda: self.found and self._draw(self.found))
-        self._source = ShortLabel(project.data.table.name, "caption")
+        self._source = ShortLabel(look="caption")
+        self.reject_button.setText(_("Close"))
 
         colours, key = theme.current(), Key()
         self.plot, self.table = Plot(), TextTable()
         self.plot.bottom.is_time = True
+        shade = translucent(colours.accent, 0.07)
+        self._future = self.plot.add(LinearRegionItem(brush=shade, pen=shade, movable=False))
         self._past = self.plot.add_curve(colours.muted, 1.5)
         self.ahead = self.plot.add_curve(colours.accent)
         key.show_entries([(colours.muted, _("measured")), (colours.accent, _("forecast"))], "line")
@@ -96,8 +101,9 @@ class ForecastDialog(Dialog):
         self.found = found
         self.problem.setText(problem)
         self.notes.setText(" ".join(found.notes[:4]) if found else "")
-        for curve in (self._past, self.ahead):
-            curve.setVisible(found is not None)
+        self.notes.setVisible(bool(self.notes.text()))
+        for item in (self._past, self.ahead, self._future):
+            item.setVisible(found is not None)
         clock = [found.clock] if found and found.clock else []
         targets, n_steps = (found.history.targets, len(found.values)) if found else ([], 0)
 
@@ -106,7 +112,7 @@ class ForecastDialog(Dialog):
             if place <= len(clock):
                 return found.time_at(step) if place else str(step + 1)
             number = found.values[step, place - 1 - len(clock)]
-            return "" if np.isnan(number) else f"{number:.6g}"
+            return "" if np.isnan(number) else f"{number:#.6g}".removesuffix(".")
 
         headings = [each.title for each in (*clock, *targets)]
         self.table.cells.show_cells([_("step"), *headings], range(n_steps), cell)
@@ -127,6 +133,7 @@ class ForecastDialog(Dialog):
         for curve, (start, end) in spans.items():
             rows = start + even_sample(end - start, MOST_DRAWN)
             curve.setData(times[rows], values[rows], connect="finite")
+        self._future.setRegion((times[n_known - 1], times[-1]))
         low, high = np.nanmin(values[first:]), np.nanmax(values[first:])
         room = 0.08 * (high - low) or 1.0
         self.plot.name_axes(found.clock.title if found.clock else _("time step"), past.title)

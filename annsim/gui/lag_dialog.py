@@ -93,6 +93,7 @@ class LagDialog(Dialog):
         names = [each.name for each in sequence.columns if each.role != "ignored"]
         self.lines: dict[str, LagLine] = {}
         self._grid = QGridLayout()
+        self._grid.setContentsMargins(0, 4, 0, 4)
         self._grid.setColumnStretch(2, 1)
         self._grid.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.every = self._add_line(_("Every column"), names, "muted") if len(names) > 1 else None

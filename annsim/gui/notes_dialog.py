@@ -5,7 +5,7 @@ from functools import partial
 from PySide6.QtWidgets import QLineEdit, QListWidget, QPlainTextEdit, QWidget
 
 from annsim.gui import theme
-from annsim.gui.dialogs import Dialog
+from annsim.gui.dialogs import Dialog, fit_to_screen
 from annsim.gui.document import Document
 from annsim.gui.widgets import button, column, heading, label, row
 from annsim.i18n import _
@@ -43,7 +43,7 @@ class NotesDialog(Dialog):
                 margin=18,
             )
         )
-        self.resize(44 * theme.current().normal, 38 * theme.current().normal)
+        fit_to_screen(self, 44, 38)
         self.new_label.textChanged.connect(self._enable)
         self.listed.currentRowChanged.connect(self._enable)
         self._take(self._draft)

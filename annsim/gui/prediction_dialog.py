@@ -103,6 +103,7 @@ class PredictionDialog(DraftDialog):
         body = predicted.read.body if predicted else typed.blank_body(names)
         super().__init__(parent, _("Predictions"), _("Save as CSV…"), body)
         self._background, self._project, self._save = background, project, save
+        self.reject_button.setText(_("Close"))
         self._question = Question(self, background)
         self._reading = Reading(decimal=predicted.read.reading.decimal if predicted else None)
         self.predicted = predicted
@@ -114,7 +115,9 @@ class PredictionDialog(DraftDialog):
         bars[1].valueChanged.connect(bars[0].setValue)
         self.summary, self.notes = label(look="strong"), Notes()
         tables = row(spacing=14)
-        tables.addLayout(column(heading(_("New rows")), self.sheet), 3)
+        tables.addLayout(
+            column(heading(_("New rows")), self.sheet), 3 if len(body.names) > 5 else 2
+        )
         tables.addLayout(column(heading(_("Predicted")), self.answers), 2)
         model = _("The model is that of epoch {epoch:,}.").format(epoch=project.kept_epoch)
         top = row(self.summary, 10, label(model, "muted"), None)
@@ -173,7 +176,7 @@ class PredictionDialog(DraftDialog):
         cells = self.answers.cells
         cells.look, cells.in_full = look_of_answer, partial(answer, in_full=True)
         cells.prose = len(outputs)
-        headings = [*(each.name for each in outputs), _("Remarks")]
+        headings = [*(each.name.removesuffix("_predicted") for each in outputs), _("Remarks")]
         # One more row than there are answers keeps this table as long as the one beside it.
         if cells.show_cells(headings, range(len(remarks) + 1), answer):
             self.answers.fit_columns()
@@ -191,8 +194,7 @@ class PredictionDialog(DraftDialog):
         )
 
     def accept(self) -> None:
-        self.sheet.setFocus()  # so that a cell being typed in is taken
-        if self._question.is_open:
+        if self._question.is_open:  # the click entered a cell
             self._question.once_answered = self.accept
         elif self.predicted is not None:
             self._save(self, self.predicted, partial(self._mark_saved, self.body))

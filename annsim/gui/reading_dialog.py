@@ -137,8 +137,7 @@ class ReadingDialog(ImportDialog):
             super().keyPressEvent(event)
 
     def accept(self) -> None:
-        self.preview.setFocus()  # so that a number being typed is taken, and its table seen first
-        if self.accept_button.isEnabled():
+        if not self._question.is_open:  # the click entered a number, whose table is seen first
             super().accept()
 
     def read_again(self, **changes: Any) -> None:

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QStyleOptionView
 
 from annsim.data.table import Column, Role
 from annsim.gui import theme
-from annsim.gui.table_model import Index, TextModel, TextTable
+from annsim.gui.table_model import FLUSH_LEFT, Index, TextModel, TextTable
 from annsim.gui.widgets import new_menu, tip
 from annsim.i18n import _, ngettext
 
@@ -32,7 +32,7 @@ class _Model(TextModel):
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
         column = self.columns[index.row()]
         if role == Qt.ItemDataRole.TextAlignmentRole:
-            return Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+            return FLUSH_LEFT
         if role == Qt.ItemDataRole.ToolTipRole and index.column() == NAME:
             return tip(column.name)
         if role == Qt.ItemDataRole.AccessibleTextRole and index.column() in ROLES:
@@ -46,7 +46,7 @@ class _Model(TextModel):
         self, section: int, orientation: Qt.Orientation, role: int = Qt.ItemDataRole.DisplayRole
     ) -> Any:
         if role == Qt.ItemDataRole.TextAlignmentRole and section not in ROLES:
-            return Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+            return FLUSH_LEFT
         return super().headerData(section, orientation, role)
 
 

@@ -13,7 +13,7 @@ from annsim.data.typed import pasted_block
 from annsim.data.writer import as_pasteable
 from annsim.errors import InputError
 from annsim.gui import theme
-from annsim.gui.table_model import Index, TextModel, TextTable
+from annsim.gui.table_model import FLUSH_LEFT, Index, TextModel, TextTable
 from annsim.gui.widgets import button, new_menu, row, tip
 from annsim.i18n import _
 
@@ -85,7 +85,7 @@ class MarkedModel(TextModel):
         if index.row() >= self.n_rows:
             return None
         if role == Role.TextAlignmentRole and index.column() == self.prose:
-            return Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+            return FLUSH_LEFT
         if role not in (Role.BackgroundRole, Role.ForegroundRole, Role.ToolTipRole):
             return super().data(index, role)
         look = self.look(index.row(), index.column()) or Look()
@@ -102,6 +102,9 @@ class MarkedModel(TextModel):
     ) -> Any:
         if orientation == Qt.Orientation.Vertical and section >= self.n_rows:
             return "+" if role == Role.DisplayRole else None
+        is_prose = orientation == Qt.Orientation.Horizontal and section == self.prose
+        if is_prose and role == Role.TextAlignmentRole:
+            return FLUSH_LEFT
         return super().headerData(section, orientation, role)
 
     def flags(self, index: Index) -> Qt.ItemFlag:

@@ -3,11 +3,12 @@
 from functools import partial
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QSize, Qt
-from PySide6.QtWidgets import QApplication, QDialog, QProgressBar, QTabBar
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDialog, QProgressBar, QTabBar
 
 from annsim.gui import theme
 from annsim.gui.dialog_jobs import LongJob, Tether, compiling_news
+from annsim.gui.dialogs import fit_to_screen
 from annsim.gui.figure_commands import FigureCommands
 from annsim.gui.race_dialog import offer_race
 from annsim.gui.study_forms import StudyForm, form_for
@@ -56,10 +57,11 @@ class StudyDialog(QDialog):
         self._job: LongJob[Study] = LongJob(self, document.background, self._show_latest)
         document.opened.connect(self._leave)
         document.stopping.connect(self._hand_over)
+        document.set_up_changed.connect(self._follow_set_up)
         self.panel = ResultsPanel(FigureCommands(self, document, window.files))
         self.panel.told.connect(self._tell)
         self._build(kind)
-        self.resize(window.size().boundedTo(QSize(92, 56) * theme.current().normal) * 0.95)
+        fit_to_screen(self, 88, 53)
         self._show_kind(may_start=spec is None)
 
     def _build(self, kind: str) -> None:
@@ -109,6 +111,11 @@ class StudyDialog(QDialog):
         self._summary.setText(_(spec.summary))
         self._follow_form(may_start)
 
+    def _follow_set_up(self) -> None:
+        """Data that was still being prepared has arrived, and may have other inputs."""
+        if self.isVisible() and self.document.project.data and not self._job.is_running:
+            self._show_kind()
+
     def _follow_form(self, may_start: bool = True) -> None:
         spec = self._specs[self.form.spec.kind] = self.form.spec
         kept = self._kept(spec, spec.kind)
@@ -150,10 +157,8 @@ class StudyDialog(QDialog):
     def _start_or_stop(self) -> None:
         if self._job.is_running:
             self._job.stop()  # and its thread then hands over the runs that had finished
-            return
-        if typing := QApplication.focusWidget():  # what has been typed but not entered must count
-            typing.clearFocus()
-        self.start()
+        else:
+            self.start()
 
     def start(self) -> None:
         work = partial(_run, self.document.project, self.form.spec)

@@ -47,6 +47,8 @@ class StudyForm(QWidget):
             for entry in entries_of(type(spec))
         ]
         self.form = Form(entries, lambda name, value, _drag: self.change(name, value))
+        for editor in self.form.editors.values():
+            editor.setFixedWidth(13 * theme.current().normal)
         self.parts = column(self.form)
         self.setLayout(self.parts)
         self.add_parts()
@@ -141,7 +143,9 @@ class InputsForm(StudyForm):
         table.verticalHeader().setDefaultSectionSize(2 * theme.current().normal)
         table.setEditTriggers(QTableWidget.EditTrigger.AllEditTriggers)
         table.setWordWrap(False)
-        table.setStyleSheet("QLineEdit { border-radius: 0; padding: 0 2px }")
+        table.setStyleSheet(
+            "QTableView::item { padding: 0 3px } QLineEdit { border-radius: 0; padding: 0 2px }"
+        )
         for place, coding in enumerate(inputs):
             name = QTableWidgetItem(coding.name)
             name.setFlags(Qt.ItemFlag.ItemIsEnabled)

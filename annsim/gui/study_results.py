@@ -13,7 +13,7 @@ from annsim.gui.chart import ChartPicture
 from annsim.gui.figure_commands import FigureCommands
 from annsim.gui.table_model import TextTable
 from annsim.gui.views.controls import Switch
-from annsim.gui.widgets import Choice, Slot, button, column, label, new_menu, row, under
+from annsim.gui.widgets import Choice, Slot, boxed, button, column, label, new_menu, row, under
 from annsim.i18n import _, paragraph_of
 from annsim.project.study import Results
 
@@ -58,7 +58,9 @@ class ResultsPanel(QWidget):
             part.hide()
         words = label(hint, "muted", wrap=True)
         words.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self._slot.hold(words)
+        place = boxed(column(words))
+        place.setProperty("look", "well")
+        self._slot.hold(place)
 
     def show_results(self, results: Results) -> None:
         self.results = results

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QTableView
 from annsim.gui import theme
 
 Index = QModelIndex | QPersistentModelIndex
+FLUSH_LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 
 
 class TextModel(QAbstractTableModel):

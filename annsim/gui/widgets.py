@@ -6,12 +6,14 @@ from collections.abc import Callable, Mapping
 from PySide6.QtCore import QPoint, QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import (
+    QApplication,
     QBoxLayout,
     QComboBox,
     QFrame,
     QHBoxLayout,
     QLabel,
     QLayout,
+    QLineEdit,
     QMenu,
     QPushButton,
     QSlider,
@@ -48,13 +50,23 @@ def literal(text: str) -> str:
     return text.replace("&", "&&")
 
 
+def _when_clicked(clickable: QPushButton, on_click: Callable[[], object]) -> None:
+    def click() -> None:
+        # A click leaves the focus where it is, so what has been typed is not yet entered.
+        if isinstance(typing := QApplication.focusWidget(), QLineEdit) and typing.isModified():
+            typing.clearFocus()
+        on_click()
+
+    clickable.clicked.connect(click)
+
+
 def button(text: str, on_click: Callable[[], object], look: str = "") -> QPushButton:
     made = QPushButton(literal(text))
     made.setProperty("look", look)
     made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     made.setAutoDefault(False)
     made.setCursor(Qt.CursorShape.PointingHandCursor)
-    made.clicked.connect(lambda: on_click())
+    _when_clicked(made, on_click)
     return made
 
 
@@ -134,7 +146,7 @@ class Card(QPushButton):
         policy.setVerticalPolicy(policy.Policy.Preferred)
         policy.setHeightForWidth(True)
         self.setSizePolicy(policy)
-        self.clicked.connect(lambda: on_click())
+        _when_clicked(self, on_click)
 
     def sizeHint(self) -> QSize:
         return self._content.sizeHint()

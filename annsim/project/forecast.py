@@ -157,7 +157,8 @@ def _held_notes(known: Table, first: int, n_rows: int) -> Iterator[str]:
             sentence = _(
                 "From step {step:,} on, the forecast assumes that {name} stays at {value}."
             )
-            step, value = gaps[0] + lag + 1, column.text_at(last)
+            step = gaps[0] + lag + 1
+            value = column.text_at(last) if column.is_text else f"{column.values[last]:.6g}"
             if given[first + gaps[0] :].any():
                 sentence = _("Where a planned {name} is missing, it keeps the value before.")
             yield sentence.format(step=step, name=column.name, value=value)

@@ -1,5 +1,7 @@
 """Every gesture on the canvas, by mouse and keyboard."""
 
+from itertools import combinations
+
 import numpy as np
 import pytest
 from PySide6.QtCore import QBuffer, QPoint, QPointF, QRectF, Qt
@@ -170,6 +172,32 @@ def test_a_rubber_band_selects_layers_to_change_and_move_together(user):
     assert [each.position[1] for each in user.project.network.layers] == [0, 50, 50]
     user.click(user.canvas, user.card_of("Output"), CTRL)
     assert user.document.selection == Selection(("Hidden 1",))
+
+
+def test_a_layer_that_is_moved_or_dropped_on_another_steps_aside(user):
+    user.drag(user.canvas, user.card_of("Output"), user.card_of("Hidden 1"))
+    user.drag_from_palette("Hidden", user.card_of("Input"))
+    cards = [item.scene_card for item in user.window.canvas.drawing.layers.values()]
+    assert len(steps(user)) == 2 and not any(a.intersects(b) for a, b in combinations(cards, 2))
+
+
+def test_the_drawing_stays_put_when_a_link_cures_the_last_fault(start_annsim, trained):
+    user = start_annsim(wiring.remove(trained, names=(), ends=[("Hidden 1", "Output")]))
+    user.window.resize(1366, 700)
+    user.settle()
+    port = user.port_of("Input")
+    assert user.window.canvas.callouts[0].is_strip
+    user.wire("Hidden 1", "Output")
+    assert not user.window.canvas.callouts and user.port_of("Input") == port
+
+
+def test_a_weight_slides_through_zero_in_one_step_of_undo(user):
+    user.click(user.canvas, place(user, WEIGHT))
+    slider = user.window.inspector.form.sliders["value"]
+    slider.setSliderDown(True)
+    for position in (150, 100, 60):
+        slider.setValue(position)
+    assert parts.value_of(user.project, WEIGHT) == -2 and len(steps(user)) == 1
 
 
 def test_snapping_can_be_turned_off_and_tidy_puts_the_layers_back(user, trained):

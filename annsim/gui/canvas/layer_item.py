@@ -11,7 +11,7 @@ from annsim.gui.canvas.neurons_item import LARGEST_PITCH, NeuronsItem
 from annsim.gui.canvas.wording import card_detail
 from annsim.network.model import Layer
 
-WIDTH, HEADER, FOOTER, BARE_FOOTER = 108.0, 48.0, 30.0, 10.0
+WIDTH, HEADER, FOOTER, BARE_FOOTER = 108.0, 48.0, 36.0, 12.0
 PORT_RADIUS, BUTTON_RADIUS, REACH = 6.0, 9.5, 13.0
 
 
@@ -38,7 +38,7 @@ class LayerItem(QGraphicsItem):
         )
         self.title = QRectF(self.card.left() + 7, self.card.top() + 6, width - 14, 20)
         self.port = QPointF(self.card.right(), self.card.top() + 25)
-        level = column.bottom() + FOOTER / 2 - 2
+        level = column.bottom() + FOOTER - 15
         # By how much each changes the size.
         self.buttons = {-1: QPointF(-14, level), 1: QPointF(14, level)} if has_buttons else {}
         self.setPos(*layer.position)

@@ -19,6 +19,7 @@ from PySide6.QtWidgets import (
 
 from annsim.data.table import plain
 from annsim.gui import theme
+from annsim.gui.canvas.look import translucent
 from annsim.gui.table_model import Index
 from annsim.gui.widgets import column, label
 from annsim.i18n import _
@@ -55,7 +56,7 @@ class RuleDelegate(QStyledItemDelegate):
             if option.state & (QStyle.StateFlag.State_Selected | QStyle.StateFlag.State_MouseOver):
                 is_selected = option.state & QStyle.StateFlag.State_Selected
                 painter.fillRect(
-                    option.rect, QColor(colours.border if is_selected else colours.well)
+                    option.rect, translucent(colours.accent, 0.16 if is_selected else 0.06)
                 )
             painter.setFont(theme.font(colours.normal, bold=index.data(SUITS)))
             painter.setPen(QColor(colours.text if index.data(SUITS) else colours.muted))

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import QPoint, QSignalBlocker, Signal
+from PySide6.QtCore import QPoint, QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QTabBar, QWidget
 
 from annsim.gui.document import Document
@@ -26,6 +26,8 @@ class StageStrip(QWidget):
         self._in_progress = 0
         self.tabs = QTabBar(expanding=False)
         self.tabs.setAccessibleName(_("Stages"))
+        # A click takes the focus, so that a number being typed goes to the stage it was meant for.
+        self.tabs.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.tabs.currentChanged.connect(self.changed)
         self.more = button(_("stages") + " ▾", self._offer_changes, "link")
         self.more.setProperty("small", True)
