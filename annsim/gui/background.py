@@ -4,6 +4,7 @@ import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
+from functools import partial
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 import shiboken6
@@ -141,7 +142,9 @@ class Feed(QObject, Generic[Result]):
         self._work_out, self._draw = work_out, draw
         self._drawn: Project | None = None
         self._is_busy = False
-        self._waiting: tuple[Result | None] | None = None  # worked out, and not yet drawn
+        self._waiting: Callable[[], object] | None = None  # draws what has been worked out
+        self._expiries = 0
+        self.is_current = False  # whether the picture on show was begun since the last `expire`
         self._rests_until = 0.0
         document.changed.connect(self._on_frame)
         document.ticked.connect(self._on_frame)
@@ -153,6 +156,11 @@ class Feed(QObject, Generic[Result]):
         self._drawn = None
         self._catch_up()
 
+    def expire(self) -> None:
+        """Call the picture on show out of date, and any that is under way too."""
+        self._expiries += 1
+        self._drawn, self._rests_until, self.is_current = None, 0.0, False
+
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Show:
             QTimer.singleShot(0, self, self._catch_up)
@@ -160,8 +168,8 @@ class Feed(QObject, Generic[Result]):
 
     def _on_frame(self) -> None:
         if self._waiting is not None:
-            (result,), self._waiting = self._waiting, None
-            self._draw(result)
+            draw, self._waiting = self._waiting, None
+            draw()
         self._catch_up()
 
     def _catch_up(self) -> None:
@@ -177,15 +185,20 @@ class Feed(QObject, Generic[Result]):
 
         self._is_busy, self._drawn = True, project
         self._rests_until = time.perf_counter()
-        background.picture(self, timed, self._finish, self._give_up)
+        background.picture(self, timed, partial(self._finish, self._expiries), self._give_up)
 
     def _give_up(self) -> None:
         """The error goes on to be reported. The next project gets a fresh try."""
         self._is_busy = False
 
-    def _finish(self, timed: tuple[Result | None, float]) -> None:
+    def _finish(self, expiries: int, timed: tuple[Result | None, float]) -> None:
         result, seconds = timed
-        self._is_busy, self._waiting = False, (result,)
+
+        def draw() -> None:
+            self.is_current = expiries == self._expiries
+            self._draw(result)
+
+        self._is_busy, self._waiting = False, draw
         self._rests_until += min(seconds / TIME_SHARE, LONGEST_REST)
         # During a run it waits for the next frame, so that the window is painted once for all.
         if not self._document.is_training:

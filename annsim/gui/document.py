@@ -40,6 +40,7 @@ class Document(QObject):
         self.project = self._saved = Project()  # as it is on show, which may be rewound
         self.path: Path | None = None
         self.stamp = ""  # of that file, when it was last read or written here
+        self.opening = 0  # counts the projects that have been opened
         self.history = UndoHistory()
         self.interim: edits.Edit | None = None  # adds what a study under way has found so far
         self.selection = Selection()
@@ -50,7 +51,6 @@ class Document(QObject):
         self.worker = TrainingWorker(self.background.compiler)
         self.worker.start()
         self._order: Order | None = None
-        self._stretch_start = self.project
         self._frames = QTimer(
             self, interval=FRAME_MILLISECONDS, timerType=Qt.TimerType.PreciseTimer
         )
@@ -77,6 +77,7 @@ class Document(QObject):
 
     def open(self, project: Project, path: Path | None = None, stamp: str = "") -> None:
         self.pause()
+        self.opening += 1
         self.history = UndoHistory()
         self._leave_the_past()
         self._show(project)
@@ -206,7 +207,7 @@ class Document(QObject):
         return self.edit(_("Train on"), lambda project: edits.with_settings(project, lifted))
 
     def _begin_stretch(self, order: Order) -> None:
-        self._stretch_start, self._order = self.project, order
+        self._order = order
         self._steps_by_sample = order.steps == 1
         self.worker.give(order)
         self._frames.start()
@@ -214,13 +215,13 @@ class Document(QObject):
     def _end_stretch(self, gesture: object = None) -> None:
         if self._order is None:
             return
-        self._order = None
+        start, self._order = self._order.project, None
         self.worker.give(None)
         self._frames.stop()
-        if self.project is not self._stretch_start:
+        if self.project is not start:
             # Training that goes on under a dragged slider belongs to that drag's one undo step.
             joined = gesture if self.history.is_continuing(gesture) else None
-            self.history.record(_("Training"), self._stretch_start, self.project, joined)
+            self.history.record(_("Training"), start, self.project, joined)
 
     def _take_report(self) -> None:
         report = self.worker.take_report()

@@ -154,7 +154,7 @@ class FileCommands:
         return self._folder / f"{stem}{ending}{file.SUFFIX}"
 
     def _write(self, path: Path, then: Then | None, unless_changed: bool = False) -> None:
-        document, project, history = self._document, self._document.whole, self._document.history
+        document, project, opening = self._document, self._document.whole, self._document.opening
         known_stamp = document.stamp
 
         def job() -> str | None:
@@ -171,7 +171,7 @@ class FileCommands:
                 return
             self._folder = path.parent
             remember_file(path)
-            if document.history is history:  # or another project has been opened meanwhile
+            if document.opening == opening:  # or another project has been opened meanwhile
                 document.mark_saved(project, path, stamp)
             self._tell_saved(path)
             if then is not None:

@@ -26,23 +26,23 @@ class RowPicker(QWidget):
         self.line.setAccessibleName(_("Row"))
         title = label(_("Row"), "muted")
         self.setLayout(row(title, 2, self.previous, self.line, self.next, spacing=2))
+        self.show_row(None, self._rows)
 
     def show_row(self, chosen: int | None, among: np.ndarray) -> None:
         """`among` is in ascending order."""
         self._rows, self._row = among, -1 if chosen is None else chosen
+        self.setEnabled(among.size > 0)
         if not self.line.isModified():
             self.line.setText("" if chosen is None else str(chosen + 1))
 
     def _move(self, by: int) -> None:
-        if not self._rows.size:  # its view has not been drawn yet
-            return
         place = np.searchsorted(self._rows, self._row + by, "left" if by > 0 else "right")
         self._pick(int(place if by > 0 else place - 1) % self._rows.size)
 
     def _take_typed(self) -> None:
         text, was_typed = self.line.text().strip(), self.line.isModified()
         self.line.setModified(False)
-        if was_typed and text.isdecimal() and self._rows.size:
+        if was_typed and text.isdecimal():
             # A row that is not on offer gives the nearest that is.
             self._pick(int(np.abs(self._rows - (float(text) - 1)).argmin()))
         else:

@@ -4,7 +4,7 @@ from functools import partial
 
 from PySide6.QtCore import QPoint, QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QResizeEvent, QShowEvent
-from PySide6.QtWidgets import QFrame, QMenu, QSplitter, QTabBar
+from PySide6.QtWidgets import QApplication, QFrame, QMenu, QSplitter, QTabBar
 
 from annsim.gui import theme
 from annsim.gui.dock import Dock
@@ -84,6 +84,7 @@ class ViewArea(QFrame):
         self.tabs.dropped.connect(self._dock_beside)
         document.set_up_changed.connect(self._follow)
         document.changed.connect(self._follow_arrangement)
+        document.opened.connect(self._forget_hidden_views)
         self._follow()
 
     @property
@@ -94,6 +95,12 @@ class ViewArea(QFrame):
         """Bring a view into sight, unless it is on the present page."""
         names = [self.tabs.tabData(index) for index in range(self.tabs.count())]
         self.tabs.setCurrentIndex(names.index(name) if name in names else 0)
+
+    def _forget_hidden_views(self) -> None:
+        """Their pictures would keep the last project in memory."""
+        if QApplication.activeModalWidget() is None:  # which may be saving one of them
+            for name in [name for name, dock in self.docks.items() if dock.isHidden()]:
+                self.docks.pop(name).deleteLater()
 
     def _follow_arrangement(self) -> None:
         if self._document.project.views != self._arranged:

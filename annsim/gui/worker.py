@@ -67,7 +67,10 @@ class TrainingWorker(QThread):
         self._news.set()
 
     def take_report(self) -> Report | None:
-        return self._reports.pop() if self._reports else None
+        try:
+            return self._reports.pop()
+        except IndexError:
+            return None
 
     def shut_down(self) -> None:
         self.requestInterruption()
@@ -80,12 +83,13 @@ class TrainingWorker(QThread):
             self._news.wait()
             self._news.clear()
             order = self._order
-            if order is None or order is done:
-                continue
-            try:
-                self._carry_out(order)
-            except Exception as error:  # shown by the window, which must learn that the run ended
-                self._reports.append(Report(order, order.project, True, error))
+            if order is None:
+                self._reports.clear()  # so that nothing here keeps a closed project in memory
+            elif order is not done:
+                try:
+                    self._carry_out(order)
+                except Exception as error:  # for the window, which must learn that the run ended
+                    self._reports.append(Report(order, order.project, True, error))
             done = order
 
     def _carry_out(self, order: Order) -> None:

@@ -28,11 +28,13 @@ from PySide6.QtWidgets import QApplication
 from annsim.gui import application, autosave
 from annsim.gui.window import MainWindow
 from annsim.project.course import lesson_ids
+from annsim.project.warm_up import FORWARD, SEQUENCE, compile_job
 from annsim.rules.registry import RULES
 from tests.support import wavy_project
 
 LEFT, KEYS = Qt.MouseButton.LeftButton, Qt.KeyboardModifier
 PATIENCE = 600  # seconds for an action and its compiling, after which all stacks are printed
+STOCK_EVERY = 500  # actions
 TYPED = ["0", "1", "2", "3", "5", "12", "40", "-1", "0.5", "0.01", "1e-9", "1e300", "9" * 12, "nan"]
 TYPED += ["", " ", "x", "隐层", "<b>{0}%s", "1:3", "2, 4", "sin(x)", "1/0", "[1 2; 3 4]"]
 TYPED += ["$\\frac$"]
@@ -47,6 +49,15 @@ TABLES = {
     "1 0 0\n2 0 5\n3 6 5\n4 7 1\nEOF\n",
     "broken.annsim": '{"format": "annsim", "version": 1, "weights": [1]}',
 }
+
+
+def usable_parts(widget):
+    """Not by findChildren, whose every result stays in memory as long as the widget searched."""
+    for child in widget.children():
+        is_usable = isinstance(child, W.QWidget) and child.isVisible() and child.isEnabled()
+        if is_usable and not child.isWindow():
+            yield child
+            yield from usable_parts(child)
 
 
 class Monkey:
@@ -157,8 +168,7 @@ class Monkey:
         passive = (W.QLabel, W.QMenuBar, W.QScrollBar, W.QSplitterHandle, W.QSizeGrip)
         widgets = [
             each
-            for each in part.findChildren(W.QWidget)
-            if each.isVisible() and each.isEnabled() and each.window() is part.window()
+            for each in usable_parts(part)
             if not isinstance(each, passive) and each.layout() is None
         ]
         widget = self.dice.choice(widgets or [part])
@@ -339,6 +349,9 @@ def main(n_actions, seed, folder):
     QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(folder / "own"))
     autosave.recovery_folder = lambda: folder / "own" / "recovery"
     warnings.simplefilter("error", RuntimeWarning)
+    if n_actions > STOCK_EVERY:  # or loading one would count as growth
+        for job in (FORWARD, SEQUENCE, *RULES):
+            compile_job(job)
     application.start()
     monkey = Monkey(folder, seed)
     sys.excepthook = monkey.record
@@ -354,7 +367,7 @@ def main(n_actions, seed, folder):
             monkey.record(*sys.exc_info())
         if (seconds := time.thread_time() - started) > 3:
             print(f"SLOW {seconds:.0f} s:", *list(monkey.latest)[-6:], sep="; ")
-        if count % 500 == 0 or count == n_actions:
+        if count % STOCK_EVERY == 0 or count == n_actions:
             stock.append(monkey.come_to_rest())
             print(count, stock[-1], flush=True)
     monkey.window.close_without_asking()
@@ -362,7 +375,9 @@ def main(n_actions, seed, folder):
     os.chdir(folder.parent)
     counts = {"faults": monkey.faults.total(), "while_training": monkey.while_training}
     counts |= {"rules": len(monkey.rules), "views": len(monkey.views)}
-    print(json.dumps(counts | {"done": monkey.done, "stock": stock}))
+    middle, last = stock[(len(stock) - 1) // 2], stock[-1]
+    growth = {name: round(last[name] / max(middle[name], 1) - 1, 3) for name in last}
+    print(json.dumps(counts | {"done": monkey.done, "last": last, "second_half_growth": growth}))
 
 
 if __name__ == "__main__":

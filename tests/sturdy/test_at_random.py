@@ -22,10 +22,9 @@ def findings(module, *numbers):
 def test_random_actions_in_the_window_raise_nothing_and_leak_nothing():
     found = findings("monkey", N_ACTIONS, 1)
     assert found["faults"] == 0 and found["while_training"] > 0
-    # By half way nearly every module and kernel has been loaded. A short run has only one count.
-    middle, last = found["stock"][len(found["stock"]) // 2], found["stock"][-1]
-    assert last["threads"] <= 12 and last["widgets"] <= 600
-    assert all(last[name] <= 1.15 * middle[name] for name in ("objects", "megabytes"))
+    assert found["last"]["threads"] <= 12 and found["last"]["widgets"] <= 600
+    if N_ACTIONS >= 10_000:  # by half way, nearly every library and glyph has been loaded
+        assert all(found["second_half_growth"][name] < 0.05 for name in ("objects", "megabytes"))
 
 
 def test_a_damaged_project_works_or_is_refused_in_a_sentence():

@@ -4,7 +4,10 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 from typing import Any, ClassVar
 
-from PySide6.QtWidgets import QWidget
+import shiboken6
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QApplication, QWidget
 
 from annsim.data.cells import Cell
 from annsim.data.coding import ClassCoding, NumberCoding
@@ -15,8 +18,12 @@ from annsim.i18n import _
 from annsim.project.faults import is_runnable, learned_targets
 from annsim.project.project import Project
 
+PATIENCE_MILLISECONDS = 400  # for a picture, before a view shows that it is waiting for one
+
 
 class View(QWidget):
+    """It takes no input until it has a picture of the open project, so handlers can use `drawn`."""
+
     name: ClassVar[str]
     title: ClassVar[str]
     help: ClassVar[str]  # how to read it and work it, for F1
@@ -32,6 +39,12 @@ class View(QWidget):
         self.drawn: Any = None  # what `work_out` gave for the picture on show
         self.setAccessibleName(_(self.title))
         self.feed = Feed(self, document, self._work_out_if_it_applies, self._draw_if_any)
+        self._outline = _outline(document)
+        self._focused: QWidget | None = None
+        self._patience = QTimer(self, singleShot=True, interval=PATIENCE_MILLISECONDS)
+        self._patience.timeout.connect(self._paint_again)
+        document.set_up_changed.connect(self._expire_if_outdated)
+        self._hold_input()
 
     @classmethod
     def applies(cls, project: Project) -> bool:
@@ -56,13 +69,51 @@ class View(QWidget):
     def pose(self, is_figure: bool) -> None:
         """Hide, for a picture, whatever is only there to be worked, beyond buttons and sliders."""
 
+    def showEvent(self, event: QShowEvent) -> None:
+        if not self.isEnabled():
+            self.setUpdatesEnabled(False)
+            self._patience.start()
+
     def _work_out_if_it_applies(self, project: Project) -> Any:
         return self.work_out(project) if self.applies(project) else None
 
     def _draw_if_any(self, picture: Any) -> None:
         self.drawn = picture
-        if picture is not None:
-            self.draw(picture)
+        if picture is None:
+            self._hold_input()
+            return
+        self.draw(picture)
+        if self.feed.is_current and not self.isEnabled():
+            self.setEnabled(True)
+            self._paint_again()
+            if self._focused is not None and shiboken6.isValid(self._focused):
+                self._focused.setFocus()
+
+    def _expire_if_outdated(self) -> None:
+        """Smaller changes leave a view in sight alone, as it may be in the drag that makes them."""
+        before, self._outline = self._outline, _outline(self.document)
+        if before != self._outline or not self.isVisible():
+            self.feed.expire()
+            self._hold_input()
+
+    def _hold_input(self) -> None:
+        if self.isEnabled():
+            focused = QApplication.focusWidget()
+            self._focused = focused if focused and self.isAncestorOf(focused) else None
+            self.setUpdatesEnabled(False)  # or its controls would flicker to grey
+            self.setEnabled(False)
+            self._patience.start()
+
+    def _paint_again(self) -> None:
+        self._patience.stop()
+        self.setUpdatesEnabled(True)
+
+
+def _outline(document: Document) -> object:
+    """Which project is open, and the units and columns that a picture of it refers to."""
+    network, data = document.project.network, document.project.data
+    columns = [(each.name, each.role) for each in data.table.columns] if data else []
+    return document.opening, [(layer.name, layer.size) for layer in network.layers], columns
 
 
 @cache

@@ -201,6 +201,7 @@ class ErrorSurface(SquareView):
         return [headings, *np.column_stack([each.ravel() for each in columns]).tolist()]
 
     def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
         self.choice.follow()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
