@@ -1,6 +1,8 @@
 """Dialogs. None blocks: each calls back with its answer, so a run goes on behind it."""
 
+import re
 from collections.abc import Callable, Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
@@ -66,7 +68,19 @@ def choose_file(
         dialog.setDefaultSuffix(start.suffix)
     else:
         dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
-    dialog.fileSelected.connect(lambda name: then(Path(name)))
+
+    def take(name: str) -> None:
+        path = Path(name)
+        # Qt takes the end of a name such as "rate 0.01" for its suffix, and so adds none.
+        if not (suffix := dialog.defaultSuffix()) or re.fullmatch(r"\.[A-Za-z]+", path.suffix):
+            then(path)
+        elif (whole := Path(f"{name}.{suffix}")).exists():
+            question = _("{file} already exists.").format(file=whole.name)
+            ask(parent, question, {_("Overwrite it"): partial(then, whole)})
+        else:
+            then(whole)
+
+    dialog.fileSelected.connect(take)
     dialog.open()
 
 

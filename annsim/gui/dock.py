@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QAbstractScrollArea, QMenu, QWidget
 from annsim.gui.figure import figure_of_view
 from annsim.gui.figure_commands import FigureCommands
 from annsim.gui.views.base import View
-from annsim.gui.widgets import button, column, row, tip
+from annsim.gui.widgets import button, column, new_menu, row, tip, under
 from annsim.i18n import _
 
 
@@ -32,8 +32,7 @@ class Dock(QWidget):
 
     def _show_menu(self) -> None:
         figure = figure_of_view(self.view)
-        self.menu = menu = QMenu(self)
-        menu.aboutToHide.connect(menu.deleteLater)
+        self.menu = menu = new_menu(self)
         menu.addAction(_("Copy picture"), partial(self._figures.copy, figure))
         menu.addAction(_("Save picture…"), partial(self._figures.save, figure))
         if (picture := self.view.drawn) is not None:
@@ -43,8 +42,4 @@ class Dock(QWidget):
             )
         menu.addSeparator()
         self._add_placing(menu, self.view.name)
-        menu.popup(
-            self.more.mapToGlobal(
-                QPoint(self.more.width() - menu.sizeHint().width(), self.more.height())
-            )
-        )
+        menu.popup(under(self.more) + QPoint(self.more.width() - menu.sizeHint().width(), 0))

@@ -75,6 +75,11 @@ class Document(QObject):
     def is_modified(self) -> bool:
         return self.whole is not self._saved
 
+    @property
+    def is_blank(self) -> bool:
+        project = self.project
+        return not (self.is_modified or self.path or project.network.layers or project.data)
+
     def open(self, project: Project, path: Path | None = None, stamp: str = "") -> None:
         self.pause()
         self.opening += 1

@@ -86,7 +86,7 @@ class ForecastDialog(Dialog):
                 self._source.setText(table.name)
                 self._ask(None)
 
-        self._window.files.choose_rows(self, _("Choose the rows to go on from"), use)
+        self._window.data.choose_rows(self, _("Choose the rows to go on from"), use)
 
     def _ask(self, steps: int | None) -> None:
         rows, compiler = self._rows, self._window.document.background.compiler

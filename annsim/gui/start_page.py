@@ -1,15 +1,14 @@
 """What the window shows before there is anything to work on."""
 
-from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import QByteArray, Qt
+from PySide6.QtGui import QShortcut
 from PySide6.QtSvgWidgets import QSvgWidget
 from PySide6.QtWidgets import QLayout, QScrollArea, QWidget
 
 from annsim.gui import theme
-from annsim.gui.document import Document
-from annsim.gui.file_commands import FileCommands
+from annsim.gui.file_commands import FileCommands, Then
 from annsim.gui.gallery import Gallery
 from annsim.gui.preferences import recent_files
 from annsim.gui.widgets import Card, ShortLabel, boxed, button, column, label, row, tip
@@ -40,7 +39,7 @@ def _picture(paths: str) -> QWidget:
     return picture
 
 
-def _large_card(title: str, summary: str, picture: str, on_click: Callable[[], object]) -> Card:
+def _large_card(title: str, summary: str, picture: str, on_click: Then) -> Card:
     words = column(
         None, label(title, "figure"), label(summary, "muted", wrap=True), None, spacing=3
     )
@@ -50,23 +49,27 @@ def _large_card(title: str, summary: str, picture: str, on_click: Callable[[], o
 
 
 class StartPage(QScrollArea):
-    def __init__(self, document: Document, files: FileCommands, leave: Callable[[], None]) -> None:
+    def __init__(self, files: FileCommands, fit: Then, go_back: Then | None) -> None:
+        """`go_back` returns to the open project, if there is one."""
         super().__init__(widgetResizable=True)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self._document, self._files = document, files
+        self._files = files
         self.fit = _large_card(
             _("Fit my data"),
             _("Choose a spreadsheet and the column to predict. A network is built and trained."),
             FIT_PICTURE,
-            files.choose_and_fit,
+            fit,
         )
         self.draw = _large_card(
             _("Draw a network"),
             _("Start from an empty canvas. Drag layers from the palette and join them."),
             DRAW_PICTURE,
-            leave,
+            files.new,
         )
-        title = label("annsim", "title")
+        title = row(label("annsim", "title"), None)
+        if go_back is not None:
+            title.addWidget(button(_("Back to the open project"), go_back, "primary"))
+            QShortcut(Qt.Key.Key_Escape, self, go_back)
         subtitle = label(_("Draw a neural network, give it data, and watch it learn."), "muted")
         self.gallery = Gallery(files.open_lesson)
         cards = row(self.fit, self.draw, spacing=14)

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtCore import QPoint, QSignalBlocker, Qt, Signal
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QApplication, QFrame, QMenu, QSplitter, QTabBar
 
@@ -13,7 +13,7 @@ from annsim.gui.figure_commands import FigureCommands
 from annsim.gui.views.base import View, all_views
 from annsim.gui.views.controls import small_button
 from annsim.gui.views.square import SquareView
-from annsim.gui.widgets import button, column, row, tip
+from annsim.gui.widgets import button, column, new_menu, row, tip, under
 from annsim.i18n import _
 
 OVERVIEW = "overview"
@@ -84,7 +84,7 @@ class ViewArea(QFrame):
         self.tabs.dropped.connect(self._dock_beside)
         document.set_up_changed.connect(self._follow)
         document.changed.connect(self._follow_arrangement)
-        document.opened.connect(self._forget_hidden_views)
+        document.opened.connect(self._start_afresh)
         self._follow()
 
     @property
@@ -92,12 +92,13 @@ class ViewArea(QFrame):
         return {name: dock.view for name, dock in self.docks.items()}
 
     def show_tab(self, name: str) -> None:
-        """Bring a view into sight, unless it is on the present page."""
+        """Turn to a view's tab, or to the overview if it has none."""
         names = [self.tabs.tabData(index) for index in range(self.tabs.count())]
         self.tabs.setCurrentIndex(names.index(name) if name in names else 0)
 
-    def _forget_hidden_views(self) -> None:
-        """Their pictures would keep the last project in memory."""
+    def _start_afresh(self) -> None:
+        """The hidden views go, as their pictures would keep the last project in memory."""
+        self.show_tab(OVERVIEW)
         if QApplication.activeModalWidget() is None:  # which may be saving one of them
             for name in [name for name, dock in self.docks.items() if dock.isHidden()]:
                 self.docks.pop(name).deleteLater()
@@ -179,15 +180,14 @@ class ViewArea(QFrame):
         return others if name in self._overview else [*others, name]
 
     def _offer_views(self) -> None:
-        self.menu = menu = QMenu(self)
-        menu.aboutToHide.connect(menu.deleteLater)
+        self.menu = menu = new_menu(self)
         for name, view in self._offered.items():
             action = menu.addAction(_(view.title), partial(self._arrange, self._toggled(name)))
             action.setCheckable(True)
             action.setChecked(name in self._overview)
         menu.addSeparator()
         menu.addAction(_("The usual views"), partial(self._arrange, []))
-        menu.popup(self.add.mapToGlobal(QPoint(0, self.add.height())))
+        menu.popup(under(self.add))
 
     def _add_placing(self, menu: QMenu, name: str) -> None:
         text = _("Remove from the overview") if name in self._overview else _("Add to the overview")

@@ -16,8 +16,9 @@ from PySide6.QtWidgets import (
 )
 
 from annsim.gui import dialogs, theme
-from annsim.gui.actions.base import MENUS, Action, all_groups
+from annsim.gui.actions.base import MENUS, Action, Group, all_groups
 from annsim.gui.canvas.canvas import Canvas
+from annsim.gui.data_commands import DataCommands
 from annsim.gui.data_editor import DataEditor
 from annsim.gui.document import Document
 from annsim.gui.figure_commands import FigureCommands
@@ -34,6 +35,7 @@ from annsim.gui.panels.status import StatusLine
 from annsim.gui.panels.timeline import Timeline
 from annsim.gui.panels.transport import TransportBar
 from annsim.gui.preferences import preferences
+from annsim.gui.selection import Selection
 from annsim.gui.stand_in import StandIn
 from annsim.gui.start_page import StartPage
 from annsim.gui.study_dialog import open_study
@@ -49,7 +51,10 @@ class MainWindow(QMainWindow):
     def __init__(self) -> None:
         super().__init__()
         self.document: Document = Document()
-        self.files: FileCommands = FileCommands(self, self.document)
+        self.files: FileCommands = FileCommands(
+            self, self.document, lambda path: self.data.open_data(path)
+        )
+        self.data: DataCommands = DataCommands(self, self.document, self.files)
         self.figures: FigureCommands = FigureCommands(self, self.document, self.files)
         self.start_page: StartPage | None = None
         self._may_close = self.is_closed = False
@@ -67,26 +72,26 @@ class MainWindow(QMainWindow):
     def use_theme(self, name: str) -> None:
         preferences().setValue("theme", name)
         theme.apply(theme.THEMES[name])
-        self._build_again()
+        self._build_again(self.start_page is not None)
 
     def use_language(self, name: str) -> None:
         preferences().setValue("language", name)
         speak(name)
-        document = self.document
+        document, was_at_start = self.document, self.start_page is not None
         if document.project.lesson and not (document.is_modified or document.path):
             document.open(restored(document.project))  # so that its layers are named anew
         document.faults = find_faults(document.project)
         document.history.forget_labels()
         self._build_menus()
-        self._build_again()
+        self._build_again(was_at_start)
         for editor in self.findChildren(DataEditor):  # the one dialog that leaves the window free
             if editor.isVisible() and editor.close():
                 self.commands["edit_table"].trigger()
 
-    def _build_again(self) -> None:
-        was_at_start, self.start_page = self.start_page is not None, None
+    def _build_again(self, at_start: bool) -> None:
+        self.start_page = None
         self._build_parts()
-        if was_at_start:
+        if at_start:
             self.show_start_page()
         self._follow()
 
@@ -94,10 +99,16 @@ class MainWindow(QMainWindow):
         """It stays until there is something else to show."""
         self.leave_start_page()
         self.document.pause()
-        self.start_page = StartPage(self.document, self.files, self.leave_start_page)
+        self.document.select(Selection())
+        self.start_page = StartPage(
+            self.files,
+            self.data.choose_and_fit,
+            None if self.document.is_blank else self.leave_start_page,
+        )
         self._pages.addWidget(self.start_page)
         self._pages.setCurrentWidget(self.start_page)
         self.status.sentence.hide()
+        self._follow()
         return self.start_page
 
     def leave_start_page(self) -> None:
@@ -106,13 +117,14 @@ class MainWindow(QMainWindow):
             self.start_page.deleteLater()
             self.start_page = None
             self.status.sentence.show()
+            self._follow()
             self.canvas.setFocus()
 
     def _build_menus(self) -> None:
         bar = QMenuBar()
         self.setMenuBar(bar)  # which deletes any earlier one, with its actions
         self.commands: dict[str, QAction] = {}
-        self._declared: list[Action] = []
+        self._declared: list[tuple[Group, Action]] = []
         other = next(name for name in LANGUAGES if name != language())
         switch = partial(QTimer.singleShot, 0, self, partial(self.use_language, other))
         self.language_button = button(" / ".join(LANGUAGES.values()), switch, "corner")
@@ -132,7 +144,7 @@ class MainWindow(QMainWindow):
                 action.setCheckable(declared.checked is not None)
                 action.triggered.connect(partial(self._run, declared))
                 menu.addAction(action)
-                self._declared.append(declared)
+                self._declared.append((group, declared))
 
     def _run(self, declared: Action) -> None:
         # A number that has been typed but not entered must count, as in Train just after typing.
@@ -149,8 +161,8 @@ class MainWindow(QMainWindow):
         self.layer_palette = Palette(document, self.canvas)
         self.data_panel = DataPanel(
             document,
-            self.files.choose_data,
-            self.files.edit_columns,
+            self.data.choose_data,
+            self.data.edit_columns,
             self.commands["fit_data"].trigger,
         )
         self.inspector = Inspector(document)
@@ -184,11 +196,10 @@ class MainWindow(QMainWindow):
 
     def _follow(self) -> None:
         document = self.document
-        for declared in self._declared:
-            self.commands[declared.name].setEnabled(bool(declared.enabled(document)))
-            self.commands[declared.name].setChecked(
-                bool(declared.checked and declared.checked(self))
-            )
+        for group, declared in self._declared:
+            action, is_offered = self.commands[declared.name], group.at_start or not self.start_page
+            action.setEnabled(is_offered and bool(declared.enabled(document)))
+            action.setChecked(bool(declared.checked and declared.checked(self)))
         for name, steps in (("undo", document.history.past), ("redo", document.history.future)):
             action = self.commands[name]
             words = {"command": action.iconText(), "edit": steps[-1].label if steps else ""}

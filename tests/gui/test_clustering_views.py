@@ -145,6 +145,6 @@ def test_a_drag_of_the_vigilance_sorts_afresh_as_one_undo_step(start_annsim):
 
 def test_a_table_that_is_opened_for_clustering_is_not_split(start_annsim):
     user = start_annsim(example_for("learnk"))
-    user.window.files.learn_from(SAMPLES["iris"].load().table)
+    user.window.data.learn_from(SAMPLES["iris"].load().table)
     user.settle()
     assert user.project.data.table.n_rows == 150 and not user.project.data.subsets.any()

@@ -184,7 +184,7 @@ def open_a_lesson(user, _folder):
 
 def fit_a_file(user, folder):
     (folder / "rows.csv").write_text("x,y\n1,2.5\n2,4.5\n3,6.5\n")
-    user.window.files.choose_and_fit()
+    user.window.data.choose_and_fit()
     user.give_file(folder / "rows.csv")
     user.wait_until(lambda: user.window.findChild(ImportDialog))
     user.click(user.dialog(ImportDialog).accept_button)

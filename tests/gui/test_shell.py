@@ -226,3 +226,29 @@ def test_the_window_fits_a_small_screen_in_every_theme(start_annsim, name):
         user.settle()
         needed = user.window.minimumSizeHint()
         assert needed.width() <= 1366 and needed.height() <= 700
+
+
+def test_the_start_page_leads_back_to_the_project_and_a_lesson_opens_on_its_overview(start_annsim):
+    user = start_annsim(wavy_project())
+    window, project = user.window, user.project
+    window.view_area.show_tab("weights")
+    user.press("Ctrl+L")
+    assert not window.commands["new_weights"].isEnabled() and window.commands["open"].isEnabled()
+    user.press("Esc")
+    assert window.canvas.isVisible() and window.commands["new_weights"].isEnabled()
+    user.press("Ctrl+L")
+    user.click_button(window.start_page, "Back to the open project")
+    assert user.project is project and visible_views(user) == ["weights"]
+    user.press("Ctrl+L")
+    user.click(window.start_page.gallery.cards["bp-curve"])
+    assert window.view_area.tabs.currentIndex() == 0
+
+
+def test_a_name_that_ends_in_a_decimal_still_gets_its_suffix(start_annsim, tmp_path):
+    user = start_annsim(wavy_project())
+    for _twice in range(2):
+        user.window.commands["save_as"].trigger()
+        user.give_file(tmp_path / "rate 0.01")
+        user.settle()
+    assert user.document.path == tmp_path / "rate 0.01.annsim"
+    assert user.dialog().text() == "rate 0.01.annsim already exists."

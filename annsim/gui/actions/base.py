@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from annsim.discovery import modules_of
 from annsim.gui.document import Document
 from annsim.i18n import N_
+from annsim.project.faults import is_runnable
 
 if TYPE_CHECKING:
     from annsim.gui.window import MainWindow
@@ -43,6 +44,15 @@ class Group:
     order: int
     actions: Sequence[Action]
     submenu: str = ""  # the title of a menu within the menu, to hold them
+    at_start: bool = False  # they can also be given from the start page
+
+
+def can_train(document: Document) -> bool:
+    return not document.faults and document.heading_for is None
+
+
+def has_model(document: Document) -> bool:
+    return is_runnable(document.project)
 
 
 def all_groups() -> list[Group]:

@@ -62,7 +62,7 @@ def _selecting(name: str, text: str, command: Callable[[Canvas], object], shortc
 
 def _paste(window: "MainWindow") -> None:
     if not window.canvas.commands.paste():
-        window.files.paste_data()
+        window.data.paste_data()
 
 
 def _has_any(document: Document) -> bool:
@@ -122,6 +122,7 @@ GROUPS = (
             _on_canvas("duplicate", N_("Duplicate"), Commands.duplicate, "Ctrl+D", _has_things),
             _on_canvas("delete", N_("Delete"), Commands.delete, "Del; Backspace", _has_any),
         ],
+        at_start=True,  # for pasting cells, as nothing is selected there
     ),
     Group(
         EDIT,

@@ -37,11 +37,14 @@ GROUPS = (
                 enabled=lambda d: d.project.lesson and d.project.lesson.start,
             ),
         ],
+        at_start=True,
     ),
     Group(
         LESSONS,
         20,
         [Action("notes", N_("Notes and buttons…"), lambda w: NotesDialog(w, w.document).open())],
     ),
-    Group(HELP, 10, [Action("help", N_("Help on this"), _help, "F1", keeps_focus=True)]),
+    Group(
+        HELP, 10, [Action("help", N_("Help on this"), _help, "F1", keeps_focus=True)], at_start=True
+    ),
 )

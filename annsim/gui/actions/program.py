@@ -42,6 +42,6 @@ GROUPS = (
             _panel_action("right_panel", N_("Settings"), RIGHT),
         ],
     ),
-    Group(VIEW, 90, [_theme_action(name) for name in theme.THEMES]),
-    Group(HELP, 90, [Action("about", N_("About annsim"), _about)]),
+    Group(VIEW, 90, [_theme_action(name) for name in theme.THEMES], N_("Theme"), at_start=True),
+    Group(HELP, 90, [Action("about", N_("About annsim"), _about)], at_start=True),
 )

@@ -1,6 +1,6 @@
 """Commands that go back in a run, and that compare runs."""
 
-from annsim.gui.actions.base import NETWORK, Action, Group
+from annsim.gui.actions.base import NETWORK, Action, Group, can_train
 from annsim.gui.comparison import CompareDialog
 from annsim.gui.race_dialog import offer_race
 from annsim.i18n import N_
@@ -37,13 +37,7 @@ GROUPS = (
         NETWORK,
         12,
         [
-            Action(
-                "race",
-                N_("Race rules…"),
-                lambda w: offer_race(w, w.document),
-                "F6",
-                lambda d: not d.faults and d.heading_for is None,
-            ),
+            Action("race", N_("Race rules…"), lambda w: offer_race(w, w.document), "F6", can_train),
             Action(
                 "compare_runs",
                 N_("Compare runs…"),

@@ -3,8 +3,9 @@
 from functools import partial
 from typing import TYPE_CHECKING
 
-from annsim.gui.actions.base import STUDY, Action, Group
+from annsim.gui.actions.base import STUDY, Action, Group, can_train
 from annsim.gui.document import Document
+from annsim.gui.study_dialog import StudyDialog
 from annsim.i18n import N_
 from annsim.project.faults import is_runnable, learned_targets
 
@@ -13,17 +14,11 @@ if TYPE_CHECKING:
 
 
 def _open(kind: str, window: "MainWindow") -> None:
-    from annsim.gui.study_dialog import StudyDialog
-
     StudyDialog(window, kind).open()
 
 
-def _can_train(document: Document) -> bool:
-    return not document.faults and document.heading_for is None
-
-
 def _can_score(document: Document) -> bool:
-    return _can_train(document) and bool(learned_targets(document.project))
+    return can_train(document) and bool(learned_targets(document.project))
 
 
 def _can_ask(document: Document) -> bool:
@@ -42,7 +37,7 @@ GROUPS = (
                 N_("Sweep the hidden size or a setting…"),
                 partial(_open, "sweep"),
                 "Shift+F6",
-                _can_train,
+                can_train,
             ),
             Action("crossval", N_("Cross-validate…"), partial(_open, "crossval"), "", _can_score),
             Action(

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from annsim.gui.actions.base import NETWORK, Action, Group
 from annsim.i18n import N_, _
 from annsim.project import edits
+from annsim.project.ticking import ticked
 
 if TYPE_CHECKING:
     from annsim.gui.window import MainWindow
@@ -20,6 +21,12 @@ def _train_or_pause(window: "MainWindow") -> None:
 def _new_weights(window: "MainWindow") -> None:
     window.document.pause()
     window.document.edit(_("New start weights"), lambda old: edits.with_seed(old, old.seed + 1))
+
+
+def _tick(window: "MainWindow") -> None:
+    window.document.pause()
+    if window.document.edit(_("Tick the clock"), ticked):
+        window.document.train()
 
 
 GROUPS = (
@@ -47,5 +54,10 @@ GROUPS = (
             ),
             Action("new_weights", N_("New start weights"), _new_weights, "Ctrl+Shift+R"),
         ],
+    ),
+    Group(
+        NETWORK,
+        11,
+        [Action("tick", N_("Tick the clock"), _tick, "", lambda d: d.project.network.is_recurrent)],
     ),
 )

@@ -1,0 +1,136 @@
+"""The Data menu."""
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+from annsim.data.generators import GENERATORS
+from annsim.data.samples import SAMPLES, Sample
+from annsim.gui.actions.base import DATA, Action, Group, has_model
+from annsim.gui.data_changes import prepare_and_use
+from annsim.gui.data_editor import DataEditor
+from annsim.gui.document import Document
+from annsim.gui.draft_dialog import NewTableDialog
+from annsim.gui.forecast_dialog import ForecastDialog
+from annsim.gui.lag_dialog import choose_lags
+from annsim.i18n import N_, _
+from annsim.project.forecast import can_run_free
+
+if TYPE_CHECKING:
+    from annsim.gui.window import MainWindow
+
+
+def _generate(name: str, window: "MainWindow") -> None:
+    window.data.generate(GENERATORS[name])
+
+
+def _use(sample: Sample, window: "MainWindow") -> None:
+    prepare_and_use(window.document, _(sample.title), sample.load)
+
+
+def _new_table(window: "MainWindow") -> None:
+    NewTableDialog(window, window.data.learn_from).open()
+
+
+def _edit_table(window: "MainWindow") -> None:
+    shown = [editor for editor in window.findChildren(DataEditor) if editor.isVisible()]
+    editor = shown[0] if shown else DataEditor(window, window.document)
+    editor.show()
+    editor.activateWindow()
+
+
+def _forecast(window: "MainWindow") -> None:
+    ForecastDialog(window, window.document.project).open()
+
+
+def _has_data(document: Document) -> bool:
+    return document.project.data is not None
+
+
+def _has_rows(document: Document) -> bool:
+    return document.project.data is not None and document.project.data.table.n_rows > 1
+
+
+GROUPS = (
+    Group(
+        DATA,
+        9,
+        [
+            Action(
+                "fit_data",
+                N_("Fit my data…"),
+                lambda w: w.data.fit(),
+                "F7",
+                lambda d: not d.heading_for,
+            )
+        ],
+        at_start=True,
+    ),
+    Group(
+        DATA,
+        10,
+        [
+            Action("open_data", N_("Open data…"), lambda w: w.data.choose_data(), "Ctrl+I"),
+            Action(
+                "paste_data",
+                N_("Paste cells as data"),
+                lambda w: w.data.paste_data(),
+                "Ctrl+Shift+V",
+            ),
+            Action(
+                "columns", N_("Columns and roles…"), lambda w: w.data.edit_columns(), "", _has_data
+            ),
+        ],
+        at_start=True,
+    ),
+    Group(
+        DATA,
+        15,
+        [
+            Action("new_table", N_("Type a new table…"), _new_table),
+            Action("edit_table", N_("Edit the table…"), _edit_table, "Ctrl+T", _has_data),
+        ],
+        at_start=True,
+    ),
+    Group(
+        DATA,
+        20,
+        [Action(name, kind.title, partial(_generate, name)) for name, kind in GENERATORS.items()],
+        submenu=N_("Generate"),
+        at_start=True,
+    ),
+    Group(
+        DATA,
+        25,
+        [Action(name, sample.title, partial(_use, sample)) for name, sample in SAMPLES.items()],
+        submenu=N_("Sample tables"),
+        at_start=True,
+    ),
+    Group(
+        DATA,
+        30,
+        [
+            Action(
+                "predict",
+                N_("Predict a file…"),
+                lambda w: w.data.choose_and_predict(),
+                "Ctrl+P",
+                has_model,
+            ),
+            Action(
+                "predict_typed",
+                N_("Predict typed or pasted rows…"),
+                lambda w: w.data.predict_typed(),
+                "Ctrl+Shift+P",
+                has_model,
+            ),
+        ],
+    ),
+    Group(
+        DATA,
+        32,
+        [
+            Action("lags", N_("Choose lags…"), lambda w: choose_lags(w, w.document), "", _has_rows),
+            Action("forecast", N_("Forecast…"), _forecast, "", lambda d: can_run_free(d.project)),
+        ],
+    ),
+)
