@@ -18,7 +18,8 @@ from annsim.gui.language import preferred_language, speak
 from annsim.gui.mishaps import Mishaps
 from annsim.gui.window import MainWindow
 from annsim.project.course import names_a_lesson
-from annsim.project.warm_up import load_ahead
+from annsim.project.warm_up import PLAINEST_RULE, SEQUENCE, load_ahead
+from annsim.rules.registry import RULES
 
 USUAL_SIZE = QSize(1600, 960)
 FIRST_PAINTING_MILLISECONDS = 150  # to wait for it, as loading kernels would hold it up
@@ -43,10 +44,19 @@ def start() -> QApplication:
 
 def get_ready(document: Document) -> None:
     """Load the kernels and the typesetter while the user is still looking round."""
+    from annsim.studies.automatic import RULES_USED  # only now that the window shows
+
     background, rule = document.background, document.project.stage.rule
-    background.compile_ahead(rule.name)
-    for job in (partial(load_ahead, rule.name), partial(typeset, rule.formula, "black", 16)):
-        background.picture(background, job, lambda _result: None)
+
+    def compile_the_recipe_first() -> None:
+        if not document.is_blank:
+            background.compiler.compile_ahead(stage.rule.name for stage in document.project.recipe)
+
+    background.compiler.compile_ahead([PLAINEST_RULE, rule.name, *RULES_USED, SEQUENCE, *RULES])
+    compile_the_recipe_first()
+    document.set_up_changed.connect(compile_the_recipe_first)
+    background.picture(background, partial(load_ahead, rule.name), lambda _none: None)
+    background.typeset(background, partial(typeset, rule.formula, "black", 16), lambda _svg: None)
 
 
 def run(file: Path | None) -> int:

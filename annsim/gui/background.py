@@ -25,7 +25,7 @@ TIME_SHARE, LONGEST_REST = 0.08, 1.5
 
 
 class Background(QObject):
-    """Two queues, each run in order: jobs that the user asked for, and pictures for the views."""
+    """Queues that each run in order: jobs that the user asked for, pictures, and formulas."""
 
     refused = Signal(str)  # a job met bad input
     busy_changed = Signal()
@@ -39,6 +39,7 @@ class Background(QObject):
         self.pending = 0
         self._jobs = ThreadPoolExecutor(1, "annsim job")
         self._pictures = ThreadPoolExecutor(1, "annsim picture")
+        self._formulas = ThreadPoolExecutor(1, "annsim formula")
         self._closed = False
         self._finished.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
 
@@ -95,20 +96,20 @@ class Background(QObject):
 
         self.submit(self._pictures, job, deliver)
 
-    def compile_ahead(self, first_rule: str) -> None:
-        def compile_all() -> None:
-            try:
-                self.compiler.compile_ahead(first_rule)
-            except InterruptedError:
-                return
-
-        threading.Thread(target=compile_all, name="annsim compile", daemon=True).start()
+    def typeset(
+        self, owner: QObject, job: Callable[[], Result], then: Callable[[Result], object]
+    ) -> None:
+        """Like `picture`, but never held up by one that waits for its kernels."""
+        self.submit(
+            self._formulas, job, lambda done: shiboken6.isValid(owner) and then(done.result())
+        )
 
     def close(self) -> None:
         """Finish the jobs, since one may be a save, and drop the pictures."""
         self._closed = True
         self.compiler.close()
         self._pictures.shutdown(cancel_futures=True)
+        self._formulas.shutdown(cancel_futures=True)
         self._jobs.shutdown()
 
     def submit(self, queue: ThreadPoolExecutor, job: Callable[[], Any], deliver: Any) -> None:

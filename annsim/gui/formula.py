@@ -42,7 +42,7 @@ class FormulaLabel(QWidget):
         if (latex := self._latex) != self._typeset:
             self._typeset, colours = latex, theme.current()
             size = colours.normal + 4
-            self._background.picture(self, lambda: typeset(latex, colours.text, size), self._load)
+            self._background.typeset(self, lambda: typeset(latex, colours.text, size), self._load)
 
     def _load(self, svg: bytes) -> None:
         self._renderer.load(QByteArray(svg))

@@ -56,7 +56,7 @@ class Prose(QTextBrowser):
         if self._formulas:
             size = theme.current().normal + 2
             draw = partial(_picture, colour=colour, size=size)
-            background.picture(self, lambda: list(map(draw, self._formulas)), self._take_pictures)
+            background.typeset(self, lambda: list(map(draw, self._formulas)), self._take_pictures)
 
     def sizeHint(self) -> QSize:
         return QSize(100, int(self.document().size().height()) + 2)

@@ -6,7 +6,9 @@ The other process runs a tiny job, which leaves the machine code in the cache fo
 import contextlib
 import multiprocessing
 import threading
-from multiprocessing.pool import Pool
+import time
+from collections.abc import Iterable, Iterator
+from multiprocessing.connection import Connection
 from pathlib import Path
 
 import numpy as np
@@ -29,6 +31,8 @@ from annsim.rules.registry import RULES
 
 FORWARD = "forward"  # the job of running a network; every other job is a rule's name
 SEQUENCE = "sequence"  # except this: running one through time
+PLAINEST_RULE = "learnp"  # which needs little beyond the run loop that all rules share
+POLL_SECONDS = 0.05
 ONE_NEURON = chain([Layer(name="x", kind="input"), Layer(name="y")])
 
 
@@ -71,57 +75,102 @@ def load_ahead(rule_name: str) -> None:
         Trainer(example_for(rule_name))
 
 
+def _work_for(asker: Connection) -> None:
+    """The other process. After a failure, whoever needs the kernels compiles them and hears why."""
+    with contextlib.suppress(Exception, KeyboardInterrupt):
+        while True:
+            compile_job(asker.recv())
+            asker.send(None)
+
+
 class Compiler:
-    """Runs one compile job at a time. Its methods block, so call them off the window's thread."""
+    """Runs one job at a time, the most wanted first. Its process lasts as long as there is work."""
 
     def __init__(self) -> None:
-        self._pool: Pool | None = None
-        self._lock = threading.Lock()
-        self._closed = False
-        self._done: set[str] = set()
         self.awaited: list[str] = []  # the jobs that someone is waiting for
-        self.share_compiled = 1.0  # of the work that `compile_ahead` has found to do
+        self.share_compiled = 1.0  # of the jobs that are wanted
+        self._ahead: list[str] = []
+        self._done: set[str] = set()
+        self._lock = threading.Lock()
+        self._thread: threading.Thread | None = None
+        self._closed = False
 
     def ensure(self, job: str) -> None:
-        """Return once a job's kernels are in the cache."""
-        if job in self._done or is_compiled(job):
-            self._done.add(job)
+        """Return once a job's kernels are in the cache. Call it off the window's thread."""
+        if self._is_done(job):
             return
         self.awaited.append(job)
         try:
-            self._compile(job)
+            self._wake()
+            while not self._is_done(job):
+                if self._closed:
+                    raise InterruptedError
+                time.sleep(POLL_SECONDS)
         finally:
             self.awaited.remove(job)
 
-    def compile_ahead(self, first: str) -> None:
-        """Compile what will be needed soonest, and then every other rule."""
-        jobs = [job for job in dict.fromkeys([FORWARD, first, *RULES]) if not is_compiled(job)]
-        for done, job in enumerate(jobs):
-            self.share_compiled = done / len(jobs)
-            if not is_compiled(job):
-                self._compile(job)
-        self.share_compiled = 1.0
-        self._stop_process()
+    def compile_ahead(self, jobs: Iterable[str]) -> None:
+        """Put these first among the jobs that nobody is waiting for yet, and return at once."""
+        self._ahead = list(dict.fromkeys([FORWARD, *jobs, *self._ahead]))
+        if not self._done.issuperset(self._ahead):
+            self._wake()
 
     def close(self) -> None:
         self._closed = True
-        self._stop_process()
+        if thread := self._thread:
+            thread.join()
 
-    def _stop_process(self) -> None:
-        with self._lock:
-            if self._pool is not None and (self._closed or not self.awaited):
-                self._pool.terminate()
-                self._pool = None
+    def _is_done(self, job: str) -> bool:
+        if job not in self._done and is_compiled(job):
+            self._done.add(job)
+        return job in self._done
 
-    def _compile(self, job: str) -> None:
+    def _wake(self) -> None:
         with self._lock:
-            if self._closed:
-                raise InterruptedError
-            self._pool = self._pool or multiprocessing.get_context("spawn").Pool(1)
-            result = self._pool.apply_async(compile_job, (job,))
-        while not result.ready():
-            if self._closed:
-                raise InterruptedError
-            result.wait(0.05)
-        # Had it failed, say for want of a writable cache, the caller compiles for itself.
-        self._done.add(job)
+            if self._thread is None:
+                thread = threading.Thread(target=self._serve, name="annsim compile", daemon=True)
+                thread.start()
+                self._thread = thread
+
+    def _next_job(self) -> str | None:
+        """When there is none, the thread that asked must end."""
+        with self._lock:
+            left = [job for job in [*self.awaited, *self._ahead] if not self._is_done(job)]
+            self.share_compiled = 1 - len({*left} & {*self._ahead}) / max(len(self._ahead), 1)
+            if left and not self._closed:
+                return left[0]
+            self._thread = None
+            return None
+
+    def _serve(self) -> None:
+        job = self._next_job()
+        while job is not None:
+            try:
+                with _other_process() as other:
+                    while job is not None:
+                        other.send(job)
+                        while not other.poll(POLL_SECONDS):
+                            if self._closed:
+                                return
+                        other.recv()
+                        self._done.add(job)
+                        job = self._next_job()
+            except (EOFError, OSError):  # it has died, say for want of a writable cache
+                self._done.add(str(job))  # so that the caller compiles for itself
+                self._ahead = []
+                job = self._next_job()
+
+
+@contextlib.contextmanager
+def _other_process() -> Iterator[Connection]:
+    ours, theirs = multiprocessing.Pipe()
+    spawning = multiprocessing.get_context("spawn")
+    process = spawning.Process(target=_work_for, args=(theirs,), daemon=True)
+    with ours:
+        with theirs:
+            process.start()
+        try:
+            yield ours
+        finally:
+            process.terminate()
+            process.join()

@@ -13,7 +13,8 @@ import tempfile
 import time
 from importlib.resources import files
 
-from annsim.project.warm_up import FORWARD, Compiler
+from annsim.project.warm_up import FORWARD, SEQUENCE, compile_job
+from annsim.rules.registry import RULES
 
 ROUNDS = 5
 IRIS = str(files("annsim.resources") / "samples" / "iris.csv")
@@ -61,7 +62,8 @@ def show(title, figure, goal, unit="s"):
 
 
 def main():
-    Compiler().compile_ahead(FORWARD)
+    for job in (FORWARD, SEQUENCE, *RULES):
+        compile_job(job)
     with tempfile.TemporaryDirectory() as folder:
         print("\nA command, from start to exit; DATA has 150 rows")
         for command, goal in COMMANDS:

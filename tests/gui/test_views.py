@@ -25,6 +25,7 @@ def open_view(user, name, page=None):
     user.click(tabs, tabs.tabRect(index).center())
     view = user.window.view_area.views[name]
     if page:
+        user.settle()
         user.click(view.switch.buttons[page])
     user.settle()
     return view

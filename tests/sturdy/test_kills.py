@@ -21,7 +21,7 @@ def work(path, milliseconds, saves):
     from PySide6.QtCore import QTimer
 
     from annsim.gui import application, autosave
-    from annsim.gui.background import Background
+    from annsim.project.warm_up import Compiler
 
     log = path.with_suffix(".log").open("w", buffering=1)
 
@@ -38,7 +38,7 @@ def work(path, milliseconds, saves):
         return autosave.Autosave(window, document, files)
 
     autosave.EVERY_MILLISECONDS, application.Autosave = milliseconds, drive
-    Background.compile_ahead = lambda *_rule: None  # no process is to outlive this one
+    Compiler.compile_ahead = lambda *_jobs: None  # no process is to outlive this one
     application.run(path)
 
 
