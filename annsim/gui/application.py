@@ -10,7 +10,7 @@ from PySide6.QtCore import QSize, QTimer
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
-from annsim.gui import theme
+from annsim.gui import memory, theme
 from annsim.gui.autosave import Autosave
 from annsim.gui.document import Document
 from annsim.gui.formula import typeset
@@ -36,6 +36,7 @@ def configure(application: QApplication) -> None:
 def start() -> QApplication:
     if sys.platform == "win32":  # or the taskbar takes the window for Python's, icon and all
         ctypes.windll.shell32.SetCurrentProcessExplicitAppUserModelID("annsim")
+    memory.share_one_heap()
     application = QApplication(sys.argv[:1])
     configure(application)
     speak(preferred_language())
@@ -63,6 +64,7 @@ def run(file: Path | None) -> int:
     application = start()
     window = MainWindow()
     Mishaps(window)
+    memory.give_back_when_quiet(window.document)
     autosave = Autosave(window, window.document, window.files)
     if file is None:
         window.show_start_page()

@@ -25,7 +25,7 @@ from PySide6.QtGui import QContextMenuEvent, QDropEvent, QKeySequence, QWheelEve
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from annsim.gui import application, autosave
+from annsim.gui import application, autosave, memory
 from annsim.gui.window import MainWindow
 from annsim.project.course import lesson_ids
 from annsim.project.warm_up import FORWARD, SEQUENCE, compile_job
@@ -330,7 +330,7 @@ class Monkey:
                 self.wait(0.05)
         self.window.use_theme("light")  # which builds the parts anew, without the views once shown
         self.wait(0.2)
-        gc.collect()
+        memory.give_back()  # as the program does after a few quiet seconds
         return {
             "objects": len(gc.get_objects()),
             "widgets": len(QApplication.allWidgets()),
