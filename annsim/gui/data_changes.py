@@ -19,7 +19,7 @@ def prepare_and_use(
     edit: DataEdit = edits.with_data,
 ) -> None:
     """Make a dataset, coded inputs and all, and then learn from it."""
-    history = document.history
+    opening = document.opening
 
     def job() -> Dataset:
         data = prepare()
@@ -27,7 +27,7 @@ def prepare_and_use(
         return data
 
     def use(data: Dataset) -> None:
-        if document.history is history:  # or another project has been opened meanwhile
+        if document.opening == opening:  # or another project has been opened meanwhile
             document.pause()
             document.edit(label, lambda project: edit(project, data))
 

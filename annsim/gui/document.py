@@ -17,6 +17,7 @@ from annsim.gui.worker import Order, TrainingWorker
 from annsim.i18n import _
 from annsim.project import edits, past_runs, rewind
 from annsim.project.faults import Fault, find_faults
+from annsim.project.lesson import in_our_language
 from annsim.project.project import Project
 from annsim.project.run_state import Position
 from annsim.project.undo import UndoHistory
@@ -74,6 +75,14 @@ class Document(QObject):
     @property
     def is_modified(self) -> bool:
         return self.whole is not self._saved
+
+    @property
+    def name(self) -> str:
+        """Its file's, or else its lesson's, if it has either."""
+        if self.path is not None:
+            return self.path.stem
+        lesson = self.project.lesson
+        return in_our_language(lesson.title) if lesson else ""
 
     @property
     def is_blank(self) -> bool:

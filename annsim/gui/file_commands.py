@@ -13,7 +13,7 @@ from annsim.data.source import SUFFIXES
 from annsim.files import refuse_overwriting, stamp_of
 from annsim.gui import dialogs
 from annsim.gui.document import Document
-from annsim.gui.preferences import remember_file
+from annsim.gui.preferences import remember_file, usual_folder
 from annsim.i18n import _
 from annsim.project import course, file
 from annsim.project.centres import rows_in_model
@@ -31,13 +31,17 @@ def _project_kinds() -> str:
     return f"{_('annsim projects')} (*{file.SUFFIX})"
 
 
+def _as_file_name(name: str) -> str:
+    return re.sub(r'[\\/:*?"<>|]', "-", name)
+
+
 class FileCommands:
     def __init__(
         self, window: QWidget, document: Document, open_data: Callable[[Path], None]
     ) -> None:
         self._window, self._document, self._open_data = window, document, open_data
         self._background = document.background
-        self.folder = Path.cwd()  # where the next file dialog begins
+        self.folder = usual_folder()  # where the next file dialog begins
         self._data_files: list[Path] = []  # those that have been read, which no export replaces
         self._last_stamp = ""  # of a save that the document may not have heard of yet
 
@@ -54,8 +58,12 @@ class FileCommands:
         self.folder = data_file.parent
         self._data_files.append(data_file)
 
-    def new(self) -> None:
-        self.when_safe(lambda: self._document.open(Project()))
+    def new(self, then: Then = lambda: None) -> None:
+        def begin() -> None:
+            self._document.open(Project())
+            then()
+
+        self.when_safe(begin)
 
     def choose_and_open(self) -> None:
         kinds = f"{_project_kinds()};;{data_kinds()}"
@@ -112,7 +120,7 @@ class FileCommands:
         stop: Event | None = None,
     ) -> None:
         """Ask where to put a file, suggesting `name`. It may replace no file in use."""
-        suggestion = self.folder / re.sub(r'[\\/:*?"<>|]', "-", name)
+        suggestion = self.folder / _as_file_name(name)
         in_use = [path for path in (self._document.path, *self._data_files) if path is not None]
 
         def saved(path: Path) -> None:
@@ -140,10 +148,9 @@ class FileCommands:
             export()
 
     def suggestion(self, ending: str = "") -> Path:
-        path, data = self._document.path, self._document.project.data
-        name = data.table.name if data else ""
-        stem = path.stem if path else name if re.fullmatch(r"[\w .-]+", name) else "network"
-        return self.folder / f"{stem}{ending}{file.SUFFIX}"
+        data = self._document.project.data
+        name = data.table.name if data and re.fullmatch(r"[\w .-]+", data.table.name) else "network"
+        return self.folder / _as_file_name(f"{self._document.name or name}{ending}{file.SUFFIX}")
 
     def _write(self, path: Path, then: Then | None, unless_changed: bool = False) -> None:
         document, project, opening = self._document, self._document.whole, self._document.opening

@@ -1,8 +1,9 @@
 """What is remembered from one start to the next."""
 
+import os
 from pathlib import Path
 
-from PySide6.QtCore import QSettings
+from PySide6.QtCore import QSettings, QStandardPaths
 
 MOST_RECENT_FILES = 8
 
@@ -14,6 +15,13 @@ def preferences() -> QSettings:
 def recent_files() -> list[Path]:
     """The projects last opened or saved, latest first."""
     return [Path(line) for line in str(preferences().value("recent", "")).splitlines()]
+
+
+def usual_folder() -> Path:
+    """That of the latest project, or else Documents."""
+    documents = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation)
+    folders = [*(path.parent for path in recent_files()[:1]), Path(documents)]
+    return next(filter(os.path.isdir, folders), Path.home())
 
 
 def remember_file(path: Path) -> None:

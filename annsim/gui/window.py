@@ -1,5 +1,6 @@
 """The main window: it puts the parts side by side, and gives the commands their menus."""
 
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -35,7 +36,6 @@ from annsim.gui.panels.status import StatusLine
 from annsim.gui.panels.timeline import Timeline
 from annsim.gui.panels.transport import TransportBar
 from annsim.gui.preferences import preferences
-from annsim.gui.selection import Selection
 from annsim.gui.stand_in import StandIn
 from annsim.gui.start_page import StartPage
 from annsim.gui.study_dialog import open_study
@@ -51,9 +51,7 @@ class MainWindow(QMainWindow):
     def __init__(self) -> None:
         super().__init__()
         self.document: Document = Document()
-        self.files: FileCommands = FileCommands(
-            self, self.document, lambda path: self.data.open_data(path)
-        )
+        self.files: FileCommands = FileCommands(self, self.document, self._open_data)
         self.data: DataCommands = DataCommands(self, self.document, self.files)
         self.figures: FigureCommands = FigureCommands(self, self.document, self.files)
         self.start_page: StartPage | None = None
@@ -99,7 +97,6 @@ class MainWindow(QMainWindow):
         """It stays until there is something else to show."""
         self.leave_start_page()
         self.document.pause()
-        self.document.select(Selection())
         self.start_page = StartPage(
             self.files,
             self.data.choose_and_fit,
@@ -150,8 +147,21 @@ class MainWindow(QMainWindow):
         # A number that has been typed but not entered must count, as in Train just after typing.
         if isinstance(typing := QApplication.focusWidget(), QLineEdit) and not declared.keeps_focus:
             typing.clearFocus()
-        declared.run(self)
+        if declared.brings_data:
+            self._bring_data(partial(declared.run, self))
+        else:
+            declared.run(self)
         self._follow()
+
+    def _open_data(self, path: Path) -> None:
+        self._bring_data(partial(self.data.open_data, path))
+
+    def _bring_data(self, bring: Callable[[], object]) -> None:
+        """No data goes into a project that is hidden behind the start page."""
+        if self.start_page is None or self.document.is_blank:
+            bring()
+        else:
+            self.files.new(then=bring)
 
     def _build_parts(self) -> None:
         """Everything here only shows the document, so it can be built again at any time."""
@@ -197,7 +207,10 @@ class MainWindow(QMainWindow):
     def _follow(self) -> None:
         document = self.document
         for group, declared in self._declared:
-            action, is_offered = self.commands[declared.name], group.at_start or not self.start_page
+            action, is_offered = (
+                self.commands[declared.name],
+                group.at_start or declared.brings_data or not self.start_page,
+            )
             action.setEnabled(is_offered and bool(declared.enabled(document)))
             action.setChecked(bool(declared.checked and declared.checked(self)))
         for name, steps in (("undo", document.history.past), ("redo", document.history.future)):
@@ -205,7 +218,7 @@ class MainWindow(QMainWindow):
             words = {"command": action.iconText(), "edit": steps[-1].label if steps else ""}
             text = _("{command}: {edit}").format(**words) if words["edit"] else action.iconText()
             action.setText(literal(text))
-        self.setWindowTitle(f"{document.path.stem if document.path else _('Untitled')}[*] – annsim")
+        self.setWindowTitle(f"{document.name or _('Untitled')}[*] – annsim")
         self.setWindowModified(document.is_modified or document.is_training)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:

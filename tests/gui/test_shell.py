@@ -14,8 +14,10 @@ from annsim.gui import theme
 from annsim.gui.dialogs import ValueDialog
 from annsim.gui.import_dialog import ImportDialog
 from annsim.gui.panels.rule_chooser import DETAIL, NAME, SUITS
+from annsim.gui.preferences import remember_file
 from annsim.gui.worker import FULL_SPEED
-from annsim.project import wiring
+from annsim.project import course, wiring
+from annsim.project.lesson import in_our_language
 from annsim.project.project import Project
 from annsim.project.templates.registry import TEMPLATES
 from annsim.rules.registry import RULES
@@ -252,3 +254,25 @@ def test_a_name_that_ends_in_a_decimal_still_gets_its_suffix(start_annsim, tmp_p
         user.settle()
     assert user.document.path == tmp_path / "rate 0.01.annsim"
     assert user.dialog().text() == "rate 0.01.annsim already exists."
+
+
+def test_data_dropped_on_the_start_page_begins_a_new_project(start_annsim, tmp_path):
+    (tmp_path / "t.csv").write_text("x,y\n" + "".join(f"{i},{i % 7}.5\n" for i in range(20)))
+    wavy_project().save(tmp_path / "old.annsim")
+    user = start_annsim()
+    user.drop_file(tmp_path / "old.annsim")
+    user.settle()
+    user.window.show_start_page()
+    user.drop_file(tmp_path / "t.csv")
+    user.click(user.dialog(ImportDialog).accept_button)
+    user.settle()
+    assert user.document.path is None and not user.project.network.layers
+    assert user.project.data.table.n_rows == 20
+
+
+def test_a_lesson_goes_by_its_title_and_is_saved_beside_the_latest_project(start_annsim, tmp_path):
+    remember_file(tmp_path / "earlier.annsim")
+    user = start_annsim(course.open_lesson("neuron"))
+    title = in_our_language(user.project.lesson.title)
+    assert user.window.windowTitle().startswith(title)
+    assert user.window.files.suggestion() == tmp_path / f"{title}.annsim"

@@ -34,6 +34,7 @@ class Action:
     checked: Callable[["MainWindow"], bool] | None = None  # for a command that is on or off
     is_local: bool = False  # its keys work only while the canvas has the focus
     keeps_focus: bool = False  # in a field that is being typed in
+    brings_data: bool = False  # so on the start page it begins a new project
 
 
 @dataclass(frozen=True)

@@ -18,6 +18,8 @@ from annsim.project.forecast import can_run_free
 if TYPE_CHECKING:
     from annsim.gui.window import MainWindow
 
+_bringing_data = partial(Action, brings_data=True)
+
 
 def _generate(name: str, window: "MainWindow") -> None:
     window.data.generate(GENERATORS[name])
@@ -55,7 +57,7 @@ GROUPS = (
         DATA,
         9,
         [
-            Action(
+            _bringing_data(
                 "fit_data",
                 N_("Fit my data…"),
                 lambda w: w.data.fit(),
@@ -63,14 +65,13 @@ GROUPS = (
                 lambda d: not d.heading_for,
             )
         ],
-        at_start=True,
     ),
     Group(
         DATA,
         10,
         [
-            Action("open_data", N_("Open data…"), lambda w: w.data.choose_data(), "Ctrl+I"),
-            Action(
+            _bringing_data("open_data", N_("Open data…"), lambda w: w.data.choose_data(), "Ctrl+I"),
+            _bringing_data(
                 "paste_data",
                 N_("Paste cells as data"),
                 lambda w: w.data.paste_data(),
@@ -80,30 +81,32 @@ GROUPS = (
                 "columns", N_("Columns and roles…"), lambda w: w.data.edit_columns(), "", _has_data
             ),
         ],
-        at_start=True,
     ),
     Group(
         DATA,
         15,
         [
-            Action("new_table", N_("Type a new table…"), _new_table),
+            _bringing_data("new_table", N_("Type a new table…"), _new_table),
             Action("edit_table", N_("Edit the table…"), _edit_table, "Ctrl+T", _has_data),
         ],
-        at_start=True,
     ),
     Group(
         DATA,
         20,
-        [Action(name, kind.title, partial(_generate, name)) for name, kind in GENERATORS.items()],
+        [
+            _bringing_data(name, kind.title, partial(_generate, name))
+            for name, kind in GENERATORS.items()
+        ],
         submenu=N_("Generate"),
-        at_start=True,
     ),
     Group(
         DATA,
         25,
-        [Action(name, sample.title, partial(_use, sample)) for name, sample in SAMPLES.items()],
+        [
+            _bringing_data(name, sample.title, partial(_use, sample))
+            for name, sample in SAMPLES.items()
+        ],
         submenu=N_("Sample tables"),
-        at_start=True,
     ),
     Group(
         DATA,

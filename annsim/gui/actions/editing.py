@@ -118,11 +118,10 @@ GROUPS = (
         [
             _on_canvas("cut", N_("Cut"), Commands.cut, "Ctrl+X", _has_things),
             _on_canvas("copy", N_("Copy"), Commands.copy, "Ctrl+C", _has_things),
-            Action("paste", N_("Paste"), _paste, "Ctrl+V"),
+            Action("paste", N_("Paste"), _paste, "Ctrl+V", brings_data=True),
             _on_canvas("duplicate", N_("Duplicate"), Commands.duplicate, "Ctrl+D", _has_things),
             _on_canvas("delete", N_("Delete"), Commands.delete, "Del; Backspace", _has_any),
         ],
-        at_start=True,  # for pasting cells, as nothing is selected there
     ),
     Group(
         EDIT,
