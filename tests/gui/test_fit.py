@@ -22,6 +22,7 @@ def shown(user, name, page=None):
     user.window.view_area.show_tab(name)
     view = user.window.view_area.views[name]
     if page:
+        user.settle()
         user.click(view.switch.buttons[page])
     user.settle()
     return view
