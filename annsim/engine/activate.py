@@ -4,7 +4,15 @@ A block is flat: unit i's value for sample q is at i·count + q.
 """
 
 from annsim.engine.algebra import add_scaled, copy, fill
-from annsim.engine.compiler import Matrix, Record, Vector, inline_kernel, kernel, native
+from annsim.engine.compiler import (
+    Matrix,
+    Record,
+    Vector,
+    inline_kernel,
+    kernel,
+    large_kernel,
+    native,
+)
 from annsim.engine.elementary import exp, logistic, tanh
 from annsim.network.activations import Form
 
@@ -19,7 +27,7 @@ def winner(n: Vector, sample: int, count: int) -> int:
     return best
 
 
-@kernel
+@large_kernel
 def activate(layer: Record, n: Vector, a: Vector, count: int) -> None:
     """a = f(n)"""
     if layer.form == Form.TANH:
@@ -88,7 +96,7 @@ def _softmax(n: Matrix, a: Matrix) -> None:
         a[0, q], a[1, q] = first / total[q], second / total[q]
 
 
-@kernel
+@large_kernel
 def through_derivative(layer: Record, n: Vector, a: Vector, delta: Vector, count: int) -> None:
     """Turn the error that reaches a layer's outputs into its δ: multiply by f′(n)."""
     if layer.form == Form.TANH:

@@ -12,7 +12,7 @@ import sys
 import tempfile
 import threading
 from collections.abc import Callable
-from functools import cache, update_wrapper
+from functools import cache, cached_property, update_wrapper
 from pathlib import Path
 from types import ModuleType
 from typing import TYPE_CHECKING, Any, TypeVar, cast
@@ -34,6 +34,15 @@ else:
     native = ModuleType("native")
     native.__getattr__ = lambda name: getattr(_load_native(name), name)
 
+# A kernel that is merged into its callers is cached as part of them. It needs none of the wrappers
+# that let Python or a pointer call it, which take longer to compile than it does.
+MERGED: dict[str, Any] = {
+    "forceinline": True,
+    "cache": False,
+    "no_cpython_wrapper": True,
+    "no_cfunc_wrapper": True,
+}
+
 _PACKAGE = Path(__file__).parent.parent
 _lock = threading.RLock()
 
@@ -46,12 +55,12 @@ class Kernel:
     """A function that is compiled when it is first called, from Python or from another kernel."""
 
     def __init__(
-        self, function: Callable[..., Any], options: dict[str, Any], is_long: bool
+        self, function: Callable[..., Any], options: dict[str, Any], is_long: bool, is_large: bool
     ) -> None:
         update_wrapper(self, function)
         self.py_func = function
         self.targetoptions = options  # numba reads this and `py_func` to inline a callee
-        self._is_long = is_long
+        self._is_long, self._is_large = is_long, is_large
         self._dispatcher: Any = None
 
     @property
@@ -60,6 +69,7 @@ class Kernel:
             if self._dispatcher is None:
                 import numba
 
+                from annsim.engine import linking
                 from annsim.engine.pipelines import OneVector, SeveralVectors
 
                 _load_native()  # cached code calls BLAS by the names that this registers
@@ -71,7 +81,7 @@ class Kernel:
                 numba.config.CACHE_LOCATOR_CLASSES = f"{__name__}.{CacheLocator.__name__}"
                 self._dispatcher = numba.njit(self.py_func, **options)
                 numba.config.CACHE_LOCATOR_CLASSES = usual
-                _remember_results(self._dispatcher)
+                linking.adapt(self._dispatcher, self._is_large)
         return self._dispatcher
 
     @property
@@ -79,7 +89,15 @@ class Kernel:
         return self.dispatcher._numba_type_
 
     def __call__(self, *arguments: Any) -> Any:
-        return self.dispatcher(*arguments)
+        return self._for_python.dispatcher(*arguments)
+
+    @cached_property
+    def _for_python(self) -> "Kernel":
+        """A kernel that is meant to be merged has no door for Python, so a twin is made with one."""
+        if not self.targetoptions.get("no_cpython_wrapper"):
+            return self
+        options = {name: value for name, value in self.targetoptions.items() if name not in MERGED}
+        return cast(Kernel, _declare(self.py_func, **options))
 
 
 _types: dict[Any, Any] = {}
@@ -103,23 +121,9 @@ def _outline(value: Any) -> Any:
     return (type(value), *map(_outline, value)) if isinstance(value, tuple) else type(value)
 
 
-def _remember_results(dispatcher: Any) -> None:
-    """Make a kernel quick to pass as a function pointer.
-
-    At every such call, numba looks the kernel up by a hash of all its nested types, which takes
-    a tenth of a millisecond. The signature is always the same object, so its identity will do.
-    """
-    look_up, found = dispatcher.get_compile_result, dict[int, Any]()
-
-    def get_compile_result(signature: Any) -> Any:
-        if id(signature) not in found:  # it is kept too, so that nothing else can take its id
-            found[id(signature)] = look_up(signature), signature
-        return found[id(signature)][0]
-
-    dispatcher.get_compile_result = get_compile_result
-
-
-def _declare(function: Function, is_long: bool = False, **options: Any) -> Function:
+def _declare(
+    function: Function, is_long: bool = False, is_large: bool = False, **options: Any
+) -> Function:
     defaults = {
         "cache": True,
         "nogil": True,
@@ -127,7 +131,7 @@ def _declare(function: Function, is_long: bool = False, **options: Any) -> Funct
         "fastmath": {"contract"},  # fused multiply-add, and nothing that assumes finite numbers
         "_nrt": False,  # no reference counts, so slicing an array is free
     }
-    return cast(Function, Kernel(function, defaults | options, is_long))
+    return cast(Function, Kernel(function, defaults | options, is_long, is_large))
 
 
 def kernel(function: Function) -> Function:
@@ -135,9 +139,14 @@ def kernel(function: Function) -> Function:
     return _declare(function)
 
 
+def large_kernel(function: Function) -> Function:
+    """For one with much code and many callers, which then share one copy of it."""
+    return _declare(function, is_large=True)
+
+
 def inline_kernel(function: Function) -> Function:
     """For a few lines inside a hot loop, which only vectorises if they are merged into it."""
-    return _declare(function, forceinline=True)
+    return _declare(function, **MERGED)
 
 
 def view_kernel(function: Function) -> Function:
@@ -147,7 +156,7 @@ def view_kernel(function: Function) -> Function:
 
 def summing_kernel(function: Function) -> Function:
     """For a sum whose terms may be added in any order, which lets it vectorise."""
-    return _declare(function, forceinline=True, fastmath={"contract", "reassoc"})
+    return _declare(function, **MERGED, fastmath={"contract", "reassoc"})
 
 
 def long_summing_kernel(function: Function) -> Function:
@@ -155,12 +164,11 @@ def long_summing_kernel(function: Function) -> Function:
     return _declare(function, is_long=True, fastmath={"contract", "reassoc"})
 
 
+@cache
 def merged(function: Function) -> Function:
     """A twin of a kernel that is merged into its caller, and so is fitted to any constant there."""
     source = cast(Kernel, function)
-    # It is cached as part of its caller. An entry of its own would be taken for the original's.
-    options = source.targetoptions | {"forceinline": True, "cache": False}
-    return cast(Function, _declare(source.py_func, **options))
+    return cast(Function, _declare(source.py_func, **source.targetoptions | MERGED))
 
 
 class CacheLocator:

@@ -5,7 +5,7 @@ from enum import IntEnum
 
 from annsim.engine.activate import winner
 from annsim.engine.algebra import dot, fill
-from annsim.engine.compiler import Indices, Record, Vector, inline_kernel, kernel
+from annsim.engine.compiler import Indices, Record, Vector, inline_kernel, kernel, large_kernel
 from annsim.engine.passes import add_increments, backward, block, clear_deltas, forward, unit_row
 from annsim.engine.plan import TILE, Plan, Samples
 from annsim.engine.sequence import (
@@ -106,7 +106,7 @@ def _back_through_time(
     return summed
 
 
-@kernel
+@large_kernel
 def error_and_gradient(
     plan: Plan, weights: Vector, samples: Samples, rows: Indices, measure: int, gradient: Vector
 ) -> float:

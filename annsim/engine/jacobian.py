@@ -1,7 +1,15 @@
 """The Jacobian J = ∂a/∂w of the outputs, a tile at a time, and the normal equations built on it."""
 
 from annsim.engine.algebra import add_gram, add_scaled, dot, fill
-from annsim.engine.compiler import Indices, Matrix, Vector, inline_kernel, kernel, native
+from annsim.engine.compiler import (
+    Indices,
+    Matrix,
+    Vector,
+    inline_kernel,
+    kernel,
+    large_kernel,
+    native,
+)
 from annsim.engine.distance import distance_jacobian
 from annsim.engine.error import Measure, compare
 from annsim.engine.passes import backward, by_unit, clear_deltas, forward, unit_row
@@ -15,7 +23,7 @@ def _product_row(into: Vector, factor: float, first: Vector, second: Vector) -> 
         into[sample] = factor * first[sample] * second[sample]
 
 
-@kernel
+@large_kernel
 def output_jacobian(plan: Plan, weights: Vector, output: int, transposed: Matrix) -> None:
     """After a forward pass: write ∂a/∂w of one output, with a row for each weight.
 
@@ -89,7 +97,7 @@ def _add_through_time(
     return sse
 
 
-@kernel
+@large_kernel
 def normal_equations(
     plan: Plan,
     weights: Vector,

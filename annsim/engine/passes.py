@@ -16,6 +16,7 @@ from annsim.engine.compiler import (
     Vector,
     inline_kernel,
     kernel,
+    large_kernel,
     native,
     view_kernel,
 )
@@ -97,7 +98,7 @@ def _forward_by_distance(plan: Plan, weights: Vector, layer: Record, count: int)
     fill_vacant(weights, layer, by_unit(plan.a, layer, count), 0.0)
 
 
-@kernel
+@large_kernel
 def forward(plan: Plan, weights: Vector, inputs: Matrix, rows: Indices) -> None:
     """Fill n = Σ W·a + b and a = f(n) for some rows of `inputs`, at most a tile of them.
 
@@ -134,7 +135,7 @@ def clear_deltas(plan: Plan, count: int) -> None:
         fill(block(plan.delta, layer, count), 0.0)
 
 
-@kernel
+@large_kernel
 def backward(plan: Plan, weights: Vector, count: int, outputs_hold_delta: bool) -> None:
     """Spread the errors at the output units back through the network, leaving each unit's δ.
 
@@ -163,7 +164,7 @@ def backward(plan: Plan, weights: Vector, count: int, outputs_hold_delta: bool) 
                 add_transposed_product(reaching_source, link_matrix(weights, layer, link), delta)
 
 
-@kernel
+@large_kernel
 def add_increments(plan: Plan, weights: Vector, count: int, increments: Vector) -> None:
     """Add Σ δ·∂n/∂w to `increments`: Σ δ·aᵀ for a weighted sum's link, and Σ δ for a bias."""
     for layer in plan.layers:

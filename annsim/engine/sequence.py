@@ -13,6 +13,7 @@ from annsim.engine.compiler import (
     Vector,
     inline_kernel,
     kernel,
+    large_kernel,
     merged,
     native,
     view_kernel,
@@ -37,7 +38,7 @@ def present_row(plan: Plan) -> Indices:
     return native.matrix_at(plan.tape.now, 0, 1, 1)[0]
 
 
-@kernel
+@large_kernel
 def step_forward(plan: Plan, weights: Vector, inputs: Matrix, time: int) -> None:
     """One time step, which leaves every unit's output on the tape for the next."""
     plan.tape.now[0] = time
@@ -46,7 +47,7 @@ def step_forward(plan: Plan, weights: Vector, inputs: Matrix, time: int) -> None
         copy(plan.tape.past[time + 1], plan.a)
 
 
-@kernel
+@large_kernel
 def step_backward(
     plan: Plan, weights: Vector, outputs_hold_delta: bool, increments: Vector
 ) -> None:
