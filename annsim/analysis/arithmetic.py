@@ -8,12 +8,12 @@ import numpy as np
 from annsim.analysis.passage import earlier_outputs
 from annsim.analysis.states import ready_to_step
 from annsim.analysis.units import BIAS, Entry
-from annsim.engine.algebra import one_blas_thread
 from annsim.engine.assess import measure_rows
 from annsim.engine.loop import Reason
 from annsim.engine.passes import FAR_AWAY
 from annsim.engine.plan import Samples, first_units, units_of
 from annsim.engine.run import Run
+from annsim.engine.threads import blas_threads
 from annsim.network.layout import Layout
 from annsim.project.project import Project
 from annsim.project.trace import Flow, flow
@@ -148,7 +148,7 @@ def next_step(project: Project) -> Step:
 
 def _gradient(run: Run, weights: np.ndarray, rows: np.ndarray) -> np.ndarray:
     gradient = np.zeros(weights.size)
-    with one_blas_thread():
+    with blas_threads():
         measure_rows(run._replace(weights=weights.copy()), rows, gradient)
     return gradient
 

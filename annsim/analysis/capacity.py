@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from annsim.engine.algebra import one_blas_thread
+from annsim.engine.threads import blas_threads
 from annsim.rules.feedback.hopfield import random_cuts
 from annsim.rules.feedback.settling import recall
 
@@ -33,7 +33,7 @@ def overlaps(
     flips = np.where(np.arange(size) < round(size * noise / 100), -1, 1)
     for _memory in range(math.ceil(trials / n_cues)):
         patterns = random.choice([-1.0, 1.0], (n_patterns, size))
-        with one_blas_thread():
+        with blas_threads():
             matrix = storage(patterns)
         matrix[random_cuts(size, cut, random)] = 0
         cues = patterns[:n_cues] * random.permuted(np.tile(flips, (n_cues, 1)), axis=1)

@@ -40,7 +40,7 @@ class Chances:
 
 def sampled_aside(project: Project, clamp: str) -> Project:
     """A copy of a machine that is learning, run for a moment with its present weights."""
-    sweeps = WEIGHTS_MET // machine.count_units(project.network) ** 2
+    sweeps = WEIGHTS_MET // project.network.n_units**2
     stage = Stage.of("gibbs", clamp=clamp, epochs=min(max(sweeps, FEWEST_SWEEPS), MOST_SWEEPS))
     trainer = Trainer(project.but(recipe=(stage,), run=None))
     trainer.advance()
@@ -61,7 +61,7 @@ def chances_of(project: Project) -> Chances | None:
         bits = training_signs(project.data) > 0
         codes = bits[machine.fits_clamp(bits, clamp)] @ (1 << np.arange(clamp.size))
         data = np.bincount(codes, minlength=counts.size) / max(codes.size, 1)
-    if counts.size and machine.count_units(network) <= MOST_UNITS_FOR_EXACT:
+    if counts.size and network.n_units <= MOST_UNITS_FOR_EXACT:
         matrix = machine.matrix_of(network, project.weights)
         exact = machine.exact_chances(matrix, clamp, rule.temperature)
     share_on, sampled = times_on / max(counted, 1), counts / max(counted, 1)

@@ -14,7 +14,7 @@ from annsim.project.training import Trainer
 from annsim.rules.stochastic import metropolis, tour_hopfield
 from annsim.rules.stochastic.boltzmann import Boltzmann
 from annsim.rules.stochastic.gibbs import Gibbs
-from annsim.rules.stochastic.machine import SWEEP_WIDTH, count_units
+from annsim.rules.stochastic.machine import SWEEP_WIDTH
 from annsim.rules.stochastic.metropolis import Annealing
 from annsim.rules.stochastic.tour_hopfield import HopfieldTour
 
@@ -121,7 +121,7 @@ def _of_sweep(project: Project) -> Working:
     network, temperature = project.network, float(run.numbers[0])
     trainer.advance(1)
     net, chance, drawn, state = (
-        run.scratch[: count_units(network) * SWEEP_WIDTH].reshape(-1, SWEEP_WIDTH).T
+        run.scratch[: network.n_units * SWEEP_WIDTH].reshape(-1, SWEEP_WIDTH).T
     )
     names = [f"{each.name} {unit + 1}" for each in network.layers for unit in range(each.size)]
     caption = _(

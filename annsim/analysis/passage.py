@@ -31,7 +31,7 @@ def earlier_outputs(network: Network, weights: np.ndarray, sequence: np.ndarray)
 def can_pass(project: Project, coded: np.ndarray, past: np.ndarray | None) -> bool:
     """Whether these are inputs for the network, with the past that any delayed link needs."""
     network = project.network
-    n_remembered = sum(layer.size for layer in network.layers) if network.is_recurrent else 0
+    n_remembered = network.n_units if network.is_recurrent else 0
     fits = coded.size == network.n_inputs and (0 if past is None else past.size) == n_remembered
     return fits and can_be_probed(project)
 

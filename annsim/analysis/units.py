@@ -29,7 +29,7 @@ class Units:
         self.network = network = project.network
         self._layout, self._first = Layout(network), first_units(network)
         self._starts = list(self._first.values())
-        self.count = sum(layer.size for layer in network.layers)
+        self.count = network.n_units
         names = unit_names(project.data.coding.inputs) if project.data else []
         unnamed = [f"x{number}" for number in range(1, network.n_inputs + 1)]
         self._input_names = names if len(names) == network.n_inputs else unnamed

@@ -4,12 +4,6 @@ BLAS stores a matrix column by column, so it sees each of ours transposed. That 
 operands below reach it in reverse order: (AB)ᵀ = BᵀAᵀ.
 """
 
-import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
-from functools import cache
-from typing import Any
-
 from annsim.engine.compiler import (
     Matrix,
     Vector,
@@ -180,38 +174,3 @@ def solve_positive_definite(matrix: Matrix, vector: Vector) -> bool:
     """
     size = vector.size
     return native.posv((LOWER, size, 1, matrix, size, vector, size, 0)) == 0
-
-
-class _BlasUsers:
-    """Counts the threads inside `one_blas_thread`, as the limit is shared by the process."""
-
-    lock = threading.Lock()
-    count = 0
-    limit: Any = None
-
-
-@cache
-def _blas_libraries() -> Any:
-    import scipy.linalg  # noqa: F401  (loads the BLAS that the controller must find)
-    from threadpoolctl import ThreadpoolController
-
-    return ThreadpoolController().select(user_api="blas")
-
-
-@contextmanager
-def one_blas_thread() -> Iterator[None]:
-    """Keep BLAS on the calling thread.
-
-    Tiles are too small to share out, and a run then gives the same numbers on any core count.
-    """
-    with _BlasUsers.lock:
-        if _BlasUsers.count == 0:
-            _BlasUsers.limit = _blas_libraries().limit(limits=1)
-        _BlasUsers.count += 1
-    try:
-        yield
-    finally:
-        with _BlasUsers.lock:
-            _BlasUsers.count -= 1
-            if _BlasUsers.count == 0:
-                _BlasUsers.limit.restore_original_limits()

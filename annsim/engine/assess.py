@@ -33,6 +33,14 @@ def measure_rows(run: Run, rows: Indices, gradient: Vector) -> tuple[float, floa
     return error, error + add_decay(run, gradient, penalty_share(run, rows.size))
 
 
+@inline_kernel
+def report(run: Run, value: float) -> None:
+    """For a rule with a measure of its own, which has neither a penalty nor a gradient."""
+    progress = run.progress[0]
+    progress.error = progress.criterion = value
+    progress.slope = math.nan
+
+
 @kernel
 def assess_gradient(run: Run) -> None:
     """For batch rules: the error, and the gradient that their next step will follow."""

@@ -3,6 +3,8 @@
 SplitMix64: Steele, Lea and Flood (2014).
 """
 
+import math
+
 import numpy as np
 
 from annsim.engine.compiler import Indices, Record, Vector, inline_kernel, kernel
@@ -23,6 +25,18 @@ def uniform(progress: Record) -> float:
     """The run's next random number in [0, 1)."""
     progress.random += STRIDE
     return _mixed(progress.random)
+
+
+@inline_kernel
+def gaussian(progress: Record) -> float:
+    """A standard normal number, from two uniform ones. Box and Muller (1958)."""
+    radius = math.sqrt(-2.0 * math.log(1.0 - uniform(progress)))
+    return radius * math.cos(2.0 * math.pi * uniform(progress))
+
+
+def generator_of(progress: Record) -> np.random.Generator:
+    """For a rule in plain Python: numpy's generator, seeded with the run's next random number."""
+    return np.random.default_rng(int(uniform(progress) * 2**53))
 
 
 @kernel

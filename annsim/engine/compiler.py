@@ -69,7 +69,7 @@ class Kernel:
             if self._dispatcher is None:
                 import numba
 
-                from annsim.engine import linking
+                from annsim.engine import dispatch
                 from annsim.engine.pipelines import OneVector, SeveralVectors
 
                 _load_native()  # cached code calls BLAS by the names that this registers
@@ -81,7 +81,9 @@ class Kernel:
                 numba.config.CACHE_LOCATOR_CLASSES = f"{__name__}.{CacheLocator.__name__}"
                 self._dispatcher = numba.njit(self.py_func, **options)
                 numba.config.CACHE_LOCATOR_CLASSES = usual
-                linking.adapt(self._dispatcher, self._is_large)
+                dispatch.adapt(
+                    self._dispatcher, is_large=self._is_large, is_cached=options["cache"]
+                )
         return self._dispatcher
 
     @property
@@ -93,7 +95,7 @@ class Kernel:
 
     @cached_property
     def _for_python(self) -> "Kernel":
-        """A kernel that is meant to be merged has no door for Python, so a twin is made with one."""
+        """One that is meant to be merged has no wrapper for Python, so a twin is made with one."""
         if not self.targetoptions.get("no_cpython_wrapper"):
             return self
         options = {name: value for name, value in self.targetoptions.items() if name not in MERGED}

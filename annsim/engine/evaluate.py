@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from annsim.engine.algebra import one_blas_thread
 from annsim.engine.compiler import Indices, Matrix, Vector, kernel
 from annsim.engine.passes import forward, unit_row
 from annsim.engine.plan import TILE, Plan, as_kernel_array, make_plan, units_of
 from annsim.engine.sequence import unroll
+from annsim.engine.threads import blas_threads
 from annsim.network.model import Layer, Link, Network
 
 
@@ -36,7 +36,7 @@ def activity(
     record = np.empty((len(inputs), units.size))
     rows = np.arange(len(inputs), dtype=np.int64)
     plan = make_plan(network, len(inputs))
-    with one_blas_thread():
+    with blas_threads():
         if network.is_recurrent:
             unroll(plan, weights, inputs, rows)
             return plan.tape.past[1:, units]

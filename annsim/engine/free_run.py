@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from annsim.engine.algebra import one_blas_thread
 from annsim.engine.compiler import Matrix, Vector, kernel
 from annsim.engine.plan import Plan, as_kernel_array, make_plan
 from annsim.engine.sequence import step_forward
+from annsim.engine.threads import blas_threads
 from annsim.network.model import Network
 
 # An input unit that takes scale·a + offset, where a is what an output was `lag` steps before.
@@ -45,6 +45,6 @@ def free_outputs(
     if not (is_inside.all() and first >= 0):
         raise ValueError("the feeds are not those of this network")
     record = np.zeros((len(inputs), network.n_outputs))
-    with one_blas_thread():
+    with blas_threads():
         _run(make_plan(network, len(inputs)), weights, inputs, feeds, first, record)
     return record[first:]

@@ -108,8 +108,8 @@ def normal_equations(
     room: Vector,
 ) -> float:
     """Write the upper triangle of JᵀJ and the vector Jᵀe, and return sse. J is never held whole."""
-    for row in jtj:
-        fill(row, 0.0)
+    for i in range(len(jtj)):
+        fill(jtj[i], 0.0)
     fill(jte, 0.0)
     if plan.tape.past.size:
         return _add_through_time(plan, weights, samples, mark(plan, rows), jtj, jte, room)

@@ -14,26 +14,52 @@ from numba.core import cgutils
 from numba.extending import get_cython_function_address, intrinsic
 
 
+def _view(context: Any, builder: Any, kind: Any, source: Any, first: Any, shape: list[Any]) -> Any:
+    """A vector or a matrix with no gaps, made of a source's numbers from `first` on."""
+    view = context.make_array(kind)(context, builder)
+    context.populate_array(
+        view,
+        data=builder.gep(source.data, [first]),
+        shape=shape,
+        strides=[*(builder.mul(length, source.itemsize) for length in shape[1:]), source.itemsize],
+        itemsize=source.itemsize,
+        meminfo=None,
+    )
+    return view._getvalue()
+
+
 @intrinsic
 def matrix_at(_typing: Any, vector: Any, start: Any, rows: Any, columns: Any) -> Any:
     """`vector[start : start + rows * columns].reshape(rows, columns)`, at no cost."""
     matrix_type = types.Array(vector.dtype, 2, "C")
 
     def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-        source, first, n_rows, n_columns = arguments
+        source, first, *shape = arguments
         flat = context.make_array(vector)(context, builder, source)
-        matrix = context.make_array(matrix_type)(context, builder)
-        context.populate_array(
-            matrix,
-            data=builder.gep(flat.data, [first]),
-            shape=[n_rows, n_columns],
-            strides=[builder.mul(n_columns, flat.itemsize), flat.itemsize],
-            itemsize=flat.itemsize,
-            meminfo=None,
-        )
-        return matrix._getvalue()
+        return _view(context, builder, matrix_type, flat, first, shape)
 
     return matrix_type(vector, types.intp, types.intp, types.intp), generate
+
+
+@intrinsic(prefer_literal=True)
+def first_rows(_typing: Any, matrix: Any, count: Any) -> Any:
+    """`tuple(matrix[:count])`, for a constant count.
+
+    If a matrix is simply unpacked, numba forgets that its rows have no gaps, and no loop over
+    them vectorises.
+    """
+    if matrix.layout != "C" or not isinstance(count, types.IntegerLiteral):
+        return None
+    rows_type = types.UniTuple(types.Array(matrix.dtype, 1, "C"), count.literal_value)
+
+    def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        whole = context.make_array(matrix)(context, builder, arguments[0])
+        length = builder.extract_value(whole.shape, 1)
+        starts = (builder.mul(length, length.type(row)) for row in range(rows_type.count))
+        rows = [_view(context, builder, rows_type.dtype, whole, at, [length]) for at in starts]
+        return context.make_tuple(builder, rows_type, rows)
+
+    return rows_type(matrix, count), generate
 
 
 class _Fours:

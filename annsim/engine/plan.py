@@ -133,7 +133,7 @@ def _make_tape(network: Network, n_units: int, n_steps: int) -> Tape:
 def make_plan(network: Network, n_steps: int = 0) -> Plan:
     """`n_steps` is the length of the sequence. Without one, delayed links are left out."""
     n_steps = n_steps if network.is_recurrent else 0
-    n_units = sum(layer.size for layer in network.layers)
+    n_units = network.n_units
     layout = Layout(network)
     first = first_units(network)
     outputs = {layer.name for layer in network.outputs}

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from annsim.engine.compiler import Indices, Matrix, Vector
+from annsim.engine.compiler import Indices, Matrix, Vector, native, view_kernel
 from annsim.engine.plan import Plan, Samples
 
 PROGRESS = np.dtype(
@@ -44,6 +44,12 @@ class Run(NamedTuple):
     vectors: Matrix
     table: Matrix
     scratch: Vector
+
+
+@view_kernel
+def spare_vectors(run: Run) -> tuple[Vector, Vector]:
+    """Two vectors as long as w, at the start of the scratch."""
+    return native.first_rows(native.matrix_at(run.scratch, 0, 2, run.weights.size), 2)
 
 
 class Outcome(IntEnum):

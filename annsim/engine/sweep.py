@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from annsim.engine.algebra import one_blas_thread
 from annsim.engine.compiler import Indices, Matrix, Vector, kernel
 from annsim.engine.error import error_on
 from annsim.engine.plan import Plan, Samples, as_kernel_array, make_plan
+from annsim.engine.threads import blas_threads
 from annsim.network.model import Network
 
 
@@ -43,6 +43,6 @@ def sweep(
     rows, axes = np.arange(len(inputs), dtype=np.int64), as_kernel_array(axes, (2, None))
     plan, pair = make_plan(network), np.array(places, np.int64)
     errors = np.empty((axes.shape[1], axes.shape[1]))
-    with one_blas_thread():
+    with blas_threads():
         _sweep(plan, weights, samples, rows, int(measure), pair, axes, errors)
     return errors

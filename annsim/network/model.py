@@ -329,6 +329,10 @@ class Network(Value):
     def n_outputs(self) -> int:
         return sum(layer.size for layer in self.outputs)
 
+    @property
+    def n_units(self) -> int:
+        return sum(layer.size for layer in self.layers)
+
     @cached_property
     def n_weights(self) -> int:
         """The length of w: every entry of every link's matrix, and the layers' own arrays."""

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from annsim.engine.activate import activate, through_derivative
-from annsim.engine.algebra import one_blas_thread
 from annsim.engine.error import Measure, compare
 from annsim.engine.passes import backward, forward
 from annsim.engine.plan import TILE, Plan, Samples, as_kernel_array, first_units, make_plan
+from annsim.engine.threads import blas_threads
 from annsim.network.activations import Form
 from annsim.network.model import Layer, Network
 
@@ -47,7 +47,7 @@ def flow(
         targets = as_kernel_array(targets, (len(inputs), network.n_outputs))
     units = np.arange(plan.is_on.size) if units is None else units
     n, a, slope, e, delta = np.full((5, units.size, len(inputs)), np.nan)
-    with one_blas_thread():
+    with blas_threads():
         for first in range(0, len(inputs), TILE):
             rows = np.arange(first, min(first + TILE, len(inputs)), dtype=np.int64)
             tile_n, tile_a, tile_delta = (

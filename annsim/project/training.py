@@ -3,29 +3,27 @@
 import math
 import time
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 
 from annsim.data.dataset import Subset
 from annsim.engine import loop
-from annsim.engine.algebra import one_blas_thread
 from annsim.engine.compiler import Record
-from annsim.engine.error import Accuracy, Measure, error_and_gradient
-from annsim.engine.history import BUCKETS, FIXED_SERIES, History, buckets_used
-from annsim.engine.loop import TALLY, Monitor, Reason
-from annsim.engine.plan import aligned_zeros, as_kernel_array, make_plan
-from annsim.engine.run import PROGRESS, Method, Run
+from annsim.engine.error import error_and_gradient
+from annsim.engine.history import FIXED_SERIES, History, buckets_used
+from annsim.engine.loop import Monitor, Reason
+from annsim.engine.plan import as_kernel_array
+from annsim.engine.threads import blas_threads
 from annsim.errors import InputError
 from annsim.i18n import _
-from annsim.network.layout import Layout
 from annsim.project import checkpoints
 from annsim.project.faults import check_trainable
 from annsim.project.problem import problem_of
 from annsim.project.project import Project
+from annsim.project.run_arrays import new_monitor, new_run, trail_arrays
 from annsim.project.run_state import Best, Memory, PartEpoch, Position, RunState
 from annsim.project.trail import TrailRecorder
-from annsim.rules.base import Problem
+from annsim.rules.base import DamagedMemory
 
 NEVER = 2**62
 SECONDS_PER_CHECKPOINT = 1.0  # at first; they grow rarer as a run goes on
@@ -52,7 +50,7 @@ class Trainer:
         check_trainable(project)
         self._steps_per_slice, self._is_timed, self._clock = 1, is_timed, clock
         self._checkpoints = project.run.checkpoints if project.run else ()
-        with one_blas_thread():
+        with blas_threads():
             self._load(project)
         if checkpoints.is_turn(project):
             self._add_checkpoint(turn=True)
@@ -79,7 +77,7 @@ class Trainer:
         if self.is_finished:
             return
         started = self._clock()
-        with one_blas_thread():
+        with blas_threads():
             self._run_loop(int(self._progress.steps) + steps, until_epoch)
         self._tally.seconds += self._clock() - started
         if self.reason == Reason.diverged or not np.isfinite(self.run.weights).all():
@@ -95,7 +93,7 @@ class Trainer:
             if self._tally.recorded < pause:
                 return
             self._recorder = TrailRecorder(self.run.weights.size, pause, self._recorder.trail())
-            self._monitor = self._monitor._replace(**_trail_arrays(self._recorder))
+            self._monitor = self._monitor._replace(**trail_arrays(self._recorder))
             if self.is_finished:
                 return
 
@@ -178,7 +176,7 @@ class Trainer:
         self.reason = Reason.diverged
         self.run.weights[:] = self._monitor.last_finite
         self._progress.epoch, self._progress.cursor = self._tally.recorded, 0
-        with one_blas_thread():
+        with blas_threads():
             self._method.assess(self.run)
 
     def _begin_next_stage(self) -> None:
@@ -191,7 +189,7 @@ class Trainer:
         if begun.measure != ended.measure or ended.finds_a_start:
             state = state.but(best=None)
         self._steps_per_slice = 1
-        with one_blas_thread():
+        with blas_threads():
             self._load(project.but(run=state))
         if project.run.stopped_by == Reason.time.name:  # which no replay would find again
             self._add_checkpoint(turn=True)
@@ -206,10 +204,10 @@ class Trainer:
         known = state.history.series if state else ()
         series = [*FIXED_SERIES, *known, project.stage.goal_series, *self._method.numbers]
         self._series = tuple(dict.fromkeys(series))
-        self.run = _new_run(project, problem, self._method)
+        self.run = new_run(project, problem, self._method)
         trail = state.trail if state else None
         self._recorder = TrailRecorder(network.n_weights, project.epoch, trail)
-        self._monitor = _new_monitor(project, self._method, self._series, self._recorder)
+        self._monitor = new_monitor(project, self._method, self._series, self._recorder)
         self._loop = loop.advancer(self.run, self._monitor, self._method)
         self._progress, self._tally = self.run.progress[0], self._monitor.tally[0]
         self.reason = Reason.paused
@@ -260,78 +258,11 @@ class Trainer:
                 progress.cursor, run.order[:] = part.cursor, part.order
                 monitor.last_finite[:] = part.start_weights
         except (KeyError, ValueError):
-            raise InputError(_("The saved run does not fit its network; reset it.")) from None
+            raise DamagedMemory from None
 
 
 def _finite_or_none(number: float) -> float | None:
     return number if math.isfinite(number) else None
-
-
-def _new_run(project: Project, problem: Problem, method: Method) -> Run:
-    network = project.network
-    plan = make_plan(network, project.stage.rule.time_steps(len(problem.samples.inputs)))
-    progress = np.zeros(1, PROGRESS).view(np.recarray)
-    progress[0].random = project.seed
-    progress[0].measure = Measure.__members__.get(project.stage.rule.measure, Measure.mse)
-    penalised = Layout(network).in_links() * plan.trainable if method.decay else np.zeros(0)
-    weights = aligned_zeros(network.n_weights)
-    vectors = aligned_zeros(len(method.vectors), network.n_weights)
-    weights[:], vectors.T[:] = project.weights, list(method.vectors.values())
-    return Run(
-        plan=plan,
-        samples=problem.samples,
-        rows=problem.rows,
-        order=problem.rows.copy(),
-        weights=weights,
-        gradient=aligned_zeros(network.n_weights),
-        decay=method.decay * penalised,
-        progress=progress,
-        settings=np.array(method.settings, float),
-        numbers=np.array(list(method.numbers.values()), float),
-        vectors=vectors,
-        table=aligned_zeros(*method.table),
-        scratch=aligned_zeros(method.scratch),
-    )
-
-
-def _trail_arrays(recorder: TrailRecorder) -> dict[str, Any]:
-    return {
-        "trail_spacing": recorder.spacing,
-        "trail_rows": recorder.rows,
-        "trail_epochs": recorder.epochs,
-        "trail_weights": recorder.weights,
-    }
-
-
-def _new_monitor(
-    project: Project, method: Method, series: tuple[str, ...], recorder: TrailRecorder
-) -> Monitor:
-    assert project.data is not None
-    stop = project.stage.stop
-    tallies = np.zeros(1, TALLY).view(np.recarray)
-    tally = tallies[0]
-    tally.goal, tally.min_grad, tally.max_fail = stop.goal, stop.min_grad, stop.max_fail
-    if not project.stage.rule.lowers_measure:
-        tally.goal = -math.inf
-    tally.goal_on = Accuracy.__members__.get(project.stage.goal_series, Accuracy.perf)
-    tally.goal_series = series.index(project.stage.goal_series)
-    tally.last_epoch = stop.epochs + (project.run.stage_start if project.run else 0)
-    tally.weights_stay = not project.stage.rule.changes_weights
-    tally.time = stop.time or math.inf
-    tally.recorded, tally.best, tally.validation, tally.test = -1, math.inf, math.nan, math.nan
-    watched = slice(None if project.stage.rule.is_supervised else 0)
-    return Monitor(
-        tally=tallies,
-        validation_rows=project.data.rows(Subset.validation)[watched],
-        test_rows=project.data.rows(Subset.test)[watched],
-        best_weights=project.weights.copy(),
-        last_finite=project.weights.copy(),
-        latest=np.full(len(series), np.nan),
-        traced=np.array([series.index(name) for name in method.numbers], np.int64),
-        lows=np.full((BUCKETS, len(series)), np.nan),
-        highs=np.full((BUCKETS, len(series)), np.nan),
-        **_trail_arrays(recorder),
-    )
 
 
 def present_errors(project: Project) -> tuple[float, float | None]:
@@ -347,7 +278,7 @@ def present_errors(project: Project) -> tuple[float, float | None]:
     # The rule has made a start of its own, as a design does by clearing the layer.
     def error(rows: np.ndarray) -> float:
         measure, weights = int(run.progress[0].measure), project.weights.copy()
-        with one_blas_thread():
+        with blas_threads():
             return error_and_gradient(run.plan, weights, run.samples, rows, measure, weights[:0])
 
     held_out = project.data.rows(Subset.validation)

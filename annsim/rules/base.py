@@ -103,6 +103,13 @@ class Stop(Value):
         return self.pause_every > 0 and epochs > 0 and epochs % self.pause_every == 0
 
 
+class DamagedMemory(InputError):
+    """What a saved run says that its rule remembers is nothing that the rule could have kept."""
+
+    def __init__(self, *_pickled: str) -> None:
+        super().__init__(_("The saved run does not fit its network; reset it."))
+
+
 @dataclass(frozen=True)
 class Problem:
     """What a rule is about to be run on."""
@@ -152,6 +159,7 @@ class Rule(Value):
     is_reconstructed: ClassVar[bool] = False  # the course's own formula is lost
     is_supervised: ClassVar[bool] = True  # otherwise it sees no targets, and nothing is validated
     lowers_measure: ClassVar[bool] = True  # otherwise its measure is no error, and has no goal
+    own_measure_title: ClassVar[str | None] = None  # for a measure that no other family has
     why_it_diverges: ClassVar[str | None] = None  # where that is its nature, whatever the rate
     is_design: ClassVar[bool] = False  # it builds the model afresh, whatever weights it finds
     finds_a_start: ClassVar[bool] = False  # so a stage that follows it gives the model
@@ -256,8 +264,8 @@ class Rule(Value):
 
     @property
     def measure_title(self) -> str:
-        """What to call it on an axis. A rule with a measure of its own says so here."""
-        return _(MEASURE_TITLES[self.measure])
+        """What to call it on an axis."""
+        return _(self.own_measure_title or MEASURE_TITLES[self.measure])
 
     @classmethod
     def explanation(cls) -> str:

@@ -14,16 +14,15 @@ import numpy as np
 from pydantic import Field
 
 from annsim.engine.assess import assess_error
+from annsim.engine.chance import generator_of
 from annsim.engine.compiler import type_of
 from annsim.engine.plan import make_plan
 from annsim.engine.run import Assess, Method, Outcome, Run
-from annsim.errors import InputError
 from annsim.i18n import N_, _, ngettext
 from annsim.network.layout import Layout
 from annsim.network.model import Network
-from annsim.rules.base import Problem, Refusal, Rule
+from annsim.rules.base import DamagedMemory, Problem, Refusal, Rule
 from annsim.rules.gradient import GradientRule
-from annsim.rules.radial_basis.base import generator_of
 from annsim.rules.second_order import FAMILY
 from annsim.rules.second_order.bayesian import BayesianRegularisation
 from annsim.rules.second_order.limited_memory import LimitedMemoryBfgs
@@ -95,8 +94,7 @@ class Committee(GradientRule):
             is_new = run.progress[0].steps == 0
             if is_new or members[0].run is None:
                 # From a copy, so that a run which is picked up before its first step starts alike.
-                unspent = run._replace(progress=run.progress.copy())
-                random = generator_of(unspent) if is_new else None
+                random = generator_of(run.progress.copy()[0]) if is_new else None
                 for member, memory in zip(members, run.table, strict=True):
                     member.take_seat(run, memory, random)
             if is_new:
@@ -208,7 +206,7 @@ class Member:
         )
         self._progress = self.run.progress[0]
         if not 0 <= self._standing[0] < 2**53:
-            raise InputError(_("The saved run does not fit its network; reset it."))
+            raise DamagedMemory
         self._progress.steps = self._standing[0]
         self._step = _compiled_step(method, self.run)
         method.assess(self.run)

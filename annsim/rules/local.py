@@ -53,8 +53,7 @@ class SingleLayerRule(Rule):
                 )
                 return Refusal(sentence, layer.name, {"activation": self.activation})
             if layer.has_bias and not self.takes_bias:
-                sentence = _("{rule} has no use for a bias.").format(rule=self.name)
-                return Refusal(sentence, layer.name, {"bias": False}, cure=_("Remove the bias"))
+                return bias_refusal(self.name, layer)
         return None
 
 
@@ -91,6 +90,11 @@ class CorrectingRule(LocalRule):
     @property
     def measure(self) -> str:
         return self.perf
+
+
+def bias_refusal(rule_name: str, layer: Layer) -> Refusal:
+    sentence = _("{rule} has no use for a bias.").format(rule=rule_name)
+    return Refusal(sentence, layer.name, {"bias": False}, cure=_("Remove the bias"))
 
 
 def training_inputs(problem: Problem) -> np.ndarray:

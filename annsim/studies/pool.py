@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from threading import Event
 from typing import Any
 
-from annsim.engine.algebra import one_blas_thread
+from annsim.engine.threads import blas_threads
 from annsim.errors import InputError
 from annsim.i18n import _
 from annsim.limits import MAX_STUDY_RUNS
@@ -42,7 +42,7 @@ class Plan:
 
 
 def trained(start: Project, halt: Halt) -> Project:
-    with one_blas_thread():  # set once for the whole run
+    with blas_threads():  # set once for the whole run
         # Processor time, so that no run is charged for waiting on the others.
         trainer = Trainer(start, clock=time.thread_time)
         while not trainer.is_finished:

@@ -8,7 +8,7 @@ from collections.abc import Generator, Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, Executor, ThreadPoolExecutor, wait
 from typing import Any
 
-from annsim.engine.algebra import one_blas_thread
+from annsim.engine.threads import blas_threads
 from annsim.errors import InputError
 from annsim.i18n import _
 from annsim.project import edits, past_runs
@@ -184,7 +184,7 @@ def run_leg(entrant: Project) -> Project:
     loaded = time.perf_counter()
     # Where picking a run up is slow, legs are longer. The first also loads the compiled code.
     seconds = max(LEG_SECONDS, 5 * (loaded - started) if entrant.run else 0)
-    with one_blas_thread():  # set once, so that setting it is not timed as training
+    with blas_threads():  # set once, so that setting it is not timed as training
         while not trainer.is_finished:
             trainer.advance_for(seconds / 3)
             if time.perf_counter() > loaded + seconds:

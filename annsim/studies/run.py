@@ -10,7 +10,7 @@ from queue import Empty, SimpleQueue
 from threading import Event
 from typing import Any
 
-from annsim.engine.algebra import one_blas_thread
+from annsim.engine.threads import blas_threads
 from annsim.errors import InputError
 from annsim.project.project import Project
 from annsim.project.study import Study
@@ -82,7 +82,7 @@ def run_study(
         return Study.checked(spec=spec, fingerprint=mark, results=plan.results(outcomes), **counts)
 
     with ExitStack() as stack:
-        stack.enter_context(one_blas_thread())
+        stack.enter_context(blas_threads())
         executor = executor or stack.enter_context(every_core())
         try:
             for place, run in enumerate(plan.runs):

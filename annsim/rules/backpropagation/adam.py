@@ -7,7 +7,7 @@ from pydantic import Field
 
 from annsim.engine.assess import assess_error, measure_rows
 from annsim.engine.chance import shuffle_into
-from annsim.engine.compiler import kernel
+from annsim.engine.compiler import kernel, native
 from annsim.engine.run import Assess, Method, Outcome, Run
 from annsim.i18n import N_
 from annsim.rules.backpropagation import FAMILY
@@ -71,7 +71,7 @@ class Adam(GradientRule):
 @kernel
 def adam_step(run: Run, assess: Assess) -> int:
     lr, beta1, beta2, batch_size = run.settings
-    mean, mean_square = run.vectors
+    mean, mean_square = native.first_rows(run.vectors, 2)
     progress, gradient, weights = run.progress[0], run.gradient, run.weights
     if progress.cursor == 0:
         shuffle_into(run.order, run.rows, progress)

@@ -9,8 +9,8 @@ from pydantic import Field
 
 from annsim.engine.algebra import copy
 from annsim.engine.assess import assess_gradient
-from annsim.engine.compiler import kernel, native
-from annsim.engine.run import Assess, Method, Outcome, Run
+from annsim.engine.compiler import kernel
+from annsim.engine.run import Assess, Method, Outcome, Run, spare_vectors
 from annsim.i18n import N_
 from annsim.rules.backpropagation.descent import DescentRule, momentum_constant, move_with_momentum
 from annsim.rules.base import ADVANCED, Problem
@@ -84,8 +84,8 @@ class AdaptiveMomentum(AdaptiveRule):
 def adaptive_step(run: Run, assess: Assess) -> int:
     grad_scale, mc, lr_inc, lr_dec, max_perf_inc = run.settings
     (lr,) = run.numbers
-    (step,) = run.vectors
-    old_weights, old_gradient = native.matrix_at(run.scratch, 0, 2, run.weights.size)
+    step = run.vectors[0]
+    old_weights, old_gradient = spare_vectors(run)
     progress = run.progress[0]
     old_error, old_criterion, old_slope = progress.error, progress.criterion, progress.slope
     copy(old_weights, run.weights)

@@ -115,6 +115,6 @@ def move_with_momentum(run: Run, step: Vector, lr: float, mc: float) -> None:
 @kernel
 def momentum_step(run: Run, assess: Assess) -> int:
     lr, mc = run.settings
-    (step,) = run.vectors
+    step = run.vectors[0]
     move_with_momentum(run, step, lr, mc)
     return Outcome.EPOCH.value

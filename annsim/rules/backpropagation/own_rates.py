@@ -9,7 +9,7 @@ from pydantic import Field
 
 from annsim.engine.algebra import dot, total
 from annsim.engine.assess import assess_gradient
-from annsim.engine.compiler import Vector, inline_kernel, kernel
+from annsim.engine.compiler import Vector, inline_kernel, kernel, native
 from annsim.engine.run import Assess, Method, Outcome, Run, Step
 from annsim.i18n import N_
 from annsim.rules.backpropagation.descent import DescentRule
@@ -76,7 +76,7 @@ class DeltaDelta(OwnRatesRule):
 @kernel
 def delta_delta_step(run: Run, assess: Assess) -> int:
     grad_scale, gamma = run.settings
-    rates, last_gradient = run.vectors
+    rates, last_gradient = native.first_rows(run.vectors, 2)
     for i in range(rates.size):
         gradient = grad_scale * run.gradient[i]
         rates[i] += gamma * gradient * last_gradient[i]
@@ -122,7 +122,7 @@ class DeltaBarDelta(OwnRatesRule):
 @kernel
 def delta_bar_delta_step(run: Run, assess: Assess) -> int:
     grad_scale, growth, cut, xi = run.settings
-    rates, mean_gradient = run.vectors
+    rates, mean_gradient = native.first_rows(run.vectors, 2)
     for i in range(rates.size):
         gradient = grad_scale * run.gradient[i]
         agreement = gradient * mean_gradient[i]

@@ -33,7 +33,7 @@ def per_sample(problem: Problem, order: Order, lr: float, mc: float, decay: floa
         sample_step,
         settings=(lr, mc, order == "trainr", in_place),
         vectors={"step": 0.0},
-        scratch=max(network.n_weights, sum(layer.size for layer in network.layers)),
+        scratch=max(network.n_weights, network.n_units),
         decay=decay,
     )
 
@@ -61,7 +61,7 @@ def _backpropagate(run: Run, rows: Indices, place: int, measure: int) -> None:
 @kernel
 def _descend(run: Run, rows: Indices, factor: float, lr: float, momentum: float) -> None:
     """Step against each row's gradient, which is `factor`·δ·aᵀ plus that of the penalty."""
-    (step,) = run.vectors
+    step = run.vectors[0]
     plan, weights, progress = run.plan, run.weights, run.progress[0]
     increments = run.scratch[: weights.size]
     decay_factor = 2.0 * penalty_share(run, 1) / factor

@@ -6,7 +6,7 @@ import numpy as np
 from pydantic import Field
 
 from annsim.engine.assess import assess_gradient
-from annsim.engine.compiler import kernel
+from annsim.engine.compiler import kernel, native
 from annsim.engine.run import Assess, Method, Outcome, Run
 from annsim.i18n import N_
 from annsim.rules.backpropagation import FAMILY
@@ -65,7 +65,7 @@ class Resilient(GradientRule):
 @kernel
 def resilient_step(run: Run, assess: Assess) -> int:
     delt_inc, delt_dec, deltamax = run.settings
-    step_size, last_gradient = run.vectors
+    step_size, last_gradient = native.first_rows(run.vectors, 2)
     for i in range(run.weights.size):
         direction = np.sign(run.gradient[i])
         agreement = direction * last_gradient[i]

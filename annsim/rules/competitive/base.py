@@ -33,7 +33,7 @@ def by_unit(network: Network, values: np.ndarray) -> np.ndarray:
     """The competing layer's values, among all the units of the network."""
     layer = competing_layer(network)
     assert layer is not None
-    spread = np.full(sum(each.size for each in network.layers), np.nan)
+    spread = np.full(network.n_units, np.nan)
     spread[units_of(network, (layer,))] = values
     return spread
 
@@ -44,14 +44,8 @@ class ClusteringRule(Rule):
     family: ClassVar = FAMILY
     is_supervised: ClassVar = False
     is_watched_by_sample: ClassVar = True
-
-    @property
-    def measure(self) -> str:
-        return "quantisation"
-
-    @property
-    def measure_title(self) -> str:
-        return _("quantisation error")
+    measure: ClassVar = "quantisation"
+    own_measure_title: ClassVar = N_("quantisation error")
 
     def refusal(self, network: Network, n_rows: int) -> Refusal | None:
         if prototype_layer(network) is None or len(network.layers) != 2:

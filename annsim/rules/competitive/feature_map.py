@@ -13,6 +13,7 @@ import numpy as np
 from pydantic import Field
 
 from annsim.engine.algebra import dot, fill
+from annsim.engine.assess import report
 from annsim.engine.compiler import Vector, inline_kernel, kernel, native, view_kernel
 from annsim.engine.present import next_rows, presented
 from annsim.engine.run import Assess, Method, Outcome, Run, Step
@@ -32,7 +33,6 @@ from annsim.rules.competitive.nearest import (
     nearest,
     pull_all,
     put_back,
-    report,
 )
 
 # Where things are in `run.settings`. The lattice's three axes follow, from AXES on.

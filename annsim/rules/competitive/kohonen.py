@@ -109,10 +109,9 @@ class Lvq1(Rule):
     is_watched_by_sample: ClassVar = True
     template: ClassVar = "lvq"
     stop_defaults: ClassVar = {"epochs": 100}
-
-    @property
-    def measure(self) -> str:
-        return "mse"  # of outputs that are 0 or 1, and so in proportion to the rows that are wrong
+    measure: ClassVar = (
+        "mse"  # of outputs that are 0 or 1, and so in proportion to the rows that are wrong
+    )
 
     def refusal(self, network: Network, n_rows: int) -> Refusal | None:
         if prototype_layer(network) and len(network.layers) == 3:

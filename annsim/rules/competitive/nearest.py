@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from annsim.engine.algebra import fill
+from annsim.engine.assess import report
 from annsim.engine.compiler import Matrix, Vector, inline_kernel, kernel, native, view_kernel
 from annsim.engine.passes import link_matrix
 from annsim.engine.plan import PER_CACHE_LINE
@@ -190,13 +191,6 @@ def pull_all(run: Run, desk: Desk, row: int, next_row: int) -> int:
                 w[unit] += share * (x - w[unit])
         _add_squares(run, desk, desk.squares, next_row, group)
     return least(desk.squares)
-
-
-@inline_kernel
-def report(run: Run, error: float) -> None:
-    progress = run.progress[0]
-    progress.error = progress.criterion = error
-    progress.slope = math.nan
 
 
 @kernel

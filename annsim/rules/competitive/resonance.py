@@ -44,14 +44,8 @@ class ResonanceRule(Rule):
     is_design: ClassVar = True
     is_watched_by_sample: ClassVar = True
     stop_defaults: ClassVar = {"epochs": 1000}
-
-    @property
-    def measure(self) -> str:
-        return "mismatch"
-
-    @property
-    def measure_title(self) -> str:
-        return _("mismatch")
+    measure: ClassVar = "mismatch"
+    own_measure_title: ClassVar = N_("mismatch")
 
     def _searching(self, problem: Problem, alpha: float, beta: float) -> Method:
         return Method(

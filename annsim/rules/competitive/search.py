@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from annsim.engine.algebra import fill
+from annsim.engine.assess import report
 from annsim.engine.choice import NOBODY, resonates
 from annsim.engine.compiler import Matrix, Vector, inline_kernel, kernel, native, view_kernel
 from annsim.engine.passes import link_matrix
@@ -16,7 +17,7 @@ from annsim.engine.plan import NO_BIAS
 from annsim.engine.present import next_rows, presented
 from annsim.engine.run import Assess, Outcome, Run
 from annsim.network.model import ALPHA, VIGILANCE, Network
-from annsim.rules.competitive.nearest import input_of, report
+from annsim.rules.competitive.nearest import input_of
 
 IS_SHUFFLED, RHO, CHOICE_ALPHA, BETA = range(4)  # in `run.settings`
 CATEGORIES, UNSETTLED, LEFT_OUT = range(3)  # in `run.numbers`

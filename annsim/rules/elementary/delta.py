@@ -61,14 +61,8 @@ class Instar(LocalRule):
     stop_defaults: ClassVar = {"epochs": 20}
     activation: ClassVar = "compet"
     takes_bias: ClassVar = False
-
-    @property
-    def measure(self) -> str:
-        return "distance"
-
-    @property
-    def measure_title(self) -> str:
-        return _("squared distance")
+    measure: ClassVar = "distance"
+    own_measure_title: ClassVar = N_("squared distance")
 
     def suits(self, layer: Layer) -> bool:
         lowest, highest = layer.output_range  # a negative output would push the weights away

@@ -65,14 +65,8 @@ class Hebb(HebbianRule):
         "learning rate; Oja's rule keeps them in bounds."
     )
     template: ClassVar = "hebb"
-
-    @property
-    def measure(self) -> str:
-        return "length"
-
-    @property
-    def measure_title(self) -> str:
-        return _("length of w")
+    measure: ClassVar = "length"
+    own_measure_title: ClassVar = N_("length of w")
 
     def suits(self, layer: Layer) -> bool:
         return True
@@ -108,14 +102,8 @@ class AxisRule(HebbianRule):
     )
 
     takes_bias: ClassVar = False
-
-    @property
-    def measure(self) -> str:
-        return "unexplained"
-
-    @property
-    def measure_title(self) -> str:
-        return _("unexplained share")
+    measure: ClassVar = "unexplained"
+    own_measure_title: ClassVar = N_("unexplained share")
 
     def objection(self, coding: Coding) -> Refusal | None:
         numbers = [column for column in coding.inputs if isinstance(column, NumberCoding)]

@@ -3,19 +3,13 @@
 import math
 
 from annsim.engine.algebra import dot
+from annsim.engine.assess import report
 from annsim.engine.compiler import Record, Vector, inline_kernel, kernel
 from annsim.engine.passes import forward, link_matrix
 from annsim.engine.plan import TILE
 from annsim.engine.run import Run
 
 LONGEST_WEIGHT_VECTOR = 1e12
-
-
-@inline_kernel
-def _report(run: Run, value: float) -> None:
-    progress = run.progress[0]
-    progress.error = progress.criterion = value
-    progress.slope = math.nan
 
 
 @inline_kernel
@@ -39,7 +33,7 @@ def _subtract_weights(run: Run, layer: Record, place: int, factor: float, rest: 
 def assess_length(run: Run) -> None:
     """‖w‖. Past the limit it counts as infinite, which ends the run as diverged."""
     length = math.sqrt(dot(run.weights, run.weights))
-    _report(run, length if length <= LONGEST_WEIGHT_VECTOR else math.inf)
+    report(run, length if length <= LONGEST_WEIGHT_VECTOR else math.inf)
 
 
 @kernel
@@ -60,7 +54,7 @@ def assess_distance(run: Run) -> None:
                     distances += a * dot(rest, rest)
                     firing += a
     # If nothing fires then nothing stands for the samples, and all of each is missed.
-    _report(run, distances / firing if firing > 0 else lengths / run.rows.size)
+    report(run, distances / firing if firing > 0 else lengths / run.rows.size)
 
 
 @inline_kernel
@@ -90,10 +84,10 @@ def _unexplained(run: Run, together: bool) -> float:
 @kernel
 def assess_each_axis(run: Run) -> None:
     """For neurons that each seek the same axis: the mean of what each alone leaves unexplained."""
-    _report(run, _unexplained(run, False))
+    report(run, _unexplained(run, False))
 
 
 @kernel
 def assess_all_axes(run: Run) -> None:
     """For neurons that share the axes out: what is left unexplained by them all."""
-    _report(run, _unexplained(run, True))
+    report(run, _unexplained(run, True))

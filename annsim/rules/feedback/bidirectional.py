@@ -3,7 +3,6 @@
 Kosko (1988), IEEE Transactions on Systems, Man, and Cybernetics 18, 49-60.
 """
 
-import math
 from typing import Any, ClassVar, Literal
 
 import numpy as np
@@ -13,6 +12,7 @@ from annsim.data.coding import Coding
 from annsim.data.dataset import Dataset
 from annsim.data.patterns import Levels, as_pairs, training_signs, why_not_patterns
 from annsim.engine.algebra import add_scaled, dot, fill
+from annsim.engine.assess import report
 from annsim.engine.compiler import Matrix, Vector, kernel, native, view_kernel
 from annsim.engine.plan import as_kernel_array
 from annsim.engine.run import Assess, Method, Outcome, Run
@@ -22,6 +22,7 @@ from annsim.network.single_layer import is_on
 from annsim.rules.base import RESTARTS, Problem, Refusal
 from annsim.rules.feedback import memory
 from annsim.rules.feedback.memory import FIELDS, STATES, MemoryRule, decided, is_stable
+from annsim.rules.local import bias_refusal
 
 DIRECTION_TITLES: dict[str, Any] = {"forward": N_("From x to y"), "backward": N_("From y to x")}
 MOST_PASSES = 200
@@ -65,8 +66,7 @@ class Bidirectional(MemoryRule):
             )
         for layer in layers:
             if layer.has_bias:
-                sentence = _("{rule} has no use for a bias.").format(rule=self.name)
-                return Refusal(sentence, layer.name, {"bias": False}, cure=_("Remove the bias"))
+                return bias_refusal(self.name, layer)
             if refusal := memory.activation_refusal(layer, "hardlims", self.name):
                 return refusal
         return self.cue_refusal(network, n_rows)
@@ -139,11 +139,10 @@ def _answer(n_x: int, is_on: Vector, states: Vector, fields: Vector) -> bool:
 
 @kernel
 def _assess(run: Run) -> None:
-    progress, states, fields = run.progress[0], run.table[STATES], run.table[FIELDS]
+    states, fields = run.table[STATES], run.table[FIELDS]
     _fill_fields(_matrix(run), states, fields)
     # E = −yᵀWx, and each layer's half of the sum comes to that.
-    progress.error = progress.criterion = 0.0 - 0.5 * dot(states, fields)
-    progress.slope = math.nan
+    report(run, 0.0 - 0.5 * dot(states, fields))
     memory.find_nearest(run)
 
 

@@ -9,11 +9,13 @@ from pydantic import Field
 from annsim.data.coding import Coding
 from annsim.data.dataset import Dataset
 from annsim.data.patterns import unsplit
-from annsim.engine.algebra import copy, fill, one_blas_thread
+from annsim.engine.algebra import copy, fill
+from annsim.engine.assess import report
 from annsim.engine.compiler import Matrix, Vector, kernel, native
 from annsim.engine.passes import forward
-from annsim.engine.plan import Plan, as_kernel_array, first_units, make_plan, units_of
+from annsim.engine.plan import Plan, as_kernel_array, make_plan, units_of
 from annsim.engine.run import Assess, Method, Outcome, Run
+from annsim.engine.threads import blas_threads
 from annsim.i18n import N_, _
 from annsim.network.model import Network
 from annsim.rules.base import RESTARTS, Problem, Refusal
@@ -47,14 +49,8 @@ class Tick(StartsFromRow):
     template: ClassVar = "lateral"
     when_finished: ClassVar = N_("Not settled: the outputs grow without bound.")
     stop_defaults: ClassVar = {"epochs": MOST_TICKS}
-
-    @property
-    def measure(self) -> str:
-        return "change"
-
-    @property
-    def measure_title(self) -> str:
-        return _("next change")
+    measure: ClassVar = "change"
+    own_measure_title: ClassVar = N_("next change")
 
     def time_steps(self, n_rows: int) -> int:
         return 1
@@ -75,7 +71,7 @@ class Tick(StartsFromRow):
         return unsplit(data.table.without_targets())
 
     def method(self, problem: Problem) -> Method:
-        n_units = sum(layer.size for layer in problem.network.layers)
+        n_units = problem.network.n_units
         remembered = min(max(MOST_REMEMBERED // n_units, 3), MOST_TICKS + 1)
         return Method(
             _assess,
@@ -91,10 +87,10 @@ class Tick(StartsFromRow):
 
     def states(self, network: Network, table: np.ndarray) -> dict[str, np.ndarray]:
         """Before the first step, the inputs show what they are about to be given."""
-        shown, first = table[NOW].copy(), first_units(network)
+        shown = table[NOW].copy()
         if table[CLOCK, 0] == 0:
             shown[: network.n_inputs] = table[GIVEN, : network.n_inputs]
-        return {each.name: shown[first[each.name] :][: each.size] for each in network.order}
+        return super().states(network, shown[None])
 
     def answers(
         self, network: Network, weights: np.ndarray, inputs: np.ndarray, coding: Coding
@@ -105,7 +101,7 @@ class Tick(StartsFromRow):
         weights = as_kernel_array(weights, (network.n_weights,))
         rows = as_kernel_array(inputs, (None, sum(layer.size for layer in network.visible)))
         table, found = np.zeros((RING, plan.is_on.size)), np.zeros((len(rows), units.size))
-        with one_blas_thread():
+        with blas_threads():
             _settle_rows(plan, weights, self.input == "pulsed", table, rows, units, found)
         return found
 
@@ -161,9 +157,7 @@ def _period(table: Matrix, change: float, earliest: int) -> int:
 
 @kernel
 def _assess(run: Run) -> None:
-    progress = run.progress[0]
-    progress.error = _look_ahead(run.plan, run.weights, run.settings[0] > 0, run.table)
-    progress.criterion, progress.slope = progress.error, math.nan
+    report(run, _look_ahead(run.plan, run.weights, run.settings[0] > 0, run.table))
 
 
 @kernel

@@ -13,8 +13,10 @@ from annsim.data.coding import Coding
 from annsim.data.dataset import Dataset
 from annsim.data.patterns import as_patterns
 from annsim.engine.algebra import copy, dot
+from annsim.engine.assess import report
 from annsim.engine.compiler import Matrix, Vector, inline_kernel, kernel
 from annsim.engine.elementary import logistic
+from annsim.engine.fields import bias_of, own_matrix
 from annsim.engine.plan import as_kernel_array
 from annsim.engine.run import Assess, Method, Outcome, Run
 from annsim.i18n import N_, _
@@ -25,7 +27,6 @@ from annsim.rules.base import ADVANCED, Problem, Refusal, slider
 from annsim.rules.feedback import memory
 from annsim.rules.feedback.from_row import StartsFromRow
 from annsim.rules.feedback.hopfield import shape_refusal
-from annsim.rules.feedback.settling import bias_of, own_matrix
 
 AT_REST, ROUNDING, MOST_STEPS, MOST_HALVINGS = 1e-6, 1e-12, 10_000, 60
 EDGE = 1e-6  # a start is kept this far inside 0 … 1, where u would be infinite
@@ -66,10 +67,7 @@ class Continuous(StartsFromRow):
     formula: ClassVar = r"\frac{du}{dt} = -\frac{u}{\tau} + W v + b"
     template: ClassVar = "hopfield_continuous"
     stop_defaults: ClassVar = {"epochs": MOST_STEPS}
-
-    @property
-    def measure(self) -> str:
-        return "energy"
+    measure: ClassVar = "energy"
 
     def refusal(self, network: Network, n_rows: int) -> Refusal | None:
         misshapen = shape_refusal(network, "logsig", self.name, allows_self=True)
@@ -177,11 +175,10 @@ def _euler_step(
 
 @kernel
 def _assess(run: Run) -> None:
-    progress, table = run.progress[0], run.table
+    table = run.table
     for i in range(table.shape[1]):
         table[BIASES, i] = bias_of(run, i)
-    progress.error = _follow(own_matrix(run), run.plan.is_on, table, run.settings)
-    progress.criterion, progress.slope = progress.error, math.nan
+    report(run, _follow(own_matrix(run), run.plan.is_on, table, run.settings))
     run.numbers[V1], run.numbers[V2] = table[V, 0], table[V, min(1, table.shape[1] - 1)]
 
 

@@ -83,9 +83,7 @@ class MemoryRule(Rule):
             raise InputError(_("Write a cue with # for on, . for off and ? for unknown."))
         return cue
 
-    @property
-    def measure(self) -> str:
-        return "energy"
+    measure: ClassVar = "energy"
 
     def objection(self, coding: Coding) -> Refusal | None:
         return scaling_refusal(coding)
@@ -94,13 +92,8 @@ class MemoryRule(Rule):
         return network.order[0]
 
     def cue_refusal(self, network: Network, n_rows: int) -> Refusal | None:
-        if self.pattern > n_rows > 0:
-            sentence = _("There is no pattern {number:,}; the last is {last:,}.")
-            return Refusal(
-                sentence.format(number=self.pattern, last=n_rows),
-                settings={"pattern": 1},
-                cure=_("Start from the first"),
-            )
+        if refusal := pattern_refusal(self.pattern, n_rows):
+            return refusal
         size = self.cued_layer(network).size
         if len(self.cue) not in (0, size):
             sentence = _("The painted cue has {found:,} units, but the patterns have {wanted:,}.")
@@ -152,6 +145,17 @@ class MemoryRule(Rule):
             )
             sentences.append(sentence.format(held=numbers["held"], stored=numbers["stored"]))
         return sentences
+
+
+def pattern_refusal(number: int, n_rows: int) -> Refusal | None:
+    if not number > n_rows > 0:
+        return None
+    sentence = _("There is no pattern {number:,}; the last is {last:,}.")
+    return Refusal(
+        sentence.format(number=number, last=n_rows),
+        settings={"pattern": 1},
+        cure=_("Start from the first"),
+    )
 
 
 def activation_refusal(layer: Layer, activation: str, rule_name: str) -> Refusal | None:

@@ -4,15 +4,16 @@ The net inputs (the "fields") are kept, and a flip adds one row of W to them. So
 proportion to the units that flip.
 """
 
-import math
-
 import numpy as np
 
-from annsim.engine.algebra import add_scaled, copy, dot, one_blas_thread
+from annsim.engine.algebra import add_scaled, copy
+from annsim.engine.assess import report
 from annsim.engine.chance import shuffle_into
-from annsim.engine.compiler import Matrix, Record, Vector, kernel, native, view_kernel
-from annsim.engine.plan import NO_BIAS, aligned_zeros, as_kernel_array
+from annsim.engine.compiler import Matrix, Record, Vector, kernel
+from annsim.engine.fields import energy_at, fill_fields, own_matrix
+from annsim.engine.plan import aligned_zeros, as_kernel_array
 from annsim.engine.run import PROGRESS, Assess, Outcome, Run
+from annsim.engine.threads import blas_threads
 from annsim.rules.feedback.memory import (
     BEFORE,
     BEFORE_THAT,
@@ -31,35 +32,11 @@ from annsim.rules.feedback.memory import (
 MOST_SWEEPS = 100
 
 
-@view_kernel
-def own_matrix(run: Run) -> Matrix:
-    """The W of a network that is one layer, linked to itself."""
-    size = run.plan.is_on.size
-    return native.matrix_at(run.weights, 0, size, size)
-
-
-@kernel
-def bias_of(run: Run, unit: int) -> float:
-    first = run.plan.layers[0].bias
-    return 0.0 if first == NO_BIAS else run.weights[first + unit]
-
-
-@kernel
-def fill_fields(run: Run, states: Vector, fields: Vector) -> float:
-    """n = Ws + b. It returns E = −½·sᵀWs − bᵀs, which is −½·sᵀ(n + b)."""
-    matrix, energy = own_matrix(run), 0.0
-    for i in range(states.size):
-        bias = bias_of(run, i)
-        fields[i] = dot(matrix[i], states) + bias
-        energy -= 0.5 * states[i] * (fields[i] + bias)
-    return energy
-
-
 @kernel
 def assess_energy(run: Run) -> None:
-    progress = run.progress[0]
-    progress.error = progress.criterion = fill_fields(run, run.table[STATES], run.table[FIELDS])
-    progress.slope = math.nan
+    states, fields = run.table[STATES], run.table[FIELDS]
+    fill_fields(run, states, fields)
+    report(run, energy_at(run, states, fields))
     find_nearest(run)
 
 
@@ -162,7 +139,7 @@ def recall(
     is_on = as_kernel_array(np.ones(size) if is_on is None else is_on, (size,))
     states = as_kernel_array(cues * is_on, (None, size))
     matrix = as_kernel_array(matrix, (size, size))
-    with one_blas_thread():
+    with blas_threads():
         fields = states @ matrix.T + biases
     table, progress = aligned_zeros(PATTERNS, size), np.zeros(1, PROGRESS)
     _settle_rows(matrix, is_on, states, fields, together, table, progress)

@@ -6,8 +6,8 @@ from typing import ClassVar, Literal
 from pydantic import Field
 
 from annsim.engine.algebra import copy
-from annsim.engine.chance import uniform
-from annsim.engine.compiler import Matrix, Record, Vector, inline_kernel, kernel, native
+from annsim.engine.chance import gaussian, uniform
+from annsim.engine.compiler import Matrix, Record, Vector, kernel, native
 from annsim.engine.run import Assess, Method, Run
 from annsim.i18n import N_
 from annsim.network.layout import Layout
@@ -74,13 +74,6 @@ class Genetic(SearchRule):
         return self._method(problem, generation, *settings, spare_rows=self.population)
 
 
-@inline_kernel
-def _gaussian(progress: Record) -> float:
-    """Box and Muller's transform of two uniform numbers."""
-    radius = math.sqrt(-2.0 * math.log(1.0 - uniform(progress)))
-    return radius * math.cos(2.0 * math.pi * uniform(progress))
-
-
 @kernel
 def _tournament_winner(progress: Record, members: Matrix, entrants: int) -> int:
     winner = int(uniform(progress) * len(members))
@@ -103,7 +96,7 @@ def _breed(run: Run, child: Vector, mother: Vector, father: Vector) -> bool:
             if blends:
                 child[i] += between(progress, -BLEND, 1.0 + BLEND) * (father[i] - mother[i])
             if uniform(progress) < mutation_rate:
-                child[i] += deviation * _gaussian(progress)
+                child[i] += deviation * gaussian(progress)
             child[i] = clipped(child[i], bound)
             differs |= child[i] != mother[i]
     return differs

@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import Field, field_validator
 
 from annsim.engine.assess import assess_error
-from annsim.engine.chance import uniform
+from annsim.engine.chance import generator_of
 from annsim.engine.run import Assess, Method, Outcome, Run
 from annsim.errors import InputError
 from annsim.i18n import N_, _
@@ -81,11 +81,6 @@ class Workbench(RadialParts):
         return Method(assess, one_step, numbers=numbers)
 
 
-def generator_of(run: Run) -> np.random.Generator:
-    """numpy's generator, seeded with the run's next random number."""
-    return np.random.default_rng(int(uniform(run.progress[0]) * 2**53))
-
-
 class SampleCentredRule(RadialRule):
     """A design whose centres are training rows, all with one spread."""
 
@@ -123,7 +118,7 @@ class SampleCentredRule(RadialRule):
     def width(self, bench: Workbench, run: Run) -> float:
         """σ. The rule's first number is its spread, which is chosen now if it has none."""
         if run.numbers[0] == 0:
-            rows = generator_of(run).permutation(len(bench.inputs))[:MOST_TRIAL_ROWS]
+            rows = generator_of(run.progress[0]).permutation(len(bench.inputs))[:MOST_TRIAL_ROWS]
             # The root mean square distance between two rows.
             typical = np.sqrt(2 * bench.inputs.var(axis=0).sum()) or 1.0
             spreads = np.maximum(typical * 2.0 ** np.arange(2, -7.1, -0.5), LEAST_SPREAD)

@@ -8,10 +8,11 @@ from typing import ClassVar, Literal
 
 import numpy as np
 
+from annsim.engine.chance import generator_of
 from annsim.engine.run import Method, Outcome, Run
 from annsim.i18n import N_
 from annsim.rules.base import Problem
-from annsim.rules.radial_basis.base import RadialRule, Workbench, generator_of
+from annsim.rules.radial_basis.base import RadialRule, Workbench
 from annsim.rules.radial_basis.parts import squared_distances
 
 
@@ -37,7 +38,7 @@ class ClusteringDesign(RadialRule):
             weights, is_first = run.weights, run.progress[0].steps == 0
             if is_first:
                 room = bench.room(weights)
-                seeds = _spread_out_rows(bench.inputs, room.size, generator_of(run))
+                seeds = _spread_out_rows(bench.inputs, room.size, generator_of(run.progress[0]))
                 bench.move(weights, room[: len(seeds)], seeds)
                 bench.widen(weights, room[: len(seeds)], 1.0)
             units = np.flatnonzero(bench.placed(weights))

@@ -106,7 +106,7 @@ def _is_diagonal(network: Network) -> bool:
 
 @kernel
 def diagonal_step(run: Run, assess: Assess) -> int:
-    (sensitivity,) = run.vectors
+    sensitivity = run.vectors[0]
     rows, time = next_rows(run, False), resume(run)
     if time == 0:
         fill(sensitivity, 0.0)

@@ -14,7 +14,7 @@ from annsim.rules.base import Problem
 
 
 def table_shape(problem: Problem, n_between: int = 0) -> tuple[int, int]:
-    n_units = sum(layer.size for layer in problem.network.layers)
+    n_units = problem.network.n_units
     return 1, 2 * n_units + n_between + problem.samples.targets.size
 
 

@@ -78,7 +78,7 @@ def real_time_step(run: Run, assess: Assess) -> int:
 def _descend(run: Run, earlier: Matrix, is_first: bool) -> None:
     """Step against the gradient of this time step's own error."""
     lr, momentum = run.settings
-    (step,) = run.vectors
+    step = run.vectors[0]
     plan, gradient, measure = run.plan, run.gradient, run.progress[0].measure
     fill(gradient, 0.0)
     compare(plan, run.samples, present_row(plan), measure)

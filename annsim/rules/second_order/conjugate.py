@@ -4,7 +4,7 @@ from typing import ClassVar, Literal
 
 from annsim.engine.algebra import add_scaled, copy, dot
 from annsim.engine.assess import assess_gradient
-from annsim.engine.compiler import kernel
+from annsim.engine.compiler import kernel, native
 from annsim.engine.run import Assess, Method, Run, Step
 from annsim.i18n import N_
 from annsim.rules.base import Problem
@@ -84,13 +84,13 @@ class PowellBeale(DirectionRule):
 
 @kernel
 def _search_as_far_as_last_time(run: Run, assess: Assess) -> int:
-    direction, step = run.vectors[:2]
+    direction, step = native.first_rows(run.vectors, 2)
     return search_line(run, assess, length(step) / length(direction), FLATNESS)
 
 
 @kernel
 def _two_term_step(run: Run, assess: Assess, numerator: float) -> int:
-    direction, _step, last_gradient, _change = run.vectors
+    direction, _step, last_gradient, _change = native.first_rows(run.vectors, 4)
     turn(direction, run.gradient, numerator / dot(last_gradient, last_gradient))
     if run.progress[0].steps % n_free(run) == 0 or not leads_down(direction, run.gradient):
         go_straight_down(direction, run.gradient)
@@ -104,13 +104,14 @@ def fletcher_reeves_step(run: Run, assess: Assess) -> int:
 
 @kernel
 def polak_ribiere_step(run: Run, assess: Assess) -> int:
-    _direction, _step, _last_gradient, change = run.vectors
+    _direction, _step, _last_gradient, change = native.first_rows(run.vectors, 4)
     return _two_term_step(run, assess, dot(run.gradient, change))
 
 
 @kernel
 def powell_beale_step(run: Run, assess: Assess) -> int:
-    direction, _step, last_gradient, change, restart_direction, restart_change = run.vectors
+    direction, _step, last_gradient, change = native.first_rows(run.vectors, 4)
+    restart_direction, restart_change = run.vectors[4], run.vectors[5]
     (since_restart,) = run.numbers  # 0 if no restart direction is stored
     g = run.gradient
     overlaps = abs(dot(g, last_gradient)) >= LARGEST_OVERLAP * dot(g, g)

@@ -6,7 +6,7 @@ from pydantic import Field
 
 from annsim.engine.algebra import add_scaled, copy, dot
 from annsim.engine.assess import assess_gradient
-from annsim.engine.compiler import kernel
+from annsim.engine.compiler import kernel, native
 from annsim.engine.run import Assess, Method, Run
 from annsim.i18n import N_
 from annsim.rules.base import ADVANCED, RESTARTS, Problem
@@ -75,7 +75,7 @@ def _bend_by_curvature(run: Run, n_pairs: int) -> None:
 
 @kernel
 def limited_memory_step(run: Run, assess: Assess) -> int:
-    direction, s, _last_gradient, y = run.vectors
+    direction, s, _last_gradient, y = native.first_rows(run.vectors, 4)
     memory, n_pairs = run.table.shape[0] // 2, int(run.numbers[0])
     if dot(s, y) > LEAST_ALIGNMENT * length(s) * length(y):
         copy(run.table[n_pairs % memory], s)

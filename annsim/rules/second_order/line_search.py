@@ -8,7 +8,7 @@ import math
 from typing import ClassVar
 
 from annsim.engine.algebra import add_scaled, copy, dot, total
-from annsim.engine.compiler import Vector, inline_kernel, kernel
+from annsim.engine.compiler import Vector, inline_kernel, kernel, native
 from annsim.engine.run import Assess, Outcome, Run
 from annsim.rules.gradient import GradientRule
 from annsim.rules.second_order import FAMILY
@@ -64,7 +64,7 @@ def search_line(run: Run, assess: Assess, trial: float, flatness: float) -> int:
     The criterion must have fallen enough, and its slope along d must be within `flatness` (c2)
     of what it was. Nocedal and Wright (2006), Numerical Optimization, 3.5.
     """
-    direction, step, last_gradient, change = run.vectors[:4]
+    direction, step, last_gradient, change = native.first_rows(run.vectors, 4)
     progress, start = run.progress[0], run.scratch[: run.weights.size]
     copy(start, run.weights)
     copy(last_gradient, run.gradient)

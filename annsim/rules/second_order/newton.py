@@ -10,7 +10,7 @@ from annsim.engine.compiler import Indices, Matrix, kernel, native
 from annsim.engine.jacobian import output_jacobian
 from annsim.engine.passes import forward, unit_row
 from annsim.engine.plan import TILE
-from annsim.engine.run import Assess, Method, Outcome, Run
+from annsim.engine.run import Assess, Method, Outcome, Run, spare_vectors
 from annsim.i18n import N_
 from annsim.rules.base import Problem
 from annsim.rules.second_order import FAMILY
@@ -134,7 +134,7 @@ def fill_linearised(run: Run, rows: Indices, free: Indices, block: Matrix) -> No
 @kernel
 def halve_until_lower(run: Run, free: Indices, directions: Matrix) -> int:
     """Halve the step along each direction until it helps, and take the one that helps most."""
-    old_weights, best_weights = native.matrix_at(run.scratch, 0, 2, run.weights.size)
+    old_weights, best_weights = spare_vectors(run)
     copy(old_weights, run.weights)
     copy(best_weights, run.weights)
     lowest = to_beat = run.progress[0].criterion

@@ -4,7 +4,7 @@ from typing import ClassVar, Literal
 
 from annsim.engine.algebra import add_scaled, dot, fill
 from annsim.engine.assess import assess_gradient
-from annsim.engine.compiler import Matrix, Vector, kernel
+from annsim.engine.compiler import Matrix, Vector, kernel, native
 from annsim.engine.run import Assess, Method, Run
 from annsim.i18n import N_
 from annsim.rules.base import Problem
@@ -79,7 +79,7 @@ def _learn_curvature(inverse: Matrix, s: Vector, y: Vector, by: Vector) -> None:
 
 @kernel
 def bfgs_step(run: Run, assess: Assess) -> int:
-    direction, s, _last_gradient, y = run.vectors
+    direction, s, _last_gradient, y = native.first_rows(run.vectors, 4)
     inverse, g = run.table, run.gradient
     if dot(s, y) > SMALLEST_CURVATURE:
         _learn_curvature(inverse, s, y, run.scratch)
@@ -95,7 +95,7 @@ def bfgs_step(run: Run, assess: Assess) -> int:
 
 @kernel
 def secant_step(run: Run, assess: Assess) -> int:
-    direction, s, _last_gradient, y = run.vectors
+    direction, s, _last_gradient, y = native.first_rows(run.vectors, 4)
     g, sy = run.gradient, dot(s, y)
     go_straight_down(direction, g)
     if sy > SMALLEST_CURVATURE and run.progress[0].steps % n_free(run) != 0:

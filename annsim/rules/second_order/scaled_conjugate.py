@@ -7,8 +7,8 @@ from pydantic import Field
 
 from annsim.engine.algebra import add_scaled, copy, dot
 from annsim.engine.assess import assess_gradient
-from annsim.engine.compiler import kernel, native
-from annsim.engine.run import Assess, Method, Outcome, Run
+from annsim.engine.compiler import kernel
+from annsim.engine.run import Assess, Method, Outcome, Run, spare_vectors
 from annsim.i18n import N_
 from annsim.rules.base import ADVANCED, RESTARTS, Problem
 from annsim.rules.second_order.line_search import DirectionRule, go_straight_down, n_free, turn
@@ -56,8 +56,8 @@ class ScaledConjugateGradient(DirectionRule):
 def scaled_step(run: Run, assess: Assess) -> int:
     (sigma,) = run.settings
     damping, included, curvature = run.numbers  # Møller's λ; λ̄, the part of it already in δ; δ
-    (direction,) = run.vectors
-    old_weights, old_gradient = native.matrix_at(run.scratch, 0, 2, run.weights.size)
+    direction = run.vectors[0]
+    old_weights, old_gradient = spare_vectors(run)
     progress, g = run.progress[0], run.gradient
     if damping > LARGEST_LAMBDA:
         return Outcome.NO_DESCENT.value

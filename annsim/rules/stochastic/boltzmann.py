@@ -14,6 +14,7 @@ from pydantic import Field
 
 from annsim.data.dataset import Dataset
 from annsim.engine.algebra import add_scaled, copy, fill
+from annsim.engine.assess import report
 from annsim.engine.compiler import (
     Matrix,
     Vector,
@@ -30,7 +31,6 @@ from annsim.rules.stochastic.machine import (
     MOST_ENUMERATED,
     MachineRule,
     cool,
-    count_units,
     fill_energies,
     gather,
     net_input,
@@ -69,24 +69,18 @@ class Boltzmann(MachineRule):
         r"\Delta w = lr \, (\langle s_i s_j \rangle^{+} - \langle s_i s_j \rangle^{-})"
     )
     stop_defaults: ClassVar = {"epochs": 5000, "goal": 0.01, "max_fail": 0}
-
-    @property
-    def measure(self) -> str:
-        return "kl"
-
-    @property
-    def measure_title(self) -> str:
-        return _("KL divergence")
+    measure: ClassVar = "kl"
+    own_measure_title: ClassVar = N_("KL divergence")
 
     def rate_for(self, network: Network) -> float:
-        return self.lr if count_units(network) <= MOST_ENUMERATED else self.lr_sampled
+        return self.lr if network.n_units <= MOST_ENUMERATED else self.lr_sampled
 
     def method(self, problem: Problem) -> Method:
         network, patterns = problem.network, problem.samples.inputs[problem.rows]
         _distinct, first, counts = np.unique(
             patterns, axis=0, return_index=True, return_counts=True
         )
-        n = count_units(network)
+        n = network.n_units
         is_exact = n <= MOST_ENUMERATED
         own = (n, patterns.shape[1], first.size, self.rate_for(network))
         return Method(
@@ -100,10 +94,10 @@ class Boltzmann(MachineRule):
 
     def begin(self, network: Network, data: Dataset, run: Run) -> None:
         """Until it has been sampled, every pattern is taken to be as likely as any other."""
-        run.table[0, count_units(network) :] = -network.layers[0].size * math.log(2)
+        run.table[0, network.n_units :] = -network.layers[0].size * math.log(2)
 
     def remarks(self, network: Network, numbers: Mapping[str, float]) -> list[str]:
-        if count_units(network) <= MOST_ENUMERATED:
+        if network.n_units <= MOST_ENUMERATED:
             return []
         return [_("With over 12 units, the KL divergence is a rough estimate from samples.")]
 
@@ -181,9 +175,7 @@ def assess_exactly(run: Run) -> None:
             code += int(pattern[i]) << i
         log_part = _average_exactly(clamped, shares[q], energies, code, 1 << pattern.size, spare)
         divergence += shares[q] * (math.log(shares[q]) - (log_part - log_whole))
-    progress = run.progress[0]
-    progress.error = progress.criterion = max(divergence, 0.0)
-    progress.slope = math.nan
+    report(run, max(divergence, 0.0))
 
 
 @kernel
@@ -225,9 +217,7 @@ def assess_estimate(run: Run) -> None:
     divergence = 0.0
     for q in range(shares.size):
         divergence += shares[q] * (math.log(shares[q]) - estimates[q])
-    progress = run.progress[0]
-    progress.error = progress.criterion = max(divergence, 0.0)
-    progress.slope = math.nan
+    report(run, max(divergence, 0.0))
 
 
 @kernel

@@ -4,7 +4,6 @@ A step is one sweep. The table is one row: the states; how often each visible un
 a few visible units, how often each pattern has occurred, by its code; and a ring of recent T and E.
 """
 
-import math
 from collections.abc import Mapping
 from typing import ClassVar, Literal
 
@@ -13,6 +12,7 @@ from pydantic import Field, field_validator
 
 from annsim.data.dataset import Dataset
 from annsim.engine.algebra import add_scaled
+from annsim.engine.assess import report
 from annsim.engine.compiler import Matrix, Vector, kernel, native, view_kernel
 from annsim.engine.run import Assess, Method, Outcome, Run
 from annsim.errors import InputError
@@ -24,7 +24,6 @@ from annsim.rules.stochastic.machine import (
     MOST_ENUMERATED,
     SWEEP_WIDTH,
     MachineRule,
-    count_units,
     energy_of,
     gather,
     sweep,
@@ -93,9 +92,7 @@ class Gibbs(MachineRule):
             raise InputError(_("Write a clamp with 1 for on, 0 for off and ? for free, as in 10?."))
         return marks
 
-    @property
-    def measure(self) -> str:
-        return "energy"
+    measure: ClassVar = "energy"
 
     def refusal(self, network: Network, n_rows: int) -> Refusal | None:
         size = network.layers[0].size
@@ -111,7 +108,7 @@ class Gibbs(MachineRule):
 
     def method(self, problem: Problem) -> Method:
         network = problem.network
-        n, n_visible = count_units(network), network.layers[0].size
+        n, n_visible = network.n_units, network.layers[0].size
         n_codes = 1 << n_visible if n_visible <= MOST_ENUMERATED else 0
         hottest = max(self.hottest, self.temperature)
         own = (n, n_visible, hottest, self.temperature, self.cooling, self.reheat)
@@ -131,7 +128,7 @@ class Gibbs(MachineRule):
 
     def counts(self, network: Network, table: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """How often each visible unit has been on, and each pattern has occurred."""
-        n, n_visible = count_units(network), network.layers[0].size
+        n, n_visible = network.n_units, network.layers[0].size
         return table[0, n : n + n_visible], table[0, n + n_visible : -2 * RECENT]
 
     def recent(self, table: np.ndarray, steps: int) -> tuple[np.ndarray, np.ndarray]:
@@ -158,8 +155,8 @@ def assess(run: Run) -> None:
     if not run.scratch[-1]:  # the scratch is cleared whenever the weights could have been edited
         gather(matrix, run.weights, run.settings[N_SETTINGS + clamp.size :])
         run.scratch[-1] = 1
-    run.numbers[ENERGY] = progress.error = progress.criterion = energy_of(matrix, states)
-    progress.slope = math.nan
+    run.numbers[ENERGY] = energy_of(matrix, states)
+    report(run, run.numbers[ENERGY])
     slot = run.table[0, 2 * (progress.steps % RECENT - RECENT) :]
     slot[0], slot[1] = run.numbers[T], progress.error
 

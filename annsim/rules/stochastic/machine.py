@@ -45,7 +45,7 @@ class MachineRule(Rule):
     template: ClassVar = "boltzmann"
 
     def refusal(self, network: Network, n_rows: int) -> Refusal | None:
-        visible, count = network.layers[0], count_units(network)
+        visible, count = network.layers[0], network.n_units
         if any(layer.kind != "sum" or layer.activation != "logsig" for layer in network.layers):
             sentence = _("A Boltzmann machine has only layers of logsig units, and no input layer.")
             return Refusal(sentence, rebuild=True)
@@ -91,10 +91,6 @@ class MachineRule(Rule):
         levels, matrix = Levels.of(coding.inputs), matrix_of(network, weights)
         clamps, rows = np.unique(levels.signs(inputs), axis=0, return_inverse=True)
         return levels.values(np.array([completed(matrix, clamp) for clamp in clamps])[rows.ravel()])
-
-
-def count_units(network: Network) -> int:
-    return sum(layer.size for layer in network.layers)
 
 
 def _units(network: Network) -> dict[str, slice]:
@@ -156,7 +152,7 @@ def spread(like_weights: Vector, matrix: Matrix, wiring: Vector) -> None:
 
 
 def matrix_of(network: Network, weights: np.ndarray) -> Matrix:
-    matrix = np.zeros((count_units(network),) * 2)
+    matrix = np.zeros((network.n_units,) * 2)
     gather(matrix, weights.copy(), np.array(wiring_of(network), float))
     return matrix
 

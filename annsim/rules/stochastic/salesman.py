@@ -54,10 +54,7 @@ class SalesmanRule(Rule):
     when_finished: ClassVar = N_("The search is over.")
     stop_defaults: ClassVar = {"epochs": ENDLESS}
     most_cities: ClassVar[int] = MAX_CITIES
-
-    @property
-    def measure(self) -> str:
-        return "energy"
+    measure: ClassVar = "energy"
 
     def refusal(self, network: Network, n_rows: int) -> Refusal | None:
         if network.layers:

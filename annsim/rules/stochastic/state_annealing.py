@@ -13,13 +13,16 @@ from pydantic import Field
 from annsim.data.dataset import Dataset
 from annsim.data.patterns import training_signs, why_not_patterns
 from annsim.engine.algebra import add_scaled, copy, dot
-from annsim.engine.compiler import Matrix, Vector, kernel, native, view_kernel
-from annsim.engine.plan import NO_BIAS, PER_CACHE_LINE
+from annsim.engine.assess import report
+from annsim.engine.compiler import Vector, kernel, view_kernel
+from annsim.engine.fields import energy_at, fill_fields, own_matrix
+from annsim.engine.plan import PER_CACHE_LINE
 from annsim.engine.run import Assess, Method, Outcome, Run
 from annsim.i18n import N_, _
 from annsim.network.model import Network
 from annsim.rules.base import ADVANCED, RESTARTS, Problem, Refusal
 from annsim.rules.feedback.hopfield import shape_refusal
+from annsim.rules.feedback.memory import pattern_refusal
 from annsim.rules.stochastic.metropolis import (
     ACCEPTED,
     ENDLESS,
@@ -64,18 +67,12 @@ class AnnealedStates(Annealing):
     lowers_measure: ClassVar = False
     changes_weights: ClassVar = False
     stop_defaults: ClassVar = {"epochs": ENDLESS}
-
-    @property
-    def measure(self) -> str:
-        return "energy"
+    measure: ClassVar = "energy"
 
     def refusal(self, network: Network, n_rows: int) -> Refusal | None:
-        if self.pattern > n_rows > 0:
-            sentence = _("There is no pattern {number:,}; the last is {last:,}.")
-            return Refusal(
-                sentence.format(number=self.pattern, last=n_rows), settings={"pattern": 1}
-            )
-        return shape_refusal(network, "hardlims", self.name)
+        return pattern_refusal(self.pattern, n_rows) or shape_refusal(
+            network, "hardlims", self.name
+        )
 
     def objection_to_rows(self, data: Dataset) -> Refusal | None:
         return Refusal(sentence) if (sentence := why_not_patterns(data)) else None
@@ -104,45 +101,23 @@ class AnnealedStates(Annealing):
 
 
 @view_kernel
-def _matrix(run: Run) -> Matrix:
-    size = run.plan.is_on.size
-    return native.matrix_at(run.weights, 0, size, size)
-
-
-@view_kernel
 def _spare(run: Run) -> Vector:
     """Room for the fields that starts on a cache line, where adding to them is fastest."""
     return run.scratch[SPARE:]
 
 
 @kernel
-def _energy(run: Run, states: Vector, fields: Vector) -> float:
-    """E = −½·sᵀWs − bᵀs, which for n = Ws + b is −½·sᵀ(n + b)."""
-    first = run.plan.layers[0].bias
-    return -0.5 * (
-        dot(states, fields) + (0.0 if first == NO_BIAS else dot(states, run.weights[first:]))
-    )
-
-
-@kernel
-def _fill_fields(run: Run, states: Vector, fields: Vector) -> None:
-    matrix, first = _matrix(run), run.plan.layers[0].bias
-    for i in range(states.size):
-        fields[i] = dot(matrix[i], states) + (0.0 if first == NO_BIAS else run.weights[first + i])
-
-
-@kernel
 def _follow_edits(run: Run) -> None:
     """The kept fields stay, rounding and all, unless the weights have changed under them."""
     states, fields, fresh = run.table[STATES], run.table[FIELDS], _spare(run)
-    _fill_fields(run, states, fresh)
+    fill_fields(run, states, fresh)
     is_stale, allowed = False, 1e-9 * math.sqrt(dot(fresh, fresh))
     for i in range(states.size):
         is_stale |= abs(fresh[i] - fields[i]) > allowed
     if is_stale:
         copy(fields, fresh)
-        _fill_fields(run, run.table[BEST], fresh)
-        run.numbers[LOWEST] = _energy(run, run.table[BEST], fresh)
+        fill_fields(run, run.table[BEST], fresh)
+        run.numbers[LOWEST] = energy_at(run, run.table[BEST], fresh)
     run.scratch[IS_CHECKED] = 1
 
 
@@ -150,16 +125,14 @@ def _follow_edits(run: Run) -> None:
 def assess(run: Run) -> None:
     if not run.scratch[IS_CHECKED]:
         _follow_edits(run)
-    progress = run.progress[0]
-    progress.error = progress.criterion = _energy(run, run.table[STATES], run.table[FIELDS])
-    progress.slope = math.nan
-    run.numbers[ENERGY] = progress.error
+    report(run, energy_at(run, run.table[STATES], run.table[FIELDS]))
+    run.numbers[ENERGY] = run.progress[0].error
 
 
 @kernel
 def step(run: Run, _assess: Assess) -> int:
     cooling, t_end, proposals = run.settings
-    progress, numbers, matrix = run.progress[0], run.numbers, _matrix(run)
+    progress, numbers, matrix = run.progress[0], run.numbers, own_matrix(run)
     states, fields, best = run.table[STATES], _spare(run), run.table[BEST]
     if progress.steps > 0 and numbers[T] <= t_end:
         return Outcome.FINISHED.value
@@ -190,6 +163,6 @@ def step(run: Run, _assess: Assess) -> int:
     numbers[LOWEST], numbers[ACCEPTED] = lowest, accepted / proposals
     if numbers[T] <= t_end:
         copy(states, best)
-        _fill_fields(run, states, fields)
+        fill_fields(run, states, fields)
     copy(run.table[FIELDS], fields)
     return Outcome.EPOCH.value

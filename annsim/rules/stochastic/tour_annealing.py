@@ -7,6 +7,7 @@ import numpy as np
 from pydantic import Field
 
 from annsim.engine.algebra import copy
+from annsim.engine.assess import report
 from annsim.engine.chance import shuffle_into, uniform
 from annsim.engine.compiler import Matrix, Vector, inline_kernel, kernel, view_kernel
 from annsim.engine.run import Assess, Method, Outcome, Run
@@ -95,10 +96,9 @@ def _begin_run(run: Run) -> None:
 def assess(run: Run) -> None:
     if run.numbers[BEGUN] == 0:
         _begin_run(run)
-    progress, (tour, shortest) = run.progress[0], _memory(run)
-    progress.error = progress.criterion = tour_length(run.samples.inputs, tour)
-    progress.slope = math.nan
-    run.numbers[ENERGY] = progress.error
+    tour, shortest = _memory(run)
+    report(run, tour_length(run.samples.inputs, tour))
+    run.numbers[ENERGY] = run.progress[0].error
     run.numbers[LOWEST] = tour_length(run.samples.inputs, shortest)
 
 

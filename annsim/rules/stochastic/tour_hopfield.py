@@ -10,6 +10,7 @@ import numpy as np
 from pydantic import Field
 
 from annsim.engine.algebra import add_product, copy, dot, fill, total
+from annsim.engine.assess import report
 from annsim.engine.chance import uniform
 from annsim.engine.compiler import Matrix, Vector, inline_kernel, kernel, native, view_kernel
 from annsim.engine.elementary import tanh
@@ -179,9 +180,7 @@ def assess(run: Run) -> None:
     terms = run.numbers[:N_TERMS]
     terms[0], terms[1] = A / 2 * dot(r, r), A / 2 * dot(c, c)
     terms[2], terms[3] = D / 2 * dot(V, L), C / 2 * (total(V) - dot(V, V))
-    progress = run.progress[0]
-    progress.error = progress.criterion = total(terms)
-    progress.slope = math.nan
+    report(run, total(terms))
     # Slot s ends up with the terms at step ⌊s·steps/TRACED⌋.
     slot = min(max(math.ceil(run.numbers[TICK] * TRACED / steps), 0), TRACED)
     copy(trace[slot * N_TERMS : (slot + 1) * N_TERMS], terms)

@@ -3,15 +3,14 @@
 The run's weights are the best so far. The ones that wander are the rule's own.
 """
 
-import math
 from typing import ClassVar, Literal
 
 from pydantic import Field
 
 from annsim.engine.algebra import copy
 from annsim.engine.assess import assess_error
-from annsim.engine.chance import uniform
-from annsim.engine.compiler import Record, inline_kernel, kernel
+from annsim.engine.chance import gaussian, uniform
+from annsim.engine.compiler import kernel
 from annsim.engine.run import Assess, Method, Outcome, Run
 from annsim.i18n import N_, _
 from annsim.rules.base import Problem, slider
@@ -69,13 +68,6 @@ class AnnealedWeights(Annealing, GradientRule):
         return sentence.format(change=second, number=first + 1).replace("-", "−")
 
 
-@inline_kernel
-def _gaussian(progress: Record) -> float:
-    """Box and Muller (1958)."""
-    radius = math.sqrt(-2 * math.log(1 - uniform(progress)))
-    return radius * math.cos(2 * math.pi * uniform(progress))
-
-
 @kernel
 def assess(run: Run) -> None:
     assess_error(run)
@@ -105,7 +97,7 @@ def step(run: Run, _assess: Assess) -> int:
         assess_error(run)
     energy, accepted = terms * progress.criterion, 0
     for turn in range(int(proposals)):
-        i, change = int(free[int(uniform(progress) * n_free)]), deviation * _gaussian(progress)
+        i, change = int(free[int(uniform(progress) * n_free)]), deviation * gaussian(progress)
         old, w[i] = w[i], w[i] + change
         assess_error(run)
         proposed = terms * progress.criterion

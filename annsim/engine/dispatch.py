@@ -1,11 +1,6 @@
-"""How one compiled kernel reaches another.
+"""Changes to how numba links and caches a kernel.
 
-numba copies a callee into each of its callers, and compiles it there again. With the passes inside
-every rule, that would be most of the time spent compiling, and most of the machine code. So a large
-kernel is called by name instead, as a routine of BLAS is, and a caller that comes from the cache
-first loads those that it names.
-
-This leans on numba's dispatcher, hence the upper limit on its version in `pyproject.toml`.
+They lean on the inside of its dispatcher, hence the limits on its version in `pyproject.toml`.
 """
 
 import copy
@@ -17,7 +12,7 @@ from typing import Any
 import llvmlite.binding
 
 
-def adapt(dispatcher: Any, is_large: bool) -> None:
+def adapt(dispatcher: Any, *, is_large: bool, is_cached: bool) -> None:
     """Follow each version of a kernel that its dispatcher compiles, or loads from the cache."""
     add_overload = dispatcher.add_overload
 
@@ -30,12 +25,23 @@ def adapt(dispatcher: Any, is_large: bool) -> None:
 
     dispatcher.add_overload = on_compiled
     _remember_results(dispatcher)
+    if is_cached:
+        _save_by_key(dispatcher._cache._cache_file)
+
+
+def _digest(value: Any) -> str:
+    return hashlib.sha256(repr(value).encode()).hexdigest()[:12]
 
 
 def _call_by_name(function: Any, result: Any) -> None:
+    """Have later callers reach a large kernel by name, as they reach a routine of BLAS.
+
+    numba would copy it into each of them and compile it there again. With the passes inside every
+    rule, that would be most of the time spent compiling, and most of the machine code.
+    """
     # numba's own name has a serial number in it, which differs from one process to the next.
     which = function.__module__, function.__name__, tuple(result.signature.args)
-    name = "annsim_" + hashlib.sha256(repr(which).encode()).hexdigest()[:24]
+    name = f"annsim_{function.__name__}_{_digest(which)}"
     address = result.library.get_pointer_to_function(result.fndesc.mangled_name)
     llvmlite.binding.add_symbol(name, address)
 
@@ -61,6 +67,21 @@ class _EmptyLibrary:
 
     def _get_module_for_linking(self) -> Any:
         return llvmlite.binding.parse_assembly("")
+
+
+def _save_by_key(files: Any) -> None:
+    """Name each version's file in the cache after what it holds.
+
+    numba takes the first free number, so two processes that compile at once can take the same one.
+    Its index would then lead to the wrong machine code.
+    """
+
+    def save(key: Any, data: Any) -> None:
+        name = files._data_name(int(_digest(key), 16))
+        files._save_data(name, data)
+        files._save_index(files._load_index() | {key: name})
+
+    files.save = save
 
 
 def _remember_results(dispatcher: Any) -> None:
