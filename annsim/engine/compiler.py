@@ -74,16 +74,14 @@ class Kernel:
 
                 _load_native()  # cached code calls BLAS by the names that this registers
                 pipeline = SeveralVectors if self._is_long else OneVector
-                options = self.targetoptions | {"pipeline_class": pipeline}
-                if not _is_writable(cache_folder(self.py_func.__module__)):
-                    options = options | {"cache": False}
+                options: dict[str, Any] = self.targetoptions | {"pipeline_class": pipeline}
+                folder = cache_folder(self.py_func.__module__)
+                is_cached = options["cache"] = options["cache"] and _is_writable(folder)
                 usual = numba.config.CACHE_LOCATOR_CLASSES
                 numba.config.CACHE_LOCATOR_CLASSES = f"{__name__}.{CacheLocator.__name__}"
                 self._dispatcher = numba.njit(self.py_func, **options)
                 numba.config.CACHE_LOCATOR_CLASSES = usual
-                dispatch.adapt(
-                    self._dispatcher, is_large=self._is_large, is_cached=options["cache"]
-                )
+                dispatch.adapt(self._dispatcher, is_large=self._is_large, is_cached=is_cached)
         return self._dispatcher
 
     @property

@@ -27,6 +27,7 @@ def adapt(dispatcher: Any, *, is_large: bool, is_cached: bool) -> None:
     _remember_results(dispatcher)
     if is_cached:
         _save_by_key(dispatcher._cache._cache_file)
+        _keep_source_packed(dispatcher._cache._impl)
 
 
 def _digest(value: Any) -> str:
@@ -82,6 +83,23 @@ def _save_by_key(files: Any) -> None:
         files._save_index(files._load_index() | {key: name})
 
     files.save = save
+
+
+def _keep_source_packed(cache: Any) -> None:
+    """A cached kernel's LLVM source takes ten times the room once parsed.
+
+    Only compiling a new caller needs it, so it is parsed again for that.
+    """
+    rebuild = cache.rebuild
+
+    def rebuild_lean(context: Any, saved: Any) -> Any:
+        result = rebuild(context, saved)
+        _name, _kind, (_machine_code, bitcode) = saved[0]
+        result.library._shared_module.close()
+        result.library._get_module_for_linking = partial(llvmlite.binding.parse_bitcode, bitcode)
+        return result
+
+    cache.rebuild = rebuild_lean
 
 
 def _remember_results(dispatcher: Any) -> None:
