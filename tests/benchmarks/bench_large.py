@@ -1,9 +1,10 @@
 """Large networks against torch, in float64, from the same weights: whole batches, and Adam.
 
-annsim trains on one thread, so that a run's numbers never depend on the cores. torch is timed on
-one and on two. annsim's Adam epoch includes the error of the whole set at its end, unlike torch's.
+Both are timed on one thread, and then both on two. An epoch of Adam ends with the error of the
+whole set, which annsim always plots. torch is timed with that same work, and without it.
 """
 
+import os
 import time
 from functools import partial
 
@@ -47,19 +48,17 @@ def running_on(project):
     return train
 
 
-def on_two_threads(train):
-    def train_on_two(epochs):
-        torch.set_num_threads(2)
-        train(epochs)
-        torch.set_num_threads(1)
-
-    return train_on_two
+def use_threads(count):
+    torch.set_num_threads(count)
+    os.environ["ANNSIM_THREADS"] = str(count)
 
 
 def against_torch(title, ours, theirs, goal):
-    one = side_by_side(title, {"annsim": ours, "torch": theirs}, goal=goal)
-    contenders = {"annsim": ours, "torch on two threads": on_two_threads(theirs)}
-    side_by_side(title, contenders, goal=goal)
+    contenders = {"annsim": ours, "torch": theirs}
+    one = side_by_side(f"{title}, on one thread", contenders, goal=goal)
+    use_threads(2)
+    side_by_side(f"{title}, on two", contenders, goal=goal, threads=2)
+    use_threads(1)
     return one["annsim"]
 
 
@@ -86,13 +85,19 @@ def adam_with_torch(sizes, inputs, targets, weights):
     x, t, linear = torch.tensor(inputs), torch.tensor(targets), torch.nn.functional.linear
     optimiser = torch.optim.Adam(parameters, lr=ADAM_LR, fused=True)
 
-    def train(epochs, order=None):
+    def mse(rows):
+        outputs = linear(torch.tanh(linear(x[rows], w1, b1)), w2, b2)
+        return torch.nn.functional.mse_loss(outputs, t[rows])
+
+    def train(epochs, order=None, measured=False):
         for _ in range(epochs):
             for batch in (torch.randperm(len(x)) if order is None else order).split(BATCH_SIZE):
                 optimiser.zero_grad()
-                outputs = linear(torch.tanh(linear(x[batch], w1, b1)), w2, b2)
-                torch.nn.functional.mse_loss(outputs, t[batch]).backward()
+                mse(batch).backward()
                 optimiser.step()
+            if measured:
+                with torch.no_grad():
+                    mse(slice(None))
         return torch.nn.utils.parameters_to_vector(parameters).detach().numpy()
 
     return train
@@ -106,11 +111,12 @@ def compare_adam(sizes, n_rows, goal):
     run = ours(1)
     np.testing.assert_allclose(run.weights, theirs(1, torch.tensor(run.order)), atol=1e-9)
     title = f"Adam epoch, {described(sizes, n_rows)} in batches of {BATCH_SIZE}"
-    against_torch(title, ours, theirs, goal)
+    against_torch(title, ours, partial(theirs, measured=True), goal)
+    against_torch(f"{title}, with torch measuring no error", ours, theirs, goal)
 
 
 def main():
-    torch.set_num_threads(1)
+    use_threads(1)
     compare_batches(*DIGITS, goal=1.5)
     compare_adam(*DIGITS, goal=1.5)
     compare_adam(*PICTURES, goal=1.5)

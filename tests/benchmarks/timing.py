@@ -6,6 +6,7 @@ import time
 from threadpoolctl import threadpool_limits
 
 ROUNDS, SECONDS_PER_ROUND = 7, 0.3
+SPINNING = 0.2  # seconds for which one library's idle threads may still take a core from the next
 
 
 def _seconds(work, count):
@@ -18,13 +19,13 @@ def repeated(job, *arguments):
     return lambda count: [job(*arguments) for _ in range(count)][-1]
 
 
-def side_by_side(title, contenders, most=10**9, goal=None):
-    """Print each contender's median time, on one thread, and return them all.
+def side_by_side(title, contenders, most=10**9, goal=None, threads=1):
+    """Print each contender's median time, and return them all.
 
     `work(count)` repeats its job. `goal` is the least that the fastest peer's time should be, as a
     multiple of annsim's.
     """
-    with threadpool_limits(1):
+    with threadpool_limits(threads):
         counts = {}
         for name, work in contenders.items():
             work(1)
@@ -35,6 +36,7 @@ def side_by_side(title, contenders, most=10**9, goal=None):
         times = {name: [] for name in contenders}
         for _ in range(ROUNDS):
             for name, work in contenders.items():
+                time.sleep(SPINNING if threads > 1 else 0)
                 times[name].append(_seconds(work, counts[name]) / counts[name])
     medians = {name: statistics.median(found) for name, found in times.items()}
     print(f"\n{title}")
