@@ -14,6 +14,7 @@ from annsim.gui.widgets import figure, tip
 
 Role = Qt.ItemDataRole
 ROWS_MEASURED = 40  # from the first in sight
+FEWEST_IN_SIGHT = 4
 PADDING = 8  # pixels, of a cell
 
 
@@ -88,9 +89,9 @@ class NumberTable(TextTable):
             return "" if math.isnan(value) else write(value)
 
         self.cells.in_full = lambda row, column: cell(row, column, repr)
-        self._text, n_rows = cell, len(values[0])
-        if self.cells.show_cells([title, *columns], range(n_rows), cell):
-            self._widths = [0] * (len(values) + 1)
+        widths, self._widths = self._widths, []  # nothing is measured while the shape changes
+        is_reshaped = self.cells.show_cells([title, *columns], range(len(values[0])), cell)
+        self._text, self._widths = cell, [0] * (len(values) + 1) if is_reshaped else widths
         self._fit_rows_in_sight()
 
     def _fit_rows_in_sight(self) -> None:
@@ -115,6 +116,12 @@ class NumberTable(TextTable):
         return (
             sum(self._widths) + 2 * self.frameWidth() + self.verticalScrollBar().sizeHint().width()
         )
+
+    @property
+    def needed_height(self) -> int:
+        """For all its rows, or for enough of them to scroll through."""
+        rows, line = min(self.cells.rowCount(), FEWEST_IN_SIGHT), self.rowHeight(0)
+        return self.horizontalHeader().sizeHint().height() + rows * line + 2 * self.frameWidth()
 
     def light(self, rows: Collection[int]) -> None:
         self.cells.lit = rows

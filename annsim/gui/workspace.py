@@ -22,8 +22,12 @@ def canvas_share(network: Network) -> float:
         is_hidden = layer not in (*network.inputs, *network.outputs)
         return layer.size + is_hidden  # which has buttons under its neurons
 
-    largest = max(map(rows_of, network.layers), default=0)
-    return CANVAS_SHARES.get(largest, USUAL_CANVAS_SHARE)
+    if not network.layers:  # a view may stand in for the canvas
+        return USUAL_CANVAS_SHARE
+    largest = max(map(rows_of, network.layers))
+    # The canvas can zoom out, while a plot's axes and key grow with the type.
+    most = USUAL_CANVAS_SHARE * theme.LIGHT.normal / theme.current().normal
+    return min(CANVAS_SHARES.get(largest, most), most)
 
 
 class Workspace(QSplitter):

@@ -158,7 +158,12 @@ def description(past: PastRun) -> str:
 
 def set_up_of(run: Project | PastRun) -> dict[str, Any]:
     """What a run can be told apart by."""
-    return {"network": run.network.sizes, "seed": run.seed} | run.stage.settings()
+    settings = run.stage.settings()
+    for name, info in type(run.stage.rule).model_fields.items():
+        marks = info.json_schema_extra
+        if settings.get(name) == 0 and isinstance(marks, dict) and "zero_means" in marks:
+            settings[name] = _(str(marks["zero_means"]))  # such as an automatic learning rate
+    return {"network": run.network.sizes, "seed": run.seed} | settings
 
 
 def names_of(runs: Sequence[Project | PastRun], *, short: bool = False) -> list[str]:

@@ -164,8 +164,8 @@ def _surface(project: Project, row: np.ndarray, places: list[int], _halt: Halt) 
             kind="map",
             title=heading.title,
             caption=heading.title,
-            x_title=across.name,
-            y_title=up.name,
+            x_title=project.data.table.title_of(across.name),
+            y_title=project.data.table.title_of(up.name),
             series=(line("", *axes),),
             heights=np.where(np.isfinite(heights), heights, np.nan).reshape(POINTS, POINTS),
         )

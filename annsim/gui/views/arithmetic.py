@@ -52,6 +52,7 @@ class Arithmetic(StepView):
         "Step sample takes that step."
     )
     order = 50
+    is_wide = True
 
     def __init__(self, document: Document) -> None:
         neurons, weights = NumberTable(_("Neurons")), NumberTable(_("Weights"))

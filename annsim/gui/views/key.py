@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from PySide6.QtCore import QEvent, QRect, QRectF, QSize, Qt
-from PySide6.QtGui import QColor, QFontMetrics, QImage, QPainter, QPaintEvent
+from PySide6.QtGui import QColor, QFontMetrics, QImage, QPainter, QPaintEvent, QTransform
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from annsim.gui import theme
@@ -112,9 +112,13 @@ class Heading(QWidget):
 
 
 class ColourBar(QWidget):
-    """An upright key to a scale of colours, with the values at its bottom, middle and top."""
+    """A key to a scale of colours, with the values at its ends and its middle.
+
+    It stands upright, or lies on its side where its room is a strip.
+    """
 
     def __init__(self, scale: QImage) -> None:
+        """`scale` is one column of pixels, with the highest value at the top."""
         super().__init__()
         self._scale = scale
         self._values: Sequence[float] = ()
@@ -125,14 +129,21 @@ class ColourBar(QWidget):
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        colours, align = theme.current(), Qt.AlignmentFlag
-        places = zip(
-            self._values, (align.AlignBottom, align.AlignVCenter, align.AlignTop), strict=False
-        )
+        colours, align, area = theme.current(), Qt.AlignmentFlag, self.rect()
+        if self.height() < 3 * colours.small and self.width() > 7 * colours.small:
+            scale = self._scale.transformed(QTransform().rotate(90))
+            bar, words = QRect(0, 4, area.width() - 4, 8), area.adjusted(0, 13, -4, 0)
+            sides = [align.AlignLeft, align.AlignHCenter, align.AlignRight]
+            has_middle = self.width() > 14 * colours.small
+        else:
+            scale = self._scale
+            bar, words = QRect(0, 2, 10, area.height() - 4), area.adjusted(16, 0, 0, 0)
+            sides = [align.AlignBottom, align.AlignVCenter, align.AlignTop]
+            has_middle = self.height() > 4 * colours.small
         with QPainter(self) as painter:
-            painter.drawImage(QRectF(0, 2, 10, self.height() - 4), self._scale)
+            painter.drawImage(bar, scale)
             painter.setFont(theme.font(colours.small))
             painter.setPen(QColor(colours.muted))
-            for value, place in places:
-                if place != align.AlignVCenter or self.height() > 4 * colours.small:
-                    painter.drawText(self.rect().adjusted(16, 0, 0, 0), place, figure(value))
+            for value, side in zip(self._values, sides, strict=False):
+                if has_middle or side != sides[1]:
+                    painter.drawText(words, side, figure(value + 0.0))

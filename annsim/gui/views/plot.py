@@ -113,7 +113,11 @@ class Axis(pyqtgraph.AxisItem):
         for more in (1, 2, 3):
             if ticks.size < 2:  # one tick gives no scale
                 ticks = round_ticks(min(low, high), max(low, high), most + more)
-        if self.in_decades or self.in_whole_numbers:
+        if self.in_decades and most > 3 * abs(high - low):  # there is room for 2s and 5s
+            decades = np.arange(math.floor(low), math.ceil(high) + 1)
+            ticks = (decades[:, None] + np.log10([1, 2, 5])).ravel()
+            ticks = ticks[(low <= ticks) & (ticks <= high)]
+        elif self.in_decades or self.in_whole_numbers:
             ticks = ticks[np.abs(ticks - np.rint(ticks)) < 1e-9]
         return [(1.0, ticks.tolist())]
 
@@ -123,7 +127,10 @@ class Axis(pyqtgraph.AxisItem):
 
     def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
         if self.in_decades:
-            return [f"{10**v:g}" if -4 <= v <= 4 else f"1e{round(v)}" for v in values]
+            return [
+                f"{10**v:g}" if -4 <= v <= 4 else f"{10 ** (v % 1):.0f}e{math.floor(v)}"
+                for v in values
+            ]
         if self.is_time:
             return [f"{v + 0.0:.12g}" for v in values]
         return [f"{v:,.8g}" if 1e3 <= abs(v) < 1e8 else f"{v + 0.0:.5g}" for v in values]

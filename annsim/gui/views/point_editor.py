@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QApplication
 from annsim.data.coding import ClassCoding
 from annsim.data.dataset import Cells, Dataset
 from annsim.data.table import Column
+from annsim.gui import theme
 from annsim.gui.document import Document
 from annsim.gui.views.plot import Plot, some_rows
 from annsim.gui.widgets import literal, new_menu
@@ -59,6 +60,8 @@ class PointEditor(QObject):
         self._moves = QTimer(self, singleShot=True, interval=MILLISECONDS_BETWEEN_MOVES)
         self._moves.timeout.connect(self._drop)
         self._ring = plot.add_rings(2 * REACH)
+        self.probed = plot.add_rings(2.6 * REACH)  # round the row that flows through the canvas
+        self.probed.setPen(theme.current().accent, width=2.5)
         plot.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         plot.setAccessibleName(_("Points"))
         plot.setAccessibleDescription(
@@ -67,6 +70,7 @@ class PointEditor(QObject):
         plot.installEventFilter(self)
         plot.viewport().installEventFilter(self)
         document.set_up_changed.connect(self._follow)
+        document.attention.probe_changed.connect(self._follow_probe)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.FocusOut:
@@ -217,11 +221,19 @@ class PointEditor(QObject):
         self._follow()
 
     def _follow(self) -> None:
-        columns, row = self._columns(), self.chosen
-        if row is not None and columns and row < columns[0].values.size:
-            place = [column.values[row] for column in columns]
-            if np.isfinite(place).all():
-                self._ring.setData(pos=[place])
-                return
-        self.chosen = None
-        self._ring.clear()
+        places = self._places_of(self.chosen)
+        self._ring.setData(pos=places)
+        self.chosen = self.chosen if places.size else None
+        self._follow_probe()
+
+    def _follow_probe(self) -> None:
+        probe = self._document.attention.probe
+        self.probed.setData(pos=self._places_of(probe.row if probe else None))
+
+    def _places_of(self, row: int | None) -> np.ndarray:
+        """One place, or none if the row is not on the plot."""
+        columns = self._columns()
+        if row is None or not columns or row >= columns[0].values.size:
+            return np.zeros((0, 2))
+        places = np.array([[column.values[row] for column in columns]])
+        return places[np.isfinite(places).all(axis=1)]

@@ -39,9 +39,9 @@ class Recollection:
 
 
 class CaptionedPad(QWidget):
-    def __init__(self, pad: PatternPad, caption: str = "") -> None:
+    def __init__(self, pad: PatternPad) -> None:
         super().__init__()
-        self.pad, self.caption = pad, ShortLabel(caption, "caption")
+        self.pad, self.caption = pad, ShortLabel(look="caption")
         self.caption.setAlignment(Qt.AlignmentFlag.AlignHCenter)
         self.caption.setFixedHeight(self.fontMetrics().lineSpacing())
         self.setLayout(column(self.caption, pad, spacing=2))
@@ -63,7 +63,7 @@ class Recall(View):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self.gallery = PatternGallery(_("Patterns"))
-        self.cue = CaptionedPad(PatternPad(_("Cue"), can_paint=True, can_erase=True), _("Cue"))
+        self.cue = CaptionedPad(PatternPad(_("Cue"), can_paint=True, can_erase=True))
         self.states = [CaptionedPad(PatternPad(_("States"))) for _layer in range(2)]
         self.likeness = label(wrap=True)
         self.likeness.setAlignment(Qt.AlignmentFlag.AlignHCenter)
@@ -74,6 +74,7 @@ class Recall(View):
         beside.setStretch(1, 1)
         self.setLayout(row(self.gallery, beside, spacing=4))
         self.states[1].hide()
+        self.pose(False)
         self.gallery.chosen.connect(lambda index: self._set({"pattern": index + 1, "cue": ""}))
         self.cue.pad.painted.connect(self._paint)
 
@@ -128,6 +129,9 @@ class Recall(View):
             yield [_("Cue"), *(name for name, _states, _shape in picture.layers)]
             columns = (states.tolist() for _name, states, _shape in picture.layers)
             yield from zip_longest(picture.cue.tolist(), *columns, fillvalue="")
+
+    def pose(self, is_figure: bool) -> None:
+        self.cue.caption.setText(_("Cue") if is_figure else _("Cue: drag to paint"))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         columns = 1 + (self.width() > ROOM_FOR_TWO_COLUMNS)

@@ -109,6 +109,14 @@ class Regions(PlaneView):
                 item.setToolTip(tip(_("Add points of class {name}").format(name=name)))
         self.brushes.setCurrentRow(0)
 
+    def lay_side_flat(self, is_flat: bool) -> None:
+        super().lay_side_flat(is_flat)
+        flow = QListWidget.Flow
+        self.brushes.setFlow(flow.LeftToRight if is_flat else flow.TopToBottom)
+        self.brushes.setWrapping(is_flat)
+        for words in (self.caption, self._hint):  # which leaves the strip to the classes
+            words.setMaximumWidth(0 if is_flat else self.maximumWidth())
+
     def pose(self, is_figure: bool) -> None:
         self._hint.setHidden(is_figure)
         self.brushes.setRowHidden(0, is_figure)

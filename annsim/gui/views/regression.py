@@ -86,6 +86,7 @@ class Regression(SquareView):
         self._has_panels = False  # a copy that can be read off the window's thread
         for part in (self._target, self.subset, *self._scores, self.in_panels):
             self.side.addWidget(part)
+        self.may_stack = False  # its scores would not go on one strip
         self.side.setSpacing(2)
         self.side.addStretch(1)
 
@@ -94,7 +95,7 @@ class Regression(SquareView):
         return predicts(project, NumberCoding)
 
     def _switch_panels(self, is_on: bool) -> None:
-        self._has_panels, self.may_stack = is_on, not is_on
+        self._has_panels = is_on
         for subset in Subset if not self.panels else ():
             panel = self.panels[subset] = Panel(subset)
             self.across.insertWidget(1 + subset, panel, 1000)

@@ -1,8 +1,10 @@
 """A table of scores that can be copied into a paper or a spreadsheet."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QApplication, QHeaderView
 
 from annsim.analysis.score_text import SHARES
@@ -54,7 +56,16 @@ class ScoreTable(MarkedTable):
     def show_sheet(self, sheet: Sheet) -> None:
         self._sheet, faint = sheet, Look(ink=theme.current().muted)
         self.cells.look = lambda _row, place: faint if place >= sheet.n_stressed else None
-        self.cells.show_cells(sheet.headings[1:], sheet.row_names, lambda r, c: sheet.cells[r][c])
+        headings, header = sheet.headings[1:], self.horizontalHeader()
+        widest = max(map(header.fontMetrics().horizontalAdvance, headings), default=0)
+        if len(headings) * (widest + 16) > self.viewport().width():
+            headings = [re.sub("[,，] ?", "\n", heading) for heading in headings]
+        self.cells.show_cells(headings, sheet.row_names, lambda r, c: sheet.cells[r][c])
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        if self._sheet is not None and event.size().width() != event.oldSize().width():
+            self.show_sheet(self._sheet)
 
     def _copy_all(self) -> None:
         if self._sheet is not None:

@@ -1,16 +1,18 @@
 """A view whose plot keeps its shape, with its caption and controls at the side."""
 
+from PySide6.QtCore import QSize
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QWidget
 
 from annsim.gui import theme
 from annsim.gui.document import Document
 from annsim.gui.views.base import View
 from annsim.gui.views.controls import stack
 from annsim.gui.views.plot import Plot
-from annsim.gui.widgets import ShortLabel, column, row
+from annsim.gui.widgets import ShortLabel, boxed, column, row
 
 WORTH_STACKING = 1.15  # how much larger the plot must be, with its controls below it
+STRIP = 2.9  # the height that they then have, in units of the type size
+ANY = 100_000  # pixels
 
 
 class SquareView(View):
@@ -21,21 +23,40 @@ class SquareView(View):
         self.aspect = 1.0  # the plot's width over its height
         self.may_stack = True  # the plot above its controls, in a narrow room
         self.side = column(4, self.caption, spacing=4)
-        self._panel = QWidget()
-        self._panel.setLayout(self.side)
-        self._panel.setFixedWidth(int(side_width * theme.current().small))
+        self._side_width = int(side_width * theme.current().small)
+        self._panel = boxed(self.side)
+        self._panel.setFixedWidth(self._side_width)
         self.across = row(None, self.plot, self._panel, None, spacing=2)
         # It has no alignment, as Qt would hold an aligned plot to the height that it last had.
         self.across.setStretchFactor(self.plot, 1000)
-        self.setLayout(self.across)
+        self.parts = column(spacing=2)
+        self.parts.addLayout(self.across, 1)
+        self.setLayout(self.parts)
+        self._is_stacked = False
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.keep_in_proportion()
 
+    def room(self) -> QSize:
+        """For the plot and its side."""
+        return self.size()
+
     def keep_in_proportion(self) -> None:
         """Call this too when the aspect or the ticks have changed."""
-        beside = self.width() - self._panel.width() - 6, self.height()
-        above = self.width(), self.height() - self._panel.sizeHint().height() - 6
-        is_stacked = self.may_stack and min(above) > WORTH_STACKING * min(beside)
-        stack(self.across, is_stacked)
+        width, height = self.room().width(), self.room().height()
+        strip = int(STRIP * theme.current().small)
+        beside, above = (width - self._side_width - 6, height), (width, height - strip - 6)
+        axes = 4 * theme.current().small
+        is_stacked = self.may_stack and min(above) - axes > WORTH_STACKING * (min(beside) - axes)
+        if is_stacked != self._is_stacked:
+            self._is_stacked = is_stacked
+            self.lay_side_flat(is_stacked)
         self.plot.keep_in_proportion(*(above if is_stacked else beside), self.aspect)
+
+    def lay_side_flat(self, is_flat: bool) -> None:
+        """As a strip under the plot, or else upright beside it."""
+        stack(self.across, is_flat)
+        stack(self.side, not is_flat)
+        strip = int(STRIP * theme.current().small)
+        self._panel.setMinimumSize(QSize(1, strip) if is_flat else QSize(self._side_width, 0))
+        self._panel.setMaximumSize(QSize(ANY, strip) if is_flat else QSize(self._side_width, ANY))

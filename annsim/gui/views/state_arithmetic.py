@@ -44,7 +44,7 @@ class StateArithmetic(StepView):
         self.neurons, self.terms, self.tables = neurons, terms, tables
         self.sum = ShortLabel(look="strong")
         self.top_row.addWidget(tables.switch)
-        self.bottom_row.addWidget(self.sum, 1)
+        self.bottom_row.addWidget(self.sum)
         self.neurons.chosen.connect(self._choose)
         document.selection_changed.connect(self.feed.refresh)
 

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable
 from typing import Any
 
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
@@ -34,10 +35,14 @@ class StepView(View):
         )
         self.formula = FormulaLabel(document.background)
         self.formula.setFixedHeight(int(2.5 * theme.current().normal))
-        self.top_row, self.bottom_row = row(self.step, 4, self.caption, None), row()
+        self.top_row, self.bottom_row = row(self.step), row()
+        self.top_row.setAlignment(Qt.AlignmentFlag.AlignLeft)
+        self._heading = row(self.top_row, spacing=3)
+        self._heading.addWidget(self.caption, 1)
+        self.caption.setContentsMargins(4, 0, 0, 0)
         self.bottom_row.addWidget(self.formula, 1)
         self._sheet = boxed(column(numbers, self.bottom_row, spacing=0))
-        layout = column(self.top_row, None, spacing=3)
+        layout = column(self._heading, None, spacing=3)
         layout.insertWidget(1, self._sheet, 1000)
         self.setLayout(layout)
         Watch(self, self._is_too_fast)
@@ -75,10 +80,18 @@ class StepView(View):
             self.caption.setText(picture or _("Pause or slow down to follow the arithmetic."))
             self._sheet.hide()
             self.put_away()
+        self._place_caption()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._place_caption()
+
+    def _place_caption(self) -> None:
+        needed = self.top_row.sizeHint().width() + self.caption.sizeHint().width()
+        stack(self._heading, needed > self.width())
 
 
 class TablePair(QWidget):
-    """Side by side if they fit; or else stacked if the room is tall; or else they take turns."""
+    """Side by side if they fit; or else stacked if they fit so; or else they take turns."""
 
     def __init__(self, first: NumberTable, second: NumberTable) -> None:
         super().__init__()
@@ -95,14 +108,15 @@ class TablePair(QWidget):
     def arrange(self) -> None:
         """Call this too when the numbers have changed."""
         widths = [table.needed_width for table in self._tables.values()]
+        heights = [table.needed_height for table in self._tables.values()]
         fits = sum(widths) + self._parts.spacing() <= self.width()
-        is_stacked = not fits and self.height() > 17 * theme.current().small
+        is_stacked = not fits and sum(heights) + self._parts.spacing() <= self.height()
         takes_turns = not (fits or is_stacked)
         stack(self._parts, is_stacked)
         self.switch.setVisible(takes_turns)
         for place, (key, table) in enumerate(self._tables.items()):
             table.setVisible(not takes_turns or key == self.switch.chosen)
-            self._parts.setStretch(place, 1 if is_stacked else widths[place])
+            self._parts.setStretch(place, (heights if is_stacked else widths)[place])
 
 
 def cells_of(values: Iterable[float]) -> list[Cell]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QEvent, QObject, QPointF, Qt
+from PySide6.QtCore import QEvent, QObject, QPointF, QSize, Qt
 from PySide6.QtGui import QImage, QKeyEvent, QMouseEvent, QShowEvent, QWheelEvent
 
 from annsim.analysis.contours import contour, heights_at
@@ -23,14 +23,14 @@ from annsim.data.dataset import Subset
 from annsim.gui import theme
 from annsim.gui.document import Document
 from annsim.gui.views.base import has_rows
-from annsim.gui.views.controls import Switch, small_button
+from annsim.gui.views.controls import Switch, small_button, stack
 from annsim.gui.views.key import ColourBar
 from annsim.gui.views.plot_items import image_of, paths_along
 from annsim.gui.views.point_editor import ARROWS
 from annsim.gui.views.relief import Landscape, Relief
 from annsim.gui.views.square import SquareView
 from annsim.gui.views.weight_choice import WeightChoice
-from annsim.gui.widgets import ShortLabel, row
+from annsim.gui.widgets import ShortLabel, boxed, row
 from annsim.i18n import N_, _
 from annsim.network.layout import Layout
 from annsim.project.faults import learned_targets
@@ -39,6 +39,7 @@ from annsim.project.weight_table import started_from
 from annsim.rules.base import MEASURE_TITLES
 
 SHADES = 128
+CONTROLS_WIDTH = 13  # in units of the type size
 LEVELS = np.linspace(0, 1, 13)[1:-1]
 ZOOM_KEYS: dict[int, float] = {Qt.Key.Key_Plus: 0.5, Qt.Key.Key_Equal: 0.5, Qt.Key.Key_Minus: 2}
 
@@ -87,7 +88,7 @@ class ErrorSurface(SquareView):
     order = 44
 
     def __init__(self, document: Document) -> None:
-        super().__init__(document, side_width=13, grid=False)
+        super().__init__(document, side_width=6, grid=False)
         colours, plot = theme.current(), self.plot
         self._image, self._lines = plot.add_image(), plot.add_segments(colours.surface)
         self._lines.setOpacity(0.7)
@@ -108,13 +109,14 @@ class ErrorSurface(SquareView):
         self.choice = WeightChoice(self)
         self._note, self._is_sampled = ShortLabel(look="caption"), False
         self._bar = ColourBar(image_of(_scale(), np.arange(SHADES)[::-1, None]))
-        self.side.insertLayout(0, row(self.switch, None, self.fit_button, spacing=0))
-        for place, choice in enumerate(self.choice.lists):
-            self.side.insertWidget(1 + place, choice)
         self.side.addWidget(self._bar, 100)
         self.side.addStretch(1)
-        self.side.addWidget(self._note)
-        self.side.setSpacing(3)
+        buttons = row(self.switch, None, self.fit_button, spacing=0)
+        self._each_control = row(buttons, *self.choice.lists, self._note, None, spacing=3)
+        self._controls = boxed(self._each_control)
+        self._controls.setMinimumWidth(1)
+        self.parts.insertWidget(0, self._controls)
+        self._room = QSize()
         self._terrain: Terrain | None = None  # the latest that was worked out
         self._painted: Terrain | None = None
         self._window: Window | None = None  # set by zooming; otherwise it follows the path
@@ -180,6 +182,20 @@ class ErrorSurface(SquareView):
         over[distances[:, 0] > 1] = np.nan
         land = Landscape(terrain.heights, terrain.colours, over, surface.axes, picture.names)
         self.relief.show_landscape(land)
+
+    def keep_in_proportion(self) -> None:
+        """The controls stand beside the plot in a low room, and lie above it in any other."""
+        width = CONTROLS_WIDTH * theme.current().small
+        is_low = self.width() > self.height() + 1.8 * width
+        stack(self.parts, not is_low)
+        stack(self._each_control, is_low)
+        self._controls.setMaximumWidth(width if is_low else self.maximumWidth())
+        above = self._controls.sizeHint().height()
+        self._room = self.size() - (QSize(width, 0) if is_low else QSize(0, above))
+        super().keep_in_proportion()
+
+    def room(self) -> QSize:
+        return self._room
 
     def _describe(self, surface: Surface) -> None:
         project = surface.project

@@ -87,11 +87,12 @@ class TourView(View):
         self._shown: Scene | None = None
         self._placed: tuple[Dataset | None, np.ndarray] = None, np.zeros((0, 2))
 
-        top = row(
-            6, self.caption, None, self.key, 6, self.adding, self.scatter, self.clear, spacing=2
-        )
+        top = row(6, self.caption, None, self.key, 14)
+        self.map.corners.insertWidget(0, self.adding)
+        self.map.corners.addWidget(self.scatter)
+        self.map.corners.addWidget(self.clear)
         self._beside = boxed(column(row(12, self.verdict), self.matrix, spacing=2))
-        self.verdict.setFixedHeight(self.adding.sizeHint().height())
+        self.verdict.setFixedHeight(self.caption.sizeHint().height())
         left = column(top, spacing=2)
         left.addWidget(self.map, 1)
         self.setLayout(row(left, self._beside))

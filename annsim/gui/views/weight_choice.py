@@ -63,6 +63,7 @@ class WeightChoice(QObject):
             for place, name in self.names.items():
                 choice.addItem(name, place)
             choice.setCurrentIndex(choice.findData(chosen))
+            choice.setVisible(len(self.names) > 2)
 
     def _take_from_list(self, axis: int, index: int) -> None:
         self._take(axis, self.lists[axis].itemData(index))

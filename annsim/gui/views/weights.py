@@ -86,12 +86,15 @@ class Weights(View):
         return picture.page.rows(picture.table, picture.picture)
 
     def _list_links(self) -> None:
-        links = self.document.project.network.links
+        network = self.document.project.network
+        links = network.links
         self._offered = [link.ends for link in links]
         self.links.clear()
         for link in links:
             text = _("{source} → {target}, delayed") if link.delay else "{source} → {target}"
-            self.links.addItem(text.format(source=link.source, target=link.target))
+            # The textbooks' o(t + 1) = f(W x + V o).
+            letter = ("V: " if link.delay else "W: ") if network.is_recurrent else ""
+            self.links.addItem(letter + text.format(source=link.source, target=link.target))
         if links:
             self._show_link(self._ends if self._ends in self._offered else self._offered[0])
 
