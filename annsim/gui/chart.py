@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from annsim.analysis.contours import contour
 from annsim.gui import theme
-from annsim.gui.figure import Figure
+from annsim.gui.figure import LEAST_SIZE, Figure
 from annsim.gui.views.key import ColourBar, Key
 from annsim.gui.views.plot import Plot, range_of
 from annsim.gui.views.relief import Landscape, Relief
@@ -23,7 +23,6 @@ from annsim.project.study import Chart, Series
 MOST_LABELS = 12  # across
 MOST_KEYED = 24
 CONTOURS = np.linspace(-1, 1, 9)[1:-1]
-FIGURE_SIZE = QSize(640, 400)
 
 
 class ChartPicture(QWidget):
@@ -142,7 +141,7 @@ class ChartPicture(QWidget):
         self._body.addLayout(side)
 
 
-def figure_of_chart(chart: Chart, size: QSize = FIGURE_SIZE, pose: Relief | None = None) -> Figure:
+def figure_of_chart(chart: Chart, size: QSize = LEAST_SIZE, pose: Relief | None = None) -> Figure:
     """It needs no window. With `pose`, a map is a surface seen from the same side as that."""
     angles = None if pose is None else (pose.turn, pose.tilt)
 

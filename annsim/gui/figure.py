@@ -38,6 +38,7 @@ from annsim.value import Value
 
 MM_PER_INCH = 25.4
 SCREEN_DPI = 96  # at which a figure's type is as large on paper as it is in the window
+LEAST_SIZE = QSize(640, 400)  # of a copy, however cramped its view is
 MOST_PIXELS = 100_000_000
 
 
@@ -66,7 +67,7 @@ class FigureFormat(Value):
 @dataclass(frozen=True)
 class Figure:
     name: str
-    size: QSize  # as it is on screen
+    size: QSize  # at which it is copied
     paint: Callable[[QPainter, QSize], None]  # lays it out afresh at any size
 
 
@@ -75,7 +76,7 @@ def figure_of_view(view: View) -> Figure:
         with _posed(view, size):
             view.render(painter, QPoint(), QRegion(), QWidget.RenderFlag.DrawChildren)
 
-    return Figure(_(view.title), view.size(), paint)
+    return Figure(_(view.title), view.size().expandedTo(LEAST_SIZE), paint)
 
 
 @contextmanager

@@ -145,6 +145,8 @@ class NumberTable(TextTable):
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
         self._fit_rows_in_sight()
+        if event.size().height() < event.oldSize().height():
+            self.scrollTo(self.currentIndex().siblingAtColumn(0))
 
     def leaveEvent(self, event: QEvent) -> None:
         self.hovered.emit(-1)

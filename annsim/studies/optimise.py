@@ -146,7 +146,7 @@ def _results(
             mark = Series(
                 name=_("best"), x=(best[place],), y=(finite(predicted[output]),), is_mark=True
             )
-            chart = curve_chart(coding, names[output], [curve, mark])
+            chart = curve_chart(project, coding, names[output], [curve, mark])
             charts.append(chart.but(caption=_("With the other inputs at their best")))
     titles = {"name": _("name"), "best": _("best"), "lowest": _("from"), "highest": _("to")}
     titles["nearest"] = _("nearest training row")

@@ -56,12 +56,14 @@ def curve_of(project: Project, row: np.ndarray, place: int, values: np.ndarray) 
     return outputs_for(project, rows)
 
 
-def curve_chart(coding: ColumnCoding, target: str, series: list[Series]) -> Chart:
+def curve_chart(project: Project, coding: ColumnCoding, target: str, series: list[Series]) -> Chart:
+    assert project.data is not None
+    title_of = project.data.table.title_of
     return Chart(
         kind="curves" if len(series[0].x) == POINTS and not _labels(coding) else "points",
         title=_("{target} against {input}").format(target=target, input=coding.name),
-        x_title=coding.name,
-        y_title=_("predicted {name}").format(name=target),
+        x_title=title_of(coding.name),
+        y_title=_("predicted {name}").format(name=title_of(target)),
         labels=_labels(coding),
         series=tuple(series),
     )
@@ -108,7 +110,7 @@ def _curves(project: Project, row: np.ndarray, places: list[int], halt: Halt) ->
         columns = iter(outputs.T)
         for target in targets:
             series = [line(name, values, next(columns)) for name in _labels(target) or [""]]
-            charts.append(curve_chart(coding, target.name, series))
+            charts.append(curve_chart(project, coding, target.name, series))
             if target.name in together and choices(coding) is None:
                 percents = tuple(np.linspace(0, 100, POINTS).tolist())
                 together[target.name].append(series[0].but(name=coding.name, x=percents))

@@ -68,7 +68,9 @@ class Arithmetic(StepView):
         self.state, self.picker = label(look="caption", wrap=True), RowPicker()
         self.top_row.insertWidget(0, self.step_sample)
         self.top_row.addWidget(tables.switch)
+        self.top_row.addSpacing(6)
         self.top_row.addWidget(self.picker)
+        self.picker.setFixedWidth(self.picker.sizeHint().width())
         self.bottom_row.addWidget(self.state)
         self.put_away()
 

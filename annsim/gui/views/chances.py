@@ -104,7 +104,7 @@ class Probabilities(View):
     def _draw_bars(self, chances: Chances) -> None:
         found = _known(chances)
         letters = self.plot.width() / (0.56 * theme.current().small) - 4
-        most = min(max(int(letters / (chances.clamp.size + 1)), 2), MOST_PATTERNS)
+        most = min(max(int(letters / (chances.clamp.size + 0.6)), 2), MOST_PATTERNS)
         steady = np.max([found["data"], found.get("exact", found["sampled"])], axis=0)
         codes = sorted(np.argsort(-steady, kind="stable")[:most].tolist(), key=chances.pattern)
         places, width = np.arange(len(codes)), 0.78 / len(found)
@@ -119,10 +119,12 @@ class Probabilities(View):
         )
         highest = max(values.max() for values in found.values())
         self.plot.show_range((-0.6, len(codes) - 0.4), (0, np.ceil(10.5 * highest) / 10))
-        self.key.show_entries([(self._colours[kind], _(KINDS[kind])) for kind in found], "square")
-        gap = chances.total_variation
-        name = _("pattern") if gap is None else _("pattern; the sample is off by {gap:.1%}")
-        self.plot.name_axes(name.format(gap=gap))
+        entries = [(self._colours[kind], _(KINDS[kind])) for kind in found]
+        if (gap := chances.total_variation) is not None:
+            entries.append(("", _("off by {gap:.1%}").format(gap=gap)))
+        self.key.show_entries(entries, "square")
+        name = _("pattern") if len(codes) == steady.size else _("the {count} likeliest patterns")
+        self.plot.name_axes(name.format(count=len(codes)))
 
     def rows(self, picture: tuple[Chances, object]) -> Iterator[Sequence[Cell]]:
         chances = picture[0]

@@ -25,12 +25,21 @@ class Sheet:
     numbers: list[list[float | None]]
     cells: list[list[str]]  # the same, as they are shown
     n_stressed: int  # the columns after these are only there to compare with
+    targets: Sequence[str] = ()  # of each row, if there are several
 
-    def rows(self, *, as_shown: bool = False) -> Iterator[Sequence[Cell]]:
-        yield self.headings
-        body: Sequence[Sequence[Cell]] = self.cells if as_shown else self.numbers
-        for name, cells in zip(self.row_names, body, strict=True):
-            yield [name, *cells]
+    def rows(self) -> Iterator[Sequence[Cell]]:
+        yield [_("target"), *self.headings] if self.targets else self.headings
+        for place, (name, numbers) in enumerate(zip(self.row_names, self.numbers, strict=True)):
+            yield [*self.targets[place : place + 1], name, *numbers]
+
+    def as_shown(self) -> list[list[str]]:
+        """Each target's rows stand under its name."""
+        lines = []
+        for place, (name, cells) in enumerate(zip(self.row_names, self.cells, strict=True)):
+            if self.targets and (place == 0 or self.targets[place] != self.targets[place - 1]):
+                lines.append([self.targets[place], *[""] * len(cells)])
+            lines.append([name, *cells])
+        return lines
 
 
 def score_text(key: str, score: float | None) -> str:
@@ -54,13 +63,21 @@ class ScoreTable(MarkedTable):
         self.copier.clicked.connect(self._copy_all)
 
     def show_sheet(self, sheet: Sheet) -> None:
-        self._sheet, faint = sheet, Look(ink=theme.current().muted)
-        self.cells.look = lambda _row, place: faint if place >= sheet.n_stressed else None
+        self._sheet, lines, colours = sheet, sheet.as_shown(), theme.current()
+
+        def look(row: int, place: int) -> Look | None:
+            if not lines[row][1]:
+                return Look(tint=colours.faint)
+            return Look(ink=colours.muted) if place >= sheet.n_stressed else None
+
+        self.cells.look = look
         headings, header = sheet.headings[1:], self.horizontalHeader()
         widest = max(map(header.fontMetrics().horizontalAdvance, headings), default=0)
         if len(headings) * (widest + 16) > self.viewport().width():
             headings = [re.sub("[,，] ?", "\n", heading) for heading in headings]
-        self.cells.show_cells(headings, sheet.row_names, lambda r, c: sheet.cells[r][c])
+        self.cells.show_cells(
+            headings, [line[0][:32] for line in lines], lambda r, c: lines[r][c + 1]
+        )
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
@@ -69,5 +86,7 @@ class ScoreTable(MarkedTable):
 
     def _copy_all(self) -> None:
         if self._sheet is not None:
-            QApplication.clipboard().setText(as_pasteable(self._sheet.rows(as_shown=True)))
+            QApplication.clipboard().setText(
+                as_pasteable([self._sheet.headings, *self._sheet.as_shown()])
+            )
             self._document.told.emit(_("Copied the table."))

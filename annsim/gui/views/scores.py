@@ -43,19 +43,19 @@ class Scores(View):
         if project.data and learned_targets(project) and is_logistic(project.data):
             self.document.background.compiler.ensure(LOGISTIC_RULE)
         by_target, baseline = metrics(project), baseline_metrics(project)
-        row_names, cells, numbers = [], [], []
+        row_names, cells, numbers, targets = [], [], [], []
         for target, scores in by_target.items():
             title = project.data.table.title_of(target) if project.data else target
-            prefix = f"{title[:32]}: " if len(by_target) > 1 else ""
             columns = [*scores.values(), *baseline.get(target, {}).values()]
             for key in (key for key in SCORE_TITLES if key in columns[0]):
-                row_names.append(prefix + _(SCORE_TITLES[key]))
+                row_names.append(_(SCORE_TITLES[key]))
+                targets += [title] * (len(by_target) > 1)
                 numbers.append([each.get(key) for each in columns])
                 cells.append([score_text(key, number) for number in numbers[-1]])
         subsets = [_(SUBSET_TITLES[name]) for name in scores]
         linear = [_("linear, {subset}").format(subset=subset) for subset in subsets if baseline]
         headings = [_("score"), *subsets, *linear]
-        return Sheet(headings, row_names, numbers, cells, len(subsets)), project.kept_epoch
+        return Sheet(headings, row_names, numbers, cells, len(subsets), targets), project.kept_epoch
 
     def draw(self, picture: tuple[Sheet, int]) -> None:
         sheet, epoch = picture

@@ -57,6 +57,7 @@ class SquareView(View):
         """As a strip under the plot, or else upright beside it."""
         stack(self.across, is_flat)
         stack(self.side, not is_flat)
+        self.side.setSpacing(12 if is_flat else 4)
         strip = int(STRIP * theme.current().small)
         self._panel.setMinimumSize(QSize(1, strip) if is_flat else QSize(self._side_width, 0))
         self._panel.setMaximumSize(QSize(ANY, strip) if is_flat else QSize(self._side_width, ANY))
