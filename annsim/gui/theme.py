@@ -1,5 +1,6 @@
 """Colours and type sizes. Orange and blue, for sign, stay apart in every colour blindness."""
 
+import gc
 from dataclasses import asdict, dataclass, replace
 from functools import cache
 from importlib.resources import files
@@ -111,14 +112,20 @@ def apply(theme: Theme) -> None:
     _current = theme
     application = QApplication.instance()
     assert isinstance(application, QApplication)
-    application.setFont(font(theme.normal))
     palette = QPalette(QColor(theme.surface))
     palette.setColor(QPalette.ColorRole.Base, QColor(theme.surface))
     palette.setColor(QPalette.ColorRole.Highlight, QColor(theme.accent))
     palette.setColor(QPalette.ColorRole.PlaceholderText, QColor(theme.muted))
-    application.setPalette(palette)
     sheet = Template(resource("window.qss").read_text(encoding="utf-8"))
-    application.setStyleSheet(sheet.substitute(asdict(theme), icons=resource("icons").as_posix()))
+    rules = sheet.substitute(asdict(theme), icons=resource("icons").as_posix())
+    # Qt goes through a list of every widget, and crashes if Python collects one of them meanwhile.
+    gc.disable()
+    try:
+        application.setFont(font(theme.normal))
+        application.setPalette(palette)
+        application.setStyleSheet(rules)
+    finally:
+        gc.enable()
 
 
 def font(pixels: int, bold: bool = False) -> QFont:

@@ -1,7 +1,9 @@
+import gc
+
 import numpy as np
 import pytest
 from PySide6.QtCore import QPoint
-from PySide6.QtWidgets import QApplication, QMessageBox
+from PySide6.QtWidgets import QApplication, QLabel, QMessageBox
 
 from annsim.gui import theme
 from annsim.gui.dialogs import ValueDialog
@@ -113,6 +115,20 @@ def test_quitting_during_training_asks_and_can_save(start_annsim, tmp_path):
     user.give_file(tmp_path / "kept.annsim")
     user.wait_until(lambda: not user.window.isVisible())
     assert load(tmp_path / "kept.annsim") == user.project
+
+
+def test_no_widget_is_collected_while_the_theme_changes(application):
+    could_collect = []
+
+    class Watcher(QLabel):
+        def changeEvent(self, event):
+            could_collect.append(gc.isenabled())
+
+    watcher = Watcher()
+    watcher.ensurePolished()
+    could_collect.clear()
+    theme.apply(theme.LIGHT)
+    assert could_collect and not any(could_collect) and gc.isenabled()
 
 
 def test_a_role_can_be_changed_and_names_stay_text(start_annsim):
