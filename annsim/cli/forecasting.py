@@ -31,12 +31,12 @@ def forecast(
     output
         The CSV file to write; by default, standard output.
     """
-    from annsim.data.reader import read_with_cells
+    from annsim.data.reader import read_table
     from annsim.project import forecast as ahead
     from annsim.project.course import load
 
     check_output(output, project, *filter(None, [data]))
-    table = read_with_cells(data, reading.reading())[0] if data else None
+    table = read_table(data, **vars(reading.reading())) if data else None
     found = ahead.forecast(load(project), steps, table)
     for note in found.notes:
         say(note)

@@ -85,12 +85,12 @@ def fit(
     seed
         Picks the split and the start weights.
     """
-    from annsim.data.reader import read_with_cells
+    from annsim.data.reader import read_table
     from annsim.project import edits
     from annsim.studies.fit import build
 
     check_output(output, data)
-    table, _cells = read_with_cells(data, reading.reading())
+    table = read_table(data, **vars(reading.reading()))
     project = build(
         table,
         target or (),

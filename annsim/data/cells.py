@@ -37,6 +37,7 @@ _DATE = re.compile(
     r"|(1[6-9]|20)\d\d[-/](0?[1-9]|1[0-2])"
     r"|(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}[- ](\d{4}|\d\d)"
     r"|\d{1,2}:\d\d(:\d\d(\.\d+)?)?( [ap]m)?"
+    r"|\d+:\d\d:\d\d|pt\d+h\d+m[\d.]+s"  # durations; the second is from ODS
 )
 _WITH_UNIT = re.compile(
     r"(?P<number>[-+−]?[\d.,]*\d)\s?(?P<unit>(?:[^\W\d]|[°℃])[^\d\s]{0,8}[23]?)"
@@ -63,6 +64,9 @@ _AS_PYTHON = {".": str.maketrans("dD", "ee", ", '’"), ",": str.maketrans("dD,"
 def cell_text(cell: Cell) -> str:
     if cell is None:
         return ""
+    if isinstance(cell, datetime.timedelta) and cell.days > 0:  # 25:00:00, as the sheet shows it
+        hours, rest = divmod(cell, datetime.timedelta(hours=1))
+        return f"{hours}{str(rest)[1:]}"
     return number_text(cell) if isinstance(cell, float) else str(cell).replace("\0", "").strip()
 
 

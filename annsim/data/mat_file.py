@@ -6,10 +6,12 @@ whatever memory a file declares, and ends the whole process on some damaged ones
 
 import io
 import math
+import re
 import struct
 import warnings
 import zlib
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
@@ -21,9 +23,13 @@ HEADER_BYTES = 128
 MATRIX, COMPRESSED, UTF8 = 14, 15, 16  # types of element
 DTYPES = {1: "i1", 2: "u1", 3: "i2", 4: "u2", 5: "i4", 6: "u4", 7: "f4", 9: "f8", 12: "i8"}
 DTYPES |= {13: "u8", 17: "u2", 18: "u4"}
-CELL, STRUCT, CHAR, OBJECT = 1, 2, 4, 17  # classes of array
+CELL, STRUCT, CHAR, SPARSE, OBJECT = 1, 2, 4, 5, 17  # classes of array
 NUMERIC_CLASSES = range(6, 16)
 COMPLEX_FLAG = 0x800
+# What Octave's save writes unless it is told a version: text, or binary, HDF5 or gzip by request.
+OCTAVE_TEXT, OCTAVE_OTHERS = b"# Created by Octave", (b"Octave-1-", b"\x89HDF", b"\x1f\x8b")
+_OCTAVE_RARE = re.compile(rb"# type: .*(cell|struct|range|sparse)")
+_OCTAVE_MATRIX = re.compile(r"# type: (?:\w+ )?matrix\s+# rows: \d+\s+# columns: \d+\s([^#(]*)")
 
 Elements = Iterator[tuple[int, memoryview]]  # each has a type and its bytes
 
@@ -32,7 +38,9 @@ def is_mat_file(raw: bytes, file: str) -> bool:
     """Version 4 has no signature, but unlike text it begins with a small integer."""
     if raw[126:128] in (b"IM", b"MI") and 0 in raw[124:126]:
         return True
-    return file.lower().endswith(".mat") and raw[:4].count(0) >= 2 and raw[:2] != b"\xff\xfe"
+    is_version_4 = raw[:4].count(0) >= 2 and raw[:2] != b"\xff\xfe"
+    is_named = file.lower().endswith(".mat") and (is_version_4 or raw.startswith(OCTAVE_OTHERS))
+    return is_named or raw.startswith(OCTAVE_TEXT)
 
 
 def read_variables(raw: bytes, file: str) -> tuple[dict[str, np.ndarray], list[str]]:
@@ -40,9 +48,14 @@ def read_variables(raw: bytes, file: str) -> tuple[dict[str, np.ndarray], list[s
     if raw.startswith(b"MATLAB 7.3"):
         message = _("{file} is in MATLAB's version 7.3; save it again with save(file, '-v7').")
         raise InputError(message.format(file=file))
+    if raw.startswith(OCTAVE_OTHERS) or (raw.startswith(OCTAVE_TEXT) and _OCTAVE_RARE.search(raw)):
+        message = _("{file} is in Octave's own format; save it again with save -v7.")
+        raise InputError(message.format(file=file))
     try:
+        if raw.startswith(OCTAVE_TEXT):
+            return _octave_text(raw.decode("latin-1"))
         if 0 in raw[:4]:
-            return _version_4(raw), []
+            return _version_4(raw)
         reader = _Version5("<" if raw[126:128] == b"IM" else ">")
         reader.read_file(memoryview(raw)[HEADER_BYTES:])
     except InputError:
@@ -53,7 +66,25 @@ def read_variables(raw: bytes, file: str) -> tuple[dict[str, np.ndarray], list[s
     return reader.variables, reader.notes
 
 
-def _version_4(raw: bytes) -> dict[str, np.ndarray]:
+def _left_out(name: str) -> str:
+    note = _("{name} is not a full, real matrix or a list of words, and is left out.")
+    return note.format(name=name)
+
+
+def _octave_text(text: str) -> tuple[dict[str, np.ndarray], list[str]]:
+    check_cell_count(text.count(" "))  # there is one before each number
+    variables, notes = {}, []
+    for entry in text.split("# name: ")[1:]:
+        name, content = entry.split(maxsplit=1)
+        if (found := _OCTAVE_MATRIX.fullmatch(content)) and found[1].strip():
+            numbers = io.StringIO(found[1].replace("NA", "NaN"))
+            variables[name] = np.loadtxt(numbers, ndmin=2)
+        elif not content.startswith("# type: scalar"):
+            notes.append(_left_out(name))
+    return variables, notes
+
+
+def _version_4(raw: bytes) -> tuple[dict[str, np.ndarray], list[str]]:
     import scipy.io
 
     with warnings.catch_warnings(action="error"):  # it only warns of a byte order that it lacks
@@ -61,7 +92,8 @@ def _version_4(raw: bytes) -> dict[str, np.ndarray]:
         sizes = {name: math.prod(shape) for name, shape, kind in listed if kind == "double"}
         check_cell_count(sum(map(abs, sizes.values())))
         loaded = scipy.io.loadmat(io.BytesIO(raw), variable_names=list(sizes))
-        return {name: loaded[name].astype(float) for name in sizes if np.isrealobj(loaded[name])}
+        real = {name: loaded[name].astype(float) for name in sizes if np.isrealobj(loaded[name])}
+    return real, [_left_out(name) for name, _shape, _kind in listed if name not in real]
 
 
 class _Version5:
@@ -136,15 +168,14 @@ class _Version5:
             for field, (_kind, value) in zip(fields, parts, strict=True):
                 self._take(value, f"{name}.{field.decode('latin-1').partition(chr(0))[0]}")
         elif is_complex or (matrix := self._matrix(array_class, shape, parts)) is None:
-            note = _("{name} is not a full, real matrix or a list of words, and is left out.")
-            self.notes.append(note.format(name=name))
+            self.notes.append(_left_out(name))
         else:
             self.variables[name] = matrix
 
     def _matrix(
         self, array_class: int, shape: tuple[int, ...], parts: Elements
     ) -> np.ndarray | None:
-        if len(shape) != 2 or array_class not in (CELL, CHAR, *NUMERIC_CLASSES):
+        if len(shape) != 2 or array_class not in (CELL, CHAR, SPARSE, *NUMERIC_CLASSES):
             return None
         self._n_cells += math.prod(shape)
         check_cell_count(self._n_cells)
@@ -153,25 +184,47 @@ class _Version5:
             return np.array([["".join(row)] for row in letters], object)
         if array_class == CELL:
             cells = [self._cell(content) for _kind, content in parts]
-            return None if None in cells else np.array(cells, object).reshape(shape, order="F")
+            return _from_cells(cells, shape)
+        if array_class == SPARSE:  # as ind2vec gives: each number's row, and each column's start
+            rows, starts, numbers = (self._numbers(next(parts)) for _part in range(3))
+            matrix, count = np.zeros(shape), starts[-1]
+            if count > rows.size or starts[0] or (starts[1:] < starts[:-1]).any():
+                raise ValueError("not the starts of columns")
+            columns = np.searchsorted(starts, np.arange(count), "right") - 1
+            # A logical one may declare doubles for its bytes, which are all 1.
+            matrix[rows[:count], columns] = numbers[:count] if numbers.size >= count else 1
+            return matrix
         with np.errstate(invalid="ignore"):
             return self._numbers(next(parts)).astype(float).reshape(shape, order="F")
 
-    def _cell(self, content: memoryview) -> str | float | None:
-        """One word or number of a cell array, or None if it holds anything larger."""
+    def _cell(self, content: memoryview) -> list[Any]:
+        """The word, or the column of numbers, in a cell. It is empty for anything else."""
         if not content:
-            return ""
+            return [""]
         parts = self._elements(content)
         array_class, is_complex, shape = self._heading(parts)
         next(parts)  # its empty name
         if 0 in shape:
-            return ""
+            return [""]
         if array_class == CHAR and shape[0] == 1:
-            return self._text(next(parts))
-        is_number = array_class in NUMERIC_CLASSES and shape == (1, 1) and not is_complex
-        return float(self._numbers(next(parts))[0]) if is_number else None
+            return [self._text(next(parts))]
+        if array_class not in NUMERIC_CLASSES or shape[1:] != (1,) or is_complex:
+            return []
+        numbers = self._numbers(next(parts))
+        self._n_cells += numbers.size - 1
+        check_cell_count(self._n_cells)
+        return list(map(float, numbers))
 
     def _text(self, element: tuple[int, memoryview]) -> str:
         if element[0] == UTF8:
             return bytes(element[1]).decode("utf-8", "replace")
         return self._numbers(element).astype("<u4").tobytes().decode("utf-32-le", "replace")
+
+
+def _from_cells(cells: list[list[Any]], shape: tuple[int, ...]) -> np.ndarray | None:
+    """A word or number in each cell, or else a column for each time step, as con2seq gives."""
+    heights = set(map(len, cells))
+    if heights == {1}:
+        return np.array(cells, object).reshape(shape, order="F")
+    is_sequence = len(heights) == 1 and heights != {0} and shape[0] == 1
+    return np.array(cells).T if is_sequence else None

@@ -27,7 +27,7 @@ def _is_surely_a_unit(cell: Cell) -> bool:
 def _unit(cell: Cell) -> str:
     text = " ".join(cell_text(cell).split())
     text = found[1] if (found := _BRACKETED.fullmatch(text)) else text
-    return "" if text in NO_UNIT or len(text) > LONGEST_UNIT else text
+    return "" if text in NO_UNIT or not text.strip("-:") or len(text) > LONGEST_UNIT else text
 
 
 def names_and_units(

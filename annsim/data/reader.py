@@ -50,13 +50,7 @@ class Read:
 
 def read_table(path: str | PathLike[str], **reading: Any) -> Table:
     """Read a text file, a workbook or a .mat file. The keywords are the fields of `Reading`."""
-    return read_with_cells(Path(path), Reading(**reading))[0]
-
-
-def read_with_cells(path: Path, reading: Reading) -> tuple[Table, Body]:
-    """The table, and the cells as the file has them, for writing them out again unchanged."""
-    found = read(Source.open(path), reading)
-    return found.table, found.body
+    return read(Source.open(Path(path)), Reading(**reading)).table
 
 
 def read(source: Source, reading: Reading) -> Read:
@@ -128,9 +122,11 @@ def as_table(data: Any) -> Table:
         return data
     if isinstance(data, str | PathLike):
         return read_table(data)
+    if hasattr(data, "to_frame") and not all(isinstance(key, str) for key in data.index):
+        data = data.to_frame()  # a series; one with names for its index is a single row
     has_names = hasattr(data, "keys")
     if has_names:
-        named = {str(name): np.asarray(data[name]) for name in data.keys()}  # noqa: SIM118
+        named = {str(name): np.atleast_1d(data[name]) for name in data.keys()}  # noqa: SIM118
     else:
         rows = data if isinstance(data, np.ndarray) else np.array(data, object)
         is_ragged = rows.ndim == 1 and rows.dtype == object and any(map(np.ndim, rows))

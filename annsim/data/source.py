@@ -87,6 +87,12 @@ class Source:
             body, used = self._find_table(rows, replace(reading, sheet=sheet))
             if len(self.sheets) > 1:
                 body.notes.insert(0, _("Read sheet {sheet}.").format(sheet=sheet))
+            if sheet in self._parts.uncalculated:
+                note = _(
+                    "Some formulas have no saved result, and count as missing; "
+                    "open the workbook in Excel and save it again."
+                )
+                body.notes.insert(0, note)
             return body, used
         if isinstance(self._content, str):
             return self._text_cells(self._content, reading)
@@ -94,9 +100,10 @@ class Source:
         return self._text_cells(text, replace(reading, encoding=encoding))
 
     def _text_cells(self, text: str, reading: Reading) -> tuple[Body, Reading]:
-        if text.startswith("# Created by Octave") and text.count("\n# name: ") > 1:
-            message = _("{file} is in Octave's own format; save it again with save -v7.")
-            raise InputError(message.format(file=self.file))
+        if re.match(r'\s*(\[\s*)?\{\s*"', text[:200]):  # JSON
+            raise InputError(
+                _("{file} is not a table; save it as CSV or Excel.").format(file=self.file)
+            )
         if re.match(r"\s*(<\?xml|<html|<!doctype|<table|%PDF)", text[:200], re.IGNORECASE):
             message = _("{file} is a page, not a table; open it in Excel and save it as XLSX.")
             raise InputError(message.format(file=self.file))

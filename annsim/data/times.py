@@ -18,7 +18,7 @@ REGULAR_SHARE = 0.9  # of the steps, so that a few lost rows do no harm
 MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 ORDERS = ("ymd", "dmy", "mdy", "ym", "my", "")  # of year, month and day; a bare time has none
 _FIELD = re.compile(rf"\d+|(?:{'|'.join(MONTHS)})[a-z]*", re.IGNORECASE)
-_TIME = re.compile(r"[ t]?(\d{1,2}):(\d\d)(?::(\d\d(?:\.\d+)?))? ?([ap]m)?", re.IGNORECASE)
+_TIME = re.compile(r"[ t]?(\d+):(\d\d)(?::(\d\d(?:\.\d+)?))? ?([ap]m)?", re.IGNORECASE)
 _PACKED_DATE = re.compile(r"((?:19|20)\d\d)(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])?")  # 20260131
 
 
@@ -134,7 +134,7 @@ def _time_of(text: str, order: str) -> datetime:
     if (time := _TIME.search(text)) is None:
         return day
     hour = int(time[1]) % 12 + 12 * (time[4].lower() == "pm") if time[4] else int(time[1])
-    return day + timedelta(hours=hour, minutes=int(time[2]), seconds=float(time[3] or 0))
+    return day.replace(hour=hour, minute=int(time[2])) + timedelta(seconds=float(time[3] or 0))
 
 
 def _later_times(times: list[datetime], count: int, order: str) -> Iterator[datetime]:

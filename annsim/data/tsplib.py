@@ -51,10 +51,8 @@ def read_tsplib(text: str, name: str) -> Table:
     form = _one_of(keywords, "EDGE_WEIGHT_FORMAT", ("FULL_MATRIX", *_TRIANGLES))
     matrix = _matrix(sections, form, n_cities)
     columns = [Column(name=str(city), values=each) for city, each in enumerate(matrix.T, 1)]
-    for title in [
-        each for each in ("DISPLAY_DATA_SECTION", "NODE_COORD_SECTION") if each in sections
-    ][:1]:
-        places = _coordinates(sections, title, n_cities, ("x", "y"))  # for drawing only
+    if titles := sections.keys() & {"DISPLAY_DATA_SECTION", "NODE_COORD_SECTION"}:
+        places = _coordinates(sections, min(titles), n_cities, ("x", "y"))  # for drawing only
         columns += [column.but(role="ignored") for column in places]
     return Table.checked(name=name, columns=tuple(columns), distance=distance)
 

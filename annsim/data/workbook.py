@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from annsim.data.cells import Cell, UnclearError, looks_like_number
-from annsim.data.sheet_size import ods_cells, xlsx_cells
+from annsim.data.sheet_survey import Merged, survey_ods, survey_xlsx
 from annsim.data.table import plain
 from annsim.errors import InputError
 from annsim.i18n import _, listing
@@ -21,6 +21,7 @@ SAMPLE_ROWS = 60
 class Workbook:
     def __init__(self, raw: bytes, file: str) -> None:
         self._file = file
+        self.uncalculated: set[str] = set()  # sheets that have formulas without their results
         with self._refusing_damage():
             self._package = zipfile.ZipFile(io.BytesIO(raw)) if raw[:4] == ZIP_MAGIC else None
             parts = self._package.namelist() if self._package else []
@@ -28,7 +29,8 @@ class Workbook:
                 message = _("{file} is a binary workbook (XLSB); save it again as XLSX or CSV.")
                 raise InputError(message.format(file=file))
             self._is_ods = "content.xml" in parts
-            if self._package and self._is_ods and ods_cells(self._package) > MAX_CELLS:
+            self._surveys = survey_ods(self._package) if self._package and self._is_ods else []
+            if sum(survey.n_cells for survey in self._surveys) > MAX_CELLS:
                 raise InputError(_too_large(file))
             self._book = CalamineWorkbook.from_filelike(io.BytesIO(raw))
             sheets = [s for s in self._book.sheets_metadata if s.typ == SheetTypeEnum.WorkSheet]
@@ -41,15 +43,24 @@ class Workbook:
         with self._refusing_damage():
             sheet = self._load(named_sheet(self.sheets, wanted)) if wanted else self._data_sheet()
             rows: list[list[Cell]] = sheet.to_python(skip_empty_area=False)  # type: ignore[assignment]
-            for (top, left), (bottom, _right) in () if self._is_ods else sheet.merged_cell_ranges:
+            for top, bottom, left in self._merged(sheet):
                 # A cell that is merged down several rows holds for each of them.
                 for row in rows[top + 1 : bottom + 1]:
                     row[left : left + 1] = rows[top][left : left + 1]
             return sheet.name, rows
 
+    def _merged(self, sheet: CalamineSheet) -> list[Merged]:
+        if self._is_ods:
+            return self._surveys[self._book.sheet_names.index(sheet.name)].merged
+        return [(top, bottom, left) for (top, left), (bottom, _right) in sheet.merged_cell_ranges]
+
     def _load(self, name: str) -> CalamineSheet:
-        if self._package and not self._is_ods and xlsx_cells(self._package, name) > MAX_CELLS:
-            raise UnclearError(_too_large(name))
+        if self._package and not self._is_ods:
+            survey = survey_xlsx(self._package, name)
+            if survey.n_cells > MAX_CELLS:
+                raise UnclearError(_too_large(name))
+            if survey.lacks_results:
+                self.uncalculated.add(name)
         sheet = self._book.get_sheet_by_name(name, load_merged_cells=not self._is_ods)
         if (sheet.total_height + 1) * (sheet.total_width + 1) > MAX_CELLS:
             raise UnclearError(_too_large(name))
@@ -65,7 +76,8 @@ class Workbook:
             sized.append((sheet, size))
             largest = max(size for _sheet, size in sized)
             sized = [(sheet, size) for sheet, size in sized if size >= largest / 4]
-            if sized[0][1] >= SAMPLE_ROWS * 40 / 4 or sized[0][0].height > 1000:
+            first, size = sized[0]
+            if size >= SAMPLE_ROWS * 40 / 4 or (size >= SAMPLE_ROWS / 2 and first.height > 1000):
                 break  # no later sheet is worth the time that it takes to load
         return sized[0][0]
 

@@ -16,6 +16,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import scipy.io
+import scipy.sparse
 import xlsxwriter
 
 from annsim.data.reader import read
@@ -35,6 +36,7 @@ def mat(**options):
     variables = {"P": np.arange(12.0).reshape(2, 6), "T": np.arange(6.0)[None]}
     if "format" not in options:
         variables["s"] = {"words": np.array([["a"], ["b"], [1.0]], object), "name": "ab"}
+        variables["S"] = scipy.sparse.csc_array(np.eye(2, 6))
     scipy.io.savemat(stream, variables, **options)
     raw = stream.getvalue()
     return raw if "format" in options else b"MATLAB 5.0".ljust(116) + raw[116:]  # without the date

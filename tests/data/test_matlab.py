@@ -7,6 +7,7 @@ import subprocess
 import numpy as np
 import pytest
 import scipy.io
+import scipy.sparse
 
 from annsim.data.matlab_text import is_matlab_text, read_variables
 from annsim.data.reader import read, read_table
@@ -84,6 +85,25 @@ def test_each_version_that_octave_saves_is_read(tmp_path):
         assert values(table.columns).tolist() == [[1, 4, 7], [2, 5, 9], [3, 6.5, 8]]
     with pytest.raises(InputError, match="save -v7"):
         read_table(tmp_path / "text.mat")
+
+
+def test_sparse_classes_and_a_cell_for_each_time_step_as_the_toolbox_makes_them(tmp_path):
+    inputs, steps = np.arange(10.0).reshape(2, 5), np.empty((1, 5), object)
+    steps[0] = np.hsplit(inputs, 5)
+    classes = scipy.sparse.csc_array(np.eye(3)[:, [2, 0, 1, 2, 1]])
+    table = read_table(saved(tmp_path, {"P": steps, "T": classes}))
+    assert [column.values.tolist() for column in table.inputs] == inputs.tolist()
+    assert table.targets[0].values.tolist() == [2, 0, 1, 2, 1]
+
+
+def test_the_text_that_octave_saves_by_default(tmp_path):
+    heading = "# Created by Octave 7.3.0\n# name: D\n# type: matrix\n# rows: 4\n# columns: 3\n"
+    (tmp_path / "d.mat").write_text(heading + " 1 5 2\n 4 NA 3\n 3 7 9\n 2 8 1\n\n\n")
+    table = read_table(tmp_path / "d.mat")
+    assert table.column("D_3").values.tolist() == [2, 3, 9, 1] and table.columns[1].missing[1]
+    (tmp_path / "d.mat").write_bytes(b"Octave-1-L\0")
+    with pytest.raises(InputError, match="save -v7"):
+        read_table(tmp_path / "d.mat")
 
 
 def test_version_7_3_and_tables_are_refused_with_how_to_save_again(tmp_path):

@@ -2,6 +2,7 @@
 
 import csv
 import datetime
+import re
 from pathlib import Path
 
 import numpy as np
@@ -19,6 +20,7 @@ from annsim.data.writer import save_csv
 from annsim.errors import InputError
 from annsim.project.file import load
 from annsim.project.project import Project
+from tests.data.test_damage import repacked
 
 FILES = Path(__file__).parent / "files"
 NAMES = ["温度", "load", "kind", "yield"]
@@ -256,6 +258,7 @@ def test_ids_day_numbers_remarks_and_constants_are_not_taken_for_the_target(tmp_
         ('a,b\n1,2\n3,"4\n6,7\n', "quotation marks from row 3"),
         ("a,b\n1,2\n3,4\n5,7\n\nc,d\n10,20\n30,40\n", "Row 6 starts another table"),
         (bytes(range(256)) * 4, "not a table"),
+        ('[{"a":1,"y":2},\n{"a":3,"y":5}]', "not a table"),
     ],
 )
 def test_a_bad_file_is_refused_with_its_cause(tmp_path, content, cause):
@@ -271,6 +274,8 @@ def test_a_damaged_workbook_is_refused(tmp_path):
 
 def test_a_data_frame_reads_like_its_file(tmp_path):
     assert as_table(pd.DataFrame(ROWS, columns=NAMES)).columns == read(tmp_path, text()).columns
+    frame = pd.DataFrame(ROWS, columns=NAMES)
+    assert (as_table(frame["load"]).n_rows, as_table(frame.iloc[0]).n_rows) == (6, 1)
 
 
 @pytest.mark.parametrize("suffix", ["xlsx", "xls", "ods"])
@@ -298,6 +303,29 @@ def test_a_cell_merged_down_holds_for_each_of_its_rows(tmp_path):
     table = read_table(tmp_path / "book.xlsx")
     assert [column.name for column in table.columns] == ["age", "sand", "water"]
     assert table.column("age").values.tolist() == [7, 7, 28, 28]
+
+
+def test_a_cell_merged_down_in_an_ods_file_does_too(tmp_path):
+    def span(_name, xml):
+        cell = rb"<table:table-cell( [^>]*><text:p>soft<)"
+        return re.sub(cell, rb'<table:table-cell table:number-rows-spanned="2"\1', xml, count=1)
+
+    kinds = read(tmp_path, repacked((FILES / "trials.ods").read_bytes(), span)).column("kind")
+    assert [kinds.text_at(row) for row in range(4)] == ["soft", "soft", "soft", "firm"]
+
+
+def test_a_long_cover_durations_and_formulas_without_results(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "book.xlsx") as book:
+        book.add_worksheet().write_column("A1", ["Notes", *[None] * 1500, "end"])
+        sheet = book.add_worksheet()
+        sheet.write_row("A1", ["after", "a", "y"])
+        for row in range(1, 5):
+            sheet.write(row, 0, row / 2, book.add_format({"num_format": "[h]:mm"}))
+            sheet.write(row, 1, row * row)
+            sheet.write_formula(row, 2, "=1+1", None, "")
+    table = read_table(tmp_path / "book.xlsx")
+    assert (table.column("after").kind, table.column("after").text_at(2)) == ("date", "36:00:00")
+    assert "no saved result" in table.notes[0]
 
 
 @pytest.mark.parametrize(

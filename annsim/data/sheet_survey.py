@@ -1,4 +1,4 @@
-"""How many cells a sheet spans, found before it is loaded.
+"""What calamine does not tell of a sheet, found before it is loaded: above all, its size.
 
 calamine takes memory for the whole rectangle, so two cells far apart in a file of 5 kB could take
 gigabytes. XLS needs no such check: its sheets end at 65,536 × 256, which is within the limit.
@@ -6,6 +6,7 @@ gigabytes. XLS needs no such check: its sheets end at 65,536 × 256, which is wi
 
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 from xml.etree import ElementTree
 from zipfile import ZipFile
 
@@ -14,28 +15,46 @@ from annsim.limits import MAX_CELLS
 CHUNK_BYTES = 2**20
 _XLSX_SPAN = re.compile(rb'dimension ref="[A-Z]+\d+:([A-Z]+)(\d+)"')
 _XLSX_FILLED_CELL = re.compile(rb""" r=["']([A-Za-z]+)(\d+)["'][^>/]*>""")
+_XLSX_NO_RESULT = re.compile(rb"</f>(?:<v ?/>|<v></v>)?</c>")  # as scripts write a formula
 _ODS_ROW_OR_CELL = re.compile(rb"<table:(?:covered-)?table(-row|-cell|)([ /][^>]*)?>")
 _ODS_REPEATS = re.compile(rb"""-repeated=["'](\d+)""")
+_ODS_ROWS_SPANNED = re.compile(rb"""rows-spanned=["'](\d+)""")
+
+Merged = tuple[int, int, int]  # a merged cell's first and last row and its column, from 0
 
 
-def xlsx_cells(package: ZipFile, sheet: str) -> int:
-    """From A1 to the last row and column that hold anything. It stops counting at the limit."""
+@dataclass
+class Survey:
+    n_cells: int = 0  # from A1 to the last row and column that hold anything, or past the limit
+    lacks_results: bool = False
+    merged: list[Merged] = field(default_factory=list)
+
+
+def survey_xlsx(package: ZipFile, sheet: str) -> Survey:
     part = _xlsx_part(package, sheet)
     # The span that a sheet declares includes cells that are only coloured, so it is believed
     # only if the sheet is long enough to hold that many.
     declared = _XLSX_SPAN.search(next(_chunks(package, part), b""))
     if declared and package.getinfo(part).file_size > 25 * MAX_CELLS:
-        return _column_number(declared[1]) * int(declared[2])
+        return Survey(_column_number(declared[1]) * int(declared[2]))
     height = width = n_cells = 0
+    lacks_results = False
     for chunk in _chunks(package, part):
         n_cells += chunk.count(b"</c>")
+        lacks_results = lacks_results or _lacks_results(chunk)
         if places := _XLSX_FILLED_CELL.findall(chunk):
             letters, rows = zip(*places, strict=True)
             width = max(width, *map(_column_number, set(letters)))
             height = max(height, *map(int, set(rows)))
         if max(height * width, n_cells) > MAX_CELLS:
             break
-    return max(height * width, n_cells)
+    return Survey(max(height * width, n_cells), lacks_results)
+
+
+def _lacks_results(xml: bytes) -> bool:
+    """A formula of the type "str" that has an empty result did give one: an empty text."""
+    ends = (found.start() for found in _XLSX_NO_RESULT.finditer(xml))
+    return any(b't="str"' not in xml[max(xml.rfind(b"<c ", 0, end), 0) : end] for end in ends)
 
 
 def _xlsx_part(package: ZipFile, sheet: str) -> str:
@@ -55,23 +74,28 @@ def _column_number(letters: bytes) -> int:
     return number
 
 
-def ods_cells(package: ZipFile) -> int:
-    """The same, summed over the sheets, as they are all loaded at once."""
-    earlier = height = width = row = column = 0
+def survey_ods(package: ZipFile) -> list[Survey]:
+    """Of every sheet, as they are all loaded at once."""
+    sheets = [Survey()]  # for what comes before the first
+    width = row = column = 0
     for chunk in _chunks(package, "content.xml"):
         for element, attributes in _ODS_ROW_OR_CELL.findall(chunk):
             repeats = int(found[1]) if (found := _ODS_REPEATS.search(attributes)) else 1
             if element == b"-cell":
                 column += repeats
                 if b"value" in attributes:
-                    height, width = row, max(width, column)
+                    width = max(width, column)
+                    sheets[-1].n_cells = row * width
+                    if spanned := _ODS_ROWS_SPANNED.search(attributes):
+                        sheets[-1].merged.append((row - 1, row - 2 + int(spanned[1]), column - 1))
             elif element == b"-row":
                 row, column = row + repeats, 0
             else:
-                earlier, height, width, row = earlier + height * width, 0, 0, 0
-        if earlier + height * width > MAX_CELLS:
+                sheets.append(Survey())
+                width = row = 0
+        if sum(sheet.n_cells for sheet in sheets) > MAX_CELLS:
             break
-    return earlier + height * width
+    return sheets[1:]
 
 
 def _chunks(package: ZipFile, part: str) -> Iterator[bytes]:
