@@ -19,6 +19,8 @@ from annsim.errors import InputError
 from annsim.i18n import _
 
 LARGEST_PLAIN_ARRAY = 10_000
+# Text is ten times as slow as base64, so after this many numbers only short arrays stay readable.
+MOST_PLAIN_NUMBERS, SHORT_ARRAY = 200_000, 100
 BYTES_PER_CHUNK = 3 * 2**18  # a multiple of 3, so no chunk but the last is padded
 
 
@@ -38,6 +40,18 @@ class Value(BaseModel):
             return cls(**fields)
         except ValidationError as error:
             raise InputError(first_problem(error)) from None
+
+    def as_document(self) -> dict[str, Any]:
+        """Ready for JSON, with the large arrays packed under "arrays"."""
+        store = ArrayStore()
+        document = self.model_dump(context=store)
+        return document | {"arrays": [PackedArray.pack(each).model_dump() for each in store.arrays]}
+
+    @classmethod
+    def from_document(cls, document: dict[str, Any]) -> Self:
+        fields = dict(document)
+        arrays = [PackedArray.model_validate(each).unpack() for each in fields.pop("arrays", [])]
+        return cls.model_validate(fields, context=ArrayStore(arrays))
 
     def fields(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in type(self).model_fields}
@@ -92,13 +106,21 @@ class ArrayStore:
 
     def __init__(self, arrays: list[np.ndarray] | None = None) -> None:
         self.arrays = arrays or []
+        self._places: dict[int, int] = {}  # by the arrays' identity
+        self._n_plain = 0
 
-    def add(self, array: np.ndarray) -> int:
-        for index, stored in enumerate(self.arrays):
-            if stored is array:
-                return index
-        self.arrays.append(array)
-        return len(self.arrays) - 1
+    def place_for(self, array: np.ndarray) -> int | None:
+        """Where an array is stored, or None if it is to be written out as lists."""
+        longest = LARGEST_PLAIN_ARRAY if self._n_plain < MOST_PLAIN_NUMBERS else SHORT_ARRAY
+        # JSON's lists can show neither an infinity nor the shape of an empty matrix.
+        has_shape = array.size > 0 or array.ndim == 1
+        if array.size <= longest and has_shape and not np.isinf(array).any():
+            self._n_plain += array.size
+            return None
+        if id(array) not in self._places:
+            self._places[id(array)] = len(self.arrays)
+            self.arrays.append(array)
+        return self._places[id(array)]
 
 
 class PackedArray(BaseModel):
@@ -149,12 +171,9 @@ def _validator(dtype: type, dimensions: int) -> PlainValidator:
 
 
 def _serialise(array: np.ndarray, info: SerializationInfo) -> Any:
-    # JSON's lists can show neither an infinity nor the shape of an empty matrix.
-    fits_a_list = not np.isinf(array).any() and (array.size > 0 or array.ndim == 1)
-    if isinstance(info.context, ArrayStore) and (
-        array.size > LARGEST_PLAIN_ARRAY or not fits_a_list
-    ):
-        return {"array": info.context.add(array)}
+    store = info.context
+    if isinstance(store, ArrayStore) and (place := store.place_for(array)) is not None:
+        return {"array": place}
     return np.where(np.isnan(array), None, array).tolist()  # type: ignore[call-overload]
 
 

@@ -11,8 +11,9 @@ from pathlib import Path
 import numpy as np
 
 from annsim.data import tsplib
-from annsim.data.dataset import NO_SPLIT, Dataset, Split
+from annsim.data.dataset import Dataset
 from annsim.data.grid import decode
+from annsim.data.patterns import unsplit
 from annsim.data.reader import read
 from annsim.data.source import TEXT_SUFFIXES, Reading, Source
 from annsim.data.table import Column, Table, plain
@@ -53,7 +54,7 @@ def as_cities(table: Table) -> Dataset:
     """Every row is visited, so none is held out, and there is no target."""
     table = table.but(lags=None)
     table = table.without_targets() if table.distance else _with_places_marked(table)
-    return Dataset.prepare(table, Split.checked(**NO_SPLIT), "none")
+    return unsplit(table)
 
 
 def _with_places_marked(table: Table) -> Table:

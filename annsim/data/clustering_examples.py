@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from annsim.data.dataset import NO_SPLIT, Dataset, Split
-from annsim.data.patterns import drawn_side_by_side, pattern_data
+from annsim.data.dataset import Dataset
+from annsim.data.patterns import drawn_side_by_side, pattern_data, unsplit
 from annsim.data.table import Column, Table
 from annsim.i18n import _
 
@@ -25,4 +25,4 @@ def square(rows: int = 400) -> Dataset:
     """Points scattered evenly over the unit square."""
     points = np.random.default_rng(1).uniform(0, 1, (2, rows))
     columns = tuple(Column(name=f"x{number}", values=x) for number, x in enumerate(points, 1))
-    return Dataset.prepare(Table(name=_("Even square"), columns=columns), Split.checked(**NO_SPLIT))
+    return unsplit(Table(name=_("Even square"), columns=columns), "mapminmax")

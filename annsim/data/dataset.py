@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-from collections.abc import Mapping
 from enum import IntEnum
 from functools import cached_property
 from typing import Self
@@ -11,14 +10,12 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from annsim.data.coding import ClassCoding, Coding, Scaling
-from annsim.data.table import Column, Table, plain
+from annsim.data.table import Table
 from annsim.errors import InputError
 from annsim.i18n import N_, _
 from annsim.value import SmallIntegers, Value
 
 FEWEST_ROWS_TO_SPLIT = 50
-
-Cells = Mapping[str, float | str]  # by column name: a number, or the name of a class
 
 
 class Subset(IntEnum):
@@ -77,9 +74,6 @@ class Split(Value):
         return subsets if in_order else np.random.default_rng(self.seed).permutation(subsets)
 
 
-NO_SPLIT = {"validation": 0, "test": 0}
-
-
 class Dataset(Value):
     table: Table
     split: Split
@@ -94,7 +88,7 @@ class Dataset(Value):
         """Split a table and fit its coding. By default a small table is not split."""
         usable = table.usable
         if split is None:
-            split = Split() if usable.sum() >= FEWEST_ROWS_TO_SPLIT else Split.checked(**NO_SPLIT)
+            split = Split() if usable.sum() >= FEWEST_ROWS_TO_SPLIT else Split(validation=0, test=0)
         subsets = np.zeros(table.n_rows, np.int8)
         subsets[usable] = split.draw(int(usable.sum()), in_order=table.is_sequence)
         training = np.flatnonzero(usable & (subsets == Subset.training))
@@ -195,44 +189,14 @@ class Dataset(Value):
     def with_split(self, split: Split) -> Self:
         return self.prepare(self.table, split, self.scaling)
 
+    def with_scaling(self, scaling: Scaling) -> Self:
+        return self.prepare(self.table, self.split, scaling)
+
     def standardised(self) -> Self:
         """Each row in the subset that it has, and coded afresh with mean 0 and deviation 1."""
         table, rows = self.table, self.rows(Subset.training)
         coding = Coding.fit(table.inputs, table.targets, rows, "mapstd")
         return self.but(scaling="mapstd", coding=coding)
-
-    # Editing rows changes neither the coding nor the subset of any row.
-
-    def with_cells(self, row: int, cells: Cells) -> Self:
-        self._check_row(row)
-        changed = []
-        for column, cell in zip(self.table.named(list(cells)), cells.values(), strict=True):
-            values = column.values.copy()
-            values[row] = _stored(column, cell)
-            changed.append(column.but(values=values))
-        return self.but(table=self.table.with_columns(changed))
-
-    def with_row(self, cells: Cells) -> Self:
-        """One more training row, at the end. Its other cells are missing."""
-        longer = [c.but(values=np.append(c.values, np.nan)) for c in self.table.columns]
-        subsets = np.append(self.subsets, Subset.training)
-        grown = self.but(table=self.table.with_columns(longer), subsets=subsets)
-        grown = grown.with_cells(self.table.n_rows, cells)
-        if any(column.missing[-1] for column in grown.table.targets):
-            raise InputError(_("A new row needs a value for every target."))
-        return grown
-
-    def without_row(self, row: int) -> Self:
-        self._check_row(row)
-        if self.rows(Subset.training).tolist() == [row]:
-            raise InputError(_("That is the last training row; add another before deleting it."))
-        shorter = [c.but(values=np.delete(c.values, row)) for c in self.table.columns]
-        subsets = np.delete(self.subsets, row)
-        return self.but(table=self.table.with_columns(shorter), subsets=subsets)
-
-    def _check_row(self, row: int) -> None:
-        if not 0 <= row < self.table.n_rows:
-            raise InputError(_("The data has no row {row}.").format(row=row + 1))
 
     def summary(self) -> list[str]:
         """What will be learned from, and what had to be left out or filled in."""
@@ -243,14 +207,3 @@ class Dataset(Value):
         kept = [column for column in self.table.columns if column.role != "ignored"]
         columns = tuple(column.but(values=np.zeros(0), labels=()) for column in kept)
         return self.but(table=self.table.but(columns=columns, notes=()), subsets=np.zeros(0))
-
-
-def _stored(column: Column, cell: float | str) -> float:
-    """A cell as its column keeps it."""
-    labels = [plain(label) for label in column.labels]
-    if isinstance(cell, str) and plain(cell) in labels:
-        return labels.index(plain(cell))
-    if isinstance(cell, str) or column.is_text or not np.isfinite(cell):
-        message = _("Column {name} cannot hold {cell}.")
-        raise InputError(message.format(name=column.name, cell=cell))
-    return cell

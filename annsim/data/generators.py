@@ -5,11 +5,10 @@ from typing import Any, ClassVar, Literal, Self
 import numpy as np
 from pydantic import Field, model_validator
 
-from annsim.data.coding import Scaling
-from annsim.data.dataset import FEWEST_ROWS_TO_SPLIT, NO_SPLIT, Dataset, Split
+from annsim.data.dataset import FEWEST_ROWS_TO_SPLIT, Dataset, Split
 from annsim.data.formula import evaluate_formula
 from annsim.data.lags import with_lags
-from annsim.data.patterns import pattern_data
+from annsim.data.patterns import pattern_data, unsplit
 from annsim.data.plant import excitation, parse_equation, simulate
 from annsim.data.table import Column, Table
 from annsim.errors import InputError
@@ -34,10 +33,6 @@ def _two_classes(title: str, points: np.ndarray, classes: np.ndarray, target: st
     return Table(name=_(title), columns=columns)
 
 
-def _as_it_is(table: Table, scaling: Scaling = "none") -> Dataset:
-    return Dataset.prepare(table, Split.checked(**NO_SPLIT), scaling)
-
-
 class Gate(Generator):
     """The truth table of a function of two bits."""
 
@@ -47,7 +42,7 @@ class Gate(Generator):
         points = np.array([[0, 0], [1, 0], [0, 1], [1, 1]])
         is_on = np.isin(points.sum(axis=1), self.on_at)
         table = _two_classes(self.title, points, is_on, self.title.lower())
-        return _as_it_is(table)
+        return unsplit(table)
 
 
 class And(Gate):
@@ -77,7 +72,7 @@ class Cues(Generator):
             Column(name=f"y{number}", role="target", values=values)
             for number, values in enumerate(patterns.T, 1)
         ]
-        return _as_it_is(Table(name=_(self.title), columns=(cue, *targets)))
+        return unsplit(Table(name=_(self.title), columns=(cue, *targets)))
 
 
 def _row_count(default: int) -> Any:
@@ -162,12 +157,12 @@ class Separable(Generator):
         across = np.where(second, 1, -1) * random.uniform(self.gap / 2, 0.9, self.rows)
         points = (across + 0.3 + 1j * along) * np.exp(0.6j)
         rounded = np.column_stack([points.real, points.imag]).round(3)
-        return _as_it_is(_two_classes(self.title, rounded, second, "class"))
+        return unsplit(_two_classes(self.title, rounded, second, "class"))
 
 
 def _unlabelled(title: str, points: np.ndarray) -> Dataset:
     columns = tuple(Column(name=f"x{i}", values=values) for i, values in enumerate(points.T, 1))
-    return _as_it_is(Table(name=_(title), columns=columns), "centre")
+    return unsplit(Table(name=_(title), columns=columns), "centre")
 
 
 class Cloud(Generator):
@@ -249,7 +244,7 @@ class RandomCities(Generator):
     def generate(self) -> Dataset:
         x, y = np.random.default_rng(self.seed).random((self.cities, 2)).round(4).T
         columns = Column(name="x", values=x), Column(name="y", values=y)
-        return _as_it_is(Table(name=_(self.title), columns=columns, distance="euclidean"))
+        return unsplit(Table(name=_(self.title), columns=columns, distance="euclidean"))
 
 
 SIGNAL_TITLES: dict[str, Any] = {

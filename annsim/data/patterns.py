@@ -10,8 +10,8 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from annsim.data.coding import ColumnCoding, NumberCoding
-from annsim.data.dataset import NO_SPLIT, Dataset, Split, Subset
+from annsim.data.coding import ColumnCoding, NumberCoding, Scaling
+from annsim.data.dataset import Dataset, Split, Subset
 from annsim.data.table import Column, Role, Table, number_text
 from annsim.errors import InputError
 from annsim.i18n import _
@@ -78,9 +78,9 @@ def name_column(names: Sequence[str]) -> Column:
     return Column(name=_("name"), kind="category", role="ignored", labels=labels, values=codes)
 
 
-def unsplit(table: Table) -> Dataset:
-    """A memory is to hold every row, just as it is."""
-    return Dataset.prepare(table, Split.checked(**NO_SPLIT), "none")
+def unsplit(table: Table, scaling: Scaling = "none") -> Dataset:
+    """With no row held out, as patterns, truth tables, cities and rows to cluster need."""
+    return Dataset.prepare(table, Split(validation=0, test=0), scaling)
 
 
 def pattern_data(

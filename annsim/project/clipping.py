@@ -14,7 +14,7 @@ from annsim.network.model import Layer, Link, Network
 from annsim.project import edits, wiring
 from annsim.project.arrangement import Position, shifted
 from annsim.project.project import Project, Sticky
-from annsim.value import ArrayStore, Numbers, PackedArray, Value
+from annsim.value import Numbers, Value
 
 FORMAT = "annsim layers"
 
@@ -44,18 +44,14 @@ class Clipping(Value):
         return min(x for x, _y in positions), min(y for _x, y in positions)
 
     def as_text(self) -> str:
-        store = ArrayStore()
-        document = {"format": FORMAT, **self.model_dump(context=store)}
-        arrays = [PackedArray.pack(array).model_dump() for array in store.arrays]
-        return json.dumps(document | {"arrays": arrays}, ensure_ascii=False)
+        return json.dumps({"format": FORMAT, **self.as_document()}, ensure_ascii=False)
 
     @classmethod
     def from_text(cls, text: str) -> Self:
         try:
             document = json.loads(text)
-            packed = [PackedArray.model_validate(entry) for entry in document.pop("arrays")]
             del document["format"]
-            return cls.model_validate(document, context=ArrayStore([p.unpack() for p in packed]))
+            return cls.from_document(document)
         except (ValueError, TypeError, KeyError, RecursionError):
             raise InputError(_("The copied layers are damaged; copy them again.")) from None
 

@@ -1,11 +1,12 @@
 """Edits to the rows of the data. The weights, the coding and the split stay, and a run goes on."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 
 import numpy as np
 
 from annsim.data.coding import ClassCoding, NumberCoding
-from annsim.data.dataset import Cells, Dataset, Subset
+from annsim.data.dataset import Dataset, Subset
+from annsim.data.table import Table
 from annsim.data.typed import Block, table_with, table_without
 from annsim.errors import InputError
 from annsim.i18n import _
@@ -13,19 +14,37 @@ from annsim.project import edits
 from annsim.project.project import Project
 from annsim.project.run_state import PartEpoch
 
+NamedCells = Mapping[str, float | str]  # by column: a number, or the name of a class
+
 
 class NewClassError(InputError):
     """The coding has no unit for a class, so taking it in means starting again."""
 
 
-def add_row(project: Project, cells: Cells) -> Project:
-    """The new row joins the training rows."""
-    return _with_rows(project, _data_of(project).with_row(cells))
+def add_row(project: Project, cells: NamedCells) -> Project:
+    """The new row joins the training rows. Its other cells are missing."""
+    table = _data_of(project).table
+    grown = write_cells(project, table.n_rows, _as_block(table, cells))
+    if any(column.missing_at(-1) for column in _data_of(grown).table.targets):
+        raise InputError(_("A new row needs a value for every target."))
+    return grown
 
 
-def change_row(project: Project, row: int, cells: Cells) -> Project:
-    data = _data_of(project).with_cells(row, cells)
-    return project if data == project.data else _with_rows(project, data)
+def change_row(project: Project, row: int, cells: NamedCells) -> Project:
+    table = _data_of(project).table
+    _check_rows(table, [row])
+    return write_cells(project, row, _as_block(table, cells))
+
+
+def _as_block(table: Table, cells: NamedCells) -> Block:
+    places = {column.name: place for place, column in enumerate(table.columns)}
+    pairs = zip(table.named(list(cells)), cells.values(), strict=True)
+    return {places[column.name]: [cell] for column, cell in pairs}
+
+
+def _check_rows(table: Table, rows: Collection[int]) -> None:
+    if strays := [row for row in rows if not 0 <= row < table.n_rows]:
+        raise InputError(_("The data has no row {row}.").format(row=strays[0] + 1))
 
 
 def write_cells(project: Project, top: int, block: Block, afresh: bool = False) -> Project:
@@ -60,8 +79,7 @@ def remove_row(project: Project, row: int) -> Project:
 
 def remove_rows(project: Project, rows: Collection[int]) -> Project:
     old = _data_of(project)
-    if strays := [row for row in rows if not 0 <= row < old.table.n_rows]:
-        raise InputError(_("The data has no row {row}.").format(row=strays[0] + 1))
+    _check_rows(old.table, rows)
     data = old.but(table=table_without(old.table, rows), subsets=np.delete(old.subsets, list(rows)))
     return _with_rows(project, data, sorted(rows))
 

@@ -268,8 +268,7 @@ def _cure_for(refusal: Refusal, index: int) -> Cure | None:
 
 def rescaled(project: Project, scaling: Scaling) -> Project:
     assert project.data is not None
-    data = Dataset.prepare(project.data.table, project.data.split, scaling)
-    return edits.with_data(project, data)
+    return edits.with_data(project, project.data.with_scaling(scaling))
 
 
 def _rebuilt(project: Project, index: int) -> Project:

@@ -17,7 +17,7 @@ from annsim.project import checkpoints
 from annsim.project.centres import rows_in_model
 from annsim.project.problem import without_stray_memory
 from annsim.project.project import Project
-from annsim.value import ArrayStore, PackedArray, first_problem
+from annsim.value import PackedArray, first_problem
 
 SUFFIX = ".annsim"
 FORMAT, VERSION = "annsim", 1
@@ -32,9 +32,7 @@ def save(project: Project, path: Path, *, model_only: bool = False) -> None:
         project = project.but(weights=project.kept_weights, run=None, past_runs=(), data=data)
         project = project.but(studies=())
     project = checkpoints.for_saving(project)
-    store = ArrayStore()
-    document = {"format": FORMAT, "version": VERSION, **project.model_dump(context=store)}
-    document["arrays"] = [PackedArray.pack(array).model_dump() for array in store.arrays]
+    document = {"format": FORMAT, "version": VERSION, **project.as_document()}
     with replacing(path) as stream:
         for piece in _json_pieces(document, "\n"):
             stream.write(piece.encode(errors="replace"))  # as in an undecodable file name
@@ -86,9 +84,7 @@ def load(path: str | PathLike[str]) -> Project:
     try:
         if version != VERSION:
             raise ValueError(_("{name} is missing.").format(name="version"))
-        packed = [PackedArray.model_validate(entry) for entry in document.pop("arrays", [])]
-        store = ArrayStore([array.unpack() for array in packed])
-        project = Project.model_validate(document, context=store)
+        project = Project.from_document(document)
         return without_stray_memory(checkpoints.with_their_data(project))
     except (ValueError, TypeError) as error:
         detail = first_problem(error) if isinstance(error, ValidationError) else str(error)

@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from annsim.data.dataset import NO_SPLIT, Dataset, Split
+from annsim.data.dataset import Dataset, Split
 from annsim.data.generators import GENERATORS
 from annsim.data.lags import with_lags
+from annsim.data.patterns import unsplit
 from annsim.data.samples import SAMPLES
 from annsim.data.table import Column, Table
 from annsim.errors import InputError
@@ -13,7 +14,7 @@ from annsim.project import edits, wiring
 from annsim.project.lesson import Experiment, Lesson, Setup, Source, in_our_language
 from annsim.project.project import Project
 from annsim.project.recipe import Stage, recipe_name, rule_names
-from annsim.project.templates.registry import TEMPLATES, template_for
+from annsim.project.templates.registry import template_for, template_named
 
 
 def restored(project: Project) -> Project:
@@ -78,9 +79,7 @@ def set_up(project: Project, setup: Setup) -> Project:
 def _with_data_and_network(project: Project, setup: Setup) -> Project:
     data = None if setup.data is None else _dataset(setup.data)
     if setup.template is not None:
-        if setup.template not in TEMPLATES:
-            raise InputError(_("There is no template {name}.").format(name=setup.template))
-        template = TEMPLATES[setup.template]
+        template = template_named(setup.template)
         rule = rule_names(setup.rule)[-1] if setup.rule else None
         return template.build(project, data or template.example(), rule, setup.hidden)
     if data is not None:
@@ -124,7 +123,7 @@ def _dataset(source: Source) -> Dataset:
             raise InputError(_("There is no data set {name}.").format(name=source.sample))
         usual = SAMPLES[source.sample].load()
     else:
-        usual = Dataset.prepare(_typed_table(source), Split.checked(**NO_SPLIT), "none")
+        usual = unsplit(_typed_table(source))
     table = usual.table.but(name=in_our_language(source.name) or usual.table.name)
     targets = [column.name for column in table.targets]
     if source.targets == ():

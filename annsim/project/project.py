@@ -151,7 +151,7 @@ class Project(Value):
 
         found = forecast(self, steps, None if data is None else as_table(data))
         if found.notes:
-            warnings.warn(" ".join(found.notes[:5]), stacklevel=2)
+            warnings.warn(paragraph_of(found.notes[:5]), stacklevel=2)
         return found.as_array()
 
     def export(self, path: str | PathLike[str]) -> None:

@@ -1,4 +1,4 @@
-"""Opening a table: the time and memory for a million cells, and for ten times as many."""
+"""Opening a table or a project of a million cells, and one of ten times as many."""
 
 import tempfile
 import time
@@ -9,7 +9,9 @@ import numpy as np
 import xlsxwriter
 
 from annsim.data.dataset import Dataset
-from annsim.data.reader import read_table
+from annsim.data.reader import as_table, read_table
+from annsim.project.file import load
+from annsim.project.project import Project
 
 N_COLUMNS = 10
 NAMES = [f"x{number}" for number in range(1, N_COLUMNS + 1)]
@@ -57,6 +59,16 @@ def cost(path):
     return seconds, peak / 1e6
 
 
+def print_project_times(path, shape):
+    project = Project(data=Dataset.prepare(as_table(np.random.default_rng(0).normal(size=shape))))
+    start = time.process_time()
+    project.save(path)
+    saved = time.process_time()
+    load(path)
+    times = f"saved in {saved - start:.2f} s, opened in {time.process_time() - saved:.2f} s"
+    print(f"A project of {shape[0]:,} × {shape[1]} cells is {times}")
+
+
 def main():
     files = {
         "plain.csv": (write_plain, 100_000),
@@ -76,3 +88,5 @@ def main():
                 print(f"{name:11}{rows * N_COLUMNS:12,} cells{seconds:7.2f} s{megabytes:7.0f} MB")
             times, memory = np.divide(costs[1], costs[0])
             print(f"{name:11}ten times the rows: {times:.1f}× the time, {memory:.1f}× the memory")
+        for shape in ((10_000, 78), (10_000, 784), (1_000_000, 10)):
+            print_project_times(Path(folder) / "project.annsim", shape)

@@ -80,11 +80,9 @@ def test_structures_words_integers_and_one_of_many_targets(tmp_path):
 def test_each_version_that_octave_saves_is_read(tmp_path):
     saves = "".join(f"save -{kind} {kind}.mat P T;" for kind in ("v4", "v6", "v7", "text"))
     octave(f"P = [1 2 3; 4 5 6.5]; T = [7 9 8]; {saves}", tmp_path)
-    for version in ("v4", "v6", "v7"):
+    for version in ("v4", "v6", "v7", "text"):
         table = read_table(tmp_path / f"{version}.mat")
         assert values(table.columns).tolist() == [[1, 4, 7], [2, 5, 9], [3, 6.5, 8]]
-    with pytest.raises(InputError, match="save -v7"):
-        read_table(tmp_path / "text.mat")
 
 
 def test_sparse_classes_and_a_cell_for_each_time_step_as_the_toolbox_makes_them(tmp_path):

@@ -12,6 +12,7 @@ from annsim.data.dataset import Split
 from annsim.export.methods import methods
 from annsim.export.report import report
 from annsim.project import edits
+from annsim.project.data_edits import remove_row
 from annsim.project.project import Project
 from annsim.project.templates.registry import TEMPLATES
 from annsim.studies.fit import build
@@ -81,7 +82,7 @@ def test_the_methods_give_the_real_recipe_split_seeds_and_coding():
     assert re.search(r"\(ga;.*followed by.*\(traingdm;", text) and "changed" not in text
 
     assert "changed during the run" in " ".join(methods(project.train(lr=0.5, epochs=12)))
-    shorter = edits.with_data(project, data.without_row(0))
+    shorter = edits.with_data(project, remove_row(project, 0).data)
     assert "seed 41" not in " ".join(methods(shorter))
 
 

@@ -53,8 +53,8 @@ def test_a_rule_s_table_is_not_carried_over_to_other_rows():
     ("edit", "sentence"),
     [
         (lambda p: add_row(p, {"x1": 0, "x2": 0}), "every target"),
-        (lambda p: change_row(p, 0, {"xor": "2"}), "cannot hold 2"),
-        (lambda p: change_row(p, 0, {"x1": np.nan}), "cannot hold nan"),
+        (lambda p: change_row(p, 0, {"xor": "2"}), "new class"),
+        (lambda p: change_row(p, 0, {"x1": np.inf}), "“inf” is not one"),
         (lambda p: change_row(p, 4, {"x1": 0}), "no row 5"),
         (lambda p: remove_row(remove_row(remove_row(remove_row(p, 0), 0), 0), 0), "last training"),
     ],

@@ -7,9 +7,12 @@ import numpy as np
 import pytest
 
 import annsim
+from annsim.data.dataset import Dataset
+from annsim.data.reader import as_table
 from annsim.errors import InputError
 from annsim.project import wiring
 from annsim.project.file import load, schema
+from annsim.project.project import Project
 from annsim.project.training import Trainer
 from tests.support import wavy_project
 
@@ -115,3 +118,11 @@ def test_what_is_not_json_is_refused(saved, content):
 def test_half_a_character_is_replaced_and_a_whole_one_is_kept(saved):
     damage(saved, ["notes"], "\ud800 \U0001f600")
     assert load(saved).notes == "? \U0001f600"
+
+
+def test_a_wide_table_is_packed_although_each_column_is_short(tmp_path):
+    cells = np.random.default_rng(0).normal(size=(5000, 60))
+    project = Project(data=Dataset.prepare(as_table(cells)))
+    project.save(tmp_path / "wide.annsim")
+    assert len(json.loads((tmp_path / "wide.annsim").read_bytes())["arrays"]) == 21
+    assert load(tmp_path / "wide.annsim") == project

@@ -15,7 +15,6 @@ from annsim.project import edits, rewind
 from annsim.project.file import load
 from annsim.project.new_rows import predict_any
 from annsim.project.training import Trainer
-from annsim.value import ArrayStore, PackedArray
 from tests.sturdy.families import FAMILIES, project_of
 
 FOLDER = Path(__file__).parent / "version_1"
@@ -45,9 +44,8 @@ def assert_holds(new, old, where="project"):
 
 @pytest.mark.parametrize("family", FAMILIES)
 def test_it_opens_whole(family):
-    path, store = FOLDER / f"{family}.annsim", ArrayStore()
-    opened, written = load(path).model_dump(context=store), json.loads(path.read_bytes())
-    opened["arrays"] = [PackedArray.pack(array).model_dump() for array in store.arrays]
+    path = FOLDER / f"{family}.annsim"
+    opened, written = load(path).as_document(), json.loads(path.read_bytes())
     assert (written.pop("format"), written.pop("version")) == ("annsim", 1)
     assert_holds(json.loads(json.dumps(opened)), written)
 

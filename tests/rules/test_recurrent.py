@@ -14,6 +14,7 @@ from annsim.errors import InputError
 from annsim.network.layout import Layout, carry_over
 from annsim.network.model import Layer, Link, Network
 from annsim.project import edits, wiring
+from annsim.project.data_edits import change_row
 from annsim.project.faults import find_faults
 from annsim.project.file import load
 from annsim.project.project import Project
@@ -165,12 +166,11 @@ def test_the_drnn_tracks_the_plant_within_4_percent_of_its_variance(adaptive):
 
 def test_the_adaptive_rate_takes_half_of_a_small_error_away():
     project = plant(adaptive=True)
-    table, (first,) = project.data.table, project.data.rows(0)[:1]
+    first = project.data.rows(0)[0]
     before = outputs(project.network, project.weights, project.data.inputs)[first, 0]
-    data = project.data.but(table=table).with_cells(first, {"y": before + 1e-4})
-    trainer = Trainer(project.but(data=data))
+    trainer = Trainer(change_row(project, first, {"y": before + 1e-4}))
     trainer.advance(1)
-    after = outputs(project.network, trainer.run.weights, data.inputs)[first, 0]
+    after = outputs(project.network, trainer.run.weights, project.data.inputs)[first, 0]
     assert after - before == pytest.approx(0.5e-4, rel=1e-3)
 
 

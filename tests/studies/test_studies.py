@@ -12,6 +12,7 @@ from annsim.data.dataset import Split, Subset
 from annsim.errors import InputError
 from annsim.network.model import Link
 from annsim.project import edits, wiring
+from annsim.project.data_edits import change_row
 from annsim.project.study_specs import Compare, Sweep
 from annsim.project.templates.registry import TEMPLATES
 from annsim.studies.run import plan_of, run_study
@@ -216,7 +217,7 @@ def test_a_study_is_saved_and_goes_stale_only_when_its_numbers_would_change(tmp_
     assert stale(edits.reset(reopened)) == {"response"}
     assert stale(edits.with_settings(reopened, {"mu": 0.5})) == set(kinds) - {"response"}
     assert stale(wiring.change_layer(reopened, "Hidden 1", size=3)) == set(kinds) - {"sweep"}
-    assert stale(reopened.but(data=reopened.data.with_cells(0, {"y1": 9}))) == set(kinds)
+    assert stale(change_row(reopened, 0, {"y1": 9})) == set(kinds)
     project.save(tmp_path / "model.annsim", model_only=True)
     assert annsim.load(tmp_path / "model.annsim").studies == ()
 

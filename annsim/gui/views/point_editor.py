@@ -9,7 +9,7 @@ from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import QApplication
 
 from annsim.data.coding import ClassCoding
-from annsim.data.dataset import Cells, Dataset
+from annsim.data.dataset import Dataset
 from annsim.data.table import Column
 from annsim.gui import theme
 from annsim.gui.document import Document
@@ -17,6 +17,7 @@ from annsim.gui.views.plot import Plot, some_rows
 from annsim.gui.widgets import literal, new_menu
 from annsim.i18n import _
 from annsim.project import data_edits
+from annsim.project.data_edits import NamedCells
 
 REACH = 8  # pixels from a point, within which the mouse is on it
 LATEST_ROWS = 200
@@ -52,7 +53,7 @@ class PointEditor(QObject):
     ) -> None:
         super().__init__(plot)
         self._plot, self._document, self._axes = plot, document, axes
-        self.brush: Cells | None = None
+        self.brush: NamedCells | None = None
         self.chosen: int | None = None  # the row with a ring round it
         self._gesture: object = None  # while the button is down on a point
         self._pressed_at = self._grip = self._mouse = QPointF()
@@ -179,7 +180,7 @@ class PointEditor(QObject):
             move = partial(data_edits.change_row, row=self.chosen, cells=self._cells_at(pixel))
             self._document.edit(_("Move a point"), move, gesture)
 
-    def _relabel(self, row: int, cells: Cells) -> None:
+    def _relabel(self, row: int, cells: NamedCells) -> None:
         relabel = partial(data_edits.change_row, row=row, cells=cells)
         self._document.edit(_("Relabel a point"), relabel)
 

@@ -3,11 +3,12 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
 from annsim.data.coding import ClassCoding, Coding
-from annsim.data.dataset import Dataset
+from annsim.data.dataset import Dataset, Subset
 from annsim.i18n import _
 from annsim.network.model import Layer, Link, Network
 from annsim.project import edits
@@ -78,6 +79,18 @@ def only_labels_targets(project: Project) -> bool:
     """Whether its recipe learns from the inputs alone, so that a target would be left out."""
     rules = [stage.rule for stage in project.recipe]
     return not any(rule.is_supervised or rule.stores_targets or rule.has_states for rule in rules)
+
+
+def usually(*rules: str, **settings: Any) -> Callable[[Network, Dataset, str | None], Recipe]:
+    """The recipe of a template whose settings do not depend on the data."""
+    return lambda _network, _data, named: tuple(
+        Stage.of(rule, **settings) for rule in ([named] if named else rules)
+    )
+
+
+def n_training_rows(data: Dataset) -> int:
+    """At least 1, so that a size can be taken from it."""
+    return max(data.rows(Subset.training).size, 1)
 
 
 def output_activation(coding: Coding) -> str:

@@ -6,8 +6,7 @@ from annsim.data.dataset import Dataset
 from annsim.i18n import N_
 from annsim.network.model import Network
 from annsim.project.templates.base import Hidden
-from annsim.project.templates.multilayer import multilayer
-from annsim.project.templates.searched import BP
+from annsim.project.templates.multilayer import BP, multilayer
 
 
 def _network(data: Dataset, hidden: Hidden) -> Network:

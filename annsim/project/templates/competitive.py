@@ -7,24 +7,29 @@ import numpy as np
 
 from annsim.data import clustering_examples
 from annsim.data.coding import ClassCoding, Scaling
-from annsim.data.dataset import NO_SPLIT, Dataset, Split, Subset
+from annsim.data.dataset import Dataset
 from annsim.data.generators import Clusters, Moons
-from annsim.data.patterns import picture_shape
+from annsim.data.patterns import picture_shape, unsplit
 from annsim.errors import InputError
 from annsim.i18n import N_, _
 from annsim.network.model import Grid, Layer, Network
 from annsim.project import wiring
 from annsim.project.project import Project
 from annsim.project.recipe import Stage
-from annsim.project.templates.base import Hidden, Recipe, Template, chain, input_layer, output_layer
+from annsim.project.templates.base import (
+    Hidden,
+    Recipe,
+    Template,
+    chain,
+    input_layer,
+    n_training_rows,
+    output_layer,
+    usually,
+)
 
 USUAL_CLUSTERS, PROTOTYPES_PER_CLASS = 4, 2
 FEWEST_CATEGORIES, MOST_CATEGORIES = 12, 1000
 FEWEST_MAP_STEPS, MAP_EPOCHS, MOST_STEPS_PER_UNIT = 3000, 30, 500
-
-
-def _n_rows(data: Dataset) -> int:
-    return max(data.rows(Subset.training).size, 1)
 
 
 def _one_size(hidden: Hidden, usual: int) -> int:
@@ -87,7 +92,7 @@ def _frozen(network: Network, index: int, mask: np.ndarray | None = None) -> Net
 def _sofm(data: Dataset, hidden: Hidden) -> Network:
     """One size gives a line and two a grid. The usual map has about 5·√rows units."""
     if hidden is None:
-        side = min(max(round(math.sqrt(5 * math.sqrt(_n_rows(data)))), 2), 20)
+        side = min(max(round(math.sqrt(5 * math.sqrt(n_training_rows(data)))), 2), 20)
         hidden = (side, side) if data.coding.n_inputs > 1 else (2 * side,)
     if len(hidden) not in (1, 2):
         raise InputError(_("Give a map one size for a line, or two for its rows and columns."))
@@ -99,13 +104,13 @@ def _map_recipe(network: Network, data: Dataset, rule: str | None) -> Recipe:
     stage = Stage.of(rule or "learnsom")
     if "steps" not in stage.settings():
         return (stage,)
-    wanted = min(MAP_EPOCHS * _n_rows(data), MOST_STEPS_PER_UNIT * network.n_outputs)
+    wanted = min(MAP_EPOCHS * n_training_rows(data), MOST_STEPS_PER_UNIT * network.n_outputs)
     return (stage.with_settings({"steps": max(wanted, FEWEST_MAP_STEPS)}),)
 
 
 def _categories(data: Dataset, hidden: Hidden) -> Layer:
     """There is room for each row to have a category of its own, up to a limit."""
-    size = _one_size(hidden, min(max(_n_rows(data), FEWEST_CATEGORIES), MOST_CATEGORIES))
+    size = _one_size(hidden, min(max(n_training_rows(data), FEWEST_CATEGORIES), MOST_CATEGORIES))
     return Layer.checked(
         name=_("Categories"), kind="choice", size=size, activation="compet", start="vacant"
     )
@@ -131,14 +136,10 @@ def _fuzzy_art(data: Dataset, hidden: Hidden) -> Network:
     return _frozen(network, 0, np.tile(np.eye(inputs.size, dtype=bool), (2, 1)))
 
 
-def _recipe(usual: str, _network: Network, _data: Dataset, rule: str | None) -> Recipe:
-    return (Stage.of(rule or usual),)
-
-
 def _unsplit(data: Dataset, scaling: Scaling | None = None) -> Dataset:
     """Distances need inputs of like size, so any that are only centred or not scaled are scaled."""
     usual: Scaling = "mapstd" if data.scaling == "mapstd" else "mapminmax"
-    return Dataset.prepare(data.table, Split.checked(**NO_SPLIT), scaling or usual)
+    return unsplit(data.table, scaling or usual)
 
 
 def _heaps() -> Dataset:
@@ -153,7 +154,7 @@ TEMPLATES = (
         section=13.1,
         example=_heaps,
         network=_competitive,
-        recipe=partial(_recipe, "learnk"),
+        recipe=usually("learnk"),
         recode=_unsplit,
     ),
     Template(
@@ -174,7 +175,7 @@ TEMPLATES = (
         section=13.3,
         example=lambda: Moons(rows=300, noise=0.08).generate(),
         network=_lvq,
-        recipe=partial(_recipe, "learnlv1"),
+        recipe=usually("learnlv1"),
     ),
     Template(
         name="art1",
@@ -183,7 +184,7 @@ TEMPLATES = (
         section=13.4,
         example=clustering_examples.letters,
         network=_art1,
-        recipe=partial(_recipe, "art1"),
+        recipe=usually("art1"),
         recode=partial(_unsplit, scaling="none"),
     ),
     Template(
@@ -194,7 +195,7 @@ TEMPLATES = (
         section=13.5,
         example=_heaps,
         network=_fuzzy_art,
-        recipe=partial(_recipe, "fuzzy_art"),
+        recipe=usually("fuzzy_art"),
         recode=_unsplit,
     ),
 )

@@ -22,12 +22,12 @@ def _recipe(network: Network, data: Dataset, rule: str | None) -> Recipe:
 
 
 def _shifted(data: Dataset) -> Dataset:
-    return Dataset.prepare(data.table, data.split, "shifted")
+    return data.with_scaling("shifted")
 
 
 def _unshifted(data: Dataset) -> Dataset:
     """Numbers must be scaled for a logistic output to reach them. 0/1 inputs are left alone."""
-    return Dataset.prepare(data.table, data.split, "mapminmax")
+    return data.with_scaling("mapminmax")
 
 
 TEMPLATES = (

@@ -17,7 +17,7 @@ from annsim.data.table import Column
 from annsim.i18n import N_, _
 from annsim.network.model import Grid, Layer, Link, Network
 from annsim.project.recipe import Stage
-from annsim.project.templates.base import Hidden, Recipe, Template, chain
+from annsim.project.templates.base import Hidden, Recipe, Template, chain, usually
 
 WEIGHTS_PER_FLIP = 2**16  # each step reads all of W, so a large network takes more flips in one
 PICTURE_SPACING = 400.0
@@ -163,7 +163,7 @@ TEMPLATES = (
         section=11.12,
         example=lambda: plain_rows(_("Starting states"), "s", [[1, 1], [1, -1], [-1, 1], [-1, -1]]),
         network=lambda data, _hidden: all_linked(data, "hardlims", bias=True),
-        recipe=lambda _network, _data, rule: (Stage.of(rule or "hopfield_drawn", noise=0),),
+        recipe=usually("hopfield_drawn", noise=0),
         recode=as_patterns,
         has_own_kind_of_data=True,
         weights=lambda network: _rivalry(network, middle=0),

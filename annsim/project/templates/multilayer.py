@@ -49,17 +49,18 @@ def suitable_recipe(network: Network, data: Dataset, rule: str | None = None) ->
     return (stage,)
 
 
+BP = Template(
+    name="bp",
+    is_main=True,
+    title=N_("BP"),
+    summary=N_("One hidden layer of ten tansig neurons: the usual first try."),
+    section=7.1,
+    example=lambda: Function().generate(),
+    network=partial(_network, [10]),
+    recipe=suitable_recipe,
+)
 TEMPLATES = (
-    Template(
-        name="bp",
-        is_main=True,
-        title=N_("BP"),
-        summary=N_("One hidden layer of ten tansig neurons: the usual first try."),
-        section=7.1,
-        example=lambda: Function().generate(),
-        network=partial(_network, [10]),
-        recipe=suitable_recipe,
-    ),
+    BP,
     Template(
         name="deep",
         title=N_("Deep BP"),

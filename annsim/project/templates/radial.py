@@ -4,34 +4,37 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from annsim.data.dataset import Dataset, Subset
+from annsim.data.dataset import Dataset
 from annsim.data.generators import Function, Moons
 from annsim.errors import InputError
 from annsim.i18n import N_, _
 from annsim.limits import MAX_FUZZY_RULES
 from annsim.network.model import Layer, Network
-from annsim.project.recipe import Stage
-from annsim.project.templates.base import Hidden, Recipe, Template, chain, input_layer, output_layer
+from annsim.project.templates.base import (
+    Hidden,
+    Template,
+    chain,
+    input_layer,
+    n_training_rows,
+    output_layer,
+    usually,
+)
 from annsim.rules.radial_basis.base import too_many_samples
 from annsim.rules.radial_basis.sugeno import too_many_rules
 
 
-def _n_rows(data: Dataset) -> int:
-    return max(data.rows(Subset.training).size, 1)
-
-
 def _room_to_grow(data: Dataset) -> int:
-    return min(_n_rows(data), 24 * max(data.coding.n_inputs, 1) ** 2, 400)
+    return min(n_training_rows(data), 24 * max(data.coding.n_inputs, 1) ** 2, 400)
 
 
 def _one_for_each_row(data: Dataset) -> int:
-    if too_many := too_many_samples(_n_rows(data)):
+    if too_many := too_many_samples(n_training_rows(data)):
         raise InputError(too_many)
-    return _n_rows(data)
+    return n_training_rows(data)
 
 
 def _clusters(data: Dataset) -> int:
-    few_rows_each = max(_n_rows(data) // 4, min(_n_rows(data), 8))
+    few_rows_each = max(n_training_rows(data) // 4, min(n_training_rows(data), 8))
     return min(few_rows_each, 12 * max(data.coding.n_inputs, 1) ** 2, 200)
 
 
@@ -39,7 +42,7 @@ def _fuzzy_rules(data: Dataset) -> int:
     """A rule for each combination of the sets of the inputs that vary."""
     ranges = data.input_ranges
     n_inputs = 1 if ranges is None else int((ranges[:, 1] > ranges[:, 0]).sum())
-    has_rows_for_three = 3**n_inputs <= min(_n_rows(data), MAX_FUZZY_RULES)
+    has_rows_for_three = 3**n_inputs <= min(n_training_rows(data), MAX_FUZZY_RULES)
     sets = 7 if n_inputs == 1 else 3 if has_rows_for_three else 2
     if too_many := too_many_rules(sets**n_inputs):
         raise InputError(too_many)
@@ -61,10 +64,6 @@ def _network(
     return chain([input_layer(data.coding), radial, output])
 
 
-def _recipe(usual: tuple[str, ...], _network: Network, _data: Dataset, rule: str | None) -> Recipe:
-    return tuple(map(Stage.of, (rule,) if rule else usual))
-
-
 _one_unit_per_row = partial(_network, usual=_one_for_each_row)
 _patterns = partial(_one_unit_per_row, name=N_("Patterns"), activation="softmax")
 
@@ -83,7 +82,7 @@ TEMPLATES = (
             widths="input",
             start="grid",
         ),
-        recipe=partial(_recipe, ("sugeno",)),
+        recipe=usually("sugeno"),
     ),
     Template(
         name="rbf_exact",
@@ -92,7 +91,7 @@ TEMPLATES = (
         section=10.1,
         example=lambda: Function(rows=15, noise=0).generate(),
         network=partial(_one_unit_per_row, name=N_("Radial")),
-        recipe=partial(_recipe, ("newrbe",)),
+        recipe=usually("newrbe"),
         is_offered=False,
     ),
     Template(
@@ -103,7 +102,7 @@ TEMPLATES = (
         section=10.2,
         example=lambda: Function().generate(),
         network=partial(_network, usual=_room_to_grow, name=N_("Radial")),
-        recipe=partial(_recipe, ("newrb",)),
+        recipe=usually("newrb"),
     ),
     Template(
         name="rbf_kmeans",
@@ -112,7 +111,7 @@ TEMPLATES = (
         section=10.3,
         example=lambda: Function().generate(),
         network=partial(_network, usual=_clusters, name=N_("Radial"), start="initnw"),
-        recipe=partial(_recipe, ("kmeans", "traingdx")),
+        recipe=usually("kmeans", "traingdx"),
     ),
     Template(
         name="grnn",
@@ -121,7 +120,7 @@ TEMPLATES = (
         section=10.41,
         example=lambda: Function(rows=100).generate(),
         network=_patterns,
-        recipe=partial(_recipe, ("grnn",)),
+        recipe=usually("grnn"),
     ),
     Template(
         name="pnn",
@@ -130,6 +129,6 @@ TEMPLATES = (
         section=10.42,
         example=lambda: Moons(rows=100, noise=0.15).generate(),
         network=_patterns,
-        recipe=partial(_recipe, ("pnn",)),
+        recipe=usually("pnn"),
     ),
 )

@@ -2,7 +2,7 @@
 
 from annsim.discovery import modules_of
 from annsim.errors import InputError
-from annsim.i18n import _
+from annsim.i18n import _, listing
 from annsim.project.project import Project
 from annsim.project.templates.base import Template
 from annsim.rules.registry import rule_named
@@ -21,7 +21,7 @@ TEMPLATES = {template.name: template for template in sorted(_found, key=lambda t
 def template_named(name: str) -> Template:
     if name.lower() not in TEMPLATES:
         message = _("There is no template {name}; choose from {names}.")
-        raise InputError(message.format(name=name, names=", ".join(TEMPLATES)))
+        raise InputError(message.format(name=name, names=listing(TEMPLATES)))
     return TEMPLATES[name.lower()]
 
 

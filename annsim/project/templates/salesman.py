@@ -1,7 +1,6 @@
 """The travelling salesman, whose rules need cities and no network."""
 
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 
 from annsim.data.cities import as_cities, read_cities
@@ -12,15 +11,9 @@ from annsim.i18n import N_
 from annsim.network.model import Network
 from annsim.project import edits
 from annsim.project.project import Project
-from annsim.project.recipe import Stage
-from annsim.project.templates.base import Recipe, Template
-from annsim.rules.stochastic.salesman import SalesmanRule
+from annsim.project.templates.base import Template, usually
 
 MOST_FOR_HOPFIELD_TO_SUIT = 20  # cities; beyond that its tours are clearly longer
-
-
-def _recipe(usual: str, network: Network, data: Dataset, rule: str | None) -> Recipe:
-    return (Stage.of(rule or usual),)
 
 
 BY_HOPFIELD = Template(
@@ -30,7 +23,7 @@ BY_HOPFIELD = Template(
     section=11.3,
     example=lambda: RandomCities(seed=31).generate(),  # no two of which lie close together
     network=lambda data, hidden: Network(),
-    recipe=partial(_recipe, "tsp_hopfield"),
+    recipe=usually("tsp_hopfield"),
     recode=lambda data: as_cities(data.table),
 )
 BY_ANNEALING = replace(
@@ -40,7 +33,7 @@ BY_ANNEALING = replace(
     summary=N_("Simulated annealing finds a short tour of cities that you click or load."),
     section=12.12,
     example=lambda: RandomCities(cities=30).generate(),
-    recipe=partial(_recipe, "tsp_annealing"),
+    recipe=usually("tsp_annealing"),
 )
 TEMPLATES = (BY_HOPFIELD, BY_ANNEALING)
 
@@ -51,7 +44,7 @@ def open_cities(path: Path) -> Dataset:
 
 def with_cities(project: Project, data: Dataset) -> Project:
     """A salesman keeps his rule and settings. Any other project becomes a salesman's."""
-    if isinstance(project.stage.rule, SalesmanRule):
+    if not project.stage.rule.needs_network:
         return edits.with_data(project, data)
     template = BY_HOPFIELD if data.table.n_rows <= MOST_FOR_HOPFIELD_TO_SUIT else BY_ANNEALING
     return template.build(project, data, None)

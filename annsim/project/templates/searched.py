@@ -8,10 +8,7 @@ from annsim.i18n import N_
 from annsim.network.model import Network
 from annsim.project.recipe import Stage, in_one_measure
 from annsim.project.templates.base import Recipe
-from annsim.project.templates.multilayer import TEMPLATES as MULTILAYER
-from annsim.project.templates.multilayer import suitable_recipe
-
-BP = next(template for template in MULTILAYER if template.name == "bp")
+from annsim.project.templates.multilayer import BP, suitable_recipe
 
 
 def _search_first(search: str, network: Network, data: Dataset, rule: str | None) -> Recipe:

@@ -11,9 +11,8 @@ from annsim.data.lags import with_lags
 from annsim.errors import InputError
 from annsim.i18n import N_, _
 from annsim.network.model import Link, Network
-from annsim.project.recipe import Stage
 from annsim.project.templates import multilayer, radial
-from annsim.project.templates.base import Hidden, Recipe, Template
+from annsim.project.templates.base import Hidden, Template, usually
 
 RECURRENT_NEURONS = 7
 
@@ -50,11 +49,7 @@ def _diagonal(data: Dataset, hidden: Hidden) -> Network:
     return Network.checked(layers=(inputs, neurons, output), links=(*forward, loop))
 
 
-def _online(network: Network, data: Dataset, rule: str | None) -> Recipe:
-    return (Stage.of(rule or "drnn"),)
-
-
-_BP, _RBF = multilayer.TEMPLATES[0], next(t for t in radial.TEMPLATES if t.name == "rbf")
+_BP, _RBF = multilayer.BP, next(t for t in radial.TEMPLATES if t.name == "rbf")
 
 TEMPLATES = (
     Template(
@@ -65,7 +60,7 @@ TEMPLATES = (
         section=9.1,
         example=lambda: Plant().generate(),
         network=_diagonal,
-        recipe=_online,
+        recipe=usually("drnn"),
         recode=partial(_lagged, 1),
         has_own_kind_of_data=True,
     ),

@@ -8,12 +8,22 @@ from typing import Any
 import numpy as np
 
 from annsim.data.coding import Scaling
-from annsim.data.dataset import NO_SPLIT, Dataset, Split, Subset
+from annsim.data.dataset import Dataset, Subset
 from annsim.data.generators import And, Cloud, Clusters, Cues, Function, Separable
+from annsim.data.patterns import unsplit
 from annsim.i18n import N_, _
 from annsim.network.model import Initialiser, Layer, Network
 from annsim.project.recipe import Stage
-from annsim.project.templates.base import Hidden, Recipe, Template, chain, hidden_layer, input_layer
+from annsim.project.templates.base import (
+    Hidden,
+    Recipe,
+    Template,
+    chain,
+    hidden_layer,
+    input_layer,
+    n_training_rows,
+    usually,
+)
 
 STEPS_TO_AN_AXIS, FEWEST_EPOCHS = 20_000, 20
 
@@ -45,15 +55,11 @@ class Neurons:
         return chain([input_layer(data.coding), *between, layer])
 
 
-def _recipe(usual_rule: str) -> Callable[[Network, Dataset, str | None], Recipe]:
-    return lambda network, data, rule: (Stage.of(rule or usual_rule),)
-
-
 def _axis_recipe(usual_rule: str) -> Callable[[Network, Dataset, str | None], Recipe]:
     """The rate falls with every sample, so it is their number that decides how long to train."""
 
     def recipe(network: Network, data: Dataset, rule: str | None) -> Recipe:
-        epochs = math.ceil(STEPS_TO_AN_AXIS / max(data.rows(Subset.training).size, 1))
+        epochs = math.ceil(STEPS_TO_AN_AXIS / n_training_rows(data))
         return (Stage.of(rule or usual_rule, epochs=max(epochs, FEWEST_EPOCHS)),)
 
     return recipe
@@ -72,7 +78,7 @@ def _linear_recipe(network: Network, data: Dataset, rule: str | None) -> Recipe:
 
 
 def _unsplit(scaling: Scaling) -> Callable[[Dataset], Dataset]:
-    return lambda data: Dataset.prepare(data.table, Split.checked(**NO_SPLIT), scaling)
+    return lambda data: unsplit(data.table, scaling)
 
 
 def _for_a_rule(name: str, title: str, summary: str, section: float, **parts: Any) -> Template:
@@ -89,7 +95,7 @@ TEMPLATES = (
         section=5.1,
         example=lambda: Separable().generate(),
         network=Neurons("hardlim", "small"),
-        recipe=_recipe("learnp"),
+        recipe=usually("learnp"),
     ),
     Template(
         name="adaline",
@@ -108,7 +114,7 @@ TEMPLATES = (
         section=4.2,
         example=lambda: Cloud(rows=30).generate(),  # few rows, so the growth takes many epochs
         network=Neurons("purelin", "small", bias=False, size=1),
-        recipe=_recipe("hebb"),
+        recipe=usually("hebb"),
         recode=_unsplit("centre"),
     ),
     Template(
@@ -149,7 +155,7 @@ TEMPLATES = (
         4.12,
         example=lambda: Clusters().generate(),
         network=Neurons("compet", "small", bias=False, size=3),
-        recipe=_recipe("instar"),
+        recipe=usually("instar"),
         recode=_unsplit("centre"),
     ),
     _for_a_rule(
@@ -159,8 +165,8 @@ TEMPLATES = (
         4.13,
         example=lambda: Cues().generate(),
         network=Neurons("purelin", "zeros", bias=False),
-        recipe=_recipe("outstar"),
-        recode=lambda data: Dataset.prepare(data.table, data.split, "none"),
+        recipe=usually("outstar"),
+        recode=lambda data: data.with_scaling("none"),
     ),
     _for_a_rule(
         "reward_penalty",
@@ -169,7 +175,7 @@ TEMPLATES = (
         4.6,
         example=lambda: And().generate(),
         network=Neurons("logsig", "zeros"),
-        recipe=_recipe("reward_penalty"),
+        recipe=usually("reward_penalty"),
     ),
     _for_a_rule(
         "continuous_perceptron",
@@ -178,6 +184,6 @@ TEMPLATES = (
         5.13,
         example=lambda: Separable().generate(),
         network=Neurons("logsig", "small"),
-        recipe=_recipe("learnp_continuous"),
+        recipe=usually("learnp_continuous"),
     ),
 )

@@ -6,13 +6,19 @@ import numpy as np
 
 from annsim.data.dataset import Dataset
 from annsim.data.generators import Xor
-from annsim.data.patterns import pattern_data, unsplit
+from annsim.data.patterns import as_patterns, pattern_data, unsplit
 from annsim.data.table import Column, Table
 from annsim.i18n import N_, _
 from annsim.network.model import Layer, Link, Network
 from annsim.project.recipe import Stage
-from annsim.project.templates.base import COLUMN_SPACING, Hidden, Recipe, Template
-from annsim.project.templates.memories import all_linked, as_patterns, picture_layer
+from annsim.project.templates.base import (
+    COLUMN_SPACING,
+    Hidden,
+    Recipe,
+    Template,
+    usually,
+)
+from annsim.project.templates.memories import all_linked, picture_layer
 from annsim.project.templates.multilayer import multilayer
 
 HIDDEN_UNITS = 4
@@ -89,9 +95,7 @@ TEMPLATES = (
         section=12.13,
         example=lambda: Xor().generate(),
         network=_steps,
-        recipe=lambda _network, _data, rule: (
-            Stage.of(rule or "anneal", deviation=0.5, t_start=0.1),
-        ),
+        recipe=usually("anneal", deviation=0.5, t_start=0.1),
     ),
     Template(
         name="boltzmann",
@@ -100,7 +104,7 @@ TEMPLATES = (
         section=12.2,
         example=_parity,
         network=_machine,
-        recipe=lambda _network, _data, rule: (Stage.of(rule or "boltzmann"),),
+        recipe=usually("boltzmann"),
         recode=as_patterns,
     ),
 )
