@@ -1,7 +1,7 @@
 """Translation of everything that users read, for the window and the Qt-free core alike."""
 
 import gettext
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from importlib.resources import files
 
 LANGUAGES = {"en": "English", "zh_CN": "中文"}
@@ -43,6 +43,10 @@ def listing(names: Iterable[str], most: int | None = None) -> str:
     if most is not None and len(shown) > most:
         shown[most:] = ["…"]
     return ("、" if _language == "zh_CN" else ", ").join(shown)
+
+
+def short_listing(names: Sequence[str], most: int = 12) -> str:
+    return listing([*names[:most], "…"] if len(names) > most else names)
 
 
 def paragraph_of(sentences: Iterable[str]) -> str:

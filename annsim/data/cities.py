@@ -19,7 +19,7 @@ from annsim.data.source import TEXT_SUFFIXES, Reading, Source
 from annsim.data.table import Column, Table, plain
 from annsim.errors import InputError
 from annsim.files import read_bytes
-from annsim.i18n import _, listing
+from annsim.i18n import _, short_listing
 
 FEWEST_CITIES = 3
 EARTH_RADIUS = 6371.0088  # km, the mean
@@ -46,7 +46,7 @@ def read_cities(path: Path, reading: Reading, ignore: Sequence[str] = ()) -> Tab
             "Any of {names} could be the coordinates; name two columns x and y, "
             "or leave out the others (--ignore)."
         )
-        raise InputError(message.format(names=listing(c.name for c in table.inputs[:12])))
+        raise InputError(message.format(names=short_listing([c.name for c in table.inputs])))
     return table
 
 

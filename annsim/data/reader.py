@@ -25,7 +25,7 @@ from annsim.data.cells import (
 from annsim.data.source import Reading, Source
 from annsim.data.table import Column, Role, Table, check_cell_count, is_target_name, plain
 from annsim.errors import InputError
-from annsim.i18n import _, listing, ngettext
+from annsim.i18n import _, ngettext, short_listing
 
 __all__ = ["Read", "Reading", "as_table", "column_from_array", "read", "read_table"]
 
@@ -65,7 +65,7 @@ def interpret(name: str, body: Body, reading: Reading) -> Read:
     for heading, cells in zip(body.names, body.columns, strict=True):
         column = read_column(heading, cells, mark, kinds.get(plain(heading)))
         columns.append(with_unit(column, body.units.get(heading, ""), cells))
-    notes = [*unusable_notes(columns, body), *body.notes]
+    notes = [*unusable_notes(columns, body), *_missing_notes(columns, body), *body.notes]
     table = _with_guessed_roles(name, columns, notes, body.has_names, body.roles)
     table.named(list(kinds))  # refuses a name that is no column's
     return Read(table, body, replace(reading, decimal=mark))
@@ -114,6 +114,26 @@ def unusable_notes(columns: Sequence[Column], body: Body) -> list[str]:
             word, row = cell_text(cells[rows[0]])[:40], body.row_numbers[rows[0]]
             notes.append(note.format(name=column.name, count=len(rows), word=word, row=row))
     return notes
+
+
+def _missing_notes(columns: Sequence[Column], body: Body) -> list[str]:
+    """Where the gaps are. A column that is mostly gaps, such as one of remarks, shows itself."""
+    notes = []
+    for column in columns:
+        rows = np.flatnonzero(column.missing)
+        if 0 < rows.size <= column.values.size / 2 and len(notes) < MOST_NAMED:
+            note = ngettext(
+                "Column {name} has no value in row {rows}.",
+                "Column {name} has no value in rows {rows}.",
+                rows.size,
+            )
+            numbers = [str(body.row_numbers[row]) for row in rows[: MOST_NAMED + 1]]
+            notes.append(note.format(name=column.name, rows=short_listing(numbers, MOST_NAMED)))
+    cure = _(
+        "A missing input takes the median, or the commonest class, of the training rows; "
+        "a row without a target is left out."
+    )
+    return [*notes, cure] if notes else []
 
 
 def as_table(data: Any) -> Table:
@@ -170,8 +190,7 @@ def _constant_notes(columns: Sequence[Column]) -> list[str]:
     inputs = [c for c in columns if c.role == "input" and (~c.missing).sum() > FEWEST_ALIKE]
     names = [c.name for c in inputs if np.nanmin(c.values) == np.nanmax(c.values)]
     note = _("Inputs that never change, and so tell the model nothing: {names}.")
-    shown = [*names[:MOST_NAMED], "…"] if len(names) > MOST_NAMED else names
-    return [note.format(names=listing(shown))] if names else []
+    return [note.format(names=short_listing(names, MOST_NAMED))] if names else []
 
 
 def _likely_targets(columns: list[Column]) -> set[str]:

@@ -11,7 +11,7 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from annsim.errors import InputError
-from annsim.i18n import _, listing, ngettext
+from annsim.i18n import _, listing, ngettext, short_listing
 from annsim.limits import MAX_CELLS, MAX_LAG
 from annsim.value import Numbers, Value, read_only
 
@@ -262,10 +262,9 @@ class Table(Value):
         by_name = {plain(column.name): column for column in self.columns}
         for name in names:
             if plain(name) not in by_name:
-                shown = [column.name for column in self.columns[:12]]
-                shown += ["…"] * (len(self.columns) > 12)
+                shown = short_listing([column.name for column in self.columns])
                 message = _("There is no column {name}; the columns are {names}.")
-                raise InputError(message.format(name=name, names=listing(shown)))
+                raise InputError(message.format(name=name, names=shown))
         return [by_name[plain(name)] for name in names]
 
     def has_variables(self, names: Sequence[str]) -> bool:

@@ -13,7 +13,7 @@ from annsim.data.cells import Cells, UnclearError
 from annsim.data.names import distinct_names
 from annsim.data.table import Role, check_cell_count
 from annsim.errors import InputError
-from annsim.i18n import _, listing
+from annsim.i18n import _, listing, short_listing
 
 INPUT_WORDS = {"p", "x", "u", "in", "input", "inputs", "features"}
 TARGET_WORDS = {"t", "y", "out", "output", "outputs", "target", "targets", "label", "labels"}
@@ -61,7 +61,7 @@ class Variables:
         body.notes += self._notes
         if others := [name for name in self._matrices if name not in {v.name for v in chosen}]:
             note = _("Not read: {names}. Other variables can be chosen instead (--sheet).")
-            body.notes.append(note.format(names=listing(others[:12])))
+            body.notes.append(note.format(names=short_listing(others)))
         return ", ".join(variable.name for variable in chosen), body
 
     def _likeliest(self) -> list[Variable]:

@@ -138,9 +138,10 @@ def _dataset(source: Source) -> Dataset:
 
 
 def _typed_table(source: Source) -> Table:
+    """The targets are called y, since the name also labels the output, and t would mislead there."""
     columns = [
         Column.checked(name=f"{letter}{i}" if len(rows) > 1 else letter, role=role, values=row)
-        for letter, role, rows in (("p", "input", source.P), ("t", "target", source.T))
+        for letter, role, rows in (("p", "input", source.P), ("y", "target", source.T))
         for i, row in enumerate(rows, 1)
     ]
     return Table.checked(columns=tuple(columns))

@@ -201,6 +201,7 @@ def test_missing_marks_and_one_stray_word_leave_a_column_numeric(tmp_path):
     table = read(tmp_path, "a,b\n1.5,1\n?,3\nNA,2\n#N/A,7\nbroken,4\n2.5,9\n4,8\n")
     assert np.array_equal(table.column("a").values, [1.5, *[np.nan] * 4, 2.5, 4], equal_nan=True)
     assert "“broken” in row 6" in table.notes[0]
+    assert "b has no value in rows 2, 4." in read(tmp_path, "a,b\n1,\n5,2\n3,#N/A\n9,7\n").notes[0]
 
 
 def test_row_numbers_and_names_are_not_inputs(tmp_path):

@@ -91,7 +91,7 @@ def test_a_pasted_layer_keeps_its_feeder_and_leaves_the_other_weights_alone(trai
         lambda document: document["network"]["layers"].pop(0),
         lambda document: document["network"]["layers"][1].update(size=10**9),
         lambda document: document.update(feeders=["Input", "Hidden 1"]),
-        lambda document: document.pop("arrays"),
+        lambda document: document.update(weights={"array": 0}),
     ],
 )
 def test_a_damaged_clipping_is_refused(trained, damage):

@@ -46,8 +46,8 @@ TEMPLATES = (
         title=N_("Shrink-back BP"),
         summary=N_(
             "Logistic BP with neurons, inputs and targets moved down by ½, since a weight learns "
-            "nothing from a 0. Train one and then the other to compare them. The course's own "
-            "formula is lost; this is a reconstruction."
+            "nothing from a 0. Train one and then the other to compare them. The formula is "
+            "reconstructed from a description."
         ),
         section=7.41,
         example=lambda: _shifted(Xor().generate()),
