@@ -1,8 +1,10 @@
 """Draws the lessons' thumbnails and the manual's screenshots. Run with `./dev pictures [ID...]`."""
 
+import re
 import sys
 import tempfile
 from pathlib import Path
+from unittest.mock import patch
 
 from PySide6.QtCore import QSettings, QSize, Qt
 
@@ -10,6 +12,7 @@ import annsim
 from annsim.data.samples import SAMPLES
 from annsim.gui.actions.figures import network_figure
 from annsim.gui.figure import as_image, figure_of_view
+from annsim.gui.flatten import _Engine
 from annsim.gui.study_dialog import StudyDialog, open_study
 from annsim.gui.window import MainWindow
 from annsim.project import course
@@ -60,6 +63,12 @@ def show(window, project):
     settle(window)
 
 
+def draw_unless_worded(engine, place, text, draw=_Engine.drawTextItem):
+    """One thumbnail serves every language, so it keeps only numbers and symbols."""
+    if not re.search(r"[A-Za-z]{2}", text.text()):
+        draw(engine, place, text)
+
+
 def draw_thumbnail(window, lesson_id):
     button, name = POSES.get(lesson_id, (0, None))
     student = Student(course.open_lesson(lesson_id))
@@ -69,7 +78,8 @@ def draw_thumbnail(window, lesson_id):
     shown = [dock for dock in window.view_area.docks.values() if dock.isVisible()]
     view = window.stand_in.view or max(shown, key=lambda dock: dock.x()).view
     figure = network_figure(window) if name == CANVAS else figure_of_view(view)
-    image = as_image(figure, DRAWN_AT, DRAWN_AT * 2)
+    with patch.object(_Engine, "drawTextItem", draw_unless_worded):
+        image = as_image(figure, DRAWN_AT, DRAWN_AT * 2)
     image = image.scaled(THUMBNAIL, mode=Qt.TransformationMode.SmoothTransformation)
     image.save(str(course.folder() / "thumbnails" / f"{lesson_id}.png"), quality=0)
 

@@ -120,7 +120,8 @@ def _missing_notes(columns: Sequence[Column], body: Body) -> list[str]:
     """Where the gaps are. A column that is mostly gaps, such as one of remarks, shows itself."""
     notes = []
     for column in columns:
-        rows = np.flatnonzero(column.missing)
+        told = unusable_rows(column, body.cells_of(column.name))
+        rows = np.setdiff1d(np.flatnonzero(column.missing), told)
         if 0 < rows.size <= column.values.size / 2 and len(notes) < MOST_NAMED:
             note = ngettext(
                 "Column {name} has no value in row {rows}.",

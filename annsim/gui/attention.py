@@ -22,6 +22,7 @@ class Attention(QObject):
 
     neuron_changed = Signal()
     probe_changed = Signal()
+    started_over = Signal()  # inputs that were set by hand give way to the first row
 
     def __init__(self) -> None:
         super().__init__()

@@ -84,7 +84,7 @@ class DataEditor(QDialog):
             self.sheet.names = [each.name for each in table.columns]
             cells.look = partial(cell_look, table, table.usable)
             cells.in_full = lambda row, place: table.columns[place].text_at(row)
-            headings = [f"{each.name[:30]}\n{role_text(each)}" for each in table.columns]
+            headings = [f"{each.title[:30]}\n{role_text(each)}" for each in table.columns]
             rows = _RowNames(data)
             if cells.show_cells(headings, rows, lambda r, c: value_text(table.columns[c], r)):
                 self.sheet.fit_columns(6)

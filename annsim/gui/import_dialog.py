@@ -6,7 +6,7 @@ from contextlib import suppress
 import numpy as np
 from PySide6.QtWidgets import QScrollArea, QWidget
 
-from annsim.data.cells import Kind, cell_text, is_missing, read_column, unusable_rows
+from annsim.data.cells import Kind, cell_text, is_missing, read_column, unusable_rows, with_unit
 from annsim.data.reader import Read
 from annsim.data.table import Column, Role, Table
 from annsim.errors import InputError
@@ -117,6 +117,7 @@ class ImportDialog(Dialog):
             return each.as_number() if kind == "number" else each.as_category().but(kind=kind)
         cells = self._read.body.cells_of(each.name)
         numbers = read_column(each.name, cells, self._read.reading.decimal or ".", "number")
+        numbers = with_unit(numbers, self._read.body.units.get(each.name, ""), cells)
         if kind == "number" and numbers.missing.all():
             message = _("Column {name} holds text, so it can only be read as classes.")
             raise InputError(message.format(name=each.name))
@@ -179,7 +180,7 @@ class ImportDialog(Dialog):
 
         self.preview.cells.look = look
         rows = self._read.body.row_numbers if self._read else range(1, table.n_rows + 1)
-        self.preview.cells.show_cells([each.name[:30] for each in table.columns], rows, text)
+        self.preview.cells.show_cells([each.title[:30] for each in table.columns], rows, text)
         self.summary.setText(table.summary(int(usable.sum())))
         self.gaps.setText("   ·   ".join(table.gaps()))
         self.notes.show_notes(table.notes)

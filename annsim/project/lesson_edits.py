@@ -138,7 +138,7 @@ def _dataset(source: Source) -> Dataset:
 
 
 def _typed_table(source: Source) -> Table:
-    """The targets are called y, since the name also labels the output, and t would mislead there."""
+    """A target is called y: its name also labels the output, where t would mislead."""
     columns = [
         Column.checked(name=f"{letter}{i}" if len(rows) > 1 else letter, role=role, values=row)
         for letter, role, rows in (("p", "input", source.P), ("y", "target", source.T))

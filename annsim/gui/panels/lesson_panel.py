@@ -81,6 +81,7 @@ class LessonPanel(Slot):
     def restore(self) -> None:
         self._document.pause()
         self._document.edit(_("Restore the lesson"), lesson_edits.restored)
+        self._document.attention.started_over.emit()
 
     def _try(self, experiment: Experiment) -> None:
         document, then = self._document, experiment.then

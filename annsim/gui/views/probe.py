@@ -101,6 +101,7 @@ class ProbeView(View):
         self.inputs.changed.connect(self._change_input)
         self.neuron_choice.activated.connect(lambda index: self._choose(self._listed[index]))
         document.attention.neuron_changed.connect(self.feed.refresh)
+        document.attention.started_over.connect(self._start_over)
         document.selection_changed.connect(self._follow_selection)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -193,6 +194,9 @@ class ProbeView(View):
     def _choose_row(self, chosen: int) -> None:
         self._row = self._moment = chosen
         self.feed.refresh()
+
+    def _start_over(self) -> None:
+        self._choose_row(0)
 
     def _change_input(self, number: int, value: float) -> None:
         assert self._setting is not None
