@@ -1,6 +1,5 @@
 """Draws the lessons' thumbnails and the manual's screenshots. Run with `./dev pictures [ID...]`."""
 
-import re
 import sys
 import tempfile
 from pathlib import Path
@@ -63,12 +62,6 @@ def show(window, project):
     settle(window)
 
 
-def draw_unless_worded(engine, place, text, draw=_Engine.drawTextItem):
-    """One thumbnail serves every language, so it keeps only numbers and symbols."""
-    if not re.search(r"[A-Za-z]{2}", text.text()):
-        draw(engine, place, text)
-
-
 def draw_thumbnail(window, lesson_id):
     button, name = POSES.get(lesson_id, (0, None))
     student = Student(course.open_lesson(lesson_id))
@@ -78,7 +71,7 @@ def draw_thumbnail(window, lesson_id):
     shown = [dock for dock in window.view_area.docks.values() if dock.isVisible()]
     view = window.stand_in.view or max(shown, key=lambda dock: dock.x()).view
     figure = network_figure(window) if name == CANVAS else figure_of_view(view)
-    with patch.object(_Engine, "drawTextItem", draw_unless_worded):
+    with patch.object(_Engine, "drawTextItem", lambda *_: None):  # so it serves every language
         image = as_image(figure, DRAWN_AT, DRAWN_AT * 2)
     image = image.scaled(THUMBNAIL, mode=Qt.TransformationMode.SmoothTransformation)
     image.save(str(course.folder() / "thumbnails" / f"{lesson_id}.png"), quality=0)

@@ -72,9 +72,12 @@ def load(path: str | PathLike[str]) -> Project:
         document = json.loads(raw)
         if _SURROGATE.search(raw):  # JSON can hold half a character, on which Qt crashes
             document = json.loads(json.dumps(document, ensure_ascii=False).encode(errors="replace"))
-    except (ValueError, RecursionError):
+    except (ValueError, RecursionError) as error:
         message = _("{file} is cut short, damaged or not a project; open another copy of it.")
-        raise InputError(message.format(file=path.name)) from None
+        line = getattr(error, "lineno", 1)
+        if 1 < line < raw.count(b"\n"):  # as after an edit by hand
+            message = _("{file} is damaged at line {line:,}; correct it, or open another copy.")
+        raise InputError(message.format(file=path.name, line=line)) from None
     if not isinstance(document, dict) or document.pop("format", None) != FORMAT:
         raise InputError(_("{file} is not an annsim project.").format(file=path.name))
     version = document.pop("version", None)

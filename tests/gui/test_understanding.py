@@ -14,6 +14,7 @@ from annsim.gui.selection import Selection
 from annsim.gui.worker import FULL_SPEED
 from annsim.network.model import Layer
 from annsim.project import edits, wiring
+from annsim.project.course import open_lesson
 from annsim.project.parts import Bias, Neuron
 from annsim.project.project import Project
 from annsim.project.templates.base import chain
@@ -233,6 +234,16 @@ def test_the_probe_predicts_in_the_datas_own_units(start_annsim):
     assert user.document.attention.probe is None
     open_tab(user, "probe")
     assert user.document.attention.probe is not None
+
+
+def test_restoring_a_lesson_puts_the_probe_back_on_the_first_row(start_annsim):
+    user = start_annsim(open_lesson("neuron").but(views=()))
+    view = open_tab(user, "probe")
+    user.type_into(view.inputs.lines[0], "-1.5")
+    user.settle()
+    user.window.lesson_panel.restore()
+    user.settle()
+    assert view.inputs.lines[0].text() == "1"
 
 
 def test_a_neuron_with_no_data_shows_its_sum_and_its_operating_point(start_annsim):

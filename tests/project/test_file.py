@@ -126,3 +126,9 @@ def test_a_wide_table_is_packed_although_each_column_is_short(tmp_path):
     project.save(tmp_path / "wide.annsim")
     assert len(json.loads((tmp_path / "wide.annsim").read_bytes())["arrays"]) == 21
     assert load(tmp_path / "wide.annsim") == project
+
+
+def test_a_slip_of_the_hand_is_refused_by_its_line(tmp_path):
+    (tmp_path / "p.annsim").write_text('{\n"format": "annsim",\n"version": 1,,\n"seed": 1\n}\n')
+    with pytest.raises(InputError, match="at line 3"):
+        load(tmp_path / "p.annsim")
