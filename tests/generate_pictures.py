@@ -13,6 +13,7 @@ from annsim.gui.actions.figures import network_figure
 from annsim.gui.figure import as_image, figure_of_view
 from annsim.gui.flatten import _Engine
 from annsim.gui.study_dialog import StudyDialog, open_study
+from annsim.gui.views.key import Key
 from annsim.gui.window import MainWindow
 from annsim.project import course
 from annsim.project.project import Project
@@ -71,7 +72,10 @@ def draw_thumbnail(window, lesson_id):
     shown = [dock for dock in window.view_area.docks.values() if dock.isVisible()]
     view = window.stand_in.view or max(shown, key=lambda dock: dock.x()).view
     figure = network_figure(window) if name == CANVAS else figure_of_view(view)
-    with patch.object(_Engine, "drawTextItem", lambda *_: None):  # so it serves every language
+    with (  # no words, and so no key, as one picture serves every language
+        patch.object(_Engine, "drawTextItem", lambda *_: None),
+        patch.object(Key, "paintEvent", lambda *_: None),
+    ):
         image = as_image(figure, DRAWN_AT, DRAWN_AT * 2)
     image = image.scaled(THUMBNAIL, mode=Qt.TransformationMode.SmoothTransformation)
     image.save(str(course.folder() / "thumbnails" / f"{lesson_id}.png"), quality=0)

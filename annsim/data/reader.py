@@ -118,7 +118,7 @@ def unusable_notes(columns: Sequence[Column], body: Body) -> list[str]:
 
 def _missing_notes(columns: Sequence[Column], body: Body) -> list[str]:
     """Where the gaps are. A column that is mostly gaps, such as one of remarks, shows itself."""
-    notes = []
+    notes: list[str] = []
     for column in columns:
         told = unusable_rows(column, body.cells_of(column.name))
         rows = np.setdiff1d(np.flatnonzero(column.missing), told)
