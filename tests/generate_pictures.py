@@ -1,4 +1,7 @@
-"""Draws the lessons' thumbnails and the manual's screenshots. Run with `./dev pictures [ID...]`."""
+"""Draws the lessons' thumbnails, the README's animation and the manual's screenshots.
+
+Run it with `./dev pictures`, or name some of them: a lesson's id, `animation` or `tour`.
+"""
 
 import sys
 import tempfile
@@ -20,6 +23,7 @@ from annsim.project.project import Project
 from annsim.project.study_specs import Importance, Spec
 from annsim.project.templates.registry import TEMPLATES
 from tests.benchmarks.bench_window import start_application, wait
+from tests.generate_animation import record
 from tests.lessons.student import Student
 
 THUMBNAIL, DRAWN_AT = QSize(440, 228), QSize(480, 249)
@@ -113,8 +117,11 @@ def main(wanted):
     window.resize(1366, 768)
     window.show()
     for lesson_id in wanted or course.lessons():
-        if lesson_id != "tour":
+        if lesson_id not in ("tour", "animation"):
             draw_thumbnail(window, lesson_id)
+    if "animation" in wanted or not wanted:
+        record(window, PICTURES / "annsim.webp")
+        window.resize(1366, 768)
     if "tour" in wanted or not wanted:
         take_tour(window)
     window.close_without_asking()

@@ -1,4 +1,4 @@
-"""Every view in the window during training, on its largest lesson and on ten times that.
+"""Every view in the window during training, on its largest lessons and on ten times those.
 
 The figures are processor time on the window's thread, for the whole window. 30 frames a second
 allow 33 ms for a frame, and no pause should pass 50 ms.
@@ -7,10 +7,10 @@ allow 33 ms for a frame, and no pause should pass 50 ms.
 import tempfile
 import time
 from contextlib import suppress
-from functools import cache
+from functools import cache, reduce
 
 import numpy as np
-from PySide6.QtCore import QSettings, Qt, QTimer
+from PySide6.QtCore import QSettings, Qt, QTimer, qInstallMessageHandler
 
 from annsim.data.dataset import Dataset
 from annsim.errors import InputError
@@ -24,7 +24,7 @@ from annsim.project.project import Project
 from annsim.project.templates.registry import TEMPLATES
 from tests.benchmarks.bench_window import FrameCounter, start_application, wait
 
-SECONDS = 1.0
+SECONDS = 0.7
 SPEED = 0.95  # at full speed, most lessons are over within one frame
 LONGEST_FRAME, LONGEST_PAUSE = 33, 50
 
@@ -37,8 +37,11 @@ def candidates():
     return [*lessons, *(template.apply(Project()) for template in TEMPLATES.values())]
 
 
-def usual_project(view):
-    return next(project for project in candidates() if view.applies(project))
+def usual_projects(view):
+    """The largest that has the view, and the next largest with another rule."""
+    suitable = [project for project in candidates() if view.applies(project)]
+    others = [each for each in suitable if each.stage.rule.name != suitable[0].stage.rule.name]
+    return [suitable[0], *others[:1]]
 
 
 def with_more_rows(project):
@@ -70,11 +73,12 @@ def with_more_neurons(project):
 
 
 def tenfold(project, view):
-    """Ten times the rows and ten times the neurons, as far as the family allows each."""
-    for enlarge in (with_more_rows, with_more_neurons):
+    """Ten times the rows and ten times the neurons, or as much of that as the family allows."""
+    for steps in ([with_more_rows, with_more_neurons], [with_more_rows], [with_more_neurons]):
         with suppress(InputError):
-            larger = enlarge(project)
-            project = larger if view.applies(larger) and not find_faults(larger) else project
+            larger = reduce(lambda smaller, enlarge: enlarge(smaller), steps, project)
+            if view.applies(larger) and not find_faults(larger):
+                return larger
     return project
 
 
@@ -131,31 +135,26 @@ def measure(window, kind, project):
         yield page, (opening, frame, stretches.max())
 
 
-def size_of(project):
-    return f"{project.network.sizes} × {project.data.table.n_rows:,}"
-
-
-def report(window, kind):
-    usual = usual_project(kind)
-    projects = usual, tenfold(usual, kind)
-    cells = []
-    for project in projects:
-        pages = [figures for _page, figures in measure(window, kind, project)]
-        opening, frame, pause = np.fmax.reduce(pages)
-        is_over = frame > LONGEST_FRAME or max(opening, pause) > LONGEST_PAUSE
-        figures = f"{opening:5.0f}{frame:6.0f}{pause:6.0f}".replace("nan", "  –")
-        cells.append(f"{size_of(project):>20}{figures} {'!' if is_over else ' '}")
-    print(f"  {kind.name:18}{''.join(cells)}", flush=True)
+def worst(window, kind, projects):
+    pages = [figures for project in projects for _page, figures in measure(window, kind, project)]
+    opening, frame, pause = np.fmax.reduce(pages)
+    is_over = frame > LONGEST_FRAME or max(opening, pause) > LONGEST_PAUSE
+    return f"{opening:10.0f}{frame:6.0f}{pause:6.0f} {'!' if is_over else ' '}".replace(
+        "nan", "  –"
+    )
 
 
 def main():
     application = start_application()
+    qInstallMessageHandler(lambda *_message: None)  # the offscreen platform remarks on every resize
     QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, tempfile.mkdtemp())
     window = MainWindow()
     window.resize(1600, 960)
     window.show()
     print(f"\nEach view's worst page at 1600 × 960 ({application.platformName()}), in ms")
-    print(" " * 20 + f"{'network × rows':>20} open frame pause  " * 2)
+    print(f"{'':26}{'usual size':24}ten times that\n{'':20}{'      open frame pause  ' * 2}")
     for kind in all_views():
-        report(window, kind)
+        usual = usual_projects(kind)
+        sizes = usual, [tenfold(project, kind) for project in usual]
+        print(f"  {kind.name:18}" + "".join(worst(window, kind, it) for it in sizes), flush=True)
     window.close_without_asking()
