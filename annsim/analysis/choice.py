@@ -12,6 +12,7 @@ from annsim.project.choice import Candidate, Choice, Trial
 from annsim.project.project import Project
 
 USELESS = 0.95  # of the error of guessing
+SIZE_MARGIN = 0.01  # by which the error must fall, each time that the hidden size doubles
 TANSIG_MARGIN = 0.1  # by which its error must be lower, where a target has a long tail
 
 
@@ -83,6 +84,19 @@ def account(project: Project) -> list[str]:
     sentences = [_what(choice.winner.candidate, project), _how(choice, project.data)]
     if why := _why(choice, project.data):
         sentences.append(why)
+    if why and not has_one_quantity(project.data):
+        sentences.append(
+            _(
+                "That error is a root mean square over the outputs, in standard deviations for "
+                "quantities and in probabilities for classes."
+            )
+        )
+    lowest, size = best_of(choice.trials, linear=False), choice.winner.candidate.hidden
+    if lowest is not None and 0 < size < lowest.candidate.hidden:
+        sentence = _(
+            "A larger network had to do {margin:.0%} better for each doubling of its size."
+        )
+        sentences.append(sentence.format(margin=SIZE_MARGIN))
     if choice.winner.candidate.penalty:
         sentence = _(
             "The penalty multiplies the sum of the squared weights, beside the error summed over "

@@ -28,3 +28,4 @@ SCORE_TITLES = {
     "purity": N_("purity"),
 }
 SHARES = ("accuracy", "precision", "recall", "f1", "topographic_error", "unmatched", "purity")
+IN_UNITS = ("rmse", "mae", "max_error")  # those of the target

@@ -25,8 +25,8 @@ def worked(step: Step, entry: Entry, position: int) -> str | None:
     """LaTeX for one weight's change, with the numbers of the row at `position` in the step."""
     if step.rule.worked is None or step.outcome != "taken":
         return None
-    template = _without_idle_factors(step)
     factor_symbol, factor_figures, factor = _gradient_factor(step)
+    template = _without_idle_factors(step, factor)
     values: dict[str, Any] = {
         **step.rule.fields(),
         **{name: before for name, (before, _after) in step.numbers.items()},
@@ -57,13 +57,21 @@ def worked(step: Step, entry: Entry, position: int) -> str | None:
     )
 
 
-def _without_idle_factors(step: Step) -> str:
-    """Leave out an advanced setting that multiplies by 1, as grad_scale usually does."""
+def _without_idle_factors(step: Step, factor: float) -> str:
+    """Leave out an advanced setting that multiplies by 1, or that cancels the gradient's factor.
+
+    So grad_scale is seldom seen, and at 0.5 with sse the formula is the textbook's lr·δ·x.
+    """
     template = step.rule.worked or ""
     for name, info in type(step.rule).model_fields.items():
         marks = info.json_schema_extra
-        if isinstance(marks, dict) and marks.get("advanced") and getattr(step.rule, name) == 1:
-            template = template.replace(rf"<{name}> \cdot ", "")
+        multiplier = rf"<{name}> \cdot "
+        if not (isinstance(marks, dict) and marks.get("advanced") and multiplier in template):
+            continue
+        if "<factor>" in template and getattr(step.rule, name) * factor == 1:
+            template = template.replace(multiplier, "").replace(r"<factor> \cdot ", "")
+        elif getattr(step.rule, name) == 1:
+            template = template.replace(multiplier, "")
     return template
 
 

@@ -257,7 +257,7 @@ def _report(project: "Project", as_json: bool) -> None:
     if tours is not None:
         print_tour(tours, distance)
     for target, by_subset in scores.items():
-        print(f"\n{target}")
+        print(f"\n{project.data.table.title_of(target) if project.data else target}")
         first = next(iter(by_subset.values()))
         names = [key for key in first if not key.endswith("_rmse")]  # those have their own table
         linear = {

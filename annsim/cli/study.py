@@ -89,6 +89,7 @@ def compare(
     /,
     *,
     method: Repeated = None,
+    hidden: str = "",
     folds: int = 5,
     repeats: int = 1,
     settings: Settings = None,
@@ -103,12 +104,14 @@ def compare(
         A project file.
     method
         One of own, bp, restarts, ga-bp, pso-bp and rbf. May be repeated. By default all.
+    hidden
+        The size of the BP networks, such as 8 or 10x5. By default it suits the project.
     folds
         How many parts the rows are cut into. Test rows are left out.
     repeats
         How often the rows are dealt afresh.
     """
-    options: dict[str, Any] = {"folds": folds, "repeats": repeats}
+    options: dict[str, Any] = {"hidden": hidden, "folds": folds, "repeats": repeats}
     if method:
         options["methods"] = tuple(name.strip() for name in ",".join(method).lower().split(","))
     return carry_out("compare", project, keeping, settings, scheduler, **options)
@@ -184,7 +187,8 @@ def optimise(
     aim
         max, min, or a value to come close to.
     bound
-        An input's limits, as NAME=LOW:HIGH. May be repeated. By default its training range.
+        The limits of an input or of another output, as NAME=LOW:HIGH, where one end may be left
+        out. May be repeated. By default an input keeps to its training range.
     fix
         An input that is not free, as NAME=VALUE. May be repeated.
     """
@@ -193,7 +197,7 @@ def optimise(
     for name, ends in _by_column(bound).items():
         if ends.count(":") != 1:
             raise InputError(_("Write bounds as NAME=LOW:HIGH, such as water=150:200."))
-        options["bounds"][name] = ends.split(":")
+        options["bounds"][name] = [end.strip() or None for end in ends.split(":")]
     return carry_out("optimise", project, keeping, **options)
 
 

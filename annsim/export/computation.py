@@ -1,6 +1,6 @@
 """What a model computes, from raw inputs to raw outputs, in no particular language."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -29,6 +29,7 @@ class Input:
 
     name: str  # of the column
     column: int  # which cell of a row that is
+    heading: str  # its name with its unit
     lag: int  # how many rows back
     fill: float  # the value for a missing cell, or for a class that training never saw
     lowest: float
@@ -37,7 +38,7 @@ class Input:
 
     @property
     def title(self) -> str:
-        return Tap(self.name, self.lag).name
+        return Tap(self.name, self.lag).name if self.lag else self.heading
 
     @property
     def usual_cell(self) -> float | str:
@@ -50,6 +51,7 @@ class Output:
 
     name: str
     classes: tuple[str, ...] = ()
+    heading: str = ""  # its name with its unit
 
 
 @dataclass(frozen=True)
@@ -104,7 +106,7 @@ class Computation:
         lines.append(_("Outputs, in this order:"))
         for place, output in enumerate(self.outputs, 1):
             text = _("{name}: one of {classes}") if output.classes else "{name}"
-            text = text.format(name=output.name, classes=listing(output.classes))
+            text = text.format(name=output.heading, classes=listing(output.classes))
             lines.append(f"  {place}. {text}")
         return lines
 
@@ -115,7 +117,8 @@ def _legend_line(column: Input) -> str:
             name=column.name, classes=listing(column.classes)
         )
     else:
-        line = _("{name}: trained from {lowest:.6g} to {highest:.6g}").format(**vars(column))
+        line = _("{name}: trained from {lowest:.6g} to {highest:.6g}")
+        line = line.format(name=column.heading, lowest=column.lowest, highest=column.highest)
     usual = column.usual_cell if column.classes else f"{column.fill:.12g}"
     filled = _("{column}; if missing, {usual}").format(column=line, usual=usual)
     return line if column.lag else filled
@@ -141,7 +144,7 @@ def describe(project: Project) -> Computation:
     """The computation of the kept weights, or a sentence on why there is none."""
     check_exportable(project)
     assert project.data is not None
-    network, codings = project.network, project.data.coding.inputs
+    network, table, codings = project.network, project.data.table, project.data.coding.inputs
     x = Step("x", _("The inputs, with missing ones filled in"), len(codings))
     coded = [term for at, coding in enumerate(codings) for term in _coded(coding, Op.ITEM(x, at))]
     forward = ForwardPass(network, project.kept_weights, coded)
@@ -158,20 +161,19 @@ def describe(project: Project) -> Computation:
             output, answer = Output(coding.name), number(spread) * own[0] + centre
         else:
             output, answer = _class_answer(coding, own, bounds, count, steps)
-        outputs.append(output)
+        outputs.append(replace(output, heading=table.title_of(output.name)))
         answers.append(answer)
     y = Step("y", _("The outputs, in the data's units"), len(answers), tuple(answers))
-    table = project.data.table
     places = {column.name: place for place, column in enumerate(table.sources)}
     inputs = tuple(
-        _input(coding, tap, places[tap.column])
+        _input(coding, tap, places[tap.column], table.title_of(tap.column))
         for coding, tap in zip(codings, table.taps, strict=True)
     )
     return Computation(inputs, tuple(outputs), x, (*steps, y), _about(project))
 
 
-def _input(coding: ColumnCoding, tap: Tap, column: int) -> Input:
-    where = tap.column, column, tap.lag
+def _input(coding: ColumnCoding, tap: Tap, column: int, heading: str) -> Input:
+    where = tap.column, column, heading, tap.lag
     if isinstance(coding, NumberCoding):
         return Input(*where, float(coding.fill), coding.lowest, coding.highest)
     return Input(*where, coding.fill + 1.0, 1, len(coding.classes), coding.classes)

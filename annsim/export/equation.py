@@ -197,7 +197,7 @@ def symbols(computation: Computation, notation: Text) -> Iterator[tuple[str, str
         filled = _("{column}; if missing, {usual}").format(column=text, usual=f"{each.fill:.12g}")
         yield notation.symbol("x", at), text if each.lag else filled
     for at, output in enumerate(computation.outputs):
-        yield notation.symbol("y", at), meaning(output.name, output.classes)
+        yield notation.symbol("y", at), meaning(output.heading, output.classes)
 
 
 def remarks(computation: Computation, digits: int = ALL_DIGITS) -> list[str]:

@@ -48,7 +48,7 @@ def report(project: Project, draw: Callable[[Project], list[Picture]] = drawn_of
         Section(_("Methods"), methods(project)),
         Section(
             _("Results"),
-            sheets=list(report_tables.score_sheets(scores, baseline)),
+            sheets=list(report_tables.score_sheets(project, scores, baseline)),
             pictures=[picture for picture in pictures if picture.study is None],
         ),
         Section(_("Choice of model"), sheets=report_tables.choice_sheets(project)),
@@ -67,7 +67,7 @@ def report(project: Project, draw: Callable[[Project], list[Picture]] = drawn_of
         title=project.data.table.name or _("A neural network"),
         subtitle=" · ".join(filter(None, _facts(project))),
         cautions=[_("This network has not been trained.")] * is_untrained,
-        headlines=list(report_tables.headlines(scores, baseline)),
+        headlines=list(report_tables.headlines(project, scores, baseline)),
         sections=[section for section in sections if not section.is_empty],
         words={"table": _("Table"), "figure": _("Figure")},
         footer=_("Made by {maker}.").format(maker=MAKER),

@@ -6,7 +6,7 @@ from itertools import takewhile
 
 from annsim.analysis import choice as choices
 from annsim.analysis.metrics import ByTarget, baseline_metrics, metrics
-from annsim.analysis.score_text import SCORE_TITLES, SHARES
+from annsim.analysis.score_text import IN_UNITS, SCORE_TITLES, SHARES
 from annsim.data.coding import ClassCoding, ColumnCoding
 from annsim.data.dataset import SUBSET_TITLES
 from annsim.errors import InputError
@@ -14,6 +14,7 @@ from annsim.i18n import _, listing
 from annsim.project.faults import learned_targets
 from annsim.project.project import Project
 from annsim.project.study import Results
+from annsim.studies.tables import titled
 
 MOST_COLUMNS = MOST_TARGETS = 60
 MOST_CLASSES, MOST_HEADLINES, MOST_STUDY_ROWS = 12, 4, 40
@@ -58,7 +59,7 @@ def scores_of(project: Project) -> tuple[ByTarget, ByTarget]:
         return {}, {}
 
 
-def score_sheets(scores: ByTarget, baseline: ByTarget) -> Iterator[Sheet]:
+def score_sheets(project: Project, scores: ByTarget, baseline: ByTarget) -> Iterator[Sheet]:
     for target, own in list(scores.items())[:MOST_TARGETS]:
         linear = baseline.get(target, {})
         columns = [*own.values(), *linear.values()]
@@ -66,7 +67,7 @@ def score_sheets(scores: ByTarget, baseline: ByTarget) -> Iterator[Sheet]:
         headings = [_(SUBSET_TITLES[name]) for name in own]
         headings += [_("linear, {subset}").format(subset=_(SUBSET_TITLES[n])) for n in linear]
         yield Sheet(
-            _("Scores for {target}, in the data's units").format(target=target),
+            _("Scores for {target}, in the data's units").format(target=titled(project, target)),
             [_("score"), *headings],
             [[_(SCORE_TITLES[key]), *(figure(c.get(key), key) for c in columns)] for key in keys],
             note=" ".join(_remarks(keys, has_baseline=bool(linear))),
@@ -82,7 +83,7 @@ def _remarks(keys: list[str], has_baseline: bool) -> Iterator[str]:
         yield _("Precision, recall, F1 and AUC are means over the classes.")
 
 
-def headlines(scores: ByTarget, baseline: ByTarget) -> Iterator[Headline]:
+def headlines(project: Project, scores: ByTarget, baseline: ByTarget) -> Iterator[Headline]:
     """The chief scores, on the rows that had the least say in the model."""
     wanted = ("r2", "rmse", "mae", "accuracy", "f1", "auc")
     for target, by_subset in list(scores.items())[:MOST_HEADLINES]:
@@ -92,8 +93,14 @@ def headlines(scores: ByTarget, baseline: ByTarget) -> Iterator[Headline]:
             title = _("{score} of {target}, {subset} rows").format(
                 score=_(SCORE_TITLES[key]), target=target, subset=_(SUBSET_TITLES[subset])
             )
-            beside = _("linear model: {score}").format(score=figure(linear.get(key), key))
-            yield Headline(title, figure(found[key], key), beside if linear else "")
+            unit = (
+                project.data.table.column(target).unit if project.data and key in IN_UNITS else ""
+            )
+            value, rival = (
+                f"{figure(each.get(key), key)} {unit}".strip() for each in (found, linear)
+            )
+            beside = _("linear model: {score}").format(score=rival)
+            yield Headline(title, value, beside if linear else "")
 
 
 def choice_sheets(project: Project) -> list[Sheet]:
@@ -130,7 +137,7 @@ def column_sheets(project: Project) -> list[Sheet]:
     roles += [(coding, _("target")) for coding in learned_targets(project)]
     roles, n_more = roles[-MOST_COLUMNS:], len(roles) - MOST_COLUMNS
     numbers = [
-        [coding.name, role, *_summary(coding)]
+        [titled(project, coding.name), role, *_summary(coding)]
         for coding, role in roles
         if not isinstance(coding, ClassCoding)
     ]

@@ -159,7 +159,7 @@ class _Workbook:
         sheet, look = self._sheet, self._looks["input"]
         sheet.write_string(FIRST_ROW - 2, 0, _("Inputs"), self._looks["bold"])
         for at, column in enumerate(self._computation.columns):
-            self._heading(at, column.name, "input name")
+            self._heading(at, column.heading, "input name")
             for row in range(FIRST_ROW, self._rows.start + 1):
                 _write_value(sheet, row, at, column.usual_cell, look)
             for row in self._rows[1:]:
@@ -199,7 +199,7 @@ class _Workbook:
             if output.classes:
                 labels = self._cells.add_classes(output.name, output.classes, self._looks["bold"])
                 formula, value = f"INDEX({labels},{formula})", output.classes[int(value) - 1]
-            self._heading(first + at, output.name, "output name")
+            self._heading(first + at, output.heading, "output name")
             self._fill(first + at, formula, value, "output")
 
     def _add_steps(self) -> None:

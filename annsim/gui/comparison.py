@@ -9,7 +9,9 @@ from PySide6.QtWidgets import QDialog, QWidget
 
 from annsim.analysis.standings import Standing, headings, seconds_at, standings
 from annsim.gui import theme
+from annsim.gui.chart import figure_of_chart
 from annsim.gui.document import Document
+from annsim.gui.figure import copy_figure
 from annsim.gui.panels.run_table import RunTable, run_colour
 from annsim.gui.views.error_plot import Curve, ErrorPlot, Line, log_curve, measure_caption
 from annsim.gui.widgets import Choice, ShortLabel, button, column, figure, row
@@ -17,6 +19,8 @@ from annsim.i18n import _
 from annsim.project import past_runs
 from annsim.project.project import Project
 from annsim.project.run_state import PastRun
+from annsim.project.study import Chart
+from annsim.studies.response import line
 
 SERIES = ("training", "validation")
 MOST_ROWS_IN_SIGHT = 7
@@ -76,7 +80,8 @@ class Comparison(QWidget):
             choice.currentIndexChanged.connect(self._draw)
         self.table.itemSelectionChanged.connect(self._draw)
         self.table.itemSelectionChanged.connect(self.picked)
-        layout = column(row(self._caption, None, self.series, self.axis))
+        self.copier = button(_("Copy picture"), self._copy, "small")
+        layout = column(row(self._caption, None, self.series, self.axis, self.copier))
         layout.addWidget(self.plot, 1)
         layout.addWidget(self.table)
         self.setLayout(layout)
@@ -95,7 +100,10 @@ class Comparison(QWidget):
         for place, rival in enumerate(shown):
             result = rival.standing
             errors = rival.obstacle or figure(result.error), figure(result.validation)
-            effort = f"{result.epochs:,}", f"{result.seconds:.3f}"
+            effort = (
+                f"{result.epochs:,}",
+                f"{result.seconds:.{3 if result.seconds >= 0.01 else 5}f}",
+            )
             cells = [result.name, *effort, *errors, result.stop_title]
             if not (rival.curves or rival.obstacle):  # it has yet to start
                 cells[1:] = "–" * len(cells[1:])
@@ -104,19 +112,37 @@ class Comparison(QWidget):
         self.table.setFixedHeight(self.table.header().sizeHint().height() + rows_height + 6)
         self._draw()
 
-    def _draw(self) -> None:
+    def _key(self) -> tuple[str, str]:
         series = self.series.currentData() if not self.series.isHidden() else SERIES[0]
-        key, picked = (series, self.axis.currentData()), self.table.picked_rows()
+        return series, self.axis.currentData()
+
+    def _copy(self) -> None:
+        """As a chart, which has the key that the table is here."""
+        key = self._key()
+        curves = [(r.standing.name, *r.curves[key]) for r in self.rivals if key in r.curves]
+        chart = Chart(
+            kind="curves",
+            title=self.window().windowTitle(),
+            x_title=_("epoch") if key[1] == "epoch" else _("seconds of training"),
+            y_title=self._caption.text(),
+            log_y=True,
+            series=tuple(line(name, x, 10**levels) for name, x, levels in curves),
+        )
+        copy_figure(figure_of_chart(chart))
+
+    def _draw(self) -> None:
+        key, picked = self._key(), self.table.picked_rows()
         lines = [
             Line(rival.curves[key], rival.colour, place in picked)
             for place, rival in enumerate(self.rivals)
             if key in rival.curves
         ]
+        self.copier.setEnabled(bool(lines))
         is_by_epoch = key[1] == "epoch"
         self.plot.bottom.in_whole_numbers = is_by_epoch
         self.plot.name_axes(_("epoch") if is_by_epoch else _("seconds of training"))
         self.plot.show_lines(lines, width=2)
-        goal = self._goal if series == "training" else 0
+        goal = self._goal if key[0] == "training" else 0
         self.plot.show_all([], goal, least_width=10 if is_by_epoch else 0.001)
 
 

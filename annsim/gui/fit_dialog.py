@@ -15,13 +15,13 @@ from annsim.gui.dialog_jobs import LongJob, Tether, compiling_news
 from annsim.gui.dialogs import fit_to_screen
 from annsim.gui.document import Document
 from annsim.gui.sheet import Look, MarkedTable
-from annsim.gui.widgets import ShortLabel, button, column, figure, label, restyle, row
+from annsim.gui.widgets import ShortLabel, Slot, boxed, button, column, figure, label, restyle, row
 from annsim.i18n import _, paragraph_of
 from annsim.project import training
 from annsim.project.choice import Trial
 from annsim.project.project import Project
 from annsim.project.warm_up import FORWARD
-from annsim.studies.automatic import RULES_USED, search
+from annsim.studies.automatic import RULES_USED, search, with_candidate
 from annsim.studies.pool import every_core
 
 SEARCH_SHARE = 0.75  # of the progress bar; training the winner has the rest
@@ -55,7 +55,20 @@ def _fit(project: Project, tether: Tether[Progress]) -> tuple[Project, list[Head
         report(Progress(standing.trials, SEARCH_SHARE + (1 - SEARCH_SHARE) * share, True))
 
     fitted = training.train(standing.result, on_training)
-    return fitted, list(headlines(*scores_of(fitted)))
+    return fitted, list(headlines(fitted, *scores_of(fitted)))
+
+
+def _fit_other(
+    project: Project, trial: Trial, tether: Tether[Progress]
+) -> tuple[Project, list[Headline]]:
+    """So does this."""
+
+    def check(_snapshot: Project) -> None:
+        if tether.stop.is_set():
+            raise InterruptedError
+
+    fitted = training.train(with_candidate(project, trial.candidate), check)
+    return fitted, list(headlines(fitted, *scores_of(fitted)))
 
 
 class FitDialog(QDialog):
@@ -65,6 +78,8 @@ class FitDialog(QDialog):
         self.setWindowTitle(_("Fit my data"))
         self._document = document
         self._rows: list[list[str]] = []
+        self._ranked: list[Trial] = []
+        self._in_use: Trial | None = None
         self._build()
         self._job: LongJob[Progress] = LongJob(self, document.background, self._show_progress)
         document.stopping.connect(self.reject)
@@ -99,13 +114,17 @@ class FitDialog(QDialog):
         self.table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         self.copier = button(_("Copy the table"), self._copy, "link")
         self.copier.hide()
+        self.adopter = button(_("Use this model"), self._train_other)
+        self.adopter.hide()
+        self.table.setSelectionBehavior(MarkedTable.SelectionBehavior.SelectRows)
+        self.table.setSelectionMode(MarkedTable.SelectionMode.SingleSelection)
+        self.table.selectionModel().selectionChanged.connect(self._follow_selection)
         self.closer = button(_("Cancel"), self.reject)
         self.closer.setDefault(True)
-        self.scores = QGridLayout()
-        self.scores.setVerticalSpacing(0)
+        self.scores = Slot()
         layout = column(self.title, self.scores, self.account, self.bar, margin=18, spacing=10)
         layout.addWidget(self.table, 1)
-        layout.addLayout(row(self.copier, None, self.closer))
+        layout.addLayout(row(self.copier, None, self.adopter, self.closer))
         self.setLayout(layout)
         fit_to_screen(self, 48, 42)
 
@@ -121,6 +140,7 @@ class FitDialog(QDialog):
     def _show_trials(self, trials: tuple[Trial, ...], winner: Trial | None = None) -> None:
         """The best first."""
         ranked = sorted(trials, key=lambda trial: (trial.error is None, trial.error))
+        self._ranked, self._in_use = ranked, winner
         self._rows = rows = [
             [model_title(each.candidate), training_title(each.candidate), figure(each.error)]
             for each in ranked
@@ -132,22 +152,47 @@ class FitDialog(QDialog):
             self.table.scrollTo(self.table.cells.index(ranked.index(winner), 0))
 
     def _show_scores(self, scores: list[Headline]) -> None:
-        across = 2 if len(scores) == 4 else 3
+        across, grid = 2 if len(scores) == 4 else 3, QGridLayout()
+        grid.setVerticalSpacing(0)
+        grid.setContentsMargins(0, 0, 0, 0)
         for place, score in enumerate(scores):
             value, beside = label(score.value, "figure"), label(score.beside, "caption")
             card = column(ShortLabel(score.title, "caption"), value, beside, 8, spacing=0)
-            self.scores.addLayout(card, *divmod(place, across))
-            self.scores.setColumnStretch(place % across, 1)
+            grid.addLayout(card, *divmod(place, across))
+            grid.setColumnStretch(place % across, 1)
+        self.scores.hold(boxed(grid))
 
-    def _use(self, outcome: tuple[Project, list[Headline]]) -> None:
+    def _use(self, outcome: tuple[Project, list[Headline]], picked: Trial | None = None) -> None:
         fitted, scores = outcome
         self._show_scores(scores)
-        assert fitted.choice is not None
         self._document.edit(_("Fit my data"), lambda _old: fitted)
         self._document.opened.emit()  # so that the new network is brought into view
-        self._end(_("The model is on the canvas"), paragraph_of(account(fitted)))
-        self._show_trials(fitted.choice.trials, fitted.choice.winner)
+        if picked is None:
+            assert fitted.choice is not None
+            self._show_trials(fitted.choice.trials, fitted.choice.winner)
+        else:
+            self._show_trials(tuple(self._ranked), picked)
+        own = _("You chose this model yourself. Go by the table, and not by the test rows.")
+        self._end(_("The model is on the canvas"), own if picked else paragraph_of(account(fitted)))
         self.copier.show()
+        self.adopter.show()
+        self.table.clearSelection()
+        self._follow_selection()
+
+    def _selected(self) -> Trial | None:
+        rows = self.table.selectionModel().selectedRows()
+        trial = self._ranked[rows[0].row()] if rows else None
+        return trial if trial and trial.error is not None and trial is not self._in_use else None
+
+    def _follow_selection(self) -> None:
+        self.adopter.setEnabled(self._selected() is not None and not self._job.is_running)
+
+    def _train_other(self) -> None:
+        if (trial := self._selected()) is not None:
+            job = partial(_fit_other, self._document.project, trial)
+            self._job.start(job, partial(self._use, picked=trial), self._refuse)
+            self.title.setText(_("Training…"))
+            self._follow_selection()
 
     def _refuse(self, sentence: str) -> None:
         self._end(_("No model could be fitted"), sentence)

@@ -78,7 +78,9 @@ class RaceDialog(ComparingDialog):
         self.rules.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         for name, is_usual in offered.items():
             stages = [RULES[each] for each in rule_names(name)]
-            item = QListWidgetItem(" → ".join(_(rule.title) for rule in stages), self.rules)
+            title = " → ".join(_(rule.title) for rule in stages)
+            is_same = title.casefold().replace("-", "_") == name
+            item = QListWidgetItem(title if is_same else f"{title} ({name})", self.rules)
             item.setData(NAME, name)
             item.setToolTip(tip(f"{name}: {_(stages[-1].summary)}"))
             item.setCheckState(Qt.CheckState.Checked if is_usual else Qt.CheckState.Unchecked)
@@ -101,7 +103,7 @@ class RaceDialog(ComparingDialog):
             line.textChanged.connect(self._line_up)
             layout.addLayout(row(label(title), None, line))
         choices = boxed(layout)
-        choices.setFixedWidth(18 * theme.current().normal)
+        choices.setFixedWidth(21 * theme.current().normal)
         return choices
 
     def follow_plan(self, planned: Race) -> None:

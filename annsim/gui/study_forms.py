@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QCheckBox, QHeaderView, QTableWidget, QTableWidget
 
 from annsim.analysis.what_if import output_names, place_of, shown, typical_row
 from annsim.data.cells import typed_number
-from annsim.data.coding import ClassCoding, NumberCoding
+from annsim.data.coding import ClassCoding, ColumnCoding, NumberCoding
 from annsim.errors import InputError
 from annsim.gui import theme
 from annsim.gui.panels.form import Form, entries_of
@@ -131,10 +131,12 @@ class InputsForm(StudyForm):
     """With a table of the inputs, in which numbers are typed and categories chosen."""
 
     def add_table(self, headings: list[str], any_class: str | None) -> None:
-        inputs = self.coding.inputs
+        inputs = self.listed()
         self.table = table = QTableWidget(len(inputs), 1 + len(headings))
         table.setAccessibleName(_("Inputs"))
-        table.setHorizontalHeaderLabels([_("input"), *headings])
+        table.setHorizontalHeaderLabels(
+            [_("input") if inputs == self.coding.inputs else _("column"), *headings]
+        )
         table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         table.horizontalHeader().setDefaultSectionSize(theme.current().normal * 10 // len(headings))
         table.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
@@ -160,10 +162,13 @@ class InputsForm(StudyForm):
         table.cellChanged.connect(self._take_cell)
         self.parts.addWidget(table, 1)
 
-    def numbers_of(self, coding: NumberCoding) -> list[float]:
+    def listed(self) -> tuple[ColumnCoding, ...]:
+        return self.coding.inputs
+
+    def numbers_of(self, coding: NumberCoding) -> list[float | None]:
         raise NotImplementedError
 
-    def take_numbers(self, name: str, numbers: list[float]) -> None:
+    def take_numbers(self, name: str, numbers: list[float | None]) -> None:
         raise NotImplementedError
 
     def completed(self, spec: Any) -> Any:
@@ -179,20 +184,20 @@ class InputsForm(StudyForm):
         return _among([coding.name for coding in self.coding.inputs], name)
 
     def _show_numbers(self, place: int) -> None:
-        coding = self.coding.inputs[place]
+        coding = self.listed()[place]
         assert isinstance(coding, NumberCoding)
         self.table.blockSignals(True)
         for index, number in enumerate(self.numbers_of(coding), 1):
             if (item := self.table.item(place, index)) is None:
                 self.table.setItem(place, index, item := QTableWidgetItem())
-            item.setText(f"{number:.6g}")
+            item.setText("" if number is None else f"{number:.6g}")
         self.table.blockSignals(False)
 
     def _take_cell(self, place: int, index: int) -> None:
-        coding, item = self.coding.inputs[place], self.table.item(place, index)
+        coding, item = self.listed()[place], self.table.item(place, index)
         assert isinstance(coding, NumberCoding) and item is not None
         typed, numbers = typed_number(item.text().strip()), self.numbers_of(coding)
-        if typed is None:
+        if typed is None and (item.text().strip() or coding not in self.coding.targets):
             self.refused.emit(_("{name} must be a number.").format(name=coding.name))
         else:
             numbers[index - 1] = typed
@@ -231,11 +236,11 @@ class ResponseForm(InputsForm):
     def add_parts(self) -> None:
         self.add_table([_("held at")], None)
 
-    def numbers_of(self, coding: NumberCoding) -> list[float]:
+    def numbers_of(self, coding: NumberCoding) -> list[float | None]:
         given = self.spec.fixed.get(coding.name)
         return [given if isinstance(given, float) else coding.fill]
 
-    def take_numbers(self, name: str, numbers: list[float]) -> None:
+    def take_numbers(self, name: str, numbers: list[float | None]) -> None:
         self.change("fixed", self.spec.fixed | {name: numbers[0]})
 
 
@@ -243,12 +248,19 @@ class OptimiseForm(InputsForm):
     def completed(self, spec: Optimise) -> Optimise:
         outputs = output_names(self.coding.targets)
         target = _among(outputs, spec.target) or "".join(outputs[:1])
-        bounds = {self.input_named(name): ends for name, ends in spec.bounds.items()}
+        names = [coding.name for coding in self.listed()]
+        bounds = {_among(names, name): ends for name, ends in spec.bounds.items()}
         bounds.pop("", None)
         return super().completed(spec).but(target=target, bounds=bounds)
 
     def choices(self) -> dict[str, Mapping[str, str]]:
         return {"target": {name: name for name in output_names(self.coding.targets)}}
+
+    def listed(self) -> tuple[ColumnCoding, ...]:
+        """With several targets, one can be kept within bounds while another is sought."""
+        targets = self.coding.targets
+        numbers = [each for each in targets if isinstance(each, NumberCoding) and len(targets) > 1]
+        return *self.coding.inputs, *numbers
 
     def is_used(self, name: str) -> bool:
         return name != "value" or self.spec.aim == "value"
@@ -256,12 +268,15 @@ class OptimiseForm(InputsForm):
     def add_parts(self) -> None:
         self.add_table([_("from"), _("to")], _("any"))
 
-    def numbers_of(self, coding: NumberCoding) -> list[float]:
+    def numbers_of(self, coding: NumberCoding) -> list[float | None]:
         if isinstance(given := self.spec.fixed.get(coding.name), float):
             return [given, given]
-        return list(self.spec.bounds.get(coding.name, (coding.lowest, coding.highest)))
+        usual = (
+            (coding.lowest, coding.highest) if coding not in self.coding.targets else (None, None)
+        )
+        return list(self.spec.bounds.get(coding.name, usual))
 
-    def take_numbers(self, name: str, numbers: list[float]) -> None:
+    def take_numbers(self, name: str, numbers: list[float | None]) -> None:
         fixed = {other: each for other, each in self.spec.fixed.items() if other != name}
         self.take({"bounds": self.spec.bounds | {name: tuple(numbers)}, "fixed": fixed})
 

@@ -92,7 +92,7 @@ class ResultsPanel(QWidget):
     def _share_width(self) -> None:
         table, header = self.table, self.table.horizontalHeader()
         places = range(header.count())
-        widths = [max(table.sizeHintForColumn(i), header.sectionSizeHint(i)) for i in places]
+        widths = [max(table.sizeHintForColumn(i) + 8, header.sectionSizeHint(i)) for i in places]
         spare = max(self.width() - 14 - sum(widths), 0)
         for place, width in enumerate(widths):
             table.setColumnWidth(place, width + spare // len(widths))

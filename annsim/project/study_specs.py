@@ -124,6 +124,11 @@ class CrossValidation(Spec):
 class Compare(Spec):
     kind: Literal["compare"] = "compare"
     methods: tuple[Method, ...] = get_args(Method)
+    hidden: Text = Field(
+        "",
+        title=N_("Hidden neurons"),
+        description=N_("Of the BP networks, such as 8 or 10x5. If empty, it suits the project."),
+    )
     folds: Folds = 5
     repeats: Repeats = 1
 
@@ -175,7 +180,9 @@ class Optimise(Spec):
         "max", title=N_("Seek"), json_schema_extra={"titles": AIM_TITLES}
     )
     value: float = Field(0, title=N_("Value"))
-    bounds: dict[str, tuple[float, float]] = Field(default_factory=dict)  # else the training range
+    # For inputs, which else keep to the training range, and for the outputs that must stay within
+    # some. None leaves that end as it would be.
+    bounds: dict[str, tuple[float | None, float | None]] = Field(default_factory=dict)
     fixed: dict[str, float | str] = Field(default_factory=dict)
 
     title: ClassVar = N_("Best inputs")

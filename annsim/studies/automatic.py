@@ -11,6 +11,7 @@ from functools import partial
 import numpy as np
 
 from annsim.analysis.choice import (
+    SIZE_MARGIN,
     TANSIG_MARGIN,
     has_long_tail,
     has_one_quantity,
@@ -83,6 +84,23 @@ def choose(project: Project, executor: Executor, *, keep_validation: bool = Fals
     *_reports, last = search(project, executor, keep_validation=keep_validation)
     assert last.result is not None
     return last.result
+
+
+def with_candidate(project: Project, candidate: Candidate) -> Project:
+    """A project whose data is `prepared`, set up to train one of the models that were tried."""
+    data = project.data
+    assert data is not None
+    n_members = Task.of(data).n_members(candidate)
+    network = network_for(candidate, data, n_members, long_tail=has_long_tail(data))
+    return (
+        TEMPLATES["bp"]
+        .build(project, data, "lbfgs", [])
+        .but(
+            network=network,
+            weights=edits.seeded_weights(project, network),
+            recipe=(stage_for(candidate, data, n_members),),
+        )
+    )
 
 
 def chosen_again(fitted: Project, data: Dataset, halt: Halt) -> tuple[Project, float]:
@@ -181,16 +199,20 @@ class Bench:
 
     def _best(self, among: Sequence[bool]) -> int | None:
         errors = {
-            place: trial.error / (1 - self._margin(trial.candidate))
+            place: trial.error * self._handicap(trial.candidate)
             for place, trial in enumerate(self.trials)
             if among[place] and trial.error is not None
         }
         return min(errors, key=errors.__getitem__, default=None)
 
-    def _margin(self, candidate: Candidate) -> float:
-        """A long tail will bring a row beyond any in the folds, and there tansig has levelled."""
-        levels_off = candidate.hidden > 0 and candidate.activation == "tansig"
-        return TANSIG_MARGIN if self._long_tail and levels_off else 0.0
+    def _handicap(self, candidate: Candidate) -> float:
+        """What a network's error is multiplied by, when it is set against other networks'."""
+        if not candidate.hidden:
+            return 1.0
+        # A long tail will bring a row beyond any in the folds, and there tansig has levelled.
+        levels_off = self._long_tail and candidate.activation == "tansig"
+        doublings = math.log2(candidate.hidden)
+        return 1 / ((1 - TANSIG_MARGIN * levels_off) * (1 - SIZE_MARGIN) ** doublings)
 
     def next_wave(self) -> list[Candidate]:
         tried = [trial.candidate for trial in self.trials]
@@ -235,15 +257,8 @@ class Bench:
 
     def set_up(self, blank: Project) -> Project:
         chosen = self._winner()
-        candidate, data = self.trials[chosen].candidate, self._data
-        n_members = Task.of(data).n_members(candidate)
-        network = network_for(candidate, data, n_members, long_tail=self._long_tail)
-        project = blank.but(
-            network=network,
-            weights=edits.seeded_weights(blank, network),
-            recipe=(stage_for(candidate, data, n_members),),
-        )
-        targets = data.targets(network.output_ranges())[data.rows(Subset.training)]
+        data, project = self._data, with_candidate(blank, self.trials[chosen].candidate)
+        targets = data.targets(project.network.output_ranges())[data.rows(Subset.training)]
         choice = Choice(
             trials=tuple(self.trials),
             chosen=chosen,

@@ -20,9 +20,10 @@ from annsim.studies.contest import Contest, fold_method, fold_trials, rules_of
 from annsim.studies.pool import Plan
 from annsim.studies.tables import Spread, loss
 from annsim.studies.trials import Outcome, Variant, as_made, bare
-from annsim.studies.variants import sizes_of
+from annsim.studies.variants import expanded, sizes_of, with_value
 
 SEARCHES = {"ga-bp": "ga", "pso-bp": "pso"}
+MOST_ROWS_TO_GROW_ON = 2000  # newrb tries every row as a centre, so it costs rows² a neuron
 TARGETS_PER_WEIGHT, FEWEST_HIDDEN = 5, 3
 
 
@@ -36,6 +37,8 @@ def plan(project: Project, spec: Compare) -> Plan:
     for method in methods:
         try:
             variant = replace(_variant(start, method), name=_(METHOD_TITLES[method]))
+            if spec.hidden.strip() and method not in ("own", "rbf"):
+                variant = _resized(variant, spec.hidden)
             check_trainable(variant.project)
             variants.append(variant)
         except InputError as error:
@@ -67,7 +70,9 @@ def _variant(project: Project, method: str) -> Variant:
     if method in ("own", own):
         return as_made(project)
     if method == "rbf":
-        return _usual(project, "rbf")
+        assert project.data is not None
+        is_long = project.data.rows(Subset.training).size > MOST_ROWS_TO_GROW_ON
+        return _usual(project, "rbf_kmeans" if is_long else "rbf")
     if own in ("bp", *SEARCHES):
         trainers = tuple(stage for stage in project.recipe if not stage.rule.finds_a_start)
         bp = Variant("", project.but(recipe=trainers))
@@ -82,6 +87,12 @@ def _variant(project: Project, method: str) -> Variant:
         passes = search.stop.epochs * search.rule.passes_per_epoch(bp.project.network)
         return replace(bp, restart_passes=passes)
     return replace(bp, project=edits.with_recipe(bp.project, [search, *bp.project.recipe]))
+
+
+def _resized(variant: Variant, sizes: str) -> Variant:
+    return replace(
+        variant, project=with_value(variant.project, "hidden", "x".join(expanded(sizes)))
+    )
 
 
 def _unpenalised_sizes(project: Project) -> list[int]:
@@ -122,7 +133,7 @@ def _results(
     return Results(
         title=_("Methods on the same folds"),
         **contest.table(Heading(key="method", title=_("method")), names, extras),
-        findings=(*_findings(contest, spec.folds), *obstacles),
+        findings=(*_findings(contest, spec.folds), *contest.by_target(), *obstacles),
         method=paragraph_of(sentences),
         charts=tuple(contest.charts(range(len(names)), _("held-out fold"), labels=tuple(names))),
     )

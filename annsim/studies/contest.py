@@ -16,6 +16,7 @@ from annsim.studies.tables import (
     Spread,
     loss,
     score_headings,
+    score_of,
     score_spread,
     score_titles,
     sound,
@@ -23,6 +24,8 @@ from annsim.studies.tables import (
     with_bars,
 )
 from annsim.studies.trials import Outcome, Trial, Variant
+
+MOST_TARGETS_NAMED = 5
 
 
 def fold_trials(variants: Sequence[Variant], n_folds: int, repeats: int) -> list[Trial]:
@@ -98,6 +101,24 @@ class Contest:
         }
         return {place: spread for place, spread in found.items() if spread.mean is not None}
 
+    def by_target(self) -> Iterator[str]:
+        """How `losses` pools several targets, and where one alone would say otherwise."""
+        losses, finished = self.losses(), self.finished()
+        if len(self.targets) < 2 or len(losses) < 2:
+            return
+        yield _("That is over all the targets, each counting equally.")
+
+        def best_for(targets: Sequence[ColumnCoding]) -> int:
+            means = {
+                at: Spread.of(loss(run, targets) for run in finished[at]).mean for at in losses
+            }
+            return min(means, key=lambda at: means[at] or 0)
+
+        for target in self.targets[:MOST_TARGETS_NAMED]:
+            if (best := best_for([target])) != best_for(self.targets):
+                sentence = _("For {target} alone, the lowest error is with {value}.")
+                yield sentence.format(target=target.name, value=self.variants[best].name)
+
     def counts(self) -> dict[str, tuple[Heading, list[Entry]]]:
         """The columns that say how many runs stand behind each row."""
         finished = self.finished()
@@ -132,13 +153,13 @@ class Contest:
         """Each score of each target. The training rows' stands beside it, to show overfitting."""
         finished = self.finished()
         for target in self.targets:
-            for key, title in score_titles([target]).items():
+            for key in score_titles([target]):
                 held_out = [score_spread(runs, target.name, key) for runs in finished]
                 training = [
                     Spread.of(each.training_scores[target.name].get(key) for each in sound(runs))
                     for runs in finished
                 ]
-                name = _("{score} of {target}").format(score=title, target=target.name)
+                name = score_of(self.variants[0].project, key, target.name)
                 yield Chart(
                     kind="points",
                     title=name,

@@ -13,6 +13,7 @@ from annsim.studies.pool import Plan
 from annsim.studies.tables import (
     Spread,
     score_headings,
+    score_of,
     score_spread,
     score_titles,
     sound,
@@ -43,7 +44,8 @@ def _results(spec: CrossValidation, variant: Variant, outcomes: list[Outcome | N
         for number, each in finished.items():
             own = [score_spread([each], target.name, key) for key in titles]
             rows.append((number, *name, *spread_entries(own), each.scores[target.name]["rows"]))
-        for key, title in score_titles([target]).items():
+        for key in score_titles([target]):
+            title = score_of(variant.project, key, target.name)
             charts.append(_chart(target.name, key, title, outcomes))
     if variant.is_chosen_again and finished:
         sizes = dict.fromkeys("-".join(map(str, each.sizes)) for each in finished.values())
@@ -74,13 +76,12 @@ def _chart(target: str, key: str, title: str, outcomes: list[Outcome | None]) ->
         spreads = [*(Spread.of([score]) for score in scores), Spread.of(scores)]
         return with_bars(name, range(len(spreads)), spreads)
 
-    name = _("{score} of {target}").format(score=title, target=target)
     return Chart(
         kind="points",
-        title=name,
+        title=title,
         caption=_("Each fold, and their mean ± standard deviation"),
         x_title=_("fold"),
-        y_title=name,
+        y_title=title,
         labels=(*(str(number) for number in range(1, len(outcomes) + 1)), _("mean")),
         series=(series(_("training"), True), series(_("held-out fold"), False)),
     )

@@ -15,7 +15,7 @@ from annsim.project.study import Chart, Entry, Heading, Results
 from annsim.project.study_specs import Importance
 from annsim.studies.checks import check_has_targets, check_trained
 from annsim.studies.pool import Halt, Plan, trained
-from annsim.studies.tables import Spread, spread_entries, spread_headings, with_bars
+from annsim.studies.tables import Spread, spread_entries, spread_headings, titled, with_bars
 from annsim.studies.trials import bare, reseeded
 
 MEASURES = {
@@ -77,7 +77,9 @@ def _results(project: Project, outcomes: list[Found | None]) -> Results:
         for i in ranked:
             entries = spread_entries(spreads[key][i] for key in keys)
             rows.append((names[i], *[target.name] * len(named), *entries))
-        charts += [_chart(key, target, names, spreads[key]) for key in keys]
+        charts += [
+            _chart(key, target, titled(project, target.name), names, spreads[key]) for key in keys
+        ]
         sentence = _("{target} depends most on {input}.")
         findings.append(sentence.format(target=target.name, input=names[ranked[0]]))
     if diverged := sum(each == {} for each in outcomes):
@@ -92,7 +94,9 @@ def _results(project: Project, outcomes: list[Found | None]) -> Results:
     )
 
 
-def _chart(key: str, target: ColumnCoding, names: list[str], spreads: list[Spread]) -> Chart:
+def _chart(
+    key: str, target: ColumnCoding, with_unit: str, names: list[str], spreads: list[Spread]
+) -> Chart:
     known = [i for i, spread in enumerate(spreads) if spread.mean is not None]
     size = (lambda mean: abs(mean)) if key == "miv" else (lambda mean: mean)
     ranked = sorted(known, key=lambda i: -size(spreads[i].mean))[:MOST_BARS]
@@ -108,7 +112,7 @@ def _chart(key: str, target: ColumnCoding, names: list[str], spreads: list[Sprea
         kind="bars",
         title=_("{measure}, for {target}").format(measure=_(MEASURES[key]), target=target.name),
         caption=_("Mean ± standard deviation over the networks") if has_bars else "",
-        y_title=meanings[key].format(target=target.name),
+        y_title=meanings[key].format(target=target.name if key == "garson" else with_unit),
         labels=tuple(names[i] for i in ranked),
         series=(with_bars("", range(len(ranked)), [spreads[i] for i in ranked]),),
     )

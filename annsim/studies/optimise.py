@@ -16,7 +16,7 @@ from annsim.analysis.what_if import (
     shown,
     typical_row,
 )
-from annsim.data.coding import ColumnCoding, NumberCoding
+from annsim.data.coding import UNBOUNDED, Coding, ColumnCoding, NumberCoding
 from annsim.data.dataset import Subset
 from annsim.errors import InputError
 from annsim.i18n import _, listing
@@ -25,14 +25,26 @@ from annsim.project.study import Entry, Heading, Results, Series
 from annsim.project.study_specs import Optimise
 from annsim.studies.checks import check_askable
 from annsim.studies.pool import Halt, Plan
-from annsim.studies.response import MOST_CURVES, along, curve_chart, curve_of, line, one_run
-from annsim.studies.tables import finite
+from annsim.studies.response import (
+    MOST_CURVES,
+    along,
+    curve_chart,
+    curve_of,
+    line,
+    one_run,
+    predicted_title,
+)
+from annsim.studies.tables import finite, titled
 
 SAMPLES = 4096  # tried at first, with as many training rows
 STARTS = 24  # the best of them, which are then improved
 NEIGHBOURS = 48  # tried around each in a round
 ROUNDS = 120
 MOST_DISTANCES = 4_000_000
+OUT_OF_BOUNDS = 1e100  # a cost above that of any row whose outputs are within their limits
+
+Ends = tuple[float | None, float | None]
+Bounds = dict[str, Ends]
 
 
 @dataclass(frozen=True)
@@ -61,7 +73,34 @@ def plan(project: Project, spec: Optimise) -> Plan:
     assert project.data is not None
     coding = project.data.coding
     output = place_of(output_names(coding.targets), spec.target) if spec.target else 0
-    return one_run(partial(_results, project, spec, output, _freedoms(coding.inputs, spec)))
+    limits, bounds = _limits(coding, spec)
+    freedoms = _freedoms(coding.inputs, spec.but(bounds=bounds))
+    return one_run(partial(_results, project, spec, output, freedoms, limits))
+
+
+def _limits(coding: Coding, spec: Optimise) -> tuple[np.ndarray, Bounds]:
+    """The lowest and the highest that each output may be, and the bounds on the inputs."""
+    names = [*(each.name for each in coding.inputs), *output_names(coding.targets)]
+    limits, bounds = np.tile(UNBOUNDED, (len(names) - len(coding.inputs), 1)), {}
+    for name, ends in spec.bounds.items():
+        if (place := place_of(names, name) - len(coding.inputs)) < 0:
+            bounds[name] = ends
+        else:
+            limits[place] = _filled(name, ends, UNBOUNDED)
+    return limits.T, bounds
+
+
+def _filled(name: str, ends: Ends, usual: tuple[float, float]) -> tuple[float, float]:
+    low, high = (other if end is None else end for end, other in zip(ends, usual, strict=True))
+    if low > high:
+        raise InputError(_("The lowest {name} is above the highest.").format(name=name))
+    return low, high
+
+
+def _excess(outputs: np.ndarray, limits: np.ndarray) -> np.ndarray:
+    """For each row, how far its outputs lie beyond their limits."""
+    with np.errstate(invalid="ignore"):
+        return np.abs(outputs - outputs.clip(*limits)).sum(axis=-1)
 
 
 def _freedoms(inputs: tuple[ColumnCoding, ...], spec: Optimise) -> list[Freedom]:
@@ -69,14 +108,12 @@ def _freedoms(inputs: tuple[ColumnCoding, ...], spec: Optimise) -> list[Freedom]
     for coding in inputs:
         values = along(coding)
         freedoms.append(Freedom(values[0], values[-1], choices(coding)))
-    for name, (low, high) in spec.bounds.items():
+    for name, ends in spec.bounds.items():
         place = place_of(names, name)
         if not isinstance(inputs[place], NumberCoding):
             message = _("{name} is a category, so it has no bounds; fix it or leave it free.")
             raise InputError(message.format(name=name))
-        if low > high:
-            raise InputError(_("The lowest {name} is above the highest.").format(name=name))
-        freedoms[place] = Freedom(low, high)
+        freedoms[place] = Freedom(*_filled(name, ends, (freedoms[place].low, freedoms[place].high)))
     row = typical_row(inputs, spec.fixed)
     for place in (place_of(names, name) for name in spec.fixed):
         freedoms[place] = Freedom(row[place], row[place], row[[place]])
@@ -84,7 +121,12 @@ def _freedoms(inputs: tuple[ColumnCoding, ...], spec: Optimise) -> list[Freedom]
 
 
 def _search(
-    project: Project, spec: Optimise, output: int, freedoms: list[Freedom], halt: Halt
+    project: Project,
+    spec: Optimise,
+    output: int,
+    freedoms: list[Freedom],
+    limits: np.ndarray,
+    halt: Halt,
 ) -> np.ndarray:
     """A (1 + λ) evolution strategy from several starts at once, in the unit cube.
 
@@ -96,9 +138,11 @@ def _search(
         return np.column_stack([each.at(shares[:, i]) for i, each in enumerate(freedoms)])
 
     def costs(shares: np.ndarray) -> np.ndarray:
-        found = outputs_for(project, rows_at(shares))[:, output]
+        outputs = outputs_for(project, rows_at(shares))
+        found, excess = outputs[:, output], _excess(outputs, limits)
         by_aim = {"max": -found, "min": found, "value": np.abs(found - spec.value)}
-        return np.where(np.isfinite(found), by_aim[spec.aim], np.inf)
+        cost = np.where(excess > 0, OUT_OF_BOUNDS * (1 + excess), by_aim[spec.aim])
+        return np.where(np.isfinite(found), cost, np.inf)
 
     random, size = np.random.default_rng(project.seed), len(freedoms)
     training = project.data.rows(Subset.training)
@@ -123,23 +167,31 @@ def _search(
 
 
 def _results(
-    project: Project, spec: Optimise, output: int, freedoms: list[Freedom], halt: Halt
+    project: Project,
+    spec: Optimise,
+    output: int,
+    freedoms: list[Freedom],
+    limits: np.ndarray,
+    halt: Halt,
 ) -> Results:
     assert project.data is not None
     inputs, names = project.data.coding.inputs, output_names(project.data.coding.targets)
-    best = _search(project, spec, output, freedoms, halt)
+    best = _search(project, spec, output, freedoms, limits, halt)
     predicted = outputs_for(project, best[None])[0]
-    nearest, is_far = _nearest_row(project, best)
+    row, is_far = _nearest_row(project, best)
+    nearest = None if row is None else rows_of(project, np.array([row]))[0]
+    numbers = [] if row is None else [c for c in project.data.table.targets if not c.is_text]
+    measured = {column.name: float(column.values[row]) for column in numbers}
     rows: list[tuple[Entry, ...]] = [
-        (_("predicted {name}").format(name=name), finite(number), None, None, None)
-        for name, number in zip(names, predicted, strict=True)
+        (predicted_title(project, name), *map(finite, (number, low, high)), measured.get(name))
+        for name, number, low, high in zip(names, predicted, *limits, strict=True)
     ]
     charts = []
     for place, (coding, free) in enumerate(zip(inputs, freedoms, strict=True)):
         is_number = isinstance(coding, NumberCoding)
         ends = (float(free.low), float(free.high)) if is_number else (None, None)
         near = None if nearest is None else shown(coding, nearest[place])
-        rows.append((coding.name, shown(coding, best[place]), *ends, near))
+        rows.append((titled(project, coding.name), shown(coding, best[place]), *ends, near))
         if free.low < free.high and place < MOST_CURVES:
             values = along(coding, (free.low, free.high) if free.choices is None else None)
             curve = line("", values, curve_of(project, best, place, values)[:, output])
@@ -151,6 +203,10 @@ def _results(
     titles = {"name": _("name"), "best": _("best"), "lowest": _("from"), "highest": _("to")}
     titles["nearest"] = _("nearest training row")
     findings = _findings(project, spec, names[output], predicted[output], best)
+    if _excess(predicted, limits) > 0:
+        findings = [
+            _("No inputs were found that keep the outputs within their bounds; these come nearest.")
+        ]
     if is_far:
         findings.append(_("No training row is like this combination of inputs."))
     return Results(
@@ -166,7 +222,7 @@ def _results(
     )
 
 
-def _nearest_row(project: Project, best: np.ndarray) -> tuple[np.ndarray | None, bool]:
+def _nearest_row(project: Project, best: np.ndarray) -> tuple[int | None, bool]:
     """The training row most like `best`, and whether 19 rows in 20 have a nearer neighbour."""
     from scipy.spatial.distance import cdist
 
@@ -182,7 +238,7 @@ def _nearest_row(project: Project, best: np.ndarray) -> tuple[np.ndarray | None,
     probes = even_sample(training.size, min(200, MOST_DISTANCES // training.size + 1))
     gaps = cdist(known[probes], known)
     usual = np.quantile(np.where(gaps > 0, gaps, gaps.max()).min(axis=1), 0.95)
-    return rows_of(project, training[[distances.argmin()]])[0], bool(distances.min() > usual)
+    return int(training[distances.argmin()]), bool(distances.min() > usual)
 
 
 def _findings(

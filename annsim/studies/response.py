@@ -14,7 +14,7 @@ from annsim.project.study import Chart, Entry, Heading, Results, Series
 from annsim.project.study_specs import Response
 from annsim.studies.checks import check_askable
 from annsim.studies.pool import Halt, Plan
-from annsim.studies.tables import finite
+from annsim.studies.tables import finite, titled
 
 POINTS = 41  # along an input
 MOST_CURVES = 100
@@ -57,16 +57,18 @@ def curve_of(project: Project, row: np.ndarray, place: int, values: np.ndarray) 
 
 
 def curve_chart(project: Project, coding: ColumnCoding, target: str, series: list[Series]) -> Chart:
-    assert project.data is not None
-    title_of = project.data.table.title_of
     return Chart(
         kind="curves" if len(series[0].x) == POINTS and not _labels(coding) else "points",
         title=_("{target} against {input}").format(target=target, input=coding.name),
-        x_title=title_of(coding.name),
-        y_title=_("predicted {name}").format(name=title_of(target)),
+        x_title=titled(project, coding.name),
+        y_title=predicted_title(project, target),
         labels=_labels(coding),
         series=tuple(series),
     )
+
+
+def predicted_title(project: Project, name: str) -> str:
+    return _("predicted {name}").format(name=titled(project, name))
 
 
 def _labels(coding: ColumnCoding) -> tuple[str, ...]:
@@ -80,7 +82,7 @@ def line(name: str, x: np.ndarray, y: np.ndarray) -> Series:
 def _output_headings(project: Project) -> list[Heading]:
     assert project.data is not None
     return [
-        Heading(key=f"{name}_predicted", title=_("predicted {name}").format(name=name))
+        Heading(key=f"{name}_predicted", title=predicted_title(project, name))
         for name in output_names(project.data.coding.targets)
     ]
 
@@ -121,7 +123,7 @@ def _curves(project: Project, row: np.ndarray, places: list[int], halt: Halt) ->
         rows=tuple(rows),
         findings=tuple(_cautions(targets, np.vstack(predictions))),
         method=_held(inputs, row, places if len(places) == 1 else []) if len(inputs) > 1 else "",
-        charts=(*_overviews(together), *charts),
+        charts=(*_overviews(project, together), *charts),
     )
 
 
@@ -140,7 +142,7 @@ def _cautions(targets: tuple[ColumnCoding, ...], outputs: np.ndarray) -> Iterato
                 yield sentence.format(target=target.name, **ends)
 
 
-def _overviews(together: dict[str, list[Series]]) -> Iterator[Chart]:
+def _overviews(project: Project, together: dict[str, list[Series]]) -> Iterator[Chart]:
     """A target's curves on one scale, where it shows which of them are large."""
     for target, curves in together.items():
         if 1 < len(curves) <= MOST_TOGETHER:
@@ -148,7 +150,7 @@ def _overviews(together: dict[str, list[Series]]) -> Iterator[Chart]:
                 kind="curves",
                 title=_("{target} against each input").format(target=target),
                 x_title=_("% of the way through the input's training range"),
-                y_title=_("predicted {name}").format(name=target),
+                y_title=predicted_title(project, target),
                 series=tuple(curves),
             )
 
@@ -166,8 +168,8 @@ def _surface(project: Project, row: np.ndarray, places: list[int], _halt: Halt) 
             kind="map",
             title=heading.title,
             caption=heading.title,
-            x_title=project.data.table.title_of(across.name),
-            y_title=project.data.table.title_of(up.name),
+            x_title=titled(project, across.name),
+            y_title=titled(project, up.name),
             series=(line("", *axes),),
             heights=np.where(np.isfinite(heights), heights, np.nan).reshape(POINTS, POINTS),
         )
@@ -176,7 +178,10 @@ def _surface(project: Project, row: np.ndarray, places: list[int], _halt: Halt) 
     table = np.hstack([rows[:, places], outputs]).tolist()
     return Results(
         title=_("Response surface"),
-        headings=(*(Heading(key=c.name, title=c.name) for c in (across, up)), *headings),
+        headings=(
+            *(Heading(key=c.name, title=titled(project, c.name)) for c in (across, up)),
+            *headings,
+        ),
         rows=tuple(tuple(map(finite, numbers)) for numbers in table),
         findings=tuple(_cautions(project.data.coding.targets, outputs)),
         method=_held(inputs, row, places) if len(inputs) > 2 else "",

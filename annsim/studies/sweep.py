@@ -120,7 +120,7 @@ def _results(
     return Results(
         title=name,
         **contest.table(first, names, extras),
-        findings=findings,
+        findings=(*findings, *contest.by_target()),
         method=paragraph_of([method, *_recipes(spec, variants)]),
         charts=(*contest.charts(x, held_out, **axis), *charts),
         best=best,

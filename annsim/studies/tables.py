@@ -5,9 +5,10 @@ import statistics
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from annsim.analysis.score_text import SCORE_TITLES
+from annsim.analysis.score_text import IN_UNITS, SCORE_TITLES
 from annsim.data.coding import ClassCoding, ColumnCoding, NumberCoding
 from annsim.i18n import _
+from annsim.project.project import Project
 from annsim.project.study import Entry, Heading, Series
 from annsim.studies.trials import Outcome
 
@@ -80,6 +81,16 @@ def score_titles(targets: Iterable[ColumnCoding]) -> dict[str, str]:
         for target in targets
         for key in (CLASS_SCORES if isinstance(target, ClassCoding) else NUMBER_SCORES)
     }
+
+
+def titled(project: Project, name: str) -> str:
+    """A column's name with its unit."""
+    return project.data.table.title_of(name) if project.data else name
+
+
+def score_of(project: Project, key: str, target: str) -> str:
+    shown = titled(project, target) if key in IN_UNITS else target
+    return _("{score} of {target}").format(score=_(SCORE_TITLES[key]), target=shown)
 
 
 def score_headings(titles: dict[str, str]) -> list[Heading]:

@@ -133,3 +133,10 @@ def test_a_finished_run_shows_the_step_that_training_on_would_take():
 def test_a_step_that_diverges_shows_no_weights():
     step = next_step(wavy_project("traingd", lr=1e300))
     assert step.outcome == "diverged" and worked(step, all_entries(step.project)[0], 0) is None
+
+
+def test_the_textbook_s_settings_give_the_textbook_s_formula():
+    data = dataset([[1.0]], [[0.5]])
+    project = project_for(data, [2], "traingd", perf="sse", grad_scale=0.5)
+    formula = worked(next_step(project), Units(project).entries_of(1)[0], 0)
+    assert formula.startswith(r"\Delta w = \mathit{lr} \cdot \delta  \cdot x =")

@@ -112,3 +112,15 @@ def test_every_template_has_a_report(name):
     project = TEMPLATES[name].apply(Project())
     for each in (project, project.but(data=project.data.without_rows())):
         assert "Methods" in without_figures(each).text
+
+
+def test_units_stand_beside_the_names_that_people_read(tmp_path):
+    table = plain_table()
+    table = table.with_columns(each.but(unit="MPa") for each in table.columns)
+    project, (given, *_others, target) = build(table, hidden=2).train(epochs=2), table.columns
+    assert f"Scores for {target.title}" in without_figures(project).text
+    chart = study(project, "response", across=given.name).results.charts[0]
+    assert (chart.x_title, chart.y_title) == (given.title, f"predicted {target.title}")
+    project.export(tmp_path / "model.py")
+    code = (tmp_path / "model.py").read_text(encoding="utf-8")
+    assert f"{given.name} (MPa): trained" in code and f"    {given.name!r}," in code

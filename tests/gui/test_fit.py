@@ -46,6 +46,21 @@ def test_one_button_fits_says_what_it_chose_and_train_repeats_it(start_annsim):
     assert user.project is not fitted and np.array_equal(user.project.weights, fitted.weights)
 
 
+def test_another_model_of_the_table_can_be_used_instead(start_annsim):
+    user = start_annsim(Project(data=build(X, HEIGHT).data))
+    user.click(user.window.data_panel.fit)
+    dialog = user.dialog(FitDialog)
+    user.qtbot.waitUntil(dialog.bar.isHidden, timeout=60_000)
+    assert not dialog.adopter.isEnabled()
+    cells = dialog.table.cells
+    trainers = [cells.index(row, 1).data() for row in range(cells.rowCount())]
+    dialog.table.selectRow(trainers.index("least squares"))
+    user.click(dialog.adopter)
+    user.qtbot.waitUntil(lambda: user.project.choice is None)
+    assert user.project.trained and user.project.stage.rule.name == "newlind"
+    assert "yourself" in dialog.account.text() and not dialog.adopter.isEnabled()
+
+
 def test_cancelling_leaves_the_project_as_it_was(start_annsim):
     user = start_annsim(before := build(X, HEIGHT))
     user.click(user.window.data_panel.fit)

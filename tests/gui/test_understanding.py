@@ -94,7 +94,7 @@ def test_every_number_of_a_step_matches_a_hand_calculation(start_annsim):
     for table, by_hand in ((view.neurons, neurons), (view.weights, weights)):
         assert shown(table) == {k: pytest.approx(v, rel=5e-4) for k, v in by_hand.items()}
     assert view.drawn.working.replace(r"\text{−}", "-").endswith(
-        rf"= 0.5 \cdot 0.8 \cdot 2 \cdot ({d3:.4g}) \cdot {a1:.4g} \approx {0.8 * d3 * a1:.4g}"
+        rf"= 0.8 \cdot ({d3:.4g}) \cdot {a1:.4g} \approx {0.8 * d3 * a1:.4g}"
     )
     assert b"<svg" in typeset(view.formula.accessibleName(), "#000000", 17)
     saved = io.StringIO()

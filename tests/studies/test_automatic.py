@@ -10,6 +10,7 @@ from annsim.data.dataset import Subset
 from annsim.errors import InputError
 from annsim.network.model import Link
 from annsim.project import edits, wiring
+from annsim.project.choice import Candidate
 from annsim.project.study_specs import Compare
 from annsim.studies import automatic, candidates, folds
 from annsim.studies.fit import build
@@ -165,6 +166,23 @@ def test_awkward_tables_get_a_sound_model(frame, target):
     for by_subset in annsim.metrics(project).values():
         scores = by_subset["training"]
         assert (scores.get("r2") or scores.get("accuracy") or 1 - scores["rmse"]) > 0.85
+
+
+def winner_among(losses):
+    """The hidden size that wins, given each size's loss on every row."""
+    bench = automatic.Bench(automatic.prepared(build(*hill()).data), seed=1)
+    for hidden, each in losses.items():
+        errors = np.tile(np.sqrt(each), 2 if hidden else 1)[:, None]
+        bench._record(Candidate(rule="lbfgs", hidden=hidden, penalty=1), errors)
+    return bench.trials[bench._winner()].candidate.hidden
+
+
+def test_a_network_must_earn_its_tuning_and_its_size():
+    few, many = np.ones(30), np.ones(3000)
+    assert winner_among({0: few, 32: 0.9 * few}) == 0
+    assert winner_among({0: many, 32: 0.9 * many}) == 32
+    assert winner_among({32: many, 128: 0.98 * many}) == 32
+    assert winner_among({32: many, 128: 0.9 * many}) == 128
 
 
 def test_two_networks_foretell_the_error_of_a_committee():

@@ -137,3 +137,15 @@ def test_an_input_that_acts_only_through_the_memory_is_found_important():
     assert second["input"] == "idle" and abs(second["permutation"]) < 0.05
     with pytest.raises(InputError, match="delayed link"):
         annsim.study(model, "response")
+
+
+def test_one_output_is_kept_within_bounds_while_another_is_sought(frame):
+    data = frame[["a", "b"]].assign(gain=2 * frame.a + frame.b, cost=frame.a + frame.b)
+    model = annsim.fit(data, ["gain", "cost"], hidden=0, rule="newlind")
+    study = annsim.study(model, "optimise", bounds={"cost": (None, 15), "b": (1, None)})
+    gain, cost, a, b = study.results.records()
+    assert [each["best"] for each in (gain, cost, a, b)] == pytest.approx([29, 15, 14, 1], abs=0.02)
+    assert cost["best"] <= cost["highest"] == 15
+    assert cost["nearest"] == pytest.approx(a["nearest"] + b["nearest"])
+    beyond = annsim.study(model, "optimise", bounds={"cost": (None, 5)})
+    assert "No inputs were found" in beyond.results.findings[0]

@@ -161,6 +161,20 @@ def test_a_wide_committee_is_compared_with_networks_that_do_not_overfit_without_
     assert {run.variant.project.network.sizes for run in runs} == {"2-3-1"}
 
 
+def test_a_comparison_takes_a_size_and_places_centres_by_k_means_in_a_long_table():
+    runs = plan_of(wavy_project(rows=3000), Compare(hidden=8)).runs[:5]
+    assert [run.variant.project.network.sizes for run in runs[:4]] == ["2-8-1"] * 4
+    assert "newrb" not in [stage.rule.name for stage in runs[4].variant.project.recipe]
+
+
+def test_a_winner_over_several_targets_is_said_to_be_that():
+    x = np.random.default_rng(0).uniform(-2, 2, (100, 1))
+    data = dataset(x, np.hstack([np.sin(2 * x), 3 * x]), Split(), "mapminmax")
+    study = annsim.study(project_for(data, [3], epochs=20), "sweep", values="0, 3", repeats=1)
+    assert study.results.best == "3" and "all the targets" in study.results.findings[-2]
+    assert study.results.findings[-1] == "For y2 alone, the lowest error is with 0."
+
+
 def test_a_linear_design_is_swept_against_networks_that_another_rule_trains():
     project = project_for(wavy_project().data, [], "newlind")
     study = annsim.study(project, "sweep", values="0, 4", repeats=1)
