@@ -3,7 +3,7 @@
 import re
 from functools import partial
 
-from PySide6.QtCore import QByteArray, QSize, Qt, QUrl, Signal
+from PySide6.QtCore import QByteArray, QRegularExpression, QSize, Qt, QUrl, Signal
 from PySide6.QtGui import (
     QColor,
     QImage,
@@ -22,6 +22,7 @@ from annsim.gui.background import Background
 from annsim.gui.formula import typeset
 
 FORMULA = re.compile(r"\$(?=\S)([^$\n]{1,400})(?<=\S)\$(?!\d)")  # but not "$5 and $6"
+MARK_AFTER_PICTURE = QRegularExpression("\ufffc[，。、：；）]")
 PLACEHOLDER = "\ue000"  # a private character, which stands for a formula until it is set
 OVERSAMPLING = 3
 STRUT = r"\mathstrut "  # as tall as a bracket, so that a lone letter sits on the line
@@ -88,6 +89,20 @@ class Prose(QTextBrowser):
                 place.insertText(f"${latex}$")
             else:
                 self._insert(place, f"formula:{number}", picture)
+        self._keep_marks_with_formulas()
+
+    def _keep_marks_with_formulas(self) -> None:
+        """Qt may end a line after any picture, but no line of Chinese starts with a comma."""
+        document, place = self.document(), QTextCursor(self.document())
+        while not (place := document.find(MARK_AFTER_PICTURE, place)).isNull():
+            block, formula = place.block(), place.selectionStart()
+            document.documentLayout().blockBoundingRect(block)  # which lays its lines out
+            mark = formula + 1 - block.position()
+            line = block.layout().lineForTextPosition(mark)
+            if line.isValid() and line.textStart() == mark:
+                before = QTextCursor(block)
+                before.setPosition(formula)
+                before.insertText("\N{LINE SEPARATOR}")
 
     def _insert(self, place: QTextCursor, name: str, picture: QImage) -> None:
         if place.block().text() == PLACEHOLDER:

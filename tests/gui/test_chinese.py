@@ -25,6 +25,7 @@ from annsim.gui.actions.base import EDIT, VIEW, all_groups
 from annsim.gui.canvas.canvas import Canvas
 from annsim.gui.data_editor import DataEditor
 from annsim.gui.language import speak
+from annsim.gui.prose import Prose
 from annsim.gui.views.base import all_views
 from annsim.gui.views.controls import Switch
 from annsim.gui.worker import FULL_SPEED
@@ -193,3 +194,17 @@ def test_an_open_table_changes_its_language_too(chinese, start_annsim):
     assert user.dialog(DataEditor).windowTitle() == "数据"
     user.click(user.window.language_button)
     user.wait_until(lambda: user.dialog(DataEditor).windowTitle() == "The data")
+
+
+def test_no_line_starts_with_the_comma_after_a_formula(start_annsim):
+    user = start_annsim()
+    prose = Prose("信号是输入 $p$，突触是权值 $w$，阈值对应偏置 $b$。", user.document.background)
+    prose.show()
+    user.settle()
+    for width in range(60, 200, 3):
+        prose.resize(width, 300)
+        block = prose.document().begin()
+        lines = map(block.layout().lineAt, range(block.layout().lineCount()))
+        starts = {block.text()[line.textStart()] for line in lines}
+        assert len(starts) > 1 and not starts & set("，。"), width
+    prose.deleteLater()
