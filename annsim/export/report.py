@@ -69,7 +69,10 @@ def report(project: Project, draw: Callable[[Project], list[Picture]] = drawn_of
         cautions=[_("This network has not been trained.")] * is_untrained,
         headlines=list(report_tables.headlines(project, scores, baseline)),
         sections=[section for section in sections if not section.is_empty],
-        words={"table": _("Table"), "figure": _("Figure")},
+        words={  # what goes before and after the number, which the page counts for itself
+            "table": _("Table {number}").split("{number}"),
+            "figure": _("Figure {number}").split("{number}"),
+        },
         footer=_("Made by {maker}.").format(maker=MAKER),
     )
 

@@ -10,7 +10,7 @@ from annsim.analysis.score_text import IN_UNITS, SCORE_TITLES, SHARES
 from annsim.data.coding import ClassCoding, ColumnCoding
 from annsim.data.dataset import SUBSET_TITLES
 from annsim.errors import InputError
-from annsim.i18n import _, listing
+from annsim.i18n import _, listing, paragraph_of
 from annsim.project.faults import learned_targets
 from annsim.project.project import Project
 from annsim.project.study import Results
@@ -70,7 +70,7 @@ def score_sheets(project: Project, scores: ByTarget, baseline: ByTarget) -> Iter
             _("Scores for {target}, in the data's units").format(target=titled(project, target)),
             [_("score"), *headings],
             [[_(SCORE_TITLES[key]), *(figure(c.get(key), key) for c in columns)] for key in keys],
-            note=" ".join(_remarks(keys, has_baseline=bool(linear))),
+            note=paragraph_of(_remarks(keys, has_baseline=bool(linear))),
         )
 
 

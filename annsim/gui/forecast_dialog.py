@@ -21,7 +21,7 @@ from annsim.gui.table_model import TextTable
 from annsim.gui.views.key import Key
 from annsim.gui.views.plot import Plot
 from annsim.gui.widgets import Choice, ShortLabel, Slider, button, column, label, row
-from annsim.i18n import _
+from annsim.i18n import _, paragraph_of
 from annsim.limits import MAX_FORECAST
 from annsim.project.forecast import USUAL_STEPS, Forecast, forecast
 from annsim.project.project import Project
@@ -100,7 +100,7 @@ class ForecastDialog(Dialog):
     def _show(self, found: Forecast | None, problem: str) -> None:
         self.found = found
         self.problem.setText(problem)
-        self.notes.setText(" ".join(found.notes[:4]) if found else "")
+        self.notes.setText(paragraph_of(found.notes[:4]) if found else "")
         self.notes.setVisible(bool(self.notes.text()))
         for item in (self._past, self.ahead, self._future):
             item.setVisible(found is not None)

@@ -91,7 +91,7 @@ class RaceDialog(ComparingDialog):
         self.values.setAccessibleName(_("Values to try"))
         self.values.textChanged.connect(self._line_up)
         self.limits: dict[str, QLineEdit] = {}
-        layout = column(heading(_("Rules")), self.rules, 6, heading(_("Also vary")))
+        layout = column(heading(_("Rules to race")), self.rules, 6, heading(_("Also vary")))
         layout.addLayout(column(self.setting, self.values, 6, heading(_("Stop when"))))
         for name in ("epochs", "goal"):
             title = _(Stop.model_fields[name].title or name)

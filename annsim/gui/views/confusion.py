@@ -140,7 +140,7 @@ class Confusion(View):
 
 
 def _matrix_rows(counts: Counts) -> Iterable[Sequence[Cell]]:
-    yield [_("actual"), *(_("predicted {name}").format(name=name) for name in counts.classes)]
+    yield [_("actual"), *(_("predicted as {name}").format(name=name) for name in counts.classes)]
     for name, numbers in zip(counts.classes, counts.matrix.tolist(), strict=True):
         yield [name, *numbers]
 

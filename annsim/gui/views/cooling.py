@@ -28,7 +28,7 @@ class Course:
 
 class Cooling(PlotView):
     name = "cooling"
-    title = N_("Cooling")
+    title = N_("Cooling curve")
     order = 7
     in_report = True
     help = N_(

@@ -44,7 +44,7 @@ class FittedCurve(PlotView):
     title = N_("Fit")
     help = N_(
         "The network's output over its one input, with the data. Shares draws each hidden "
-        "neuron's part, and the parts add up to the curve. With Add on, a click adds a point."
+        "neuron's part, and the parts add up to the curve. With Add points on, a click adds one."
     )
     order = 20
     shows_fit = True
@@ -61,7 +61,8 @@ class FittedCurve(PlotView):
         self.editor = PointEditor(self.plot, document, self._columns)
         purpose = _("Draw each hidden unit's share of the curve, from the dashed output bias")
         self.shares_button = small_button(_("Shares"), purpose, checkable=True)
-        self.add_button = small_button(_("Add"), _("Add a point at each click"), checkable=True)
+        purpose = _("Add a point at each click")
+        self.add_button = small_button(_("Add points"), purpose, checkable=True)
         self.shares_button.toggled.connect(self._draw_shares)
         self.add_button.toggled.connect(self._take_brush)
         self.top_row.insertWidget(1, self._target)
