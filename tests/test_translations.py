@@ -77,6 +77,17 @@ def test_a_lesson_calls_a_button_what_the_window_calls_it(messages):
             assert f"**{chinese[name]}" in text, f"{path.name}: {name}"
 
 
+def test_chinese_is_never_in_italics():
+    for path in (translations.ROOT / "resources/lessons").glob("*.toml"):
+        text = re.sub(r"\*\*.+?\*\*", "", path.read_text("utf-8"))
+        assert not re.search(r"\*[^*\n]*[\u4e00-\u9fff][^*\n]*\*", text), path.name
+
+
+def test_no_space_parts_a_target_s_name_from_the_chinese_beside_it(messages):
+    spaced = re.compile(r"[\u4e00-\u9fff] \{(target|input)\}|\{(target|input)\} [\u4e00-\u9fff]")
+    assert not [each.id for each in messages if spaced.search(forms(each.string)[0])]
+
+
 def test_the_system_s_and_pydantic_s_complaints_are_in_chinese(tmp_path):
     i18n.set_language("zh_CN")
     try:
