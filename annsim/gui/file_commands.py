@@ -51,8 +51,9 @@ class FileCommands:
         if not self._document.is_modified:
             then()
             return
-        answers: dict[str, Then] = {_("Save"): partial(self.save, then), _("Discard"): then}
-        dialogs.ask(self._window, _("Save the changes to this project?"), answers)
+        answers: dict[str, Then] = {_("Save"): partial(self.save, then), _("Don't save"): then}
+        question = _("Save the changes to “{name}”?").format(name=self._name or _("Untitled"))
+        dialogs.ask(self._window, question, answers)
 
     def note_as_read(self, data_file: Path) -> None:
         self.folder = data_file.parent
@@ -148,9 +149,14 @@ class FileCommands:
             export()
 
     def suggestion(self, ending: str = "") -> Path:
+        return self.folder / _as_file_name(f"{self._name or 'network'}{ending}{file.SUFFIX}")
+
+    @property
+    def _name(self) -> str:
+        """The document's, or else its table's, unless that is a formula."""
         data = self._document.project.data
-        name = data.table.name if data and re.fullmatch(r"[\w .-]+", data.table.name) else "network"
-        return self.folder / _as_file_name(f"{self._document.name or name}{ending}{file.SUFFIX}")
+        table = data.table.name if data and re.fullmatch(r"[\w .-]+", data.table.name) else ""
+        return self._document.name or table
 
     def _write(self, path: Path, then: Then | None, unless_changed: bool = False) -> None:
         document, project, opening = self._document, self._document.whole, self._document.opening

@@ -29,7 +29,7 @@ class TextModel(QAbstractTableModel):
         self._headings, self._row_names, self._cell = headings, row_names, cell
         if is_reshaped:
             self.endResetModel()
-        else:
+        elif len(headings) and len(row_names):
             last = self.index(len(row_names) - 1, len(headings) - 1)
             self.dataChanged.emit(self.index(0, 0), last)
         return is_reshaped

@@ -149,7 +149,7 @@ def test_a_slow_save_does_not_give_its_file_to_the_next_project(start_annsim, tm
     user.document.background.run("a slow disk", disk.wait, lambda _done: None)
     user.press("Ctrl+S")
     user.press("Ctrl+N")
-    user.click_button(user.dialog(QMessageBox), "Discard")
+    user.click_button(user.dialog(QMessageBox), "Don't save")
     user.wait_until(lambda: user.project.data is None)
     disk.set()
     user.settle()
