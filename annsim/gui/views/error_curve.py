@@ -17,6 +17,7 @@ from annsim.gui.views.key import Heading
 from annsim.gui.widgets import column, row
 from annsim.i18n import N_, _
 from annsim.project.project import Project
+from annsim.project.warm_up import is_compiled
 from annsim.rules.base import GOAL_TITLES
 
 NARROWEST_PLOT = 22  # beside the list of runs, in units of the type size
@@ -100,13 +101,18 @@ class ErrorCurve(View):
         self.cursor_line.setVisible(picture.rewound_to is not None)
         self.cursor_line.setValue(picture.rewound_to or 0)
         is_empty = project.run is None and not self.runs.lines
-        self.plot.show_hint(_("The error appears here once you press Train.") if is_empty else "")
+        self.plot.show_hint(self._hint(project) if is_empty else "")
         colours = theme.current().subsets
         self._keyed = [(colours[s], _(SUBSET_TITLES[s.name])) for s in picture.by_subset]
         if accuracy:
             self._keyed.append((theme.current().alarm, _(GOAL_TITLES[project.stage.goal_series])))
         self.caption.setText(measure_caption(project.stage.rule, project.data))
         self._arrange()
+
+    def _hint(self, project: Project) -> str:
+        if self.document.is_training and not is_compiled(project.stage.rule.name):
+            return _("Training begins once the rule is compiled.")
+        return _("The error appears here once you press Train.")
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._arrange()
