@@ -335,13 +335,14 @@ class Monkey:
             "objects": len(gc.get_objects()),
             "widgets": len(QApplication.allWidgets()),
             "threads": threading.active_count(),
-            "megabytes": resident_megabytes(),
+            "resident": mebibytes("VmRSS"),  # which counts a font once for each time it is mapped
+            "private": mebibytes("RssAnon"),
         }
 
 
-def resident_megabytes():
-    status = Path("/proc/self/statm")
-    return int(status.read_text().split()[1]) * 4096 // 2**20 if status.exists() else 0
+def mebibytes(name):
+    status = Path("/proc/self/status")
+    return int(status.read_text().split(f"{name}:")[1].split()[0]) // 1024 if status.exists() else 0
 
 
 def main(n_actions, seed, folder):
