@@ -224,6 +224,7 @@ def _report(project: "Project", as_json: bool) -> None:
     from annsim.analysis.verdict import verdict
     from annsim.cli.tsp import print_tour, tour_as_json
     from annsim.data.dataset import SUBSET_TITLES
+    from annsim.network.layout import Layout
     from annsim.project.recipe import recipe_name
 
     assert project.run is not None
@@ -232,10 +233,11 @@ def _report(project: "Project", as_json: bool) -> None:
     equations, finding = linear_equations(project), diagnose(project)
     distance = project.data.table.distance if project.data else None
     tours = search_of(project) if distance else None
+    sizes, _n_weights = Layout(project.network).in_use(project.kept_weights)
     if as_json:
         summary = {"epochs": project.epoch, "stopped_by": project.run.stopped_by}
         error = {"error": project.run.error, "measure": rule.measure}
-        model = {"network": project.network.sizes, "rule": recipe_name(project.recipe)}
+        model = {"network": sizes, "rule": recipe_name(project.recipe)}
         kept = {"kept_epoch": project.kept_epoch, "metrics": scores, "baseline": baseline}
         words = {"verdict": verdict(project), "diagnosis": finding and finding.as_json()}
         lines = {name: asdict(equation) for name, equation in equations.items()}
@@ -245,7 +247,7 @@ def _report(project: "Project", as_json: bool) -> None:
         return
     for sentence in account(project):
         print(sentence)
-    described = filter(None, [project.network.sizes, recipe_name(project.recipe)])
+    described = filter(None, [sizes, recipe_name(project.recipe)])
     print(_("{title}. {caption}").format(title=listing(described), caption=verdict(project)))
     if finding is not None:
         print(finding.sentence)

@@ -232,8 +232,7 @@ def _about(project: Project) -> tuple[str, ...]:
 
 def placed_sizes(project: Project) -> str:
     """Such as 2-12-1, for a layer that has room for more neurons and has grown to 12."""
-    layout, weights = Layout(project.network), project.kept_weights
-    return "-".join(str(layout.placed(each.name, weights).sum()) for each in project.network.order)
+    return Layout(project.network).in_use(project.kept_weights)[0]
 
 
 def cautions(project: Project) -> list[str]:

@@ -120,6 +120,7 @@ class ValueDialog(Dialog, Generic[Edited]):
     ) -> None:
         super().__init__(parent, title, accept_text)
         self._value, self._then = value, then
+        self._untaken: dict[str, Any] = {}  # what was typed since the last value that would do
         entries = sorted(entries_of(type(value)), key=lambda entry: entry.kind in (int, float))
         self.form = Form(entries, self._change)
         self.form.show_values(value.fields())
@@ -127,15 +128,18 @@ class ValueDialog(Dialog, Generic[Edited]):
         self.setMinimumWidth(440)
 
     def _change(self, name: str, value: Any, _gesture: object) -> None:
+        """A slip stays in its field, to be put right."""
+        self._untaken[name] = value
         try:
-            self._value = self._value.but(**{name: value})
+            self._value, self._untaken = self._value.but(**self._untaken), {}
             self.problem.clear()
         except InputError as error:
             self.problem.setText(str(error))
-        self.form.show_values(self._value.fields())
+        self.form.show_values(self._value.fields() | self._untaken)
+        for field, editor in self.form.editors.items():
+            restyle(editor, "alarm" if field == next(iter(self._untaken), None) else "")
 
     def accept(self) -> None:
-        self.accept_button.setFocus()  # so that a field being typed in is taken
-        if not self.problem.text():
+        if not self._untaken:
             super().accept()
             self._then(self._value)

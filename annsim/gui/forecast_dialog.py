@@ -147,4 +147,6 @@ class ForecastDialog(Dialog):
             def write(path: Path) -> None:
                 save_csv(path, found.rows())
 
-            self._window.files.export(_("Save the forecast"), "forecast.csv", write, self)
+            files = self._window.files
+            name = files.suggestion("-forecast").with_suffix(".csv").name
+            files.export(_("Save the forecast"), name, write, self)

@@ -71,6 +71,11 @@ class LagLine:
             self.field.setText(steps_text(steps))
 
 
+def _unbroken(text: str) -> str:
+    """With a word joiner between its letters, since Chinese may otherwise wrap at any of them."""
+    return text if text.replace("−", "-").isascii() else "\u2060".join(text)
+
+
 def _chip_style() -> str:
     colours = theme.current()
     return (
@@ -112,7 +117,7 @@ class LagDialog(Dialog):
         self.equation.setAlignment(Qt.AlignmentFlag.AlignCenter)
         colours = theme.current()
         self.equation.setStyleSheet(
-            f"font-size: {colours.normal + 3}px; font-style: italic; padding: 12px;"
+            f"font-size: {colours.normal + 3}px; padding: 12px;"
             f" background: {colours.well}; border-radius: 8px"
         )
         if table.is_sequence:
@@ -164,7 +169,8 @@ class LagDialog(Dialog):
             of_inputs = [lags[c.name] for c in table.columns if c.role == "input"]
             shared |= {0} if of_inputs and all(0 in steps for steps in of_inputs) else set()
             self.every.show_steps(tuple(sorted(shared)))
-        self.equation.setText(model_equation(table, self._has_state)[:400])
+        terms = model_equation(table, self._has_state)[:400].split(", ")
+        self.equation.setText(", ".join(map(_unbroken, terms)))
         history = ngettext(
             "The first row only supplies past values.",
             "The first {count:,} rows only supply past values.",

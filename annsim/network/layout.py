@@ -76,6 +76,18 @@ class Layout:
             return np.ones(self.network.layer(name).size, bool)
         return self.widths[name].of(weights)[:, 0] != 0
 
+    def in_use(self, weights: np.ndarray) -> tuple[str, int]:
+        """The short name, such as 8-10-1, and the number of weights, without any vacant unit."""
+        network = self.network
+        sizes = {
+            layer.name: int(self.placed(layer.name, weights).sum()) for layer in network.layers
+        }
+        count = sum(sizes[link.source] * sizes[link.target] for link in network.links)
+        for layer in network.layers:
+            own = network.own_arrays(layer).values()
+            count += sum(sizes[layer.name] * math.prod(shape[1:]) for shape in own)
+        return "-".join(str(sizes[layer.name]) for layer in network.order), count
+
     def in_links(self) -> np.ndarray:
         """True for the entries of w that multiply an input: no bias, centre or width does."""
         found = np.zeros(self.size, bool)

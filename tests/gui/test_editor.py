@@ -181,6 +181,17 @@ def test_a_layer_that_is_moved_or_dropped_on_another_steps_aside(user):
     assert len(steps(user)) == 2 and not any(a.intersects(b) for a, b in combinations(cards, 2))
 
 
+def test_the_first_layers_stay_where_they_are_dropped(start_annsim):
+    user = start_annsim()
+    user.window.resize(1366, 740)
+    user.settle()
+    canvas, spots = user.window.canvas, [QPoint(x, 170) for x in (110, 400, 690)]
+    for title, spot in zip(("Input", "Hidden", "Output"), spots, strict=True):
+        user.drag_from_palette(title, spot)
+    shown = [canvas.mapFromScene(item.pos()) for item in canvas.drawing.layers.values()]
+    assert [at.x() for at in shown] == pytest.approx([at.x() for at in spots], abs=40)
+
+
 def test_the_drawing_stays_put_when_a_link_cures_the_last_fault(start_annsim, trained):
     user = start_annsim(wiring.remove(trained, names=(), ends=[("Hidden 1", "Output")]))
     user.window.resize(1366, 700)

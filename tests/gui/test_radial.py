@@ -92,3 +92,8 @@ def test_saving_only_a_model_that_holds_training_rows_asks_first(start_annsim, t
     user.give_file(tmp_path / "model.annsim")
     user.settle()
     assert "contains training rows" in load(tmp_path / "model.annsim").notes
+
+
+def test_the_status_line_counts_only_the_neurons_that_are_placed(start_annsim):
+    user = start_annsim(example_for("newrb").train(epochs=3))
+    assert user.window.status.facts.text() == "1-3-1   ·   10 weights"  # c, σ and w each, and b

@@ -154,6 +154,8 @@ def test_a_typed_function_becomes_the_data(start_annsim):
     dialog = user.dialog(ValueDialog)
     user.type_into(dialog.form.editors["formula"], "x +")
     assert dialog.isVisible() and "not a formula" in dialog.problem.text()
+    user.type_into(dialog.form.editors["noise"], "0")  # which is no cure for the formula
+    assert dialog.isVisible() and dialog.form.editors["formula"].text() == "x +"
     user.type_into(dialog.form.editors["formula"], "3*x")
     user.settle()
     x, y = user.project.data.table.columns

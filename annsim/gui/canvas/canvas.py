@@ -80,10 +80,11 @@ class Canvas(Viewport):
     def _rebuild(self) -> None:
         document = self.document
         self.pointer.cancel()
+        before = set(self.drawing.layers)
         self.drawing.show_network(document.project, {fault.layer for fault in document.faults})
-        self._show_notes_and_faults()
+        self._show_notes_and_faults(has_new_layer=len(set(self.drawing.layers) - before) == 1)
 
-    def _show_notes_and_faults(self) -> None:
+    def _show_notes_and_faults(self, has_new_layer: bool = False) -> None:
         self.pointer.cancel()
         self.drawing.show_notes(self.document.project.stickies)
         for callout in self.callouts:
@@ -93,7 +94,7 @@ class Canvas(Viewport):
         strip = sum(callout.height() for callout in self.callouts if callout.is_strip)
         self.setViewportMargins(0, 0, 0, strip)
         self._show_selection()
-        self.keep_in_sight()
+        self.keep_in_sight(gently=has_new_layer)
         self._place_overlays()
 
     def _on_open(self) -> None:

@@ -250,7 +250,8 @@ class LinkItem(QGraphicsItem):
         for level in sorted(set(levels.tolist()), key=abs):
             opacity = 0.06 + 0.5 * (level / STRENGTH_LEVELS) ** 2
             painter.setPen(QPen(_colour(level, opacity), 0.8 if self.look.is_figure else 0))
-            painter.drawLines([self._lines[i] for i in np.flatnonzero(levels == level).tolist()])
+            strands = np.flatnonzero((levels == level) & self._is_present)
+            painter.drawLines([self._lines[i] for i in strands.tolist()])
 
     def _paint_ribbon(self, painter: QPainter, shades: np.ndarray) -> None:
         colours, place = theme.current(), self.heat_map

@@ -42,21 +42,32 @@ class Viewport(QGraphicsView):
     def fit(self) -> None:
         """Show the whole network."""
         self._stays_fitted = True
-        wanted, room = self.drawing.extent(), self.viewport().rect()
-        room.adjust(MARGIN, MARGIN, -MARGIN, -MARGIN)
-        if wanted.isEmpty():
-            self._set_zoom(1.0)
-        else:
-            across, down = room.width() / wanted.width(), room.height() / wanted.height()
-            self._set_zoom(min(across, down, LARGEST_FIT))
+        wanted = self.drawing.extent()
+        self._set_zoom(1.0 if wanted.isEmpty() else min(self._zoom_to_show(wanted), LARGEST_FIT))
         self.centerOn(wanted.center())
+        self._tell_moved()
+
+    def _zoom_to_show(self, wanted: QRectF) -> float:
+        room = self.viewport().rect().adjusted(MARGIN, MARGIN, -MARGIN, -MARGIN)
+        return min(room.width() / wanted.width(), room.height() / wanted.height())
+
+    def _tell_moved(self) -> None:
         self.viewport().update()  # the key to the colours stays put while the rest scrolls
         self.moved.emit()
 
-    def keep_in_sight(self) -> None:
-        """After an edit. A view that the user has chosen is left alone."""
+    def keep_in_sight(self, *, gently: bool = False) -> None:
+        """After an edit. A view that the user has chosen is left alone.
+
+        `gently` moves it as little as will do, so that layers stay about where they were put.
+        """
         extent = self.drawing.extent()
-        if self._stays_fitted and not (extent.isEmpty() or self.in_sight.contains(extent)):
+        if not self._stays_fitted or extent.isEmpty() or self.in_sight.contains(extent):
+            return
+        if gently:
+            self._set_zoom(min(self._zoom_to_show(extent), self.drawing.look.zoom))
+            self.ensureVisible(extent, MARGIN // 2, MARGIN // 2)
+            self._tell_moved()
+        else:
             self.fit()
 
     def bring_into_sight(self, place: QRectF) -> None:
@@ -78,8 +89,7 @@ class Viewport(QGraphicsView):
         self._stays_fitted = False
         self.horizontalScrollBar().setValue(self.horizontalScrollBar().value() + pixels.x())
         self.verticalScrollBar().setValue(self.verticalScrollBar().value() + pixels.y())
-        self.viewport().update()  # the key to the colours stays put while the rest scrolls
-        self.moved.emit()
+        self._tell_moved()
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         turned = event.angleDelta()

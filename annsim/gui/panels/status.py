@@ -8,6 +8,7 @@ from annsim.gui.dialog_jobs import compiling_news
 from annsim.gui.document import Document
 from annsim.gui.widgets import button, label, restyle, tip
 from annsim.i18n import _, ngettext
+from annsim.network.layout import Layout
 
 NEWS_MILLISECONDS = 8000
 MOST_LINES = 3
@@ -90,9 +91,8 @@ class StatusLine(QStatusBar):
         share = self._document.background.compiler.share_compiled
         self._compiling.setText(_("Compiling the rules: {share:.0%}").format(share=share))
         self._compiling.setVisible(share < 1)
-        network, path = self._document.project.network, self._document.path
-        weights = ngettext("{count:,} weight", "{count:,} weights", network.n_weights)
-        facts = (
-            [network.sizes[:40], weights.format(count=network.n_weights)] if network.layers else []
-        )
+        project, path = self._document.project, self._document.path
+        sizes, count = Layout(project.network).in_use(project.shown_model[0])
+        weights = ngettext("{count:,} weight", "{count:,} weights", count).format(count=count)
+        facts = [sizes[:40], weights] if project.network.layers else []
         self.facts.setText("   ·   ".join(facts + ([path.name] if path else [])))
