@@ -76,11 +76,14 @@ def draw_thumbnail(window, lesson_id):
     shown = [dock for dock in window.view_area.docks.values() if dock.isVisible()]
     view = window.stand_in.view or max(shown, key=lambda dock: dock.x()).view
     figure = network_figure(window) if name == CANVAS else figure_of_view(view)
-    with (  # no words, and so no key, as one picture serves every language
-        patch.object(_Engine, "drawTextItem", lambda *_: None),
-        patch.object(Key, "paintEvent", lambda *_: None),
-    ):
+    # No words, and so no key, as one picture serves every language.
+    keys = [key for key in view.findChildren(Key) if key.isVisible()]
+    for key in keys:
+        key.hide()
+    with patch.object(_Engine, "drawTextItem", lambda *_: None):
         image = as_image(figure, DRAWN_AT, DRAWN_AT * 2)
+    for key in keys:
+        key.show()
     image = image.scaled(THUMBNAIL, mode=Qt.TransformationMode.SmoothTransformation)
     image.save(str(course.folder() / "thumbnails" / f"{lesson_id}.png"), quality=0)
 
