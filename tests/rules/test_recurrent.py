@@ -6,6 +6,7 @@ from annsim.analysis.units import Units
 from annsim.analysis.worked import worked
 from annsim.data.dataset import Dataset
 from annsim.data.generators import Plant
+from annsim.data.lags import with_lags
 from annsim.engine.error import Measure, error_and_gradient
 from annsim.engine.evaluate import outputs
 from annsim.engine.jacobian import jacobian_room, normal_equations
@@ -22,7 +23,7 @@ from annsim.project.templates.registry import TEMPLATES
 from annsim.project.training import Trainer
 from annsim.rules.gradient import GradientRule
 from annsim.rules.registry import RULES
-from tests.support import UNSPLIT, errors, timeless, wavy_project
+from tests.support import UNSPLIT, dataset, errors, timeless, wavy_project
 
 
 def looped(*loops, hidden=None, output=None):
@@ -237,3 +238,14 @@ def test_the_arithmetic_of_an_online_step_shows_the_state_that_was_carried():
     units = Units(step.project)
     assert step.at_neurons(step.rows[0])["a"] == pytest.approx(trainer.run.plan.a[: units.count])
     assert all(worked(step, entry, 0) for entry in units.entries_of(2))
+
+
+def test_the_drnn_template_lowers_its_rate_for_standardised_data():
+    random, level = np.random.default_rng(0), [0.0]
+    valve = np.repeat(random.uniform(0, 1, 20), 30)
+    for opening in valve[:-1]:
+        level.append(0.9 * level[-1] + 0.1 * opening)
+    table = with_lags(dataset(valve[:, None], np.array(level)[:, None]).table, 2)
+    data = Dataset.prepare(table, UNSPLIT, "mapstd")
+    project = TEMPLATES["drnn"].build(Project(), data, None)
+    assert project.train().run.error < 0.01 < project.train(lr=0.1).run.error

@@ -11,8 +11,10 @@ from annsim.data.lags import with_lags
 from annsim.errors import InputError
 from annsim.i18n import N_, _
 from annsim.network.model import Link, Network
+from annsim.project.recipe import Stage
 from annsim.project.templates import multilayer, radial
-from annsim.project.templates.base import Hidden, Template, usually
+from annsim.project.templates.base import Hidden, Recipe, Template
+from annsim.rules.recurrent.diagonal import Diagonal
 
 RECURRENT_NEURONS = 7
 
@@ -49,6 +51,16 @@ def _diagonal(data: Dataset, hidden: Hidden) -> Network:
     return Network.checked(layers=(inputs, neurons, output), links=(*forward, loop))
 
 
+def _diagonal_recipe(_network: Network, data: Dataset, named: str | None) -> Recipe:
+    """The usual rate suits inputs within ±1. A stable one falls with the square of their size."""
+    stage = Stage.of(named or "drnn")
+    largest = 1 if data.input_ranges is None else np.abs(data.input_ranges).max()
+    if isinstance(stage.rule, Diagonal) and largest > 1.5:
+        rate = stage.rule.lr / min(largest, 10) ** 2  # far beyond that, only scaling helps
+        stage = Stage.of("drnn", lr=float(f"{rate:.1g}"))
+    return (stage,)
+
+
 _BP, _RBF = multilayer.BP, next(t for t in radial.TEMPLATES if t.name == "rbf")
 
 TEMPLATES = (
@@ -60,7 +72,7 @@ TEMPLATES = (
         section=9.1,
         example=lambda: Plant().generate(),
         network=_diagonal,
-        recipe=usually("drnn"),
+        recipe=_diagonal_recipe,
         recode=partial(_lagged, 1),
         has_own_kind_of_data=True,
     ),
