@@ -144,7 +144,9 @@ class StudyDialog(QDialog):
             self.panel.show_hint(_("The results appear here once you press Run."))
         best = study.results.best if study and not self._job.is_running else None
         self.adopter.setVisible(best is not None)
-        self.adopter.setText(_("Use {value}").format(value=best))
+        is_size = study and isinstance(study.spec, Sweep) and study.spec.setting == "hidden"
+        text = _("Use {value} neurons") if is_size and best != "1" else _("Use {value}")
+        self.adopter.setText(text.format(value=best))
 
     def _tell(self, sentence: str, look: str = "muted") -> None:
         self.news.setText(sentence)

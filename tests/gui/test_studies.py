@@ -44,7 +44,7 @@ def test_a_sweep_is_run_copied_saved_and_adopted(start_annsim, tmp_path):
     saved = annsim.read_table(tmp_path / "sweep.csv").column("RMSE").values
     assert saved.tolist() == [record["rmse"] for record in study.results.records()]
 
-    user.click_button(dialog, "Use 5")
+    user.click_button(dialog, "Use 5 neurons")
     assert user.project.network.sizes == "2-5-1"
     assert opened(user, "sweep").news.text() == ""
 
