@@ -12,7 +12,8 @@ from annsim.project.choice import Candidate, Choice, Trial
 from annsim.project.project import Project
 
 USELESS = 0.95  # of the error of guessing
-SIZE_MARGIN = 0.01  # by which the error must fall, each time that the hidden size doubles
+SIZE_MARGIN = 0.01  # by which the error must fall, each time that the usual hidden size doubles
+SET_RANGE = 2  # deviations from its mean, within which an input is taken to be bounded
 TANSIG_MARGIN = 0.1  # by which its error must be lower, where a target has a long tail
 
 
@@ -49,9 +50,22 @@ def has_long_tail(data: Dataset) -> bool:
     targets = data.coding.targets
     quantities = [each for each in targets if isinstance(each, NumberCoding)]
     return len(quantities) == len(targets) and any(
-        max(each.highest - each.mean, each.mean - each.lowest) > reach * each.deviation > 0
-        for each in quantities
+        _reach(each) > reach * each.deviation > 0 for each in quantities
     )
+
+
+def may_run_on(data: Dataset) -> bool:
+    """Whether a new row may lie far beyond the others, along a long tail of the target.
+
+    It will not if every input fills a set range, as in planned experiments. Evenly spread values
+    end √3 deviations from their mean.
+    """
+    scales = [c for c in data.coding.inputs if isinstance(c, NumberCoding) and not c.has_two_values]
+    return has_long_tail(data) and any(_reach(each) > SET_RANGE * each.deviation for each in scales)
+
+
+def _reach(coding: NumberCoding) -> float:
+    return max(coding.highest - coding.mean, coding.mean - coding.lowest)
 
 
 def error_title(data: Dataset) -> str:
@@ -104,7 +118,7 @@ def account(project: Project) -> list[str]:
             "decay = {decay:g}."
         )
         sentences.append(sentence.format(decay=project.stage.settings()["decay"]))
-    if has_long_tail(project.data):
+    if may_run_on(project.data):
         sentence = _(
             "As the target has a long tail, poslin networks also had a direct link from the inputs "
             "to the output, and a tansig network, which levels off, had to do {margin:.0%} better."

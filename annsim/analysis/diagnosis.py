@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from annsim.analysis import cures, symptoms
 from annsim.analysis.choice import standing_choice
 from annsim.analysis.separability import inseparable_output
+from annsim.analysis.series import sign_of_a_series, with_past_values
 from annsim.data.dataset import Subset
 from annsim.i18n import _
 from annsim.network.activations import Form
@@ -42,12 +43,15 @@ def diagnose(project: Project) -> Finding | None:
         return None
     run = project.run
     has_ended = run is not None and run.is_finished
+    has_diverged = run is not None and run.stopped_by == "diverged"
     if cluster_layer(project) and (finding := left_out_of_clusters(project)):
         return finding
     if not (project.stage.rule.is_supervised and project.stage.rule.lowers_measure):
         # Such a rule is not after a good fit, so a poor one is no fault.
-        return divergence(project) if run and run.stopped_by == "diverged" else None
-    if standing_choice(project) and not (run and run.stopped_by == "diverged"):
+        return divergence(project) if has_diverged else None
+    if has_ended and not has_diverged and (finding := time_series(project)):
+        return finding
+    if standing_choice(project) and not has_diverged:
         return None  # its size, penalty and epochs have been tried on held-out rows
     if run is not None and run.stopped_by == "goal":
         return overfitting(project)
@@ -70,6 +74,18 @@ def left_out_of_clusters(project: Project) -> Finding | None:
 
     cure = Cure(_("Make it an input"), as_inputs)
     return Finding("left_out_of_clusters", sentence.format(name=quantities[0]), cure)
+
+
+def time_series(project: Project) -> Finding | None:
+    data = project.data
+    if data is None or (sentence := sign_of_a_series(data)) is None:
+        return None
+
+    def with_lags(project: Project) -> Project:
+        return TEMPLATES["bp"].apply(project.but(data=with_past_values(data)))
+
+    cure = Cure(_("Use past values"), with_lags)
+    return Finding("time_series", sentence, cures.first_possible(project, [cure]))
 
 
 def unreachable_targets(project: Project) -> Finding | None:
@@ -141,7 +157,11 @@ def inseparable(project: Project) -> Finding | None:
 
 def divergence(project: Project) -> Finding | None:
     assert project.run is not None
-    if project.run.stopped_by != "diverged" and not symptoms.has_blown_up(project):
+    if not (
+        project.run.stopped_by == "diverged"
+        or symptoms.has_blown_up(project)
+        or (symptoms.has_relapsed(project) and symptoms.fits_poorly(project))
+    ):
         return None
     if nature := project.stage.rule.why_it_diverges:
         return Finding("divergence", _(nature))

@@ -16,6 +16,7 @@ from annsim.project.trace import flow
 MOST_ROWS = 500
 FLAT_SLOPE = 0.01
 STILL_FALLING = 0.02  # of the error, in the last quarter of a stage
+RELAPSED = 3  # times the lowest error of a stage
 BLOWN_UP = 10  # times the error at the start of a stage
 
 
@@ -35,6 +36,12 @@ def has_blown_up(project: Project) -> bool:
     """Whether the error has climbed far above where the stage began."""
     _epochs, errors = _stage_curve(project, "training")
     return bool(errors[-1] / BLOWN_UP > errors[0] > 0)
+
+
+def has_relapsed(project: Project) -> bool:
+    """Whether the error has climbed far above the lowest that the stage had reached."""
+    _epochs, errors = _stage_curve(project, "training")
+    return bool(errors[-1] > RELAPSED * errors.min())
 
 
 def _stage_curve(project: Project, series: str) -> tuple[np.ndarray, np.ndarray]:

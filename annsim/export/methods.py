@@ -59,7 +59,14 @@ def _data(project: Project) -> Iterator[str]:
     if targets:
         sentence = ngettext("The target was {names}.", "The targets were {names}.", len(targets))
         yield sentence.format(names=_listed(targets))
-    if n_left_out := data.table.n_rows - n_usable:
+    n_left_out = data.table.n_rows - n_usable
+    if n_left_out and not data.table.longest_lag:
+        yield ngettext(
+            "{count:,} more row lacked a target, and was not a sample.",
+            "{count:,} more rows lacked a target, and were not samples.",
+            n_left_out,
+        ).format(count=n_left_out)
+    elif n_left_out:
         yield ngettext(
             "{count:,} more row lacked a target or a past value, and was not a sample.",
             "{count:,} more rows lacked a target or a past value, and were not samples.",

@@ -8,6 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QDialog, QGridLayout, QHeaderView, QProgressBar, QWidget
 
 from annsim.analysis.choice import account, error_title, model_title, training_title
+from annsim.analysis.series import sign_of_a_series, with_past_values
 from annsim.data.writer import as_pasteable
 from annsim.export.report_tables import Headline, headlines, scores_of
 from annsim.gui import theme
@@ -35,7 +36,9 @@ class Progress:
     is_chosen: bool = False
 
 
-def _fit(project: Project, tether: Tether[Progress]) -> tuple[Project, list[Headline]]:
+def _fit(
+    project: Project, adds_lags: bool, tether: Tether[Progress]
+) -> tuple[Project, list[Headline]]:
     """This runs off the window's thread."""
 
     def report(progress: Progress) -> None:
@@ -43,6 +46,8 @@ def _fit(project: Project, tether: Tether[Progress]) -> tuple[Project, list[Head
             raise InterruptedError
         tether.news.append(progress)
 
+    if adds_lags and project.data is not None:
+        project = project.but(data=with_past_values(project.data))
     tether.compile([FORWARD, *RULES_USED])
     report(Progress((), 0))
     with every_core() as pool, closing(search(project, pool)) as standings:
@@ -87,26 +92,39 @@ class FitDialog(QDialog):
         document.pause()
         self._start()
 
-    def _start(self) -> None:
+    def _start(self, adds_lags: bool | None = None) -> None:
+        """Only the user can say whether past values will be at hand when the model is used."""
         project = self._document.project
         assert project.data is not None
         self._headings = [_("model"), _("trained by"), error_title(project.data)]
         self._show_trials(())
-        self._job.start(partial(_fit, project), self._use, self._refuse)
+        doubt = sign_of_a_series(project.data) if adds_lags is None else None
+        for each in (self.with_lags, self.without_lags):
+            each.setVisible(doubt is not None)
+        for other in (self.bar, self.table):
+            other.setVisible(doubt is None)
+        (self.with_lags if doubt else self.closer).setDefault(True)
+        fit_to_screen(self, 48, 10 if doubt else 42)
+        if doubt:
+            self._job.abandon()
+            self.title.setText(_("Should the model use past values?"))
+            self.account.setText(doubt)
+            return
+        self.title.setText(_("Trying models on held-out rows…"))
+        self.account.setText(
+            _("Linear models and networks of several sizes are compared. Test rows take no part.")
+        )
+        self._job.start(partial(_fit, project, bool(adds_lags)), self._use, self._refuse)
 
     def _start_again(self) -> None:
         """Data or a project that was still being prepared has arrived."""
         if self._document.project.data is None:
             self.reject()
-        elif self._job.is_running:
+        elif self._job.is_running or not self.with_lags.isHidden():
             self._start()
 
     def _build(self) -> None:
-        self.title = label(_("Trying models on held-out rows…"), "strong")
-        self.account = label(
-            _("Linear models and networks of several sizes are compared. Test rows take no part."),
-            wrap=True,
-        )
+        self.title, self.account = label(look="strong"), label(wrap=True)
         self.account.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.bar = QProgressBar(textVisible=False, maximum=BAR_STEPS)
         self.table = MarkedTable(_("The models that were tried"))
@@ -120,13 +138,14 @@ class FitDialog(QDialog):
         self.table.setSelectionMode(MarkedTable.SelectionMode.SingleSelection)
         self.table.selectionModel().selectionChanged.connect(self._follow_selection)
         self.closer = button(_("Cancel"), self.reject)
-        self.closer.setDefault(True)
+        self.with_lags = button(_("Use past values"), lambda: self._start(True), "primary")
+        self.without_lags = button(_("Take each row by itself"), lambda: self._start(False))
         self.scores = Slot()
         layout = column(self.title, self.scores, self.account, self.bar, margin=18, spacing=10)
         layout.addWidget(self.table, 1)
-        layout.addLayout(row(self.copier, None, self.adopter, self.closer))
+        answers = self.adopter, self.closer, self.without_lags, self.with_lags
+        layout.addLayout(row(self.copier, None, *answers))
         self.setLayout(layout)
-        fit_to_screen(self, 48, 42)
 
     def _show_progress(self) -> None:
         if compiling := compiling_news(self._document.background):

@@ -15,6 +15,7 @@ from annsim.analysis.choice import (
     TANSIG_MARGIN,
     has_long_tail,
     has_one_quantity,
+    may_run_on,
     set_up_fingerprint,
 )
 from annsim.data.coding import ColumnCoding, NumberCoding
@@ -29,7 +30,7 @@ from annsim.project.project import Project
 from annsim.project.templates.registry import TEMPLATES
 from annsim.rules.committee import small_start
 from annsim.studies import folds
-from annsim.studies.candidates import Task, neighbours, network_for, stage_for
+from annsim.studies.candidates import USUAL_SIZE, Task, neighbours, network_for, stage_for
 from annsim.studies.pool import Halt, trained
 
 RULES_USED = ("newlind", "lbfgs", "trainbr")
@@ -99,6 +100,7 @@ def with_candidate(project: Project, candidate: Candidate) -> Project:
             network=network,
             weights=edits.seeded_weights(project, network),
             recipe=(stage_for(candidate, data, n_members),),
+            choice=project.choice,
         )
     )
 
@@ -128,7 +130,7 @@ class Bench:
         self._sample = folds.thinned(data, MOST_TRIAL_ROWS, seed)
         self._n_rows = folds.open_rows(self._sample).size
         self.task = Task.of(self._sample)
-        self._long_tail = has_long_tail(data)
+        self._long_tail, self._may_run_on = has_long_tail(data), may_run_on(data)
         self._n_folds, self._parts = self._cut_into_folds()
         self.trials: list[Trial] = []
         self._losses: list[np.ndarray] = []
@@ -210,8 +212,8 @@ class Bench:
         if not candidate.hidden:
             return 1.0
         # A long tail will bring a row beyond any in the folds, and there tansig has levelled.
-        levels_off = self._long_tail and candidate.activation == "tansig"
-        doublings = math.log2(candidate.hidden)
+        levels_off = self._may_run_on and candidate.activation == "tansig"
+        doublings = max(math.log2(candidate.hidden / USUAL_SIZE), 0)
         return 1 / ((1 - TANSIG_MARGIN * levels_off) * (1 - SIZE_MARGIN) ** doublings)
 
     def next_wave(self) -> list[Candidate]:

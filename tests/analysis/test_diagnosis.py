@@ -1,9 +1,11 @@
 import numpy as np
 import pytest
 
+import annsim
 from annsim.analysis import symptoms
 from annsim.analysis.cures import judged
 from annsim.analysis.diagnosis import diagnose
+from annsim.analysis.series import sign_of_a_series
 from annsim.analysis.verdict import trend
 from annsim.data.dataset import Split, Subset
 from annsim.data.generators import GENERATORS, Function, Xor
@@ -11,7 +13,7 @@ from annsim.project import edits, wiring
 from annsim.project.project import Project
 from annsim.project.templates.registry import TEMPLATES
 from annsim.project.training import Trainer, train
-from annsim.studies.fit import fit
+from annsim.studies.fit import build, fit
 from tests.support import dataset, project_for, wavy_project
 
 X = np.linspace(-1, 1, 60)[:, None]
@@ -147,3 +149,23 @@ def test_a_usual_fit_of_real_data_raises_no_alarm(shared_data, name):
 )
 def test_the_trend_of_a_run_is_put_into_words(lr, word):
     assert trend(train(wavy_project("traingd", lr=lr, epochs=12))).endswith(word)
+
+
+def tank(clock="time"):
+    valve, level = np.repeat(np.random.default_rng(0).uniform(size=12), 8), [0.5]
+    for opening in valve[:-1]:
+        level.append(0.9 * level[-1] + 0.1 * opening)
+    return {clock: 30.0 * np.arange(valve.size), "valve": valve, "level": level}
+
+
+def test_a_logged_plant_is_told_from_numbered_experiments_and_given_its_past():
+    logged = annsim.fit(tank(), "level", ignore="time", hidden=3)
+    cured = diagnose(logged).cure.edit(logged).train()
+    assert annsim.metrics(cured)["level"]["test"]["r2"] > 0.9 and cured.data.is_sequence
+    assert sign_of_a_series(build(tank("run"), "level", ignore="run").data) is None
+
+
+def test_an_error_that_fell_and_then_rose_is_not_called_a_plateau():
+    fitted = wavy_project("traingd", epochs=3000, max_fail=0).train()
+    relapsed = fitted.train(lr=5, epochs=3004)
+    assert not symptoms.has_blown_up(relapsed) and diagnose(relapsed).name == "divergence"

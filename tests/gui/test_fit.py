@@ -5,11 +5,13 @@ import pytest
 from PySide6.QtWidgets import QApplication, QLabel
 
 import annsim
+from annsim.analysis.choice import account
 from annsim.data.dataset import Subset
 from annsim.gui.fit_dialog import FitDialog
 from annsim.gui.worker import FULL_SPEED
 from annsim.project.project import Project
 from annsim.studies.fit import build
+from tests.analysis.test_diagnosis import tank
 
 X = np.random.default_rng(0).uniform(-2, 2, (80, 3))
 HEIGHT = X[:, 0] * X[:, 1]
@@ -56,9 +58,20 @@ def test_another_model_of_the_table_can_be_used_instead(start_annsim):
     trainers = [cells.index(row, 1).data() for row in range(cells.rowCount())]
     dialog.table.selectRow(trainers.index("least squares"))
     user.click(dialog.adopter)
-    user.qtbot.waitUntil(lambda: user.project.choice is None)
-    assert user.project.trained and user.project.stage.rule.name == "newlind"
+    user.qtbot.waitUntil(lambda: user.project.stage.rule.name == "newlind")
+    assert user.project.trained and account(user.project) == []
     assert "yourself" in dialog.account.text() and not dialog.adopter.isEnabled()
+
+
+@pytest.mark.parametrize("answer", ["with_lags", "without_lags"])
+def test_a_logged_plant_is_fitted_with_past_values_if_the_user_agrees(start_annsim, answer):
+    user = start_annsim(build(tank(), "level", ignore="time"))
+    user.click(user.window.data_panel.fit)
+    dialog = user.dialog(FitDialog)
+    assert "steps in time" in dialog.account.text()
+    user.click(getattr(dialog, answer))
+    user.qtbot.waitUntil(lambda: user.project.choice is not None, timeout=60_000)
+    assert user.project.network.n_inputs == (7 if answer == "with_lags" else 1)
 
 
 def test_cancelling_leaves_the_project_as_it_was(start_annsim):

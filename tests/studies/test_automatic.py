@@ -5,13 +5,14 @@ import numpy as np
 import pytest
 
 import annsim
-from annsim.analysis.choice import account, has_long_tail
+from annsim.analysis.choice import account, has_long_tail, may_run_on
 from annsim.data.dataset import Subset
 from annsim.errors import InputError
 from annsim.network.model import Link
 from annsim.project import edits, wiring
 from annsim.project.choice import Candidate
 from annsim.project.study_specs import Compare
+from annsim.project.templates.registry import TEMPLATES
 from annsim.studies import automatic, candidates, folds
 from annsim.studies.fit import build
 from annsim.studies.run import plan_of
@@ -117,6 +118,12 @@ def test_cross_validation_repeats_the_choice_without_the_rows_that_score_it():
     assert [run.variant.is_chosen_again for run in runs[:2]] == [True, False]
 
 
+def test_a_template_brings_the_validation_rows_back_and_keeps_the_test_rows(fitted):
+    data = TEMPLATES["bp"].apply(fitted).data
+    assert data.rows(Subset.validation).size == 15
+    assert np.array_equal(data.rows(Subset.test), fitted.data.rows(Subset.test))
+
+
 def test_neither_the_test_rows_nor_the_executor_change_anything(fitted):
     x, y = hill()
     test = fitted.data.rows(Subset.test)
@@ -175,6 +182,13 @@ def winner_among(losses):
         errors = np.tile(np.sqrt(each), 2 if hidden else 1)[:, None]
         bench._record(Candidate(rule="lbfgs", hidden=hidden, penalty=1), errors)
     return bench.trials[bench._winner()].candidate.hidden
+
+
+def test_a_long_tail_holds_tansig_back_only_where_an_input_is_unbounded():
+    random = np.random.default_rng(0)
+    planned, observed = random.uniform(-2, 2, (200, 2)), random.normal(size=(200, 2))
+    planned, observed = (build(x, np.exp(x.sum(axis=1))).data for x in (planned, observed))
+    assert has_long_tail(planned) and not may_run_on(planned) and may_run_on(observed)
 
 
 def test_a_network_must_earn_its_tuning_and_its_size():

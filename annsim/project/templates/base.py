@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from annsim.data.coding import ClassCoding, Coding
-from annsim.data.dataset import Dataset, Subset
+from annsim.data.dataset import Dataset, Split, Subset
 from annsim.i18n import _
 from annsim.network.model import Layer, Link, Network
 from annsim.project import edits
@@ -42,7 +42,12 @@ class Template:
     def apply(self, project: Project, rule: str | None = None) -> Project:
         if project.data is None:
             return self.build(project, self.example(), rule)
-        data = self.recode(project.data)
+        data = project.data
+        if project.choice is not None and data.split.test and not data.split.validation:
+            # The automatic fit had folds in place of validation rows, but other rules stop by them.
+            share = min(Split().validation, (100 - data.split.test) / 2)
+            data = data.with_split(data.split.but(validation=share))
+        data = self.recode(data)
         built = self.build(project, data, rule)
         # A target that was set for a rule that needed none is the user's own choice, and stays.
         if project.stage.rule.is_supervised and only_labels_targets(built):
