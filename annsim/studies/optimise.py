@@ -32,9 +32,8 @@ from annsim.studies.response import (
     curve_of,
     line,
     one_run,
-    predicted_title,
 )
-from annsim.studies.tables import finite, titled
+from annsim.studies.tables import finite
 
 SAMPLES = 4096  # tried at first, with as many training rows
 STARTS = 24  # the best of them, which are then improved
@@ -183,7 +182,11 @@ def _results(
     numbers = [] if row is None else [c for c in project.data.table.targets if not c.is_text]
     measured = {column.name: float(column.values[row]) for column in numbers}
     rows: list[tuple[Entry, ...]] = [
-        (predicted_title(project, name), *map(finite, (number, low, high)), measured.get(name))
+        (
+            _("predicted {name}").format(name=name),
+            *map(finite, (number, low, high)),
+            measured.get(name),
+        )
         for name, number, low, high in zip(names, predicted, *limits, strict=True)
     ]
     charts = []
@@ -191,7 +194,7 @@ def _results(
         is_number = isinstance(coding, NumberCoding)
         ends = (float(free.low), float(free.high)) if is_number else (None, None)
         near = None if nearest is None else shown(coding, nearest[place])
-        rows.append((titled(project, coding.name), shown(coding, best[place]), *ends, near))
+        rows.append((coding.name, shown(coding, best[place]), *ends, near))
         if free.low < free.high and place < MOST_CURVES:
             values = along(coding, (free.low, free.high) if free.choices is None else None)
             curve = line("", values, curve_of(project, best, place, values)[:, output])
@@ -202,6 +205,11 @@ def _results(
             charts.append(chart.but(caption=_("With the other inputs at their best")))
     titles = {"name": _("name"), "best": _("best"), "lowest": _("from"), "highest": _("to")}
     titles["nearest"] = _("nearest training row")
+    table = project.data.table
+    units = {column.name: column.unit for column in (*table.inputs, *table.targets)}
+    if any(units.values()):
+        titles["unit"], listed = _("unit"), [*names, *(coding.name for coding in inputs)]
+        rows = [(*cells, units.get(name, "")) for cells, name in zip(rows, listed, strict=True)]
     findings = _findings(project, spec, names[output], predicted[output], best)
     if _excess(predicted, limits) > 0:
         findings = [
