@@ -98,7 +98,7 @@ def unreachable_targets(project: Project) -> Finding | None:
         first += layer.size
         if wanted.min() < low - 1e-9 or wanted.max() > high + 1e-9:
             sentence = _(
-                "The targets run from {least:.3g} to {most:.3g}, but {activation} only gives "
+                "The targets run from {least:,.5g} to {most:,.5g}, but {activation} only gives "
                 "{low:g} to {high:g}. Use a linear output, or scale the data."
             ).format(
                 least=wanted.min(),
