@@ -14,9 +14,10 @@ from annsim.errors import InputError
 from annsim.i18n import N_, _
 from annsim.value import Value
 
-Scaling = Literal["mapminmax", "mapstd", "centre", "shifted", "none"]
+Scaling = Literal["mapminmax", "unit", "mapstd", "centre", "shifted", "none"]
 SCALING_TITLES = {
     "mapminmax": N_("To −1 … 1"),
+    "unit": N_("To 0 … 1"),
     "mapstd": N_("Mean 0, deviation 1"),
     "centre": N_("Centre only"),
     "shifted": N_("To −½ … ½"),
@@ -95,6 +96,8 @@ class NumberCoding(Value):
             return self.lowest - low * spread, spread
         if self.scaling == "centre":
             return self.mean, 1.0
+        if self.scaling == "unit":
+            return self.lowest, self.highest - self.lowest
         if self.scaling == "shifted":
             return (self.highest + self.lowest) / 2, self.highest - self.lowest
         if self.scaling == "mapstd" and self.highest > self.lowest:

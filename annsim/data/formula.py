@@ -1,6 +1,7 @@
 """Typed formulas, which can do arithmetic on named arrays and nothing else."""
 
 import ast
+import re
 import unicodedata
 from collections.abc import Callable, Mapping
 from functools import cache
@@ -14,6 +15,10 @@ from annsim.i18n import _
 
 LONGEST_FORMULA = 500
 _MALFORMED = (InvalidExpression, SyntaxError, TypeError, ValueError, OverflowError, RecursionError)
+# Textbooks write 0.6y and (a)(b) with no sign. But 1/2x and e^2x can each be read in two ways.
+_FACTOR = re.compile(
+    r"((?P<doubt>[/^] *-?)?(?<![\w.])(?>(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?)|[)\]])(?= *[a-zA-Z(])"
+)
 CONSTANTS = {"pi": np.pi, "e": np.e}
 _UFUNCS = {name: getattr(np, name) for name in ["sin", "cos", "tan", "tanh", "sinh", "cosh", "exp"]}
 _UFUNCS |= {name: getattr(np, name) for name in ["log", "log10", "sqrt", "abs", "sign", "floor"]}
@@ -48,8 +53,9 @@ OPERATORS = {
 def tidy(formula: str) -> str:
     """One spelling for the signs that people type, MATLAB's x.^2 among them."""
     text = unicodedata.normalize("NFKC", formula.replace("²", "^2").replace("³", "^3")).strip()
-    text = text.replace("−", "-").replace("π", "pi").replace("×", "*").replace("·", "*")
-    return text.replace(".^", "^").replace(".*", "*").replace("./", "/")
+    text = text.replace("−", "-").replace("π", "(pi)").replace("×", "*").replace("·", "*")
+    text = text.replace(".^", "^").replace(".*", "*").replace("./", "/")
+    return _FACTOR.sub(lambda found: found[0] if found["doubt"] else found[0] + "*", text)
 
 
 def compile_formula(
@@ -57,6 +63,9 @@ def compile_formula(
 ) -> Callable[[Mapping[str, Any]], np.ndarray]:
     """A formula as a function of its variables. `typed` and `names` are for the error message."""
     text = tidy(formula).replace("^", "**")
+    if text.count("(") != text.count(")"):
+        message = _("The brackets in “{formula}” do not pair up; add the one that is missing.")
+        raise InputError(message.format(formula=typed[:60]))
     evaluator = SimpleEval(operators=OPERATORS, functions=FUNCTIONS)
     allowed = (ast.Expr, ast.Name, ast.UnaryOp, ast.BinOp, ast.Call)
     evaluator.nodes = {node: evaluator.nodes[node] for node in allowed}

@@ -39,7 +39,8 @@ def decode(raw: bytes, file: str, encoding: str | None) -> tuple[str, str]:
     if chosen is None:
         raise InputError(_("{file} is not a table; save it as CSV or Excel.").format(file=file))
     try:
-        return raw.decode(chosen).removeprefix("\ufeff"), codecs.lookup(chosen).name
+        name = codecs.lookup(chosen).name.removesuffix("-sig")
+        return raw.decode(name).removeprefix("\ufeff"), name
     except (ValueError, LookupError):
         message = _("{file} is not {encoding} text; save it as UTF-8 or name its encoding.")
         raise UnclearError(message.format(file=file, encoding=chosen)) from None

@@ -22,17 +22,20 @@ from annsim.gui.prediction_dialog import PredictionDialog, predict_source
 from annsim.gui.reading_dialog import preview
 from annsim.i18n import _
 from annsim.project.clusters import cluster_layer
+from annsim.project.edits import with_data
 from annsim.project.new_rows import PredictedRows
 from annsim.project.project import Project
 from annsim.project.templates.base import only_labels_targets
 from annsim.project.templates.registry import template_for, untouched_template
 from annsim.project.templates.salesman import open_cities, with_cities
+from annsim.project.wiring import with_lagged_data
 
 
 class DataCommands:
     def __init__(self, window: QWidget, document: Document, files: FileCommands) -> None:
         self._window, self._document, self._files = window, document, files
         self._background = document.background
+        self._last_generated: dict[type[Generator], Generator] = {}
 
     def _choose(
         self, title: str, then: Callable[[Path], object], parent: QWidget | None = None
@@ -134,9 +137,13 @@ class DataCommands:
             ImportDialog(self._window, data.table, use).open()
 
     def generate(self, kind: type[Generator]) -> None:
+        def edit(project: Project, data: Dataset) -> Project:
+            return (with_lagged_data if data.is_sequence else with_data)(project, data)
+
         def use(generator: Generator) -> None:
+            self._last_generated[kind] = generator
             prepare_and_use(
-                self._document, _(kind.title), generator.generate, partial(ask, generator)
+                self._document, _(kind.title), generator.generate, partial(ask, generator), edit
             )
 
         def ask(generator: Generator, problem: str = "") -> None:
@@ -146,7 +153,7 @@ class DataCommands:
             dialog.open()
 
         if kind.model_fields:
-            ask(kind())
+            ask(self._last_generated.get(kind) or kind())
         else:
             use(kind())
 

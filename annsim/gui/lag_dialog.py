@@ -7,7 +7,6 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QLineEdit, QScrollArea, QWidget
 
 from annsim.analysis.tracking import model_equation
-from annsim.data.dataset import Dataset
 from annsim.data.lags import as_sequence, parse_steps, steps_text, with_lags
 from annsim.data.table import Table
 from annsim.errors import InputError
@@ -18,8 +17,7 @@ from annsim.gui.document import Document
 from annsim.gui.views.controls import small_button
 from annsim.gui.widgets import ShortLabel, boxed, button, column, divider, label, row
 from annsim.i18n import _, ngettext
-from annsim.project import edits, wiring
-from annsim.project.project import Project
+from annsim.project import wiring
 
 BUTTONS = 10  # lags 0 to 9; longer ones are typed
 USUAL = (1, 2)
@@ -30,7 +28,7 @@ Steps = tuple[int, ...]
 def choose_lags(parent: QWidget, document: Document) -> None:
     def use(table: Table) -> None:
         prepare = partial(data.with_table, table)
-        prepare_and_use(document, _("Choose lags"), prepare, edit=_with_inputs)
+        prepare_and_use(document, _("Choose lags"), prepare, edit=wiring.with_lagged_data)
 
     assert document.project.data is not None
     data = document.project.data
@@ -38,14 +36,6 @@ def choose_lags(parent: QWidget, document: Document) -> None:
         LagDialog(parent, data.table, document.project.network.is_recurrent, use).open()
     except InputError as error:
         document.refused.emit(str(error))
-
-
-def _with_inputs(project: Project, data: Dataset) -> Project:
-    """The lags are chosen for the network on the canvas, so its input layer follows them."""
-    if len(project.network.inputs) == 1 and data.coding.n_inputs:
-        name = project.network.inputs[0].name
-        project = wiring.change_layer(project, name, size=data.coding.n_inputs)
-    return edits.with_data(project, data)
 
 
 class LagLine:

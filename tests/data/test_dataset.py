@@ -91,3 +91,11 @@ def test_a_typed_function_is_sampled_exactly_when_there_is_no_noise():
 def test_a_formula_can_only_do_arithmetic(formula):
     with pytest.raises(InputError, match="not a formula"):
         evaluate_formula(formula, {"x": np.ones(2)})
+
+
+def test_scaling_to_the_unit_interval_and_back():
+    data = Dataset.prepare(as_table({"x": [2.0, 4, 10], "y": [5.0, 9, 6]}), scaling="unit")
+    unbounded = np.array([[-np.inf, np.inf]])
+    assert data.inputs[:, 0].tolist() == [0, 0.25, 1]
+    assert data.targets(unbounded)[:, 0].tolist() == [0, 1, 0.25]
+    assert data.coding.decode(data.targets(unbounded), unbounded)[0].tolist() == [5, 9, 6]

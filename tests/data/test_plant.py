@@ -45,9 +45,9 @@ def test_a_plant_needs_no_input():
         ("y(k) = y(k) + 1", "not known yet"),
         ("y(k) = u(k+1)", "not known yet"),
         ("y(k) = 3", "needs an input"),
-        ("y(k+1) = 0.5y(k)", "not a formula"),
+        ("y(k+1) = 1/2y(k)", "not a formula"),
         ("y(k+1) = y(k) + x(k)", "not a formula"),
-        ("y(k+1) = y(k", "not a formula"),
+        ("y(k+1) = y(k", "brackets"),
         ("y(k+1) = y(k) + open('f')", "not a formula"),
         ("y(k+1) = y(k).real", "not a formula"),
     ],
@@ -55,3 +55,9 @@ def test_a_plant_needs_no_input():
 def test_a_bad_plant_gets_a_sentence(equation, cause):
     with pytest.raises(InputError, match=cause):
         series(equation=equation)
+
+
+def test_a_product_needs_no_sign_as_in_a_textbook():
+    bare = series(equation="y(k) = 0.6y(k-1) - 1e-1 y(k-2)u(k) + 2sin(2πu(k-1))")[2]
+    full = series(equation="y(k) = 0.6*y(k-1) - 0.1*y(k-2)*u(k) + 2*sin(2*pi*u(k-1))")[2]
+    assert bare.tolist() == full.tolist()
