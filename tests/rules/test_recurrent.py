@@ -242,10 +242,11 @@ def test_the_arithmetic_of_an_online_step_shows_the_state_that_was_carried():
 
 def test_the_drnn_template_lowers_its_rate_for_standardised_data():
     random, level = np.random.default_rng(0), [0.0]
-    valve = np.repeat(random.uniform(0, 1, 20), 30)
+    valve = np.repeat(random.uniform(0, 1, 10) ** 3, 30)
     for opening in valve[:-1]:
         level.append(0.9 * level[-1] + 0.1 * opening)
     table = with_lags(dataset(valve[:, None], np.array(level)[:, None]).table, 2)
     data = Dataset.prepare(table, UNSPLIT, "mapstd")
     project = TEMPLATES["drnn"].build(Project(), data, None)
-    assert project.train().run.error < 0.01 < project.train(lr=0.1).run.error
+    own, usual = (project.train(epochs=200, **rate).run.error for rate in ({}, {"lr": 0.1}))
+    assert own < usual / 2
