@@ -9,6 +9,7 @@ from pathlib import Path
 from unittest.mock import patch
 
 from PySide6.QtCore import QSettings, QSize, Qt
+from PySide6.QtGui import QCursor
 
 import annsim
 from annsim.data.samples import SAMPLES
@@ -119,6 +120,7 @@ def main(wanted):
     window = MainWindow()
     window.resize(1366, 768)
     window.show()
+    QCursor.setPos(1599, 959)  # out of the window, where it lights nothing up
     for lesson_id in wanted or course.lessons():
         if lesson_id not in ("tour", "animation"):
             draw_thumbnail(window, lesson_id)

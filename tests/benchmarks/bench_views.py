@@ -4,6 +4,7 @@ The figures are processor time on the window's thread, for the whole window. 30 
 allow 33 ms for a frame, and no pause should pass 50 ms.
 """
 
+import gc
 import tempfile
 import time
 from contextlib import suppress
@@ -145,6 +146,7 @@ def worst(window, kind, projects):
 
 
 def main():
+    gc.set_threshold(2000, 10, 100)  # as the command does
     application = start_application()
     qInstallMessageHandler(lambda *_message: None)  # the offscreen platform remarks on every resize
     QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, tempfile.mkdtemp())

@@ -12,6 +12,7 @@ from PySide6.QtGui import (
     QFontMetrics,
     QMouseEvent,
     QPainter,
+    QResizeEvent,
     QTransform,
 )
 
@@ -156,6 +157,7 @@ class Plot(pyqtgraph.PlotWidget):
         self._range: tuple[object, ...] = ()
         self._hint = label(look="muted")
         self._hint.setStyleSheet(f"background: {colours.surface}; padding: 6px")
+        self._hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.corners = row(None)  # for a small control each side of the bottom axis's name
         self.setLayout(column(None, row(None, self._hint, None), 24, None, self.corners))
         self._hint.hide()
@@ -170,6 +172,17 @@ class Plot(pyqtgraph.PlotWidget):
         """Say, in the middle of an empty plot, what would fill it."""
         self._hint.setText(text)
         self._hint.setVisible(bool(text))
+        self._wrap_hint()
+
+    def resizeEvent(self, event: QResizeEvent | None) -> None:
+        super().resizeEvent(event)
+        if event is not None:  # pyqtgraph calls it with None, also before the plot is built
+            self._wrap_hint()
+
+    def _wrap_hint(self) -> None:
+        is_long = self._hint.fontMetrics().horizontalAdvance(self._hint.text()) > self.width() - 20
+        if is_long != self._hint.wordWrap():
+            self._hint.setWordWrap(is_long)
 
     def show_range(self, across: Iterable[float], up: Iterable[float], padding: float = 0) -> None:
         across, up = tuple(across), tuple(up)
