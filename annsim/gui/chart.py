@@ -149,7 +149,7 @@ def figure_of_chart(chart: Chart, size: QSize = LEAST_SIZE, pose: Relief | None 
         picture = ChartPicture(chart, angles is not None)
         if picture.relief is not None and angles is not None:
             picture.relief.turn, picture.relief.tilt = angles
-        picture.plot.setCacheMode(Plot.CacheModeFlag.CacheNone)  # or its background is a bitmap
+        picture.plot.pose(True)
         picture.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
         picture.show()
         for _round in range(2):  # a plot's axes take their room only once the plot has its own

@@ -25,7 +25,6 @@ from PySide6.QtWidgets import (
     QAbstractSlider,
     QApplication,
     QComboBox,
-    QGraphicsView,
     QWidget,
 )
 
@@ -33,6 +32,7 @@ from annsim.errors import InputError
 from annsim.gui import theme
 from annsim.gui.flatten import Flattener
 from annsim.gui.views.base import View
+from annsim.gui.views.plot import Plot
 from annsim.i18n import N_, _
 from annsim.value import Value
 
@@ -84,17 +84,17 @@ def _posed(view: View, size: QSize) -> Iterator[None]:
     """The live view at another size and without its controls, for a moment between paints."""
     kinds = (QAbstractButton, QComboBox, QAbstractSlider)
     controls = [child for kind in kinds for child in view.findChildren(kind) if child.isVisible()]
+    posing: list[View | Plot] = [view, *view.findChildren(Plot)]
     usual, focused = view.geometry(), QApplication.focusWidget()
     holder = view.parentWidget()
     holder_layout = holder.layout() if holder else None
     assert holder_layout is not None
     holder_layout.setEnabled(False)
-    view.pose(True)
+    for part in posing:
+        part.pose(True)
     for control in controls:
         control.hide()
-    for plot in view.findChildren(QGraphicsView):
-        plot.setCacheMode(QGraphicsView.CacheModeFlag.CacheNone)  # or its background is a bitmap
-    for _round in range(2):  # a plot's axes take their room only once the plot has its own
+    for _round in range(3):  # a plot's axes take their room only once the plot has its own
         QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
         view.resize(size)
     try:
@@ -102,7 +102,8 @@ def _posed(view: View, size: QSize) -> Iterator[None]:
     finally:
         for control in controls:
             control.show()
-        view.pose(False)
+        for part in posing:
+            part.pose(False)
         holder_layout.setEnabled(True)
         view.setGeometry(usual)
         if focused is not None:

@@ -121,7 +121,8 @@ def measure(window, kind, project):
     opening = timed(lambda: (area.show_tab(kind.name), settle(document))).max()
     view = window.stand_in.view if kind.stands_in else area.views[kind.name]
     switch = view.findChild(Switch)
-    for page, button in list(switch.buttons.items()) if switch else [("", None)]:
+    for page in list(switch.buttons) if switch and switch.buttons else [""]:
+        button = switch and switch.buttons.get(page)
         if button and not button.isChecked():
             opening = timed(lambda button=button: (button.click(), settle(document))).max()
         document.reset()

@@ -128,7 +128,9 @@ def test_scores_residuals_and_panels_agree_with_the_predictions(start_annsim):
     view = shown(user, "regression")
     user.click(view.in_panels)
     user.settle()
-    assert all(panel.isVisible() for panel in view.panels.values()) and not view.plot.isVisible()
+    assert (
+        all(panel.plot.isVisible() for panel in view.panels.values()) and not view.plot.isVisible()
+    )
 
 
 def test_classes_have_a_table_and_roc_curves_and_their_names_stay_text(start_annsim):

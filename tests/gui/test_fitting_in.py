@@ -9,11 +9,12 @@ from PySide6.QtWidgets import QLabel, QWidget
 from annsim.data.dataset import Dataset
 from annsim.data.table import Column, Table
 from annsim.gui import theme
-from annsim.gui.figure import Figure, as_image
+from annsim.gui.figure import Figure, FigureFormat, as_image, figure_of_view, render_figure
 from annsim.gui.views.plot import Plot
 from annsim.project import course
 from annsim.project.project import Project
 from annsim.project.templates.registry import TEMPLATES
+from tests.support import wavy_project
 
 
 def last_inked_column(image):
@@ -100,3 +101,12 @@ def test_the_arithmetic_fits_sideways_and_its_row_is_ringed(on_a_projector):
     user.settle()
     ringed = np.ravel(area.views["regions"].editor.probed.getData())
     assert ringed.tolist() == [column.values[1] for column in user.project.data.table.inputs]
+
+
+def test_a_regression_for_one_column_of_a_paper_has_its_key_inside_the_plot(start_annsim):
+    user = start_annsim(wavy_project(epochs=3).train())
+    user.settle()
+    view = user.window.view_area.views["regression"]
+    svg = render_figure(figure_of_view(view), FigureFormat(kind="svg", width=85, height=65))()
+    assert b"validation  R = " in svg and b"Epoch" not in svg
+    assert view.caption.isVisible() and not view.together.key.isVisible()

@@ -54,7 +54,7 @@ class FittedCurve(PlotView):
         colours = theme.current()
         self.shares = self.plot.add_segments(colours.faint)
         self._bias = self.plot.add_curve(colours.muted, 1, dashed=True)
-        self._points = [self.plot.add_points(colour) for colour in colours.subsets]
+        self._points = self.plot.add_subset_points()
         self.curve = self.plot.add_curve(colours.negative, 2.5)
         self.lit_share = self.plot.add_curve(colours.text, 2)
         self._target = TargetChoice(self, NumberCoding)

@@ -2,26 +2,28 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from PySide6.QtCore import QEvent, QRect, QRectF, QSize, Qt
+from PySide6.QtCore import QEvent, QRect, QSize, Qt
 from PySide6.QtGui import QColor, QFontMetrics, QImage, QPainter, QPaintEvent, QTransform
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from annsim.gui import theme
 from annsim.gui.views.controls import stack
+from annsim.gui.views.plot_items import mark_path
 from annsim.gui.widgets import ShortLabel, figure, row
 
 GAP = 10  # pixels between two entries
 LONGEST_ENTRY = 18  # in units of the type size
-MARKS = {"dot": (9, 9, 4.5), "square": (9, 9, 1), "line": (12, 2.5, 1)}  # width, height, rounding
+MARK, INDENT = 9, 14  # the size of an entry's mark, and where its words begin
 
 
 class Key(QWidget):
     """A legend, on as many lines as it needs. No entry is split between two."""
 
-    def __init__(self) -> None:
+    def __init__(self, ink: str = "") -> None:
         super().__init__()
+        self._ink = ink or theme.current().muted
         self.entries: list[tuple[str, str]] = []
-        self._mark = MARKS["dot"]
+        self._shapes: Sequence[str] = ()
         self._font = theme.font(theme.current().small)
         self._metrics = QFontMetrics(self._font)
         self._widths: list[int] = []
@@ -29,24 +31,24 @@ class Key(QWidget):
         policy.setHeightForWidth(True)
         self.setSizePolicy(policy)
 
-    def show_entries(self, entries: Iterable[tuple[str, str]], mark: str = "dot") -> None:
+    def show_entries(
+        self, entries: Iterable[tuple[str, str]], shape: str | Sequence[str] = "dot"
+    ) -> None:
         """Each entry is a colour and its meaning. One with no colour is only words."""
-        if ((entries := list(entries)), MARKS[mark]) == (self.entries, self._mark):
+        entries = list(entries)
+        shapes = [shape] * len(entries) if isinstance(shape, str) else shape
+        if (entries, shapes) == (self.entries, self._shapes):
             return
-        self.entries, self._mark = entries, MARKS[mark]
+        self.entries, self._shapes = entries, shapes
         longest = LONGEST_ENTRY * theme.current().small
         widths = [self._metrics.horizontalAdvance(text) + 1 for _colour, text in entries]
         self._widths = [
-            self._indent + min(width, longest) if colour else width
+            INDENT + min(width, longest) if colour else width
             for (colour, _text), width in zip(entries, widths, strict=True)
         ]
         self.setAccessibleName("; ".join(text for _colour, text in entries))
         self.updateGeometry()
         self.update()
-
-    @property
-    def _indent(self) -> int:
-        return self._mark[0] + 4
 
     def width_for(self, height: int) -> int:
         """The least width at which every entry is in sight."""
@@ -70,19 +72,19 @@ class Key(QWidget):
         return max((place.bottom() + 1 for place in self._places(width)), default=0)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        width, height, rounding = self._mark
+        places = self._places(self.width())
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setFont(self._font)
             painter.translate(0, max(self.height() - self.heightForWidth(self.width()), 0) // 2)
-            for (colour, text), place in zip(self.entries, self._places(self.width()), strict=True):
+            for (colour, text), shape, place in zip(
+                self.entries, self._shapes, places, strict=True
+            ):
                 if colour:
-                    mark = QRectF(place.x(), place.center().y() + 1.5 - height / 2, width, height)
-                    painter.setPen(Qt.PenStyle.NoPen)
-                    painter.setBrush(QColor(colour))
-                    painter.drawRoundedRect(mark, rounding, rounding)
-                    place.setLeft(place.left() + self._indent)
-                painter.setPen(QColor(theme.current().muted))
+                    centre = place.x() + 5.5, place.center().y() + 1.5
+                    painter.fillPath(mark_path(shape, MARK).translated(*centre), QColor(colour))
+                    place.setLeft(place.left() + INDENT)
+                painter.setPen(QColor(self._ink))
                 shown = self._metrics.elidedText(text, Qt.TextElideMode.ElideMiddle, place.width())
                 painter.drawText(place, Qt.AlignmentFlag.AlignVCenter, shown)
 

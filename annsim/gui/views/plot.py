@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 import pyqtgraph
-from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
+from PySide6.QtCore import QEvent, QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import (
     QFontMetrics,
     QMouseEvent,
@@ -22,7 +22,7 @@ from annsim.gui import theme
 from annsim.gui.document import Document
 from annsim.gui.views.base import View
 from annsim.gui.views.key import Heading
-from annsim.gui.views.plot_items import Picture, Points, Segments
+from annsim.gui.views.plot_items import SUBSET_SHAPES, Picture, Points, Segments
 from annsim.gui.widgets import column, label, row
 from annsim.i18n import _
 
@@ -73,12 +73,30 @@ class Axis(pyqtgraph.AxisItem):
         colours = theme.current()
         self.name = self._written = ""
         super().__init__(side, pen=pyqtgraph.mkPen(None), textPen=colours.muted)
-        self.in_decades = self.in_whole_numbers = False
+        self.in_decades = self.in_whole_numbers = self.is_ruled = False
         self.is_time = False  # then 1950 is a year, and takes no comma
         self.setTickFont(theme.font(colours.small))
         self.setTickPen(pyqtgraph.mkPen(colours.border))
         self.setStyle(tickLength=0, tickAlpha=255, hideOverlappingLabels=False)
         self.enableAutoSIPrefix(False)
+
+    def pose(self, is_figure: bool) -> None:
+        """On paper an axis has a line and dark words."""
+        colours = theme.current()
+        self.is_ruled = is_figure
+        self.setTextPen(colours.text if is_figure else colours.muted)  # the name's colour too
+
+    def drawPicture(self, painter: QPainter, line: Any, ticks: Any, texts: Any) -> None:
+        super().drawPicture(painter, line, ticks, texts)
+        if self.is_ruled:  # pyqtgraph draws either ticks or a grid
+            _pen, start, end = line
+            painter.setPen(self.textPen())
+            painter.drawLine(start, end)
+            for _pen, tick, _far_end in ticks:
+                if self.orientation == "left":
+                    painter.drawLine(QLineF(start.x(), tick.y(), start.x() + 4, tick.y()))
+                else:
+                    painter.drawLine(QLineF(tick.x(), start.y(), tick.x(), start.y() - 4))
 
     def show_name(self, name: str) -> None:
         self.name = name
@@ -96,7 +114,7 @@ class Axis(pyqtgraph.AxisItem):
         short = metrics.elidedText(self.name, Qt.TextElideMode.ElideMiddle, room - 8)
         if short != self._written:
             self._written = short
-            style = {"color": colours.muted, "font-size": f"{colours.small}px"}
+            style = {"color": self.textPen().color().name(), "font-size": f"{colours.small}px"}
             self.setLabel(html.escape(short), **style)
         super().resizeEvent()
         place = self.label.sceneBoundingRect()
@@ -168,6 +186,11 @@ class Plot(pyqtgraph.PlotWidget):
             self.left.show_name(up)
             self._make_room_for_ticks()
 
+    def pose(self, is_figure: bool) -> None:
+        self.bottom.pose(is_figure)
+        self.left.pose(is_figure)
+        self.setCacheMode(self.CacheModeFlag.CacheNone)  # or a figure's background is a bitmap
+
     def show_hint(self, text: str) -> None:
         """Say, in the middle of an empty plot, what would fill it."""
         self._hint.setText(text)
@@ -214,7 +237,12 @@ class Plot(pyqtgraph.PlotWidget):
         return self.add(Segments(pen=pyqtgraph.mkPen(colour, width=width)))
 
     def add_points(self, colour: str, size: float = 6, outline: str | None = None) -> Points:
-        return self.add(Points(colour, size, outline))
+        return self.add(Points(colour, size, outline, "dot"))
+
+    def add_subset_points(self) -> list[Points]:
+        """For the training, validation and test rows."""
+        looks = zip(theme.current().subsets, SUBSET_SHAPES, strict=True)
+        return [self.add(Points(colour, 6, None, shape)) for colour, shape in looks]
 
     def add_rings(self, size: float, filling: str | None = None) -> Any:
         """Marks for what is chosen, over all else."""
@@ -283,4 +311,6 @@ class PlotView(View):
     def show_subsets(self, present: Iterable[int]) -> None:
         """Make the key that of the training, validation and test rows that there are."""
         colours, titles = theme.current().subsets, list(SUBSET_TITLES.values())
-        self.key.show_entries([(colours[subset], _(titles[subset])) for subset in present])
+        subsets = list(present)
+        entries = [(colours[subset], _(titles[subset])) for subset in subsets]
+        self.key.show_entries(entries, [SUBSET_SHAPES[subset] for subset in subsets])

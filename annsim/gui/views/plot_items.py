@@ -7,36 +7,56 @@ from typing import Any
 import numpy as np
 import pyqtgraph
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QImage, QPainter, QPen, QPixmap
+from PySide6.QtGui import QColor, QImage, QPainter, QPainterPath, QPen, QPixmap
 from PySide6.QtWidgets import QApplication
 
 from annsim.gui.flatten import is_flattening
 
 FAR_OFF = 1e5  # pixels
+SUBSET_SHAPES = ("dot", "square", "triangle")  # which tell them apart without colour too
 
 
-def dot(colour: str, size: float, outline: str | None = None) -> QPixmap:
-    """A round marker. Without an outline it is translucent, so that crowds show as darker."""
+def mark_path(shape: str, size: float) -> QPainterPath:
+    """A dot, square, triangle or line about the origin. They look about equally large."""
+    path, half = QPainterPath(), size / 2
+    if shape == "dot":
+        path.addEllipse(QPointF(), half, half)
+    elif shape == "triangle":
+        corners = [(0, -1.2), (1.15, 0.85), (-1.15, 0.85), (0, -1.2)]
+        path.addPolygon([half * QPointF(*corner) for corner in corners])
+    else:
+        across, up = (0.9 * half, 0.9 * half) if shape == "square" else (1.2 * half, 0.3 * half)
+        path.addRect(-across, -up, 2 * across, 2 * up)
+    return path
+
+
+def dot(colour: str, size: float, outline: str | None = None, shape: str = "dot") -> QPixmap:
+    """A marker. Without an outline it is translucent, so that crowds show as darker."""
     ratio = max(screen.devicePixelRatio() for screen in QApplication.screens())
     side = math.ceil(size) + 2
     picture = QPixmap(math.ceil(side * ratio), math.ceil(side * ratio))
     picture.setDevicePixelRatio(ratio)
     picture.fill(Qt.GlobalColor.transparent)
     with QPainter(picture) as painter:
-        _draw_dots(painter, [QPointF(side / 2, side / 2)], colour, size, outline)
+        _draw_dots(painter, [QPointF(side / 2, side / 2)], colour, size, outline, shape)
     return picture
 
 
 def _draw_dots(
-    painter: QPainter, centres: Iterable[QPointF], colour: str, size: float, outline: str | None
+    painter: QPainter,
+    centres: Iterable[QPointF],
+    colour: str,
+    size: float,
+    outline: str | None,
+    shape: str,
 ) -> None:
-    filling = QColor(colour)
+    filling, path = QColor(colour), mark_path(shape, size)
     filling.setAlphaF(1.0 if outline else 0.6)
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     painter.setPen(QPen(QColor(outline), 1) if outline else Qt.PenStyle.NoPen)
     painter.setBrush(filling)
     for centre in centres:
-        painter.drawEllipse(centre, size / 2, size / 2)
+        painter.drawPath(path.translated(centre))
 
 
 class Segments(pyqtgraph.PlotCurveItem):
@@ -102,9 +122,9 @@ class PixelItem(pyqtgraph.GraphicsObject):
 class Points(PixelItem):
     """A scatter of one marker. pyqtgraph's own keeps a style per point, which is slow to move."""
 
-    def __init__(self, colour: str, size: float, outline: str | None) -> None:
+    def __init__(self, colour: str, size: float, outline: str | None, shape: str) -> None:
         super().__init__()
-        self._look = colour, size, outline
+        self._look = colour, size, outline, shape
         self._marker = dot(*self._look)
         self._x = self._y = np.zeros(0)
         self._fragments = pyqtgraph.Qt.internals.PrimitiveArray(QPainter.PixmapFragment, 10)

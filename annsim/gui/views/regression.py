@@ -13,7 +13,9 @@ from annsim.gui import theme
 from annsim.gui.document import Document
 from annsim.gui.views.base import predicts
 from annsim.gui.views.controls import small_button
-from annsim.gui.views.plot import Plot, some_rows
+from annsim.gui.views.key import Key
+from annsim.gui.views.plot import TOP_MARGIN, Plot, some_rows
+from annsim.gui.views.plot_items import SUBSET_SHAPES
 from annsim.gui.views.square import SquareView
 from annsim.gui.views.target_choice import SubsetChoice, TargetChoice, title_of
 from annsim.gui.widgets import figure, label
@@ -30,6 +32,10 @@ class Agreement:
     lines: dict[Subset, np.ndarray]  # each panel's slope and intercept; empty without panels
     epoch: int
 
+    def score(self, subset: Subset) -> tuple[str, str]:
+        r = self.correlations[subset]
+        return _(SUBSET_TITLES[subset.name]), f"R = {figure(r) if r is None else f'{r:.4f}'}"
+
 
 def _best_line(part: Comparison) -> np.ndarray:
     actual, predicted = part.actual, part.predicted
@@ -38,26 +44,44 @@ def _best_line(part: Comparison) -> np.ndarray:
         return np.array([slope, predicted.mean() - slope * actual.mean()])
 
 
-class Panel(Plot):
-    """One subset by itself."""
+class Scatter:
+    """Some of the subsets on a plot. In a figure their key is in the empty corner."""
 
-    def __init__(self, subset: Subset) -> None:
-        super().__init__()
-        colours, self._subset = theme.current(), subset
-        self._diagonal = self.add_curve(colours.muted, 1, dashed=True)
-        self.points = self.add_points(colours.subsets[subset])
-        self.line = self.add_curve(colours.text, 1)
-        self.setMinimumWidth(90)
+    def __init__(self, plot: Plot) -> None:
+        colours, self.plot = theme.current(), plot
+        self._diagonal = plot.add_curve(colours.muted, 1, dashed=True)
+        self.points, self.line = plot.add_subset_points(), plot.add_curve(colours.text, 1)
+        self.key = Key(colours.text)
+        self.key.setParent(plot)
+        self.key.hide()
 
-    def show_agreement(self, picture: Agreement) -> None:
-        whole, ends = picture.comparison, picture.ends
-        rows = np.flatnonzero(whole.subsets == self._subset)
+    def show(self, picture: Agreement, subsets: Sequence[Subset]) -> None:
+        whole, ends, colours = picture.comparison, picture.ends, theme.current().subsets
+        rows = np.flatnonzero(np.isin(whole.subsets, subsets))
         rows = rows[some_rows(rows.size)]
-        self.points.place(whole.actual[rows], np.clip(whole.predicted[rows], *ends))
+        for subset, points in zip(Subset, self.points, strict=True):
+            own = rows[whole.subsets[rows] == subset]
+            # A wild prediction is held at the edge, so that it is not hidden.
+            points.place(whole.actual[own], np.clip(whole.predicted[own], *ends))
         self._diagonal.setData(ends, ends)
-        self.line.setData(ends, np.polyval(picture.lines[self._subset], ends), connect="finite")
-        self.name_axes(*picture.names)
-        self.show_range(ends, ends)
+        self.plot.name_axes(*picture.names)
+        self.plot.show_range(ends, ends)
+        entries = [(colours[s], "  ".join(picture.score(s))) for s in subsets]
+        shapes = [SUBSET_SHAPES[subset] for subset in subsets]
+        if len(subsets) == 1:  # on two lines, as a panel is narrow
+            entries = list(zip([colours[subsets[0]], ""], picture.score(subsets[0]), strict=True))
+            shapes *= 2
+        self.key.show_entries(entries, shapes)
+
+    def pose(self, is_figure: bool) -> None:
+        width = self.key.width_for(self.plot.maximumHeight())
+        self.key.setGeometry(
+            int(self.plot.left.maximumWidth()) + 6,
+            TOP_MARGIN,
+            width,
+            self.key.heightForWidth(width),
+        )
+        self.key.setVisible(is_figure)
 
 
 class Regression(SquareView):
@@ -74,15 +98,14 @@ class Regression(SquareView):
     def __init__(self, document: Document) -> None:
         super().__init__(document, side_width=8)
         colours = theme.current()
-        self._diagonal = self.plot.add_curve(colours.muted, 1, dashed=True)
-        self.points = [self.plot.add_points(colour) for colour in colours.subsets]
+        self.together = Scatter(self.plot)
         self._target, self.subset = TargetChoice(self, NumberCoding), SubsetChoice(self)
         self._scores = [label(look="caption") for _subset in Subset]
         for score, colour in zip(self._scores, colours.subsets, strict=True):
             score.setStyleSheet(f"color: {colour}")
         self.in_panels = small_button(_("Panels"), _("Give each subset a plot"), checkable=True)
         self.in_panels.toggled.connect(self._switch_panels)
-        self.panels: dict[Subset, Panel] = {}  # made when they are first wanted
+        self.panels: dict[Subset, Scatter] = {}  # made when they are first wanted
         self._has_panels = False  # a copy that can be read off the window's thread
         for part in (self._target, self.subset, *self._scores, self.in_panels):
             self.side.addWidget(part)
@@ -97,16 +120,24 @@ class Regression(SquareView):
     def _switch_panels(self, is_on: bool) -> None:
         self._has_panels = is_on
         for subset in Subset if not self.panels else ():
-            panel = self.panels[subset] = Panel(subset)
-            self.across.insertWidget(1 + subset, panel, 1000)
+            panel = self.panels[subset] = Scatter(Plot())
+            panel.plot.setMinimumWidth(90)
+            self.across.insertWidget(1 + subset, panel.plot, 1000)
         self.feed.refresh()
 
     def keep_in_proportion(self) -> None:
-        shown = [panel for panel in self.panels.values() if not panel.isHidden()]
-        room = self.width() - self.side.geometry().width() - 12
-        for panel in shown:
-            panel.keep_in_proportion(room / len(shown), self.height())
+        shown = [panel.plot for panel in self.panels.values() if not panel.plot.isHidden()]
+        for plot in shown:
+            plot.keep_in_proportion(
+                (self.width() - self.side_width - 12) / len(shown), self.height()
+            )
         super().keep_in_proportion()
+
+    def pose(self, is_figure: bool) -> None:
+        self.side_panel.setHidden(is_figure)
+        for scatter in (self.together, *self.panels.values()):
+            scatter.pose(is_figure)
+        self.keep_in_proportion()
 
     def work_out(self, project: Project) -> Agreement:
         weights, epoch = project.shown_model
@@ -131,24 +162,18 @@ class Regression(SquareView):
         return Agreement(part, names, ends, correlations, lines, epoch)
 
     def draw(self, picture: Agreement) -> None:
-        comparison, ends = picture.comparison, picture.ends
-        rows = some_rows(comparison.actual.size)
-        for subset, points, score in zip(Subset, self.points, self._scores, strict=True):
-            chosen = rows[comparison.subsets[rows] == subset]
-            # A wild prediction is held at the edge, so that it is not hidden.
-            points.place(comparison.actual[chosen], np.clip(comparison.predicted[chosen], *ends))
-            r = picture.correlations.get(subset)
-            r_text = figure(r) if r is None else f"{r:.4f}"
-            score.setText(f"● {_(SUBSET_TITLES[subset.name])}\n    R = {r_text}")
+        for subset, score, mark in zip(Subset, self._scores, "●■▲", strict=True):
             score.setVisible(subset in picture.correlations)
+            if subset in picture.correlations:
+                score.setText("{} {}\n    {}".format(mark, *picture.score(subset)))
         for subset, panel in self.panels.items():
-            panel.setVisible(subset in picture.lines)
+            panel.plot.setVisible(subset in picture.lines)
             if subset in picture.lines:
-                panel.show_agreement(picture)
+                panel.show(picture, [subset])
+                heights = np.polyval(picture.lines[subset], picture.ends)
+                panel.line.setData(picture.ends, heights, connect="finite")
         self.plot.setVisible(not picture.lines)
-        self._diagonal.setData(ends, ends)
-        self.plot.name_axes(*picture.names)
-        self.plot.show_range(ends, ends)
+        self.together.show(picture, list(picture.correlations))
         self.keep_in_proportion()
         self.caption.setText(_("Epoch {epoch:,}").format(epoch=picture.epoch))
 

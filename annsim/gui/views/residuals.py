@@ -54,7 +54,7 @@ class Residuals(PlotView):
         self._zero = plot.add_curve(colours.muted, 1, dashed=True)
         self._actual_line = plot.add_curve(colours.faint, 1)
         self._actual = plot.add_points(colours.surface, 6, outline=colours.muted)
-        self.points = [plot.add_points(colour) for colour in colours.subsets]
+        self.points = plot.add_subset_points()
         self.bars = [plot.add_bars(colour) for colour in colours.subsets]
 
     @classmethod

@@ -24,9 +24,9 @@ class SquareView(View):
         self.may_stack = True  # the plot above its controls, in a narrow room
         self.side = column(4, self.caption, spacing=4)
         self._side_width = int(side_width * theme.current().small)
-        self._panel = boxed(self.side)
-        self._panel.setFixedWidth(self._side_width)
-        self.across = row(None, self.plot, self._panel, None, spacing=2)
+        self.side_panel = boxed(self.side)
+        self.side_panel.setFixedWidth(self._side_width)
+        self.across = row(None, self.plot, self.side_panel, None, spacing=2)
         # It has no alignment, as Qt would hold an aligned plot to the height that it last had.
         self.across.setStretchFactor(self.plot, 1000)
         self.parts = column(spacing=2)
@@ -37,6 +37,10 @@ class SquareView(View):
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.keep_in_proportion()
 
+    @property
+    def side_width(self) -> int:
+        return 0 if self.side_panel.isHidden() else self._side_width
+
     def room(self) -> QSize:
         """For the plot and its side."""
         return self.size()
@@ -45,7 +49,7 @@ class SquareView(View):
         """Call this too when the aspect or the ticks have changed."""
         width, height = self.room().width(), self.room().height()
         strip = int(STRIP * theme.current().small)
-        beside, above = (width - self._side_width - 6, height), (width, height - strip - 6)
+        beside, above = (width - self.side_width - 6, height), (width, height - strip - 6)
         axes = 4 * theme.current().small
         is_stacked = self.may_stack and min(above) - axes > WORTH_STACKING * (min(beside) - axes)
         if is_stacked != self._is_stacked:
@@ -59,5 +63,7 @@ class SquareView(View):
         stack(self.side, not is_flat)
         self.side.setSpacing(12 if is_flat else 4)
         strip = int(STRIP * theme.current().small)
-        self._panel.setMinimumSize(QSize(1, strip) if is_flat else QSize(self._side_width, 0))
-        self._panel.setMaximumSize(QSize(ANY, strip) if is_flat else QSize(self._side_width, ANY))
+        self.side_panel.setMinimumSize(QSize(1, strip) if is_flat else QSize(self._side_width, 0))
+        self.side_panel.setMaximumSize(
+            QSize(ANY, strip) if is_flat else QSize(self._side_width, ANY)
+        )

@@ -88,7 +88,7 @@ class ErrorSurface(SquareView):
     order = 44
 
     def __init__(self, document: Document) -> None:
-        super().__init__(document, side_width=6, grid=False)
+        super().__init__(document, side_width=7, grid=False)
         colours, plot = theme.current(), self.plot
         self._image, self._lines = plot.add_image(), plot.add_segments(colours.surface)
         self._lines.setOpacity(0.7)

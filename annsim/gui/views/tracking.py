@@ -1,5 +1,6 @@
 """A sequence and the model's estimate of it, on the data's own time axis."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
@@ -27,6 +28,7 @@ from annsim.project.forecast import can_run_free
 from annsim.project.project import Project
 from annsim.project.warm_up import SEQUENCE
 
+WHOLE_MINUTE = re.compile(r"(\d:\d\d):00$")
 MOST_DRAWN = 1200
 FEWEST_SHOWN = 10
 ZOOM_PER_NOTCH = 1.3
@@ -74,7 +76,7 @@ class Tracking(PlotView):
         colours = theme.current()
         self.plot.bottom.is_time = True
         self._actual = self.plot.add_curve(colours.muted, 1)
-        self._rival_colours = {"linear": colours.negative, "repeat_last": colours.positive}
+        self._rival_colours = {"linear": colours.negative, "repeat_last": colours.runs[5]}
         self.rivals = {
             name: self.plot.add_curve(colour, 1, dashed=True)
             for name, colour in self._rival_colours.items()
@@ -162,23 +164,25 @@ class Tracking(PlotView):
         return round(first) + even_sample(round(end) - round(first) + 1, MOST_DRAWN)
 
     def _label_dates(self, clock: Column | None, rows: np.ndarray) -> None:
-        ticks = date_ticks(clock, rows, max(self.plot.width() // (14 * theme.current().small), 1))
+        def ticks_at(count: int) -> list[tuple[int, str]]:
+            dated = date_ticks(clock, rows, count)
+            return [(at, WHOLE_MINUTE.sub(r"\1", text)) for at, text in dated]
+
+        letters = max((len(text) for _at, text in ticks_at(3)), default=0)
+        room = (0.6 * letters + 2) * theme.current().small
+        ticks = ticks_at(max(int((self.plot.width() - 4 * theme.current().small) / room), 1))
         self.plot.bottom.setTicks([ticks] if ticks else None)
 
     def _write_keys(self, picture: Followed) -> None:
         colours = theme.current()
         self.caption.setText(picture.caption)
-        self.key.show_entries([(colours.muted, _("measured"))] * self._is_roomy, "line")
+        self.key.show_entries([(colours.muted, _("measured"))], "line")
         shades = {"network": colours.subsets[picture.judged_on], **self._rival_colours}
         errors = [
             (shades[name], f"{_(title)} {_short(picture.errors[name])}")
             for name, title in tracking.MODEL_TITLES.items()
         ]
         self.scores.show_entries([("", _(ERROR_CAPTIONS[picture.judged_on])), *errors])
-
-    @property
-    def _is_roomy(self) -> bool:
-        return self.width() > 42 * theme.current().small
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._redraw()

@@ -22,6 +22,7 @@ class WeightPage(QWidget):
     def __init__(self, document: Document, content: QWidget) -> None:
         super().__init__()
         self.document, self.caption = document, ShortLabel(look="caption")
+        content.setAccessibleName(content.accessibleName() or _(self.title))
         self.footer = row(6, self.caption, None, spacing=0)
         layout = column(self.footer, spacing=1)
         layout.insertWidget(0, content, 1)

@@ -43,23 +43,22 @@ class Weights(View):
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
-        self.pages: dict[str, WeightPage] = {name: kind(document) for name, kind in PAGES.items()}
-        self.switch = Switch({name: _(page.title) for name, page in self.pages.items()})
+        self.pages: dict[str, WeightPage] = {}  # each is made when it is first chosen
+        self.switch = Switch({name: _(page.title) for name, page in PAGES.items()})
         self.links = SmallChoice(_("Link"), 20)
         self._ends: Ends = ("", "")
         self._offered: list[Ends] = []
         self._latest: tuple[Project, WeightTable] | None = None
         self._stack = QStackedWidget()
-        for page in self.pages.values():
-            self._stack.addWidget(page)
         layout = column(row(self.switch, None, self.links, spacing=4), spacing=3)
         layout.addWidget(self._stack, 1)
         self.setLayout(layout)
-        self.switch.switched.connect(self.feed.refresh)
+        self.switch.switched.connect(self._turn_page)
         self.links.activated.connect(lambda index: self._show_link(self._offered[index]))
         document.set_up_changed.connect(self._list_links)
         document.selection_changed.connect(self._follow_selection)
         document.attention.neuron_changed.connect(self._follow_attention)
+        self._turn_page()
         self._list_links()
         self._follow_selection()
 
@@ -68,7 +67,7 @@ class Weights(View):
         return bool(project.network.links)
 
     def work_out(self, project: Project) -> Shown:
-        network, page = project.network, self.pages[self.switch.chosen]
+        network, page = project.network, self._page
         link = network.link(*self._ends) or network.links[0]
         old, table = self._latest or (project, None)
         if not (
@@ -84,6 +83,14 @@ class Weights(View):
 
     def rows(self, picture: Shown) -> Iterable[Sequence[Cell]]:
         return picture.page.rows(picture.table, picture.picture)
+
+    def _turn_page(self) -> None:
+        name = self.switch.chosen
+        if name not in self.pages:
+            self.pages[name] = PAGES[name](self.document)
+            self._stack.addWidget(self.pages[name])
+        self._page = self.pages[name]
+        self.feed.refresh()
 
     def _list_links(self) -> None:
         network = self.document.project.network
