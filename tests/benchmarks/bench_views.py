@@ -1,7 +1,8 @@
 """Every view in the window during training, on its largest lessons and on ten times those.
 
 The figures are processor time on the window's thread, for the whole window. 30 frames a second
-allow 33 ms for a frame, and no pause should pass 50 ms.
+allow 33 ms for a frame, and no pause should pass 50 ms. A view that its lesson opens with
+takes no time to open.
 """
 
 import gc

@@ -117,11 +117,11 @@ class Axis(pyqtgraph.AxisItem):
             style = {"color": self.textPen().color().name(), "font-size": f"{colours.small}px"}
             self.setLabel(html.escape(short), **style)
         super().resizeEvent()
-        place = self.label.sceneBoundingRect()
+        place = self.label.sceneBoundingRect()  # which it has put 1 pixel too far out
         if is_upright:
             self.label.moveBy(2, max(-place.top(), 0))
         else:
-            self.label.moveBy(min(room - place.right(), 0), 0)
+            self.label.moveBy(min(room - place.right(), 0), -2)
 
     def tickValues(self, low: float, high: float, size: float) -> list[tuple[float, list[float]]]:
         room = theme.current().small * (

@@ -23,7 +23,7 @@ def mark_path(shape: str, size: float) -> QPainterPath:
         path.addEllipse(QPointF(), half, half)
     elif shape == "triangle":
         corners = [(0, -1.2), (1.15, 0.85), (-1.15, 0.85), (0, -1.2)]
-        path.addPolygon([half * QPointF(*corner) for corner in corners])
+        path.addPolygon([QPointF(*corner) * half for corner in corners])
     else:
         across, up = (0.9 * half, 0.9 * half) if shape == "square" else (1.2 * half, 0.3 * half)
         path.addRect(-across, -up, 2 * across, 2 * up)
