@@ -88,7 +88,7 @@ def test_a_paper_from_a_workbook_of_experiments(user, tmp_path):
     user.click(studies.starter)
     user.settle()
     best = {cells[0]: cells[1] for cells in studies.study.results.cells()}
-    assert best["温度 (℃)"] == pytest.approx(120, abs=10)
+    assert best["温度"] == pytest.approx(120, abs=10)
     user.click_button(studies, "Close")
 
     write_experiments(tmp_path / "新配方.xlsx", inputs[10:15].clip([80, 2, 0.5], [160, 7, 1.5]))
