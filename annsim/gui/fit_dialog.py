@@ -103,8 +103,12 @@ class FitDialog(QDialog):
             each.setVisible(doubt is not None)
         for other in (self.bar, self.table):
             other.setVisible(doubt is None)
-        (self.with_lags if doubt else self.closer).setDefault(True)
-        fit_to_screen(self, 48, 10 if doubt else 42)
+        likeliest, middle = self.with_lags if doubt else self.closer, self.frameGeometry().center()
+        likeliest.setDefault(True)
+        likeliest.setFocus()
+        fit_to_screen(self, 48, 14 if doubt else 42)
+        if self.isVisible():  # it grows about its middle, and so stays on the screen
+            self.move(self.pos() + middle - self.frameGeometry().center())
         if doubt:
             self._job.abandon()
             self.title.setText(_("Should the model use past values?"))
