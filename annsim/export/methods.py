@@ -11,7 +11,7 @@ from annsim.analysis.verdict import verdict
 from annsim.data.coding import ClassCoding, NumberCoding
 from annsim.data.dataset import Dataset, Subset
 from annsim.data.lags import steps_text
-from annsim.export.computation import MAKER, placed_sizes
+from annsim.export.computation import MAKER
 from annsim.i18n import N_, _, listing, ngettext, paragraph_of
 from annsim.network.layout import Layout
 from annsim.network.model import Layer
@@ -131,7 +131,8 @@ def _network(project: Project) -> Iterator[str]:
         if network.is_recurrent
         else _("The network was feedforward, with {sizes} units and {weights:,} parameters.")
     )
-    yield sentence.format(sizes=placed_sizes(project), weights=_n_parameters(project))
+    sizes, n_weights = Layout(network).in_use(project.kept_weights)
+    yield sentence.format(sizes=sizes, weights=n_weights)
     yield from map(_layer, neurons)
     names = [layer.name for layer in network.order]
     if {link.ends for link in network.links} != set(pairwise(names)):
@@ -142,21 +143,6 @@ def _network(project: Project) -> Iterator[str]:
             "{count} unit was switched off.", "{count} units were switched off.", n_off
         )
         yield sentence.format(count=n_off)
-
-
-def _n_parameters(project: Project) -> int:
-    """Without cut connections, or the weights of neurons that were never placed."""
-    layout = Layout(project.network)
-    counts = layout.existing()
-    for name, widths in layout.widths.items():
-        vacant = ~layout.placed(name, project.kept_weights)
-        widths.of(counts)[vacant] = False
-        for (source, target), block in layout.links.items():
-            if target == name:
-                block.of(counts)[vacant] = False
-            if source == name:
-                block.of(counts)[:, vacant] = False
-    return int(counts.sum())
 
 
 def _layer(layer: Layer) -> str:

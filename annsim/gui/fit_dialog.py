@@ -106,7 +106,7 @@ class FitDialog(QDialog):
         likeliest, middle = self.with_lags if doubt else self.closer, self.frameGeometry().center()
         likeliest.setDefault(True)
         likeliest.setFocus()
-        fit_to_screen(self, 48, 14 if doubt else 42)
+        fit_to_screen(self, 48, 13 if doubt else 42)
         if self.isVisible():  # it grows about its middle, and so stays on the screen
             self.move(self.pos() + middle - self.frameGeometry().center())
         if doubt:
@@ -145,6 +145,7 @@ class FitDialog(QDialog):
         self.with_lags = button(_("Use past values"), lambda: self._start(True), "primary")
         self.without_lags = button(_("Take each row by itself"), lambda: self._start(False))
         self.scores = Slot()
+        self.scores.hide()
         layout = column(self.title, self.scores, self.account, self.bar, margin=18, spacing=10)
         layout.addWidget(self.table, 1)
         answers = self.adopter, self.closer, self.without_lags, self.with_lags
@@ -184,6 +185,7 @@ class FitDialog(QDialog):
             grid.addLayout(card, *divmod(place, across))
             grid.setColumnStretch(place % across, 1)
         self.scores.hold(boxed(grid))
+        self.scores.show()
 
     def _use(self, outcome: tuple[Project, list[Headline]], picked: Trial | None = None) -> None:
         fitted, scores = outcome

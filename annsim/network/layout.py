@@ -77,12 +77,16 @@ class Layout:
         return self.widths[name].of(weights)[:, 0] != 0
 
     def in_use(self, weights: np.ndarray) -> tuple[str, int]:
-        """The short name, such as 8-10-1, and the number of weights, without any vacant unit."""
+        """The short name, such as 8-10-1, and the number of weights: none vacant, and none cut."""
         network = self.network
-        sizes = {
-            layer.name: int(self.placed(layer.name, weights).sum()) for layer in network.layers
-        }
-        count = sum(sizes[link.source] * sizes[link.target] for link in network.links)
+        placed = {layer.name: self.placed(layer.name, weights) for layer in network.layers}
+        sizes = {name: int(units.sum()) for name, units in placed.items()}
+        count = sum(
+            sizes[link.source] * sizes[link.target]
+            if link.mask is None
+            else int(link.mask[np.ix_(placed[link.target], placed[link.source])].sum())
+            for link in network.links
+        )
         for layer in network.layers:
             own = network.own_arrays(layer).values()
             count += sum(sizes[layer.name] * math.prod(shape[1:]) for shape in own)

@@ -95,6 +95,11 @@ def test_a_layer_that_grows_is_described_at_the_size_that_it_reached():
     assert "2-6-1 units and 25 parameters" in " ".join(methods(case("rbf").project))
 
 
+def test_cut_connections_are_no_parameters():
+    project = TEMPLATES["drnn"].apply(Project())
+    assert f"and {7 * (project.network.n_inputs + 3)} parameters" in " ".join(methods(project))
+
+
 def test_a_study_of_an_earlier_model_is_flagged():
     project = case("bp").project
     project = with_study(project, study(project, "importance", networks=1))
