@@ -11,7 +11,7 @@ from annsim.data.table import Column, Table
 from annsim.gui import theme
 from annsim.gui.figure import Figure, FigureFormat, as_image, figure_of_view, render_figure
 from annsim.gui.views.plot import Plot
-from annsim.project import course
+from annsim.project import course, edits
 from annsim.project.project import Project
 from annsim.project.templates.registry import TEMPLATES
 from tests.support import wavy_project
@@ -110,3 +110,12 @@ def test_a_regression_for_one_column_of_a_paper_has_its_key_inside_the_plot(star
     svg = render_figure(figure_of_view(view), FigureFormat(kind="svg", width=85, height=65))()
     assert b"validation  R = " in svg and b"Epoch" not in svg
     assert view.caption.isVisible() and not view.together.key.isVisible()
+
+
+def test_a_prediction_off_the_scale_is_an_arrow_and_not_a_point(start_annsim):
+    project = wavy_project()
+    user = start_annsim(edits.with_weights(project, [*project.weights[:-1], 1000]))
+    user.settle()
+    scatter = user.window.view_area.views["regression"].together
+    assert [arrows._x.size for arrows in scatter.arrows] == [0, project.data.table.n_rows]
+    assert not any(points._x.size for points in scatter.points)

@@ -1,7 +1,7 @@
 """The things that are drawn on a plot."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -14,19 +14,24 @@ from annsim.gui.flatten import is_flattening
 
 FAR_OFF = 1e5  # pixels
 SUBSET_SHAPES = ("dot", "square", "triangle")  # which tell them apart without colour too
+_ARROW = [(0, -1), (0.7, 0), (0.15, 0), (0.15, 1), (-0.15, 1), (-0.15, 0), (-0.7, 0)]
+OUTLINES: dict[str, Sequence[tuple[float, float]]] = {  # which look as large as a dot of radius 1
+    "square": [(-0.9, -0.9), (0.9, -0.9), (0.9, 0.9), (-0.9, 0.9)],
+    "triangle": [(0, -1.2), (1.15, 0.85), (-1.15, 0.85)],
+    "line": [(-1.2, -0.3), (1.2, -0.3), (1.2, 0.3), (-1.2, 0.3)],
+    "up": _ARROW,
+    "down": [(x, -y) for x, y in _ARROW],
+}
 
 
 def mark_path(shape: str, size: float) -> QPainterPath:
-    """A dot, square, triangle or line about the origin. They look about equally large."""
-    path, half = QPainterPath(), size / 2
+    """A dot, or one of `OUTLINES`, about the origin."""
+    path = QPainterPath()
     if shape == "dot":
-        path.addEllipse(QPointF(), half, half)
-    elif shape == "triangle":
-        corners = [(0, -1.2), (1.15, 0.85), (-1.15, 0.85), (0, -1.2)]
-        path.addPolygon([QPointF(*corner) * half for corner in corners])
+        path.addEllipse(QPointF(), size / 2, size / 2)
     else:
-        across, up = (0.9 * half, 0.9 * half) if shape == "square" else (1.2 * half, 0.3 * half)
-        path.addRect(-across, -up, 2 * across, 2 * up)
+        path.addPolygon([QPointF(*corner) * (size / 2) for corner in OUTLINES[shape]])
+        path.closeSubpath()
     return path
 
 

@@ -15,7 +15,7 @@ from annsim.gui.views.base import predicts
 from annsim.gui.views.controls import small_button
 from annsim.gui.views.key import Key
 from annsim.gui.views.plot import TOP_MARGIN, Plot, some_rows
-from annsim.gui.views.plot_items import SUBSET_SHAPES
+from annsim.gui.views.plot_items import SUBSET_SHAPES, Points
 from annsim.gui.views.square import SquareView
 from annsim.gui.views.target_choice import SubsetChoice, TargetChoice, title_of
 from annsim.gui.widgets import figure, label
@@ -51,6 +51,7 @@ class Scatter:
         colours, self.plot = theme.current(), plot
         self._diagonal = plot.add_curve(colours.muted, 1, dashed=True)
         self.points, self.line = plot.add_subset_points(), plot.add_curve(colours.text, 1)
+        self.arrows = [plot.add(Points(colours.alarm, 11, None, way)) for way in ("down", "up")]
         self.key = Key(colours.text)
         self.key.setParent(plot)
         self.key.hide()
@@ -59,10 +60,14 @@ class Scatter:
         whole, ends, colours = picture.comparison, picture.ends, theme.current().subsets
         rows = np.flatnonzero(np.isin(whole.subsets, subsets))
         rows = rows[some_rows(rows.size)]
+        actual, predicted = whole.actual[rows], whole.predicted[rows]
+        is_off = predicted < ends[0], predicted > ends[1]
         for subset, points in zip(Subset, self.points, strict=True):
-            own = rows[whole.subsets[rows] == subset]
-            # A wild prediction is held at the edge, so that it is not hidden.
-            points.place(whole.actual[own], np.clip(whole.predicted[own], *ends))
+            own = (whole.subsets[rows] == subset) & ~np.any(is_off, axis=0)
+            points.place(actual[own], predicted[own])
+        edges = ends + np.ptp(ends) * np.array([0.03, -0.03])
+        for arrows, off, edge in zip(self.arrows, is_off, edges, strict=True):
+            arrows.place(actual[off], np.full(off.sum(), edge))
         self._diagonal.setData(ends, ends)
         self.plot.name_axes(*picture.names)
         self.plot.show_range(ends, ends)
@@ -90,7 +95,7 @@ class Regression(SquareView):
     help = N_(
         "Each row's prediction against its actual value; a perfect model puts every point on the "
         "diagonal. R is their correlation. Panels gives each subset a plot of its own, with the "
-        "straight line that fits its points best."
+        "straight line that fits its points best. A red arrow is a prediction off the scale."
     )
     order = 30
     shows_fit = True
