@@ -74,6 +74,9 @@ class ViewArea(QFrame):
         self.add.setAccessibleName(_("Choose the views in the overview"))
         self.add.setToolTip(tip(_("Show views side by side. You can also drag a tab down.")))
         self.enlarge = small_button(_("Enlarge"), _("Give the views the canvas's room"), True)
+        self.enlarge.toggled.connect(
+            lambda is_on: self.enlarge.setText(_("Shrink") if is_on else _("Enlarge"))
+        )
         self._shelf = QSplitter(handleWidth=5, childrenCollapsible=False)
         self._shelf.setObjectName("shelf")
         self._shelf.setContentsMargins(6, 4, 2, 2)

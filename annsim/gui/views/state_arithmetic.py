@@ -32,8 +32,8 @@ class StateArithmetic(StepView):
     title = N_("Arithmetic")
     order = 50
     help = N_(
-        "The next step in numbers. On the left, each unit's state, its net input n and its next "
-        "state; those that change are lit. On the right, the terms that add up to the net input of "
+        "The next step in numbers. Neurons has each unit's state, its net input n and its next "
+        "state; those that change are lit. Weights has the terms that add up to the net input of "
         "the chosen unit, which is the one that changes most unless you choose another."
     )
 
