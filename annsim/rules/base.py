@@ -258,6 +258,11 @@ class Rule(Value):
         return 1
 
     @property
+    def member_rule(self) -> "Rule":
+        """What each of those is trained by."""
+        return self
+
+    @property
     def measure(self) -> str:
         """The name of the error that this rule reports."""
         raise NotImplementedError

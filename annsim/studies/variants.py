@@ -181,7 +181,7 @@ def _with_sizes(project: Project, sizes: list[int]) -> Project:
 
 
 def _of_one_member(stage: Stage) -> Stage:
-    return stage.but(rule=getattr(stage.rule, "member_rule", stage.rule))
+    return stage.but(rule=stage.rule.member_rule)
 
 
 def _resized(project: Project, sizes: list[int]) -> Project:
