@@ -24,6 +24,7 @@ from annsim.rules.stochastic.machine import MachineRule
 
 KINDS = {"data": N_("data"), "exact": N_("exact"), "sampled": N_("sampled")}
 MOST_PATTERNS = 16
+PATTERN_TYPE = 11  # pixels, in every theme, so that all eight of three units fit
 
 
 def _known(chances: Chances) -> dict[str, np.ndarray]:
@@ -51,6 +52,7 @@ class Probabilities(View):
             zip(KINDS, (colours.faint, colours.accent, colours.negative), strict=True)
         )
         self.plot, self.key = Plot(), Key()
+        self.plot.bottom.setTickFont(theme.font(PATTERN_TYPE))
         self.bars = {kind: self.plot.add_bars(colour) for kind, colour in self._colours.items()}
         self.pad = PatternPad(_("Clamp"), can_paint=True, can_erase=True)
         self.completion = PatternPad(_("Completion"))
@@ -103,7 +105,7 @@ class Probabilities(View):
 
     def _draw_bars(self, chances: Chances) -> None:
         found = _known(chances)
-        letters = self.plot.width() / (0.56 * theme.current().small) - 4
+        letters = (self.plot.width() - 4 * theme.current().small) / (0.57 * PATTERN_TYPE)
         most = min(max(int(letters / (chances.clamp.size + 0.6)), 2), MOST_PATTERNS)
         steady = np.max([found["data"], found.get("exact", found["sampled"])], axis=0)
         codes = sorted(np.argsort(-steady, kind="stable")[:most].tolist(), key=chances.pattern)

@@ -176,13 +176,13 @@ class Tracking(PlotView):
     def _write_keys(self, picture: Followed) -> None:
         colours = theme.current()
         self.caption.setText(picture.caption)
-        self.key.show_entries([(colours.muted, _("measured"))], "line")
         shades = {"network": colours.subsets[picture.judged_on], **self._rival_colours}
         errors = [
             (shades[name], f"{_(title)} {_short(picture.errors[name])}")
             for name, title in tracking.MODEL_TITLES.items()
         ]
-        self.scores.show_entries([("", _(ERROR_CAPTIONS[picture.judged_on])), *errors])
+        before = [(colours.muted, _("measured")), ("", _(ERROR_CAPTIONS[picture.judged_on]))]
+        self.scores.show_entries([*before, *errors], "line")
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._redraw()
