@@ -9,7 +9,7 @@ import numpy as np
 
 from annsim.data.dataset import Dataset
 from annsim.data.table import Table, check_cell_count
-from annsim.data.times import check_time_order, time_column
+from annsim.data.times import check_time_order, clock_of, time_column
 from annsim.errors import InputError
 from annsim.i18n import _
 from annsim.limits import MAX_LAG
@@ -58,6 +58,7 @@ def as_sequence(table: Table, keep: Sequence[str] = ()) -> Table:
     if clock is None:
         return sequence
     check_time_order(clock)
+    check_time_order(clock_of(table))  # which may join two columns
     if clock.role == "ignored":
         return sequence
     note = _("Column {name} counts time, so it is not an input.").format(name=clock.name)

@@ -24,6 +24,7 @@ TEXT_SUFFIXES = (".csv", ".tsv", ".txt", ".dat", ".data", ".dt", ".m")
 SUFFIXES = (*TEXT_SUFFIXES, ".xlsx", ".xlsm", ".xls", ".ods", ".mat")
 ROW_CHOICES = ("header", "first_row", "last_row")
 SEPARATOR_WORDS = {"tab": "\t", "\\t": "\t", "blanks": " ", "space": " "}
+_ARFF = re.compile(r"(?:\s|%.*+)*+@(?:relation|attribute)\b", re.IGNORECASE)  # after any comments
 _PROBEN1 = re.compile(
     r"bool_in=(\d+)\s+real_in=(\d+)\s+bool_out=(\d+)\s+real_out=(\d+)\s+(\w+_examples=\d+\s+)*"
 )
@@ -106,6 +107,9 @@ class Source:
             )
         if re.match(r"\s*(<\?xml|<html|<!doctype|<table|%PDF)", text[:200], re.IGNORECASE):
             message = _("{file} is a page, not a table; open it in Excel and save it as XLSX.")
+            raise InputError(message.format(file=self.file))
+        if _ARFF.match(text):
+            message = _("{file} is in Weka's ARFF format; open it in Weka and save it as CSV.")
             raise InputError(message.format(file=self.file))
         if is_tsplib(text):
             message = _("{file} holds cities in TSPLIB's form; name it .tsp, or use annsim tsp.")

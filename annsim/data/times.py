@@ -16,9 +16,11 @@ from annsim.i18n import _
 JUDGED_ROWS = 400
 REGULAR_SHARE = 0.9  # of the steps, so that a few lost rows do no harm
 MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+MIDNIGHT = " 00:00:00"  # which some programs write after every date
 ORDERS = ("ymd", "dmy", "mdy", "ym", "my", "")  # of year, month and day; a bare time has none
 _FIELD = re.compile(rf"\d+|(?:{'|'.join(MONTHS)})[a-z]*", re.IGNORECASE)
 _TIME = re.compile(r"[ t]?(\d+):(\d\d)(?::(\d\d(?:\.\d+)?))? ?([ap]m)?", re.IGNORECASE)
+_DOTTED_TIME = re.compile(r"^([01]?\d|2[0-4])\.([0-5]\d)\.([0-5]\d)$")
 _PACKED_DATE = re.compile(r"((?:19|20)\d\d)(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])?")  # 20260131
 
 
@@ -39,7 +41,38 @@ def _counts_time(column: Column) -> bool:
 def clock_of(table: Table) -> Column | None:
     """The time axis: an ignored column that counts time. Dates say more than row numbers do."""
     ignored = [_unpacked(column) for column in table.columns if column.role == "ignored"]
-    return time_column(sorted(ignored, key=lambda column: column.kind != "date"))
+    dates = [column for column in ignored if column.kind == "date" and column.labels]
+    hours = next(filter(_holds_times_of_day, dates), None)
+    days = next((c for c in dates if c is not hours and _holds_days(c)), None)
+    return _joined(days, hours) if days and hours else time_column([*dates, *ignored])
+
+
+def _holds_times_of_day(column: Column) -> bool:
+    labels = column.labels[:JUDGED_ROWS]
+    # No date has a month or a day of 00, so these are times such as 18.00.00.
+    is_dotted = all(map(_DOTTED_TIME.fullmatch, labels)) and any(".00." in text for text in labels)
+    return is_dotted or all(map(_TIME.fullmatch, labels))
+
+
+def _holds_days(column: Column) -> bool:
+    return not any(
+        _TIME.search(text.removesuffix(MIDNIGHT)) for text in column.labels[:JUDGED_ROWS]
+    )
+
+
+def _joined(days: Column, hours: Column) -> Column:
+    """A logger's two columns as one. It may write each date only in the first row of that day."""
+    dated = np.maximum.accumulate(np.where(days.missing, 0, np.arange(days.values.size)))
+    pairs = days.values[dated] * len(hours.labels) + hours.values
+    distinct = np.unique(pairs[~np.isnan(pairs)])
+    dates = [text.removesuffix(MIDNIGHT) for text in days.labels]
+    times = [_DOTTED_TIME.sub(r"\1:\2:\3", text) for text in hours.labels]
+    places = (part.tolist() for part in np.divmod(distinct.astype(int), len(times)))
+    return days.but(
+        name=f"{days.name} {hours.name}",
+        labels=tuple(f"{dates[day]} {times[time]}" for day, time in zip(*places, strict=True)),
+        values=np.where(np.isnan(pairs), np.nan, np.searchsorted(distinct, pairs)),
+    )
 
 
 def _unpacked(column: Column) -> Column:
@@ -122,7 +155,7 @@ def _day_part(text: str) -> str:
 
 
 def _time_of(text: str, order: str) -> datetime:
-    packed = _PACKED_DATE.fullmatch(text)
+    packed = _PACKED_DATE.fullmatch(_day_part(text))
     parts = filter(None, packed.groups()) if packed else _FIELD.findall(_day_part(text))
     fields = {"y": "2000", "m": "1", "d": "1"} | dict(zip(order, parts, strict=True))
     year, month = int(fields["y"]), fields["m"].lower()
@@ -134,6 +167,8 @@ def _time_of(text: str, order: str) -> datetime:
     if (time := _TIME.search(text)) is None:
         return day
     hour = int(time[1]) % 12 + 12 * (time[4].lower() == "pm") if time[4] else int(time[1])
+    if order and hour == 24:  # as meters write the end of a day
+        day, hour = day + timedelta(days=1), 0
     return day.replace(hour=hour, minute=int(time[2])) + timedelta(seconds=float(time[3] or 0))
 
 
@@ -174,7 +209,7 @@ def _spelled(times: Iterable[datetime], order: str, examples: list[str]) -> Iter
 
 def _day_pattern(order: str, examples: list[str]) -> str:
     """Such as {d:02}.{m:02}.{y}, for `str.format`."""
-    if _PACKED_DATE.fullmatch(examples[-1]):
+    if _PACKED_DATE.fullmatch(_day_part(examples[-1])):
         return "".join(f"{{{letter}:02}}" for letter in order)
     days = [_day_part(text).replace("{", "").replace("}", "") for text in examples]
     pattern, *separators = _FIELD.split(days[-1])

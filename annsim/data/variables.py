@@ -4,12 +4,14 @@ Variables that have the same samples make one set, which is chosen as a workbook
 """
 
 import re
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from annsim.data.body import Body
 from annsim.data.cells import Cells, UnclearError
+from annsim.data.header import find_body
 from annsim.data.names import distinct_names
 from annsim.data.table import Role, check_cell_count
 from annsim.errors import InputError
@@ -41,7 +43,14 @@ class Variables:
         if len(self._matrices) > MOST_VARIABLES:
             message = _("There are more than {limit} variables; save only those with the data.")
             raise InputError(message.format(limit=MOST_VARIABLES))
-        self._sets = {", ".join(v.name for v in found): found for found in _sets(self._matrices)}
+        self._tables = {n: body for n, m in self._matrices.items() if (body := _headed_table(m))}
+        for name, body in self._tables.items():
+            self._matrices[name] = np.array(list(map(list, body.columns)), object).T
+        # A table with names is whole, and the num and txt that xlsread gives with it repeat it.
+        whole = [name for name in self._tables if not _words(name) & (INPUT_WORDS | TARGET_WORDS)]
+        sets = [[Variable(name, self._matrices[name], False)] for name in whole]
+        sets += _sets({n: matrix for n, matrix in self._matrices.items() if n not in whole})
+        self._sets = {", ".join(v.name for v in found): found for found in sets}
         self.sheets = list(self._sets)
 
     def read(self, wanted: str | None, transpose: bool) -> tuple[str, Body]:
@@ -57,12 +66,20 @@ class Variables:
             )
             raise UnclearError(message.format(counts=counts))
         check_cell_count(sum(variable.samples.size for variable in chosen))
-        body = _as_body(chosen)
+        body = self._body_of(chosen)
         body.notes += self._notes
         if others := [name for name in self._matrices if name not in {v.name for v in chosen}]:
             note = _("Not read: {names}. Other variables can be chosen instead (--sheet).")
             body.notes.append(note.format(names=short_listing(others)))
         return ", ".join(variable.name for variable in chosen), body
+
+    def _body_of(self, chosen: list[Variable]) -> Body:
+        upright = [variable.name for variable in chosen if not variable.lay_in_columns]
+        tables = {name: self._tables[name] for name in upright if name in self._tables}
+        if len(chosen) == len(tables) == 1:
+            (table,) = tables.values()
+            return replace(table, notes=list(table.notes))
+        return _as_body(chosen, {name: table.names for name, table in tables.items()})
 
     def _likeliest(self) -> list[Variable]:
         """A P and a T that disagree are a slip, and not two sets."""
@@ -86,6 +103,20 @@ class Variables:
                 return [variable for name in names for variable in found if variable.name == name]
         sets = _sets({name: self._matrices[name] for name in names})
         return [variable for found in sets for variable in found]
+
+
+def _headed_table(matrix: np.ndarray) -> Body | None:
+    """A cell array with names above its numbers, or before them, is read as a worksheet is."""
+    if matrix.dtype != object or len(set(map(type, matrix.flat))) < 2:
+        return None
+    # A sheet's empty cells come as NaN.
+    cells = np.where(matrix != matrix, "", matrix)
+    height, width = cells.shape
+    for grid in (cells, cells.T) if width > height else (cells,):
+        with suppress(UnclearError):
+            if (body := find_body(grid.tolist())[0]).has_names:
+                return body
+    return None
 
 
 def _words(name: str) -> set[str]:
@@ -152,7 +183,7 @@ def _roles(variables: list[Variable]) -> dict[str, Role]:
     return {n: "target" if n in targets else "input" if n in inputs else rest for n in words}
 
 
-def _as_body(variables: list[Variable]) -> Body:
+def _as_body(variables: list[Variable], headings: dict[str, list[str]]) -> Body:
     roles = _roles(variables) if len(variables) > 1 else {}
     names: list[str] = []
     columns: list[Cells] = []
@@ -170,7 +201,8 @@ def _as_body(variables: list[Variable]) -> Body:
             notes.append(_("{name}: the place of the 1 is the class.").format(name=name))
             samples = np.array([[f"c{place + 1}"] for place in samples.argmax(axis=1)], object)
         width = samples.shape[1]
-        names += [name] if width == 1 else [f"{name}_{i}" for i in range(1, width + 1)]
+        numbered = [name] if width == 1 else [f"{name}_{i}" for i in range(1, width + 1)]
+        names += headings.get(name, numbered)
         columns += [cells.tolist() if cells.dtype == object else cells for cells in samples.T]
         given += [role] * width
     rows = range(1, len(variables[0].samples) + 1)

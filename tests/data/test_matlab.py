@@ -94,6 +94,24 @@ def test_sparse_classes_and_a_cell_for_each_time_step_as_the_toolbox_makes_them(
     assert table.targets[0].values.tolist() == [2, 0, 1, 2, 1]
 
 
+def test_a_cell_array_takes_its_names_from_its_header(tmp_path):
+    numbers = np.hstack([X, Y])
+    raw = np.array([["heat", "time", "dose", "yield"], *numbers.tolist()], object)
+    titled = np.vstack([np.array([["Trials", *[np.nan] * 3]], object), raw])
+    for variables in (
+        {"raw": raw},
+        {"raw": raw.T},
+        {"num": numbers, "txt": raw[:1], "raw": titled},
+        {"X": raw[:, :3], "y": raw[:, 3:]},
+    ):
+        table = read_table(saved(tmp_path, variables))
+        assert [column.name for column in table.inputs] == ["heat", "time", "dose"]
+        assert table.targets[0].name == "yield"
+        assert np.array_equal(values(table.columns), numbers)
+    labelled = np.array([[*row, "ab"[at % 2]] for at, row in enumerate(X.tolist())], object)
+    assert read_table(saved(tmp_path, {"raw": labelled})).n_rows == len(X)
+
+
 def test_the_text_that_octave_saves_by_default(tmp_path):
     heading = "# Created by Octave 7.3.0\n# name: D\n# type: matrix\n# rows: 4\n# columns: 3\n"
     (tmp_path / "d.mat").write_text(heading + " 1 5 2\n 4 NA 3\n 3 7 9\n 2 8 1\n\n\n")

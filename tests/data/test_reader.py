@@ -260,6 +260,7 @@ def test_ids_day_numbers_remarks_and_constants_are_not_taken_for_the_target(tmp_
         ("a,b\n1,2\n3,4\n5,7\n\nc,d\n10,20\n30,40\n", "Row 6 starts another table"),
         (bytes(range(256)) * 4, "not a table"),
         ('[{"a":1,"y":2},\n{"a":3,"y":5}]', "not a table"),
+        ("% Rain\n\n@RELATION w\n@attribute a real\n@attribute b real\n@data\n1,2\n3,4\n", "ARFF"),
     ],
 )
 def test_a_bad_file_is_refused_with_its_cause(tmp_path, content, cause):

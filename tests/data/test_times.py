@@ -1,5 +1,6 @@
 import pytest
 
+from annsim.data.lags import as_sequence
 from annsim.data.reader import as_table
 from annsim.data.times import check_time_order, clock_of, continued
 from annsim.errors import InputError
@@ -44,3 +45,28 @@ def test_dates_that_run_backwards_within_a_year_are_refused():
     with pytest.raises(InputError, match="backwards"):
         check_time_order(clock("15/3/2026|14/3/2026|13/3/2026"))
     check_time_order(clock("30/1/2026|31/1/2026|1/2/2026"))
+
+
+@pytest.mark.parametrize(
+    ("days", "hours", "later"),
+    [
+        ("2026-01-31|2026-01-31|2026-02-01", "22:00|23:00|00:00", "2026-02-01 01:00"),
+        ("30/01/2026||31/01/2026", "08.00.00|16.00.00|00.00.00", "31/01/2026 08:00:00"),
+        ("20260131|20260131|20260131", "23:30|23:45|24:00", "20260201 00:15"),
+    ],
+)
+def test_a_column_of_dates_and_one_of_times_make_one_clock(days, hours, later):
+    def log(step):
+        columns = {
+            "time": hours.split("|"),
+            "date": days.split("|"),
+            "u": [3, 1, 2],
+            "y": [1, 5, 2],
+        }
+        return as_table({name: cells[::step] for name, cells in columns.items()})
+
+    longer = continued(clock_of(log(1)), 4)
+    assert (longer.name, longer.text_at(3)) == ("date time", later)
+    if "||" not in days:
+        with pytest.raises(InputError, match="backwards"):
+            as_sequence(log(-1))
