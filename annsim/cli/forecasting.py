@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from annsim.cli.options import AS_GUESSED, Output, ReadingOptions, check_output
-from annsim.cli.printing import print_table, put_csv, say
+from annsim.cli.printing import print_table, put_rows, say
 from annsim.i18n import _
 
 
@@ -29,7 +29,7 @@ def forecast(
     steps
         How far to go; by default to the end of the planned rows, or else 20 steps.
     output
-        The CSV file to write; by default, standard output.
+        The .csv or .xlsx file to write; by default, standard output.
     """
     from annsim.data.reader import read_table
     from annsim.project import forecast as ahead
@@ -40,7 +40,7 @@ def forecast(
     found = ahead.forecast(load(project), steps, table)
     for note in found.notes:
         say(note)
-    put_csv(found.rows(), output)
+    put_rows(found.rows(), output)
 
 
 def print_rivals(by_subset: Mapping[str, Mapping[str, float | None]]) -> None:

@@ -20,7 +20,7 @@ from annsim.cli.options import (
     parse_settings,
     parse_sizes,
 )
-from annsim.cli.printing import print_json, print_table, put_csv, say, say_saved
+from annsim.cli.printing import print_json, print_table, put_rows, say, say_saved
 from annsim.i18n import _, listing
 
 if TYPE_CHECKING:
@@ -295,10 +295,11 @@ def predict(
     data
         A table that has the model's input columns, in any order.
     output
-        The CSV file to write; by default, standard output.
+        The .csv or .xlsx file to write; by default, standard output.
     remarks
         Add a column that says, for each row, which inputs are missing, unseen or out of range.
     """
+    from annsim.data.writer import is_workbook
     from annsim.project.course import load
     from annsim.project.new_rows import predict_file
 
@@ -306,4 +307,4 @@ def predict(
     predicted = predict_file(load(project), data, reading.reading())
     for note in predicted.notes:
         say(note)
-    put_csv(predicted.rows(remarks), output)
+    put_rows(predicted.rows(remarks, is_workbook(output)), output)

@@ -18,14 +18,14 @@ def say_saved(path: Path) -> None:
     say(_("Saved {file}.").format(file=path))
 
 
-def put_csv(rows: Iterable[Sequence[Any]], output: Path | None) -> None:
-    """Into a file, or else to standard output."""
-    from annsim.data.writer import save_csv, write_csv
+def put_rows(rows: Iterable[Sequence[Any]], output: Path | None) -> None:
+    """Into a CSV file or a workbook, or else to standard output."""
+    from annsim.data.writer import save_rows, write_csv
 
     if output is None:
         write_csv(sys.stdout, rows)
     else:
-        save_csv(output, rows)
+        save_rows(output, rows)
         say_saved(output)
 
 

@@ -10,7 +10,7 @@ from cyclopts import Parameter
 
 from annsim.cli.modelling import INTERRUPTED
 from annsim.cli.options import AsJson, Output, check_output, parse_settings
-from annsim.cli.printing import print_json, print_table, put_csv, say, say_saved
+from annsim.cli.printing import print_json, print_table, put_rows, say, say_saved
 from annsim.i18n import _
 
 if TYPE_CHECKING:
@@ -70,7 +70,7 @@ def carry_out(
         say(news.format(finished=ran.finished, planned=ran.planned))
     _report(ran, keeping.as_json)  # first, so that a file which cannot be written loses nothing
     if keeping.table is not None:
-        put_csv(ran.results.cells(), keeping.table)
+        put_rows(ran.results.cells(), keeping.table)
     if keeping.output is not None:
         with_study(project, ran).save(keeping.output)
         say_saved(keeping.output)

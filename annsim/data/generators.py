@@ -19,9 +19,14 @@ from annsim.value import Value
 
 class Generator(Value):
     title: ClassVar[str]
+    previewed: ClassVar[tuple[str, ...]] = ()  # the names of the curves that `preview` gives
 
     def generate(self) -> Dataset:
         raise NotImplementedError
+
+    def preview(self, n_rows: int) -> tuple[np.ndarray, ...]:
+        """The first rows of what would be generated, to draw while the settings are chosen."""
+        return ()
 
 
 def _two_classes(title: str, points: np.ndarray, classes: np.ndarray, target: str) -> Table:
@@ -258,6 +263,7 @@ class Plant(Generator):
     """A sequence with the lags of its own equation. The default is Narendra and Parthasarathy's."""
 
     title: ClassVar = N_("Difference equation")
+    previewed: ClassVar = ("u", "y")
     equation: str = Field(
         "y(k+1) = y(k) / (1 + y(k)^2) + u(k)^3",
         title=N_("Plant"),
@@ -296,10 +302,14 @@ class Plant(Generator):
         parse_equation(self.equation)
         return self
 
+    def preview(self, n_rows: int) -> tuple[np.ndarray, ...]:
+        random = np.random.default_rng(self.seed)
+        u = self.amplitude * excitation(self.signal, self.rows, self.hold, random)[:n_rows]
+        y = simulate(parse_equation(self.equation), u, self.start)
+        return u, y + random.normal(0, self.noise, y.size)
+
     def generate(self) -> Dataset:
-        equation, random = parse_equation(self.equation), np.random.default_rng(self.seed)
-        u = self.amplitude * excitation(self.signal, self.rows, self.hold, random)
-        y = simulate(equation, u, self.start) + random.normal(0, self.noise, self.rows)
+        equation, (u, y) = parse_equation(self.equation), self.preview(self.rows)
         columns = [Column(name="u", values=u)] if equation.lags["u"] else []
         columns.append(Column(name="y", role="target", values=y))
         table = Table(name=self.equation, columns=tuple(columns), lags={})

@@ -1,16 +1,29 @@
-"""Writing rows as CSV that Excel opens correctly."""
+"""Writing rows as a workbook, or as CSV that Excel opens correctly."""
 
 import csv
+import datetime
 import io
+import math
 import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import TextIO
+from typing import Any, TextIO
 
-from annsim.data.cells import Cell, cell_text, looks_like_number
+from annsim.data.cells import Cell, Cells, cell_text, looks_like_number
+from annsim.data.table import Column
+from annsim.errors import InputError
 from annsim.files import replacing
+from annsim.i18n import _
 
+MOST_ROWS, MOST_COLUMNS, LONGEST_TEXT = 1_048_576, 16_384, 32_767  # of a worksheet
+TIME_FORMATS = {
+    datetime.datetime: "yyyy-mm-dd hh:mm:ss",
+    datetime.date: "yyyy-mm-dd",
+    datetime.time: "hh:mm:ss",
+    datetime.timedelta: "[h]:mm:ss",
+}
 _FORMULA = re.compile(r"'*[-=+@]")
+_CODE = re.compile(r"\s*(0\d+|\d{16,})\s*")  # as a number, it would lose its first or last digits
 
 
 def _as_text(cell: Cell) -> str:
@@ -41,3 +54,75 @@ def save_csv(path: Path, rows: Iterable[Sequence[Cell]]) -> None:
         text = io.TextIOWrapper(stream, encoding="utf-8-sig", newline="")
         write_csv(text, rows)
         text.detach()
+
+
+def is_workbook(path: Path | None) -> bool:
+    return path is not None and path.suffix.lower() == ".xlsx"
+
+
+def save_rows(path: Path, rows: Iterable[Sequence[Cell]]) -> None:
+    """As a workbook if the name ends in .xlsx, and else as CSV."""
+    if path.suffix.lower() in (".xls", ".xlsm", ".ods"):
+        message = _("{file} cannot be written; end its name with .xlsx or .csv.")
+        raise InputError(message.format(file=path.name))
+    (_save_workbook if is_workbook(path) else save_csv)(path, rows)
+
+
+def with_numbers(column: Column, cells: Cells) -> Cells:
+    """A column's cells for a workbook, in which a number and its text are different things."""
+    if column.is_text or any(isinstance(cell, str) and _CODE.fullmatch(cell) for cell in cells):
+        return cells
+    parts = zip(cells, column.values.tolist(), column.missing.tolist(), strict=True)
+    return [cell if is_missing else number for cell, number, is_missing in parts]
+
+
+def _save_workbook(path: Path, rows: Iterable[Sequence[Cell]]) -> None:
+    import xlsxwriter
+
+    packed = io.BytesIO()
+    # Each row goes to a temporary file as the next begins, so a long table takes little memory.
+    with xlsxwriter.Workbook(packed, {"constant_memory": True, "use_zip64": True}) as book:
+        sheet, bold = book.add_worksheet(), book.add_format({"bold": True})
+        looks = {kind: book.add_format({"num_format": form}) for kind, form in TIME_FORMATS.items()}
+        sheet.freeze_panes(1, 0)
+        sheet.set_row(0, None, bold)
+        for row, cells in enumerate(rows):
+            if row >= MOST_ROWS or len(cells) > MOST_COLUMNS:
+                raise _too_large()
+            for place, cell in enumerate(cells):
+                if row == 0:  # a Chinese character is two letters wide, and three bytes long
+                    sheet.set_column(place, place, min(max(len(str(cell).encode()) + 2, 12), 40))
+                elif row == 1 and isinstance(cell, datetime.datetime):
+                    sheet.set_column(place, place, 20)  # or Excel shows #####
+                _write_cell(sheet, row, place, cell, looks)
+    with replacing(path) as stream:
+        stream.write(packed.getbuffer())
+
+
+def _write_cell(sheet: Any, row: int, place: int, cell: Cell, looks: dict[type, Any]) -> None:
+    if isinstance(cell, bool):
+        sheet.write_boolean(row, place, cell)
+    elif isinstance(cell, int | float) and math.isfinite(cell):
+        sheet.write_number(row, place, cell)
+    elif type(cell) in looks:
+        sheet.write_datetime(row, place, cell, looks[type(cell)])
+    elif text := cell_text(cell):
+        if len(text) > LONGEST_TEXT:
+            raise _too_large()
+        write_text(sheet, row, place, text)
+
+
+def write_text(sheet: Any, row: int, place: int, text: str, look: Any = None) -> None:
+    """XlsxWriter takes <r>…</r> for its own markup, unless the text comes in pieces."""
+    if text.startswith("<r>") and text.endswith("</r>"):
+        sheet.write_rich_string(row, place, text[0], text[1], text[2:], *filter(None, [look]))
+    else:
+        sheet.write_string(row, place, text, look)
+
+
+def _too_large() -> InputError:
+    message = _(
+        "A worksheet holds {rows:,} rows, {columns:,} columns and {length:,} characters in a cell; "
+        "save this as CSV."
+    )
+    return InputError(message.format(rows=MOST_ROWS, columns=MOST_COLUMNS, length=LONGEST_TEXT))

@@ -13,6 +13,7 @@ import numpy as np
 import xlsxwriter
 from xlsxwriter.utility import xl_col_to_name, xl_range_abs
 
+from annsim.data.writer import write_text
 from annsim.errors import InputError
 from annsim.export.computation import MAKER, Computation, Input
 from annsim.export.evaluation import evaluate
@@ -84,7 +85,7 @@ class _Cells(Notation):
 
     def _add_block(self, name: str, rows: list[list[Any]], look: Any) -> int:
         first = self._next_row
-        self._constants.write_string(first, 0, name, look)
+        write_text(self._constants, first, 0, name, look)
         for row, values in enumerate(rows, first):
             for column, value in enumerate(values, 1):
                 _write_value(self._constants, row, column, value)
@@ -153,7 +154,7 @@ class _Workbook:
         about = book.add_worksheet(_("About"))
         about.hide_gridlines(2)
         for row, line in enumerate([*computation.about, "", *computation.legend()]):
-            about.write_string(row, 0, line)
+            write_text(about, row, 0, line)
 
     def _add_inputs(self) -> None:
         sheet, look = self._sheet, self._looks["input"]
@@ -212,7 +213,7 @@ class _Workbook:
                     self._fill(first + unit, self._cells.formula(step, unit), value)
 
     def _heading(self, column: int, text: str, look: str) -> None:
-        self._sheet.write_string(FIRST_ROW - 1, column, text, self._looks[look])
+        write_text(self._sheet, FIRST_ROW - 1, column, text, self._looks[look])
 
     def _fill(
         self, column: int, formula: str, value: Any, look: str = "note", is_guarded: bool = True
@@ -256,8 +257,10 @@ def _for_row(formula: str, row: int) -> str:
 
 
 def _write_value(sheet: Any, row: int, column: int, value: float | str, look: Any = None) -> None:
-    write = sheet.write_string if isinstance(value, str) else sheet.write_number
-    write(row, column, value, look)
+    if isinstance(value, str):
+        write_text(sheet, row, column, value, look)
+    else:
+        sheet.write_number(row, column, value, look)
 
 
 def _too_large() -> InputError:

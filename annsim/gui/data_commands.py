@@ -12,11 +12,12 @@ from annsim.data.generators import Generator
 from annsim.data.reader import read_table
 from annsim.data.source import Source
 from annsim.data.table import Table
-from annsim.data.writer import save_csv
+from annsim.data.writer import is_workbook, save_rows
 from annsim.gui import dialogs
 from annsim.gui.data_changes import prepare_and_use
 from annsim.gui.document import Document
 from annsim.gui.file_commands import FileCommands, Then, data_kinds
+from annsim.gui.generator_dialog import GeneratorDialog
 from annsim.gui.import_dialog import ImportDialog
 from annsim.gui.prediction_dialog import PredictionDialog, predict_source
 from annsim.gui.reading_dialog import preview
@@ -148,7 +149,7 @@ class DataCommands:
 
         def ask(generator: Generator, problem: str = "") -> None:
             """After a refusal it asks again, so that a typed formula is not lost."""
-            dialog = dialogs.ValueDialog(self._window, _(kind.title), _("Generate"), generator, use)
+            dialog = GeneratorDialog(self._window, self._background, generator, use)
             dialog.problem.setText(problem)
             dialog.open()
 
@@ -162,17 +163,17 @@ class DataCommands:
 
     def _predict(self, source: Path) -> None:
         self._files.note_as_read(source)
-        save = partial(self._save_predictions, f"{source.stem}-predicted.csv")
+        save = partial(self._save_predictions, f"{source.stem}-predicted")
         predict_source(self._window, self._document, partial(Source.open, source), save)
 
     def predict_typed(self) -> None:
-        save = partial(self._save_predictions, "predicted.csv")
+        save = partial(self._save_predictions, "predicted")
         PredictionDialog(self._window, self._background, self._document.project, save).open()
 
     def _save_predictions(
-        self, name: str, parent: QWidget, predicted: PredictedRows, then: Then
+        self, stem: str, parent: QWidget, predicted: PredictedRows, suffix: str, then: Then
     ) -> None:
         def write(path: Path) -> None:
-            save_csv(path, predicted.rows(with_remarks=bool(predicted.prediction.doubts)))
+            save_rows(path, predicted.rows(bool(predicted.prediction.doubts), is_workbook(path)))
 
-        self._files.export(_("Save predictions"), name, write, parent, then)
+        self._files.export(_("Save predictions"), stem + suffix, write, parent, then)

@@ -124,7 +124,8 @@ class ValueDialog(Dialog, Generic[Edited]):
         entries = sorted(entries_of(type(value)), key=lambda entry: entry.kind in (int, float))
         self.form = Form(entries, self._change)
         self.form.show_values(value.fields())
-        self.setLayout(column(self.form, 6, self.last_row, margin=18))
+        self.middle = row(self.form, spacing=18)
+        self.setLayout(column(self.middle, 6, self.last_row, margin=18))
         self.setMinimumWidth(440)
 
     def _change(self, name: str, value: Any, _gesture: object) -> None:

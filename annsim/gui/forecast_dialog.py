@@ -1,5 +1,6 @@
 """How a sequence goes on, drawn after its last rows and listed step by step."""
 
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -7,17 +8,17 @@ import numpy as np
 import shiboken6
 from pyqtgraph import LinearRegionItem
 from PySide6.QtCore import QSignalBlocker
-from PySide6.QtWidgets import QHeaderView, QSpinBox
+from PySide6.QtWidgets import QSpinBox
 
 from annsim.analysis.sampling import even_sample
 from annsim.data.table import Table
 from annsim.data.times import date_ticks, positions
-from annsim.data.writer import save_csv
+from annsim.data.writer import save_rows
 from annsim.gui import theme
 from annsim.gui.canvas.look import translucent
 from annsim.gui.dialog_jobs import Question
 from annsim.gui.dialogs import Dialog, fit_to_screen
-from annsim.gui.table_model import TextTable
+from annsim.gui.forecast_sheet import ForecastSheet
 from annsim.gui.views.key import Key
 from annsim.gui.views.plot import Plot
 from annsim.gui.widgets import Choice, ShortLabel, Slider, button, column, label, row
@@ -54,17 +55,20 @@ class ForecastDialog(Dialog):
         self.target.activated.connect(lambda: self.found and self._draw(self.found))
         self._source = ShortLabel(look="caption")
         self.reject_button.setText(_("Close"))
+        self.workbook_button = button(_("Save for Excel…"), partial(self._save_as, ".xlsx"))
+        self.last_row.insertWidget(2, self.workbook_button)
 
         colours, key = theme.current(), Key()
-        self.plot, self.table = Plot(), TextTable()
+        self.plot, self.table = Plot(), ForecastSheet()
         self.plot.bottom.is_time = True
         shade = translucent(colours.accent, 0.07)
         self._future = self.plot.add(LinearRegionItem(brush=shade, pen=shade, movable=False))
         self._past = self.plot.add_curve(colours.muted, 1.5)
         self.ahead = self.plot.add_curve(colours.accent)
         key.show_entries([(colours.muted, _("measured")), (colours.accent, _("forecast"))], "line")
-        self.table.verticalHeader().hide()
-        self.table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+        self.table.planned.connect(self._ask)
+        self.table.refused.connect(self.problem.setText)
+        hint = label(_("Type or paste the inputs that you plan."), "caption")
         self.notes = label(look="muted", wrap=True)
         other_rows = button(_("Go on from a file…"), self._choose_rows)
         other_rows.setToolTip(_("Rows at its end that have no target give the planned inputs."))
@@ -72,30 +76,35 @@ class ForecastDialog(Dialog):
         controls.addWidget(self._source)
         controls.addWidget(other_rows)
         results = row(spacing=14)
-        results.addLayout(column(row(None, key), self.plot, spacing=0), 2)
-        results.addWidget(self.table, 1)
+        results.addLayout(column(row(None, key), self.plot, spacing=0), 3)
+        results.addLayout(column(hint, self.table, spacing=2), 2)
         self.setLayout(column(controls, results, self.notes, self.last_row, margin=18, spacing=10))
         self.target.setVisible(self.target.count() > 1)
-        fit_to_screen(self, 72, 36)
+        hint.setVisible(any(each.role == "input" for each in project.data.table.sources))
+        fit_to_screen(self, 80, 38)
         self._ask(None)
 
     def _choose_rows(self) -> None:
         def use(table: Table) -> None:
             if shiboken6.isValid(self):
                 self._rows = table
+                self.table.forget_plan()
                 self._source.setText(table.name)
                 self._ask(None)
 
         self._window.data.choose_rows(self, _("Choose the rows to go on from"), use)
 
-    def _ask(self, steps: int | None) -> None:
+    def _ask(self, steps: int | None, refusal: str = "") -> None:
         rows, compiler = self._rows, self._window.document.background.compiler
+        plan = self.table.plan
 
         def job() -> Forecast:
             compiler.ensure(SEQUENCE)
-            return forecast(self._project, steps, rows)
+            return forecast(self._project, steps, rows, plan)
 
-        self._question.ask(_("Forecasting…"), job, self._show)
+        self._question.ask(
+            _("Forecasting…"), job, lambda found, problem: self._show(found, problem or refusal)
+        )
 
     def _show(self, found: Forecast | None, problem: str) -> None:
         self.found = found
@@ -104,19 +113,15 @@ class ForecastDialog(Dialog):
         self.notes.setVisible(bool(self.notes.text()))
         for item in (self._past, self.ahead, self._future):
             item.setVisible(found is not None)
-        clock = [found.clock] if found and found.clock else []
-        targets, n_steps = (found.history.targets, len(found.values)) if found else ([], 0)
-
-        def cell(step: int, place: int) -> str:
-            assert found is not None
-            if place <= len(clock):
-                return found.time_at(step) if place else str(step + 1)
-            number = found.values[step, place - 1 - len(clock)]
-            return "" if np.isnan(number) else f"{number:#.6g}".removesuffix(".")
-
-        headings = [each.title for each in (*clock, *targets)]
-        self.table.cells.show_cells([_("step"), *headings], range(n_steps), cell)
-        if found is not None:
+        self.workbook_button.setEnabled(found is not None)
+        if found is None:
+            if self.table.take_back():  # what was just typed is the cause
+                self._ask(self.steps.value(), problem)
+            else:
+                self.table.show_forecast(None)
+        else:
+            self.table.show_forecast(found)
+            n_steps = len(found.values)
             for control in (self.steps, self._slider):
                 if control.value() != n_steps:
                     with QSignalBlocker(control):
@@ -142,11 +147,17 @@ class ForecastDialog(Dialog):
         self.plot.show_range((times[first], times[-1]), (low - room, high + room))
 
     def accept(self) -> None:
-        if (found := self.found) is not None:
+        self._save_as(".csv")
+
+    def _save_as(self, suffix: str) -> None:
+        if self._question.is_open:  # the click entered a cell
+            self._question.once_answered = partial(self._save_as, suffix)
+        elif (found := self.found) is not None:
+            with_inputs = bool(self.table.past)  # typed ones are kept nowhere else
 
             def write(path: Path) -> None:
-                save_csv(path, found.rows())
+                save_rows(path, found.rows(with_inputs))
 
             files = self._window.files
-            name = files.suggestion("-forecast").with_suffix(".csv").name
+            name = files.suggestion("-forecast").with_suffix(suffix).name
             files.export(_("Save the forecast"), name, write, self)

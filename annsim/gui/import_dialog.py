@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 
 import numpy as np
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QScrollArea, QWidget
 
 from annsim.data.cells import Kind, cell_text, is_missing, read_column, unusable_rows, with_unit
@@ -39,7 +40,7 @@ def cell_look(table: Table, usable: np.ndarray, row: int, place: int) -> Look | 
 
 
 class Notes(QScrollArea):
-    """Up to four lines of notes, and a scroll bar for more."""
+    """As tall as its notes, up to a third of the dialog, with a scroll bar for more."""
 
     def __init__(self) -> None:
         super().__init__(widgetResizable=True)
@@ -51,8 +52,17 @@ class Notes(QScrollArea):
     def show_notes(self, notes: Iterable[str]) -> None:
         shown = list(notes)[:MOST_NOTES]
         self.text.setText(without_options("\n".join(shown)))
+        self._fit()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._fit()
+
+    def _fit(self) -> None:
         self.text.ensurePolished()
-        self.setFixedHeight(min(len(shown), 4) * self.text.fontMetrics().lineSpacing() + 4)
+        line = self.text.fontMetrics().lineSpacing()
+        needed = self.text.heightForWidth(self.width()) if self.text.text() else 0
+        self.setFixedHeight(min(needed, max(self.window().height() // 3 // line, 4) * line) + 4)
 
 
 class ImportDialog(Dialog):
@@ -81,11 +91,12 @@ class ImportDialog(Dialog):
             title.setFixedHeight(2 * theme.current().normal)
         self.role_part = boxed(column(row(titles[0], None, hint), self.roles, spacing=2))
         right = column(row(titles[1], None, self.next_marked), self.preview, spacing=2)
+        right.addSpacing(6)
+        right.addWidget(self.notes)  # here, they take no room from the roles
         middle = row(self.role_part, spacing=14)
         middle.addLayout(right, 1)
         self.parts = column(row(self.summary, 10, self.gaps, None), margin=18, spacing=10)
         self.parts.addLayout(middle, 1)
-        self.parts.addWidget(self.notes)
         self.parts.addLayout(self.last_row)
         self.setLayout(self.parts)
         fit_to_screen(self, 88, 49)

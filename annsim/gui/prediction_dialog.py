@@ -21,7 +21,7 @@ from annsim.gui.draft_dialog import DraftDialog
 from annsim.gui.import_dialog import Notes
 from annsim.gui.reading_dialog import ReadingDialog
 from annsim.gui.sheet import Look, MarkedTable
-from annsim.gui.widgets import column, heading, label, row
+from annsim.gui.widgets import button, column, heading, label, row
 from annsim.i18n import _, ngettext
 from annsim.project.new_rows import PredictedRows, predict_cells
 from annsim.project.prediction import input_columns
@@ -29,7 +29,7 @@ from annsim.project.project import Project
 from annsim.project.warm_up import FORWARD
 
 WhenSaved = Callable[[], object]
-Save = Callable[[QWidget, PredictedRows, WhenSaved], object]
+Save = Callable[[QWidget, PredictedRows, str, WhenSaved], object]
 
 
 def predict_source(
@@ -104,6 +104,8 @@ class PredictionDialog(DraftDialog):
         super().__init__(parent, _("Predictions"), _("Save as CSV…"), body)
         self._background, self._project, self._save = background, project, save
         self.reject_button.setText(_("Close"))
+        self.workbook_button = button(_("Save for Excel…"), partial(self._save_as, ".xlsx"))
+        self.last_row.insertWidget(2, self.workbook_button)
         self._question = Question(self, background)
         self._reading = Reading(decimal=predicted.read.reading.decimal if predicted else None)
         self.predicted = predicted
@@ -147,6 +149,7 @@ class PredictionDialog(DraftDialog):
     def _show_answers(self, predicted: PredictedRows | None, problem: str) -> None:
         self.predicted, colours = predicted, theme.current()
         self.problem.setText(problem)
+        self.workbook_button.setEnabled(predicted is not None)
         self.notes.show_notes(predicted.notes if predicted else [])
         doubts = predicted.prediction.doubts if predicted else []
         outputs = predicted.prediction.columns if predicted else []
@@ -194,10 +197,13 @@ class PredictionDialog(DraftDialog):
         )
 
     def accept(self) -> None:
+        self._save_as(".csv")
+
+    def _save_as(self, suffix: str) -> None:
         if self._question.is_open:  # the click entered a cell
-            self._question.once_answered = self.accept
+            self._question.once_answered = partial(self._save_as, suffix)
         elif self.predicted is not None:
-            self._save(self, self.predicted, partial(self._mark_saved, self.body))
+            self._save(self, self.predicted, suffix, partial(self._mark_saved, self.body))
 
     def _mark_saved(self, body: Body) -> None:
         if shiboken6.isValid(self) and body is self.body:

@@ -46,6 +46,7 @@ class MarkedModel(TextModel):
         self.look: Callable[[int, int], Look | None] = lambda row, column: None
         self.in_full: Callable[[int, int], str] | None = None  # where less is shown
         self.is_editable = False
+        self.is_fixed: Callable[[int], bool] = lambda column: False  # in a table that is editable
         self.prose = -1  # a column of sentences, which are set flush left
 
     @property
@@ -109,7 +110,8 @@ class MarkedModel(TextModel):
 
     def flags(self, index: Index) -> Qt.ItemFlag:
         flags = super().flags(index)
-        return flags | Qt.ItemFlag.ItemIsEditable if self.is_editable else flags
+        is_open = self.is_editable and not self.is_fixed(index.column())
+        return flags | Qt.ItemFlag.ItemIsEditable if is_open else flags
 
     def setData(self, index: Index, value: Any, role: int = Role.EditRole) -> bool:
         if value != self.text(index.row(), index.column()):

@@ -13,7 +13,7 @@ from annsim.data.table import Column, Table, check_cell_count
 from annsim.data.times import continued
 from annsim.engine.free_run import FEED, free_outputs
 from annsim.errors import InputError
-from annsim.i18n import _
+from annsim.i18n import _, short_listing
 from annsim.limits import MAX_FORECAST
 from annsim.network.model import Network
 from annsim.project.faults import check_runnable, is_runnable, learned_targets
@@ -62,8 +62,10 @@ def _feeds(data: Dataset, ranges: np.ndarray) -> np.ndarray:
 class Forecast:
     history: Table  # the model's columns, up to the last row that has every target
     clock: Column | None  # the times of those rows and then of the forecast, if they are regular
+    inputs: list[Column]  # what each input is taken to be, a row for each step
     values: np.ndarray  # a row for each step and a column for each target; NaN once it overflows
     notes: list[str]
+    plan: Table  # the rows after `history` as they were given, gaps and all
 
     def as_array(self) -> np.ndarray:
         return self.values[:, 0] if self.values.shape[1] == 1 else self.values
@@ -72,19 +74,27 @@ class Forecast:
         """The time of a step, counted from 0."""
         return self.clock.text_at(self.history.n_rows + step) if self.clock else ""
 
-    def rows(self) -> Iterator[Sequence[Cell]]:
+    def rows(self, with_inputs: bool = False) -> Iterator[Sequence[Cell]]:
+        n_known, inputs = self.history.n_rows, self.inputs if with_inputs else []
+        columns = [self.clock.but(values=self.clock.values[n_known:])] if self.clock else []
+        columns += inputs
         names = [f"{target.name}_predicted" for target in self.history.targets]
-        yield ["step", *([self.clock.name] if self.clock else []), *names]
+        yield ["step", *(each.name for each in columns), *names]
         for step, values in enumerate(self.values.tolist()):
-            time = [self.time_at(step)] if self.clock else []
-            yield [step + 1.0, *time, *(None if np.isnan(value) else value for value in values)]
+            given = [c.text_at(step) if c.is_text else float(c.values[step]) for c in columns]
+            yield [step + 1.0, *given, *(None if np.isnan(value) else value for value in values)]
 
 
-def forecast(project: Project, steps: int | None = None, table: Table | None = None) -> Forecast:
+def forecast(
+    project: Project,
+    steps: int | None = None,
+    table: Table | None = None,
+    plan: Table | None = None,
+) -> Forecast:
     """Go on from the last row that has every target, in `table` or else in the project's data.
 
     Later rows give the inputs that are planned, and by default the number of steps. After those,
-    an input keeps its last value.
+    an input keeps its last value. `plan` takes their place: it is an earlier forecast's, edited.
     """
     check_runnable(project)
     data = project.data
@@ -95,6 +105,7 @@ def forecast(project: Project, steps: int | None = None, table: Table | None = N
     known, clock = _own_columns(data, data.table if table is None else table)
     has_targets = np.flatnonzero(~np.any([each.missing for each in known.targets], axis=0))
     first = int(has_targets.max(initial=-1)) + 1
+    known = known if plan is None else _with_plan(known, first, plan)
     steps = known.n_rows - first or USUAL_STEPS if steps is None else steps
     if not (isinstance(steps, Integral) and 1 <= steps <= MAX_FORECAST):
         message = _("A forecast takes a whole number of steps, from 1 to {limit:,}.")
@@ -107,9 +118,11 @@ def forecast(project: Project, steps: int | None = None, table: Table | None = N
     coded = data.coding.encode_inputs(longer.inputs)
     values = free_run(data, project.network, project.kept_weights, coded, first)
     history = known.with_columns(each.but(values=each.values[:first]) for each in known.columns)
-    notes = [*_held_notes(known, first, n_rows), *_range_notes(data, values)]
+    inputs = [c.but(values=c.values[first:]) for c in longer.columns if c.role == "input"]
+    plan = known.with_columns(each.but(values=each.values[first:]) for each in known.columns)
+    notes = [*_held_notes(known, first, n_rows), *_range_notes(data, inputs, values)]
     values = np.where(np.isfinite(values), values, np.nan)
-    return Forecast(history, continued(clock, n_rows), values, notes)
+    return Forecast(history, continued(clock, n_rows), inputs, values, notes, plan)
 
 
 def _own_columns(data: Dataset, table: Table) -> tuple[Table, Column | None]:
@@ -125,6 +138,17 @@ def _own_columns(data: Dataset, table: Table) -> tuple[Table, Column | None]:
             raise InputError(message.format(name=column.name)) from None
         columns.append(column.but(name=own.name, unit=own.unit, role=own.role))
     return Table(columns=tuple(columns), lags=data.table.lags), checked_clock(table, found)
+
+
+def _with_plan(known: Table, first: int, plan: Table) -> Table:
+    columns = []
+    for own, planned in zip(known.columns, plan.columns, strict=True):
+        if (is_unseen := planned.values >= len(own.labels)).any() and own.is_text:
+            message = _("Column {name} has no class “{word}”; its classes are {classes}.")
+            word, classes = planned.text_at(int(is_unseen.argmax())), short_listing(own.labels)
+            raise InputError(message.format(name=own.name, word=word, classes=classes))
+        columns.append(own.but(values=np.append(own.values[:first], planned.values)))
+    return known.with_columns(columns)
 
 
 def _extended(column: Column, first: int, n_rows: int) -> Column:
@@ -164,11 +188,17 @@ def _held_notes(known: Table, first: int, n_rows: int) -> Iterator[str]:
             yield sentence.format(step=step, name=column.name, value=value)
 
 
-def _range_notes(data: Dataset, values: np.ndarray) -> Iterator[str]:
-    for target, series in zip(data.coding.targets, values.T, strict=True):
-        assert isinstance(target, NumberCoding)
-        room = (target.highest - target.lowest) / 10
-        is_inside = (series >= target.lowest - room) & (series <= target.highest + room)
+def _range_notes(data: Dataset, inputs: list[Column], values: np.ndarray) -> Iterator[str]:
+    codings = {
+        tap.column: each for tap, each in zip(data.table.taps, data.coding.inputs, strict=True)
+    }
+    courses = [(each.name, codings[each.name], each.values) for each in inputs]
+    courses += [(each.name, each, values[:, at]) for at, each in enumerate(data.coding.targets)]
+    for name, coding, series in courses:
+        if not isinstance(coding, NumberCoding):
+            continue
+        room = (coding.highest - coding.lowest) / 10
+        is_inside = (series >= coding.lowest - room) & (series <= coding.highest + room)
         if room and not is_inside.all():
             sentence = _("At step {step:,}, {name} leaves the training range; trust it less.")
-            yield sentence.format(step=is_inside.argmin() + 1, name=target.name)
+            yield sentence.format(step=is_inside.argmin() + 1, name=name)

@@ -14,6 +14,7 @@ from annsim.data.dataset import Dataset
 from annsim.data.reader import Read, as_table, interpret, unusable_notes
 from annsim.data.source import Reading, Source
 from annsim.data.table import Table, plain
+from annsim.data.writer import with_numbers
 from annsim.i18n import _
 from annsim.project.doubts import remarks
 from annsim.project.faults import check_runnable
@@ -38,18 +39,22 @@ class PredictedRows:
     def remarks(self) -> list[str]:
         return remarks(self.prediction.doubts, self.read.table.n_rows)
 
-    def rows(self, with_remarks: bool = False) -> Iterator[Sequence[Cell]]:
+    def rows(
+        self, with_remarks: bool = False, for_workbook: bool = False
+    ) -> Iterator[Sequence[Cell]]:
         """The names, and then each row's own cells followed by its predictions."""
         table, body = self.read.table, self.read.body
-        added: dict[str, Cells] = {
-            column.name: list(map(column.text_at, range(table.n_rows)))
-            for column in self.prediction.columns
-        }
+        added: dict[str, Cells] = {}
+        for column in self.prediction.columns:
+            texts = list(map(column.text_at, range(table.n_rows)))
+            added[column.name] = with_numbers(column, texts) if for_workbook else texts
         if with_remarks:
             added[_("prediction_remarks")] = self.remarks
         kept: dict[str, Cells] = {}
         for column, cells in zip(table.columns, body.columns, strict=True):
-            if self.read.reading.decimal == "," and not column.is_text:
+            if for_workbook:
+                cells = with_numbers(column, cells)
+            elif self.read.reading.decimal == "," and not column.is_text:
                 # Beside predictions that have a decimal point, 1,250 would come to mean 1250.
                 cells = [column.text_at(row) or cell for row, cell in enumerate(cells)]
             kept[column.name] = cells

@@ -1,8 +1,11 @@
 import csv
+import datetime
 import json
 
 import numpy as np
 import pytest
+import xlsxwriter
+from python_calamine import CalamineWorkbook
 
 import annsim
 from annsim.cli import run
@@ -68,6 +71,34 @@ def test_predict_keeps_every_row_and_cell_and_writes_text_as_text(annsim_command
         annsim.load("p.annsim").predict([[0.5, 0.5]])[0], rel=1e-15
     )
     assert "Row 3: b is outside the training range" in said
+
+
+def test_predict_writes_a_workbook_with_numbers_as_numbers_and_text_as_text(
+    annsim_command, tmp_path
+):
+    def predicted(source):
+        assert annsim_command(f"predict p.annsim {source} -o out.xlsx")[0] == 0
+        return (
+            CalamineWorkbook.from_path("out.xlsx")
+            .get_sheet_by_index(0, load_merged_cells=False)
+            .to_python()
+        )
+
+    annsim_command("fit data.csv --hidden 2 -o p.annsim")
+    (tmp_path / "new.csv").write_text("id;a;b;note\n007;0,5;0,25;=1+1\n8;?;;<r>a<b</r>\n")
+    expected = pytest.approx(annsim.load("p.annsim").predict([[0.5, 0.25]])[0], rel=1e-15)
+    assert predicted("new.csv") == [
+        ["id", "a", "b", "note", "y_predicted"],
+        ["007", 0.5, 0.25, "=1+1", expected],
+        ["8", "?", "", "<r>a<b</r>", ""],
+    ]
+    cells = [datetime.datetime(2026, 3, 1, 8, 30), 0.5, 0.25]
+    with xlsxwriter.Workbook("new.xlsx", {"default_date_format": "d/m/yy h:mm"}) as book:
+        sheet = book.add_worksheet()
+        sheet.write_row(0, 0, ["when", "a", "b"])
+        sheet.write_row(1, 0, cells)
+    assert predicted("new.xlsx")[1] == [*cells, expected]
+    assert annsim_command("predict p.annsim new.csv -o out.xls")[0] == 2
 
 
 def test_a_diverged_run_exits_with_1(annsim_command):

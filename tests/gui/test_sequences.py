@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QApplication
 
 from annsim.data.dataset import Dataset, Subset
 from annsim.data.generators import Plant
+from annsim.data.reader import read_table
 from annsim.data.table import Column, Table
 from annsim.gui.forecast_dialog import ForecastDialog
 from annsim.gui.lag_dialog import LagDialog
@@ -77,13 +78,54 @@ def test_a_forecast_is_shown_and_saved(start_annsim, tmp_path):
     assert saved[:, 1].tolist() == project.forecast(7).tolist()
 
 
+def test_a_forecast_follows_the_inputs_that_are_typed(start_annsim, tmp_path):
+    project = TEMPLATES["lagged_bp"].apply(Project()).train(epochs=10)
+    user = start_annsim(project)
+    user.window.commands["forecast"].trigger()
+    dialog = user.dialog(ForecastDialog)
+    user.settle()
+    cells, held = dialog.table.cells, dialog.found.values
+    cells.setData(cells.index(2, 0), "open")
+    assert "“open” is not one" in dialog.problem.text()
+    cells.setData(cells.index(2, 0), "0,5")
+    user.click(dialog.workbook_button)
+    user.give_file(tmp_path / "ahead.xlsx")
+    user.wait_until((tmp_path / "ahead.xlsx").exists)
+    _step, u, y = (each.values for each in read_table(tmp_path / "ahead.xlsx").columns)
+    past_u, past_y = (each.values for each in project.data.table.columns)
+    assert u == pytest.approx([past_u[-1]] * 2 + [0.5] * 18)
+    longer = {"u": np.r_[past_u, u], "y": np.r_[past_y, y]}
+    assert y == pytest.approx(project.predict(longer)[-20:])
+    cells.setData(cells.index(20, 0), "40")
+    user.settle()
+    assert dialog.steps.value() == 21 and "step 21, u leaves the training" in dialog.notes.text()
+    for _edit in range(2):
+        dialog.table.undone.emit()
+    user.settle()
+    assert np.array_equal(dialog.found.values[:20], held)
+
+
+def test_a_plant_is_previewed_as_it_will_be_generated(start_annsim):
+    user = start_annsim(Project())
+    user.window.commands["plant"].trigger()
+    dialog = user.dialog()
+    user.type_into(dialog.form.editors["rows"], "1500")
+    user.type_into(dialog.form.editors["noise"], "0.1")
+    user.settle()
+    drawn = [curve.getData()[1] for curve in dialog.curves]
+    user.click(dialog.accept_button)
+    user.settle()
+    assert np.array_equal(drawn, [each.values[:1000] for each in user.project.data.table.columns])
+
+
 def test_an_unstable_plant_is_handed_back_to_be_mended(start_annsim):
     user = start_annsim(Project())
     user.window.commands["plant"].trigger()
     first = user.dialog()
     user.type_into(first.form.editors["equation"], "y(k+1) = 2*y(k) + u(k)")
-    if first.isVisible():  # Enter may have accepted it already
-        user.click(first.accept_button)
+    user.settle()
+    assert "unstable" in first.problem.text()
+    user.click(first.accept_button)
     user.settle()
     again = user.dialog()
     assert "unstable" in again.problem.text()
