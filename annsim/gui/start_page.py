@@ -79,9 +79,6 @@ class StartPage(QScrollArea):
         centred.insertWidget(1, page, 100)
         self.setWidget(boxed(centred, "page"))
 
-    def find_lesson(self) -> None:
-        self.gallery.search.setFocus()
-
     def _recent(self) -> QLayout:
         layout = row(button(_("Open a project…"), self._files.choose_and_open, "link"), 8)
         self.recent: list[Card] = []

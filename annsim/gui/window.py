@@ -93,7 +93,7 @@ class MainWindow(QMainWindow):
             self.show_start_page()
         self._follow()
 
-    def show_start_page(self) -> StartPage:
+    def show_start_page(self) -> None:
         """It stays until there is something else to show."""
         self.leave_start_page()
         self.document.pause()
@@ -106,7 +106,7 @@ class MainWindow(QMainWindow):
         self._pages.setCurrentWidget(self.start_page)
         self.status.sentence.hide()
         self._follow()
-        return self.start_page
+        self.start_page.gallery.search.setFocus()
 
     def leave_start_page(self) -> None:
         if self.start_page is not None:

@@ -47,6 +47,7 @@ def test_fit_my_data_goes_from_a_file_to_a_trained_network(start_annsim, tmp_pat
 def test_the_start_page_opens_a_lesson_an_empty_canvas_and_a_recent_file(start_annsim, tmp_path):
     user = start_annsim()
     user.window.show_start_page()
+    assert user.window.start_page.gallery.search.hasFocus()
     user.click(user.window.start_page.draw)
     assert user.window.canvas.isVisible() and not user.project.network.layers
     user.window.commands["start_page"].trigger()

@@ -20,7 +20,7 @@ from pathlib import Path
 
 import shiboken6
 from PySide6 import QtWidgets as W
-from PySide6.QtCore import QEvent, QMimeData, QPoint, QPointF, QSettings, Qt, QUrl
+from PySide6.QtCore import QEvent, QMimeData, QPoint, QPointF, QSettings, Qt, QTimer, QUrl
 from PySide6.QtGui import QContextMenuEvent, QDropEvent, QKeySequence, QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
@@ -58,6 +58,11 @@ def usable_parts(widget):
         if is_usable and not child.isWindow():
             yield child
             yield from usable_parts(child)
+
+
+def close_popup():
+    if popup := QApplication.activePopupWidget():
+        popup.close()
 
 
 class Monkey:
@@ -210,9 +215,13 @@ class Monkey:
             QApplication.sendEvent(widget, QWheelEvent(*where, *how))
         elif kind == "menu":
             reason = QContextMenuEvent.Reason.Mouse
+            # A spin box's menu has an event loop of its own, which would wait for us for ever.
+            rescue = QTimer(interval=200, timeout=close_popup)
+            rescue.start()
             QApplication.sendEvent(
                 widget, QContextMenuEvent(reason, start, widget.mapToGlobal(start))
             )
+            rescue.stop()
         else:
             QTest.mouseClick(widget, LEFT, keys, start)
             if kind == "twice" and shiboken6.isValid(widget):

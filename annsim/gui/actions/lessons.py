@@ -11,10 +11,6 @@ if TYPE_CHECKING:
     from annsim.gui.window import MainWindow
 
 
-def _browse(window: "MainWindow") -> None:
-    window.show_start_page().find_lesson()
-
-
 def _restore(window: "MainWindow") -> None:
     window.lesson_panel.restore()
 
@@ -29,7 +25,7 @@ GROUPS = (
         LESSONS,
         10,
         [
-            Action("lessons", N_("All lessons…"), _browse, "Ctrl+L"),
+            Action("lessons", N_("All lessons…"), lambda w: w.show_start_page(), "Ctrl+L"),
             Action(
                 "restore_lesson",
                 N_("Restore the lesson"),
