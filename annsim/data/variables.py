@@ -48,8 +48,10 @@ class Variables:
             self._matrices[name] = np.array(list(map(list, body.columns)), object).T
         # A table with names is whole, and the num and txt that xlsread gives with it repeat it.
         whole = [name for name in self._tables if not _words(name) & (INPUT_WORDS | TARGET_WORDS)]
-        sets = [[Variable(name, self._matrices[name], False)] for name in whole]
-        sets += _sets({n: matrix for n, matrix in self._matrices.items() if n not in whole})
+        sets = _sets({n: matrix for n, matrix in self._matrices.items() if n not in whole})
+        for name in sorted(whole, key=lambda name: len(self._matrices[name])):
+            table = Variable(name, self._matrices[name], False)
+            sets.insert(0 if not sets or _is_likelier(table, sets[0]) else len(sets), [table])
         self._sets = {", ".join(v.name for v in found): found for found in sets}
         self.sheets = list(self._sets)
 
@@ -117,6 +119,13 @@ def _headed_table(matrix: np.ndarray) -> Body | None:
             if (body := find_body(grid.tolist())[0]).has_names:
                 return body
     return None
+
+
+def _is_likelier(table: Variable, others: list[Variable]) -> bool:
+    """Not if it is far shorter, as a list of settings is, or they are named inputs and targets."""
+    words = set().union(*(_words(variable.name) for variable in others))
+    are_named = bool(words & INPUT_WORDS and words & TARGET_WORDS)
+    return not are_named and 2 * len(table.samples) > len(others[0].samples)
 
 
 def _words(name: str) -> set[str]:

@@ -108,6 +108,7 @@ def test_a_cell_array_takes_its_names_from_its_header(tmp_path):
         assert [column.name for column in table.inputs] == ["heat", "time", "dose"]
         assert table.targets[0].name == "yield"
         assert np.array_equal(values(table.columns), numbers)
+    assert read_table(saved(tmp_path, {"settings": raw[:3], "data": numbers})).n_rows == len(X)
     labelled = np.array([[*row, "ab"[at % 2]] for at, row in enumerate(X.tolist())], object)
     assert read_table(saved(tmp_path, {"raw": labelled})).n_rows == len(X)
 

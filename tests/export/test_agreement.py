@@ -95,7 +95,7 @@ def test_onnx_agrees_with_the_engine(name, tmp_path):
     results = session.run(None, {key: cells for key, cells in feeds.items() if cells.size})
     found = dict(zip((output.name for output in session.get_outputs()), results, strict=True))
     numbers, texts = (found.get(key, [()] * len(tried.rows)) for key in ("outputs", "classes"))
-    tried.check([merged(tried, *pair) for pair in zip(numbers, texts, strict=True)], 1e-5)
+    tried.check([merged(tried, *pair) for pair in zip(numbers, texts, strict=True)])
 
 
 def test_matlab_functions_agree_with_the_engine_in_octave(tmp_path):

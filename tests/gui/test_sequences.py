@@ -4,6 +4,7 @@ from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QApplication
 
+import annsim
 from annsim.data.dataset import Dataset, Subset
 from annsim.data.generators import Plant
 from annsim.data.reader import read_table
@@ -141,3 +142,17 @@ def test_a_lone_column_becomes_a_series(start_annsim):
     user.wait_until(lambda: user.project.data.is_sequence)
     assert user.project.data.table.taps == [("level", 1), ("level", 2)]
     assert [each.name for each in user.project.data.table.targets] == ["level"]
+
+
+def test_a_planned_class_that_was_never_seen_is_taken_back(start_annsim):
+    pump = np.random.default_rng(0).choice(["off", "on"], 60)
+    log = {"pump": pump, "level": np.cumsum(np.where(pump == "on", 0.7, -0.6))}
+    user = start_annsim(annsim.fit(log, lags=1, hidden=0, rule="trainlm", epochs=5))
+    user.window.commands["forecast"].trigger()
+    dialog = user.dialog(ForecastDialog)
+    user.settle()
+    for step, word in enumerate(["ON", "off", "half"]):
+        dialog.table.cells.setData(dialog.table.cells.index(step, 0), word)
+        user.settle()
+    assert "no class “half”" in dialog.problem.text()
+    assert [dialog.table.cells.text(step, 0) for step in range(3)] == ["on", "off", "off"]
