@@ -103,7 +103,9 @@ class Canvas(Viewport):
 
     def _on_change(self) -> None:
         project = self.document.project
-        if project.stickies != tuple(note.sticky for note in self.drawing.notes):
+        if not self.drawing.has_places_for(project.shown_model[0]):
+            self._rebuild()
+        elif project.stickies != tuple(note.sticky for note in self.drawing.notes):
             self._show_notes_and_faults()
         self.drawing.show_weights(project.shown_model[0])
         if self._hinted is not None:

@@ -24,12 +24,20 @@ class LayerItem(QGraphicsItem):
     """Its position is the middle of its column of neurons."""
 
     def __init__(
-        self, layer: Layer, look: Look, is_faulty: bool = False, has_buttons: bool = False
+        self,
+        layer: Layer,
+        look: Look,
+        is_faulty: bool = False,
+        has_buttons: bool = False,
+        n_drawn: int | None = None,
+        n_members: int = 1,
     ) -> None:
+        """`n_drawn` leaves out vacant neurons. `n_members` networks of a committee share them."""
         super().__init__()
+        self._n_members = n_members
         self.layer, self.look, self.is_faulty = layer, look, is_faulty
         self._is_chosen = self.is_lit = False
-        self.neurons = NeuronsItem(layer, look, WIDTH, self)
+        self.neurons = NeuronsItem(layer, look, WIDTH, n_drawn or layer.size, self)
         column = self.neurons.column
         footer = FOOTER if has_buttons else BARE_FOOTER
         width = max(WIDTH, column.width() + 2 * BARE_FOOTER)
@@ -101,7 +109,7 @@ class LayerItem(QGraphicsItem):
         painter.setBrush(QColor(colours.surface))
         painter.drawRoundedRect(self.card, 10, 10)
 
-        detail = card_detail(layer, int(self.neurons.is_placed.sum()))
+        detail = card_detail(layer, int(self.neurons.is_placed.sum()), self._n_members)
         write(painter, self.title, layer.name, colours.text, look.type_size(colours.normal), True)
         below = self.title.translated(0, 19)
         write(painter, below, detail, colours.muted, look.type_size(colours.small))

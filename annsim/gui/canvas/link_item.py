@@ -31,7 +31,9 @@ class LinkItem(QGraphicsItem):
     ) -> None:
         super().__init__()
         self.link, self.source, self.target, self.look = link, source, target, source.look
-        self._exists, self._frozen = existing_cells(network, link), frozen_cells(network, link)
+        self._cells = np.s_[: target.neurons.n_drawn, : source.neurons.n_drawn]
+        self._exists = existing_cells(network, link)[self._cells]
+        self._frozen = frozen_cells(network, link)[self._cells]
         self.matrix: np.ndarray = np.broadcast_to(0.0, self._exists.shape)
         self._is_chosen = False
         self.setZValue(1)
@@ -145,7 +147,7 @@ class LinkItem(QGraphicsItem):
 
     def show_weights(self, matrix: np.ndarray) -> None:
         """Repaint, unless the eye could not tell: smooth wide curves are slow to draw."""
-        self.matrix = matrix
+        self.matrix = matrix = matrix[self._cells]
         is_present = self.target.neurons.is_placed[self._rows]
         is_present &= self.source.neurons.is_placed[self._columns]
         if self._drawn is None or not np.array_equal(is_present, self._is_present):
@@ -258,7 +260,9 @@ class LinkItem(QGraphicsItem):
         if self.route.kind == "direct":
             painter.fillPath(self.area, translucent(colours.faint, 0.25))
             caption = QRectF(place.left() - 20, place.bottom() + 2, place.width() + 40, 20)
-            shape = "{:,} × {:,}".format(*self.matrix.shape)
+            shape = " × ".join(
+                f"{it.neurons.is_placed.sum():,}" for it in (self.target, self.source)
+            )
             write(painter, caption, shape, colours.muted, self.look.type_size(colours.small))
         else:
             style = Qt.PenStyle.DashLine if self.link.delay else Qt.PenStyle.SolidLine
@@ -283,7 +287,8 @@ class LinkItem(QGraphicsItem):
     ) -> None:
         """Each on its own strand, at the first spot that is free. One with no room is left out."""
         colours, size = theme.current(), self.look.tag_size("−0.00")
-        taken, last = [self.label], self._along.shape[1] - 1
+        biases = map(self.target.mapRectToScene, self.target.neurons.bias_tags().values())
+        taken, last = [self.label, *biases], self._along.shape[1] - 1
         if len(self._paths) == 1 or self.route.kind in ("self", "lateral"):
             along = 0.5
         elif along is None:  # strands are furthest apart towards the layer with more neurons

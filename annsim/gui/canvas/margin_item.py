@@ -85,7 +85,7 @@ def _formula(coding: ColumnCoding, bounds: Sequence[float], is_input: bool) -> s
 
 
 def _short(number: float) -> str:
-    return (f"{number:.4f}" if 1e-3 <= abs(number) < 1 else figure(number)).replace("-", "−")
+    return figure(round(number, 4) if abs(number) >= 1e-3 else number).replace("-", "−")
 
 
 class MarginItem(QGraphicsItem):

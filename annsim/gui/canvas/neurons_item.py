@@ -9,7 +9,7 @@ from PySide6.QtGui import QBrush, QColor, QFontMetricsF, QImage, QPainter, QPen,
 from PySide6.QtWidgets import QGraphicsItem, QStyleOptionGraphicsItem, QWidget
 
 from annsim.gui import theme
-from annsim.gui.canvas.look import Look, brief, centred, strengths
+from annsim.gui.canvas.look import Look, brief, centred, strengths, translucent
 from annsim.network.model import Layer
 
 LARGEST_PITCH = 62.0
@@ -17,28 +17,31 @@ SMALLEST_TILE = 5.0  # below this, neurons merge into one strip
 SMALLEST_WRITTEN_TILE = 24.0  # pixels on the screen
 STRIP_WIDTH, BIAS_STRIP_WIDTH = 24.0, 5.0
 LARGEST_CELL, WIDEST_PICTURE = 28.0, 160.0  # for a layer with a grid
+SMALLEST_RULED_CELL = 8.0  # pixels on the screen
 ROUNDING = 0.18
 VISIBLE_CHANGE = 0.03
 FIGURE_TILE_PIXELS = 256
 
 
 class NeuronsItem(QGraphicsItem):
-    def __init__(self, layer: Layer, look: Look, width: float, card: QGraphicsItem) -> None:
+    def __init__(
+        self, layer: Layer, look: Look, width: float, n_drawn: int, card: QGraphicsItem
+    ) -> None:
         super().__init__(card)
-        self.layer, self.look = layer, look
-        self.pitch = min(LARGEST_PITCH, look.column / layer.size)
+        self.layer, self.look, self.n_drawn = layer, look, n_drawn
+        self.pitch = min(LARGEST_PITCH, look.column / n_drawn)
         self.tile = 0.8 * self.pitch
         self.is_strip = self.tile < SMALLEST_TILE
-        across, down = STRIP_WIDTH if self.is_strip else self.tile, self.pitch * layer.size
-        self._rows, self._columns = layer.grid.shape if layer.grid else (layer.size, 1)
+        across, down = STRIP_WIDTH if self.is_strip else self.tile, self.pitch * n_drawn
+        self._rows, self._columns = layer.grid.shape if layer.grid else (n_drawn, 1)
         if layer.grid:  # a picture, which like a strip has no room for names or numbers
             self.tile = min(LARGEST_CELL, look.column / self._rows, WIDEST_PICTURE / self._columns)
             across, down = self.tile * self._columns, self.tile * self._rows
             self.pitch, self.is_strip = 0.0, True
         self.column = centred(QPointF(), QSizeF(across, down))
-        rows = np.arange(layer.size) // self._columns
+        rows = np.arange(layer.size).clip(max=n_drawn - 1) // self._columns
         self.heights = (rows + 0.5) * down / self._rows + self.column.top()
-        self._bounds = centred(QPointF(), QSizeF(max(width, across) + 44, down + 24))
+        self._bounds = centred(QPointF(), QSizeF(max(width, across) + 120, down + 24))
         self._bias_radius = min(max(0.13 * self.tile, 2.5), 5.5)
         self.responses: np.ndarray | None = None  # from −1 to 1: a number, curve or map for each
         self.values: np.ndarray | None = None  # the outputs for a probe
@@ -95,7 +98,19 @@ class NeuronsItem(QGraphicsItem):
             return None
         below_tile = self.bias_of(0).center().y() - self.heights[0]
         unit = int(np.abs(self.heights + below_tile - point.y()).argmin())
-        return unit if self.bias_of(unit).adjusted(-4, -2, 1, 2).contains(point) else None
+        place = self.bias_of(unit).adjusted(-4, -2, 1, 2)
+        return unit if (place | self.bias_tags().get(unit, place)).contains(point) else None
+
+    def bias_tags(self) -> dict[int, QRectF]:
+        """Where each bias has its number: left of its dot, so that it hides no neuron."""
+        if self.is_strip or not (self.layer.has_bias and self._has_bias_numbers):
+            return {}
+        size = self.look.tag_size("b −0.00")
+        to_middle = QPointF(-self._bias_radius - 1 - size.width() / 2, 0)
+        return {
+            unit: centred(self.bias_of(unit).center() + to_middle, size)
+            for unit in range(self.n_drawn)
+        }
 
     @property
     def _has_bias_numbers(self) -> bool:
@@ -108,6 +123,7 @@ class NeuronsItem(QGraphicsItem):
         self, painter: QPainter, option: QStyleOptionGraphicsItem, widget: QWidget | None = None
     ) -> None:
         responses = np.zeros(self.layer.size) if self.responses is None else self.responses
+        responses = responses[: self.n_drawn]
         if self.is_strip:
             self._paint_strip(painter, responses)
             return
@@ -116,7 +132,7 @@ class NeuronsItem(QGraphicsItem):
         if self._biases is not None:
             self._paint_biases(painter, self._biases)
         if self.values is not None and self.pitch * self.look.zoom >= 13:
-            for unit, value in compress(enumerate(self.values), self.is_placed):
+            for unit, value in compress(enumerate(self.values[: self.n_drawn]), self.is_placed):
                 self._paint_value(painter, unit, value, float(np.mean(responses[unit])))
 
     def _paint_value(self, painter: QPainter, unit: int, value: float, shade: float) -> None:
@@ -135,24 +151,25 @@ class NeuronsItem(QGraphicsItem):
 
     def _paint_strip(self, painter: QPainter, responses: np.ndarray) -> None:
         colours, column = theme.current(), self.column
-        means = responses.reshape(self.layer.size, -1).mean(axis=1, keepdims=True)
-        shades = (means * self.is_placed[:, None]).reshape(self._rows, self._columns)
+        means = responses.reshape(self.n_drawn, -1).mean(axis=1, keepdims=True)
+        shades = (means * self.is_placed[: self.n_drawn, None]).reshape(self._rows, self._columns)
         painter.save()
         if self.layer.grid:
             painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, False)
         painter.drawImage(column, theme.signed_image(shades))
         painter.restore()
-        if not self.is_placed.all():  # a gauge of how far the layer has grown
-            grown = column.height() * self.is_placed.mean()
-            gauge = QRectF(column.right() + 3, column.top(), BIAS_STRIP_WIDTH, grown)
-            painter.fillRect(gauge, QColor(colours.accent))
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+        if self.layer.grid and self.tile * self.look.zoom >= SMALLEST_RULED_CELL:
+            painter.setPen(QPen(translucent(colours.faint, 0.5), 0))
+            painter.drawRects([self.tile_of(unit) for unit in range(self.n_drawn)])
         painter.setPen(QPen(QColor(colours.validation if self.lit else colours.muted), 1))
         painter.drawRect(column)
         for unit in self.layer.off:
             painter.fillRect(self.tile_of(unit), QColor(colours.muted))
         if self._biases is not None and not self.layer.grid:
             beside = QRectF(self.bias_of(0).left(), column.top(), BIAS_STRIP_WIDTH, column.height())
-            painter.drawImage(beside, theme.signed_image(strengths(self._biases)[:, None]))
+            shades = strengths(self._biases[: self.n_drawn])
+            painter.drawImage(beside, theme.signed_image(shades[:, None]))
 
     def _paint_tile(self, painter: QPainter, unit: int, response: np.ndarray) -> None:
         colours, tile, radius = theme.current(), self.tile_of(unit), ROUNDING * self.tile
@@ -187,15 +204,14 @@ class NeuronsItem(QGraphicsItem):
 
     def _paint_biases(self, painter: QPainter, biases: np.ndarray) -> None:
         colours = theme.current()
-        for unit, strength in enumerate(strengths(biases)):
+        for unit, strength in enumerate(strengths(biases)[: self.n_drawn]):
             dot, is_frozen = self.bias_of(unit), unit in self.layer.frozen_biases
             painter.setPen(QPen(QColor(colours.muted), 1))
             painter.setBrush(QColor(colours.faint) if is_frozen else theme.signed_colour(strength))
             painter.drawEllipse(dot)
-            if self._has_bias_numbers:
-                half = self.look.tag_size(text := f"b {brief(biases[unit])}").width() / 2
-                gap = self.tile_of(unit).bottom() + 0.08 * self.pitch  # before the next neuron
-                self.look.tag(painter, QPointF(dot.right() + 2 + half, gap), text)
+        for unit, place in self.bias_tags().items():
+            half = self.look.tag_size(text := f"b {brief(biases[unit])}").width() / 2
+            self.look.tag(painter, QPointF(place.right() - half, place.center().y()), text)
 
 
 def _differ(new: np.ndarray | None, old: np.ndarray | None, by: float) -> bool:

@@ -113,8 +113,9 @@ def _sideways(
 
 
 def count_of(link: Link, source: LayerItem, target: LayerItem) -> int:
-    """How many of a link's weights exist."""
-    return source.layer.size * target.layer.size if link.mask is None else int(link.mask.sum())
+    """How many of a link's weights are drawn."""
+    n_rows, n_columns = target.neurons.n_drawn, source.neurons.n_drawn
+    return n_rows * n_columns if link.mask is None else int(link.mask[:n_rows, :n_columns].sum())
 
 
 def routes(links: Iterable[Link], layers: Mapping[str, LayerItem]) -> dict[Ends, Route]:

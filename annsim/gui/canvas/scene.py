@@ -1,5 +1,6 @@
 """The items that picture a project, and what lies at each point. Nothing here edits anything."""
 
+import math
 from collections.abc import Collection
 from dataclasses import dataclass, field
 
@@ -27,6 +28,7 @@ from annsim.project.project import Project, Sticky
 from annsim.project.wiring import Ends
 
 PIXELS_TO_HIT_A_WEIGHT = 7
+FEWEST_PLACES_DRAWN, MOST_PLACES_DRAWN = 8, 12  # of a growing layer, while they are vacant
 
 
 @dataclass(frozen=True)
@@ -86,11 +88,19 @@ class NetworkScene(QGraphicsScene):
             self.removeItem(item)
         self.network = network = project.network
         self._layout, beside = Layout(network), margins(project)
-        self.layers = {}
+        weights, self.layers = project.shown_model[0], {}
         for layer in network.layers:
             # A layer that stands for the data's columns already has the one size that works.
             has_buttons = not (layer.name in beside or layer.grid or self.look.is_figure)
-            self.layers[layer.name] = LayerItem(layer, self.look, layer.name in faulty, has_buttons)
+            is_hidden = not layer.is_input and layer not in network.outputs
+            self.layers[layer.name] = LayerItem(
+                layer,
+                self.look,
+                layer.name in faulty,
+                has_buttons,
+                self._n_drawn(layer.name, weights),
+                project.stage.rule.n_members if is_hidden else 1,
+            )
         self.margins = {name: MarginItem(self.layers[name], each) for name, each in beside.items()}
         ways, self.links, self.look.busiest = routes.routes(network.links, self.layers), {}, 0
         for link in network.links:
@@ -101,8 +111,24 @@ class NetworkScene(QGraphicsScene):
             card.lift_neurons()
         for item in self._network_items():
             self.addItem(item)
-        self.show_weights(project.shown_model[0])
+        self.show_weights(weights)
         self.show_activity(self.activity)
+
+    def _n_drawn(self, name: str, weights: np.ndarray) -> int:
+        """A growing layer with much room shows little of it, and gets more in a few large steps."""
+        placed = self._layout.placed(name, weights)
+        if placed.size <= MOST_PLACES_DRAWN or self.network.layer(name).grid:
+            return placed.size
+        n_used = int(np.flatnonzero(placed).max(initial=0)) + 1
+        step = max(FEWEST_PLACES_DRAWN, 2 ** n_used.bit_length() // 8)
+        return min(math.ceil(n_used / step) * step, placed.size)
+
+    def has_places_for(self, weights: np.ndarray) -> bool:
+        """Whether the cards still suit the neurons that have been placed."""
+        return all(
+            self.layers[name].neurons.n_drawn == self._n_drawn(name, weights)
+            for name in self._layout.widths
+        )
 
     def _network_items(self) -> list[QGraphicsItem]:
         neurons = [card.neurons for card in self.layers.values()]

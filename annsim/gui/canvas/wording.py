@@ -12,13 +12,16 @@ from annsim.project.project import Project
 DISTANCE_TITLES = {"exp": N_("Gaussian"), "softmax": N_("normalised"), "compet": N_("nearest")}
 
 
-def card_detail(layer: Layer, n_placed: int) -> str:
+def card_detail(layer: Layer, n_placed: int, n_members: int) -> str:
     if layer.is_input:
         return f"{layer.size:,}"
     if n_placed < layer.size:
         return _("{placed:,} of {size:,} placed").format(placed=n_placed, size=layer.size)
     titles = DISTANCE_TITLES if layer.is_distance else {}
-    return f"{layer.size:,} × {_(titles.get(layer.activation, layer.activation))}"
+    activation = _(titles.get(layer.activation, layer.activation))
+    if n_members > 1 and layer.size % n_members == 0:
+        return f"{n_members} × {layer.size // n_members:,} {activation}"
+    return f"{layer.size:,} × {activation}"
 
 
 def _with_widths(project: Project, neuron: Neuron) -> str:
