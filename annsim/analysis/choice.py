@@ -12,6 +12,7 @@ from annsim.project.choice import Candidate, Choice, Trial
 from annsim.project.project import Project
 
 USELESS = 0.95  # of the error of guessing
+USUAL_SIZE = 32  # hidden neurons
 SIZE_MARGIN = 0.01  # by which the error must fall, each time that the usual hidden size doubles
 SET_RANGE = 2  # deviations from its mean, within which an input is taken to be bounded
 TANSIG_MARGIN = 0.1  # by which its error must be lower, where a target has a long tail
@@ -108,15 +109,11 @@ def account(project: Project) -> list[str]:
     lowest, size = best_of(choice.trials, linear=False), choice.winner.candidate.hidden
     if lowest is not None and 0 < size < lowest.candidate.hidden:
         sentence = _(
-            "A larger network had to do {margin:.0%} better for each doubling of its size."
+            "Past {size} neurons, a network had to do {margin:.0%} better for each doubling."
         )
-        sentences.append(sentence.format(margin=SIZE_MARGIN))
+        sentences.append(sentence.format(size=USUAL_SIZE, margin=SIZE_MARGIN))
     if choice.winner.candidate.penalty:
-        sentence = _(
-            "The penalty multiplies the sum of the squared weights, beside the error summed over "
-            "the rows; beside the mean error, which training reports, it is the setting "
-            "decay = {decay:g}."
-        )
+        sentence = _("Among the rule's settings, the penalty is decay = {decay:g}.")
         sentences.append(sentence.format(decay=project.stage.settings()["decay"]))
     if may_run_on(project.data):
         sentence = _(

@@ -133,6 +133,9 @@ def _network(project: Project) -> Iterator[str]:
     )
     sizes, n_weights = Layout(network).in_use(project.kept_weights)
     yield sentence.format(sizes=sizes, weights=n_weights)
+    if (members := project.recipe[-1].rule.n_members) > 1:
+        sentence = _("It was the average of {members} networks of {size:g} hidden units each.")
+        yield sentence.format(members=members, size=round(neurons[0].size / members, 1))
     yield from map(_layer, neurons)
     names = [layer.name for layer in network.order]
     if {link.ends for link in network.links} != set(pairwise(names)):

@@ -13,6 +13,7 @@ import numpy as np
 from annsim.analysis.choice import (
     SIZE_MARGIN,
     TANSIG_MARGIN,
+    USUAL_SIZE,
     has_long_tail,
     has_one_quantity,
     may_run_on,
@@ -30,7 +31,7 @@ from annsim.project.project import Project
 from annsim.project.templates.registry import TEMPLATES
 from annsim.rules.committee import small_start
 from annsim.studies import folds
-from annsim.studies.candidates import USUAL_SIZE, Task, neighbours, network_for, stage_for
+from annsim.studies.candidates import Task, neighbours, network_for, stage_for
 from annsim.studies.pool import Halt, trained
 
 RULES_USED = ("newlind", "lbfgs", "trainbr")

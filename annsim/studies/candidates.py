@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 from typing import Self
 
+from annsim.analysis.choice import USUAL_SIZE
 from annsim.data.dataset import Dataset, Subset
 from annsim.network.model import Link, Network
 from annsim.project.choice import Candidate
@@ -14,7 +15,7 @@ from annsim.project.templates.multilayer import multilayer
 PENALTIES = (0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1, 3, 10, 30, 100)  # for networks
 LINEAR_PENALTIES = (0.01, 0.1, 1, 10, 100, 1000)
 BAYESIAN_SIZES = (2, 6, 16)
-USUAL_SIZE, LARGEST_SIZE = 32, 128
+LARGEST_SIZE = 128
 SMALL_SIZE = 4  # for classes with a simple boundary
 FEWEST_MEMBERS, MOST_MEMBERS = 2, 10
 MOST_WEIGHTS = 100_000  # of a committee, unless that leaves fewer than the fewest members

@@ -4,6 +4,7 @@ import math
 from dataclasses import replace
 from functools import partial
 
+from annsim.analysis.choice import standing_choice
 from annsim.analysis.symptoms import hidden_layers
 from annsim.data.dataset import Subset
 from annsim.errors import InputError
@@ -78,7 +79,7 @@ def _variant(project: Project, method: str) -> Variant:
         bp = Variant("", project.but(recipe=trainers))
     else:
         is_committee = project.recipe[-1].rule.n_members > 1
-        bp = _usual(project, "bp", _unpenalised_sizes(project) if is_committee else None)
+        bp = _usual(project, "bp", _sizes_alone(project) if is_committee else None)
     if method == "bp":
         return bp
     name = SEARCHES.get(method, SEARCHES["ga-bp"])
@@ -95,9 +96,11 @@ def _resized(variant: Variant, sizes: str) -> Variant:
     )
 
 
-def _unpenalised_sizes(project: Project) -> list[int]:
+def _sizes_alone(project: Project) -> list[int]:
     """A member's size, but no more than the rows can bear without the committee's penalty."""
     assert project.data is not None
+    if project.choice is not None and standing_choice(project) is None:
+        return sizes_of(project)  # which the user has chosen since, as by a sweep
     n_inputs, n_outputs = project.network.n_inputs, project.network.n_outputs
     n_weights = project.data.rows(Subset.training).size * n_outputs // TARGETS_PER_WEIGHT
     most = max(n_weights // (n_inputs + 1 + n_outputs), FEWEST_HIDDEN)

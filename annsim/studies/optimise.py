@@ -177,7 +177,7 @@ def _results(
     inputs, names = project.data.coding.inputs, output_names(project.data.coding.targets)
     best = _search(project, spec, output, freedoms, limits, halt)
     predicted = outputs_for(project, best[None])[0]
-    row, is_far = _nearest_row(project, best)
+    row, is_far = _nearest_row(project, best, output)
     nearest = None if row is None else rows_of(project, np.array([row]))[0]
     numbers = [] if row is None else [c for c in project.data.table.targets if not c.is_text]
     measured = {column.name: float(column.values[row]) for column in numbers}
@@ -230,8 +230,11 @@ def _results(
     )
 
 
-def _nearest_row(project: Project, best: np.ndarray) -> tuple[int | None, bool]:
-    """The training row most like `best`, and whether 19 rows in 20 have a nearer neighbour."""
+def _nearest_row(project: Project, best: np.ndarray, output: int) -> tuple[int | None, bool]:
+    """The training row most like `best`, and whether 19 rows in 20 have a nearer neighbour.
+
+    Each input counts by how far it can move the output, or idle ones would decide the matter.
+    """
     from scipy.spatial.distance import cdist
 
     data = project.data
@@ -240,9 +243,13 @@ def _nearest_row(project: Project, best: np.ndarray) -> tuple[int | None, bool]:
     if training.size < 2 or data.input_ranges is None:
         return None, False
     spans = np.ptp(data.input_ranges, axis=1)
-    spans = np.where(spans > 0, spans, 1)
-    known = data.inputs[training] / spans
-    distances = cdist(coded_rows(data.coding.inputs, best[None]) / spans, known)[0]
+    inputs = data.coding.inputs
+    curves = (curve_of(project, best, place, along(each)) for place, each in enumerate(inputs))
+    sways = np.nan_to_num([np.ptp(curve[:, output]) for curve in curves])
+    sways = np.repeat(sways if sways.any() else sways + 1, [each.width for each in inputs])
+    scales = sways / np.where(spans > 0, spans, 1)
+    known = data.inputs[training] * scales
+    distances = cdist(coded_rows(inputs, best[None]) * scales, known)[0]
     probes = even_sample(training.size, min(200, MOST_DISTANCES // training.size + 1))
     gaps = cdist(known[probes], known)
     usual = np.quantile(np.where(gaps > 0, gaps, gaps.max()).min(axis=1), 0.95)

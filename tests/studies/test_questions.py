@@ -149,3 +149,11 @@ def test_one_output_is_kept_within_bounds_while_another_is_sought(frame):
     assert cost["nearest"] == pytest.approx(a["nearest"] + b["nearest"])
     beyond = annsim.study(model, "optimise", bounds={"cost": (None, 5)})
     assert "No inputs were found" in beyond.results.findings[0]
+
+
+def test_the_nearest_row_is_near_in_the_inputs_that_matter():
+    inputs = np.random.default_rng(0).uniform(-1, 1, (200, 8))
+    frame = pandas.DataFrame(inputs, columns=list("abcdefgh")).assign(y=inputs[:, 0])
+    line = annsim.fit(frame, "y", hidden=0, rule="trainlm")
+    predicted = annsim.study(line, "optimise").results.records()[0]
+    assert predicted["nearest"] == pytest.approx(predicted["best"], abs=1e-3)
