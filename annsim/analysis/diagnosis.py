@@ -224,6 +224,25 @@ def still_falling(project: Project) -> Finding | None:
     return Finding("still_falling", sentence, cure)
 
 
+def stopped_early(project: Project) -> Finding | None:
+    """A poor fit may only have been cut short by a stall of the validation error."""
+    if project.run is None or project.run.stopped_by != "validation":
+        return None
+    if symptoms.recent_fall(project) < symptoms.STILL_FALLING or not symptoms.fits_poorly(project):
+        return None
+    sentence = _(
+        "The validation error stalled while the training error was still falling, and the fit is "
+        "poor. Train on, or try other start weights or more neurons."
+    )
+    options = [
+        *cures.scaled_data(project),
+        *cures.training_on(project),
+        cures.other_start(project),
+        *cures.resized(project, 2, 4),
+    ]
+    return Finding("stopped_early", sentence, cures.best_on_trial(project, options))
+
+
 def plateau(project: Project) -> Finding | None:
     run = project.run
     if run is None or run.stopped_by == "finished" or project.stage.stop.epochs == 0:
@@ -247,4 +266,4 @@ def plateau(project: Project) -> Finding | None:
 # These hold whatever the weights, so they are said before training too.
 SET_UP_CHECKS: tuple[Check, ...] = (unreachable_targets, inseparable, all_linear)
 # These are for a run that has ended.
-RUN_CHECKS: tuple[Check, ...] = (saturation, overfitting, still_falling, plateau)
+RUN_CHECKS: tuple[Check, ...] = (saturation, overfitting, still_falling, stopped_early, plateau)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from annsim.data.dataset import Dataset
 from annsim.gui.document import Document
 from annsim.i18n import _
-from annsim.project import edits
+from annsim.project.fitting import with_fitted_data
 from annsim.project.project import Project
 
 DataEdit = Callable[[Project, Dataset], Project]
@@ -16,7 +16,7 @@ def prepare_and_use(
     label: str,
     prepare: Callable[[], Dataset],
     if_refused: Callable[[str], object] | None = None,
-    edit: DataEdit = edits.with_data,
+    edit: DataEdit = with_fitted_data,
 ) -> None:
     """Make a dataset, coded inputs and all, and then learn from it."""
     opening = document.opening
@@ -38,7 +38,7 @@ def change_data(
     document: Document,
     label: str,
     change: Callable[[Dataset], Dataset],
-    edit: DataEdit = edits.with_data,
+    edit: DataEdit = with_fitted_data,
 ) -> None:
     """Change the project's data. If another change gets in first, this one is made after it."""
     if (before := document.project.data) is None:

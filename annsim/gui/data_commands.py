@@ -23,13 +23,11 @@ from annsim.gui.prediction_dialog import PredictionDialog, predict_source
 from annsim.gui.reading_dialog import preview
 from annsim.i18n import _
 from annsim.project.clusters import cluster_layer
-from annsim.project.edits import with_data
 from annsim.project.new_rows import PredictedRows
 from annsim.project.project import Project
 from annsim.project.templates.base import only_labels_targets
 from annsim.project.templates.registry import template_for, untouched_template
 from annsim.project.templates.salesman import open_cities, with_cities
-from annsim.project.wiring import with_lagged_data
 
 
 class DataCommands:
@@ -138,13 +136,10 @@ class DataCommands:
             ImportDialog(self._window, data.table, use).open()
 
     def generate(self, kind: type[Generator]) -> None:
-        def edit(project: Project, data: Dataset) -> Project:
-            return (with_lagged_data if data.is_sequence else with_data)(project, data)
-
         def use(generator: Generator) -> None:
             self._last_generated[kind] = generator
             prepare_and_use(
-                self._document, _(kind.title), generator.generate, partial(ask, generator), edit
+                self._document, _(kind.title), generator.generate, partial(ask, generator)
             )
 
         def ask(generator: Generator, problem: str = "") -> None:

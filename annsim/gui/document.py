@@ -18,7 +18,7 @@ from annsim.i18n import _
 from annsim.project import edits, past_runs, rewind
 from annsim.project.faults import Fault, find_faults
 from annsim.project.lesson import in_our_language
-from annsim.project.project import Project
+from annsim.project.project import Project, blank_project
 from annsim.project.run_state import Position
 from annsim.project.undo import UndoHistory
 
@@ -38,7 +38,7 @@ class Document(QObject):
 
     def __init__(self) -> None:
         super().__init__()
-        self.project = self._saved = Project()  # as it is on show, which may be rewound
+        self.project = self._saved = blank_project()  # as it is on show, which may be rewound
         self.path: Path | None = None
         self.stamp = ""  # of that file, when it was last read or written here
         self.opening = 0  # counts the projects that have been opened

@@ -17,7 +17,7 @@ from annsim.gui.preferences import remember_file, usual_folder
 from annsim.i18n import _
 from annsim.project import course, file
 from annsim.project.centres import rows_in_model
-from annsim.project.project import Project
+from annsim.project.project import Project, blank_project
 
 Then = Callable[[], object]
 
@@ -61,7 +61,7 @@ class FileCommands:
 
     def new(self, then: Then = lambda: None) -> None:
         def begin() -> None:
-            self._document.open(Project())
+            self._document.open(blank_project())
             then()
 
         self.when_safe(begin)

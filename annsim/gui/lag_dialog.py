@@ -17,7 +17,6 @@ from annsim.gui.document import Document
 from annsim.gui.views.controls import small_button
 from annsim.gui.widgets import ShortLabel, boxed, button, column, divider, label, row
 from annsim.i18n import _, ngettext
-from annsim.project import wiring
 
 BUTTONS = 10  # lags 0 to 9; longer ones are typed
 USUAL = (1, 2)
@@ -28,7 +27,7 @@ Steps = tuple[int, ...]
 def choose_lags(parent: QWidget, document: Document) -> None:
     def use(table: Table) -> None:
         prepare = partial(data.with_table, table)
-        prepare_and_use(document, _("Choose lags"), prepare, edit=wiring.with_lagged_data)
+        prepare_and_use(document, _("Choose lags"), prepare)
 
     assert document.project.data is not None
     data = document.project.data

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import pairwise
 from typing import Any
 
 from annsim.data.coding import SCALING_TITLES, ClassCoding, ColumnCoding, Scaling
@@ -126,12 +127,30 @@ def _wiring_faults(network: Network, needs_inputs: bool) -> Iterator[Fault]:
         fed_by = [link for link in network.links_into(layer.name) if link.source != layer.name]
         if not layer.is_input and not fed_by and network.inputs:
             sentence = _("Nothing enters {layer}; drag from another layer's port to it.")
-            yield Fault(sentence.format(layer=layer.name), layer.name)
+            cure = Cure(_("Join from left to right"), _joined) if _gaps(network) else None
+            yield Fault(sentence.format(layer=layer.name), layer.name, cure)
     feeding = {link.source for link in network.links}
     for layer in network.inputs:
         if layer.name not in feeding and feeding:
             sentence = _("{layer} feeds nothing; drag from its port to another layer.")
             yield Fault(sentence.format(layer=layer.name), layer.name)
+
+
+def _gaps(network: Network) -> list[wiring.Ends]:
+    """Each layer that no other feeds, after its neighbour on the left."""
+    fed = {link.target for link in network.links if link.source != link.target}
+    in_a_row = sorted(network.layers, key=lambda layer: layer.position)
+    return [
+        (left.name, right.name)
+        for left, right in pairwise(in_a_row)
+        if not right.is_input and right.name not in fed
+    ]
+
+
+def _joined(project: Project) -> Project:
+    for ends in _gaps(project.network):
+        project = wiring.connect(project, *ends)
+    return project
 
 
 def _input_faults(network: Network, data: Dataset) -> Iterator[Fault]:

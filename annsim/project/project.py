@@ -172,3 +172,8 @@ class Project(Value):
         if model_only and (caution := rows_in_model(self)):
             warnings.warn(caution, stacklevel=2)
         save(self, Path(path), model_only=model_only)
+
+
+def blank_project() -> Project:
+    """What a network is drawn in."""
+    return Project(recipe=(Stage.first_try(),))

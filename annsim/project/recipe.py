@@ -9,6 +9,12 @@ from annsim.rules.base import Stop
 from annsim.rules.registry import AnyRule, rule_named
 from annsim.value import Value
 
+# With the toolbox's 0.001 the first steps are all but Gauss–Newton's. They can throw a neuron far
+# out where no training row is, and the validation stop then comes before it has been drawn back.
+CAUTIOUS_MU = 1.0
+# On a winding boundary, the validation error often stalls for longer than the toolbox's 6 epochs.
+PATIENT_MAX_FAIL = 20
+
 
 class Stage(Value):
     rule: AnyRule
@@ -20,6 +26,11 @@ class Stage(Value):
         rule = rule_named(rule_name)
         stage = cls(rule=rule.checked(), stop=Stop.checked(**rule.stop_defaults))
         return stage.with_settings(settings)
+
+    @classmethod
+    def first_try(cls) -> Self:
+        """For a network and data of which nothing is known yet."""
+        return cls.of("trainlm", mu=CAUTIOUS_MU, max_fail=PATIENT_MAX_FAIL)
 
     @property
     def goal_series(self) -> str:
@@ -44,10 +55,11 @@ class Stage(Value):
 
     def with_rule(self, rule_name: str) -> Self:
         """Change the rule. What the user had moved off its default carries over, where it can."""
-        defaults = self.of(self.rule.name).settings()
+        given = [self.of(self.rule.name), self.first_try()]
+        defaults = [each.settings() for each in given if each.rule.name == self.rule.name]
         stage = self.of(rule_name)
         for name, value in self.settings().items():
-            if value != defaults[name]:
+            if all(value != default[name] for default in defaults):
                 try:
                     stage = stage.with_settings({name: value})
                 except InputError:

@@ -5,13 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from annsim.data.dataset import Dataset
 from annsim.errors import InputError
 from annsim.i18n import _
 from annsim.network.layout import Layout, carry_over, mask_for, overlay
 from annsim.network.model import Layer, Link, Network
 from annsim.network.symmetry import symmetrised
-from annsim.project.edits import seeded_weights, with_data
+from annsim.project.edits import seeded_weights
 from annsim.project.project import Project
 
 Ends = tuple[str, str]
@@ -89,13 +88,6 @@ def change_layer(project: Project, name: str, **changes: Any) -> Project:
     bare = tuple(link.but(mask=None, frozen_weights=None) for link in network.links)
     resized = Network.checked(layers=tuple(layers), links=bare)
     return _rewired(project, layers, [_masked(project, resized, link) for link in network.links])
-
-
-def with_lagged_data(project: Project, data: Dataset) -> Project:
-    """Lags are chosen for the network on the canvas, so its input layer follows them."""
-    if len(project.network.inputs) == 1 and data.coding.n_inputs:
-        project = change_layer(project, project.network.inputs[0].name, size=data.coding.n_inputs)
-    return with_data(project, data)
 
 
 def _masked(project: Project, network: Network, link: Link) -> Link:

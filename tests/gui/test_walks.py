@@ -7,6 +7,8 @@ from PySide6.QtTest import QTest
 
 import annsim
 from annsim.analysis.metrics import metrics
+from annsim.data.generators import Spirals
+from annsim.data.samples import SAMPLES
 from annsim.gui.fit_dialog import FitDialog
 from annsim.gui.forecast_dialog import ForecastDialog
 from annsim.gui.import_dialog import ImportDialog
@@ -184,3 +186,43 @@ def test_clustering_uses_the_last_column_unless_it_holds_labels(
         take_template(user, template)
     assert len(user.project.data.table.inputs) == user.project.network.n_inputs == n_inputs
     assert not user.document.faults
+
+
+def test_the_tour_learns_two_spirals_and_goes_on_to_the_penguins(user):
+    compile_job("trainlm")
+    window = user.window
+    user.press("Ctrl+N")
+    window.data.generate(Spirals)
+    user.click(user.dialog().accept_button)
+    user.settle()
+    for title in ("Input", "Hidden", "Hidden", "Output"):
+        user.click(window.layer_palette.tiles[title])
+    user.click(window.canvas.callouts[0].cure_button)
+    train(user)
+    assert user.project.network.sizes == "2-6-6-1"
+    assert metrics(user.project)["class"]["validation"]["accuracy"] > 0.95
+
+    window.data.learn_from(SAMPLES["penguins"].load().table)
+    user.settle()
+    assert (user.project.network.sizes, user.document.faults) == ("8-6-6-3", [])
+    for name, role in (("body_mass_g", "Target: a number"), ("species", "Input: a category")):
+        user.click(window.data_panel.role_buttons[name])
+        user.pick(window.data_panel.menu, role)
+        user.settle()
+    assert (user.project.network.sizes, user.document.faults) == ("10-6-6-1", [])
+    train(user)
+    assert metrics(user.project)["body_mass_g"]["test"]["r2"] > 0.7
+
+
+def test_a_growing_layer_is_drawn_about_as_large_as_it_has_grown(user):
+    compile_job("newrb")
+    user.window.data.generate(Spirals)
+    user.click(user.dialog().accept_button)
+    user.settle()
+    take_template(user, "rbf")
+    drawing = user.window.canvas.drawing
+    assert drawing.layers["Radial"].neurons.n_drawn == 8
+    train(user)
+    neurons = drawing.layers["Radial"].neurons
+    assert 8 < neurons.is_placed.sum() <= neurons.n_drawn <= neurons.is_placed.sum() * 1.25 + 8
+    assert not user.window.canvas.grab().isNull()

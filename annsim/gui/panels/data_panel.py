@@ -32,7 +32,7 @@ from annsim.gui.widgets import (
 )
 from annsim.i18n import N_, _
 
-MOST_COLUMNS_LISTED = 12
+COLUMNS_IN_SIGHT, MOST_COLUMNS_LISTED = 6, 12  # on a small screen; on any
 
 
 def role_text(column: Column) -> str:
@@ -56,6 +56,12 @@ ROLE_CHOICES: dict[str, Callable[[Column], Column]] = {
     N_("Target: classes"): lambda column: column.as_target("classification"),
     N_("Ignore"): lambda column: column.but(role="ignored"),
 }
+
+
+def _choice_of(column: Column) -> str:
+    """Which of `ROLE_CHOICES` a column has."""
+    place = {"input": column.is_text, "target": 2 + column.is_text, "ignored": 4}[column.role]
+    return list(ROLE_CHOICES)[place]
 
 
 class SplitBar(QWidget):
@@ -118,10 +124,11 @@ class DataPanel(QWidget):
         layout = column(ShortLabel(table.name or _("Table"), "strong"), spacing=3)
         layout.addWidget(label("\n".join(data.summary()), "caption", wrap=True))
         layout.addSpacing(3)
-        # A long table lists its targets first, so that they are among the few shown.
         columns = list(table.columns)
+        if len(columns) > COLUMNS_IN_SIGHT:  # so the targets go first, where they are seen
+            columns.sort(key=lambda each: each.role != "target")
         if len(columns) > MOST_COLUMNS_LISTED:
-            columns = sorted(columns, key=lambda each: each.role != "target")[:6]
+            del columns[COLUMNS_IN_SIGHT:]
         self.role_buttons = {each.name: self._role_button(each) for each in columns}
         for name, role in self.role_buttons.items():
             layout.addLayout(row(ShortLabel(name), None, role))
@@ -165,6 +172,9 @@ class DataPanel(QWidget):
                 for text, change in ROLE_CHOICES.items()
             }
             self.menu = new_menu(self, choices)
+            for action, text in zip(self.menu.actions(), ROLE_CHOICES, strict=True):
+                action.setCheckable(True)
+                action.setChecked(text == _choice_of(each))
             self.menu.popup(under(made))
 
         made = button(f"{role_text(each)} ▾", show_menu, "link")

@@ -58,7 +58,7 @@ class RulePanel(QWidget):
         if rule.name != self._shown_rule:
             self._shown_rule = rule.name
             self._title.setText(_(rule.title))
-            self._name.setText(rule.name)
+            self._name.setText("" if rule.name == _(rule.title).lower() else rule.name)
             self.chooser.setAccessibleDescription(_(rule.title))
             self._formula.show_formula(rule.formula)
             self._summary.setText(rule.explanation())

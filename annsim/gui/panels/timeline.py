@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QFrame, QStyle
 from annsim.gui import theme
 from annsim.gui.document import Document
 from annsim.gui.widgets import ShortLabel, Slider, button, label, row, tip
-from annsim.i18n import _
+from annsim.i18n import _, ngettext
 
 MOST_NOTCHES = 2**30  # Qt counts in 32 bits
 HANDLE_WIDTH = 14
@@ -98,12 +98,14 @@ class Timeline(QFrame):
         self.back.setEnabled((epoch, cursor) > (0, 0))
         self.brancher.setEnabled(document.is_rewound)
         if document.project.position[1] and not (document.is_training or document.heading_for):
-            place = _("epoch {epoch:,}, row {cursor:,}")
+            place = ngettext(
+                "{cursor:,} row into epoch {next:,}", "{cursor:,} rows into epoch {next:,}", cursor
+            )
         elif document.project.stage.rule.is_clocked:
             place = _("step {epoch:,} of {last:,}")
         else:
             place = _("epoch {epoch:,} of {last:,}") if last < 10**5 else _("epoch {epoch:,}")
-        self.place.setText(place.format(epoch=epoch, cursor=cursor, last=last))
+        self.place.setText(place.format(epoch=epoch, next=epoch + 1, cursor=cursor, last=last))
         self._progress.start()
 
     def _show_progress(self) -> None:

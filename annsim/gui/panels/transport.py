@@ -141,7 +141,7 @@ def _verb(project: Project) -> str:
         return _("Run again")
     if project.run is not None and project.run.is_finished:
         return _("Run on") if is_clocked else _("Train on")
-    return _("Resume") if project.epoch else _("Run") if is_clocked else _("Train")
+    return _("Resume") if any(project.position) else _("Run") if is_clocked else _("Train")
 
 
 def _transport_icon(is_pause: bool) -> QIcon:

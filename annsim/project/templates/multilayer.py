@@ -8,7 +8,7 @@ from annsim.data.dataset import Dataset, Subset
 from annsim.data.generators import Function, Spirals
 from annsim.i18n import N_
 from annsim.network.model import Network
-from annsim.project.recipe import Stage
+from annsim.project.recipe import CAUTIOUS_MU, Stage
 from annsim.project.templates.base import (
     Hidden,
     Recipe,
@@ -22,9 +22,6 @@ from annsim.project.templates.base import (
 
 # A Levenberg–Marquardt epoch costs about rows × outputs × weights² operations.
 COSTLIEST_LM_EPOCH = 4e9
-# With the toolbox's 0.001 the first steps are all but Gauss–Newton's. They can throw a neuron far
-# out where no training row is, and the validation stop then comes before it has been drawn back.
-CAUTIOUS_MU = 1.0
 
 
 def multilayer(coding: Coding, hidden: Sequence[int]) -> Network:
