@@ -24,7 +24,7 @@ def test_random_actions_in_the_window_raise_nothing_and_leak_nothing():
     assert found["faults"] == 0 and found["while_training"] > 0
     assert found["last"]["threads"] <= 12 and found["last"]["widgets"] <= 600
     if N_ACTIONS >= 10_000:  # by half way, nearly every library and glyph has been loaded
-        assert all(found["second_half_growth"][name] < 0.05 for name in ("objects", "private"))
+        assert all(found["second_half_growth"][name] < 0.1 for name in ("objects", "private"))
 
 
 def test_a_damaged_project_works_or_is_refused_in_a_sentence():

@@ -50,7 +50,7 @@ GROUPS = (
                 N_("Reset"),
                 lambda w: w.document.reset(),
                 "Ctrl+R",
-                lambda d: d.project.network.links or d.project.run,
+                lambda d: d.project.network.links or d.project.run or d.is_training,
             ),
             Action("new_weights", N_("New start weights"), _new_weights, "Ctrl+Shift+R"),
         ],
