@@ -29,3 +29,12 @@ SCORE_TITLES = {
 }
 SHARES = ("accuracy", "precision", "recall", "f1", "topographic_error", "unmatched", "purity")
 IN_UNITS = ("rmse", "mae", "max_error")  # those of the target
+# y is the actual value, and ŷ the predicted.
+SCORE_FORMULAS = {
+    "r": "R = cov(y, ŷ) / √(var(y) · var(ŷ))",
+    "r2": "R² = 1 − MSE / var(y)",
+    "mse": "MSE = Σ (y − ŷ)² / n",
+    "rmse": "RMSE = √MSE",
+    "mae": "MAE = Σ |y − ŷ| / n",
+    "mape": "MAPE = 100 · Σ |(y − ŷ) / y| / n",
+}

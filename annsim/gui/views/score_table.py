@@ -3,18 +3,20 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QApplication, QHeaderView
 
-from annsim.analysis.score_text import SHARES
+from annsim.analysis.score_text import SCORE_FORMULAS, SCORE_TITLES, SHARES
 from annsim.data.cells import Cell
 from annsim.data.writer import as_pasteable
 from annsim.gui import theme
 from annsim.gui.document import Document
-from annsim.gui.sheet import Look, MarkedTable
+from annsim.gui.sheet import Look, MarkedModel, MarkedTable, Role
 from annsim.gui.views.controls import small_button
-from annsim.gui.widgets import figure
+from annsim.gui.widgets import figure, tip
 from annsim.i18n import _
 
 
@@ -50,9 +52,32 @@ def score_text(key: str, score: float | None) -> str:
     return f"{score:.1%}" if key in SHARES else figure(score)
 
 
+def _explained(title: str) -> str:
+    """The formula of the score with this title, if it has one."""
+    formulas = {_(SCORE_TITLES[key]): formula for key, formula in SCORE_FORMULAS.items()}
+    symbols = _("y is the actual value, ŷ the predicted, and n the number of rows.")
+    return f"{formulas[title]}\n{symbols}" if title in formulas else ""
+
+
+class _Model(MarkedModel):
+    """A score's name has its formula for a tip, and a target's name is a heading."""
+
+    def headerData(
+        self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole
+    ) -> Any:
+        if orientation == Qt.Orientation.Vertical and section < self.n_rows:
+            if role == Role.ToolTipRole:
+                return tip(_explained(super().headerData(section, orientation)))
+            if role == Role.FontRole and not self.text(section, 0):
+                return theme.font(theme.current().normal, True)
+        return super().headerData(section, orientation, role)
+
+
 class ScoreTable(MarkedTable):
     def __init__(self, name: str, document: Document) -> None:
         super().__init__(name)
+        self.cells = _Model()
+        self.setModel(self.cells)
         self._document = document
         self._sheet: Sheet | None = None
         self.setProperty("look", "bare")
@@ -68,7 +93,8 @@ class ScoreTable(MarkedTable):
         def look(row: int, place: int) -> Look | None:
             if not lines[row][1]:
                 return Look(tint=colours.faint)
-            return Look(ink=colours.muted) if place >= sheet.n_stressed else None
+            ink = colours.muted if place >= sheet.n_stressed else ""
+            return Look(ink=ink, reason=_explained(lines[row][0]))
 
         self.cells.look = look
         headings, header = sheet.headings[1:], self.horizontalHeader()
