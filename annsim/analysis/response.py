@@ -33,15 +33,18 @@ class Grid:
     coded: np.ndarray
 
 
-_recent_grids: dict[tuple[int, float], tuple[Coding, Grid]] = {}
+_recent_grids: dict[tuple[int, float, float], tuple[Coding, Grid]] = {}
 
 
-def input_grid(data: Dataset, points: int, margin: float = MARGIN) -> Grid:
-    """`points` a side. The latest is remembered, as every frame of a run asks for the same."""
-    coding, grid = _recent_grids.get((points, margin), (None, None))
+def input_grid(data: Dataset, points: int, margin: float = MARGIN, widening: float = 1) -> Grid:
+    """`points` a side. The latest is remembered, as every frame of a run asks for the same.
+
+    A plane is widened to a square, if that takes no more than the factor `widening`.
+    """
+    coding, grid = _recent_grids.get((points, margin, widening), (None, None))
     if grid is None or coding is not data.coding:
-        grid = _new_grid(data, points, margin)
-        _recent_grids[points, margin] = data.coding, grid
+        grid = _new_grid(data, points, margin, widening)
+        _recent_grids[points, margin, widening] = data.coding, grid
     return grid
 
 
@@ -56,9 +59,11 @@ def span(coding: ColumnCoding, column: Column, margin: float = MARGIN) -> tuple[
     return float(low), float(np.fmax.reduce(column.values, initial=coding.highest + room))
 
 
-def _new_grid(data: Dataset, points: int, margin: float) -> Grid:
+def _new_grid(data: Dataset, points: int, margin: float, widening: float) -> Grid:
     pairs = zip(data.coding.inputs, data.table.inputs, strict=True)
     axes = [np.linspace(*span(coding, column, margin), points) for coding, column in pairs]
+    if len(axes) == 2 and 1 < np.ptp(axes[1]) / np.ptp(axes[0]) <= widening:
+        axes[0] = axes[1] - axes[1].mean() + axes[0].mean()
     columns = [Column(name="", values=mesh.ravel()) for mesh in np.meshgrid(*axes)]
     return Grid(axes, data.coding.encode_inputs(columns))
 

@@ -36,6 +36,10 @@ def _by_the_clock() -> dict[str, str]:
     }
 
 
+def _was_diverging(project: Project) -> bool:
+    return project.stage.rule.lowers_measure and has_blown_up(project)
+
+
 def verdict(project: Project) -> str:
     run = project.run
     if run is None:
@@ -62,6 +66,8 @@ def verdict(project: Project) -> str:
         reasons |= _by_the_clock()
         if project.stage.rule.cools:  # chance keeps it moving, so there is no settling to speak of
             reasons |= dict.fromkeys(("epochs", "time"), _("Stopped at step {epoch:,}."))
+    elif run.stopped_by in ("epochs", "time") and _was_diverging(project):
+        reasons[run.stopped_by] = _("Stopped at epoch {epoch:,}, and diverging: the error grew.")
     period = run.memory.numbers.get("period", 0) if run.memory else 0
     sentences = [reasons[run.stopped_by].format(epoch=run.epoch, period=period)]
     is_cut_short = project.stage.rule.is_clocked and run.stopped_by in ("epochs", "time")

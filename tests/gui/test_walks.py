@@ -226,3 +226,12 @@ def test_a_growing_layer_is_drawn_about_as_large_as_it_has_grown(user):
     neurons = drawing.layers["Radial"].neurons
     assert 8 < neurons.is_placed.sum() <= neurons.n_drawn <= neurons.is_placed.sum() * 1.25 + 8
     assert not user.window.canvas.grab().isNull()
+
+
+def test_a_feedback_lesson_shows_w_beside_v(user):
+    user.document.open(course.open_lesson("connection-patterns"))
+    user.window.view_area.show_tab("weights")
+    user.settle()
+    view = user.window.view_area.views["weights"]
+    assert view.partner.isVisible()
+    assert [page.grid.table.link.delay for page in (view.pages["matrix"], view.partner)] == [0, 1]

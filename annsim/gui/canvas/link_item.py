@@ -270,6 +270,9 @@ class LinkItem(QGraphicsItem):
             _paint_arrow(painter, self._cable, QColor(colours.muted))
         # Whole cells, unless they are smaller than the pixels.
         is_fine = place.width() * self.look.zoom < max(shades.shape)
+        if is_fine:  # the few cells along its other side must not be blurred with them
+            shades = shades.repeat(LARGEST_HEAT_MAP // shades.shape[0], axis=0)
+            shades = shades.repeat(LARGEST_HEAT_MAP // shades.shape[1], axis=1)
         painter.save()
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, is_fine)
         painter.drawImage(place, theme.signed_image(shades))

@@ -131,7 +131,7 @@ class NeuronsItem(QGraphicsItem):
             self._paint_tile(painter, unit, np.asarray(response))
         if self._biases is not None:
             self._paint_biases(painter, self._biases)
-        if self.values is not None and self.pitch * self.look.zoom >= 13:
+        if self.values is not None and self.pitch >= self.look.tag_size("0").height() - 2:
             for unit, value in compress(enumerate(self.values[: self.n_drawn]), self.is_placed):
                 self._paint_value(painter, unit, value, float(np.mean(responses[unit])))
 

@@ -79,7 +79,8 @@ class StatusLine(QStatusBar):
             self.sentence.setText(text)
             self.sentence.setToolTip(tip(text))
         # A long verdict takes another line or two, but nothing shifts during a run.
-        if self.isVisible() and not (self._document.is_training or self._document.is_rewound):
+        is_at_rest = not (self._document.is_training or self._document.is_rewound)
+        if self.sentence.isVisible() and is_at_rest:
             line = self.fontMetrics().lineSpacing()
             needed = self.sentence.fontMetrics().boundingRect(
                 self.sentence.contentsRect(), Qt.TextFlag.TextWordWrap, text

@@ -95,12 +95,13 @@ class ErrorCurve(View):
         self.plot.show_lines(self.runs.lines, width=1.5)
         accuracy = [picture.accuracy] if picture.accuracy else []
         self.accuracy.setData(*picture.accuracy or ([], []))
-        self.plot.show_all([*picture.by_subset.values(), *accuracy], project.stage.stop.goal)
+        is_empty = project.run is None and not self.runs.lines
+        goal = 0 if is_empty else project.stage.stop.goal  # or it would lie under the hint
+        self.plot.show_all([*picture.by_subset.values(), *accuracy], goal)
         self._kept.setVisible(project.kept_epoch != project.epoch)
         self._kept.setValue(project.kept_epoch)
         self.cursor_line.setVisible(picture.rewound_to is not None)
         self.cursor_line.setValue(picture.rewound_to or 0)
-        is_empty = project.run is None and not self.runs.lines
         self.plot.show_hint(self._hint(project) if is_empty else "")
         colours = theme.current().subsets
         self._keyed = [(colours[s], _(SUBSET_TITLES[s.name])) for s in picture.by_subset]

@@ -116,7 +116,7 @@ class PlaneView(SquareView):
         assert project.data is not None
         is_small = project.network.n_weights <= MOST_WEIGHTS_DRAWN_FINELY
         is_fine = is_small and not self.document.is_training
-        grid = input_grid(project.data, FINE if is_fine else COARSE, MARGIN)
+        grid = input_grid(project.data, FINE if is_fine else COARSE, MARGIN, WIDEST)
         weights, _epoch = project.shown_model
         # While a point is dragged and nothing is learned, the map stays as it is.
         causes = (project.network, weights, grid)

@@ -74,6 +74,7 @@ class Axis(pyqtgraph.AxisItem):
         self.name = self._written = ""
         super().__init__(side, pen=pyqtgraph.mkPen(None), textPen=colours.muted)
         self.in_decades = self.in_whole_numbers = self.is_ruled = False
+        self._has_ticks = True
         self.is_time = False  # then 1950 is a year, and takes no comma
         self.setTickFont(theme.font(colours.small))
         self.setTickPen(pyqtgraph.mkPen(colours.border))
@@ -97,6 +98,11 @@ class Axis(pyqtgraph.AxisItem):
                     painter.drawLine(QLineF(start.x(), tick.y(), start.x() + 4, tick.y()))
                 else:
                     painter.drawLine(QLineF(tick.x(), start.y(), tick.x(), start.y() - 4))
+
+    def show_ticks(self, has_ticks: bool) -> None:
+        if has_ticks != self._has_ticks:
+            self._has_ticks, self.picture = has_ticks, None  # pyqtgraph's drawing of the axis
+            self.update()
 
     def show_name(self, name: str) -> None:
         self.name = name
@@ -124,6 +130,8 @@ class Axis(pyqtgraph.AxisItem):
             self.label.moveBy(min(room - place.right(), 0), -2)
 
     def tickValues(self, low: float, high: float, size: float) -> list[tuple[float, list[float]]]:
+        if not self._has_ticks:
+            return []
         room = theme.current().small * (
             2.4 if self.orientation == "left" else 2.2 + len(f"{high:.0f}") * 0.75
         )
@@ -195,6 +203,7 @@ class Plot(pyqtgraph.PlotWidget):
         """Say, in the middle of an empty plot, what would fill it."""
         self._hint.setText(text)
         self._hint.setVisible(bool(text))
+        self.left.show_ticks(not text)  # they would stand for nothing, half hidden by the hint
         self._wrap_hint()
 
     def resizeEvent(self, event: QResizeEvent | None) -> None:

@@ -162,7 +162,8 @@ class Regression(SquareView):
         lines = {
             s: _best_line(part.only(part.subsets == s)) for s in correlations if self._has_panels
         }
-        names = _("actual {name}").format(name=title_of(project, part)), _("predicted")
+        name = title_of(project, part)
+        names = _("actual {name}").format(name=name), _("predicted {name}").format(name=name)
         ends = np.array([low - margin, high + margin])
         return Agreement(part, names, ends, correlations, lines, epoch)
 

@@ -58,6 +58,16 @@ def _short(error: float | None) -> str:
     return figure(error if error is None else float(f"{error:.3g}"))
 
 
+def _without_repeated_days(ticks: list[tuple[int, str]]) -> list[tuple[int, str]]:
+    """A time of day has its date only where that changes."""
+    shortened, last_day = [], None
+    for at, text in ticks:
+        day, _space, time = text.rpartition(" ")
+        shortened.append((at, time if ":" in time and day == last_day else text))
+        last_day = day
+    return shortened
+
+
 class Tracking(PlotView):
     name = "tracking"
     title = N_("Tracking")
@@ -166,7 +176,7 @@ class Tracking(PlotView):
     def _label_dates(self, clock: Column | None, rows: np.ndarray) -> None:
         def ticks_at(count: int) -> list[tuple[int, str]]:
             dated = date_ticks(clock, rows, count)
-            return [(at, WHOLE_MINUTE.sub(r"\1", text)) for at, text in dated]
+            return _without_repeated_days([(at, WHOLE_MINUTE.sub(r"\1", t)) for at, t in dated])
 
         letters = max((len(text) for _at, text in ticks_at(3)), default=0)
         room = (0.6 * letters + 2) * theme.current().small

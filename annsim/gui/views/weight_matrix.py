@@ -25,7 +25,7 @@ from annsim.gui.document import Document
 from annsim.gui.selection import Selection
 from annsim.gui.table_model import Index, TextModel
 from annsim.gui.views.controls import Switch, small_button
-from annsim.gui.views.weight_page import WeightPage, strengths
+from annsim.gui.views.weight_page import WeightPage, letter_of, link_title, strengths
 from annsim.gui.widgets import new_menu, tip
 from annsim.i18n import N_, _, paragraph_of
 from annsim.project.project import Project
@@ -236,7 +236,9 @@ class MatrixPage(WeightPage):
             notes.append(_("Kept epoch {epoch:,}.").format(epoch=project.kept_epoch))
         if (table.exists & ~table.is_free).any():
             notes.append(_("◤ marks a frozen weight."))
-        self.caption.setText(paragraph_of(notes))
+        letter = letter_of(project.network, table.link)
+        title = f"{letter}{link_title(table)}     " if letter else ""
+        self.caption.setText(title + paragraph_of(notes))
 
     def rows(self, table: WeightTable, picture: np.ndarray) -> Iterable[Sequence[Cell]]:
         return super().rows(*self._oriented(table, picture))

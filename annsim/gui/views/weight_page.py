@@ -10,6 +10,7 @@ from annsim.data.cells import Cell
 from annsim.gui.document import Document
 from annsim.gui.widgets import ShortLabel, column, row
 from annsim.i18n import _
+from annsim.network.model import Link, Network
 from annsim.project.project import Project
 from annsim.project.weight_table import WeightTable
 
@@ -43,6 +44,11 @@ class WeightPage(QWidget):
 
 def link_title(table: WeightTable) -> str:
     return " → ".join(table.link.ends)
+
+
+def letter_of(network: Network, link: Link) -> str:
+    """To go before a link's name, as in the textbooks' o(t + 1) = f(W x + V o)."""
+    return ("V: " if link.delay else "W: ") if network.is_recurrent else ""
 
 
 def epoch_text(project: Project) -> str:

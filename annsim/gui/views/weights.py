@@ -4,23 +4,28 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from PySide6.QtWidgets import QStackedWidget
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QSizePolicy, QStackedWidget
 
 from annsim.data.cells import Cell
+from annsim.gui import theme
 from annsim.gui.document import Document
 from annsim.gui.views.base import View
 from annsim.gui.views.controls import SmallChoice, Switch
 from annsim.gui.views.hinton import HintonPage
 from annsim.gui.views.weight_matrix import MatrixPage
-from annsim.gui.views.weight_page import WeightPage
+from annsim.gui.views.weight_page import WeightPage, letter_of
 from annsim.gui.views.weight_plots import HistogramPage, PathsPage
 from annsim.gui.widgets import column, row
 from annsim.i18n import N_, _
+from annsim.network.model import Link, Network
 from annsim.project.project import Project
 from annsim.project.weight_table import WeightTable, weight_table
 from annsim.project.wiring import Ends
 
 PAGES = {"matrix": MatrixPage, "hinton": HintonPage, "paths": PathsPage, "histogram": HistogramPage}
+MOST_SIDE_BY_SIDE = 8  # neurons
+NARROWEST_PAIR = 40  # in units of the type size
 
 
 @dataclass(frozen=True)
@@ -29,6 +34,16 @@ class Shown:
     table: WeightTable
     page: WeightPage
     picture: Any
+    partner: WeightTable | None  # V beside W, or W beside V
+
+
+def _partner_of(network: Network, link: Link) -> Link | None:
+    """The link into the same layer with the other delay, if both are small enough to share."""
+    others = (each for each in network.links_into(link.target) if each.delay != link.delay)
+    other = next(others, None)
+    if other is None or max(*network.shape_of(link), *network.shape_of(other)) > MOST_SIDE_BY_SIDE:
+        return None
+    return other
 
 
 class Weights(View):
@@ -48,10 +63,15 @@ class Weights(View):
         self.links = SmallChoice(_("Link"), 20)
         self._ends: Ends = ("", "")
         self._offered: list[Ends] = []
-        self._latest: tuple[Project, WeightTable] | None = None
+        self._latest: tuple[Project, WeightTable, WeightTable | None] | None = None
+        self.partner = MatrixPage(document)
         self._stack = QStackedWidget()
         layout = column(row(self.switch, None, self.links, spacing=4), spacing=3)
-        layout.addWidget(self._stack, 1)
+        layout.addLayout(pair := row(spacing=16), 1)
+        for page in (self._stack, self.partner):
+            page.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+            pair.addWidget(page, 1)
+        self.partner.hide()
         self.setLayout(layout)
         self.switch.switched.connect(self._turn_page)
         self.links.activated.connect(lambda index: self._show_link(self._offered[index]))
@@ -69,17 +89,28 @@ class Weights(View):
     def work_out(self, project: Project) -> Shown:
         network, page = project.network, self._page
         link = network.link(*self._ends) or network.links[0]
-        old, table = self._latest or (project, None)
+        old, table, partner = self._latest or (project, None, None)
         if not (
             table and table.link is link and old.network is network and old.data is project.data
         ):
-            table = weight_table(project, link)
-        self._latest = project, table
-        return Shown(project, table, page, page.work_out(project, table))
+            table, other = weight_table(project, link), _partner_of(network, link)
+            partner = None if other is None else weight_table(project, other)
+        self._latest = project, table, partner
+        partner = partner if isinstance(page, MatrixPage) else None
+        return Shown(project, table, page, page.work_out(project, table), partner)
 
     def draw(self, picture: Shown) -> None:
         self._stack.setCurrentWidget(picture.page)
         picture.page.draw(picture.project, picture.table, picture.picture)
+        has_room = self.width() >= NARROWEST_PAIR * theme.current().small
+        self.partner.setVisible(has_room and picture.partner is not None)
+        if has_room and picture.partner is not None:
+            values = self.partner.work_out(picture.project, picture.partner)
+            self.partner.draw(picture.project, picture.partner, values)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        if self.drawn is not None:
+            self.draw(self.drawn)
 
     def rows(self, picture: Shown) -> Iterable[Sequence[Cell]]:
         return picture.page.rows(picture.table, picture.picture)
@@ -99,8 +130,7 @@ class Weights(View):
         self.links.clear()
         for link in links:
             text = _("{source} → {target}, delayed") if link.delay else "{source} → {target}"
-            # The textbooks' o(t + 1) = f(W x + V o).
-            letter = ("V: " if link.delay else "W: ") if network.is_recurrent else ""
+            letter = letter_of(network, link)
             self.links.addItem(letter + text.format(source=link.source, target=link.target))
         if links:
             self._show_link(self._ends if self._ends in self._offered else self._offered[0])
