@@ -11,10 +11,8 @@ import numpy as np
 from annsim.engine.algebra import copy
 from annsim.engine.compiler import Indices, Kernel, Matrix, Vector, inline_kernel, kernel, type_of
 from annsim.engine.error import Accuracy, accuracy_on, error_on
-from annsim.engine.history import FIXED_SERIES, record
+from annsim.engine.history import record
 from annsim.engine.run import Assess, Method, Outcome, Run, Step
-
-N_FIXED_SERIES = len(FIXED_SERIES)
 
 TALLY = np.dtype(
     [

@@ -123,9 +123,9 @@ def test_fit_and_predict_need_no_target(tmp_path, capsys):
     random = np.random.default_rng(0)
     numbers = random.normal(size=(80, 2)) @ [[30, 10], [0, 20]] + 500
     flags, kinds = random.integers(0, 2, 80), random.choice(list("abc"), 80)
-    rows = [f"{x},{y},{f},{k}" for (x, y), f, k in zip(numbers, flags, kinds, strict=True)]
+    rows = [f"{k},{f},{x},{y}" for (x, y), f, k in zip(numbers, flags, kinds, strict=True)]
     source, model = tmp_path / "rows.csv", tmp_path / "model.annsim"
-    source.write_text("\n".join(["x,y,flag,kind", *rows]))
+    source.write_text("\n".join(["kind,flag,x,y", *rows]))
     run(["fit", str(source), "--rule", "sanger", "--hidden", "2", "-o", str(model), "--json"])
     report, project = json.loads(capsys.readouterr().out), annsim.load(model)
 

@@ -1,5 +1,7 @@
 """The banner that says what is wrong with a run, with the cure as a button."""
 
+from typing import Literal
+
 from PySide6.QtWidgets import QWidget
 
 from annsim.analysis.diagnosis import Finding, diagnose
@@ -41,9 +43,9 @@ class AdviceBanner(QWidget):
     def _is_held(self) -> bool:
         return self._document.is_training or self._document.is_rewound
 
-    def _work_out(self, project: Project) -> Finding | None:
+    def _work_out(self, project: Project) -> Finding | Literal["held"] | None:
         if self._is_held:
-            return None
+            return "held"  # a short run may be over by the time that this is shown
         # Trying cures takes a while. Only an edit that changes no result, such as dragging a
         # layer, leaves a finished run as it was, and the cures know layers by name alone.
         run, names = project.run, [layer.name for layer in project.network.layers]
@@ -60,8 +62,8 @@ class AdviceBanner(QWidget):
             self.strip.setEnabled(False)  # until the next diagnosis, this one is out of date
             self._feed.refresh()
 
-    def _show(self, finding: Finding | None) -> None:
-        if self._is_held:
+    def _show(self, finding: Finding | Literal["held"] | None) -> None:
+        if self._is_held or finding == "held":
             return
         self.finding = finding
         if finding is None:

@@ -22,7 +22,7 @@ def momentum_constant() -> Any:
         0.9,
         ge=0,
         lt=1,
-        title=N_("Momentum"),
+        title=N_("Momentum factor"),
         description=N_("The share of the last step that is kept in the next."),
     )
 
