@@ -127,7 +127,7 @@ def test_a_plant_is_identified_from_its_log_and_forecast(user, tmp_path):
     assert test["rmse"] <= test["free_run_rmse"] < test["repeat_last_rmse"] / 10
     assert user.window.view_area.views["tracking"].isVisible()
 
-    user.window.commands["forecast"].trigger()
+    user.click(user.window.view_area.views["tracking"].forecaster)
     dialog = user.dialog(ForecastDialog)
     user.settle()
     user.click(dialog.accept_button)
@@ -233,5 +233,5 @@ def test_a_feedback_lesson_shows_w_beside_v(user):
     user.window.view_area.show_tab("weights")
     user.settle()
     view = user.window.view_area.views["weights"]
-    assert view.partner.isVisible()
+    assert view.partner.isVisible() and not user.window.transport.race.isEnabled()
     assert [page.grid.table.link.delay for page in (view.pages["matrix"], view.partner)] == [0, 1]

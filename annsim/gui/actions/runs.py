@@ -2,8 +2,15 @@
 
 from annsim.gui.actions.base import NETWORK, Action, Group, can_train
 from annsim.gui.comparison import CompareDialog
+from annsim.gui.document import Document
 from annsim.gui.race_dialog import offer_race
 from annsim.i18n import N_
+
+
+def _can_race(document: Document) -> bool:
+    """A clock's run learns nothing, and two rules' energies are not one measure."""
+    return can_train(document) and not document.project.stage.rule.is_clocked
+
 
 GROUPS = (
     Group(
@@ -37,7 +44,7 @@ GROUPS = (
         NETWORK,
         12,
         [
-            Action("race", N_("Race rules…"), lambda w: offer_race(w, w.document), "F6", can_train),
+            Action("race", N_("Race rules…"), lambda w: offer_race(w, w.document), "F6", _can_race),
             Action(
                 "compare_runs",
                 N_("Compare runs…"),

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING, cast
 
 import numpy as np
 from PySide6.QtCore import QEvent, QObject
@@ -27,6 +28,9 @@ from annsim.i18n import N_, _
 from annsim.project.forecast import can_run_free
 from annsim.project.project import Project
 from annsim.project.warm_up import SEQUENCE
+
+if TYPE_CHECKING:
+    from annsim.gui.window import MainWindow
 
 WHOLE_MINUTE = re.compile(r"(\d:\d\d):00$")
 MOST_DRAWN = 1200
@@ -98,7 +102,10 @@ class Tracking(PlotView):
         self.show_rivals = small_button(_("Rivals"), _("Draw the two simple models too"), True)
         self.show_rivals.toggled.connect(self._redraw)
         self._target = TargetChoice(self, NumberCoding)
-        for place, control in enumerate((self.mode, self.show_rivals, self._target)):
+        self.forecaster = small_button(_("Forecast…"), _("Predict the steps after the last row"))
+        self.forecaster.clicked.connect(self._forecast)
+        controls = (self.mode, self.show_rivals, self.forecaster, self._target)
+        for place, control in enumerate(controls):
             self.top_row.insertWidget(place, control)
         self.scores = Key()
         self.parts.addLayout(row(6, self.scores))
@@ -196,6 +203,9 @@ class Tracking(PlotView):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._redraw()
+
+    def _forecast(self) -> None:
+        cast("MainWindow", self.window()).commands["forecast"].trigger()
 
     def _redraw(self) -> None:
         if self.drawn is not None:
