@@ -16,7 +16,7 @@ from annsim.gui.dialog_jobs import LongJob, Tether, compiling_news
 from annsim.gui.dialogs import fit_to_screen
 from annsim.gui.document import Document
 from annsim.gui.sheet import Look, MarkedTable
-from annsim.gui.widgets import ShortLabel, Slot, boxed, button, column, figure, label, restyle, row
+from annsim.gui.widgets import Slot, boxed, button, column, figure, label, restyle, row
 from annsim.i18n import _, paragraph_of
 from annsim.project import training
 from annsim.project.choice import Trial
@@ -181,7 +181,9 @@ class FitDialog(QDialog):
         grid.setContentsMargins(0, 0, 0, 0)
         for place, score in enumerate(scores):
             value, beside = label(score.value, "figure"), label(score.beside, "caption")
-            card = column(ShortLabel(score.title, "caption"), value, beside, 8, spacing=0)
+            card = column(
+                None, label(score.title, "caption", wrap=True), value, beside, 8, spacing=0
+            )
             grid.addLayout(card, *divmod(place, across))
             grid.setColumnStretch(place % across, 1)
         self.scores.hold(boxed(grid))

@@ -1,7 +1,6 @@
 """A forecast's steps as a table, in which the inputs to come can be typed."""
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QHeaderView
 
 from annsim.data import typed
 from annsim.data.table import Column, Table
@@ -12,7 +11,7 @@ from annsim.gui.sheet import Look, Sheet
 from annsim.i18n import _
 from annsim.project.forecast import Forecast
 
-MOST_STRETCHED = 4  # columns; more would be too narrow, and so they scroll
+WIDEST = 40  # in units of the type size; past that the columns scroll
 
 
 class ForecastSheet(Sheet):
@@ -66,12 +65,12 @@ class ForecastSheet(Sheet):
         self.cells.is_editable = bool(self._places)
         titles = [each.title for each in self._columns]
         if self.cells.show_cells(titles, range(1, n_steps + 1), self._text):
+            self.horizontalHeader().setStretchLastSection(False)  # while they are measured
             self.fit_columns()
-            modes, header = QHeaderView.ResizeMode, self.horizontalHeader()
-            header.setSectionResizeMode(modes.Interactive)
-            for place, each in enumerate(self._columns if len(titles) <= MOST_STRETCHED else ()):
-                if each.kind != "date":
-                    header.setSectionResizeMode(place, modes.Stretch)
+            size = theme.current().normal
+            needed = sum(map(self.columnWidth, range(len(titles)))) + 5 * size  # with its edges
+            self.setMinimumWidth(min(needed, WIDEST * size))
+            self.horizontalHeader().setStretchLastSection(True)
 
     def _text(self, step: int, place: int) -> str:
         each = self._columns[place]

@@ -122,7 +122,7 @@ class LagDialog(Dialog):
         line.field.textEdited.connect(partial(self._type, names))
         line.field.editingFinished.connect(lambda: line.field.setModified(False))
         name, place = ShortLabel(title, look), self._grid.rowCount()
-        name.setFixedWidth(8 * theme.current().normal)
+        name.setFixedWidth(10 * theme.current().normal)
         self._grid.addWidget(name, place, 0)
         self._grid.addLayout(row(*line.buttons, spacing=3), place, 1)
         self._grid.addWidget(line.field, place, 2)

@@ -93,7 +93,7 @@ class RoleGrid(TextTable):
         self.setTabKeyNavigation(False)
         self.verticalHeader().hide()
         self.horizontalHeader().setStyleSheet("QHeaderView::section { padding: 4px 3px; }")
-        self.setFixedWidth(28 * theme.current().normal)
+        self.setFixedWidth(30 * theme.current().normal)
         self.is_keyed = False
         self._anchor = QModelIndex()  # the last dot chosen, from which a drag or Shift reaches
 

@@ -128,6 +128,7 @@ class Compare(Spec):
         "",
         title=N_("Hidden neurons"),
         description=N_("Of the BP networks, such as 8 or 10x5. If empty, it suits the project."),
+        json_schema_extra={"empty_means": N_("automatic")},
     )
     folds: Folds = 5
     repeats: Repeats = 1

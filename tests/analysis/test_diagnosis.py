@@ -6,10 +6,10 @@ from annsim.analysis import symptoms
 from annsim.analysis.cures import judged
 from annsim.analysis.diagnosis import diagnose
 from annsim.analysis.series import sign_of_a_series
-from annsim.analysis.verdict import trend
+from annsim.analysis.verdict import trend, verdict
 from annsim.data.dataset import Split, Subset
-from annsim.data.generators import GENERATORS, Function, Xor
-from annsim.project import edits, wiring
+from annsim.data.generators import GENERATORS, Function, Spirals, Xor
+from annsim.project import course, edits, wiring
 from annsim.project.project import Project
 from annsim.project.templates.registry import TEMPLATES
 from annsim.project.training import Trainer, train
@@ -169,3 +169,15 @@ def test_an_error_that_fell_and_then_rose_is_not_called_a_plateau():
     fitted = wavy_project("traingd", epochs=3000, max_fail=0).train()
     relapsed = fitted.train(lr=5, epochs=3004)
     assert not symptoms.has_blown_up(relapsed) and diagnose(relapsed).name == "divergence"
+
+
+def test_a_poor_fit_that_validation_cut_short_is_not_called_a_plateau():
+    spirals = TEMPLATES["bp"].build(Project(), Spirals().generate(), "trainlm", [6, 6])
+    stopped = spirals.train(mu=0.001, max_fail=6)
+    assert stopped.run.stopped_by == "validation"
+    assert diagnose(stopped).name == "stopped_early"
+
+
+def test_a_run_that_reaches_its_limit_while_diverging_says_so():
+    line = course.open_lesson("linear-error-surface").train(lr=1)
+    assert line.run.stopped_by == "epochs" and "diverging" in verdict(line)

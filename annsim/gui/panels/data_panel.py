@@ -149,7 +149,7 @@ class DataPanel(QWidget):
         caption = shares if any(counts[1:]) else _("nothing held out")
         shares_only = ["validation", "test"] if data.is_sequence else None  # no seed picks the rows
         scalings = {name: _(title) for name, title in SCALING_TITLES.items()}
-        scaling = Entry("scaling", _("Scaling"), str, choices=scalings)
+        scaling = Entry("scaling", _("Scaling"), str, choices=scalings, marks={"under_title": True})
         entries = [*entries_of(Split, shares_only), scaling]
         was_open = self.form is not None and self.form.more.isChecked()
         self.form = Form([entry.folded() for entry in entries], self._change)

@@ -114,9 +114,14 @@ class Form(QWidget):
             title = ShortLabel(entry.title)
             editor = self.editors[entry.name] = self._editor(entry)
             editor.setAccessibleName(entry.title)
+            if isinstance(editor, QLineEdit) and "empty_means" in entry.marks:
+                editor.setPlaceholderText(_(entry.marks["empty_means"]))
             for widget in (title, editor):
                 widget.setProperty("setting", entry.name)  # for F1
                 widget.setToolTip(tip(f"{entry.title} ({entry.name})\n{entry.help}".strip()))
+            if entry.marks.get("under_title"):  # in a panel too narrow for both on a line
+                layout.addLayout(column(title, editor, spacing=3))
+                continue
             is_news = named and entry.name not in entry.title.lower().split()
             line = row(
                 title, *[ShortLabel(entry.name, "caption")] * is_news, None, editor, spacing=5
