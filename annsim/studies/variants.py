@@ -148,7 +148,7 @@ def with_value(project: Project, setting: str, value: str) -> Project:
 def _whole_numbers(value: str, most: int) -> list[int]:
     """One number, or the sizes of several layers as 10x5."""
     parts = re.split(r"[x×*]", value)
-    if len(parts) > most or not all(part.isdecimal() and len(part) < 10 for part in parts):
+    if len(parts) > most or not all(part.isdecimal() and len(part) < 100 for part in parts):
         raise InputError(_("{value} is not a whole number of 0 or more.").format(value=value))
     return [int(part) for part in parts]
 
