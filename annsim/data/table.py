@@ -250,6 +250,10 @@ class Table(Value):
         """The title of the column or lagged input of this name. Any other name is its own."""
         return self._titles.get(name, name)
 
+    def phrase_title(self, name: str, phrase: str) -> str:
+        """A phrase about a column, with the unit last wherever the language puts the name."""
+        return phrase + self.title_of(name).removeprefix(name)
+
     @cached_property
     def _titles(self) -> dict[str, str]:
         return {column.name: column.title for column in (*self.inputs, *self.columns)}

@@ -92,8 +92,10 @@ class ResultsPanel(QWidget):
     def _share_width(self) -> None:
         table, header = self.table, self.table.horizontalHeader()
         places = range(header.count())
-        widths = [max(table.sizeHintForColumn(i) + 8, header.sectionSizeHint(i)) for i in places]
-        spare = max(self.width() - 14 - sum(widths), 0)
+        widths = [max(table.sizeHintForColumn(i), header.sectionSizeHint(i)) for i in places]
+        spare = self.width() - 14 - sum(widths)
+        if spare < 0:  # it scrolls anyway, so its columns may as well stand apart
+            spare = 8 * len(widths)
         for place, width in enumerate(widths):
             table.setColumnWidth(place, width + spare // len(widths))
 

@@ -77,9 +77,7 @@ def _results(project: Project, outcomes: list[Found | None]) -> Results:
         for i in ranked:
             entries = spread_entries(spreads[key][i] for key in keys)
             rows.append((names[i], *[target.name] * len(named), *entries))
-        charts += [
-            _chart(key, target, titled(project, target.name), names, spreads[key]) for key in keys
-        ]
+        charts += [_chart(project, key, target, names, spreads[key]) for key in keys]
         sentence = _("{target} depends most on {input}.")
         findings.append(sentence.format(target=target.name, input=names[ranked[0]]))
     if diverged := sum(each == {} for each in outcomes):
@@ -95,7 +93,7 @@ def _results(project: Project, outcomes: list[Found | None]) -> Results:
 
 
 def _chart(
-    key: str, target: ColumnCoding, with_unit: str, names: list[str], spreads: list[Spread]
+    project: Project, key: str, target: ColumnCoding, names: list[str], spreads: list[Spread]
 ) -> Chart:
     known = [i for i, spread in enumerate(spreads) if spread.mean is not None]
     size = (lambda mean: abs(mean)) if key == "miv" else (lambda mean: mean)
@@ -107,12 +105,13 @@ def _chart(
         "garson": _("share of the weights that lead to {target}"),
         "miv": _("change in {target}, from −10% to +10%"),
     }
+    meaning = meanings[key].format(target=target.name)
     has_bars = any(spread.deviation is not None for spread in spreads)
     return Chart(
         kind="bars",
         title=_("{measure}, for {target}").format(measure=_(MEASURES[key]), target=target.name),
         caption=_("Mean ± standard deviation over the networks") if has_bars else "",
-        y_title=meanings[key].format(target=target.name if key == "garson" else with_unit),
+        y_title=meaning if key == "garson" else titled(project, target.name, meaning),
         labels=tuple(names[i] for i in ranked),
         series=(with_bars("", range(len(ranked)), [spreads[i] for i in ranked]),),
     )

@@ -68,7 +68,7 @@ def curve_chart(project: Project, coding: ColumnCoding, target: str, series: lis
 
 
 def predicted_title(project: Project, name: str) -> str:
-    return _("predicted {name}").format(name=titled(project, name))
+    return titled(project, name, _("predicted {name}").format(name=name))
 
 
 def _labels(coding: ColumnCoding) -> tuple[str, ...]:

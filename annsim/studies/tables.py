@@ -83,14 +83,15 @@ def score_titles(targets: Iterable[ColumnCoding]) -> dict[str, str]:
     }
 
 
-def titled(project: Project, name: str) -> str:
-    """A column's name with its unit."""
-    return project.data.table.title_of(name) if project.data else name
+def titled(project: Project, name: str, phrase: str = "") -> str:
+    """A column's name, or a phrase about it, with its unit."""
+    phrase = phrase or name
+    return project.data.table.phrase_title(name, phrase) if project.data else phrase
 
 
 def score_of(project: Project, key: str, target: str) -> str:
-    shown = titled(project, target) if key in IN_UNITS else target
-    return _("{score} of {target}").format(score=_(SCORE_TITLES[key]), target=shown)
+    phrase = _("{score} of {target}").format(score=_(SCORE_TITLES[key]), target=target)
+    return titled(project, target, phrase) if key in IN_UNITS else phrase
 
 
 def score_headings(titles: dict[str, str]) -> list[Heading]:

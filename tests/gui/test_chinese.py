@@ -3,6 +3,7 @@
 import html
 import re
 
+import numpy as np
 import pytest
 from PySide6.QtCore import QBuffer, QPoint
 from PySide6.QtGui import QPainter, QTextDocumentFragment
@@ -21,6 +22,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from annsim.data.dataset import Dataset
+from annsim.data.table import Column, Table
 from annsim.gui.actions.base import EDIT, VIEW, all_groups
 from annsim.gui.canvas.canvas import Canvas
 from annsim.gui.data_editor import DataEditor
@@ -36,6 +39,8 @@ from annsim.project.templates.registry import TEMPLATES
 from annsim.project.warm_up import compile_job
 from annsim.rules.base import Stop
 from annsim.rules.registry import RULES
+from annsim.studies.response import predicted_title
+from annsim.studies.tables import score_of
 from tests import translations
 from tests.support import wavy_project
 
@@ -209,3 +214,34 @@ def test_no_line_starts_with_the_comma_after_a_formula(start_annsim):
         starts = {block.text()[line.textStart()] for line in lines}
         assert len(starts) > 1 and not starts & set("，。"), width
     prose.deleteLater()
+
+
+def test_an_axis_ends_with_its_unit(chinese, start_annsim):
+    x = np.arange(30.0)
+    columns = Column(name="x", values=x), Column(name="强度", unit="MPa", role="target", values=x)
+    project = TEMPLATES["bp"].apply(Project(data=Dataset.prepare(Table(columns=columns))))
+    user = start_annsim(project)
+    user.window.view_area.show_tab("regression")
+    user.settle()
+    plot = user.window.view_area.views["regression"].plot
+    assert plot.bottom.name == "强度实测值 (MPa)"
+    assert plot.left.name == predicted_title(project, "强度") == "强度预测值 (MPa)"
+    assert score_of(project, "rmse", "强度").endswith("RMSE (MPa)")
+
+
+def test_an_empty_memory_says_so_until_it_has_run(chinese, start_annsim):
+    compile_job("hopfield")
+    user = start_annsim(TEMPLATES["hopfield"].apply(Project()))
+    user.document.worker.speed = FULL_SPEED
+    user.window.view_area.show_tab("weights")
+    user.settle()
+    view = user.window.view_area.views["weights"]
+    user.click(view.switch.buttons["hinton"])
+
+    def remarks():
+        user.settle()
+        return "尚未学习" in painted(user.window), "全为 0" in view.pages["hinton"].caption.text()
+
+    assert remarks() == (True, True)
+    user.press("F5")
+    assert remarks() == (False, False)

@@ -329,6 +329,19 @@ def test_hovering_a_neuron_dims_the_rest_and_a_view_can_do_the_same(user):
     assert link.opacity() < 0.5
 
 
+def test_a_lone_neuron_s_loop_is_not_hidden_by_its_number(user, monkeypatch):
+    user.document.edit("Loop", lambda project: wiring.connect(project, "Output", "Output"))
+    user.settle()
+    link, tags = user.window.canvas.drawing.links["Output", "Output"], {}
+    monkeypatch.setattr(type(link), "_has_numbers", True)
+    monkeypatch.setattr(type(link.look), "tag", lambda _, p, at, text, e: tags.update({text: at}))
+    with QPainter(_picture := QImage(9, 9, QImage.Format.Format_RGB32)) as painter:
+        link.paint(painter, None)
+    del tags[link.route.label]
+    (at,) = tags.values()
+    assert at.y() > link.area.boundingRect().bottom() and link.boundingRect().contains(at)
+
+
 def test_a_probe_shows_each_neuron_s_value_and_the_raw_answer(user, trained):
     user.document.attention.show_probe(Probe(trained.data.inputs[7]))
     user.settle()

@@ -119,3 +119,20 @@ def test_a_prediction_off_the_scale_is_an_arrow_and_not_a_point(start_annsim):
     scatter = user.window.view_area.views["regression"].together
     assert [arrows._x.size for arrows in scatter.arrows] == [0, project.data.table.n_rows]
     assert not any(points._x.size for points in scatter.points)
+
+
+def test_the_classes_under_a_plot_return_to_one_line_when_there_is_room(on_a_projector):
+    user = on_a_projector
+    user.document.open(course.open_lesson("perceptron-boundary"))
+    user.settle()
+    view = user.window.view_area.views["regions"]
+    brushes = view.brushes
+    brushes.setFixedWidth(60)  # as it is at the side, just before it is laid flat
+    view.lay_side_flat(True)
+    brushes.doItemsLayout()
+    brushes.setFixedWidth(300)
+
+    def lines():
+        return {brushes.visualItemRect(brushes.item(place)).top() for place in range(3)}
+
+    user.qtbot.waitUntil(lambda: len(lines()) == 1)

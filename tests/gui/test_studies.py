@@ -58,6 +58,18 @@ def test_a_kept_study_is_shown_again_and_called_out_of_date(start_annsim):
     assert "has changed" in dialog.news.text()
 
 
+def test_a_table_gives_up_its_gaps_before_it_scrolls(start_annsim):
+    project = wavy_project(epochs=5)
+    user = start_annsim(annsim.with_study(project, annsim.study(project, "crossval", folds=3)))
+    panel = opened(user, "crossval").panel
+    table, header = panel.table, panel.table.horizontalHeader()
+    places = range(header.count())
+    least = sum(max(table.sizeHintForColumn(i), header.sectionSizeHint(i)) for i in places)
+    panel.setFixedWidth(least + 14)
+    user.settle()
+    assert header.length() == least <= table.viewport().width()
+
+
 def test_closing_a_running_study_keeps_its_finished_runs(start_annsim):
     user = start_annsim(wavy_project("traingd", min_grad=0, max_fail=0))
     open_study(user.window, Sweep(setting="epochs", values="5, 1000000000", repeats=1))

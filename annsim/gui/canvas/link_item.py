@@ -12,6 +12,7 @@ from annsim.gui.canvas import routes
 from annsim.gui.canvas.layer_item import WIDTH, LayerItem
 from annsim.gui.canvas.look import brief, centred, strengths, translucent, write
 from annsim.gui.canvas.routes import Route, path_of, point
+from annsim.i18n import _
 from annsim.network.model import Link, Network
 from annsim.project.parts import Neuron, Weight, existing_cells, frozen_cells
 
@@ -83,6 +84,8 @@ class LinkItem(QGraphicsItem):
             way = 1j if self.route.kind == "skip" else -1j
             self.heat_map = centred(point(self.route.label_at + way * 44), QSizeF(60, 60))
         self._bounds = self.area.boundingRect().adjusted(-8, -10, 8, 10)
+        if self.route.kind == "self":  # with room for a number under the loop
+            self._bounds.adjust(0, 0, 50, 30)
         if self.route.label:
             self._bounds |= self.label.adjusted(-20, -4, 20, 4)
         if self.has_heat_map:
@@ -280,6 +283,14 @@ class LinkItem(QGraphicsItem):
         painter.setPen(QPen(QColor(colours.muted), 1 / max(self.look.zoom, 1)))
         painter.setBrush(Qt.BrushStyle.NoBrush)
         painter.drawRect(place)
+        if not shades.any():  # as a memory is, until its first run has stored the patterns
+            self.look.tag(painter, place.center(), _("untrained"), colours.faint)
+
+    def _under_loop(self, tag: QSizeF) -> complex:
+        """How far a lone loop's number moves, since it would hide the loop and the output."""
+        if self.route.kind != "self" or len(self._paths) != 1:
+            return 0j
+        return complex(tag.width() / 4, self.area.boundingRect().height() / 2 + tag.height() / 2)
 
     def _paint_numbers(
         self,
@@ -296,10 +307,10 @@ class LinkItem(QGraphicsItem):
             along = 0.5
         elif along is None:  # strands are furthest apart towards the layer with more neurons
             along = 0.72 if self.matrix.shape[0] >= self.matrix.shape[1] else 0.28
-        first = last * along
+        first, aside = last * along, self._under_loop(size)
         spots = sorted(range(last // 5, last - last // 5 + 1), key=lambda spot: abs(spot - first))
         for index in filter(self._is_present.item, indices):
-            places = (centred(point(self._along[index, spot]), size) for spot in spots)
+            places = (centred(point(self._along[index, spot] + aside), size) for spot in spots)
             place = next((p for p in places if not any(map(p.intersects, taken))), None)
             if place is None:
                 continue

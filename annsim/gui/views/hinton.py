@@ -96,5 +96,7 @@ class HintonPage(WeightPage):
     def draw(self, project: Project, table: WeightTable, picture: np.ndarray) -> None:
         self.diagram.show_numbers(table, picture)
         text = _("{epoch}. Blue is positive; the largest size is {size}.")
+        if not picture.any():
+            text = _("{epoch}. Every weight is still 0, so there is nothing to draw.")
         size = figure(np.abs(picture).max())
         self.caption.setText(text.format(epoch=epoch_text(project), size=size))

@@ -63,6 +63,7 @@ class Regions(PlaneView):
         self.brushes.setAccessibleName(_("Class of new points"))
         self.brushes.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.brushes.setMinimumHeight(30)
+        self.brushes.setResizeMode(QListWidget.ResizeMode.Adjust)
         self.brushes.setStyleSheet(
             f"QListView {{ border: none; font-size: {colours.small}px }}"
             "QListView::item { padding: 1px; border: 1px solid transparent; border-radius: 6px }"

@@ -162,8 +162,10 @@ class Regression(SquareView):
         lines = {
             s: _best_line(part.only(part.subsets == s)) for s in correlations if self._has_panels
         }
-        name = title_of(project, part)
-        names = _("actual {name}").format(name=name), _("predicted {name}").format(name=name)
+        names = (
+            title_of(project, part, _("actual {name}")),
+            title_of(project, part, _("predicted {name}")),
+        )
         ends = np.array([low - margin, high + margin])
         return Agreement(part, names, ends, correlations, lines, epoch)
 

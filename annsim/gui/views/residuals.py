@@ -25,7 +25,7 @@ MOST_ROWS_JOINED = 150  # beyond which a line from row to row would hide the poi
 @dataclass(frozen=True)
 class Errors:
     page: str
-    title: str  # of the target
+    title: str  # of the axis that names the target
     comparison: Comparison
     edges: np.ndarray
     counts: np.ndarray  # a row for each subset
@@ -63,7 +63,10 @@ class Residuals(PlotView):
 
     def work_out(self, project: Project) -> Errors:
         part, _title = self.subset.pick(self._target.pick(compare(project, project.shown_model[0])))
-        return Errors(self.switch.chosen, title_of(project, part), part, *error_histogram(part))
+        page = self.switch.chosen
+        wordings = {"residuals": _("predicted {name}"), "histogram": _("actual − predicted {name}")}
+        title = title_of(project, part, wordings.get(page, "{name}"))
+        return Errors(page, title, part, *error_histogram(part))
 
     def draw(self, picture: Errors) -> None:
         page, comparison = picture.page, picture.comparison
@@ -106,7 +109,7 @@ class Residuals(PlotView):
         self._scatter(some, some.predicted, some.residuals)
         across = range_of(some.predicted)
         self._zero.setData(np.array(across), np.zeros(2))
-        self.plot.name_axes(_("predicted {name}").format(name=title), _("actual − predicted"))
+        self.plot.name_axes(title, _("actual − predicted"))
         self.plot.show_range(across, range_of(some.residuals, -some.residuals))
 
     def _draw_histogram(self, picture: Errors) -> None:
@@ -116,8 +119,7 @@ class Residuals(PlotView):
             bars.setOpts(x=centres, y0=top - counts, height=counts, width=width)
         up = np.array([0, 1.08 * tops.max()])
         self._zero.setData(np.zeros(2), up)
-        title = _("actual − predicted {name}").format(name=picture.title)
-        self.plot.name_axes(title, _("rows"))
+        self.plot.name_axes(picture.title, _("rows"))
         self.plot.show_range(edges[[0, -1]], up)
 
     def rows(self, picture: Errors) -> Iterable[Sequence[Cell]]:

@@ -19,10 +19,11 @@ ROWS_TITLES = {
 }
 
 
-def title_of(project: Project, comparison: Comparison) -> str:
-    """The target's name, with its unit."""
+def title_of(project: Project, comparison: Comparison, wording: str = "{name}") -> str:
+    """The target's name in some wording, and then its unit."""
     assert project.data is not None
-    return project.data.table.title_of(comparison.coding.name)
+    name = comparison.coding.name
+    return project.data.table.phrase_title(name, wording.format(name=name))
 
 
 class TargetChoice(SmallChoice):
