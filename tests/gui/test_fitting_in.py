@@ -73,8 +73,7 @@ def on_a_projector(start_annsim):
     user = start_annsim()
     user.window.use_theme("projector")
     user.window.resize(1366, 705)
-    yield user
-    user.window.use_theme("light")  # or the next test would inherit the large type
+    return user
 
 
 def test_a_key_that_is_too_long_for_its_line_goes_on_to_another(on_a_projector):
