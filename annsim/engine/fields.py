@@ -26,7 +26,7 @@ def fill_fields(run: Run, states: Vector, fields: Vector) -> None:
         fields[i] = dot(matrix[i], states) + bias_of(run, i)
 
 
-@kernel
+@inline_kernel
 def energy_at(run: Run, states: Vector, fields: Vector) -> float:
     """E = −½·sᵀWs − bᵀs, which for n = Ws + b is −½·sᵀ(n + b)."""
     first = run.plan.layers[0].bias

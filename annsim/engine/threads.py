@@ -10,6 +10,8 @@ from typing import Any
 from annsim.errors import InputError
 from annsim.i18n import _
 
+N_CORES = os.cpu_count() or 1
+
 
 class _Users:
     """Counts the threads inside `blas_threads`, as the limit is shared by the process."""
@@ -31,7 +33,7 @@ def _wanted() -> int:
     given = os.environ.get("ANNSIM_THREADS") or "1"
     if not given.isdecimal() or int(given) == 0:
         raise InputError(_("ANNSIM_THREADS must be a whole number from 1 up."))
-    return min(int(given), os.cpu_count() or 1)
+    return min(int(given), N_CORES)
 
 
 @contextmanager

@@ -56,10 +56,10 @@ def in_the_window(document):
 
 
 def times_of(project, window, folder):
-    project.train()
+    status = int(project.train().run.stopped_by == "diverged")  # as Hebb's rule does
     in_python = seconds(project.train)
     project.save(Path(folder) / "rule.annsim")
-    as_a_command = seconds(python, ["-m", "annsim", "train", "rule.annsim", "--json"], folder)
+    as_a_command = seconds(python, ["-m", "annsim", "train", "rule.annsim"], folder, status)
     window.document.open(project)
     window.document.worker.speed = FULL_SPEED
     wait(0.2)

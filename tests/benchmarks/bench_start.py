@@ -27,10 +27,11 @@ COMMANDS = [  # with the most seconds that each should take
     ("train bp-curve", 2),
     ("study importance iris.annsim", 2),
     ("export iris.annsim -o iris.py", 2),
+    ("export iris.annsim -o iris.html", 2),
 ]
 
 
-def python(arguments, folder):
+def python(arguments, folder, status=0):
     """Run as a user would, with byte code kept, but with settings and recovery files of its own."""
     environment = os.environ | {"XDG_CONFIG_HOME": folder, "XDG_DATA_HOME": folder}
     environment["PYTHONPATH"] = os.pathsep.join(filter(None, sys.path))
@@ -40,7 +41,7 @@ def python(arguments, folder):
     done = subprocess.run(
         [sys.executable, *arguments], cwd=folder, env=environment, capture_output=True, text=True
     )
-    assert done.returncode == 0, done.stderr
+    assert done.returncode == status, done.stderr
     return done.stdout
 
 
