@@ -3,6 +3,7 @@
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from statistics import median
 from tempfile import TemporaryDirectory
 
 import annsim
@@ -25,21 +26,30 @@ def every_study(folder):
         print(f"  {kind:12}" + "".join(f"{each:10.2f}" for each in times), flush=True)
 
 
-def on_cores(project, kind, cores):
+def on_cores(project, kind, options, cores):
     with ThreadPoolExecutor(cores) as executor:
         started = time.perf_counter()
-        annsim.study(project, kind, executor=executor)
-        return time.perf_counter() - started
+        study = annsim.study(project, kind, executor=executor, **options)
+        seconds = time.perf_counter() - started
+    return seconds, [record | {"seconds": None} for record in study.results.records()]
 
 
 def second_core():
-    print("\nSeconds by the clock, the better of two rounds")
+    bp = usual_project()
     committee = usual_project(hidden=40, rule="committee", trainer="trainbr", epochs=80)
-    for project, kind in ((usual_project(), "sweep"), (committee, "crossval")):
-        times = [on_cores(project, kind, cores) for cores in (1, 2, 1, 2)]
-        one, two = min(times[::2]), min(times[1::2])
-        title = f"{kind}, {project.stage.rule.name}"
-        print(f"  {title:22}{one:7.2f} s on one core{two:7.2f} s on two{one / two:6.2f} ×")
+    studies = {
+        "sweep of 10 sizes × 5": (bp, "sweep", {"values": "2:2:20"}),
+        "10 folds, committee": (committee, "crossval", {"folds": 10}),
+        "importance over 20 networks": (bp, "importance", {"networks": 20}),
+        "five methods on 5 folds": (bp, "compare", {}),
+    }
+    print("\nSeconds by the clock, the median of three rounds")
+    for title, study in studies.items():
+        rounds = [on_cores(*study, cores) for cores in (1, 2) * 3]
+        times, results = zip(*rounds, strict=True)
+        assert all(each == results[0] for each in results)
+        one, two = median(times[::2]), median(times[1::2])
+        print(f"  {title:30}{one:7.2f} s on one core{two:7.2f} s on two{one / two:6.2f} ×")
 
 
 def main():
