@@ -163,6 +163,8 @@ class Dataset(Value):
     @cached_property
     def inputs(self) -> np.ndarray:
         """The coded inputs of every row. Shared by every run on this data, so never written to."""
+        if not self.coding.inputs:  # as while the columns' roles are being changed
+            return np.zeros((self.table.n_rows, 0))
         return self.coding.encode_inputs(self.table.inputs)
 
     @cached_property
