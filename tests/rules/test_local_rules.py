@@ -137,7 +137,7 @@ def test_fit_and_predict_need_no_target(tmp_path, capsys):
 
     run(["predict", str(model), str(source)])
     heading, *lines = capsys.readouterr().out.splitlines()
-    assert heading == "x,y,flag,kind,output_1,output_2"
+    assert heading == "kind,flag,x,y,output_1,output_2"
     found = np.array([line.split(",")[-2:] for line in lines], float)
     assert found == pytest.approx(project.data.inputs @ matrix(project)[:, :-1].T)
 
