@@ -13,7 +13,7 @@ import numpy as np
 import xlsxwriter
 from xlsxwriter.utility import xl_col_to_name, xl_range_abs
 
-from annsim.data.writer import write_text
+from annsim.data.writer import MOST_COLUMNS, write_text
 from annsim.errors import InputError
 from annsim.export.computation import MAKER, Computation, Input
 from annsim.export.evaluation import evaluate
@@ -21,7 +21,7 @@ from annsim.export.notation import Notation
 from annsim.export.terms import Array, Op, Step, Term
 from annsim.i18n import _
 
-MOST_COLUMNS, LONGEST_FORMULA, MOST_CONSTANTS = 16_384, 8_192, 1_000_000  # Excel's, and ours
+LONGEST_FORMULA, MOST_CONSTANTS = 8_192, 1_000_000  # Excel's, and ours
 MOST_ROWS, MOST_FORMULAS = 200, 30_000  # made ready to type in
 FIRST_ROW = 3  # below a line of advice, the steps' titles and the columns' names
 _ROW = re.compile(r"#(\d+)")  # in a formula, the number of this row less that many
