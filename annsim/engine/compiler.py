@@ -20,6 +20,8 @@ from typing import TYPE_CHECKING, Any, TypeVar, cast
 import numpy as np
 import platformdirs
 
+import annsim
+
 Vector = np.ndarray  # float64, one dimension
 Matrix = np.ndarray  # float64, two dimensions, row by row
 Indices = np.ndarray  # int64, one dimension
@@ -43,7 +45,7 @@ MERGED: dict[str, Any] = {
     "no_cfunc_wrapper": True,
 }
 
-_PACKAGE = Path(__file__).parent.parent
+_PACKAGE = Path(annsim.__file__).parent
 _lock = threading.RLock()
 
 
@@ -218,7 +220,7 @@ def cache_folder(module: str) -> Path:
 
 @cache
 def _fingerprint(own_folder: Path) -> str:
-    sources = {_PACKAGE / "network" / "activations.py", *(_PACKAGE / "engine").glob("*.py")}
+    sources = {_PACKAGE / "network" / "activations.py", *(_PACKAGE / "engine").rglob("*.py")}
     digest = hashlib.sha256()
     for source in sorted(sources | set(own_folder.glob("*.py"))):
         digest.update(source.read_bytes())

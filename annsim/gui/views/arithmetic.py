@@ -51,7 +51,7 @@ class Arithmetic(StepView):
         "error e and δ, and each weight's change. Choose a row to see its part of the formula. "
         "Step sample takes that step."
     )
-    order = 50
+    order = 330
     is_wide = True
 
     def __init__(self, document: Document) -> None:

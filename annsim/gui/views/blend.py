@@ -40,7 +40,7 @@ class Mixture:
 class Blend(View):
     name = "blend"
     title = N_("Blend")
-    order = 5
+    order = 20
     in_report = True
     is_wide = True
     help = N_(

@@ -45,7 +45,7 @@ def _curves(size: int, noise: float, cut: float, together: bool) -> Curves:
 class Capacity(PlotView):
     name = "capacity"
     title = N_("Capacity")
-    order = 14
+    order = 160
     help = N_(
         "Random patterns are stored in a network of this size, and each is recalled from a cue "
         "with the rule's noise, after its share of the links is cut. An overlap of 1 is perfect "

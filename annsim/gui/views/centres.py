@@ -58,7 +58,7 @@ class CentresView(PlotView):
         "The centres and widths of the radial neurons, over the data. Drag a centre to move it, "
         "or its handle to change the width; the output weights are then fitted again."
     )
-    order = 24
+    order = 240
 
     def __init__(self, document: Document) -> None:
         super().__init__(document, grid=False)

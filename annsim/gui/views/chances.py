@@ -34,7 +34,7 @@ def _known(chances: Chances) -> dict[str, np.ndarray]:
 class Probabilities(View):
     name = "probabilities"
     title = N_("Probabilities")
-    order = 11
+    order = 130
     shows_fit = True
     help = N_(
         "How often each visible pattern occurs: in the data, exactly by exp(−E/T), and in a sample "

@@ -83,7 +83,7 @@ class Confusion(View):
         "under it (AUC) is 1 for a perfect ranking and 0.5 for chance. Of many classes, the ten "
         "worst are drawn."
     )
-    order = 31
+    order = 260
     shows_fit = True
 
     def __init__(self, document: Document) -> None:

@@ -29,7 +29,7 @@ class Course:
 class Cooling(PlotView):
     name = "cooling"
     title = N_("Cooling curve")
-    order = 7
+    order = 70
     in_report = True
     help = N_(
         "The temperature, on the right-hand scale, and the energy. While it is hot the energy "
@@ -105,7 +105,7 @@ class Cooling(PlotView):
 class Acceptance(PlotView):
     name = "acceptance"
     title = N_("Acceptance")
-    order = 9
+    order = 100
     shows_fit = True
     help = N_(
         "The next 50 proposals, each at the rise in energy that it would cause and the random "

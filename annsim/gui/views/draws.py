@@ -41,7 +41,7 @@ class WorkingView(StepView):
 class ChanceArithmetic(WorkingView):
     name = "chance_arithmetic"
     title = N_("Arithmetic")
-    order = 50
+    order = 340
     help = N_(
         "The next step in numbers. For a tour by Hopfield: each neuron's potential U and output V, "
         "the sums r and c of its row and column less 1, and the distances L to its neighbours in "
@@ -57,7 +57,7 @@ class ChanceArithmetic(WorkingView):
 class Draws(WorkingView):
     name = "draws"
     title = N_("Draws")
-    order = 51
+    order = 360
     help = N_(
         "Where chance comes into the next step: each probability P, beside the random number that "
         "is drawn against it. The seed fixes the draws, so Step does exactly what is shown."

@@ -25,7 +25,7 @@ class Energies:
 class Energy(PlotView):
     name = "energy"
     title = N_("Energy")
-    order = 10
+    order = 110
     shows_fit = True
 
     def __init__(self, document: Document) -> None:

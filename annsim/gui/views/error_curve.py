@@ -41,7 +41,7 @@ class ErrorCurve(View):
         "the training error falls, the network has begun to learn noise, and the weights of the "
         "best epoch are kept. Past runs are drawn beside the present one."
     )
-    order = 10
+    order = 120
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)

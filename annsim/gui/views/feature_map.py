@@ -69,7 +69,7 @@ class FeatureMapView(View):
         "wins. A component plane is its weight for one input, in the data's units. Labels come "
         "from a target with classes, or from a column of names. Point at a tile for its numbers."
     )
-    order = 21
+    order = 210
     in_report = True
 
     def __init__(self, document: Document) -> None:

@@ -31,7 +31,7 @@ class Fitness(PlotView):
         "The training error of the best member of each generation, and the mean of them all. When "
         "the two meet, the population has converged."
     )
-    order = 12
+    order = 140
     in_report = True
 
     def __init__(self, document: Document) -> None:

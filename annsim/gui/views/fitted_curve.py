@@ -46,7 +46,7 @@ class FittedCurve(PlotView):
         "The network's output over its one input, with the data. Shares draws each hidden "
         "neuron's part, and the parts add up to the curve. With Add points on, a click adds one."
     )
-    order = 20
+    order = 190
     shows_fit = True
 
     def __init__(self, document: Document) -> None:

@@ -44,7 +44,7 @@ class FuzzySets(PlotView):
         "The membership functions of one input, in its own units. Each rule fires by the product "
         "of one membership from every input."
     )
-    order = 23
+    order = 230
     in_report = True
 
     def __init__(self, document: Document) -> None:

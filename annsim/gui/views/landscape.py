@@ -35,7 +35,7 @@ class Terrain:
 class Landscape(SquareView):
     name = "landscape"
     title = N_("Landscape")
-    order = 5
+    order = 30
     in_report = True
     help = N_(
         "The energy for every pair of outputs of the two units: deep colour is low. Click "

@@ -61,7 +61,7 @@ def album_of(data: Dataset) -> Album:
 class Patterns(View):
     name = "patterns"
     title = N_("Patterns")
-    order = 12
+    order = 150
     help = N_(
         "The rows of the data, as pictures. Choose one and drag over it to paint. Type letters or "
         "Chinese characters and press Enter to add one pattern for each; Chinese characters need a "

@@ -67,7 +67,6 @@ class Plane:
 class PlaneView(SquareView):
     """A subclass gives the map and the colours of the points, and may add to `side`."""
 
-    order = 20
     shows_fit = True
     line_width = 2.0
 

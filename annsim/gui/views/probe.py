@@ -56,7 +56,7 @@ class ProbeView(View):
         "Pick a row or move the sliders, and the values flow through the canvas. The chosen "
         "neuron's sum is written out, and the dot is its operating point on its activation."
     )
-    order = 51
+    order = 370
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)

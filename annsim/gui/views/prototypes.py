@@ -75,7 +75,7 @@ class PrototypesView(SquareView):
         "and a category of fuzzy ART is a box. In slow motion, a ring marks the next sample. With "
         "more than two inputs, the axes are the two principal components."
     )
-    order = 19
+    order = 180
     shows_fit = True
 
     def __init__(self, document: Document) -> None:

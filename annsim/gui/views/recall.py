@@ -50,7 +50,7 @@ class CaptionedPad(QWidget):
 class Recall(View):
     name = "recall"
     title = N_("Recall")
-    order = 5
+    order = 40
     in_report = True
     is_wide = True
     help = N_(

@@ -49,6 +49,7 @@ def class_map(heading: str, labels: Sequence[str], leads: np.ndarray, grid: Grid
 class Regions(PlaneView):
     name = "regions"
     title = N_("Regions")
+    order = 200
     help = N_(
         "The class that the network gives at every point of the plane. Drag a point to move it, "
         "even during a run. Pick a class and click to add or relabel one. Held-out rows have a "

@@ -97,7 +97,7 @@ class Regression(SquareView):
         "diagonal. R is their correlation. Panels gives each subset a plot of its own, with the "
         "straight line that fits its points best. A red arrow is a prediction off the scale."
     )
-    order = 30
+    order = 250
     shows_fit = True
 
     def __init__(self, document: Document) -> None:

@@ -39,7 +39,7 @@ class Residuals(PlotView):
         "By prediction should be a level band about 0: a curve or a funnel is something that the "
         "model has missed. The histogram shows how large the residuals are, and any wild ones."
     )
-    order = 33
+    order = 280
     in_report = True
 
     def __init__(self, document: Document) -> None:

@@ -45,7 +45,7 @@ class ResonanceView(View):
         "that the category is reset, and the next is tried. During a run the input is the one that "
         "will be learned next. Slide the vigilance to sort all the rows afresh."
     )
-    order = 8
+    order = 80
     in_report = True
 
     def __init__(self, document: Document) -> None:

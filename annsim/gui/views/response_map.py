@@ -42,7 +42,7 @@ class ResponseMap(PlaneView):
         "The network's output over its two inputs, as a heat map. A sample has the colour of its "
         "target, so it stands out where the network is wrong."
     )
-    order = 32  # after predicted against actual, which says more about the fit
+    order = 270  # after predicted against actual, which says more about the fit
     in_report = True
     line_width = 1.0
 

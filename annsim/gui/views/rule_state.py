@@ -42,7 +42,7 @@ class RuleState(PlotView):
         "The numbers that the rule adjusts as it goes, such as its learning rate or its damping "
         "mu, with the length of the gradient and the distance that the weights move in an epoch."
     )
-    order = 46
+    order = 320
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)

@@ -26,7 +26,7 @@ class Scores(View):
         "is undefined if an actual value is 0. Precision, recall, F1 and AUC are means over the "
         "classes."
     )
-    order = 40
+    order = 290
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)

@@ -30,7 +30,7 @@ class Sheet:
 class StateArithmetic(StepView):
     name = "state_arithmetic"
     title = N_("Arithmetic")
-    order = 50
+    order = 350
     help = N_(
         "The next step in numbers. Neurons has each unit's state, its net input n and its next "
         "state; those that change are lit. Weights has the terms that add up to the net input of "

@@ -85,7 +85,7 @@ class ErrorSurface(SquareView):
         "that the two have taken. Click to start a new run from that point. The wheel zooms, and "
         "in 3-D a drag turns it."
     )
-    order = 44
+    order = 310
 
     def __init__(self, document: Document) -> None:
         super().__init__(document, side_width=7, grid=False)

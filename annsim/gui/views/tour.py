@@ -54,7 +54,7 @@ def _movable_columns(data: Dataset) -> list[Column]:
 class TourView(View):
     name = "tour"
     title = N_("Tour")
-    order = 4
+    order = 10
     stands_in = True
     in_report = True
     help = N_(

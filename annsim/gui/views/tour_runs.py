@@ -30,7 +30,7 @@ class Terms:
 class EnergyTerms(PlotView):
     name = "terms"
     title = N_("Energy terms")
-    order = 6
+    order = 60
     in_report = True
     help = N_(
         "The energy of the latest run, and the terms that add up to it. Rows and columns are the "
@@ -93,7 +93,7 @@ class EnergyTerms(PlotView):
 class TourRuns(PlotView):
     name = "tour_runs"
     title = N_("Each run")
-    order = 8
+    order = 90
     shows_fit = True
     help = N_(
         "The length of the tour that each run ended with, and the best so far. A run that ended "

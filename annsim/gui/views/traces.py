@@ -48,7 +48,7 @@ class Record:
 class Traces(View):
     name = "traces"
     title = N_("Traces")
-    order = 5
+    order = 50
     in_report = True
     help = N_(
         "The input is on the left; a row of your own table can only be changed in the table. "

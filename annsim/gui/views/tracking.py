@@ -82,7 +82,7 @@ class Tracking(PlotView):
         "beat both rivals: a linear model on the same inputs, and repeating the last value. "
         "The wheel zooms in time, and a double click shows all of it."
     )
-    order = 15
+    order = 170
     shows_fit = True
 
     def __init__(self, document: Document) -> None:

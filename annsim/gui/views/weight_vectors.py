@@ -39,7 +39,7 @@ class WeightVectors(PlotView):
         "Each neuron's weights as an arrow over the cloud of inputs. Hebb's and Oja's rules turn "
         "it towards the principal axis, along which the data varies most."
     )
-    order = 22
+    order = 220
     shows_fit = True
 
     def __init__(self, document: Document) -> None:

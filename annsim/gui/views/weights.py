@@ -54,7 +54,7 @@ class Weights(View):
         "diagram, as paths over the epochs, or as a histogram. Blue is positive and orange "
         "negative."
     )
-    order = 42
+    order = 300
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
