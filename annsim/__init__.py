@@ -9,12 +9,12 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from annsim.analysis.metrics import baseline_metrics, metrics
-    from annsim.data.reader import read_table
+    from annsim.analysis.scores.metrics import baseline_metrics, metrics
+    from annsim.data.readers.read import read_table
     from annsim.errors import InputError
-    from annsim.project.course import load
+    from annsim.project.lessons.catalogue import load
     from annsim.project.project import Project
-    from annsim.studies.fit import fit
+    from annsim.studies.fitting.fit import fit
     from annsim.studies.run import is_stale, study, with_study
 
 __version__ = "0.1.0"
@@ -25,11 +25,11 @@ __all__ += ["is_stale", "study", "with_study"]
 _HOMES = {
     "InputError": "annsim.errors",
     "Project": "annsim.project.project",
-    "baseline_metrics": "annsim.analysis.metrics",
-    "fit": "annsim.studies.fit",
-    "load": "annsim.project.course",
-    "metrics": "annsim.analysis.metrics",
-    "read_table": "annsim.data.reader",
+    "baseline_metrics": "annsim.analysis.scores.metrics",
+    "fit": "annsim.studies.fitting.fit",
+    "load": "annsim.project.lessons.catalogue",
+    "metrics": "annsim.analysis.scores.metrics",
+    "read_table": "annsim.data.readers.read",
     "is_stale": "annsim.studies.run",
     "study": "annsim.studies.run",
     "with_study": "annsim.studies.run",

@@ -32,11 +32,11 @@ def course():
 @pytest.fixture
 def quick_fit(monkeypatch):
     """The automatic fit, with little work to spend and its kernels ready."""
-    from annsim.project.warm_up import compile_job, is_compiled
-    from annsim.studies import automatic, candidates
+    from annsim.project.runs.precompile import compile_job, is_compiled
+    from annsim.studies.fitting import candidates, search
 
     monkeypatch.setattr(candidates.Task, "budget", 1e9)
-    monkeypatch.setattr(automatic, "FEWEST_SCORED_ROWS", 20)
-    for rule in (*automatic.RULES_USED, "committee"):
+    monkeypatch.setattr(search, "FEWEST_SCORED_ROWS", 20)
+    for rule in (*search.RULES_USED, "committee"):
         if not is_compiled(rule):
             compile_job(rule)

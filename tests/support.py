@@ -6,10 +6,10 @@ import numpy as np
 
 from annsim.data.dataset import Dataset, Split
 from annsim.data.table import Column, Table
-from annsim.project import edits, wiring
+from annsim.project.edits import setup, wiring
 from annsim.project.project import Project
-from annsim.project.recipe import Stage
-from annsim.project.templates.multilayer import multilayer
+from annsim.project.templates.backpropagation import multilayer
+from annsim.project.values.recipe import Stage
 
 SHARED = Path(__file__).parents[2] / "shared"
 UNSPLIT = Split(validation=0, test=0)
@@ -46,7 +46,7 @@ def example_2_3(course, rule, **settings):
     """The course's 1-5-1 curve fit, from its start weights."""
     example = course["example_2_3"]
     data = dataset(np.transpose(example["P"]), np.transpose(example["T"]))
-    return edits.with_weights(project_for(data, [5], rule, **settings), flat(example["start"]))
+    return setup.with_weights(project_for(data, [5], rule, **settings), flat(example["start"]))
 
 
 def errors(project, series="training"):

@@ -1,6 +1,6 @@
 import re
 
-from tests.generate_docs import DOCS, pages
+from tools.generate_docs import DOCS, pages
 
 
 def test_the_generated_pages_are_current():

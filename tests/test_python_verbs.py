@@ -47,5 +47,7 @@ def test_metrics_match_their_definitions():
 
 
 def test_the_core_loads_neither_qt_nor_numba_until_they_are_needed():
-    code = "import sys, annsim.studies.fit; assert not {'numba', 'PySide6'} & set(sys.modules)"
+    code = (
+        "import sys, annsim.studies.fitting.fit; assert not {'numba', 'PySide6'} & set(sys.modules)"
+    )
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

@@ -10,8 +10,8 @@ from annsim import i18n
 from annsim.cli import run
 from annsim.errors import InputError
 from annsim.project.project import Project
-from annsim.project.recipe import Stage
-from tests import translations
+from annsim.project.values.recipe import Stage
+from tools import translations
 
 
 @pytest.fixture(scope="module")

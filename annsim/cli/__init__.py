@@ -11,7 +11,16 @@ from pathlib import Path
 from cyclopts import App, CycloptsError
 
 from annsim import __version__
-from annsim.cli import describe, export, forecasting, lessons, modelling, self_test, study, tsp
+from annsim.cli import (
+    export,
+    fit_train_predict,
+    forecast,
+    inspect_and_rules,
+    lessons,
+    self_test,
+    study,
+    tsp,
+)
 from annsim.cli.language import HelpPrinter, complaint, system_language
 from annsim.errors import InputError
 from annsim.files import require_file
@@ -28,13 +37,13 @@ app = App(
     help_formatter=HelpPrinter(),
 )
 for command in (
-    describe.inspect,
-    describe.rules,
+    inspect_and_rules.inspect,
+    inspect_and_rules.rules,
     lessons.lessons,
-    modelling.fit,
-    modelling.train,
-    modelling.predict,
-    forecasting.forecast,
+    fit_train_predict.fit,
+    fit_train_predict.train,
+    fit_train_predict.predict,
+    forecast.forecast,
     study.study,
     export.export,
     tsp.tsp,
@@ -55,7 +64,7 @@ def window(file: Path | None = None, /) -> int:
     file
         A project, a data file or a lesson's id.
     """
-    from annsim.project.course import names_a_lesson
+    from annsim.project.lessons.catalogue import names_a_lesson
 
     if file is not None and not names_a_lesson(file):
         require_file(file)
@@ -73,7 +82,7 @@ def run(arguments: list[str]) -> int:
         print(f"annsim: {' '.join(sentence.split())}", file=sys.stderr)
         return BAD_INPUT
     except KeyboardInterrupt:
-        return modelling.INTERRUPTED
+        return fit_train_predict.INTERRUPTED
     except BrokenPipeError:  # the reader, such as `head`, has seen all that it wants
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 0

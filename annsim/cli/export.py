@@ -23,7 +23,7 @@ def export(
         computes the model, .txt or .tex for the equation, .py, .c or .m for a function, or .onnx.
     """
     from annsim.export import formats
-    from annsim.project.course import load
+    from annsim.project.lessons.catalogue import load
 
     check_output(output, project)
     for sentence in formats.export(load(project), output):
@@ -32,7 +32,7 @@ def export(
 
 
 def draw_figures(folder: Path, language: str, /) -> None:
-    """What a report runs in a second process; see `export/pictures.py`."""
-    from annsim.gui import figure_report
+    """What a report runs in a second process; see `export/report/figures.py`."""
+    from annsim.gui import report_figures
 
-    figure_report.draw_figures(folder, language)
+    report_figures.draw_figures(folder, language)

@@ -13,14 +13,16 @@ def lessons(query: str = "", /, *, as_json: AsJson = False) -> None:
     query
         Words to search for, such as a topic or a MATLAB name.
     """
-    from annsim.project import course
-    from annsim.project.lesson import in_our_language
+    from annsim.project.lessons import catalogue
+    from annsim.project.values.lesson import in_our_language
 
-    found = {lesson_id: course.lesson_named(lesson_id) for lesson_id in course.found_by(query)}
+    found = {
+        lesson_id: catalogue.lesson_named(lesson_id) for lesson_id in catalogue.found_by(query)
+    }
     listed = [
         {
             "id": lesson_id,
-            "chapter": _(course.CHAPTERS[lesson.chapter]),
+            "chapter": _(catalogue.CHAPTERS[lesson.chapter]),
             "title": in_our_language(lesson.title),
             "summary": in_our_language(lesson.summary),
         }

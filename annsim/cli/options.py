@@ -12,7 +12,7 @@ from annsim.files import refuse_overwriting
 from annsim.i18n import _
 
 if TYPE_CHECKING:
-    from annsim.data.reader import Reading
+    from annsim.data.readers.read import Reading
 
 AsJson = Annotated[bool, Parameter(name="--json", negative="", help="Print one JSON object.")]
 Output = Annotated[Path | None, Parameter(name=["--output", "-o"])]
@@ -53,7 +53,7 @@ class ReadingOptions:
     "A column to read as categories, although it holds numbers. May be repeated."
 
     def reading(self) -> "Reading":
-        from annsim.data.reader import Reading
+        from annsim.data.readers.read import Reading
 
         return Reading(**asdict(self))
 

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from cyclopts import App, Parameter
 
-from annsim.cli.modelling import INTERRUPTED
+from annsim.cli.fit_train_predict import INTERRUPTED
 from annsim.cli.options import AsJson, Output, Repeated, Settings, check_output, parse_settings
 from annsim.cli.printing import print_json, print_table, say, say_saved
-from annsim.cli.studying import ONLY_PRINT, Keeping, Scheduler, carry_out
+from annsim.cli.study_output import ONLY_PRINT, Keeping, Scheduler, carry_out
 from annsim.errors import InputError
 from annsim.i18n import _
 
@@ -234,12 +234,12 @@ def race(
     output
         A project file to write, with the results as past runs.
     """
-    from annsim.project.course import load
-    from annsim.project.study_specs import Race
+    from annsim.project.lessons.catalogue import load
+    from annsim.project.values.study_specs import Race
     from annsim.studies import race as racing
-    from annsim.studies.pool import cluster
     from annsim.studies.race_results import field_of
     from annsim.studies.run import with_race
+    from annsim.studies.runner.pool import cluster
 
     check_output(output)
     opened = load(project)
@@ -263,8 +263,8 @@ def race(
 
 
 def _report_race(field: list["Project"], as_json: bool) -> None:
-    from annsim.analysis.standings import headings, standings
-    from annsim.project.recipe import recipe_name
+    from annsim.analysis.scores.run_comparison import headings, standings
+    from annsim.project.values.recipe import recipe_name
 
     results, rule = standings(field), field[0].recipe[-1].rule
     if as_json:

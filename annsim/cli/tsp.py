@@ -17,7 +17,7 @@ from annsim.cli.printing import print_json, say, say_saved
 from annsim.i18n import _
 
 if TYPE_CHECKING:
-    from annsim.analysis.tours import Search
+    from annsim.analysis.families.salesman import Search
 
 NO_TOUR = 1
 
@@ -50,10 +50,10 @@ def tsp(
     seed
         Picks the start of every run.
     """
-    from annsim.analysis.tours import search_of
-    from annsim.cli.modelling import INTERRUPTED, train_until_interrupted
+    from annsim.analysis.families.salesman import search_of
+    from annsim.cli.fit_train_predict import INTERRUPTED, train_until_interrupted
     from annsim.data.cities import as_cities, read_cities
-    from annsim.project import edits
+    from annsim.project.edits import setup
     from annsim.project.project import Project
     from annsim.project.templates.salesman import BY_HOPFIELD
 
@@ -62,7 +62,7 @@ def tsp(
     for note in table.notes:
         say(note)
     project = BY_HOPFIELD.build(Project.checked(seed=seed), as_cities(table), f"tsp_{rule}")
-    project = edits.with_recipe_settings(project, parse_settings(settings))
+    project = setup.with_recipe_settings(project, parse_settings(settings))
     project = train_until_interrupted(project, output)
     search = search_of(project)
     if project.run is None or search is None:

@@ -10,12 +10,12 @@ from pathlib import Path
 
 import numpy as np
 
-from annsim.data import tsplib
 from annsim.data.dataset import Dataset
-from annsim.data.grid import decode
 from annsim.data.patterns import unsplit
-from annsim.data.reader import read
-from annsim.data.source import TEXT_SUFFIXES, Reading, Source
+from annsim.data.readers import tsplib
+from annsim.data.readers.delimited_text import decode
+from annsim.data.readers.read import read
+from annsim.data.readers.source import TEXT_SUFFIXES, Reading, Source
 from annsim.data.table import Column, Table, plain
 from annsim.errors import InputError
 from annsim.files import read_bytes

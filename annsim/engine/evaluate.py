@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from annsim.engine.compiler import Indices, Matrix, Vector, kernel
-from annsim.engine.passes import forward, unit_row
-from annsim.engine.plan import TILE, Plan, as_kernel_array, make_plan, units_of
-from annsim.engine.sequence import unroll
-from annsim.engine.threads import blas_threads
+from annsim.engine.blas_threads import blas_threads
+from annsim.engine.jit.compiler import Indices, Matrix, Vector, kernel
+from annsim.engine.passes.forward_backward import forward, unit_row
+from annsim.engine.passes.plan import TILE, Plan, as_kernel_array, make_plan, units_of
+from annsim.engine.passes.through_time import unroll
 from annsim.network.model import Layer, Link, Network
 
 

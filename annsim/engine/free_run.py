@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from annsim.engine.compiler import Matrix, Vector, kernel
-from annsim.engine.plan import Plan, as_kernel_array, make_plan
-from annsim.engine.sequence import step_forward
-from annsim.engine.threads import blas_threads
+from annsim.engine.blas_threads import blas_threads
+from annsim.engine.jit.compiler import Matrix, Vector, kernel
+from annsim.engine.passes.plan import Plan, as_kernel_array, make_plan
+from annsim.engine.passes.through_time import step_forward
 from annsim.network.model import Network
 
 # An input unit that takes scale·a + offset, where a is what an output was `lag` steps before.

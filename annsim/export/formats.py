@@ -8,14 +8,14 @@ from functools import partial
 from pathlib import Path
 from threading import Event
 
-from annsim.analysis.equation import linear_equations
-from annsim.data.source import SUFFIXES as DATA_SUFFIXES
+from annsim.analysis.model.equation import linear_equations
+from annsim.data.readers.source import SUFFIXES as DATA_SUFFIXES
 from annsim.errors import InputError
-from annsim.export.c_code import c_code
-from annsim.export.computation import cautions, describe
-from annsim.export.equation import equation_latex, equation_text
-from annsim.export.matlab_code import function_name, matlab_code
-from annsim.export.python_code import python_code
+from annsim.export.expression.computation import cautions, describe
+from annsim.export.writers.c_code import c_code
+from annsim.export.writers.equation import equation_latex, equation_text
+from annsim.export.writers.matlab_code import function_name, matlab_code
+from annsim.export.writers.python_code import python_code
 from annsim.files import replacing
 from annsim.i18n import N_, _, listing
 from annsim.project.project import Project
@@ -36,7 +36,7 @@ class Format:
 
 
 def _workbook(project: Project, _request: Request) -> bytes:
-    from annsim.export.workbook import workbook_bytes
+    from annsim.export.writers.workbook import workbook_bytes
 
     return workbook_bytes(describe(project))
 
@@ -44,7 +44,7 @@ def _workbook(project: Project, _request: Request) -> bytes:
 def _onnx(project: Project, _request: Request) -> bytes:
     computation = describe(project)
     try:
-        from annsim.export.onnx_graph import onnx_bytes
+        from annsim.export.writers.onnx_graph import onnx_bytes
     except ModuleNotFoundError:
         message = _("ONNX needs an extra package; add it with: {command}")
         raise InputError(message.format(command='pip install "annsim[onnx]"')) from None
@@ -64,8 +64,8 @@ def _matlab(project: Project, request: Request) -> bytes:
 
 
 def _report(project: Project, request: Request) -> bytes:
-    from annsim.export.pictures import drawn_offscreen
-    from annsim.export.report import report
+    from annsim.export.report.figures import drawn_offscreen
+    from annsim.export.report.page import report
 
     return report(project, partial(drawn_offscreen, stop=request.stop)).encode()
 

@@ -10,15 +10,16 @@ from PySide6.QtCore import QSize, QTimer
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
-from annsim.gui import memory, theme
-from annsim.gui.autosave import Autosave
-from annsim.gui.document import Document
-from annsim.gui.formula import typeset
-from annsim.gui.language import preferred_language, speak
-from annsim.gui.mishaps import Mishaps
-from annsim.gui.window import MainWindow
-from annsim.project.course import names_a_lesson
-from annsim.project.warm_up import PLAINEST_RULE, SEQUENCE, load_ahead
+from annsim.gui.dialogs.unexpected_error import Mishaps
+from annsim.gui.files.autosave import Autosave
+from annsim.gui.state.document import Document
+from annsim.gui.system import theme
+from annsim.gui.system.language import preferred_language, speak
+from annsim.gui.widgets.formula import typeset
+from annsim.gui.window import heap
+from annsim.gui.window.main_window import MainWindow
+from annsim.project.lessons.catalogue import names_a_lesson
+from annsim.project.runs.precompile import PLAINEST_RULE, SEQUENCE, load_ahead
 from annsim.rules.registry import RULES
 
 USUAL_SIZE = QSize(1600, 960)
@@ -36,7 +37,7 @@ def configure(application: QApplication) -> None:
 def start() -> QApplication:
     if sys.platform == "win32":  # or the taskbar takes the window for Python's, icon and all
         ctypes.windll.shell32.SetCurrentProcessExplicitAppUserModelID("annsim")
-    memory.share_one_heap()
+    heap.share_one_heap()
     application = QApplication(sys.argv[:1])
     configure(application)
     speak(preferred_language())
@@ -45,7 +46,7 @@ def start() -> QApplication:
 
 def get_ready(document: Document) -> None:
     """Load the kernels and the typesetter while the user is still looking round."""
-    from annsim.studies.automatic import RULES_USED  # only now that the window shows
+    from annsim.studies.fitting.search import RULES_USED  # only now that the window shows
 
     background, rule = document.background, document.project.stage.rule
 
@@ -64,7 +65,7 @@ def run(file: Path | None) -> int:
     application = start()
     window = MainWindow()
     Mishaps(window)
-    memory.give_back_when_quiet(window.document)
+    heap.give_back_when_quiet(window.document)
     autosave = Autosave(window, window.document, window.files)
     if file is None:
         window.show_start_page()

@@ -7,15 +7,15 @@ from pathlib import Path
 from PySide6.QtGui import QFontMetrics, QImage
 from PySide6.QtTest import QTest
 
-from annsim.gui import theme
 from annsim.gui.application import start
-from annsim.gui.figure import FigureFormat, figure_of_view, render_figure
-from annsim.gui.language import speak
-from annsim.gui.window import MainWindow
-from annsim.gui.worker import FULL_SPEED
+from annsim.gui.plots.figure import FigureFormat, figure_of_view, render_figure
+from annsim.gui.state.training_thread import FULL_SPEED
+from annsim.gui.system import theme
+from annsim.gui.system.language import speak
+from annsim.gui.window.main_window import MainWindow
 from annsim.i18n import _, language
-from annsim.project import course
 from annsim.project.file import load
+from annsim.project.lessons import catalogue
 
 LESSON, EPOCHS = "bp-curve", 454
 PATIENCE_SECONDS = 600  # the first run compiles the kernels
@@ -47,7 +47,7 @@ def _outcomes(window: MainWindow, folder: Path) -> Iterator[bool]:
     window.show()
     yield QTest.qWaitForWindowExposed(window)
 
-    document.open(course.open_lesson(LESSON))
+    document.open(catalogue.open_lesson(LESSON))
     document.worker.speed = FULL_SPEED
     window.commands["train"].trigger()
     _wait_while(lambda: document.is_training or document.background.pending > 0)

@@ -84,7 +84,7 @@ class Layer(Value):
     whose width σ is 0 is vacant: it outputs 0 until a rule places it. That is how a layer grows
     while w keeps its length.
 
-    A "choice" layer is ART's (see `engine/choice.py`), and the rows of W are its templates. It
+    A "choice" layer is ART's (`engine/passes/art_choice.py`); the rows of W are its templates. It
     grows in the same way. In place of a width, a unit has its vigilance ρ and its α.
     """
 

@@ -8,22 +8,22 @@ from typing import Any
 
 from annsim.data.coding import SCALING_TITLES, ClassCoding, ColumnCoding, Scaling
 from annsim.data.dataset import Dataset, Subset
-from annsim.data.lags import in_time_order
+from annsim.data.sequences.lags import in_time_order
 from annsim.errors import InputError
 from annsim.i18n import _, ngettext
 from annsim.network.layout import Layout
 from annsim.network.model import Layer, Network
-from annsim.project import edits, wiring
+from annsim.project.edits import setup, wiring
+from annsim.project.edits.clock import has_typed_input, is_ticked, ticked
 from annsim.project.project import Project
 from annsim.project.templates.registry import template_for
-from annsim.project.ticking import has_typed_input, is_ticked, ticked
 from annsim.rules.base import Refusal
 
 
 @dataclass(frozen=True)
 class Cure:
     label: str
-    edit: edits.Edit
+    edit: setup.Edit
 
 
 @dataclass(frozen=True)
@@ -114,7 +114,7 @@ def _loop_faults(network: Network, data: Dataset) -> list[Fault]:
 
 def _in_time_order(project: Project) -> Project:
     assert project.data is not None
-    return edits.with_data(project, in_time_order(project.data))
+    return setup.with_data(project, in_time_order(project.data))
 
 
 def _wiring_faults(network: Network, needs_inputs: bool) -> Iterator[Fault]:
@@ -262,7 +262,7 @@ def _vacancy_faults(project: Project) -> Iterator[Fault]:
 
 def _scattered(project: Project, name: str) -> Project:
     project = wiring.change_layer(project, name, start="initnw")
-    return edits.with_seed(project, project.seed)
+    return setup.with_seed(project, project.seed)
 
 
 def _cure_for(refusal: Refusal, index: int) -> Cure | None:
@@ -272,10 +272,10 @@ def _cure_for(refusal: Refusal, index: int) -> Cure | None:
         relink = partial(wiring.change_link, ends=refusal.link, **refusal.link_changes)
         return Cure(refusal.cure or _use(refusal.link_changes), relink)
     if refusal.settings:
-        change = partial(edits.with_settings, settings=refusal.settings, index=index)
+        change = partial(setup.with_settings, settings=refusal.settings, index=index)
         return Cure(refusal.cure or _use(refusal.settings), change)
     if refusal.other_rule:
-        switch = partial(edits.with_rule, rule_name=refusal.other_rule, index=index)
+        switch = partial(setup.with_rule, rule_name=refusal.other_rule, index=index)
         return Cure(_use({"rule": refusal.other_rule}), switch)
     if refusal.scaling:
         label = refusal.cure or _(SCALING_TITLES[refusal.scaling])
@@ -287,7 +287,7 @@ def _cure_for(refusal: Refusal, index: int) -> Cure | None:
 
 def rescaled(project: Project, scaling: Scaling) -> Project:
     assert project.data is not None
-    return edits.with_data(project, project.data.with_scaling(scaling))
+    return setup.with_data(project, project.data.with_scaling(scaling))
 
 
 def _rebuilt(project: Project, index: int) -> Project:

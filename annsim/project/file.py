@@ -13,10 +13,10 @@ from annsim.errors import InputError
 from annsim.files import read_bytes, replacing
 from annsim.i18n import _
 from annsim.limits import MAX_FILE_BYTES
-from annsim.project import checkpoints
-from annsim.project.centres import rows_in_model
-from annsim.project.problem import without_stray_memory
+from annsim.project.edits.centres import rows_in_model
 from annsim.project.project import Project
+from annsim.project.runs import checkpoints
+from annsim.project.runs.problem import without_stray_memory
 from annsim.value import PackedArray, first_problem
 
 SUFFIX = ".annsim"

@@ -11,15 +11,15 @@ from pydantic import Field, model_validator
 from annsim.data.dataset import Dataset
 from annsim.i18n import N_, paragraph_of
 from annsim.network.model import Network
-from annsim.project.choice import Choice
-from annsim.project.lesson import Lesson
-from annsim.project.recipe import Stage, rule_names
-from annsim.project.run_state import PastRun, Position, RunState
-from annsim.project.study import Study
+from annsim.project.values.auto_fit import Choice
+from annsim.project.values.lesson import Lesson
+from annsim.project.values.recipe import Stage, rule_names
+from annsim.project.values.run_state import PastRun, Position, RunState
+from annsim.project.values.study import Study
 from annsim.value import Numbers, Value
 
 if TYPE_CHECKING:
-    from annsim.project.training import OnProgress
+    from annsim.project.runs.trainer import OnProgress
 
 
 class Sticky(Value):
@@ -123,10 +123,11 @@ class Project(Value):
         `rule` may name stages, as in "ga+trainlm". `settings` are rule and stop settings, such as
         `lr=0.05, epochs=500`; each goes to the last stage that has it, unless it is "ga.epochs".
         """
-        from annsim.project import edits, training
+        from annsim.project.edits import setup
+        from annsim.project.runs import trainer
 
-        project = edits.with_stages(self, rule_names(rule)) if rule else self
-        return training.train(edits.with_recipe_settings(project, settings), on_progress)
+        project = setup.with_stages(self, rule_names(rule)) if rule else self
+        return trainer.train(setup.with_recipe_settings(project, settings), on_progress)
 
     def predict(self, data: Any) -> np.ndarray:
         """Raw predictions for a path, a data frame or rows of raw inputs.
@@ -134,7 +135,7 @@ class Project(Value):
         One target gives a value for each row, and several give a column each. It warns of inputs
         that are missing, unseen or outside the training range.
         """
-        from annsim.project.new_rows import predict_any
+        from annsim.project.prediction.new_rows import predict_any
 
         prediction = predict_any(self, data)
         if prediction.notes:
@@ -146,8 +147,8 @@ class Project(Value):
 
         Later rows give the inputs that are planned. After those it warns that it holds them.
         """
-        from annsim.data.reader import as_table
-        from annsim.project.forecast import forecast
+        from annsim.data.readers.read import as_table
+        from annsim.project.prediction.forecast import forecast
 
         found = forecast(self, steps, None if data is None else as_table(data))
         if found.notes:
@@ -166,7 +167,7 @@ class Project(Value):
 
     def save(self, path: str | PathLike[str], *, model_only: bool = False) -> None:
         """Write the project as JSON. `model_only` leaves out the data, or warns where it cannot."""
-        from annsim.project.centres import rows_in_model
+        from annsim.project.edits.centres import rows_in_model
         from annsim.project.file import save
 
         if model_only and (caution := rows_in_model(self)):

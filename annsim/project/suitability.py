@@ -1,6 +1,6 @@
 """Which rules suit a project's network, and why the others do not."""
 
-from annsim.project import edits
+from annsim.project.edits import setup
 from annsim.project.faults import find_faults
 from annsim.project.project import Project
 from annsim.rules.registry import RULES
@@ -13,7 +13,7 @@ def objections(project: Project) -> dict[str, str]:
     """
     alone = project.but(recipe=(project.stage,), run=None)
     sentences = {
-        name: [fault.sentence for fault in find_faults(edits.with_rule(alone, name))]
+        name: [fault.sentence for fault in find_faults(setup.with_rule(alone, name))]
         for name in RULES
     }
     common = set.intersection(*map(set, sentences.values()))

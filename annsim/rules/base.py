@@ -11,8 +11,8 @@ from annsim.data.coding import Coding, Scaling
 from annsim.data.dataset import Dataset
 from annsim.data.table import Column
 from annsim.engine.evaluate import outputs
-from annsim.engine.plan import Samples, first_units
-from annsim.engine.run import Method, Run
+from annsim.engine.learning.run import Method, Run
+from annsim.engine.passes.plan import Samples, first_units
 from annsim.errors import InputError
 from annsim.i18n import N_, _, paragraph_of
 from annsim.network.model import Network

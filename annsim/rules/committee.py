@@ -13,11 +13,11 @@ from typing import Any, ClassVar, Literal
 import numpy as np
 from pydantic import Field
 
-from annsim.engine.assess import assess_error
-from annsim.engine.chance import generator_of
-from annsim.engine.compiler import type_of
-from annsim.engine.plan import make_plan
-from annsim.engine.run import Assess, Method, Outcome, Run
+from annsim.engine.jit.compiler import type_of
+from annsim.engine.learning.assess import assess_error
+from annsim.engine.learning.run import Assess, Method, Outcome, Run
+from annsim.engine.maths.random_numbers import generator_of
+from annsim.engine.passes.plan import make_plan
 from annsim.i18n import N_, _, ngettext
 from annsim.network.layout import Layout
 from annsim.network.model import Network

@@ -6,8 +6,8 @@ import numpy as np
 from pydantic import Field
 
 from annsim.data.coding import Coding, NumberCoding
-from annsim.engine.assess import assess_error
-from annsim.engine.run import Assess, Method, Step
+from annsim.engine.learning.assess import assess_error
+from annsim.engine.learning.run import Assess, Method, Step
 from annsim.i18n import N_, _
 from annsim.network.model import Layer, Network
 from annsim.network.single_layer import misfit

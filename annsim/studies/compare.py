@@ -4,24 +4,24 @@ import math
 from dataclasses import replace
 from functools import partial
 
-from annsim.analysis.choice import standing_choice
-from annsim.analysis.symptoms import hidden_layers
+from annsim.analysis.auto_fit_summary import standing_choice
+from annsim.analysis.diagnosis.symptoms import hidden_layers
 from annsim.data.dataset import Subset
 from annsim.errors import InputError
 from annsim.i18n import _, listing, paragraph_of
-from annsim.project import edits
+from annsim.project.edits import setup
 from annsim.project.faults import check_trainable
 from annsim.project.project import Project
-from annsim.project.recipe import Stage, recipe_name
-from annsim.project.study import Entry, Heading, Results
-from annsim.project.study_specs import METHOD_TITLES, Compare
 from annsim.project.templates.registry import TEMPLATES
-from annsim.studies.checks import check_supervised
-from annsim.studies.contest import Contest, fold_method, fold_trials, rules_of
-from annsim.studies.pool import Plan
-from annsim.studies.tables import Spread, loss
-from annsim.studies.trials import Outcome, Variant, as_made, bare
-from annsim.studies.variants import expanded, sizes_of, with_value
+from annsim.project.values.recipe import Stage, recipe_name
+from annsim.project.values.study import Entry, Heading, Results
+from annsim.project.values.study_specs import METHOD_TITLES, Compare
+from annsim.studies.runner.checks import check_supervised
+from annsim.studies.runner.pool import Plan
+from annsim.studies.runner.side_by_side import Contest, fold_method, fold_trials, rules_of
+from annsim.studies.runner.summaries import Spread, loss
+from annsim.studies.runner.trials import Outcome, Variant, as_made, bare
+from annsim.studies.runner.variants import expanded, sizes_of, with_value
 
 SEARCHES = {"ga-bp": "ga", "pso-bp": "pso"}
 MOST_ROWS_TO_GROW_ON = 2000  # newrb tries every row as a centre, so it costs rows² a neuron
@@ -87,7 +87,7 @@ def _variant(project: Project, method: str) -> Variant:
     if method == "restarts":
         passes = search.stop.epochs * search.rule.passes_per_epoch(bp.project.network)
         return replace(bp, restart_passes=passes)
-    return replace(bp, project=edits.with_recipe(bp.project, [search, *bp.project.recipe]))
+    return replace(bp, project=setup.with_recipe(bp.project, [search, *bp.project.recipe]))
 
 
 def _resized(variant: Variant, sizes: str) -> Variant:

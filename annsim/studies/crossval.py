@@ -5,12 +5,12 @@ from functools import partial
 from annsim.i18n import _, listing
 from annsim.project.faults import learned_targets
 from annsim.project.project import Project
-from annsim.project.study import Chart, Entry, Heading, Results, Series
-from annsim.project.study_specs import CrossValidation
-from annsim.studies.checks import check_supervised
-from annsim.studies.contest import fold_method, fold_trials, rules_of
-from annsim.studies.pool import Plan
-from annsim.studies.tables import (
+from annsim.project.values.study import Chart, Entry, Heading, Results, Series
+from annsim.project.values.study_specs import CrossValidation
+from annsim.studies.runner.checks import check_supervised
+from annsim.studies.runner.pool import Plan
+from annsim.studies.runner.side_by_side import fold_method, fold_trials, rules_of
+from annsim.studies.runner.summaries import (
     Spread,
     score_headings,
     score_of,
@@ -20,7 +20,7 @@ from annsim.studies.tables import (
     spread_entries,
     with_bars,
 )
-from annsim.studies.trials import Outcome, Variant, as_made, bare
+from annsim.studies.runner.trials import Outcome, Variant, as_made, bare
 
 
 def plan(project: Project, spec: CrossValidation) -> Plan:

@@ -4,19 +4,25 @@ from functools import partial
 
 import numpy as np
 
-from annsim.analysis import importance
+from annsim.analysis.model import importance
 from annsim.data.coding import ClassCoding, ColumnCoding
 from annsim.data.dataset import Dataset, Subset
 from annsim.errors import InputError
 from annsim.i18n import N_, _, paragraph_of
 from annsim.project.faults import check_trainable
 from annsim.project.project import Project
-from annsim.project.study import Chart, Entry, Heading, Results
-from annsim.project.study_specs import Importance
-from annsim.studies.checks import check_has_targets, check_trained
-from annsim.studies.pool import Halt, Plan, trained
-from annsim.studies.tables import Spread, spread_entries, spread_headings, titled, with_bars
-from annsim.studies.trials import bare, reseeded
+from annsim.project.values.study import Chart, Entry, Heading, Results
+from annsim.project.values.study_specs import Importance
+from annsim.studies.runner.checks import check_has_targets, check_trained
+from annsim.studies.runner.pool import Halt, Plan, trained
+from annsim.studies.runner.summaries import (
+    Spread,
+    spread_entries,
+    spread_headings,
+    titled,
+    with_bars,
+)
+from annsim.studies.runner.trials import bare, reseeded
 
 MEASURES = {
     "permutation": N_("permutation"),

@@ -5,8 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from annsim.analysis.sampling import even_sample
-from annsim.analysis.what_if import (
+from annsim.analysis.model.what_if import (
     choices,
     coded_rows,
     output_names,
@@ -16,15 +15,14 @@ from annsim.analysis.what_if import (
     shown,
     typical_row,
 )
+from annsim.analysis.sampling import even_sample
 from annsim.data.coding import UNBOUNDED, Coding, ColumnCoding, NumberCoding
 from annsim.data.dataset import Subset
 from annsim.errors import InputError
 from annsim.i18n import _, listing
 from annsim.project.project import Project
-from annsim.project.study import Entry, Heading, Results, Series
-from annsim.project.study_specs import Optimise
-from annsim.studies.checks import check_askable
-from annsim.studies.pool import Halt, Plan
+from annsim.project.values.study import Entry, Heading, Results, Series
+from annsim.project.values.study_specs import Optimise
 from annsim.studies.response import (
     MOST_CURVES,
     along,
@@ -33,7 +31,9 @@ from annsim.studies.response import (
     line,
     one_run,
 )
-from annsim.studies.tables import finite
+from annsim.studies.runner.checks import check_askable
+from annsim.studies.runner.pool import Halt, Plan
+from annsim.studies.runner.summaries import finite
 
 SAMPLES = 4096  # tried at first, with as many training rows
 STARTS = 24  # the best of them, which are then improved

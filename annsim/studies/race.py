@@ -8,14 +8,15 @@ from collections.abc import Generator, Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, Executor, ThreadPoolExecutor, wait
 from typing import Any
 
-from annsim.engine.threads import blas_threads
+from annsim.engine.blas_threads import blas_threads
 from annsim.errors import InputError
 from annsim.i18n import _
-from annsim.project import edits, past_runs
+from annsim.project.edits import setup
 from annsim.project.faults import check_trainable, find_faults
 from annsim.project.project import Project
-from annsim.project.recipe import Stage, in_one_measure, recipe_name, rule_names
-from annsim.project.training import Trainer
+from annsim.project.runs import past_runs
+from annsim.project.runs.trainer import Trainer
+from annsim.project.values.recipe import Stage, in_one_measure, recipe_name, rule_names
 from annsim.rules.registry import RULES
 
 Recipe = tuple[Stage, ...]
@@ -60,7 +61,7 @@ def entrants(
                 message = _("A race has room for {limit} runs; choose fewer rules or values.")
                 raise InputError(message.format(limit=MOST_ENTRANTS))
     _check_one_measure(recipes)
-    start = edits.reset(project).but(past_runs=())
+    start = setup.reset(project).but(past_runs=())
     field = [start.but(recipe=recipe) for recipe in recipes]
     for entrant in field:
         check_trainable(entrant)

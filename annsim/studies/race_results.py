@@ -7,14 +7,14 @@ from functools import partial
 import numpy as np
 
 from annsim.analysis.sampling import even_sample
-from annsim.analysis.standings import headings, standings
+from annsim.analysis.scores.run_comparison import headings, standings
 from annsim.i18n import _
 from annsim.project.project import Project
-from annsim.project.study import Chart, Heading, Results, Series
-from annsim.project.study_specs import Race
+from annsim.project.values.study import Chart, Heading, Results, Series
+from annsim.project.values.study_specs import Race
 from annsim.studies import race
-from annsim.studies.pool import Plan, trained
-from annsim.studies.tables import finite
+from annsim.studies.runner.pool import Plan, trained
+from annsim.studies.runner.summaries import finite
 
 KEYS = ("name", "epochs", "seconds", "error", "validation", "stopped_by")
 MOST_POINTS = 200

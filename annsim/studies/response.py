@@ -5,16 +5,23 @@ from functools import partial
 
 import numpy as np
 
-from annsim.analysis.what_if import choices, output_names, outputs_for, place_of, shown, typical_row
+from annsim.analysis.model.what_if import (
+    choices,
+    output_names,
+    outputs_for,
+    place_of,
+    shown,
+    typical_row,
+)
 from annsim.data.coding import ClassCoding, ColumnCoding, NumberCoding
 from annsim.errors import InputError
 from annsim.i18n import _, listing
 from annsim.project.project import Project
-from annsim.project.study import Chart, Entry, Heading, Results, Series
-from annsim.project.study_specs import Response
-from annsim.studies.checks import check_askable
-from annsim.studies.pool import Halt, Plan
-from annsim.studies.tables import finite, titled
+from annsim.project.values.study import Chart, Entry, Heading, Results, Series
+from annsim.project.values.study_specs import Response
+from annsim.studies.runner.checks import check_askable
+from annsim.studies.runner.pool import Halt, Plan
+from annsim.studies.runner.summaries import finite, titled
 
 POINTS = 41  # along an input
 MOST_CURVES = 100

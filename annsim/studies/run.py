@@ -10,11 +10,11 @@ from queue import Empty, SimpleQueue
 from threading import Event
 from typing import Any
 
-from annsim.engine.threads import blas_threads
+from annsim.engine.blas_threads import blas_threads
 from annsim.errors import InputError
 from annsim.project.project import Project
-from annsim.project.study import Study
-from annsim.project.study_specs import Race, Spec, Sweep, spec_of
+from annsim.project.values.study import Study
+from annsim.project.values.study_specs import Race, Spec, Sweep, spec_of
 from annsim.studies import (
     compare,
     crossval,
@@ -25,8 +25,8 @@ from annsim.studies import (
     response,
     sweep,
 )
-from annsim.studies.pool import Halt, Plan, every_core
-from annsim.studies.trials import bare
+from annsim.studies.runner.pool import Halt, Plan, every_core
+from annsim.studies.runner.trials import bare
 
 PLANNERS: dict[str, Callable[[Project, Any], Plan]] = {
     "race": race_results.plan,
@@ -53,7 +53,7 @@ def study(
     """Run a study by name, as in `study(project, "sweep", values=range(2, 21, 2))`.
 
     The kinds are sweep, crossval, compare, importance, response, optimise and race, and the options
-    are the fields of their specifications in `annsim.project.study_specs`.
+    are the fields of their specifications in `annsim.project.values.study_specs`.
     """
     return run_study(project, spec_of(kind, **options), executor)
 

@@ -13,14 +13,14 @@ from annsim.errors import InputError
 from annsim.i18n import _, listing, paragraph_of
 from annsim.project.faults import check_trainable, learned_targets
 from annsim.project.project import Project
-from annsim.project.recipe import recipe_name
-from annsim.project.study import Chart, Entry, Heading, Results, Series
-from annsim.project.study_specs import Sweep
-from annsim.studies.contest import Contest, fold_method, fold_trials, rules_of
-from annsim.studies.pool import Plan, check_run_count
-from annsim.studies.tables import Spread, median, sound, with_bars
-from annsim.studies.trials import Outcome, Trial, Variant, bare
-from annsim.studies.variants import expanded, settings_of, usual_values, variant
+from annsim.project.values.recipe import recipe_name
+from annsim.project.values.study import Chart, Entry, Heading, Results, Series
+from annsim.project.values.study_specs import Sweep
+from annsim.studies.runner.pool import Plan, check_run_count
+from annsim.studies.runner.side_by_side import Contest, fold_method, fold_trials, rules_of
+from annsim.studies.runner.summaries import Spread, median, sound, with_bars
+from annsim.studies.runner.trials import Outcome, Trial, Variant, bare
+from annsim.studies.runner.variants import expanded, settings_of, usual_values, variant
 
 Columns = list[tuple[Heading, list[Entry]]]
 

@@ -4,10 +4,10 @@ import numpy as np
 from dwave.samplers import SimulatedAnnealingSampler
 
 from annsim.data.patterns import pattern_data
-from annsim.project import edits
+from annsim.project.edits import setup
 from annsim.project.project import Project
+from annsim.project.runs.trainer import Trainer
 from annsim.project.templates.registry import TEMPLATES
-from annsim.project.training import Trainer
 from tests.benchmarks.timing import side_by_side
 
 TEMPERATURES, SWEEPS_AT_EACH, COMPARED_RUNS = 100, 50, 20
@@ -18,11 +18,11 @@ def spin_glass(side):
     data = pattern_data("", ["start"], np.ones((1, side, side)))
     project = TEMPLATES["annealed-states"].build(Project(), data, None)
     upper = np.triu(np.random.default_rng(0).normal(size=(side**2, side**2)), 1)
-    project = edits.with_weights(project, (upper + upper.T).ravel())
+    project = setup.with_weights(project, (upper + upper.T).ravel())
     temperatures = 2 * side * 0.96 ** np.arange(TEMPERATURES)
     settings = {"t_start": temperatures[0], "cooling": 0.96, "t_end": 0.98 * temperatures[-1]}
     settings["proposals"] = SWEEPS_AT_EACH * side**2
-    return edits.with_settings(project, settings), upper, temperatures
+    return setup.with_settings(project, settings), upper, temperatures
 
 
 # Each of these makes some whole runs, set-up included, and returns the energies that they reached.

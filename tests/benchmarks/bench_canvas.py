@@ -7,8 +7,8 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from annsim.gui.window import MainWindow
-from annsim.project.parts import Neuron
+from annsim.gui.window.main_window import MainWindow
+from annsim.project.edits.neurons import Neuron
 from tests.benchmarks.bench_window import start_application, wait, workloads
 
 

@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from sklearn.neural_network import MLPRegressor
 
-from annsim.project import edits
+from annsim.project.edits import setup
 from tests.benchmarks.fann import BATCH, Fann
 from tests.benchmarks.timing import side_by_side
 from tests.support import dataset, project_for
@@ -41,7 +41,7 @@ def as_matrices(sizes, weights):
 def with_annsim(sizes, inputs, targets, weights):
     settings = {"lr": LR, "grad_scale": 0.5, "min_grad": 0}
     project = project_for(dataset(inputs, targets), [sizes[1]], "traingd", **settings)
-    project = edits.with_weights(project, weights)
+    project = setup.with_weights(project, weights)
     return lambda epochs: project.train(epochs=epochs).run.error
 
 

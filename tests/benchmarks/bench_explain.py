@@ -4,11 +4,11 @@ import time
 
 import numpy as np
 
-from annsim.analysis import probe
-from annsim.analysis.arithmetic import next_step
-from annsim.analysis.diagnosis import diagnose
-from annsim.analysis.units import Units
-from annsim.analysis.worked import worked
+from annsim.analysis.diagnosis.checks import diagnose
+from annsim.analysis.model import probe
+from annsim.analysis.step.weights import next_step
+from annsim.analysis.step.worked_formula import worked
+from annsim.analysis.unit_numbering import Units
 from tests.support import dataset, project_for
 
 JOBS = [(2, [8, 8], 1, 300), (64, [64], 10, 1800), (784, [128], 10, 2000)]

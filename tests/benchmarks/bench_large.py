@@ -13,8 +13,8 @@ import torch
 from scipy.linalg.blas import dgemm
 from threadpoolctl import threadpool_limits
 
-from annsim.project import edits
-from annsim.project.training import Trainer
+from annsim.project.edits import setup
+from annsim.project.runs.trainer import Trainer
 from tests.benchmarks import bench_epoch
 from tests.benchmarks.bench_epoch import as_matrices, described, problem
 from tests.benchmarks.timing import side_by_side
@@ -37,7 +37,7 @@ def dgemm_rate(size=1500):
 
 def running_on(project):
     """One run that goes on from call to call, as torch's does."""
-    trainer = Trainer(edits.with_settings(project, {"epochs": 10**9, "min_grad": 0}))
+    trainer = Trainer(setup.with_settings(project, {"epochs": 10**9, "min_grad": 0}))
 
     def train(epochs):
         wanted = trainer.epoch + epochs
@@ -66,7 +66,7 @@ def compare_batches(sizes, n_rows, goal):
     inputs, targets, weights = given = problem(sizes, n_rows)
     settings = {"lr": bench_epoch.LR, "grad_scale": 0.5}
     project = project_for(dataset(inputs, targets), [sizes[1]], "traingd", **settings)
-    ours = running_on(edits.with_weights(project, weights))
+    ours = running_on(setup.with_weights(project, weights))
     theirs = bench_epoch.with_torch(sizes, *given)
     np.testing.assert_allclose(ours(3).progress[0].error, theirs(3), 1e-10)
     theirs = partial(theirs, measured=False)  # which would cost it a pass that annsim has made
@@ -107,7 +107,7 @@ def compare_adam(sizes, n_rows, goal):
     inputs, targets, weights = given = problem(sizes, n_rows)
     settings = {"lr": ADAM_LR, "batch_size": BATCH_SIZE}
     project = project_for(dataset(inputs, targets), [sizes[1]], "adam", **settings)
-    ours, theirs = running_on(edits.with_weights(project, weights)), adam_with_torch(sizes, *given)
+    ours, theirs = running_on(setup.with_weights(project, weights)), adam_with_torch(sizes, *given)
     run = ours(1)
     np.testing.assert_allclose(run.weights, theirs(1, torch.tensor(run.order)), atol=1e-9)
     title = f"Adam epoch, {described(sizes, n_rows)} in batches of {BATCH_SIZE}"

@@ -14,8 +14,8 @@ import torch
 import torch_levenberg_marquardt as tlm
 from scipy.optimize import approx_fprime, least_squares
 
-from annsim.project import edits
-from annsim.project.training import Trainer
+from annsim.project.edits import setup
+from annsim.project.runs.trainer import Trainer
 from tests.benchmarks.bench_epoch import as_matrices, described, problem
 from tests.benchmarks.timing import repeated, side_by_side
 from tests.support import dataset, project_for
@@ -56,7 +56,7 @@ def check_jacobian(sizes, inputs, targets, weights):
 def with_annsim(rule, sizes, inputs, targets, weights):
     settings = {"perf": "sse", "mu": MU, "min_grad": 0}
     project = project_for(dataset(inputs, targets), [sizes[1]], rule, **settings)
-    project = edits.with_weights(project, weights)
+    project = setup.with_weights(project, weights)
 
     def train(steps):
         trainer = Trainer(project)

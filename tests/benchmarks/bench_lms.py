@@ -3,7 +3,7 @@
 import numpy as np
 import padasip
 
-from annsim.project.training import Trainer
+from annsim.project.runs.trainer import Trainer
 from tests.benchmarks.timing import side_by_side
 from tests.rules.single_layer import one_layer
 

@@ -6,8 +6,8 @@ from minisom import MiniSom
 from scipy.spatial.distance import cdist
 
 from annsim.network.lattice import lattice_of
-from annsim.project import wiring
-from annsim.project.training import Trainer
+from annsim.project.edits import wiring
+from annsim.project.runs.trainer import Trainer
 from tests.benchmarks.timing import repeated, side_by_side
 from tests.rules.clustering import clusterer, prototypes
 

@@ -9,8 +9,8 @@ import time
 from PySide6.QtWidgets import QApplication
 
 from annsim.gui.application import configure
-from annsim.gui.window import MainWindow
-from annsim.gui.worker import FULL_SPEED
+from annsim.gui.state.training_thread import FULL_SPEED
+from annsim.gui.window.main_window import MainWindow
 from annsim.project.undo import own_bytes
 from tests.benchmarks.bench_window import wait
 from tests.benchmarks.first_minute import resident_mebibytes

@@ -9,7 +9,7 @@ import numpy as np
 import xlsxwriter
 
 from annsim.data.dataset import Dataset
-from annsim.data.reader import as_table, read_table
+from annsim.data.readers.read import as_table, read_table
 from annsim.project.file import load
 from annsim.project.project import Project
 

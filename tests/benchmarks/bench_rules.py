@@ -12,12 +12,12 @@ import numpy as np
 
 from annsim.data.dataset import Dataset
 from annsim.errors import InputError
-from annsim.gui.window import MainWindow
-from annsim.gui.worker import FULL_SPEED
-from annsim.project import edits
+from annsim.gui.state.training_thread import FULL_SPEED
+from annsim.gui.window.main_window import MainWindow
+from annsim.project.edits import setup
 from annsim.project.project import Project
+from annsim.project.runs.precompile import FORWARD, SEQUENCE, compile_job
 from annsim.project.templates.registry import example_for, template_for
-from annsim.project.warm_up import FORWARD, SEQUENCE, compile_job
 from annsim.rules.registry import RULES
 from tests.benchmarks.bench_start import python
 from tests.benchmarks.bench_window import start_application, wait
@@ -40,7 +40,7 @@ def project_of(rule, n_rows):
     rows = np.arange(n_rows) % usual.table.n_rows
     table = usual.table.but(columns=tuple(resized(c, rows, random) for c in usual.table.columns))
     data = Dataset.prepare(table, usual.split, usual.scaling)
-    return edits.with_settings(template_for(rule).build(Project(), data, rule), STOP)
+    return setup.with_settings(template_for(rule).build(Project(), data, rule), STOP)
 
 
 def seconds(job, *arguments):

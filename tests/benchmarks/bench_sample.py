@@ -5,7 +5,7 @@ annsim's epoch includes the error of the whole set at its end. FANN's does not.
 
 import numpy as np
 
-from annsim.project import edits
+from annsim.project.edits import setup
 from tests.benchmarks.bench_epoch import LR, problem
 from tests.benchmarks.fann import INCREMENTAL, Fann
 from tests.benchmarks.timing import side_by_side
@@ -18,7 +18,7 @@ def main():
     inputs, targets, weights = problem(SIZES, N_ROWS)
     settings = {"lr": LR, "grad_scale": 0.5, "order": "trainc"}
     project = project_for(dataset(inputs, targets), [SIZES[1]], "traingd", **settings)
-    project = edits.with_weights(project, weights)
+    project = setup.with_weights(project, weights)
     fann = Fann(SIZES, weights, inputs, targets, LR, INCREMENTAL)
 
     # FANN takes tanh's slope as if |a| were at most 0.98, so the two part once a neuron saturates.

@@ -4,9 +4,9 @@ import numpy as np
 import torch
 
 from annsim.data.dataset import Dataset
-from annsim.data.generators import Plant
+from annsim.data.examples.generators import Plant
 from annsim.network.layout import Layout
-from annsim.project import edits
+from annsim.project.edits import setup
 from annsim.project.project import Project
 from annsim.project.templates.registry import TEMPLATES
 from tests.benchmarks.timing import side_by_side
@@ -51,7 +51,7 @@ def main():
         project = TEMPLATES["elman"].build(
             Project(), Dataset.prepare(table, UNSPLIT), "traingd", [neurons]
         )
-        project = edits.with_settings(project, {"lr": LR / neurons, "min_grad": 0})
+        project = setup.with_settings(project, {"lr": LR / neurons, "min_grad": 0})
         peer = in_torch(project, LR / neurons)
         np.testing.assert_allclose(peer(4), project.train(epochs=3).run.error, 1e-8)
         contenders = {"annsim": lambda n, p=project: p.train(epochs=n), "PyTorch RNN": peer}

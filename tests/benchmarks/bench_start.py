@@ -13,7 +13,7 @@ import tempfile
 import time
 from importlib.resources import files
 
-from annsim.project.warm_up import FORWARD, SEQUENCE, compile_job
+from annsim.project.runs.precompile import FORWARD, SEQUENCE, compile_job
 from annsim.rules.registry import RULES
 
 ROUNDS = 5

@@ -17,11 +17,12 @@ from PySide6.QtCore import QSettings, Qt, QTimer, qInstallMessageHandler
 from annsim.data.dataset import Dataset
 from annsim.errors import InputError
 from annsim.gui.views.base import all_views
-from annsim.gui.views.controls import Switch
-from annsim.gui.views.patterns import holds_pictures
-from annsim.gui.window import MainWindow
-from annsim.project import course, edits, pattern_edits, wiring
+from annsim.gui.views.feedback.patterns import holds_pictures
+from annsim.gui.widgets.controls import Switch
+from annsim.gui.window.main_window import MainWindow
+from annsim.project.edits import patterns, setup, wiring
 from annsim.project.faults import find_faults
+from annsim.project.lessons import catalogue
 from annsim.project.project import Project
 from annsim.project.templates.registry import TEMPLATES
 from tests.benchmarks.bench_window import FrameCounter, start_application, wait
@@ -34,7 +35,7 @@ LONGEST_FRAME, LONGEST_PAUSE = 33, 50
 @cache
 def candidates():
     """The lessons, largest first, and then the templates for any view that no lesson has."""
-    lessons = [course.open_lesson(lesson_id) for lesson_id in course.lessons()]
+    lessons = [catalogue.open_lesson(lesson_id) for lesson_id in catalogue.lessons()]
     lessons.sort(key=lambda p: -(p.network.n_weights + 1) * (p.data.table.n_rows if p.data else 0))
     return [*lessons, *(template.apply(Project()) for template in TEMPLATES.values())]
 
@@ -48,7 +49,7 @@ def usual_projects(view):
 
 def with_more_rows(project):
     if holds_pictures(project.data):
-        return pattern_edits.resized(project, (32, 32))
+        return patterns.resized(project, (32, 32))
     data, random = project.data, np.random.default_rng(0)
 
     def longer(column):
@@ -58,7 +59,7 @@ def with_more_rows(project):
         return column.but(values=values)
 
     table = data.table.but(columns=tuple(map(longer, data.table.columns)))
-    return edits.with_data(project, Dataset.prepare(table, data.split, data.scaling))
+    return setup.with_data(project, Dataset.prepare(table, data.split, data.scaling))
 
 
 def with_more_neurons(project):

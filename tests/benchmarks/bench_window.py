@@ -11,11 +11,11 @@ import numpy as np
 from PySide6.QtCore import QEvent, QEventLoop, QObject, Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
-from annsim.data.generators import Spirals
+from annsim.data.examples.generators import Spirals
 from annsim.gui.application import configure
-from annsim.gui.window import MainWindow
-from annsim.gui.worker import FULL_SPEED
-from annsim.studies.fit import build
+from annsim.gui.state.training_thread import FULL_SPEED
+from annsim.gui.window.main_window import MainWindow
+from annsim.studies.fitting.fit import build
 from tests.support import project_for
 
 SECONDS = 5

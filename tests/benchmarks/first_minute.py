@@ -60,8 +60,8 @@ def run_for(window, seconds):
 def steps(window, started, tours):
     """Each `yield` gives the window a turn."""
     from annsim.data.dataset import Subset
-    from annsim.gui.views.error_curve import ErrorCurve
-    from annsim.project.course import lesson_ids
+    from annsim.gui.views.training.error_curve import ErrorCurve
+    from annsim.project.lessons.catalogue import lesson_ids
 
     yield from until_painted(window)
     figures = {"window": clock() - started}
@@ -89,7 +89,7 @@ def steps(window, started, tours):
 
 
 def work_the_window(started, tours):
-    from annsim.gui.window import MainWindow
+    from annsim.gui.window.main_window import MainWindow
 
     window = next(each for each in QApplication.topLevelWidgets() if isinstance(each, MainWindow))
     script = steps(window, started, tours)

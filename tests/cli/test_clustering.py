@@ -8,12 +8,12 @@ import pytest
 from scipy.spatial.distance import cdist
 
 import annsim
-from annsim.analysis import clustering
-from annsim.analysis.diagnosis import diagnose
+from annsim.analysis.diagnosis.checks import diagnose
+from annsim.analysis.scores import clustering
 from annsim.cli import run
-from annsim.data.samples import SAMPLES
+from annsim.data.examples.samples import SAMPLES
 from annsim.network.lattice import Lattice
-from annsim.studies.fit import build
+from annsim.studies.fitting.fit import build
 from tests.rules.clustering import prototypes
 
 RULES = ["learnk", "learnsom", "learnsomb", "fuzzy_art"]

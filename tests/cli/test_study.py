@@ -5,7 +5,7 @@ import pytest
 
 import annsim
 from annsim.cli import run
-from annsim.studies import pool
+from annsim.studies.runner import pool
 from tests.support import wavy_project
 
 

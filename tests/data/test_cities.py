@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 from scipy.spatial.distance import cdist
 
 from annsim.data import cities
-from annsim.data.reader import read_table
-from annsim.data.source import Reading
-from annsim.data.tsplib import read_tsplib
+from annsim.data.readers.read import read_table
+from annsim.data.readers.source import Reading
+from annsim.data.readers.tsplib import read_tsplib
 from annsim.errors import InputError
 
 MATRIX = np.array([[0, 1, 2, 3], [1, 0, 4, 5], [2, 4, 0, 6], [3, 5, 6, 0]])

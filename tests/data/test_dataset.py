@@ -3,9 +3,9 @@ import pytest
 
 from annsim.data.coding import NumberCoding
 from annsim.data.dataset import Dataset, Split, Subset
+from annsim.data.examples.generators import GENERATORS, Function
 from annsim.data.formula import evaluate_formula
-from annsim.data.generators import GENERATORS, Function
-from annsim.data.reader import as_table
+from annsim.data.readers.read import as_table
 from annsim.data.table import Column
 from annsim.errors import InputError
 

@@ -4,11 +4,11 @@ import numba
 import numpy as np
 import pytest
 
-from annsim.engine.chance import fill_uniform, uniform
-from annsim.engine.compiler import type_of
-from annsim.engine.elementary import log
-from annsim.engine.plan import Samples, aligned_zeros
-from annsim.engine.run import PROGRESS
+from annsim.engine.jit.compiler import type_of
+from annsim.engine.learning.run import PROGRESS
+from annsim.engine.maths.exp_log import log
+from annsim.engine.maths.random_numbers import fill_uniform, uniform
+from annsim.engine.passes.plan import Samples, aligned_zeros
 from annsim.value import read_only
 
 

@@ -8,14 +8,14 @@ import numpy as np
 from python_calamine import CalamineWorkbook
 
 from annsim.data.dataset import Dataset, Split
-from annsim.data.lags import with_lags
+from annsim.data.sequences.lags import with_lags
 from annsim.data.table import Column, Table
 from annsim.network.activations import ACTIVATIONS
 from annsim.network.layout import Layout
 from annsim.network.model import Layer, Link, Network
-from annsim.project.prediction import predict
+from annsim.project.prediction.predict import predict
 from annsim.project.project import Project
-from annsim.studies.fit import build
+from annsim.studies.fitting.fit import build
 
 NAMES = ["=1+1", '<b>*/ "q" \\', "温度\n??/", "%{ it's $x_{1}^2 #&"]
 LABELS = ("=2+2", "a*/\"b'\\", "红\n色", "<img src=x>", "a*")

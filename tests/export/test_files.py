@@ -9,10 +9,10 @@ import pytest
 
 from annsim.cli import run
 from annsim.errors import InputError
-from annsim.export import workbook
-from annsim.export.computation import describe
-from annsim.export.equation import digits_needed
+from annsim.export.expression.computation import describe
 from annsim.export.formats import FORMATS, export
+from annsim.export.writers import workbook
+from annsim.export.writers.equation import digits_needed
 from annsim.network.model import Layer, Link
 from annsim.project.project import Project
 from annsim.project.templates.registry import TEMPLATES
@@ -154,7 +154,7 @@ def test_the_command_exports_by_suffix_and_says_what_is_wrong(tmp_path, capsys, 
     status, said = answer("my model.m")
     assert status == 0 and "rename it to my_model.m" in said
     monkeypatch.setitem(sys.modules, "onnx", None)
-    monkeypatch.delitem(sys.modules, "annsim.export.onnx_graph", raising=False)
+    monkeypatch.delitem(sys.modules, "annsim.export.writers.onnx_graph", raising=False)
     refusals = {"m.pdf": ".xlsx", "project.c": "being read", "no/m.c": "folder", "m.onnx": "[onnx]"}
     for name, reason in refusals.items():
         status, said = answer(name)

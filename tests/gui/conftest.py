@@ -2,8 +2,8 @@ import pytest
 from PySide6.QtCore import QEvent, QSettings
 
 from annsim.gui.application import configure
-from annsim.gui.window import MainWindow
-from annsim.project.warm_up import FORWARD, compile_job
+from annsim.gui.window.main_window import MainWindow
+from annsim.project.runs.precompile import FORWARD, compile_job
 from tests.gui.user import User
 
 

@@ -26,23 +26,23 @@ from annsim.data.dataset import Dataset
 from annsim.data.table import Column, Table
 from annsim.gui.actions.base import EDIT, VIEW, all_groups
 from annsim.gui.canvas.canvas import Canvas
-from annsim.gui.data_editor import DataEditor
-from annsim.gui.language import speak
-from annsim.gui.prose import Prose
+from annsim.gui.dialogs.data.editor import DataEditor
+from annsim.gui.state.training_thread import FULL_SPEED
+from annsim.gui.system.language import speak
 from annsim.gui.views.base import all_views
-from annsim.gui.views.controls import Switch
-from annsim.gui.worker import FULL_SPEED
+from annsim.gui.widgets.controls import Switch
+from annsim.gui.widgets.markdown import Prose
 from annsim.network.activations import ACTIVATIONS
-from annsim.project import course
+from annsim.project.lessons import catalogue as course
 from annsim.project.project import Project
+from annsim.project.runs.precompile import compile_job
 from annsim.project.templates.registry import TEMPLATES
-from annsim.project.warm_up import compile_job
 from annsim.rules.base import Stop
 from annsim.rules.registry import RULES
 from annsim.studies.response import predicted_title
-from annsim.studies.tables import score_of
-from tests import translations
+from annsim.studies.runner.summaries import score_of
 from tests.support import wavy_project
+from tools import translations
 
 WORD = re.compile(r"(?<![A-Za-z_])[A-Za-z][a-z]{2,}(?![A-Za-z_])")
 NAMES = ["English", "Ctrl", "crossentropy", "curvature", "seed", "setosa"]

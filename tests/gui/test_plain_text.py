@@ -19,14 +19,14 @@ from PySide6.QtWidgets import (
 )
 
 from annsim.data.table import Column, Table
-from annsim.gui.selection import Selection
+from annsim.gui.state.selection import Selection
 from annsim.gui.views.base import all_views
-from annsim.gui.views.controls import Switch
-from annsim.project import wiring
+from annsim.gui.widgets.controls import Switch
+from annsim.project.edits import wiring
 from annsim.project.project import Project
+from annsim.project.runs.precompile import compile_job, is_compiled
 from annsim.project.templates.registry import TEMPLATES
-from annsim.project.warm_up import compile_job, is_compiled
-from annsim.studies.fit import build
+from annsim.studies.fitting.fit import build
 from annsim.studies.run import study, with_study
 from tests.support import wavy_project
 

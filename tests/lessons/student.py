@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from annsim.analysis.metrics import metrics
-from annsim.project import lesson_edits
-from annsim.project.prediction import predict
-from annsim.project.study_specs import Spec
-from annsim.project.training import Trainer
+from annsim.analysis.scores.metrics import metrics
+from annsim.project.lessons import experiments
+from annsim.project.prediction.predict import predict
+from annsim.project.runs.trainer import Trainer
+from annsim.project.values.study_specs import Spec
 from annsim.studies.run import run_study
 
 
@@ -18,7 +18,7 @@ class Student:
         """The project once the button has done its work, or for a study, its table."""
         self.pressed.add(number)
         experiment = self.project.lesson.experiments[number]
-        self.project = project = lesson_edits.tried(self.project, experiment)
+        self.project = project = experiments.tried(self.project, experiment)
         then = experiment.then
         if isinstance(then, Spec):
             return run_study(project, then).results.records()

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from annsim.analysis.clustering import neighbour_distances
-from annsim.analysis.metrics import metrics
+from annsim.analysis.scores.clustering import neighbour_distances
+from annsim.analysis.scores.metrics import metrics
 from annsim.network.lattice import lattice_of
 from tests.rules.clustering import prototypes
 

@@ -5,11 +5,11 @@ from pathlib import Path
 
 import pytest
 
-from annsim.project import course, lesson_edits
 from annsim.project.faults import find_faults
 from annsim.project.file import load
+from annsim.project.lessons import catalogue, experiments
 
-pytestmark = pytest.mark.parametrize("lesson_id", course.lessons())
+pytestmark = pytest.mark.parametrize("lesson_id", catalogue.lessons())
 
 
 def texts_of(lesson):
@@ -18,7 +18,7 @@ def texts_of(lesson):
 
 
 def test_it_is_whole_in_both_languages(lesson_id):
-    lesson = course.lesson_named(lesson_id)
+    lesson = catalogue.lesson_named(lesson_id)
     assert 2 <= len(lesson.experiments) <= 4
     for words in texts_of(lesson):
         assert words.keys() == {"en", "zh"}
@@ -31,20 +31,22 @@ def test_its_claims_are_tested(lesson_id):
 
 
 def test_it_opens_ready_to_run_and_survives_the_file(lesson_id, tmp_path):
-    project = course.open_lesson(lesson_id)
+    project = catalogue.open_lesson(lesson_id)
     assert not find_faults(project) and project.run is None
     project.save(tmp_path / "lesson.annsim")
     saved = load(tmp_path / "lesson.annsim")
-    assert saved == project and lesson_edits.restored(saved) == project
+    assert saved == project and experiments.restored(saved) == project
 
 
 def test_it_is_found_by_each_of_its_names(lesson_id):
-    lesson = course.lesson_named(lesson_id)
+    lesson = catalogue.lesson_named(lesson_id)
     for query in (*lesson.names, lesson.title["zh"], lesson.title["en"].upper()):
-        assert lesson_id in course.found_by(query)
+        assert lesson_id in catalogue.found_by(query)
 
 
 def test_it_has_a_thumbnail_and_its_links_lead_to_lessons(lesson_id):
-    assert (course.folder() / "thumbnails" / f"{lesson_id}.png").is_file(), "run ./dev pictures"
-    texts = [text for words in texts_of(course.lesson_named(lesson_id)) for text in words.values()]
-    assert set(re.findall(r"\(lesson:([^)]*)\)", "".join(texts))) <= course.lesson_ids()
+    assert (catalogue.folder() / "thumbnails" / f"{lesson_id}.png").is_file(), "run ./dev pictures"
+    texts = [
+        text for words in texts_of(catalogue.lesson_named(lesson_id)) for text in words.values()
+    ]
+    assert set(re.findall(r"\(lesson:([^)]*)\)", "".join(texts))) <= catalogue.lesson_ids()

@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
-from annsim.analysis.states import unit_states
-from annsim.analysis.verdict import verdict
+from annsim.analysis.diagnosis.run_status import verdict
+from annsim.analysis.step.ready import unit_states
 from tests.support import errors
 
 

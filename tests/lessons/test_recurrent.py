@@ -1,6 +1,6 @@
 import pytest
 
-from annsim.analysis.metrics import metrics
+from annsim.analysis.scores.metrics import metrics
 
 
 def on_test_rows(project):

@@ -3,11 +3,11 @@
 import numpy as np
 import pytest
 
-from annsim.analysis.chances import chances_of, sampled_aside
-from annsim.analysis.tours import search_of
+from annsim.analysis.families.boltzmann import chances_of, sampled_aside
+from annsim.analysis.families.salesman import search_of
 from annsim.data.cities import distances
-from annsim.project import edits
-from tests.rules.test_salesman import shortest_length
+from annsim.project.edits import setup
+from tests.rules.stochastic.test_salesman import shortest_length
 from tests.support import errors
 
 
@@ -30,7 +30,7 @@ def test_simulated_annealing(lesson):
     assert search_of(lesson.press(1)).lengths.max() > 1.15 * slow.min()
     states = lesson.press(2)
     assert round(states.run.error) == -138
-    assert round(edits.reset(states).train(t_start=0).run.error) == -127
+    assert round(setup.reset(states).train(t_start=0).run.error) == -127
     weights = lesson.press(3)
     assert weights.predict([[0, 0], [0, 1], [1, 0], [1, 1]]).tolist() == [0, 1, 1, 0]
 

@@ -7,8 +7,8 @@ from annsim.errors import InputError
 from annsim.network.layout import Layout
 from annsim.network.model import Grid, Layer, Link, Network
 from annsim.network.symmetry import coupling
-from annsim.project import parts, wiring
-from annsim.project.parts import Neuron, Weight
+from annsim.project.edits import neurons, wiring
+from annsim.project.edits.neurons import Neuron, Weight
 from annsim.project.project import Project
 
 ENDS = ("s", "s")
@@ -38,14 +38,14 @@ def test_a_symmetric_link_starts_and_grows_symmetric(pattern):
 
 
 def test_an_edit_to_a_weight_is_an_edit_to_its_twin():
-    typed = parts.set_value(looped(), ONE, 7.0)
+    typed = neurons.set_value(looped(), ONE, 7.0)
     assert matrix(typed)[0, 2] == matrix(typed)[2, 0] == 7
-    cut = parts.cut(typed, ONE)
+    cut = neurons.cut(typed, ONE)
     assert matrix(cut)[0, 2] == matrix(cut)[2, 0] == 0
-    assert np.array_equal(parts.join(cut, ONE).network.links[0].mask, ~np.eye(4, dtype=bool))
-    frozen = parts.set_frozen(typed, ONE, True)
+    assert np.array_equal(neurons.join(cut, ONE).network.links[0].mask, ~np.eye(4, dtype=bool))
+    frozen = neurons.set_frozen(typed, ONE, True)
     assert np.argwhere(frozen.network.links[0].frozen_weights).tolist() == [[0, 2], [2, 0]]
-    assert not parts.frozen_cells(*_link(parts.set_frozen(frozen, ONE, False))).any()
+    assert not neurons.frozen_cells(*_link(neurons.set_frozen(frozen, ONE, False))).any()
 
 
 def _link(project):
@@ -53,7 +53,7 @@ def _link(project):
 
 
 def test_making_a_link_symmetric_averages_its_twins_and_cuts_both_of_a_pair():
-    one_way = parts.cut(parts.set_value(looped(symmetric=False), ONE, 1.0), ONE)
+    one_way = neurons.cut(neurons.set_value(looped(symmetric=False), ONE, 1.0), ONE)
     before, after = matrix(one_way), matrix(wiring.change_link(one_way, ENDS, symmetric=True))
     assert after[0, 2] == after[2, 0] == 0
     assert after[0, 1] == after[1, 0] == pytest.approx((before[0, 1] + before[1, 0]) / 2)

@@ -8,12 +8,12 @@ import pytest
 
 import annsim
 from annsim.data.dataset import Dataset
-from annsim.data.reader import as_table
+from annsim.data.readers.read import as_table
 from annsim.errors import InputError
-from annsim.project import wiring
+from annsim.project.edits import wiring
 from annsim.project.file import load, schema
 from annsim.project.project import Project
-from annsim.project.training import Trainer
+from annsim.project.runs.trainer import Trainer
 from tests.support import wavy_project
 
 

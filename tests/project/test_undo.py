@@ -1,6 +1,6 @@
 import numpy as np
 
-from annsim.project import edits, wiring
+from annsim.project.edits import setup, wiring
 from annsim.project.undo import UndoHistory
 from tests.support import wavy_project
 
@@ -17,7 +17,7 @@ def test_the_oldest_steps_go_when_the_budget_is_spent_and_shared_data_costs_noth
 
 def test_an_edit_after_undoing_ends_the_redo_list():
     first = wavy_project()
-    history, second = UndoHistory(), edits.with_seed(first, 2)
+    history, second = UndoHistory(), setup.with_seed(first, 2)
     history.record("seed", first, second)
-    history.record("seed", history.undo(second), edits.with_seed(first, 3))
+    history.record("seed", history.undo(second), setup.with_seed(first, 3))
     assert not history.future and len(history.past) == 1

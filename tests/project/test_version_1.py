@@ -10,12 +10,13 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from annsim.analysis.tours import search_of
-from annsim.project import edits, rewind
+from annsim.analysis.families.salesman import search_of
+from annsim.project.edits import setup
 from annsim.project.file import load
-from annsim.project.new_rows import predict_any
-from annsim.project.training import Trainer
-from tests.sturdy.families import FAMILIES, project_of
+from annsim.project.prediction.new_rows import predict_any
+from annsim.project.runs import rewind
+from annsim.project.runs.trainer import Trainer
+from tests.robustness.families import FAMILIES, project_of
 
 FOLDER = Path(__file__).parent / "version_1"
 MOST_ROWS = 12
@@ -63,7 +64,7 @@ def test_it_predicts_the_same(family):
 def test_it_rewinds_and_trains_on(family):
     project = load(FOLDER / f"{family}.annsim")
     assert rewind.replay(project, (1, 0)).position == (1, 0)
-    trainer = Trainer(edits.with_settings(project, edits.settings_past_stop(project)))
+    trainer = Trainer(setup.with_settings(project, setup.settings_past_stop(project)))
     trainer.advance(until_epoch=project.epoch + 1)
     assert trainer.epoch == project.epoch + 1
 

@@ -1,12 +1,12 @@
 """Small clustering projects, on rows that are left as they are."""
 
 from annsim.network.competition import competing_layer
-from annsim.project import edits
-from annsim.project.clusters import unit_weights
-from annsim.project.map_shape import change_map
+from annsim.project.edits import setup
+from annsim.project.edits.map_shape import change_map
+from annsim.project.prediction.clusters import unit_weights
 from annsim.project.project import Project
+from annsim.project.runs.trainer import Trainer
 from annsim.project.templates.registry import template_for
-from annsim.project.training import Trainer
 from tests.support import dataset
 
 
@@ -14,7 +14,7 @@ def clusterer(rule, rows, sizes=None, topology=None, **settings):
     project = template_for(rule).build(Project(), dataset(rows, []), rule, sizes)
     if topology:
         project = change_map(project, "Map", topology=topology)
-    return edits.with_settings(project, settings)
+    return setup.with_settings(project, settings)
 
 
 def prototypes(project):

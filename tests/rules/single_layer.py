@@ -4,11 +4,11 @@ import numpy as np
 
 from annsim.network.model import Layer
 from annsim.network.single_layer import as_matrix
-from annsim.project import edits
+from annsim.project.edits import setup
 from annsim.project.project import Project
-from annsim.project.recipe import Stage
+from annsim.project.runs.trainer import Trainer
 from annsim.project.templates.base import chain, input_layer
-from annsim.project.training import Trainer
+from annsim.project.values.recipe import Stage
 from annsim.rules.registry import RULES
 from tests.support import dataset
 
@@ -23,7 +23,7 @@ def one_layer(rule, inputs, targets=(), start=None, layer=None, **settings):
     project = Project(
         data=data, network=network, weights=blank, recipe=(Stage.of(rule, **settings),)
     )
-    return edits.with_weights(project, blank if start is None else np.ravel(start))
+    return setup.with_weights(project, blank if start is None else np.ravel(start))
 
 
 def from_course(example, rule, **settings):

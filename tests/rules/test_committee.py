@@ -5,10 +5,11 @@ from scipy.optimize import minimize
 from annsim.engine.evaluate import outputs
 from annsim.network.layout import Layout
 from annsim.network.model import Link
-from annsim.project import file, rewind
+from annsim.project import file
 from annsim.project.project import Project
-from annsim.project.recipe import Stage
-from annsim.project.templates.multilayer import multilayer
+from annsim.project.runs import rewind
+from annsim.project.templates.backpropagation import multilayer
+from annsim.project.values.recipe import Stage
 from annsim.rules.committee import small_start
 from tests.support import dataset
 

@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
-from annsim.project.recipe import Stage
-from annsim.project.training import Trainer
+from annsim.project.runs.trainer import Trainer
+from annsim.project.values.recipe import Stage
 from tests.support import errors, example_2_3, flat
 
 COURSE = {"perf": "sse", "grad_scale": 0.5, "lr": 0.01, "goal": 0.02, "epochs": 8000}

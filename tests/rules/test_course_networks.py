@@ -5,7 +5,7 @@ import pytest
 
 from annsim.engine.evaluate import outputs
 from annsim.network.model import Layer
-from annsim.project import edits
+from annsim.project.edits import setup
 from annsim.project.templates.base import chain
 from tests.support import dataset, errors, example_2_3, flat, project_for
 
@@ -70,14 +70,14 @@ def xor(course, hidden, part):
 
 def test_xor_from_a_fixed_start_follows_the_reference(course):
     fixed = course["xor_hidden_size"]["fixed_start"]
-    follows(edits.with_weights(xor(course, 4, fixed), flat(fixed["start"])).train(), fixed)
+    follows(setup.with_weights(xor(course, 4, fixed), flat(fixed["start"])).train(), fixed)
 
 
 def test_xor_needs_enough_hidden_neurons_and_more_of_them_take_fewer_epochs(course):
     example, medians = course["xor_hidden_size"], {}
     for reference in example["indicative"]:
         project = xor(course, reference["hidden"], example)
-        runs = [edits.with_seed(project, seed).train().run for seed in range(30)]
+        runs = [setup.with_seed(project, seed).train().run for seed in range(30)]
         epochs = [run.epoch for run in runs if run.stopped_by == "goal"]
         assert len(epochs) / 30 == pytest.approx(reference["reached_goal_of_100"] / 100, abs=0.2)
         if reference["median_epochs_of_successes"] is None:

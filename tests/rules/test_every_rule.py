@@ -3,17 +3,17 @@
 import numpy as np
 import pytest
 
-from annsim.analysis.states import unit_states
+from annsim.analysis.step.ready import unit_states
 from annsim.data.dataset import Dataset
 from annsim.data.table import Column
 from annsim.engine.evaluate import outputs
 from annsim.errors import InputError
 from annsim.network.layout import Layout
-from annsim.project import edits, parts, wiring
+from annsim.project.edits import neurons, setup, wiring
 from annsim.project.file import load
 from annsim.project.project import Project
+from annsim.project.runs.trainer import Trainer
 from annsim.project.templates.registry import example_for, template_for
-from annsim.project.training import Trainer
 from annsim.rules.registry import RULES
 from tests.support import UNSPLIT, errors, timeless
 
@@ -21,7 +21,7 @@ pytestmark = pytest.mark.parametrize("rule", RULES)
 
 
 def example(rule, **settings):
-    return edits.with_settings(example_for(rule), settings)
+    return setup.with_settings(example_for(rule), settings)
 
 
 def in_every_order(rule, **settings):
@@ -67,7 +67,7 @@ def test_a_run_that_is_paused_saved_and_resumed_equals_an_unbroken_one(rule, tmp
 def test_settings_survive_the_file(rule, tmp_path):
     project = example(rule)
     nudged = {k: v * 0.99 for k, v in project.stage.rule.fields().items() if isinstance(v, float)}
-    project = edits.with_settings(project, nudged)
+    project = setup.with_settings(project, nudged)
     project.save(tmp_path / "p.annsim")
     assert load(tmp_path / "p.annsim").recipe == project.recipe
 
@@ -83,7 +83,7 @@ def test_masked_and_frozen_weights_stay_put(rule, flags, warm_up_epochs):
         first_only = np.zeros(project.network.shape_of(link), bool)
         cell = (0, 1 if link.has_twins else 0)  # such a link's diagonal is cut already
         first_only[cell] = True
-        exists = parts.existing_cells(project.network, link)
+        exists = neurons.existing_cells(project.network, link)
         change = (
             {"pattern": "custom", "mask": exists & ~first_only}
             if flags == "mask"

@@ -8,14 +8,14 @@ import pytest
 import annsim
 from annsim.cli import run
 from annsim.data.dataset import Subset
-from annsim.data.generators import Cloud, Function, Moons
+from annsim.data.examples.generators import Cloud, Function, Moons
 from annsim.network.model import Layer, Link, Network
 from annsim.network.single_layer import as_matrix
-from annsim.project import edits, wiring
+from annsim.project.edits import setup, wiring
 from annsim.project.faults import find_faults
 from annsim.project.project import Project
+from annsim.project.runs.trainer import Trainer
 from annsim.project.templates.registry import TEMPLATES, example_for
-from annsim.project.training import Trainer
 from annsim.rules.local import LocalRule, SingleLayerRule
 from annsim.rules.registry import RULES
 from tests.rules.single_layer import matrix, one_layer
@@ -31,7 +31,7 @@ def small(rule, **settings):
     inputs = INPUTS if RULES[rule].is_supervised else INPUTS - INPUTS.mean(axis=0)
     layer = {"activation": "logsig"} if rule == "instar" else {}
     project = one_layer(rule, inputs, TARGETS, layer=layer, epochs=3, **settings)
-    return edits.with_weights(project, np.linspace(-0.4, 0.5, project.weights.size))
+    return setup.with_weights(project, np.linspace(-0.4, 0.5, project.weights.size))
 
 
 @pytest.mark.parametrize("rule", ["delta", "learnp", "learnpn", "hebb", "nlms", "lms_order"])
@@ -88,7 +88,7 @@ def test_what_is_switched_off_learns_nothing_and_sways_nothing(rule):
     moved = matrix(project.train()) != matrix(project)
     assert moved[:, :3].tolist() == [[False, False, False], [True, False, True]]
     idle = np.isin(np.arange(project.weights.size), [0, 1, 2, 4])
-    other = edits.with_weights(project, np.where(idle, 9, project.weights))
+    other = setup.with_weights(project, np.where(idle, 9, project.weights))
     assert other.train().weights[~idle] == pytest.approx(project.train().weights[~idle])
 
 
@@ -103,7 +103,7 @@ def test_default_rates_do_not_overshoot_on_hundreds_of_inputs(rule):
 @pytest.mark.parametrize("rule", SINGLE_LAYER)
 @pytest.mark.parametrize("data", [Function, Moons, Cloud])
 def test_from_a_multilayer_network_the_offered_cures_lead_to_one_that_trains(rule, data):
-    project = edits.with_rule(TEMPLATES["bp"].apply(Project(data=data(rows=60).generate())), rule)
+    project = setup.with_rule(TEMPLATES["bp"].apply(Project(data=data(rows=60).generate())), rule)
     assert find_faults(project)
     for _attempt in range(3):
         if faults := find_faults(project):
@@ -151,7 +151,7 @@ def test_a_target_that_the_rule_has_no_use_for_changes_nothing():
 
 @pytest.mark.parametrize("rule", LOCAL)
 def test_shuffled_samples_can_be_taken_in_any_number_of_steps(rule):
-    project = edits.with_settings(example_for(rule), {"order": "trainr", "epochs": 2})
+    project = setup.with_settings(example_for(rule), {"order": "trainr", "epochs": 2})
     trainer = Trainer(project)
     while not trainer.is_finished:
         trainer = Trainer(trainer.snapshot())

@@ -5,9 +5,9 @@ import pandas
 import pytest
 
 import annsim
-from annsim.analysis.importance import garson
+from annsim.analysis.model.importance import garson
 from annsim.errors import InputError
-from annsim.project import edits
+from annsim.project.edits import setup
 from tests.support import dataset, project_for
 
 EFFECTS = {"soft": 0.0, "firm": 4.0, "hard": 1.0}
@@ -48,7 +48,7 @@ def test_the_importance_of_a_plane_follows_from_its_slopes(plane, frame):
 
 def test_garsons_shares_match_a_hand_calculation():
     project = project_for(dataset([[0, 0], [1, 2]], [[0], [1]]), [2])
-    project = edits.with_weights(project, np.array([1, -3, 2, 2, 9, 9, -3, 1, 9.0]))
+    project = setup.with_weights(project, np.array([1, -3, 2, 2, 9, 9, -3, 1, 9.0]))
     first = 3 / 4 * 1 / 4 + 1 / 4 * 2 / 4
     assert garson(project)[0] == pytest.approx([first, 1 - first])
 
@@ -123,7 +123,7 @@ def test_a_question_that_has_no_answer_says_why(hill, kind, options, cause):
 
 def test_an_untrained_network_is_not_questioned(hill):
     with pytest.raises(InputError, match="train it first"):
-        annsim.study(edits.reset(hill), "optimise")
+        annsim.study(setup.reset(hill), "optimise")
 
 
 def test_an_input_that_acts_only_through_the_memory_is_found_important():

@@ -6,12 +6,13 @@ import numpy as np
 import pytest
 
 from annsim import cli
-from annsim.analysis.standings import seconds_at
+from annsim.analysis.scores.run_comparison import seconds_at
 from annsim.errors import InputError
-from annsim.project import edits, file
+from annsim.project import file
+from annsim.project.edits import setup
 from annsim.project.project import Project
+from annsim.project.runs.trainer import Trainer, train
 from annsim.project.templates.registry import TEMPLATES
-from annsim.project.training import Trainer, train
 from annsim.studies import race
 from tests.support import timeless, wavy_project
 
@@ -27,7 +28,7 @@ def test_each_result_is_that_of_training_alone_from_the_same_start(executor, mon
     with executor() as pool:
         *_, results = race.race(field, pool)
     for rule, result in zip(["traingd", "adam", "trainlm"], results, strict=True):
-        assert timeless(result) == timeless(train(edits.with_rule(start, rule)))
+        assert timeless(result) == timeless(train(setup.with_rule(start, rule)))
 
 
 def test_settings_go_to_the_rules_that_have_them():
@@ -40,7 +41,7 @@ def test_settings_go_to_the_rules_that_have_them():
 
 
 def test_the_rules_are_brought_to_one_measure():
-    project = edits.with_settings(TEMPLATES["bp"].apply(Project(), "traingd"), {"perf": "sse"})
+    project = setup.with_settings(TEMPLATES["bp"].apply(Project(), "traingd"), {"perf": "sse"})
     assert {each.stage.rule.measure for each in race.entrants(project)} == {"sse"}
 
 

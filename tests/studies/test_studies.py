@@ -7,17 +7,17 @@ import numpy as np
 import pytest
 
 import annsim
-from annsim.analysis.metrics import metrics
+from annsim.analysis.scores.metrics import metrics
 from annsim.data.dataset import Split, Subset
 from annsim.errors import InputError
 from annsim.network.model import Link
-from annsim.project import edits, wiring
-from annsim.project.data_edits import change_row
-from annsim.project.study_specs import Compare, Sweep
+from annsim.project.edits import setup, wiring
+from annsim.project.edits.rows import change_row
 from annsim.project.templates.registry import TEMPLATES
+from annsim.project.values.study_specs import Compare, Sweep
 from annsim.studies.run import plan_of, run_study
-from annsim.studies.variants import expanded, settings_of
-from tests.studies.test_folds import folds
+from annsim.studies.runner.variants import expanded, settings_of
+from tests.studies.runner.test_folds import folds
 from tests.support import dataset, project_for, wavy_project
 
 
@@ -42,7 +42,7 @@ def test_a_sweep_reports_what_training_each_size_by_hand_gives():
     study = annsim.study(project, "sweep", values=[1, 6], repeats=3)
     for size, record in zip([1, 6], study.results.records(), strict=True):
         sized = wiring.change_layer(project, "Hidden 1", size=size)
-        models = [edits.with_seed(sized, seed).train() for seed in (1, 2, 3)]
+        models = [setup.with_seed(sized, seed).train() for seed in (1, 2, 3)]
         errors = [metrics(model)["y1"]["validation"]["rmse"] for model in models]
         assert record["value"] == size
         assert record["rmse"] == pytest.approx(statistics.mean(errors))
@@ -93,7 +93,7 @@ def test_cross_validation_scores_each_fold_with_a_model_of_the_others():
     project = wavy_project(epochs=10)
     mean, *records = annsim.study(project, "crossval", folds=3).results.records()
     for number, (data, record) in enumerate(zip(folds(project.data, 3), records, strict=True)):
-        model = edits.with_seed(project.but(data=data), 1 + number).train()
+        model = setup.with_seed(project.but(data=data), 1 + number).train()
         assert record["rmse"] == metrics(model)["y1"]["test"]["rmse"]
     assert sum(record["rows"] for record in records) == 170  # all but the 30 test rows
     assert mean["rmse"] == pytest.approx(statistics.mean(r["rmse"] for r in records))
@@ -189,7 +189,7 @@ def test_a_network_with_a_neuron_for_each_row_is_cross_validated():
 
 
 def test_a_recurrent_network_is_compared_as_itself_on_stretches_of_time():
-    project = edits.with_settings(TEMPLATES["elman"].apply(annsim.Project()), {"epochs": 2})
+    project = setup.with_settings(TEMPLATES["elman"].apply(annsim.Project()), {"epochs": 2})
     study = annsim.study(project, "compare", methods=("own", "bp"), folds=2)
     assert column(study, "method") == ["This project", "BP"]
     assert "2 stretches of time" in study.results.method
@@ -228,8 +228,8 @@ def test_a_study_is_saved_and_goes_stale_only_when_its_numbers_would_change(tmp_
     assert stale(reopened) == set()
     redrawn = wiring.move_layers(reopened, {"Output": (5, 5)})
     assert stale(wiring.rename_layer(redrawn, "Output", "y").but(notes="Hello")) == set()
-    assert stale(edits.reset(reopened)) == {"response"}
-    assert stale(edits.with_settings(reopened, {"mu": 0.5})) == set(kinds) - {"response"}
+    assert stale(setup.reset(reopened)) == {"response"}
+    assert stale(setup.with_settings(reopened, {"mu": 0.5})) == set(kinds) - {"response"}
     assert stale(wiring.change_layer(reopened, "Hidden 1", size=3)) == set(kinds) - {"sweep"}
     assert stale(change_row(reopened, 0, {"y1": 9})) == set(kinds)
     project.save(tmp_path / "model.annsim", model_only=True)

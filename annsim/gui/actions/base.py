@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from annsim.discovery import modules_of
-from annsim.gui.document import Document
+from annsim.gui.state.document import Document
 from annsim.i18n import N_
 from annsim.project.faults import is_runnable
 
 if TYPE_CHECKING:
-    from annsim.gui.window import MainWindow
+    from annsim.gui.window.main_window import MainWindow
 
 MENUS = FILE, EDIT, NETWORK, DATA, STUDY, LESSONS, VIEW, HELP = (
     N_("&File"),

@@ -3,20 +3,20 @@
 from functools import partial
 from typing import TYPE_CHECKING
 
-from annsim.data.generators import GENERATORS
-from annsim.data.samples import SAMPLES, Sample
+from annsim.data.examples.generators import GENERATORS
+from annsim.data.examples.samples import SAMPLES, Sample
 from annsim.gui.actions.base import DATA, Action, Group, has_model
-from annsim.gui.data_changes import prepare_and_use
-from annsim.gui.data_editor import DataEditor
-from annsim.gui.document import Document
-from annsim.gui.draft_dialog import NewTableDialog
-from annsim.gui.forecast_dialog import ForecastDialog
-from annsim.gui.lag_dialog import choose_lags
+from annsim.gui.dialogs.data.editor import DataEditor
+from annsim.gui.dialogs.data.lags import choose_lags
+from annsim.gui.dialogs.data.typed_table import NewTableDialog
+from annsim.gui.dialogs.prediction.forecast import ForecastDialog
+from annsim.gui.state.data_changes import prepare_and_use
+from annsim.gui.state.document import Document
 from annsim.i18n import N_, _
-from annsim.project.forecast import can_run_free
+from annsim.project.prediction.forecast import can_run_free
 
 if TYPE_CHECKING:
-    from annsim.gui.window import MainWindow
+    from annsim.gui.window.main_window import MainWindow
 
 _bringing_data = partial(Action, brings_data=True)
 

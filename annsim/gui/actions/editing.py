@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from annsim.gui.actions.base import EDIT, NETWORK, VIEW, Action, Group
 from annsim.gui.canvas.canvas import Canvas
 from annsim.gui.canvas.commands import Commands
-from annsim.gui.canvas.keyboard import go_in, go_out, select_next
+from annsim.gui.canvas.input.keyboard import go_in, go_out, select_next
 from annsim.gui.canvas.selected import (
     chosen_neuron,
     chosen_number,
@@ -18,11 +18,11 @@ from annsim.gui.canvas.selected import (
     toggle_frozen,
     toggle_off,
 )
-from annsim.gui.document import Document
+from annsim.gui.state.document import Document
 from annsim.i18n import N_
 
 if TYPE_CHECKING:
-    from annsim.gui.window import MainWindow
+    from annsim.gui.window.main_window import MainWindow
 
 
 def _on_canvas(

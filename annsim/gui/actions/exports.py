@@ -6,16 +6,16 @@ from threading import Event
 from typing import TYPE_CHECKING
 
 from annsim.errors import InputError
-from annsim.export.computation import check_exportable
+from annsim.export.expression.computation import check_exportable
 from annsim.export.formats import FORMATS, export
-from annsim.export.matlab_code import function_name
-from annsim.gui import dialogs
+from annsim.export.writers.matlab_code import function_name
 from annsim.gui.actions.base import FILE, Action, Group
+from annsim.gui.widgets import dialogs
 from annsim.i18n import N_, _, paragraph_of
-from annsim.project.centres import rows_in_model
+from annsim.project.edits.centres import rows_in_model
 
 if TYPE_CHECKING:
-    from annsim.gui.window import MainWindow
+    from annsim.gui.window.main_window import MainWindow
 
 
 def _export(suffix: str, window: "MainWindow") -> None:

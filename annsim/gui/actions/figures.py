@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QPoint, QRect
 
 from annsim.gui.actions.base import FILE, Action, Group
-from annsim.gui.document import Document
-from annsim.gui.figure import Figure
+from annsim.gui.plots.figure import Figure
+from annsim.gui.state.document import Document
 from annsim.i18n import N_, _
 
 if TYPE_CHECKING:
-    from annsim.gui.window import MainWindow
+    from annsim.gui.window.main_window import MainWindow
 
 
 def network_figure(window: "MainWindow") -> Figure:

@@ -1,7 +1,7 @@
 """Commands that open and save projects."""
 
 from annsim.gui.actions.base import FILE, Action, Group, has_model
-from annsim.gui.document import Document
+from annsim.gui.state.document import Document
 from annsim.i18n import N_
 
 

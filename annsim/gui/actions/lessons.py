@@ -3,12 +3,12 @@
 from typing import TYPE_CHECKING
 
 from annsim.gui.actions.base import HELP, LESSONS, Action, Group
-from annsim.gui.help_dialog import HelpDialog
-from annsim.gui.notes_dialog import NotesDialog
+from annsim.gui.dialogs.notes import NotesDialog
+from annsim.gui.window.help import HelpDialog
 from annsim.i18n import N_
 
 if TYPE_CHECKING:
-    from annsim.gui.window import MainWindow
+    from annsim.gui.window.main_window import MainWindow
 
 
 def _restore(window: "MainWindow") -> None:

@@ -3,13 +3,14 @@
 from typing import TYPE_CHECKING
 
 from annsim import __version__
-from annsim.gui import dialogs, theme
 from annsim.gui.actions.base import HELP, VIEW, Action, Group
-from annsim.gui.workspace import LEFT, RIGHT
+from annsim.gui.system import theme
+from annsim.gui.widgets import dialogs
+from annsim.gui.window.workspace import LEFT, RIGHT
 from annsim.i18n import N_, _
 
 if TYPE_CHECKING:
-    from annsim.gui.window import MainWindow
+    from annsim.gui.window.main_window import MainWindow
 
 
 def _about(window: "MainWindow") -> None:

@@ -1,9 +1,9 @@
 """Commands that go back in a run, and that compare runs."""
 
 from annsim.gui.actions.base import NETWORK, Action, Group, can_train
-from annsim.gui.comparison import CompareDialog
-from annsim.gui.document import Document
-from annsim.gui.race_dialog import offer_race
+from annsim.gui.dialogs.studies.race import offer_race
+from annsim.gui.state.document import Document
+from annsim.gui.views.training.run_comparison import CompareDialog
 from annsim.i18n import N_
 
 

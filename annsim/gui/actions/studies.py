@@ -4,13 +4,13 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from annsim.gui.actions.base import STUDY, Action, Group, can_train
-from annsim.gui.document import Document
-from annsim.gui.study_dialog import StudyDialog
+from annsim.gui.dialogs.studies.study import StudyDialog
+from annsim.gui.state.document import Document
 from annsim.i18n import N_
 from annsim.project.faults import is_runnable, learned_targets
 
 if TYPE_CHECKING:
-    from annsim.gui.window import MainWindow
+    from annsim.gui.window.main_window import MainWindow
 
 
 def _open(kind: str, window: "MainWindow") -> None:

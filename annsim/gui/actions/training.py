@@ -4,11 +4,11 @@ from typing import TYPE_CHECKING
 
 from annsim.gui.actions.base import NETWORK, Action, Group
 from annsim.i18n import N_, _
-from annsim.project import edits
-from annsim.project.ticking import ticked
+from annsim.project.edits import setup
+from annsim.project.edits.clock import ticked
 
 if TYPE_CHECKING:
-    from annsim.gui.window import MainWindow
+    from annsim.gui.window.main_window import MainWindow
 
 
 def _train_or_pause(window: "MainWindow") -> None:
@@ -20,7 +20,7 @@ def _train_or_pause(window: "MainWindow") -> None:
 
 def _new_weights(window: "MainWindow") -> None:
     window.document.pause()
-    window.document.edit(_("New start weights"), lambda old: edits.with_seed(old, old.seed + 1))
+    window.document.edit(_("New start weights"), lambda old: setup.with_seed(old, old.seed + 1))
 
 
 def _tick(window: "MainWindow") -> None:

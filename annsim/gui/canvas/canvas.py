@@ -13,26 +13,26 @@ from PySide6.QtGui import (
     QWheelEvent,
 )
 
-from annsim.gui.background import Feed
-from annsim.gui.canvas import keyboard
 from annsim.gui.canvas.callout import Callout, make_callouts, place_callouts
 from annsim.gui.canvas.commands import Commands
-from annsim.gui.canvas.layer_item import FOOTER, HEADER
-from annsim.gui.canvas.look import SHORTEST_COLUMN, TALLEST_COLUMN
+from annsim.gui.canvas.input import keyboard
+from annsim.gui.canvas.input.pointer import Burst, Pointer
+from annsim.gui.canvas.items.detail import SHORTEST_COLUMN, TALLEST_COLUMN
+from annsim.gui.canvas.items.layer import FOOTER, HEADER
 from annsim.gui.canvas.network_figure import NetworkFigure
 from annsim.gui.canvas.overlays import Hint, clearest_place, kept_inside
-from annsim.gui.canvas.pointer import Burst, Pointer
 from annsim.gui.canvas.scene import Activity, activity_of
 from annsim.gui.canvas.selected import chosen_number
 from annsim.gui.canvas.viewport import GRID, MARGIN, Viewport
 from annsim.gui.canvas.wording import hint_for, menu_for
-from annsim.gui.document import Document
-from annsim.gui.preferences import preferences
-from annsim.gui.selection import Selection
-from annsim.gui.widgets import new_menu
+from annsim.gui.jobs.background import Feed
+from annsim.gui.state.document import Document
+from annsim.gui.state.selection import Selection
+from annsim.gui.system.preferences import preferences
+from annsim.gui.widgets.basic import new_menu
 from annsim.i18n import _
-from annsim.project.arrangement import Position, shifted
-from annsim.project.parts import Part
+from annsim.project.edits.neurons import Part
+from annsim.project.edits.positions import Position, shifted
 from annsim.project.project import Project
 
 ARROWS: dict[int, tuple[int, int]] = {

@@ -10,9 +10,9 @@ from PySide6.QtWidgets import QApplication
 from annsim.data.cells import typed_number
 from annsim.data.table import number_text
 from annsim.errors import InputError
-from annsim.gui.canvas import note_item
-from annsim.gui.canvas.drags import refusal_to_link
-from annsim.gui.canvas.layer_item import full_height
+from annsim.gui.canvas.input.drags import refusal_to_link
+from annsim.gui.canvas.items import note
+from annsim.gui.canvas.items.layer import full_height
 from annsim.gui.canvas.overlays import LineEditor, NoteEditor
 from annsim.gui.canvas.selected import (
     chosen_neuron,
@@ -23,12 +23,12 @@ from annsim.gui.canvas.selected import (
     set_number,
 )
 from annsim.gui.canvas.viewport import GRID
-from annsim.gui.selection import Selection
-from annsim.gui.widgets import literal, new_menu, tip
+from annsim.gui.state.selection import Selection
+from annsim.gui.widgets.basic import literal, new_menu, tip
 from annsim.i18n import _
-from annsim.project import arrangement, clipping, parts, wiring
-from annsim.project.clipping import Clipping
-from annsim.project.parts import Bias, Number
+from annsim.project.edits import clipboard, neurons, positions, wiring
+from annsim.project.edits.clipboard import Clipping
+from annsim.project.edits.neurons import Bias, Number
 from annsim.project.project import Project, Sticky
 
 if TYPE_CHECKING:
@@ -80,23 +80,23 @@ class Commands:
 
     def tidy(self) -> None:
         heights = {layer.name: full_height(layer) for layer in self._canvas.drawing.network.layers}
-        self._document.edit(_("Tidy the layout"), partial(arrangement.tidy, heights=heights))
+        self._document.edit(_("Tidy the layout"), partial(positions.tidy, heights=heights))
         self._canvas.fit()
 
     def delete(self) -> None:
         document, chosen = self._document, self._document.selection
         if number := chosen_number(document):
             label = _("Cut a bias") if isinstance(number, Bias) else _("Cut a weight")
-            damage(document, label, partial(parts.cut, number=number))
+            damage(document, label, partial(neurons.cut, number=number))
         elif neuron := chosen_neuron(document):
-            damage(document, _("Remove a neuron"), partial(parts.remove_neuron, neuron=neuron))
+            damage(document, _("Remove a neuron"), partial(neurons.remove_neuron, neuron=neuron))
         else:
             self._remove(_("Delete"), chosen)
         # Or a second press of the key would take the whole layer or link.
         document.select(Selection())
 
     def _remove(self, label: str, chosen: Selection) -> None:
-        edits = [partial(arrangement.remove_notes, notes=chosen.notes)]
+        edits = [partial(positions.remove_notes, notes=chosen.notes)]
         if chosen.layers or chosen.links:
             edits.append(partial(wiring.remove, names=chosen.layers, ends=chosen.links))
         self._document.edit(label, in_turn(edits))
@@ -107,7 +107,7 @@ class Commands:
         """The value of the selected weight or bias, the text of a note, or a layer's name."""
         canvas, document, chosen = self._canvas, self._document, self._document.selection
         if number := chosen_number(document):
-            text = number_text(parts.value_of(document.project, number))
+            text = number_text(neurons.value_of(document.project, number))
             editor = self._line_editor(
                 number.title, text, canvas.drawing.place_of(number), partial(self._typed, number)
             )
@@ -145,14 +145,14 @@ class Commands:
             document.select(Selection(notes=(index,) * len(own)))
 
         corner = self._canvas.mapFromScene(QPointF(*sticky.position))
-        size = QSize(int(note_item.WIDTH * max(self._canvas.drawing.look.zoom, 1)) + 10, 110)
+        size = QSize(int(note.WIDTH * max(self._canvas.drawing.look.zoom, 1)) + 10, 110)
         NoteEditor(self._canvas, _("Note"), sticky.text, QRect(corner, size), change)
 
     # The clipboard
 
     def _clipping(self) -> Clipping:
         chosen = self._document.selection
-        return clipping.copy(self._document.project, chosen.layers, chosen.notes)
+        return clipboard.copy(self._document.project, chosen.layers, chosen.notes)
 
     def copy(self) -> None:
         QApplication.clipboard().setText(self._clipping().as_text())
@@ -166,7 +166,7 @@ class Commands:
     def paste(self) -> bool:
         """Return whether the clipboard held layers or notes."""
         text = QApplication.clipboard().text()
-        if not clipping.is_clipping(text):
+        if not clipboard.is_clipping(text):
             return False
         try:
             self._place(_("Paste"), Clipping.from_text(text), self._canvas.pointed_at())
@@ -185,7 +185,7 @@ class Commands:
             Selection(links=tuple(canvas.drawing.links))
         ):
             corner += QPointF(0, GRID)
-        edit = partial(clipping.paste, clipping=copied, corner=canvas.snapped(corner))
+        edit = partial(clipboard.paste, clipping=copied, corner=canvas.snapped(corner))
         if self._document.edit(label, edit):
             self._document.select(_newcomers(before, self._document.project))
             canvas.bring_into_sight(self._footprint(copied, corner))
@@ -196,7 +196,7 @@ class Commands:
             height = full_height(layer) + 2 * GRID
             whole |= QRectF(-55, -height / 2, 110, height).translated(*layer.position)
         for sticky in copied.stickies:
-            whole |= QRectF(*sticky.position, note_item.WIDTH, 2 * GRID)
+            whole |= QRectF(*sticky.position, note.WIDTH, 2 * GRID)
         return whole.translated(corner - QPointF(*copied.corner))
 
 

@@ -3,7 +3,7 @@
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter
 
-from annsim.gui.canvas.look import KEY_SIZE, Look, paint_key
+from annsim.gui.canvas.items.detail import KEY_SIZE, Look, paint_key
 from annsim.gui.canvas.scene import NetworkScene
 from annsim.project.project import Project
 

@@ -6,7 +6,7 @@ from PySide6.QtCore import QPoint, QRect, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QFocusEvent, QFontMetrics, QKeyEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QWidget
 
-from annsim.gui import theme
+from annsim.gui.system import theme
 
 GAP, PADDING = 8, 10
 WRAPPED = int(Qt.TextFlag.TextWordWrap)

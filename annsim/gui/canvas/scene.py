@@ -8,24 +8,24 @@ import numpy as np
 from PySide6.QtCore import QObject, QPointF, QRectF, QSizeF
 from PySide6.QtWidgets import QGraphicsItem, QGraphicsScene
 
-from annsim.analysis.passage import Passage, can_pass, passage
-from annsim.analysis.response import neuron_responses, on_common_scale
-from annsim.analysis.states import unit_states
-from annsim.gui.attention import Probe
-from annsim.gui.canvas import routes
-from annsim.gui.canvas.layer_item import LayerItem
-from annsim.gui.canvas.link_item import LinkItem
-from annsim.gui.canvas.look import Look, centred
-from annsim.gui.canvas.margin_item import MarginItem, margins
-from annsim.gui.canvas.note_item import NoteItem
-from annsim.gui.canvas.spotlight import Spotlight
-from annsim.gui.selection import Selection
+from annsim.analysis.model.activations import Passage, can_pass, passage
+from annsim.analysis.model.response import neuron_responses, on_common_scale
+from annsim.analysis.step.ready import unit_states
+from annsim.gui.canvas.items import routes
+from annsim.gui.canvas.items.detail import Look, centred
+from annsim.gui.canvas.items.layer import LayerItem
+from annsim.gui.canvas.items.link import LinkItem
+from annsim.gui.canvas.items.margin import MarginItem, margins
+from annsim.gui.canvas.items.note import NoteItem
+from annsim.gui.canvas.items.spotlight import Spotlight
+from annsim.gui.state.hover import Probe
+from annsim.gui.state.selection import Selection
 from annsim.network.layout import Layout
 from annsim.network.model import Network
+from annsim.project.edits.neurons import Bias, Neuron, Part, Weight
+from annsim.project.edits.wiring import Ends
 from annsim.project.faults import is_runnable
-from annsim.project.parts import Bias, Neuron, Part, Weight
 from annsim.project.project import Project, Sticky
-from annsim.project.wiring import Ends
 
 PIXELS_TO_HIT_A_WEIGHT = 7
 FEWEST_PLACES_DRAWN, MOST_PLACES_DRAWN = 8, 12  # of a growing layer, while they are vacant

@@ -4,15 +4,15 @@ from collections.abc import Sequence
 from functools import partial, reduce
 from typing import Any
 
-from annsim.gui.document import Document
-from annsim.gui.selection import Selection
-from annsim.gui.widgets import figure
+from annsim.gui.state.document import Document
+from annsim.gui.state.selection import Selection
+from annsim.gui.widgets.basic import figure
 from annsim.i18n import _
-from annsim.project import parts, wiring
-from annsim.project.edits import Edit
-from annsim.project.parts import Bias, Neuron, Number, Weight
-from annsim.project.training import present_errors
-from annsim.project.warm_up import is_compiled
+from annsim.project.edits import neurons, wiring
+from annsim.project.edits.neurons import Bias, Neuron, Number, Weight
+from annsim.project.edits.setup import Edit
+from annsim.project.runs.precompile import is_compiled
+from annsim.project.runs.trainer import present_errors
 
 
 def in_turn(edits: Sequence[Edit]) -> Edit:
@@ -33,7 +33,7 @@ def is_frozen(document: Document) -> bool:
     """Whether the selected weight or bias is frozen, or else all the selected links."""
     network, links = document.project.network, document.selection.links
     if number := chosen_number(document):
-        return parts.is_frozen(network, number)
+        return neurons.is_frozen(network, number)
     return bool(links) and all(wiring.link_between(network, ends).frozen for ends in links)
 
 
@@ -44,7 +44,7 @@ def is_delayed(document: Document) -> bool:
 
 def is_off(document: Document) -> bool:
     neuron = chosen_neuron(document)
-    return neuron is not None and parts.is_off(document.project.network, neuron)
+    return neuron is not None and neurons.is_off(document.project.network, neuron)
 
 
 def set_number(
@@ -55,7 +55,7 @@ def set_number(
     if value is None:
         document.refused.emit(_("{name} must be a number.").format(name=number.title))
     elif number.is_in(document.project.network):
-        document.edit(label, partial(parts.set_value, number=number, value=value), gesture)
+        document.edit(label, partial(neurons.set_value, number=number, value=value), gesture)
 
 
 def rename(document: Document, name: str, new_name: str) -> None:
@@ -78,7 +78,7 @@ def toggle_frozen(document: Document) -> None:
     frozen = not is_frozen(document)
     label = _("Freeze") if frozen else _("Unfreeze")
     if number := chosen_number(document):
-        document.edit(label, partial(parts.set_frozen, number=number, frozen=frozen))
+        document.edit(label, partial(neurons.set_frozen, number=number, frozen=frozen))
     else:
         change_links(document, label, frozen=frozen, frozen_weights=None)
 
@@ -87,7 +87,7 @@ def toggle_off(document: Document) -> None:
     neuron, off = chosen_neuron(document), not is_off(document)
     assert neuron is not None
     label = _("Switch a neuron off") if off else _("Switch a neuron on")
-    damage(document, label, partial(parts.switch, neuron=neuron, off=off))
+    damage(document, label, partial(neurons.switch, neuron=neuron, off=off))
 
 
 def damage(document: Document, label: str, edit: Edit) -> None:

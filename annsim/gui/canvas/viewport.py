@@ -5,9 +5,9 @@ from PySide6.QtCore import QPoint, QPointF, QRect, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QPainter, QPen, QPolygonF, QResizeEvent, QTransform, QWheelEvent
 from PySide6.QtWidgets import QFrame, QGraphicsView
 
-from annsim.gui import theme
-from annsim.gui.canvas.look import KEY_SIZE, Look, paint_key
+from annsim.gui.canvas.items.detail import KEY_SIZE, Look, paint_key
 from annsim.gui.canvas.scene import NetworkScene
+from annsim.gui.system import theme
 
 GRID = 25
 SMALLEST_ZOOM, LARGEST_ZOOM, LARGEST_FIT = 0.1, 6.0, 1.25

@@ -1,11 +1,11 @@
 """What the hint says about a part, and which actions the context menu offers for a selection."""
 
-from annsim.gui.selection import Selection
+from annsim.gui.state.selection import Selection
 from annsim.i18n import N_, _
 from annsim.network.layout import Layout
 from annsim.network.model import VIGILANCE, Layer
-from annsim.project import parts
-from annsim.project.parts import Bias, Neuron, Part, Weight
+from annsim.project.edits import neurons
+from annsim.project.edits.neurons import Bias, Neuron, Part, Weight
 from annsim.project.project import Project
 
 # What these activations make of a distance layer's net input.
@@ -40,15 +40,15 @@ def _with_widths(project: Project, neuron: Neuron) -> str:
 def hint_for(project: Project, part: Part, is_chosen: bool) -> tuple[str, str]:
     """A title, and what can be done."""
     if isinstance(part, Neuron):
-        if parts.is_off(project.network, part):
+        if neurons.is_off(project.network, part):
             title = _("{neuron} is switched off").format(neuron=part.title)
             return title, _("double-click to switch on")
         return _with_widths(project, part), _("double-click to switch off, drag to join")
     is_centre = isinstance(part, Weight) and project.network.layer(part.target.layer).is_distance
     symbol = "b" if isinstance(part, Bias) else "c" if is_centre else "w"
-    value = f"{parts.value_of(project, part):.4g}".replace("-", "−")
+    value = f"{neurons.value_of(project, part):.4g}".replace("-", "−")
     title = f"{part.title}     {symbol} = {value}"
-    is_frozen = parts.is_frozen(project.network, part)
+    is_frozen = neurons.is_frozen(project.network, part)
     if not is_chosen:
         return title, _("frozen; click to change") if is_frozen else _("click to change")
     if is_frozen:

@@ -4,13 +4,13 @@ from typing import Literal
 
 from PySide6.QtWidgets import QWidget
 
-from annsim.analysis.diagnosis import Finding, diagnose
-from annsim.gui.background import Feed
-from annsim.gui.document import Document
-from annsim.gui.widgets import boxed, button, column, label, literal, row
+from annsim.analysis.diagnosis.checks import Finding, diagnose
+from annsim.gui.jobs.background import Feed
+from annsim.gui.state.document import Document
+from annsim.gui.widgets.basic import boxed, button, column, label, literal, row
 from annsim.i18n import _
 from annsim.project.project import Project
-from annsim.project.run_state import RunState
+from annsim.project.values.run_state import RunState
 
 
 class AdviceBanner(QWidget):

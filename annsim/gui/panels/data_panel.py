@@ -11,12 +11,11 @@ from PySide6.QtWidgets import QPushButton, QWidget
 from annsim.data.coding import SCALING_TITLES
 from annsim.data.dataset import SUBSET_TITLES, Dataset, Split, Subset
 from annsim.data.table import Column
-from annsim.gui import theme
-from annsim.gui.data_changes import change_data
-from annsim.gui.document import Document
-from annsim.gui.lag_dialog import choose_lags
-from annsim.gui.panels.form import Entry, Form, entries_of
-from annsim.gui.widgets import (
+from annsim.gui.dialogs.data.lags import choose_lags
+from annsim.gui.state.data_changes import change_data
+from annsim.gui.state.document import Document
+from annsim.gui.system import theme
+from annsim.gui.widgets.basic import (
     ShortLabel,
     Slot,
     boxed,
@@ -30,6 +29,7 @@ from annsim.gui.widgets import (
     tip,
     under,
 )
+from annsim.gui.widgets.form import Entry, Form, entries_of
 from annsim.i18n import N_, _
 
 COLUMNS_IN_SIGHT, MOST_COLUMNS_LISTED = 6, 12  # on a small screen; on any

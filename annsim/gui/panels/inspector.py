@@ -11,8 +11,6 @@ from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
 from annsim.engine.evaluate import activation_curve
-from annsim.gui import theme
-from annsim.gui.background import Background
 from annsim.gui.canvas.selected import (
     change_links,
     chosen_neuron,
@@ -26,9 +24,11 @@ from annsim.gui.canvas.selected import (
     toggle_off,
 )
 from annsim.gui.canvas.wording import DISTANCE_TITLES
-from annsim.gui.document import Document
-from annsim.gui.panels.form import Entry, Form, OnChange, entries_of
-from annsim.gui.widgets import ShortLabel, Slot, boxed, column, label
+from annsim.gui.jobs.background import Background
+from annsim.gui.state.document import Document
+from annsim.gui.system import theme
+from annsim.gui.widgets.basic import ShortLabel, Slot, boxed, column, label
+from annsim.gui.widgets.form import Entry, Form, OnChange, entries_of
 from annsim.i18n import N_, _
 from annsim.network.activations import ACTIVATIONS
 from annsim.network.model import (
@@ -41,10 +41,10 @@ from annsim.network.model import (
     Layer,
     Link,
 )
-from annsim.project import parts, wiring
-from annsim.project.map_shape import change_map, sides_of
-from annsim.project.parts import Bias, Number
-from annsim.project.warm_up import FORWARD
+from annsim.project.edits import neurons, wiring
+from annsim.project.edits.map_shape import change_map, sides_of
+from annsim.project.edits.neurons import Bias, Number
+from annsim.project.runs.precompile import FORWARD
 
 NET_INPUTS = np.linspace(-4, 4, 161)
 SLIDER_REACHES = (5.0, 20.0, 100.0, 1000.0)  # either side of 0, for a weight or a bias
@@ -201,7 +201,7 @@ class Inspector(QWidget):
         change_links(self._document, _("Change a link"), **{field: value})
 
     def _show_number(self, number: Number) -> None:
-        size = abs(parts.value_of(self._document.project, number))
+        size = abs(neurons.value_of(self._document.project, number))
         reach = next((each for each in SLIDER_REACHES if size <= each), SLIDER_REACHES[-1])
         title = _("Bias") if isinstance(number, Bias) else _("Weight")
         entries = [
@@ -213,7 +213,7 @@ class Inspector(QWidget):
 
     def _follow_number(self) -> None:
         if number := chosen_number(self._document):
-            value = float(f"{parts.value_of(self._document.project, number):.6g}")
+            value = float(f"{neurons.value_of(self._document.project, number):.6g}")
             self.form.show_values({"value": value, "frozen": is_frozen(self._document)})
 
     def _change_number(self, number: Number, field: str, value: Any, gesture: object) -> None:

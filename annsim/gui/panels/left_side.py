@@ -3,10 +3,10 @@
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFrame, QStackedWidget, QTabBar, QWidget
 
-from annsim.gui import theme
-from annsim.gui.document import Document
 from annsim.gui.panels.lesson_panel import has_text
-from annsim.gui.widgets import column, row
+from annsim.gui.state.document import Document
+from annsim.gui.system import theme
+from annsim.gui.widgets.basic import column, row
 from annsim.i18n import _
 
 LESSON, TOOLS = range(2)

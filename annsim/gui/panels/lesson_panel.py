@@ -5,16 +5,16 @@ from functools import partial
 
 from PySide6.QtWidgets import QLayout, QPushButton, QWidget
 
-from annsim.gui import theme
-from annsim.gui.document import Document
-from annsim.gui.prose import Prose
-from annsim.gui.widgets import Card, Slot, boxed, button, column, heading, label, row
+from annsim.gui.state.document import Document
+from annsim.gui.system import theme
+from annsim.gui.widgets.basic import Card, Slot, boxed, button, column, heading, label, row
+from annsim.gui.widgets.markdown import Prose
 from annsim.i18n import _
-from annsim.project import lesson_edits
-from annsim.project.course import CHAPTERS
-from annsim.project.lesson import Experiment, Lesson, in_our_language
+from annsim.project.lessons import experiments
+from annsim.project.lessons.catalogue import CHAPTERS
 from annsim.project.project import Project
-from annsim.project.study_specs import Spec
+from annsim.project.values.lesson import Experiment, Lesson, in_our_language
+from annsim.project.values.study_specs import Spec
 
 
 def has_text(project: Project) -> bool:
@@ -80,13 +80,13 @@ class LessonPanel(Slot):
 
     def restore(self) -> None:
         self._document.pause()
-        self._document.edit(_("Restore the lesson"), lesson_edits.restored)
+        self._document.edit(_("Restore the lesson"), experiments.restored)
         self._document.attention.started_over.emit()
 
     def _try(self, experiment: Experiment) -> None:
         document, then = self._document, experiment.then
         document.pause()
-        edit = partial(lesson_edits.tried, experiment=experiment)
+        edit = partial(experiments.tried, experiment=experiment)
         if not document.edit(in_our_language(experiment.label), edit):
             return
         if isinstance(then, Spec):

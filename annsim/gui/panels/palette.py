@@ -17,15 +17,15 @@ from PySide6.QtWidgets import (
 )
 
 from annsim.data.coding import Coding
-from annsim.gui import theme
 from annsim.gui.canvas.canvas import Canvas
-from annsim.gui.canvas.drops import Drop, LayerDrop, TemplateDrop
-from annsim.gui.document import Document
-from annsim.gui.widgets import Disclosure, boxed, button, column, heading, label, row, tip
+from annsim.gui.canvas.input.drops import Drop, LayerDrop, TemplateDrop
+from annsim.gui.state.document import Document
+from annsim.gui.system import theme
+from annsim.gui.widgets.basic import Disclosure, boxed, button, column, heading, label, row, tip
 from annsim.i18n import N_, _
 from annsim.network.activations import ACTIVATIONS
 from annsim.network.model import Layer
-from annsim.project.course import CHAPTERS, chapter_of
+from annsim.project.lessons.catalogue import CHAPTERS, chapter_of
 from annsim.project.templates import base as templates
 from annsim.project.templates.registry import TEMPLATES
 

@@ -18,10 +18,10 @@ from PySide6.QtWidgets import (
 )
 
 from annsim.data.table import plain
-from annsim.gui import theme
-from annsim.gui.canvas.look import translucent
-from annsim.gui.table_model import Index
-from annsim.gui.widgets import column, label
+from annsim.gui.canvas.items.detail import translucent
+from annsim.gui.system import theme
+from annsim.gui.widgets.basic import column, label
+from annsim.gui.widgets.tables.model import Index
 from annsim.i18n import _
 from annsim.rules.registry import RULES
 

@@ -8,13 +8,13 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
 from annsim.data.dataset import Subset
-from annsim.gui.document import Document
-from annsim.gui.formula import FormulaLabel
-from annsim.gui.panels.form import Entry, Form, entries_of
 from annsim.gui.panels.stage_strip import StageStrip
-from annsim.gui.widgets import ShortLabel, Slot, boxed, button, column, heading, label, row
+from annsim.gui.state.document import Document
+from annsim.gui.widgets.basic import ShortLabel, Slot, boxed, button, column, heading, label, row
+from annsim.gui.widgets.form import Entry, Form, entries_of
+from annsim.gui.widgets.formula import FormulaLabel
 from annsim.i18n import _
-from annsim.project import edits
+from annsim.project.edits import setup
 from annsim.project.project import Project
 from annsim.rules.base import Stop
 
@@ -22,7 +22,7 @@ from annsim.rules.base import Stop
 def _change_setting(
     document: Document, stages: StageStrip, name: str, value: Any, gesture: object
 ) -> None:
-    edit = partial(edits.with_settings, settings={name: value}, index=stages.index)
+    edit = partial(setup.with_settings, settings={name: value}, index=stages.index)
     document.edit(_("Change {name}").format(name=name), edit, gesture)
 
 
@@ -50,7 +50,7 @@ class RulePanel(QWidget):
         self._follow()
 
     def _choose(self, name: str) -> None:
-        edit = partial(edits.with_rule, rule_name=name, index=self.stages.index)
+        edit = partial(setup.with_rule, rule_name=name, index=self.stages.index)
         self._document.edit(_("Change the rule"), edit)
 
     def _follow(self) -> None:
@@ -112,7 +112,7 @@ class StopPanel(QWidget):
 
     def _change(self, name: str, value: Any, gesture: object) -> None:
         if name == "seed":
-            self._document.edit(_("Change the seed"), partial(edits.with_seed, seed=value))
+            self._document.edit(_("Change the seed"), partial(setup.with_seed, seed=value))
         else:
             _change_setting(self._document, self.stages, name, value, gesture)
 

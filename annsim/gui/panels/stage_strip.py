@@ -6,13 +6,13 @@ from functools import partial
 from PySide6.QtCore import QPoint, QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QTabBar, QWidget
 
-from annsim.gui.document import Document
 from annsim.gui.panels.rule_chooser import RuleChooser
-from annsim.gui.widgets import button, column, heading, new_menu, row, tip
+from annsim.gui.state.document import Document
+from annsim.gui.widgets.basic import button, column, heading, new_menu, row, tip
 from annsim.i18n import _
-from annsim.project import edits
-from annsim.project.recipe import Stage
+from annsim.project.edits import setup
 from annsim.project.suitability import objections
+from annsim.project.values.recipe import Stage
 
 
 class StageStrip(QWidget):
@@ -70,7 +70,7 @@ class StageStrip(QWidget):
         for text, place in ((_("Add a stage before…"), 0), (_("Add a stage after…"), 1)):
             add = partial(self._add, self.index + place)
             menu.addAction(text, partial(self.offer_rules, self, add))
-        remove = partial(edits.without_stage, index=self.index)
+        remove = partial(setup.without_stage, index=self.index)
         action = menu.addAction(
             _("Remove this stage"), lambda: self._document.edit(_("Remove a stage"), remove)
         )
@@ -80,6 +80,6 @@ class StageStrip(QWidget):
         )
 
     def _add(self, index: int, rule_name: str) -> None:
-        add = partial(edits.with_stage_added, rule_name=rule_name, index=index)
+        add = partial(setup.with_stage_added, rule_name=rule_name, index=index)
         if self._document.edit(_("Add a stage"), add):
             self.tabs.setCurrentIndex(index)

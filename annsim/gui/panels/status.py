@@ -3,10 +3,10 @@
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QProgressBar, QSizePolicy, QStatusBar
 
-from annsim.analysis.verdict import trend, verdict
-from annsim.gui.dialog_jobs import compiling_news
-from annsim.gui.document import Document
-from annsim.gui.widgets import button, label, restyle, tip
+from annsim.analysis.diagnosis.run_status import trend, verdict
+from annsim.gui.dialogs.jobs import compiling_news
+from annsim.gui.state.document import Document
+from annsim.gui.widgets.basic import button, label, restyle, tip
 from annsim.i18n import _, ngettext
 from annsim.network.layout import Layout
 

@@ -4,9 +4,9 @@ from PySide6.QtCore import QSignalBlocker, Qt, QTimer
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QFrame, QStyle
 
-from annsim.gui import theme
-from annsim.gui.document import Document
-from annsim.gui.widgets import ShortLabel, Slider, button, label, row, tip
+from annsim.gui.state.document import Document
+from annsim.gui.system import theme
+from annsim.gui.widgets.basic import ShortLabel, Slider, button, label, row, tip
 from annsim.i18n import _, ngettext
 
 MOST_NOTCHES = 2**30  # Qt counts in 32 bits

@@ -12,8 +12,8 @@ from PySide6.QtWidgets import QApplication, QWidget
 from annsim.data.cells import Cell
 from annsim.data.coding import ClassCoding, NumberCoding
 from annsim.discovery import modules_of
-from annsim.gui.background import Feed
-from annsim.gui.document import Document
+from annsim.gui.jobs.background import Feed
+from annsim.gui.state.document import Document
 from annsim.i18n import _
 from annsim.project.faults import is_runnable, learned_targets
 from annsim.project.project import Project

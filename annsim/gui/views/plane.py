@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 from PySide6.QtGui import QImage
 
-from annsim.analysis.response import Grid, input_grid
+from annsim.analysis.model.response import Grid, input_grid
 from annsim.data.cells import Cell
 from annsim.data.dataset import Dataset, Subset
-from annsim.gui import theme
-from annsim.gui.document import Document
-from annsim.gui.views.plot import Plot
-from annsim.gui.views.plot_items import Points
+from annsim.gui.plots.items import Points
+from annsim.gui.plots.plot import Plot
+from annsim.gui.state.document import Document
+from annsim.gui.system import theme
 from annsim.gui.views.point_editor import PointEditor, drawn_rows
 from annsim.gui.views.square import SquareView
 from annsim.gui.views.watch import Watch

@@ -11,13 +11,12 @@ from PySide6.QtWidgets import QApplication
 from annsim.data.coding import ClassCoding
 from annsim.data.dataset import Dataset
 from annsim.data.table import Column
-from annsim.gui import theme
-from annsim.gui.document import Document
-from annsim.gui.views.plot import Plot, some_rows
-from annsim.gui.widgets import literal, new_menu
+from annsim.gui.plots.plot import Plot, some_rows
+from annsim.gui.state.document import Document
+from annsim.gui.system import theme
+from annsim.gui.widgets.basic import literal, new_menu
 from annsim.i18n import _
-from annsim.project import data_edits
-from annsim.project.data_edits import NamedCells
+from annsim.project.edits.rows import NamedCells, add_row, change_row, remove_row
 
 REACH = 8  # pixels from a point, within which the mouse is on it
 LATEST_ROWS = 200
@@ -172,21 +171,21 @@ class PointEditor(QObject):
         data = self._document.project.data
         if self.brush is None or data is None or not self._columns():
             return None
-        add = partial(data_edits.add_row, cells={**self.brush, **self._cells_at(pixel)})
+        add = partial(add_row, cells={**self.brush, **self._cells_at(pixel)})
         return data.table.n_rows if self._document.edit(_("Add a point"), add, gesture) else None
 
     def _move_to(self, pixel: QPointF, gesture: object) -> None:
         if self.chosen is not None:
-            move = partial(data_edits.change_row, row=self.chosen, cells=self._cells_at(pixel))
+            move = partial(change_row, row=self.chosen, cells=self._cells_at(pixel))
             self._document.edit(_("Move a point"), move, gesture)
 
     def _relabel(self, row: int, cells: NamedCells) -> None:
-        relabel = partial(data_edits.change_row, row=row, cells=cells)
+        relabel = partial(change_row, row=row, cells=cells)
         self._document.edit(_("Relabel a point"), relabel)
 
     def _remove(self, row: int) -> None:
         self._choose(None)
-        self._document.edit(_("Delete a point"), partial(data_edits.remove_row, row=row))
+        self._document.edit(_("Delete a point"), partial(remove_row, row=row))
 
     # Where the points are
 

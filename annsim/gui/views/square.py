@@ -3,12 +3,12 @@
 from PySide6.QtCore import QSize
 from PySide6.QtGui import QResizeEvent
 
-from annsim.gui import theme
-from annsim.gui.document import Document
+from annsim.gui.plots.plot import Plot
+from annsim.gui.state.document import Document
+from annsim.gui.system import theme
 from annsim.gui.views.base import View
-from annsim.gui.views.controls import stack
-from annsim.gui.views.plot import Plot
-from annsim.gui.widgets import ShortLabel, boxed, column, row
+from annsim.gui.widgets.basic import ShortLabel, boxed, column, row
+from annsim.gui.widgets.controls import stack
 
 WORTH_STACKING = 1.15  # how much larger the plot must be, with its controls below it
 STRIP = 2.9  # the height that they then have, in units of the type size

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from annsim.analysis.metrics import Comparison
+from annsim.analysis.scores.metrics import Comparison
 from annsim.data.coding import ClassCoding, NumberCoding
 from annsim.data.dataset import SUBSET_TITLES, Subset
 from annsim.gui.views.base import View
-from annsim.gui.views.controls import SmallChoice
+from annsim.gui.widgets.controls import SmallChoice
 from annsim.i18n import N_, _
 from annsim.project.project import Project
 

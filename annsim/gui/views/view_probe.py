@@ -3,7 +3,7 @@
 import numpy as np
 from PySide6.QtCore import QEvent, QObject
 
-from annsim.gui.attention import Probe
+from annsim.gui.state.hover import Probe
 from annsim.gui.views.base import View
 
 

@@ -11,9 +11,9 @@ from annsim.data.coding import ClassCoding, Coding
 from annsim.data.dataset import Dataset, Split, Subset
 from annsim.i18n import _
 from annsim.network.model import Layer, Link, Network
-from annsim.project import edits
+from annsim.project.edits import setup
 from annsim.project.project import Project
-from annsim.project.recipe import Stage
+from annsim.project.values.recipe import Stage
 
 COLUMN_SPACING = 250.0
 
@@ -74,7 +74,7 @@ class Template:
         given = self.weights(network) if self.weights else None
         return blank.but(
             network=network,
-            weights=edits.seeded_weights(blank, network) if given is None else given,
+            weights=setup.seeded_weights(blank, network) if given is None else given,
             start_weights=given,
             recipe=self.recipe(network, data, rule),
         )

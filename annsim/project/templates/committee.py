@@ -5,8 +5,8 @@ from dataclasses import replace
 from annsim.data.dataset import Dataset
 from annsim.i18n import N_
 from annsim.network.model import Network
+from annsim.project.templates.backpropagation import BP, multilayer
 from annsim.project.templates.base import Hidden
-from annsim.project.templates.multilayer import BP, multilayer
 
 
 def _network(data: Dataset, hidden: Hidden) -> Network:

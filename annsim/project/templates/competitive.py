@@ -5,17 +5,16 @@ from functools import partial
 
 import numpy as np
 
-from annsim.data import clustering_examples
 from annsim.data.coding import ClassCoding, Scaling
 from annsim.data.dataset import Dataset
-from annsim.data.generators import Clusters, Moons
+from annsim.data.examples import clustering
+from annsim.data.examples.generators import Clusters, Moons
 from annsim.data.patterns import picture_shape, unsplit
 from annsim.errors import InputError
 from annsim.i18n import N_, _
 from annsim.network.model import Grid, Layer, Network
-from annsim.project import wiring
+from annsim.project.edits import wiring
 from annsim.project.project import Project
-from annsim.project.recipe import Stage
 from annsim.project.templates.base import (
     Hidden,
     Recipe,
@@ -26,6 +25,7 @@ from annsim.project.templates.base import (
     output_layer,
     usually,
 )
+from annsim.project.values.recipe import Stage
 
 USUAL_CLUSTERS, PROTOTYPES_PER_CLASS = 4, 2
 FEWEST_CATEGORIES, MOST_CATEGORIES = 12, 1000
@@ -163,7 +163,7 @@ TEMPLATES = (
         title=N_("SOFM"),
         summary=N_("A map that unfolds over the rows, so that like rows fall on nearby units."),
         section=13.2,
-        example=clustering_examples.square,
+        example=clustering.square,
         network=_sofm,
         recipe=_map_recipe,
         recode=_unsplit,
@@ -182,7 +182,7 @@ TEMPLATES = (
         title=N_("ART1"),
         summary=N_("Sorts binary patterns into as many categories as its vigilance asks for."),
         section=13.4,
-        example=clustering_examples.letters,
+        example=clustering.letters,
         network=_art1,
         recipe=usually("art1"),
         recode=partial(_unsplit, scaling="none"),

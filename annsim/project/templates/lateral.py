@@ -8,8 +8,8 @@ from annsim.data.dataset import Dataset
 from annsim.data.patterns import plain_rows, unsplit
 from annsim.i18n import N_, _
 from annsim.network.model import Layer, Link, Network
-from annsim.project.recipe import Stage
 from annsim.project.templates.base import Template, chain, input_layer
+from annsim.project.values.recipe import Stage
 
 
 def _network(data: Dataset, activation: str, *, bias: bool) -> Network:

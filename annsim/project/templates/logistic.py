@@ -3,12 +3,12 @@
 from functools import partial
 
 from annsim.data.dataset import Dataset
-from annsim.data.generators import Xor
+from annsim.data.examples.generators import Xor
 from annsim.i18n import N_
 from annsim.network.model import Network
-from annsim.project.recipe import Stage
+from annsim.project.templates.backpropagation import multilayer
 from annsim.project.templates.base import Hidden, Recipe, Template, chain
-from annsim.project.templates.multilayer import multilayer
+from annsim.project.values.recipe import Stage
 
 
 def _network(activation: str, data: Dataset, hidden: Hidden) -> Network:

@@ -5,11 +5,11 @@ from pathlib import Path
 
 from annsim.data.cities import as_cities, read_cities
 from annsim.data.dataset import Dataset
-from annsim.data.generators import RandomCities
-from annsim.data.source import Reading
+from annsim.data.examples.generators import RandomCities
+from annsim.data.readers.source import Reading
 from annsim.i18n import N_
 from annsim.network.model import Network
-from annsim.project import edits
+from annsim.project.edits import setup
 from annsim.project.project import Project
 from annsim.project.templates.base import Template, usually
 
@@ -45,6 +45,6 @@ def open_cities(path: Path) -> Dataset:
 def with_cities(project: Project, data: Dataset) -> Project:
     """A salesman keeps his rule and settings. Any other project becomes a salesman's."""
     if not project.stage.rule.needs_network:
-        return edits.with_data(project, data)
+        return setup.with_data(project, data)
     template = BY_HOPFIELD if data.table.n_rows <= MOST_FOR_HOPFIELD_TO_SUIT else BY_ANNEALING
     return template.build(project, data, None)

@@ -9,11 +9,10 @@ import numpy as np
 
 from annsim.data.coding import Scaling
 from annsim.data.dataset import Dataset, Subset
-from annsim.data.generators import And, Cloud, Clusters, Cues, Function, Separable
+from annsim.data.examples.generators import And, Cloud, Clusters, Cues, Function, Separable
 from annsim.data.patterns import unsplit
 from annsim.i18n import N_, _
 from annsim.network.model import Initialiser, Layer, Network
-from annsim.project.recipe import Stage
 from annsim.project.templates.base import (
     Hidden,
     Recipe,
@@ -24,6 +23,7 @@ from annsim.project.templates.base import (
     n_training_rows,
     usually,
 )
+from annsim.project.values.recipe import Stage
 
 STEPS_TO_AN_AXIS, FEWEST_EPOCHS = 20_000, 20
 

@@ -5,12 +5,12 @@ import math
 import numpy as np
 
 from annsim.data.dataset import Dataset
-from annsim.data.generators import Xor
+from annsim.data.examples.generators import Xor
 from annsim.data.patterns import as_patterns, pattern_data, unsplit
 from annsim.data.table import Column, Table
 from annsim.i18n import N_, _
 from annsim.network.model import Layer, Link, Network
-from annsim.project.recipe import Stage
+from annsim.project.templates.backpropagation import multilayer
 from annsim.project.templates.base import (
     COLUMN_SPACING,
     Hidden,
@@ -18,8 +18,8 @@ from annsim.project.templates.base import (
     Template,
     usually,
 )
-from annsim.project.templates.memories import all_linked, picture_layer
-from annsim.project.templates.multilayer import multilayer
+from annsim.project.templates.feedback import all_linked, picture_layer
+from annsim.project.values.recipe import Stage
 
 HIDDEN_UNITS = 4
 

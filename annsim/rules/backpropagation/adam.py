@@ -5,10 +5,10 @@ from typing import ClassVar, Literal
 
 from pydantic import Field
 
-from annsim.engine.assess import assess_error, measure_rows
-from annsim.engine.chance import shuffle_into
-from annsim.engine.compiler import kernel, native
-from annsim.engine.run import Assess, Method, Outcome, Run
+from annsim.engine.jit.compiler import kernel, native
+from annsim.engine.learning.assess import assess_error, measure_rows
+from annsim.engine.learning.run import Assess, Method, Outcome, Run
+from annsim.engine.maths.random_numbers import shuffle_into
 from annsim.i18n import N_
 from annsim.rules.backpropagation import FAMILY
 from annsim.rules.base import ADVANCED, Problem

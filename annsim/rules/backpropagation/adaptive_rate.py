@@ -7,10 +7,10 @@ from typing import ClassVar, Literal
 
 from pydantic import Field
 
-from annsim.engine.algebra import copy
-from annsim.engine.assess import assess_gradient
-from annsim.engine.compiler import kernel
-from annsim.engine.run import Assess, Method, Outcome, Run, spare_vectors
+from annsim.engine.jit.compiler import kernel
+from annsim.engine.learning.assess import assess_gradient
+from annsim.engine.learning.run import Assess, Method, Outcome, Run, spare_vectors
+from annsim.engine.maths.algebra import copy
 from annsim.i18n import N_
 from annsim.rules.backpropagation.descent import DescentRule, momentum_constant, move_with_momentum
 from annsim.rules.base import ADVANCED, Problem

@@ -4,9 +4,9 @@ from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
 from pydantic import Field
 
-from annsim.engine.assess import assess_gradient
-from annsim.engine.compiler import Vector, inline_kernel, kernel
-from annsim.engine.run import Assess, Method, Outcome, Run
+from annsim.engine.jit.compiler import Vector, inline_kernel, kernel
+from annsim.engine.learning.assess import assess_gradient
+from annsim.engine.learning.run import Assess, Method, Outcome, Run
 from annsim.i18n import N_
 from annsim.network.model import Network
 from annsim.rules.backpropagation import FAMILY

@@ -10,13 +10,13 @@ from typing import ClassVar, Literal
 
 from pydantic import Field
 
-from annsim.engine.algebra import dot, fill
-from annsim.engine.assess import add_decay
-from annsim.engine.compiler import inline_kernel, kernel
-from annsim.engine.error import averaging, compare, error_on
-from annsim.engine.passes import add_increments, backward, forward, unit_row
-from annsim.engine.plan import TILE, Plan
-from annsim.engine.run import Method, Run
+from annsim.engine.jit.compiler import inline_kernel, kernel
+from annsim.engine.learning.assess import add_decay
+from annsim.engine.learning.run import Method, Run
+from annsim.engine.maths.algebra import dot, fill
+from annsim.engine.passes.error import averaging, compare, error_on
+from annsim.engine.passes.forward_backward import add_increments, backward, forward, unit_row
+from annsim.engine.passes.plan import TILE, Plan
 from annsim.i18n import N_
 from annsim.rules.backpropagation import FAMILY
 from annsim.rules.backpropagation.descent import descent_step

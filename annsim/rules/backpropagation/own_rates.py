@@ -7,10 +7,10 @@ from typing import ClassVar, Literal
 
 from pydantic import Field
 
-from annsim.engine.algebra import dot, total
-from annsim.engine.assess import assess_gradient
-from annsim.engine.compiler import Vector, inline_kernel, kernel, native
-from annsim.engine.run import Assess, Method, Outcome, Run, Step
+from annsim.engine.jit.compiler import Vector, inline_kernel, kernel, native
+from annsim.engine.learning.assess import assess_gradient
+from annsim.engine.learning.run import Assess, Method, Outcome, Run, Step
+from annsim.engine.maths.algebra import dot, total
 from annsim.i18n import N_
 from annsim.rules.backpropagation.descent import DescentRule
 from annsim.rules.base import RESTARTS, Problem, slider

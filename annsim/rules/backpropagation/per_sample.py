@@ -3,13 +3,13 @@
 A step leaves the last sample's n, a and δ in the plan.
 """
 
-from annsim.engine import error, passes
-from annsim.engine.algebra import copy, fill
-from annsim.engine.assess import assess_error, penalty_share
-from annsim.engine.compiler import Indices, inline_kernel, kernel, merged, native
-from annsim.engine.error import Measure, gradient_factor
-from annsim.engine.present import next_rows, presented
-from annsim.engine.run import Assess, Method, Run
+from annsim.engine.jit.compiler import Indices, inline_kernel, kernel, merged, native
+from annsim.engine.learning.assess import assess_error, penalty_share
+from annsim.engine.learning.row_by_row import next_rows, presented
+from annsim.engine.learning.run import Assess, Method, Run
+from annsim.engine.maths.algebra import copy, fill
+from annsim.engine.passes import error, forward_backward
+from annsim.engine.passes.error import Measure, gradient_factor
 from annsim.network.layout import Layout
 from annsim.rules.base import Problem
 from annsim.rules.order import Order
@@ -17,8 +17,11 @@ from annsim.rules.recurrent.real_time import real_time
 
 # These are the engine's own passes. Merged into a caller that has one sample, they lose their
 # loops over the samples, which would otherwise take most of the time.
-forward, compare = merged(passes.forward), merged(error.compare)
-backward, add_increments = merged(passes.backward), merged(passes.add_increments)
+forward, compare = merged(forward_backward.forward), merged(error.compare)
+backward, add_increments = (
+    merged(forward_backward.backward),
+    merged(forward_backward.add_increments),
+)
 
 
 def per_sample(problem: Problem, order: Order, lr: float, mc: float, decay: float) -> Method:

@@ -5,9 +5,9 @@ from typing import ClassVar, Literal
 import numpy as np
 from pydantic import Field
 
-from annsim.engine.assess import assess_gradient
-from annsim.engine.compiler import kernel, native
-from annsim.engine.run import Assess, Method, Outcome, Run
+from annsim.engine.jit.compiler import kernel, native
+from annsim.engine.learning.assess import assess_gradient
+from annsim.engine.learning.run import Assess, Method, Outcome, Run
 from annsim.i18n import N_
 from annsim.rules.backpropagation import FAMILY
 from annsim.rules.base import ADVANCED, Problem, slider

@@ -5,7 +5,7 @@ from typing import Any, ClassVar, Literal
 import numpy as np
 from pydantic import Field
 
-from annsim.engine.plan import units_of
+from annsim.engine.passes.plan import units_of
 from annsim.i18n import N_, _
 from annsim.network.competition import competing_layer, prototype_layer
 from annsim.network.model import Network

@@ -12,11 +12,11 @@ from typing import ClassVar, Literal
 import numpy as np
 from pydantic import Field
 
-from annsim.engine.algebra import dot, fill
-from annsim.engine.assess import report
-from annsim.engine.compiler import Vector, inline_kernel, kernel, native, view_kernel
-from annsim.engine.present import next_rows, presented
-from annsim.engine.run import Assess, Method, Outcome, Run, Step
+from annsim.engine.jit.compiler import Vector, inline_kernel, kernel, native, view_kernel
+from annsim.engine.learning.assess import report
+from annsim.engine.learning.row_by_row import next_rows, presented
+from annsim.engine.learning.run import Assess, Method, Outcome, Run, Step
+from annsim.engine.maths.algebra import dot, fill
 from annsim.i18n import N_, _
 from annsim.network.lattice import lattice_of
 from annsim.network.model import Network

@@ -6,12 +6,12 @@ import numpy as np
 from pydantic import Field
 
 from annsim.data.coding import ClassCoding, Coding
-from annsim.engine.algebra import fill
-from annsim.engine.assess import assess_error
-from annsim.engine.compiler import inline_kernel, kernel
-from annsim.engine.passes import link_matrix
-from annsim.engine.present import next_rows, presented
-from annsim.engine.run import Assess, Method, Run
+from annsim.engine.jit.compiler import inline_kernel, kernel
+from annsim.engine.learning.assess import assess_error
+from annsim.engine.learning.row_by_row import next_rows, presented
+from annsim.engine.learning.run import Assess, Method, Run
+from annsim.engine.maths.algebra import fill
+from annsim.engine.passes.forward_backward import link_matrix
 from annsim.i18n import N_, _
 from annsim.network.competition import prototype_layer
 from annsim.network.model import Network

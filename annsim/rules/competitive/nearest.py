@@ -9,12 +9,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from annsim.engine.algebra import fill
-from annsim.engine.assess import report
-from annsim.engine.compiler import Matrix, Vector, inline_kernel, kernel, native, view_kernel
-from annsim.engine.passes import link_matrix
-from annsim.engine.plan import PER_CACHE_LINE
-from annsim.engine.run import Run
+from annsim.engine.jit.compiler import Matrix, Vector, inline_kernel, kernel, native, view_kernel
+from annsim.engine.learning.assess import report
+from annsim.engine.learning.run import Run
+from annsim.engine.maths.algebra import fill
+from annsim.engine.passes.forward_backward import link_matrix
+from annsim.engine.passes.plan import PER_CACHE_LINE
 from annsim.network.model import Layer, Network
 
 GROUP = 4  # inputs that are taken together, so that their weights stay in the fastest cache

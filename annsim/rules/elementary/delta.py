@@ -4,15 +4,15 @@ import math
 from typing import ClassVar, Literal
 
 from annsim.data.coding import Coding, NumberCoding
-from annsim.engine.compiler import inline_kernel, kernel
-from annsim.engine.local import (
+from annsim.engine.jit.compiler import inline_kernel, kernel
+from annsim.engine.learning.run import Assess, Method, Run
+from annsim.engine.learning.single_layer import (
     Connection,
     error_correction_step,
     error_signal,
     output_signal,
     present_samples,
 )
-from annsim.engine.run import Assess, Method, Run
 from annsim.i18n import N_, _
 from annsim.network.model import Layer
 from annsim.rules.base import Problem, Refusal

@@ -6,11 +6,17 @@ import numpy as np
 from pydantic import Field
 
 from annsim.data.coding import Coding, NumberCoding
-from annsim.engine.algebra import fill
-from annsim.engine.compiler import Vector, inline_kernel, kernel, view_kernel
 from annsim.engine.evaluate import activation_curve
-from annsim.engine.local import OWN, Connection, Neuron, output_signal, present_samples
-from annsim.engine.run import Assess, Method, Run, Step
+from annsim.engine.jit.compiler import Vector, inline_kernel, kernel, view_kernel
+from annsim.engine.learning.run import Assess, Method, Run, Step
+from annsim.engine.learning.single_layer import (
+    OWN,
+    Connection,
+    Neuron,
+    output_signal,
+    present_samples,
+)
+from annsim.engine.maths.algebra import fill
 from annsim.i18n import N_, _
 from annsim.network.activations import Form
 from annsim.network.model import Layer, Network

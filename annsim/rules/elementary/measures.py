@@ -2,12 +2,12 @@
 
 import math
 
-from annsim.engine.algebra import dot
-from annsim.engine.assess import report
-from annsim.engine.compiler import Record, Vector, inline_kernel, kernel
-from annsim.engine.passes import forward, link_matrix
-from annsim.engine.plan import TILE
-from annsim.engine.run import Run
+from annsim.engine.jit.compiler import Record, Vector, inline_kernel, kernel
+from annsim.engine.learning.assess import report
+from annsim.engine.learning.run import Run
+from annsim.engine.maths.algebra import dot
+from annsim.engine.passes.forward_backward import forward, link_matrix
+from annsim.engine.passes.plan import TILE
 
 LONGEST_WEIGHT_VECTOR = 1e12
 

@@ -5,10 +5,10 @@ from typing import ClassVar, Literal
 from pydantic import Field
 
 from annsim.data.coding import Coding
-from annsim.engine.chance import uniform
-from annsim.engine.compiler import inline_kernel, kernel
-from annsim.engine.local import OWN, Neuron, along_input, present_samples
-from annsim.engine.run import Assess, Method, Run
+from annsim.engine.jit.compiler import inline_kernel, kernel
+from annsim.engine.learning.run import Assess, Method, Run
+from annsim.engine.learning.single_layer import OWN, Neuron, along_input, present_samples
+from annsim.engine.maths.random_numbers import uniform
 from annsim.i18n import N_
 from annsim.rules.base import Problem, Refusal, slider
 from annsim.rules.elementary import FAMILY

@@ -11,17 +11,17 @@ from pydantic import Field
 from annsim.data.coding import Coding
 from annsim.data.dataset import Dataset
 from annsim.data.patterns import Levels, as_pairs, training_signs, why_not_patterns
-from annsim.engine.algebra import add_scaled, dot, fill
-from annsim.engine.assess import report
-from annsim.engine.compiler import Matrix, Vector, kernel, native, view_kernel
-from annsim.engine.plan import as_kernel_array
-from annsim.engine.run import Assess, Method, Outcome, Run
+from annsim.engine.jit.compiler import Matrix, Vector, kernel, native, view_kernel
+from annsim.engine.learning.assess import report
+from annsim.engine.learning.run import Assess, Method, Outcome, Run
+from annsim.engine.maths.algebra import add_scaled, dot, fill
+from annsim.engine.passes.plan import as_kernel_array
 from annsim.i18n import N_, _
 from annsim.network.model import Layer, Network
 from annsim.network.single_layer import is_on
 from annsim.rules.base import RESTARTS, Problem, Refusal
-from annsim.rules.feedback import memory
-from annsim.rules.feedback.memory import FIELDS, STATES, MemoryRule, decided, is_stable
+from annsim.rules.feedback import cued_recall
+from annsim.rules.feedback.cued_recall import FIELDS, STATES, MemoryRule, decided, is_stable
 from annsim.rules.local import bias_refusal
 
 DIRECTION_TITLES: dict[str, Any] = {"forward": N_("From x to y"), "backward": N_("From y to x")}
@@ -67,7 +67,7 @@ class Bidirectional(MemoryRule):
         for layer in layers:
             if layer.has_bias:
                 return bias_refusal(self.name, layer)
-            if refusal := memory.activation_refusal(layer, "hardlims", self.name):
+            if refusal := cued_recall.activation_refusal(layer, "hardlims", self.name):
                 return refusal
         return self.cue_refusal(network, n_rows)
 
@@ -78,12 +78,12 @@ class Bidirectional(MemoryRule):
         if sentence := why_not_patterns(data, "input") or why_not_patterns(data, "target"):
             return Refusal(sentence)
         most = min(data.coding.n_inputs, data.coding.n_outputs)
-        return memory.crowding_refusal(training_signs(data), most)
+        return cued_recall.crowding_refusal(training_signs(data), most)
 
     def method(self, problem: Problem) -> Method:
         first, second = problem.network.order
-        table = memory.PATTERNS + problem.rows.size, first.size + second.size
-        return Method(_assess, _step, numbers=memory.NUMBERS, table=table)
+        table = cued_recall.PATTERNS + problem.rows.size, first.size + second.size
+        return Method(_assess, _step, numbers=cued_recall.NUMBERS, table=table)
 
     def begin(self, network: Network, data: Dataset, run: Run) -> None:
         x, y = training_signs(data, "input"), training_signs(data, "target")
@@ -93,9 +93,9 @@ class Bidirectional(MemoryRule):
             cue = [self.damaged_cue(network.order[0], x, random), np.zeros(y.shape[1])]
         else:
             cue = [np.zeros(x.shape[1]), self.damaged_cue(network.order[1], y, random)]
-        run.table[[STATES, memory.CUE]] = np.concatenate(cue) * run.plan.is_on
-        run.table[memory.PATTERNS :] = np.hstack([x, y])
-        memory.count_held(network, run)
+        run.table[[STATES, cued_recall.CUE]] = np.concatenate(cue) * run.plan.is_on
+        run.table[cued_recall.PATTERNS :] = np.hstack([x, y])
+        cued_recall.count_held(network, run)
 
     def answers(
         self, network: Network, weights: np.ndarray, inputs: np.ndarray, coding: Coding
@@ -143,7 +143,7 @@ def _assess(run: Run) -> None:
     _fill_fields(_matrix(run), states, fields)
     # E = −yᵀWx, and each layer's half of the sum comes to that.
     report(run, 0.0 - 0.5 * dot(states, fields))
-    memory.find_nearest(run)
+    cued_recall.find_nearest(run)
 
 
 @kernel

@@ -9,13 +9,13 @@ from pydantic import Field
 from annsim.data.coding import Coding
 from annsim.data.dataset import Dataset
 from annsim.data.patterns import unsplit
-from annsim.engine.algebra import copy, fill
-from annsim.engine.assess import report
-from annsim.engine.compiler import Matrix, Vector, kernel, native
-from annsim.engine.passes import forward
-from annsim.engine.plan import Plan, as_kernel_array, make_plan, units_of
-from annsim.engine.run import Assess, Method, Outcome, Run
-from annsim.engine.threads import blas_threads
+from annsim.engine.blas_threads import blas_threads
+from annsim.engine.jit.compiler import Matrix, Vector, kernel, native
+from annsim.engine.learning.assess import report
+from annsim.engine.learning.run import Assess, Method, Outcome, Run
+from annsim.engine.maths.algebra import copy, fill
+from annsim.engine.passes.forward_backward import forward
+from annsim.engine.passes.plan import Plan, as_kernel_array, make_plan, units_of
 from annsim.i18n import N_, _
 from annsim.network.model import Network
 from annsim.rules.base import RESTARTS, Problem, Refusal

@@ -12,19 +12,19 @@ from pydantic import Field
 from annsim.data.coding import Coding
 from annsim.data.dataset import Dataset
 from annsim.data.patterns import as_patterns
-from annsim.engine.algebra import copy, dot
-from annsim.engine.assess import report
-from annsim.engine.compiler import Matrix, Vector, inline_kernel, kernel
-from annsim.engine.elementary import logistic
-from annsim.engine.fields import bias_of, own_matrix
-from annsim.engine.plan import as_kernel_array
-from annsim.engine.run import Assess, Method, Outcome, Run
+from annsim.engine.jit.compiler import Matrix, Vector, inline_kernel, kernel
+from annsim.engine.learning.assess import report
+from annsim.engine.learning.energy import bias_of, own_matrix
+from annsim.engine.learning.run import Assess, Method, Outcome, Run
+from annsim.engine.maths.algebra import copy, dot
+from annsim.engine.maths.exp_log import logistic
+from annsim.engine.passes.plan import as_kernel_array
 from annsim.i18n import N_, _
 from annsim.network.model import Network
 from annsim.network.single_layer import is_on
 from annsim.network.symmetry import coupling
 from annsim.rules.base import ADVANCED, Problem, Refusal, slider
-from annsim.rules.feedback import memory
+from annsim.rules.feedback import cued_recall
 from annsim.rules.feedback.from_row import StartsFromRow
 from annsim.rules.feedback.hopfield import shape_refusal
 
@@ -77,7 +77,7 @@ class Continuous(StartsFromRow):
         return as_patterns(data)
 
     def objection(self, coding: Coding) -> Refusal | None:
-        return memory.scaling_refusal(coding)
+        return cued_recall.scaling_refusal(coding)
 
     def objection_to_rows(self, data: Dataset) -> Refusal | None:
         if data.inputs.size == 0 or np.abs(data.inputs - 0.5).max() <= 0.5 + EDGE:

@@ -5,7 +5,7 @@ from typing import ClassVar
 import numpy as np
 from pydantic import Field
 
-from annsim.engine.run import Run
+from annsim.engine.learning.run import Run
 from annsim.i18n import N_, _
 from annsim.rules.base import RESTARTS, Refusal, Rule
 from annsim.rules.feedback import FAMILY

@@ -13,15 +13,15 @@ from pydantic import Field
 from annsim.data.coding import Coding
 from annsim.data.dataset import Dataset
 from annsim.data.patterns import Levels, as_patterns, training_signs, why_not_patterns
-from annsim.engine.run import Method, Run
+from annsim.engine.learning.run import Method, Run
 from annsim.i18n import N_, _
 from annsim.network.layout import Layout
 from annsim.network.model import Network
 from annsim.network.single_layer import is_on
 from annsim.network.symmetry import coupling
 from annsim.rules.base import ADVANCED, RESTARTS, Problem, Refusal
-from annsim.rules.feedback import memory, settling
-from annsim.rules.feedback.memory import MemoryRule, activation_refusal
+from annsim.rules.feedback import cued_recall, settling
+from annsim.rules.feedback.cued_recall import MemoryRule, activation_refusal
 
 ORDER_TITLES: dict[str, Any] = {"in_turn": N_("One at a time"), "together": N_("All together")}
 
@@ -107,14 +107,17 @@ class Discrete(MemoryRule):
             settling.assess_energy,
             settling.step_together if self.order == "together" else settling.step_in_turn,
             settings=(self.flips,),
-            numbers=memory.NUMBERS,
-            table=(memory.PATTERNS + problem.rows.size, problem.network.layers[0].size),
+            numbers=cued_recall.NUMBERS,
+            table=(cued_recall.PATTERNS + problem.rows.size, problem.network.layers[0].size),
         )
 
     def begin(self, network: Network, data: Dataset, run: Run) -> None:
         patterns, random = training_signs(data), np.random.default_rng(run.progress[0].random)
         cue = self.damaged_cue(network.layers[0], patterns, random) * run.plan.is_on
-        run.table[[memory.STATES, memory.CUE]], run.table[memory.PATTERNS :] = cue, patterns
+        run.table[[cued_recall.STATES, cued_recall.CUE]], run.table[cued_recall.PATTERNS :] = (
+            cue,
+            patterns,
+        )
         self.store(network, patterns, run, random)
 
     def store(
@@ -149,7 +152,7 @@ class Storing(Discrete):
         raise NotImplementedError
 
     def objection_to_rows(self, data: Dataset) -> Refusal | None:
-        return super().objection_to_rows(data) or memory.crowding_refusal(
+        return super().objection_to_rows(data) or cued_recall.crowding_refusal(
             training_signs(data), most=data.coding.n_inputs - 1
         )
 
@@ -160,7 +163,7 @@ class Storing(Discrete):
         stored = self.matrix_for(patterns)
         stored[random_cuts(len(stored), self.cut, random)] = 0
         np.copyto(block.of(run.weights), stored, where=block.of(run.plan.trainable) > 0)
-        memory.count_held(network, run)
+        cued_recall.count_held(network, run)
 
 
 class Hebb(Storing):

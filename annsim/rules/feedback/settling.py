@@ -6,15 +6,15 @@ proportion to the units that flip.
 
 import numpy as np
 
-from annsim.engine.algebra import add_scaled, copy
-from annsim.engine.assess import report
-from annsim.engine.chance import shuffle_into
-from annsim.engine.compiler import Matrix, Record, Vector, kernel
-from annsim.engine.fields import energy_at, fill_fields, own_matrix
-from annsim.engine.plan import aligned_zeros, as_kernel_array
-from annsim.engine.run import PROGRESS, Assess, Outcome, Run
-from annsim.engine.threads import blas_threads
-from annsim.rules.feedback.memory import (
+from annsim.engine.blas_threads import blas_threads
+from annsim.engine.jit.compiler import Matrix, Record, Vector, kernel
+from annsim.engine.learning.assess import report
+from annsim.engine.learning.energy import energy_at, fill_fields, own_matrix
+from annsim.engine.learning.run import PROGRESS, Assess, Outcome, Run
+from annsim.engine.maths.algebra import add_scaled, copy
+from annsim.engine.maths.random_numbers import shuffle_into
+from annsim.engine.passes.plan import aligned_zeros, as_kernel_array
+from annsim.rules.feedback.cued_recall import (
     BEFORE,
     BEFORE_THAT,
     FIELDS,

@@ -5,10 +5,10 @@ from typing import ClassVar, Literal
 
 from pydantic import Field
 
-from annsim.engine.algebra import copy
-from annsim.engine.chance import gaussian, uniform
-from annsim.engine.compiler import Matrix, Record, Vector, kernel, native
-from annsim.engine.run import Assess, Method, Run
+from annsim.engine.jit.compiler import Matrix, Record, Vector, kernel, native
+from annsim.engine.learning.run import Assess, Method, Run
+from annsim.engine.maths.algebra import copy
+from annsim.engine.maths.random_numbers import gaussian, uniform
 from annsim.i18n import N_
 from annsim.network.layout import Layout
 from annsim.rules.base import ADVANCED, Problem

@@ -9,11 +9,11 @@ from typing import ClassVar
 
 from pydantic import Field
 
-from annsim.engine.algebra import copy
-from annsim.engine.assess import assess_error
-from annsim.engine.chance import uniform
-from annsim.engine.compiler import Matrix, Record, Vector, inline_kernel, kernel
-from annsim.engine.run import Assess, Method, Outcome, Run, Step
+from annsim.engine.jit.compiler import Matrix, Record, Vector, inline_kernel, kernel
+from annsim.engine.learning.assess import assess_error
+from annsim.engine.learning.run import Assess, Method, Outcome, Run, Step
+from annsim.engine.maths.algebra import copy
+from annsim.engine.maths.random_numbers import uniform
 from annsim.i18n import N_, _
 from annsim.limits import MAX_WEIGHTS_FOR_MATRIX_RULES
 from annsim.network.model import Network

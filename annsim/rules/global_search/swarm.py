@@ -4,10 +4,10 @@ from typing import Any, ClassVar, Literal
 
 from pydantic import Field
 
-from annsim.engine.algebra import copy
-from annsim.engine.chance import uniform
-from annsim.engine.compiler import kernel
-from annsim.engine.run import Assess, Method, Run
+from annsim.engine.jit.compiler import kernel
+from annsim.engine.learning.run import Assess, Method, Run
+from annsim.engine.maths.algebra import copy
+from annsim.engine.maths.random_numbers import uniform
 from annsim.i18n import N_
 from annsim.rules.base import Problem
 from annsim.rules.global_search.population import (

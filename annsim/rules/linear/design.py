@@ -4,8 +4,8 @@ from typing import ClassVar, Literal
 
 import numpy as np
 
-from annsim.engine.assess import assess_error
-from annsim.engine.run import Assess, Method, Outcome, Run
+from annsim.engine.learning.assess import assess_error
+from annsim.engine.learning.run import Assess, Method, Outcome, Run
 from annsim.i18n import N_
 from annsim.network.layout import Layout
 from annsim.network.single_layer import acting_matrix, as_matrix

@@ -8,9 +8,16 @@ from typing import Any, ClassVar, Literal
 import numpy as np
 from pydantic import Field, field_validator
 
-from annsim.engine.compiler import inline_kernel, kernel
-from annsim.engine.local import OWN, Connection, Neuron, bias_learns, input_sums, present_samples
-from annsim.engine.run import Assess, Method, Run
+from annsim.engine.jit.compiler import inline_kernel, kernel
+from annsim.engine.learning.run import Assess, Method, Run
+from annsim.engine.learning.single_layer import (
+    OWN,
+    Connection,
+    Neuron,
+    bias_learns,
+    input_sums,
+    present_samples,
+)
 from annsim.i18n import N_
 from annsim.rules.base import ADVANCED, Problem, slider
 from annsim.rules.linear import FAMILY

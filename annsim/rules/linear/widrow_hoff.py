@@ -4,8 +4,8 @@ from typing import ClassVar, Literal
 
 import numpy as np
 
-from annsim.engine.local import error_correction_step
-from annsim.engine.run import Method
+from annsim.engine.learning.run import Method
+from annsim.engine.learning.single_layer import error_correction_step
 from annsim.errors import InputError
 from annsim.i18n import N_, _
 from annsim.rules.base import Problem

@@ -4,15 +4,15 @@ import math
 from typing import ClassVar, Literal
 
 from annsim.data.coding import Coding
-from annsim.engine.compiler import inline_kernel, kernel
-from annsim.engine.local import (
+from annsim.engine.jit.compiler import inline_kernel, kernel
+from annsim.engine.learning.run import Assess, Method, Run
+from annsim.engine.learning.single_layer import (
     Neuron,
     along_input,
     error_correction_step,
     input_sums,
     present_samples,
 )
-from annsim.engine.run import Assess, Method, Run
 from annsim.i18n import N_
 from annsim.network.activations import Form
 from annsim.network.model import Layer

@@ -6,9 +6,9 @@ from typing import ClassVar, Literal
 import numpy as np
 from pydantic import Field, field_validator
 
-from annsim.engine.assess import assess_error
-from annsim.engine.chance import generator_of
-from annsim.engine.run import Assess, Method, Outcome, Run
+from annsim.engine.learning.assess import assess_error
+from annsim.engine.learning.run import Assess, Method, Outcome, Run
+from annsim.engine.maths.random_numbers import generator_of
 from annsim.errors import InputError
 from annsim.i18n import N_, _
 from annsim.limits import MAX_SAMPLES_FOR_MATRIX_RULES

@@ -8,7 +8,7 @@ from typing import ClassVar, Literal
 
 import numpy as np
 
-from annsim.engine.run import Method, Outcome, Run
+from annsim.engine.learning.run import Method, Outcome, Run
 from annsim.i18n import N_, _
 from annsim.network.model import Network
 from annsim.rules.base import Problem

@@ -9,8 +9,8 @@ from typing import ClassVar, Literal
 import numpy as np
 from pydantic import Field
 
-from annsim.engine.assess import assess_gradient
-from annsim.engine.run import Assess, Method, Outcome, Run
+from annsim.engine.learning.assess import assess_gradient
+from annsim.engine.learning.run import Assess, Method, Outcome, Run
 from annsim.i18n import N_, _
 from annsim.limits import MAX_FUZZY_RULES
 from annsim.network.model import Network

@@ -9,15 +9,15 @@ from typing import ClassVar, Literal
 import numpy as np
 from pydantic import Field
 
-from annsim.engine.activate import through_derivative
-from annsim.engine.algebra import add_scaled, fill
-from annsim.engine.assess import assess_error
-from annsim.engine.compiler import Record, Vector, inline_kernel, kernel
-from annsim.engine.passes import block, link_matrix
-from annsim.engine.plan import NO_BIAS, Plan
-from annsim.engine.present import next_rows, presented
-from annsim.engine.run import Assess, Method, Run
-from annsim.engine.sequence import step_forward
+from annsim.engine.jit.compiler import Record, Vector, inline_kernel, kernel
+from annsim.engine.learning.assess import assess_error
+from annsim.engine.learning.row_by_row import next_rows, presented
+from annsim.engine.learning.run import Assess, Method, Run
+from annsim.engine.maths.algebra import add_scaled, fill
+from annsim.engine.passes.activate import through_derivative
+from annsim.engine.passes.forward_backward import block, link_matrix
+from annsim.engine.passes.plan import NO_BIAS, Plan
+from annsim.engine.passes.through_time import step_forward
 from annsim.i18n import N_, _
 from annsim.network.activations import Form
 from annsim.network.model import Network

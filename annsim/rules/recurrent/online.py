@@ -7,9 +7,9 @@ through the sequence, from a state of zeros, and a step leaves its gradient in t
 
 import numpy as np
 
-from annsim.engine.algebra import copy
-from annsim.engine.compiler import inline_kernel, native
-from annsim.engine.run import Run
+from annsim.engine.jit.compiler import inline_kernel, native
+from annsim.engine.learning.run import Run
+from annsim.engine.maths.algebra import copy
 from annsim.rules.base import Problem
 
 

@@ -3,14 +3,14 @@
 This is real-time recurrent learning: Williams and Zipser (1989), Neural Computation 1, 270-280.
 """
 
-from annsim.engine.algebra import copy, fill
-from annsim.engine.assess import add_decay, assess_error, penalty_share
-from annsim.engine.compiler import Matrix, kernel, native
-from annsim.engine.error import Measure, compare, gradient_factor
-from annsim.engine.plan import watched_units
-from annsim.engine.present import next_rows, presented
-from annsim.engine.run import Assess, Method, Run
-from annsim.engine.sequence import (
+from annsim.engine.jit.compiler import Matrix, kernel, native
+from annsim.engine.learning.assess import add_decay, assess_error, penalty_share
+from annsim.engine.learning.row_by_row import next_rows, presented
+from annsim.engine.learning.run import Assess, Method, Run
+from annsim.engine.maths.algebra import copy, fill
+from annsim.engine.passes.error import Measure, compare, gradient_factor
+from annsim.engine.passes.plan import watched_units
+from annsim.engine.passes.through_time import (
     add_through_past,
     carry_sensitivities,
     present_row,

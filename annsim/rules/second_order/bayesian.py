@@ -3,9 +3,9 @@
 import math
 from typing import ClassVar, Literal
 
-from annsim.engine.algebra import LOWER, copy, dot, fill, solve_positive_definite, total
-from annsim.engine.compiler import kernel, native
-from annsim.engine.run import Assess, Method, Outcome, Run
+from annsim.engine.jit.compiler import kernel, native
+from annsim.engine.learning.run import Assess, Method, Outcome, Run
+from annsim.engine.maths.algebra import LOWER, copy, dot, fill, solve_positive_definite, total
 from annsim.i18n import N_
 from annsim.network.layout import Layout
 from annsim.rules.base import Problem

@@ -2,10 +2,10 @@
 
 from typing import ClassVar, Literal
 
-from annsim.engine.algebra import add_scaled, copy, dot
-from annsim.engine.assess import assess_gradient
-from annsim.engine.compiler import kernel, native
-from annsim.engine.run import Assess, Method, Run, Step
+from annsim.engine.jit.compiler import kernel, native
+from annsim.engine.learning.assess import assess_gradient
+from annsim.engine.learning.run import Assess, Method, Run, Step
+from annsim.engine.maths.algebra import add_scaled, copy, dot
 from annsim.i18n import N_
 from annsim.rules.base import Problem
 from annsim.rules.second_order.line_search import (

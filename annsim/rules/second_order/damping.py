@@ -5,11 +5,11 @@ from typing import Any, ClassVar, Literal
 
 from pydantic import Field
 
-from annsim.engine.algebra import add_scaled, copy, dot, solve_positive_definite
-from annsim.engine.assess import add_decay, measure_rows
-from annsim.engine.compiler import Matrix, Vector, inline_kernel, kernel, native
-from annsim.engine.jacobian import jacobian_room, normal_equations
-from annsim.engine.run import Run
+from annsim.engine.jit.compiler import Matrix, Vector, inline_kernel, kernel, native
+from annsim.engine.learning.assess import add_decay, measure_rows
+from annsim.engine.learning.run import Run
+from annsim.engine.maths.algebra import add_scaled, copy, dot, solve_positive_definite
+from annsim.engine.passes.jacobian import jacobian_room, normal_equations
 from annsim.i18n import N_
 from annsim.network.model import Network
 from annsim.rules.base import ADVANCED, slider

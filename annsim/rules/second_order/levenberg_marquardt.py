@@ -2,8 +2,8 @@
 
 from typing import ClassVar, Literal
 
-from annsim.engine.compiler import kernel
-from annsim.engine.run import Assess, Method, Outcome, Run
+from annsim.engine.jit.compiler import kernel
+from annsim.engine.learning.run import Assess, Method, Outcome, Run
 from annsim.i18n import N_
 from annsim.rules.base import Problem
 from annsim.rules.second_order.damping import (

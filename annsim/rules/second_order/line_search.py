@@ -7,9 +7,9 @@ the gradient before that step, and the change y that it made to the gradient.
 import math
 from typing import ClassVar
 
-from annsim.engine.algebra import add_scaled, copy, dot, total
-from annsim.engine.compiler import Vector, inline_kernel, kernel, native
-from annsim.engine.run import Assess, Outcome, Run
+from annsim.engine.jit.compiler import Vector, inline_kernel, kernel, native
+from annsim.engine.learning.run import Assess, Outcome, Run
+from annsim.engine.maths.algebra import add_scaled, copy, dot, total
 from annsim.rules.gradient import GradientRule
 from annsim.rules.second_order import FAMILY
 

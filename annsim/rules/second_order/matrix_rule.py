@@ -4,9 +4,9 @@ from typing import Any
 
 from pydantic import Field
 
-from annsim.engine.compiler import inline_kernel
-from annsim.engine.error import averaging
-from annsim.engine.run import Run
+from annsim.engine.jit.compiler import inline_kernel
+from annsim.engine.learning.run import Run
+from annsim.engine.passes.error import averaging
 from annsim.i18n import N_, _
 from annsim.limits import MAX_WEIGHTS_FOR_MATRIX_RULES
 from annsim.network.model import Network

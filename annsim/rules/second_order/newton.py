@@ -4,13 +4,13 @@ from typing import ClassVar, Literal
 
 import numpy as np
 
-from annsim.engine.algebra import copy, fill
-from annsim.engine.assess import assess_gradient, measure_rows
-from annsim.engine.compiler import Indices, Matrix, kernel, native
-from annsim.engine.jacobian import output_jacobian
-from annsim.engine.passes import forward, unit_row
-from annsim.engine.plan import TILE
-from annsim.engine.run import Assess, Method, Outcome, Run, spare_vectors
+from annsim.engine.jit.compiler import Indices, Matrix, kernel, native
+from annsim.engine.learning.assess import assess_gradient, measure_rows
+from annsim.engine.learning.run import Assess, Method, Outcome, Run, spare_vectors
+from annsim.engine.maths.algebra import copy, fill
+from annsim.engine.passes.forward_backward import forward, unit_row
+from annsim.engine.passes.jacobian import output_jacobian
+from annsim.engine.passes.plan import TILE
 from annsim.i18n import N_
 from annsim.rules.base import Problem
 from annsim.rules.second_order import FAMILY

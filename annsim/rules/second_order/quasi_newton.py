@@ -2,10 +2,10 @@
 
 from typing import ClassVar, Literal
 
-from annsim.engine.algebra import add_scaled, dot, fill
-from annsim.engine.assess import assess_gradient
-from annsim.engine.compiler import Matrix, Vector, kernel, native
-from annsim.engine.run import Assess, Method, Run
+from annsim.engine.jit.compiler import Matrix, Vector, kernel, native
+from annsim.engine.learning.assess import assess_gradient
+from annsim.engine.learning.run import Assess, Method, Run
+from annsim.engine.maths.algebra import add_scaled, dot, fill
 from annsim.i18n import N_
 from annsim.rules.base import Problem
 from annsim.rules.second_order.line_search import (

@@ -5,13 +5,13 @@ from typing import ClassVar, Literal
 
 from pydantic import Field
 
-from annsim.engine.algebra import add_scaled, dot, fill
-from annsim.engine.assess import assess_error
-from annsim.engine.compiler import Vector, kernel, native
-from annsim.engine.jacobian import output_jacobian
-from annsim.engine.passes import forward
-from annsim.engine.present import next_rows, presented
-from annsim.engine.run import Assess, Method, Run
+from annsim.engine.jit.compiler import Vector, kernel, native
+from annsim.engine.learning.assess import assess_error
+from annsim.engine.learning.row_by_row import next_rows, presented
+from annsim.engine.learning.run import Assess, Method, Run
+from annsim.engine.maths.algebra import add_scaled, dot, fill
+from annsim.engine.passes.forward_backward import forward
+from annsim.engine.passes.jacobian import output_jacobian
 from annsim.i18n import N_
 from annsim.rules.base import RESTARTS, Problem, slider
 from annsim.rules.order import presentation_order

@@ -5,10 +5,10 @@ from typing import ClassVar, Literal
 
 from pydantic import Field
 
-from annsim.engine.algebra import add_scaled, copy, dot
-from annsim.engine.assess import assess_gradient
-from annsim.engine.compiler import kernel
-from annsim.engine.run import Assess, Method, Outcome, Run, spare_vectors
+from annsim.engine.jit.compiler import kernel
+from annsim.engine.learning.assess import assess_gradient
+from annsim.engine.learning.run import Assess, Method, Outcome, Run, spare_vectors
+from annsim.engine.maths.algebra import add_scaled, copy, dot
 from annsim.i18n import N_
 from annsim.rules.base import ADVANCED, RESTARTS, Problem
 from annsim.rules.second_order.line_search import DirectionRule, go_straight_down, n_free, turn

@@ -13,9 +13,7 @@ import numpy as np
 from pydantic import Field
 
 from annsim.data.dataset import Dataset
-from annsim.engine.algebra import add_scaled, copy, fill
-from annsim.engine.assess import report
-from annsim.engine.compiler import (
+from annsim.engine.jit.compiler import (
     Matrix,
     Vector,
     inline_kernel,
@@ -23,11 +21,13 @@ from annsim.engine.compiler import (
     native,
     view_kernel,
 )
-from annsim.engine.run import Assess, Method, Outcome, Run
+from annsim.engine.learning.assess import report
+from annsim.engine.learning.run import Assess, Method, Outcome, Run
+from annsim.engine.maths.algebra import add_scaled, copy, fill
 from annsim.i18n import N_, _
 from annsim.network.model import Network
 from annsim.rules.base import Problem, slider
-from annsim.rules.stochastic.machine import (
+from annsim.rules.stochastic.boltzmann_base import (
     MOST_ENUMERATED,
     MachineRule,
     cool,

@@ -11,15 +11,15 @@ import numpy as np
 from pydantic import Field, field_validator
 
 from annsim.data.dataset import Dataset
-from annsim.engine.algebra import add_scaled
-from annsim.engine.assess import report
-from annsim.engine.compiler import Matrix, Vector, kernel, native, view_kernel
-from annsim.engine.run import Assess, Method, Outcome, Run
+from annsim.engine.jit.compiler import Matrix, Vector, kernel, native, view_kernel
+from annsim.engine.learning.assess import report
+from annsim.engine.learning.run import Assess, Method, Outcome, Run
+from annsim.engine.maths.algebra import add_scaled
 from annsim.errors import InputError
 from annsim.i18n import N_, _
 from annsim.network.model import Network
 from annsim.rules.base import RESTARTS, Problem, Refusal, slider
-from annsim.rules.stochastic.machine import (
+from annsim.rules.stochastic.boltzmann_base import (
     HOTTEST,
     MOST_ENUMERATED,
     SWEEP_WIDTH,

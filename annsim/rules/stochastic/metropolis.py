@@ -9,9 +9,9 @@ from typing import Any, ClassVar
 
 from pydantic import Field
 
-from annsim.engine import elementary
-from annsim.engine.chance import fill_uniform, uniform
-from annsim.engine.compiler import Record, Vector, inline_kernel, kernel
+from annsim.engine.jit.compiler import Record, Vector, inline_kernel, kernel
+from annsim.engine.maths import exp_log
+from annsim.engine.maths.random_numbers import fill_uniform, uniform
 from annsim.i18n import N_
 from annsim.rules.base import ADVANCED, RESTARTS, Rule, slider
 from annsim.rules.stochastic import FAMILY
@@ -114,7 +114,7 @@ def accepts(
     """Whether to take a change that raises the energy by `rise`. The rest is for the log."""
     x, drawn = scaled_rise(rise, temperature), uniform(progress)
     # Most proposals fail. (1 + x/8)⁸ is a little below eˣ, and shows that at far less cost.
-    is_accepted = drawn * (1 + x / 8) ** 8 < 1 and drawn < elementary.exp(-x)
+    is_accepted = drawn * (1 + x / 8) ** 8 < 1 and drawn < exp_log.exp(-x)
     if turn < LOGGED:
         note(log, turn, first, second, rise, x, drawn, is_accepted)
     return is_accepted
@@ -125,4 +125,4 @@ def draw_allowances(allowances: Vector, progress: Record) -> None:
     """The same test, made ready for many proposals: u < e⁻ˣ is x < −ln u, and that needs no x."""
     fill_uniform(allowances, progress)
     for i in range(allowances.size):
-        allowances[i] = -elementary.log(allowances[i])
+        allowances[i] = -exp_log.log(allowances[i])

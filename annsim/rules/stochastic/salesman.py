@@ -14,9 +14,9 @@ from pydantic import Field
 
 from annsim.data import cities
 from annsim.data.dataset import Dataset
-from annsim.engine.algebra import copy
-from annsim.engine.compiler import Matrix, Vector, kernel, view_kernel
-from annsim.engine.run import Run
+from annsim.engine.jit.compiler import Matrix, Vector, kernel, view_kernel
+from annsim.engine.learning.run import Run
+from annsim.engine.maths.algebra import copy
 from annsim.i18n import N_, _, ngettext
 from annsim.limits import MAX_CITIES
 from annsim.network.model import Network

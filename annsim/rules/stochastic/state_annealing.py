@@ -12,17 +12,17 @@ from pydantic import Field
 
 from annsim.data.dataset import Dataset
 from annsim.data.patterns import training_signs, why_not_patterns
-from annsim.engine.algebra import add_scaled, copy, dot
-from annsim.engine.assess import report
-from annsim.engine.compiler import Vector, kernel, view_kernel
-from annsim.engine.fields import energy_at, fill_fields, own_matrix
-from annsim.engine.plan import PER_CACHE_LINE
-from annsim.engine.run import Assess, Method, Outcome, Run
+from annsim.engine.jit.compiler import Vector, kernel, view_kernel
+from annsim.engine.learning.assess import report
+from annsim.engine.learning.energy import energy_at, fill_fields, own_matrix
+from annsim.engine.learning.run import Assess, Method, Outcome, Run
+from annsim.engine.maths.algebra import add_scaled, copy, dot
+from annsim.engine.passes.plan import PER_CACHE_LINE
 from annsim.i18n import N_, _
 from annsim.network.model import Network
 from annsim.rules.base import ADVANCED, RESTARTS, Problem, Refusal
+from annsim.rules.feedback.cued_recall import pattern_refusal
 from annsim.rules.feedback.hopfield import shape_refusal
-from annsim.rules.feedback.memory import pattern_refusal
 from annsim.rules.stochastic.metropolis import (
     ACCEPTED,
     ENDLESS,

@@ -6,11 +6,11 @@ from typing import ClassVar, Literal
 import numpy as np
 from pydantic import Field
 
-from annsim.engine.algebra import copy
-from annsim.engine.assess import report
-from annsim.engine.chance import shuffle_into, uniform
-from annsim.engine.compiler import Matrix, Vector, inline_kernel, kernel, view_kernel
-from annsim.engine.run import Assess, Method, Outcome, Run
+from annsim.engine.jit.compiler import Matrix, Vector, inline_kernel, kernel, view_kernel
+from annsim.engine.learning.assess import report
+from annsim.engine.learning.run import Assess, Method, Outcome, Run
+from annsim.engine.maths.algebra import copy
+from annsim.engine.maths.random_numbers import shuffle_into, uniform
 from annsim.i18n import N_, _
 from annsim.rules.base import ADVANCED, Problem
 from annsim.rules.stochastic.metropolis import (

@@ -9,12 +9,12 @@ from typing import Any, ClassVar, Literal
 import numpy as np
 from pydantic import Field
 
-from annsim.engine.algebra import add_product, copy, dot, fill, total
-from annsim.engine.assess import report
-from annsim.engine.chance import uniform
-from annsim.engine.compiler import Matrix, Vector, inline_kernel, kernel, native, view_kernel
-from annsim.engine.elementary import tanh
-from annsim.engine.run import Assess, Method, Outcome, Run
+from annsim.engine.jit.compiler import Matrix, Vector, inline_kernel, kernel, native, view_kernel
+from annsim.engine.learning.assess import report
+from annsim.engine.learning.run import Assess, Method, Outcome, Run
+from annsim.engine.maths.algebra import add_product, copy, dot, fill, total
+from annsim.engine.maths.exp_log import tanh
+from annsim.engine.maths.random_numbers import uniform
 from annsim.i18n import N_
 from annsim.limits import MAX_CITIES_FOR_HOPFIELD
 from annsim.rules.base import ADVANCED, RESTARTS, Problem, slider

@@ -7,11 +7,11 @@ from typing import ClassVar, Literal
 
 from pydantic import Field
 
-from annsim.engine.algebra import copy
-from annsim.engine.assess import assess_error
-from annsim.engine.chance import gaussian, uniform
-from annsim.engine.compiler import kernel
-from annsim.engine.run import Assess, Method, Outcome, Run
+from annsim.engine.jit.compiler import kernel
+from annsim.engine.learning.assess import assess_error
+from annsim.engine.learning.run import Assess, Method, Outcome, Run
+from annsim.engine.maths.algebra import copy
+from annsim.engine.maths.random_numbers import gaussian, uniform
 from annsim.i18n import N_, _
 from annsim.rules.base import Problem, slider
 from annsim.rules.gradient import GradientRule, error_measure

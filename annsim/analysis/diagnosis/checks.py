@@ -1,0 +1,269 @@
+"""What is wrong with a run or its set-up, in words, and the edit that puts it right.
+
+A check is a small function from a project to a `Finding` or None. To add one, list it in
+`SET_UP_CHECKS` or `RUN_CHECKS`, before any whose symptom it explains better.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from annsim.analysis.auto_fit_summary import standing_choice
+from annsim.analysis.diagnosis import cures, symptoms
+from annsim.analysis.diagnosis.separability import inseparable_output
+from annsim.analysis.diagnosis.time_series import sign_of_a_series, with_past_values
+from annsim.data.dataset import Subset
+from annsim.i18n import _
+from annsim.network.activations import Form
+from annsim.network.single_layer import is_single_layer
+from annsim.project.faults import Cure, find_faults, is_runnable, learned_targets
+from annsim.project.prediction.clusters import cluster_layer
+from annsim.project.project import Project
+from annsim.project.templates.registry import TEMPLATES, template_for
+
+SATURATED = 0.85  # of the hidden outputs; a healthy fit to one input can reach 0.8
+
+
+@dataclass(frozen=True)
+class Finding:
+    name: str  # for scripts, so never translated
+    sentence: str  # what is wrong, and what to try
+    cure: Cure | None = None
+
+    def as_json(self) -> dict[str, str | None]:
+        cure = self.cure.label if self.cure else None
+        return {"name": self.name, "sentence": self.sentence, "cure": cure}
+
+
+Check = Callable[[Project], Finding | None]
+
+
+def diagnose(project: Project) -> Finding | None:
+    """The likeliest trouble, if there is any. It may train briefly, to try out some cures."""
+    if find_faults(project) or not is_runnable(project):
+        return None
+    run = project.run
+    has_ended = run is not None and run.is_finished
+    has_diverged = run is not None and run.stopped_by == "diverged"
+    if cluster_layer(project) and (finding := left_out_of_clusters(project)):
+        return finding
+    if not (project.stage.rule.is_supervised and project.stage.rule.lowers_measure):
+        # Such a rule is not after a good fit, so a poor one is no fault.
+        return divergence(project) if has_diverged else None
+    if has_ended and not has_diverged and (finding := time_series(project)):
+        return finding
+    if standing_choice(project) and not has_diverged:
+        return None  # its size, penalty and epochs have been tried on held-out rows
+    if run is not None and run.stopped_by == "goal":
+        return overfitting(project)
+    checks = (divergence, *SET_UP_CHECKS, *RUN_CHECKS) if has_ended else SET_UP_CHECKS
+    return next(filter(None, (check(project) for check in checks)), None)
+
+
+def left_out_of_clusters(project: Project) -> Finding | None:
+    """A file's last column is taken for its target. Classes at least name the clusters."""
+    data = project.data
+    assert data is not None
+    if not (quantities := [each.name for each in data.table.targets if not each.is_text]):
+        return None
+    sentence = _("{name} is marked as a target, so the clusters take no account of it.")
+
+    def as_inputs(project: Project) -> Project:
+        table, rule = data.table.with_roles(inputs=quantities), project.stage.rule.name
+        built = template_for(rule).build(project, data.with_table(table), rule)
+        return built.but(recipe=project.recipe)
+
+    cure = Cure(_("Make it an input"), as_inputs)
+    return Finding("left_out_of_clusters", sentence.format(name=quantities[0]), cure)
+
+
+def time_series(project: Project) -> Finding | None:
+    data = project.data
+    if data is None or (sentence := sign_of_a_series(data)) is None:
+        return None
+
+    def with_lags(project: Project) -> Project:
+        return TEMPLATES["bp"].apply(project.but(data=with_past_values(data)))
+
+    cure = Cure(_("Use past values"), with_lags)
+    return Finding("time_series", sentence, cures.first_possible(project, [cure]))
+
+
+def unreachable_targets(project: Project) -> Finding | None:
+    assert project.data is not None
+    network = project.network
+    targets = project.data.targets(network.output_ranges())[project.data.rows(Subset.training)]
+    first = 0
+    for layer in network.outputs:
+        wanted, (low, high) = targets[:, first : first + layer.size], layer.output_range
+        first += layer.size
+        if wanted.min() < low - 1e-9 or wanted.max() > high + 1e-9:
+            sentence = _(
+                "The targets run from {least:,.5g} to {most:,.5g}, but {activation} only gives "
+                "{low:g} to {high:g}. Use a linear output, or scale the data."
+            ).format(
+                least=wanted.min(),
+                most=wanted.max(),
+                activation=layer.activation,
+                low=low,
+                high=high,
+            )
+            options = [
+                *cures.scaled_data(project),
+                cures.other_activation([layer], "purelin"),
+                *cures.scaled_data(project, beyond=0),
+            ]
+            return Finding("unreachable_targets", sentence, cures.first_possible(project, options))
+    return None
+
+
+def all_linear(project: Project) -> Finding | None:
+    hidden = symptoms.hidden_layers(project.network)
+    if not hidden or any(it.kind != "sum" or it.function.form != Form.LINE for it in hidden):
+        return None
+    sentence = _(
+        "Every hidden layer is linear, so the network can do no more than one without them. "
+        "Give them a curved activation."
+    )
+    cure = cures.first_possible(project, [cures.other_activation(hidden, "tansig")])
+    return Finding("all_linear", sentence, cure)
+
+
+def inseparable(project: Project) -> Finding | None:
+    """Steps must get every row right. Graded outputs may miss some, so they need a poor fit."""
+    network, run = project.network, project.run
+    forms = {layer.function.form for layer in network.outputs}
+    if not is_single_layer(network) or forms & {Form.GAUSSIAN, Form.WINNER, Form.SOFTMAX}:
+        return None
+    if forms != {Form.STEP}:
+        # Among three or more classes the largest output wins, which needs no line of its own.
+        has_rivals = any(target.width > 1 for target in learned_targets(project))
+        if has_rivals or not (run and run.is_finished and symptoms.fits_poorly(project)):
+            return None
+    if (name := inseparable_output(project)) is None:
+        return None
+    if network.n_inputs == 2:
+        sentence = _(
+            "No line can separate {name} from the other rows, so one layer will never get "
+            "them all right. It takes a hidden layer."
+        )
+    else:
+        sentence = _(
+            "No line or plane can separate {name} from the other rows, so one layer will never "
+            "get them all right. It takes a hidden layer."
+        )
+    cure = Cure(_("Use a BP network"), TEMPLATES["bp"].apply)
+    return Finding("inseparable", sentence.format(name=name), cure)
+
+
+def divergence(project: Project) -> Finding | None:
+    assert project.run is not None
+    if not (
+        project.run.stopped_by == "diverged"
+        or symptoms.has_blown_up(project)
+        or (symptoms.has_relapsed(project) and symptoms.fits_poorly(project))
+    ):
+        return None
+    if nature := project.stage.rule.why_it_diverges:
+        return Finding("divergence", _(nature))
+    if not project.stage.rule.is_supervised:
+        sentence = _("The weights grew without limit. Take smaller steps, or fewer of them.")
+        cure = cures.first_possible(project, cures.other_rates(project, 0.1))
+        return Finding("divergence", sentence, cure)
+    sentence = _(
+        "The error grew instead of falling: each step overshoots. "
+        "Use a smaller learning rate, and check that the data is scaled."
+    )
+    options = [*cures.scaled_data(project), *cures.other_rates(project, 0.1, 0.01, 1e-3, 1e-4)]
+    return Finding("divergence", sentence, cures.best_on_trial(project, options))
+
+
+def saturation(project: Project) -> Finding | None:
+    share = symptoms.saturated_share(project)
+    if share < SATURATED or not symptoms.fits_poorly(project):
+        return None
+    sentence = _(
+        "{share:.0%} of the hidden outputs are saturated (f′ < 0.01), so they hardly learn. "
+        "Scale the data, or start again with smaller weights or steps."
+    ).format(share=share)
+    options = [
+        *cures.scaled_data(project),
+        cures.other_start(project),
+        *cures.other_rates(project, 0.1, 0.01, 1e-3),
+    ]
+    return Finding("saturation", sentence, cures.best_on_trial(project, options))
+
+
+def overfitting(project: Project) -> Finding | None:
+    if project.run is None or project.run.validation is None:
+        return None
+    # A run that validation stopped has left its last weights behind, so they do not count.
+    weights = project.kept_weights if project.run.stopped_by == "validation" else project.weights
+    seen = symptoms.unexplained(project, weights)
+    unseen = symptoms.unexplained(project, weights, Subset.validation)
+    if unseen < 3 * seen or unseen < seen + 0.25:
+        return None
+    sentence = _(
+        "Overfitting: the network fits the training rows far better than the validation rows. "
+        "Use weight decay, fewer neurons or more rows."
+    )
+    options = [*cures.weight_decay(project), *cures.resized(project, 0.5, 0.2)]
+    return Finding("overfitting", sentence, cures.best_on_trial(project, options))
+
+
+def still_falling(project: Project) -> Finding | None:
+    run = project.run
+    if run is None or run.stopped_by not in ("epochs", "time"):
+        return None
+    series = ["training"] if run.validation is None else ["training", "validation"]
+    if any(symptoms.recent_fall(project, name) < symptoms.STILL_FALLING for name in series):
+        return None
+    if symptoms.unexplained(project, project.weights) < 0.005:  # too little is left to matter
+        return None
+    sentence = _("The error was still falling when training stopped. Train for longer.")
+    cure = cures.first_possible(project, cures.training_on(project))
+    return Finding("still_falling", sentence, cure)
+
+
+def stopped_early(project: Project) -> Finding | None:
+    """A poor fit may only have been cut short by a stall of the validation error."""
+    if project.run is None or project.run.stopped_by != "validation":
+        return None
+    if symptoms.recent_fall(project) < symptoms.STILL_FALLING or not symptoms.fits_poorly(project):
+        return None
+    sentence = _(
+        "The validation error stalled while the training error was still falling, and the fit is "
+        "poor. Train on, or try other start weights or more neurons."
+    )
+    options = [
+        *cures.scaled_data(project),
+        *cures.training_on(project),
+        cures.other_start(project),
+        *cures.resized(project, 2, 4),
+    ]
+    return Finding("stopped_early", sentence, cures.best_on_trial(project, options))
+
+
+def plateau(project: Project) -> Finding | None:
+    run = project.run
+    if run is None or run.stopped_by == "finished" or project.stage.stop.epochs == 0:
+        return None
+    if not symptoms.fits_poorly(project):
+        return None
+    sentence = _(
+        "Learning has stalled on a plateau, with a poor fit. "
+        "Try other start weights, another learning rate or more neurons."
+    )
+    options = [
+        *cures.scaled_data(project),
+        cures.other_start(project),
+        *cures.other_rates(project, 10, 100, 0.1),
+        *(cures.training_on(project) if run.stopped_by == "validation" else []),
+        *cures.resized(project, 2, 4),
+    ]
+    return Finding("plateau", sentence, cures.best_on_trial(project, options))
+
+
+# These hold whatever the weights, so they are said before training too.
+SET_UP_CHECKS: tuple[Check, ...] = (unreachable_targets, inseparable, all_linear)
+# These are for a run that has ended.
+RUN_CHECKS: tuple[Check, ...] = (saturation, overfitting, still_falling, stopped_early, plateau)

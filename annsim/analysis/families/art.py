@@ -1,0 +1,50 @@
+"""ART's search for one input, try by try, as the engine's forward pass settles it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from annsim.engine.buffers import flow
+from annsim.engine.passes.art_choice import NOBODY
+from annsim.engine.passes.plan import units_of
+from annsim.network.layout import Layout
+from annsim.network.model import ALPHA, VIGILANCE, Network
+from annsim.project.prediction.clusters import unit_weights
+
+
+@dataclass(frozen=True)
+class Search:
+    features: np.ndarray  # I, the input as the categories see it
+    units: np.ndarray  # the categories that there are, to which the next three belong
+    templates: np.ndarray
+    matches: np.ndarray  # |I∧w|/|I|
+    vigilances: np.ndarray
+    tried: list[int]  # places in `units`, from the highest bid down
+    resonates: bool  # with the last that was tried; all the others were reset
+
+    @property
+    def resets(self) -> list[int]:
+        return self.tried[:-1] if self.resonates else self.tried
+
+
+def search_for(network: Network, weights: np.ndarray, coded: np.ndarray) -> Search:
+    """The search for one row of coded inputs."""
+    *_earlier, source, layer = network.order
+    own = Layout(network).widths[layer.name].of(weights)
+    units = np.flatnonzero(own[:, VIGILANCE])
+    templates = unit_weights(network, weights, layer)[units]
+    passed = flow(network, weights, coded[None])
+    features, in_network = passed.a[units_of(network, (source,)), 0], units_of(network, (layer,))
+    bids, a = passed.n[in_network[units], 0], passed.a[in_network[units], 0]
+    overlaps = bids * (own[units, ALPHA] + templates.sum(axis=1))
+    winner = int(a.argmax()) if a.any() else NOBODY
+    order = np.argsort(-bids, kind="stable").tolist()
+    return Search(
+        features,
+        units,
+        templates,
+        matches=overlaps / (features.sum() or 1),
+        vigilances=own[units, VIGILANCE],
+        tried=order if winner == NOBODY else order[: order.index(winner) + 1],
+        resonates=winner != NOBODY,
+    )

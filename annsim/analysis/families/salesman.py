@@ -1,0 +1,78 @@
+"""What a search for a travelling salesman's tour has found so far, in the units of the data."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from annsim.analysis.step.ready import under_way
+from annsim.data.cities import distances
+from annsim.limits import MAX_CITIES_FOR_HOPFIELD
+from annsim.project.project import Project
+from annsim.rules.stochastic.salesman import INVALID, SalesmanRule
+
+
+@dataclass(frozen=True)
+class Tour:
+    cities: list[int]  # in the order of visiting, from city 0
+    length: float
+
+
+@dataclass(frozen=True)
+class Search:
+    project: Project  # with its rule's memory filled in
+    outputs: np.ndarray  # V, a row for each city and a column for each position
+    present: Tour | None  # what V says, unless that is no tour
+    best: Tour | None  # of the runs that have ended
+    lengths: np.ndarray  # of those runs; NaN for an invalid one
+    run: int  # the number of the latest, from 1
+    is_between_runs: bool
+    is_over: bool
+
+    @property
+    def valid_runs(self) -> int:
+        return int(np.isfinite(self.lengths).sum())
+
+
+def search_of(project: Project) -> Search | None:
+    """None if the project is no salesman's, or cannot run."""
+    rule = project.stage.rule
+    begun = under_way(project) if isinstance(rule, SalesmanRule) else None
+    memory = begun.run.memory if begun and begun.run else None
+    if begun is None or begun.data is None or memory is None or memory.table is None:
+        return None
+    assert isinstance(rule, SalesmanRule)
+    apart, outputs = distances(begun.data.table), rule.outputs(memory.table)
+    n, ended = len(apart), int(memory.numbers["ended"])
+    is_on = outputs > 0.5
+    is_tour = (is_on.sum(axis=0) == 1).all() and (is_on.sum(axis=1) == 1).all()
+    best, lengths = memory.table[0, :n], memory.table[0, n : n + ended]
+    has_best = memory.numbers["valid"] and np.array_equal(np.sort(best), np.arange(n))
+    return Search(
+        project=begun,
+        outputs=outputs,
+        present=_tour(is_on.argmax(axis=0), apart) if is_tour else None,
+        best=_tour(best.astype(int), apart) if has_best else None,
+        lengths=np.where(lengths == INVALID, np.nan, lengths * rule.unit_length(apart)),
+        run=int(memory.numbers["begun"]),
+        is_between_runs=memory.numbers["begun"] == ended,
+        is_over=ended == rule.runs,
+    )
+
+
+def _tour(order: np.ndarray, apart: np.ndarray) -> Tour:
+    """One ring can be written from any city and either way round, so choose one spelling."""
+    order = np.roll(order, -int(order.argmin()))
+    if order[1] > order[-1]:
+        order = np.roll(order[::-1], 1)
+    return Tour(order.tolist(), float(apart[order, np.roll(order, 1)].sum()))
+
+
+def roads_of(search: Search) -> tuple[np.ndarray, np.ndarray]:
+    """Pairs of cities, and how far the outputs put each pair at neighbouring positions."""
+    V = search.outputs
+    if len(V) > MAX_CITIES_FOR_HOPFIELD:  # then it is a whole tour, and the product would be slow
+        order = V.argmax(axis=0)
+        return np.column_stack([order, np.roll(order, 1)]), np.ones(len(V))
+    follows = V @ np.roll(V, 1, axis=1).T
+    first, second = np.triu_indices(len(V), 1)
+    return np.column_stack([first, second]), (follows + follows.T)[first, second]

@@ -1,0 +1,1 @@
+"""Questions about one model: its response, importance, equation and error surface."""

@@ -1,0 +1,73 @@
+"""One set of inputs on its way through a network: as given, at every neuron, and as an answer."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from annsim.data.coding import UNBOUNDED, ClassCoding, ColumnCoding
+from annsim.engine.buffers import flow
+from annsim.engine.evaluate import activity
+from annsim.network.model import Network
+from annsim.project.faults import is_runnable, learned_targets
+from annsim.project.project import Project
+
+Raw = float | str | None  # a number in the data's units, or a class; None for a class that lost
+
+
+@dataclass(frozen=True)
+class Passage:
+    activity: dict[str, np.ndarray]  # each layer's outputs
+    inputs: list[Raw]  # one for each input unit
+    outputs: list[Raw]  # one for each output unit that stands for a target
+
+
+def earlier_outputs(network: Network, weights: np.ndarray, sequence: np.ndarray) -> np.ndarray:
+    """What delayed links carry into each row: every unit's output of the row before, or 0."""
+    outputs = activity(network, weights, sequence, network.order)
+    return np.vstack([np.zeros_like(outputs[:1]), outputs[:-1]])
+
+
+def can_pass(project: Project, coded: np.ndarray, past: np.ndarray | None) -> bool:
+    """Whether these are inputs for the network, with the past that any delayed link needs."""
+    network = project.network
+    n_remembered = network.n_units if network.is_recurrent else 0
+    fits = coded.size == network.n_inputs and (0 if past is None else past.size) == n_remembered
+    return fits and can_be_probed(project)
+
+
+def can_be_probed(project: Project) -> bool:
+    network = project.network
+    return bool(network.inputs and network.outputs) and not project.stage.rule.has_states
+
+
+def passage(project: Project, coded: np.ndarray, past: np.ndarray | None = None) -> Passage:
+    """Through the model on show. A network that does not suit the data has no raw values."""
+    network = project.network
+    values = flow(network, project.shown_model[0], coded[None], past=past).a[:, 0]
+    cuts = np.cumsum([layer.size for layer in network.order])[:-1]
+    names = [layer.name for layer in network.order]
+    by_layer = dict(zip(names, np.split(values, cuts), strict=True))
+    if project.data is None or not is_runnable(project):
+        return Passage(by_layer, [], [])
+    outputs = np.concatenate([by_layer[layer.name] for layer in network.outputs])
+    return Passage(
+        by_layer,
+        _raw(project.data.coding.inputs, coded, np.tile(UNBOUNDED, (coded.size, 1))),
+        _raw(learned_targets(project), outputs, network.output_ranges()),
+    )
+
+
+def _raw(codings: Sequence[ColumnCoding], units: np.ndarray, ranges: np.ndarray) -> list[Raw]:
+    raw: list[Raw] = []
+    for coding in codings:
+        first = len(raw)
+        with np.errstate(over="ignore", invalid="ignore"):  # weights on the brink of diverging
+            (value,) = coding.decode(units[None, first : first + coding.width], ranges[first])
+        if not isinstance(coding, ClassCoding):
+            raw.append(float(value))
+        elif coding.width == 1:
+            raw.append(coding.classes[value])
+        else:
+            raw += [label if i == value else None for i, label in enumerate(coding.classes)]
+    return raw

@@ -1,0 +1,99 @@
+"""A purely linear model as an equation in the data's own units, with the scaling folded in."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from annsim.data.coding import ClassCoding, ColumnCoding, NumberCoding, with_units
+from annsim.network.activations import Form
+from annsim.network.layout import Layout
+from annsim.network.model import Network
+from annsim.network.single_layer import is_on
+from annsim.project.faults import is_runnable
+from annsim.project.prediction.predict import output_codings
+from annsim.project.project import Project
+
+
+@dataclass(frozen=True)
+class Equation:
+    """output = intercept + Σ coefficient·input. An input such as "colour = red" is 1 or 0."""
+
+    intercept: float
+    coefficients: dict[str, float]
+
+
+def linear_equations(project: Project) -> dict[str, Equation]:
+    """The kept weights' equation for each numeric output; none unless the network is linear."""
+    if not is_runnable(project) or not _is_linear(project.network):
+        return {}
+    assert project.data is not None
+    inputs = project.data.coding.inputs
+    names = [name for coding in inputs for name in term_names(coding)]
+    equations = {}
+    with np.errstate(over="ignore", invalid="ignore"):
+        rows = in_raw_inputs(_collapsed(project.network, project.kept_weights), inputs)
+        for coding, units in with_units(output_codings(project)):
+            if isinstance(coding, NumberCoding):
+                centre, spread = coding.line()  # y = centre + spread·a
+                *slopes, constant = (spread * rows[units.start]).tolist()
+                if np.isfinite([*slopes, centre + constant]).all():
+                    terms = dict(zip(names, slopes, strict=True))
+                    equations[coding.name] = Equation(centre + constant, terms)
+    return equations
+
+
+def in_raw_inputs(matrix: np.ndarray, inputs: tuple[ColumnCoding, ...]) -> np.ndarray:
+    """[W b] for coded inputs, rewritten for raw ones: w·(x − c)/s = (w/s)·x − (w/s)·c."""
+    centres, spreads = unit_lines(inputs)
+    slopes = matrix[:, :-1] / np.where(spreads == 0, np.inf, spreads)  # a constant is coded as 0
+    return np.column_stack([slopes, matrix[:, -1] - slopes @ centres])
+
+
+def unit_lines(inputs: tuple[ColumnCoding, ...]) -> np.ndarray:
+    """The input units' centres, and in a second row their spreads."""
+    lines = []
+    for coding in inputs:
+        if isinstance(coding, NumberCoding):
+            lines.append(coding.line())
+        else:
+            lines += [(centre, 1.0) for centre in coding.centres or [0.0] * coding.width]
+    return np.transpose(lines)
+
+
+def term_names(coding: ColumnCoding) -> list[str]:
+    """A number's name, or the class for which each of a category's units is 1."""
+    if isinstance(coding, ClassCoding):
+        return [f"{coding.name} = {label}" for label in coding.classes[-coding.width :]]
+    return [coding.name]
+
+
+def _is_linear(network: Network) -> bool:
+    neurons = [layer for layer in network.layers if not layer.is_input]
+    are_lines = all(layer.kind == "sum" and layer.function.form == Form.LINE for layer in neurons)
+    return are_lines and not network.is_recurrent
+
+
+def _collapsed(network: Network, weights: np.ndarray) -> np.ndarray:
+    """The one [W b] that any number of linear layers comes to.
+
+    It is worked from the outputs back, so no matrix has more rows than there are outputs.
+    """
+    layout, n_outputs = Layout(network), network.n_outputs
+    # How much each output changes with each unit's activity.
+    effects = {layer.name: np.zeros((n_outputs, layer.size)) for layer in network.layers}
+    first = 0
+    for layer in network.outputs:
+        effects[layer.name] = np.eye(n_outputs, layer.size, -first)
+        first += layer.size
+
+    constant = np.zeros(n_outputs)
+    for layer in reversed(network.order):
+        effect = effects[layer.name] = effects[layer.name] * is_on((layer,))
+        if layer.is_input:
+            continue
+        slope, offset, _unused = layer.constants
+        biases = layout.biases[layer.name].of(weights) if layer.has_bias else np.zeros(layer.size)
+        constant += effect @ (slope * biases + offset)
+        for link in network.links_into(layer.name):
+            effects[link.source] += slope * effect @ layout.links[link.ends].of(weights)
+    return np.column_stack([*(effects[layer.name] for layer in network.inputs), constant])

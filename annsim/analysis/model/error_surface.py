@@ -1,0 +1,119 @@
+"""The training error over two weights, with all the others held as they are."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from annsim.analysis.model.weight_statistics import LARGEST_DRAWN, paths
+from annsim.analysis.sampling import even_sample
+from annsim.data.dataset import Subset
+from annsim.engine.error_grid import sweep
+from annsim.engine.passes.error import Measure
+from annsim.engine.passes.plan import Samples
+from annsim.project.project import Project
+
+Pair = tuple[int, int]  # places in w: of the weight that runs across, and the one that runs up
+
+BUDGET = 8e7  # multiplications for one surface, which take a few hundredths of a second
+COST_OF_A_UNIT = 12  # its activation, in multiplications
+POINTS = (61, 41, 21)  # a side
+FEWEST_ROWS = 32
+MOST_WEIGHTS = 300_000
+MOST_WEIGHTS_SEARCHED = 6  # in a larger network, the lowest point of a slice means little
+PATH_POINTS = 256
+
+
+@dataclass(frozen=True)
+class Window:
+    """A square in the plane of the two weights."""
+
+    across: float
+    up: float
+    reach: float  # from its centre to each side
+
+    def axes(self, points: int) -> np.ndarray:
+        return np.array([[self.across], [self.up]]) + np.linspace(-1, 1, points) * self.reach
+
+    def holds(self, point: np.ndarray) -> bool:
+        return bool(np.abs(point - (self.across, self.up)).max() <= self.reach)
+
+    def zoomed(self, factor: float, about: tuple[float, float]) -> "Window":
+        """Wider by a factor, with the point `about` staying where it is drawn."""
+        factor = float(np.clip(self.reach * factor, 1e-3, 1e6)) / self.reach
+        x, y = about
+        return Window(
+            x + (self.across - x) * factor, y + (self.up - y) * factor, self.reach * factor
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Surface:
+    project: Project
+    pair: Pair
+    window: Window
+    errors: np.ndarray  # [up, across], in the rule's measure
+    n_rows: int  # how many training rows it is of, which may be only a sample of them
+
+    @property
+    def axes(self) -> np.ndarray:
+        return self.window.axes(len(self.errors))
+
+    @property
+    def lowest(self) -> np.ndarray:
+        """The two weights at the lowest point of the grid."""
+        row, column = np.unravel_index(self.errors.argmin(), self.errors.shape)
+        return np.array([self.axes[0, column], self.axes[1, row]])
+
+    def still_holds(self, project: Project, pair: Pair) -> bool:
+        """Whether nothing that it depends on has changed. Its own two weights may have."""
+        old = self.project
+        if pair != self.pair or old.network is not project.network or old.data is not project.data:
+            return False
+        changed = np.flatnonzero(old.weights != project.weights)
+        return measure_of(old) == measure_of(project) and bool(np.isin(changed, pair).all())
+
+
+def measure_of(project: Project) -> Measure:
+    return Measure.__members__.get(project.stage.rule.measure, Measure.mse)
+
+
+def path_of(project: Project, pair: Pair) -> np.ndarray:
+    """The two weights through the run, as rows, ending at the present ones."""
+    return paths(project, np.array(pair), PATH_POINTS)[1]
+
+
+def error_surface(project: Project, pair: Pair, window: Window, finest: int = POINTS[0]) -> Surface:
+    """As fine a grid as the budget allows. Past the coarsest, it uses a sample of the rows."""
+    network, data = project.network, project.data
+    assert data is not None
+    every_row = data.rows(Subset.training)
+    units = sum(layer.size for layer in network.layers if not layer.is_input)
+    passes = BUDGET / (network.n_weights + COST_OF_A_UNIT * units)
+    points = min(finest, next((n for n in POINTS if n * n * every_row.size <= passes), POINTS[-1]))
+    rows = every_row[even_sample(every_row.size, max(int(passes / points**2), FEWEST_ROWS))]
+    columns = [column.but(values=column.values[rows]) for column in data.table.targets]
+    samples = Samples(
+        data.inputs[rows], data.coding.encode_targets(columns, network.output_ranges())
+    )
+    measure = measure_of(project)
+    errors = sweep(network, project.weights, samples, measure, pair, window.axes(points))
+    errors = np.fmin(errors, LARGEST_DRAWN)
+    if measure == Measure.sse:  # a sum, so a sample's has to be scaled up
+        errors *= every_row.size / rows.size
+    return Surface(project, pair, window, errors, rows.size)
+
+
+def fitting_window(project: Project, pair: Pair) -> Window:
+    """A square round the path so far, widened to take in the bottom of a bowl if one is near."""
+    path = path_of(project, pair)
+    path = path[np.abs(path).max(axis=1) < 32 * max(np.abs(path[0]).max(), 1)]  # until it diverged
+    reach = 2.0 ** np.ceil(np.log2(max(0.8 * np.ptp(path, axis=0).max(), 1)))
+    middle = (path.min(axis=0) + path.max(axis=0)) / 2
+    across, up = (np.round(middle / reach * 4) * reach / 4).tolist()
+    if project.network.n_weights <= MOST_WEIGHTS_SEARCHED:
+        for factor in (1, 2, 4, 8, 16):
+            window = Window(across, up, factor * reach)
+            lowest = error_surface(project, pair, window, finest=11).lowest
+            if Window(across, up, 0.9 * window.reach).holds(lowest):
+                return window
+    return Window(across, up, 2 * reach)

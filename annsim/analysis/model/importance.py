@@ -1,0 +1,130 @@
+"""Which inputs matter to one model. Each measure has a row for each target, a column an input."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from annsim.analysis.model.what_if import choices, coded, numbers_in, rows_of
+from annsim.analysis.sampling import even_sample
+from annsim.data.coding import ClassCoding, with_units
+from annsim.data.dataset import Dataset, Subset
+from annsim.network.layout import Layout
+from annsim.project.prediction.predict import decoded_outputs
+from annsim.project.project import Project
+
+MOST_ROWS, MOST_CELLS = 2000, 200_000  # so that hundreds of inputs take no longer than need be
+SHUFFLES = 10
+NUDGE = 0.1  # of an input's value, for the mean impact value
+
+
+def judging_subset(data: Dataset) -> Subset:
+    """Importance guides which inputs are kept, so the test rows have no say in it."""
+    return Subset.validation if data.rows(Subset.validation).size > 1 else Subset.training
+
+
+def _some_rows(project: Project, subset: Subset) -> np.ndarray:
+    """A network with a memory needs every row, as each leaves its mark on the next."""
+    assert project.data is not None
+    rows, n_inputs = project.data.rows(subset), project.network.n_inputs
+    most = min(MOST_ROWS, max(MOST_CELLS // n_inputs, 100))
+    return rows if project.network.is_recurrent else rows[even_sample(rows.size, most)]
+
+
+def _answers(
+    project: Project, rows: np.ndarray, units: slice, versions: list[np.ndarray]
+) -> np.ndarray:
+    """As [target, version, row], with some input units of the rows taking each version in turn."""
+    assert project.data is not None
+    inputs, weights = project.data.inputs, project.kept_weights
+    if not project.network.is_recurrent:
+        copies = np.tile(inputs[rows], (len(versions), 1))
+        copies[:, units] = np.vstack(versions)
+        found = np.array(decoded_outputs(project, weights, copies))
+        return found.reshape(-1, len(versions), rows.size)
+    sequence, runs = inputs[: rows[-1] + 1].copy(), []
+    for version in versions:  # each from the start of the sequence
+        sequence[rows, units] = version
+        runs.append(np.array(decoded_outputs(project, weights, sequence))[:, rows])
+    return np.stack(runs, axis=1)
+
+
+def permutation(project: Project, check: Callable[[], object] = lambda: None) -> np.ndarray:
+    """How much the RMSE, or the share of wrong classes, rises when an input is shuffled.
+
+    Breiman (2001), Machine Learning 45. `check` is called between inputs, and may raise to stop.
+    """
+    data = project.data
+    assert data is not None
+    rows = _some_rows(project, judging_subset(data))
+    is_class = [isinstance(coding, ClassCoding) for coding in data.coding.targets]
+    pairs = zip(data.coding.targets, data.table.targets, strict=True)
+    actual = np.array([numbers_in(coding, column)[rows] for coding, column in pairs])
+
+    def errors(units: slice, versions: list[np.ndarray]) -> np.ndarray:
+        """For each target, the mean over the versions."""
+        with np.errstate(all="ignore"):
+            misses = _answers(project, rows, units, versions) - actual[:, None]
+            rmse, wrong = np.sqrt(np.mean(misses**2, axis=2)), np.mean(misses != 0, axis=2)
+            return np.where(is_class, wrong.mean(axis=1), rmse.mean(axis=1))
+
+    random, inputs = np.random.default_rng(project.seed), data.inputs[rows]
+    orders = [random.permutation(rows.size) for _shuffle in range(SHUFFLES)]
+    usual, shuffled = errors(slice(None), [inputs]), []
+    for _coding, units in with_units(data.coding.inputs):  # a category's units move together
+        check()
+        shuffled.append(errors(units, [inputs[order, units] for order in orders]))
+    with np.errstate(all="ignore"):
+        return (np.array(shuffled) - usual).T
+
+
+def garson(project: Project) -> np.ndarray:
+    """Each input's share of the absolute weights on the paths to an output.
+
+    Garson (1991), AI Expert 6(4): each neuron passes its share back to its sources in proportion
+    to |w|. It is NaN where weights are no strengths, as the centres of a distance layer are not.
+    """
+    network, layout = project.network, Layout(project.network)
+    assert project.data is not None
+    coding = project.data.coding
+    is_plain = all(layer.kind in ("input", "sum") for layer in network.layers)
+    if not (is_plain and network.inputs) or network.is_recurrent:
+        return np.full((len(coding.targets), len(coding.inputs)), np.nan)
+    # For each layer: its units' shares in each output, as [output, unit].
+    cuts = np.cumsum([layer.size for layer in network.outputs])[:-1]
+    shares = {layer.name: np.zeros((network.n_outputs, layer.size)) for layer in network.layers}
+    for layer, own in zip(network.outputs, np.hsplit(np.eye(network.n_outputs), cuts), strict=True):
+        shares[layer.name] = own
+    for layer in reversed(network.order):
+        strengths = {}
+        for link in network.links_into(layer.name):
+            strengths[link.source] = np.abs(layout.links[link.ends].of(project.kept_weights))
+            strengths[link.source][:, list(network.layer(link.source).off)] = 0
+        totals = sum(matrix.sum(axis=1, keepdims=True) for matrix in strengths.values())
+        for source, matrix in strengths.items():
+            shares[source] += shares[layer.name] @ (matrix / np.where(totals, totals, 1))
+    by_unit = np.hstack([shares[layer.name] for layer in network.inputs])
+    by_input = np.column_stack([by_unit[:, at].sum(axis=1) for _c, at in with_units(coding.inputs)])
+    return np.array([by_input[at].mean(axis=0) for _target, at in coding.target_units()])
+
+
+def mean_impact(project: Project, check: Callable[[], object] = lambda: None) -> np.ndarray:
+    """The mean change of the output from an input 10% lower to 10% higher, on the training rows.
+
+    Dombi et al. (1995), Journal of Trauma 39(5). It is NaN for classes, and for inputs of two
+    values, which cannot be nudged. The nudge is by |x|, so a positive impact is always a rise.
+    """
+    data = project.data
+    assert data is not None
+    rows = _some_rows(project, Subset.training)
+    raw = rows_of(project, rows)
+    impacts = np.full((len(data.coding.targets), len(data.coding.inputs)), np.nan)
+    for place, (coding, units) in enumerate(with_units(data.coding.inputs)):
+        check()
+        if choices(coding) is None:
+            values = raw[:, place]
+            nudged = [coded(coding, values + side * NUDGE * np.abs(values)) for side in (1, -1)]
+            higher, lower = _answers(project, rows, units, nudged).swapaxes(0, 1)
+            with np.errstate(all="ignore"):
+                impacts[:, place] = (higher - lower).mean(axis=1)
+    impacts[[isinstance(target, ClassCoding) for target in data.coding.targets]] = np.nan
+    return impacts

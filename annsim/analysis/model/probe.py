@@ -1,0 +1,165 @@
+"""What a network makes of one set of inputs, from the data's own units to one neuron's sum."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from annsim.analysis.model.activations import earlier_outputs
+from annsim.analysis.model.what_if import coded_rows, rows_of
+from annsim.analysis.unit_numbering import BIAS, Units
+from annsim.data.coding import ClassCoding
+from annsim.engine.buffers import flow, own_curve
+from annsim.engine.passes.plan import units_of
+from annsim.project.edits.neurons import Neuron
+from annsim.project.faults import is_runnable, learned_targets
+from annsim.project.project import Project
+
+BARE_RANGE = 3.0  # how far an input reaches, either way, in a network that has no data
+CURVE_POINTS = 241
+
+
+@dataclass(frozen=True)
+class Input:
+    """A value to be chosen: a number, or a place in `classes`."""
+
+    name: str
+    low: float
+    high: float
+    usual: float
+    classes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Answer:
+    name: str
+    predicted: float | str
+    actual: float | str | None = None  # if the inputs are those of a row that has this target
+
+
+@dataclass(frozen=True)
+class OperatingPoint:
+    neuron: Neuron
+    products: list[tuple[float, float]]  # each weight with its source's activity
+    bias: float | None
+    n: float
+    a: float
+    curve: tuple[np.ndarray, np.ndarray] | None  # n and f(n); None if the neuron is off or vacant
+
+
+@dataclass(frozen=True)
+class Reading:
+    coded: np.ndarray
+    past: np.ndarray | None  # with delayed links: every unit's output of the step before
+    answers: list[Answer]
+    point: OperatingPoint
+
+
+def inputs_of(project: Project) -> list[Input]:
+    """The data's input columns if the network suits them, or else its bare input units."""
+    if project.data is None or not is_runnable(project):
+        name = Units(project).name
+        return [Input(name(i), -BARE_RANGE, BARE_RANGE, 0) for i in range(project.network.n_inputs)]
+    return [
+        Input(coding.name, 0, len(coding.classes) - 1, coding.fill, coding.classes)
+        if isinstance(coding, ClassCoding)
+        else Input(coding.name, coding.lowest, coding.highest, coding.fill)
+        for coding in project.data.coding.inputs
+    ]
+
+
+def count_rows(project: Project) -> int:
+    """How many rows there are to pick from."""
+    return project.data.table.n_rows if project.data and is_runnable(project) else 0
+
+
+def values_in_row(project: Project, row: int) -> list[float]:
+    """A row's inputs, with those that are missing or unseen filled in as training fills them."""
+    return rows_of(project, np.array([row]))[0].tolist()
+
+
+def past_at(project: Project, row: int | None) -> np.ndarray | None:
+    """What delayed links carry into a row, if there are any. Without a row, they carry 0."""
+    network = project.network
+    if not network.is_recurrent:
+        return None
+    if project.data is None or row is None or row >= count_rows(project):
+        return np.zeros(Units(project).count)
+    return earlier_outputs(network, project.shown_model[0], project.data.inputs[: row + 1])[-1]
+
+
+def read(
+    project: Project,
+    values: Sequence[float],
+    row: int | None = None,
+    neuron: Neuron | None = None,
+    moment: int | None = None,
+) -> Reading:
+    """Run the model on show. Without a neuron that has a sum, the first output is explained.
+
+    `row` is the one that the values come from. Other values can stand in for the row `moment`,
+    and so follow the rows before it.
+    """
+    network, data, units = project.network, project.data, Units(project)
+    weights, _epoch = project.shown_model
+    coded, is_coded = np.array([values], float), is_runnable(project)
+    if data is not None and is_coded:
+        with np.errstate(over="ignore"):  # a typed value may be of any size
+            coded = coded_rows(data.coding.inputs, coded)
+    past = past_at(project, moment if row is None else row)
+    passed = flow(network, weights, coded, past=past)
+    n, a = passed.n[:, 0], passed.a[:, 0]
+    outputs = units_of(network, network.outputs)
+    if is_coded and learned_targets(project):
+        answers = _predictions(project, a[outputs], row)
+    else:
+        answers = [Answer(units.name(unit), float(a[unit])) for unit in outputs.tolist()]
+    unit = units.number(neuron)
+    unit = int(outputs[0]) if unit is None or unit < network.n_inputs else unit
+    return Reading(coded[0], past, answers, _operating_point(units, unit, weights, n, a, past))
+
+
+def _predictions(project: Project, outputs: np.ndarray, row: int | None) -> list[Answer]:
+    assert project.data is not None
+    coding, answers = project.data.coding, []
+    with np.errstate(over="ignore", invalid="ignore"):  # weights on the brink of diverging
+        decoded = coding.decode(outputs[None], project.network.output_ranges())
+    for target, column, (value,) in zip(
+        coding.targets, project.data.table.targets, decoded, strict=True
+    ):
+        actual: float | str | None = None
+        if row is not None and not np.isnan(column.values[row]):
+            actual = column.text_at(row) if column.is_text else float(column.values[row])
+        predicted = target.classes[value] if isinstance(target, ClassCoding) else float(value)
+        answers.append(Answer(target.name, predicted, actual))
+    return answers
+
+
+def _operating_point(
+    units: Units,
+    unit: int,
+    weights: np.ndarray,
+    n: np.ndarray,
+    a: np.ndarray,
+    past: np.ndarray | None,
+) -> OperatingPoint:
+    network, neuron, entries = units.network, units.neuron(unit), units.entries_of(unit)
+    layer = network.layer(neuron.layer)
+    heard = {False: a, True: a if past is None else past}  # by whether the link is delayed
+    products = [
+        (
+            float(weights[it.place]),
+            float(heard[it.is_delayed][it.source]),
+        )
+        for it in entries
+        if it.source >= 0
+    ]
+    bias = next((float(weights[it.place]) for it in entries if it.source == BIAS), None)
+    curve = None
+    if neuron.unit not in layer.off and abs(n[unit]) < 1e100:
+        # The axis grows in jumps, so that the curve stands still while the point slides along it.
+        reach = 5.0 * 2 ** np.ceil(np.log2(max(1.05 * abs(n[unit]) / 5, 1)))
+        across = np.linspace(-reach, 0 if layer.is_distance else reach, CURVE_POINTS)
+        rivals = np.delete(n[units_of(network, (layer,))], neuron.unit)
+        curve = across, own_curve(network, layer, across, rivals)
+    return OperatingPoint(neuron, products, bias, float(n[unit]), float(a[unit]), curve)

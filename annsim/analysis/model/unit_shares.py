@@ -1,0 +1,43 @@
+"""An output as a sum: its bias, and a share from each unit that feeds it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from annsim.data.coding import NumberCoding
+from annsim.engine.evaluate import activation_curve, activity
+from annsim.network.activations import Form
+from annsim.network.layout import Layout
+from annsim.project.edits.neurons import Neuron
+from annsim.project.project import Project
+
+
+@dataclass(frozen=True)
+class Basis:
+    """In the data's units, where output = bias + the sum of the shares."""
+
+    neurons: list[Neuron]
+    shares: np.ndarray  # a row for each neuron, and a column for each input
+    bias: float
+
+
+def basis(project: Project, weights: np.ndarray, coded: np.ndarray, target: int) -> Basis | None:
+    """None unless the target's neuron is linear, since only then do the shares add up to it."""
+    assert project.data is not None
+    network, layout = project.network, Layout(project.network)
+    coding, units = list(project.data.coding.target_units())[target]
+    output, unit = [(each, i) for each in network.outputs for i in range(each.size)][units.start]
+    is_linear = output.kind == "sum" and output.function.form == Form.LINE
+    if not (is_linear and isinstance(coding, NumberCoding)) or unit in output.off:
+        return None
+    links = network.links_into(output.name)
+    sources = tuple(network.layer(link.source) for link in links)
+    incoming = np.concatenate([layout.links[link.ends].of(weights)[unit] for link in links])
+    bias = layout.biases[output.name].of(weights)[unit] if output.has_bias else 0.0
+    # The activation and the decoding are both straight lines, and so together they are one.
+    at_zero, at_one = coding.decode(activation_curve(output, np.array([0.0, 1.0]))[:, None])
+    slope = at_one - at_zero
+    with np.errstate(over="ignore", invalid="ignore"):  # weights on the brink of diverging
+        shares = slope * incoming[:, None] * activity(network, weights, coded, sources).T
+        neurons = [Neuron(layer.name, i) for layer in sources for i in range(layer.size)]
+        return Basis(neurons, shares, float(at_zero + slope * bias))

@@ -1,0 +1,160 @@
+"""How good a model is, for each target and subset, in the data's own units."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from annsim.analysis.scores.baseline import is_affordable, linear_model
+from annsim.analysis.scores.classes import scores_by_class
+from annsim.analysis.scores.clustering import cluster_scores
+from annsim.analysis.scores.sequences import sequence_scores
+from annsim.data.coding import ClassCoding, ColumnCoding
+from annsim.data.dataset import Subset
+from annsim.errors import InputError
+from annsim.project.faults import check_runnable, learned_targets
+from annsim.project.prediction.clusters import cluster_layer
+from annsim.project.prediction.forecast import can_run_free
+from annsim.project.prediction.predict import decoded_outputs, output_codings
+from annsim.project.project import Project
+
+Scores = dict[str, float | None]  # None where a score is undefined, as R is for a constant
+ByTarget = dict[str, dict[str, Scores]]  # and then by subset
+MOST_BINS = 31
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """One target's actual and predicted values, or class numbers, on the rows that have one."""
+
+    coding: ColumnCoding
+    actual: np.ndarray
+    predicted: np.ndarray
+    subsets: np.ndarray
+    rows: np.ndarray  # their places in the table
+    strengths: np.ndarray  # for classes, a column for each: the output that speaks for it
+
+    def only(self, chosen: np.ndarray) -> "Comparison":
+        columns = (self.actual, self.predicted, self.subsets, self.rows, self.strengths)
+        return Comparison(self.coding, *(column[chosen] for column in columns))
+
+    @property
+    def residuals(self) -> np.ndarray:
+        return self.actual - self.predicted
+
+    def scores(self) -> dict[str, Scores]:
+        parts = {subset.name: self.only(self.subsets == subset) for subset in Subset}
+        return {name: part.pooled_scores() for name, part in parts.items() if part.rows.size}
+
+    def pooled_scores(self) -> Scores:
+        if isinstance(self.coding, ClassCoding):
+            scores = class_scores(self.actual, self.predicted, self.strengths)
+        else:
+            scores = regression_scores(self.actual, self.predicted)
+        return {"rows": self.rows.size, **scores}
+
+
+def compare(project: Project, weights: np.ndarray) -> list[Comparison]:
+    check_runnable(project)
+    data = project.data
+    assert data is not None
+    if not learned_targets(project):
+        return []
+    rows, ranges = np.flatnonzero(data.usable), project.network.output_ranges()
+    answers = project.stage.rule.answers(project.network, weights, data.inputs, data.coding)[rows]
+    comparisons = []
+    for (coding, at), column in zip(data.coding.target_units(), data.table.targets, strict=True):
+        units = answers[:, at]
+        with np.errstate(over="ignore", invalid="ignore"):  # weights on the brink of diverging
+            predicted = coding.decode(units, ranges[at.start])
+        if isinstance(coding, ClassCoding):
+            actual = coding.class_numbers(column)
+            strengths = units if coding.width > 1 else np.hstack([-units, units])
+        else:
+            actual, strengths = column.values, units[:, :0]
+        subsets = data.subsets[rows]
+        comparisons.append(Comparison(coding, actual[rows], predicted, subsets, rows, strengths))
+    return comparisons
+
+
+def metrics(project: Project) -> ByTarget:
+    """The scores of the kept weights, by target (or output) and then by subset."""
+    if layer := cluster_layer(project):
+        check_runnable(project)
+        return {"cluster": cluster_scores(project, layer)}
+    if not learned_targets(project):
+        return {} if project.stage.rule.has_states else _output_statistics(project)
+    scores = {each.coding.name: each.scores() for each in compare(project, project.kept_weights)}
+    for target, by_subset in sequence_scores(project).items() if can_run_free(project) else ():
+        for subset, more in by_subset.items():
+            scores[target][subset] |= more
+    return scores
+
+
+def baseline_metrics(project: Project) -> ByTarget:
+    """Those of a linear model. Empty without targets, or for a table so large that it is slow."""
+    data = project.data
+    if not (data and learned_targets(project) and data.rows(Subset.training).size):
+        return {}
+    try:
+        return metrics(linear_model(data)) if is_affordable(data) else {}
+    except InputError:  # as for values that are too small to standardise
+        return {}
+
+
+def _output_statistics(project: Project) -> ByTarget:
+    """With no target there is nothing to be right about, so each output is only described."""
+    check_runnable(project)
+    data = project.data
+    assert data is not None
+    found = decoded_outputs(project, project.kept_weights, data.inputs)
+    chosen = {subset.name: rows for subset in Subset if (rows := data.rows(subset)).size}
+    return {
+        coding.name: {name: _described(values[rows]) for name, rows in chosen.items()}
+        for coding, values in zip(output_codings(project), found, strict=True)
+    }
+
+
+def _described(values: np.ndarray) -> Scores:
+    with np.errstate(all="ignore"):
+        return {"rows": values.size, **_finite({"mean": values.mean(), "variance": values.var()})}
+
+
+def _finite(scores: dict[str, float]) -> Scores:
+    return {name: float(score) if np.isfinite(score) else None for name, score in scores.items()}
+
+
+def regression_scores(actual: np.ndarray, predicted: np.ndarray) -> Scores:
+    with np.errstate(all="ignore"):
+        errors = np.abs(actual - predicted)
+        mse = np.mean(errors**2)
+        covariance = np.mean((actual - actual.mean()) * (predicted - predicted.mean()))
+        scores = {
+            "r": covariance / (actual.std() * predicted.std()),
+            "r2": 1 - mse / actual.var(),
+            "mse": mse,
+            "rmse": np.sqrt(mse),
+            "mae": errors.mean(),
+            "mape": 100 * np.mean(errors / np.abs(actual)),
+            "max_error": errors.max(),
+        }
+    return _finite(scores)
+
+
+def class_scores(actual: np.ndarray, predicted: np.ndarray, strengths: np.ndarray) -> Scores:
+    """All but the accuracy are plain means over the classes that they are defined for."""
+    by_class = scores_by_class(actual, predicted, strengths)
+    scores = {"accuracy": np.mean(actual == predicted)}
+    for name in ("precision", "recall", "f1", "auc"):
+        defined = by_class[name][~np.isnan(by_class[name])]
+        scores[name] = defined.mean() if defined.size else np.nan
+    return _finite(scores)
+
+
+def error_histogram(comparison: Comparison) -> tuple[np.ndarray, np.ndarray]:
+    """The edges of bins that are centred on 0, and each subset's residuals counted into them."""
+    residuals = np.clip(np.nan_to_num(comparison.residuals), -1e150, 1e150)
+    reach = max(np.abs(residuals).max(), 1e-150) if residuals.any() else 1.0
+    n_bins = min(2 * int(np.sqrt(residuals.size) / 2) + 5, MOST_BINS)  # odd
+    edges = np.linspace(-reach, reach, n_bins + 1)
+    counts = [np.histogram(residuals[comparison.subsets == each], edges)[0] for each in Subset]
+    return edges, np.array(counts)

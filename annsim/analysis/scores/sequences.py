@@ -1,0 +1,159 @@
+"""How well a model follows a sequence, one step ahead and running free, beside simple rivals."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from annsim.analysis.scores.baseline import linear_model
+from annsim.data.dataset import Dataset, Subset
+from annsim.data.table import Table, Tap
+from annsim.engine.evaluate import outputs
+from annsim.i18n import N_
+from annsim.network.model import Network
+from annsim.project.prediction.forecast import free_run
+from annsim.project.project import Project
+from annsim.rules.recurrent.online import estimates
+
+MODEL_TITLES = {"network": N_("network"), "linear": N_("linear"), "repeat_last": N_("last value")}
+# The names of the scores, by the model and by whether it runs free.
+SCORE_NAMES = {
+    ("network", True): "free_run_rmse",
+    ("linear", False): "linear_rmse",
+    ("linear", True): "linear_free_run_rmse",
+    ("repeat_last", False): "repeat_last_rmse",
+    ("repeat_last", True): "repeat_last_free_run_rmse",
+    ("network", False): "rmse",
+}
+
+Tracks = dict[str, np.ndarray]  # by model: a row for each row of the data, a column for each target
+
+
+def measured(data: Dataset) -> np.ndarray:
+    return np.column_stack([column.values for column in data.table.targets])
+
+
+def tracks(project: Project, weights: np.ndarray, is_free: bool) -> Tracks:
+    """Each model's estimates, which are NaN in the rows that are left out.
+
+    Running free, a model sees the measured targets only up to the start of each subset.
+    """
+    assert project.data is not None
+    own = _track(project.data, project.network, weights, is_free)
+    return {"network": own, **_rivals(project.data, is_free)}
+
+
+def _track(data: Dataset, network: Network, weights: np.ndarray, is_free: bool) -> np.ndarray:
+    if not is_free:
+        return _decoded(data, network, outputs(network, weights, data.inputs))
+    track = np.full((data.table.n_rows, network.n_outputs), np.nan)
+    for rows in (rows for subset in Subset if (rows := data.rows(subset)).size):
+        run = free_run(data, network, weights, data.inputs[: rows[-1] + 1], int(rows[0]))
+        track[rows] = run[rows - rows[0]]
+    return track
+
+
+def _decoded(data: Dataset, network: Network, coded: np.ndarray) -> np.ndarray:
+    with np.errstate(over="ignore", invalid="ignore"):  # weights on the brink of diverging
+        values = np.column_stack(data.coding.decode(coded, network.output_ranges()))
+    return np.where(data.usable[:, None], values, np.nan)
+
+
+@dataclass
+class _Remembered:
+    data: Dataset
+    tracks: Tracks
+
+
+_recent_rivals: dict[bool, _Remembered] = {}
+
+
+def _rivals(data: Dataset, is_free: bool) -> Tracks:
+    """They depend on the data alone, and every frame of a run asks for the same."""
+    recent = _recent_rivals.get(is_free)
+    if recent is None or recent.data is not data:
+        found = {"linear": _linear(data, is_free), "repeat_last": _repeated(data, is_free)}
+        recent = _recent_rivals[is_free] = _Remembered(data, found)
+    return recent.tracks
+
+
+def _linear(data: Dataset, is_free: bool) -> np.ndarray:
+    model = linear_model(data)
+    assert model.data is not None
+    return _track(model.data, model.network, model.weights, is_free)
+
+
+def _repeated(data: Dataset, is_free: bool) -> np.ndarray:
+    """The last value that was measured: before each row or, running free, before its subset."""
+    values = measured(data)
+    places = np.where(np.isnan(values), 0, np.arange(len(values))[:, None])
+    latest = np.take_along_axis(values, np.maximum.accumulate(places), axis=0)
+    track = np.vstack([np.full_like(latest[:1], np.nan), latest[:-1]])
+    for subset in Subset if is_free else ():
+        rows = data.rows(subset)
+        track[rows] = track[rows[:1]]
+    return np.where(data.usable[:, None], track, np.nan)
+
+
+def as_learned(project: Project, track: np.ndarray) -> np.ndarray | None:
+    """While a rule learns online: `track`, with the estimates that it made as it went along."""
+    run, data, network = project.run, project.data, project.network
+    if run is None or run.is_finished or not project.stage.rule.carries_state(network):
+        return None
+    if data is None or run.memory is None or run.memory.table is None:
+        return None
+    made = _decoded(data, network, estimates(run.memory.table, *track.shape))
+    rows, track = data.rows(Subset.training), track.copy()
+    if run.memory.steps < rows.size:  # its first pass, so the rows to come have no estimate yet
+        made[rows[project.position[1] :]] = np.nan
+    track[rows] = made[rows]
+    return track
+
+
+def rmse(actual: np.ndarray, estimate: np.ndarray) -> float | None:
+    """None for a model that has overflowed."""
+    with np.errstate(over="ignore", invalid="ignore"):
+        error = np.sqrt(np.mean((actual - estimate) ** 2)) if actual.size else np.nan
+    return float(error) if np.isfinite(error) else None
+
+
+def track_errors(
+    data: Dataset, found: Tracks, rows: np.ndarray, target: int
+) -> dict[str, float | None]:
+    """Each model's RMSE on some rows. The very first value has none before it to repeat."""
+    actual = measured(data)[:, target]
+    scored = dict.fromkeys(found, rows)
+    scored["repeat_last"] = rows[~np.isnan(found["repeat_last"][rows, target])]
+    return {name: rmse(actual[at], found[name][at, target]) for name, at in scored.items()}
+
+
+def sequence_scores(project: Project) -> dict[str, dict[str, dict[str, float | None]]]:
+    """The kept weights' scores of `SCORE_NAMES`, by target and then by subset."""
+    data = project.data
+    assert data is not None
+    subsets = {subset.name: rows for subset in Subset if (rows := data.rows(subset)).size}
+    scores: dict[str, dict[str, dict[str, float | None]]] = {
+        target.name: {name: {} for name in subsets} for target in data.coding.targets
+    }
+    for is_free in (False, True) if "training" in subsets else ():
+        found = tracks(project, project.kept_weights, is_free)
+        for target, by_subset in enumerate(scores.values()):
+            for name, rows in subsets.items():
+                errors = track_errors(data, found, rows, target)
+                by_subset[name] |= {SCORE_NAMES[model, is_free]: errors[model] for model in errors}
+    return scores
+
+
+def model_equation(table: Table, has_state: bool = False) -> str:
+    """What the model computes from what, such as y(k) = f( y(k−1), u(k−3) … u(k−6) )."""
+
+    def term(tap: Tap) -> str:
+        return f"{tap.column}(k−{tap.lag})" if tap.lag else f"{tap.column}(k)"
+
+    terms = []
+    for column in sorted(table.sources, key=lambda each: each.role != "target"):
+        lags = np.array(table.lags_of(column))
+        for run in np.split(lags, np.flatnonzero(np.diff(lags) > 1) + 1):
+            named = [term(Tap(column.name, lag)) for lag in run.tolist()]
+            terms += named if len(named) <= 3 else [named[0], "…", named[-1]]
+    left = ", ".join(term(Tap(column.name, 0)) for column in table.targets) or "?"
+    return f"{left} = f( {', '.join([*terms, *['h(k−1)'] * has_state])} )"

@@ -1,0 +1,1 @@
+"""The numbers of the next training step, for working through by hand."""

@@ -1,0 +1,102 @@
+"""The numbers of the next step of a rule that has states. The real step is taken on a copy."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from annsim.analysis.step.ready import ready_to_step
+from annsim.engine.passes.plan import first_units
+from annsim.network.layout import Layout
+from annsim.network.model import Network
+from annsim.project.project import Project
+
+
+@dataclass(frozen=True)
+class Terms:
+    """What makes up one unit's net input."""
+
+    sources: np.ndarray  # units, by number
+    weights: np.ndarray
+    states: np.ndarray
+    bias: float | None
+
+    @property
+    def total(self) -> float:
+        return float(self.weights @ self.states) + (self.bias or 0.0)
+
+
+@dataclass(frozen=True)
+class Feed:
+    """A matrix that carries some units' states to others."""
+
+    targets: slice
+    sources: slice
+    matrix: np.ndarray
+    exists: np.ndarray
+    states: np.ndarray  # of the sources, as the step finds them
+
+
+@dataclass(frozen=True)
+class StateStep:
+    project: Project  # as it stands before the step
+    is_taken: bool  # otherwise the rule has no step left to take
+    before: np.ndarray  # each unit's state
+    after: np.ndarray
+    factors: dict[str, np.ndarray]  # whatever else the rule keeps for each unit, before the step
+    measure: tuple[float, float]  # such as the energy, before and after
+    feeds: list[Feed]
+    biases: np.ndarray  # NaN where a unit has none
+
+    def net_inputs(self) -> np.ndarray:
+        """NaN for a unit that has no weighted sum."""
+        network, sums = self.project.network, np.nan_to_num(self.biases)
+        for feed in self.feeds:
+            sums[feed.targets] += feed.matrix @ feed.states
+        for name, units in _units(network).items():
+            if network.layer(name).kind != "sum":
+                sums[units] = np.nan
+        return sums
+
+    def terms_of(self, unit: int) -> Terms:
+        parts = [np.zeros((3, 0))]
+        for feed in self.feeds:
+            if feed.targets.start <= unit < feed.targets.stop:
+                row, sources = unit - feed.targets.start, np.r_[feed.sources]
+                parts.append(
+                    np.array([sources, feed.matrix[row], feed.states])[:, feed.exists[row]]
+                )
+        sources, weights, states = np.hstack(parts)
+        bias = None if np.isnan(self.biases[unit]) else float(self.biases[unit])
+        return Terms(sources.astype(int), weights, states, bias)
+
+
+def next_state_step(project: Project) -> StateStep:
+    """The step that the Step button would take."""
+    trainer = ready_to_step(project)
+    start, run = trainer.snapshot(), trainer.run
+    rule, network, progress = start.stage.rule, start.network, run.progress[0]
+    tables, steps, measure = [run.table.copy()], int(progress.steps), float(progress.error)
+    trainer.advance(1)
+    before, after = (
+        np.concatenate([states[layer.name] for layer in network.order])
+        for states in (rule.states(network, table) for table in (*tables, run.table))
+    )
+    layout, units, biases = Layout(network), _units(network), np.full(before.size, np.nan)
+    for name, block in layout.biases.items():
+        biases[units[name]] = block.of(start.weights)
+    feeds, existing = [], layout.existing()
+    for link in network.links:
+        matrix, exists = (layout.links[link.ends].of(it) for it in (start.weights, existing))
+        targets, sources = units[link.target], units[link.source]
+        # A one-way link with no delay carries what its source has just become.
+        heard = before if link.delay or link.symmetric else after
+        feeds.append(Feed(targets, sources, matrix, exists, heard[sources]))
+        if link.symmetric and not link.has_twins:
+            feeds.append(Feed(sources, targets, matrix.T, exists.T, before[targets]))
+    factors, measures = rule.factors(network, tables[0]), (measure, float(progress.error))
+    return StateStep(start, progress.steps > steps, before, after, factors, measures, feeds, biases)
+
+
+def _units(network: Network) -> dict[str, slice]:
+    first = first_units(network)
+    return {name: slice(at, at + network.layer(name).size) for name, at in first.items()}

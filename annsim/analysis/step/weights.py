@@ -1,0 +1,158 @@
+"""The numbers of a run's next step. The real step is taken on a copy, and its results are read."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from annsim.analysis.model.activations import earlier_outputs
+from annsim.analysis.step.ready import ready_to_step
+from annsim.analysis.unit_numbering import BIAS, Entry
+from annsim.engine.blas_threads import blas_threads
+from annsim.engine.buffers import Flow, flow
+from annsim.engine.learning.assess import measure_rows
+from annsim.engine.learning.loop import Reason
+from annsim.engine.learning.run import Run
+from annsim.engine.passes.forward_backward import FAR_AWAY
+from annsim.engine.passes.plan import Samples, first_units, units_of
+from annsim.network.layout import Layout
+from annsim.project.project import Project
+from annsim.rules.base import Problem, Rule
+from annsim.rules.gradient import GradientRule
+
+
+@dataclass(frozen=True)
+class Step:
+    project: Project  # as it stands before the step
+    rule: Rule
+    measure: int
+    samples: Samples
+    rows: np.ndarray  # of the table: those that the step learns from, as it meets them
+    outcome: str  # "taken", "diverged", or "none" if the rule has no step left to take
+    after: np.ndarray  # w
+    gradient: np.ndarray | None  # the formulas' g = grad_scale·∂error/∂w, if the rule follows one
+    has_deltas: bool  # whether that gradient is the sum of the plain δ·x, as in backpropagation
+    numbers: dict[str, tuple[float, float]]  # the rule's own state, before and after
+    vectors: dict[str, tuple[np.ndarray, np.ndarray]]  # the same, with a value for each weight
+    past: np.ndarray | None  # with delayed links: the units' outputs before each row
+    factors: dict[str, np.ndarray]  # the rule's own, with a value for each unit
+
+    @property
+    def before(self) -> np.ndarray:
+        return self.project.weights
+
+    def most_changed_unit(self) -> int | None:
+        """The unit whose incoming weights the step moves furthest, if it moves any."""
+        changes = np.nan_to_num(abs(self.after - self.before))
+        first, place = first_units(self.project.network), int(changes.argmax())
+        for (_source, target), block in Layout(self.project.network).links.items():
+            if changes[place] and 0 <= place - block.start < math.prod(block.shape):
+                return first[target] + (place - block.start) // block.shape[1]
+        return None
+
+    def change(self, place: int) -> float:
+        return float(self.after[place]) - float(self.before[place])
+
+    def passes(self, rows: np.ndarray, units: np.ndarray | None = None) -> Flow:
+        """The engine's passes over some rows, at the weights before the step."""
+        targets = self.samples.targets[rows] if self.rule.is_supervised else None
+        inputs = self.samples.inputs[rows]
+        past = None if self.past is None else self.past[rows]
+        return flow(self.project.network, self.before, inputs, targets, self.measure, units, past)
+
+    def at_neurons(self, row: int) -> dict[str, np.ndarray]:
+        """Each quantity that this rule has, for every unit. It is NaN where a unit has none."""
+        passed = self.passes(np.array([row]))
+        n = np.where(passed.n[:, 0] == FAR_AWAY, np.nan, passed.n[:, 0])  # a vacant unit has none
+        found = {"n": n, "a": passed.a[:, 0]} | self.factors
+        if self.rule.is_supervised:
+            targets = np.full(len(passed.a), np.nan)
+            targets[self._output_units] = self.samples.targets[row]
+            found |= {"t": targets, "e": passed.e[:, 0]}
+        return found | ({"δ": passed.delta[:, 0]} if self.has_deltas else {})
+
+    def at_weights(self, places: np.ndarray) -> dict[str, np.ndarray]:
+        before, after = self.before[places], self.after[places]
+        with np.errstate(over="ignore"):  # weights on the brink of diverging
+            change = after - before
+        gradient = {} if self.gradient is None else {"g": self.gradient[places]}
+        return {"w": before, "Δw": change, "w + Δw": after} | gradient
+
+    def seen_by(self, entry: Entry) -> dict[str, np.ndarray]:
+        """What one weight meets in each of the step's rows, by the names in `Rule.worked`."""
+        passed = self.passes(self.rows, np.array([entry.target, max(entry.source, 0)]))
+        x = passed.a[1] if entry.source >= 0 else np.full(self.rows.size, np.nan)
+        if entry.is_delayed and self.past is not None:
+            x = self.past[self.rows, entry.source]
+        t = np.full(self.rows.size, np.nan)
+        if self.rule.is_supervised and entry.target in self._output_units:
+            t = self.samples.targets[self.rows, self._output_units.index(entry.target)]
+        x = np.ones(self.rows.size) if entry.source == BIAS else x
+        neuron = {"n": passed.n[0], "a": passed.a[0], "e": passed.e[0], "delta": passed.delta[0]}
+        factors = {name: values[entry.target] for name, values in self.factors.items()}
+        return neuron | factors | {"x": x, "t": t}
+
+    @property
+    def _output_units(self) -> list[int]:
+        network = self.project.network
+        return units_of(network, network.outputs).tolist()
+
+
+def next_step(project: Project) -> Step:
+    """The step that the Step button would take."""
+    trainer = ready_to_step(project)
+    # These arrays stay this rule's, even if the step ends its stage and another rule takes over.
+    start, run = trainer.snapshot(), trainer.run
+    rule, progress = start.stage.rule, run.progress[0]
+    first, steps = int(progress.cursor), int(progress.steps)
+    assessed = run.gradient.copy() if first == 0 and math.isfinite(progress.slope) else None
+    method = rule.method(Problem(start.network, run.samples, run.rows))  # for its names
+    numbers, vectors = run.numbers.tolist(), run.vectors.copy()
+    trainer.advance(1)
+
+    rows = run.order[first : progress.cursor if progress.cursor > first else None].copy()
+    follows_slope = isinstance(rule, GradientRule) and rule.needs_slope
+    plain = _gradient(run, start.weights, rows) if follows_slope else None
+    gradient = assessed if assessed is not None and rows.size == run.rows.size else plain
+    has_past = run.plan.tape.past.size > 0
+    past = earlier_outputs(start.network, start.weights, run.samples.inputs) if has_past else None
+    if past is not None and rule.carries_state(start.network):
+        # The state that it carried was made by earlier weights, so only the rule knows it.
+        past[rows], gradient = run.table[0, : past.shape[1]], run.gradient
+    if past is not None:
+        plain = None  # errors also come back from later time steps, so no row has a δ of its own
+    has_moved = progress.steps > steps or not np.array_equal(run.weights, start.weights)
+    outcome = "diverged" if trainer.reason == Reason.diverged else "taken" if has_moved else "none"
+    return Step(
+        project=start,
+        rule=rule,
+        measure=int(progress.measure),
+        samples=run.samples,
+        rows=rows,
+        outcome=outcome,
+        after=run.weights if outcome == "taken" else np.full(run.weights.size, np.nan),
+        gradient=None if gradient is None else getattr(rule, "grad_scale", 1) * gradient,
+        has_deltas=plain is not None and gradient is not None and _agree(plain, gradient),
+        past=past,
+        numbers={
+            name: (numbers[i], float(run.numbers[i])) for i, name in enumerate(method.numbers)
+        },
+        vectors={
+            name: (was, now)
+            for name, was, now in zip(method.vectors, vectors, run.vectors, strict=True)
+            if was.any() or now.any()  # otherwise these settings make no use of it
+        },
+        factors=rule.factors(start.network, run.table),
+    )
+
+
+def _gradient(run: Run, weights: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    gradient = np.zeros(weights.size)
+    with blas_threads():
+        measure_rows(run._replace(weights=weights.copy()), rows, gradient)
+    return gradient
+
+
+def _agree(first: np.ndarray, second: np.ndarray) -> bool:
+    with np.errstate(over="ignore", invalid="ignore"):
+        return bool(np.abs(first - second).max() <= 1e-6 * np.abs(first).max() + 1e-12)

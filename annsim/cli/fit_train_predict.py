@@ -1,0 +1,310 @@
+"""The commands that make and use a model: `fit`, `train` and `predict`."""
+
+import sys
+from contextlib import closing
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+from cyclopts import Parameter
+
+from annsim.cli.forecast import print_rivals
+from annsim.cli.options import (
+    AS_GUESSED,
+    AsJson,
+    Output,
+    ReadingOptions,
+    Repeated,
+    Settings,
+    check_output,
+    parse_settings,
+    parse_sizes,
+)
+from annsim.cli.printing import print_json, print_table, put_rows, say, say_saved
+from annsim.i18n import _, listing
+
+if TYPE_CHECKING:
+    from annsim.project.project import Project
+
+DIVERGED, INTERRUPTED = 1, 130
+
+
+def fit(
+    data: Path,
+    /,
+    *,
+    target: Repeated = None,
+    output: Output = None,
+    ignore: Repeated = None,
+    inputs: Annotated[Repeated, Parameter(name="--input")] = None,
+    task: Literal["regression", "classification"] | None = None,
+    hidden: str | None = None,
+    rule: str | None = None,
+    topology: Literal["line", "ring", "square", "hexagonal"] | None = None,
+    split: str | None = None,
+    lags: Repeated = None,
+    template: str | None = None,
+    seed: int = 1,
+    settings: Settings = None,
+    reading: ReadingOptions = AS_GUESSED,
+    as_json: AsJson = False,
+) -> int:
+    """Build a model for a table, train it and score it.
+
+    Unless you name a size, a rule or a setting, the model is chosen by cross-validation.
+
+    Parameters
+    ----------
+    data
+        A CSV, text or Excel file.
+    target
+        The column to predict, or to label clusters with; by default the last. May be repeated.
+    output
+        The project file to write.
+    ignore
+        A column to leave out. May be repeated.
+    inputs
+        A column to use although it looks like an id or a name. May be repeated.
+    task
+        Whether the targets are quantities or classes; by default their values decide.
+    hidden
+        The sizes of the hidden layers, such as 10,5; 0 for none. For a rule that needs no
+        target, the number of neurons, or a map's rows and columns.
+    rule
+        The learning rule; `annsim rules` lists them. Join stages with +, as in ga+trainlm.
+    topology
+        Which neurons of a map are neighbours.
+    split
+        The training, validation and test shares; from 50 rows on, by default 70/15/15, or
+        85/0/15 where the model is chosen for you.
+    template
+        The kind of network, such as elman, where the rule does not settle it.
+    lags
+        Take the rows as time steps. N gives the last N values of every input and target, and no
+        present ones; COLUMN=3,4,5 those of one column, where 0 is the present. May be repeated.
+    seed
+        Picks the split and the start weights.
+    """
+    from annsim.data.readers.read import read_table
+    from annsim.project.edits import setup
+    from annsim.studies.fitting.fit import build
+
+    check_output(output, data)
+    table = read_table(data, **vars(reading.reading()))
+    project = build(
+        table,
+        target or (),
+        ignore=ignore or (),
+        inputs=inputs or (),
+        task=task,
+        hidden=parse_sizes(hidden),
+        rule=rule,
+        topology=topology,
+        split=split,
+        lags=lags,
+        template=template,
+        seed=seed,
+    )
+    assert project.data is not None
+    for sentence in [*project.data.table.notes, *project.data.summary()]:
+        say(sentence)
+    if hidden is None and not (rule or settings or template):
+        try:
+            project = _chosen(project, keep_validation=bool(split))
+        except KeyboardInterrupt:
+            return INTERRUPTED
+    return _train_and_report(
+        setup.with_recipe_settings(project, parse_settings(settings)), output, as_json
+    )
+
+
+def _chosen(project: "Project", keep_validation: bool) -> "Project":
+    """Run the automatic fit's search, with a line for each model that it has tried."""
+    from annsim.analysis.auto_fit_summary import error_title, model_title, training_title
+    from annsim.studies.fitting.search import search
+    from annsim.studies.runner.pool import every_core
+
+    assert project.data is not None
+    say(
+        _("Trying models. Each line starts with its {error}:").format(
+            error=error_title(project.data)
+        )
+    )
+    n_shown = 0
+    with (
+        every_core() as pool,
+        closing(search(project, pool, keep_validation=keep_validation)) as reports,
+    ):
+        for report in reports:
+            for trial in report.trials[n_shown:]:
+                error = "-" if trial.error is None else f"{trial.error:.4g}"
+                model, rule = model_title(trial.candidate), training_title(trial.candidate)
+                say(f"{error:>12}  {model}, {rule}")
+            n_shown = len(report.trials)
+    assert report.result is not None
+    return report.result
+
+
+def train(
+    project: Path,
+    /,
+    *,
+    output: Output = None,
+    rule: str | None = None,
+    settings: Settings = None,
+    as_json: AsJson = False,
+) -> int:
+    """Train a project on from its saved state, up to a total of `epochs`.
+
+    Parameters
+    ----------
+    project
+        A project file, or a lesson's id.
+    output
+        The project file to write. Without it nothing is saved.
+    rule
+        Carry on from the same weights with another rule, or with stages such as ga+trainlm.
+    """
+    from annsim.project.edits import setup
+    from annsim.project.lessons.catalogue import load
+    from annsim.project.values.recipe import rule_names
+
+    check_output(output)
+    opened = load(project)
+    opened = setup.with_stages(opened, rule_names(rule)) if rule else opened
+    opened = setup.with_recipe_settings(opened, parse_settings(settings))
+    return _train_and_report(opened, output, as_json)
+
+
+def _train_and_report(project: "Project", output: Path | None, as_json: bool) -> int:
+    trained = train_until_interrupted(project, output)
+    run = trained.run
+    if run is None:
+        return INTERRUPTED
+    if output is None:
+        say(_("Nothing was saved; name a file with -o to keep the result."))
+    else:
+        trained.save(output)
+        say_saved(output)
+    _report(trained, as_json)
+    return {"diverged": DIVERGED, "paused": INTERRUPTED}.get(run.stopped_by, 0)
+
+
+def train_until_interrupted(project: "Project", output: Path | None) -> "Project":
+    from annsim.project.runs import trainer
+
+    latest = project
+
+    def show(snapshot: "Project") -> None:
+        nonlocal latest
+        latest = snapshot
+        assert snapshot.run is not None
+        line = _("epoch {epoch:,}  error {error:.6g}")
+        text = line.format(epoch=snapshot.epoch, error=snapshot.run.error)
+        if snapshot.is_at_pause:  # nobody is there to press Train, so it reports and goes on
+            say(text)
+            if output is not None:
+                snapshot.save(output)
+        elif sys.stderr.isatty():
+            print(f"{'' if snapshot.run.is_finished else text:60}", end="\r", file=sys.stderr)
+
+    try:
+        return trainer.train(project, show)
+    except KeyboardInterrupt:
+        return latest
+
+
+def _report(project: "Project", as_json: bool) -> None:
+    from annsim.analysis.auto_fit_summary import account, choice_as_json
+    from annsim.analysis.diagnosis.checks import diagnose
+    from annsim.analysis.diagnosis.run_status import verdict
+    from annsim.analysis.families.salesman import search_of
+    from annsim.analysis.model.equation import linear_equations
+    from annsim.analysis.scores.metrics import baseline_metrics, metrics
+    from annsim.analysis.scores.titles import SCORE_TITLES
+    from annsim.cli.tsp import print_tour, tour_as_json
+    from annsim.data.dataset import SUBSET_TITLES
+    from annsim.network.layout import Layout
+    from annsim.project.values.recipe import recipe_name
+
+    assert project.run is not None
+    scores, rule = metrics(project), project.stage.rule
+    baseline = baseline_metrics(project)
+    equations, finding = linear_equations(project), diagnose(project)
+    distance = project.data.table.distance if project.data else None
+    tours = search_of(project) if distance else None
+    sizes, _n_weights = Layout(project.network).in_use(project.kept_weights)
+    if as_json:
+        summary = {"epochs": project.epoch, "stopped_by": project.run.stopped_by}
+        error = {"error": project.run.error, "measure": rule.measure}
+        model = {"network": sizes, "rule": recipe_name(project.recipe)}
+        kept = {"kept_epoch": project.kept_epoch, "metrics": scores, "baseline": baseline}
+        words = {"verdict": verdict(project), "diagnosis": finding and finding.as_json()}
+        lines = {name: asdict(equation) for name, equation in equations.items()}
+        fitted = {"coefficients": lines} if lines else {}
+        chosen = {"choice": choice_as_json(project)} | (tour_as_json(tours) if tours else {})
+        print_json(summary | error | model | kept | words | fitted | chosen)
+        return
+    for sentence in account(project):
+        print(sentence)
+    described = filter(None, [sizes, recipe_name(project.recipe)])
+    print(_("{title}. {caption}").format(title=listing(described), caption=verdict(project)))
+    if finding is not None:
+        print(finding.sentence)
+        if finding.cure is not None:
+            print(_("Try this: {cure}.").format(cure=finding.cure.label))
+    line = _("Training {measure}, in scaled units: {error:.6g}")
+    line = _("Final {measure}: {error:.6g}") if rule.is_clocked else line
+    print(line.format(measure=rule.measure_title, error=project.run.error))
+    if tours is not None:
+        print_tour(tours, distance)
+    for target, by_subset in scores.items():
+        print(f"\n{project.data.table.title_of(target) if project.data else target}")
+        first = next(iter(by_subset.values()))
+        names = [key for key in first if not key.endswith("_rmse")]  # those have their own table
+        linear = {
+            _("linear, {subset}").format(subset=_(SUBSET_TITLES[name])): row
+            for name, row in baseline.get(target, {}).items()
+        }
+        own = {_(SUBSET_TITLES[name]): row for name, row in by_subset.items()}
+        rows = [[name, *map(row.get, names)] for name, row in (own | linear).items()]
+        print_table(["", *(_(SCORE_TITLES[name]) for name in names)], rows)
+        if "free_run_rmse" in first:
+            print_rivals(by_subset)
+        if equation := equations.get(target):
+            terms = [(_("intercept"), equation.intercept), *equation.coefficients.items()]
+            print()
+            print_table([_("term"), _("coefficient")], [(n, f"{c: .12g}") for n, c in terms])
+
+
+def predict(
+    project: Path,
+    data: Path,
+    /,
+    *,
+    output: Output = None,
+    remarks: Annotated[bool, Parameter(negative="")] = False,
+    reading: ReadingOptions = AS_GUESSED,
+) -> None:
+    """Write every row of a table as CSV, with the model's prediction for each target.
+
+    Parameters
+    ----------
+    project
+        A project file, or a lesson's id.
+    data
+        A table that has the model's input columns, in any order.
+    output
+        The .csv or .xlsx file to write; by default, standard output.
+    remarks
+        Add a column that says, for each row, which inputs are missing, unseen or out of range.
+    """
+    from annsim.data.writer import is_workbook
+    from annsim.project.lessons.catalogue import load
+    from annsim.project.prediction.new_rows import predict_file
+
+    check_output(output, project, data)
+    predicted = predict_file(load(project), data, reading.reading())
+    for note in predicted.notes:
+        say(note)
+    put_rows(predicted.rows(remarks, is_workbook(output)), output)

@@ -1,0 +1,88 @@
+"""The commands that only look: `inspect` and `rules`."""
+
+from pathlib import Path
+
+from annsim.cli.options import AS_GUESSED, AsJson, ReadingOptions
+from annsim.cli.printing import print_json, print_table
+from annsim.i18n import N_, _
+
+# What --json calls a thing, marked so that the table can say it in the user's language.
+WORDS = (
+    *(N_("name"), N_("kind"), N_("role"), N_("missing")),
+    *(N_("lowest"), N_("mean"), N_("highest"), N_("classes")),
+    *(N_("number"), N_("category"), N_("input"), N_("target"), N_("ignored")),
+)
+
+
+def inspect(
+    data: Path, /, *, reading: ReadingOptions = AS_GUESSED, as_json: AsJson = False
+) -> None:
+    """Show how a data file is read.
+
+    Parameters
+    ----------
+    data
+        A text file, a workbook or a .mat file.
+    """
+    from annsim.data.readers.read import read
+    from annsim.data.readers.source import Source
+
+    source = Source.open(data)
+    found = read(source, reading.reading())
+    table = found.table
+    notes = [*table.notes, *table.gaps()]
+    columns = []
+    for column in table.columns:
+        present = column.values[~column.missing]
+        is_numeric = present.size > 0 and not column.is_text
+        columns.append(
+            {
+                "name": column.name,
+                "kind": column.kind,
+                "role": column.role,
+                "missing": int(column.missing.sum()),
+                "lowest": float(present.min()) if is_numeric else None,
+                "mean": float((present / present.size).sum()) if is_numeric else None,
+                "highest": float(present.max()) if is_numeric else None,
+                "classes": len(column.labels) if column.is_text else None,
+            }
+        )
+    if as_json:
+        used = {choice: getattr(found.reading, choice) for choice in source.choices}
+        how = {"reading": used, "sheets": source.sheets}
+        print_json({"rows": table.n_rows, "columns": columns, "notes": notes} | how)
+        return
+    print(_("{rows:,} rows, {columns:,} columns").format(rows=table.n_rows, columns=len(columns)))
+    worded = [each | {key: _(str(each[key])) for key in ("kind", "role")} for each in columns]
+    print_table([_(key) for key in columns[0]], [list(each.values()) for each in worded])
+    for note in notes:
+        print(note)
+
+
+def rules(*, as_json: AsJson = False) -> None:
+    """List the learning rules, with their settings and defaults."""
+    from annsim.project.values.recipe import Stage
+    from annsim.rules.registry import RULES
+
+    stages = {name: Stage.of(name) for name in RULES}
+    if as_json:
+        listed = [
+            {
+                "name": name,
+                "title": _(stage.rule.title),
+                "family": _(stage.rule.family),
+                "summary": _(stage.rule.summary),
+                "settings": stage.settings(),
+            }
+            for name, stage in stages.items()
+        ]
+        print_json({"rules": listed})
+        return
+    for name, stage in stages.items():
+        print(
+            f"{name}: "
+            + _("{title}. {caption}").format(
+                title=_(stage.rule.title), caption=_(stage.rule.summary)
+            )
+        )
+        print("    " + " ".join(f"{key}={value}" for key, value in stage.settings().items()))

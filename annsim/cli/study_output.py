@@ -1,0 +1,98 @@
+"""What the study commands share: running one, and printing and keeping its results."""
+
+import sys
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from cyclopts import Parameter
+
+from annsim.cli.fit_train_predict import INTERRUPTED
+from annsim.cli.options import AsJson, Output, check_output, parse_settings
+from annsim.cli.printing import print_json, print_table, put_rows, say, say_saved
+from annsim.i18n import _
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
+
+    from annsim.project.values.study import Study
+
+
+Scheduler = Annotated[
+    str | None,
+    Parameter(help="Run on the Dask cluster at this address. The project's data is sent there."),
+]
+
+
+@Parameter(name="*", group="Results")
+@dataclass(frozen=True)
+class Keeping:
+    output: Output = None
+    "A project file to write, with the study in it."
+    table: Path | None = None
+    "A CSV file to write the table to, with every digit."
+    as_json: AsJson = False
+
+
+ONLY_PRINT = Keeping()
+
+
+def _executor(scheduler: str | None) -> "AbstractContextManager[Executor | None]":
+    from annsim.studies.runner.pool import cluster
+
+    return cluster(scheduler) if scheduler else nullcontext()
+
+
+def carry_out(
+    kind: str,
+    path: Path,
+    keeping: Keeping,
+    settings: list[str] | None = None,
+    scheduler: str | None = None,
+    **options: Any,
+) -> int:
+    from annsim.project.edits.setup import with_recipe_settings
+    from annsim.project.lessons.catalogue import load
+    from annsim.project.values.study_specs import spec_of
+    from annsim.studies.run import run_study, with_study
+
+    check_output(keeping.output)
+    check_output(keeping.table, path, *filter(None, [keeping.output]))
+    spec = spec_of(kind, **options)
+    project = with_recipe_settings(load(path), parse_settings(settings))
+    with _executor(scheduler) as executor:
+        ran = run_study(project, spec, executor, _show_progress if sys.stderr.isatty() else None)
+    if sys.stderr.isatty():
+        print("\r" + " " * 60, end="\r", file=sys.stderr)
+    if not ran.is_complete:
+        news = _("Stopped after {finished:,} of {planned:,} runs, which are kept.")
+        say(news.format(finished=ran.finished, planned=ran.planned))
+    _report(ran, keeping.as_json)  # first, so that a file which cannot be written loses nothing
+    if keeping.table is not None:
+        put_rows(ran.results.cells(), keeping.table)
+    if keeping.output is not None:
+        with_study(project, ran).save(keeping.output)
+        say_saved(keeping.output)
+    return 0 if ran.is_complete else INTERRUPTED
+
+
+def _show_progress(so_far: "Study") -> None:
+    news = _("{finished:,} of {planned:,} runs have finished.")
+    print(
+        "\r" + news.format(finished=so_far.finished, planned=so_far.planned),
+        end="",
+        file=sys.stderr,
+    )
+
+
+def _report(ran: "Study", as_json: bool) -> None:
+    results = ran.results
+    if as_json:
+        told = results.model_dump(include={"title", "findings", "method", "best"})
+        counts = {"finished": ran.finished, "planned": ran.planned}
+        print_json({"study": ran.spec.model_dump(), **told, **counts, "table": results.records()})
+    elif ran.finished:
+        headings, *rows = results.texts()
+        print_table(headings, rows)
+        print("", *results.findings, results.method, sep="\n")

@@ -1,0 +1,1 @@
+"""Data that comes with annsim: generated sets and sample tables."""

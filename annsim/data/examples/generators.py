@@ -1,0 +1,347 @@
+"""Data sets that are made on the spot. Each declares its settings, its coding and its split."""
+
+from typing import Any, ClassVar, Literal, Self
+
+import numpy as np
+from pydantic import Field, model_validator
+
+from annsim.data.dataset import FEWEST_ROWS_TO_SPLIT, Dataset, Split
+from annsim.data.formula import evaluate_formula
+from annsim.data.patterns import pattern_data, unsplit
+from annsim.data.sequences.lags import with_lags
+from annsim.data.sequences.plant import excitation, parse_equation, simulate
+from annsim.data.table import Column, Table
+from annsim.errors import InputError
+from annsim.i18n import N_, _
+from annsim.limits import MAX_CITIES
+from annsim.value import Value
+
+
+class Generator(Value):
+    title: ClassVar[str]
+    previewed: ClassVar[tuple[str, ...]] = ()  # the names of the curves that `preview` gives
+
+    def generate(self) -> Dataset:
+        raise NotImplementedError
+
+    def preview(self, n_rows: int) -> tuple[np.ndarray, ...]:
+        """The first rows of what would be generated, to draw while the settings are chosen."""
+        return ()
+
+
+def _two_classes(title: str, points: np.ndarray, classes: np.ndarray, target: str) -> Table:
+    columns = (
+        Column(name="x1", values=points[:, 0]),
+        Column(name="x2", values=points[:, 1]),
+        Column(name=target, values=classes).as_target("classification"),
+    )
+    return Table(name=_(title), columns=columns)
+
+
+class Gate(Generator):
+    """The truth table of a function of two bits."""
+
+    on_at: ClassVar[tuple[int, ...]]  # the numbers of ones for which the output is 1
+
+    def generate(self) -> Dataset:
+        points = np.array([[0, 0], [1, 0], [0, 1], [1, 1]])
+        is_on = np.isin(points.sum(axis=1), self.on_at)
+        table = _two_classes(self.title, points, is_on, self.title.lower())
+        return unsplit(table)
+
+
+class And(Gate):
+    title: ClassVar = N_("AND")
+    on_at: ClassVar = (2,)
+
+
+class Or(Gate):
+    title: ClassVar = N_("OR")
+    on_at: ClassVar = (1, 2)
+
+
+class Xor(Gate):
+    title: ClassVar = N_("XOR")
+    on_at: ClassVar = (1,)
+
+
+class Cues(Generator):
+    """Three cues, each with a pattern of four numbers that it should call to mind."""
+
+    title: ClassVar = N_("Cues and patterns")
+
+    def generate(self) -> Dataset:
+        patterns = np.array([[1, 0.5, 0, -0.5], [0, 1, 1, 0], [-1, 0, 0.5, 1]])
+        cue = Column(name="cue", kind="category", labels=("A", "B", "C"), values=np.arange(3))
+        targets = [
+            Column(name=f"y{number}", role="target", values=values)
+            for number, values in enumerate(patterns.T, 1)
+        ]
+        return unsplit(Table(name=_(self.title), columns=(cue, *targets)))
+
+
+def _row_count(default: int) -> Any:
+    return Field(default, ge=4, le=1_000_000, title=N_("Rows"))
+
+
+def _seed() -> Any:
+    return Field(1, ge=0, lt=2**31, title=N_("Seed"))
+
+
+class Sampled(Generator):
+    rows: int = _row_count(300)
+    noise: float = Field(
+        0.05,
+        ge=0,
+        le=1e6,
+        title=N_("Noise"),
+        description=N_("The standard deviation of the Gaussian noise that is added."),
+    )
+    seed: int = _seed()
+
+    def _prepared(self, table: Table) -> Dataset:
+        held_out = 20 if self.rows >= FEWEST_ROWS_TO_SPLIT else 0
+        return Dataset.prepare(table, Split(validation=held_out, test=0))
+
+
+class TwoShapes(Sampled):
+    """Two classes of points in the plane, each scattered about a curve."""
+
+    def curve(self, along: np.ndarray, second: np.ndarray) -> np.ndarray:
+        """Points as complex numbers, `along` (0 to 1) the first class's curve or the `second`."""
+        raise NotImplementedError
+
+    def generate(self) -> Dataset:
+        second = np.arange(self.rows) % 2
+        on_curve = self.curve(np.linspace(0, 1, self.rows), second)
+        points = np.column_stack([on_curve.real, on_curve.imag])
+        points += np.random.default_rng(self.seed).normal(0, self.noise, points.shape)
+        return self._prepared(_two_classes(self.title, points, second, "class"))
+
+
+class Circles(TwoShapes):
+    title: ClassVar = N_("Circles")
+
+    def curve(self, along: np.ndarray, second: np.ndarray) -> np.ndarray:
+        return np.where(second, 0.45, 1.0) * np.exp(2j * np.pi * along)
+
+
+class Moons(TwoShapes):
+    title: ClassVar = N_("Moons")
+
+    def curve(self, along: np.ndarray, second: np.ndarray) -> np.ndarray:
+        return np.where(second, -1, 1) * (np.exp(1j * np.pi * along) - (0.5 + 0.25j))
+
+
+class Spirals(TwoShapes):
+    title: ClassVar = N_("Two spirals")
+    noise: float = Field(0.02, ge=0, le=1e6, title=N_("Noise"))
+
+    def curve(self, along: np.ndarray, second: np.ndarray) -> np.ndarray:
+        return np.where(second, -1, 1) * (0.12 + 0.88 * along) * np.exp(2.6j * np.pi * along)
+
+
+class Separable(Generator):
+    """Two classes with a straight, empty strip between them. Unscaled, to be worked by hand."""
+
+    title: ClassVar = N_("Separable points")
+    rows: int = _row_count(24)
+    gap: float = Field(
+        0.15,
+        ge=-1,
+        le=1,
+        title=N_("Gap"),
+        description=N_("The width of the strip between the classes; below 0 they overlap."),
+    )
+    seed: int = _seed()
+
+    def generate(self) -> Dataset:
+        random = np.random.default_rng(self.seed)
+        second = np.arange(self.rows) % 2
+        along = random.uniform(-1, 1, self.rows)
+        across = np.where(second, 1, -1) * random.uniform(self.gap / 2, 0.9, self.rows)
+        points = (across + 0.3 + 1j * along) * np.exp(0.6j)
+        rounded = np.column_stack([points.real, points.imag]).round(3)
+        return unsplit(_two_classes(self.title, rounded, second, "class"))
+
+
+def _unlabelled(title: str, points: np.ndarray) -> Dataset:
+    columns = tuple(Column(name=f"x{i}", values=values) for i, values in enumerate(points.T, 1))
+    return unsplit(Table(name=_(title), columns=columns), "centre")
+
+
+class Cloud(Generator):
+    """Gaussian points with no target. By default their covariance is [[3, 1], [1, 2]]."""
+
+    title: ClassVar = N_("Correlated cloud")
+    rows: int = _row_count(200)
+    correlation: float = Field(
+        round(6**-0.5, 6),
+        ge=-1,
+        le=1,
+        title=N_("Correlation"),
+        description=N_("Between x1, whose variance is 3, and x2, whose variance is 2."),
+    )
+    seed: int = _seed()
+
+    def generate(self) -> Dataset:
+        first, other = np.random.default_rng(self.seed).normal(size=(2, self.rows))
+        second = self.correlation * first + np.sqrt(1 - self.correlation**2) * other
+        return _unlabelled(self.title, np.column_stack([first, second]) * np.sqrt([3, 2]))
+
+
+class Clusters(Sampled):
+    """Round heaps of points on a circle, with no target."""
+
+    title: ClassVar = N_("Clusters")
+    rows: int = _row_count(90)
+    noise: float = Field(0.15, ge=0, le=1e6, title=N_("Noise"))
+    clusters: int = Field(3, ge=1, le=1000, title=N_("Clusters"))
+
+    def generate(self) -> Dataset:
+        angles = 2 * np.pi * np.arange(self.rows) / self.clusters + 0.5
+        scatter = np.random.default_rng(self.seed).normal(0, self.noise, (self.rows, 2))
+        return _unlabelled(self.title, np.column_stack([np.cos(angles), np.sin(angles)]) + scatter)
+
+
+class Function(Sampled):
+    title: ClassVar = N_("Typed function")
+    formula: str = Field(
+        "sin(2*pi*x) * exp(-x)",
+        title=N_("Function"),
+        description=N_("Of x, or of x1 and x2, with + − * / ^ and sin, exp, sqrt and the like."),
+    )
+    start: float = Field(-1, ge=-1e12, title=N_("From"))
+    end: float = Field(1, le=1e12, title=N_("To"))
+
+    @model_validator(mode="after")
+    def _check_formula_and_interval(self) -> Self:
+        evaluate_formula(self.formula, dict.fromkeys(self._variables(), 1.0))
+        if self.start >= self.end:
+            raise InputError(_("The interval must end after it starts."))
+        return self
+
+    def _variables(self) -> list[str]:
+        return ["x1", "x2"] if "x1" in self.formula or "x2" in self.formula else ["x"]
+
+    def generate(self) -> Dataset:
+        random = np.random.default_rng(self.seed)
+        if len(self._variables()) == 2:
+            first, second = random.uniform(self.start, self.end, (2, self.rows))
+            inputs = {"x1": first, "x2": second}
+        else:
+            inputs = {"x": np.linspace(self.start, self.end, self.rows)}
+        values = evaluate_formula(self.formula, inputs) + random.normal(0, self.noise, self.rows)
+        if not np.isfinite(values).all():
+            raise InputError(_("The function has no value on part of the interval; narrow it."))
+        columns = [Column(name=name, values=cells) for name, cells in inputs.items()]
+        columns.append(Column(name="y", role="target", values=values))
+        return self._prepared(Table(name=f"y = {self.formula}", columns=tuple(columns)))
+
+
+class RandomCities(Generator):
+    """For the travelling salesman."""
+
+    title: ClassVar = N_("Random cities")
+    cities: int = Field(10, ge=3, le=MAX_CITIES, title=N_("Cities"))
+    seed: int = _seed()
+
+    def generate(self) -> Dataset:
+        x, y = np.random.default_rng(self.seed).random((self.cities, 2)).round(4).T
+        columns = Column(name="x", values=x), Column(name="y", values=y)
+        return unsplit(Table(name=_(self.title), columns=columns, distance="euclidean"))
+
+
+SIGNAL_TITLES: dict[str, Any] = {
+    "sines": N_("Two sines"),
+    "steps": N_("Random steps"),
+    "binary": N_("Random binary"),
+}
+
+
+class Plant(Generator):
+    """A sequence with the lags of its own equation. The default is Narendra and Parthasarathy's."""
+
+    title: ClassVar = N_("Difference equation")
+    previewed: ClassVar = ("u", "y")
+    equation: str = Field(
+        "y(k+1) = y(k) / (1 + y(k)^2) + u(k)^3",
+        title=N_("Plant"),
+        description=N_("The next output from earlier ones and the input, such as y(k-1) and u(k)."),
+    )
+    signal: Literal["sines", "steps", "binary"] = Field(
+        "sines",
+        title=N_("Input u"),
+        description=N_(
+            "The sines have periods of 25 and 10 steps. Random steps visit every level, and so "
+            "suit a nonlinear plant; a binary signal only shows how a linear one behaves."
+        ),
+        json_schema_extra={"titles": SIGNAL_TITLES},
+    )
+    rows: int = Field(400, ge=20, le=100_000, title=N_("Time steps"))
+    amplitude: float = Field(1, gt=0, le=1e12, title=N_("Amplitude"))
+    hold: int = Field(
+        10,
+        ge=1,
+        le=100_000,
+        title=N_("Hold for"),
+        description=N_("How many time steps a random signal keeps each of its values."),
+    )
+    start: float = Field(0, ge=-1e12, le=1e12, title=N_("Start value of y"))
+    noise: float = Field(
+        0,
+        ge=0,
+        le=1e6,
+        title=N_("Noise"),
+        description=N_("The standard deviation of the error with which y is measured."),
+    )
+    seed: int = _seed()
+
+    @model_validator(mode="after")
+    def _check_equation(self) -> Self:
+        parse_equation(self.equation)
+        return self
+
+    def preview(self, n_rows: int) -> tuple[np.ndarray, ...]:
+        random = np.random.default_rng(self.seed)
+        u = self.amplitude * excitation(self.signal, self.rows, self.hold, random)[:n_rows]
+        y = simulate(parse_equation(self.equation), u, self.start)
+        return u, y + random.normal(0, self.noise, y.size)
+
+    def generate(self) -> Dataset:
+        equation, (u, y) = parse_equation(self.equation), self.preview(self.rows)
+        columns = [Column(name="u", values=u)] if equation.lags["u"] else []
+        columns.append(Column(name="y", role="target", values=y))
+        table = Table(name=self.equation, columns=tuple(columns), lags={})
+        return Dataset.prepare(with_lags(table, {c.name: equation.lags[c.name] for c in columns}))
+
+
+class RandomPatterns(Generator):
+    """Square pictures of ±1, for a memory to store."""
+
+    title: ClassVar = N_("Random patterns")
+    count: int = Field(5, ge=1, le=1000, title=N_("Patterns"))
+    side: int = Field(10, ge=2, le=50, title=N_("Units along a side"))
+    seed: int = _seed()
+
+    def generate(self) -> Dataset:
+        shape = self.count, self.side, self.side
+        pictures = np.random.default_rng(self.seed).choice([-1.0, 1.0], shape)
+        return pattern_data(_(self.title), [str(n + 1) for n in range(self.count)], pictures)
+
+
+GENERATORS: dict[str, type[Generator]] = {
+    "and": And,
+    "or": Or,
+    "xor": Xor,
+    "separable": Separable,
+    "circles": Circles,
+    "moons": Moons,
+    "spirals": Spirals,
+    "function": Function,
+    "plant": Plant,
+    "cloud": Cloud,
+    "clusters": Clusters,
+    "patterns": RandomPatterns,
+    "cities": RandomCities,
+}

@@ -1,0 +1,256 @@
+"""The variables that some MATLAB text sets, such as P = -1:.1:1; T = sin(pi*P).
+
+Only arithmetic on matrices is understood, by the parser here. Nothing is ever run.
+"""
+
+import re
+import unicodedata
+from collections.abc import Callable, Iterator
+
+import numpy as np
+
+from annsim.data.readers.matlab import arithmetic
+from annsim.errors import InputError
+from annsim.i18n import _
+
+_NUMBER = r"(?:\d+(?:\.(?![*/^']|\.\.)\d*)?|\.\d+)(?:[eE][-+]?\d+)?"
+_TOKEN = re.compile(rf"{_NUMBER}|\w+|\.[*/^']|[ \t]+|.", re.DOTALL)
+_IS_NUMBER = re.compile(_NUMBER, re.ASCII)
+_PLAIN_MATRIX = re.compile(r"\[((?:[\d.eE\s,;]|[-+](?=[\d.])){40,}+)\]", re.ASCII)
+_SETS_A_MATRIX = re.compile(r"(?m)(?:^|[;,])[ \t]*[A-Za-z]\w*[ \t]*=[^\n\[:(]{0,80}[\[:(]")
+_ASSIGNMENT = re.compile(r"([A-Za-z]\w*)\s*=(?!=)(.*)", re.DOTALL | re.ASCII)
+_CHANGES = re.compile(r"(?:\[([^\]=]*)\]|(\w+)[^=]*?)\s*=(?!=)")
+_QUOTED_OR_COMMENT = re.compile(r"""(?<![\w)\]}.'])'[^'\n]*'|"[^"\n]*"|%.*|\.\.\..*\n?""")
+_BRANCHES = re.compile(r"(for|parfor|while|if|switch|function|try)\b")
+_DISPLAYED = re.compile(r"(?m)^([A-Za-z]\w*) =[ \t]*\n((?:\n|[ \t]+.*\n?)++)")
+MOST_STATEMENTS, MOST_TOKENS = 2_000, 300_000
+
+
+class _NotArithmeticError(Exception):
+    """A statement uses a name that is unknown here. Those after it may still be of use."""
+
+
+def is_matlab_text(text: str) -> bool:
+    """Whether most of the text lies in statements that set matrices, and so is no table."""
+    start = _cleaned(text[:20_000]).strip()
+    if start.startswith("["):
+        return bool(re.match(r"\[[^\]\[a-zA-Z]*\d[^\]]*(\]'?;?)?$", start))
+    lines = [line for line in re.sub(r"\[[^\]]*\]?", "[]", start).splitlines() if line.strip()]
+    n_statements = sum(bool(re.search(r"=|\)\s*$|^\w+;", line)) for line in lines)
+    return bool(_SETS_A_MATRIX.search(start)) and n_statements > len(lines) / 2
+
+
+def read_variables(text: str) -> tuple[dict[str, np.ndarray], list[str]]:
+    """The matrices by name, and a note on each statement that had to be passed over."""
+    workspace, notes = arithmetic.Workspace(), []
+    for number, statement in enumerate(_statements(_cleaned(text))):
+        shown = " ".join(statement[:60].split())
+        if _BRANCHES.match(statement) or number >= MOST_STATEMENTS:
+            note = _("Nothing is read from “{text}” on; only plain assignments are understood.")
+            notes.append(note.format(text=shown))
+            break
+        changed = _CHANGES.match(statement)
+        if not changed and not statement.startswith("["):
+            continue  # such as clc or plot(P, T)
+        try:
+            found = _ASSIGNMENT.match(statement)
+            if changed and not found:
+                raise _NotArithmeticError
+            name, expression = found.groups() if found else ("data", statement)
+            with np.errstate(all="ignore"):
+                workspace.variables[name] = _Parser(expression, workspace).whole()
+        except _NotArithmeticError:
+            # What it sets is unknown from here on, and an older value would be the wrong one.
+            for name in re.findall(r"\w+", changed[1] or changed[2] or "") if changed else ():
+                workspace.variables.pop(name, None)
+            note = _("“{text}” is not plain arithmetic, so what it sets is left out.")
+            notes.append(note.format(text=shown))
+        except InputError:
+            raise
+        except (ValueError, IndexError, TypeError, OverflowError, RecursionError):
+            message = _(
+                "“{text}” cannot be worked out; check its brackets, and that its sizes agree."
+            )
+            raise InputError(message.format(text=shown)) from None
+    if workspace.has_drawn:
+        notes.append(_("The random numbers come from a fixed seed, and are not MATLAB's own."))
+    return workspace.variables, notes
+
+
+def _cleaned(text: str) -> str:
+    """Without prompts, comments and continuations, and with nothing inside quotation marks."""
+    text = unicodedata.normalize("NFKC", text.replace("…", "..."))
+    text = re.sub(r"\r\n?", "\n", text).replace("−", "-").replace("–", "-").replace("’", "'")
+    text = re.sub(r"(?ms)^[ \t]*%\{[ \t]*$.*?(^[ \t]*%\}|\Z)|^[ \t]*>>", "", text)
+    text = _DISPLAYED.sub(_as_statement, text)
+    return _QUOTED_OR_COMMENT.sub(lambda found: "text_" if found[0][0] in "'\"" else " ", text)
+
+
+def _as_statement(displayed: re.Match[str]) -> str:
+    """A matrix as the command window shows it, below a line such as “P =”."""
+    name, rows = displayed.groups()
+    if "Column" in rows or "*" in rows:
+        message = _("MATLAB shows {name} in parts or scaled; paste what mat2str({name}) gives.")
+        raise InputError(message.format(name=name))
+    return f"{name} = [{rows}]\n"
+
+
+def _statements(text: str) -> Iterator[str]:
+    depth = start = 0
+    for mark in re.finditer(r"[\[({]|[\])}]|[;,\n]", text):
+        depth += (mark[0] in "[({") - (mark[0] in "])}")
+        if depth <= 0 and mark[0] in ";,\n":
+            if statement := text[start : mark.start()].strip():
+                yield statement
+            depth, start = 0, mark.end()
+    if statement := text[start:].strip():
+        yield statement
+
+
+class _Parser:
+    """Works out one expression, with a method for each of MATLAB's levels of precedence."""
+
+    def __init__(self, text: str, workspace: arithmetic.Workspace) -> None:
+        self._workspace = workspace
+        self._literals: dict[str, np.ndarray] = {}
+        text = _PLAIN_MATRIX.sub(self._set_aside, text.strip())
+        if len(text) > MOST_TOKENS:
+            raise InputError(_("That MATLAB statement is too long; save the data as a .mat file."))
+        self._tokens = [*_TOKEN.findall(text), "", ""]
+        self._at = 0
+        self._in_brackets = False  # where a blank parts two elements
+        self._end: int | None = None  # what `end` stands for, in a subscript
+
+    def _set_aside(self, found: re.Match[str]) -> str:
+        """The quick way, for a long matrix that holds nothing but numbers."""
+        if re.search(r"[\d.][-+]", found[1]):
+            return found[0]
+        self._workspace.spend(len(found[1]) // 8)
+        lines = (line.split() for line in re.split(r"[;\n]", found[1].replace(",", " ")))
+        name = f"_{len(self._literals)}"
+        self._literals[name] = np.array([cells for cells in lines if cells], float, ndmin=2)
+        return f"[{name}]"
+
+    def whole(self) -> np.ndarray:
+        value = self._range()
+        self._expect("")
+        return value
+
+    def _take(self, *wanted: str) -> str | None:
+        """Move past the next token, if it is one of these."""
+        is_spaced = self._tokens[self._at][:1] in (" ", "\t")
+        at = self._at + is_spaced
+        token = self._tokens[at]
+        # In [1 -2] the sign starts an element, but in [1 - 2] it subtracts.
+        is_sign = token in ("+", "-") and not self._tokens[at + 1].isspace()
+        if token not in wanted or (self._in_brackets and is_spaced and (is_sign or token == "(")):
+            return None
+        self._at = at + bool(token)
+        return token
+
+    def _expect(self, token: str) -> None:
+        if self._take(token) is None:
+            if self._take("<", ">", "=", "~", "&", "|", "\\", "."):
+                raise _NotArithmeticError
+            raise ValueError(token)
+
+    def _skip_blanks(self) -> None:
+        self._at += self._tokens[self._at][:1] in (" ", "\t")
+
+    def _range(self) -> np.ndarray:
+        parts = [self._sum()]
+        while self._take(":"):
+            parts.append(self._sum())
+        return parts[0] if len(parts) == 1 else self._workspace.colon(*parts)
+
+    def _sum(self) -> np.ndarray:
+        return self._chain(self._product, "+", "-")
+
+    def _product(self) -> np.ndarray:
+        return self._chain(lambda: self._signed(self._power), "*", "/", ".*", "./")
+
+    def _chain(self, operand: Callable[[], np.ndarray], *operators: str) -> np.ndarray:
+        value = operand()
+        while operator := self._take(*operators):
+            value = self._workspace.combine(operator, value, operand())
+        return value
+
+    def _signed(self, operand: Callable[[], np.ndarray]) -> np.ndarray:
+        self._skip_blanks()
+        if sign := self._take("+", "-"):
+            return self._workspace.combine(sign, np.zeros((1, 1)), self._signed(operand))
+        return operand()
+
+    def _power(self) -> np.ndarray:
+        value = self._atom()
+        while operator := self._take("^", ".^", "'", ".'"):
+            if operator.endswith("'"):
+                value = value.T
+            else:
+                value = self._workspace.combine(operator, value, self._signed(self._atom))
+        return value
+
+    def _atom(self) -> np.ndarray:
+        if self._take("("):
+            value = self._enclosed(self._range, in_brackets=False)
+            self._expect(")")
+            return value
+        if self._take("["):
+            return self._enclosed(self._matrix, in_brackets=True)
+        token = self._tokens[self._at]
+        self._at += 1
+        if _IS_NUMBER.fullmatch(token):
+            return np.array([[float(token)]])
+        if token == "end" and self._end is not None:
+            return np.array([[float(self._end)]])
+        if token in self._literals:
+            return self._literals[token]
+        if token in self._workspace.variables:
+            value = self._workspace.variables[token]
+            return self._subscripted(value) if self._take("(") else value
+        if token in arithmetic.FUNCTION_NAMES:
+            return self._workspace.call(token, self._arguments() if self._take("(") else [])
+        raise (
+            _NotArithmeticError if token.isidentifier() or token in ("{", "@", "~") else ValueError
+        )
+
+    def _enclosed(self, content: Callable[[], np.ndarray], in_brackets: bool) -> np.ndarray:
+        outer, self._in_brackets = self._in_brackets, in_brackets
+        value = content()
+        self._in_brackets = outer
+        return value
+
+    def _matrix(self) -> np.ndarray:
+        rows: list[list[np.ndarray]] = [[]]
+        while not self._take("]"):
+            if self._take(";", "\n"):
+                rows.append([])
+            elif not self._take(","):
+                rows[-1].append(self._range())
+        return self._workspace.join(rows)
+
+    def _arguments(self) -> list[np.ndarray]:
+        arguments = [self._enclosed(self._range, in_brackets=False)]
+        while self._take(","):
+            arguments.append(self._enclosed(self._range, in_brackets=False))
+        self._expect(")")
+        return arguments
+
+    def _subscripted(self, matrix: np.ndarray) -> np.ndarray:
+        """As in data(:, 1:end-1), or v(2:5) of a vector."""
+        outer, places = self._end, []
+        for length in matrix.shape if self._has_two_subscripts() else (matrix.size,):
+            self._end = length
+            is_all = self._take(":")
+            places.append(None if is_all else self._enclosed(self._range, in_brackets=False))
+            self._take(",")
+        self._end = outer
+        self._expect(")")
+        return self._workspace.pick(matrix, places)
+
+    def _has_two_subscripts(self) -> bool:
+        depth, at = 0, self._at
+        while depth >= 0 and (depth or self._tokens[at] != ","):
+            depth += (self._tokens[at] in ("(", "[")) - (self._tokens[at] in (")", "]"))
+            at += 1
+        return depth == 0

@@ -1,0 +1,225 @@
+"""From MATLAB variables, with samples in their rows or their columns, to the columns of a table.
+
+Variables that have the same samples make one set, which is chosen as a workbook's sheet is.
+"""
+
+import re
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from annsim.data.cells import Cells, UnclearError
+from annsim.data.readers.cell_columns import Body
+from annsim.data.readers.column_names import distinct_names
+from annsim.data.readers.header import find_body
+from annsim.data.table import Role, check_cell_count
+from annsim.errors import InputError
+from annsim.i18n import _, listing, short_listing
+
+INPUT_WORDS = {"p", "x", "u", "in", "input", "inputs", "features"}
+TARGET_WORDS = {"t", "y", "out", "output", "outputs", "target", "targets", "label", "labels"}
+PURPOSE_WORDS = {"test", "testing", "val", "valid", "validation", "new"}
+MOST_VARIABLES = 500
+
+
+@dataclass(frozen=True)
+class Variable:
+    name: str
+    samples: np.ndarray  # a row for each
+    lay_in_columns: bool
+
+    @property
+    def width(self) -> int:
+        return self.samples.shape[1]
+
+
+class Variables:
+    def __init__(self, matrices: dict[str, np.ndarray], notes: list[str]) -> None:
+        self._matrices = {name: matrix for name, matrix in matrices.items() if matrix.size > 1}
+        self._notes = notes
+        if not self._matrices:
+            raise InputError(notes[0] if notes else _("There is no matrix of data to read."))
+        if len(self._matrices) > MOST_VARIABLES:
+            message = _("There are more than {limit} variables; save only those with the data.")
+            raise InputError(message.format(limit=MOST_VARIABLES))
+        self._tables = {n: body for n, m in self._matrices.items() if (body := _headed_table(m))}
+        for name, body in self._tables.items():
+            self._matrices[name] = np.array(list(map(list, body.columns)), object).T
+        # A table with names is whole, and the num and txt that xlsread gives with it repeat it.
+        whole = [name for name in self._tables if not _words(name) & (INPUT_WORDS | TARGET_WORDS)]
+        sets = _sets({n: matrix for n, matrix in self._matrices.items() if n not in whole})
+        for name in sorted(whole, key=lambda name: len(self._matrices[name])):
+            table = Variable(name, self._matrices[name], False)
+            sets.insert(0 if not sets or _is_likelier(table, sets[0]) else len(sets), [table])
+        self._sets = {", ".join(v.name for v in found): found for found in sets}
+        self.sheets = list(self._sets)
+
+    def read(self, wanted: str | None, transpose: bool) -> tuple[str, Body]:
+        """`wanted` is the number of a set, or names of variables with commas between them."""
+        chosen = self._chosen(wanted) if wanted else self._likeliest()
+        if transpose:
+            chosen = [Variable(v.name, v.samples.T, not v.lay_in_columns) for v in chosen]
+        if len({len(variable.samples) for variable in chosen}) > 1:
+            counts = listing(f"{v.name} ({len(v.samples)})" for v in chosen)
+            message = _(
+                "The variables differ in their number of samples: {counts}; "
+                "make them agree, or choose which to read."
+            )
+            raise UnclearError(message.format(counts=counts))
+        check_cell_count(sum(variable.samples.size for variable in chosen))
+        body = self._body_of(chosen)
+        body.notes += self._notes
+        if others := [name for name in self._matrices if name not in {v.name for v in chosen}]:
+            note = _("Not read: {names}. Other variables can be chosen instead (--sheet).")
+            body.notes.append(note.format(names=short_listing(others)))
+        return ", ".join(variable.name for variable in chosen), body
+
+    def _body_of(self, chosen: list[Variable]) -> Body:
+        upright = [variable.name for variable in chosen if not variable.lay_in_columns]
+        tables = {name: self._tables[name] for name in upright if name in self._tables}
+        if len(chosen) == len(tables) == 1:
+            (table,) = tables.values()
+            return replace(table, notes=list(table.notes))
+        return _as_body(chosen, {name: table.names for name, table in tables.items()})
+
+    def _likeliest(self) -> list[Variable]:
+        """A P and a T that disagree are a slip, and not two sets."""
+        first, *others = self._sets.values()
+        if len(first) == 1 and len(others) == 1 and len(others[0]) == 1:
+            words = [_words(variable.name) for variable in (*first, *others[0])]
+            if all(any(each & role for each in words) for role in (INPUT_WORDS, TARGET_WORDS)):
+                return first + others[0]
+        return first
+
+    def _chosen(self, wanted: str) -> list[Variable]:
+        by_number = {str(number): name for number, name in enumerate(self.sheets, 1)}
+        names = list(dict.fromkeys(re.findall(r"[^\s,]+", by_number.get(wanted, wanted))))
+        if wanted in self._sets:
+            return self._sets[wanted]
+        if not names or not set(names) <= set(self._matrices):
+            message = _("There is no variable {name}; the variables are {names}.")
+            raise InputError(message.format(name=wanted, names=listing(self._matrices)))
+        for found in self._sets.values():
+            if set(names) <= {variable.name for variable in found}:
+                return [variable for name in names for variable in found if variable.name == name]
+        sets = _sets({name: self._matrices[name] for name in names})
+        return [variable for found in sets for variable in found]
+
+
+def _headed_table(matrix: np.ndarray) -> Body | None:
+    """A cell array with names above its numbers, or before them, is read as a worksheet is."""
+    if matrix.dtype != object or len(set(map(type, matrix.flat))) < 2:
+        return None
+    # A sheet's empty cells come as NaN.
+    cells = np.where(matrix != matrix, "", matrix)
+    height, width = cells.shape
+    for grid in (cells, cells.T) if width > height else (cells,):
+        with suppress(UnclearError):
+            if (body := find_body(grid.tolist())[0]).has_names:
+                return body
+    return None
+
+
+def _is_likelier(table: Variable, others: list[Variable]) -> bool:
+    """Not if it is far shorter, as a list of settings is, or they are named inputs and targets."""
+    words = set().union(*(_words(variable.name) for variable in others))
+    are_named = bool(words & INPUT_WORDS and words & TARGET_WORDS)
+    return not are_named and 2 * len(table.samples) > len(others[0].samples)
+
+
+def _words(name: str) -> set[str]:
+    """P_train, trainP and Ptrain are all {p, train}."""
+    parted = re.sub(r"(?i)(train|test)(ing)?|(?-i:(?=[A-Z][a-z]{2}))", r" \g<0> ", name)
+    return set(re.findall(r"[a-z]+", parted.lower()))
+
+
+def _sets(matrices: dict[str, np.ndarray]) -> list[list[Variable]]:
+    """The likeliest set to learn from comes first."""
+    left, sets = dict(matrices), []
+    widths: set[int] = set()  # of the variables so far: new rows for them will be as wide
+    purposes = {name: frozenset(_words(name) & PURPOSE_WORDS) for name in matrices}
+    is_target = {name: bool(_words(name) & TARGET_WORDS) for name in matrices}
+
+    def merit(entry: tuple[tuple[int, frozenset[str]], list[str]]) -> tuple[int, ...]:
+        (count, set_aside), names = entry
+        own_widths = {left[name].size // count for name in names}
+        has_both = len(names) > 1 and (any(is_target[n] for n in names) or 1 in own_widths)
+        return not set_aside, has_both, bool(own_widths & widths), count * len(names), count
+
+    while left:
+        sharing: dict[tuple[int, frozenset[str]], list[str]] = {}
+        for name, matrix in left.items():
+            for count in set(matrix.shape) - {1}:
+                sharing.setdefault((count, purposes[name]), []).append(name)
+        (count, _purpose), names = max(sharing.items(), key=merit)
+        sets.append(_oriented({name: left.pop(name) for name in names}, count))
+        widths.update(variable.width for variable in sets[-1] if variable.width > 1)
+    return sets
+
+
+def _oriented(matrices: dict[str, np.ndarray], n_samples: int) -> list[Variable]:
+    # A square matrix lies as the others do, or else as MATLAB's toolbox wants it: in columns.
+    usually_in_columns = not any(m.shape[1] != n_samples for m in matrices.values())
+    oriented = []
+    for name, matrix in matrices.items():
+        height, width = matrix.shape
+        in_columns = usually_in_columns if height == width else width == n_samples
+        oriented.append(Variable(name, matrix.T if in_columns else matrix, in_columns))
+    return oriented
+
+
+def _roles(variables: list[Variable]) -> dict[str, Role]:
+    """By their names where those tell, and else the last of the narrowest is the target."""
+    words = {variable.name: _words(variable.name) for variable in variables}
+    inputs = [name for name in words if words[name] & INPUT_WORDS]
+    targets = [name for name in words if words[name] & TARGET_WORDS and name not in inputs]
+    named_t = [name for name in targets if "t" in words[name]]
+    if any("p" in words[name] for name in inputs):
+        targets = named_t or targets  # beside P and T, Y is what some network gave
+    elif named_t != targets:  # beside y, t is the time
+        targets = [name for name in targets if name not in named_t]
+    elif not inputs and "t" in targets:
+        targets = []
+    if {"x", "y", "z"} <= {name.lower() for name in words}:
+        inputs, targets = inputs + targets, [name for name in words if name.lower() == "z"]
+    if len(targets) == len(variables):
+        targets = targets[-1:] if len(targets) > 1 else []
+    if not targets and (others := [v for v in variables if v.name not in inputs]):
+        targets = [min(reversed(others), key=lambda variable: variable.width).name]
+    # Beside named inputs, any other variable may well hold the targets again, as `data` does.
+    rest: Role = "ignored" if inputs else "input"
+    return {n: "target" if n in targets else "input" if n in inputs else rest for n in words}
+
+
+def _as_body(variables: list[Variable], headings: dict[str, list[str]]) -> Body:
+    roles = _roles(variables) if len(variables) > 1 else {}
+    names: list[str] = []
+    columns: list[Cells] = []
+    given: list[Role] = []
+    notes = []
+    for variable in sorted(variables, key=lambda each: roles.get(each.name) == "target"):
+        name, samples, role = variable.name, variable.samples, roles.get(variable.name, "input")
+        note = (
+            _("{name}: each of its {count:,} columns is a sample.")
+            if variable.lay_in_columns
+            else _("{name}: each of its {count:,} rows is a sample.")
+        )
+        notes.append(note.format(name=name, count=len(samples)))
+        if role == "target" and _is_one_of_many(samples):
+            notes.append(_("{name}: the place of the 1 is the class.").format(name=name))
+            samples = np.array([[f"c{place + 1}"] for place in samples.argmax(axis=1)], object)
+        width = samples.shape[1]
+        numbered = [name] if width == 1 else [f"{name}_{i}" for i in range(1, width + 1)]
+        names += headings.get(name, numbered)
+        columns += [cells.tolist() if cells.dtype == object else cells for cells in samples.T]
+        given += [role] * width
+    rows = range(1, len(variables[0].samples) + 1)
+    return Body(distinct_names(names), columns, False, rows, notes, given if roles else None)
+
+
+def _is_one_of_many(samples: np.ndarray) -> bool:
+    """Whether each sample is a 1 among two or more 0s, as ind2vec codes classes."""
+    if samples.dtype == object or samples.shape[1] < 3 or not np.isin(samples, (0, 1)).all():
+        return False
+    return bool((samples.sum(axis=1) == 1).all() and samples.any(axis=0).all())

@@ -1,0 +1,1 @@
+"""Tables whose rows follow in time: lags, time axes and simulated plants."""

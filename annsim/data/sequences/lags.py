@@ -1,0 +1,120 @@
+"""Turns a table into a sequence: which past values of which columns the model is given."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Mapping, Sequence
+from numbers import Integral
+
+import numpy as np
+
+from annsim.data.dataset import Dataset
+from annsim.data.sequences.time_axis import check_time_order, clock_of, time_column
+from annsim.data.table import Table, check_cell_count
+from annsim.errors import InputError
+from annsim.i18n import _
+from annsim.limits import MAX_LAG
+
+# 3, or "u=3,4,5", or a list of those, or {"u": [3, 4, 5], "y": 2}. A bare N means 1 to N.
+Lags = int | str | Sequence[int | str] | Mapping[str, int | str | Iterable[int]]
+
+_STEP_OR_RANGE = re.compile(r"(\d{1,9})(?:[-–:~](\d{1,9}))?", re.ASCII)
+
+
+def with_lags(table: Table, lags: Lags, keep: Sequence[str] = ()) -> Table:
+    """The table as a sequence with these lags, in place of any that it had.
+
+    A bare number is for every input and target that is not named. With none, an input that is not
+    named gives its present value, and a target nothing. A column that only counts time is left
+    out, unless it is named here or in `keep`.
+    """
+    for_all, by_name = _read(lags)
+    if not table.targets and len(table.inputs) == 1:
+        table = table.with_roles([table.taps[0].column], task="regression")  # a bare series
+    named = table.named(list(by_name))
+    chosen = dict(zip((column.name for column in named), by_name.values(), strict=True))
+    table = table.with_columns(c.but(role="input") for c in named if c.role == "ignored")
+    table = as_sequence(table, [*chosen, *keep])
+    if for_all:
+        chosen = {c.name: for_all for c in table.columns if c.role != "ignored"} | chosen
+    for target in table.targets:
+        if 0 in chosen.get(target.name, ()):
+            message = _("{name} is a target, so its lags start at 1; lag 0 would be the answer.")
+            raise InputError(message.format(name=target.name))
+    table = table.but(lags=chosen)
+    check_cell_count(table.n_rows * len(table.taps))
+    if not table.usable.any():
+        message = _("No row has all of the last {lag} values before it; use shorter lags.")
+        raise InputError(message.format(lag=table.longest_lag))
+    return table
+
+
+def as_sequence(table: Table, keep: Sequence[str] = ()) -> Table:
+    """The same rows, taken as time steps. A column that counts time stops being an input."""
+    if table.is_sequence:
+        return table
+    kept = {column.name for column in table.named(keep)}
+    sequence = table.but(lags={})
+    clock = time_column([c for c in table.columns if c.name not in kept])
+    if clock is None:
+        return sequence
+    check_time_order(clock)
+    check_time_order(clock_of(table))  # which may join two columns
+    if clock.role == "ignored":
+        return sequence
+    note = _("Column {name} counts time, so it is not an input.").format(name=clock.name)
+    sequence = sequence.with_columns([clock.but(role="ignored")])
+    return sequence.but(notes=(*table.notes, note))
+
+
+def in_time_order(data: Dataset) -> Dataset:
+    return data if data.is_sequence else data.with_table(as_sequence(data.table))
+
+
+def parse_steps(text: str) -> tuple[int, ...]:
+    """Lags as people type them: 3,4,5 or 3-5. Empty text means none."""
+    text = re.sub(r"\s*([-–:~])\s*", r"\1", unicodedata.normalize("NFKC", text))
+    steps: set[int] = set()
+    for part in re.findall(r"[^,;、\s]+", text):
+        if (found := _STEP_OR_RANGE.fullmatch(part)) is None:
+            message = _("Write lags as whole numbers, such as 3,4,5 or 1-9, not as “{text}”.")
+            raise InputError(message.format(text=text[:40]))
+        low, high = sorted(_checked(int(end)) for end in (found[1], found[2] or found[1]))
+        steps.update(range(low, high + 1))
+    return tuple(sorted(steps))
+
+
+def steps_text(steps: Sequence[int]) -> str:
+    """The other way round, with a run of three or more as a range."""
+    runs = np.split(np.array(steps, int), np.flatnonzero(np.diff(steps) > 1) + 1)
+    parts = [f"{r[0]}-{r[-1]}" if r.size > 2 else ", ".join(map(str, r)) for r in runs]
+    return ", ".join(parts)
+
+
+def _read(lags: Lags) -> tuple[tuple[int, ...], dict[str, tuple[int, ...]]]:
+    """The lags for every column, and those of named columns."""
+    if isinstance(lags, Mapping):
+        return (), {name: _steps(given) for name, given in lags.items()}
+    for_all: tuple[int, ...] = ()
+    by_name = {}
+    for item in [lags] if isinstance(lags, str) or not isinstance(lags, Iterable) else lags:
+        name, equals, text = str(item).rpartition("=")
+        if equals:
+            by_name[name.strip()] = parse_steps(text)
+        elif text.strip().isdecimal() and len(text) < 10 and not for_all:
+            for_all = _steps(int(text))
+        else:
+            raise InputError(_("Give the lags as one number, such as 3, or as COLUMN=3,4,5."))
+    return for_all, by_name
+
+
+def _steps(given: int | str | Iterable[int]) -> tuple[int, ...]:
+    if isinstance(given, Integral):
+        return tuple(range(1, _checked(int(given)) + 1))
+    is_list = isinstance(given, Iterable) and not isinstance(given, str)
+    return parse_steps(",".join(map(str, given)) if is_list else str(given))  # type: ignore[arg-type]
+
+
+def _checked(lag: int) -> int:
+    if not 0 <= lag <= MAX_LAG:
+        raise InputError(_("A lag must be from 0 to {limit:,}.").format(limit=MAX_LAG))
+    return lag

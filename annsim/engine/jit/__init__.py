@@ -1,0 +1,1 @@
+"""Just-in-time compilation. Only this package imports numba or llvmlite."""

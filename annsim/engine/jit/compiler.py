@@ -1,0 +1,230 @@
+"""The `@kernel` decorator: numba, loaded at first use and cached on disk.
+
+A kernel runs without the GIL, allocates nothing and checks no bounds. Importing numba takes
+longer than opening the window, so nothing imports it until a kernel is called.
+"""
+
+import hashlib
+import importlib
+import importlib.metadata
+import os
+import sys
+import tempfile
+import threading
+from collections.abc import Callable
+from functools import cache, cached_property, update_wrapper
+from pathlib import Path
+from types import ModuleType
+from typing import TYPE_CHECKING, Any, TypeVar, cast
+
+import numpy as np
+import platformdirs
+
+import annsim
+
+Vector = np.ndarray  # float64, one dimension
+Matrix = np.ndarray  # float64, two dimensions, row by row
+Indices = np.ndarray  # int64, one dimension
+Record = Any  # one row of a structured array, whose fields read as attributes
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+if TYPE_CHECKING:
+    from annsim.engine.jit import intrinsics as native
+else:
+    # A stand-in that lets kernels say `native.gemm` without importing numba early.
+    native = ModuleType("native")
+    native.__getattr__ = lambda name: getattr(_load_native(name), name)
+
+# A kernel that is merged into its callers is cached as part of them. It needs none of the wrappers
+# that let Python or a pointer call it, which take longer to compile than it does.
+MERGED: dict[str, Any] = {
+    "forceinline": True,
+    "cache": False,
+    "no_cpython_wrapper": True,
+    "no_cfunc_wrapper": True,
+}
+
+_PACKAGE = Path(annsim.__file__).parent
+_lock = threading.RLock()
+
+
+def _load_native(wanted: str = "") -> Any:
+    return (
+        None if wanted.startswith("_") else importlib.import_module("annsim.engine.jit.intrinsics")
+    )
+
+
+class Kernel:
+    """A function that is compiled when it is first called, from Python or from another kernel."""
+
+    def __init__(
+        self, function: Callable[..., Any], options: dict[str, Any], is_long: bool, is_large: bool
+    ) -> None:
+        update_wrapper(self, function)
+        self.py_func = function
+        self.targetoptions = options  # numba reads this and `py_func` to inline a callee
+        self._is_long, self._is_large = is_long, is_large
+        self._dispatcher: Any = None
+
+    @property
+    def dispatcher(self) -> Any:
+        with _lock:
+            if self._dispatcher is None:
+                import numba
+
+                from annsim.engine.jit import numba_patches
+                from annsim.engine.jit.vector_width import OneVector, SeveralVectors
+
+                _load_native()  # cached code calls BLAS by the names that this registers
+                pipeline = SeveralVectors if self._is_long else OneVector
+                options: dict[str, Any] = self.targetoptions | {"pipeline_class": pipeline}
+                folder = cache_folder(self.py_func.__module__)
+                is_cached = options["cache"] = options["cache"] and _is_writable(folder)
+                usual = numba.config.CACHE_LOCATOR_CLASSES
+                numba.config.CACHE_LOCATOR_CLASSES = f"{__name__}.{CacheLocator.__name__}"
+                self._dispatcher = numba.njit(self.py_func, **options)
+                numba.config.CACHE_LOCATOR_CLASSES = usual
+                numba_patches.adapt(self._dispatcher, is_large=self._is_large, is_cached=is_cached)
+        return self._dispatcher
+
+    @property
+    def _numba_type_(self) -> Any:
+        return self.dispatcher._numba_type_
+
+    def __call__(self, *arguments: Any) -> Any:
+        return self._for_python.dispatcher(*arguments)
+
+    @cached_property
+    def _for_python(self) -> "Kernel":
+        """One that is meant to be merged has no wrapper for Python, so a twin is made with one."""
+        if not self.targetoptions.get("no_cpython_wrapper"):
+            return self
+        options = {name: value for name, value in self.targetoptions.items() if name not in MERGED}
+        return cast(Kernel, _declare(self.py_func, **options))
+
+
+_types: dict[Any, Any] = {}
+
+
+def type_of(arrays: tuple[Any, ...]) -> Any:
+    """numba's type for a tuple of arrays. Finding it anew takes longer than a small run does."""
+    import numba
+
+    key = _outline(arrays)
+    if key not in _types:
+        _types[key] = numba.typeof(arrays)
+    return _types[key]
+
+
+def _outline(value: Any) -> Any:
+    """All that decides the type of an array, a number, or a tuple of these."""
+    if isinstance(value, np.ndarray):
+        flags = value.flags
+        return value.dtype, value.ndim, flags.c_contiguous, flags.f_contiguous, flags.writeable
+    return (type(value), *map(_outline, value)) if isinstance(value, tuple) else type(value)
+
+
+def _declare(
+    function: Function, is_long: bool = False, is_large: bool = False, **options: Any
+) -> Function:
+    defaults = {
+        "cache": True,
+        "nogil": True,
+        "error_model": "numpy",  # dividing by zero gives infinity, which the run loop catches
+        "fastmath": {"contract"},  # fused multiply-add, and nothing that assumes finite numbers
+        "_nrt": False,  # no reference counts, so slicing an array is free
+    }
+    return cast(Function, Kernel(function, defaults | options, is_long, is_large))
+
+
+def kernel(function: Function) -> Function:
+    """Compile a function of arrays and numbers."""
+    return _declare(function)
+
+
+def large_kernel(function: Function) -> Function:
+    """For one with much code and many callers, which then share one copy of it."""
+    return _declare(function, is_large=True)
+
+
+def inline_kernel(function: Function) -> Function:
+    """For a few lines inside a hot loop, which only vectorises if they are merged into it."""
+    return _declare(function, **MERGED)
+
+
+def view_kernel(function: Function) -> Function:
+    """For a function that returns a view of an array, which only its caller may hold."""
+    return _declare(function, inline="always")
+
+
+def summing_kernel(function: Function) -> Function:
+    """For a sum whose terms may be added in any order, which lets it vectorise."""
+    return _declare(function, **MERGED, fastmath={"contract", "reassoc"})
+
+
+def long_summing_kernel(function: Function) -> Function:
+    """For such a sum of hundreds of terms, which is quicker in several parts side by side."""
+    return _declare(function, is_long=True, fastmath={"contract", "reassoc"})
+
+
+@cache
+def merged(function: Function) -> Function:
+    """A twin of a kernel that is merged into its caller, and so is fitted to any constant there."""
+    source = cast(Kernel, function)
+    return cast(Function, _declare(source.py_func, **source.targetoptions | MERGED))
+
+
+class CacheLocator:
+    """Tells numba to keep a kernel in its `cache_folder`, wherever the program is installed."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self._folder = cache_folder(function.__module__)
+        self._line = function.__code__.co_firstlineno
+
+    @classmethod
+    def from_function(cls, function: Callable[..., Any], _file: str) -> "CacheLocator":
+        return cls(function)
+
+    def ensure_cache_path(self) -> None:
+        self._folder.mkdir(parents=True, exist_ok=True)
+
+    def get_cache_path(self) -> str:
+        return str(self._folder)
+
+    def get_source_stamp(self) -> str:
+        return self._folder.name
+
+    def get_disambiguator(self) -> str:
+        return str(self._line)
+
+
+@cache
+def _is_writable(folder: Path) -> bool:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError:
+        return False
+    return True
+
+
+def cache_folder(module: str) -> Path:
+    """Where the machine code of a module's kernels is kept.
+
+    numba notices a change to a kernel's own file but not to the kernels that it calls. So the
+    folder is named after all that they could call: the engine, and their own family of rules.
+    """
+    root = os.environ.get("ANNSIM_CACHE_DIR") or platformdirs.user_cache_dir("annsim", False)
+    own_folder = Path(sys.modules[module].__file__ or "").parent
+    return Path(root) / "kernels" / _fingerprint(own_folder)
+
+
+@cache
+def _fingerprint(own_folder: Path) -> str:
+    sources = {_PACKAGE / "network" / "activations.py", *(_PACKAGE / "engine").rglob("*.py")}
+    digest = hashlib.sha256()
+    for source in sorted(sources | set(own_folder.glob("*.py"))):
+        digest.update(source.read_bytes())
+    digest.update(f"{sys.version} {importlib.metadata.version('numba')}".encode())
+    return digest.hexdigest()[:16]

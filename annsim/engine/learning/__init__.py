@@ -1,0 +1,1 @@
+"""The run loop, and the pieces that learning rules are built from."""

@@ -1,0 +1,212 @@
+"""The one run loop. It owns stopping, validation and history, whatever the rule."""
+
+import math
+from collections.abc import Callable
+from enum import IntEnum
+from functools import cache
+from typing import Any, NamedTuple, cast
+
+import numpy as np
+
+from annsim.engine.jit.compiler import (
+    Indices,
+    Kernel,
+    Matrix,
+    Vector,
+    inline_kernel,
+    kernel,
+    type_of,
+)
+from annsim.engine.learning.history import record
+from annsim.engine.learning.run import Assess, Method, Outcome, Run, Step
+from annsim.engine.maths.algebra import copy
+from annsim.engine.passes.error import Accuracy, accuracy_on, error_on
+
+TALLY = np.dtype(
+    [
+        # The stop settings. `last_epoch` counts from the start of the run.
+        ("goal", np.float64),
+        ("goal_on", np.int64),  # which `Accuracy` the goal is compared with
+        ("goal_series", np.int64),  # and the series that this is recorded in
+        ("last_epoch", np.int64),
+        ("time", np.float64),
+        ("min_grad", np.float64),
+        ("max_fail", np.int64),
+        ("weights_stay", np.int64),  # so there is no need to check or to keep them at every epoch
+        # How the run stands against them.
+        ("seconds", np.float64),
+        ("recorded", np.int64),  # the latest epoch in the history
+        ("accuracy", np.float64),  # on the training rows, if the goal is not on perf
+        ("validation", np.float64),
+        ("test", np.float64),
+        ("best", np.float64),  # the lowest validation error so far
+        ("best_epoch", np.int64),
+        ("fails", np.int64),
+    ]
+)
+
+
+class Monitor(NamedTuple):
+    """What the loop watches a run with. Rules never see it, and so never see the held-out rows."""
+
+    tally: np.ndarray  # one TALLY record
+    validation_rows: Indices
+    test_rows: Indices
+    best_weights: Vector
+    last_finite: Vector
+    latest: Vector  # this epoch's value of each series
+    traced: Indices  # the series that each of the rule's numbers is recorded in
+    lows: Matrix
+    highs: Matrix
+    trail_spacing: int  # the weights are kept at every epoch that is a multiple of this
+    trail_rows: Indices  # one number: how many rows of the next two are in use
+    trail_epochs: Indices
+    trail_weights: Matrix
+
+
+class Reason(IntEnum):
+    """Why the loop returned. The names are the public values of `stopped_by`."""
+
+    paused = 0
+    diverged = 1
+    goal = 2
+    mu_max = Outcome.MU_MAX.value
+    no_descent = Outcome.NO_DESCENT.value
+    finished = Outcome.FINISHED.value
+    stable = Outcome.STABLE.value
+    cycle = Outcome.CYCLE.value
+    epochs = 8
+    time = 9
+    min_grad = 10
+    validation = 11
+
+
+@inline_kernel
+def _is_finite(run: Run, n_weights: int) -> bool:
+    finite = math.isfinite(run.progress[0].error)
+    for i in range(n_weights):
+        finite &= math.isfinite(run.weights[i])
+    return finite
+
+
+@inline_kernel
+def _compared_with_goal(run: Run, monitor: Monitor) -> float:
+    tally = monitor.tally[0]
+    return run.progress[0].error if tally.goal_on == Accuracy.perf else tally.accuracy
+
+
+@kernel
+def close_epoch(run: Run, monitor: Monitor) -> bool:
+    """Validate and record the epoch that has just been assessed. False if it has diverged."""
+    progress, tally = run.progress[0], monitor.tally[0]
+    n_changing = 0 if tally.weights_stay else run.weights.size
+    if not _is_finite(run, n_changing):
+        return False
+    copy(monitor.last_finite[:n_changing], run.weights)
+    plan, weights, measure = run.plan, run.weights, progress.measure
+    is_new = progress.epoch > tally.recorded  # after a resume or an edit it is not
+
+    if tally.goal_on != Accuracy.perf:
+        tally.accuracy = accuracy_on(plan, weights, run.samples, run.rows, tally.goal_on)
+    if monitor.validation_rows.size:
+        tally.validation = error_on(plan, weights, run.samples, monitor.validation_rows, measure)
+        if tally.validation < tally.best:
+            tally.best, tally.best_epoch, tally.fails = tally.validation, progress.epoch, 0
+            copy(monitor.best_weights, weights)
+        elif is_new and tally.validation > tally.best:
+            tally.fails += 1
+    if monitor.test_rows.size:  # drawn for the user; nothing here depends on it
+        tally.test = error_on(plan, weights, run.samples, monitor.test_rows, measure)
+
+    if is_new:
+        latest = monitor.latest
+        latest[0], latest[1], latest[2] = progress.error, tally.validation, tally.test
+        latest[3], latest[4] = progress.slope, tally.seconds
+        latest[tally.goal_series] = _compared_with_goal(run, monitor)
+        for i in range(monitor.traced.size):
+            latest[monitor.traced[i]] = run.numbers[i]
+        record(monitor.lows, monitor.highs, progress.epoch, latest)
+        tally.recorded = progress.epoch
+        row = monitor.trail_rows[0]
+        is_due = progress.epoch % monitor.trail_spacing == 0 and (n_changing > 0 or row == 0)
+        if is_due and row < monitor.trail_epochs.size:
+            copy(monitor.trail_weights[row], weights)
+            monitor.trail_epochs[row], monitor.trail_rows[0] = progress.epoch, row + 1
+    return True
+
+
+@kernel
+def reason_to_stop(run: Run, monitor: Monitor) -> int:
+    """The stop rules, in the order that they are tested before every epoch."""
+    progress, tally = run.progress[0], monitor.tally[0]
+    if _compared_with_goal(run, monitor) <= tally.goal:
+        return Reason.goal.value
+    if progress.epoch >= tally.last_epoch:
+        return Reason.epochs.value
+    if tally.seconds >= tally.time:
+        return Reason.time.value
+    if progress.slope <= tally.min_grad:
+        return Reason.min_grad.value
+    if tally.max_fail > 0 and tally.fails >= tally.max_fail:
+        return Reason.validation.value
+    return Reason.paused.value
+
+
+@kernel
+def _loop(
+    run: Run, monitor: Monitor, assess: Assess, step: Step, max_steps: int, pause_epoch: int
+) -> int:
+    progress, tally = run.progress[0], monitor.tally[0]
+    progress.step_limit = progress.steps + max_steps
+    while True:
+        if progress.cursor == 0:
+            if progress.epoch > tally.recorded and not close_epoch(run, monitor):
+                return Reason.diverged.value
+            reason = reason_to_stop(run, monitor)
+            if reason != Reason.paused or progress.epoch >= pause_epoch:
+                return reason
+        if progress.steps >= progress.step_limit:
+            return Reason.paused.value
+
+        outcome = step(run, assess)
+        if outcome > Outcome.EPOCH_ASSESSED:
+            return outcome
+        progress.steps += 1
+        if outcome != Outcome.MID_EPOCH:
+            progress.epoch += 1
+            progress.cursor = 0
+        if outcome == Outcome.EPOCH:
+            assess(run)
+
+
+Advance = Callable[[Run, Monitor, int, int], Reason]
+
+
+def advancer(run: Run, monitor: Monitor, method: Method) -> Advance:
+    """The loop for a rule, and for arrays of the same types as these.
+
+    It steps an assessed run until it stops, has taken `max_steps`, or reaches `pause_epoch`.
+    """
+    assess: Any = method.assess
+    step: Any = method.step
+    if isinstance(step, Kernel) and isinstance(assess, Kernel):
+        loop = _compiled_loop(type_of(run), type_of(monitor))
+        assess, step = assess.dispatcher, step.dispatcher
+    else:  # the same source, interpreted, drives a rule that is written in numpy
+        loop = cast(Kernel, _loop).py_func
+
+    def advance(run: Run, monitor: Monitor, max_steps: int, pause_epoch: int) -> Reason:
+        return Reason(loop(run, monitor, assess, step, max_steps, pause_epoch))
+
+    return advance
+
+
+@cache
+def _compiled_loop(run_type: Any, monitor_type: Any) -> Callable[..., int]:
+    """The loop, taking its rule as function pointers, so that one cached copy serves all rules."""
+    from numba import types
+
+    assess = types.FunctionType(types.none(run_type))
+    step = types.FunctionType(types.int64(run_type, assess))
+    loop: Any = _loop
+    return loop.dispatcher.compile((run_type, monitor_type, assess, step, types.int64, types.int64))

@@ -1,0 +1,87 @@
+"""What a learning rule works on, and what it gives the run loop."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from enum import IntEnum
+from typing import NamedTuple
+
+import numpy as np
+
+from annsim.engine.jit.compiler import Indices, Matrix, Vector, native, view_kernel
+from annsim.engine.passes.plan import Plan, Samples
+
+PROGRESS = np.dtype(
+    [
+        ("epoch", np.int64),
+        ("cursor", np.int64),  # rows already presented in this epoch
+        ("steps", np.int64),  # steps since this rule took over
+        # A call to `step` is one step. For speed it may take more, adding the extra ones to
+        # `steps` itself, so long as the total stays within this limit and within the epoch.
+        ("step_limit", np.int64),
+        ("random", np.uint64),  # the state of the random generator
+        ("measure", np.int64),  # which `Measure` the error is in
+        # What `assess` finds at the current weights:
+        ("error", np.float64),  # on the training rows
+        ("criterion", np.float64),  # what the rule minimises: the error plus any penalty
+        ("slope", np.float64),  # the length of the gradient; NaN for a rule that has none
+    ]
+)
+
+
+class Run(NamedTuple):
+    """The arrays of a run in progress. Kernels change them in place."""
+
+    plan: Plan
+    samples: Samples
+    rows: Indices  # the training rows
+    order: Indices  # the same rows, in the order that this epoch presents them
+    weights: Vector
+    gradient: Vector  # ∂criterion/∂w, as `assess` left it
+    decay: Vector  # each weight's penalty: the criterion has Σ decay·w² added. Empty if none.
+    progress: np.ndarray  # one PROGRESS record
+    settings: Vector  # the rest are the rule's own, as its `Method` lays them out
+    numbers: Vector
+    vectors: Matrix
+    table: Matrix
+    scratch: Vector
+
+
+@view_kernel
+def spare_vectors(run: Run) -> tuple[Vector, Vector]:
+    """Two vectors as long as w, at the start of the scratch."""
+    return native.first_rows(native.matrix_at(run.scratch, 0, 2, run.weights.size), 2)
+
+
+class Outcome(IntEnum):
+    """What a step reports."""
+
+    MID_EPOCH = 0
+    EPOCH = 1
+    EPOCH_ASSESSED = 2  # as EPOCH, and the step has already called `assess` at the new weights
+    MU_MAX = 3  # this and the rest end the stage, and leave the weights as they were
+    NO_DESCENT = 4
+    FINISHED = 5  # a design is complete, and has nothing to iterate
+    STABLE = 6  # another step would change nothing
+    CYCLE = 7  # an earlier state has returned
+
+
+Assess = Callable[[Run], None]
+Step = Callable[[Run, Assess], int]
+
+
+@dataclass(frozen=True)
+class Method:
+    """A rule made ready for one network and one set of samples.
+
+    `assess` and `step` are kernels, or else both are plain Python. `numbers`, `vectors` and
+    `table` are the rule's memory, which is saved with the run; `scratch` is not.
+    """
+
+    assess: Assess  # fills in progress.error, .criterion and .slope, and run.gradient
+    step: Step  # advances by a sample, a batch or an epoch
+    settings: tuple[float, ...] = ()
+    numbers: Mapping[str, float] = field(default_factory=dict)  # named scalars and their starts
+    vectors: Mapping[str, float] = field(default_factory=dict)  # the same, with one per weight
+    table: tuple[int, int] = (0, 0)  # the shape of any other memory, which starts as zeros
+    scratch: int = 0
+    decay: float = 0.0

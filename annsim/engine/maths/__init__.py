@@ -1,0 +1,1 @@
+"""Compiled linear algebra, exp and log, and random numbers."""

@@ -1,0 +1,1 @@
+"""The forward, backward and Jacobian passes over a network."""

@@ -1,0 +1,163 @@
+"""The error of a network on some samples, and its gradient."""
+
+import math
+from enum import IntEnum
+
+from annsim.engine.jit.compiler import Indices, Record, Vector, inline_kernel, kernel, large_kernel
+from annsim.engine.maths.algebra import dot, fill
+from annsim.engine.passes.activate import winner
+from annsim.engine.passes.forward_backward import (
+    add_increments,
+    backward,
+    block,
+    clear_deltas,
+    forward,
+    unit_row,
+)
+from annsim.engine.passes.plan import TILE, Plan, Samples
+from annsim.engine.passes.through_time import (
+    add_echoes,
+    echoes,
+    present_row,
+    step_backward,
+    step_forward,
+    unroll,
+)
+from annsim.network.activations import Form
+
+
+class Measure(IntEnum):
+    mse = 0
+    sse = 1
+    crossentropy = 2
+
+
+class Accuracy(IntEnum):
+    """What a goal can be compared with. Only the first is ever minimised."""
+
+    perf = 0  # the rule's own measure
+    mae = 1  # the mean of |e|
+    sae = 2  # Σ |e|
+    sum_norm = 3  # Σ ‖e‖, over the samples
+
+
+@inline_kernel
+def averaging(measure: int, n_samples: int, n_outputs: int) -> float:
+    """The factor that turns a sum over samples and outputs into the measure."""
+    if measure == Measure.sse:
+        return 1.0
+    return 1.0 / (n_samples * n_outputs if measure == Measure.mse else n_samples)
+
+
+@inline_kernel
+def gradient_factor(measure: int, n_samples: int, n_outputs: int) -> float:
+    """The factor that turns Σ δ·aᵀ into the measure's gradient."""
+    # ∂sse/∂W = −2·Σ δ·aᵀ. Cross-entropy has no square, and so no 2.
+    share = averaging(measure, n_samples, n_outputs)
+    return -share if measure == Measure.crossentropy else -2.0 * share
+
+
+@kernel
+def compare(plan: Plan, samples: Samples, rows: Indices, measure: int) -> float:
+    """After a forward pass: put e = t − a in the output units' δ, and return the summed error."""
+    count = rows.size
+    clear_deltas(plan, count)
+    summed = 0.0
+    for output in range(plan.output_units.size):
+        a = unit_row(plan.a, plan.output_units[output], count)
+        e = unit_row(plan.delta, plan.output_units[output], count)
+        for sample in range(count):
+            e[sample] = samples.targets[rows[sample], output] - a[sample]
+        summed += dot(e, e)
+    if measure == Measure.crossentropy:
+        summed = 0.0
+        for layer in plan.layers:
+            if layer.is_output:
+                summed += _cross_entropy(plan, layer, count)
+    return summed
+
+
+@inline_kernel
+def _cross_entropy(plan: Plan, layer: Record, count: int) -> float:
+    """−Σ t·ln a, with ln a found from n, because a itself may have rounded to 0."""
+    n, a = block(plan.n, layer, count), block(plan.a, layer, count)
+    e = block(plan.delta, layer, count)
+    summed = 0.0
+    if layer.form == Form.SOFTMAX:
+        for sample in range(count):
+            best = winner(n, sample, count)
+            log_total = n[best] - math.log(a[best])  # ln Σ exp(n)
+            for i in range(sample, n.size, count):
+                summed += (a[i] + e[i]) * (log_total - n[i])
+    else:  # logistic units: −t·ln a − (1 − t)·ln(1 − a) = ln(1 + eⁿ) − t·n
+        for i in range(n.size):
+            summed += max(n[i], 0.0) - (a[i] + e[i]) * n[i] + math.log1p(math.exp(-abs(n[i])))
+    return summed
+
+
+@kernel
+def _back_through_time(
+    plan: Plan, weights: Vector, samples: Samples, n_steps: int, measure: int, increments: Vector
+) -> float:
+    """From the last time step to the first, each passing its errors on to the one before."""
+    outputs_hold_delta, summed = measure == Measure.crossentropy, 0.0
+    fill(echoes(plan), 0.0)
+    for time in range(n_steps - 1, -1, -1):
+        step_forward(plan, weights, samples.inputs, time)
+        if plan.tape.is_marked[time]:
+            summed += compare(plan, samples, present_row(plan), measure)
+        else:
+            clear_deltas(plan, 1)
+        add_echoes(plan, outputs_hold_delta)
+        step_backward(plan, weights, outputs_hold_delta, increments)
+    return summed
+
+
+@large_kernel
+def error_and_gradient(
+    plan: Plan, weights: Vector, samples: Samples, rows: Indices, measure: int, gradient: Vector
+) -> float:
+    """Return the error on `rows` and write ∂error/∂w to `gradient`, unless that is empty."""
+    fill(gradient, 0.0)
+    n_steps = unroll(plan, weights, samples.inputs, rows)
+    summed = 0.0
+    if n_steps and gradient.size:
+        summed = _back_through_time(plan, weights, samples, n_steps, measure, gradient)
+    else:
+        for first in range(0, rows.size, TILE):
+            tile = rows[first : first + TILE]
+            forward(plan, weights, samples.inputs, tile)
+            summed += compare(plan, samples, tile, measure)
+            if gradient.size:
+                backward(plan, weights, tile.size, measure == Measure.crossentropy)
+                add_increments(plan, weights, tile.size, gradient)
+
+    factor = gradient_factor(measure, rows.size, plan.output_units.size)
+    for i in range(gradient.size):
+        gradient[i] *= factor * plan.trainable[i]
+    return summed * averaging(measure, rows.size, plan.output_units.size)
+
+
+@inline_kernel
+def error_on(plan: Plan, weights: Vector, samples: Samples, rows: Indices, measure: int) -> float:
+    """The error alone, which needs no backward pass."""
+    return error_and_gradient(plan, weights, samples, rows, measure, weights[:0])
+
+
+@kernel
+def accuracy_on(plan: Plan, weights: Vector, samples: Samples, rows: Indices, kind: int) -> float:
+    """One of the measures of `Accuracy` that do not square the error."""
+    unroll(plan, weights, samples.inputs, rows)
+    summed = 0.0
+    for first in range(0, rows.size, TILE):
+        tile = rows[first : first + TILE]
+        forward(plan, weights, samples.inputs, tile)
+        for sample in range(tile.size):
+            absolute = squared = 0.0
+            for output in range(plan.output_units.size):
+                a = plan.a[plan.output_units[output] * tile.size + sample]
+                e = samples.targets[tile[sample], output] - a
+                absolute += abs(e)
+                squared += e * e
+            summed += math.sqrt(squared) if kind == Accuracy.sum_norm else absolute
+    return summed / (rows.size * plan.output_units.size) if kind == Accuracy.mae else summed

@@ -1,0 +1,182 @@
+"""The forward and backward passes over one tile of samples."""
+
+from annsim.engine.jit.compiler import (
+    Indices,
+    Matrix,
+    Record,
+    Vector,
+    inline_kernel,
+    kernel,
+    large_kernel,
+    native,
+    view_kernel,
+)
+from annsim.engine.maths.algebra import (
+    add_product,
+    add_product_transposed,
+    add_transposed_product,
+    fill,
+    total,
+)
+from annsim.engine.passes.activate import activate, through_derivative
+from annsim.engine.passes.art_choice import forward_by_choice
+from annsim.engine.passes.distance import (
+    add_distance_increments,
+    fill_vacant,
+    pass_back,
+    subtract_distances,
+)
+from annsim.engine.passes.plan import NO_BIAS, Plan
+
+FAR_AWAY = -1e300  # the net input of a vacant unit, which takes no share and wins nothing
+
+
+@view_kernel
+def block(buffer: Vector, units: Record, count: int) -> Vector:
+    """The stretch of a buffer that belongs to a layer, or to a link's source."""
+    return native.matrix_at(buffer, units.unit * count, 1, units.size * count)[0]
+
+
+@view_kernel
+def by_unit(buffer: Vector, units: Record, count: int) -> Matrix:
+    """The same stretch as a matrix, with a row for each unit and a column for each sample."""
+    return native.matrix_at(buffer, units.unit * count, units.size, count)
+
+
+@view_kernel
+def unit_row(buffer: Vector, unit: int, count: int) -> Vector:
+    return native.matrix_at(buffer, unit * count, 1, count)[0]
+
+
+@view_kernel
+def link_matrix(flat: Vector, layer: Record, link: Record) -> Matrix:
+    """A link's W, within w or within a vector that is laid out like w."""
+    return native.matrix_at(flat, link.weight, layer.size, link.size)
+
+
+@view_kernel
+def _biases(flat: Vector, layer: Record) -> Vector:
+    """A layer's b in the same way. It must not be read if the layer has none."""
+    return native.matrix_at(flat, layer.bias, 1, layer.size)[0]
+
+
+@inline_kernel
+def _silence(plan: Plan, buffer: Vector, first: int, n_units: int, count: int) -> None:
+    """Zero the rows of the units that are switched off."""
+    for unit in range(first, first + n_units):
+        if not plan.is_on[unit]:
+            fill(unit_row(buffer, unit, count), 0.0)
+
+
+@inline_kernel
+def _rows_to_columns(columns: Matrix, inputs: Matrix, rows: Indices) -> None:
+    """Four rows at a time, because one alone would touch a new cache line for every value."""
+    fours = rows.size // 4
+    for four in range(fours):
+        q = 4 * four
+        first, second = inputs[rows[q]], inputs[rows[q + 1]]
+        third, fourth = inputs[rows[q + 2]], inputs[rows[q + 3]]
+        for unit in range(columns.shape[0]):
+            into = columns[unit, q : q + 4]
+            into[0], into[1] = first[unit], second[unit]
+            into[2], into[3] = third[unit], fourth[unit]
+    for q in range(4 * fours, rows.size):
+        row = inputs[rows[q]]
+        for unit in range(columns.shape[0]):
+            columns[unit, q] = row[unit]
+
+
+@kernel
+def _forward_by_distance(plan: Plan, weights: Vector, layer: Record, count: int) -> None:
+    n = by_unit(plan.n, layer, count)
+    fill(block(plan.n, layer, count), 0.0)
+    for index in range(layer.links_from, layer.links_to):
+        link = plan.links[index]
+        subtract_distances(plan, weights, layer, link, by_unit(plan.a, link, count), n)
+    fill_vacant(weights, layer, n, FAR_AWAY)
+    activate(layer, block(plan.n, layer, count), block(plan.a, layer, count), count)
+    fill_vacant(weights, layer, by_unit(plan.a, layer, count), 0.0)
+
+
+@large_kernel
+def forward(plan: Plan, weights: Vector, inputs: Matrix, rows: Indices) -> None:
+    """Fill n = Σ W·a + b and a = f(n) for some rows of `inputs`, at most a tile of them.
+
+    With delayed links, the rows' contexts must be on the tape: see `sequence.unroll`.
+    """
+    count = rows.size
+    _rows_to_columns(native.matrix_at(plan.a, 0, plan.n_inputs, count), inputs, rows)
+    _silence(plan, plan.a, 0, plan.n_inputs, count)
+    if plan.tape.past.size:
+        contexts = native.matrix_at(plan.a, plan.is_on.size * count, plan.is_on.size, count)
+        _rows_to_columns(contexts, plan.tape.past, rows)
+
+    for layer in plan.layers:
+        if layer.is_distance:
+            _forward_by_distance(plan, weights, layer, count)
+        elif layer.is_choice:
+            forward_by_choice(plan, weights, layer, count, FAR_AWAY)
+        else:
+            n = by_unit(plan.n, layer, count)
+            has_bias, biases = layer.bias != NO_BIAS, _biases(weights, layer)
+            for unit in range(biases.size):
+                fill(n[unit], biases[unit] if has_bias else 0.0)
+            for index in range(layer.links_from, layer.links_to):
+                link = plan.links[index]
+                add_product(n, link_matrix(weights, layer, link), by_unit(plan.a, link, count))
+            activate(layer, block(plan.n, layer, count), block(plan.a, layer, count), count)
+        if layer.has_off:
+            _silence(plan, plan.a, layer.unit, layer.size, count)
+
+
+@inline_kernel
+def clear_deltas(plan: Plan, count: int) -> None:
+    for layer in plan.layers:
+        fill(block(plan.delta, layer, count), 0.0)
+
+
+@large_kernel
+def backward(plan: Plan, weights: Vector, count: int, outputs_hold_delta: bool) -> None:
+    """Spread the errors at the output units back through the network, leaving each unit's δ.
+
+    δ = e∘f′(n) at an output, and δ = (Σ Wᵀδ)∘f′(n) elsewhere. Cross-entropy cancels the output's
+    f′, which is what `outputs_hold_delta` is for.
+    """
+    for position in range(plan.layers.size - 1, -1, -1):
+        layer = plan.layers[position]
+        if not (outputs_hold_delta and layer.is_output):
+            n, a = block(plan.n, layer, count), block(plan.a, layer, count)
+            through_derivative(layer, n, a, block(plan.delta, layer, count), count)
+        if layer.has_off:
+            _silence(plan, plan.delta, layer.unit, layer.size, count)
+        delta = by_unit(plan.delta, layer, count)
+        if layer.is_distance:
+            fill_vacant(weights, layer, delta, 0.0)
+        for index in range(layer.links_from, layer.links_to):
+            link = plan.links[index]
+            if link.unit < plan.n_inputs:  # an input has nothing to learn
+                continue
+            reaching_source = by_unit(plan.delta, link, count)
+            if layer.is_distance:
+                source = by_unit(plan.a, link, count)
+                pass_back(plan, weights, layer, link, source, delta, reaching_source)
+            else:
+                add_transposed_product(reaching_source, link_matrix(weights, layer, link), delta)
+
+
+@large_kernel
+def add_increments(plan: Plan, weights: Vector, count: int, increments: Vector) -> None:
+    """Add Σ δ·∂n/∂w to `increments`: Σ δ·aᵀ for a weighted sum's link, and Σ δ for a bias."""
+    for layer in plan.layers:
+        delta = by_unit(plan.delta, layer, count)
+        for index in range(layer.links_from, layer.links_to):
+            link = plan.links[index]
+            source = by_unit(plan.a, link, count)
+            if layer.is_distance:
+                add_distance_increments(plan, weights, layer, link, source, delta, increments)
+            else:
+                add_product_transposed(link_matrix(increments, layer, link), delta, source)
+        if layer.bias != NO_BIAS:
+            biases = _biases(increments, layer)
+            for unit in range(biases.size):
+                biases[unit] += total(delta[unit])

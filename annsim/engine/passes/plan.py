@@ -1,0 +1,185 @@
+"""A network as flat tables, so that one compiled pass serves every topology."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from annsim.engine.jit.compiler import Indices, Matrix, Vector
+from annsim.errors import InputError
+from annsim.i18n import _
+from annsim.limits import MAX_TAPE, MAX_WEIGHTS_FOR_MATRIX_RULES
+from annsim.network.layout import Block, Layout
+from annsim.network.model import Layer, Network
+
+TILE = 128  # samples worked on at once: enough to vectorise, few enough to stay in the cache
+PER_CACHE_LINE = 8  # numbers
+NO_BIAS = -1
+NO_WIDTHS = Block(0, (0, 0))
+
+LAYER = np.dtype(
+    [
+        ("unit", np.int64),  # the number of its first unit
+        ("size", np.int64),
+        ("bias", np.int64),  # where its biases start in w, or NO_BIAS
+        ("is_distance", np.int64),
+        ("is_choice", np.int64),
+        ("width", np.int64),  # where a distance layer's widths start in w
+        ("widths_per_unit", np.int64),  # 0, 1, or one for each input
+        ("links_from", np.int64),  # the links that enter it are links[links_from:links_to]
+        ("links_to", np.int64),
+        ("has_off", np.int64),  # whether any of its units is switched off
+        ("is_output", np.int64),
+        ("form", np.int64),  # of the activation, with its three constants
+        ("first", np.float64),
+        ("second", np.float64),
+        ("third", np.float64),
+    ]
+)
+LINK = np.dtype(
+    [
+        ("unit", np.int64),  # the number of its source's first unit
+        ("size", np.int64),  # of its source
+        ("weight", np.int64),  # where its matrix starts in w
+        ("column", np.int64),  # how many inputs enter the same layer by earlier links
+    ]
+)
+
+
+class Tape(NamedTuple):
+    """What a network with delayed links keeps of a sequence. For any other, it is empty."""
+
+    past: Matrix  # for each time step, every unit's output at the one before; 0 before the first
+    is_marked: np.ndarray  # for each time step, whether its error counts
+    now: Indices  # one number: the time step that was taken last
+    watched: Indices  # the output units, and then the other neurons that delayed links leave
+    sensitivities: Vector  # room for ∂a/∂w of those at two time steps, unless there are too many
+
+
+class Plan(NamedTuple):
+    """A network's tables, and the buffers that a pass over one tile of samples fills.
+
+    Units are numbered through the whole network, inputs first. In a tile of `count` samples,
+    unit u's value for sample q is at u·count + q. Delayed links leave from context units, which
+    are numbered in the same way after all the real ones.
+    """
+
+    layers: np.ndarray  # all but the input layers, in the order that they are computed
+    links: np.ndarray
+    n_inputs: int
+    output_units: Indices
+    is_on: Vector  # for each unit, 1, or 0 if it is switched off
+    trainable: Vector  # 1 for a weight that may change, 0 for one that is frozen or cut
+    exists: np.ndarray  # for each weight, False if it is cut
+    n: Vector  # net inputs
+    a: Vector  # outputs
+    delta: Vector
+    tape: Tape
+
+
+class Samples(NamedTuple):
+    """Coded data, one row per sample."""
+
+    inputs: Matrix
+    targets: Matrix
+
+
+def aligned_zeros(*shape: int) -> np.ndarray:
+    """Zeros that start on a cache line. A vector that straddles two takes twice as long to load."""
+    size = math.prod(shape)
+    room = np.zeros(size + PER_CACHE_LINE)
+    first = -room.ctypes.data // room.itemsize % PER_CACHE_LINE
+    return room[first : first + size].reshape(shape)
+
+
+def first_units(network: Network) -> dict[str, int]:
+    """The number of each layer's first unit."""
+    starts = np.cumsum([0, *(layer.size for layer in network.order)])
+    return {layer.name: int(start) for layer, start in zip(network.order, starts, strict=False)}
+
+
+def units_of(network: Network, layers: tuple[Layer, ...]) -> Indices:
+    """The numbers of all the units in some layers."""
+    first = first_units(network)
+    numbers = [first[layer.name] + i for layer in layers for i in range(layer.size)]
+    return np.array(numbers, np.int64)
+
+
+def watched_units(network: Network) -> Indices:
+    """The neurons whose derivatives are carried from one time step to the next."""
+    fed_back = {link.source for link in network.links if link.delay}
+    fed_back -= {layer.name for layer in (*network.inputs, *network.outputs)}
+    others = [layer for layer in network.order if layer.name in fed_back]
+    return units_of(network, (*network.outputs, *others))
+
+
+def _make_tape(network: Network, n_units: int, n_steps: int) -> Tape:
+    if n_steps * n_units > MAX_TAPE:
+        message = _(
+            "With delayed links, rows × neurons may be at most {limit:,}; use fewer of either."
+        )
+        raise InputError(message.format(limit=MAX_TAPE))
+    watched = watched_units(network) if n_steps else np.zeros(0, np.int64)
+    has_room = network.n_weights <= MAX_WEIGHTS_FOR_MATRIX_RULES
+    return Tape(
+        past=np.zeros((n_steps + 1 if n_steps else 0, n_units)),
+        is_marked=np.zeros(n_steps, bool),
+        now=np.zeros(1, np.int64),
+        watched=watched,
+        sensitivities=np.zeros(2 * watched.size * network.n_weights * has_room),
+    )
+
+
+def make_plan(network: Network, n_steps: int = 0) -> Plan:
+    """`n_steps` is the length of the sequence. Without one, delayed links are left out."""
+    n_steps = n_steps if network.is_recurrent else 0
+    n_units = network.n_units
+    layout = Layout(network)
+    first = first_units(network)
+    outputs = {layer.name for layer in network.outputs}
+    layers: list[tuple[float, ...]] = []
+    links: list[tuple[int, ...]] = []
+    for layer in network.order[len(network.inputs) :]:
+        links_from, column = len(links), 0
+        for link in network.links_into(layer.name):
+            if link.delay and not n_steps:
+                continue  # the state before the first step is 0, so it adds nothing
+            source = network.layer(link.source)
+            unit = first[source.name] + link.delay * n_units
+            links.append((unit, source.size, layout.links[link.ends].start, column))
+            column += source.size
+        bias = layout.biases[layer.name].start if layer.has_bias else NO_BIAS
+        widths = layout.widths.get(layer.name, NO_WIDTHS)
+        own = (bias, layer.is_distance, layer.is_choice, widths.start, widths.shape[1])
+        place = (first[layer.name], layer.size, *own, links_from, len(links))
+        layers.append(
+            (*place, bool(layer.off), layer.name in outputs, layer.function.form, *layer.constants)
+        )
+    is_on = np.ones(n_units)
+    is_on[[first[layer.name] + unit for layer in network.layers for unit in layer.off]] = 0
+    buffer_size = (2 if n_steps else 1) * n_units * TILE
+    return Plan(
+        layers=np.array(layers, LAYER),
+        links=np.array(links, LINK),
+        n_inputs=network.n_inputs,
+        output_units=units_of(network, network.outputs),
+        is_on=is_on,
+        trainable=layout.trainable().astype(float),
+        exists=layout.existing(),
+        n=aligned_zeros(buffer_size),
+        a=aligned_zeros(buffer_size),
+        delta=aligned_zeros(buffer_size),
+        tape=_make_tape(network, n_units, n_steps),
+    )
+
+
+def as_kernel_array(array: np.ndarray, shape: tuple[int | None, ...]) -> np.ndarray:
+    """An array in the one form that kernels are compiled for, checked against a shape.
+
+    Kernels check no bounds, so this is the last guard. None stands for any length.
+    """
+    if array.ndim != len(shape) or any(
+        wanted not in (None, found) for wanted, found in zip(shape, array.shape, strict=True)
+    ):
+        raise ValueError(f"expected an array of shape {shape}, not {array.shape}")
+    return np.require(array, np.float64, ["C_CONTIGUOUS", "ALIGNED", "WRITEABLE", "ENSUREARRAY"])

@@ -1,0 +1,117 @@
+"""A network with delayed links, taken through the rows of a table as through time.
+
+Every unit has a context unit, which holds its output of one time step before (Elman, 1990). A
+delayed link is an ordinary link from context units, so one time step is one ordinary pass.
+"""
+
+from annsim.engine.jit.compiler import (
+    Indices,
+    Matrix,
+    Vector,
+    inline_kernel,
+    kernel,
+    large_kernel,
+    merged,
+    native,
+    view_kernel,
+)
+from annsim.engine.maths.algebra import add_scaled, copy, fill
+from annsim.engine.passes import forward_backward
+from annsim.engine.passes.activate import through_derivative
+from annsim.engine.passes.forward_backward import block, clear_deltas
+from annsim.engine.passes.plan import Plan
+
+# Merged into a caller that has one sample, the passes lose their loops over the samples.
+_forward, _backward = merged(forward_backward.forward), merged(forward_backward.backward)
+_add_increments = merged(forward_backward.add_increments)
+
+
+@view_kernel
+def echoes(plan: Plan) -> Vector:
+    """After a backward pass: the error that has reached each unit's output of the step before."""
+    return native.matrix_at(plan.delta, plan.is_on.size, 1, plan.is_on.size)[0]
+
+
+@view_kernel
+def present_row(plan: Plan) -> Indices:
+    """The time step that was taken last, as a tile of one row."""
+    return native.matrix_at(plan.tape.now, 0, 1, 1)[0]
+
+
+@large_kernel
+def step_forward(plan: Plan, weights: Vector, inputs: Matrix, time: int) -> None:
+    """One time step, which leaves every unit's output on the tape for the next."""
+    plan.tape.now[0] = time
+    _forward(plan, weights, inputs, present_row(plan))
+    if plan.tape.past.size:
+        copy(plan.tape.past[time + 1], plan.a)
+
+
+@large_kernel
+def step_backward(
+    plan: Plan, weights: Vector, outputs_hold_delta: bool, increments: Vector
+) -> None:
+    """Spread the errors in δ back through this time step, and add Σ δ·∂n/∂w to `increments`."""
+    fill(echoes(plan), 0.0)
+    _backward(plan, weights, 1, outputs_hold_delta)
+    _add_increments(plan, weights, 1, increments)
+
+
+@kernel
+def mark(plan: Plan, rows: Indices) -> int:
+    """Note the time steps whose errors count, and return how many steps it takes to reach them."""
+    n_steps = 0
+    for row in rows:
+        n_steps = max(n_steps, row + 1)
+    if n_steps > plan.tape.is_marked.size:
+        raise ValueError("the tape is too short for these rows")
+    for time in range(n_steps):
+        plan.tape.is_marked[time] = False
+    for row in rows:
+        plan.tape.is_marked[row] = True
+    return n_steps
+
+
+@kernel
+def unroll(plan: Plan, weights: Vector, inputs: Matrix, rows: Indices) -> int:
+    """Run from the first row to the last of `rows`, if there are delayed links. Count the steps.
+
+    The tape then holds each row's context, so the rows can be passed in any order, a tile at once.
+    """
+    n_steps = mark(plan, rows) if plan.tape.past.size else 0
+    for time in range(n_steps):
+        step_forward(plan, weights, inputs, time)
+    return n_steps
+
+
+@inline_kernel
+def add_echoes(plan: Plan, outputs_hold_delta: bool) -> None:
+    """Add to each unit's error what came back to it from the following time step."""
+    for layer in plan.layers:
+        echo = block(echoes(plan), layer, 1)
+        if outputs_hold_delta and layer.is_output:  # f′ is cancelled for its own error only
+            through_derivative(layer, block(plan.n, layer, 1), block(plan.a, layer, 1), echo, 1)
+        add_scaled(block(plan.delta, layer, 1), 1.0, echo)
+
+
+@inline_kernel
+def add_through_past(plan: Plan, earlier: Matrix, into: Vector) -> None:
+    """After a step backward: add what the weights have done by way of the step before."""
+    for place in range(plan.tape.watched.size):
+        echo = plan.delta[plan.is_on.size + plan.tape.watched[place]]
+        if echo != 0.0:
+            add_scaled(into, echo, earlier[place])
+
+
+@kernel
+def carry_sensitivities(plan: Plan, weights: Vector, earlier: Matrix, now: Matrix) -> None:
+    """After a step forward: ∂a/∂w of each watched unit, from the same of the step before.
+
+    da(k)/dw = ∂a(k)/∂w + Σ ∂a(k)/∂a(k−1) · da(k−1)/dw (Williams and Zipser, 1989).
+    """
+    for place in range(plan.tape.watched.size):
+        fill(now[place], 0.0)
+        clear_deltas(plan, 1)
+        plan.delta[plan.tape.watched[place]] = 1.0
+        step_backward(plan, weights, False, now[place])
+        add_through_past(plan, earlier, now[place])

@@ -1,0 +1,241 @@
+"""What a model computes, from raw inputs to raw outputs, in no particular language."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from annsim import __version__
+from annsim.data.coding import ClassCoding, ColumnCoding, NumberCoding, with_units
+from annsim.data.table import Tap
+from annsim.errors import InputError
+from annsim.export.expression.forward_pass import ForwardPass, unsupported
+from annsim.export.expression.terms import Array, Op, Step, Term, number
+from annsim.i18n import _, listing
+from annsim.network.layout import Layout
+from annsim.project.edits.centres import rows_in_model
+from annsim.project.faults import check_runnable, has_states, learned_targets
+from annsim.project.prediction.clusters import cluster_layer
+from annsim.project.prediction.predict import output_codings
+from annsim.project.project import Project
+from annsim.project.values.recipe import recipe_name
+
+MAKER = f"annsim {__version__}"
+
+
+@dataclass(frozen=True)
+class Input:
+    """Its value in x is the number itself, or the place of its class among `classes`."""
+
+    name: str  # of the column
+    column: int  # which cell of a row that is
+    heading: str  # its name with its unit
+    lag: int  # how many rows back
+    fill: float  # the value for a missing cell, or for a class that training never saw
+    lowest: float
+    highest: float
+    classes: tuple[str, ...] = ()
+
+    @property
+    def title(self) -> str:
+        return Tap(self.name, self.lag).name if self.lag else self.heading
+
+    @property
+    def usual_cell(self) -> float | str:
+        return self.classes[int(self.fill) - 1] if self.classes else self.fill
+
+
+@dataclass(frozen=True)
+class Output:
+    """Its value in y is the number itself, or the place of its class among `classes`."""
+
+    name: str
+    classes: tuple[str, ...] = ()
+    heading: str = ""  # its name with its unit
+
+
+@dataclass(frozen=True)
+class Computation:
+    """A writer reads a row's cells into x, works the steps in order, and answers from y.
+
+    A row has no answer if all its inputs are missing, or any one with a lag.
+    """
+
+    inputs: tuple[Input, ...]
+    outputs: tuple[Output, ...]
+    x: Step
+    steps: tuple[Step, ...]
+    about: tuple[str, ...]  # sentences to head the file with
+
+    @property
+    def y(self) -> Step:
+        return self.steps[-1]
+
+    @cached_property
+    def columns(self) -> list[Input]:
+        """An input for each cell of a row. With lags, one cell feeds several inputs."""
+        first: dict[int, Input] = {}
+        for each in self.inputs:
+            first.setdefault(each.column, each)
+        return list(first.values())
+
+    @cached_property
+    def longest_lag(self) -> int:
+        return max(each.lag for each in self.inputs)
+
+    @cached_property
+    def terms(self) -> list[Term]:
+        return [inner for step in self.steps for term in step.terms for inner in term.walk()]
+
+    @cached_property
+    def arrays(self) -> list[Array]:
+        return [part for term in self.terms for part in term.parts if isinstance(part, Array)]
+
+    @property
+    def n_constants(self) -> int:
+        return sum(array.values.size for array in self.arrays)
+
+    def uses(self, op: Op) -> bool:
+        return any(term.op is op for term in self.terms)
+
+    def legend(self) -> list[str]:
+        """A line for each input and each output, in their order."""
+        lines = [_("Inputs, in this order:")]
+        for place, column in enumerate(self.columns, 1):
+            lines.append(f"  {place}. {_legend_line(column)}")
+        lines.append(_("Outputs, in this order:"))
+        for place, output in enumerate(self.outputs, 1):
+            text = _("{name}: one of {classes}") if output.classes else "{name}"
+            text = text.format(name=output.heading, classes=listing(output.classes))
+            lines.append(f"  {place}. {text}")
+        return lines
+
+
+def _legend_line(column: Input) -> str:
+    if column.classes:
+        line = _("{name}: one of {classes}").format(
+            name=column.name, classes=listing(column.classes)
+        )
+    else:
+        line = _("{name}: trained from {lowest:.6g} to {highest:.6g}")
+        line = line.format(name=column.heading, lowest=column.lowest, highest=column.highest)
+    usual = column.usual_cell if column.classes else f"{column.fill:.12g}"
+    filled = _("{column}; if missing, {usual}").format(column=line, usual=usual)
+    return line if column.lag else filled
+
+
+def check_exportable(project: Project) -> None:
+    if not project.stage.rule.needs_network:
+        raise InputError(_("This project has no network to export; export a report instead."))
+    if project.network.is_recurrent or has_states(project):
+        raise InputError(
+            _(
+                "This network keeps a state, so it is not one formula from a row to an answer; "
+                "only feedforward and lagged networks can be exported this way."
+            )
+        )
+    check_runnable(project)
+    for layer in project.network.layers:
+        if layer.kind not in ("input", "sum", "distance"):
+            raise unsupported(layer)
+
+
+def describe(project: Project) -> Computation:
+    """The computation of the kept weights, or a sentence on why there is none."""
+    check_exportable(project)
+    assert project.data is not None
+    network, table, codings = project.network, project.data.table, project.data.coding.inputs
+    x = Step("x", _("The inputs, with missing ones filled in"), len(codings))
+    coded = [term for at, coding in enumerate(codings) for term in _coded(coding, Op.ITEM(x, at))]
+    forward = ForwardPass(network, project.kept_weights, coded)
+
+    steps, units, ranges = forward.steps, forward.units_of(network.outputs), network.output_ranges()
+    outputs, answers = [], []
+    for count, (coding, at) in enumerate(with_units(output_codings(project)), 1):
+        own, bounds = units[at], ranges[at.start]
+        if cluster_layer(project):
+            steps.append(Step("v1", _("1 for the neuron that wins"), len(units), tuple(units)))
+            output, answer = Output(coding.name), Op.PLACE(steps[-1])
+        elif isinstance(coding, NumberCoding):
+            centre, spread = coding.line(bounds) if learned_targets(project) else (0, 1)
+            output, answer = Output(coding.name), number(spread) * own[0] + centre
+        else:
+            output, answer = _class_answer(coding, own, bounds, count, steps)
+        outputs.append(replace(output, heading=table.title_of(output.name)))
+        answers.append(answer)
+    y = Step("y", _("The outputs, in the data's units"), len(answers), tuple(answers))
+    places = {column.name: place for place, column in enumerate(table.sources)}
+    inputs = tuple(
+        _input(coding, tap, places[tap.column], table.title_of(tap.column))
+        for coding, tap in zip(codings, table.taps, strict=True)
+    )
+    return Computation(inputs, tuple(outputs), x, (*steps, y), _about(project))
+
+
+def _input(coding: ColumnCoding, tap: Tap, column: int, heading: str) -> Input:
+    where = tap.column, column, heading, tap.lag
+    if isinstance(coding, NumberCoding):
+        return Input(*where, float(coding.fill), coding.lowest, coding.highest)
+    return Input(*where, coding.fill + 1.0, 1, len(coding.classes), coding.classes)
+
+
+def _coded(coding: ColumnCoding, raw: Term) -> list[Term]:
+    if isinstance(coding, NumberCoding):
+        centre, spread = coding.line()
+        return [(raw - centre) / spread if spread else number(0)]
+    places = range(1, coding.width + 1) if coding.width > 1 else [2]
+    centres = coding.centres or [0.0] * coding.width
+    return [Op.EQUAL(raw, float(k)) - centre for k, centre in zip(places, centres, strict=True)]
+
+
+def _class_answer(
+    coding: ClassCoding, units: list[Term], bounds: np.ndarray, count: int, steps: list[Step]
+) -> tuple[Output, Term]:
+    """The place of the class, or the class itself where the classes are numbers."""
+    if len(coding.classes) == 1:
+        place = number(1)
+    elif coding.width == 1:
+        place = number(1) + Op.AT_LEAST(units[0], sum(coding.levels(bounds.tolist())) / 2)
+    else:
+        title = _("{name}: the score of each class").format(name=coding.name)
+        steps.append(Step(f"v{count}", title, len(units), tuple(units)))
+        place = Op.PLACE(steps[-1])
+    try:
+        codes = np.array(coding.classes, float)
+    except ValueError:
+        codes = np.array([np.nan])
+    if np.isfinite(codes).all():
+        return Output(coding.name), Op.PICK(Array(f"c{count}", codes), place)
+    return Output(coding.name, coding.classes), place
+
+
+def _about(project: Project) -> tuple[str, ...]:
+    made = _("A {sizes} neural network, exported by {maker}.")
+    trained = _("It was trained by {rules}, and these are the weights of epoch {epoch:,}.")
+    assert project.data is not None
+    lag = project.data.table.longest_lag
+    in_order = _(
+        "Rows are time steps, oldest first. The answer for a row needs the {lag} before it, and "
+        "there is none if a past value is missing."
+    )
+    sentences = [
+        made.format(sizes=placed_sizes(project), maker=MAKER),
+        trained.format(rules=recipe_name(project.recipe), epoch=project.kept_epoch)
+        if project.run and project.trained
+        else "",
+        _("It takes raw inputs and gives raw outputs: the scaling is included."),
+        in_order.format(lag=lag) if lag else "",
+        *cautions(project),
+    ]
+    return tuple(filter(None, sentences))
+
+
+def placed_sizes(project: Project) -> str:
+    """Such as 2-12-1, for a layer that has room for more neurons and has grown to 12."""
+    return Layout(project.network).in_use(project.kept_weights)[0]
+
+
+def cautions(project: Project) -> list[str]:
+    """What whoever hands this model on should know."""
+    untrained = None if project.trained else _("This network has not been trained.")
+    return [sentence for sentence in (rows_in_model(project), untrained) if sentence]

@@ -1,0 +1,105 @@
+"""Writing terms as text. A language gives a pattern for each operation, and this adds brackets."""
+
+import textwrap
+from collections.abc import Iterable, Mapping
+from typing import Any, ClassVar
+
+from annsim.export.expression.terms import Array, Op, Step, Term
+
+SUM, PRODUCT, POWER, ATOM = range(4)  # how tightly each holds its parts
+_HOLD = {
+    Op.ADD: SUM,
+    Op.NEGATE: PRODUCT,
+    Op.MULTIPLY: PRODUCT,
+    Op.DIVIDE: PRODUCT,
+    Op.SQUARE: POWER,
+}
+# The least hold that each part needs in order to go without brackets.
+NEEDED = {
+    Op.NEGATE: (PRODUCT,),
+    Op.MULTIPLY: (PRODUCT, POWER),
+    Op.DIVIDE: (PRODUCT, POWER),
+    Op.SQUARE: (ATOM,),
+}
+
+# What most languages have in common. Any other pattern must hold together as a name does.
+USUAL_PATTERNS = {
+    Op.NEGATE: "-{0}",
+    Op.MULTIPLY: "{0} * {1}",
+    Op.DIVIDE: "{0} / {1}",
+    Op.EXP: "exp({0})",
+    Op.TANH: "tanh({0})",
+    Op.MIN: "min({0}, {1})",
+    Op.MAX: "max({0}, {1})",
+    Op.EQUAL: "({0} == {1})",
+    Op.AT_LEAST: "({0} >= {1})",
+    Op.ABOVE: "({0} > {1})",
+}
+
+
+class Notation:
+    """In a pattern, {0} is the first part, and {size} is the length of the step among them."""
+
+    patterns: ClassVar[Mapping[Op, str]]
+    first_index: ClassVar[int] = 0
+    brackets: ClassVar[str] = "({0})"
+    needed: ClassVar[Mapping[Op, tuple[int, ...]]] = NEEDED
+
+    def write(self, term: Term) -> str:
+        if term.op is Op.NUMBER:
+            return self.number(term.parts[0])
+        if term.op is Op.ADD:
+            return " ".join(self.addends(term))
+        needed = self.needed.get(term.op, (SUM,) * len(term.parts))
+        parts = [self._part(part, hold) for part, hold in zip(term.parts, needed, strict=True)]
+        size = next((part.size for part in term.parts if isinstance(part, Step)), 0)
+        return self.patterns[term.op].format(*parts, size=size)
+
+    def addends(self, term: Term) -> list[str]:
+        """The parts of a sum, each but the first with its sign in front."""
+        first, *others = map(self.write, term.parts if term.op is Op.ADD else [term])
+        return [first, *(f"- {text[1:]}" if text[0] == "-" else f"+ {text}" for text in others)]
+
+    def number(self, value: float) -> str:
+        return repr(value)
+
+    def name(self, named: Step | Array) -> str:
+        return named.name
+
+    def _part(self, part: Any, needed: int) -> str:
+        if isinstance(part, Step | Array):
+            return self.name(part)
+        if isinstance(part, int):
+            return str(part + self.first_index)
+        text = self.write(part)
+        hold = min(_HOLD.get(part.op, ATOM), PRODUCT if text[0] == "-" else ATOM)
+        return text if hold >= needed else self.brackets.format(text)
+
+
+def one_line(text: str) -> str:
+    """Text that cannot end a comment that runs to the end of its line, or hide anything in it."""
+    return "".join(letter if letter.isprintable() else " " for letter in text)
+
+
+def wrapped(sentences: Iterable[str], width: int = 92) -> list[str]:
+    """The lines of a comment. An empty sentence gives an empty line."""
+    lines = []
+    for sentence in map(one_line, sentences):
+        indent = "      " if sentence.startswith(" ") else ""
+        lines += textwrap.wrap(sentence, width, subsequent_indent=indent) or [""]
+    return lines
+
+
+def number_lines(values: Iterable[float], per_line: int = 4) -> list[str]:
+    """Numbers in full, with commas between them, a few to a line."""
+    texts = [repr(float(value)) for value in values]
+    lines = [", ".join(texts[at : at + per_line]) for at in range(0, len(texts), per_line)]
+    return [f"{line}," for line in lines[:-1]] + lines[-1:]
+
+
+def array_lines(array: Array, opening: str, closing: str) -> list[str]:
+    """What stands inside an array's outer brackets, for a language that nests its rows."""
+    if array.values.ndim == 1:
+        return [f"    {line}" for line in number_lines(array.values)]
+    rows = ("\n     ".join(number_lines(row)) for row in array.values)
+    return [f"    {opening}{row}{closing}," for row in rows]

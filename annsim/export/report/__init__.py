@@ -1,0 +1,1 @@
+"""The HTML report: its page, tables, figures and methods paragraph."""

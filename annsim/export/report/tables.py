@@ -1,0 +1,167 @@
+"""The tables of a report, as text that is ready to be set."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import takewhile
+
+from annsim.analysis import auto_fit_summary as choices
+from annsim.analysis.scores.metrics import ByTarget, baseline_metrics, metrics
+from annsim.analysis.scores.titles import IN_UNITS, SCORE_TITLES, SHARES
+from annsim.data.coding import ClassCoding, ColumnCoding
+from annsim.data.dataset import SUBSET_TITLES
+from annsim.errors import InputError
+from annsim.i18n import _, listing, paragraph_of
+from annsim.project.faults import learned_targets
+from annsim.project.project import Project
+from annsim.project.values.study import Results
+from annsim.studies.runner.summaries import titled
+
+MOST_COLUMNS = MOST_TARGETS = 60
+MOST_CLASSES, MOST_HEADLINES, MOST_STUDY_ROWS = 12, 4, 40
+
+
+@dataclass(frozen=True)
+class Sheet:
+    title: str
+    headings: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    n_words: int = 1  # how many columns hold words, before those that hold numbers
+    stressed: Sequence[int] = ()  # rows
+    note: str = ""
+
+
+@dataclass(frozen=True)
+class Headline:
+    title: str
+    value: str
+    beside: str
+
+
+def figure(number: float | None, key: str = "") -> str:
+    """A measured number, to about four digits. `key` says which score it is."""
+    if number is None:
+        return "–"
+    if key in SHARES:
+        return f"{number:.1%}"
+    if key in ("r", "r2") and abs(number) < 10:
+        return f"{number:.4f}".replace("-", "−")
+    is_whole = isinstance(number, int) or 1e4 <= abs(number) < 1e7
+    return (f"{number:,.0f}" if is_whole else f"{number:.4g}").replace("-", "−")
+
+
+def scores_of(project: Project) -> tuple[ByTarget, ByTarget]:
+    """The model's and a linear model's. Both are empty without rows, or answers to score."""
+    if project.data is None or not project.data.usable.any():
+        return {}, {}
+    try:
+        return metrics(project), baseline_metrics(project)
+    except InputError:
+        return {}, {}
+
+
+def score_sheets(project: Project, scores: ByTarget, baseline: ByTarget) -> Iterator[Sheet]:
+    for target, own in list(scores.items())[:MOST_TARGETS]:
+        linear = baseline.get(target, {})
+        columns = [*own.values(), *linear.values()]
+        keys = [key for key in SCORE_TITLES if any(key in each for each in columns)]
+        headings = [_(SUBSET_TITLES[name]) for name in own]
+        headings += [_("linear, {subset}").format(subset=_(SUBSET_TITLES[n])) for n in linear]
+        yield Sheet(
+            _("Scores for {target}, in the data's units").format(target=titled(project, target)),
+            [_("score"), *headings],
+            [[_(SCORE_TITLES[key]), *(figure(c.get(key), key) for c in columns)] for key in keys],
+            note=paragraph_of(_remarks(keys, has_baseline=bool(linear))),
+        )
+
+
+def _remarks(keys: list[str], has_baseline: bool) -> Iterator[str]:
+    if has_baseline:
+        yield _("The linear model was fitted to the same training rows.")
+    if "r" in keys:
+        yield _("R is the correlation of predicted with actual, and R² = 1 − MSE / variance.")
+    if "f1" in keys:
+        yield _("Precision, recall, F1 and AUC are means over the classes.")
+
+
+def headlines(project: Project, scores: ByTarget, baseline: ByTarget) -> Iterator[Headline]:
+    """The chief scores, on the rows that had the least say in the model."""
+    wanted = ("r2", "rmse", "mae", "accuracy", "f1", "auc")
+    for target, by_subset in list(scores.items())[:MOST_HEADLINES]:
+        subset, found = list(by_subset.items())[-1]
+        linear = baseline.get(target, {}).get(subset, {})
+        for key in [key for key in wanted if key in found][: max(MOST_HEADLINES // len(scores), 1)]:
+            title = _("{score} of {target}, {subset} rows").format(
+                score=_(SCORE_TITLES[key]), target=target, subset=_(SUBSET_TITLES[subset])
+            )
+            unit = (
+                project.data.table.column(target).unit if project.data and key in IN_UNITS else ""
+            )
+            value, rival = (
+                f"{figure(each.get(key), key)} {unit}".strip() for each in (found, linear)
+            )
+            beside = _("linear model: {score}").format(score=rival)
+            yield Headline(title, value, beside if linear else "")
+
+
+def choice_sheets(project: Project) -> list[Sheet]:
+    """What the automatic fit tried, if it made this model."""
+    choice = choices.standing_choice(project)
+    if choice is None or project.data is None:
+        return []
+    rows = [
+        [
+            choices.model_title(each.candidate),
+            choices.training_title(each.candidate),
+            figure(each.error),
+        ]
+        for each in choice.trials
+    ]
+    headings = [_("model"), _("training"), choices.error_title(project.data)]
+    title = _("The models that were compared; the chosen one is in bold")
+    return [Sheet(title, headings, rows, n_words=2, stressed=[choice.chosen])]
+
+
+def study_sheets(results: Results) -> list[Sheet]:
+    """A longer table is only the points of its charts, which say it better."""
+    if not results.rows or (len(results.rows) > MOST_STUDY_ROWS and results.charts):
+        return []
+    headings, *rows = results.texts()
+    n_words = len(list(takewhile(lambda entry: isinstance(entry, str), results.rows[0])))
+    return [Sheet(results.title, headings, rows, max(n_words, 1))]
+
+
+def column_sheets(project: Project) -> list[Sheet]:
+    """The columns that the model uses. Those that it ignores are not even named."""
+    assert project.data is not None
+    roles = [(coding, _("input")) for coding in project.data.coding.inputs]
+    roles += [(coding, _("target")) for coding in learned_targets(project)]
+    roles, n_more = roles[-MOST_COLUMNS:], len(roles) - MOST_COLUMNS
+    numbers = [
+        [titled(project, coding.name), role, *_summary(coding)]
+        for coding, role in roles
+        if not isinstance(coding, ClassCoding)
+    ]
+    categories = [
+        [coding.name, role, *_summary(coding)]
+        for coding, role in roles
+        if isinstance(coding, ClassCoding)
+    ]
+    note = _("Inputs that are not listed: {count:,}").format(count=n_more) if n_more > 0 else ""
+    statistics = [_("lowest"), _("highest"), _("mean"), _("deviation")]
+    sheets = [
+        Sheet(
+            _("The numeric columns, over the training rows"),
+            [_("column"), _("role"), *statistics],
+            numbers,
+            n_words=2,
+            note=note,
+        ),
+        Sheet(_("The categories"), [_("column"), _("role"), _("classes")], categories, n_words=3),
+    ]
+    return [sheet for sheet in sheets if sheet.rows]
+
+
+def _summary(coding: ColumnCoding) -> list[str]:
+    if isinstance(coding, ClassCoding):
+        return [listing(coding.classes, MOST_CLASSES)]
+    return [figure(each) for each in (coding.lowest, coding.highest, coding.mean, coding.deviation)]

@@ -1,0 +1,296 @@
+"""A model as equations with its numbers written in, one for each unit: as text, or as LaTeX."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from annsim.analysis.model.equation import Equation
+from annsim.errors import InputError
+from annsim.export.expression.computation import Computation
+from annsim.export.expression.evaluation import evaluate
+from annsim.export.expression.notation import (
+    NEEDED,
+    SUM,
+    USUAL_PATTERNS,
+    Notation,
+    one_line,
+    wrapped,
+)
+from annsim.export.expression.terms import Array, Op, Step, Term, number, summed
+from annsim.i18n import _
+
+MOST_CONSTANTS = 20_000
+FEWEST_DIGITS, ALL_DIGITS = 5, 17
+ROUNDING_ERROR = 1e-4  # the most that rounding may move an output, as a share of its range
+
+
+@dataclass(frozen=True)
+class Block:
+    """Some equations under a title. Each is its left side, and the addends on its right."""
+
+    title: str
+    equations: list[tuple[str, list[str]]]
+
+
+class Text(Notation):
+    patterns = USUAL_PATTERNS | {
+        Op.PICK: "{0}[{1}]",
+        Op.LARGEST: "max({0})",
+        Op.PLACE: "argmax({0})",
+        Op.TOTAL: "sum({0})",
+        Op.SQUARE: "{0}^2",
+        Op.EQUAL: "[{0} = {1}]",
+        Op.AT_LEAST: "[{0} >= {1}]",
+        Op.ABOVE: "[{0} > {1}]",
+    }
+
+    def __init__(self, digits: int = ALL_DIGITS) -> None:
+        self._digits = digits
+
+    def symbol(self, name: str, unit: int) -> str:
+        return f"{name}_{unit + 1}"
+
+    def line(self, left: str, addends: list[str]) -> str:
+        return f"{left} = {' '.join(addends)}"
+
+    def write(self, term: Term) -> str:
+        if term.op is Op.ITEM:
+            return self.symbol(term.parts[0].name, term.parts[1])
+        return super().write(term)
+
+    def name(self, named: Step | Array) -> str:
+        if isinstance(named, Step):
+            return named.name
+        return f"({', '.join(map(self.number, named.values.tolist()))})"
+
+    def number(self, value: float) -> str:
+        return repr(float(f"{value:.{self._digits}g}")).removesuffix(".0")
+
+
+class Typeset(Text):
+    """For a page that is read and not pasted. A line breaks only between two addends."""
+
+    patterns = Text.patterns | {
+        Op.MULTIPLY: "{0}·{1}",
+        Op.SQUARE: "{0}²",
+        Op.AT_LEAST: "[{0} ≥ {1}]",
+    }
+    _LOWERED, _RAISED = (str.maketrans("0123456789", each) for each in ("₀₁₂₃₄₅₆₇₈₉", "⁰¹²³⁴⁵⁶⁷⁸⁹"))
+
+    def symbol(self, name: str, unit: int) -> str:
+        return self._raised(name) + str(unit + 1).translate(self._LOWERED)
+
+    def name(self, named: Step | Array) -> str:
+        return self._raised(named.name) if isinstance(named, Step) else super().name(named)
+
+    def line(self, left: str, addends: list[str]) -> str:
+        whole = [addend.replace(" ", "\N{NO-BREAK SPACE}") for addend in addends]
+        return super().line(left, whole).replace("-", "−")
+
+    def _raised(self, name: str) -> str:
+        return re.sub(r"\d+", r"⁽\g<0>⁾", name).translate(self._RAISED)
+
+
+class _Latex(Text):
+    needed = NEEDED | {Op.DIVIDE: (SUM, SUM)}
+    patterns = Text.patterns | {
+        Op.MULTIPLY: r"{0} \cdot {1}",
+        Op.DIVIDE: r"\frac{{{0}}}{{{1}}}",
+        Op.SQUARE: "{{{0}}}^2",
+        Op.EXP: r"\exp({0})",
+        Op.TANH: r"\tanh({0})",
+        Op.MIN: r"\min({0}, {1})",
+        Op.MAX: r"\max({0}, {1})",
+        Op.LARGEST: r"\max_j {0}_j",
+        Op.PLACE: r"\arg\max_j {0}_j",
+        Op.TOTAL: r"\sum_j {0}_j",
+        Op.PICK: "{0}_{{{1}}}",
+        Op.AT_LEAST: r"[{0} \ge {1}]",
+    }
+
+    def symbol(self, name: str, unit: int) -> str:
+        return f"{_with_superscript(name)}_{{{unit + 1}}}"
+
+    def name(self, named: Step | Array) -> str:
+        return _with_superscript(named.name) if isinstance(named, Step) else super().name(named)
+
+    def number(self, value: float) -> str:
+        mantissa, _e, exponent = super().number(value).partition("e")
+        return rf"{mantissa} \times 10^{{{int(exponent)}}}" if exponent else mantissa
+
+
+def _with_superscript(name: str) -> str:
+    return re.sub(r"\d+", r"^{(\g<0>)}", name)
+
+
+def _for_unit(term: Term, unit: int) -> Term:
+    """The same term for one unit, with sums spelled out and numbers in place of arrays."""
+    match term.op, term.parts:
+        case Op.UNIT, ():
+            return number(unit + 1)
+        case Op.EACH, (step,):
+            return Op.ITEM(step, unit)
+        case Op.CONSTANT, (array,):
+            return number(array.values[unit])
+        case Op.PRODUCT, (weights, step):
+            return summed(
+                [number(w) * Op.ITEM(step, j) for j, w in enumerate(weights.values[unit])]
+            )
+        case Op.DISTANCE | Op.WEIGHTED_DISTANCE, (centres, step, *by):
+            factors = by[0].values[unit] if by else np.ones(step.size)
+            squares = [Op.SQUARE(Op.ITEM(step, j) - c) for j, c in enumerate(centres.values[unit])]
+            return summed([number(s) * square for s, square in zip(factors, squares, strict=True)])
+    parts = [_for_unit(part, unit) if isinstance(part, Term) else part for part in term.parts]
+    return summed(parts) if term.op is Op.ADD else Term(term.op, tuple(parts))
+
+
+def _spread_out(term: Term) -> Term:
+    """−s·(a + b) as −s·a − s·b, so that a long distance can be broken into lines."""
+    match term.op, term.parts:
+        case Op.ADD, parts:
+            return summed([_spread_out(part) for part in parts])
+        case Op.NEGATE, (inner,) if (spread := _spread_out(inner)).op is Op.ADD:
+            return summed([-part for part in spread.parts])
+        case Op.MULTIPLY, (factor, Term(op=Op.ADD, parts=parts)) if len(parts) > 2:
+            return summed([factor * part for part in parts])
+    return term
+
+
+def blocks(computation: Computation, notation: Text, linear: dict[str, Equation]) -> list[Block]:
+    """Every step, after the one line that a linear model comes to, if it is one."""
+    if computation.n_constants > MOST_CONSTANTS:
+        message = _("Over {limit:,} numbers are too many for an equation; export code instead.")
+        raise InputError(message.format(limit=MOST_CONSTANTS))
+
+    def equation(step: Step, unit: int, term: Term) -> tuple[str, list[str]]:
+        return notation.symbol(step.name, unit), notation.addends(_spread_out(term))
+
+    found = []
+    if linear:
+        lines = [
+            equation(computation.y, at, _straight_line(computation, linear[output.name]))
+            for at, output in enumerate(computation.outputs)
+            if output.name in linear
+        ]
+        found.append(Block(_("The model is linear, and comes to this"), lines))
+    if len(linear) < len(computation.outputs):
+        for step in computation.steps:
+            terms = (_for_unit(step.term_of(unit), unit) for unit in range(step.size))
+            found.append(Block(step.title, [equation(step, *pair) for pair in enumerate(terms)]))
+    return found
+
+
+def _straight_line(computation: Computation, line: Equation) -> Term:
+    variables = []
+    for at, each in enumerate(computation.inputs):
+        x, count = Op.ITEM(computation.x, at), len(each.classes)
+        places = range(1, count + 1) if count > 2 else [2]
+        variables += [Op.EQUAL(x, float(place)) for place in places] if count else [x]
+    pairs = zip(line.coefficients.values(), variables, strict=True)
+    return summed([number(line.intercept), *(number(slope) * x for slope, x in pairs)])
+
+
+def symbols(computation: Computation, notation: Text) -> Iterator[tuple[str, str]]:
+    """Each input's and each output's symbol, and what it stands for."""
+
+    def meaning(name: str, classes: tuple[str, ...]) -> str:
+        coded = ", ".join(f"{place} = {label}" for place, label in enumerate(classes, 1))
+        return f"{name} ({coded})" if classes else name
+
+    for at, each in enumerate(computation.inputs):
+        text = meaning(each.title, each.classes)
+        filled = _("{column}; if missing, {usual}").format(column=text, usual=f"{each.fill:.12g}")
+        yield notation.symbol("x", at), text if each.lag else filled
+    for at, output in enumerate(computation.outputs):
+        yield notation.symbol("y", at), meaning(output.heading, output.classes)
+
+
+def remarks(computation: Computation, digits: int = ALL_DIGITS) -> list[str]:
+    has_brackets = any(map(computation.uses, (Op.EQUAL, Op.AT_LEAST, Op.ABOVE)))
+    sentences = [_("A condition in square brackets is 1 if it holds, and 0 if not.")] * has_brackets
+    rounded = _("The numbers are rounded to {digits} significant digits.").format(digits=digits)
+    return sentences + [rounded] * (digits < ALL_DIGITS)
+
+
+def digits_needed(computation: Computation) -> int:
+    """Large weights that nearly cancel, as in an exact RBF design, bear little rounding."""
+    lows, highs = np.transpose([(each.lowest, each.highest) for each in computation.inputs])
+    x = np.random.default_rng(0).uniform(lows, highs, (100, len(computation.inputs)))
+    x = np.where([bool(each.classes) for each in computation.inputs], x.round(), x)
+    exact = evaluate(computation, x)[computation.y]
+    for digits in range(FEWEST_DIGITS, ALL_DIGITS):
+        rounded = evaluate(computation, x, digits)[computation.y]
+        if np.allclose(rounded, exact, rtol=1e-12, atol=ROUNDING_ERROR * np.ptp(exact, axis=0)):
+            return digits
+    return ALL_DIGITS
+
+
+def digits_for(computation: Computation, linear: dict[str, Equation]) -> int:
+    # In the data's units a line's terms can cancel, as a year's does with the intercept.
+    return max(digits_needed(computation), 10 if linear else 0)
+
+
+def text_lines(computation: Computation, linear: dict[str, Equation], notation: Text) -> list[str]:
+    lines = [f"{symbol}: {one_line(text)}" for symbol, text in symbols(computation, notation)]
+    for block in blocks(computation, notation, linear):
+        lines += ["", f"# {one_line(block.title)}"]
+        lines += [notation.line(*equation) for equation in block.equations]
+    return lines
+
+
+def equation_text(computation: Computation, linear: dict[str, Equation]) -> str:
+    """With every digit, so that it can be pasted into another program."""
+    heading = wrapped([*computation.about, *remarks(computation)])
+    return "\n".join([*heading, "", *text_lines(computation, linear, Text()), ""])
+
+
+def equation_latex(computation: Computation, linear: dict[str, Equation]) -> str:
+    """A whole document, from which the equations can be copied."""
+    digits = digits_for(computation, linear) if computation.n_constants <= MOST_CONSTANTS else 0
+    notation = _Latex(digits)
+    body = [*map(_escaped, [*computation.about, *remarks(computation, digits)]), ""]
+    body.append(r"\begin{description}")
+    body += [rf"\item[${s}$] {_escaped(text)}" for s, text in symbols(computation, notation)]
+    body.append(r"\end{description}")
+    for block in blocks(computation, notation, linear):
+        rows = [_broken(left, addends) for left, addends in block.equations]
+        body += ["", rf"\paragraph{{{_escaped(block.title)}}}", r"\begin{align*}"]
+        body += [" \\\\\n".join(rows), r"\end{align*}"]
+    text = "\n".join(body)
+    packages = [r"\usepackage[margin=2cm]{geometry}", r"\usepackage{amsmath}"]
+    if re.search("[\u2e80-\u9fff\uff00-\uffef]", text):
+        packages.append(r"\usepackage{ctex} % for Chinese; typeset it with XeLaTeX")
+    elif max(text) > "\xff":
+        packages.append(r"\usepackage{fontspec} % typeset it with XeLaTeX or LuaLaTeX")
+    head = [r"\documentclass{article}", *packages, r"\allowdisplaybreaks", r"\begin{document}"]
+    return "\n".join([*head, text, r"\end{document}", ""])
+
+
+def _broken(left: str, addends: list[str]) -> str:
+    """As many addends to a line as the page has room for."""
+    lines = [f"{left} &= {addends[0]}"]
+    for addend in addends[1:]:
+        printed = re.sub(r"\\[a-z]+|[_^]\{.*?\}|[{} ]", "", lines[-1] + addend)
+        if len(printed) > 56:
+            lines.append(rf"  &\quad {addend}")
+        else:
+            lines[-1] += f" {addend}"
+    return " \\\\\n".join(lines)
+
+
+_LATEX_NAMES = {
+    "\\": "textbackslash",
+    "~": "textasciitilde",
+    "^": "textasciicircum",
+    "<": "textless",
+    ">": "textgreater",
+    "|": "textbar",
+}
+_LATEX = {ord(sign): rf"\{name}{{}}" for sign, name in _LATEX_NAMES.items()}
+_LATEX |= {ord(sign): rf"\{sign}" for sign in "#$%&_{}"}
+
+
+def _escaped(text: str) -> str:
+    return one_line(text).translate(_LATEX)

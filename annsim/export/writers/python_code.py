@@ -1,0 +1,112 @@
+"""A model as a Python module that needs only the standard library."""
+
+from annsim.export.expression.computation import Computation
+from annsim.export.expression.notation import (
+    USUAL_PATTERNS,
+    Notation,
+    array_lines,
+    one_line,
+    wrapped,
+)
+from annsim.export.expression.terms import Op, Step
+from annsim.i18n import _
+
+
+class _Python(Notation):
+    patterns = USUAL_PATTERNS | {
+        Op.UNIT: "(i + 1)",
+        Op.EACH: "{0}[i]",
+        Op.CONSTANT: "{0}[i]",
+        Op.ITEM: "{0}[{1}]",
+        Op.PICK: "{0}[int({1}) - 1]",
+        Op.PRODUCT: "sum(w * v for w, v in zip({0}[i], {1}))",
+        Op.DISTANCE: "sum((v - c) ** 2 for c, v in zip({0}[i], {1}))",
+        Op.WEIGHTED_DISTANCE: "sum(s * (v - c) ** 2 for c, v, s in zip({0}[i], {1}, {2}[i]))",
+        Op.LARGEST: "max({0})",
+        Op.PLACE: "({0}.index(max({0})) + 1)",
+        Op.TOTAL: "sum({0})",
+        Op.SQUARE: "{0} ** 2",
+        Op.EXP: "exp(min({0}, 700.0))",  # Python raises an error where exp overflows
+    }
+
+
+_IMPORTS = """
+import re
+import unicodedata
+from math import exp, nan, tanh
+"""
+
+_FUNCTIONS = r'''
+
+def predict(rows):
+    """A list of outputs for each row of inputs."""
+    rows = [_cells(row) for row in rows]
+    return [_answer(rows, k) for k in range(len(rows))]
+
+
+def _cells(row):
+    cells = [row[name] for name in COLUMNS] if isinstance(row, dict) else list(row)
+    if len(cells) != len(COLUMNS):
+        raise ValueError("A row needs %d inputs, not %d." % (len(COLUMNS), len(cells)))
+    return cells
+
+
+def _answer(rows, k):
+    cells = [rows[k - lag][column] if k >= lag else None for column, lag, _, _ in INPUTS]
+    missing_lags = [lag for cell, (_, lag, _, _) in zip(cells, INPUTS) if _is_missing(cell)]
+    if len(missing_lags) == len(cells) or any(missing_lags):
+        return [None if classes else nan for _, classes in OUTPUTS]
+    y = _network([_read(cell, fill, classes) for cell, (_, _, fill, classes) in zip(cells, INPUTS)])
+    return [classes[int(v) - 1] if classes else float(v) for v, (_, classes) in zip(y, OUTPUTS)]
+
+
+def _is_missing(cell):
+    return cell is None or cell != cell or not str(cell).strip()
+
+
+def _read(cell, fill, classes):
+    """A number as it is, and a class as its place in the list, counted from 1."""
+    if _is_missing(cell):
+        return fill
+    if not classes:
+        return float(cell)
+    key = _plain(cell if isinstance(cell, (str, bool)) else "%.15g" % cell)
+    return next((place for place, label in enumerate(classes, 1) if _plain(label) == key), fill)
+
+
+def _plain(label):
+    """Classes match whatever their letter case, spacing, full width or final full stop."""
+    words = unicodedata.normalize("NFKC", str(label)).casefold().split()
+    return re.sub(r"(?<=[^\W\d])[.\u3002]$", "", " ".join(words))
+
+'''
+
+
+def python_code(computation: Computation) -> str:
+    usage = _(
+        "predict(rows) takes a list of rows, and gives a list of outputs for each. A row is a "
+        "list, or a dict by column name. None or nan is a missing input."
+    )
+    heading = wrapped([*computation.about, "", usage, "", *computation.legend()])
+    lines = [*(f"# {line}".rstrip() for line in heading), _IMPORTS, "COLUMNS = ["]
+    lines += [f"    {each.name!r}," for each in computation.columns]
+    lines += ["]", "INPUTS = [  # column, rows back, what stands in for a missing cell, classes"]
+    lines += [f"    {(i.column, i.lag, i.fill, i.classes)!r}," for i in computation.inputs]
+    lines += ["]", "OUTPUTS = ["]
+    lines += [f"    {(each.name, each.classes)!r}," for each in computation.outputs]
+    lines += ["]", _FUNCTIONS, "def _network(x):"]
+    for step in computation.steps:
+        lines += [f"    # {one_line(step.title)}", *_step_lines(step)]
+    lines += ["    return y", "", ""]
+    for array in computation.arrays:
+        lines += [f"{array.name} = [", *array_lines(array, "[", "]"), "]"]
+    return "\n".join(lines) + "\n"
+
+
+def _step_lines(step: Step) -> list[str]:
+    texts = [_Python().write(term) for term in step.terms]
+    if not step.is_listed:
+        return [f"    {step.name} = [{texts[0]} for i in range({step.size})]"]
+    if step.size == 1:
+        return [f"    {step.name} = [{texts[0]}]"]
+    return [f"    {step.name} = [", *(f"        {text}," for text in texts), "    ]"]

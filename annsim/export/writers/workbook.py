@@ -1,0 +1,272 @@
+"""A model as a workbook of ordinary cell formulas, with no macro.
+
+Each row of the first sheet is one sample: its inputs, its predictions, then a column for every
+unit of every step. So filling a row down is all that it takes to predict more rows. The user's
+text is only ever written as a string cell, to which formulas refer.
+"""
+
+import io
+import re
+from typing import Any
+
+import numpy as np
+import xlsxwriter
+from xlsxwriter.utility import xl_col_to_name, xl_range_abs
+
+from annsim.data.writer import MOST_COLUMNS, write_text
+from annsim.errors import InputError
+from annsim.export.expression.computation import MAKER, Computation, Input
+from annsim.export.expression.evaluation import evaluate
+from annsim.export.expression.notation import Notation
+from annsim.export.expression.terms import Array, Op, Step, Term
+from annsim.i18n import _
+
+LONGEST_FORMULA, MOST_CONSTANTS = 8_192, 1_000_000  # Excel's, and ours
+MOST_ROWS, MOST_FORMULAS = 200, 30_000  # made ready to type in
+FIRST_ROW = 3  # below a line of advice, the steps' titles and the columns' names
+_ROW = re.compile(r"#(\d+)")  # in a formula, the number of this row less that many
+
+_LOOKS: dict[str, dict[str, Any]] = {
+    "note": {"font_color": "#667085"},
+    "bold": {"bold": True},
+    "input name": {"bold": True, "bg_color": "#FFE9B8", "text_wrap": True, "align": "right"},
+    "input": {"bg_color": "#FFFAEB", "border": 1, "border_color": "#E4E7EC"},
+    "output name": {"bold": True, "bg_color": "#D5DBFA", "text_wrap": True, "align": "right"},
+    "output": {"bold": True, "bg_color": "#F0F2FE", "align": "right"},
+    "step name": {"font_color": "#667085", "bg_color": "#F2F4F7", "align": "right"},
+}
+
+
+class _Cells(Notation):
+    """Knows where everything is, and writes the formula of one unit at a time."""
+
+    patterns = {  # noqa: RUF012
+        Op.NEGATE: "-{0}",
+        Op.MULTIPLY: "{0}*{1}",
+        Op.DIVIDE: "{0}/{1}",
+        Op.CONSTANT: "{0}",
+        Op.PICK: "INDEX({0},{1})",
+        Op.PRODUCT: "SUMPRODUCT({0},{1})",
+        Op.DISTANCE: "SUMXMY2({0},{1})",
+        Op.WEIGHTED_DISTANCE: "SUMPRODUCT({2},({1}-{0})^2)",
+        Op.LARGEST: "MAX({0})",
+        Op.PLACE: "MATCH(MAX({0}),{0},0)",
+        Op.TOTAL: "SUM({0})",
+        Op.SQUARE: "POWER({0},2)",  # as Excel reads -x^2 as (-x)^2
+        Op.EXP: "EXP(MIN({0},700))",
+        Op.TANH: "TANH({0})",
+        Op.MIN: "MIN({0},{1})",
+        Op.MAX: "MAX({0},{1})",
+        Op.EQUAL: "IF({0}={1},1,0)",
+        Op.AT_LEAST: "IF({0}>={1},1,0)",
+        Op.ABOVE: "IF({0}>{1},1,0)",
+    }
+
+    def __init__(self, computation: Computation, constants: Any) -> None:
+        self._constants, self._unit = constants, 0
+        self._prefix = "'" + constants.name.replace("'", "''") + "'!"
+        self._next_row = 0
+        self._first_rows: dict[Array, int] = {}
+        self.ready_column = len(computation.columns) + len(computation.outputs) + 1
+        self.first_columns: dict[Step, int] = {}
+        self.n_columns = self.ready_column + 1
+        for step in (computation.x, *computation.steps):
+            self.first_columns[step] = self.n_columns
+            self.n_columns += step.size
+
+    def add_array(self, array: Array, look: Any) -> None:
+        rows = array.values.reshape(len(array.values), -1).tolist()
+        self._first_rows[array] = self._add_block(array.name, rows, look)
+
+    def add_classes(self, name: str, classes: tuple[str, ...], look: Any) -> str:
+        """List them, and give the address of the list."""
+        first = self._add_block(name, [[label] for label in classes], look)
+        return self._prefix + xl_range_abs(first, 1, first + len(classes) - 1, 1)
+
+    def _add_block(self, name: str, rows: list[list[Any]], look: Any) -> int:
+        first = self._next_row
+        write_text(self._constants, first, 0, name, look)
+        for row, values in enumerate(rows, first):
+            for column, value in enumerate(values, 1):
+                _write_value(self._constants, row, column, value)
+        self._next_row += len(rows) + 1
+        return first
+
+    def formula(self, step: Step, unit: int) -> str:
+        self._unit = unit
+        return self.write(step.term_of(unit))
+
+    def cell(self, step: Step, unit: int) -> str:
+        return _in_row(self.first_columns[step] + unit)
+
+    def write(self, term: Term) -> str:
+        match term.op, term.parts:
+            case Op.UNIT, ():
+                return str(self._unit + 1)
+            case Op.EACH, (step,):
+                return self.cell(step, self._unit)
+            case Op.ITEM, (step, index):
+                return self.cell(step, index)
+            case Op.PICK, (array, place):
+                first = self._first_rows[array]
+                whole = self._prefix + xl_range_abs(first, 1, first + array.values.size - 1, 1)
+                return self.patterns[Op.PICK].format(whole, self.write(place))
+        return super().write(term)
+
+    def name(self, named: Step | Array) -> str:
+        """A step's cells in this row, or an array's cells for this unit."""
+        if isinstance(named, Step):
+            return f"{self.cell(named, 0)}:{self.cell(named, named.size - 1)}"
+        row = self._first_rows[named] + self._unit
+        return self._prefix + xl_range_abs(row, 1, row, named.values[0].size)
+
+    def number(self, value: float) -> str:
+        return repr(value).removesuffix(".0").upper()
+
+
+class _Workbook:
+    def __init__(self, computation: Computation, book: Any) -> None:
+        self._computation = computation
+        self._looks = {name: book.add_format(look) for name, look in _LOOKS.items()}
+        self._sheet = book.add_worksheet(_("Predict"))
+        constants = book.add_worksheet(_("Weights"))
+        constants.set_column(0, 0, 16)
+        self._cells = cells = _Cells(computation, constants)
+        if cells.n_columns > MOST_COLUMNS or computation.n_constants > MOST_CONSTANTS:
+            raise _too_large()
+        first = FIRST_ROW + computation.longest_lag  # earlier rows only supply past values
+        self._rows = range(first, first + min(MOST_ROWS, MOST_FORMULAS // cells.n_columns))
+        for array in computation.arrays:
+            cells.add_array(array, self._looks["bold"])
+        # The first row shows a usual sample, and not one of the user's.
+        self._values = evaluate(computation, np.array([_usual_x(computation)]))
+
+        advice = _(
+            "Type or paste inputs in the yellow columns. For more rows, fill the last one down."
+        )
+        self._sheet.write_string(0, 0, advice, self._looks["note"])
+        self._sheet.freeze_panes(FIRST_ROW, 0)
+        self._sheet.set_column(0, cells.ready_column - 2, 14)
+        self._sheet.set_column(cells.ready_column - 1, cells.ready_column - 1, 3)
+        self._add_inputs()
+        self._add_outputs()
+        self._add_steps()
+        about = book.add_worksheet(_("About"))
+        about.hide_gridlines(2)
+        for row, line in enumerate([*computation.about, "", *computation.legend()]):
+            write_text(about, row, 0, line)
+
+    def _add_inputs(self) -> None:
+        sheet, look = self._sheet, self._looks["input"]
+        sheet.write_string(FIRST_ROW - 2, 0, _("Inputs"), self._looks["bold"])
+        for at, column in enumerate(self._computation.columns):
+            self._heading(at, column.heading, "input name")
+            for row in range(FIRST_ROW, self._rows.start + 1):
+                _write_value(sheet, row, at, column.usual_cell, look)
+            for row in self._rows[1:]:
+                sheet.write_blank(row, at, None, look)
+        x = self._computation.x
+        first, values = self._cells.first_columns[x], self._values[x][0].tolist()
+        for at, each in enumerate(self._computation.inputs):
+            self._fill(first + at, self._read(each), values[at])
+        self._heading(self._cells.ready_column, _("ready"), "step name")
+        self._fill(self._cells.ready_column, f"IF({self._is_ready()},1,0)", 1, is_guarded=False)
+
+    def _is_ready(self) -> str:
+        """Whether a row has an answer: all the past values that it needs, or else any input."""
+        past = [_in_row(each.column, each.lag) for each in self._computation.inputs if each.lag]
+        whole_row = f"{_in_row(0)}:{_in_row(len(self._computation.columns) - 1)}"
+        lengths = "*".join(f"SIGN(LEN(TRIM({cell})))" for cell in past)
+        return f"{lengths or f'SUMPRODUCT(LEN(TRIM({whole_row})))'}>0"
+
+    def _read(self, each: Input) -> str:
+        cell, fill = _in_row(each.column, each.lag), self._cells.number(each.fill)
+        if not each.classes:
+            return f'IF(TRIM({cell})="",{fill},{cell}+0)'  # so that other text is an error
+        labels = self._cells.add_classes(each.title, each.classes, self._looks["bold"])
+        if each in self._computation.columns:
+            offer = {"validate": "list", "source": f"={labels}", "error_type": "warning"}
+            self._sheet.data_validation(FIRST_ROW, each.column, self._rows[-1], each.column, offer)
+        # MATCH would take * and ? in a class for wildcards.
+        matches = f"EXACT(LOWER(TRIM({cell})),LOWER(TRIM({labels})))"
+        place = f"SUMPRODUCT({matches}*(ROW({labels})-ROW({labels.partition(':')[0]})+1))"
+        return f"IF({place}=0,{fill},{place})"
+
+    def _add_outputs(self) -> None:
+        first, y = len(self._computation.columns), self._computation.y
+        self._sheet.write_string(FIRST_ROW - 2, first, _("Predictions"), self._looks["bold"])
+        for at, output in enumerate(self._computation.outputs):
+            formula, value = self._cells.cell(y, at), self._values[y][0, at].item()
+            if output.classes:
+                labels = self._cells.add_classes(output.name, output.classes, self._looks["bold"])
+                formula, value = f"INDEX({labels},{formula})", output.classes[int(value) - 1]
+            self._heading(first + at, output.heading, "output name")
+            self._fill(first + at, formula, value, "output")
+
+    def _add_steps(self) -> None:
+        for step, first in self._cells.first_columns.items():
+            self._sheet.write_string(FIRST_ROW - 2, first, step.title, self._looks["note"])
+            for unit in range(step.size):
+                self._heading(first + unit, f"{step.name}({unit + 1})", "step name")
+                if step.terms:
+                    value = self._values[step][0, unit].item()
+                    self._fill(first + unit, self._cells.formula(step, unit), value)
+
+    def _heading(self, column: int, text: str, look: str) -> None:
+        write_text(self._sheet, FIRST_ROW - 1, column, text, self._looks[look])
+
+    def _fill(
+        self, column: int, formula: str, value: Any, look: str = "note", is_guarded: bool = True
+    ) -> None:
+        """Write a formula all down a column, with the value that it has in the first row."""
+        if is_guarded:
+            formula = f'IF({_in_row(self._cells.ready_column)}=0,"",{formula})'
+        if len(_ROW.sub("1048576", formula)) >= LONGEST_FORMULA:
+            raise _too_large()
+        for row in self._rows:
+            self._sheet.write_formula(row, column, _for_row(formula, row), self._looks[look], value)
+            # With a lag, what the next rows show depends on the example, so it is left open.
+            value = "" if is_guarded or self._computation.longest_lag else 0
+
+
+def workbook_bytes(computation: Computation) -> bytes:
+    stream = io.BytesIO()
+    with xlsxwriter.Workbook(stream, {"in_memory": True}) as book:
+        book.set_properties({"comments": MAKER})
+        _Workbook(computation, book)
+    return stream.getvalue()
+
+
+def _usual_x(computation: Computation) -> list[float]:
+    """x for rows that hold each column's usual cell."""
+    x = []
+    for each in computation.inputs:
+        cell = computation.columns[each.column].usual_cell
+        if isinstance(cell, str):
+            cell = each.classes.index(cell) + 1.0 if cell in each.classes else each.fill
+        x.append(cell)
+    return x
+
+
+def _in_row(column: int, lag: int = 0) -> str:
+    return f"{xl_col_to_name(column)}#{lag}"
+
+
+def _for_row(formula: str, row: int) -> str:
+    return _ROW.sub(lambda lag: str(row + 1 - int(lag[1])), formula)
+
+
+def _write_value(sheet: Any, row: int, column: int, value: float | str, look: Any = None) -> None:
+    if isinstance(value, str):
+        write_text(sheet, row, column, value, look)
+    else:
+        sheet.write_number(row, column, value, look)
+
+
+def _too_large() -> InputError:
+    message = _(
+        "This network does not fit a workbook's {columns:,} columns, its formulas of "
+        "{length:,} characters or {constants:,} weights; export it as code instead."
+    )
+    limits = {"columns": MOST_COLUMNS, "length": LONGEST_FORMULA, "constants": MOST_CONSTANTS}
+    return InputError(message.format(**limits))

@@ -1,0 +1,1 @@
+"""Mouse, keyboard and drag-and-drop input on the canvas."""

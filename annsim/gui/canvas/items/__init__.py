@@ -1,0 +1,1 @@
+"""The graphics items that draw layers, neurons, links and notes."""

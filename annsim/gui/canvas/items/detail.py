@@ -1,0 +1,124 @@
+"""How much detail the network is drawn in, and the strokes that all its items share."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
+from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPen
+from PySide6.QtWidgets import QGraphicsItem
+
+from annsim.gui.system import theme
+from annsim.i18n import _
+
+SHORTEST_COLUMN, TALLEST_COLUMN = 140.0, 330.0
+KEY_SIZE = QSizeF(150, 32)  # the most room that the key to the colours takes
+LEAST_SHARE_OF_TYPE = 0.75  # how far a long line may shrink to fit
+LARGEST_TYPE = 17  # that fits a card's header
+
+
+@dataclass
+class Look:
+    """Shared by every item of one drawing."""
+
+    column: float = TALLEST_COLUMN  # the most height that a layer's neurons may take
+    zoom: float = 1.0
+    is_figure: bool = False  # for a page: no ports, buttons or cached pixels
+    busiest: int = 0  # the most weights in any one link
+
+    @property
+    def shows_numbers(self) -> bool:
+        """A network small enough to work by hand has them at once, and a larger one when close."""
+        return self.busiest <= 6 * self.zoom**2 + 60 * max(self.zoom - 1.5, 0) or self.zoom > 3
+
+    def type_size(self, usual: int) -> int:
+        """Type grows as the drawing shrinks, for as long as there is room, to stay legible."""
+        return max(usual, min(round((usual - 1) / self.zoom), LARGEST_TYPE))
+
+    def cache(self, item: QGraphicsItem) -> None:
+        """Keep an item's pixels, so that a change to its neighbours does not draw it again."""
+        if not self.is_figure:
+            item.setCacheMode(QGraphicsItem.CacheMode.DeviceCoordinateCache)
+
+    @property
+    def _tag_scale(self) -> float:
+        return 1 / max(self.zoom, 0.75)
+
+    def tag_size(self, text: str) -> QSizeF:
+        size = theme.current().small - 1
+        width = QFontMetricsF(theme.font(size)).horizontalAdvance(text)
+        return QSizeF(width + 8, size + 4) * self._tag_scale
+
+    def tag(self, painter: QPainter, middle: QPointF, text: str, edge: str | None = None) -> None:
+        """A few letters on a plate, which keeps its size on screen as the drawing is enlarged."""
+        colours = theme.current()
+        plate = centred(QPointF(), self.tag_size(text) / self._tag_scale)
+        painter.save()
+        painter.translate(middle)
+        painter.scale(self._tag_scale, self._tag_scale)
+        painter.setPen(QPen(QColor(edge or colours.border), 1))
+        painter.setBrush(QColor(colours.surface))
+        painter.drawRoundedRect(plate, 4, 4)
+        painter.setFont(theme.font(colours.small - 1))
+        painter.setPen(QColor(colours.text))
+        painter.drawText(plate, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextDontClip, text)
+        painter.restore()
+
+
+def centred(middle: QPointF, size: QSizeF) -> QRectF:
+    rect = QRectF(QPointF(), size)
+    rect.moveCenter(middle)
+    return rect
+
+
+def write(
+    painter: QPainter,
+    place: QRectF,
+    text: str,
+    colour: str,
+    size: int,
+    bold: bool = False,
+    align: Qt.AlignmentFlag = Qt.AlignmentFlag.AlignHCenter,
+) -> None:
+    """One line, in smaller type if need be, which ends in … if it is still too long."""
+    width = QFontMetricsF(theme.font(size, bold)).horizontalAdvance(text)
+    if width > place.width():
+        size = max(int(size * place.width() / width), int(LEAST_SHARE_OF_TYPE * size))
+    font = theme.font(size, bold)
+    painter.setFont(font)
+    painter.setPen(QColor(colour))
+    shown = QFontMetricsF(font).elidedText(text, Qt.TextElideMode.ElideRight, place.width())
+    painter.drawText(place, align | Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextDontClip, shown)
+
+
+def brief(number: float) -> str:
+    """A number in about five letters."""
+    text = f"{number:.2f}" if abs(number) < 100 else f"{number:.3g}"
+    return text.replace("-", "−")
+
+
+def translucent(colour: str, opacity: float) -> QColor:
+    made = QColor(colour)
+    made.setAlphaF(opacity)
+    return made
+
+
+def strengths(weights: np.ndarray) -> np.ndarray:
+    """Weights on a scale from −1 to 1, on which a few huge ones do not wash out the rest."""
+    sample = np.abs(weights.ravel()[:: max(1, weights.size // 2000)])
+    typical = float(np.sort(sample)[sample.size // 2]) if sample.size else 0.0
+    least = min(0.5, 8 / max(weights.shape[-1], 1)) if weights.ndim == 2 else 0.5  # many add up
+    return np.tanh(weights / max(least, 1.7 * typical))
+
+
+def paint_key(painter: QPainter, top_right: QPointF) -> None:
+    """The key to the colours."""
+    colours = theme.current()
+    width = 10.5 * colours.small
+    bar = QRectF(top_right.x() - width, top_right.y(), width, 7)
+    painter.drawImage(bar, theme.signed_image(np.linspace(-1, 1, 64)[None]))
+    words = QRectF(bar.left(), bar.bottom() + 2, width, colours.small + 6)
+    for text, side in (
+        (_("inhibits"), Qt.AlignmentFlag.AlignLeft),
+        (_("excites"), Qt.AlignmentFlag.AlignRight),
+    ):
+        write(painter, words, text, colours.muted, colours.small, align=side)

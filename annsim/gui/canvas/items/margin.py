@@ -1,0 +1,179 @@
+"""What stands outside an input or output card: the scaling stage, and the data's names."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from unicodedata import east_asian_width
+
+from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
+from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPainterPath, QPen
+from PySide6.QtWidgets import QGraphicsItem, QStyleOptionGraphicsItem, QWidget
+
+from annsim.analysis.model.activations import Raw
+from annsim.data.coding import UNBOUNDED, ClassCoding, ColumnCoding, unit_names
+from annsim.gui.canvas.items.detail import centred, write
+from annsim.gui.canvas.items.layer import LayerItem
+from annsim.gui.system import theme
+from annsim.gui.widgets.basic import figure, tip
+from annsim.i18n import _
+from annsim.project.faults import learned_targets
+from annsim.project.project import Project
+
+STAGE_WIDTH, SHORTEST_STAGE, GAP = 20.0, 66.0, 9.0
+SMALLEST_NAMED_PITCH, NAME_WIDTH, VALUE_WIDTH = 13.0, 130.0, 72.0
+MOST_EXPLAINED = 8
+
+
+@dataclass(frozen=True)
+class Margin:
+    """The units of the data that one layer stands for."""
+
+    units: slice  # among all the inputs, or all the outputs
+    names: list[str]
+    stage: str  # empty if the values pass unchanged
+    explanation: str
+
+
+def margins(project: Project) -> dict[str, Margin]:
+    """By layer, on each side where the network has as many units as the data."""
+    if project.data is None:
+        return {}
+    network, inputs = project.network, project.data.coding.inputs
+    sides = (network.inputs, inputs), (network.outputs, learned_targets(project))
+    found = {}
+    for layers, codings in sides:
+        names, first = unit_names(codings), 0
+        if len(names) != sum(layer.size for layer in layers):
+            continue
+        by_unit = [each for each in codings for _unit in range(each.width)]
+        for layer in layers:
+            units = slice(first, first := first + layer.size)
+            own = list({each.name: each for each in by_unit[units]}.values())
+            bounds = UNBOUNDED if layer.is_input else layer.output_range
+            found[layer.name] = Margin(units, names[units], *_stage(own, bounds, layer.is_input))
+    return found
+
+
+def _stage(codings: list[ColumnCoding], bounds: Sequence[float], is_input: bool) -> tuple[str, str]:
+    if any(not isinstance(each, ClassCoding) and each.scaling != "none" for each in codings):
+        title = _("scale") if is_input else _("unscale")
+    elif any(isinstance(each, ClassCoding) for each in codings):
+        title = _("code") if is_input else _("decode")
+    else:
+        return "", ""
+    lines = [
+        _("Turns each column of the data into the input p that the network sees.")
+        if is_input
+        else _("Turns each output a of the network into an answer in the data's units.")
+    ]
+    lines += [_formula(each, bounds, is_input) for each in codings[:MOST_EXPLAINED]]
+    return title, "\n".join(lines + ["…"] * (len(codings) > MOST_EXPLAINED))
+
+
+def _formula(coding: ColumnCoding, bounds: Sequence[float], is_input: bool) -> str:
+    if isinstance(coding, ClassCoding):
+        if coding.width > 1:
+            return _("{name}: one neuron for each class").format(name=coding.name)
+        no, yes = coding.levels(bounds)
+        return _("{name}: {no:g} stands for {first}, and {yes:g} for {last}").format(
+            name=coding.name, no=no, yes=yes, first=coding.classes[0], last=coding.classes[-1]
+        )
+    centre, spread = coding.line(bounds)
+    if not is_input:
+        return f"{coding.name} = {figure(centre)} + {figure(spread)} · a"
+    offset = f"{'+' if centre < 0 else '−'} {figure(abs(centre))}"
+    return f"p = ({coding.name} {offset}) / {figure(spread)}" if spread else f"{coding.name}: p = 0"
+
+
+def _short(number: float) -> str:
+    return figure(round(number, 4) if abs(number) >= 1e-3 else number).replace("-", "−")
+
+
+class MarginItem(QGraphicsItem):
+    def __init__(self, card: LayerItem, margin: Margin) -> None:
+        super().__init__(card)
+        self._card, self.margin = card, margin
+        self.raw: list[Raw] | None = None  # a probe's values, in the data's units
+        self._side = -1 if card.layer.is_input else 1
+        self._height = max(card.neurons.column.height() - 6, SHORTEST_STAGE)
+        middle = QPointF(self._side * (card.card.right() + GAP + STAGE_WIDTH / 2), 0)
+        self.stage = centred(middle, QSizeF(STAGE_WIDTH, self._height))
+        self._names_from = card.card.right() + GAP + (STAGE_WIDTH + GAP if margin.stage else 0)
+        self._name_room = 0.0
+        if card.neurons.pitch >= SMALLEST_NAMED_PITCH:
+            # With some to spare, as the type grows when the drawing shrinks.
+            metrics = QFontMetricsF(theme.font(theme.current().small + 3))
+            self._name_room = min(NAME_WIDTH, max(map(metrics.horizontalAdvance, margin.names)) + 4)
+        self.setToolTip(tip(margin.explanation))
+        card.look.cache(self)
+
+    def show_raw(self, raw: list[Raw] | None) -> None:
+        """`raw` has a value for every unit on this side of the network."""
+        own = raw[self.margin.units] if raw else None
+        own = own if own and len(own) == len(self.margin.names) else None
+        if own != self.raw:
+            self.prepareGeometryChange()
+            self.raw = own
+            self.update()
+
+    def _beside(self, near: float, width: float, middle: float, height: float) -> QRectF:
+        return centred(QPointF(self._side * (near + width / 2), middle), QSizeF(width, height))
+
+    @property
+    def _text_width(self) -> float:
+        return self._name_room + (VALUE_WIDTH if self.raw and self._name_room else 0)
+
+    def boundingRect(self) -> QRectF:
+        near = self._card.card.right()
+        return self._beside(near, self._names_from + self._text_width - near, 0, self._height + 20)
+
+    def shape(self) -> QPainterPath:
+        """Where the tooltip applies."""
+        path = QPainterPath()
+        path.addRect(self.stage)
+        return path
+
+    def paint(
+        self, painter: QPainter, option: QStyleOptionGraphicsItem, widget: QWidget | None = None
+    ) -> None:
+        colours, card = theme.current(), self._card
+        size = card.look.type_size(colours.small)
+        if self._name_room:
+            self._paint_names(painter, min(size, colours.small + 3, int(card.neurons.pitch)))
+        if self.margin.stage:
+            painter.setPen(QPen(QColor(colours.faint), 1))
+            painter.setBrush(QColor(colours.surface))
+            painter.drawRoundedRect(self.stage, 7, 7)
+            self._paint_stage_name(painter, size)
+
+    def _paint_stage_name(self, painter: QPainter, size: int) -> None:
+        name, colour = self.margin.stage, theme.current().muted
+        if all(east_asian_width(letter) == "W" for letter in name):  # these stand upright
+            size = min(size, int(self._height - 6) // len(name))
+            for place, letter in enumerate(name):
+                down = QPointF(0, size * (place - (len(name) - 1) / 2))
+                write(painter, self.stage.translated(down), letter, colour, size)
+            return
+        painter.save()
+        painter.translate(self.stage.center())
+        painter.rotate(-90)
+        write(painter, centred(QPointF(0, -1), self.stage.size().transposed()), name, colour, size)
+        painter.restore()
+
+    def _paint_names(self, painter: QPainter, size: int) -> None:
+        colours, side = theme.current(), self._side
+        align = Qt.AlignmentFlag.AlignRight if side < 0 else Qt.AlignmentFlag.AlignLeft
+        metrics = QFontMetricsF(theme.font(size))
+        for unit, height in enumerate(self._card.neurons.heights.tolist()):
+            if self.margin.stage:
+                painter.setPen(QPen(QColor(colours.faint), 1))
+                near, far = side * self._card.card.right(), side * (self._names_from - 4)
+                painter.drawLine(QPointF(near, height), QPointF(far, height))
+            name, raw = self.margin.names[unit], self.raw[unit] if self.raw else None
+            text = metrics.elidedText(name, Qt.TextElideMode.ElideMiddle, self._name_room + 4)
+            # A class with a neuron of its own is already named, and only has to stand out.
+            if raw is not None and not name.endswith(f" = {raw}"):
+                text += f" = {raw if isinstance(raw, str) else _short(raw)}"
+            place = self._beside(self._names_from, self._text_width + 4, height, 20)
+            is_answer = raw is not None and side > 0
+            ink = colours.accent if is_answer else colours.text
+            write(painter, place, text, ink, size, align=align)

@@ -1,0 +1,1 @@
+"""The dialogs, grouped by the job that they do."""

@@ -1,0 +1,1 @@
+"""Dialogs for importing, typing, editing and generating data."""

@@ -1,0 +1,176 @@
+"""Bringing in data to learn from or to predict. Files are read off the window's thread."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtWidgets import QApplication, QWidget
+
+from annsim.data.dataset import Dataset
+from annsim.data.examples.generators import Generator
+from annsim.data.readers import tsplib
+from annsim.data.readers.read import read_table
+from annsim.data.readers.source import Source
+from annsim.data.table import Table
+from annsim.data.writer import is_workbook, save_rows
+from annsim.gui.dialogs.data.generator import GeneratorDialog
+from annsim.gui.dialogs.data.reading import preview
+from annsim.gui.dialogs.data.roles import ImportDialog
+from annsim.gui.dialogs.prediction.predict import PredictionDialog, predict_source
+from annsim.gui.files.projects import FileCommands, Then, data_kinds
+from annsim.gui.state.data_changes import prepare_and_use
+from annsim.gui.state.document import Document
+from annsim.gui.widgets import dialogs
+from annsim.i18n import _
+from annsim.project.prediction.clusters import cluster_layer
+from annsim.project.prediction.new_rows import PredictedRows
+from annsim.project.project import Project
+from annsim.project.templates.base import only_labels_targets
+from annsim.project.templates.registry import template_for, untouched_template
+from annsim.project.templates.salesman import open_cities, with_cities
+
+
+class DataCommands:
+    def __init__(self, window: QWidget, document: Document, files: FileCommands) -> None:
+        self._window, self._document, self._files = window, document, files
+        self._background = document.background
+        self._last_generated: dict[type[Generator], Generator] = {}
+
+    def _choose(
+        self, title: str, then: Callable[[Path], object], parent: QWidget | None = None
+    ) -> None:
+        dialogs.choose_file(parent or self._window, title, data_kinds(), then, self._files.folder)
+
+    def choose_data(self) -> None:
+        self._choose(_("Open data"), self.open_data)
+
+    def open_data(self, path: Path, use: Callable[[Table], object] | None = None) -> None:
+        self._files.note_as_read(path)
+        reading, opened = _("Reading {file}…").format(file=path.name), partial(Source.open, path)
+        if path.suffix.lower() == tsplib.SUFFIX:
+            self._background.run(reading, partial(open_cities, path), self._visit)
+        elif use is None:
+            self._preview_and_learn(reading, opened)
+        else:
+            preview(self._window, self._background, reading, opened, use)
+
+    def _preview_and_learn(self, reading: str, opened: Callable[[], Source]) -> None:
+        def suited(table: Table) -> Table:
+            needs_no_target = only_labels_targets(self._document.project)
+            return table.with_labels_only() if needs_no_target else table
+
+        preview(self._window, self._background, reading, opened, self.learn_from, suited)
+
+    def _visit(self, cities: Dataset) -> None:
+        self._document.pause()
+        if self._document.edit(_("Open data"), partial(with_cities, data=cities)):
+            self._document.opened.emit()
+
+    def choose_rows(self, parent: QWidget, title: str, use: Callable[[Table], object]) -> None:
+        """A table for a model that has settled the roles of the columns already."""
+
+        def read(path: Path) -> None:
+            self._files.note_as_read(path)
+            reading = _("Reading {file}…").format(file=path.name)
+            self._background.run(reading, partial(read_table, path), use)
+
+        self._choose(title, read, parent)
+
+    def fit(self) -> None:
+        from annsim.gui.dialogs.studies.auto_fit import (
+            FitDialog,  # and the studies, which would delay the start
+        )
+
+        if self._document.project.data is None:
+            self.choose_and_fit()
+        else:
+            FitDialog(self._window, self._document).open()
+
+    def choose_and_fit(self) -> None:
+        """From a file straight to the automatic fit."""
+
+        def begin(data: Dataset) -> None:
+            self._document.open(Project())  # so that Save does not put it in the last one's file
+            if self._document.edit(_("Open data"), lambda _old: Project(data=data)):
+                self._document.opened.emit()
+                self.fit()
+
+        def fit(table: Table) -> None:
+            self._background.run(
+                _("Preparing the data…"),
+                partial(Dataset.prepare, table),
+                lambda data: self._files.when_safe(partial(begin, data)),
+            )
+
+        self._choose(_("Fit my data"), partial(self.open_data, use=fit))
+
+    def paste_data(self) -> None:
+        pasted = partial(Source, _("Pasted cells"), QApplication.clipboard().text())
+        self._preview_and_learn(_("Reading the pasted cells…"), pasted)
+
+    def learn_from(self, table: Table) -> None:
+        project = self._document.project
+        template = template_for(project.stage.rule.name)
+        if (chosen := untouched_template(project)) is not None:  # so it is made anew, to fit
+            prepare_and_use(
+                self._document,
+                _("Open data"),
+                lambda: chosen.recode(Dataset.prepare(table)),
+                edit=partial(chosen.build, rule=None),
+            )
+            return
+
+        def prepare() -> Dataset:
+            data = Dataset.prepare(table)
+            return template.recode(data) if cluster_layer(project) else data  # which is not split
+
+        prepare_and_use(self._document, _("Open data"), prepare)
+
+    def edit_columns(self) -> None:
+        if (data := self._document.project.data) is not None:
+
+            def use(table: Table) -> None:
+                if table != data.table:
+                    prepare_and_use(
+                        self._document, _("Change roles"), partial(data.with_table, table)
+                    )
+
+            ImportDialog(self._window, data.table, use).open()
+
+    def generate(self, kind: type[Generator]) -> None:
+        def use(generator: Generator) -> None:
+            self._last_generated[kind] = generator
+            prepare_and_use(
+                self._document, _(kind.title), generator.generate, partial(ask, generator)
+            )
+
+        def ask(generator: Generator, problem: str = "") -> None:
+            """After a refusal it asks again, so that a typed formula is not lost."""
+            dialog = GeneratorDialog(self._window, self._background, generator, use)
+            dialog.problem.setText(problem)
+            dialog.open()
+
+        if kind.model_fields:
+            ask(self._last_generated.get(kind) or kind())
+        else:
+            use(kind())
+
+    def choose_and_predict(self) -> None:
+        self._choose(_("Choose the rows to predict"), self._predict)
+
+    def _predict(self, source: Path) -> None:
+        self._files.note_as_read(source)
+        save = partial(self._save_predictions, f"{source.stem}-predicted")
+        predict_source(self._window, self._document, partial(Source.open, source), save)
+
+    def predict_typed(self) -> None:
+        save = partial(self._save_predictions, "predicted")
+        PredictionDialog(self._window, self._background, self._document.project, save).open()
+
+    def _save_predictions(
+        self, stem: str, parent: QWidget, predicted: PredictedRows, suffix: str, then: Then
+    ) -> None:
+        def write(path: Path) -> None:
+            save_rows(path, predicted.rows(bool(predicted.prediction.doubts), is_workbook(path)))
+
+        self._files.export(_("Save predictions"), stem + suffix, write, parent, then)

@@ -1,0 +1,71 @@
+"""A generator's settings, beside the curves that they would give if it has any to show."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QWidget
+
+from annsim.data.examples.generators import Generator
+from annsim.gui.jobs.background import Background
+from annsim.gui.jobs.latest import Errand
+from annsim.gui.plots.plot import Plot, range_of
+from annsim.gui.system import theme
+from annsim.gui.widgets.basic import column
+from annsim.gui.widgets.dialogs import ValueDialog, fit_to_screen
+from annsim.i18n import _
+
+MOST_DRAWN = 1000
+
+
+class GeneratorDialog(ValueDialog[Generator]):
+    def __init__(
+        self,
+        parent: QWidget,
+        background: Background,
+        generator: Generator,
+        then: Callable[[Generator], object],
+    ) -> None:
+        super().__init__(parent, _(generator.title), _("Generate"), generator, then)
+        self._errand = errand = Errand(background, "preview")
+        self.destroyed.connect(lambda: errand.close())
+        self.plots = [Plot() for _name in generator.previewed]
+        self.curves = [plot.add_curve(theme.current().accent, 1.5) for plot in self.plots]
+        for plot, name in zip(self.plots, generator.previewed, strict=True):
+            plot.bottom.is_time = True
+            plot.name_axes(_("time step") if plot is self.plots[-1] else "", name)
+        if self.plots:
+            self.middle.setStretch(0, 1)
+            self.middle.addLayout(column(*self.plots), 1)
+            fit_to_screen(self, 72, 30)
+            self._preview()
+
+    def _change(self, name: str, value: Any, _gesture: object) -> None:
+        super()._change(name, value, _gesture)
+        if self.plots:
+            self._preview()
+            # The Enter that ends a field shows its curves, and only the next one generates.
+            self.accept_button.setDefault(False)
+            QTimer.singleShot(0, self, lambda: self.accept_button.setDefault(True))
+
+    def _preview(self) -> None:
+        generator = self._value
+        if self._untaken:  # the curves would be those of the settings before the slip
+            self._errand.abandon()
+            self._draw(())
+        else:
+            self._errand.start(
+                lambda _stop: generator.preview(MOST_DRAWN), self._draw, self._refuse
+            )
+
+    def _refuse(self, problem: str) -> None:
+        self.problem.setText(problem)
+        self._draw(())
+
+    def _draw(self, curves: tuple[np.ndarray, ...]) -> None:
+        for curve in self.curves:
+            curve.setVisible(bool(curves))
+        for plot, curve, values in zip(self.plots, self.curves, curves, strict=False):
+            curve.setData(np.arange(1, values.size + 1), values)
+            plot.show_range((0, values.size), range_of(values))

@@ -1,0 +1,1 @@
+"""Dialogs that predict new rows and forecast a sequence."""

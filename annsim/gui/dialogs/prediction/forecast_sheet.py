@@ -1,0 +1,112 @@
+"""A forecast's steps as a table, in which the inputs to come can be typed."""
+
+from PySide6.QtCore import Signal
+
+from annsim.data import typed_cells
+from annsim.data.table import Column, Table
+from annsim.errors import InputError
+from annsim.gui.dialogs.data.roles import value_text
+from annsim.gui.system import theme
+from annsim.gui.widgets.tables.spreadsheet import Look, Sheet
+from annsim.i18n import _
+from annsim.project.prediction.forecast import Forecast
+
+WIDEST = 40  # in units of the type size; past that the columns scroll
+
+
+class ForecastSheet(Sheet):
+    planned = Signal(int)  # the number of steps that are now wanted
+
+    def __init__(self) -> None:
+        super().__init__(_("Forecast"))
+        self.plan: Table | None = None  # once something has been typed
+        self.past: list[Table | None] = []
+        self._future: list[Table | None] = []
+        self._found: Forecast | None = None
+        self._is_untried = False  # whether the latest edit has yet to give a forecast
+        self._columns: list[Column] = []  # the time, the inputs and the targets
+        self._places: dict[int, int] = {}  # of the inputs: here, and in the plan
+        self.cells.is_fixed = lambda place: place not in self._places
+        self.cells.look = self._look
+        self.cells.in_full = lambda step, place: self._columns[place].text_at(step)
+        self.written.connect(self._write)
+        self.rows_deleted.connect(self._clear)
+        self.undone.connect(lambda: self._step(self.past, self._future))
+        self.redone.connect(lambda: self._step(self._future, self.past))
+
+    def forget_plan(self) -> None:
+        self.plan, self.past, self._future, self._is_untried = None, [], [], False
+
+    def take_back(self) -> bool:
+        """Drop the latest edit, if no forecast has yet come of it."""
+        was_untried, self._is_untried = self._is_untried, False
+        if was_untried:
+            self.plan = self.past.pop()
+        return was_untried
+
+    def show_forecast(self, found: Forecast | None) -> None:
+        self._found, self._is_untried, self._columns, self._places = found, False, [], {}
+        if found is not None:
+            if clock := found.clock:
+                self._columns.append(clock.but(values=clock.values[found.history.n_rows :]))
+            places = [at for at, each in enumerate(found.plan.columns) if each.role == "input"]
+            self._places = dict(enumerate(places, len(self._columns)))
+            pairs = zip(found.history.targets, found.values.T, strict=True)
+            self._columns += [*found.inputs, *(each.but(values=values) for each, values in pairs)]
+        self.names = [each.name for each in self._columns]
+        n_steps = 0 if found is None else len(found.values)
+        shape = n_steps, len(self._columns)
+        if (
+            shape == (self.cells.n_rows, self.cells.columnCount())
+            and self.state() == self.State.EditingState
+        ):
+            self.viewport().update()  # news of changed cells would wipe the one that is being typed
+            return
+        self.cells.is_editable = bool(self._places)
+        titles = [each.title for each in self._columns]
+        if self.cells.show_cells(titles, range(1, n_steps + 1), self._text):
+            self.horizontalHeader().setStretchLastSection(False)  # while they are measured
+            self.fit_columns()
+            size = theme.current().normal
+            needed = sum(map(self.columnWidth, range(len(titles)))) + 5 * size  # with its edges
+            self.setMinimumWidth(min(needed, WIDEST * size))
+            self.horizontalHeader().setStretchLastSection(True)
+
+    def _text(self, step: int, place: int) -> str:
+        each = self._columns[place]
+        if each.role == "target" and not each.missing_at(step):
+            return f"{each.values[step]:#.6g}".removesuffix(".")
+        return value_text(each, step)
+
+    def _look(self, step: int, place: int) -> Look | None:
+        colours = theme.current()
+        if self._found is None or place not in self._places:
+            is_target = self._columns[place].role == "target"
+            return Look(colours.accent, strength=0.07) if is_target else Look(ink=colours.muted)
+        given = self._found.plan.columns[self._places[place]]
+        if step < given.values.size and not given.missing_at(step):
+            return None
+        return Look(ink=colours.faint, reason=_("Not planned, so it keeps the value before."))
+
+    def _write(self, top: int, block: typed_cells.Block) -> None:
+        """Pasted cells that fall outside the inputs are passed over."""
+        inputs = {self._places[at]: cells for at, cells in block.items() if at in self._places}
+        if self._found is None or not inputs:
+            return
+        try:
+            plan = typed_cells.table_with(self.plan or self._found.plan, top, inputs)
+        except InputError as error:
+            self.refused.emit(str(error))
+            return
+        self.past.append(self.plan)
+        self.plan, self._future, self._is_untried = plan, [], True
+        self.planned.emit(max(self.cells.n_rows, top + max(map(len, inputs.values()))))
+
+    def _clear(self, steps: range) -> None:
+        self._write(steps[0], {place: [""] * len(steps) for place in self._places})
+
+    def _step(self, source: list[Table | None], destination: list[Table | None]) -> None:
+        if source:
+            destination.append(self.plan)
+            self.plan, self._is_untried = source.pop(), False
+            self.planned.emit(self.cells.n_rows)

@@ -1,0 +1,210 @@
+"""Predictions for the rows of a file, or for rows that are typed or pasted, with their doubts."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
+import shiboken6
+from PySide6.QtWidgets import QWidget
+
+from annsim.data import typed_cells
+from annsim.data.readers.cell_columns import Body
+from annsim.data.readers.read import Read
+from annsim.data.readers.source import Reading, Source
+from annsim.errors import InputError
+from annsim.gui.dialogs.data.reading import ReadingDialog
+from annsim.gui.dialogs.data.roles import Notes
+from annsim.gui.dialogs.data.typed_table import DraftDialog
+from annsim.gui.dialogs.jobs import Question
+from annsim.gui.jobs.background import Background
+from annsim.gui.state.document import Document
+from annsim.gui.system import theme
+from annsim.gui.widgets.basic import button, column, heading, label, row
+from annsim.gui.widgets.dialogs import fit_to_screen
+from annsim.gui.widgets.tables.spreadsheet import Look, MarkedTable
+from annsim.i18n import _, ngettext
+from annsim.project.prediction.new_rows import PredictedRows, predict_cells
+from annsim.project.prediction.predict import input_columns
+from annsim.project.project import Project
+from annsim.project.runs.precompile import FORWARD
+
+WhenSaved = Callable[[], object]
+Save = Callable[[QWidget, PredictedRows, str, WhenSaved], object]
+
+
+def predict_source(
+    parent: QWidget, document: Document, open_source: Callable[[], Source], save: Save
+) -> None:
+    """Show a file's predictions. If it has several sheets or won't do, ask how to read it."""
+    background, project = document.background, document.project
+
+    def job() -> tuple[Source, PredictedRows | str]:
+        background.compiler.ensure(FORWARD)
+        source = open_source()
+        try:
+            return source, predict_cells(project, *source.cells(Reading()))
+        except InputError as error:
+            return source, str(error)
+
+    def show(source: Source, predicted: PredictedRows | str) -> None:
+        if isinstance(predicted, PredictedRows) and len(source.sheets) < 2:
+            show_predicted(predicted)
+        else:
+            RowsDialog(parent, background, project, source, show_predicted).open()
+
+    def show_predicted(predicted: PredictedRows) -> None:
+        PredictionDialog(parent, background, project, save, predicted).open()
+
+    background.run(_("Predicting…"), job, lambda found: show(*found))
+
+
+class RowsDialog(ReadingDialog):
+    """The preview of rows to predict, in which the model has settled the roles."""
+
+    def __init__(
+        self,
+        parent: QWidget,
+        background: Background,
+        project: Project,
+        source: Source,
+        then: Callable[[PredictedRows], object],
+    ) -> None:
+        self._project = project
+        self._predicted: PredictedRows | None = None
+        super().__init__(
+            parent, background, source, lambda _table: self._predicted and then(self._predicted)
+        )
+        self.accept_button.setText(_("Predict"))
+        self.role_part.hide()
+        self.read_again()
+
+    def attempt(self, reading: Reading) -> Read:
+        assert self._project.data is not None
+        self._predicted = predict_cells(self._project, *self.source.cells(reading))
+        found = self._predicted.read
+        used = {each.name for each in input_columns(self._project.data, found.table)}
+        roles = (c.but(role="input" if c.name in used else "ignored") for c in found.table.columns)
+        table = found.table.with_columns(roles).but(name=self.source.name, notes=found.body.notes)
+        return replace(found, table=table)
+
+
+class PredictionDialog(DraftDialog):
+    def __init__(
+        self,
+        parent: QWidget,
+        background: Background,
+        project: Project,
+        save: Save,
+        predicted: PredictedRows | None = None,
+    ) -> None:
+        """Without `predicted`, it starts with an empty row to type into."""
+        assert project.data is not None
+        names = [each.name for each in project.data.table.sources]
+        body = predicted.read.body if predicted else typed_cells.blank_body(names)
+        super().__init__(parent, _("Predictions"), _("Save as CSV…"), body)
+        self._background, self._project, self._save = background, project, save
+        self.reject_button.setText(_("Close"))
+        self.workbook_button = button(_("Save for Excel…"), partial(self._save_as, ".xlsx"))
+        self.last_row.insertWidget(2, self.workbook_button)
+        self._question = Question(self, background)
+        self._reading = Reading(decimal=predicted.read.reading.decimal if predicted else None)
+        self.predicted = predicted
+        self.answers = MarkedTable(_("Predictions"))
+        self.answers.verticalHeader().hide()
+        self.answers.horizontalHeader().setStretchLastSection(True)
+        bars = self.sheet.verticalScrollBar(), self.answers.verticalScrollBar()
+        bars[0].valueChanged.connect(bars[1].setValue)
+        bars[1].valueChanged.connect(bars[0].setValue)
+        self.summary, self.notes = label(look="strong"), Notes()
+        tables = row(spacing=14)
+        tables.addLayout(
+            column(heading(_("New rows")), self.sheet), 3 if len(body.names) > 5 else 2
+        )
+        tables.addLayout(column(heading(_("Predicted")), self.answers), 2)
+        model = _("The model is that of epoch {epoch:,}.").format(epoch=project.kept_epoch)
+        top = row(self.summary, 10, label(model, "muted"), None)
+        parts = top, self.tools, tables, self.notes, self.last_row
+        self.setLayout(column(*parts, margin=18, spacing=10))
+        fit_to_screen(self, 92, 44)
+        if predicted is None:
+            self.show_body()
+        else:
+            super().show_body()
+            self._show_answers(predicted, "")
+        self.sheet.setFocus()
+
+    def show_body(self) -> None:
+        super().show_body()
+        body = self.body
+
+        def job() -> PredictedRows | None:
+            self._background.compiler.ensure(FORWARD)
+            if not body.row_numbers:
+                return None
+            with typed_cells.asking_for_plain_numbers():
+                return predict_cells(self._project, body, self._reading)
+
+        self._question.ask(_("Predicting…"), job, self._show_answers)
+
+    def _show_answers(self, predicted: PredictedRows | None, problem: str) -> None:
+        self.predicted, colours = predicted, theme.current()
+        self.problem.setText(problem)
+        self.workbook_button.setEnabled(predicted is not None)
+        self.notes.show_notes(predicted.notes if predicted else [])
+        doubts = predicted.prediction.doubts if predicted else []
+        outputs = predicted.prediction.columns if predicted else []
+        remarks = predicted.remarks if predicted else []
+
+        def look_of_input(row: int, place: int) -> Look | None:
+            for doubt in doubts if row < len(remarks) else ():
+                if doubt.rows[row] and doubt.column == self.body.names[place]:
+                    return Look(colours.negative, reason=doubt.remark)
+            return None
+
+        def look_of_answer(row: int, place: int) -> Look | None:
+            if row < len(remarks) and remarks[row]:
+                ink = colours.muted if place == len(outputs) else ""
+                return Look(colours.negative, ink, remarks[row], 0.12)
+            return None
+
+        def answer(row: int, place: int, in_full: bool = False) -> str:
+            if row == len(remarks) or place == len(outputs):
+                return "".join(remarks[row : row + 1])
+            each = outputs[place]
+            is_exact = in_full or each.is_text or each.missing_at(row)
+            return each.text_at(row) if is_exact else f"{each.values[row]:.6g}"
+
+        self.sheet.cells.look = look_of_input
+        self.sheet.viewport().update()
+        cells = self.answers.cells
+        cells.look, cells.in_full = look_of_answer, partial(answer, in_full=True)
+        cells.prose = len(outputs)
+        headings = [*(each.name.removesuffix("_predicted") for each in outputs), _("Remarks")]
+        # One more row than there are answers keeps this table as long as the one beside it.
+        if cells.show_cells(headings, range(len(remarks) + 1), answer):
+            self.answers.fit_columns()
+            self.answers.setColumnWidth(len(outputs), 7 * colours.normal)  # it takes what is left
+        self.answers.verticalScrollBar().setValue(self.sheet.verticalScrollBar().value())
+        summary = ngettext(
+            "{count:,} row predicted, {flagged:,} flagged",
+            "{count:,} rows predicted, {flagged:,} flagged",
+            len(remarks),
+        )
+        self.summary.setText(
+            summary.format(count=len(remarks), flagged=sum(map(bool, remarks)))
+            if predicted
+            else _("Type or paste the inputs of new rows.")
+        )
+
+    def accept(self) -> None:
+        self._save_as(".csv")
+
+    def _save_as(self, suffix: str) -> None:
+        if self._question.is_open:  # the click entered a cell
+            self._question.once_answered = partial(self._save_as, suffix)
+        elif self.predicted is not None:
+            self._save(self, self.predicted, suffix, partial(self._mark_saved, self.body))
+
+    def _mark_saved(self, body: Body) -> None:
+        if shiboken6.isValid(self) and body is self.body:
+            self.done(self.DialogCode.Accepted)

@@ -1,0 +1,1 @@
+"""Dialogs for the automatic fit, races and other studies."""

@@ -1,0 +1,236 @@
+"""Fit my data: shows the models as they are tried, and then what was chosen."""
+
+from contextlib import closing
+from dataclasses import dataclass
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QApplication, QDialog, QGridLayout, QHeaderView, QProgressBar, QWidget
+
+from annsim.analysis.auto_fit_summary import account, error_title, model_title, training_title
+from annsim.analysis.diagnosis.time_series import sign_of_a_series, with_past_values
+from annsim.data.writer import as_pasteable
+from annsim.export.report.tables import Headline, headlines, scores_of
+from annsim.gui.dialogs.jobs import LongJob, Tether, compiling_news
+from annsim.gui.state.document import Document
+from annsim.gui.system import theme
+from annsim.gui.widgets.basic import Slot, boxed, button, column, figure, label, restyle, row
+from annsim.gui.widgets.dialogs import fit_to_screen
+from annsim.gui.widgets.tables.spreadsheet import Look, MarkedTable
+from annsim.i18n import _, paragraph_of
+from annsim.project.project import Project
+from annsim.project.runs import trainer
+from annsim.project.runs.precompile import FORWARD
+from annsim.project.values.auto_fit import Trial
+from annsim.studies.fitting.search import RULES_USED, search, with_candidate
+from annsim.studies.runner.pool import every_core
+
+SEARCH_SHARE = 0.75  # of the progress bar; training the winner has the rest
+BAR_STEPS = 1000
+
+
+@dataclass(frozen=True)
+class Progress:
+    trials: tuple[Trial, ...]
+    share_done: float
+    is_chosen: bool = False
+
+
+def _fit(
+    project: Project, adds_lags: bool, tether: Tether[Progress]
+) -> tuple[Project, list[Headline]]:
+    """This runs off the window's thread."""
+
+    def report(progress: Progress) -> None:
+        if tether.stop.is_set():
+            raise InterruptedError
+        tether.news.append(progress)
+
+    if adds_lags and project.data is not None:
+        project = project.but(data=with_past_values(project.data))
+    tether.compile([FORWARD, *RULES_USED])
+    report(Progress((), 0))
+    with every_core() as pool, closing(search(project, pool)) as standings:
+        for standing in standings:
+            report(Progress(standing.trials, SEARCH_SHARE * standing.share_done))
+    assert standing.result is not None
+
+    def on_training(snapshot: Project) -> None:
+        share = snapshot.epoch / snapshot.stage.stop.epochs
+        report(Progress(standing.trials, SEARCH_SHARE + (1 - SEARCH_SHARE) * share, True))
+
+    fitted = trainer.train(standing.result, on_training)
+    return fitted, list(headlines(fitted, *scores_of(fitted)))
+
+
+def _fit_other(
+    project: Project, trial: Trial, tether: Tether[Progress]
+) -> tuple[Project, list[Headline]]:
+    """So does this."""
+
+    def check(_snapshot: Project) -> None:
+        if tether.stop.is_set():
+            raise InterruptedError
+
+    fitted = trainer.train(with_candidate(project, trial.candidate), check)
+    return fitted, list(headlines(fitted, *scores_of(fitted)))
+
+
+class FitDialog(QDialog):
+    def __init__(self, parent: QWidget, document: Document) -> None:
+        super().__init__(parent)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.setWindowTitle(_("Fit my data"))
+        self._document = document
+        self._rows: list[list[str]] = []
+        self._ranked: list[Trial] = []
+        self._in_use: Trial | None = None
+        self._build()
+        self._job: LongJob[Progress] = LongJob(self, document.background, self._show_progress)
+        document.stopping.connect(self.reject)
+        document.set_up_changed.connect(self._start_again)
+        document.pause()
+        self._start()
+
+    def _start(self, adds_lags: bool | None = None) -> None:
+        """Only the user can say whether past values will be at hand when the model is used."""
+        project = self._document.project
+        assert project.data is not None
+        self._headings = [_("model"), _("trained by"), error_title(project.data)]
+        self._show_trials(())
+        doubt = sign_of_a_series(project.data) if adds_lags is None else None
+        for each in (self.with_lags, self.without_lags):
+            each.setVisible(doubt is not None)
+        for other in (self.bar, self.table):
+            other.setVisible(doubt is None)
+        likeliest, middle = self.with_lags if doubt else self.closer, self.frameGeometry().center()
+        likeliest.setDefault(True)
+        likeliest.setFocus()
+        fit_to_screen(self, 48, 13 if doubt else 42)
+        if self.isVisible():  # it grows about its middle, and so stays on the screen
+            self.move(self.pos() + middle - self.frameGeometry().center())
+        if doubt:
+            self._job.abandon()
+            self.title.setText(_("Should the model use past values?"))
+            self.account.setText(doubt)
+            return
+        self.title.setText(_("Trying models on held-out rows…"))
+        self.account.setText(
+            _("Linear models and networks of several sizes are compared. Test rows take no part.")
+        )
+        self._job.start(partial(_fit, project, bool(adds_lags)), self._use, self._refuse)
+
+    def _start_again(self) -> None:
+        """Data or a project that was still being prepared has arrived."""
+        if self._document.project.data is None:
+            self.reject()
+        elif self._job.is_running or not self.with_lags.isHidden():
+            self._start()
+
+    def _build(self) -> None:
+        self.title, self.account = label(look="strong"), label(wrap=True)
+        self.account.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.bar = QProgressBar(textVisible=False, maximum=BAR_STEPS)
+        self.table = MarkedTable(_("The models that were tried"))
+        self.table.verticalHeader().hide()
+        self.table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+        self.copier = button(_("Copy the table"), self._copy, "link")
+        self.copier.hide()
+        self.adopter = button(_("Use this model"), self._train_other)
+        self.adopter.hide()
+        self.table.setSelectionBehavior(MarkedTable.SelectionBehavior.SelectRows)
+        self.table.setSelectionMode(MarkedTable.SelectionMode.SingleSelection)
+        self.table.selectionModel().selectionChanged.connect(self._follow_selection)
+        self.closer = button(_("Cancel"), self.reject)
+        self.with_lags = button(_("Use past values"), lambda: self._start(True), "primary")
+        self.without_lags = button(_("Take each row by itself"), lambda: self._start(False))
+        self.scores = Slot()
+        self.scores.hide()
+        layout = column(self.title, self.scores, self.account, self.bar, margin=18, spacing=10)
+        layout.addWidget(self.table, 1)
+        answers = self.adopter, self.closer, self.without_lags, self.with_lags
+        layout.addLayout(row(self.copier, None, *answers))
+        self.setLayout(layout)
+
+    def _show_progress(self) -> None:
+        if compiling := compiling_news(self._document.background):
+            self.title.setText(compiling)
+        elif progress := self._job.take_news():
+            self.bar.setValue(round(progress.share_done * BAR_STEPS))
+            self._show_trials(progress.trials)
+            trying, finishing = _("Trying models on held-out rows…"), _("Training the winner…")
+            self.title.setText(finishing if progress.is_chosen else trying)
+
+    def _show_trials(self, trials: tuple[Trial, ...], winner: Trial | None = None) -> None:
+        """The best first."""
+        ranked = sorted(trials, key=lambda trial: (trial.error is None, trial.error))
+        self._ranked, self._in_use = ranked, winner
+        self._rows = rows = [
+            [model_title(each.candidate), training_title(each.candidate), figure(each.error)]
+            for each in ranked
+        ]
+        chosen = Look(theme.current().accent, reason=_("This one was chosen."))
+        self.table.cells.look = lambda place, _column: chosen if ranked[place] is winner else None
+        self.table.cells.show_cells(self._headings, range(len(rows)), lambda r, c: rows[r][c])
+        if winner is not None:
+            self.table.scrollTo(self.table.cells.index(ranked.index(winner), 0))
+
+    def _show_scores(self, scores: list[Headline]) -> None:
+        across, grid = 2 if len(scores) == 4 else 3, QGridLayout()
+        grid.setVerticalSpacing(0)
+        grid.setContentsMargins(0, 0, 0, 0)
+        for place, score in enumerate(scores):
+            value, beside = label(score.value, "figure"), label(score.beside, "caption")
+            card = column(
+                None, label(score.title, "caption", wrap=True), value, beside, 8, spacing=0
+            )
+            grid.addLayout(card, *divmod(place, across))
+            grid.setColumnStretch(place % across, 1)
+        self.scores.hold(boxed(grid))
+        self.scores.show()
+
+    def _use(self, outcome: tuple[Project, list[Headline]], picked: Trial | None = None) -> None:
+        fitted, scores = outcome
+        self._show_scores(scores)
+        self._document.edit(_("Fit my data"), lambda _old: fitted)
+        self._document.opened.emit()  # so that the new network is brought into view
+        if picked is None:
+            assert fitted.choice is not None
+            self._show_trials(fitted.choice.trials, fitted.choice.winner)
+        else:
+            self._show_trials(tuple(self._ranked), picked)
+        own = _("You chose this model yourself. Go by the table, and not by the test rows.")
+        self._end(_("The model is on the canvas"), own if picked else paragraph_of(account(fitted)))
+        self.copier.show()
+        self.adopter.show()
+        self.table.clearSelection()
+        self._follow_selection()
+
+    def _selected(self) -> Trial | None:
+        rows = self.table.selectionModel().selectedRows()
+        trial = self._ranked[rows[0].row()] if rows else None
+        return trial if trial and trial.error is not None and trial is not self._in_use else None
+
+    def _follow_selection(self) -> None:
+        self.adopter.setEnabled(self._selected() is not None and not self._job.is_running)
+
+    def _train_other(self) -> None:
+        if (trial := self._selected()) is not None:
+            job = partial(_fit_other, self._document.project, trial)
+            self._job.start(job, partial(self._use, picked=trial), self._refuse)
+            self.title.setText(_("Training…"))
+            self._follow_selection()
+
+    def _refuse(self, sentence: str) -> None:
+        self._end(_("No model could be fitted"), sentence)
+        restyle(self.account, "alarm")
+
+    def _end(self, title: str, sentences: str) -> None:
+        self.bar.hide()
+        self.title.setText(title)
+        self.account.setText(sentences)
+        self.closer.setText(_("Close"))
+        restyle(self.closer, "primary")
+
+    def _copy(self) -> None:
+        QApplication.clipboard().setText(as_pasteable([self._headings, *self._rows]))

@@ -1,0 +1,301 @@
+"""The choices that make up a study, as a form for each kind."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QCheckBox, QHeaderView, QTableWidget, QTableWidgetItem, QWidget
+
+from annsim.analysis.model.what_if import output_names, place_of, shown, typical_row
+from annsim.data.cells import typed_number
+from annsim.data.coding import ClassCoding, ColumnCoding, NumberCoding
+from annsim.errors import InputError
+from annsim.gui.system import theme
+from annsim.gui.widgets.basic import Choice, column, heading, tip
+from annsim.gui.widgets.form import Form, entries_of
+from annsim.i18n import _
+from annsim.project.project import Project
+from annsim.project.values.study_specs import (
+    JUDGE_TITLES,
+    METHOD_TITLES,
+    Compare,
+    Optimise,
+    Response,
+    Spec,
+    Sweep,
+)
+from annsim.studies.runner.variants import settings_of
+from annsim.studies.sweep import spelt_out
+
+
+class StudyForm(QWidget):
+    """The titled fields of a specification. Subclasses add what depends on the project."""
+
+    changed = Signal()
+    refused = Signal(str)
+
+    def __init__(self, project: Project, spec: Any) -> None:
+        super().__init__()
+        assert project.data is not None
+        self.project, self.coding = project, project.data.coding
+        self.spec = self.completed(spec)
+        choices = self.choices()
+        entries = [
+            replace(entry, choices=choices.get(entry.name, entry.choices))
+            for entry in entries_of(type(spec))
+        ]
+        self.form = Form(entries, lambda name, value, _drag: self.change(name, value))
+        for editor in self.form.editors.values():
+            editor.setFixedWidth(13 * theme.current().normal)
+        self.parts = column(self.form)
+        self.setLayout(self.parts)
+        self.add_parts()
+        self._follow()
+
+    def completed(self, spec: Any) -> Any:
+        """With what it leaves to the project spelt out."""
+        return spec
+
+    def choices(self) -> dict[str, Mapping[str, str]]:
+        return {}
+
+    def add_parts(self) -> None:
+        self.parts.addStretch(1)
+
+    def is_used(self, name: str) -> bool:
+        return True
+
+    def change(self, name: str, value: Any) -> None:
+        self.take({name: value})
+
+    def take(self, changes: Mapping[str, Any]) -> None:
+        try:
+            before, self.spec = self.spec, self.completed(self.spec.but(**changes))
+        except InputError as error:
+            self.refused.emit(str(error))
+            return
+        self._follow()
+        if self.spec != before:
+            self.changed.emit()
+
+    def _follow(self) -> None:
+        self.form.show_values(self.spec.fields())
+        for name, editor in self.form.editors.items():
+            editor.setEnabled(self.is_used(name))
+
+
+class SweepForm(StudyForm):
+    def completed(self, spec: Sweep) -> Sweep:
+        offered = settings_of(self.project)
+        if not spec.values and spec.setting not in offered:
+            spec = spec.but(setting=next(iter(offered)))
+        try:
+            return spelt_out(self.project, spec)
+        except InputError:  # the project cannot be trained, as Run will say
+            return spec
+
+    def choices(self) -> dict[str, Mapping[str, str]]:
+        titles = settings_of(self.project)
+        titles.setdefault(self.spec.setting, self.spec.setting)  # of a rule that has since gone
+        judges = {name: _(title) for name, title in JUDGE_TITLES.items()}
+        return {"setting": titles, "judge": judges}
+
+    def change(self, name: str, value: Any) -> None:
+        afresh: dict[str, dict[str, Any]] = {"setting": {"values": ""}, "judge": {"repeats": 0}}
+        if value != getattr(self.spec, name):
+            self.take({name: value} | afresh.get(name, {}))
+
+    def is_used(self, name: str) -> bool:
+        return name != "folds" or self.spec.judge == "folds"
+
+
+class CompareForm(StudyForm):
+    def add_parts(self) -> None:
+        self.boxes = {name: QCheckBox(_(title)) for name, title in METHOD_TITLES.items()}
+        self.parts.addLayout(column(6, heading(_("Methods")), *self.boxes.values(), None))
+        for name, box in self.boxes.items():
+            box.setChecked(name in self.spec.methods)
+            box.clicked.connect(self._take_ticks)
+        self.boxes["own"].setToolTip(tip(_("Its own recipe, if that is none of the others.")))
+        self.boxes["restarts"].setToolTip(
+            tip(_("Plain BP from several random starts, at the cost of the genetic search."))
+        )
+
+    def _take_ticks(self) -> None:
+        self.change("methods", tuple(name for name, box in self.boxes.items() if box.isChecked()))
+
+
+class InputsForm(StudyForm):
+    """With a table of the inputs, in which numbers are typed and categories chosen."""
+
+    def add_table(self, headings: list[str], any_class: str | None) -> None:
+        inputs = self.listed()
+        self.table = table = QTableWidget(len(inputs), 1 + len(headings))
+        table.setAccessibleName(_("Inputs"))
+        table.setHorizontalHeaderLabels(
+            [_("input") if inputs == self.coding.inputs else _("column"), *headings]
+        )
+        table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        table.horizontalHeader().setDefaultSectionSize(theme.current().normal * 10 // len(headings))
+        table.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
+        table.horizontalHeader().setHighlightSections(False)
+        table.verticalHeader().hide()
+        table.verticalHeader().setDefaultSectionSize(2 * theme.current().normal)
+        table.setEditTriggers(QTableWidget.EditTrigger.AllEditTriggers)
+        table.setWordWrap(False)
+        table.setStyleSheet(
+            "QTableView::item { padding: 0 3px } QLineEdit { border-radius: 0; padding: 0 2px }"
+        )
+        for place, coding in enumerate(inputs):
+            name = QTableWidgetItem(coding.name)
+            name.setFlags(Qt.ItemFlag.ItemIsEnabled)
+            name.setToolTip(tip(coding.name))
+            table.setItem(place, 0, name)
+            if isinstance(coding, ClassCoding):
+                table.setCellWidget(place, 1, self._class_choice(coding, any_class))
+                if len(headings) > 1:
+                    table.setSpan(place, 1, 1, len(headings))
+            else:
+                self._show_numbers(place)
+        table.cellChanged.connect(self._take_cell)
+        self.parts.addWidget(table, 1)
+
+    def listed(self) -> tuple[ColumnCoding, ...]:
+        return self.coding.inputs
+
+    def numbers_of(self, coding: NumberCoding) -> list[float | None]:
+        raise NotImplementedError
+
+    def take_numbers(self, name: str, numbers: list[float | None]) -> None:
+        raise NotImplementedError
+
+    def completed(self, spec: Any) -> Any:
+        inputs, fixed = self.coding.inputs, {}
+        for name, given in spec.fixed.items():
+            with suppress(InputError):  # the model has since lost that input or class
+                place = place_of([coding.name for coding in inputs], name)
+                number = typical_row(inputs, {name: given})[place]
+                fixed[inputs[place].name] = shown(inputs[place], number)
+        return spec.but(fixed=fixed)
+
+    def input_named(self, name: str) -> str:
+        return _among([coding.name for coding in self.coding.inputs], name)
+
+    def _show_numbers(self, place: int) -> None:
+        coding = self.listed()[place]
+        assert isinstance(coding, NumberCoding)
+        self.table.blockSignals(True)
+        for index, number in enumerate(self.numbers_of(coding), 1):
+            if (item := self.table.item(place, index)) is None:
+                self.table.setItem(place, index, item := QTableWidgetItem())
+            item.setText("" if number is None else f"{number:.6g}")
+        self.table.blockSignals(False)
+
+    def _take_cell(self, place: int, index: int) -> None:
+        coding, item = self.listed()[place], self.table.item(place, index)
+        assert isinstance(coding, NumberCoding) and item is not None
+        typed, numbers = typed_number(item.text().strip()), self.numbers_of(coding)
+        if typed is None and (item.text().strip() or coding not in self.coding.targets):
+            self.refused.emit(_("{name} must be a number.").format(name=coding.name))
+        else:
+            numbers[index - 1] = typed
+            self.take_numbers(coding.name, numbers)
+        self._show_numbers(place)
+
+    def _class_choice(self, coding: ClassCoding, any_class: str | None) -> Choice:
+        choice = Choice(coding.name)
+        if any_class is not None:
+            choice.addItem(any_class, None)
+        for name in coding.classes:
+            choice.addItem(name, name)
+        usual = None if any_class else coding.classes[coding.fill]
+        choice.setCurrentIndex(max(choice.findData(self.spec.fixed.get(coding.name, usual)), 0))
+
+        def take() -> None:
+            fixed = self.spec.fixed | {coding.name: choice.currentData()}
+            self.change("fixed", {name: each for name, each in fixed.items() if each is not None})
+
+        choice.activated.connect(take)
+        return choice
+
+
+class ResponseForm(InputsForm):
+    def completed(self, spec: Response) -> Response:
+        across, up = self.input_named(spec.across), self.input_named(spec.up)
+        return super().completed(spec).but(across=across, up=up if across not in ("", up) else "")
+
+    def choices(self) -> dict[str, Mapping[str, str]]:
+        names = {coding.name: coding.name for coding in self.coding.inputs}
+        return {"across": {"": _("each input")} | names, "up": {"": _("nothing")} | names}
+
+    def is_used(self, name: str) -> bool:
+        return name != "up" or bool(self.spec.across)
+
+    def add_parts(self) -> None:
+        self.add_table([_("held at")], None)
+
+    def numbers_of(self, coding: NumberCoding) -> list[float | None]:
+        given = self.spec.fixed.get(coding.name)
+        return [given if isinstance(given, float) else coding.fill]
+
+    def take_numbers(self, name: str, numbers: list[float | None]) -> None:
+        self.change("fixed", self.spec.fixed | {name: numbers[0]})
+
+
+class OptimiseForm(InputsForm):
+    def completed(self, spec: Optimise) -> Optimise:
+        outputs = output_names(self.coding.targets)
+        target = _among(outputs, spec.target) or "".join(outputs[:1])
+        names = [coding.name for coding in self.listed()]
+        bounds = {_among(names, name): ends for name, ends in spec.bounds.items()}
+        bounds.pop("", None)
+        return super().completed(spec).but(target=target, bounds=bounds)
+
+    def choices(self) -> dict[str, Mapping[str, str]]:
+        return {"target": {name: name for name in output_names(self.coding.targets)}}
+
+    def listed(self) -> tuple[ColumnCoding, ...]:
+        """With several targets, one can be kept within bounds while another is sought."""
+        targets = self.coding.targets
+        numbers = [each for each in targets if isinstance(each, NumberCoding) and len(targets) > 1]
+        return *self.coding.inputs, *numbers
+
+    def is_used(self, name: str) -> bool:
+        return name != "value" or self.spec.aim == "value"
+
+    def add_parts(self) -> None:
+        self.add_table([_("from"), _("to")], _("any"))
+
+    def numbers_of(self, coding: NumberCoding) -> list[float | None]:
+        if isinstance(given := self.spec.fixed.get(coding.name), float):
+            return [given, given]
+        usual = (
+            (coding.lowest, coding.highest) if coding not in self.coding.targets else (None, None)
+        )
+        return list(self.spec.bounds.get(coding.name, usual))
+
+    def take_numbers(self, name: str, numbers: list[float | None]) -> None:
+        fixed = {other: each for other, each in self.spec.fixed.items() if other != name}
+        self.take({"bounds": self.spec.bounds | {name: tuple(numbers)}, "fixed": fixed})
+
+
+def _among(names: list[str], name: str) -> str:
+    """A name as the model spells it, or "" if the model has no such thing."""
+    try:
+        return names[place_of(names, name)]
+    except InputError:
+        return ""
+
+
+FORMS: dict[type[Spec], type[StudyForm]] = {
+    Sweep: SweepForm,
+    Compare: CompareForm,
+    Response: ResponseForm,
+    Optimise: OptimiseForm,
+}
+
+
+def form_for(project: Project, spec: Spec) -> StudyForm:
+    return FORMS.get(type(spec), StudyForm)(project, spec)

@@ -1,0 +1,243 @@
+"""Choosing the entrants of a race, and watching it."""
+
+from contextlib import closing
+from functools import partial
+
+from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem, QWidget
+
+from annsim.data.table import number_text
+from annsim.errors import InputError
+from annsim.gui.dialogs.jobs import LongJob, Tether, compiling_news
+from annsim.gui.state.document import Document
+from annsim.gui.system import theme
+from annsim.gui.views.training.run_comparison import ComparingDialog, Rival, rivals
+from annsim.gui.views.training.run_table import run_colour
+from annsim.gui.widgets.basic import (
+    Choice,
+    boxed,
+    button,
+    column,
+    heading,
+    label,
+    restyle,
+    row,
+    tip,
+)
+from annsim.i18n import _
+from annsim.project.project import Project
+from annsim.project.runs import past_runs
+from annsim.project.values.recipe import recipe_name, rule_names
+from annsim.project.values.run_state import PastRun
+from annsim.project.values.study_specs import Race
+from annsim.rules.base import Stop
+from annsim.rules.registry import RULES
+from annsim.studies import race
+from annsim.studies.race_results import field_of
+from annsim.studies.run import with_race
+
+NAME = Qt.ItemDataRole.UserRole
+Standing = tuple[list[Project], list[Rival]]  # the entrants so far, and what is drawn of them
+
+
+def offer_race(parent: QWidget, document: Document, planned: Race | None = None) -> None:
+    """A race that is planned starts at once."""
+    document.pause()
+    project = document.project
+
+    def find_rules() -> dict[str, bool]:
+        own = [recipe_name(project.recipe)] if planned and planned.vary else []
+        usual = list(planned.rules if planned else ()) or own or race.usual_rules(project)
+        return {name: name in usual for name in (*usual, *race.suitable_rules(project))}
+
+    def show(offered: dict[str, bool]) -> None:
+        dialog = RaceDialog(parent, document, offered)
+        dialog.open()
+        if planned is not None:
+            dialog.follow_plan(planned)
+
+    document.background.run(_("Finding the rules that suit the network…"), find_rules, show)
+
+
+class RaceDialog(ComparingDialog):
+    def __init__(self, parent: QWidget, document: Document, offered: dict[str, bool]) -> None:
+        """`offered` says of each rule whether it is ticked at first."""
+        super().__init__(parent, document, _("Race"))
+        self._first_number = 1
+        self._spec = Race()
+        self._unshown = Race()  # what a planned race asks for, beyond the choices here
+        self.field: list[Project] = []
+        self.is_racing = False
+        self._job: LongJob[Standing] = LongJob(self, document.background, self._show_latest)
+        document.stopping.connect(self.reject)
+        document.opened.connect(self._leave)
+        self.news = label(wrap=True)
+        self.starter = button(_("Start the race"), self._start_or_stop, "primary")
+        self.starter.setDefault(True)
+        self._choices = self._build_choices(offered)
+        last_row = row(self.restorer, self.closer, self.starter)
+        last_row.insertWidget(0, self.news, 1)
+        parts = row(self._choices, spacing=18)
+        parts.addWidget(self.comparison, 1)
+        self.setLayout(column(parts, 4, last_row, margin=16))
+        self._follow_rules()
+
+    def _build_choices(self, offered: dict[str, bool]) -> QWidget:
+        self.rules = QListWidget()
+        self.rules.setAccessibleName(_("Rules to race"))
+        self.rules.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        for name, is_usual in offered.items():
+            stages = [RULES[each] for each in rule_names(name)]
+            title = " → ".join(_(rule.title) for rule in stages)
+            is_same = title.casefold().replace("-", "_") == name
+            item = QListWidgetItem(title if is_same else f"{title} ({name})", self.rules)
+            item.setData(NAME, name)
+            item.setToolTip(tip(f"{name}: {_(stages[-1].summary)}"))
+            item.setCheckState(Qt.CheckState.Checked if is_usual else Qt.CheckState.Unchecked)
+        self.rules.itemChanged.connect(self._follow_rules)
+        self.setting = Choice(_("Setting to vary"))
+        self.setting.currentIndexChanged.connect(self._line_up)
+        self.values = QLineEdit(placeholderText=_("values, such as 0.01, 0.1, 1"))
+        self.values.setAccessibleName(_("Values to try"))
+        self.values.textChanged.connect(self._line_up)
+        self.limits: dict[str, QLineEdit] = {}
+        layout = column(heading(_("Rules to race")), self.rules, 6, heading(_("Also vary")))
+        layout.addLayout(column(self.setting, self.values, 6, heading(_("Stop when"))))
+        for name in ("epochs", "goal"):
+            title = _(Stop.model_fields[name].title or name)
+            line = self.limits[name] = QLineEdit(
+                number_text(getattr(self.document.project.recipe[-1].stop, name))
+            )
+            line.setAccessibleName(title)
+            line.setFixedWidth(7 * theme.current().normal)
+            line.textChanged.connect(self._line_up)
+            layout.addLayout(row(label(title), None, line))
+        choices = boxed(layout)
+        choices.setFixedWidth(21 * theme.current().normal)
+        return choices
+
+    def follow_plan(self, planned: Race) -> None:
+        vary, settings = dict(planned.vary), dict(planned.settings)
+        shown = next((name for name in vary if self.setting.findData(name) > 0), None)
+        if shown is not None:
+            self.setting.setCurrentIndex(self.setting.findData(shown))
+            self.values.setText(vary.pop(shown))
+        for name, line in self.limits.items():
+            line.setText(settings.pop(name, line.text()))
+        self._unshown = Race(vary=vary, settings=settings)
+        self._start_or_stop()
+
+    def _ticked(self) -> list[str]:
+        items = map(self.rules.item, range(self.rules.count()))
+        return [item.data(NAME) for item in items if item.checkState() == Qt.CheckState.Checked]
+
+    def _follow_rules(self) -> None:
+        """Offer to vary the settings that the ticked rules have."""
+        titles: dict[str, str] = {}
+        for rule in (RULES[name] for ticked in self._ticked() for name in rule_names(ticked)):
+            for name in rule.setting_names():
+                titles.setdefault(name, f"{_(rule.model_fields[name].title or '')}  {name}")
+        titles.pop("perf", None)  # runs in different measures could not be compared
+        chosen = self.setting.currentData()
+        with QSignalBlocker(self.setting):
+            self.setting.clear()
+            self.setting.addItem(_("nothing"), "")
+            for name, title in titles.items():
+                self.setting.addItem(title, name)
+            self.setting.setCurrentIndex(max(self.setting.findData(chosen), 0))
+        self._line_up()
+
+    def _line_up(self) -> bool:
+        """Show the entrants that the choices give, or say why there are none."""
+        varied = self.setting.currentData()
+        self.values.setVisible(bool(varied))
+        vary = self._unshown.vary | ({varied: self.values.text()} if varied else {})
+        limits = self._unshown.settings | {name: line.text() for name, line in self.limits.items()}
+        self._spec = Race(rules=tuple(self._ticked()), vary=vary, settings=limits)
+        try:
+            if not self._ticked():
+                raise InputError(_("Tick the rules to race."))
+            field = field_of(self.document.project, self._spec)
+        except InputError as error:
+            self._tell(str(error), "alarm")
+            self.starter.setEnabled(False)
+            return False
+        self._first_number = past_runs.next_number(self.document.project)
+        self._show(field, self._rivals(field))
+        self.comparison.plot.show_hint(_("The curves appear here once you start the race."))
+        self._tell(_("Every run starts from the same weights, as after Reset."))
+        self.starter.setEnabled(True)
+        return True
+
+    def _rivals(self, field: list[Project]) -> list[Rival]:
+        colours = [run_colour(self._first_number + lane) for lane in range(len(field))]
+        return rivals(field, colours, [""] * len(field))
+
+    def _show(self, field: list[Project], shown: list[Rival]) -> None:
+        self.field = field
+        self.comparison.show_rivals(shown, field[0])
+        self.follow_choice()
+
+    def _tell(self, sentence: str, look: str = "muted") -> None:
+        self.news.setText(sentence)
+        restyle(self.news, look)
+
+    def _start_or_stop(self) -> None:
+        if self.is_racing:
+            self._end()
+        elif self._line_up():
+            self._job.start(partial(self._run, self.field), lambda _none: self._end(), self._end)
+            self._set_racing(True)
+            self.comparison.plot.show_hint("")
+            self._show_latest()
+
+    def _run(self, field: list[Project], tether: Tether[Standing]) -> None:
+        """This runs off the window's thread."""
+        tether.compile(stage.rule.name for entrant in field for stage in entrant.recipe)
+        with race.threads() as executor, closing(race.race(field, executor)) as legs:
+            while not tether.stop.is_set() and (standing := next(legs, None)):
+                tether.news.append((standing, self._rivals(standing)))
+
+    def _show_latest(self) -> None:
+        if standing := self._job.take_news():
+            self._show(*standing)
+            self.document.interim = partial(with_race, spec=self._spec, field=self.field)
+        if compiling := compiling_news(self.document.background):
+            self._tell(compiling)
+        else:
+            finished = sum(map(race.has_finished, self.field))
+            news = _("Racing: {finished} of {count} have finished.")
+            self._tell(news.format(finished=finished, count=len(self.field)))
+
+    def _set_racing(self, is_racing: bool) -> None:
+        self.is_racing = is_racing
+        self._choices.setEnabled(not is_racing)
+        self.starter.setText(_("Stop") if is_racing else _("Start the race"))
+        if not is_racing:
+            self._job.abandon()
+            self.document.interim = None
+
+    def _end(self, refusal: str = "") -> None:
+        self._show_latest()
+        self._set_racing(False)
+        self.document.edit(_("Race"), partial(with_race, spec=self._spec, field=self.field))
+        if refusal:
+            self._tell(refusal, "alarm")
+        elif all(map(race.has_finished, self.field)):
+            self._tell(_("The race is over, and its runs are kept as past runs."))
+        else:
+            self._tell(_("Stopped. The runs that had finished are kept as past runs."))
+
+    def run_in(self, place: int) -> PastRun | None:
+        entrant = self.field[place]
+        return past_runs.as_past_run(entrant) if race.has_finished(entrant) else None
+
+    def _leave(self) -> None:
+        """Another project is open, to which no run of this race may be added."""
+        self._set_racing(False)
+        self.reject()
+
+    def done(self, result: int) -> None:
+        if self.is_racing:
+            self._end()
+        super().done(result)

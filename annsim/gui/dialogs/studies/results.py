@@ -1,0 +1,149 @@
+"""The results of a study: one of its charts, what was found, and its table."""
+
+from collections.abc import Callable, Mapping
+from functools import partial
+
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
+from PySide6.QtGui import QKeySequence, QShortcut
+from PySide6.QtWidgets import QApplication, QHeaderView, QWidget
+
+from annsim.data.writer import as_pasteable
+from annsim.gui.files.figures import FigureCommands
+from annsim.gui.plots.chart import ChartPicture
+from annsim.gui.system import theme
+from annsim.gui.widgets.basic import (
+    Choice,
+    Slot,
+    boxed,
+    button,
+    column,
+    label,
+    new_menu,
+    row,
+    under,
+)
+from annsim.gui.widgets.controls import Switch
+from annsim.gui.widgets.tables.model import TextTable
+from annsim.i18n import _, paragraph_of
+from annsim.project.values.study import Results
+
+MOST_ROWS_IN_SIGHT = 10
+LONG_TABLE, ROWS_OF_A_LONG_TABLE = 30, 4  # which is there to be saved rather than read
+
+
+class ResultsPanel(QWidget):
+    told = Signal(str)
+
+    def __init__(self, figures: FigureCommands) -> None:
+        super().__init__()
+        self._figures = figures
+        self.results: Results | None = None
+        self.picture: ChartPicture | None = None
+        self.charts = Choice(_("Chart"))
+        self.charts.setMinimumContentsLength(26)
+        self.charts.currentIndexChanged.connect(self._draw)
+        self.relief = Switch({"map": _("Heat map"), "relief": _("3-D")})
+        self.relief.switched.connect(self._draw)
+        self._more = [
+            button(_("Picture") + " ▾", self._offer_picture, "small"),
+            button(_("Table") + " ▾", self._offer_table, "small"),
+        ]
+        self._slot, self.findings, self.table = Slot(), label(wrap=True), TextTable()
+        self.table.setAccessibleName(_("Results"))
+        self.table.verticalHeader().hide()
+        self.table.verticalHeader().setDefaultSectionSize(theme.current().normal + 9)
+        self.table.setSelectionBehavior(TextTable.SelectionBehavior.SelectRows)
+        self.table.setTabKeyNavigation(False)
+        copying = QShortcut(QKeySequence.StandardKey.Copy, self.table, self.copy_table)
+        copying.setContext(Qt.ShortcutContext.WidgetShortcut)
+        layout = column(row(self.charts, self.relief, None, *self._more))
+        layout.addWidget(self._slot, 1)
+        layout.addLayout(column(self.findings, self.table))
+        self.setLayout(layout)
+
+    def show_hint(self, hint: str) -> None:
+        """In place of any results."""
+        self.results = self.picture = None
+        for part in (self.charts, self.relief, *self._more, self.findings, self.table):
+            part.hide()
+        words = label(hint, "muted", wrap=True)
+        words.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        place = boxed(column(words))
+        place.setProperty("look", "well")
+        self._slot.hold(place)
+
+    def show_results(self, results: Results) -> None:
+        self.results = results
+        for part in (*self._more, self.table):
+            part.show()
+        self.findings.setText(paragraph_of(results.findings))
+        self.findings.setVisible(bool(results.findings))
+        titles = [chart.title for chart in results.charts]
+        if titles != [self.charts.itemText(place) for place in range(self.charts.count())]:
+            with QSignalBlocker(self.charts):
+                chosen = self.charts.currentText()
+                self.charts.clear()
+                self.charts.addItems(titles)
+                self.charts.setCurrentIndex(titles.index(chosen) if chosen in titles else 0)
+        self.charts.setVisible(len(titles) > 1)
+        self._fill_table(results)
+        self._draw()
+
+    def _fill_table(self, results: Results) -> None:
+        table, header = self.table, self.table.horizontalHeader()
+        headings, *rows = results.texts()
+        table.cells.show_cells(headings, range(len(rows)), lambda r, c: rows[r][c])
+        header.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        self._share_width()
+        most = ROWS_OF_A_LONG_TABLE if len(rows) > LONG_TABLE else MOST_ROWS_IN_SIGHT
+        rows_height = min(len(rows), most) * table.verticalHeader().sectionSize(0)
+        table.setFixedHeight(header.sizeHint().height() + rows_height + 11)
+
+    def _share_width(self) -> None:
+        table, header = self.table, self.table.horizontalHeader()
+        places = range(header.count())
+        widths = [max(table.sizeHintForColumn(i), header.sectionSizeHint(i)) for i in places]
+        spare = self.width() - 14 - sum(widths)
+        if spare < 0:  # it scrolls anyway, so its columns may as well stand apart
+            spare = 8 * len(widths)
+        for place, width in enumerate(widths):
+            table.setColumnWidth(place, width + spare // len(widths))
+
+    def resizeEvent(self, event: object) -> None:
+        self._share_width()
+
+    def _draw(self) -> None:
+        charts = self.results.charts if self.results else ()
+        chart = charts[self.charts.currentIndex()] if charts else None
+        is_map = chart is not None and chart.kind == "map"
+        self.relief.setVisible(is_map)
+        in_relief = is_map and self.relief.chosen == "relief"
+        self.picture = ChartPicture(chart, in_relief) if chart else None
+        self._slot.hold(self.picture or QWidget())
+        self._more[0].setEnabled(chart is not None)
+
+    def _offer(self, opener: QWidget, commands: Mapping[str, Callable[[], object]]) -> None:
+        self.menu = new_menu(self, commands)
+        self.menu.popup(under(opener))
+
+    def _offer_picture(self) -> None:
+        assert self.picture is not None
+        figure = self.picture.figure()
+
+        def copy() -> None:
+            self._figures.copy(figure)
+            self.told.emit(_("Copied the picture."))
+
+        save = partial(self._figures.save, figure)
+        self._offer(self._more[0], {_("Copy picture"): copy, _("Save picture…"): save})
+
+    def _offer_table(self) -> None:
+        assert self.results is not None
+        save = partial(self._figures.save_rows, self.results.title, self.results.cells)
+        self._offer(self._more[1], {_("Copy table"): self.copy_table, _("Save data as CSV…"): save})
+
+    def copy_table(self) -> None:
+        """As it is shown, for a paper. The file has every digit, with the spreads apart."""
+        assert self.results is not None
+        QApplication.clipboard().setText(as_pasteable(self.results.texts()))
+        self.told.emit(_("Copied the table."))

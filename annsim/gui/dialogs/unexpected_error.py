@@ -1,0 +1,87 @@
+"""What happens on an error that nobody expected: a log, a dialog, and the project stays open."""
+
+import platform
+import sys
+import threading
+import traceback
+from contextlib import suppress
+from datetime import datetime
+from pathlib import Path
+from types import TracebackType
+
+import platformdirs
+from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtWidgets import QApplication, QDialog, QPlainTextEdit, QWidget
+
+from annsim import __version__
+from annsim.gui.system import theme
+from annsim.gui.widgets.basic import button, column, label, row
+from annsim.i18n import _
+
+
+def log_file() -> Path:
+    return platformdirs.user_log_path("annsim", False) / "errors.log"
+
+
+class Mishaps(QObject):
+    """Takes over Python's hooks for errors that nothing catches, on any thread."""
+
+    happened = Signal(str)
+
+    def __init__(self, window: QWidget) -> None:
+        super().__init__(window)
+        self._window = window
+        self._seen: set[str] = set()
+        self.happened.connect(self._show, Qt.ConnectionType.QueuedConnection)
+        sys.excepthook = self._record
+        threading.excepthook = lambda failed: self._record(*failed[:3])
+
+    def _record(
+        self, kind: type[BaseException], error: BaseException | None, trace: TracebackType | None
+    ) -> None:
+        # A view that fails will fail on every frame, and once is enough to hear of it.
+        place = "".join(traceback.format_tb(trace))
+        if place in self._seen:
+            return
+        self._seen.add(place)
+        heading = f"annsim {__version__}, {platform.platform()}, {datetime.now():%Y-%m-%d %H:%M:%S}"
+        details = "".join([heading, "\n", *traceback.format_exception(kind, error, trace)])
+        with suppress(OSError):  # the dialog still has the details
+            log_file().parent.mkdir(parents=True, exist_ok=True)
+            with log_file().open("a", encoding="utf-8") as log:
+                print(details, file=log)
+        self.happened.emit(details)
+
+    def _show(self, details: str) -> None:
+        shown = [each for each in self._window.findChildren(MishapDialog) if each.isVisible()]
+        dialog = shown[0] if shown else MishapDialog(self._window)
+        dialog.details.appendPlainText(details)
+        dialog.open()
+
+
+class MishapDialog(QDialog):
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.setWindowTitle("annsim")
+        self.details = QPlainTextEdit(readOnly=True)
+        self.details.setAccessibleName(_("Details"))
+        advice = _("This is a fault in annsim. Your project is still open, and you can save it.")
+        logged = _("The details are also in {file}.").format(file=log_file())
+        buttons = row(
+            button(_("Copy details"), self._copy), None, button(_("Close"), self.reject, "primary")
+        )
+        self.setLayout(
+            column(
+                label(_("Something went wrong"), "figure"),
+                label(advice, wrap=True),
+                self.details,
+                label(logged, "caption", wrap=True),
+                buttons,
+                margin=18,
+            )
+        )
+        self.resize(50 * theme.current().normal, 30 * theme.current().normal)
+
+    def _copy(self) -> None:
+        QApplication.clipboard().setText(self.details.toPlainText())

@@ -1,0 +1,1 @@
+"""Opening, saving and autosaving projects, and saving figures."""

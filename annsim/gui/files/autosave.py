@@ -1,0 +1,173 @@
+"""Keeps a copy of unsaved work, and offers it at the next start if this one never ends properly.
+
+Each window holds a lock beside its copy. A copy whose lock can be taken was left by a program that
+has died.
+"""
+
+import shutil
+import uuid
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
+from datetime import datetime
+from functools import partial
+from pathlib import Path
+
+import platformdirs
+from PySide6.QtCore import QLockFile, QObject, QTimer
+from PySide6.QtWidgets import QWidget
+
+from annsim.errors import InputError
+from annsim.files import replacing
+from annsim.gui.files.projects import FileCommands
+from annsim.gui.state.document import Document
+from annsim.gui.widgets import dialogs
+from annsim.i18n import _
+from annsim.project import file
+from annsim.project.project import Project
+from annsim.value import Value
+
+EVERY_MILLISECONDS = 10_000
+
+
+class Origin(Value):
+    """The file that a copy belongs in, and how that was when it was last read or written."""
+
+    path: str | None = None
+    stamp: str = ""
+
+
+def recovery_folder() -> Path:
+    return platformdirs.user_data_path("annsim", False) / "recovery"
+
+
+class Copy:
+    """It has a folder of its own, so that a draft that was cut short goes with it."""
+
+    def __init__(self, name: str) -> None:
+        self._folder = recovery_folder() / name
+        self.path, self._origin = self._folder / "project.annsim", self._folder / "origin.json"
+        self.lock = QLockFile(f"{self._folder}.lock")
+        self.lock.setStaleLockTime(0)  # only the owner's death frees it, and never its age
+
+    def write(self, project: Project, origin: Origin) -> None:
+        with suppress(OSError):  # which the save below will put into words
+            recovery_folder().mkdir(parents=True, exist_ok=True)
+            if not self.lock.isLocked():
+                self.lock.tryLock(0)
+            self._folder.mkdir(exist_ok=True)
+        # Should the program die between the two, no project is left with another's origin.
+        if origin != self.origin():
+            self._write_origin(Origin())
+        project.save(self.path)
+        if origin != self.origin():
+            self._write_origin(origin)
+
+    def _write_origin(self, origin: Origin) -> None:
+        with replacing(self._origin) as stream:
+            stream.write(origin.model_dump_json().encode())
+
+    def origin(self) -> Origin:
+        try:
+            return Origin.model_validate_json(self._origin.read_bytes())
+        except (OSError, ValueError):
+            return Origin()
+
+    def discard(self) -> None:
+        shutil.rmtree(self._folder, ignore_errors=True)
+        self.lock.unlock()
+
+
+def latest_orphan() -> Copy | None:
+    """The newest copy that no running program owns. It is locked for the caller."""
+    orphans = []
+    for folder in recovery_folder().glob("*/"):
+        if (copy := Copy(folder.name)).lock.tryLock(0):
+            if copy.path.exists():
+                orphans.append(copy)
+            else:
+                copy.discard()
+    orphans.sort(key=lambda copy: copy.path.stat().st_mtime, reverse=True)
+    for older in orphans[1:]:
+        older.lock.unlock()
+    return orphans[0] if orphans else None
+
+
+class Autosave(QObject):
+    def __init__(self, window: QWidget, document: Document, files: FileCommands) -> None:
+        super().__init__(window)
+        self._window, self._document, self._files = window, document, files
+        self._copy = Copy(uuid.uuid4().hex)
+        self._kept: Project | None = None  # what the copy holds
+        self._thread = ThreadPoolExecutor(1, "annsim autosave")
+        self._is_writing = False
+        self.timer = QTimer(self, interval=EVERY_MILLISECONDS)
+        self.timer.timeout.connect(self.keep)
+        self.timer.start()
+        self._stamp = document.stamp  # of the project's own file, when the copy was made
+        document.state_changed.connect(self._forget_if_saved)
+
+    def keep(self) -> None:
+        document = self._document
+        project = document.interim(document.whole) if document.interim else document.whole
+        is_unsaved = document.is_modified or project is not document.whole
+        if not is_unsaved or project is self._kept or self._is_writing:
+            return
+        self._kept, self._stamp, self._is_writing = project, document.stamp, True
+        origin = Origin(path=document.path and str(document.path), stamp=document.stamp)
+        write = partial(self._copy.write, self._kept, origin)
+        document.background.submit(self._thread, write, self._written)
+
+    def _written(self, future: Future[None]) -> None:
+        self._is_writing = False
+        if isinstance(future.exception(), InputError):
+            self._kept = None
+            sentence = _("No recovery copy can be written in {folder}, so save your work yourself.")
+            self._document.refused.emit(sentence.format(folder=recovery_folder()))
+        else:
+            future.result()
+
+    def _forget_if_saved(self) -> None:
+        """A save during a run leaves the project modified, yet makes the copy the older one."""
+        document = self._document
+        is_saved = document.stamp != self._stamp or not (document.is_modified or document.interim)
+        if self._kept is not None and is_saved:
+            self._kept = None
+            self._thread.submit(self._copy.discard)
+
+    def close(self) -> None:
+        """The user has saved the work, or has chosen to discard it."""
+        self.timer.stop()
+        self._thread.shutdown()
+        self._copy.discard()
+
+    def offer_recovery(self) -> None:
+        """On Cancel, the copy is offered again at the next start."""
+        if (orphan := latest_orphan()) is None:
+            return
+
+        def discard() -> None:
+            orphan.discard()
+            self.offer_recovery()
+
+        def recover() -> None:
+            load = partial(file.load, orphan.path)
+            self._document.background.run(_("Recovering…"), load, when_safe)
+
+        def when_safe(project: Project) -> None:
+            self._files.when_safe(partial(self._adopt, orphan, project))
+
+        path = orphan.origin().path
+        question = _("annsim stopped before {name} was saved. There is a copy from {time}.").format(
+            name=Path(path).name if path else _("a new project"),
+            time=f"{datetime.fromtimestamp(orphan.path.stat().st_mtime):%Y-%m-%d %H:%M}",
+        )
+        dialogs.ask(self._window, question, {_("Recover"): recover, _("Discard"): discard})
+
+    def _adopt(self, orphan: Copy, project: Project) -> None:
+        origin = orphan.origin()
+        self._document.open(project)
+        self._document.mark_saved(
+            Project(), Path(origin.path) if origin.path else None, origin.stamp
+        )
+        self._thread.submit(self._copy.discard)
+        self._copy, self._kept, self._stamp = orphan, project, origin.stamp

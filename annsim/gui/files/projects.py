@@ -1,0 +1,199 @@
+"""Opening, saving and exporting. Files are read and written off the window's thread."""
+
+import re
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from threading import Event
+
+from PySide6.QtWidgets import QWidget
+
+from annsim.data.readers import tsplib
+from annsim.data.readers.source import SUFFIXES
+from annsim.files import refuse_overwriting, stamp_of
+from annsim.gui.state.document import Document
+from annsim.gui.system.preferences import remember_file, usual_folder
+from annsim.gui.widgets import dialogs
+from annsim.i18n import _
+from annsim.project import file
+from annsim.project.edits.centres import rows_in_model
+from annsim.project.lessons import catalogue
+from annsim.project.project import Project, blank_project
+
+Then = Callable[[], object]
+
+
+def data_kinds() -> str:
+    patterns = " ".join(f"*{suffix}" for suffix in (*SUFFIXES, tsplib.SUFFIX))
+    return f"{_('Tables')} ({patterns});;{_('All files')} (*)"
+
+
+def _project_kinds() -> str:
+    return f"{_('annsim projects')} (*{file.SUFFIX})"
+
+
+def _as_file_name(name: str) -> str:
+    return re.sub(r'[\\/:*?"<>|]', "-", name)
+
+
+class FileCommands:
+    def __init__(
+        self, window: QWidget, document: Document, open_data: Callable[[Path], None]
+    ) -> None:
+        self._window, self._document, self._open_data = window, document, open_data
+        self._background = document.background
+        self.folder = usual_folder()  # where the next file dialog begins
+        self._data_files: list[Path] = []  # those that have been read, which no export replaces
+        self._last_stamp = ""  # of a save that the document may not have heard of yet
+
+    def when_safe(self, then: Then) -> None:
+        """Call `then` once nothing unsaved would be lost by it."""
+        self._document.stop_all()
+        if not self._document.is_modified:
+            then()
+            return
+        answers: dict[str, Then] = {_("Save"): partial(self.save, then), _("Don't save"): then}
+        question = _("Save the changes to “{name}”?").format(name=self._name or _("Untitled"))
+        dialogs.ask(self._window, question, answers)
+
+    def note_as_read(self, data_file: Path) -> None:
+        self.folder = data_file.parent
+        self._data_files.append(data_file)
+
+    def new(self, then: Then = lambda: None) -> None:
+        def begin() -> None:
+            self._document.open(blank_project())
+            then()
+
+        self.when_safe(begin)
+
+    def choose_and_open(self) -> None:
+        kinds = f"{_project_kinds()};;{data_kinds()}"
+        dialogs.choose_file(self._window, _("Open"), kinds, self.open, self.folder)
+
+    def open(self, path: Path) -> None:
+        """Open a project, or take any other file for data."""
+        if path.suffix.lower() not in (file.SUFFIX, ".json"):
+            self._open_data(path)
+            return
+
+        def load() -> None:
+            opening = _("Opening {file}…").format(file=path.name)
+            left = self._document.whole
+            self._background.run(
+                opening, lambda: (stamp_of(path), file.load(path)), partial(arrived, left)
+            )
+
+        def arrived(left: Project, read: tuple[str, Project]) -> None:
+            stamp, project = read
+            if self._document.whole is left:
+                remember_file(path)
+                self._document.open(project, path, stamp)
+            else:  # it was edited while the file was read
+                self.when_safe(load)
+
+        # The question comes first, as the answer may be to save over this very file.
+        self.folder = path.parent
+        self.when_safe(load)
+
+    def open_lesson(self, lesson_id: str) -> None:
+        if lesson_id in catalogue.lesson_ids():
+            self.when_safe(lambda: self._document.open(catalogue.open_lesson(lesson_id)))
+
+    def save(self, then: Then | None = None) -> None:
+        if self._document.path is None:
+            self.save_as(then)
+        else:
+            self._write(self._document.path, then, unless_changed=True)
+
+    def save_as(self, then: Then | None = None) -> None:
+        write = partial(self._write, then=then)
+        dialogs.choose_file(
+            self._window, _("Save"), _project_kinds(), write, self.suggestion(), saving=True
+        )
+
+    def export(
+        self,
+        title: str,
+        name: str,
+        write: Callable[[Path], object],
+        parent: QWidget | None = None,
+        then: Then = lambda: None,
+        stop: Event | None = None,
+    ) -> None:
+        """Ask where to put a file, suggesting `name`. It may replace no file in use."""
+        suggestion = self.folder / _as_file_name(name)
+        in_use = [path for path in (self._document.path, *self._data_files) if path is not None]
+
+        def saved(path: Path) -> None:
+            self._tell_saved(path)
+            then()
+
+        def job(path: Path) -> Path:
+            refuse_overwriting(path, in_use)
+            write(path)
+            return path
+
+        def start(path: Path) -> None:
+            self._background.run(_("Saving…"), partial(job, path), saved, stop=stop)
+
+        kinds = f"{suggestion.suffix[1:].upper()} (*{suggestion.suffix})"
+        dialogs.choose_file(parent or self._window, title, kinds, start, suggestion, saving=True)
+
+    def save_model(self) -> None:
+        project = self._document.project
+        write = partial(file.save, project, model_only=True)
+        export = partial(self.export, _("Save model only"), self.suggestion("-model").name, write)
+        if caution := rows_in_model(project):
+            dialogs.ask(self._window, caution, {_("Save it with those rows"): export})
+        else:
+            export()
+
+    def suggestion(self, ending: str = "") -> Path:
+        return self.folder / _as_file_name(f"{self._name or 'network'}{ending}{file.SUFFIX}")
+
+    @property
+    def _name(self) -> str:
+        """The document's, or else its table's, unless that is a formula."""
+        data = self._document.project.data
+        table = data.table.name if data and re.fullmatch(r"[\w .-]+", data.table.name) else ""
+        return self._document.name or table
+
+    def _write(self, path: Path, then: Then | None, unless_changed: bool = False) -> None:
+        document, project, opening = self._document, self._document.whole, self._document.opening
+        known_stamp = document.stamp
+
+        def job() -> str | None:
+            if unless_changed and stamp_of(path) not in ("", known_stamp, self._last_stamp):
+                return None
+            refuse_overwriting(path, self._data_files)
+            project.save(path)
+            self._last_stamp = stamp_of(path)
+            return self._last_stamp
+
+        def saved(stamp: str | None) -> None:
+            if stamp is None:
+                self._ask_about_conflict(path, then)
+                return
+            self.folder = path.parent
+            remember_file(path)
+            if document.opening == opening:  # or another project has been opened meanwhile
+                document.mark_saved(project, path, stamp)
+            self._tell_saved(path)
+            if then is not None:
+                self.when_safe(then)  # it may have been edited again meanwhile
+
+        self._background.run(_("Saving…"), job, saved)
+
+    def _ask_about_conflict(self, path: Path, then: Then | None) -> None:
+        question = _(
+            "{file} has been changed elsewhere since you opened it, perhaps in another window."
+        )
+        answers: dict[str, Then] = {
+            _("Save as…"): partial(self.save_as, then),
+            _("Overwrite it"): partial(self._write, path, then),
+        }
+        dialogs.ask(self._window, question.format(file=path.name), answers)
+
+    def _tell_saved(self, path: Path) -> None:
+        self._document.told.emit(_("Saved {file}.").format(file=path.name))

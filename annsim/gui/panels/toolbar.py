@@ -1,0 +1,158 @@
+"""The bar across the top: file and undo buttons, the training controls, and the run's figures."""
+
+from collections.abc import Mapping
+
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
+from PySide6.QtGui import QAction, QColor, QIcon, QKeySequence, QPainter, QPixmap, QPolygonF
+from PySide6.QtWidgets import QFrame, QLabel, QPushButton, QSizePolicy, QVBoxLayout
+
+from annsim.data.dataset import Subset
+from annsim.gui.state.document import Document
+from annsim.gui.system import theme
+from annsim.gui.widgets.basic import Slider, boxed, figure, label, row, tip
+from annsim.i18n import _
+from annsim.project.edits.setup import has_settled
+from annsim.project.project import Project
+
+SPEED_STEPS = 100
+
+
+class ActionButton(QPushButton):
+    """A button that is only another face of an action."""
+
+    def __init__(self, action: QAction, look: str = "") -> None:
+        super().__init__(action.iconText())
+        self._action = action
+        self.setProperty("look", look)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
+        self.clicked.connect(action.trigger)
+        action.changed.connect(self._follow)
+        self._follow()
+
+    def _follow(self) -> None:
+        self.setEnabled(self._action.isEnabled())
+        keys = self._action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
+        self.setToolTip(tip(f"{self._action.text()}  {keys}".replace("&&", "&").strip()))
+
+
+class Readout(QVBoxLayout):
+    def __init__(self, width_in_letters: int) -> None:
+        super().__init__()
+        self.caption: QLabel = label(look="caption")
+        self.value: QLabel = label(look="figure")
+        # Fixed, so that a new figure does not lay the whole bar out again.
+        self.value.setFixedSize(
+            width_in_letters * theme.current().normal, theme.current().large + 6
+        )
+        self.setSpacing(0)
+        self.addWidget(self.caption)
+        self.addWidget(self.value)
+
+
+class TransportBar(QFrame):
+    def __init__(self, document: Document, actions: Mapping[str, QAction]) -> None:
+        super().__init__()
+        self.setObjectName("bar")
+        self._document = document
+        self.train = ActionButton(actions["train"], "primary")
+        self.train.setObjectName("train")
+        self.train.setMinimumWidth(9 * theme.current().normal)
+        self.step, self.reset = ActionButton(actions["step"]), ActionButton(actions["reset"])
+        self.speed = Slider(_("Speed"), SPEED_STEPS)
+        self.speed.setValue(round(document.worker.speed * SPEED_STEPS))
+        self.speed.setMinimumWidth(60)
+        self.speed.setMaximumWidth(130)
+        self.speed.valueChanged.connect(self._set_speed)
+        self.epoch, self.training, self.validation = Readout(8), Readout(7), Readout(7)
+
+        def flat(*names: str) -> list[ActionButton]:
+            return [ActionButton(actions[name], "flat") for name in names]
+
+        self.race = ActionButton(actions["race"])
+        files = boxed(row(*flat("new", "open", "save"), 10, spacing=0))
+        edits = boxed(row(*flat("undo", "redo"), 16, spacing=0))
+        self._spare = [files, edits, self.race]  # the menus have these, should the bar lack room
+        layout = row(
+            row(files, edits, spacing=0),
+            self.train,
+            self.step,
+            self.reset,
+            self.race,
+            12,
+            label(_("slow"), "caption"),
+            self.speed,
+            label(_("full speed"), "caption"),
+            20,
+            row(self.epoch, self.training, self.validation, spacing=16),
+            None,
+        )
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        layout.setContentsMargins(6, 4, 12, 4)
+        self.setLayout(layout)
+        document.errors.changed.connect(self._show_figures)
+        document.changed.connect(self._show_figures)
+        document.state_changed.connect(self._show_state)
+        self._show_figures()
+        self._show_state()
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() in (QEvent.Type.Resize, QEvent.Type.LayoutRequest):
+            self._fit_width()
+        return super().event(event)
+
+    def _fit_width(self) -> None:
+        hidden = sum(part.sizeHint().width() + 6 for part in self._spare if part.isHidden())
+        excess = self.minimumSizeHint().width() + hidden - self.width()
+        for part in self._spare:
+            # Shown again only with room to spare, so that it cannot flicker at the limit.
+            is_crowded = excess > (-20 if part.isHidden() else 0)
+            part.setHidden(is_crowded)
+            excess -= part.sizeHint().width() * is_crowded
+
+    def _set_speed(self, position: int) -> None:
+        self._document.worker.speed = position / SPEED_STEPS
+
+    def _show_state(self) -> None:
+        document = self._document
+        self.train.setText(" " + (_("Pause") if document.is_training else _verb(document.project)))
+        self.train.setIcon(_transport_icon(document.is_training))
+
+    def _show_figures(self) -> None:
+        project = self._document.project
+        errors, measure = self._document.errors, project.stage.rule.measure_title
+        self.epoch.value.setText(f"{project.epoch:,}")
+        self.epoch.caption.setText(_("Steps") if project.stage.rule.is_clocked else _("Epoch"))
+        caption = _("Training {measure}").format(measure=measure)
+        if project.stage.rule.has_states:  # it is of the states, and not of the training rows
+            caption = measure[:1].upper() + measure[1:]
+        self.training.caption.setText(caption)
+        self.training.value.setText(figure(errors.training))
+        self.validation.caption.setText(_("Validation {measure}").format(measure=measure))
+        self.validation.value.setText(figure(errors.validation))
+        is_validated = project.data is not None and project.data.rows(Subset.validation).size > 0
+        for part in (self.validation.caption, self.validation.value):
+            part.setVisible(is_validated and project.stage.rule.is_supervised)
+
+
+def _verb(project: Project) -> str:
+    is_clocked = project.stage.rule.is_clocked
+    if has_settled(project):
+        return _("Run again")
+    if project.run is not None and project.run.is_finished:
+        return _("Run on") if is_clocked else _("Train on")
+    return _("Resume") if any(project.position) else _("Run") if is_clocked else _("Train")
+
+
+def _transport_icon(is_pause: bool) -> QIcon:
+    picture = QPixmap(48, 48)
+    picture.fill(Qt.GlobalColor.transparent)
+    with QPainter(picture) as painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(QColor(theme.current().on_accent))
+        if is_pause:
+            painter.drawRects([QRectF(9, 6, 11, 36), QRectF(28, 6, 11, 36)])
+        else:
+            painter.drawPolygon(QPolygonF([QPointF(10, 6), QPointF(42, 24), QPointF(10, 42)]))
+    return QIcon(picture)

@@ -1,0 +1,1 @@
+"""Plot widgets. They draw arrays, and know nothing of projects."""

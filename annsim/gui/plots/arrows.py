@@ -1,0 +1,76 @@
+"""Arrows on a plot, whose heads and names keep their size in pixels."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPen, QPolygonF, QTransform
+
+from annsim.gui.plots.items import FAR_OFF, PixelItem
+from annsim.gui.system import theme
+
+HEAD = 10.0  # pixels
+SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
+
+
+@dataclass(frozen=True)
+class Arrow:
+    tail: np.ndarray
+    vector: np.ndarray
+    colour: str
+    name: str
+    # A normal is drawn at right angles to its line, and at one length, however the axes are scaled.
+    is_normal: bool = False
+
+
+def vector_name(output: int, n_outputs: int) -> str:
+    return "w" if n_outputs == 1 else f"w{output + 1}".translate(SUBSCRIPTS)
+
+
+class Arrows(PixelItem):
+    def __init__(self) -> None:
+        super().__init__()
+        self.shown: Sequence[Arrow] = ()
+        self.setZValue(50)
+
+    def place(self, arrows: Sequence[Arrow]) -> None:
+        self.shown = arrows
+        self.update()
+
+    def paint(self, painter: QPainter, *_style: Any) -> None:
+        to_pixels = painter.transform()
+        painter.resetTransform()
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setFont(theme.font(theme.current().normal))
+        for arrow in self.shown:
+            shaft = self._shaft(arrow, to_pixels)
+            if 0 < shaft.length() < FAR_OFF:
+                _draw(painter, shaft, QColor(arrow.colour), arrow.name)
+
+    def _shaft(self, arrow: Arrow, to_pixels: QTransform) -> QLineF:
+        tail, scales = to_pixels.map(QPointF(*arrow.tail)), (to_pixels.m11(), to_pixels.m22())
+        if not arrow.is_normal:
+            return QLineF(tail, tail + QPointF(*(arrow.vector * scales)))
+        across, up = arrow.vector / scales
+        length = 0.2 * to_pixels.mapRect(self.boundingRect()).height()
+        return QLineF.fromPolar(length, math.degrees(math.atan2(-up, across))).translated(tail)
+
+
+def _draw(painter: QPainter, shaft: QLineF, colour: QColor, name: str) -> None:
+    tip, along = shaft.p2(), (shaft.p2() - shaft.p1()) / shaft.length()
+    neck, aside = tip - along * HEAD, QPointF(along.y(), -along.x()) * 0.42 * HEAD
+    # First a halo in the paper's colour, which keeps it clear of the points beneath.
+    for ink, width in ((QColor(theme.current().surface), 2.5), (colour, 0.0)):
+        if shaft.length() > HEAD:
+            painter.setPen(QPen(ink, 2.2 + width, c=Qt.PenCapStyle.FlatCap))
+            painter.drawLine(shaft.p1(), neck)
+        painter.setPen(QPen(ink, width) if width else Qt.PenStyle.NoPen)
+        painter.setBrush(ink)
+        painter.drawPolygon(QPolygonF([tip, neck + aside, neck - aside]))
+    painter.setPen(QColor(theme.current().text))
+    box = QRectF(0, 0, 6 * HEAD, 3 * HEAD)
+    box.moveCenter(tip + along * 0.5 * HEAD + aside * 2.6)
+    painter.drawText(box, Qt.AlignmentFlag.AlignCenter, name)

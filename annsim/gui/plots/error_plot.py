@@ -1,0 +1,114 @@
+"""A plot of errors on a logarithmic axis, for one run or for many."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pyqtgraph
+from PySide6.QtCore import Qt
+
+from annsim.data.dataset import Dataset
+from annsim.gui.plots.plot import Plot, epoch_range
+from annsim.gui.system import theme
+from annsim.i18n import _
+from annsim.project.values.run_state import RunState
+from annsim.rules.base import Rule
+
+SMALLEST_DRAWN = 1e-32  # an error of exactly 0 has no logarithm
+MOST_SEGMENTS = 240
+DECADES_OF_DIVERGENCE = 1  # how far a rival that blows up may stretch the axis
+
+Curve = tuple[np.ndarray, np.ndarray]  # epochs or seconds, and log10 of the error
+
+
+@dataclass(frozen=True, eq=False)
+class Line:
+    """The curve of one run among several."""
+
+    curve: Curve
+    colour: str
+    is_picked: bool = False
+
+
+def thinned(epochs: np.ndarray, values: np.ndarray) -> Curve:
+    """Fewer points with the same outline: the ends, and each short stretch's lowest and highest."""
+    width = math.ceil(2 * values.size / MOST_SEGMENTS)
+    if width <= 2:
+        return epochs, values
+    stretches = np.pad(values, (0, -values.size % width), mode="edge").reshape(-1, width)
+    starts = np.arange(0, values.size, width)
+    extremes = [starts + stretches.argmin(axis=1), starts + stretches.argmax(axis=1)]
+    kept = np.unique(np.concatenate([[0, values.size - 1], *extremes]))
+    return epochs[kept], values[kept]
+
+
+def log_curve(run: RunState, series: str) -> Curve:
+    if not run.history.has(series):
+        return np.zeros(0), np.zeros(0)
+    epochs, values = run.history.curve(series)
+    known = np.isfinite(values)
+    # A perceptron ends at exactly 0, which is drawn just below the rest so as not to flatten them.
+    floor = max(values[values > 0].min(initial=1) / 100, SMALLEST_DRAWN)
+    return thinned(epochs[known], np.log10(np.maximum(values[known], floor)))
+
+
+def measure_caption(rule: Rule, data: Dataset | None) -> str:
+    is_scaled = data is not None and data.scales_targets
+    caption = _("{measure}, in scaled units") if is_scaled else "{measure}"
+    return caption.format(measure=rule.measure_title)
+
+
+class ErrorPlot(Plot):
+    def __init__(self) -> None:
+        super().__init__()
+        self.left.in_decades = self.bottom.in_whole_numbers = True
+        self.name_axes(_("epoch"))
+        self.lines: Sequence[Line] = ()
+        self._items: list[Any] = []
+        self._goal = self.add_marker(0, theme.current().alarm, _("goal"), 0.02)
+
+    def add_marker(
+        self, angle: int, colour: str, text: str, position: float
+    ) -> pyqtgraph.InfiniteLine:
+        pen = pyqtgraph.mkPen(colour, style=Qt.PenStyle.DashLine)
+        # The label hangs from its top or stands by its left edge, so that none of it is cut off.
+        anchors = [(0, 0), (1, 0)] if angle else [(0, 0), (0, 1)]
+        options = {"color": colour, "position": position, "anchors": anchors}
+        line = pyqtgraph.InfiniteLine(angle=angle, pen=pen, label=text, labelOpts=options)
+        line.label.setFont(theme.font(theme.current().small))
+        line.hide()
+        self.addItem(line)
+        return line
+
+    def show_lines(self, lines: Sequence[Line], width: float) -> None:
+        """Draw other runs, behind any curves that have been added."""
+        if lines is self.lines:
+            return
+        self.lines = lines
+        while len(self._items) < len(lines):
+            self._items.append(self.add_curve(theme.current().faint))
+        for item in self._items[len(lines) :]:
+            item.clear()
+        for item, line in zip(self._items, lines, strict=False):
+            pen = pyqtgraph.mkPen(line.colour, width=width + 1.5 * line.is_picked)
+            item.setData(*line.curve, pen=pen)
+            item.setZValue(line.is_picked - 2)
+
+    def show_all(self, own: Sequence[Curve], goal: float, least_width: float = 10) -> None:
+        """Make room for the goal, the lines and these curves."""
+        own = [curve for curve in own if curve[0].size]
+        others = [line.curve for line in self.lines if line.curve[0].size]
+        levels = [values.min() for _across, values in (*own, *others)]
+        levels += [values.max() for _across, values in own]
+        levels += [min(values.max(), values[0] + DECADES_OF_DIVERGENCE) for _x, values in others]
+        self._goal.setVisible(goal > 0)
+        if goal > 0:
+            self._goal.setValue(math.log10(goal))
+            levels.append(math.log10(goal))
+
+        # The axes grow in round steps, so they hold still for most frames.
+        low, high = math.floor(min(levels, default=-3)), math.ceil(max(levels, default=0))
+        reach = max((across[-1] for across, _values in (*own, *others)), default=0)
+        self.show_range(epoch_range(reach, least_width), (low, max(high, low + 1)), padding=0.01)

@@ -1,0 +1,188 @@
+"""A view or the canvas as a picture: on the clipboard, or as PNG, SVG or PDF at a chosen size."""
+
+import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Literal
+
+from pydantic import Field
+from PySide6.QtCore import (
+    QBuffer,
+    QEvent,
+    QIODevice,
+    QMarginsF,
+    QPoint,
+    QRect,
+    QRectF,
+    QSize,
+    QSizeF,
+)
+from PySide6.QtGui import QColor, QImage, QPageSize, QPaintDevice, QPainter, QPdfWriter, QRegion
+from PySide6.QtSvg import QSvgGenerator
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QAbstractSlider,
+    QApplication,
+    QComboBox,
+    QWidget,
+)
+
+from annsim.errors import InputError
+from annsim.gui.plots.plot import Plot
+from annsim.gui.plots.vector_paint import Flattener
+from annsim.gui.system import theme
+from annsim.gui.views.base import View
+from annsim.i18n import N_, _
+from annsim.value import Value
+
+MM_PER_INCH = 25.4
+SCREEN_DPI = 96  # at which a figure's type is as large on paper as it is in the window
+LEAST_SIZE = QSize(640, 400)  # of a copy, however cramped its view is
+MOST_PIXELS = 100_000_000
+
+
+class FigureFormat(Value):
+    kind: Literal["png", "svg", "pdf"] = Field(
+        "png",
+        title=N_("Format"),
+        json_schema_extra={
+            "titles": {
+                "png": N_("PNG, pixels"),
+                "svg": N_("SVG, vectors"),
+                "pdf": N_("PDF, vectors"),
+            }
+        },
+    )
+    width: float = Field(160, ge=50, le=1000, title=N_("Width in mm"))
+    height: float = Field(100, ge=40, le=1000, title=N_("Height in mm"))
+    dpi: int = Field(
+        300, ge=72, le=1200, title=N_("Dots per inch"), description=N_("For PNG only.")
+    )
+
+    def pixels(self, dpi: int) -> QSize:
+        return (QSizeF(self.width, self.height) * dpi / MM_PER_INCH).toSize()
+
+
+@dataclass(frozen=True)
+class Figure:
+    name: str
+    size: QSize  # at which it is copied
+    paint: Callable[[QPainter, QSize], None]  # lays it out afresh at any size
+
+
+def figure_of_view(view: View) -> Figure:
+    def paint(painter: QPainter, size: QSize) -> None:
+        with _posed(view, size):
+            view.render(painter, QPoint(), QRegion(), QWidget.RenderFlag.DrawChildren)
+
+    return Figure(_(view.title), view.size().expandedTo(LEAST_SIZE), paint)
+
+
+@contextmanager
+def _posed(view: View, size: QSize) -> Iterator[None]:
+    """The live view at another size and without its controls, for a moment between paints."""
+    kinds = (QAbstractButton, QComboBox, QAbstractSlider)
+    controls = [child for kind in kinds for child in view.findChildren(kind) if child.isVisible()]
+    posing: list[View | Plot] = [view, *view.findChildren(Plot)]
+    usual, focused = view.geometry(), QApplication.focusWidget()
+    holder = view.parentWidget()
+    holder_layout = holder.layout() if holder else None
+    assert holder_layout is not None
+    holder_layout.setEnabled(False)
+    for part in posing:
+        part.pose(True)
+    for control in controls:
+        control.hide()
+    for _round in range(3):  # a plot's axes take their room only once the plot has its own
+        QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
+        view.resize(size)
+    try:
+        yield
+    finally:
+        for control in controls:
+            control.show()
+        for part in posing:
+            part.pose(False)
+        holder_layout.setEnabled(True)
+        view.setGeometry(usual)
+        if focused is not None:
+            focused.setFocus()
+
+
+def _paint_on(device: QPaintDevice, figure: Figure, size: QSize, scale: float) -> None:
+    with QPainter(device) as painter:
+        painter.setRenderHints(
+            QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform
+        )
+        painter.scale(scale, scale)
+        painter.fillRect(
+            QRectF(0, 0, size.width() + 1, size.height() + 1), QColor(theme.current().surface)
+        )
+        page = Flattener(painter, size)
+        with QPainter(page) as flattened:
+            figure.paint(flattened, size)
+
+
+def as_image(figure: Figure, size: QSize, pixels: QSize) -> QImage:
+    if pixels.width() * pixels.height() > MOST_PIXELS:
+        raise InputError(
+            _("That is over 100 million pixels; choose fewer dots per inch, or vectors.")
+        )
+    image = QImage(pixels, QImage.Format.Format_RGB32)
+    image.fill(QColor(theme.current().surface))
+    _paint_on(image, figure, size, pixels.width() / size.width())
+    return image
+
+
+def copy_figure(figure: Figure) -> None:
+    """At twice the screen's detail, so that it stays sharp on a slide."""
+    QApplication.clipboard().setImage(as_image(figure, figure.size, figure.size * 2))
+
+
+def render_figure(figure: Figure, chosen: FigureFormat) -> Callable[[], bytes]:
+    """Draw it now. The result gives the file's bytes, and can be called on any thread."""
+    size, output = chosen.pixels(SCREEN_DPI), QBuffer()
+    output.open(QIODevice.OpenModeFlag.WriteOnly)
+    if chosen.kind == "png":
+        image = as_image(figure, size, chosen.pixels(chosen.dpi))
+        image.setDotsPerMeterX(round(chosen.dpi * 1000 / MM_PER_INCH))
+        image.setDotsPerMeterY(image.dotsPerMeterX())
+        return lambda: _png_bytes(image)
+    if chosen.kind == "svg":
+        svg = QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)  # the older one cannot clip
+        svg.setOutputDevice(output)
+        svg.setResolution(SCREEN_DPI)
+        svg.setSize(size)
+        svg.setViewBox(QRect(QPoint(), size))
+        svg.setTitle(figure.name)
+        svg.setDescription("")
+        _paint_on(svg, figure, size, 1)
+    else:
+        pdf = QPdfWriter(output)
+        pdf.setResolution(SCREEN_DPI)
+        page = QSizeF(chosen.width, chosen.height)
+        pdf.setPageSize(
+            QPageSize(page, QPageSize.Unit.Millimeter, "", QPageSize.SizeMatchPolicy.ExactMatch)
+        )
+        pdf.setPageMargins(QMarginsF())
+        _paint_on(pdf, figure, size, 1)
+    written = bytes(output.data().data())
+    if chosen.kind == "svg":
+        written = _finished_svg(written, chosen)
+    return lambda: written
+
+
+def _finished_svg(svg: bytes, chosen: FigureFormat) -> bytes:
+    """Qt rounds the size to whole pixels, and names no font that every viewer is sure to have."""
+    # Without geometricPrecision, a browser widens small words until they are cut off.
+    size = f'<svg width="{chosen.width:g}mm" height="{chosen.height:g}mm"'.encode()
+    size += b' text-rendering="geometricPrecision"'
+    svg = re.sub(rb'<svg width="[^"]*" height="[^"]*"', size, svg, count=1)
+    return re.sub(rb'(?<=font-family=")[^"]*', rb"\g<0>,sans-serif", svg)
+
+
+def _png_bytes(image: QImage) -> bytes:
+    output = QBuffer()
+    image.save(output, "PNG")  # type: ignore[call-overload]
+    return bytes(output.data().data())

@@ -1,0 +1,156 @@
+"""The things that are drawn on a plot."""
+
+import math
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+import pyqtgraph
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QImage, QPainter, QPainterPath, QPen, QPixmap
+from PySide6.QtWidgets import QApplication
+
+from annsim.gui.plots.vector_paint import is_flattening
+
+FAR_OFF = 1e5  # pixels
+SUBSET_SHAPES = ("dot", "square", "triangle")  # which tell them apart without colour too
+_ARROW = [(0, -1), (0.7, 0), (0.15, 0), (0.15, 1), (-0.15, 1), (-0.15, 0), (-0.7, 0)]
+OUTLINES: dict[str, Sequence[tuple[float, float]]] = {  # which look as large as a dot of radius 1
+    "square": [(-0.9, -0.9), (0.9, -0.9), (0.9, 0.9), (-0.9, 0.9)],
+    "triangle": [(0, -1.2), (1.15, 0.85), (-1.15, 0.85)],
+    "line": [(-1.2, -0.3), (1.2, -0.3), (1.2, 0.3), (-1.2, 0.3)],
+    "up": _ARROW,
+    "down": [(x, -y) for x, y in _ARROW],
+}
+
+
+def mark_path(shape: str, size: float) -> QPainterPath:
+    """A dot, or one of `OUTLINES`, about the origin."""
+    path = QPainterPath()
+    if shape == "dot":
+        path.addEllipse(QPointF(), size / 2, size / 2)
+    else:
+        path.addPolygon([QPointF(*corner) * (size / 2) for corner in OUTLINES[shape]])
+        path.closeSubpath()
+    return path
+
+
+def dot(colour: str, size: float, outline: str | None = None, shape: str = "dot") -> QPixmap:
+    """A marker. Without an outline it is translucent, so that crowds show as darker."""
+    ratio = max(screen.devicePixelRatio() for screen in QApplication.screens())
+    side = math.ceil(size) + 2
+    picture = QPixmap(math.ceil(side * ratio), math.ceil(side * ratio))
+    picture.setDevicePixelRatio(ratio)
+    picture.fill(Qt.GlobalColor.transparent)
+    with QPainter(picture) as painter:
+        _draw_dots(painter, [QPointF(side / 2, side / 2)], colour, size, outline, shape)
+    return picture
+
+
+def _draw_dots(
+    painter: QPainter,
+    centres: Iterable[QPointF],
+    colour: str,
+    size: float,
+    outline: str | None,
+    shape: str,
+) -> None:
+    filling, path = QColor(colour), mark_path(shape, size)
+    filling.setAlphaF(1.0 if outline else 0.6)
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    painter.setPen(QPen(QColor(outline), 1) if outline else Qt.PenStyle.NoPen)
+    painter.setBrush(filling)
+    for centre in centres:
+        painter.drawPath(path.translated(centre))
+
+
+class Segments(pyqtgraph.PlotCurveItem):
+    """Separate straight lines."""
+
+    def place(self, ends: np.ndarray) -> None:
+        """`ends` has the shape (lines, 2 ends, 2 coordinates)."""
+        self.setData(ends[..., 0].ravel(), ends[..., 1].ravel(), connect="pairs")
+
+    def trace(self, paths: np.ndarray) -> None:
+        """`paths` has the shape (paths, points, 2 coordinates)."""
+        self.place(np.stack([paths[:, :-1], paths[:, 1:]], axis=2).reshape(-1, 2, 2))
+
+
+def paths_along(x: np.ndarray, curves: np.ndarray) -> np.ndarray:
+    """Several curves over the same x, a row each, as paths to trace."""
+    return np.stack(np.broadcast_arrays(x, curves), axis=-1)
+
+
+class Picture(pyqtgraph.GraphicsObject):
+    """An image with a pixel centred on each point of a grid, and its first row at the bottom."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._image, self._area = QImage(), QRectF()
+        self.setZValue(-100)
+
+    def place(self, image: QImage, across: np.ndarray, up: np.ndarray) -> None:
+        width, height = across[1] - across[0], up[1] - up[0]
+        self.prepareGeometryChange()
+        self._image = image
+        self._area = QRectF(
+            across[0] - width / 2, up[0] - height / 2, width * across.size, height * up.size
+        )
+        self.update()
+
+    def boundingRect(self) -> QRectF:
+        return self._area
+
+    def paint(self, painter: QPainter, *_style: Any) -> None:
+        painter.drawImage(self._area, self._image)
+
+
+def image_of(colours: np.ndarray, chosen: np.ndarray) -> QImage:
+    """An image from a matrix of indices into `colours`, which are rows of red, green and blue."""
+    packed = (0xFF000000 + colours.astype(np.uint32) @ [1 << 16, 1 << 8, 1]).astype(np.uint32)
+    pixels = np.ascontiguousarray(packed[chosen])
+    height, width = pixels.shape
+    return QImage(pixels.data, width, height, 4 * width, QImage.Format.Format_RGB32).copy()
+
+
+class PixelItem(pyqtgraph.GraphicsObject):
+    """Something that is sized in pixels, and so may paint anywhere between the axes."""
+
+    def boundingRect(self) -> QRectF:
+        return self.viewRect() or QRectF()
+
+    def viewTransformChanged(self) -> None:
+        super().viewTransformChanged()
+        self.prepareGeometryChange()
+
+
+class Points(PixelItem):
+    """A scatter of one marker. pyqtgraph's own keeps a style per point, which is slow to move."""
+
+    def __init__(self, colour: str, size: float, outline: str | None, shape: str) -> None:
+        super().__init__()
+        self._look = colour, size, outline, shape
+        self._marker = dot(*self._look)
+        self._x = self._y = np.zeros(0)
+        self._fragments = pyqtgraph.Qt.internals.PrimitiveArray(QPainter.PixmapFragment, 10)
+
+    def place(self, x: np.ndarray, y: np.ndarray) -> None:
+        self._x, self._y = x, y
+        self.update()
+
+    def paint(self, painter: QPainter, *_style: Any) -> None:
+        to_pixels, marker = painter.transform(), self._marker
+        with np.errstate(all="ignore"):
+            x = to_pixels.m11() * self._x + to_pixels.dx()
+            y = to_pixels.m22() * self._y + to_pixels.dy()
+            shown = np.abs(x) + np.abs(y) < FAR_OFF
+        painter.resetTransform()
+        if is_flattening(painter):
+            _draw_dots(painter, map(QPointF, x[shown], y[shown]), *self._look)
+            return
+        self._fragments.resize(int(shown.sum()))
+        shrink = 1 / marker.devicePixelRatio()
+        fragments = self._fragments.ndarray()
+        fragments[:, 0], fragments[:, 1] = np.rint(x[shown]), np.rint(y[shown])
+        fragments[:, 2:] = (0, 0, marker.width(), marker.height(), shrink, shrink, 0, 1)
+        painter.drawPixmapFragments(*self._fragments.drawargs(), marker)  # type: ignore[call-arg]

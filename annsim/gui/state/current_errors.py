@@ -1,0 +1,55 @@
+"""The errors of the weights on show, also when no run has measured them since an edit."""
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from annsim.gui.jobs.background import Background
+from annsim.gui.jobs.latest import Errand
+from annsim.project.project import Project
+from annsim.project.runs.precompile import is_compiled
+from annsim.project.runs.trainer import present_errors
+
+RETRY_MILLISECONDS = 500
+
+
+class PresentErrors(QObject):
+    changed = Signal()
+
+    def __init__(self, background: Background) -> None:
+        super().__init__()
+        self.training: float | None = None
+        self.validation: float | None = None
+        self._project = Project()
+        self._errand = Errand(background, "errors")
+        self._retry = QTimer(self, singleShot=True, interval=RETRY_MILLISECONDS)
+        self._retry.timeout.connect(self._measure)
+
+    def follow(self, project: Project, *, is_trainable: bool, is_training: bool) -> None:
+        self._project, run = project, project.run
+        self._errand.abandon()
+        self._retry.stop()
+        if not is_trainable:
+            self._show((None, None))
+        elif run is not None and (is_training or not (run.is_edited or run.part_epoch)):
+            self._show((run.error, run.validation))
+        else:
+            self._measure()
+
+    def close(self) -> None:
+        self._retry.stop()
+        self._errand.close()
+
+    def _measure(self) -> None:
+        project = self._project
+        if is_compiled(project.stage.rule.name):
+            self._errand.start(
+                lambda _abandoned: present_errors(project),
+                self._show,
+                lambda _too_large: self._show((None, None)),
+            )
+        else:  # it is being compiled ahead, and a figure is not worth jumping that queue for
+            self._show((None, None))
+            self._retry.start()
+
+    def _show(self, errors: tuple[float | None, float | None]) -> None:
+        self.training, self.validation = errors
+        self.changed.emit()

@@ -1,0 +1,53 @@
+"""Giving the project other data, which is prepared off the window's thread."""
+
+from collections.abc import Callable
+
+from annsim.data.dataset import Dataset
+from annsim.gui.state.document import Document
+from annsim.i18n import _
+from annsim.project.edits.resize_to_data import with_fitted_data
+from annsim.project.project import Project
+
+DataEdit = Callable[[Project, Dataset], Project]
+
+
+def prepare_and_use(
+    document: Document,
+    label: str,
+    prepare: Callable[[], Dataset],
+    if_refused: Callable[[str], object] | None = None,
+    edit: DataEdit = with_fitted_data,
+) -> None:
+    """Make a dataset, coded inputs and all, and then learn from it."""
+    opening = document.opening
+
+    def job() -> Dataset:
+        data = prepare()
+        _coded = data.input_ranges  # cached, so the edit that asks for it is quick
+        return data
+
+    def use(data: Dataset) -> None:
+        if document.opening == opening:  # or another project has been opened meanwhile
+            document.pause()
+            document.edit(label, lambda project: edit(project, data))
+
+    document.background.run(_("Preparing the data…"), job, use, if_refused)
+
+
+def change_data(
+    document: Document,
+    label: str,
+    change: Callable[[Dataset], Dataset],
+    edit: DataEdit = with_fitted_data,
+) -> None:
+    """Change the project's data. If another change gets in first, this one is made after it."""
+    if (before := document.project.data) is None:
+        return
+
+    def edit_or_try_again(project: Project, after: Dataset) -> Project:
+        if project.data is before:
+            return edit(project, after)
+        change_data(document, label, change, edit)
+        return project
+
+    prepare_and_use(document, label, lambda: change(before), edit=edit_or_try_again)

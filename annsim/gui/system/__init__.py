@@ -1,0 +1,1 @@
+"""The language, theme and preferences of the whole program."""

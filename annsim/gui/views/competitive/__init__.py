@@ -1,0 +1,1 @@
+"""Views of competitive layers, feature maps and ART."""

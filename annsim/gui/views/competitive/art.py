@@ -1,0 +1,163 @@
+"""ART at work: the search for each input's category, under a slider for the vigilance."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from threading import Event
+
+import numpy as np
+from PySide6.QtCore import QSignalBlocker
+
+from annsim.analysis.families.art import search_for
+from annsim.analysis.families.prototypes import next_row
+from annsim.data.cells import Cell
+from annsim.data.patterns import naming_column
+from annsim.gui.jobs.latest import Errand
+from annsim.gui.state.document import Document
+from annsim.gui.views.base import View, has_rows
+from annsim.gui.views.competitive.art_search import SearchBoard, Trial
+from annsim.gui.views.view_probe import ViewProbe
+from annsim.gui.widgets.basic import ShortLabel, Slider, button, column, label, row
+from annsim.gui.widgets.row_picker import RowPicker
+from annsim.i18n import N_, _
+from annsim.network.competition import category_layer, is_complement_coded
+from annsim.project.edits import setup
+from annsim.project.project import Project
+from annsim.project.runs.trainer import Trainer
+
+STEPS = 100  # of the slider, from 0 to 1
+SLICE_SECONDS = 0.02
+
+
+@dataclass(frozen=True)
+class Presented:
+    project: Project
+    row: int
+    trial: Trial
+
+
+class ResonanceView(View):
+    name = "resonance"
+    title = N_("Resonance")
+    help = N_(
+        "An input, and the template of each category. The categories are tried from the highest "
+        "bid down. The bar is how well one matches, and the tick on it is the vigilance: short of "
+        "that the category is reset, and the next is tried. During a run the input is the one that "
+        "will be learned next. Slide the vigilance to sort all the rows afresh."
+    )
+    order = 80
+    in_report = True
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self._row = 0  # the one last picked, which is shown unless another is about to be learned
+        self._picked_in: Project | None = None
+        self._drag: object = None
+        self._probe = ViewProbe(self)
+        self._sorting = Errand(document.background, "vigilance")
+        self.destroyed.connect(partial(Errand.close, self._sorting))
+        self.vigilance, self._value = Slider(_("Vigilance"), STEPS), label(look="strong")
+        self.vigilance.setMinimum(1)
+        self.vigilance.setMinimumWidth(50)
+        self.vigilance.setMaximumWidth(260)
+        self._value.setMinimumWidth(self.fontMetrics().horizontalAdvance("0.000"))
+        self.step_sample = button(_("Step sample"), document.step_sample, "small")
+        self.picker, self.board, self.caption = (
+            RowPicker(),
+            SearchBoard(),
+            ShortLabel(look="caption"),
+        )
+        title = label(_("Vigilance"), "muted")
+        top = row(4, title, self.vigilance, self._value, None, self.step_sample)
+        top.setStretchFactor(self.vigilance, 100)
+        layout = column(top, spacing=3)
+        layout.addWidget(self.board, 1)
+        layout.addLayout(row(4, self.caption, None, self.picker))
+        self.setLayout(layout)
+        self.picker.picked.connect(self._pick)
+        self.vigilance.sliderPressed.connect(lambda: setattr(self, "_drag", object()))
+        self.vigilance.valueChanged.connect(self._sort_afresh)
+        self.vigilance.sliderReleased.connect(self._sort_afresh)
+
+    @classmethod
+    def applies(cls, project: Project) -> bool:
+        has_vigilance = "rho" in project.stage.settings()
+        return has_vigilance and category_layer(project.network) is not None and has_rows(project)
+
+    def work_out(self, project: Project) -> Presented:
+        data, network, coming = project.data, project.network, next_row(project)
+        assert data is not None
+        if coming is None or self._picked_in is project:
+            shown = min(self._row, data.table.n_rows - 1)
+        else:
+            shown = coming
+        search = search_for(network, project.weights, data.inputs[shown])
+        names, has_room = naming_column(data.table), search.units.size < network.order[-1].size
+        trial = Trial(
+            search,
+            name=names.text_at(shown) if names else "",
+            is_fuzzy=is_complement_coded(network),
+            shape=grid.shape if (grid := network.order[0].grid) else None,
+            starts_category=bool(has_room and search.features.any() and not search.resonates),
+        )
+        return Presented(project, shown, trial)
+
+    def draw(self, picture: Presented) -> None:
+        data = picture.project.data
+        assert data is not None
+        self.board.show_trial(picture.trial)
+        self.caption.setText(_outcome(picture.trial))
+        self.picker.show_row(picture.row, np.arange(data.table.n_rows))
+        self._probe.show(data.inputs[picture.row], picture.row)
+        rho = picture.project.stage.settings()["rho"]
+        self._value.setText(f"{rho:.3g}")
+        if not self.vigilance.isSliderDown():
+            with QSignalBlocker(self.vigilance):
+                self.vigilance.setValue(round(rho * STEPS))
+
+    def rows(self, picture: Presented) -> Iterable[Sequence[Cell]]:
+        search = picture.trial.search
+        weights = [f"w{number}" for number in range(1, search.features.size + 1)]
+        yield [_("category"), _("try"), _("match"), *weights]
+        for index, unit in enumerate(search.units.tolist()):
+            turn = search.tried.index(index) + 1 if index in search.tried else ""
+            yield [unit + 1, turn, float(search.matches[index]), *search.templates[index].tolist()]
+
+    def _pick(self, chosen: int) -> None:
+        self._picked_in, self._row = self.document.project, chosen
+        self.feed.refresh()
+
+    def _sort_afresh(self) -> None:
+        """Train with the slider's vigilance. However long a drag is, it leaves one past run."""
+        document, rho = self.document, self.vigilance.value() / STEPS
+        document.pause()
+        is_held = self.vigilance.isSliderDown()
+        start, gesture = document.project, self._drag
+        self._drag = gesture if is_held else None
+
+        def job(abandoned: Event) -> Project:
+            document.background.compiler.ensure(start.stage.rule.name)
+            trainer = Trainer(setup.with_settings(start.but(run=None), {"rho": rho}))
+            while not (trainer.is_finished or abandoned.is_set()):
+                trainer.advance_for(SLICE_SECONDS)
+            return trainer.snapshot().but(run=None) if is_held else trainer.snapshot()
+
+        def use(trained: Project) -> None:
+            if document.project is start:
+                document.edit(_("Change the vigilance"), lambda _old: trained, gesture)
+
+        self._sorting.start(job, use, document.refused.emit)
+
+
+def _outcome(trial: Trial) -> str:
+    search = trial.search
+    if search.resonates:
+        last = search.tried[-1]
+        return _("Category {number} resonates: match {match:.2f}.").format(
+            number=search.units[last] + 1, match=search.matches[last]
+        )
+    if not trial.starts_category:
+        return _("None resonates, and none can start.")
+    if not search.tried:
+        return _("This input starts the first category.")
+    return _("All are reset, so a new one starts.")

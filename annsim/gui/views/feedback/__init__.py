@@ -1,0 +1,1 @@
+"""Views of associative memories and other feedback networks."""

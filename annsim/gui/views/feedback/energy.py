@@ -1,0 +1,67 @@
+"""The energy at each epoch. It can be negative, so its axis is not logarithmic like an error's."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from annsim.data.cells import Cell
+from annsim.gui.plots.error_plot import thinned
+from annsim.gui.plots.plot import PlotView, epoch_range
+from annsim.gui.state.document import Document
+from annsim.gui.system import theme
+from annsim.gui.widgets.basic import figure
+from annsim.i18n import N_, _
+from annsim.project.project import Project
+
+
+@dataclass(frozen=True)
+class Energies:
+    epochs: np.ndarray  # of the whole run, however far it is rewound
+    values: np.ndarray
+    now: tuple[int, float] | None
+
+
+class Energy(PlotView):
+    name = "energy"
+    title = N_("Energy")
+    order = 110
+    shows_fit = True
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        colours = theme.current()
+        self.plot.bottom.in_whole_numbers = True
+        self.curve = self.plot.add_curve(colours.accent)
+        self.now = self.plot.add_points(colours.accent, 9, colours.surface)
+
+    @classmethod
+    def applies(cls, project: Project) -> bool:
+        return project.stage.rule.measure == "energy" and not project.stage.rule.cools
+
+    def work_out(self, project: Project) -> Energies:
+        whole = (self.document.whole if self.document.is_rewound else project).run
+        if whole is None or project.run is None:
+            return Energies(np.zeros(0), np.zeros(0), None)
+        return Energies(*whole.history.curve("training"), (project.epoch, project.run.error))
+
+    def draw(self, picture: Energies) -> None:
+        is_clocked = self.document.project.stage.rule.is_clocked
+        self.plot.name_axes(_("step") if is_clocked else _("epoch"))
+        self.curve.setData(*thinned(picture.epochs, picture.values))
+        self.now.place(*np.reshape(picture.now or (), (-1, 2)).T)
+        if picture.now is None:
+            self.caption.setText(_("Energy"))
+            self.plot.show_hint(_("Not run yet."))
+            self.plot.show_range(epoch_range(0), (-1, 0), padding=0.03)
+            return
+        self.caption.setText(_("Energy, now {value}").format(value=figure(picture.now[1])))
+        self.plot.show_hint("")
+        low, high = picture.values.min(), picture.values.max()
+        room = 0.05 * (high - low) or 1.0
+        across = epoch_range(int(picture.epochs[-1]))
+        self.plot.show_range(across, (low - room, high + room), padding=0.02)
+
+    def rows(self, picture: Energies) -> Iterator[Sequence[Cell]]:
+        yield [_("Epoch"), _("Energy")]
+        yield from zip(picture.epochs.tolist(), picture.values.tolist(), strict=True)

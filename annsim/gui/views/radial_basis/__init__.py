@@ -1,0 +1,1 @@
+"""Views of radial basis and fuzzy networks."""

@@ -1,0 +1,239 @@
+"""A sequence and the model's estimate of it, on the data's own time axis."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, cast
+
+import numpy as np
+from PySide6.QtCore import QEvent, QObject
+from PySide6.QtGui import QResizeEvent, QWheelEvent
+
+from annsim.analysis.sampling import even_sample
+from annsim.analysis.scores import sequences
+from annsim.data.cells import Cell
+from annsim.data.coding import NumberCoding
+from annsim.data.dataset import SUBSET_TITLES, Subset
+from annsim.data.sequences.time_axis import clock_of, date_ticks, positions
+from annsim.data.table import Column
+from annsim.gui.plots.legend import Key
+from annsim.gui.plots.plot import PlotView
+from annsim.gui.state.document import Document
+from annsim.gui.system import theme
+from annsim.gui.views.base import has_rows
+from annsim.gui.views.target_choice import TargetChoice
+from annsim.gui.widgets.basic import figure, row
+from annsim.gui.widgets.controls import Switch, small_button
+from annsim.i18n import N_, _
+from annsim.project.prediction.forecast import can_run_free
+from annsim.project.project import Project
+from annsim.project.runs.precompile import SEQUENCE
+
+if TYPE_CHECKING:
+    from annsim.gui.window.main_window import MainWindow
+
+WHOLE_MINUTE = re.compile(r"(\d:\d\d):00$")
+MOST_DRAWN = 1200
+FEWEST_SHOWN = 10
+ZOOM_PER_NOTCH = 1.3
+FOLLOWED = 250  # time steps in sight while an online rule is watched in its first pass
+ERROR_CAPTIONS = {
+    Subset.training: N_("Training RMSE"),
+    Subset.validation: N_("Validation RMSE"),
+    Subset.test: N_("Test RMSE"),
+}
+
+
+@dataclass(frozen=True)
+class Followed:
+    target: Column
+    clock: Column | None
+    times: np.ndarray  # the clock's numbers, or else the rows'
+    actual: np.ndarray
+    estimates: dict[str, np.ndarray]  # by model
+    subsets: np.ndarray  # −1 for a row that is left out
+    judged_on: Subset
+    errors: dict[str, float | None]
+    caption: str
+    now: int | None  # the row that an online rule learns from next
+
+
+def _short(error: float | None) -> str:
+    return figure(error if error is None else float(f"{error:.3g}"))
+
+
+def _without_repeated_days(ticks: list[tuple[int, str]]) -> list[tuple[int, str]]:
+    """A time of day has its date only where that changes."""
+    shortened, last_day = [], None
+    for at, text in ticks:
+        day, _space, time = text.rpartition(" ")
+        shortened.append((at, time if ":" in time and day == last_day else text))
+        last_day = day
+    return shortened
+
+
+class Tracking(PlotView):
+    name = "tracking"
+    title = N_("Tracking")
+    help = N_(
+        "The measured target in grey, and the model's estimate in the colours of the subsets. One "
+        "step predicts each value from measured ones. Free run feeds the model its own "
+        "predictions from the start of each subset, which is the harder test. A network should "
+        "beat both rivals: a linear model on the same inputs, and repeating the last value. "
+        "The wheel zooms in time, and a double click shows all of it."
+    )
+    order = 170
+    shows_fit = True
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        colours = theme.current()
+        self.plot.bottom.is_time = True
+        self._actual = self.plot.add_curve(colours.muted, 1)
+        self._rival_colours = {"linear": colours.negative, "repeat_last": colours.runs[5]}
+        self.rivals = {
+            name: self.plot.add_curve(colour, 1, dashed=True)
+            for name, colour in self._rival_colours.items()
+        }
+        self.curves = [self.plot.add_curve(colour, 1.5) for colour in colours.subsets]
+        self._now = self.plot.add_curve(colours.text, 1, dashed=True)
+        self.mode = Switch({"step": _("One step"), "free": _("Free run")})
+        self.mode.switched.connect(self.feed.refresh)
+        self.show_rivals = small_button(_("Rivals"), _("Draw the two simple models too"), True)
+        self.show_rivals.toggled.connect(self._redraw)
+        self._target = TargetChoice(self, NumberCoding)
+        self.forecaster = small_button(_("Forecast…"), _("Predict the steps after the last row"))
+        self.forecaster.clicked.connect(self._forecast)
+        controls = (self.mode, self.show_rivals, self.forecaster, self._target)
+        for place, control in enumerate(controls):
+            self.top_row.insertWidget(place, control)
+        self.scores = Key()
+        self.parts.addLayout(row(6, self.scores))
+        self._zoom: tuple[float, float] | None = None  # the first and last row in sight
+        self._in_sight = (0.0, 1.0)
+        self.plot.viewport().installEventFilter(self)
+
+    @classmethod
+    def applies(cls, project: Project) -> bool:
+        data = project.data
+        has_training_rows = data is not None and data.rows(Subset.training).size > 0
+        return can_run_free(project) and has_rows(project) and has_training_rows
+
+    def work_out(self, project: Project) -> Followed:
+        data, (weights, epoch) = project.data, project.shown_model
+        assert data is not None
+        self.document.background.compiler.ensure(SEQUENCE)
+        names = [target.name for target in data.coding.targets]
+        target = names.index(self._target.chosen) if self._target.chosen in names else 0
+        is_free = self.mode.chosen == "free"
+        tracks = sequences.tracks(project, weights, is_free)
+        judged_on = [subset for subset in Subset if data.rows(subset).size][-1]
+        errors = sequences.track_errors(data, tracks, data.rows(judged_on), target)
+        caption, now = _("Epoch {epoch:,}"), None
+        if (
+            not is_free
+            and (learned := sequences.as_learned(project, tracks["network"])) is not None
+        ):
+            tracks, caption = tracks | {"network": learned}, _("Epoch {epoch:,}, online")
+            now = int(data.rows(Subset.training)[project.position[1]])
+        clock = clock_of(data.table)
+        return Followed(
+            target=data.table.targets[target],
+            clock=clock,
+            times=positions(clock, data.table.n_rows),
+            actual=sequences.measured(data)[:, target],
+            estimates={name: track[:, target] for name, track in tracks.items()},
+            subsets=np.where(data.usable, data.subsets, -1),
+            judged_on=judged_on,
+            errors=errors,
+            caption=caption.format(epoch=epoch),
+            now=now,
+        )
+
+    def draw(self, picture: Followed) -> None:
+        rows = self._rows_in_sight(picture)
+        times, actual = picture.times[rows], picture.actual[rows]
+        low, high = np.nanmin(picture.actual), np.nanmax(picture.actual)
+        room = 0.12 * (high - low) or 1.0
+        low, high = low - room, high + room
+        # A wild estimate is held at the edge, so that it is not hidden.
+        shown = {name: each[rows].clip(low, high) for name, each in picture.estimates.items()}
+        self._actual.setData(times, actual, connect="finite")
+        for subset, curve in zip(Subset, self.curves, strict=True):
+            own = np.where(picture.subsets[rows] == subset, shown["network"], np.nan)
+            curve.setData(times, own, connect="finite")
+        for name, curve in self.rivals.items():
+            curve.setData(times, shown[name], connect="finite")
+            curve.setVisible(self.show_rivals.isChecked())
+        self._now.setData(picture.times[[picture.now or 0] * 2], np.array([low, high]))
+        self._now.setVisible(picture.now is not None and picture.now > 0)
+        across = picture.clock.title if picture.clock else _("time step")
+        self.plot.name_axes(across, picture.target.title)
+        self.plot.show_range((times[0], times[-1]), (low, high))
+        self._label_dates(picture.clock, rows)
+        self._write_keys(picture)
+
+    def _rows_in_sight(self, picture: Followed) -> np.ndarray:
+        last = picture.times.size - 1
+        first, end = self._zoom or (0, last)
+        now = picture.now
+        if self._zoom is None and now is not None and np.isnan(picture.estimates["network"][now]):
+            first = now // FOLLOWED * FOLLOWED
+            end = first + FOLLOWED
+        first, end = self._in_sight = min(first, max(last - 1, 0)), min(end, last)
+        return round(first) + even_sample(round(end) - round(first) + 1, MOST_DRAWN)
+
+    def _label_dates(self, clock: Column | None, rows: np.ndarray) -> None:
+        def ticks_at(count: int) -> list[tuple[int, str]]:
+            dated = date_ticks(clock, rows, count)
+            return _without_repeated_days([(at, WHOLE_MINUTE.sub(r"\1", t)) for at, t in dated])
+
+        letters = max((len(text) for _at, text in ticks_at(3)), default=0)
+        room = (0.6 * letters + 2) * theme.current().small
+        ticks = ticks_at(max(int((self.plot.width() - 4 * theme.current().small) / room), 1))
+        self.plot.bottom.setTicks([ticks] if ticks else None)
+
+    def _write_keys(self, picture: Followed) -> None:
+        colours = theme.current()
+        self.caption.setText(picture.caption)
+        shades = {"network": colours.subsets[picture.judged_on], **self._rival_colours}
+        errors = [
+            (shades[name], f"{_(title)} {_short(picture.errors[name])}")
+            for name, title in sequences.MODEL_TITLES.items()
+        ]
+        before = [(colours.muted, _("measured")), ("", _(ERROR_CAPTIONS[picture.judged_on]))]
+        self.scores.show_entries([*before, *errors], "line")
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._redraw()
+
+    def _forecast(self) -> None:
+        cast("MainWindow", self.window()).commands["forecast"].trigger()
+
+    def _redraw(self) -> None:
+        if self.drawn is not None:
+            self.draw(self.drawn)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.MouseButtonDblClick:
+            self._zoom = None
+        elif isinstance(event, QWheelEvent) and self.drawn is not None:
+            times, (first, end) = self.drawn.times, self._in_sight
+            at = float(np.searchsorted(times, self.plot.value_at(event.position())[0]))
+            factor = ZOOM_PER_NOTCH ** (-event.angleDelta().y() / 120)
+            factor = max(factor, FEWEST_SHOWN / max(end - first, 1))
+            first, end = max(at + (first - at) * factor, 0), at + (end - at) * factor
+            self._zoom = None if first == 0 and end >= times.size - 1 else (first, end)
+        else:
+            return False
+        self._redraw()
+        return True
+
+    def rows(self, picture: Followed) -> Iterable[Sequence[Cell]]:
+        clock, titles = picture.clock, [*map(_, SUBSET_TITLES.values()), ""]
+        models = [_(title) for title in sequences.MODEL_TITLES.values()]
+        yield [clock.name if clock else _("time step"), picture.target.name, *models, _("subset")]
+        numbers = np.column_stack([picture.actual, *picture.estimates.values()])
+        for place, cells in enumerate(np.where(np.isfinite(numbers), numbers, None).tolist()):  # type: ignore[call-overload]
+            time = clock.text_at(place) if clock else place + 1
+            yield [time, *cells, titles[picture.subsets[place]]]

@@ -1,0 +1,1 @@
+"""Views of how a model's outputs depend on its inputs."""

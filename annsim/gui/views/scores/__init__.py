@@ -1,0 +1,1 @@
+"""Views of how well a model predicts its targets."""

@@ -1,0 +1,194 @@
+"""Predicted against actual. A perfect model puts every point on the diagonal."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from annsim.analysis.scores.metrics import Comparison, compare, regression_scores
+from annsim.data.cells import Cell
+from annsim.data.coding import NumberCoding
+from annsim.data.dataset import SUBSET_TITLES, Subset
+from annsim.gui.plots.items import SUBSET_SHAPES, Points
+from annsim.gui.plots.legend import Key
+from annsim.gui.plots.plot import TOP_MARGIN, Plot, some_rows
+from annsim.gui.state.document import Document
+from annsim.gui.system import theme
+from annsim.gui.views.base import predicts
+from annsim.gui.views.square import SquareView
+from annsim.gui.views.target_choice import SubsetChoice, TargetChoice, title_of
+from annsim.gui.widgets.basic import figure, label
+from annsim.gui.widgets.controls import small_button
+from annsim.i18n import N_, _
+from annsim.project.project import Project
+
+
+@dataclass(frozen=True)
+class Agreement:
+    comparison: Comparison
+    names: tuple[str, str]  # of the axes
+    ends: np.ndarray  # of both
+    correlations: dict[Subset, float | None]
+    lines: dict[Subset, np.ndarray]  # each panel's slope and intercept; empty without panels
+    epoch: int
+
+    def score(self, subset: Subset) -> tuple[str, str]:
+        r = self.correlations[subset]
+        return _(SUBSET_TITLES[subset.name]), f"R = {figure(r) if r is None else f'{r:.4f}'}"
+
+
+def _best_line(part: Comparison) -> np.ndarray:
+    actual, predicted = part.actual, part.predicted
+    with np.errstate(all="ignore"):  # NaN, and so no line, if the actual values are all alike
+        slope = np.mean((actual - actual.mean()) * (predicted - predicted.mean())) / actual.var()
+        return np.array([slope, predicted.mean() - slope * actual.mean()])
+
+
+class Scatter:
+    """Some of the subsets on a plot. In a figure their key is in the empty corner."""
+
+    def __init__(self, plot: Plot) -> None:
+        colours, self.plot = theme.current(), plot
+        self._diagonal = plot.add_curve(colours.muted, 1, dashed=True)
+        self.points, self.line = plot.add_subset_points(), plot.add_curve(colours.text, 1)
+        self.arrows = [plot.add(Points(colours.alarm, 11, None, way)) for way in ("down", "up")]
+        self.key = Key(colours.text)
+        self.key.setParent(plot)
+        self.key.hide()
+
+    def show(self, picture: Agreement, subsets: Sequence[Subset]) -> None:
+        whole, ends, colours = picture.comparison, picture.ends, theme.current().subsets
+        rows = np.flatnonzero(np.isin(whole.subsets, subsets))
+        rows = rows[some_rows(rows.size)]
+        actual, predicted = whole.actual[rows], whole.predicted[rows]
+        is_off = predicted < ends[0], predicted > ends[1]
+        for subset, points in zip(Subset, self.points, strict=True):
+            own = (whole.subsets[rows] == subset) & ~np.any(is_off, axis=0)
+            points.place(actual[own], predicted[own])
+        edges = ends + np.ptp(ends) * np.array([0.03, -0.03])
+        for arrows, off, edge in zip(self.arrows, is_off, edges, strict=True):
+            arrows.place(actual[off], np.full(off.sum(), edge))
+        self._diagonal.setData(ends, ends)
+        self.plot.name_axes(*picture.names)
+        self.plot.show_range(ends, ends)
+        entries = [(colours[s], "  ".join(picture.score(s))) for s in subsets]
+        shapes = [SUBSET_SHAPES[subset] for subset in subsets]
+        if len(subsets) == 1:  # on two lines, as a panel is narrow
+            entries = list(zip([colours[subsets[0]], ""], picture.score(subsets[0]), strict=True))
+            shapes *= 2
+        self.key.show_entries(entries, shapes)
+
+    def pose(self, is_figure: bool) -> None:
+        width = self.key.width_for(self.plot.maximumHeight())
+        self.key.setGeometry(
+            int(self.plot.left.maximumWidth()) + 6,
+            TOP_MARGIN,
+            width,
+            self.key.heightForWidth(width),
+        )
+        self.key.setVisible(is_figure)
+
+
+class Regression(SquareView):
+    name = "regression"
+    title = N_("Regression")
+    help = N_(
+        "Each row's prediction against its actual value; a perfect model puts every point on the "
+        "diagonal. R is their correlation. Panels gives each subset a plot of its own, with the "
+        "straight line that fits its points best. A red arrow is a prediction off the scale."
+    )
+    order = 250
+    shows_fit = True
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(document, side_width=8)
+        colours = theme.current()
+        self.together = Scatter(self.plot)
+        self._target, self.subset = TargetChoice(self, NumberCoding), SubsetChoice(self)
+        self._scores = [label(look="caption") for _subset in Subset]
+        for score, colour in zip(self._scores, colours.subsets, strict=True):
+            score.setStyleSheet(f"color: {colour}")
+        self.in_panels = small_button(_("Panels"), _("Give each subset a plot"), checkable=True)
+        self.in_panels.toggled.connect(self._switch_panels)
+        self.panels: dict[Subset, Scatter] = {}  # made when they are first wanted
+        self._has_panels = False  # a copy that can be read off the window's thread
+        for part in (self._target, self.subset, *self._scores, self.in_panels):
+            self.side.addWidget(part)
+        self.may_stack = False  # its scores would not go on one strip
+        self.side.setSpacing(2)
+        self.side.addStretch(1)
+
+    @classmethod
+    def applies(cls, project: Project) -> bool:
+        return predicts(project, NumberCoding)
+
+    def _switch_panels(self, is_on: bool) -> None:
+        self._has_panels = is_on
+        for subset in Subset if not self.panels else ():
+            panel = self.panels[subset] = Scatter(Plot())
+            panel.plot.setMinimumWidth(90)
+            self.across.insertWidget(1 + subset, panel.plot, 1000)
+        self.feed.refresh()
+
+    def keep_in_proportion(self) -> None:
+        shown = [panel.plot for panel in self.panels.values() if not panel.plot.isHidden()]
+        for plot in shown:
+            plot.keep_in_proportion(
+                (self.width() - self.side_width - 12) / len(shown), self.height()
+            )
+        super().keep_in_proportion()
+
+    def pose(self, is_figure: bool) -> None:
+        self.side_panel.setHidden(is_figure)
+        for scatter in (self.together, *self.panels.values()):
+            scatter.pose(is_figure)
+        self.keep_in_proportion()
+
+    def work_out(self, project: Project) -> Agreement:
+        weights, epoch = project.shown_model
+        whole = self._target.pick(compare(project, weights))
+        low, high = whole.actual.min(), whole.actual.max()
+        if project.run is not None and project.run.is_finished:
+            # A result shows its points where they are. During a run the axes hold still instead.
+            near = whole.predicted[abs(whole.predicted - (low + high) / 2) <= high - low]
+            low, high = near.min(initial=low), near.max(initial=high)
+        margin = 0.08 * (high - low) or 1.0
+        part, _title = self.subset.pick(whole)
+        correlations = {
+            subset: regression_scores(part.actual[rows], part.predicted[rows])["r"]
+            for subset in Subset
+            if (rows := part.subsets == subset).any()
+        }
+        lines = {
+            s: _best_line(part.only(part.subsets == s)) for s in correlations if self._has_panels
+        }
+        names = (
+            title_of(project, part, _("actual {name}")),
+            title_of(project, part, _("predicted {name}")),
+        )
+        ends = np.array([low - margin, high + margin])
+        return Agreement(part, names, ends, correlations, lines, epoch)
+
+    def draw(self, picture: Agreement) -> None:
+        for subset, score, mark in zip(Subset, self._scores, "●■▲", strict=True):
+            score.setVisible(subset in picture.correlations)
+            if subset in picture.correlations:
+                score.setText("{} {}\n    {}".format(mark, *picture.score(subset)))
+        for subset, panel in self.panels.items():
+            panel.plot.setVisible(subset in picture.lines)
+            if subset in picture.lines:
+                panel.show(picture, [subset])
+                heights = np.polyval(picture.lines[subset], picture.ends)
+                panel.line.setData(picture.ends, heights, connect="finite")
+        self.plot.setVisible(not picture.lines)
+        self.together.show(picture, list(picture.correlations))
+        self.keep_in_proportion()
+        self.caption.setText(_("Epoch {epoch:,}").format(epoch=picture.epoch))
+
+    def rows(self, picture: Agreement) -> Iterable[Sequence[Cell]]:
+        comparison, titles = picture.comparison, [_(each) for each in SUBSET_TITLES.values()]
+        yield [_("actual {name}").format(name=comparison.coding.name), _("predicted"), _("subset")]
+        subsets = [titles[subset] for subset in comparison.subsets.tolist()]
+        yield from zip(
+            comparison.actual.tolist(), comparison.predicted.tolist(), subsets, strict=True
+        )

@@ -1,0 +1,118 @@
+"""A table of scores that can be copied into a paper or a spreadsheet."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QApplication, QHeaderView
+
+from annsim.analysis.scores.titles import SCORE_FORMULAS, SCORE_TITLES, SHARES
+from annsim.data.cells import Cell
+from annsim.data.writer import as_pasteable
+from annsim.gui.state.document import Document
+from annsim.gui.system import theme
+from annsim.gui.widgets.basic import figure, tip
+from annsim.gui.widgets.controls import small_button
+from annsim.gui.widgets.tables.spreadsheet import Look, MarkedModel, MarkedTable, Role
+from annsim.i18n import _
+
+
+@dataclass(frozen=True)
+class Sheet:
+    headings: list[str]  # the first is that of the row names
+    row_names: list[str]
+    numbers: list[list[float | None]]
+    cells: list[list[str]]  # the same, as they are shown
+    n_stressed: int  # the columns after these are only there to compare with
+    targets: Sequence[str] = ()  # of each row, if there are several
+
+    def rows(self) -> Iterator[Sequence[Cell]]:
+        yield [_("target"), *self.headings] if self.targets else self.headings
+        for place, (name, numbers) in enumerate(zip(self.row_names, self.numbers, strict=True)):
+            yield [*self.targets[place : place + 1], name, *numbers]
+
+    def as_shown(self) -> list[list[str]]:
+        """Each target's rows stand under its name."""
+        lines = []
+        for place, (name, cells) in enumerate(zip(self.row_names, self.cells, strict=True)):
+            if self.targets and (place == 0 or self.targets[place] != self.targets[place - 1]):
+                lines.append([self.targets[place], *[""] * len(cells)])
+            lines.append([name, *cells])
+        return lines
+
+
+def score_text(key: str, score: float | None) -> str:
+    if score is None:
+        return figure(None)
+    if key in ("rows", "clusters"):
+        return f"{score:,.0f}"
+    return f"{score:.1%}" if key in SHARES else figure(score)
+
+
+def _explained(title: str) -> str:
+    """The formula of the score with this title, if it has one."""
+    formulas = {_(SCORE_TITLES[key]): formula for key, formula in SCORE_FORMULAS.items()}
+    symbols = _("y is the actual value, ŷ the predicted, and n the number of rows.")
+    return f"{formulas[title]}\n{symbols}" if title in formulas else ""
+
+
+class _Model(MarkedModel):
+    """A score's name has its formula for a tip, and a target's name is a heading."""
+
+    def headerData(
+        self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole
+    ) -> Any:
+        if orientation == Qt.Orientation.Vertical and section < self.n_rows:
+            if role == Role.ToolTipRole:
+                return tip(_explained(super().headerData(section, orientation)))
+            if role == Role.FontRole and not self.text(section, 0):
+                return theme.font(theme.current().normal, True)
+        return super().headerData(section, orientation, role)
+
+
+class ScoreTable(MarkedTable):
+    def __init__(self, name: str, document: Document) -> None:
+        super().__init__(name)
+        self.cells = _Model()
+        self.setModel(self.cells)
+        self._document = document
+        self._sheet: Sheet | None = None
+        self.setProperty("look", "bare")
+        self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+        self.verticalHeader().setMinimumSectionSize(1)
+        self.verticalHeader().setDefaultSectionSize(round(1.45 * theme.current().normal))
+        self.copier = small_button(_("Copy"), _("Copy the whole table, with its headings"))
+        self.copier.clicked.connect(self._copy_all)
+
+    def show_sheet(self, sheet: Sheet) -> None:
+        self._sheet, lines, colours = sheet, sheet.as_shown(), theme.current()
+
+        def look(row: int, place: int) -> Look | None:
+            if not lines[row][1]:
+                return Look(tint=colours.faint)
+            ink = colours.muted if place >= sheet.n_stressed else ""
+            return Look(ink=ink, reason=_explained(lines[row][0]))
+
+        self.cells.look = look
+        headings, header = sheet.headings[1:], self.horizontalHeader()
+        widest = max(map(header.fontMetrics().horizontalAdvance, headings), default=0)
+        if len(headings) * (widest + 16) > self.viewport().width():
+            headings = [re.sub("[,，] ?", "\n", heading) for heading in headings]
+        self.cells.show_cells(
+            headings, [line[0][:32] for line in lines], lambda r, c: lines[r][c + 1]
+        )
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        if self._sheet is not None and event.size().width() != event.oldSize().width():
+            self.show_sheet(self._sheet)
+
+    def _copy_all(self) -> None:
+        if self._sheet is not None:
+            QApplication.clipboard().setText(
+                as_pasteable([self._sheet.headings, *self._sheet.as_shown()])
+            )
+            self._document.told.emit(_("Copied the table."))

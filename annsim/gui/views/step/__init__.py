@@ -1,0 +1,1 @@
+"""Views of the arithmetic of the next training step."""

@@ -1,0 +1,123 @@
+"""What the views of the next step's numbers share."""
+
+import math
+from collections.abc import Iterable
+from typing import Any
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QSizePolicy, QWidget
+
+from annsim.data.cells import Cell
+from annsim.errors import InputError
+from annsim.gui.state.document import Document
+from annsim.gui.system import theme
+from annsim.gui.views.base import View
+from annsim.gui.views.watch import Watch
+from annsim.gui.widgets.basic import ShortLabel, boxed, button, column, row
+from annsim.gui.widgets.controls import Switch, stack
+from annsim.gui.widgets.formula import FormulaLabel
+from annsim.gui.widgets.tables.numbers import NumberTable
+from annsim.i18n import _
+from annsim.project.project import Project
+
+SLOW_MOTION = 0.3  # the highest speed at which anyone could read along
+
+
+class StepView(View):
+    """Numbers above the rule's formula. Its picture is a sheet, or the reason why there is none."""
+
+    def __init__(self, document: Document, numbers: QWidget, step_title: str) -> None:
+        super().__init__(document)
+        self.step, self.caption = (
+            button(step_title, document.step, "small"),
+            ShortLabel(look="caption"),
+        )
+        self.formula = FormulaLabel(document.background)
+        self.formula.setFixedHeight(int(2.5 * theme.current().normal))
+        self.top_row, self.bottom_row = row(self.step), row()
+        self.top_row.setAlignment(Qt.AlignmentFlag.AlignLeft)
+        self._heading = row(self.top_row, spacing=3)
+        self._heading.addWidget(self.caption, 1)
+        self.caption.setContentsMargins(4, 0, 0, 0)
+        self.bottom_row.addWidget(self.formula, 1)
+        self._sheet = boxed(column(numbers, self.bottom_row, spacing=0))
+        layout = column(self._heading, None, spacing=3)
+        layout.insertWidget(1, self._sheet, 1000)
+        self.setLayout(layout)
+        Watch(self, self._is_too_fast)
+
+    def sheet_of(self, project: Project) -> Any:
+        """This runs off the window's thread, and may raise InputError."""
+        raise NotImplementedError
+
+    def draw_sheet(self, sheet: Any) -> None:
+        raise NotImplementedError
+
+    def put_away(self) -> None:
+        """Take away what belongs to a sheet, other than the numbers and the formula."""
+
+    def _is_too_fast(self) -> bool:
+        document = self.document
+        is_racing = document.is_training and document.worker.speed > SLOW_MOTION
+        return is_racing or document.heading_for is not None  # a glimpse lacks the rule's memory
+
+    def work_out(self, project: Project) -> Any:
+        if self._is_too_fast():
+            return ""
+        for stage in project.recipe:
+            self.document.background.compiler.ensure(stage.rule.name)
+        try:
+            return self.sheet_of(project)
+        except InputError as error:
+            return str(error)
+
+    def draw(self, picture: Any) -> None:
+        if not isinstance(picture, str):
+            self._sheet.show()
+            self.draw_sheet(picture)
+        elif picture or self._is_too_fast():  # not for the instant that a single step takes
+            self.caption.setText(picture or _("Pause or slow down to follow the arithmetic."))
+            self._sheet.hide()
+            self.put_away()
+        self._place_caption()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._place_caption()
+
+    def _place_caption(self) -> None:
+        needed = self.top_row.sizeHint().width() + self.caption.sizeHint().width()
+        stack(self._heading, needed > self.width())
+
+
+class TablePair(QWidget):
+    """Side by side if they fit; or else stacked if they fit so; or else they take turns."""
+
+    def __init__(self, first: NumberTable, second: NumberTable) -> None:
+        super().__init__()
+        self._tables = {"first": first, "second": second}
+        self.switch = Switch({key: each.accessibleName() for key, each in self._tables.items()})
+        self.switch.switched.connect(self.arrange)  # the owner gives the switch a place
+        self._parts = row(first, second)
+        self.setLayout(self._parts)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.arrange()
+
+    def arrange(self) -> None:
+        """Call this too when the numbers have changed."""
+        widths = [table.needed_width for table in self._tables.values()]
+        heights = [table.needed_height for table in self._tables.values()]
+        fits = sum(widths) + self._parts.spacing() <= self.width()
+        is_stacked = not fits and sum(heights) + self._parts.spacing() <= self.height()
+        takes_turns = not (fits or is_stacked)
+        stack(self._parts, is_stacked)
+        self.switch.setVisible(takes_turns)
+        for place, (key, table) in enumerate(self._tables.items()):
+            table.setVisible(not takes_turns or key == self.switch.chosen)
+            self._parts.setStretch(place, (heights if is_stacked else widths)[place])
+
+
+def cells_of(values: Iterable[float]) -> list[Cell]:
+    return ["" if math.isnan(value) else float(value) for value in values]

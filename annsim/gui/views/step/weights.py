@@ -1,0 +1,218 @@
+"""The next step of training in numbers, beside the rule's formula."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from annsim.analysis.step.weights import Step, next_step
+from annsim.analysis.step.worked_formula import worked
+from annsim.analysis.unit_numbering import Entry, Units
+from annsim.data.cells import Cell
+from annsim.gui.state.document import Document
+from annsim.gui.state.selection import Selection
+from annsim.gui.views.base import has_rows
+from annsim.gui.views.step.base import StepView, TablePair, cells_of
+from annsim.gui.views.view_probe import ViewProbe
+from annsim.gui.widgets.basic import button, label
+from annsim.gui.widgets.row_picker import RowPicker
+from annsim.gui.widgets.tables.numbers import NumberTable, signed_figure
+from annsim.i18n import N_, _
+from annsim.network.competition import competing_layer
+from annsim.project.edits.neurons import Bias, Neuron, Part, Weight
+from annsim.project.project import Project
+
+MOST_LISTED = 500  # weights; in a larger network, only those of the chosen neuron are listed
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """A step, laid out for one of its rows and one of its weights."""
+
+    step: Step
+    units: Units
+    row: int
+    neurons: dict[str, np.ndarray]
+    entries: list[Entry]
+    weights: dict[str, np.ndarray]
+    chosen: int  # among the entries
+    working: str | None
+
+    def entry_name(self, index: int) -> str:
+        entry = self.entries[index]
+        return f"{self.units.name(entry.source)} → {self.units.name(entry.target)}"
+
+
+class Arithmetic(StepView):
+    name = "arithmetic"
+    title = N_("Arithmetic")
+    help = N_(
+        "The numbers of the next step, read from the engine: each neuron's net input n, output a, "
+        "error e and δ, and each weight's change. Choose a row to see its part of the formula. "
+        "Step sample takes that step."
+    )
+    order = 330
+    is_wide = True
+
+    def __init__(self, document: Document) -> None:
+        neurons, weights = NumberTable(_("Neurons")), NumberTable(_("Weights"))
+        tables = TablePair(neurons, weights)
+        super().__init__(document, tables, _("Step epoch"))
+        self.neurons, self.weights, self.tables = neurons, weights, tables
+        self._row: int | None = None
+        self._place: int | None = None  # in w, of a weight that was chosen in the table
+        self._part: Part | None = document.selection.part
+        self._probe = ViewProbe(self)
+        self._latest: tuple[Project, Step] | None = None
+        self.step_sample = button(_("Step sample"), document.step_sample, "small")
+        self.state, self.picker = label(look="caption", wrap=True), RowPicker()
+        self.top_row.insertWidget(0, self.step_sample)
+        self.top_row.addWidget(tables.switch)
+        self.top_row.addSpacing(6)
+        self.top_row.addWidget(self.picker)
+        self.picker.setFixedWidth(self.picker.sizeHint().width())
+        self.bottom_row.addWidget(self.state)
+        self.put_away()
+
+        self.picker.picked.connect(self._choose_row)
+        self.neurons.chosen.connect(self._choose_neuron)
+        self.weights.chosen.connect(self._choose_weight)
+        self.neurons.hovered.connect(self._point_at_neuron)
+        self.weights.hovered.connect(self._point_at_weight)
+        document.attention.neuron_changed.connect(self._light_up)
+        document.selection_changed.connect(self._follow_selection)
+
+    @classmethod
+    def applies(cls, project: Project) -> bool:
+        return has_rows(project)
+
+    def sheet_of(self, project: Project) -> Sheet:
+        if self._latest is None or self._latest[0] is not project:
+            self._latest = project, next_step(project)
+        return _lay_out(self._latest[1], self._row, self._part, self._place)
+
+    def draw_sheet(self, sheet: Sheet) -> None:
+        step, units = sheet.step, sheet.units
+        self.caption.setText(_caption(step))
+        self.state.setText(",   ".join(_change(*named) for named in step.numbers.items()))
+        self.state.setVisible(bool(step.numbers))
+        self.picker.setVisible(step.rows.size > 1)
+        self.picker.show_row(sheet.row, np.sort(step.rows))
+        title = _("Row {row:,}").format(row=sheet.row + 1)
+        self.neurons.show_numbers(title, units.name, sheet.neurons)
+        self.weights.show_numbers(_("Weight"), sheet.entry_name, sheet.weights)
+        self.tables.arrange()
+        if sheet.entries:
+            self.neurons.mark(sheet.entries[sheet.chosen].target)
+            self.weights.mark(sheet.chosen)
+        self.formula.show_formula(_formula(step.rule.formula, sheet.working))
+        self._light_up()
+        self._probe.show(step.samples.inputs[sheet.row], sheet.row)
+
+    def rows(self, picture: Sheet | str) -> Iterator[Sequence[Cell]]:
+        if isinstance(picture, str):
+            return
+        yield [_("name"), *picture.neurons, *picture.weights]
+        for unit, values in enumerate(zip(*picture.neurons.values(), strict=True)):
+            yield [picture.units.name(unit), *cells_of(values), *[""] * len(picture.weights)]
+        for index, values in enumerate(zip(*picture.weights.values(), strict=True)):
+            yield [picture.entry_name(index), *[""] * len(picture.neurons), *cells_of(values)]
+
+    def put_away(self) -> None:
+        self.picker.hide()
+        self.tables.switch.hide()
+        self._probe.clear()
+
+    def _follow_selection(self) -> None:
+        if (part := self.document.selection.part) not in (None, self._part):
+            self._part, self._place = part, None
+            self.feed.refresh()
+
+    def _choose_row(self, chosen: int) -> None:
+        self._row = chosen
+        self.feed.refresh()
+
+    def _choose_neuron(self, unit: int) -> None:
+        if isinstance(self.drawn, Sheet):
+            self._choose(self.drawn.units.neuron(unit), None)
+
+    def _choose_weight(self, index: int) -> None:
+        if isinstance(self.drawn, Sheet):
+            entry = self.drawn.entries[index]
+            self._choose(self.drawn.units.part(entry), entry.place)
+
+    def _choose(self, part: Part, place: int | None) -> None:
+        self._part, self._place = part, place
+        self.document.select(Selection.of(part).within(self.document.project))
+        self.feed.refresh()
+
+    def _point_at_neuron(self, unit: int) -> None:
+        is_neuron = unit >= 0 and isinstance(self.drawn, Sheet)
+        self.document.attention.point_at(self.drawn.units.neuron(unit) if is_neuron else None)
+
+    def _point_at_weight(self, index: int) -> None:
+        is_weight = index >= 0 and isinstance(self.drawn, Sheet)
+        self._point_at_neuron(self.drawn.entries[index].target if is_weight else -1)
+
+    def _light_up(self) -> None:
+        if isinstance(sheet := self.drawn, Sheet) and self.isVisible():
+            unit = sheet.units.number(self.document.attention.neuron)
+            self.neurons.light(() if unit is None else (unit,))
+            self.weights.light({i for i, it in enumerate(sheet.entries) if it.target == unit})
+
+
+def _lay_out(step: Step, wanted_row: int | None, part: Part | None, place: int | None) -> Sheet:
+    units, network = Units(step.project), step.project.network
+    position = int(np.argmax(step.rows == wanted_row))  # the first, if that row is not among them
+    unit = units.number(_neuron_of(part))
+    if unit is None and competing_layer(network):  # where most neurons lose, and stand still
+        unit = step.most_changed_unit()
+    unit = units.count - 1 if unit is None or unit < network.n_inputs else unit
+    is_small = network.n_weights <= MOST_LISTED
+    listed = range(network.n_inputs, units.count) if is_small else [unit]
+    entries = [entry for each in listed for entry in units.entries_of(each)]
+    own = [index for index, entry in enumerate(entries) if entry.target == unit]
+    wanted = [i for i in own if entries[i].place == place or units.part(entries[i]) == part]
+    wanted.sort(key=lambda index: entries[index].place != place)
+    chosen = [*wanted, *own, 0][0]
+
+    places = np.array([entry.place for entry in entries], int)
+    weights = step.at_weights(places)
+    for name, (before, after) in step.vectors.items():
+        weights[name], weights[_("{name} after").format(name=name)] = before[places], after[places]
+    shown_row = int(step.rows[position])
+    working = worked(step, entries[chosen], position) if entries else None
+    neurons = step.at_neurons(shown_row)
+    return Sheet(step, units, shown_row, neurons, entries, weights, chosen, working)
+
+
+def _neuron_of(part: Part | None) -> Neuron | None:
+    if isinstance(part, Weight):
+        return part.target
+    return part.neuron if isinstance(part, Bias) else part
+
+
+def _caption(step: Step) -> str:
+    if step.outcome == "diverged":
+        return _("The next step would diverge.")
+    if step.outcome == "none":
+        return _("The rule has no further step to take.")
+    epoch = step.project.epoch + 1
+    if step.rows.size == 1:
+        sentence = _("Next step: row {row:,}, in epoch {epoch:,}.")
+        return sentence.format(row=step.rows[0] + 1, epoch=epoch)
+    sentence = _("Next step: epoch {epoch:,}. Δw is for {count:,} rows together.")
+    return sentence.format(epoch=epoch, count=step.rows.size)
+
+
+def _change(name: str, values: tuple[float, float]) -> str:
+    figures = ["–" if np.isnan(value) else signed_figure(value) for value in values]
+    text = f"{name} " + " → ".join(dict.fromkeys(figures))
+    return text.replace(" ", "\N{NO-BREAK SPACE}")
+
+
+def _formula(formula: str, working: str | None) -> str:
+    if working is None:
+        return formula
+    repeats_formula = formula.partition("=")[2].strip() in working
+    return working if repeats_formula else rf"{formula} \qquad\quad {working}"

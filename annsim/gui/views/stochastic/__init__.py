@@ -1,0 +1,1 @@
+"""Views of annealing, the Boltzmann machine and the travelling salesman."""

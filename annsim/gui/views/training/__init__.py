@@ -1,0 +1,1 @@
+"""Views of a run's progress, and of past runs beside it."""

@@ -1,0 +1,151 @@
+"""The error at each epoch, on a logarithmic axis, over that of the past runs."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from PySide6.QtGui import QResizeEvent
+
+from annsim.data.cells import Cell
+from annsim.data.dataset import SUBSET_TITLES, Subset
+from annsim.gui.plots.error_plot import Curve, ErrorPlot, log_curve, measure_caption
+from annsim.gui.plots.legend import Heading
+from annsim.gui.state.document import Document
+from annsim.gui.system import theme
+from annsim.gui.views.base import View
+from annsim.gui.views.training.run_list import Listing, RunList, listing_of
+from annsim.gui.widgets.basic import column, row
+from annsim.gui.widgets.controls import small_button, stack
+from annsim.i18n import N_, _
+from annsim.project.project import Project
+from annsim.project.runs.precompile import is_compiled
+from annsim.rules.base import GOAL_TITLES
+
+NARROWEST_PLOT = 22  # beside the list of runs, in units of the type size
+MOST_RUNS_KEYED = 4
+
+
+@dataclass(frozen=True)
+class Curves:
+    by_subset: dict[Subset, Curve]
+    project: Project  # with its whole run
+    rewound_to: int | None
+    listing: Listing
+    accuracy: Curve | None  # what the goal is compared with, where that is not the error
+
+
+class ErrorCurve(View):
+    name = "error"
+    title = N_("Error")
+    help = N_(
+        "The error at each epoch, on a logarithmic axis. When the validation error rises while "
+        "the training error falls, the network has begun to learn noise, and the weights of the "
+        "best epoch are kept. Past runs are drawn beside the present one."
+    )
+    order = 120
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        colours = theme.current()
+        self.plot, heading = ErrorPlot(), Heading()
+        self.caption, self.key = heading.caption, heading.key
+        self.curves = {s: self.plot.add_curve(colours.subsets[s]) for s in reversed(Subset)}
+        self.accuracy = self.plot.add_curve(colours.alarm, width=1.5)
+        self._kept = self.plot.add_marker(90, colours.validation, _("kept"), 1)
+        self.cursor_line = self.plot.add_marker(90, colours.text, _("rewound"), 0.7)
+        self.runs = RunList(document)
+        self.runs.lines_changed.connect(self.feed.refresh)
+        document.state_changed.connect(self.feed.refresh)  # a branch may show the same project
+        self._keyed: list[tuple[str, str]] = []  # the colour and name of each of this run's curves
+        self.list_runs = small_button(_("Runs"), _("List the past runs"), checkable=True)
+        self.list_runs.toggled.connect(self._arrange)
+        self.list_runs.hide()
+        self._is_figure = False
+        heading.top_row.addWidget(self.list_runs)
+        curves = column(heading, spacing=0)
+        curves.addWidget(self.plot, 1)
+        self._across = row(spacing=0)
+        self._across.addLayout(curves, 3)
+        self._across.addWidget(self.runs, 2)
+        self.setLayout(self._across)
+
+    @classmethod
+    def applies(cls, project: Project) -> bool:
+        rule = project.stage.rule  # an energy can be negative, and has its own view
+        return rule.measure != "energy" and not rule.is_clocked
+
+    @classmethod
+    def is_reported(cls, project: Project) -> bool:
+        return cls.applies(project) and project.epoch > 1  # a design in one step has no curve
+
+    def work_out(self, project: Project) -> Curves:
+        whole = self.document.whole if self.document.is_rewound else project
+        is_rewound = project.position != whole.position
+        run = whole.run
+        curves = {s: log_curve(run, s.name) for s in Subset if run and run.history.has(s.name)}
+        listing = listing_of(whole, self.runs.listing)
+        series = whole.stage.goal_series
+        accuracy = log_curve(run, series) if run and series != "training" else None
+        return Curves(curves, whole, project.epoch if is_rewound else None, listing, accuracy)
+
+    def draw(self, picture: Curves) -> None:
+        project = picture.project
+        for subset, curve in self.curves.items():
+            curve.setData(*picture.by_subset.get(subset, ([], [])))
+        self.runs.show_runs(picture.listing, project)
+        self.plot.show_lines(self.runs.lines, width=1.5)
+        accuracy = [picture.accuracy] if picture.accuracy else []
+        self.accuracy.setData(*picture.accuracy or ([], []))
+        is_empty = project.run is None and not self.runs.lines
+        goal = 0 if is_empty else project.stage.stop.goal  # or it would lie under the hint
+        self.plot.show_all([*picture.by_subset.values(), *accuracy], goal)
+        self._kept.setVisible(project.kept_epoch != project.epoch)
+        self._kept.setValue(project.kept_epoch)
+        self.cursor_line.setVisible(picture.rewound_to is not None)
+        self.cursor_line.setValue(picture.rewound_to or 0)
+        self.plot.show_hint(self._hint(project) if is_empty else "")
+        colours = theme.current().subsets
+        self._keyed = [(colours[s], _(SUBSET_TITLES[s.name])) for s in picture.by_subset]
+        if accuracy:
+            self._keyed.append((theme.current().alarm, _(GOAL_TITLES[project.stage.goal_series])))
+        self.caption.setText(measure_caption(project.stage.rule, project.data))
+        self._arrange()
+
+    def _hint(self, project: Project) -> str:
+        if self.document.is_training and not is_compiled(project.stage.rule.name):
+            return _("Training begins once the rule is compiled.")
+        return _("The error appears here once you press Train.")
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._arrange()
+
+    def pose(self, is_figure: bool) -> None:
+        self._is_figure = is_figure
+        self._arrange()
+
+    def _arrange(self) -> None:
+        """In a narrow view the runs take turns with the plot, and are named in its key."""
+        small, has_runs = theme.current().small, bool(self.runs.listing.entries)
+        is_narrow = self.width() < NARROWEST_PLOT * small + self.runs.minimumWidth()
+        takes_turns = has_runs and is_narrow
+        offers_list = takes_turns and not self._is_figure
+        shows_plot = not (offers_list and self.list_runs.isChecked())
+        self.list_runs.setVisible(offers_list)
+        self.runs.setVisible(has_runs and not (takes_turns and shows_plot))
+        for part in (self.plot, self.key):
+            part.setVisible(shows_plot)
+
+        runs = self.runs.key[:MOST_RUNS_KEYED] if offers_list else self.runs.key
+        self.key.show_entries([*self._keyed, *(runs if takes_turns else [])])
+        stack(self._across, takes_turns)
+        self._across.setStretch(0, 3 * shows_plot)
+
+    def rows(self, picture: Curves) -> Iterator[Sequence[Cell]]:
+        listing, run = picture.listing, picture.project.run
+        yield [_("Run"), _("Subset"), _("Epoch"), picture.project.stage.rule.measure_title]
+        runs = [(listing.own_name, run)] if run else []
+        runs += [(entry.name, entry.past.run) for entry in listing.entries if not entry.obstacle]
+        for name, each in runs:
+            for series in filter(each.history.has, SUBSET_TITLES):
+                epochs, errors = each.history.curve(series)
+                for epoch, error in zip(epochs.tolist(), errors.tolist(), strict=True):
+                    yield [name, _(SUBSET_TITLES[series]), epoch, error]

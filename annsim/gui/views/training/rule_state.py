@@ -1,0 +1,92 @@
+"""A rule's own numbers over the epochs, such as its learning rate, mu or the gradient's length."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from annsim.analysis.model.weight_statistics import pace
+from annsim.data.cells import Cell
+from annsim.engine.learning.history import FIXED_SERIES
+from annsim.gui.plots.error_plot import thinned
+from annsim.gui.plots.plot import PlotView, epoch_range
+from annsim.gui.state.document import Document
+from annsim.gui.system import theme
+from annsim.gui.views.base import has_rows
+from annsim.gui.widgets.basic import figure
+from annsim.gui.widgets.controls import Switch
+from annsim.i18n import N_, _
+from annsim.project.project import Project
+
+GRADIENT, PACE = "slope", "pace"
+LEAST_RATIO_FOR_DECADES = 30
+
+
+def _title(series: str) -> str:
+    return {GRADIENT: _("gradient"), PACE: _("‖Δw‖ per epoch")}.get(series, series)
+
+
+@dataclass(frozen=True)
+class Series:
+    project: Project
+    offered: list[str]
+    name: str
+    epochs: np.ndarray
+    values: np.ndarray
+
+
+class RuleState(PlotView):
+    name = "state"
+    title = N_("State")
+    help = N_(
+        "The numbers that the rule adjusts as it goes, such as its learning rate or its damping "
+        "mu, with the length of the gradient and the distance that the weights move in an epoch."
+    )
+    order = 320
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self.switch = Switch({})
+        self.switch.setMinimumWidth(1)
+        self.switch.switched.connect(self.feed.refresh)
+        self.top_row.insertWidget(0, self.switch)
+        self.plot.bottom.in_whole_numbers = True
+        self.curve = self.plot.add_curve(theme.current().accent)
+
+    @classmethod
+    def applies(cls, project: Project) -> bool:
+        return has_rows(project)
+
+    def work_out(self, project: Project) -> Series:
+        if project.run is None:
+            return Series(project, [], "", np.zeros(0), np.zeros(0))
+        history = project.run.history
+        own = [name for name in history.series if name not in FIXED_SERIES]
+        offered = [*(name for name in (*own, GRADIENT) if history.has(name)), PACE]
+        name = self.switch.chosen if self.switch.chosen in offered else offered[0]
+        epochs, values = pace(project) if name == PACE else history.curve(name)
+        known = np.isfinite(values)
+        return Series(project, offered, name, epochs[known], values[known])
+
+    def draw(self, picture: Series) -> None:
+        project, values = picture.project, picture.values
+        self.switch.offer({name: _title(name) for name in picture.offered})
+        self.plot.name_axes(_("epoch"), _title(picture.name))
+        low, high = (values.min(), values.max()) if values.size else (0.0, 1.0)
+        self.plot.left.in_decades = bool(0 < low < high / LEAST_RATIO_FOR_DECADES)
+        if self.plot.left.in_decades:
+            values = np.log10(values)
+            low, high = np.floor(values.min()), np.ceil(values.max())
+        else:
+            low, high = min(1.05 * low, 0), max(1.05 * high, 0) or float(low >= 0)
+        self.curve.setData(*thinned(picture.epochs, values))
+        self.plot.show_range(epoch_range(project.epoch), (low, high), padding=0.01)
+        memory = project.run.memory if project.run else None
+        now = memory.numbers.get(picture.name) if memory else None
+        self.caption.setText("" if now is None else _("now {value}").format(value=figure(now)))
+        hint = _("The rule's numbers appear once you press Train.")
+        self.plot.show_hint("" if values.size else hint)
+
+    def rows(self, picture: Series) -> Iterable[Sequence[Cell]]:
+        yield [_("epoch"), _title(picture.name)]
+        yield from zip(picture.epochs.tolist(), picture.values.tolist(), strict=True)

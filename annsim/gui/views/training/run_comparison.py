@@ -1,0 +1,200 @@
+"""Runs compared: their curves on one axis, by epoch or by time, over a table of results."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtWidgets import QDialog, QWidget
+
+from annsim.analysis.scores.run_comparison import Standing, headings, seconds_at, standings
+from annsim.gui.plots.chart import figure_of_chart
+from annsim.gui.plots.error_plot import Curve, ErrorPlot, Line, log_curve, measure_caption
+from annsim.gui.plots.figure import copy_figure
+from annsim.gui.state.document import Document
+from annsim.gui.system import theme
+from annsim.gui.views.training.run_table import RunTable, run_colour
+from annsim.gui.widgets.basic import Choice, ShortLabel, button, column, figure, row
+from annsim.i18n import _
+from annsim.project.project import Project
+from annsim.project.runs import past_runs
+from annsim.project.values.run_state import PastRun
+from annsim.project.values.study import Chart
+from annsim.studies.response import line
+
+SERIES = ("training", "validation")
+MOST_ROWS_IN_SIGHT = 7
+
+
+@dataclass(frozen=True)
+class Rival:
+    standing: Standing
+    colour: str
+    obstacle: str  # why its errors cannot be compared with the others'
+    curves: dict[tuple[str, str], Curve]  # by series, and by "epoch" or "time"
+
+
+def rivals(
+    runs: Sequence[Project | PastRun], colours: Sequence[str], obstacles: Sequence[str]
+) -> list[Rival]:
+    """What a comparison draws. This touches no widget, so it can be done on any thread."""
+    found = []
+    for each, standing, colour, obstacle in zip(
+        runs, standings(runs), colours, obstacles, strict=True
+    ):
+        curves = {}
+        if each.run is not None and not obstacle:
+            for series in SERIES:
+                curves[series, "epoch"] = epochs, levels = log_curve(each.run, series)
+                curves[series, "time"] = seconds_at(each.run, epochs), levels
+        if obstacle:
+            standing = replace(standing, error=None, validation=None)
+        found.append(Rival(standing, colour, obstacle, curves))
+    return found
+
+
+def restore(document: Document, past: PastRun) -> None:
+    document.pause()
+    is_whole = past_runs.has_same_data(document.project, past)
+    if document.edit(_("Restore a run"), partial(past_runs.restore, past=past)) and not is_whole:
+        document.told.emit(
+            _("That run had other data, so its network and settings are back but not its weights.")
+        )
+
+
+class Comparison(QWidget):
+    picked = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.rivals: Sequence[Rival] = ()
+        self._goal = 0.0
+        self.plot, self.table, self._caption = ErrorPlot(), RunTable(6), ShortLabel(look="caption")
+        self.series, self.axis = Choice(_("Which error")), Choice(_("Compare by"))
+        self.series.addItem(_("training rows"), "training")
+        self.series.addItem(_("validation rows"), "validation")
+        self.axis.addItem(_("by epoch"), "epoch")
+        self.axis.addItem(_("by time"), "time")
+        for choice in (self.series, self.axis):
+            choice.setSizeAdjustPolicy(Choice.SizeAdjustPolicy.AdjustToContents)
+            choice.currentIndexChanged.connect(self._draw)
+        self.table.itemSelectionChanged.connect(self._draw)
+        self.table.itemSelectionChanged.connect(self.picked)
+        self.copier = button(_("Copy picture"), self._copy, "small")
+        layout = column(row(self._caption, None, self.series, self.axis, self.copier))
+        layout.addWidget(self.plot, 1)
+        layout.addWidget(self.table)
+        self.setLayout(layout)
+
+    def show_rivals(self, shown: Sequence[Rival], project: Project) -> None:
+        """`project` gives the measure and the goal."""
+        stage = project.recipe[-1]
+        self.rivals, measure = shown, stage.rule.measure_title
+        self._goal = stage.stop.goal if stage.goal_series == "training" else 0
+        self._caption.setText(measure_caption(stage.rule, project.data))
+        is_validated = any(rival.standing.validation is not None for rival in shown)
+        self.series.setVisible(is_validated)
+        self.table.setColumnHidden(4, not is_validated)
+        self.table.setHeaderLabels(headings(measure))
+        self.table.set_row_count(len(shown))
+        for place, rival in enumerate(shown):
+            result = rival.standing
+            errors = rival.obstacle or figure(result.error), figure(result.validation)
+            effort = (
+                f"{result.epochs:,}",
+                f"{result.seconds:.{3 if result.seconds >= 0.01 else 5}f}",
+            )
+            cells = [result.name, *effort, *errors, result.stop_title]
+            if not (rival.curves or rival.obstacle):  # it has yet to start
+                cells[1:] = "–" * len(cells[1:])
+            self.table.show_row(place, None if rival.obstacle else rival.colour, cells)
+        rows_height = min(len(shown), MOST_ROWS_IN_SIGHT) * self.table.sizeHintForRow(0)
+        self.table.setFixedHeight(self.table.header().sizeHint().height() + rows_height + 6)
+        self._draw()
+
+    def _key(self) -> tuple[str, str]:
+        series = self.series.currentData() if not self.series.isHidden() else SERIES[0]
+        return series, self.axis.currentData()
+
+    def _copy(self) -> None:
+        """As a chart, which has the key that the table is here."""
+        key = self._key()
+        curves = [(r.standing.name, *r.curves[key]) for r in self.rivals if key in r.curves]
+        chart = Chart(
+            kind="curves",
+            title=self.window().windowTitle(),
+            x_title=_("epoch") if key[1] == "epoch" else _("seconds of training"),
+            y_title=self._caption.text(),
+            log_y=True,
+            series=tuple(line(name, x, 10**levels) for name, x, levels in curves),
+        )
+        copy_figure(figure_of_chart(chart))
+
+    def _draw(self) -> None:
+        key, picked = self._key(), self.table.picked_rows()
+        lines = [
+            Line(rival.curves[key], rival.colour, place in picked)
+            for place, rival in enumerate(self.rivals)
+            if key in rival.curves
+        ]
+        self.copier.setEnabled(bool(lines))
+        is_by_epoch = key[1] == "epoch"
+        self.plot.bottom.in_whole_numbers = is_by_epoch
+        self.plot.name_axes(_("epoch") if is_by_epoch else _("seconds of training"))
+        self.plot.show_lines(lines, width=2)
+        goal = self._goal if key[0] == "training" else 0
+        self.plot.show_all([], goal, least_width=10 if is_by_epoch else 0.001)
+
+
+class ComparingDialog(QDialog):
+    """A dialog around a comparison, from which a run can be taken up."""
+
+    def __init__(self, parent: QWidget, document: Document, title: str) -> None:
+        super().__init__(parent)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.setWindowTitle(title)
+        self.document, self.comparison = document, Comparison()
+        self.restorer = button(_("Restore this run"), self._restore)
+        self.closer = button(_("Close"), self.reject)
+        self.restorer.setEnabled(False)
+        self.comparison.picked.connect(self.follow_choice)
+        self.comparison.table.itemDoubleClicked.connect(self._restore)
+        self.resize(parent.size().boundedTo(QSize(82, 50) * theme.current().normal) * 0.95)
+
+    def run_in(self, place: int) -> PastRun | None:
+        """The run that a row of the table stands for, if it can be restored."""
+        raise NotImplementedError
+
+    def _chosen(self) -> PastRun | None:
+        picked = self.comparison.table.picked_rows()
+        return self.run_in(picked[0]) if picked else None
+
+    def follow_choice(self) -> None:
+        self.restorer.setEnabled(self._chosen() is not None)
+
+    def _restore(self) -> None:
+        if (past := self._chosen()) is not None:
+            self.accept()
+            restore(self.document, past)
+
+
+class CompareDialog(ComparingDialog):
+    def __init__(self, parent: QWidget, document: Document) -> None:
+        super().__init__(parent, document, _("Compare runs"))
+        document.pause()
+        project = document.whole
+        own, past = [project] if project.run else [], project.past_runs[::-1]
+        self._runs: list[Project | PastRun] = [*own, *past]
+        colours = [theme.current().accent] * len(own) + [run_colour(p.number) for p in past]
+
+        def work_out() -> list[Rival]:
+            obstacles = [past_runs.why_not_comparable(project, each) for each in past]
+            return rivals(self._runs, colours, [""] * len(own) + obstacles)
+
+        show = partial(self.comparison.show_rivals, project=project)
+        document.background.picture(self, work_out, show)
+        self.setLayout(column(self.comparison, 4, row(None, self.restorer, self.closer), margin=16))
+
+    def run_in(self, place: int) -> PastRun | None:
+        run = self._runs[place]
+        return run if isinstance(run, PastRun) else None

@@ -1,0 +1,1 @@
+"""Views of the weights: matrices, histograms and histories."""

@@ -1,0 +1,102 @@
+"""A Hinton diagram: a square for each weight, with its size as area and its sign as colour."""
+
+import numpy as np
+from PySide6.QtCore import QEvent, QRectF, Qt
+from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtWidgets import QWidget
+
+from annsim.gui.plots.matrix_frame import MatrixFrame
+from annsim.gui.state.document import Document
+from annsim.gui.state.hover import Attention
+from annsim.gui.system import theme
+from annsim.gui.views.weights.page import WeightPage, epoch_text, strengths
+from annsim.gui.widgets.basic import figure
+from annsim.i18n import N_, _
+from annsim.project.edits.weight_table import WeightTable
+from annsim.project.project import Project
+
+MOST_SQUARES = 1500  # more are drawn as a heat map
+LARGEST_CELL = 44
+
+
+class Diagram(QWidget):
+    def __init__(self, attention: Attention) -> None:
+        super().__init__()
+        self._attention = attention
+        self.table: WeightTable | None = None
+        self.frame: MatrixFrame | None = None
+        self._strengths = np.zeros((0, 0))
+        self.setMouseTracking(True)
+        self.setAccessibleName(_("Hinton diagram"))
+        attention.neuron_changed.connect(self.update)
+
+    def show_numbers(self, table: WeightTable, values: np.ndarray) -> None:
+        """The longer side runs across, as a view is wider than it is tall."""
+        if values.shape[0] > values.shape[1]:
+            table, values = table.transposed(), values.T
+        self.table, self._strengths = table, strengths(values)
+        if values.size > MOST_SQUARES:  # or a few large weights would leave the rest colourless
+            self._strengths /= min(5 * np.abs(self._strengths).mean(), 1) or 1
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        table, colours = self.table, theme.current()
+        if table is None:
+            return
+        has_squares = table.places.size <= MOST_SQUARES
+        titles = table.oriented(table.link.target, table.link.source)
+        names = (table.row_names, table.column_names)
+        self.frame = frame = MatrixFrame(
+            self.size(), names, titles, (LARGEST_CELL, LARGEST_CELL), is_square=has_squares
+        )
+        with QPainter(self) as painter:
+            frame.paint_labels(painter)
+            if has_squares:
+                self._paint_squares(painter, frame)
+            else:
+                painter.drawImage(frame.area, theme.signed_image(self._strengths))
+            lit = table.cells_of(self._attention.neuron)
+            painter.setPen(QColor(colours.text))
+            painter.setBrush(Qt.BrushStyle.NoBrush)
+            if lit.any():
+                rows, columns = np.nonzero(lit)
+                first, last = frame.cell(rows[0], columns[0]), frame.cell(rows[-1], columns[-1])
+                painter.drawRoundedRect(first.united(last), 3, 3)
+
+    def _paint_squares(self, painter: QPainter, frame: MatrixFrame) -> None:
+        colours = theme.current()
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(QColor(colours.well))
+        painter.drawRoundedRect(frame.area, 4, 4)
+        for sign, colour in ((1, colours.positive), (-1, colours.negative)):
+            rows, columns = np.nonzero(sign * self._strengths > 0)
+            sides = 0.88 * frame.width * np.sqrt(sign * self._strengths[rows, columns])
+            lefts = frame.area.left() + (columns + 0.5) * frame.width - sides / 2
+            tops = frame.area.top() + (rows + 0.5) * frame.height - sides / 2
+            painter.setBrush(QColor(colour))
+            painter.drawRects(list(map(QRectF, *np.array([lefts, tops, sides, sides]).tolist())))
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        cell = self.frame and self.frame.cell_at(event.position())
+        self._attention.point_at(self.table.neuron_at(*cell) if self.table and cell else None)
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self._attention.point_at(None)
+
+
+class HintonPage(WeightPage):
+    title = N_("Hinton")
+
+    def __init__(self, document: Document) -> None:
+        diagram = Diagram(document.attention)
+        super().__init__(document, diagram)
+        self.diagram = diagram
+
+    def draw(self, project: Project, table: WeightTable, picture: np.ndarray) -> None:
+        self.diagram.show_numbers(table, picture)
+        text = _("{epoch}. Blue is positive; the largest size is {size}.")
+        if not picture.any():
+            text = _("{epoch}. Every weight is still 0, so there is nothing to draw.")
+        size = figure(np.abs(picture).max())
+        self.caption.setText(text.format(epoch=epoch_text(project), size=size))

@@ -1,0 +1,63 @@
+"""What the ways of showing one link's weights have in common."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any, ClassVar
+
+import numpy as np
+from PySide6.QtWidgets import QWidget
+
+from annsim.data.cells import Cell
+from annsim.gui.state.document import Document
+from annsim.gui.widgets.basic import ShortLabel, column, row
+from annsim.i18n import _
+from annsim.network.model import Link, Network
+from annsim.project.edits.weight_table import WeightTable
+from annsim.project.project import Project
+
+
+class WeightPage(QWidget):
+    """Its methods are those of a view, for the table of the chosen link."""
+
+    title: ClassVar[str]
+
+    def __init__(self, document: Document, content: QWidget) -> None:
+        super().__init__()
+        self.document, self.caption = document, ShortLabel(look="caption")
+        content.setAccessibleName(content.accessibleName() or _(self.title))
+        self.footer = row(6, self.caption, None, spacing=0)
+        layout = column(self.footer, spacing=1)
+        layout.insertWidget(0, content, 1)
+        self.setLayout(layout)
+
+    def work_out(self, project: Project, table: WeightTable) -> Any:
+        """By default, the number in each cell."""
+        return project.shown_model[0][table.places]
+
+    def draw(self, project: Project, table: WeightTable, picture: Any) -> None:
+        raise NotImplementedError
+
+    def rows(self, table: WeightTable, picture: Any) -> Iterable[Sequence[Cell]]:
+        yield [link_title(table), *table.column_names]
+        for name, numbers in zip(table.row_names, picture.tolist(), strict=True):
+            yield [name, *numbers]
+
+
+def link_title(table: WeightTable) -> str:
+    return " → ".join(table.link.ends)
+
+
+def letter_of(network: Network, link: Link) -> str:
+    """To go before a link's name, as in the textbooks' o(t + 1) = f(W x + V o)."""
+    return ("V: " if link.delay else "W: ") if network.is_recurrent else ""
+
+
+def epoch_text(project: Project) -> str:
+    """Which epoch's weights are on show."""
+    epoch = project.shown_model[1]
+    text = _("Epoch {epoch:,}") if epoch == project.epoch else _("Kept epoch {epoch:,}")
+    return text.format(epoch=epoch)
+
+
+def strengths(values: np.ndarray) -> np.ndarray:
+    """From −1 to 1, by the largest."""
+    return values / (np.abs(values).max() or 1)

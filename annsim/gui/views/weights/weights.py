@@ -1,0 +1,155 @@
+"""The weights of one link, which follows the canvas: as numbers, squares, paths or a histogram."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QSizePolicy, QStackedWidget
+
+from annsim.data.cells import Cell
+from annsim.gui.state.document import Document
+from annsim.gui.system import theme
+from annsim.gui.views.base import View
+from annsim.gui.views.weights.hinton import HintonPage
+from annsim.gui.views.weights.matrix import MatrixPage
+from annsim.gui.views.weights.page import WeightPage, letter_of
+from annsim.gui.views.weights.plots import HistogramPage, PathsPage
+from annsim.gui.widgets.basic import column, row
+from annsim.gui.widgets.controls import SmallChoice, Switch
+from annsim.i18n import N_, _
+from annsim.network.model import Link, Network
+from annsim.project.edits.weight_table import WeightTable, weight_table
+from annsim.project.edits.wiring import Ends
+from annsim.project.project import Project
+
+PAGES = {"matrix": MatrixPage, "hinton": HintonPage, "paths": PathsPage, "histogram": HistogramPage}
+MOST_SIDE_BY_SIDE = 8  # neurons
+NARROWEST_PAIR = 40  # in units of the type size
+
+
+@dataclass(frozen=True)
+class Shown:
+    project: Project
+    table: WeightTable
+    page: WeightPage
+    picture: Any
+    partner: WeightTable | None  # V beside W, or W beside V
+
+
+def _partner_of(network: Network, link: Link) -> Link | None:
+    """The link into the same layer with the other delay, if both are small enough to share."""
+    others = (each for each in network.links_into(link.target) if each.delay != link.delay)
+    other = next(others, None)
+    if other is None or max(*network.shape_of(link), *network.shape_of(other)) > MOST_SIDE_BY_SIDE:
+        return None
+    return other
+
+
+class Weights(View):
+    name = "weights"
+    title = N_("Weights")
+    help = N_(
+        "The weights of one link: as a matrix that can be typed in and pasted into, as a Hinton "
+        "diagram, as paths over the epochs, or as a histogram. Blue is positive and orange "
+        "negative."
+    )
+    order = 300
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self.pages: dict[str, WeightPage] = {}  # each is made when it is first chosen
+        self.switch = Switch({name: _(page.title) for name, page in PAGES.items()})
+        self.links = SmallChoice(_("Link"), 20)
+        self._ends: Ends = ("", "")
+        self._offered: list[Ends] = []
+        self._latest: tuple[Project, WeightTable, WeightTable | None] | None = None
+        self.partner = MatrixPage(document)
+        self._stack = QStackedWidget()
+        layout = column(row(self.switch, None, self.links, spacing=4), spacing=3)
+        layout.addLayout(pair := row(spacing=16), 1)
+        for page in (self._stack, self.partner):
+            page.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+            pair.addWidget(page, 1)
+        self.partner.hide()
+        self.setLayout(layout)
+        self.switch.switched.connect(self._turn_page)
+        self.links.activated.connect(lambda index: self._show_link(self._offered[index]))
+        document.set_up_changed.connect(self._list_links)
+        document.selection_changed.connect(self._follow_selection)
+        document.attention.neuron_changed.connect(self._follow_attention)
+        self._turn_page()
+        self._list_links()
+        self._follow_selection()
+
+    @classmethod
+    def applies(cls, project: Project) -> bool:
+        return bool(project.network.links)
+
+    def work_out(self, project: Project) -> Shown:
+        network, page = project.network, self._page
+        link = network.link(*self._ends) or network.links[0]
+        old, table, partner = self._latest or (project, None, None)
+        if not (
+            table and table.link is link and old.network is network and old.data is project.data
+        ):
+            table, other = weight_table(project, link), _partner_of(network, link)
+            partner = None if other is None else weight_table(project, other)
+        self._latest = project, table, partner
+        partner = partner if isinstance(page, MatrixPage) else None
+        return Shown(project, table, page, page.work_out(project, table), partner)
+
+    def draw(self, picture: Shown) -> None:
+        self._stack.setCurrentWidget(picture.page)
+        picture.page.draw(picture.project, picture.table, picture.picture)
+        has_room = self.width() >= NARROWEST_PAIR * theme.current().small
+        self.partner.setVisible(has_room and picture.partner is not None)
+        if has_room and picture.partner is not None:
+            values = self.partner.work_out(picture.project, picture.partner)
+            self.partner.draw(picture.project, picture.partner, values)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        if self.drawn is not None:
+            self.draw(self.drawn)
+
+    def rows(self, picture: Shown) -> Iterable[Sequence[Cell]]:
+        return picture.page.rows(picture.table, picture.picture)
+
+    def _turn_page(self) -> None:
+        name = self.switch.chosen
+        if name not in self.pages:
+            self.pages[name] = PAGES[name](self.document)
+            self._stack.addWidget(self.pages[name])
+        self._page = self.pages[name]
+        self.feed.refresh()
+
+    def _list_links(self) -> None:
+        network = self.document.project.network
+        links = network.links
+        self._offered = [link.ends for link in links]
+        self.links.clear()
+        for link in links:
+            text = _("{source} → {target}, delayed") if link.delay else "{source} → {target}"
+            letter = letter_of(network, link)
+            self.links.addItem(letter + text.format(source=link.source, target=link.target))
+        if links:
+            self._show_link(self._ends if self._ends in self._offered else self._offered[0])
+
+    def _show_link(self, ends: Ends) -> None:
+        self.links.setCurrentIndex(self._offered.index(ends))
+        if ends != self._ends:
+            self._ends = ends
+            self.feed.refresh()
+
+    def _follow_selection(self) -> None:
+        """A selected link, or else one into a selected layer, or else one out of it."""
+        selection = self.document.selection
+        links = [self._ends, *self._offered]  # the one on show stays if it will do
+        wanted = [ends for ends in links if ends in selection.links]
+        wanted += [ends for side in (1, 0) for ends in links if ends[side] in selection.layers]
+        if wanted and wanted[0] in self._offered:
+            self._show_link(wanted[0])
+
+    def _follow_attention(self) -> None:
+        if self.switch.chosen == "paths":  # whose lit paths may not be among those worked out
+            self.feed.refresh()

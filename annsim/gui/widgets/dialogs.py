@@ -1,0 +1,146 @@
+"""Dialogs. None blocks: each calls back with its answer, so a run goes on behind it."""
+
+import re
+from collections.abc import Callable, Mapping
+from functools import partial
+from pathlib import Path
+from typing import Any, Generic, TypeVar
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QDialog, QFileDialog, QMessageBox, QWidget
+
+from annsim.errors import InputError
+from annsim.gui.system import theme
+from annsim.gui.widgets.basic import button, column, label, restyle, row
+from annsim.gui.widgets.form import Form, entries_of
+from annsim.i18n import _
+from annsim.value import Value
+
+Edited = TypeVar("Edited", bound=Value)
+
+
+def _message_box(parent: QWidget, sentence: str) -> QMessageBox:
+    box = QMessageBox(parent)
+    box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    box.setWindowTitle("annsim")
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    box.setText(sentence)
+    return box
+
+
+def tell(parent: QWidget, sentence: str) -> None:
+    _message_box(parent, sentence).open()
+
+
+def ask(parent: QWidget, question: str, answers: Mapping[str, Callable[[], object]]) -> None:
+    """Offer some answers, the first as the default, and Cancel."""
+    box = _message_box(parent, question)
+    for index, (text, on_answer) in enumerate(answers.items()):
+        role = (
+            QMessageBox.ButtonRole.DestructiveRole if index else QMessageBox.ButtonRole.AcceptRole
+        )
+        answer = box.addButton(text, role)
+        # Put off until the box has closed, as an answer may open another dialog.
+        answer.clicked.connect(lambda *_checked, then=on_answer: QTimer.singleShot(0, parent, then))
+        if index == 0:
+            restyle(answer, "primary")
+            box.setDefaultButton(answer)
+    box.setEscapeButton(box.addButton(_("Cancel"), QMessageBox.ButtonRole.RejectRole))
+    box.open()
+
+
+def choose_file(
+    parent: QWidget,
+    title: str,
+    kinds: str,
+    then: Callable[[Path], object],
+    start: Path | None = None,
+    saving: bool = False,
+) -> None:
+    """`start` is the folder to open in or, when saving, the name to suggest."""
+    dialog = QFileDialog(parent, title, str(start or ""), kinds)
+    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    # Qt's own catalogue lacks these two.
+    dialog.setLabelText(QFileDialog.DialogLabel.LookIn, _("Look in:"))
+    dialog.setLabelText(QFileDialog.DialogLabel.FileType, _("Files of type:"))
+    if saving and start is not None:
+        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+        dialog.setDefaultSuffix(start.suffix)
+    else:
+        dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
+
+    def take(name: str) -> None:
+        path = Path(name)
+        # Qt takes the end of a name such as "rate 0.01" for its suffix, and so adds none.
+        if not (suffix := dialog.defaultSuffix()) or re.fullmatch(r"\.[A-Za-z]+", path.suffix):
+            then(path)
+        elif (whole := Path(f"{name}.{suffix}")).exists():
+            question = _("{file} already exists.").format(file=whole.name)
+            ask(parent, question, {_("Overwrite it"): partial(then, whole)})
+        else:
+            then(whole)
+
+    dialog.fileSelected.connect(take)
+    dialog.open()
+
+
+def fit_to_screen(dialog: QWidget, width: float, height: float) -> None:
+    """The size is in units of the type size."""
+    size, room = theme.current().normal, dialog.screen().availableGeometry()
+    dialog.resize(
+        min(int(width * size), room.width() - 40), min(int(height * size), room.height() - 70)
+    )
+
+
+class Dialog(QDialog):
+    """A dialog with a line for what is wrong, and Cancel beside the button that accepts."""
+
+    def __init__(self, parent: QWidget, title: str, accept_text: str) -> None:
+        super().__init__(parent)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.setWindowTitle(title)
+        self.problem = label(look="alarm", wrap=True)
+        self.accept_button = button(accept_text, self.accept, "primary")
+        self.accept_button.setDefault(True)
+        self.reject_button = button(_("Cancel"), self.reject)
+        self.last_row = row(self.reject_button, self.accept_button)
+        self.last_row.insertWidget(0, self.problem, 1)
+
+
+class ValueDialog(Dialog, Generic[Edited]):
+    """Edits a value in a form that is generated from its declaration."""
+
+    def __init__(
+        self,
+        parent: QWidget,
+        title: str,
+        accept_text: str,
+        value: Edited,
+        then: Callable[[Edited], object],
+    ) -> None:
+        super().__init__(parent, title, accept_text)
+        self._value, self._then = value, then
+        self._untaken: dict[str, Any] = {}  # what was typed since the last value that would do
+        entries = sorted(entries_of(type(value)), key=lambda entry: entry.kind in (int, float))
+        self.form = Form(entries, self._change)
+        self.form.show_values(value.fields())
+        self.middle = row(self.form, spacing=18)
+        self.setLayout(column(self.middle, 6, self.last_row, margin=18))
+        self.setMinimumWidth(440)
+
+    def _change(self, name: str, value: Any, _gesture: object) -> None:
+        """A slip stays in its field, to be put right."""
+        self._untaken[name] = value
+        try:
+            self._value, self._untaken = self._value.but(**self._untaken), {}
+            self.problem.clear()
+        except InputError as error:
+            self.problem.setText(str(error))
+        self.form.show_values(self._value.fields() | self._untaken)
+        for field, editor in self.form.editors.items():
+            restyle(editor, "alarm" if field == next(iter(self._untaken), None) else "")
+
+    def accept(self) -> None:
+        if not self._untaken:
+            super().accept()
+            self._then(self._value)

@@ -1,0 +1,156 @@
+"""Paragraphs of Markdown with typeset formulas. They can hold no HTML and fetch nothing."""
+
+import re
+from functools import partial
+
+from PySide6.QtCore import QByteArray, QRegularExpression, QSize, Qt, QUrl, Signal
+from PySide6.QtGui import (
+    QColor,
+    QImage,
+    QPainter,
+    QResizeEvent,
+    QTextBlockFormat,
+    QTextCursor,
+    QTextDocument,
+    QTextImageFormat,
+)
+from PySide6.QtSvg import QSvgRenderer
+from PySide6.QtWidgets import QFrame, QSizePolicy, QTextBrowser
+
+from annsim.gui.jobs.background import Background
+from annsim.gui.system import theme
+from annsim.gui.widgets.formula import typeset
+
+FORMULA = re.compile(r"\$(?=\S)([^$\n]{1,400})(?<=\S)\$(?!\d)")  # but not "$5 and $6"
+MARK_AFTER_PICTURE = QRegularExpression("\ufffc[，。、：；）]")
+PLACEHOLDER = "\ue000"  # a private character, which stands for a formula until it is set
+OVERSAMPLING = 3
+STRUT = r"\mathstrut "  # as tall as a bracket, so that a lone letter sits on the line
+MARKDOWN = QTextDocument.MarkdownFeature
+LESSON_LINK = "lesson"
+
+
+class Prose(QTextBrowser):
+    """It is as tall as its text, so that it can stand among other widgets in one scrolling page."""
+
+    lesson_chosen = Signal(str)  # by a link such as [the perceptron](lesson:perceptron-boundary)
+
+    def __init__(self, text: str, background: Background, colour: str = "") -> None:
+        super().__init__(openLinks=False)
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus if "](" in text else Qt.FocusPolicy.NoFocus)
+        self.setAccessibleName(text)
+        colour = colour or theme.current().text
+        self.setStyleSheet(f"QTextBrowser {{ background: transparent; color: {colour} }}")
+        self.anchorClicked.connect(self._follow_link)
+        self._formulas = FORMULA.findall(text)
+        self._pictures: list[QImage | None] = []
+        self._markdown = FORMULA.sub(PLACEHOLDER, text.replace(PLACEHOLDER, ""))
+        self._markdown = self._markdown.replace("![", "! [")  # a picture would be a file to fetch
+        self.document().setDocumentMargin(0)
+        self.document().setIndentWidth(1.4 * theme.current().normal)
+        self.document().documentLayout().documentSizeChanged.connect(self.updateGeometry)
+        self._set_text()
+        if self._formulas:
+            size = theme.current().normal + 2
+            draw = partial(_picture, colour=colour, size=size)
+            background.typeset(self, lambda: list(map(draw, self._formulas)), self._take_pictures)
+
+    def sizeHint(self) -> QSize:
+        return QSize(100, int(self.document().size().height()) + 2)
+
+    def minimumSizeHint(self) -> QSize:
+        return self.sizeHint()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        if self._pictures and event.size().width() != event.oldSize().width():
+            self._set_text()
+
+    def _take_pictures(self, pictures: list[QImage | None]) -> None:
+        self._pictures = pictures
+        self._set_text()
+
+    def _set_text(self) -> None:
+        document = self.document()
+        features = MARKDOWN.MarkdownDialectGitHub | MARKDOWN.MarkdownNoHTML
+        document.setMarkdown(self._markdown, features)
+        self._style_blocks()
+        for number, latex in enumerate(self._formulas):
+            place = document.find(PLACEHOLDER)
+            if place.isNull():  # it was in a link's address
+                break
+            if not self._pictures:
+                place.insertText("…")
+            elif (picture := self._pictures[number]) is None:
+                place.insertText(f"${latex}$")
+            else:
+                self._insert(place, f"formula:{number}", picture)
+        self._keep_marks_with_formulas()
+
+    def _keep_marks_with_formulas(self) -> None:
+        """Qt may end a line after any picture, but no line of Chinese starts with a comma."""
+        document, place = self.document(), QTextCursor(self.document())
+        while not (place := document.find(MARK_AFTER_PICTURE, place)).isNull():
+            block, formula = place.block(), place.selectionStart()
+            document.documentLayout().blockBoundingRect(block)  # which lays its lines out
+            mark = formula + 1 - block.position()
+            line = block.layout().lineForTextPosition(mark)
+            if line.isValid() and line.textStart() == mark:
+                before = QTextCursor(block)
+                before.setPosition(formula)
+                before.insertText("\N{LINE SEPARATOR}")
+
+    def _insert(self, place: QTextCursor, name: str, picture: QImage) -> None:
+        if place.block().text() == PLACEHOLDER:
+            centred = QTextBlockFormat()
+            centred.setAlignment(Qt.AlignmentFlag.AlignHCenter)
+            place.mergeBlockFormat(centred)
+        width = min(picture.width() / OVERSAMPLING, max(self.viewport().width() - 2, 20))
+        sharp = picture.scaledToWidth(
+            round(width * self.devicePixelRatioF()), Qt.TransformationMode.SmoothTransformation
+        )
+        self.document().addResource(QTextDocument.ResourceType.ImageResource, QUrl(name), sharp)
+        form = QTextImageFormat()
+        form.setName(name)
+        form.setWidth(round(width))
+        form.setHeight(round(sharp.height() / self.devicePixelRatioF()))
+        form.setVerticalAlignment(form.VerticalAlignment.AlignMiddle)
+        place.insertImage(form)
+
+    def _style_blocks(self) -> None:
+        block = self.document().begin()
+        while block.isValid():
+            spacing = QTextBlockFormat()
+            spacing.setTopMargin((3 if block.textList() else 8) if block.blockNumber() else 0)
+            spacing.setBottomMargin(0)
+            QTextCursor(block).mergeBlockFormat(spacing)
+            for span in block.textFormats():
+                if span.format.isAnchor():
+                    cursor = QTextCursor(block)
+                    cursor.setPosition(block.position() + span.start)
+                    cursor.setPosition(cursor.position() + span.length, cursor.MoveMode.KeepAnchor)
+                    span.format.setForeground(QColor(theme.current().accent))
+                    cursor.mergeCharFormat(span.format)
+            block = block.next()
+
+    def _follow_link(self, address: QUrl) -> None:
+        if address.scheme() == LESSON_LINK:
+            self.lesson_chosen.emit(address.path())
+
+
+def _picture(latex: str, colour: str, size: int) -> QImage | None:
+    try:
+        renderer = QSvgRenderer(QByteArray(typeset(STRUT + latex, colour, size)))
+    except Exception:  # a teacher's slip, for which the typesetter has no one kind of error
+        return None
+    picture = QImage(renderer.defaultSize() * OVERSAMPLING, QImage.Format.Format_ARGB32)
+    if picture.isNull():
+        return None
+    picture.fill(Qt.GlobalColor.transparent)
+    with QPainter(picture) as painter:
+        renderer.render(painter)
+    return picture

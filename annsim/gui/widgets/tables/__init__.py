@@ -1,0 +1,1 @@
+"""Table widgets, and the Qt model behind them."""

@@ -1,0 +1,276 @@
+"""A table to type and paste into, as in a spreadsheet. Its owner decides what each edit does."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from PySide6.QtCore import QEvent, QModelIndex, QPoint, Qt, Signal
+from PySide6.QtGui import QColor, QKeyEvent, QKeySequence
+from PySide6.QtWidgets import QAbstractItemDelegate, QApplication, QHBoxLayout, QWidget
+
+from annsim.data.typed_cells import pasted_block
+from annsim.data.writer import as_pasteable
+from annsim.errors import InputError
+from annsim.gui.system import theme
+from annsim.gui.widgets.basic import button, new_menu, row, tip
+from annsim.gui.widgets.tables.model import FLUSH_LEFT, Index, TextModel, TextTable
+from annsim.i18n import _
+
+Role = Qt.ItemDataRole
+Keys = QKeySequence.StandardKey
+
+
+def without_options(sentence: str) -> str:
+    """The reader's sentences name the command line's options, as in “(--decimal)”."""
+    return re.sub(r" ?[(（]--[a-z-]+[)）]", "", sentence)
+
+
+@dataclass(frozen=True)
+class Look:
+    """How a cell stands out, and why."""
+
+    tint: str = ""
+    ink: str = ""
+    reason: str = ""
+    strength: float = 0.2
+
+
+class MarkedModel(TextModel):
+    """Rows come and go without a reset, which would end the typing in a cell."""
+
+    typed = Signal(int, int, str)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.look: Callable[[int, int], Look | None] = lambda row, column: None
+        self.in_full: Callable[[int, int], str] | None = None  # where less is shown
+        self.is_editable = False
+        self.is_fixed: Callable[[int], bool] = lambda column: False  # in a table that is editable
+        self.prose = -1  # a column of sentences, which are set flush left
+
+    @property
+    def n_rows(self) -> int:
+        """Without the empty one at the end, in which a new row is typed."""
+        return len(self._row_names)
+
+    def rowCount(self, parent: Index | None = None) -> int:
+        return self.n_rows + self.is_editable
+
+    def show_cells(
+        self, headings: Sequence[str], row_names: Sequence[object], cell: Callable[[int, int], str]
+    ) -> bool:
+        if len(headings) != len(self._headings):
+            return super().show_cells(headings, row_names, cell)
+        before, after = self.rowCount(), len(row_names) + self.is_editable
+        if after > before:
+            self.beginInsertRows(QModelIndex(), before, after - 1)
+        elif after < before:
+            self.beginRemoveRows(QModelIndex(), after, before - 1)
+        is_renamed = headings != self._headings
+        self._headings, self._row_names, self._cell = headings, row_names, cell
+        if after != before:
+            (self.endInsertRows if after > before else self.endRemoveRows)()
+        if after and headings:
+            self.headerDataChanged.emit(Qt.Orientation.Horizontal, 0, len(headings) - 1)
+            self.headerDataChanged.emit(Qt.Orientation.Vertical, 0, after - 1)
+            self.dataChanged.emit(self.index(0, 0), self.index(after - 1, len(headings) - 1))
+        return is_renamed
+
+    def text(self, row: int, column: int) -> str:
+        return (self.in_full or self._cell)(row, column) if row < self.n_rows else ""
+
+    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
+        if role == Role.EditRole:
+            return self.text(index.row(), index.column())
+        if index.row() >= self.n_rows:
+            return None
+        if role == Role.TextAlignmentRole and index.column() == self.prose:
+            return FLUSH_LEFT
+        if role not in (Role.BackgroundRole, Role.ForegroundRole, Role.ToolTipRole):
+            return super().data(index, role)
+        look = self.look(index.row(), index.column()) or Look()
+        if role == Role.BackgroundRole and look.tint:
+            colour = QColor(look.tint)
+            colour.setAlphaF(look.strength)
+            return colour
+        if role == Role.ForegroundRole and look.ink:
+            return QColor(look.ink)
+        return tip(look.reason) if role == Role.ToolTipRole else None
+
+    def headerData(
+        self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole
+    ) -> Any:
+        if orientation == Qt.Orientation.Vertical and section >= self.n_rows:
+            return "+" if role == Role.DisplayRole else None
+        is_prose = orientation == Qt.Orientation.Horizontal and section == self.prose
+        if is_prose and role == Role.TextAlignmentRole:
+            return FLUSH_LEFT
+        return super().headerData(section, orientation, role)
+
+    def flags(self, index: Index) -> Qt.ItemFlag:
+        flags = super().flags(index)
+        is_open = self.is_editable and not self.is_fixed(index.column())
+        return flags | Qt.ItemFlag.ItemIsEditable if is_open else flags
+
+    def setData(self, index: Index, value: Any, role: int = Role.EditRole) -> bool:
+        if value != self.text(index.row(), index.column()):
+            self.typed.emit(index.row(), index.column(), value)
+        return True
+
+
+class MarkedTable(TextTable):
+    """Its cells can be marked, and copied."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self.cells: MarkedModel = MarkedModel()
+        self.setModel(self.cells)
+        self.setAccessibleName(name)
+        self.setSelectionMode(self.SelectionMode.ContiguousSelection)
+        self.horizontalHeader().setDefaultSectionSize(7 * theme.current().normal)
+
+    def fit_columns(self, least: float = 4.5) -> None:
+        """`least` is in units of the type size."""
+        size = theme.current().normal
+        for place in range(min(self.cells.columnCount(), 40)):
+            needed = max(
+                self.sizeHintForColumn(place) + 8, self.horizontalHeader().sectionSizeHint(place)
+            )
+            self.setColumnWidth(place, min(max(needed, int(least * size)), 18 * size))
+
+    def chosen(self) -> tuple[range, range]:
+        """The rows and columns of the selection, or else of the current cell."""
+        selection, here = self.selectionModel().selection(), self.currentIndex()
+        parts = [selection.at(i) for i in range(selection.count())]
+        rows = [end for part in parts for end in (part.top(), part.bottom())]
+        columns = [end for part in parts for end in (part.left(), part.right())]
+        rows, columns = rows or [max(here.row(), 0)], columns or [max(here.column(), 0)]
+        last = min(max(rows) + 1, self.cells.n_rows)
+        return range(min(rows), last), range(min(columns), max(columns) + 1)
+
+    def copy(self) -> None:
+        rows, columns = self.chosen()
+        lines = ([self.cells.text(row, place) for place in columns] for row in rows)
+        QApplication.clipboard().setText(as_pasteable(lines))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.matches(Keys.Copy):
+            self.copy()
+        else:
+            super().keyPressEvent(event)
+
+
+class Sheet(MarkedTable):
+    written = Signal(int, object)  # the first row, and a Block
+    rows_deleted = Signal(object)
+    undone = Signal()
+    redone = Signal()
+    refused = Signal(str)
+
+    def __init__(self, name: str) -> None:
+        super().__init__(name)
+        self.names: Sequence[str] = ()  # for pasted cells that have their names above them
+        self.take_whole: Callable[[str], bool] = lambda text: False
+        self.cells.is_editable = True
+        self.cells.typed.connect(lambda row, place, text: self.written.emit(row, {place: [text]}))
+        self.setShowGrid(True)
+        self.setStyleSheet("QLineEdit { border-radius: 0; padding: 0 2px; }")
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        self.customContextMenuRequested.connect(self._offer_menu)
+        self._row_start = 0  # the column in which Tab began, for Enter to come back to
+        self._is_tabbing = False
+        self.undo_button = button(_("Undo"), self.undone.emit, "small")
+        self.redo_button = button(_("Redo"), self.redone.emit, "small")
+
+    def tools(self) -> QHBoxLayout:
+        """Buttons for the owner to place."""
+        commands = {
+            _("Add a row"): self.add_row,
+            _("Delete rows"): self.delete_rows,
+            _("Paste"): self.paste,
+        }
+        buttons = [button(text, command, "small") for text, command in commands.items()]
+        return row(*buttons, None, self.undo_button, self.redo_button)
+
+    def allow_steps(self, back: bool, forward: bool) -> None:
+        self.undo_button.setEnabled(back)
+        self.redo_button.setEnabled(forward)
+
+    def add_row(self) -> None:
+        place = self.cells.index(self.cells.n_rows, 0)
+        self.setFocus()
+        self.setCurrentIndex(place)
+        self.edit(place)
+
+    def delete_rows(self) -> None:
+        if rows := self.chosen()[0]:
+            self.rows_deleted.emit(rows)
+            self.setCurrentIndex(self.cells.index(min(rows[0], self.cells.n_rows), 0))
+
+    def clear_cells(self) -> None:
+        rows, columns = self.chosen()
+        if len(columns) == self.cells.columnCount() > 1:
+            self.delete_rows()
+        elif rows:
+            self.written.emit(rows[0], {place: [""] * len(rows) for place in columns})
+
+    def paste(self) -> None:
+        rows, columns = self.chosen()
+        text = QApplication.clipboard().text()
+        try:
+            if not self.take_whole(text):
+                self.written.emit(rows.start, pasted_block(text, self.names, columns.start))
+        except InputError as error:
+            self.refused.emit(without_options(str(error)))
+
+    def _command_for(self, event: QKeyEvent) -> Callable[[], object] | None:
+        commands: dict[Keys, Callable[[], object]] = {
+            Keys.Copy: self.copy,
+            Keys.Cut: lambda: (self.copy(), self.clear_cells()),  # type: ignore[func-returns-value]
+            Keys.Paste: self.paste,
+            Keys.Undo: self.undone.emit,
+            Keys.Redo: self.redone.emit,
+            Keys.Delete: self.clear_cells,
+        }
+        if event.key() == Qt.Key.Key_Y and event.modifiers() == Qt.KeyboardModifier.ControlModifier:
+            return self.redone.emit
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            return self._go_down
+        if event.key() == Qt.Key.Key_Backspace:
+            return self.clear_cells
+        return next((command for keys, command in commands.items() if event.matches(keys)), None)
+
+    def event(self, event: QEvent) -> bool:
+        is_offer = event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent)
+        if is_offer and self._command_for(event):  # type: ignore[arg-type]
+            event.accept()  # so that the main window's Paste does not take it
+        return super().event(event)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        command = self._command_for(event)
+        if command is None:
+            super().keyPressEvent(event)
+        elif self.state() != self.State.EditingState:
+            command()
+
+    def closeEditor(self, editor: QWidget, hint: QAbstractItemDelegate.EndEditHint) -> None:
+        place = self.currentIndex().column()
+        if hint == QAbstractItemDelegate.EndEditHint.EditNextItem and not self._is_tabbing:
+            self._row_start, self._is_tabbing = place, True
+        super().closeEditor(editor, hint)
+        if hint == QAbstractItemDelegate.EndEditHint.SubmitModelCache:  # Enter
+            self._go_down()
+
+    def _go_down(self) -> None:
+        here = self.currentIndex()
+        place = min(self._row_start, here.column()) if self._is_tabbing else here.column()
+        self._is_tabbing = False
+        self.setCurrentIndex(self.cells.index(min(here.row() + 1, self.cells.n_rows), place))
+
+    def _offer_menu(self, at: QPoint) -> None:
+        menu = new_menu(self, {_("Copy"): self.copy, _("Paste"): self.paste})
+        menu.addSeparator()
+        menu.addAction(_("Add a row"), self.add_row)
+        menu.addAction(_("Delete rows"), self.delete_rows).setEnabled(bool(self.chosen()[0]))
+        menu.popup(self.viewport().mapToGlobal(at))

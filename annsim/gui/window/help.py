@@ -1,0 +1,112 @@
+"""F1: the help on the rule, setting or view that the user is at. It comes from the declarations."""
+
+from collections.abc import Callable, Sequence
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QCursor
+from PySide6.QtWidgets import QApplication, QDialog, QScrollArea, QWidget
+
+from annsim.gui.state.document import Document
+from annsim.gui.system import theme
+from annsim.gui.widgets.basic import Part, boxed, button, column, heading, label, row
+from annsim.gui.widgets.form import Entry, Form, entries_of
+from annsim.gui.widgets.formula import FormulaLabel
+from annsim.gui.window.dock import Dock
+from annsim.i18n import _
+from annsim.project.lessons import catalogue
+from annsim.project.values.lesson import in_our_language
+from annsim.project.values.recipe import Stage
+from annsim.rules.base import Stop
+
+MOST_LESSONS = 4
+
+
+class HelpDialog(QDialog):
+    def __init__(
+        self,
+        parent: QWidget,
+        document: Document,
+        stage: Stage,
+        open_lesson: Callable[[str], object],
+    ) -> None:
+        """It is about what lies under the pointer, or else has the focus, or else the rule."""
+        super().__init__(parent)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.setWindowTitle(_("Help"))
+        self._document, self._open_lesson = document, open_lesson
+        self.marked: QWidget | None = None
+        pointed = QApplication.widgetAt(QCursor.pos())
+        parts = self._about(pointed, stage) or self._about(QApplication.focusWidget(), stage)
+        page = QScrollArea(widgetResizable=True)
+        page.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)  # as for a lesson
+        page.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        text = boxed(column(*(parts or self._on_rule(stage)), None, margin=6), "panel")
+        page.setWidget(text)
+        self.setLayout(column(page, row(None, button(_("Close"), self.reject)), margin=14))
+        letter = theme.current().normal
+        height = text.heightForWidth(42 * letter) + 7 * letter
+        self.resize(46 * letter, min(height, int(0.85 * parent.height())))
+        if marked := self.marked:
+            QTimer.singleShot(0, self, lambda: page.ensureWidgetVisible(marked))
+
+    def _about(self, widget: QWidget | None, stage: Stage) -> list[Part]:
+        setting = ""
+        while widget is not None:
+            setting = setting or widget.property("setting") or ""
+            if isinstance(widget, Dock):
+                return [
+                    label(_(widget.view.title), "figure"),
+                    label(_(widget.view.help), wrap=True),
+                ]
+            if isinstance(widget, Form):
+                if any(entry.name in stage.settings() for entry in widget.entries):
+                    return self._on_rule(stage, setting)
+                return self._on_settings(widget.entries, {}, setting)
+            widget = widget.parentWidget()
+        return []
+
+    def _on_rule(self, stage: Stage, setting: str = "") -> list[Part]:
+        rule, defaults = stage.rule, Stage.of(stage.rule.name).settings()
+        formula = FormulaLabel(self._document.background)
+        formula.show_formula(rule.formula)
+        parts: list[Part] = [
+            row(label(_(rule.title), "figure"), label(rule.name, "muted"), None),
+            formula,
+            label(rule.explanation(), wrap=True),
+        ]
+        if entries := entries_of(type(rule)):
+            parts += [8, heading(_("Settings")), *self._on_settings(entries, defaults, setting)]
+        parts += [
+            8,
+            heading(_("Stop when")),
+            *self._on_settings(entries_of(Stop), defaults, setting),
+        ]
+        about_it = [
+            name for name, lesson in catalogue.lessons().items() if rule.name in lesson.names
+        ]
+        if links := [self._link(lesson_id) for lesson_id in about_it[:MOST_LESSONS]]:
+            parts[3:3] = [8, heading(_("Lessons")), *links]
+        return parts
+
+    def _on_settings(
+        self, entries: Sequence[Entry], defaults: dict[str, object], marked: str
+    ) -> list[Part]:
+        parts: list[Part] = []
+        for entry in entries:
+            names = row(label(entry.title, "strong"), label(entry.name, "caption"), None)
+            if entry.name in defaults:
+                usual = entry.wording_of(defaults[entry.name])
+                names.addWidget(label(_("default: {value}").format(value=usual), "caption"))
+            box = boxed(column(names, label(entry.help, "muted", wrap=True), spacing=1, margin=4))
+            if entry.name == marked:
+                box.setProperty("look", "marked")
+                self.marked = box
+            parts.append(box)
+        return parts
+
+    def _link(self, lesson_id: str) -> QWidget:
+        def go() -> None:
+            self.accept()
+            self._open_lesson(lesson_id)
+
+        return button(in_our_language(catalogue.lesson_named(lesson_id).title), go, "link")

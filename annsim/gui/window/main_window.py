@@ -1,0 +1,261 @@
+"""The main window: it puts the parts side by side, and gives the commands their menus."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence
+from PySide6.QtWidgets import (
+    QApplication,
+    QLineEdit,
+    QMainWindow,
+    QMenuBar,
+    QScrollArea,
+    QStackedWidget,
+    QWidget,
+)
+
+from annsim.gui.actions.base import MENUS, Action, Group, all_groups
+from annsim.gui.canvas.canvas import Canvas
+from annsim.gui.dialogs.data.commands import DataCommands
+from annsim.gui.dialogs.data.editor import DataEditor
+from annsim.gui.dialogs.studies.study import open_study
+from annsim.gui.files.figures import FigureCommands
+from annsim.gui.files.projects import FileCommands
+from annsim.gui.panels.advice import AdviceBanner
+from annsim.gui.panels.data_panel import DataPanel
+from annsim.gui.panels.inspector import Inspector
+from annsim.gui.panels.left_side import LeftSide
+from annsim.gui.panels.lesson_panel import LessonPanel
+from annsim.gui.panels.palette import Palette
+from annsim.gui.panels.rule_panel import RulePanel, StopPanel
+from annsim.gui.panels.status import StatusLine
+from annsim.gui.panels.timeline import Timeline
+from annsim.gui.panels.toolbar import TransportBar
+from annsim.gui.state.document import Document
+from annsim.gui.system import theme
+from annsim.gui.system.language import speak
+from annsim.gui.system.preferences import preferences
+from annsim.gui.widgets import dialogs
+from annsim.gui.widgets.basic import boxed, button, column, divider, literal
+from annsim.gui.window.canvas_cover import StandIn
+from annsim.gui.window.start_page import StartPage
+from annsim.gui.window.view_area import ViewArea
+from annsim.gui.window.workspace import Workspace
+from annsim.i18n import LANGUAGES, _, language
+from annsim.project.faults import find_faults
+from annsim.project.lessons.experiments import restored
+
+
+class MainWindow(QMainWindow):
+    def __init__(self) -> None:
+        super().__init__()
+        self.document: Document = Document()
+        self.files: FileCommands = FileCommands(self, self.document, self._open_data)
+        self.data: DataCommands = DataCommands(self, self.document, self.files)
+        self.figures: FigureCommands = FigureCommands(self, self.document, self.files)
+        self.start_page: StartPage | None = None
+        self._may_close = self.is_closed = False
+        self.setAcceptDrops(True)
+        theme.apply(theme.THEMES.get(str(preferences().value("theme")), theme.LIGHT))
+        self._build_menus()
+        self._build_parts()
+        self.document.background.refused.connect(partial(dialogs.tell, self))
+        self.document.state_changed.connect(self._follow)
+        self.document.selection_changed.connect(self._follow)
+        self.document.set_up_changed.connect(self.leave_start_page)
+        self.document.opened.connect(self.leave_start_page)
+        self._follow()
+
+    def use_theme(self, name: str) -> None:
+        preferences().setValue("theme", name)
+        theme.apply(theme.THEMES[name])
+        self._build_again(self.start_page is not None)
+
+    def use_language(self, name: str) -> None:
+        preferences().setValue("language", name)
+        speak(name)
+        document, was_at_start = self.document, self.start_page is not None
+        if document.project.lesson and not (document.is_modified or document.path):
+            document.open(restored(document.project))  # so that its layers are named anew
+        document.faults = find_faults(document.project)
+        document.history.forget_labels()
+        self._build_menus()
+        self._build_again(was_at_start)
+        for editor in self.findChildren(DataEditor):  # the one dialog that leaves the window free
+            if editor.isVisible() and editor.close():
+                self.commands["edit_table"].trigger()
+
+    def _build_again(self, at_start: bool) -> None:
+        self.start_page = None
+        self._build_parts()
+        if at_start:
+            self.show_start_page()
+        self._follow()
+
+    def show_start_page(self) -> None:
+        """It stays until there is something else to show."""
+        self.leave_start_page()
+        self.document.pause()
+        self.start_page = StartPage(
+            self.files,
+            self.data.choose_and_fit,
+            None if self.document.is_blank else self.leave_start_page,
+        )
+        self._pages.addWidget(self.start_page)
+        self._pages.setCurrentWidget(self.start_page)
+        self.status.sentence.hide()
+        self._follow()
+        self.start_page.gallery.search.setFocus()
+
+    def leave_start_page(self) -> None:
+        if self.start_page is not None:
+            self._pages.removeWidget(self.start_page)
+            self.start_page.deleteLater()
+            self.start_page = None
+            self.status.sentence.show()
+            self._follow()
+            self.canvas.setFocus()
+
+    def _build_menus(self) -> None:
+        bar = QMenuBar()
+        self.setMenuBar(bar)  # which deletes any earlier one, with its actions
+        self.commands: dict[str, QAction] = {}
+        self._declared: list[tuple[Group, Action]] = []
+        other = next(name for name in LANGUAGES if name != language())
+        switch = partial(QTimer.singleShot, 0, self, partial(self.use_language, other))
+        self.language_button = button(" / ".join(LANGUAGES.values()), switch, "corner")
+        bar.setCornerWidget(self.language_button)
+        menus = {title: bar.addMenu(_(title)) for title in MENUS}
+        for group in all_groups():
+            menu = menus[group.menu]
+            menu.addSeparator()
+            if group.submenu:
+                menu = menu.addMenu(_(group.submenu))
+            for declared in group.actions:
+                action = self.commands[declared.name] = QAction(_(declared.text), bar)
+                action.setIconText(_(declared.text).rstrip("…"))
+                action.setShortcuts(QKeySequence.listFromString(declared.shortcut))
+                if declared.is_local:
+                    action.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
+                action.setCheckable(declared.checked is not None)
+                action.triggered.connect(partial(self._run, declared))
+                menu.addAction(action)
+                self._declared.append((group, declared))
+
+    def _run(self, declared: Action) -> None:
+        # A number that has been typed but not entered must count, as in Train just after typing.
+        if isinstance(typing := QApplication.focusWidget(), QLineEdit) and not declared.keeps_focus:
+            typing.clearFocus()
+        if declared.brings_data:
+            self._bring_data(partial(declared.run, self))
+        else:
+            declared.run(self)
+        self._follow()
+
+    def _open_data(self, path: Path) -> None:
+        self._bring_data(partial(self.data.open_data, path))
+
+    def _bring_data(self, bring: Callable[[], object]) -> None:
+        """No data goes into a project that is hidden behind the start page."""
+        if self.start_page is None or self.document.is_blank:
+            bring()
+        else:
+            self.files.new(then=bring)
+
+    def _build_parts(self) -> None:
+        """Everything here only shows the document, so it can be built again at any time."""
+        document = self.document
+        self.canvas: Canvas = Canvas(document, self.commands)
+        self.stand_in = StandIn(self.canvas, self.figures)
+        self.layer_palette = Palette(document, self.canvas)
+        self.data_panel = DataPanel(
+            document,
+            self.data.choose_data,
+            self.data.edit_columns,
+            self.commands["fit_data"].trigger,
+        )
+        self.inspector = Inspector(document)
+        self.rule_panel = RulePanel(document)
+        self.stop_panel = StopPanel(document, self.rule_panel.stages)
+        self.view_area = ViewArea(document, self.figures)
+        self.transport = TransportBar(document, self.commands)
+        self.advice, self.status = AdviceBanner(document), StatusLine(document)
+        self.timeline = Timeline(document)
+
+        lower = column(self.timeline, spacing=0)
+        lower.insertWidget(0, self.view_area, 1)
+        self.view_area.enlarge.toggled.connect(self.canvas.setHidden)
+        self.lesson_panel = LessonPanel(document, self.files.open_lesson, partial(open_study, self))
+        tools = _side_panel(self.layer_palette, self.data_panel)
+        lesson = _side_panel(self.lesson_panel)
+        # Its text wraps, so a bar that came and went could resize it until Qt's stack overflowed.
+        lesson.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
+        left = self.left_side = LeftSide(document, lesson, tools)
+        right = _side_panel(self.inspector, self.rule_panel, self.stop_panel)
+        self.workspace = Workspace(document, left, self.canvas, boxed(lower, "panel"), right)
+        left.width_changed.connect(self.workspace.narrow_the_sides)
+        layout = column(self.transport, spacing=0)
+        layout.addWidget(self.workspace, 1)
+        layout.addWidget(self.advice)
+        self._pages = QStackedWidget()
+        self._pages.addWidget(boxed(layout))
+        self.setCentralWidget(self._pages)
+        self.setStatusBar(self.status)
+        self.canvas.setFocus()
+
+    def _follow(self) -> None:
+        document = self.document
+        for group, declared in self._declared:
+            action, is_offered = (
+                self.commands[declared.name],
+                group.at_start or declared.brings_data or not self.start_page,
+            )
+            action.setEnabled(is_offered and bool(declared.enabled(document)))
+            action.setChecked(bool(declared.checked and declared.checked(self)))
+        for name, steps in (("undo", document.history.past), ("redo", document.history.future)):
+            action = self.commands[name]
+            words = {"command": action.iconText(), "edit": steps[-1].label if steps else ""}
+            text = _("{command}: {edit}").format(**words) if words["edit"] else action.iconText()
+            action.setText(literal(text))
+        self.setWindowTitle(f"{document.name or _('Untitled')}[*] – annsim")
+        self.setWindowModified(document.is_modified or document.is_training)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if any(url.isLocalFile() for url in event.mimeData().urls()):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        paths = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
+        if paths:
+            self.files.open(paths[0])
+            event.acceptProposedAction()
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        self.document.stop_all()
+        if self._may_close or not self.document.is_modified:
+            self.document.close()
+            self.is_closed = True
+            return
+        event.ignore()
+        self.files.when_safe(self.close_without_asking)
+
+    def close_without_asking(self) -> None:
+        self._may_close = True
+        self.close()
+
+
+def _side_panel(*sections: QWidget) -> QScrollArea:
+    layout = column(spacing=0)
+    for index, section in enumerate(sections):
+        if index:
+            layout.addWidget(divider())
+        section.setContentsMargins(14, 12, 14, 12)
+        layout.addWidget(section)
+    layout.addStretch(1)
+    panel = QScrollArea(widgetResizable=True)
+    panel.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    panel.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    panel.setWidget(boxed(layout, "panel"))
+    return panel

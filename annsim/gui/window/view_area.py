@@ -1,0 +1,197 @@
+"""The tabs under the canvas: an overview of views side by side, and each view that applies."""
+
+from functools import partial
+
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
+from PySide6.QtGui import QMouseEvent, QResizeEvent, QShowEvent
+from PySide6.QtWidgets import QApplication, QFrame, QMenu, QSplitter, QTabBar
+
+from annsim.gui.files.figures import FigureCommands
+from annsim.gui.state.document import Document
+from annsim.gui.system import theme
+from annsim.gui.views.base import View, all_views
+from annsim.gui.views.square import SquareView
+from annsim.gui.widgets.basic import button, column, new_menu, row, tip, under
+from annsim.gui.widgets.controls import small_button
+from annsim.gui.window.dock import Dock
+from annsim.i18n import _
+
+OVERVIEW = "overview"
+MOST_SIDE_BY_SIDE = 3
+BESIDE_A_SQUARE = 11  # room for its axis, key and menu, in units of the type size
+
+
+class Tabs(QTabBar):
+    """A tab that is dragged down onto the views docks its view beside them."""
+
+    dropped = Signal(str, str)  # the view that was dragged, and the page that was on show
+
+    def __init__(self) -> None:
+        super().__init__(expanding=False, usesScrollButtons=True)
+        self.setAccessibleName(_("Views"))
+        self._pressed = -1
+
+    def fit_into(self, width: int) -> None:
+        """Close ranks, sooner than scroll a tab out of sight."""
+        self.setStyleSheet("")
+        if self.sizeHint().width() > width:
+            small = theme.current().small
+            self.setStyleSheet(f"QTabBar {{ font-size: {small}px }} ::tab {{ margin: 0 3px }}")
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self.updateGeometry()  # Qt does not, for tabs that changed behind the start page
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        # The page changes on release, so that a dragged tab leaves the present one in sight.
+        is_left = event.button() == Qt.MouseButton.LeftButton
+        self._pressed = self.tabAt(event.position().toPoint()) if is_left else -1
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        is_docking = self._pressed > 0 and event.position().y() > self.height()
+        self.setCursor(Qt.CursorShape.DragCopyCursor if is_docking else Qt.CursorShape.ArrowCursor)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        pressed, self._pressed = self._pressed, -1
+        self.unsetCursor()
+        if pressed > 0 and event.position().y() > self.height():
+            self.dropped.emit(self.tabData(pressed), self.tabData(self.currentIndex()))
+        elif pressed >= 0:
+            self.setCurrentIndex(pressed)
+
+
+class ViewArea(QFrame):
+    def __init__(self, document: Document, figures: FigureCommands) -> None:
+        super().__init__()
+        self.setObjectName("panel")
+        self._document, self._figures = document, figures
+        self.docks: dict[str, Dock] = {}  # each is made when it is first shown
+        self._offered: dict[str, type[View]] = {}
+        self._overview: list[str] = []
+        self._arranged: tuple[str, ...] = ()
+        self.tabs = Tabs()
+        self.add = button("+", self._offer_views, "icon")
+        self.add.setAccessibleName(_("Choose the views in the overview"))
+        self.add.setToolTip(tip(_("Show views side by side. You can also drag a tab down.")))
+        self.enlarge = small_button(_("Enlarge"), _("Give the views the canvas's room"), True)
+        self.enlarge.toggled.connect(
+            lambda is_on: self.enlarge.setText(_("Shrink") if is_on else _("Enlarge"))
+        )
+        self._shelf = QSplitter(handleWidth=5, childrenCollapsible=False)
+        self._shelf.setObjectName("shelf")
+        self._shelf.setContentsMargins(6, 4, 2, 2)
+        layout = column(row(4, self.tabs, self.add, None, self.enlarge, 6, spacing=0), spacing=0)
+        layout.addWidget(self._shelf, 1)
+        self.setLayout(layout)
+        self.tabs.currentChanged.connect(self._show_page)
+        self.tabs.dropped.connect(self._dock_beside)
+        document.set_up_changed.connect(self._follow)
+        document.changed.connect(self._follow_arrangement)
+        document.opened.connect(self._start_afresh)
+        self._follow()
+
+    @property
+    def views(self) -> dict[str, View]:
+        return {name: dock.view for name, dock in self.docks.items()}
+
+    def show_tab(self, name: str) -> None:
+        """Turn to a view's tab, or to the overview if it has none."""
+        names = [self.tabs.tabData(index) for index in range(self.tabs.count())]
+        self.tabs.setCurrentIndex(names.index(name) if name in names else 0)
+
+    def _start_afresh(self) -> None:
+        """The hidden views go, as their pictures would keep the last project in memory."""
+        self.show_tab(OVERVIEW)
+        if QApplication.activeModalWidget() is None:  # which may be saving one of them
+            for name in [name for name, dock in self.docks.items() if dock.isHidden()]:
+                self.docks.pop(name).deleteLater()
+
+    def _follow_arrangement(self) -> None:
+        if self._document.project.views != self._arranged:
+            self._follow()
+
+    def _follow(self) -> None:
+        project = self._document.project
+        tabbed = [view for view in all_views() if not view.stands_in]
+        offered = {view.name: view for view in tabbed if view.applies(project)}
+        fit = [name for name, view in list(offered.items())[1:] if view.shows_fit]
+        usual = [*list(offered)[:1], *fit[:1]]
+        overview = [name for name in project.views if name in offered] or usual
+        self._arranged = project.views
+        if (offered, overview) == (self._offered, self._overview):
+            return
+        self._offered, self._overview = offered, overview
+        current = self.tabs.tabData(self.tabs.currentIndex())
+        with QSignalBlocker(self.tabs):
+            while self.tabs.count():
+                self.tabs.removeTab(0)
+            self.tabs.setTabData(self.tabs.addTab(_("Overview")), OVERVIEW)
+            for name, view in offered.items():
+                if name not in overview[:1]:  # the overview is that one's tab
+                    self.tabs.setTabData(self.tabs.addTab(_(view.title)), name)
+            self.show_tab(current)
+        self._show_page()
+
+    def _page(self, tab: str) -> list[str]:
+        return self._overview if tab == OVERVIEW else [tab]
+
+    def _show_page(self) -> None:
+        page = self._page(self.tabs.tabData(self.tabs.currentIndex()))
+        for name, dock in self.docks.items():
+            if name not in page:
+                dock.hide()
+        for position, name in enumerate(page):
+            if name not in self.docks:
+                view = self._offered[name](self._document)
+                self.docks[name] = Dock(view, self._figures, self._add_placing)
+            self._shelf.insertWidget(position, self.docks[name])
+            self.docks[name].show()
+        self._share_room()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        new, old = event.size(), event.oldSize()
+        # A line of advice that comes and goes leaves the dividers where the user has put them.
+        if new.width() != old.width() or abs(new.height() - old.height()) > 0.2 * old.height():
+            self._share_room()
+
+    def _share_room(self) -> None:
+        """A picture of the fit is about square, and the other views take what it leaves."""
+        buttons = self.add.sizeHint().width() + self.enlarge.sizeHint().width()
+        self.tabs.fit_into(self.width() - buttons - 12)
+        page = self._page(self.tabs.tabData(self.tabs.currentIndex()))
+        even = self.width() / len(page)
+        square = self.height() + BESIDE_A_SQUARE * theme.current().small
+        fit = min(max(square, 0.8 * even), 1.2 * even)
+        if any(self._offered[name].is_wide for name in page):
+            fit = 0.7 * even
+        views = [self._offered[name] for name in page]
+        are_square = [view.shows_fit or issubclass(view, SquareView) for view in views]
+        sizes = [fit if is_square else 2 * even - fit for is_square in are_square]
+        self._shelf.setSizes([int(size) for size in sizes])
+
+    def _arrange(self, names: list[str]) -> None:
+        """The arrangement is part of the project, so that a saved exercise opens as it was left."""
+        views = tuple(dict.fromkeys(names))[-MOST_SIDE_BY_SIDE:]
+        self._document.edit(_("Arrange the views"), lambda project: project.but(views=views))
+        self.show_tab(OVERVIEW)
+
+    def _dock_beside(self, name: str, tab: str) -> None:
+        self._arrange([*self._page(tab), name])
+
+    def _toggled(self, name: str) -> list[str]:
+        others = [shown for shown in self._overview if shown != name]
+        return others if name in self._overview else [*others, name]
+
+    def _offer_views(self) -> None:
+        self.menu = menu = new_menu(self)
+        for name, view in self._offered.items():
+            action = menu.addAction(_(view.title), partial(self._arrange, self._toggled(name)))
+            action.setCheckable(True)
+            action.setChecked(name in self._overview)
+        menu.addSeparator()
+        menu.addAction(_("The usual views"), partial(self._arrange, []))
+        menu.popup(under(self.add))
+
+    def _add_placing(self, menu: QMenu, name: str) -> None:
+        text = _("Remove from the overview") if name in self._overview else _("Add to the overview")
+        menu.addAction(text, partial(self._arrange, self._toggled(name)))

@@ -1,0 +1,74 @@
+"""Shares the window among the side panels, the canvas and the views."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QSizePolicy, QSplitter, QWidget
+
+from annsim.gui.state.document import Document
+from annsim.gui.system import theme
+from annsim.network.model import Layer, Network
+
+LEFT, MIDDLE, RIGHT = range(3)
+RIGHT_WIDTH, LEAST_MIDDLE_WIDTH = 23.0, 24.0  # in units of the type size
+USUAL_CANVAS_SHARE = 0.55
+CANVAS_SHARES = {1: 0.3, 2: 0.34, 3: 0.42, 4: 0.48}  # by the rows of the tallest layer
+
+
+def canvas_share(network: Network) -> float:
+    """A small network needs little of the height, and leaves the rest to the views."""
+
+    def rows_of(layer: Layer) -> int:
+        if layer.grid is not None:  # it is drawn as one picture
+            return 3
+        is_hidden = layer not in (*network.inputs, *network.outputs)
+        return layer.size + is_hidden  # which has buttons under its neurons
+
+    if not network.layers:  # a view may stand in for the canvas
+        return USUAL_CANVAS_SHARE
+    largest = max(map(rows_of, network.layers))
+    # The canvas can zoom out, while a plot's axes and key grow with the type.
+    most = USUAL_CANVAS_SHARE * theme.LIGHT.normal / theme.current().normal
+    return min(CANVAS_SHARES.get(largest, most), most)
+
+
+class Workspace(QSplitter):
+    def __init__(
+        self, document: Document, left: QWidget, canvas: QWidget, views: QWidget, right: QWidget
+    ) -> None:
+        super().__init__(Qt.Orientation.Horizontal, handleWidth=1, childrenCollapsible=False)
+        self._document = document
+        self._middle = QSplitter(Qt.Orientation.Vertical, handleWidth=1, childrenCollapsible=False)
+        self._middle.addWidget(canvas)
+        self._middle.addWidget(views)
+        for part in (left, self._middle, right):
+            self.addWidget(part)
+        # Views that want more room are squeezed, as they would push the window off a small screen.
+        self._middle.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self._middle.setMinimumWidth(int(LEAST_MIDDLE_WIDTH * theme.current().normal))
+        right.setMinimumWidth(int(RIGHT_WIDTH * theme.current().normal))
+        self._sides = {LEFT: left, RIGHT: right}
+        self.setStretchFactor(MIDDLE, 1)
+        self.narrow_the_sides()
+        self._share: float | None = None  # None once the user has moved the divider
+        self._share_height()
+        self._middle.splitterMoved.connect(lambda: setattr(self, "_share", None))
+        document.opened.connect(self._share_height)
+        document.set_up_changed.connect(self._make_room)
+
+    def narrow_the_sides(self) -> None:
+        self.setSizes([1, 10_000, 1])
+
+    def shows(self, side: int) -> bool:
+        return not self._sides[side].isHidden()
+
+    def toggle(self, side: int) -> None:
+        self._sides[side].setHidden(self.shows(side))
+        self.narrow_the_sides()
+
+    def _share_height(self) -> None:
+        self._share = share = canvas_share(self._document.project.network)
+        self._middle.setSizes([int(10_000 * share), int(10_000 * (1 - share))])
+
+    def _make_room(self) -> None:
+        """The canvas grows with its network, but never shrinks under the pointer."""
+        if self._share is not None and canvas_share(self._document.project.network) > self._share:
+            self._share_height()

@@ -1,0 +1,1 @@
+"""Edits: functions that take a project and return a changed one."""

@@ -1,0 +1,132 @@
+"""The centres and widths of a distance layer that reads the inputs, in the data's units."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from annsim.data.coding import Coding, NumberCoding
+from annsim.data.dataset import Subset
+from annsim.errors import InputError
+from annsim.i18n import _
+from annsim.network.activations import NARROWEST
+from annsim.network.competition import prototype_layer
+from annsim.network.layout import Block, Layout
+from annsim.network.model import Layer, Network
+from annsim.project.edits import setup
+from annsim.project.faults import is_runnable
+from annsim.project.project import Project
+from annsim.rules.radial_basis.base import RadialRule, SampleCentredRule
+from annsim.rules.radial_basis.parts import SPREAD_PER_WIDTH, RadialParts
+
+COSTLIEST_REFIT = 3e7  # rows × units², which is as much as can follow a drag
+
+
+def centred_layer(network: Network) -> Layer | None:
+    """The first layer with widths whose centres are points among the inputs."""
+    inputs = [layer.name for layer in network.inputs]
+    for layer in network.order:
+        sources = [link.source for link in network.links_into(layer.name)]
+        has_widths = layer.is_distance and layer.widths != "none"
+        if has_widths and len(inputs) == 1 and sources == inputs:
+            return layer
+    return None
+
+
+@dataclass(frozen=True)
+class Centres:
+    """Each array has a row for each unit that is placed, and a column for each input."""
+
+    units: np.ndarray  # their numbers in the layer
+    places: np.ndarray
+    spreads: np.ndarray  # how far from the centre the response has fallen to a half
+
+    def responses(self, column: int, along: np.ndarray) -> np.ndarray:
+        """Each unit's Gaussian in one input, at the values `along`."""
+        offsets = (along - self.places[:, [column]]) / self.spreads[:, [column]]
+        return 0.5 ** np.minimum(abs(offsets), 20) ** 2
+
+    def rings(self, points: int) -> np.ndarray:
+        """For two inputs: where each response is a half, by unit, point and input."""
+        angles = np.linspace(0, 2 * np.pi, points)
+        circle = np.column_stack([np.cos(angles), np.sin(angles)])
+        return self.places[:, None] + self.spreads[:, None] * circle
+
+
+def _lines(coding: Coding) -> tuple[np.ndarray, np.ndarray]:
+    """For each coded input, the offset and the scale that give the data's units."""
+    lines = [
+        each.line() if isinstance(each, NumberCoding) else (0, 1)
+        for each in coding.inputs
+        for _unit in range(each.width)
+    ]
+    offsets, scales = np.array(lines, float).T
+    return offsets, np.where(scales > 0, scales, 1)
+
+
+def _blocks(network: Network) -> tuple[Block, Block]:
+    if (layer := centred_layer(network)) is None:
+        raise InputError(_("The network has no radial layer."))
+    layout = Layout(network)
+    return layout.links[network.inputs[0].name, layer.name], layout.widths[layer.name]
+
+
+def centres_of(project: Project) -> Centres:
+    """Those of the model on show."""
+    assert project.data is not None
+    centres, widths = (block.of(project.shown_model[0]) for block in _blocks(project.network))
+    units, (offsets, scales) = np.flatnonzero(widths[:, 0]), _lines(project.data.coding)
+    spreads = np.maximum(abs(widths[units]), NARROWEST) * SPREAD_PER_WIDTH
+    return Centres(units, offsets + scales * centres[units], scales * spreads)
+
+
+def move_centre(project: Project, unit: int, place: np.ndarray) -> Project:
+    assert project.data is not None
+    weights, (offsets, scales) = project.shown_model[0].copy(), _lines(project.data.coding)
+    _blocks(project.network)[0].of(weights)[unit] = (place - offsets) / scales
+    return _refitted(project, weights)
+
+
+def set_spread(project: Project, unit: int, column: int, spread: float) -> Project:
+    """Along one input. A unit that has one width for all its inputs changes along them all."""
+    assert project.data is not None
+    weights, scale = project.shown_model[0].copy(), _lines(project.data.coding)[1][column]
+    widths = _blocks(project.network)[1].of(weights)[unit]
+    widths[min(column, widths.size - 1)] = max(spread / scale / SPREAD_PER_WIDTH, NARROWEST)
+    return _refitted(project, weights)
+
+
+def _refitted(project: Project, weights: np.ndarray) -> Project:
+    """An output layer that was solved for is solved again, so that the fit follows the hand."""
+    assert project.data is not None
+    network, data, rule = project.network, project.data, project.recipe[0].rule
+    rows = data.rows(Subset.training)
+    solves = isinstance(rule, RadialRule) and rule.solves_output
+    if solves and project.trained and rows.size and not rule.refusal(network, rows.size):
+        parts = RadialParts(network)
+        if rows.size * parts.placed(weights).sum() ** 2 <= COSTLIEST_REFIT and is_runnable(project):
+            memory = project.run.memory if project.run else None
+            ridge = memory.numbers.get("ridge", 0) if memory else 0
+            targets = data.targets(network.output_ranges())
+            parts.solve_output(weights, data.inputs[rows], targets[rows], ridge)
+    return setup.with_weights(project, weights)
+
+
+def rows_in_model(project: Project) -> str | None:
+    """What must be said of a model that cannot be handed on without some of its data."""
+    network = project.network
+    # A prototype that started on a training row is still that row if it has never won.
+    layer = centred_layer(network) or prototype_layer(network)
+    if project.data is None or layer is None:
+        return None
+    copies = any(isinstance(stage.rule, SampleCentredRule) for stage in project.recipe)
+    is_copied = project.trained and copies
+    if not is_copied and project.data.table.n_rows and is_runnable(project):
+        layout, weights = Layout(network), project.kept_weights
+        centres = layout.links[network.inputs[0].name, layer.name].of(weights)
+        centres = centres[layout.placed(layer.name, weights)]
+        likely = project.data.inputs[np.isin(project.data.inputs[:, 0], centres[:, 0])]
+        is_copied = not {row.tobytes() for row in centres}.isdisjoint(
+            map(np.ndarray.tobytes, likely)
+        )
+    sentence = _("This model contains training rows: they are the centres of its neurons.")
+    return sentence if is_copied else None

@@ -1,0 +1,66 @@
+"""Edits to where things lie on the canvas. None of them changes what a network computes."""
+
+from collections.abc import Collection, Mapping
+
+from annsim.network.model import Layer
+from annsim.project.edits import wiring
+from annsim.project.project import Project
+from annsim.project.templates.base import COLUMN_SPACING
+
+Position = tuple[float, float]
+
+FARTHEST = 15_000.0  # from the middle of the canvas, in each direction
+STACK_GAP = 25.0
+
+
+def shifted(position: Position, by: Position) -> Position:
+    x, y = (min(max(at + step, -FARTHEST), FARTHEST) for at, step in zip(position, by, strict=True))
+    return x, y
+
+
+def move(project: Project, names: Collection[str], notes: Collection[int], by: Position) -> Project:
+    """Shift some layers, and some notes, all by the same amount."""
+    positions = {name: shifted(project.network.layer(name).position, by) for name in names}
+    stickies = tuple(
+        sticky.but(position=shifted(sticky.position, by)) if index in notes else sticky
+        for index, sticky in enumerate(project.stickies)
+    )
+    moved = wiring.move_layers(project, positions) if positions else project
+    return moved.but(stickies=stickies)
+
+
+def remove_notes(project: Project, notes: Collection[int]) -> Project:
+    kept = (sticky for index, sticky in enumerate(project.stickies) if index not in notes)
+    return project.but(stickies=tuple(kept))
+
+
+def tidy(project: Project, heights: Mapping[str, float]) -> Project:
+    """Put each layer one column after the last that feeds it. `heights` says how tall each is."""
+    network = project.network
+    depths: dict[str, int] = {}
+    for layer in network.order:
+        feeders = [link.source for link in network.links_into(layer.name) if not link.delay]
+        # A layer that nothing feeds yet stands in a column of its own, after those so far.
+        before = [depths[name] for name in feeders] or [*depths.values(), -1]
+        depths[layer.name] = 0 if layer.is_input else 1 + max(before)
+
+    positions = {}
+    for depth in set(depths.values()):
+        stack = [layer for layer in network.layers if depths[layer.name] == depth]
+        stack.sort(key=lambda layer: layer.position[1])
+        top = -sum(heights[layer.name] + STACK_GAP for layer in stack) / 2
+        for layer in stack:
+            room = heights[layer.name] + STACK_GAP
+            positions[layer.name] = shifted((0, 0), (depth * COLUMN_SPACING, top + room / 2))
+            top += room
+    return wiring.move_layers(project, positions)
+
+
+def insert_layer(project: Project, layer: Layer, ends: wiring.Ends) -> Project:
+    """Put a layer into a link, and move the layers on its right along to make room."""
+    source, target = (project.network.layer(name).position for name in ends)
+    if 0 < target[0] - source[0] < 2 * COLUMN_SPACING:
+        right = [each.name for each in project.network.layers if each.position[0] >= target[0]]
+        project = move(project, right, (), (source[0] + 2 * COLUMN_SPACING - target[0], 0))
+        layer = layer.but(position=(source[0] + COLUMN_SPACING, (source[1] + target[1]) / 2))
+    return wiring.insert_layer(project, layer, ends)

@@ -1,0 +1,47 @@
+"""A network's first and last layers stand for the data's columns, and so follow them."""
+
+from contextlib import suppress
+
+from annsim.data.coding import Coding
+from annsim.data.dataset import Dataset
+from annsim.errors import InputError
+from annsim.project.edits import setup, wiring
+from annsim.project.faults import needs_targets
+from annsim.project.project import Project
+from annsim.project.templates.base import output_activation
+
+
+def with_fitted_data(project: Project, data: Dataset) -> Project:
+    """Learn from other data. What cannot be made to fit it is left for `find_faults` to explain."""
+    before = project.data.coding if project.data else None
+    project = setup.with_data(project, data)
+    assert project.data is not None
+    # Under a rule with states, the size of one layer settles those of others.
+    if len(project.network.inputs) == 1 and not project.stage.rule.has_states:
+        with suppress(InputError):  # past the limit on weights
+            project = _with_outputs(_with_inputs(project, data.coding), before, project.data.coding)
+    return project
+
+
+def _with_inputs(project: Project, coding: Coding) -> Project:
+    (layer,) = project.network.inputs
+    if coding.n_inputs in (0, layer.size):
+        return project
+    return wiring.change_layer(project, layer.name, size=coding.n_inputs)
+
+
+def _with_outputs(project: Project, before: Coding | None, coding: Coding) -> Project:
+    network = project.network
+    if len(network.outputs) != 1 or not (coding.targets and needs_targets(project)):
+        return project
+    (layer,) = network.outputs
+    activation = layer.activation
+    # Any other activation is the user's choice, or the family's.
+    is_usual = before is not None and activation == output_activation(before)
+    if is_usual and any(not each.is_input and each is not layer for each in network.layers):
+        activation = output_activation(coding)
+    changed = wiring.change_layer(project, layer.name, size=coding.n_outputs, activation=activation)
+    rule = project.stage.rule
+    if rule.refusal(changed.network, n_rows=0) and not rule.refusal(network, n_rows=0):
+        return wiring.change_layer(project, layer.name, size=coding.n_outputs)
+    return changed

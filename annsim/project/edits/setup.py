@@ -1,0 +1,175 @@
+"""Edits to a project's data, recipe and weights. Each is a function from project to project."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from annsim.data.dataset import Dataset
+from annsim.errors import InputError
+from annsim.i18n import _
+from annsim.network.initialise import initial_weights
+from annsim.network.layout import Layout
+from annsim.network.model import Network
+from annsim.network.symmetry import symmetrised
+from annsim.project.edits.start_weights import with_special_starts
+from annsim.project.project import Project
+from annsim.project.values.recipe import Stage, find_setting, in_one_measure
+
+Edit = Callable[[Project], Project]
+
+
+def seeded_weights(project: Project, network: Network) -> np.ndarray:
+    """The start weights that the project's seed and data give a network."""
+    ranges = project.data.input_ranges if project.data else None
+    drawn = initial_weights(network, project.seed, ranges)
+    return with_special_starts(drawn, network, project.data, project.seed)
+
+
+def reset(project: Project) -> Project:
+    """Go back to before any training."""
+    start = project.start_weights
+    weights = seeded_weights(project, project.network) if start is None else start
+    return project.but(weights=weights, trained=False, run=None)
+
+
+def with_seed(project: Project, seed: int) -> Project:
+    return reset(project.but(seed=seed, start_weights=None))
+
+
+def with_weights(project: Project, weights: np.ndarray) -> Project:
+    """Set w by hand. Before any training, this also becomes the start that Reset returns to."""
+    weights = project.but(weights=weights).weights  # checks the length
+    layout = Layout(project.network)
+    weights = symmetrised(layout, np.where(layout.existing(), weights, 0.0), project.shown_model[0])
+    if not project.trained:
+        return project.but(weights=weights, start_weights=weights, run=None)
+    # The user's weights are now the model, whichever epoch had been the best.
+    run = project.run and project.run.reopened().but(best=None)
+    return project.but(weights=weights, run=run)
+
+
+def with_data(project: Project, data: Dataset) -> Project:
+    """Learn from other data. The weights start again, so no test row has ever been trained on."""
+    return reset(project.but(data=project.stage.rule.recoded(data)))
+
+
+def _stage_at(project: Project, index: int | None) -> Stage:
+    return project.stage if index is None else project.recipe[index]
+
+
+def with_rule(project: Project, rule_name: str, index: int | None = None) -> Project:
+    """Carry on from the same weights with another rule, by default in the stage in progress."""
+    stage = _stage_at(project, index)
+    if rule_name == stage.rule.name:
+        return project
+    return with_stage(project, stage.with_rule(rule_name), index)
+
+
+def with_settings(
+    project: Project, settings: Mapping[str, Any], index: int | None = None
+) -> Project:
+    """Change rule and stop settings by name, by default those of the stage in progress."""
+    if not settings:
+        return project
+    stage = _stage_at(project, index).with_settings(settings)
+    for other in project.recipe if "perf" in settings else ():
+        offered = other.rule.choices_for("perf")
+        if offered and stage.rule.measure not in offered:
+            message = _("The stages share one error measure, and {rule} cannot use {measure}.")
+            raise InputError(message.format(rule=other.rule.name, measure=stage.rule.measure))
+    return with_stage(project, stage, index)
+
+
+def with_recipe_settings(project: Project, settings: Mapping[str, Any]) -> Project:
+    """Give `epochs` to the last stage that has such a setting, and `ga.epochs` to that rule's."""
+    by_stage: dict[int, dict[str, Any]] = {}
+    for address, value in settings.items():
+        index, name = find_setting(project.recipe, address)
+        by_stage.setdefault(index, {})[name] = value
+    for index, own_settings in by_stage.items():
+        project = with_settings(project, own_settings, index)
+    return project
+
+
+def with_stages(project: Project, names: Sequence[str]) -> Project:
+    """Train with these rules in turn. Those already in the recipe keep their settings."""
+    if len(names) == len(project.recipe) == 1:
+        return with_rule(project, names[0])
+    unused, recipe = list(project.recipe), []
+    for name in names:
+        known = [i for i, stage in enumerate(unused) if stage.rule.name == name]
+        recipe.append(unused.pop(known[0]) if known else Stage.of(name))
+    return with_recipe(project, recipe)
+
+
+def with_stage_added(project: Project, rule_name: str, index: int) -> Project:
+    """Insert a stage with a rule's defaults. At index 0 it gives the others their start."""
+    recipe = project.recipe
+    return with_recipe(project, [*recipe[:index], Stage.of(rule_name), *recipe[index:]])
+
+
+def without_stage(project: Project, index: int) -> Project:
+    return with_recipe(project, [stage for i, stage in enumerate(project.recipe) if i != index])
+
+
+def with_recipe(project: Project, stages: Sequence[Stage]) -> Project:
+    """Add, remove or reorder stages. A run goes on at the first one that it has not completed."""
+    if not stages:
+        raise InputError(_("A recipe needs at least one stage."))
+    run, measure = project.run, project.stage.rule.measure
+    recipe = in_one_measure(stages, measure)
+    completed = {id(stage) for stage in project.recipe[: project.stage_index]}
+    index = next((i for i, each in enumerate(stages) if id(each) not in completed), None)
+    if run is None or index is None or recipe[index].rule.measure != measure:
+        return project.but(recipe=recipe, run=None)
+    if stages[index] is not project.stage:
+        run = run.handed_over().but(stage_start=run.epoch)
+    return project.but(recipe=recipe, run=run.reopened().but(stage=index))
+
+
+def with_stage(project: Project, stage: Stage, index: int | None = None) -> Project:
+    """Replace a stage, by default the one in progress, keeping what still holds of the run."""
+    old, run = project.stage.rule, project.run
+    stages = list(project.recipe)
+    index = project.stage_index if index is None else index
+    if stage.rule.is_design and stage.rule != stages[index].rule and index <= project.stage_index:
+        run = None  # nothing that it has built with other settings still holds
+    stages[index] = stage
+    recipe = in_one_measure(stages, stage.rule.measure)
+    stage = recipe[project.stage_index]
+    if run is None or stage.rule.measure != old.measure:
+        # Errors in two measures cannot share a curve, so the same weights begin a new run.
+        return project.but(recipe=recipe, run=None)
+    changed = {n: v for n, v in stage.rule.fields().items() if v != getattr(old, n, None)}
+    if "name" in changed or any(old.restarts_with(name) for name in changed):
+        if stage.rule.is_clocked:  # its states start again, and so does its clock
+            return project.but(recipe=recipe, run=None)
+        run = run.handed_over()
+    elif run.memory is not None:
+        # A setting that only starts a number off, such as traingda's lr, starts it again.
+        numbers = {name: changed.get(name, now) for name, now in run.memory.numbers.items()}
+        run = run.but(memory=run.memory.but(numbers=numbers))
+    return project.but(recipe=recipe, run=run.reopened())
+
+
+def has_settled(project: Project) -> bool:
+    """Whether a clock has stopped for good, so that all it can do is to run again."""
+    ending = project.run.stopped_by if project.run else ""
+    return project.stage.rule.is_clocked and ending in ("stable", "cycle", "diverged", "finished")
+
+
+def settings_past_stop(project: Project) -> dict[str, float]:
+    """The settings that let a finished run go on. Empty if nothing would come of that."""
+    if project.run is None:
+        return {}
+    stop = project.stage.stop
+    done = project.epoch - project.run.stage_start
+    lifted: dict[str, dict[str, float]] = {
+        "epochs": {"epochs": done + min(max(stop.epochs, 1), 10 ** len(str(done)) // 10)},
+        "time": {"time": project.run.seconds + stop.time},
+        "validation": {"max_fail": 0},
+        "finished": project.stage.rule.settings_to_go_on(),
+        "goal": {"goal": 0} if project.run.error > 0 else {},
+    }
+    return lifted.get(project.run.stopped_by, {})

@@ -1,0 +1,161 @@
+"""A link's weights and its neurons' biases as one table, and edits to blocks of it."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from annsim.data.coding import unit_names
+from annsim.errors import InputError
+from annsim.i18n import _
+from annsim.network.layout import Layout
+from annsim.network.model import Layer, Link
+from annsim.project.edits import setup
+from annsim.project.edits.neurons import Bias, Neuron, Number, Weight
+from annsim.project.project import Project
+
+OWN_SYMBOLS = {"bias": "b", "widths": "σ"}
+Area = tuple[slice, slice]  # rows and columns of a table
+
+
+@dataclass(frozen=True, eq=False)
+class WeightTable:
+    """A row for each neuron: its weights, then its bias or widths. Or else all that, transposed."""
+
+    link: Link
+    places: np.ndarray  # of each cell, in w
+    exists: np.ndarray  # False where a weight is cut
+    is_free: np.ndarray  # True where training may change it
+    row_names: list[str]
+    column_names: list[str]
+    n_sources: int
+    has_bias: bool
+    is_transposed: bool = False
+
+    def transposed(self) -> "WeightTable":
+        return replace(
+            self,
+            places=self.places.T,
+            exists=self.exists.T,
+            is_free=self.is_free.T,
+            row_names=self.column_names,
+            column_names=self.row_names,
+            is_transposed=not self.is_transposed,
+        )
+
+    def oriented(self, first: object, second: object) -> tuple:
+        """A row and a column from a neuron and a source, or the other way about."""
+        return (second, first) if self.is_transposed else (first, second)
+
+    @property
+    def weights_area(self) -> Area:
+        return self.oriented(slice(None), slice(self.n_sources))
+
+    @property
+    def own_area(self) -> Area:
+        return self.oriented(slice(None), slice(self.n_sources, None))
+
+    def neuron_at(self, row: int, column: int) -> Neuron:
+        return Neuron(self.link.target, self.oriented(row, column)[0])
+
+    def number_at(self, row: int, column: int) -> Number | None:
+        """None for a width."""
+        neuron, source = self.neuron_at(row, column), self.oriented(row, column)[1]
+        if source < self.n_sources:
+            return Weight(Neuron(self.link.source, source), neuron)
+        return Bias(neuron) if self.has_bias else None
+
+    def name_of(self, row: int, column: int) -> str:
+        """A short name, such as "w: x1 → Hidden·3"."""
+        unit, source = self.oriented(row, column)
+        units, headings = self.oriented(self.row_names, self.column_names)
+        neuron = f"{self.link.target}·{units[unit]}" if len(units) > 1 else self.link.target
+        heading = headings[source]
+        if source >= self.n_sources:
+            return f"{heading}: {neuron}"
+        if heading.isdigit():
+            heading = f"{self.link.source}·{heading}" if self.n_sources > 1 else self.link.source
+        return f"w: {heading} → {neuron}"
+
+    def cell_of(self, number: object) -> tuple[int, int] | None:
+        if isinstance(number, Weight) and number.ends == self.link.ends:
+            return self.oriented(*number.cell)
+        if isinstance(number, Bias) and number.neuron.layer == self.link.target:
+            return self.oriented(number.neuron.unit, self.n_sources)
+        return None
+
+    def cells_of(self, neuron: Neuron | None) -> np.ndarray:
+        """True for the cells that enter or leave a neuron."""
+        lit = np.zeros(self.oriented(*self.places.shape), bool)
+        if neuron is not None:
+            unit = slice(neuron.unit, neuron.unit + 1)
+            lit[unit] |= neuron.layer == self.link.target
+            lit[:, : self.n_sources][:, unit] |= neuron.layer == self.link.source
+        return lit.T if self.is_transposed else lit
+
+
+def names_of_units(project: Project, layer: Layer) -> list[str]:
+    """Inputs have the names of their columns, where the data fits them. Others are numbered."""
+    network, data = project.network, project.data
+    if layer.is_input and data is not None and data.coding.n_inputs == network.n_inputs:
+        first = sum(each.size for each in network.inputs[: network.inputs.index(layer)])
+        return unit_names(data.coding.inputs)[first : first + layer.size]
+    return [str(unit + 1) for unit in range(layer.size)]
+
+
+def weight_table(project: Project, link: Link) -> WeightTable:
+    network, layout = project.network, Layout(project.network)
+    source, target = network.layer(link.source), network.layer(link.target)
+    every_place = np.arange(layout.size)
+    blocks, headings = [layout.links[link.ends].of(every_place)], names_of_units(project, source)
+    for array in network.own_arrays(target):
+        blocks.append(layout.own[target.name, array].of(every_place).reshape(target.size, -1))
+        symbol, count = OWN_SYMBOLS.get(array, array), blocks[-1].shape[1]
+        headings += [f"{symbol}{i + 1}" for i in range(count)] if count > 1 else [symbol]
+    places = np.hstack(blocks)
+    exists, is_free = layout.existing()[places], layout.trainable()[places]
+    rows = names_of_units(project, target)
+    return WeightTable(link, places, exists, is_free, rows, headings, source.size, target.has_bias)
+
+
+def with_cells(project: Project, table: WeightTable, area: Area, values: np.ndarray) -> Project:
+    """Change some of the weights on show. One value fills the area, passing over cut weights."""
+    exists = table.exists[area]
+    if np.any(values * ~exists) and (values.size > 1 or not exists.any()):
+        raise InputError(_("A weight that is cut stays 0; join its neurons again first."))
+    weights = project.shown_model[0].copy()
+    weights[table.places[area]] = values
+    return setup.with_weights(project, weights)
+
+
+def pasted(project: Project, table: WeightTable, chosen: Area, block: np.ndarray) -> Project:
+    """Put a block where its shape says: in the chosen cells, the biases, W, or W with them."""
+    own, everything = table.places[table.own_area], (slice(None), slice(None))
+    if block.size == 1:
+        return with_cells(project, table, chosen, block)
+    is_on_own = np.isin(table.places[chosen], own).all()
+    if is_on_own and own.size == block.size == max(block.shape):  # as a row or as a column
+        return with_cells(project, table, table.own_area, block.reshape(own.shape))
+    areas = [chosen, table.weights_area, everything]
+    shapes = [table.places[area].shape for area in areas]
+    if block.shape in shapes:
+        return with_cells(project, table, areas[shapes.index(block.shape)], block)
+    if block.shape[::-1] in shapes[1:]:
+        message = _(
+            "That is {found}, but W is {wanted} here; switch between Wp and XW to paste it."
+        )
+    elif own.size:
+        message = _("That is {found}, but W is {wanted}, or {whole} with {own}; copy that shape.")
+    else:
+        message = _("That is {found}, but W is {wanted}; copy that shape.")
+    found, wanted, whole = (f"{rows} × {columns}" for rows, columns in (block.shape, *shapes[1:]))
+    symbol = OWN_SYMBOLS["bias" if table.has_bias else "widths"]
+    raise InputError(message.format(found=found, wanted=wanted, whole=whole, own=symbol))
+
+
+def started_from(project: Project, places: tuple[int, ...], values: tuple[float, ...]) -> Project:
+    """A new run, from the present weights with some of them changed."""
+    weights = project.weights.copy()
+    weights[list(places)] = values
+    if Layout(project.network).trainable().sum() <= len(places):
+        project = setup.reset(project)  # nothing learned is left, so Reset can return here too
+    return setup.with_weights(project, weights).but(run=None)

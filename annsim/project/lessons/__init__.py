@@ -1,0 +1,1 @@
+"""The course's catalogue of lessons, and what their buttons do."""

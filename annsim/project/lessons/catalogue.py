@@ -1,0 +1,112 @@
+"""The lessons that ship with annsim, each a file in resources/lessons that is named by its id."""
+
+import tomllib
+from functools import cache
+from importlib.resources import files
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from annsim.data.table import plain
+from annsim.i18n import N_, _
+from annsim.project import file
+from annsim.project.lessons.experiments import restored
+from annsim.project.project import Project
+from annsim.project.values.lesson import Lesson
+
+CHAPTERS = {
+    "foundations": N_("Neurons and networks"),
+    "learning": N_("Kinds of learning"),
+    "perceptron": N_("The perceptron and the linear network"),
+    "bp": N_("Backpropagation"),
+    "faster": N_("Faster and better training"),
+    "radial": N_("Radial basis networks"),
+    "recurrent": N_("Networks that learn sequences"),
+    "feedback": N_("Feedback and memory"),
+    "stochastic": N_("Optimisation and chance"),
+    "competitive": N_("Competition and self-organisation"),
+}
+# The chapter that goes on from each section, by which templates are grouped.
+_CHAPTER_FROM = {
+    4: "learning",
+    5: "perceptron",
+    7: "bp",
+    8: "faster",
+    9: "recurrent",
+    10: "radial",
+    11: "feedback",
+    11.3: "stochastic",
+    13: "competitive",
+    16: "faster",
+}
+
+
+def chapter_of(section: float) -> str:
+    begun = [chapter for start, chapter in _CHAPTER_FROM.items() if start <= section]
+    return begun[-1] if begun else "foundations"
+
+
+def folder() -> Path:
+    return Path(str(files("annsim.resources"))) / "lessons"
+
+
+@cache
+def lesson_ids() -> frozenset[str]:
+    return frozenset(path.stem for path in folder().glob("*.toml"))
+
+
+@cache
+def lesson_named(lesson_id: str) -> Lesson:
+    return Lesson.checked(**_written(lesson_id))
+
+
+def _written(lesson_id: str) -> dict[str, Any]:
+    """A start may be `like` another lesson's, and take what it does not give itself from that."""
+    lesson = tomllib.loads((folder() / f"{lesson_id}.toml").read_text("utf-8"))
+    if other := lesson["start"].pop("like", None):
+        borrowed = _written(other)["start"]
+        if "template" in lesson["start"]:  # another network, which those weights do not fit
+            borrowed.pop("weights", None)
+        lesson["start"] = borrowed | lesson["start"]
+    return lesson
+
+
+@cache
+def lessons() -> dict[str, Lesson]:
+    """In the order of the course."""
+
+    def place(lesson_id: str) -> tuple[int, float, str]:
+        lesson = lesson_named(lesson_id)
+        return list(CHAPTERS).index(lesson.chapter), lesson.order, lesson_id
+
+    return {lesson_id: lesson_named(lesson_id) for lesson_id in sorted(lesson_ids(), key=place)}
+
+
+def open_lesson(lesson_id: str) -> Project:
+    return restored(Project(lesson=lesson_named(lesson_id)))
+
+
+def names_a_lesson(path: Path) -> bool:
+    """A file of the same name comes first."""
+    return str(path) in lesson_ids() and not path.is_file()
+
+
+def load(project: str | PathLike[str]) -> Project:
+    """Open a project file, or a lesson by its id."""
+    return open_lesson(str(project)) if names_a_lesson(Path(project)) else file.load(project)
+
+
+def found_by(query: str) -> list[str]:
+    """The lessons that have every word of the query, in any language."""
+
+    def words_of(lesson_id: str, lesson: Lesson) -> str:
+        texts = [*(lesson.title or {}).values(), *(lesson.summary or {}).values()]
+        chapter = CHAPTERS[lesson.chapter]
+        return plain(" ".join([lesson_id, *lesson.names, *texts, chapter, _(chapter)]))
+
+    wanted = plain(query).split()
+    return [
+        lesson_id
+        for lesson_id, lesson in lessons().items()
+        if all(word in words_of(lesson_id, lesson) for word in wanted)
+    ]

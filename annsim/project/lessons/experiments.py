@@ -1,0 +1,155 @@
+"""Carrying out what a lesson has written down. Each is an ordinary edit."""
+
+import numpy as np
+
+from annsim.data.dataset import Dataset, Split
+from annsim.data.examples.generators import GENERATORS
+from annsim.data.examples.samples import SAMPLES
+from annsim.data.patterns import unsplit
+from annsim.data.sequences.lags import with_lags
+from annsim.data.table import Column, Table
+from annsim.errors import InputError
+from annsim.i18n import _
+from annsim.project.edits import wiring
+from annsim.project.edits.setup import (
+    reset,
+    with_data,
+    with_recipe_settings,
+    with_seed,
+    with_stages,
+    with_weights,
+)
+from annsim.project.project import Project
+from annsim.project.templates.registry import template_for, template_named
+from annsim.project.values.lesson import Experiment, Lesson, Setup, Source, in_our_language
+from annsim.project.values.recipe import Stage, recipe_name, rule_names
+
+
+def restored(project: Project) -> Project:
+    """The lesson as it opens. Notes, past runs and studies stay, so that they can be compared."""
+    lesson = project.lesson
+    if lesson is None or lesson.start is None:
+        return reset(project)
+    fresh = set_up(Project(), lesson.start)
+    return fresh.but(
+        lesson=lesson, notes=project.notes, past_runs=project.past_runs, studies=project.studies
+    )
+
+
+def tried(project: Project, experiment: Experiment) -> Project:
+    """Ready for the experiment. From the start, its outcome is the same whatever came before."""
+    return set_up(project if experiment.from_here else restored(project), experiment.setup)
+
+
+def with_experiment(project: Project, label: str) -> Project:
+    """One more button, which brings back the present rule, settings and layers, and trains."""
+    settings = {
+        f"{stage.rule.name}.{name}": value
+        for stage in project.recipe
+        for name, value in stage.settings().items()
+    }
+    layers = [
+        {"at": place, "to": layer.model_dump(include={"size", "activation", "start", "off"})}
+        for place, layer in enumerate(project.network.layers)
+    ]
+    setup = Setup.checked(rule=recipe_name(project.recipe), settings=settings, layers=layers)
+    if project.start_weights is None:
+        setup = setup.but(seed=project.seed)
+    else:
+        setup = setup.but(weights=project.start_weights.tolist())
+    lesson = project.lesson or Lesson()
+    added = Experiment(label={"en": label}, setup=setup)
+    return project.but(lesson=lesson.but(experiments=(*lesson.experiments, added)))
+
+
+def without_experiment(project: Project, place: int) -> Project:
+    assert project.lesson is not None
+    others = tuple(each for i, each in enumerate(project.lesson.experiments) if i != place)
+    return project.but(lesson=project.lesson.but(experiments=others))
+
+
+def set_up(project: Project, setup: Setup) -> Project:
+    project = _rewired(_with_data_and_network(project, setup), setup)
+    if setup.rule is not None:
+        project = with_stages(project, rule_names(setup.rule))
+    project = with_recipe_settings(project, setup.settings)
+    if setup.seed is not None:
+        project = with_seed(project, setup.seed)
+    if setup.weights is not None:
+        if len(setup.weights) != project.network.n_weights:
+            raise InputError(_("That button was made for another network."))
+        project = with_weights(project, np.array(setup.weights))
+    if setup.weight_factor is not None:
+        project = with_weights(project, setup.weight_factor * project.weights)
+    return project if setup.views is None else project.but(views=setup.views)
+
+
+def _with_data_and_network(project: Project, setup: Setup) -> Project:
+    data = None if setup.data is None else _dataset(setup.data)
+    if setup.template is not None:
+        template = template_named(setup.template)
+        rule = rule_names(setup.rule)[-1] if setup.rule else None
+        return template.build(project, data or template.example(), rule, setup.hidden)
+    if data is not None:
+        # With no rows held out, what has been learned can meet new rows, and be forgotten.
+        goes_on = project.trained and not data.subsets.any()
+        project = project.but(data=data, run=None) if goes_on else with_data(project, data)
+    if setup.hidden is not None and project.data is not None:
+        network = template_for(project.stage.rule.name).network(project.data, setup.hidden)
+        project = wiring.with_network(project.but(start_weights=None), network)
+    if setup.network is not None:
+        names = {layer.name: _(layer.name) for layer in setup.network.layers}
+        project = wiring.with_network(project, wiring.renamed(setup.network, names))
+        if setup.rule is not None:  # its own defaults, as nothing was chosen for this network
+            project = project.but(recipe=tuple(map(Stage.of, rule_names(setup.rule))), run=None)
+    return project
+
+
+def _rewired(project: Project, setup: Setup) -> Project:
+    def name_at(place: int) -> str:
+        if place >= len(project.network.layers):
+            raise InputError(_("That button was made for another network."))
+        return project.network.layers[place].name
+
+    for layer in setup.layers:
+        project = wiring.change_layer(project, name_at(layer.at), **layer.to)
+    for link in setup.links:
+        ends = name_at(link.source), name_at(link.target)
+        if project.network.link(*ends) is None:
+            project = wiring.connect(project, *ends)
+        project = wiring.change_link(project, ends, **link.to)
+    return project
+
+
+def _dataset(source: Source) -> Dataset:
+    if source.generator is not None:
+        if source.generator not in GENERATORS:
+            raise InputError(_("There is no data set {name}.").format(name=source.generator))
+        usual = GENERATORS[source.generator].checked(**source.options).generate()
+    elif source.sample is not None:
+        if source.sample not in SAMPLES:
+            raise InputError(_("There is no data set {name}.").format(name=source.sample))
+        usual = SAMPLES[source.sample].load()
+    else:
+        usual = unsplit(_typed_table(source))
+    table = usual.table.but(name=in_our_language(source.name) or usual.table.name)
+    targets = [column.name for column in table.targets]
+    if source.targets == ():
+        table = table.without_targets().with_roles((), [*targets, *source.ignore])
+    elif source.targets or source.ignore or source.task:
+        table = table.with_roles(source.targets or targets, source.ignore, task=source.task)
+    elif not (source.scaling or source.split or source.lags):
+        return usual.but(table=table)
+    table = with_lags(table, source.lags) if source.lags else table
+    split = Split.parse(source.split) if source.split else usual.split
+    return Dataset.prepare(table, split, source.scaling or usual.scaling)
+
+
+def _typed_table(source: Source) -> Table:
+    """A target is called y: its name also labels the output, where t would mislead."""
+    columns = [
+        Column.checked(name=f"{letter}{i}" if len(rows) > 1 else letter, role=role, values=row)
+        for letter, role, rows in (("p", "input", source.P), ("y", "target", source.T))
+        for i, row in enumerate(rows, 1)
+    ]
+    return Table.checked(columns=tuple(columns))

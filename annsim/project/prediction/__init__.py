@@ -1,0 +1,1 @@
+"""Predictions, forecasts and clusters for new rows."""

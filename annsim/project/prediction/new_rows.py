@@ -1,0 +1,97 @@
+"""The cells of a file, or typed ones, beside what a model predicts for them."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from annsim.data.cells import Cell, Cells, looks_like_number, read_column
+from annsim.data.coding import ClassCoding
+from annsim.data.dataset import Dataset
+from annsim.data.readers.cell_columns import Body
+from annsim.data.readers.read import Read, as_table, interpret, unusable_notes
+from annsim.data.readers.source import Reading, Source
+from annsim.data.table import Table, plain
+from annsim.data.writer import with_numbers
+from annsim.i18n import _
+from annsim.project.faults import check_runnable
+from annsim.project.prediction.predict import Prediction, input_columns, predict
+from annsim.project.prediction.row_warnings import remarks
+from annsim.project.project import Project
+
+
+@dataclass(frozen=True)
+class PredictedRows:
+    read: Read
+    prediction: Prediction
+
+    @property
+    def notes(self) -> list[str]:
+        doubted = {doubt.column for doubt in self.prediction.doubts}
+        columns = [column for column in self.read.table.columns if column.name in doubted]
+        # All of these notes count the predicted rows, and not the lines of the file.
+        body = replace(self.read.body, row_numbers=range(1, self.read.table.n_rows + 1))
+        return [*body.notes, *unusable_notes(columns, body), *self.prediction.notes]
+
+    @cached_property
+    def remarks(self) -> list[str]:
+        return remarks(self.prediction.doubts, self.read.table.n_rows)
+
+    def rows(
+        self, with_remarks: bool = False, for_workbook: bool = False
+    ) -> Iterator[Sequence[Cell]]:
+        """The names, and then each row's own cells followed by its predictions."""
+        table, body = self.read.table, self.read.body
+        added: dict[str, Cells] = {}
+        for column in self.prediction.columns:
+            texts = list(map(column.text_at, range(table.n_rows)))
+            added[column.name] = with_numbers(column, texts) if for_workbook else texts
+        if with_remarks:
+            added[_("prediction_remarks")] = self.remarks
+        kept: dict[str, Cells] = {}
+        for column, cells in zip(table.columns, body.columns, strict=True):
+            if for_workbook:
+                cells = with_numbers(column, cells)
+            elif self.read.reading.decimal == "," and not column.is_text:
+                # Beside predictions that have a decimal point, 1,250 would come to mean 1250.
+                cells = [column.text_at(row) or cell for row, cell in enumerate(cells)]
+            kept[column.name] = cells
+        # Predictions that the file holds from an earlier time are replaced.
+        replaced = set(map(plain, added))
+        columns = {name: c for name, c in kept.items() if plain(name) not in replaced} | added
+        yield list(columns)
+        yield from zip(*columns.values(), strict=True)
+
+
+def predict_any(project: Project, data: Any) -> Prediction:
+    """A path is read as the window and the command line read it."""
+    if isinstance(data, str | PathLike):
+        return predict_file(project, Path(data), Reading()).prediction
+    return predict(project, as_table(data))
+
+
+def predict_file(project: Project, path: Path, reading: Reading) -> PredictedRows:
+    return predict_cells(project, *Source.open(path).cells(reading))
+
+
+def predict_cells(project: Project, body: Body, reading: Reading) -> PredictedRows:
+    check_runnable(project)
+    assert project.data is not None
+    found = interpret("", body, reading)
+    table = _read_as_in_training(project.data, found)
+    return PredictedRows(Read(table, body, found.reading), predict(project, table))
+
+
+def _read_as_in_training(data: Dataset, found: Read) -> Table:
+    """A few new rows may be too few to show a column's kind: 007 can be a category's name."""
+    changed = []
+    for coding, column in zip(data.coding.inputs, input_columns(data, found.table), strict=True):
+        name, cells, mark = column.name, found.body.cells_of(column.name), found.reading.decimal
+        if isinstance(coding, ClassCoding):
+            if not column.is_text and not all(map(looks_like_number, coding.classes)):
+                changed.append(read_column(name, cells, mark, "category"))
+        elif column.is_text and any(map(looks_like_number, column.labels)):
+            changed.append(read_column(name, cells, mark, "number"))
+    return found.table.with_columns(changed)

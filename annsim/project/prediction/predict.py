@@ -1,0 +1,161 @@
+"""Raw rows in, raw answers out."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from annsim.data.coding import UNBOUNDED, ClassCoding, ColumnCoding, NumberCoding
+from annsim.data.dataset import Dataset
+from annsim.data.sequences.time_axis import check_time_order, clock_of
+from annsim.data.table import Column, Table, Tap, plain
+from annsim.engine.passes.art_choice import NOBODY
+from annsim.errors import InputError
+from annsim.i18n import _
+from annsim.project.faults import check_runnable, learned_targets
+from annsim.project.prediction.clusters import cluster_layer, winners
+from annsim.project.prediction.row_warnings import Doubt, find_doubts
+from annsim.project.project import Project
+
+
+@dataclass(frozen=True)
+class Prediction:
+    columns: list[Column]  # one for each output, missing where a row had no input at all
+    notes: list[str]  # on inputs that were missing, unseen or outside the training range
+    doubts: Sequence[Doubt] = ()  # the same, row by row
+
+    def as_array(self) -> np.ndarray:
+        arrays = [_raw_values(column) for column in self.columns]
+        if any(array.dtype == object for array in arrays):
+            arrays = [array.astype(object) for array in arrays]
+        return arrays[0] if len(arrays) == 1 else np.column_stack(arrays)
+
+
+def _raw_values(column: Column) -> np.ndarray:
+    try:
+        return column.as_number().values.copy()  # numbers, and classes that are numbers
+    except InputError:
+        return np.array([column.text_at(row) or None for row in range(column.values.size)], object)
+
+
+def _gives_rows_back(project: Project) -> bool:
+    return not (project.network.inputs or learned_targets(project))
+
+
+def output_codings(project: Project) -> tuple[ColumnCoding, ...]:
+    """What the outputs stand for: the targets, or where there are none, each for itself."""
+    if project.data is not None and _gives_rows_back(project):
+        return project.data.coding.inputs  # a memory gives each row back, as it recalls it
+    as_it_is = {"lowest": 0, "highest": 0, "mean": 0, "deviation": 0, "fill": 0}
+    names = [f"output_{number}" for number in range(1, project.network.n_outputs + 1)]
+    return learned_targets(project) or tuple(
+        NumberCoding.checked(name=name, scaling="none", **as_it_is)
+        for name in (["cluster"] if cluster_layer(project) else names)
+    )
+
+
+def decoded_outputs(project: Project, weights: np.ndarray, coded: np.ndarray) -> list[np.ndarray]:
+    """For each output, the values or class numbers that some weights give for coded inputs."""
+    assert project.data is not None
+    network, coding = project.network, project.data.coding
+    if layer := cluster_layer(project):  # numbered from 1, as neurons are
+        won_by = winners(network, weights, coded, layer)
+        return [np.where(won_by == NOBODY, np.nan, won_by + 1)]
+    answers = project.stage.rule.answers(network, weights, coded, coding)
+    if _gives_rows_back(project):
+        unbounded = np.tile(UNBOUNDED, (coding.n_inputs, 1))
+        return coding.but(targets=coding.inputs).decode(answers, unbounded)
+    if not learned_targets(project):
+        return list(answers.T)
+    with np.errstate(over="ignore", invalid="ignore"):  # weights on the brink of diverging
+        return coding.decode(answers, network.output_ranges())
+
+
+def predict(project: Project, table: Table) -> Prediction:
+    """Apply the kept weights to every row of a table."""
+    check_runnable(project)
+    assert project.data is not None
+    coding = project.data.coding
+    taps, found = project.data.table.taps, _matching_columns(project.data, table)
+    if project.data.is_sequence and table.has_names:
+        checked_clock(table, [*project.data.table.sources, *project.data.table.targets])
+    inputs = [tap.read(column) for tap, column in zip(taps, found, strict=True)]
+    project.stage.rule.check_new_rows(inputs)
+    coded, is_completed = coding.encode_inputs(inputs), project.stage.rule.completes_rows
+    if is_completed:
+        missing = np.column_stack([column.missing for column in inputs])
+        coded[np.repeat(missing, [each.width for each in coding.inputs], axis=1)] = np.nan
+    answers = decoded_outputs(project, project.kept_weights, coded)
+    is_blank = np.all([column.missing for column in inputs], axis=0)
+    past = [column.missing for tap, column in zip(taps, inputs, strict=True) if tap.lag]
+    lacks_past = np.any(past, axis=0)
+    is_blank |= lacks_past
+
+    columns = []
+    suffix = "_predicted" if learned_targets(project) else ""
+    suffix = "_recalled" if _gives_rows_back(project) else suffix
+    for target, values in zip(output_codings(project), answers, strict=True):
+        values = np.where(is_blank | ~np.isfinite(values), np.nan, values)
+        column = Column(name=target.name + suffix, values=values)
+        if isinstance(target, ClassCoding):
+            column = column.but(kind="category", labels=target.classes)
+        columns.append(column)
+    doubts = [] if is_completed else _doubts(project.data, found)  # a cue is meant to have gaps
+    if not project.stage.rule.changes_weights:  # nothing was learned, so no range was either
+        doubts = [doubt for doubt in doubts if doubt.cause == "missing"]
+    notes = [doubt.note for doubt in doubts]
+    if table.n_rows and lacks_past.all():
+        message = _("No row has the last {lag} values before it; give the earlier rows too.")
+        raise InputError(message.format(lag=project.data.table.longest_lag))
+    return Prediction(columns, notes, doubts)
+
+
+def checked_clock(table: Table, used: Sequence[Column]) -> Column | None:
+    """The clock of some new rows, among the columns that the model does not use."""
+    names = {plain(column.name) for column in used}
+    roles = (c.but(role="input" if plain(c.name) in names else "ignored") for c in table.columns)
+    clock = clock_of(table.with_columns(roles))
+    check_time_order(clock)
+    return clock
+
+
+def _doubts(data: Dataset, found: list[Column]) -> list[Doubt]:
+    """Once for each column, however many lags it has. A missing past value is never filled in."""
+    first: dict[str, tuple[Tap, ColumnCoding, Column]] = {}
+    for tap, coding, column in zip(data.table.taps, data.coding.inputs, found, strict=True):
+        first.setdefault(tap.column, (tap, coding, column))
+    return [
+        doubt
+        for tap, coding, column in first.values()
+        for doubt in find_doubts([coding.but(name=tap.column) if tap.lag else coding], [column])
+        if not (tap.lag and doubt.cause == "missing")
+    ]
+
+
+def input_columns(data: Dataset, table: Table) -> list[Column]:
+    """The table's column for each of the model's inputs, not yet shifted by its lag."""
+    names = [column.name for column in data.table.sources]
+    found = dict(zip(names, columns_like(data, table, names), strict=True))
+    return [found[tap.column] for tap in data.table.taps]
+
+
+def columns_like(data: Dataset, table: Table, names: list[str]) -> list[Column]:
+    """The table's columns for some of the model's: by name, or by place if it has no names."""
+    if table.has_names or table.has_variables(names):
+        return table.named(names)
+    if len(table.columns) == len(names):
+        return list(table.columns)
+    if len(table.columns) == len(data.table.columns):
+        pairs = zip(table.columns, data.table.columns, strict=True)
+        return [column for column, original in pairs if original.name in names]
+    message = _("The model takes {wanted} columns, but these unnamed rows have {found}.")
+    raise InputError(message.format(wanted=len(names), found=len(table.columns)))
+
+
+def _matching_columns(data: Dataset, table: Table) -> list[Column]:
+    found = input_columns(data, table)
+    for coding, column in zip(data.coding.inputs, found, strict=True):
+        if isinstance(coding, NumberCoding) and column.is_text:
+            message = _("Column {name} holds text, but the model needs numbers there.")
+            raise InputError(message.format(name=column.name))
+    return found

@@ -1,0 +1,1 @@
+"""Training a project, rewinding its run, and keeping past runs."""

@@ -1,0 +1,198 @@
+"""Runs that have been left: keeping, naming, comparing and restoring them."""
+
+from collections.abc import Iterable, Sequence
+from itertools import takewhile
+from typing import Any
+
+import numpy as np
+
+from annsim.i18n import _
+from annsim.project.edits import setup
+from annsim.project.project import Project
+from annsim.project.runs import checkpoints
+from annsim.project.undo import own_bytes
+from annsim.project.values.run_state import PastRun
+from annsim.rules.registry import RULES
+
+MOST = 24
+BUDGET_BYTES = 64 * 2**20
+TRAIL_BYTES = 2**15
+MOST_CHECKPOINTS = 4
+LONGEST_VALUE = 20
+
+
+def as_past_run(project: Project, number: int = 0) -> PastRun:
+    """A project's run without its data, and with just enough to be rewound once restored."""
+    project = _as_trained(project)
+    run, data = project.run, project.data
+    assert run is not None and data is not None
+    on_this_data = takewhile(lambda each: each.data == data, reversed(run.checkpoints))
+    bare = tuple(each.but(data=None) for each in on_this_data)[::-1]
+    few = checkpoints.thinned(bare, MOST_CHECKPOINTS, 0)
+    return PastRun(
+        number=number,
+        fingerprint=data.fingerprint,
+        yardstick=_yardstick(project),
+        network=project.network,
+        recipe=project.recipe,
+        seed=project.seed,
+        start_weights=project.start_weights,
+        weights=project.weights,
+        run=run.but(checkpoints=few, trail=run.trail.within(TRAIL_BYTES)),
+    )
+
+
+def _as_trained(project: Project) -> Project:
+    """With the rule, network and data that gave the run's errors, and not those chosen since."""
+    run = project.run
+    if run is None or not run.is_edited or not run.checkpoints:
+        return project
+    last = run.checkpoints[-1]
+    if checkpoints.is_set_up_as(project, last):
+        return project
+    state = run.handed_over().but(stage=min(run.stage, len(last.recipe) - 1))
+    return project.but(network=last.network, recipe=last.recipe, data=last.data, run=state)
+
+
+def keep(project: Project, left: Project, earlier: Iterable[Project] = ()) -> Project:
+    """Add the run of `left` to a project's past runs. The oldest make room for it.
+
+    If one of the `earlier` projects has that run as it was before its last edits, that is kept.
+    """
+    if left.run is None or left.data is None or (left.position == (0, 0) and not left.trained):
+        return project
+    for each in (left, *earlier):
+        if each.run is not None and not each.run.is_edited and not ends_run(each, left):
+            left = each
+            break
+    new = as_past_run(left, next_number(project))
+    if any(_includes(old, new) for old in project.past_runs):
+        return project
+    kept = (*(old for old in project.past_runs if not _includes(new, old)), new)[-MOST:]
+    while len(kept) > 1 and own_bytes(kept, None) > BUDGET_BYTES:
+        kept = kept[1:]
+    return project.but(past_runs=kept)
+
+
+def next_number(project: Project) -> int:
+    return max((past.number for past in project.past_runs), default=0) + 1
+
+
+def ends_run(before: Project, after: Project) -> bool:
+    """Whether an edit left a run behind. One that lets it go on never touches its trail."""
+    return before.run is not None and (after.run is None or after.run.trail is not before.run.trail)
+
+
+def _includes(longer: PastRun, other: PastRun) -> bool:
+    """Whether one run went through all of the other, so that keeping both would tell nothing."""
+    for name in ("fingerprint", "recipe", "seed", "network"):
+        if getattr(longer, name) != getattr(other, name):
+            return False
+    if longer.run.position <= other.run.position:
+        is_level = longer.run.position == other.run.position
+        return is_level and np.array_equal(longer.weights, other.weights)
+    starts = _start_if_unedited(longer), _start_if_unedited(other)
+    return starts[0] is not None and starts[1] is not None and np.array_equal(starts[0], starts[1])
+
+
+def _start_if_unedited(past: PastRun) -> np.ndarray | None:
+    turns = [each for each in past.run.checkpoints if each.is_turn]
+    is_plain = len(turns) == 1 and turns[0].position == (0, 0) and not past.run.is_edited
+    return turns[0].weights if is_plain else None
+
+
+def has_same_data(project: Project, past: PastRun) -> bool:
+    return project.data is not None and project.data.fingerprint == past.fingerprint
+
+
+def _yardstick(project: Project) -> str:
+    """Empty unless the run's error is one against targets that the network has outputs for."""
+    data, network = project.data, project.network
+    if data is None or data.coding.n_outputs != network.n_outputs:
+        return ""
+    return data.yardstick(network.output_ranges()) if project.stage.rule.is_supervised else ""
+
+
+def why_not_comparable(project: Project, past: PastRun) -> str:
+    """Why a past run's errors cannot stand beside the project's own, or "" if they can."""
+    is_alike = past.yardstick != "" and past.yardstick == _yardstick(project)
+    if not (is_alike or has_same_data(project, past)):
+        return _("other data")
+    if past.stage.rule.measure != project.stage.rule.measure:
+        return _("in {measure}").format(measure=past.stage.rule.measure_title)
+    ranges = past.network.output_ranges(), project.network.output_ranges()
+    if not (is_alike or np.array_equal(*ranges)):
+        return _("other scale")  # targets are scaled to the range of the outputs
+    return ""
+
+
+def restore(project: Project, past: PastRun) -> Project:
+    """Take up a past run again.
+
+    On other data it gives its network and settings only: its weights may have learned from rows
+    that are now held out.
+    """
+    restored = project.but(
+        network=past.network,
+        recipe=past.recipe,
+        seed=past.seed,
+        start_weights=past.start_weights,
+        weights=past.weights,
+        trained=True,
+        run=past.run,
+    )
+    if not has_same_data(project, past):
+        return setup.reset(restored.but(start_weights=None))
+    others = tuple(other for other in project.past_runs if not _includes(past, other))
+    return checkpoints.with_their_data(restored.but(past_runs=others))
+
+
+def delete(project: Project, numbers: Sequence[int]) -> Project:
+    return project.but(past_runs=tuple(p for p in project.past_runs if p.number not in numbers))
+
+
+def description(past: PastRun) -> str:
+    """How long a run was, and all of its settings."""
+    settings = ", ".join(_setting(name, value) for name, value in set_up_of(past).items())
+    return _("Ended at epoch {epoch:,}: {settings}").format(epoch=past.run.epoch, settings=settings)
+
+
+def set_up_of(run: Project | PastRun) -> dict[str, Any]:
+    """What a run can be told apart by."""
+    settings = run.stage.settings()
+    for name, info in type(run.stage.rule).model_fields.items():
+        marks = info.json_schema_extra
+        if settings.get(name) == 0 and isinstance(marks, dict) and "zero_means" in marks:
+            settings[name] = _(str(marks["zero_means"]))  # such as an automatic learning rate
+    return {"network": run.network.sizes, "seed": run.seed} | settings
+
+
+def names_of(runs: Sequence[Project | PastRun], *, short: bool = False) -> list[str]:
+    """Each run's rules, with whatever sets it apart from the other runs of those rules."""
+    titles = [_rules_of(run, short) for run in runs]
+    set_ups = [set_up_of(run) for run in runs]
+    names = []
+    for title, own in zip(titles, set_ups, strict=True):
+        rivals = [other for name, other in zip(titles, set_ups, strict=True) if name == title]
+        differing = [key for key in own if any(rival.get(key) != own[key] for rival in rivals)]
+        if len(differing) > 1 and "epochs" in differing:
+            differing.remove("epochs")  # which Train on changes unasked
+        names.append(", ".join([title, *(_setting(key, own[key]) for key in differing)]))
+    return names
+
+
+def _rules_of(each: Project | PastRun, short: bool) -> str:
+    """The rules of its recipe, after any others that have had a hand in the run."""
+    own = [stage.rule.name for stage in each.recipe]
+    moments = each.run.checkpoints if each.run else ()
+    used = dict.fromkeys(stage.rule.name for moment in moments for stage in moment.recipe)
+    names = [name for name in used if name not in own] + own
+    return " → ".join(name if short else _(RULES[name].title) for name in names)
+
+
+def _setting(name: str, value: Any) -> str:
+    if name == "network":
+        return str(value)
+    if isinstance(value, str) and len(value) > LONGEST_VALUE:  # such as a painted cue
+        value = value[:LONGEST_VALUE] + "…"
+    return f"{name} {value:.3g}" if isinstance(value, float) else f"{name} {value}"

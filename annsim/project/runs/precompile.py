@@ -1,0 +1,176 @@
+"""Compiling kernels in another process, where it cannot hold this one's GIL and freeze a window.
+
+The other process runs a tiny job, which leaves the machine code in the cache for this one to load.
+"""
+
+import contextlib
+import multiprocessing
+import threading
+import time
+from collections.abc import Iterable, Iterator
+from multiprocessing.connection import Connection
+from pathlib import Path
+
+import numpy as np
+
+from annsim.engine.buffers import flow
+from annsim.engine.error_grid import sweep
+from annsim.engine.evaluate import activation_curve
+from annsim.engine.jit.compiler import cache_folder
+from annsim.engine.passes.plan import Samples
+from annsim.errors import InputError
+from annsim.network.model import Layer
+from annsim.project.edits import setup
+from annsim.project.prediction.forecast import forecast
+from annsim.project.prediction.predict import decoded_outputs
+from annsim.project.project import Project
+from annsim.project.runs.trainer import Trainer
+from annsim.project.templates.base import chain
+from annsim.project.templates.registry import TEMPLATES, example_for
+from annsim.rules.registry import RULES
+
+FORWARD = "forward"  # the job of running a network; every other job is a rule's name
+SEQUENCE = "sequence"  # except this: running one through time
+PLAINEST_RULE = "learnp"  # which needs little beyond the run loop that all rules share
+POLL_SECONDS = 0.05
+ONE_NEURON = chain([Layer(name="x", kind="input"), Layer(name="y")])
+
+
+def _marker(job: str) -> Path:
+    module = RULES[job].__module__ if job in RULES else cache_folder.__module__
+    return cache_folder(module) / f"{job}.compiled"
+
+
+def is_compiled(job: str) -> bool:
+    return _marker(job).exists()
+
+
+def compile_job(job: str) -> None:
+    if job in RULES:
+        example = example_for(job)
+        Trainer(example).advance(1)
+        if RULES[job].is_clocked and example.data:  # its answers come from kernels of their own
+            with contextlib.suppress(InputError):  # if it gives any
+                decoded_outputs(example, example.weights, example.data.inputs[:1])
+        for setting in ("order", "trainer"):  # whose choices may each have a step of their own
+            for choice in RULES[job].choices_for(setting):
+                Trainer(setup.with_settings(example, {setting: choice}))
+        flow(ONE_NEURON, np.zeros(2), np.zeros((1, 1)), targets=np.zeros((1, 1)))
+        sweep(ONE_NEURON, np.zeros(2), Samples(*np.zeros((2, 1, 1))), 0, (0, 1), np.zeros((2, 1)))
+    elif job == SEQUENCE:
+        online = setup.with_settings(
+            TEMPLATES["elman"].apply(Project(), "traingd"), {"order": "trains"}
+        )
+        forecast(Trainer(online).snapshot())
+    else:
+        activation_curve(Layer(name=job), np.zeros(1))
+        flow(ONE_NEURON, np.zeros(2), np.zeros((1, 1)))
+    _marker(job).parent.mkdir(parents=True, exist_ok=True)
+    _marker(job).touch()
+
+
+def load_ahead(rule_name: str) -> None:
+    """Bring numba and a rule's kernels into this process, unless that would mean compiling."""
+    if is_compiled(rule_name):
+        Trainer(example_for(rule_name))
+
+
+def _work_for(asker: Connection) -> None:
+    """The other process. After a failure, whoever needs the kernels compiles them and hears why."""
+    with contextlib.suppress(Exception, KeyboardInterrupt):
+        while True:
+            compile_job(asker.recv())
+            asker.send(None)
+
+
+class Compiler:
+    """Runs one job at a time, the most wanted first. Its process lasts as long as there is work."""
+
+    def __init__(self) -> None:
+        self.awaited: list[str] = []  # the jobs that someone is waiting for
+        self.share_compiled = 1.0  # of the jobs that are wanted
+        self._ahead: list[str] = []
+        self._done: set[str] = set()
+        self._lock = threading.Lock()
+        self._thread: threading.Thread | None = None
+        self._closed = False
+
+    def ensure(self, job: str) -> None:
+        """Return once a job's kernels are in the cache. Call it off the window's thread."""
+        if self._is_done(job):
+            return
+        self.awaited.append(job)
+        try:
+            self._wake()
+            while not self._is_done(job):
+                if self._closed:
+                    raise InterruptedError
+                time.sleep(POLL_SECONDS)
+        finally:
+            self.awaited.remove(job)
+
+    def compile_ahead(self, jobs: Iterable[str]) -> None:
+        """Put these first among the jobs that nobody is waiting for yet, and return at once."""
+        self._ahead = list(dict.fromkeys([FORWARD, *jobs, *self._ahead]))
+        if not self._done.issuperset(self._ahead):
+            self._wake()
+
+    def close(self) -> None:
+        self._closed = True
+        if thread := self._thread:
+            thread.join()
+
+    def _is_done(self, job: str) -> bool:
+        if job not in self._done and is_compiled(job):
+            self._done.add(job)
+        return job in self._done
+
+    def _wake(self) -> None:
+        with self._lock:
+            if self._thread is None:
+                thread = threading.Thread(target=self._serve, name="annsim compile", daemon=True)
+                thread.start()
+                self._thread = thread
+
+    def _next_job(self) -> str | None:
+        """When there is none, the thread that asked must end."""
+        with self._lock:
+            left = [job for job in [*self.awaited, *self._ahead] if not self._is_done(job)]
+            self.share_compiled = 1 - len({*left} & {*self._ahead}) / max(len(self._ahead), 1)
+            if left and not self._closed:
+                return left[0]
+            self._thread = None
+            return None
+
+    def _serve(self) -> None:
+        job = self._next_job()
+        while job is not None:
+            try:
+                with _other_process() as other:
+                    while job is not None:
+                        other.send(job)
+                        while not other.poll(POLL_SECONDS):
+                            if self._closed:
+                                return
+                        other.recv()
+                        self._done.add(job)
+                        job = self._next_job()
+            except (EOFError, OSError):  # it has died, say for want of a writable cache
+                self._done.add(str(job))  # so that the caller compiles for itself
+                self._ahead = []
+                job = self._next_job()
+
+
+@contextlib.contextmanager
+def _other_process() -> Iterator[Connection]:
+    ours, theirs = multiprocessing.Pipe()
+    spawning = multiprocessing.get_context("spawn")
+    process = spawning.Process(target=_work_for, args=(theirs,), daemon=True)
+    with ours:
+        with theirs:
+            process.start()
+        try:
+            yield ours
+        finally:
+            process.terminate()
+            process.join()

@@ -1,0 +1,84 @@
+"""The arrays that the engine works on, as they are at the start of a run."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from annsim.data.dataset import Subset
+from annsim.engine.learning.history import BUCKETS
+from annsim.engine.learning.loop import TALLY, Monitor
+from annsim.engine.learning.run import PROGRESS, Method, Run
+from annsim.engine.passes.error import Accuracy, Measure
+from annsim.engine.passes.plan import aligned_zeros, make_plan
+from annsim.network.layout import Layout
+from annsim.project.project import Project
+from annsim.project.values.weight_history import TrailRecorder
+from annsim.rules.base import Problem
+
+
+def new_run(project: Project, problem: Problem, method: Method) -> Run:
+    network = project.network
+    plan = make_plan(network, project.stage.rule.time_steps(len(problem.samples.inputs)))
+    progress = np.zeros(1, PROGRESS).view(np.recarray)
+    progress[0].random = project.seed
+    progress[0].measure = Measure.__members__.get(project.stage.rule.measure, Measure.mse)
+    penalised = Layout(network).in_links() * plan.trainable if method.decay else np.zeros(0)
+    weights = aligned_zeros(network.n_weights)
+    vectors = aligned_zeros(len(method.vectors), network.n_weights)
+    weights[:], vectors.T[:] = project.weights, list(method.vectors.values())
+    return Run(
+        plan=plan,
+        samples=problem.samples,
+        rows=problem.rows,
+        order=problem.rows.copy(),
+        weights=weights,
+        gradient=aligned_zeros(network.n_weights),
+        decay=method.decay * penalised,
+        progress=progress,
+        settings=np.array(method.settings, float),
+        numbers=np.array(list(method.numbers.values()), float),
+        vectors=vectors,
+        table=aligned_zeros(*method.table),
+        scratch=aligned_zeros(method.scratch),
+    )
+
+
+def trail_arrays(recorder: TrailRecorder) -> dict[str, Any]:
+    return {
+        "trail_spacing": recorder.spacing,
+        "trail_rows": recorder.rows,
+        "trail_epochs": recorder.epochs,
+        "trail_weights": recorder.weights,
+    }
+
+
+def new_monitor(
+    project: Project, method: Method, series: tuple[str, ...], recorder: TrailRecorder
+) -> Monitor:
+    assert project.data is not None
+    stop = project.stage.stop
+    tallies = np.zeros(1, TALLY).view(np.recarray)
+    tally = tallies[0]
+    tally.goal, tally.min_grad, tally.max_fail = stop.goal, stop.min_grad, stop.max_fail
+    if not project.stage.rule.lowers_measure:
+        tally.goal = -math.inf
+    tally.goal_on = Accuracy.__members__.get(project.stage.goal_series, Accuracy.perf)
+    tally.goal_series = series.index(project.stage.goal_series)
+    tally.last_epoch = stop.epochs + (project.run.stage_start if project.run else 0)
+    tally.weights_stay = not project.stage.rule.changes_weights
+    tally.time = stop.time or math.inf
+    tally.recorded, tally.best, tally.validation, tally.test = -1, math.inf, math.nan, math.nan
+    watched = slice(None if project.stage.rule.is_supervised else 0)
+    return Monitor(
+        tally=tallies,
+        validation_rows=project.data.rows(Subset.validation)[watched],
+        test_rows=project.data.rows(Subset.test)[watched],
+        best_weights=project.weights.copy(),
+        last_finite=project.weights.copy(),
+        latest=np.full(len(series), np.nan),
+        traced=np.array([series.index(name) for name in method.numbers], np.int64),
+        lows=np.full((BUCKETS, len(series)), np.nan),
+        highs=np.full((BUCKETS, len(series)), np.nan),
+        **trail_arrays(recorder),
+    )

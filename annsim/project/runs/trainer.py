@@ -1,0 +1,298 @@
+"""Drives a project's run: from a value to the engine's arrays, through the loop, and back."""
+
+import math
+import time
+from collections.abc import Callable
+
+import numpy as np
+
+from annsim.data.dataset import Subset
+from annsim.engine.blas_threads import blas_threads
+from annsim.engine.jit.compiler import Record
+from annsim.engine.learning import loop
+from annsim.engine.learning.history import FIXED_SERIES, History, buckets_used
+from annsim.engine.learning.loop import Monitor, Reason
+from annsim.engine.passes.error import error_and_gradient
+from annsim.engine.passes.plan import as_kernel_array
+from annsim.errors import InputError
+from annsim.i18n import _
+from annsim.project.faults import check_trainable
+from annsim.project.project import Project
+from annsim.project.runs import checkpoints
+from annsim.project.runs.problem import problem_of
+from annsim.project.runs.run_arrays import new_monitor, new_run, trail_arrays
+from annsim.project.values.run_state import Best, Memory, PartEpoch, Position, RunState
+from annsim.project.values.weight_history import TrailRecorder
+from annsim.rules.base import DamagedMemory
+
+NEVER = 2**62
+SECONDS_PER_CHECKPOINT = 1.0  # at first; they grow rarer as a run goes on
+OnProgress = Callable[[Project], None]
+
+
+class Trainer:
+    """A run that can be advanced. However its steps are grouped, the numbers are the same."""
+
+    _loop: loop.Advance
+    _monitor: Monitor
+    _recorder: TrailRecorder
+    _progress: Record
+    _tally: Record
+
+    def __init__(
+        self,
+        project: Project,
+        *,
+        is_timed: bool = True,
+        clock: Callable[[], float] = time.perf_counter,
+    ) -> None:
+        """A replay is not timed: it must not stop where the clock happens to run out this time."""
+        check_trainable(project)
+        self._steps_per_slice, self._is_timed, self._clock = 1, is_timed, clock
+        self._checkpoints = project.run.checkpoints if project.run else ()
+        with blas_threads():
+            self._load(project)
+        if checkpoints.is_turn(project):
+            self._add_checkpoint(turn=True)
+
+    @property
+    def is_finished(self) -> bool:
+        return self.reason != Reason.paused
+
+    @property
+    def epoch(self) -> int:
+        return int(self._progress.epoch)
+
+    @property
+    def position(self) -> Position:
+        return self.epoch, int(self._progress.cursor)
+
+    @property
+    def is_at_pause(self) -> bool:
+        stop = self._project.recipe[self._stage].stop
+        return self._progress.cursor == 0 and stop.pauses_after(self.epoch - self._stage_start)
+
+    def advance(self, steps: int = NEVER, until_epoch: int = NEVER) -> None:
+        """Take up to `steps` steps, pausing at `until_epoch`."""
+        if self.is_finished:
+            return
+        started = self._clock()
+        with blas_threads():
+            self._run_loop(int(self._progress.steps) + steps, until_epoch)
+        self._tally.seconds += self._clock() - started
+        if self.reason == Reason.diverged or not np.isfinite(self.run.weights).all():
+            self._fall_back()
+        elif self.is_finished and self._stage + 1 < len(self._project.recipe):
+            self._begin_next_stage()
+
+    def _run_loop(self, last_step: int, until_epoch: int) -> None:
+        """The loop cannot allocate, so it comes back here whenever the trail is full."""
+        while True:
+            steps, pause = last_step - int(self._progress.steps), self._recorder.full_at
+            self.reason = self._loop(self.run, self._monitor, steps, min(until_epoch, pause))
+            if self._tally.recorded < pause:
+                return
+            self._recorder = TrailRecorder(self.run.weights.size, pause, self._recorder.trail())
+            self._monitor = self._monitor._replace(**trail_arrays(self._recorder))
+            if self.is_finished:
+                return
+
+    def advance_for(self, seconds: float, until_epoch: int = NEVER, steps: int = NEVER) -> None:
+        """Take as many steps as have lately fitted into about this time, up to the next pause."""
+        if every := self._project.recipe[self._stage].stop.pause_every:
+            done = self.epoch - self._stage_start
+            until_epoch = min(until_epoch, self.epoch + every - done % every)
+        started = time.perf_counter()
+        self.advance(min(self._steps_per_slice, steps), until_epoch)
+        room = seconds / max(time.perf_counter() - started, 1e-6)
+        is_whole = self.epoch < until_epoch and self._steps_per_slice <= steps
+        if is_whole or room < 1:  # a slice that was cut short proves no speed
+            self._steps_per_slice = max(1, int(self._steps_per_slice * min(room, 16)))
+        seconds_since = self._tally.seconds - self._checkpoints[-1].state.seconds
+        is_due = seconds_since > max(SECONDS_PER_CHECKPOINT, self._tally.seconds / 20)
+        if is_due and not self.is_finished:
+            self._add_checkpoint(turn=False)
+
+    def _add_checkpoint(self, *, turn: bool) -> None:
+        self._checkpoints = checkpoints.with_one_more(self.snapshot(), turn=turn)
+
+    def snapshot(self) -> Project:
+        """The project as it now stands. It shares no array that the run will go on to change."""
+        progress, tally, monitor = self._progress, self._tally, self._monitor
+        used = buckets_used(self.epoch)
+        state = RunState(
+            stopped_by=self.reason.name,
+            stage=self._stage,
+            stage_start=self._stage_start,
+            seconds=tally.seconds,
+            random=f"{int(progress.random):016x}",
+            error=progress.error,
+            validation=_finite_or_none(tally.validation),
+            test=_finite_or_none(tally.test),
+            best=self._best(),
+            memory=self._memory(),
+            part_epoch=self._part_epoch(),
+            history=History(
+                epoch=self.epoch,
+                series=self._series,
+                lows=monitor.lows[:used],
+                highs=monitor.highs[:used],
+            ),
+            trail=self._recorder.trail(),
+            checkpoints=self._checkpoints,
+        )
+        learns = any(stage.rule.changes_weights for stage in self._project.recipe)
+        # A memory has stored its patterns even if its cue then needs no step.
+        has_begun = self.position > (0, 0) or self._project.stage.rule.is_clocked
+        trained = self._project.trained or (learns and has_begun)
+        return self._project.but(weights=self.run.weights, run=state, trained=bool(trained))
+
+    def _best(self) -> Best | None:
+        tally = self._tally
+        if not math.isfinite(tally.best):
+            return None
+        weights = self._monitor.best_weights
+        return Best(epoch=tally.best_epoch, error=tally.best, fails=tally.fails, weights=weights)
+
+    def _memory(self) -> Memory | None:
+        run, method = self.run, self._method
+        if self.reason == Reason.diverged or not np.isfinite(run.numbers).all():
+            return None
+        return Memory(
+            steps=self._progress.steps,
+            numbers=dict(zip(method.numbers, run.numbers.tolist(), strict=True)),
+            vectors=dict(zip(method.vectors, run.vectors, strict=True)),
+            table=run.table if run.table.size else None,
+        )
+
+    def _part_epoch(self) -> PartEpoch | None:
+        if self._progress.cursor == 0:
+            return None
+        start = self._monitor.last_finite
+        return PartEpoch(cursor=self._progress.cursor, order=self.run.order, start_weights=start)
+
+    def _fall_back(self) -> None:
+        """After divergence, return to the last epoch at which everything was finite."""
+        self.reason = Reason.diverged
+        self.run.weights[:] = self._monitor.last_finite
+        self._progress.epoch, self._progress.cursor = self._tally.recorded, 0
+        with blas_threads():
+            self._method.assess(self.run)
+
+    def _begin_next_stage(self) -> None:
+        project = self.snapshot()
+        assert project.run is not None
+        state = project.run.handed_over().but(stage=self._stage + 1, stage_start=self.epoch)
+        ended, begun = project.stage.rule, project.recipe[state.stage].rule
+        # Errors in two measures cannot be compared, and one lucky generation of a search must not
+        # stop its trainer early.
+        if begun.measure != ended.measure or ended.finds_a_start:
+            state = state.but(best=None)
+        self._steps_per_slice = 1
+        with blas_threads():
+            self._load(project.but(run=state))
+        if project.run.stopped_by == Reason.time.name:  # which no replay would find again
+            self._add_checkpoint(turn=True)
+
+    def _load(self, project: Project) -> None:
+        assert project.data is not None
+        network, data, state = project.network, project.data, project.run
+        problem = problem_of(project)
+        self._project = project
+        self._stage, self._stage_start = (state.stage, state.stage_start) if state else (0, 0)
+        self._method = project.stage.rule.method(problem)
+        known = state.history.series if state else ()
+        series = [*FIXED_SERIES, *known, project.stage.goal_series, *self._method.numbers]
+        self._series = tuple(dict.fromkeys(series))
+        self.run = new_run(project, problem, self._method)
+        trail = state.trail if state else None
+        self._recorder = TrailRecorder(network.n_weights, project.epoch, trail)
+        self._monitor = new_monitor(project, self._method, self._series, self._recorder)
+        self._loop = loop.advancer(self.run, self._monitor, self._method)
+        self._progress, self._tally = self.run.progress[0], self._monitor.tally[0]
+        self.reason = Reason.paused
+        if not self._is_timed:
+            self._tally.time = math.inf
+        if state is not None:
+            self._restore(state)
+        if state is None or state.memory is None:
+            project.stage.rule.begin(network, data, self.run)
+        if self._progress.cursor == 0:
+            self._method.assess(self.run)
+            if not loop.close_epoch(self.run, self._monitor):
+                raise InputError(
+                    _("The error is too large to compute; scale the data or reset the weights.")
+                )
+        if project.stage.rule.is_design and self._progress.steps == 0:
+            self._tally.best, self._tally.fails = math.inf, 0  # there is no model to keep yet
+        self.advance(0)  # loads the compiled step, and finds any stop rule that already holds
+        self._tally.seconds = state.seconds if state else 0.0
+
+    def _restore(self, state: RunState) -> None:
+        run, monitor, progress, tally = self.run, self._monitor, self._progress, self._tally
+        progress.epoch = tally.recorded = state.epoch
+        progress.random, progress.error = int(state.random, 16), state.error
+        tally.seconds = state.seconds
+        tally.validation = math.nan if state.validation is None else state.validation
+        tally.test = math.nan if state.test is None else state.test
+        history = state.history
+        columns = [self._series.index(name) for name in history.series]
+        monitor.lows[: len(history.lows), columns] = history.lows
+        monitor.highs[: len(history.lows), columns] = history.highs
+        if best := state.best:
+            tally.best, tally.best_epoch, tally.fails = best.error, best.epoch, best.fails
+            monitor.best_weights[:] = best.weights
+        try:
+            if memory := state.memory:
+                progress.steps = memory.steps
+                run.numbers[:] = [memory.numbers[name] for name in self._method.numbers]
+                for row, name in zip(run.vectors, self._method.vectors, strict=True):
+                    row[:] = as_kernel_array(memory.vectors[name], row.shape)
+                if memory.table is not None:
+                    run.table[:] = as_kernel_array(memory.table, run.table.shape)
+            if part := state.part_epoch:
+                if part.cursor >= run.rows.size or not np.array_equal(
+                    np.sort(part.order), run.rows
+                ):
+                    raise ValueError("the order is not that of the training rows")
+                progress.cursor, run.order[:] = part.cursor, part.order
+                monitor.last_finite[:] = part.start_weights
+        except (KeyError, ValueError):
+            raise DamagedMemory from None
+
+
+def _finite_or_none(number: float) -> float | None:
+    return number if math.isfinite(number) else None
+
+
+def present_errors(project: Project) -> tuple[float, float | None]:
+    """The training and validation errors of the current weights, in the rule's measure."""
+    has_states = project.stage.rule.has_states  # which only the run knows
+    trainer = Trainer(project if has_states else project.but(run=None, recipe=(project.stage,)))
+    run, state = trainer.run, trainer.snapshot().run
+    assert state is not None and project.data is not None
+    has_own_error = has_states or not project.stage.rule.is_supervised
+    if has_own_error or np.array_equal(run.weights, project.weights):
+        return state.error, state.validation
+
+    # The rule has made a start of its own, as a design does by clearing the layer.
+    def error(rows: np.ndarray) -> float:
+        measure, weights = int(run.progress[0].measure), project.weights.copy()
+        with blas_threads():
+            return error_and_gradient(run.plan, weights, run.samples, rows, measure, weights[:0])
+
+    held_out = project.data.rows(Subset.validation)
+    return error(run.rows), error(held_out) if held_out.size else None
+
+
+def train(project: Project, on_progress: OnProgress | None = None) -> Project:
+    """Train until a stop rule holds. `on_progress` sees a snapshot about twenty times a second.
+
+    It also sees one at each pause that `pause_every` asks for, after which the run goes on.
+    """
+    trainer = Trainer(project)
+    while not trainer.is_finished:
+        trainer.advance_for(0.05)  # short enough for Ctrl-C and the time limit to be prompt
+        if on_progress is not None:
+            on_progress(trainer.snapshot())
+    return trainer.snapshot()

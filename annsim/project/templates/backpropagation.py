@@ -1,0 +1,70 @@
+"""Backpropagation networks."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from annsim.data.coding import Coding
+from annsim.data.dataset import Dataset, Subset
+from annsim.data.examples.generators import Function, Spirals
+from annsim.i18n import N_
+from annsim.network.model import Network
+from annsim.project.templates.base import (
+    Hidden,
+    Recipe,
+    Template,
+    chain,
+    hidden_layer,
+    input_layer,
+    output_activation,
+    output_layer,
+)
+from annsim.project.values.recipe import CAUTIOUS_MU, Stage
+
+# A Levenberg–Marquardt epoch costs about rows × outputs × weights² operations.
+COSTLIEST_LM_EPOCH = 4e9
+
+
+def multilayer(coding: Coding, hidden: Sequence[int]) -> Network:
+    between = [hidden_layer(number, size) for number, size in enumerate(hidden, 1)]
+    return chain([input_layer(coding), *between, output_layer(coding)])
+
+
+def _network(usual: Sequence[int], data: Dataset, hidden: Hidden) -> Network:
+    return multilayer(data.coding, usual if hidden is None else hidden)
+
+
+def suitable_recipe(network: Network, data: Dataset, rule: str | None = None) -> Recipe:
+    """The named rule, or else one that suits the size of the job, with a fitting error measure."""
+    gives_probabilities = output_activation(data.coding) != "purelin"
+    cost = data.rows(Subset.training).size * network.n_outputs * network.n_weights**2
+    use_lm = cost <= COSTLIEST_LM_EPOCH and network.n_weights <= 1000 and not gives_probabilities
+    stage = Stage.of(rule or ("trainlm" if use_lm else "adam"))
+    if gives_probabilities and "crossentropy" in stage.rule.choices_for("perf"):
+        stage = stage.with_settings({"perf": "crossentropy"})
+    if stage.rule.name == "trainlm" and data.rows(Subset.validation).size:
+        stage = stage.with_settings({"mu": CAUTIOUS_MU})
+    return (stage,)
+
+
+BP = Template(
+    name="bp",
+    is_main=True,
+    title=N_("BP"),
+    summary=N_("One hidden layer of ten tansig neurons: the usual first try."),
+    section=7.1,
+    example=lambda: Function().generate(),
+    network=partial(_network, [10]),
+    recipe=suitable_recipe,
+)
+TEMPLATES = (
+    BP,
+    Template(
+        name="deep",
+        title=N_("Deep BP"),
+        summary=N_("Two hidden layers, for winding boundaries."),
+        section=7.2,
+        example=lambda: Spirals().generate(),
+        network=partial(_network, [8, 6]),
+        recipe=suitable_recipe,
+    ),
+)

@@ -1,0 +1,123 @@
+"""A study that has been run: what was asked, and what came of it as a table and charts."""
+
+import math
+from collections.abc import Iterator
+from typing import Any, Literal, Self
+
+from pydantic import Field, model_validator
+
+from annsim.project.values.study_specs import AnySpec
+from annsim.value import NumberRows, Value
+
+Entry = str | int | float | None  # None where there is no such number
+
+
+class Heading(Value):
+    key: str  # in ASCII, for programs
+    title: str
+    # A "share" runs from 0 to 1. A "spread" is the standard deviation of the column before it.
+    kind: Literal["plain", "share", "spread"] = "plain"
+
+
+class Series(Value):
+    name: str = ""
+    x: tuple[float, ...]
+    y: tuple[float | None, ...]
+    below: tuple[float | None, ...] = ()  # the ends of the error bars, if there are any
+    above: tuple[float | None, ...] = ()
+    is_mark: bool = False  # a point to be picked out, such as the best
+
+    @model_validator(mode="after")
+    def _check_lengths(self) -> Self:
+        bars = {len(self.below), len(self.above)}
+        if len(self.y) != len(self.x) or bars not in ({0}, {len(self.x)}):
+            raise ValueError("the series' lists differ in length")
+        return self
+
+
+class Chart(Value):
+    """Points and curves have x across, bars lie on their side, and a map has `heights`."""
+
+    kind: Literal["points", "curves", "bars", "map"]
+    title: str
+    caption: str = ""  # what the error bars are
+    x_title: str = ""
+    y_title: str = ""
+    labels: tuple[str, ...] = ()  # where x counts 0, 1, 2, … through things with names
+    log_x: bool = False
+    log_y: bool = False
+    is_share: bool = False  # y runs from 0 to 1
+    series: tuple[Series, ...] = Field(min_length=1)  # a map's one series holds its two axes
+    heights: NumberRows | None = None  # [y, x]
+
+    @model_validator(mode="after")
+    def _check_map(self) -> Self:
+        side = len(self.series[0].x)
+        if self.kind == "map" and (
+            self.heights is None or self.heights.shape != (side, side) or side < 2
+        ):
+            raise ValueError("the map's heights do not match its axes")
+        return self
+
+
+class Results(Value):
+    title: str
+    headings: tuple[Heading, ...]
+    rows: tuple[tuple[Entry, ...], ...] = ()
+    findings: tuple[str, ...] = ()  # sentences on what the table shows
+    method: str = ""  # how the numbers were got, as a paper would say it
+    charts: tuple[Chart, ...] = ()
+    best: str | None = None  # the value that a sweep recommends
+
+    @model_validator(mode="after")
+    def _check_rows(self) -> Self:
+        if any(len(row) != len(self.headings) for row in self.rows):
+            raise ValueError("a row does not match the headings")
+        return self
+
+    def records(self) -> list[dict[str, Entry]]:
+        """A dictionary for each row, as JSON and `pandas.DataFrame` take them."""
+        keys = [heading.key for heading in self.headings]
+        return [dict(zip(keys, row, strict=True)) for row in self.rows]
+
+    def cells(self) -> list[list[Any]]:
+        """The headings and the rows at full precision, for a spreadsheet."""
+        return [[heading.title for heading in self.headings], *map(list, self.rows)]
+
+    def texts(self) -> list[list[str]]:
+        """The headings and the rows for reading, with each mean and its spread as 4.80 ± 0.31."""
+        titles = [heading.title for heading in self.headings if heading.kind != "spread"]
+        return [titles, *(list(self._texts_of(row)) for row in self.rows)]
+
+    def _texts_of(self, row: tuple[Entry, ...]) -> Iterator[str]:
+        kinds = [*(heading.kind for heading in self.headings), "plain"]
+        for place, entry in enumerate(row):
+            if kinds[place] == "spread":
+                continue
+            if not isinstance(entry, float):
+                yield "–" if entry is None else str(entry)
+                continue
+            has_spread = kinds[place + 1] == "spread"
+            numbers = [n for n in row[place : place + 1 + has_spread] if isinstance(n, float)]
+            style = ".1%" if kinds[place] == "share" else _style(numbers, has_spread)
+            yield " ± ".join(format(number + 0.0, style) for number in numbers)
+
+
+def _style(numbers: list[float], keeps_zeros: bool) -> str:
+    """About four digits, and as many decimals for a spread as for its mean."""
+    size = max(map(abs, numbers))
+    if 1e-3 <= size < 1e7 and (keeps_zeros or size >= 1e4):
+        return f".{max(3 - math.floor(math.log10(size)), 0)}f"
+    return ".4g"
+
+
+class Study(Value):
+    spec: AnySpec
+    fingerprint: str  # of all that the results depend on
+    finished: int = Field(ge=0)  # runs
+    planned: int = Field(ge=0)
+    results: Results
+
+    @property
+    def is_complete(self) -> bool:
+        return self.finished == self.planned

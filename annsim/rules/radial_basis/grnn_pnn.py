@@ -1,0 +1,73 @@
+"""Networks that answer with an average of the training targets, weighted by nearness.
+
+Specht (1990), Neural Networks 3, 109-118, and (1991), IEEE Transactions on Neural Networks 2,
+568-576.
+"""
+
+from typing import ClassVar, Literal
+
+import numpy as np
+
+from annsim.data.coding import ClassCoding, Coding
+from annsim.engine.learning.run import Method, Outcome, Run
+from annsim.i18n import N_, _
+from annsim.rules.base import Problem, Refusal
+from annsim.rules.radial_basis.base import OneUnitPerSampleRule, Workbench
+from annsim.rules.radial_basis.parts import gaussians, squared_distances
+
+
+class AveragingRule(OneUnitPerSampleRule):
+    activation: ClassVar = "softmax"
+    solves_output: ClassVar = False
+
+    def method(self, problem: Problem) -> Method:
+        bench = Workbench(problem)
+
+        def design(run: Run) -> Outcome:
+            if run.progress[0].steps:
+                return Outcome.FINISHED
+            self.place_on_every_row(bench, run)
+            no_bias = (0, int(bench.last.has_bias))
+            bench.set_output(run.weights, np.pad(bench.targets.T, [(0, 0), no_bias]))
+            return Outcome.EPOCH
+
+        return bench.designing(design, {"spread": self.spread})
+
+    def trial_errors(self, bench: Workbench, rows: np.ndarray, spreads: np.ndarray) -> np.ndarray:
+        """Each of `rows` is answered by all the training rows but itself."""
+        squares = squared_distances(bench.inputs[rows], bench.inputs)
+        squares[np.arange(rows.size), rows] = np.inf
+        squares -= squares.min(axis=1, keepdims=True)  # or a lonely row would give 0/0
+        errors = []
+        for spread in spreads:
+            phi = gaussians(squares, spread)
+            answers = phi @ bench.targets / phi.sum(axis=1, keepdims=True)
+            errors.append(np.sum((bench.targets[rows] - answers) ** 2))
+        return np.array(errors)
+
+
+class GeneralRegression(AveragingRule):
+    name: Literal["grnn"] = "grnn"
+
+    title: ClassVar = N_("General regression")
+    section: ClassVar = 10.41
+    summary: ClassVar = N_("Keeps every row, and averages the targets of those that are near.")
+    formula: ClassVar = r"y = \frac{\sum_q \varphi_q \, t_q}{\sum_q \varphi_q}"
+    template: ClassVar = "grnn"
+
+
+class Probabilistic(AveragingRule):
+    """With targets of 0 and 1, the same average is each class's share of Σφ."""
+
+    name: Literal["pnn"] = "pnn"
+
+    title: ClassVar = N_("Probabilistic")
+    section: ClassVar = 10.42
+    summary: ClassVar = N_("Keeps every row, and picks the class with the most rows nearby.")
+    formula: ClassVar = r"y = \arg\max_k \sum_{q \in k} \varphi_q"
+    template: ClassVar = "pnn"
+
+    def objection(self, coding: Coding) -> Refusal | None:
+        if all(isinstance(target, ClassCoding) for target in coding.targets):
+            return None
+        return Refusal(_("pnn chooses among classes; for a number, use grnn."), other_rule="grnn")

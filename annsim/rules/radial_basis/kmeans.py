@@ -1,0 +1,84 @@
+"""Centres by k-means, widths from their neighbours, and the output layer by least squares.
+
+Moody and Darken (1989), Neural Computation 1, 281-294. The start is k-means++: Arthur and
+Vassilvitskii (2007).
+"""
+
+from typing import ClassVar, Literal
+
+import numpy as np
+
+from annsim.engine.learning.run import Method, Outcome, Run
+from annsim.engine.maths.random_numbers import generator_of
+from annsim.i18n import N_
+from annsim.rules.base import Problem
+from annsim.rules.radial_basis.base import RadialRule, Workbench
+from annsim.rules.radial_basis.parts import squared_distances
+
+
+class ClusteringDesign(RadialRule):
+    name: Literal["kmeans"] = "kmeans"
+
+    title: ClassVar = N_("k-means and least squares")
+    section: ClassVar = 10.3
+    summary: ClassVar = N_(
+        "Moves each centre to the mean of the rows nearest to it, and solves for the output layer."
+    )
+    formula: ClassVar = (
+        r"c_j = \frac{1}{|S_j|} \sum_{x \in S_j} x, \quad [W \;\; b] = T \, \tilde{\Phi}^{+}"
+    )
+    template: ClassVar = "rbf_kmeans"
+    stop_defaults: ClassVar = {"epochs": 100, "max_fail": 0}
+    is_design: ClassVar = True
+
+    def method(self, problem: Problem) -> Method:
+        bench = Workbench(problem)
+
+        def one_round(run: Run) -> Outcome:
+            weights, is_first = run.weights, run.progress[0].steps == 0
+            if is_first:
+                room = bench.room(weights)
+                seeds = _spread_out_rows(bench.inputs, room.size, generator_of(run.progress[0]))
+                bench.move(weights, room[: len(seeds)], seeds)
+                bench.widen(weights, room[: len(seeds)], 1.0)
+            units = np.flatnonzero(bench.placed(weights))
+            if not units.size:
+                return Outcome.FINISHED
+            before = bench.centres.of(weights)[units]
+            bench.move(weights, units, _cluster_means(bench.inputs, before))
+            centres = bench.centres.of(weights)[units]
+            if np.array_equal(centres, before) and not is_first:
+                return Outcome.FINISHED
+            bench.widen(weights, units, _widths(centres, bench.inputs)[:, None])
+            bench.fit_output(weights)
+            run.numbers[0] = squared_distances(bench.inputs, centres).min(axis=1).sum()
+            return Outcome.EPOCH
+
+        return bench.designing(one_round, {"clustering cost": 0})
+
+
+def _spread_out_rows(inputs: np.ndarray, count: int, random: np.random.Generator) -> np.ndarray:
+    """Up to `count` different rows, each the likelier the farther it is from those before it."""
+    chosen: list[int] = []
+    odds = np.ones(len(inputs))
+    while len(chosen) < count and odds.any():
+        chosen.append(random.choice(len(inputs), p=odds / odds.sum()))
+        squares = squared_distances(inputs, inputs[chosen[-1:]])[:, 0]
+        odds = squares if len(chosen) == 1 else np.minimum(odds, squares)
+    return inputs[chosen]
+
+
+def _cluster_means(inputs: np.ndarray, centres: np.ndarray) -> np.ndarray:
+    """The mean of the rows nearest to each centre. A centre with none stays where it is."""
+    nearest = squared_distances(inputs, centres).argmin(axis=1)
+    counts = np.bincount(nearest, minlength=len(centres))[:, None]
+    totals = np.column_stack([np.bincount(nearest, x, len(centres)) for x in inputs.T])
+    return np.where(counts > 0, totals / np.maximum(counts, 1), centres)
+
+
+def _widths(centres: np.ndarray, inputs: np.ndarray) -> np.ndarray:
+    """The root mean square distance to the two nearest other centres, or if alone to the rows."""
+    if len(centres) == 1:
+        return np.array([np.sqrt(squared_distances(inputs, centres).mean()) or 1.0])
+    nearest_others = np.sort(squared_distances(centres, centres), axis=1)[:, 1:3]
+    return np.sqrt(nearest_others.mean(axis=1))

@@ -1,0 +1,245 @@
+"""A Boltzmann machine: units of 0 or 1, joined both ways, each of which turns on by chance.
+
+Ackley, Hinton and Sejnowski (1985), Cognitive Science 9, 147-169.
+
+The first layer is visible, and the rest are hidden. Units are numbered layer by layer, and a whole
+state has a *code*, the number whose bit i is unit i. The kernels work on one square matrix: W, with
+b on its diagonal, where W has nothing.
+"""
+
+import math
+from collections.abc import Iterator
+from typing import ClassVar
+
+import numpy as np
+
+from annsim.data.coding import Coding
+from annsim.data.dataset import Dataset
+from annsim.data.patterns import Levels, levels_of, why_not_patterns
+from annsim.engine.jit.compiler import Matrix, Record, Vector, inline_kernel, kernel
+from annsim.engine.learning.run import PROGRESS
+from annsim.engine.maths.algebra import dot, fill
+from annsim.engine.maths.exp_log import logistic
+from annsim.engine.maths.random_numbers import uniform
+from annsim.i18n import _
+from annsim.limits import MAX_BOLTZMANN_UNITS
+from annsim.network.layout import Layout
+from annsim.network.model import Network
+from annsim.rules.base import Refusal, Rule
+from annsim.rules.feedback.cued_recall import scaling_refusal
+from annsim.rules.stochastic import FAMILY
+
+MOST_ENUMERATED = 12  # units; with more, there are too many states to go through at every epoch
+HOTTEST = 4.0  # the temperature that cooling starts from
+NEVER_ON = -1e6  # the bias that stands for being switched off
+BLOCK_WIDTH = 6
+SWEEP_COLUMNS = ("n", "chance", "drawn", "state")  # what a sweep can log for each unit
+SWEEP_WIDTH = len(SWEEP_COLUMNS)
+
+
+class MachineRule(Rule):
+    family: ClassVar = FAMILY
+    has_states: ClassVar = True
+    is_supervised: ClassVar = False
+    completes_rows: ClassVar = True
+    template: ClassVar = "boltzmann"
+
+    def refusal(self, network: Network, n_rows: int) -> Refusal | None:
+        visible, count = network.layers[0], network.n_units
+        if any(layer.kind != "sum" or layer.activation != "logsig" for layer in network.layers):
+            sentence = _("A Boltzmann machine has only layers of logsig units, and no input layer.")
+            return Refusal(sentence, rebuild=True)
+        for link in network.links:
+            is_own = link.source == link.target
+            if not link.symmetric or (is_own and (link.mask is None or link.mask.diagonal().any())):
+                return Refusal(
+                    _("In a Boltzmann machine a link is symmetric, and joins no unit to itself."),
+                    link.target,
+                    link=link.ends,
+                    link_changes={"symmetric": True}
+                    | ({"pattern": "others", "mask": None} if is_own else {}),
+                    cure=_("Make it so"),
+                )
+        if count > MAX_BOLTZMANN_UNITS:
+            sentence = _("A Boltzmann machine takes at most {limit:,} units, not {count:,}.")
+            return Refusal(sentence.format(limit=MAX_BOLTZMANN_UNITS, count=count))
+        if visible.off:
+            sentence = _("A visible unit shows the data, so it cannot be switched off.")
+            return Refusal(sentence, visible.name, {"off": ()}, cure=_("Switch them on"))
+        return None
+
+    def objection(self, coding: Coding) -> Refusal | None:
+        if coding.targets:
+            return Refusal(
+                _("A Boltzmann machine learns whole rows, so no column is a target."), rebuild=True
+            )
+        return scaling_refusal(coding)
+
+    def objection_to_rows(self, data: Dataset) -> Refusal | None:
+        return Refusal(sentence) if (sentence := why_not_patterns(data)) else None
+
+    def own_samples(self, data: Dataset) -> np.ndarray:
+        return (levels_of(data, "input").signs(data.inputs) > 0).astype(float)
+
+    def states(self, network: Network, table: np.ndarray) -> dict[str, np.ndarray]:
+        return {name: table[0, units] for name, units in _units(network).items()}
+
+    def answers(
+        self, network: Network, weights: np.ndarray, inputs: np.ndarray, coding: Coding
+    ) -> np.ndarray:
+        """Each row with its missing cells filled in, as the machine finds likeliest."""
+        levels, matrix = Levels.of(coding.inputs), matrix_of(network, weights)
+        clamps, rows = np.unique(levels.signs(inputs), axis=0, return_inverse=True)
+        return levels.values(np.array([completed(matrix, clamp) for clamp in clamps])[rows.ravel()])
+
+
+def _units(network: Network) -> dict[str, slice]:
+    first = 0
+    return {layer.name: slice(first, first := first + layer.size) for layer in network.layers}
+
+
+def blocks_of(network: Network) -> Iterator[float]:
+    """Where w lies in the matrix, as a flat list for the kernels.
+
+    A block is its start in w, its first row and column, its numbers of rows and columns, and what
+    each of its weights counts for: ½ if its twin is in w too, and 0 for a run of biases.
+    """
+    layout, units = Layout(network), _units(network)
+    for (source, target), block in layout.links.items():
+        share = 0.5 if source == target else 1.0
+        yield from (block.start, units[target].start, units[source].start, *block.shape, share)
+    for name, block in layout.biases.items():
+        yield from (block.start, units[name].start, units[name].start, block.shape[0], 1, 0.0)
+
+
+def wiring_of(network: Network) -> tuple[float, ...]:
+    """What `gather` needs: 1 for each unit that is not switched off, and then the blocks."""
+    is_on = [float(unit not in each.off) for each in network.layers for unit in range(each.size)]
+    return (*is_on, *blocks_of(network))
+
+
+@kernel
+def gather(matrix: Matrix, weights: Vector, wiring: Vector) -> None:
+    n = len(matrix)
+    for i in range(n):
+        fill(matrix[i], 0.0)
+    for at in range(n, wiring.size, BLOCK_WIDTH):
+        start, top, left, rows, columns, share = wiring[at : at + BLOCK_WIDTH]
+        place = int(start)
+        for i in range(int(top), int(top + rows)):
+            for j in range(int(left), int(left + columns)):
+                if share:
+                    matrix[i, j] += share * weights[place]
+                    matrix[j, i] += share * weights[place]
+                else:
+                    matrix[i, i] += weights[place]
+                place += 1
+    for i in range(n):
+        if not wiring[i]:
+            matrix[i, i] = NEVER_ON
+
+
+@kernel
+def spread(like_weights: Vector, matrix: Matrix, wiring: Vector) -> None:
+    """The other way: give each weight its cell of a symmetric matrix."""
+    for at in range(len(matrix), wiring.size, BLOCK_WIDTH):
+        start, top, left, rows, columns, share = wiring[at : at + BLOCK_WIDTH]
+        place = int(start)
+        for i in range(int(top), int(top + rows)):
+            for j in range(int(left), int(left + columns)):
+                like_weights[place] = matrix[i, j] if share else matrix[i, i]
+                place += 1
+
+
+def matrix_of(network: Network, weights: np.ndarray) -> Matrix:
+    matrix = np.zeros((network.n_units,) * 2)
+    gather(matrix, weights.copy(), np.array(wiring_of(network), float))
+    return matrix
+
+
+@inline_kernel
+def net_input(matrix: Matrix, states: Vector, i: int) -> float:
+    """Wᵢ·s + bᵢ. The product has met b on the diagonal already if the unit is on."""
+    return dot(matrix[i], states) + (1 - states[i]) * matrix[i, i]
+
+
+@kernel
+def energy_of(matrix: Matrix, states: Vector) -> float:
+    """E = −½·sᵀWs − bᵀs"""
+    energy = 0.0
+    for i in range(states.size):
+        if states[i]:
+            energy -= 0.5 * (dot(matrix[i], states) + matrix[i, i])
+    return energy
+
+
+@kernel
+def sweep(
+    matrix: Matrix, states: Vector, clamp: Vector, T: float, progress: Record, log: Vector
+) -> None:
+    """Update every unit in turn, but for the first ones, which `clamp` may hold: 1 on, −1 off."""
+    for i in range(clamp.size):
+        if clamp[i]:
+            states[i] = clamp[i] > 0
+    for i in range(states.size):
+        net = chance = drawn = math.nan
+        if i >= clamp.size or not clamp[i]:
+            net = net_input(matrix, states, i)
+            chance, drawn = logistic(net / T), uniform(progress)
+            states[i] = drawn < chance
+        if log.size:
+            line = log[i * SWEEP_WIDTH :]
+            line[0], line[1], line[2], line[3] = net, chance, drawn, states[i]
+
+
+@kernel
+def fill_energies(energies: Vector, matrix: Matrix) -> None:
+    """Of every state, by its code. Turning unit i on lowers E by its net input."""
+    energies[0] = 0.0
+    for i in range(len(matrix)):
+        first = 1 << i
+        energies[first] = matrix[i, i]  # for now, the net input that each earlier state gives it
+        for j in range(i):
+            for code in range(1 << j):
+                energies[first + (1 << j) + code] = energies[first + code] + matrix[i, j]
+        for code in range(first):
+            energies[first + code] = energies[code] - energies[first + code]
+
+
+def bits_of(codes: np.ndarray | np.integer, size: int) -> np.ndarray:
+    return np.asarray(codes)[..., None] >> np.arange(size) & 1
+
+
+def fits_clamp(bits: np.ndarray, clamp: np.ndarray) -> np.ndarray:
+    return ((2 * bits - 1) * clamp >= 0).all(axis=-1)
+
+
+def exact_chances(matrix: Matrix, clamp: np.ndarray, T: float) -> np.ndarray:
+    """P ∝ exp(−E/T) for each visible pattern, by its code, summed over the hidden states."""
+    energies = np.zeros(1 << len(matrix))
+    fill_energies(energies, matrix)
+    by_pattern = energies.reshape(-1, 1 << clamp.size)
+    by_pattern[:, ~fits_clamp(bits_of(np.arange(1 << clamp.size), clamp.size), clamp)] = np.inf
+    chances = np.exp((by_pattern.min() - by_pattern) / T).sum(axis=0)
+    return chances / chances.sum()
+
+
+@kernel
+def cool(
+    matrix: Matrix, states: Vector, clamp: Vector, coldest: float, sweeps: int, progress: Record
+) -> None:
+    for turn in range(sweeps):
+        T = HOTTEST * (coldest / HOTTEST) ** (turn / (sweeps - 1))
+        sweep(matrix, states, clamp, T, progress, states[:0])
+
+
+def completed(matrix: Matrix, clamp: np.ndarray) -> np.ndarray:
+    """The likeliest visible pattern that fits the clamp, as ±1. A large machine anneals for it."""
+    if clamp.all():
+        return clamp
+    if len(matrix) <= MOST_ENUMERATED:
+        return 2.0 * bits_of(exact_chances(matrix, clamp, 1.0).argmax(), clamp.size) - 1
+    attempts, progress = np.zeros((5, len(matrix))), np.zeros(1, PROGRESS)[0]
+    for states in attempts:
+        cool(matrix, states, clamp.copy(), 0.1, 100, progress)
+    return 2 * min(attempts, key=lambda states: energy_of(matrix, states))[: clamp.size] - 1

@@ -1,0 +1,324 @@
+"""The automatic fit: compares models on held-out rows, and sets a project up with the best."""
+
+import math
+import time
+from collections.abc import Generator, Sequence
+from concurrent.futures import Executor, ThreadPoolExecutor, wait
+from contextlib import closing
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+
+from annsim.analysis.auto_fit_summary import (
+    SIZE_MARGIN,
+    TANSIG_MARGIN,
+    USUAL_SIZE,
+    has_long_tail,
+    has_one_quantity,
+    may_run_on,
+    set_up_fingerprint,
+)
+from annsim.data.coding import ColumnCoding, NumberCoding
+from annsim.data.dataset import Dataset, Subset
+from annsim.engine.evaluate import outputs
+from annsim.errors import InputError
+from annsim.i18n import _
+from annsim.project.edits import setup
+from annsim.project.faults import check_trainable
+from annsim.project.project import Project
+from annsim.project.templates.registry import TEMPLATES
+from annsim.project.values.auto_fit import Candidate, Choice, Trial
+from annsim.rules.committee import small_start
+from annsim.studies.fitting.candidates import Task, neighbours, network_for, stage_for
+from annsim.studies.runner import folds
+from annsim.studies.runner.pool import Halt, trained
+
+RULES_USED = ("newlind", "lbfgs", "trainbr")
+MOST_TRIAL_ROWS = 10_000  # the winner is trained on all that there are
+FEWEST_SCORED_ROWS = 150  # for which folds are used even beyond the budget
+FIRST_ROUND_SHARE = 0.6  # of the budget
+TWINS = 2  # networks trained in each fold, from which a committee's error can be foretold
+TUNED = 3  # a network's size, activation and penalty
+REPORT_SECONDS = 0.1
+
+
+@dataclass(frozen=True)
+class Search:
+    """How the search stands."""
+
+    trials: tuple[Trial, ...]  # those that are complete
+    share_done: float
+    result: Project | None = None  # at the end: the winner, ready to be trained
+
+
+def prepared(data: Dataset, *, keep_validation: bool = False) -> Dataset:
+    """Standardised data. Folds do the job of the validation rows, which so join the training."""
+    if not keep_validation:
+        subsets = np.where(data.subsets == Subset.validation, Subset.training, data.subsets)
+        data = data.but(split=data.split.but(validation=0), subsets=subsets)
+    return data.standardised()
+
+
+def search(
+    project: Project, executor: Executor, *, keep_validation: bool = False
+) -> Generator[Search, None, None]:
+    """Try candidates on a project's data, and report often. To cancel, stop iterating.
+
+    After a first round it walks on from the best lbfgs network, for as long as one of its
+    neighbours is better and the budget lasts. The numbers do not depend on the executor.
+    """
+    if project.data is None:
+        raise InputError(_("There is no data yet; drop a file here or generate a set."))
+    data = prepared(project.data, keep_validation=keep_validation)
+    blank = TEMPLATES["bp"].build(project, data, "lbfgs", [])
+    check_trainable(blank)
+    bench = Bench(data, project.seed)
+    wave = bench.task.first_candidates()
+    while wave:
+        yield from bench.try_out(wave, executor)
+        wave = bench.next_wave()
+    yield Search(tuple(bench.trials), 1.0, bench.set_up(blank))
+
+
+def choose(project: Project, executor: Executor, *, keep_validation: bool = False) -> Project:
+    """The end of `search`."""
+    *_reports, last = search(project, executor, keep_validation=keep_validation)
+    assert last.result is not None
+    return last.result
+
+
+def with_candidate(project: Project, candidate: Candidate) -> Project:
+    """A project whose data is `prepared`, set up to train one of the models that were tried."""
+    data = project.data
+    assert data is not None
+    n_members = Task.of(data).n_members(candidate)
+    network = network_for(candidate, data, n_members, long_tail=has_long_tail(data))
+    return (
+        TEMPLATES["bp"]
+        .build(project, data, "lbfgs", [])
+        .but(
+            network=network,
+            weights=setup.seeded_weights(project, network),
+            recipe=(stage_for(candidate, data, n_members),),
+            choice=project.choice,
+        )
+    )
+
+
+def chosen_again(fitted: Project, data: Dataset, halt: Halt) -> tuple[Project, float]:
+    """Repeat a project's automatic fit on other rows, on one core. Also gives the seconds it took.
+
+    A stop setting that the user has changed since, such as the epochs, is carried over.
+    """
+    assert fitted.choice is not None and fitted.data is not None
+    with ThreadPoolExecutor(1) as thread:
+        with closing(search(fitted.but(data=data), thread, keep_validation=True)) as reports:
+            for report in reports:  # noqa: B007
+                halt.check()
+        seconds = thread.submit(time.thread_time).result()
+    assert report.result is not None
+    usual = stage_for(fitted.choice.winner.candidate, fitted.data).stop.fields()
+    changed = {name: now for name, now in fitted.stage.stop.fields().items() if now != usual[name]}
+    return setup.with_settings(report.result, changed), seconds
+
+
+class Bench:
+    """The folds, and each candidate's loss on every row that they hold out."""
+
+    def __init__(self, data: Dataset, seed: int) -> None:
+        self._data, self._seed = data, seed
+        self._sample = folds.thinned(data, MOST_TRIAL_ROWS, seed)
+        self._n_rows = folds.open_rows(self._sample).size
+        self.task = Task.of(self._sample)
+        self._long_tail, self._may_run_on = has_long_tail(data), may_run_on(data)
+        self._n_folds, self._parts = self._cut_into_folds()
+        self.trials: list[Trial] = []
+        self._losses: list[np.ndarray] = []
+        self._spent = 0.0
+
+    def _cut_into_folds(self) -> tuple[int, list[Dataset]]:
+        """How many folds there are, and those that the budget allows."""
+        data, task = self._sample, self.task
+        n_sharable = self._n_rows // 2 if data.is_sequence else self._n_rows
+        if n_sharable < 3 or _lists_every_case(data):
+            return 0, [data]
+        in_a_fold = replace(task, n_rows=task.n_rows * 4 // 5)
+        round_work = TWINS * sum(map(in_a_fold.work, task.first_candidates()))
+        affordable = int(FIRST_ROUND_SHARE * task.budget / round_work)
+        k = min(10 if self._n_rows < 200 and affordable >= 10 else 5, n_sharable)
+        n_used = max(affordable, math.ceil(k * FEWEST_SCORED_ROWS / n_sharable))
+        held_out = folds.held_out_rows(data, k, self._seed)[-n_used:]  # a sequence's latest
+        return k, [folds.fold(data, rows) for rows in held_out]
+
+    def _work(self, candidate: Candidate) -> float:
+        return TWINS * sum(Task.of(part).work(candidate) for part in self._parts)
+
+    def try_out(
+        self, wave: Sequence[Candidate], executor: Executor
+    ) -> Generator[Search, None, None]:
+        scored = Subset.test if self._n_folds else Subset.training
+        units = [_unit_of(coding) for coding in self._data.coding.targets]
+        halt = Halt()
+        train_one = partial(
+            errors_of, long_tail=self._long_tail, scored=scored, units=units, halt=halt
+        )
+        jobs = [
+            [
+                executor.submit(train_one, each, part, [self._seed, number, twin])
+                for twin in range(TWINS if each.hidden else 1)
+                for number, part in enumerate(self._parts)
+            ]
+            for each in wave
+        ]
+        try:
+            for candidate, own in zip(wave, jobs, strict=True):
+                while wait(own, REPORT_SECONDS).not_done:
+                    yield self._report()
+                errors = np.concatenate([job.result() for job in own])
+                self._record(candidate, errors)
+                yield self._report()
+        finally:
+            halt.set()
+            for job in (job for own in jobs for job in own):
+                job.cancel()
+
+    def _report(self) -> Search:
+        first_round = self.task.first_candidates()
+        expected = min(2.5 * sum(map(self._work, first_round)), self.task.budget)
+        return Search(tuple(self.trials), self._spent / max(expected, 1.1 * self._spent))
+
+    def _record(self, candidate: Candidate, errors: np.ndarray) -> None:
+        first, second = np.split(errors, TWINS) if candidate.hidden else (errors, errors)
+        losses = committee_losses(first, second, Task.of(self._data).n_members(candidate))
+        error = self._as_error(losses.mean()) if np.isfinite(losses).all() else None
+        self.trials.append(Trial(candidate=candidate, error=error))
+        self._losses.append(losses)
+        self._spent += self._work(candidate)
+
+    def _as_error(self, loss: float) -> float:
+        unit = _unit_of(self._data.coding.targets[0]) if has_one_quantity(self._data) else 1.0
+        return unit * math.sqrt(max(loss, 0))
+
+    def _best(self, among: Sequence[bool]) -> int | None:
+        errors = {
+            place: trial.error * self._handicap(trial.candidate)
+            for place, trial in enumerate(self.trials)
+            if among[place] and trial.error is not None
+        }
+        return min(errors, key=errors.__getitem__, default=None)
+
+    def _handicap(self, candidate: Candidate) -> float:
+        """What a network's error is multiplied by, when it is set against other networks'."""
+        if not candidate.hidden:
+            return 1.0
+        # A long tail will bring a row beyond any in the folds, and there tansig has levelled.
+        levels_off = self._may_run_on and candidate.activation == "tansig"
+        doublings = max(math.log2(candidate.hidden / USUAL_SIZE), 0)
+        return 1 / ((1 - TANSIG_MARGIN * levels_off) * (1 - SIZE_MARGIN) ** doublings)
+
+    def next_wave(self) -> list[Candidate]:
+        tried = [trial.candidate for trial in self.trials]
+        best = self._best([each.hidden > 0 and each.rule == "lbfgs" for each in tried])
+        if best is None:
+            return []
+        untried = [each for each in neighbours(tried[best]) if each not in tried]
+        # The penalty matters most, so it is settled before the activation and the size.
+        other_penalties = [each for each in untried if each.penalty != tried[best].penalty]
+        wave, spent = [], self._spent
+        for candidate in other_penalties or untried:
+            spent += self._work(candidate)
+            if spent <= self.task.budget:
+                wave.append(candidate)
+        return wave
+
+    def _winner(self) -> int:
+        """The best linear model, unless a network beats it by one paired standard error."""
+        line = self._best([trial.candidate.hidden == 0 for trial in self.trials])
+        network = self._best([trial.candidate.hidden > 0 for trial in self.trials])
+        if line is not None and network is not None:
+            return network if self._beats(network, line) else line
+        if (only := network if line is None else line) is None:
+            raise InputError(_("No model could be fitted; look for wild values in the data."))
+        return only
+
+    def _beats(self, network: int, line: int) -> bool:
+        # The network was picked on these n rows, and so looks better than it is. As in Akaike's
+        # final prediction error, each thing that was tuned to them adds 2/n to its squared error.
+        flattery = 2 * TUNED / self._losses[network].size if self._n_folds else 0.0
+        losses = np.array([self._losses[line], (1 + flattery) * self._losses[network]])
+        gains = losses[0] - losses[1]
+        if self._long_tail and not self._is_clear(gains) and not self._is_clear(-gains):
+            # One far row can swamp the squares, so the absolute errors break the tie.
+            distances = np.sqrt(losses.clip(0))
+            gains = distances[0] - distances[1]
+        return self._is_clear(gains)
+
+    def _is_clear(self, gains: np.ndarray) -> bool:
+        standard_error = gains.std() / math.sqrt(gains.size) if self._n_folds else 0.01
+        return bool(gains.mean() > standard_error)
+
+    def set_up(self, blank: Project) -> Project:
+        chosen = self._winner()
+        data, project = self._data, with_candidate(blank, self.trials[chosen].candidate)
+        targets = data.targets(project.network.output_ranges())[data.rows(Subset.training)]
+        choice = Choice(
+            trials=tuple(self.trials),
+            chosen=chosen,
+            guessing_error=self._as_error(targets.var(axis=0).mean()),
+            n_folds=self._n_folds,
+            n_folds_used=len(self._parts) if self._n_folds else 0,
+            n_rows=self._n_rows,
+            fingerprint=set_up_fingerprint(project),
+        )
+        return project.but(choice=choice)
+
+
+def committee_losses(first: np.ndarray, second: np.ndarray, n_members: int) -> np.ndarray:
+    """Each row's squared error for the mean of M networks, foretold from the errors of two.
+
+    The product of two independent errors estimates the part that all the networks share. Only
+    the rest of the squared error, half their squared difference, is divided by M in the mean.
+    """
+    with np.errstate(over="ignore", invalid="ignore"):
+        return (first * second + (first - second) ** 2 / (2 * n_members)).mean(axis=1)
+
+
+def errors_of(
+    candidate: Candidate,
+    part: Dataset,
+    seed: list[int],
+    long_tail: bool,
+    scored: Subset,
+    units: list[float],
+    halt: Halt,
+) -> np.ndarray:
+    """Train one network on a fold. Returns its errors on the scored rows, in `units`."""
+    network = network_for(candidate, part, long_tail=long_tail)
+    start = small_start(network, np.random.default_rng(seed)) * bool(candidate.hidden)
+    recipe = (stage_for(candidate, part),)
+    rows, ranges = part.rows(scored), network.output_ranges()
+    try:
+        model = trained(Project(data=part, network=network, weights=start, recipe=recipe), halt)
+    except InputError:  # it is past a limit, or its error is too large to compute
+        return np.full((rows.size, network.n_outputs), np.nan)
+    answers = outputs(network, model.kept_weights, part.inputs[rows])
+    errors = part.targets(ranges)[rows] - answers
+    targets = zip(part.coding.target_units(), part.table.targets, units, strict=True)
+    for (coding, at), column, unit in targets:
+        if isinstance(coding, NumberCoding):  # each fold scales it differently
+            errors[:, at.start] = (column.values[rows] - coding.decode(answers[:, at])) / unit
+    return errors
+
+
+def _unit_of(coding: ColumnCoding) -> float:
+    return (coding.deviation if isinstance(coding, NumberCoding) else 0.0) or 1.0
+
+
+def _lists_every_case(data: Dataset) -> bool:
+    """Whether it is a truth table. No new row can ever come, and none follows from the others."""
+    inputs = data.inputs[data.rows(Subset.training)]
+    if not Task.of(data).is_classes or len(inputs) != 2 ** inputs.shape[1]:
+        return False
+    is_binary = all(np.unique(column).size == 2 for column in inputs.T)
+    return is_binary and len(np.unique(inputs, axis=0)) == len(inputs)

@@ -1,0 +1,173 @@
+"""Set-ups side by side, each scored on the same held-out rows: the table and its charts."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from annsim.data.coding import ColumnCoding
+from annsim.data.dataset import Subset
+from annsim.i18n import _, paragraph_of
+from annsim.project.faults import learned_targets
+from annsim.project.values.study import Chart, Entry, Heading
+from annsim.studies.fitting.search import RULES_USED
+from annsim.studies.runner.folds import held_out_rows
+from annsim.studies.runner.pool import check_run_count
+from annsim.studies.runner.summaries import (
+    Spread,
+    loss,
+    score_headings,
+    score_of,
+    score_spread,
+    score_titles,
+    sound,
+    spread_entries,
+    with_bars,
+)
+from annsim.studies.runner.trials import Outcome, Trial, Variant
+
+MOST_TARGETS_NAMED = 5
+
+
+def fold_trials(variants: Sequence[Variant], n_folds: int, repeats: int) -> list[Trial]:
+    """Round by round, so that a study that is stopped has been fair to every variant.
+
+    Each repeat deals the rows afresh, and each round has start weights of its own.
+    """
+    check_run_count(len(variants) * n_folds * repeats)
+    data = variants[0].project.data
+    assert data is not None
+    rounds = [
+        rows
+        for repeat in range(repeats)
+        for rows in held_out_rows(data, n_folds, data.split.seed + repeat)
+    ]
+    return [
+        Trial(variant, number, Subset.test, rows)
+        for number, rows in enumerate(rounds)
+        for variant in variants
+    ]
+
+
+def rules_of(variants: Sequence[Variant]) -> list[str]:
+    """Those whose kernels the runs may need."""
+    rules = [stage.rule.name for each in variants for stage in each.project.recipe]
+    return [*rules, *(RULES_USED if any(each.is_chosen_again for each in variants) else ())]
+
+
+def fold_method(variants: Sequence[Variant], n_folds: int, repeats: int) -> str:
+    data = variants[0].project.data
+    sentence = _(
+        "Scores are from {folds}-fold cross-validation (repeats: {repeats}), in the data's units, "
+        "as mean ± standard deviation. Scaling was fitted afresh in each fold, and no test row "
+        "was used."
+    )
+    if data is not None and data.is_sequence:
+        sentence = _(
+            "Scores are on {folds} stretches of time, each predicted by a model of its past "
+            "(repeats: {repeats}), in the data's units, as mean ± standard deviation. Scaling was "
+            "fitted afresh for each, and no test row was used."
+        )
+    sentences = [sentence.format(folds=n_folds, repeats=repeats)]
+    if any(each.is_chosen_again for each in variants):
+        sentences.append(
+            _("The automatic fit chose its model afresh each time, without the rows that score it.")
+        )
+    return paragraph_of(sentences)
+
+
+@dataclass(frozen=True)
+class Contest:
+    variants: Sequence[Variant]
+    outcomes: Sequence[Outcome | None]  # round by round
+
+    @property
+    def targets(self) -> tuple[ColumnCoding, ...]:
+        return learned_targets(self.variants[0].project)
+
+    def rounds_of(self, place: int) -> Sequence[Outcome | None]:
+        return self.outcomes[place :: len(self.variants)]
+
+    def finished(self) -> list[list[Outcome]]:
+        """For each variant, its runs so far."""
+        places = range(len(self.variants))
+        return [[each for each in self.rounds_of(place) if each is not None] for place in places]
+
+    def losses(self) -> dict[int, Spread]:
+        """By place, for the variants that may win: those that have run, and never diverged."""
+        found = {
+            place: Spread.of(loss(each, self.targets) for each in runs)
+            for place, runs in enumerate(self.finished())
+            if len(sound(runs)) == len(runs)
+        }
+        return {place: spread for place, spread in found.items() if spread.mean is not None}
+
+    def by_target(self) -> Iterator[str]:
+        """How `losses` pools several targets, and where one alone would say otherwise."""
+        losses, finished = self.losses(), self.finished()
+        if len(self.targets) < 2 or len(losses) < 2:
+            return
+        yield _("That is over all the targets, each counting equally.")
+
+        def best_for(targets: Sequence[ColumnCoding]) -> int:
+            means = {
+                at: Spread.of(loss(run, targets) for run in finished[at]).mean for at in losses
+            }
+            return min(means, key=lambda at: means[at] or 0)
+
+        for target in self.targets[:MOST_TARGETS_NAMED]:
+            if (best := best_for([target])) != best_for(self.targets):
+                sentence = _("For {target} alone, the lowest error is with {value}.")
+                yield sentence.format(target=target.name, value=self.variants[best].name)
+
+    def counts(self) -> dict[str, tuple[Heading, list[Entry]]]:
+        """The columns that say how many runs stand behind each row."""
+        finished = self.finished()
+        diverged: list[Entry] = [len(runs) - len(sound(runs)) for runs in finished]
+        columns: dict[str, tuple[Heading, list[Entry]]] = {
+            "runs": (Heading(key="runs", title=_("runs")), list(map(len, finished)))
+        }
+        if any(diverged):
+            columns["diverged"] = Heading(key="diverged", title=_("diverged")), diverged
+        return columns
+
+    def table(
+        self, first: Heading, names: Sequence[Entry], extras: Sequence[tuple[Heading, list[Entry]]]
+    ) -> dict[str, Any]:
+        """The headings, and a row for each target and variant."""
+        titles, extras = score_titles(self.targets), [*extras, *self.counts().values()]
+        named = [Heading(key="target", title=_("target"))] * (len(self.targets) > 1)
+        headings = [first, *named, *score_headings(titles), *(heading for heading, _all in extras)]
+        rows = [
+            (
+                names[place],
+                *[target.name] * len(named),
+                *spread_entries(score_spread(runs, target.name, key) for key in titles),
+                *(entries[place] for _heading, entries in extras),
+            )
+            for target in self.targets
+            for place, runs in enumerate(self.finished())
+        ]
+        return {"headings": tuple(headings), "rows": tuple(rows)}
+
+    def charts(self, x: Sequence[float], held_out_name: str, **axis: Any) -> Iterator[Chart]:
+        """Each score of each target. The training rows' stands beside it, to show overfitting."""
+        finished = self.finished()
+        for target in self.targets:
+            for key in score_titles([target]):
+                held_out = [score_spread(runs, target.name, key) for runs in finished]
+                training = [
+                    Spread.of(each.training_scores[target.name].get(key) for each in sound(runs))
+                    for runs in finished
+                ]
+                name = score_of(self.variants[0].project, key, target.name)
+                yield Chart(
+                    kind="points",
+                    title=name,
+                    caption=_("Mean ± standard deviation"),
+                    y_title=name,
+                    series=(
+                        with_bars(_("training"), x, training),
+                        with_bars(held_out_name, x, held_out),
+                    ),
+                    **axis,
+                )

@@ -1,0 +1,155 @@
+"""One run of a study: a set-up trained from a seeded start, on the project's rows or on a fold."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from annsim.analysis.auto_fit_summary import standing_choice
+from annsim.analysis.diagnosis.symptoms import saturated_share
+from annsim.analysis.scores.metrics import Scores, metrics
+from annsim.data.dataset import FEWEST_ROWS_TO_SPLIT, Dataset, Split, Subset
+from annsim.network.layout import Layout
+from annsim.project.edits import setup, wiring
+from annsim.project.faults import learned_targets
+from annsim.project.project import Project
+from annsim.studies.fitting.search import chosen_again
+from annsim.studies.runner.folds import fold
+from annsim.studies.runner.pool import Halt, trained
+
+
+@dataclass(frozen=True)
+class Variant:
+    """One of the set-ups that a study compares."""
+
+    name: str
+    project: Project
+    start_scale: float = 1.0  # the drawn start weights are multiplied by this
+    restart_passes: float = 0.0  # the work to spend on further starts, of which the best is kept
+    needs_validation: bool = False  # so some are set aside where the data has no such rows
+    is_chosen_again: bool = False  # by the automatic fit, in each fold
+
+
+@dataclass(frozen=True)
+class Outcome:
+    scores: dict[str, Scores]  # by target, on the rows that judge the run
+    training_scores: dict[str, Scores]
+    error: float  # on the training rows, in the rule's measure
+    epochs: int
+    stopped_by: str
+    seconds: float
+    starts: int
+    sizes: tuple[int, ...]  # of the layers; one that grows counts the neurons that it has placed
+    saturated: float | None
+
+
+@dataclass(frozen=True)
+class Trial:
+    variant: Variant
+    repeat: int | None  # None takes the project's own start, as after Reset
+    judged_on: Subset = Subset.test  # which in a fold are the rows that it holds out
+    held_out: np.ndarray | None = None
+    measures_saturation: bool = False
+
+    def __call__(self, halt: Halt) -> Outcome:
+        project, choosing = self._set_up(halt)
+        start = self._start(project)
+        saturated = saturated_share(start) if self.measures_saturation else None
+        model, starts, seconds = _best_of_restarts(start, self.variant.restart_passes, halt)
+        assert model.run is not None
+        scores = metrics(model) if learned_targets(model) else {}
+        return Outcome(
+            scores={name: each[self.judged_on.name] for name, each in scores.items()},
+            training_scores={name: each[Subset.training.name] for name, each in scores.items()},
+            error=model.run.error,
+            epochs=model.epoch,
+            stopped_by=model.run.stopped_by,
+            seconds=choosing + seconds,
+            starts=starts,
+            sizes=_sizes_in_use(model),
+            saturated=saturated,
+        )
+
+    def _set_up(self, halt: Halt) -> tuple[Project, float]:
+        """The project on this run's rows, and the seconds that went into choosing its model."""
+        project = self.variant.project
+        assert project.data is not None
+        if self.held_out is None:
+            return project, 0.0
+        data = fold(project.data, self.held_out)
+        if self.variant.is_chosen_again:
+            return chosen_again(project, data, halt)
+        data = _with_validation(data) if self.variant.needs_validation else data
+        return _fitted_to(project, data), 0.0
+
+    def _start(self, project: Project) -> Project:
+        start = setup.reset(project) if self.repeat is None else reseeded(project, self.repeat)
+        scale = self.variant.start_scale
+        return start if scale == 1 else start.but(weights=start.weights * scale)
+
+
+def as_made(project: Project) -> Variant:
+    """To score a project on folds. A model that was picked on their rows would flatter itself."""
+    return Variant("", project, is_chosen_again=standing_choice(project) is not None)
+
+
+def bare(project: Project) -> Project:
+    """Only what a fresh run needs."""
+    return setup.reset(project).but(past_runs=(), studies=(), lesson=None)
+
+
+def reseeded(project: Project, step: int) -> Project:
+    """With start weights from a later seed. Weights that were typed and frozen stay as they are."""
+    start = setup.with_seed(project, (project.seed + step) % 2**31)
+    if project.start_weights is None:
+        return start
+    weights = np.where(Layout(project.network).trainable(), start.weights, project.start_weights)
+    return start.but(weights=weights, start_weights=weights)
+
+
+def _fitted_to(project: Project, data: Dataset) -> Project:
+    """On a fold's rows. A rule that needs a neuron for each of them has its layer resized."""
+    project = project.but(data=data)
+    for stage in project.recipe:
+        refusal = stage.rule.refusal(project.network, data.rows(Subset.training).size)
+        if refusal and refusal.layer and set(refusal.layer_changes) == {"size"}:
+            project = wiring.change_layer(project, refusal.layer, **refusal.layer_changes)
+    return project
+
+
+def _with_validation(data: Dataset) -> Dataset:
+    training = data.rows(Subset.training)
+    if data.rows(Subset.validation).size or training.size < FEWEST_ROWS_TO_SPLIT // 2:
+        return data
+    subsets = data.subsets.copy()
+    subsets[training] = Split(test=0, seed=data.split.seed).draw(training.size, data.is_sequence)
+    return data.but(subsets=subsets)
+
+
+def _best_of_restarts(start: Project, passes: float, halt: Halt) -> tuple[Project, int, float]:
+    """Train once, and then from other starts until `passes` are spent. The last is cut short.
+
+    Beside the best model, this gives the number of starts and the seconds that all of them took.
+    """
+    best, starts = trained(start, halt), 1
+    seconds = best.run.seconds if best.run else 0.0
+    last = start.recipe[-1]
+    per_epoch = last.rule.passes_per_epoch(start.network)
+    while (epochs := int(passes / per_epoch)) > 0:
+        other = reseeded(start, starts * 100_003)  # far from the seeds of the other repeats
+        limit = {"epochs": min(epochs, last.stop.epochs)}
+        other = trained(setup.with_settings(other, limit, len(start.recipe) - 1), halt)
+        passes -= per_epoch * max(other.epoch, 1)
+        seconds += other.run.seconds if other.run else 0.0
+        best, starts = min(best, other, key=_kept_error), starts + 1
+    return best, starts, seconds
+
+
+def _sizes_in_use(model: Project) -> tuple[int, ...]:
+    layout = Layout(model.network)
+    placed = {name: layout.placed(name, model.kept_weights).sum() for name in layout.widths}
+    return tuple(int(placed.get(layer.name, layer.size)) for layer in model.network.order)
+
+
+def _kept_error(model: Project) -> float:
+    assert model.run is not None
+    return model.run.best.error if model.run.best else model.run.error

@@ -1,0 +1,184 @@
+import numpy as np
+import pytest
+
+import annsim
+from annsim.analysis.diagnosis import symptoms
+from annsim.analysis.diagnosis.checks import diagnose
+from annsim.analysis.diagnosis.cures import judged
+from annsim.analysis.diagnosis.run_status import trend, verdict
+from annsim.analysis.diagnosis.time_series import sign_of_a_series
+from annsim.data.dataset import Split, Subset
+from annsim.data.examples.generators import GENERATORS, Function, Spirals, Xor
+from annsim.project.edits import setup, wiring
+from annsim.project.lessons import catalogue
+from annsim.project.project import Project
+from annsim.project.runs.trainer import Trainer, train
+from annsim.project.templates.registry import TEMPLATES
+from annsim.studies.fitting.fit import build, fit
+from tests.support import dataset, project_for, wavy_project
+
+X = np.linspace(-1, 1, 60)[:, None]
+
+
+def overshooting():
+    return wavy_project("traingd", lr=5)
+
+
+def overshooting_for_a_few_epochs():
+    return wavy_project("traingd", lr=5, epochs=10)
+
+
+def summed_error_at_the_usual_rate():
+    return wavy_project("traingd", perf="sse", lr=1)
+
+
+def huge_start_weights():
+    project = project_for(dataset(X, np.sin(3 * X)), [6], "traingd")
+    return setup.with_weights(project, np.tile([40.0, 70, 60], 7)[:19] * np.repeat([1, 0], [12, 7]))
+
+
+def too_few_neurons():
+    return project_for(Function().generate(), [1])
+
+
+def zero_start():
+    project = project_for(Xor().generate(), [4])
+    return setup.with_weights(project, np.zeros(project.weights.size))
+
+
+def tiny_rate():
+    return wavy_project("traingd", lr=1e-5)
+
+
+def memorising_noise():
+    random = np.random.default_rng(0)
+    data = dataset(X, X + random.normal(0, 0.3, X.shape), Split(validation=50, test=0))
+    return project_for(data, [25], max_fail=0, epochs=100)
+
+
+def targets_above_one():
+    project = project_for(dataset(X, 2 + np.sin(3 * X)), [5])
+    return wiring.change_layer(project, "Output", activation="logsig")
+
+
+def linear_hidden_layer():
+    return wiring.change_layer(wavy_project(), "Hidden 1", activation="purelin")
+
+
+def cut_short():
+    return wavy_project("trainlm", epochs=2)
+
+
+@pytest.mark.parametrize(
+    ("make", "name"),
+    [
+        (overshooting, "divergence"),
+        (overshooting_for_a_few_epochs, "divergence"),
+        (summed_error_at_the_usual_rate, "divergence"),
+        (huge_start_weights, "saturation"),
+        (too_few_neurons, "plateau"),
+        (zero_start, "plateau"),
+        (tiny_rate, "plateau"),
+        (memorising_noise, "overfitting"),
+        (targets_above_one, "unreachable_targets"),
+        (linear_hidden_layer, "all_linear"),
+        (cut_short, "still_falling"),
+    ],
+)
+def test_a_trouble_is_named_and_its_cure_helps(make, name):
+    ill = train(make())
+    finding = diagnose(ill)
+    assert finding.name == name
+    assert judged(train(finding.cure.edit(ill))) < 0.9 * judged(ill)
+
+
+def test_unscaled_data_is_cured_by_scaling_it():
+    ill = train(project_for(dataset(500 * X, 300 * np.sin(3 * X)), [], "traingd"))
+    finding = diagnose(ill)
+    assert (finding.name, finding.cure.label) == ("divergence", "Scale the data")
+    assert train(finding.cure.edit(ill)).run.stopped_by != "diverged"
+
+
+@pytest.mark.parametrize(
+    ("make", "name"),
+    [(targets_above_one, "unreachable_targets"), (linear_hidden_layer, "all_linear")],
+)
+def test_a_hopeless_set_up_is_named_before_training(make, name):
+    finding = diagnose(make())
+    assert finding.name == name
+    assert diagnose(finding.cure.edit(make())) is None
+
+
+def test_nothing_is_said_of_an_empty_project_or_a_paused_run():
+    trainer = Trainer(tiny_rate())
+    trainer.advance(until_epoch=50)
+    assert diagnose(Project()) is None and diagnose(trainer.snapshot()) is None
+
+
+def test_the_saturated_share_is_that_of_the_tanh_slopes():
+    project = project_for(dataset(X, X), [2])
+    project = setup.with_weights(project, [6, 0.5, 0, 0, 1, 1, 0])
+    slopes = 1 / np.cosh(X * [6, 0.5]) ** 2
+    assert symptoms.saturated_share(project) == np.mean(slopes < 0.01) > 0.2
+
+
+def test_the_test_rows_change_no_diagnosis():
+    ill = tiny_rate()
+    *inputs, target = ill.data.table.columns
+    spoiled = target.but(values=np.where(ill.data.subsets == Subset.test, 1e3, target.values))
+    other = ill.but(data=ill.data.but(table=ill.data.table.but(columns=(*inputs, spoiled))))
+    first, second = diagnose(train(ill)), diagnose(train(other))
+    assert (first.sentence, first.cure.label) == (second.sentence, second.cure.label)
+
+
+@pytest.mark.parametrize("generator", ["xor", "circles", "moons", "function"])
+@pytest.mark.parametrize("template", ["bp", "deep"])
+def test_a_template_raises_no_alarm(template, generator):
+    project = TEMPLATES[template].build(Project(), GENERATORS[generator]().generate(), None)
+    assert diagnose(project) is None and diagnose(train(project)) is None
+
+
+@pytest.mark.parametrize(
+    "name", ["classification/iris", "regression/concrete", "proben1/diabetes1-train"]
+)
+def test_a_usual_fit_of_real_data_raises_no_alarm(shared_data, name):
+    assert diagnose(fit(shared_data / f"{name}.csv", hidden=10)) is None
+
+
+@pytest.mark.parametrize(
+    ("lr", "word"), [(0.05, "still falling."), (1e-7, "levelled off."), (5, "growing.")]
+)
+def test_the_trend_of_a_run_is_put_into_words(lr, word):
+    assert trend(train(wavy_project("traingd", lr=lr, epochs=12))).endswith(word)
+
+
+def tank(clock="time"):
+    valve, level = np.repeat(np.random.default_rng(0).uniform(size=12), 8), [0.5]
+    for opening in valve[:-1]:
+        level.append(0.9 * level[-1] + 0.1 * opening)
+    return {clock: 30.0 * np.arange(valve.size), "valve": valve, "level": level}
+
+
+def test_a_logged_plant_is_told_from_numbered_experiments_and_given_its_past():
+    logged = annsim.fit(tank(), "level", ignore="time", hidden=3)
+    cured = diagnose(logged).cure.edit(logged).train()
+    assert annsim.metrics(cured)["level"]["test"]["r2"] > 0.9 and cured.data.is_sequence
+    assert sign_of_a_series(build(tank("run"), "level", ignore="run").data) is None
+
+
+def test_an_error_that_fell_and_then_rose_is_not_called_a_plateau():
+    fitted = wavy_project("traingd", epochs=3000, max_fail=0).train()
+    relapsed = fitted.train(lr=5, epochs=3004)
+    assert not symptoms.has_blown_up(relapsed) and diagnose(relapsed).name == "divergence"
+
+
+def test_a_poor_fit_that_validation_cut_short_is_not_called_a_plateau():
+    spirals = TEMPLATES["bp"].build(Project(), Spirals().generate(), "trainlm", [6, 6])
+    stopped = spirals.train(mu=0.001, max_fail=6)
+    assert stopped.run.stopped_by == "validation"
+    assert diagnose(stopped).name == "stopped_early"
+
+
+def test_a_run_that_reaches_its_limit_while_diverging_says_so():
+    line = catalogue.open_lesson("linear-error-surface").train(lr=1)
+    assert line.run.stopped_by == "epochs" and "diverging" in verdict(line)

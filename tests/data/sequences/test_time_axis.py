@@ -1,0 +1,72 @@
+import pytest
+
+from annsim.data.readers.read import as_table
+from annsim.data.sequences.lags import as_sequence
+from annsim.data.sequences.time_axis import check_time_order, clock_of, continued
+from annsim.errors import InputError
+
+
+def clock(times):
+    cells = times.split("|")
+    noise = [place * 7 % 5 / 3 for place in range(len(cells))]
+    return clock_of(as_table({"id": range(len(cells)), "date": cells, "u": noise, "y": noise}))
+
+
+@pytest.mark.parametrize(
+    ("known", "later"),
+    [
+        ("2024-02-26|2024-02-27|2024-02-28", "2024-02-29|2024-03-01"),
+        ("1960-10|1960-11|1960-12", "1961-01|1961-02"),
+        ("2025年6月|2025年9月|2025年12月", "2026年3月|2026年6月"),
+        ("Oct-98|Nov-98|Dec-98", "Jan-99|Feb-99"),
+        ("31.10.2025|30.11.2025|31.12.2025", "31.01.2026|28.02.2026"),
+        ("1/11/2025|1/12/2025|1/1/2026", "1/2/2026|1/3/2026"),
+        ("1/17/2026|1/24/2026|1/31/2026", "2/7/2026|2/14/2026"),
+        ("2026/1/5 10:00 PM|2026/1/5 11:00 PM", "2026/1/6 00:00|2026/1/6 01:00"),
+        ("23:59:00|23:59:30|00:00:00", "00:00:30|00:01:00"),
+        ("20260129|20260130|20260131", "20260201|20260202"),
+    ],
+)
+def test_regular_times_go_on_as_they_were_spelled(known, later):
+    n_known = known.count("|") + 1
+    longer = continued(clock(known), n_known + 2)
+    assert "|".join(map(longer.text_at, range(n_known + 2))) == f"{known}|{later}"
+
+
+@pytest.mark.parametrize(
+    "known",
+    ["2026-01-01|2026-01-02|2026-01-09", "1/1/2026|1/2/2026|1/3/2026", "9999-12-30|9999-12-31"],
+)
+def test_times_that_are_uneven_or_ambiguous_are_not_guessed(known):
+    assert continued(clock(known), 13) is None
+
+
+def test_dates_that_run_backwards_within_a_year_are_refused():
+    with pytest.raises(InputError, match="backwards"):
+        check_time_order(clock("15/3/2026|14/3/2026|13/3/2026"))
+    check_time_order(clock("30/1/2026|31/1/2026|1/2/2026"))
+
+
+@pytest.mark.parametrize(
+    ("days", "hours", "later"),
+    [
+        ("2026-01-31|2026-01-31|2026-02-01", "22:00|23:00|00:00", "2026-02-01 01:00"),
+        ("30/01/2026||31/01/2026", "08.00.00|16.00.00|00.00.00", "31/01/2026 08:00:00"),
+        ("20260131|20260131|20260131", "23:30|23:45|24:00", "20260201 00:15"),
+    ],
+)
+def test_a_column_of_dates_and_one_of_times_make_one_clock(days, hours, later):
+    def log(step):
+        columns = {
+            "time": hours.split("|"),
+            "date": days.split("|"),
+            "u": [3, 1, 2],
+            "y": [1, 5, 2],
+        }
+        return as_table({name: cells[::step] for name, cells in columns.items()})
+
+    longer = continued(clock_of(log(1)), 4)
+    assert (longer.name, longer.text_at(3)) == ("date time", later)
+    if "||" not in days:
+        with pytest.raises(InputError, match="backwards"):
+            as_sequence(log(-1))

@@ -1,0 +1,214 @@
+"""Each export is run by the program that it is for, and must give the engine's answers."""
+
+import ctypes
+import math
+import re
+import runpy
+import shutil
+import subprocess
+import zipfile
+from xml.etree import ElementTree
+
+import numpy as np
+import onnx
+import onnxruntime
+import pytest
+from xlsxwriter.utility import xl_cell_to_rowcol
+
+from annsim.export.expression.computation import describe
+from annsim.export.formats import export
+from annsim.export.writers.workbook import FIRST_ROW
+from tests.export.models import BUILDERS, case, sheet_of
+
+each_model = pytest.mark.parametrize("name", BUILDERS)
+
+
+def exported(name, folder, suffix):
+    path = folder / f"model_{name}{suffix}"
+    export(case(name).project, path)
+    return path
+
+
+def program(name):
+    return shutil.which(name) or pytest.skip(f"{name} is not installed")
+
+
+def run(*command, cwd):
+    done = subprocess.run(command, cwd=cwd, capture_output=True, timeout=300)
+    assert done.returncode == 0, (done.stdout + done.stderr).decode(errors="replace")[-2000:]
+    return done.stdout.decode(errors="replace")
+
+
+def by_kind(tried):
+    """The rows' numbers and their texts, as C and ONNX take them."""
+    cells = np.array(tried.rows, object)
+    is_text = np.array(tried.is_text)
+    texts = np.where(np.equal(cells[:, is_text], None), "", cells[:, is_text])
+    return np.ascontiguousarray(cells[:, ~is_text], float), texts
+
+
+def merged(tried, numbers, texts):
+    """One row of answers, from its numbers and its texts."""
+    numbers, texts = iter(numbers), iter(texts)
+    return [next(texts if each.classes else numbers) for each in describe(tried.project).outputs]
+
+
+@each_model
+def test_python_agrees_with_the_engine(name, tmp_path):
+    predict = runpy.run_path(exported(name, tmp_path, ".py"))["predict"]
+    case(name).check(predict(case(name).rows))
+
+
+@each_model
+def test_c_agrees_with_the_engine(name, tmp_path):
+    tried, strict = case(name), ["-std=c99", "-Wall", "-Wextra", "-pedantic", "-Werror"]
+    source = exported(name, tmp_path, ".c")
+    run(program("gcc"), *strict, "-shared", "-fPIC", source, "-o", "model.so", "-lm", cwd=tmp_path)
+    predict = ctypes.CDLL(str(tmp_path / "model.so")).predict
+
+    outputs, lag = describe(tried.project).outputs, tried.project.data.table.longest_lag
+    n_classes = sum(bool(output.classes) for output in outputs)
+    numbers, texts = by_kind(tried)
+    answers = [[None] * len(outputs)] * lag
+    for last in range(lag, len(numbers)):
+        window = slice(last - lag, last + 1)
+        given = [text.encode() or None for text in texts[window].ravel()]
+        arrays = [
+            (ctypes.c_double * numbers[window].size)(*numbers[window].ravel()),
+            (ctypes.c_char_p * len(given))(*given),
+            (ctypes.c_double * (len(outputs) - n_classes))(),
+            (ctypes.c_char_p * n_classes)(),
+        ]
+        predict(*filter(len, arrays))
+        answers.append(merged(tried, arrays[2], [text and text.decode() for text in arrays[3]]))
+    tried.check(answers)
+
+
+@each_model
+def test_onnx_agrees_with_the_engine(name, tmp_path):
+    tried, path = case(name), exported(name, tmp_path, ".onnx")
+    model = onnx.load(path)
+    onnx.checker.check_model(model, full_check=True)
+    assert (model.ir_version, model.opset_import[0].version) == (8, 13)
+    session = onnxruntime.InferenceSession(path)
+    feeds = dict(zip(("inputs", "categories"), by_kind(tried), strict=True))
+    results = session.run(None, {key: cells for key, cells in feeds.items() if cells.size})
+    found = dict(zip((output.name for output in session.get_outputs()), results, strict=True))
+    numbers, texts = (found.get(key, [()] * len(tried.rows)) for key in ("outputs", "classes"))
+    tried.check([merged(tried, *pair) for pair in zip(numbers, texts, strict=True)])
+
+
+def test_matlab_functions_agree_with_the_engine_in_octave(tmp_path):
+    octave, script = program("octave-cli"), []
+
+    def literal(cell):
+        if isinstance(cell, str):
+            return f"char({list(cell.encode())})"
+        return "NaN" if cell is None else repr(cell)
+
+    for name in BUILDERS:
+        function = exported(name, tmp_path, ".m").stem
+        rows = "; ".join(", ".join(map(literal, row)) for row in case(name).rows)
+        rows = f"{{{rows}}}" if any(case(name).is_text) else f"[{rows}]"
+        script += [
+            f"y = {function}({rows}); if ~iscell(y), y = num2cell(y); end; y = y';",
+            "for c = y(:)', if ischar(c{1}), printf('x%s ', sprintf('%02x', c{1}));",
+            "else printf('%.17g ', c{1}); end; end; printf('\\n');",
+        ]
+    (tmp_path / "try_all.m").write_text("\n".join(script))
+    lines = run(octave, "--norc", "try_all.m", cwd=tmp_path).splitlines()
+    for name, line in zip(BUILDERS, lines, strict=True):
+        cells = [bytes.fromhex(w[1:]).decode() if w[0] == "x" else float(w) for w in line.split()]
+        case(name).check(np.array(cells, object).reshape(len(case(name).rows), -1))
+
+
+def type_into(path, rows):
+    """Put rows in a workbook's input cells, and drop the stored results, which are then stale."""
+    with zipfile.ZipFile(path) as book:
+        parts = {name: book.read(name) for name in book.namelist()}
+    sheet = ElementTree.fromstring(parts["xl/worksheets/sheet1.xml"])
+    prefix = sheet.tag.removesuffix("worksheet")
+    ElementTree.register_namespace("", prefix.strip("{}"))
+    (lines,) = sheet.findall(f"{prefix}sheetData")
+    del lines[FIRST_ROW + len(rows) :]
+    for cell in lines.iter(f"{prefix}c"):
+        row, column = xl_cell_to_rowcol(cell.get("r"))
+        if row < FIRST_ROW:
+            continue
+        cell.attrib.pop("t", None)
+        cell[:] = cell.findall(f"{prefix}f")
+        value = rows[row - FIRST_ROW][column] if column < len(rows[0]) else None
+        if isinstance(value, str):
+            cell.set("t", "str")
+        if value is not None:
+            ElementTree.SubElement(cell, f"{prefix}v").text = str(value)
+    parts["xl/worksheets/sheet1.xml"] = ElementTree.tostring(sheet, "utf-8")
+    with zipfile.ZipFile(path, "w") as book:
+        for name, contents in parts.items():
+            book.writestr(name, contents)
+
+
+def predictions_in(path, tried):
+    first = len(tried.is_text)
+    rows = sheet_of(path)[FIRST_ROW:]
+    return [row[first : first + len(tried.expected[0])] for row in rows]
+
+
+def test_workbooks_agree_with_the_engine_in_libreoffice(tmp_path):
+    office = program("soffice")
+    paths = [exported(name, tmp_path, ".xlsx") for name in BUILDERS]
+    for name, path in zip(BUILDERS, paths, strict=True):
+        type_into(path, case(name).rows)
+    profile = f"-env:UserInstallation={(tmp_path / 'profile').as_uri()}"
+    run(
+        office,
+        profile,
+        "--headless",
+        "--convert-to",
+        "xlsx",
+        "--outdir",
+        "out",
+        *paths,
+        cwd=tmp_path,
+    )
+    for name, path in zip(BUILDERS, paths, strict=True):
+        case(name).check(predictions_in(tmp_path / "out" / path.name, case(name)))
+
+
+@pytest.mark.parametrize("name", ["bp", "pnn", "tangle", "activations", "lagged"])
+def test_a_workbook_shows_the_right_numbers_before_it_is_calculated(name, tmp_path):
+    tried, path = case(name), exported(name, tmp_path, ".xlsx")
+    lag = tried.project.data.table.longest_lag
+    sheet = sheet_of(path)
+    example = [row[: len(tried.is_text)] for row in sheet[FIRST_ROW : FIRST_ROW + lag + 1]]
+    expected = runpy.run_path(exported(name, tmp_path, ".py"))["predict"](example)[lag]
+    shown = predictions_in(path, tried)[lag]
+    assert shown == pytest.approx(expected, abs=1e-9)
+
+
+def worked(equations, x):
+    """The outputs that a text's equations give, read as a person would."""
+    known = {f"x_{place}": value for place, value in enumerate(x, 1)}
+    known |= {"exp": math.exp, "tanh": math.tanh, "argmax": lambda v: v.index(max(v)) + 1}
+    for name, place, right in re.findall(r"^([a-z]\d*)_(\d+) = (.*)", equations, re.MULTILINE):
+        right = re.sub(r"\)\[(.*)\]$", r").__getitem__(int(\1) - 1)", right)
+        right = right.translate(str.maketrans({"[": "(", "]": ")", "^": "**"}))
+        known[f"{name}_{place}"] = eval(right.replace(" = ", " == "), known)
+        known.setdefault(name, []).append(known[f"{name}_{place}"])
+    return known["y"]
+
+
+@pytest.mark.parametrize("name", [name for name in BUILDERS if "lagged" not in name])
+def test_the_equation_agrees_with_the_engine(name, tmp_path):
+    tried, text = case(name), exported(name, tmp_path, ".txt").read_text(encoding="utf-8")
+    computation = describe(tried.project)
+    for row, expected in zip(tried.rows[:3], tried.expected, strict=False):
+        x = [
+            [label.lower() for label in each.classes].index(cell.lower()) + 1
+            if each.classes
+            else cell
+            for each, cell in zip(computation.inputs, row, strict=True)
+        ]
+        pairs = zip(computation.outputs, worked(text, x), strict=True)
+        found = [each.classes[int(y) - 1] if each.classes else y for each, y in pairs]
+        assert found == pytest.approx(expected, abs=1e-9)

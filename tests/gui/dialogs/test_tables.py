@@ -1,0 +1,253 @@
+"""Reading, typing and predicting tables in the window."""
+
+import csv
+import threading
+
+import numpy as np
+import pytest
+import scipy.io
+import xlsxwriter
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QLabel, QMessageBox
+
+import annsim
+from annsim.gui.dialogs.data.editor import DataEditor
+from annsim.gui.dialogs.data.reading import ReadingDialog
+from annsim.gui.dialogs.data.roles import ImportDialog
+from annsim.gui.dialogs.data.typed_table import NewTableDialog
+from annsim.gui.dialogs.prediction.predict import PredictionDialog, RowsDialog
+
+SHIFT, TOOLTIP = Qt.KeyboardModifier.ShiftModifier, Qt.ItemDataRole.ToolTipRole
+NAMES = ["编号", "水泥", "矿渣", "粉煤灰", "水", "减水剂", "砂", "龄期", "强度", "坍落度"]
+MIXES = "<b>sand</b>,kind,y\n1,soft,2\n2,hard,5\n4,soft,8\n3,hard,7\n5,soft,10\n2.5,hard,6\n"
+
+
+@pytest.fixture
+def workbook(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "试验.xlsx") as book:
+        book.add_worksheet("说明").write_column("A1", ["batch", "first", "second"])
+        sheet = book.add_worksheet("数据")
+        sheet.merge_range("A1:J1", "配合比试验")
+        sheet.write_row("A2", NAMES)
+        sheet.write_row("B3", ["kg"] * 6 + ["d", "MPa", "mm"])
+        for row, numbers in enumerate(np.random.default_rng(0).uniform(1, 9, (300, 9))):
+            sheet.write_row(3 + row, 0, [f"S{row}", *numbers])
+        sheet.write("C200", "未测")
+    return tmp_path / "试验.xlsx"
+
+
+@pytest.fixture
+def trained(start_annsim, tmp_path):
+    (tmp_path / "mixes.csv").write_text(MIXES)
+    return start_annsim(annsim.fit(tmp_path / "mixes.csv", "y", hidden=[2], rule="trainlm"))
+
+
+def click_cell(user, sheet, row, place):
+    user.click(sheet.viewport(), sheet.visualRect(sheet.cells.index(row, place)).center())
+
+
+def type_cells(user, sheet, *cells):
+    """Tab follows each cell, and Enter the last."""
+    for number, text in enumerate(cells, 1):
+        if sheet.state() != sheet.State.EditingState:
+            QTest.keyClick(sheet, Qt.Key.Key_F2)
+        line = sheet.indexWidget(sheet.currentIndex())
+        QTest.keyClicks(line, text)
+        QTest.keyClick(line, Qt.Key.Key_Return if number == len(cells) else Qt.Key.Key_Tab)
+        user.qtbot.wait(5)
+    user.settle()
+
+
+def paste(user, dialog, text):
+    QApplication.clipboard().setText(text)
+    user.click_button(dialog, "Paste")
+    user.settle()
+
+
+def test_a_workbook_shows_its_unusable_cell_and_takes_two_targets(start_annsim, workbook):
+    user = start_annsim()
+    user.drop_file(workbook)
+    dialog = user.dialog(ReadingDialog)
+    assert dialog.notes.text.text().startswith("Column 矿渣: “未测” in row 200")
+    user.click(dialog.next_marked)
+    assert dialog.preview.currentIndex().data() == "未测"
+    user.mark(dialog, "水泥", "ignored")
+    user.mark(dialog, "龄期", "ignored", SHIFT)
+    assert [column.name for column in dialog.table.inputs] == ["强度"]
+    user.mark(dialog, "水泥", "input", SHIFT)
+    user.mark(dialog, "强度", "target")
+    assert dialog.summary.text() == "300 samples, 7 inputs, 2 targets"
+    assert dialog.gaps.text() == "Missing inputs filled in: 1"
+
+    user.type_into(dialog.row_lines["last_row"], "103")
+    user.settle()
+    assert dialog.summary.text() == "100 samples, 7 inputs, 2 targets"
+    user.click(dialog.accept_button)
+    user.settle()
+    assert [column.name for column in user.project.data.table.targets] == ["强度", "坍落度"]
+    assert user.project.data.table.n_rows == 100
+
+
+def test_an_unclear_file_opens_with_its_question_and_can_be_settled(start_annsim, tmp_path):
+    (tmp_path / "unclear.csv").write_text("<i>a</i>;b\n1,250;3\n2,500;5\n")
+    user = start_annsim()
+    user.drop_file(tmp_path / "unclear.csv")
+    dialog = user.dialog(ReadingDialog)
+    assert "<i>a</i>" in dialog.problem.text() and not dialog.accept_button.isEnabled()
+    assert "--" not in dialog.problem.text() and dialog.preview.cells.text(1, 0) == "1,250"
+    user.choose(dialog.choices["decimal"], ",")
+    user.settle()
+    assert dialog.table.columns[0].values.tolist() == [1.25, 2.5] and not dialog.problem.text()
+    assert "&lt;i&gt;" in dialog.roles.cells.index(0, 0).data(TOOLTIP)
+    shown = [each for each in dialog.findChildren(QLabel) if each.text()]
+    assert {each.textFormat() for each in shown} == {Qt.TextFormat.PlainText}
+
+
+def test_a_choice_made_while_the_table_is_read_again_touches_no_other_column(
+    start_annsim, tmp_path
+):
+    (tmp_path / "wide.csv").write_text("a,b,c,d,e\n1,2,3,4,5\n6,7,8,9,1.5\n")
+    user = start_annsim()
+    user.drop_file(tmp_path / "wide.csv")
+    dialog = user.dialog(ReadingDialog)
+    click_cell(user, dialog.roles, 4, 1)
+    menu = QApplication.activePopupWidget()
+    dialog.transpose.toggle()
+    user.mark(dialog, "a", "ignored")
+    assert not dialog.accept_button.isEnabled()
+    user.settle()
+    swapped = dialog.table
+    user.pick(menu, "Classes")
+    assert dialog.table is swapped and len(swapped.columns) < 5
+
+
+def test_pasted_matlab_text_becomes_the_data(start_annsim):
+    user = start_annsim()
+    QApplication.clipboard().setText("P = -1:.1:1; T = P.^2")
+    user.press("Ctrl+Shift+V")
+    user.click(user.dialog(ReadingDialog).accept_button)
+    user.settle()
+    (inputs,), (targets,) = user.project.data.table.inputs, user.project.data.table.targets
+    assert inputs.values.size == 21 and np.array_equal(targets.values, inputs.values**2)
+
+
+def test_a_table_is_typed_from_nothing_and_not_lost_by_a_slip(start_annsim):
+    user = start_annsim()
+    user.window.commands["new_table"].trigger()
+    dialog = user.dialog(NewTableDialog)
+    click_cell(user, dialog.sheet, 0, 0)
+    type_cells(user, dialog.sheet, "0", "0", "0")
+    type_cells(user, dialog.sheet, "0", "1", "1")
+    paste(user, dialog, "1\t0\t1\n1\t1\t0\n")
+    user.click_button(dialog, "Cancel")
+    user.click_button(user.dialog(QMessageBox), "Cancel")
+    user.click(dialog.accept_button)
+    user.click(user.dialog(ImportDialog).accept_button)
+    user.settle()
+    table = user.project.data.table
+    assert [column.values.tolist() for column in table.inputs] == [[0, 0, 1, 1], [0, 1, 0, 1]]
+    assert [table.targets[0].text_at(row) for row in range(4)] == ["0", "1", "1", "0"]
+
+
+def test_the_editor_keeps_the_weights_refuses_a_word_and_can_be_undone(trained):
+    user, before = trained, trained.project
+    user.press("Ctrl+T")
+    editor = user.dialog(DataEditor)
+    click_cell(user, editor.sheet, 0, 0)
+    type_cells(user, editor.sheet, "much")
+    assert "“much” is not one" in editor.problem.text() and user.project is before
+    type_cells(user, editor.sheet, "1,5")
+    click_cell(user, editor.sheet, 6, 0)
+    paste(user, editor, "Y\tkind\t<b>sand</b>\n20\tSOFT\t9\n")
+    sand, kind, y = user.project.data.table.columns
+    assert (sand.values[1], sand.values[6], kind.text_at(6), y.values[6]) == (1.5, 9, "soft", 20)
+    assert np.array_equal(user.project.kept_weights, before.kept_weights)
+    assert editor.refit.isVisible()  # 9 is outside the scaling's range
+    click_cell(user, editor.sheet, 2, 1)
+    user.click_button(editor, "Delete rows")
+    assert 4 not in user.project.data.table.columns[0].values
+    for _ in range(3):
+        user.click(editor.sheet.undo_button)
+    assert user.project.data == before.data
+
+
+def ignore_column(user, name):
+    user.click(user.window.data_panel.role_buttons[name])
+    user.pick(user.window.data_panel.menu, "Ignore")
+
+
+def test_changes_to_the_data_that_overlap_are_all_made_and_in_their_own_project(trained):
+    user, before, go_on = trained, trained.project, threading.Event()
+    user.document.background.run("Busy", go_on.wait, bool)
+    ignore_column(user, "kind")
+    ignore_column(user, "y")
+    go_on.set()
+    user.settle()
+    assert [each.role for each in user.project.data.table.columns][1:] == ["ignored"] * 2
+
+    user.document.open(before)
+    ignore_column(user, "kind")
+    user.document.open(before)
+    user.settle()
+    assert user.project is before
+
+
+def test_a_new_class_is_added_only_after_a_question(trained):
+    user = trained
+    user.press("Ctrl+T")
+    editor = user.dialog(DataEditor)
+    click_cell(user, editor.sheet, 0, 1)
+    type_cells(user, editor.sheet, "firm")
+    assert user.project.data.coding.n_inputs == 2
+    user.click_button(user.dialog(QMessageBox), "Add the class")
+    user.wait_until(lambda: user.project.data.coding.n_inputs == 4)
+    assert user.project.epoch == 0
+
+
+def test_typed_and_pasted_rows_are_predicted_flagged_and_saved(trained, tmp_path):
+    user = trained
+    user.press("Ctrl+Shift+P")
+    dialog = user.dialog(PredictionDialog)
+    click_cell(user, dialog.sheet, 0, 0)
+    type_cells(user, dialog.sheet, "3.5", "Soft")
+    paste(user, dialog, "KIND\t<b>sand</b>\nhard\t50\n=wet\t2\n")
+    assert dialog.summary.text() == "3 rows predicted, 2 flagged"
+    assert "&lt;b&gt;sand" in dialog.sheet.cells.index(1, 0).data(TOOLTIP)
+    user.click(dialog.accept_button)
+    user.give_file(tmp_path / "out.csv")
+    user.settle()
+    with (tmp_path / "out.csv").open(encoding="utf-8-sig") as stream:
+        _names, fine, outside, unseen = csv.reader(stream)
+    assert float(fine[2]) == pytest.approx(user.project.predict([[3.5, "soft"]])[0])
+    assert not fine[3] and "1 to 5" in outside[3] and "never saw" in unseen[3]
+    assert unseen[1] == "'=wet"
+
+
+def test_saving_predictions_takes_the_cell_that_is_being_typed(trained, tmp_path):
+    user = trained
+    user.press("Ctrl+Shift+P")
+    dialog = user.dialog(PredictionDialog)
+    paste(user, dialog, "2\thard\n")
+    click_cell(user, dialog.sheet, 0, 0)
+    QTest.keyClick(dialog.sheet, Qt.Key.Key_F2)
+    QTest.keyClicks(dialog.sheet.indexWidget(dialog.sheet.currentIndex()), "4")
+    user.click(dialog.accept_button)
+    user.give_file(tmp_path / "out.csv")
+    user.settle()
+    assert (tmp_path / "out.csv").read_text("utf-8-sig").splitlines()[1].startswith("4,hard,")
+
+
+def test_the_rows_to_predict_can_be_another_variable_of_a_mat_file(start_annsim, tmp_path):
+    x, path = np.random.default_rng(0).uniform(size=(20, 3)), tmp_path / "data.mat"
+    scipy.io.savemat(path, {"X": x, "Y": x.sum(axis=1, keepdims=True), "new_X": x[:5]})
+    user = start_annsim(annsim.fit(path, "Y", hidden=[2], rule="trainlm"))
+    user.press("Ctrl+P")
+    user.give_file(path)
+    dialog = user.dialog(RowsDialog)
+    user.settle()
+    user.choose(dialog.choices["sheet"], "new_X")
+    user.settle()
+    user.click(dialog.accept_button)
+    (predicted,) = user.dialog(PredictionDialog).predicted.prediction.columns
+    assert predicted.values == pytest.approx(user.project.predict(x[:5]))

@@ -1,0 +1,97 @@
+"""Lessons, notes, help and the two languages, in the window."""
+
+import pytest
+from PySide6.QtGui import QCursor, QImage
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QLabel
+
+from annsim.gui.dialogs.notes import NotesDialog
+from annsim.gui.state.training_thread import FULL_SPEED
+from annsim.gui.widgets.markdown import FORMULA, Prose
+from annsim.gui.window.help import HelpDialog
+from annsim.project.file import load
+from annsim.project.lessons import catalogue
+from annsim.project.runs.precompile import compile_job
+from tests.support import wavy_project
+
+
+def text_in(widget):
+    return " ".join(label.text() for label in widget.findChildren(QLabel))
+
+
+def test_a_lesson_is_found_tried_undone_and_restored(start_annsim):
+    user = start_annsim()
+    user.document.worker.speed = FULL_SPEED
+    user.press("Ctrl+L")
+    gallery = user.window.start_page.gallery
+    QTest.keyClicks(gallery.search, "no such thing")
+    assert not any(card.isVisible() for card in gallery.cards.values())
+    gallery.search.clear()
+    QTest.keyClicks(gallery.search, "NEWFF curve")
+    user.click(gallery.cards["bp-curve"])
+    opened, panel = user.project, user.window.lesson_panel
+    user.wait_until(panel.isVisible)
+    user.click(panel.buttons[1])
+    user.settle()
+    assert user.project.epoch == 100
+    user.click(panel.buttons[0])
+    user.settle()
+    assert user.project.epoch == 454
+    user.click(panel.restorer)
+    assert user.project.but(past_runs=()) == opened and user.project.past_runs
+    user.press("Ctrl+Z")
+    assert user.project.epoch == 454
+
+
+@pytest.mark.parametrize("lesson_id", catalogue.lessons())
+def test_every_lesson_opens_with_its_views_and_its_formulas(start_annsim, lesson_id):
+    for stage in catalogue.open_lesson(lesson_id).recipe:
+        compile_job(stage.rule.name)
+    user = start_annsim()
+    user.window.files.open_lesson(lesson_id)
+    user.settle()
+    assert user.window.transport.train.isEnabled()
+    assert set(user.project.views) <= set(user.window.view_area.views)
+    for prose in user.window.lesson_panel.findChildren(Prose):
+        assert not FORMULA.search(prose.toPlainText())  # as one that cannot be typeset would be
+
+
+def test_a_teacher_s_notes_and_buttons_are_saved_as_a_lesson(start_annsim, tmp_path):
+    user = start_annsim(wavy_project("traingd", lr=0.3, epochs=7))
+    user.document.worker.speed = FULL_SPEED
+    user.window.commands["notes"].trigger()
+    dialog = user.dialog(NotesDialog)
+    QTest.keyClicks(dialog.notes, r"Why does $\Delta w$ shrink?")
+    QTest.keyClicks(dialog.new_label, "Seven quick steps")
+    user.click(dialog.accept_button)
+    user.project.save(tmp_path / "exercise.annsim")
+
+    student = start_annsim(load(tmp_path / "exercise.annsim").train("trainlm", epochs=2))
+    student.click(student.window.lesson_panel.buttons[0])
+    student.settle()
+    assert (student.project.stage.rule.lr, student.project.epoch) == (0.3, 7)
+    assert "Why does" in student.window.lesson_panel.findChild(Prose).toPlainText()
+
+
+def test_notes_are_never_markup_and_fetch_no_picture(start_annsim, tmp_path):
+    QImage(900, 900, QImage.Format.Format_Mono).save(str(path := tmp_path / "large.png"))
+    notes = f'<b>bold</b> <img src="{path}"> ![a]({path.as_uri()}) $5 and $6, $\\frac{{$'
+    user = start_annsim(wavy_project().but(notes=notes))
+    user.settle()
+    prose = user.window.lesson_panel.findChild(Prose)
+    assert "<b>bold</b>" in prose.toPlainText() and "$5 and $6" in prose.toPlainText()
+    assert prose.height() < 500
+
+
+def test_f1_explains_the_setting_or_the_view_at_hand(start_annsim):
+    user = start_annsim(wavy_project("traingd"))
+    QCursor.setPos(-10, -10)
+    user.click(user.window.rule_panel.form.editors["lr"])
+    user.press("F1")
+    dialog = user.dialog(HelpDialog)
+    assert "traingd" in text_in(dialog) and "default: 0.1" in text_in(dialog.marked)
+    dialog.reject()
+    dock = user.window.view_area.docks["error"]
+    dock.more.setFocus()
+    user.press("F1")
+    assert dock.view.help in text_in(user.dialog(HelpDialog))

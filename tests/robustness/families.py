@@ -1,0 +1,93 @@
+"""A small trained project of each family, on generated data."""
+
+from functools import cache
+from unittest import mock
+
+import numpy as np
+
+import annsim
+from annsim.data.examples.generators import RandomPatterns
+from annsim.data.table import Column, Table
+from annsim.project.edits import setup
+from annsim.project.lessons import catalogue
+from annsim.project.project import Project, Sticky
+from annsim.project.runs import past_runs
+from annsim.project.runs.trainer import Trainer
+from annsim.project.templates.registry import TEMPLATES
+from annsim.studies.fitting import candidates
+
+MOST_ROWS = 60
+# Before it is stable, and after it has found a tour.
+EPOCHS = {"art1": 1, "salesman-annealing": 150}
+
+
+def from_template(name):
+    template = TEMPLATES[name]
+    data = RandomPatterns(count=2, side=5).generate() if name == "hopfield" else template.example()
+    if data.table.n_rows > MOST_ROWS:
+        rows = slice(0, None, 1 if data.is_sequence else data.table.n_rows // MOST_ROWS)
+        columns = [each.but(values=each.values[rows][:MOST_ROWS]) for each in data.table.columns]
+        data = data.with_table(data.table.with_columns(columns))
+    return template.build(Project(), data, None).train(epochs=EPOCHS.get(name, 3))
+
+
+def mixed_table():
+    """Numbers with a gap, and categories."""
+    random = np.random.default_rng(0)
+    x, kind = random.uniform(0, 5, MOST_ROWS).round(2), np.arange(MOST_ROWS) % 3
+    y = (np.sin(x) + kind + random.normal(0, 0.3, MOST_ROWS)).round(3)
+    x[7] = np.nan
+    kinds = Column(name="kind", kind="category", labels=("soft", "hard", "混合"), values=kind)
+    return Table(
+        columns=(Column(name="温度", values=x), kinds, Column(name="y", role="target", values=y))
+    )
+
+
+def feedforward():
+    first = annsim.fit(mixed_table(), "y", hidden=3, rule="traingdx", epochs=4)
+    second = setup.reset(first).train("trainlm", epochs=3).train(epochs=5, max_fail=9)
+    return past_runs.keep(second, first, ())
+
+
+def automatic():
+    with mock.patch.object(candidates.Task, "budget", 1e8):  # or it can afford a large committee
+        project = annsim.fit(mixed_table(), "y")
+    project = project.but(run=project.run.but(trail=project.run.trail.within(2**12)))
+    for kind, options in ("crossval", {"folds": 2}), ("importance", {"networks": 1}):
+        project = annsim.with_study(project, annsim.study(project, kind, **options))
+    return project
+
+
+def lesson():
+    notes = {"notes": "Why does $E$ fall? 为什么？", "views": ("error", "weights")}
+    sticky = Sticky(text="Look here", position=(10, -40))
+    return catalogue.open_lesson("bp-by-hand").train(epochs=2).but(stickies=(sticky,), **notes)
+
+
+def paused():
+    """Inside an epoch, with a momentum and a shuffled order to remember."""
+    project = annsim.fit(mixed_table(), "kind", hidden=3, rule="adam", epochs=2, batch_size=8)
+    trainer = Trainer(setup.with_settings(project, {"epochs": 50}))
+    trainer.advance(2)
+    return trainer.snapshot()
+
+
+BUILDERS = {each.__name__: each for each in (feedforward, automatic, lesson, paused)}
+TEMPLATE_OF = {
+    "single_layer": "perceptron",
+    "radial": "rbf_kmeans",
+    "lagged": "lagged_bp",
+    "recurrent": "drnn",
+    "memory": "hopfield",
+    "salesman": "salesman-annealing",
+    "boltzmann": "boltzmann",
+    "map": "sofm",
+    "art": "art1",
+}
+FAMILIES = [*BUILDERS, *TEMPLATE_OF]
+
+
+@cache
+def project_of(name):
+    """`name` is a family's or a template's."""
+    return BUILDERS[name]() if name in BUILDERS else from_template(TEMPLATE_OF.get(name, name))

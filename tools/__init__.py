@@ -1,0 +1,1 @@
+"""Programs for developers, which write the generated pages, pictures and translations."""

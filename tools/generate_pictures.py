@@ -1,0 +1,136 @@
+"""Draws the lessons' thumbnails, the README's animation and the manual's screenshots.
+
+Run it with `./dev pictures`, or name some of them: a lesson's id, `animation` or `tour`.
+"""
+
+import sys
+import tempfile
+from pathlib import Path
+from unittest.mock import patch
+
+from PySide6.QtCore import QSettings, QSize, Qt
+from PySide6.QtGui import QCursor
+
+import annsim
+from annsim.data.examples.samples import SAMPLES
+from annsim.gui.actions.figures import network_figure
+from annsim.gui.dialogs.studies.study import StudyDialog, open_study
+from annsim.gui.plots.figure import as_image, figure_of_view
+from annsim.gui.plots.legend import Key
+from annsim.gui.plots.vector_paint import _Engine
+from annsim.gui.window.main_window import MainWindow
+from annsim.project.lessons import catalogue
+from annsim.project.project import Project
+from annsim.project.templates.registry import TEMPLATES
+from annsim.project.values.study_specs import Importance, Spec
+from tests.benchmarks.bench_window import start_application, wait
+from tests.lessons.student import Student
+from tools.generate_animation import record
+
+THUMBNAIL, DRAWN_AT = QSize(440, 228), QSize(480, 249)
+PICTURES = Path(__file__).parents[1] / "docs/pictures"
+CANVAS = "canvas"
+
+# Where the first button and the last view on show are not the most telling: which to take.
+POSES = {
+    "bam": (0, "recall"),
+    "boltzmann-machine": (1, "probabilities"),
+    "bp-by-hand": (0, CANVAS),
+    "bp-depth": (1, CANVAS),
+    "bp-encoder": (0, CANVAS),
+    "bp-learning-rate": (2, "error"),
+    "bp-own-rates": (3, "error"),
+    "bp-robust-error": (1, "curve"),
+    "delta-rule": (2, "curve"),
+    "elman-memory": (0, CANVAS),
+    "ga-bp": (0, "fitness"),
+    "history": (1, "regions"),
+    "hopfield-continuous": (0, "landscape"),
+    "hopfield-damage": (0, "recall"),
+    "hopfield-memory": (0, "recall"),
+    "logic-gates": (0, "regions"),
+    "neuron": (3, CANVAS),
+    "perceptron-xor": (1, "regions"),
+    "rbf-hybrid": (2, "centres"),
+    "second-order": (0, "error"),
+}
+
+
+def settle(window):
+    for _ in range(3):
+        wait(0.1)
+        while window.document.background.pending or window.document.is_training:
+            wait(0.05)
+
+
+def show(window, project):
+    window.document.open(project)
+    settle(window)
+
+
+def draw_thumbnail(window, lesson_id):
+    button, name = POSES.get(lesson_id, (0, None))
+    student = Student(catalogue.open_lesson(lesson_id))
+    is_study = isinstance(student.project.lesson.experiments[button].then, Spec)
+    project = student.project.train() if is_study else student.press(button)
+    show(window, project if name in (None, CANVAS) else project.but(views=(name,)))
+    shown = [dock for dock in window.view_area.docks.values() if dock.isVisible()]
+    view = window.stand_in.view or max(shown, key=lambda dock: dock.x()).view
+    figure = network_figure(window) if name == CANVAS else figure_of_view(view)
+    # No words, and so no key, as one picture serves every language.
+    keys = [key for key in view.findChildren(Key) if key.isVisible()]
+    for key in keys:
+        key.hide()
+    with patch.object(_Engine, "drawTextItem", lambda *_: None):
+        image = as_image(figure, DRAWN_AT, DRAWN_AT * 2)
+    for key in keys:
+        key.show()
+    image = image.scaled(THUMBNAIL, mode=Qt.TransformationMode.SmoothTransformation)
+    image.save(str(catalogue.folder() / "thumbnails" / f"{lesson_id}.png"), quality=0)
+
+
+def take(widget, name):
+    widget.grab().save(str(PICTURES / f"{name}.png"), quality=0)
+
+
+def take_tour(window):
+    show(window, Project())
+    window.show_start_page()
+    settle(window)
+    take(window, "start")
+    show(window, catalogue.open_lesson("bp-curve").train())
+    take(window, "lesson")
+    show(window, TEMPLATES["deep"].apply(Project()).train())
+    take(window, "window")
+    penguins = SAMPLES["penguins"].load().table
+    show(window, annsim.fit(penguins.without_targets(), "body_mass_g"))
+    take(window, "fit")
+    open_study(window, Importance())
+    settle(window)
+    take(dialog := window.findChild(StudyDialog), "study")
+    dialog.reject()
+    window.use_language("zh_CN")
+    show(window, catalogue.open_lesson("hopfield-memory").train())
+    take(window, "chinese")
+
+
+def main(wanted):
+    start_application()
+    QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, tempfile.mkdtemp())
+    window = MainWindow()
+    window.resize(1366, 768)
+    window.show()
+    QCursor.setPos(1599, 959)  # out of the window, where it lights nothing up
+    for lesson_id in wanted or catalogue.lessons():
+        if lesson_id not in ("tour", "animation"):
+            draw_thumbnail(window, lesson_id)
+    if "animation" in wanted or not wanted:
+        record(window, PICTURES / "annsim.webp")
+        window.resize(1366, 768)
+    if "tour" in wanted or not wanted:
+        take_tour(window)
+    window.close_without_asking()
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])
