@@ -1,5 +1,6 @@
 import json
 import os
+from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -23,10 +24,13 @@ def shared_data():
 
 @pytest.fixture(scope="session")
 def course():
-    path = SHARED / "course-examples.json"
-    if not path.is_file():
-        pytest.skip("the course's reference numbers are not here")
-    return json.loads(path.read_text(encoding="utf-8"))
+    """The course's worked examples, with their reference numbers.
+
+    Samples are columns, and epoch k is the state after k updates. The errors and weights of the BP
+    runs come from 60-digit arithmetic, and the perceptron's from exact fractions. A block named
+    "indicative" comes from one float64 implementation only.
+    """
+    return json.loads((Path(__file__).parent / "course_examples.json").read_text(encoding="utf-8"))
 
 
 @pytest.fixture

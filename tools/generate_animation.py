@@ -91,7 +91,7 @@ def record(window, path):
     user.click(canvas, QPoint(4, 4))  # which leaves nothing selected
     recorder.rest(0.4)
 
-    train = window.transport.train
+    train = window.toolbar.train
     recorder.glide(train.mapTo(window, train.rect().bottomRight() - QPoint(16, 12)), 10)
     user.click(train)
     recorder.watch(lambda: window.document.is_training)

@@ -15,9 +15,10 @@ import annsim
 from annsim.data.examples.samples import SAMPLES
 from annsim.gui.actions.figures import network_figure
 from annsim.gui.dialogs.studies.study import StudyDialog, open_study
-from annsim.gui.plots.figure import as_image, figure_of_view
-from annsim.gui.plots.legend import Key
+from annsim.gui.plots.figure import as_image
+from annsim.gui.plots.legend import Legend
 from annsim.gui.plots.vector_paint import _Engine
+from annsim.gui.views.view_figure import figure_of_view
 from annsim.gui.window.main_window import MainWindow
 from annsim.project.lessons import catalogue
 from annsim.project.project import Project
@@ -75,10 +76,10 @@ def draw_thumbnail(window, lesson_id):
     project = student.project.train() if is_study else student.press(button)
     show(window, project if name in (None, CANVAS) else project.but(views=(name,)))
     shown = [dock for dock in window.view_area.docks.values() if dock.isVisible()]
-    view = window.stand_in.view or max(shown, key=lambda dock: dock.x()).view
+    view = window.canvas_cover.view or max(shown, key=lambda dock: dock.x()).view
     figure = network_figure(window) if name == CANVAS else figure_of_view(view)
     # No words, and so no key, as one picture serves every language.
-    keys = [key for key in view.findChildren(Key) if key.isVisible()]
+    keys = [key for key in view.findChildren(Legend) if key.isVisible()]
     for key in keys:
         key.hide()
     with patch.object(_Engine, "drawTextItem", lambda *_: None):

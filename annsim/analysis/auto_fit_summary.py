@@ -9,7 +9,7 @@ from annsim.data.coding import NumberCoding
 from annsim.data.dataset import Dataset, Subset
 from annsim.i18n import _, ngettext, paragraph_of
 from annsim.project.project import Project
-from annsim.project.values.auto_fit import Candidate, Choice, Trial
+from annsim.project.values.auto_fit import AutoFitResult, Candidate, CandidateScore
 
 USELESS = 0.95  # of the error of guessing
 USUAL_SIZE = 32  # hidden neurons
@@ -32,7 +32,7 @@ def set_up_fingerprint(project: Project) -> str:
     return hashlib.sha256(json.dumps(parts).encode()).hexdigest()
 
 
-def standing_choice(project: Project) -> Choice | None:
+def current_auto_fit(project: Project) -> AutoFitResult | None:
     """The automatic fit's choice, unless the user has since made another."""
     choice = project.choice
     return choice if choice and choice.fingerprint == set_up_fingerprint(project) else None
@@ -55,7 +55,7 @@ def has_long_tail(data: Dataset) -> bool:
     )
 
 
-def may_run_on(data: Dataset) -> bool:
+def may_extrapolate(data: Dataset) -> bool:
     """Whether a new row may lie far beyond the others, along a long tail of the target.
 
     It will not if every input fills a set range, as in planned experiments. Evenly spread values
@@ -86,14 +86,14 @@ def training_title(candidate: Candidate) -> str:
     return _("least squares") if candidate.rule == "newlind" else _("trainbr, its own penalty")
 
 
-def best_of(trials: tuple[Trial, ...], *, linear: bool) -> Trial | None:
+def best_of(trials: tuple[CandidateScore, ...], *, linear: bool) -> CandidateScore | None:
     scored = [t for t in trials if t.error is not None and (t.candidate.hidden == 0) == linear]
     return min(scored, key=lambda trial: trial.error or 0.0, default=None)
 
 
 def account(project: Project) -> list[str]:
     """Sentences on what was chosen and how. None unless the automatic fit made this model."""
-    choice = standing_choice(project)
+    choice = current_auto_fit(project)
     if choice is None or project.data is None:
         return []
     sentences = [_what(choice.winner.candidate, project), _how(choice, project.data)]
@@ -115,7 +115,7 @@ def account(project: Project) -> list[str]:
     if choice.winner.candidate.penalty:
         sentence = _("Among the rule's settings, the penalty is decay = {decay:g}.")
         sentences.append(sentence.format(decay=project.stage.settings()["decay"]))
-    if may_run_on(project.data):
+    if may_extrapolate(project.data):
         sentence = _(
             "As the target has a long tail, poslin networks also had a direct link from the inputs "
             "to the output, and a tansig network, which levels off, had to do {margin:.0%} better."
@@ -158,7 +158,7 @@ def _what(chosen: Candidate, project: Project) -> str:
     return sentence.format(members=project.stage.rule.n_members, **chosen.fields())
 
 
-def _how(choice: Choice, data: Dataset) -> str:
+def _how(choice: AutoFitResult, data: Dataset) -> str:
     if not choice.n_folds:
         sentence = _("No row could be held out, so {count} models were compared on all of them.")
     elif data.is_sequence:
@@ -180,7 +180,7 @@ def _how(choice: Choice, data: Dataset) -> str:
     )
 
 
-def _why(choice: Choice, data: Dataset) -> str:
+def _why(choice: AutoFitResult, data: Dataset) -> str:
     line, network = (best_of(choice.trials, linear=linear) for linear in (True, False))
     if line is None or network is None or not choice.n_folds:
         return ""
@@ -198,7 +198,7 @@ def _why(choice: Choice, data: Dataset) -> str:
 
 
 def choice_as_json(project: Project) -> dict[str, Any] | None:
-    if (choice := standing_choice(project)) is None:
+    if (choice := current_auto_fit(project)) is None:
         return None
     trials = [trial.candidate.fields() | {"error": trial.error} for trial in choice.trials]
     chosen = trials[choice.chosen] | {"members": project.stage.rule.n_members}

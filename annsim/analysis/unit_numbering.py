@@ -15,7 +15,7 @@ BIAS, WIDTH, RHO, ALPHA = -1, -2, -3, -4  # stand in for the source of a number 
 SYMBOLS = {BIAS: "b", WIDTH: "σ", RHO: "ρ", ALPHA: "α"}
 
 
-class Entry(NamedTuple):
+class WeightRef(NamedTuple):
     """One number of w."""
 
     place: int  # in w
@@ -49,7 +49,7 @@ class Units:
             return SYMBOLS[unit]
         return self._input_names[unit] if unit < self.network.n_inputs else self.neuron(unit).title
 
-    def entries_of(self, unit: int) -> list[Entry]:
+    def entries_of(self, unit: int) -> list[WeightRef]:
         """The weights that enter a unit, except those that are cut; then its bias or widths."""
         neuron, entries = self.neuron(unit), []
         for link in self.network.links_into(neuron.layer):
@@ -57,17 +57,19 @@ class Units:
             width = block.shape[1]
             joined = range(width) if link.mask is None else np.flatnonzero(link.mask[neuron.unit])
             start = block.start + neuron.unit * width
-            entries += [Entry(start + int(j), first + int(j), unit, link.delay > 0) for j in joined]
+            entries += [
+                WeightRef(start + int(j), first + int(j), unit, link.delay > 0) for j in joined
+            ]
         if biases := self._layout.biases.get(neuron.layer):
-            entries.append(Entry(biases.start + neuron.unit, BIAS, unit))
+            entries.append(WeightRef(biases.start + neuron.unit, BIAS, unit))
         if widths := self._layout.widths.get(neuron.layer):
             start = widths.start + neuron.unit * widths.shape[1]
             is_choice = self.network.layer(neuron.layer).is_choice
             sources = [RHO, ALPHA] if is_choice else [WIDTH] * widths.shape[1]
-            entries += [Entry(start + j, source, unit) for j, source in enumerate(sources)]
+            entries += [WeightRef(start + j, source, unit) for j, source in enumerate(sources)]
         return entries
 
-    def part(self, entry: Entry) -> Number | Neuron:
+    def part(self, entry: WeightRef) -> Number | Neuron:
         """What stands for an entry on the canvas."""
         target = self.neuron(entry.target)
         if entry.source >= 0:

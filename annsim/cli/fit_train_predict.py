@@ -251,8 +251,8 @@ def _report(project: "Project", as_json: bool) -> None:
     print(_("{title}. {caption}").format(title=listing(described), caption=verdict(project)))
     if finding is not None:
         print(finding.sentence)
-        if finding.cure is not None:
-            print(_("Try this: {cure}.").format(cure=finding.cure.label))
+        if finding.fix is not None:
+            print(_("Try this: {fix}.").format(fix=finding.fix.label))
     line = _("Training {measure}, in scaled units: {error:.6g}")
     line = _("Final {measure}: {error:.6g}") if rule.is_clocked else line
     print(line.format(measure=rule.measure_title, error=project.run.error))

@@ -25,9 +25,9 @@ def inspect(
         A text file, a workbook or a .mat file.
     """
     from annsim.data.readers.read import read
-    from annsim.data.readers.source import Source
+    from annsim.data.readers.source import DataFile
 
-    source = Source.open(data)
+    source = DataFile.open(data)
     found = read(source, reading.reading())
     table = found.table
     notes = [*table.notes, *table.gaps()]

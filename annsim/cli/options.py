@@ -12,7 +12,7 @@ from annsim.files import refuse_overwriting
 from annsim.i18n import _
 
 if TYPE_CHECKING:
-    from annsim.data.readers.read import Reading
+    from annsim.data.readers.read import ReadOptions
 
 AsJson = Annotated[bool, Parameter(name="--json", negative="", help="Print one JSON object.")]
 Output = Annotated[Path | None, Parameter(name=["--output", "-o"])]
@@ -52,10 +52,10 @@ class ReadingOptions:
     categories: Annotated[tuple[str, ...], Parameter(name="--category", negative="")] = ()
     "A column to read as categories, although it holds numbers. May be repeated."
 
-    def reading(self) -> "Reading":
-        from annsim.data.readers.read import Reading
+    def reading(self) -> "ReadOptions":
+        from annsim.data.readers.read import ReadOptions
 
-        return Reading(**asdict(self))
+        return ReadOptions(**asdict(self))
 
 
 AS_GUESSED = ReadingOptions()

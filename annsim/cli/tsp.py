@@ -17,7 +17,7 @@ from annsim.cli.printing import print_json, say, say_saved
 from annsim.i18n import _
 
 if TYPE_CHECKING:
-    from annsim.analysis.families.salesman import Search
+    from annsim.analysis.families.salesman import TourSearch
 
 NO_TOUR = 1
 
@@ -85,7 +85,7 @@ def tsp(
     return INTERRUPTED if not project.run.is_finished else NO_TOUR if best is None else 0
 
 
-def tour_as_json(search: "Search") -> dict[str, Any]:
+def tour_as_json(search: "TourSearch") -> dict[str, Any]:
     found = {
         "tour": search.best and search.best.cities,
         "length": search.best and search.best.length,
@@ -93,7 +93,7 @@ def tour_as_json(search: "Search") -> dict[str, Any]:
     return found | {"runs": search.lengths.size, "valid_runs": search.valid_runs}
 
 
-def print_tour(search: "Search", distance: str | None) -> None:
+def print_tour(search: "TourSearch", distance: str | None) -> None:
     if (best := search.best) is not None:
         print(_("Tour: {cities}").format(cities=" ".join(map(str, best.cities))))
         on_earth = distance == "sphere"

@@ -15,7 +15,7 @@ from annsim.data.patterns import unsplit
 from annsim.data.readers import tsplib
 from annsim.data.readers.delimited_text import decode
 from annsim.data.readers.read import read
-from annsim.data.readers.source import TEXT_SUFFIXES, Reading, Source
+from annsim.data.readers.source import TEXT_SUFFIXES, DataFile, ReadOptions
 from annsim.data.table import Column, Table, plain
 from annsim.errors import InputError
 from annsim.files import read_bytes
@@ -29,7 +29,7 @@ _LATITUDE, _LONGITUDE = "(lat|latitude|纬度)", "(lon|lng|long|longitude|经度
 _X, _Y, _Z = "(x|横)", "(y|纵)", "z"
 
 
-def read_cities(path: Path, reading: Reading, ignore: Sequence[str] = ()) -> Table:
+def read_cities(path: Path, reading: ReadOptions, ignore: Sequence[str] = ()) -> Table:
     """Read a TSPLIB file, or any table of coordinates or of distances."""
     raw, suffix = read_bytes(path), path.suffix.lower()
     if suffix in (tsplib.SUFFIX, ".atsp", *TEXT_SUFFIXES):
@@ -39,7 +39,7 @@ def read_cities(path: Path, reading: Reading, ignore: Sequence[str] = ()) -> Tab
         ):
             return tsplib.read_tsplib(text, path.stem)
     table = _with_places_marked(
-        read(Source(path.name, raw), reading).table.with_roles(ignore=ignore)
+        read(DataFile(path.name, raw), reading).table.with_roles(ignore=ignore)
     )
     if table.distance == "euclidean" and len(table.inputs) > 2 and not _named(table, _X, _Y):
         message = _(

@@ -22,7 +22,7 @@ from annsim.data.readers.cell_columns import Body
 from annsim.data.readers.column_names import distinct_names
 from annsim.data.readers.delimited_text import guess_separator, split_text
 from annsim.data.readers.matlab.script import is_matlab_text
-from annsim.data.readers.source import Reading, Source
+from annsim.data.readers.source import DataFile, ReadOptions
 from annsim.data.table import Column, Table, check_cell_count, number_text, plain
 from annsim.errors import InputError
 from annsim.i18n import _
@@ -33,7 +33,7 @@ Block = Mapping[int, Sequence[Cell]]  # by a column's place, the cells from some
 def pasted_block(text: str, names: Sequence[str], left: int) -> Block:
     """Cells go to the columns that their first row names, or else from `left` rightwards."""
     if is_matlab_text(text):
-        matrix, _used = Source("", text).cells(Reading())
+        matrix, _used = DataFile("", text).cells(ReadOptions())
         return {left + offset: list(cells) for offset, cells in enumerate(matrix.columns)}
     lines = text.splitlines()
     # A spreadsheet's cells come with tabs, or as one column, in which a comma parts nothing.

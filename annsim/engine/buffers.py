@@ -9,12 +9,12 @@ from annsim.engine.passes.activate import activate, through_derivative
 from annsim.engine.passes.error import Measure, compare
 from annsim.engine.passes.forward_backward import backward, forward
 from annsim.engine.passes.plan import TILE, Plan, Samples, as_kernel_array, first_units, make_plan
-from annsim.network.activations import Form
+from annsim.network.activations import ActivationForm
 from annsim.network.model import Layer, Network
 
 
 @dataclass(frozen=True)
-class Flow:
+class PassBuffers:
     """Each array has a row for each unit that was asked for, and a column for each sample."""
 
     n: np.ndarray
@@ -32,7 +32,7 @@ def flow(
     measure: int = Measure.mse,
     units: np.ndarray | None = None,
     past: np.ndarray | None = None,
-) -> Flow:
+) -> PassBuffers:
     """Pass some rows forward, and back too if they have targets. Units count from the inputs.
 
     For delayed links, `past` has every unit's output at the time step before each row. δ is then
@@ -65,7 +65,7 @@ def flow(
     e[~np.isin(units, plan.output_units)] = np.nan
     is_input = units < plan.n_inputs
     n[is_input] = slope[is_input] = delta[is_input] = np.nan
-    return Flow(n, a, slope, e, delta)
+    return PassBuffers(n, a, slope, e, delta)
 
 
 def _slopes(plan: Plan, n: np.ndarray, a: np.ndarray) -> np.ndarray:
@@ -80,7 +80,11 @@ def own_curve(network: Network, layer: Layer, across: np.ndarray, rivals: np.nda
     """A unit's output for each net input in `across`, while its rivals keep theirs."""
     records = make_plan(network).layers
     (record,) = records[records["unit"] == first_units(network)[layer.name]]
-    rivals = rivals if layer.function.form in (Form.WINNER, Form.SOFTMAX) else rivals[:0]
+    rivals = (
+        rivals
+        if layer.function.form in (ActivationForm.WINNER, ActivationForm.SOFTMAX)
+        else rivals[:0]
+    )
     n = np.vstack([across, np.repeat(rivals[:, None], across.size, axis=1)])
     a = np.empty_like(n)
     activate(record, n.ravel(), a.ravel(), across.size)

@@ -10,7 +10,7 @@ from PySide6.QtCore import QSize, QTimer
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
-from annsim.gui.dialogs.unexpected_error import Mishaps
+from annsim.gui.dialogs.unexpected_error import UnexpectedErrors
 from annsim.gui.files.autosave import Autosave
 from annsim.gui.state.document import Document
 from annsim.gui.system import theme
@@ -56,7 +56,7 @@ def get_ready(document: Document) -> None:
 
     background.compiler.compile_ahead([PLAINEST_RULE, rule.name, *RULES_USED, SEQUENCE, *RULES])
     compile_the_recipe_first()
-    document.set_up_changed.connect(compile_the_recipe_first)
+    document.setup_changed.connect(compile_the_recipe_first)
     background.picture(background, partial(load_ahead, rule.name), lambda _none: None)
     background.typeset(background, partial(typeset, rule.formula, "black", 16), lambda _svg: None)
 
@@ -64,7 +64,7 @@ def get_ready(document: Document) -> None:
 def run(file: Path | None) -> int:
     application = start()
     window = MainWindow()
-    Mishaps(window)
+    UnexpectedErrors(window)
     heap.give_back_when_quiet(window.document)
     autosave = Autosave(window, window.document, window.files)
     if file is None:

@@ -11,17 +11,18 @@ from pathlib import Path
 from PySide6.QtCore import QEventLoop, QPoint, QRectF, QSize, Qt
 from PySide6.QtWidgets import QApplication, QWidget
 
-from annsim.export.report.figures import PICTURES_FILE, PROJECT_FILE, Picture
+from annsim.export.report.figures import PICTURES_FILE, PROJECT_FILE, ReportFigure
 from annsim.gui.application import configure
 from annsim.gui.canvas.canvas import Canvas
 from annsim.gui.canvas.network_figure import NetworkFigure
 from annsim.gui.plots.chart import figure_of_chart
-from annsim.gui.plots.figure import Figure, FigureFormat, figure_of_view, render_figure
+from annsim.gui.plots.figure import Figure, FigureFormat, render_figure
 from annsim.gui.state.document import Document
 from annsim.gui.system import theme
 from annsim.gui.system.language import speak
 from annsim.gui.views.base import View, all_views
 from annsim.gui.views.target_choice import TargetChoice
+from annsim.gui.views.view_figure import figure_of_view
 from annsim.gui.widgets.basic import column
 from annsim.gui.widgets.controls import Switch
 from annsim.i18n import _
@@ -51,10 +52,10 @@ def draw_figures(folder: Path, language: str) -> None:
     (folder / PICTURES_FILE).write_text(json.dumps(drawn), encoding="ascii")
 
 
-def _pictures(document: Document) -> Iterator[Picture]:
+def _pictures(document: Document) -> Iterator[ReportFigure]:
     project = document.project
     if project.network.layers:
-        yield Picture(_("Network"), _source(_network(document), WHOLE_PAGE), is_wide=True)
+        yield ReportFigure(_("Network"), _source(_network(document), WHOLE_PAGE), is_wide=True)
     for kind in all_views():
         if kind.is_reported(project):
             yield from _of_view(kind(document))
@@ -63,7 +64,7 @@ def _pictures(document: Document) -> Iterator[Picture]:
             # Under the figure there is room for all of its caption.
             title = _("{title}. {caption}").format(**vars(chart)) if chart.caption else chart.title
             figure = figure_of_chart(chart.but(caption=""))
-            yield Picture(title, _source(figure, HALF_PAGE), study=place)
+            yield ReportFigure(title, _source(figure, HALF_PAGE), study=place)
 
 
 def _chief_charts(project: Project, study: Study) -> tuple[Chart, ...]:
@@ -103,9 +104,9 @@ def _network(document: Document) -> Figure:
     )
 
 
-def _of_view(view: View) -> Iterator[Picture]:
+def _of_view(view: View) -> Iterator[ReportFigure]:
     """One for each page of each target, if the view shows them one at a time."""
-    is_wide = view.is_wide or view.stands_in
+    is_wide = view.is_wide or view.replaces_canvas
     holder, size = _unseen(view), WHOLE_PAGE if is_wide else HALF_PAGE
     _wait_for_pictures(view.document)
     for target in _each_target(view):
@@ -114,7 +115,7 @@ def _of_view(view: View) -> Iterator[Picture]:
             _wait_for_pictures(view.document)
             if view.drawn is not None:
                 title = " · ".join(filter(None, [_(view.title), page, target]))
-                yield Picture(title, _source(figure_of_view(view), size), is_wide)
+                yield ReportFigure(title, _source(figure_of_view(view), size), is_wide)
     holder.hide()
 
 

@@ -8,10 +8,11 @@ from PySide6.QtGui import QFontMetrics, QImage
 from PySide6.QtTest import QTest
 
 from annsim.gui.application import start
-from annsim.gui.plots.figure import FigureFormat, figure_of_view, render_figure
+from annsim.gui.plots.figure import FigureFormat, render_figure
 from annsim.gui.state.training_thread import FULL_SPEED
 from annsim.gui.system import theme
 from annsim.gui.system.language import speak
+from annsim.gui.views.view_figure import figure_of_view
 from annsim.gui.window.main_window import MainWindow
 from annsim.i18n import _, language
 from annsim.project.file import load

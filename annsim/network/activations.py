@@ -15,7 +15,7 @@ Constants = tuple[float, float, float]
 NARROWEST = 1e-3  # the least width that a distance layer's response can have
 
 
-class Form(IntEnum):
+class ActivationForm(IntEnum):
     LINE = 0  # (k, c): k·n + c
     CLIPPED_LINE = 1  # (k, low, high): k·n, kept within [low, high]
     STEP = 2  # (θ, off, on): on if n ≥ θ, else off
@@ -39,13 +39,13 @@ class Activation:
     name: str
     title: str
     formula: str
-    form: Form
+    form: ActivationForm
     constants: Callable[..., Constants] = lambda: (0.0, 0.0, 0.0)
     parameters: Mapping[str, Parameter] = field(default_factory=dict)
 
     @property
     def has_derivative(self) -> bool:
-        return self.form not in (Form.STEP, Form.WINNER)
+        return self.form not in (ActivationForm.STEP, ActivationForm.WINNER)
 
     def constants_for(self, given: Mapping[str, float]) -> Constants:
         defaults = {name: parameter.default for name, parameter in self.parameters.items()}
@@ -54,15 +54,15 @@ class Activation:
     def output_range(self, given: Mapping[str, float]) -> tuple[float, float]:
         first, second, third = self.constants_for(given)
         match self.form:
-            case Form.LINE:
+            case ActivationForm.LINE:
                 return -math.inf, math.inf
-            case Form.CLIPPED_LINE | Form.STEP:
+            case ActivationForm.CLIPPED_LINE | ActivationForm.STEP:
                 return second, third
-            case Form.SIGMOID:
+            case ActivationForm.SIGMOID:
                 return first, first + second
-            case Form.TANH:
+            case ActivationForm.TANH:
                 return -1.0, 1.0
-            case Form.EXPONENTIAL:
+            case ActivationForm.EXPONENTIAL:
                 return 0.0, math.inf
         return 0.0, 1.0
 
@@ -70,58 +70,76 @@ class Activation:
         """The net inputs over which the output still changes; None if there is no such band."""
         first, second, third = self.constants_for(given)
         match self.form:
-            case Form.TANH | Form.GAUSSIAN:
+            case ActivationForm.TANH | ActivationForm.GAUSSIAN:
                 return -2.0, 2.0
-            case Form.SIGMOID:
+            case ActivationForm.SIGMOID:
                 return -4 / third, 4 / third
-            case Form.CLIPPED_LINE if math.isfinite(third):
+            case ActivationForm.CLIPPED_LINE if math.isfinite(third):
                 return second / first, third / first
         return None
 
 
 _DECLARED = (
-    Activation("tansig", N_("Hyperbolic tangent"), r"a = \tanh n", Form.TANH),
+    Activation("tansig", N_("Hyperbolic tangent"), r"a = \tanh n", ActivationForm.TANH),
     Activation(
-        "logsig", N_("Logistic"), r"a = \frac{1}{1 + e^{-n}}", Form.SIGMOID, lambda: (0, 1, 1)
+        "logsig",
+        N_("Logistic"),
+        r"a = \frac{1}{1 + e^{-n}}",
+        ActivationForm.SIGMOID,
+        lambda: (0, 1, 1),
     ),
-    Activation("purelin", N_("Linear"), "a = n", Form.LINE, lambda: (1, 0, 0)),
+    Activation("purelin", N_("Linear"), "a = n", ActivationForm.LINE, lambda: (1, 0, 0)),
     Activation(
-        "poslin", N_("Rectifier"), r"a = \max(n, 0)", Form.CLIPPED_LINE, lambda: (1, 0, math.inf)
+        "poslin",
+        N_("Rectifier"),
+        r"a = \max(n, 0)",
+        ActivationForm.CLIPPED_LINE,
+        lambda: (1, 0, math.inf),
     ),
-    Activation("softmax", N_("Softmax"), r"a_i = \frac{e^{n_i}}{\sum_j e^{n_j}}", Form.SOFTMAX),
-    Activation("hardlim", N_("Step, 0 or 1"), r"a = [n \ge 0]", Form.STEP, lambda: (0, 0, 1)),
     Activation(
-        "hardlims", N_("Step, −1 or 1"), r"a = 2\,[n \ge 0] - 1", Form.STEP, lambda: (0, -1, 1)
+        "softmax", N_("Softmax"), r"a_i = \frac{e^{n_i}}{\sum_j e^{n_j}}", ActivationForm.SOFTMAX
+    ),
+    Activation(
+        "hardlim", N_("Step, 0 or 1"), r"a = [n \ge 0]", ActivationForm.STEP, lambda: (0, 0, 1)
+    ),
+    Activation(
+        "hardlims",
+        N_("Step, −1 or 1"),
+        r"a = 2\,[n \ge 0] - 1",
+        ActivationForm.STEP,
+        lambda: (0, -1, 1),
     ),
     Activation(
         "satlin",
         N_("Ramp, 0 to 1"),
         r"a = \min(\max(n, 0), 1)",
-        Form.CLIPPED_LINE,
+        ActivationForm.CLIPPED_LINE,
         lambda: (1, 0, 1),
     ),
     Activation(
         "satlins",
         N_("Ramp, −1 to 1"),
         r"a = \min(\max(n, -1), 1)",
-        Form.CLIPPED_LINE,
+        ActivationForm.CLIPPED_LINE,
         lambda: (1, -1, 1),
     ),
-    Activation("radbas", N_("Gaussian"), r"a = e^{-n^2}", Form.GAUSSIAN),
-    Activation("exp", N_("Exponential"), r"a = e^{n}", Form.EXPONENTIAL),
-    Activation("compet", N_("Winner takes all"), r"a_i = [i = \arg\max\, n]", Form.WINNER),
+    Activation("radbas", N_("Gaussian"), r"a = e^{-n^2}", ActivationForm.GAUSSIAN),
+    Activation("exp", N_("Exponential"), r"a = e^{n}", ActivationForm.EXPONENTIAL),
+    Activation(
+        "compet", N_("Winner takes all"), r"a_i = [i = \arg\max\, n]", ActivationForm.WINNER
+    ),
     Activation(
         "shifted_logsig",
         N_("Shifted logistic"),
         r"a = \frac{1}{1 + e^{-n}} - \frac{1}{2}",
-        Form.SIGMOID,
+        ActivationForm.SIGMOID,
         lambda: (-0.5, 1, 1),
     ),
     Activation(
         "linear",
         N_("General line"),
         r"a = k\,n + c",
-        Form.LINE,
+        ActivationForm.LINE,
         lambda k, c: (k, c, 0),
         {"k": Parameter(1, N_("Slope")), "c": Parameter(0, N_("Offset"))},
     ),
@@ -129,7 +147,7 @@ _DECLARED = (
         "ramp",
         N_("General ramp"),
         r"a = \min(\max(\gamma n / \theta, -\gamma), \gamma)",
-        Form.CLIPPED_LINE,
+        ActivationForm.CLIPPED_LINE,
         lambda gamma, theta: (gamma / theta, -gamma, gamma),
         {
             "gamma": Parameter(1, N_("Height"), positive=True),
@@ -140,7 +158,7 @@ _DECLARED = (
         "threshold",
         N_("General step"),
         r"a = (\beta + \gamma)\,[n > \theta] - \gamma",
-        Form.STEP,
+        ActivationForm.STEP,
         # Unlike hardlim it is off at n = θ, and n > θ is the same as n ≥ the next float up.
         lambda theta, beta, gamma: (math.nextafter(theta, math.inf), 0.0 - gamma, beta),
         {
@@ -153,7 +171,7 @@ _DECLARED = (
         "sigmoid",
         N_("General sigmoid"),
         r"f(n) = a + \frac{b}{1 + e^{-d\,n}}",
-        Form.SIGMOID,
+        ActivationForm.SIGMOID,
         lambda a, b, d: (a, b, d),
         {
             "a": Parameter(0, N_("Floor")),

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from annsim.network.activations import NARROWEST, Form
+from annsim.network.activations import NARROWEST, ActivationForm
 from annsim.network.layout import Layout
 from annsim.network.model import Layer, Link, Network
 from annsim.network.symmetry import symmetrised
@@ -81,7 +81,10 @@ def _draw(
     if layer.start == "initnw" and active is not None:
         return _nguyen_widrow(layer.size, incoming, active, random)
     bound = 0.1 if layer.start == "small" else 1.0
-    if layer.start == "initnw" and layer.function.form in (Form.SOFTMAX, Form.CLIPPED_LINE):
+    if layer.start == "initnw" and layer.function.form in (
+        ActivationForm.SOFTMAX,
+        ActivationForm.CLIPPED_LINE,
+    ):
         # These have no band to spread over, and with many inputs ±1 would start them saturated.
         bound = min(1.0, np.sqrt(6 / len(incoming)))
     return random.uniform(-bound, bound, shape), random.uniform(-bound, bound, layer.size)

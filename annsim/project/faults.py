@@ -21,7 +21,7 @@ from annsim.rules.base import Refusal
 
 
 @dataclass(frozen=True)
-class Cure:
+class Fix:
     label: str
     edit: setup.Edit
 
@@ -30,7 +30,7 @@ class Cure:
 class Fault:
     sentence: str
     layer: str | None = None
-    cure: Cure | None = None
+    fix: Fix | None = None
 
 
 def find_faults(project: Project) -> list[Fault]:
@@ -80,7 +80,7 @@ def _model_faults(project: Project) -> list[Fault]:
     if project.data is None:
         if is_ticked(project) or project.network.is_recurrent:
             sentence = _("There is no data yet; drop a file here, or watch the loop run as it is.")
-            return [Fault(sentence, cure=Cure(_("Tick the clock"), ticked))]
+            return [Fault(sentence, fix=Fix(_("Tick the clock"), ticked))]
         return [Fault(_("There is no data yet; drop a file here or generate a set."))]
     if not project.data.coding.inputs:
         return [Fault(_("No column is an input; mark at least one."))]
@@ -90,11 +90,11 @@ def _model_faults(project: Project) -> list[Fault]:
     if not needs_targets(project):
         faults = list(_input_faults(network, data))
         if faults and has_typed_input(project):  # which gives way to the drawing
-            return [replace(faults[0], cure=Cure(_("Fit the input to it"), ticked))]
+            return [replace(faults[0], fix=Fix(_("Fit the input to it"), ticked))]
         return faults
     if not data.coding.targets:
         sentence = _("No column is a target; mark the one to be predicted.")
-        return [Fault(sentence, cure=_example_cure(project.stage.rule.name))]
+        return [Fault(sentence, fix=_example_fix(project.stage.rule.name))]
     return [*_input_faults(network, data), *_output_faults(network, data)] or list(
         _softmax_faults(network, data)
     )
@@ -108,8 +108,8 @@ def _loop_faults(network: Network, data: Dataset) -> list[Fault]:
         "The delayed link into {layer} carries values from row to row, so the rows must be "
         "time steps."
     )
-    cure = Cure(_("Take them as time steps"), _in_time_order)
-    return [Fault(sentence.format(layer=loop.target), loop.target, cure)]
+    fix = Fix(_("Take them as time steps"), _in_time_order)
+    return [Fault(sentence.format(layer=loop.target), loop.target, fix)]
 
 
 def _in_time_order(project: Project) -> Project:
@@ -127,8 +127,8 @@ def _wiring_faults(network: Network, needs_inputs: bool) -> Iterator[Fault]:
         fed_by = [link for link in network.links_into(layer.name) if link.source != layer.name]
         if not layer.is_input and not fed_by and network.inputs:
             sentence = _("Nothing enters {layer}; drag from another layer's port to it.")
-            cure = Cure(_("Join from left to right"), _joined) if _gaps(network) else None
-            yield Fault(sentence.format(layer=layer.name), layer.name, cure)
+            fix = Fix(_("Join from left to right"), _joined) if _gaps(network) else None
+            yield Fault(sentence.format(layer=layer.name), layer.name, fix)
     feeding = {link.source for link in network.links}
     for layer in network.inputs:
         if layer.name not in feeding and feeding:
@@ -184,7 +184,7 @@ def _size_fault(sentence: str, layers: tuple[Layer, ...], wanted: int) -> Fault:
         return Fault(sentence, culprit.name)
     label = _("Resize to {size}").format(size=size)
     resize = partial(wiring.change_layer, name=culprit.name, size=size)
-    return Fault(sentence, culprit.name, Cure(label, resize))
+    return Fault(sentence, culprit.name, Fix(label, resize))
 
 
 def _softmax_faults(network: Network, data: Dataset) -> Iterator[Fault]:
@@ -199,13 +199,13 @@ def _softmax_faults(network: Network, data: Dataset) -> Iterator[Fault]:
     for layer in network.outputs:
         if layer.activation == "softmax" and slice(first, first + layer.size) not in class_units:
             sentence = _("A softmax output needs one target with three or more classes.")
-            cure = _layer_cure(layer.name, {"activation": "logsig" if all_classes else "purelin"})
-            yield Fault(sentence, layer.name, cure)
+            fix = _layer_fix(layer.name, {"activation": "logsig" if all_classes else "purelin"})
+            yield Fault(sentence, layer.name, fix)
         first += layer.size
 
 
-def _layer_cure(name: str, changes: dict[str, Any], label: str | None = None) -> Cure:
-    return Cure(label or _use(changes), partial(wiring.change_layer, name=name, **changes))
+def _layer_fix(name: str, changes: dict[str, Any], label: str | None = None) -> Fix:
+    return Fix(label or _use(changes), partial(wiring.change_layer, name=name, **changes))
 
 
 def _use(changes: dict[str, Any]) -> str:
@@ -230,12 +230,12 @@ def _recipe_faults(project: Project) -> Iterator[Fault]:
     n_rows = project.data.rows(Subset.training).size if project.data else 0
     for index, stage in enumerate(project.recipe):
         if refusal := stage.rule.refusal(project.network, n_rows):
-            yield Fault(refusal.sentence, refusal.layer, _cure_for(refusal, index))
+            yield Fault(refusal.sentence, refusal.layer, _fix_for(refusal, index))
         elif (data := project.data) and (
             refusal := stage.rule.objection(data.coding) or stage.rule.objection_to_rows(data)
         ):
-            cure = _cure_for(refusal, index) or _example_cure(stage.rule.name)
-            yield Fault(refusal.sentence, cure=cure)
+            fix = _fix_for(refusal, index) or _example_fix(stage.rule.name)
+            yield Fault(refusal.sentence, fix=fix)
     if not any(stage.rule.is_design for stage in project.recipe):
         yield from _vacancy_faults(project)
     if one_way := [stage.rule.name for stage in project.recipe if not stage.rule.has_states]:
@@ -247,8 +247,8 @@ def _symmetry_faults(network: Network, rule_name: str) -> Iterator[Fault]:
         if link.symmetric:
             sentence = _("The link into {layer} is symmetric, and {rule} would not keep it so.")
             release = partial(wiring.change_link, ends=link.ends, symmetric=False)
-            cure = Cure(_("Make it one-way"), release)
-            yield Fault(sentence.format(layer=link.target, rule=rule_name), link.target, cure)
+            fix = Fix(_("Make it one-way"), release)
+            yield Fault(sentence.format(layer=link.target, rule=rule_name), link.target, fix)
 
 
 def _vacancy_faults(project: Project) -> Iterator[Fault]:
@@ -257,7 +257,7 @@ def _vacancy_faults(project: Project) -> Iterator[Fault]:
         if not layout.placed(name, project.weights).any():
             sentence = _("No neuron of {layer} is placed yet, and {rule} cannot place one.")
             sentence = sentence.format(layer=name, rule=project.stage.rule.name)
-            yield Fault(sentence, name, Cure(_("Scatter them"), partial(_scattered, name=name)))
+            yield Fault(sentence, name, Fix(_("Scatter them"), partial(_scattered, name=name)))
 
 
 def _scattered(project: Project, name: str) -> Project:
@@ -265,23 +265,23 @@ def _scattered(project: Project, name: str) -> Project:
     return setup.with_seed(project, project.seed)
 
 
-def _cure_for(refusal: Refusal, index: int) -> Cure | None:
+def _fix_for(refusal: Refusal, index: int) -> Fix | None:
     if refusal.layer and refusal.layer_changes:
-        return _layer_cure(refusal.layer, refusal.layer_changes, refusal.cure)
+        return _layer_fix(refusal.layer, refusal.layer_changes, refusal.fix)
     if refusal.link:
         relink = partial(wiring.change_link, ends=refusal.link, **refusal.link_changes)
-        return Cure(refusal.cure or _use(refusal.link_changes), relink)
+        return Fix(refusal.fix or _use(refusal.link_changes), relink)
     if refusal.settings:
         change = partial(setup.with_settings, settings=refusal.settings, index=index)
-        return Cure(refusal.cure or _use(refusal.settings), change)
+        return Fix(refusal.fix or _use(refusal.settings), change)
     if refusal.other_rule:
         switch = partial(setup.with_rule, rule_name=refusal.other_rule, index=index)
-        return Cure(_use({"rule": refusal.other_rule}), switch)
+        return Fix(_use({"rule": refusal.other_rule}), switch)
     if refusal.scaling:
-        label = refusal.cure or _(SCALING_TITLES[refusal.scaling])
-        return Cure(label, partial(rescaled, scaling=refusal.scaling))
+        label = refusal.fix or _(SCALING_TITLES[refusal.scaling])
+        return Fix(label, partial(rescaled, scaling=refusal.scaling))
     if refusal.rebuild:
-        return Cure(_("Build its usual network"), partial(_rebuilt, index=index))
+        return Fix(_("Build its usual network"), partial(_rebuilt, index=index))
     return None
 
 
@@ -295,10 +295,10 @@ def _rebuilt(project: Project, index: int) -> Project:
     return template_for(name).apply(project, name)
 
 
-def _example_cure(rule_name: str) -> Cure:
+def _example_fix(rule_name: str) -> Fix:
     template = template_for(rule_name)
 
     def with_example(project: Project) -> Project:
         return template.build(project, template.example(), rule_name)
 
-    return Cure(_("Open an example instead"), with_example)
+    return Fix(_("Open an example instead"), with_example)

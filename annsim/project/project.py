@@ -1,19 +1,19 @@
 """The project: everything that a user has made, as one immutable value."""
 
-import warnings
 from os import PathLike
 from pathlib import Path
+from types import ModuleType
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 from pydantic import Field, model_validator
 
 from annsim.data.dataset import Dataset
-from annsim.i18n import N_, paragraph_of
+from annsim.i18n import N_
 from annsim.network.model import Network
-from annsim.project.values.auto_fit import Choice
+from annsim.project.values.auto_fit import AutoFitResult
 from annsim.project.values.lesson import Lesson
-from annsim.project.values.recipe import Stage, rule_names
+from annsim.project.values.recipe import Stage
 from annsim.project.values.run_state import PastRun, Position, RunState
 from annsim.project.values.study import Study
 from annsim.value import Numbers, Value
@@ -49,7 +49,7 @@ class Project(Value):
     run: RunState | None = None
     past_runs: tuple[PastRun, ...] = ()  # oldest first
     studies: tuple[Study, ...] = ()  # the latest on each subject, oldest first
-    choice: Choice | None = None  # the automatic fit's, if that made the network and recipe
+    choice: AutoFitResult | None = None  # the automatic fit's, if that made the network and recipe
     data: Dataset | None = None
 
     @model_validator(mode="after")
@@ -113,7 +113,7 @@ class Project(Value):
             return self.kept_weights, self.kept_epoch
         return self.weights, self.epoch
 
-    # The verbs for Python users. Their modules build on this one, hence the late imports.
+    # The methods for Python users. Their bodies are in `annsim/api.py`.
 
     def train(
         self, rule: str | None = None, *, on_progress: "OnProgress | None" = None, **settings: Any
@@ -123,11 +123,7 @@ class Project(Value):
         `rule` may name stages, as in "ga+trainlm". `settings` are rule and stop settings, such as
         `lr=0.05, epochs=500`; each goes to the last stage that has it, unless it is "ga.epochs".
         """
-        from annsim.project.edits import setup
-        from annsim.project.runs import trainer
-
-        project = setup.with_stages(self, rule_names(rule)) if rule else self
-        return trainer.train(setup.with_recipe_settings(project, settings), on_progress)
+        return _api().train(self, rule, settings, on_progress)
 
     def predict(self, data: Any) -> np.ndarray:
         """Raw predictions for a path, a data frame or rows of raw inputs.
@@ -135,44 +131,32 @@ class Project(Value):
         One target gives a value for each row, and several give a column each. It warns of inputs
         that are missing, unseen or outside the training range.
         """
-        from annsim.project.prediction.new_rows import predict_any
-
-        prediction = predict_any(self, data)
-        if prediction.notes:
-            warnings.warn(paragraph_of(prediction.notes[:5]), stacklevel=2)
-        return prediction.as_array()
+        return _api().predict(self, data)
 
     def forecast(self, steps: int | None = None, data: Any = None) -> np.ndarray:
         """How the sequence goes on after the last row with targets, in `data` or else its own.
 
         Later rows give the inputs that are planned. After those it warns that it holds them.
         """
-        from annsim.data.readers.read import as_table
-        from annsim.project.prediction.forecast import forecast
-
-        found = forecast(self, steps, None if data is None else as_table(data))
-        if found.notes:
-            warnings.warn(paragraph_of(found.notes[:5]), stacklevel=2)
-        return found.as_array()
+        return _api().forecast(self, steps, data)
 
     def export(self, path: str | PathLike[str]) -> None:
         """Write what the suffix names: .html, .xlsx, .txt, .tex, .py, .c, .m or .onnx.
 
         It warns if the model contains training rows.
         """
-        from annsim.export.formats import export
-
-        for sentence in export(self, Path(path)):
-            warnings.warn(sentence, stacklevel=2)
+        _api().export(self, Path(path))
 
     def save(self, path: str | PathLike[str], *, model_only: bool = False) -> None:
         """Write the project as JSON. `model_only` leaves out the data, or warns where it cannot."""
-        from annsim.project.edits.centres import rows_in_model
-        from annsim.project.file import save
+        _api().save(self, Path(path), model_only)
 
-        if model_only and (caution := rows_in_model(self)):
-            warnings.warn(caution, stacklevel=2)
-        save(self, Path(path), model_only=model_only)
+
+def _api() -> ModuleType:
+    """`annsim.api`, imported when first needed because everything in it builds on `Project`."""
+    from annsim import api
+
+    return api
 
 
 def blank_project() -> Project:

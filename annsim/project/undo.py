@@ -13,7 +13,7 @@ STEP_OVERHEAD_BYTES = 2**14
 
 
 @dataclass(frozen=True)
-class Step:
+class UndoStep:
     label: str
     project: Project  # what taking this step leads to
     size: int  # the bytes that only this step keeps alive
@@ -23,8 +23,8 @@ class UndoHistory:
     """The oldest steps are forgotten once they hold more memory than the budget."""
 
     def __init__(self, budget: int = BUDGET_BYTES) -> None:
-        self.past: list[Step] = []
-        self.future: list[Step] = []
+        self.past: list[UndoStep] = []
+        self.future: list[UndoStep] = []
         self._budget = budget
         self._gesture: object = None
 
@@ -51,7 +51,9 @@ class UndoHistory:
     def redo(self, present: Project) -> Project:
         return self._move(self.future, self.past, present)
 
-    def _move(self, source: list[Step], destination: list[Step], present: Project) -> Project:
+    def _move(
+        self, source: list[UndoStep], destination: list[UndoStep], present: Project
+    ) -> Project:
         self._gesture = None
         if not source:
             return present
@@ -60,8 +62,8 @@ class UndoHistory:
         return step.project
 
 
-def _step(label: str, kept: Project, present: Project) -> Step:
-    return Step(label, kept, STEP_OVERHEAD_BYTES + own_bytes(kept, present))
+def _step(label: str, kept: Project, present: Project) -> UndoStep:
+    return UndoStep(label, kept, STEP_OVERHEAD_BYTES + own_bytes(kept, present))
 
 
 def own_bytes(kept: object, present: object) -> int:

@@ -11,7 +11,7 @@ from annsim.data.coding import Coding, Scaling
 from annsim.data.dataset import Dataset
 from annsim.data.table import Column
 from annsim.engine.evaluate import outputs
-from annsim.engine.learning.run import Method, Run
+from annsim.engine.learning.run import RuleKernels, Run
 from annsim.engine.passes.plan import Samples, first_units
 from annsim.errors import InputError
 from annsim.i18n import N_, _, paragraph_of
@@ -103,7 +103,7 @@ class Stop(Value):
         return self.pause_every > 0 and epochs > 0 and epochs % self.pause_every == 0
 
 
-class DamagedMemory(InputError):
+class DamagedRuleState(InputError):
     """What a saved run says that its rule remembers is nothing that the rule could have kept."""
 
     def __init__(self, *_pickled: str) -> None:
@@ -132,7 +132,7 @@ class Refusal:
     other_rule: str | None = None
     scaling: Scaling | None = None  # of the data
     rebuild: bool = False  # whether the rule's own template would put it right
-    cure: str | None = None  # what to call the change, where its new values would not say
+    fix: str | None = None  # what to call the change, where its new values would not say
 
 
 class Rule(Value):
@@ -164,7 +164,7 @@ class Rule(Value):
     is_design: ClassVar[bool] = False  # it builds the model afresh, whatever weights it finds
     finds_a_start: ClassVar[bool] = False  # so a stage that follows it gives the model
     # It runs the network by dynamics of its own, and not by one forward pass for each row. It keeps
-    # the units' states in `Method.table`, and needs no input layer: see `Network.visible`.
+    # the units' states in `RuleKernels.table`, and needs no input layer: see `Network.visible`.
     has_states: ClassVar[bool] = False
     changes_weights: ClassVar[bool] = True  # otherwise it changes only the states
     cools: ClassVar[bool] = False  # so its energy is shown with its temperature, the number "T"
@@ -194,7 +194,7 @@ class Rule(Value):
     def check_new_rows(self, inputs: Sequence[Column]) -> None:
         """Raise an InputError if no answer for these cells would mean anything."""
 
-    def method(self, problem: Problem) -> Method:
+    def method(self, problem: Problem) -> RuleKernels:
         """The rule's step and memory, for a problem that it has not refused."""
         raise NotImplementedError
 

@@ -7,21 +7,21 @@ The weights of a direct link from the inputs to the outputs are averaged as c is
 
 import math
 from collections.abc import Callable, Mapping
-from functools import cache
 from typing import Any, ClassVar, Literal
 
 import numpy as np
 from pydantic import Field
 
 from annsim.engine.jit.compiler import type_of
+from annsim.engine.jit.function_pointers import compile_step
 from annsim.engine.learning.assess import assess_error
-from annsim.engine.learning.run import Assess, Method, Outcome, Run
+from annsim.engine.learning.run import Assess, Outcome, RuleKernels, Run
 from annsim.engine.maths.random_numbers import generator_of
 from annsim.engine.passes.plan import make_plan
 from annsim.i18n import N_, _, ngettext
 from annsim.network.layout import Layout
 from annsim.network.model import Network
-from annsim.rules.base import DamagedMemory, Problem, Refusal, Rule
+from annsim.rules.base import DamagedRuleState, Problem, Refusal, Rule
 from annsim.rules.gradient import GradientRule
 from annsim.rules.second_order import FAMILY
 from annsim.rules.second_order.bayesian import BayesianRegularisation
@@ -78,7 +78,7 @@ class Committee(GradientRule):
                 sentence.format(layer=hidden.name, members=self.members),
                 hidden.name,
                 layer_changes={"size": self.members},
-                cure=_("Resize to {size}").format(size=self.members),
+                fix=_("Resize to {size}").format(size=self.members),
             )
         if self.trainer == "trainbr" and (self.perf == "crossentropy" or self.decay):
             sentence = _("trainbr takes neither cross-entropy nor a weight decay.")
@@ -86,7 +86,7 @@ class Committee(GradientRule):
         largest = _part_of(network, np.arange(math.ceil(hidden.size / self.members)))
         return self.member_rule.refusal(largest, n_rows) or super().refusal(network, n_rows)
 
-    def method(self, problem: Problem) -> Method:
+    def method(self, problem: Problem) -> RuleKernels:
         shares = np.array_split(np.arange(problem.network.order[1].size), self.members)
         members = [Member(problem, units, self.member_rule, self.members) for units in shares]
 
@@ -96,7 +96,7 @@ class Committee(GradientRule):
                 # From a copy, so that a run which is picked up before its first step starts alike.
                 random = generator_of(run.progress.copy()[0]) if is_new else None
                 for member, memory in zip(members, run.table, strict=True):
-                    member.take_seat(run, memory, random)
+                    member.load_state(run, memory, random)
             if is_new:
                 _merge(members, run)
             assess_error(run)
@@ -108,7 +108,9 @@ class Committee(GradientRule):
             return Outcome.EPOCH
 
         room = max(member.room for member in members)
-        return Method(assess, step, numbers={"averaged": self.members}, table=(self.members, room))
+        return RuleKernels(
+            assess, step, numbers={"averaged": self.members}, table=(self.members, room)
+        )
 
     def remarks(self, network: Network, numbers: Mapping[str, float]) -> list[str]:
         if not (n_failed := self.members - int(numbers.get("averaged", self.members))):
@@ -181,7 +183,9 @@ class Member:
         self.room = sum(self._sizes)
         self.run: Any = None
 
-    def take_seat(self, outer: Run, memory: np.ndarray, random: np.random.Generator | None) -> None:
+    def load_state(
+        self, outer: Run, memory: np.ndarray, random: np.random.Generator | None
+    ) -> None:
         """Carry on from `memory`, or with `random` start afresh."""
         method, n_weights = self._method, self.places.size
         parts = np.split(memory, np.cumsum(self._sizes))
@@ -206,7 +210,7 @@ class Member:
         )
         self._progress = self.run.progress[0]
         if not 0 <= self._standing[0] < 2**53:
-            raise DamagedMemory
+            raise DamagedRuleState
         self._progress.steps = self._standing[0]
         self._step = _compiled_step(method, self.run)
         method.assess(self.run)
@@ -226,21 +230,9 @@ class Member:
         return True
 
 
-def _compiled_step(method: Method, run: Run) -> Callable[[], int]:
-    compiled, pointer = _step_and_assess(method.step, method.assess, type_of(run))
+def _compiled_step(method: RuleKernels, run: Run) -> Callable[[], int]:
+    compiled, pointer = compile_step(method.step, method.assess, type_of(run))
     return lambda: compiled(run, pointer)
-
-
-@cache
-def _step_and_assess(step: Any, assess: Any, run_type: Any) -> tuple[Any, Any]:
-    """The rule's step, declared as the run loop declares it, so that the cached code serves."""
-    import numba
-
-    signature = numba.types.none(run_type)
-    compiled = step.dispatcher.compile((run_type, numba.types.FunctionType(signature)))
-    # Given a dispatcher, numba would look its address up at every call, holding the GIL.
-    pointer = numba.types.CompileResultWAP(assess.dispatcher.get_compile_result(signature))
-    return compiled, pointer
 
 
 def _merge(members: list[Member], run: Run) -> None:

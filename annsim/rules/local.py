@@ -7,7 +7,7 @@ from pydantic import Field
 
 from annsim.data.coding import Coding, NumberCoding
 from annsim.engine.learning.assess import assess_error
-from annsim.engine.learning.run import Assess, Method, Step
+from annsim.engine.learning.run import Assess, RuleKernels, Step
 from annsim.i18n import N_, _
 from annsim.network.model import Layer, Network
 from annsim.network.single_layer import misfit
@@ -72,14 +72,16 @@ class LocalRule(SingleLayerRule):
         assess: Assess = assess_error,
         room: int = 0,
         **memory: Any,
-    ) -> Method:
+    ) -> RuleKernels:
         """The method for a step that calls `present_samples`.
 
         The rate after k updates is lr/(1 + slowing·k). `room` is the rule's own scratch, which
         comes last.
         """
         settings = (self.order == "trainb", self.order == "trainr", lr, slowing, *own_settings)
-        return Method(assess, step, settings, scratch=problem.network.n_weights + room, **memory)
+        return RuleKernels(
+            assess, step, settings, scratch=problem.network.n_weights + room, **memory
+        )
 
 
 class CorrectingRule(LocalRule):
@@ -94,7 +96,7 @@ class CorrectingRule(LocalRule):
 
 def bias_refusal(rule_name: str, layer: Layer) -> Refusal:
     sentence = _("{rule} has no use for a bias.").format(rule=rule_name)
-    return Refusal(sentence, layer.name, {"bias": False}, cure=_("Remove the bias"))
+    return Refusal(sentence, layer.name, {"bias": False}, fix=_("Remove the bias"))
 
 
 def training_inputs(problem: Problem) -> np.ndarray:

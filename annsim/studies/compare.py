@@ -4,7 +4,7 @@ import math
 from dataclasses import replace
 from functools import partial
 
-from annsim.analysis.auto_fit_summary import standing_choice
+from annsim.analysis.auto_fit_summary import current_auto_fit
 from annsim.analysis.diagnosis.symptoms import hidden_layers
 from annsim.data.dataset import Subset
 from annsim.errors import InputError
@@ -17,10 +17,10 @@ from annsim.project.values.recipe import Stage, recipe_name
 from annsim.project.values.study import Entry, Heading, Results
 from annsim.project.values.study_specs import METHOD_TITLES, Compare
 from annsim.studies.runner.checks import check_supervised
-from annsim.studies.runner.pool import Plan
-from annsim.studies.runner.side_by_side import Contest, fold_method, fold_trials, rules_of
+from annsim.studies.runner.pool import StudyPlan
+from annsim.studies.runner.side_by_side import SideBySide, fold_method, fold_trials, rules_of
 from annsim.studies.runner.summaries import Spread, loss
-from annsim.studies.runner.trials import Outcome, Variant, as_made, bare
+from annsim.studies.runner.trials import RunResult, Variant, as_made, bare
 from annsim.studies.runner.variants import expanded, sizes_of, with_value
 
 SEARCHES = {"ga-bp": "ga", "pso-bp": "pso"}
@@ -28,7 +28,7 @@ MOST_ROWS_TO_GROW_ON = 2000  # newrb tries every row as a centre, so it costs ro
 TARGETS_PER_WEIGHT, FEWEST_HIDDEN = 5, 3
 
 
-def plan(project: Project, spec: Compare) -> Plan:
+def plan(project: Project, spec: Compare) -> StudyPlan:
     start = bare(project)
     check_supervised(start)
     variants, obstacles = [], []
@@ -48,7 +48,7 @@ def plan(project: Project, spec: Compare) -> Plan:
     if not variants:
         raise InputError(obstacles[0] if obstacles else _("Choose the methods to compare."))
     trials = fold_trials(variants, spec.folds, spec.repeats)
-    return Plan(trials, partial(_results, spec, variants, obstacles), rules_of(variants))
+    return StudyPlan(trials, partial(_results, spec, variants, obstacles), rules_of(variants))
 
 
 def _own_method(project: Project) -> str | None:
@@ -99,7 +99,7 @@ def _resized(variant: Variant, sizes: str) -> Variant:
 def _sizes_alone(project: Project) -> list[int]:
     """A member's size, but no more than the rows can bear without the committee's penalty."""
     assert project.data is not None
-    if project.choice is not None and standing_choice(project) is None:
+    if project.choice is not None and current_auto_fit(project) is None:
         return sizes_of(project)  # which the user has chosen since, as by a sweep
     n_inputs, n_outputs = project.network.n_inputs, project.network.n_outputs
     n_weights = project.data.rows(Subset.training).size * n_outputs // TARGETS_PER_WEIGHT
@@ -114,9 +114,9 @@ def _usual(project: Project, template: str, hidden: list[int] | None = None) -> 
 
 
 def _results(
-    spec: Compare, variants: list[Variant], obstacles: list[str], outcomes: list[Outcome | None]
+    spec: Compare, variants: list[Variant], obstacles: list[str], outcomes: list[RunResult | None]
 ) -> Results:
-    contest, names = Contest(variants, outcomes), [each.name for each in variants]
+    contest, names = SideBySide(variants, outcomes), [each.name for each in variants]
     finished = contest.finished()
     seconds: list[Entry] = [Spread.of(each.seconds for each in runs).mean for runs in finished]
     extras = [(Heading(key="seconds", title=_("seconds")), seconds)]
@@ -142,14 +142,14 @@ def _results(
     )
 
 
-def _sizes(variant: Variant, runs: list[Outcome]) -> str:
+def _sizes(variant: Variant, runs: list[RunResult]) -> str:
     """Such as 8-10-1, or 8-(31…40)-1 for a layer that grew to another size in each fold."""
     spans = [(min(sizes), max(sizes)) for sizes in zip(*(run.sizes for run in runs), strict=True)]
     texts = [str(low) if low == high else f"({low}…{high})" for low, high in spans]
     return "-".join(texts) or variant.project.network.sizes
 
 
-def _findings(contest: Contest, n_folds: int) -> list[str]:
+def _findings(contest: SideBySide, n_folds: int) -> list[str]:
     losses = contest.losses()
     if len(losses) < 2:
         return []
@@ -167,7 +167,7 @@ def _findings(contest: Contest, n_folds: int) -> list[str]:
     return [sentence.format(method=winner, others=listing(close))]
 
 
-def _clearly_beats(contest: Contest, winner: int, other: int, n_folds: int) -> bool:
+def _clearly_beats(contest: SideBySide, winner: int, other: int, n_folds: int) -> bool:
     """A paired t-test at 5%, allowing for the rows that folds share (Nadeau and Bengio, 2003)."""
     from scipy.special import stdtrit
 

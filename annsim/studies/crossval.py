@@ -8,7 +8,7 @@ from annsim.project.project import Project
 from annsim.project.values.study import Chart, Entry, Heading, Results, Series
 from annsim.project.values.study_specs import CrossValidation
 from annsim.studies.runner.checks import check_supervised
-from annsim.studies.runner.pool import Plan
+from annsim.studies.runner.pool import StudyPlan
 from annsim.studies.runner.side_by_side import fold_method, fold_trials, rules_of
 from annsim.studies.runner.summaries import (
     Spread,
@@ -20,18 +20,18 @@ from annsim.studies.runner.summaries import (
     spread_entries,
     with_bars,
 )
-from annsim.studies.runner.trials import Outcome, Variant, as_made, bare
+from annsim.studies.runner.trials import RunResult, Variant, as_made, bare
 
 
-def plan(project: Project, spec: CrossValidation) -> Plan:
+def plan(project: Project, spec: CrossValidation) -> StudyPlan:
     start = bare(project)
     check_supervised(start)
     variant = as_made(start)
     trials = fold_trials([variant], spec.folds, spec.repeats)
-    return Plan(trials, partial(_results, spec, variant), rules_of([variant]))
+    return StudyPlan(trials, partial(_results, spec, variant), rules_of([variant]))
 
 
-def _results(spec: CrossValidation, variant: Variant, outcomes: list[Outcome | None]) -> Results:
+def _results(spec: CrossValidation, variant: Variant, outcomes: list[RunResult | None]) -> Results:
     targets = learned_targets(variant.project)
     titles, findings, charts = score_titles(targets), [], []
     named = [Heading(key="target", title=_("target"))] * (len(targets) > 1)
@@ -63,7 +63,7 @@ def _results(spec: CrossValidation, variant: Variant, outcomes: list[Outcome | N
     )
 
 
-def _chart(target: str, key: str, title: str, outcomes: list[Outcome | None]) -> Chart:
+def _chart(target: str, key: str, title: str, outcomes: list[RunResult | None]) -> Chart:
     """Each fold, and after them their mean with its error bar."""
 
     def series(name: str, is_training: bool) -> Series:

@@ -14,7 +14,7 @@ from annsim.project.project import Project
 from annsim.project.values.study import Chart, Entry, Heading, Results
 from annsim.project.values.study_specs import Importance
 from annsim.studies.runner.checks import check_has_targets, check_trained
-from annsim.studies.runner.pool import Halt, Plan, trained
+from annsim.studies.runner.pool import JobControl, StudyPlan, trained
 from annsim.studies.runner.summaries import (
     Spread,
     spread_entries,
@@ -34,7 +34,7 @@ MOST_BARS = 20
 Found = dict[str, np.ndarray]  # by measure; empty for a network that diverged
 
 
-def plan(project: Project, spec: Importance) -> Plan:
+def plan(project: Project, spec: Importance) -> StudyPlan:
     check_has_targets(project)
     assert project.data is not None
     results = partial(_results, project)
@@ -42,19 +42,19 @@ def plan(project: Project, spec: Importance) -> Plan:
         check_trained(project)
         if not project.data.rows(Subset.training).size:
             raise InputError(_("This model was saved without its data, which this study needs."))
-        return Plan([partial(_measure, project)], results)
+        return StudyPlan([partial(_measure, project)], results)
     start = bare(project)
     check_trainable(start)
     runs = [partial(_train_and_measure, start, repeat) for repeat in range(spec.networks)]
-    return Plan(runs, results, [stage.rule.name for stage in start.recipe])
+    return StudyPlan(runs, results, [stage.rule.name for stage in start.recipe])
 
 
-def _train_and_measure(start: Project, repeat: int, halt: Halt) -> Found:
+def _train_and_measure(start: Project, repeat: int, halt: JobControl) -> Found:
     model = trained(reseeded(start, repeat), halt)
     return {} if model.run and model.run.stopped_by == "diverged" else _measure(model, halt)
 
 
-def _measure(model: Project, halt: Halt) -> Found:
+def _measure(model: Project, halt: JobControl) -> Found:
     return {
         "permutation": importance.permutation(model, halt.check),
         "garson": importance.garson(model),

@@ -32,7 +32,7 @@ from annsim.studies.response import (
     one_run,
 )
 from annsim.studies.runner.checks import check_askable
-from annsim.studies.runner.pool import Halt, Plan
+from annsim.studies.runner.pool import JobControl, StudyPlan
 from annsim.studies.runner.summaries import finite
 
 SAMPLES = 4096  # tried at first, with as many training rows
@@ -67,7 +67,7 @@ class Freedom:
         return np.minimum((np.searchsorted(self.choices, values) + 0.5) / self.choices.size, 1)
 
 
-def plan(project: Project, spec: Optimise) -> Plan:
+def plan(project: Project, spec: Optimise) -> StudyPlan:
     check_askable(project)
     assert project.data is not None
     coding = project.data.coding
@@ -125,7 +125,7 @@ def _search(
     output: int,
     freedoms: list[Freedom],
     limits: np.ndarray,
-    halt: Halt,
+    halt: JobControl,
 ) -> np.ndarray:
     """A (1 + λ) evolution strategy from several starts at once, in the unit cube.
 
@@ -171,7 +171,7 @@ def _results(
     output: int,
     freedoms: list[Freedom],
     limits: np.ndarray,
-    halt: Halt,
+    halt: JobControl,
 ) -> Results:
     assert project.data is not None
     inputs, names = project.data.coding.inputs, output_names(project.data.coding.targets)

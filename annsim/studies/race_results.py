@@ -13,7 +13,7 @@ from annsim.project.project import Project
 from annsim.project.values.study import Chart, Heading, Results, Series
 from annsim.project.values.study_specs import Race
 from annsim.studies import race
-from annsim.studies.runner.pool import Plan, trained
+from annsim.studies.runner.pool import StudyPlan, trained
 from annsim.studies.runner.summaries import finite
 
 KEYS = ("name", "epochs", "seconds", "error", "validation", "stopped_by")
@@ -25,9 +25,9 @@ def field_of(project: Project, spec: Race) -> list[Project]:
     return race.entrants(project, spec.rules, vary, spec.settings)
 
 
-def plan(project: Project, spec: Race) -> Plan:
+def plan(project: Project, spec: Race) -> StudyPlan:
     field = field_of(project, spec)
-    return Plan(
+    return StudyPlan(
         [partial(trained, entrant) for entrant in field],
         lambda ended: results([run or entrant for run, entrant in zip(ended, field, strict=True)]),
         [stage.rule.name for entrant in field for stage in entrant.recipe],

@@ -20,7 +20,7 @@ from annsim.project.project import Project
 from annsim.project.values.study import Chart, Entry, Heading, Results, Series
 from annsim.project.values.study_specs import Response
 from annsim.studies.runner.checks import check_askable
-from annsim.studies.runner.pool import Halt, Plan
+from annsim.studies.runner.pool import JobControl, StudyPlan
 from annsim.studies.runner.summaries import finite, titled
 
 POINTS = 41  # along an input
@@ -29,7 +29,7 @@ SLACK = 0.25  # of a target's deviation, by which it may pass its range with no 
 MOST_TOGETHER = 10  # in one chart
 
 
-def plan(project: Project, spec: Response) -> Plan:
+def plan(project: Project, spec: Response) -> StudyPlan:
     check_askable(project)
     assert project.data is not None
     inputs = project.data.coding.inputs
@@ -44,8 +44,8 @@ def plan(project: Project, spec: Response) -> Plan:
     return one_run(partial(_surface, project, row, places))
 
 
-def one_run(work: partial[Results]) -> Plan:
-    return Plan([work], lambda outcomes: outcomes[0] or Results(title="", headings=()))
+def one_run(work: partial[Results]) -> StudyPlan:
+    return StudyPlan([work], lambda outcomes: outcomes[0] or Results(title="", headings=()))
 
 
 def along(coding: ColumnCoding, bounds: tuple[float, float] | None = None) -> np.ndarray:
@@ -102,7 +102,7 @@ def _held(inputs: tuple[ColumnCoding, ...], row: np.ndarray, moving: list[int]) 
     )
 
 
-def _curves(project: Project, row: np.ndarray, places: list[int], halt: Halt) -> Results:
+def _curves(project: Project, row: np.ndarray, places: list[int], halt: JobControl) -> Results:
     assert project.data is not None
     inputs, targets = project.data.coding.inputs, project.data.coding.targets
     rows: list[tuple[Entry, ...]] = []
@@ -162,7 +162,7 @@ def _overviews(project: Project, together: dict[str, list[Series]]) -> Iterator[
             )
 
 
-def _surface(project: Project, row: np.ndarray, places: list[int], _halt: Halt) -> Results:
+def _surface(project: Project, row: np.ndarray, places: list[int], _halt: JobControl) -> Results:
     assert project.data is not None
     inputs = project.data.coding.inputs
     across, up = (inputs[place] for place in places)

@@ -25,10 +25,10 @@ from annsim.studies import (
     response,
     sweep,
 )
-from annsim.studies.runner.pool import Halt, Plan, every_core
+from annsim.studies.runner.pool import JobControl, StudyPlan, every_core
 from annsim.studies.runner.trials import bare
 
-PLANNERS: dict[str, Callable[[Project, Any], Plan]] = {
+PLANNERS: dict[str, Callable[[Project, Any], StudyPlan]] = {
     "race": race_results.plan,
     "sweep": sweep.plan,
     "crossval": crossval.plan,
@@ -42,7 +42,7 @@ TRAINING = {"recipe", "seed", "start_weights"}  # all that a run needs, beside n
 LOOKS = {"layers": {"__all__": {"position", "name"}}, "links": {"__all__": {"source", "target"}}}
 
 
-def plan_of(project: Project, spec: Spec) -> Plan:
+def plan_of(project: Project, spec: Spec) -> StudyPlan:
     """The runs that a study would make, or an `InputError` that says why it cannot be made."""
     return PLANNERS[spec.kind](project, spec)
 
@@ -71,7 +71,7 @@ def run_study(
     runs that have finished.
     """
     spec = sweep.spelt_out(project, spec) if isinstance(spec, Sweep) else spec
-    plan, halt, mark = plan_of(project, spec), Halt(), fingerprint(project, spec)
+    plan, halt, mark = plan_of(project, spec), JobControl(), fingerprint(project, spec)
     outcomes: list[Any] = [None] * len(plan.runs)
     places: dict[Future[Any], int] = {}
     ended: SimpleQueue[Future[Any]] = SimpleQueue()
@@ -114,7 +114,7 @@ def run_study(
     return so_far()
 
 
-def _make(run: Callable[[Halt], Any], halt: Halt) -> Any:
+def _make(run: Callable[[JobControl], Any], halt: JobControl) -> Any:
     """Dask names a task after its function, and would print a whole project to name a run."""
     return run(halt)
 

@@ -16,10 +16,10 @@ from annsim.project.project import Project
 from annsim.project.values.recipe import recipe_name
 from annsim.project.values.study import Chart, Entry, Heading, Results, Series
 from annsim.project.values.study_specs import Sweep
-from annsim.studies.runner.pool import Plan, check_run_count
-from annsim.studies.runner.side_by_side import Contest, fold_method, fold_trials, rules_of
+from annsim.studies.runner.pool import StudyPlan, check_run_count
+from annsim.studies.runner.side_by_side import SideBySide, fold_method, fold_trials, rules_of
 from annsim.studies.runner.summaries import Spread, median, sound, with_bars
-from annsim.studies.runner.trials import Outcome, Trial, Variant, bare
+from annsim.studies.runner.trials import RunResult, StudyRun, Variant, bare
 from annsim.studies.runner.variants import expanded, settings_of, usual_values, variant
 
 Columns = list[tuple[Heading, list[Entry]]]
@@ -56,7 +56,7 @@ def _judge_of(project: Project) -> str:
     return "training" if is_tiny or aims_at_goal else "folds"
 
 
-def plan(project: Project, spec: Sweep) -> Plan:
+def plan(project: Project, spec: Sweep) -> StudyPlan:
     spec = spelt_out(project, spec)
     variants, judge = variants_of(project, spec), spec.judge
     if judge != "training" and not learned_targets(project):
@@ -73,17 +73,17 @@ def plan(project: Project, spec: Sweep) -> Plan:
         check_run_count(len(variants) * spec.repeats)
         # A lone run starts where Reset would, so that a course's own start weights are used.
         repeats = range(spec.repeats) if spec.repeats > 1 else [None]
-        trials = [Trial(each, repeat, Subset[judge]) for repeat in repeats for each in variants]
+        trials = [StudyRun(each, repeat, Subset[judge]) for repeat in repeats for each in variants]
     if spec.setting == "start":
         trials = [replace(trial, measures_saturation=True) for trial in trials]
     title = settings_of(project).get(spec.setting, spec.setting)
-    return Plan(trials, partial(_results, spec, title, judge, variants), rules_of(variants))
+    return StudyPlan(trials, partial(_results, spec, title, judge, variants), rules_of(variants))
 
 
 def _results(
-    spec: Sweep, title: str, judge: str, variants: list[Variant], outcomes: list[Outcome | None]
+    spec: Sweep, title: str, judge: str, variants: list[Variant], outcomes: list[RunResult | None]
 ) -> Results:
-    contest = Contest(variants, outcomes)
+    contest = SideBySide(variants, outcomes)
     names, x, axis = _axis([each.name for each in variants])
     first, axis = Heading(key="value", title=title), axis | {"x_title": title}
     extras: Columns = []
@@ -161,7 +161,7 @@ def _axis(values: list[str]) -> tuple[Sequence[Entry], Sequence[float], dict[str
     return names, numbers, {"log_x": is_wide}
 
 
-def _choice(contest: Contest, prefers_small: bool) -> tuple[str | None, tuple[str, ...]]:
+def _choice(contest: SideBySide, prefers_small: bool) -> tuple[str | None, tuple[str, ...]]:
     """The best value, or the smallest network within one standard error of it (Breiman's rule)."""
     losses = contest.losses()
     if len(losses) < 2:
@@ -187,7 +187,7 @@ def _choice(contest: Contest, prefers_small: bool) -> tuple[str | None, tuple[st
 
 
 def _goal_columns(
-    contest: Contest, x: Sequence[float], axis: dict[str, Any]
+    contest: SideBySide, x: Sequence[float], axis: dict[str, Any]
 ) -> tuple[Columns, list[Chart]]:
     """How often and how soon the goal was reached, and how low the error came."""
     finished, stage = contest.finished(), contest.variants[0].project.recipe[-1]

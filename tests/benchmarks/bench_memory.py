@@ -47,7 +47,7 @@ def main():
 
     started = time.perf_counter()
     document.rewind_to((EPOCHS * 2 // 3, 0))
-    while document.heading_for is not None:
+    while document.rewind_target is not None:
         wait(0.01)
     print(
         f"  trained in {project.run.seconds:.1f} s; "

@@ -121,7 +121,7 @@ def measure(window, kind, project):
         wait(0.05)
     settle(document)
     opening = timed(lambda: (area.show_tab(kind.name), settle(document))).max()
-    view = window.stand_in.view if kind.stands_in else area.views[kind.name]
+    view = window.canvas_cover.view if kind.replaces_canvas else area.views[kind.name]
     switch = view.findChild(Switch)
     for page in list(switch.buttons) if switch and switch.buttons else [""]:
         button = switch and switch.buttons.get(page)

@@ -72,7 +72,7 @@ def test_the_u_matrix_is_each_unit_s_mean_distance_from_its_neighbours():
 
 def test_a_quantity_that_is_left_out_as_a_target_is_pointed_out():
     project = annsim.fit(HEAPS[:, :2], HEAPS[:, 2], rule="learnk", task="regression")
-    cured = diagnose(project).cure.edit(project).train()
+    cured = diagnose(project).fix.edit(project).train()
     assert cured.network.n_inputs == 3 and diagnose(cured) is None
 
 

@@ -8,7 +8,7 @@ from scipy.spatial.distance import cdist
 
 from annsim.data import cities
 from annsim.data.readers.read import read_table
-from annsim.data.readers.source import Reading
+from annsim.data.readers.source import ReadOptions
 from annsim.data.readers.tsplib import read_tsplib
 from annsim.errors import InputError
 
@@ -35,7 +35,7 @@ def apart(table):
 def read(tmp_path):
     def from_text(text, name="cities.csv", encoding="utf-8"):
         (tmp_path / name).write_bytes(text.encode(encoding))
-        return cities.read_cities(tmp_path / name, Reading())
+        return cities.read_cities(tmp_path / name, ReadOptions())
 
     return from_text
 
@@ -73,7 +73,7 @@ def test_every_layout_of_explicit_distances_gives_the_same_matrix(form, numbers)
 
 @pytest.mark.parametrize(("name", "optimum"), [("bays29", 2020), ("eil51", 426)])
 def test_a_published_tour_has_its_published_length(shared_data, name, optimum):
-    table = cities.read_cities(shared_data / "tsp" / f"{name}.tsp", Reading())
+    table = cities.read_cities(shared_data / "tsp" / f"{name}.tsp", ReadOptions())
     words = (shared_data / "tsp" / f"{name}.opt.tour").read_text().split("TOUR_SECTION")[1].split()
     tour = np.array(words[: table.n_rows], int) - 1
     assert apart(table)[tour, np.roll(tour, 1)].sum() == optimum

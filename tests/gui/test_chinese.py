@@ -31,7 +31,7 @@ from annsim.gui.state.training_thread import FULL_SPEED
 from annsim.gui.system.language import speak
 from annsim.gui.views.base import all_views
 from annsim.gui.widgets.controls import Switch
-from annsim.gui.widgets.markdown import Prose
+from annsim.gui.widgets.markdown import MarkdownView
 from annsim.network.activations import ACTIVATIONS
 from annsim.project.lessons import catalogue as course
 from annsim.project.project import Project
@@ -180,10 +180,10 @@ def test_changing_the_language_keeps_unsaved_work_and_a_run(chinese, start_annsi
     user.type_into(window.rule_panel.form.editors["lr"], "0.05")
     edited = user.project
     document.worker.speed = 0
-    user.click(window.transport.train)
+    user.click(window.toolbar.train)
     user.wait_until(lambda: user.project.epoch > 0)
     user.click(window.language_button)
-    user.wait_until(lambda: window.transport.train.text().strip() == "暂停")
+    user.wait_until(lambda: window.toolbar.train.text().strip() == "暂停")
     assert document.is_training and document.is_modified
     assert not {text for text in written(window.menuBar()) if set(WORD.findall(text)) - names}
     document.worker.speed = FULL_SPEED
@@ -204,7 +204,9 @@ def test_an_open_table_changes_its_language_too(chinese, start_annsim):
 
 def test_no_line_starts_with_the_comma_after_a_formula(start_annsim):
     user = start_annsim()
-    prose = Prose("信号是输入 $p$，突触是权值 $w$，阈值对应偏置 $b$。", user.document.background)
+    prose = MarkdownView(
+        "信号是输入 $p$，突触是权值 $w$，阈值对应偏置 $b$。", user.document.background
+    )
     prose.show()
     user.settle()
     for width in range(60, 200, 3):

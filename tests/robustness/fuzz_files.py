@@ -159,7 +159,7 @@ class Vandal:
 
     def go_back(self, project, dice):
         if project.run and project.epoch < 1000:
-            rewind.glimpse(project, 1)
+            rewind.preview_epoch(project, 1)
             position = rewind.nearest_exact(project, (dice.randint(0, project.epoch), 0))
             rewind.replay(project, position, lambda _epoch: True)
         if project.lesson and project.lesson.experiments:

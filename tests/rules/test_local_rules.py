@@ -8,7 +8,7 @@ import pytest
 import annsim
 from annsim.cli import run
 from annsim.data.dataset import Subset
-from annsim.data.examples.generators import Cloud, Function, Moons
+from annsim.data.examples.generators import Function, GaussianCloud, Moons
 from annsim.network.model import Layer, Link, Network
 from annsim.network.single_layer import as_matrix
 from annsim.project.edits import setup, wiring
@@ -101,13 +101,13 @@ def test_default_rates_do_not_overshoot_on_hundreds_of_inputs(rule):
 
 
 @pytest.mark.parametrize("rule", SINGLE_LAYER)
-@pytest.mark.parametrize("data", [Function, Moons, Cloud])
+@pytest.mark.parametrize("data", [Function, Moons, GaussianCloud])
 def test_from_a_multilayer_network_the_offered_cures_lead_to_one_that_trains(rule, data):
     project = setup.with_rule(TEMPLATES["bp"].apply(Project(data=data(rows=60).generate())), rule)
     assert find_faults(project)
     for _attempt in range(3):
         if faults := find_faults(project):
-            project = faults[0].cure.edit(project)
+            project = faults[0].fix.edit(project)
     assert project.stage.rule.name == rule
     assert project.train(epochs=1).epoch == 1
 
@@ -116,7 +116,7 @@ def test_oja_asks_for_centred_inputs_and_the_cure_centres_them():
     project = one_layer("oja", INPUTS, start=[0.1, 0.1, 0.1])
     (fault,) = find_faults(project)
     assert "centred" in fault.sentence
-    assert fault.cure.edit(project).data.inputs == pytest.approx(INPUTS - INPUTS.mean(axis=0))
+    assert fault.fix.edit(project).data.inputs == pytest.approx(INPUTS - INPUTS.mean(axis=0))
 
 
 def test_fit_and_predict_need_no_target(tmp_path, capsys):

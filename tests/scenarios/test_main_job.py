@@ -47,7 +47,7 @@ def test_the_main_job(start_annsim, files, tmp_path):
 
     for title, x in (("Input", 250), ("Hidden", 520), ("Output", 800)):
         user.drag_from_palette(title, QPoint(x, 270))
-    assert not window.transport.train.isEnabled()
+    assert not window.toolbar.train.isEnabled()
     user.wire("Input", "Hidden 1")
     user.wire("Hidden 1", "Output")
     user.choose_rule("adam")
@@ -59,20 +59,20 @@ def test_the_main_job(start_annsim, files, tmp_path):
     # The curve, the fit and the weights all move.
     moving = [window.canvas, window.view_area.views["error"], window.view_area.views["regression"]]
     before = [part.grab().toImage() for part in moving]
-    user.click(window.transport.train)
+    user.click(window.toolbar.train)
     user.wait_until(lambda: user.project.epoch >= 2)
-    user.click(window.transport.train)
+    user.click(window.toolbar.train)
     paused_at = user.project.epoch
     user.settle()
     assert user.project.epoch == paused_at < unbroken.epoch - 3
     assert all(part.grab().toImage() != old for part, old in zip(moving, before, strict=True))
 
-    user.click(window.transport.step)
+    user.click(window.toolbar.step)
     user.settle()
     assert user.project.epoch == paused_at + 1
-    user.click(window.transport.train)
+    user.click(window.toolbar.train)
     user.wait_until(lambda: user.project.epoch > paused_at + 1)
-    user.click(window.transport.train)
+    user.click(window.toolbar.train)
 
     user.press("Ctrl+S")
     user.give_file(tmp_path / "混凝土.annsim")
@@ -86,7 +86,7 @@ def test_the_main_job(start_annsim, files, tmp_path):
     user.give_file(tmp_path / "混凝土.annsim")
     user.settle()
     assert user.project == saved
-    user.click(user.window.transport.train)
+    user.click(user.window.toolbar.train)
     user.settle()
     assert timeless(user.project) == timeless(unbroken)
 

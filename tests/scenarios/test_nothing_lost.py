@@ -117,7 +117,7 @@ def test_a_save_that_fails_says_so_and_keeps_both_versions(
 
 
 @pytest.mark.qt_no_exception_capture
-@pytest.mark.parametrize("part", [(TrainingWorker, "_carry_out"), (ErrorCurve, "work_out")])
+@pytest.mark.parametrize("part", [(TrainingWorker, "_carry_out"), (ErrorCurve, "compute")])
 def test_a_fault_is_shown_and_logged_and_the_work_goes_on(
     start_annsim, tmp_path, monkeypatch, part
 ):
@@ -126,7 +126,7 @@ def test_a_fault_is_shown_and_logged_and_the_work_goes_on(
         monkeypatch.setattr(module, "excepthook", module.excepthook)
     user = start_annsim(wavy_project(epochs=3))
     user.settle()
-    unexpected_error.Mishaps(user.window)
+    unexpected_error.UnexpectedErrors(user.window)
     with monkeypatch.context() as broken:
         broken.setattr(*part, lambda *_arguments: 1 / 0)
         user.press("F5")
@@ -212,7 +212,9 @@ def test_leaving_a_run_asks_first_and_cancel_keeps_it(start_annsim, tmp_path, le
 def test_a_study_under_way_is_autosaved_and_closing_asks_about_it(start_keeping, spec):
     user = start_keeping(wavy_project(epochs=20).train("traingd", epochs=1, lr=1e-12))
     open_study(user.window, spec)
-    user.wait_until(lambda: user.document.interim and user.document.interim(user.project).studies)
+    user.wait_until(
+        lambda: user.document.pending_result and user.document.pending_result(user.project).studies
+    )
     user.autosave.keep()
     user.wait_until(user.autosave._copy.path.exists)
     assert not load(user.autosave._copy.path).studies[0].is_complete

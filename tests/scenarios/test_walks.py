@@ -50,7 +50,7 @@ def take_template(user, name):
 
 
 def train(user):
-    user.click(user.window.transport.train)
+    user.click(user.window.toolbar.train)
     user.settle()
 
 
@@ -233,5 +233,5 @@ def test_a_feedback_lesson_shows_w_beside_v(user):
     user.window.view_area.show_tab("weights")
     user.settle()
     view = user.window.view_area.views["weights"]
-    assert view.partner.isVisible() and not user.window.transport.race.isEnabled()
+    assert view.partner.isVisible() and not user.window.toolbar.race.isEnabled()
     assert [page.grid.table.link.delay for page in (view.pages["matrix"], view.partner)] == [0, 1]

@@ -7,15 +7,15 @@ A check is a small function from a project to a `Finding` or None. To add one, l
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from annsim.analysis.auto_fit_summary import standing_choice
-from annsim.analysis.diagnosis import cures, symptoms
+from annsim.analysis.auto_fit_summary import current_auto_fit
+from annsim.analysis.diagnosis import fixes, symptoms
 from annsim.analysis.diagnosis.separability import inseparable_output
 from annsim.analysis.diagnosis.time_series import sign_of_a_series, with_past_values
 from annsim.data.dataset import Subset
 from annsim.i18n import _
-from annsim.network.activations import Form
+from annsim.network.activations import ActivationForm
 from annsim.network.single_layer import is_single_layer
-from annsim.project.faults import Cure, find_faults, is_runnable, learned_targets
+from annsim.project.faults import Fix, find_faults, is_runnable, learned_targets
 from annsim.project.prediction.clusters import cluster_layer
 from annsim.project.project import Project
 from annsim.project.templates.registry import TEMPLATES, template_for
@@ -27,11 +27,11 @@ SATURATED = 0.85  # of the hidden outputs; a healthy fit to one input can reach 
 class Finding:
     name: str  # for scripts, so never translated
     sentence: str  # what is wrong, and what to try
-    cure: Cure | None = None
+    fix: Fix | None = None
 
     def as_json(self) -> dict[str, str | None]:
-        cure = self.cure.label if self.cure else None
-        return {"name": self.name, "sentence": self.sentence, "cure": cure}
+        fix = self.fix.label if self.fix else None
+        return {"name": self.name, "sentence": self.sentence, "cure": fix}
 
 
 Check = Callable[[Project], Finding | None]
@@ -51,7 +51,7 @@ def diagnose(project: Project) -> Finding | None:
         return divergence(project) if has_diverged else None
     if has_ended and not has_diverged and (finding := time_series(project)):
         return finding
-    if standing_choice(project) and not has_diverged:
+    if current_auto_fit(project) and not has_diverged:
         return None  # its size, penalty and epochs have been tried on held-out rows
     if run is not None and run.stopped_by == "goal":
         return overfitting(project)
@@ -72,8 +72,8 @@ def left_out_of_clusters(project: Project) -> Finding | None:
         built = template_for(rule).build(project, data.with_table(table), rule)
         return built.but(recipe=project.recipe)
 
-    cure = Cure(_("Make it an input"), as_inputs)
-    return Finding("left_out_of_clusters", sentence.format(name=quantities[0]), cure)
+    fix = Fix(_("Make it an input"), as_inputs)
+    return Finding("left_out_of_clusters", sentence.format(name=quantities[0]), fix)
 
 
 def time_series(project: Project) -> Finding | None:
@@ -84,8 +84,8 @@ def time_series(project: Project) -> Finding | None:
     def with_lags(project: Project) -> Project:
         return TEMPLATES["bp"].apply(project.but(data=with_past_values(data)))
 
-    cure = Cure(_("Use past values"), with_lags)
-    return Finding("time_series", sentence, cures.first_possible(project, [cure]))
+    fix = Fix(_("Use past values"), with_lags)
+    return Finding("time_series", sentence, fixes.first_possible(project, [fix]))
 
 
 def unreachable_targets(project: Project) -> Finding | None:
@@ -108,33 +108,39 @@ def unreachable_targets(project: Project) -> Finding | None:
                 high=high,
             )
             options = [
-                *cures.scaled_data(project),
-                cures.other_activation([layer], "purelin"),
-                *cures.scaled_data(project, beyond=0),
+                *fixes.scaled_data(project),
+                fixes.other_activation([layer], "purelin"),
+                *fixes.scaled_data(project, beyond=0),
             ]
-            return Finding("unreachable_targets", sentence, cures.first_possible(project, options))
+            return Finding("unreachable_targets", sentence, fixes.first_possible(project, options))
     return None
 
 
 def all_linear(project: Project) -> Finding | None:
     hidden = symptoms.hidden_layers(project.network)
-    if not hidden or any(it.kind != "sum" or it.function.form != Form.LINE for it in hidden):
+    if not hidden or any(
+        it.kind != "sum" or it.function.form != ActivationForm.LINE for it in hidden
+    ):
         return None
     sentence = _(
         "Every hidden layer is linear, so the network can do no more than one without them. "
         "Give them a curved activation."
     )
-    cure = cures.first_possible(project, [cures.other_activation(hidden, "tansig")])
-    return Finding("all_linear", sentence, cure)
+    fix = fixes.first_possible(project, [fixes.other_activation(hidden, "tansig")])
+    return Finding("all_linear", sentence, fix)
 
 
 def inseparable(project: Project) -> Finding | None:
     """Steps must get every row right. Graded outputs may miss some, so they need a poor fit."""
     network, run = project.network, project.run
     forms = {layer.function.form for layer in network.outputs}
-    if not is_single_layer(network) or forms & {Form.GAUSSIAN, Form.WINNER, Form.SOFTMAX}:
+    if not is_single_layer(network) or forms & {
+        ActivationForm.GAUSSIAN,
+        ActivationForm.WINNER,
+        ActivationForm.SOFTMAX,
+    }:
         return None
-    if forms != {Form.STEP}:
+    if forms != {ActivationForm.STEP}:
         # Among three or more classes the largest output wins, which needs no line of its own.
         has_rivals = any(target.width > 1 for target in learned_targets(project))
         if has_rivals or not (run and run.is_finished and symptoms.fits_poorly(project)):
@@ -151,8 +157,8 @@ def inseparable(project: Project) -> Finding | None:
             "No line or plane can separate {name} from the other rows, so one layer will never "
             "get them all right. It takes a hidden layer."
         )
-    cure = Cure(_("Use a BP network"), TEMPLATES["bp"].apply)
-    return Finding("inseparable", sentence.format(name=name), cure)
+    fix = Fix(_("Use a BP network"), TEMPLATES["bp"].apply)
+    return Finding("inseparable", sentence.format(name=name), fix)
 
 
 def divergence(project: Project) -> Finding | None:
@@ -167,14 +173,14 @@ def divergence(project: Project) -> Finding | None:
         return Finding("divergence", _(nature))
     if not project.stage.rule.is_supervised:
         sentence = _("The weights grew without limit. Take smaller steps, or fewer of them.")
-        cure = cures.first_possible(project, cures.other_rates(project, 0.1))
-        return Finding("divergence", sentence, cure)
+        fix = fixes.first_possible(project, fixes.other_rates(project, 0.1))
+        return Finding("divergence", sentence, fix)
     sentence = _(
         "The error grew instead of falling: each step overshoots. "
         "Use a smaller learning rate, and check that the data is scaled."
     )
-    options = [*cures.scaled_data(project), *cures.other_rates(project, 0.1, 0.01, 1e-3, 1e-4)]
-    return Finding("divergence", sentence, cures.best_on_trial(project, options))
+    options = [*fixes.scaled_data(project), *fixes.other_rates(project, 0.1, 0.01, 1e-3, 1e-4)]
+    return Finding("divergence", sentence, fixes.best_on_trial(project, options))
 
 
 def saturation(project: Project) -> Finding | None:
@@ -186,11 +192,11 @@ def saturation(project: Project) -> Finding | None:
         "Scale the data, or start again with smaller weights or steps."
     ).format(share=share)
     options = [
-        *cures.scaled_data(project),
-        cures.other_start(project),
-        *cures.other_rates(project, 0.1, 0.01, 1e-3),
+        *fixes.scaled_data(project),
+        fixes.other_start(project),
+        *fixes.other_rates(project, 0.1, 0.01, 1e-3),
     ]
-    return Finding("saturation", sentence, cures.best_on_trial(project, options))
+    return Finding("saturation", sentence, fixes.best_on_trial(project, options))
 
 
 def overfitting(project: Project) -> Finding | None:
@@ -206,8 +212,8 @@ def overfitting(project: Project) -> Finding | None:
         "Overfitting: the network fits the training rows far better than the validation rows. "
         "Use weight decay, fewer neurons or more rows."
     )
-    options = [*cures.weight_decay(project), *cures.resized(project, 0.5, 0.2)]
-    return Finding("overfitting", sentence, cures.best_on_trial(project, options))
+    options = [*fixes.weight_decay(project), *fixes.resized(project, 0.5, 0.2)]
+    return Finding("overfitting", sentence, fixes.best_on_trial(project, options))
 
 
 def still_falling(project: Project) -> Finding | None:
@@ -220,8 +226,8 @@ def still_falling(project: Project) -> Finding | None:
     if symptoms.unexplained(project, project.weights) < 0.005:  # too little is left to matter
         return None
     sentence = _("The error was still falling when training stopped. Train for longer.")
-    cure = cures.first_possible(project, cures.training_on(project))
-    return Finding("still_falling", sentence, cure)
+    fix = fixes.first_possible(project, fixes.training_on(project))
+    return Finding("still_falling", sentence, fix)
 
 
 def stopped_early(project: Project) -> Finding | None:
@@ -235,12 +241,12 @@ def stopped_early(project: Project) -> Finding | None:
         "poor. Train on, or try other start weights or more neurons."
     )
     options = [
-        *cures.scaled_data(project),
-        *cures.training_on(project),
-        cures.other_start(project),
-        *cures.resized(project, 2, 4),
+        *fixes.scaled_data(project),
+        *fixes.training_on(project),
+        fixes.other_start(project),
+        *fixes.resized(project, 2, 4),
     ]
-    return Finding("stopped_early", sentence, cures.best_on_trial(project, options))
+    return Finding("stopped_early", sentence, fixes.best_on_trial(project, options))
 
 
 def plateau(project: Project) -> Finding | None:
@@ -254,13 +260,13 @@ def plateau(project: Project) -> Finding | None:
         "Try other start weights, another learning rate or more neurons."
     )
     options = [
-        *cures.scaled_data(project),
-        cures.other_start(project),
-        *cures.other_rates(project, 10, 100, 0.1),
-        *(cures.training_on(project) if run.stopped_by == "validation" else []),
-        *cures.resized(project, 2, 4),
+        *fixes.scaled_data(project),
+        fixes.other_start(project),
+        *fixes.other_rates(project, 10, 100, 0.1),
+        *(fixes.training_on(project) if run.stopped_by == "validation" else []),
+        *fixes.resized(project, 2, 4),
     ]
-    return Finding("plateau", sentence, cures.best_on_trial(project, options))
+    return Finding("plateau", sentence, fixes.best_on_trial(project, options))
 
 
 # These hold whatever the weights, so they are said before training too.

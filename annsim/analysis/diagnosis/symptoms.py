@@ -9,7 +9,7 @@ from annsim.data.dataset import FEWEST_ROWS_TO_SPLIT, Dataset, Subset
 from annsim.engine.buffers import flow
 from annsim.engine.evaluate import outputs_at
 from annsim.engine.passes.plan import TILE, units_of
-from annsim.network.activations import Form
+from annsim.network.activations import ActivationForm
 from annsim.network.model import Layer, Network
 from annsim.project.project import Project
 
@@ -105,7 +105,7 @@ def fits_poorly(project: Project) -> bool:
 def saturated_share(project: Project) -> float:
     """The share of hidden outputs, over units and training rows, at which f′ is under 0.01."""
     network = project.network
-    flattening = (Form.TANH, Form.SIGMOID, Form.CLIPPED_LINE)
+    flattening = (ActivationForm.TANH, ActivationForm.SIGMOID, ActivationForm.CLIPPED_LINE)
     layers = tuple(layer for layer in hidden_layers(network) if layer.function.form in flattening)
     is_on = [unit not in layer.off for layer in layers for unit in range(layer.size)]
     if not any(is_on):

@@ -13,7 +13,7 @@ from annsim.project.prediction.clusters import unit_weights
 
 
 @dataclass(frozen=True)
-class Search:
+class CategorySearch:
     features: np.ndarray  # I, the input as the categories see it
     units: np.ndarray  # the categories that there are, to which the next three belong
     templates: np.ndarray
@@ -27,7 +27,7 @@ class Search:
         return self.tried[:-1] if self.resonates else self.tried
 
 
-def search_for(network: Network, weights: np.ndarray, coded: np.ndarray) -> Search:
+def search_for(network: Network, weights: np.ndarray, coded: np.ndarray) -> CategorySearch:
     """The search for one row of coded inputs."""
     *_earlier, source, layer = network.order
     own = Layout(network).widths[layer.name].of(weights)
@@ -39,7 +39,7 @@ def search_for(network: Network, weights: np.ndarray, coded: np.ndarray) -> Sear
     overlaps = bids * (own[units, ALPHA] + templates.sum(axis=1))
     winner = int(a.argmax()) if a.any() else NOBODY
     order = np.argsort(-bids, kind="stable").tolist()
-    return Search(
+    return CategorySearch(
         features,
         units,
         templates,

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from annsim.analysis.contours import contour
-from annsim.analysis.families.single_layer import Cloud, cloud_of
-from annsim.analysis.model.response import Grid, free_axes, input_grid
+from annsim.analysis.families.single_layer import ProjectedSamples, cloud_of
+from annsim.analysis.model.response import InputGrid, free_axes, input_grid
 from annsim.analysis.scores.clustering import components
 from annsim.data.coding import ClassCoding, unit_names
 from annsim.data.dataset import Dataset, Subset
@@ -23,14 +23,14 @@ MOST_POINTS_ON_A_PATH = 60
 
 
 @dataclass(frozen=True)
-class Chart:
+class InputProjection:
     """Two inputs give the axes, and more give their two principal components.
 
     One input runs across, and the unit's number runs up.
     """
 
     data: Dataset
-    cloud: Cloud | None
+    cloud: ProjectedSamples | None
     names: tuple[str, str]
     ranges: np.ndarray  # across and up
 
@@ -47,22 +47,24 @@ class Chart:
         return np.stack(np.broadcast_arrays(across.reshape(coded.shape[:-1]), units + 1.0), axis=-1)
 
 
-def chart_of(data: Dataset, rows: np.ndarray) -> Chart:
+def chart_of(data: Dataset, rows: np.ndarray) -> InputProjection:
     """One that has room for these rows."""
     names = unit_names(data.coding.inputs)
     if len(names) == 1:
         (across,) = components(data, data.inputs[rows]).values()
         room = MARGIN * np.ptp(across) or 1.0
         ranges = np.array([[across.min() - room, across.max() + room], [0, 1]])
-        return Chart(data, None, (names[0], _("neuron")), ranges)
+        return InputProjection(data, None, (names[0], _("neuron")), ranges)
     cloud = cloud_of(data)
     if not cloud.is_projected:
-        return Chart(data, cloud, (names[0], names[1]), np.array(input_grid(data, 2, MARGIN).axes))
+        return InputProjection(
+            data, cloud, (names[0], names[1]), np.array(input_grid(data, 2, MARGIN).axes)
+        )
     points = cloud.place(data.inputs[rows])
     middles, sides = (points.max(axis=0) + points.min(axis=0)) / 2, np.ptp(points, axis=0)
     sides = np.maximum(sides, sides.max() / 2 or 1.0)
     ranges = middles[:, None] + np.outer(sides, [-0.5 - MARGIN, 0.5 + MARGIN])
-    return Chart(data, cloud, (_("component 1"), _("component 2")), ranges)
+    return InputProjection(data, cloud, (_("component 1"), _("component 2")), ranges)
 
 
 def extents(network: Network, weights: np.ndarray, layer: Layer) -> tuple[np.ndarray, np.ndarray]:
@@ -91,7 +93,7 @@ def unit_classes(project: Project, layer: Layer) -> np.ndarray | None:
 
 
 def territories(
-    network: Network, weights: np.ndarray, layer: Layer, grid: Grid
+    network: Network, weights: np.ndarray, layer: Layer, grid: InputGrid
 ) -> tuple[np.ndarray, np.ndarray]:
     """The winner at each point of a grid, and the borders between winners."""
     units, distances = two_nearest(network, weights, grid.coded, layer)

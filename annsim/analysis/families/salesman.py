@@ -18,7 +18,7 @@ class Tour:
 
 
 @dataclass(frozen=True)
-class Search:
+class TourSearch:
     project: Project  # with its rule's memory filled in
     outputs: np.ndarray  # V, a row for each city and a column for each position
     present: Tour | None  # what V says, unless that is no tour
@@ -33,7 +33,7 @@ class Search:
         return int(np.isfinite(self.lengths).sum())
 
 
-def search_of(project: Project) -> Search | None:
+def search_of(project: Project) -> TourSearch | None:
     """None if the project is no salesman's, or cannot run."""
     rule = project.stage.rule
     begun = under_way(project) if isinstance(rule, SalesmanRule) else None
@@ -47,7 +47,7 @@ def search_of(project: Project) -> Search | None:
     is_tour = (is_on.sum(axis=0) == 1).all() and (is_on.sum(axis=1) == 1).all()
     best, lengths = memory.table[0, :n], memory.table[0, n : n + ended]
     has_best = memory.numbers["valid"] and np.array_equal(np.sort(best), np.arange(n))
-    return Search(
+    return TourSearch(
         project=begun,
         outputs=outputs,
         present=_tour(is_on.argmax(axis=0), apart) if is_tour else None,
@@ -67,7 +67,7 @@ def _tour(order: np.ndarray, apart: np.ndarray) -> Tour:
     return Tour(order.tolist(), float(apart[order, np.roll(order, 1)].sum()))
 
 
-def roads_of(search: Search) -> tuple[np.ndarray, np.ndarray]:
+def roads_of(search: TourSearch) -> tuple[np.ndarray, np.ndarray]:
     """Pairs of cities, and how far the outputs put each pair at neighbouring positions."""
     V = search.outputs
     if len(V) > MAX_CITIES_FOR_HOPFIELD:  # then it is a whole tour, and the product would be slow

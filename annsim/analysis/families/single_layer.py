@@ -8,7 +8,7 @@ from annsim.analysis.model.equation import in_raw_inputs, unit_lines
 from annsim.analysis.model.response import free_axes
 from annsim.analysis.sampling import even_sample
 from annsim.data.dataset import Dataset, Subset
-from annsim.network.activations import Form
+from annsim.network.activations import ActivationForm
 from annsim.network.model import Layer
 from annsim.network.single_layer import acting_matrix, as_matrix
 from annsim.project.project import Project
@@ -51,19 +51,19 @@ def _turning_point(layer: Layer) -> float:
     """The net input at which a neuron's output is half way from "no" to "yes"."""
     first, second, third = layer.constants
     match layer.function.form:
-        case Form.STEP:
+        case ActivationForm.STEP:
             return first
-        case Form.LINE:
+        case ActivationForm.LINE:
             return (0.5 - second) / first if first else np.nan
-        case Form.CLIPPED_LINE:
+        case ActivationForm.CLIPPED_LINE:
             return ((second + third) / 2 if np.isfinite(third) else 0.5) / first
-        case Form.SIGMOID | Form.TANH:
+        case ActivationForm.SIGMOID | ActivationForm.TANH:
             return 0.0
     return np.nan  # it has no line of its own: neurons that compete only have one for each pair
 
 
 @dataclass(frozen=True)
-class Cloud:
+class ProjectedSamples:
     """The samples on a plane: that of two numeric inputs, or else of the two principal axes."""
 
     is_projected: bool
@@ -81,7 +81,7 @@ class Cloud:
         return float(np.degrees(np.arctan2(np.linalg.norm(vector - along * self.axis), abs(along))))
 
 
-def cloud_of(data: Dataset) -> Cloud:
+def cloud_of(data: Dataset) -> ProjectedSamples:
     rows = data.rows(Subset.training)
     coded = data.inputs[rows[even_sample(rows.size, max(MOST_CELLS // data.coding.n_inputs, 2))]]
     middle = coded.mean(axis=0)
@@ -89,9 +89,9 @@ def cloud_of(data: Dataset) -> Cloud:
     axes *= np.sign(axes[np.arange(len(axes)), np.abs(axes).argmax(axis=1)])[:, None]  # one sign
     if free_axes(data) == 2:
         centres, spreads = unit_lines(data.coding.inputs)
-        return Cloud(False, centres, np.diag(spreads), axes[0], middle)
+        return ProjectedSamples(False, centres, np.diag(spreads), axes[0], middle)
     onto = np.pad(axes, ((0, 2 - len(axes)), (0, 0))).T  # one row has only one axis
-    return Cloud(True, np.zeros(2), onto, axes[0], middle)
+    return ProjectedSamples(True, np.zeros(2), onto, axes[0], middle)
 
 
 def weight_vectors(project: Project, weights: np.ndarray) -> np.ndarray:

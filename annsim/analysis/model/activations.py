@@ -16,7 +16,7 @@ Raw = float | str | None  # a number in the data's units, or a class; None for a
 
 
 @dataclass(frozen=True)
-class Passage:
+class Activations:
     activity: dict[str, np.ndarray]  # each layer's outputs
     inputs: list[Raw]  # one for each input unit
     outputs: list[Raw]  # one for each output unit that stands for a target
@@ -41,7 +41,7 @@ def can_be_probed(project: Project) -> bool:
     return bool(network.inputs and network.outputs) and not project.stage.rule.has_states
 
 
-def passage(project: Project, coded: np.ndarray, past: np.ndarray | None = None) -> Passage:
+def passage(project: Project, coded: np.ndarray, past: np.ndarray | None = None) -> Activations:
     """Through the model on show. A network that does not suit the data has no raw values."""
     network = project.network
     values = flow(network, project.shown_model[0], coded[None], past=past).a[:, 0]
@@ -49,9 +49,9 @@ def passage(project: Project, coded: np.ndarray, past: np.ndarray | None = None)
     names = [layer.name for layer in network.order]
     by_layer = dict(zip(names, np.split(values, cuts), strict=True))
     if project.data is None or not is_runnable(project):
-        return Passage(by_layer, [], [])
+        return Activations(by_layer, [], [])
     outputs = np.concatenate([by_layer[layer.name] for layer in network.outputs])
-    return Passage(
+    return Activations(
         by_layer,
         _raw(project.data.coding.inputs, coded, np.tile(UNBOUNDED, (coded.size, 1))),
         _raw(learned_targets(project), outputs, network.output_ranges()),

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from annsim.data.coding import ClassCoding, ColumnCoding, NumberCoding, with_units
-from annsim.network.activations import Form
+from annsim.network.activations import ActivationForm
 from annsim.network.layout import Layout
 from annsim.network.model import Network
 from annsim.network.single_layer import is_on
@@ -15,14 +15,14 @@ from annsim.project.project import Project
 
 
 @dataclass(frozen=True)
-class Equation:
+class LinearEquation:
     """output = intercept + Σ coefficient·input. An input such as "colour = red" is 1 or 0."""
 
     intercept: float
     coefficients: dict[str, float]
 
 
-def linear_equations(project: Project) -> dict[str, Equation]:
+def linear_equations(project: Project) -> dict[str, LinearEquation]:
     """The kept weights' equation for each numeric output; none unless the network is linear."""
     if not is_runnable(project) or not _is_linear(project.network):
         return {}
@@ -38,7 +38,7 @@ def linear_equations(project: Project) -> dict[str, Equation]:
                 *slopes, constant = (spread * rows[units.start]).tolist()
                 if np.isfinite([*slopes, centre + constant]).all():
                     terms = dict(zip(names, slopes, strict=True))
-                    equations[coding.name] = Equation(centre + constant, terms)
+                    equations[coding.name] = LinearEquation(centre + constant, terms)
     return equations
 
 
@@ -69,7 +69,9 @@ def term_names(coding: ColumnCoding) -> list[str]:
 
 def _is_linear(network: Network) -> bool:
     neurons = [layer for layer in network.layers if not layer.is_input]
-    are_lines = all(layer.kind == "sum" and layer.function.form == Form.LINE for layer in neurons)
+    are_lines = all(
+        layer.kind == "sum" and layer.function.form == ActivationForm.LINE for layer in neurons
+    )
     return are_lines and not network.is_recurrent
 
 

@@ -20,7 +20,7 @@ CURVE_POINTS = 241
 
 
 @dataclass(frozen=True)
-class Input:
+class ProbeInput:
     """A value to be chosen: a number, or a place in `classes`."""
 
     name: str
@@ -48,22 +48,24 @@ class OperatingPoint:
 
 
 @dataclass(frozen=True)
-class Reading:
+class ProbeResult:
     coded: np.ndarray
     past: np.ndarray | None  # with delayed links: every unit's output of the step before
     answers: list[Answer]
     point: OperatingPoint
 
 
-def inputs_of(project: Project) -> list[Input]:
+def inputs_of(project: Project) -> list[ProbeInput]:
     """The data's input columns if the network suits them, or else its bare input units."""
     if project.data is None or not is_runnable(project):
         name = Units(project).name
-        return [Input(name(i), -BARE_RANGE, BARE_RANGE, 0) for i in range(project.network.n_inputs)]
+        return [
+            ProbeInput(name(i), -BARE_RANGE, BARE_RANGE, 0) for i in range(project.network.n_inputs)
+        ]
     return [
-        Input(coding.name, 0, len(coding.classes) - 1, coding.fill, coding.classes)
+        ProbeInput(coding.name, 0, len(coding.classes) - 1, coding.fill, coding.classes)
         if isinstance(coding, ClassCoding)
-        else Input(coding.name, coding.lowest, coding.highest, coding.fill)
+        else ProbeInput(coding.name, coding.lowest, coding.highest, coding.fill)
         for coding in project.data.coding.inputs
     ]
 
@@ -94,7 +96,7 @@ def read(
     row: int | None = None,
     neuron: Neuron | None = None,
     moment: int | None = None,
-) -> Reading:
+) -> ProbeResult:
     """Run the model on show. Without a neuron that has a sum, the first output is explained.
 
     `row` is the one that the values come from. Other values can stand in for the row `moment`,
@@ -116,7 +118,7 @@ def read(
         answers = [Answer(units.name(unit), float(a[unit])) for unit in outputs.tolist()]
     unit = units.number(neuron)
     unit = int(outputs[0]) if unit is None or unit < network.n_inputs else unit
-    return Reading(coded[0], past, answers, _operating_point(units, unit, weights, n, a, past))
+    return ProbeResult(coded[0], past, answers, _operating_point(units, unit, weights, n, a, past))
 
 
 def _predictions(project: Project, outputs: np.ndarray, row: int | None) -> list[Answer]:

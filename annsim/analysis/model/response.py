@@ -26,17 +26,19 @@ def free_axes(data: Dataset) -> int:
 
 
 @dataclass(frozen=True)
-class Grid:
+class InputGrid:
     """Evenly spaced points over the inputs' range. With two inputs, the first varies fastest."""
 
     axes: list[np.ndarray]  # in the data's units
     coded: np.ndarray
 
 
-_recent_grids: dict[tuple[int, float, float], tuple[Coding, Grid]] = {}
+_recent_grids: dict[tuple[int, float, float], tuple[Coding, InputGrid]] = {}
 
 
-def input_grid(data: Dataset, points: int, margin: float = MARGIN, widening: float = 1) -> Grid:
+def input_grid(
+    data: Dataset, points: int, margin: float = MARGIN, widening: float = 1
+) -> InputGrid:
     """`points` a side. The latest is remembered, as every frame of a run asks for the same.
 
     A plane is widened to a square, if that takes no more than the factor `widening`.
@@ -59,13 +61,13 @@ def span(coding: ColumnCoding, column: Column, margin: float = MARGIN) -> tuple[
     return float(low), float(np.fmax.reduce(column.values, initial=coding.highest + room))
 
 
-def _new_grid(data: Dataset, points: int, margin: float, widening: float) -> Grid:
+def _new_grid(data: Dataset, points: int, margin: float, widening: float) -> InputGrid:
     pairs = zip(data.coding.inputs, data.table.inputs, strict=True)
     axes = [np.linspace(*span(coding, column, margin), points) for coding, column in pairs]
     if len(axes) == 2 and 1 < np.ptp(axes[1]) / np.ptp(axes[0]) <= widening:
         axes[0] = axes[1] - axes[1].mean() + axes[0].mean()
     columns = [Column(name="", values=mesh.ravel()) for mesh in np.meshgrid(*axes)]
-    return Grid(axes, data.coding.encode_inputs(columns))
+    return InputGrid(axes, data.coding.encode_inputs(columns))
 
 
 def class_leads(project: Project, weights: np.ndarray, coded: np.ndarray) -> np.ndarray:

@@ -6,7 +6,7 @@ import numpy as np
 
 from annsim.data.coding import NumberCoding
 from annsim.engine.evaluate import activation_curve, activity
-from annsim.network.activations import Form
+from annsim.network.activations import ActivationForm
 from annsim.network.layout import Layout
 from annsim.project.edits.neurons import Neuron
 from annsim.project.project import Project
@@ -27,7 +27,7 @@ def basis(project: Project, weights: np.ndarray, coded: np.ndarray, target: int)
     network, layout = project.network, Layout(project.network)
     coding, units = list(project.data.coding.target_units())[target]
     output, unit = [(each, i) for each in network.outputs for i in range(each.size)][units.start]
-    is_linear = output.kind == "sum" and output.function.form == Form.LINE
+    is_linear = output.kind == "sum" and output.function.form == ActivationForm.LINE
     if not (is_linear and isinstance(coding, NumberCoding)) or unit in output.off:
         return None
     links = network.links_into(output.name)

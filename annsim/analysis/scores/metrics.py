@@ -23,7 +23,7 @@ MOST_BINS = 31
 
 
 @dataclass(frozen=True)
-class Comparison:
+class ActualVsPredicted:
     """One target's actual and predicted values, or class numbers, on the rows that have one."""
 
     coding: ColumnCoding
@@ -33,9 +33,9 @@ class Comparison:
     rows: np.ndarray  # their places in the table
     strengths: np.ndarray  # for classes, a column for each: the output that speaks for it
 
-    def only(self, chosen: np.ndarray) -> "Comparison":
+    def only(self, chosen: np.ndarray) -> "ActualVsPredicted":
         columns = (self.actual, self.predicted, self.subsets, self.rows, self.strengths)
-        return Comparison(self.coding, *(column[chosen] for column in columns))
+        return ActualVsPredicted(self.coding, *(column[chosen] for column in columns))
 
     @property
     def residuals(self) -> np.ndarray:
@@ -53,7 +53,7 @@ class Comparison:
         return {"rows": self.rows.size, **scores}
 
 
-def compare(project: Project, weights: np.ndarray) -> list[Comparison]:
+def compare(project: Project, weights: np.ndarray) -> list[ActualVsPredicted]:
     check_runnable(project)
     data = project.data
     assert data is not None
@@ -72,7 +72,9 @@ def compare(project: Project, weights: np.ndarray) -> list[Comparison]:
         else:
             actual, strengths = column.values, units[:, :0]
         subsets = data.subsets[rows]
-        comparisons.append(Comparison(coding, actual[rows], predicted, subsets, rows, strengths))
+        comparisons.append(
+            ActualVsPredicted(coding, actual[rows], predicted, subsets, rows, strengths)
+        )
     return comparisons
 
 
@@ -150,7 +152,7 @@ def class_scores(actual: np.ndarray, predicted: np.ndarray, strengths: np.ndarra
     return _finite(scores)
 
 
-def error_histogram(comparison: Comparison) -> tuple[np.ndarray, np.ndarray]:
+def error_histogram(comparison: ActualVsPredicted) -> tuple[np.ndarray, np.ndarray]:
     """The edges of bins that are centred on 0, and each subset's residuals counted into them."""
     residuals = np.clip(np.nan_to_num(comparison.residuals), -1e150, 1e150)
     reach = max(np.abs(residuals).max(), 1e-150) if residuals.any() else 1.0

@@ -27,7 +27,7 @@ STOP_TITLES = {
 
 
 @dataclass(frozen=True)
-class Standing:
+class RunSummary:
     """The errors are those of the last epoch. The test rows have no say in a comparison."""
 
     name: str
@@ -42,17 +42,17 @@ class Standing:
         return _(STOP_TITLES.get(self.stopped_by, self.stopped_by))
 
 
-def standings(runs: Sequence[Project | PastRun]) -> list[Standing]:
+def standings(runs: Sequence[Project | PastRun]) -> list[RunSummary]:
     return [
-        Standing(name, run.epoch, run.seconds, run.error, run.validation, run.stopped_by)
+        RunSummary(name, run.epoch, run.seconds, run.error, run.validation, run.stopped_by)
         if (run := each.run)
-        else Standing(name)
+        else RunSummary(name)
         for name, each in zip(past_runs.names_of(runs), runs, strict=True)
     ]
 
 
 def headings(measure_title: str) -> list[str]:
-    """What to call each field of a `Standing`."""
+    """What to call each field of a `RunSummary`."""
     training, validation = _("Training {measure}"), _("Validation {measure}")
     errors = [text.format(measure=measure_title) for text in (training, validation)]
     return [_("Run"), _("Epochs"), _("Seconds"), *errors, _("Why it stopped")]

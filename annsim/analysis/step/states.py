@@ -12,7 +12,7 @@ from annsim.project.project import Project
 
 
 @dataclass(frozen=True)
-class Terms:
+class NetInputTerms:
     """What makes up one unit's net input."""
 
     sources: np.ndarray  # units, by number
@@ -26,7 +26,7 @@ class Terms:
 
 
 @dataclass(frozen=True)
-class Feed:
+class StateLink:
     """A matrix that carries some units' states to others."""
 
     targets: slice
@@ -44,7 +44,7 @@ class StateStep:
     after: np.ndarray
     factors: dict[str, np.ndarray]  # whatever else the rule keeps for each unit, before the step
     measure: tuple[float, float]  # such as the energy, before and after
-    feeds: list[Feed]
+    feeds: list[StateLink]
     biases: np.ndarray  # NaN where a unit has none
 
     def net_inputs(self) -> np.ndarray:
@@ -57,7 +57,7 @@ class StateStep:
                 sums[units] = np.nan
         return sums
 
-    def terms_of(self, unit: int) -> Terms:
+    def terms_of(self, unit: int) -> NetInputTerms:
         parts = [np.zeros((3, 0))]
         for feed in self.feeds:
             if feed.targets.start <= unit < feed.targets.stop:
@@ -67,7 +67,7 @@ class StateStep:
                 )
         sources, weights, states = np.hstack(parts)
         bias = None if np.isnan(self.biases[unit]) else float(self.biases[unit])
-        return Terms(sources.astype(int), weights, states, bias)
+        return NetInputTerms(sources.astype(int), weights, states, bias)
 
 
 def next_state_step(project: Project) -> StateStep:
@@ -90,9 +90,9 @@ def next_state_step(project: Project) -> StateStep:
         targets, sources = units[link.target], units[link.source]
         # A one-way link with no delay carries what its source has just become.
         heard = before if link.delay or link.symmetric else after
-        feeds.append(Feed(targets, sources, matrix, exists, heard[sources]))
+        feeds.append(StateLink(targets, sources, matrix, exists, heard[sources]))
         if link.symmetric and not link.has_twins:
-            feeds.append(Feed(sources, targets, matrix.T, exists.T, before[targets]))
+            feeds.append(StateLink(sources, targets, matrix.T, exists.T, before[targets]))
     factors, measures = rule.factors(network, tables[0]), (measure, float(progress.error))
     return StateStep(start, progress.steps > steps, before, after, factors, measures, feeds, biases)
 

@@ -7,9 +7,9 @@ import numpy as np
 
 from annsim.analysis.model.activations import earlier_outputs
 from annsim.analysis.step.ready import ready_to_step
-from annsim.analysis.unit_numbering import BIAS, Entry
+from annsim.analysis.unit_numbering import BIAS, WeightRef
 from annsim.engine.blas_threads import blas_threads
-from annsim.engine.buffers import Flow, flow
+from annsim.engine.buffers import PassBuffers, flow
 from annsim.engine.learning.assess import measure_rows
 from annsim.engine.learning.loop import Reason
 from annsim.engine.learning.run import Run
@@ -22,7 +22,7 @@ from annsim.rules.gradient import GradientRule
 
 
 @dataclass(frozen=True)
-class Step:
+class WeightStep:
     project: Project  # as it stands before the step
     rule: Rule
     measure: int
@@ -53,7 +53,7 @@ class Step:
     def change(self, place: int) -> float:
         return float(self.after[place]) - float(self.before[place])
 
-    def passes(self, rows: np.ndarray, units: np.ndarray | None = None) -> Flow:
+    def passes(self, rows: np.ndarray, units: np.ndarray | None = None) -> PassBuffers:
         """The engine's passes over some rows, at the weights before the step."""
         targets = self.samples.targets[rows] if self.rule.is_supervised else None
         inputs = self.samples.inputs[rows]
@@ -78,7 +78,7 @@ class Step:
         gradient = {} if self.gradient is None else {"g": self.gradient[places]}
         return {"w": before, "Δw": change, "w + Δw": after} | gradient
 
-    def seen_by(self, entry: Entry) -> dict[str, np.ndarray]:
+    def seen_by(self, entry: WeightRef) -> dict[str, np.ndarray]:
         """What one weight meets in each of the step's rows, by the names in `Rule.worked`."""
         passed = self.passes(self.rows, np.array([entry.target, max(entry.source, 0)]))
         x = passed.a[1] if entry.source >= 0 else np.full(self.rows.size, np.nan)
@@ -98,7 +98,7 @@ class Step:
         return units_of(network, network.outputs).tolist()
 
 
-def next_step(project: Project) -> Step:
+def next_step(project: Project) -> WeightStep:
     """The step that the Step button would take."""
     trainer = ready_to_step(project)
     # These arrays stay this rule's, even if the step ends its stage and another rule takes over.
@@ -123,7 +123,7 @@ def next_step(project: Project) -> Step:
         plain = None  # errors also come back from later time steps, so no row has a δ of its own
     has_moved = progress.steps > steps or not np.array_equal(run.weights, start.weights)
     outcome = "diverged" if trainer.reason == Reason.diverged else "taken" if has_moved else "none"
-    return Step(
+    return WeightStep(
         project=start,
         rule=rule,
         measure=int(progress.measure),

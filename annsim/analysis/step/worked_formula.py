@@ -11,8 +11,8 @@ from typing import Any
 
 import numpy as np
 
-from annsim.analysis.step.weights import Step
-from annsim.analysis.unit_numbering import Entry
+from annsim.analysis.step.weights import WeightStep
+from annsim.analysis.unit_numbering import WeightRef
 from annsim.data.formula import evaluate_formula
 from annsim.engine.passes.error import Measure
 
@@ -21,7 +21,7 @@ GREEK = ("alpha", "beta", "gamma", "delta", "eta", "lambda", "mu", "rho", "theta
 FEWEST_DIGITS, MOST_DIGITS = 4, 17
 
 
-def worked(step: Step, entry: Entry, position: int) -> str | None:
+def worked(step: WeightStep, entry: WeightRef, position: int) -> str | None:
     """LaTeX for one weight's change, with the numbers of the row at `position` in the step."""
     if step.rule.worked is None or step.outcome != "taken":
         return None
@@ -57,7 +57,7 @@ def worked(step: Step, entry: Entry, position: int) -> str | None:
     )
 
 
-def _without_idle_factors(step: Step, factor: float) -> str:
+def _without_idle_factors(step: WeightStep, factor: float) -> str:
     """Leave out an advanced setting that multiplies by 1, or that cancels the gradient's factor.
 
     So grad_scale is seldom seen, and at 0.5 with sse the formula is the textbook's lr·δ·x.
@@ -75,7 +75,7 @@ def _without_idle_factors(step: Step, factor: float) -> str:
     return template
 
 
-def _gradient_factor(step: Step) -> tuple[str, str, float]:
+def _gradient_factor(step: WeightStep) -> tuple[str, str, float]:
     """c in ∂error/∂w = −c·Σ δ·x: in symbols, in figures and as a number, for Q rows, S outputs."""
     top = 1 if step.measure == Measure.crossentropy else 2
     counts = {

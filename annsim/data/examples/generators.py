@@ -170,7 +170,7 @@ def _unlabelled(title: str, points: np.ndarray) -> Dataset:
     return unsplit(Table(name=_(title), columns=columns), "centre")
 
 
-class Cloud(Generator):
+class GaussianCloud(Generator):
     """Gaussian points with no target. By default their covariance is [[3, 1], [1, 2]]."""
 
     title: ClassVar = N_("Correlated cloud")
@@ -340,7 +340,7 @@ GENERATORS: dict[str, type[Generator]] = {
     "spirals": Spirals,
     "function": Function,
     "plant": Plant,
-    "cloud": Cloud,
+    "cloud": GaussianCloud,
     "clusters": Clusters,
     "patterns": RandomPatterns,
     "cities": RandomCities,

@@ -22,12 +22,12 @@ from annsim.data.cells import (
     with_unit,
 )
 from annsim.data.readers.cell_columns import Body
-from annsim.data.readers.source import Reading, Source
+from annsim.data.readers.source import DataFile, ReadOptions
 from annsim.data.table import Column, Role, Table, check_cell_count, is_target_name, plain
 from annsim.errors import InputError
 from annsim.i18n import _, ngettext, short_listing
 
-__all__ = ["Read", "Reading", "as_table", "column_from_array", "read", "read_table"]
+__all__ = ["Read", "ReadOptions", "as_table", "column_from_array", "read", "read_table"]
 
 FEWEST_ALIKE, MOST_NAMED = 4, 8
 ID_NAME = re.compile(
@@ -45,19 +45,19 @@ class Read:
 
     table: Table
     body: Body
-    reading: Reading
+    reading: ReadOptions
 
 
 def read_table(path: str | PathLike[str], **reading: Any) -> Table:
-    """Read a text file, a workbook or a .mat file. The keywords are the fields of `Reading`."""
-    return read(Source.open(Path(path)), Reading(**reading)).table
+    """Read a text file, a workbook or a .mat file. The keywords are the fields of `ReadOptions`."""
+    return read(DataFile.open(Path(path)), ReadOptions(**reading)).table
 
 
-def read(source: Source, reading: Reading) -> Read:
+def read(source: DataFile, reading: ReadOptions) -> Read:
     return interpret(source.name, *source.cells(reading))
 
 
-def interpret(name: str, body: Body, reading: Reading) -> Read:
+def interpret(name: str, body: Body, reading: ReadOptions) -> Read:
     """Read each column's cells as numbers or categories, and guess its role."""
     mark = decimal_mark(body, reading)
     kinds = _kinds(reading)
@@ -71,7 +71,7 @@ def interpret(name: str, body: Body, reading: Reading) -> Read:
     return Read(table, body, replace(reading, decimal=mark))
 
 
-def decimal_mark(body: Body, reading: Reading) -> DecimalMark | None:
+def decimal_mark(body: Body, reading: ReadOptions) -> DecimalMark | None:
     if reading.decimal not in (None, ".", ","):
         raise InputError(_("The decimal mark must be a point or a comma."))
     cells = (
@@ -91,7 +91,7 @@ def decimal_mark(body: Body, reading: Reading) -> DecimalMark | None:
     return mark
 
 
-def _kinds(reading: Reading) -> Mapping[str, Kind]:
+def _kinds(reading: ReadOptions) -> Mapping[str, Kind]:
     given: dict[Kind, Sequence[str]] = {"number": reading.numbers, "category": reading.categories}
     return {
         plain(name): kind
@@ -130,11 +130,11 @@ def _missing_notes(columns: Sequence[Column], body: Body) -> list[str]:
             )
             numbers = [str(body.row_numbers[row]) for row in rows[: MOST_NAMED + 1]]
             notes.append(note.format(name=column.name, rows=short_listing(numbers, MOST_NAMED)))
-    cure = _(
+    fix = _(
         "A missing input takes the median, or the commonest class, of the training rows; "
         "a row without a target is left out."
     )
-    return [*notes, cure] if notes else []
+    return [*notes, fix] if notes else []
 
 
 def as_table(data: Any) -> Table:

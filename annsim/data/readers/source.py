@@ -36,7 +36,7 @@ _PROBEN1 = re.compile(
 
 
 @dataclass(frozen=True)
-class Reading:
+class ReadOptions:
     """What the user can overrule about how a file is read. None leaves it to the reader."""
 
     sheet: str | None = None  # or the MATLAB variables, with commas between their names
@@ -51,7 +51,7 @@ class Reading:
     categories: tuple[str, ...] = ()  # and those to read as categories
 
 
-class Source:
+class DataFile:
     """The format is told from the content, since a name such as data.xls often lies."""
 
     def __init__(self, file: str, content: bytes | str) -> None:
@@ -74,7 +74,7 @@ class Source:
 
     @property
     def choices(self) -> list[str]:
-        """The fields of a `Reading` that make a difference to this source."""
+        """The fields of a `ReadOptions` that make a difference to this source."""
         if isinstance(self._parts, Variables):
             return ["sheet", "transpose"]
         if isinstance(self._parts, Workbook):
@@ -82,7 +82,7 @@ class Source:
         encoding = ["encoding"] if isinstance(self._content, bytes) else []
         return [*ROW_CHOICES, *encoding, "separator", "decimal", "transpose"]
 
-    def cells(self, reading: Reading) -> tuple[Body, Reading]:
+    def cells(self, reading: ReadOptions) -> tuple[Body, ReadOptions]:
         """The cells of the table, and the reading with the reader's guesses filled in."""
         wanted = None if reading.sheet is None else str(reading.sheet)
         if isinstance(self._parts, Variables):
@@ -105,7 +105,7 @@ class Source:
         text, encoding = decode(self._content, self.file, reading.encoding)
         return self._text_cells(text, replace(reading, encoding=encoding))
 
-    def _text_cells(self, text: str, reading: Reading) -> tuple[Body, Reading]:
+    def _text_cells(self, text: str, reading: ReadOptions) -> tuple[Body, ReadOptions]:
         if re.match(r'\s*(\[\s*)?\{\s*"', text[:200]):  # JSON
             raise InputError(
                 _("{file} is not a table; save it as CSV or Excel.").format(file=self.file)
@@ -132,7 +132,9 @@ class Source:
             _name_as_declared(body, *map(int, declared.groups()[:4]))
         return body, used
 
-    def _find_table(self, rows: Iterable[list[Cell]], reading: Reading) -> tuple[Body, Reading]:
+    def _find_table(
+        self, rows: Iterable[list[Cell]], reading: ReadOptions
+    ) -> tuple[Body, ReadOptions]:
         rows = iter(_transposed(list(rows)) if reading.transpose else rows)
         top = list(islice(rows, SAMPLE_ROWS))
         self.top_rows = [row[:SAMPLE_COLUMNS] for row in top]
@@ -145,7 +147,7 @@ class Source:
         return body, replace(reading, header=header, first_row=first, last_row=last)
 
 
-def _separator(text: str, reading: Reading) -> str:
+def _separator(text: str, reading: ReadOptions) -> str:
     if reading.separator:
         return SEPARATOR_WORDS.get(reading.separator, reading.separator)
     guess = guess_separator(text)

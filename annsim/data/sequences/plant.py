@@ -20,7 +20,7 @@ _TERM = re.compile(r"\b([uy])\b(?:\s*[(\[]\s*k\s*(?:([-+])\s*(\d{1,9})\s*)?[)\]]
 
 
 @dataclass(frozen=True)
-class Equation:
+class DifferenceEquation:
     """y(k) as a function of earlier outputs, of inputs, and of the time."""
 
     lags: dict[str, tuple[int, ...]]  # of "u" and "y"
@@ -38,7 +38,7 @@ def _shift(term: re.Match[str]) -> int:
     return int(term[2] + term[3]) if term[2] else 0
 
 
-def parse_equation(text: str) -> Equation:
+def parse_equation(text: str) -> DifferenceEquation:
     left, equals, right = tidy(text).lower().partition("=")
     output = _TERM.fullmatch(left.strip())
     if not equals or output is None or output[1] != "y":
@@ -58,7 +58,7 @@ def parse_equation(text: str) -> Equation:
 
     formula = _TERM.sub(as_variable, right)
     right_side = compile_formula(formula, typed=right.strip(), names="y(k), u(k-1), k")
-    equation = Equation(
+    equation = DifferenceEquation(
         {name: tuple(sorted(found)) for name, found in lags.items()}, lead, right_side
     )
     equation.next_output(np.zeros(1), np.zeros(1), 0.0, 0)  # finds any name that is unknown
@@ -76,7 +76,7 @@ def excitation(signal: str, n_steps: int, hold: int, random: np.random.Generator
     return (np.where(levels < 0, -1.0, 1.0) if signal == "binary" else levels)[k // hold]
 
 
-def simulate(equation: Equation, u: np.ndarray, start: float) -> np.ndarray:
+def simulate(equation: DifferenceEquation, u: np.ndarray, start: float) -> np.ndarray:
     y = np.zeros(u.size)
     limit = RUNAWAY * max(np.abs(u).max(), abs(start), 1)
     for k in range(u.size):

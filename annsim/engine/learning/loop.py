@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable
 from enum import IntEnum
-from functools import cache
 from typing import Any, NamedTuple, cast
 
 import numpy as np
@@ -17,8 +16,9 @@ from annsim.engine.jit.compiler import (
     kernel,
     type_of,
 )
+from annsim.engine.jit.function_pointers import compile_loop
 from annsim.engine.learning.history import record
-from annsim.engine.learning.run import Assess, Method, Outcome, Run, Step
+from annsim.engine.learning.run import Assess, Outcome, RuleKernels, Run, Step
 from annsim.engine.maths.algebra import copy
 from annsim.engine.passes.error import Accuracy, accuracy_on, error_on
 
@@ -182,7 +182,7 @@ def _loop(
 Advance = Callable[[Run, Monitor, int, int], Reason]
 
 
-def advancer(run: Run, monitor: Monitor, method: Method) -> Advance:
+def advancer(run: Run, monitor: Monitor, method: RuleKernels) -> Advance:
     """The loop for a rule, and for arrays of the same types as these.
 
     It steps an assessed run until it stops, has taken `max_steps`, or reaches `pause_epoch`.
@@ -190,7 +190,7 @@ def advancer(run: Run, monitor: Monitor, method: Method) -> Advance:
     assess: Any = method.assess
     step: Any = method.step
     if isinstance(step, Kernel) and isinstance(assess, Kernel):
-        loop = _compiled_loop(type_of(run), type_of(monitor))
+        loop = compile_loop(_loop, type_of(run), type_of(monitor))
         assess, step = assess.dispatcher, step.dispatcher
     else:  # the same source, interpreted, drives a rule that is written in numpy
         loop = cast(Kernel, _loop).py_func
@@ -199,14 +199,3 @@ def advancer(run: Run, monitor: Monitor, method: Method) -> Advance:
         return Reason(loop(run, monitor, assess, step, max_steps, pause_epoch))
 
     return advance
-
-
-@cache
-def _compiled_loop(run_type: Any, monitor_type: Any) -> Callable[..., int]:
-    """The loop, taking its rule as function pointers, so that one cached copy serves all rules."""
-    from numba import types
-
-    assess = types.FunctionType(types.none(run_type))
-    step = types.FunctionType(types.int64(run_type, assess))
-    loop: Any = _loop
-    return loop.dispatcher.compile((run_type, monitor_type, assess, step, types.int64, types.int64))

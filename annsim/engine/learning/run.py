@@ -39,7 +39,7 @@ class Run(NamedTuple):
     gradient: Vector  # ∂criterion/∂w, as `assess` left it
     decay: Vector  # each weight's penalty: the criterion has Σ decay·w² added. Empty if none.
     progress: np.ndarray  # one PROGRESS record
-    settings: Vector  # the rest are the rule's own, as its `Method` lays them out
+    settings: Vector  # the rest are the rule's own, as its `RuleKernels` lays them out
     numbers: Vector
     vectors: Matrix
     table: Matrix
@@ -70,7 +70,7 @@ Step = Callable[[Run, Assess], int]
 
 
 @dataclass(frozen=True)
-class Method:
+class RuleKernels:
     """A rule made ready for one network and one set of samples.
 
     `assess` and `step` are kernels, or else both are plain Python. `numbers`, `vectors` and

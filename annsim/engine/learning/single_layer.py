@@ -22,7 +22,7 @@ IS_BATCH, IS_SHUFFLED, RATE, SLOWING, OWN = range(5)
 CONSTANT = -1  # the source of a bias
 
 
-class Neuron(NamedTuple):
+class NeuronActivity(NamedTuple):
     """One neuron, as it answers one sample."""
 
     layer: Record
@@ -40,13 +40,13 @@ class Connection(NamedTuple):
 
     lr: float
     delta: float
-    neuron: Neuron
+    neuron: NeuronActivity
     source: int  # the number of its input, or CONSTANT
     x: float
     w: float
 
 
-Signal = Callable[[Run, Neuron], float]
+Signal = Callable[[Run, NeuronActivity], float]
 Change = Callable[[Run, Connection], float]
 
 
@@ -69,7 +69,7 @@ def present_samples(run: Run, signal: Signal, change: Change) -> int:
             for place in range(layer.size):
                 n, a = run.plan.n[layer.unit + place], run.plan.a[layer.unit + place]
                 t = run.samples.targets[row, output]
-                neuron = Neuron(layer, place, output, row, n, a, t, t - a)
+                neuron = NeuronActivity(layer, place, output, row, n, a, t, t - a)
                 delta = run.plan.delta[layer.unit + place] = signal(run, neuron)
                 _adjust(run, neuron, lr, delta, change, changed)
                 output += 1
@@ -113,7 +113,7 @@ def _respond(run: Run, layer: Record) -> None:
 
 @view_kernel
 def _adjust(
-    run: Run, neuron: Neuron, lr: float, delta: float, change: Change, changed: Vector
+    run: Run, neuron: NeuronActivity, lr: float, delta: float, change: Change, changed: Vector
 ) -> None:
     """Add the change of each of a neuron's trainable weights to `changed`."""
     plan, layer, place = run.plan, neuron.layer, neuron.place
@@ -131,13 +131,13 @@ def _adjust(
 
 
 @inline_kernel
-def bias_learns(run: Run, neuron: Neuron) -> bool:
+def bias_learns(run: Run, neuron: NeuronActivity) -> bool:
     bias = neuron.layer.bias
     return bias != NO_BIAS and run.plan.trainable[bias + neuron.place] > 0
 
 
 @inline_kernel
-def input_sums(run: Run, neuron: Neuron) -> tuple[float, float]:
+def input_sums(run: Run, neuron: NeuronActivity) -> tuple[float, float]:
     """Σ|x| and Σx², over the inputs that reach a neuron through weights that can change."""
     plan, layer = run.plan, neuron.layer
     magnitudes = squares = 0.0
@@ -153,12 +153,12 @@ def input_sums(run: Run, neuron: Neuron) -> tuple[float, float]:
 
 
 @inline_kernel
-def error_signal(run: Run, neuron: Neuron) -> float:
+def error_signal(run: Run, neuron: NeuronActivity) -> float:
     return neuron.e
 
 
 @inline_kernel
-def output_signal(run: Run, neuron: Neuron) -> float:
+def output_signal(run: Run, neuron: NeuronActivity) -> float:
     return neuron.a
 
 

@@ -14,7 +14,7 @@ from annsim.engine.jit.compiler import (
 )
 from annsim.engine.maths.algebra import add_scaled, copy, fill
 from annsim.engine.maths.exp_log import exp, logistic, tanh
-from annsim.network.activations import Form
+from annsim.network.activations import ActivationForm
 
 
 @inline_kernel
@@ -30,33 +30,33 @@ def winner(n: Vector, sample: int, count: int) -> int:
 @large_kernel
 def activate(layer: Record, n: Vector, a: Vector, count: int) -> None:
     """a = f(n)"""
-    if layer.form == Form.TANH:
+    if layer.form == ActivationForm.TANH:
         for i in range(n.size):
             a[i] = tanh(n[i])
-    elif layer.form == Form.LINE:
+    elif layer.form == ActivationForm.LINE:
         slope, offset = layer.first, layer.second
         for i in range(n.size):
             a[i] = slope * n[i] + offset
-    elif layer.form == Form.SIGMOID:
+    elif layer.form == ActivationForm.SIGMOID:
         floor, height, steepness = layer.first, layer.second, layer.third
         for i in range(n.size):
             a[i] = floor + height * logistic(steepness * n[i])
-    elif layer.form == Form.CLIPPED_LINE:
+    elif layer.form == ActivationForm.CLIPPED_LINE:
         slope, low, high = layer.first, layer.second, layer.third
         for i in range(n.size):
             line = slope * n[i]
             a[i] = low if line < low else high if line > high else line
-    elif layer.form == Form.STEP:
+    elif layer.form == ActivationForm.STEP:
         threshold, off, on = layer.first, layer.second, layer.third
         for i in range(n.size):
             a[i] = on if n[i] >= threshold else off
-    elif layer.form == Form.GAUSSIAN:
+    elif layer.form == ActivationForm.GAUSSIAN:
         for i in range(n.size):
             a[i] = exp(-n[i] * n[i])
-    elif layer.form == Form.EXPONENTIAL:
+    elif layer.form == ActivationForm.EXPONENTIAL:
         for i in range(n.size):
             a[i] = exp(n[i])
-    elif layer.form == Form.WINNER:
+    elif layer.form == ActivationForm.WINNER:
         for sample in range(count):
             best = winner(n, sample, count)
             for i in range(sample, n.size, count):
@@ -99,28 +99,28 @@ def _softmax(n: Matrix, a: Matrix) -> None:
 @large_kernel
 def through_derivative(layer: Record, n: Vector, a: Vector, delta: Vector, count: int) -> None:
     """Turn the error that reaches a layer's outputs into its δ: multiply by f′(n)."""
-    if layer.form == Form.TANH:
+    if layer.form == ActivationForm.TANH:
         for i in range(n.size):
             delta[i] *= 1.0 - a[i] * a[i]
-    elif layer.form == Form.LINE:
+    elif layer.form == ActivationForm.LINE:
         slope = layer.first
         for i in range(n.size):
             delta[i] *= slope
-    elif layer.form == Form.SIGMOID:
+    elif layer.form == ActivationForm.SIGMOID:
         floor, height, gain = layer.first, layer.second, layer.third / layer.second
         for i in range(n.size):
             delta[i] *= gain * (a[i] - floor) * (floor + height - a[i])
-    elif layer.form == Form.CLIPPED_LINE:
+    elif layer.form == ActivationForm.CLIPPED_LINE:
         slope, low, high = layer.first, layer.second, layer.third
         for i in range(n.size):
             delta[i] *= slope if (a[i] > low) & (a[i] < high) else 0.0
-    elif layer.form == Form.GAUSSIAN:
+    elif layer.form == ActivationForm.GAUSSIAN:
         for i in range(n.size):
             delta[i] *= -2.0 * n[i] * a[i]
-    elif layer.form == Form.EXPONENTIAL:
+    elif layer.form == ActivationForm.EXPONENTIAL:
         for i in range(n.size):
             delta[i] *= a[i]
-    elif layer.form == Form.SOFTMAX:
+    elif layer.form == ActivationForm.SOFTMAX:
         # Every output depends on every net input: ∂a_j/∂n_i = a_j·([i = j] − a_i).
         for sample in range(count):
             mean = 0.0

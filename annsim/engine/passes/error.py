@@ -17,13 +17,13 @@ from annsim.engine.passes.forward_backward import (
 from annsim.engine.passes.plan import TILE, Plan, Samples
 from annsim.engine.passes.through_time import (
     add_echoes,
-    echoes,
+    context_deltas,
     present_row,
     step_backward,
     step_forward,
     unroll,
 )
-from annsim.network.activations import Form
+from annsim.network.activations import ActivationForm
 
 
 class Measure(IntEnum):
@@ -83,7 +83,7 @@ def _cross_entropy(plan: Plan, layer: Record, count: int) -> float:
     n, a = block(plan.n, layer, count), block(plan.a, layer, count)
     e = block(plan.delta, layer, count)
     summed = 0.0
-    if layer.form == Form.SOFTMAX:
+    if layer.form == ActivationForm.SOFTMAX:
         for sample in range(count):
             best = winner(n, sample, count)
             log_total = n[best] - math.log(a[best])  # ln Σ exp(n)
@@ -101,7 +101,7 @@ def _back_through_time(
 ) -> float:
     """From the last time step to the first, each passing its errors on to the one before."""
     outputs_hold_delta, summed = measure == Measure.crossentropy, 0.0
-    fill(echoes(plan), 0.0)
+    fill(context_deltas(plan), 0.0)
     for time in range(n_steps - 1, -1, -1):
         step_forward(plan, weights, samples.inputs, time)
         if plan.tape.is_marked[time]:

@@ -27,7 +27,7 @@ _add_increments = merged(forward_backward.add_increments)
 
 
 @view_kernel
-def echoes(plan: Plan) -> Vector:
+def context_deltas(plan: Plan) -> Vector:
     """After a backward pass: the error that has reached each unit's output of the step before."""
     return native.matrix_at(plan.delta, plan.is_on.size, 1, plan.is_on.size)[0]
 
@@ -52,7 +52,7 @@ def step_backward(
     plan: Plan, weights: Vector, outputs_hold_delta: bool, increments: Vector
 ) -> None:
     """Spread the errors in δ back through this time step, and add Σ δ·∂n/∂w to `increments`."""
-    fill(echoes(plan), 0.0)
+    fill(context_deltas(plan), 0.0)
     _backward(plan, weights, 1, outputs_hold_delta)
     _add_increments(plan, weights, 1, increments)
 
@@ -88,7 +88,7 @@ def unroll(plan: Plan, weights: Vector, inputs: Matrix, rows: Indices) -> int:
 def add_echoes(plan: Plan, outputs_hold_delta: bool) -> None:
     """Add to each unit's error what came back to it from the following time step."""
     for layer in plan.layers:
-        echo = block(echoes(plan), layer, 1)
+        echo = block(context_deltas(plan), layer, 1)
         if outputs_hold_delta and layer.is_output:  # f′ is cancelled for its own error only
             through_derivative(layer, block(plan.n, layer, 1), block(plan.a, layer, 1), echo, 1)
         add_scaled(block(plan.delta, layer, 1), 1.0, echo)

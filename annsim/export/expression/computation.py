@@ -10,7 +10,7 @@ from annsim.data.coding import ClassCoding, ColumnCoding, NumberCoding, with_uni
 from annsim.data.table import Tap
 from annsim.errors import InputError
 from annsim.export.expression.forward_pass import ForwardPass, unsupported
-from annsim.export.expression.terms import Array, Op, Step, Term, number
+from annsim.export.expression.terms import Array, Assignment, Op, Term, number
 from annsim.i18n import _, listing
 from annsim.network.layout import Layout
 from annsim.project.edits.centres import rows_in_model
@@ -24,7 +24,7 @@ MAKER = f"annsim {__version__}"
 
 
 @dataclass(frozen=True)
-class Input:
+class ExportedInput:
     """Its value in x is the number itself, or the place of its class among `classes`."""
 
     name: str  # of the column
@@ -46,7 +46,7 @@ class Input:
 
 
 @dataclass(frozen=True)
-class Output:
+class ExportedOutput:
     """Its value in y is the number itself, or the place of its class among `classes`."""
 
     name: str
@@ -61,20 +61,20 @@ class Computation:
     A row has no answer if all its inputs are missing, or any one with a lag.
     """
 
-    inputs: tuple[Input, ...]
-    outputs: tuple[Output, ...]
-    x: Step
-    steps: tuple[Step, ...]
+    inputs: tuple[ExportedInput, ...]
+    outputs: tuple[ExportedOutput, ...]
+    x: Assignment
+    steps: tuple[Assignment, ...]
     about: tuple[str, ...]  # sentences to head the file with
 
     @property
-    def y(self) -> Step:
+    def y(self) -> Assignment:
         return self.steps[-1]
 
     @cached_property
-    def columns(self) -> list[Input]:
+    def columns(self) -> list[ExportedInput]:
         """An input for each cell of a row. With lags, one cell feeds several inputs."""
-        first: dict[int, Input] = {}
+        first: dict[int, ExportedInput] = {}
         for each in self.inputs:
             first.setdefault(each.column, each)
         return list(first.values())
@@ -111,7 +111,7 @@ class Computation:
         return lines
 
 
-def _legend_line(column: Input) -> str:
+def _legend_line(column: ExportedInput) -> str:
     if column.classes:
         line = _("{name}: one of {classes}").format(
             name=column.name, classes=listing(column.classes)
@@ -145,7 +145,7 @@ def describe(project: Project) -> Computation:
     check_exportable(project)
     assert project.data is not None
     network, table, codings = project.network, project.data.table, project.data.coding.inputs
-    x = Step("x", _("The inputs, with missing ones filled in"), len(codings))
+    x = Assignment("x", _("The inputs, with missing ones filled in"), len(codings))
     coded = [term for at, coding in enumerate(codings) for term in _coded(coding, Op.ITEM(x, at))]
     forward = ForwardPass(network, project.kept_weights, coded)
 
@@ -154,16 +154,18 @@ def describe(project: Project) -> Computation:
     for count, (coding, at) in enumerate(with_units(output_codings(project)), 1):
         own, bounds = units[at], ranges[at.start]
         if cluster_layer(project):
-            steps.append(Step("v1", _("1 for the neuron that wins"), len(units), tuple(units)))
-            output, answer = Output(coding.name), Op.PLACE(steps[-1])
+            steps.append(
+                Assignment("v1", _("1 for the neuron that wins"), len(units), tuple(units))
+            )
+            output, answer = ExportedOutput(coding.name), Op.PLACE(steps[-1])
         elif isinstance(coding, NumberCoding):
             centre, spread = coding.line(bounds) if learned_targets(project) else (0, 1)
-            output, answer = Output(coding.name), number(spread) * own[0] + centre
+            output, answer = ExportedOutput(coding.name), number(spread) * own[0] + centre
         else:
             output, answer = _class_answer(coding, own, bounds, count, steps)
         outputs.append(replace(output, heading=table.title_of(output.name)))
         answers.append(answer)
-    y = Step("y", _("The outputs, in the data's units"), len(answers), tuple(answers))
+    y = Assignment("y", _("The outputs, in the data's units"), len(answers), tuple(answers))
     places = {column.name: place for place, column in enumerate(table.sources)}
     inputs = tuple(
         _input(coding, tap, places[tap.column], table.title_of(tap.column))
@@ -172,11 +174,11 @@ def describe(project: Project) -> Computation:
     return Computation(inputs, tuple(outputs), x, (*steps, y), _about(project))
 
 
-def _input(coding: ColumnCoding, tap: Tap, column: int, heading: str) -> Input:
+def _input(coding: ColumnCoding, tap: Tap, column: int, heading: str) -> ExportedInput:
     where = tap.column, column, heading, tap.lag
     if isinstance(coding, NumberCoding):
-        return Input(*where, float(coding.fill), coding.lowest, coding.highest)
-    return Input(*where, coding.fill + 1.0, 1, len(coding.classes), coding.classes)
+        return ExportedInput(*where, float(coding.fill), coding.lowest, coding.highest)
+    return ExportedInput(*where, coding.fill + 1.0, 1, len(coding.classes), coding.classes)
 
 
 def _coded(coding: ColumnCoding, raw: Term) -> list[Term]:
@@ -189,8 +191,8 @@ def _coded(coding: ColumnCoding, raw: Term) -> list[Term]:
 
 
 def _class_answer(
-    coding: ClassCoding, units: list[Term], bounds: np.ndarray, count: int, steps: list[Step]
-) -> tuple[Output, Term]:
+    coding: ClassCoding, units: list[Term], bounds: np.ndarray, count: int, steps: list[Assignment]
+) -> tuple[ExportedOutput, Term]:
     """The place of the class, or the class itself where the classes are numbers."""
     if len(coding.classes) == 1:
         place = number(1)
@@ -198,15 +200,15 @@ def _class_answer(
         place = number(1) + Op.AT_LEAST(units[0], sum(coding.levels(bounds.tolist())) / 2)
     else:
         title = _("{name}: the score of each class").format(name=coding.name)
-        steps.append(Step(f"v{count}", title, len(units), tuple(units)))
+        steps.append(Assignment(f"v{count}", title, len(units), tuple(units)))
         place = Op.PLACE(steps[-1])
     try:
         codes = np.array(coding.classes, float)
     except ValueError:
         codes = np.array([np.nan])
     if np.isfinite(codes).all():
-        return Output(coding.name), Op.PICK(Array(f"c{count}", codes), place)
-    return Output(coding.name, coding.classes), place
+        return ExportedOutput(coding.name), Op.PICK(Array(f"c{count}", codes), place)
+    return ExportedOutput(coding.name, coding.classes), place
 
 
 def _about(project: Project) -> tuple[str, ...]:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from annsim.export.expression.computation import Computation
-from annsim.export.expression.terms import Array, Op, Step, Term
+from annsim.export.expression.terms import Array, Assignment, Op, Term
 
 # Every value has a row for each sample and a column for each unit, or broadcasts to that.
 _WORK: dict[Op, Callable[..., Any]] = {
@@ -39,7 +39,7 @@ _WORK: dict[Op, Callable[..., Any]] = {
 
 def evaluate(
     computation: Computation, x: np.ndarray, digits: int | None = None
-) -> dict[Step, np.ndarray]:
+) -> dict[Assignment, np.ndarray]:
     """Every step for some rows of x. With `digits`, each constant is first rounded to so many."""
     found = {computation.x: x}
     rounded = np.vectorize(lambda value: float(f"{value:.{digits}g}")) if digits else np.asarray
@@ -50,7 +50,7 @@ def evaluate(
                 return np.arange(1.0, size + 1)
             case Term():
                 return _WORK[part.op](*(value_of(inner, size) for inner in part.parts))
-            case Step():
+            case Assignment():
                 return found[part]
             case Array():
                 return rounded(part.values)

@@ -9,9 +9,9 @@ import math
 import numpy as np
 
 from annsim.errors import InputError
-from annsim.export.expression.terms import Array, Op, Step, Term, number, summed
+from annsim.export.expression.terms import Array, Assignment, Op, Term, number, summed
 from annsim.i18n import _
-from annsim.network.activations import NARROWEST, Form
+from annsim.network.activations import NARROWEST, ActivationForm
 from annsim.network.layout import Layout
 from annsim.network.model import Layer, Network
 from annsim.network.single_layer import is_on
@@ -19,14 +19,14 @@ from annsim.network.single_layer import is_on
 
 class ForwardPass:
     def __init__(self, network: Network, weights: np.ndarray, coded_inputs: list[Term]) -> None:
-        self.steps: list[Step] = []
+        self.steps: list[Assignment] = []
         self._network, self._layout, self._weights = network, Layout(network), weights
         self._exists = self._layout.existing()
         self._live = {
             layer.name: is_on((layer,)) & self._layout.placed(layer.name, weights)
             for layer in network.layers
         }
-        self._activity: dict[str, Step] = {}  # for the layers that have a live unit
+        self._activity: dict[str, Assignment] = {}  # for the layers that have a live unit
 
         first = 0
         for count, layer in enumerate(network.inputs, 1):
@@ -56,8 +56,8 @@ class ForwardPass:
     def _live_units(self, layer: Layer) -> list[int]:
         return np.flatnonzero(self._live[layer.name]).tolist()
 
-    def _add(self, name: str, title: str, size: int, *terms: Term) -> Step:
-        self.steps.append(Step(name, title, size, terms))
+    def _add(self, name: str, title: str, size: int, *terms: Term) -> Assignment:
+        self.steps.append(Assignment(name, title, size, terms))
         return self.steps[-1]
 
     def _net_input(self, layer: Layer, count: int) -> Term:
@@ -91,19 +91,19 @@ class ForwardPass:
         shape = layer.size, self._network.fan_in(layer.name)
         return np.broadcast_to(0.5 / np.maximum(widths**2, NARROWEST**2), shape)
 
-    def _activated(self, layer: Layer, count: int, net: Step) -> Step:
+    def _activated(self, layer: Layer, count: int, net: Assignment) -> Assignment:
         def shared(name: str, title: str, term: Term) -> Term:
             """One number for the whole layer."""
             return Op.ITEM(self._add(f"{name}{count}", title.format(layer=layer.name), 1, term), 0)
 
         n, form = Op.EACH(net), layer.function.form
-        if form is Form.SOFTMAX:
+        if form is ActivationForm.SOFTMAX:
             # The largest is subtracted so that the total can neither overflow nor vanish.
             largest = shared("m", _("{layer}: the largest net input"), Op.LARGEST(net))
             title = _("{layer}: shares").format(layer=layer.name)
             shares = self._add(f"e{count}", title, net.size, Op.EXP(n - largest))
             a = Op.EACH(shares) / shared("t", _("{layer}: their total"), Op.TOTAL(shares))
-        elif form is Form.WINNER:
+        elif form is ActivationForm.WINNER:
             a = Op.EQUAL(Op.UNIT(), shared("k", _("{layer}: the winner"), Op.PLACE(net)))
         else:
             a = _activation(layer, n)
@@ -115,7 +115,7 @@ class ForwardPass:
         )
 
 
-def _distance(tag: str, centres: np.ndarray, factors: np.ndarray, source: Step) -> Term:
+def _distance(tag: str, centres: np.ndarray, factors: np.ndarray, source: Assignment) -> Term:
     parts = Array(f"C{tag}", centres), source
     if (factors == factors[:, :1]).all():
         return Op.CONSTANT(Array(f"s{tag}", factors[:, 0])) * Op.DISTANCE(*parts)
@@ -125,24 +125,24 @@ def _distance(tag: str, centres: np.ndarray, factors: np.ndarray, source: Step) 
 def _activation(layer: Layer, n: Term) -> Term:
     first, second, third = map(float, layer.constants)
     match layer.function.form:
-        case Form.LINE:
+        case ActivationForm.LINE:
             return number(first) * n + second
-        case Form.CLIPPED_LINE:
+        case ActivationForm.CLIPPED_LINE:
             floored = Op.MAX(number(first) * n, second)
             return Op.MIN(floored, third) if math.isfinite(third) else floored
-        case Form.STEP:
+        case ActivationForm.STEP:
             # n > θ is declared as n ≥ the next float up, which a spreadsheet would round to θ.
             below = math.nextafter(first, -math.inf)
             is_strict = len(repr(below)) < len(repr(first))
             is_on = Op.ABOVE(n, below) if is_strict else Op.AT_LEAST(n, first)
             return number(third - second) * is_on + second
-        case Form.SIGMOID:
+        case ActivationForm.SIGMOID:
             return number(second) / (number(1) + Op.EXP(number(-third) * n)) + first
-        case Form.TANH:
+        case ActivationForm.TANH:
             return Op.TANH(n)
-        case Form.GAUSSIAN:
+        case ActivationForm.GAUSSIAN:
             return Op.EXP(-Op.SQUARE(n))
-        case Form.EXPONENTIAL:
+        case ActivationForm.EXPONENTIAL:
             return Op.EXP(n)
     raise unsupported(layer)
 

@@ -4,7 +4,7 @@ import textwrap
 from collections.abc import Iterable, Mapping
 from typing import Any, ClassVar
 
-from annsim.export.expression.terms import Array, Op, Step, Term
+from annsim.export.expression.terms import Array, Assignment, Op, Term
 
 SUM, PRODUCT, POWER, ATOM = range(4)  # how tightly each holds its parts
 _HOLD = {
@@ -52,7 +52,7 @@ class Notation:
             return " ".join(self.addends(term))
         needed = self.needed.get(term.op, (SUM,) * len(term.parts))
         parts = [self._part(part, hold) for part, hold in zip(term.parts, needed, strict=True)]
-        size = next((part.size for part in term.parts if isinstance(part, Step)), 0)
+        size = next((part.size for part in term.parts if isinstance(part, Assignment)), 0)
         return self.patterns[term.op].format(*parts, size=size)
 
     def addends(self, term: Term) -> list[str]:
@@ -63,11 +63,11 @@ class Notation:
     def number(self, value: float) -> str:
         return repr(value)
 
-    def name(self, named: Step | Array) -> str:
+    def name(self, named: Assignment | Array) -> str:
         return named.name
 
     def _part(self, part: Any, needed: int) -> str:
-        if isinstance(part, Step | Array):
+        if isinstance(part, Assignment | Array):
             return self.name(part)
         if isinstance(part, int):
             return str(part + self.first_index)

@@ -53,7 +53,7 @@ class Array:
 
 
 @dataclass(frozen=True, eq=False)
-class Step:
+class Assignment:
     name: str
     title: str  # may hold the user's text
     size: int

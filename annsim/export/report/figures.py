@@ -22,21 +22,23 @@ PROJECT_FILE, PICTURES_FILE = "project.annsim", "pictures.json"
 
 
 @dataclass(frozen=True)
-class Picture:
+class ReportFigure:
     title: str
     source: str  # a data: address, so that the page needs no other file
     is_wide: bool = False
     study: int | None = None  # the place in `Project.studies` of the one that it belongs to
 
 
-def drawn_offscreen(project: Project, stop: Event | None = None) -> list[Picture]:
+def drawn_offscreen(project: Project, stop: Event | None = None) -> list[ReportFigure]:
     """Raises InterruptedError once `stop` is set."""
     is_installed_program = getattr(sys, "frozen", False)
     program = [sys.executable, *([] if is_installed_program else ["-P", "-m", "annsim"])]
     with TemporaryDirectory(prefix="annsim-") as folder:
         _as_kept(project).save(Path(folder, PROJECT_FILE))
         _run([*program, DRAW_COMMAND, folder, language()], stop or Event())
-        return [Picture(**each) for each in json.loads(Path(folder, PICTURES_FILE).read_bytes())]
+        return [
+            ReportFigure(**each) for each in json.loads(Path(folder, PICTURES_FILE).read_bytes())
+        ]
 
 
 def _run(command: list[str], stop: Event) -> None:

@@ -11,9 +11,9 @@ from annsim.analysis.model.equation import linear_equations
 from annsim.errors import InputError
 from annsim.export.expression.computation import MAKER, describe, placed_sizes
 from annsim.export.report import tables
-from annsim.export.report.figures import Picture, drawn_offscreen
+from annsim.export.report.figures import ReportFigure, drawn_offscreen
 from annsim.export.report.methods import methods
-from annsim.export.report.tables import Sheet
+from annsim.export.report.tables import ReportTable
 from annsim.export.writers import equation
 from annsim.i18n import _, language, paragraph_of
 from annsim.project.edits.centres import rows_in_model
@@ -28,8 +28,8 @@ MOST_CONSTANTS = 400  # in an equation that a reader might look at
 class Section:
     title: str
     paragraphs: Sequence[str] = ()
-    sheets: Sequence[Sheet] = ()
-    pictures: Sequence[Picture] = ()
+    sheets: Sequence[ReportTable] = ()
+    pictures: Sequence[ReportFigure] = ()
     lines: Sequence[str] = ()  # of an equation
     cautions: Sequence[str] = ()
 
@@ -38,7 +38,9 @@ class Section:
         return not (self.paragraphs or self.sheets or self.pictures or self.lines)
 
 
-def report(project: Project, draw: Callable[[Project], list[Picture]] = drawn_offscreen) -> str:
+def report(
+    project: Project, draw: Callable[[Project], list[ReportFigure]] = drawn_offscreen
+) -> str:
     if project.data is None:
         raise InputError(_("There is no data yet, so there is nothing to report."))
     with ThreadPoolExecutor(1) as thread:  # which only waits for the process that draws
@@ -86,7 +88,7 @@ def _facts(project: Project) -> Iterator[str]:
     yield recipe_name(project.recipe)
 
 
-def _studies(project: Project, pictures: list[Picture]) -> Iterator[Section]:
+def _studies(project: Project, pictures: list[ReportFigure]) -> Iterator[Section]:
     for place, study in enumerate(project.studies):
         results, cautions = study.results, []
         if is_stale(project, study):

@@ -21,7 +21,7 @@ MOST_CLASSES, MOST_HEADLINES, MOST_STUDY_ROWS = 12, 4, 40
 
 
 @dataclass(frozen=True)
-class Sheet:
+class ReportTable:
     title: str
     headings: Sequence[str]
     rows: Sequence[Sequence[str]]
@@ -59,14 +59,14 @@ def scores_of(project: Project) -> tuple[ByTarget, ByTarget]:
         return {}, {}
 
 
-def score_sheets(project: Project, scores: ByTarget, baseline: ByTarget) -> Iterator[Sheet]:
+def score_sheets(project: Project, scores: ByTarget, baseline: ByTarget) -> Iterator[ReportTable]:
     for target, own in list(scores.items())[:MOST_TARGETS]:
         linear = baseline.get(target, {})
         columns = [*own.values(), *linear.values()]
         keys = [key for key in SCORE_TITLES if any(key in each for each in columns)]
         headings = [_(SUBSET_TITLES[name]) for name in own]
         headings += [_("linear, {subset}").format(subset=_(SUBSET_TITLES[n])) for n in linear]
-        yield Sheet(
+        yield ReportTable(
             _("Scores for {target}, in the data's units").format(target=titled(project, target)),
             [_("score"), *headings],
             [[_(SCORE_TITLES[key]), *(figure(c.get(key), key) for c in columns)] for key in keys],
@@ -103,9 +103,9 @@ def headlines(project: Project, scores: ByTarget, baseline: ByTarget) -> Iterato
             yield Headline(title, value, beside if linear else "")
 
 
-def choice_sheets(project: Project) -> list[Sheet]:
+def choice_sheets(project: Project) -> list[ReportTable]:
     """What the automatic fit tried, if it made this model."""
-    choice = choices.standing_choice(project)
+    choice = choices.current_auto_fit(project)
     if choice is None or project.data is None:
         return []
     rows = [
@@ -118,19 +118,19 @@ def choice_sheets(project: Project) -> list[Sheet]:
     ]
     headings = [_("model"), _("training"), choices.error_title(project.data)]
     title = _("The models that were compared; the chosen one is in bold")
-    return [Sheet(title, headings, rows, n_words=2, stressed=[choice.chosen])]
+    return [ReportTable(title, headings, rows, n_words=2, stressed=[choice.chosen])]
 
 
-def study_sheets(results: Results) -> list[Sheet]:
+def study_sheets(results: Results) -> list[ReportTable]:
     """A longer table is only the points of its charts, which say it better."""
     if not results.rows or (len(results.rows) > MOST_STUDY_ROWS and results.charts):
         return []
     headings, *rows = results.texts()
     n_words = len(list(takewhile(lambda entry: isinstance(entry, str), results.rows[0])))
-    return [Sheet(results.title, headings, rows, max(n_words, 1))]
+    return [ReportTable(results.title, headings, rows, max(n_words, 1))]
 
 
-def column_sheets(project: Project) -> list[Sheet]:
+def column_sheets(project: Project) -> list[ReportTable]:
     """The columns that the model uses. Those that it ignores are not even named."""
     assert project.data is not None
     roles = [(coding, _("input")) for coding in project.data.coding.inputs]
@@ -149,14 +149,16 @@ def column_sheets(project: Project) -> list[Sheet]:
     note = _("Inputs that are not listed: {count:,}").format(count=n_more) if n_more > 0 else ""
     statistics = [_("lowest"), _("highest"), _("mean"), _("deviation")]
     sheets = [
-        Sheet(
+        ReportTable(
             _("The numeric columns, over the training rows"),
             [_("column"), _("role"), *statistics],
             numbers,
             n_words=2,
             note=note,
         ),
-        Sheet(_("The categories"), [_("column"), _("role"), _("classes")], categories, n_words=3),
+        ReportTable(
+            _("The categories"), [_("column"), _("role"), _("classes")], categories, n_words=3
+        ),
     ]
     return [sheet for sheet in sheets if sheet.rows]
 

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from annsim.export.expression.computation import Computation, Input, Output
+from annsim.export.expression.computation import Computation, ExportedInput, ExportedOutput
 from annsim.export.expression.notation import (
     USUAL_PATTERNS,
     Notation,
@@ -12,7 +12,7 @@ from annsim.export.expression.notation import (
     one_line,
     wrapped,
 )
-from annsim.export.expression.terms import Op, Step
+from annsim.export.expression.terms import Assignment, Op
 from annsim.i18n import _
 
 
@@ -106,7 +106,10 @@ def c_code(computation: Computation) -> str:
         shape = "".join(f"[{length}]" for length in array.values.shape)
         lines += [f"static const double {array.name}{shape} = {{", *array_lines(array, "{", "}")]
         lines.append("};")
-    sides: dict[str, Sequence[Input | Output]] = {"input": inputs, "output": outputs}
+    sides: dict[str, Sequence[ExportedInput | ExportedOutput]] = {
+        "input": inputs,
+        "output": outputs,
+    }
     for side, columns in sides.items():
         for at, column in enumerate(columns):
             if column.classes:
@@ -149,7 +152,7 @@ def _reading_lines(computation: Computation) -> list[str]:
     return [*lines, f"const int is_blank = {is_blank};"]
 
 
-def _among_their_kind(columns: Sequence[Input | Output]) -> list[tuple[int, int]]:
+def _among_their_kind(columns: Sequence[ExportedInput | ExportedOutput]) -> list[tuple[int, int]]:
     """Each column's index among the numbers or among the texts, and how many of those there are."""
     counts, indices = Counter[bool](), []
     for column in columns:
@@ -171,7 +174,7 @@ def _signature(computation: Computation) -> str:
     return f"void predict({', '.join(f'{name}[{size}]' for name, size in sizes.items() if size)})"
 
 
-def _step_lines(step: Step) -> list[str]:
+def _step_lines(step: Assignment) -> list[str]:
     texts = [_C().write(term) for term in step.terms]
     if step.is_listed:
         return [f"{step.name}[{unit}] = {text};" for unit, text in enumerate(texts)]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from annsim.analysis.model.equation import Equation
+from annsim.analysis.model.equation import LinearEquation
 from annsim.errors import InputError
 from annsim.export.expression.computation import Computation
 from annsim.export.expression.evaluation import evaluate
@@ -18,7 +18,7 @@ from annsim.export.expression.notation import (
     one_line,
     wrapped,
 )
-from annsim.export.expression.terms import Array, Op, Step, Term, number, summed
+from annsim.export.expression.terms import Array, Assignment, Op, Term, number, summed
 from annsim.i18n import _
 
 MOST_CONSTANTS = 20_000
@@ -27,7 +27,7 @@ ROUNDING_ERROR = 1e-4  # the most that rounding may move an output, as a share o
 
 
 @dataclass(frozen=True)
-class Block:
+class EquationGroup:
     """Some equations under a title. Each is its left side, and the addends on its right."""
 
     title: str
@@ -60,8 +60,8 @@ class Text(Notation):
             return self.symbol(term.parts[0].name, term.parts[1])
         return super().write(term)
 
-    def name(self, named: Step | Array) -> str:
-        if isinstance(named, Step):
+    def name(self, named: Assignment | Array) -> str:
+        if isinstance(named, Assignment):
             return named.name
         return f"({', '.join(map(self.number, named.values.tolist()))})"
 
@@ -82,8 +82,8 @@ class Typeset(Text):
     def symbol(self, name: str, unit: int) -> str:
         return self._raised(name) + str(unit + 1).translate(self._LOWERED)
 
-    def name(self, named: Step | Array) -> str:
-        return self._raised(named.name) if isinstance(named, Step) else super().name(named)
+    def name(self, named: Assignment | Array) -> str:
+        return self._raised(named.name) if isinstance(named, Assignment) else super().name(named)
 
     def line(self, left: str, addends: list[str]) -> str:
         whole = [addend.replace(" ", "\N{NO-BREAK SPACE}") for addend in addends]
@@ -113,8 +113,10 @@ class _Latex(Text):
     def symbol(self, name: str, unit: int) -> str:
         return f"{_with_superscript(name)}_{{{unit + 1}}}"
 
-    def name(self, named: Step | Array) -> str:
-        return _with_superscript(named.name) if isinstance(named, Step) else super().name(named)
+    def name(self, named: Assignment | Array) -> str:
+        return (
+            _with_superscript(named.name) if isinstance(named, Assignment) else super().name(named)
+        )
 
     def number(self, value: float) -> str:
         mantissa, _e, exponent = super().number(value).partition("e")
@@ -158,13 +160,15 @@ def _spread_out(term: Term) -> Term:
     return term
 
 
-def blocks(computation: Computation, notation: Text, linear: dict[str, Equation]) -> list[Block]:
+def blocks(
+    computation: Computation, notation: Text, linear: dict[str, LinearEquation]
+) -> list[EquationGroup]:
     """Every step, after the one line that a linear model comes to, if it is one."""
     if computation.n_constants > MOST_CONSTANTS:
         message = _("Over {limit:,} numbers are too many for an equation; export code instead.")
         raise InputError(message.format(limit=MOST_CONSTANTS))
 
-    def equation(step: Step, unit: int, term: Term) -> tuple[str, list[str]]:
+    def equation(step: Assignment, unit: int, term: Term) -> tuple[str, list[str]]:
         return notation.symbol(step.name, unit), notation.addends(_spread_out(term))
 
     found = []
@@ -174,15 +178,17 @@ def blocks(computation: Computation, notation: Text, linear: dict[str, Equation]
             for at, output in enumerate(computation.outputs)
             if output.name in linear
         ]
-        found.append(Block(_("The model is linear, and comes to this"), lines))
+        found.append(EquationGroup(_("The model is linear, and comes to this"), lines))
     if len(linear) < len(computation.outputs):
         for step in computation.steps:
             terms = (_for_unit(step.term_of(unit), unit) for unit in range(step.size))
-            found.append(Block(step.title, [equation(step, *pair) for pair in enumerate(terms)]))
+            found.append(
+                EquationGroup(step.title, [equation(step, *pair) for pair in enumerate(terms)])
+            )
     return found
 
 
-def _straight_line(computation: Computation, line: Equation) -> Term:
+def _straight_line(computation: Computation, line: LinearEquation) -> Term:
     variables = []
     for at, each in enumerate(computation.inputs):
         x, count = Op.ITEM(computation.x, at), len(each.classes)
@@ -227,12 +233,14 @@ def digits_needed(computation: Computation) -> int:
     return ALL_DIGITS
 
 
-def digits_for(computation: Computation, linear: dict[str, Equation]) -> int:
+def digits_for(computation: Computation, linear: dict[str, LinearEquation]) -> int:
     # In the data's units a line's terms can cancel, as a year's does with the intercept.
     return max(digits_needed(computation), 10 if linear else 0)
 
 
-def text_lines(computation: Computation, linear: dict[str, Equation], notation: Text) -> list[str]:
+def text_lines(
+    computation: Computation, linear: dict[str, LinearEquation], notation: Text
+) -> list[str]:
     lines = [f"{symbol}: {one_line(text)}" for symbol, text in symbols(computation, notation)]
     for block in blocks(computation, notation, linear):
         lines += ["", f"# {one_line(block.title)}"]
@@ -240,13 +248,13 @@ def text_lines(computation: Computation, linear: dict[str, Equation], notation: 
     return lines
 
 
-def equation_text(computation: Computation, linear: dict[str, Equation]) -> str:
+def equation_text(computation: Computation, linear: dict[str, LinearEquation]) -> str:
     """With every digit, so that it can be pasted into another program."""
     heading = wrapped([*computation.about, *remarks(computation)])
     return "\n".join([*heading, "", *text_lines(computation, linear, Text()), ""])
 
 
-def equation_latex(computation: Computation, linear: dict[str, Equation]) -> str:
+def equation_latex(computation: Computation, linear: dict[str, LinearEquation]) -> str:
     """A whole document, from which the equations can be copied."""
     digits = digits_for(computation, linear) if computation.n_constants <= MOST_CONSTANTS else 0
     notation = _Latex(digits)

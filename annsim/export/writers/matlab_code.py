@@ -12,7 +12,7 @@ from annsim.export.expression.notation import (
     one_line,
     wrapped,
 )
-from annsim.export.expression.terms import Array, Op, Step
+from annsim.export.expression.terms import Array, Assignment, Op
 from annsim.i18n import _
 
 
@@ -134,7 +134,7 @@ def _array_lines(array: Array) -> list[str]:
     return [f"{array.name} = [", *(f"    {row}" for row in rows), "];"]
 
 
-def _step_lines(step: Step) -> list[str]:
+def _step_lines(step: Assignment) -> list[str]:
     texts = [_Matlab().write(term) for term in step.terms]
     if step.is_listed:
         columns = [f"{step.name}(:, {unit}) = {text};" for unit, text in enumerate(texts, 1)]

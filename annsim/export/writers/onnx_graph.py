@@ -9,8 +9,8 @@ from onnx import NodeProto, TensorProto, ValueInfoProto, helper, numpy_helper
 
 from annsim import __version__
 from annsim.data.table import plain
-from annsim.export.expression.computation import Computation, Input, Output
-from annsim.export.expression.terms import Array, Op, Step, Term
+from annsim.export.expression.computation import Computation, ExportedInput, ExportedOutput
+from annsim.export.expression.terms import Array, Assignment, Op, Term
 
 OPSET, ML_OPSET, IR_VERSION = 13, 2, 8  # old enough for any runtime in use
 ML = "ai.onnx.ml"
@@ -60,13 +60,13 @@ class _Graph:
     def as_integer(self, tensor: str) -> str:
         return self.node("Cast", tensor, to=TensorProto.INT64)
 
-    def step(self, step: Step, zeros: str) -> None:
+    def step(self, step: Assignment, zeros: str) -> None:
         """Adding a column of zeros gives a constant its row for each sample."""
         columns = [self.node("Add", self._value(term, step.size), zeros) for term in step.terms]
         self.node("Concat", *columns, axis=1, out=step.name)
 
-    def _value(self, part: Term | Step | Array, size: int) -> str:
-        if isinstance(part, Step):
+    def _value(self, part: Term | Assignment | Array, size: int) -> str:
+        if isinstance(part, Assignment):
             return part.name
         if isinstance(part, Array):
             return self.constant(part.values)
@@ -110,7 +110,7 @@ class _Graph:
             return self.as_number(self.node(_COMPARISONS[op], *parts))
         return self.node(_NODES[op], *parts)
 
-    def read(self, column: Input, cell: str) -> tuple[str, str]:
+    def read(self, column: ExportedInput, cell: str) -> tuple[str, str]:
         """A column's value in x, and whether it is missing."""
         fill = self.constant(column.fill)
         if column.lag:
@@ -140,7 +140,7 @@ class _Graph:
         is_missing = self.node("Equal", place, self.constant(0))
         return self.node("Where", is_missing, fill, place), is_missing
 
-    def answer(self, output: Output, value: str, is_blank: str) -> str:
+    def answer(self, output: ExportedOutput, value: str, is_blank: str) -> str:
         if not output.classes:
             return self.node("Where", is_blank, self.constant(np.nan), value)
         place = self.as_integer(self.node("Where", is_blank, self.constant(0), value))
@@ -184,7 +184,9 @@ def onnx_bytes(computation: Computation) -> bytes:
     return model.SerializeToString()
 
 
-def _by_tensor(columns: Sequence[Input | Output], numbers: str, texts: str) -> dict[str, list[int]]:
+def _by_tensor(
+    columns: Sequence[ExportedInput | ExportedOutput], numbers: str, texts: str
+) -> dict[str, list[int]]:
     """The places of the columns that go in the tensor of numbers, and in that of texts."""
     tensors: dict[str, list[int]] = {numbers: [], texts: []}
     for at, column in enumerate(columns):
@@ -193,7 +195,7 @@ def _by_tensor(columns: Sequence[Input | Output], numbers: str, texts: str) -> d
 
 
 def _declared(
-    tensors: dict[str, list[int]], columns: Sequence[Input | Output]
+    tensors: dict[str, list[int]], columns: Sequence[ExportedInput | ExportedOutput]
 ) -> list[ValueInfoProto]:
     return [
         helper.make_tensor_value_info(

@@ -8,7 +8,7 @@ from annsim.export.expression.notation import (
     one_line,
     wrapped,
 )
-from annsim.export.expression.terms import Op, Step
+from annsim.export.expression.terms import Assignment, Op
 from annsim.i18n import _
 
 
@@ -103,7 +103,7 @@ def python_code(computation: Computation) -> str:
     return "\n".join(lines) + "\n"
 
 
-def _step_lines(step: Step) -> list[str]:
+def _step_lines(step: Assignment) -> list[str]:
     texts = [_Python().write(term) for term in step.terms]
     if not step.is_listed:
         return [f"    {step.name} = [{texts[0]} for i in range({step.size})]"]

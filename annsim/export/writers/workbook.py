@@ -15,10 +15,10 @@ from xlsxwriter.utility import xl_col_to_name, xl_range_abs
 
 from annsim.data.writer import MOST_COLUMNS, write_text
 from annsim.errors import InputError
-from annsim.export.expression.computation import MAKER, Computation, Input
+from annsim.export.expression.computation import MAKER, Computation, ExportedInput
 from annsim.export.expression.evaluation import evaluate
 from annsim.export.expression.notation import Notation
-from annsim.export.expression.terms import Array, Op, Step, Term
+from annsim.export.expression.terms import Array, Assignment, Op, Term
 from annsim.i18n import _
 
 LONGEST_FORMULA, MOST_CONSTANTS = 8_192, 1_000_000  # Excel's, and ours
@@ -68,7 +68,7 @@ class _Cells(Notation):
         self._next_row = 0
         self._first_rows: dict[Array, int] = {}
         self.ready_column = len(computation.columns) + len(computation.outputs) + 1
-        self.first_columns: dict[Step, int] = {}
+        self.first_columns: dict[Assignment, int] = {}
         self.n_columns = self.ready_column + 1
         for step in (computation.x, *computation.steps):
             self.first_columns[step] = self.n_columns
@@ -92,11 +92,11 @@ class _Cells(Notation):
         self._next_row += len(rows) + 1
         return first
 
-    def formula(self, step: Step, unit: int) -> str:
+    def formula(self, step: Assignment, unit: int) -> str:
         self._unit = unit
         return self.write(step.term_of(unit))
 
-    def cell(self, step: Step, unit: int) -> str:
+    def cell(self, step: Assignment, unit: int) -> str:
         return _in_row(self.first_columns[step] + unit)
 
     def write(self, term: Term) -> str:
@@ -113,9 +113,9 @@ class _Cells(Notation):
                 return self.patterns[Op.PICK].format(whole, self.write(place))
         return super().write(term)
 
-    def name(self, named: Step | Array) -> str:
+    def name(self, named: Assignment | Array) -> str:
         """A step's cells in this row, or an array's cells for this unit."""
-        if isinstance(named, Step):
+        if isinstance(named, Assignment):
             return f"{self.cell(named, 0)}:{self.cell(named, named.size - 1)}"
         row = self._first_rows[named] + self._unit
         return self._prefix + xl_range_abs(row, 1, row, named.values[0].size)
@@ -179,7 +179,7 @@ class _Workbook:
         lengths = "*".join(f"SIGN(LEN(TRIM({cell})))" for cell in past)
         return f"{lengths or f'SUMPRODUCT(LEN(TRIM({whole_row})))'}>0"
 
-    def _read(self, each: Input) -> str:
+    def _read(self, each: ExportedInput) -> str:
         cell, fill = _in_row(each.column, each.lag), self._cells.number(each.fill)
         if not each.classes:
             return f'IF(TRIM({cell})="",{fill},{cell}+0)'  # so that other text is an error

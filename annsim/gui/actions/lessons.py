@@ -3,8 +3,8 @@
 from typing import TYPE_CHECKING
 
 from annsim.gui.actions.base import HELP, LESSONS, Action, Group
+from annsim.gui.dialogs.help import HelpDialog
 from annsim.gui.dialogs.notes import NotesDialog
-from annsim.gui.window.help import HelpDialog
 from annsim.i18n import N_
 
 if TYPE_CHECKING:

@@ -6,11 +6,11 @@ from annsim import __version__
 from annsim.gui.actions.base import HELP, VIEW, Action, Group
 from annsim.gui.system import theme
 from annsim.gui.widgets import dialogs
-from annsim.gui.window.workspace import LEFT, RIGHT
 from annsim.i18n import N_, _
 
 if TYPE_CHECKING:
     from annsim.gui.window.main_window import MainWindow
+    from annsim.gui.window.workspace import Side
 
 
 def _about(window: "MainWindow") -> None:
@@ -28,7 +28,7 @@ def _theme_action(name: str) -> Action:
     )
 
 
-def _panel_action(name: str, text: str, side: int) -> Action:
+def _panel_action(name: str, text: str, side: "Side") -> Action:
     return Action(
         name, text, lambda w: w.workspace.toggle(side), checked=lambda w: w.workspace.shows(side)
     )
@@ -39,8 +39,8 @@ GROUPS = (
         VIEW,
         80,
         [
-            _panel_action("left_panel", N_("Lesson, tools and data"), LEFT),
-            _panel_action("right_panel", N_("Settings"), RIGHT),
+            _panel_action("left_panel", N_("Lesson, tools and data"), "left"),
+            _panel_action("right_panel", N_("Settings"), "right"),
         ],
     ),
     Group(VIEW, 90, [_theme_action(name) for name in theme.THEMES], N_("Theme"), at_start=True),

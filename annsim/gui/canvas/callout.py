@@ -10,7 +10,7 @@ from annsim.gui.state.document import Document
 from annsim.gui.system import theme
 from annsim.gui.widgets.basic import button, column, label, row
 from annsim.i18n import _
-from annsim.project.faults import Cure, Fault
+from annsim.project.faults import Fault, Fix
 from annsim.project.project import Project
 from annsim.project.templates.registry import TEMPLATES
 
@@ -35,9 +35,9 @@ class Callout(QFrame):
         self.setStyleSheet(f"Callout {{ background: {colours.surface}; {frame} }}")
         layout = row(margin=5) if is_strip else column(margin=10, spacing=8)
         layout.addWidget(label(fault.sentence, wrap=True), 1)
-        if cure := fault.cure:
+        if fix := fault.fix:
             self.cure_button = button(
-                cure.label, lambda: document.edit(cure.label, cure.edit), "primary"
+                fix.label, lambda: document.edit(fix.label, fix.edit), "primary"
             )
             layout.addLayout(row(self.cure_button, None))
         if is_strip:
@@ -93,8 +93,8 @@ def _invitation(project: Project) -> Fault:
             "Drop a spreadsheet on this window, then drag layers here from the palette "
             "and join them from port to layer."
         )
-        return Fault(sentence, cure=Cure(_("Show me an example"), TEMPLATES["deep"].apply))
+        return Fault(sentence, fix=Fix(_("Show me an example"), TEMPLATES["deep"].apply))
     sentence = _(
         "Drag an input, a hidden and an output layer here, and join them from port to layer."
     )
-    return Fault(sentence, cure=Cure(_("Build it for me"), TEMPLATES["bp"].apply))
+    return Fault(sentence, fix=Fix(_("Build it for me"), TEMPLATES["bp"].apply))

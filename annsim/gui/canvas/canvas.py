@@ -16,7 +16,7 @@ from PySide6.QtGui import (
 from annsim.gui.canvas.callout import Callout, make_callouts, place_callouts
 from annsim.gui.canvas.commands import Commands
 from annsim.gui.canvas.input import keyboard
-from annsim.gui.canvas.input.pointer import Burst, Pointer
+from annsim.gui.canvas.input.pointer import Pointer
 from annsim.gui.canvas.items.detail import SHORTEST_COLUMN, TALLEST_COLUMN
 from annsim.gui.canvas.items.layer import FOOTER, HEADER
 from annsim.gui.canvas.network_figure import NetworkFigure
@@ -25,11 +25,12 @@ from annsim.gui.canvas.scene import Activity, activity_of
 from annsim.gui.canvas.selected import chosen_number
 from annsim.gui.canvas.viewport import GRID, MARGIN, Viewport
 from annsim.gui.canvas.wording import hint_for, menu_for
-from annsim.gui.jobs.background import Feed
+from annsim.gui.jobs.background import ViewUpdater
 from annsim.gui.state.document import Document
 from annsim.gui.state.selection import Selection
 from annsim.gui.system.preferences import preferences
 from annsim.gui.widgets.basic import new_menu
+from annsim.gui.widgets.gestures import Burst
 from annsim.i18n import _
 from annsim.project.edits.neurons import Part
 from annsim.project.edits.positions import Position, shifted
@@ -65,13 +66,13 @@ class Canvas(Viewport):
         self._newly_chosen = QTimer(self, singleShot=True, interval=HINT_MILLISECONDS)
         self._newly_chosen.timeout.connect(lambda: self._hinted and self.show_attention())
         document.selection_changed.connect(self._newly_chosen.start)
-        self._feed = Feed(self, document, self._work_out, self._show_activity)
-        document.set_up_changed.connect(self._rebuild)
+        self._feed = ViewUpdater(self, document, self._compute, self._show_activity)
+        document.setup_changed.connect(self._rebuild)
         document.changed.connect(self._on_change)
         document.selection_changed.connect(self._show_selection)
         document.opened.connect(self._on_open)
-        document.attention.neuron_changed.connect(self.show_attention)
-        document.attention.probe_changed.connect(self._feed.refresh)
+        document.hover.neuron_changed.connect(self.show_attention)
+        document.hover.probe_changed.connect(self._feed.refresh)
         self.moved.connect(self._place_overlays)
         self._rebuild()
 
@@ -111,10 +112,10 @@ class Canvas(Viewport):
         if self._hinted is not None:
             self._say_hint(self._hinted)
 
-    def _work_out(self, project: Project) -> Activity:
+    def _compute(self, project: Project) -> Activity:
         if project.stage.rule.has_states:
             self.document.background.compiler.ensure(project.stage.rule.name)
-        return activity_of(project, self.document.attention.probe)
+        return activity_of(project, self.document.hover.probe)
 
     def _show_activity(self, activity: Activity | None) -> None:
         assert activity is not None
@@ -132,7 +133,7 @@ class Canvas(Viewport):
         document, drawing = self.document, self.drawing
         hovered, chosen = self.pointer.over.selection.part, document.selection.part
         marked = [] if self.pointer.drag else list(filter(None, {hovered, chosen}))
-        drawing.spotlight.aim(document.attention.neuron, marked)
+        drawing.spotlight.aim(document.hover.neuron, marked)
         number = chosen_number(document) if self._newly_chosen.isActive() else None
         hinted = None if self.pointer.drag else hovered or number
         is_there = (

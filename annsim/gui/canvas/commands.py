@@ -27,7 +27,7 @@ from annsim.gui.state.selection import Selection
 from annsim.gui.widgets.basic import literal, new_menu, tip
 from annsim.i18n import _
 from annsim.project.edits import clipboard, neurons, positions, wiring
-from annsim.project.edits.clipboard import Clipping
+from annsim.project.edits.clipboard import CopiedLayers
 from annsim.project.edits.neurons import Bias, Number
 from annsim.project.project import Project, Sticky
 
@@ -150,7 +150,7 @@ class Commands:
 
     # The clipboard
 
-    def _clipping(self) -> Clipping:
+    def _clipping(self) -> CopiedLayers:
         chosen = self._document.selection
         return clipboard.copy(self._document.project, chosen.layers, chosen.notes)
 
@@ -169,7 +169,7 @@ class Commands:
         if not clipboard.is_clipping(text):
             return False
         try:
-            self._place(_("Paste"), Clipping.from_text(text), self._canvas.pointed_at())
+            self._place(_("Paste"), CopiedLayers.from_text(text), self._canvas.pointed_at())
         except InputError as error:
             self._document.refused.emit(str(error))
         return True
@@ -177,7 +177,7 @@ class Commands:
     def duplicate(self) -> None:
         self._place(_("Duplicate"), self._clipping(), None)
 
-    def _place(self, label: str, copied: Clipping, at: QPointF | None) -> None:
+    def _place(self, label: str, copied: CopiedLayers, at: QPointF | None) -> None:
         """At a point, or else where it was copied from or the first clear place below that."""
         canvas, before = self._canvas, self._document.project
         corner = QPointF(*copied.corner) if at is None else at
@@ -190,7 +190,7 @@ class Commands:
             self._document.select(_newcomers(before, self._document.project))
             canvas.bring_into_sight(self._footprint(copied, corner))
 
-    def _footprint(self, copied: Clipping, corner: QPointF) -> QRectF:
+    def _footprint(self, copied: CopiedLayers, corner: QPointF) -> QRectF:
         whole = QRectF()
         for layer in copied.layers:
             height = full_height(layer) + 2 * GRID

@@ -3,7 +3,7 @@
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter
 
-from annsim.gui.canvas.items.detail import KEY_SIZE, Look, paint_key
+from annsim.gui.canvas.items.detail import KEY_SIZE, DrawingStyle, paint_key
 from annsim.gui.canvas.scene import NetworkScene
 from annsim.project.project import Project
 
@@ -14,7 +14,7 @@ class NetworkFigure:
     def __init__(self, project: Project, on_screen: NetworkScene) -> None:
         # Numbers are on the page if they are on the screen, and are then as small beside the cards.
         zoom = max(on_screen.look.zoom, 1) if on_screen.look.shows_numbers else 1
-        self._drawing = drawing = NetworkScene(Look(is_figure=True, zoom=zoom))
+        self._drawing = drawing = NetworkScene(DrawingStyle(is_figure=True, zoom=zoom))
         drawing.show_network(project)
         drawing.show_notes(project.stickies)
         drawing.show_activity(on_screen.activity)

@@ -8,11 +8,11 @@ import numpy as np
 from PySide6.QtCore import QObject, QPointF, QRectF, QSizeF
 from PySide6.QtWidgets import QGraphicsItem, QGraphicsScene
 
-from annsim.analysis.model.activations import Passage, can_pass, passage
+from annsim.analysis.model.activations import Activations, can_pass, passage
 from annsim.analysis.model.response import neuron_responses, on_common_scale
 from annsim.analysis.step.ready import unit_states
 from annsim.gui.canvas.items import routes
-from annsim.gui.canvas.items.detail import Look, centred
+from annsim.gui.canvas.items.detail import DrawingStyle, centred
 from annsim.gui.canvas.items.layer import LayerItem
 from annsim.gui.canvas.items.link import LinkItem
 from annsim.gui.canvas.items.margin import MarginItem, margins
@@ -36,7 +36,7 @@ class Activity:
     """What the neurons show."""
 
     responses: dict[str, np.ndarray] = field(default_factory=dict)
-    passage: Passage | None = None
+    passage: Activations | None = None
     states: dict[str, np.ndarray] = field(default_factory=dict)  # under a rule that keeps them
 
 
@@ -67,7 +67,7 @@ class Hit:
 
 
 class NetworkScene(QGraphicsScene):
-    def __init__(self, look: Look, parent: QObject | None = None) -> None:
+    def __init__(self, look: DrawingStyle, parent: QObject | None = None) -> None:
         super().__init__(-20_000, -20_000, 40_000, 40_000, parent)
         self.setItemIndexMethod(QGraphicsScene.ItemIndexMethod.NoIndex)
         self.look = look

@@ -97,7 +97,7 @@ def damage(document: Document, label: str, edit: Edit) -> None:
         return
     after, (weights, epoch) = document.project, before.shown_model
 
-    def work_out() -> tuple[float | None, float | None]:
+    def compute() -> tuple[float | None, float | None]:
         return present_errors(before.but(weights=weights))[0], present_errors(after)[0]
 
     def tell(errors: tuple[float | None, float | None]) -> None:
@@ -107,4 +107,4 @@ def damage(document: Document, label: str, edit: Edit) -> None:
             document.told.emit(sentence.format(measure=name, before=was, epoch=epoch, after=now))
 
     if is_compiled(after.stage.rule.name):  # the sentence is not worth a wait
-        document.background.run(_("Measuring the error…"), work_out, tell, document.told.emit)
+        document.background.run(_("Measuring the error…"), compute, tell, document.told.emit)

@@ -5,7 +5,7 @@ from PySide6.QtCore import QPoint, QPointF, QRect, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QPainter, QPen, QPolygonF, QResizeEvent, QTransform, QWheelEvent
 from PySide6.QtWidgets import QFrame, QGraphicsView
 
-from annsim.gui.canvas.items.detail import KEY_SIZE, Look, paint_key
+from annsim.gui.canvas.items.detail import KEY_SIZE, DrawingStyle, paint_key
 from annsim.gui.canvas.scene import NetworkScene
 from annsim.gui.system import theme
 
@@ -19,7 +19,7 @@ class Viewport(QGraphicsView):
 
     def __init__(self) -> None:
         super().__init__()
-        self.drawing = NetworkScene(Look(), self)
+        self.drawing = NetworkScene(DrawingStyle(), self)
         self.setScene(self.drawing)
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setRenderHints(

@@ -13,18 +13,11 @@ from annsim.errors import InputError
 from annsim.gui.jobs.background import Background
 from annsim.gui.jobs.latest import Errand
 from annsim.gui.widgets.dialogs import Dialog
-from annsim.i18n import _
 from annsim.project.runs.precompile import Compiler
 
 News = TypeVar("News")
 Result = TypeVar("Result")
 FRAME_MILLISECONDS = 80
-
-
-def compiling_news(background: Background) -> str:
-    """A sentence, if some work is waiting for the compiler."""
-    sentence = _("Compiling the engine for this computer. This happens only once…")
-    return sentence if background.compiler.awaited else ""
 
 
 class Question:

@@ -23,7 +23,7 @@ def log_file() -> Path:
     return platformdirs.user_log_path("annsim", False) / "errors.log"
 
 
-class Mishaps(QObject):
+class UnexpectedErrors(QObject):
     """Takes over Python's hooks for errors that nothing catches, on any thread."""
 
     happened = Signal(str)

@@ -108,7 +108,9 @@ class Autosave(QObject):
 
     def keep(self) -> None:
         document = self._document
-        project = document.interim(document.whole) if document.interim else document.whole
+        project = (
+            document.pending_result(document.whole) if document.pending_result else document.whole
+        )
         is_unsaved = document.is_modified or project is not document.whole
         if not is_unsaved or project is self._kept or self._is_writing:
             return
@@ -129,7 +131,9 @@ class Autosave(QObject):
     def _forget_if_saved(self) -> None:
         """A save during a run leaves the project modified, yet makes the copy the older one."""
         document = self._document
-        is_saved = document.stamp != self._stamp or not (document.is_modified or document.interim)
+        is_saved = document.stamp != self._stamp or not (
+            document.is_modified or document.pending_result
+        )
         if self._kept is not None and is_saved:
             self._kept = None
             self._thread.submit(self._copy.discard)

@@ -12,6 +12,7 @@ from PySide6.QtCore import QEvent, QObject, Qt, QTimer, Signal
 from PySide6.QtWidgets import QWidget
 
 from annsim.errors import InputError
+from annsim.i18n import _
 from annsim.project.project import Project
 from annsim.project.runs.precompile import FORWARD, Compiler
 
@@ -124,10 +125,10 @@ class Background(QObject):
             deliver(future)
 
 
-class Feed(QObject, Generic[Result]):
+class ViewUpdater(QObject, Generic[Result]):
     """Keeps a widget's picture up with the project.
 
-    `work_out` runs off the window's thread and `draw` on it. Only one is ever under way, so a
+    `compute` runs off the window's thread and `draw` on it. Only one is ever under way, so a
     slow picture skips projects instead of queueing them, and a hidden widget does no work.
     """
 
@@ -135,12 +136,12 @@ class Feed(QObject, Generic[Result]):
         self,
         widget: QWidget,
         document: "Document",
-        work_out: Callable[[Project], Result | None],
+        compute: Callable[[Project], Result | None],
         draw: Callable[[Result | None], object],
     ) -> None:
         super().__init__(widget)
         self._widget, self._document = widget, document
-        self._work_out, self._draw = work_out, draw
+        self._compute, self._draw = compute, draw
         self._drawn: Project | None = None
         self._is_busy = False
         self._waiting: Callable[[], object] | None = None  # draws what has been worked out
@@ -182,7 +183,7 @@ class Feed(QObject, Generic[Result]):
         def timed() -> tuple[Result | None, float]:
             background.compiler.ensure(FORWARD)
             started = time.thread_time()
-            return self._work_out(project), time.thread_time() - started
+            return self._compute(project), time.thread_time() - started
 
         self._is_busy, self._drawn = True, project
         self._rests_until = time.perf_counter()
@@ -204,3 +205,9 @@ class Feed(QObject, Generic[Result]):
         # During a run it waits for the next frame, so that the window is painted once for all.
         if not self._document.is_training:
             self._on_frame()
+
+
+def compiling_news(background: Background) -> str:
+    """A sentence, if some work is waiting for the compiler."""
+    sentence = _("Compiling the engine for this computer. This happens only once…")
+    return sentence if background.compiler.awaited else ""

@@ -5,7 +5,7 @@ from typing import Literal
 from PySide6.QtWidgets import QWidget
 
 from annsim.analysis.diagnosis.checks import Finding, diagnose
-from annsim.gui.jobs.background import Feed
+from annsim.gui.jobs.background import ViewUpdater
 from annsim.gui.state.document import Document
 from annsim.gui.widgets.basic import boxed, button, column, label, literal, row
 from annsim.i18n import _
@@ -35,7 +35,7 @@ class AdviceBanner(QWidget):
         # This widget stays visible, with no height, since a feed does no work for a hidden one.
         self.setLayout(column(self.strip))
         self.strip.hide()
-        self._feed = Feed(self, document, self._work_out, self._show)
+        self._feed = ViewUpdater(self, document, self._compute, self._show)
         document.state_changed.connect(self._follow_hold)
         document.opened.connect(self._forget_dismissal)
 
@@ -43,7 +43,7 @@ class AdviceBanner(QWidget):
     def _is_held(self) -> bool:
         return self._document.is_training or self._document.is_rewound
 
-    def _work_out(self, project: Project) -> Finding | Literal["held"] | None:
+    def _compute(self, project: Project) -> Finding | Literal["held"] | None:
         if self._is_held:
             return "held"  # a short run may be over by the time that this is shown
         # Trying cures takes a while. Only an edit that changes no result, such as dragging a
@@ -70,15 +70,15 @@ class AdviceBanner(QWidget):
             self._forget_dismissal()
         if finding is not None:
             self.sentence.setText(finding.sentence)
-            self.cure_button.setText(literal(finding.cure.label) if finding.cure else "")
-            self.cure_button.setVisible(finding.cure is not None)
+            self.cure_button.setText(literal(finding.fix.label) if finding.fix else "")
+            self.cure_button.setVisible(finding.fix is not None)
         self.strip.setEnabled(True)
         self.strip.setVisible(finding is not None and finding.name != self._dismissed)
 
     def _cure(self) -> None:
-        document, cure = self._document, self.finding and self.finding.cure
+        document, fix = self._document, self.finding and self.finding.fix
         has_run = document.project.run is not None and document.project.run.is_finished
-        if cure and document.edit(cure.label, cure.edit) and has_run:
+        if fix and document.edit(fix.label, fix.edit) and has_run:
             document.train()
 
     def _dismiss(self) -> None:

@@ -11,7 +11,6 @@ from PySide6.QtWidgets import QPushButton, QWidget
 from annsim.data.coding import SCALING_TITLES
 from annsim.data.dataset import SUBSET_TITLES, Dataset, Split, Subset
 from annsim.data.table import Column
-from annsim.gui.dialogs.data.lags import choose_lags
 from annsim.gui.state.data_changes import change_data
 from annsim.gui.state.document import Document
 from annsim.gui.system import theme
@@ -29,7 +28,7 @@ from annsim.gui.widgets.basic import (
     tip,
     under,
 )
-from annsim.gui.widgets.form import Entry, Form, entries_of
+from annsim.gui.widgets.form import Form, FormField, entries_of
 from annsim.i18n import N_, _
 
 COLUMNS_IN_SIGHT, MOST_COLUMNS_LISTED = 6, 12  # on a small screen; on any
@@ -92,9 +91,11 @@ class DataPanel(QWidget):
         open_data: Callable[[], None],
         edit_columns: Callable[[], None],
         fit: Callable[[], None],
+        choose_lags: Callable[[], object],
     ) -> None:
         super().__init__()
         self._document, self._edit_columns = document, edit_columns
+        self._choose_lags = choose_lags
         self._shown: Dataset | None = None
         self._slot = Slot()
         self.form: Form | None = None
@@ -105,7 +106,7 @@ class DataPanel(QWidget):
         self.fit = button(_("Fit my data"), fit)
         self.fit.setToolTip(tip(_("Choose a model for this table and train it, in one go.")))
         self.setLayout(column(heading(_("Data")), self.fit, self._slot, drop))
-        document.set_up_changed.connect(self._follow)
+        document.setup_changed.connect(self._follow)
         self._follow()
 
     def _follow(self) -> None:
@@ -149,7 +150,9 @@ class DataPanel(QWidget):
         caption = shares if any(counts[1:]) else _("nothing held out")
         shares_only = ["validation", "test"] if data.is_sequence else None  # no seed picks the rows
         scalings = {name: _(title) for name, title in SCALING_TITLES.items()}
-        scaling = Entry("scaling", _("Scaling"), str, choices=scalings, marks={"under_title": True})
+        scaling = FormField(
+            "scaling", _("Scaling"), str, choices=scalings, marks={"under_title": True}
+        )
         entries = [*entries_of(Split, shares_only), scaling]
         was_open = self.form is not None and self.form.more.isChecked()
         self.form = Form([entry.folded() for entry in entries], self._change)
@@ -161,9 +164,6 @@ class DataPanel(QWidget):
         layout.addWidget(SplitBar(counts))
         layout.addWidget(self.form)
         return boxed(layout)
-
-    def _choose_lags(self) -> None:
-        choose_lags(self.window(), self._document)
 
     def _role_button(self, each: Column) -> QPushButton:
         def show_menu() -> None:

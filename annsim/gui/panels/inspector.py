@@ -28,7 +28,7 @@ from annsim.gui.jobs.background import Background
 from annsim.gui.state.document import Document
 from annsim.gui.system import theme
 from annsim.gui.widgets.basic import ShortLabel, Slot, boxed, column, label
-from annsim.gui.widgets.form import Entry, Form, OnChange, entries_of
+from annsim.gui.widgets.form import Form, FormField, OnChange, entries_of
 from annsim.i18n import N_, _
 from annsim.network.activations import ACTIVATIONS
 from annsim.network.model import (
@@ -60,7 +60,7 @@ class ActivationPreview(QWidget):
         self._curve: np.ndarray | None = None
 
     def show_layer(self, layer: Layer) -> None:
-        def work_out() -> np.ndarray:
+        def compute() -> np.ndarray:
             self._background.compiler.ensure(FORWARD)
             # A distance layer's response is drawn against the distance, in widths.
             return activation_curve(
@@ -68,7 +68,7 @@ class ActivationPreview(QWidget):
             )
 
         self._layer = layer
-        self._background.picture(self, work_out, self._show_curve)
+        self._background.picture(self, compute, self._show_curve)
 
     def _show_curve(self, curve: np.ndarray) -> None:
         self._curve = curve
@@ -119,7 +119,7 @@ class Inspector(QWidget):
         self._shown: object = None  # what the form was built for
         self.setLayout(column(self._title, self._slot, self._preview, spacing=8))
         document.selection_changed.connect(self._follow)
-        document.set_up_changed.connect(self._follow)
+        document.setup_changed.connect(self._follow)
         document.changed.connect(self._follow_number)
         self._follow()
 
@@ -142,7 +142,7 @@ class Inspector(QWidget):
             self._slot.hold(boxed(column(hint)))
 
     def _show_form(
-        self, title: str, subject: object, entries: list[Entry], on_change: OnChange
+        self, title: str, subject: object, entries: list[FormField], on_change: OnChange
     ) -> None:
         self._title.setText(title.upper())
         if self._shown != (subject, entries):
@@ -161,7 +161,9 @@ class Inspector(QWidget):
             entries = [entry for entry in entries if entry.name != "name"]
         elif neuron is not None:
             switch = _("Neuron {number} is off").format(number=neuron.unit + 1)
-            entries.insert(0, Entry("is_off", switch, bool, _("It outputs 0 and learns nothing.")))
+            entries.insert(
+                0, FormField("is_off", switch, bool, _("It outputs 0 and learns nothing."))
+            )
             values["is_off"] = is_off(self._document)
         self._show_form(title, names, entries, partial(self._change_layers, names))
         self.form.show_values(values)
@@ -190,7 +192,7 @@ class Inspector(QWidget):
     def _show_links(self, links: list[Link]) -> None:
         title = " → ".join(links[0].ends)
         title = _("{count} links").format(count=len(links)) if len(links) > 1 else title
-        delay = Entry("delay", _("Delayed"), bool, _("The values arrive one step later."))
+        delay = FormField("delay", _("Delayed"), bool, _("The values arrive one step later."))
         entries = [*entries_of(Link, pattern=PATTERN_TITLES), delay]
         self._show_form(title, [link.ends for link in links], entries, self._change_links)
         values = [{e.name: getattr(link, e.name) for e in entries} for link in links]
@@ -205,8 +207,8 @@ class Inspector(QWidget):
         reach = next((each for each in SLIDER_REACHES if size <= each), SLIDER_REACHES[-1])
         title = _("Bias") if isinstance(number, Bias) else _("Weight")
         entries = [
-            Entry("value", title, float, marks={"slider": (-reach, reach)}),
-            Entry("frozen", _("Frozen"), bool, _("Training leaves this number as it is.")),
+            FormField("value", title, float, marks={"slider": (-reach, reach)}),
+            FormField("frozen", _("Frozen"), bool, _("Training leaves this number as it is.")),
         ]
         self._show_form(number.title, number, entries, partial(self._change_number, number))
         self._follow_number()
@@ -243,8 +245,8 @@ def _changes(layer: Layer, field: str, value: Any) -> dict[str, Any]:
     return {"parameters": layer.parameters | {field: value}} if is_parameter else {field: value}
 
 
-def _layer_entries(layer: Layer) -> list[Entry]:
-    name = Entry("name", _("Name"), str, marks={"advanced": not layer.is_input})
+def _layer_entries(layer: Layer) -> list[FormField]:
+    name = FormField("name", _("Name"), str, marks={"advanced": not layer.is_input})
     if layer.is_input or layer.is_choice:
         return [name, *entries_of(Layer, ["size"])]
     titles = {name: name for name in ACTIVATIONS}
@@ -265,7 +267,7 @@ def _layer_entries(layer: Layer) -> list[Entry]:
         topology = entries_of(Layer, ["topology"], topology=TOPOLOGY_TITLES)
         return [*topology, *sides, start, activation.folded(), widths.folded(), name]
     parameters = [
-        Entry(key, f"{_(parameter.title)} {key}", float)
+        FormField(key, f"{_(parameter.title)} {key}", float)
         for key, parameter in layer.function.parameters.items()
     ]
     return [size, activation, *parameters, start, bias.folded(), name]

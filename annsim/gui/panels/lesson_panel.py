@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QLayout, QPushButton, QWidget
 from annsim.gui.state.document import Document
 from annsim.gui.system import theme
 from annsim.gui.widgets.basic import Card, Slot, boxed, button, column, heading, label, row
-from annsim.gui.widgets.markdown import Prose
+from annsim.gui.widgets.markdown import MarkdownView
 from annsim.i18n import _
 from annsim.project.lessons import experiments
 from annsim.project.lessons.catalogue import CHAPTERS
@@ -62,8 +62,8 @@ class LessonPanel(Slot):
             page.addLayout(column(4, heading(_("What to notice")), self._prose(notice)))
         return boxed(page)
 
-    def _prose(self, text: str, colour: str = "") -> Prose:
-        prose = Prose(text, self._document.background, colour)
+    def _prose(self, text: str, colour: str = "") -> MarkdownView:
+        prose = MarkdownView(text, self._document.background, colour)
         prose.lesson_chosen.connect(self._open_lesson)
         return prose
 
@@ -81,7 +81,7 @@ class LessonPanel(Slot):
     def restore(self) -> None:
         self._document.pause()
         self._document.edit(_("Restore the lesson"), experiments.restored)
-        self._document.attention.started_over.emit()
+        self._document.hover.started_over.emit()
 
     def _try(self, experiment: Experiment) -> None:
         document, then = self._document, experiment.then

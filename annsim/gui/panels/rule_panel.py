@@ -11,7 +11,7 @@ from annsim.data.dataset import Subset
 from annsim.gui.panels.stage_strip import StageStrip
 from annsim.gui.state.document import Document
 from annsim.gui.widgets.basic import ShortLabel, Slot, boxed, button, column, heading, label, row
-from annsim.gui.widgets.form import Entry, Form, entries_of
+from annsim.gui.widgets.form import Form, FormField, entries_of
 from annsim.gui.widgets.formula import FormulaLabel
 from annsim.i18n import _
 from annsim.project.edits import setup
@@ -87,14 +87,14 @@ class RulePanel(QWidget):
         self.chosen.setVisible(bool(self.chosen.text()))
 
 
-def _clock_entries() -> list[Entry]:
+def _clock_entries() -> list[FormField]:
     """A network that runs by its clock has no error to stop on."""
     steps, *others = entries_of(Stop, ["epochs", "pause_every", "time"])
     help_text = _("A network that is still changing after this many steps has not settled.")
     return [replace(steps, title=_("Steps reach"), help=help_text), *others]
 
 
-def _training_entries(is_validated: bool) -> list[Entry]:
+def _training_entries(is_validated: bool) -> list[FormField]:
     """Without validation rows `max_fail` does nothing, so it goes under More."""
     entries = entries_of(Stop)
     return [e.folded() if e.name == "max_fail" and not is_validated else e for e in entries]

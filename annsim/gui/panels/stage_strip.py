@@ -37,7 +37,7 @@ class StageStrip(QWidget):
         self.setLayout(
             column(row(heading(_("Learning rule")), None, self.more), self.tabs, spacing=0)
         )
-        document.set_up_changed.connect(self._follow)
+        document.setup_changed.connect(self._follow)
         self._follow()
 
     @property

@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QProgressBar, QSizePolicy, QStatusBar
 
 from annsim.analysis.diagnosis.run_status import trend, verdict
-from annsim.gui.dialogs.jobs import compiling_news
+from annsim.gui.jobs.background import compiling_news
 from annsim.gui.state.document import Document
 from annsim.gui.widgets.basic import button, label, restyle, tip
 from annsim.i18n import _, ngettext

@@ -55,7 +55,7 @@ class Timeline(QFrame):
         self.setLayout(layout)
         self._progress = QTimer(self, singleShot=True, interval=PROGRESS_MILLISECONDS)
         self._progress.timeout.connect(self._show_progress)
-        document.set_up_changed.connect(self._word_tips)
+        document.setup_changed.connect(self._word_tips)
         self._word_tips()
         document.changed.connect(self._follow)
         document.state_changed.connect(self._follow)
@@ -81,14 +81,14 @@ class Timeline(QFrame):
             return
         epoch = whole.epoch * notch // max(notches, 1)
         if self.slider.isSliderDown():
-            self._document.glimpse(epoch)
+            self._document.preview_epoch(epoch)
         else:
             self._document.rewind_to(whole.position if notch == notches else (epoch, 0))
 
     def _follow(self) -> None:
         document = self._document
         last = document.whole.epoch
-        epoch, cursor = document.heading_for or document.project.position
+        epoch, cursor = document.rewind_target or document.project.position
         if not self.slider.isSliderDown():
             with QSignalBlocker(self.slider):
                 self.slider.setMaximum(notches := min(last, MOST_NOTCHES))
@@ -97,7 +97,7 @@ class Timeline(QFrame):
         self.slider.setEnabled(last > 0)
         self.back.setEnabled((epoch, cursor) > (0, 0))
         self.brancher.setEnabled(document.is_rewound)
-        if document.project.position[1] and not (document.is_training or document.heading_for):
+        if document.project.position[1] and not (document.is_training or document.rewind_target):
             place = ngettext(
                 "{cursor:,} row into epoch {next:,}", "{cursor:,} rows into epoch {next:,}", cursor
             )
@@ -110,6 +110,6 @@ class Timeline(QFrame):
 
     def _show_progress(self) -> None:
         document = self._document
-        if document.heading_for is not None and not self.slider.isSliderDown():
+        if document.rewind_target is not None and not self.slider.isSliderDown():
             self.place.setText(_("replaying {epoch:,}…").format(epoch=document.replayed_epoch))
             self._progress.start()

@@ -50,7 +50,7 @@ class Readout(QVBoxLayout):
         self.addWidget(self.value)
 
 
-class TransportBar(QFrame):
+class Toolbar(QFrame):
     def __init__(self, document: Document, actions: Mapping[str, QAction]) -> None:
         super().__init__()
         self.setObjectName("bar")

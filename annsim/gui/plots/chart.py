@@ -12,9 +12,9 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from annsim.analysis.contours import contour
 from annsim.gui.plots.figure import LEAST_SIZE, Figure
-from annsim.gui.plots.legend import ColourBar, Key
+from annsim.gui.plots.legend import ColourBar, Legend
 from annsim.gui.plots.plot import Plot, range_of
-from annsim.gui.plots.surface_3d import Landscape, Relief
+from annsim.gui.plots.surface_3d import Surface3D, SurfaceMesh
 from annsim.gui.system import theme
 from annsim.gui.widgets.basic import column, row
 from annsim.i18n import _
@@ -29,12 +29,12 @@ class ChartPicture(QWidget):
     def __init__(self, chart: Chart, in_relief: bool = False) -> None:
         """`in_relief` draws a map as a surface in three dimensions."""
         super().__init__()
-        self.chart, self.relief = chart, Relief() if in_relief else None
+        self.chart, self.relief = chart, Surface3D() if in_relief else None
         self.plot = Plot(grid=chart.kind in ("points", "curves"))
         self.plot.setAccessibleName(chart.title)
         self._body = row(self.relief or self.plot)
         named = zip(_colours(chart.series), (each.name for each in chart.series), strict=True)
-        entries, key = [(colour, name) for colour, name in named if name], Key()
+        entries, key = [(colour, name) for colour, name in named if name], Legend()
         key.show_entries([("", chart.caption)] * bool(chart.caption) + entries[:MOST_KEYED])
         layout = column(row(6, key), spacing=0)
         layout.addLayout(self._body, 1)
@@ -126,7 +126,7 @@ class ChartPicture(QWidget):
             axes, names = np.array([across, up]), (chart.x_title, chart.y_title)
             no_path = np.full((1, 3), np.nan)
             self.relief.setAccessibleName(_("Response surface in 3-D; the arrow keys turn it"))
-            self.relief.show_landscape(Landscape((signed + 1) / 2, colours, no_path, axes, names))
+            self.relief.show_landscape(SurfaceMesh((signed + 1) / 2, colours, no_path, axes, names))
         else:
             plot.add_image().place(theme.signed_image(signed), across, up)
             lines = [contour(across, up, signed, level) for level in CONTOURS]
@@ -141,15 +141,17 @@ class ChartPicture(QWidget):
         self._body.addLayout(side)
 
 
-def figure_of_chart(chart: Chart, size: QSize = LEAST_SIZE, pose: Relief | None = None) -> Figure:
-    """It needs no window. With `pose`, a map is a surface seen from the same side as that."""
-    angles = None if pose is None else (pose.turn, pose.tilt)
+def figure_of_chart(
+    chart: Chart, size: QSize = LEAST_SIZE, seen_as: Surface3D | None = None
+) -> Figure:
+    """It needs no window. With `seen_as`, a map is a surface seen from the same side as that."""
+    angles = None if seen_as is None else (seen_as.turn, seen_as.tilt)
 
     def paint(painter: QPainter, wanted: QSize) -> None:
         picture = ChartPicture(chart, angles is not None)
         if picture.relief is not None and angles is not None:
             picture.relief.turn, picture.relief.tilt = angles
-        picture.plot.pose(True)
+        picture.plot.set_export_mode(True)
         picture.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
         picture.show()
         for _round in range(2):  # a plot's axes take their room only once the plot has its own

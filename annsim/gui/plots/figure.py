@@ -1,15 +1,13 @@
 """A view or the canvas as a picture: on the clipboard, or as PNG, SVG or PDF at a chosen size."""
 
 import re
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
 from pydantic import Field
 from PySide6.QtCore import (
     QBuffer,
-    QEvent,
     QIODevice,
     QMarginsF,
     QPoint,
@@ -18,21 +16,15 @@ from PySide6.QtCore import (
     QSize,
     QSizeF,
 )
-from PySide6.QtGui import QColor, QImage, QPageSize, QPaintDevice, QPainter, QPdfWriter, QRegion
+from PySide6.QtGui import QColor, QImage, QPageSize, QPaintDevice, QPainter, QPdfWriter
 from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import (
-    QAbstractButton,
-    QAbstractSlider,
     QApplication,
-    QComboBox,
-    QWidget,
 )
 
 from annsim.errors import InputError
-from annsim.gui.plots.plot import Plot
 from annsim.gui.plots.vector_paint import Flattener
 from annsim.gui.system import theme
-from annsim.gui.views.base import View
 from annsim.i18n import N_, _
 from annsim.value import Value
 
@@ -69,45 +61,6 @@ class Figure:
     name: str
     size: QSize  # at which it is copied
     paint: Callable[[QPainter, QSize], None]  # lays it out afresh at any size
-
-
-def figure_of_view(view: View) -> Figure:
-    def paint(painter: QPainter, size: QSize) -> None:
-        with _posed(view, size):
-            view.render(painter, QPoint(), QRegion(), QWidget.RenderFlag.DrawChildren)
-
-    return Figure(_(view.title), view.size().expandedTo(LEAST_SIZE), paint)
-
-
-@contextmanager
-def _posed(view: View, size: QSize) -> Iterator[None]:
-    """The live view at another size and without its controls, for a moment between paints."""
-    kinds = (QAbstractButton, QComboBox, QAbstractSlider)
-    controls = [child for kind in kinds for child in view.findChildren(kind) if child.isVisible()]
-    posing: list[View | Plot] = [view, *view.findChildren(Plot)]
-    usual, focused = view.geometry(), QApplication.focusWidget()
-    holder = view.parentWidget()
-    holder_layout = holder.layout() if holder else None
-    assert holder_layout is not None
-    holder_layout.setEnabled(False)
-    for part in posing:
-        part.pose(True)
-    for control in controls:
-        control.hide()
-    for _round in range(3):  # a plot's axes take their room only once the plot has its own
-        QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
-        view.resize(size)
-    try:
-        yield
-    finally:
-        for control in controls:
-            control.show()
-        for part in posing:
-            part.pose(False)
-        holder_layout.setEnabled(True)
-        view.setGeometry(usual)
-        if focused is not None:
-            focused.setFocus()
 
 
 def _paint_on(device: QPaintDevice, figure: Figure, size: QSize, scale: float) -> None:

@@ -81,7 +81,7 @@ def paths_along(x: np.ndarray, curves: np.ndarray) -> np.ndarray:
     return np.stack(np.broadcast_arrays(x, curves), axis=-1)
 
 
-class Picture(pyqtgraph.GraphicsObject):
+class GridImage(pyqtgraph.GraphicsObject):
     """An image with a pixel centred on each point of a grid, and its first row at the bottom."""
 
     def __init__(self) -> None:

@@ -16,7 +16,7 @@ LONGEST_ENTRY = 18  # in units of the type size
 MARK, INDENT = 9, 14  # the size of an entry's mark, and where its words begin
 
 
-class Key(QWidget):
+class Legend(QWidget):
     """A legend, on as many lines as it needs. No entry is split between two."""
 
     def __init__(self, ink: str = "") -> None:
@@ -89,12 +89,12 @@ class Key(QWidget):
                 painter.drawText(place, Qt.AlignmentFlag.AlignVCenter, shown)
 
 
-class Heading(QWidget):
+class PlotHeader(QWidget):
     """A caption with any controls, and a key: at their right if there is room, or else below."""
 
     def __init__(self) -> None:
         super().__init__()
-        self.caption, self.key = ShortLabel(look="caption"), Key()
+        self.caption, self.key = ShortLabel(look="caption"), Legend()
         self.top_row = row(self.caption, None)
         self._parts = row(self.top_row, self.key, spacing=0)
         self._parts.setStretch(0, 1)

@@ -17,14 +17,9 @@ from PySide6.QtGui import (
 )
 
 from annsim.analysis.sampling import even_sample
-from annsim.data.dataset import SUBSET_TITLES
-from annsim.gui.plots.items import SUBSET_SHAPES, Picture, Points, Segments
-from annsim.gui.plots.legend import Heading
-from annsim.gui.state.document import Document
+from annsim.gui.plots.items import SUBSET_SHAPES, GridImage, Points, Segments
 from annsim.gui.system import theme
-from annsim.gui.views.base import View
 from annsim.gui.widgets.basic import column, label, row
-from annsim.i18n import _
 
 Item = TypeVar("Item")
 
@@ -81,7 +76,7 @@ class Axis(pyqtgraph.AxisItem):
         self.setStyle(tickLength=0, tickAlpha=255, hideOverlappingLabels=False)
         self.enableAutoSIPrefix(False)
 
-    def pose(self, is_figure: bool) -> None:
+    def set_export_mode(self, is_figure: bool) -> None:
         """On paper an axis has a line and dark words."""
         colours = theme.current()
         self.is_ruled = is_figure
@@ -194,9 +189,9 @@ class Plot(pyqtgraph.PlotWidget):
             self.left.show_name(up)
             self._make_room_for_ticks()
 
-    def pose(self, is_figure: bool) -> None:
-        self.bottom.pose(is_figure)
-        self.left.pose(is_figure)
+    def set_export_mode(self, is_figure: bool) -> None:
+        self.bottom.set_export_mode(is_figure)
+        self.left.set_export_mode(is_figure)
         self.setCacheMode(self.CacheModeFlag.CacheNone)  # or a figure's background is a bitmap
 
     def show_hint(self, text: str) -> None:
@@ -264,9 +259,9 @@ class Plot(pyqtgraph.PlotWidget):
         no_pen = pyqtgraph.mkPen(None)  # None itself would mean the default pen
         return self.add(pyqtgraph.BarGraphItem(x=[], height=[], width=1, pen=no_pen, brush=colour))
 
-    def add_image(self) -> Picture:
+    def add_image(self) -> GridImage:
         self.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
-        return self.add(Picture())
+        return self.add(GridImage())
 
     def value_at(self, pixel: QPointF) -> tuple[float, float]:
         """The plotted values under a point of the viewport."""
@@ -304,22 +299,3 @@ class Plot(pyqtgraph.PlotWidget):
         box = self.getViewBox()
         box.updateMatrix()
         return box.childGroup.sceneTransform() * self.viewportTransform()
-
-
-class PlotView(View):
-    """A view that is one plot, with a caption and a key above it."""
-
-    def __init__(self, document: Document, grid: bool = True) -> None:
-        super().__init__(document)
-        self.plot, heading = Plot(grid), Heading()
-        self.caption, self.key, self.top_row = heading.caption, heading.key, heading.top_row
-        self.parts = column(heading, spacing=0)
-        self.parts.addWidget(self.plot, 1)
-        self.setLayout(self.parts)
-
-    def show_subsets(self, present: Iterable[int]) -> None:
-        """Make the key that of the training, validation and test rows that there are."""
-        colours, titles = theme.current().subsets, list(SUBSET_TITLES.values())
-        subsets = list(present)
-        entries = [(colours[subset], _(titles[subset])) for subset in subsets]
-        self.key.show_entries(entries, [SUBSET_SHAPES[subset] for subset in subsets])

@@ -9,8 +9,8 @@ from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent,
 from PySide6.QtWidgets import QApplication, QWidget
 
 from annsim.gui.system import theme
-from annsim.gui.views.point_editor import ARROWS
 from annsim.gui.widgets.basic import figure
+from annsim.gui.widgets.gestures import ARROWS
 from annsim.i18n import _
 
 QUADS = 20  # a side
@@ -20,7 +20,7 @@ REACH = 14  # pixels from the surface, within which a click is on it
 
 
 @dataclass(frozen=True)
-class Landscape:
+class SurfaceMesh:
     """Heights run from 0 to 1, and the path lies in the square from −1 to 1."""
 
     heights: np.ndarray  # [up, across]
@@ -30,13 +30,13 @@ class Landscape:
     names: tuple[str, str]
 
 
-class Relief(QWidget):
+class Surface3D(QWidget):
     picked = Signal(float, float)
 
     def __init__(self) -> None:
         super().__init__()
         self.turn, self.tilt = -0.6, 0.55
-        self._land: Landscape | None = None
+        self._land: SurfaceMesh | None = None
         self._quads: list[tuple[QPolygonF, QColor]] = []
         self._quads_are_for: tuple[object, ...] = ()
         self._pressed_at = self._mouse = QPointF()
@@ -46,7 +46,7 @@ class Relief(QWidget):
         self.setCursor(Qt.CursorShape.OpenHandCursor)
         self.setMinimumSize(150, 110)
 
-    def show_landscape(self, land: Landscape) -> None:
+    def show_landscape(self, land: SurfaceMesh) -> None:
         if self._land is None or land.heights is not self._land.heights:
             self._quads_are_for = ()
         self._land = land
@@ -67,12 +67,12 @@ class Relief(QWidget):
         pixels = self.width() / 2 + scale * right, (self.height() - below) / 2 - up_scale * rise
         return np.stack(pixels, axis=-1), away
 
-    def _mesh(self, land: Landscape, stride: int = 1) -> tuple[np.ndarray, np.ndarray]:
+    def _mesh(self, land: SurfaceMesh, stride: int = 1) -> tuple[np.ndarray, np.ndarray]:
         heights = land.heights[::stride, ::stride]
         side = np.linspace(-1, 1, len(heights))
         return self.seen(side, side[:, None], heights)
 
-    def _lay_quads(self, land: Landscape) -> None:
+    def _lay_quads(self, land: SurfaceMesh) -> None:
         stride = max((len(land.heights) - 1) // QUADS, 1)
         pixels, away = self._mesh(land, stride)
         corners = np.stack([pixels[:-1, :-1], pixels[:-1, 1:], pixels[1:, 1:], pixels[1:, :-1]], 2)
@@ -91,8 +91,8 @@ class Relief(QWidget):
         land, colours = self._land, theme.current()
         if land is None:
             return
-        if self._quads_are_for != (pose := (self.turn, self.tilt, self.size())):
-            self._quads_are_for = pose
+        if self._quads_are_for != (viewpoint := (self.turn, self.tilt, self.size())):
+            self._quads_are_for = viewpoint
             self._lay_quads(land)
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
@@ -116,7 +116,7 @@ class Relief(QWidget):
                     painter.setBrush(QColor(filling))
                     painter.drawEllipse(QPointF(*point), radius, radius)
 
-    def _paint_floor(self, painter: QPainter, land: Landscape) -> None:
+    def _paint_floor(self, painter: QPainter, land: SurfaceMesh) -> None:
         """Each weight is named, with its range, beside whichever of its two edges is nearer."""
         colours = theme.current()
         x, y = np.array([[-1, 1, 1, -1], [-1, -1, 1, 1]])

@@ -11,7 +11,7 @@ from annsim.project.runs.trainer import present_errors
 RETRY_MILLISECONDS = 500
 
 
-class PresentErrors(QObject):
+class CurrentErrors(QObject):
     changed = Signal()
 
     def __init__(self, background: Background) -> None:

@@ -10,10 +10,10 @@ from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from annsim.errors import InputError
 from annsim.gui.jobs.background import Background
 from annsim.gui.jobs.latest import Errand
-from annsim.gui.state.current_errors import PresentErrors
-from annsim.gui.state.hover import Attention
+from annsim.gui.state.current_errors import CurrentErrors
+from annsim.gui.state.hover import HoverState
 from annsim.gui.state.selection import Selection
-from annsim.gui.state.training_thread import Order, TrainingWorker
+from annsim.gui.state.training_thread import TrainingRequest, TrainingWorker
 from annsim.i18n import _
 from annsim.project.edits import setup
 from annsim.project.faults import Fault, find_faults
@@ -28,7 +28,7 @@ FRAME_MILLISECONDS = 17
 
 class Document(QObject):
     changed = Signal()  # the project is another: after an edit, or a frame of training
-    set_up_changed = Signal()  # and its network, data, recipe or seed is another too
+    setup_changed = Signal()  # and its network, data, recipe or seed is another too
     ticked = Signal()  # a frame's time has passed in a run, with nothing new to show
     state_changed = Signal()  # training began or ended, or the undo history or the file changed
     selection_changed = Signal()
@@ -44,21 +44,23 @@ class Document(QObject):
         self.stamp = ""  # of that file, when it was last read or written here
         self.opening = 0  # counts the projects that have been opened
         self.history = UndoHistory()
-        self.interim: setup.Edit | None = None  # adds what a study under way has found so far
+        self.pending_result: setup.Edit | None = (
+            None  # adds what a study under way has found so far
+        )
         self.selection = Selection()
         self.faults: list[Fault] = find_faults(self.project)
-        self.attention = Attention()
+        self.hover = HoverState()
         self.background = Background()
-        self.errors = PresentErrors(self.background)
+        self.errors = CurrentErrors(self.background)
         self.worker = TrainingWorker(self.background.compiler)
         self.worker.start()
-        self._order: Order | None = None
+        self._order: TrainingRequest | None = None
         self._frames = QTimer(
             self, interval=FRAME_MILLISECONDS, timerType=Qt.TimerType.PreciseTimer
         )
         self._frames.timeout.connect(self._take_report)
         self._whole: Project | None = None  # while rewound, the project with all of its run
-        self.heading_for: Position | None = None  # while what is on show is only a glimpse
+        self.rewind_target: Position | None = None  # while what is on show is only a glimpse
         self.replayed_epoch = 0  # how far the replay towards it has got
         self._replays = Errand(self.background, "replay")
         self._once_exact: Callable[[], object] | None = None
@@ -94,7 +96,7 @@ class Document(QObject):
         self.pause()
         self.opening += 1
         self.history = UndoHistory()
-        self._leave_the_past()
+        self._cancel_rewind()
         self._show(project)
         self.mark_saved(project, path, stamp)
         self.opened.emit()
@@ -111,7 +113,7 @@ class Document(QObject):
         A run that the edit ends, or branches from, becomes a past run.
         """
         before, whole, order = self.project, self.whole, self._order
-        if self.heading_for is not None:
+        if self.rewind_target is not None:
             self.refused.emit(_("Still rewinding; try that again in a moment."))
             return False
         try:
@@ -138,12 +140,12 @@ class Document(QObject):
 
     def undo(self) -> None:
         self.pause()
-        self._show(self.history.undo(self._leave_the_past()))
+        self._show(self.history.undo(self._cancel_rewind()))
         self.state_changed.emit()
 
     def redo(self) -> None:
         self.pause()
-        self._show(self.history.redo(self._leave_the_past()))
+        self._show(self.history.redo(self._cancel_rewind()))
         self.state_changed.emit()
 
     def select(self, selection: Selection) -> None:
@@ -162,7 +164,7 @@ class Document(QObject):
             and old.recipe == project.recipe
         ):
             self.faults = find_faults(project)
-            self.set_up_changed.emit()
+            self.setup_changed.emit()
         self.errors.follow(project, is_trainable=not self.faults, is_training=self.is_training)
         self.changed.emit()
 
@@ -176,19 +178,19 @@ class Document(QObject):
         if setup.has_settled(self.project):
             self.edit(_("Run again"), lambda project: project.but(run=None))
         if self._make_ready(self.train):
-            self._begin_stretch(Order(self.project))
+            self._begin_stretch(TrainingRequest(self.project))
             self.state_changed.emit()
 
     def step(self) -> None:
         """Train for one epoch."""
         if self._make_ready(self.step):
-            self._begin_stretch(Order(self.project, until_epoch=self.project.epoch + 1))
+            self._begin_stretch(TrainingRequest(self.project, until_epoch=self.project.epoch + 1))
             self.state_changed.emit()
 
     def step_sample(self) -> None:
         """Take the rule's smallest step: a sample, a batch, or else an epoch."""
         if self._make_ready(self.step_sample):
-            self._begin_stretch(Order(self.project, steps=1))
+            self._begin_stretch(TrainingRequest(self.project, steps=1))
             self.state_changed.emit()
 
     def pause(self) -> None:
@@ -210,7 +212,7 @@ class Document(QObject):
     def _make_ready(self, command: Callable[[], object]) -> bool:
         """Whether `command` can train now. During a replay, it is called again at the end."""
         self.pause()
-        if self.heading_for is not None:
+        if self.rewind_target is not None:
             self._once_exact = command
             return False
         if self.faults:
@@ -221,7 +223,7 @@ class Document(QObject):
         lifted = setup.settings_past_stop(self.project)
         return self.edit(_("Train on"), lambda project: setup.with_settings(project, lifted))
 
-    def _begin_stretch(self, order: Order) -> None:
+    def _begin_stretch(self, order: TrainingRequest) -> None:
         self._order = order
         self._steps_by_sample = order.steps == 1
         self.worker.give(order)
@@ -263,14 +265,14 @@ class Document(QObject):
     def is_rewound(self) -> bool:
         return self._whole is not None
 
-    def glimpse(self, epoch: int) -> None:
+    def preview_epoch(self, epoch: int) -> None:
         """Show the stored weights nearest to an epoch at once, until `rewind_to` is called."""
         if self.project.stage.rule.has_states:  # which the stored weights do not tell
             self.rewind_to((epoch, 0))
             return
         self._head_for((epoch, 0))
         try:
-            shown = rewind.glimpse(self.whole, epoch)
+            shown = rewind.preview_epoch(self.whole, epoch)
         except InputError:  # the stored weights came from a damaged file
             shown = self.project
         self._show(shown)
@@ -294,7 +296,7 @@ class Document(QObject):
 
         def arrive(project: Project) -> None:
             command = self._once_exact
-            self._leave_the_past()
+            self._cancel_rewind()
             self._whole = None if project is whole else whole
             self._show(project)
             self.state_changed.emit()
@@ -318,16 +320,16 @@ class Document(QObject):
     def step_back(self) -> None:
         """Go back an epoch, or a sample if the run is inside an epoch or was stepped by samples."""
         self.pause()
-        here = self.heading_for or self.project.position
+        here = self.rewind_target or self.project.position
         before = rewind.step_before(self.project, here, by_sample=self._steps_by_sample)
         self.rewind_to(before, or_earlier=True)
 
     def branch(self) -> None:
         """Make the moment on show the end of the run, and the whole of it a past run."""
-        if self.heading_for is not None:
+        if self.rewind_target is not None:
             self._once_exact = self.branch
         elif self.is_rewound:
-            whole = self._leave_the_past()
+            whole = self._cancel_rewind()
             after = self._keeping(self.project, whole)
             self.history.record(_("Branch"), whole, after)
             self._show(after)
@@ -335,12 +337,12 @@ class Document(QObject):
 
     def _head_for(self, position: Position) -> None:
         self.pause()
-        self._whole = self._leave_the_past()
-        self.heading_for, self.replayed_epoch = position, 0
+        self._whole = self._cancel_rewind()
+        self.rewind_target, self.replayed_epoch = position, 0
 
-    def _leave_the_past(self) -> Project:
+    def _cancel_rewind(self) -> Project:
         """Abandon any replay, and return the whole project for the caller to show or keep."""
         whole = self.whole
         self._replays.abandon()
-        self._whole = self.heading_for = self._once_exact = None
+        self._whole = self.rewind_target = self._once_exact = None
         return whole

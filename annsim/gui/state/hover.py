@@ -17,7 +17,7 @@ class Probe:
     past: np.ndarray | None = None  # what delayed links carry: every unit's last output
 
 
-class Attention(QObject):
+class HoverState(QObject):
     """None of this is part of the project, so none of it is saved or undone."""
 
     neuron_changed = Signal()

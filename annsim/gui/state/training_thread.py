@@ -38,15 +38,15 @@ class Pace:
 
 
 @dataclass(frozen=True, eq=False)
-class Order:
+class TrainingRequest:
     project: Project
     steps: int = NEVER
     until_epoch: int = NEVER
 
 
 @dataclass(frozen=True, eq=False)
-class Report:
-    order: Order
+class TrainingUpdate:
+    order: TrainingRequest
     project: Project
     is_last: bool
     error: Exception | None = None
@@ -56,17 +56,17 @@ class TrainingWorker(QThread):
     def __init__(self, compiler: Compiler) -> None:
         super().__init__()
         self.speed = USUAL_SPEED
-        self._reports: deque[Report] = deque(maxlen=1)
+        self._reports: deque[TrainingUpdate] = deque(maxlen=1)
         self._compiler = compiler
-        self._order: Order | None = None
+        self._order: TrainingRequest | None = None
         self._news = threading.Event()
 
-    def give(self, order: Order | None) -> None:
+    def give(self, order: TrainingRequest | None) -> None:
         """Replace the present order. Whatever it has done since its last report is dropped."""
         self._order = order
         self._news.set()
 
-    def take_report(self) -> Report | None:
+    def take_report(self) -> TrainingUpdate | None:
         try:
             return self._reports.pop()
         except IndexError:
@@ -89,10 +89,10 @@ class TrainingWorker(QThread):
                 try:
                     self._carry_out(order)
                 except Exception as error:  # for the window, which must learn that the run ended
-                    self._reports.append(Report(order, order.project, True, error))
+                    self._reports.append(TrainingUpdate(order, order.project, True, error))
             done = order
 
-    def _carry_out(self, order: Order) -> None:
+    def _carry_out(self, order: TrainingRequest) -> None:
         for stage in order.project.recipe:
             self._compiler.ensure(stage.rule.name)
         trainer = Trainer(order.project)
@@ -100,7 +100,7 @@ class TrainingWorker(QThread):
             _cached = order.project.data.fingerprint
         if order.steps != NEVER:
             trainer.advance(order.steps, order.until_epoch)
-            self._reports.append(Report(order, trainer.snapshot(), True))
+            self._reports.append(TrainingUpdate(order, trainer.snapshot(), True))
             return
         by_sample = order.project.stage.rule.is_watched_by_sample
         per_epoch = trainer.run.rows.size if by_sample else 1
@@ -115,7 +115,7 @@ class TrainingWorker(QThread):
             is_last |= trainer.is_at_pause and trainer.position != started_at
             # A snapshot copies every weight, so none is made while the last lies unread.
             if is_last or (not self._reports and trainer.position != reported_at):
-                self._reports.append(Report(order, trainer.snapshot(), is_last))
+                self._reports.append(TrainingUpdate(order, trainer.snapshot(), is_last))
                 reported_at = trainer.position
             if is_last:
                 return

@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QApplication, QWidget
 from annsim.data.cells import Cell
 from annsim.data.coding import ClassCoding, NumberCoding
 from annsim.discovery import modules_of
-from annsim.gui.jobs.background import Feed
+from annsim.gui.jobs.background import ViewUpdater
 from annsim.gui.state.document import Document
 from annsim.i18n import _
 from annsim.project.faults import is_runnable, learned_targets
@@ -29,21 +29,23 @@ class View(QWidget):
     help: ClassVar[str]  # how to read it and work it, for F1
     order: ClassVar[int]  # among the tabs
     shows_fit: ClassVar[bool] = False  # the first such view that applies goes into the overview
-    stands_in: ClassVar[bool] = False  # for the canvas, where there is no network; it has no tab
+    replaces_canvas: ClassVar[bool] = (
+        False  # for the canvas, where there is no network; it has no tab
+    )
     is_wide: ClassVar[bool] = False  # so a picture of the fit makes do with less room beside it
     in_report: ClassVar[bool] = False  # as is every view that shows the fit
 
     def __init__(self, document: Document) -> None:
         super().__init__()
         self.document = document
-        self.drawn: Any = None  # what `work_out` gave for the picture on show
+        self.drawn: Any = None  # what `compute` gave for the picture on show
         self.setAccessibleName(_(self.title))
-        self.feed = Feed(self, document, self._work_out_if_it_applies, self._draw_if_any)
+        self.feed = ViewUpdater(self, document, self._compute_if_it_applies, self._draw_if_any)
         self._outline = _outline(document)
         self._focused: QWidget | None = None
         self._patience = QTimer(self, singleShot=True, interval=PATIENCE_MILLISECONDS)
         self._patience.timeout.connect(self._paint_again)
-        document.set_up_changed.connect(self._expire_if_outdated)
+        document.setup_changed.connect(self._expire_if_outdated)
         self._hold_input()
 
     @classmethod
@@ -53,9 +55,9 @@ class View(QWidget):
 
     @classmethod
     def is_reported(cls, project: Project) -> bool:
-        return (cls.in_report or cls.shows_fit or cls.stands_in) and cls.applies(project)
+        return (cls.in_report or cls.shows_fit or cls.replaces_canvas) and cls.applies(project)
 
-    def work_out(self, project: Project) -> Any:
+    def compute(self, project: Project) -> Any:
         """Compute what to draw. This runs off the window's thread, so it touches no widget."""
         raise NotImplementedError
 
@@ -66,7 +68,7 @@ class View(QWidget):
         """The numbers in a picture, headings first, for saving as CSV. It touches no widget."""
         raise NotImplementedError
 
-    def pose(self, is_figure: bool) -> None:
+    def set_export_mode(self, is_figure: bool) -> None:
         """Hide, for a picture, whatever is only there to be worked, beyond buttons and sliders."""
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -74,8 +76,8 @@ class View(QWidget):
             self.setUpdatesEnabled(False)
             self._patience.start()
 
-    def _work_out_if_it_applies(self, project: Project) -> Any:
-        return self.work_out(project) if self.applies(project) else None
+    def _compute_if_it_applies(self, project: Project) -> Any:
+        return self.compute(project) if self.applies(project) else None
 
     def _draw_if_any(self, picture: Any) -> None:
         self.drawn = picture

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from PySide6.QtGui import QImage
 
-from annsim.analysis.model.response import Grid, input_grid
+from annsim.analysis.model.response import InputGrid, input_grid
 from annsim.data.cells import Cell
 from annsim.data.dataset import Dataset, Subset
 from annsim.gui.plots.items import Points
@@ -36,7 +36,7 @@ class Overlay:
     def applies(cls, project: Project) -> bool:
         raise NotImplementedError
 
-    def work_out(self, project: Project, weights: np.ndarray, grid: Grid) -> Any:
+    def compute(self, project: Project, weights: np.ndarray, grid: InputGrid) -> Any:
         """What to draw for the weights on show, in the data's units. It touches no widget."""
         raise NotImplementedError
 
@@ -59,7 +59,7 @@ class Map:
 @dataclass(frozen=True)
 class Plane:
     project: Project
-    grid: Grid
+    grid: InputGrid
     map: Map
     overlays: list[Any]
 
@@ -82,7 +82,7 @@ class PlaneView(SquareView):
         self._latest: tuple[tuple[object, ...], Map] | None = None
         Watch(self, lambda: document.is_training)
 
-    def map_of(self, project: Project, weights: np.ndarray, grid: Grid) -> Map:
+    def map_of(self, project: Project, weights: np.ndarray, grid: InputGrid) -> Map:
         """This runs off the window's thread."""
         raise NotImplementedError
 
@@ -111,7 +111,7 @@ class PlaneView(SquareView):
                 points.place(x.values[shown], y.values[shown])
                 self._points.append(points)
 
-    def work_out(self, project: Project) -> Plane:
+    def compute(self, project: Project) -> Plane:
         assert project.data is not None
         is_small = project.network.n_weights <= MOST_WEIGHTS_DRAWN_FINELY
         is_fine = is_small and not self.document.is_training
@@ -122,7 +122,7 @@ class PlaneView(SquareView):
         if not (self._latest and all(a is b for a, b in zip(causes, self._latest[0], strict=True))):
             self._latest = causes, self.map_of(project, weights, grid)
         overlays = [
-            overlay.work_out(project, weights, grid) if overlay.applies(project) else None
+            overlay.compute(project, weights, grid) if overlay.applies(project) else None
             for overlay in self.overlays
         ]
         return Plane(project, grid, self._latest[1], overlays)

@@ -15,6 +15,7 @@ from annsim.gui.plots.plot import Plot, some_rows
 from annsim.gui.state.document import Document
 from annsim.gui.system import theme
 from annsim.gui.widgets.basic import literal, new_menu
+from annsim.gui.widgets.gestures import ARROWS
 from annsim.i18n import _
 from annsim.project.edits.rows import NamedCells, add_row, change_row, remove_row
 
@@ -23,12 +24,6 @@ LATEST_ROWS = 200
 MOST_CLASSES_IN_MENU = 20
 # Every edit starts the run anew, so a drag leaves it this long to learn between two edits.
 MILLISECONDS_BETWEEN_MOVES = 110
-ARROWS: dict[int, tuple[int, int]] = {
-    Qt.Key.Key_Left: (-4, 0),
-    Qt.Key.Key_Right: (4, 0),
-    Qt.Key.Key_Up: (0, -4),
-    Qt.Key.Key_Down: (0, 4),
-}
 TURNS: dict[int, int] = {Qt.Key.Key_PageDown: 1, Qt.Key.Key_PageUp: -1}
 DELETE_KEYS = (Qt.Key.Key_Delete, Qt.Key.Key_Backspace)
 
@@ -69,8 +64,8 @@ class PointEditor(QObject):
         )
         plot.installEventFilter(self)
         plot.viewport().installEventFilter(self)
-        document.set_up_changed.connect(self._follow)
-        document.attention.probe_changed.connect(self._follow_probe)
+        document.setup_changed.connect(self._follow)
+        document.hover.probe_changed.connect(self._follow_probe)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.FocusOut:
@@ -227,7 +222,7 @@ class PointEditor(QObject):
         self._follow_probe()
 
     def _follow_probe(self) -> None:
-        probe = self._document.attention.probe
+        probe = self._document.hover.probe
         self.probed.setData(pos=self._places_of(probe.row if probe else None))
 
     def _places_of(self, row: int | None) -> np.ndarray:

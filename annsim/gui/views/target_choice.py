@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from annsim.analysis.scores.metrics import Comparison
+from annsim.analysis.scores.metrics import ActualVsPredicted
 from annsim.data.coding import ClassCoding, NumberCoding
 from annsim.data.dataset import SUBSET_TITLES, Subset
 from annsim.gui.views.base import View
@@ -19,7 +19,7 @@ ROWS_TITLES = {
 }
 
 
-def title_of(project: Project, comparison: Comparison, wording: str = "{name}") -> str:
+def title_of(project: Project, comparison: ActualVsPredicted, wording: str = "{name}") -> str:
     """The target's name in some wording, and then its unit."""
     assert project.data is not None
     name = comparison.coding.name
@@ -35,10 +35,10 @@ class TargetChoice(SmallChoice):
         self._view, self._kind = view, kind
         self.chosen = ""  # a copy that can be read off the window's thread
         self.activated.connect(self._choose)
-        view.document.set_up_changed.connect(self._follow)
+        view.document.setup_changed.connect(self._follow)
         self._follow()
 
-    def pick(self, comparisons: list[Comparison]) -> Comparison:
+    def pick(self, comparisons: list[ActualVsPredicted]) -> ActualVsPredicted:
         suitable = [each for each in comparisons if isinstance(each.coding, self._kind)]
         return next((each for each in suitable if each.coding.name == self.chosen), suitable[0])
 
@@ -64,10 +64,10 @@ class SubsetChoice(SmallChoice):
         self._wanted: str = Subset.test.name if prefers_held_out else EVERY_ROW
         self._chosen = EVERY_ROW
         self.activated.connect(self._choose)
-        view.document.set_up_changed.connect(self._follow)
+        view.document.setup_changed.connect(self._follow)
         self._follow()
 
-    def pick(self, comparison: Comparison) -> tuple[Comparison, str]:
+    def pick(self, comparison: ActualVsPredicted) -> tuple[ActualVsPredicted, str]:
         """The chosen rows of a comparison, and what to call them."""
         chosen = self._chosen
         rows = comparison.subsets == Subset.__members__.get(chosen, -1)

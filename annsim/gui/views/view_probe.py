@@ -12,7 +12,7 @@ class ViewProbe(QObject):
 
     def __init__(self, view: View) -> None:
         super().__init__(view)
-        self._view, self._attention = view, view.document.attention
+        self._view, self._attention = view, view.document.hover
         self._probe: Probe | None = None
         view.installEventFilter(self)
 

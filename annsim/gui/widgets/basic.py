@@ -214,7 +214,7 @@ class ShortLabel(QLabel):
             painter.drawText(area, self.alignment(), text)
 
 
-class Choice(QComboBox):
+class ComboBox(QComboBox):
     """A drop-down list that leaves the wheel to the panel that scrolls behind it."""
 
     def __init__(self, name: str) -> None:

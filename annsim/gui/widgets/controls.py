@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QBoxLayout, QButtonGroup, QPushButton, QWidget
 
 from annsim.gui.system import theme
-from annsim.gui.widgets.basic import Choice, literal, row, tip
+from annsim.gui.widgets.basic import ComboBox, literal, row, tip
 
 
 def small_button(text: str, purpose: str = "", checkable: bool = False) -> QPushButton:
@@ -74,7 +74,7 @@ class Switch(QWidget):
             self.switched.emit()
 
 
-class SmallChoice(Choice):
+class SmallChoice(ComboBox):
     def __init__(self, name: str, characters: int = 8) -> None:
         super().__init__(name)
         self.setToolTip(tip(name))

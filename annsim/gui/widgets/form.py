@@ -12,7 +12,7 @@ from annsim.data.cells import typed_number
 from annsim.data.table import number_text
 from annsim.gui.system import theme
 from annsim.gui.widgets.basic import (
-    Choice,
+    ComboBox,
     Disclosure,
     ShortLabel,
     Slider,
@@ -31,7 +31,7 @@ OnChange = Callable[[str, Any, object], object]
 
 
 @dataclass(frozen=True)
-class Entry:
+class FormField:
     """One line of a form."""
 
     name: str
@@ -41,7 +41,7 @@ class Entry:
     choices: Mapping[Any, str] = field(default_factory=dict)  # value → title
     marks: Mapping[str, Any] = field(default_factory=dict)
 
-    def folded(self) -> "Entry":
+    def folded(self) -> "FormField":
         """The same entry, under More."""
         return replace(self, marks={**self.marks, "advanced": True})
 
@@ -67,14 +67,14 @@ class Entry:
 
 def entries_of(
     declared: type[Value], names: Sequence[str] | None = None, **choices: Mapping[Any, str]
-) -> list[Entry]:
+) -> list[FormField]:
     """The entries for some fields, or for all that have a title. `choices` words their options."""
     entries = []
     for name in names or [name for name, info in declared.model_fields.items() if info.title]:
         info = declared.model_fields[name]
         marks = info.json_schema_extra if isinstance(info.json_schema_extra, dict) else {}
         title, description = info.title or name, info.description or ""
-        entry = Entry(name, _(title), info.annotation, _(description), {}, marks)
+        entry = FormField(name, _(title), info.annotation, _(description), {}, marks)
         if name in choices:
             entry = replace(entry, choices={key: _(text) for key, text in choices[name].items()})
         elif get_origin(info.annotation) is Literal:
@@ -88,7 +88,9 @@ def entries_of(
 class Form(QWidget):
     """It never keeps what was typed: the owner makes the edit, and calls `show_values`."""
 
-    def __init__(self, entries: Sequence[Entry], on_change: OnChange, named: bool = False) -> None:
+    def __init__(
+        self, entries: Sequence[FormField], on_change: OnChange, named: bool = False
+    ) -> None:
         """`named` shows each setting's ASCII name beside its title."""
         super().__init__()
         self.editors: dict[str, QWidget] = {}
@@ -108,7 +110,7 @@ class Form(QWidget):
             layout.addWidget(folded)
         self.setLayout(layout)
 
-    def _lines(self, entries: Sequence[Entry], named: bool) -> QWidget:
+    def _lines(self, entries: Sequence[FormField], named: bool) -> QWidget:
         layout, letter = column(), theme.current().normal
         for entry in entries:
             title = ShortLabel(entry.title)
@@ -138,9 +140,9 @@ class Form(QWidget):
                 layout.addWidget(self._slider(entry))
         return boxed(layout)
 
-    def _editor(self, entry: Entry) -> QWidget:
+    def _editor(self, entry: FormField) -> QWidget:
         if entry.choices:
-            choice = Choice(entry.title)
+            choice = ComboBox(entry.title)
             for value, title in entry.choices.items():
                 choice.addItem(title, value)
             choice.activated.connect(lambda: self._commit(entry.name, choice.currentData()))
@@ -153,7 +155,7 @@ class Form(QWidget):
         line.editingFinished.connect(lambda: self._commit_text(entry, line))
         return line
 
-    def _slider(self, entry: Entry) -> Slider:
+    def _slider(self, entry: FormField) -> Slider:
         slider = self.sliders[entry.name] = Slider(entry.title, SLIDER_STEPS)
 
         def moved(position: int) -> None:
@@ -166,7 +168,7 @@ class Form(QWidget):
         slider.valueChanged.connect(moved)
         return slider
 
-    def _commit_text(self, entry: Entry, line: QLineEdit) -> None:
+    def _commit_text(self, entry: FormField, line: QLineEdit) -> None:
         if not line.isModified():
             return
         line.setModified(False)
@@ -188,7 +190,7 @@ class Form(QWidget):
         self._values = values
         for name, editor in self.editors.items():
             entry, value = self._entries[name], values[name]
-            if isinstance(editor, Choice):
+            if isinstance(editor, ComboBox):
                 editor.setCurrentIndex(editor.findData(value))
             elif isinstance(editor, QCheckBox):
                 editor.setChecked(value)
@@ -200,7 +202,7 @@ class Form(QWidget):
                     slider.setValue(round(SLIDER_STEPS * entry.share_at(value)))
 
 
-def _as_text(entry: Entry, value: Any) -> str:
+def _as_text(entry: FormField, value: Any) -> str:
     if value == 0 and "zero_means" in entry.marks:
         return _(entry.marks["zero_means"])
     if isinstance(value, float):

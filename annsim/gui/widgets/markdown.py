@@ -30,7 +30,7 @@ MARKDOWN = QTextDocument.MarkdownFeature
 LESSON_LINK = "lesson"
 
 
-class Prose(QTextBrowser):
+class MarkdownView(QTextBrowser):
     """It is as tall as its text, so that it can stand among other widgets in one scrolling page."""
 
     lesson_chosen = Signal(str)  # by a link such as [the perceptron](lesson:perceptron-boundary)

@@ -6,11 +6,11 @@ from PySide6.QtWidgets import QFrame
 from annsim.gui.canvas.canvas import Canvas
 from annsim.gui.files.figures import FigureCommands
 from annsim.gui.views.base import View, all_views
+from annsim.gui.views.dock import Dock
 from annsim.gui.widgets.basic import column
-from annsim.gui.window.dock import Dock
 
 
-class StandIn(QFrame):
+class CanvasCover(QFrame):
     """It lies over the canvas, so that layers and templates can still be dropped there."""
 
     def __init__(self, canvas: Canvas, figures: FigureCommands) -> None:
@@ -23,7 +23,7 @@ class StandIn(QFrame):
         self._layout = column(margin=6)
         self.setLayout(self._layout)
         canvas.viewport().installEventFilter(self)
-        canvas.document.set_up_changed.connect(self._follow)
+        canvas.document.setup_changed.connect(self._follow)
         self._follow()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
@@ -33,7 +33,7 @@ class StandIn(QFrame):
 
     def _follow(self) -> None:
         document, self.view = self._canvas.document, None
-        for kind in (each for each in all_views() if each.stands_in):
+        for kind in (each for each in all_views() if each.replaces_canvas):
             applies = kind.applies(document.project)
             if applies and kind.name not in self._docks:
                 self._docks[kind.name] = Dock(kind(document), self._figures, lambda *_menu: None)

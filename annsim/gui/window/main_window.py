@@ -32,14 +32,14 @@ from annsim.gui.panels.palette import Palette
 from annsim.gui.panels.rule_panel import RulePanel, StopPanel
 from annsim.gui.panels.status import StatusLine
 from annsim.gui.panels.timeline import Timeline
-from annsim.gui.panels.toolbar import TransportBar
+from annsim.gui.panels.toolbar import Toolbar
 from annsim.gui.state.document import Document
 from annsim.gui.system import theme
 from annsim.gui.system.language import speak
 from annsim.gui.system.preferences import preferences
 from annsim.gui.widgets import dialogs
 from annsim.gui.widgets.basic import boxed, button, column, divider, literal
-from annsim.gui.window.canvas_cover import StandIn
+from annsim.gui.window.canvas_cover import CanvasCover
 from annsim.gui.window.start_page import StartPage
 from annsim.gui.window.view_area import ViewArea
 from annsim.gui.window.workspace import Workspace
@@ -64,7 +64,7 @@ class MainWindow(QMainWindow):
         self.document.background.refused.connect(partial(dialogs.tell, self))
         self.document.state_changed.connect(self._follow)
         self.document.selection_changed.connect(self._follow)
-        self.document.set_up_changed.connect(self.leave_start_page)
+        self.document.setup_changed.connect(self.leave_start_page)
         self.document.opened.connect(self.leave_start_page)
         self._follow()
 
@@ -168,19 +168,20 @@ class MainWindow(QMainWindow):
         """Everything here only shows the document, so it can be built again at any time."""
         document = self.document
         self.canvas: Canvas = Canvas(document, self.commands)
-        self.stand_in = StandIn(self.canvas, self.figures)
+        self.canvas_cover = CanvasCover(self.canvas, self.figures)
         self.layer_palette = Palette(document, self.canvas)
         self.data_panel = DataPanel(
             document,
             self.data.choose_data,
             self.data.edit_columns,
             self.commands["fit_data"].trigger,
+            self.commands["lags"].trigger,
         )
         self.inspector = Inspector(document)
         self.rule_panel = RulePanel(document)
         self.stop_panel = StopPanel(document, self.rule_panel.stages)
         self.view_area = ViewArea(document, self.figures)
-        self.transport = TransportBar(document, self.commands)
+        self.toolbar = Toolbar(document, self.commands)
         self.advice, self.status = AdviceBanner(document), StatusLine(document)
         self.timeline = Timeline(document)
 
@@ -196,7 +197,7 @@ class MainWindow(QMainWindow):
         right = _side_panel(self.inspector, self.rule_panel, self.stop_panel)
         self.workspace = Workspace(document, left, self.canvas, boxed(lower, "panel"), right)
         left.width_changed.connect(self.workspace.narrow_the_sides)
-        layout = column(self.transport, spacing=0)
+        layout = column(self.toolbar, spacing=0)
         layout.addWidget(self.workspace, 1)
         layout.addWidget(self.advice)
         self._pages = QStackedWidget()

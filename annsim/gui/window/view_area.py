@@ -10,10 +10,10 @@ from annsim.gui.files.figures import FigureCommands
 from annsim.gui.state.document import Document
 from annsim.gui.system import theme
 from annsim.gui.views.base import View, all_views
+from annsim.gui.views.dock import Dock
 from annsim.gui.views.square import SquareView
 from annsim.gui.widgets.basic import button, column, new_menu, row, tip, under
 from annsim.gui.widgets.controls import small_button
-from annsim.gui.window.dock import Dock
 from annsim.i18n import _
 
 OVERVIEW = "overview"
@@ -85,7 +85,7 @@ class ViewArea(QFrame):
         self.setLayout(layout)
         self.tabs.currentChanged.connect(self._show_page)
         self.tabs.dropped.connect(self._dock_beside)
-        document.set_up_changed.connect(self._follow)
+        document.setup_changed.connect(self._follow)
         document.changed.connect(self._follow_arrangement)
         document.opened.connect(self._start_afresh)
         self._follow()
@@ -112,7 +112,7 @@ class ViewArea(QFrame):
 
     def _follow(self) -> None:
         project = self._document.project
-        tabbed = [view for view in all_views() if not view.stands_in]
+        tabbed = [view for view in all_views() if not view.replaces_canvas]
         offered = {view.name: view for view in tabbed if view.applies(project)}
         fit = [name for name, view in list(offered.items())[1:] if view.shows_fit]
         usual = [*list(offered)[:1], *fit[:1]]

@@ -1,5 +1,7 @@
 """Shares the window among the side panels, the canvas and the views."""
 
+from typing import Literal
+
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSizePolicy, QSplitter, QWidget
 
@@ -7,7 +9,8 @@ from annsim.gui.state.document import Document
 from annsim.gui.system import theme
 from annsim.network.model import Layer, Network
 
-LEFT, MIDDLE, RIGHT = range(3)
+Side = Literal["left", "right"]
+
 RIGHT_WIDTH, LEAST_MIDDLE_WIDTH = 23.0, 24.0  # in units of the type size
 USUAL_CANVAS_SHARE = 0.55
 CANVAS_SHARES = {1: 0.3, 2: 0.34, 3: 0.42, 4: 0.48}  # by the rows of the tallest layer
@@ -45,22 +48,22 @@ class Workspace(QSplitter):
         self._middle.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self._middle.setMinimumWidth(int(LEAST_MIDDLE_WIDTH * theme.current().normal))
         right.setMinimumWidth(int(RIGHT_WIDTH * theme.current().normal))
-        self._sides = {LEFT: left, RIGHT: right}
-        self.setStretchFactor(MIDDLE, 1)
+        self._sides = {"left": left, "right": right}
+        self.setStretchFactor(self.indexOf(self._middle), 1)
         self.narrow_the_sides()
         self._share: float | None = None  # None once the user has moved the divider
         self._share_height()
         self._middle.splitterMoved.connect(lambda: setattr(self, "_share", None))
         document.opened.connect(self._share_height)
-        document.set_up_changed.connect(self._make_room)
+        document.setup_changed.connect(self._make_room)
 
     def narrow_the_sides(self) -> None:
         self.setSizes([1, 10_000, 1])
 
-    def shows(self, side: int) -> bool:
+    def shows(self, side: Side) -> bool:
         return not self._sides[side].isHidden()
 
-    def toggle(self, side: int) -> None:
+    def toggle(self, side: Side) -> None:
         self._sides[side].setHidden(self.shows(side))
         self.narrow_the_sides()
 

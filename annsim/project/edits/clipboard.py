@@ -19,7 +19,7 @@ from annsim.value import Numbers, Value
 FORMAT = "annsim layers"
 
 
-class Clipping(Value):
+class CopiedLayers(Value):
     network: Network
     weights: Numbers
     feeders: tuple[str, ...] = ()  # layers that were not copied, but feed some that were
@@ -60,7 +60,7 @@ def is_clipping(text: str) -> bool:
     return text.startswith(json.dumps({"format": FORMAT}).removesuffix("}"))
 
 
-def copy(project: Project, names: Collection[str], notes: Collection[int] = ()) -> Clipping:
+def copy(project: Project, names: Collection[str], notes: Collection[int] = ()) -> CopiedLayers:
     """Some layers, with every link that enters them."""
     whole = project.network
     links = tuple(link for link in whole.links if link.target in names)
@@ -68,7 +68,7 @@ def copy(project: Project, names: Collection[str], notes: Collection[int] = ()) 
     layers = tuple(layer for layer in whole.layers if layer.name in (*names, *feeders))
     network = Network(layers=layers, links=links)
     blank = np.zeros(network.n_weights)
-    return Clipping(
+    return CopiedLayers(
         network=network,
         weights=carry_over(Layout(whole), project.shown_model[0], Layout(network), blank),
         feeders=feeders,
@@ -76,7 +76,7 @@ def copy(project: Project, names: Collection[str], notes: Collection[int] = ()) 
     )
 
 
-def paste(project: Project, clipping: Clipping, corner: Position) -> Project:
+def paste(project: Project, clipping: CopiedLayers, corner: Position) -> Project:
     """Add the layers and notes after the project's own.
 
     A link from a layer that was not copied comes too, if there is one of that name and size.

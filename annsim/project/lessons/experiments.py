@@ -21,7 +21,7 @@ from annsim.project.edits.setup import (
 )
 from annsim.project.project import Project
 from annsim.project.templates.registry import template_for, template_named
-from annsim.project.values.lesson import Experiment, Lesson, Setup, Source, in_our_language
+from annsim.project.values.lesson import Experiment, Lesson, LessonData, Setup, in_our_language
 from annsim.project.values.recipe import Stage, recipe_name, rule_names
 
 
@@ -121,7 +121,7 @@ def _rewired(project: Project, setup: Setup) -> Project:
     return project
 
 
-def _dataset(source: Source) -> Dataset:
+def _dataset(source: LessonData) -> Dataset:
     if source.generator is not None:
         if source.generator not in GENERATORS:
             raise InputError(_("There is no data set {name}.").format(name=source.generator))
@@ -145,7 +145,7 @@ def _dataset(source: Source) -> Dataset:
     return Dataset.prepare(table, split, source.scaling or usual.scaling)
 
 
-def _typed_table(source: Source) -> Table:
+def _typed_table(source: LessonData) -> Table:
     """A target is called y: its name also labels the output, where t would mislead."""
     columns = [
         Column.checked(name=f"{letter}{i}" if len(rows) > 1 else letter, role=role, values=row)

@@ -12,7 +12,7 @@ from annsim.data.coding import ClassCoding
 from annsim.data.dataset import Dataset
 from annsim.data.readers.cell_columns import Body
 from annsim.data.readers.read import Read, as_table, interpret, unusable_notes
-from annsim.data.readers.source import Reading, Source
+from annsim.data.readers.source import DataFile, ReadOptions
 from annsim.data.table import Table, plain
 from annsim.data.writer import with_numbers
 from annsim.i18n import _
@@ -29,7 +29,7 @@ class PredictedRows:
 
     @property
     def notes(self) -> list[str]:
-        doubted = {doubt.column for doubt in self.prediction.doubts}
+        doubted = {warning.column for warning in self.prediction.input_warnings}
         columns = [column for column in self.read.table.columns if column.name in doubted]
         # All of these notes count the predicted rows, and not the lines of the file.
         body = replace(self.read.body, row_numbers=range(1, self.read.table.n_rows + 1))
@@ -37,7 +37,7 @@ class PredictedRows:
 
     @cached_property
     def remarks(self) -> list[str]:
-        return remarks(self.prediction.doubts, self.read.table.n_rows)
+        return remarks(self.prediction.input_warnings, self.read.table.n_rows)
 
     def rows(
         self, with_remarks: bool = False, for_workbook: bool = False
@@ -68,15 +68,15 @@ class PredictedRows:
 def predict_any(project: Project, data: Any) -> Prediction:
     """A path is read as the window and the command line read it."""
     if isinstance(data, str | PathLike):
-        return predict_file(project, Path(data), Reading()).prediction
+        return predict_file(project, Path(data), ReadOptions()).prediction
     return predict(project, as_table(data))
 
 
-def predict_file(project: Project, path: Path, reading: Reading) -> PredictedRows:
-    return predict_cells(project, *Source.open(path).cells(reading))
+def predict_file(project: Project, path: Path, reading: ReadOptions) -> PredictedRows:
+    return predict_cells(project, *DataFile.open(path).cells(reading))
 
 
-def predict_cells(project: Project, body: Body, reading: Reading) -> PredictedRows:
+def predict_cells(project: Project, body: Body, reading: ReadOptions) -> PredictedRows:
     check_runnable(project)
     assert project.data is not None
     found = interpret("", body, reading)

@@ -14,7 +14,7 @@ from annsim.errors import InputError
 from annsim.i18n import _
 from annsim.project.faults import check_runnable, learned_targets
 from annsim.project.prediction.clusters import cluster_layer, winners
-from annsim.project.prediction.row_warnings import Doubt, find_doubts
+from annsim.project.prediction.row_warnings import InputWarning, find_warnings
 from annsim.project.project import Project
 
 
@@ -22,7 +22,7 @@ from annsim.project.project import Project
 class Prediction:
     columns: list[Column]  # one for each output, missing where a row had no input at all
     notes: list[str]  # on inputs that were missing, unseen or outside the training range
-    doubts: Sequence[Doubt] = ()  # the same, row by row
+    input_warnings: Sequence[InputWarning] = ()  # the same, row by row
 
     def as_array(self) -> np.ndarray:
         arrays = [_raw_values(column) for column in self.columns]
@@ -100,14 +100,16 @@ def predict(project: Project, table: Table) -> Prediction:
         if isinstance(target, ClassCoding):
             column = column.but(kind="category", labels=target.classes)
         columns.append(column)
-    doubts = [] if is_completed else _doubts(project.data, found)  # a cue is meant to have gaps
+    input_warnings = (
+        [] if is_completed else _input_warnings(project.data, found)
+    )  # a cue is meant to have gaps
     if not project.stage.rule.changes_weights:  # nothing was learned, so no range was either
-        doubts = [doubt for doubt in doubts if doubt.cause == "missing"]
-    notes = [doubt.note for doubt in doubts]
+        input_warnings = [warning for warning in input_warnings if warning.cause == "missing"]
+    notes = [warning.note for warning in input_warnings]
     if table.n_rows and lacks_past.all():
         message = _("No row has the last {lag} values before it; give the earlier rows too.")
         raise InputError(message.format(lag=project.data.table.longest_lag))
-    return Prediction(columns, notes, doubts)
+    return Prediction(columns, notes, input_warnings)
 
 
 def checked_clock(table: Table, used: Sequence[Column]) -> Column | None:
@@ -119,16 +121,16 @@ def checked_clock(table: Table, used: Sequence[Column]) -> Column | None:
     return clock
 
 
-def _doubts(data: Dataset, found: list[Column]) -> list[Doubt]:
+def _input_warnings(data: Dataset, found: list[Column]) -> list[InputWarning]:
     """Once for each column, however many lags it has. A missing past value is never filled in."""
     first: dict[str, tuple[Tap, ColumnCoding, Column]] = {}
     for tap, coding, column in zip(data.table.taps, data.coding.inputs, found, strict=True):
         first.setdefault(tap.column, (tap, coding, column))
     return [
-        doubt
+        warning
         for tap, coding, column in first.values()
-        for doubt in find_doubts([coding.but(name=tap.column) if tap.lag else coding], [column])
-        if not (tap.lag and doubt.cause == "missing")
+        for warning in find_warnings([coding.but(name=tap.column) if tap.lag else coding], [column])
+        if not (tap.lag and warning.cause == "missing")
     ]
 
 

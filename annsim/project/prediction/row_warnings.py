@@ -19,7 +19,7 @@ REMARKS = {
 
 
 @dataclass(frozen=True)
-class Doubt:
+class InputWarning:
     coding: ColumnCoding  # of the input
     column: str  # its name among the new rows
     cause: Cause
@@ -39,28 +39,28 @@ class Doubt:
         return _(REMARKS[self.cause]).format_map(self.coding.fields())
 
 
-def find_doubts(codings: Sequence[ColumnCoding], inputs: Sequence[Column]) -> list[Doubt]:
-    doubts = []
+def find_warnings(codings: Sequence[ColumnCoding], inputs: Sequence[Column]) -> list[InputWarning]:
+    input_warnings = []
     for coding, column in zip(codings, inputs, strict=True):
         if isinstance(coding, ClassCoding):
             unseen = (coding.class_numbers(column) < 0) & ~column.missing
-            doubts.append(Doubt(coding, column.name, "unseen", unseen))
+            input_warnings.append(InputWarning(coding, column.name, "unseen", unseen))
         else:
             outside = (column.values < coding.lowest) | (column.values > coding.highest)
-            doubts.append(Doubt(coding, column.name, "outside", outside))
-        doubts.append(Doubt(coding, column.name, "missing", column.missing))
-    return [doubt for doubt in doubts if doubt.rows.any()]
+            input_warnings.append(InputWarning(coding, column.name, "outside", outside))
+        input_warnings.append(InputWarning(coding, column.name, "missing", column.missing))
+    return [warning for warning in input_warnings if warning.rows.any()]
 
 
-def remarks(doubts: Sequence[Doubt], n_rows: int) -> list[str]:
+def remarks(input_warnings: Sequence[InputWarning], n_rows: int) -> list[str]:
     """For each row, its first few doubts in words."""
     found: list[list[str]] = [[] for _row in range(n_rows)]
     counts = np.zeros(n_rows, int)
-    for doubt in doubts:
-        remark = doubt.remark
-        for row in np.flatnonzero(doubt.rows & (counts < 3)):
+    for warning in input_warnings:
+        remark = warning.remark
+        for row in np.flatnonzero(warning.rows & (counts < 3)):
             found[row].append(remark)
-        counts += doubt.rows
+        counts += warning.rows
     for row in np.flatnonzero(counts > 3):
         found[row].append(_("More such inputs: {count}.").format(count=counts[row] - 3))
     return [paragraph_of(sentences) for sentences in found]

@@ -21,7 +21,7 @@ QUICK_SECONDS = 5  # a run that took less is saved without shortcuts
 TRAIL_BYTES_SAVED = 2**19  # a replay finds the epochs in between
 
 
-def is_turn(project: Project) -> bool:
+def needs_checkpoint(project: Project) -> bool:
     """Whether training from here departs from what a replay of the last checkpoint would do."""
     run = project.run
     if run is None or run.is_edited or run.is_finished or not run.checkpoints:

@@ -67,7 +67,7 @@ def replay(
     return trainer.snapshot()
 
 
-def glimpse(project: Project, epoch: int) -> Project:
+def preview_epoch(project: Project, epoch: int) -> Project:
     """The stored weights nearest to an epoch, in a project that is for looking at only."""
     run = project.run
     assert run is not None

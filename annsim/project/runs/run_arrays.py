@@ -8,16 +8,16 @@ import numpy as np
 from annsim.data.dataset import Subset
 from annsim.engine.learning.history import BUCKETS
 from annsim.engine.learning.loop import TALLY, Monitor
-from annsim.engine.learning.run import PROGRESS, Method, Run
+from annsim.engine.learning.run import PROGRESS, RuleKernels, Run
 from annsim.engine.passes.error import Accuracy, Measure
 from annsim.engine.passes.plan import aligned_zeros, make_plan
 from annsim.network.layout import Layout
 from annsim.project.project import Project
-from annsim.project.values.weight_history import TrailRecorder
+from annsim.project.values.weight_history import WeightRecorder
 from annsim.rules.base import Problem
 
 
-def new_run(project: Project, problem: Problem, method: Method) -> Run:
+def new_run(project: Project, problem: Problem, method: RuleKernels) -> Run:
     network = project.network
     plan = make_plan(network, project.stage.rule.time_steps(len(problem.samples.inputs)))
     progress = np.zeros(1, PROGRESS).view(np.recarray)
@@ -44,7 +44,7 @@ def new_run(project: Project, problem: Problem, method: Method) -> Run:
     )
 
 
-def trail_arrays(recorder: TrailRecorder) -> dict[str, Any]:
+def weight_history_arrays(recorder: WeightRecorder) -> dict[str, Any]:
     return {
         "trail_spacing": recorder.spacing,
         "trail_rows": recorder.rows,
@@ -54,7 +54,7 @@ def trail_arrays(recorder: TrailRecorder) -> dict[str, Any]:
 
 
 def new_monitor(
-    project: Project, method: Method, series: tuple[str, ...], recorder: TrailRecorder
+    project: Project, method: RuleKernels, series: tuple[str, ...], recorder: WeightRecorder
 ) -> Monitor:
     assert project.data is not None
     stop = project.stage.stop
@@ -80,5 +80,5 @@ def new_monitor(
         traced=np.array([series.index(name) for name in method.numbers], np.int64),
         lows=np.full((BUCKETS, len(series)), np.nan),
         highs=np.full((BUCKETS, len(series)), np.nan),
-        **trail_arrays(recorder),
+        **weight_history_arrays(recorder),
     )

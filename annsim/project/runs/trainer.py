@@ -20,10 +20,10 @@ from annsim.project.faults import check_trainable
 from annsim.project.project import Project
 from annsim.project.runs import checkpoints
 from annsim.project.runs.problem import problem_of
-from annsim.project.runs.run_arrays import new_monitor, new_run, trail_arrays
-from annsim.project.values.run_state import Best, Memory, PartEpoch, Position, RunState
-from annsim.project.values.weight_history import TrailRecorder
-from annsim.rules.base import DamagedMemory
+from annsim.project.runs.run_arrays import new_monitor, new_run, weight_history_arrays
+from annsim.project.values.run_state import Best, PartEpoch, Position, RuleState, RunState
+from annsim.project.values.weight_history import WeightRecorder
+from annsim.rules.base import DamagedRuleState
 
 NEVER = 2**62
 SECONDS_PER_CHECKPOINT = 1.0  # at first; they grow rarer as a run goes on
@@ -35,7 +35,7 @@ class Trainer:
 
     _loop: loop.Advance
     _monitor: Monitor
-    _recorder: TrailRecorder
+    _recorder: WeightRecorder
     _progress: Record
     _tally: Record
 
@@ -52,7 +52,7 @@ class Trainer:
         self._checkpoints = project.run.checkpoints if project.run else ()
         with blas_threads():
             self._load(project)
-        if checkpoints.is_turn(project):
+        if checkpoints.needs_checkpoint(project):
             self._add_checkpoint(turn=True)
 
     @property
@@ -92,8 +92,8 @@ class Trainer:
             self.reason = self._loop(self.run, self._monitor, steps, min(until_epoch, pause))
             if self._tally.recorded < pause:
                 return
-            self._recorder = TrailRecorder(self.run.weights.size, pause, self._recorder.trail())
-            self._monitor = self._monitor._replace(**trail_arrays(self._recorder))
+            self._recorder = WeightRecorder(self.run.weights.size, pause, self._recorder.trail())
+            self._monitor = self._monitor._replace(**weight_history_arrays(self._recorder))
             if self.is_finished:
                 return
 
@@ -154,11 +154,11 @@ class Trainer:
         weights = self._monitor.best_weights
         return Best(epoch=tally.best_epoch, error=tally.best, fails=tally.fails, weights=weights)
 
-    def _memory(self) -> Memory | None:
+    def _memory(self) -> RuleState | None:
         run, method = self.run, self._method
         if self.reason == Reason.diverged or not np.isfinite(run.numbers).all():
             return None
-        return Memory(
+        return RuleState(
             steps=self._progress.steps,
             numbers=dict(zip(method.numbers, run.numbers.tolist(), strict=True)),
             vectors=dict(zip(method.vectors, run.vectors, strict=True)),
@@ -206,7 +206,7 @@ class Trainer:
         self._series = tuple(dict.fromkeys(series))
         self.run = new_run(project, problem, self._method)
         trail = state.trail if state else None
-        self._recorder = TrailRecorder(network.n_weights, project.epoch, trail)
+        self._recorder = WeightRecorder(network.n_weights, project.epoch, trail)
         self._monitor = new_monitor(project, self._method, self._series, self._recorder)
         self._loop = loop.advancer(self.run, self._monitor, self._method)
         self._progress, self._tally = self.run.progress[0], self._monitor.tally[0]
@@ -258,7 +258,7 @@ class Trainer:
                 progress.cursor, run.order[:] = part.cursor, part.order
                 monitor.last_finite[:] = part.start_weights
         except (KeyError, ValueError):
-            raise DamagedMemory from None
+            raise DamagedRuleState from None
 
 
 def _finite_or_none(number: float) -> float | None:

@@ -6,7 +6,7 @@ from pathlib import Path
 from annsim.data.cities import as_cities, read_cities
 from annsim.data.dataset import Dataset
 from annsim.data.examples.generators import RandomCities
-from annsim.data.readers.source import Reading
+from annsim.data.readers.source import ReadOptions
 from annsim.i18n import N_
 from annsim.network.model import Network
 from annsim.project.edits import setup
@@ -39,7 +39,7 @@ TEMPLATES = (BY_HOPFIELD, BY_ANNEALING)
 
 
 def open_cities(path: Path) -> Dataset:
-    return as_cities(read_cities(path, Reading()))
+    return as_cities(read_cities(path, ReadOptions()))
 
 
 def with_cities(project: Project, data: Dataset) -> Project:

@@ -9,7 +9,7 @@ import numpy as np
 
 from annsim.data.coding import Scaling
 from annsim.data.dataset import Dataset, Subset
-from annsim.data.examples.generators import And, Cloud, Clusters, Cues, Function, Separable
+from annsim.data.examples.generators import And, Clusters, Cues, Function, GaussianCloud, Separable
 from annsim.data.patterns import unsplit
 from annsim.i18n import N_, _
 from annsim.network.model import Initialiser, Layer, Network
@@ -112,7 +112,9 @@ TEMPLATES = (
         title=N_("Hebb"),
         summary=N_("One neuron with no target, whose weights grow along the data's main axis."),
         section=4.2,
-        example=lambda: Cloud(rows=30).generate(),  # few rows, so the growth takes many epochs
+        example=lambda: GaussianCloud(
+            rows=30
+        ).generate(),  # few rows, so the growth takes many epochs
         network=Neurons("purelin", "small", bias=False, size=1),
         recipe=usually("hebb"),
         recode=_unsplit("centre"),
@@ -123,7 +125,7 @@ TEMPLATES = (
         title=N_("Oja"),
         summary=N_("One neuron with no target, which finds the first principal component."),
         section=4.3,
-        example=lambda: Cloud().generate(),
+        example=lambda: GaussianCloud().generate(),
         network=Neurons("purelin", "small", bias=False, size=1),
         recipe=_axis_recipe("oja"),
         recode=_unsplit("centre"),
@@ -133,7 +135,7 @@ TEMPLATES = (
         N_("Sanger"),
         N_("Neurons with no target, which find the principal components in order."),
         4.32,
-        example=lambda: Cloud().generate(),
+        example=lambda: GaussianCloud().generate(),
         network=Neurons("purelin", "small", bias=False, size=2),
         recipe=_axis_recipe("sanger"),
         recode=_unsplit("centre"),
@@ -143,7 +145,7 @@ TEMPLATES = (
         N_("Nonlinear Oja"),
         N_("One saturating neuron with no target, which finds the main axis."),
         4.4,
-        example=lambda: Cloud().generate(),
+        example=lambda: GaussianCloud().generate(),
         network=Neurons("tansig", "small", bias=False, size=1),
         recipe=_axis_recipe("oja_nonlinear"),
         recode=_unsplit("centre"),

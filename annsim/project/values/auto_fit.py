@@ -16,15 +16,15 @@ class Candidate(Value):
     penalty: float = Field(0, ge=0)  # times ‖W‖², added to the error summed over the rows
 
 
-class Trial(Value):
+class CandidateScore(Value):
     candidate: Candidate
     # The root mean square error on held-out rows: in the data's units for one numeric target, and
     # otherwise in standard deviations and probabilities. None if training diverged.
     error: float | None
 
 
-class Choice(Value):
-    trials: tuple[Trial, ...]
+class AutoFitResult(Value):
+    trials: tuple[CandidateScore, ...]
     chosen: int = Field(ge=0)
     guessing_error: float  # that of always answering with the mean, to set the trials' against
     n_folds: int = Field(ge=0)  # 0 if no row could be held out
@@ -39,5 +39,5 @@ class Choice(Value):
         return self
 
     @property
-    def winner(self) -> Trial:
+    def winner(self) -> CandidateScore:
         return self.trials[self.chosen]

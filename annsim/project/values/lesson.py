@@ -22,7 +22,7 @@ def in_our_language(words: Words | None) -> str:
     return words.get(language()[:2]) or words.get("en") or next(iter(words.values()))
 
 
-class Source(Value):
+class LessonData(Value):
     """Where data comes from: a generator, a sample that ships with annsim, or else P and T."""
 
     generator: str | None = None
@@ -57,7 +57,7 @@ class LinkChange(Value):
 class Setup(Value):
     """Changes to a project, which are made in this order. Each may be left out."""
 
-    data: Source | None = None
+    data: LessonData | None = None
     template: str | None = None  # its network and recipe, and its example if no data is given
     hidden: tuple[int, ...] | None = None
     network: Network | None = None  # for one that no template builds

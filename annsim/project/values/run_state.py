@@ -9,7 +9,7 @@ from annsim.engine.learning.history import History
 from annsim.engine.learning.loop import Reason
 from annsim.network.model import Network
 from annsim.project.values.recipe import Stage
-from annsim.project.values.weight_history import Trail
+from annsim.project.values.weight_history import WeightHistory
 from annsim.value import Integers, NumberRows, Numbers, Value
 
 LARGEST_COUNT = 2**50
@@ -26,7 +26,7 @@ class Best(Value):
     weights: Numbers
 
 
-class Memory(Value):
+class RuleState(Value):
     """What a rule remembers from one step to the next."""
 
     steps: int = Field(ge=0, lt=LARGEST_COUNT)
@@ -53,10 +53,10 @@ class RunState(Value):
     validation: float | None = None
     test: float | None = None
     best: Best | None = None
-    memory: Memory | None = None  # None makes the rule start afresh
+    memory: RuleState | None = None  # None makes the rule start afresh
     part_epoch: PartEpoch | None = None
     history: History
-    trail: Trail
+    trail: WeightHistory
     checkpoints: tuple["Checkpoint", ...] = ()  # in the order of their positions
     is_edited: bool = False  # since the last step, so that the errors above may be out of date
 

@@ -16,7 +16,7 @@ BUDGET_BYTES = 16 * 2**20
 MOST_ROWS = 512
 
 
-class Trail(Value):
+class WeightHistory(Value):
     epochs: Integers  # ascending
     weights: NumberRows  # a row for each epoch
 
@@ -27,26 +27,28 @@ class Trail(Value):
             raise ValueError("the trail needs a row of weights for each of its ascending epochs")
         return self
 
-    def until(self, epoch: int) -> "Trail":
+    def until(self, epoch: int) -> "WeightHistory":
         rows = int(np.searchsorted(self.epochs, epoch, side="right"))
-        return Trail(epochs=self.epochs[:rows], weights=self.weights[:rows])
+        return WeightHistory(epochs=self.epochs[:rows], weights=self.weights[:rows])
 
-    def within(self, n_bytes: int) -> "Trail":
+    def within(self, n_bytes: int) -> "WeightHistory":
         """A copy with about this size, and evenly fewer rows."""
         every = max(1, math.ceil(self.weights.nbytes / n_bytes))
-        return Trail(epochs=self.epochs[::every].copy(), weights=self.weights[::every].copy())
+        return WeightHistory(
+            epochs=self.epochs[::every].copy(), weights=self.weights[::every].copy()
+        )
 
-    def emptied(self) -> "Trail":
-        return Trail(epochs=np.zeros(0), weights=np.zeros((0, self.weights.shape[1])))
+    def emptied(self) -> "WeightHistory":
+        return WeightHistory(epochs=np.zeros(0), weights=np.zeros((0, self.weights.shape[1])))
 
 
-class TrailRecorder:
+class WeightRecorder:
     """Room for the run loop to extend a trail from `epoch` to `full_at`, when it needs a new one.
 
     A row is never written twice, so a snapshot shares the rows instead of copying them.
     """
 
-    def __init__(self, n_weights: int, epoch: int, so_far: Trail | None) -> None:
+    def __init__(self, n_weights: int, epoch: int, so_far: WeightHistory | None) -> None:
         capacity = min(max(BUDGET_BYTES // (8 * max(n_weights, 1)) - 1, 1), MOST_ROWS)
         self.spacing = 1
         while epoch >= capacity * self.spacing:
@@ -60,6 +62,8 @@ class TrailRecorder:
             self.rows[0] = rows = kept.sum()
             self.epochs[:rows], self.weights[:rows] = so_far.epochs[kept], so_far.weights[kept]
 
-    def trail(self) -> Trail:
+    def trail(self) -> WeightHistory:
         rows = self.rows[0]
-        return Trail(epochs=read_only(self.epochs[:rows]), weights=read_only(self.weights[:rows]))
+        return WeightHistory(
+            epochs=read_only(self.epochs[:rows]), weights=read_only(self.weights[:rows])
+        )

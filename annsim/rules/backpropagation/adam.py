@@ -7,7 +7,7 @@ from pydantic import Field
 
 from annsim.engine.jit.compiler import kernel, native
 from annsim.engine.learning.assess import assess_error, measure_rows
-from annsim.engine.learning.run import Assess, Method, Outcome, Run
+from annsim.engine.learning.run import Assess, Outcome, RuleKernels, Run
 from annsim.engine.maths.random_numbers import shuffle_into
 from annsim.i18n import N_
 from annsim.rules.backpropagation import FAMILY
@@ -56,10 +56,10 @@ class Adam(GradientRule):
         r"\Delta w = -\mathit{lr} \cdot \hat{m} \,/\, (\sqrt{\hat{v}} + \varepsilon)"
     )
 
-    def method(self, problem: Problem) -> Method:
+    def method(self, problem: Problem) -> RuleKernels:
         # Any batch would take a pass through the whole sequence, so it may as well have all of it.
         batch_size = problem.rows.size if problem.network.is_recurrent else self.batch_size
-        return Method(
+        return RuleKernels(
             assess_error,
             adam_step,
             settings=(self.lr, self.beta1, self.beta2, batch_size),

@@ -9,7 +9,7 @@ from pydantic import Field
 
 from annsim.engine.jit.compiler import kernel
 from annsim.engine.learning.assess import assess_gradient
-from annsim.engine.learning.run import Assess, Method, Outcome, Run, spare_vectors
+from annsim.engine.learning.run import Assess, Outcome, RuleKernels, Run, spare_vectors
 from annsim.engine.maths.algebra import copy
 from annsim.i18n import N_
 from annsim.rules.backpropagation.descent import DescentRule, momentum_constant, move_with_momentum
@@ -40,8 +40,8 @@ class AdaptiveRule(DescentRule):
         json_schema_extra=ADVANCED,
     )
 
-    def _method(self, problem: Problem, mc: float) -> Method:
-        return Method(
+    def _method(self, problem: Problem, mc: float) -> RuleKernels:
+        return RuleKernels(
             assess_gradient,
             adaptive_step,
             settings=(self.grad_scale, mc, self.lr_inc, self.lr_dec, self.max_perf_inc),
@@ -60,7 +60,7 @@ class AdaptiveRate(AdaptiveRule):
     summary: ClassVar = N_("Speeds up while the error falls; takes back a step that overshoots.")
     formula: ClassVar = r"\Delta w = -\mathit{lr}_k \cdot g"
 
-    def method(self, problem: Problem) -> Method:
+    def method(self, problem: Problem) -> RuleKernels:
         return self._method(problem, mc=0.0)
 
 
@@ -76,7 +76,7 @@ class AdaptiveMomentum(AdaptiveRule):
         r" - (1 - \mathit{mc}) \, \mathit{lr}_k \cdot g"
     )
 
-    def method(self, problem: Problem) -> Method:
+    def method(self, problem: Problem) -> RuleKernels:
         return self._method(problem, self.mc)
 
 

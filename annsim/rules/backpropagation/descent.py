@@ -6,7 +6,7 @@ from pydantic import Field
 
 from annsim.engine.jit.compiler import Vector, inline_kernel, kernel
 from annsim.engine.learning.assess import assess_gradient
-from annsim.engine.learning.run import Assess, Method, Outcome, Run
+from annsim.engine.learning.run import Assess, Outcome, RuleKernels, Run
 from annsim.i18n import N_
 from annsim.network.model import Network
 from annsim.rules.backpropagation import FAMILY
@@ -65,11 +65,11 @@ class GradientDescent(OrderedDescent):
     formula: ClassVar = r"\Delta w = -\mathit{lr} \cdot g"
     worked: ClassVar = r"<grad_scale> \cdot <lr> \cdot <factor> \cdot <delta> \cdot <x>"
 
-    def method(self, problem: Problem) -> Method:
+    def method(self, problem: Problem) -> RuleKernels:
         lr = self.lr * self.grad_scale
         if self.order != "trainb":
             return per_sample(problem, self.order, lr, 0.0, self.decay)
-        return Method(assess_gradient, descent_step, (lr,), decay=self.decay)
+        return RuleKernels(assess_gradient, descent_step, (lr,), decay=self.decay)
 
 
 @kernel
@@ -94,13 +94,15 @@ class Momentum(OrderedDescent):
         r"\Delta w \leftarrow \mathit{mc} \cdot \Delta w - (1 - \mathit{mc}) \, \mathit{lr} \cdot g"
     )
 
-    def method(self, problem: Problem) -> Method:
+    def method(self, problem: Problem) -> RuleKernels:
         lr = self.lr * self.grad_scale
         if self.order != "trainb":
             return per_sample(problem, self.order, lr, self.mc, self.decay)
         settings = (lr, self.mc)
         memory = {"step": 0.0}
-        return Method(assess_gradient, momentum_step, settings, vectors=memory, decay=self.decay)
+        return RuleKernels(
+            assess_gradient, momentum_step, settings, vectors=memory, decay=self.decay
+        )
 
 
 @inline_kernel

@@ -12,7 +12,7 @@ from pydantic import Field
 
 from annsim.engine.jit.compiler import inline_kernel, kernel
 from annsim.engine.learning.assess import add_decay
-from annsim.engine.learning.run import Method, Run
+from annsim.engine.learning.run import RuleKernels, Run
 from annsim.engine.maths.algebra import dot, fill
 from annsim.engine.passes.error import averaging, compare, error_on
 from annsim.engine.passes.forward_backward import add_increments, backward, forward, unit_row
@@ -57,8 +57,8 @@ class GeneralisedCriterion(GradientRule):
     formula: ClassVar = r"e \leftarrow \lambda e + (1 - \lambda) \tanh(e / \beta)"
     is_reconstructed: ClassVar = True
 
-    def method(self, problem: Problem) -> Method:
-        return Method(
+    def method(self, problem: Problem) -> RuleKernels:
+        return RuleKernels(
             assess_generalised,
             descent_step,
             settings=(self.lr, self.beta, self.lam, self.mu),

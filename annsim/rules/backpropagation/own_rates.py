@@ -9,7 +9,7 @@ from pydantic import Field
 
 from annsim.engine.jit.compiler import Vector, inline_kernel, kernel, native
 from annsim.engine.learning.assess import assess_gradient
-from annsim.engine.learning.run import Assess, Method, Outcome, Run, Step
+from annsim.engine.learning.run import Assess, Outcome, RuleKernels, Run, Step
 from annsim.engine.maths.algebra import dot, total
 from annsim.i18n import N_
 from annsim.rules.backpropagation.descent import DescentRule
@@ -30,8 +30,8 @@ class OwnRatesRule(DescentRule):
 
     is_reconstructed: ClassVar = True
 
-    def _method(self, step: Step, *settings: float) -> Method:
-        return Method(
+    def _method(self, step: Step, *settings: float) -> RuleKernels:
+        return RuleKernels(
             assess_gradient,
             step,
             settings=(self.grad_scale, *settings),
@@ -69,7 +69,7 @@ class DeltaDelta(OwnRatesRule):
     summary: ClassVar = N_("Each weight's own rate follows the product of its last two gradients.")
     formula: ClassVar = r"\Delta\eta = \gamma \, g_k \, g_{k-1}, \quad \Delta w = -\eta \, g_k"
 
-    def method(self, problem: Problem) -> Method:
+    def method(self, problem: Problem) -> RuleKernels:
         return self._method(delta_delta_step, self.gamma)
 
 
@@ -115,7 +115,7 @@ class DeltaBarDelta(OwnRatesRule):
     )
     formula: ClassVar = r"\Delta\eta = a \; \mathrm{or} \; {-b\,\eta}, \quad \Delta w = -\eta \, g"
 
-    def method(self, problem: Problem) -> Method:
+    def method(self, problem: Problem) -> RuleKernels:
         return self._method(delta_bar_delta_step, self.a, self.b, self.xi)
 
 

@@ -6,7 +6,7 @@ A step leaves the last sample's n, a and δ in the plan.
 from annsim.engine.jit.compiler import Indices, inline_kernel, kernel, merged, native
 from annsim.engine.learning.assess import assess_error, penalty_share
 from annsim.engine.learning.row_by_row import next_rows, presented
-from annsim.engine.learning.run import Assess, Method, Run
+from annsim.engine.learning.run import Assess, RuleKernels, Run
 from annsim.engine.maths.algebra import copy, fill
 from annsim.engine.passes import error, forward_backward
 from annsim.engine.passes.error import Measure, gradient_factor
@@ -24,14 +24,14 @@ backward, add_increments = (
 )
 
 
-def per_sample(problem: Problem, order: Order, lr: float, mc: float, decay: float) -> Method:
+def per_sample(problem: Problem, order: Order, lr: float, mc: float, decay: float) -> RuleKernels:
     """Descent in a per-sample order, with momentum unless `mc` is 0."""
     network = problem.network
     if network.is_recurrent:
         return real_time(problem, lr, mc, decay)
     all_sums = not any(layer.is_distance for layer in network.layers)
     in_place = all_sums and not mc and not decay and bool(Layout(network).trainable().all())
-    return Method(
+    return RuleKernels(
         assess_error,
         sample_step,
         settings=(lr, mc, order == "trainr", in_place),

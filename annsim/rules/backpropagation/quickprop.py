@@ -6,7 +6,7 @@ from pydantic import Field
 
 from annsim.engine.jit.compiler import kernel, native
 from annsim.engine.learning.assess import assess_gradient
-from annsim.engine.learning.run import Assess, Method, Outcome, Run
+from annsim.engine.learning.run import Assess, Outcome, RuleKernels, Run
 from annsim.i18n import N_
 from annsim.rules.backpropagation import FAMILY
 from annsim.rules.base import Problem
@@ -32,8 +32,8 @@ class Quickprop(GradientRule):
     summary: ClassVar = N_("Each weight jumps to where its last two slopes say the bottom is.")
     formula: ClassVar = r"\Delta w \leftarrow \frac{g_k}{g_{k-1} - g_k} \, \Delta w"
 
-    def method(self, problem: Problem) -> Method:
-        return Method(
+    def method(self, problem: Problem) -> RuleKernels:
+        return RuleKernels(
             assess_gradient,
             quickprop_step,
             settings=(self.lr, self.mu),

@@ -7,7 +7,7 @@ from pydantic import Field
 
 from annsim.engine.jit.compiler import kernel, native
 from annsim.engine.learning.assess import assess_gradient
-from annsim.engine.learning.run import Assess, Method, Outcome, Run
+from annsim.engine.learning.run import Assess, Outcome, RuleKernels, Run
 from annsim.i18n import N_
 from annsim.rules.backpropagation import FAMILY
 from annsim.rules.base import ADVANCED, Problem, slider
@@ -52,8 +52,8 @@ class Resilient(GradientRule):
     summary: ClassVar = N_("Uses only the gradient's sign, so flat regions do not slow it down.")
     formula: ClassVar = r"\Delta w = -D \cdot \mathrm{sign}(g)"
 
-    def method(self, problem: Problem) -> Method:
-        return Method(
+    def method(self, problem: Problem) -> RuleKernels:
+        return RuleKernels(
             assess_gradient,
             resilient_step,
             settings=(self.delt_inc, self.delt_dec, self.deltamax),

@@ -9,7 +9,7 @@ from pydantic import Field
 from annsim.data.coding import ClassCoding, Coding
 from annsim.data.dataset import Dataset, Subset
 from annsim.data.table import Column, number_text
-from annsim.engine.learning.run import Method
+from annsim.engine.learning.run import RuleKernels
 from annsim.errors import InputError
 from annsim.i18n import N_, _, ngettext
 from annsim.network.competition import category_layer, is_complement_coded
@@ -47,8 +47,8 @@ class ResonanceRule(Rule):
     measure: ClassVar = "mismatch"
     own_measure_title: ClassVar = N_("mismatch")
 
-    def _searching(self, problem: Problem, alpha: float, beta: float) -> Method:
-        return Method(
+    def _searching(self, problem: Problem, alpha: float, beta: float) -> RuleKernels:
+        return RuleKernels(
             assess_mismatch,
             resonance_step,
             settings=(self.order == "trainr", self.rho, alpha, beta),
@@ -118,7 +118,7 @@ class Art1(ResonanceRule):
             return Refusal(sentence.format(row=empty[0] + 1))
         return None
 
-    def method(self, problem: Problem) -> Method:
+    def method(self, problem: Problem) -> RuleKernels:
         return self._searching(problem, alpha=1, beta=1)
 
 
@@ -176,5 +176,5 @@ class FuzzyArt(ResonanceRule):
             return Refusal(sentence.format(rule=self.name), rebuild=True)
         return None
 
-    def method(self, problem: Problem) -> Method:
+    def method(self, problem: Problem) -> RuleKernels:
         return self._searching(problem, self.alpha, self.beta)

@@ -24,7 +24,7 @@ CATEGORIES, UNSETTLED, LEFT_OUT = range(3)  # in `run.numbers`
 LEAST_CHANGE = 1e-9
 
 
-class Field(NamedTuple):
+class CategoryLayer(NamedTuple):
     """The category layer."""
 
     templates: Matrix  # (units, features), within w
@@ -43,10 +43,10 @@ def field_size(network: Network) -> int:
 
 
 @view_kernel
-def _field_of(run: Run) -> Field:
+def _field_of(run: Run) -> CategoryLayer:
     layer, link, scratch = run.plan.layers[-1], run.plan.links[-1], run.scratch
     area = link.size * layer.size
-    return Field(
+    return CategoryLayer(
         link_matrix(run.weights, layer, link),
         link_matrix(run.plan.trainable, layer, link),
         native.matrix_at(run.weights, layer.width, layer.size, layer.widths_per_unit),
@@ -59,7 +59,7 @@ def _field_of(run: Run) -> Field:
 
 
 @inline_kernel
-def _copy_template(field: Field, unit: int) -> None:
+def _copy_template(field: CategoryLayer, unit: int) -> None:
     length = 0.0
     for i in range(field.features.size):
         field.transposed[i, unit] = field.templates[unit, i]
@@ -68,7 +68,7 @@ def _copy_template(field: Field, unit: int) -> None:
 
 
 @kernel
-def _lay_out(field: Field) -> int:
+def _lay_out(field: CategoryLayer) -> int:
     """Return how many units there are up to the last one that is placed."""
     used = 0
     for unit in range(field.lengths.size):
@@ -79,7 +79,7 @@ def _lay_out(field: Field) -> int:
 
 
 @inline_kernel
-def _present(run: Run, field: Field, row: int) -> float:
+def _present(run: Run, field: CategoryLayer, row: int) -> float:
     """Fill I, and return |I|. In the complement layer, each unit has one input."""
     plan, whole = run.plan, 0.0
     first, n_inputs = plan.layers[0], plan.n_inputs
@@ -102,7 +102,7 @@ def _meet(x: float, w: float) -> float:
 
 
 @inline_kernel
-def _search(field: Field, used: int, whole: float) -> int:
+def _search(field: CategoryLayer, used: int, whole: float) -> int:
     """Trying the bids from the highest down ends at the highest one that resonates."""
     overlaps = field.overlaps[:used]
     fill(overlaps, 0.0)
@@ -127,7 +127,7 @@ def _search(field: Field, used: int, whole: float) -> int:
 
 
 @inline_kernel
-def _vacant_unit(field: Field) -> int:
+def _vacant_unit(field: CategoryLayer) -> int:
     for unit in range(field.lengths.size):
         if field.own[unit, VIGILANCE] == 0.0 and field.own_is_free[unit, VIGILANCE] > 0:
             return unit
@@ -135,7 +135,7 @@ def _vacant_unit(field: Field) -> int:
 
 
 @inline_kernel
-def _can_start(run: Run, field: Field, unit: int, whole: float) -> bool:
+def _can_start(run: Run, field: CategoryLayer, unit: int, whole: float) -> bool:
     """Whether a vacant unit would resonate once placed. Cut or frozen weights may prevent that."""
     if unit == NOBODY:
         return False
@@ -147,7 +147,7 @@ def _can_start(run: Run, field: Field, unit: int, whole: float) -> bool:
 
 
 @inline_kernel
-def _change(run: Run, field: Field, unit: int, i: int) -> float:
+def _change(run: Run, field: CategoryLayer, unit: int, i: int) -> float:
     """Δw = β·(I∧w − w)"""
     w = field.templates[unit, i]
     return field.is_free[unit, i] * run.settings[BETA] * (min(field.features[i], w) - w)
@@ -183,7 +183,7 @@ def resonance_step(run: Run, assess: Assess) -> int:
 
 
 @inline_kernel
-def _clear(field: Field) -> None:
+def _clear(field: CategoryLayer) -> None:
     for unit in range(field.lengths.size):
         if field.own_is_free[unit, VIGILANCE]:
             fill(field.own[unit], 0.0)

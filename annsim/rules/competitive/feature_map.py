@@ -15,7 +15,7 @@ from pydantic import Field
 from annsim.engine.jit.compiler import Vector, inline_kernel, kernel, native, view_kernel
 from annsim.engine.learning.assess import report
 from annsim.engine.learning.row_by_row import next_rows, presented
-from annsim.engine.learning.run import Assess, Method, Outcome, Run, Step
+from annsim.engine.learning.run import Assess, Outcome, RuleKernels, Run, Step
 from annsim.engine.maths.algebra import dot, fill
 from annsim.i18n import N_, _
 from annsim.network.lattice import lattice_of
@@ -68,7 +68,7 @@ class MapRule(ClusteringRule):
                 sentence.format(rule=self.name, layer=layer.name),
                 layer.name,
                 layer_changes={"topology": "square"},
-                cure=_("Make it a map"),
+                fix=_("Make it a map"),
             )
         return None
 
@@ -79,13 +79,13 @@ class MapRule(ClusteringRule):
 
     def _mapping(
         self, problem: Problem, step: Step, schedule: tuple[bool, bool, int], numbers: list[str]
-    ) -> Method:
+    ) -> RuleKernels:
         """`schedule` holds the first three settings."""
         network, layer = problem.network, problem.network.order[1]
         lattice = lattice_of(layer)
         assert lattice is not None
         shape = lattice.diameter, lattice.way_round, self.sigma, *lattice.axes.ravel()
-        return Method(
+        return RuleKernels(
             assess_map,
             step,
             settings=(*schedule, *shape),
@@ -132,7 +132,7 @@ class OnlineMap(MapRule):
     when_finished: ClassVar = N_("The map has come to the end of its schedule.")
     stop_defaults: ClassVar = {"epochs": 100_000}
 
-    def method(self, problem: Problem) -> Method:
+    def method(self, problem: Problem) -> RuleKernels:
         schedule = self.order == "trainr", self.neighbourhood == "gaussian", self.steps
         method = self._mapping(problem, online_step, schedule, ["radius", "lr"])
         return replace(method, table=(1, problem.network.n_outputs))  # h, for the latest sample
@@ -163,7 +163,7 @@ class BatchMap(MapRule):
     is_watched_by_sample: ClassVar = False
     stop_defaults: ClassVar = {"epochs": 100}
 
-    def method(self, problem: Problem) -> Method:
+    def method(self, problem: Problem) -> RuleKernels:
         return self._mapping(problem, batch_step, (False, True, self.shrink_epochs), ["radius"])
 
 

@@ -9,7 +9,7 @@ from annsim.data.coding import ClassCoding, Coding
 from annsim.engine.jit.compiler import inline_kernel, kernel
 from annsim.engine.learning.assess import assess_error
 from annsim.engine.learning.row_by_row import next_rows, presented
-from annsim.engine.learning.run import Assess, Method, Run
+from annsim.engine.learning.run import Assess, RuleKernels, Run
 from annsim.engine.maths.algebra import fill
 from annsim.engine.passes.forward_backward import link_matrix
 from annsim.i18n import N_, _
@@ -56,9 +56,9 @@ class CompetitiveLearning(ClusteringRule):
     template: ClassVar = "competitive"
     stop_defaults: ClassVar = {"epochs": 100}
 
-    def method(self, problem: Problem) -> Method:
+    def method(self, problem: Problem) -> RuleKernels:
         layer = problem.network.order[1]
-        return Method(
+        return RuleKernels(
             assess_quantisation,
             competitive_step,
             settings=(self.order == "trainr", self.lr),
@@ -134,9 +134,9 @@ class Lvq1(Rule):
             return Refusal(sentence.format(rule=self.name))
         return None
 
-    def method(self, problem: Problem) -> Method:
+    def method(self, problem: Problem) -> RuleKernels:
         layer = problem.network.order[1]
-        return Method(
+        return RuleKernels(
             assess_error,
             lvq_step,
             settings=(self.order == "trainr", self.lr),

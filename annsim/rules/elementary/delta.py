@@ -5,7 +5,7 @@ from typing import ClassVar, Literal
 
 from annsim.data.coding import Coding, NumberCoding
 from annsim.engine.jit.compiler import inline_kernel, kernel
-from annsim.engine.learning.run import Assess, Method, Run
+from annsim.engine.learning.run import Assess, RuleKernels, Run
 from annsim.engine.learning.single_layer import (
     Connection,
     error_correction_step,
@@ -40,7 +40,7 @@ class Delta(CorrectingRule):
     def suits(self, layer: Layer) -> bool:
         return layer.activation != "radbas"  # the rule takes it that more input gives more output
 
-    def method(self, problem: Problem) -> Method:
+    def method(self, problem: Problem) -> RuleKernels:
         return self.presenting(problem, error_correction_step, self.lr)
 
 
@@ -68,7 +68,7 @@ class Instar(LocalRule):
         lowest, highest = layer.output_range  # a negative output would push the weights away
         return lowest >= 0 and math.isfinite(highest)
 
-    def method(self, problem: Problem) -> Method:
+    def method(self, problem: Problem) -> RuleKernels:
         room = problem.network.n_inputs
         return self.presenting(problem, instar_step, self.lr, assess=assess_distance, room=room)
 
@@ -118,7 +118,7 @@ class Outstar(CorrectingRule):
                 return Refusal(sentence.format(name=column.name))
         return None
 
-    def method(self, problem: Problem) -> Method:
+    def method(self, problem: Problem) -> RuleKernels:
         return self.presenting(problem, outstar_step, self.lr)
 
 

@@ -8,17 +8,17 @@ from pydantic import Field
 from annsim.data.coding import Coding, NumberCoding
 from annsim.engine.evaluate import activation_curve
 from annsim.engine.jit.compiler import Vector, inline_kernel, kernel, view_kernel
-from annsim.engine.learning.run import Assess, Method, Run, Step
+from annsim.engine.learning.run import Assess, RuleKernels, Run, Step
 from annsim.engine.learning.single_layer import (
     OWN,
     Connection,
-    Neuron,
+    NeuronActivity,
     output_signal,
     present_samples,
 )
 from annsim.engine.maths.algebra import fill
 from annsim.i18n import N_, _
-from annsim.network.activations import Form
+from annsim.network.activations import ActivationForm
 from annsim.network.model import Layer, Network
 from annsim.rules.base import ADVANCED, Problem, Refusal
 from annsim.rules.elementary import FAMILY
@@ -42,8 +42,8 @@ class HebbianRule(LocalRule):
         for layer in network.outputs:
             if layer.start in ("zeros", "midpoint"):  # the middle of centred inputs is about 0
                 sentence = _("From zero weights there is no output, so {rule} would never start.")
-                changes, cure = {"start": "small"}, _("Start from small weights")
-                return Refusal(sentence.format(rule=self.name), layer.name, changes, cure=cure)
+                changes, fix = {"start": "small"}, _("Start from small weights")
+                return Refusal(sentence.format(rule=self.name), layer.name, changes, fix=fix)
         return None
 
 
@@ -77,7 +77,7 @@ class Hebb(HebbianRule):
     def suits(self, layer: Layer) -> bool:
         return True
 
-    def method(self, problem: Problem) -> Method:
+    def method(self, problem: Problem) -> RuleKernels:
         return self.presenting(problem, hebb_step, self.lr, self.dr, assess=assess_length)
 
 
@@ -120,7 +120,7 @@ class AxisRule(HebbianRule):
             return Refusal(sentence.format(rule=self.name), scaling="centre")
         return None
 
-    def _seeking(self, problem: Problem, step: Step, assess: Assess) -> Method:
+    def _seeking(self, problem: Problem, step: Step, assess: Assess) -> RuleKernels:
         lr = self.lr or self._automatic_rate(problem)
         return self.presenting(
             problem,
@@ -154,7 +154,7 @@ class Oja(AxisRule):
     worked: ClassVar = r"<lr> \cdot <a> \cdot (<x> - <a> \cdot <w>)"
     template: ClassVar = "oja"
 
-    def method(self, problem: Problem) -> Method:
+    def method(self, problem: Problem) -> RuleKernels:
         return self._seeking(problem, oja_step, assess_each_axis)
 
 
@@ -173,9 +173,13 @@ class NonlinearOja(AxisRule):
     activation: ClassVar = "tansig"
 
     def suits(self, layer: Layer) -> bool:
-        return layer.function.form not in (Form.GAUSSIAN, Form.WINNER, Form.SOFTMAX)
+        return layer.function.form not in (
+            ActivationForm.GAUSSIAN,
+            ActivationForm.WINNER,
+            ActivationForm.SOFTMAX,
+        )
 
-    def method(self, problem: Problem) -> Method:
+    def method(self, problem: Problem) -> RuleKernels:
         return self._seeking(problem, oja_step, assess_each_axis)
 
 
@@ -203,7 +207,7 @@ class Sanger(AxisRule):
     )
     template: ClassVar = "sanger"
 
-    def method(self, problem: Problem) -> Method:
+    def method(self, problem: Problem) -> RuleKernels:
         return self._seeking(problem, sanger_step, assess_all_axes)
 
 
@@ -214,7 +218,7 @@ def _explained(run: Run) -> Vector:
 
 
 @inline_kernel
-def sanger_signal(run: Run, neuron: Neuron) -> float:
+def sanger_signal(run: Run, neuron: NeuronActivity) -> float:
     if neuron.output == 0:
         fill(_explained(run), 0.0)
     return neuron.a

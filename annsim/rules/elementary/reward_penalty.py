@@ -6,8 +6,8 @@ from pydantic import Field
 
 from annsim.data.coding import Coding
 from annsim.engine.jit.compiler import inline_kernel, kernel
-from annsim.engine.learning.run import Assess, Method, Run
-from annsim.engine.learning.single_layer import OWN, Neuron, along_input, present_samples
+from annsim.engine.learning.run import Assess, RuleKernels, Run
+from annsim.engine.learning.single_layer import OWN, NeuronActivity, along_input, present_samples
 from annsim.engine.maths.random_numbers import uniform
 from annsim.i18n import N_
 from annsim.rules.base import Problem, Refusal, slider
@@ -53,7 +53,7 @@ class RewardPenalty(CorrectingRule):
     def objection(self, coding: Coding) -> Refusal | None:
         return unless_yes_or_no(self.name, coding)
 
-    def method(self, problem: Problem) -> Method:
+    def method(self, problem: Problem) -> RuleKernels:
         return self.presenting(problem, reward_penalty_step, self.rho, self.lam)
 
 
@@ -64,7 +64,7 @@ def reinforcement(action: float, chance: float, is_right: bool, lam: float) -> f
 
 
 @inline_kernel
-def trial(run: Run, neuron: Neuron) -> float:
+def trial(run: Run, neuron: NeuronActivity) -> float:
     action = 1.0 if uniform(run.progress[0]) < neuron.a else 0.0
     is_right = (action > 0.5) == (neuron.t > 0.5)  # the critic alone knows the target
     return reinforcement(action, neuron.a, is_right, run.settings[OWN])

@@ -13,7 +13,7 @@ from annsim.data.dataset import Dataset
 from annsim.data.patterns import Levels, as_pairs, training_signs, why_not_patterns
 from annsim.engine.jit.compiler import Matrix, Vector, kernel, native, view_kernel
 from annsim.engine.learning.assess import report
-from annsim.engine.learning.run import Assess, Method, Outcome, Run
+from annsim.engine.learning.run import Assess, Outcome, RuleKernels, Run
 from annsim.engine.maths.algebra import add_scaled, dot, fill
 from annsim.engine.passes.plan import as_kernel_array
 from annsim.i18n import N_, _
@@ -62,7 +62,7 @@ class Bidirectional(MemoryRule):
                 links[0].target,
                 link=links[0].ends,
                 link_changes={"symmetric": True},
-                cure=_("Make it symmetric"),
+                fix=_("Make it symmetric"),
             )
         for layer in layers:
             if layer.has_bias:
@@ -80,10 +80,10 @@ class Bidirectional(MemoryRule):
         most = min(data.coding.n_inputs, data.coding.n_outputs)
         return cued_recall.crowding_refusal(training_signs(data), most)
 
-    def method(self, problem: Problem) -> Method:
+    def method(self, problem: Problem) -> RuleKernels:
         first, second = problem.network.order
         table = cued_recall.PATTERNS + problem.rows.size, first.size + second.size
-        return Method(_assess, _step, numbers=cued_recall.NUMBERS, table=table)
+        return RuleKernels(_assess, _step, numbers=cued_recall.NUMBERS, table=table)
 
     def begin(self, network: Network, data: Dataset, run: Run) -> None:
         x, y = training_signs(data, "input"), training_signs(data, "target")

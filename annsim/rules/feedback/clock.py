@@ -12,7 +12,7 @@ from annsim.data.patterns import unsplit
 from annsim.engine.blas_threads import blas_threads
 from annsim.engine.jit.compiler import Matrix, Vector, kernel, native
 from annsim.engine.learning.assess import report
-from annsim.engine.learning.run import Assess, Method, Outcome, Run
+from annsim.engine.learning.run import Assess, Outcome, RuleKernels, Run
 from annsim.engine.maths.algebra import copy, fill
 from annsim.engine.passes.forward_backward import forward
 from annsim.engine.passes.plan import Plan, as_kernel_array, make_plan, units_of
@@ -63,17 +63,17 @@ class Tick(StartsFromRow):
                     link.target,
                     link=link.ends,
                     link_changes={"symmetric": False},
-                    cure=_("Make it one-way"),
+                    fix=_("Make it one-way"),
                 )
         return self.row_refusal(n_rows)
 
     def recoded(self, data: Dataset) -> Dataset:
         return unsplit(data.table.without_targets())
 
-    def method(self, problem: Problem) -> Method:
+    def method(self, problem: Problem) -> RuleKernels:
         n_units = problem.network.n_units
         remembered = min(max(MOST_REMEMBERED // n_units, 3), MOST_TICKS + 1)
-        return Method(
+        return RuleKernels(
             _assess,
             _step,
             settings=(self.input == "pulsed",),

@@ -15,7 +15,7 @@ from annsim.data.patterns import as_patterns
 from annsim.engine.jit.compiler import Matrix, Vector, inline_kernel, kernel
 from annsim.engine.learning.assess import report
 from annsim.engine.learning.energy import bias_of, own_matrix
-from annsim.engine.learning.run import Assess, Method, Outcome, Run
+from annsim.engine.learning.run import Assess, Outcome, RuleKernels, Run
 from annsim.engine.maths.algebra import copy, dot
 from annsim.engine.maths.exp_log import logistic
 from annsim.engine.passes.plan import as_kernel_array
@@ -85,8 +85,8 @@ class Continuous(StartsFromRow):
         sentence = _("The units start from a row's values, which must lie between 0 and 1.")
         return Refusal(sentence)
 
-    def method(self, problem: Problem) -> Method:
-        return Method(
+    def method(self, problem: Problem) -> RuleKernels:
+        return RuleKernels(
             _assess,
             _step,
             settings=(self.tau, self.u0),

@@ -100,7 +100,7 @@ class MemoryRule(Rule):
             return Refusal(
                 sentence.format(found=len(self.cue), wanted=size),
                 settings={"cue": ""},
-                cure=_("Clear the cue"),
+                fix=_("Clear the cue"),
             )
         return None
 
@@ -154,7 +154,7 @@ def pattern_refusal(number: int, n_rows: int) -> Refusal | None:
     return Refusal(
         sentence.format(number=number, last=n_rows),
         settings={"pattern": 1},
-        cure=_("Start from the first"),
+        fix=_("Start from the first"),
     )
 
 
@@ -176,7 +176,7 @@ def scaling_refusal(coding: Coding) -> Refusal | None:
     if all(each.scaling == "none" for each in columns if isinstance(each, NumberCoding)):
         return None
     sentence = _("The units take their states from the rows as they are, but the data is scaled.")
-    return Refusal(sentence, scaling="none", cure=_("Do not scale"))
+    return Refusal(sentence, scaling="none", fix=_("Do not scale"))
 
 
 def crowding_refusal(patterns: np.ndarray, most: int) -> Refusal | None:

@@ -34,7 +34,7 @@ class StartsFromRow(Rule):
         return Refusal(
             sentence.format(number=self.row, last=n_rows),
             settings={"row": 1},
-            cure=_("Use the first"),
+            fix=_("Use the first"),
         )
 
     def start_of(self, run: Run) -> np.ndarray:

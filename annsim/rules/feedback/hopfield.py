@@ -13,7 +13,7 @@ from pydantic import Field
 from annsim.data.coding import Coding
 from annsim.data.dataset import Dataset
 from annsim.data.patterns import Levels, as_patterns, training_signs, why_not_patterns
-from annsim.engine.learning.run import Method, Run
+from annsim.engine.learning.run import RuleKernels, Run
 from annsim.i18n import N_, _
 from annsim.network.layout import Layout
 from annsim.network.model import Network
@@ -69,7 +69,7 @@ def shape_refusal(
             layer.name,
             link=link.ends,
             link_changes={"symmetric": True, "pattern": "others", "mask": None},
-            cure=_("Make it so"),
+            fix=_("Make it so"),
         )
     return activation_refusal(layer, activation, rule_name)
 
@@ -102,8 +102,8 @@ class Discrete(MemoryRule):
     def objection_to_rows(self, data: Dataset) -> Refusal | None:
         return Refusal(sentence) if (sentence := why_not_patterns(data)) else None
 
-    def method(self, problem: Problem) -> Method:
-        return Method(
+    def method(self, problem: Problem) -> RuleKernels:
+        return RuleKernels(
             settling.assess_energy,
             settling.step_together if self.order == "together" else settling.step_in_turn,
             settings=(self.flips,),
@@ -166,7 +166,7 @@ class Storing(Discrete):
         cued_recall.count_held(network, run)
 
 
-class Hebb(Storing):
+class HebbStorage(Storing):
     name: Literal["hopfield"] = "hopfield"
 
     title: ClassVar = N_("Hopfield, Hebb's storage")

@@ -6,7 +6,7 @@ from typing import ClassVar, Literal
 from pydantic import Field
 
 from annsim.engine.jit.compiler import Matrix, Record, Vector, kernel, native
-from annsim.engine.learning.run import Assess, Method, Run
+from annsim.engine.learning.run import Assess, RuleKernels, Run
 from annsim.engine.maths.algebra import copy
 from annsim.engine.maths.random_numbers import gaussian, uniform
 from annsim.i18n import N_
@@ -68,7 +68,7 @@ class Genetic(SearchRule):
     formula: ClassVar = r"w = p_1 + u \circ (p_2 - p_1), \; u \in (-0.5, 1.5)"
     rows_per_member: ClassVar = 1
 
-    def method(self, problem: Problem) -> Method:
+    def method(self, problem: Problem) -> RuleKernels:
         rate = self.mutations / max(Layout(problem.network).trainable().sum(), 1)
         settings = self.crossover, rate, self.mutation_size * self.bound, self.tournament
         return self._method(problem, generation, *settings, spare_rows=self.population)

@@ -11,7 +11,7 @@ from pydantic import Field
 
 from annsim.engine.jit.compiler import Matrix, Record, Vector, inline_kernel, kernel
 from annsim.engine.learning.assess import assess_error
-from annsim.engine.learning.run import Assess, Method, Outcome, Run, Step
+from annsim.engine.learning.run import Assess, Outcome, RuleKernels, Run, Step
 from annsim.engine.maths.algebra import copy
 from annsim.engine.maths.random_numbers import uniform
 from annsim.i18n import N_, _
@@ -66,9 +66,11 @@ class SearchRule(GradientRule):
     def passes_per_epoch(self, network: Network) -> float:
         return self.population
 
-    def _method(self, problem: Problem, step: Step, *settings: float, spare_rows: int) -> Method:
+    def _method(
+        self, problem: Problem, step: Step, *settings: float, spare_rows: int
+    ) -> RuleKernels:
         row_length = problem.network.n_weights + 1
-        return Method(
+        return RuleKernels(
             assess_error,
             step,
             settings=(self.bound, *settings),

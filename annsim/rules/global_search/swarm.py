@@ -5,7 +5,7 @@ from typing import Any, ClassVar, Literal
 from pydantic import Field
 
 from annsim.engine.jit.compiler import kernel
-from annsim.engine.learning.run import Assess, Method, Run
+from annsim.engine.learning.run import Assess, RuleKernels, Run
 from annsim.engine.maths.algebra import copy
 from annsim.engine.maths.random_numbers import uniform
 from annsim.i18n import N_
@@ -50,7 +50,7 @@ class Swarm(SearchRule):
     formula: ClassVar = r"v \leftarrow \omega v + c_1 r_1 (p - w) + c_2 r_2 (p^{*} - w)"
     rows_per_member: ClassVar = 3  # its position, its velocity and the best place it has been
 
-    def method(self, problem: Problem) -> Method:
+    def method(self, problem: Problem) -> RuleKernels:
         return self._method(problem, flight, self.inertia, self.c1, self.c2, spare_rows=0)
 
 

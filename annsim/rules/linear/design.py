@@ -5,7 +5,7 @@ from typing import ClassVar, Literal
 import numpy as np
 
 from annsim.engine.learning.assess import assess_error
-from annsim.engine.learning.run import Assess, Method, Outcome, Run
+from annsim.engine.learning.run import Assess, Outcome, RuleKernels, Run
 from annsim.i18n import N_
 from annsim.network.layout import Layout
 from annsim.network.single_layer import acting_matrix, as_matrix
@@ -37,7 +37,7 @@ class LinearDesign(SingleLayerRule):
     def solution(self, problem: Problem, weights: np.ndarray) -> np.ndarray:
         return least_squares(problem, weights)
 
-    def method(self, problem: Problem) -> Method:
+    def method(self, problem: Problem) -> RuleKernels:
         solutions: list[np.ndarray] = []
 
         def design(run: Run, assess: Assess) -> int:
@@ -49,7 +49,7 @@ class LinearDesign(SingleLayerRule):
             return Outcome.EPOCH
 
         # A step in plain Python needs its `assess` to be so too.
-        return Method(lambda run: assess_error(run), design)
+        return RuleKernels(lambda run: assess_error(run), design)
 
 
 def least_squares(problem: Problem, weights: np.ndarray) -> np.ndarray:

@@ -9,11 +9,11 @@ import numpy as np
 from pydantic import Field, field_validator
 
 from annsim.engine.jit.compiler import inline_kernel, kernel
-from annsim.engine.learning.run import Assess, Method, Run
+from annsim.engine.learning.run import Assess, RuleKernels, Run
 from annsim.engine.learning.single_layer import (
     OWN,
     Connection,
-    Neuron,
+    NeuronActivity,
     bias_learns,
     input_sums,
     present_samples,
@@ -52,7 +52,7 @@ class NormalisedLms(NormalisedRule):
     summary: ClassVar = N_("Removes a set share of each sample's error, however long its input.")
     formula: ClassVar = r"\Delta w = \alpha \cdot e \cdot x \,/\, \|x\|^2"
 
-    def method(self, problem: Problem) -> Method:
+    def method(self, problem: Problem) -> RuleKernels:
         return self.presenting(problem, share_step, 1, False, self.alpha)
 
 
@@ -77,7 +77,7 @@ class FreeDirection(DirectedRule):
     summary: ClassVar = N_("Removes a set share of each sample's error, along a chosen direction.")
     formula: ClassVar = r"\Delta w = \alpha \, e \cdot \theta(x) \,/\, x^T \theta(x)"
 
-    def method(self, problem: Problem) -> Method:
+    def method(self, problem: Problem) -> RuleKernels:
         return self.presenting(problem, share_step, 1, self.theta == "sign", self.alpha)
 
 
@@ -112,7 +112,7 @@ class HigherOrder(DirectedRule):
     def _accept_a_number(cls, given: Any) -> Any:
         return f"{given:g}" if isinstance(given, int | float) else given
 
-    def method(self, problem: Problem) -> Method:
+    def method(self, problem: Problem) -> RuleKernels:
         own = self.theta == "sign", self.alpha, float(self.convergence), self.guard
         n_rows, n_outputs = problem.samples.targets.shape
         # For each row and output: whether it has been presented, and its error at that time.
@@ -120,7 +120,7 @@ class HigherOrder(DirectedRule):
 
 
 @inline_kernel
-def removing(run: Run, neuron: Neuron, amount: float) -> float:
+def removing(run: Run, neuron: NeuronActivity, amount: float) -> float:
     """The factor of θ(x̃) that takes `amount` off the error. A zero vector is skipped."""
     magnitudes, squares = input_sums(run, neuron)
     reach = (magnitudes if run.settings[USES_SIGN] else squares) + bias_learns(run, neuron)
@@ -133,7 +133,7 @@ def along_direction(run: Run, c: Connection) -> float:
 
 
 @inline_kernel
-def share_of_error(run: Run, neuron: Neuron) -> float:
+def share_of_error(run: Run, neuron: NeuronActivity) -> float:
     return removing(run, neuron, run.settings[ALPHA] * neuron.e)
 
 
@@ -143,7 +143,7 @@ def share_step(run: Run, assess: Assess) -> int:
 
 
 @inline_kernel
-def all_but_a_power(run: Run, neuron: Neuron) -> float:
+def all_but_a_power(run: Run, neuron: NeuronActivity) -> float:
     e, order, memory = neuron.e, run.settings[CONVERGENCE], run.table[neuron.row]
     seen, last = 2 * neuron.output, 2 * neuron.output + 1
     other = memory[last] if order < 2 and memory[seen] else e

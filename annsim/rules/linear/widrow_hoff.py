@@ -4,7 +4,7 @@ from typing import ClassVar, Literal
 
 import numpy as np
 
-from annsim.engine.learning.run import Method
+from annsim.engine.learning.run import RuleKernels
 from annsim.engine.learning.single_layer import error_correction_step
 from annsim.errors import InputError
 from annsim.i18n import N_, _
@@ -32,7 +32,7 @@ class WidrowHoff(CorrectingRule):
     template: ClassVar = "adaline"
     activation: ClassVar = "purelin"
 
-    def method(self, problem: Problem) -> Method:
+    def method(self, problem: Problem) -> RuleKernels:
         lr = self.lr or 0.99 * maxlinlr(training_inputs(problem))
         return self.presenting(problem, error_correction_step, lr, numbers={"lr": lr})
 

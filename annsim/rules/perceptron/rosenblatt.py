@@ -5,16 +5,16 @@ from typing import ClassVar, Literal
 
 from annsim.data.coding import Coding
 from annsim.engine.jit.compiler import inline_kernel, kernel
-from annsim.engine.learning.run import Assess, Method, Run
+from annsim.engine.learning.run import Assess, RuleKernels, Run
 from annsim.engine.learning.single_layer import (
-    Neuron,
+    NeuronActivity,
     along_input,
     error_correction_step,
     input_sums,
     present_samples,
 )
 from annsim.i18n import N_
-from annsim.network.activations import Form
+from annsim.network.activations import ActivationForm
 from annsim.network.model import Layer
 from annsim.rules.base import Problem, Refusal
 from annsim.rules.gradient import learning_rate
@@ -32,7 +32,7 @@ class StepRule(CorrectingRule):
     activation: ClassVar = "hardlim"
 
     def suits(self, layer: Layer) -> bool:
-        return layer.function.form == Form.STEP
+        return layer.function.form == ActivationForm.STEP
 
     def objection(self, coding: Coding) -> Refusal | None:
         return unless_yes_or_no(self.name, coding)
@@ -51,7 +51,7 @@ class Perceptron(StepRule):
     formula: ClassVar = r"\Delta w = \mathit{lr} \cdot e \cdot x"
     worked: ClassVar = r"<lr> \cdot <e> \cdot <x>"
 
-    def method(self, problem: Problem) -> Method:
+    def method(self, problem: Problem) -> RuleKernels:
         return self.presenting(problem, error_correction_step, self.lr)
 
 
@@ -65,12 +65,12 @@ class NormalisedPerceptron(StepRule):
     summary: ClassVar = N_("Every sample pulls equally hard, so one long input cannot dominate.")
     formula: ClassVar = r"\Delta w = \mathit{lr} \cdot e \cdot x \,/\, \sqrt{1 + \|x\|^2}"
 
-    def method(self, problem: Problem) -> Method:
+    def method(self, problem: Problem) -> RuleKernels:
         return self.presenting(problem, normalised_perceptron_step, self.lr)
 
 
 @inline_kernel
-def error_per_length(run: Run, neuron: Neuron) -> float:
+def error_per_length(run: Run, neuron: NeuronActivity) -> float:
     _magnitudes, squares = input_sums(run, neuron)
     return neuron.e / math.sqrt(1.0 + squares)
 
@@ -101,5 +101,5 @@ class ContinuousPerceptron(CorrectingRule):
     def suits(self, layer: Layer) -> bool:
         return True
 
-    def method(self, problem: Problem) -> Method:
+    def method(self, problem: Problem) -> RuleKernels:
         return self.presenting(problem, error_correction_step, self.lr)

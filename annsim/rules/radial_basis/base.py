@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import Field, field_validator
 
 from annsim.engine.learning.assess import assess_error
-from annsim.engine.learning.run import Assess, Method, Outcome, Run
+from annsim.engine.learning.run import Assess, Outcome, RuleKernels, Run
 from annsim.engine.maths.random_numbers import generator_of
 from annsim.errors import InputError
 from annsim.i18n import N_, _
@@ -56,7 +56,7 @@ class RadialRule(Rule):
         return None
 
 
-class Workbench(RadialParts):
+class RadialDesign(RadialParts):
     """A radial network's parts, with the training rows that a rule fits them to."""
 
     def __init__(self, problem: Problem) -> None:
@@ -67,7 +67,9 @@ class Workbench(RadialParts):
     def fit_output(self, weights: np.ndarray, ridge: float = 0) -> None:
         self.solve_output(weights, self.inputs, self.targets, ridge)
 
-    def designing(self, step: Callable[[Run], Outcome], numbers: Mapping[str, float]) -> Method:
+    def designing(
+        self, step: Callable[[Run], Outcome], numbers: Mapping[str, float]
+    ) -> RuleKernels:
         """The method of a design, which starts from an empty layer whatever was there before."""
 
         def assess(run: Run) -> None:
@@ -78,7 +80,7 @@ class Workbench(RadialParts):
         def one_step(run: Run, _assess: Assess) -> int:
             return step(run)
 
-        return Method(assess, one_step, numbers=numbers)
+        return RuleKernels(assess, one_step, numbers=numbers)
 
 
 class SampleCentredRule(RadialRule):
@@ -111,11 +113,13 @@ class SampleCentredRule(RadialRule):
             return Refusal(too_many, other_rule="kmeans")
         return super().refusal(network, n_rows)
 
-    def trial_errors(self, bench: Workbench, rows: np.ndarray, spreads: np.ndarray) -> np.ndarray:
+    def trial_errors(
+        self, bench: RadialDesign, rows: np.ndarray, spreads: np.ndarray
+    ) -> np.ndarray:
         """For each spread, the error on some of `rows` of a design that was made without them."""
         raise NotImplementedError
 
-    def width(self, bench: Workbench, run: Run) -> float:
+    def width(self, bench: RadialDesign, run: Run) -> float:
         """σ. The rule's first number is its spread, which is chosen now if it has none."""
         if run.numbers[0] == 0:
             rows = generator_of(run.progress[0]).permutation(len(bench.inputs))[:MOST_TRIAL_ROWS]
@@ -152,10 +156,10 @@ class OneUnitPerSampleRule(SampleCentredRule):
             sentence.format(rule=self.name, layer=hidden.name, rows=n_rows),
             hidden.name,
             layer_changes={"size": n_rows},
-            cure=_("Resize to {size}").format(size=n_rows),
+            fix=_("Resize to {size}").format(size=n_rows),
         )
 
-    def place_on_every_row(self, bench: Workbench, run: Run) -> None:
+    def place_on_every_row(self, bench: RadialDesign, run: Run) -> None:
         units = np.arange(len(bench.inputs))
         bench.move(run.weights, units, bench.inputs)
         bench.widen(run.weights, units, self.width(bench, run))

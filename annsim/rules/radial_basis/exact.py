@@ -9,12 +9,12 @@ from typing import ClassVar, Literal
 import numpy as np
 
 from annsim.engine.evaluate import outputs
-from annsim.engine.learning.run import Method, Outcome, Run
+from annsim.engine.learning.run import Outcome, RuleKernels, Run
 from annsim.i18n import N_, _
 from annsim.network.model import Network
 from annsim.rules.base import Problem
 from annsim.rules.least_squares import shortest_solution
-from annsim.rules.radial_basis.base import OneUnitPerSampleRule, Workbench, held_out
+from annsim.rules.radial_basis.base import OneUnitPerSampleRule, RadialDesign, held_out
 from annsim.rules.radial_basis.parts import gaussians, squared_distances
 
 EXACT = 1e-6  # the largest miss, as a share of the largest target, that is put down to rounding
@@ -29,8 +29,8 @@ class ExactDesign(OneUnitPerSampleRule):
     formula: ClassVar = r"c_q = x_q, \quad [W \;\; b] = T \, \tilde{\Phi}^{+}"
     template: ClassVar = "rbf_exact"
 
-    def method(self, problem: Problem) -> Method:
-        bench = Workbench(problem)
+    def method(self, problem: Problem) -> RuleKernels:
+        bench = RadialDesign(problem)
 
         def design(run: Run) -> Outcome:
             if run.progress[0].steps:
@@ -42,7 +42,9 @@ class ExactDesign(OneUnitPerSampleRule):
 
         return bench.designing(design, {"spread": self.spread, "miss": 0, "conflict": 0})
 
-    def trial_errors(self, bench: Workbench, rows: np.ndarray, spreads: np.ndarray) -> np.ndarray:
+    def trial_errors(
+        self, bench: RadialDesign, rows: np.ndarray, spreads: np.ndarray
+    ) -> np.ndarray:
         fitted, scored = held_out(rows)
         squares = squared_distances(bench.inputs[[*fitted, *scored]], bench.inputs[fitted])
         errors = np.full(spreads.size, np.inf)
@@ -68,7 +70,7 @@ class ExactDesign(OneUnitPerSampleRule):
         return sentences
 
 
-def _misses(bench: Workbench, weights: np.ndarray) -> tuple[float, float]:
+def _misses(bench: RadialDesign, weights: np.ndarray) -> tuple[float, float]:
     """How far the outputs are from the best that any function can do, and that from the targets."""
     _rows, group, counts = np.unique(bench.inputs, axis=0, return_inverse=True, return_counts=True)
     totals = np.zeros((counts.size, bench.targets.shape[1]))

@@ -9,10 +9,10 @@ from typing import ClassVar, Literal
 import numpy as np
 
 from annsim.data.coding import ClassCoding, Coding
-from annsim.engine.learning.run import Method, Outcome, Run
+from annsim.engine.learning.run import Outcome, RuleKernels, Run
 from annsim.i18n import N_, _
 from annsim.rules.base import Problem, Refusal
-from annsim.rules.radial_basis.base import OneUnitPerSampleRule, Workbench
+from annsim.rules.radial_basis.base import OneUnitPerSampleRule, RadialDesign
 from annsim.rules.radial_basis.parts import gaussians, squared_distances
 
 
@@ -20,8 +20,8 @@ class AveragingRule(OneUnitPerSampleRule):
     activation: ClassVar = "softmax"
     solves_output: ClassVar = False
 
-    def method(self, problem: Problem) -> Method:
-        bench = Workbench(problem)
+    def method(self, problem: Problem) -> RuleKernels:
+        bench = RadialDesign(problem)
 
         def design(run: Run) -> Outcome:
             if run.progress[0].steps:
@@ -33,7 +33,9 @@ class AveragingRule(OneUnitPerSampleRule):
 
         return bench.designing(design, {"spread": self.spread})
 
-    def trial_errors(self, bench: Workbench, rows: np.ndarray, spreads: np.ndarray) -> np.ndarray:
+    def trial_errors(
+        self, bench: RadialDesign, rows: np.ndarray, spreads: np.ndarray
+    ) -> np.ndarray:
         """Each of `rows` is answered by all the training rows but itself."""
         squares = squared_distances(bench.inputs[rows], bench.inputs)
         squares[np.arange(rows.size), rows] = np.inf

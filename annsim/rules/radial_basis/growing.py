@@ -8,11 +8,11 @@ from typing import ClassVar, Literal
 
 import numpy as np
 
-from annsim.engine.learning.run import Method, Outcome, Run
+from annsim.engine.learning.run import Outcome, RuleKernels, Run
 from annsim.i18n import N_, _
 from annsim.network.model import Network
 from annsim.rules.base import Problem
-from annsim.rules.radial_basis.base import SampleCentredRule, Workbench, held_out
+from annsim.rules.radial_basis.base import RadialDesign, SampleCentredRule, held_out
 from annsim.rules.radial_basis.parts import gaussians, squared_distances
 
 USED_UP = 1e-12  # of its squared length: a candidate with less left adds nothing new
@@ -61,8 +61,8 @@ class GrowingDesign(SampleCentredRule):
     template: ClassVar = "rbf"
     stop_defaults: ClassVar = {"epochs": 10_000, "max_fail": 30}
 
-    def method(self, problem: Problem) -> Method:
-        bench = Workbench(problem)
+    def method(self, problem: Problem) -> RuleKernels:
+        bench = RadialDesign(problem)
         candidates: Candidates | None = None
 
         def add_unit(run: Run) -> Outcome:
@@ -88,7 +88,9 @@ class GrowingDesign(SampleCentredRule):
 
         return bench.designing(add_unit, {"spread": self.spread, "neurons": 0})
 
-    def trial_errors(self, bench: Workbench, rows: np.ndarray, spreads: np.ndarray) -> np.ndarray:
+    def trial_errors(
+        self, bench: RadialDesign, rows: np.ndarray, spreads: np.ndarray
+    ) -> np.ndarray:
         fitted, scored = held_out(rows)
         squares = squared_distances(bench.inputs[[*fitted, *scored]], bench.inputs[fitted])
         targets = bench.targets[[*fitted, *scored]]

@@ -8,11 +8,11 @@ from typing import ClassVar, Literal
 
 import numpy as np
 
-from annsim.engine.learning.run import Method, Outcome, Run
+from annsim.engine.learning.run import Outcome, RuleKernels, Run
 from annsim.engine.maths.random_numbers import generator_of
 from annsim.i18n import N_
 from annsim.rules.base import Problem
-from annsim.rules.radial_basis.base import RadialRule, Workbench
+from annsim.rules.radial_basis.base import RadialDesign, RadialRule
 from annsim.rules.radial_basis.parts import squared_distances
 
 
@@ -31,8 +31,8 @@ class ClusteringDesign(RadialRule):
     stop_defaults: ClassVar = {"epochs": 100, "max_fail": 0}
     is_design: ClassVar = True
 
-    def method(self, problem: Problem) -> Method:
-        bench = Workbench(problem)
+    def method(self, problem: Problem) -> RuleKernels:
+        bench = RadialDesign(problem)
 
         def one_round(run: Run) -> Outcome:
             weights, is_first = run.weights, run.progress[0].steps == 0

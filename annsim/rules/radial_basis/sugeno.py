@@ -10,13 +10,13 @@ import numpy as np
 from pydantic import Field
 
 from annsim.engine.learning.assess import assess_gradient
-from annsim.engine.learning.run import Assess, Method, Outcome, Run
+from annsim.engine.learning.run import Assess, Outcome, RuleKernels, Run
 from annsim.i18n import N_, _
 from annsim.limits import MAX_FUZZY_RULES
 from annsim.network.model import Network
 from annsim.rules.base import ADVANCED, Problem, Refusal, slider
 from annsim.rules.elementary import FAMILY
-from annsim.rules.radial_basis.base import RadialRule, Workbench
+from annsim.rules.radial_basis.base import RadialDesign, RadialRule
 
 RIDGES = 10.0 ** np.arange(-6, 1)
 SLIGHT = 1e-8  # a ridge that only keeps the outputs of rules that act alike from growing huge
@@ -62,8 +62,8 @@ class Sugeno(RadialRule):
         too_many = too_many_rules(hidden.size)
         return Refusal(too_many, hidden.name, rebuild=True) if too_many else None
 
-    def method(self, problem: Problem) -> Method:
-        bench = Workbench(problem)
+    def method(self, problem: Problem) -> RuleKernels:
+        bench = RadialDesign(problem)
         # Each step is that of ½·sse, whichever measure the gradient is in.
         to_sse = bench.targets.size if self.perf == "mse" else 1
 
@@ -98,7 +98,7 @@ class Sugeno(RadialRule):
             run.numbers[0] /= 2
             return Outcome.EPOCH
 
-        return Method(assess, step, numbers={"lr": self.lr, "ridge": 0})
+        return RuleKernels(assess, step, numbers={"lr": self.lr, "ridge": 0})
 
 
 def too_many_rules(n_rules: int) -> str | None:
@@ -112,7 +112,7 @@ def too_many_rules(n_rules: int) -> str | None:
     return sentence.format(limit=MAX_FUZZY_RULES)
 
 
-def _ridge(bench: Workbench, weights: np.ndarray) -> float:
+def _ridge(bench: RadialDesign, weights: np.ndarray) -> float:
     """The pull towards the mean with the least leave-one-out error. Slight, unless more helps."""
     from scipy.linalg import svd
 

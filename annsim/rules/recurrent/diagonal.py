@@ -12,14 +12,14 @@ from pydantic import Field
 from annsim.engine.jit.compiler import Record, Vector, inline_kernel, kernel
 from annsim.engine.learning.assess import assess_error
 from annsim.engine.learning.row_by_row import next_rows, presented
-from annsim.engine.learning.run import Assess, Method, Run
+from annsim.engine.learning.run import Assess, RuleKernels, Run
 from annsim.engine.maths.algebra import add_scaled, fill
 from annsim.engine.passes.activate import through_derivative
 from annsim.engine.passes.forward_backward import block, link_matrix
 from annsim.engine.passes.plan import NO_BIAS, Plan
 from annsim.engine.passes.through_time import step_forward
 from annsim.i18n import N_, _
-from annsim.network.activations import Form
+from annsim.network.activations import ActivationForm
 from annsim.network.model import Network
 from annsim.rules.base import Problem, Refusal, Rule
 from annsim.rules.gradient import learning_rate
@@ -71,7 +71,7 @@ class Diagonal(Rule):
             other = "trainlm" if network.is_recurrent else None
             return Refusal(sentence, other_rule=other, rebuild=other is None)
         hidden = network.order[-2]
-        if not hidden.function.has_derivative or hidden.function.form == Form.SOFTMAX:
+        if not hidden.function.has_derivative or hidden.function.form == ActivationForm.SOFTMAX:
             sentence = _("{activation} gives a neuron no slope of its own for drnn to follow.")
             changes = {"activation": "tansig"}
             return Refusal(sentence.format(activation=hidden.activation), hidden.name, changes)
@@ -80,8 +80,8 @@ class Diagonal(Rule):
     def carries_state(self, network: Network) -> bool:
         return True
 
-    def method(self, problem: Problem) -> Method:
-        return Method(
+    def method(self, problem: Problem) -> RuleKernels:
+        return RuleKernels(
             assess_error,
             diagonal_step,
             settings=(self.lr, self.adaptive),
@@ -101,7 +101,7 @@ def _is_diagonal(network: Network) -> bool:
     joined = np.ones((hidden.size,) * 2, bool) if loops[0].mask is None else loops[0].mask
     is_one_to_one = joined.sum() == joined.trace()
     is_chain = [link.source for link in network.links_into(output.name)] == [hidden.name]
-    return bool(is_one_to_one and is_chain and output.function.form == Form.LINE)
+    return bool(is_one_to_one and is_chain and output.function.form == ActivationForm.LINE)
 
 
 @kernel

@@ -6,7 +6,7 @@ This is real-time recurrent learning: Williams and Zipser (1989), Neural Computa
 from annsim.engine.jit.compiler import Matrix, kernel, native
 from annsim.engine.learning.assess import add_decay, assess_error, penalty_share
 from annsim.engine.learning.row_by_row import next_rows, presented
-from annsim.engine.learning.run import Assess, Method, Run
+from annsim.engine.learning.run import Assess, RuleKernels, Run
 from annsim.engine.maths.algebra import copy, fill
 from annsim.engine.passes.error import Measure, compare, gradient_factor
 from annsim.engine.passes.plan import watched_units
@@ -38,9 +38,9 @@ def order_refusal(network: Network, order: Order) -> Refusal | None:
     return None
 
 
-def real_time(problem: Problem, lr: float, mc: float, decay: float) -> Method:
+def real_time(problem: Problem, lr: float, mc: float, decay: float) -> RuleKernels:
     n_sensitivities = watched_units(problem.network).size * problem.network.n_weights
-    return Method(
+    return RuleKernels(
         assess_error,
         real_time_step,
         settings=(lr, mc),

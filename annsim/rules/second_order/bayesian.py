@@ -4,7 +4,7 @@ import math
 from typing import ClassVar, Literal
 
 from annsim.engine.jit.compiler import kernel, native
-from annsim.engine.learning.run import Assess, Method, Outcome, Run
+from annsim.engine.learning.run import Assess, Outcome, RuleKernels, Run
 from annsim.engine.maths.algebra import LOWER, copy, dot, fill, solve_positive_definite, total
 from annsim.i18n import N_
 from annsim.network.layout import Layout
@@ -39,9 +39,9 @@ class BayesianRegularisation(DampedRule):
     formula: ClassVar = r"F = \beta \cdot \mathit{sse} + \alpha \, \| w \|^2"
     stop_defaults: ClassVar = {"max_fail": 0, "min_grad": 1e-7}
 
-    def method(self, problem: Problem) -> Method:
+    def method(self, problem: Problem) -> RuleKernels:
         n_free = int(Layout(problem.network).trainable().sum())
-        return Method(
+        return RuleKernels(
             assess_regularised,
             bayesian_step,
             settings=self.schedule,

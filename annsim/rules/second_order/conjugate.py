@@ -4,7 +4,7 @@ from typing import ClassVar, Literal
 
 from annsim.engine.jit.compiler import kernel, native
 from annsim.engine.learning.assess import assess_gradient
-from annsim.engine.learning.run import Assess, Method, Run, Step
+from annsim.engine.learning.run import Assess, RuleKernels, Run, Step
 from annsim.engine.maths.algebra import add_scaled, copy, dot
 from annsim.i18n import N_
 from annsim.rules.base import Problem
@@ -24,9 +24,9 @@ LARGEST_OVERLAP = 0.2  # of two gradients in a row, which on a true bowl are at 
 
 
 class TwoTermRule(DirectionRule):
-    def _method(self, problem: Problem, step: Step) -> Method:
+    def _method(self, problem: Problem, step: Step) -> RuleKernels:
         scratch = problem.network.n_weights
-        return Method(
+        return RuleKernels(
             assess_gradient, step, vectors=SEARCH_VECTORS, scratch=scratch, decay=self.decay
         )
 
@@ -41,7 +41,7 @@ class FletcherReeves(TwoTermRule):
     summary: ClassVar = N_("Conjugate gradients: searches along lines that do not undo each other.")
     formula: ClassVar = r"d \leftarrow -g + \frac{g^T g}{g_{k-1}^T g_{k-1}} \, d"
 
-    def method(self, problem: Problem) -> Method:
+    def method(self, problem: Problem) -> RuleKernels:
         return self._method(problem, fletcher_reeves_step)
 
 
@@ -55,7 +55,7 @@ class PolakRibiere(TwoTermRule):
     summary: ClassVar = N_("Conjugate gradients that turn straight downhill when progress stalls.")
     formula: ClassVar = r"d \leftarrow -g + \frac{g^T (g - g_{k-1})}{g_{k-1}^T g_{k-1}} \, d"
 
-    def method(self, problem: Problem) -> Method:
+    def method(self, problem: Problem) -> RuleKernels:
         return self._method(problem, polak_ribiere_step)
 
 
@@ -71,8 +71,8 @@ class PowellBeale(DirectionRule):
         r"d \leftarrow -g + \frac{g^T y}{d^T y} \, d + \frac{g^T y_t}{d_t^T y_t} \, d_t"
     )
 
-    def method(self, problem: Problem) -> Method:
-        return Method(
+    def method(self, problem: Problem) -> RuleKernels:
+        return RuleKernels(
             assess_gradient,
             powell_beale_step,
             numbers={"since_restart": 0},

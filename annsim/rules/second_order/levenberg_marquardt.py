@@ -3,7 +3,7 @@
 from typing import ClassVar, Literal
 
 from annsim.engine.jit.compiler import kernel
-from annsim.engine.learning.run import Assess, Method, Outcome, Run
+from annsim.engine.learning.run import Assess, Outcome, RuleKernels, Run
 from annsim.i18n import N_
 from annsim.rules.base import Problem
 from annsim.rules.second_order.damping import (
@@ -25,8 +25,8 @@ class LevenbergMarquardt(DampedRule):
     formula: ClassVar = r"(J^T J + \mu I) \, \Delta w = J^T e"
     stop_defaults: ClassVar = {"max_fail": 6, "min_grad": 1e-7}
 
-    def method(self, problem: Problem) -> Method:
-        return Method(
+    def method(self, problem: Problem) -> RuleKernels:
+        return RuleKernels(
             assess_curvature,
             marquardt_step,
             settings=self.schedule,

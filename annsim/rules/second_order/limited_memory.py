@@ -6,7 +6,7 @@ from pydantic import Field
 
 from annsim.engine.jit.compiler import kernel, native
 from annsim.engine.learning.assess import assess_gradient
-from annsim.engine.learning.run import Assess, Method, Run
+from annsim.engine.learning.run import Assess, RuleKernels, Run
 from annsim.engine.maths.algebra import add_scaled, copy, dot
 from annsim.i18n import N_
 from annsim.rules.base import ADVANCED, RESTARTS, Problem
@@ -41,9 +41,9 @@ class LimitedMemoryBfgs(DirectionRule):
     summary: ClassVar = N_("BFGS that remembers its last few steps. Suits large networks.")
     formula: ClassVar = r"d = -B g, \quad B \approx H^{-1}"
 
-    def method(self, problem: Problem) -> Method:
+    def method(self, problem: Problem) -> RuleKernels:
         n_weights = problem.network.n_weights
-        return Method(
+        return RuleKernels(
             assess_gradient,
             limited_memory_step,
             numbers={"pairs": 0.0},

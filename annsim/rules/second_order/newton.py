@@ -6,7 +6,7 @@ import numpy as np
 
 from annsim.engine.jit.compiler import Indices, Matrix, kernel, native
 from annsim.engine.learning.assess import assess_gradient, measure_rows
-from annsim.engine.learning.run import Assess, Method, Outcome, Run, spare_vectors
+from annsim.engine.learning.run import Assess, Outcome, RuleKernels, Run, spare_vectors
 from annsim.engine.maths.algebra import copy, fill
 from annsim.engine.passes.forward_backward import forward, unit_row
 from annsim.engine.passes.jacobian import output_jacobian
@@ -37,9 +37,9 @@ class Newton(MatrixRule):
     summary: ClassVar = N_("Jumps to the bottom of the bowl that fits the error where it stands.")
     formula: ClassVar = r"\Delta w = -H^{-1} g"
 
-    def method(self, problem: Problem) -> Method:
+    def method(self, problem: Problem) -> RuleKernels:
         scratch = 2 * problem.network.n_weights
-        return Method(assess_gradient, newton_step, scratch=scratch, decay=self.decay)
+        return RuleKernels(assess_gradient, newton_step, scratch=scratch, decay=self.decay)
 
 
 class GaussNewton(MatrixRule):
@@ -55,9 +55,9 @@ class GaussNewton(MatrixRule):
     summary: ClassVar = N_("Solves the network as if it were linear. trainlm is its safer form.")
     formula: ClassVar = r"\Delta w = J^{+} e"
 
-    def method(self, problem: Problem) -> Method:
+    def method(self, problem: Problem) -> RuleKernels:
         scratch = problem.network.n_weights * TILE
-        return Method(assess_gradient, gauss_newton_step, scratch=scratch, decay=self.decay)
+        return RuleKernels(assess_gradient, gauss_newton_step, scratch=scratch, decay=self.decay)
 
 
 def newton_step(run: Run, assess: Assess) -> int:

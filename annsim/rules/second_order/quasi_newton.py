@@ -4,7 +4,7 @@ from typing import ClassVar, Literal
 
 from annsim.engine.jit.compiler import Matrix, Vector, kernel, native
 from annsim.engine.learning.assess import assess_gradient
-from annsim.engine.learning.run import Assess, Method, Run
+from annsim.engine.learning.run import Assess, RuleKernels, Run
 from annsim.engine.maths.algebra import add_scaled, dot, fill
 from annsim.i18n import N_
 from annsim.rules.base import Problem
@@ -33,9 +33,9 @@ class Bfgs(DirectionRule, MatrixRule):
     summary: ClassVar = N_("Builds up the inverse of the curvature from the steps that it takes.")
     formula: ClassVar = r"d = -B g, \quad B \approx H^{-1}"
 
-    def method(self, problem: Problem) -> Method:
+    def method(self, problem: Problem) -> RuleKernels:
         n_weights = problem.network.n_weights
-        return Method(
+        return RuleKernels(
             assess_gradient,
             bfgs_step,
             vectors=SEARCH_VECTORS,
@@ -55,8 +55,8 @@ class OneStepSecant(DirectionRule):
     summary: ClassVar = N_("BFGS that remembers only its last step, and so needs no matrix.")
     formula: ClassVar = r"d = -g + A \, s + C \, y"
 
-    def method(self, problem: Problem) -> Method:
-        return Method(
+    def method(self, problem: Problem) -> RuleKernels:
+        return RuleKernels(
             assess_gradient,
             secant_step,
             vectors=SEARCH_VECTORS,

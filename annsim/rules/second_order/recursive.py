@@ -8,7 +8,7 @@ from pydantic import Field
 from annsim.engine.jit.compiler import Vector, kernel, native
 from annsim.engine.learning.assess import assess_error
 from annsim.engine.learning.row_by_row import next_rows, presented
-from annsim.engine.learning.run import Assess, Method, Run
+from annsim.engine.learning.run import Assess, RuleKernels, Run
 from annsim.engine.maths.algebra import add_scaled, dot, fill
 from annsim.engine.passes.forward_backward import forward
 from annsim.engine.passes.jacobian import output_jacobian
@@ -43,9 +43,9 @@ class RecursiveLeastSquares(MatrixRule):
     formula: ClassVar = r"\Delta w = \frac{C j}{1 + j^T C j} \cdot e"
     stop_defaults: ClassVar = {"epochs": 100}
 
-    def method(self, problem: Problem) -> Method:
+    def method(self, problem: Problem) -> RuleKernels:
         n_weights = problem.network.n_weights
-        return Method(
+        return RuleKernels(
             assess_error,
             recursive_step,
             settings=(self.c0, self.order == "trainr"),

@@ -7,7 +7,7 @@ from pydantic import Field
 
 from annsim.engine.jit.compiler import kernel
 from annsim.engine.learning.assess import assess_gradient
-from annsim.engine.learning.run import Assess, Method, Outcome, Run, spare_vectors
+from annsim.engine.learning.run import Assess, Outcome, RuleKernels, Run, spare_vectors
 from annsim.engine.maths.algebra import add_scaled, copy, dot
 from annsim.i18n import N_
 from annsim.rules.base import ADVANCED, RESTARTS, Problem
@@ -40,8 +40,8 @@ class ScaledConjugateGradient(DirectionRule):
     summary: ClassVar = N_("Conjugate gradients with no line search. Suits large networks.")
     formula: ClassVar = r"\Delta w = \frac{-d^T g}{d^T H d + \lambda \, d^T d} \, d"
 
-    def method(self, problem: Problem) -> Method:
-        return Method(
+    def method(self, problem: Problem) -> RuleKernels:
+        return RuleKernels(
             assess_gradient,
             scaled_step,
             settings=(self.sigma,),

@@ -22,7 +22,7 @@ from annsim.engine.jit.compiler import (
     view_kernel,
 )
 from annsim.engine.learning.assess import report
-from annsim.engine.learning.run import Assess, Method, Outcome, Run
+from annsim.engine.learning.run import Assess, Outcome, RuleKernels, Run
 from annsim.engine.maths.algebra import add_scaled, copy, fill
 from annsim.i18n import N_, _
 from annsim.network.model import Network
@@ -75,7 +75,7 @@ class Boltzmann(MachineRule):
     def rate_for(self, network: Network) -> float:
         return self.lr if network.n_units <= MOST_ENUMERATED else self.lr_sampled
 
-    def method(self, problem: Problem) -> Method:
+    def method(self, problem: Problem) -> RuleKernels:
         network, patterns = problem.network, problem.samples.inputs[problem.rows]
         _distinct, first, counts = np.unique(
             patterns, axis=0, return_index=True, return_counts=True
@@ -83,7 +83,7 @@ class Boltzmann(MachineRule):
         n = network.n_units
         is_exact = n <= MOST_ENUMERATED
         own = (n, patterns.shape[1], first.size, self.rate_for(network))
-        return Method(
+        return RuleKernels(
             assess_exactly if is_exact else assess_estimate,
             step_exactly if is_exact else step_by_sampling,
             settings=(*own, *problem.rows[first], *counts / len(patterns), *wiring_of(network)),

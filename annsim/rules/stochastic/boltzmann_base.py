@@ -58,14 +58,14 @@ class MachineRule(Rule):
                     link=link.ends,
                     link_changes={"symmetric": True}
                     | ({"pattern": "others", "mask": None} if is_own else {}),
-                    cure=_("Make it so"),
+                    fix=_("Make it so"),
                 )
         if count > MAX_BOLTZMANN_UNITS:
             sentence = _("A Boltzmann machine takes at most {limit:,} units, not {count:,}.")
             return Refusal(sentence.format(limit=MAX_BOLTZMANN_UNITS, count=count))
         if visible.off:
             sentence = _("A visible unit shows the data, so it cannot be switched off.")
-            return Refusal(sentence, visible.name, {"off": ()}, cure=_("Switch them on"))
+            return Refusal(sentence, visible.name, {"off": ()}, fix=_("Switch them on"))
         return None
 
     def objection(self, coding: Coding) -> Refusal | None:

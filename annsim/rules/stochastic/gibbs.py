@@ -13,7 +13,7 @@ from pydantic import Field, field_validator
 from annsim.data.dataset import Dataset
 from annsim.engine.jit.compiler import Matrix, Vector, kernel, native, view_kernel
 from annsim.engine.learning.assess import report
-from annsim.engine.learning.run import Assess, Method, Outcome, Run
+from annsim.engine.learning.run import Assess, Outcome, RuleKernels, Run
 from annsim.engine.maths.algebra import add_scaled
 from annsim.errors import InputError
 from annsim.i18n import N_, _
@@ -99,20 +99,20 @@ class Gibbs(MachineRule):
         if len(self.clamp) not in (0, size):
             sentence = _("The clamp has {found:,} marks, but there are {wanted:,} visible units.")
             sentence = sentence.format(found=len(self.clamp), wanted=size)
-            return Refusal(sentence, settings={"clamp": ""}, cure=_("Free them all"))
+            return Refusal(sentence, settings={"clamp": ""}, fix=_("Free them all"))
         return super().refusal(network, n_rows)
 
     def signs(self, network: Network) -> np.ndarray:
         """The clamp: 1 for on, −1 for off and 0 for free."""
         return np.array([MARKS[mark] for mark in self.clamp or "?" * network.layers[0].size])
 
-    def method(self, problem: Problem) -> Method:
+    def method(self, problem: Problem) -> RuleKernels:
         network = problem.network
         n, n_visible = network.n_units, network.layers[0].size
         n_codes = 1 << n_visible if n_visible <= MOST_ENUMERATED else 0
         hottest = max(self.hottest, self.temperature)
         own = (n, n_visible, hottest, self.temperature, self.cooling, self.reheat)
-        return Method(
+        return RuleKernels(
             assess,
             step,
             settings=(*own, *self.signs(network), *wiring_of(network)),

@@ -15,7 +15,7 @@ from annsim.data.patterns import training_signs, why_not_patterns
 from annsim.engine.jit.compiler import Vector, kernel, view_kernel
 from annsim.engine.learning.assess import report
 from annsim.engine.learning.energy import energy_at, fill_fields, own_matrix
-from annsim.engine.learning.run import Assess, Method, Outcome, Run
+from annsim.engine.learning.run import Assess, Outcome, RuleKernels, Run
 from annsim.engine.maths.algebra import add_scaled, copy, dot
 from annsim.engine.passes.plan import PER_CACHE_LINE
 from annsim.i18n import N_, _
@@ -77,9 +77,9 @@ class AnnealedStates(Annealing):
     def objection_to_rows(self, data: Dataset) -> Refusal | None:
         return Refusal(sentence) if (sentence := why_not_patterns(data)) else None
 
-    def method(self, problem: Problem) -> Method:
+    def method(self, problem: Problem) -> RuleKernels:
         size = problem.network.layers[0].size
-        return Method(
+        return RuleKernels(
             assess,
             step,
             settings=(self.cooling, self.t_end, self.proposals),

@@ -8,7 +8,7 @@ from pydantic import Field
 
 from annsim.engine.jit.compiler import Matrix, Vector, inline_kernel, kernel, view_kernel
 from annsim.engine.learning.assess import report
-from annsim.engine.learning.run import Assess, Method, Outcome, Run
+from annsim.engine.learning.run import Assess, Outcome, RuleKernels, Run
 from annsim.engine.maths.algebra import copy
 from annsim.engine.maths.random_numbers import shuffle_into, uniform
 from annsim.i18n import N_, _
@@ -52,10 +52,10 @@ class AnnealedTour(SalesmanRule, Annealing):
     summary: ClassVar = N_("Reverses stretches of a tour, and while hot accepts longer tours too.")
     template: ClassVar = "salesman-annealing"
 
-    def method(self, problem: Problem) -> Method:
+    def method(self, problem: Problem) -> RuleKernels:
         n = problem.rows.size
         proposals = math.ceil(self.effort * n * n)
-        return Method(
+        return RuleKernels(
             assess,
             step,
             settings=(self.t_start, self.cooling, self.t_end, proposals, self.runs),

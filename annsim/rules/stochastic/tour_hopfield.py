@@ -11,7 +11,7 @@ from pydantic import Field
 
 from annsim.engine.jit.compiler import Matrix, Vector, inline_kernel, kernel, native, view_kernel
 from annsim.engine.learning.assess import report
-from annsim.engine.learning.run import Assess, Method, Outcome, Run
+from annsim.engine.learning.run import Assess, Outcome, RuleKernels, Run
 from annsim.engine.maths.algebra import add_product, copy, dot, fill, total
 from annsim.engine.maths.exp_log import tanh
 from annsim.engine.maths.random_numbers import uniform
@@ -91,9 +91,9 @@ class HopfieldTour(SalesmanRule):
     template: ClassVar = "salesman"
     most_cities: ClassVar = MAX_CITIES_FOR_HOPFIELD
 
-    def method(self, problem: Problem) -> Method:
+    def method(self, problem: Problem) -> RuleKernels:
         n = problem.rows.size
-        return Method(
+        return RuleKernels(
             assess,
             step,
             settings=(self.A, self.D, self.C, self.u0, self.dt, self.steps, self.runs),

@@ -9,7 +9,7 @@ from pydantic import Field
 
 from annsim.engine.jit.compiler import kernel
 from annsim.engine.learning.assess import assess_error
-from annsim.engine.learning.run import Assess, Method, Outcome, Run
+from annsim.engine.learning.run import Assess, Outcome, RuleKernels, Run
 from annsim.engine.maths.algebra import copy
 from annsim.engine.maths.random_numbers import gaussian, uniform
 from annsim.i18n import N_, _
@@ -49,11 +49,11 @@ class AnnealedWeights(Annealing, GradientRule):
     # The best weights may stand for many epochs, which is no sign of overfitting.
     stop_defaults: ClassVar = {"epochs": 100_000, "max_fail": 0}
 
-    def method(self, problem: Problem) -> Method:
+    def method(self, problem: Problem) -> RuleKernels:
         # The energy is the error summed over the rows, so that T means the same in any measure.
         rows = problem.rows.size
         terms = {"sse": 1, "mse": rows * problem.network.n_outputs, "crossentropy": rows}[self.perf]
-        return Method(
+        return RuleKernels(
             assess,
             step,
             settings=(self.cooling, self.t_end, self.proposals, self.deviation, terms),

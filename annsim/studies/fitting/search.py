@@ -16,7 +16,7 @@ from annsim.analysis.auto_fit_summary import (
     USUAL_SIZE,
     has_long_tail,
     has_one_quantity,
-    may_run_on,
+    may_extrapolate,
     set_up_fingerprint,
 )
 from annsim.data.coding import ColumnCoding, NumberCoding
@@ -28,11 +28,11 @@ from annsim.project.edits import setup
 from annsim.project.faults import check_trainable
 from annsim.project.project import Project
 from annsim.project.templates.registry import TEMPLATES
-from annsim.project.values.auto_fit import Candidate, Choice, Trial
+from annsim.project.values.auto_fit import AutoFitResult, Candidate, CandidateScore
 from annsim.rules.committee import small_start
 from annsim.studies.fitting.candidates import Task, neighbours, network_for, stage_for
 from annsim.studies.runner import folds
-from annsim.studies.runner.pool import Halt, trained
+from annsim.studies.runner.pool import JobControl, trained
 
 RULES_USED = ("newlind", "lbfgs", "trainbr")
 MOST_TRIAL_ROWS = 10_000  # the winner is trained on all that there are
@@ -44,10 +44,10 @@ REPORT_SECONDS = 0.1
 
 
 @dataclass(frozen=True)
-class Search:
+class SearchProgress:
     """How the search stands."""
 
-    trials: tuple[Trial, ...]  # those that are complete
+    trials: tuple[CandidateScore, ...]  # those that are complete
     share_done: float
     result: Project | None = None  # at the end: the winner, ready to be trained
 
@@ -62,7 +62,7 @@ def prepared(data: Dataset, *, keep_validation: bool = False) -> Dataset:
 
 def search(
     project: Project, executor: Executor, *, keep_validation: bool = False
-) -> Generator[Search, None, None]:
+) -> Generator[SearchProgress, None, None]:
     """Try candidates on a project's data, and report often. To cancel, stop iterating.
 
     After a first round it walks on from the best lbfgs network, for as long as one of its
@@ -73,12 +73,12 @@ def search(
     data = prepared(project.data, keep_validation=keep_validation)
     blank = TEMPLATES["bp"].build(project, data, "lbfgs", [])
     check_trainable(blank)
-    bench = Bench(data, project.seed)
+    bench = CandidateSearch(data, project.seed)
     wave = bench.task.first_candidates()
     while wave:
         yield from bench.try_out(wave, executor)
         wave = bench.next_wave()
-    yield Search(tuple(bench.trials), 1.0, bench.set_up(blank))
+    yield SearchProgress(tuple(bench.trials), 1.0, bench.set_up(blank))
 
 
 def choose(project: Project, executor: Executor, *, keep_validation: bool = False) -> Project:
@@ -106,7 +106,7 @@ def with_candidate(project: Project, candidate: Candidate) -> Project:
     )
 
 
-def chosen_again(fitted: Project, data: Dataset, halt: Halt) -> tuple[Project, float]:
+def chosen_again(fitted: Project, data: Dataset, halt: JobControl) -> tuple[Project, float]:
     """Repeat a project's automatic fit on other rows, on one core. Also gives the seconds it took.
 
     A stop setting that the user has changed since, such as the epochs, is carried over.
@@ -123,7 +123,7 @@ def chosen_again(fitted: Project, data: Dataset, halt: Halt) -> tuple[Project, f
     return setup.with_settings(report.result, changed), seconds
 
 
-class Bench:
+class CandidateSearch:
     """The folds, and each candidate's loss on every row that they hold out."""
 
     def __init__(self, data: Dataset, seed: int) -> None:
@@ -131,9 +131,9 @@ class Bench:
         self._sample = folds.thinned(data, MOST_TRIAL_ROWS, seed)
         self._n_rows = folds.open_rows(self._sample).size
         self.task = Task.of(self._sample)
-        self._long_tail, self._may_run_on = has_long_tail(data), may_run_on(data)
+        self._long_tail, self._may_run_on = has_long_tail(data), may_extrapolate(data)
         self._n_folds, self._parts = self._cut_into_folds()
-        self.trials: list[Trial] = []
+        self.trials: list[CandidateScore] = []
         self._losses: list[np.ndarray] = []
         self._spent = 0.0
 
@@ -156,10 +156,10 @@ class Bench:
 
     def try_out(
         self, wave: Sequence[Candidate], executor: Executor
-    ) -> Generator[Search, None, None]:
+    ) -> Generator[SearchProgress, None, None]:
         scored = Subset.test if self._n_folds else Subset.training
         units = [_unit_of(coding) for coding in self._data.coding.targets]
-        halt = Halt()
+        halt = JobControl()
         train_one = partial(
             errors_of, long_tail=self._long_tail, scored=scored, units=units, halt=halt
         )
@@ -183,16 +183,16 @@ class Bench:
             for job in (job for own in jobs for job in own):
                 job.cancel()
 
-    def _report(self) -> Search:
+    def _report(self) -> SearchProgress:
         first_round = self.task.first_candidates()
         expected = min(2.5 * sum(map(self._work, first_round)), self.task.budget)
-        return Search(tuple(self.trials), self._spent / max(expected, 1.1 * self._spent))
+        return SearchProgress(tuple(self.trials), self._spent / max(expected, 1.1 * self._spent))
 
     def _record(self, candidate: Candidate, errors: np.ndarray) -> None:
         first, second = np.split(errors, TWINS) if candidate.hidden else (errors, errors)
         losses = committee_losses(first, second, Task.of(self._data).n_members(candidate))
         error = self._as_error(losses.mean()) if np.isfinite(losses).all() else None
-        self.trials.append(Trial(candidate=candidate, error=error))
+        self.trials.append(CandidateScore(candidate=candidate, error=error))
         self._losses.append(losses)
         self._spent += self._work(candidate)
 
@@ -262,7 +262,7 @@ class Bench:
         chosen = self._winner()
         data, project = self._data, with_candidate(blank, self.trials[chosen].candidate)
         targets = data.targets(project.network.output_ranges())[data.rows(Subset.training)]
-        choice = Choice(
+        choice = AutoFitResult(
             trials=tuple(self.trials),
             chosen=chosen,
             guessing_error=self._as_error(targets.var(axis=0).mean()),
@@ -291,7 +291,7 @@ def errors_of(
     long_tail: bool,
     scored: Subset,
     units: list[float],
-    halt: Halt,
+    halt: JobControl,
 ) -> np.ndarray:
     """Train one network on a fold. Returns its errors on the scored rows, in `units`."""
     network = network_for(candidate, part, long_tail=long_tail)

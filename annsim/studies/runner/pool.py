@@ -21,11 +21,11 @@ SECONDS_TO_CONNECT = 10
 SECONDS_BETWEEN_CHECKS = 0.1  # for a halt
 
 
-class Halt(Event):
+class JobControl(Event):
     """Set once the runs that are under way are no longer wanted."""
 
-    def __reduce__(self) -> tuple[type["Halt"], tuple[()]]:
-        return Halt, ()  # another computer cannot see it, so a run there goes on to its end
+    def __reduce__(self) -> tuple[type["JobControl"], tuple[()]]:
+        return JobControl, ()  # another computer cannot see it, so a run there goes on to its end
 
     def check(self) -> None:
         if self.is_set():
@@ -33,15 +33,15 @@ class Halt(Event):
 
 
 @dataclass(frozen=True)
-class Plan:
+class StudyPlan:
     """A study as runs that can be made in any order, and what to make of their outcomes."""
 
-    runs: Sequence[Callable[[Halt], Any]]  # each can be pickled
+    runs: Sequence[Callable[[JobControl], Any]]  # each can be pickled
     results: Callable[[list[Any]], Results]  # given None for each run that has not finished
     rules: Sequence[str] = ()  # whose kernels the runs need
 
 
-def trained(start: Project, halt: Halt) -> Project:
+def trained(start: Project, halt: JobControl) -> Project:
     with blas_threads():  # set once for the whole run
         # Processor time, so that no run is charged for waiting on the others.
         trainer = Trainer(start, clock=time.thread_time)

@@ -23,12 +23,12 @@ from annsim.studies.runner.summaries import (
     spread_entries,
     with_bars,
 )
-from annsim.studies.runner.trials import Outcome, Trial, Variant
+from annsim.studies.runner.trials import RunResult, StudyRun, Variant
 
 MOST_TARGETS_NAMED = 5
 
 
-def fold_trials(variants: Sequence[Variant], n_folds: int, repeats: int) -> list[Trial]:
+def fold_trials(variants: Sequence[Variant], n_folds: int, repeats: int) -> list[StudyRun]:
     """Round by round, so that a study that is stopped has been fair to every variant.
 
     Each repeat deals the rows afresh, and each round has start weights of its own.
@@ -42,7 +42,7 @@ def fold_trials(variants: Sequence[Variant], n_folds: int, repeats: int) -> list
         for rows in held_out_rows(data, n_folds, data.split.seed + repeat)
     ]
     return [
-        Trial(variant, number, Subset.test, rows)
+        StudyRun(variant, number, Subset.test, rows)
         for number, rows in enumerate(rounds)
         for variant in variants
     ]
@@ -76,18 +76,18 @@ def fold_method(variants: Sequence[Variant], n_folds: int, repeats: int) -> str:
 
 
 @dataclass(frozen=True)
-class Contest:
+class SideBySide:
     variants: Sequence[Variant]
-    outcomes: Sequence[Outcome | None]  # round by round
+    outcomes: Sequence[RunResult | None]  # round by round
 
     @property
     def targets(self) -> tuple[ColumnCoding, ...]:
         return learned_targets(self.variants[0].project)
 
-    def rounds_of(self, place: int) -> Sequence[Outcome | None]:
+    def rounds_of(self, place: int) -> Sequence[RunResult | None]:
         return self.outcomes[place :: len(self.variants)]
 
-    def finished(self) -> list[list[Outcome]]:
+    def finished(self) -> list[list[RunResult]]:
         """For each variant, its runs so far."""
         places = range(len(self.variants))
         return [[each for each in self.rounds_of(place) if each is not None] for place in places]

@@ -10,7 +10,7 @@ from annsim.data.coding import ClassCoding, ColumnCoding, NumberCoding
 from annsim.i18n import _
 from annsim.project.project import Project
 from annsim.project.values.study import Entry, Heading, Series
-from annsim.studies.runner.trials import Outcome
+from annsim.studies.runner.trials import RunResult
 
 NUMBER_SCORES = ("rmse", "mae", "mape", "r", "r2")
 CLASS_SCORES = ("accuracy",)
@@ -102,16 +102,16 @@ def score_headings(titles: dict[str, str]) -> list[Heading]:
     ]
 
 
-def sound(outcomes: Iterable[Outcome]) -> list[Outcome]:
+def sound(outcomes: Iterable[RunResult]) -> list[RunResult]:
     """A run that has diverged is counted, but has no scores worth averaging."""
     return [outcome for outcome in outcomes if outcome.stopped_by != "diverged"]
 
 
-def score_spread(outcomes: Iterable[Outcome], target: str, key: str) -> Spread:
+def score_spread(outcomes: Iterable[RunResult], target: str, key: str) -> Spread:
     return Spread.of(outcome.scores[target].get(key) for outcome in sound(outcomes))
 
 
-def loss(outcome: Outcome, targets: Sequence[ColumnCoding]) -> float:
+def loss(outcome: RunResult, targets: Sequence[ColumnCoding]) -> float:
     """One number to rank runs by: over the targets, the mean of RMSE / SD or of the share wrong."""
 
     def of(target: ColumnCoding) -> float:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from annsim.analysis.auto_fit_summary import standing_choice
+from annsim.analysis.auto_fit_summary import current_auto_fit
 from annsim.analysis.diagnosis.symptoms import saturated_share
 from annsim.analysis.scores.metrics import Scores, metrics
 from annsim.data.dataset import FEWEST_ROWS_TO_SPLIT, Dataset, Split, Subset
@@ -14,7 +14,7 @@ from annsim.project.faults import learned_targets
 from annsim.project.project import Project
 from annsim.studies.fitting.search import chosen_again
 from annsim.studies.runner.folds import fold
-from annsim.studies.runner.pool import Halt, trained
+from annsim.studies.runner.pool import JobControl, trained
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class Variant:
 
 
 @dataclass(frozen=True)
-class Outcome:
+class RunResult:
     scores: dict[str, Scores]  # by target, on the rows that judge the run
     training_scores: dict[str, Scores]
     error: float  # on the training rows, in the rule's measure
@@ -43,21 +43,21 @@ class Outcome:
 
 
 @dataclass(frozen=True)
-class Trial:
+class StudyRun:
     variant: Variant
     repeat: int | None  # None takes the project's own start, as after Reset
     judged_on: Subset = Subset.test  # which in a fold are the rows that it holds out
     held_out: np.ndarray | None = None
     measures_saturation: bool = False
 
-    def __call__(self, halt: Halt) -> Outcome:
+    def __call__(self, halt: JobControl) -> RunResult:
         project, choosing = self._set_up(halt)
         start = self._start(project)
         saturated = saturated_share(start) if self.measures_saturation else None
         model, starts, seconds = _best_of_restarts(start, self.variant.restart_passes, halt)
         assert model.run is not None
         scores = metrics(model) if learned_targets(model) else {}
-        return Outcome(
+        return RunResult(
             scores={name: each[self.judged_on.name] for name, each in scores.items()},
             training_scores={name: each[Subset.training.name] for name, each in scores.items()},
             error=model.run.error,
@@ -69,7 +69,7 @@ class Trial:
             saturated=saturated,
         )
 
-    def _set_up(self, halt: Halt) -> tuple[Project, float]:
+    def _set_up(self, halt: JobControl) -> tuple[Project, float]:
         """The project on this run's rows, and the seconds that went into choosing its model."""
         project = self.variant.project
         assert project.data is not None
@@ -89,7 +89,7 @@ class Trial:
 
 def as_made(project: Project) -> Variant:
     """To score a project on folds. A model that was picked on their rows would flatter itself."""
-    return Variant("", project, is_chosen_again=standing_choice(project) is not None)
+    return Variant("", project, is_chosen_again=current_auto_fit(project) is not None)
 
 
 def bare(project: Project) -> Project:
@@ -125,7 +125,9 @@ def _with_validation(data: Dataset) -> Dataset:
     return data.but(subsets=subsets)
 
 
-def _best_of_restarts(start: Project, passes: float, halt: Halt) -> tuple[Project, int, float]:
+def _best_of_restarts(
+    start: Project, passes: float, halt: JobControl
+) -> tuple[Project, int, float]:
     """Train once, and then from other starts until `passes` are spent. The last is cut short.
 
     Beside the best model, this gives the number of starts and the seconds that all of them took.

@@ -4,7 +4,7 @@ import pytest
 import annsim
 from annsim.analysis.diagnosis import symptoms
 from annsim.analysis.diagnosis.checks import diagnose
-from annsim.analysis.diagnosis.cures import judged
+from annsim.analysis.diagnosis.fixes import judged
 from annsim.analysis.diagnosis.run_status import trend, verdict
 from annsim.analysis.diagnosis.time_series import sign_of_a_series
 from annsim.data.dataset import Split, Subset
@@ -89,14 +89,14 @@ def test_a_trouble_is_named_and_its_cure_helps(make, name):
     ill = train(make())
     finding = diagnose(ill)
     assert finding.name == name
-    assert judged(train(finding.cure.edit(ill))) < 0.9 * judged(ill)
+    assert judged(train(finding.fix.edit(ill))) < 0.9 * judged(ill)
 
 
 def test_unscaled_data_is_cured_by_scaling_it():
     ill = train(project_for(dataset(500 * X, 300 * np.sin(3 * X)), [], "traingd"))
     finding = diagnose(ill)
-    assert (finding.name, finding.cure.label) == ("divergence", "Scale the data")
-    assert train(finding.cure.edit(ill)).run.stopped_by != "diverged"
+    assert (finding.name, finding.fix.label) == ("divergence", "Scale the data")
+    assert train(finding.fix.edit(ill)).run.stopped_by != "diverged"
 
 
 @pytest.mark.parametrize(
@@ -106,7 +106,7 @@ def test_unscaled_data_is_cured_by_scaling_it():
 def test_a_hopeless_set_up_is_named_before_training(make, name):
     finding = diagnose(make())
     assert finding.name == name
-    assert diagnose(finding.cure.edit(make())) is None
+    assert diagnose(finding.fix.edit(make())) is None
 
 
 def test_nothing_is_said_of_an_empty_project_or_a_paused_run():
@@ -128,7 +128,7 @@ def test_the_test_rows_change_no_diagnosis():
     spoiled = target.but(values=np.where(ill.data.subsets == Subset.test, 1e3, target.values))
     other = ill.but(data=ill.data.but(table=ill.data.table.but(columns=(*inputs, spoiled))))
     first, second = diagnose(train(ill)), diagnose(train(other))
-    assert (first.sentence, first.cure.label) == (second.sentence, second.cure.label)
+    assert (first.sentence, first.fix.label) == (second.sentence, second.fix.label)
 
 
 @pytest.mark.parametrize("generator", ["xor", "circles", "moons", "function"])
@@ -161,7 +161,7 @@ def tank(clock="time"):
 
 def test_a_logged_plant_is_told_from_numbered_experiments_and_given_its_past():
     logged = annsim.fit(tank(), "level", ignore="time", hidden=3)
-    cured = diagnose(logged).cure.edit(logged).train()
+    cured = diagnose(logged).fix.edit(logged).train()
     assert annsim.metrics(cured)["level"]["test"]["r2"] > 0.9 and cured.data.is_sequence
     assert sign_of_a_series(build(tank("run"), "level", ignore="run").data) is None
 

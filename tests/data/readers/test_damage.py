@@ -20,7 +20,7 @@ import scipy.sparse
 import xlsxwriter
 
 from annsim.data.readers.read import read
-from annsim.data.readers.source import ROW_CHOICES, Reading, Source
+from annsim.data.readers.source import ROW_CHOICES, DataFile, ReadOptions
 from annsim.errors import InputError
 
 FILES = Path(__file__).parent / "files"
@@ -85,13 +85,13 @@ def damaged(raw, chance):
 
 @pytest.mark.parametrize("name", WHOLE)
 def test_a_damaged_file_gives_a_table_or_a_sentence(name):
-    assert read(Source(name, WHOLE[name]), Reading()).table.n_rows >= 3
+    assert read(DataFile(name, WHOLE[name]), ReadOptions()).table.n_rows >= 3
     for seed in range(N_CASES):
         chance = random.Random(f"{name} {seed}")
         rows = {name: chance.choice([None] * 9 + [0, 1, 3, 99]) for name in ROW_CHOICES}
-        reading = Reading(transpose=seed % 7 == 0, **rows)
+        reading = ReadOptions(transpose=seed % 7 == 0, **rows)
         try:
-            assert read(Source(name, damaged(WHOLE[name], chance)), reading).table.n_rows, seed
+            assert read(DataFile(name, damaged(WHOLE[name], chance)), reading).table.n_rows, seed
         except InputError as error:
             assert str(error).endswith("."), seed
 
@@ -160,4 +160,4 @@ def test_cells_that_are_only_coloured_do_not_count_towards_the_limit():
         sheet = book.add_worksheet()
         sheet.write_column(0, 0, ["x", 1.5, 2.5])
         sheet.write_blank(900_000, 900, None, book.add_format({"bg_color": "red"}))
-    assert read(Source("book.xlsx", stream.getvalue()), Reading()).table.n_rows == 2
+    assert read(DataFile("book.xlsx", stream.getvalue()), ReadOptions()).table.n_rows == 2

@@ -11,7 +11,7 @@ import scipy.sparse
 
 from annsim.data.readers.matlab.script import is_matlab_text, read_variables
 from annsim.data.readers.read import read, read_table
-from annsim.data.readers.source import Reading, Source
+from annsim.data.readers.source import DataFile, ReadOptions
 from annsim.errors import InputError
 
 X = np.random.default_rng(0).normal(size=(12, 3))
@@ -25,7 +25,7 @@ def saved(tmp_path, variables, **options):
 
 
 def pasted(text, **reading):
-    return read(Source("pasted", text), Reading(**reading)).table
+    return read(DataFile("pasted", text), ReadOptions(**reading)).table
 
 
 def values(columns):

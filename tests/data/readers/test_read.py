@@ -14,7 +14,7 @@ from annsim.data.cells import parse_number, read_column
 from annsim.data.dataset import Dataset
 from annsim.data.readers import read as reader
 from annsim.data.readers.read import as_table, read_table
-from annsim.data.readers.source import Reading, Source
+from annsim.data.readers.source import DataFile, ReadOptions
 from annsim.data.sequences.lags import with_lags
 from annsim.data.writer import save_csv
 from annsim.errors import InputError
@@ -141,7 +141,7 @@ def test_a_long_file_is_read_like_a_short_one_across_its_parts(tmp_path, n_rows)
     rows = [f"{row / 4},{row % 7}" for row in range(n_rows)]
     rows[450] += ",,"
     lines = ["a,b", "mm,N", *rows[:480], "", "a,b", "mm,N", *rows[480:], "Total,9", "Max,9"]
-    found = reader.read(Source("pasted", "\n".join(lines)), Reading())
+    found = reader.read(DataFile("pasted", "\n".join(lines)), ReadOptions())
     assert found.table.column("a").values.tolist() == [row / 4 for row in range(n_rows)]
     cells = found.body.cells_of("b")
     assert list(cells) == cells[:] == [str(row % 7) for row in range(n_rows)]

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from annsim.engine.learning.history import BUCKETS, History, buckets_used, record
-from annsim.engine.learning.run import Method, Outcome
+from annsim.engine.learning.run import Outcome, RuleKernels
 from annsim.project.edits import setup
 from annsim.project.runs.trainer import Trainer
 from annsim.project.values.recipe import Stage
@@ -92,7 +92,7 @@ def test_a_rule_in_plain_python_is_driven_by_the_same_loop(monkeypatch):
     def step(run, assess):
         return Outcome(kernels.step.py_func(run, assess))
 
-    method = Method(lambda run: kernels.assess(run), step, kernels.settings)
+    method = RuleKernels(lambda run: kernels.assess(run), step, kernels.settings)
     monkeypatch.setattr(GradientDescent, "method", lambda self, problem: method)
     interpreted = wavy_project("traingd", epochs=30).train()
     assert errors(interpreted, "validation") == pytest.approx(errors(compiled, "validation"))

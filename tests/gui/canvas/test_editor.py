@@ -308,7 +308,7 @@ def test_switching_a_neuron_off_shows_the_error_change(start_annsim, trained, is
     now = figure(present_errors(user.project)[0])
     assert layer(user).off == (2,) and now != was
     assert was in user.window.status.sentence.text() and now in user.window.status.sentence.text()
-    user.wait_until(lambda: user.window.transport.training.value.text() == now)
+    user.wait_until(lambda: user.window.toolbar.training.value.text() == now)
     user.press("O")
     assert layer(user).off == ()
 
@@ -323,10 +323,10 @@ def test_hovering_a_neuron_dims_the_rest_and_a_view_can_do_the_same(user):
     link = user.window.canvas.drawing.links["Input", "Hidden 1"]
     QTest.mouseMove(user.canvas, BLANK)
     QTest.mouseMove(user.canvas, place(user, THIRD))
-    assert user.document.attention.neuron == THIRD and link.opacity() < 0.5
+    assert user.document.hover.neuron == THIRD and link.opacity() < 0.5
     QTest.mouseMove(user.canvas, BLANK)
-    assert user.document.attention.neuron is None and link.opacity() == 1
-    user.document.attention.point_at(OUTPUT)
+    assert user.document.hover.neuron is None and link.opacity() == 1
+    user.document.hover.point_at(OUTPUT)
     assert link.opacity() < 0.5
 
 
@@ -344,7 +344,7 @@ def test_a_lone_neuron_s_loop_is_not_hidden_by_its_number(user, monkeypatch):
 
 
 def test_a_probe_shows_each_neuron_s_value_and_the_raw_answer(user, trained):
-    user.document.attention.show_probe(Probe(trained.data.inputs[7]))
+    user.document.hover.show_probe(Probe(trained.data.inputs[7]))
     user.settle()
     drawing, row = user.window.canvas.drawing, [c.values[7] for c in trained.data.table.inputs]
     assert drawing.margins["Output"].raw == pytest.approx(trained.predict([row]))
@@ -419,7 +419,7 @@ def test_a_figure_is_vectors_and_has_no_marks_of_the_editor(user):
 
     plain = picture()
     user.press("Ctrl+A")
-    user.document.attention.point_at(THIRD)
+    user.document.hover.point_at(THIRD)
     assert picture() == plain
     svg, output = QSvgGenerator(), QBuffer()
     svg.setOutputDevice(output)

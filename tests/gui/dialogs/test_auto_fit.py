@@ -42,8 +42,8 @@ def test_one_button_fits_says_what_it_chose_and_train_repeats_it(start_annsim):
     user.click(dialog.closer)
 
     user.document.worker.speed = FULL_SPEED
-    user.click(user.window.transport.reset)
-    user.click(user.window.transport.train)
+    user.click(user.window.toolbar.reset)
+    user.click(user.window.toolbar.train)
     user.qtbot.waitUntil(lambda: not user.document.is_training, timeout=60_000)
     assert user.project is not fitted and np.array_equal(user.project.weights, fitted.weights)
 

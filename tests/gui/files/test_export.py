@@ -5,7 +5,8 @@ import pytest
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QMenu, QMessageBox
 
-from annsim.gui.plots.figure import FigureFormat, figure_of_view, render_figure
+from annsim.gui.plots.figure import FigureFormat, render_figure
+from annsim.gui.views.view_figure import figure_of_view
 from annsim.project.project import Project
 from annsim.project.templates.registry import TEMPLATES
 from tests.export.models import case

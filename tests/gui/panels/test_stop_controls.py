@@ -16,7 +16,7 @@ def test_the_window_pauses_every_so_many_epochs_and_train_goes_on(start_annsim):
     user.click(form.more)
     user.type_into(form.editors["pause_every"], "10")
     for expected in [(10, "paused"), (20, "paused"), (25, "epochs")]:
-        user.click(user.window.transport.train)
+        user.click(user.window.toolbar.train)
         user.wait_until(lambda: not document.is_training)
         assert (user.project.epoch, user.project.run.stopped_by) == expected
     assert timeless(user.project).run == timeless(project.train()).run

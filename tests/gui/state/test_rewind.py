@@ -74,7 +74,7 @@ def test_dragging_shows_stored_weights_and_releasing_the_exact_epoch(user):
     expected = fresh_run_to(start_project(), wanted)
     assert np.array_equal(user.project.weights, expected.weights)
     assert user.project.run.best == expected.run.best
-    assert user.window.transport.training.value.text() == figure(expected.run.error)
+    assert user.window.toolbar.training.value.text() == figure(expected.run.error)
     view = error_view(user)
     assert view.cursor_line.isVisible() and view.cursor_line.value() == wanted
     assert view.curves[0].getData()[0][-1] == 2000
@@ -123,7 +123,7 @@ def test_editing_while_rewound_branches_unless_it_only_changes_the_drawing(user)
     assert user.document.whole.network is user.project.network
 
     user.document.edit("Rate", lambda project: setup.with_settings(project, {"lr": 0.3}))
-    user.click(user.window.transport.train)
+    user.click(user.window.toolbar.train)
     user.settle()
     runs = error_view(user).runs
     assert [name.split(", ")[1] for name in column_of(runs.table, 0)] == ["lr 0.3", "lr 0.1"]
@@ -133,8 +133,8 @@ def test_editing_while_rewound_branches_unless_it_only_changes_the_drawing(user)
 def test_train_pressed_during_a_replay_waits_for_the_exact_epoch(user):
     whole = user.project
     user.drag(user.window.timeline.slider, spot(user, 1), spot(user, 0.31))
-    assert user.document.heading_for is not None
-    user.click(user.window.transport.train)
+    assert user.document.rewind_target is not None
+    user.click(user.window.toolbar.train)
     user.settle()
     assert np.array_equal(user.project.weights, whole.weights)
     assert len(user.project.past_runs) == 1
@@ -193,7 +193,7 @@ def test_a_past_run_is_kept_as_it_was_before_the_edits_that_followed_it(user):
 
 def test_past_runs_are_hidden_compared_and_deleted(user):
     user.press("Ctrl+Shift+R")
-    user.click(user.window.transport.train)
+    user.click(user.window.toolbar.train)
     user.settle()
     view = error_view(user)
     runs = view.runs
@@ -234,7 +234,7 @@ def test_a_run_on_other_data_is_listed_but_not_drawn(user):
 def test_the_figures_follow_an_edit_without_being_one(start_annsim, epochs):
     user = start_annsim(start_project(epochs).train() if epochs else start_project())
     user.settle()
-    before = user.window.transport.training.value.text()
+    before = user.window.toolbar.training.value.text()
     user.document.edit("Zero", lambda old: setup.with_weights(old, np.zeros(old.weights.size)))
     edited = user.project
     user.settle()
@@ -242,7 +242,7 @@ def test_the_figures_follow_an_edit_without_being_one(start_annsim, epochs):
     targets = data.targets(edited.network.output_ranges())
     for readout, subset in (("training", 0), ("validation", 1)):
         expected = figure(np.mean(targets[data.rows(subset)] ** 2))  # as every output is 0
-        assert getattr(user.window.transport, readout).value.text() == expected != before
+        assert getattr(user.window.toolbar, readout).value.text() == expected != before
     assert user.project is edited and len(user.document.history.past) == 1
 
 

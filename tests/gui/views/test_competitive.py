@@ -59,10 +59,10 @@ def test_a_click_adds_a_row_only_once_that_is_asked_for(start_annsim):
 
 def test_slow_motion_goes_by_samples_and_retraces_an_unbroken_run(start_annsim):
     user = start_annsim(start := example_for("learnsom"))
-    user.window.transport.speed.setValue(30)
-    user.click(user.window.transport.train)
+    user.window.toolbar.speed.setValue(30)
+    user.click(user.window.toolbar.train)
     user.wait_until(lambda: user.project.position > (0, 1))
-    user.click(user.window.transport.train)
+    user.click(user.window.toolbar.train)
     epoch, rows = user.project.position
     assert epoch == 0 and np.array_equal(user.project.weights, stepped(start, rows).weights)
     assert shown(user, "prototypes").drawn.pull.shape == (2, 2)
@@ -76,14 +76,17 @@ def test_the_arithmetic_is_that_of_the_winner(start_annsim):
 def test_rewinding_folds_the_mesh_up_again(start_annsim):
     user = start_annsim(example_for("learnsom").train())
     earlier = in_data_units(example_for("learnsom").train(epochs=4))
-    for go_back in (lambda: user.document.glimpse(4), lambda: user.document.rewind_to((4, 0))):
+    for go_back in (
+        lambda: user.document.preview_epoch(4),
+        lambda: user.document.rewind_to((4, 0)),
+    ):
         go_back()
         assert shown(user, "prototypes").drawn.corners[0] == pytest.approx(earlier)
 
 
 def test_train_on_lengthens_a_finished_schedule(start_annsim):
     user = start_annsim(example_for("learnsom").train())
-    user.click(user.window.transport.step)
+    user.click(user.window.toolbar.step)
     user.settle()
     assert user.project.epoch == 31
 
@@ -110,7 +113,7 @@ def test_the_map_shows_hits_components_and_labels_and_points_at_neurons(start_an
     user.click(view.switch.buttons["labels"])
     assert view.tiles.sheets[0].values[won_by[0]] == "setosa"
     QTest.mouseMove(view.tiles, QPoint(*map(round, view.tiles.arrangement()[2][0, won_by[0]])))
-    user.wait_until(lambda: user.document.attention.neuron == Neuron("Map", won_by[0]))
+    user.wait_until(lambda: user.document.hover.neuron == Neuron("Map", won_by[0]))
     assert "setosa" in view.caption.text()
 
 

@@ -56,7 +56,7 @@ def test_a_click_adds_or_relabels_only_once_a_class_is_picked(xor):
 
 def test_a_drag_during_a_run_is_one_undo_step_and_the_run_goes_on(xor):
     user, view = xor
-    user.click(user.window.transport.train)
+    user.click(user.window.toolbar.train)
     user.wait_until(lambda: user.project.epoch > 1)
     viewport = view.plot.viewport()
     QTest.mousePress(viewport, Qt.MouseButton.LeftButton, pos=pixel(view, 1, 1))

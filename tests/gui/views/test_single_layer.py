@@ -19,7 +19,7 @@ def opened(start_annsim, template, rule):
 
 
 def train(user):
-    user.click(user.window.transport.train)
+    user.click(user.window.toolbar.train)
     user.wait_until(lambda: user.project.run and user.project.run.is_finished)
     user.settle()
 

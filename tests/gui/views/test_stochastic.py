@@ -25,7 +25,7 @@ def start(start_annsim):
 
 def test_clicked_cities_get_a_tour_that_reset_and_undo_take_back(start):
     user = start(example_for("tsp_hopfield"), "tsp_hopfield")
-    view = user.window.stand_in.view
+    view = user.window.canvas_cover.view
     user.click(view.clear)
     user.settle()
     for x, y in [(0.1, 0.1), (0.9, 0.9), (0.9, 0.1), (0.1, 0.9)]:
@@ -33,12 +33,12 @@ def test_clicked_cities_get_a_tour_that_reset_and_undo_take_back(start):
         assert any("three cities" in f.sentence for f in user.document.faults) == is_too_few
         user.click(view.map.viewport(), QPoint(*map(round, view.map.pixels_of(x, y))))
         user.settle()
-    user.click(user.window.transport.train)
+    user.click(user.window.toolbar.train)
     user.settle()
     best = view.drawn.search.best
     assert best.cities == [0, 2, 1, 3] and best.length == pytest.approx(3.2, abs=0.03)
     assert "of 100 valid" in user.window.view_area.views["tour_runs"].caption.text()
-    user.click(user.window.transport.reset)
+    user.click(user.window.toolbar.reset)
     user.settle()
     assert view.drawn.search.best is None
     user.press("Ctrl+Z")
@@ -50,14 +50,14 @@ def test_a_dropped_tsplib_file_takes_the_canvas_s_place_until_it_is_undone(start
     (tmp_path / "four.tsp").write_text(with_weights("UPPER_ROW", "3 5 4 4 5 3"))
     user = start(example_for("trainlm"), "tsp_hopfield")
     user.drop_file(tmp_path / "four.tsp")
-    user.wait_until(user.window.stand_in.isVisible)
-    user.click(user.window.transport.train)
+    user.wait_until(user.window.canvas_cover.isVisible)
+    user.click(user.window.toolbar.train)
     user.settle()
-    view = user.window.stand_in.view
+    view = user.window.canvas_cover.view
     assert view.caption.text() == "Best tour: 14" and not view.adding.isVisible()
     user.press("Ctrl+Z")
     user.press("Ctrl+Z")
-    assert user.project.network.layers and not user.window.stand_in.isVisible()
+    assert user.project.network.layers and not user.window.canvas_cover.isVisible()
 
 
 def test_a_clamp_is_completed_at_once_and_again_by_cooling(start):

@@ -8,9 +8,10 @@ from PySide6.QtWidgets import QLabel, QWidget
 
 from annsim.data.dataset import Dataset
 from annsim.data.table import Column, Table
-from annsim.gui.plots.figure import Figure, FigureFormat, as_image, figure_of_view, render_figure
+from annsim.gui.plots.figure import Figure, FigureFormat, as_image, render_figure
 from annsim.gui.plots.plot import Plot
 from annsim.gui.system import theme
+from annsim.gui.views.view_figure import figure_of_view
 from annsim.project.edits import setup
 from annsim.project.lessons import catalogue
 from annsim.project.project import Project

@@ -105,7 +105,7 @@ def test_every_number_of_a_step_matches_a_hand_calculation(start_annsim):
     user.click(view.step_sample)
     user.settle()
     assert user.project.weights == pytest.approx([row["w + Δw"] for row in weights.values()])
-    assert user.document.attention.probe.row == 1 and shown(view.neurons)["x1"] == {"a": 0.6}
+    assert user.document.hover.probe.row == 1 and shown(view.neurons)["x1"] == {"a": 0.6}
     user.click(view.step)
     user.settle()
     assert view.caption.text() == "Next step: row 1, in epoch 2."
@@ -120,19 +120,19 @@ def test_picking_a_row_of_a_batch_changes_the_neurons_and_not_the_weights(start_
     user.settle()
     assert shown(view.neurons)["Output · 1"]["t"] == 0.1 and shown(view.weights) == weights
     assert "q = 2" in view.drawn.working
-    assert user.document.attention.probe.inputs.tolist() == [0.6, -0.2]
+    assert user.document.hover.probe.inputs.tolist() == [0.6, -0.2]
     user.type_into(view.picker.line, "1")
     user.settle()
-    assert user.document.attention.probe.row == 0
+    assert user.document.hover.probe.row == 0
     open_tab(user, "overview")
-    assert user.document.attention.probe is None
+    assert user.document.hover.probe is None
 
 
 def test_the_tables_and_the_canvas_point_at_each_other(start_annsim):
     user = start_annsim(textbook())
-    view, attention = open_tab(user, "arithmetic"), user.document.attention
+    view, hover = open_tab(user, "arithmetic"), user.document.hover
     QTest.mouseMove(view.neurons.viewport(), cell(view.neurons, 3))
-    assert attention.neuron == Neuron("Hidden 1", 1)
+    assert hover.neuron == Neuron("Hidden 1", 1)
     lit = {view.drawn.entry_name(index) for index in view.weights.cells.lit}
     assert lit == {f"{source} → Hidden 1 · 2" for source in ("x1", "x2", "b")}
 
@@ -159,10 +159,10 @@ def test_the_arithmetic_rests_at_full_speed_and_returns_on_a_pause(start_annsim)
     user = start_annsim(wavy_project("traingd", **ENDLESS))
     view = open_tab(user, "arithmetic")
     user.document.worker.speed = FULL_SPEED
-    user.click(user.window.transport.train)
+    user.click(user.window.toolbar.train)
     user.wait_until(lambda: user.project.epoch > 100 and not view.weights.isVisible())
     user.wait_until(lambda: user.window.status.sentence.text().startswith("Training: the error"))
-    user.click(user.window.transport.train)
+    user.click(user.window.toolbar.train)
     user.settle()
     assert view.weights.isVisible()
     assert np.array_equal(view.drawn.step.before, user.project.weights)
@@ -172,7 +172,7 @@ def test_the_banner_cures_a_diverged_run_without_moving_the_window_while_it_trai
     user = start_annsim(wavy_project("traingd", lr=5))
     banner, canvas = user.window.advice, user.window.canvas
     user.document.worker.speed = FULL_SPEED
-    user.click(user.window.transport.train)
+    user.click(user.window.toolbar.train)
     user.settle()
     ill, heights = user.project, set()
     assert banner.strip.isVisible() and "overshoots" in banner.sentence.text()
@@ -190,14 +190,14 @@ def test_a_warning_before_training_blocks_nothing_and_can_be_dismissed(start_ann
     user = start_annsim(wiring.change_layer(wavy_project(), "Hidden 1", activation="purelin"))
     user.settle()
     banner = user.window.advice
-    assert banner.strip.isVisible() and user.window.transport.train.isEnabled()
+    assert banner.strip.isVisible() and user.window.toolbar.train.isEnabled()
     user.click(banner.cure_button)
     user.settle()
     assert user.project == wavy_project() and not banner.strip.isVisible()
     user.press("Ctrl+Z")
     user.settle()
     user.click(banner.close_button)
-    user.click(user.window.transport.train)
+    user.click(user.window.toolbar.train)
     user.settle()
     assert user.project.run.is_finished and not banner.strip.isVisible()
 
@@ -219,7 +219,7 @@ def test_the_probe_predicts_in_the_datas_own_units(start_annsim):
     assert answer() == 200
     user.type_into(view.picker.line, "5")
     assert answer() == 380 and view.actual.text().endswith("380")
-    assert user.document.attention.probe.inputs.tolist() == user.project.data.inputs[4].tolist()
+    assert user.document.hover.probe.inputs.tolist() == user.project.data.inputs[4].tolist()
     user.choose(view.inputs.choices[1], 2)
     assert answer() == 480 and view.actual.text() == view.picker.line.text() == ""
     user.type_into(view.inputs.lines[0], "100,5")
@@ -231,9 +231,9 @@ def test_the_probe_predicts_in_the_datas_own_units(start_annsim):
     user.drag(slider, QPoint(slider.width() - 7, middle), QPoint(-20, middle))
     assert answer() == 400
     open_tab(user, "overview")
-    assert user.document.attention.probe is None
+    assert user.document.hover.probe is None
     open_tab(user, "probe")
-    assert user.document.attention.probe is not None
+    assert user.document.hover.probe is not None
 
 
 def test_restoring_a_lesson_puts_the_probe_back_on_the_first_row(start_annsim):
@@ -261,6 +261,6 @@ def test_a_neuron_with_no_data_shows_its_sum_and_its_operating_point(start_annsi
     user.choose(view.neuron_choice, "A · 2")
     user.settle()
     assert view.sum.text().endswith("= 4")
-    user.document.attention.point_at(Neuron("A", 0))
+    user.document.hover.point_at(Neuron("A", 0))
     user.settle()
     assert view.sum.text().endswith("= −0.25")

@@ -104,14 +104,14 @@ def test_the_matrix_follows_the_canvas_and_shows_a_delayed_link(matrix):
 def test_a_row_and_its_neuron_point_at_each_other(matrix):
     user, view, page = matrix
     QTest.mouseMove(page.grid.viewport(), cell(page.grid, 2, 1))
-    user.wait_until(lambda: user.document.attention.neuron == Neuron("Hidden 1", 2))
-    user.document.attention.point_at(Neuron("Hidden 1", 4))
+    user.wait_until(lambda: user.document.hover.neuron == Neuron("Hidden 1", 2))
+    user.document.hover.point_at(Neuron("Hidden 1", 4))
     assert np.argwhere(page.grid.lit).tolist() == [[4, 0], [4, 1], [4, 2]]
     user.click(view.switch.buttons["hinton"])
     user.settle()
     diagram = view.pages["hinton"].diagram  # which has the six neurons across
     QTest.mouseMove(diagram, diagram.frame.cell(0, 5).center().toPoint())
-    user.wait_until(lambda: user.document.attention.neuron == Neuron("Hidden 1", 5))
+    user.wait_until(lambda: user.document.hover.neuron == Neuron("Hidden 1", 5))
 
 
 def test_paths_histograms_and_the_rule_s_state_show_the_run(start_annsim):
@@ -121,7 +121,7 @@ def test_paths_histograms_and_the_rule_s_state_show_the_run(start_annsim):
     places = view.drawn.table.places.ravel()
     ends = [start.weights[places].tolist(), user.project.weights[places].tolist()]
     assert numbers(view)[[0, -1]].tolist() == ends
-    user.document.attention.point_at(Neuron("Hidden 1", 0))
+    user.document.hover.point_at(Neuron("Hidden 1", 0))
     user.settle()
     assert set(start.weights[[0, 1, 12]]) <= set(view.pages["paths"].lit.getData()[1])
     open_view(user, "weights", "histogram")
@@ -136,7 +136,7 @@ def test_the_hovered_neuron_s_share_is_lit_and_points_can_be_added_to_the_fit(st
     user = start_annsim(project_for(Function(rows=20).generate(), [3]))
     view = open_view(user, "curve")
     user.click(view.shares_button)
-    user.document.attention.point_at(Neuron("Hidden 1", 1))
+    user.document.hover.point_at(Neuron("Hidden 1", 1))
     predicted, bias, *shares = numbers(view).T
     assert bias + sum(shares) == pytest.approx(predicted) and view.shares.getData()[0].size
     assert view.lit_share.getData()[1] == pytest.approx(bias + shares[1])
@@ -173,12 +173,12 @@ def test_a_click_on_the_surface_starts_there_and_training_only_adds_the_path(bow
     for start in ([0.5, 0.25], [-0.25, 1.25]):
         user.click(view.plot.viewport(), QPoint(*map(round, view.plot.pixels_of(*start))))
         assert user.project.weights == pytest.approx(start, abs=0.03) and user.project.epoch == 0
-        user.click(user.window.transport.train)
+        user.click(user.window.toolbar.train)
         user.settle()
         assert view.drawn.path[0] == pytest.approx(start, abs=0.03)
         assert view.drawn.path[-1].tolist() == user.project.weights.tolist() != start
     assert view.drawn.terrain is terrain
-    user.click(user.window.transport.reset)
+    user.click(user.window.toolbar.reset)
     assert user.project.weights == pytest.approx(start, abs=0.03)
 
 
@@ -267,7 +267,7 @@ def test_on_a_small_projector_the_past_runs_take_turns_with_the_error_curve(star
     user = start_annsim(example_for("adam").train(epochs=20))
     user.window.use_theme("projector")
     user.window.resize(1366, 768)
-    user.click(user.window.transport.reset)
+    user.click(user.window.toolbar.reset)
     user.settle()
     error = user.window.view_area.views["error"]
     assert user.window.width() == 1366
@@ -278,8 +278,8 @@ def test_on_a_small_projector_the_past_runs_take_turns_with_the_error_curve(star
     )
     user.click(error.list_runs)
     assert error.runs.isVisible() and not error.plot.isVisible()
-    error.pose(True)  # a picture has the curves, and no button
+    error.set_export_mode(True)  # a picture has the curves, and no button
     assert error.plot.isVisible() and not error.list_runs.isVisible()
-    error.pose(False)
+    error.set_export_mode(False)
     user.window.resize(2400, 1000)
     user.wait_until(lambda: error.plot.isVisible() and error.runs.isVisible())

@@ -37,7 +37,7 @@ def test_a_view_takes_no_input_until_it_has_drawn_the_project_on_show(start_anns
 
 def test_opening_a_project_frees_the_data_of_the_last(start_annsim):
     user = start_annsim(wavy_project(epochs=3))
-    user.click(user.window.transport.train)
+    user.click(user.window.toolbar.train)
     for name in ("weights", "arithmetic", "probe", "overview"):
         user.window.view_area.show_tab(name)
         user.settle()

@@ -5,10 +5,10 @@ from PySide6.QtGui import QCursor, QImage
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QLabel
 
+from annsim.gui.dialogs.help import HelpDialog
 from annsim.gui.dialogs.notes import NotesDialog
 from annsim.gui.state.training_thread import FULL_SPEED
-from annsim.gui.widgets.markdown import FORMULA, Prose
-from annsim.gui.window.help import HelpDialog
+from annsim.gui.widgets.markdown import FORMULA, MarkdownView
 from annsim.project.file import load
 from annsim.project.lessons import catalogue
 from annsim.project.runs.precompile import compile_job
@@ -50,9 +50,9 @@ def test_every_lesson_opens_with_its_views_and_its_formulas(start_annsim, lesson
     user = start_annsim()
     user.window.files.open_lesson(lesson_id)
     user.settle()
-    assert user.window.transport.train.isEnabled()
+    assert user.window.toolbar.train.isEnabled()
     assert set(user.project.views) <= set(user.window.view_area.views)
-    for prose in user.window.lesson_panel.findChildren(Prose):
+    for prose in user.window.lesson_panel.findChildren(MarkdownView):
         assert not FORMULA.search(prose.toPlainText())  # as one that cannot be typeset would be
 
 
@@ -70,7 +70,7 @@ def test_a_teacher_s_notes_and_buttons_are_saved_as_a_lesson(start_annsim, tmp_p
     student.click(student.window.lesson_panel.buttons[0])
     student.settle()
     assert (student.project.stage.rule.lr, student.project.epoch) == (0.3, 7)
-    assert "Why does" in student.window.lesson_panel.findChild(Prose).toPlainText()
+    assert "Why does" in student.window.lesson_panel.findChild(MarkdownView).toPlainText()
 
 
 def test_notes_are_never_markup_and_fetch_no_picture(start_annsim, tmp_path):
@@ -78,7 +78,7 @@ def test_notes_are_never_markup_and_fetch_no_picture(start_annsim, tmp_path):
     notes = f'<b>bold</b> <img src="{path}"> ![a]({path.as_uri()}) $5 and $6, $\\frac{{$'
     user = start_annsim(wavy_project().but(notes=notes))
     user.settle()
-    prose = user.window.lesson_panel.findChild(Prose)
+    prose = user.window.lesson_panel.findChild(MarkdownView)
     assert "<b>bold</b>" in prose.toPlainText() and "$5 and $6" in prose.toPlainText()
     assert prose.height() < 500
 

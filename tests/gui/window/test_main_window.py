@@ -26,7 +26,7 @@ def test_a_wrong_size_is_shown_beside_its_layer_and_cured_by_one_click(start_ann
     user.type_into(user.window.inspector.form.editors["size"], "5")
     (callout,) = user.window.canvas.callouts
     assert abs(callout.geometry().center().x() - user.card_of("Input").x()) < callout.width()
-    assert not user.window.transport.train.isEnabled()
+    assert not user.window.toolbar.train.isEnabled()
     user.click(callout.cure_button)
     assert user.project == wavy_project() and not user.window.canvas.callouts
 
@@ -39,10 +39,10 @@ def test_every_edit_can_be_undone_and_redone(start_annsim):
         lambda: user.drag(
             user.canvas, user.card_of("Output"), user.card_of("Output") + QPoint(0, 90)
         ),
-        lambda: user.click(window.transport.train),
+        lambda: user.click(window.toolbar.train),
         lambda: user.wire("Input", "Output"),
         lambda: user.type_into(window.rule_panel.form.editors["mu"], "0,5"),
-        lambda: user.click(window.transport.reset),
+        lambda: user.click(window.toolbar.reset),
         lambda: user.drag_from_palette("logsig", QPoint(80, 80)),
         lambda: user.press("Del"),
     ]
@@ -61,7 +61,7 @@ def test_every_edit_can_be_undone_and_redone(start_annsim):
 
 def test_dragging_a_slider_during_a_run_changes_it_live_and_is_one_undo_step(start_annsim):
     user = start_annsim(wavy_project("traingd", **ENDLESS))
-    user.click(user.window.transport.train)
+    user.click(user.window.toolbar.train)
     user.wait_until(lambda: user.project.epoch > 2)
     slider = user.window.rule_panel.form.sliders["lr"]
     handle = QPoint(
@@ -91,7 +91,7 @@ def test_a_refused_link_says_why(start_annsim):
 def test_divergence_ends_the_run_with_a_sentence(start_annsim):
     user = start_annsim(wavy_project("traingd", lr=50, max_fail=0))
     user.document.worker.speed = FULL_SPEED
-    user.click(user.window.transport.train)
+    user.click(user.window.toolbar.train)
     user.settle()
     assert "Diverged" in user.window.status.sentence.text()
     assert np.isfinite(user.project.weights).all()
@@ -108,7 +108,7 @@ def test_a_damaged_file_gets_a_sentence_and_leaves_the_project_alone(start_annsi
 
 def test_quitting_during_training_asks_and_can_save(start_annsim, tmp_path):
     user = start_annsim(wavy_project("traingd", **ENDLESS))
-    user.click(user.window.transport.train)
+    user.click(user.window.toolbar.train)
     user.wait_until(lambda: user.project.epoch > 0)
     user.press("Ctrl+Q")
     user.click_button(user.dialog(QMessageBox), "Save")

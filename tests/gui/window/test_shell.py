@@ -53,7 +53,7 @@ def test_the_start_page_opens_a_lesson_an_empty_canvas_and_a_recent_file(start_a
     assert user.window.canvas.isVisible() and not user.project.network.layers
     user.window.commands["start_page"].trigger()
     user.click(user.window.start_page.gallery.cards["bp-curve"])
-    assert user.window.transport.train.isVisible() and user.window.transport.train.isEnabled()
+    assert user.window.toolbar.train.isVisible() and user.window.toolbar.train.isEnabled()
     user.press("Ctrl+S")
     user.give_file(tmp_path / "lesson.annsim")
     user.settle()

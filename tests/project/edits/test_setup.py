@@ -81,7 +81,7 @@ def test_a_fault_names_its_layer_and_its_cure_works(layer, changes, cause):
     faulty = wiring.change_layer(wavy_project(), layer, **changes)
     (fault,) = find_faults(faulty)
     assert cause in fault.sentence and fault.layer == layer
-    assert fault.cure.edit(faulty) == wavy_project()
+    assert fault.fix.edit(faulty) == wavy_project()
 
 
 def test_an_unwired_layer_and_a_loop_are_faults():
@@ -94,7 +94,7 @@ def test_an_unwired_layer_and_a_loop_are_faults():
 def test_a_network_too_large_for_a_matrix_rule_is_offered_another():
     large = wiring.change_layer(wavy_project(), "Hidden 1", size=2000)
     (fault,) = find_faults(large)
-    assert "5,000" in fault.sentence and not find_faults(fault.cure.edit(large))
+    assert "5,000" in fault.sentence and not find_faults(fault.fix.edit(large))
 
 
 @pytest.mark.parametrize("name", TEMPLATES)

@@ -9,7 +9,7 @@ from annsim.errors import InputError
 from annsim.network.layout import Layout
 from annsim.network.model import Layer
 from annsim.project.edits import clipboard, neurons, positions, wiring
-from annsim.project.edits.clipboard import Clipping
+from annsim.project.edits.clipboard import CopiedLayers
 from annsim.project.edits.neurons import Bias, Neuron, Weight
 from annsim.project.file import load
 from annsim.project.project import Project, Sticky
@@ -71,7 +71,7 @@ def test_removing_a_neuron_computes_the_same_as_switching_it_off(trained):
 
 def test_pasted_layers_compute_what_the_copied_ones_did(trained):
     text = clipboard.copy(trained, ["Input", "Hidden 1", "Output"]).as_text()
-    pasted = clipboard.paste(Project(data=trained.data), Clipping.from_text(text), (50, 50))
+    pasted = clipboard.paste(Project(data=trained.data), CopiedLayers.from_text(text), (50, 50))
     assert np.array_equal(answers(pasted), answers(trained))
 
 
@@ -98,7 +98,7 @@ def test_a_damaged_clipping_is_refused(trained, damage):
     document = json.loads(clipboard.copy(trained, ["Hidden 1"]).as_text())
     damage(document)
     with pytest.raises(InputError, match="damaged"):
-        Clipping.from_text(json.dumps(document))
+        CopiedLayers.from_text(json.dumps(document))
 
 
 def test_a_probe_gives_back_its_raw_inputs_and_the_prediction():
@@ -124,7 +124,7 @@ def random_edits(project, random):
     place = tuple(random.uniform(-500, 500, 2).tolist())
     new = Layer(name=network.unused_name("New"), size=int(random.integers(1, 5)), position=place)
     notes = range(len(project.stickies))[:1]
-    copied = Clipping.from_text(clipboard.copy(project, {name, other}, notes).as_text())
+    copied = CopiedLayers.from_text(clipboard.copy(project, {name, other}, notes).as_text())
     edits = {
         "add": lambda p: wiring.add_layer(p, new),
         "resize": lambda p: wiring.change_layer(p, name, size=new.size),

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import annsim
-from annsim.data.readers.source import Reading
+from annsim.data.readers.source import ReadOptions
 from annsim.project.prediction.new_rows import predict_file
 
 
@@ -23,7 +23,7 @@ def test_a_few_rows_are_read_with_the_kinds_that_training_had(model, tmp_path):
 
 def test_each_doubt_names_its_row_and_python_warns_of_it(model, tmp_path):
     (tmp_path / "new.csv").write_text("Title\ndose,lot\n2,a\n9,B\nlost,A\n3,C\n")
-    predicted = predict_file(model, tmp_path / "new.csv", Reading())
+    predicted = predict_file(model, tmp_path / "new.csv", ReadOptions())
     assert np.isfinite(predicted.prediction.as_array()).all()
     fine, outside, missing, unseen = predicted.remarks
     assert not fine and "1 to 5" in outside and "missing" in missing and "never saw" in unseen

@@ -162,6 +162,6 @@ def test_a_file_holds_the_data_once(tmp_path):
 
 def test_a_glimpse_shows_the_nearest_stored_weights():
     start = wavy_project("traingd", **ENDLESS)
-    glimpse = rewind.glimpse(trained_to(start, 3000), 1001)
-    assert glimpse.epoch == 1000
-    assert np.array_equal(glimpse.weights, trained_to(start, 1000).weights)
+    preview_epoch = rewind.preview_epoch(trained_to(start, 3000), 1001)
+    assert preview_epoch.epoch == 1000
+    assert np.array_equal(preview_epoch.weights, trained_to(start, 1000).weights)

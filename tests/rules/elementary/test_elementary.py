@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from annsim.data.examples.generators import Cloud
+from annsim.data.examples.generators import GaussianCloud
 from annsim.engine.evaluate import outputs
 from annsim.project.edits import setup
 from annsim.project.templates.registry import example_for
@@ -112,7 +112,9 @@ def test_sanger_follows_its_formula_and_finds_the_components_in_order():
 
 
 def test_the_example_cloud_has_the_course_s_covariance():
-    assert np.cov(Cloud(rows=100_000).generate().inputs.T) == pytest.approx(COVARIANCE, abs=0.03)
+    assert np.cov(GaussianCloud(rows=100_000).generate().inputs.T) == pytest.approx(
+        COVARIANCE, abs=0.03
+    )
 
 
 def test_reward_and_penalty_teach_and_in_2000_trials():

@@ -108,7 +108,7 @@ def drawn_loop():
 
 def test_a_drawn_loop_with_no_data_is_offered_the_clock_and_feeds_its_output_back():
     project = drawn_loop()
-    project = find_faults(project)[0].cure.edit(project).train(epochs=4)
+    project = find_faults(project)[0].fix.edit(project).train(epochs=4)
     layout = Layout(project.network)
     w = {key: block.of(project.weights) for key, block in (layout.links | layout.biases).items()}
     o = np.zeros(2)
@@ -122,13 +122,13 @@ def test_a_drawn_loop_with_no_data_is_offered_the_clock_and_feeds_its_output_bac
 
 def test_the_typed_input_follows_a_change_of_size():
     project = wiring.change_layer(ticked(drawn_loop()), "x", size=3)
-    assert find_faults(project)[0].cure.edit(project).data.inputs.tolist() == [[1, 1, 1]]
+    assert find_faults(project)[0].fix.edit(project).data.inputs.tolist() == [[1, 1, 1]]
 
 
 def test_ticking_never_replaces_a_table_of_measurements():
     data = dataset(np.eye(3), np.ones((3, 1)))
     project = ticked(drawn_loop().but(data=data))
-    assert project.data == data and find_faults(project)[0].cure.edit(project).data == data
+    assert project.data == data and find_faults(project)[0].fix.edit(project).data == data
 
 
 def test_a_network_with_no_inputs_starts_from_the_row():

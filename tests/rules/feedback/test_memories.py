@@ -201,7 +201,7 @@ def test_a_file_of_named_patterns_is_stored_whole(tmp_path):
     path = tmp_path / "patterns.csv"
     path.write_text("name,a,b,c,d,e,f\nleft,1,1,1,0,0,0\nodd,1,0,1,0,1,1\nmid,1,0,1,1,0,0\n")
     project = setup.with_data(example_for("hopfield"), Dataset.prepare(as_table(path)))
-    project = find_faults(project)[0].cure.edit(project)
+    project = find_faults(project)[0].fix.edit(project)
     assert np.array_equal(project.data.inputs[1], [1, 0, 1, 0, 1, 1]) and not find_faults(project)
 
 
@@ -209,7 +209,7 @@ def test_a_drawn_layer_is_cured_into_a_hopfield_network():
     project = wiring.change_layer(example_for("hopfield"), "Units", activation="tansig")
     project = wiring.change_link(project, ("Units", "Units"), symmetric=False, pattern="full")
     for _cure in range(2):
-        project = find_faults(project)[0].cure.edit(project)
+        project = find_faults(project)[0].fix.edit(project)
     assert verdict(project.train()).endswith("recalled pattern 1.")
 
 

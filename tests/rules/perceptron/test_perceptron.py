@@ -117,7 +117,7 @@ def test_the_user_is_told_that_no_line_can_do_xor_and_the_cure_can(template):
     assert (diagnose(project) is not None) == (template == "perceptron")
     finding = diagnose(project.train())
     assert finding.sentence.startswith("No line can separate xor = 1 from")
-    cured = finding.cure.edit(project).train()
+    cured = finding.fix.edit(project).train()
     assert cured.predict(project.data.table).tolist() == [0, 1, 1, 0]
 
 

@@ -265,7 +265,7 @@ def test_past_ten_thousand_rows_a_rule_is_refused_and_another_named(rule):
     with pytest.raises(InputError, match=r"10,000 training rows.*kmeans"):
         Trainer(designed_for(data, rule))
     (fault,) = find_faults(designed_for(data, rule, 5))
-    cured = fault.cure.edit(designed_for(data, rule, 5))
+    cured = fault.fix.edit(designed_for(data, rule, 5))
     assert cured.stage.rule.name == "kmeans"
 
 
@@ -281,25 +281,25 @@ def test_on_a_bp_network_a_rule_says_why_not_and_builds_its_own(curve, rule):
     project = project_for(curve, [5], rule)
     (fault,) = find_faults(project)
     assert "radial layer" in fault.sentence
-    assert not find_faults(fault.cure.edit(project))
+    assert not find_faults(fault.fix.edit(project))
 
 
 def test_a_layer_with_too_few_neurons_for_the_rows_is_resized_in_one_click(curve):
     project = designed_for(curve, "grnn", 5)
     (fault,) = find_faults(project)
-    assert fault.cure.edit(project).train().network.sizes == "1-21-1"
+    assert fault.fix.edit(project).train().network.sizes == "1-21-1"
 
 
 def test_a_gradient_rule_is_not_left_to_train_an_empty_layer():
     project = setup.with_rule(example_for("newrb"), "trainlm")
     (fault,) = find_faults(project)
-    trained = fault.cure.edit(project).train(epochs=20)
+    trained = fault.fix.edit(project).train(epochs=20)
     assert trained.run.error < errors(trained)[0] / 10
 
 
 def test_pnn_sends_a_numeric_target_to_grnn(curve):
     project = designed_for(curve, "pnn")
-    assert find_faults(project)[0].cure.edit(project).stage.rule.name == "grnn"
+    assert find_faults(project)[0].fix.edit(project).stage.rule.name == "grnn"
 
 
 @pytest.mark.parametrize("then", [None, "trainlm"])

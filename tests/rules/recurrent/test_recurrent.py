@@ -194,7 +194,7 @@ def test_a_batch_trainer_learns_an_elman_network_or_says_why_not(rule):
     project = setup.with_rule(plant(100, "mapminmax", "elman"), rule)
     if faults := find_faults(project):
         assert RULES[rule].is_design or not RULES[rule].follows_loops
-        assert find_faults(faults[0].cure.edit(project)) == []
+        assert find_faults(faults[0].fix.edit(project)) == []
         return
     trained = project.train(epochs=40, perf="mse")
     network, data = trained.network, trained.data
@@ -225,7 +225,7 @@ def test_shuffled_rows_are_refused_for_a_loop():
 def test_a_loop_drawn_over_unordered_rows_asks_to_take_them_as_time_steps():
     project = wiring.connect(wavy_project(), "Hidden 1", "Hidden 1")
     (fault,) = find_faults(project)
-    cured = fault.cure.edit(project)
+    cured = fault.fix.edit(project)
     assert (np.diff(cured.data.subsets) >= 0).all()
     assert cured.train(epochs=3).epoch == 3
 

@@ -110,7 +110,7 @@ def test_too_many_weights_for_a_matrix_are_refused_with_a_rule_that_works(rule):
     project = project_for(dataset(np.eye(50), np.eye(50)[:, :1] * 0.5), [100], rule)
     with pytest.raises(InputError, match="at most 5,000 weights, not 5,201"):
         project.train()
-    assert not find_faults(find_faults(project)[0].cure.edit(project))
+    assert not find_faults(find_faults(project)[0].fix.edit(project))
 
 
 @pytest.mark.parametrize("order", ["trainc", "trainr"])

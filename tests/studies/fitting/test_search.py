@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import annsim
-from annsim.analysis.auto_fit_summary import account, has_long_tail, may_run_on
+from annsim.analysis.auto_fit_summary import account, has_long_tail, may_extrapolate
 from annsim.data.dataset import Subset
 from annsim.errors import InputError
 from annsim.network.model import Link
@@ -178,7 +178,7 @@ def test_awkward_tables_get_a_sound_model(frame, target):
 
 def winner_among(losses):
     """The hidden size that wins, given each size's loss on every row."""
-    bench = search.Bench(search.prepared(build(*hill()).data), seed=1)
+    bench = search.CandidateSearch(search.prepared(build(*hill()).data), seed=1)
     for hidden, each in losses.items():
         errors = np.tile(np.sqrt(each), 2 if hidden else 1)[:, None]
         bench._record(Candidate(rule="lbfgs", hidden=hidden, penalty=1), errors)
@@ -189,7 +189,7 @@ def test_a_long_tail_holds_tansig_back_only_where_an_input_is_unbounded():
     random = np.random.default_rng(0)
     planned, observed = random.uniform(-2, 2, (200, 2)), random.normal(size=(200, 2))
     planned, observed = (build(x, np.exp(x.sum(axis=1))).data for x in (planned, observed))
-    assert has_long_tail(planned) and not may_run_on(planned) and may_run_on(observed)
+    assert has_long_tail(planned) and not may_extrapolate(planned) and may_extrapolate(observed)
 
 
 def test_a_network_must_earn_its_tuning_and_its_size():

@@ -15,7 +15,7 @@ FUNCTION_NAMES = {*CONSTANTS, *ELEMENTWISE, *MAKERS, "linspace", "size", "length
 OPERATORS = {"+": np.add, "-": np.subtract, "*": np.multiply, "/": np.divide, "^": np.power}
 
 
-class Workspace:
+class MatlabWorkspace:
     def __init__(self) -> None:
         self.variables: dict[str, np.ndarray] = {}
         self.has_drawn = False

@@ -42,7 +42,7 @@ def is_matlab_text(text: str) -> bool:
 
 def read_variables(text: str) -> tuple[dict[str, np.ndarray], list[str]]:
     """The matrices by name, and a note on each statement that had to be passed over."""
-    workspace, notes = arithmetic.Workspace(), []
+    workspace, notes = arithmetic.MatlabWorkspace(), []
     for number, statement in enumerate(_statements(_cleaned(text))):
         shown = " ".join(statement[:60].split())
         if _BRANCHES.match(statement) or number >= MOST_STATEMENTS:
@@ -110,7 +110,7 @@ def _statements(text: str) -> Iterator[str]:
 class _Parser:
     """Works out one expression, with a method for each of MATLAB's levels of precedence."""
 
-    def __init__(self, text: str, workspace: arithmetic.Workspace) -> None:
+    def __init__(self, text: str, workspace: arithmetic.MatlabWorkspace) -> None:
         self._workspace = workspace
         self._literals: dict[str, np.ndarray] = {}
         text = _PLAIN_MATRIX.sub(self._set_aside, text.strip())

@@ -1,6 +1,5 @@
 """What the mouse does on the canvas: hovering, clicking, starting drags, and scrolling a value."""
 
-import time
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -12,6 +11,7 @@ from annsim.gui.canvas import selected
 from annsim.gui.canvas.input.drags import Drag, Move, Pan, RubberBand, Wire
 from annsim.gui.canvas.scene import Hit
 from annsim.gui.state.selection import Selection
+from annsim.gui.widgets.gestures import Burst
 from annsim.project.edits import neurons
 from annsim.project.edits.neurons import Neuron
 
@@ -33,21 +33,6 @@ class Press:
 
     def is_within(self, pixels: int, of: QPoint) -> bool:
         return (of - self.at).manhattanLength() < pixels
-
-
-class Burst:
-    """Tells one spell of scrolling or key presses from the next, so each is one undo step."""
-
-    PAUSE_SECONDS = 1.0
-
-    def __init__(self) -> None:
-        self._number, self._latest = 0, 0.0
-
-    def gesture(self, subject: object) -> object:
-        now = time.monotonic()
-        self._number += now - self._latest > self.PAUSE_SECONDS
-        self._latest = now
-        return self, self._number, subject
 
 
 class Pointer:
@@ -74,7 +59,7 @@ class Pointer:
         self.over = Hit() if at is None or self.drag else self._hit(at)
         part = self.over.selection.part
         if isinstance(part, Neuron) or isinstance(was.selection.part, Neuron):
-            self._document.attention.point_at(part if isinstance(part, Neuron) else None)
+            self._document.hover.point_at(part if isinstance(part, Neuron) else None)
         shape = Qt.CursorShape.ArrowCursor
         if self.over.is_port or isinstance(self.drag, Wire):
             shape = Qt.CursorShape.CrossCursor

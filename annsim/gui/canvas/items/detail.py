@@ -8,16 +8,16 @@ from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPen
 from PySide6.QtWidgets import QGraphicsItem
 
 from annsim.gui.system import theme
+from annsim.gui.widgets.painted_text import write
 from annsim.i18n import _
 
 SHORTEST_COLUMN, TALLEST_COLUMN = 140.0, 330.0
 KEY_SIZE = QSizeF(150, 32)  # the most room that the key to the colours takes
-LEAST_SHARE_OF_TYPE = 0.75  # how far a long line may shrink to fit
 LARGEST_TYPE = 17  # that fits a card's header
 
 
 @dataclass
-class Look:
+class DrawingStyle:
     """Shared by every item of one drawing."""
 
     column: float = TALLEST_COLUMN  # the most height that a layer's neurons may take
@@ -68,26 +68,6 @@ def centred(middle: QPointF, size: QSizeF) -> QRectF:
     rect = QRectF(QPointF(), size)
     rect.moveCenter(middle)
     return rect
-
-
-def write(
-    painter: QPainter,
-    place: QRectF,
-    text: str,
-    colour: str,
-    size: int,
-    bold: bool = False,
-    align: Qt.AlignmentFlag = Qt.AlignmentFlag.AlignHCenter,
-) -> None:
-    """One line, in smaller type if need be, which ends in … if it is still too long."""
-    width = QFontMetricsF(theme.font(size, bold)).horizontalAdvance(text)
-    if width > place.width():
-        size = max(int(size * place.width() / width), int(LEAST_SHARE_OF_TYPE * size))
-    font = theme.font(size, bold)
-    painter.setFont(font)
-    painter.setPen(QColor(colour))
-    shown = QFontMetricsF(font).elidedText(text, Qt.TextElideMode.ElideRight, place.width())
-    painter.drawText(place, align | Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextDontClip, shown)
 
 
 def brief(number: float) -> str:

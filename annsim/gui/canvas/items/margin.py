@@ -10,10 +10,11 @@ from PySide6.QtWidgets import QGraphicsItem, QStyleOptionGraphicsItem, QWidget
 
 from annsim.analysis.model.activations import Raw
 from annsim.data.coding import UNBOUNDED, ClassCoding, ColumnCoding, unit_names
-from annsim.gui.canvas.items.detail import centred, write
+from annsim.gui.canvas.items.detail import centred
 from annsim.gui.canvas.items.layer import LayerItem
 from annsim.gui.system import theme
 from annsim.gui.widgets.basic import figure, tip
+from annsim.gui.widgets.painted_text import write
 from annsim.i18n import _
 from annsim.project.faults import learned_targets
 from annsim.project.project import Project

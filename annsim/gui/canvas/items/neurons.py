@@ -8,7 +8,7 @@ from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QBrush, QColor, QFontMetricsF, QImage, QPainter, QPen, QTransform, qGray
 from PySide6.QtWidgets import QGraphicsItem, QStyleOptionGraphicsItem, QWidget
 
-from annsim.gui.canvas.items.detail import Look, brief, centred, strengths, translucent
+from annsim.gui.canvas.items.detail import DrawingStyle, brief, centred, strengths, translucent
 from annsim.gui.system import theme
 from annsim.network.model import Layer
 
@@ -25,7 +25,7 @@ FIGURE_TILE_PIXELS = 256
 
 class NeuronsItem(QGraphicsItem):
     def __init__(
-        self, layer: Layer, look: Look, width: float, n_drawn: int, card: QGraphicsItem
+        self, layer: Layer, look: DrawingStyle, width: float, n_drawn: int, card: QGraphicsItem
     ) -> None:
         super().__init__(card)
         self.layer, self.look, self.n_drawn = layer, look, n_drawn

@@ -4,7 +4,7 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPen
 from PySide6.QtWidgets import QGraphicsItem, QStyleOptionGraphicsItem, QWidget
 
-from annsim.gui.canvas.items.detail import Look, translucent
+from annsim.gui.canvas.items.detail import DrawingStyle, translucent
 from annsim.gui.system import theme
 from annsim.project.project import Sticky
 
@@ -15,7 +15,7 @@ WRAPPED = int(Qt.TextFlag.TextWordWrap)
 class NoteItem(QGraphicsItem):
     """Its position is its top left corner."""
 
-    def __init__(self, sticky: Sticky, look: Look) -> None:
+    def __init__(self, sticky: Sticky, look: DrawingStyle) -> None:
         super().__init__()
         self.sticky = sticky
         self._is_chosen = False

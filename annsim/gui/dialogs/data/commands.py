@@ -10,7 +10,7 @@ from annsim.data.dataset import Dataset
 from annsim.data.examples.generators import Generator
 from annsim.data.readers import tsplib
 from annsim.data.readers.read import read_table
-from annsim.data.readers.source import Source
+from annsim.data.readers.source import DataFile
 from annsim.data.table import Table
 from annsim.data.writer import is_workbook, save_rows
 from annsim.gui.dialogs.data.generator import GeneratorDialog
@@ -46,7 +46,7 @@ class DataCommands:
 
     def open_data(self, path: Path, use: Callable[[Table], object] | None = None) -> None:
         self._files.note_as_read(path)
-        reading, opened = _("Reading {file}…").format(file=path.name), partial(Source.open, path)
+        reading, opened = _("Reading {file}…").format(file=path.name), partial(DataFile.open, path)
         if path.suffix.lower() == tsplib.SUFFIX:
             self._background.run(reading, partial(open_cities, path), self._visit)
         elif use is None:
@@ -54,7 +54,7 @@ class DataCommands:
         else:
             preview(self._window, self._background, reading, opened, use)
 
-    def _preview_and_learn(self, reading: str, opened: Callable[[], Source]) -> None:
+    def _preview_and_learn(self, reading: str, opened: Callable[[], DataFile]) -> None:
         def suited(table: Table) -> Table:
             needs_no_target = only_labels_targets(self._document.project)
             return table.with_labels_only() if needs_no_target else table
@@ -105,7 +105,7 @@ class DataCommands:
         self._choose(_("Fit my data"), partial(self.open_data, use=fit))
 
     def paste_data(self) -> None:
-        pasted = partial(Source, _("Pasted cells"), QApplication.clipboard().text())
+        pasted = partial(DataFile, _("Pasted cells"), QApplication.clipboard().text())
         self._preview_and_learn(_("Reading the pasted cells…"), pasted)
 
     def learn_from(self, table: Table) -> None:
@@ -161,7 +161,7 @@ class DataCommands:
     def _predict(self, source: Path) -> None:
         self._files.note_as_read(source)
         save = partial(self._save_predictions, f"{source.stem}-predicted")
-        predict_source(self._window, self._document, partial(Source.open, source), save)
+        predict_source(self._window, self._document, partial(DataFile.open, source), save)
 
     def predict_typed(self) -> None:
         save = partial(self._save_predictions, "predicted")
@@ -171,6 +171,8 @@ class DataCommands:
         self, stem: str, parent: QWidget, predicted: PredictedRows, suffix: str, then: Then
     ) -> None:
         def write(path: Path) -> None:
-            save_rows(path, predicted.rows(bool(predicted.prediction.doubts), is_workbook(path)))
+            save_rows(
+                path, predicted.rows(bool(predicted.prediction.input_warnings), is_workbook(path))
+            )
 
         self._files.export(_("Save predictions"), stem + suffix, write, parent, then)

@@ -15,7 +15,7 @@ from annsim.gui.state.data_changes import change_data
 from annsim.gui.state.document import Document
 from annsim.gui.widgets import dialogs
 from annsim.gui.widgets.basic import button, column, label, row
-from annsim.gui.widgets.tables.spreadsheet import Sheet
+from annsim.gui.widgets.tables.spreadsheet import Spreadsheet
 from annsim.i18n import _
 from annsim.project.edits.rows import NewClassError, has_outgrown_coding, remove_rows, write_cells
 from annsim.project.edits.setup import Edit
@@ -43,7 +43,7 @@ class DataEditor(QDialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._document = document
         self._shown: Dataset | None = None
-        self.sheet = Sheet(_("The data"))
+        self.sheet = Spreadsheet(_("The data"))
         self.problem = label(look="alarm", wrap=True)
         self.sheet.written.connect(self._write)
         self.sheet.rows_deleted.connect(self._delete)
@@ -67,7 +67,7 @@ class DataEditor(QDialog):
         self.setLayout(column(*parts, margin=18, spacing=10))
         n_columns = len(data.table.columns) if (data := document.project.data) else 0
         dialogs.fit_to_screen(self, min(max(14 + 7 * n_columns, 52), 90), 44)
-        document.set_up_changed.connect(self._follow)
+        document.setup_changed.connect(self._follow)
         document.state_changed.connect(self._follow)
         self._follow()
         self.sheet.setFocus()

@@ -12,13 +12,13 @@ from PySide6.QtWidgets import QCheckBox, QGridLayout, QLineEdit, QWidget
 from annsim.data.cells import UnclearError, cell_text
 from annsim.data.readers.delimited_text import SEPARATORS
 from annsim.data.readers.read import Read, read
-from annsim.data.readers.source import ROW_CHOICES, Reading, Source
+from annsim.data.readers.source import ROW_CHOICES, DataFile, ReadOptions
 from annsim.data.table import Table
 from annsim.gui.dialogs.data.roles import ImportDialog
 from annsim.gui.dialogs.jobs import Question
 from annsim.gui.jobs.background import Background
 from annsim.gui.system import theme
-from annsim.gui.widgets.basic import Choice, label
+from annsim.gui.widgets.basic import ComboBox, label
 from annsim.gui.widgets.tables.spreadsheet import without_options
 from annsim.i18n import N_, _
 
@@ -40,7 +40,7 @@ def preview(
     parent: QWidget,
     background: Background,
     description: str,
-    open_source: Callable[[], Source],
+    open_source: Callable[[], DataFile],
     then: Callable[[Table], object],
     suited: Callable[[Table], Table] = lambda table: table,
 ) -> None:
@@ -49,14 +49,14 @@ def preview(
     `suited` puts right the reader's guess at the roles, for the network that will learn from it.
     """
 
-    def job() -> tuple[Source, Read | None, str]:
+    def job() -> tuple[DataFile, Read | None, str]:
         source = open_source()
         try:
-            return source, read(source, Reading()), ""
+            return source, read(source, ReadOptions()), ""
         except UnclearError as error:
             return source, None, str(error)
 
-    def show(source: Source, found: Read | None, problem: str) -> None:
+    def show(source: DataFile, found: Read | None, problem: str) -> None:
         dialog = ReadingDialog(parent, background, source, then)
         dialog.suited = suited
         dialog.show_outcome(found, problem)
@@ -74,14 +74,14 @@ class ReadingDialog(ImportDialog):
         self,
         parent: QWidget,
         background: Background,
-        source: Source,
+        source: DataFile,
         then: Callable[[Table], object],
     ) -> None:
         super().__init__(parent, None, then)
         self.setWindowTitle(source.name)
         self._question, self.source = Question(self, background), source
-        self.reading = Reading()  # only what the user has said
-        self.choices: dict[str, Choice] = {}
+        self.reading = ReadOptions()  # only what the user has said
+        self.choices: dict[str, ComboBox] = {}
         self.row_lines: dict[str, QLineEdit] = {}
         titles = {
             "sheet": _("Sheet") if "header" in source.choices else _("Variables"),
@@ -110,8 +110,8 @@ class ReadingDialog(ImportDialog):
         self.forget_choices()  # a column of the same name is then other cells
         self.read_again(transpose=is_swapped, **ANY_ROWS)
 
-    def _choice(self, name: str, title: str) -> Choice:
-        choice = self.choices[name] = Choice(title)
+    def _choice(self, name: str, title: str) -> ComboBox:
+        choice = self.choices[name] = ComboBox(title)
         choice.setMinimumWidth((15 if name in ("sheet", "header") else 11) * theme.current().normal)
         outdated = ANY_ROWS if name in ("sheet", "header") else {}
         choice.activated.connect(lambda: self.read_again(**outdated | {name: choice.currentData()}))
@@ -147,7 +147,7 @@ class ReadingDialog(ImportDialog):
         self.roles.setEnabled(False)  # its columns may be about to go
         self._question.ask(description, partial(self.attempt, self.reading), self.show_outcome)
 
-    def attempt(self, reading: Reading) -> Read:
+    def attempt(self, reading: ReadOptions) -> Read:
         """This runs off the window's thread."""
         return read(self.source, reading)
 

@@ -26,7 +26,7 @@ def kind_text(column: Column) -> str:
     return _("dates") if column.is_text else _("numbers")
 
 
-class _Model(TextModel):
+class _RoleModel(TextModel):
     columns: tuple[Column, ...] = ()
 
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
@@ -85,7 +85,7 @@ class RoleGrid(TextTable):
 
     def __init__(self) -> None:
         super().__init__()
-        self.cells: _Model = _Model()
+        self.cells: _RoleModel = _RoleModel()
         self.setModel(self.cells)
         self.setItemDelegate(_Dots(self))
         self.setAccessibleName(_("The kind and role of each column"))

@@ -15,7 +15,7 @@ from annsim.gui.dialogs.data.role_grid import RoleGrid
 from annsim.gui.system import theme
 from annsim.gui.widgets.basic import boxed, button, column, heading, label, row
 from annsim.gui.widgets.dialogs import Dialog, fit_to_screen
-from annsim.gui.widgets.tables.spreadsheet import Look, MarkedTable, without_options
+from annsim.gui.widgets.tables.spreadsheet import CellStyle, MarkedTable, without_options
 from annsim.i18n import _
 
 MOST_NOTES = 200
@@ -26,17 +26,17 @@ def value_text(each: Column, row: int) -> str:
     return each.text_at(row) if each.is_text or each.missing_at(row) else f"{each.values[row]:.10g}"
 
 
-def cell_look(table: Table, usable: np.ndarray, row: int, place: int) -> Look | None:
+def cell_look(table: Table, usable: np.ndarray, row: int, place: int) -> CellStyle | None:
     """Targets are tinted, and what is not learned from is faint."""
     each, colours = table.columns[place], theme.current()
     if each.role == "ignored":
-        return Look(ink=colours.faint)
+        return CellStyle(ink=colours.faint)
     if not usable[row]:
         tint = colours.negative if each.role == "target" and each.missing_at(row) else ""
-        return Look(tint, colours.faint, _("This row lacks a target, and is left out."))
+        return CellStyle(tint, colours.faint, _("This row lacks a target, and is left out."))
     if each.missing_at(row):
-        return Look(colours.negative, reason=_("Missing, and filled from the training rows."))
-    return Look(colours.validation, strength=0.1) if each.role == "target" else None
+        return CellStyle(colours.negative, reason=_("Missing, and filled from the training rows."))
+    return CellStyle(colours.validation, strength=0.1) if each.role == "target" else None
 
 
 class Notes(QScrollArea):
@@ -182,11 +182,11 @@ class ImportDialog(Dialog):
             each = table.columns[place]
             return self._word_at(each, row) if each.missing_at(row) else value_text(each, row)
 
-        def look(row: int, place: int) -> Look | None:
+        def look(row: int, place: int) -> CellStyle | None:
             each = table.columns[place]
             if each.role != "ignored" and each.missing_at(row) and not is_missing(text(row, place)):
                 reason = _("This is not a number, and counts as missing.")
-                return Look(colours.alarm, colours.alarm, reason)
+                return CellStyle(colours.alarm, colours.alarm, reason)
             return cell_look(table, usable, row, place)
 
         self.preview.cells.look = look

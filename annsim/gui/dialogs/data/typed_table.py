@@ -11,13 +11,13 @@ from annsim.data import typed_cells
 from annsim.data.cells import cell_text
 from annsim.data.readers.cell_columns import Body
 from annsim.data.readers.read import interpret
-from annsim.data.readers.source import Reading, Source
+from annsim.data.readers.source import DataFile, ReadOptions
 from annsim.data.table import Table
 from annsim.errors import InputError
 from annsim.gui.dialogs.data.roles import ImportDialog
 from annsim.gui.widgets import dialogs
 from annsim.gui.widgets.basic import button, column, label, new_menu, under
-from annsim.gui.widgets.tables.spreadsheet import Sheet
+from annsim.gui.widgets.tables.spreadsheet import Spreadsheet
 from annsim.i18n import _
 
 MOST_UNDO_CELLS = 30_000_000
@@ -29,7 +29,7 @@ class DraftDialog(dialogs.Dialog):
         self.body = self._kept = body  # the latter is safe elsewhere, so closing loses nothing
         self._past: list[Body] = []
         self._future: list[Body] = []
-        self.sheet = Sheet(title)
+        self.sheet = Spreadsheet(title)
         self.sheet.written.connect(self._write)
         self.sheet.rows_deleted.connect(
             lambda rows: self.change(partial(typed_cells.body_without, rows=rows))
@@ -103,7 +103,7 @@ class NewTableDialog(DraftDialog):
         """Several rows that are pasted into the empty table bring their own columns."""
         if self.body.row_numbers or not ("\n" in text.strip() or "=" in text):
             return False
-        body, _used = Source("", text).cells(Reading())
+        body, _used = DataFile("", text).cells(ReadOptions())
         if not body.has_names and body.roles is None and len(body.names) <= len(self.body.names):
             return False
         self.change(lambda _old: replace(body, has_names=True, notes=[]))
@@ -145,7 +145,7 @@ class NewTableDialog(DraftDialog):
 
         try:
             with typed_cells.asking_for_plain_numbers():
-                read = interpret(_("Typed table"), self.body, Reading())
+                read = interpret(_("Typed table"), self.body, ReadOptions())
         except InputError as error:
             self.problem.setText(str(error))
             return

@@ -17,10 +17,10 @@ from annsim.data.writer import save_rows
 from annsim.gui.canvas.items.detail import translucent
 from annsim.gui.dialogs.jobs import Question
 from annsim.gui.dialogs.prediction.forecast_sheet import ForecastSheet
-from annsim.gui.plots.legend import Key
+from annsim.gui.plots.legend import Legend
 from annsim.gui.plots.plot import Plot
 from annsim.gui.system import theme
-from annsim.gui.widgets.basic import Choice, ShortLabel, Slider, button, column, label, row
+from annsim.gui.widgets.basic import ComboBox, ShortLabel, Slider, button, column, label, row
 from annsim.gui.widgets.dialogs import Dialog, fit_to_screen
 from annsim.i18n import _, paragraph_of
 from annsim.limits import MAX_FORECAST
@@ -50,7 +50,7 @@ class ForecastDialog(Dialog):
         self._slider = Slider(_("Steps ahead"), LONGEST_SLIDE)
         self._slider.setFixedWidth(12 * theme.current().normal)
         self._slider.valueChanged.connect(self.steps.setValue)
-        self.target = Choice(_("Target"))
+        self.target = ComboBox(_("Target"))
         self.target.addItems([each.name for each in project.data.coding.targets])
         self.target.activated.connect(lambda: self.found and self._draw(self.found))
         self._source = ShortLabel(look="caption")
@@ -58,7 +58,7 @@ class ForecastDialog(Dialog):
         self.workbook_button = button(_("Save for Excel…"), partial(self._save_as, ".xlsx"))
         self.last_row.insertWidget(2, self.workbook_button)
 
-        colours, key = theme.current(), Key()
+        colours, key = theme.current(), Legend()
         self.plot, self.table = Plot(), ForecastSheet()
         self.plot.bottom.is_time = True
         shade = translucent(colours.accent, 0.07)

@@ -7,14 +7,14 @@ from annsim.data.table import Column, Table
 from annsim.errors import InputError
 from annsim.gui.dialogs.data.roles import value_text
 from annsim.gui.system import theme
-from annsim.gui.widgets.tables.spreadsheet import Look, Sheet
+from annsim.gui.widgets.tables.spreadsheet import CellStyle, Spreadsheet
 from annsim.i18n import _
 from annsim.project.prediction.forecast import Forecast
 
 WIDEST = 40  # in units of the type size; past that the columns scroll
 
 
-class ForecastSheet(Sheet):
+class ForecastSheet(Spreadsheet):
     planned = Signal(int)  # the number of steps that are now wanted
 
     def __init__(self) -> None:
@@ -78,15 +78,19 @@ class ForecastSheet(Sheet):
             return f"{each.values[step]:#.6g}".removesuffix(".")
         return value_text(each, step)
 
-    def _look(self, step: int, place: int) -> Look | None:
+    def _look(self, step: int, place: int) -> CellStyle | None:
         colours = theme.current()
         if self._found is None or place not in self._places:
             is_target = self._columns[place].role == "target"
-            return Look(colours.accent, strength=0.07) if is_target else Look(ink=colours.muted)
+            return (
+                CellStyle(colours.accent, strength=0.07)
+                if is_target
+                else CellStyle(ink=colours.muted)
+            )
         given = self._found.plan.columns[self._places[place]]
         if step < given.values.size and not given.missing_at(step):
             return None
-        return Look(ink=colours.faint, reason=_("Not planned, so it keeps the value before."))
+        return CellStyle(ink=colours.faint, reason=_("Not planned, so it keeps the value before."))
 
     def _write(self, top: int, block: typed_cells.Block) -> None:
         """Pasted cells that fall outside the inputs are passed over."""

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QWidget
 from annsim.data import typed_cells
 from annsim.data.readers.cell_columns import Body
 from annsim.data.readers.read import Read
-from annsim.data.readers.source import Reading, Source
+from annsim.data.readers.source import DataFile, ReadOptions
 from annsim.errors import InputError
 from annsim.gui.dialogs.data.reading import ReadingDialog
 from annsim.gui.dialogs.data.roles import Notes
@@ -21,7 +21,7 @@ from annsim.gui.state.document import Document
 from annsim.gui.system import theme
 from annsim.gui.widgets.basic import button, column, heading, label, row
 from annsim.gui.widgets.dialogs import fit_to_screen
-from annsim.gui.widgets.tables.spreadsheet import Look, MarkedTable
+from annsim.gui.widgets.tables.spreadsheet import CellStyle, MarkedTable
 from annsim.i18n import _, ngettext
 from annsim.project.prediction.new_rows import PredictedRows, predict_cells
 from annsim.project.prediction.predict import input_columns
@@ -33,20 +33,20 @@ Save = Callable[[QWidget, PredictedRows, str, WhenSaved], object]
 
 
 def predict_source(
-    parent: QWidget, document: Document, open_source: Callable[[], Source], save: Save
+    parent: QWidget, document: Document, open_source: Callable[[], DataFile], save: Save
 ) -> None:
     """Show a file's predictions. If it has several sheets or won't do, ask how to read it."""
     background, project = document.background, document.project
 
-    def job() -> tuple[Source, PredictedRows | str]:
+    def job() -> tuple[DataFile, PredictedRows | str]:
         background.compiler.ensure(FORWARD)
         source = open_source()
         try:
-            return source, predict_cells(project, *source.cells(Reading()))
+            return source, predict_cells(project, *source.cells(ReadOptions()))
         except InputError as error:
             return source, str(error)
 
-    def show(source: Source, predicted: PredictedRows | str) -> None:
+    def show(source: DataFile, predicted: PredictedRows | str) -> None:
         if isinstance(predicted, PredictedRows) and len(source.sheets) < 2:
             show_predicted(predicted)
         else:
@@ -66,7 +66,7 @@ class RowsDialog(ReadingDialog):
         parent: QWidget,
         background: Background,
         project: Project,
-        source: Source,
+        source: DataFile,
         then: Callable[[PredictedRows], object],
     ) -> None:
         self._project = project
@@ -78,7 +78,7 @@ class RowsDialog(ReadingDialog):
         self.role_part.hide()
         self.read_again()
 
-    def attempt(self, reading: Reading) -> Read:
+    def attempt(self, reading: ReadOptions) -> Read:
         assert self._project.data is not None
         self._predicted = predict_cells(self._project, *self.source.cells(reading))
         found = self._predicted.read
@@ -107,7 +107,7 @@ class PredictionDialog(DraftDialog):
         self.workbook_button = button(_("Save for Excel…"), partial(self._save_as, ".xlsx"))
         self.last_row.insertWidget(2, self.workbook_button)
         self._question = Question(self, background)
-        self._reading = Reading(decimal=predicted.read.reading.decimal if predicted else None)
+        self._reading = ReadOptions(decimal=predicted.read.reading.decimal if predicted else None)
         self.predicted = predicted
         self.answers = MarkedTable(_("Predictions"))
         self.answers.verticalHeader().hide()
@@ -151,20 +151,20 @@ class PredictionDialog(DraftDialog):
         self.problem.setText(problem)
         self.workbook_button.setEnabled(predicted is not None)
         self.notes.show_notes(predicted.notes if predicted else [])
-        doubts = predicted.prediction.doubts if predicted else []
+        input_warnings = predicted.prediction.input_warnings if predicted else []
         outputs = predicted.prediction.columns if predicted else []
         remarks = predicted.remarks if predicted else []
 
-        def look_of_input(row: int, place: int) -> Look | None:
-            for doubt in doubts if row < len(remarks) else ():
-                if doubt.rows[row] and doubt.column == self.body.names[place]:
-                    return Look(colours.negative, reason=doubt.remark)
+        def look_of_input(row: int, place: int) -> CellStyle | None:
+            for warning in input_warnings if row < len(remarks) else ():
+                if warning.rows[row] and warning.column == self.body.names[place]:
+                    return CellStyle(colours.negative, reason=warning.remark)
             return None
 
-        def look_of_answer(row: int, place: int) -> Look | None:
+        def look_of_answer(row: int, place: int) -> CellStyle | None:
             if row < len(remarks) and remarks[row]:
                 ink = colours.muted if place == len(outputs) else ""
-                return Look(colours.negative, ink, remarks[row], 0.12)
+                return CellStyle(colours.negative, ink, remarks[row], 0.12)
             return None
 
         def answer(row: int, place: int, in_full: bool = False) -> str:

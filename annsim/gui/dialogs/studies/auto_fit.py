@@ -11,17 +11,18 @@ from annsim.analysis.auto_fit_summary import account, error_title, model_title, 
 from annsim.analysis.diagnosis.time_series import sign_of_a_series, with_past_values
 from annsim.data.writer import as_pasteable
 from annsim.export.report.tables import Headline, headlines, scores_of
-from annsim.gui.dialogs.jobs import LongJob, Tether, compiling_news
+from annsim.gui.dialogs.jobs import LongJob, Tether
+from annsim.gui.jobs.background import compiling_news
 from annsim.gui.state.document import Document
 from annsim.gui.system import theme
 from annsim.gui.widgets.basic import Slot, boxed, button, column, figure, label, restyle, row
 from annsim.gui.widgets.dialogs import fit_to_screen
-from annsim.gui.widgets.tables.spreadsheet import Look, MarkedTable
+from annsim.gui.widgets.tables.spreadsheet import CellStyle, MarkedTable
 from annsim.i18n import _, paragraph_of
 from annsim.project.project import Project
 from annsim.project.runs import trainer
 from annsim.project.runs.precompile import FORWARD
-from annsim.project.values.auto_fit import Trial
+from annsim.project.values.auto_fit import CandidateScore
 from annsim.studies.fitting.search import RULES_USED, search, with_candidate
 from annsim.studies.runner.pool import every_core
 
@@ -31,7 +32,7 @@ BAR_STEPS = 1000
 
 @dataclass(frozen=True)
 class Progress:
-    trials: tuple[Trial, ...]
+    trials: tuple[CandidateScore, ...]
     share_done: float
     is_chosen: bool = False
 
@@ -64,7 +65,7 @@ def _fit(
 
 
 def _fit_other(
-    project: Project, trial: Trial, tether: Tether[Progress]
+    project: Project, trial: CandidateScore, tether: Tether[Progress]
 ) -> tuple[Project, list[Headline]]:
     """So does this."""
 
@@ -83,12 +84,12 @@ class FitDialog(QDialog):
         self.setWindowTitle(_("Fit my data"))
         self._document = document
         self._rows: list[list[str]] = []
-        self._ranked: list[Trial] = []
-        self._in_use: Trial | None = None
+        self._ranked: list[CandidateScore] = []
+        self._in_use: CandidateScore | None = None
         self._build()
         self._job: LongJob[Progress] = LongJob(self, document.background, self._show_progress)
         document.stopping.connect(self.reject)
-        document.set_up_changed.connect(self._start_again)
+        document.setup_changed.connect(self._start_again)
         document.pause()
         self._start()
 
@@ -98,21 +99,24 @@ class FitDialog(QDialog):
         assert project.data is not None
         self._headings = [_("model"), _("trained by"), error_title(project.data)]
         self._show_trials(())
-        doubt = sign_of_a_series(project.data) if adds_lags is None else None
+        warning = sign_of_a_series(project.data) if adds_lags is None else None
         for each in (self.with_lags, self.without_lags):
-            each.setVisible(doubt is not None)
+            each.setVisible(warning is not None)
         for other in (self.bar, self.table):
-            other.setVisible(doubt is None)
-        likeliest, middle = self.with_lags if doubt else self.closer, self.frameGeometry().center()
+            other.setVisible(warning is None)
+        likeliest, middle = (
+            self.with_lags if warning else self.closer,
+            self.frameGeometry().center(),
+        )
         likeliest.setDefault(True)
         likeliest.setFocus()
-        fit_to_screen(self, 48, 13 if doubt else 42)
+        fit_to_screen(self, 48, 13 if warning else 42)
         if self.isVisible():  # it grows about its middle, and so stays on the screen
             self.move(self.pos() + middle - self.frameGeometry().center())
-        if doubt:
+        if warning:
             self._job.abandon()
             self.title.setText(_("Should the model use past values?"))
-            self.account.setText(doubt)
+            self.account.setText(warning)
             return
         self.title.setText(_("Trying models on held-out rows…"))
         self.account.setText(
@@ -161,7 +165,9 @@ class FitDialog(QDialog):
             trying, finishing = _("Trying models on held-out rows…"), _("Training the winner…")
             self.title.setText(finishing if progress.is_chosen else trying)
 
-    def _show_trials(self, trials: tuple[Trial, ...], winner: Trial | None = None) -> None:
+    def _show_trials(
+        self, trials: tuple[CandidateScore, ...], winner: CandidateScore | None = None
+    ) -> None:
         """The best first."""
         ranked = sorted(trials, key=lambda trial: (trial.error is None, trial.error))
         self._ranked, self._in_use = ranked, winner
@@ -169,7 +175,7 @@ class FitDialog(QDialog):
             [model_title(each.candidate), training_title(each.candidate), figure(each.error)]
             for each in ranked
         ]
-        chosen = Look(theme.current().accent, reason=_("This one was chosen."))
+        chosen = CellStyle(theme.current().accent, reason=_("This one was chosen."))
         self.table.cells.look = lambda place, _column: chosen if ranked[place] is winner else None
         self.table.cells.show_cells(self._headings, range(len(rows)), lambda r, c: rows[r][c])
         if winner is not None:
@@ -189,7 +195,9 @@ class FitDialog(QDialog):
         self.scores.hold(boxed(grid))
         self.scores.show()
 
-    def _use(self, outcome: tuple[Project, list[Headline]], picked: Trial | None = None) -> None:
+    def _use(
+        self, outcome: tuple[Project, list[Headline]], picked: CandidateScore | None = None
+    ) -> None:
         fitted, scores = outcome
         self._show_scores(scores)
         self._document.edit(_("Fit my data"), lambda _old: fitted)
@@ -206,7 +214,7 @@ class FitDialog(QDialog):
         self.table.clearSelection()
         self._follow_selection()
 
-    def _selected(self) -> Trial | None:
+    def _selected(self) -> CandidateScore | None:
         rows = self.table.selectionModel().selectedRows()
         trial = self._ranked[rows[0].row()] if rows else None
         return trial if trial and trial.error is not None and trial is not self._in_use else None

@@ -13,7 +13,7 @@ from annsim.data.cells import typed_number
 from annsim.data.coding import ClassCoding, ColumnCoding, NumberCoding
 from annsim.errors import InputError
 from annsim.gui.system import theme
-from annsim.gui.widgets.basic import Choice, column, heading, tip
+from annsim.gui.widgets.basic import ComboBox, column, heading, tip
 from annsim.gui.widgets.form import Form, entries_of
 from annsim.i18n import _
 from annsim.project.project import Project
@@ -204,8 +204,8 @@ class InputsForm(StudyForm):
             self.take_numbers(coding.name, numbers)
         self._show_numbers(place)
 
-    def _class_choice(self, coding: ClassCoding, any_class: str | None) -> Choice:
-        choice = Choice(coding.name)
+    def _class_choice(self, coding: ClassCoding, any_class: str | None) -> ComboBox:
+        choice = ComboBox(coding.name)
         if any_class is not None:
             choice.addItem(any_class, None)
         for name in coding.classes:

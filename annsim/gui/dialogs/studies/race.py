@@ -8,13 +8,14 @@ from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem, QWidget
 
 from annsim.data.table import number_text
 from annsim.errors import InputError
-from annsim.gui.dialogs.jobs import LongJob, Tether, compiling_news
+from annsim.gui.dialogs.jobs import LongJob, Tether
+from annsim.gui.jobs.background import compiling_news
 from annsim.gui.state.document import Document
 from annsim.gui.system import theme
-from annsim.gui.views.training.run_comparison import ComparingDialog, Rival, rivals
+from annsim.gui.views.training.run_comparison import ComparingDialog, RunCurves, rivals
 from annsim.gui.views.training.run_table import run_colour
 from annsim.gui.widgets.basic import (
-    Choice,
+    ComboBox,
     boxed,
     button,
     column,
@@ -37,7 +38,7 @@ from annsim.studies.race_results import field_of
 from annsim.studies.run import with_race
 
 NAME = Qt.ItemDataRole.UserRole
-Standing = tuple[list[Project], list[Rival]]  # the entrants so far, and what is drawn of them
+Standing = tuple[list[Project], list[RunCurves]]  # the entrants so far, and what is drawn of them
 
 
 def offer_race(parent: QWidget, document: Document, planned: Race | None = None) -> None:
@@ -95,7 +96,7 @@ class RaceDialog(ComparingDialog):
             item.setToolTip(tip(f"{name}: {_(stages[-1].summary)}"))
             item.setCheckState(Qt.CheckState.Checked if is_usual else Qt.CheckState.Unchecked)
         self.rules.itemChanged.connect(self._follow_rules)
-        self.setting = Choice(_("Setting to vary"))
+        self.setting = ComboBox(_("Setting to vary"))
         self.setting.currentIndexChanged.connect(self._line_up)
         self.values = QLineEdit(placeholderText=_("values, such as 0.01, 0.1, 1"))
         self.values.setAccessibleName(_("Values to try"))
@@ -169,11 +170,11 @@ class RaceDialog(ComparingDialog):
         self.starter.setEnabled(True)
         return True
 
-    def _rivals(self, field: list[Project]) -> list[Rival]:
+    def _rivals(self, field: list[Project]) -> list[RunCurves]:
         colours = [run_colour(self._first_number + lane) for lane in range(len(field))]
         return rivals(field, colours, [""] * len(field))
 
-    def _show(self, field: list[Project], shown: list[Rival]) -> None:
+    def _show(self, field: list[Project], shown: list[RunCurves]) -> None:
         self.field = field
         self.comparison.show_rivals(shown, field[0])
         self.follow_choice()
@@ -201,7 +202,7 @@ class RaceDialog(ComparingDialog):
     def _show_latest(self) -> None:
         if standing := self._job.take_news():
             self._show(*standing)
-            self.document.interim = partial(with_race, spec=self._spec, field=self.field)
+            self.document.pending_result = partial(with_race, spec=self._spec, field=self.field)
         if compiling := compiling_news(self.document.background):
             self._tell(compiling)
         else:
@@ -215,7 +216,7 @@ class RaceDialog(ComparingDialog):
         self.starter.setText(_("Stop") if is_racing else _("Start the race"))
         if not is_racing:
             self._job.abandon()
-            self.document.interim = None
+            self.document.pending_result = None
 
     def _end(self, refusal: str = "") -> None:
         self._show_latest()

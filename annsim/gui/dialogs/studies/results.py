@@ -12,7 +12,7 @@ from annsim.gui.files.figures import FigureCommands
 from annsim.gui.plots.chart import ChartPicture
 from annsim.gui.system import theme
 from annsim.gui.widgets.basic import (
-    Choice,
+    ComboBox,
     Slot,
     boxed,
     button,
@@ -39,7 +39,7 @@ class ResultsPanel(QWidget):
         self._figures = figures
         self.results: Results | None = None
         self.picture: ChartPicture | None = None
-        self.charts = Choice(_("Chart"))
+        self.charts = ComboBox(_("Chart"))
         self.charts.setMinimumContentsLength(26)
         self.charts.currentIndexChanged.connect(self._draw)
         self.relief = Switch({"map": _("Heat map"), "relief": _("3-D")})

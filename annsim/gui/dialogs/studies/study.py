@@ -6,11 +6,12 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QProgressBar, QTabBar
 
-from annsim.gui.dialogs.jobs import LongJob, Tether, compiling_news
+from annsim.gui.dialogs.jobs import LongJob, Tether
 from annsim.gui.dialogs.studies.forms import StudyForm, form_for
 from annsim.gui.dialogs.studies.race import offer_race
 from annsim.gui.dialogs.studies.results import ResultsPanel
 from annsim.gui.files.figures import FigureCommands
+from annsim.gui.jobs.background import compiling_news
 from annsim.gui.system import theme
 from annsim.gui.widgets.basic import Slot, boxed, button, column, divider, label, restyle, row
 from annsim.gui.widgets.dialogs import fit_to_screen
@@ -57,7 +58,7 @@ class StudyDialog(QDialog):
         self._job: LongJob[Study] = LongJob(self, document.background, self._show_latest)
         document.opened.connect(self._leave)
         document.stopping.connect(self._hand_over)
-        document.set_up_changed.connect(self._follow_set_up)
+        document.setup_changed.connect(self._follow_set_up)
         self.panel = ResultsPanel(FigureCommands(self, document, window.files))
         self.panel.told.connect(self._tell)
         self._build(kind)
@@ -173,7 +174,7 @@ class StudyDialog(QDialog):
     def _show_latest(self) -> None:
         if not self.form.spec.is_instant and (so_far := self._job.take_news()):
             self._show(so_far)
-            self.document.interim = partial(with_study, study=so_far)
+            self.document.pending_result = partial(with_study, study=so_far)
         finished, planned = (self.study.finished, self.study.planned) if self.study else (0, 0)
         self._progress.setRange(0, planned)
         self._progress.setValue(finished)
@@ -198,7 +199,7 @@ class StudyDialog(QDialog):
         else:
             if self._was_on_tabs:  # so that the arrow keys go on through the tabs
                 self.tabs.setFocus()
-            self.document.interim = None
+            self.document.pending_result = None
             self._progress.hide()
 
     def _end(self, study: Study) -> None:
@@ -235,8 +236,8 @@ class StudyDialog(QDialog):
     def _hand_over(self) -> None:
         if self._job.is_running:
             self._show_latest()
-            if self.document.interim is not None:
-                self.document.edit(_(self.form.spec.title), self.document.interim)
+            if self.document.pending_result is not None:
+                self.document.edit(_(self.form.spec.title), self.document.pending_result)
             self._leave()
 
     def _leave(self) -> None:

@@ -15,7 +15,7 @@ from annsim.data.patterns import naming_column
 from annsim.gui.jobs.latest import Errand
 from annsim.gui.state.document import Document
 from annsim.gui.views.base import View, has_rows
-from annsim.gui.views.competitive.art_search import SearchBoard, Trial
+from annsim.gui.views.competitive.art_search import SearchBoard, SearchPicture
 from annsim.gui.views.view_probe import ViewProbe
 from annsim.gui.widgets.basic import ShortLabel, Slider, button, column, label, row
 from annsim.gui.widgets.row_picker import RowPicker
@@ -33,7 +33,7 @@ SLICE_SECONDS = 0.02
 class Presented:
     project: Project
     row: int
-    trial: Trial
+    trial: SearchPicture
 
 
 class ResonanceView(View):
@@ -84,7 +84,7 @@ class ResonanceView(View):
         has_vigilance = "rho" in project.stage.settings()
         return has_vigilance and category_layer(project.network) is not None and has_rows(project)
 
-    def work_out(self, project: Project) -> Presented:
+    def compute(self, project: Project) -> Presented:
         data, network, coming = project.data, project.network, next_row(project)
         assert data is not None
         if coming is None or self._picked_in is project:
@@ -93,7 +93,7 @@ class ResonanceView(View):
             shown = coming
         search = search_for(network, project.weights, data.inputs[shown])
         names, has_room = naming_column(data.table), search.units.size < network.order[-1].size
-        trial = Trial(
+        trial = SearchPicture(
             search,
             name=names.text_at(shown) if names else "",
             is_fuzzy=is_complement_coded(network),
@@ -149,7 +149,7 @@ class ResonanceView(View):
         self._sorting.start(job, use, document.refused.emit)
 
 
-def _outcome(trial: Trial) -> str:
+def _outcome(trial: SearchPicture) -> str:
     search = trial.search
     if search.resonates:
         last = search.tried[-1]

@@ -8,9 +8,9 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from annsim.analysis.families.art import Search
-from annsim.gui.canvas.items.detail import write
+from annsim.analysis.families.art import CategorySearch
 from annsim.gui.system import theme
+from annsim.gui.widgets.painted_text import write
 from annsim.gui.widgets.pattern_pad import as_picture, pattern_image
 from annsim.i18n import _
 
@@ -20,8 +20,8 @@ GAP, BAR = 5.0, 5.0
 
 
 @dataclass(frozen=True)
-class Trial:
-    search: Search
+class SearchPicture:
+    search: CategorySearch
     name: str  # of the input
     is_fuzzy: bool  # so a template is a box, and not a picture
     shape: tuple[int, int] | None
@@ -33,12 +33,12 @@ class SearchBoard(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.trial: Trial | None = None
+        self.trial: SearchPicture | None = None
         self.setAccessibleName(_("Categories"))
         self.setMinimumHeight(80)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
 
-    def show_trial(self, trial: Trial) -> None:
+    def show_trial(self, trial: SearchPicture) -> None:
         self.trial = trial
         self.update()
 
@@ -86,7 +86,7 @@ class SearchBoard(QWidget):
                 write(painter, below, more, colours.muted, colours.small)
 
     def _paint_category(
-        self, painter: QPainter, card: QRectF, side: float, search: Search, index: int
+        self, painter: QPainter, card: QRectF, side: float, search: CategorySearch, index: int
     ) -> None:
         colours, match = theme.current(), search.matches[index]
         edge, outcome = colours.border, ""
@@ -134,7 +134,7 @@ class SearchBoard(QWidget):
         painter.drawImage(fitted.toRect(), pattern_image(picture))
 
 
-def _most_telling(search: Search, room: int) -> list[int]:
+def _most_telling(search: CategorySearch, room: int) -> list[int]:
     """Places in `search.units`: the last one tried, the other tries, and then the rest."""
     ranked = dict.fromkeys([*search.tried[-1:], *search.tried, *range(search.units.size)])
     return sorted(list(ranked)[:room])

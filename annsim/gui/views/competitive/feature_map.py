@@ -10,11 +10,11 @@ from annsim.data.cells import Cell
 from annsim.data.dataset import Dataset, Subset
 from annsim.data.patterns import naming_column
 from annsim.engine.passes.art_choice import NOBODY
-from annsim.gui.plots.legend import Key
+from annsim.gui.plots.legend import Legend
 from annsim.gui.state.document import Document
 from annsim.gui.system import theme
 from annsim.gui.views.base import View, has_rows
-from annsim.gui.views.competitive.map_tiles import MapTiles, Sheet, shaded, with_range
+from annsim.gui.views.competitive.map_tiles import MapLayer, MapTiles, shaded, with_range
 from annsim.gui.widgets.basic import ShortLabel, column, figure, row
 from annsim.gui.widgets.controls import SmallChoice, Switch, page_titles
 from annsim.i18n import N_, _
@@ -38,7 +38,7 @@ PLANES_AT_ONCE, LONGEST_LABEL = 8, 3
 class Atlas:
     layer: Layer
     lattice: Lattice
-    pages: dict[str, list[Sheet]]
+    pages: dict[str, list[MapLayer]]
     classes: Sequence[str]
     caption: str
 
@@ -51,13 +51,15 @@ def _labelled(data: Dataset) -> tuple[tuple[str, ...], np.ndarray] | None:
     return (names.labels, np.nan_to_num(names.values, nan=NOBODY).astype(int)) if names else None
 
 
-def _label_sheet(names: Sequence[str], labels: np.ndarray) -> Sheet:
+def _label_sheet(names: Sequence[str], labels: np.ndarray) -> MapLayer:
     colours = theme.current()
     inks = np.array([theme.rgb(colour) for colour in colours.classes])
     fills = np.where(labels[:, None] == NOBODY, theme.rgb(colours.well), inks[labels % len(inks)])
     texts = ["" if label == NOBODY else names[label] for label in labels]
     short = [text[: LONGEST_LABEL if text.isascii() else 1] for text in texts]
-    return Sheet(_("label"), _("The commonest label among each neuron's rows"), texts, fills, short)
+    return MapLayer(
+        _("label"), _("The commonest label among each neuron's rows"), texts, fills, short
+    )
 
 
 class FeatureMapView(View):
@@ -76,7 +78,7 @@ class FeatureMapView(View):
         super().__init__(document)
         self.switch, self.tiles = Switch({}), MapTiles()
         self.planes = SmallChoice(_("Inputs on show"))
-        self.caption, self._key = ShortLabel(look="caption"), Key()
+        self.caption, self._key = ShortLabel(look="caption"), Legend()
         layout = column(row(self.switch, self.planes, None, self._key), spacing=0)
         layout.addWidget(self.tiles, 1)
         layout.addLayout(row(6, self.caption))
@@ -85,14 +87,14 @@ class FeatureMapView(View):
         self.switch.switched.connect(self._show_page)
         self.planes.activated.connect(self._show_page)
         self.tiles.hovered.connect(self._point_at)
-        document.attention.neuron_changed.connect(self._light_up)
+        document.hover.neuron_changed.connect(self._light_up)
 
     @classmethod
     def applies(cls, project: Project) -> bool:
         layer = prototype_layer(project.network)
         return layer is not None and layer.topology != "none" and has_rows(project)
 
-    def work_out(self, project: Project) -> Atlas:
+    def compute(self, project: Project) -> Atlas:
         data, network, (weights, epoch) = project.data, project.network, project.shown_model
         layer = prototype_layer(network)
         assert data is not None and layer is not None
@@ -103,8 +105,10 @@ class FeatureMapView(View):
         gaps = clustering.neighbour_distances(lattice, prototypes)
         hits = clustering.hits(won_by, layer.size)
 
-        def sheet(name: str, values: np.ndarray, colour: str, texts: Sequence[str] = ()) -> Sheet:
-            return Sheet(
+        def sheet(
+            name: str, values: np.ndarray, colour: str, texts: Sequence[str] = ()
+        ) -> MapLayer:
+            return MapLayer(
                 name, with_range(name, values), values.tolist(), shaded(values, colour), texts
             )
 
@@ -147,10 +151,10 @@ class FeatureMapView(View):
 
     def _point_at(self, unit: int) -> None:
         is_unit = unit >= 0 and self.drawn is not None
-        self.document.attention.point_at(Neuron(self.drawn.layer.name, unit) if is_unit else None)
+        self.document.hover.point_at(Neuron(self.drawn.layer.name, unit) if is_unit else None)
 
     def _light_up(self) -> None:
-        atlas, neuron = self.drawn, self.document.attention.neuron
+        atlas, neuron = self.drawn, self.document.hover.neuron
         if atlas is None:
             return
         if neuron is None or neuron.layer != atlas.layer.name or neuron.unit >= atlas.layer.size:

@@ -9,9 +9,9 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen, QPolygonF
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from annsim.gui.canvas.items.detail import write
 from annsim.gui.system import theme
 from annsim.gui.widgets.basic import figure
+from annsim.gui.widgets.painted_text import write
 from annsim.i18n import _
 from annsim.network.lattice import Lattice
 
@@ -22,7 +22,7 @@ SQUARE = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]]) / 2
 
 
 @dataclass(frozen=True)
-class Sheet:
+class MapLayer:
     """One picture of the map."""
 
     name: str
@@ -50,13 +50,13 @@ class MapTiles(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.lattice: Lattice | None = None
-        self.sheets: Sequence[Sheet] = ()
+        self.sheets: Sequence[MapLayer] = ()
         self.lit = -1
         self.setMouseTracking(True)
         self.setAccessibleName(_("Map"))
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
 
-    def show_sheets(self, lattice: Lattice, sheets: Sequence[Sheet]) -> None:
+    def show_sheets(self, lattice: Lattice, sheets: Sequence[MapLayer]) -> None:
         self.lattice, self.sheets = lattice, sheets
         self.update()
 
@@ -118,7 +118,7 @@ class MapTiles(QWidget):
 
 
 def _write_on_tiles(
-    painter: QPainter, sheet: Sheet, places: list[list[float]], tile: float
+    painter: QPainter, sheet: MapLayer, places: list[list[float]], tile: float
 ) -> None:
     painter.setFont(theme.font(int(np.clip(0.55 * tile, 9, theme.current().small))))
     fits = painter.fontMetrics().horizontalAdvance

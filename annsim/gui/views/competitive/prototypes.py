@@ -12,7 +12,7 @@ from annsim.analysis.scores.clustering import components, known_classes
 from annsim.data.cells import Cell
 from annsim.engine.passes.art_choice import NOBODY
 from annsim.gui.plots.items import image_of
-from annsim.gui.plots.legend import Key
+from annsim.gui.plots.legend import Legend
 from annsim.gui.state.document import Document
 from annsim.gui.system import theme
 from annsim.gui.views.base import has_rows
@@ -37,17 +37,17 @@ NO_LINES = np.zeros((0, 2, 2))
 
 
 @dataclass(frozen=True)
-class Regions:
+class WinnerRegions:
     image: QImage
     axes: list[np.ndarray]
     borders: np.ndarray
 
 
 @dataclass(frozen=True)
-class Scene:
+class PrototypesPicture:
     project: Project
     layer: Layer
-    chart: prototypes.Chart
+    chart: prototypes.InputProjection
     points: np.ndarray
     point_groups: np.ndarray  # each one's class or cluster, which gives its colour, or NOBODY
     classes: Sequence[str]  # if the groups are those
@@ -56,7 +56,7 @@ class Scene:
     corners: np.ndarray  # and on the chart
     unit_groups: np.ndarray
     lines: np.ndarray  # a map's links, or else the prototypes' paths
-    regions: Regions | None
+    regions: WinnerRegions | None
     pull: np.ndarray  # from the next sample to its winner, or only the sample, or nothing
 
 
@@ -90,14 +90,14 @@ class PrototypesView(SquareView):
         self._pull = self.plot.add_curve(colours.text, 1.5, dashed=True)
         self.marks, self.sample = self.plot.add(UnitMarks()), self.plot.add_rings(13)
         self.editor = PointEditor(self.plot, document, lambda data: data.table.inputs)
-        self.figures, self._key = label(look="caption", wrap=True), Key()
+        self.figures, self._key = label(look="caption", wrap=True), Legend()
         self.add_points = small_button(_("Add points"), _("Click the plot to add rows"), True)
         self.add_points.toggled.connect(self._take_brush)
         self.side.addWidget(self.figures)
         self.side.addWidget(self._key)
         self.side.addLayout(row(self.add_points, None))
         self.side.addStretch(1)
-        self._chart: prototypes.Chart | None = None
+        self._chart: prototypes.InputProjection | None = None
         Watch(self, lambda: document.is_training)
 
     @classmethod
@@ -106,7 +106,7 @@ class PrototypesView(SquareView):
         is_binary = layer and layer.is_choice and not is_complement_coded(project.network)
         return layer is not None and not is_binary and has_rows(project)
 
-    def work_out(self, project: Project) -> Scene:
+    def compute(self, project: Project) -> PrototypesPicture:
         data, network, (weights, epoch) = project.data, project.network, project.shown_model
         layer = competing_layer(network)
         assert data is not None and layer is not None
@@ -134,8 +134,8 @@ class PrototypesView(SquareView):
                 side = COARSE if self.document.is_training else FINE
                 grid = input_grid(data, side, prototypes.MARGIN)
                 owners, borders = prototypes.territories(network, weights, layer, grid)
-                regions = Regions(_tinted(unit_groups[owners]), grid.axes, borders)
-        return Scene(
+                regions = WinnerRegions(_tinted(unit_groups[owners]), grid.axes, borders)
+        return PrototypesPicture(
             project,
             layer,
             chart,
@@ -155,7 +155,7 @@ class PrototypesView(SquareView):
         self,
         project: Project,
         layer: Layer,
-        chart: prototypes.Chart,
+        chart: prototypes.InputProjection,
         units: np.ndarray,
         middles: np.ndarray,
     ) -> np.ndarray:
@@ -167,7 +167,7 @@ class PrototypesView(SquareView):
         winner = winners(project.network, project.weights, coded, layer)
         return np.vstack([chart.place(coded, winner), middles[units == winner[0]]])
 
-    def draw(self, picture: Scene) -> None:
+    def draw(self, picture: PrototypesPicture) -> None:
         colours, layer, groups = theme.current().classes, picture.layer, picture.point_groups
         self._frame(picture)
         inks = np.where(groups == NOBODY, len(colours), groups % len(colours))
@@ -196,7 +196,7 @@ class PrototypesView(SquareView):
         self._key.show_entries(zip(colours, picture.classes[:MOST_IN_KEY], strict=False))
         self._key.setVisible(bool(picture.classes))
 
-    def _frame(self, picture: Scene) -> None:
+    def _frame(self, picture: PrototypesPicture) -> None:
         chart, (across, up) = picture.chart, picture.chart.ranges
         if chart.cloud is None:
             up = -0.5 * picture.layer.is_choice, picture.units.max(initial=0) + 2
@@ -210,7 +210,7 @@ class PrototypesView(SquareView):
         self.add_points.setVisible(can_add)
         self.add_points.setChecked(can_add and self.add_points.isChecked())
 
-    def rows(self, picture: Scene) -> Iterable[Sequence[Cell]]:
+    def rows(self, picture: PrototypesPicture) -> Iterable[Sequence[Cell]]:
         low, high = (components(picture.chart.data, corner) for corner in picture.coded)
         if picture.layer.is_choice:
             low = {_("lowest {name}").format(name=name): ends for name, ends in low.items()}
@@ -223,7 +223,7 @@ class PrototypesView(SquareView):
         self.editor.brush = {} if is_adding else None
 
 
-def _figures(scene: Scene) -> str:
+def _figures(scene: PrototypesPicture) -> str:
     if scene.layer.is_choice:
         count = scene.units.size
         return ngettext("{count:,} category", "{count:,} categories", count).format(count=count)

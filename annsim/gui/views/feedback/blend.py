@@ -71,7 +71,7 @@ class Blend(View):
     def applies(cls, project: Project) -> bool:
         return isinstance(project.stage.rule, PseudoInverse) and has_rows(project)
 
-    def work_out(self, project: Project) -> Mixture:
+    def compute(self, project: Project) -> Mixture:
         data, network, (*chosen, share) = project.data, project.network, self._asked
         assert data is not None
         rows = data.rows(Subset.training).take(chosen, mode="clip")

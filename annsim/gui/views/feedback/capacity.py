@@ -9,9 +9,9 @@ import numpy as np
 from annsim.analysis.families.hopfield import HEBB_CAPACITY, overlaps, pattern_counts
 from annsim.data.cells import Cell
 from annsim.data.dataset import Subset
-from annsim.gui.plots.plot import PlotView
 from annsim.gui.state.document import Document
 from annsim.gui.system import theme
+from annsim.gui.views.plot_view import PlotView
 from annsim.i18n import N_, _
 from annsim.project.project import Project
 from annsim.rules.feedback.hopfield import Storing, hebb_matrix, projection_matrix
@@ -22,7 +22,7 @@ UNIT_TRIALS = 10_000  # units × trials: a small network varies more, and is tri
 
 
 @dataclass(frozen=True)
-class Curves:
+class CapacityCurves:
     size: int
     counts: np.ndarray
     hebb: np.ndarray
@@ -30,7 +30,7 @@ class Curves:
 
 
 @lru_cache(maxsize=16)
-def _curves(size: int, noise: float, cut: float, together: bool) -> Curves:
+def _curves(size: int, noise: float, cut: float, together: bool) -> CapacityCurves:
     counts, trials = pattern_counts(size, LOADS), min(UNIT_TRIALS // size, 100)
     hebb, projection = (
         [
@@ -39,7 +39,7 @@ def _curves(size: int, noise: float, cut: float, together: bool) -> Curves:
         ]
         for storage in (hebb_matrix, projection_matrix)
     )
-    return Curves(size, counts, np.mean(hebb, axis=1), np.mean(projection, axis=1))
+    return CapacityCurves(size, counts, np.mean(hebb, axis=1), np.mean(projection, axis=1))
 
 
 class Capacity(PlotView):
@@ -78,14 +78,14 @@ class Capacity(PlotView):
         is_memory = isinstance(project.stage.rule, Storing)
         return is_memory and project.data is not None and len(project.network.layers) == 1
 
-    def work_out(self, project: Project) -> tuple[Curves, Storing, float]:
+    def compute(self, project: Project) -> tuple[CapacityCurves, Storing, float]:
         rule, size = project.stage.rule, project.network.layers[0].size
         assert isinstance(rule, Storing) and project.data is not None
         self.document.background.compiler.ensure(rule.name)
         curves = _curves(min(size, LARGEST_TRIED), rule.noise, rule.cut, rule.order == "together")
         return curves, rule, project.data.rows(Subset.training).size / size
 
-    def draw(self, picture: tuple[Curves, Storing, float]) -> None:
+    def draw(self, picture: tuple[CapacityCurves, Storing, float]) -> None:
         curves, rule, load = picture
         loads, means = curves.counts / curves.size, (curves.hebb, curves.projection)
         for (line, points), heights in zip(self._curves, means, strict=True):
@@ -98,7 +98,7 @@ class Capacity(PlotView):
         caption = _("{size:,} units, {noise:g}% noise, {cut:g}% of the links cut")
         self.caption.setText(caption.format(size=curves.size, noise=rule.noise, cut=rule.cut))
 
-    def rows(self, picture: tuple[Curves, Storing, float]) -> Iterator[Sequence[Cell]]:
+    def rows(self, picture: tuple[CapacityCurves, Storing, float]) -> Iterator[Sequence[Cell]]:
         curves = picture[0]
         yield [_("Patterns"), _("Hebb"), _("projection")]
         yield from np.column_stack([curves.counts, curves.hebb, curves.projection]).tolist()

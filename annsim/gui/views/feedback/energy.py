@@ -7,9 +7,10 @@ import numpy as np
 
 from annsim.data.cells import Cell
 from annsim.gui.plots.error_plot import thinned
-from annsim.gui.plots.plot import PlotView, epoch_range
+from annsim.gui.plots.plot import epoch_range
 from annsim.gui.state.document import Document
 from annsim.gui.system import theme
+from annsim.gui.views.plot_view import PlotView
 from annsim.gui.widgets.basic import figure
 from annsim.i18n import N_, _
 from annsim.project.project import Project
@@ -39,7 +40,7 @@ class Energy(PlotView):
     def applies(cls, project: Project) -> bool:
         return project.stage.rule.measure == "energy" and not project.stage.rule.cools
 
-    def work_out(self, project: Project) -> Energies:
+    def compute(self, project: Project) -> Energies:
         whole = (self.document.whole if self.document.is_rewound else project).run
         if whole is None or project.run is None:
             return Energies(np.zeros(0), np.zeros(0), None)

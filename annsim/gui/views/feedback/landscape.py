@@ -26,13 +26,13 @@ N_SHADES, N_CONTOURS = 128, 14
 
 
 @dataclass(frozen=True)
-class Terrain:
+class EnergyContours:
     energies: np.ndarray  # [v2, v1]
     contours: np.ndarray
     path: np.ndarray  # rows of (v1, v2), from the start to the present
 
 
-class Landscape(SquareView):
+class EnergyLandscape(SquareView):
     name = "landscape"
     title = N_("Landscape")
     order = 30
@@ -69,7 +69,7 @@ class Landscape(SquareView):
         is_pair = [layer.size for layer in project.network.layers] == [2]
         return isinstance(project.stage.rule, Continuous) and is_pair and not find_faults(project)
 
-    def work_out(self, project: Project) -> Terrain:
+    def compute(self, project: Project) -> EnergyContours:
         rule, data, run = project.stage.rule, project.data, project.run
         assert isinstance(rule, Continuous) and data is not None
         self.document.background.compiler.ensure(rule.name)
@@ -82,9 +82,9 @@ class Landscape(SquareView):
         if run is not None and run.history.has("v1"):
             trodden = np.column_stack([run.history.curve(name)[1] for name in ("v1", "v2")])
             path = np.vstack([path, trodden])
-        return Terrain(energies, contours, path)
+        return EnergyContours(energies, contours, path)
 
-    def draw(self, picture: Terrain) -> None:
+    def draw(self, picture: EnergyContours) -> None:
         low, high = picture.energies.min(), picture.energies.max()
         heights = (picture.energies - low) / (high - low or 1)
         shades = np.rint(heights * (N_SHADES - 1)).astype(int)
@@ -96,11 +96,11 @@ class Landscape(SquareView):
         self._now.place(*picture.path[-1:].T)
         self.keep_in_proportion()
 
-    def rows(self, picture: Terrain) -> Iterator[Sequence[Cell]]:
+    def rows(self, picture: EnergyContours) -> Iterator[Sequence[Cell]]:
         yield ["v1", "v2"]
         yield from picture.path.tolist()
 
-    def pose(self, is_figure: bool) -> None:
+    def set_export_mode(self, is_figure: bool) -> None:
         self._advice.setVisible(not is_figure)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:

@@ -105,7 +105,7 @@ class Patterns(View):
     def applies(cls, project: Project) -> bool:
         return holds_pictures(project.data)
 
-    def work_out(self, project: Project) -> Album:
+    def compute(self, project: Project) -> Album:
         assert project.data is not None
         return album_of(project.data)
 
@@ -130,7 +130,7 @@ class Patterns(View):
         for name, signs in zip(picture.names, np.hstack([*picture.signs.values()]), strict=True):
             yield [name, *signs.tolist()]
 
-    def pose(self, is_figure: bool) -> None:
+    def set_export_mode(self, is_figure: bool) -> None:
         self.typed.setVisible(not is_figure)
 
     @property

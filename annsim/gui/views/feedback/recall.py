@@ -74,7 +74,7 @@ class Recall(View):
         beside.setStretch(1, 1)
         self.setLayout(row(self.gallery, beside, spacing=4))
         self.states[1].hide()
-        self.pose(False)
+        self.set_export_mode(False)
         self.gallery.chosen.connect(lambda index: self._set({"pattern": index + 1, "cue": ""}))
         self.cue.pad.painted.connect(self._paint)
 
@@ -82,7 +82,7 @@ class Recall(View):
     def applies(cls, project: Project) -> bool:
         return isinstance(project.stage.rule, MemoryRule)
 
-    def work_out(self, project: Project) -> Recollection | str:
+    def compute(self, project: Project) -> Recollection | str:
         """A picture, or else the reason why there is none."""
         rule, network = project.stage.rule, project.network
         self.document.background.compiler.ensure(rule.name)
@@ -130,7 +130,7 @@ class Recall(View):
             columns = (states.tolist() for _name, states, _shape in picture.layers)
             yield from zip_longest(picture.cue.tolist(), *columns, fillvalue="")
 
-    def pose(self, is_figure: bool) -> None:
+    def set_export_mode(self, is_figure: bool) -> None:
         self.cue.caption.setText(_("Cue") if is_figure else _("Cue: drag to paint"))
 
     def resizeEvent(self, event: QResizeEvent) -> None:

@@ -7,15 +7,14 @@ from functools import partial
 import numpy as np
 
 from annsim.analysis.diagnosis.run_status import verdict
-from annsim.analysis.model.probe import Input, values_in_row
+from annsim.analysis.model.probe import ProbeInput, values_in_row
 from annsim.analysis.step.ready import under_way
 from annsim.analysis.unit_numbering import Units
 from annsim.data.cells import Cell
 from annsim.data.coding import ClassCoding, ColumnCoding
 from annsim.data.dataset import Subset
-from annsim.gui.canvas.input.pointer import Burst
 from annsim.gui.plots.items import paths_along
-from annsim.gui.plots.legend import Heading
+from annsim.gui.plots.legend import PlotHeader
 from annsim.gui.plots.plot import Plot, epoch_range
 from annsim.gui.state.document import Document
 from annsim.gui.system import theme
@@ -23,6 +22,7 @@ from annsim.gui.views.base import View
 from annsim.gui.views.response.input_sliders import InputSliders
 from annsim.gui.widgets.basic import ShortLabel, boxed, column, row
 from annsim.gui.widgets.controls import Switch
+from annsim.gui.widgets.gestures import Burst
 from annsim.i18n import N_, _
 from annsim.project.edits.clock import has_typed_input
 from annsim.project.edits.rows import change_row
@@ -34,7 +34,7 @@ MOST_DRAWN, MOST_NAMED, MOST_DOTTED, MOST_PROFILES = 40, 6, 60, 30
 
 @dataclass(frozen=True)
 class Record:
-    inputs: list[Input]
+    inputs: list[ProbeInput]
     given: list[float]
     row: int  # of the table
     is_typed: bool  # otherwise the row is the user's own data, which a slider must not change
@@ -61,7 +61,7 @@ class Traces(View):
         super().__init__(document)
         colours = theme.current()
         self._moves = Burst()
-        self.sliders, self.plot, heading = InputSliders(), Plot(), Heading()
+        self.sliders, self.plot, heading = InputSliders(), Plot(), PlotHeader()
         self.key, self.verdict = heading.key, ShortLabel(look="caption")
         self.switch = Switch({"time": _("Over time"), "units": _("Across units")})
         self.caption = ShortLabel(look="caption")
@@ -81,13 +81,13 @@ class Traces(View):
         self.setLayout(row(4, left, right))
         self.sliders.changed.connect(self._set_input)
         self.switch.switched.connect(self._draw_again)
-        document.attention.neuron_changed.connect(self._draw_again)
+        document.hover.neuron_changed.connect(self._draw_again)
 
     @classmethod
     def applies(cls, project: Project) -> bool:
         return isinstance(project.stage.rule, Tick)
 
-    def work_out(self, project: Project) -> Record | str:
+    def compute(self, project: Project) -> Record | str:
         """A record, or else the reason why there is none."""
         rule, data, network = project.stage.rule, project.data, project.network
         assert isinstance(rule, Tick)
@@ -142,7 +142,7 @@ class Traces(View):
             self.key.show_entries(zip(colours, record.names, strict=False))
         elif len(record.names) > MOST_DRAWN:
             self.key.show_entries([("", _("the first {count} neurons").format(count=MOST_DRAWN))])
-        pointed = self.document.attention.neuron
+        pointed = self.document.hover.neuron
         if pointed is not None and pointed.title in record.names:
             self._show_in_bold(steps, record.outputs[:, record.names.index(pointed.title)])
         self.plot.name_axes(_("step"), _("output"))
@@ -167,7 +167,7 @@ class Traces(View):
             yield [_("step"), *picture.names]
             yield from np.column_stack([picture.steps, picture.outputs]).tolist()
 
-    def pose(self, is_figure: bool) -> None:
+    def set_export_mode(self, is_figure: bool) -> None:
         self._left.setVisible(not is_figure)
 
     def _draw_again(self) -> None:
@@ -180,9 +180,9 @@ class Traces(View):
         self.document.edit(_("Change the input"), edit, self._moves.gesture(number))
 
 
-def _input_for(coding: ColumnCoding) -> Input:
+def _input_for(coding: ColumnCoding) -> ProbeInput:
     if isinstance(coding, ClassCoding):
-        return Input(coding.name, 0, len(coding.classes) - 1, coding.fill, coding.classes)
+        return ProbeInput(coding.name, 0, len(coding.classes) - 1, coding.fill, coding.classes)
     if coding.scaling == "none":
-        return Input(coding.name, min(coding.lowest, -1), max(coding.highest, 1), coding.fill)
-    return Input(coding.name, coding.lowest, coding.highest, coding.fill)
+        return ProbeInput(coding.name, min(coding.lowest, -1), max(coding.highest, 1), coding.fill)
+    return ProbeInput(coding.name, coding.lowest, coding.highest, coding.fill)

@@ -10,7 +10,8 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent
 from annsim.gui.plots.plot import Plot
 from annsim.gui.state.document import Document
 from annsim.gui.system import theme
-from annsim.gui.views.point_editor import ARROWS, REACH, TURNS
+from annsim.gui.views.point_editor import REACH, TURNS
+from annsim.gui.widgets.gestures import ARROWS
 from annsim.i18n import _
 from annsim.project.edits.centres import Centres, move_centre, set_spread
 

@@ -12,10 +12,11 @@ from annsim.data.cells import Cell
 from annsim.data.coding import ClassCoding, unit_names
 from annsim.data.dataset import Dataset, Subset
 from annsim.gui.plots.items import paths_along
-from annsim.gui.plots.plot import RIGHT_MARGIN, TOP_MARGIN, PlotView, some_rows
+from annsim.gui.plots.plot import RIGHT_MARGIN, TOP_MARGIN, some_rows
 from annsim.gui.state.document import Document
 from annsim.gui.system import theme
 from annsim.gui.views.base import has_rows
+from annsim.gui.views.plot_view import PlotView
 from annsim.gui.views.radial_basis.centre_editor import CentreEditor
 from annsim.i18n import N_, _, ngettext
 from annsim.project.edits.centres import Centres, centred_layer, centres_of
@@ -39,7 +40,7 @@ def centre_rows(data: Dataset, centres: Centres) -> Iterable[Sequence[Cell]]:
 
 
 @dataclass(frozen=True)
-class Field:
+class CentresPicture:
     data: Dataset
     centres: Centres
     outlines: np.ndarray  # a bump or a ring, by unit, point and coordinate
@@ -89,13 +90,15 @@ class CentresView(PlotView):
             return False
         return has_rows(project) and bool(learned_targets(project))
 
-    def work_out(self, project: Project) -> Field:
+    def compute(self, project: Project) -> CentresPicture:
         assert project.data is not None
         data, centres, (weights, epoch) = project.data, centres_of(project), project.shown_model
         if free_axes(data) == 2:
             across, up = (tuple(axis) for axis in input_grid(data, 2, 0.2).axes)
             outlines, heights = centres.rings(49), data.table.inputs[1].values
-            return Field(data, centres, outlines, np.zeros((2, 0)), heights, across, up, up, epoch)
+            return CentresPicture(
+                data, centres, outlines, np.zeros((2, 0)), heights, across, up, up, epoch
+            )
         grid, target, column = input_grid(data, 300), data.coding.targets[0], data.table.targets[0]
         heights = target.class_numbers(column) if isinstance(target, ClassCoding) else column.values
         low, high = heights[data.usable].min(), heights[data.usable].max()
@@ -103,7 +106,7 @@ class CentresView(PlotView):
         floor, peak = low - (BUMP_HEIGHT + 0.1) * span, low - 0.1 * span
         bumps = floor + (peak - floor) * centres.responses(0, x)
         y = np.nan_to_num(decoded_outputs(project, weights, grid.coded)[0])
-        return Field(
+        return CentresPicture(
             data,
             centres,
             outlines=paths_along(x, bumps),
@@ -115,7 +118,7 @@ class CentresView(PlotView):
             epoch=epoch,
         )
 
-    def draw(self, picture: Field) -> None:
+    def draw(self, picture: CentresPicture) -> None:
         if picture.data is not self._data:
             self._data = picture.data
             self._show_rows(picture)
@@ -133,7 +136,7 @@ class CentresView(PlotView):
         caption = caption if count else _("No neuron is placed yet; train to place them.")
         self.caption.setText(caption.format(count=count, epoch=picture.epoch))
 
-    def _show_rows(self, picture: Field) -> None:
+    def _show_rows(self, picture: CentresPicture) -> None:
         data, colours = picture.data, theme.current().classes
         columns, target = [*data.table.inputs, *data.table.targets], data.coding.targets[0]
         self.plot.name_axes(columns[0].title, columns[1].title)
@@ -156,5 +159,5 @@ class CentresView(PlotView):
             row = self.editor.chosen
             self._chosen.trace(picture.outlines[[] if row is None else [row]])
 
-    def rows(self, picture: Field) -> Iterable[Sequence[Cell]]:
+    def rows(self, picture: CentresPicture) -> Iterable[Sequence[Cell]]:
         return centre_rows(picture.data, picture.centres)

@@ -11,10 +11,11 @@ from annsim.data.cells import Cell
 from annsim.data.coding import NumberCoding
 from annsim.data.dataset import Dataset, Subset
 from annsim.gui.plots.items import paths_along
-from annsim.gui.plots.plot import PlotView, some_rows
+from annsim.gui.plots.plot import some_rows
 from annsim.gui.state.document import Document
 from annsim.gui.system import theme
 from annsim.gui.views.base import has_rows
+from annsim.gui.views.plot_view import PlotView
 from annsim.gui.views.radial_basis.centres import MOST_OUTLINES, centre_rows
 from annsim.gui.widgets.controls import SmallChoice
 from annsim.i18n import N_, _, ngettext
@@ -56,7 +57,7 @@ class FuzzySets(PlotView):
         self.choice = SmallChoice(_("Input"), 12)
         self.top_row.addWidget(self.choice)
         self.choice.activated.connect(self._choose)
-        document.set_up_changed.connect(self._list_inputs)
+        document.setup_changed.connect(self._list_inputs)
         self._list_inputs()
 
     @classmethod
@@ -74,7 +75,7 @@ class FuzzySets(PlotView):
         self._input = self.choice.currentText()
         self.feed.refresh()
 
-    def work_out(self, project: Project) -> Sets:
+    def compute(self, project: Project) -> Sets:
         assert project.data is not None
         data, centres = project.data, centres_of(project)
         offered, codings = _numeric_inputs(data), data.coding.inputs

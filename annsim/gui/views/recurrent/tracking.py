@@ -16,11 +16,11 @@ from annsim.data.coding import NumberCoding
 from annsim.data.dataset import SUBSET_TITLES, Subset
 from annsim.data.sequences.time_axis import clock_of, date_ticks, positions
 from annsim.data.table import Column
-from annsim.gui.plots.legend import Key
-from annsim.gui.plots.plot import PlotView
+from annsim.gui.plots.legend import Legend
 from annsim.gui.state.document import Document
 from annsim.gui.system import theme
 from annsim.gui.views.base import has_rows
+from annsim.gui.views.plot_view import PlotView
 from annsim.gui.views.target_choice import TargetChoice
 from annsim.gui.widgets.basic import figure, row
 from annsim.gui.widgets.controls import Switch, small_button
@@ -107,7 +107,7 @@ class Tracking(PlotView):
         controls = (self.mode, self.show_rivals, self.forecaster, self._target)
         for place, control in enumerate(controls):
             self.top_row.insertWidget(place, control)
-        self.scores = Key()
+        self.scores = Legend()
         self.parts.addLayout(row(6, self.scores))
         self._zoom: tuple[float, float] | None = None  # the first and last row in sight
         self._in_sight = (0.0, 1.0)
@@ -119,7 +119,7 @@ class Tracking(PlotView):
         has_training_rows = data is not None and data.rows(Subset.training).size > 0
         return can_run_free(project) and has_rows(project) and has_training_rows
 
-    def work_out(self, project: Project) -> Followed:
+    def compute(self, project: Project) -> Followed:
         data, (weights, epoch) = project.data, project.shown_model
         assert data is not None
         self.document.background.compiler.ensure(SEQUENCE)

@@ -13,10 +13,10 @@ from annsim.data.coding import NumberCoding
 from annsim.data.dataset import Dataset, Subset
 from annsim.data.table import Column
 from annsim.gui.plots.items import paths_along
-from annsim.gui.plots.plot import PlotView
 from annsim.gui.state.document import Document
 from annsim.gui.system import theme
 from annsim.gui.views.base import predicts
+from annsim.gui.views.plot_view import PlotView
 from annsim.gui.views.point_editor import PointEditor, drawn_rows
 from annsim.gui.views.target_choice import TargetChoice
 from annsim.gui.widgets.controls import small_button
@@ -71,14 +71,14 @@ class FittedCurve(PlotView):
         self.top_row.setSpacing(2)
         self._samples: tuple[Dataset, int] | None = None
         self._range = (0.0, 1.0)  # of the samples
-        document.attention.neuron_changed.connect(self._draw_shares)
+        document.hover.neuron_changed.connect(self._draw_shares)
 
     @classmethod
     def applies(cls, project: Project) -> bool:
         data = project.data
         return data is not None and free_axes(data) == 1 and predicts(project, NumberCoding)
 
-    def work_out(self, project: Project) -> Fit:
+    def compute(self, project: Project) -> Fit:
         data = project.data
         assert data is not None
         numeric = [i for i, column in enumerate(data.table.targets) if not column.is_text]
@@ -117,7 +117,7 @@ class FittedCurve(PlotView):
             every = (
                 np.nan_to_num(fit.basis.shares.clip(-LARGEST_DRAWN, LARGEST_DRAWN)) + fit.basis.bias
             )
-            lit = every[[neuron == self.document.attention.neuron for neuron in fit.basis.neurons]]
+            lit = every[[neuron == self.document.hover.neuron for neuron in fit.basis.neurons]]
             if self.shares_button.isChecked():
                 heights = every[np.argsort(-np.ptp(every, axis=1))[:MOST_SHARES]]
         shown = np.concatenate([heights, lit])

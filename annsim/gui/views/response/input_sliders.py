@@ -7,10 +7,10 @@ from functools import partial
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QGridLayout, QLineEdit, QScrollArea, QWidget
 
-from annsim.analysis.model.probe import Input
+from annsim.analysis.model.probe import ProbeInput
 from annsim.data.cells import typed_number
 from annsim.gui.system import theme
-from annsim.gui.widgets.basic import Choice, ShortLabel, Slider, boxed, column
+from annsim.gui.widgets.basic import ComboBox, ShortLabel, Slider, boxed, column
 from annsim.gui.widgets.controls import page_titles
 from annsim.i18n import _
 
@@ -26,15 +26,15 @@ class InputSliders(QScrollArea):
         self.setAccessibleName(_("Inputs"))
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.pages = Choice(_("Inputs on show"))  # for the owner to place
+        self.pages = ComboBox(_("Inputs on show"))  # for the owner to place
         self.pages.activated.connect(self._build)
         self.sliders: dict[int, Slider] = {}
         self.lines: dict[int, QLineEdit] = {}
-        self.choices: dict[int, Choice] = {}
-        self._inputs: Sequence[Input] = ()
+        self.choices: dict[int, ComboBox] = {}
+        self._inputs: Sequence[ProbeInput] = ()
         self._values: Sequence[float] = ()
 
-    def show_inputs(self, inputs: Sequence[Input], values: Sequence[float]) -> None:
+    def show_inputs(self, inputs: Sequence[ProbeInput], values: Sequence[float]) -> None:
         self._values = values
         if inputs != self._inputs:
             self._inputs = inputs
@@ -63,14 +63,14 @@ class InputSliders(QScrollArea):
         self.setWidget(boxed(column(grid, None), "panel"))
         self._show_values()
 
-    def _choice(self, number: int, each: Input) -> QWidget:
-        choice = self.choices[number] = Choice(each.name)
+    def _choice(self, number: int, each: ProbeInput) -> QWidget:
+        choice = self.choices[number] = ComboBox(each.name)
         for place, name in enumerate(each.classes):
             choice.addItem(name, place)
         choice.activated.connect(lambda place: self.changed.emit(number, place))
         return choice
 
-    def _slider(self, number: int, each: Input) -> QWidget:
+    def _slider(self, number: int, each: ProbeInput) -> QWidget:
         slider = self.sliders[number] = Slider(each.name, STEPS)
         slider.setSingleStep(STEPS // 60)
         slider.setPageStep(STEPS // 6)
@@ -78,7 +78,7 @@ class InputSliders(QScrollArea):
         slider.valueChanged.connect(lambda step: self.changed.emit(number, _value_at(each, step)))
         return slider
 
-    def _line(self, number: int, each: Input) -> QWidget:
+    def _line(self, number: int, each: ProbeInput) -> QWidget:
         line = self.lines[number] = QLineEdit()
         line.setAccessibleName(_("Value of {name}").format(name=each.name))
         line.setFixedWidth(int(5.8 * theme.current().normal))
@@ -109,7 +109,7 @@ class InputSliders(QScrollArea):
                     slider.setValue(round(STEPS * along))
 
 
-def _value_at(each: Input, step: int) -> float:
+def _value_at(each: ProbeInput, step: int) -> float:
     """Rounded to the last decimal that one step of the slider changes."""
     width = (each.high - each.low) / STEPS
     return round(each.low + step * width, -math.floor(math.log10(width))) + 0.0

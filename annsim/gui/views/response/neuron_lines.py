@@ -3,7 +3,7 @@
 import numpy as np
 
 from annsim.analysis.families.single_layer import Boundary, boundaries
-from annsim.analysis.model.response import Grid
+from annsim.analysis.model.response import InputGrid
 from annsim.data.coding import ClassCoding
 from annsim.gui.plots.arrows import Arrow, Arrows, vector_name
 from annsim.gui.plots.plot import Plot
@@ -22,8 +22,8 @@ class NeuronLines(Overlay):
     def applies(cls, project: Project) -> bool:
         return is_single_layer(project.network) and predicts(project, ClassCoding)
 
-    def work_out(
-        self, project: Project, weights: np.ndarray, grid: Grid
+    def compute(
+        self, project: Project, weights: np.ndarray, grid: InputGrid
     ) -> tuple[list[Boundary], int]:
         return boundaries(project, weights, *grid.axes), project.network.n_outputs
 

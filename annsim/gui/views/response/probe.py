@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QSizePolicy
 
 from annsim.analysis.model import probe
 from annsim.analysis.model.activations import can_be_probed
-from annsim.analysis.model.probe import Answer, Input, OperatingPoint, Reading
+from annsim.analysis.model.probe import Answer, OperatingPoint, ProbeInput, ProbeResult
 from annsim.data.cells import Cell
 from annsim.gui.plots.plot import Plot
 from annsim.gui.state.document import Document
@@ -18,7 +18,7 @@ from annsim.gui.system import theme
 from annsim.gui.views.base import View
 from annsim.gui.views.response.input_sliders import InputSliders
 from annsim.gui.views.view_probe import ViewProbe
-from annsim.gui.widgets.basic import Choice, ShortLabel, column, divider, label, row
+from annsim.gui.widgets.basic import ComboBox, ShortLabel, column, divider, label, row
 from annsim.gui.widgets.controls import stack
 from annsim.gui.widgets.row_picker import RowPicker
 from annsim.gui.widgets.tables.numbers import signed_figure
@@ -34,7 +34,7 @@ MOST_TERMS, MOST_ANSWERS, MOST_LISTED = 4, 8, 200
 class Setting:
     """The values that the user has chosen, and the inputs that they were chosen for."""
 
-    inputs: list[Input]
+    inputs: list[ProbeInput]
     values: list[float]
     row: int | None = None
 
@@ -42,7 +42,7 @@ class Setting:
 @dataclass(frozen=True)
 class Probed:
     setting: Setting
-    reading: Reading
+    reading: ProbeResult
     layer: Layer
     neurons: list[Neuron]  # to choose from
     n_rows: int
@@ -71,7 +71,7 @@ class ProbeView(View):
         self.answer_title, self.answer = ShortLabel(look="caption"), ShortLabel(look="figure")
         self.actual = ShortLabel(look="caption")
         self.actual.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-        self.neuron_choice = Choice(_("Neuron"))
+        self.neuron_choice = ComboBox(_("Neuron"))
         self.sum, self.output = label(wrap=True), ShortLabel()
         self.sum.setStyleSheet(f"font-size: {colours.small}px")
         self.plot = Plot()
@@ -100,8 +100,8 @@ class ProbeView(View):
         self.picker.picked.connect(self._choose_row)
         self.inputs.changed.connect(self._change_input)
         self.neuron_choice.activated.connect(lambda index: self._choose(self._listed[index]))
-        document.attention.neuron_changed.connect(self.feed.refresh)
-        document.attention.started_over.connect(self._start_over)
+        document.hover.neuron_changed.connect(self.feed.refresh)
+        document.hover.started_over.connect(self._start_over)
         document.selection_changed.connect(self._follow_selection)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -114,7 +114,7 @@ class ProbeView(View):
     def applies(cls, project: Project) -> bool:
         return can_be_probed(project)
 
-    def work_out(self, project: Project) -> Probed:
+    def compute(self, project: Project) -> Probed:
         inputs, n_rows = probe.inputs_of(project), probe.count_rows(project)
         setting, chosen_row, network = self._setting, self._row, project.network
         if chosen_row is not None and n_rows:
@@ -122,7 +122,7 @@ class ProbeView(View):
             setting = Setting(inputs, probe.values_in_row(project, chosen_row), chosen_row)
         elif setting is None or setting.inputs != inputs:
             setting = Setting(inputs, [each.usual for each in inputs])
-        hovered = self.document.attention.neuron
+        hovered = self.document.hover.neuron
         has_sum = hovered and hovered.is_in(network) and not network.layer(hovered.layer).is_input
         neuron = hovered if has_sum else self._neuron
         reading = probe.read(project, setting.values, setting.row, neuron, self._moment)

@@ -8,7 +8,7 @@ from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QListWidget, QListWidgetItem
 
 from annsim.analysis.contours import contour
-from annsim.analysis.model.response import Grid, class_leads, free_axes
+from annsim.analysis.model.response import InputGrid, class_leads, free_axes
 from annsim.data.coding import ClassCoding
 from annsim.data.dataset import Dataset
 from annsim.data.table import Column
@@ -31,7 +31,7 @@ def _class_target(data: Dataset) -> tuple[ClassCoding, Column]:
     return next((coding, column) for coding, column in pairs if isinstance(coding, ClassCoding))
 
 
-def class_map(heading: str, labels: Sequence[str], leads: np.ndarray, grid: Grid) -> Map:
+def class_map(heading: str, labels: Sequence[str], leads: np.ndarray, grid: InputGrid) -> Map:
     """Each point in its class's colour, stronger as the lead is, with a line between classes."""
     across, up = grid.axes
     leads = leads.reshape(-1, up.size, across.size)
@@ -46,7 +46,7 @@ def class_map(heading: str, labels: Sequence[str], leads: np.ndarray, grid: Grid
     return Map(heading, winners, image, np.concatenate(lines), labels)
 
 
-class Regions(PlaneView):
+class DecisionRegions(PlaneView):
     name = "regions"
     title = N_("Regions")
     order = 200
@@ -84,7 +84,7 @@ class Regions(PlaneView):
             return False
         return 2 <= len(_class_target(data)[0].classes) <= MOST_CLASSES
 
-    def map_of(self, project: Project, weights: np.ndarray, grid: Grid) -> Map:
+    def map_of(self, project: Project, weights: np.ndarray, grid: InputGrid) -> Map:
         assert project.data is not None
         coding, _column = _class_target(project.data)
         leads = class_leads(project, weights, grid.coded)
@@ -119,7 +119,7 @@ class Regions(PlaneView):
         for words in (self.caption, self._hint):  # which leaves the strip to the classes
             words.setMaximumWidth(0 if is_flat else self.maximumWidth())
 
-    def pose(self, is_figure: bool) -> None:
+    def set_export_mode(self, is_figure: bool) -> None:
         self._hint.setHidden(is_figure)
         self.brushes.setRowHidden(0, is_figure)
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from annsim.analysis.contours import contour
-from annsim.analysis.model.response import Grid, free_axes
+from annsim.analysis.model.response import InputGrid, free_axes
 from annsim.data.coding import ClassCoding, NumberCoding
 from annsim.data.dataset import Dataset
 from annsim.gui.plots.legend import ColourBar
@@ -61,7 +61,7 @@ class ResponseMap(PlaneView):
         is_numeric = predicts(project, NumberCoding) and not predicts(project, ClassCoding)
         return data is not None and free_axes(data) == 2 and is_numeric
 
-    def map_of(self, project: Project, weights: np.ndarray, grid: Grid) -> Map:
+    def map_of(self, project: Project, weights: np.ndarray, grid: InputGrid) -> Map:
         assert project.data is not None
         coding, (across, up) = _first_target(project.data), grid.axes
         values = decoded_outputs(project, weights, grid.coded)[0].reshape(up.size, across.size)

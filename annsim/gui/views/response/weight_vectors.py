@@ -5,16 +5,21 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from annsim.analysis.families.single_layer import Cloud, cloud_of, weight_paths, weight_vectors
+from annsim.analysis.families.single_layer import (
+    ProjectedSamples,
+    cloud_of,
+    weight_paths,
+    weight_vectors,
+)
 from annsim.analysis.model.response import free_axes
 from annsim.data.cells import Cell
 from annsim.data.coding import unit_names
 from annsim.data.dataset import Dataset
 from annsim.gui.plots.arrows import Arrow, Arrows, vector_name
-from annsim.gui.plots.plot import PlotView
 from annsim.gui.state.document import Document
 from annsim.gui.system import theme
 from annsim.gui.views.base import has_rows
+from annsim.gui.views.plot_view import PlotView
 from annsim.gui.views.point_editor import PointEditor, drawn_rows
 from annsim.gui.widgets.basic import figure
 from annsim.i18n import N_, _
@@ -26,7 +31,7 @@ from annsim.project.project import Project
 @dataclass(frozen=True)
 class Vectors:
     data: Dataset
-    cloud: Cloud
+    cloud: ProjectedSamples
     points: np.ndarray
     weights: np.ndarray  # a row for each neuron, in coded inputs
     paths: np.ndarray  # (times, neurons, 2 coordinates)
@@ -55,7 +60,7 @@ class WeightVectors(PlotView):
         self.editor = PointEditor(
             self.plot, document, lambda data: data.table.inputs if free_axes(data) == 2 else []
         )
-        self._latest: tuple[Dataset, Cloud, np.ndarray] | None = None
+        self._latest: tuple[Dataset, ProjectedSamples, np.ndarray] | None = None
         self._framed: object = None
         self._extent = np.ones(2)
 
@@ -65,7 +70,7 @@ class WeightVectors(PlotView):
         is_free = not needs_targets(project) and is_single_layer(network)
         return is_free and network.n_inputs > 1 and has_rows(project)
 
-    def work_out(self, project: Project) -> Vectors:
+    def compute(self, project: Project) -> Vectors:
         data = project.data
         assert data is not None
         if self._latest is None or self._latest[0] is not data:

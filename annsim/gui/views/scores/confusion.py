@@ -9,7 +9,7 @@ from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from annsim.analysis.scores.classes import Roc, confusion, scores_by_class
-from annsim.analysis.scores.metrics import Comparison, compare
+from annsim.analysis.scores.metrics import ActualVsPredicted, compare
 from annsim.analysis.scores.titles import SCORE_TITLES
 from annsim.data.cells import Cell
 from annsim.data.coding import ClassCoding
@@ -18,7 +18,7 @@ from annsim.gui.state.document import Document
 from annsim.gui.system import theme
 from annsim.gui.views.base import View, predicts
 from annsim.gui.views.scores.roc import RocPage, curves_of, roc_rows
-from annsim.gui.views.scores.score_table import ScoreTable, Sheet, score_text
+from annsim.gui.views.scores.score_table import ScoreSheet, ScoreTable, score_text
 from annsim.gui.views.target_choice import SubsetChoice, TargetChoice
 from annsim.gui.widgets.basic import ShortLabel, column, row
 from annsim.gui.widgets.controls import Switch
@@ -37,7 +37,7 @@ class Counts:
     accuracy: float
     rows_title: str
     epoch: int
-    sheet: Sheet | None  # these two only for their own pages
+    sheet: ScoreSheet | None  # these two only for their own pages
     curves: dict[str, Roc] | None
 
 
@@ -106,7 +106,7 @@ class Confusion(View):
     def applies(cls, project: Project) -> bool:
         return predicts(project, ClassCoding) and project.network.n_outputs <= MOST_CLASSES
 
-    def work_out(self, project: Project) -> Counts:
+    def compute(self, project: Project) -> Counts:
         (weights, epoch), page = project.shown_model, self.switch.chosen
         part, title = self.subset.pick(self._target.pick(compare(project, weights)))
         assert isinstance(part.coding, ClassCoding)
@@ -145,10 +145,10 @@ def _matrix_rows(counts: Counts) -> Iterable[Sequence[Cell]]:
         yield [name, *numbers]
 
 
-def _by_class(part: Comparison, classes: Sequence[str]) -> Sheet:
+def _by_class(part: ActualVsPredicted, classes: Sequence[str]) -> ScoreSheet:
     scores = scores_by_class(part.actual, part.predicted, part.strengths)
     table = np.column_stack(list(scores.values()))[: len(classes)].tolist()
     numbers = [[None if np.isnan(each) else each for each in own] for own in table]
     cells = [list(map(score_text, scores, own)) for own in numbers]
     headings = [_("class"), *(_(SCORE_TITLES[key]) for key in scores)]
-    return Sheet(headings, list(classes), numbers, cells, len(scores))
+    return ScoreSheet(headings, list(classes), numbers, cells, len(scores))

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from annsim.analysis.scores.metrics import Comparison, compare, regression_scores
+from annsim.analysis.scores.metrics import ActualVsPredicted, compare, regression_scores
 from annsim.data.cells import Cell
 from annsim.data.coding import NumberCoding
 from annsim.data.dataset import SUBSET_TITLES, Subset
 from annsim.gui.plots.items import SUBSET_SHAPES, Points
-from annsim.gui.plots.legend import Key
+from annsim.gui.plots.legend import Legend
 from annsim.gui.plots.plot import TOP_MARGIN, Plot, some_rows
 from annsim.gui.state.document import Document
 from annsim.gui.system import theme
@@ -25,7 +25,7 @@ from annsim.project.project import Project
 
 @dataclass(frozen=True)
 class Agreement:
-    comparison: Comparison
+    comparison: ActualVsPredicted
     names: tuple[str, str]  # of the axes
     ends: np.ndarray  # of both
     correlations: dict[Subset, float | None]
@@ -37,7 +37,7 @@ class Agreement:
         return _(SUBSET_TITLES[subset.name]), f"R = {figure(r) if r is None else f'{r:.4f}'}"
 
 
-def _best_line(part: Comparison) -> np.ndarray:
+def _best_line(part: ActualVsPredicted) -> np.ndarray:
     actual, predicted = part.actual, part.predicted
     with np.errstate(all="ignore"):  # NaN, and so no line, if the actual values are all alike
         slope = np.mean((actual - actual.mean()) * (predicted - predicted.mean())) / actual.var()
@@ -52,7 +52,7 @@ class Scatter:
         self._diagonal = plot.add_curve(colours.muted, 1, dashed=True)
         self.points, self.line = plot.add_subset_points(), plot.add_curve(colours.text, 1)
         self.arrows = [plot.add(Points(colours.alarm, 11, None, way)) for way in ("down", "up")]
-        self.key = Key(colours.text)
+        self.key = Legend(colours.text)
         self.key.setParent(plot)
         self.key.hide()
 
@@ -78,7 +78,7 @@ class Scatter:
             shapes *= 2
         self.key.show_entries(entries, shapes)
 
-    def pose(self, is_figure: bool) -> None:
+    def set_export_mode(self, is_figure: bool) -> None:
         width = self.key.width_for(self.plot.maximumHeight())
         self.key.setGeometry(
             int(self.plot.left.maximumWidth()) + 6,
@@ -138,13 +138,13 @@ class Regression(SquareView):
             )
         super().keep_in_proportion()
 
-    def pose(self, is_figure: bool) -> None:
+    def set_export_mode(self, is_figure: bool) -> None:
         self.side_panel.setHidden(is_figure)
         for scatter in (self.together, *self.panels.values()):
-            scatter.pose(is_figure)
+            scatter.set_export_mode(is_figure)
         self.keep_in_proportion()
 
-    def work_out(self, project: Project) -> Agreement:
+    def compute(self, project: Project) -> Agreement:
         weights, epoch = project.shown_model
         whole = self._target.pick(compare(project, weights))
         low, high = whole.actual.min(), whole.actual.max()

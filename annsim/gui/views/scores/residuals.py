@@ -5,14 +5,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from annsim.analysis.scores.metrics import Comparison, compare, error_histogram
+from annsim.analysis.scores.metrics import ActualVsPredicted, compare, error_histogram
 from annsim.data.cells import Cell
 from annsim.data.coding import NumberCoding
 from annsim.data.dataset import SUBSET_TITLES, Subset
-from annsim.gui.plots.plot import PlotView, range_of, some_rows
+from annsim.gui.plots.plot import range_of, some_rows
 from annsim.gui.state.document import Document
 from annsim.gui.system import theme
 from annsim.gui.views.base import predicts
+from annsim.gui.views.plot_view import PlotView
 from annsim.gui.views.target_choice import SubsetChoice, TargetChoice, title_of
 from annsim.gui.widgets.controls import Switch
 from annsim.i18n import N_, _
@@ -26,7 +27,7 @@ MOST_ROWS_JOINED = 150  # beyond which a line from row to row would hide the poi
 class Errors:
     page: str
     title: str  # of the axis that names the target
-    comparison: Comparison
+    comparison: ActualVsPredicted
     edges: np.ndarray
     counts: np.ndarray  # a row for each subset
 
@@ -61,7 +62,7 @@ class Residuals(PlotView):
     def applies(cls, project: Project) -> bool:
         return predicts(project, NumberCoding)
 
-    def work_out(self, project: Project) -> Errors:
+    def compute(self, project: Project) -> Errors:
         part, _title = self.subset.pick(self._target.pick(compare(project, project.shown_model[0])))
         page = self.switch.chosen
         wordings = {"residuals": _("predicted {name}"), "histogram": _("actual − predicted {name}")}
@@ -90,11 +91,11 @@ class Residuals(PlotView):
         else:
             self._draw_histogram(picture)
 
-    def _scatter(self, some: Comparison, x: np.ndarray, y: np.ndarray) -> None:
+    def _scatter(self, some: ActualVsPredicted, x: np.ndarray, y: np.ndarray) -> None:
         for subset, points in zip(Subset, self.points, strict=True):
             points.place(x[some.subsets == subset], y[some.subsets == subset])
 
-    def _draw_by_row(self, some: Comparison, title: str) -> None:
+    def _draw_by_row(self, some: ActualVsPredicted, title: str) -> None:
         numbers = some.rows + 1.0
         self._scatter(some, numbers, some.predicted)
         self._actual.place(numbers, some.actual)
@@ -105,7 +106,7 @@ class Residuals(PlotView):
             (numbers[0] - 1, numbers[-1] + 1), range_of(some.actual, some.predicted)
         )
 
-    def _draw_by_prediction(self, some: Comparison, title: str) -> None:
+    def _draw_by_prediction(self, some: ActualVsPredicted, title: str) -> None:
         self._scatter(some, some.predicted, some.residuals)
         across = range_of(some.predicted)
         self._zero.setData(np.array(across), np.zeros(2))

@@ -7,9 +7,9 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QWidget
 
 from annsim.analysis.scores.classes import Roc, roc_curve
-from annsim.analysis.scores.metrics import Comparison
+from annsim.analysis.scores.metrics import ActualVsPredicted
 from annsim.data.cells import Cell
-from annsim.gui.plots.legend import Key
+from annsim.gui.plots.legend import Legend
 from annsim.gui.plots.plot import Plot, some_rows
 from annsim.gui.system import theme
 from annsim.gui.widgets.basic import column, label, row
@@ -18,7 +18,7 @@ from annsim.i18n import _
 MOST_CURVES = 10
 
 
-def curves_of(part: Comparison, classes: Sequence[str]) -> dict[str, Roc]:
+def curves_of(part: ActualVsPredicted, classes: Sequence[str]) -> dict[str, Roc]:
     """By class, or for the worst of many. Of two classes, one curve only mirrors the other."""
     curves = {
         name: roc_curve(part.actual == number, part.strengths[:, number])
@@ -40,7 +40,7 @@ class RocPage(QWidget):
     def __init__(self) -> None:
         super().__init__()
         colours = theme.current()
-        self.plot, self._key = Plot(), Key()
+        self.plot, self._key = Plot(), Legend()
         self.plot.add_curve(colours.muted, 1, dashed=True).setData([0, 1], [0, 1])
         self._colours = colours.classes[:MOST_CURVES]
         self.lines = [self.plot.add_curve(colour) for colour in self._colours]

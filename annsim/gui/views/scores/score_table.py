@@ -16,12 +16,12 @@ from annsim.gui.state.document import Document
 from annsim.gui.system import theme
 from annsim.gui.widgets.basic import figure, tip
 from annsim.gui.widgets.controls import small_button
-from annsim.gui.widgets.tables.spreadsheet import Look, MarkedModel, MarkedTable, Role
+from annsim.gui.widgets.tables.spreadsheet import CellStyle, MarkedModel, MarkedTable, Role
 from annsim.i18n import _
 
 
 @dataclass(frozen=True)
-class Sheet:
+class ScoreSheet:
     headings: list[str]  # the first is that of the row names
     row_names: list[str]
     numbers: list[list[float | None]]
@@ -59,7 +59,7 @@ def _explained(title: str) -> str:
     return f"{formulas[title]}\n{symbols}" if title in formulas else ""
 
 
-class _Model(MarkedModel):
+class _ScoreModel(MarkedModel):
     """A score's name has its formula for a tip, and a target's name is a heading."""
 
     def headerData(
@@ -76,10 +76,10 @@ class _Model(MarkedModel):
 class ScoreTable(MarkedTable):
     def __init__(self, name: str, document: Document) -> None:
         super().__init__(name)
-        self.cells = _Model()
+        self.cells = _ScoreModel()
         self.setModel(self.cells)
         self._document = document
-        self._sheet: Sheet | None = None
+        self._sheet: ScoreSheet | None = None
         self.setProperty("look", "bare")
         self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         self.verticalHeader().setMinimumSectionSize(1)
@@ -87,14 +87,14 @@ class ScoreTable(MarkedTable):
         self.copier = small_button(_("Copy"), _("Copy the whole table, with its headings"))
         self.copier.clicked.connect(self._copy_all)
 
-    def show_sheet(self, sheet: Sheet) -> None:
+    def show_sheet(self, sheet: ScoreSheet) -> None:
         self._sheet, lines, colours = sheet, sheet.as_shown(), theme.current()
 
-        def look(row: int, place: int) -> Look | None:
+        def look(row: int, place: int) -> CellStyle | None:
             if not lines[row][1]:
-                return Look(tint=colours.faint)
+                return CellStyle(tint=colours.faint)
             ink = colours.muted if place >= sheet.n_stressed else ""
-            return Look(ink=ink, reason=_explained(lines[row][0]))
+            return CellStyle(ink=ink, reason=_explained(lines[row][0]))
 
         self.cells.look = look
         headings, header = sheet.headings[1:], self.horizontalHeader()

@@ -9,7 +9,7 @@ from annsim.data.cells import Cell
 from annsim.data.dataset import SUBSET_TITLES
 from annsim.gui.state.document import Document
 from annsim.gui.views.base import View, has_rows
-from annsim.gui.views.scores.score_table import ScoreTable, Sheet, score_text
+from annsim.gui.views.scores.score_table import ScoreSheet, ScoreTable, score_text
 from annsim.gui.widgets.basic import ShortLabel, column, row
 from annsim.i18n import N_, _
 from annsim.project.faults import learned_targets
@@ -38,7 +38,7 @@ class Scores(View):
     def applies(cls, project: Project) -> bool:
         return has_rows(project)
 
-    def work_out(self, project: Project) -> tuple[Sheet, int]:
+    def compute(self, project: Project) -> tuple[ScoreSheet, int]:
         """Always of the kept weights, as these are the ones that predict."""
         if project.data and learned_targets(project) and is_logistic(project.data):
             self.document.background.compiler.ensure(LOGISTIC_RULE)
@@ -55,13 +55,15 @@ class Scores(View):
         subsets = [_(SUBSET_TITLES[name]) for name in scores]
         linear = [_("linear, {subset}").format(subset=subset) for subset in subsets if baseline]
         headings = [_("score"), *subsets, *linear]
-        return Sheet(headings, row_names, numbers, cells, len(subsets), targets), project.kept_epoch
+        return ScoreSheet(
+            headings, row_names, numbers, cells, len(subsets), targets
+        ), project.kept_epoch
 
-    def draw(self, picture: tuple[Sheet, int]) -> None:
+    def draw(self, picture: tuple[ScoreSheet, int]) -> None:
         sheet, epoch = picture
         self.table.show_sheet(sheet)
         caption = _("The model of epoch {epoch:,}, in the data's units")
         self._caption.setText(caption.format(epoch=epoch))
 
-    def rows(self, picture: tuple[Sheet, int]) -> Iterable[Sequence[Cell]]:
+    def rows(self, picture: tuple[ScoreSheet, int]) -> Iterable[Sequence[Cell]]:
         return picture[0].rows()

@@ -60,9 +60,9 @@ class StepView(View):
     def _is_too_fast(self) -> bool:
         document = self.document
         is_racing = document.is_training and document.worker.speed > SLOW_MOTION
-        return is_racing or document.heading_for is not None  # a glimpse lacks the rule's memory
+        return is_racing or document.rewind_target is not None  # a glimpse lacks the rule's memory
 
-    def work_out(self, project: Project) -> Any:
+    def compute(self, project: Project) -> Any:
         if self._is_too_fast():
             return ""
         for stage in project.recipe:

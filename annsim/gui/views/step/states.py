@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from annsim.analysis.step.states import StateStep, Terms, next_state_step
+from annsim.analysis.step.states import NetInputTerms, StateStep, next_state_step
 from annsim.analysis.unit_numbering import BIAS, Units
 from annsim.data.cells import Cell
 from annsim.gui.state.document import Document
@@ -19,12 +19,12 @@ from annsim.project.project import Project
 
 
 @dataclass(frozen=True)
-class Sheet:
+class StateStepPicture:
     step: StateStep
     units: Units
     neurons: dict[str, np.ndarray]
     chosen: int
-    terms: Terms
+    terms: NetInputTerms
 
 
 class StateArithmetic(StepView):
@@ -55,16 +55,16 @@ class StateArithmetic(StepView):
         has_fixed_weights = rule.is_clocked or not rule.changes_weights
         return rule.has_states and has_fixed_weights and bool(project.network.links)
 
-    def sheet_of(self, project: Project) -> Sheet:
+    def sheet_of(self, project: Project) -> StateStepPicture:
         step = next_state_step(project)
         units, part, sums = Units(project), self.document.selection.part, step.net_inputs()
         chosen = units.number(part) if isinstance(part, Neuron) else None
         if chosen is None:
             chosen = int(np.where(np.isnan(sums), -1, np.abs(step.after - step.before)).argmax())
         neurons = {_("now"): step.before, "n": sums, **step.factors, _("next"): step.after}
-        return Sheet(step, units, neurons, chosen, step.terms_of(chosen))
+        return StateStepPicture(step, units, neurons, chosen, step.terms_of(chosen))
 
-    def draw_sheet(self, sheet: Sheet) -> None:
+    def draw_sheet(self, sheet: StateStepPicture) -> None:
         step, terms, name = sheet.step, sheet.terms, sheet.units.name
         self.caption.setText(_caption(step))
         self.neurons.show_numbers(_("Neuron"), name, sheet.neurons)
@@ -84,14 +84,14 @@ class StateArithmetic(StepView):
         total = sentence.format(neuron=name(sheet.chosen), sum=signed_figure(terms.total))
         self.sum.setText("" if np.isnan(net_input) else total)
 
-    def rows(self, picture: Sheet | str) -> Iterator[Sequence[Cell]]:
-        if isinstance(picture, Sheet):
+    def rows(self, picture: StateStepPicture | str) -> Iterator[Sequence[Cell]]:
+        if isinstance(picture, StateStepPicture):
             yield [_("name"), *picture.neurons]
             for unit, values in enumerate(np.transpose([*picture.neurons.values()]).tolist()):
                 yield [picture.units.name(unit), *cells_of(values)]
 
     def _choose(self, unit: int) -> None:
-        if isinstance(self.drawn, Sheet):
+        if isinstance(self.drawn, StateStepPicture):
             self.document.select(Selection.of(self.drawn.units.neuron(unit)))
 
     def put_away(self) -> None:

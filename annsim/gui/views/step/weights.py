@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from annsim.analysis.step.weights import Step, next_step
+from annsim.analysis.step.weights import WeightStep, next_step
 from annsim.analysis.step.worked_formula import worked
-from annsim.analysis.unit_numbering import Entry, Units
+from annsim.analysis.unit_numbering import Units, WeightRef
 from annsim.data.cells import Cell
 from annsim.gui.state.document import Document
 from annsim.gui.state.selection import Selection
@@ -26,14 +26,14 @@ MOST_LISTED = 500  # weights; in a larger network, only those of the chosen neur
 
 
 @dataclass(frozen=True)
-class Sheet:
+class WeightStepPicture:
     """A step, laid out for one of its rows and one of its weights."""
 
-    step: Step
+    step: WeightStep
     units: Units
     row: int
     neurons: dict[str, np.ndarray]
-    entries: list[Entry]
+    entries: list[WeightRef]
     weights: dict[str, np.ndarray]
     chosen: int  # among the entries
     working: str | None
@@ -63,7 +63,7 @@ class Arithmetic(StepView):
         self._place: int | None = None  # in w, of a weight that was chosen in the table
         self._part: Part | None = document.selection.part
         self._probe = ViewProbe(self)
-        self._latest: tuple[Project, Step] | None = None
+        self._latest: tuple[Project, WeightStep] | None = None
         self.step_sample = button(_("Step sample"), document.step_sample, "small")
         self.state, self.picker = label(look="caption", wrap=True), RowPicker()
         self.top_row.insertWidget(0, self.step_sample)
@@ -79,19 +79,19 @@ class Arithmetic(StepView):
         self.weights.chosen.connect(self._choose_weight)
         self.neurons.hovered.connect(self._point_at_neuron)
         self.weights.hovered.connect(self._point_at_weight)
-        document.attention.neuron_changed.connect(self._light_up)
+        document.hover.neuron_changed.connect(self._light_up)
         document.selection_changed.connect(self._follow_selection)
 
     @classmethod
     def applies(cls, project: Project) -> bool:
         return has_rows(project)
 
-    def sheet_of(self, project: Project) -> Sheet:
+    def sheet_of(self, project: Project) -> WeightStepPicture:
         if self._latest is None or self._latest[0] is not project:
             self._latest = project, next_step(project)
         return _lay_out(self._latest[1], self._row, self._part, self._place)
 
-    def draw_sheet(self, sheet: Sheet) -> None:
+    def draw_sheet(self, sheet: WeightStepPicture) -> None:
         step, units = sheet.step, sheet.units
         self.caption.setText(_caption(step))
         self.state.setText(",   ".join(_change(*named) for named in step.numbers.items()))
@@ -109,7 +109,7 @@ class Arithmetic(StepView):
         self._light_up()
         self._probe.show(step.samples.inputs[sheet.row], sheet.row)
 
-    def rows(self, picture: Sheet | str) -> Iterator[Sequence[Cell]]:
+    def rows(self, picture: WeightStepPicture | str) -> Iterator[Sequence[Cell]]:
         if isinstance(picture, str):
             return
         yield [_("name"), *picture.neurons, *picture.weights]
@@ -133,11 +133,11 @@ class Arithmetic(StepView):
         self.feed.refresh()
 
     def _choose_neuron(self, unit: int) -> None:
-        if isinstance(self.drawn, Sheet):
+        if isinstance(self.drawn, WeightStepPicture):
             self._choose(self.drawn.units.neuron(unit), None)
 
     def _choose_weight(self, index: int) -> None:
-        if isinstance(self.drawn, Sheet):
+        if isinstance(self.drawn, WeightStepPicture):
             entry = self.drawn.entries[index]
             self._choose(self.drawn.units.part(entry), entry.place)
 
@@ -147,21 +147,23 @@ class Arithmetic(StepView):
         self.feed.refresh()
 
     def _point_at_neuron(self, unit: int) -> None:
-        is_neuron = unit >= 0 and isinstance(self.drawn, Sheet)
-        self.document.attention.point_at(self.drawn.units.neuron(unit) if is_neuron else None)
+        is_neuron = unit >= 0 and isinstance(self.drawn, WeightStepPicture)
+        self.document.hover.point_at(self.drawn.units.neuron(unit) if is_neuron else None)
 
     def _point_at_weight(self, index: int) -> None:
-        is_weight = index >= 0 and isinstance(self.drawn, Sheet)
+        is_weight = index >= 0 and isinstance(self.drawn, WeightStepPicture)
         self._point_at_neuron(self.drawn.entries[index].target if is_weight else -1)
 
     def _light_up(self) -> None:
-        if isinstance(sheet := self.drawn, Sheet) and self.isVisible():
-            unit = sheet.units.number(self.document.attention.neuron)
+        if isinstance(sheet := self.drawn, WeightStepPicture) and self.isVisible():
+            unit = sheet.units.number(self.document.hover.neuron)
             self.neurons.light(() if unit is None else (unit,))
             self.weights.light({i for i, it in enumerate(sheet.entries) if it.target == unit})
 
 
-def _lay_out(step: Step, wanted_row: int | None, part: Part | None, place: int | None) -> Sheet:
+def _lay_out(
+    step: WeightStep, wanted_row: int | None, part: Part | None, place: int | None
+) -> WeightStepPicture:
     units, network = Units(step.project), step.project.network
     position = int(np.argmax(step.rows == wanted_row))  # the first, if that row is not among them
     unit = units.number(_neuron_of(part))
@@ -183,7 +185,7 @@ def _lay_out(step: Step, wanted_row: int | None, part: Part | None, place: int |
     shown_row = int(step.rows[position])
     working = worked(step, entries[chosen], position) if entries else None
     neurons = step.at_neurons(shown_row)
-    return Sheet(step, units, shown_row, neurons, entries, weights, chosen, working)
+    return WeightStepPicture(step, units, shown_row, neurons, entries, weights, chosen, working)
 
 
 def _neuron_of(part: Part | None) -> Neuron | None:
@@ -192,7 +194,7 @@ def _neuron_of(part: Part | None) -> Neuron | None:
     return part.neuron if isinstance(part, Bias) else part
 
 
-def _caption(step: Step) -> str:
+def _caption(step: WeightStep) -> str:
     if step.outcome == "diverged":
         return _("The next step would diverge.")
     if step.outcome == "none":

@@ -6,7 +6,7 @@ import numpy as np
 
 from annsim.analysis.families.boltzmann import Chances, chances_of, sampled_aside
 from annsim.data.cells import Cell
-from annsim.gui.plots.legend import Key
+from annsim.gui.plots.legend import Legend
 from annsim.gui.plots.plot import Plot
 from annsim.gui.state.document import Document
 from annsim.gui.system import theme
@@ -51,7 +51,7 @@ class Probabilities(View):
         self._colours = dict(
             zip(KINDS, (colours.faint, colours.accent, colours.negative), strict=True)
         )
-        self.plot, self.key = Plot(), Key()
+        self.plot, self.key = Plot(), Legend()
         self.plot.bottom.setTickFont(theme.font(PATTERN_TYPE))
         self.bars = {kind: self.plot.add_bars(colour) for kind, colour in self._colours.items()}
         self.pad = PatternPad(_("Clamp"), can_paint=True, can_erase=True)
@@ -79,7 +79,7 @@ class Probabilities(View):
     def applies(cls, project: Project) -> bool:
         return isinstance(project.stage.rule, MachineRule)
 
-    def work_out(self, project: Project) -> tuple[Chances, tuple[int, int] | None] | None:
+    def compute(self, project: Project) -> tuple[Chances, tuple[int, int] | None] | None:
         """The chances, and the shape in which to draw the visible units."""
         if find_faults(project):
             return None

@@ -8,9 +8,10 @@ import numpy as np
 from annsim.analysis.step.stochastic import Proposals, next_proposals
 from annsim.data.cells import Cell
 from annsim.gui.plots.error_plot import thinned
-from annsim.gui.plots.plot import Axis, PlotView, epoch_range, round_ticks
+from annsim.gui.plots.plot import Axis, epoch_range, round_ticks
 from annsim.gui.state.document import Document
 from annsim.gui.system import theme
+from annsim.gui.views.plot_view import PlotView
 from annsim.i18n import N_, _
 from annsim.project.faults import find_faults
 from annsim.project.project import Project
@@ -59,7 +60,7 @@ class Cooling(PlotView):
     def applies(cls, project: Project) -> bool:
         return any(stage.rule.cools for stage in project.recipe)
 
-    def work_out(self, project: Project) -> Course:
+    def compute(self, project: Project) -> Course:
         rule, run = project.stage.rule, project.run
         memory = run.memory if run else None
         numbers, across, curves = memory.numbers if memory else {}, epoch_range(project.epoch), {}
@@ -127,7 +128,7 @@ class Acceptance(PlotView):
     def applies(cls, project: Project) -> bool:
         return isinstance(project.stage.rule, Annealing)
 
-    def work_out(self, project: Project) -> Proposals | None:
+    def compute(self, project: Project) -> Proposals | None:
         self.document.background.compiler.ensure(project.stage.rule.name)
         return None if find_faults(project) else next_proposals(project)
 

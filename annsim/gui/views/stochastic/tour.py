@@ -7,7 +7,7 @@ import numpy as np
 import pyqtgraph
 from PySide6.QtGui import QColor, QPainter, QResizeEvent
 
-from annsim.analysis.families.salesman import Search, Tour, roads_of, search_of
+from annsim.analysis.families.salesman import Tour, TourSearch, roads_of, search_of
 from annsim.data import cities
 from annsim.data.cells import Cell
 from annsim.data.coding import NumberCoding
@@ -16,7 +16,7 @@ from annsim.data.examples.generators import RandomCities
 from annsim.data.patterns import pattern_names
 from annsim.data.table import Column
 from annsim.gui.plots.items import image_of
-from annsim.gui.plots.legend import Key
+from annsim.gui.plots.legend import Legend
 from annsim.gui.plots.plot import Plot
 from annsim.gui.state.document import Document
 from annsim.gui.system import theme
@@ -36,10 +36,10 @@ MARGIN = 0.1
 
 
 @dataclass(frozen=True)
-class Scene:
+class TourPicture:
     data: Dataset | None
     places: np.ndarray
-    search: Search | None
+    search: TourSearch | None
 
 
 def length_text(length: float) -> str:
@@ -55,7 +55,7 @@ class TourView(View):
     name = "tour"
     title = N_("Tour")
     order = 10
-    stands_in = True
+    replaces_canvas = True
     in_report = True
     help = N_(
         "On the left, the cities: click to add one, drag to move it, right-click to delete it. A "
@@ -69,7 +69,7 @@ class TourView(View):
         colours = theme.current()
         self.map, self.matrix = Plot(grid=False), Plot(grid=False)
         self.caption, self.verdict = ShortLabel(look="strong"), ShortLabel(look="caption")
-        self.key = Key()
+        self.key = Legend()
         self.adding = small_button(_("Add cities"), _("A click on the map adds a city"), True)
         self.scatter = small_button(_("Random"), _("As many new cities, at random places"))
         self.clear = small_button(_("Clear"), _("Remove every city"))
@@ -84,7 +84,7 @@ class TourView(View):
         self.matrix.left.in_whole_numbers = self.matrix.bottom.in_whole_numbers = True
         self.matrix.invertY(True)
         self._names: list[pyqtgraph.TextItem] = []
-        self._shown: Scene | None = None
+        self._shown: TourPicture | None = None
         self._placed: tuple[Dataset | None, np.ndarray] = None, np.zeros((0, 2))
 
         top = row(6, self.caption, None, self.key, 14)
@@ -106,7 +106,7 @@ class TourView(View):
     def applies(cls, project: Project) -> bool:
         return isinstance(project.stage.rule, SalesmanRule) and not project.network.layers
 
-    def work_out(self, project: Project) -> Scene:
+    def compute(self, project: Project) -> TourPicture:
         self.document.background.compiler.ensure(project.stage.rule.name)
         data = project.data
         if data is not self._placed[0]:
@@ -115,9 +115,9 @@ class TourView(View):
                 data,
                 cities.places(data.table) if data and is_drawn else np.zeros((0, 2)),
             )
-        return Scene(data, self._placed[1], search_of(project))
+        return TourPicture(data, self._placed[1], search_of(project))
 
-    def draw(self, picture: Scene) -> None:
+    def draw(self, picture: TourPicture) -> None:
         is_new, self._shown = self._shown is None or self._shown.data is not picture.data, picture
         if is_new:
             self._show_cities(picture)
@@ -137,7 +137,7 @@ class TourView(View):
             self.cells.place(image_of(_palette(), _shades(search)), numbers, numbers)
             self.matrix.show_range((0.5, numbers[-1] + 0.5), (0.5, numbers[-1] + 0.5))
 
-    def rows(self, picture: Scene) -> Iterator[Sequence[Cell]]:
+    def rows(self, picture: TourPicture) -> Iterator[Sequence[Cell]]:
         search = picture.search
         yield [_("position"), _("city"), _("across"), _("up")]
         if search and picture.data and (tour := search.best or search.present):
@@ -148,7 +148,7 @@ class TourView(View):
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._beside.setFixedWidth(int(min(self.height(), 0.42 * self.width())))
 
-    def _show_cities(self, scene: Scene) -> None:
+    def _show_cities(self, scene: TourPicture) -> None:
         colours, data = theme.current(), scene.data
         for name in self._names:
             self.map.removeItem(name)
@@ -232,7 +232,7 @@ def _palette() -> np.ndarray:
     return np.vstack([sound, np.linspace(0.8 * well + 0.2 * alarm, alarm, MATRIX_SHADES)])
 
 
-def _shades(search: Search) -> np.ndarray:
+def _shades(search: TourSearch) -> np.ndarray:
     shades = np.rint(search.outputs * (MATRIX_SHADES - 1)).astype(int)
     if search.is_between_runs and search.present is None:
         is_on = search.outputs > 0.5
@@ -240,13 +240,13 @@ def _shades(search: Search) -> np.ndarray:
     return shades
 
 
-def _headline(search: Search | None) -> str:
+def _headline(search: TourSearch | None) -> str:
     if search is not None and search.best is not None:
         return _("Best tour: {length}").format(length=length_text(search.best.length))
     return _("No valid tour") if search and search.is_over else _("Best tour: none yet")
 
 
-def _reading(search: Search) -> str:
+def _reading(search: TourSearch) -> str:
     if search.present is None:
         is_invalid = search.is_between_runs
         sentence = _("Run {run:,} is invalid") if is_invalid else _("Run {run:,}: no tour yet")

@@ -8,9 +8,9 @@ from PySide6.QtCore import Qt
 
 from annsim.analysis.families.salesman import search_of
 from annsim.data.cells import Cell
-from annsim.gui.plots.plot import PlotView
 from annsim.gui.state.document import Document
 from annsim.gui.system import theme
+from annsim.gui.views.plot_view import PlotView
 from annsim.i18n import N_, _
 from annsim.project.project import Project
 from annsim.rules.stochastic.salesman import SalesmanRule
@@ -20,7 +20,7 @@ TERM_TITLES = (N_("by rows"), N_("by columns"), N_("length"), N_("on or off"), N
 
 
 @dataclass(frozen=True)
-class Terms:
+class EnergyTermCurves:
     run: int
     steps: int  # in a whole run
     ticks: np.ndarray
@@ -60,20 +60,22 @@ class EnergyTerms(PlotView):
     def applies(cls, project: Project) -> bool:
         return isinstance(project.stage.rule, HopfieldTour)
 
-    def work_out(self, project: Project) -> Terms:
+    def compute(self, project: Project) -> EnergyTermCurves:
         rule = project.stage.rule
         assert isinstance(rule, HopfieldTour)
         self.document.background.compiler.ensure(rule.name)
         search = search_of(project)
         memory = search.project.run.memory if search and search.project.run else None
         if search is None or memory is None or memory.table is None:
-            return Terms(1, rule.steps, np.zeros(0), np.zeros((len(TERM_TITLES), 0)))
+            return EnergyTermCurves(1, rule.steps, np.zeros(0), np.zeros((len(TERM_TITLES), 0)))
         ticks, terms = rule.trace(memory.table, int(memory.numbers["tick"]))
         if search.is_over:  # its last moment is that of the best run, which has been put back
             ticks, terms = ticks[:-1], terms[:-1]
-        return Terms(search.run, rule.steps, ticks, np.vstack([terms.T, terms.sum(axis=1)]))
+        return EnergyTermCurves(
+            search.run, rule.steps, ticks, np.vstack([terms.T, terms.sum(axis=1)])
+        )
 
-    def draw(self, picture: Terms) -> None:
+    def draw(self, picture: EnergyTermCurves) -> None:
         for curve, values in zip(self.curves, picture.values, strict=True):
             curve.setData(picture.ticks, values)
         self.plot.name_axes(_("step of run {run:,}").format(run=picture.run))
@@ -85,7 +87,7 @@ class EnergyTerms(PlotView):
         self.plot.show_range((0, last), (0, picture.values.max(initial=0) or 1), padding=0.02)
         self.plot.show_hint("" if reached else _("The terms appear as the network runs."))
 
-    def rows(self, picture: Terms) -> Iterator[Sequence[Cell]]:
+    def rows(self, picture: EnergyTermCurves) -> Iterator[Sequence[Cell]]:
         yield [_("step"), *map(_, TERM_TITLES)]
         yield from np.vstack([picture.ticks, picture.values]).T.tolist()
 
@@ -114,7 +116,7 @@ class TourRuns(PlotView):
     def applies(cls, project: Project) -> bool:
         return isinstance(project.stage.rule, SalesmanRule)
 
-    def work_out(self, project: Project) -> tuple[np.ndarray, int]:
+    def compute(self, project: Project) -> tuple[np.ndarray, int]:
         """Each run's length, or NaN, and how many runs there are to be."""
         rule = project.stage.rule
         assert isinstance(rule, SalesmanRule)

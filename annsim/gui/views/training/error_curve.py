@@ -8,7 +8,7 @@ from PySide6.QtGui import QResizeEvent
 from annsim.data.cells import Cell
 from annsim.data.dataset import SUBSET_TITLES, Subset
 from annsim.gui.plots.error_plot import Curve, ErrorPlot, log_curve, measure_caption
-from annsim.gui.plots.legend import Heading
+from annsim.gui.plots.legend import PlotHeader
 from annsim.gui.state.document import Document
 from annsim.gui.system import theme
 from annsim.gui.views.base import View
@@ -25,7 +25,7 @@ MOST_RUNS_KEYED = 4
 
 
 @dataclass(frozen=True)
-class Curves:
+class ErrorCurves:
     by_subset: dict[Subset, Curve]
     project: Project  # with its whole run
     rewound_to: int | None
@@ -46,7 +46,7 @@ class ErrorCurve(View):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         colours = theme.current()
-        self.plot, heading = ErrorPlot(), Heading()
+        self.plot, heading = ErrorPlot(), PlotHeader()
         self.caption, self.key = heading.caption, heading.key
         self.curves = {s: self.plot.add_curve(colours.subsets[s]) for s in reversed(Subset)}
         self.accuracy = self.plot.add_curve(colours.alarm, width=1.5)
@@ -77,7 +77,7 @@ class ErrorCurve(View):
     def is_reported(cls, project: Project) -> bool:
         return cls.applies(project) and project.epoch > 1  # a design in one step has no curve
 
-    def work_out(self, project: Project) -> Curves:
+    def compute(self, project: Project) -> ErrorCurves:
         whole = self.document.whole if self.document.is_rewound else project
         is_rewound = project.position != whole.position
         run = whole.run
@@ -85,9 +85,9 @@ class ErrorCurve(View):
         listing = listing_of(whole, self.runs.listing)
         series = whole.stage.goal_series
         accuracy = log_curve(run, series) if run and series != "training" else None
-        return Curves(curves, whole, project.epoch if is_rewound else None, listing, accuracy)
+        return ErrorCurves(curves, whole, project.epoch if is_rewound else None, listing, accuracy)
 
-    def draw(self, picture: Curves) -> None:
+    def draw(self, picture: ErrorCurves) -> None:
         project = picture.project
         for subset, curve in self.curves.items():
             curve.setData(*picture.by_subset.get(subset, ([], [])))
@@ -118,7 +118,7 @@ class ErrorCurve(View):
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._arrange()
 
-    def pose(self, is_figure: bool) -> None:
+    def set_export_mode(self, is_figure: bool) -> None:
         self._is_figure = is_figure
         self._arrange()
 
@@ -139,7 +139,7 @@ class ErrorCurve(View):
         stack(self._across, takes_turns)
         self._across.setStretch(0, 3 * shows_plot)
 
-    def rows(self, picture: Curves) -> Iterator[Sequence[Cell]]:
+    def rows(self, picture: ErrorCurves) -> Iterator[Sequence[Cell]]:
         listing, run = picture.listing, picture.project.run
         yield [_("Run"), _("Subset"), _("Epoch"), picture.project.stage.rule.measure_title]
         runs = [(listing.own_name, run)] if run else []

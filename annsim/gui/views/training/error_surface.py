@@ -22,15 +22,15 @@ from annsim.data.cells import Cell
 from annsim.data.dataset import Subset
 from annsim.gui.plots.items import image_of, paths_along
 from annsim.gui.plots.legend import ColourBar
-from annsim.gui.plots.surface_3d import Landscape, Relief
+from annsim.gui.plots.surface_3d import Surface3D, SurfaceMesh
 from annsim.gui.state.document import Document
 from annsim.gui.system import theme
 from annsim.gui.views.base import has_rows
-from annsim.gui.views.point_editor import ARROWS
 from annsim.gui.views.square import SquareView
 from annsim.gui.views.training.weight_choice import WeightChoice
 from annsim.gui.widgets.basic import ShortLabel, boxed, row
 from annsim.gui.widgets.controls import Switch, small_button, stack
+from annsim.gui.widgets.gestures import ARROWS
 from annsim.i18n import N_, _
 from annsim.network.layout import Layout
 from annsim.project.edits.weight_table import started_from
@@ -51,7 +51,7 @@ def _scale() -> np.ndarray:
 
 
 @dataclass(frozen=True)
-class Terrain:
+class SurfacePicture:
     """A surface, ready to draw."""
 
     surface: Surface
@@ -61,7 +61,7 @@ class Terrain:
     lines: np.ndarray
 
     @classmethod
-    def of(cls, surface: Surface) -> "Terrain":
+    def of(cls, surface: Surface) -> "SurfacePicture":
         heights = (surface.errors - surface.errors.min()) / (np.ptp(surface.errors) or 1)
         roots = np.sqrt(heights)  # which spaces the rings of a quadratic bowl evenly
         shades = (roots * (SHADES - 1)).astype(np.intp)
@@ -72,7 +72,7 @@ class Terrain:
 
 @dataclass(frozen=True)
 class Walk:
-    terrain: Terrain
+    terrain: SurfacePicture
     path: np.ndarray
     names: tuple[str, str]
 
@@ -100,7 +100,7 @@ class ErrorSurface(SquareView):
         plot.viewport().setCursor(Qt.CursorShape.CrossCursor)
         plot.installEventFilter(self)
         plot.viewport().installEventFilter(self)
-        self.relief = Relief()
+        self.relief = Surface3D()
         self.relief.installEventFilter(self)
         self.relief.picked.connect(self._start_at)
         self.across.insertWidget(1, self.relief, 1000)
@@ -117,8 +117,8 @@ class ErrorSurface(SquareView):
         self._controls.setMinimumWidth(1)
         self.parts.insertWidget(0, self._controls)
         self._room = QSize()
-        self._terrain: Terrain | None = None  # the latest that was worked out
-        self._painted: Terrain | None = None
+        self._terrain: SurfacePicture | None = None  # the latest that was worked out
+        self._painted: SurfacePicture | None = None
         self._window: Window | None = None  # set by zooming; otherwise it follows the path
         self._fits_asked = self._fits_done = 0
         self._show_mode()
@@ -126,7 +126,7 @@ class ErrorSurface(SquareView):
         self.fit_button.clicked.connect(self._fit)
         self.choice.changed.connect(self._fit)
         document.opened.connect(self._fit)
-        document.set_up_changed.connect(self._follow)
+        document.setup_changed.connect(self._follow)
 
     @classmethod
     def applies(cls, project: Project) -> bool:
@@ -140,7 +140,7 @@ class ErrorSurface(SquareView):
             and Layout(network).existing().sum() >= 2
         )
 
-    def work_out(self, project: Project) -> Walk | None:
+    def compute(self, project: Project) -> Walk | None:
         pair, names, asked = self.choice.pair, self.choice.names, self._fits_asked
         if max(pair) >= project.network.n_weights:  # chosen for a later network, which is to come
             return None
@@ -151,7 +151,7 @@ class ErrorSurface(SquareView):
             if window is None and old and old.pair == pair and old.window.holds(path[-1]):
                 window = old.window
             surface = error_surface(project, pair, window or fitting_window(project, pair))
-            self._terrain, self._fits_done = Terrain.of(surface), asked
+            self._terrain, self._fits_done = SurfacePicture.of(surface), asked
         assert self._terrain is not None
         return Walk(self._terrain, path, (names.get(pair[0], ""), names.get(pair[1], "")))
 
@@ -180,7 +180,7 @@ class ErrorSurface(SquareView):
         self._now.place(x[-1:], y[-1:])
         over = np.column_stack([offsets, heights_at(terrain.heights, offsets)])
         over[distances[:, 0] > 1] = np.nan
-        land = Landscape(terrain.heights, terrain.colours, over, surface.axes, picture.names)
+        land = SurfaceMesh(terrain.heights, terrain.colours, over, surface.axes, picture.names)
         self.relief.show_landscape(land)
 
     def keep_in_proportion(self) -> None:
@@ -207,7 +207,7 @@ class ErrorSurface(SquareView):
         self._is_sampled = surface.n_rows < total
         self._note.setText(sample if self._is_sampled else _("Click to start there."))
 
-    def pose(self, is_figure: bool) -> None:
+    def set_export_mode(self, is_figure: bool) -> None:
         self._note.setHidden(is_figure and not self._is_sampled)
 
     def rows(self, picture: Walk) -> Iterable[Sequence[Cell]]:

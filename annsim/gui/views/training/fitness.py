@@ -8,9 +8,10 @@ import numpy as np
 
 from annsim.data.cells import Cell
 from annsim.gui.plots.error_plot import SMALLEST_DRAWN, thinned
-from annsim.gui.plots.plot import PlotView, epoch_range
+from annsim.gui.plots.plot import epoch_range
 from annsim.gui.state.document import Document
 from annsim.gui.system import theme
+from annsim.gui.views.plot_view import PlotView
 from annsim.i18n import N_, _
 from annsim.project.project import Project
 from annsim.rules.global_search.population import BEST_SERIES, MEAN_SERIES, SearchRule
@@ -47,7 +48,7 @@ class Fitness(PlotView):
     def applies(cls, project: Project) -> bool:
         return any(isinstance(stage.rule, SearchRule) for stage in project.recipe)
 
-    def work_out(self, project: Project) -> Generations:
+    def compute(self, project: Project) -> Generations:
         measure = project.stage.rule.measure_title
         if project.run is None or not project.run.history.has(BEST_SERIES):
             return Generations(np.zeros(0), np.zeros(0), np.zeros(0), measure)

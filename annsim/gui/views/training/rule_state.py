@@ -9,10 +9,11 @@ from annsim.analysis.model.weight_statistics import pace
 from annsim.data.cells import Cell
 from annsim.engine.learning.history import FIXED_SERIES
 from annsim.gui.plots.error_plot import thinned
-from annsim.gui.plots.plot import PlotView, epoch_range
+from annsim.gui.plots.plot import epoch_range
 from annsim.gui.state.document import Document
 from annsim.gui.system import theme
 from annsim.gui.views.base import has_rows
+from annsim.gui.views.plot_view import PlotView
 from annsim.gui.widgets.basic import figure
 from annsim.gui.widgets.controls import Switch
 from annsim.i18n import N_, _
@@ -27,7 +28,7 @@ def _title(series: str) -> str:
 
 
 @dataclass(frozen=True)
-class Series:
+class RuleStateCurve:
     project: Project
     offered: list[str]
     name: str
@@ -35,7 +36,7 @@ class Series:
     values: np.ndarray
 
 
-class RuleState(PlotView):
+class RuleStateView(PlotView):
     name = "state"
     title = N_("State")
     help = N_(
@@ -57,18 +58,18 @@ class RuleState(PlotView):
     def applies(cls, project: Project) -> bool:
         return has_rows(project)
 
-    def work_out(self, project: Project) -> Series:
+    def compute(self, project: Project) -> RuleStateCurve:
         if project.run is None:
-            return Series(project, [], "", np.zeros(0), np.zeros(0))
+            return RuleStateCurve(project, [], "", np.zeros(0), np.zeros(0))
         history = project.run.history
         own = [name for name in history.series if name not in FIXED_SERIES]
         offered = [*(name for name in (*own, GRADIENT) if history.has(name)), PACE]
         name = self.switch.chosen if self.switch.chosen in offered else offered[0]
         epochs, values = pace(project) if name == PACE else history.curve(name)
         known = np.isfinite(values)
-        return Series(project, offered, name, epochs[known], values[known])
+        return RuleStateCurve(project, offered, name, epochs[known], values[known])
 
-    def draw(self, picture: Series) -> None:
+    def draw(self, picture: RuleStateCurve) -> None:
         project, values = picture.project, picture.values
         self.switch.offer({name: _title(name) for name in picture.offered})
         self.plot.name_axes(_("epoch"), _title(picture.name))
@@ -87,6 +88,6 @@ class RuleState(PlotView):
         hint = _("The rule's numbers appear once you press Train.")
         self.plot.show_hint("" if values.size else hint)
 
-    def rows(self, picture: Series) -> Iterable[Sequence[Cell]]:
+    def rows(self, picture: RuleStateCurve) -> Iterable[Sequence[Cell]]:
         yield [_("epoch"), _title(picture.name)]
         yield from zip(picture.epochs.tolist(), picture.values.tolist(), strict=True)

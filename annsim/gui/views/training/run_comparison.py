@@ -7,14 +7,14 @@ from functools import partial
 from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtWidgets import QDialog, QWidget
 
-from annsim.analysis.scores.run_comparison import Standing, headings, seconds_at, standings
+from annsim.analysis.scores.run_comparison import RunSummary, headings, seconds_at, standings
 from annsim.gui.plots.chart import figure_of_chart
 from annsim.gui.plots.error_plot import Curve, ErrorPlot, Line, log_curve, measure_caption
 from annsim.gui.plots.figure import copy_figure
 from annsim.gui.state.document import Document
 from annsim.gui.system import theme
 from annsim.gui.views.training.run_table import RunTable, run_colour
-from annsim.gui.widgets.basic import Choice, ShortLabel, button, column, figure, row
+from annsim.gui.widgets.basic import ComboBox, ShortLabel, button, column, figure, row
 from annsim.i18n import _
 from annsim.project.project import Project
 from annsim.project.runs import past_runs
@@ -27,8 +27,8 @@ MOST_ROWS_IN_SIGHT = 7
 
 
 @dataclass(frozen=True)
-class Rival:
-    standing: Standing
+class RunCurves:
+    standing: RunSummary
     colour: str
     obstacle: str  # why its errors cannot be compared with the others'
     curves: dict[tuple[str, str], Curve]  # by series, and by "epoch" or "time"
@@ -36,7 +36,7 @@ class Rival:
 
 def rivals(
     runs: Sequence[Project | PastRun], colours: Sequence[str], obstacles: Sequence[str]
-) -> list[Rival]:
+) -> list[RunCurves]:
     """What a comparison draws. This touches no widget, so it can be done on any thread."""
     found = []
     for each, standing, colour, obstacle in zip(
@@ -49,7 +49,7 @@ def rivals(
                 curves[series, "time"] = seconds_at(each.run, epochs), levels
         if obstacle:
             standing = replace(standing, error=None, validation=None)
-        found.append(Rival(standing, colour, obstacle, curves))
+        found.append(RunCurves(standing, colour, obstacle, curves))
     return found
 
 
@@ -62,21 +62,21 @@ def restore(document: Document, past: PastRun) -> None:
         )
 
 
-class Comparison(QWidget):
+class RunComparison(QWidget):
     picked = Signal()
 
     def __init__(self) -> None:
         super().__init__()
-        self.rivals: Sequence[Rival] = ()
+        self.rivals: Sequence[RunCurves] = ()
         self._goal = 0.0
         self.plot, self.table, self._caption = ErrorPlot(), RunTable(6), ShortLabel(look="caption")
-        self.series, self.axis = Choice(_("Which error")), Choice(_("Compare by"))
+        self.series, self.axis = ComboBox(_("Which error")), ComboBox(_("Compare by"))
         self.series.addItem(_("training rows"), "training")
         self.series.addItem(_("validation rows"), "validation")
         self.axis.addItem(_("by epoch"), "epoch")
         self.axis.addItem(_("by time"), "time")
         for choice in (self.series, self.axis):
-            choice.setSizeAdjustPolicy(Choice.SizeAdjustPolicy.AdjustToContents)
+            choice.setSizeAdjustPolicy(ComboBox.SizeAdjustPolicy.AdjustToContents)
             choice.currentIndexChanged.connect(self._draw)
         self.table.itemSelectionChanged.connect(self._draw)
         self.table.itemSelectionChanged.connect(self.picked)
@@ -86,7 +86,7 @@ class Comparison(QWidget):
         layout.addWidget(self.table)
         self.setLayout(layout)
 
-    def show_rivals(self, shown: Sequence[Rival], project: Project) -> None:
+    def show_rivals(self, shown: Sequence[RunCurves], project: Project) -> None:
         """`project` gives the measure and the goal."""
         stage = project.recipe[-1]
         self.rivals, measure = shown, stage.rule.measure_title
@@ -153,7 +153,7 @@ class ComparingDialog(QDialog):
         super().__init__(parent)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setWindowTitle(title)
-        self.document, self.comparison = document, Comparison()
+        self.document, self.comparison = document, RunComparison()
         self.restorer = button(_("Restore this run"), self._restore)
         self.closer = button(_("Close"), self.reject)
         self.restorer.setEnabled(False)
@@ -187,12 +187,12 @@ class CompareDialog(ComparingDialog):
         self._runs: list[Project | PastRun] = [*own, *past]
         colours = [theme.current().accent] * len(own) + [run_colour(p.number) for p in past]
 
-        def work_out() -> list[Rival]:
+        def compute() -> list[RunCurves]:
             obstacles = [past_runs.why_not_comparable(project, each) for each in past]
             return rivals(self._runs, colours, [""] * len(own) + obstacles)
 
         show = partial(self.comparison.show_rivals, project=project)
-        document.background.picture(self, work_out, show)
+        document.background.picture(self, compute, show)
         self.setLayout(column(self.comparison, 4, row(None, self.restorer, self.closer), margin=16))
 
     def run_in(self, place: int) -> PastRun | None:

@@ -23,7 +23,7 @@ FIGURE_AND_DOT = 7.8  # the rest of a row, in units of the type size
 
 
 @dataclass(frozen=True)
-class Entry:
+class RunRow:
     past: PastRun
     name: str
     obstacle: str  # why it cannot be compared with the present run
@@ -34,7 +34,7 @@ class Entry:
 class Listing:
     project: Project | None = None
     own_name: str = ""
-    entries: tuple[Entry, ...] = ()  # newest first
+    entries: tuple[RunRow, ...] = ()  # newest first
     short_names: tuple[str, ...] = ()  # of the present run and the entries, for a narrow list
 
 
@@ -50,7 +50,7 @@ def listing_of(project: Project, last: Listing) -> Listing:
     newest_first = project.past_runs[::-1]
     own_name, *names = past_runs.names_of([project, *newest_first])
     entries = [
-        Entry(p, name, past_runs.why_not_comparable(project, p), log_curve(p.run, "training"))
+        RunRow(p, name, past_runs.why_not_comparable(project, p), log_curve(p.run, "training"))
         for p, name in zip(newest_first, names, strict=True)
     ]
     short_names = past_runs.names_of([project, *newest_first], short=True)
@@ -140,7 +140,7 @@ class RunList(QWidget):
         self._show_entries()
         self.lines_changed.emit()
 
-    def _picked(self) -> list[Entry]:
+    def _picked(self) -> list[RunRow]:
         return [self.listing.entries[place - 1] for place in self.table.picked_rows() if place]
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:

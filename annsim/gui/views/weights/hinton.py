@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 
 from annsim.gui.plots.matrix_frame import MatrixFrame
 from annsim.gui.state.document import Document
-from annsim.gui.state.hover import Attention
+from annsim.gui.state.hover import HoverState
 from annsim.gui.system import theme
 from annsim.gui.views.weights.page import WeightPage, epoch_text, strengths
 from annsim.gui.widgets.basic import figure
@@ -20,15 +20,15 @@ LARGEST_CELL = 44
 
 
 class Diagram(QWidget):
-    def __init__(self, attention: Attention) -> None:
+    def __init__(self, hover: HoverState) -> None:
         super().__init__()
-        self._attention = attention
+        self._attention = hover
         self.table: WeightTable | None = None
         self.frame: MatrixFrame | None = None
         self._strengths = np.zeros((0, 0))
         self.setMouseTracking(True)
         self.setAccessibleName(_("Hinton diagram"))
-        attention.neuron_changed.connect(self.update)
+        hover.neuron_changed.connect(self.update)
 
     def show_numbers(self, table: WeightTable, values: np.ndarray) -> None:
         """The longer side runs across, as a view is wider than it is tall."""
@@ -89,7 +89,7 @@ class HintonPage(WeightPage):
     title = N_("Hinton")
 
     def __init__(self, document: Document) -> None:
-        diagram = Diagram(document.attention)
+        diagram = Diagram(document.hover)
         super().__init__(document, diagram)
         self.diagram = diagram
 

@@ -53,7 +53,7 @@ class Cells(TextModel):
 class CellPainter(QStyledItemDelegate):
     """One call for each cell in sight, where Qt's own would ask the model seven questions."""
 
-    def __init__(self, grid: "Grid") -> None:
+    def __init__(self, grid: "MatrixTable") -> None:
         super().__init__(grid)
         self._grid = grid
 
@@ -96,7 +96,7 @@ class CellPainter(QStyledItemDelegate):
             self._grid.typed.emit((slice(row, row + 1), slice(column, column + 1)), editor.text())
 
 
-class Grid(QTableView):
+class MatrixTable(QTableView):
     typed = Signal(object, str)  # an area, and the text for it
     hovered = Signal(object)  # a neuron, or None
 
@@ -190,7 +190,7 @@ class MatrixPage(WeightPage):
     title = N_("Matrix")
 
     def __init__(self, document: Document) -> None:
-        grid = Grid()
+        grid = MatrixTable()
         super().__init__(document, grid)
         self.grid = grid
         self._shown: tuple[Project, WeightTable, np.ndarray] | None = None
@@ -211,12 +211,12 @@ class MatrixPage(WeightPage):
         grid.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         grid.customContextMenuRequested.connect(self._offer_menu)
         grid.typed.connect(self._enter)
-        grid.hovered.connect(document.attention.point_at)
+        grid.hovered.connect(document.hover.point_at)
         grid.clicked.connect(self._select_on_canvas)
         self.copy_button.clicked.connect(lambda: self._copy(self._block_or_all(), as_cells))
         self.paste_button.clicked.connect(self._paste)
         self.orientation.switched.connect(lambda: self._shown and self.draw(*self._shown))
-        document.attention.neuron_changed.connect(self._light)
+        document.hover.neuron_changed.connect(self._light)
         document.selection_changed.connect(self._follow_selection)
 
     def draw(self, project: Project, table: WeightTable, picture: np.ndarray) -> None:
@@ -254,7 +254,7 @@ class MatrixPage(WeightPage):
         grid = self.grid
         if grid.table is None or not self.isVisible():
             return
-        grid.lit = grid.table.cells_of(self.document.attention.neuron)
+        grid.lit = grid.table.cells_of(self.document.hover.neuron)
         if grid.lit.any() and not grid.underMouse():
             row, column = np.unravel_index(grid.lit.argmax(), grid.lit.shape)
             grid.scrollTo(grid.model().index(int(row), int(column)))

@@ -29,7 +29,7 @@ class WeightPage(QWidget):
         layout.insertWidget(0, content, 1)
         self.setLayout(layout)
 
-    def work_out(self, project: Project, table: WeightTable) -> Any:
+    def compute(self, project: Project, table: WeightTable) -> Any:
         """By default, the number in each cell."""
         return project.shown_model[0][table.places]
 

@@ -9,7 +9,7 @@ from annsim.analysis.model.weight_statistics import histograms, paths, round_up
 from annsim.analysis.sampling import even_sample
 from annsim.data.cells import Cell
 from annsim.gui.plots.items import paths_along
-from annsim.gui.plots.legend import Key
+from annsim.gui.plots.legend import Legend
 from annsim.gui.plots.plot import Plot, epoch_range
 from annsim.gui.state.document import Document
 from annsim.gui.system import theme
@@ -48,8 +48,8 @@ class PathsPage(WeightPage):
         self._by_sign = [plot.add_segments(colours.negative), plot.add_segments(colours.positive)]
         self.lit = plot.add_segments(colours.text, 2)
 
-    def work_out(self, project: Project, table: WeightTable) -> tuple[Paths, Paths]:
-        lit = table.cells_of(self.document.attention.neuron)
+    def compute(self, project: Project, table: WeightTable) -> tuple[Paths, Paths]:
+        lit = table.cells_of(self.document.hover.neuron)
         return (
             _paths_of(project, table, table.exists, MOST_PATHS),
             _paths_of(project, table, lit, MOST_LIT),
@@ -84,14 +84,14 @@ class HistogramPage(WeightPage):
     def __init__(self, document: Document) -> None:
         plot, colours = Plot(), theme.current()
         super().__init__(document, plot)
-        self.plot, self._key = plot, Key()
+        self.plot, self._key = plot, Legend()
         self.footer.addWidget(self._key)
         plot.left.in_whole_numbers = True
         plot.name_axes(_("weight"), _("count"))
         self._bars = [plot.add_bars(colours.negative), plot.add_bars(colours.positive)]
         self._start = plot.add_curve(colours.text, 1)
 
-    def work_out(self, project: Project, table: WeightTable) -> tuple[np.ndarray, np.ndarray]:
+    def compute(self, project: Project, table: WeightTable) -> tuple[np.ndarray, np.ndarray]:
         """The counts now, and then those at the start if there has been a run."""
         places = table.places[table.weights_area][table.exists[table.weights_area]]
         rows = [project.shown_model[0][places]]

@@ -75,9 +75,9 @@ class Weights(View):
         self.setLayout(layout)
         self.switch.switched.connect(self._turn_page)
         self.links.activated.connect(lambda index: self._show_link(self._offered[index]))
-        document.set_up_changed.connect(self._list_links)
+        document.setup_changed.connect(self._list_links)
         document.selection_changed.connect(self._follow_selection)
-        document.attention.neuron_changed.connect(self._follow_attention)
+        document.hover.neuron_changed.connect(self._follow_attention)
         self._turn_page()
         self._list_links()
         self._follow_selection()
@@ -86,7 +86,7 @@ class Weights(View):
     def applies(cls, project: Project) -> bool:
         return bool(project.network.links)
 
-    def work_out(self, project: Project) -> Shown:
+    def compute(self, project: Project) -> Shown:
         network, page = project.network, self._page
         link = network.link(*self._ends) or network.links[0]
         old, table, partner = self._latest or (project, None, None)
@@ -97,7 +97,7 @@ class Weights(View):
             partner = None if other is None else weight_table(project, other)
         self._latest = project, table, partner
         partner = partner if isinstance(page, MatrixPage) else None
-        return Shown(project, table, page, page.work_out(project, table), partner)
+        return Shown(project, table, page, page.compute(project, table), partner)
 
     def draw(self, picture: Shown) -> None:
         self._stack.setCurrentWidget(picture.page)
@@ -105,7 +105,7 @@ class Weights(View):
         has_room = self.width() >= NARROWEST_PAIR * theme.current().small
         self.partner.setVisible(has_room and picture.partner is not None)
         if has_room and picture.partner is not None:
-            values = self.partner.work_out(picture.project, picture.partner)
+            values = self.partner.compute(picture.project, picture.partner)
             self.partner.draw(picture.project, picture.partner, values)
 
     def resizeEvent(self, event: QResizeEvent) -> None:

@@ -18,7 +18,7 @@ FEWEST_IN_SIGHT = 4
 PADDING = 8  # pixels, of a cell
 
 
-class _Model(TextModel):
+class _NumberModel(TextModel):
     def __init__(self) -> None:
         super().__init__()
         self.lit: Collection[int] = ()
@@ -54,7 +54,7 @@ class NumberTable(TextTable):
 
     def __init__(self, name: str) -> None:
         super().__init__()
-        self.cells: _Model = _Model()
+        self.cells: _NumberModel = _NumberModel()
         self.setModel(self.cells)
         self.setAccessibleName(name)
         self.setProperty("numbers", True)

@@ -27,7 +27,7 @@ def without_options(sentence: str) -> str:
 
 
 @dataclass(frozen=True)
-class Look:
+class CellStyle:
     """How a cell stands out, and why."""
 
     tint: str = ""
@@ -43,7 +43,7 @@ class MarkedModel(TextModel):
 
     def __init__(self) -> None:
         super().__init__()
-        self.look: Callable[[int, int], Look | None] = lambda row, column: None
+        self.look: Callable[[int, int], CellStyle | None] = lambda row, column: None
         self.in_full: Callable[[int, int], str] | None = None  # where less is shown
         self.is_editable = False
         self.is_fixed: Callable[[int], bool] = lambda column: False  # in a table that is editable
@@ -89,7 +89,7 @@ class MarkedModel(TextModel):
             return FLUSH_LEFT
         if role not in (Role.BackgroundRole, Role.ForegroundRole, Role.ToolTipRole):
             return super().data(index, role)
-        look = self.look(index.row(), index.column()) or Look()
+        look = self.look(index.row(), index.column()) or CellStyle()
         if role == Role.BackgroundRole and look.tint:
             colour = QColor(look.tint)
             colour.setAlphaF(look.strength)
@@ -161,7 +161,7 @@ class MarkedTable(TextTable):
             super().keyPressEvent(event)
 
 
-class Sheet(MarkedTable):
+class Spreadsheet(MarkedTable):
     written = Signal(int, object)  # the first row, and a Block
     rows_deleted = Signal(object)
     undone = Signal()

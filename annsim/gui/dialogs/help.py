@@ -8,10 +8,10 @@ from PySide6.QtWidgets import QApplication, QDialog, QScrollArea, QWidget
 
 from annsim.gui.state.document import Document
 from annsim.gui.system import theme
+from annsim.gui.views.dock import Dock
 from annsim.gui.widgets.basic import Part, boxed, button, column, heading, label, row
-from annsim.gui.widgets.form import Entry, Form, entries_of
+from annsim.gui.widgets.form import Form, FormField, entries_of
 from annsim.gui.widgets.formula import FormulaLabel
-from annsim.gui.window.dock import Dock
 from annsim.i18n import _
 from annsim.project.lessons import catalogue
 from annsim.project.values.lesson import in_our_language
@@ -89,7 +89,7 @@ class HelpDialog(QDialog):
         return parts
 
     def _on_settings(
-        self, entries: Sequence[Entry], defaults: dict[str, object], marked: str
+        self, entries: Sequence[FormField], defaults: dict[str, object], marked: str
     ) -> list[Part]:
         parts: list[Part] = []
         for entry in entries:

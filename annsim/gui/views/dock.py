@@ -7,8 +7,8 @@ from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QAbstractScrollArea, QMenu, QWidget
 
 from annsim.gui.files.figures import FigureCommands
-from annsim.gui.plots.figure import figure_of_view
 from annsim.gui.views.base import View
+from annsim.gui.views.view_figure import figure_of_view
 from annsim.gui.widgets.basic import button, column, new_menu, row, tip, under
 from annsim.i18n import _
 

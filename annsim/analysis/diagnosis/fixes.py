@@ -12,7 +12,7 @@ from annsim.errors import InputError
 from annsim.i18n import _, ngettext
 from annsim.network.model import Layer
 from annsim.project.edits import setup, wiring
-from annsim.project.faults import Cure, find_faults, rescaled
+from annsim.project.faults import Fix, find_faults, rescaled
 from annsim.project.project import Project
 from annsim.project.runs.trainer import train
 
@@ -21,11 +21,11 @@ TRIAL_SECONDS = 0.3  # for the rules whose epochs cost far more than that
 SHORTEST_TRIAL = 10  # epochs
 
 
-def first_possible(project: Project, cures: Iterable[Cure]) -> Cure | None:
-    return next((cure for cure, _cured in _possible(project, cures)), None)
+def first_possible(project: Project, fixes: Iterable[Fix]) -> Fix | None:
+    return next((fix for fix, _cured in _possible(project, fixes)), None)
 
 
-def best_on_trial(project: Project, cures: Iterable[Cure]) -> Cure | None:
+def best_on_trial(project: Project, fixes: Iterable[Fix]) -> Fix | None:
     """Train a copy with each cure, and choose the best. None if all were tried in full in vain.
 
     They are judged on the validation rows if there are any. A job too large for trials gets the
@@ -36,9 +36,9 @@ def best_on_trial(project: Project, cures: Iterable[Cure]) -> Cure | None:
     epochs = int(TRIAL_WORK / max(work, 1))
     epoch_seconds = project.run.seconds / max(project.epoch, 1)
     if epochs < SHORTEST_TRIAL or epoch_seconds > TRIAL_SECONDS / 2:
-        return first_possible(project, cures)
+        return first_possible(project, fixes)
     best, lowest, were_complete = None, math.inf, True
-    for cure, cured in _possible(project, cures):
+    for fix, cured in _possible(project, fixes):
         try:
             tried = train(_cut_short(cured, epochs))
         except InputError:
@@ -49,7 +49,7 @@ def best_on_trial(project: Project, cures: Iterable[Cure]) -> Cure | None:
         were_complete &= not was_cut and tried.run.stopped_by != "time"
         # A later cure is a less likely or a more drastic one, so it has to be clearly better.
         if tried.run.stopped_by != "diverged" and (score := judged(tried)) < 0.8 * lowest:
-            best, lowest = cure, score
+            best, lowest = fix, score
     return None if were_complete and lowest > 0.9 * judged(project) else best
 
 
@@ -60,15 +60,15 @@ def judged(project: Project) -> float:
     return unexplained(project, project.kept_weights, subset)
 
 
-def _possible(project: Project, cures: Iterable[Cure]) -> Iterator[tuple[Cure, Project]]:
+def _possible(project: Project, fixes: Iterable[Fix]) -> Iterator[tuple[Fix, Project]]:
     """The cures after which the project can still be trained, each with its result."""
-    for cure in cures:
+    for fix in fixes:
         try:
-            cured = cure.edit(project)
+            cured = fix.edit(project)
         except InputError:
             continue
         if not find_faults(cured):
-            yield cure, cured
+            yield fix, cured
 
 
 def _cut_short(project: Project, epochs: int) -> Project:
@@ -86,26 +86,26 @@ def _in_turn(*steps: setup.Edit) -> setup.Edit:
     return lambda project: reduce(lambda result, step: step(result), steps, project)
 
 
-def _restart_with(setting: str, value: float) -> Cure:
+def _restart_with(setting: str, value: float) -> Fix:
     value = float(f"{value:.2g}")
     label = _("Restart with {setting} = {value:g}").format(setting=setting, value=value)
-    return Cure(
+    return Fix(
         label, _in_turn(partial(setup.with_settings, settings={setting: value}), setup.reset)
     )
 
 
-def other_rates(project: Project, *factors: float) -> list[Cure]:
+def other_rates(project: Project, *factors: float) -> list[Fix]:
     rate = project.stage.settings().get("lr")
     return [_restart_with("lr", rate * factor) for factor in factors] if rate else []
 
 
-def weight_decay(project: Project) -> list[Cure]:
+def weight_decay(project: Project) -> list[Fix]:
     decay = project.stage.settings().get("decay")
     stronger = [value for value in (1e-4, 1e-3, 1e-2) if decay is not None and value > decay]
     return [_restart_with("decay", value) for value in stronger]
 
 
-def scaled_data(project: Project, beyond: float = 5) -> list[Cure]:
+def scaled_data(project: Project, beyond: float = 5) -> list[Fix]:
     """Offered if the data is used at its own size, and some of it is larger than `beyond`."""
     data = project.data
     if data is None or data.scaling not in ("none", "centre"):
@@ -114,26 +114,26 @@ def scaled_data(project: Project, beyond: float = 5) -> list[Cure]:
     coded = data.inputs[rows], data.targets(project.network.output_ranges())[rows]
     if max(np.abs(part).max(initial=0) for part in coded) <= beyond:
         return []
-    return [Cure(_("Scale the data"), partial(rescaled, scaling="mapminmax"))]
+    return [Fix(_("Scale the data"), partial(rescaled, scaling="mapminmax"))]
 
 
-def other_activation(layers: Iterable[Layer], activation: str) -> Cure:
+def other_activation(layers: Iterable[Layer], activation: str) -> Fix:
     changes = [partial(wiring.change_layer, name=it.name, activation=activation) for it in layers]
-    return Cure(_("Use {choice}").format(choice=activation), _in_turn(*changes, setup.reset))
+    return Fix(_("Use {choice}").format(choice=activation), _in_turn(*changes, setup.reset))
 
 
-def resized(project: Project, *factors: float) -> list[Cure]:
+def resized(project: Project, *factors: float) -> list[Fix]:
     """Make the first hidden layer larger or smaller."""
-    cures = []
+    fixes = []
     for layer in hidden_layers(project.network)[:1]:
         for size in (math.ceil(layer.size * factor) for factor in factors):
             label = _("Restart with {size} neurons in {layer}").format(size=size, layer=layer.name)
             resize = partial(wiring.change_layer, name=layer.name, size=size)
-            cures += [Cure(label, _in_turn(resize, setup.reset))] if size != layer.size else []
-    return cures
+            fixes += [Fix(label, _in_turn(resize, setup.reset))] if size != layer.size else []
+    return fixes
 
 
-def other_start(project: Project) -> Cure:
+def other_start(project: Project) -> Fix:
     """Fresh random weights, also for the layers that were to start at zero."""
     spread = [
         partial(wiring.change_layer, name=layer.name, start="initnw")
@@ -141,10 +141,10 @@ def other_start(project: Project) -> Cure:
         if layer.start == "zeros"
     ]
     reseed = partial(setup.with_seed, seed=project.seed + 1)
-    return Cure(_("Restart from other weights"), _in_turn(*spread, reseed))
+    return Fix(_("Restart from other weights"), _in_turn(*spread, reseed))
 
 
-def training_on(project: Project) -> list[Cure]:
+def training_on(project: Project) -> list[Fix]:
     """Double the limit that ended the run, or lift the validation stop."""
     assert project.run is not None
     stop = project.stage.stop
@@ -157,4 +157,4 @@ def training_on(project: Project) -> list[Cure]:
     if project.run.stopped_by not in options:
         return []
     label, settings = options[project.run.stopped_by]
-    return [Cure(label.format(epochs=stop.epochs), partial(setup.with_settings, settings=settings))]
+    return [Fix(label.format(epochs=stop.epochs), partial(setup.with_settings, settings=settings))]

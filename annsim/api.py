@@ -1,0 +1,66 @@
+"""The bodies of `Project`'s methods for Python users: train, predict, forecast, export and save.
+
+They turn the notes that the window would show into Python warnings.
+"""
+
+import warnings
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from annsim.data.readers.read import as_table
+from annsim.i18n import paragraph_of
+from annsim.project import file
+from annsim.project.edits import setup
+from annsim.project.edits.centres import rows_in_model
+from annsim.project.prediction.forecast import forecast as make_forecast
+from annsim.project.prediction.new_rows import predict_any
+from annsim.project.project import Project
+from annsim.project.runs import trainer
+from annsim.project.values.recipe import rule_names
+
+MOST_NOTES = 5  # in one warning
+CALLER = 4  # the user's line, counted up the stack from `_warn` through `Project`'s method
+
+
+def train(
+    project: Project,
+    rule: str | None,
+    settings: Mapping[str, Any],
+    on_progress: trainer.OnProgress | None,
+) -> Project:
+    if rule:
+        project = setup.with_stages(project, rule_names(rule))
+    return trainer.train(setup.with_recipe_settings(project, settings), on_progress)
+
+
+def predict(project: Project, data: Any) -> np.ndarray:
+    prediction = predict_any(project, data)
+    _warn(prediction.notes)
+    return prediction.as_array()
+
+
+def forecast(project: Project, steps: int | None, data: Any) -> np.ndarray:
+    found = make_forecast(project, steps, None if data is None else as_table(data))
+    _warn(found.notes)
+    return found.as_array()
+
+
+def export(project: Project, path: Path) -> None:
+    from annsim.export import formats  # with its writers, which nothing else here waits for
+
+    for note in formats.export(project, path):
+        _warn([note])
+
+
+def save(project: Project, path: Path, model_only: bool) -> None:
+    if model_only and (note := rows_in_model(project)):
+        _warn([note])
+    file.save(project, path, model_only=model_only)
+
+
+def _warn(notes: Sequence[str]) -> None:
+    if notes:
+        warnings.warn(paragraph_of(notes[:MOST_NOTES]), stacklevel=CALLER)

@@ -1,0 +1,32 @@
+"""The base class of views that are a single plot."""
+
+from collections.abc import Iterable
+
+from annsim.data.dataset import SUBSET_TITLES
+from annsim.gui.plots.items import SUBSET_SHAPES
+from annsim.gui.plots.legend import PlotHeader
+from annsim.gui.plots.plot import Plot
+from annsim.gui.state.document import Document
+from annsim.gui.system import theme
+from annsim.gui.views.base import View
+from annsim.gui.widgets.basic import column
+from annsim.i18n import _
+
+
+class PlotView(View):
+    """A view that is one plot, with a caption and a key above it."""
+
+    def __init__(self, document: Document, grid: bool = True) -> None:
+        super().__init__(document)
+        self.plot, heading = Plot(grid), PlotHeader()
+        self.caption, self.key, self.top_row = heading.caption, heading.key, heading.top_row
+        self.parts = column(heading, spacing=0)
+        self.parts.addWidget(self.plot, 1)
+        self.setLayout(self.parts)
+
+    def show_subsets(self, present: Iterable[int]) -> None:
+        """Make the key that of the training, validation and test rows that there are."""
+        colours, titles = theme.current().subsets, list(SUBSET_TITLES.values())
+        subsets = list(present)
+        entries = [(colours[subset], _(titles[subset])) for subset in subsets]
+        self.key.show_entries(entries, [SUBSET_SHAPES[subset] for subset in subsets])

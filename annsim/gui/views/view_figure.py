@@ -1,0 +1,52 @@
+"""A view as a figure that can be copied or saved."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from PySide6.QtCore import QEvent, QPoint, QSize
+from PySide6.QtGui import QPainter, QRegion
+from PySide6.QtWidgets import QAbstractButton, QAbstractSlider, QApplication, QComboBox, QWidget
+
+from annsim.gui.plots.figure import LEAST_SIZE, Figure
+from annsim.gui.plots.plot import Plot
+from annsim.gui.views.base import View
+from annsim.i18n import _
+
+
+def figure_of_view(view: View) -> Figure:
+    def paint(painter: QPainter, size: QSize) -> None:
+        with _in_export_mode(view, size):
+            view.render(painter, QPoint(), QRegion(), QWidget.RenderFlag.DrawChildren)
+
+    return Figure(_(view.title), view.size().expandedTo(LEAST_SIZE), paint)
+
+
+@contextmanager
+def _in_export_mode(view: View, size: QSize) -> Iterator[None]:
+    """The live view at another size and without its controls, for a moment between paints."""
+    kinds = (QAbstractButton, QComboBox, QAbstractSlider)
+    controls = [child for kind in kinds for child in view.findChildren(kind) if child.isVisible()]
+    parts: list[View | Plot] = [view, *view.findChildren(Plot)]
+    usual, focused = view.geometry(), QApplication.focusWidget()
+    holder = view.parentWidget()
+    holder_layout = holder.layout() if holder else None
+    assert holder_layout is not None
+    holder_layout.setEnabled(False)
+    for part in parts:
+        part.set_export_mode(True)
+    for control in controls:
+        control.hide()
+    for _round in range(3):  # a plot's axes take their room only once the plot has its own
+        QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
+        view.resize(size)
+    try:
+        yield
+    finally:
+        for control in controls:
+            control.show()
+        for part in parts:
+            part.set_export_mode(False)
+        holder_layout.setEnabled(True)
+        view.setGeometry(usual)
+        if focused is not None:
+            focused.setFocus()
