@@ -1,4 +1,4 @@
-"""Rules, templates, views and commands are found where they are defined, and listed nowhere."""
+"""Imports whole packages, so that rules, templates, views and commands need no central list."""
 
 import importlib
 import pkgutil

@@ -2,8 +2,8 @@
 
 
 class InputError(ValueError):
-    """Bad input. The message is one sentence that names the cause and the cure."""
+    """Bad input. The message is one sentence that names the cause and the fix."""
 
     def __str__(self) -> str:
-        # It may quote half a character, as from an undecodable file name, which nothing can print.
+        # The message may quote an undecodable file name, whose lone surrogates cannot be printed.
         return super().__str__().encode(errors="backslashreplace").decode()

@@ -1,4 +1,4 @@
-"""Reading and writing files so that a failure is a sentence and never a loss."""
+"""Reading and writing files safely: a failure raises a clear error and loses no data."""
 
 import errno
 import os
@@ -13,7 +13,7 @@ from annsim.errors import InputError
 from annsim.i18n import N_, _
 from annsim.limits import MAX_FILE_BYTES
 
-# The system's own words for these are in English, whatever language the user reads.
+# The system describes these errors in English only, so they are listed here for translation.
 REASONS: dict[int | None, str] = {
     errno.EACCES: N_("Permission denied"),
     errno.EPERM: N_("Operation not permitted"),
@@ -33,11 +33,13 @@ def _reason(error: OSError) -> str | None:
 
 
 def require_file(path: Path) -> None:
+    """Raise an `InputError` unless `path` is an existing file."""
     if not path.is_file():
         raise InputError(_("There is no file {file}; check its name and folder.").format(file=path))
 
 
 def refuse_overwriting(output: Path, in_use: Iterable[Path]) -> None:
+    """Raise an `InputError` if `output` is one of the files that are being read."""
     if any(_is_same_file(output, path) for path in in_use):
         message = _("{file} is being read, so it cannot be the output; choose another name.")
         raise InputError(message.format(file=output))
@@ -46,12 +48,12 @@ def refuse_overwriting(output: Path, in_use: Iterable[Path]) -> None:
 def _is_same_file(path: Path, other: Path) -> bool:
     try:
         return path.samefile(other)
-    except OSError:  # one of them is yet to be written
+    except OSError:  # one of the files does not exist yet
         return path.resolve() == other.resolve()
 
 
 def stamp_of(path: Path) -> str:
-    """Changes whenever the file is written. It is empty if there is no such file."""
+    """A string that changes whenever the file is written, or "" if there is no such file."""
     try:
         status = path.stat()
     except OSError:
@@ -60,6 +62,7 @@ def stamp_of(path: Path) -> str:
 
 
 def read_bytes(path: Path) -> bytes:
+    """The content of a file. An unreadable or oversized file raises an `InputError`."""
     try:
         require_file(path)
         if path.stat().st_size > MAX_FILE_BYTES:
@@ -68,18 +71,22 @@ def read_bytes(path: Path) -> bytes:
             )
         return path.read_bytes()
     except OSError as error:
-        message = _("{file} cannot be read ({reason}); close any program that has it.")
+        message = _("{file} cannot be read ({reason}); close any program that has it open.")
         raise InputError(message.format(file=path, reason=_reason(error))) from None
 
 
 @contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
-    """Write a file beside `path`, which takes its place only once it is whole and on disk."""
+    """Open a stream that replaces the file at `path` atomically.
+
+    The bytes go to a temporary file in the same folder, which is renamed to `path` only once it is
+    complete and on disk. After a failure the old file is untouched.
+    """
     destination = path.resolve()  # through a symbolic link, not over it
     draft = destination.with_name(f".annsim-{uuid.uuid4().hex[:12]}.tmp")
     try:
-        # Replacing needs only the folder's permission, but a read-only file is meant to stay.
-        # So is a device or a pipe.
+        # Replacing needs only the folder's permission, but a read-only file, a device or a pipe
+        # must not be replaced.
         if destination.exists() and not (destination.is_file() and os.access(destination, os.W_OK)):
             raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))
         with draft.open("xb") as stream:
@@ -95,7 +102,7 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
                 _discard(stream, draft)
                 raise
     except OSError as error:
-        message = _("{file} was not saved ({reason}); any old copy is whole, so save elsewhere.")
+        message = _("{file} was not saved ({reason}); any old copy is intact, so save elsewhere.")
         raise InputError(message.format(file=path, reason=_reason(error))) from None
 
 

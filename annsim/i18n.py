@@ -11,11 +11,12 @@ _catalogue: gettext.NullTranslations = gettext.NullTranslations()
 
 
 def language() -> str:
+    """The current language, as a key of `LANGUAGES`."""
     return _language
 
 
 def set_language(wanted: str) -> None:
-    """Speak the nearest of `LANGUAGES` to a locale's name, such as "zh-Hans-CN"."""
+    """Switch to whichever of `LANGUAGES` is nearest to a locale name, such as "zh-Hans-CN"."""
     global _catalogue, _language
     _language = "zh_CN" if wanted.lower().startswith(("zh", "chinese")) else "en"
     folder = str(files("annsim.resources") / "translations")
@@ -33,12 +34,15 @@ def ngettext(singular: str, plural: str, count: int) -> str:
 
 
 def N_(message: str) -> str:
-    """Mark a message in a declaration; `_` translates it when it is shown."""
+    """Mark a message for translation, and return it unchanged. Call `_` on it when it is shown."""
     return message
 
 
 def listing(names: Iterable[str], most: int | None = None) -> str:
-    """Names within a sentence, parted as the language does it. An ellipsis follows the `most`."""
+    """Join names with the list comma of the current language.
+
+    If there are more than `most` names, an ellipsis replaces the rest.
+    """
     shown = list(names)
     if most is not None and len(shown) > most:
         shown[most:] = ["…"]
@@ -46,9 +50,10 @@ def listing(names: Iterable[str], most: int | None = None) -> str:
 
 
 def short_listing(names: Sequence[str], most: int = 12) -> str:
+    """A `listing` that shows at most 12 names by default."""
     return listing([*names[:most], "…"] if len(names) > most else names)
 
 
 def paragraph_of(sentences: Iterable[str]) -> str:
-    """Sentences as a paragraph. A Chinese full stop brings its own space."""
+    """Join sentences into a paragraph. Chinese needs no space after its full stop."""
     return ("" if _language == "zh_CN" else " ").join(sentences)

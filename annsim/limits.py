@@ -1,4 +1,4 @@
-"""The sizes past which annsim refuses a job, before it takes the memory."""
+"""Size limits. annsim refuses a larger job before it allocates any memory for it."""
 
 MAX_CELLS = 20_000_000
 MAX_WEIGHTS = 10_000_000
@@ -10,7 +10,7 @@ MAX_TAPE = 100_000_000  # time steps × units, in a network with delayed links
 MAX_FORECAST = 1_000_000  # steps
 MAX_LAG = 10_000
 MAX_CITIES = 1_000
-MAX_CITIES_FOR_HOPFIELD = 100  # a run takes time in proportion to the cube
+MAX_CITIES_FOR_HOPFIELD = 100  # the time of a run grows as the cube of the number of cities
 MAX_BOLTZMANN_UNITS = 500
 MAX_FUZZY_RULES = 1_000
 MAX_STUDY_RUNS = 20_000

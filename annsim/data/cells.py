@@ -1,4 +1,4 @@
-"""From the cells of one column, as people type them, to numbers or categories."""
+"""Parses the cells of one column, as people type them, into numbers or categories."""
 
 import datetime
 import math
@@ -23,7 +23,7 @@ SAMPLE_CELLS, MARK_SAMPLE_CELLS = 20, 2000
 
 
 class UnclearError(InputError):
-    """A table that another choice of sheet, header, separator or the like might make readable."""
+    """An error in reading a table that another sheet, header, separator or the like might fix."""
 
 
 MISSING = {"", "?", "na", "n/a", "n.a", "nan", "null", "<na>", "nat", "缺失"}
@@ -46,11 +46,11 @@ _CURRENCY = re.compile(r"^([+-]?)[$€£¥] ?| ?[$€£¥元]$")
 
 
 def _number_pattern(point: str, grouping: str) -> re.Pattern[str]:
+    """A pattern for numbers with the decimal mark `point` and any `grouping` of thousands."""
     whole = rf"(?:[1-9]\d{{0,2}}(?:[{grouping}]\d{{3}})+|\d+)"
     digits = rf"[+-]?(?:{whole}(?:[{point}]\d*)?|[{point}]\d+)"
-    return re.compile(
-        rf"{digits}(?:[eE][+-]?\d{{1,4}}|[dD][+-]\d\d|%)?", re.ASCII
-    )  # D is Fortran's
+    # Fortran writes an exponent with D.
+    return re.compile(rf"{digits}(?:[eE][+-]?\d{{1,4}}|[dD][+-]\d\d|%)?", re.ASCII)
 
 
 _NUMBER = {".": _number_pattern(".", ", '’"), ",": _number_pattern(",", ". '’")}
@@ -62,6 +62,7 @@ _AS_PYTHON = {".": str.maketrans("dD", "ee", ", '’"), ",": str.maketrans("dD,"
 
 
 def cell_text(cell: Cell) -> str:
+    """A cell as text, without surrounding spaces. An empty cell gives ""."""
     if cell is None:
         return ""
     if isinstance(cell, datetime.timedelta) and cell.days > 0:  # 25:00:00, as the sheet shows it
@@ -75,6 +76,7 @@ def is_blank(cell: Cell) -> bool:
 
 
 def is_missing(cell: Cell) -> bool:
+    """Whether a cell is empty, or holds a sign for a missing number, such as NA or a dash."""
     return plain(cell_text(cell)) in MISSING_NUMBER
 
 
@@ -85,7 +87,7 @@ def parse_number(cell: Cell, mark: DecimalMark) -> float | None:
         return float(cell) if is_number and math.isfinite(cell) else None  # type: ignore[arg-type]
     if not cell or cell[0].isalpha():
         return None
-    text = cell if _NUMBER[mark].fullmatch(cell) else _in_plain_signs(cell, mark)
+    text = cell if _NUMBER[mark].fullmatch(cell) else _without_accounting_signs(cell, mark)
     if not _NUMBER[mark].fullmatch(text):
         return None
     number = float(_as_python(text, mark))
@@ -93,26 +95,34 @@ def parse_number(cell: Cell, mark: DecimalMark) -> float | None:
 
 
 def _as_python(text: str, mark: DecimalMark) -> str:
+    """Rewrite a number that matches `_NUMBER` so that `float` can parse it."""
     # For a percentage, moving the point is exact, where dividing by 100 is not.
     return text.translate(_AS_PYTHON[mark]).replace("%", "e-2")
 
 
 def _in_ascii(cell: str) -> str:
-    cell = cell.replace("−", "-")  # which spares most cells the slow translation
+    """Replace full-width characters, and Unicode dashes and spaces, with their ASCII forms."""
+    cell = cell.replace("−", "-")  # done first, so that most cells skip the slow `translate`
     return (cell if cell.isascii() else cell.translate(_ASCII_FORMS)).strip()
 
 
-def _in_plain_signs(cell: str, mark: DecimalMark) -> str:
+def _without_accounting_signs(cell: str, mark: DecimalMark) -> str:
+    """Remove currency signs, and rewrite negative numbers such as (1.5) and 1.5- as -1.5."""
     text = _in_ascii(cell)
     if text.startswith("(") and text.endswith(")") and len(text) > 3:
         text = "-" + text[1:-1]  # as accountants write a negative number
-    elif text.endswith("-") and mark in text:  # as their programs do; a bare 2- may be a grade
+    elif (
+        text.endswith("-") and mark in text
+    ):  # as accounting programs write it; a bare 2- may be a grade
         text = "-" + text[:-1]
     return _CURRENCY.sub(r"\1", text).replace(" %", "%")
 
 
 def typed_number(cell: Cell) -> float | None:
-    """A number on its own, with no column to say which decimal mark it has. The point is first."""
+    """The number in a single cell whose decimal mark is unknown, or None if it holds none.
+
+    A decimal point is tried first, then a decimal comma.
+    """
     number = parse_number(cell, ".")
     return parse_number(cell, ",") if number is None else number
 
@@ -122,7 +132,10 @@ def looks_like_number(cell: Cell) -> bool:
 
 
 def evident_mark(cells: Iterable[Cell]) -> DecimalMark | None:
-    """The decimal mark that some cells prove: 1,5 and 1.234,5 do, but 1,234 does not."""
+    """The decimal mark that most of the unambiguous cells use, or None if there are none.
+
+    1,5 and 1.234,5 can only have a decimal comma, but 1,234 is ambiguous.
+    """
     votes: Counter[DecimalMark] = Counter()
     for cell in cells:
         if isinstance(cell, str) and not cell.isdigit():
@@ -137,12 +150,16 @@ def evident_mark(cells: Iterable[Cell]) -> DecimalMark | None:
 def read_column(
     name: str, cells: Cells, usual_mark: DecimalMark | None, kind: Kind | None = None
 ) -> Column:
-    """`usual_mark` is the decimal mark of the rest of the file, for a column that proves none."""
+    """Parse cells into a column of numbers, categories or dates.
+
+    The kind is guessed from the cells unless `kind` is given. `usual_mark` is the decimal mark of
+    the rest of the file, which is used if the column's own cells are ambiguous.
+    """
     cells = cells if isinstance(cells, np.ndarray) else list(cells)
     if kind != "category" and (values := _plain_numbers(cells, usual_mark)) is not None:
         return Column(name=name, values=values)
     cells = cells.tolist() if isinstance(cells, np.ndarray) else cells
-    if kind == "category" or (kind is None and _is_plainly_text(cells)):
+    if kind == "category" or (kind is None and _is_clearly_text(cells)):
         return _text_column(name, cells, kind)
 
     bare, unit = _without_shared_unit(cells)
@@ -150,18 +167,21 @@ def read_column(
     numbers = values[~np.isnan(values)]
     others = Counter(compress(bare, np.isnan(values).tolist()))
     n_words = sum(count for cell, count in others.items() if not is_missing(cell))
-    # A few words among numbers are slips. But among few distinct numbers, as in 0, 1, 2, 3+, many
+    # A few words among numbers are typos. But among few distinct numbers, as in 0, 1, 2, 3+, many
     # words mean that the numbers are classes too.
-    are_slips = n_words <= max(1, 0.05 * len(cells)) or np.unique(numbers).size > 10
-    are_slips = (are_slips or (numbers % 1).any()) and numbers.size > n_words
+    are_typos = n_words <= max(1, 0.05 * len(cells)) or np.unique(numbers).size > 10
+    are_typos = (are_typos or (numbers % 1).any()) and numbers.size > n_words
     only_signs = not numbers.size and any(plain(cell_text(cell)) not in MISSING for cell in others)
-    if kind is None and ((n_words and not are_slips) or only_signs):
+    if kind is None and ((n_words and not are_typos) or only_signs):
         return _text_column(name, cells)
     return Column(name=name, unit=unit, values=values)
 
 
 def with_unit(column: Column, unit: str, cells: Cells) -> Column:
-    """With the unit from the header. But 12% was read as 0.12, which is in percent no more."""
+    """The column with the unit from the header, unless its cells already gave it a unit.
+
+    A unit of % is dropped if the cells have percent signs, since 12% has been read as 0.12.
+    """
     if unit == "%" and any(cell_text(cell).endswith(("%", "％")) for cell in cells[:SAMPLE_CELLS]):
         return column
     return column.but(unit=unit) if unit and not column.unit else column
@@ -174,12 +194,16 @@ def unusable_rows(column: Column, cells: Cells) -> list[int]:
     return [row for row in rows if cells[row] in words] if words else []
 
 
-def _spread_sample(cells: Sequence[Cell]) -> Sequence[Cell]:
+def _evenly_spaced(cells: Sequence[Cell]) -> Sequence[Cell]:
+    """A few cells, evenly spaced along the column."""
     return cells[:: max(len(cells) // SAMPLE_CELLS, 1)]
 
 
-def _is_plainly_text(cells: Sequence[Cell]) -> bool:
-    """Whether most cells start with a letter, which spares trying each one as a number."""
+def _is_clearly_text(cells: Sequence[Cell]) -> bool:
+    """Whether the first cell and most others start with a letter.
+
+    This quick test saves trying to parse each cell as a number.
+    """
 
     def is_word(cell: Cell) -> bool:
         return isinstance(cell, str) and cell[:1].isalpha() and cell.lower() not in MISSING_NUMBER
@@ -188,8 +212,11 @@ def _is_plainly_text(cells: Sequence[Cell]) -> bool:
 
 
 def _without_shared_unit(cells: Sequence[Cell]) -> tuple[Sequence[Cell], str]:
-    """12.5 mm as 12.5 and mm, if no cell of the column names any other unit."""
-    if not any(_WITH_UNIT.fullmatch(cell_text(cell)) for cell in _spread_sample(cells)):
+    """The cells without their common unit, and the unit: 12.5 mm becomes 12.5 and mm.
+
+    The cells are left as they are unless most of them have a unit, and always the same one.
+    """
+    if not any(_WITH_UNIT.fullmatch(cell_text(cell)) for cell in _evenly_spaced(cells)):
         return cells, ""
     bare: dict[Cell, str] = {}
     units = set()
@@ -199,7 +226,7 @@ def _without_shared_unit(cells: Sequence[Cell]) -> tuple[Sequence[Cell], str]:
             units.add(found["unit"])
             if len(units) > 1:
                 return cells, ""
-    # One such cell among plain numbers, as 3k among 2500 and 4000, may not be in their unit.
+    # A rare suffix among plain numbers, as in 3k among 2500 and 4000, may not be their unit.
     is_usual = sum(cell in bare for cell in cells) > len(cells) / 2
     if not is_usual or len(bare) < 2:
         return cells, ""
@@ -207,7 +234,10 @@ def _without_shared_unit(cells: Sequence[Cell]) -> tuple[Sequence[Cell], str]:
 
 
 def _plain_numbers(cells: Cells, mark: DecimalMark | None) -> np.ndarray | None:
-    """The quick way, for a column of numbers as Python writes them, and of empty cells."""
+    """The values of a column in which each cell is empty or a number as Python writes it.
+
+    This is the fast path. It returns None for any other column.
+    """
     if not isinstance(cells, np.ndarray):
         types = set(map(type, cells))
         text = "\0".join(cells if types == {str} else (c for c in cells if isinstance(c, str)))  # type: ignore[arg-type]
@@ -224,6 +254,7 @@ def _plain_numbers(cells: Cells, mark: DecimalMark | None) -> np.ndarray | None:
 
 
 def _column_mark(name: str, cells: Sequence[Cell], usual: DecimalMark | None) -> DecimalMark:
+    """The decimal mark of a column: from its own cells, or else the `usual` mark of the file."""
     marked = (cell for cell in cells if isinstance(cell, str) and ("," in cell or "." in cell))
     mark = evident_mark(dict.fromkeys(islice(marked, MARK_SAMPLE_CELLS))) or usual
     for cell in () if mark else dict.fromkeys(cells):
@@ -237,7 +268,10 @@ def _column_mark(name: str, cells: Sequence[Cell], usual: DecimalMark | None) ->
 
 
 def _numbers(cells: Sequence[Cell], mark: DecimalMark) -> np.ndarray:
-    """NaN where a cell holds no number. The regular cells are converted together, for speed."""
+    """Parse each cell as a number, with NaN where it holds none.
+
+    The cells that need no tidying are converted together, for speed.
+    """
     texts = [cell if isinstance(cell, str) else "" for cell in cells]
     texts = list(map(str.strip if all(map(str.isascii, texts)) else _in_ascii, texts))
     is_regular = list(map(bool, map(_NUMBER[mark].fullmatch, texts)))
@@ -254,7 +288,11 @@ def _numbers(cells: Sequence[Cell], mark: DecimalMark) -> np.ndarray:
 
 
 def _text_column(name: str, cells: Sequence[Cell], kind: Kind | None = None) -> Column:
-    """Spellings that differ only in case, spaces or a full stop are one: the commonest."""
+    """A column of categories or dates.
+
+    Spellings that differ only in case, spaces or a full stop are one category, which is labelled
+    with the commonest spelling.
+    """
     spellings = [cell for cell, _count in Counter(cells).most_common()]
     texts = list(map(cell_text, spellings))
     keys = list(map(plain, texts))
@@ -262,7 +300,7 @@ def _text_column(name: str, cells: Sequence[Cell], kind: Kind | None = None) -> 
     ordered = sorted(labels.keys() - MISSING)
     codes = {key: code for code, key in enumerate(ordered)}
     by_spelling = dict(zip(spellings, map(codes.get, keys), strict=True))
-    are_dates = [bool(_DATE.fullmatch(str(key))) for key in _spread_sample(ordered)]
+    are_dates = [bool(_DATE.fullmatch(str(key))) for key in _evenly_spaced(ordered)]
     return Column(
         name=name,
         kind=kind or ("date" if sum(are_dates) > len(are_dates) / 2 else "category"),

@@ -1,4 +1,4 @@
-"""A table as the cities of a travelling salesman: which columns place them, and how far apart.
+"""Treats a table as the cities of a travelling salesman, and computes their distances.
 
 Each row is a city. The inputs are its coordinates or, if `Table.distance` is EXPLICIT, its distance
 to every city.
@@ -23,7 +23,7 @@ from annsim.i18n import _, short_listing
 
 FEWEST_CITIES = 3
 EARTH_RADIUS = 6371.0088  # km, the mean
-TSPLIB_RADIUS, TSPLIB_PI = 6378.388, 3.141592  # the published optima depend on these very digits
+TSPLIB_RADIUS, TSPLIB_PI = 6378.388, 3.141592  # the published optima depend on exactly these digits
 _UNIT = r"( ?[(\[/].*|坐标)?"
 _LATITUDE, _LONGITUDE = "(lat|latitude|纬度)", "(lon|lng|long|longitude|经度)"
 _X, _Y, _Z = "(x|横)", "(y|纵)", "z"
@@ -38,10 +38,14 @@ def read_cities(path: Path, reading: ReadOptions, ignore: Sequence[str] = ()) ->
             suffix == tsplib.SUFFIX and re.search("DIMENSION|_SECTION", text)
         ):
             return tsplib.read_tsplib(text, path.stem)
-    table = _with_places_marked(
+    table = _with_city_roles(
         read(DataFile(path.name, raw), reading).table.with_roles(ignore=ignore)
     )
-    if table.distance == "euclidean" and len(table.inputs) > 2 and not _named(table, _X, _Y):
+    if (
+        table.distance == "euclidean"
+        and len(table.inputs) > 2
+        and not _columns_matching(table, _X, _Y)
+    ):
         message = _(
             "Any of {names} could be the coordinates; name two columns x and y, "
             "or leave out the others (--ignore)."
@@ -51,20 +55,24 @@ def read_cities(path: Path, reading: ReadOptions, ignore: Sequence[str] = ()) ->
 
 
 def as_cities(table: Table) -> Dataset:
-    """Every row is visited, so none is held out, and there is no target."""
+    """A data set in which each row of the table is a city.
+
+    Every city must be visited, so no row is held out, and there is no target.
+    """
     table = table.but(lags=None)
-    table = table.without_targets() if table.distance else _with_places_marked(table)
+    table = table.without_targets() if table.distance else _with_city_roles(table)
     return unsplit(table)
 
 
-def _with_places_marked(table: Table) -> Table:
+def _with_city_roles(table: Table) -> Table:
+    """Guess the kind of distance, and keep as inputs only the coordinates or the distances."""
     table = table.without_targets()
     numeric = [column for column in table.inputs if not column.is_text]
     if len(numeric) > 2 and (np.diff(numeric[0].values) == 1).all():
-        numeric = numeric[1:]  # it only numbers the cities
-    if places := _named(table, _LATITUDE, _LONGITUDE):
+        numeric = numeric[1:]  # the first column only numbers the cities
+    if places := _columns_matching(table, _LATITUDE, _LONGITUDE):
         distance = "sphere"
-    elif places := _named(table, _X, _Y, _Z) or _named(table, _X, _Y):
+    elif places := _columns_matching(table, _X, _Y, _Z) or _columns_matching(table, _X, _Y):
         distance = "euclidean"
     else:
         is_square = len(numeric) == table.n_rows >= FEWEST_CITIES
@@ -75,19 +83,19 @@ def _with_places_marked(table: Table) -> Table:
     return table.with_columns(others).but(distance=distance)
 
 
-def _named(table: Table, *patterns: str) -> list[Column]:
-    """A column of numbers for each pattern, or none unless every pattern has one."""
+def _columns_matching(table: Table, *patterns: str) -> list[Column]:
+    """The first numeric column whose name matches each pattern, or [] if a pattern has none."""
     found = []
     for pattern in patterns:
         fitting = [c for c in table.columns if re.fullmatch(pattern + _UNIT, plain(c.name))]
-        # A matrix of distances is drawn by columns that it otherwise ignores.
+        # Beside a matrix of distances, the coordinates are ignored columns, used only for drawing.
         used = [c for c in fitting if c.role != "ignored" or table.distance == "EXPLICIT"]
         found += [column for column in used if not column.is_text][:1]
     return found if len(found) == len(patterns) else []
 
 
 def flaw_of(table: Table) -> str | None:
-    """Why the rows cannot be taken for cities, if they cannot."""
+    """The reason why the rows cannot be used as cities, or None if they can."""
     columns = table.inputs
     if table.n_rows < FEWEST_CITIES:
         sentence = _("A tour needs at least three cities, not {count}; add some.")
@@ -101,15 +109,19 @@ def flaw_of(table: Table) -> str | None:
             )
             return sentence.format(city=column.missing.argmax() + 1, name=column.name)
     if table.distance == "EXPLICIT":
-        return _flaw_of_matrix(_values(columns))
-    if table.distance in ("GEO", "sphere") and not _named(table, _LATITUDE, _LONGITUDE):
+        return _fault_of_matrix(_values(columns))
+    if table.distance in ("GEO", "sphere") and not _columns_matching(table, _LATITUDE, _LONGITUDE):
         return _("These cities need a latitude and a longitude; mark both as inputs.")
-    if table.distance == "sphere" and np.abs(_named(table, _LATITUDE)[0].values).max() > 90:
+    if (
+        table.distance == "sphere"
+        and np.abs(_columns_matching(table, _LATITUDE)[0].values).max() > 90
+    ):
         return _("A latitude is beyond ±90°; the latitudes and longitudes may be swapped.")
     return None
 
 
-def _flaw_of_matrix(matrix: np.ndarray) -> str | None:
+def _fault_of_matrix(matrix: np.ndarray) -> str | None:
+    """The reason why a matrix is not a symmetric table of distances, or None if it is."""
     if matrix.shape[0] != matrix.shape[1]:
         return _("A table of distances needs one input column for each city.")
     if (matrix < 0).any() or matrix.diagonal().any():
@@ -125,16 +137,19 @@ def _values(columns: Sequence[Column]) -> np.ndarray:
 
 
 def distances(table: Table) -> np.ndarray:
-    """Between every two cities of a table that has no flaw. TSPLIB's rules give whole numbers."""
+    """The matrix of distances between the cities, for a table that passes `flaw_of`.
+
+    TSPLIB's distance functions round to whole numbers.
+    """
     if table.distance == "EXPLICIT":
         return _values(table.inputs)
     if table.distance in ("GEO", "sphere"):
-        degrees = _values(_named(table, _LATITUDE, _LONGITUDE))
+        degrees = _values(_columns_matching(table, _LATITUDE, _LONGITUDE))
         if table.distance == "sphere":
-            return EARTH_RADIUS * _angles(np.radians(degrees))
+            return EARTH_RADIUS * _central_angles(np.radians(degrees))
         whole = np.trunc(degrees)  # 16.47 means 16° 47′
         radians = TSPLIB_PI * (whole + 5 * (degrees - whole) / 3) / 180
-        return np.floor(TSPLIB_RADIUS * _angles(radians) + 1) * (1 - np.eye(table.n_rows))
+        return np.floor(TSPLIB_RADIUS * _central_angles(radians) + 1) * (1 - np.eye(table.n_rows))
     squares = sum(np.subtract.outer(column.values, column.values) ** 2 for column in table.inputs)
     if table.distance == "ATT":
         return np.ceil(np.sqrt(squares / 10))
@@ -143,8 +158,11 @@ def distances(table: Table) -> np.ndarray:
     return np.floor(np.sqrt(squares) + 0.5) if table.distance == "EUC_2D" else np.sqrt(squares)
 
 
-def _angles(radians: np.ndarray) -> np.ndarray:
-    """At the centre of the earth, between every two rows of latitude and longitude."""
+def _central_angles(radians: np.ndarray) -> np.ndarray:
+    """The angle at the earth's centre between every two rows of (latitude, longitude).
+
+    This is the haversine formula.
+    """
     across = np.sin(np.abs(radians[:, None] - radians) / 2) ** 2
     cosines = np.cos(radians[:, 0])
     haversines = across[..., 0] + np.outer(cosines, cosines) * across[..., 1]
@@ -152,16 +170,19 @@ def _angles(radians: np.ndarray) -> np.ndarray:
 
 
 def map_columns(table: Table) -> list[Column]:
-    """The columns that run across and up a map, if there are any."""
+    """The columns for the horizontal and vertical axes of a map, or [] if there are none."""
     if table.distance == "EXPLICIT":
-        return _named(table, _X, _Y)
-    named = _named(table, _LONGITUDE, _LATITUDE) or _named(table, _X, _Y)
+        return _columns_matching(table, _X, _Y)
+    named = _columns_matching(table, _LONGITUDE, _LATITUDE) or _columns_matching(table, _X, _Y)
     numeric = [column for column in table.inputs if not column.is_text]
     return named or (numeric[:2] if len(numeric) > 1 else [])
 
 
 def places(table: Table) -> np.ndarray:
-    """Where to draw each city. Without coordinates, classical scaling of the distances decides."""
+    """The (x, y) at which to draw each city.
+
+    If the table has only distances, classical multidimensional scaling finds the coordinates.
+    """
     if columns := map_columns(table):
         return _values(columns)
     if flaw_of(table):

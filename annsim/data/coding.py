@@ -1,4 +1,4 @@
-"""How raw columns become the numbers that a network sees, and its outputs become answers.
+"""Converts raw columns to the coded values that a network sees, and its outputs back again.
 
 The coding is fitted on the training rows and saved with the model.
 """
@@ -27,7 +27,7 @@ UNBOUNDED = (-np.inf, np.inf)
 
 
 class NumberCoding(Value):
-    """A numeric column: one unit, (x − centre)/spread."""
+    """The coding of a numeric column: one unit, whose value is (x − centre)/spread."""
 
     kind: Literal["number"] = "number"
     name: str
@@ -40,6 +40,11 @@ class NumberCoding(Value):
 
     @classmethod
     def fit(cls, column: Column, rows: np.ndarray, scaling: Scaling) -> Self:
+        """Measure the range, mean, deviation and median of a column over `rows`.
+
+        An input that holds only 0 and 1, or only ±1, is not scaled, unless `scaling` is "centre" or
+        "shifted".
+        """
         values = column.values[rows]
         values = values[~np.isnan(values)] if not np.isnan(values).all() else np.zeros(1)
         ends = values.min(), values.max()
@@ -69,24 +74,29 @@ class NumberCoding(Value):
 
     @property
     def width(self) -> int:
+        """The number of units that code the column."""
         return 1
 
     @property
     def has_two_values(self) -> bool:
-        """Whether every value is the lowest or the highest: only then is the variance so large."""
+        """Whether every value is either the lowest or the highest.
+
+        Only then does the variance reach its upper bound, (highest − mean)·(mean − lowest).
+        """
         greatest = (self.highest - self.mean) * (self.mean - self.lowest)
         return self.deviation * self.deviation >= greatest * (1 - 1e-9)
 
     @property
     def is_centred(self) -> bool:
-        """Whether the coded values have a mean that is near 0, beside their spread."""
+        """Whether the mean of the coded values is near 0, compared with their deviation."""
         centre, _spread = self.line()
         return abs(self.mean - centre) <= 0.1 * self.deviation + 1e-12 * abs(centre)
 
     def line(self, bounds: Sequence[float] = UNBOUNDED) -> tuple[float, float]:
-        """(centre, spread), for a unit whose values lie within `bounds`.
+        """The (centre, spread) for which raw = centre + spread·coded.
 
-        A constant column has spread 0: it is coded as 0, and always decodes to its one value.
+        `bounds` is the range of the unit's activation. A constant column has spread 0: it is coded
+        as 0, and always decodes to its one value.
         """
         low, high = bounds
         if self.scaling == "none":
@@ -105,23 +115,25 @@ class NumberCoding(Value):
         return (self.highest + self.lowest) / 2, (self.highest - self.lowest) / 2
 
     def encode(self, column: Column, bounds: Sequence[float] = UNBOUNDED) -> np.ndarray:
+        """The coded values, with the shape (rows, 1). A missing value is replaced by `fill`."""
         centre, spread = self.line(bounds)
         offsets = np.where(column.missing, self.fill, column.values) - centre
         return (offsets / spread if spread else np.zeros_like(offsets))[:, None]
 
     def decode(self, units: np.ndarray, bounds: Sequence[float] = UNBOUNDED) -> np.ndarray:
+        """The raw values for coded values of the shape (rows, 1)."""
         centre, spread = self.line(bounds)
         return centre + spread * units[:, 0]
 
 
 class ClassCoding(Value):
-    """A category: one unit for two classes, and one for each class if there are more."""
+    """The coding of a category: one unit if it has two classes, and otherwise one per class."""
 
     kind: Literal["category"] = "category"
     name: str
     classes: tuple[str, ...]
     fill: int  # the commonest class, which stands in for a missing or unseen input
-    centres: tuple[float, ...] = ()  # taken off the units, where the inputs are to be centred
+    centres: tuple[float, ...] = ()  # subtracted from the units, if the inputs are centred
 
     @model_validator(mode="after")
     def _check_fill(self) -> Self:
@@ -133,6 +145,7 @@ class ClassCoding(Value):
 
     @classmethod
     def fit(cls, column: Column, rows: np.ndarray) -> Self:
+        """List the classes that occur in `rows`, and find the commonest."""
         values = column.values[rows]
         codes, counts = np.unique(values[~np.isnan(values)], return_counts=True)
         classes = tuple(column.labels[int(code)] for code in codes)
@@ -140,6 +153,7 @@ class ClassCoding(Value):
 
     @property
     def width(self) -> int:
+        """The number of units that code the column."""
         return len(self.classes) if len(self.classes) > 2 else 1
 
     @property
@@ -147,11 +161,12 @@ class ClassCoding(Value):
         return bool(self.centres)
 
     def centred(self, column: Column, rows: np.ndarray) -> Self:
+        """This coding, shifted so that each unit has a mean of 0 over `rows`."""
         means = self.encode(column)[rows].sum(axis=0) / max(rows.size, 1)
         return self.but(centres=tuple(means.tolist()))
 
     def class_numbers(self, column: Column) -> np.ndarray:
-        """Each row's place in `classes`, or −1 where its cell is missing or unseen."""
+        """Each row's index in `classes`, or −1 where its cell is missing or unseen."""
         column = column.as_category()
         places = {plain(label): place for place, label in enumerate(self.classes)}
         by_code = np.array([*(places.get(plain(label), -1) for label in column.labels), -1])
@@ -159,11 +174,12 @@ class ClassCoding(Value):
 
     @staticmethod
     def levels(bounds: Sequence[float]) -> tuple[float, float]:
-        """What a unit's "no" and "yes" are: the ends of its range, or else 0 and 1."""
+        """The coded values for "no" and "yes": `bounds`, or 0 and 1 if it has no upper end."""
         low, high = bounds
         return (low, high) if np.isfinite(high) else (0.0, 1.0)
 
     def encode(self, column: Column, bounds: Sequence[float] = UNBOUNDED) -> np.ndarray:
+        """The coded values, with the shape (rows, width)."""
         numbers = self.class_numbers(column)
         numbers = np.where(numbers < 0, self.fill, numbers)
         no, yes = self.levels(bounds)
@@ -171,7 +187,7 @@ class ClassCoding(Value):
         return np.where(numbers[:, None] == shown, yes, no) - np.array(self.centres or 0.0)
 
     def decode(self, units: np.ndarray, bounds: Sequence[float] = UNBOUNDED) -> np.ndarray:
-        """Each row's place in `classes`."""
+        """The index in `classes` of the class that each row of outputs stands for."""
         if self.width > 1:
             return units.argmax(axis=1)
         says_yes = units[:, 0] >= np.mean(self.levels(bounds))
@@ -182,7 +198,10 @@ ColumnCoding = NumberCoding | ClassCoding
 
 
 class Coding(Value):
-    """`ranges`, below, holds the lowest and highest value of each output unit."""
+    """The coding of every input column and target column of a table.
+
+    In its methods, `ranges` holds the lowest and highest value of each output unit.
+    """
 
     inputs: tuple[ColumnCoding, ...]
     targets: tuple[ColumnCoding, ...]
@@ -191,7 +210,7 @@ class Coding(Value):
     def fit(
         cls, inputs: list[Column], targets: list[Column], rows: np.ndarray, scaling: Scaling
     ) -> Self:
-        """Fit on `rows`. Only the list of a target's classes comes from every row."""
+        """Fit each column's coding on `rows`. Only a target's classes come from every row."""
 
         def fit_one(column: Column) -> ColumnCoding:
             if not column.is_text:
@@ -233,7 +252,7 @@ class Coding(Value):
 
 
 def with_units(codings: Sequence[ColumnCoding]) -> Iterator[tuple[ColumnCoding, slice]]:
-    """Each of some columns, with the units that it is coded as."""
+    """Each column's coding, with the slice of units that code the column."""
     first = 0
     for coding in codings:
         yield coding, slice(first, first + coding.width)
@@ -241,7 +260,7 @@ def with_units(codings: Sequence[ColumnCoding]) -> Iterator[tuple[ColumnCoding, 
 
 
 def unit_names(codings: Sequence[ColumnCoding]) -> list[str]:
-    """A name for each unit that some columns are coded as."""
+    """A name for each unit: the name of its column, or "column = class" for a one-hot unit."""
     names = []
     for coding in codings:
         if isinstance(coding, ClassCoding) and coding.width > 1:

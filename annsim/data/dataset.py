@@ -19,6 +19,8 @@ FEWEST_ROWS_TO_SPLIT = 50
 
 
 class Subset(IntEnum):
+    """The part of a split to which a row belongs."""
+
     training = 0
     validation = 1
     test = 2
@@ -28,6 +30,8 @@ SUBSET_TITLES = {"training": N_("training"), "validation": N_("validation"), "te
 
 
 class Split(Value):
+    """The percentages of rows that are held out, and the seed that picks the rows."""
+
     validation: float = Field(
         15,
         ge=0,
@@ -40,7 +44,7 @@ class Split(Value):
         ge=0,
         lt=100,
         title=N_("Test %"),
-        description=N_("Rows that guide nothing, and so give an honest score."),
+        description=N_("Rows that play no part in training, and so give an honest score."),
     )
     seed: int = Field(
         1, ge=0, lt=2**31, title=N_("Split seed"), description=N_("Picks the held-out rows.")
@@ -65,7 +69,10 @@ class Split(Value):
         return cls.checked(validation=validation, test=test, seed=seed)
 
     def draw(self, n_rows: int, in_order: bool = False) -> np.ndarray:
-        """A subset for each row: at random as dividerand gives them, or in order as divideblock."""
+        """Assign a `Subset` to each row.
+
+        The rows are picked at random, as by MATLAB's dividerand, or in order, as by divideblock.
+        """
         n_validation, n_test = (int(n_rows * s / 100 + 0.5) for s in (self.validation, self.test))
         n_training = n_rows - n_validation - n_test
         if n_rows and n_training < 1:
@@ -75,6 +82,8 @@ class Split(Value):
 
 
 class Dataset(Value):
+    """A table, with the subset of each row and the coding of each column."""
+
     table: Table
     split: Split
     scaling: Scaling
@@ -102,7 +111,11 @@ class Dataset(Value):
 
     @cached_property
     def _parts_agree(self) -> bool:
-        """True, or an error. It is kept, as pydantic asks for every project that holds the data."""
+        """Check that the subsets and the coding match the table. Return True, or raise an error.
+
+        The result is cached, since pydantic runs the check again for every project that holds this
+        data set.
+        """
         if self.subsets.size != self.table.n_rows or not np.isin(self.subsets, list(Subset)).all():
             raise ValueError("each row needs a subset")
         columns = [(c.name, c.is_text) for c in (*self.table.inputs, *self.table.targets)]
@@ -111,7 +124,7 @@ class Dataset(Value):
         if columns != coded or len(self.table.inputs) != len(self.coding.inputs):
             raise ValueError("the coding does not match the columns")
         for coding, column in zip(self.coding.targets, self.table.targets, strict=True):
-            if isinstance(coding, ClassCoding):  # an input may be of an unseen class, but no target
+            if isinstance(coding, ClassCoding):  # only an input may have an unseen class
                 for row in np.flatnonzero((coding.class_numbers(column) < 0) & ~column.missing)[:1]:
                     message = _("Column {name} cannot hold {cell}.")
                     raise InputError(message.format(name=column.name, cell=column.text_at(row)))
@@ -129,14 +142,15 @@ class Dataset(Value):
 
     @cached_property
     def fingerprint(self) -> str:
-        """The same for two sets only if they have the same cells, roles, subsets and coding."""
+        """A hash of the cells, roles, subsets and coding, to tell whether two data sets match."""
         coding = json.dumps(self.coding.model_dump())
         return hashlib.sha256((coding + self._cells_digest).encode()).hexdigest()
 
     def yardstick(self, output_ranges: np.ndarray) -> str:
-        """The same where errors mean the same: on the same rows, with targets scaled alike.
+        """A string that is the same for two data sets if errors on them can be compared.
 
-        A shift of the targets changes no error, and nor does the coding of the inputs.
+        They must have the same rows, with the targets scaled alike. A shift of the targets and the
+        coding of the inputs are left out, since they do not change what an error means.
         """
         scales = [
             np.ptp(each.levels(output_ranges[at.start]))
@@ -154,15 +168,16 @@ class Dataset(Value):
             # NaN and zero each have several bit patterns, of which a file keeps one.
             digest.update(np.where(column.missing, np.inf, column.values + 0.0).data)
         digest.update(self.subsets.data)
-        digest.update(b"in time order" * self.is_sequence)
+        digest.update(b"in time order" if self.is_sequence else b"")
         return digest.hexdigest()
 
     def rows(self, subset: Subset) -> np.ndarray:
+        """The indices of the usable rows in a subset."""
         return np.flatnonzero(self.usable & (self.subsets == int(subset))).astype(np.int64)
 
     @cached_property
     def inputs(self) -> np.ndarray:
-        """The coded inputs of every row. Shared by every run on this data, so never written to."""
+        """The coded inputs of every row. Every run on this data shares it, so do not modify it."""
         if not self.coding.inputs:  # as while the columns' roles are being changed
             return np.zeros((self.table.n_rows, 0))
         return self.coding.encode_inputs(self.table.inputs)
@@ -178,14 +193,18 @@ class Dataset(Value):
 
     @property
     def scales_targets(self) -> bool:
-        """Whether errors are in other units than the data's."""
+        """Whether any target is scaled, so that errors are not in the data's own units."""
         return self.scaling != "none" and not all(column.is_text for column in self.table.targets)
 
     def targets(self, output_ranges: np.ndarray) -> np.ndarray:
+        """The coded targets of every row, for output units with the given ranges."""
         return self.coding.encode_targets(self.table.targets, output_ranges)
 
     def with_table(self, table: Table) -> Self:
-        """The same split and scaling, after a change to the roles or kinds of the columns."""
+        """A data set of another table, with the same split and scaling settings.
+
+        Use it after a change to the roles or kinds of the columns.
+        """
         return self.prepare(table, self.split, self.scaling)
 
     def with_split(self, split: Split) -> Self:
@@ -195,17 +214,17 @@ class Dataset(Value):
         return self.prepare(self.table, self.split, scaling)
 
     def standardised(self) -> Self:
-        """Each row in the subset that it has, and coded afresh with mean 0 and deviation 1."""
+        """This data set, coded again to mean 0 and deviation 1. Each row keeps its subset."""
         table, rows = self.table, self.rows(Subset.training)
         coding = Coding.fit(table.inputs, table.targets, rows, "mapstd")
         return self.but(scaling="mapstd", coding=coding)
 
     def summary(self) -> list[str]:
-        """What will be learned from, and what had to be left out or filled in."""
+        """Lines that count the samples, inputs and targets, and what was left out or filled in."""
         return [self.table.summary(int(self.usable.sum())), *self.table.gaps()]
 
     def without_rows(self) -> Self:
-        """What a model needs in order to predict: the coding, and no cell of the data."""
+        """This data set with no rows. It keeps the coding, which a model needs to predict."""
         kept = [column for column in self.table.columns if column.role != "ignored"]
         columns = tuple(column.but(values=np.zeros(0), labels=()) for column in kept)
         return self.but(table=self.table.but(columns=columns, notes=()), subsets=np.zeros(0))

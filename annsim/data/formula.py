@@ -15,9 +15,10 @@ from annsim.i18n import _
 
 LONGEST_FORMULA = 500
 _MALFORMED = (InvalidExpression, SyntaxError, TypeError, ValueError, OverflowError, RecursionError)
-# Textbooks write 0.6y and (a)(b) with no sign. But 1/2x and e^2x can each be read in two ways.
+# A factor with no * after it, as in 0.6y and (a)(b). 1/2x and e^2x are ambiguous, and get no *.
 _FACTOR = re.compile(
-    r"((?P<doubt>[/^] *-?)?(?<![\w.])(?>(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?)|[)\]])(?= *[a-zA-Z(])"
+    r"((?P<ambiguous>[/^] *-?)?(?<![\w.])(?>(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?)|[)\]])"
+    r"(?= *[a-zA-Z(])"
 )
 CONSTANTS = {"pi": np.pi, "e": np.e}
 _UFUNCS = {name: getattr(np, name) for name in ["sin", "cos", "tan", "tanh", "sinh", "cosh", "exp"]}
@@ -26,8 +27,11 @@ _UFUNCS |= {"ln": np.log, "asin": np.arcsin, "acos": np.arccos, "atan": np.arcta
 _UFUNCS |= {"min": np.minimum, "max": np.maximum}
 
 
-def _taking(function: np.ufunc) -> Callable[..., Any]:
-    """Refuse an extra argument, which numpy would take as an array to write into."""
+def _with_argument_check(function: np.ufunc) -> Callable[..., Any]:
+    """Wrap a numpy function so that it refuses a wrong number of arguments.
+
+    numpy would take an extra argument for an array to write into.
+    """
 
     def call(*arguments: Any) -> Any:
         if len(arguments) != function.nin:
@@ -37,7 +41,7 @@ def _taking(function: np.ufunc) -> Callable[..., Any]:
     return call
 
 
-FUNCTIONS = {name: _taking(function) for name, function in _UFUNCS.items()}
+FUNCTIONS = {name: _with_argument_check(function) for name, function in _UFUNCS.items()}
 OPERATORS = {
     ast.Add: np.add,
     ast.Sub: np.subtract,
@@ -51,17 +55,24 @@ OPERATORS = {
 
 
 def tidy(formula: str) -> str:
-    """One spelling for the signs that people type, MATLAB's x.^2 among them."""
+    """Rewrite a typed formula in one notation.
+
+    For example, x² and MATLAB's x.^2 become x^2, and 2x becomes 2*x.
+    """
     text = unicodedata.normalize("NFKC", formula.replace("²", "^2").replace("³", "^3")).strip()
     text = text.replace("−", "-").replace("π", "(pi)").replace("×", "*").replace("·", "*")
     text = text.replace(".^", "^").replace(".*", "*").replace("./", "/")
-    return _FACTOR.sub(lambda found: found[0] if found["doubt"] else found[0] + "*", text)
+    return _FACTOR.sub(lambda found: found[0] if found["ambiguous"] else found[0] + "*", text)
 
 
 def compile_formula(
     formula: str, typed: str, names: str
 ) -> Callable[[Mapping[str, Any]], np.ndarray]:
-    """A formula as a function of its variables. `typed` and `names` are for the error message."""
+    """Turn a formula into a function that takes the variables by name and returns its value.
+
+    `typed` (the formula as the user wrote it) and `names` (the variables that it may use) are only
+    for error messages.
+    """
     text = tidy(formula).replace("^", "**")
     if text.count("(") != text.count(")"):
         message = _("The brackets in “{formula}” do not pair up; add the one that is missing.")

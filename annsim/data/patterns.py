@@ -1,6 +1,7 @@
-"""Tables whose rows are pictures of two values, such as the patterns of a memory.
+"""Tables whose rows are two-valued images, such as the patterns of an associative memory.
 
-The columns' names tell the picture's shape: x2_5 is row 2, column 5. A target's begin with y.
+The column names give the image's shape: x2_5 is the pixel in row 2, column 5. The names of target
+columns begin with y.
 """
 
 import math
@@ -17,7 +18,7 @@ from annsim.errors import InputError
 from annsim.i18n import _
 
 Shape = tuple[int, int]
-MARKS = {"#": 1.0, ".": -1.0, "?": 0.0}  # a picture as text: on, off and unknown
+MARKS = {"#": 1.0, ".": -1.0, "?": 0.0}  # a pattern as text: on, off and unknown
 _PIXEL_NAME = re.compile(r"\D*(\d{1,4})_(\d{1,4})")
 
 
@@ -29,42 +30,52 @@ class Levels(NamedTuple):
 
     @classmethod
     def of(cls, codings: Sequence[ColumnCoding]) -> Self:
+        """The lowest and highest value of the numeric columns among `codings`."""
         numbers = [each for each in codings if isinstance(each, NumberCoding)]
         off = min((each.lowest for each in numbers), default=-1.0)
         on = max((each.highest for each in numbers), default=1.0)
         if off < on:
             return cls(off, on)
-        return cls(-on, on) if on > 0 else cls(off, -off or 1.0)  # only one has been seen
+        return cls(-on, on) if on > 0 else cls(off, -off or 1.0)  # only one value occurs
 
     def graded(self, values: np.ndarray) -> np.ndarray:
-        """−1 for off and 1 for on, and in proportion between them."""
+        """Map raw values linearly, so that off becomes −1 and on becomes 1."""
         return (values - (self.on + self.off) / 2) / ((self.on - self.off) / 2)
 
     def signs(self, values: np.ndarray) -> np.ndarray:
-        """±1, whichever is nearer. A value that is missing, or just halfway, is unknown: 0."""
+        """Map each raw value to −1 (off) or 1 (on), whichever is nearer.
+
+        A value that is missing, or exactly halfway, becomes 0 for unknown.
+        """
         return np.nan_to_num(np.sign(self.graded(values)))
 
     def values(self, signs: np.ndarray) -> np.ndarray:
+        """Map signs back to raw values. A sign of 0 becomes NaN."""
         return np.where(signs > 0, self.on, np.where(signs < 0, self.off, np.nan))
 
 
 def from_marks(text: str) -> np.ndarray:
+    """Parse a pattern that is written with #, . and ? into a vector of 1, −1 and 0."""
     return np.array([MARKS[mark] for mark in text if not mark.isspace()])
 
 
 def as_marks(signs: np.ndarray) -> str:
+    """Write a pattern as text: # for a positive value, . for a negative one and ? for 0."""
     mark_of = {sign: mark for mark, sign in MARKS.items()}
     return "".join(mark_of[sign] for sign in np.sign(signs).ravel().tolist())
 
 
 def drawn_side_by_side(text: str) -> np.ndarray:
-    """Pictures that are written as marks, with a space between one and the next."""
+    """Parse images that are written in `MARKS` side by side, with a space between them.
+
+    The result has the shape (count, rows, columns).
+    """
     lines = [[from_marks(part) for part in line.split()] for line in text.strip().splitlines()]
     return np.array(lines).swapaxes(0, 1)
 
 
 def pixel_columns(pictures: np.ndarray, role: Role = "input") -> list[Column]:
-    """A column for each pixel of some pictures, which have the shape (count, rows, columns)."""
+    """A table column for each pixel of images that have the shape (count, rows, columns)."""
     letter = "x" if role == "input" else "y"
     return [
         Column(name=f"{letter}{row + 1}_{column + 1}", role=role, values=pictures[:, row, column])
@@ -73,32 +84,34 @@ def pixel_columns(pictures: np.ndarray, role: Role = "input") -> list[Column]:
 
 
 def name_column(names: Sequence[str]) -> Column:
+    """An ignored column that gives each row a name."""
     labels = tuple(dict.fromkeys(names))
     codes = np.array([labels.index(name) for name in names])
     return Column(name=_("name"), kind="category", role="ignored", labels=labels, values=codes)
 
 
 def unsplit(table: Table, scaling: Scaling = "none") -> Dataset:
-    """With no row held out, as patterns, truth tables, cities and rows to cluster need."""
+    """A data set with no row held out, as for patterns, truth tables, cities and clustering."""
     return Dataset.prepare(table, Split(validation=0, test=0), scaling)
 
 
 def pattern_data(
     title: str, names: Sequence[str], pictures: np.ndarray, partners: np.ndarray | None = None
 ) -> Dataset:
+    """A data set with a named row for each image. Any `partners` are the target images."""
     columns = [name_column(names), *pixel_columns(pictures)]
     columns += [] if partners is None else pixel_columns(partners, "target")
     return unsplit(Table(name=title, columns=tuple(columns)))
 
 
 def plain_rows(title: str, letter: str, rows: Sequence[Sequence[float]]) -> Dataset:
-    """Rows of inputs, whose columns are named by a letter and a number."""
+    """A data set of inputs only, whose columns are named by `letter` and a number."""
     columns = [Column(name=f"{letter}{i}", values=it) for i, it in enumerate(np.transpose(rows), 1)]
     return unsplit(Table(name=title, columns=tuple(columns)))
 
 
 def _as_numbers(table: Table) -> Table:
-    """With classes such as 0 and 1 read as numbers again, and other text taken for names."""
+    """Turn classes such as 0 and 1 back into numbers, and ignore the other text columns."""
 
     def as_number(column: Column) -> Column:
         try:
@@ -110,23 +123,31 @@ def _as_numbers(table: Table) -> Table:
 
 
 def as_patterns(data: Dataset) -> Dataset:
-    """Each row as one pattern, whichever column had been taken for a target."""
+    """The data with each row as one pattern: a numeric target becomes an input."""
     return unsplit(_as_numbers(data.table.without_targets()))
 
 
 def as_pairs(data: Dataset) -> Dataset:
-    """The inputs with the targets as their partners. Without any, each row is its own partner."""
+    """The data with each row as a pair of patterns, its inputs and its targets.
+
+    Inputs named y1, y2 and so on become targets. If there is still no target, each pattern is
+    paired with a copy of itself.
+    """
     table = _as_numbers(data.table)
     partners = [c for c in table.inputs if c.name[:1] in ("y", "Y") and c.name[1:2].isdigit()]
     table = table.with_columns(column.but(role="target") for column in partners)
     if not table.targets:
-        twins = (c.but(name=f"y{c.name.removeprefix('x')}", role="target") for c in table.inputs)
-        table = table.but(columns=(*table.columns, *twins))
+        copies = (c.but(name=f"y{c.name.removeprefix('x')}", role="target") for c in table.inputs)
+        table = table.but(columns=(*table.columns, *copies))
     return unsplit(table)
 
 
 def picture_shape(columns: Sequence[Column]) -> Shape | None:
-    """What the names say, or else a square of nine or more, if the columns make one."""
+    """The (rows, columns) of the image whose pixels are these columns, or None.
+
+    The last column's name gives the shape. Failing that, a square number of columns, nine or more,
+    is taken for a square image.
+    """
     last = _PIXEL_NAME.fullmatch(columns[-1].name) if columns else None
     if last and int(last[1]) * int(last[2]) == len(columns):
         return int(last[1]), int(last[2])
@@ -135,6 +156,7 @@ def picture_shape(columns: Sequence[Column]) -> Shape | None:
 
 
 def naming_column(table: Table) -> Column | None:
+    """The column that names the rows: the first ignored text column, if there is any."""
     return next((each for each in table.columns if each.role == "ignored" and each.is_text), None)
 
 
@@ -151,15 +173,17 @@ def training_values(data: Dataset, role: Role) -> np.ndarray:
 
 
 def levels_of(data: Dataset, role: Role) -> Levels:
+    """The off and on values of the inputs or of the targets."""
     return Levels.of(data.coding.inputs if role == "input" else data.coding.targets)
 
 
 def training_signs(data: Dataset, role: Role = "input") -> np.ndarray:
+    """The inputs or the targets of the training rows, as ±1 with 0 for unknown."""
     return levels_of(data, role).signs(training_values(data, role))
 
 
 def why_not_patterns(data: Dataset, role: Role = "input") -> str:
-    """Why the inputs or the targets are not whole patterns of two values, or "" if they are."""
+    """The reason why the inputs or targets are not complete two-valued patterns, or ""."""
     columns = data.table.inputs if role == "input" else data.table.targets
     if text := next((column for column in columns if column.is_text), None):
         sentence = _("Column {name} holds classes, but a pattern is numbers; ignore that column.")

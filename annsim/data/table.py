@@ -19,12 +19,15 @@ Role = Literal["input", "target", "ignored"]
 Distance = Literal["euclidean", "sphere", "EUC_2D", "CEIL_2D", "ATT", "GEO", "EXPLICIT"]
 Task = Literal["regression", "classification"]
 MOST_CLASS_CODES = 12
-MOST_MARKS = 10
+MOST_DISTINCT_VALUES = 10
 _FULL_STOP = re.compile(r"(?<=[^\W\d])[.。]$")  # after a letter
 
 
 def plain(text: str) -> str:
-    """What a name or label is compared by: no case, stray spaces, full width or full stop."""
+    """The form in which names and labels are compared.
+
+    It has no capitals, extra spaces, full-width characters or final full stop.
+    """
     if text.isascii() and text.isalnum():
         return text.lower()
     return _FULL_STOP.sub("", " ".join(unicodedata.normalize("NFKC", text).casefold().split()))
@@ -36,13 +39,17 @@ def number_text(number: float) -> str:
 
 
 def check_cell_count(n_cells: int) -> None:
+    """Raise an `InputError` if a table of this many cells would be over the limit."""
     if n_cells > MAX_CELLS:
         message = _("The table is over the limit of {limit:,} cells; keep fewer rows or columns.")
         raise InputError(message.format(limit=MAX_CELLS))
 
 
 class Column(Value):
-    """Numbers, or else text, in which case `values` index `labels`. NaN is a missing cell."""
+    """A named column of numbers or of text.
+
+    In a text column, `values` holds indices into `labels`. NaN is a missing cell.
+    """
 
     name: str
     unit: str = ""  # of measurement, such as MPa
@@ -65,7 +72,10 @@ class Column(Value):
 
     @property
     def title(self) -> str:
-        """For axes and tables: strength (MPa). Commands and predictions take the bare name."""
+        """The name with its unit, such as "strength (MPa)", for axes and tables.
+
+        Commands and predictions use the bare name.
+        """
         if not self.unit or self.is_text or re.search(rf"\W{re.escape(self.unit)}\W?$", self.name):
             return self.name
         return f"{self.name} ({self.unit})"
@@ -76,6 +86,7 @@ class Column(Value):
 
     @property
     def missing(self) -> np.ndarray:
+        """True for each row whose cell is missing."""
         return np.isnan(self.values)
 
     def missing_at(self, row: int) -> bool:
@@ -116,12 +127,17 @@ class Column(Value):
         return (self.as_number() if task else self).but(role="target")
 
     def with_role(self, role: Role) -> "Column":
-        """Whole numbers may become classes as a target, and are numbers again as anything else."""
+        """This column with another role.
+
+        Whole numbers may become classes when the column becomes a target. They become numbers again
+        when it stops being a target.
+        """
         if role == "target":
             return self.as_target()
         return self if role == self.role else _as_input(self).but(role=role)
 
     def _holds_class_codes(self) -> bool:
+        """Whether the values look like classes: two whole numbers, or a few from 0 or 1 up."""
         present = self.values[~self.missing]
         distinct = np.unique(present)
         if self.is_text or not 2 <= distinct.size <= MOST_CLASS_CODES or (distinct % 1).any():
@@ -143,7 +159,7 @@ class Tap(NamedTuple):
         return f"{self.column}(k-{self.lag})" if self.lag else self.column
 
     def read(self, column: Column) -> Column:
-        """The column moved down by the lag, and so missing in the first rows."""
+        """The column shifted down by the lag, so that its first rows are missing."""
         if not self.lag:
             return column
         values = np.full(column.values.size, np.nan)
@@ -152,13 +168,15 @@ class Tap(NamedTuple):
 
 
 class Table(Value):
+    """Named columns of equal length. Each is an input, a target or ignored."""
+
     name: str = ""
     columns: tuple[Column, ...]
     notes: tuple[str, ...] = ()  # how the file was read
     has_names: bool = True  # False if the file had no header, so that the names are made up
     distance: Distance | None = None  # set if the rows are cities: see `data/cities.py`
-    # Set if the rows are time steps. It names the columns that give other than the usual: the
-    # present value of an input (lag 0), and nothing of a target.
+    # The lags by column name, if the rows are time steps. An input that is not listed gives the
+    # model its present value (lag 0), and a target that is not listed gives it nothing.
     lags: dict[str, tuple[Annotated[int, Field(ge=0, le=MAX_LAG)], ...]] | None = None
 
     @model_validator(mode="after")
@@ -176,9 +194,11 @@ class Table(Value):
 
     @property
     def is_sequence(self) -> bool:
+        """Whether the rows are time steps."""
         return self.lags is not None
 
     def lags_of(self, column: Column) -> tuple[int, ...]:
+        """The lags at which a column is given to the model. Lag 0 is its present value."""
         lags = (self.lags or {}).get(column.name, (0,))
         if column.role == "target":
             return tuple(lag for lag in lags if lag)
@@ -186,7 +206,7 @@ class Table(Value):
 
     @property
     def sources(self) -> list[Column]:
-        """The columns that the inputs are read from. In a sequence, a target may be one."""
+        """The columns that the inputs are read from. In a sequence, these may include a target."""
         return [column for column in self.columns if self.lags_of(column)]
 
     @cached_property
@@ -200,7 +220,7 @@ class Table(Value):
 
     @property
     def inputs(self) -> list[Column]:
-        """What the model is given. In a sequence that is a shifted copy for each lag."""
+        """The columns that the model is given. A sequence has a shifted copy for each lag."""
         return list(self._inputs)
 
     @cached_property
@@ -214,6 +234,7 @@ class Table(Value):
         return [column for column in self.columns if column.role == "target"]
 
     def summary(self, n_samples: int) -> str:
+        """A line such as "150 samples, 4 inputs, 1 target"."""
         n_inputs, n_targets = len(self.inputs), len(self.targets)
         counts = [
             ngettext("{count:,} sample", "{count:,} samples", n_samples).format(count=n_samples),
@@ -235,7 +256,7 @@ class Table(Value):
         return complete
 
     def gaps(self) -> list[str]:
-        """What has to be left out or filled in, with the roles as they are."""
+        """Sentences that count the rows that are left out and the inputs that are filled in."""
         usable, sentences = self.usable, []
         has_targets = self._complete_in(self.targets)
         if n_history := int((has_targets & ~usable).sum()):
@@ -247,11 +268,14 @@ class Table(Value):
         return sentences
 
     def title_of(self, name: str) -> str:
-        """The title of the column or lagged input of this name. Any other name is its own."""
+        """The title of the column or lagged input with this name, or the name if there is none."""
         return self._titles.get(name, name)
 
     def phrase_title(self, name: str, phrase: str) -> str:
-        """A phrase about a column, with the unit last wherever the language puts the name."""
+        """A phrase about the column `name`, followed by the column's unit.
+
+        The unit goes last, wherever the language puts the name in the phrase.
+        """
         return phrase + self.title_of(name).removeprefix(name)
 
     @cached_property
@@ -272,7 +296,10 @@ class Table(Value):
         return [by_name[plain(name)] for name in names]
 
     def has_variables(self, names: Sequence[str]) -> bool:
-        """Whether it has these columns, by names such as MATLAB's and not made-up x1, x2, …"""
+        """Whether the table has columns of all these names, and not just made-up x1, x2, …
+
+        MATLAB data has no header, but its columns do have real names, from its variables.
+        """
         own = [plain(column.name) for column in self.columns]
         are_made_up = all(name == f"x{place}" for place, name in enumerate(own, 1))
         return not are_made_up and set(map(plain, names)) <= set(own)
@@ -289,8 +316,11 @@ class Table(Value):
         inputs: Sequence[str] = (),
         task: Task | None = None,
     ) -> "Table":
-        """Overrule some roles. Naming `targets` turns any other target into an input."""
-        targets, ignore, inputs = map(self._spelled_out, (targets, ignore, inputs))
+        """This table with the given roles for the named columns.
+
+        Naming `targets` turns any other target into an input.
+        """
+        targets, ignore, inputs = map(self._expanded, (targets, ignore, inputs))
         chosen = self.named(targets) if targets else self.targets
         changed = [_as_input(column) for column in self.targets]
         changed += [column.as_target(task) if targets or task else column for column in chosen]
@@ -298,46 +328,48 @@ class Table(Value):
         changed += [column.but(role="ignored") for column in self.named(ignore)]
         return self.with_columns(changed)
 
-    def _spelled_out(self, names: Sequence[str]) -> list[str]:
-        """T stands for T_1, T_2 and so on, which is how a matrix's columns are named."""
+    def _expanded(self, names: Sequence[str]) -> list[str]:
+        """Expand the name of a matrix, such as T, into its columns T_1, T_2 and so on."""
         known = {plain(column.name) for column in self.columns}
-        spelled = []
+        expanded = []
         for name in names:
             parts = takewhile(lambda part: plain(part) in known, (f"{name}_{i}" for i in count(1)))
-            spelled += [name] if plain(name) in known else list(parts) or [name]
-        return spelled
+            expanded += [name] if plain(name) in known else list(parts) or [name]
+        return expanded
 
     def without_targets(self) -> "Table":
-        """Every target becomes an input."""
+        """This table with every target turned into an input."""
         return self.with_columns(map(_as_input, self.targets))
 
     def with_labels_only(self) -> "Table":
-        """The roles for a rule that learns without targets, where classes only label the result.
+        """This table with the roles for unsupervised learning, where classes only label results.
 
-        A quantity becomes an input. So does the last of a row of like marks, such as the places of
-        a binary pattern or a questionnaire's answers, unless it is called the target.
+        A target that is a quantity, and not classes, becomes an input. So does a target that takes
+        the same few values as the inputs, such as the last pixel of a binary pattern or the last
+        answer of a questionnaire, unless it has a name such as "target".
         """
-        marks = _marks(self.inputs)
+        input_values = _distinct_values(self.inputs)
 
         def is_label(column: Column) -> bool:
-            own = _marks([column])
-            is_like_inputs = bool(own) and own <= marks and not is_target_name(column.name)
+            own = _distinct_values([column])
+            is_like_inputs = bool(own) and own <= input_values and not is_target_name(column.name)
             return column.as_target().is_text and not is_like_inputs
 
         return self.with_columns(_as_input(each) for each in self.targets if not is_label(each))
 
 
 def is_target_name(name: str) -> bool:
+    """Whether a column name is a usual word for the target, such as "class" or "label"."""
     return bool(re.fullmatch("target|class|label|output|类别|标签|输出|目标", plain(name)))
 
 
-def _marks(columns: Sequence[Column]) -> set[str]:
-    """The few values that these columns hold between them, or none if they hold many."""
+def _distinct_values(columns: Sequence[Column]) -> set[str]:
+    """The distinct values of these columns together, or an empty set if there are many."""
     found: set[str] = set()
     for column in columns:
-        distinct = np.unique(column.values[~column.missing])[: MOST_MARKS + 1]
+        distinct = np.unique(column.values[~column.missing])[: MOST_DISTINCT_VALUES + 1]
         found.update(column.labels or map(number_text, distinct))
-        if len(found) > MOST_MARKS:
+        if len(found) > MOST_DISTINCT_VALUES:
             return set()
     return found
 

@@ -1,4 +1,4 @@
-"""Cells that are typed or pasted into a table, and what they do to it."""
+"""Applies cells that are typed or pasted to a table, or to cells that are not yet parsed."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -27,16 +27,20 @@ from annsim.data.table import Column, Table, check_cell_count, number_text, plai
 from annsim.errors import InputError
 from annsim.i18n import _
 
-Block = Mapping[int, Sequence[Cell]]  # by a column's place, the cells from some row downwards
+Block = Mapping[int, Sequence[Cell]]  # a run of cells for each column index
 
 
 def pasted_block(text: str, names: Sequence[str], left: int) -> Block:
-    """Cells go to the columns that their first row names, or else from `left` rightwards."""
+    """Split pasted text into cells, and decide which column each cell goes to.
+
+    If the first pasted row holds column `names`, the cells go to the columns of those names.
+    Otherwise they fill the columns from the index `left` rightwards.
+    """
     if is_matlab_text(text):
         matrix, _used = DataFile("", text).cells(ReadOptions())
         return {left + offset: list(cells) for offset, cells in enumerate(matrix.columns)}
     lines = text.splitlines()
-    # A spreadsheet's cells come with tabs, or as one column, in which a comma parts nothing.
+    # A spreadsheet's cells come with tabs, or as one column, in which a comma is no separator.
     is_one_column = all(looks_like_number(line) for line in lines[1:60] or lines if line)
     is_sheet = "\t" in text or is_one_column or (len(lines) == 1 and text[:1].isalpha())
     rows = list(split_text(text, "\t" if is_sheet else guess_separator(text)))
@@ -55,7 +59,10 @@ def pasted_block(text: str, names: Sequence[str], left: int) -> Block:
 
 @contextmanager
 def asking_for_plain_numbers() -> Iterator[None]:
-    """A file's decimal mark is settled by a choice, but a typed one by typing it again."""
+    """Replace the error about an ambiguous decimal mark with a request to retype the number.
+
+    The original error points to an option for reading files, which typed cells do not have.
+    """
     try:
         yield
     except UnclearError:
@@ -67,11 +74,11 @@ def _height(block: Block) -> int:
     return max(map(len, block.values()), default=0)
 
 
-# A table that has been read: a column keeps its kind, and refuses what it cannot hold.
+# Edits to a parsed table. A column keeps its kind, and refuses a cell that it cannot hold.
 
 
 def table_with(table: Table, top: int, block: Block) -> Table:
-    """Rows are added as the block needs them."""
+    """The table with `block` written from row `top` down. Rows are added as needed."""
     if max(block, default=0) >= len(table.columns):
         message = _("The cells reach past the last column; paste them further to the left.")
         raise InputError(message)
@@ -88,6 +95,7 @@ def table_with(table: Table, top: int, block: Block) -> Table:
 
 
 def _with_numbers(column: Column, top: int, cells: Sequence[Cell]) -> Column:
+    """A numeric column with `cells` written from row `top` down."""
     with asking_for_plain_numbers():
         typed = read_column(column.name, cells, evident_mark(cells), "number")
     if rows := unusable_rows(typed, cells):
@@ -99,6 +107,7 @@ def _with_numbers(column: Column, top: int, cells: Sequence[Cell]) -> Column:
 
 
 def _with_labels(column: Column, top: int, cells: Sequence[Cell]) -> Column:
+    """A text column with `cells` written from row `top` down. New text becomes a new label."""
     labels, values = list(column.labels), column.values.copy()
     codes = dict.fromkeys(MISSING, np.nan) | {plain(text): at for at, text in enumerate(labels)}
     for row, text in enumerate(map(cell_text, cells), top):
@@ -116,15 +125,16 @@ def table_without(table: Table, rows: Collection[int]) -> Table:
     return table.with_columns(c.but(values=np.delete(c.values, gone)) for c in table.columns)
 
 
-# Cells that are yet to be read: they hold whatever is typed.
+# Edits to cells that are not yet parsed. They accept whatever is typed.
 
 
 def blank_body(names: Sequence[str]) -> Body:
+    """Columns with these names and no rows."""
     return Body(list(names), [() for _name in names], True, ())
 
 
 def body_with(body: Body, top: int, block: Block) -> Body:
-    """Rows and columns are added as the block needs them."""
+    """The cells with `block` written from row `top` down. Rows and columns are added as needed."""
     n_rows = max(len(body.row_numbers), top + _height(block))
     n_new = max(max(block, default=0) + 1 - len(body.names), 0)
     check_cell_count(n_rows * (len(body.names) + n_new))
@@ -146,6 +156,7 @@ def body_without(body: Body, rows: Collection[int]) -> Body:
 
 
 def body_renamed(body: Body, place: int, name: str) -> Body:
+    """The cells with a new name for the column at index `place`."""
     names = [*body.names[:place], " ".join(name.split()), *body.names[place + 1 :]]
     names = distinct_names(names)
     units = {new: body.units.get(old, "") for old, new in zip(body.names, names, strict=True)}

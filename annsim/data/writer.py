@@ -27,9 +27,10 @@ _CODE = re.compile(r"\s*(0\d+|\d{16,})\s*")  # as a number, it would lose its fi
 
 
 def _as_text(cell: Cell) -> str:
-    """A spreadsheet would run text such as =1+1 or -cmd, but shows it after an apostrophe.
+    """A cell as CSV text, with an apostrophe before anything that looks like a formula.
 
-    The reader takes one apostrophe off again, so such text that already has one gets another.
+    A spreadsheet would run text such as =1+1 or -cmd, but only shows it after an apostrophe.
+    annsim's reader takes one apostrophe off again, so '=1+1 gets a second.
     """
     text = cell_text(cell)
     if isinstance(cell, float) or not _FORMULA.match(text):
@@ -43,13 +44,14 @@ def write_csv(stream: TextIO, rows: Iterable[Sequence[Cell]], separator: str = "
 
 
 def as_pasteable(rows: Iterable[Sequence[Cell]]) -> str:
-    """Text for the clipboard, which a spreadsheet takes for cells."""
+    """The rows as tab-separated text, which a spreadsheet pastes as cells."""
     stream = io.StringIO()
     write_csv(stream, rows, "\t")
     return stream.getvalue()
 
 
 def save_csv(path: Path, rows: Iterable[Sequence[Cell]]) -> None:
+    """Save the rows as CSV, with the byte order mark that tells Excel the text is UTF-8."""
     with replacing(path) as stream:
         text = io.TextIOWrapper(stream, encoding="utf-8-sig", newline="")
         write_csv(text, rows)
@@ -61,7 +63,7 @@ def is_workbook(path: Path | None) -> bool:
 
 
 def save_rows(path: Path, rows: Iterable[Sequence[Cell]]) -> None:
-    """As a workbook if the name ends in .xlsx, and else as CSV."""
+    """Save the rows as a workbook if the name ends in .xlsx, and otherwise as CSV."""
     if path.suffix.lower() in (".xls", ".xlsm", ".ods"):
         message = _("{file} cannot be written; end its name with .xlsx or .csv.")
         raise InputError(message.format(file=path.name))
@@ -69,7 +71,10 @@ def save_rows(path: Path, rows: Iterable[Sequence[Cell]]) -> None:
 
 
 def with_numbers(column: Column, cells: Cells) -> Cells:
-    """A column's cells for a workbook, in which a number and its text are different things."""
+    """A column's cells with the text of each number replaced by its value, for a workbook.
+
+    A text column is left alone, and so is a column of codes such as 007.
+    """
     if column.is_text or any(isinstance(cell, str) and _CODE.fullmatch(cell) for cell in cells):
         return cells
     parts = zip(cells, column.values.tolist(), column.missing.tolist(), strict=True)
@@ -83,7 +88,9 @@ def _save_workbook(path: Path, rows: Iterable[Sequence[Cell]]) -> None:
     # Each row goes to a temporary file as the next begins, so a long table takes little memory.
     with xlsxwriter.Workbook(packed, {"constant_memory": True, "use_zip64": True}) as book:
         sheet, bold = book.add_worksheet(), book.add_format({"bold": True})
-        looks = {kind: book.add_format({"num_format": form}) for kind, form in TIME_FORMATS.items()}
+        formats = {
+            kind: book.add_format({"num_format": form}) for kind, form in TIME_FORMATS.items()
+        }
         sheet.freeze_panes(1, 0)
         sheet.set_row(0, None, bold)
         for row, cells in enumerate(rows):
@@ -94,30 +101,35 @@ def _save_workbook(path: Path, rows: Iterable[Sequence[Cell]]) -> None:
                     sheet.set_column(place, place, min(max(len(str(cell).encode()) + 2, 12), 40))
                 elif row == 1 and isinstance(cell, datetime.datetime):
                     sheet.set_column(place, place, 20)  # or Excel shows #####
-                _write_cell(sheet, row, place, cell, looks)
+                _write_cell(sheet, row, place, cell, formats)
     with replacing(path) as stream:
         stream.write(packed.getbuffer())
 
 
-def _write_cell(sheet: Any, row: int, place: int, cell: Cell, looks: dict[type, Any]) -> None:
+def _write_cell(sheet: Any, row: int, place: int, cell: Cell, formats: dict[type, Any]) -> None:
     if isinstance(cell, bool):
         sheet.write_boolean(row, place, cell)
     elif isinstance(cell, int | float) and math.isfinite(cell):
         sheet.write_number(row, place, cell)
-    elif type(cell) in looks:
-        sheet.write_datetime(row, place, cell, looks[type(cell)])
+    elif type(cell) in formats:
+        sheet.write_datetime(row, place, cell, formats[type(cell)])
     elif text := cell_text(cell):
         if len(text) > LONGEST_TEXT:
             raise _too_large()
         write_text(sheet, row, place, text)
 
 
-def write_text(sheet: Any, row: int, place: int, text: str, look: Any = None) -> None:
-    """XlsxWriter takes <r>…</r> for its own markup, unless the text comes in pieces."""
+def write_text(sheet: Any, row: int, place: int, text: str, cell_format: Any = None) -> None:
+    """Write text into a worksheet cell literally, never as a formula or as markup.
+
+    XlsxWriter takes <r>…</r> for its own markup, unless the text comes in pieces.
+    """
     if text.startswith("<r>") and text.endswith("</r>"):
-        sheet.write_rich_string(row, place, text[0], text[1], text[2:], *filter(None, [look]))
+        sheet.write_rich_string(
+            row, place, text[0], text[1], text[2:], *filter(None, [cell_format])
+        )
     else:
-        sheet.write_string(row, place, text, look)
+        sheet.write_string(row, place, text, cell_format)
 
 
 def _too_large() -> InputError:

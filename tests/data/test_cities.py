@@ -26,8 +26,8 @@ def with_weights(form, numbers):
 
 
 def apart(table):
-    if flaw := cities.flaw_of(table):
-        raise InputError(flaw)
+    if fault := cities.flaw_of(table):
+        raise InputError(fault)
     return cities.distances(table)
 
 

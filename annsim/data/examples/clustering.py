@@ -17,7 +17,7 @@ LETTERS = """
 
 
 def letters() -> Dataset:
-    """Binary pictures, of which several are nearly parts of others."""
+    """Twelve letters as 5 × 5 binary images. Several are nearly subsets of others."""
     return pattern_data(_("Letters"), "TLOIECXFUYPH", 1.0 * (drawn_side_by_side(LETTERS) > 0))
 
 

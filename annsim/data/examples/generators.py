@@ -1,4 +1,4 @@
-"""Data sets that are made on the spot. Each declares its settings, its coding and its split."""
+"""Generators of data sets. Each declares its settings, its coding and its split."""
 
 from typing import Any, ClassVar, Literal, Self
 
@@ -18,6 +18,8 @@ from annsim.value import Value
 
 
 class Generator(Value):
+    """The base class of the data set generators. A generator's fields are its settings."""
+
     title: ClassVar[str]
     previewed: ClassVar[tuple[str, ...]] = ()  # the names of the curves that `preview` gives
 
@@ -25,7 +27,7 @@ class Generator(Value):
         raise NotImplementedError
 
     def preview(self, n_rows: int) -> tuple[np.ndarray, ...]:
-        """The first rows of what would be generated, to draw while the settings are chosen."""
+        """The first rows of each column in `previewed`, to plot while settings are chosen."""
         return ()
 
 
@@ -41,32 +43,38 @@ def _two_classes(title: str, points: np.ndarray, classes: np.ndarray, target: st
 class Gate(Generator):
     """The truth table of a function of two bits."""
 
-    on_at: ClassVar[tuple[int, ...]]  # the numbers of ones for which the output is 1
+    true_for_counts: ClassVar[tuple[int, ...]]  # the numbers of ones for which the output is 1
 
     def generate(self) -> Dataset:
         points = np.array([[0, 0], [1, 0], [0, 1], [1, 1]])
-        is_on = np.isin(points.sum(axis=1), self.on_at)
+        is_on = np.isin(points.sum(axis=1), self.true_for_counts)
         table = _two_classes(self.title, points, is_on, self.title.lower())
         return unsplit(table)
 
 
 class And(Gate):
+    """The truth table of AND."""
+
     title: ClassVar = N_("AND")
-    on_at: ClassVar = (2,)
+    true_for_counts: ClassVar = (2,)
 
 
 class Or(Gate):
+    """The truth table of OR."""
+
     title: ClassVar = N_("OR")
-    on_at: ClassVar = (1, 2)
+    true_for_counts: ClassVar = (1, 2)
 
 
 class Xor(Gate):
+    """The truth table of exclusive OR, which no straight line separates."""
+
     title: ClassVar = N_("XOR")
-    on_at: ClassVar = (1,)
+    true_for_counts: ClassVar = (1,)
 
 
 class Cues(Generator):
-    """Three cues, each with a pattern of four numbers that it should call to mind."""
+    """Three cues, A to C, each with a target pattern of four numbers to be recalled."""
 
     title: ClassVar = N_("Cues and patterns")
 
@@ -88,7 +96,9 @@ def _seed() -> Any:
     return Field(1, ge=0, lt=2**31, title=N_("Seed"))
 
 
-class Sampled(Generator):
+class NoisyGenerator(Generator):
+    """The base class of generators that sample points and add Gaussian noise."""
+
     rows: int = _row_count(300)
     noise: float = Field(
         0.05,
@@ -100,15 +110,19 @@ class Sampled(Generator):
     seed: int = _seed()
 
     def _prepared(self, table: Table) -> Dataset:
+        """The data set, with 20% of the rows held out for validation if there are enough."""
         held_out = 20 if self.rows >= FEWEST_ROWS_TO_SPLIT else 0
         return Dataset.prepare(table, Split(validation=held_out, test=0))
 
 
-class TwoShapes(Sampled):
+class TwoShapes(NoisyGenerator):
     """Two classes of points in the plane, each scattered about a curve."""
 
     def curve(self, along: np.ndarray, second: np.ndarray) -> np.ndarray:
-        """Points as complex numbers, `along` (0 to 1) the first class's curve or the `second`."""
+        """The points on the two curves, as complex numbers.
+
+        `along` runs from 0 to 1 along a curve. `second` is 1 for a point of the second class.
+        """
         raise NotImplementedError
 
     def generate(self) -> Dataset:
@@ -120,6 +134,8 @@ class TwoShapes(Sampled):
 
 
 class Circles(TwoShapes):
+    """Two classes on concentric circles."""
+
     title: ClassVar = N_("Circles")
 
     def curve(self, along: np.ndarray, second: np.ndarray) -> np.ndarray:
@@ -127,6 +143,8 @@ class Circles(TwoShapes):
 
 
 class Moons(TwoShapes):
+    """Two classes on interlocking half circles."""
+
     title: ClassVar = N_("Moons")
 
     def curve(self, along: np.ndarray, second: np.ndarray) -> np.ndarray:
@@ -134,6 +152,8 @@ class Moons(TwoShapes):
 
 
 class Spirals(TwoShapes):
+    """Two classes on intertwined spirals."""
+
     title: ClassVar = N_("Two spirals")
     noise: float = Field(0.02, ge=0, le=1e6, title=N_("Noise"))
 
@@ -142,7 +162,10 @@ class Spirals(TwoShapes):
 
 
 class Separable(Generator):
-    """Two classes with a straight, empty strip between them. Unscaled, to be worked by hand."""
+    """Two classes with a straight, empty strip between them.
+
+    The points are not scaled, so that the training can be followed by hand.
+    """
 
     title: ClassVar = N_("Separable points")
     rows: int = _row_count(24)
@@ -190,8 +213,8 @@ class GaussianCloud(Generator):
         return _unlabelled(self.title, np.column_stack([first, second]) * np.sqrt([3, 2]))
 
 
-class Clusters(Sampled):
-    """Round heaps of points on a circle, with no target."""
+class Clusters(NoisyGenerator):
+    """Round clusters of points whose centres lie on a circle, with no target."""
 
     title: ClassVar = N_("Clusters")
     rows: int = _row_count(90)
@@ -204,7 +227,9 @@ class Clusters(Sampled):
         return _unlabelled(self.title, np.column_stack([np.cos(angles), np.sin(angles)]) + scatter)
 
 
-class Function(Sampled):
+class Function(NoisyGenerator):
+    """Noisy samples of a typed function of x, or of x1 and x2."""
+
     title: ClassVar = N_("Typed function")
     formula: str = Field(
         "sin(2*pi*x) * exp(-x)",
@@ -240,7 +265,7 @@ class Function(Sampled):
 
 
 class RandomCities(Generator):
-    """For the travelling salesman."""
+    """Cities at random places in the unit square, for the travelling salesman problem."""
 
     title: ClassVar = N_("Random cities")
     cities: int = Field(10, ge=3, le=MAX_CITIES, title=N_("Cities"))
@@ -260,7 +285,10 @@ SIGNAL_TITLES: dict[str, Any] = {
 
 
 class Plant(Generator):
-    """A sequence with the lags of its own equation. The default is Narendra and Parthasarathy's."""
+    """The input and output of a plant that is simulated from a typed difference equation.
+
+    The sequence gets the lags of the equation. The default plant is Narendra and Parthasarathy's.
+    """
 
     title: ClassVar = N_("Difference equation")
     previewed: ClassVar = ("u", "y")
@@ -317,7 +345,7 @@ class Plant(Generator):
 
 
 class RandomPatterns(Generator):
-    """Square pictures of ±1, for a memory to store."""
+    """Random square images of ±1, for an associative memory to store."""
 
     title: ClassVar = N_("Random patterns")
     count: int = Field(5, ge=1, le=1000, title=N_("Patterns"))

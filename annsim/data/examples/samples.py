@@ -10,6 +10,8 @@ from annsim.i18n import N_, _
 
 @dataclass(frozen=True)
 class Sample:
+    """A classification table that ships with annsim, as resources/samples/`name`.csv."""
+
     name: str
     title: str
     credit: str

@@ -1,4 +1,4 @@
-"""The cells of a table by column, gathered a few hundred rows at a time."""
+"""Holds the unparsed cells of a table by column, collected a few hundred rows at a time."""
 
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
@@ -13,19 +13,19 @@ from annsim.data.readers.column_names import distinct_names
 from annsim.data.table import Role, check_cell_count
 from annsim.i18n import _
 
-Line = tuple[int, list[Cell]]  # a row, with its number in the file
+NumberedRow = tuple[int, list[Cell]]  # a row, with its number in the file
 
 
 @dataclass
 class Body:
-    """The columns of a table, as the cells that the file holds."""
+    """The columns of a table as the file holds them, before they are parsed."""
 
     names: list[str]
     columns: list[Cells]
     has_names: bool
     row_numbers: Sequence[int]  # in the file
     notes: list[str] = field(default_factory=list)
-    roles: list[Role] | None = None  # where the file itself tells them
+    roles: list[Role] | None = None  # set if the file itself gives the roles
     units: dict[str, str] = field(default_factory=dict)  # by name
 
     @cached_property
@@ -37,14 +37,18 @@ class Body:
 
 
 class PackedCells(Sequence[Cell]):
-    """A column whose text is joined into long strings, since one for each cell takes far more."""
+    """A column of cells, stored as a few long strings to save memory.
+
+    A separate string object for each cell would take far more.
+    """
 
     def __init__(self) -> None:
         self._parts: list[str | Sequence[Cell]] = []
         self._starts = [0]  # the first row of each part, and then the length
-        self._latest: tuple[int, Sequence[Cell]] = -1, ()  # rows are mostly asked for in order
+        self._latest: tuple[int, Sequence[Cell]] = -1, ()  # the part that was last unpacked
 
     def add(self, cells: Sequence[Any]) -> None:
+        """Append a run of cells."""
         try:
             joined = "\0".join(cells)
             self._parts.append(joined if joined.count("\0") == len(cells) - 1 else cells)
@@ -66,14 +70,15 @@ class PackedCells(Sequence[Cell]):
         row = range(len(self))[wanted]
         if isinstance(row, range):
             return [self[each] for each in row]
+        # Rows are mostly asked for in order, so the latest part is kept unpacked.
         place, latest = bisect_right(self._starts, row) - 1, self._latest
         if latest[0] != place:
             latest = self._latest = place, self._unpacked(place)
         return latest[1][row - self._starts[place]]
 
 
-class Gatherer:
-    """Turns rows into columns. The first rows that it is given set the table's width."""
+class ColumnCollector:
+    """Collects rows into columns. The header and the first rows set the table's width."""
 
     def __init__(self, header: list[Cell], units: list[str]) -> None:
         self._header, self._units = header, units
@@ -81,7 +86,8 @@ class Gatherer:
         self.row_numbers: list[int] = []
         self._usual_length = self._n_short = 0
 
-    def add(self, lines: list[Line]) -> None:
+    def add(self, lines: list[NumberedRow]) -> None:
+        """Append rows, each with its number in the file."""
         if not lines:
             return
         numbers, rows = zip(*lines, strict=True)
@@ -92,11 +98,12 @@ class Gatherer:
         self.row_numbers += numbers
         check_cell_count(len(self._columns) * len(self.row_numbers))
         if set(map(len, rows)) != {len(self._columns)}:
-            rows = tuple(map(self._fitted, numbers, rows))
+            rows = tuple(map(self._fitted_to_width, numbers, rows))
         for column, cells in zip(self._columns, zip(*rows, strict=True), strict=True):
             column.add(cells)
 
-    def _fitted(self, number: int, row: list[Cell]) -> list[Cell]:
+    def _fitted_to_width(self, number: int, row: list[Cell]) -> list[Cell]:
+        """Pad or trim a row to the table's width. Refuse it if a filled cell would be lost."""
         width = len(self._columns)
         if not all(map(is_blank, row[width:])):
             message = _(
@@ -108,6 +115,7 @@ class Gatherer:
         return [*row[:width], *[""] * (width - len(row))]
 
     def body(self, notes: list[str]) -> Body:
+        """The collected columns with distinct names, leaving out any that is entirely blank."""
         if self._n_short:
             note = _("Rows that end early, with the rest missing: {count}.")
             notes.append(note.format(count=self._n_short))

@@ -12,7 +12,7 @@ from annsim.i18n import _
 NO_UNIT = {"-", "--", "–", "—", "/", "1"}
 LONGEST_UNIT = 20  # anything longer describes the column
 _BRACKETED = re.compile(r"[(\[（【]\s*(.*?)\s*[)\]）】]")
-# Only what could hardly be a name: a lone m, N or V may well be one.
+# Only units that could hardly be column names. A lone m, N or V may well be a name.
 _SURELY_A_UNIT = re.compile(
     r"(wt\.?)?[%‰]|°[CF]?|℃|[kcm]?m[²³]|[kMG]?(Pa|Hz|Wh)|k[gmNJWV]|[cmnμµ]m|m[gLlsAV]|ppm"
     r"|[kcmμµ]?(g|m|N|J|W|mol)/[kcm]?(g|m|L|l|s|h|min)\^?[23²³]?"
@@ -25,6 +25,7 @@ def _is_surely_a_unit(cell: Cell) -> bool:
 
 
 def _unit(cell: Cell) -> str:
+    """The unit in a cell, without its brackets, or "" if the cell holds no unit."""
     text = " ".join(cell_text(cell).split())
     text = found[1] if (found := _BRACKETED.fullmatch(text)) else text
     return "" if text in NO_UNIT or not text.strip("-:") or len(text) > LONGEST_UNIT else text
@@ -33,19 +34,25 @@ def _unit(cell: Cell) -> str:
 def names_and_units(
     above: list[Cell], header: list[Cell], below: Sequence[list[Cell]]
 ) -> tuple[list[Cell], list[str]]:
-    """`above` may name groups of columns, and each row `below` holds units or more names."""
-    names, units = _joined(above, header)
+    """The name and the unit of each column, from the header and the rows next to it.
+
+    The row `above` may name groups of columns, and each row `below` holds units or more names.
+    """
+    names, units = _merged_header_rows(above, header)
     candidates = [units]
     for row in below:
         if any(is_blank(up) and not is_blank(down) for up, down in zip_longest(names, row)):
-            names, row = _joined(names, row)
+            names, row = _merged_header_rows(names, row)
         candidates.append(row)
     units = max(candidates, key=lambda row: (sum(map(_is_surely_a_unit, row)), any(row)))
     return names, list(map(_unit, units))
 
 
-def _joined(upper: list[Cell], lower: list[Cell]) -> tuple[list[Cell], list[Cell]]:
-    """Names and units in two rows, where one above, such as Mix, spans several, such as sand."""
+def _merged_header_rows(upper: list[Cell], lower: list[Cell]) -> tuple[list[Cell], list[Cell]]:
+    """Merge two header rows into names and units.
+
+    An upper name, such as Mix, may span several lower names, such as sand and cement.
+    """
     pairs = list(zip_longest(upper, lower, fillvalue=""))
     repeats = Counter(below for _above, below in pairs)
     names: list[Cell] = []
@@ -63,6 +70,7 @@ def _joined(upper: list[Cell], lower: list[Cell]) -> tuple[list[Cell], list[Cell
 
 
 def distinct_names(names: list[str]) -> list[str]:
+    """The names, with a made-up name for each blank and a suffix on each duplicate."""
     taken: set[str] = set()
     distinct = []
     has_any = any(names)

@@ -1,4 +1,4 @@
-"""From text to rows of cells, before anything is known of their meaning."""
+"""Decodes delimited text, such as CSV, and splits it into rows of unparsed cells."""
 
 import codecs
 import csv
@@ -27,11 +27,11 @@ SEPARATORS = {  # in order of preference, where several fit
 }
 SAMPLE_ROWS, SAMPLE_CHARACTERS = 60, 1_000_000
 _NAME_GAPS = (r"\s+", r"\s*\t\s*|\s{2,}", r"\s+(?![\s(\[])")  # the last keeps Load (N) whole
-_GUARDED = re.compile(r"'+[-=+@]")  # text that writer.py keeps from becoming a formula
+_ESCAPED_FORMULA = re.compile(r"'+[-=+@]")  # text that writer.py keeps from becoming a formula
 
 
 def decode(raw: bytes, file: str, encoding: str | None) -> tuple[str, str]:
-    """The text, and the name of its encoding."""
+    """The decoded text, and the name of its encoding, which is detected unless it is given."""
     size = max(len(raw), 1)
     chosen = (
         encoding or chardet.detect(raw, include_encodings=ENCODINGS, max_bytes=size)["encoding"]
@@ -47,22 +47,25 @@ def decode(raw: bytes, file: str, encoding: str | None) -> tuple[str, str]:
 
 
 def guess_separator(text: str) -> str:
-    """Whichever gives the most regular table of numbers."""
+    """The separator that splits the text into the most regular table of numbers."""
     start = text[:SAMPLE_CHARACTERS]
-    return max(SEPARATORS, key=lambda candidate: _fitness(_sample(start, candidate), candidate))
+    return max(
+        SEPARATORS, key=lambda candidate: _separator_score(_sample(start, candidate), candidate)
+    )
 
 
 def split_text(text: str, separator: str) -> Iterator[list[Cell]]:
+    """Split text into rows of cells. A separator of " " stands for any run of blanks."""
     if len(separator) != 1 or separator in '"\r\n':
         raise InputError(_("The separator must be one character, or “tab” or “blanks”."))
-    check_cell_count(_foreseen_cells(text, separator))
+    check_cell_count(_estimated_cell_count(text, separator))
     rows = _checked_rows(text, separator)
     if separator == " ":
         top = list(islice(rows, 2 * SAMPLE_ROWS))
-        _mend_headings(top, text)
+        _resplit_headings(top, text)
         rows = chain(top, rows)
-    if "'" in text and _GUARDED.search(text):
-        return ([_unguarded(cell) for cell in row] for row in rows)
+    if "'" in text and _ESCAPED_FORMULA.search(text):
+        return ([_unescaped(cell) for cell in row] for row in rows)
     return rows
 
 
@@ -80,13 +83,19 @@ def _checked_rows(text: str, separator: str) -> Iterator[list[Cell]]:
 
 
 def _lines(text: str) -> Iterator[str]:
-    """With any line ends. A StringIO would take four bytes for every character."""
+    """The lines of a text, whichever line ends it has.
+
+    They are read from bytes, since a StringIO would take four bytes for every character.
+    """
     raw = io.BytesIO(text.encode(errors="surrogatepass"))
     return io.TextIOWrapper(raw, "utf-8", "surrogatepass")
 
 
-def _mend_headings(rows: list[list[Cell]], text: str) -> None:
-    """Blanks also part the words of a name or a title, which would shift the names sideways."""
+def _resplit_headings(rows: list[list[Cell]], text: str) -> None:
+    """Split the rows above the numbers again, in place, when blanks are the separator.
+
+    Blanks also separate the words of a name or a title, which would shift the names sideways.
+    """
     width = _usual_width([row for row in rows if any(row)])[0]
     lines = _lines(text[:SAMPLE_CHARACTERS])
     for row, line in zip(rows[:SAMPLE_ROWS], map(str.strip, lines), strict=False):
@@ -105,15 +114,16 @@ def is_one_column_with_commas(text: str) -> bool:
     return "," not in name and all(re.fullmatch(r"(-?\d+(,\d+)?)?", each) for each in lines)
 
 
-def _unguarded(cell: Cell) -> Cell:
-    return cell[1:] if isinstance(cell, str) and _GUARDED.match(cell) else cell
+def _unescaped(cell: Cell) -> Cell:
+    """Remove the apostrophe that writer.py puts before text that looks like a formula."""
+    return cell[1:] if isinstance(cell, str) and _ESCAPED_FORMULA.match(cell) else cell
 
 
-def _foreseen_cells(text: str, separator: str) -> int:
-    """How many cells there will be, found without making them."""
+def _estimated_cell_count(text: str, separator: str) -> int:
+    """Estimate the number of cells in a text without splitting all of it."""
     n_lines = text.count("\n") or text.count("\r")
     by_separators = n_lines + text.count(separator) + (text.count("\t") if separator == " " else 0)
-    # Padding and quoted text hold separators that part nothing, so the first rows have a say.
+    # That also counts separators in padding and in quotes, so cap it by the first rows' width.
     rows = _sample(text[:SAMPLE_CHARACTERS], separator)
     if len(rows) < 2 and len(text) > SAMPLE_CHARACTERS:
         return by_separators
@@ -124,8 +134,8 @@ def _split(text: str, separator: str) -> Iterator[list[Cell]]:
     lines = _lines(text)
     if separator == " ":
         lines = (line.replace("\t", " ").replace("\u3000", " ").strip() for line in lines)
-    # An unclosed quotation mark would swallow the rest of the file without a word, so the reader
-    # is shown a last line, which must come back as a row of its own.
+    # An unclosed quotation mark would silently swallow the rest of the file. To detect that, add a
+    # sentinel line, which must come back as a row of its own.
     end = "\0\1\0"
     reader = csv.reader(chain(lines, [end]), delimiter=separator, skipinitialspace=True)
     for row in reader:
@@ -137,6 +147,7 @@ def _split(text: str, separator: str) -> Iterator[list[Cell]]:
 
 
 def _sample(start: str, separator: str) -> list[list[Cell]]:
+    """The first rows that are not empty, as far as they can be split with this separator."""
     rows: list[list[Cell]] = []
     try:
         rows.extend(islice(filter(any, _split(start, separator)), SAMPLE_ROWS))
@@ -146,11 +157,12 @@ def _sample(start: str, separator: str) -> list[list[Cell]]:
 
 
 def _usual_width(rows: list[list[Cell]]) -> tuple[int, int]:
-    """The commonest length, and how many rows have it."""
+    """The commonest row length, and how many rows have that length."""
     return Counter(map(len, reversed(rows))).most_common(1)[0] if rows else (1, 0)
 
 
-def _fitness(rows: list[list[Cell]], separator: str) -> float:
+def _separator_score(rows: list[list[Cell]], separator: str) -> float:
+    """Score a separator. It scores higher if the rows are of one length and hold numbers."""
     width, n_regular = _usual_width(rows)
     if width == 1:
         return 0.0

@@ -1,4 +1,4 @@
-"""A matrix of numbers as text: cells from a spreadsheet, or as MATLAB and numpy write one."""
+"""Converts between a matrix and text: spreadsheet cells, or MATLAB's or numpy's notation."""
 
 import re
 import unicodedata
@@ -15,6 +15,7 @@ _NAME_IN_FRONT = re.compile(r"^[^=\n]{1,40}=")  # as in W = [1 2; 3 4], or net.I
 
 
 def parse_matrix(text: str) -> np.ndarray:
+    """Parse pasted spreadsheet cells, or a matrix as MATLAB or numpy prints it."""
     text = _NAME_IN_FRONT.sub("", unicodedata.normalize("NFKC", text).lstrip(" \r\n"))
     is_sheet = "\t" in text and "[" not in text
     if is_sheet or not re.search(r"[.\[(;]|,\s|,\d*,", text):  # here 0,5 is one number
@@ -48,8 +49,10 @@ def _number(cell: str) -> float:
 
 
 def as_cells(matrix: np.ndarray) -> str:
+    """The matrix as tab-separated text, to paste into a spreadsheet."""
     return "\n".join("\t".join(map(number_text, row)) for row in matrix.tolist())
 
 
 def as_matlab(matrix: np.ndarray) -> str:
+    """The matrix in MATLAB's notation, such as [1 2; 3 4]."""
     return "[" + as_cells(matrix).replace("\t", " ").replace("\n", "; ") + "]"

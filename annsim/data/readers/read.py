@@ -1,4 +1,4 @@
-"""From a file, pasted text, an array or a data frame to a table with a first guess at each role."""
+"""Reads a file, pasted text, an array or a data frame as a table, and guesses the roles."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -29,7 +29,7 @@ from annsim.i18n import _, ngettext, short_listing
 
 __all__ = ["Read", "ReadOptions", "as_table", "column_from_array", "read", "read_table"]
 
-FEWEST_ALIKE, MOST_NAMED = 4, 8
+FEW_VALUES, MOST_NAMED = 4, 8
 ID_NAME = re.compile(
     r"(.*[ _])?(id|no)|#|index|row|name|unnamed: 0|run|sample|specimen"
     r"|(样本|样品|试验|实验|试件|试样)?[编序]号|(样本|样品|试验|实验)号|姓名"
@@ -41,7 +41,7 @@ REMARK_NAME = re.compile(r"(remark|comment|note)s?|备注|说明|注释")
 
 @dataclass(frozen=True)
 class Read:
-    """A table, beside the cells that it was read from and the way in which they were read."""
+    """The result of reading a file: the table, its unparsed cells, and the options used."""
 
     table: Table
     body: Body
@@ -54,6 +54,7 @@ def read_table(path: str | PathLike[str], **reading: Any) -> Table:
 
 
 def read(source: DataFile, reading: ReadOptions) -> Read:
+    """Read an opened file with the given options."""
     return interpret(source.name, *source.cells(reading))
 
 
@@ -72,6 +73,7 @@ def interpret(name: str, body: Body, reading: ReadOptions) -> Read:
 
 
 def decimal_mark(body: Body, reading: ReadOptions) -> DecimalMark | None:
+    """The file's decimal mark: from the options, the cells or the separator. None if unknown."""
     if reading.decimal not in (None, ".", ","):
         raise InputError(_("The decimal mark must be a point or a comma."))
     cells = (
@@ -92,6 +94,7 @@ def decimal_mark(body: Body, reading: ReadOptions) -> DecimalMark | None:
 
 
 def _kinds(reading: ReadOptions) -> Mapping[str, Kind]:
+    """The kinds that the options set, by `plain` column name."""
     given: dict[Kind, Sequence[str]] = {"number": reading.numbers, "category": reading.categories}
     return {
         plain(name): kind
@@ -101,6 +104,7 @@ def _kinds(reading: ReadOptions) -> Mapping[str, Kind]:
 
 
 def unusable_notes(columns: Sequence[Column], body: Body) -> list[str]:
+    """A note for each numeric column in which some cells could not be read as numbers."""
     notes = []
     for column in columns:
         cells = body.cells_of(column.name)
@@ -117,11 +121,14 @@ def unusable_notes(columns: Sequence[Column], body: Body) -> list[str]:
 
 
 def _missing_notes(columns: Sequence[Column], body: Body) -> list[str]:
-    """Where the gaps are. A column that is mostly gaps, such as one of remarks, shows itself."""
+    """Notes that list the rows in which each column has no value.
+
+    A column that is mostly empty, such as a column of remarks, needs no note.
+    """
     notes: list[str] = []
     for column in columns:
-        told = unusable_rows(column, body.cells_of(column.name))
-        rows = np.setdiff1d(np.flatnonzero(column.missing), told)
+        already_noted = unusable_rows(column, body.cells_of(column.name))
+        rows = np.setdiff1d(np.flatnonzero(column.missing), already_noted)
         if 0 < rows.size <= column.values.size / 2 and len(notes) < MOST_NAMED:
             note = ngettext(
                 "Column {name} has no value in row {rows}.",
@@ -130,11 +137,11 @@ def _missing_notes(columns: Sequence[Column], body: Body) -> list[str]:
             )
             numbers = [str(body.row_numbers[row]) for row in rows[: MOST_NAMED + 1]]
             notes.append(note.format(name=column.name, rows=short_listing(numbers, MOST_NAMED)))
-    fix = _(
+    handling = _(
         "A missing input takes the median, or the commonest class, of the training rows; "
         "a row without a target is left out."
     )
-    return [*notes, fix] if notes else []
+    return [*notes, handling] if notes else []
 
 
 def as_table(data: Any) -> Table:
@@ -144,7 +151,7 @@ def as_table(data: Any) -> Table:
     if isinstance(data, str | PathLike):
         return read_table(data)
     if hasattr(data, "to_frame") and not all(isinstance(key, str) for key in data.index):
-        data = data.to_frame()  # a series; one with names for its index is a single row
+        data = data.to_frame()  # a series is a column, unless its index holds names
     has_names = hasattr(data, "keys")
     if has_names:
         named = {str(name): np.atleast_1d(data[name]) for name in data.keys()}  # noqa: SIM118
@@ -160,6 +167,7 @@ def as_table(data: Any) -> Table:
 
 
 def column_from_array(name: str, cells: np.ndarray) -> Column:
+    """A column from an array. Anything but an array of numbers is parsed as text."""
     if cells.dtype.kind in "fiu":
         return Column.checked(name=name, values=cells)
     return read_column(name, [str(cell) if cell is not None else "" for cell in cells], ".")
@@ -170,14 +178,14 @@ def _with_guessed_roles(
 ) -> Table:
     """Leave out row numbers, names and dates, and choose the target among the rest."""
     if roles is None:
-        excuses = {c.name: _why_not_an_input(c, c is columns[0]) for c in columns}
-        if sum(not excuse for excuse in excuses.values()) < 2:
+        reasons = {c.name: _why_not_an_input(c, c is columns[0]) for c in columns}
+        if sum(not reason for reason in reasons.values()) < 2:
             # With nothing else to learn from, 1, 2, 3, … is the x of a curve, not a row number.
-            excuses |= {c.name: "" for c in columns if not c.is_text and not c.missing.all()}
-        notes += [excuse.format(name=name) for name, excuse in excuses.items() if excuse]
-        targets = _likely_targets([c for c in columns if not excuses[c.name]])
+            reasons |= {c.name: "" for c in columns if not c.is_text and not c.missing.all()}
+        notes += [reason.format(name=name) for name, reason in reasons.items() if reason]
+        targets = _likely_targets([c for c in columns if not reasons[c.name]])
         roles = [
-            "ignored" if excuses[c.name] else "target" if c.name in targets else "input"
+            "ignored" if reasons[c.name] else "target" if c.name in targets else "input"
             for c in columns
         ]
     pairs = zip(columns, roles or (), strict=True)
@@ -187,15 +195,22 @@ def _with_guessed_roles(
 
 
 def _constant_notes(columns: Sequence[Column]) -> list[str]:
-    """They stay inputs, as the blank corner of a picture must."""
-    inputs = [c for c in columns if c.role == "input" and (~c.missing).sum() > FEWEST_ALIKE]
+    """A note that names the inputs that never change, if there are any.
+
+    They stay inputs, because a blank corner of an image is still part of the image.
+    """
+    inputs = [c for c in columns if c.role == "input" and (~c.missing).sum() > FEW_VALUES]
     names = [c.name for c in inputs if np.nanmin(c.values) == np.nanmax(c.values)]
     note = _("Inputs that never change, and so tell the model nothing: {names}.")
     return [note.format(names=short_listing(names, MOST_NAMED))] if names else []
 
 
 def _likely_targets(columns: list[Column]) -> set[str]:
-    """The y among x1, x2, …, or a column called the target, or else the last that varies."""
+    """Guess the names of the targets.
+
+    They are the y columns among x1, x2, …, or a column with a name such as "target", or else the
+    last column that varies.
+    """
     names = [column.name for column in columns]
     if len(names) < 2:
         return set()
@@ -208,10 +223,11 @@ def _likely_targets(columns: list[Column]) -> set[str]:
 
 
 def _why_not_an_input(column: Column, is_first: bool) -> str:
+    """The reason to ignore a column, with {name} still to be filled in, or "" to keep it."""
     present = column.values[~column.missing]
     if present.size == 0:
         return _("Column {name} is empty, and is ignored.")
-    is_day_number = not column.is_text and present.min() > 10_000  # Excel's, or 20260131
+    is_day_number = not column.is_text and present.min() > 10_000  # Excel's serial day, or 20260131
     if column.kind == "date" or (is_day_number and DATE_NAME.fullmatch(plain(column.name))):
         return _("Column {name} holds dates or times, and is ignored.")
     if column.is_text and REMARK_NAME.fullmatch(plain(column.name)):
@@ -223,7 +239,7 @@ def _why_not_an_input(column: Column, is_first: bool) -> str:
     ):
         return _("Column {name} holds names, not categories, and is ignored.")
     counts_up = present.size > 4 and not column.is_text and (present[1:] == present[:-1] + 1).all()
-    # Among the measurements, a count that starts elsewhere is one of them, as a year is.
+    # After the first column, a count that starts at neither 0 nor 1 is data, such as a year.
     counts_rows = counts_up and (is_first or present[0] in (0, 1))
     if counts_rows or (is_named_id and n_distinct > 0.8 * present.size and not (present % 1).any()):
         return _("Column {name} only numbers the rows, and is ignored.")

@@ -1,4 +1,4 @@
-"""A file or some pasted text, opened once, to be read in whichever way the user says."""
+"""Opens a file or pasted text once, and finds its cells again for any reading options."""
 
 import re
 from collections.abc import Iterable
@@ -17,7 +17,7 @@ from annsim.data.readers.delimited_text import (
 )
 from annsim.data.readers.header import SAMPLE_COLUMNS, SAMPLE_ROWS, find_body
 from annsim.data.readers.matlab import mat_file, script
-from annsim.data.readers.matlab.variables import Variables
+from annsim.data.readers.matlab.variables import MatlabVariables
 from annsim.data.readers.tsplib import is_tsplib
 from annsim.data.readers.workbook import XLS_MAGIC, ZIP_MAGIC, Workbook
 from annsim.data.table import check_cell_count
@@ -37,7 +37,7 @@ _PROBEN1 = re.compile(
 
 @dataclass(frozen=True)
 class ReadOptions:
-    """What the user can overrule about how a file is read. None leaves it to the reader."""
+    """The options for reading a file. The reader guesses any option that is None."""
 
     sheet: str | None = None  # or the MATLAB variables, with commas between their names
     header: int | None = None  # the row with the names, counted from 1; 0 if there is none
@@ -48,21 +48,24 @@ class ReadOptions:
     decimal: DecimalMark | None = None
     transpose: bool = False
     numbers: tuple[str, ...] = ()  # columns to read as numbers, whatever words they hold
-    categories: tuple[str, ...] = ()  # and those to read as categories
+    categories: tuple[str, ...] = ()  # columns to read as categories
 
 
 class DataFile:
-    """The format is told from the content, since a name such as data.xls often lies."""
+    """The content of a data file, or pasted text, before it is read as a table.
+
+    The format is detected from the content, since a name such as data.xls is often wrong.
+    """
 
     def __init__(self, file: str, content: bytes | str) -> None:
         self.file, self._content = file, content
         self.name = Path(file).stem if isinstance(content, bytes) else file
-        self.top_rows: list[list[Cell]] = []  # of the last reading, even if it was refused
-        self._parts: Workbook | Variables | None = None
+        self.top_rows: list[list[Cell]] = []  # from the latest attempt, even if it failed
+        self._parts: Workbook | MatlabVariables | None = None
         if isinstance(content, bytes) and content.startswith((ZIP_MAGIC, XLS_MAGIC)):
             self._parts = Workbook(content, file)
         elif isinstance(content, bytes) and mat_file.is_mat_file(content, file):
-            self._parts = Variables(*mat_file.read_variables(content, file))
+            self._parts = MatlabVariables(*mat_file.read_variables(content, file))
 
     @classmethod
     def open(cls, path: Path) -> Self:
@@ -70,12 +73,13 @@ class DataFile:
 
     @property
     def sheets(self) -> list[str]:
+        """The names of the worksheets, or of the sets of MATLAB variables."""
         return self._parts.sheets if self._parts else []
 
     @property
     def choices(self) -> list[str]:
-        """The fields of a `ReadOptions` that make a difference to this source."""
-        if isinstance(self._parts, Variables):
+        """The names of the fields of `ReadOptions` that apply to this file's format."""
+        if isinstance(self._parts, MatlabVariables):
             return ["sheet", "transpose"]
         if isinstance(self._parts, Workbook):
             return ["sheet", *ROW_CHOICES, "decimal", "transpose"]
@@ -83,9 +87,9 @@ class DataFile:
         return [*ROW_CHOICES, *encoding, "separator", "decimal", "transpose"]
 
     def cells(self, reading: ReadOptions) -> tuple[Body, ReadOptions]:
-        """The cells of the table, and the reading with the reader's guesses filled in."""
+        """The cells of the table, and the options with the reader's guesses filled in."""
         wanted = None if reading.sheet is None else str(reading.sheet)
-        if isinstance(self._parts, Variables):
+        if isinstance(self._parts, MatlabVariables):
             sheet, body = self._parts.read(wanted, reading.transpose)
             return body, replace(reading, sheet=sheet)
         if isinstance(self._parts, Workbook):
@@ -111,7 +115,9 @@ class DataFile:
                 _("{file} is not a table; save it as CSV or Excel.").format(file=self.file)
             )
         if re.match(r"\s*(<\?xml|<html|<!doctype|<table|%PDF)", text[:200], re.IGNORECASE):
-            message = _("{file} is a page, not a table; open it in Excel and save it as XLSX.")
+            message = _(
+                "{file} is HTML, XML or PDF, not a table; open it in Excel and save it as XLSX."
+            )
             raise InputError(message.format(file=self.file))
         if _ARFF.match(text):
             message = _("{file} is in Weka's ARFF format; open it in Weka and save it as CSV.")
@@ -121,9 +127,9 @@ class DataFile:
             raise InputError(message.format(file=self.file))
         is_script = self.file.lower().endswith(".m") or script.is_matlab_text(text)
         if is_script and reading.separator is None:
-            self._parts = Variables(*script.read_variables(text))
+            self._parts = MatlabVariables(*script.read_variables(text))
             return self.cells(reading)
-        # Until they are split, the lines stand for the rows.
+        # Keep the unsplit lines as the top rows, in case splitting them fails.
         self.top_rows = [[line] for line in text[:10_000].splitlines()[:SAMPLE_ROWS]]
         separator = _separator(text, reading)
         rows = split_text(text, separator)
@@ -155,7 +161,7 @@ def _separator(text: str, reading: ReadOptions) -> str:
         return guess
     if reading.decimal is None:
         message = _(
-            "The commas could mark decimals or part two columns; "
+            "The commas could mark decimals or separate two columns; "
             "say which is the decimal mark (--decimal)."
         )
         raise UnclearError(message)
@@ -171,7 +177,10 @@ def _transposed(rows: list[list[Cell]]) -> list[list[Cell]]:
 
 
 def _name_as_declared(body: Body, *counts: int) -> None:
-    """The .dt files of the PROBEN1 benchmarks begin by counting their inputs and outputs."""
+    """Set the roles and the targets' names from the counts at the top of a PROBEN1 .dt file.
+
+    The counts are of Boolean inputs, real inputs, Boolean outputs and real outputs.
+    """
     n_inputs, n_targets = sum(counts[:2]), sum(counts[2:])
     if n_inputs + n_targets == len(body.names) and not body.has_names:
         body.names[n_inputs:] = [f"y{number}" for number in range(1, n_targets + 1)]

@@ -35,7 +35,10 @@ def is_tsplib(text: str) -> bool:
 
 
 def read_tsplib(text: str, name: str) -> Table:
-    """A row for each city, with its coordinates or else its distance to every city."""
+    """Parse a TSPLIB file into a table with a row for each city.
+
+    The columns hold the city's coordinates, or else its distance to every city.
+    """
     head, *rest = _SECTION.split(re.sub(r"\r\n?", "\n", text))
     keywords = {key.upper(): value.strip().upper() for key, value in _KEYWORD.findall(head)}
     sections = {title.upper(): body for title, body in zip(rest[::2], rest[1::2], strict=True)}
@@ -75,6 +78,7 @@ def _one_of(keywords: dict[str, str], keyword: str, choices: tuple[str, ...]) ->
 
 
 def _numbers(sections: dict[str, str], title: str, count: int) -> np.ndarray:
+    """The numbers in a section, which must hold exactly `count` of them."""
     if title not in sections:
         raise InputError(_("The file has no {section}; it may be cut short.").format(section=title))
     words = sections[title].split(maxsplit=count)

@@ -1,4 +1,4 @@
-"""From a sheet of an XLSX, XLS or ODS workbook to rows of cells."""
+"""Reads a sheet of an XLSX, XLS or ODS workbook as rows of cells."""
 
 import io
 import zipfile
@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from annsim.data.cells import Cell, UnclearError, looks_like_number
-from annsim.data.readers.workbook_size import Merged, survey_ods, survey_xlsx
+from annsim.data.readers.workbook_size import MergedCell, scan_ods, scan_xlsx
 from annsim.data.table import plain
 from annsim.errors import InputError
 from annsim.i18n import _, listing
@@ -19,6 +19,8 @@ SAMPLE_ROWS = 60
 
 
 class Workbook:
+    """An opened workbook. The size of a sheet is checked against the limit as it is loaded."""
+
     def __init__(self, raw: bytes, file: str) -> None:
         self._file = file
         self.uncalculated: set[str] = set()  # sheets that have formulas without their results
@@ -29,8 +31,8 @@ class Workbook:
                 message = _("{file} is a binary workbook (XLSB); save it again as XLSX or CSV.")
                 raise InputError(message.format(file=file))
             self._is_ods = "content.xml" in parts
-            self._surveys = survey_ods(self._package) if self._package and self._is_ods else []
-            if sum(survey.n_cells for survey in self._surveys) > MAX_CELLS:
+            self._scans = scan_ods(self._package) if self._package and self._is_ods else []
+            if sum(scan.n_cells for scan in self._scans) > MAX_CELLS:
                 raise InputError(_too_large(file))
             self._book = CalamineWorkbook.from_filelike(io.BytesIO(raw))
             sheets = [s for s in self._book.sheets_metadata if s.typ == SheetTypeEnum.WorkSheet]
@@ -39,7 +41,7 @@ class Workbook:
             self._candidates = shown or [self.sheets[0]]
 
     def read(self, wanted: str | None) -> tuple[str, list[list[Cell]]]:
-        """The name and the rows of the sheet that is wanted, or else of the one with the data."""
+        """The name and the rows of the `wanted` sheet, or else of the sheet with the data."""
         with self._refusing_damage():
             sheet = self._load(named_sheet(self.sheets, wanted)) if wanted else self._data_sheet()
             rows: list[list[Cell]] = sheet.to_python(skip_empty_area=False)  # type: ignore[assignment]
@@ -49,17 +51,17 @@ class Workbook:
                     row[left : left + 1] = rows[top][left : left + 1]
             return sheet.name, rows
 
-    def _merged(self, sheet: CalamineSheet) -> list[Merged]:
+    def _merged(self, sheet: CalamineSheet) -> list[MergedCell]:
         if self._is_ods:
-            return self._surveys[self._book.sheet_names.index(sheet.name)].merged
+            return self._scans[self._book.sheet_names.index(sheet.name)].merged
         return [(top, bottom, left) for (top, left), (bottom, _right) in sheet.merged_cell_ranges]
 
     def _load(self, name: str) -> CalamineSheet:
         if self._package and not self._is_ods:
-            survey = survey_xlsx(self._package, name)
-            if survey.n_cells > MAX_CELLS:
+            scan = scan_xlsx(self._package, name)
+            if scan.n_cells > MAX_CELLS:
                 raise UnclearError(_too_large(name))
-            if survey.lacks_results:
+            if scan.lacks_results:
                 self.uncalculated.add(name)
         sheet = self._book.get_sheet_by_name(name, load_merged_cells=not self._is_ods)
         if (sheet.total_height + 1) * (sheet.total_width + 1) > MAX_CELLS:
@@ -67,7 +69,10 @@ class Workbook:
         return sheet
 
     def _data_sheet(self) -> CalamineSheet:
-        """The first sheet that is not dwarfed by another, which passes over covers and notes."""
+        """Guess which sheet has the data, skipping cover sheets and notes.
+
+        It is the first sheet whose top rows hold at least a quarter as much as any other's.
+        """
         sized: list[tuple[CalamineSheet, float]] = []
         for name in self._candidates:
             sheet = self._load(name)
@@ -83,6 +88,7 @@ class Workbook:
 
     @contextmanager
     def _refusing_damage(self) -> Iterator[None]:
+        """Turn a failure of the workbook library into an `InputError`."""
         try:
             yield
         except (InputError, KeyboardInterrupt, MemoryError):
@@ -103,6 +109,7 @@ def _too_large(name: str) -> str:
 
 
 def named_sheet(names: list[str], wanted: str) -> str:
+    """The name of the sheet that `wanted` gives by name or by number."""
     by_number = {str(number): name for number, name in enumerate(names, 1)}
     known = by_number | {plain(name): name for name in names}
     if plain(wanted) not in known:

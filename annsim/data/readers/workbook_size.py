@@ -1,4 +1,4 @@
-"""What calamine does not tell of a sheet, found before it is loaded: above all, its size.
+"""Scans a sheet's XML for its size and other facts, before the calamine library loads it.
 
 calamine takes memory for the whole rectangle, so two cells far apart in a file of 5 kB could take
 gigabytes. XLS needs no such check: its sheets end at 65,536 × 256, which is within the limit.
@@ -20,23 +20,26 @@ _ODS_ROW_OR_CELL = re.compile(rb"<table:(?:covered-)?table(-row|-cell|)([ /][^>]
 _ODS_REPEATS = re.compile(rb"""-repeated=["'](\d+)""")
 _ODS_ROWS_SPANNED = re.compile(rb"""rows-spanned=["'](\d+)""")
 
-Merged = tuple[int, int, int]  # a merged cell's first and last row and its column, from 0
+MergedCell = tuple[int, int, int]  # a merged cell's first and last row and its column, from 0
 
 
 @dataclass
-class Survey:
+class SheetScan:
+    """What a scan finds: a sheet's size, formulas without results, and merged cells."""
+
     n_cells: int = 0  # from A1 to the last row and column that hold anything, or past the limit
     lacks_results: bool = False
-    merged: list[Merged] = field(default_factory=list)
+    merged: list[MergedCell] = field(default_factory=list)
 
 
-def survey_xlsx(package: ZipFile, sheet: str) -> Survey:
+def scan_xlsx(package: ZipFile, sheet: str) -> SheetScan:
+    """Scan one sheet of an XLSX workbook for its size and for formulas without results."""
     part = _xlsx_part(package, sheet)
     # The span that a sheet declares includes cells that are only coloured, so it is believed
     # only if the sheet is long enough to hold that many.
     declared = _XLSX_SPAN.search(next(_chunks(package, part), b""))
     if declared and package.getinfo(part).file_size > 25 * MAX_CELLS:
-        return Survey(_column_number(declared[1]) * int(declared[2]))
+        return SheetScan(_column_number(declared[1]) * int(declared[2]))
     height = width = n_cells = 0
     lacks_results = False
     for chunk in _chunks(package, part):
@@ -48,16 +51,20 @@ def survey_xlsx(package: ZipFile, sheet: str) -> Survey:
             height = max(height, *map(int, set(rows)))
         if max(height * width, n_cells) > MAX_CELLS:
             break
-    return Survey(max(height * width, n_cells), lacks_results)
+    return SheetScan(max(height * width, n_cells), lacks_results)
 
 
 def _lacks_results(xml: bytes) -> bool:
-    """A formula of the type "str" that has an empty result did give one: an empty text."""
+    """Whether the XML has a formula with no saved result.
+
+    An empty result of the type "str" does not count, since that formula gave an empty text.
+    """
     ends = (found.start() for found in _XLSX_NO_RESULT.finditer(xml))
     return any(b't="str"' not in xml[max(xml.rfind(b"<c ", 0, end), 0) : end] for end in ends)
 
 
 def _xlsx_part(package: ZipFile, sheet: str) -> str:
+    """The path of a sheet's XML file inside the workbook's zip archive."""
     book = ElementTree.fromstring(package.read("xl/workbook.xml"))
     links = ElementTree.fromstring(package.read("xl/_rels/workbook.xml.rels"))
     entry = next(each for each in book.iterfind(".//{*}sheet") if each.get("name") == sheet)
@@ -74,9 +81,12 @@ def _column_number(letters: bytes) -> int:
     return number
 
 
-def survey_ods(package: ZipFile) -> list[Survey]:
-    """Of every sheet, as they are all loaded at once."""
-    sheets = [Survey()]  # for what comes before the first
+def scan_ods(package: ZipFile) -> list[SheetScan]:
+    """Scan every sheet of an ODS workbook for its size and its merged cells.
+
+    All the sheets matter, since calamine loads them all at once.
+    """
+    sheets = [SheetScan()]  # a placeholder for what comes before the first sheet
     width = row = column = 0
     for chunk in _chunks(package, "content.xml"):
         for element, attributes in _ODS_ROW_OR_CELL.findall(chunk):
@@ -91,7 +101,7 @@ def survey_ods(package: ZipFile) -> list[Survey]:
             elif element == b"-row":
                 row, column = row + repeats, 0
             else:
-                sheets.append(Survey())
+                sheets.append(SheetScan())
                 width = row = 0
         if sum(sheet.n_cells for sheet in sheets) > MAX_CELLS:
             break
@@ -99,7 +109,7 @@ def survey_ods(package: ZipFile) -> list[Survey]:
 
 
 def _chunks(package: ZipFile, part: str) -> Iterator[bytes]:
-    """Some XML in pieces that each end with a whole tag."""
+    """Read an XML file from the archive, in pieces that each end with a whole tag."""
     with package.open(part) as stream:
         rest = b""
         while chunk := stream.read(CHUNK_BYTES):

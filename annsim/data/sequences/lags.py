@@ -23,11 +23,11 @@ _STEP_OR_RANGE = re.compile(r"(\d{1,9})(?:[-–:~](\d{1,9}))?", re.ASCII)
 def with_lags(table: Table, lags: Lags, keep: Sequence[str] = ()) -> Table:
     """The table as a sequence with these lags, in place of any that it had.
 
-    A bare number is for every input and target that is not named. With none, an input that is not
-    named gives its present value, and a target nothing. A column that only counts time is left
-    out, unless it is named here or in `keep`.
+    A bare number applies to every input and target that is not named. Without a bare number, an
+    input that is not named gives its present value, and a target gives nothing. A column that only
+    counts time is left out, unless it is named in `lags` or in `keep`.
     """
-    for_all, by_name = _read(lags)
+    for_all, by_name = _parse_lags(lags)
     if not table.targets and len(table.inputs) == 1:
         table = table.with_roles([table.taps[0].column], task="regression")  # a bare series
     named = table.named(list(by_name))
@@ -67,11 +67,12 @@ def as_sequence(table: Table, keep: Sequence[str] = ()) -> Table:
 
 
 def in_time_order(data: Dataset) -> Dataset:
+    """The data set as a sequence, split in time order and not at random."""
     return data if data.is_sequence else data.with_table(as_sequence(data.table))
 
 
 def parse_steps(text: str) -> tuple[int, ...]:
-    """Lags as people type them: 3,4,5 or 3-5. Empty text means none."""
+    """Parse typed lags, such as 3,4,5 or 3-5. Empty text means none."""
     text = re.sub(r"\s*([-–:~])\s*", r"\1", unicodedata.normalize("NFKC", text))
     steps: set[int] = set()
     for part in re.findall(r"[^,;、\s]+", text):
@@ -84,14 +85,14 @@ def parse_steps(text: str) -> tuple[int, ...]:
 
 
 def steps_text(steps: Sequence[int]) -> str:
-    """The other way round, with a run of three or more as a range."""
+    """Write lags as text that `parse_steps` reads, with a run of three or more as a range."""
     runs = np.split(np.array(steps, int), np.flatnonzero(np.diff(steps) > 1) + 1)
     parts = [f"{r[0]}-{r[-1]}" if r.size > 2 else ", ".join(map(str, r)) for r in runs]
     return ", ".join(parts)
 
 
-def _read(lags: Lags) -> tuple[tuple[int, ...], dict[str, tuple[int, ...]]]:
-    """The lags for every column, and those of named columns."""
+def _parse_lags(lags: Lags) -> tuple[tuple[int, ...], dict[str, tuple[int, ...]]]:
+    """Split `lags` into the lags for all columns, and the lags of each named column."""
     if isinstance(lags, Mapping):
         return (), {name: _steps(given) for name, given in lags.items()}
     for_all: tuple[int, ...] = ()
@@ -108,6 +109,7 @@ def _read(lags: Lags) -> tuple[tuple[int, ...], dict[str, tuple[int, ...]]]:
 
 
 def _steps(given: int | str | Iterable[int]) -> tuple[int, ...]:
+    """The lags 1 to N for a number N, or else the lags that are listed."""
     if isinstance(given, Integral):
         return tuple(range(1, _checked(int(given)) + 1))
     is_list = isinstance(given, Iterable) and not isinstance(given, str)

@@ -12,8 +12,9 @@ from annsim.errors import InputError
 from annsim.i18n import _
 from annsim.limits import MAX_LAG
 
-RUNAWAY = 1e9  # times the size of what drives the plant
-STILL_GROWING = 20  # times the largest output of the first half
+# A plant is unstable if its output grows by either of these factors.
+RUNAWAY = 1e9  # at any step, compared with the largest input or the start value
+STILL_GROWING = 20  # in the last tenth of the steps, compared with the first half
 
 # y(k−1), u[k], or a bare y, which means y(k).
 _TERM = re.compile(r"\b([uy])\b(?:\s*[(\[]\s*k\s*(?:([-+])\s*(\d{1,9})\s*)?[)\]])?")
@@ -28,17 +29,19 @@ class DifferenceEquation:
     right_side: Callable[[Mapping[str, Any]], np.ndarray]
 
     def next_output(self, u: np.ndarray, y: np.ndarray, start: float, k: int) -> float:
-        """Before the first step, the input was 0 and the output stood at `start`."""
+        """Compute y(k). Before the first step, the input is 0 and the output is `start`."""
         values = {f"u_{lag}": u[k - lag] if lag <= k else 0.0 for lag in self.lags["u"]}
         values |= {f"y_{lag}": y[k - lag] if lag <= k else start for lag in self.lags["y"]}
         return float(self.right_side(values | {"k": float(k - self.lead)}))
 
 
 def _shift(term: re.Match[str]) -> int:
+    """The offset from k in a term, such as −1 for y(k−1)."""
     return int(term[2] + term[3]) if term[2] else 0
 
 
 def parse_equation(text: str) -> DifferenceEquation:
+    """Parse a typed equation, such as y(k+1) = 0.5*y(k) + u(k)."""
     left, equals, right = tidy(text).lower().partition("=")
     output = _TERM.fullmatch(left.strip())
     if not equals or output is None or output[1] != "y":
@@ -77,12 +80,13 @@ def excitation(signal: str, n_steps: int, hold: int, random: np.random.Generator
 
 
 def simulate(equation: DifferenceEquation, u: np.ndarray, start: float) -> np.ndarray:
+    """The plant's output for the input `u`. An unstable plant raises an `InputError`."""
     y = np.zeros(u.size)
     limit = RUNAWAY * max(np.abs(u).max(), abs(start), 1)
     for k in range(u.size):
         y[k] = equation.next_output(u, y, start, k)
-        has_soared = np.abs(y[max(k - 1, 0) : k]).max(initial=0) > limit**0.25
-        if not np.isfinite(y[k]) and not has_soared:
+        is_already_large = np.abs(y[max(k - 1, 0) : k]).max(initial=0) > limit**0.25
+        if not np.isfinite(y[k]) and not is_already_large:
             message = _(
                 "The equation has no finite value at step {step:,}; look for a division by 0, "
                 "or the root or logarithm of a negative number."

@@ -1,4 +1,7 @@
-"""The time of each row of a sequence: which column tells it, and how it goes on."""
+"""The time axis of a sequence: finds the column that gives the time, and extrapolates it.
+
+That column is called the clock.
+"""
 
 import calendar
 import re
@@ -13,7 +16,7 @@ from annsim.data.table import Column, Table
 from annsim.errors import InputError
 from annsim.i18n import _
 
-JUDGED_ROWS = 400
+SAMPLE_ROWS = 400
 REGULAR_SHARE = 0.9  # of the steps, so that a few lost rows do no harm
 MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 MIDNIGHT = " 00:00:00"  # which some programs write after every date
@@ -30,6 +33,7 @@ def time_column(among: Iterable[Column]) -> Column | None:
 
 
 def _counts_time(column: Column) -> bool:
+    """Whether a column holds dates, or numbers that rise or fall in even steps."""
     if column.is_text:
         return column.kind == "date"
     steps = np.diff(column.values)
@@ -39,8 +43,11 @@ def _counts_time(column: Column) -> bool:
 
 
 def clock_of(table: Table) -> Column | None:
-    """The time axis: an ignored column that counts time. Dates say more than row numbers do."""
-    ignored = [_unpacked(column) for column in table.columns if column.role == "ignored"]
+    """The ignored column that gives the time of each row, or None.
+
+    Dates are preferred to row numbers. A column of dates and a column of times of day are joined.
+    """
+    ignored = [_numbers_as_dates(column) for column in table.columns if column.role == "ignored"]
     dates = [column for column in ignored if column.kind == "date" and column.labels]
     hours = next(filter(_holds_times_of_day, dates), None)
     days = next((c for c in dates if c is not hours and _holds_days(c)), None)
@@ -48,7 +55,7 @@ def clock_of(table: Table) -> Column | None:
 
 
 def _holds_times_of_day(column: Column) -> bool:
-    labels = column.labels[:JUDGED_ROWS]
+    labels = column.labels[:SAMPLE_ROWS]
     # No date has a month or a day of 00, so these are times such as 18.00.00.
     is_dotted = all(map(_DOTTED_TIME.fullmatch, labels)) and any(".00." in text for text in labels)
     return is_dotted or all(map(_TIME.fullmatch, labels))
@@ -56,12 +63,15 @@ def _holds_times_of_day(column: Column) -> bool:
 
 def _holds_days(column: Column) -> bool:
     return not any(
-        _TIME.search(text.removesuffix(MIDNIGHT)) for text in column.labels[:JUDGED_ROWS]
+        _TIME.search(text.removesuffix(MIDNIGHT)) for text in column.labels[:SAMPLE_ROWS]
     )
 
 
 def _joined(days: Column, hours: Column) -> Column:
-    """A logger's two columns as one. It may write each date only in the first row of that day."""
+    """Join a column of dates and a column of times of day into one column.
+
+    A data logger may write each date only in the first row of that day.
+    """
     dated = np.maximum.accumulate(np.where(days.missing, 0, np.arange(days.values.size)))
     pairs = days.values[dated] * len(hours.labels) + hours.values
     distinct = np.unique(pairs[~np.isnan(pairs)])
@@ -75,8 +85,11 @@ def _joined(days: Column, hours: Column) -> Column:
     )
 
 
-def _unpacked(column: Column) -> Column:
-    """Numbers such as 20260131 as the dates that they are, or the next would be 20260132."""
+def _numbers_as_dates(column: Column) -> Column:
+    """Turn a column of numbers such as 20260131 into dates, and leave any other alone.
+
+    As numbers, they would be continued with 20260132.
+    """
     if column.is_text or not (column.values.size and (column.values > 190_000).all()):
         return column
     if not _PACKED_DATE.fullmatch(column.text_at(0)):
@@ -91,7 +104,7 @@ def positions(clock: Column | None, n_rows: int) -> np.ndarray:
 
 
 def date_ticks(clock: Column | None, rows: np.ndarray, count: int) -> list[tuple[int, str]]:
-    """The position and the date of a few of these rows. There are none if the time is a number."""
+    """The (position, date) of `count` evenly spaced `rows`, or [] if the time is not a date."""
     if clock is None or not clock.is_text:
         return []
     chosen = rows[((np.arange(count) + 0.5) / count * rows.size).astype(int)]
@@ -103,11 +116,13 @@ def check_time_order(clock: Column | None) -> None:
     if clock is None or (present := np.flatnonzero(~clock.missing)).size < 2:
         return
     if clock.is_text:
-        rows = [*present[:: present.size // JUDGED_ROWS + 1], present[-1]]
-        readings = _readings([clock.text_at(row) for row in rows])
+        rows = [*present[:: present.size // SAMPLE_ROWS + 1], present[-1]]
+        times_by_order = _times_by_order([clock.text_at(row) for row in rows])
         # A bare time of day starts again at midnight, and so proves nothing.
-        verdicts = [bool(order) and times[0] > times[-1] for order, times in readings.items()]
-        is_backwards = bool(verdicts) and all(verdicts)
+        backwards_by_order = [
+            bool(order) and times[0] > times[-1] for order, times in times_by_order.items()
+        ]
+        is_backwards = bool(backwards_by_order) and all(backwards_by_order)
     else:
         is_backwards = clock.values[present[0]] > clock.values[present[-1]]
     if is_backwards:
@@ -116,7 +131,7 @@ def check_time_order(clock: Column | None) -> None:
 
 
 def continued(clock: Column | None, n_rows: int) -> Column | None:
-    """The clock cut to a length or carried on to it, or None if its step is not regular."""
+    """The clock, cut or extrapolated to `n_rows` rows. None if its step is irregular or unclear."""
     if clock is None:
         return None
     known = clock.values[:n_rows]
@@ -129,32 +144,34 @@ def continued(clock: Column | None, n_rows: int) -> Column | None:
         decimals = max(6 - int(np.log10(step)), 0)  # so that 0.1 + 0.2 is 0.3
         later = (known[-1] + step * np.arange(1, n_later + 1)).round(decimals)
         return clock.but(values=np.append(known, later))
-    latest = [text for text in map(clock.text_at, range(known.size)[-JUDGED_ROWS:]) if text]
-    ways = set()
-    for order, times in _readings(latest).items():
+    latest = [text for text in map(clock.text_at, range(known.size)[-SAMPLE_ROWS:]) if text]
+    continuations = set()
+    for order, times in _times_by_order(latest).items():
         with suppress(OverflowError, ValueError):  # past the year 9999
-            ways.add(tuple(_spelled(_later_times(times, n_later, order), order, latest)))
-    ways.discard(())
-    if len(ways) != 1:  # 1/1/2026, 1/2/2026 and 1/3/2026 may be days or months
+            continuations.add(tuple(_formatted(_later_times(times, n_later, order), order, latest)))
+    continuations.discard(())
+    if len(continuations) != 1:  # 1/1/2026, 1/2/2026 and 1/3/2026 may be days or months
         return None
     codes = len(clock.labels) + np.arange(n_later)
-    return clock.but(labels=clock.labels + ways.pop(), values=np.append(known, codes))
+    return clock.but(labels=clock.labels + continuations.pop(), values=np.append(known, codes))
 
 
-def _readings(texts: Sequence[str]) -> dict[str, list[datetime]]:
-    """The times, for each order of year, month and day that makes dates of them all."""
-    readings = {}
+def _times_by_order(texts: Sequence[str]) -> dict[str, list[datetime]]:
+    """Parse the texts as times, in each order of year, month and day that fits them all."""
+    times_by_order = {}
     for order in ORDERS:
         with suppress(ValueError, OverflowError):
-            readings[order] = [_time_of(text, order) for text in texts]
-    return readings
+            times_by_order[order] = [_time_of(text, order) for text in texts]
+    return times_by_order
 
 
 def _day_part(text: str) -> str:
+    """The text before the time of day."""
     return _TIME.split(text, maxsplit=1)[0]
 
 
 def _time_of(text: str, order: str) -> datetime:
+    """Parse a date and time whose fields are in the given `order`, such as "dmy"."""
     packed = _PACKED_DATE.fullmatch(_day_part(text))
     parts = filter(None, packed.groups()) if packed else _FIELD.findall(_day_part(text))
     fields = {"y": "2000", "m": "1", "d": "1"} | dict(zip(order, parts, strict=True))
@@ -173,7 +190,10 @@ def _time_of(text: str, order: str) -> datetime:
 
 
 def _later_times(times: list[datetime], count: int, order: str) -> Iterator[datetime]:
-    """By whole months, which differ in length, or else by a fixed time. None by any other step."""
+    """The next `count` times after `times`, or nothing if their step is irregular.
+
+    The step is either whole months, which differ in length, or a fixed duration.
+    """
     last = times[-1]
     months = [12 * time.year + time.month - 1 for time in times]
     are_ends = all(time.day == calendar.monthrange(time.year, time.month)[1] for time in times)
@@ -190,25 +210,27 @@ def _later_times(times: list[datetime], count: int, order: str) -> Iterator[date
 
 
 def _regular_step(steps: np.ndarray) -> float:
-    """0 if there is none."""
+    """The size that nearly all the steps have, or 0 if there is no such size."""
     usual = float(np.median(steps)) if steps.size else 0
     return usual if usual > 0 and np.mean(steps == usual) >= REGULAR_SHARE else 0
 
 
-def _spelled(times: Iterable[datetime], order: str, examples: list[str]) -> Iterator[str]:
-    """The times as the examples write theirs, but by the clock of 24 hours."""
+def _formatted(times: Iterable[datetime], order: str, examples: list[str]) -> Iterator[str]:
+    """Format times in the style of `examples`, but with a 24-hour clock."""
     pattern = _day_pattern(order, examples)
     if found := [time for time in map(_TIME.search, examples) if time]:
         pattern += " {time.hour:02}:{time.minute:02}"
-        pattern += ":{time.second:02}" * any(time[3] for time in found)
-        pattern += ".{time.microsecond:06}" * any("." in time[0] for time in found)
+        if any(time[3] for time in found):
+            pattern += ":{time.second:02}"
+        if any("." in time[0] for time in found):
+            pattern += ".{time.microsecond:06}"
     for time in times:
         fields = {"y": time.year, "m": time.month, "d": time.day, "short_year": time.year % 100}
         yield pattern.format(time=time, month=MONTHS[time.month - 1].title(), **fields).strip()
 
 
 def _day_pattern(order: str, examples: list[str]) -> str:
-    """Such as {d:02}.{m:02}.{y}, for `str.format`."""
+    """A template for `str.format` that writes dates like `examples`, such as {d:02}.{m:02}.{y}."""
     if _PACKED_DATE.fullmatch(_day_part(examples[-1])):
         return "".join(f"{{{letter}:02}}" for letter in order)
     days = [_day_part(text).replace("{", "").replace("}", "") for text in examples]

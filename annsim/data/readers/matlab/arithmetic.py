@@ -1,4 +1,4 @@
-"""Arithmetic on matrices as MATLAB does it. Each result is paid for before it is made."""
+"""Arithmetic on matrices as MATLAB does it, with a limit on the total size of the results."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -16,30 +16,36 @@ OPERATORS = {"+": np.add, "-": np.subtract, "*": np.multiply, "/": np.divide, "^
 
 
 class MatlabWorkspace:
+    """The variables of a MATLAB script, and the operations that it can apply to them."""
+
     def __init__(self) -> None:
         self.variables: dict[str, np.ndarray] = {}
-        self.has_drawn = False
+        self.used_random = False
         self._random = np.random.default_rng(1)
         self._n_cells = 0
 
     def spend(self, n_cells: int) -> None:
-        """One budget covers every step, so no text can take much time or memory."""
+        """Count cells against the limit, before they are allocated.
+
+        One budget covers every operation, so no script can take much time or memory.
+        """
         self._n_cells += n_cells
         check_cell_count(self._n_cells)
 
     def combine(self, operator: str, left: np.ndarray, right: np.ndarray) -> np.ndarray:
+        """Apply a binary operator, such as + or .*, to two matrices."""
         if operator == "*" and left.size != 1 and right.size != 1:
             self.spend(max(len(left) * right.shape[1], left.size * right.shape[1] // 100))
             return left @ right
         if (operator == "/" and right.size != 1) or (
             operator == "^" and left.size * right.size > 1
         ):
-            raise ValueError("these solve equations and take powers of matrices")
+            raise ValueError("matrix division and matrix powers are not supported")
         self.spend(math.prod(np.broadcast_shapes(left.shape, right.shape)))
         return OPERATORS[operator[-1]](left, right)
 
     def colon(self, *parts: np.ndarray) -> np.ndarray:
-        """first:last or first:step:last."""
+        """The row vector first:last or first:step:last."""
         numbers = [part.item() for part in parts]
         first, step, last = numbers if len(numbers) != 2 else (numbers[0], 1.0, numbers[1])
         count = max(math.floor((last - first) / step + 1e-10) + 1, 0) if step else 0
@@ -51,13 +57,13 @@ class MatlabWorkspace:
         return (values.round(decimals) if is_short and 0 < decimals < 23 else values)[None]
 
     def join(self, rows: Sequence[Sequence[np.ndarray]]) -> np.ndarray:
-        """[a b; c d]"""
+        """Concatenate rows of matrices, as [a b; c d] does."""
         blocks = [filled for row in rows if (filled := [part for part in row if part.size])]
         self.spend(sum(part.size for row in blocks for part in row))
         return np.vstack([np.hstack(row) for row in blocks]) if blocks else np.zeros((0, 0))
 
     def pick(self, matrix: np.ndarray, subscripts: Sequence[np.ndarray | None]) -> np.ndarray:
-        """None stands for a bare colon."""
+        """Index a matrix by one or two subscripts, counted from 1. None is a bare colon."""
         lengths = matrix.shape if len(subscripts) == 2 else (matrix.size,)
         places = []
         for given, length in zip(subscripts, lengths, strict=True):
@@ -76,13 +82,16 @@ class MatlabWorkspace:
         return picked[None]
 
     def call(self, name: str, arguments: Sequence[np.ndarray]) -> np.ndarray:
+        """Evaluate one of the functions or constants in `FUNCTION_NAMES`."""
         if name in CONSTANTS and not arguments:
             return np.array([[CONSTANTS[name]]])
         if name in ELEMENTWISE:
             self.spend(arguments[0].size)
             return ELEMENTWISE[name](*arguments)
         if name in MAKERS:
-            return self._made(name, [int(n) for each in arguments for n in each.ravel()[:3]] or [1])
+            return self._new_matrix(
+                name, [int(n) for each in arguments for n in each.ravel()[:3]] or [1]
+            )
         if name == "linspace":
             first, last, count = [*(each.item() for each in arguments), 100][:3]
             self.spend(max(int(count), 0))
@@ -95,10 +104,11 @@ class MatlabWorkspace:
             raise ValueError(name)
         return np.array([sizes[name]], float)
 
-    def _made(self, name: str, sizes: list[int]) -> np.ndarray:
+    def _new_matrix(self, name: str, sizes: list[int]) -> np.ndarray:
+        """The result of zeros, ones, eye, rand or randn."""
         height, width = (max(size, 0) for size in (sizes * 2 if len(sizes) == 1 else sizes))
         self.spend(max(height * width, height, width))
-        self.has_drawn |= name.startswith("rand")
+        self.used_random |= name.startswith("rand")
         makers: dict[str, Callable[[tuple[int, int]], np.ndarray]] = {
             "zeros": np.zeros,
             "ones": np.ones,

@@ -35,7 +35,10 @@ Elements = Iterator[tuple[int, memoryview]]  # each has a type and its bytes
 
 
 def is_mat_file(raw: bytes, file: str) -> bool:
-    """Version 4 has no signature, but unlike text it begins with a small integer."""
+    """Whether a file was saved by MATLAB or Octave, judged by its first bytes and its name.
+
+    Version 4 has no signature, but unlike text it begins with a small integer.
+    """
     if raw[126:128] in (b"IM", b"MI") and 0 in raw[124:126]:
         return True
     is_version_4 = raw[:4].count(0) >= 2 and raw[:2] != b"\xff\xfe"
@@ -66,7 +69,8 @@ def read_variables(raw: bytes, file: str) -> tuple[dict[str, np.ndarray], list[s
     return reader.variables, reader.notes
 
 
-def _left_out(name: str) -> str:
+def _left_out_note(name: str) -> str:
+    """The note for a variable that cannot be read."""
     note = _("{name} is not a full, real matrix or a list of words, and is left out.")
     return note.format(name=name)
 
@@ -80,7 +84,7 @@ def _octave_text(text: str) -> tuple[dict[str, np.ndarray], list[str]]:
             numbers = io.StringIO(found[1].replace("NA", "NaN"))
             variables[name] = np.loadtxt(numbers, ndmin=2)
         elif not content.startswith("# type: scalar"):
-            notes.append(_left_out(name))
+            notes.append(_left_out_note(name))
     return variables, notes
 
 
@@ -93,10 +97,12 @@ def _version_4(raw: bytes) -> tuple[dict[str, np.ndarray], list[str]]:
         check_cell_count(sum(map(abs, sizes.values())))
         loaded = scipy.io.loadmat(io.BytesIO(raw), variable_names=list(sizes))
         real = {name: loaded[name].astype(float) for name in sizes if np.isrealobj(loaded[name])}
-    return real, [_left_out(name) for name, _shape, _kind in listed if name not in real]
+    return real, [_left_out_note(name) for name, _shape, _kind in listed if name not in real]
 
 
 class _Version5:
+    """A reader of version 5 files. `read_file` fills in `variables` and `notes`."""
+
     def __init__(self, byte_order: str) -> None:
         self.variables: dict[str, np.ndarray] = {}
         self.notes: list[str] = []
@@ -106,12 +112,13 @@ class _Version5:
     def read_file(self, data: memoryview) -> None:
         for kind, content in self._elements(data):
             if kind == COMPRESSED:
-                kind, content = self._unpacked(content)
+                kind, content = self._decompressed(content)
             if kind != MATRIX:
                 raise ValueError("expected a variable")
-            self._take(content)
+            self._read_variable(content)
 
     def _elements(self, data: memoryview) -> Elements:
+        """The type and the bytes of each data element in `data`."""
         at = 0
         while at < len(data):
             kind, size = struct.unpack_from(self._order + "II", data, at)
@@ -122,10 +129,11 @@ class _Version5:
                 yield kind, data[at + 8 : at + 8 + size]
                 at += 8 + size + (0 if kind == COMPRESSED else -size % 8)
 
-    def _unpacked(self, packed: memoryview) -> tuple[int, memoryview]:
+    def _decompressed(self, packed: memoryview) -> tuple[int, memoryview]:
+        """Decompress an element, after checking its declared size against the limit."""
         start = memoryview(zlib.decompressobj().decompress(packed, 256))
         kind, size = struct.unpack_from(self._order + "II", start)
-        array_class, _is_complex, shape = self._heading(self._elements(start[8:]))
+        array_class, _is_complex, shape = self._array_header(self._elements(start[8:]))
         if array_class in NUMERIC_CLASSES:
             check_cell_count(self._n_cells + math.prod(shape))
         check_cell_count(size // 9)  # no number takes more than eight bytes
@@ -139,19 +147,23 @@ class _Version5:
         kind, content = element
         return np.frombuffer(content, self._order + DTYPES[kind])
 
-    def _heading(self, parts: Elements) -> tuple[int, bool, tuple[int, ...]]:
+    def _array_header(self, parts: Elements) -> tuple[int, bool, tuple[int, ...]]:
+        """Read the class of an array, whether it is complex, and its shape."""
         flags = int(self._numbers(next(parts))[0])
         shape = () if flags & 0xFF == OBJECT else self._numbers(next(parts)).tolist()
         if min(shape, default=0) < 0 or len(shape) > 32:
             raise ValueError("not a shape")
         return flags & 0xFF, bool(flags & COMPLEX_FLAG), tuple(shape)
 
-    def _take(self, content: memoryview, name: str = "") -> None:
-        """Keep a variable, or the field `name` of a structure."""
+    def _read_variable(self, content: memoryview, name: str = "") -> None:
+        """Read an array into `variables`, or add a note on why it is left out.
+
+        `name` is given for a field of a structure, which stores no name of its own.
+        """
         if not content:
             return
         parts = self._elements(content)
-        array_class, is_complex, shape = self._heading(parts)
+        array_class, is_complex, shape = self._array_header(parts)
         own_name = bytes(next(parts)[1]).decode("latin-1")
         name = name or own_name
         if not name or 0 in shape:  # MATLAB's own workspace has no name
@@ -166,15 +178,16 @@ class _Version5:
             length = int(self._numbers(next(parts))[0])
             fields = np.frombuffer(next(parts)[1], f"S{length}").tolist()
             for field, (_kind, value) in zip(fields, parts, strict=True):
-                self._take(value, f"{name}.{field.decode('latin-1').partition(chr(0))[0]}")
+                self._read_variable(value, f"{name}.{field.decode('latin-1').partition(chr(0))[0]}")
         elif is_complex or (matrix := self._matrix(array_class, shape, parts)) is None:
-            self.notes.append(_left_out(name))
+            self.notes.append(_left_out_note(name))
         else:
             self.variables[name] = matrix
 
     def _matrix(
         self, array_class: int, shape: tuple[int, ...], parts: Elements
     ) -> np.ndarray | None:
+        """Read the content of an array, or return None if its kind is not supported."""
         if len(shape) != 2 or array_class not in (CELL, CHAR, SPARSE, *NUMERIC_CLASSES):
             return None
         self._n_cells += math.prod(shape)
@@ -191,7 +204,7 @@ class _Version5:
             if count > rows.size or starts[0] or (starts[1:] < starts[:-1]).any():
                 raise ValueError("not the starts of columns")
             columns = np.searchsorted(starts, np.arange(count), "right") - 1
-            # A logical one may declare doubles for its bytes, which are all 1.
+            # A logical matrix may declare doubles for its bytes, which are all 1.
             matrix[rows[:count], columns] = numbers[:count] if numbers.size >= count else 1
             return matrix
         with np.errstate(invalid="ignore"):
@@ -202,7 +215,7 @@ class _Version5:
         if not content:
             return [""]
         parts = self._elements(content)
-        array_class, is_complex, shape = self._heading(parts)
+        array_class, is_complex, shape = self._array_header(parts)
         next(parts)  # its empty name
         if 0 in shape:
             return [""]
@@ -222,7 +235,10 @@ class _Version5:
 
 
 def _from_cells(cells: list[list[Any]], shape: tuple[int, ...]) -> np.ndarray | None:
-    """A word or number in each cell, or else a column for each time step, as con2seq gives."""
+    """The matrix for a cell array, or None if its layout is not supported.
+
+    Each cell must hold one word or number, or else the column of one time step, as from con2seq.
+    """
     heights = set(map(len, cells))
     if heights == {1}:
         return np.array(cells, object).reshape(shape, order="F")

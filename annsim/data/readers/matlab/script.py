@@ -27,11 +27,11 @@ MOST_STATEMENTS, MOST_TOKENS = 2_000, 300_000
 
 
 class _NotArithmeticError(Exception):
-    """A statement uses a name that is unknown here. Those after it may still be of use."""
+    """A statement uses an unknown name or unsupported syntax. Later statements are still read."""
 
 
 def is_matlab_text(text: str) -> bool:
-    """Whether most of the text lies in statements that set matrices, and so is no table."""
+    """Whether text is a matrix in brackets or mostly MATLAB statements, and so not a table."""
     start = _cleaned(text[:20_000]).strip()
     if start.startswith("["):
         return bool(re.match(r"\[[^\]\[a-zA-Z]*\d[^\]]*(\]'?;?)?$", start))
@@ -58,9 +58,9 @@ def read_variables(text: str) -> tuple[dict[str, np.ndarray], list[str]]:
                 raise _NotArithmeticError
             name, expression = found.groups() if found else ("data", statement)
             with np.errstate(all="ignore"):
-                workspace.variables[name] = _Parser(expression, workspace).whole()
+                workspace.variables[name] = _Parser(expression, workspace).evaluate()
         except _NotArithmeticError:
-            # What it sets is unknown from here on, and an older value would be the wrong one.
+            # Forget the variables that the statement sets, since their older values are now wrong.
             for name in re.findall(r"\w+", changed[1] or changed[2] or "") if changed else ():
                 workspace.variables.pop(name, None)
             note = _("“{text}” is not plain arithmetic, so what it sets is left out.")
@@ -72,13 +72,16 @@ def read_variables(text: str) -> tuple[dict[str, np.ndarray], list[str]]:
                 "“{text}” cannot be worked out; check its brackets, and that its sizes agree."
             )
             raise InputError(message.format(text=shown)) from None
-    if workspace.has_drawn:
+    if workspace.used_random:
         notes.append(_("The random numbers come from a fixed seed, and are not MATLAB's own."))
     return workspace.variables, notes
 
 
 def _cleaned(text: str) -> str:
-    """Without prompts, comments and continuations, and with nothing inside quotation marks."""
+    """The script without prompts, comments and line continuations.
+
+    Each quoted string becomes a placeholder, and each displayed matrix becomes an assignment.
+    """
     text = unicodedata.normalize("NFKC", text.replace("…", "..."))
     text = re.sub(r"\r\n?", "\n", text).replace("−", "-").replace("–", "-").replace("’", "'")
     text = re.sub(r"(?ms)^[ \t]*%\{[ \t]*$.*?(^[ \t]*%\}|\Z)|^[ \t]*>>", "", text)
@@ -87,7 +90,7 @@ def _cleaned(text: str) -> str:
 
 
 def _as_statement(displayed: re.Match[str]) -> str:
-    """A matrix as the command window shows it, below a line such as “P =”."""
+    """Rewrite a matrix that the command window shows below “P =” as an assignment."""
     name, rows = displayed.groups()
     if "Column" in rows or "*" in rows:
         message = _("MATLAB shows {name} in parts or scaled; paste what mat2str({name}) gives.")
@@ -96,6 +99,7 @@ def _as_statement(displayed: re.Match[str]) -> str:
 
 
 def _statements(text: str) -> Iterator[str]:
+    """Split a script at the semicolons, commas and line ends that are outside brackets."""
     depth = start = 0
     for mark in re.finditer(r"[\[({]|[\])}]|[;,\n]", text):
         depth += (mark[0] in "[({") - (mark[0] in "])}")
@@ -108,21 +112,27 @@ def _statements(text: str) -> Iterator[str]:
 
 
 class _Parser:
-    """Works out one expression, with a method for each of MATLAB's levels of precedence."""
+    """A recursive descent parser that evaluates one expression.
+
+    It has a method for each of MATLAB's levels of precedence.
+    """
 
     def __init__(self, text: str, workspace: arithmetic.MatlabWorkspace) -> None:
         self._workspace = workspace
         self._literals: dict[str, np.ndarray] = {}
-        text = _PLAIN_MATRIX.sub(self._set_aside, text.strip())
+        text = _PLAIN_MATRIX.sub(self._parse_plain_matrix, text.strip())
         if len(text) > MOST_TOKENS:
             raise InputError(_("That MATLAB statement is too long; save the data as a .mat file."))
         self._tokens = [*_TOKEN.findall(text), "", ""]
         self._at = 0
-        self._in_brackets = False  # where a blank parts two elements
+        self._in_brackets = False  # inside [ ], a blank separates two elements
         self._end: int | None = None  # what `end` stands for, in a subscript
 
-    def _set_aside(self, found: re.Match[str]) -> str:
-        """The quick way, for a long matrix that holds nothing but numbers."""
+    def _parse_plain_matrix(self, found: re.Match[str]) -> str:
+        """Parse a long matrix of plain numbers in one go, and return a placeholder for it.
+
+        This is much faster than parsing it token by token.
+        """
         if re.search(r"[\d.][-+]", found[1]):
             return found[0]
         self._workspace.spend(len(found[1]) // 8)
@@ -131,13 +141,14 @@ class _Parser:
         self._literals[name] = np.array([cells for cells in lines if cells], float, ndmin=2)
         return f"[{name}]"
 
-    def whole(self) -> np.ndarray:
+    def evaluate(self) -> np.ndarray:
+        """The value of the whole expression."""
         value = self._range()
         self._expect("")
         return value
 
-    def _take(self, *wanted: str) -> str | None:
-        """Move past the next token, if it is one of these."""
+    def _accept(self, *wanted: str) -> str | None:
+        """Consume and return the next token if it is one of `wanted`, or else return None."""
         is_spaced = self._tokens[self._at][:1] in (" ", "\t")
         at = self._at + is_spaced
         token = self._tokens[at]
@@ -149,8 +160,8 @@ class _Parser:
         return token
 
     def _expect(self, token: str) -> None:
-        if self._take(token) is None:
-            if self._take("<", ">", "=", "~", "&", "|", "\\", "."):
+        if self._accept(token) is None:
+            if self._accept("<", ">", "=", "~", "&", "|", "\\", "."):
                 raise _NotArithmeticError
             raise ValueError(token)
 
@@ -159,7 +170,7 @@ class _Parser:
 
     def _range(self) -> np.ndarray:
         parts = [self._sum()]
-        while self._take(":"):
+        while self._accept(":"):
             parts.append(self._sum())
         return parts[0] if len(parts) == 1 else self._workspace.colon(*parts)
 
@@ -171,19 +182,19 @@ class _Parser:
 
     def _chain(self, operand: Callable[[], np.ndarray], *operators: str) -> np.ndarray:
         value = operand()
-        while operator := self._take(*operators):
+        while operator := self._accept(*operators):
             value = self._workspace.combine(operator, value, operand())
         return value
 
     def _signed(self, operand: Callable[[], np.ndarray]) -> np.ndarray:
         self._skip_blanks()
-        if sign := self._take("+", "-"):
+        if sign := self._accept("+", "-"):
             return self._workspace.combine(sign, np.zeros((1, 1)), self._signed(operand))
         return operand()
 
     def _power(self) -> np.ndarray:
         value = self._atom()
-        while operator := self._take("^", ".^", "'", ".'"):
+        while operator := self._accept("^", ".^", "'", ".'"):
             if operator.endswith("'"):
                 value = value.T
             else:
@@ -191,11 +202,11 @@ class _Parser:
         return value
 
     def _atom(self) -> np.ndarray:
-        if self._take("("):
+        if self._accept("("):
             value = self._enclosed(self._range, in_brackets=False)
             self._expect(")")
             return value
-        if self._take("["):
+        if self._accept("["):
             return self._enclosed(self._matrix, in_brackets=True)
         token = self._tokens[self._at]
         self._at += 1
@@ -207,9 +218,9 @@ class _Parser:
             return self._literals[token]
         if token in self._workspace.variables:
             value = self._workspace.variables[token]
-            return self._subscripted(value) if self._take("(") else value
+            return self._subscripted(value) if self._accept("(") else value
         if token in arithmetic.FUNCTION_NAMES:
-            return self._workspace.call(token, self._arguments() if self._take("(") else [])
+            return self._workspace.call(token, self._arguments() if self._accept("(") else [])
         raise (
             _NotArithmeticError if token.isidentifier() or token in ("{", "@", "~") else ValueError
         )
@@ -222,28 +233,28 @@ class _Parser:
 
     def _matrix(self) -> np.ndarray:
         rows: list[list[np.ndarray]] = [[]]
-        while not self._take("]"):
-            if self._take(";", "\n"):
+        while not self._accept("]"):
+            if self._accept(";", "\n"):
                 rows.append([])
-            elif not self._take(","):
+            elif not self._accept(","):
                 rows[-1].append(self._range())
         return self._workspace.join(rows)
 
     def _arguments(self) -> list[np.ndarray]:
         arguments = [self._enclosed(self._range, in_brackets=False)]
-        while self._take(","):
+        while self._accept(","):
             arguments.append(self._enclosed(self._range, in_brackets=False))
         self._expect(")")
         return arguments
 
     def _subscripted(self, matrix: np.ndarray) -> np.ndarray:
-        """As in data(:, 1:end-1), or v(2:5) of a vector."""
+        """Parse and apply the subscripts after a variable, as in data(:, 1:end-1) or v(2:5)."""
         outer, places = self._end, []
         for length in matrix.shape if self._has_two_subscripts() else (matrix.size,):
             self._end = length
-            is_all = self._take(":")
+            is_all = self._accept(":")
             places.append(None if is_all else self._enclosed(self._range, in_brackets=False))
-            self._take(",")
+            self._accept(",")
         self._end = outer
         self._expect(")")
         return self._workspace.pick(matrix, places)

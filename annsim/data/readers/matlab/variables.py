@@ -1,6 +1,7 @@
-"""From MATLAB variables, with samples in their rows or their columns, to the columns of a table.
+"""Turns MATLAB variables, with samples in their rows or columns, into a table's columns.
 
-Variables that have the same samples make one set, which is chosen as a workbook's sheet is.
+Variables that have the same samples make one set. The user chooses a set as if it were a sheet of a
+workbook.
 """
 
 import re
@@ -24,17 +25,21 @@ MOST_VARIABLES = 500
 
 
 @dataclass(frozen=True)
-class Variable:
+class MatlabVariable:
+    """A named MATLAB matrix, transposed if necessary so that each row is a sample."""
+
     name: str
-    samples: np.ndarray  # a row for each
-    lay_in_columns: bool
+    samples: np.ndarray  # a row for each sample
+    is_transposed: bool  # whether the samples were the columns of the original matrix
 
     @property
     def width(self) -> int:
         return self.samples.shape[1]
 
 
-class Variables:
+class MatlabVariables:
+    """The variables of a .mat file or a script, grouped into sets that each make a table."""
+
     def __init__(self, matrices: dict[str, np.ndarray], notes: list[str]) -> None:
         self._matrices = {name: matrix for name, matrix in matrices.items() if matrix.size > 1}
         self._notes = notes
@@ -46,20 +51,23 @@ class Variables:
         self._tables = {n: body for n, m in self._matrices.items() if (body := _headed_table(m))}
         for name, body in self._tables.items():
             self._matrices[name] = np.array(list(map(list, body.columns)), object).T
-        # A table with names is whole, and the num and txt that xlsread gives with it repeat it.
+        # A table with a header is a set by itself: the num and txt from xlsread only repeat it.
         whole = [name for name in self._tables if not _words(name) & (INPUT_WORDS | TARGET_WORDS)]
         sets = _sets({n: matrix for n, matrix in self._matrices.items() if n not in whole})
         for name in sorted(whole, key=lambda name: len(self._matrices[name])):
-            table = Variable(name, self._matrices[name], False)
+            table = MatlabVariable(name, self._matrices[name], False)
             sets.insert(0 if not sets or _is_likelier(table, sets[0]) else len(sets), [table])
         self._sets = {", ".join(v.name for v in found): found for found in sets}
         self.sheets = list(self._sets)
 
     def read(self, wanted: str | None, transpose: bool) -> tuple[str, Body]:
-        """`wanted` is the number of a set, or names of variables with commas between them."""
+        """The names and the columns of the `wanted` variables, or else of the likeliest set.
+
+        `wanted` is the number of a set, or names of variables with commas between them.
+        """
         chosen = self._chosen(wanted) if wanted else self._likeliest()
         if transpose:
-            chosen = [Variable(v.name, v.samples.T, not v.lay_in_columns) for v in chosen]
+            chosen = [MatlabVariable(v.name, v.samples.T, not v.is_transposed) for v in chosen]
         if len({len(variable.samples) for variable in chosen}) > 1:
             counts = listing(f"{v.name} ({len(v.samples)})" for v in chosen)
             message = _(
@@ -75,16 +83,20 @@ class Variables:
             body.notes.append(note.format(names=short_listing(others)))
         return ", ".join(variable.name for variable in chosen), body
 
-    def _body_of(self, chosen: list[Variable]) -> Body:
-        upright = [variable.name for variable in chosen if not variable.lay_in_columns]
-        tables = {name: self._tables[name] for name in upright if name in self._tables}
+    def _body_of(self, chosen: list[MatlabVariable]) -> Body:
+        not_transposed = [variable.name for variable in chosen if not variable.is_transposed]
+        tables = {name: self._tables[name] for name in not_transposed if name in self._tables}
         if len(chosen) == len(tables) == 1:
             (table,) = tables.values()
             return replace(table, notes=list(table.notes))
         return _as_body(chosen, {name: table.names for name, table in tables.items()})
 
-    def _likeliest(self) -> list[Variable]:
-        """A P and a T that disagree are a slip, and not two sets."""
+    def _likeliest(self) -> list[MatlabVariable]:
+        """The set of variables to read when the user has named none.
+
+        A lone input and a lone target of different lengths, such as P and T, are returned together.
+        They are a mistake for `read` to report, and not two sets.
+        """
         first, *others = self._sets.values()
         if len(first) == 1 and len(others) == 1 and len(others[0]) == 1:
             words = [_words(variable.name) for variable in (*first, *others[0])]
@@ -92,7 +104,7 @@ class Variables:
                 return first + others[0]
         return first
 
-    def _chosen(self, wanted: str) -> list[Variable]:
+    def _chosen(self, wanted: str) -> list[MatlabVariable]:
         by_number = {str(number): name for number, name in enumerate(self.sheets, 1)}
         names = list(dict.fromkeys(re.findall(r"[^\s,]+", by_number.get(wanted, wanted))))
         if wanted in self._sets:
@@ -108,7 +120,7 @@ class Variables:
 
 
 def _headed_table(matrix: np.ndarray) -> Body | None:
-    """A cell array with names above its numbers, or before them, is read as a worksheet is."""
+    """Read a cell array as a worksheet, if it has names above or before its numbers."""
     if matrix.dtype != object or len(set(map(type, matrix.flat))) < 2:
         return None
     # A sheet's empty cells come as NaN.
@@ -121,27 +133,31 @@ def _headed_table(matrix: np.ndarray) -> Body | None:
     return None
 
 
-def _is_likelier(table: Variable, others: list[Variable]) -> bool:
-    """Not if it is far shorter, as a list of settings is, or they are named inputs and targets."""
+def _is_likelier(table: MatlabVariable, others: list[MatlabVariable]) -> bool:
+    """Whether a cell array with a header is more likely to be the data than `others` are.
+
+    It is not if it is far shorter, as a list of settings is, or if the others have the names of
+    inputs and targets.
+    """
     words = set().union(*(_words(variable.name) for variable in others))
     are_named = bool(words & INPUT_WORDS and words & TARGET_WORDS)
     return not are_named and 2 * len(table.samples) > len(others[0].samples)
 
 
 def _words(name: str) -> set[str]:
-    """P_train, trainP and Ptrain are all {p, train}."""
+    """The words in a variable's name: P_train, trainP and Ptrain all give {p, train}."""
     parted = re.sub(r"(?i)(train|test)(ing)?|(?-i:(?=[A-Z][a-z]{2}))", r" \g<0> ", name)
     return set(re.findall(r"[a-z]+", parted.lower()))
 
 
-def _sets(matrices: dict[str, np.ndarray]) -> list[list[Variable]]:
-    """The likeliest set to learn from comes first."""
+def _sets(matrices: dict[str, np.ndarray]) -> list[list[MatlabVariable]]:
+    """Group matrices into sets with the same number of samples, the likeliest data first."""
     left, sets = dict(matrices), []
-    widths: set[int] = set()  # of the variables so far: new rows for them will be as wide
+    widths: set[int] = set()  # of the variables so far; a matrix of new rows has such a width
     purposes = {name: frozenset(_words(name) & PURPOSE_WORDS) for name in matrices}
     is_target = {name: bool(_words(name) & TARGET_WORDS) for name in matrices}
 
-    def merit(entry: tuple[tuple[int, frozenset[str]], list[str]]) -> tuple[int, ...]:
+    def rank(entry: tuple[tuple[int, frozenset[str]], list[str]]) -> tuple[int, ...]:
         (count, set_aside), names = entry
         own_widths = {left[name].size // count for name in names}
         has_both = len(names) > 1 and (any(is_target[n] for n in names) or 1 in own_widths)
@@ -152,25 +168,29 @@ def _sets(matrices: dict[str, np.ndarray]) -> list[list[Variable]]:
         for name, matrix in left.items():
             for count in set(matrix.shape) - {1}:
                 sharing.setdefault((count, purposes[name]), []).append(name)
-        (count, _purpose), names = max(sharing.items(), key=merit)
+        (count, _purpose), names = max(sharing.items(), key=rank)
         sets.append(_oriented({name: left.pop(name) for name in names}, count))
         widths.update(variable.width for variable in sets[-1] if variable.width > 1)
     return sets
 
 
-def _oriented(matrices: dict[str, np.ndarray], n_samples: int) -> list[Variable]:
-    # A square matrix lies as the others do, or else as MATLAB's toolbox wants it: in columns.
+def _oriented(matrices: dict[str, np.ndarray], n_samples: int) -> list[MatlabVariable]:
+    """The matrices as variables with `n_samples` rows, transposing each one that needs it."""
+    # A square matrix is oriented like the others, or else as in MATLAB's toolbox: in columns.
     usually_in_columns = not any(m.shape[1] != n_samples for m in matrices.values())
     oriented = []
     for name, matrix in matrices.items():
         height, width = matrix.shape
         in_columns = usually_in_columns if height == width else width == n_samples
-        oriented.append(Variable(name, matrix.T if in_columns else matrix, in_columns))
+        oriented.append(MatlabVariable(name, matrix.T if in_columns else matrix, in_columns))
     return oriented
 
 
-def _roles(variables: list[Variable]) -> dict[str, Role]:
-    """By their names where those tell, and else the last of the narrowest is the target."""
+def _roles(variables: list[MatlabVariable]) -> dict[str, Role]:
+    """Guess the role of each variable from its name.
+
+    If no name marks a target, the target is the last of the narrowest variables.
+    """
     words = {variable.name: _words(variable.name) for variable in variables}
     inputs = [name for name in words if words[name] & INPUT_WORDS]
     targets = [name for name in words if words[name] & TARGET_WORDS and name not in inputs]
@@ -192,7 +212,8 @@ def _roles(variables: list[Variable]) -> dict[str, Role]:
     return {n: "target" if n in targets else "input" if n in inputs else rest for n in words}
 
 
-def _as_body(variables: list[Variable], headings: dict[str, list[str]]) -> Body:
+def _as_body(variables: list[MatlabVariable], headings: dict[str, list[str]]) -> Body:
+    """Lay variables side by side as the columns of one table, with the targets last."""
     roles = _roles(variables) if len(variables) > 1 else {}
     names: list[str] = []
     columns: list[Cells] = []
@@ -202,11 +223,11 @@ def _as_body(variables: list[Variable], headings: dict[str, list[str]]) -> Body:
         name, samples, role = variable.name, variable.samples, roles.get(variable.name, "input")
         note = (
             _("{name}: each of its {count:,} columns is a sample.")
-            if variable.lay_in_columns
+            if variable.is_transposed
             else _("{name}: each of its {count:,} rows is a sample.")
         )
         notes.append(note.format(name=name, count=len(samples)))
-        if role == "target" and _is_one_of_many(samples):
+        if role == "target" and _is_one_hot(samples):
             notes.append(_("{name}: the place of the 1 is the class.").format(name=name))
             samples = np.array([[f"c{place + 1}"] for place in samples.argmax(axis=1)], object)
         width = samples.shape[1]
@@ -218,8 +239,8 @@ def _as_body(variables: list[Variable], headings: dict[str, list[str]]) -> Body:
     return Body(distinct_names(names), columns, False, rows, notes, given if roles else None)
 
 
-def _is_one_of_many(samples: np.ndarray) -> bool:
-    """Whether each sample is a 1 among two or more 0s, as ind2vec codes classes."""
+def _is_one_hot(samples: np.ndarray) -> bool:
+    """Whether the samples are one-hot: a 1 among two or more 0s, as ind2vec codes classes."""
     if samples.dtype == object or samples.shape[1] < 3 or not np.isin(samples, (0, 1)).all():
         return False
     return bool((samples.sum(axis=1) == 1).all() and samples.any(axis=0).all())
