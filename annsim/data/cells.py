@@ -22,7 +22,7 @@ Kind = Literal["number", "category"]
 SAMPLE_CELLS, MARK_SAMPLE_CELLS = 20, 2000
 
 
-class UnclearError(InputError):
+class AmbiguousTableError(InputError):
     """An error in reading a table that another sheet, header, separator or the like might fix."""
 
 
@@ -263,7 +263,7 @@ def _column_mark(name: str, cells: Sequence[Cell], usual: DecimalMark | None) ->
                 "In column {name}, the comma in {cell} could mark decimals or thousands; "
                 "say which is the decimal mark (--decimal)."
             )
-            raise UnclearError(message.format(name=name, cell=cell.strip()))
+            raise AmbiguousTableError(message.format(name=name, cell=cell.strip()))
     return mark or "."
 
 

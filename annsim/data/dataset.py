@@ -146,7 +146,7 @@ class Dataset(Value):
         coding = json.dumps(self.coding.model_dump())
         return hashlib.sha256((coding + self._cells_digest).encode()).hexdigest()
 
-    def yardstick(self, output_ranges: np.ndarray) -> str:
+    def comparison_key(self, output_ranges: np.ndarray) -> str:
         """A string that is the same for two data sets if errors on them can be compared.
 
         They must have the same rows, with the targets scaled alike. A shift of the targets and the

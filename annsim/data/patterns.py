@@ -22,7 +22,7 @@ MARKS = {"#": 1.0, ".": -1.0, "?": 0.0}  # a pattern as text: on, off and unknow
 _PIXEL_NAME = re.compile(r"\D*(\d{1,4})_(\d{1,4})")
 
 
-class Levels(NamedTuple):
+class OnOffLevels(NamedTuple):
     """The two values that some columns use for off and on, such as 0 and 1, or 0 and 255."""
 
     off: float
@@ -65,7 +65,7 @@ def as_marks(signs: np.ndarray) -> str:
     return "".join(mark_of[sign] for sign in np.sign(signs).ravel().tolist())
 
 
-def drawn_side_by_side(text: str) -> np.ndarray:
+def parse_images(text: str) -> np.ndarray:
     """Parse images that are written in `MARKS` side by side, with a space between them.
 
     The result has the shape (count, rows, columns).
@@ -104,7 +104,7 @@ def pattern_data(
     return unsplit(Table(name=title, columns=tuple(columns)))
 
 
-def plain_rows(title: str, letter: str, rows: Sequence[Sequence[float]]) -> Dataset:
+def inputs_only_data(title: str, letter: str, rows: Sequence[Sequence[float]]) -> Dataset:
     """A data set of inputs only, whose columns are named by `letter` and a number."""
     columns = [Column(name=f"{letter}{i}", values=it) for i, it in enumerate(np.transpose(rows), 1)]
     return unsplit(Table(name=title, columns=tuple(columns)))
@@ -172,9 +172,9 @@ def training_values(data: Dataset, role: Role) -> np.ndarray:
     return np.array([column.values for column in columns]).T.take(data.rows(Subset.training), 0)
 
 
-def levels_of(data: Dataset, role: Role) -> Levels:
+def levels_of(data: Dataset, role: Role) -> OnOffLevels:
     """The off and on values of the inputs or of the targets."""
-    return Levels.of(data.coding.inputs if role == "input" else data.coding.targets)
+    return OnOffLevels.of(data.coding.inputs if role == "input" else data.coding.targets)
 
 
 def training_signs(data: Dataset, role: Role = "input") -> np.ndarray:

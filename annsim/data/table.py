@@ -148,7 +148,7 @@ class Column(Value):
         return bool(counts_up and present.size >= 5 * distinct.size)
 
 
-class Tap(NamedTuple):
+class LaggedInput(NamedTuple):
     """One input of a model: the value that a column had `lag` rows earlier."""
 
     column: str
@@ -210,9 +210,11 @@ class Table(Value):
         return [column for column in self.columns if self.lags_of(column)]
 
     @cached_property
-    def taps(self) -> list[Tap]:
+    def taps(self) -> list[LaggedInput]:
         """The column and the lag of each of `inputs`."""
-        return [Tap(column.name, lag) for column in self.columns for lag in self.lags_of(column)]
+        return [
+            LaggedInput(column.name, lag) for column in self.columns for lag in self.lags_of(column)
+        ]
 
     @property
     def longest_lag(self) -> int:

@@ -9,16 +9,16 @@ import numpy as np
 
 from annsim.data.cells import (
     MISSING,
+    AmbiguousTableError,
     Cell,
     Cells,
-    UnclearError,
     cell_text,
     evident_mark,
     looks_like_number,
     read_column,
     unusable_rows,
 )
-from annsim.data.readers.cell_columns import Body
+from annsim.data.readers.cell_columns import UnparsedTable
 from annsim.data.readers.column_names import distinct_names
 from annsim.data.readers.delimited_text import guess_separator, split_text
 from annsim.data.readers.matlab.script import is_matlab_text
@@ -58,14 +58,14 @@ def pasted_block(text: str, names: Sequence[str], left: int) -> Block:
 
 
 @contextmanager
-def asking_for_plain_numbers() -> Iterator[None]:
+def asking_to_retype_numbers() -> Iterator[None]:
     """Replace the error about an ambiguous decimal mark with a request to retype the number.
 
     The original error points to an option for reading files, which typed cells do not have.
     """
     try:
         yield
-    except UnclearError:
+    except AmbiguousTableError:
         message = _("A comma as in 1,250 could mark decimals or thousands; write 1.25 or 1250.")
         raise InputError(message) from None
 
@@ -96,7 +96,7 @@ def table_with(table: Table, top: int, block: Block) -> Table:
 
 def _with_numbers(column: Column, top: int, cells: Sequence[Cell]) -> Column:
     """A numeric column with `cells` written from row `top` down."""
-    with asking_for_plain_numbers():
+    with asking_to_retype_numbers():
         typed = read_column(column.name, cells, evident_mark(cells), "number")
     if rows := unusable_rows(typed, cells):
         message = _("Column {name} holds numbers, and “{word}” is not one.")
@@ -128,12 +128,12 @@ def table_without(table: Table, rows: Collection[int]) -> Table:
 # Edits to cells that are not yet parsed. They accept whatever is typed.
 
 
-def blank_body(names: Sequence[str]) -> Body:
+def blank_body(names: Sequence[str]) -> UnparsedTable:
     """Columns with these names and no rows."""
-    return Body(list(names), [() for _name in names], True, ())
+    return UnparsedTable(list(names), [() for _name in names], True, ())
 
 
-def body_with(body: Body, top: int, block: Block) -> Body:
+def body_with(body: UnparsedTable, top: int, block: Block) -> UnparsedTable:
     """The cells with `block` written from row `top` down. Rows and columns are added as needed."""
     n_rows = max(len(body.row_numbers), top + _height(block))
     n_new = max(max(block, default=0) + 1 - len(body.names), 0)
@@ -149,13 +149,13 @@ def body_with(body: Body, top: int, block: Block) -> Body:
     return replace(body, names=names, columns=columns, row_numbers=range(1, n_rows + 1), roles=None)
 
 
-def body_without(body: Body, rows: Collection[int]) -> Body:
+def body_without(body: UnparsedTable, rows: Collection[int]) -> UnparsedTable:
     kept = sorted(set(range(len(body.row_numbers))) - set(rows))
     columns: list[Cells] = [[cells[row] for row in kept] for cells in body.columns]
     return replace(body, columns=columns, row_numbers=range(1, len(kept) + 1))
 
 
-def body_renamed(body: Body, place: int, name: str) -> Body:
+def body_renamed(body: UnparsedTable, place: int, name: str) -> UnparsedTable:
     """The cells with a new name for the column at index `place`."""
     names = [*body.names[:place], " ".join(name.split()), *body.names[place + 1 :]]
     names = distinct_names(names)
@@ -163,7 +163,7 @@ def body_renamed(body: Body, place: int, name: str) -> Body:
     return replace(body, names=names, units=units, has_names=True)
 
 
-def body_without_column(body: Body, place: int) -> Body:
+def body_without_column(body: UnparsedTable, place: int) -> UnparsedTable:
     if len(body.names) == 1:
         raise InputError(_("A table needs at least one column."))
     names, columns = list(body.names), list(body.columns)

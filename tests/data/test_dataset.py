@@ -3,7 +3,7 @@ import pytest
 
 from annsim.data.coding import NumberCoding
 from annsim.data.dataset import Dataset, Split, Subset
-from annsim.data.examples.generators import GENERATORS, Function
+from annsim.data.examples.generators import GENERATORS, TypedFunction
 from annsim.data.formula import evaluate_formula
 from annsim.data.readers.read import as_table
 from annsim.data.table import Column
@@ -81,7 +81,7 @@ def test_a_generated_set_is_reproducible_and_has_a_row_of_inputs_for_each_sample
 
 
 def test_a_typed_function_is_sampled_exactly_when_there_is_no_noise():
-    x, y = Function(formula="2*x.^2 - sin(pi*x)", noise=0).generate().table.columns
+    x, y = TypedFunction(formula="2*x.^2 - sin(pi*x)", noise=0).generate().table.columns
     assert y.values == pytest.approx(2 * x.values**2 - np.sin(np.pi * x.values))
 
 

@@ -10,7 +10,7 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from annsim.data.examples.generators import Function, Plant
+from annsim.data.examples.generators import Plant, TypedFunction
 from annsim.errors import InputError
 from annsim.project.project import Project
 from annsim.project.runs.trainer import Trainer
@@ -39,7 +39,7 @@ def slipped(texts, dice):
 
 
 def formula(dice, _folder):
-    return Function.checked(formula=slipped(FORMULAS, dice), rows=20).generate()
+    return TypedFunction.checked(formula=slipped(FORMULAS, dice), rows=20).generate()
 
 
 def plant(dice, _folder):

@@ -8,7 +8,7 @@ import pytest
 import annsim
 from annsim.cli import run
 from annsim.data.dataset import Subset
-from annsim.data.examples.generators import Function, GaussianCloud, Moons
+from annsim.data.examples.generators import GaussianCloud, Moons, TypedFunction
 from annsim.network.model import Layer, Link, Network
 from annsim.network.single_layer import as_matrix
 from annsim.project.edits import setup, wiring
@@ -101,7 +101,7 @@ def test_default_rates_do_not_overshoot_on_hundreds_of_inputs(rule):
 
 
 @pytest.mark.parametrize("rule", SINGLE_LAYER)
-@pytest.mark.parametrize("data", [Function, Moons, GaussianCloud])
+@pytest.mark.parametrize("data", [TypedFunction, Moons, GaussianCloud])
 def test_from_a_multilayer_network_the_offered_cures_lead_to_one_that_trains(rule, data):
     project = setup.with_rule(TEMPLATES["bp"].apply(Project(data=data(rows=60).generate())), rule)
     assert find_faults(project)

@@ -6,7 +6,7 @@ import numpy as np
 
 from annsim.analysis.scores.baseline import linear_model
 from annsim.data.dataset import Dataset, Subset
-from annsim.data.table import Table, Tap
+from annsim.data.table import LaggedInput, Table
 from annsim.engine.evaluate import outputs
 from annsim.i18n import N_
 from annsim.network.model import Network
@@ -146,14 +146,14 @@ def sequence_scores(project: Project) -> dict[str, dict[str, dict[str, float | N
 def model_equation(table: Table, has_state: bool = False) -> str:
     """What the model computes from what, such as y(k) = f( y(k−1), u(k−3) … u(k−6) )."""
 
-    def term(tap: Tap) -> str:
+    def term(tap: LaggedInput) -> str:
         return f"{tap.column}(k−{tap.lag})" if tap.lag else f"{tap.column}(k)"
 
     terms = []
     for column in sorted(table.sources, key=lambda each: each.role != "target"):
         lags = np.array(table.lags_of(column))
         for run in np.split(lags, np.flatnonzero(np.diff(lags) > 1) + 1):
-            named = [term(Tap(column.name, lag)) for lag in run.tolist()]
+            named = [term(LaggedInput(column.name, lag)) for lag in run.tolist()]
             terms += named if len(named) <= 3 else [named[0], "…", named[-1]]
-    left = ", ".join(term(Tap(column.name, 0)) for column in table.targets) or "?"
+    left = ", ".join(term(LaggedInput(column.name, 0)) for column in table.targets) or "?"
     return f"{left} = f( {', '.join([*terms, *['h(k−1)'] * has_state])} )"

@@ -3,7 +3,7 @@
 import numpy as np
 
 from annsim.data.dataset import Dataset
-from annsim.data.patterns import drawn_side_by_side, pattern_data, unsplit
+from annsim.data.patterns import parse_images, pattern_data, unsplit
 from annsim.data.table import Column, Table
 from annsim.i18n import _
 
@@ -18,7 +18,7 @@ LETTERS = """
 
 def letters() -> Dataset:
     """Twelve letters as 5 × 5 binary images. Several are nearly subsets of others."""
-    return pattern_data(_("Letters"), "TLOIECXFUYPH", 1.0 * (drawn_side_by_side(LETTERS) > 0))
+    return pattern_data(_("Letters"), "TLOIECXFUYPH", 1.0 * (parse_images(LETTERS) > 0))
 
 
 def square(rows: int = 400) -> Dataset:

@@ -73,7 +73,7 @@ class Xor(Gate):
     true_for_counts: ClassVar = (1,)
 
 
-class Cues(Generator):
+class CuedPatterns(Generator):
     """Three cues, A to C, each with a target pattern of four numbers to be recalled."""
 
     title: ClassVar = N_("Cues and patterns")
@@ -227,7 +227,7 @@ class Clusters(NoisyGenerator):
         return _unlabelled(self.title, np.column_stack([np.cos(angles), np.sin(angles)]) + scatter)
 
 
-class Function(NoisyGenerator):
+class TypedFunction(NoisyGenerator):
     """Noisy samples of a typed function of x, or of x1 and x2."""
 
     title: ClassVar = N_("Typed function")
@@ -366,7 +366,7 @@ GENERATORS: dict[str, type[Generator]] = {
     "circles": Circles,
     "moons": Moons,
     "spirals": Spirals,
-    "function": Function,
+    "function": TypedFunction,
     "plant": Plant,
     "cloud": GaussianCloud,
     "clusters": Clusters,

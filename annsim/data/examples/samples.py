@@ -9,7 +9,7 @@ from annsim.i18n import N_, _
 
 
 @dataclass(frozen=True)
-class Sample:
+class SampleTable:
     """A classification table that ships with annsim, as resources/samples/`name`.csv."""
 
     name: str
@@ -26,13 +26,13 @@ class Sample:
 SAMPLES = {
     sample.name: sample
     for sample in (
-        Sample("iris", N_("Iris flowers"), N_("From Fisher (1936), through scikit-learn.")),
-        Sample(
+        SampleTable("iris", N_("Iris flowers"), N_("From Fisher (1936), through scikit-learn.")),
+        SampleTable(
             "penguins",
             N_("Penguins"),
             N_("From Gorman, Williams and Fraser (2014) and Palmer Station LTER; CC0."),
         ),
-        Sample(
+        SampleTable(
             "digits",
             N_("Handwritten digits"),
             N_("8×8 pictures from Alpaydin (1998), through scikit-learn."),

@@ -8,7 +8,7 @@ from itertools import chain, zip_longest
 from statistics import mode
 from typing import Any
 
-from annsim.data.cells import Cell, Cells, UnclearError, cell_text, is_blank
+from annsim.data.cells import AmbiguousTableError, Cell, Cells, cell_text, is_blank
 from annsim.data.readers.column_names import distinct_names
 from annsim.data.table import Role, check_cell_count
 from annsim.i18n import _
@@ -17,7 +17,7 @@ NumberedRow = tuple[int, list[Cell]]  # a row, with its number in the file
 
 
 @dataclass
-class Body:
+class UnparsedTable:
     """The columns of a table as the file holds them, before they are parsed."""
 
     names: list[str]
@@ -110,11 +110,11 @@ class ColumnCollector:
                 "Row {row} has {found} cells where the others have {usual}; "
                 "look for a stray separator in it."
             )
-            raise UnclearError(message.format(row=number, found=len(row), usual=width))
+            raise AmbiguousTableError(message.format(row=number, found=len(row), usual=width))
         self._n_short += len(row) < self._usual_length
         return [*row[:width], *[""] * (width - len(row))]
 
-    def body(self, notes: list[str]) -> Body:
+    def body(self, notes: list[str]) -> UnparsedTable:
         """The collected columns with distinct names, leaving out any that is entirely blank."""
         if self._n_short:
             note = _("Rows that end early, with the rest missing: {count}.")
@@ -130,4 +130,4 @@ class ColumnCollector:
         given, kept_units, columns = map(list, zip(*kept, strict=True))
         names = distinct_names(given)
         by_name = dict(zip(names, kept_units, strict=True))
-        return Body(names, columns, bool(header), self.row_numbers, notes, units=by_name)
+        return UnparsedTable(names, columns, bool(header), self.row_numbers, notes, units=by_name)

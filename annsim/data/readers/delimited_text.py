@@ -10,7 +10,7 @@ from itertools import chain, islice
 
 import chardet
 
-from annsim.data.cells import Cell, UnclearError, is_missing, looks_like_number
+from annsim.data.cells import AmbiguousTableError, Cell, is_missing, looks_like_number
 from annsim.data.table import check_cell_count
 from annsim.errors import InputError
 from annsim.i18n import N_, _
@@ -43,7 +43,7 @@ def decode(raw: bytes, file: str, encoding: str | None) -> tuple[str, str]:
         return raw.decode(name).removeprefix("\ufeff"), name
     except (ValueError, LookupError):
         message = _("{file} is not {encoding} text; save it as UTF-8 or name its encoding.")
-        raise UnclearError(message.format(file=file, encoding=chosen)) from None
+        raise AmbiguousTableError(message.format(file=file, encoding=chosen)) from None
 
 
 def guess_separator(text: str) -> str:
@@ -79,7 +79,7 @@ def _checked_rows(text: str, separator: str) -> Iterator[list[Cell]]:
             yield row
     except csv.Error:
         message = _("The quotation marks from row {row} on do not pair up; correct that row.")
-        raise UnclearError(message.format(row=n_rows + 1)) from None
+        raise AmbiguousTableError(message.format(row=n_rows + 1)) from None
 
 
 def _lines(text: str) -> Iterator[str]:

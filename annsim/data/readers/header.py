@@ -4,15 +4,15 @@ from collections.abc import Iterable
 from itertools import islice, pairwise, takewhile, zip_longest
 
 from annsim.data.cells import (
+    AmbiguousTableError,
     Cell,
-    UnclearError,
     cell_text,
     is_blank,
     is_missing,
     looks_like_number,
     parse_number,
 )
-from annsim.data.readers.cell_columns import Body, ColumnCollector, NumberedRow
+from annsim.data.readers.cell_columns import ColumnCollector, NumberedRow, UnparsedTable
 from annsim.data.readers.column_names import NO_UNIT, names_and_units
 from annsim.data.table import plain
 from annsim.errors import InputError
@@ -38,7 +38,7 @@ def find_body(
     header: int | None = None,
     first_row: int | None = None,
     last_row: int | None = None,
-) -> tuple[Body, int]:
+) -> tuple[UnparsedTable, int]:
     """Find the table in rows of cells. Return its columns and the number of its header row.
 
     Row numbers count from 1, and a `header` of 0 means that there is none. An argument that is None
@@ -90,7 +90,7 @@ def find_body(
         _refuse_second_table(body, numeric)
     collector.add(body)
     if not collector.row_numbers:
-        raise UnclearError(_("There are names but no rows of data below them."))
+        raise AmbiguousTableError(_("There are names but no rows of data below them."))
     if not header:
         notes.append(_("There is no header, so the columns are named x1, x2 and so on."))
     return collector.body(notes), header
@@ -99,7 +99,9 @@ def find_body(
 def _header_among(lines: list[NumberedRow], given: int | None, first_row: int | None) -> int:
     """The number of the header row, or 0: the `given` number once checked, or else a guess."""
     if not lines:
-        raise UnclearError(_("There are no rows; choose a file or sheet that holds a table."))
+        raise AmbiguousTableError(
+            _("There are no rows; choose a file or sheet that holds a table.")
+        )
     if given is None:
         found = _find_header(lines, _numeric_columns(lines))
         return 0 if first_row is not None and first_row <= found else found
@@ -135,7 +137,7 @@ def _refuse_second_table(body: list[NumberedRow], numeric: list[int]) -> None:
                 "Row {row} starts another table; end the data above it (--last-row), "
                 "or take the names from it (--header)."
             )
-            raise UnclearError(message.format(row=number))
+            raise AmbiguousTableError(message.format(row=number))
 
 
 def _has_only_words(row: list[Cell], numeric: list[int]) -> bool:

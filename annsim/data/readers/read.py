@@ -11,9 +11,9 @@ from typing import Any
 import numpy as np
 
 from annsim.data.cells import (
+    AmbiguousTableError,
     DecimalMark,
     Kind,
-    UnclearError,
     cell_text,
     evident_mark,
     looks_like_number,
@@ -21,13 +21,13 @@ from annsim.data.cells import (
     unusable_rows,
     with_unit,
 )
-from annsim.data.readers.cell_columns import Body
+from annsim.data.readers.cell_columns import UnparsedTable
 from annsim.data.readers.source import DataFile, ReadOptions
 from annsim.data.table import Column, Role, Table, check_cell_count, is_target_name, plain
 from annsim.errors import InputError
 from annsim.i18n import _, ngettext, short_listing
 
-__all__ = ["Read", "ReadOptions", "as_table", "column_from_array", "read", "read_table"]
+__all__ = ["ReadOptions", "ReadResult", "as_table", "column_from_array", "read", "read_table"]
 
 FEW_VALUES, MOST_NAMED = 4, 8
 ID_NAME = re.compile(
@@ -40,11 +40,11 @@ REMARK_NAME = re.compile(r"(remark|comment|note)s?|备注|说明|注释")
 
 
 @dataclass(frozen=True)
-class Read:
+class ReadResult:
     """The result of reading a file: the table, its unparsed cells, and the options used."""
 
     table: Table
-    body: Body
+    body: UnparsedTable
     reading: ReadOptions
 
 
@@ -53,12 +53,12 @@ def read_table(path: str | PathLike[str], **reading: Any) -> Table:
     return read(DataFile.open(Path(path)), ReadOptions(**reading)).table
 
 
-def read(source: DataFile, reading: ReadOptions) -> Read:
+def read(source: DataFile, reading: ReadOptions) -> ReadResult:
     """Read an opened file with the given options."""
     return interpret(source.name, *source.cells(reading))
 
 
-def interpret(name: str, body: Body, reading: ReadOptions) -> Read:
+def interpret(name: str, body: UnparsedTable, reading: ReadOptions) -> ReadResult:
     """Read each column's cells as numbers or categories, and guess its role."""
     mark = decimal_mark(body, reading)
     kinds = _kinds(reading)
@@ -69,10 +69,10 @@ def interpret(name: str, body: Body, reading: ReadOptions) -> Read:
     notes = [*unusable_notes(columns, body), *_missing_notes(columns, body), *body.notes]
     table = _with_guessed_roles(name, columns, notes, body.has_names, body.roles)
     table.named(list(kinds))  # refuses a name that is no column's
-    return Read(table, body, replace(reading, decimal=mark))
+    return ReadResult(table, body, replace(reading, decimal=mark))
 
 
-def decimal_mark(body: Body, reading: ReadOptions) -> DecimalMark | None:
+def decimal_mark(body: UnparsedTable, reading: ReadOptions) -> DecimalMark | None:
     """The file's decimal mark: from the options, the cells or the separator. None if unknown."""
     if reading.decimal not in (None, ".", ","):
         raise InputError(_("The decimal mark must be a point or a comma."))
@@ -89,7 +89,7 @@ def decimal_mark(body: Body, reading: ReadOptions) -> DecimalMark | None:
                     "In column {name}, the point in {cell} could mark decimals or thousands; "
                     "say which is the decimal mark (--decimal)."
                 )
-                raise UnclearError(message.format(name=name, cell=cell_text(dotted[0])))
+                raise AmbiguousTableError(message.format(name=name, cell=cell_text(dotted[0])))
     return mark
 
 
@@ -103,7 +103,7 @@ def _kinds(reading: ReadOptions) -> Mapping[str, Kind]:
     }
 
 
-def unusable_notes(columns: Sequence[Column], body: Body) -> list[str]:
+def unusable_notes(columns: Sequence[Column], body: UnparsedTable) -> list[str]:
     """A note for each numeric column in which some cells could not be read as numbers."""
     notes = []
     for column in columns:
@@ -120,7 +120,7 @@ def unusable_notes(columns: Sequence[Column], body: Body) -> list[str]:
     return notes
 
 
-def _missing_notes(columns: Sequence[Column], body: Body) -> list[str]:
+def _missing_notes(columns: Sequence[Column], body: UnparsedTable) -> list[str]:
     """Notes that list the rows in which each column has no value.
 
     A column that is mostly empty, such as a column of remarks, needs no note.

@@ -7,8 +7,8 @@ from itertools import chain, islice, zip_longest
 from pathlib import Path
 from typing import Self
 
-from annsim.data.cells import Cell, DecimalMark, UnclearError
-from annsim.data.readers.cell_columns import Body
+from annsim.data.cells import AmbiguousTableError, Cell, DecimalMark
+from annsim.data.readers.cell_columns import UnparsedTable
 from annsim.data.readers.delimited_text import (
     decode,
     guess_separator,
@@ -86,7 +86,7 @@ class DataFile:
         encoding = ["encoding"] if isinstance(self._content, bytes) else []
         return [*ROW_CHOICES, *encoding, "separator", "decimal", "transpose"]
 
-    def cells(self, reading: ReadOptions) -> tuple[Body, ReadOptions]:
+    def cells(self, reading: ReadOptions) -> tuple[UnparsedTable, ReadOptions]:
         """The cells of the table, and the options with the reader's guesses filled in."""
         wanted = None if reading.sheet is None else str(reading.sheet)
         if isinstance(self._parts, MatlabVariables):
@@ -109,7 +109,7 @@ class DataFile:
         text, encoding = decode(self._content, self.file, reading.encoding)
         return self._text_cells(text, replace(reading, encoding=encoding))
 
-    def _text_cells(self, text: str, reading: ReadOptions) -> tuple[Body, ReadOptions]:
+    def _text_cells(self, text: str, reading: ReadOptions) -> tuple[UnparsedTable, ReadOptions]:
         if re.match(r'\s*(\[\s*)?\{\s*"', text[:200]):  # JSON
             raise InputError(
                 _("{file} is not a table; save it as CSV or Excel.").format(file=self.file)
@@ -140,7 +140,7 @@ class DataFile:
 
     def _find_table(
         self, rows: Iterable[list[Cell]], reading: ReadOptions
-    ) -> tuple[Body, ReadOptions]:
+    ) -> tuple[UnparsedTable, ReadOptions]:
         rows = iter(_transposed(list(rows)) if reading.transpose else rows)
         top = list(islice(rows, SAMPLE_ROWS))
         self.top_rows = [row[:SAMPLE_COLUMNS] for row in top]
@@ -164,7 +164,7 @@ def _separator(text: str, reading: ReadOptions) -> str:
             "The commas could mark decimals or separate two columns; "
             "say which is the decimal mark (--decimal)."
         )
-        raise UnclearError(message)
+        raise AmbiguousTableError(message)
     return ";"
 
 
@@ -176,7 +176,7 @@ def _transposed(rows: list[list[Cell]]) -> list[list[Cell]]:
     return [list(row) for row in zip_longest(*rows[top:], fillvalue="")]
 
 
-def _name_as_declared(body: Body, *counts: int) -> None:
+def _name_as_declared(body: UnparsedTable, *counts: int) -> None:
     """Set the roles and the targets' names from the counts at the top of a PROBEN1 .dt file.
 
     The counts are of Boolean inputs, real inputs, Boolean outputs and real outputs.

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
-from annsim.data.cells import Cell, UnclearError, looks_like_number
+from annsim.data.cells import AmbiguousTableError, Cell, looks_like_number
 from annsim.data.readers.workbook_size import MergedCell, scan_ods, scan_xlsx
 from annsim.data.table import plain
 from annsim.errors import InputError
@@ -60,12 +60,12 @@ class Workbook:
         if self._package and not self._is_ods:
             scan = scan_xlsx(self._package, name)
             if scan.n_cells > MAX_CELLS:
-                raise UnclearError(_too_large(name))
+                raise AmbiguousTableError(_too_large(name))
             if scan.lacks_results:
                 self.uncalculated.add(name)
         sheet = self._book.get_sheet_by_name(name, load_merged_cells=not self._is_ods)
         if (sheet.total_height + 1) * (sheet.total_width + 1) > MAX_CELLS:
-            raise UnclearError(_too_large(name))
+            raise AmbiguousTableError(_too_large(name))
         return sheet
 
     def _data_sheet(self) -> CalamineSheet:

@@ -130,7 +130,7 @@ def check_time_order(clock: Column | None) -> None:
         raise InputError(message.format(name=clock.name))
 
 
-def continued(clock: Column | None, n_rows: int) -> Column | None:
+def extrapolated(clock: Column | None, n_rows: int) -> Column | None:
     """The clock, cut or extrapolated to `n_rows` rows. None if its step is irregular or unclear."""
     if clock is None:
         return None

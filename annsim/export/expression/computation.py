@@ -7,7 +7,7 @@ import numpy as np
 
 from annsim import __version__
 from annsim.data.coding import ClassCoding, ColumnCoding, NumberCoding, with_units
-from annsim.data.table import Tap
+from annsim.data.table import LaggedInput
 from annsim.errors import InputError
 from annsim.export.expression.forward_pass import ForwardPass, unsupported
 from annsim.export.expression.terms import Array, Assignment, Op, Term, number
@@ -38,7 +38,7 @@ class ExportedInput:
 
     @property
     def title(self) -> str:
-        return Tap(self.name, self.lag).name if self.lag else self.heading
+        return LaggedInput(self.name, self.lag).name if self.lag else self.heading
 
     @property
     def usual_cell(self) -> float | str:
@@ -174,7 +174,7 @@ def describe(project: Project) -> Computation:
     return Computation(inputs, tuple(outputs), x, (*steps, y), _about(project))
 
 
-def _input(coding: ColumnCoding, tap: Tap, column: int, heading: str) -> ExportedInput:
+def _input(coding: ColumnCoding, tap: LaggedInput, column: int, heading: str) -> ExportedInput:
     where = tap.column, column, heading, tap.lag
     if isinstance(coding, NumberCoding):
         return ExportedInput(*where, float(coding.fill), coding.lowest, coding.highest)

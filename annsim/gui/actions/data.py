@@ -4,7 +4,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from annsim.data.examples.generators import GENERATORS
-from annsim.data.examples.samples import SAMPLES, Sample
+from annsim.data.examples.samples import SAMPLES, SampleTable
 from annsim.gui.actions.base import DATA, Action, Group, has_model
 from annsim.gui.dialogs.data.editor import DataEditor
 from annsim.gui.dialogs.data.lags import choose_lags
@@ -25,7 +25,7 @@ def _generate(name: str, window: "MainWindow") -> None:
     window.data.generate(GENERATORS[name])
 
 
-def _use(sample: Sample, window: "MainWindow") -> None:
+def _use(sample: SampleTable, window: "MainWindow") -> None:
     prepare_and_use(window.document, _(sample.title), sample.load)
 
 

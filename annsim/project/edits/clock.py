@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from annsim.data.patterns import plain_rows
+from annsim.data.patterns import inputs_only_data
 from annsim.i18n import _
 from annsim.network.layout import overlay
 from annsim.project.project import Project
@@ -31,7 +31,7 @@ def ticked(project: Project) -> Project:
         overlay(rows, data.inputs)
     else:
         return project
-    return project.but(data=plain_rows(_("Inputs"), "x", rows.tolist()), run=None)
+    return project.but(data=inputs_only_data(_("Inputs"), "x", rows.tolist()), run=None)
 
 
 def has_typed_input(project: Project) -> bool:

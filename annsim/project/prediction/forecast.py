@@ -9,7 +9,7 @@ import numpy as np
 from annsim.data.cells import Cell
 from annsim.data.coding import NumberCoding
 from annsim.data.dataset import Dataset
-from annsim.data.sequences.time_axis import continued
+from annsim.data.sequences.time_axis import extrapolated
 from annsim.data.table import Column, Table, check_cell_count
 from annsim.engine.free_run import FEED, free_outputs
 from annsim.errors import InputError
@@ -122,7 +122,7 @@ def forecast(
     plan = known.with_columns(each.but(values=each.values[first:]) for each in known.columns)
     notes = [*_held_notes(known, first, n_rows), *_range_notes(data, inputs, values)]
     values = np.where(np.isfinite(values), values, np.nan)
-    return Forecast(history, continued(clock, n_rows), inputs, values, notes, plan)
+    return Forecast(history, extrapolated(clock, n_rows), inputs, values, notes, plan)
 
 
 def _own_columns(data: Dataset, table: Table) -> tuple[Table, Column | None]:

@@ -10,8 +10,8 @@ from typing import Any
 from annsim.data.cells import Cell, Cells, looks_like_number, read_column
 from annsim.data.coding import ClassCoding
 from annsim.data.dataset import Dataset
-from annsim.data.readers.cell_columns import Body
-from annsim.data.readers.read import Read, as_table, interpret, unusable_notes
+from annsim.data.readers.cell_columns import UnparsedTable
+from annsim.data.readers.read import ReadResult, as_table, interpret, unusable_notes
 from annsim.data.readers.source import DataFile, ReadOptions
 from annsim.data.table import Table, plain
 from annsim.data.writer import with_numbers
@@ -24,7 +24,7 @@ from annsim.project.project import Project
 
 @dataclass(frozen=True)
 class PredictedRows:
-    read: Read
+    read: ReadResult
     prediction: Prediction
 
     @property
@@ -76,15 +76,15 @@ def predict_file(project: Project, path: Path, reading: ReadOptions) -> Predicte
     return predict_cells(project, *DataFile.open(path).cells(reading))
 
 
-def predict_cells(project: Project, body: Body, reading: ReadOptions) -> PredictedRows:
+def predict_cells(project: Project, body: UnparsedTable, reading: ReadOptions) -> PredictedRows:
     check_runnable(project)
     assert project.data is not None
     found = interpret("", body, reading)
     table = _read_as_in_training(project.data, found)
-    return PredictedRows(Read(table, body, found.reading), predict(project, table))
+    return PredictedRows(ReadResult(table, body, found.reading), predict(project, table))
 
 
-def _read_as_in_training(data: Dataset, found: Read) -> Table:
+def _read_as_in_training(data: Dataset, found: ReadResult) -> Table:
     """A few new rows may be too few to show a column's kind: 007 can be a category's name."""
     changed = []
     for coding, column in zip(data.coding.inputs, input_columns(data, found.table), strict=True):

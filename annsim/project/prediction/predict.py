@@ -8,7 +8,7 @@ import numpy as np
 from annsim.data.coding import UNBOUNDED, ClassCoding, ColumnCoding, NumberCoding
 from annsim.data.dataset import Dataset
 from annsim.data.sequences.time_axis import check_time_order, clock_of
-from annsim.data.table import Column, Table, Tap, plain
+from annsim.data.table import Column, LaggedInput, Table, plain
 from annsim.engine.passes.art_choice import NOBODY
 from annsim.errors import InputError
 from annsim.i18n import _
@@ -123,7 +123,7 @@ def checked_clock(table: Table, used: Sequence[Column]) -> Column | None:
 
 def _input_warnings(data: Dataset, found: list[Column]) -> list[InputWarning]:
     """Once for each column, however many lags it has. A missing past value is never filled in."""
-    first: dict[str, tuple[Tap, ColumnCoding, Column]] = {}
+    first: dict[str, tuple[LaggedInput, ColumnCoding, Column]] = {}
     for tap, coding, column in zip(data.table.taps, data.coding.inputs, found, strict=True):
         first.setdefault(tap.column, (tap, coding, column))
     return [

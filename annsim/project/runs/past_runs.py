@@ -32,7 +32,7 @@ def as_past_run(project: Project, number: int = 0) -> PastRun:
     return PastRun(
         number=number,
         fingerprint=data.fingerprint,
-        yardstick=_yardstick(project),
+        yardstick=_comparison_key(project),
         network=project.network,
         recipe=project.recipe,
         seed=project.seed,
@@ -105,17 +105,17 @@ def has_same_data(project: Project, past: PastRun) -> bool:
     return project.data is not None and project.data.fingerprint == past.fingerprint
 
 
-def _yardstick(project: Project) -> str:
+def _comparison_key(project: Project) -> str:
     """Empty unless the run's error is one against targets that the network has outputs for."""
     data, network = project.data, project.network
     if data is None or data.coding.n_outputs != network.n_outputs:
         return ""
-    return data.yardstick(network.output_ranges()) if project.stage.rule.is_supervised else ""
+    return data.comparison_key(network.output_ranges()) if project.stage.rule.is_supervised else ""
 
 
 def why_not_comparable(project: Project, past: PastRun) -> str:
     """Why a past run's errors cannot stand beside the project's own, or "" if they can."""
-    is_alike = past.yardstick != "" and past.yardstick == _yardstick(project)
+    is_alike = past.yardstick != "" and past.yardstick == _comparison_key(project)
     if not (is_alike or has_same_data(project, past)):
         return _("other data")
     if past.stage.rule.measure != project.stage.rule.measure:

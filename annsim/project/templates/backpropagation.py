@@ -5,7 +5,7 @@ from functools import partial
 
 from annsim.data.coding import Coding
 from annsim.data.dataset import Dataset, Subset
-from annsim.data.examples.generators import Function, Spirals
+from annsim.data.examples.generators import Spirals, TypedFunction
 from annsim.i18n import N_
 from annsim.network.model import Network
 from annsim.project.templates.base import (
@@ -52,7 +52,7 @@ BP = Template(
     title=N_("BP"),
     summary=N_("One hidden layer of ten tansig neurons: the usual first try."),
     section=7.1,
-    example=lambda: Function().generate(),
+    example=lambda: TypedFunction().generate(),
     network=partial(_network, [10]),
     recipe=suitable_recipe,
 )

@@ -8,10 +8,10 @@ from annsim.data.dataset import Dataset
 from annsim.data.patterns import (
     as_pairs,
     as_patterns,
-    drawn_side_by_side,
+    inputs_only_data,
+    parse_images,
     pattern_data,
     picture_shape,
-    plain_rows,
 )
 from annsim.data.table import Column
 from annsim.i18n import N_, _
@@ -23,7 +23,7 @@ WEIGHTS_PER_FLIP = 2**16  # each step reads all of W, so a large network takes m
 PICTURE_SPACING = 400.0
 
 NAMES = "中XTS"
-CHARACTERS = drawn_side_by_side("""
+CHARACTERS = parse_images("""
     ....##.... ##......## ########## .########.
     ....##.... ###....### ########## ##########
     ########## .###..###. ....##.... ##........
@@ -35,13 +35,13 @@ CHARACTERS = drawn_side_by_side("""
     ....##.... ###....### ....##.... ##########
     ....##.... ##......## ....##.... .########.
 """)
-ORTHOGONAL_CODES = drawn_side_by_side("""
+ORTHOGONAL_CODES = parse_images("""
     #.#.#. ###### #.#.#. ###...
     #.#.#. ...... .#.#.# ###...
     #.#.#. ###### #.#.#. ...###
     #.#.#. ...... .#.#.# ...###
 """)
-SIMILAR_DIGITS = drawn_side_by_side("""
+SIMILAR_DIGITS = parse_images("""
     ### ### ### ###
     ..# #.. #.# #.#
     ### ### ### ###
@@ -161,7 +161,9 @@ TEMPLATES = (
         title=N_("Two rivals"),
         summary=N_("Hopfield units that inhibit each other. Updated together, they cycle."),
         section=11.12,
-        example=lambda: plain_rows(_("Starting states"), "s", [[1, 1], [1, -1], [-1, 1], [-1, -1]]),
+        example=lambda: inputs_only_data(
+            _("Starting states"), "s", [[1, 1], [1, -1], [-1, 1], [-1, -1]]
+        ),
         network=lambda data, _hidden: all_linked(data, "hardlims", bias=True),
         recipe=usually("hopfield_drawn", noise=0),
         recode=as_patterns,
@@ -174,7 +176,7 @@ TEMPLATES = (
         title=N_("Continuous Hopfield"),
         summary=N_("Two graded units that roll down an energy landscape into one of its valleys."),
         section=11.2,
-        example=lambda: plain_rows(
+        example=lambda: inputs_only_data(
             _("Starting states"), "v", [[0.95, 0.9], [0.85, 0.97], [0.1, 0.04], [0.03, 0.2]]
         ),
         network=lambda data, _hidden: all_linked(data, "logsig", bias=True),

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from annsim.data.dataset import Dataset
-from annsim.data.patterns import plain_rows, unsplit
+from annsim.data.patterns import inputs_only_data, unsplit
 from annsim.i18n import N_, _
 from annsim.network.model import Layer, Link, Network
 from annsim.project.templates.base import Template, chain, input_layer
@@ -63,7 +63,7 @@ def _template(
         title=title,
         summary=summary,
         section=section,
-        example=lambda: plain_rows(_("Inputs"), "x", rows),
+        example=lambda: inputs_only_data(_("Inputs"), "x", rows),
         network=lambda data, _hidden: _network(data, activation, bias=given == "held"),
         recipe=lambda _network, _data, _rule: (Stage.of("tick", input=given),),
         recode=lambda data: unsplit(data.table.without_targets()),

@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from annsim.data.dataset import Dataset
-from annsim.data.examples.generators import Function, Moons
+from annsim.data.examples.generators import Moons, TypedFunction
 from annsim.errors import InputError
 from annsim.i18n import N_, _
 from annsim.limits import MAX_FUZZY_RULES
@@ -73,7 +73,7 @@ TEMPLATES = (
         title=N_("Fuzzy"),
         summary=N_("A Sugeno system: a grid of if-then rules, whose fuzzy sets are learned."),
         section=10.5,
-        example=lambda: Function(rows=60).generate(),
+        example=lambda: TypedFunction(rows=60).generate(),
         network=partial(
             _network,
             usual=_fuzzy_rules,
@@ -89,7 +89,7 @@ TEMPLATES = (
         title=N_("Exact RBF"),
         summary=N_("A Gaussian neuron on every training row."),
         section=10.1,
-        example=lambda: Function(rows=15, noise=0).generate(),
+        example=lambda: TypedFunction(rows=15, noise=0).generate(),
         network=partial(_one_unit_per_row, name=N_("Radial")),
         recipe=usually("newrbe"),
         is_offered=False,
@@ -100,7 +100,7 @@ TEMPLATES = (
         title=N_("RBF"),
         summary=N_("A layer of Gaussian neurons that grows one neuron at a time."),
         section=10.2,
-        example=lambda: Function().generate(),
+        example=lambda: TypedFunction().generate(),
         network=partial(_network, usual=_room_to_grow, name=N_("Radial")),
         recipe=usually("newrb"),
     ),
@@ -109,7 +109,7 @@ TEMPLATES = (
         title=N_("Tuned RBF"),
         summary=N_("Gaussian neurons placed by k-means, then tuned by gradient descent."),
         section=10.3,
-        example=lambda: Function().generate(),
+        example=lambda: TypedFunction().generate(),
         network=partial(_network, usual=_clusters, name=N_("Radial"), start="initnw"),
         recipe=usually("kmeans", "traingdx"),
     ),
@@ -118,7 +118,7 @@ TEMPLATES = (
         title=N_("GRNN"),
         summary=N_("Predicts a number by averaging nearby training rows, with no iteration."),
         section=10.41,
-        example=lambda: Function(rows=100).generate(),
+        example=lambda: TypedFunction(rows=100).generate(),
         network=_patterns,
         recipe=usually("grnn"),
     ),

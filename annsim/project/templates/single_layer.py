@@ -9,7 +9,14 @@ import numpy as np
 
 from annsim.data.coding import Scaling
 from annsim.data.dataset import Dataset, Subset
-from annsim.data.examples.generators import And, Clusters, Cues, Function, GaussianCloud, Separable
+from annsim.data.examples.generators import (
+    And,
+    Clusters,
+    CuedPatterns,
+    GaussianCloud,
+    Separable,
+    TypedFunction,
+)
 from annsim.data.patterns import unsplit
 from annsim.i18n import N_, _
 from annsim.network.model import Initialiser, Layer, Network
@@ -103,7 +110,7 @@ TEMPLATES = (
         title=N_("ADALINE"),
         summary=N_("Linear neurons, which fit a straight line or a plane."),
         section=6.1,
-        example=lambda: Function(formula="0.8*x + 0.5", rows=40, start=0, end=2).generate(),
+        example=lambda: TypedFunction(formula="0.8*x + 0.5", rows=40, start=0, end=2).generate(),
         network=Neurons("purelin", "zeros"),
         recipe=_linear_recipe,
     ),
@@ -165,7 +172,7 @@ TEMPLATES = (
         N_("Outstar"),
         N_("Each input learns to recall a pattern."),
         4.13,
-        example=lambda: Cues().generate(),
+        example=lambda: CuedPatterns().generate(),
         network=Neurons("purelin", "zeros", bias=False),
         recipe=usually("outstar"),
         recode=lambda data: data.with_scaling("none"),

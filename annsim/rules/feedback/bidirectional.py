@@ -10,7 +10,7 @@ from pydantic import Field
 
 from annsim.data.coding import Coding
 from annsim.data.dataset import Dataset
-from annsim.data.patterns import Levels, as_pairs, training_signs, why_not_patterns
+from annsim.data.patterns import OnOffLevels, as_pairs, training_signs, why_not_patterns
 from annsim.engine.jit.compiler import Matrix, Vector, kernel, native, view_kernel
 from annsim.engine.learning.assess import report
 from annsim.engine.learning.run import Assess, Outcome, RuleKernels, Run
@@ -102,12 +102,12 @@ class Bidirectional(MemoryRule):
     ) -> np.ndarray:
         """Always from x to y, since the inputs are what a row of data gives."""
         first, second = network.order
-        x, working = Levels.of(coding.inputs).signs(inputs), is_on(network.order).astype(float)
+        x, working = OnOffLevels.of(coding.inputs).signs(inputs), is_on(network.order).astype(float)
         states = np.hstack([x, np.zeros((len(x), second.size))]) * working
         matrix = as_kernel_array(weights.reshape(second.size, first.size), (None, None))
         states = as_kernel_array(states, (None, working.size))
         _settle_rows(matrix, working, states, np.zeros(working.size))
-        return Levels.of(coding.targets).values(states[:, first.size :])
+        return OnOffLevels.of(coding.targets).values(states[:, first.size :])
 
 
 @view_kernel

@@ -12,7 +12,7 @@ from pydantic import Field
 
 from annsim.data.coding import Coding
 from annsim.data.dataset import Dataset
-from annsim.data.patterns import Levels, as_patterns, training_signs, why_not_patterns
+from annsim.data.patterns import OnOffLevels, as_patterns, training_signs, why_not_patterns
 from annsim.engine.learning.run import RuleKernels, Run
 from annsim.i18n import N_, _
 from annsim.network.layout import Layout
@@ -128,7 +128,7 @@ class Discrete(MemoryRule):
     def answers(
         self, network: Network, weights: np.ndarray, inputs: np.ndarray, coding: Coding
     ) -> np.ndarray:
-        levels, (matrix, biases) = Levels.of(coding.inputs), coupling(network, weights)
+        levels, (matrix, biases) = OnOffLevels.of(coding.inputs), coupling(network, weights)
         cues, together = levels.signs(inputs), self.order == "together"
         states = settling.recall(matrix, cues, biases, is_on(network.layers), together=together)
         return levels.values(states)

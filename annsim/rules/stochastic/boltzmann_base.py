@@ -15,7 +15,7 @@ import numpy as np
 
 from annsim.data.coding import Coding
 from annsim.data.dataset import Dataset
-from annsim.data.patterns import Levels, levels_of, why_not_patterns
+from annsim.data.patterns import OnOffLevels, levels_of, why_not_patterns
 from annsim.engine.jit.compiler import Matrix, Record, Vector, inline_kernel, kernel
 from annsim.engine.learning.run import PROGRESS
 from annsim.engine.maths.algebra import dot, fill
@@ -88,7 +88,7 @@ class MachineRule(Rule):
         self, network: Network, weights: np.ndarray, inputs: np.ndarray, coding: Coding
     ) -> np.ndarray:
         """Each row with its missing cells filled in, as the machine finds likeliest."""
-        levels, matrix = Levels.of(coding.inputs), matrix_of(network, weights)
+        levels, matrix = OnOffLevels.of(coding.inputs), matrix_of(network, weights)
         clamps, rows = np.unique(levels.signs(inputs), axis=0, return_inverse=True)
         return levels.values(np.array([completed(matrix, clamp) for clamp in clamps])[rows.ravel()])
 

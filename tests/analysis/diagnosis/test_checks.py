@@ -8,7 +8,7 @@ from annsim.analysis.diagnosis.fixes import judged
 from annsim.analysis.diagnosis.run_status import trend, verdict
 from annsim.analysis.diagnosis.time_series import sign_of_a_series
 from annsim.data.dataset import Split, Subset
-from annsim.data.examples.generators import GENERATORS, Function, Spirals, Xor
+from annsim.data.examples.generators import GENERATORS, Spirals, TypedFunction, Xor
 from annsim.project.edits import setup, wiring
 from annsim.project.lessons import catalogue
 from annsim.project.project import Project
@@ -38,7 +38,7 @@ def huge_start_weights():
 
 
 def too_few_neurons():
-    return project_for(Function().generate(), [1])
+    return project_for(TypedFunction().generate(), [1])
 
 
 def zero_start():

@@ -2,7 +2,7 @@ import pytest
 
 from annsim.data.readers.read import as_table
 from annsim.data.sequences.lags import as_sequence
-from annsim.data.sequences.time_axis import check_time_order, clock_of, continued
+from annsim.data.sequences.time_axis import check_time_order, clock_of, extrapolated
 from annsim.errors import InputError
 
 
@@ -29,7 +29,7 @@ def clock(times):
 )
 def test_regular_times_go_on_as_they_were_spelled(known, later):
     n_known = known.count("|") + 1
-    longer = continued(clock(known), n_known + 2)
+    longer = extrapolated(clock(known), n_known + 2)
     assert "|".join(map(longer.text_at, range(n_known + 2))) == f"{known}|{later}"
 
 
@@ -38,7 +38,7 @@ def test_regular_times_go_on_as_they_were_spelled(known, later):
     ["2026-01-01|2026-01-02|2026-01-09", "1/1/2026|1/2/2026|1/3/2026", "9999-12-30|9999-12-31"],
 )
 def test_times_that_are_uneven_or_ambiguous_are_not_guessed(known):
-    assert continued(clock(known), 13) is None
+    assert extrapolated(clock(known), 13) is None
 
 
 def test_dates_that_run_backwards_within_a_year_are_refused():
@@ -65,7 +65,7 @@ def test_a_column_of_dates_and_one_of_times_make_one_clock(days, hours, later):
         }
         return as_table({name: cells[::step] for name, cells in columns.items()})
 
-    longer = continued(clock_of(log(1)), 4)
+    longer = extrapolated(clock_of(log(1)), 4)
     assert (longer.name, longer.text_at(3)) == ("date time", later)
     if "||" not in days:
         with pytest.raises(InputError, match="backwards"):

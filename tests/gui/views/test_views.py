@@ -8,7 +8,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QLineEdit
 
 from annsim.data.dataset import Subset
-from annsim.data.examples.generators import Function, Moons
+from annsim.data.examples.generators import Moons, TypedFunction
 from annsim.gui.state.selection import Selection
 from annsim.gui.views.base import all_views
 from annsim.network.layout import Layout
@@ -133,7 +133,7 @@ def test_paths_histograms_and_the_rule_s_state_show_the_run(start_annsim):
 
 
 def test_the_hovered_neuron_s_share_is_lit_and_points_can_be_added_to_the_fit(start_annsim):
-    user = start_annsim(project_for(Function(rows=20).generate(), [3]))
+    user = start_annsim(project_for(TypedFunction(rows=20).generate(), [3]))
     view = open_view(user, "curve")
     user.click(view.shares_button)
     user.document.hover.point_at(Neuron("Hidden 1", 1))

@@ -6,7 +6,7 @@ import pytest
 from annsim.analysis.diagnosis.run_status import verdict
 from annsim.analysis.step.ready import unit_states
 from annsim.analysis.step.states import next_state_step
-from annsim.data.patterns import plain_rows
+from annsim.data.patterns import inputs_only_data
 from annsim.engine.evaluate import outputs
 from annsim.network.layout import Layout
 from annsim.network.model import Layer
@@ -22,7 +22,7 @@ from tests.support import dataset, project_for
 
 def lateral(feedback, x, direct=None, biases=None, activation="purelin", **settings):
     size = len(x)
-    project = TEMPLATES["lateral"].apply(Project(data=plain_rows("", "x", [x])))
+    project = TEMPLATES["lateral"].apply(Project(data=inputs_only_data("", "x", [x])))
     project = wiring.change_layer(project, "Units", activation=activation)
     project = wiring.change_link(project, ("Input", "Units"), pattern="full")
     direct = np.eye(size) if direct is None else direct

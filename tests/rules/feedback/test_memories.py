@@ -10,7 +10,7 @@ from annsim.analysis.families.hopfield import overlaps
 from annsim.analysis.step.ready import unit_states
 from annsim.analysis.step.states import next_state_step
 from annsim.data.dataset import Dataset
-from annsim.data.patterns import pattern_data, plain_rows, training_signs
+from annsim.data.patterns import inputs_only_data, pattern_data, training_signs
 from annsim.data.readers.read import as_table
 from annsim.errors import InputError
 from annsim.project.edits import neurons, patterns, setup, wiring
@@ -28,7 +28,7 @@ def signs(*shape, seed=0):
 
 
 def memory(rule, inputs, targets=None, **settings):
-    data = plain_rows("", "x", inputs) if targets is None else dataset(inputs, targets)
+    data = inputs_only_data("", "x", inputs) if targets is None else dataset(inputs, targets)
     return setup.with_settings(template_for(rule).apply(Project(data=data), rule), settings)
 
 

@@ -6,7 +6,7 @@ import pytest
 import annsim
 from annsim.analysis.diagnosis.run_status import verdict
 from annsim.data.dataset import Split, Subset
-from annsim.data.examples.generators import Function, Moons
+from annsim.data.examples.generators import Moons, TypedFunction
 from annsim.engine.evaluate import activity, outputs
 from annsim.errors import InputError
 from annsim.network.layout import Layout
@@ -93,7 +93,7 @@ def test_the_growing_design_ends_when_its_layer_is_full_or_no_candidate_is_left(
 
 
 def test_validation_chooses_the_size_of_the_growing_design():
-    trained = designed_for(Function(noise=0.3).generate(), "newrb", 60, spread=0.05).train()
+    trained = designed_for(TypedFunction(noise=0.3).generate(), "newrb", 60, spread=0.05).train()
     centres, _ = centres_and_widths(trained, trained.kept_weights)
     assert len(centres) == errors(trained, "validation").argmin() < trained.epoch
 
@@ -217,7 +217,7 @@ def test_default_settings_predict_a_real_table(shared_data, rule, most):
 
 @pytest.mark.parametrize("rule", ["newrbe", "newrb", "grnn"])
 def test_another_spread_makes_another_model_even_if_it_validates_worse(rule):
-    trained = designed_for(Function(rows=60).generate(), rule, spread=0.1).train()
+    trained = designed_for(TypedFunction(rows=60).generate(), rule, spread=0.1).train()
     again = trained.train(spread=0.002)
     _, widths = centres_and_widths(again, again.kept_weights)
     assert widths.size
@@ -261,7 +261,7 @@ def test_awkward_data_gets_an_answer_no_worse_than_its_mean(rule, case, scaling)
 
 @pytest.mark.parametrize("rule", ["newrbe", "newrb", "grnn"])
 def test_past_ten_thousand_rows_a_rule_is_refused_and_another_named(rule):
-    data = Function(rows=13_000).generate()
+    data = TypedFunction(rows=13_000).generate()
     with pytest.raises(InputError, match=r"10,000 training rows.*kmeans"):
         Trainer(designed_for(data, rule))
     (fault,) = find_faults(designed_for(data, rule, 5))

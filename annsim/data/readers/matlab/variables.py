@@ -10,8 +10,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from annsim.data.cells import Cells, UnclearError
-from annsim.data.readers.cell_columns import Body
+from annsim.data.cells import AmbiguousTableError, Cells
+from annsim.data.readers.cell_columns import UnparsedTable
 from annsim.data.readers.column_names import distinct_names
 from annsim.data.readers.header import find_body
 from annsim.data.table import Role, check_cell_count
@@ -60,7 +60,7 @@ class MatlabVariables:
         self._sets = {", ".join(v.name for v in found): found for found in sets}
         self.sheets = list(self._sets)
 
-    def read(self, wanted: str | None, transpose: bool) -> tuple[str, Body]:
+    def read(self, wanted: str | None, transpose: bool) -> tuple[str, UnparsedTable]:
         """The names and the columns of the `wanted` variables, or else of the likeliest set.
 
         `wanted` is the number of a set, or names of variables with commas between them.
@@ -74,7 +74,7 @@ class MatlabVariables:
                 "The variables differ in their number of samples: {counts}; "
                 "make them agree, or choose which to read."
             )
-            raise UnclearError(message.format(counts=counts))
+            raise AmbiguousTableError(message.format(counts=counts))
         check_cell_count(sum(variable.samples.size for variable in chosen))
         body = self._body_of(chosen)
         body.notes += self._notes
@@ -83,7 +83,7 @@ class MatlabVariables:
             body.notes.append(note.format(names=short_listing(others)))
         return ", ".join(variable.name for variable in chosen), body
 
-    def _body_of(self, chosen: list[MatlabVariable]) -> Body:
+    def _body_of(self, chosen: list[MatlabVariable]) -> UnparsedTable:
         not_transposed = [variable.name for variable in chosen if not variable.is_transposed]
         tables = {name: self._tables[name] for name in not_transposed if name in self._tables}
         if len(chosen) == len(tables) == 1:
@@ -119,7 +119,7 @@ class MatlabVariables:
         return [variable for found in sets for variable in found]
 
 
-def _headed_table(matrix: np.ndarray) -> Body | None:
+def _headed_table(matrix: np.ndarray) -> UnparsedTable | None:
     """Read a cell array as a worksheet, if it has names above or before its numbers."""
     if matrix.dtype != object or len(set(map(type, matrix.flat))) < 2:
         return None
@@ -127,7 +127,7 @@ def _headed_table(matrix: np.ndarray) -> Body | None:
     cells = np.where(matrix != matrix, "", matrix)
     height, width = cells.shape
     for grid in (cells, cells.T) if width > height else (cells,):
-        with suppress(UnclearError):
+        with suppress(AmbiguousTableError):
             if (body := find_body(grid.tolist())[0]).has_names:
                 return body
     return None
@@ -212,7 +212,7 @@ def _roles(variables: list[MatlabVariable]) -> dict[str, Role]:
     return {n: "target" if n in targets else "input" if n in inputs else rest for n in words}
 
 
-def _as_body(variables: list[MatlabVariable], headings: dict[str, list[str]]) -> Body:
+def _as_body(variables: list[MatlabVariable], headings: dict[str, list[str]]) -> UnparsedTable:
     """Lay variables side by side as the columns of one table, with the targets last."""
     roles = _roles(variables) if len(variables) > 1 else {}
     names: list[str] = []
@@ -236,7 +236,9 @@ def _as_body(variables: list[MatlabVariable], headings: dict[str, list[str]]) ->
         columns += [cells.tolist() if cells.dtype == object else cells for cells in samples.T]
         given += [role] * width
     rows = range(1, len(variables[0].samples) + 1)
-    return Body(distinct_names(names), columns, False, rows, notes, given if roles else None)
+    return UnparsedTable(
+        distinct_names(names), columns, False, rows, notes, given if roles else None
+    )
 
 
 def _is_one_hot(samples: np.ndarray) -> bool:

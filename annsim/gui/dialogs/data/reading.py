@@ -9,9 +9,9 @@ from PySide6.QtCore import QRegularExpression
 from PySide6.QtGui import QKeyEvent, QRegularExpressionValidator
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QLineEdit, QWidget
 
-from annsim.data.cells import UnclearError, cell_text
+from annsim.data.cells import AmbiguousTableError, cell_text
 from annsim.data.readers.delimited_text import SEPARATORS
-from annsim.data.readers.read import Read, read
+from annsim.data.readers.read import ReadResult, read
 from annsim.data.readers.source import ROW_CHOICES, DataFile, ReadOptions
 from annsim.data.table import Table
 from annsim.gui.dialogs.data.roles import ImportDialog
@@ -49,14 +49,14 @@ def preview(
     `suited` puts right the reader's guess at the roles, for the network that will learn from it.
     """
 
-    def job() -> tuple[DataFile, Read | None, str]:
+    def job() -> tuple[DataFile, ReadResult | None, str]:
         source = open_source()
         try:
             return source, read(source, ReadOptions()), ""
-        except UnclearError as error:
+        except AmbiguousTableError as error:
             return source, None, str(error)
 
-    def show(source: DataFile, found: Read | None, problem: str) -> None:
+    def show(source: DataFile, found: ReadResult | None, problem: str) -> None:
         dialog = ReadingDialog(parent, background, source, then)
         dialog.suited = suited
         dialog.show_outcome(found, problem)
@@ -147,11 +147,11 @@ class ReadingDialog(ImportDialog):
         self.roles.setEnabled(False)  # its columns may be about to go
         self._question.ask(description, partial(self.attempt, self.reading), self.show_outcome)
 
-    def attempt(self, reading: ReadOptions) -> Read:
+    def attempt(self, reading: ReadOptions) -> ReadResult:
         """This runs off the window's thread."""
         return read(self.source, reading)
 
-    def show_outcome(self, found: Read | None, problem: str) -> None:
+    def show_outcome(self, found: ReadResult | None, problem: str) -> None:
         self.roles.setEnabled(True)
         self.show_read(found)
         if found is None:

@@ -8,7 +8,7 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QScrollArea, QWidget
 
 from annsim.data.cells import Kind, cell_text, is_missing, read_column, unusable_rows, with_unit
-from annsim.data.readers.read import Read
+from annsim.data.readers.read import ReadResult
 from annsim.data.table import Column, Role, Table
 from annsim.errors import InputError
 from annsim.gui.dialogs.data.role_grid import RoleGrid
@@ -72,7 +72,7 @@ class ImportDialog(Dialog):
         super().__init__(parent, table.name if table else "", _("Use this data"))
         self.table = table
         self.suited: Callable[[Table], Table] = lambda guessed: guessed
-        self._read: Read | None = None  # with the cells as they were in the file, if known
+        self._read: ReadResult | None = None  # with the cells as they were in the file, if known
         self._roles: dict[str, Role] = {}  # what the user has chosen, by column
         self._kinds: dict[str, Kind] = {}
         self.accepted.connect(lambda: self.table and then(self.table))
@@ -103,7 +103,7 @@ class ImportDialog(Dialog):
         self._show_table()
         self.preview.fit_columns()
 
-    def show_read(self, read: Read | None) -> None:
+    def show_read(self, read: ReadResult | None) -> None:
         """Show a new reading, keeping the user's choices for the columns that it still has."""
         self._read, self.table = read, None
         if read is not None:

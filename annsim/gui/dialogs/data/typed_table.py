@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QWidget
 
 from annsim.data import typed_cells
 from annsim.data.cells import cell_text
-from annsim.data.readers.cell_columns import Body
+from annsim.data.readers.cell_columns import UnparsedTable
 from annsim.data.readers.read import interpret
 from annsim.data.readers.source import DataFile, ReadOptions
 from annsim.data.table import Table
@@ -24,11 +24,11 @@ MOST_UNDO_CELLS = 30_000_000
 
 
 class DraftDialog(dialogs.Dialog):
-    def __init__(self, parent: QWidget, title: str, accept_text: str, body: Body) -> None:
+    def __init__(self, parent: QWidget, title: str, accept_text: str, body: UnparsedTable) -> None:
         super().__init__(parent, title, accept_text)
         self.body = self._kept = body  # the latter is safe elsewhere, so closing loses nothing
-        self._past: list[Body] = []
-        self._future: list[Body] = []
+        self._past: list[UnparsedTable] = []
+        self._future: list[UnparsedTable] = []
         self.sheet = Spreadsheet(title)
         self.sheet.written.connect(self._write)
         self.sheet.rows_deleted.connect(
@@ -39,7 +39,7 @@ class DraftDialog(dialogs.Dialog):
         self.sheet.refused.connect(self.problem.setText)
         self.tools: QHBoxLayout = self.sheet.tools()
 
-    def change(self, edit: Callable[[Body], Body]) -> None:
+    def change(self, edit: Callable[[UnparsedTable], UnparsedTable]) -> None:
         try:
             body = edit(self.body)
         except InputError as error:
@@ -54,7 +54,7 @@ class DraftDialog(dialogs.Dialog):
     def _write(self, top: int, block: typed_cells.Block) -> None:
         self.change(partial(typed_cells.body_with, top=top, block=block))
 
-    def _step(self, source: list[Body], destination: list[Body]) -> None:
+    def _step(self, source: list[UnparsedTable], destination: list[UnparsedTable]) -> None:
         if source:
             destination.append(self.body)
             self.body = source.pop()
@@ -144,7 +144,7 @@ class NewTableDialog(DraftDialog):
             self._then(table)
 
         try:
-            with typed_cells.asking_for_plain_numbers():
+            with typed_cells.asking_to_retype_numbers():
                 read = interpret(_("Typed table"), self.body, ReadOptions())
         except InputError as error:
             self.problem.setText(str(error))

@@ -8,8 +8,8 @@ import shiboken6
 from PySide6.QtWidgets import QWidget
 
 from annsim.data import typed_cells
-from annsim.data.readers.cell_columns import Body
-from annsim.data.readers.read import Read
+from annsim.data.readers.cell_columns import UnparsedTable
+from annsim.data.readers.read import ReadResult
 from annsim.data.readers.source import DataFile, ReadOptions
 from annsim.errors import InputError
 from annsim.gui.dialogs.data.reading import ReadingDialog
@@ -78,7 +78,7 @@ class RowsDialog(ReadingDialog):
         self.role_part.hide()
         self.read_again()
 
-    def attempt(self, reading: ReadOptions) -> Read:
+    def attempt(self, reading: ReadOptions) -> ReadResult:
         assert self._project.data is not None
         self._predicted = predict_cells(self._project, *self.source.cells(reading))
         found = self._predicted.read
@@ -141,7 +141,7 @@ class PredictionDialog(DraftDialog):
             self._background.compiler.ensure(FORWARD)
             if not body.row_numbers:
                 return None
-            with typed_cells.asking_for_plain_numbers():
+            with typed_cells.asking_to_retype_numbers():
                 return predict_cells(self._project, body, self._reading)
 
         self._question.ask(_("Predicting…"), job, self._show_answers)
@@ -205,6 +205,6 @@ class PredictionDialog(DraftDialog):
         elif self.predicted is not None:
             self._save(self, self.predicted, suffix, partial(self._mark_saved, self.body))
 
-    def _mark_saved(self, body: Body) -> None:
+    def _mark_saved(self, body: UnparsedTable) -> None:
         if shiboken6.isValid(self) and body is self.body:
             self.done(self.DialogCode.Accepted)
