@@ -3,8 +3,10 @@
 import gettext
 from collections.abc import Iterable, Sequence
 from importlib.resources import files
+from typing import Any
 
 LANGUAGES = {"en": "English", "zh_CN": "中文"}
+_SEPARATORS = {"en": {"list": ", ", "paragraph": " "}, "zh_CN": {"list": "、", "paragraph": ""}}
 
 _language = "en"
 _catalogue: gettext.NullTranslations = gettext.NullTranslations()
@@ -23,19 +25,53 @@ def set_language(wanted: str) -> None:
     _catalogue = gettext.translation("annsim", folder, [_language], fallback=True)
 
 
+class Message(str):
+    """Translated text that remembers what it was made from.
+
+    A project file stores `source` in place of the text, so that the message can be put into
+    another language when the file is opened. See `stored_text.py`.
+    """
+
+    source: dict[str, Any]
+
+    @classmethod
+    def of(cls, text: str, **source: Any) -> "Message":
+        message = cls(text)
+        message.source = source
+        return message
+
+    def format(self, *unnamed: object, **values: object) -> str:
+        """Like `str.format`, and the result remembers the values."""
+        text = super().format(*unnamed, **values)
+        if unnamed or "message" not in self.source or "values" in self.source:
+            return text
+        return Message.of(text, **self.source, values=values)
+
+
 def _(message: str) -> str:
     """Translate a message now."""
-    return _catalogue.gettext(message) if message else ""
+    return Message.of(_catalogue.gettext(message), message=message) if message else ""
 
 
 def ngettext(singular: str, plural: str, count: int) -> str:
     """Translate a message whose wording depends on a count."""
-    return _catalogue.ngettext(singular, plural, count)
+    text = _catalogue.ngettext(singular, plural, count)
+    return Message.of(text, message=singular, plural=plural, count=int(count))
 
 
 def N_(message: str) -> str:
     """Mark a message for translation, and return it unchanged. Call `_` on it when it is shown."""
     return message
+
+
+def joined(parts: Iterable[str], separator: str) -> str:
+    """Like `str.join`, but the result remembers its parts.
+
+    The separators "list" and "paragraph" stand for those that the present language uses.
+    """
+    parts = list(parts)
+    text = _SEPARATORS[_language].get(separator, separator).join(parts)
+    return Message.of(text, parts=parts, separator=separator)
 
 
 def listing(names: Iterable[str], most: int | None = None) -> str:
@@ -46,7 +82,7 @@ def listing(names: Iterable[str], most: int | None = None) -> str:
     shown = list(names)
     if most is not None and len(shown) > most:
         shown[most:] = ["…"]
-    return ("、" if _language == "zh_CN" else ", ").join(shown)
+    return joined(shown, "list")
 
 
 def short_listing(names: Sequence[str], most: int = 12) -> str:
@@ -56,4 +92,4 @@ def short_listing(names: Sequence[str], most: int = 12) -> str:
 
 def paragraph_of(sentences: Iterable[str]) -> str:
     """Join sentences into a paragraph. Chinese needs no space after its full stop."""
-    return ("" if _language == "zh_CN" else " ").join(sentences)
+    return joined(sentences, "paragraph")

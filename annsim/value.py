@@ -57,18 +57,21 @@ class Value(BaseModel):
         return {name: getattr(self, name) for name in type(self).model_fields}
 
     def __eq__(self, other: object) -> bool:
-        return self is other or (type(other) is type(self) and _same(self.fields(), other.fields()))
+        return self is other or (
+            type(other) is type(self) and are_same(self.fields(), other.fields())
+        )
 
     __hash__ = None  # type: ignore[assignment]
 
 
-def _same(first: Any, second: Any) -> bool:
+def are_same(first: Any, second: Any) -> bool:
+    """Equality that also holds for arrays, in which NaN equals NaN."""
     if first is second:
         return True
     if isinstance(first, np.ndarray) or isinstance(second, np.ndarray):
         return type(first) is type(second) and np.array_equal(first, second, equal_nan=True)
     if isinstance(first, dict) and isinstance(second, dict):
-        return first.keys() == second.keys() and all(_same(first[k], second[k]) for k in first)
+        return first.keys() == second.keys() and all(are_same(first[k], second[k]) for k in first)
     return bool(first == second)
 
 

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from annsim.project.file import schema
 from annsim.project.values.recipe import Stage
-from annsim.rules.base import Stop
 from annsim.rules.registry import RULES
+from annsim.rules.stop import Stop
 
 DOCS = Path(__file__).parents[1] / "docs"
 

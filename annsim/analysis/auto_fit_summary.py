@@ -7,6 +7,7 @@ from typing import Any
 
 from annsim.data.coding import NumberCoding
 from annsim.data.dataset import Dataset, Subset
+from annsim.fingerprints import fingerprinted
 from annsim.i18n import _, ngettext, paragraph_of
 from annsim.project.project import Project
 from annsim.project.values.auto_fit import AutoFitResult, Candidate, CandidateScore
@@ -21,7 +22,7 @@ TANSIG_MARGIN = 0.1  # by which its error must be lower, where a target has a lo
 def set_up_fingerprint(project: Project) -> str:
     """Of the data, layers, wiring and rules. The seed, and training on, leave it as it is."""
     layers = [(layer.size, layer.activation) for layer in project.network.order]
-    rules = [stage.rule.model_dump() for stage in project.recipe]
+    rules = [fingerprinted(stage.rule) for stage in project.recipe]
     parts: list[Any] = [project.data and project.data.fingerprint, layers, rules]
     network = project.network
     is_cut = any(link.mask is not None for link in network.links)

@@ -105,8 +105,7 @@ def fit(
         template=template,
         seed=seed,
     )
-    assert project.data is not None
-    for sentence in [*project.data.table.notes, *project.data.summary()]:
+    for sentence in [*project.dataset.table.notes, *project.dataset.summary()]:
         say(sentence)
     if hidden is None and not (rule or settings or template):
         try:
@@ -124,10 +123,9 @@ def _chosen(project: "Project", keep_validation: bool) -> "Project":
     from annsim.studies.fitting.search import search
     from annsim.studies.runner.pool import every_core
 
-    assert project.data is not None
     say(
         _("Trying models. Each line starts with its {error}:").format(
-            error=error_title(project.data)
+            error=error_title(project.dataset)
         )
     )
     n_shown = 0
@@ -236,7 +234,7 @@ def _report(project: "Project", as_json: bool) -> None:
     sizes, _n_weights = Layout(project.network).in_use(project.kept_weights)
     if as_json:
         summary = {"epochs": project.epoch, "stopped_by": project.run.stopped_by}
-        error = {"error": project.run.error, "measure": rule.measure}
+        error = {"error": project.run.error, "measure": rule.measure.name}
         model = {"network": sizes, "rule": recipe_name(project.recipe)}
         kept = {"kept_epoch": project.kept_epoch, "metrics": scores, "baseline": baseline}
         words = {"verdict": verdict(project), "diagnosis": finding and finding.as_json()}
@@ -253,9 +251,8 @@ def _report(project: "Project", as_json: bool) -> None:
         print(finding.sentence)
         if finding.fix is not None:
             print(_("Try this: {fix}.").format(fix=finding.fix.label))
-    line = _("Training {measure}, in scaled units: {error:.6g}")
-    line = _("Final {measure}: {error:.6g}") if rule.is_clocked else line
-    print(line.format(measure=rule.measure_title, error=project.run.error))
+    line = _(rule.clock.words.final_measure)
+    print(line.format(measure=rule.measure.title, error=project.run.error))
     if tours is not None:
         print_tour(tours, distance)
     for target, by_subset in scores.items():

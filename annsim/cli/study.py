@@ -273,7 +273,7 @@ def _report_race(field: list["Project"], as_json: bool) -> None:
             | {"rule": recipe_name(each.recipe), "settings": each.recipe[-1].settings()}
             for result, each in zip(results, field, strict=True)
         ]
-        print_json({"measure": rule.measure, "runs": runs, "table": runs})
+        print_json({"measure": rule.measure.name, "runs": runs, "table": runs})
     else:
         rows = [(r.name, r.epochs, r.seconds, r.error, r.validation, r.stop_title) for r in results]
-        print_table(headings(rule.measure_title), rows)
+        print_table(headings(rule.measure.title), rows)

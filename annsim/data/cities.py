@@ -94,7 +94,7 @@ def _columns_matching(table: Table, *patterns: str) -> list[Column]:
     return found if len(found) == len(patterns) else []
 
 
-def flaw_of(table: Table) -> str | None:
+def fault_of(table: Table) -> str | None:
     """The reason why the rows cannot be used as cities, or None if they can."""
     columns = table.inputs
     if table.n_rows < FEWEST_CITIES:
@@ -137,7 +137,7 @@ def _values(columns: Sequence[Column]) -> np.ndarray:
 
 
 def distances(table: Table) -> np.ndarray:
-    """The matrix of distances between the cities, for a table that passes `flaw_of`.
+    """The matrix of distances between the cities, for a table that passes `fault_of`.
 
     TSPLIB's distance functions round to whole numbers.
     """
@@ -185,7 +185,7 @@ def places(table: Table) -> np.ndarray:
     """
     if columns := map_columns(table):
         return _values(columns)
-    if flaw_of(table):
+    if fault_of(table):
         return np.zeros((0, 2))
     squares = distances(table) ** 2
     centred = squares - squares.mean(axis=0) - squares.mean(axis=1)[:, None] + squares.mean()

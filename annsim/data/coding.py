@@ -268,3 +268,17 @@ def unit_names(codings: Sequence[ColumnCoding]) -> list[str]:
         else:
             names.append(coding.name)
     return names
+
+
+def unit_lines(codings: Sequence[ColumnCoding]) -> np.ndarray:
+    """For each input unit, the line raw = centre + spread·coded: a row of centres, then spreads.
+
+    The raw value of a category's unit is 0 or 1.
+    """
+    lines = []
+    for coding in codings:
+        if isinstance(coding, NumberCoding):
+            lines.append(coding.line())
+        else:
+            lines += [(centre, 1.0) for centre in coding.centres or [0.0] * coding.width]
+    return np.transpose(lines)

@@ -12,6 +12,7 @@ from pydantic import Field, model_validator
 from annsim.data.coding import ClassCoding, Coding, Scaling
 from annsim.data.table import Table
 from annsim.errors import InputError
+from annsim.fingerprints import fingerprinted
 from annsim.i18n import N_, _
 from annsim.value import SmallIntegers, Value
 
@@ -143,7 +144,7 @@ class Dataset(Value):
     @cached_property
     def fingerprint(self) -> str:
         """A hash of the cells, roles, subsets and coding, to tell whether two data sets match."""
-        coding = json.dumps(self.coding.model_dump())
+        coding = json.dumps(fingerprinted(self.coding))
         return hashlib.sha256((coding + self._cells_digest).encode()).hexdigest()
 
     def comparison_key(self, output_ranges: np.ndarray) -> str:

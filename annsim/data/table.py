@@ -11,8 +11,9 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from annsim.errors import InputError
-from annsim.i18n import _, listing, ngettext, short_listing
+from annsim.i18n import _, joined, listing, ngettext, short_listing
 from annsim.limits import MAX_CELLS, MAX_LAG
+from annsim.stored_text import StoredText
 from annsim.value import Numbers, Value, read_only
 
 Role = Literal["input", "target", "ignored"]
@@ -172,7 +173,7 @@ class Table(Value):
 
     name: str = ""
     columns: tuple[Column, ...]
-    notes: tuple[str, ...] = ()  # how the file was read
+    notes: tuple[StoredText, ...] = ()  # how the file was read
     has_names: bool = True  # False if the file had no header, so that the names are made up
     distance: Distance | None = None  # set if the rows are cities: see `data/cities.py`
     # The lags by column name, if the rows are time steps. An input that is not listed gives the
@@ -278,7 +279,7 @@ class Table(Value):
 
         The unit goes last, wherever the language puts the name in the phrase.
         """
-        return phrase + self.title_of(name).removeprefix(name)
+        return joined([phrase, self.title_of(name).removeprefix(name)], "")
 
     @cached_property
     def _titles(self) -> dict[str, str]:

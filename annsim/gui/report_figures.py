@@ -26,8 +26,8 @@ from annsim.gui.views.view_figure import figure_of_view
 from annsim.gui.widgets.basic import column
 from annsim.gui.widgets.controls import Switch
 from annsim.i18n import _
-from annsim.project.faults import learned_targets
 from annsim.project.file import load
+from annsim.project.model import learned_targets
 from annsim.project.project import Project
 from annsim.project.values.study import Chart, Study
 

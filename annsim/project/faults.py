@@ -6,7 +6,7 @@ from functools import partial
 from itertools import pairwise
 from typing import Any
 
-from annsim.data.coding import SCALING_TITLES, ClassCoding, ColumnCoding, Scaling
+from annsim.data.coding import SCALING_TITLES, ClassCoding, Scaling
 from annsim.data.dataset import Dataset, Subset
 from annsim.data.sequences.lags import in_time_order
 from annsim.errors import InputError
@@ -15,9 +15,10 @@ from annsim.network.layout import Layout
 from annsim.network.model import Layer, Network
 from annsim.project.edits import setup, wiring
 from annsim.project.edits.clock import has_typed_input, is_ticked, ticked
+from annsim.project.model import learned_targets, needs_targets
 from annsim.project.project import Project
 from annsim.project.templates.registry import template_for
-from annsim.rules.base import Refusal
+from annsim.rules.refusal import Refusal
 
 
 @dataclass(frozen=True)
@@ -38,23 +39,9 @@ def find_faults(project: Project) -> list[Fault]:
     return _model_faults(project) or list(_data_faults(project)) or list(_recipe_faults(project))
 
 
-def needs_targets(project: Project) -> bool:
-    return any(stage.rule.is_supervised or stage.rule.stores_targets for stage in project.recipe)
-
-
-def learned_targets(project: Project) -> tuple[ColumnCoding, ...]:
-    """The targets that the outputs stand for. A recipe that needs none leaves the data's unused."""
-    return project.data.coding.targets if project.data and needs_targets(project) else ()
-
-
 def check_trainable(project: Project) -> None:
     if faults := find_faults(project):
         raise InputError(faults[0].sentence)
-
-
-def has_states(project: Project) -> bool:
-    """Whether the rule runs the network by dynamics of its own, and not by a forward pass."""
-    return project.stage.rule.has_states
 
 
 def check_runnable(project: Project) -> None:
@@ -62,19 +49,23 @@ def check_runnable(project: Project) -> None:
     if faults := _model_faults(project):
         raise InputError(faults[0].sentence)
     # Such a rule gives the answers itself, and its kernels trust the network's shape.
-    if has_states(project) and (refusal := project.stage.rule.refusal(project.network, n_rows=0)):
+    if project.stage.rule.problem.has_states and (
+        refusal := project.stage.rule.check_network(project.network, n_rows=0)
+    ):
         raise InputError(refusal.sentence)
 
 
 def is_runnable(project: Project) -> bool:
     """Whether a forward pass turns coded inputs into coded outputs."""
-    return not (has_states(project) or _model_faults(project))
+    return not (project.stage.rule.problem.has_states or _model_faults(project))
 
 
 def _model_faults(project: Project) -> list[Fault]:
-    if project.data is not None and not any(stage.rule.needs_network for stage in project.recipe):
+    if project.data is not None and not any(
+        stage.rule.problem.has_network for stage in project.recipe
+    ):
         return []
-    needs_inputs = not all(stage.rule.has_states for stage in project.recipe)
+    needs_inputs = not all(stage.rule.problem.has_states for stage in project.recipe)
     if faults := list(_wiring_faults(project.network, needs_inputs)):
         return faults
     if project.data is None:
@@ -113,8 +104,7 @@ def _loop_faults(network: Network, data: Dataset) -> list[Fault]:
 
 
 def _in_time_order(project: Project) -> Project:
-    assert project.data is not None
-    return setup.with_data(project, in_time_order(project.data))
+    return setup.with_data(project, in_time_order(project.dataset))
 
 
 def _wiring_faults(network: Network, needs_inputs: bool) -> Iterator[Fault]:
@@ -214,7 +204,7 @@ def _use(changes: dict[str, Any]) -> str:
 
 def _data_faults(project: Project) -> Iterator[Fault]:
     data = project.data
-    if data is None or not project.stage.rule.needs_network:
+    if data is None or not project.stage.rule.problem.has_network:
         return
     if data.table.n_rows == 0:
         yield Fault(_("This model was saved without its data; open a table to train again."))
@@ -229,16 +219,16 @@ def _data_faults(project: Project) -> Iterator[Fault]:
 def _recipe_faults(project: Project) -> Iterator[Fault]:
     n_rows = project.data.rows(Subset.training).size if project.data else 0
     for index, stage in enumerate(project.recipe):
-        if refusal := stage.rule.refusal(project.network, n_rows):
+        if refusal := stage.rule.check_network(project.network, n_rows):
             yield Fault(refusal.sentence, refusal.layer, _fix_for(refusal, index))
-        elif (data := project.data) and (
-            refusal := stage.rule.objection(data.coding) or stage.rule.objection_to_rows(data)
-        ):
+        elif project.data and (refusal := stage.rule.check_data(project.data)):
             fix = _fix_for(refusal, index) or _example_fix(stage.rule.name)
             yield Fault(refusal.sentence, fix=fix)
-    if not any(stage.rule.is_design for stage in project.recipe):
+    if not any(stage.rule.effect.replaces_weights for stage in project.recipe):
         yield from _vacancy_faults(project)
-    if one_way := [stage.rule.name for stage in project.recipe if not stage.rule.has_states]:
+    if one_way := [
+        stage.rule.name for stage in project.recipe if not stage.rule.problem.has_states
+    ]:
         yield from _symmetry_faults(project.network, one_way[0])
 
 
@@ -286,8 +276,7 @@ def _fix_for(refusal: Refusal, index: int) -> Fix | None:
 
 
 def rescaled(project: Project, scaling: Scaling) -> Project:
-    assert project.data is not None
-    return setup.with_data(project, project.data.with_scaling(scaling))
+    return setup.with_data(project, project.dataset.with_scaling(scaling))
 
 
 def _rebuilt(project: Project, index: int) -> Project:

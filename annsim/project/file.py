@@ -14,13 +14,14 @@ from annsim.files import read_bytes, replacing
 from annsim.i18n import _
 from annsim.limits import MAX_FILE_BYTES
 from annsim.project.edits.centres import rows_in_model
+from annsim.project.migrations import VERSION, migrated
 from annsim.project.project import Project
 from annsim.project.runs import checkpoints
 from annsim.project.runs.problem import without_stray_memory
 from annsim.value import PackedArray, first_problem
 
 SUFFIX = ".annsim"
-FORMAT, VERSION = "annsim", 1
+FORMAT = "annsim"
 _SURROGATE = re.compile(rb"\\u[dD][89a-fA-F]|\xed[\xa0-\xbf]")
 
 
@@ -85,9 +86,9 @@ def load(path: str | PathLike[str]) -> Project:
         message = _("{file} is in format {version}, from a newer annsim; upgrade to open it.")
         raise InputError(message.format(file=path.name, version=version))
     try:
-        if version != VERSION:
+        if type(version) is not int or version < 1:
             raise ValueError(_("{name} is missing.").format(name="version"))
-        project = Project.from_document(document)
+        project = Project.from_document(migrated(document, version))
         return without_stray_memory(checkpoints.with_their_data(project))
     except (ValueError, TypeError) as error:
         detail = first_problem(error) if isinstance(error, ValidationError) else str(error)

@@ -9,7 +9,8 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from annsim.data.dataset import Dataset
-from annsim.i18n import N_
+from annsim.errors import InputError
+from annsim.i18n import N_, _
 from annsim.network.model import Network
 from annsim.project.values.auto_fit import AutoFitResult
 from annsim.project.values.lesson import Lesson
@@ -71,6 +72,13 @@ class Project(Value):
             if vector.size != self.network.n_weights or not np.isfinite(vector).all():
                 raise ValueError(f"the network needs {self.network.n_weights} finite weights")
         return self
+
+    @property
+    def dataset(self) -> Dataset:
+        """`data`, for code that cannot go on without it. Raises an InputError if there is none."""
+        if self.data is None:
+            raise InputError(_("There is no data yet; drop a file here or generate a set."))
+        return self.data
 
     @property
     def epoch(self) -> int:

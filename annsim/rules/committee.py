@@ -21,8 +21,12 @@ from annsim.engine.passes.plan import make_plan
 from annsim.i18n import N_, _, ngettext
 from annsim.network.layout import Layout
 from annsim.network.model import Network
-from annsim.rules.base import DamagedRuleState, Problem, Refusal, Rule
+from annsim.rules.base import DamagedRuleState, Effect, Rule
 from annsim.rules.gradient import GradientRule
+from annsim.rules.problems import (
+    Problem,
+)
+from annsim.rules.refusal import Refusal
 from annsim.rules.second_order import FAMILY
 from annsim.rules.second_order.bayesian import BayesianRegularisation
 from annsim.rules.second_order.limited_memory import LimitedMemoryBfgs
@@ -50,12 +54,12 @@ class Committee(GradientRule):
 
     title: ClassVar = N_("Committee")
     family: ClassVar = FAMILY
-    section: ClassVar = 8.3
+    order_in_list: ClassVar = 400
     summary: ClassVar = N_("Trains several small networks apart, and averages them into one.")
     formula: ClassVar = r"n = \frac{1}{M} \sum_{m=1}^{M} n_m"
     template: ClassVar = "committee"
     stop_defaults: ClassVar = {"epochs": 200, "max_fail": 0}
-    is_design: ClassVar = True
+    effect: ClassVar = Effect.DESIGNS
 
     @property
     def n_members(self) -> int:
@@ -67,7 +71,7 @@ class Committee(GradientRule):
             return BayesianRegularisation.checked(perf=self.perf)
         return LimitedMemoryBfgs(perf=self.perf, decay=self.decay)
 
-    def refusal(self, network: Network, n_rows: int) -> Refusal | None:
+    def check_network(self, network: Network, n_rows: int) -> Refusal | None:
         if not _has_one_hidden_layer(network):
             sentence = _("{rule} needs one hidden layer between the inputs and the outputs.")
             return Refusal(sentence.format(rule=self.name), rebuild=True)
@@ -84,9 +88,11 @@ class Committee(GradientRule):
             sentence = _("trainbr takes neither cross-entropy nor a weight decay.")
             return Refusal(sentence, settings={"trainer": "lbfgs"})
         largest = _part_of(network, np.arange(math.ceil(hidden.size / self.members)))
-        return self.member_rule.refusal(largest, n_rows) or super().refusal(network, n_rows)
+        return self.member_rule.check_network(largest, n_rows) or super().check_network(
+            network, n_rows
+        )
 
-    def method(self, problem: Problem) -> RuleKernels:
+    def kernels(self, problem: Problem) -> RuleKernels:
         shares = np.array_split(np.arange(problem.network.order[1].size), self.members)
         members = [Member(problem, units, self.member_rule, self.members) for units in shares]
 
@@ -176,10 +182,10 @@ class Member:
         self._fixed_scale *= whole.existing()[self.places]
 
         self._network = network
-        self._method = method = rule.method(Problem(network, problem.samples, problem.rows))
+        self._kernels = kernels = rule.kernels(Problem(network, problem.samples, problem.rows))
         n_weights = layout.size
-        self._sizes = [2, n_weights, len(method.numbers), len(method.vectors) * n_weights]
-        self._sizes.append(math.prod(method.table))
+        self._sizes = [2, n_weights, len(kernels.numbers), len(kernels.vectors) * n_weights]
+        self._sizes.append(math.prod(kernels.table))
         self.room = sum(self._sizes)
         self.run: Any = None
 
@@ -187,33 +193,35 @@ class Member:
         self, outer: Run, memory: np.ndarray, random: np.random.Generator | None
     ) -> None:
         """Carry on from `memory`, or with `random` start afresh."""
-        method, n_weights = self._method, self.places.size
+        kernels, n_weights = self._kernels, self.places.size
         parts = np.split(memory, np.cumsum(self._sizes))
         self._standing, weights, numbers, vectors, table, _unused = parts  # steps, and if arrived
         if random is not None:
             memory[:] = 0
             fixed = outer.weights[self.places] * self._fixed_scale
             weights[:] = np.where(self.is_free, small_start(self._network, random), fixed)
-            numbers[:] = list(method.numbers.values())
-        penalised = Layout(self._network).in_links() * self.is_free if method.decay else np.zeros(0)
+            numbers[:] = list(kernels.numbers.values())
+        penalised = (
+            Layout(self._network).in_links() * self.is_free if kernels.decay else np.zeros(0)
+        )
         self.run = outer._replace(
             plan=make_plan(self._network)._replace(trainable=self.is_free.astype(float)),
             weights=weights,
             gradient=np.zeros(n_weights),
-            decay=method.decay * penalised,
+            decay=kernels.decay * penalised,
             progress=outer.progress.copy(),
-            settings=np.array(method.settings, float),
+            settings=np.array(kernels.settings, float),
             numbers=numbers,
             vectors=vectors.reshape(-1, n_weights),
-            table=table.reshape(method.table),
-            scratch=np.zeros(method.scratch),
+            table=table.reshape(kernels.table),
+            scratch=np.zeros(kernels.scratch),
         )
         self._progress = self.run.progress[0]
         if not 0 <= self._standing[0] < 2**53:
             raise DamagedRuleState
         self._progress.steps = self._standing[0]
-        self._step = _compiled_step(method, self.run)
-        method.assess(self.run)
+        self._step = _compiled_step(kernels, self.run)
+        kernels.assess(self.run)
 
     @property
     def error(self) -> float:
@@ -230,8 +238,8 @@ class Member:
         return True
 
 
-def _compiled_step(method: RuleKernels, run: Run) -> Callable[[], int]:
-    compiled, pointer = compile_step(method.step, method.assess, type_of(run))
+def _compiled_step(kernels: RuleKernels, run: Run) -> Callable[[], int]:
+    compiled, pointer = compile_step(kernels.step, kernels.assess, type_of(run))
     return lambda: compiled(run, pointer)
 
 

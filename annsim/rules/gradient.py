@@ -6,7 +6,9 @@ from pydantic import Field
 
 from annsim.i18n import N_, _
 from annsim.network.model import Layer, Network
-from annsim.rules.base import ADVANCED, Refusal, Rule, slider
+from annsim.rules.base import Rule
+from annsim.rules.refusal import Refusal
+from annsim.rules.settings import ADVANCED, slider
 
 
 def learning_rate(default: float) -> Any:
@@ -43,11 +45,7 @@ class GradientRule(Rule):
     needs_slope: ClassVar[bool] = True  # a search that only compares errors does not
     follows_loops: ClassVar[bool] = True  # one that passes rows by itself does not
 
-    @property
-    def measure(self) -> str:
-        return self.perf
-
-    def refusal(self, network: Network, n_rows: int) -> Refusal | None:
+    def check_network(self, network: Network, n_rows: int) -> Refusal | None:
         for link in network.links:
             if link.delay and not self.follows_loops:
                 sentence = _("{rule} cannot follow the loop into {layer}; trainscg can.")

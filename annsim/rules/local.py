@@ -11,8 +11,11 @@ from annsim.engine.learning.run import Assess, RuleKernels, Step
 from annsim.i18n import N_, _
 from annsim.network.model import Layer, Network
 from annsim.network.single_layer import misfit
-from annsim.rules.base import ADVANCED, Problem, Refusal, Rule, slider
+from annsim.rules.base import Rule
 from annsim.rules.order import Order, presentation_order
+from annsim.rules.problems import Problem
+from annsim.rules.refusal import Refusal
+from annsim.rules.settings import ADVANCED, slider
 
 
 def automatic_rate(description: str) -> Any:
@@ -42,7 +45,7 @@ class SingleLayerRule(Rule):
         """Whether a layer's activation will do."""
         return layer.activation == self.activation
 
-    def refusal(self, network: Network, n_rows: int) -> Refusal | None:
+    def check_network(self, network: Network, n_rows: int) -> Refusal | None:
         if layer := misfit(network):
             sentence = _("{rule} trains one layer of weighted sums, fed straight by the inputs.")
             return Refusal(sentence.format(rule=self.name), layer.name, rebuild=True)
@@ -73,7 +76,7 @@ class LocalRule(SingleLayerRule):
         room: int = 0,
         **memory: Any,
     ) -> RuleKernels:
-        """The method for a step that calls `present_samples`.
+        """The kernels for a step that calls `present_samples`.
 
         The rate after k updates is lr/(1 + slowing·k). `room` is the rule's own scratch, which
         comes last.
@@ -88,10 +91,6 @@ class CorrectingRule(LocalRule):
     """A local rule that is given targets, and reports its error against them."""
 
     perf: Literal["mse", "sse"] = reported_error()
-
-    @property
-    def measure(self) -> str:
-        return self.perf
 
 
 def bias_refusal(rule_name: str, layer: Layer) -> Refusal:

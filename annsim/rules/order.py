@@ -5,7 +5,7 @@ from typing import Any, Literal
 from pydantic import Field
 
 from annsim.i18n import N_
-from annsim.rules.base import RESTARTS
+from annsim.rules.settings import RESTARTS
 
 Order = Literal["trainb", "trainc", "trainr", "trains"]
 

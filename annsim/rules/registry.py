@@ -20,8 +20,9 @@ def _descendants(parent: type[Rule]) -> Iterator[type[Rule]]:
 def _discover() -> dict[str, type[Rule]]:
     modules_of("annsim.rules")
     named = [rule for rule in _descendants(Rule) if not rule.model_fields["name"].is_required()]
-    family_starts = {rule.family: rule.section for rule in sorted(named, key=lambda r: -r.section)}
-    named.sort(key=lambda rule: (family_starts[rule.family], rule.section))
+    named.sort(key=lambda rule: rule.order_in_list)
+    families = [rule.family for rule in named]
+    named.sort(key=lambda rule: families.index(rule.family))
     return {rule.model_fields["name"].default: rule for rule in named}
 
 

@@ -16,6 +16,7 @@ from annsim.project.templates.registry import TEMPLATES
 from annsim.project.values.recipe import Stage, recipe_name
 from annsim.project.values.study import Entry, Heading, Results
 from annsim.project.values.study_specs import METHOD_TITLES, Compare
+from annsim.rules.base import Effect
 from annsim.studies.runner.checks import check_supervised
 from annsim.studies.runner.pool import StudyPlan
 from annsim.studies.runner.side_by_side import SideBySide, fold_method, fold_trials, rules_of
@@ -61,7 +62,8 @@ def _own_method(project: Project) -> str | None:
     if project.network.is_recurrent or not project.network.inputs:
         return None
     # A design, such as a committee, would throw away the start that a search had found.
-    if not hidden or trainer.finds_a_start or any(r.is_design for r in (*searches, trainer)):
+    has_design = any(rule.effect.replaces_weights for rule in (*searches, trainer))
+    if not hidden or has_design or trainer.effect is Effect.FINDS_START:
         return None
     return next((m for m, name in SEARCHES.items() if name in [r.name for r in searches]), "bp")
 
@@ -75,7 +77,9 @@ def _variant(project: Project, method: str) -> Variant:
         is_long = project.data.rows(Subset.training).size > MOST_ROWS_TO_GROW_ON
         return _usual(project, "rbf_kmeans" if is_long else "rbf")
     if own in ("bp", *SEARCHES):
-        trainers = tuple(stage for stage in project.recipe if not stage.rule.finds_a_start)
+        trainers = tuple(
+            stage for stage in project.recipe if stage.rule.effect is not Effect.FINDS_START
+        )
         bp = Variant("", project.but(recipe=trainers))
     else:
         is_committee = project.recipe[-1].rule.n_members > 1
@@ -98,18 +102,16 @@ def _resized(variant: Variant, sizes: str) -> Variant:
 
 def _sizes_alone(project: Project) -> list[int]:
     """A member's size, but no more than the rows can bear without the committee's penalty."""
-    assert project.data is not None
     if project.choice is not None and current_auto_fit(project) is None:
         return sizes_of(project)  # which the user has chosen since, as by a sweep
     n_inputs, n_outputs = project.network.n_inputs, project.network.n_outputs
-    n_weights = project.data.rows(Subset.training).size * n_outputs // TARGETS_PER_WEIGHT
+    n_weights = project.dataset.rows(Subset.training).size * n_outputs // TARGETS_PER_WEIGHT
     most = max(n_weights // (n_inputs + 1 + n_outputs), FEWEST_HIDDEN)
     return [min(size, most) for size in sizes_of(project)]
 
 
 def _usual(project: Project, template: str, hidden: list[int] | None = None) -> Variant:
-    assert project.data is not None
-    built = TEMPLATES[template].build(project, project.data, None, hidden)
+    built = TEMPLATES[template].build(project, project.dataset, None, hidden)
     return Variant("", built, needs_validation=True)
 
 

@@ -3,7 +3,7 @@
 from functools import partial
 
 from annsim.i18n import _, listing
-from annsim.project.faults import learned_targets
+from annsim.project.model import learned_targets
 from annsim.project.project import Project
 from annsim.project.values.study import Chart, Entry, Heading, Results, Series
 from annsim.project.values.study_specs import CrossValidation

@@ -36,11 +36,10 @@ Found = dict[str, np.ndarray]  # by measure; empty for a network that diverged
 
 def plan(project: Project, spec: Importance) -> StudyPlan:
     check_has_targets(project)
-    assert project.data is not None
     results = partial(_results, project)
     if spec.reads_model:
         check_trained(project)
-        if not project.data.rows(Subset.training).size:
+        if not project.dataset.rows(Subset.training).size:
             raise InputError(_("This model was saved without its data, which this study needs."))
         return StudyPlan([partial(_measure, project)], results)
     start = bare(project)
@@ -63,8 +62,7 @@ def _measure(model: Project, halt: JobControl) -> Found:
 
 
 def _results(project: Project, outcomes: list[Found | None]) -> Results:
-    data = project.data
-    assert data is not None
+    data = project.dataset
     found, targets = [each for each in outcomes if each], data.coding.targets
     names = [coding.name for coding in data.coding.inputs]
     keys = [key for key in MEASURES if any(np.isfinite(each[key]).any() for each in found)]

@@ -69,8 +69,7 @@ class Freedom:
 
 def plan(project: Project, spec: Optimise) -> StudyPlan:
     check_askable(project)
-    assert project.data is not None
-    coding = project.data.coding
+    coding = project.dataset.coding
     output = place_of(output_names(coding.targets), spec.target) if spec.target else 0
     limits, bounds = _limits(coding, spec)
     freedoms = _freedoms(coding.inputs, spec.but(bounds=bounds))
@@ -131,7 +130,6 @@ def _search(
 
     It needs no slope, so it suits every network, and categories too.
     """
-    assert project.data is not None
 
     def rows_at(shares: np.ndarray) -> np.ndarray:
         return np.column_stack([each.at(shares[:, i]) for i, each in enumerate(freedoms)])
@@ -144,7 +142,7 @@ def _search(
         return np.where(np.isfinite(found), cost, np.inf)
 
     random, size = np.random.default_rng(project.seed), len(freedoms)
-    training = project.data.rows(Subset.training)
+    training = project.dataset.rows(Subset.training)
     known = rows_of(project, training[even_sample(training.size, SAMPLES)])
     seen = np.column_stack([each.share_of(known[:, i]) for i, each in enumerate(freedoms)])
     samples = np.vstack([seen, random.random((SAMPLES, size))])
@@ -173,13 +171,12 @@ def _results(
     limits: np.ndarray,
     halt: JobControl,
 ) -> Results:
-    assert project.data is not None
-    inputs, names = project.data.coding.inputs, output_names(project.data.coding.targets)
+    inputs, names = project.dataset.coding.inputs, output_names(project.dataset.coding.targets)
     best = _search(project, spec, output, freedoms, limits, halt)
     predicted = outputs_for(project, best[None])[0]
     row, is_far = _nearest_row(project, best, output)
     nearest = None if row is None else rows_of(project, np.array([row]))[0]
-    numbers = [] if row is None else [c for c in project.data.table.targets if not c.is_text]
+    numbers = [] if row is None else [c for c in project.dataset.table.targets if not c.is_text]
     measured = {column.name: float(column.values[row]) for column in numbers}
     rows: list[tuple[Entry, ...]] = [
         (
@@ -205,7 +202,7 @@ def _results(
             charts.append(chart.but(caption=_("With the other inputs at their best")))
     titles = {"name": _("name"), "best": _("best"), "lowest": _("from"), "highest": _("to")}
     titles["nearest"] = _("nearest training row")
-    table = project.data.table
+    table = project.dataset.table
     units = {column.name: column.unit for column in (*table.inputs, *table.targets)}
     if any(units.values()):
         titles["unit"], listed = _("unit"), [*names, *(coding.name for coding in inputs)]
@@ -237,8 +234,7 @@ def _nearest_row(project: Project, best: np.ndarray, output: int) -> tuple[int |
     """
     from scipy.spatial.distance import cdist
 
-    data = project.data
-    assert data is not None
+    data = project.dataset
     training = data.rows(Subset.training)
     if training.size < 2 or data.input_ranges is None:
         return None, False
@@ -259,8 +255,7 @@ def _nearest_row(project: Project, best: np.ndarray, output: int) -> tuple[int |
 def _findings(
     project: Project, spec: Optimise, name: str, predicted: float, best: np.ndarray
 ) -> list[str]:
-    assert project.data is not None
-    coding = project.data.coding
+    coding = project.dataset.coding
     sentences = {
         "max": _("The highest {target} that was found is {value:.5g}."),
         "min": _("The lowest {target} that was found is {value:.5g}."),

@@ -50,7 +50,7 @@ def entrants(
             raise InputError(_("No rule in the race has a setting {name}.").format(name=name))
         if name in vary and not vary[name]:
             raise InputError(_("Give the values of {name} to try.").format(name=name))
-    preferred = project.stage.rule.measure
+    preferred = project.stage.rule.measure.name
     recipes: list[Recipe] = []
     for recipe in _in_one_measure(plain, settings.get("perf", preferred)):
         own = {name: vary[name] for name in vary if _stage_with(recipe, name) is not None}
@@ -79,7 +79,7 @@ def suitable_rules(project: Project) -> list[str]:
     suitable = [] if own in RULES else [own]
     for name in RULES:
         pair = [project.recipe, _recipe_for(project, name)]
-        ours, theirs = _in_one_measure(pair, project.stage.rule.measure)
+        ours, theirs = _in_one_measure(pair, project.stage.rule.measure.name)
         is_comparable = _measure_of(ours) == _measure_of(theirs)
         if is_comparable and not find_faults(untrained.but(recipe=theirs)):
             suitable.append(name)
@@ -89,11 +89,11 @@ def suitable_rules(project: Project) -> list[str]:
 def usual_rules(project: Project) -> list[str]:
     """A few suitable rules, with the project's own, that need no change of error measure."""
     rule, own = project.recipe[-1].rule, recipe_name(project.recipe)
-    suitable = suitable_rules(project)
+    suitable, measure = suitable_rules(project), rule.measure.name
     rivals = [
         name
         for name in suitable
-        if name in RULES and rule.measure in (RULES[name].choices_for("perf") or [rule.measure])
+        if name in RULES and measure in (RULES[name].choices_for("perf") or [measure])
     ]
     kin = [name for name in rivals if RULES[name].template == rule.template]
     chosen = [name for name in kin if name in CLASSIC] or (
@@ -120,7 +120,7 @@ def _in_one_measure(recipes: Sequence[Recipe], preferred: str) -> list[Recipe]:
 
 
 def _measure_of(recipe: Recipe) -> str:
-    return recipe[-1].rule.measure
+    return recipe[-1].rule.measure.name
 
 
 def _check_one_measure(recipes: Sequence[Recipe]) -> None:
@@ -131,9 +131,9 @@ def _check_one_measure(recipes: Sequence[Recipe]) -> None:
             raise InputError(
                 message.format(
                     first=first.name,
-                    one=first.measure_title,
+                    one=first.measure.title,
                     second=second.name,
-                    other=second.measure_title,
+                    other=second.measure.title,
                 )
             )
 

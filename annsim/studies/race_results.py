@@ -35,7 +35,7 @@ def plan(project: Project, spec: Race) -> StudyPlan:
 
 
 def results(field: Sequence[Project]) -> Results:
-    measure, table = field[0].recipe[-1].rule.measure_title, standings(field)
+    measure, table = field[0].recipe[-1].rule.measure.title, standings(field)
     curves = [_curve(each.name, run) for each, run in zip(table, field, strict=True)]
     chart = Chart(
         kind="curves",

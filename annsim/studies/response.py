@@ -31,8 +31,7 @@ MOST_TOGETHER = 10  # in one chart
 
 def plan(project: Project, spec: Response) -> StudyPlan:
     check_askable(project)
-    assert project.data is not None
-    inputs = project.data.coding.inputs
+    inputs = project.dataset.coding.inputs
     row = typical_row(inputs, spec.fixed)
     places = [place_of([c.name for c in inputs], name) for name in (spec.across, spec.up) if name]
     if len(places) < 2:
@@ -87,10 +86,9 @@ def line(name: str, x: np.ndarray, y: np.ndarray) -> Series:
 
 
 def _output_headings(project: Project) -> list[Heading]:
-    assert project.data is not None
     return [
         Heading(key=f"{name}_predicted", title=predicted_title(project, name))
-        for name in output_names(project.data.coding.targets)
+        for name in output_names(project.dataset.coding.targets)
     ]
 
 
@@ -103,8 +101,7 @@ def _held(inputs: tuple[ColumnCoding, ...], row: np.ndarray, moving: list[int]) 
 
 
 def _curves(project: Project, row: np.ndarray, places: list[int], halt: JobControl) -> Results:
-    assert project.data is not None
-    inputs, targets = project.data.coding.inputs, project.data.coding.targets
+    inputs, targets = project.dataset.coding.inputs, project.dataset.coding.targets
     rows: list[tuple[Entry, ...]] = []
     charts = []
     predictions = []
@@ -163,8 +160,7 @@ def _overviews(project: Project, together: dict[str, list[Series]]) -> Iterator[
 
 
 def _surface(project: Project, row: np.ndarray, places: list[int], _halt: JobControl) -> Results:
-    assert project.data is not None
-    inputs = project.data.coding.inputs
+    inputs = project.dataset.coding.inputs
     across, up = (inputs[place] for place in places)
     axes = along(across), along(up)
     rows = np.tile(row, (POINTS**2, 1))
@@ -190,7 +186,7 @@ def _surface(project: Project, row: np.ndarray, places: list[int], _halt: JobCon
             *headings,
         ),
         rows=tuple(tuple(map(finite, numbers)) for numbers in table),
-        findings=tuple(_cautions(project.data.coding.targets, outputs)),
+        findings=tuple(_cautions(project.dataset.coding.targets, outputs)),
         method=_held(inputs, row, places) if len(inputs) > 2 else "",
         charts=tuple(charts),
     )

@@ -12,6 +12,7 @@ from typing import Any
 
 from annsim.engine.blas_threads import blas_threads
 from annsim.errors import InputError
+from annsim.fingerprints import fingerprinted
 from annsim.project.project import Project
 from annsim.project.values.study import Study
 from annsim.project.values.study_specs import Race, Spec, Sweep, spec_of
@@ -157,8 +158,8 @@ def fingerprint(project: Project, spec: Spec) -> str:
     for set_up in set_ups:
         places = {layer.name: place for place, layer in enumerate(set_up.network.layers)}
         parts = [
-            None if spec.reads_model else set_up.model_dump(include=TRAINING),
-            set_up.network.model_dump(exclude=LOOKS),
+            None if spec.reads_model else fingerprinted(set_up, include=TRAINING),
+            fingerprinted(set_up.network, exclude=LOOKS),
             [[places[name] for name in link.ends] for link in set_up.network.links],
         ]
         digest.update(json.dumps(parts, sort_keys=True).encode())

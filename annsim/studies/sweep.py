@@ -11,7 +11,8 @@ import numpy as np
 from annsim.data.dataset import FEWEST_ROWS_TO_SPLIT, Subset
 from annsim.errors import InputError
 from annsim.i18n import _, listing, paragraph_of
-from annsim.project.faults import check_trainable, learned_targets
+from annsim.project.faults import check_trainable
+from annsim.project.model import learned_targets
 from annsim.project.project import Project
 from annsim.project.values.recipe import recipe_name
 from annsim.project.values.study import Chart, Entry, Heading, Results, Series
@@ -45,8 +46,7 @@ def variants_of(project: Project, spec: Sweep) -> list[Variant]:
 
 def _judge_of(project: Project) -> str:
     """Validation rows if there are some, the training rows of a course problem, or else folds."""
-    data = project.data
-    assert data is not None
+    data = project.dataset
     if not learned_targets(project):
         return "training"
     if data.rows(Subset.validation).size:
@@ -193,7 +193,7 @@ def _goal_columns(
     finished, stage = contest.finished(), contest.variants[0].project.recipe[-1]
     epochs = [[each.epochs for each in runs if each.stopped_by == "goal"] for runs in finished]
     errors = [[each.error for each in sound(runs)] for runs in finished]
-    measure, columns, charts = stage.rule.measure_title, Columns(), []
+    measure, columns, charts = stage.rule.measure.title, Columns(), []
     quartiles = _("Median and quartiles")
 
     def add(heading: Heading, series: Series, caption: str, **options: Any) -> None:

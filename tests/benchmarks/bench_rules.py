@@ -77,7 +77,7 @@ def main():
     )
     with tempfile.TemporaryDirectory() as folder:
         for rule in RULES:
-            sizes = SIZES if RULES[rule].needs_network else CITIES
+            sizes = SIZES if RULES[rule].problem.has_network else CITIES
             try:
                 found = [times_of(project_of(rule, size), window, folder) for size in sizes]
             except InputError as refusal:

@@ -26,7 +26,7 @@ def with_weights(form, numbers):
 
 
 def apart(table):
-    if fault := cities.flaw_of(table):
+    if fault := cities.fault_of(table):
         raise InputError(fault)
     return cities.distances(table)
 

@@ -37,8 +37,8 @@ from annsim.project.lessons import catalogue as course
 from annsim.project.project import Project
 from annsim.project.runs.precompile import compile_job
 from annsim.project.templates.registry import TEMPLATES
-from annsim.rules.base import Stop
 from annsim.rules.registry import RULES
+from annsim.rules.stop import Stop
 from annsim.studies.response import predicted_title
 from annsim.studies.runner.summaries import score_of
 from tests.support import wavy_project

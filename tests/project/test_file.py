@@ -12,6 +12,7 @@ from annsim.data.readers.read import as_table
 from annsim.errors import InputError
 from annsim.project.edits import wiring
 from annsim.project.file import load, schema
+from annsim.project.migrations import VERSION
 from annsim.project.project import Project
 from annsim.project.runs.trainer import Trainer
 from tests.support import wavy_project
@@ -73,7 +74,7 @@ def damage(path, where, value):
 @pytest.mark.parametrize(
     ("where", "value", "cause"),
     [
-        (["version"], 2, "newer annsim"),
+        (["version"], VERSION + 1, "newer annsim"),
         (["format"], "other", "not an annsim project"),
         (["weights"], [1, 2], "finite weights"),
         (["weights"], {"array": 3}, "not an array"),

@@ -1,7 +1,6 @@
 """Projects that were saved in format version 1, which every later release must open.
 
-The files are never written again. `python -m tests.project.test_version_1` adds any that is
-missing.
+The files were written by that release, and are never written again.
 """
 
 import json
@@ -10,21 +9,22 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+import annsim
+from annsim.analysis.auto_fit_summary import current_auto_fit
 from annsim.analysis.families.salesman import search_of
 from annsim.project.edits import setup
 from annsim.project.file import load
 from annsim.project.prediction.new_rows import predict_any
-from annsim.project.runs import rewind
+from annsim.project.runs import past_runs, rewind
 from annsim.project.runs.trainer import Trainer
-from tests.robustness.families import FAMILIES, project_of
+from tests.robustness.families import FAMILIES
 
 FOLDER = Path(__file__).parent / "version_1"
-MOST_ROWS = 12
 
 
 def answers_of(project, rows):
     """The salesman predicts nothing, but has a best tour."""
-    if not project.stage.rule.needs_network:
+    if not project.stage.rule.problem.has_network:
         best = search_of(project).best
         return [[*map(int, best.cities), best.length]]
     columns = predict_any(project, rows).columns
@@ -43,7 +43,7 @@ def assert_holds(new, old, where="project"):
         assert new == old, where
 
 
-@pytest.mark.parametrize("family", FAMILIES)
+@pytest.mark.parametrize("family", [*FAMILIES, "studies"])
 def test_it_opens_whole(family):
     path = FOLDER / f"{family}.annsim"
     opened, written = load(path).as_document(), json.loads(path.read_bytes())
@@ -69,22 +69,25 @@ def test_it_rewinds_and_trains_on(family):
     assert trainer.epoch == project.epoch + 1
 
 
-def freeze(family):
-    project = project_of(family)
-    project.save(FOLDER / f"{family}.annsim")
-    table = project.data.table
-    rows = [
-        [
-            None if c.missing_at(row) else c.text_at(row) if c.is_text else c.values[row]
-            for c in table.sources
-        ]
-        for row in range(min(table.n_rows, MOST_ROWS))
-    ]
-    known = {"rows": rows, "answers": answers_of(project, rows)}
-    (FOLDER / f"{family}.json").write_text(json.dumps(known) + "\n")
+def test_the_automatic_fit_still_stands():
+    project = load(FOLDER / "automatic.annsim")
+    assert project.choice is not None and current_auto_fit(project) is project.choice
 
 
-if __name__ == "__main__":
-    for name in FAMILIES:
-        if not (FOLDER / f"{name}.annsim").exists():
-            freeze(name)
+@pytest.mark.parametrize(("name", "count"), [("automatic", 2), ("studies", 7)])
+def test_no_study_has_turned_stale(name, count, tmp_path):
+    project = load(FOLDER / f"{name}.annsim")
+    project.save(tmp_path / "again.annsim")
+    for each in project, load(tmp_path / "again.annsim"):
+        assert [annsim.is_stale(each, study) for study in each.studies] == [False] * count
+    changed = setup.with_seed(project, project.seed + 1)
+    assert all(annsim.is_stale(changed, study) for study in project.studies)
+
+
+def test_a_past_run_is_still_known_to_be_on_the_same_data():
+    project = load(FOLDER / "feedforward.annsim")
+    assert past_runs.has_same_data(project, project.past_runs[0])
+
+
+def test_a_view_that_was_merged_into_another_keeps_its_place():
+    assert load(FOLDER / "arranged.annsim").views == ("state_arithmetic", "probabilities")

@@ -14,6 +14,7 @@ from annsim.project.file import load
 from annsim.project.project import Project
 from annsim.project.runs.trainer import Trainer
 from annsim.project.templates.registry import example_for, template_for
+from annsim.rules.base import Effect
 from annsim.rules.registry import RULES
 from tests.support import UNSPLIT, errors, timeless
 
@@ -34,9 +35,11 @@ def test_it_learns_its_own_template_s_task_with_default_settings(rule):
     # A sampler that is kept warm never settles, so its energy only falls if it is left to freeze.
     trained = example(rule).train(**{"temperature": 0.01, "reheat": 0} if rule == "gibbs" else {})
     assert (trained.run.stopped_by == "diverged") == bool(RULES[rule].why_it_diverges)
-    if RULES[rule].lowers_measure:
+    if trained.stage.rule.measure.is_error:
         assert trained.run.error < errors(trained)[0] / 3
-    elif RULES[rule].has_states:  # its measure is an energy or the like, which settling lowers
+    elif RULES[
+        rule
+    ].problem.has_states:  # its measure is an energy or the like, which settling lowers
         assert trained.run.error < errors(trained)[0]
         before, after = unit_states(example(rule)), unit_states(trained)
         assert any((before[layer] != after[layer]).any() for layer in after)
@@ -75,7 +78,7 @@ def test_settings_survive_the_file(rule, tmp_path):
 @pytest.mark.parametrize("warm_up_epochs", [0, 2])  # with and without momentum behind the weight
 @pytest.mark.parametrize("flags", ["mask", "frozen_weights"])
 def test_masked_and_frozen_weights_stay_put(rule, flags, warm_up_epochs):
-    if not RULES[rule].needs_network:
+    if not RULES[rule].problem.has_network:
         pytest.skip("it stores no weights")
     for start in in_every_order(rule, epochs=warm_up_epochs, max_fail=0):
         project = start.train()
@@ -96,9 +99,9 @@ def test_masked_and_frozen_weights_stay_put(rule, flags, warm_up_epochs):
         )
         if link.has_twins:
             assert np.array_equal(block.of(trained.weights), block.of(trained.weights).T)
-        if not RULES[rule].changes_weights:
+        if RULES[rule].effect is Effect.NONE:
             assert np.array_equal(trained.weights, project.weights)
-        elif not (warm_up_epochs or (RULES[rule].has_states and RULES[rule].is_design)):
+        elif not (warm_up_epochs or RULES[rule].effect is Effect.STORES):
             assert not np.array_equal(trained.weights, project.weights)
         else:  # a memory stores its patterns before its first epoch
             assert not np.array_equal(trained.weights, start.weights)
@@ -151,7 +154,7 @@ def test_awkward_data_gives_a_sound_answer_or_a_sentence(rule, awkward):
         return
     assert trained.run.stopped_by != "diverged" or RULES[rule].why_it_diverges
     assert np.isfinite(errors(trained)).all()
-    if RULES[rule].has_states:
+    if RULES[rule].problem.has_states:
         assert all(np.isfinite(states).all() for states in unit_states(trained).values())
     else:
         assert np.isfinite(outputs(trained.network, trained.kept_weights, data.inputs)).all()

@@ -28,7 +28,7 @@ INPUTS, TARGETS = RANDOM.uniform(0, 1, (12, 3)), RANDOM.integers(0, 2, (12, 2))
 
 def small(rule, **settings):
     """Three inputs and two neurons, which do not compete."""
-    inputs = INPUTS if RULES[rule].is_supervised else INPUTS - INPUTS.mean(axis=0)
+    inputs = INPUTS if RULES[rule].problem.is_supervised else INPUTS - INPUTS.mean(axis=0)
     layer = {"activation": "logsig"} if rule == "instar" else {}
     project = one_layer(rule, inputs, TARGETS, layer=layer, epochs=3, **settings)
     return setup.with_weights(project, np.linspace(-0.4, 0.5, project.weights.size))

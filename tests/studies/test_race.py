@@ -42,7 +42,7 @@ def test_settings_go_to_the_rules_that_have_them():
 
 def test_the_rules_are_brought_to_one_measure():
     project = setup.with_settings(TEMPLATES["bp"].apply(Project(), "traingd"), {"perf": "sse"})
-    assert {each.stage.rule.measure for each in race.entrants(project)} == {"sse"}
+    assert {each.stage.rule.measure.name for each in race.entrants(project)} == {"sse"}
 
 
 @pytest.mark.parametrize("name", TEMPLATES)

@@ -15,8 +15,8 @@ from annsim.data.dataset import Subset
 from annsim.i18n import _
 from annsim.network.activations import ActivationForm
 from annsim.network.single_layer import is_single_layer
-from annsim.project.faults import Fix, find_faults, is_runnable, learned_targets
-from annsim.project.prediction.clusters import cluster_layer
+from annsim.project.faults import Fix, find_faults, is_runnable
+from annsim.project.model import cluster_layer, learned_targets
 from annsim.project.project import Project
 from annsim.project.templates.registry import TEMPLATES, template_for
 
@@ -46,7 +46,7 @@ def diagnose(project: Project) -> Finding | None:
     has_diverged = run is not None and run.stopped_by == "diverged"
     if cluster_layer(project) and (finding := left_out_of_clusters(project)):
         return finding
-    if not (project.stage.rule.is_supervised and project.stage.rule.lowers_measure):
+    if not (project.stage.rule.problem.is_supervised and project.stage.rule.measure.is_error):
         # Such a rule is not after a good fit, so a poor one is no fault.
         return divergence(project) if has_diverged else None
     if has_ended and not has_diverged and (finding := time_series(project)):
@@ -61,8 +61,7 @@ def diagnose(project: Project) -> Finding | None:
 
 def left_out_of_clusters(project: Project) -> Finding | None:
     """A file's last column is taken for its target. Classes at least name the clusters."""
-    data = project.data
-    assert data is not None
+    data = project.dataset
     if not (quantities := [each.name for each in data.table.targets if not each.is_text]):
         return None
     sentence = _("{name} is marked as a target, so the clusters take no account of it.")
@@ -89,9 +88,10 @@ def time_series(project: Project) -> Finding | None:
 
 
 def unreachable_targets(project: Project) -> Finding | None:
-    assert project.data is not None
     network = project.network
-    targets = project.data.targets(network.output_ranges())[project.data.rows(Subset.training)]
+    targets = project.dataset.targets(network.output_ranges())[
+        project.dataset.rows(Subset.training)
+    ]
     first = 0
     for layer in network.outputs:
         wanted, (low, high) = targets[:, first : first + layer.size], layer.output_range
@@ -171,7 +171,7 @@ def divergence(project: Project) -> Finding | None:
         return None
     if nature := project.stage.rule.why_it_diverges:
         return Finding("divergence", _(nature))
-    if not project.stage.rule.is_supervised:
+    if not project.stage.rule.problem.is_supervised:
         sentence = _("The weights grew without limit. Take smaller steps, or fewer of them.")
         fix = fixes.first_possible(project, fixes.other_rates(project, 0.1))
         return Finding("divergence", sentence, fix)

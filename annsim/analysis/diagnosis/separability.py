@@ -6,7 +6,7 @@ from annsim.analysis.model.equation import term_names
 from annsim.analysis.sampling import even_sample
 from annsim.data.coding import ClassCoding, ColumnCoding
 from annsim.data.dataset import Subset
-from annsim.project.faults import learned_targets
+from annsim.project.model import learned_targets
 from annsim.project.project import Project
 
 MOST_CELLS = 100_000  # of the inputs, in one linear programme

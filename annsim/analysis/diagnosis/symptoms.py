@@ -59,9 +59,10 @@ def _some_rows(data: Dataset, subset: Subset, most: int) -> np.ndarray:
 
 
 def _some_samples(project: Project, subset: Subset, most: int) -> tuple[np.ndarray, np.ndarray]:
-    assert project.data is not None
-    rows = _some_rows(project.data, subset, most)
-    return project.data.inputs[rows], project.data.targets(project.network.output_ranges())[rows]
+    rows = _some_rows(project.dataset, subset, most)
+    return project.dataset.inputs[rows], project.dataset.targets(project.network.output_ranges())[
+        rows
+    ]
 
 
 def _share_of_variance(misses: np.ndarray, targets: np.ndarray) -> float:
@@ -73,8 +74,7 @@ def _share_of_variance(misses: np.ndarray, targets: np.ndarray) -> float:
 
 def unexplained(project: Project, weights: np.ndarray, subset: Subset = Subset.training) -> float:
     """1 − R² at the output units: 0 for a perfect fit, and 1 for always answering the mean."""
-    network, data = project.network, project.data
-    assert data is not None
+    network, data = project.network, project.dataset
     rows = _some_rows(data, subset, MOST_ROWS)
     targets = data.targets(network.output_ranges())[rows]
     return _share_of_variance(targets - outputs_at(network, weights, data.inputs, rows), targets)

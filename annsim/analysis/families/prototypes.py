@@ -14,7 +14,7 @@ from annsim.i18n import _
 from annsim.network.competition import is_complement_coded
 from annsim.network.layout import Layout
 from annsim.network.model import Layer, Network
-from annsim.project.faults import learned_targets
+from annsim.project.model import Model, learned_targets
 from annsim.project.prediction.clusters import box_corners, two_nearest, unit_weights
 from annsim.project.project import Project
 
@@ -89,7 +89,7 @@ def unit_classes(project: Project, layer: Layer) -> np.ndarray | None:
     if len(targets) != 1 or not isinstance(targets[0], ClassCoding) or network.order[-2] != layer:
         return None
     given = unit_weights(network, project.shown_model[0], network.order[-1])
-    return targets[0].decode(given.T, network.output_ranges()[0])
+    return Model.of(project).decode(given.T)[0]
 
 
 def territories(

@@ -8,7 +8,7 @@ from annsim.analysis.step.ready import under_way
 from annsim.data.cities import distances
 from annsim.limits import MAX_CITIES_FOR_HOPFIELD
 from annsim.project.project import Project
-from annsim.rules.stochastic.salesman import INVALID, SalesmanRule
+from annsim.rules.stochastic.salesman import SalesmanRule
 
 
 @dataclass(frozen=True)
@@ -45,14 +45,14 @@ def search_of(project: Project) -> TourSearch | None:
     n, ended = len(apart), int(memory.numbers["ended"])
     is_on = outputs > 0.5
     is_tour = (is_on.sum(axis=0) == 1).all() and (is_on.sum(axis=1) == 1).all()
-    best, lengths = memory.table[0, :n], memory.table[0, n : n + ended]
+    best = rule.best_tour(memory.table, n)
     has_best = memory.numbers["valid"] and np.array_equal(np.sort(best), np.arange(n))
     return TourSearch(
         project=begun,
         outputs=outputs,
         present=_tour(is_on.argmax(axis=0), apart) if is_tour else None,
         best=_tour(best.astype(int), apart) if has_best else None,
-        lengths=np.where(lengths == INVALID, np.nan, lengths * rule.unit_length(apart)),
+        lengths=rule.lengths(memory.table, apart, ended),
         run=int(memory.numbers["begun"]),
         is_between_runs=memory.numbers["begun"] == ended,
         is_over=ended == rule.runs,

@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from annsim.analysis.model.equation import in_raw_inputs, unit_lines
+from annsim.analysis.model.equation import in_raw_inputs
 from annsim.analysis.model.response import free_axes
 from annsim.analysis.sampling import even_sample
+from annsim.data.coding import unit_lines
 from annsim.data.dataset import Dataset, Subset
 from annsim.network.activations import ActivationForm
 from annsim.network.model import Layer
@@ -30,13 +31,12 @@ def boundaries(
     project: Project, weights: np.ndarray, across: np.ndarray, up: np.ndarray
 ) -> list[Boundary]:
     """For two inputs: the lines that cross the box with these first and last coordinates."""
-    assert project.data is not None
     network = project.network
     turns = [_turning_point(layer) for layer in network.outputs for _unit in range(layer.size)]
     corners = np.column_stack([across[[0, -1, -1, 0, 0]], up[[0, 0, -1, -1, 0]]])
     found = []
     with np.errstate(all="ignore"):  # weights on the brink of diverging
-        rows = in_raw_inputs(acting_matrix(network, weights), project.data.coding.inputs)
+        rows = in_raw_inputs(acting_matrix(network, weights), project.dataset.coding.inputs)
         for output, (row, turn) in enumerate(zip(rows[:MOST_NEURONS], turns, strict=False)):
             heights = corners @ row[:2] + row[2] - turn
             edges = np.flatnonzero(np.diff(heights >= 0))  # the sides of the box that it crosses

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from annsim.data.coding import UNBOUNDED, ClassCoding, ColumnCoding
+from annsim.data.coding import ClassCoding, ColumnCoding
 from annsim.engine.buffers import flow
 from annsim.engine.evaluate import activity
 from annsim.network.model import Network
-from annsim.project.faults import is_runnable, learned_targets
+from annsim.project.faults import is_runnable
+from annsim.project.model import Model
 from annsim.project.project import Project
 
 Raw = float | str | None  # a number in the data's units, or a class; None for a class that lost
@@ -38,7 +39,7 @@ def can_pass(project: Project, coded: np.ndarray, past: np.ndarray | None) -> bo
 
 def can_be_probed(project: Project) -> bool:
     network = project.network
-    return bool(network.inputs and network.outputs) and not project.stage.rule.has_states
+    return bool(network.inputs and network.outputs) and not project.stage.rule.problem.has_states
 
 
 def passage(project: Project, coded: np.ndarray, past: np.ndarray | None = None) -> Activations:
@@ -51,19 +52,16 @@ def passage(project: Project, coded: np.ndarray, past: np.ndarray | None = None)
     if project.data is None or not is_runnable(project):
         return Activations(by_layer, [], [])
     outputs = np.concatenate([by_layer[layer.name] for layer in network.outputs])
-    return Activations(
-        by_layer,
-        _raw(project.data.coding.inputs, coded, np.tile(UNBOUNDED, (coded.size, 1))),
-        _raw(learned_targets(project), outputs, network.output_ranges()),
-    )
+    model = Model.of(project)
+    raw_inputs = _by_unit(model.coding.inputs, model.decode_inputs(coded[None]))
+    raw_outputs = _by_unit(model.targets, model.decode(outputs[None])) if model.targets else []
+    return Activations(by_layer, raw_inputs, raw_outputs)
 
 
-def _raw(codings: Sequence[ColumnCoding], units: np.ndarray, ranges: np.ndarray) -> list[Raw]:
+def _by_unit(codings: Sequence[ColumnCoding], decoded: list[np.ndarray]) -> list[Raw]:
+    """One row's raw values, with an entry for each unit. Of one-hot units, only one has a label."""
     raw: list[Raw] = []
-    for coding in codings:
-        first = len(raw)
-        with np.errstate(over="ignore", invalid="ignore"):  # weights on the brink of diverging
-            (value,) = coding.decode(units[None, first : first + coding.width], ranges[first])
+    for coding, (value,) in zip(codings, decoded, strict=True):
         if not isinstance(coding, ClassCoding):
             raw.append(float(value))
         elif coding.width == 1:

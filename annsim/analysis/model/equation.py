@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from annsim.data.coding import ClassCoding, ColumnCoding, NumberCoding, with_units
+from annsim.data.coding import ClassCoding, ColumnCoding, NumberCoding, unit_lines, with_units
 from annsim.network.activations import ActivationForm
 from annsim.network.layout import Layout
 from annsim.network.model import Network
 from annsim.network.single_layer import is_on
 from annsim.project.faults import is_runnable
-from annsim.project.prediction.predict import output_codings
+from annsim.project.model import Model
 from annsim.project.project import Project
 
 
@@ -26,13 +26,12 @@ def linear_equations(project: Project) -> dict[str, LinearEquation]:
     """The kept weights' equation for each numeric output; none unless the network is linear."""
     if not is_runnable(project) or not _is_linear(project.network):
         return {}
-    assert project.data is not None
-    inputs = project.data.coding.inputs
+    inputs = project.dataset.coding.inputs
     names = [name for coding in inputs for name in term_names(coding)]
     equations = {}
     with np.errstate(over="ignore", invalid="ignore"):
         rows = in_raw_inputs(_collapsed(project.network, project.kept_weights), inputs)
-        for coding, units in with_units(output_codings(project)):
+        for coding, units in with_units(Model.of(project).answer_codings):
             if isinstance(coding, NumberCoding):
                 centre, spread = coding.line()  # y = centre + spread·a
                 *slopes, constant = (spread * rows[units.start]).tolist()
@@ -47,17 +46,6 @@ def in_raw_inputs(matrix: np.ndarray, inputs: tuple[ColumnCoding, ...]) -> np.nd
     centres, spreads = unit_lines(inputs)
     slopes = matrix[:, :-1] / np.where(spreads == 0, np.inf, spreads)  # a constant is coded as 0
     return np.column_stack([slopes, matrix[:, -1] - slopes @ centres])
-
-
-def unit_lines(inputs: tuple[ColumnCoding, ...]) -> np.ndarray:
-    """The input units' centres, and in a second row their spreads."""
-    lines = []
-    for coding in inputs:
-        if isinstance(coding, NumberCoding):
-            lines.append(coding.line())
-        else:
-            lines += [(centre, 1.0) for centre in coding.centres or [0.0] * coding.width]
-    return np.transpose(lines)
 
 
 def term_names(coding: ColumnCoding) -> list[str]:

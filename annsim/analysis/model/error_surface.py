@@ -74,7 +74,7 @@ class Surface:
 
 
 def measure_of(project: Project) -> Measure:
-    return Measure.__members__.get(project.stage.rule.measure, Measure.mse)
+    return Measure.__members__.get(project.stage.rule.measure.name, Measure.mse)
 
 
 def path_of(project: Project, pair: Pair) -> np.ndarray:
@@ -84,8 +84,7 @@ def path_of(project: Project, pair: Pair) -> np.ndarray:
 
 def error_surface(project: Project, pair: Pair, window: Window, finest: int = POINTS[0]) -> Surface:
     """As fine a grid as the budget allows. Past the coarsest, it uses a sample of the rows."""
-    network, data = project.network, project.data
-    assert data is not None
+    network, data = project.network, project.dataset
     every_row = data.rows(Subset.training)
     units = sum(layer.size for layer in network.layers if not layer.is_input)
     passes = BUDGET / (network.n_weights + COST_OF_A_UNIT * units)

@@ -9,7 +9,7 @@ from annsim.analysis.sampling import even_sample
 from annsim.data.coding import ClassCoding, with_units
 from annsim.data.dataset import Dataset, Subset
 from annsim.network.layout import Layout
-from annsim.project.prediction.predict import decoded_outputs
+from annsim.project.model import Model
 from annsim.project.project import Project
 
 MOST_ROWS, MOST_CELLS = 2000, 200_000  # so that hundreds of inputs take no longer than need be
@@ -24,8 +24,7 @@ def judging_subset(data: Dataset) -> Subset:
 
 def _some_rows(project: Project, subset: Subset) -> np.ndarray:
     """A network with a memory needs every row, as each leaves its mark on the next."""
-    assert project.data is not None
-    rows, n_inputs = project.data.rows(subset), project.network.n_inputs
+    rows, n_inputs = project.dataset.rows(subset), project.network.n_inputs
     most = min(MOST_ROWS, max(MOST_CELLS // n_inputs, 100))
     return rows if project.network.is_recurrent else rows[even_sample(rows.size, most)]
 
@@ -34,17 +33,16 @@ def _answers(
     project: Project, rows: np.ndarray, units: slice, versions: list[np.ndarray]
 ) -> np.ndarray:
     """As [target, version, row], with some input units of the rows taking each version in turn."""
-    assert project.data is not None
-    inputs, weights = project.data.inputs, project.kept_weights
+    inputs, model = project.dataset.inputs, Model.of(project)
     if not project.network.is_recurrent:
         copies = np.tile(inputs[rows], (len(versions), 1))
         copies[:, units] = np.vstack(versions)
-        found = np.array(decoded_outputs(project, weights, copies))
+        found = np.array(model.predict(copies))
         return found.reshape(-1, len(versions), rows.size)
     sequence, runs = inputs[: rows[-1] + 1].copy(), []
     for version in versions:  # each from the start of the sequence
         sequence[rows, units] = version
-        runs.append(np.array(decoded_outputs(project, weights, sequence))[:, rows])
+        runs.append(np.array(model.predict(sequence))[:, rows])
     return np.stack(runs, axis=1)
 
 
@@ -53,8 +51,7 @@ def permutation(project: Project, check: Callable[[], object] = lambda: None) ->
 
     Breiman (2001), Machine Learning 45. `check` is called between inputs, and may raise to stop.
     """
-    data = project.data
-    assert data is not None
+    data = project.dataset
     rows = _some_rows(project, judging_subset(data))
     is_class = [isinstance(coding, ClassCoding) for coding in data.coding.targets]
     pairs = zip(data.coding.targets, data.table.targets, strict=True)
@@ -84,8 +81,7 @@ def garson(project: Project) -> np.ndarray:
     to |w|. It is NaN where weights are no strengths, as the centres of a distance layer are not.
     """
     network, layout = project.network, Layout(project.network)
-    assert project.data is not None
-    coding = project.data.coding
+    coding = project.dataset.coding
     is_plain = all(layer.kind in ("input", "sum") for layer in network.layers)
     if not (is_plain and network.inputs) or network.is_recurrent:
         return np.full((len(coding.targets), len(coding.inputs)), np.nan)
@@ -113,8 +109,7 @@ def mean_impact(project: Project, check: Callable[[], object] = lambda: None) ->
     Dombi et al. (1995), Journal of Trauma 39(5). It is NaN for classes, and for inputs of two
     values, which cannot be nudged. The nudge is by |x|, so a positive impact is always a rise.
     """
-    data = project.data
-    assert data is not None
+    data = project.dataset
     rows = _some_rows(project, Subset.training)
     raw = rows_of(project, rows)
     impacts = np.full((len(data.coding.targets), len(data.coding.inputs)), np.nan)

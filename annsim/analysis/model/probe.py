@@ -7,12 +7,14 @@ import numpy as np
 
 from annsim.analysis.model.activations import earlier_outputs
 from annsim.analysis.model.what_if import coded_rows, rows_of
-from annsim.analysis.unit_numbering import BIAS, Units
+from annsim.analysis.unit_numbering import Units
 from annsim.data.coding import ClassCoding
 from annsim.engine.buffers import flow, own_curve
 from annsim.engine.passes.plan import units_of
+from annsim.engine.unit_numbering import BIAS
 from annsim.project.edits.neurons import Neuron
-from annsim.project.faults import is_runnable, learned_targets
+from annsim.project.faults import is_runnable
+from annsim.project.model import Model, learned_targets
 from annsim.project.project import Project
 
 BARE_RANGE = 3.0  # how far an input reaches, either way, in a network that has no data
@@ -122,12 +124,10 @@ def read(
 
 
 def _predictions(project: Project, outputs: np.ndarray, row: int | None) -> list[Answer]:
-    assert project.data is not None
-    coding, answers = project.data.coding, []
-    with np.errstate(over="ignore", invalid="ignore"):  # weights on the brink of diverging
-        decoded = coding.decode(outputs[None], project.network.output_ranges())
+    coding, answers = project.dataset.coding, []
+    decoded = Model.of(project).decode(outputs[None])
     for target, column, (value,) in zip(
-        coding.targets, project.data.table.targets, decoded, strict=True
+        coding.targets, project.dataset.table.targets, decoded, strict=True
     ):
         actual: float | str | None = None
         if row is not None and not np.isnan(column.values[row]):

@@ -7,8 +7,9 @@ import numpy as np
 from annsim.data.coding import ClassCoding, Coding, ColumnCoding, NumberCoding
 from annsim.data.dataset import Dataset, Subset
 from annsim.data.table import Column
-from annsim.engine.evaluate import activity, outputs
+from annsim.engine.evaluate import activity
 from annsim.network.model import Layer
+from annsim.project.model import Model
 from annsim.project.project import Project
 
 MARGIN = 0.08  # of an input's range, shown beyond it on each side
@@ -75,13 +76,12 @@ def class_leads(project: Project, weights: np.ndarray, coded: np.ndarray) -> np.
 
     There is a row for each class. A lead is positive where the class wins, and 1 where it is sure.
     """
-    assert project.data is not None
     network = project.network
     coding, units = next(
-        pair for pair in project.data.coding.target_units() if isinstance(pair[0], ClassCoding)
+        pair for pair in project.dataset.coding.target_units() if isinstance(pair[0], ClassCoding)
     )
     no, yes = ClassCoding.levels(network.output_ranges()[units.start])
-    values = np.ascontiguousarray(outputs(network, weights, coded)[:, units].T)
+    values = np.ascontiguousarray(Model.of(project, weights).outputs(coded)[:, units].T)
     values = np.clip(np.where(np.isnan(values), no, values), -1e9, 1e9) / (yes - no or 1)
     if coding.width == 1:
         lead = 2 * values[0] - (no + yes) / (yes - no or 1)
@@ -98,8 +98,7 @@ def neuron_responses(project: Project, points: int = 24) -> dict[str, np.ndarray
     A unit has a curve if there is one input and a map if there are two. Otherwise, and in a
     large layer, it has its activity for the first training row.
     """
-    data, network = project.data, project.network
-    assert data is not None
+    data, network = project.dataset, project.network
     responses: dict[str, np.ndarray] = {}
     first_row = data.inputs[data.rows(Subset.training)[:1]]
     n_axes = free_axes(data)

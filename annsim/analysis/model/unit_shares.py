@@ -9,6 +9,7 @@ from annsim.engine.evaluate import activation_curve, activity
 from annsim.network.activations import ActivationForm
 from annsim.network.layout import Layout
 from annsim.project.edits.neurons import Neuron
+from annsim.project.model import Model
 from annsim.project.project import Project
 
 
@@ -23,9 +24,8 @@ class Basis:
 
 def basis(project: Project, weights: np.ndarray, coded: np.ndarray, target: int) -> Basis | None:
     """None unless the target's neuron is linear, since only then do the shares add up to it."""
-    assert project.data is not None
     network, layout = project.network, Layout(project.network)
-    coding, units = list(project.data.coding.target_units())[target]
+    coding, units = list(project.dataset.coding.target_units())[target]
     output, unit = [(each, i) for each in network.outputs for i in range(each.size)][units.start]
     is_linear = output.kind == "sum" and output.function.form == ActivationForm.LINE
     if not (is_linear and isinstance(coding, NumberCoding)) or unit in output.off:
@@ -35,7 +35,8 @@ def basis(project: Project, weights: np.ndarray, coded: np.ndarray, target: int)
     incoming = np.concatenate([layout.links[link.ends].of(weights)[unit] for link in links])
     bias = layout.biases[output.name].of(weights)[unit] if output.has_bias else 0.0
     # The activation and the decoding are both straight lines, and so together they are one.
-    at_zero, at_one = coding.decode(activation_curve(output, np.array([0.0, 1.0]))[:, None])
+    ends = np.tile(activation_curve(output, np.array([0.0, 1.0]))[:, None], network.n_outputs)
+    at_zero, at_one = Model.of(project).decode(ends)[target]
     slope = at_one - at_zero
     with np.errstate(over="ignore", invalid="ignore"):  # weights on the brink of diverging
         shares = slope * incoming[:, None] * activity(network, weights, coded, sources).T

@@ -5,10 +5,11 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from annsim.data.cells import parse_number
-from annsim.data.coding import ClassCoding, ColumnCoding, NumberCoding
+from annsim.data.coding import ClassCoding, ColumnCoding, NumberCoding, with_units
 from annsim.data.table import Column, plain
 from annsim.errors import InputError
 from annsim.i18n import _, listing
+from annsim.project.model import Model
 from annsim.project.project import Project
 
 
@@ -79,20 +80,18 @@ def output_names(targets: Sequence[ColumnCoding]) -> list[str]:
 
 def outputs_for(project: Project, rows: np.ndarray) -> np.ndarray:
     """A column for each of `output_names`. A class has its output, from 0 for no to 1 for yes."""
-    assert project.data is not None
-    network, coding = project.network, project.data.coding
-    inputs = coded_rows(coding.inputs, rows)
-    answers = project.stage.rule.answers(network, project.kept_weights, inputs, coding)
-    columns = []
-    with np.errstate(all="ignore"):  # weights on the brink of diverging
-        for target, units in coding.target_units():
-            bounds = network.output_ranges()[units.start]
-            if isinstance(target, NumberCoding):
-                columns.append(target.decode(answers[:, units], bounds))
-                continue
-            no, yes = target.levels(bounds)
-            shares = list(((answers[:, units] - no) / (yes - no or 1)).T)
-            columns += shares if target.width > 1 else [1 - shares[0], shares[0]]
+    model, columns = Model.of(project), []
+    outputs = model.outputs(coded_rows(model.coding.inputs, rows))
+    for (target, units), values in zip(
+        with_units(model.targets), model.decode(outputs), strict=True
+    ):
+        if isinstance(target, NumberCoding):
+            columns.append(values)
+            continue
+        no, yes = target.levels(model.network.output_ranges()[units.start])
+        with np.errstate(all="ignore"):  # weights on the brink of diverging
+            shares = list(((outputs[:, units] - no) / (yes - no or 1)).T)
+        columns += shares if target.width > 1 else [1 - shares[0], shares[0]]
     return np.column_stack(columns)
 
 
@@ -106,6 +105,5 @@ def numbers_in(coding: ColumnCoding, column: Column) -> np.ndarray:
 
 def rows_of(project: Project, rows: np.ndarray) -> np.ndarray:
     """Some rows of the project's own data."""
-    assert project.data is not None
-    pairs = zip(project.data.coding.inputs, project.data.table.inputs, strict=True)
+    pairs = zip(project.dataset.coding.inputs, project.dataset.table.inputs, strict=True)
     return np.column_stack([numbers_in(c, each.but(values=each.values[rows])) for c, each in pairs])

@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from annsim.analysis.model.equation import unit_lines
-from annsim.data.coding import ClassCoding, unit_names
+from annsim.data.coding import ClassCoding, unit_lines, unit_names
 from annsim.data.dataset import Dataset, Subset
 from annsim.engine.passes.art_choice import NOBODY
 from annsim.network.competition import prototype_layer
@@ -52,8 +51,7 @@ def components(data: Dataset, coded: np.ndarray) -> dict[str, np.ndarray]:
 
 def cluster_scores(project: Project, layer: Layer) -> dict[str, dict[str, float | None]]:
     """By subset. Purity is the share of rows that have their cluster's commonest training class."""
-    network, weights, data = project.network, project.kept_weights, project.data
-    assert data is not None
+    network, weights, data = project.network, project.kept_weights, project.dataset
     by_row: dict[str, np.ndarray] = {}
     if layer == prototype_layer(network):
         (won_by, second), distances = two_nearest(network, weights, data.inputs, layer)

@@ -1,5 +1,6 @@
 """How good a model is, for each target and subset, in the data's own units."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,11 +12,11 @@ from annsim.analysis.scores.sequences import sequence_scores
 from annsim.data.coding import ClassCoding, ColumnCoding
 from annsim.data.dataset import Subset
 from annsim.errors import InputError
-from annsim.project.faults import check_runnable, learned_targets
-from annsim.project.prediction.clusters import cluster_layer
+from annsim.project.faults import check_runnable
+from annsim.project.model import Model, cluster_layer, learned_targets
 from annsim.project.prediction.forecast import can_run_free
-from annsim.project.prediction.predict import decoded_outputs, output_codings
 from annsim.project.project import Project
+from annsim.rules.problems import Problem, Unlabelled
 
 Scores = dict[str, float | None]  # None where a score is undefined, as R is for a constant
 ByTarget = dict[str, dict[str, Scores]]  # and then by subset
@@ -55,17 +56,16 @@ class ActualVsPredicted:
 
 def compare(project: Project, weights: np.ndarray) -> list[ActualVsPredicted]:
     check_runnable(project)
-    data = project.data
-    assert data is not None
+    data = project.dataset
     if not learned_targets(project):
         return []
-    rows, ranges = np.flatnonzero(data.usable), project.network.output_ranges()
-    answers = project.stage.rule.answers(project.network, weights, data.inputs, data.coding)[rows]
-    comparisons = []
-    for (coding, at), column in zip(data.coding.target_units(), data.table.targets, strict=True):
-        units = answers[:, at]
-        with np.errstate(over="ignore", invalid="ignore"):  # weights on the brink of diverging
-            predicted = coding.decode(units, ranges[at.start])
+    model, rows = Model.of(project, weights), np.flatnonzero(data.usable)
+    outputs, comparisons = model.outputs(data.inputs)[rows], []
+    targets = zip(
+        data.coding.target_units(), data.table.targets, model.decode(outputs), strict=True
+    )
+    for (coding, at), column, predicted in targets:
+        units = outputs[:, at]
         if isinstance(coding, ClassCoding):
             actual = coding.class_numbers(column)
             strengths = units if coding.width > 1 else np.hstack([-units, units])
@@ -84,7 +84,9 @@ def metrics(project: Project) -> ByTarget:
         check_runnable(project)
         return {"cluster": cluster_scores(project, layer)}
     if not learned_targets(project):
-        return {} if project.stage.rule.has_states else _output_statistics(project)
+        problem = project.stage.rule.problem
+        scorers = [each for kind, each in SCORERS.items() if issubclass(problem, kind)]
+        return scorers[0](project) if scorers else {}
     scores = {each.coding.name: each.scores() for each in compare(project, project.kept_weights)}
     for target, by_subset in sequence_scores(project).items() if can_run_free(project) else ():
         for subset, more in by_subset.items():
@@ -104,16 +106,18 @@ def baseline_metrics(project: Project) -> ByTarget:
 
 
 def _output_statistics(project: Project) -> ByTarget:
-    """With no target there is nothing to be right about, so each output is only described."""
+    """The mean and variance of each output, since with no target there is no error to measure."""
     check_runnable(project)
-    data = project.data
-    assert data is not None
-    found = decoded_outputs(project, project.kept_weights, data.inputs)
+    data, model = project.dataset, Model.of(project)
     chosen = {subset.name: rows for subset in Subset if (rows := data.rows(subset)).size}
     return {
         coding.name: {name: _described(values[rows]) for name, rows in chosen.items()}
-        for coding, values in zip(output_codings(project), found, strict=True)
+        for coding, values in zip(model.answer_codings, model.predict(data.inputs), strict=True)
     }
+
+
+# How each kind of problem without targets is scored. One that is not here has no scores.
+SCORERS: dict[type[Problem], Callable[[Project], ByTarget]] = {Unlabelled: _output_statistics}
 
 
 def _described(values: np.ndarray) -> Scores:

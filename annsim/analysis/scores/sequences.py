@@ -7,9 +7,8 @@ import numpy as np
 from annsim.analysis.scores.baseline import linear_model
 from annsim.data.dataset import Dataset, Subset
 from annsim.data.table import LaggedInput, Table
-from annsim.engine.evaluate import outputs
 from annsim.i18n import N_
-from annsim.network.model import Network
+from annsim.project.model import Model
 from annsim.project.prediction.forecast import free_run
 from annsim.project.project import Project
 from annsim.rules.recurrent.online import estimates
@@ -37,25 +36,22 @@ def tracks(project: Project, weights: np.ndarray, is_free: bool) -> Tracks:
 
     Running free, a model sees the measured targets only up to the start of each subset.
     """
-    assert project.data is not None
-    own = _track(project.data, project.network, weights, is_free)
-    return {"network": own, **_rivals(project.data, is_free)}
+    own = _track(Model.of(project, weights), project.dataset, is_free)
+    return {"network": own, **_rivals(project.dataset, is_free)}
 
 
-def _track(data: Dataset, network: Network, weights: np.ndarray, is_free: bool) -> np.ndarray:
+def _track(model: Model, data: Dataset, is_free: bool) -> np.ndarray:
     if not is_free:
-        return _decoded(data, network, outputs(network, weights, data.inputs))
-    track = np.full((data.table.n_rows, network.n_outputs), np.nan)
+        return _on_usable_rows(data, model.predict(data.inputs))
+    track = np.full((data.table.n_rows, model.network.n_outputs), np.nan)
     for rows in (rows for subset in Subset if (rows := data.rows(subset)).size):
-        run = free_run(data, network, weights, data.inputs[: rows[-1] + 1], int(rows[0]))
+        run = free_run(model, data, data.inputs[: rows[-1] + 1], int(rows[0]))
         track[rows] = run[rows - rows[0]]
     return track
 
 
-def _decoded(data: Dataset, network: Network, coded: np.ndarray) -> np.ndarray:
-    with np.errstate(over="ignore", invalid="ignore"):  # weights on the brink of diverging
-        values = np.column_stack(data.coding.decode(coded, network.output_ranges()))
-    return np.where(data.usable[:, None], values, np.nan)
+def _on_usable_rows(data: Dataset, answers: list[np.ndarray]) -> np.ndarray:
+    return np.where(data.usable[:, None], np.column_stack(answers), np.nan)
 
 
 @dataclass
@@ -77,9 +73,8 @@ def _rivals(data: Dataset, is_free: bool) -> Tracks:
 
 
 def _linear(data: Dataset, is_free: bool) -> np.ndarray:
-    model = linear_model(data)
-    assert model.data is not None
-    return _track(model.data, model.network, model.weights, is_free)
+    linear = linear_model(data)
+    return _track(Model.of(linear, linear.weights), linear.dataset, is_free)
 
 
 def _repeated(data: Dataset, is_free: bool) -> np.ndarray:
@@ -101,7 +96,8 @@ def as_learned(project: Project, track: np.ndarray) -> np.ndarray | None:
         return None
     if data is None or run.memory is None or run.memory.table is None:
         return None
-    made = _decoded(data, network, estimates(run.memory.table, *track.shape))
+    outputs = estimates(run.memory.table, *track.shape)
+    made = _on_usable_rows(data, Model.of(project).decode(outputs))
     rows, track = data.rows(Subset.training), track.copy()
     if run.memory.steps < rows.size:  # its first pass, so the rows to come have no estimate yet
         made[rows[project.position[1] :]] = np.nan
@@ -128,8 +124,7 @@ def track_errors(
 
 def sequence_scores(project: Project) -> dict[str, dict[str, dict[str, float | None]]]:
     """The kept weights' scores of `SCORE_NAMES`, by target and then by subset."""
-    data = project.data
-    assert data is not None
+    data = project.dataset
     subsets = {subset.name: rows for subset in Subset if (rows := data.rows(subset)).size}
     scores: dict[str, dict[str, dict[str, float | None]]] = {
         target.name: {name: {} for name in subsets} for target in data.coding.targets

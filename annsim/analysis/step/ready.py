@@ -2,15 +2,29 @@
 
 import numpy as np
 
+from annsim.analysis.unit_numbering import Units
 from annsim.project.edits import setup
 from annsim.project.faults import find_faults
 from annsim.project.project import Project
 from annsim.project.runs.trainer import Trainer
+from annsim.rules.step_table import TakenStep
 
 
 def ready_to_step(project: Project) -> Trainer:
     """Like the Step button, this lifts the limit that ended a run."""
     return Trainer(setup.with_settings(project, setup.settings_past_stop(project)))
+
+
+def take_step(project: Project) -> tuple[Project, TakenStep]:
+    """Take the Step button's step on a copy. Returns the project just before it, and the step."""
+    trainer = ready_to_step(project)
+    # These arrays stay this rule's, even if the step ends its stage and another rule takes over.
+    start, run = trainer.snapshot(), trainer.run
+    changing = ("weights", "progress", "numbers", "vectors", "table", "scratch")
+    before = run._replace(**{name: getattr(run, name).copy() for name in changing})
+    trainer.advance(1)
+    was_finished = project.run is not None and project.run.is_finished
+    return start, TakenStep(Units(project), before, run, was_finished)
 
 
 def under_way(project: Project) -> Project | None:
@@ -27,7 +41,12 @@ def under_way(project: Project) -> Project | None:
 
 
 def unit_states(project: Project) -> dict[str, np.ndarray]:
-    """By layer. Before a run they are the states that it will start from."""
+    """Each layer's states, or {} if the rule keeps none.
+
+    Before a run, they are the states that it will start from.
+    """
+    if not (project.stage.rule.problem.has_states and project.network.layers):
+        return {}
     begun = under_way(project)
     memory = begun.run.memory if begun and begun.run else None
     if begun is None or memory is None or memory.table is None:

@@ -4,25 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from annsim.analysis.step.ready import ready_to_step
+from annsim.analysis.step.ready import take_step
 from annsim.engine.passes.plan import first_units
 from annsim.network.layout import Layout
 from annsim.network.model import Network
 from annsim.project.project import Project
-
-
-@dataclass(frozen=True)
-class NetInputTerms:
-    """What makes up one unit's net input."""
-
-    sources: np.ndarray  # units, by number
-    weights: np.ndarray
-    states: np.ndarray
-    bias: float | None
-
-    @property
-    def total(self) -> float:
-        return float(self.weights @ self.states) + (self.bias or 0.0)
+from annsim.rules.step_table import NetInputTerms
 
 
 @dataclass(frozen=True)
@@ -72,14 +59,11 @@ class StateStep:
 
 def next_state_step(project: Project) -> StateStep:
     """The step that the Step button would take."""
-    trainer = ready_to_step(project)
-    start, run = trainer.snapshot(), trainer.run
-    rule, network, progress = start.stage.rule, start.network, run.progress[0]
-    tables, steps, measure = [run.table.copy()], int(progress.steps), float(progress.error)
-    trainer.advance(1)
+    start, step = take_step(project)
+    rule, network, runs = start.stage.rule, start.network, (step.before, step.after)
     before, after = (
         np.concatenate([states[layer.name] for layer in network.order])
-        for states in (rule.states(network, table) for table in (*tables, run.table))
+        for states in (rule.states(network, run.table) for run in runs)
     )
     layout, units, biases = Layout(network), _units(network), np.full(before.size, np.nan)
     for name, block in layout.biases.items():
@@ -93,8 +77,9 @@ def next_state_step(project: Project) -> StateStep:
         feeds.append(StateLink(targets, sources, matrix, exists, heard[sources]))
         if link.symmetric and not link.has_twins:
             feeds.append(StateLink(sources, targets, matrix.T, exists.T, before[targets]))
-    factors, measures = rule.factors(network, tables[0]), (measure, float(progress.error))
-    return StateStep(start, progress.steps > steps, before, after, factors, measures, feeds, biases)
+    was, now = (run.progress[0] for run in runs)
+    factors, measures = rule.factors(network, step.before.table), (was.error, now.error)
+    return StateStep(start, now.steps > was.steps, before, after, factors, measures, feeds, biases)
 
 
 def _units(network: Network) -> dict[str, slice]:

@@ -7,7 +7,6 @@ import numpy as np
 
 from annsim.analysis.model.activations import earlier_outputs
 from annsim.analysis.step.ready import ready_to_step
-from annsim.analysis.unit_numbering import BIAS, WeightRef
 from annsim.engine.blas_threads import blas_threads
 from annsim.engine.buffers import PassBuffers, flow
 from annsim.engine.learning.assess import measure_rows
@@ -15,10 +14,12 @@ from annsim.engine.learning.loop import Reason
 from annsim.engine.learning.run import Run
 from annsim.engine.passes.forward_backward import FAR_AWAY
 from annsim.engine.passes.plan import Samples, first_units, units_of
+from annsim.engine.unit_numbering import BIAS, WeightRef
 from annsim.network.layout import Layout
 from annsim.project.project import Project
-from annsim.rules.base import Problem, Rule
+from annsim.rules.base import Rule
 from annsim.rules.gradient import GradientRule
+from annsim.rules.recurrent import online
 
 
 @dataclass(frozen=True)
@@ -55,7 +56,7 @@ class WeightStep:
 
     def passes(self, rows: np.ndarray, units: np.ndarray | None = None) -> PassBuffers:
         """The engine's passes over some rows, at the weights before the step."""
-        targets = self.samples.targets[rows] if self.rule.is_supervised else None
+        targets = self.samples.targets[rows] if self.rule.problem.is_supervised else None
         inputs = self.samples.inputs[rows]
         past = None if self.past is None else self.past[rows]
         return flow(self.project.network, self.before, inputs, targets, self.measure, units, past)
@@ -65,7 +66,7 @@ class WeightStep:
         passed = self.passes(np.array([row]))
         n = np.where(passed.n[:, 0] == FAR_AWAY, np.nan, passed.n[:, 0])  # a vacant unit has none
         found = {"n": n, "a": passed.a[:, 0]} | self.factors
-        if self.rule.is_supervised:
+        if self.rule.problem.is_supervised:
             targets = np.full(len(passed.a), np.nan)
             targets[self._output_units] = self.samples.targets[row]
             found |= {"t": targets, "e": passed.e[:, 0]}
@@ -85,7 +86,7 @@ class WeightStep:
         if entry.is_delayed and self.past is not None:
             x = self.past[self.rows, entry.source]
         t = np.full(self.rows.size, np.nan)
-        if self.rule.is_supervised and entry.target in self._output_units:
+        if self.rule.problem.is_supervised and entry.target in self._output_units:
             t = self.samples.targets[self.rows, self._output_units.index(entry.target)]
         x = np.ones(self.rows.size) if entry.source == BIAS else x
         neuron = {"n": passed.n[0], "a": passed.a[0], "e": passed.e[0], "delta": passed.delta[0]}
@@ -106,7 +107,7 @@ def next_step(project: Project) -> WeightStep:
     rule, progress = start.stage.rule, run.progress[0]
     first, steps = int(progress.cursor), int(progress.steps)
     assessed = run.gradient.copy() if first == 0 and math.isfinite(progress.slope) else None
-    method = rule.method(Problem(start.network, run.samples, run.rows))  # for its names
+    kernels = rule.kernels(rule.problem(start.network, run.samples, run.rows))  # for its names
     numbers, vectors = run.numbers.tolist(), run.vectors.copy()
     trainer.advance(1)
 
@@ -118,7 +119,7 @@ def next_step(project: Project) -> WeightStep:
     past = earlier_outputs(start.network, start.weights, run.samples.inputs) if has_past else None
     if past is not None and rule.carries_state(start.network):
         # The state that it carried was made by earlier weights, so only the rule knows it.
-        past[rows], gradient = run.table[0, : past.shape[1]], run.gradient
+        past[rows], gradient = online.carried_state(run.table, past.shape[1]), run.gradient
     if past is not None:
         plain = None  # errors also come back from later time steps, so no row has a δ of its own
     has_moved = progress.steps > steps or not np.array_equal(run.weights, start.weights)
@@ -135,11 +136,11 @@ def next_step(project: Project) -> WeightStep:
         has_deltas=plain is not None and gradient is not None and _agree(plain, gradient),
         past=past,
         numbers={
-            name: (numbers[i], float(run.numbers[i])) for i, name in enumerate(method.numbers)
+            name: (numbers[i], float(run.numbers[i])) for i, name in enumerate(kernels.numbers)
         },
         vectors={
             name: (was, now)
-            for name, was, now in zip(method.vectors, vectors, run.vectors, strict=True)
+            for name, was, now in zip(kernels.vectors, vectors, run.vectors, strict=True)
             if was.any() or now.any()  # otherwise these settings make no use of it
         },
         factors=rule.factors(start.network, run.table),

@@ -12,9 +12,9 @@ from typing import Any
 import numpy as np
 
 from annsim.analysis.step.weights import WeightStep
-from annsim.analysis.unit_numbering import WeightRef
 from annsim.data.formula import evaluate_formula
 from annsim.engine.passes.error import Measure
+from annsim.engine.unit_numbering import WeightRef
 
 PLACEHOLDER = re.compile(r"<(\w+)>")
 GREEK = ("alpha", "beta", "gamma", "delta", "eta", "lambda", "mu", "rho", "theta")

@@ -14,9 +14,8 @@ from annsim.export.expression.terms import Array, Assignment, Op, Term, number
 from annsim.i18n import _, listing
 from annsim.network.layout import Layout
 from annsim.project.edits.centres import rows_in_model
-from annsim.project.faults import check_runnable, has_states, learned_targets
-from annsim.project.prediction.clusters import cluster_layer
-from annsim.project.prediction.predict import output_codings
+from annsim.project.faults import check_runnable
+from annsim.project.model import Model, cluster_layer, learned_targets
 from annsim.project.project import Project
 from annsim.project.values.recipe import recipe_name
 
@@ -125,9 +124,9 @@ def _legend_line(column: ExportedInput) -> str:
 
 
 def check_exportable(project: Project) -> None:
-    if not project.stage.rule.needs_network:
+    if not project.stage.rule.problem.has_network:
         raise InputError(_("This project has no network to export; export a report instead."))
-    if project.network.is_recurrent or has_states(project):
+    if project.network.is_recurrent or project.stage.rule.problem.has_states:
         raise InputError(
             _(
                 "This network keeps a state, so it is not one formula from a row to an answer; "
@@ -143,15 +142,14 @@ def check_exportable(project: Project) -> None:
 def describe(project: Project) -> Computation:
     """The computation of the kept weights, or a sentence on why there is none."""
     check_exportable(project)
-    assert project.data is not None
-    network, table, codings = project.network, project.data.table, project.data.coding.inputs
+    network, table, codings = project.network, project.dataset.table, project.dataset.coding.inputs
     x = Assignment("x", _("The inputs, with missing ones filled in"), len(codings))
     coded = [term for at, coding in enumerate(codings) for term in _coded(coding, Op.ITEM(x, at))]
     forward = ForwardPass(network, project.kept_weights, coded)
 
     steps, units, ranges = forward.steps, forward.units_of(network.outputs), network.output_ranges()
     outputs, answers = [], []
-    for count, (coding, at) in enumerate(with_units(output_codings(project)), 1):
+    for count, (coding, at) in enumerate(with_units(Model.of(project).answer_codings), 1):
         own, bounds = units[at], ranges[at.start]
         if cluster_layer(project):
             steps.append(
@@ -214,8 +212,7 @@ def _class_answer(
 def _about(project: Project) -> tuple[str, ...]:
     made = _("A {sizes} neural network, exported by {maker}.")
     trained = _("It was trained by {rules}, and these are the weights of epoch {epoch:,}.")
-    assert project.data is not None
-    lag = project.data.table.longest_lag
+    lag = project.dataset.table.longest_lag
     in_order = _(
         "Rows are time steps, oldest first. The answer for a row needs the {lag} before it, and "
         "there is none if a past value is missing."

@@ -15,7 +15,7 @@ from annsim.export.expression.computation import MAKER
 from annsim.i18n import N_, _, listing, ngettext, paragraph_of
 from annsim.network.layout import Layout
 from annsim.network.model import Layer
-from annsim.project.faults import learned_targets
+from annsim.project.model import learned_targets
 from annsim.project.project import Project
 from annsim.project.values.recipe import Stage
 
@@ -42,8 +42,7 @@ def _listed(names: Sequence[str]) -> str:
 
 
 def _data(project: Project) -> Iterator[str]:
-    data = project.data
-    assert data is not None
+    data = project.dataset
     if not data.table.n_rows:
         yield _("The model was saved without its data, so nothing can be said of the rows.")
         return
@@ -73,7 +72,7 @@ def _data(project: Project) -> Iterator[str]:
             "{count:,} more rows lacked a target or a past value, and were not samples.",
             n_left_out,
         ).format(count=n_left_out)
-    if project.stage.rule.needs_network:
+    if project.stage.rule.problem.has_network:
         yield from _split(data)
         yield from _coding(project, data)
 
@@ -194,13 +193,13 @@ def _stage(stage: Stage, data: Dataset | None, is_first: bool) -> Iterator[str]:
     sentence = _("The method was “{rule}” ({detail}).")
     sentence = sentence if is_first else _("It was followed by “{rule}” ({detail}).")
     yield sentence.format(rule=_(rule.title), detail=detail)
-    if rule.is_design or rule.is_clocked:
+    if not rule.effect.is_gradual:  # it ends by itself, so its stop rules do not matter
         return
     limits = [ngettext("after {count:,} epoch", "after {count:,} epochs", stop.epochs)]
     limits[0] = limits[0].format(count=stop.epochs)
     if stop.goal:
         limits.append(_("at an error of {goal:g} in scaled units").format(goal=stop.goal))
-    if stop.max_fail and rule.is_supervised and data and data.rows(Subset.validation).size:
+    if stop.max_fail and data and rule.problem.held_out_rows(data, Subset.validation).size:
         stalled = _("once the validation error had not improved for {count:,} epochs")
         limits.append(stalled.format(count=stop.max_fail))
     yield _("It was to stop {limits}.").format(limits=_(", or ").join(limits))

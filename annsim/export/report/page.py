@@ -19,6 +19,7 @@ from annsim.i18n import _, language, paragraph_of
 from annsim.project.edits.centres import rows_in_model
 from annsim.project.project import Project
 from annsim.project.values.recipe import recipe_name
+from annsim.stored_text import retranslated
 from annsim.studies.run import is_stale
 
 MOST_CONSTANTS = 400  # in an equation that a reader might look at
@@ -81,16 +82,15 @@ def report(
 
 
 def _facts(project: Project) -> Iterator[str]:
-    assert project.data is not None
-    if project.data.table.n_rows:
-        yield project.data.summary()[0]
+    if project.dataset.table.n_rows:
+        yield project.dataset.summary()[0]
     yield placed_sizes(project)
     yield recipe_name(project.recipe)
 
 
 def _studies(project: Project, pictures: list[ReportFigure]) -> Iterator[Section]:
     for place, study in enumerate(project.studies):
-        results, cautions = study.results, []
+        results, cautions = retranslated(study.results), []
         if is_stale(project, study):
             cautions.append(
                 _("The project has changed since this study, so it is not of the model above.")

@@ -11,7 +11,7 @@ from annsim.data.coding import ClassCoding, ColumnCoding
 from annsim.data.dataset import SUBSET_TITLES
 from annsim.errors import InputError
 from annsim.i18n import _, listing, paragraph_of
-from annsim.project.faults import learned_targets
+from annsim.project.model import learned_targets
 from annsim.project.project import Project
 from annsim.project.values.study import Results
 from annsim.studies.runner.summaries import titled
@@ -132,8 +132,7 @@ def study_sheets(results: Results) -> list[ReportTable]:
 
 def column_sheets(project: Project) -> list[ReportTable]:
     """The columns that the model uses. Those that it ignores are not even named."""
-    assert project.data is not None
-    roles = [(coding, _("input")) for coding in project.data.coding.inputs]
+    roles = [(coding, _("input")) for coding in project.dataset.coding.inputs]
     roles += [(coding, _("target")) for coding in learned_targets(project)]
     roles, n_more = roles[-MOST_COLUMNS:], len(roles) - MOST_COLUMNS
     numbers = [

@@ -9,7 +9,7 @@ from annsim.i18n import N_
 
 def _can_race(document: Document) -> bool:
     """A clock's run learns nothing, and two rules' energies are not one measure."""
-    return can_train(document) and not document.project.stage.rule.is_clocked
+    return can_train(document) and document.project.stage.rule.clock.has_learning_curve
 
 
 GROUPS = (

@@ -7,7 +7,8 @@ from annsim.gui.actions.base import STUDY, Action, Group, can_train
 from annsim.gui.dialogs.studies.study import StudyDialog
 from annsim.gui.state.document import Document
 from annsim.i18n import N_
-from annsim.project.faults import is_runnable, learned_targets
+from annsim.project.faults import is_runnable
+from annsim.project.model import learned_targets
 
 if TYPE_CHECKING:
     from annsim.gui.window.main_window import MainWindow

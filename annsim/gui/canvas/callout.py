@@ -51,7 +51,7 @@ class Callout(QFrame):
 
 def make_callouts(canvas: "Canvas") -> list[Callout]:
     document = canvas.document
-    if not (document.project.network.layers or document.project.stage.rule.needs_network):
+    if not (document.project.network.layers or document.project.stage.rule.problem.has_network):
         return [Callout(fault, document, canvas, is_strip=True) for fault in document.faults[:1]]
     if not document.project.network.layers:
         is_blank = not document.project.stickies

@@ -113,7 +113,7 @@ class Canvas(Viewport):
             self._say_hint(self._hinted)
 
     def _compute(self, project: Project) -> Activity:
-        if project.stage.rule.has_states:
+        if project.stage.rule.problem.has_states:
             self.document.background.compiler.ensure(project.stage.rule.name)
         return activity_of(project, self.document.hover.probe)
 

@@ -42,8 +42,7 @@ class Activity:
 
 def activity_of(project: Project, probe: Probe | None) -> Activity:
     network = project.network
-    if project.stage.rule.has_states and project.stage.rule.needs_network:
-        states = unit_states(project)
+    if states := unit_states(project):
         shades = {name: on_common_scale(network.layer(name), a) for name, a in states.items()}
         return Activity(shades, states=states)
     if probe is None or not can_pass(project, probe.inputs, probe.past):

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from functools import partial, reduce
 from typing import Any
 
+from annsim.formatting import short_number
 from annsim.gui.state.document import Document
 from annsim.gui.state.selection import Selection
-from annsim.gui.widgets.basic import figure
 from annsim.i18n import _
 from annsim.project.edits import neurons, wiring
 from annsim.project.edits.neurons import Bias, Neuron, Number, Weight
@@ -103,7 +103,7 @@ def damage(document: Document, label: str, edit: Edit) -> None:
     def tell(errors: tuple[float | None, float | None]) -> None:
         if document.project.network is after.network:
             sentence = _("Training {measure} was {before} at epoch {epoch:,}, and is now {after}.")
-            name, (was, now) = after.stage.rule.measure_title, map(figure, errors)
+            name, (was, now) = after.stage.rule.measure.title, map(short_number, errors)
             document.told.emit(sentence.format(measure=name, before=was, epoch=epoch, after=now))
 
     if is_compiled(after.stage.rule.name):  # the sentence is not worth a wait

@@ -16,7 +16,7 @@ from annsim.i18n import _
 from annsim.project.lessons import catalogue
 from annsim.project.values.lesson import in_our_language
 from annsim.project.values.recipe import Stage
-from annsim.rules.base import Stop
+from annsim.rules.stop import Stop
 
 MOST_LESSONS = 4
 

@@ -25,7 +25,7 @@ from annsim.gui.widgets.basic import Disclosure, boxed, button, column, heading,
 from annsim.i18n import N_, _
 from annsim.network.activations import ACTIVATIONS
 from annsim.network.model import Layer
-from annsim.project.lessons.catalogue import CHAPTERS, chapter_of
+from annsim.project.lessons.catalogue import CHAPTERS
 from annsim.project.templates import base as templates
 from annsim.project.templates.registry import TEMPLATES
 
@@ -176,7 +176,7 @@ class Palette(QWidget):
         offered = [template for template in TEMPLATES.values() if template.is_offered]
         by_chapter = column(spacing=4)
         for chapter, name in CHAPTERS.items():
-            if own := [each for each in offered if chapter_of(each.section) == chapter]:
+            if own := [each for each in offered if each.chapter == chapter]:
                 by_chapter.addWidget(label(_(name), "caption", wrap=True))
                 by_chapter.addLayout(_lines([self._chip(each) for each in own]))
                 by_chapter.addSpacing(4)

@@ -16,7 +16,8 @@ from annsim.gui.widgets.formula import FormulaLabel
 from annsim.i18n import _
 from annsim.project.edits import setup
 from annsim.project.project import Project
-from annsim.rules.base import Stop
+from annsim.rules.clocks import Clock
+from annsim.rules.stop import Stop
 
 
 def _change_setting(
@@ -87,17 +88,19 @@ class RulePanel(QWidget):
         self.chosen.setVisible(bool(self.chosen.text()))
 
 
-def _clock_entries() -> list[FormField]:
-    """A network that runs by its clock has no error to stop on."""
-    steps, *others = entries_of(Stop, ["epochs", "pause_every", "time"])
-    help_text = _("A network that is still changing after this many steps has not settled.")
-    return [replace(steps, title=_("Steps reach"), help=help_text), *others]
+def _stop_fields(clock: Clock, is_validated: bool) -> list[FormField]:
+    """The stop settings that apply under a clock.
 
-
-def _training_entries(is_validated: bool) -> list[FormField]:
-    """Without validation rows `max_fail` does nothing, so it goes under More."""
-    entries = entries_of(Stop)
-    return [e.folded() if e.name == "max_fail" and not is_validated else e for e in entries]
+    Without validation rows `max_fail` does nothing, so it goes under More.
+    """
+    limit, *others = entries_of(Stop, clock.stop_settings)
+    if clock.limit_words is not None:
+        title, description = clock.limit_words
+        limit = replace(limit, title=_(title), help=_(description))
+    return [
+        limit,
+        *(e.folded() if e.name == "max_fail" and not is_validated else e for e in others),
+    ]
 
 
 class StopPanel(QWidget):
@@ -105,7 +108,7 @@ class StopPanel(QWidget):
         super().__init__()
         self._document, self.stages = document, stages
         self._slot = Slot()
-        self._made_for: tuple[bool, bool] | None = None
+        self._made_for: tuple[type[Clock], bool] | None = None
         self.setLayout(column(heading(_("Stop when")), self._slot, spacing=8))
         self.stages.changed.connect(self._follow)
         self._follow()
@@ -117,11 +120,11 @@ class StopPanel(QWidget):
             _change_setting(self._document, self.stages, name, value, gesture)
 
     def _follow(self) -> None:
-        project, is_clocked = self._document.project, self.stages.stage.rule.is_clocked
+        project, clock = self._document.project, self.stages.stage.rule.clock
         is_validated = project.data is None or project.data.rows(Subset.validation).size > 0
-        if self._made_for != (is_clocked, is_validated):
-            self._made_for = is_clocked, is_validated
-            entries = _clock_entries() if is_clocked else _training_entries(is_validated)
+        if self._made_for != (type(clock), is_validated):
+            self._made_for = type(clock), is_validated
+            entries = _stop_fields(clock, is_validated)
             self.form = Form([*entries, *entries_of(Project, ["seed"])], self._change, named=True)
             self._slot.hold(self.form)
         self.form.show_values(self.stages.stage.stop.fields() | {"seed": project.seed})

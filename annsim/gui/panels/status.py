@@ -68,9 +68,7 @@ class StatusLine(QStatusBar):
             return document.faults[0].sentence
         if document.project.run:
             return verdict(document.project)
-        return (
-            _("Ready to run.") if document.project.stage.rule.is_clocked else _("Ready to train.")
-        )
+        return _(document.project.stage.rule.clock.words.ready)
 
     def _follow(self) -> None:
         waiting_for = self._waiting_for()

@@ -62,15 +62,8 @@ class Timeline(QFrame):
         self._follow()
 
     def _word_tips(self) -> None:
-        if self._document.project.stage.rule.is_clocked:
-            rewind, back = _("Rewind to a step"), _("Go back one step.")
-            branch = _("Carry on from the step on show. The run that you leave becomes a past run.")
-        else:
-            rewind = _("Rewind to an epoch")
-            back = _("Go back one epoch, or one sample after stepping by samples.")
-            branch = _(
-                "Carry on from the epoch on show. The run that you leave becomes a past run."
-            )
+        words = self._document.project.stage.rule.clock.words
+        rewind, back, branch = _(words.rewind_tip), _(words.back_tip), _(words.branch_tip)
         self.slider.setAccessibleName(rewind)
         self.back.setToolTip(tip(back))
         self.brancher.setToolTip(tip(branch))
@@ -101,10 +94,9 @@ class Timeline(QFrame):
             place = ngettext(
                 "{cursor:,} row into epoch {next:,}", "{cursor:,} rows into epoch {next:,}", cursor
             )
-        elif document.project.stage.rule.is_clocked:
-            place = _("step {epoch:,} of {last:,}")
         else:
-            place = _("epoch {epoch:,} of {last:,}") if last < 10**5 else _("epoch {epoch:,}")
+            words = document.project.stage.rule.clock.words
+            place = _(words.position if last < 10**5 else words.long_position)
         self.place.setText(place.format(epoch=epoch, next=epoch + 1, cursor=cursor, last=last))
         self._progress.start()
 

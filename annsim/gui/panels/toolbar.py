@@ -7,9 +7,10 @@ from PySide6.QtGui import QAction, QColor, QIcon, QKeySequence, QPainter, QPixma
 from PySide6.QtWidgets import QFrame, QLabel, QPushButton, QSizePolicy, QVBoxLayout
 
 from annsim.data.dataset import Subset
+from annsim.formatting import short_number
 from annsim.gui.state.document import Document
 from annsim.gui.system import theme
-from annsim.gui.widgets.basic import Slider, boxed, figure, label, row, tip
+from annsim.gui.widgets.basic import Slider, boxed, label, row, tip
 from annsim.i18n import _
 from annsim.project.edits.setup import has_settled
 from annsim.project.project import Project
@@ -120,28 +121,26 @@ class Toolbar(QFrame):
 
     def _show_figures(self) -> None:
         project = self._document.project
-        errors, measure = self._document.errors, project.stage.rule.measure_title
+        errors, measure = self._document.errors, project.stage.rule.measure.title
+        data, problem = project.data, project.stage.rule.problem
         self.epoch.value.setText(f"{project.epoch:,}")
-        self.epoch.caption.setText(_("Steps") if project.stage.rule.is_clocked else _("Epoch"))
-        caption = _("Training {measure}").format(measure=measure)
-        if project.stage.rule.has_states:  # it is of the states, and not of the training rows
-            caption = measure[:1].upper() + measure[1:]
-        self.training.caption.setText(caption)
-        self.training.value.setText(figure(errors.training))
+        self.epoch.caption.setText(_(project.stage.rule.clock.words.counter))
+        self.training.caption.setText(problem.measure_caption(measure))
+        self.training.value.setText(short_number(errors.training))
         self.validation.caption.setText(_("Validation {measure}").format(measure=measure))
-        self.validation.value.setText(figure(errors.validation))
-        is_validated = project.data is not None and project.data.rows(Subset.validation).size > 0
+        self.validation.value.setText(short_number(errors.validation))
+        is_validated = data is not None and problem.held_out_rows(data, Subset.validation).size > 0
         for part in (self.validation.caption, self.validation.value):
-            part.setVisible(is_validated and project.stage.rule.is_supervised)
+            part.setVisible(is_validated)
 
 
 def _verb(project: Project) -> str:
-    is_clocked = project.stage.rule.is_clocked
+    words = project.stage.rule.clock.words
     if has_settled(project):
         return _("Run again")
     if project.run is not None and project.run.is_finished:
-        return _("Run on") if is_clocked else _("Train on")
-    return _("Resume") if any(project.position) else _("Run") if is_clocked else _("Train")
+        return _(words.extend)
+    return _("Resume") if any(project.position) else _(words.start)
 
 
 def _transport_icon(is_pause: bool) -> QIcon:

@@ -57,7 +57,7 @@ def log_curve(run: RunState, series: str) -> Curve:
 def measure_caption(rule: Rule, data: Dataset | None) -> str:
     is_scaled = data is not None and data.scales_targets
     caption = _("{measure}, in scaled units") if is_scaled else "{measure}"
-    return caption.format(measure=rule.measure_title)
+    return caption.format(measure=rule.measure.title)
 
 
 class ErrorPlot(Plot):

@@ -6,9 +6,10 @@ from PySide6.QtCore import QEvent, QRect, QSize, Qt
 from PySide6.QtGui import QColor, QFontMetrics, QImage, QPainter, QPaintEvent, QTransform
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
+from annsim.formatting import short_number
 from annsim.gui.plots.items import mark_path
 from annsim.gui.system import theme
-from annsim.gui.widgets.basic import ShortLabel, figure, row
+from annsim.gui.widgets.basic import ShortLabel, row
 from annsim.gui.widgets.controls import stack
 
 GAP = 10  # pixels between two entries
@@ -148,4 +149,4 @@ class ColourBar(QWidget):
             painter.setPen(QColor(colours.muted))
             for value, side in zip(self._values, sides, strict=False):
                 if has_middle or side != sides[1]:
-                    painter.drawText(words, side, figure(value + 0.0))
+                    painter.drawText(words, side, short_number(value + 0.0))

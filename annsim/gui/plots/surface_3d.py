@@ -8,8 +8,8 @@ from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen, QPolygonF
 from PySide6.QtWidgets import QApplication, QWidget
 
+from annsim.formatting import short_number
 from annsim.gui.system import theme
-from annsim.gui.widgets.basic import figure
 from annsim.gui.widgets.gestures import ARROWS
 from annsim.i18n import _
 
@@ -132,7 +132,9 @@ class Surface3D(QWidget):
         edges = (([0, 1], [3, 2]), ([0, 3], [1, 2]))
         for name, values, pair in zip(land.names, land.axes, edges, strict=True):
             start, end = floor[min(pair, key=lambda edge: away[edge].sum())]
-            self._paint_edge(painter, start, end, [figure(values[0]), name, figure(values[-1])])
+            self._paint_edge(
+                painter, start, end, [short_number(values[0]), name, short_number(values[-1])]
+            )
 
     def _paint_edge(
         self, painter: QPainter, start: np.ndarray, end: np.ndarray, texts: list[str]

@@ -267,7 +267,7 @@ class Document(QObject):
 
     def preview_epoch(self, epoch: int) -> None:
         """Show the stored weights nearest to an epoch at once, until `rewind_to` is called."""
-        if self.project.stage.rule.has_states:  # which the stored weights do not tell
+        if self.project.stage.rule.problem.has_states:  # which the stored weights do not tell
             self.rewind_to((epoch, 0))
             return
         self._head_for((epoch, 0))

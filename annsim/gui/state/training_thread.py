@@ -102,7 +102,7 @@ class TrainingWorker(QThread):
             trainer.advance(order.steps, order.until_epoch)
             self._reports.append(TrainingUpdate(order, trainer.snapshot(), True))
             return
-        by_sample = order.project.stage.rule.is_watched_by_sample
+        by_sample = order.project.stage.rule.clock.is_paced_by_sample
         per_epoch = trainer.run.rows.size if by_sample else 1
 
         def beats() -> int:

@@ -15,7 +15,8 @@ from annsim.discovery import modules_of
 from annsim.gui.jobs.background import ViewUpdater
 from annsim.gui.state.document import Document
 from annsim.i18n import _
-from annsim.project.faults import is_runnable, learned_targets
+from annsim.project.faults import is_runnable
+from annsim.project.model import learned_targets
 from annsim.project.project import Project
 
 PATIENCE_MILLISECONDS = 400  # for a picture, before a view shows that it is waiting for one

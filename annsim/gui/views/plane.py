@@ -112,10 +112,9 @@ class PlaneView(SquareView):
                 self._points.append(points)
 
     def compute(self, project: Project) -> Plane:
-        assert project.data is not None
         is_small = project.network.n_weights <= MOST_WEIGHTS_DRAWN_FINELY
         is_fine = is_small and not self.document.is_training
-        grid = input_grid(project.data, FINE if is_fine else COARSE, MARGIN, WIDEST)
+        grid = input_grid(project.dataset, FINE if is_fine else COARSE, MARGIN, WIDEST)
         weights, _epoch = project.shown_model
         # While a point is dragged and nothing is learned, the map stays as it is.
         causes = (project.network, weights, grid)
@@ -128,8 +127,7 @@ class PlaneView(SquareView):
         return Plane(project, grid, self._latest[1], overlays)
 
     def draw(self, picture: Plane) -> None:
-        data, (across, up) = picture.project.data, picture.grid.axes
-        assert data is not None
+        data, (across, up) = picture.project.dataset, picture.grid.axes
         self._image.place(picture.map.image, across, up)
         self._lines.place(picture.map.lines)
         self.caption.setText(_("Epoch {epoch:,}").format(epoch=picture.project.shown_model[1]))
@@ -144,8 +142,10 @@ class PlaneView(SquareView):
             overlay.draw(part)
 
     def rows(self, picture: Plane) -> Iterable[Sequence[Cell]]:
-        assert picture.project.data is not None
-        yield [*(column.name for column in picture.project.data.table.inputs), picture.map.heading]
+        yield [
+            *(column.name for column in picture.project.dataset.table.inputs),
+            picture.map.heading,
+        ]
         across, up = (mesh.ravel().tolist() for mesh in np.meshgrid(*picture.grid.axes))
         values, labels = picture.map.values.ravel().tolist(), picture.map.labels
         yield from zip(across, up, [labels[v] for v in values] if labels else values, strict=True)

@@ -130,9 +130,8 @@ class PointEditor(QObject):
         self._move_to(self._mouse, self._gesture)
 
     def _offer_menu(self, row: int, where: QPoint) -> None:
-        assert self._document.project.data is not None
         menu = new_menu(self._plot)
-        for target in self._document.project.data.coding.targets[:1]:
+        for target in self._document.project.dataset.coding.targets[:1]:
             classes = target.classes if isinstance(target, ClassCoding) else ()
             for name in classes[:MOST_CLASSES_IN_MENU]:
                 text = literal(_("Make it class {name}").format(name=name))

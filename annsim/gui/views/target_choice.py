@@ -21,9 +21,8 @@ ROWS_TITLES = {
 
 def title_of(project: Project, comparison: ActualVsPredicted, wording: str = "{name}") -> str:
     """The target's name in some wording, and then its unit."""
-    assert project.data is not None
     name = comparison.coding.name
-    return project.data.table.phrase_title(name, wording.format(name=name))
+    return project.dataset.table.phrase_title(name, wording.format(name=name))
 
 
 class TargetChoice(SmallChoice):

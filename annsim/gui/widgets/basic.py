@@ -244,12 +244,3 @@ class Slider(QSlider):
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()
-
-
-def figure(number: float | None) -> str:
-    """A measured number, to about four digits."""
-    if number is None:
-        return "–"
-    if number == 0 or 1e-3 <= abs(number) < 1e4:
-        return f"{number:.4g}"
-    return f"{number:,.0f}" if 1e4 <= abs(number) < 1e7 else f"{number:.2e}"

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from annsim.data.coding import Coding, NumberCoding
+from annsim.data.coding import Coding, unit_lines
 from annsim.data.dataset import Subset
 from annsim.errors import InputError
 from annsim.i18n import _
@@ -54,12 +54,7 @@ class Centres:
 
 def _lines(coding: Coding) -> tuple[np.ndarray, np.ndarray]:
     """For each coded input, the offset and the scale that give the data's units."""
-    lines = [
-        each.line() if isinstance(each, NumberCoding) else (0, 1)
-        for each in coding.inputs
-        for _unit in range(each.width)
-    ]
-    offsets, scales = np.array(lines, float).T
+    offsets, scales = unit_lines(coding.inputs)
     return offsets, np.where(scales > 0, scales, 1)
 
 
@@ -72,24 +67,21 @@ def _blocks(network: Network) -> tuple[Block, Block]:
 
 def centres_of(project: Project) -> Centres:
     """Those of the model on show."""
-    assert project.data is not None
     centres, widths = (block.of(project.shown_model[0]) for block in _blocks(project.network))
-    units, (offsets, scales) = np.flatnonzero(widths[:, 0]), _lines(project.data.coding)
+    units, (offsets, scales) = np.flatnonzero(widths[:, 0]), _lines(project.dataset.coding)
     spreads = np.maximum(abs(widths[units]), NARROWEST) * SPREAD_PER_WIDTH
     return Centres(units, offsets + scales * centres[units], scales * spreads)
 
 
 def move_centre(project: Project, unit: int, place: np.ndarray) -> Project:
-    assert project.data is not None
-    weights, (offsets, scales) = project.shown_model[0].copy(), _lines(project.data.coding)
+    weights, (offsets, scales) = project.shown_model[0].copy(), _lines(project.dataset.coding)
     _blocks(project.network)[0].of(weights)[unit] = (place - offsets) / scales
     return _refitted(project, weights)
 
 
 def set_spread(project: Project, unit: int, column: int, spread: float) -> Project:
     """Along one input. A unit that has one width for all its inputs changes along them all."""
-    assert project.data is not None
-    weights, scale = project.shown_model[0].copy(), _lines(project.data.coding)[1][column]
+    weights, scale = project.shown_model[0].copy(), _lines(project.dataset.coding)[1][column]
     widths = _blocks(project.network)[1].of(weights)[unit]
     widths[min(column, widths.size - 1)] = max(spread / scale / SPREAD_PER_WIDTH, NARROWEST)
     return _refitted(project, weights)
@@ -97,11 +89,10 @@ def set_spread(project: Project, unit: int, column: int, spread: float) -> Proje
 
 def _refitted(project: Project, weights: np.ndarray) -> Project:
     """An output layer that was solved for is solved again, so that the fit follows the hand."""
-    assert project.data is not None
-    network, data, rule = project.network, project.data, project.recipe[0].rule
+    network, data, rule = project.network, project.dataset, project.recipe[0].rule
     rows = data.rows(Subset.training)
     solves = isinstance(rule, RadialRule) and rule.solves_output
-    if solves and project.trained and rows.size and not rule.refusal(network, rows.size):
+    if solves and project.trained and rows.size and not rule.check_network(network, rows.size):
         parts = RadialParts(network)
         if rows.size * parts.placed(weights).sum() ** 2 <= COSTLIEST_REFIT and is_runnable(project):
             memory = project.run.memory if project.run else None

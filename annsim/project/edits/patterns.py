@@ -30,18 +30,16 @@ def main_side(data: Dataset) -> Role:
 
 
 def painted(project: Project, index: int, role: Role, signs: np.ndarray) -> Project:
-    assert project.data is not None
-    row = int(project.data.rows(Subset.training)[index])
-    values = patterns.levels_of(project.data, role).values(np.where(signs > 0, 1, -1))
-    pairs = zip(_columns(project.data, role), values.tolist(), strict=True)
+    row = int(project.dataset.rows(Subset.training)[index])
+    values = patterns.levels_of(project.dataset, role).values(np.where(signs > 0, 1, -1))
+    pairs = zip(_columns(project.dataset, role), values.tolist(), strict=True)
     cells = {column.name: value for column, value in pairs if column.values[row] != value}
     return change_row(project, row, cells)
 
 
 def added(project: Project, names: Sequence[str], signs: np.ndarray) -> Project:
     """More patterns, which are rows of `signs`. In a set of pairs, each gets a random partner."""
-    data = project.data
-    assert data is not None
+    data = project.dataset
     random = np.random.default_rng([project.seed, data.table.n_rows])
     new: dict[str, np.ndarray] = {}
     roles: tuple[Role, ...] = ("input", "target")
@@ -68,16 +66,14 @@ def added(project: Project, names: Sequence[str], signs: np.ndarray) -> Project:
 
 def removed(project: Project, index: int) -> Project:
     """A rule that starts from a pattern keeps to the same one, or takes the one before it."""
-    assert project.data is not None
-    project = remove_row(project, int(project.data.rows(Subset.training)[index]))
+    project = remove_row(project, int(project.dataset.rows(Subset.training)[index]))
     chosen = project.stage.settings().get("pattern", 0)
     return setup.with_settings(project, {"pattern": max(chosen - 1, 1)} if chosen > index else {})
 
 
 def resized(project: Project, shape: Shape) -> Project:
     """The pictures of the main side on another grid, and their layer with them."""
-    data, network = project.data, project.network
-    assert data is not None
+    data, network = project.dataset, project.network
     role = main_side(data)
     layers = network.visible if role == "input" else network.outputs
     if (old := shape_of(data, role)) is None or len(layers) != 1:

@@ -6,7 +6,7 @@ from annsim.data.coding import Coding
 from annsim.data.dataset import Dataset
 from annsim.errors import InputError
 from annsim.project.edits import setup, wiring
-from annsim.project.faults import needs_targets
+from annsim.project.model import needs_targets
 from annsim.project.project import Project
 from annsim.project.templates.base import output_activation
 
@@ -15,11 +15,12 @@ def with_fitted_data(project: Project, data: Dataset) -> Project:
     """Learn from other data. What cannot be made to fit it is left for `find_faults` to explain."""
     before = project.data.coding if project.data else None
     project = setup.with_data(project, data)
-    assert project.data is not None
     # Under a rule with states, the size of one layer settles those of others.
-    if len(project.network.inputs) == 1 and not project.stage.rule.has_states:
+    if len(project.network.inputs) == 1 and not project.stage.rule.problem.has_states:
         with suppress(InputError):  # past the limit on weights
-            project = _with_outputs(_with_inputs(project, data.coding), before, project.data.coding)
+            project = _with_outputs(
+                _with_inputs(project, data.coding), before, project.dataset.coding
+            )
     return project
 
 
@@ -42,6 +43,6 @@ def _with_outputs(project: Project, before: Coding | None, coding: Coding) -> Pr
         activation = output_activation(coding)
     changed = wiring.change_layer(project, layer.name, size=coding.n_outputs, activation=activation)
     rule = project.stage.rule
-    if rule.refusal(changed.network, n_rows=0) and not rule.refusal(network, n_rows=0):
+    if rule.check_network(changed.network, n_rows=0) and not rule.check_network(network, n_rows=0):
         return wiring.change_layer(project, layer.name, size=coding.n_outputs)
     return changed

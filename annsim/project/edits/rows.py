@@ -23,15 +23,15 @@ class NewClassError(InputError):
 
 def add_row(project: Project, cells: NamedCells) -> Project:
     """The new row joins the training rows. Its other cells are missing."""
-    table = _data_of(project).table
+    table = project.dataset.table
     grown = write_cells(project, table.n_rows, _as_block(table, cells))
-    if any(column.missing_at(-1) for column in _data_of(grown).table.targets):
+    if any(column.missing_at(-1) for column in grown.dataset.table.targets):
         raise InputError(_("A new row needs a value for every target."))
     return grown
 
 
 def change_row(project: Project, row: int, cells: NamedCells) -> Project:
-    table = _data_of(project).table
+    table = project.dataset.table
     _check_rows(table, [row])
     return write_cells(project, row, _as_block(table, cells))
 
@@ -52,7 +52,7 @@ def write_cells(project: Project, top: int, block: Block, afresh: bool = False) 
 
     `afresh` splits and codes the table again, and resets the weights.
     """
-    old = _data_of(project)
+    old = project.dataset
     table = table_with(old.table, top, block)
     if afresh:
         return setup.with_data(project, old.with_table(table))
@@ -78,7 +78,7 @@ def remove_row(project: Project, row: int) -> Project:
 
 
 def remove_rows(project: Project, rows: Collection[int]) -> Project:
-    old = _data_of(project)
+    old = project.dataset
     _check_rows(old.table, rows)
     data = old.but(table=table_without(old.table, rows), subsets=np.delete(old.subsets, list(rows)))
     return _with_rows(project, data, sorted(rows))
@@ -95,17 +95,11 @@ def has_outgrown_coding(data: Dataset) -> bool:
     return False
 
 
-def _data_of(project: Project) -> Dataset:
-    if project.data is None:
-        raise InputError(_("There is no data yet; drop a file here or generate a set."))
-    return project.data
-
-
 def _with_rows(project: Project, data: Dataset, removed: Collection[int] = ()) -> Project:
-    if _data_of(project).rows(Subset.training).size and not data.rows(Subset.training).size:
+    if project.dataset.rows(Subset.training).size and not data.rows(Subset.training).size:
         raise InputError(_("That is the last training row; add another before deleting it."))
     run, rule = project.run, project.stage.rule
-    if run is None or rule.is_design or rule.is_clocked:  # these start again, from the new rows
+    if run is None or not rule.effect.is_gradual:  # these start again, from the new rows
         return project.but(data=data, run=None)
     if run.memory is not None and run.memory.table is not None:
         # A rule's table may have a line for each row, or hold scores that the old rows gave.

@@ -51,7 +51,7 @@ def with_weights(project: Project, weights: np.ndarray) -> Project:
 
 def with_data(project: Project, data: Dataset) -> Project:
     """Learn from other data. The weights start again, so no test row has ever been trained on."""
-    return reset(project.but(data=project.stage.rule.recoded(data)))
+    return reset(project.but(data=project.stage.rule.problem.prepare(data)))
 
 
 def _stage_at(project: Project, index: int | None) -> Stage:
@@ -75,9 +75,9 @@ def with_settings(
     stage = _stage_at(project, index).with_settings(settings)
     for other in project.recipe if "perf" in settings else ():
         offered = other.rule.choices_for("perf")
-        if offered and stage.rule.measure not in offered:
+        if offered and stage.rule.measure.name not in offered:
             message = _("The stages share one error measure, and {rule} cannot use {measure}.")
-            raise InputError(message.format(rule=other.rule.name, measure=stage.rule.measure))
+            raise InputError(message.format(rule=other.rule.name, measure=stage.rule.measure.name))
     return with_stage(project, stage, index)
 
 
@@ -118,7 +118,7 @@ def with_recipe(project: Project, stages: Sequence[Stage]) -> Project:
     if not stages:
         raise InputError(_("A recipe needs at least one stage."))
     run, measure = project.run, project.stage.rule.measure
-    recipe = in_one_measure(stages, measure)
+    recipe = in_one_measure(stages, measure.name)
     completed = {id(stage) for stage in project.recipe[: project.stage_index]}
     index = next((i for i, each in enumerate(stages) if id(each) not in completed), None)
     if run is None or index is None or recipe[index].rule.measure != measure:
@@ -133,17 +133,21 @@ def with_stage(project: Project, stage: Stage, index: int | None = None) -> Proj
     old, run = project.stage.rule, project.run
     stages = list(project.recipe)
     index = project.stage_index if index is None else index
-    if stage.rule.is_design and stage.rule != stages[index].rule and index <= project.stage_index:
+    if (
+        stage.rule.effect.replaces_weights
+        and stage.rule != stages[index].rule
+        and index <= project.stage_index
+    ):
         run = None  # nothing that it has built with other settings still holds
     stages[index] = stage
-    recipe = in_one_measure(stages, stage.rule.measure)
+    recipe = in_one_measure(stages, stage.rule.measure.name)
     stage = recipe[project.stage_index]
     if run is None or stage.rule.measure != old.measure:
         # Errors in two measures cannot share a curve, so the same weights begin a new run.
         return project.but(recipe=recipe, run=None)
     changed = {n: v for n, v in stage.rule.fields().items() if v != getattr(old, n, None)}
     if "name" in changed or any(old.restarts_with(name) for name in changed):
-        if stage.rule.is_clocked:  # its states start again, and so does its clock
+        if stage.rule.clock.restarts_with_rule:
             return project.but(recipe=recipe, run=None)
         run = run.handed_over()
     elif run.memory is not None:
@@ -156,7 +160,7 @@ def with_stage(project: Project, stage: Stage, index: int | None = None) -> Proj
 def has_settled(project: Project) -> bool:
     """Whether a clock has stopped for good, so that all it can do is to run again."""
     ending = project.run.stopped_by if project.run else ""
-    return project.stage.rule.is_clocked and ending in ("stable", "cycle", "diverged", "finished")
+    return ending in project.stage.rule.clock.final_reasons
 
 
 def settings_past_stop(project: Project) -> dict[str, float]:

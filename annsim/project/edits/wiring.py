@@ -35,7 +35,7 @@ def with_network(project: Project, network: Network) -> Project:
     run = None
     has_same_shape = (old.links, old.own) == (new.links, new.own)
     rule = project.stage.rule
-    if project.run is not None and has_same_shape and not (rule.is_design or rule.is_clocked):
+    if project.run is not None and has_same_shape and rule.effect.is_gradual:
         # The run goes on. But its best score was another network's, and its momentum could move
         # a weight that has just been frozen or cut.
         run = project.run.reopened().but(best=None, memory=None, part_epoch=None)

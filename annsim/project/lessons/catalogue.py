@@ -26,24 +26,6 @@ CHAPTERS = {
     "stochastic": N_("Optimisation and chance"),
     "competitive": N_("Competition and self-organisation"),
 }
-# The chapter that goes on from each section, by which templates are grouped.
-_CHAPTER_FROM = {
-    4: "learning",
-    5: "perceptron",
-    7: "bp",
-    8: "faster",
-    9: "recurrent",
-    10: "radial",
-    11: "feedback",
-    11.3: "stochastic",
-    13: "competitive",
-    16: "faster",
-}
-
-
-def chapter_of(section: float) -> str:
-    begun = [chapter for start, chapter in _CHAPTER_FROM.items() if start <= section]
-    return begun[-1] if begun else "foundations"
 
 
 def folder() -> Path:

@@ -6,18 +6,11 @@ import numpy as np
 
 from annsim.engine.evaluate import activity
 from annsim.engine.passes.art_choice import NOBODY
-from annsim.network.competition import clustering_layer, is_complement_coded
+from annsim.network.competition import is_complement_coded
 from annsim.network.layout import Layout
 from annsim.network.model import Layer, Network
-from annsim.project.faults import learned_targets
-from annsim.project.project import Project
 
 CELLS_AT_ONCE = 500_000  # rows × units, so that a long table takes little memory
-
-
-def cluster_layer(project: Project) -> Layer | None:
-    """The layer whose winner is the model's answer, if the model sorts rows into clusters."""
-    return None if learned_targets(project) else clustering_layer(project.network)
 
 
 def _in_parts(

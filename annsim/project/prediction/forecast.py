@@ -15,8 +15,8 @@ from annsim.engine.free_run import FEED, free_outputs
 from annsim.errors import InputError
 from annsim.i18n import _, short_listing
 from annsim.limits import MAX_FORECAST
-from annsim.network.model import Network
-from annsim.project.faults import check_runnable, is_runnable, learned_targets
+from annsim.project.faults import check_runnable, is_runnable
+from annsim.project.model import Model, learned_targets
 from annsim.project.prediction.predict import checked_clock, columns_like
 from annsim.project.project import Project
 
@@ -30,14 +30,16 @@ def can_run_free(project: Project) -> bool:
     return bool(are_numbers and project.data and project.data.is_sequence and is_runnable(project))
 
 
-def free_run(
-    data: Dataset, network: Network, weights: np.ndarray, coded: np.ndarray, first: int
-) -> np.ndarray:
-    """The targets, a column each and in the data's units, from row `first` of `coded` on."""
-    ranges = network.output_ranges()
+def free_run(model: Model, data: Dataset, coded: np.ndarray, first: int) -> np.ndarray:
+    """The raw targets, a column each, from row `first` of `coded` on.
+
+    From that row, the model is fed its own predictions in place of the measured past targets.
+    """
+    network = model.network
     with np.errstate(over="ignore", invalid="ignore"):  # a model may well be unstable
-        outputs = free_outputs(network, weights, coded, _feeds(data, ranges), first)
-        return np.column_stack(data.coding.decode(outputs, ranges))
+        feeds = _feeds(data, network.output_ranges())
+        outputs = free_outputs(network, model.weights, coded, feeds, first)
+    return np.column_stack(model.decode(outputs))
 
 
 def _feeds(data: Dataset, ranges: np.ndarray) -> np.ndarray:
@@ -69,10 +71,6 @@ class Forecast:
 
     def as_array(self) -> np.ndarray:
         return self.values[:, 0] if self.values.shape[1] == 1 else self.values
-
-    def time_at(self, step: int) -> str:
-        """The time of a step, counted from 0."""
-        return self.clock.text_at(self.history.n_rows + step) if self.clock else ""
 
     def rows(self, with_inputs: bool = False) -> Iterator[Sequence[Cell]]:
         n_known, inputs = self.history.n_rows, self.inputs if with_inputs else []
@@ -115,8 +113,8 @@ def forecast(
     check_cell_count(n_rows * data.coding.n_inputs)
     longer = known.with_columns(_extended(each, first, n_rows) for each in known.columns)
     _check_past(longer, first)
-    coded = data.coding.encode_inputs(longer.inputs)
-    values = free_run(data, project.network, project.kept_weights, coded, first)
+    model = Model.of(project)
+    values = free_run(model, data, model.encode(longer.inputs), first)
     history = known.with_columns(each.but(values=each.values[:first]) for each in known.columns)
     inputs = [c.but(values=c.values[first:]) for c in longer.columns if c.role == "input"]
     plan = known.with_columns(each.but(values=each.values[first:]) for each in known.columns)

@@ -78,9 +78,8 @@ def predict_file(project: Project, path: Path, reading: ReadOptions) -> Predicte
 
 def predict_cells(project: Project, body: UnparsedTable, reading: ReadOptions) -> PredictedRows:
     check_runnable(project)
-    assert project.data is not None
     found = interpret("", body, reading)
-    table = _read_as_in_training(project.data, found)
+    table = _read_as_in_training(project.dataset, found)
     return PredictedRows(ReadResult(table, body, found.reading), predict(project, table))
 
 

@@ -5,17 +5,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from annsim.data.coding import UNBOUNDED, ClassCoding, ColumnCoding, NumberCoding
+from annsim.data.coding import ClassCoding, ColumnCoding, NumberCoding
 from annsim.data.dataset import Dataset
 from annsim.data.sequences.time_axis import check_time_order, clock_of
 from annsim.data.table import Column, LaggedInput, Table, plain
-from annsim.engine.passes.art_choice import NOBODY
 from annsim.errors import InputError
 from annsim.i18n import _
-from annsim.project.faults import check_runnable, learned_targets
-from annsim.project.prediction.clusters import cluster_layer, winners
+from annsim.project.faults import check_runnable
+from annsim.project.model import Model
 from annsim.project.prediction.row_warnings import InputWarning, find_warnings
 from annsim.project.project import Project
+from annsim.rules.base import Effect
 
 
 @dataclass(frozen=True)
@@ -38,77 +38,36 @@ def _raw_values(column: Column) -> np.ndarray:
         return np.array([column.text_at(row) or None for row in range(column.values.size)], object)
 
 
-def _gives_rows_back(project: Project) -> bool:
-    return not (project.network.inputs or learned_targets(project))
-
-
-def output_codings(project: Project) -> tuple[ColumnCoding, ...]:
-    """What the outputs stand for: the targets, or where there are none, each for itself."""
-    if project.data is not None and _gives_rows_back(project):
-        return project.data.coding.inputs  # a memory gives each row back, as it recalls it
-    as_it_is = {"lowest": 0, "highest": 0, "mean": 0, "deviation": 0, "fill": 0}
-    names = [f"output_{number}" for number in range(1, project.network.n_outputs + 1)]
-    return learned_targets(project) or tuple(
-        NumberCoding.checked(name=name, scaling="none", **as_it_is)
-        for name in (["cluster"] if cluster_layer(project) else names)
-    )
-
-
-def decoded_outputs(project: Project, weights: np.ndarray, coded: np.ndarray) -> list[np.ndarray]:
-    """For each output, the values or class numbers that some weights give for coded inputs."""
-    assert project.data is not None
-    network, coding = project.network, project.data.coding
-    if layer := cluster_layer(project):  # numbered from 1, as neurons are
-        won_by = winners(network, weights, coded, layer)
-        return [np.where(won_by == NOBODY, np.nan, won_by + 1)]
-    answers = project.stage.rule.answers(network, weights, coded, coding)
-    if _gives_rows_back(project):
-        unbounded = np.tile(UNBOUNDED, (coding.n_inputs, 1))
-        return coding.but(targets=coding.inputs).decode(answers, unbounded)
-    if not learned_targets(project):
-        return list(answers.T)
-    with np.errstate(over="ignore", invalid="ignore"):  # weights on the brink of diverging
-        return coding.decode(answers, network.output_ranges())
-
-
 def predict(project: Project, table: Table) -> Prediction:
     """Apply the kept weights to every row of a table."""
     check_runnable(project)
-    assert project.data is not None
-    coding = project.data.coding
-    taps, found = project.data.table.taps, _matching_columns(project.data, table)
-    if project.data.is_sequence and table.has_names:
-        checked_clock(table, [*project.data.table.sources, *project.data.table.targets])
+    taps, found = project.dataset.table.taps, _matching_columns(project.dataset, table)
+    if project.dataset.is_sequence and table.has_names:
+        checked_clock(table, [*project.dataset.table.sources, *project.dataset.table.targets])
     inputs = [tap.read(column) for tap, column in zip(taps, found, strict=True)]
-    project.stage.rule.check_new_rows(inputs)
-    coded, is_completed = coding.encode_inputs(inputs), project.stage.rule.completes_rows
-    if is_completed:
-        missing = np.column_stack([column.missing for column in inputs])
-        coded[np.repeat(missing, [each.width for each in coding.inputs], axis=1)] = np.nan
-    answers = decoded_outputs(project, project.kept_weights, coded)
+    model = Model.of(project)
+    answers = model.predict(model.encode(inputs))
     is_blank = np.all([column.missing for column in inputs], axis=0)
     past = [column.missing for tap, column in zip(taps, inputs, strict=True) if tap.lag]
     lacks_past = np.any(past, axis=0)
     is_blank |= lacks_past
 
     columns = []
-    suffix = "_predicted" if learned_targets(project) else ""
-    suffix = "_recalled" if _gives_rows_back(project) else suffix
-    for target, values in zip(output_codings(project), answers, strict=True):
+    suffix = "_recalled" if model.recalls_rows else "_predicted" if model.targets else ""
+    for target, values in zip(model.answer_codings, answers, strict=True):
         values = np.where(is_blank | ~np.isfinite(values), np.nan, values)
         column = Column(name=target.name + suffix, values=values)
         if isinstance(target, ClassCoding):
             column = column.but(kind="category", labels=target.classes)
         columns.append(column)
-    input_warnings = (
-        [] if is_completed else _input_warnings(project.data, found)
-    )  # a cue is meant to have gaps
-    if not project.stage.rule.changes_weights:  # nothing was learned, so no range was either
+    expects_gaps = model.rule.problem.predicts_missing_inputs
+    input_warnings = [] if expects_gaps else _input_warnings(project.dataset, found)
+    if model.rule.effect is Effect.NONE:  # nothing was learned, so no range was either
         input_warnings = [warning for warning in input_warnings if warning.cause == "missing"]
     notes = [warning.note for warning in input_warnings]
     if table.n_rows and lacks_past.all():
         message = _("No row has the last {lag} values before it; give the earlier rows too.")
-        raise InputError(message.format(lag=project.data.table.longest_lag))
+        raise InputError(message.format(lag=project.dataset.table.longest_lag))
     return Prediction(columns, notes, input_warnings)
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from annsim.i18n import _
+from annsim.i18n import _, joined
 from annsim.project.edits import setup
 from annsim.project.project import Project
 from annsim.project.runs import checkpoints
@@ -110,7 +110,11 @@ def _comparison_key(project: Project) -> str:
     data, network = project.data, project.network
     if data is None or data.coding.n_outputs != network.n_outputs:
         return ""
-    return data.comparison_key(network.output_ranges()) if project.stage.rule.is_supervised else ""
+    return (
+        data.comparison_key(network.output_ranges())
+        if project.stage.rule.problem.is_supervised
+        else ""
+    )
 
 
 def why_not_comparable(project: Project, past: PastRun) -> str:
@@ -119,7 +123,7 @@ def why_not_comparable(project: Project, past: PastRun) -> str:
     if not (is_alike or has_same_data(project, past)):
         return _("other data")
     if past.stage.rule.measure != project.stage.rule.measure:
-        return _("in {measure}").format(measure=past.stage.rule.measure_title)
+        return _("in {measure}").format(measure=past.stage.rule.measure.title)
     ranges = past.network.output_ranges(), project.network.output_ranges()
     if not (is_alike or np.array_equal(*ranges)):
         return _("other scale")  # targets are scaled to the range of the outputs
@@ -177,7 +181,7 @@ def names_of(runs: Sequence[Project | PastRun], *, short: bool = False) -> list[
         differing = [key for key in own if any(rival.get(key) != own[key] for rival in rivals)]
         if len(differing) > 1 and "epochs" in differing:
             differing.remove("epochs")  # which Train on changes unasked
-        names.append(", ".join([title, *(_setting(key, own[key]) for key in differing)]))
+        names.append(joined([title, *(_setting(key, own[key]) for key in differing)], ", "))
     return names
 
 
@@ -187,7 +191,7 @@ def _rules_of(each: Project | PastRun, short: bool) -> str:
     moments = each.run.checkpoints if each.run else ()
     used = dict.fromkeys(stage.rule.name for moment in moments for stage in moment.recipe)
     names = [name for name in used if name not in own] + own
-    return " → ".join(name if short else _(RULES[name].title) for name in names)
+    return joined((name if short else _(RULES[name].title) for name in names), " → ")
 
 
 def _setting(name: str, value: Any) -> str:
@@ -195,4 +199,6 @@ def _setting(name: str, value: Any) -> str:
         return str(value)
     if isinstance(value, str) and len(value) > LONGEST_VALUE:  # such as a painted cue
         value = value[:LONGEST_VALUE] + "…"
+    if isinstance(value, str):
+        return joined([name, value], " ")
     return f"{name} {value:.3g}" if isinstance(value, float) else f"{name} {value}"

@@ -21,8 +21,8 @@ from annsim.engine.passes.plan import Samples
 from annsim.errors import InputError
 from annsim.network.model import Layer
 from annsim.project.edits import setup
+from annsim.project.model import Model
 from annsim.project.prediction.forecast import forecast
-from annsim.project.prediction.predict import decoded_outputs
 from annsim.project.project import Project
 from annsim.project.runs.trainer import Trainer
 from annsim.project.templates.base import chain
@@ -49,9 +49,9 @@ def compile_job(job: str) -> None:
     if job in RULES:
         example = example_for(job)
         Trainer(example).advance(1)
-        if RULES[job].is_clocked and example.data:  # its answers come from kernels of their own
+        if RULES[job].problem.has_states and example.data:  # its answers have their own kernels
             with contextlib.suppress(InputError):  # if it gives any
-                decoded_outputs(example, example.weights, example.data.inputs[:1])
+                Model.of(example).predict(example.data.inputs[:1])
         for setting in ("order", "trainer"):  # whose choices may each have a step of their own
             for choice in RULES[job].choices_for(setting):
                 Trainer(setup.with_settings(example, {setting: choice}))

@@ -2,26 +2,14 @@
 
 import numpy as np
 
-from annsim.data.dataset import Subset
-from annsim.engine.passes.plan import Samples, as_kernel_array
 from annsim.project.faults import find_faults
 from annsim.project.project import Project
-from annsim.rules.base import Problem
+from annsim.rules.problems import Problem
 
 
 def problem_of(project: Project) -> Problem:
-    assert project.data is not None
-    network, data = project.network, project.data
-    shape = data.table.n_rows, network.n_outputs
-    is_supervised = project.stage.rule.is_supervised
-    targets = data.targets(network.output_ranges()) if is_supervised else np.zeros(shape)
-    n_visible = sum(layer.size for layer in network.visible)
-    if (own := project.stage.rule.own_samples(data)) is not None:
-        inputs = as_kernel_array(own, (data.table.n_rows, None))
-    else:
-        inputs = as_kernel_array(data.inputs, (data.table.n_rows, n_visible))
-    samples = Samples(inputs, as_kernel_array(targets, shape))
-    return Problem(network, samples, data.rows(Subset.training))
+    """The problem that the stage in progress has to solve."""
+    return project.stage.rule.problem.of(project.network, project.dataset)
 
 
 def without_stray_memory(project: Project) -> Project:
@@ -29,12 +17,12 @@ def without_stray_memory(project: Project) -> Project:
     run = project.run
     if run is None or run.memory is None or find_faults(project):
         return project
-    method, memory = project.stage.rule.method(problem_of(project)), run.memory
-    shape = method.table if np.prod(method.table) else None
+    kernels, memory = project.stage.rule.kernels(problem_of(project)), run.memory
+    shape = kernels.table if np.prod(kernels.table) else None
     fits = (
-        memory.numbers.keys() == method.numbers.keys()
+        memory.numbers.keys() == kernels.numbers.keys()
         and {name: vector.size for name, vector in memory.vectors.items()}
-        == dict.fromkeys(method.vectors, project.network.n_weights)
+        == dict.fromkeys(kernels.vectors, project.network.n_weights)
         and shape == (None if memory.table is None else memory.table.shape)
     )
     return project if fits else project.but(run=run.handed_over().reopened())

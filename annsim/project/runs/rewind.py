@@ -61,8 +61,7 @@ def replay(
     if trainer.position > wanted or trainer.is_finished:
         return reached
     rows_per_step = max(trainer.position[1] - presented, 1)
-    assert reached.data is not None
-    last_cursor = min(cursor, reached.data.rows(Subset.training).size - 1)
+    last_cursor = min(cursor, reached.dataset.rows(Subset.training).size - 1)
     trainer.advance((last_cursor - trainer.position[1]) // rows_per_step)
     return trainer.snapshot()
 

@@ -14,19 +14,20 @@ from annsim.engine.passes.plan import aligned_zeros, make_plan
 from annsim.network.layout import Layout
 from annsim.project.project import Project
 from annsim.project.values.weight_history import WeightRecorder
-from annsim.rules.base import Problem
+from annsim.rules.base import Effect
+from annsim.rules.problems import Problem
 
 
-def new_run(project: Project, problem: Problem, method: RuleKernels) -> Run:
+def new_run(project: Project, problem: Problem, kernels: RuleKernels) -> Run:
     network = project.network
-    plan = make_plan(network, project.stage.rule.time_steps(len(problem.samples.inputs)))
+    plan = make_plan(network, problem.time_steps)
     progress = np.zeros(1, PROGRESS).view(np.recarray)
     progress[0].random = project.seed
-    progress[0].measure = Measure.__members__.get(project.stage.rule.measure, Measure.mse)
-    penalised = Layout(network).in_links() * plan.trainable if method.decay else np.zeros(0)
+    progress[0].measure = Measure.__members__.get(project.stage.rule.measure.name, Measure.mse)
+    penalised = Layout(network).in_links() * plan.trainable if kernels.decay else np.zeros(0)
     weights = aligned_zeros(network.n_weights)
-    vectors = aligned_zeros(len(method.vectors), network.n_weights)
-    weights[:], vectors.T[:] = project.weights, list(method.vectors.values())
+    vectors = aligned_zeros(len(kernels.vectors), network.n_weights)
+    weights[:], vectors.T[:] = project.weights, list(kernels.vectors.values())
     return Run(
         plan=plan,
         samples=problem.samples,
@@ -34,13 +35,13 @@ def new_run(project: Project, problem: Problem, method: RuleKernels) -> Run:
         order=problem.rows.copy(),
         weights=weights,
         gradient=aligned_zeros(network.n_weights),
-        decay=method.decay * penalised,
+        decay=kernels.decay * penalised,
         progress=progress,
-        settings=np.array(method.settings, float),
-        numbers=np.array(list(method.numbers.values()), float),
+        settings=np.array(kernels.settings, float),
+        numbers=np.array(list(kernels.numbers.values()), float),
         vectors=vectors,
-        table=aligned_zeros(*method.table),
-        scratch=aligned_zeros(method.scratch),
+        table=aligned_zeros(*kernels.table),
+        scratch=aligned_zeros(kernels.scratch),
     )
 
 
@@ -54,30 +55,29 @@ def weight_history_arrays(recorder: WeightRecorder) -> dict[str, Any]:
 
 
 def new_monitor(
-    project: Project, method: RuleKernels, series: tuple[str, ...], recorder: WeightRecorder
+    project: Project, kernels: RuleKernels, series: tuple[str, ...], recorder: WeightRecorder
 ) -> Monitor:
-    assert project.data is not None
     stop = project.stage.stop
     tallies = np.zeros(1, TALLY).view(np.recarray)
     tally = tallies[0]
     tally.goal, tally.min_grad, tally.max_fail = stop.goal, stop.min_grad, stop.max_fail
-    if not project.stage.rule.lowers_measure:
+    if not project.stage.rule.measure.is_error:
         tally.goal = -math.inf
     tally.goal_on = Accuracy.__members__.get(project.stage.goal_series, Accuracy.perf)
     tally.goal_series = series.index(project.stage.goal_series)
     tally.last_epoch = stop.epochs + (project.run.stage_start if project.run else 0)
-    tally.weights_stay = not project.stage.rule.changes_weights
+    tally.weights_stay = project.stage.rule.effect is Effect.NONE
     tally.time = stop.time or math.inf
     tally.recorded, tally.best, tally.validation, tally.test = -1, math.inf, math.nan, math.nan
-    watched = slice(None if project.stage.rule.is_supervised else 0)
+    held_out_rows = project.stage.rule.problem.held_out_rows
     return Monitor(
         tally=tallies,
-        validation_rows=project.data.rows(Subset.validation)[watched],
-        test_rows=project.data.rows(Subset.test)[watched],
+        validation_rows=held_out_rows(project.dataset, Subset.validation),
+        test_rows=held_out_rows(project.dataset, Subset.test),
         best_weights=project.weights.copy(),
         last_finite=project.weights.copy(),
         latest=np.full(len(series), np.nan),
-        traced=np.array([series.index(name) for name in method.numbers], np.int64),
+        traced=np.array([series.index(name) for name in kernels.numbers], np.int64),
         lows=np.full((BUCKETS, len(series)), np.nan),
         highs=np.full((BUCKETS, len(series)), np.nan),
         **weight_history_arrays(recorder),

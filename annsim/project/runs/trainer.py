@@ -23,7 +23,7 @@ from annsim.project.runs.problem import problem_of
 from annsim.project.runs.run_arrays import new_monitor, new_run, weight_history_arrays
 from annsim.project.values.run_state import Best, PartEpoch, Position, RuleState, RunState
 from annsim.project.values.weight_history import WeightRecorder
-from annsim.rules.base import DamagedRuleState
+from annsim.rules.base import DamagedRuleState, Effect
 
 NEVER = 2**62
 SECONDS_PER_CHECKPOINT = 1.0  # at first; they grow rarer as a run goes on
@@ -141,9 +141,9 @@ class Trainer:
             trail=self._recorder.trail(),
             checkpoints=self._checkpoints,
         )
-        learns = any(stage.rule.changes_weights for stage in self._project.recipe)
+        learns = any(stage.rule.effect is not Effect.NONE for stage in self._project.recipe)
         # A memory has stored its patterns even if its cue then needs no step.
-        has_begun = self.position > (0, 0) or self._project.stage.rule.is_clocked
+        has_begun = self.position > (0, 0) or self._project.stage.rule.effect is Effect.STORES
         trained = self._project.trained or (learns and has_begun)
         return self._project.but(weights=self.run.weights, run=state, trained=bool(trained))
 
@@ -155,13 +155,13 @@ class Trainer:
         return Best(epoch=tally.best_epoch, error=tally.best, fails=tally.fails, weights=weights)
 
     def _memory(self) -> RuleState | None:
-        run, method = self.run, self._method
+        run, kernels = self.run, self._kernels
         if self.reason == Reason.diverged or not np.isfinite(run.numbers).all():
             return None
         return RuleState(
             steps=self._progress.steps,
-            numbers=dict(zip(method.numbers, run.numbers.tolist(), strict=True)),
-            vectors=dict(zip(method.vectors, run.vectors, strict=True)),
+            numbers=dict(zip(kernels.numbers, run.numbers.tolist(), strict=True)),
+            vectors=dict(zip(kernels.vectors, run.vectors, strict=True)),
             table=run.table if run.table.size else None,
         )
 
@@ -177,7 +177,7 @@ class Trainer:
         self.run.weights[:] = self._monitor.last_finite
         self._progress.epoch, self._progress.cursor = self._tally.recorded, 0
         with blas_threads():
-            self._method.assess(self.run)
+            self._kernels.assess(self.run)
 
     def _begin_next_stage(self) -> None:
         project = self.snapshot()
@@ -186,7 +186,7 @@ class Trainer:
         ended, begun = project.stage.rule, project.recipe[state.stage].rule
         # Errors in two measures cannot be compared, and one lucky generation of a search must not
         # stop its trainer early.
-        if begun.measure != ended.measure or ended.finds_a_start:
+        if begun.measure != ended.measure or ended.effect is Effect.FINDS_START:
             state = state.but(best=None)
         self._steps_per_slice = 1
         with blas_threads():
@@ -195,20 +195,19 @@ class Trainer:
             self._add_checkpoint(turn=True)
 
     def _load(self, project: Project) -> None:
-        assert project.data is not None
-        network, data, state = project.network, project.data, project.run
+        network, data, state = project.network, project.dataset, project.run
         problem = problem_of(project)
         self._project = project
         self._stage, self._stage_start = (state.stage, state.stage_start) if state else (0, 0)
-        self._method = project.stage.rule.method(problem)
+        self._kernels = project.stage.rule.kernels(problem)
         known = state.history.series if state else ()
-        series = [*FIXED_SERIES, *known, project.stage.goal_series, *self._method.numbers]
+        series = [*FIXED_SERIES, *known, project.stage.goal_series, *self._kernels.numbers]
         self._series = tuple(dict.fromkeys(series))
-        self.run = new_run(project, problem, self._method)
+        self.run = new_run(project, problem, self._kernels)
         trail = state.trail if state else None
         self._recorder = WeightRecorder(network.n_weights, project.epoch, trail)
-        self._monitor = new_monitor(project, self._method, self._series, self._recorder)
-        self._loop = loop.advancer(self.run, self._monitor, self._method)
+        self._monitor = new_monitor(project, self._kernels, self._series, self._recorder)
+        self._loop = loop.advancer(self.run, self._monitor, self._kernels)
         self._progress, self._tally = self.run.progress[0], self._monitor.tally[0]
         self.reason = Reason.paused
         if not self._is_timed:
@@ -218,12 +217,12 @@ class Trainer:
         if state is None or state.memory is None:
             project.stage.rule.begin(network, data, self.run)
         if self._progress.cursor == 0:
-            self._method.assess(self.run)
+            self._kernels.assess(self.run)
             if not loop.close_epoch(self.run, self._monitor):
                 raise InputError(
                     _("The error is too large to compute; scale the data or reset the weights.")
                 )
-        if project.stage.rule.is_design and self._progress.steps == 0:
+        if project.stage.rule.effect.replaces_weights and self._progress.steps == 0:
             self._tally.best, self._tally.fails = math.inf, 0  # there is no model to keep yet
         self.advance(0)  # loads the compiled step, and finds any stop rule that already holds
         self._tally.seconds = state.seconds if state else 0.0
@@ -245,8 +244,8 @@ class Trainer:
         try:
             if memory := state.memory:
                 progress.steps = memory.steps
-                run.numbers[:] = [memory.numbers[name] for name in self._method.numbers]
-                for row, name in zip(run.vectors, self._method.vectors, strict=True):
+                run.numbers[:] = [memory.numbers[name] for name in self._kernels.numbers]
+                for row, name in zip(run.vectors, self._kernels.vectors, strict=True):
                     row[:] = as_kernel_array(memory.vectors[name], row.shape)
                 if memory.table is not None:
                     run.table[:] = as_kernel_array(memory.table, run.table.shape)
@@ -267,11 +266,11 @@ def _finite_or_none(number: float) -> float | None:
 
 def present_errors(project: Project) -> tuple[float, float | None]:
     """The training and validation errors of the current weights, in the rule's measure."""
-    has_states = project.stage.rule.has_states  # which only the run knows
+    has_states = project.stage.rule.problem.has_states  # which only the run knows
     trainer = Trainer(project if has_states else project.but(run=None, recipe=(project.stage,)))
     run, state = trainer.run, trainer.snapshot().run
     assert state is not None and project.data is not None
-    has_own_error = has_states or not project.stage.rule.is_supervised
+    has_own_error = not project.stage.rule.problem.is_supervised
     if has_own_error or np.array_equal(run.weights, project.weights):
         return state.error, state.validation
 

@@ -14,6 +14,7 @@ from annsim.network.model import Layer, Link, Network
 from annsim.project.edits import setup
 from annsim.project.project import Project
 from annsim.project.values.recipe import Stage
+from annsim.rules.problems import Unlabelled
 
 COLUMN_SPACING = 250.0
 
@@ -29,7 +30,8 @@ class Template:
     name: str
     title: str
     summary: str
-    section: float  # of the course, which orders the templates
+    chapter: str  # a key of `lessons.catalogue.CHAPTERS`, under which the palette lists it
+    order: int  # among all the templates
     example: Callable[[], Dataset]  # the data for a project that has none
     network: Callable[[Dataset, Hidden], Network]
     recipe: Callable[[Network, Dataset, str | None], Recipe]  # for the named rule, if any
@@ -50,7 +52,7 @@ class Template:
         data = self.recode(data)
         built = self.build(project, data, rule)
         # A target that was set for a rule that needed none is the user's own choice, and stays.
-        if project.stage.rule.is_supervised and only_labels_targets(built):
+        if project.stage.rule.problem.is_supervised and only_labels_targets(built):
             table = data.table.with_labels_only()
             if table != data.table:
                 return self.build(project, self.recode(Dataset.prepare(table)), rule)
@@ -82,8 +84,7 @@ class Template:
 
 def only_labels_targets(project: Project) -> bool:
     """Whether its recipe learns from the inputs alone, so that a target would be left out."""
-    rules = [stage.rule for stage in project.recipe]
-    return not any(rule.is_supervised or rule.stores_targets or rule.has_states for rule in rules)
+    return all(issubclass(stage.rule.problem, Unlabelled) for stage in project.recipe)
 
 
 def usually(*rules: str, **settings: Any) -> Callable[[Network, Dataset, str | None], Recipe]:

@@ -108,7 +108,8 @@ TEMPLATES = (
         name="associator",
         title=N_("Linear associator"),
         summary=N_("Stores pairs in one matrix. A blend of keys recalls a blend of their values."),
-        section=11.03,
+        chapter="feedback",
+        order=290,
         example=lambda: pattern_data(
             _("Orthonormal keys"), NAMES, ORTHOGONAL_CODES / np.sqrt(24), CHARACTERS
         ),
@@ -121,7 +122,8 @@ TEMPLATES = (
         name="associator_pinv",
         title=N_("Pseudo-inverse associator"),
         summary=N_("Stores pairs in one matrix, even where their keys are alike."),
-        section=11.04,
+        chapter="feedback",
+        order=300,
         example=lambda: pattern_data(_("Similar keys"), NAMES, SIMILAR_DIGITS, CHARACTERS),
         network=_associator_network,
         recipe=lambda network, data, rule: _associator_recipe(
@@ -135,7 +137,8 @@ TEMPLATES = (
         name="bam",
         title=N_("BAM"),
         summary=N_("Stores pairs of pictures, and recalls either one from the other."),
-        section=11.05,
+        chapter="feedback",
+        order=310,
         example=lambda: pattern_data(
             _("Characters and codes"), NAMES, CHARACTERS, ORTHOGONAL_CODES
         ),
@@ -148,7 +151,8 @@ TEMPLATES = (
         name="hopfield",
         title=N_("Hopfield"),
         summary=N_("Stores pictures, and recalls a whole one from a noisy or partial cue."),
-        section=11.1,
+        chapter="feedback",
+        order=320,
         example=lambda: pattern_data(_("Characters"), NAMES, CHARACTERS),
         network=lambda data, _hidden: all_linked(data, "hardlims", bias=False),
         recipe=lambda network, _data, rule: _memory_recipe("hopfield", network, rule),
@@ -160,7 +164,8 @@ TEMPLATES = (
         name="rivals",
         title=N_("Two rivals"),
         summary=N_("Hopfield units that inhibit each other. Updated together, they cycle."),
-        section=11.12,
+        chapter="feedback",
+        order=330,
         example=lambda: inputs_only_data(
             _("Starting states"), "s", [[1, 1], [1, -1], [-1, 1], [-1, -1]]
         ),
@@ -175,7 +180,8 @@ TEMPLATES = (
         name="hopfield_continuous",
         title=N_("Continuous Hopfield"),
         summary=N_("Two graded units that roll down an energy landscape into one of its valleys."),
-        section=11.2,
+        chapter="feedback",
+        order=340,
         example=lambda: inputs_only_data(
             _("Starting states"), "v", [[0.95, 0.9], [0.85, 0.97], [0.1, 0.04], [0.03, 0.2]]
         ),

@@ -13,7 +13,7 @@ from annsim.project.values.recipe import Stage, in_one_measure
 
 def _search_first(search: str, network: Network, data: Dataset, rule: str | None) -> Recipe:
     trainers = suitable_recipe(network, data, rule)
-    return in_one_measure([Stage.of(search), *trainers], trainers[-1].rule.measure)
+    return in_one_measure([Stage.of(search), *trainers], trainers[-1].rule.measure.name)
 
 
 TEMPLATES = (
@@ -22,7 +22,8 @@ TEMPLATES = (
         name="ga-bp",
         title=N_("GA-BP"),
         summary=N_("A genetic algorithm finds the start weights of a BP network."),
-        section=16.1,
+        chapter="faster",
+        order=450,
         recipe=partial(_search_first, "ga"),
     ),
     replace(
@@ -30,7 +31,8 @@ TEMPLATES = (
         name="pso-bp",
         title=N_("PSO-BP"),
         summary=N_("A particle swarm finds the start weights of a BP network."),
-        section=16.2,
+        chapter="faster",
+        order=460,
         recipe=partial(_search_first, "pso"),
     ),
 )

@@ -35,7 +35,8 @@ TEMPLATES = (
         name="logistic",
         title=N_("Logistic BP"),
         summary=N_("The classical network: logistic neurons, with outputs from 0 to 1."),
-        section=7.4,
+        chapter="bp",
+        order=130,
         example=lambda: Xor().generate(),
         network=partial(_network, "logsig"),
         recipe=_recipe,
@@ -49,7 +50,8 @@ TEMPLATES = (
             "nothing from a 0. Train one and then the other to compare them. The formula is "
             "reconstructed from a description."
         ),
-        section=7.41,
+        chapter="bp",
+        order=140,
         example=lambda: _shifted(Xor().generate()),
         network=partial(_network, "shifted_logsig"),
         recipe=_recipe,

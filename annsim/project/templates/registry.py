@@ -15,7 +15,7 @@ _found: list[Template] = [
     if module.__name__ != __name__
     for template in getattr(module, "TEMPLATES", ())
 ]
-TEMPLATES = {template.name: template for template in sorted(_found, key=lambda t: t.section)}
+TEMPLATES = {template.name: template for template in sorted(_found, key=lambda t: t.order)}
 
 
 def template_named(name: str) -> Template:

@@ -12,6 +12,7 @@ from annsim.network.model import Network
 from annsim.project.edits import setup
 from annsim.project.project import Project
 from annsim.project.templates.base import Template, usually
+from annsim.rules.stochastic.salesman import TourProblem
 
 MOST_FOR_HOPFIELD_TO_SUIT = 20  # cities; beyond that its tours are clearly longer
 
@@ -20,7 +21,8 @@ BY_HOPFIELD = Template(
     name="salesman",
     title=N_("Salesman"),
     summary=N_("A Hopfield network finds a short tour of cities that you click or load."),
-    section=11.3,
+    chapter="stochastic",
+    order=350,
     example=lambda: RandomCities(seed=31).generate(),  # no two of which lie close together
     network=lambda data, hidden: Network(),
     recipe=usually("tsp_hopfield"),
@@ -31,7 +33,8 @@ BY_ANNEALING = replace(
     name="salesman-annealing",
     title=N_("Annealed tour"),
     summary=N_("Simulated annealing finds a short tour of cities that you click or load."),
-    section=12.12,
+    chapter="stochastic",
+    order=370,
     example=lambda: RandomCities(cities=30).generate(),
     recipe=usually("tsp_annealing"),
 )
@@ -44,7 +47,7 @@ def open_cities(path: Path) -> Dataset:
 
 def with_cities(project: Project, data: Dataset) -> Project:
     """A salesman keeps his rule and settings. Any other project becomes a salesman's."""
-    if not project.stage.rule.needs_network:
+    if issubclass(project.stage.rule.problem, TourProblem):
         return setup.with_data(project, data)
     template = BY_HOPFIELD if data.table.n_rows <= MOST_FOR_HOPFIELD_TO_SUIT else BY_ANNEALING
     return template.build(project, data, None)

@@ -88,9 +88,9 @@ def _unsplit(scaling: Scaling) -> Callable[[Dataset], Dataset]:
     return lambda data: unsplit(data.table, scaling)
 
 
-def _for_a_rule(name: str, title: str, summary: str, section: float, **parts: Any) -> Template:
+def _for_a_rule(name: str, title: str, summary: str, **parts: Any) -> Template:
     """A template that is reached through its rule, and has no chip in the palette."""
-    return Template(name, title, summary, section, is_offered=False, **parts)
+    return Template(name, title, summary, is_offered=False, **parts)
 
 
 TEMPLATES = (
@@ -99,7 +99,8 @@ TEMPLATES = (
         is_main=True,
         title=N_("Perceptron"),
         summary=N_("Step neurons, each of which parts two classes with a straight line."),
-        section=5.1,
+        chapter="perceptron",
+        order=80,
         example=lambda: Separable().generate(),
         network=Neurons("hardlim", "small"),
         recipe=usually("learnp"),
@@ -109,7 +110,8 @@ TEMPLATES = (
         is_main=True,
         title=N_("ADALINE"),
         summary=N_("Linear neurons, which fit a straight line or a plane."),
-        section=6.1,
+        chapter="perceptron",
+        order=100,
         example=lambda: TypedFunction(formula="0.8*x + 0.5", rows=40, start=0, end=2).generate(),
         network=Neurons("purelin", "zeros"),
         recipe=_linear_recipe,
@@ -118,7 +120,8 @@ TEMPLATES = (
         name="hebb",
         title=N_("Hebb"),
         summary=N_("One neuron with no target, whose weights grow along the data's main axis."),
-        section=4.2,
+        chapter="learning",
+        order=30,
         example=lambda: GaussianCloud(
             rows=30
         ).generate(),  # few rows, so the growth takes many epochs
@@ -131,7 +134,8 @@ TEMPLATES = (
         is_main=True,
         title=N_("Oja"),
         summary=N_("One neuron with no target, which finds the first principal component."),
-        section=4.3,
+        chapter="learning",
+        order=40,
         example=lambda: GaussianCloud().generate(),
         network=Neurons("purelin", "small", bias=False, size=1),
         recipe=_axis_recipe("oja"),
@@ -141,7 +145,8 @@ TEMPLATES = (
         "sanger",
         N_("Sanger"),
         N_("Neurons with no target, which find the principal components in order."),
-        4.32,
+        chapter="learning",
+        order=50,
         example=lambda: GaussianCloud().generate(),
         network=Neurons("purelin", "small", bias=False, size=2),
         recipe=_axis_recipe("sanger"),
@@ -151,7 +156,8 @@ TEMPLATES = (
         "oja_nonlinear",
         N_("Nonlinear Oja"),
         N_("One saturating neuron with no target, which finds the main axis."),
-        4.4,
+        chapter="learning",
+        order=60,
         example=lambda: GaussianCloud().generate(),
         network=Neurons("tansig", "small", bias=False, size=1),
         recipe=_axis_recipe("oja_nonlinear"),
@@ -161,7 +167,8 @@ TEMPLATES = (
         "instar",
         N_("Instar"),
         N_("Competing neurons with no target, each of which comes to stand for a cluster."),
-        4.12,
+        chapter="learning",
+        order=10,
         example=lambda: Clusters().generate(),
         network=Neurons("compet", "small", bias=False, size=3),
         recipe=usually("instar"),
@@ -171,7 +178,8 @@ TEMPLATES = (
         "outstar",
         N_("Outstar"),
         N_("Each input learns to recall a pattern."),
-        4.13,
+        chapter="learning",
+        order=20,
         example=lambda: CuedPatterns().generate(),
         network=Neurons("purelin", "zeros", bias=False),
         recipe=usually("outstar"),
@@ -181,7 +189,8 @@ TEMPLATES = (
         "reward_penalty",
         N_("Reward-penalty"),
         N_("A neuron that acts at random, and learns from being told right or wrong."),
-        4.6,
+        chapter="learning",
+        order=70,
         example=lambda: And().generate(),
         network=Neurons("logsig", "zeros"),
         recipe=usually("reward_penalty"),
@@ -190,7 +199,8 @@ TEMPLATES = (
         "continuous_perceptron",
         N_("Continuous perceptron"),
         N_("Logistic neurons, which part two classes with a soft straight edge."),
-        5.13,
+        chapter="perceptron",
+        order=90,
         example=lambda: Separable().generate(),
         network=Neurons("logsig", "small"),
         recipe=usually("learnp_continuous"),

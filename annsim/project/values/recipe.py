@@ -5,8 +5,8 @@ from typing import Any, Self
 
 from annsim.errors import InputError
 from annsim.i18n import _, listing
-from annsim.rules.base import Stop
 from annsim.rules.registry import AnyRule, rule_named
+from annsim.rules.stop import Stop
 from annsim.value import Value
 
 # With the toolbox's 0.001 the first steps are all but Gauss–Newton's. They can throw a neuron far
@@ -35,7 +35,7 @@ class Stage(Value):
     @property
     def goal_series(self) -> str:
         """The curve that the goal is compared with. Without targets there is only the rule's."""
-        is_own = self.stop.goal_on == "perf" or not self.rule.is_supervised
+        is_own = self.stop.goal_on == "perf" or not self.rule.problem.is_supervised
         return "training" if is_own else self.stop.goal_on
 
     def settings(self) -> dict[str, Any]:
@@ -82,11 +82,11 @@ def recipe_name(recipe: Sequence[Stage]) -> str:
 def in_one_measure(recipe: Sequence[Stage], preferred: str) -> tuple[Stage, ...]:
     """Stages draw one error curve, so those with a choice of measure all make the same one."""
     offers = [stage.rule.choices_for("perf") for stage in recipe]
-    for measure in (preferred, *(stage.rule.measure for stage in reversed(recipe))):
+    for measure in (preferred, *(stage.rule.measure.name for stage in reversed(recipe))):
         if all(measure in offer for offer in offers if offer):
             return tuple(
                 stage.with_settings({"perf": measure})
-                if offer and stage.rule.measure != measure
+                if offer and stage.rule.measure.name != measure
                 else stage
                 for stage, offer in zip(recipe, offers, strict=True)
             )

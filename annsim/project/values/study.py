@@ -7,20 +7,21 @@ from typing import Any, Literal, Self
 from pydantic import Field, model_validator
 
 from annsim.project.values.study_specs import AnySpec
+from annsim.stored_text import StoredEntry, StoredText
 from annsim.value import NumberRows, Value
 
-Entry = str | int | float | None  # None where there is no such number
+Entry = StoredEntry  # a cell of the table: text, a number, or None where there is no such number
 
 
 class Heading(Value):
     key: str  # in ASCII, for programs
-    title: str
+    title: StoredText
     # A "share" runs from 0 to 1. A "spread" is the standard deviation of the column before it.
     kind: Literal["plain", "share", "spread"] = "plain"
 
 
 class Series(Value):
-    name: str = ""
+    name: StoredText = ""
     x: tuple[float, ...]
     y: tuple[float | None, ...]
     below: tuple[float | None, ...] = ()  # the ends of the error bars, if there are any
@@ -39,11 +40,11 @@ class Chart(Value):
     """Points and curves have x across, bars lie on their side, and a map has `heights`."""
 
     kind: Literal["points", "curves", "bars", "map"]
-    title: str
-    caption: str = ""  # what the error bars are
-    x_title: str = ""
-    y_title: str = ""
-    labels: tuple[str, ...] = ()  # where x counts 0, 1, 2, … through things with names
+    title: StoredText
+    caption: StoredText = ""  # what the error bars are
+    x_title: StoredText = ""
+    y_title: StoredText = ""
+    labels: tuple[StoredText, ...] = ()  # where x counts 0, 1, 2, … through things with names
     log_x: bool = False
     log_y: bool = False
     is_share: bool = False  # y runs from 0 to 1
@@ -61,11 +62,11 @@ class Chart(Value):
 
 
 class Results(Value):
-    title: str
+    title: StoredText
     headings: tuple[Heading, ...]
     rows: tuple[tuple[Entry, ...], ...] = ()
-    findings: tuple[str, ...] = ()  # sentences on what the table shows
-    method: str = ""  # how the numbers were got, as a paper would say it
+    findings: tuple[StoredText, ...] = ()  # sentences on what the table shows
+    method: StoredText = ""  # how the numbers were got, as a paper would say it
     charts: tuple[Chart, ...] = ()
     best: str | None = None  # the value that a sweep recommends
 

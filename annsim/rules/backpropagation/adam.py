@@ -11,8 +11,9 @@ from annsim.engine.learning.run import Assess, Outcome, RuleKernels, Run
 from annsim.engine.maths.random_numbers import shuffle_into
 from annsim.i18n import N_
 from annsim.rules.backpropagation import FAMILY
-from annsim.rules.base import ADVANCED, Problem
 from annsim.rules.gradient import GradientRule, learning_rate
+from annsim.rules.problems import Problem
+from annsim.rules.settings import ADVANCED
 
 EPSILON = 1e-8
 
@@ -47,7 +48,7 @@ class Adam(GradientRule):
     )
 
     title: ClassVar = N_("Adam")
-    section: ClassVar = 16
+    order_in_list: ClassVar = 270
     family: ClassVar = FAMILY
     summary: ClassVar = N_(
         "Each weight gets its own step size from running averages of its gradient."
@@ -56,7 +57,7 @@ class Adam(GradientRule):
         r"\Delta w = -\mathit{lr} \cdot \hat{m} \,/\, (\sqrt{\hat{v}} + \varepsilon)"
     )
 
-    def method(self, problem: Problem) -> RuleKernels:
+    def kernels(self, problem: Problem) -> RuleKernels:
         # Any batch would take a pass through the whole sequence, so it may as well have all of it.
         batch_size = problem.rows.size if problem.network.is_recurrent else self.batch_size
         return RuleKernels(

@@ -13,8 +13,9 @@ from annsim.engine.learning.run import Assess, Outcome, RuleKernels, Run, spare_
 from annsim.engine.maths.algebra import copy
 from annsim.i18n import N_
 from annsim.rules.backpropagation.descent import DescentRule, momentum_constant, move_with_momentum
-from annsim.rules.base import ADVANCED, Problem
 from annsim.rules.gradient import learning_rate
+from annsim.rules.problems import Problem
+from annsim.rules.settings import ADVANCED
 
 
 class AdaptiveRule(DescentRule):
@@ -40,7 +41,7 @@ class AdaptiveRule(DescentRule):
         json_schema_extra=ADVANCED,
     )
 
-    def _method(self, problem: Problem, mc: float) -> RuleKernels:
+    def _kernels(self, problem: Problem, mc: float) -> RuleKernels:
         return RuleKernels(
             assess_gradient,
             adaptive_step,
@@ -56,12 +57,12 @@ class AdaptiveRate(AdaptiveRule):
     name: Literal["traingda"] = "traingda"
 
     title: ClassVar = N_("Adaptive rate")
-    section: ClassVar = 7.23
+    order_in_list: ClassVar = 200
     summary: ClassVar = N_("Speeds up while the error falls; takes back a step that overshoots.")
     formula: ClassVar = r"\Delta w = -\mathit{lr}_k \cdot g"
 
-    def method(self, problem: Problem) -> RuleKernels:
-        return self._method(problem, mc=0.0)
+    def kernels(self, problem: Problem) -> RuleKernels:
+        return self._kernels(problem, mc=0.0)
 
 
 class AdaptiveMomentum(AdaptiveRule):
@@ -69,15 +70,15 @@ class AdaptiveMomentum(AdaptiveRule):
     mc: float = momentum_constant()
 
     title: ClassVar = N_("Adaptive momentum")
-    section: ClassVar = 7.24
+    order_in_list: ClassVar = 210
     summary: ClassVar = N_("Momentum, with a learning rate that tunes itself.")
     formula: ClassVar = (
         r"\Delta w \leftarrow \mathit{mc} \cdot \Delta w"
         r" - (1 - \mathit{mc}) \, \mathit{lr}_k \cdot g"
     )
 
-    def method(self, problem: Problem) -> RuleKernels:
-        return self._method(problem, self.mc)
+    def kernels(self, problem: Problem) -> RuleKernels:
+        return self._kernels(problem, self.mc)
 
 
 @kernel

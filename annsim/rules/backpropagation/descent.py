@@ -11,10 +11,12 @@ from annsim.i18n import N_
 from annsim.network.model import Network
 from annsim.rules.backpropagation import FAMILY
 from annsim.rules.backpropagation.per_sample import per_sample
-from annsim.rules.base import ADVANCED, Problem, Refusal
 from annsim.rules.gradient import GradientRule, learning_rate
 from annsim.rules.order import Order, presentation_order
+from annsim.rules.problems import Problem
 from annsim.rules.recurrent.real_time import order_refusal
+from annsim.rules.refusal import Refusal
+from annsim.rules.settings import ADVANCED
 
 
 def momentum_constant() -> Any:
@@ -46,8 +48,8 @@ class OrderedDescent(DescentRule):
     if TYPE_CHECKING:
         order: Order
 
-    def refusal(self, network: Network, n_rows: int) -> Refusal | None:
-        return super().refusal(network, n_rows) or order_refusal(network, self.order)
+    def check_network(self, network: Network, n_rows: int) -> Refusal | None:
+        return super().check_network(network, n_rows) or order_refusal(network, self.order)
 
     def carries_state(self, network: Network) -> bool:
         return network.is_recurrent and self.order != "trainb"
@@ -60,12 +62,12 @@ class GradientDescent(OrderedDescent):
     order: Order = presentation_order("trainb")
 
     title: ClassVar = N_("Gradient descent")
-    section: ClassVar = 7.21
+    order_in_list: ClassVar = 180
     summary: ClassVar = N_("Plain backpropagation: every weight steps against its gradient.")
     formula: ClassVar = r"\Delta w = -\mathit{lr} \cdot g"
     worked: ClassVar = r"<grad_scale> \cdot <lr> \cdot <factor> \cdot <delta> \cdot <x>"
 
-    def method(self, problem: Problem) -> RuleKernels:
+    def kernels(self, problem: Problem) -> RuleKernels:
         lr = self.lr * self.grad_scale
         if self.order != "trainb":
             return per_sample(problem, self.order, lr, 0.0, self.decay)
@@ -88,13 +90,13 @@ class Momentum(OrderedDescent):
     order: Order = presentation_order("trainb")
 
     title: ClassVar = N_("Momentum")
-    section: ClassVar = 7.22
+    order_in_list: ClassVar = 190
     summary: ClassVar = N_("Keeps part of its last step, and so rolls through narrow valleys.")
     formula: ClassVar = (
         r"\Delta w \leftarrow \mathit{mc} \cdot \Delta w - (1 - \mathit{mc}) \, \mathit{lr} \cdot g"
     )
 
-    def method(self, problem: Problem) -> RuleKernels:
+    def kernels(self, problem: Problem) -> RuleKernels:
         lr = self.lr * self.grad_scale
         if self.order != "trainb":
             return per_sample(problem, self.order, lr, self.mc, self.decay)

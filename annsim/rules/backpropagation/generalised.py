@@ -20,8 +20,9 @@ from annsim.engine.passes.plan import TILE, Plan
 from annsim.i18n import N_
 from annsim.rules.backpropagation import FAMILY
 from annsim.rules.backpropagation.descent import descent_step
-from annsim.rules.base import Problem, slider
 from annsim.rules.gradient import GradientRule, error_measure, learning_rate
+from annsim.rules.problems import Problem
+from annsim.rules.settings import slider
 
 
 class GeneralisedCriterion(GradientRule):
@@ -50,14 +51,14 @@ class GeneralisedCriterion(GradientRule):
     )
 
     title: ClassVar = N_("Generalised criterion")
-    section: ClassVar = 7.5
+    order_in_list: ClassVar = 260
     family: ClassVar = FAMILY
     follows_loops: ClassVar = False
     summary: ClassVar = N_("Passes from squared error towards absolute error as the fit improves.")
     formula: ClassVar = r"e \leftarrow \lambda e + (1 - \lambda) \tanh(e / \beta)"
     is_reconstructed: ClassVar = True
 
-    def method(self, problem: Problem) -> RuleKernels:
+    def kernels(self, problem: Problem) -> RuleKernels:
         return RuleKernels(
             assess_generalised,
             descent_step,

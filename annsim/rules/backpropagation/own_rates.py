@@ -13,7 +13,8 @@ from annsim.engine.learning.run import Assess, Outcome, RuleKernels, Run, Step
 from annsim.engine.maths.algebra import dot, total
 from annsim.i18n import N_
 from annsim.rules.backpropagation.descent import DescentRule
-from annsim.rules.base import RESTARTS, Problem, slider
+from annsim.rules.problems import Problem
+from annsim.rules.settings import RESTARTS, slider
 
 LOWEST_RATE, HIGHEST_RATE = 1e-6, 1.0
 
@@ -30,7 +31,7 @@ class OwnRatesRule(DescentRule):
 
     is_reconstructed: ClassVar = True
 
-    def _method(self, step: Step, *settings: float) -> RuleKernels:
+    def _kernels(self, step: Step, *settings: float) -> RuleKernels:
         return RuleKernels(
             assess_gradient,
             step,
@@ -65,12 +66,12 @@ class DeltaDelta(OwnRatesRule):
     )
 
     title: ClassVar = N_("Delta-delta")
-    section: ClassVar = 7.31
+    order_in_list: ClassVar = 240
     summary: ClassVar = N_("Each weight's own rate follows the product of its last two gradients.")
     formula: ClassVar = r"\Delta\eta = \gamma \, g_k \, g_{k-1}, \quad \Delta w = -\eta \, g_k"
 
-    def method(self, problem: Problem) -> RuleKernels:
-        return self._method(delta_delta_step, self.gamma)
+    def kernels(self, problem: Problem) -> RuleKernels:
+        return self._kernels(delta_delta_step, self.gamma)
 
 
 @kernel
@@ -108,15 +109,15 @@ class DeltaBarDelta(OwnRatesRule):
     )
 
     title: ClassVar = N_("Delta-bar-delta")
-    section: ClassVar = 7.32
+    order_in_list: ClassVar = 250
     summary: ClassVar = N_(
         "Each weight's own rate η grows by a while its gradient keeps its usual sign, "
         "and loses the share b when it does not."
     )
     formula: ClassVar = r"\Delta\eta = a \; \mathrm{or} \; {-b\,\eta}, \quad \Delta w = -\eta \, g"
 
-    def method(self, problem: Problem) -> RuleKernels:
-        return self._method(delta_bar_delta_step, self.a, self.b, self.xi)
+    def kernels(self, problem: Problem) -> RuleKernels:
+        return self._kernels(delta_bar_delta_step, self.a, self.b, self.xi)
 
 
 @kernel

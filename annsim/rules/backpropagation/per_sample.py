@@ -11,8 +11,8 @@ from annsim.engine.maths.algebra import copy, fill
 from annsim.engine.passes import error, forward_backward
 from annsim.engine.passes.error import Measure, gradient_factor
 from annsim.network.layout import Layout
-from annsim.rules.base import Problem
 from annsim.rules.order import Order
+from annsim.rules.problems import Problem
 from annsim.rules.recurrent.real_time import real_time
 
 # These are the engine's own passes. Merged into a caller that has one sample, they lose their

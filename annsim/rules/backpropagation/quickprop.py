@@ -9,8 +9,8 @@ from annsim.engine.learning.assess import assess_gradient
 from annsim.engine.learning.run import Assess, Outcome, RuleKernels, Run
 from annsim.i18n import N_
 from annsim.rules.backpropagation import FAMILY
-from annsim.rules.base import Problem
 from annsim.rules.gradient import GradientRule, learning_rate
+from annsim.rules.problems import Problem
 
 
 class Quickprop(GradientRule):
@@ -27,12 +27,12 @@ class Quickprop(GradientRule):
     )
 
     title: ClassVar = N_("Quickprop")
-    section: ClassVar = 7.26
+    order_in_list: ClassVar = 230
     family: ClassVar = FAMILY
     summary: ClassVar = N_("Each weight jumps to where its last two slopes say the bottom is.")
     formula: ClassVar = r"\Delta w \leftarrow \frac{g_k}{g_{k-1} - g_k} \, \Delta w"
 
-    def method(self, problem: Problem) -> RuleKernels:
+    def kernels(self, problem: Problem) -> RuleKernels:
         return RuleKernels(
             assess_gradient,
             quickprop_step,

@@ -10,8 +10,9 @@ from annsim.engine.learning.assess import assess_gradient
 from annsim.engine.learning.run import Assess, Outcome, RuleKernels, Run
 from annsim.i18n import N_
 from annsim.rules.backpropagation import FAMILY
-from annsim.rules.base import ADVANCED, Problem, slider
 from annsim.rules.gradient import GradientRule
+from annsim.rules.problems import Problem
+from annsim.rules.settings import ADVANCED, slider
 
 
 class Resilient(GradientRule):
@@ -47,12 +48,12 @@ class Resilient(GradientRule):
     )
 
     title: ClassVar = N_("Resilient")
-    section: ClassVar = 7.25
+    order_in_list: ClassVar = 220
     family: ClassVar = FAMILY
     summary: ClassVar = N_("Uses only the gradient's sign, so flat regions do not slow it down.")
     formula: ClassVar = r"\Delta w = -D \cdot \mathrm{sign}(g)"
 
-    def method(self, problem: Problem) -> RuleKernels:
+    def kernels(self, problem: Problem) -> RuleKernels:
         return RuleKernels(
             assess_gradient,
             resilient_step,

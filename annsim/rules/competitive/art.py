@@ -14,10 +14,18 @@ from annsim.errors import InputError
 from annsim.i18n import N_, _, ngettext
 from annsim.network.competition import category_layer, is_complement_coded
 from annsim.network.model import Network
-from annsim.rules.base import ADVANCED, Problem, Refusal, Rule
+from annsim.rules.base import Effect, Rule
+from annsim.rules.clocks import SAMPLES
 from annsim.rules.competitive import FAMILY
 from annsim.rules.competitive.art_search import assess_mismatch, field_size, resonance_step
 from annsim.rules.competitive.base import RowOrder, row_order
+from annsim.rules.measures import Measure
+from annsim.rules.problems import (
+    Problem,
+    Unlabelled,
+)
+from annsim.rules.refusal import Refusal
+from annsim.rules.settings import ADVANCED
 
 ROUNDING = 1e-8  # that a computed 0 or 1 may have
 
@@ -40,12 +48,11 @@ class ResonanceRule(Rule):
     order: RowOrder = row_order("trainc")
 
     family: ClassVar = FAMILY
-    is_supervised: ClassVar = False
-    is_design: ClassVar = True
-    is_watched_by_sample: ClassVar = True
+    problem: ClassVar = Unlabelled
+    clock: ClassVar = SAMPLES
+    measure: ClassVar = Measure("mismatch", N_("mismatch"))
+    effect: ClassVar = Effect.DESIGNS
     stop_defaults: ClassVar = {"epochs": 1000}
-    measure: ClassVar = "mismatch"
-    own_measure_title: ClassVar = N_("mismatch")
 
     def _searching(self, problem: Problem, alpha: float, beta: float) -> RuleKernels:
         return RuleKernels(
@@ -71,6 +78,16 @@ class ResonanceRule(Rule):
         return sentences
 
 
+class BinaryClustering(Unlabelled):
+    """Clustering patterns of zeros and ones. No answer is given for any other value."""
+
+    @classmethod
+    def encode_new_rows(cls, coding: Coding, inputs: Sequence[Column]) -> np.ndarray:
+        if sentence := _not_binary(inputs):
+            raise InputError(sentence)
+        return super().encode_new_rows(coding, inputs)
+
+
 class Art1(ResonanceRule):
     """Carpenter and Grossberg (1987), Computer Vision, Graphics, and Image Processing 37, 54-115.
 
@@ -82,25 +99,22 @@ class Art1(ResonanceRule):
     rho: float = vigilance(0.7)
 
     title: ClassVar = N_("ART1")
-    section: ClassVar = 13.4
+    order_in_list: ClassVar = 650
     summary: ClassVar = N_(
         "The best category that matches a binary pattern keeps only the ones that they share."
     )
     formula: ClassVar = r"|x \wedge t| \ge \rho \, |x| \;\Rightarrow\; t \leftarrow x \wedge t"
     worked: ClassVar = r"\min(<x>, <w>) - <w>"
     template: ClassVar = "art1"
+    problem: ClassVar = BinaryClustering
 
-    def refusal(self, network: Network, n_rows: int) -> Refusal | None:
+    def check_network(self, network: Network, n_rows: int) -> Refusal | None:
         if category_layer(network) is None or is_complement_coded(network):
             sentence = _("{rule} needs one layer of categories, fed straight by the inputs.")
             return Refusal(sentence.format(rule=self.name), rebuild=True)
         return None
 
-    def check_new_rows(self, inputs: Sequence[Column]) -> None:
-        if sentence := _not_binary(inputs):
-            raise InputError(sentence)
-
-    def objection_to_rows(self, data: Dataset) -> Refusal | None:
+    def check_data(self, data: Dataset) -> Refusal | None:
         if sentence := _not_binary(data.table.inputs):
             return Refusal(sentence)
         if not _is_unscaled(data.coding):
@@ -118,7 +132,7 @@ class Art1(ResonanceRule):
             return Refusal(sentence.format(row=empty[0] + 1))
         return None
 
-    def method(self, problem: Problem) -> RuleKernels:
+    def kernels(self, problem: Problem) -> RuleKernels:
         return self._searching(problem, alpha=1, beta=1)
 
 
@@ -164,17 +178,17 @@ class FuzzyArt(ResonanceRule):
     )
 
     title: ClassVar = N_("Fuzzy ART")
-    section: ClassVar = 13.5
+    order_in_list: ClassVar = 660
     summary: ClassVar = N_("Each category is a box, which grows only as far as vigilance allows.")
     formula: ClassVar = r"w \leftarrow \beta \, (I \wedge w) + (1 - \beta) \, w"
     worked: ClassVar = r"<beta> \cdot (\min(<x>, <w>) - <w>)"
     template: ClassVar = "fuzzy_art"
 
-    def refusal(self, network: Network, n_rows: int) -> Refusal | None:
+    def check_network(self, network: Network, n_rows: int) -> Refusal | None:
         if category_layer(network) is None or not is_complement_coded(network):
             sentence = _("{rule} needs a complement layer, and then a layer of categories.")
             return Refusal(sentence.format(rule=self.name), rebuild=True)
         return None
 
-    def method(self, problem: Problem) -> RuleKernels:
+    def kernels(self, problem: Problem) -> RuleKernels:
         return self._searching(problem, self.alpha, self.beta)

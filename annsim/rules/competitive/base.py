@@ -9,9 +9,16 @@ from annsim.engine.passes.plan import units_of
 from annsim.i18n import N_, _
 from annsim.network.competition import competing_layer, prototype_layer
 from annsim.network.model import Network
-from annsim.rules.base import ADVANCED, RESTARTS, Refusal, Rule
+from annsim.rules.base import Rule
+from annsim.rules.clocks import SAMPLES
 from annsim.rules.competitive import FAMILY
+from annsim.rules.measures import Measure
 from annsim.rules.order import ORDER_TITLES
+from annsim.rules.problems import (
+    Unlabelled,
+)
+from annsim.rules.refusal import Refusal
+from annsim.rules.settings import ADVANCED, RESTARTS
 
 RowOrder = Literal["trainc", "trainr"]
 
@@ -42,12 +49,11 @@ class ClusteringRule(Rule):
     """It moves the prototypes of one layer, with no target, until they stand for the rows."""
 
     family: ClassVar = FAMILY
-    is_supervised: ClassVar = False
-    is_watched_by_sample: ClassVar = True
-    measure: ClassVar = "quantisation"
-    own_measure_title: ClassVar = N_("quantisation error")
+    problem: ClassVar = Unlabelled
+    clock: ClassVar = SAMPLES
+    measure: ClassVar = Measure("quantisation", N_("quantisation error"))
 
-    def refusal(self, network: Network, n_rows: int) -> Refusal | None:
+    def check_network(self, network: Network, n_rows: int) -> Refusal | None:
         if prototype_layer(network) is None or len(network.layers) != 2:
             sentence = _(
                 "{rule} needs one layer of neurons that compete by distance, with no widths, "

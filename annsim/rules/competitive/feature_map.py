@@ -20,7 +20,7 @@ from annsim.engine.maths.algebra import dot, fill
 from annsim.i18n import N_, _
 from annsim.network.lattice import lattice_of
 from annsim.network.model import Network
-from annsim.rules.base import ADVANCED, RESTARTS, Problem, Refusal
+from annsim.rules.clocks import EPOCHS, Epochs
 from annsim.rules.competitive.base import ClusteringRule, RowOrder, by_unit, row_order
 from annsim.rules.competitive.nearest import (
     Desk,
@@ -34,6 +34,11 @@ from annsim.rules.competitive.nearest import (
     pull_all,
     put_back,
 )
+from annsim.rules.problems import (
+    Problem,
+)
+from annsim.rules.refusal import Refusal
+from annsim.rules.settings import ADVANCED, RESTARTS
 
 # Where things are in `run.settings`. The lattice's three axes follow, from AXES on.
 IS_SHUFFLED, IS_GAUSSIAN, LENGTH, DIAMETER, WAY_ROUND, LAST_SIGMA, AXES = range(7)
@@ -59,8 +64,8 @@ class MapRule(ClusteringRule):
 
     template: ClassVar = "sofm"
 
-    def refusal(self, network: Network, n_rows: int) -> Refusal | None:
-        if refusal := super().refusal(network, n_rows):
+    def check_network(self, network: Network, n_rows: int) -> Refusal | None:
+        if refusal := super().check_network(network, n_rows):
             return refusal
         if lattice_of(layer := network.order[1]) is None:
             sentence = _("{rule} needs the neurons of {layer} to have neighbours.")
@@ -123,19 +128,21 @@ class OnlineMap(MapRule):
     order: RowOrder = row_order("trainr")
 
     title: ClassVar = N_("Self-organising map")
-    section: ClassVar = 13.2
+    order_in_list: ClassVar = 620
     summary: ClassVar = N_(
         "The winner and its neighbours move towards the sample, in a shrinking neighbourhood."
     )
     formula: ClassVar = r"\Delta w_j = \mathit{lr} \cdot h_j \cdot (x - w_j)"
     worked: ClassVar = r"<lr> \cdot <h> \cdot (<x> - <w>)"
-    when_finished: ClassVar = N_("The map has come to the end of its schedule.")
+    clock: ClassVar = Epochs(
+        N_("The map has come to the end of its schedule."), is_paced_by_sample=True
+    )
     stop_defaults: ClassVar = {"epochs": 100_000}
 
-    def method(self, problem: Problem) -> RuleKernels:
+    def kernels(self, problem: Problem) -> RuleKernels:
         schedule = self.order == "trainr", self.neighbourhood == "gaussian", self.steps
-        method = self._mapping(problem, online_step, schedule, ["radius", "lr"])
-        return replace(method, table=(1, problem.network.n_outputs))  # h, for the latest sample
+        kernels = self._mapping(problem, online_step, schedule, ["radius", "lr"])
+        return replace(kernels, table=(1, problem.network.n_outputs))  # h, for the latest sample
 
     def settings_to_go_on(self) -> dict[str, float]:
         return {"steps": 2 * self.steps}
@@ -155,15 +162,15 @@ class BatchMap(MapRule):
     )
 
     title: ClassVar = N_("Batch map")
-    section: ClassVar = 13.21
+    order_in_list: ClassVar = 630
     summary: ClassVar = N_(
         "Each unit goes to the mean of the rows, weighted by how near on the map their winners are."
     )
     formula: ClassVar = r"w_j = \frac{\sum_x h_j(x) \, x}{\sum_x h_j(x)}"
-    is_watched_by_sample: ClassVar = False
+    clock: ClassVar = EPOCHS
     stop_defaults: ClassVar = {"epochs": 100}
 
-    def method(self, problem: Problem) -> RuleKernels:
+    def kernels(self, problem: Problem) -> RuleKernels:
         return self._mapping(problem, batch_step, (False, True, self.shrink_epochs), ["radius"])
 
 

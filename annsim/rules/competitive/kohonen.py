@@ -5,7 +5,8 @@ from typing import ClassVar, Literal
 import numpy as np
 from pydantic import Field
 
-from annsim.data.coding import ClassCoding, Coding
+from annsim.data.coding import ClassCoding
+from annsim.data.dataset import Dataset
 from annsim.engine.jit.compiler import inline_kernel, kernel
 from annsim.engine.learning.assess import assess_error
 from annsim.engine.learning.row_by_row import next_rows, presented
@@ -15,7 +16,8 @@ from annsim.engine.passes.forward_backward import link_matrix
 from annsim.i18n import N_, _
 from annsim.network.competition import prototype_layer
 from annsim.network.model import Network
-from annsim.rules.base import Problem, Refusal, Rule, slider
+from annsim.rules.base import Rule
+from annsim.rules.clocks import SAMPLES
 from annsim.rules.competitive import FAMILY
 from annsim.rules.competitive.base import ClusteringRule, RowOrder, by_unit, row_order
 from annsim.rules.competitive.nearest import (
@@ -27,6 +29,12 @@ from annsim.rules.competitive.nearest import (
     pull_one,
     put_back,
 )
+from annsim.rules.measures import ERRORS
+from annsim.rules.problems import (
+    Problem,
+)
+from annsim.rules.refusal import Refusal
+from annsim.rules.settings import slider
 
 IS_SHUFFLED, RATE = range(2)  # in `run.settings`
 
@@ -49,14 +57,14 @@ class CompetitiveLearning(ClusteringRule):
     order: RowOrder = row_order("trainr")
 
     title: ClassVar = N_("Competitive learning")
-    section: ClassVar = 13.1
+    order_in_list: ClassVar = 610
     summary: ClassVar = N_("The nearest prototype wins the sample, and it alone moves towards it.")
     formula: ClassVar = r"\Delta w = \mathit{lr} \cdot a \cdot (x - w)"
     worked: ClassVar = r"<lr> \cdot <a> \cdot (<x> - <w>)"
     template: ClassVar = "competitive"
     stop_defaults: ClassVar = {"epochs": 100}
 
-    def method(self, problem: Problem) -> RuleKernels:
+    def kernels(self, problem: Problem) -> RuleKernels:
         layer = problem.network.order[1]
         return RuleKernels(
             assess_quantisation,
@@ -99,21 +107,20 @@ class Lvq1(Rule):
 
     title: ClassVar = N_("LVQ1")
     family: ClassVar = FAMILY
-    section: ClassVar = 13.3
+    order_in_list: ClassVar = 640
     summary: ClassVar = N_(
         "The nearest prototype moves towards a sample of its own class (s = 1), "
         "and away from any other (s = −1)."
     )
     formula: ClassVar = r"\Delta w = \mathit{lr} \cdot s \cdot (x - w)"
     worked: ClassVar = r"<lr> \cdot <s> \cdot (<x> - <w>)"
-    is_watched_by_sample: ClassVar = True
+    clock: ClassVar = SAMPLES
+    # Its outputs are 0 or 1, so this is in proportion to the rows that are wrong.
+    measure: ClassVar = ERRORS["mse"]
     template: ClassVar = "lvq"
     stop_defaults: ClassVar = {"epochs": 100}
-    measure: ClassVar = (
-        "mse"  # of outputs that are 0 or 1, and so in proportion to the rows that are wrong
-    )
 
-    def refusal(self, network: Network, n_rows: int) -> Refusal | None:
+    def check_network(self, network: Network, n_rows: int) -> Refusal | None:
         if prototype_layer(network) and len(network.layers) == 3:
             last = network.order[2]
             if (last.kind, last.activation, last.has_bias) == ("sum", "purelin", False):
@@ -124,17 +131,17 @@ class Lvq1(Rule):
         )
         return Refusal(sentence.format(rule=self.name), rebuild=True)
 
-    def objection(self, coding: Coding) -> Refusal | None:
-        for target in coding.targets:
+    def check_data(self, data: Dataset) -> Refusal | None:
+        for target in data.coding.targets:
             if not isinstance(target, ClassCoding):
                 sentence = _("{rule} sorts rows into classes, but {name} is a quantity.")
                 return Refusal(sentence.format(rule=self.name, name=target.name))
-        if len(coding.targets) > 1:
+        if len(data.coding.targets) > 1:
             sentence = _("{rule} learns one column of classes; mark only one as the target.")
             return Refusal(sentence.format(rule=self.name))
         return None
 
-    def method(self, problem: Problem) -> RuleKernels:
+    def kernels(self, problem: Problem) -> RuleKernels:
         layer = problem.network.order[1]
         return RuleKernels(
             assess_error,

@@ -3,7 +3,8 @@
 import math
 from typing import ClassVar, Literal
 
-from annsim.data.coding import Coding, NumberCoding
+from annsim.data.coding import NumberCoding
+from annsim.data.dataset import Dataset
 from annsim.engine.jit.compiler import inline_kernel, kernel
 from annsim.engine.learning.run import Assess, RuleKernels, Run
 from annsim.engine.learning.single_layer import (
@@ -15,11 +16,16 @@ from annsim.engine.learning.single_layer import (
 )
 from annsim.i18n import N_, _
 from annsim.network.model import Layer
-from annsim.rules.base import Problem, Refusal
 from annsim.rules.elementary import FAMILY
 from annsim.rules.elementary.measures import assess_distance
 from annsim.rules.gradient import learning_rate
 from annsim.rules.local import CorrectingRule, LocalRule
+from annsim.rules.measures import Measure
+from annsim.rules.problems import (
+    Problem,
+    Unlabelled,
+)
+from annsim.rules.refusal import Refusal
 
 
 class Delta(CorrectingRule):
@@ -29,7 +35,7 @@ class Delta(CorrectingRule):
     lr: float = learning_rate(0.1)
 
     title: ClassVar = N_("Delta rule")
-    section: ClassVar = 4.11
+    order_in_list: ClassVar = 10
     family: ClassVar = FAMILY
     summary: ClassVar = N_("Each weight moves by its neuron's error times its own input.")
     formula: ClassVar = r"\Delta w = \mathit{lr} \cdot e \cdot x"
@@ -40,7 +46,7 @@ class Delta(CorrectingRule):
     def suits(self, layer: Layer) -> bool:
         return layer.activation != "radbas"  # the rule takes it that more input gives more output
 
-    def method(self, problem: Problem) -> RuleKernels:
+    def kernels(self, problem: Problem) -> RuleKernels:
         return self.presenting(problem, error_correction_step, self.lr)
 
 
@@ -51,24 +57,23 @@ class Instar(LocalRule):
     lr: float = learning_rate(0.1)
 
     title: ClassVar = N_("Instar")
-    section: ClassVar = 4.12
+    order_in_list: ClassVar = 20
     family: ClassVar = FAMILY
     summary: ClassVar = N_("A neuron that fires moves its weights towards the input that fired it.")
     formula: ClassVar = r"\Delta w = \mathit{lr} \cdot a \cdot (x - w)"
     worked: ClassVar = r"<lr> \cdot <a> \cdot (<x> - <w>)"
-    is_supervised: ClassVar = False
+    problem: ClassVar = Unlabelled
+    measure: ClassVar = Measure("distance", N_("squared distance"))
     template: ClassVar = "instar"
     stop_defaults: ClassVar = {"epochs": 20}
     activation: ClassVar = "compet"
     takes_bias: ClassVar = False
-    measure: ClassVar = "distance"
-    own_measure_title: ClassVar = N_("squared distance")
 
     def suits(self, layer: Layer) -> bool:
         lowest, highest = layer.output_range  # a negative output would push the weights away
         return lowest >= 0 and math.isfinite(highest)
 
-    def method(self, problem: Problem) -> RuleKernels:
+    def kernels(self, problem: Problem) -> RuleKernels:
         room = problem.network.n_inputs
         return self.presenting(problem, instar_step, self.lr, assess=assess_distance, room=room)
 
@@ -93,7 +98,7 @@ class Outstar(CorrectingRule):
     lr: float = learning_rate(0.1)
 
     title: ClassVar = N_("Outstar")
-    section: ClassVar = 4.13
+    order_in_list: ClassVar = 30
     family: ClassVar = FAMILY
     summary: ClassVar = N_("An input that is on moves its weights towards the pattern to recall.")
     formula: ClassVar = r"\Delta w = \mathit{lr} \cdot x \cdot (t - w)"
@@ -103,8 +108,8 @@ class Outstar(CorrectingRule):
     activation: ClassVar = "purelin"
     takes_bias: ClassVar = False
 
-    def objection(self, coding: Coding) -> Refusal | None:
-        for column in coding.inputs:
+    def check_data(self, data: Dataset) -> Refusal | None:
+        for column in data.coding.inputs:
             if isinstance(column, NumberCoding):
                 centre, spread = column.line()
                 is_cue = centre <= column.lowest and column.highest <= centre + spread
@@ -118,7 +123,7 @@ class Outstar(CorrectingRule):
                 return Refusal(sentence.format(name=column.name))
         return None
 
-    def method(self, problem: Problem) -> RuleKernels:
+    def kernels(self, problem: Problem) -> RuleKernels:
         return self.presenting(problem, outstar_step, self.lr)
 
 

@@ -5,7 +5,8 @@ from typing import ClassVar, Literal
 import numpy as np
 from pydantic import Field
 
-from annsim.data.coding import Coding, NumberCoding
+from annsim.data.coding import NumberCoding
+from annsim.data.dataset import Dataset
 from annsim.engine.evaluate import activation_curve
 from annsim.engine.jit.compiler import Vector, inline_kernel, kernel, view_kernel
 from annsim.engine.learning.run import Assess, RuleKernels, Run, Step
@@ -20,24 +21,30 @@ from annsim.engine.maths.algebra import fill
 from annsim.i18n import N_, _
 from annsim.network.activations import ActivationForm
 from annsim.network.model import Layer, Network
-from annsim.rules.base import ADVANCED, Problem, Refusal
 from annsim.rules.elementary import FAMILY
 from annsim.rules.elementary.measures import assess_all_axes, assess_each_axis, assess_length
 from annsim.rules.gradient import learning_rate
 from annsim.rules.local import LocalRule, automatic_rate, training_inputs
+from annsim.rules.measures import Measure
 from annsim.rules.order import Order, presentation_order
+from annsim.rules.problems import (
+    Problem,
+    Unlabelled,
+)
+from annsim.rules.refusal import Refusal
+from annsim.rules.settings import ADVANCED
 
 TYPICAL_STEP = 0.05  # the automatic lr times the mean of ‖x‖²
 
 
 class HebbianRule(LocalRule):
     family: ClassVar = FAMILY
-    is_supervised: ClassVar = False
+    problem: ClassVar = Unlabelled
     stop_defaults: ClassVar = {"epochs": 100}
     activation: ClassVar = "purelin"
 
-    def refusal(self, network: Network, n_rows: int) -> Refusal | None:
-        if refusal := super().refusal(network, n_rows):
+    def check_network(self, network: Network, n_rows: int) -> Refusal | None:
+        if refusal := super().check_network(network, n_rows):
             return refusal
         for layer in network.outputs:
             if layer.start in ("zeros", "midpoint"):  # the middle of centred inputs is about 0
@@ -61,23 +68,21 @@ class Hebb(HebbianRule):
     )
 
     title: ClassVar = N_("Hebb")
-    section: ClassVar = 4.2
+    order_in_list: ClassVar = 40
     summary: ClassVar = N_("What fires together wires together, so the weights grow without limit.")
     formula: ClassVar = r"\Delta w = \mathit{lr} \cdot a \cdot x - \mathit{dr} \cdot w"
     worked: ClassVar = r"<lr> \cdot <a> \cdot <x> - <dr> \cdot <w>"
-    lowers_measure: ClassVar = False
+    measure: ClassVar = Measure("length", N_("length of w"), is_error=False)
     why_it_diverges: ClassVar = N_(
         "Hebb's rule only ever strengthens its weights, so they grow without limit at any "
         "learning rate; Oja's rule keeps them in bounds."
     )
     template: ClassVar = "hebb"
-    measure: ClassVar = "length"
-    own_measure_title: ClassVar = N_("length of w")
 
     def suits(self, layer: Layer) -> bool:
         return True
 
-    def method(self, problem: Problem) -> RuleKernels:
+    def kernels(self, problem: Problem) -> RuleKernels:
         return self.presenting(problem, hebb_step, self.lr, self.dr, assess=assess_length)
 
 
@@ -108,14 +113,13 @@ class AxisRule(HebbianRule):
     )
 
     takes_bias: ClassVar = False
-    measure: ClassVar = "unexplained"
-    own_measure_title: ClassVar = N_("unexplained share")
+    measure: ClassVar = Measure("unexplained", N_("unexplained share"))
 
-    def objection(self, coding: Coding) -> Refusal | None:
-        numbers = [column for column in coding.inputs if isinstance(column, NumberCoding)]
-        if len(numbers) == len(coding.inputs) and all(c.lowest == c.highest for c in numbers):
+    def check_data(self, data: Dataset) -> Refusal | None:
+        numbers = [column for column in data.coding.inputs if isinstance(column, NumberCoding)]
+        if len(numbers) == len(data.coding.inputs) and all(c.lowest == c.highest for c in numbers):
             return Refusal(_("The inputs never vary, so there is no direction to find."))
-        if not all(column.is_centred for column in coding.inputs):
+        if not all(column.is_centred for column in data.coding.inputs):
             sentence = _("{rule} needs centred inputs, or it finds their mean and not their axis.")
             return Refusal(sentence.format(rule=self.name), scaling="centre")
         return None
@@ -148,13 +152,13 @@ class Oja(AxisRule):
     name: Literal["oja"] = "oja"
 
     title: ClassVar = N_("Oja")
-    section: ClassVar = 4.31
+    order_in_list: ClassVar = 50
     summary: ClassVar = N_("Hebb's rule with a brake: w turns to the axis of greatest variance.")
     formula: ClassVar = r"\Delta w = \mathit{lr} \cdot a \cdot (x - a \cdot w)"
     worked: ClassVar = r"<lr> \cdot <a> \cdot (<x> - <a> \cdot <w>)"
     template: ClassVar = "oja"
 
-    def method(self, problem: Problem) -> RuleKernels:
+    def kernels(self, problem: Problem) -> RuleKernels:
         return self._seeking(problem, oja_step, assess_each_axis)
 
 
@@ -164,7 +168,7 @@ class NonlinearOja(AxisRule):
     name: Literal["oja_nonlinear"] = "oja_nonlinear"
 
     title: ClassVar = N_("Nonlinear Oja")
-    section: ClassVar = 4.4
+    order_in_list: ClassVar = 70
     summary: ClassVar = N_("Oja's rule for a neuron that saturates, which outliers sway less.")
     formula: ClassVar = r"\Delta w = \mathit{lr} \cdot f(n) \cdot (x - n \cdot w)"
     worked: ClassVar = r"<lr> \cdot <a> \cdot (<x> - <n> \cdot <w>)"
@@ -179,7 +183,7 @@ class NonlinearOja(AxisRule):
             ActivationForm.SOFTMAX,
         )
 
-    def method(self, problem: Problem) -> RuleKernels:
+    def kernels(self, problem: Problem) -> RuleKernels:
         return self._seeking(problem, oja_step, assess_each_axis)
 
 
@@ -200,14 +204,14 @@ class Sanger(AxisRule):
     name: Literal["sanger"] = "sanger"
 
     title: ClassVar = N_("Sanger")
-    section: ClassVar = 4.32
+    order_in_list: ClassVar = 60
     summary: ClassVar = N_("Each neuron applies Oja's rule to what those before it have left.")
     formula: ClassVar = (
         r"\Delta w_j = \mathit{lr} \cdot a_j \cdot (x - \textstyle\sum_{k \le j} a_k w_k)"
     )
     template: ClassVar = "sanger"
 
-    def method(self, problem: Problem) -> RuleKernels:
+    def kernels(self, problem: Problem) -> RuleKernels:
         return self._seeking(problem, sanger_step, assess_all_axes)
 
 

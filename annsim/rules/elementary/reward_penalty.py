@@ -4,16 +4,18 @@ from typing import ClassVar, Literal
 
 from pydantic import Field
 
-from annsim.data.coding import Coding
+from annsim.data.dataset import Dataset
 from annsim.engine.jit.compiler import inline_kernel, kernel
 from annsim.engine.learning.run import Assess, RuleKernels, Run
 from annsim.engine.learning.single_layer import OWN, NeuronActivity, along_input, present_samples
 from annsim.engine.maths.random_numbers import uniform
 from annsim.i18n import N_
-from annsim.rules.base import Problem, Refusal, slider
 from annsim.rules.elementary import FAMILY
 from annsim.rules.local import CorrectingRule, unless_yes_or_no
 from annsim.rules.order import Order, presentation_order
+from annsim.rules.problems import Problem
+from annsim.rules.refusal import Refusal
+from annsim.rules.settings import slider
 
 
 class RewardPenalty(CorrectingRule):
@@ -37,7 +39,7 @@ class RewardPenalty(CorrectingRule):
     )
 
     title: ClassVar = N_("Reward-penalty")
-    section: ClassVar = 4.6
+    order_in_list: ClassVar = 90
     family: ClassVar = FAMILY
     summary: ClassVar = N_(
         "The neuron acts (y = 1) with probability a, and is told only right or wrong."
@@ -50,10 +52,10 @@ class RewardPenalty(CorrectingRule):
     stop_defaults: ClassVar = {"epochs": 500}
     activation: ClassVar = "logsig"
 
-    def objection(self, coding: Coding) -> Refusal | None:
-        return unless_yes_or_no(self.name, coding)
+    def check_data(self, data: Dataset) -> Refusal | None:
+        return unless_yes_or_no(self.name, data.coding)
 
-    def method(self, problem: Problem) -> RuleKernels:
+    def kernels(self, problem: Problem) -> RuleKernels:
         return self.presenting(problem, reward_penalty_step, self.rho, self.lam)
 
 

@@ -14,9 +14,20 @@ from annsim.data.patterns import as_pairs
 from annsim.i18n import N_
 from annsim.network.layout import Layout
 from annsim.network.single_layer import as_matrix
-from annsim.rules.base import Problem
 from annsim.rules.feedback import FAMILY
 from annsim.rules.linear.design import LinearDesign
+from annsim.rules.problems import (
+    Fitting,
+    Problem,
+)
+
+
+class Association(Fitting):
+    """Fitting pairs of patterns: every row is learned, unscaled, and none is held out."""
+
+    @classmethod
+    def prepare(cls, data: Dataset) -> Dataset:
+        return as_pairs(data)
 
 
 class PseudoInverse(LinearDesign):
@@ -25,15 +36,13 @@ class PseudoInverse(LinearDesign):
     name: Literal["associator_pinv"] = "associator_pinv"  # type: ignore[assignment]
 
     title: ClassVar = N_("Linear associator, pseudo-inverse")
-    section: ClassVar = 11.04
+    order_in_list: ClassVar = 490
     family: ClassVar = FAMILY
     summary: ClassVar = N_("Recalls every value exactly, if the keys are linearly independent.")
     formula: ClassVar = r"W = T P^{+}"
     template: ClassVar = "associator_pinv"
     takes_bias: ClassVar = False
-
-    def recoded(self, data: Dataset) -> Dataset:
-        return as_pairs(data)
+    problem: ClassVar = Association
 
 
 class Correlation(PseudoInverse):
@@ -47,7 +56,7 @@ class Correlation(PseudoInverse):
     )
 
     title: ClassVar = N_("Linear associator, Hebb")
-    section: ClassVar = 11.03
+    order_in_list: ClassVar = 480
     summary: ClassVar = N_("Recalls every value exactly, if the keys are orthonormal.")
     formula: ClassVar = r"W = T P^T"
     template: ClassVar = "associator"

@@ -19,13 +19,35 @@ from annsim.engine.passes.plan import as_kernel_array
 from annsim.i18n import N_, _
 from annsim.network.model import Layer, Network
 from annsim.network.single_layer import is_on
-from annsim.rules.base import RESTARTS, Problem, Refusal
+from annsim.rules.base import Effect
 from annsim.rules.feedback import cued_recall
 from annsim.rules.feedback.cued_recall import FIELDS, STATES, MemoryRule, decided, is_stable
 from annsim.rules.local import bias_refusal
+from annsim.rules.problems import (
+    Problem,
+    Recall,
+)
+from annsim.rules.refusal import Refusal
+from annsim.rules.settings import RESTARTS
 
 DIRECTION_TITLES: dict[str, Any] = {"forward": N_("From x to y"), "backward": N_("From y to x")}
 MOST_PASSES = 200
+
+
+class PairRecall(Recall):
+    """Recalling one pattern of a pair from the other. The second patterns are the targets."""
+
+    needs_targets = True
+
+    @classmethod
+    def prepare(cls, data: Dataset) -> Dataset:
+        return as_pairs(data)
+
+    @classmethod
+    def check_data(cls, data: Dataset) -> Refusal | None:
+        if refusal := super().check_data(data):
+            return refusal
+        return Refusal(sentence) if (sentence := why_not_patterns(data, "target")) else None
 
 
 class Bidirectional(MemoryRule):
@@ -40,17 +62,17 @@ class Bidirectional(MemoryRule):
     )
 
     title: ClassVar = N_("Bidirectional memory (BAM)")
-    section: ClassVar = 11.05
+    order_in_list: ClassVar = 500
     summary: ClassVar = N_("Stores pairs as W = Σ y·xᵀ. The two layers then answer each other.")
     formula: ClassVar = r"y \leftarrow \mathrm{sgn}(W x) \quad x \leftarrow \mathrm{sgn}(W^T y)"
-    is_design: ClassVar = True
-    stores_targets: ClassVar = True
+    problem: ClassVar = PairRecall
+    effect: ClassVar = Effect.STORES
     template: ClassVar = "bam"
 
     def cued_layer(self, network: Network) -> Layer:
         return network.order[0 if self.direction == "forward" else -1]
 
-    def refusal(self, network: Network, n_rows: int) -> Refusal | None:
+    def check_network(self, network: Network, n_rows: int) -> Refusal | None:
         layers, links = network.layers, network.links
         is_pair = len(layers) == 2 and len(links) == 1 and not links[0].delay
         if not is_pair or any(layer.kind != "sum" for layer in layers):
@@ -71,16 +93,13 @@ class Bidirectional(MemoryRule):
                 return refusal
         return self.cue_refusal(network, n_rows)
 
-    def recoded(self, data: Dataset) -> Dataset:
-        return as_pairs(data)
-
-    def objection_to_rows(self, data: Dataset) -> Refusal | None:
-        if sentence := why_not_patterns(data, "input") or why_not_patterns(data, "target"):
-            return Refusal(sentence)
+    def check_data(self, data: Dataset) -> Refusal | None:
+        if refusal := super().check_data(data):
+            return refusal
         most = min(data.coding.n_inputs, data.coding.n_outputs)
         return cued_recall.crowding_refusal(training_signs(data), most)
 
-    def method(self, problem: Problem) -> RuleKernels:
+    def kernels(self, problem: Problem) -> RuleKernels:
         first, second = problem.network.order
         table = cued_recall.PATTERNS + problem.rows.size, first.size + second.size
         return RuleKernels(_assess, _step, numbers=cued_recall.NUMBERS, table=table)

@@ -18,8 +18,15 @@ from annsim.engine.passes.forward_backward import forward
 from annsim.engine.passes.plan import Plan, as_kernel_array, make_plan, units_of
 from annsim.i18n import N_, _
 from annsim.network.model import Network
-from annsim.rules.base import RESTARTS, Problem, Refusal
+from annsim.rules.clocks import Steps
 from annsim.rules.feedback.from_row import StartsFromRow
+from annsim.rules.measures import Measure
+from annsim.rules.problems import (
+    Problem,
+    Settling,
+)
+from annsim.rules.refusal import Refusal
+from annsim.rules.settings import RESTARTS
 
 STILL, UNBOUNDED, MOST_TICKS = 1e-9, 1e12, 1000
 MOST_REMEMBERED = 1_000_000  # states × units
@@ -27,6 +34,18 @@ MOST_REMEMBERED = 1_000_000  # states × units
 # The table has a column for each unit. Its last rows are a ring of the latest states.
 NOW, NEXT, GIVEN, CLOCK, RING = range(5)
 INPUT_TITLES: dict[str, Any] = {"held": N_("Held"), "pulsed": N_("One pulse")}
+
+
+class ClockedRun(Settling):
+    """Running any drawn network through time, with one row of the data as its input."""
+
+    @classmethod
+    def prepare(cls, data: Dataset) -> Dataset:
+        return unsplit(data.table.without_targets())
+
+    @property
+    def time_steps(self) -> int:
+        return 1  # a tick is a forward pass, whose delayed links read the step before
 
 
 class Tick(StartsFromRow):
@@ -41,21 +60,18 @@ class Tick(StartsFromRow):
     )
 
     title: ClassVar = N_("Tick the clock")
-    section: ClassVar = 11.01
+    order_in_list: ClassVar = 470
     summary: ClassVar = N_(
         "Learns nothing. It runs the network as drawn, until it is stable or repeats itself."
     )
     formula: ClassVar = r"o(t+1) = f(W x(t) + V o(t) + b)"
     template: ClassVar = "lateral"
-    when_finished: ClassVar = N_("Not settled: the outputs grow without bound.")
+    problem: ClassVar = ClockedRun
+    clock: ClassVar = Steps(N_("Not settled: the outputs grow without bound."))
+    measure: ClassVar = Measure("change", N_("next change"), is_error=False)
     stop_defaults: ClassVar = {"epochs": MOST_TICKS}
-    measure: ClassVar = "change"
-    own_measure_title: ClassVar = N_("next change")
 
-    def time_steps(self, n_rows: int) -> int:
-        return 1
-
-    def refusal(self, network: Network, n_rows: int) -> Refusal | None:
+    def check_network(self, network: Network, n_rows: int) -> Refusal | None:
         for link in network.links:
             if link.symmetric and not link.has_twins:
                 return Refusal(
@@ -67,10 +83,7 @@ class Tick(StartsFromRow):
                 )
         return self.row_refusal(n_rows)
 
-    def recoded(self, data: Dataset) -> Dataset:
-        return unsplit(data.table.without_targets())
-
-    def method(self, problem: Problem) -> RuleKernels:
+    def kernels(self, problem: Problem) -> RuleKernels:
         n_units = problem.network.n_units
         remembered = min(max(MOST_REMEMBERED // n_units, 3), MOST_TICKS + 1)
         return RuleKernels(

@@ -23,10 +23,16 @@ from annsim.i18n import N_, _
 from annsim.network.model import Network
 from annsim.network.single_layer import is_on
 from annsim.network.symmetry import coupling
-from annsim.rules.base import ADVANCED, Problem, Refusal, slider
-from annsim.rules.feedback import cued_recall
+from annsim.rules import measures
 from annsim.rules.feedback.from_row import StartsFromRow
 from annsim.rules.feedback.hopfield import shape_refusal
+from annsim.rules.problems import (
+    Problem,
+    Settling,
+    scaling_refusal,
+)
+from annsim.rules.refusal import Refusal
+from annsim.rules.settings import ADVANCED, slider
 
 AT_REST, ROUNDING, MOST_STEPS, MOST_HALVINGS = 1e-6, 1e-12, 10_000, 60
 EDGE = 1e-6  # a start is kept this far inside 0 … 1, where u would be infinite
@@ -34,6 +40,22 @@ EDGE = 1e-6  # a start is kept this far inside 0 … 1, where u would be infinit
 V, U, RATE, BIASES, OLD_U, OLD_RATE, N_ROWS = range(7)  # the table's rows; RATE is du/dt
 TAU, U0 = range(2)  # the settings
 DT, V1, V2 = range(3)  # the named numbers, of which the last two trace the path
+
+
+class Relaxation(Settling):
+    """Letting outputs between 0 and 1 flow downhill in energy, from a row's values."""
+
+    @classmethod
+    def prepare(cls, data: Dataset) -> Dataset:
+        return as_patterns(data)
+
+    @classmethod
+    def check_data(cls, data: Dataset) -> Refusal | None:
+        if refusal := scaling_refusal(data.coding):
+            return refusal
+        if data.inputs.size == 0 or np.abs(data.inputs - 0.5).max() <= 0.5 + EDGE:
+            return None
+        return Refusal(_("The units start from a row's values, which must lie between 0 and 1."))
 
 
 class Continuous(StartsFromRow):
@@ -62,30 +84,19 @@ class Continuous(StartsFromRow):
     )
 
     title: ClassVar = N_("Hopfield, continuous")
-    section: ClassVar = 11.2
+    order_in_list: ClassVar = 540
     summary: ClassVar = N_("Graded units run downhill on the energy of the weights that you give.")
     formula: ClassVar = r"\frac{du}{dt} = -\frac{u}{\tau} + W v + b"
     template: ClassVar = "hopfield_continuous"
     stop_defaults: ClassVar = {"epochs": MOST_STEPS}
-    measure: ClassVar = "energy"
+    problem: ClassVar = Relaxation
+    measure: ClassVar = measures.ENERGY
 
-    def refusal(self, network: Network, n_rows: int) -> Refusal | None:
+    def check_network(self, network: Network, n_rows: int) -> Refusal | None:
         misshapen = shape_refusal(network, "logsig", self.name, allows_self=True)
         return misshapen or self.row_refusal(n_rows)
 
-    def recoded(self, data: Dataset) -> Dataset:
-        return as_patterns(data)
-
-    def objection(self, coding: Coding) -> Refusal | None:
-        return cued_recall.scaling_refusal(coding)
-
-    def objection_to_rows(self, data: Dataset) -> Refusal | None:
-        if data.inputs.size == 0 or np.abs(data.inputs - 0.5).max() <= 0.5 + EDGE:
-            return None
-        sentence = _("The units start from a row's values, which must lie between 0 and 1.")
-        return Refusal(sentence)
-
-    def method(self, problem: Problem) -> RuleKernels:
+    def kernels(self, problem: Problem) -> RuleKernels:
         return RuleKernels(
             _assess,
             _step,

@@ -6,7 +6,6 @@ from typing import Any, ClassVar, Literal
 import numpy as np
 from pydantic import Field, field_validator
 
-from annsim.data.coding import Coding, NumberCoding
 from annsim.data.patterns import MARKS, from_marks
 from annsim.engine.jit.compiler import Vector, inline_kernel, kernel
 from annsim.engine.learning.run import Run
@@ -15,8 +14,15 @@ from annsim.errors import InputError
 from annsim.i18n import N_, _, ngettext
 from annsim.network.model import Layer, Network
 from annsim.network.symmetry import coupling
-from annsim.rules.base import ADVANCED, RESTARTS, Refusal, Rule
+from annsim.rules import measures
+from annsim.rules.base import Effect, Rule
+from annsim.rules.clocks import STEPS
 from annsim.rules.feedback import FAMILY
+from annsim.rules.problems import (
+    Recall,
+)
+from annsim.rules.refusal import Refusal
+from annsim.rules.settings import ADVANCED, RESTARTS
 
 TIE = 1e-12  # a net input this near to 0 leaves the state as it is
 
@@ -68,11 +74,9 @@ class MemoryRule(Rule):
     )
 
     family: ClassVar = FAMILY
-    has_states: ClassVar = True
-    is_clocked: ClassVar = True
-    completes_rows: ClassVar = True
-    is_supervised: ClassVar = False
-    lowers_measure: ClassVar = False
+    problem: ClassVar = Recall
+    clock: ClassVar = STEPS
+    measure: ClassVar = measures.ENERGY
     stop_defaults: ClassVar = {"epochs": 100_000}
 
     @field_validator("cue")
@@ -82,11 +86,6 @@ class MemoryRule(Rule):
         if not set(cue) <= MARKS.keys():
             raise InputError(_("Write a cue with # for on, . for off and ? for unknown."))
         return cue
-
-    measure: ClassVar = "energy"
-
-    def objection(self, coding: Coding) -> Refusal | None:
-        return scaling_refusal(coding)
 
     def cued_layer(self, network: Network) -> Layer:
         return network.order[0]
@@ -122,7 +121,7 @@ class MemoryRule(Rule):
         return cue
 
     def remarks(self, network: Network, numbers: Mapping[str, float]) -> list[str]:
-        if not self.changes_weights:
+        if self.effect is Effect.NONE:  # it has stored no patterns to compare with
             return []
         nearest, wrong = int(numbers["nearest"]), int(numbers["wrong"])
         if wrong:
@@ -169,14 +168,6 @@ def activation_refusal(layer: Layer, activation: str, rule_name: str) -> Refusal
         layer.name,
         {"activation": activation},
     )
-
-
-def scaling_refusal(coding: Coding) -> Refusal | None:
-    columns = (*coding.inputs, *coding.targets)
-    if all(each.scaling == "none" for each in columns if isinstance(each, NumberCoding)):
-        return None
-    sentence = _("The units take their states from the rows as they are, but the data is scaled.")
-    return Refusal(sentence, scaling="none", fix=_("Do not scale"))
 
 
 def crowding_refusal(patterns: np.ndarray, most: int) -> Refusal | None:

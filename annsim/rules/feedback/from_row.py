@@ -7,8 +7,11 @@ from pydantic import Field
 
 from annsim.engine.learning.run import Run
 from annsim.i18n import N_, _
-from annsim.rules.base import RESTARTS, Refusal, Rule
+from annsim.rules.base import Effect, Rule
+from annsim.rules.clocks import STEPS
 from annsim.rules.feedback import FAMILY
+from annsim.rules.refusal import Refusal
+from annsim.rules.settings import RESTARTS
 
 
 class StartsFromRow(Rule):
@@ -21,11 +24,8 @@ class StartsFromRow(Rule):
     )
 
     family: ClassVar = FAMILY
-    has_states: ClassVar = True
-    is_clocked: ClassVar = True
-    changes_weights: ClassVar = False
-    is_supervised: ClassVar = False
-    lowers_measure: ClassVar = False
+    clock: ClassVar = STEPS
+    effect: ClassVar = Effect.NONE
 
     def row_refusal(self, n_rows: int) -> Refusal | None:
         if not self.row > n_rows > 0:

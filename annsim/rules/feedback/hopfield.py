@@ -12,16 +12,21 @@ from pydantic import Field
 
 from annsim.data.coding import Coding
 from annsim.data.dataset import Dataset
-from annsim.data.patterns import OnOffLevels, as_patterns, training_signs, why_not_patterns
+from annsim.data.patterns import OnOffLevels, training_signs
 from annsim.engine.learning.run import RuleKernels, Run
 from annsim.i18n import N_, _
 from annsim.network.layout import Layout
 from annsim.network.model import Network
 from annsim.network.single_layer import is_on
 from annsim.network.symmetry import coupling
-from annsim.rules.base import ADVANCED, RESTARTS, Problem, Refusal
+from annsim.rules.base import Effect
 from annsim.rules.feedback import cued_recall, settling
 from annsim.rules.feedback.cued_recall import MemoryRule, activation_refusal
+from annsim.rules.problems import (
+    Problem,
+)
+from annsim.rules.refusal import Refusal
+from annsim.rules.settings import ADVANCED, RESTARTS
 
 ORDER_TITLES: dict[str, Any] = {"in_turn": N_("One at a time"), "together": N_("All together")}
 
@@ -93,16 +98,10 @@ class Discrete(MemoryRule):
         json_schema_extra=ADVANCED,
     )
 
-    def refusal(self, network: Network, n_rows: int) -> Refusal | None:
+    def check_network(self, network: Network, n_rows: int) -> Refusal | None:
         return shape_refusal(network, "hardlims", self.name) or self.cue_refusal(network, n_rows)
 
-    def recoded(self, data: Dataset) -> Dataset:
-        return as_patterns(data)
-
-    def objection_to_rows(self, data: Dataset) -> Refusal | None:
-        return Refusal(sentence) if (sentence := why_not_patterns(data)) else None
-
-    def method(self, problem: Problem) -> RuleKernels:
+    def kernels(self, problem: Problem) -> RuleKernels:
         return RuleKernels(
             settling.assess_energy,
             settling.step_together if self.order == "together" else settling.step_in_turn,
@@ -145,14 +144,14 @@ class Storing(Discrete):
         ),
     )
 
-    is_design: ClassVar = True
+    effect: ClassVar = Effect.STORES
     template: ClassVar = "hopfield"
 
     def matrix_for(self, patterns: np.ndarray) -> np.ndarray:
         raise NotImplementedError
 
-    def objection_to_rows(self, data: Dataset) -> Refusal | None:
-        return super().objection_to_rows(data) or cued_recall.crowding_refusal(
+    def check_data(self, data: Dataset) -> Refusal | None:
+        return super().check_data(data) or cued_recall.crowding_refusal(
             training_signs(data), most=data.coding.n_inputs - 1
         )
 
@@ -170,7 +169,7 @@ class HebbStorage(Storing):
     name: Literal["hopfield"] = "hopfield"
 
     title: ClassVar = N_("Hopfield, Hebb's storage")
-    section: ClassVar = 11.1
+    order_in_list: ClassVar = 510
     summary: ClassVar = N_(
         "Stores the rows in W. From a cue, each unit then takes the sign of its net input."
     )
@@ -188,7 +187,7 @@ class Projection(Storing):
     name: Literal["hopfield_projection"] = "hopfield_projection"
 
     title: ClassVar = N_("Hopfield, projection")
-    section: ClassVar = 11.11
+    order_in_list: ClassVar = 520
     summary: ClassVar = N_("Stores the rows so that each is stable, however alike they are.")
     formula: ClassVar = r"W = Z Z^{+} \quad s \leftarrow \mathrm{sgn}(W s + b)"
 
@@ -200,8 +199,8 @@ class AsDrawn(Discrete):
     name: Literal["hopfield_drawn"] = "hopfield_drawn"
 
     title: ClassVar = N_("Hopfield, weights as drawn")
-    section: ClassVar = 11.12
+    order_in_list: ClassVar = 530
     summary: ClassVar = N_("Stores nothing: the units settle under the weights that you give them.")
     formula: ClassVar = r"s \leftarrow \mathrm{sgn}(W s + b)"
-    changes_weights: ClassVar = False
+    effect: ClassVar = Effect.NONE
     template: ClassVar = "rivals"

@@ -11,7 +11,6 @@ from annsim.engine.maths.algebra import copy
 from annsim.engine.maths.random_numbers import gaussian, uniform
 from annsim.i18n import N_
 from annsim.network.layout import Layout
-from annsim.rules.base import ADVANCED, Problem
 from annsim.rules.global_search.population import (
     FITNESS,
     SearchRule,
@@ -23,6 +22,8 @@ from annsim.rules.global_search.population import (
     scatter,
     score,
 )
+from annsim.rules.problems import Problem
+from annsim.rules.settings import ADVANCED
 
 ELITE = 2  # the fittest, who pass into the next generation unchanged
 BLEND = 0.5  # α: how far beyond its parents' genes a child's may lie, as a share of their gap
@@ -63,15 +64,15 @@ class Genetic(SearchRule):
     )
 
     title: ClassVar = N_("Genetic algorithm")
-    section: ClassVar = 16.1
+    order_in_list: ClassVar = 670
     summary: ClassVar = N_("Breeds sets of weights. Needs no slope, and can start another rule.")
     formula: ClassVar = r"w = p_1 + u \circ (p_2 - p_1), \; u \in (-0.5, 1.5)"
     rows_per_member: ClassVar = 1
 
-    def method(self, problem: Problem) -> RuleKernels:
+    def kernels(self, problem: Problem) -> RuleKernels:
         rate = self.mutations / max(Layout(problem.network).trainable().sum(), 1)
         settings = self.crossover, rate, self.mutation_size * self.bound, self.tournament
-        return self._method(problem, generation, *settings, spare_rows=self.population)
+        return self._kernels(problem, generation, *settings, spare_rows=self.population)
 
 
 @kernel

@@ -17,9 +17,14 @@ from annsim.engine.maths.random_numbers import uniform
 from annsim.i18n import N_, _
 from annsim.limits import MAX_WEIGHTS_FOR_MATRIX_RULES
 from annsim.network.model import Network
-from annsim.rules.base import RESTARTS, Problem, Refusal, slider
+from annsim.rules.base import Effect
 from annsim.rules.global_search import FAMILY
 from annsim.rules.gradient import GradientRule
+from annsim.rules.problems import (
+    Problem,
+)
+from annsim.rules.refusal import Refusal
+from annsim.rules.settings import RESTARTS, slider
 
 FITNESS = -1  # its place in a member's row
 BEST_SERIES, MEAN_SERIES = "best_fitness", "mean_fitness"
@@ -46,12 +51,12 @@ class SearchRule(GradientRule):
 
     family: ClassVar = FAMILY
     needs_slope: ClassVar = False
-    finds_a_start: ClassVar = True
+    effect: ClassVar = Effect.FINDS_START
     # The best member may stand for many generations, which is no sign of overfitting.
     stop_defaults: ClassVar = {"epochs": 50, "max_fail": 0}
     rows_per_member: ClassVar[int]
 
-    def refusal(self, network: Network, n_rows: int) -> Refusal | None:
+    def check_network(self, network: Network, n_rows: int) -> Refusal | None:
         limit = LARGEST_TABLE // (self.rows_per_member * self.population)
         if network.n_weights > limit:
             sentence = _(
@@ -61,12 +66,12 @@ class SearchRule(GradientRule):
                 population=self.population, rule=self.name, limit=limit, count=network.n_weights
             )
             return Refusal(sentence, other_rule="adam")
-        return super().refusal(network, n_rows)
+        return super().check_network(network, n_rows)
 
     def passes_per_epoch(self, network: Network) -> float:
         return self.population
 
-    def _method(
+    def _kernels(
         self, problem: Problem, step: Step, *settings: float, spare_rows: int
     ) -> RuleKernels:
         row_length = problem.network.n_weights + 1

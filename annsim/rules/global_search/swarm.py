@@ -9,7 +9,6 @@ from annsim.engine.learning.run import Assess, RuleKernels, Run
 from annsim.engine.maths.algebra import copy
 from annsim.engine.maths.random_numbers import uniform
 from annsim.i18n import N_
-from annsim.rules.base import Problem
 from annsim.rules.global_search.population import (
     FITNESS,
     SearchRule,
@@ -20,6 +19,7 @@ from annsim.rules.global_search.population import (
     scatter,
     score,
 )
+from annsim.rules.problems import Problem
 
 
 def _pull(title: str, description: str) -> Any:
@@ -45,13 +45,13 @@ class Swarm(SearchRule):
     )
 
     title: ClassVar = N_("Particle swarm")
-    section: ClassVar = 16.2
+    order_in_list: ClassVar = 680
     summary: ClassVar = N_("Sets of weights fly towards the best found. Can start another rule.")
     formula: ClassVar = r"v \leftarrow \omega v + c_1 r_1 (p - w) + c_2 r_2 (p^{*} - w)"
     rows_per_member: ClassVar = 3  # its position, its velocity and the best place it has been
 
-    def method(self, problem: Problem) -> RuleKernels:
-        return self._method(problem, flight, self.inertia, self.c1, self.c2, spare_rows=0)
+    def kernels(self, problem: Problem) -> RuleKernels:
+        return self._kernels(problem, flight, self.inertia, self.c1, self.c2, spare_rows=0)
 
 
 @kernel

@@ -9,10 +9,13 @@ from annsim.engine.learning.run import Assess, Outcome, RuleKernels, Run
 from annsim.i18n import N_
 from annsim.network.layout import Layout
 from annsim.network.single_layer import acting_matrix, as_matrix
-from annsim.rules.base import Problem
+from annsim.rules.base import Effect
 from annsim.rules.least_squares import best_matrix
 from annsim.rules.linear import FAMILY
 from annsim.rules.local import SingleLayerRule, reported_error
+from annsim.rules.problems import (
+    Problem,
+)
 
 
 class LinearDesign(SingleLayerRule):
@@ -22,22 +25,18 @@ class LinearDesign(SingleLayerRule):
     perf: Literal["mse", "sse"] = reported_error()
 
     title: ClassVar = N_("Least-squares design")
-    section: ClassVar = 6.11
+    order_in_list: ClassVar = 130
     family: ClassVar = FAMILY
     summary: ClassVar = N_("Solves for the weights with the least squared error, in one step.")
     formula: ClassVar = r"[W \;\; b] = T \, \tilde{P}^{+}"
-    is_design: ClassVar = True
+    effect: ClassVar = Effect.DESIGNS
     template: ClassVar = "adaline"
     activation: ClassVar = "purelin"
-
-    @property
-    def measure(self) -> str:
-        return self.perf
 
     def solution(self, problem: Problem, weights: np.ndarray) -> np.ndarray:
         return least_squares(problem, weights)
 
-    def method(self, problem: Problem) -> RuleKernels:
+    def kernels(self, problem: Problem) -> RuleKernels:
         solutions: list[np.ndarray] = []
 
         def design(run: Run, assess: Assess) -> int:

@@ -19,9 +19,10 @@ from annsim.engine.learning.single_layer import (
     present_samples,
 )
 from annsim.i18n import N_
-from annsim.rules.base import ADVANCED, Problem, slider
 from annsim.rules.linear import FAMILY
 from annsim.rules.local import CorrectingRule
+from annsim.rules.problems import Problem
+from annsim.rules.settings import ADVANCED, slider
 
 USES_SIGN, ALPHA, CONVERGENCE, IS_GUARDED = range(OWN, OWN + 4)
 
@@ -48,11 +49,11 @@ class NormalisedLms(NormalisedRule):
     name: Literal["nlms"] = "nlms"
 
     title: ClassVar = N_("Normalised LMS")
-    section: ClassVar = 6.2
+    order_in_list: ClassVar = 150
     summary: ClassVar = N_("Removes a set share of each sample's error, however long its input.")
     formula: ClassVar = r"\Delta w = \alpha \cdot e \cdot x \,/\, \|x\|^2"
 
-    def method(self, problem: Problem) -> RuleKernels:
+    def kernels(self, problem: Problem) -> RuleKernels:
         return self.presenting(problem, share_step, 1, False, self.alpha)
 
 
@@ -73,11 +74,11 @@ class FreeDirection(DirectedRule):
     name: Literal["lms_direction"] = "lms_direction"
 
     title: ClassVar = N_("LMS, free direction")
-    section: ClassVar = 6.31
+    order_in_list: ClassVar = 160
     summary: ClassVar = N_("Removes a set share of each sample's error, along a chosen direction.")
     formula: ClassVar = r"\Delta w = \alpha \, e \cdot \theta(x) \,/\, x^T \theta(x)"
 
-    def method(self, problem: Problem) -> RuleKernels:
+    def kernels(self, problem: Problem) -> RuleKernels:
         return self.presenting(problem, share_step, 1, self.theta == "sign", self.alpha)
 
 
@@ -103,7 +104,7 @@ class HigherOrder(DirectedRule):
     )
 
     title: ClassVar = N_("LMS, higher order")
-    section: ClassVar = 6.32
+    order_in_list: ClassVar = 170
     summary: ClassVar = N_("Each step leaves its sample with an error F, a power of what it had.")
     formula: ClassVar = r"\Delta w = (e - F) \cdot \theta(x) \,/\, x^T \theta(x)"
 
@@ -112,7 +113,7 @@ class HigherOrder(DirectedRule):
     def _accept_a_number(cls, given: Any) -> Any:
         return f"{given:g}" if isinstance(given, int | float) else given
 
-    def method(self, problem: Problem) -> RuleKernels:
+    def kernels(self, problem: Problem) -> RuleKernels:
         own = self.theta == "sign", self.alpha, float(self.convergence), self.guard
         n_rows, n_outputs = problem.samples.targets.shape
         # For each row and output: whether it has been presented, and its error at that time.

@@ -8,10 +8,10 @@ from annsim.engine.learning.run import RuleKernels
 from annsim.engine.learning.single_layer import error_correction_step
 from annsim.errors import InputError
 from annsim.i18n import N_, _
-from annsim.rules.base import Problem
 from annsim.rules.linear import FAMILY
 from annsim.rules.local import CorrectingRule, automatic_rate, training_inputs
 from annsim.rules.order import Order, presentation_order
+from annsim.rules.problems import Problem
 
 
 class WidrowHoff(CorrectingRule):
@@ -24,7 +24,7 @@ class WidrowHoff(CorrectingRule):
     )
 
     title: ClassVar = N_("Widrow–Hoff (LMS)")
-    section: ClassVar = 6.12
+    order_in_list: ClassVar = 140
     family: ClassVar = FAMILY
     summary: ClassVar = N_("Steps down the bowl of the squared error, towards its one minimum.")
     formula: ClassVar = r"\Delta w = \mathit{lr} \cdot e \cdot x"
@@ -32,7 +32,7 @@ class WidrowHoff(CorrectingRule):
     template: ClassVar = "adaline"
     activation: ClassVar = "purelin"
 
-    def method(self, problem: Problem) -> RuleKernels:
+    def kernels(self, problem: Problem) -> RuleKernels:
         lr = self.lr or 0.99 * maxlinlr(training_inputs(problem))
         return self.presenting(problem, error_correction_step, lr, numbers={"lr": lr})
 

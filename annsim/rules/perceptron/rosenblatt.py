@@ -3,7 +3,7 @@
 import math
 from typing import ClassVar, Literal
 
-from annsim.data.coding import Coding
+from annsim.data.dataset import Dataset
 from annsim.engine.jit.compiler import inline_kernel, kernel
 from annsim.engine.learning.run import Assess, RuleKernels, Run
 from annsim.engine.learning.single_layer import (
@@ -16,10 +16,11 @@ from annsim.engine.learning.single_layer import (
 from annsim.i18n import N_
 from annsim.network.activations import ActivationForm
 from annsim.network.model import Layer
-from annsim.rules.base import Problem, Refusal
 from annsim.rules.gradient import learning_rate
 from annsim.rules.local import CorrectingRule, unless_yes_or_no
 from annsim.rules.perceptron import FAMILY
+from annsim.rules.problems import Problem
+from annsim.rules.refusal import Refusal
 
 
 class StepRule(CorrectingRule):
@@ -34,8 +35,8 @@ class StepRule(CorrectingRule):
     def suits(self, layer: Layer) -> bool:
         return layer.function.form == ActivationForm.STEP
 
-    def objection(self, coding: Coding) -> Refusal | None:
-        return unless_yes_or_no(self.name, coding)
+    def check_data(self, data: Dataset) -> Refusal | None:
+        return unless_yes_or_no(self.name, data.coding)
 
 
 class Perceptron(StepRule):
@@ -44,14 +45,14 @@ class Perceptron(StepRule):
     name: Literal["learnp"] = "learnp"
 
     title: ClassVar = N_("Perceptron rule")
-    section: ClassVar = 5.11
+    order_in_list: ClassVar = 100
     summary: ClassVar = N_(
         "A neuron that is wrongly off adds the input to its weights; wrongly on, it subtracts it."
     )
     formula: ClassVar = r"\Delta w = \mathit{lr} \cdot e \cdot x"
     worked: ClassVar = r"<lr> \cdot <e> \cdot <x>"
 
-    def method(self, problem: Problem) -> RuleKernels:
+    def kernels(self, problem: Problem) -> RuleKernels:
         return self.presenting(problem, error_correction_step, self.lr)
 
 
@@ -61,11 +62,11 @@ class NormalisedPerceptron(StepRule):
     name: Literal["learnpn"] = "learnpn"
 
     title: ClassVar = N_("Normalised perceptron")
-    section: ClassVar = 5.12
+    order_in_list: ClassVar = 110
     summary: ClassVar = N_("Every sample pulls equally hard, so one long input cannot dominate.")
     formula: ClassVar = r"\Delta w = \mathit{lr} \cdot e \cdot x \,/\, \sqrt{1 + \|x\|^2}"
 
-    def method(self, problem: Problem) -> RuleKernels:
+    def kernels(self, problem: Problem) -> RuleKernels:
         return self.presenting(problem, normalised_perceptron_step, self.lr)
 
 
@@ -87,7 +88,7 @@ class ContinuousPerceptron(CorrectingRule):
     lr: float = learning_rate(0.1)
 
     title: ClassVar = N_("Continuous perceptron")
-    section: ClassVar = 5.13
+    order_in_list: ClassVar = 120
     family: ClassVar = FAMILY
     summary: ClassVar = N_(
         "The perceptron's rule for graded outputs, with no factor for the slope."
@@ -101,5 +102,5 @@ class ContinuousPerceptron(CorrectingRule):
     def suits(self, layer: Layer) -> bool:
         return True
 
-    def method(self, problem: Problem) -> RuleKernels:
+    def kernels(self, problem: Problem) -> RuleKernels:
         return self.presenting(problem, error_correction_step, self.lr)

@@ -14,10 +14,15 @@ from annsim.i18n import N_, _
 from annsim.limits import MAX_SAMPLES_FOR_MATRIX_RULES
 from annsim.network.activations import NARROWEST
 from annsim.network.model import Network
-from annsim.rules.base import Problem, Refusal, Rule, slider
+from annsim.rules.base import Effect, Rule
 from annsim.rules.local import reported_error
+from annsim.rules.problems import (
+    Problem,
+)
 from annsim.rules.radial_basis import FAMILY
 from annsim.rules.radial_basis.parts import SPREAD_PER_WIDTH, RadialParts, is_radial
+from annsim.rules.refusal import Refusal
+from annsim.rules.settings import slider
 
 LEAST_SPREAD = 0.002  # a round number above that of the narrowest width
 MOST_TRIAL_ROWS = 1000  # that spreads are tried out on
@@ -30,11 +35,7 @@ class RadialRule(Rule):
     activation: ClassVar[str] = "exp"  # of the distance layer
     solves_output: ClassVar[bool] = True  # by least squares
 
-    @property
-    def measure(self) -> str:
-        return self.perf
-
-    def refusal(self, network: Network, n_rows: int) -> Refusal | None:
+    def check_network(self, network: Network, n_rows: int) -> Refusal | None:
         if not is_radial(network):
             sentence = _(
                 "{rule} needs one radial layer, with widths, between the inputs and the outputs."
@@ -70,7 +71,7 @@ class RadialDesign(RadialParts):
     def designing(
         self, step: Callable[[Run], Outcome], numbers: Mapping[str, float]
     ) -> RuleKernels:
-        """The method of a design, which starts from an empty layer whatever was there before."""
+        """The kernels of a design, which starts from an empty layer whatever was there before."""
 
         def assess(run: Run) -> None:
             if run.progress[0].steps == 0:
@@ -98,7 +99,7 @@ class SampleCentredRule(RadialRule):
         json_schema_extra=slider(0.01, 10) | {"zero_means": N_("automatic")},
     )
 
-    is_design: ClassVar = True
+    effect: ClassVar = Effect.DESIGNS
 
     @field_validator("spread")
     @classmethod
@@ -108,10 +109,10 @@ class SampleCentredRule(RadialRule):
             raise InputError(message.format(least=LEAST_SPREAD))
         return spread
 
-    def refusal(self, network: Network, n_rows: int) -> Refusal | None:
+    def check_network(self, network: Network, n_rows: int) -> Refusal | None:
         if too_many := too_many_samples(n_rows):
             return Refusal(too_many, other_rule="kmeans")
-        return super().refusal(network, n_rows)
+        return super().check_network(network, n_rows)
 
     def trial_errors(
         self, bench: RadialDesign, rows: np.ndarray, spreads: np.ndarray
@@ -145,8 +146,8 @@ class SampleCentredRule(RadialRule):
 class OneUnitPerSampleRule(SampleCentredRule):
     """A design that is made in one step, with a unit on every training row."""
 
-    def refusal(self, network: Network, n_rows: int) -> Refusal | None:
-        if refusal := super().refusal(network, n_rows):
+    def check_network(self, network: Network, n_rows: int) -> Refusal | None:
+        if refusal := super().check_network(network, n_rows):
             return refusal
         hidden = network.order[1]
         if hidden.size == n_rows:

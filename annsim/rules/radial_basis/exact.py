@@ -12,8 +12,8 @@ from annsim.engine.evaluate import outputs
 from annsim.engine.learning.run import Outcome, RuleKernels, Run
 from annsim.i18n import N_, _
 from annsim.network.model import Network
-from annsim.rules.base import Problem
 from annsim.rules.least_squares import shortest_solution
+from annsim.rules.problems import Problem
 from annsim.rules.radial_basis.base import OneUnitPerSampleRule, RadialDesign, held_out
 from annsim.rules.radial_basis.parts import gaussians, squared_distances
 
@@ -24,12 +24,12 @@ class ExactDesign(OneUnitPerSampleRule):
     name: Literal["newrbe"] = "newrbe"
 
     title: ClassVar = N_("Exact RBF design")
-    section: ClassVar = 10.1
+    order_in_list: ClassVar = 420
     summary: ClassVar = N_("Puts a neuron on every row, and passes through them all, noise too.")
     formula: ClassVar = r"c_q = x_q, \quad [W \;\; b] = T \, \tilde{\Phi}^{+}"
     template: ClassVar = "rbf_exact"
 
-    def method(self, problem: Problem) -> RuleKernels:
+    def kernels(self, problem: Problem) -> RuleKernels:
         bench = RadialDesign(problem)
 
         def design(run: Run) -> Outcome:

@@ -8,19 +8,21 @@ from typing import ClassVar, Literal
 
 import numpy as np
 
-from annsim.data.coding import ClassCoding, Coding
+from annsim.data.coding import ClassCoding
+from annsim.data.dataset import Dataset
 from annsim.engine.learning.run import Outcome, RuleKernels, Run
 from annsim.i18n import N_, _
-from annsim.rules.base import Problem, Refusal
+from annsim.rules.problems import Problem
 from annsim.rules.radial_basis.base import OneUnitPerSampleRule, RadialDesign
 from annsim.rules.radial_basis.parts import gaussians, squared_distances
+from annsim.rules.refusal import Refusal
 
 
 class AveragingRule(OneUnitPerSampleRule):
     activation: ClassVar = "softmax"
     solves_output: ClassVar = False
 
-    def method(self, problem: Problem) -> RuleKernels:
+    def kernels(self, problem: Problem) -> RuleKernels:
         bench = RadialDesign(problem)
 
         def design(run: Run) -> Outcome:
@@ -52,7 +54,7 @@ class GeneralRegression(AveragingRule):
     name: Literal["grnn"] = "grnn"
 
     title: ClassVar = N_("General regression")
-    section: ClassVar = 10.41
+    order_in_list: ClassVar = 450
     summary: ClassVar = N_("Keeps every row, and averages the targets of those that are near.")
     formula: ClassVar = r"y = \frac{\sum_q \varphi_q \, t_q}{\sum_q \varphi_q}"
     template: ClassVar = "grnn"
@@ -64,12 +66,12 @@ class Probabilistic(AveragingRule):
     name: Literal["pnn"] = "pnn"
 
     title: ClassVar = N_("Probabilistic")
-    section: ClassVar = 10.42
+    order_in_list: ClassVar = 460
     summary: ClassVar = N_("Keeps every row, and picks the class with the most rows nearby.")
     formula: ClassVar = r"y = \arg\max_k \sum_{q \in k} \varphi_q"
     template: ClassVar = "pnn"
 
-    def objection(self, coding: Coding) -> Refusal | None:
-        if all(isinstance(target, ClassCoding) for target in coding.targets):
+    def check_data(self, data: Dataset) -> Refusal | None:
+        if all(isinstance(target, ClassCoding) for target in data.coding.targets):
             return None
         return Refusal(_("pnn chooses among classes; for a number, use grnn."), other_rule="grnn")

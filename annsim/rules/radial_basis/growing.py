@@ -11,7 +11,7 @@ import numpy as np
 from annsim.engine.learning.run import Outcome, RuleKernels, Run
 from annsim.i18n import N_, _
 from annsim.network.model import Network
-from annsim.rules.base import Problem
+from annsim.rules.problems import Problem
 from annsim.rules.radial_basis.base import RadialDesign, SampleCentredRule, held_out
 from annsim.rules.radial_basis.parts import gaussians, squared_distances
 
@@ -55,13 +55,13 @@ class GrowingDesign(SampleCentredRule):
     name: Literal["newrb"] = "newrb"
 
     title: ClassVar = N_("Growing RBF design")
-    section: ClassVar = 10.2
+    order_in_list: ClassVar = 430
     summary: ClassVar = N_("Adds one neuron an epoch, on the row where it removes the most error.")
     formula: ClassVar = r"j = \arg\max_j \frac{(c_j^T t)^2}{c_j^T c_j \; t^T t}"
     template: ClassVar = "rbf"
     stop_defaults: ClassVar = {"epochs": 10_000, "max_fail": 30}
 
-    def method(self, problem: Problem) -> RuleKernels:
+    def kernels(self, problem: Problem) -> RuleKernels:
         bench = RadialDesign(problem)
         candidates: Candidates | None = None
 

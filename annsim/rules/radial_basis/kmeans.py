@@ -11,7 +11,10 @@ import numpy as np
 from annsim.engine.learning.run import Outcome, RuleKernels, Run
 from annsim.engine.maths.random_numbers import generator_of
 from annsim.i18n import N_
-from annsim.rules.base import Problem
+from annsim.rules.base import Effect
+from annsim.rules.problems import (
+    Problem,
+)
 from annsim.rules.radial_basis.base import RadialDesign, RadialRule
 from annsim.rules.radial_basis.parts import squared_distances
 
@@ -20,7 +23,7 @@ class ClusteringDesign(RadialRule):
     name: Literal["kmeans"] = "kmeans"
 
     title: ClassVar = N_("k-means and least squares")
-    section: ClassVar = 10.3
+    order_in_list: ClassVar = 440
     summary: ClassVar = N_(
         "Moves each centre to the mean of the rows nearest to it, and solves for the output layer."
     )
@@ -29,9 +32,9 @@ class ClusteringDesign(RadialRule):
     )
     template: ClassVar = "rbf_kmeans"
     stop_defaults: ClassVar = {"epochs": 100, "max_fail": 0}
-    is_design: ClassVar = True
+    effect: ClassVar = Effect.DESIGNS
 
-    def method(self, problem: Problem) -> RuleKernels:
+    def kernels(self, problem: Problem) -> RuleKernels:
         bench = RadialDesign(problem)
 
         def one_round(run: Run) -> Outcome:

@@ -14,9 +14,11 @@ from annsim.engine.learning.run import Assess, Outcome, RuleKernels, Run
 from annsim.i18n import N_, _
 from annsim.limits import MAX_FUZZY_RULES
 from annsim.network.model import Network
-from annsim.rules.base import ADVANCED, Problem, Refusal, slider
 from annsim.rules.elementary import FAMILY
+from annsim.rules.problems import Problem
 from annsim.rules.radial_basis.base import RadialDesign, RadialRule
+from annsim.rules.refusal import Refusal
+from annsim.rules.settings import ADVANCED, slider
 
 RIDGES = 10.0 ** np.arange(-6, 1)
 SLIGHT = 1e-8  # a ridge that only keeps the outputs of rules that act alike from growing huge
@@ -46,7 +48,7 @@ class Sugeno(RadialRule):
 
     title: ClassVar = N_("Sugeno fuzzy network")
     family: ClassVar = FAMILY
-    section: ClassVar = 4.5
+    order_in_list: ClassVar = 80
     summary: ClassVar = N_("Solves for each fuzzy rule's output, then tunes its fuzzy sets.")
     formula: ClassVar = (
         r"\Delta c = \mathit{lr} \sum e \, \varphi \, (z - y) \, \frac{x - c}{\sigma^2}"
@@ -55,14 +57,14 @@ class Sugeno(RadialRule):
     stop_defaults: ClassVar = {"epochs": 200, "max_fail": 30}
     activation: ClassVar = "softmax"
 
-    def refusal(self, network: Network, n_rows: int) -> Refusal | None:
-        if refusal := super().refusal(network, n_rows):
+    def check_network(self, network: Network, n_rows: int) -> Refusal | None:
+        if refusal := super().check_network(network, n_rows):
             return refusal
         hidden = network.order[1]
         too_many = too_many_rules(hidden.size)
         return Refusal(too_many, hidden.name, rebuild=True) if too_many else None
 
-    def method(self, problem: Problem) -> RuleKernels:
+    def kernels(self, problem: Problem) -> RuleKernels:
         bench = RadialDesign(problem)
         # Each step is that of ½·sse, whichever measure the gradient is in.
         to_sse = bench.targets.size if self.perf == "mse" else 1

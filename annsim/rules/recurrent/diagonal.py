@@ -21,10 +21,15 @@ from annsim.engine.passes.through_time import step_forward
 from annsim.i18n import N_, _
 from annsim.network.activations import ActivationForm
 from annsim.network.model import Network
-from annsim.rules.base import Problem, Refusal, Rule
+from annsim.rules.base import Rule
+from annsim.rules.clocks import SAMPLES
 from annsim.rules.gradient import learning_rate
+from annsim.rules.problems import (
+    Problem,
+)
 from annsim.rules.recurrent import FAMILY
 from annsim.rules.recurrent.online import note_estimate, remember, resume, table_shape
+from annsim.rules.refusal import Refusal
 from annsim.rules.second_order.matrix_rule import squared_error_measure
 
 LARGEST_SELF_WEIGHT = 0.99  # below 1, a neuron forgets, and its sensitivities stay bounded
@@ -46,7 +51,7 @@ class Diagonal(Rule):
     perf: Literal["mse", "sse"] = squared_error_measure()
 
     title: ClassVar = N_("DRNN, online")
-    section: ClassVar = 9
+    order_in_list: ClassVar = 410
     family: ClassVar = FAMILY
     summary: ClassVar = N_(
         "Learns after each time step, carrying along what every weight has done to its neuron."
@@ -55,14 +60,10 @@ class Diagonal(Rule):
         r"(\Delta v, \Delta d, \Delta W) = \mathit{lr} \cdot e \cdot (h, \; v p, \; v q)"
     )
     worked: ClassVar = r"<lr> \cdot (-<g>)"
-    is_watched_by_sample: ClassVar = True
+    clock: ClassVar = SAMPLES
     template: ClassVar = "drnn"
 
-    @property
-    def measure(self) -> str:
-        return self.perf
-
-    def refusal(self, network: Network, n_rows: int) -> Refusal | None:
+    def check_network(self, network: Network, n_rows: int) -> Refusal | None:
         if not _is_diagonal(network):
             sentence = _(
                 "drnn trains one hidden layer whose neurons each feed back only to themselves, "
@@ -80,7 +81,7 @@ class Diagonal(Rule):
     def carries_state(self, network: Network) -> bool:
         return True
 
-    def method(self, problem: Problem) -> RuleKernels:
+    def kernels(self, problem: Problem) -> RuleKernels:
         return RuleKernels(
             assess_error,
             diagonal_step,

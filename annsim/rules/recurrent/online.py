@@ -10,12 +10,17 @@ import numpy as np
 from annsim.engine.jit.compiler import inline_kernel, native
 from annsim.engine.learning.run import Run
 from annsim.engine.maths.algebra import copy
-from annsim.rules.base import Problem
+from annsim.rules.problems import Problem
 
 
 def table_shape(problem: Problem, n_between: int = 0) -> tuple[int, int]:
     n_units = problem.network.n_units
     return 1, 2 * n_units + n_between + problem.samples.targets.size
+
+
+def carried_state(table: np.ndarray, n_units: int) -> np.ndarray:
+    """Every unit's output at the time step before the one that was last learned from."""
+    return table[0, :n_units]
 
 
 def estimates(table: np.ndarray, n_rows: int, n_outputs: int) -> np.ndarray:

@@ -20,9 +20,10 @@ from annsim.engine.passes.through_time import (
 from annsim.i18n import _
 from annsim.limits import MAX_CELLS
 from annsim.network.model import Network
-from annsim.rules.base import Problem, Refusal
 from annsim.rules.order import Order
+from annsim.rules.problems import Problem
 from annsim.rules.recurrent.online import note_estimate, remember, resume, table_shape
+from annsim.rules.refusal import Refusal
 
 
 def order_refusal(network: Network, order: Order) -> Refusal | None:

@@ -8,7 +8,7 @@ from annsim.engine.learning.run import Assess, Outcome, RuleKernels, Run
 from annsim.engine.maths.algebra import LOWER, copy, dot, fill, solve_positive_definite, total
 from annsim.i18n import N_
 from annsim.network.layout import Layout
-from annsim.rules.base import Problem
+from annsim.rules.problems import Problem
 from annsim.rules.second_order.damping import (
     DampedRule,
     assess_curvature,
@@ -34,12 +34,12 @@ class BayesianRegularisation(DampedRule):
     decay: ClassVar[float] = 0  # type: ignore[misc]  # no setting, as α does that job
 
     title: ClassVar = N_("Bayesian regularisation")
-    section: ClassVar = 8.12
+    order_in_list: ClassVar = 290
     summary: ClassVar = N_("Finds how smooth the fit should be. Suits small, noisy tables.")
     formula: ClassVar = r"F = \beta \cdot \mathit{sse} + \alpha \, \| w \|^2"
     stop_defaults: ClassVar = {"max_fail": 0, "min_grad": 1e-7}
 
-    def method(self, problem: Problem) -> RuleKernels:
+    def kernels(self, problem: Problem) -> RuleKernels:
         n_free = int(Layout(problem.network).trainable().sum())
         return RuleKernels(
             assess_regularised,

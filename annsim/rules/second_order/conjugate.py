@@ -7,7 +7,7 @@ from annsim.engine.learning.assess import assess_gradient
 from annsim.engine.learning.run import Assess, RuleKernels, Run, Step
 from annsim.engine.maths.algebra import add_scaled, copy, dot
 from annsim.i18n import N_
-from annsim.rules.base import Problem
+from annsim.rules.problems import Problem
 from annsim.rules.second_order.line_search import (
     SEARCH_VECTORS,
     DirectionRule,
@@ -24,7 +24,7 @@ LARGEST_OVERLAP = 0.2  # of two gradients in a row, which on a true bowl are at 
 
 
 class TwoTermRule(DirectionRule):
-    def _method(self, problem: Problem, step: Step) -> RuleKernels:
+    def _kernels(self, problem: Problem, step: Step) -> RuleKernels:
         scratch = problem.network.n_weights
         return RuleKernels(
             assess_gradient, step, vectors=SEARCH_VECTORS, scratch=scratch, decay=self.decay
@@ -37,12 +37,12 @@ class FletcherReeves(TwoTermRule):
     name: Literal["traincgf"] = "traincgf"
 
     title: ClassVar = N_("Fletcher–Reeves")
-    section: ClassVar = 8.21
+    order_in_list: ClassVar = 330
     summary: ClassVar = N_("Conjugate gradients: searches along lines that do not undo each other.")
     formula: ClassVar = r"d \leftarrow -g + \frac{g^T g}{g_{k-1}^T g_{k-1}} \, d"
 
-    def method(self, problem: Problem) -> RuleKernels:
-        return self._method(problem, fletcher_reeves_step)
+    def kernels(self, problem: Problem) -> RuleKernels:
+        return self._kernels(problem, fletcher_reeves_step)
 
 
 class PolakRibiere(TwoTermRule):
@@ -51,12 +51,12 @@ class PolakRibiere(TwoTermRule):
     name: Literal["traincgp"] = "traincgp"
 
     title: ClassVar = N_("Polak–Ribière")
-    section: ClassVar = 8.22
+    order_in_list: ClassVar = 340
     summary: ClassVar = N_("Conjugate gradients that turn straight downhill when progress stalls.")
     formula: ClassVar = r"d \leftarrow -g + \frac{g^T (g - g_{k-1})}{g_{k-1}^T g_{k-1}} \, d"
 
-    def method(self, problem: Problem) -> RuleKernels:
-        return self._method(problem, polak_ribiere_step)
+    def kernels(self, problem: Problem) -> RuleKernels:
+        return self._kernels(problem, polak_ribiere_step)
 
 
 class PowellBeale(DirectionRule):
@@ -65,13 +65,13 @@ class PowellBeale(DirectionRule):
     name: Literal["traincgb"] = "traincgb"
 
     title: ClassVar = N_("Powell–Beale")
-    section: ClassVar = 8.23
+    order_in_list: ClassVar = 350
     summary: ClassVar = N_("Conjugate gradients that restart when two gradients are too alike.")
     formula: ClassVar = (
         r"d \leftarrow -g + \frac{g^T y}{d^T y} \, d + \frac{g^T y_t}{d_t^T y_t} \, d_t"
     )
 
-    def method(self, problem: Problem) -> RuleKernels:
+    def kernels(self, problem: Problem) -> RuleKernels:
         return RuleKernels(
             assess_gradient,
             powell_beale_step,

@@ -12,9 +12,9 @@ from annsim.engine.maths.algebra import add_scaled, copy, dot, solve_positive_de
 from annsim.engine.passes.jacobian import jacobian_room, normal_equations
 from annsim.i18n import N_
 from annsim.network.model import Network
-from annsim.rules.base import ADVANCED, slider
 from annsim.rules.second_order import FAMILY
 from annsim.rules.second_order.matrix_rule import MatrixRule, share_of_sse, squared_error_measure
+from annsim.rules.settings import ADVANCED, slider
 
 SMALLEST_MU = 1e-20
 

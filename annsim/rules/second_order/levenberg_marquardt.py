@@ -5,7 +5,7 @@ from typing import ClassVar, Literal
 from annsim.engine.jit.compiler import kernel
 from annsim.engine.learning.run import Assess, Outcome, RuleKernels, Run
 from annsim.i18n import N_
-from annsim.rules.base import Problem
+from annsim.rules.problems import Problem
 from annsim.rules.second_order.damping import (
     DampedRule,
     assess_curvature,
@@ -20,12 +20,12 @@ class LevenbergMarquardt(DampedRule):
     name: Literal["trainlm"] = "trainlm"
 
     title: ClassVar = N_("Levenberg–Marquardt")
-    section: ClassVar = 8.11
+    order_in_list: ClassVar = 280
     summary: ClassVar = N_("Solves for the best step. The fastest rule for small networks.")
     formula: ClassVar = r"(J^T J + \mu I) \, \Delta w = J^T e"
     stop_defaults: ClassVar = {"max_fail": 6, "min_grad": 1e-7}
 
-    def method(self, problem: Problem) -> RuleKernels:
+    def kernels(self, problem: Problem) -> RuleKernels:
         return RuleKernels(
             assess_curvature,
             marquardt_step,

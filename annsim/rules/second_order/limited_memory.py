@@ -9,7 +9,7 @@ from annsim.engine.learning.assess import assess_gradient
 from annsim.engine.learning.run import Assess, RuleKernels, Run
 from annsim.engine.maths.algebra import add_scaled, copy, dot
 from annsim.i18n import N_
-from annsim.rules.base import ADVANCED, RESTARTS, Problem
+from annsim.rules.problems import Problem
 from annsim.rules.second_order.line_search import (
     SEARCH_VECTORS,
     DirectionRule,
@@ -19,6 +19,7 @@ from annsim.rules.second_order.line_search import (
     search_line,
 )
 from annsim.rules.second_order.quasi_newton import FLATNESS, WHOLE_STEP
+from annsim.rules.settings import ADVANCED, RESTARTS
 
 LEAST_ALIGNMENT = 1e-10  # the cosine between s and y, below which a pair shows no curvature
 
@@ -37,11 +38,11 @@ class LimitedMemoryBfgs(DirectionRule):
     )
 
     title: ClassVar = N_("Limited-memory BFGS")
-    section: ClassVar = 8.26
+    order_in_list: ClassVar = 380
     summary: ClassVar = N_("BFGS that remembers its last few steps. Suits large networks.")
     formula: ClassVar = r"d = -B g, \quad B \approx H^{-1}"
 
-    def method(self, problem: Problem) -> RuleKernels:
+    def kernels(self, problem: Problem) -> RuleKernels:
         n_weights = problem.network.n_weights
         return RuleKernels(
             assess_gradient,

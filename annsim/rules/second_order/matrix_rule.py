@@ -10,19 +10,19 @@ from annsim.engine.passes.error import averaging
 from annsim.i18n import N_, _
 from annsim.limits import MAX_WEIGHTS_FOR_MATRIX_RULES
 from annsim.network.model import Network
-from annsim.rules.base import Refusal
 from annsim.rules.gradient import GradientRule
+from annsim.rules.refusal import Refusal
 
 
 class MatrixRule(GradientRule):
-    def refusal(self, network: Network, n_rows: int) -> Refusal | None:
+    def check_network(self, network: Network, n_rows: int) -> Refusal | None:
         if network.n_weights > MAX_WEIGHTS_FOR_MATRIX_RULES:
             sentence = _(
                 "{rule} keeps a weights × weights matrix, so it takes at most {limit:,} weights, "
                 "not {count:,}; adam has no such limit."
             ).format(rule=self.name, limit=MAX_WEIGHTS_FOR_MATRIX_RULES, count=network.n_weights)
             return Refusal(sentence, other_rule="adam")
-        return super().refusal(network, n_rows)
+        return super().check_network(network, n_rows)
 
 
 def squared_error_measure() -> Any:

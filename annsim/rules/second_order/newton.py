@@ -12,7 +12,7 @@ from annsim.engine.passes.forward_backward import forward, unit_row
 from annsim.engine.passes.jacobian import output_jacobian
 from annsim.engine.passes.plan import TILE
 from annsim.i18n import N_
-from annsim.rules.base import Problem
+from annsim.rules.problems import Problem
 from annsim.rules.second_order import FAMILY
 from annsim.rules.second_order.matrix_rule import MatrixRule, share_of_sse, squared_error_measure
 
@@ -32,12 +32,12 @@ class Newton(MatrixRule):
     name: Literal["newton"] = "newton"
 
     title: ClassVar = N_("Newton")
-    section: ClassVar = 8.13
+    order_in_list: ClassVar = 300
     family: ClassVar = FAMILY
     summary: ClassVar = N_("Jumps to the bottom of the bowl that fits the error where it stands.")
     formula: ClassVar = r"\Delta w = -H^{-1} g"
 
-    def method(self, problem: Problem) -> RuleKernels:
+    def kernels(self, problem: Problem) -> RuleKernels:
         scratch = 2 * problem.network.n_weights
         return RuleKernels(assess_gradient, newton_step, scratch=scratch, decay=self.decay)
 
@@ -49,13 +49,13 @@ class GaussNewton(MatrixRule):
     perf: Literal["mse", "sse"] = squared_error_measure()
 
     title: ClassVar = N_("Gauss–Newton")
-    section: ClassVar = 8.14
+    order_in_list: ClassVar = 310
     follows_loops: ClassVar = False
     family: ClassVar = FAMILY
     summary: ClassVar = N_("Solves the network as if it were linear. trainlm is its safer form.")
     formula: ClassVar = r"\Delta w = J^{+} e"
 
-    def method(self, problem: Problem) -> RuleKernels:
+    def kernels(self, problem: Problem) -> RuleKernels:
         scratch = problem.network.n_weights * TILE
         return RuleKernels(assess_gradient, gauss_newton_step, scratch=scratch, decay=self.decay)
 

@@ -7,7 +7,7 @@ from annsim.engine.learning.assess import assess_gradient
 from annsim.engine.learning.run import Assess, RuleKernels, Run
 from annsim.engine.maths.algebra import add_scaled, dot, fill
 from annsim.i18n import N_
-from annsim.rules.base import Problem
+from annsim.rules.problems import Problem
 from annsim.rules.second_order.line_search import (
     SEARCH_VECTORS,
     DirectionRule,
@@ -29,11 +29,11 @@ class Bfgs(DirectionRule, MatrixRule):
     name: Literal["trainbfg"] = "trainbfg"
 
     title: ClassVar = N_("BFGS quasi-Newton")
-    section: ClassVar = 8.24
+    order_in_list: ClassVar = 360
     summary: ClassVar = N_("Builds up the inverse of the curvature from the steps that it takes.")
     formula: ClassVar = r"d = -B g, \quad B \approx H^{-1}"
 
-    def method(self, problem: Problem) -> RuleKernels:
+    def kernels(self, problem: Problem) -> RuleKernels:
         n_weights = problem.network.n_weights
         return RuleKernels(
             assess_gradient,
@@ -51,11 +51,11 @@ class OneStepSecant(DirectionRule):
     name: Literal["trainoss"] = "trainoss"
 
     title: ClassVar = N_("One-step secant")
-    section: ClassVar = 8.25
+    order_in_list: ClassVar = 370
     summary: ClassVar = N_("BFGS that remembers only its last step, and so needs no matrix.")
     formula: ClassVar = r"d = -g + A \, s + C \, y"
 
-    def method(self, problem: Problem) -> RuleKernels:
+    def kernels(self, problem: Problem) -> RuleKernels:
         return RuleKernels(
             assess_gradient,
             secant_step,

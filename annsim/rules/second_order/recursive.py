@@ -13,10 +13,11 @@ from annsim.engine.maths.algebra import add_scaled, dot, fill
 from annsim.engine.passes.forward_backward import forward
 from annsim.engine.passes.jacobian import output_jacobian
 from annsim.i18n import N_
-from annsim.rules.base import RESTARTS, Problem, slider
 from annsim.rules.order import presentation_order
+from annsim.rules.problems import Problem
 from annsim.rules.second_order import FAMILY
 from annsim.rules.second_order.matrix_rule import MatrixRule, squared_error_measure
+from annsim.rules.settings import RESTARTS, slider
 
 
 class RecursiveLeastSquares(MatrixRule):
@@ -36,14 +37,14 @@ class RecursiveLeastSquares(MatrixRule):
     order: Literal["trainc", "trainr"] = presentation_order("trainc")
 
     title: ClassVar = N_("Recursive least squares")
-    section: ClassVar = 8.15
+    order_in_list: ClassVar = 320
     follows_loops: ClassVar = False
     family: ClassVar = FAMILY
     summary: ClassVar = N_("Corrects the weights after each row, most where it is least sure.")
     formula: ClassVar = r"\Delta w = \frac{C j}{1 + j^T C j} \cdot e"
     stop_defaults: ClassVar = {"epochs": 100}
 
-    def method(self, problem: Problem) -> RuleKernels:
+    def kernels(self, problem: Problem) -> RuleKernels:
         n_weights = problem.network.n_weights
         return RuleKernels(
             assess_error,

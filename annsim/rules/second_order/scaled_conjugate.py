@@ -10,8 +10,9 @@ from annsim.engine.learning.assess import assess_gradient
 from annsim.engine.learning.run import Assess, Outcome, RuleKernels, Run, spare_vectors
 from annsim.engine.maths.algebra import add_scaled, copy, dot
 from annsim.i18n import N_
-from annsim.rules.base import ADVANCED, RESTARTS, Problem
+from annsim.rules.problems import Problem
 from annsim.rules.second_order.line_search import DirectionRule, go_straight_down, n_free, turn
+from annsim.rules.settings import ADVANCED, RESTARTS
 
 LARGEST_LAMBDA = 1e100  # by now a step is far too short to change any weight
 
@@ -36,11 +37,11 @@ class ScaledConjugateGradient(DirectionRule):
     )
 
     title: ClassVar = N_("Scaled conjugate gradient")
-    section: ClassVar = 8.3
+    order_in_list: ClassVar = 390
     summary: ClassVar = N_("Conjugate gradients with no line search. Suits large networks.")
     formula: ClassVar = r"\Delta w = \frac{-d^T g}{d^T H d + \lambda \, d^T d} \, d"
 
-    def method(self, problem: Problem) -> RuleKernels:
+    def kernels(self, problem: Problem) -> RuleKernels:
         return RuleKernels(
             assess_gradient,
             scaled_step,

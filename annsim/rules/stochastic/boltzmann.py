@@ -26,7 +26,12 @@ from annsim.engine.learning.run import Assess, Outcome, RuleKernels, Run
 from annsim.engine.maths.algebra import add_scaled, copy, fill
 from annsim.i18n import N_, _
 from annsim.network.model import Network
-from annsim.rules.base import Problem, slider
+from annsim.rules.measures import Measure
+from annsim.rules.problems import (
+    Problem,
+)
+from annsim.rules.settings import slider
+from annsim.rules.step_table import StepTable, TakenStep
 from annsim.rules.stochastic.boltzmann_base import (
     MOST_ENUMERATED,
     MachineRule,
@@ -41,6 +46,7 @@ from annsim.rules.stochastic.boltzmann_base import (
 
 COOLING_SWEEPS, AVERAGED_SWEEPS = 20, 100
 SWEEPS_PER_ESTIMATE, SHARE_OF_AN_ESTIMATE = 10, 0.001  # so the KL looks back about 100 epochs
+MOST_WEIGHTS_LISTED = 2000
 N_SETTINGS = 4  # which a row and a share for each distinct pattern follow, and then the wiring
 
 
@@ -63,19 +69,18 @@ class Boltzmann(MachineRule):
     )
 
     title: ClassVar = N_("Boltzmann learning")
-    section: ClassVar = 12.21
+    order_in_list: ClassVar = 590
     summary: ClassVar = N_("Joins units that are on together more with the data than when free.")
     formula: ClassVar = (
         r"\Delta w = lr \, (\langle s_i s_j \rangle^{+} - \langle s_i s_j \rangle^{-})"
     )
     stop_defaults: ClassVar = {"epochs": 5000, "goal": 0.01, "max_fail": 0}
-    measure: ClassVar = "kl"
-    own_measure_title: ClassVar = N_("KL divergence")
+    measure: ClassVar = Measure("kl", N_("KL divergence"))
 
     def rate_for(self, network: Network) -> float:
         return self.lr if network.n_units <= MOST_ENUMERATED else self.lr_sampled
 
-    def method(self, problem: Problem) -> RuleKernels:
+    def kernels(self, problem: Problem) -> RuleKernels:
         network, patterns = problem.network, problem.samples.inputs[problem.rows]
         _distinct, first, counts = np.unique(
             patterns, axis=0, return_index=True, return_counts=True
@@ -95,6 +100,28 @@ class Boltzmann(MachineRule):
     def begin(self, network: Network, data: Dataset, run: Run) -> None:
         """Until it has been sampled, every pattern is taken to be as likely as any other."""
         run.table[0, network.n_units :] = -network.layers[0].size * math.log(2)
+
+    def explain(self, step: TakenStep) -> StepTable:
+        """For each weight, how often its two units are on together, and the change that follows."""
+        units, entries, seen = step.units, [], set()
+        for entry in (entry for unit in range(units.count) for entry in units.entries_of(unit)):
+            if (entry.target, entry.source) not in seen:  # its twin is the same weight
+                seen.add((entry.source, entry.target))
+                entries.append(entry)
+            if len(entries) == MOST_WEIGHTS_LISTED:
+                break
+        places = [entry.place for entry in entries]
+        clamped, free = step.after.vectors[:, places]
+        was, now = step.before.weights[places], step.after.weights[places]
+        caption = _(
+            "Next epoch, with lr = {lr:g}. + is with the data clamped, and − is running free."
+        )
+        return StepTable(
+            caption.format(lr=self.rate_for(units.network)),
+            _("Weight"),
+            lambda at: f"{units.name(entries[at].source)} – {units.name(entries[at].target)}",
+            {"⟨ss⟩⁺": clamped, "⟨ss⟩⁻": free, "w": was, "Δw": now - was, "w + Δw": now},
+        )
 
     def remarks(self, network: Network, numbers: Mapping[str, float]) -> list[str]:
         if network.n_units <= MOST_ENUMERATED:

@@ -15,18 +15,22 @@ import numpy as np
 
 from annsim.data.coding import Coding
 from annsim.data.dataset import Dataset
-from annsim.data.patterns import OnOffLevels, levels_of, why_not_patterns
+from annsim.data.patterns import OnOffLevels, levels_of
 from annsim.engine.jit.compiler import Matrix, Record, Vector, inline_kernel, kernel
 from annsim.engine.learning.run import PROGRESS
 from annsim.engine.maths.algebra import dot, fill
 from annsim.engine.maths.exp_log import logistic
 from annsim.engine.maths.random_numbers import uniform
+from annsim.engine.passes.plan import as_kernel_array
 from annsim.i18n import _
 from annsim.limits import MAX_BOLTZMANN_UNITS
 from annsim.network.layout import Layout
 from annsim.network.model import Network
-from annsim.rules.base import Refusal, Rule
-from annsim.rules.feedback.cued_recall import scaling_refusal
+from annsim.rules.base import Rule
+from annsim.rules.problems import (
+    Recall,
+)
+from annsim.rules.refusal import Refusal
 from annsim.rules.stochastic import FAMILY
 
 MOST_ENUMERATED = 12  # units; with more, there are too many states to go through at every epoch
@@ -37,14 +41,32 @@ SWEEP_COLUMNS = ("n", "chance", "drawn", "state")  # what a sweep can log for ea
 SWEEP_WIDTH = len(SWEEP_COLUMNS)
 
 
+class Distribution(Recall):
+    """Modelling how probable each whole row is, as a pattern of zeros and ones."""
+
+    @classmethod
+    def prepare(cls, data: Dataset) -> Dataset:
+        return data  # the user's own roles stay; `check_data` says if they will not do
+
+    @classmethod
+    def check_data(cls, data: Dataset) -> Refusal | None:
+        if data.coding.targets:
+            sentence = _("A Boltzmann machine learns whole rows, so no column is a target.")
+            return Refusal(sentence, rebuild=True)
+        return super().check_data(data)
+
+    @classmethod
+    def sample_inputs(cls, network: Network, data: Dataset) -> np.ndarray:
+        bits = levels_of(data, "input").signs(data.inputs) > 0
+        return as_kernel_array(bits.astype(float), (data.table.n_rows, None))
+
+
 class MachineRule(Rule):
     family: ClassVar = FAMILY
-    has_states: ClassVar = True
-    is_supervised: ClassVar = False
-    completes_rows: ClassVar = True
+    problem: ClassVar = Distribution
     template: ClassVar = "boltzmann"
 
-    def refusal(self, network: Network, n_rows: int) -> Refusal | None:
+    def check_network(self, network: Network, n_rows: int) -> Refusal | None:
         visible, count = network.layers[0], network.n_units
         if any(layer.kind != "sum" or layer.activation != "logsig" for layer in network.layers):
             sentence = _("A Boltzmann machine has only layers of logsig units, and no input layer.")
@@ -67,19 +89,6 @@ class MachineRule(Rule):
             sentence = _("A visible unit shows the data, so it cannot be switched off.")
             return Refusal(sentence, visible.name, {"off": ()}, fix=_("Switch them on"))
         return None
-
-    def objection(self, coding: Coding) -> Refusal | None:
-        if coding.targets:
-            return Refusal(
-                _("A Boltzmann machine learns whole rows, so no column is a target."), rebuild=True
-            )
-        return scaling_refusal(coding)
-
-    def objection_to_rows(self, data: Dataset) -> Refusal | None:
-        return Refusal(sentence) if (sentence := why_not_patterns(data)) else None
-
-    def own_samples(self, data: Dataset) -> np.ndarray:
-        return (levels_of(data, "input").signs(data.inputs) > 0).astype(float)
 
     def states(self, network: Network, table: np.ndarray) -> dict[str, np.ndarray]:
         return {name: table[0, units] for name, units in _units(network).items()}

@@ -18,7 +18,15 @@ from annsim.engine.maths.algebra import add_scaled
 from annsim.errors import InputError
 from annsim.i18n import N_, _
 from annsim.network.model import Network
-from annsim.rules.base import RESTARTS, Problem, Refusal, slider
+from annsim.rules import measures
+from annsim.rules.base import Effect
+from annsim.rules.clocks import CoolingSteps
+from annsim.rules.problems import (
+    Problem,
+)
+from annsim.rules.refusal import Refusal
+from annsim.rules.settings import RESTARTS, slider
+from annsim.rules.step_table import StepTable, TakenStep, lines_where
 from annsim.rules.stochastic.boltzmann_base import (
     HOTTEST,
     MOST_ENUMERATED,
@@ -75,13 +83,12 @@ class Gibbs(MachineRule):
     )
 
     title: ClassVar = N_("Boltzmann sampling")
-    section: ClassVar = 12.22
+    order_in_list: ClassVar = 600
     summary: ClassVar = N_("Cools the machine, then counts its patterns. It learns nothing.")
     formula: ClassVar = r"P(s_i = 1) = \mathrm{logsig}(n_i / T)"
-    cools: ClassVar = True
-    is_clocked: ClassVar = True
-    lowers_measure: ClassVar = False
-    changes_weights: ClassVar = False
+    clock: ClassVar = CoolingSteps()
+    measure: ClassVar = measures.ENERGY
+    effect: ClassVar = Effect.NONE
     stop_defaults: ClassVar = {"epochs": 50_000}
 
     @field_validator("clamp", mode="before")
@@ -92,21 +99,19 @@ class Gibbs(MachineRule):
             raise InputError(_("Write a clamp with 1 for on, 0 for off and ? for free, as in 10?."))
         return marks
 
-    measure: ClassVar = "energy"
-
-    def refusal(self, network: Network, n_rows: int) -> Refusal | None:
+    def check_network(self, network: Network, n_rows: int) -> Refusal | None:
         size = network.layers[0].size
         if len(self.clamp) not in (0, size):
             sentence = _("The clamp has {found:,} marks, but there are {wanted:,} visible units.")
             sentence = sentence.format(found=len(self.clamp), wanted=size)
             return Refusal(sentence, settings={"clamp": ""}, fix=_("Free them all"))
-        return super().refusal(network, n_rows)
+        return super().check_network(network, n_rows)
 
     def signs(self, network: Network) -> np.ndarray:
         """The clamp: 1 for on, −1 for off and 0 for free."""
         return np.array([MARKS[mark] for mark in self.clamp or "?" * network.layers[0].size])
 
-    def method(self, problem: Problem) -> RuleKernels:
+    def kernels(self, problem: Problem) -> RuleKernels:
         network = problem.network
         n, n_visible = network.n_units, network.layers[0].size
         n_codes = 1 << n_visible if n_visible <= MOST_ENUMERATED else 0
@@ -135,6 +140,23 @@ class Gibbs(MachineRule):
         """The latest steps, and a row of the temperature and the energy at each."""
         latest = np.arange(max(steps + 1 - RECENT, 0), steps + 1)
         return latest, table[0, -2 * RECENT :].reshape(RECENT, 2)[latest % RECENT]
+
+    def explain(self, step: TakenStep) -> StepTable:
+        """For each unit, its probability of being on, and the random number drawn against it."""
+        layers = step.units.network.layers
+        log = step.after.scratch[: step.units.count * SWEEP_WIDTH]
+        net_input, probability, drawn, state = log.reshape(-1, SWEEP_WIDTH).T
+        names = [f"{each.name} {unit + 1}" for each in layers for unit in range(each.size)]
+        caption = _(
+            "The next sweep, at T = {T:.4g}. In turn, each free unit with a draw below P is on."
+        )
+        return StepTable(
+            caption.format(T=float(step.before.numbers[T])),
+            _("Neuron"),
+            names.__getitem__,
+            {"n": net_input, "P": probability, _("draw"): drawn, _("next"): state},
+            lines_where(state),
+        )
 
     def remarks(self, network: Network, numbers: Mapping[str, float]) -> list[str]:
         sentence = _("Patterns counted at T = {temperature:g}: {count:,.0f}.")

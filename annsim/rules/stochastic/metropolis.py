@@ -5,20 +5,26 @@ An epoch is all the proposals at one temperature.
 """
 
 import math
+from dataclasses import dataclass
 from typing import Any, ClassVar
 
+import numpy as np
 from pydantic import Field
 
 from annsim.engine.jit.compiler import Record, Vector, inline_kernel, kernel
 from annsim.engine.maths import exp_log
 from annsim.engine.maths.random_numbers import fill_uniform, uniform
-from annsim.i18n import N_
-from annsim.rules.base import ADVANCED, RESTARTS, Rule, slider
+from annsim.i18n import N_, _
+from annsim.rules.base import Rule
+from annsim.rules.clocks import Clock, CoolingSteps
+from annsim.rules.settings import ADVANCED, RESTARTS, slider
+from annsim.rules.step_table import StepTable, TakenStep, lines_where
 from annsim.rules.stochastic import FAMILY
 
 T, ENERGY, LOWEST, ACCEPTED = range(4)  # the places of the named numbers
 COLDEST = 1e-300  # stands for T = 0, which cannot be divided by
 ENDLESS = 10_000_000  # epochs, for a rule that finishes by itself
+COOLED = N_("It has cooled to the last temperature.")
 
 # The first proposals of an epoch are written at the start of the scratch, for those who explain it.
 LOGGED, LOG_COLUMNS = 50, ("first", "second", "rise", "chance", "drawn", "accepted")
@@ -46,6 +52,14 @@ def proposal_count() -> Any:
     )
 
 
+@dataclass(frozen=True)
+class Proposals:
+    """The first few proposals of an epoch of annealing. There are none if it has nothing to try."""
+
+    temperature: float
+    log: dict[str, np.ndarray]  # by the names in `LOG_COLUMNS`
+
+
 class Annealing(Rule):
     t_start: float = Field(
         1,
@@ -65,8 +79,7 @@ class Annealing(Rule):
     )
 
     family: ClassVar = FAMILY
-    cools: ClassVar = True
-    when_finished: ClassVar = N_("It has cooled to the last temperature.")
+    clock: ClassVar[Clock] = CoolingSteps(COOLED)
     formula: ClassVar = r"P(\text{accept}) = \min(1, \, e^{-\Delta E / T})"
 
     def first_numbers(self) -> dict[str, float]:
@@ -76,6 +89,37 @@ class Annealing(Rule):
     def name_proposal(self, first: int, second: float) -> str:
         """What a line of the log proposed, in a few words."""
         raise NotImplementedError
+
+    def proposals_in(self, step: TakenStep) -> Proposals:
+        """The first proposals of a step, read from the log that it left in the scratch."""
+        lines = step.after.scratch[:LOG_SIZE].reshape(-1, LOG_WIDTH)
+        written = lines[lines.any(axis=1)]
+        log = dict(zip(LOG_COLUMNS, written.T, strict=True))
+        return Proposals(float(step.before.numbers[T]), log)
+
+    def explain(self, step: TakenStep) -> StepTable:
+        """For each proposal, its rise in energy, its probability and the random number drawn."""
+        proposals = self.proposals_in(step)
+        log = proposals.log
+        if not log["rise"].size:
+            return no_step_left(step)
+        caption = _(
+            "The next proposals, at T = {T:.4g}. Those with a draw below P are accepted, and lit."
+        )
+        return StepTable(
+            caption.format(T=proposals.temperature),
+            _("Proposal"),
+            lambda turn: self.name_proposal(int(log["first"][turn]), log["second"][turn]),
+            {"ΔE": log["rise"], "P": log["chance"], _("draw"): log["drawn"]},
+            lines_where(log["accepted"]),
+        )
+
+
+def no_step_left(step: TakenStep) -> StepTable:
+    """The message that takes a table's place when a search had nothing to try."""
+    if step.was_finished:
+        return StepTable(_("The search is over; rewind to follow its steps."))
+    return StepTable(_("This run has ended. The next step begins another, if any is left."))
 
 
 @inline_kernel

@@ -17,14 +17,23 @@ from annsim.data.dataset import Dataset
 from annsim.engine.jit.compiler import Matrix, Vector, kernel, view_kernel
 from annsim.engine.learning.run import Run
 from annsim.engine.maths.algebra import copy
+from annsim.engine.passes.plan import as_kernel_array
 from annsim.i18n import N_, _, ngettext
 from annsim.limits import MAX_CITIES
 from annsim.network.model import Network
-from annsim.rules.base import RESTARTS, Refusal, Rule
+from annsim.rules import measures
+from annsim.rules.base import Effect, Rule
+from annsim.rules.clocks import Steps
+from annsim.rules.problems import (
+    Settling,
+)
+from annsim.rules.refusal import Refusal
+from annsim.rules.settings import RESTARTS
 from annsim.rules.stochastic import FAMILY
 from annsim.rules.stochastic.metropolis import ENDLESS
 
 INVALID = -1.0  # the length of a run that came to no tour
+SEARCHED = N_("The search is over.")
 # The last of the named numbers: runs begun, ended and valid, and steps taken in this one.
 COUNTS = {"begun": 0.0, "ended": 0.0, "valid": 0.0, "tick": 0.0}
 BEGUN, ENDED, VALID, TICK = range(-len(COUNTS), 0)
@@ -41,22 +50,44 @@ def run_count(default: int) -> Any:
     )
 
 
+class TourProblem(Settling):
+    """The travelling salesman's problem: find the shortest round trip through the cities."""
+
+    has_network = False
+
+    @classmethod
+    def prepare(cls, data: Dataset) -> Dataset:
+        return cities.as_cities(data.table)
+
+    @classmethod
+    def check_data(cls, data: Dataset) -> Refusal | None:
+        reason = cities.fault_of(data.table)
+        return Refusal(reason, rebuild=not data.table.distance) if reason else None
+
+    @classmethod
+    def sample_inputs(cls, network: Network, data: Dataset) -> np.ndarray:
+        """For each city, its scaled distance from every city."""
+        distances = cities.distances(data.table)
+        return as_kernel_array(distances / cls.unit_length(distances), (data.table.n_rows, None))
+
+    @classmethod
+    def unit_length(cls, distances: Matrix) -> float:
+        """The length that the distances are divided by."""
+        return float(distances.max()) or 1.0
+
+
 class SalesmanRule(Rule):
     runs: int
 
     family: ClassVar = FAMILY
-    is_supervised: ClassVar = False
-    lowers_measure: ClassVar = False
-    has_states: ClassVar = True
-    is_clocked: ClassVar = True
-    changes_weights: ClassVar = False
-    needs_network: ClassVar = False
-    when_finished: ClassVar = N_("The search is over.")
+    problem: ClassVar[type[TourProblem]] = TourProblem
+    clock: ClassVar = Steps(SEARCHED)
+    measure: ClassVar = measures.ENERGY
+    effect: ClassVar = Effect.NONE
     stop_defaults: ClassVar = {"epochs": ENDLESS}
     most_cities: ClassVar[int] = MAX_CITIES
-    measure: ClassVar = "energy"
 
-    def refusal(self, network: Network, n_rows: int) -> Refusal | None:
+    def check_network(self, network: Network, n_rows: int) -> Refusal | None:
         if network.layers:
             sentence = _(
                 "{rule} works from the distances between cities, and not on a drawn network."
@@ -71,21 +102,6 @@ class SalesmanRule(Rule):
             return Refusal(sentence, other_rule="tsp_annealing")
         return None
 
-    def objection_to_rows(self, data: Dataset) -> Refusal | None:
-        flaw = cities.flaw_of(data.table)
-        return Refusal(flaw, rebuild=not data.table.distance) if flaw else None
-
-    def recoded(self, data: Dataset) -> Dataset:
-        return cities.as_cities(data.table)
-
-    def own_samples(self, data: Dataset) -> np.ndarray:
-        distances = cities.distances(data.table)
-        return distances / self.unit_length(distances)
-
-    def unit_length(self, distances: Matrix) -> float:
-        """What the distances are divided by."""
-        return float(distances.max()) or 1.0
-
     def remarks(self, network: Network, numbers: Mapping[str, float]) -> list[str]:
         ended, valid = int(numbers["ended"]), int(numbers["valid"])
         if ended and not valid:
@@ -97,8 +113,14 @@ class SalesmanRule(Rule):
         )
         return [sentence.format(valid=valid, count=ended)]
 
-    def states(self, network: Network, table: np.ndarray) -> dict[str, np.ndarray]:
-        return {"V": self.outputs(table).ravel()}
+    def best_tour(self, table: np.ndarray, n_cities: int) -> Vector:
+        """The cities of the best tour so far, in the order of visiting."""
+        return table[0, :n_cities]
+
+    def lengths(self, table: np.ndarray, distances: Matrix, n_runs: int) -> Vector:
+        """The length of each of the first runs' tours, in the data's units; NaN for no tour."""
+        scaled = table[0, len(distances) :][:n_runs]
+        return np.where(scaled == INVALID, np.nan, scaled * self.problem.unit_length(distances))
 
     def outputs(self, table: np.ndarray) -> Matrix:
         """V[x, i]: how far city x is at position i, from 0 to 1, in the run under way."""

@@ -11,7 +11,7 @@ from typing import ClassVar, Literal
 from pydantic import Field
 
 from annsim.data.dataset import Dataset
-from annsim.data.patterns import training_signs, why_not_patterns
+from annsim.data.patterns import training_signs
 from annsim.engine.jit.compiler import Vector, kernel, view_kernel
 from annsim.engine.learning.assess import report
 from annsim.engine.learning.energy import energy_at, fill_fields, own_matrix
@@ -20,9 +20,17 @@ from annsim.engine.maths.algebra import add_scaled, copy, dot
 from annsim.engine.passes.plan import PER_CACHE_LINE
 from annsim.i18n import N_, _
 from annsim.network.model import Network
-from annsim.rules.base import ADVANCED, RESTARTS, Problem, Refusal
+from annsim.rules import measures
+from annsim.rules.base import Effect
 from annsim.rules.feedback.cued_recall import pattern_refusal
 from annsim.rules.feedback.hopfield import shape_refusal
+from annsim.rules.problems import (
+    Problem,
+    Settling,
+    patterns_refusal,
+)
+from annsim.rules.refusal import Refusal
+from annsim.rules.settings import ADVANCED, RESTARTS
 from annsim.rules.stochastic.metropolis import (
     ACCEPTED,
     ENDLESS,
@@ -58,26 +66,23 @@ class AnnealedStates(Annealing):
     )
 
     title: ClassVar = N_("Annealing of states")
-    section: ClassVar = 12.11
+    order_in_list: ClassVar = 560
     summary: ClassVar = N_("Flips each unit in turn, and while hot accepts a higher energy too.")
     template: ClassVar = "annealed-states"
-    has_states: ClassVar = True
-    is_clocked: ClassVar = True
-    is_supervised: ClassVar = False
-    lowers_measure: ClassVar = False
-    changes_weights: ClassVar = False
+    problem: ClassVar = Settling
+    measure: ClassVar = measures.ENERGY
+    effect: ClassVar = Effect.NONE
     stop_defaults: ClassVar = {"epochs": ENDLESS}
-    measure: ClassVar = "energy"
 
-    def refusal(self, network: Network, n_rows: int) -> Refusal | None:
+    def check_network(self, network: Network, n_rows: int) -> Refusal | None:
         return pattern_refusal(self.pattern, n_rows) or shape_refusal(
             network, "hardlims", self.name
         )
 
-    def objection_to_rows(self, data: Dataset) -> Refusal | None:
-        return Refusal(sentence) if (sentence := why_not_patterns(data)) else None
+    def check_data(self, data: Dataset) -> Refusal | None:
+        return patterns_refusal(data)
 
-    def method(self, problem: Problem) -> RuleKernels:
+    def kernels(self, problem: Problem) -> RuleKernels:
         size = problem.network.layers[0].size
         return RuleKernels(
             assess,

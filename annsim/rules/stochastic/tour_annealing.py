@@ -12,7 +12,11 @@ from annsim.engine.learning.run import Assess, Outcome, RuleKernels, Run
 from annsim.engine.maths.algebra import copy
 from annsim.engine.maths.random_numbers import shuffle_into, uniform
 from annsim.i18n import N_, _
-from annsim.rules.base import ADVANCED, Problem
+from annsim.rules.clocks import CoolingSteps
+from annsim.rules.problems import (
+    Problem,
+)
+from annsim.rules.settings import ADVANCED
 from annsim.rules.stochastic.metropolis import (
     ACCEPTED,
     ENERGY,
@@ -26,6 +30,7 @@ from annsim.rules.stochastic.salesman import (
     BEGUN,
     COUNTS,
     ENDED,
+    SEARCHED,
     TICK,
     SalesmanRule,
     end_run,
@@ -48,11 +53,12 @@ class AnnealedTour(SalesmanRule, Annealing):
     )
 
     title: ClassVar = N_("Tour by annealing")
-    section: ClassVar = 12.12
+    order_in_list: ClassVar = 570
     summary: ClassVar = N_("Reverses stretches of a tour, and while hot accepts longer tours too.")
     template: ClassVar = "salesman-annealing"
+    clock: ClassVar = CoolingSteps(SEARCHED)
 
-    def method(self, problem: Problem) -> RuleKernels:
+    def kernels(self, problem: Problem) -> RuleKernels:
         n = problem.rows.size
         proposals = math.ceil(self.effort * n * n)
         return RuleKernels(

@@ -15,9 +15,14 @@ from annsim.engine.learning.run import Assess, Outcome, RuleKernels, Run
 from annsim.engine.maths.algebra import add_product, copy, dot, fill, total
 from annsim.engine.maths.exp_log import tanh
 from annsim.engine.maths.random_numbers import uniform
-from annsim.i18n import N_
+from annsim.i18n import N_, _
 from annsim.limits import MAX_CITIES_FOR_HOPFIELD
-from annsim.rules.base import ADVANCED, RESTARTS, Problem, slider
+from annsim.rules.problems import (
+    Problem,
+)
+from annsim.rules.settings import ADVANCED, RESTARTS, slider
+from annsim.rules.step_table import StepTable, TakenStep, lines_where
+from annsim.rules.stochastic.metropolis import no_step_left
 from annsim.rules.stochastic.salesman import (
     BEGUN,
     COUNTS,
@@ -25,6 +30,7 @@ from annsim.rules.stochastic.salesman import (
     TICK,
     VALID,
     SalesmanRule,
+    TourProblem,
     end_run,
     own_memory,
     run_count,
@@ -43,6 +49,14 @@ def _weight(default: float, title: str, description: str) -> Any:
     return Field(
         default, ge=0, le=1e6, title=title, description=description, json_schema_extra=marks
     )
+
+
+class HopfieldTourProblem(TourProblem):
+    """The salesman's problem, with the distances of very few cities scaled as `SHRINKING` says."""
+
+    @classmethod
+    def unit_length(cls, distances: Matrix) -> float:
+        return super().unit_length(distances) * SHRINKING.get(len(distances), 1)
 
 
 class HopfieldTour(SalesmanRule):
@@ -85,13 +99,14 @@ class HopfieldTour(SalesmanRule):
     )
 
     title: ClassVar = N_("Tour by Hopfield")
-    section: ClassVar = 11.3
+    order_in_list: ClassVar = 550
     summary: ClassVar = N_("A neuron for each city and position; the energy falls to a short tour.")
     formula: ClassVar = r"\dot U = -A (r + c) - D L - C (\tfrac{1}{2} - V)"
     template: ClassVar = "salesman"
     most_cities: ClassVar = MAX_CITIES_FOR_HOPFIELD
+    problem: ClassVar = HopfieldTourProblem
 
-    def method(self, problem: Problem) -> RuleKernels:
+    def kernels(self, problem: Problem) -> RuleKernels:
         n = problem.rows.size
         return RuleKernels(
             assess,
@@ -102,15 +117,32 @@ class HopfieldTour(SalesmanRule):
             scratch=3 * n * n + 3 * n,
         )
 
-    def unit_length(self, distances: Matrix) -> float:
-        return super().unit_length(distances) * SHRINKING.get(len(distances), 1)
-
     def potentials(self, table: np.ndarray) -> Matrix:
         n = math.isqrt((table.size - self.runs - TRACE_SIZE) // 2)  # from 2n² + n
         return table[0, n + self.runs + TRACE_SIZE :][: n * n].reshape(n, n)
 
     def outputs(self, table: np.ndarray) -> Matrix:
         return (1 + np.tanh(self.potentials(table) / self.u0)) / 2
+
+    def explain(self, step: TakenStep) -> StepTable:
+        """For each neuron, the terms of dU/dt and the potential that the Euler step leads to."""
+        before, after, n = step.before, step.after, step.before.rows.size
+        if after.numbers[TICK] != before.numbers[TICK] + 1:
+            return no_step_left(step)
+        V, L, r, c = workings.py_func(before)  # type: ignore[attr-defined]
+        U, next_U = (self.potentials(run.table).ravel() for run in (before, after))
+        columns = {"U": U, "V": V, "r": np.repeat(r, n), "c": np.tile(c, n), "L": L}
+        if after.numbers[ENDED] < self.runs:  # otherwise the best run's U has been put back
+            columns |= {"dU/dt": (next_U - U) / self.dt, _("next U"): next_U}
+        caption = _("The next step, of length dt = {dt:g}. The neurons that are on are lit.")
+        name = _("city {city}, position {position}")
+        return StepTable(
+            caption.format(dt=self.dt),
+            _("Neuron"),
+            lambda k: name.format(city=k // n + 1, position=k % n + 1),
+            columns,
+            lines_where(V > 0.5),
+        )
 
     def trace(self, table: np.ndarray, tick: int) -> tuple[np.ndarray, Matrix]:
         """Some steps of the run under way, and a row of the energy's terms at each."""

@@ -13,10 +13,16 @@ from annsim.engine.learning.run import Assess, Outcome, RuleKernels, Run
 from annsim.engine.maths.algebra import copy
 from annsim.engine.maths.random_numbers import gaussian, uniform
 from annsim.i18n import N_, _
-from annsim.rules.base import Problem, slider
+from annsim.rules.base import Effect
+from annsim.rules.clocks import Epochs
 from annsim.rules.gradient import GradientRule, error_measure
+from annsim.rules.problems import (
+    Problem,
+)
+from annsim.rules.settings import slider
 from annsim.rules.stochastic.metropolis import (
     ACCEPTED,
+    COOLED,
     ENERGY,
     LOG_SIZE,
     LOWEST,
@@ -41,15 +47,16 @@ class AnnealedWeights(Annealing, GradientRule):
     )
 
     title: ClassVar = N_("Annealing of weights")
-    section: ClassVar = 12.13
+    order_in_list: ClassVar = 580
     summary: ClassVar = N_("Jogs one weight at a time, and while hot accepts a larger error too.")
     template: ClassVar = "annealed-weights"
     needs_slope: ClassVar = False
-    finds_a_start: ClassVar = True
+    clock: ClassVar = Epochs(COOLED)
+    effect: ClassVar = Effect.FINDS_START
     # The best weights may stand for many epochs, which is no sign of overfitting.
     stop_defaults: ClassVar = {"epochs": 100_000, "max_fail": 0}
 
-    def method(self, problem: Problem) -> RuleKernels:
+    def kernels(self, problem: Problem) -> RuleKernels:
         # The energy is the error summed over the rows, so that T means the same in any measure.
         rows = problem.rows.size
         terms = {"sse": 1, "mse": rows * problem.network.n_outputs, "crossentropy": rows}[self.perf]

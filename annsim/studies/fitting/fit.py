@@ -16,7 +16,7 @@ from annsim.i18n import _
 from annsim.network.competition import prototype_layer
 from annsim.project.edits import setup
 from annsim.project.edits.map_shape import change_map
-from annsim.project.faults import needs_targets
+from annsim.project.model import needs_targets
 from annsim.project.project import Project
 from annsim.project.runs.trainer import OnProgress, train
 from annsim.project.templates.base import only_labels_targets
@@ -88,7 +88,7 @@ def build(
         table, targets = _with_target_values(table, np.asarray(target))
     *starters, rule = rule_names(rule) if rule else [""]
     # A design sets the kind of network, and the rules that follow it only tune that.
-    builder = next((name for name in starters if rule_named(name).is_design), rule)
+    builder = next((name for name in starters if rule_named(name).effect.replaces_weights), rule)
     kind = template_for(builder) if builder and not template else template_named(template or "bp")
     if not targets and (rule or template):
         stages = tuple(Stage.of(name) for name in (*starters, rule) if name)

@@ -21,11 +21,11 @@ from annsim.analysis.auto_fit_summary import (
 )
 from annsim.data.coding import ColumnCoding, NumberCoding
 from annsim.data.dataset import Dataset, Subset
-from annsim.engine.evaluate import outputs
 from annsim.errors import InputError
 from annsim.i18n import _
 from annsim.project.edits import setup
 from annsim.project.faults import check_trainable
+from annsim.project.model import Model
 from annsim.project.project import Project
 from annsim.project.templates.registry import TEMPLATES
 from annsim.project.values.auto_fit import AutoFitResult, Candidate, CandidateScore
@@ -90,8 +90,7 @@ def choose(project: Project, executor: Executor, *, keep_validation: bool = Fals
 
 def with_candidate(project: Project, candidate: Candidate) -> Project:
     """A project whose data is `prepared`, set up to train one of the models that were tried."""
-    data = project.data
-    assert data is not None
+    data = project.dataset
     n_members = Task.of(data).n_members(candidate)
     network = network_for(candidate, data, n_members, long_tail=has_long_tail(data))
     return (
@@ -299,15 +298,18 @@ def errors_of(
     recipe = (stage_for(candidate, part),)
     rows, ranges = part.rows(scored), network.output_ranges()
     try:
-        model = trained(Project(data=part, network=network, weights=start, recipe=recipe), halt)
+        fitted = trained(Project(data=part, network=network, weights=start, recipe=recipe), halt)
     except InputError:  # it is past a limit, or its error is too large to compute
         return np.full((rows.size, network.n_outputs), np.nan)
-    answers = outputs(network, model.kept_weights, part.inputs[rows])
-    errors = part.targets(ranges)[rows] - answers
-    targets = zip(part.coding.target_units(), part.table.targets, units, strict=True)
-    for (coding, at), column, unit in targets:
+    model = Model.of(fitted)
+    outputs = model.outputs(part.inputs[rows])
+    errors = part.targets(ranges)[rows] - outputs
+    targets = zip(
+        part.coding.target_units(), part.table.targets, model.decode(outputs), units, strict=True
+    )
+    for (coding, at), column, predicted, unit in targets:
         if isinstance(coding, NumberCoding):  # each fold scales it differently
-            errors[:, at.start] = (column.values[rows] - coding.decode(answers[:, at])) / unit
+            errors[:, at.start] = (column.values[rows] - predicted) / unit
     return errors
 
 

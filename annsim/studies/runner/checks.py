@@ -2,7 +2,8 @@
 
 from annsim.errors import InputError
 from annsim.i18n import _
-from annsim.project.faults import check_runnable, check_trainable, learned_targets
+from annsim.project.faults import check_runnable, check_trainable
+from annsim.project.model import learned_targets
 from annsim.project.project import Project
 
 

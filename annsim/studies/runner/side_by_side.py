@@ -7,7 +7,7 @@ from typing import Any
 from annsim.data.coding import ColumnCoding
 from annsim.data.dataset import Subset
 from annsim.i18n import _, paragraph_of
-from annsim.project.faults import learned_targets
+from annsim.project.model import learned_targets
 from annsim.project.values.study import Chart, Entry, Heading
 from annsim.studies.fitting.search import RULES_USED
 from annsim.studies.runner.folds import held_out_rows
@@ -34,8 +34,7 @@ def fold_trials(variants: Sequence[Variant], n_folds: int, repeats: int) -> list
     Each repeat deals the rows afresh, and each round has start weights of its own.
     """
     check_run_count(len(variants) * n_folds * repeats)
-    data = variants[0].project.data
-    assert data is not None
+    data = variants[0].project.dataset
     rounds = [
         rows
         for repeat in range(repeats)

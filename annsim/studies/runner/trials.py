@@ -10,7 +10,7 @@ from annsim.analysis.scores.metrics import Scores, metrics
 from annsim.data.dataset import FEWEST_ROWS_TO_SPLIT, Dataset, Split, Subset
 from annsim.network.layout import Layout
 from annsim.project.edits import setup, wiring
-from annsim.project.faults import learned_targets
+from annsim.project.model import learned_targets
 from annsim.project.project import Project
 from annsim.studies.fitting.search import chosen_again
 from annsim.studies.runner.folds import fold
@@ -72,10 +72,9 @@ class StudyRun:
     def _set_up(self, halt: JobControl) -> tuple[Project, float]:
         """The project on this run's rows, and the seconds that went into choosing its model."""
         project = self.variant.project
-        assert project.data is not None
         if self.held_out is None:
             return project, 0.0
-        data = fold(project.data, self.held_out)
+        data = fold(project.dataset, self.held_out)
         if self.variant.is_chosen_again:
             return chosen_again(project, data, halt)
         data = _with_validation(data) if self.variant.needs_validation else data
@@ -110,7 +109,7 @@ def _fitted_to(project: Project, data: Dataset) -> Project:
     """On a fold's rows. A rule that needs a neuron for each of them has its layer resized."""
     project = project.but(data=data)
     for stage in project.recipe:
-        refusal = stage.rule.refusal(project.network, data.rows(Subset.training).size)
+        refusal = stage.rule.check_network(project.network, data.rows(Subset.training).size)
         if refusal and refusal.layer and set(refusal.layer_changes) == {"size"}:
             project = wiring.change_layer(project, refusal.layer, **refusal.layer_changes)
     return project

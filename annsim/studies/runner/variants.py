@@ -11,7 +11,8 @@ from annsim.errors import InputError
 from annsim.i18n import N_, _, listing
 from annsim.network.model import Layer
 from annsim.project.edits import setup, wiring
-from annsim.project.faults import find_faults, learned_targets
+from annsim.project.faults import find_faults
+from annsim.project.model import learned_targets
 from annsim.project.project import Project
 from annsim.project.templates.base import chain, hidden_layer
 from annsim.project.templates.registry import TEMPLATES
@@ -53,7 +54,7 @@ def settings_of(project: Project) -> dict[str, str]:
 def _can_vary(project: Project, setting: str) -> bool:
     network = project.network
     if setting == "start":  # a design makes its own
-        return bool(network.layers) and not project.recipe[0].rule.is_design
+        return bool(network.layers) and not project.recipe[0].rule.effect.replaces_weights
     if setting == "activation":
         return bool(network.inputs and hidden_layers(network))
     return setting == "rule" or bool(network.inputs and learned_targets(project))
@@ -170,9 +171,8 @@ def _with_sizes(project: Project, sizes: list[int]) -> Project:
     resized = _resized(project, sizes)
     if len(sizes) == len(hidden_layers(project.network)) or not find_faults(resized):
         return resized
-    assert project.data is not None
     # A linear design gives way to a committee, which needs no validation rows.
-    (committee,) = TEMPLATES["committee"].recipe(resized.network, project.data, None)
+    (committee,) = TEMPLATES["committee"].recipe(resized.network, project.dataset, None)
     for stage in (_of_one_member(project.recipe[-1]), committee, _of_one_member(committee)):
         other = _resized(project.but(recipe=(stage,)), sizes)
         if not find_faults(other):

@@ -27,7 +27,7 @@ def test_the_operating_point_lies_on_its_curve(activation):
 @pytest.mark.parametrize("template", TEMPLATES)
 def test_a_row_of_every_template_is_probed_with_its_coded_inputs(template):
     project = TEMPLATES[template].apply(Project())
-    if project.stage.rule.has_states:
+    if project.stage.rule.problem.has_states:
         assert not can_be_probed(project)
         return
     reading = probe.read(project, probe.values_in_row(project, 1), row=1)

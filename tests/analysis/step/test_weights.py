@@ -67,10 +67,10 @@ def test_the_step_shown_is_the_step_that_every_rule_then_takes(rule):
         if step.project.stage_index == following.stage_index and following.run.memory:
             after = {name: now for name, (_was, now) in step.numbers.items()}
             assert after == following.run.memory.numbers
-        if not step.rule.has_states:  # otherwise no forward pass gives its neurons' values
+        if not step.rule.problem.has_states:  # otherwise no forward pass gives its neurons' values
             neurons = step.at_neurons(step.rows[0])
             assert np.isfinite(neurons["a"]).all()
-            assert ("t" in neurons) == step.rule.is_supervised
+            assert ("t" in neurons) == step.rule.problem.is_supervised
         project = following
     places = sorted(entry.place for entry in all_entries(project))
     assert places == np.flatnonzero(Layout(project.network).existing()).tolist()

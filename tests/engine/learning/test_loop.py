@@ -87,13 +87,13 @@ def test_stages_follow_one_another_on_one_curve():
 
 def test_a_rule_in_plain_python_is_driven_by_the_same_loop(monkeypatch):
     compiled = wavy_project("traingd", epochs=30).train()
-    kernels = GradientDescent().method(None)
+    kernels = GradientDescent().kernels(None)
 
     def step(run, assess):
         return Outcome(kernels.step.py_func(run, assess))
 
-    method = RuleKernels(lambda run: kernels.assess(run), step, kernels.settings)
-    monkeypatch.setattr(GradientDescent, "method", lambda self, problem: method)
+    kernels = RuleKernels(lambda run: kernels.assess(run), step, kernels.settings)
+    monkeypatch.setattr(GradientDescent, "method", lambda self, problem: kernels)
     interpreted = wavy_project("traingd", epochs=30).train()
     assert errors(interpreted, "validation") == pytest.approx(errors(compiled, "validation"))
 

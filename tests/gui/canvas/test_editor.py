@@ -10,10 +10,10 @@ from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
+from annsim.formatting import short_number
 from annsim.gui.dialogs.data.roles import ImportDialog
 from annsim.gui.state.hover import Probe
 from annsim.gui.state.selection import Selection
-from annsim.gui.widgets.basic import figure
 from annsim.network.layout import Layout
 from annsim.project.edits import neurons, wiring
 from annsim.project.edits.neurons import Bias, Neuron, Weight
@@ -302,10 +302,10 @@ def test_the_inspector_edits_the_selected_weight(user):
 @pytest.mark.parametrize("is_trained", [True, False])
 def test_switching_a_neuron_off_shows_the_error_change(start_annsim, trained, is_trained):
     user = start_annsim(trained if is_trained else wavy_project())
-    was = figure(present_errors(user.project.but(weights=user.project.kept_weights))[0])
+    was = short_number(present_errors(user.project.but(weights=user.project.kept_weights))[0])
     double_click(user, place(user, THIRD))
     user.settle()
-    now = figure(present_errors(user.project)[0])
+    now = short_number(present_errors(user.project)[0])
     assert layer(user).off == (2,) and now != was
     assert was in user.window.status.sentence.text() and now in user.window.status.sentence.text()
     user.wait_until(lambda: user.window.toolbar.training.value.text() == now)

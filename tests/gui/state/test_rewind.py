@@ -3,11 +3,11 @@ import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 
+from annsim.formatting import short_number
 from annsim.gui.dialogs.studies.race import RaceDialog
 from annsim.gui.panels.timeline import HANDLE_WIDTH
 from annsim.gui.state.training_thread import FULL_SPEED
 from annsim.gui.views.training.run_comparison import CompareDialog
-from annsim.gui.widgets.basic import figure
 from annsim.project import file
 from annsim.project.edits import rows, setup, wiring
 from annsim.project.runs import checkpoints
@@ -74,7 +74,7 @@ def test_dragging_shows_stored_weights_and_releasing_the_exact_epoch(user):
     expected = fresh_run_to(start_project(), wanted)
     assert np.array_equal(user.project.weights, expected.weights)
     assert user.project.run.best == expected.run.best
-    assert user.window.toolbar.training.value.text() == figure(expected.run.error)
+    assert user.window.toolbar.training.value.text() == short_number(expected.run.error)
     view = error_view(user)
     assert view.cursor_line.isVisible() and view.cursor_line.value() == wanted
     assert view.curves[0].getData()[0][-1] == 2000
@@ -171,7 +171,7 @@ def test_a_run_that_is_ended_is_kept_and_can_be_restored(user, ending):
         user.press(ending)
     user.settle()
     runs = error_view(user).runs
-    assert column_of(runs.table, 1) == ["–", figure(whole.run.error)]
+    assert column_of(runs.table, 1) == ["–", short_number(whole.run.error)]
     click_row(user, runs.table, 1)
     user.click_button(runs, "Restore")
     user.settle()
@@ -241,7 +241,7 @@ def test_the_figures_follow_an_edit_without_being_one(start_annsim, epochs):
     data = edited.data
     targets = data.targets(edited.network.output_ranges())
     for readout, subset in (("training", 0), ("validation", 1)):
-        expected = figure(np.mean(targets[data.rows(subset)] ** 2))  # as every output is 0
+        expected = short_number(np.mean(targets[data.rows(subset)] ** 2))  # as every output is 0
         assert getattr(user.window.toolbar, readout).value.text() == expected != before
     assert user.project is edited and len(user.document.history.past) == 1
 
@@ -275,7 +275,7 @@ def test_a_race_leaves_past_runs_and_its_winner_can_be_taken_up(start_annsim):
 
     table = dialog.comparison.table
     assert column_of(table, 0)[:2] == ["Gradient descent, lr 0.1", "Gradient descent, lr 0.2"]
-    assert column_of(table, 3)[1] == figure(start_project(40).train(lr=0.2).run.error)
+    assert column_of(table, 3)[1] == short_number(start_project(40).train(lr=0.2).run.error)
     assert len(user.project.past_runs) == 3 and user.project.run is None
     user.choose(dialog.comparison.axis, "time")
     ends = [line.curve[0][-1] for line in dialog.comparison.plot.lines]

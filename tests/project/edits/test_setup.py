@@ -101,7 +101,7 @@ def test_a_network_too_large_for_a_matrix_rule_is_offered_another():
 def test_a_template_learns_its_own_example_at_the_first_press_of_train(name):
     trained = TEMPLATES[name].apply(Project()).train()
     at_first, at_last = trained.run.history.curve("training")[1][0], trained.run.error
-    if trained.stage.rule.lowers_measure:
+    if trained.stage.rule.measure.is_error:
         assert at_last < 0.6 * at_first
     else:
         assert at_last != pytest.approx(at_first, rel=0.4)

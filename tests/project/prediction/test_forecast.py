@@ -43,7 +43,13 @@ def test_a_forecast_says_when_it_holds_an_input_and_goes_on_counting_time(exact)
     held = np.append(U[:100], [U[99]] * 30)
     assert found.as_array() == pytest.approx(response(held)[100:])
     assert "From step 3 on" in found.notes[0]
-    assert (found.time_at(0), found.time_at(29)) == ("10", "12.9")
+    assert (
+        found.clock.text_at(found.history.n_rows),
+        found.clock.text_at(found.history.n_rows + 29),
+    ) == (
+        "10",
+        "12.9",
+    )
     assert forecast(exact, 2).notes == []
 
 

@@ -80,7 +80,7 @@ def test_a_bad_recipe_gets_a_sentence(rule, settings, sentence):
 
 def test_the_stages_share_one_error_measure():
     def measures(project):
-        return {stage.rule.measure for stage in project.recipe}
+        return {stage.rule.measure.name for stage in project.recipe}
 
     assert measures(staged("ga", "trainlm", perf="sse")) == {"sse"}
     classes = TEMPLATES["ga-bp"].apply(Project(data=Circles().generate()))

@@ -193,7 +193,7 @@ GRADIENT_RULES = [name for name, rule in RULES.items() if issubclass(rule, Gradi
 def test_a_batch_trainer_learns_an_elman_network_or_says_why_not(rule):
     project = setup.with_rule(plant(100, "mapminmax", "elman"), rule)
     if faults := find_faults(project):
-        assert RULES[rule].is_design or not RULES[rule].follows_loops
+        assert RULES[rule].effect.replaces_weights or not RULES[rule].follows_loops
         assert find_faults(faults[0].fix.edit(project)) == []
         return
     trained = project.train(epochs=40, perf="mse")

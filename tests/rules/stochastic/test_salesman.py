@@ -6,8 +6,9 @@ from itertools import permutations
 import numpy as np
 import pytest
 
+from annsim.analysis.families.annealing import next_proposals
 from annsim.analysis.families.salesman import search_of
-from annsim.analysis.step.stochastic import next_proposals, next_working
+from annsim.analysis.step.table import explained_step
 from annsim.cli import run
 from annsim.data.cities import as_cities, distances
 from annsim.data.readers.read import as_table
@@ -56,7 +57,7 @@ def test_a_hopfield_step_goes_down_the_slope_of_the_written_energy(count):
     assert project.run.error == pytest.approx(written_energy(V, d))
     nudges = 1e-5 * np.eye(V.size).reshape(-1, *V.shape)
     slope = [(written_energy(V + h, d) - written_energy(V - h, d)) / 2e-5 for h in nudges]
-    assert next_working(project).columns["dU/dt"] == pytest.approx(-np.array(slope), abs=1e-6)
+    assert explained_step(project).columns["dU/dt"] == pytest.approx(-np.array(slope), abs=1e-6)
 
 
 def test_the_traced_terms_add_up_to_the_energy_at_their_steps():

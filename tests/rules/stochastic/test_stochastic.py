@@ -6,9 +6,10 @@ import numpy as np
 import pytest
 
 import annsim
+from annsim.analysis.families.annealing import next_proposals
 from annsim.analysis.families.boltzmann import chances_of
 from annsim.analysis.step.ready import unit_states
-from annsim.analysis.step.stochastic import next_proposals, next_working
+from annsim.analysis.step.table import explained_step
 from annsim.data.patterns import pattern_data
 from annsim.errors import InputError
 from annsim.network.symmetry import coupling
@@ -126,7 +127,10 @@ def test_a_clamp_gives_the_conditional_probabilities():
 def test_each_draw_of_a_sweep_is_against_the_logistic_of_the_net_input():
     machine = with_random_weights(built("boltzmann", PARITY, hidden=[2])).train("gibbs", epochs=5)
     (W, b), T = coupling(machine.network, machine.weights), machine.run.memory.numbers["T"]
-    states, shown = np.concatenate([*unit_states(machine).values()]), next_working(machine).columns
+    states, shown = (
+        np.concatenate([*unit_states(machine).values()]),
+        explained_step(machine).columns,
+    )
     for i in range(5):
         assert shown["P"][i] == pytest.approx(1 / (1 + np.exp(-(W[i] @ states + b[i]) / T)))
         states[i] = shown["draw"][i] < shown["P"][i]

@@ -10,13 +10,14 @@ from PySide6.QtWidgets import QGraphicsItem, QStyleOptionGraphicsItem, QWidget
 
 from annsim.analysis.model.activations import Raw
 from annsim.data.coding import UNBOUNDED, ClassCoding, ColumnCoding, unit_names
+from annsim.formatting import short_number
 from annsim.gui.canvas.items.detail import centred
 from annsim.gui.canvas.items.layer import LayerItem
 from annsim.gui.system import theme
-from annsim.gui.widgets.basic import figure, tip
+from annsim.gui.widgets.basic import tip
 from annsim.gui.widgets.painted_text import write
 from annsim.i18n import _
-from annsim.project.faults import learned_targets
+from annsim.project.model import learned_targets
 from annsim.project.project import Project
 
 STAGE_WIDTH, SHORTEST_STAGE, GAP = 20.0, 66.0, 9.0
@@ -80,13 +81,17 @@ def _formula(coding: ColumnCoding, bounds: Sequence[float], is_input: bool) -> s
         )
     centre, spread = coding.line(bounds)
     if not is_input:
-        return f"{coding.name} = {figure(centre)} + {figure(spread)} · a"
-    offset = f"{'+' if centre < 0 else '−'} {figure(abs(centre))}"
-    return f"p = ({coding.name} {offset}) / {figure(spread)}" if spread else f"{coding.name}: p = 0"
+        return f"{coding.name} = {short_number(centre)} + {short_number(spread)} · a"
+    offset = f"{'+' if centre < 0 else '−'} {short_number(abs(centre))}"
+    return (
+        f"p = ({coding.name} {offset}) / {short_number(spread)}"
+        if spread
+        else f"{coding.name}: p = 0"
+    )
 
 
 def _short(number: float) -> str:
-    return figure(round(number, 4) if abs(number) >= 1e-3 else number).replace("-", "−")
+    return short_number(round(number, 4) if abs(number) >= 1e-3 else number).replace("-", "−")
 
 
 class MarginItem(QGraphicsItem):

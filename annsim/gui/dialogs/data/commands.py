@@ -22,7 +22,7 @@ from annsim.gui.state.data_changes import prepare_and_use
 from annsim.gui.state.document import Document
 from annsim.gui.widgets import dialogs
 from annsim.i18n import _
-from annsim.project.prediction.clusters import cluster_layer
+from annsim.project.model import cluster_layer
 from annsim.project.prediction.new_rows import PredictedRows
 from annsim.project.project import Project
 from annsim.project.templates.base import only_labels_targets

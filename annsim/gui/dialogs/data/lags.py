@@ -29,8 +29,7 @@ def choose_lags(parent: QWidget, document: Document) -> None:
         prepare = partial(data.with_table, table)
         prepare_and_use(document, _("Choose lags"), prepare)
 
-    assert document.project.data is not None
-    data = document.project.data
+    data = document.project.dataset
     try:
         LagDialog(parent, data.table, document.project.network.is_recurrent, use).open()
     except InputError as error:

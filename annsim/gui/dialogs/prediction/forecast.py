@@ -38,7 +38,6 @@ FEWEST_PAST, MOST_DRAWN = 60, 2000
 class ForecastDialog(Dialog):
     def __init__(self, window: "MainWindow", project: Project) -> None:
         super().__init__(window, _("Forecast"), _("Save as CSV…"))
-        assert project.data is not None
         self._window, self._project = window, project
         self._rows: Table | None = None  # to go on from, in place of the project's own
         self.found: Forecast | None = None
@@ -51,7 +50,7 @@ class ForecastDialog(Dialog):
         self._slider.setFixedWidth(12 * theme.current().normal)
         self._slider.valueChanged.connect(self.steps.setValue)
         self.target = ComboBox(_("Target"))
-        self.target.addItems([each.name for each in project.data.coding.targets])
+        self.target.addItems([each.name for each in project.dataset.coding.targets])
         self.target.activated.connect(lambda: self.found and self._draw(self.found))
         self._source = ShortLabel(look="caption")
         self.reject_button.setText(_("Close"))
@@ -80,7 +79,7 @@ class ForecastDialog(Dialog):
         results.addLayout(column(hint, self.table, spacing=2), 2)
         self.setLayout(column(controls, results, self.notes, self.last_row, margin=18, spacing=10))
         self.target.setVisible(self.target.count() > 1)
-        hint.setVisible(any(each.role == "input" for each in project.data.table.sources))
+        hint.setVisible(any(each.role == "input" for each in project.dataset.table.sources))
         fit_to_screen(self, 80, 38)
         self._ask(None)
 

@@ -79,10 +79,9 @@ class RowsDialog(ReadingDialog):
         self.read_again()
 
     def attempt(self, reading: ReadOptions) -> ReadResult:
-        assert self._project.data is not None
         self._predicted = predict_cells(self._project, *self.source.cells(reading))
         found = self._predicted.read
-        used = {each.name for each in input_columns(self._project.data, found.table)}
+        used = {each.name for each in input_columns(self._project.dataset, found.table)}
         roles = (c.but(role="input" if c.name in used else "ignored") for c in found.table.columns)
         table = found.table.with_columns(roles).but(name=self.source.name, notes=found.body.notes)
         return replace(found, table=table)
@@ -98,8 +97,7 @@ class PredictionDialog(DraftDialog):
         predicted: PredictedRows | None = None,
     ) -> None:
         """Without `predicted`, it starts with an empty row to type into."""
-        assert project.data is not None
-        names = [each.name for each in project.data.table.sources]
+        names = [each.name for each in project.dataset.table.sources]
         body = predicted.read.body if predicted else typed_cells.blank_body(names)
         super().__init__(parent, _("Predictions"), _("Save as CSV…"), body)
         self._background, self._project, self._save = background, project, save

@@ -11,11 +11,12 @@ from annsim.analysis.auto_fit_summary import account, error_title, model_title, 
 from annsim.analysis.diagnosis.time_series import sign_of_a_series, with_past_values
 from annsim.data.writer import as_pasteable
 from annsim.export.report.tables import Headline, headlines, scores_of
+from annsim.formatting import short_number
 from annsim.gui.dialogs.jobs import LongJob, Tether
 from annsim.gui.jobs.background import compiling_news
 from annsim.gui.state.document import Document
 from annsim.gui.system import theme
-from annsim.gui.widgets.basic import Slot, boxed, button, column, figure, label, restyle, row
+from annsim.gui.widgets.basic import Slot, boxed, button, column, label, restyle, row
 from annsim.gui.widgets.dialogs import fit_to_screen
 from annsim.gui.widgets.tables.spreadsheet import CellStyle, MarkedTable
 from annsim.i18n import _, paragraph_of
@@ -96,10 +97,9 @@ class FitDialog(QDialog):
     def _start(self, adds_lags: bool | None = None) -> None:
         """Only the user can say whether past values will be at hand when the model is used."""
         project = self._document.project
-        assert project.data is not None
-        self._headings = [_("model"), _("trained by"), error_title(project.data)]
+        self._headings = [_("model"), _("trained by"), error_title(project.dataset)]
         self._show_trials(())
-        warning = sign_of_a_series(project.data) if adds_lags is None else None
+        warning = sign_of_a_series(project.dataset) if adds_lags is None else None
         for each in (self.with_lags, self.without_lags):
             each.setVisible(warning is not None)
         for other in (self.bar, self.table):
@@ -172,7 +172,7 @@ class FitDialog(QDialog):
         ranked = sorted(trials, key=lambda trial: (trial.error is None, trial.error))
         self._ranked, self._in_use = ranked, winner
         self._rows = rows = [
-            [model_title(each.candidate), training_title(each.candidate), figure(each.error)]
+            [model_title(each.candidate), training_title(each.candidate), short_number(each.error)]
             for each in ranked
         ]
         chosen = CellStyle(theme.current().accent, reason=_("This one was chosen."))

@@ -38,8 +38,7 @@ class StudyForm(QWidget):
 
     def __init__(self, project: Project, spec: Any) -> None:
         super().__init__()
-        assert project.data is not None
-        self.project, self.coding = project, project.data.coding
+        self.project, self.coding = project, project.dataset.coding
         self.spec = self.completed(spec)
         choices = self.choices()
         entries = [

@@ -31,8 +31,8 @@ from annsim.project.runs import past_runs
 from annsim.project.values.recipe import recipe_name, rule_names
 from annsim.project.values.run_state import PastRun
 from annsim.project.values.study_specs import Race
-from annsim.rules.base import Stop
 from annsim.rules.registry import RULES
+from annsim.rules.stop import Stop
 from annsim.studies import race
 from annsim.studies.race_results import field_of
 from annsim.studies.run import with_race

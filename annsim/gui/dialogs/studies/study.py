@@ -20,6 +20,7 @@ from annsim.project.project import Project
 from annsim.project.runs.precompile import FORWARD
 from annsim.project.values.study import Study
 from annsim.project.values.study_specs import SPECS, Race, Spec, Sweep
+from annsim.stored_text import retranslated
 from annsim.studies.run import is_stale, plan_of, run_study, with_study
 from annsim.studies.runner.variants import with_value
 
@@ -136,9 +137,10 @@ class StudyDialog(QDialog):
     def _show(self, study: Study | None) -> None:
         self.study = study
         has_results = study is not None and study.finished > 0
-        self.method.setText(study.results.method if study and has_results else "")
-        if study is not None and has_results:
-            self.panel.show_results(study.results)
+        results = retranslated(study.results) if study and has_results else None
+        self.method.setText(results.method if results else "")
+        if results is not None:
+            self.panel.show_results(results)
         elif self._job.is_running or self.form.spec.is_instant:
             self.panel.show_hint("")
         else:

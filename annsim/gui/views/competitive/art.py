@@ -85,8 +85,7 @@ class ResonanceView(View):
         return has_vigilance and category_layer(project.network) is not None and has_rows(project)
 
     def compute(self, project: Project) -> Presented:
-        data, network, coming = project.data, project.network, next_row(project)
-        assert data is not None
+        data, network, coming = project.dataset, project.network, next_row(project)
         if coming is None or self._picked_in is project:
             shown = min(self._row, data.table.n_rows - 1)
         else:
@@ -103,8 +102,7 @@ class ResonanceView(View):
         return Presented(project, shown, trial)
 
     def draw(self, picture: Presented) -> None:
-        data = picture.project.data
-        assert data is not None
+        data = picture.project.dataset
         self.board.show_trial(picture.trial)
         self.caption.setText(_outcome(picture.trial))
         self.picker.show_row(picture.row, np.arange(data.table.n_rows))

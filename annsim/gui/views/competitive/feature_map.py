@@ -10,12 +10,13 @@ from annsim.data.cells import Cell
 from annsim.data.dataset import Dataset, Subset
 from annsim.data.patterns import naming_column
 from annsim.engine.passes.art_choice import NOBODY
+from annsim.formatting import short_number
 from annsim.gui.plots.legend import Legend
 from annsim.gui.state.document import Document
 from annsim.gui.system import theme
 from annsim.gui.views.base import View, has_rows
 from annsim.gui.views.competitive.map_tiles import MapLayer, MapTiles, shaded, with_range
-from annsim.gui.widgets.basic import ShortLabel, column, figure, row
+from annsim.gui.widgets.basic import ShortLabel, column, row
 from annsim.gui.widgets.controls import SmallChoice, Switch, page_titles
 from annsim.i18n import N_, _
 from annsim.network.competition import prototype_layer
@@ -128,7 +129,7 @@ class FeatureMapView(View):
             pages["labels"] = [_label_sheet(names, labels)]
         caption = _("Epoch {epoch:,}: quantisation error {error}, topographic error {torn:.1%}")
         torn = 1 - lattice.are_neighbours(won_by, second).mean()
-        caption = caption.format(epoch=epoch, error=figure(distances[0].mean()), torn=torn)
+        caption = caption.format(epoch=epoch, error=short_number(distances[0].mean()), torn=torn)
         return Atlas(layer, lattice, pages, names, caption)
 
     def draw(self, picture: Atlas) -> None:
@@ -163,7 +164,7 @@ class FeatureMapView(View):
             return
         self.tiles.light(neuron.unit)
         values = [sheet.values[neuron.unit] for sheet in self.tiles.sheets]
-        texts = [value if isinstance(value, str) else figure(value) for value in values]
+        texts = [value if isinstance(value, str) else short_number(value) for value in values]
         self.caption.setText(f"{neuron.title}:  {',  '.join(texts)}")
 
     def rows(self, picture: Atlas) -> Iterable[Sequence[Cell]]:

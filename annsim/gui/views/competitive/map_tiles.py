@@ -9,8 +9,8 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen, QPolygonF
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
+from annsim.formatting import short_number
 from annsim.gui.system import theme
-from annsim.gui.widgets.basic import figure
 from annsim.gui.widgets.painted_text import write
 from annsim.i18n import _
 from annsim.network.lattice import Lattice
@@ -40,7 +40,7 @@ def shaded(values: np.ndarray, colour: str) -> np.ndarray:
 
 
 def with_range(name: str, values: np.ndarray) -> str:
-    low, high = (figure(float(f"{end:.3g}")) for end in (values.min(), values.max()))
+    low, high = (short_number(float(f"{end:.3g}")) for end in (values.min(), values.max()))
     return _("{name}: {low} to {high}").format(name=name, low=low, high=high)
 
 

@@ -10,16 +10,17 @@ from annsim.data import patterns
 from annsim.data.cells import Cell
 from annsim.data.dataset import Subset
 from annsim.data.patterns import Shape
-from annsim.engine.evaluate import outputs
+from annsim.formatting import short_number
 from annsim.gui.state.document import Document
 from annsim.gui.system import theme
 from annsim.gui.views.base import View, has_rows
 from annsim.gui.views.feedback.recall import CaptionedPad
 from annsim.gui.views.view_probe import ViewProbe
-from annsim.gui.widgets.basic import Slider, column, figure, row
+from annsim.gui.widgets.basic import Slider, column, row
 from annsim.gui.widgets.controls import SmallChoice
 from annsim.gui.widgets.pattern_pad import MOST_IN_GALLERY, PatternPad
 from annsim.i18n import N_, _
+from annsim.project.model import Model
 from annsim.project.project import Project
 from annsim.rules.feedback.associator import PseudoInverse
 
@@ -72,12 +73,11 @@ class Blend(View):
         return isinstance(project.stage.rule, PseudoInverse) and has_rows(project)
 
     def compute(self, project: Project) -> Mixture:
-        data, network, (*chosen, share) = project.data, project.network, self._asked
-        assert data is not None
+        data, network, (*chosen, share) = project.dataset, project.network, self._asked
         rows = data.rows(Subset.training).take(chosen, mode="clip")
         key = np.array([1 - share, share]) @ data.inputs[rows]
         wanted = np.array([1 - share, share]) @ data.targets(network.output_ranges())[rows]
-        (answer,) = outputs(network, project.shown_model[0], key[None])
+        (answer,) = Model.of(project, project.shown_model[0]).outputs(key[None])
         keys, values = (patterns.levels_of(data, role) for role in ("input", "target"))
         shapes = [patterns.picture_shape(side) for side in (data.table.inputs, data.table.targets)]
         return Mixture(
@@ -94,7 +94,7 @@ class Blend(View):
         for choice, index in zip((self.first, self.second), self._asked[:2], strict=True):
             choice.offer(picture.names)
             choice.setCurrentIndex(min(index, choice.count() - 1))
-        error = figure(float(np.abs(picture.answer - picture.wanted).max().round(9)))
+        error = short_number(float(np.abs(picture.answer - picture.wanted).max().round(9)))
         captions = (
             _("Key, {share:.0%} of the way").format(share=picture.share),
             _("Answer, off by up to {error}").format(error=error),

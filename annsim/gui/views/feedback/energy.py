@@ -6,14 +6,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from annsim.data.cells import Cell
+from annsim.formatting import short_number
 from annsim.gui.plots.error_plot import thinned
 from annsim.gui.plots.plot import epoch_range
 from annsim.gui.state.document import Document
 from annsim.gui.system import theme
 from annsim.gui.views.plot_view import PlotView
-from annsim.gui.widgets.basic import figure
 from annsim.i18n import N_, _
 from annsim.project.project import Project
+from annsim.rules.clocks import CoolingSteps
+from annsim.rules.measures import ENERGY
 
 
 @dataclass(frozen=True)
@@ -38,7 +40,8 @@ class Energy(PlotView):
 
     @classmethod
     def applies(cls, project: Project) -> bool:
-        return project.stage.rule.measure == "energy" and not project.stage.rule.cools
+        rule = project.stage.rule
+        return rule.measure == ENERGY and not isinstance(rule.clock, CoolingSteps)
 
     def compute(self, project: Project) -> Energies:
         whole = (self.document.whole if self.document.is_rewound else project).run
@@ -47,8 +50,7 @@ class Energy(PlotView):
         return Energies(*whole.history.curve("training"), (project.epoch, project.run.error))
 
     def draw(self, picture: Energies) -> None:
-        is_clocked = self.document.project.stage.rule.is_clocked
-        self.plot.name_axes(_("step") if is_clocked else _("epoch"))
+        self.plot.name_axes(_(self.document.project.stage.rule.clock.words.unit))
         self.curve.setData(*thinned(picture.epochs, picture.values))
         self.now.place(*np.reshape(picture.now or (), (-1, 2)).T)
         if picture.now is None:
@@ -56,7 +58,7 @@ class Energy(PlotView):
             self.plot.show_hint(_("Not run yet."))
             self.plot.show_range(epoch_range(0), (-1, 0), padding=0.03)
             return
-        self.caption.setText(_("Energy, now {value}").format(value=figure(picture.now[1])))
+        self.caption.setText(_("Energy, now {value}").format(value=short_number(picture.now[1])))
         self.plot.show_hint("")
         low, high = picture.values.min(), picture.values.max()
         room = 0.05 * (high - low) or 1.0

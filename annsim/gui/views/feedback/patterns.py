@@ -106,8 +106,7 @@ class Patterns(View):
         return holds_pictures(project.data)
 
     def compute(self, project: Project) -> Album:
-        assert project.data is not None
-        return album_of(project.data)
+        return album_of(project.dataset)
 
     def draw(self, picture: Album) -> None:
         self._chosen = min(self._chosen, len(picture.names) - 1)

@@ -21,6 +21,7 @@ from annsim.gui.widgets.pattern_pad import PatternGallery, PatternPad
 from annsim.i18n import N_, _, ngettext
 from annsim.project.edits import setup
 from annsim.project.project import Project
+from annsim.rules.base import Effect
 from annsim.rules.feedback import cued_recall
 from annsim.rules.feedback.cued_recall import MemoryRule
 
@@ -103,7 +104,7 @@ class Recall(View):
                 (layer.name, states[layer.name], layer.grid.shape if layer.grid else None)
                 for layer in network.order
             ],
-            likeness=_likeness(kept.numbers, names) if rule.changes_weights else "",
+            likeness=_likeness(kept.numbers, names) if rule.effect is Effect.STORES else "",
         )
 
     def draw(self, picture: Recollection | str) -> None:

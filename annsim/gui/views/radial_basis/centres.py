@@ -20,8 +20,7 @@ from annsim.gui.views.plot_view import PlotView
 from annsim.gui.views.radial_basis.centre_editor import CentreEditor
 from annsim.i18n import N_, _, ngettext
 from annsim.project.edits.centres import Centres, centred_layer, centres_of
-from annsim.project.faults import learned_targets
-from annsim.project.prediction.predict import decoded_outputs
+from annsim.project.model import Model, learned_targets
 from annsim.project.project import Project
 
 MOST_OUTLINES = 150
@@ -91,8 +90,7 @@ class CentresView(PlotView):
         return has_rows(project) and bool(learned_targets(project))
 
     def compute(self, project: Project) -> CentresPicture:
-        assert project.data is not None
-        data, centres, (weights, epoch) = project.data, centres_of(project), project.shown_model
+        data, centres, (weights, epoch) = project.dataset, centres_of(project), project.shown_model
         if free_axes(data) == 2:
             across, up = (tuple(axis) for axis in input_grid(data, 2, 0.2).axes)
             outlines, heights = centres.rings(49), data.table.inputs[1].values
@@ -105,7 +103,7 @@ class CentresView(PlotView):
         span, (x,) = high - low or 1.0, grid.axes
         floor, peak = low - (BUMP_HEIGHT + 0.1) * span, low - 0.1 * span
         bumps = floor + (peak - floor) * centres.responses(0, x)
-        y = np.nan_to_num(decoded_outputs(project, weights, grid.coded)[0])
+        y = np.nan_to_num(Model.of(project, weights).predict(grid.coded)[0])
         return CentresPicture(
             data,
             centres,

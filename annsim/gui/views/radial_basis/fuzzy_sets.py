@@ -76,8 +76,7 @@ class FuzzySets(PlotView):
         self.feed.refresh()
 
     def compute(self, project: Project) -> Sets:
-        assert project.data is not None
-        data, centres = project.data, centres_of(project)
+        data, centres = project.dataset, centres_of(project)
         offered, codings = _numeric_inputs(data), data.coding.inputs
         name = self._input if self._input in offered else offered[0]
         index = [coding.name for coding in codings].index(name)

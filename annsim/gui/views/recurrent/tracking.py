@@ -16,13 +16,14 @@ from annsim.data.coding import NumberCoding
 from annsim.data.dataset import SUBSET_TITLES, Subset
 from annsim.data.sequences.time_axis import clock_of, date_ticks, positions
 from annsim.data.table import Column
+from annsim.formatting import short_number
 from annsim.gui.plots.legend import Legend
 from annsim.gui.state.document import Document
 from annsim.gui.system import theme
 from annsim.gui.views.base import has_rows
 from annsim.gui.views.plot_view import PlotView
 from annsim.gui.views.target_choice import TargetChoice
-from annsim.gui.widgets.basic import figure, row
+from annsim.gui.widgets.basic import row
 from annsim.gui.widgets.controls import Switch, small_button
 from annsim.i18n import N_, _
 from annsim.project.prediction.forecast import can_run_free
@@ -59,7 +60,7 @@ class Followed:
 
 
 def _short(error: float | None) -> str:
-    return figure(error if error is None else float(f"{error:.3g}"))
+    return short_number(error if error is None else float(f"{error:.3g}"))
 
 
 def _without_repeated_days(ticks: list[tuple[int, str]]) -> list[tuple[int, str]]:
@@ -120,8 +121,7 @@ class Tracking(PlotView):
         return can_run_free(project) and has_rows(project) and has_training_rows
 
     def compute(self, project: Project) -> Followed:
-        data, (weights, epoch) = project.data, project.shown_model
-        assert data is not None
+        data, (weights, epoch) = project.dataset, project.shown_model
         self.document.background.compiler.ensure(SEQUENCE)
         names = [target.name for target in data.coding.targets]
         target = names.index(self._target.chosen) if self._target.chosen in names else 0

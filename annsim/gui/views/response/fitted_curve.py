@@ -21,7 +21,7 @@ from annsim.gui.views.point_editor import PointEditor, drawn_rows
 from annsim.gui.views.target_choice import TargetChoice
 from annsim.gui.widgets.controls import small_button
 from annsim.i18n import N_, _
-from annsim.project.prediction.predict import decoded_outputs
+from annsim.project.model import Model
 from annsim.project.project import Project
 
 POINTS = 241
@@ -79,13 +79,12 @@ class FittedCurve(PlotView):
         return data is not None and free_axes(data) == 1 and predicts(project, NumberCoding)
 
     def compute(self, project: Project) -> Fit:
-        data = project.data
-        assert data is not None
+        data = project.dataset
         numeric = [i for i, column in enumerate(data.table.targets) if not column.is_text]
         named = [i for i in numeric if data.table.targets[i].name == self._target.chosen]
         target = (named or numeric)[0]
         grid, (weights, epoch) = input_grid(data, POINTS), project.shown_model
-        y = decoded_outputs(project, weights, grid.coded)[target]
+        y = Model.of(project, weights).predict(grid.coded)[target]
         return Fit(
             data, target, grid.axes[0], y, basis(project, weights, grid.coded, target), epoch
         )

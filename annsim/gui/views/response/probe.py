@@ -12,6 +12,7 @@ from annsim.analysis.model import probe
 from annsim.analysis.model.activations import can_be_probed
 from annsim.analysis.model.probe import Answer, OperatingPoint, ProbeInput, ProbeResult
 from annsim.data.cells import Cell
+from annsim.formatting import signed_number
 from annsim.gui.plots.plot import Plot
 from annsim.gui.state.document import Document
 from annsim.gui.system import theme
@@ -21,7 +22,6 @@ from annsim.gui.views.view_probe import ViewProbe
 from annsim.gui.widgets.basic import ComboBox, ShortLabel, column, divider, label, row
 from annsim.gui.widgets.controls import stack
 from annsim.gui.widgets.row_picker import RowPicker
-from annsim.gui.widgets.tables.numbers import signed_figure
 from annsim.i18n import N_, _, listing
 from annsim.network.model import Layer
 from annsim.project.edits.neurons import Neuron
@@ -177,7 +177,7 @@ class ProbeView(View):
         self.plot.show_hint(_("This neuron is not in use.") if point.curve is None else "")
         self.sum.setText(_sum(point, layer) if point.curve else "")
         function = f"{layer.activation}(n) = " if point.curve else ""
-        self.output.setText(f"a = {function}{signed_figure(point.a)}")
+        self.output.setText(f"a = {function}{signed_number(point.a)}")
         for item in (self._guides, self.curve, self.point):
             item.setVisible(point.curve is not None)
         if point.curve is None:
@@ -218,15 +218,15 @@ class ProbeView(View):
 def _text(value: float | str | None) -> str:
     if value is None:
         return "–"
-    return value if isinstance(value, str) else signed_figure(value)
+    return value if isinstance(value, str) else signed_number(value)
 
 
 def _operand(value: float) -> str:
-    return f"({signed_figure(value)})" if value < 0 else signed_figure(value)
+    return f"({signed_number(value)})" if value < 0 else signed_number(value)
 
 
 def _sum(point: OperatingPoint, layer: Layer) -> str:
-    total = signed_figure(point.n)
+    total = signed_number(point.n)
     if layer.is_choice:
         return f"n = |x∧w|/(α + |w|) = {total}"
     if layer.is_distance:

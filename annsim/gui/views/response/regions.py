@@ -85,8 +85,7 @@ class DecisionRegions(PlaneView):
         return 2 <= len(_class_target(data)[0].classes) <= MOST_CLASSES
 
     def map_of(self, project: Project, weights: np.ndarray, grid: InputGrid) -> Map:
-        assert project.data is not None
-        coding, _column = _class_target(project.data)
+        coding, _column = _class_target(project.dataset)
         leads = class_leads(project, weights, grid.coded)
         return class_map(coding.name, coding.classes, leads, grid)
 

@@ -15,7 +15,7 @@ from annsim.gui.views.base import predicts
 from annsim.gui.views.plane import Map, PlaneView
 from annsim.gui.widgets.basic import ShortLabel
 from annsim.i18n import N_, _
-from annsim.project.prediction.predict import decoded_outputs
+from annsim.project.model import Model
 from annsim.project.project import Project
 
 POINT_SHADES = np.linspace(-1, 1, 17)
@@ -62,9 +62,8 @@ class ResponseMap(PlaneView):
         return data is not None and free_axes(data) == 2 and is_numeric
 
     def map_of(self, project: Project, weights: np.ndarray, grid: InputGrid) -> Map:
-        assert project.data is not None
-        coding, (across, up) = _first_target(project.data), grid.axes
-        values = decoded_outputs(project, weights, grid.coded)[0].reshape(up.size, across.size)
+        coding, (across, up) = _first_target(project.dataset), grid.axes
+        values = Model.of(project, weights).predict(grid.coded)[0].reshape(up.size, across.size)
         signed = _signed(coding, values)
         lines = np.concatenate([contour(across, up, signed, level) for level in CONTOURS])
         heading = _("predicted {name}").format(name=coding.name)

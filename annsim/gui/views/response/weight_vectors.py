@@ -15,16 +15,16 @@ from annsim.analysis.model.response import free_axes
 from annsim.data.cells import Cell
 from annsim.data.coding import unit_names
 from annsim.data.dataset import Dataset
+from annsim.formatting import short_number
 from annsim.gui.plots.arrows import Arrow, Arrows, vector_name
 from annsim.gui.state.document import Document
 from annsim.gui.system import theme
 from annsim.gui.views.base import has_rows
 from annsim.gui.views.plot_view import PlotView
 from annsim.gui.views.point_editor import PointEditor, drawn_rows
-from annsim.gui.widgets.basic import figure
 from annsim.i18n import N_, _
 from annsim.network.single_layer import is_single_layer
-from annsim.project.faults import needs_targets
+from annsim.project.model import needs_targets
 from annsim.project.project import Project
 
 
@@ -71,8 +71,7 @@ class WeightVectors(PlotView):
         return is_free and network.n_inputs > 1 and has_rows(project)
 
     def compute(self, project: Project) -> Vectors:
-        data = project.data
-        assert data is not None
+        data = project.dataset
         if self._latest is None or self._latest[0] is not data:
             cloud = cloud_of(data)
             self._latest = data, cloud, cloud.place(data.inputs[drawn_rows(data)])
@@ -106,7 +105,7 @@ class WeightVectors(PlotView):
         self.caption.setText(
             caption.format(
                 name=vector_name(0, len(vectors)),
-                length=figure(float(np.linalg.norm(picture.weights[0]))),
+                length=short_number(float(np.linalg.norm(picture.weights[0]))),
                 angle=cloud.angle_to_axis(picture.weights[0]),
             )
         )

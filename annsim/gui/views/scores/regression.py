@@ -9,6 +9,7 @@ from annsim.analysis.scores.metrics import ActualVsPredicted, compare, regressio
 from annsim.data.cells import Cell
 from annsim.data.coding import NumberCoding
 from annsim.data.dataset import SUBSET_TITLES, Subset
+from annsim.formatting import short_number
 from annsim.gui.plots.items import SUBSET_SHAPES, Points
 from annsim.gui.plots.legend import Legend
 from annsim.gui.plots.plot import TOP_MARGIN, Plot, some_rows
@@ -17,7 +18,7 @@ from annsim.gui.system import theme
 from annsim.gui.views.base import predicts
 from annsim.gui.views.square import SquareView
 from annsim.gui.views.target_choice import SubsetChoice, TargetChoice, title_of
-from annsim.gui.widgets.basic import figure, label
+from annsim.gui.widgets.basic import label
 from annsim.gui.widgets.controls import small_button
 from annsim.i18n import N_, _
 from annsim.project.project import Project
@@ -34,7 +35,7 @@ class Agreement:
 
     def score(self, subset: Subset) -> tuple[str, str]:
         r = self.correlations[subset]
-        return _(SUBSET_TITLES[subset.name]), f"R = {figure(r) if r is None else f'{r:.4f}'}"
+        return _(SUBSET_TITLES[subset.name]), f"R = {short_number(r) if r is None else f'{r:.4f}'}"
 
 
 def _best_line(part: ActualVsPredicted) -> np.ndarray:

@@ -12,9 +12,10 @@ from PySide6.QtWidgets import QApplication, QHeaderView
 from annsim.analysis.scores.titles import SCORE_FORMULAS, SCORE_TITLES, SHARES
 from annsim.data.cells import Cell
 from annsim.data.writer import as_pasteable
+from annsim.formatting import short_number
 from annsim.gui.state.document import Document
 from annsim.gui.system import theme
-from annsim.gui.widgets.basic import figure, tip
+from annsim.gui.widgets.basic import tip
 from annsim.gui.widgets.controls import small_button
 from annsim.gui.widgets.tables.spreadsheet import CellStyle, MarkedModel, MarkedTable, Role
 from annsim.i18n import _
@@ -46,10 +47,10 @@ class ScoreSheet:
 
 def score_text(key: str, score: float | None) -> str:
     if score is None:
-        return figure(None)
+        return short_number(None)
     if key in ("rows", "clusters"):
         return f"{score:,.0f}"
-    return f"{score:.1%}" if key in SHARES else figure(score)
+    return f"{score:.1%}" if key in SHARES else short_number(score)
 
 
 def _explained(title: str) -> str:

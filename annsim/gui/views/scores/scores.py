@@ -12,7 +12,7 @@ from annsim.gui.views.base import View, has_rows
 from annsim.gui.views.scores.score_table import ScoreSheet, ScoreTable, score_text
 from annsim.gui.widgets.basic import ShortLabel, column, row
 from annsim.i18n import N_, _
-from annsim.project.faults import learned_targets
+from annsim.project.model import learned_targets
 from annsim.project.project import Project
 
 

@@ -96,6 +96,7 @@ class TablePair(QWidget):
     def __init__(self, first: NumberTable, second: NumberTable) -> None:
         super().__init__()
         self._tables = {"first": first, "second": second}
+        self.has_second = True  # otherwise the first table has all the room
         self.switch = Switch({key: each.accessibleName() for key, each in self._tables.items()})
         self.switch.switched.connect(self.arrange)  # the owner gives the switch a place
         self._parts = row(first, second)
@@ -107,6 +108,11 @@ class TablePair(QWidget):
 
     def arrange(self) -> None:
         """Call this too when the numbers have changed."""
+        if not self.has_second:
+            self.switch.hide()
+            self._tables["first"].show()
+            self._tables["second"].hide()
+            return
         widths = [table.needed_width for table in self._tables.values()]
         heights = [table.needed_height for table in self._tables.values()]
         fits = sum(widths) + self._parts.spacing() <= self.width()

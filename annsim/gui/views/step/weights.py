@@ -7,8 +7,10 @@ import numpy as np
 
 from annsim.analysis.step.weights import WeightStep, next_step
 from annsim.analysis.step.worked_formula import worked
-from annsim.analysis.unit_numbering import Units, WeightRef
+from annsim.analysis.unit_numbering import Units
 from annsim.data.cells import Cell
+from annsim.engine.unit_numbering import WeightRef
+from annsim.formatting import signed_number
 from annsim.gui.state.document import Document
 from annsim.gui.state.selection import Selection
 from annsim.gui.views.base import has_rows
@@ -16,7 +18,7 @@ from annsim.gui.views.step.base import StepView, TablePair, cells_of
 from annsim.gui.views.view_probe import ViewProbe
 from annsim.gui.widgets.basic import button, label
 from annsim.gui.widgets.row_picker import RowPicker
-from annsim.gui.widgets.tables.numbers import NumberTable, signed_figure
+from annsim.gui.widgets.tables.numbers import NumberTable
 from annsim.i18n import N_, _
 from annsim.network.competition import competing_layer
 from annsim.project.edits.neurons import Bias, Neuron, Part, Weight
@@ -208,7 +210,7 @@ def _caption(step: WeightStep) -> str:
 
 
 def _change(name: str, values: tuple[float, float]) -> str:
-    figures = ["–" if np.isnan(value) else signed_figure(value) for value in values]
+    figures = ["–" if np.isnan(value) else signed_number(value) for value in values]
     text = f"{name} " + " → ".join(dict.fromkeys(figures))
     return text.replace(" ", "\N{NO-BREAK SPACE}")
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from annsim.analysis.step.stochastic import Proposals, next_proposals
+from annsim.analysis.families.annealing import next_proposals
 from annsim.data.cells import Cell
 from annsim.gui.plots.error_plot import thinned
 from annsim.gui.plots.plot import Axis, epoch_range, round_ticks
@@ -16,13 +16,13 @@ from annsim.i18n import N_, _
 from annsim.project.faults import find_faults
 from annsim.project.project import Project
 from annsim.rules.stochastic.gibbs import RECENT, Gibbs
-from annsim.rules.stochastic.metropolis import Annealing
+from annsim.rules.stochastic.metropolis import Annealing, Proposals
 
 
 @dataclass(frozen=True)
 class Course:
     across: tuple[float, float]
-    is_clocked: bool
+    unit: str  # of time: an epoch or a step
     numbers: dict[str, float]  # as they are now
     curves: dict[str, tuple[np.ndarray, np.ndarray]]  # of T, energy and perhaps lowest
 
@@ -58,7 +58,7 @@ class Cooling(PlotView):
 
     @classmethod
     def applies(cls, project: Project) -> bool:
-        return any(stage.rule.cools for stage in project.recipe)
+        return any(isinstance(stage.rule, Annealing | Gibbs) for stage in project.recipe)
 
     def compute(self, project: Project) -> Course:
         rule, run = project.stage.rule, project.run
@@ -73,7 +73,7 @@ class Cooling(PlotView):
             for name in filter(run.history.has, self._titles):
                 epochs, values = run.history.curve(name)
                 curves[name] = epochs[np.isfinite(values)], values[np.isfinite(values)]
-        return Course(across, rule.is_clocked, numbers, curves)
+        return Course(across, _(rule.clock.words.unit), numbers, curves)
 
     def draw(self, picture: Course) -> None:
         curves, nothing = dict(picture.curves), (np.zeros(0), np.zeros(0))
@@ -87,7 +87,7 @@ class Cooling(PlotView):
         self._right.setTicks([[(low + span * tick / hottest, f"{tick:.3g}") for tick in ticks]])
         for name, curve in self.curves.items():
             curve.setData(*thinned(*curves.get(name, nothing)))
-        self.plot.name_axes(_("step") if picture.is_clocked else _("epoch"))
+        self.plot.name_axes(picture.unit)
         self.plot.show_range(picture.across, (low - span / 20, low + 1.05 * span), padding=0.01)
         self.plot.show_hint("" if energies.size else _("The energy appears here as it cools."))
         self.key.show_entries([self._titles[name] for name in picture.curves])
@@ -97,7 +97,7 @@ class Cooling(PlotView):
         )
 
     def rows(self, picture: Course) -> Iterator[Sequence[Cell]]:
-        yield [_("curve"), _("step") if picture.is_clocked else _("epoch"), _("value")]
+        yield [_("curve"), picture.unit, _("value")]
         for name, (epochs, values) in picture.curves.items():
             for epoch, value in zip(epochs.tolist(), values.tolist(), strict=True):
                 yield [self._titles[name][1], epoch, value]

@@ -18,7 +18,7 @@ from annsim.gui.widgets.controls import small_button, stack
 from annsim.i18n import N_, _
 from annsim.project.project import Project
 from annsim.project.runs.precompile import is_compiled
-from annsim.rules.base import GOAL_TITLES
+from annsim.rules.stop import GOAL_TITLES
 
 NARROWEST_PLOT = 22  # beside the list of runs, in units of the type size
 MOST_RUNS_KEYED = 4
@@ -71,7 +71,7 @@ class ErrorCurve(View):
     @classmethod
     def applies(cls, project: Project) -> bool:
         rule = project.stage.rule  # an energy can be negative, and has its own view
-        return rule.measure != "energy" and not rule.is_clocked
+        return rule.clock.has_learning_curve
 
     @classmethod
     def is_reported(cls, project: Project) -> bool:
@@ -141,7 +141,7 @@ class ErrorCurve(View):
 
     def rows(self, picture: ErrorCurves) -> Iterator[Sequence[Cell]]:
         listing, run = picture.listing, picture.project.run
-        yield [_("Run"), _("Subset"), _("Epoch"), picture.project.stage.rule.measure_title]
+        yield [_("Run"), _("Subset"), _("Epoch"), picture.project.stage.rule.measure.title]
         runs = [(listing.own_name, run)] if run else []
         runs += [(entry.name, entry.past.run) for entry in listing.entries if not entry.obstacle]
         for name, each in runs:

@@ -34,9 +34,9 @@ from annsim.gui.widgets.gestures import ARROWS
 from annsim.i18n import N_, _
 from annsim.network.layout import Layout
 from annsim.project.edits.weight_table import started_from
-from annsim.project.faults import learned_targets
+from annsim.project.model import learned_targets
 from annsim.project.project import Project
-from annsim.rules.base import MEASURE_TITLES
+from annsim.rules.measures import ERRORS
 
 SHADES = 128
 CONTROLS_WIDTH = 13  # in units of the type size
@@ -199,9 +199,8 @@ class ErrorSurface(SquareView):
 
     def _describe(self, surface: Surface) -> None:
         project = surface.project
-        assert project.data is not None
-        measure = _(MEASURE_TITLES[measure_of(project).name])
-        total = project.data.rows(Subset.training).size
+        measure = ERRORS[measure_of(project).name].title
+        total = project.dataset.rows(Subset.training).size
         self.caption.setText(_("Training {measure}").format(measure=measure))
         sample = _("On {some:,} of {total:,} rows").format(some=surface.n_rows, total=total)
         self._is_sampled = surface.n_rows < total
@@ -213,7 +212,7 @@ class ErrorSurface(SquareView):
     def rows(self, picture: Walk) -> Iterable[Sequence[Cell]]:
         surface = picture.terrain.surface
         columns = [*np.meshgrid(*surface.axes), surface.errors]
-        headings = [*picture.names, _(MEASURE_TITLES[measure_of(surface.project).name])]
+        headings = [*picture.names, ERRORS[measure_of(surface.project).name].title]
         return [headings, *np.column_stack([each.ravel() for each in columns]).tolist()]
 
     def showEvent(self, event: QShowEvent) -> None:

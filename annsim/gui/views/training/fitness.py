@@ -49,7 +49,7 @@ class Fitness(PlotView):
         return any(isinstance(stage.rule, SearchRule) for stage in project.recipe)
 
     def compute(self, project: Project) -> Generations:
-        measure = project.stage.rule.measure_title
+        measure = project.stage.rule.measure.title
         if project.run is None or not project.run.history.has(BEST_SERIES):
             return Generations(np.zeros(0), np.zeros(0), np.zeros(0), measure)
         epochs, best = project.run.history.curve(BEST_SERIES)

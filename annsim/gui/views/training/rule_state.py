@@ -8,13 +8,13 @@ import numpy as np
 from annsim.analysis.model.weight_statistics import pace
 from annsim.data.cells import Cell
 from annsim.engine.learning.history import FIXED_SERIES
+from annsim.formatting import short_number
 from annsim.gui.plots.error_plot import thinned
 from annsim.gui.plots.plot import epoch_range
 from annsim.gui.state.document import Document
 from annsim.gui.system import theme
 from annsim.gui.views.base import has_rows
 from annsim.gui.views.plot_view import PlotView
-from annsim.gui.widgets.basic import figure
 from annsim.gui.widgets.controls import Switch
 from annsim.i18n import N_, _
 from annsim.project.project import Project
@@ -84,7 +84,9 @@ class RuleStateView(PlotView):
         self.plot.show_range(epoch_range(project.epoch), (low, high), padding=0.01)
         memory = project.run.memory if project.run else None
         now = memory.numbers.get(picture.name) if memory else None
-        self.caption.setText("" if now is None else _("now {value}").format(value=figure(now)))
+        self.caption.setText(
+            "" if now is None else _("now {value}").format(value=short_number(now))
+        )
         hint = _("The rule's numbers appear once you press Train.")
         self.plot.show_hint("" if values.size else hint)
 

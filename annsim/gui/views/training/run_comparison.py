@@ -8,13 +8,14 @@ from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtWidgets import QDialog, QWidget
 
 from annsim.analysis.scores.run_comparison import RunSummary, headings, seconds_at, standings
+from annsim.formatting import short_number
 from annsim.gui.plots.chart import figure_of_chart
 from annsim.gui.plots.error_plot import Curve, ErrorPlot, Line, log_curve, measure_caption
 from annsim.gui.plots.figure import copy_figure
 from annsim.gui.state.document import Document
 from annsim.gui.system import theme
 from annsim.gui.views.training.run_table import RunTable, run_colour
-from annsim.gui.widgets.basic import ComboBox, ShortLabel, button, column, figure, row
+from annsim.gui.widgets.basic import ComboBox, ShortLabel, button, column, row
 from annsim.i18n import _
 from annsim.project.project import Project
 from annsim.project.runs import past_runs
@@ -89,7 +90,7 @@ class RunComparison(QWidget):
     def show_rivals(self, shown: Sequence[RunCurves], project: Project) -> None:
         """`project` gives the measure and the goal."""
         stage = project.recipe[-1]
-        self.rivals, measure = shown, stage.rule.measure_title
+        self.rivals, measure = shown, stage.rule.measure.title
         self._goal = stage.stop.goal if stage.goal_series == "training" else 0
         self._caption.setText(measure_caption(stage.rule, project.data))
         is_validated = any(rival.standing.validation is not None for rival in shown)
@@ -99,7 +100,7 @@ class RunComparison(QWidget):
         self.table.set_row_count(len(shown))
         for place, rival in enumerate(shown):
             result = rival.standing
-            errors = rival.obstacle or figure(result.error), figure(result.validation)
+            errors = rival.obstacle or short_number(result.error), short_number(result.validation)
             effort = (
                 f"{result.epochs:,}",
                 f"{result.seconds:.{3 if result.seconds >= 0.01 else 5}f}",

@@ -7,12 +7,13 @@ from PySide6.QtCore import QEvent, QObject, QPoint, QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QFontMetrics, QKeyEvent, QResizeEvent
 from PySide6.QtWidgets import QTreeWidget, QWidget
 
+from annsim.formatting import short_number
 from annsim.gui.plots.error_plot import Curve, Line, log_curve
 from annsim.gui.state.document import Document
 from annsim.gui.system import theme
 from annsim.gui.views.training.run_comparison import CompareDialog, restore
 from annsim.gui.views.training.run_table import RunTable, run_colour
-from annsim.gui.widgets.basic import ShortLabel, button, column, figure, heading, new_menu, row
+from annsim.gui.widgets.basic import ShortLabel, button, column, heading, new_menu, row
 from annsim.i18n import _
 from annsim.project.project import Project
 from annsim.project.runs import past_runs
@@ -101,10 +102,12 @@ class RunList(QWidget):
                     item.setSelected(number in picked)
             self.table.show_row(0, theme.current().accent, [listing.own_name, ""], _("This run"))
             self.table.items_in_order[0].setFont(0, theme.font(theme.current().normal, bold=True))
-            measure = project.stage.rule.measure_title
+            measure = project.stage.rule.measure.title
             self._measure.setText(_("training {measure}").format(measure=measure))
             self._show_entries()
-        self.table.items_in_order[0].setText(1, figure(project.run.error if project.run else None))
+        self.table.items_in_order[0].setText(
+            1, short_number(project.run.error if project.run else None)
+        )
 
     def _show_entries(self) -> None:
         picked, self.lines, self.key = self.table.picked_rows(), [], []
@@ -116,7 +119,7 @@ class RunList(QWidget):
             if colour:
                 self.lines.append(Line(entry.curve, colour, place in picked))
                 self.key.append((colour, self.listing.short_names[place]))
-            cells = [entry.name, entry.obstacle or figure(past.run.error)]
+            cells = [entry.name, entry.obstacle or short_number(past.run.error)]
             self.table.show_row(place, colour, cells, past_runs.description(past))
         self._fit_names()
         self._restorer.setEnabled(len(self._picked()) == 1)

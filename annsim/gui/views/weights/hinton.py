@@ -5,12 +5,12 @@ from PySide6.QtCore import QEvent, QRectF, Qt
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
+from annsim.formatting import short_number
 from annsim.gui.plots.matrix_frame import MatrixFrame
 from annsim.gui.state.document import Document
 from annsim.gui.state.hover import HoverState
 from annsim.gui.system import theme
 from annsim.gui.views.weights.page import WeightPage, epoch_text, strengths
-from annsim.gui.widgets.basic import figure
 from annsim.i18n import N_, _
 from annsim.project.edits.weight_table import WeightTable
 from annsim.project.project import Project
@@ -98,5 +98,5 @@ class HintonPage(WeightPage):
         text = _("{epoch}. Blue is positive; the largest size is {size}.")
         if not picture.any():
             text = _("{epoch}. Every weight is still 0, so there is nothing to draw.")
-        size = figure(np.abs(picture).max())
+        size = short_number(np.abs(picture).max())
         self.caption.setText(text.format(epoch=epoch_text(project), size=size))

@@ -8,8 +8,9 @@ import numpy as np
 from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import QColor, QFontMetrics, QHideEvent, QResizeEvent, QShowEvent
 
+from annsim.formatting import signed_number
 from annsim.gui.system import theme
-from annsim.gui.widgets.basic import figure, tip
+from annsim.gui.widgets.basic import tip
 from annsim.gui.widgets.tables.model import Index, TextModel, TextTable
 
 Role = Qt.ItemDataRole
@@ -82,7 +83,7 @@ class NumberTable(TextTable):
         """A NaN is left blank. A cell's tip has all its digits."""
         values: Sequence[np.ndarray] = list(columns.values())
 
-        def cell(row: int, column: int, write: Callable[[float], str] = signed_figure) -> str:
+        def cell(row: int, column: int, write: Callable[[float], str] = signed_number) -> str:
             if column == 0:
                 return name_of(row)
             value = float(values[column - 1][row])
@@ -156,11 +157,3 @@ class NumberTable(TextTable):
 
     def hideEvent(self, event: QHideEvent) -> None:
         self.hovered.emit(-1)  # a key may have changed the page, so the mouse never left
-
-
-def signed_figure(number: float) -> str:
-    text = figure(number + 0.0)  # adding 0 turns −0 into 0
-    if "e" in text:  # keep the fourth digit, which a hand calculation is checked against
-        mantissa, exponent = f"{number:.3e}".split("e")
-        text = f"{float(mantissa):g}e{int(exponent)}"
-    return text.replace("-", "−")

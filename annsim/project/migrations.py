@@ -1,0 +1,38 @@
+"""Converting project files of earlier format versions to the present one.
+
+A migration takes a file's JSON in one version and returns it in the next. It works on plain
+dictionaries, since the classes that wrote the file no longer exist as they were. See
+`docs/file-format.md` for when a change needs one.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+Json = dict[str, Any]
+
+VERSION = 2  # the one that is written
+
+
+def _from_1_to_2(document: Json) -> Json:
+    """Version 2 has one Arithmetic view for all the rules that have states."""
+    lesson = document.get("lesson") or {}
+    setups = [lesson.get("start"), *(each.get("setup") for each in lesson.get("experiments", []))]
+    for holder in filter(None, [document, *setups]):
+        if names := holder.get("views"):
+            renamed = ("state_arithmetic" if n == "chance_arithmetic" else n for n in names)
+            holder["views"] = list(dict.fromkeys(renamed))
+    return document
+
+
+# By the version that each converts from.
+MIGRATIONS: dict[int, Callable[[Json], Json]] = {1: _from_1_to_2}
+
+
+def migrated(document: Json, version: int) -> Json:
+    """A file's JSON, which is in `version`, converted step by step to the present version."""
+    for step in range(version, VERSION):
+        try:
+            document = MIGRATIONS[step](document)
+        except (AttributeError, LookupError, TypeError) as error:
+            raise ValueError(f"it is not laid out as format {step} is") from error
+    return document

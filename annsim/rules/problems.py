@@ -1,0 +1,149 @@
+"""The kinds of problem that a rule can solve: fitting targets, recalling patterns, and so on.
+
+A rule names one as its `problem`. The class says what data is needed, how rows become samples, and
+what a prediction is, so that the rest of annsim never asks which family a rule belongs to. A kind
+that only one family has is a subclass in that family's folder, such as `TourProblem`.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import ClassVar, Self
+
+import numpy as np
+
+from annsim.data.coding import Coding, NumberCoding
+from annsim.data.dataset import Dataset, Subset
+from annsim.data.patterns import as_patterns, why_not_patterns
+from annsim.data.table import Column
+from annsim.engine.passes.plan import Samples, as_kernel_array
+from annsim.i18n import _
+from annsim.network.model import Network
+from annsim.rules.refusal import Refusal
+
+
+@dataclass(frozen=True)
+class Problem:
+    """What a rule is run on: a network, its samples, and which of them are for training."""
+
+    network: Network
+    samples: Samples
+    rows: np.ndarray  # the training rows
+
+    # Whether the data must have target columns, which the network's outputs then stand for.
+    needs_targets: ClassVar[bool] = False
+    # Whether the run's measure is an error against those targets. Only then are rows held out.
+    is_supervised: ClassVar[bool] = False
+    # Whether the units have states that the rule updates, in place of one forward pass for each
+    # row. Such a network needs no input layer: see `Network.visible`.
+    has_states: ClassVar[bool] = False
+    # Whether there is a network to draw. If not, the rule works from the data alone.
+    has_network: ClassVar[bool] = True
+    # Whether a missing input is something to predict, and so no cause for a warning.
+    predicts_missing_inputs: ClassVar[bool] = False
+
+    @classmethod
+    def of(cls, network: Network, data: Dataset) -> Self:
+        """The problem that a network and its data pose."""
+        shape = data.table.n_rows, network.n_outputs
+        targets = data.targets(network.output_ranges()) if cls.is_supervised else np.zeros(shape)
+        samples = Samples(cls.sample_inputs(network, data), as_kernel_array(targets, shape))
+        return cls(network, samples, data.rows(Subset.training))
+
+    @classmethod
+    def sample_inputs(cls, network: Network, data: Dataset) -> np.ndarray:
+        """The numbers that the rule is given for each row: by default, the coded inputs."""
+        n_visible = sum(layer.size for layer in network.visible)
+        return as_kernel_array(data.inputs, (data.table.n_rows, n_visible))
+
+    @classmethod
+    def prepare(cls, data: Dataset) -> Dataset:
+        """Newly loaded data, with the roles, coding and split that this problem requires."""
+        return data
+
+    @classmethod
+    def check_data(cls, data: Dataset) -> Refusal | None:
+        """Why no rule could solve this problem on this data, or None if the data will do."""
+        return None
+
+    @classmethod
+    def held_out_rows(cls, data: Dataset, subset: Subset) -> np.ndarray:
+        """The validation or test rows whose error a run follows. Without targets there are none."""
+        rows = data.rows(subset)
+        return rows if cls.is_supervised else rows[:0]
+
+    @classmethod
+    def encode_new_rows(cls, coding: Coding, inputs: Sequence[Column]) -> np.ndarray:
+        """The coded inputs of rows that are to be predicted."""
+        return coding.encode_inputs(inputs)
+
+    @classmethod
+    def measure_caption(cls, measure_title: str) -> str:
+        """What to call the run's present measure, such as "Training MSE"."""
+        return _("Training {measure}").format(measure=measure_title)
+
+    @property
+    def time_steps(self) -> int:
+        """How many steps the engine must record for a forward pass through delayed links."""
+        return len(self.samples.inputs)
+
+
+class Fitting(Problem):
+    """Supervised learning: make the outputs match the targets."""
+
+    needs_targets = True
+    is_supervised = True
+
+
+class Unlabelled(Problem):
+    """Unsupervised learning: find structure in the inputs, such as clusters or principal axes."""
+
+
+class Settling(Problem):
+    """Run a network that feeds back on itself from some start, and see where its states go."""
+
+    has_states = True
+
+    @classmethod
+    def measure_caption(cls, measure_title: str) -> str:
+        """The title alone, since the measure is of the states and not of the training rows."""
+        return measure_title[:1].upper() + measure_title[1:]
+
+    @property
+    def time_steps(self) -> int:
+        return 0  # the rule keeps the states itself
+
+
+class Recall(Settling):
+    """Associative memory: store two-valued patterns, and complete one from a damaged cue."""
+
+    predicts_missing_inputs = True
+
+    @classmethod
+    def prepare(cls, data: Dataset) -> Dataset:
+        return as_patterns(data)
+
+    @classmethod
+    def check_data(cls, data: Dataset) -> Refusal | None:
+        return scaling_refusal(data.coding) or patterns_refusal(data)
+
+    @classmethod
+    def encode_new_rows(cls, coding: Coding, inputs: Sequence[Column]) -> np.ndarray:
+        """The coded cues, with NaN for the units of each missing cell."""
+        coded = coding.encode_inputs(inputs)
+        missing = np.column_stack([column.missing for column in inputs])
+        coded[np.repeat(missing, [each.width for each in coding.inputs], axis=1)] = np.nan
+        return coded
+
+
+def patterns_refusal(data: Dataset) -> Refusal | None:
+    """Refuse inputs that are not patterns of two values."""
+    return Refusal(sentence) if (sentence := why_not_patterns(data)) else None
+
+
+def scaling_refusal(coding: Coding) -> Refusal | None:
+    """Refuse scaled data, for units that take their states straight from the rows."""
+    columns = (*coding.inputs, *coding.targets)
+    if all(each.scaling == "none" for each in columns if isinstance(each, NumberCoding)):
+        return None
+    sentence = _("The units take their states from the rows as they are, but the data is scaled.")
+    return Refusal(sentence, scaling="none", fix=_("Do not scale"))
