@@ -1,5 +1,7 @@
 """How numbers are written for people to read, wherever they are shown."""
 
+MOST_EXTRA_DECIMALS = 5  # beyond these, a difference is only rounding error
+
 
 def short_number(number: float | None) -> str:
     """A measured number, to about four digits."""
@@ -11,8 +13,25 @@ def short_number(number: float | None) -> str:
 
 
 def signed_number(number: float) -> str:
+    """A number for checking by hand: four digits at any size, with a true minus sign."""
     text = short_number(number + 0.0)  # adding 0 turns −0 into 0
     if "e" in text:  # keep the fourth digit, which a hand calculation is checked against
         mantissa, exponent = f"{number:.3e}".split("e")
         text = f"{float(mantissa):g}e{int(exponent)}"
     return text.replace("-", "−")
+
+
+def near_one(number: float) -> str:
+    """A score such as R², to four decimals or to as many as show that it is not 1."""
+    return f"{number:.{_decimals_below(1, number, 4)}f}"
+
+
+def percent(share: float) -> str:
+    """A share as a percentage, to one decimal or as many as show that it is not 100%."""
+    return f"{share:.{_decimals_below(100, 100 * share, 1)}%}"
+
+
+def _decimals_below(best: float, number: float, fewest: int) -> int:
+    """The fewest decimals that do not round `number` up to `best`, if a few more are enough."""
+    enough = (n for n in range(fewest, fewest + MOST_EXTRA_DECIMALS + 1) if round(number, n) < best)
+    return next(enough, fewest)

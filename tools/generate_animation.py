@@ -57,7 +57,7 @@ class Recorder:
 
     def rest(self, seconds):
         wait(1)
-        while self.window.document.background.pending:
+        while self.window.document.jobs.pending:
             wait(0.2)
         self.shoot(seconds)
 
@@ -94,6 +94,6 @@ def record(window, path):
     train = window.toolbar.train
     recorder.glide(train.mapTo(window, train.rect().bottomRight() - QPoint(16, 12)), 10)
     user.click(train)
-    recorder.watch(lambda: window.document.is_training)
+    recorder.watch(lambda: window.document.training.is_running)
     recorder.rest(1.2)
     recorder.save(path)

@@ -60,7 +60,7 @@ POSES = {
 def settle(window):
     for _ in range(3):
         wait(0.1)
-        while window.document.background.pending or window.document.is_training:
+        while window.document.jobs.pending or window.document.training.is_running:
             wait(0.05)
 
 

@@ -219,9 +219,8 @@ def _report(project: "Project", as_json: bool) -> None:
     from annsim.analysis.families.salesman import search_of
     from annsim.analysis.model.equation import linear_equations
     from annsim.analysis.scores.metrics import baseline_metrics, metrics
-    from annsim.analysis.scores.titles import SCORE_TITLES
+    from annsim.analysis.scores.table import score_tables
     from annsim.cli.tsp import print_tour, tour_as_json
-    from annsim.data.dataset import SUBSET_TITLES
     from annsim.network.layout import Layout
     from annsim.project.values.recipe import recipe_name
 
@@ -255,20 +254,16 @@ def _report(project: "Project", as_json: bool) -> None:
     print(line.format(measure=rule.measure.title, error=project.run.error))
     if tours is not None:
         print_tour(tours, distance)
-    for target, by_subset in scores.items():
-        print(f"\n{project.data.table.title_of(target) if project.data else target}")
-        first = next(iter(by_subset.values()))
-        names = [key for key in first if not key.endswith("_rmse")]  # those have their own table
-        linear = {
-            _("linear, {subset}").format(subset=_(SUBSET_TITLES[name])): row
-            for name, row in baseline.get(target, {}).items()
-        }
-        own = {_(SUBSET_TITLES[name]): row for name, row in by_subset.items()}
-        rows = [[name, *map(row.get, names)] for name, row in (own | linear).items()]
-        print_table(["", *(_(SCORE_TITLES[name]) for name in names)], rows)
-        if "free_run_rmse" in first:
-            print_rivals(by_subset)
-        if equation := equations.get(target):
+    for table in score_tables(project, scores, baseline):
+        print(f"\n{table.title}")
+        # The scores of a sequence's simple baselines get a table of their own.
+        rows = zip(table.rows, table.texts(), strict=True)
+        shown = [row for key, row in rows if not key.endswith("_rmse")]
+        titles, *by_subset = zip(["", *table.headings], *shown, strict=True)
+        print_table(titles, by_subset)
+        if "free_run_rmse" in table.rows:
+            print_rivals(scores[table.target])
+        if equation := equations.get(table.target):
             terms = [(_("intercept"), equation.intercept), *equation.coefficients.items()]
             print()
             print_table([_("term"), _("coefficient")], [(n, f"{c: .12g}") for n, c in terms])

@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QApplication
 
 from annsim.gui.dialogs.unexpected_error import UnexpectedErrors
 from annsim.gui.files.autosave import Autosave
+from annsim.gui.jobs.jobs import Queue
 from annsim.gui.state.document import Document
 from annsim.gui.system import theme
 from annsim.gui.system.language import preferred_language, speak
@@ -48,17 +49,17 @@ def get_ready(document: Document) -> None:
     """Load the kernels and the typesetter while the user is still looking round."""
     from annsim.studies.fitting.search import RULES_USED  # only now that the window shows
 
-    background, rule = document.background, document.project.stage.rule
+    jobs, rule = document.jobs, document.project.stage.rule
 
     def compile_the_recipe_first() -> None:
         if not document.is_blank:
-            background.compiler.compile_ahead(stage.rule.name for stage in document.project.recipe)
+            jobs.compiler.compile_ahead(stage.rule.name for stage in document.project.recipe)
 
-    background.compiler.compile_ahead([PLAINEST_RULE, rule.name, *RULES_USED, SEQUENCE, *RULES])
+    jobs.compiler.compile_ahead([PLAINEST_RULE, rule.name, *RULES_USED, SEQUENCE, *RULES])
     compile_the_recipe_first()
     document.setup_changed.connect(compile_the_recipe_first)
-    background.picture(background, partial(load_ahead, rule.name), lambda _none: None)
-    background.typeset(background, partial(typeset, rule.formula, "black", 16), lambda _svg: None)
+    jobs.start(partial(load_ahead, rule.name), queue=Queue.PICTURES)
+    jobs.start(partial(typeset, rule.formula, "black", 16), queue=Queue.FORMULAS)
 
 
 def run(file: Path | None) -> int:

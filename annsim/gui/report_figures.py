@@ -88,7 +88,7 @@ def _unseen(widget: QWidget) -> QWidget:
 
 def _wait_for_pictures(document: Document) -> None:
     QApplication.processEvents()
-    while document.background.pending:
+    while document.jobs.pending:
         QApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
 
 
@@ -111,7 +111,7 @@ def _of_view(view: View) -> Iterator[ReportFigure]:
     _wait_for_pictures(view.document)
     for target in _each_target(view):
         for page in _each_page(view):
-            view.feed.refresh()
+            view.updater.refresh()
             _wait_for_pictures(view.document)
             if view.drawn is not None:
                 title = " · ".join(filter(None, [_(view.title), page, target]))

@@ -49,9 +49,9 @@ def _outcomes(window: MainWindow, folder: Path) -> Iterator[bool]:
     yield QTest.qWaitForWindowExposed(window)
 
     document.open(catalogue.open_lesson(LESSON))
-    document.worker.speed = FULL_SPEED
+    document.training.worker.speed = FULL_SPEED
     window.commands["train"].trigger()
-    _wait_while(lambda: document.is_training or document.background.pending > 0)
+    _wait_while(lambda: document.training.is_running or document.jobs.pending != [])
     yield document.project.epoch == EPOCHS
 
     document.project.save(folder / "自检.annsim")

@@ -9,12 +9,13 @@ from annsim.data.coding import ClassCoding, ColumnCoding
 from annsim.data.dataset import Dataset, Subset
 from annsim.errors import InputError
 from annsim.i18n import N_, _, paragraph_of
+from annsim.job_control import JobControl
 from annsim.project.faults import check_trainable
 from annsim.project.project import Project
 from annsim.project.values.study import Chart, Entry, Heading, Results
 from annsim.project.values.study_specs import Importance
 from annsim.studies.runner.checks import check_has_targets, check_trained
-from annsim.studies.runner.pool import JobControl, StudyPlan, trained
+from annsim.studies.runner.pool import StudyPlan, trained
 from annsim.studies.runner.summaries import (
     Spread,
     spread_entries,

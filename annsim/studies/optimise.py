@@ -20,6 +20,7 @@ from annsim.data.coding import UNBOUNDED, Coding, ColumnCoding, NumberCoding
 from annsim.data.dataset import Subset
 from annsim.errors import InputError
 from annsim.i18n import _, listing
+from annsim.job_control import JobControl
 from annsim.project.project import Project
 from annsim.project.values.study import Entry, Heading, Results, Series
 from annsim.project.values.study_specs import Optimise
@@ -32,7 +33,7 @@ from annsim.studies.response import (
     one_run,
 )
 from annsim.studies.runner.checks import check_askable
-from annsim.studies.runner.pool import JobControl, StudyPlan
+from annsim.studies.runner.pool import StudyPlan
 from annsim.studies.runner.summaries import finite
 
 SAMPLES = 4096  # tried at first, with as many training rows

@@ -16,11 +16,12 @@ from annsim.analysis.model.what_if import (
 from annsim.data.coding import ClassCoding, ColumnCoding, NumberCoding
 from annsim.errors import InputError
 from annsim.i18n import _, listing
+from annsim.job_control import JobControl
 from annsim.project.project import Project
 from annsim.project.values.study import Chart, Entry, Heading, Results, Series
 from annsim.project.values.study_specs import Response
 from annsim.studies.runner.checks import check_askable
-from annsim.studies.runner.pool import JobControl, StudyPlan
+from annsim.studies.runner.pool import StudyPlan
 from annsim.studies.runner.summaries import finite, titled
 
 POINTS = 41  # along an input

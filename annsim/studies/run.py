@@ -13,6 +13,7 @@ from typing import Any
 from annsim.engine.blas_threads import blas_threads
 from annsim.errors import InputError
 from annsim.fingerprints import fingerprinted
+from annsim.job_control import JobControl
 from annsim.project.project import Project
 from annsim.project.values.study import Study
 from annsim.project.values.study_specs import Race, Spec, Sweep, spec_of
@@ -26,7 +27,7 @@ from annsim.studies import (
     response,
     sweep,
 )
-from annsim.studies.runner.pool import JobControl, StudyPlan, every_core
+from annsim.studies.runner.pool import StudyPlan, every_core
 from annsim.studies.runner.trials import bare
 
 PLANNERS: dict[str, Callable[[Project, Any], StudyPlan]] = {

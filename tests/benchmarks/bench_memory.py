@@ -31,12 +31,14 @@ def main():
     document = window.document
     # The rate is so small that the error never reaches 0, which would end the run.
     document.open(project_for(xor, [2], "traingd", lr=1e-5, epochs=EPOCHS, min_grad=0))
-    document.worker.speed = FULL_SPEED
-    document.train()
+    document.training.worker.speed = FULL_SPEED
+    document.training.start()
 
     print(f"\nThe window's memory while a 2-2-1 network trains for {EPOCHS:,} epochs")
     for reading in range(1, READINGS + 1):
-        while document.is_training and document.project.epoch < reading * EPOCHS // READINGS:
+        while (
+            document.training.is_running and document.project.epoch < reading * EPOCHS // READINGS
+        ):
             wait(0.05)
         project = document.project
         print(
@@ -46,8 +48,8 @@ def main():
     assert document.project.epoch == EPOCHS
 
     started = time.perf_counter()
-    document.rewind_to((EPOCHS * 2 // 3, 0))
-    while document.rewind_target is not None:
+    document.rewind.go_to((EPOCHS * 2 // 3, 0))
+    while document.rewind.target is not None:
         wait(0.01)
     print(
         f"  trained in {project.run.seconds:.1f} s; "

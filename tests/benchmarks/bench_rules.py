@@ -50,8 +50,8 @@ def seconds(job, *arguments):
 
 
 def in_the_window(document):
-    document.train()
-    while document.is_training or document.project.run is None:
+    document.training.start()
+    while document.training.is_running or document.project.run is None:
         wait(0.005)
 
 
@@ -61,7 +61,7 @@ def times_of(project, window, folder):
     project.save(Path(folder) / "rule.annsim")
     as_a_command = seconds(python, ["-m", "annsim", "train", "rule.annsim"], folder, status)
     window.document.open(project)
-    window.document.worker.speed = FULL_SPEED
+    window.document.training.worker.speed = FULL_SPEED
     wait(0.2)
     return in_python, as_a_command, seconds(in_the_window, window.document)
 

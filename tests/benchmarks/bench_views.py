@@ -88,7 +88,7 @@ def tenfold(project, view):
 def settle(document):
     for _ in range(2):
         wait(0.05)
-        while document.background.pending or document.background.compiler.awaited:
+        while document.jobs.pending or document.jobs.compiler.awaited:
             wait(0.05)
 
 
@@ -105,8 +105,8 @@ def timed(work):
 
 def train_once(document, seconds):
     until = time.perf_counter() + seconds
-    document.train()
-    while document.is_training and time.perf_counter() < until:
+    document.training.start()
+    while document.training.is_running and time.perf_counter() < until:
         wait(0.05)
 
 
@@ -115,9 +115,9 @@ def measure(window, kind, project):
     document, area = window.document, window.view_area
     document.open(project)
     area.show_tab("overview")
-    document.worker.speed = SPEED
-    document.step()  # which loads the kernels
-    while document.is_training:
+    document.training.worker.speed = SPEED
+    document.training.step()  # which loads the kernels
+    while document.training.is_running:
         wait(0.05)
     settle(document)
     opening = timed(lambda: (area.show_tab(kind.name), settle(document))).max()
@@ -127,12 +127,12 @@ def measure(window, kind, project):
         button = switch and switch.buttons.get(page)
         if button and not button.isChecked():
             opening = timed(lambda button=button: (button.click(), settle(document))).max()
-        document.reset()
+        document.training.reset()
         settle(document)
         counter = FrameCounter(window, document)
         stretches = timed(lambda: train_once(document, SECONDS))
         window.removeEventFilter(counter)
-        document.pause()
+        document.training.pause()
         settle(document)
         # A run of a frame or two is all beginning and end, and so has only a pause.
         frame = stretches.sum() / counter.frames if counter.frames > 4 else np.nan

@@ -68,9 +68,9 @@ def measure(project):
     window.show()
     document = window.document
     document.open(project)
-    document.worker.speed = FULL_SPEED
-    document.train()
-    while document.project.epoch < 2 or document.background.compiler.awaited:
+    document.training.worker.speed = FULL_SPEED
+    document.training.start()
+    while document.project.epoch < 2 or document.jobs.compiler.awaited:
         wait(0.5)
 
     counter, ticks = FrameCounter(window, document), []
@@ -81,7 +81,7 @@ def measure(project):
     wait(SECONDS)
     seconds = ticks[-1] - ticks[0]
     live = (steps_of(document.project) - first) / seconds
-    assert document.is_training
+    assert document.training.is_running
     print(
         f"  {project.network.sizes:12}{project.data.table.n_rows:7,} rows"
         f"{counter.frames / seconds:6.0f} frames/s"

@@ -44,8 +44,8 @@ def until_painted(widget):
 
 def open_lesson(window, name):
     started = clock()
-    window.document.pause()
-    window.document.mark_saved(window.document.whole, None, "")  # so that nothing is asked
+    window.document.training.pause()
+    window.document.mark_saved(window.document.full_project, None, "")  # so that nothing is asked
     window.files.open_lesson(name)
     yield from until_painted(window.lesson_panel)
     return clock() - started
@@ -53,7 +53,7 @@ def open_lesson(window, name):
 
 def run_for(window, seconds):
     until = time.time() + seconds
-    while window.document.is_training and time.time() < until:
+    while window.document.training.is_running and time.time() < until:
         yield
 
 

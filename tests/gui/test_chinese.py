@@ -128,7 +128,7 @@ def test_every_lesson_and_every_view_is_in_chinese(chinese, start_annsim, names)
         compile_job(project.stage.rule.name)
         user.document.open(project)
         if fresh:
-            user.document.step()
+            user.document.training.step()
         user.settle()
         left |= english_in(user.window, names, user.project)
         for name in fresh:
@@ -179,14 +179,14 @@ def test_changing_the_language_keeps_unsaved_work_and_a_run(chinese, start_annsi
     window, document = user.window, user.document
     user.type_into(window.rule_panel.form.editors["lr"], "0.05")
     edited = user.project
-    document.worker.speed = 0
+    document.training.worker.speed = 0
     user.click(window.toolbar.train)
     user.wait_until(lambda: user.project.epoch > 0)
     user.click(window.language_button)
     user.wait_until(lambda: window.toolbar.train.text().strip() == "暂停")
-    assert document.is_training and document.is_modified
+    assert document.training.is_running and document.is_modified
     assert not {text for text in written(window.menuBar()) if set(WORD.findall(text)) - names}
-    document.worker.speed = FULL_SPEED
+    document.training.worker.speed = FULL_SPEED
     user.settle()
     assert (user.project.weights == edited.train().weights).all()
     user.press("Ctrl+Z")
@@ -204,9 +204,7 @@ def test_an_open_table_changes_its_language_too(chinese, start_annsim):
 
 def test_no_line_starts_with_the_comma_after_a_formula(start_annsim):
     user = start_annsim()
-    prose = MarkdownView(
-        "信号是输入 $p$，突触是权值 $w$，阈值对应偏置 $b$。", user.document.background
-    )
+    prose = MarkdownView("信号是输入 $p$，突触是权值 $w$，阈值对应偏置 $b$。", user.document.jobs)
     prose.show()
     user.settle()
     for width in range(60, 200, 3):
@@ -234,7 +232,7 @@ def test_an_axis_ends_with_its_unit(chinese, start_annsim):
 def test_an_empty_memory_says_so_until_it_has_run(chinese, start_annsim):
     compile_job("hopfield")
     user = start_annsim(TEMPLATES["hopfield"].apply(Project()))
-    user.document.worker.speed = FULL_SPEED
+    user.document.training.worker.speed = FULL_SPEED
     user.window.view_area.show_tab("weights")
     user.settle()
     view = user.window.view_area.views["weights"]

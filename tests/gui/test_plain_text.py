@@ -181,12 +181,12 @@ def test_names_stay_plain_text_in_dialogs_and_messages(start_annsim):
     window.document.edit("", lambda p: with_study(p, study(p, "importance", networks=1)))
     user.document.edit(hostile("edit"), lambda project: project.but(notes=hostile("note")))
     user.document.told.emit(hostile("news"))
-    user.document.background.refused.emit(hostile("refusal"))
+    user.document.jobs.refused.emit(hostile("refusal"))
     asking = [name for name, action in window.commands.items() if action.text().endswith("…")]
     for name in asking:
         window.commands[name].trigger()
         # One of them is a whole automatic fit.
-        user.qtbot.waitUntil(lambda: not user.document.background.pending, timeout=120_000)
+        user.qtbot.waitUntil(lambda: not user.document.jobs.pending, timeout=120_000)
         user.settle()
         dialogs = [dialog for dialog in window.findChildren(QDialog) if dialog.isVisible()]
         for dialog in dialogs:

@@ -25,7 +25,7 @@ class User:
         for _ in range(2):
             self.qtbot.wait(20)
             self.wait_until(
-                lambda: not (self.document.is_training or self.document.background.pending)
+                lambda: not (self.document.training.is_running or self.document.jobs.pending)
             )
 
     def click(self, widget, at=None, keys=NO_KEYS):

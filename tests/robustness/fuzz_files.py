@@ -187,12 +187,12 @@ class Vandal:
                 self.settle()
                 if dialog := QApplication.activeModalWidget():
                     dialog.close()
-        document.step_back()
+        document.rewind.step_back()
         self.settle()
 
     def settle(self):
         QApplication.processEvents()
-        while self.window.document.background.pending:
+        while self.window.document.jobs.pending:
             time.sleep(0.002)
             QApplication.processEvents()
         QApplication.processEvents()

@@ -116,13 +116,13 @@ class Monkey:
                 self.resize: 0.3, self.switch_language: 0.2,
             }  # fmt: skip
             (action,) = self.dice.choices(list(odds), list(odds.values()))
-            if not self.document.is_training and self.dice.random() < 0.4:
-                self.document.worker.speed = self.dice.choice([0.2, 0.6, 0.6, 1.0])
+            if not self.document.training.is_running and self.dice.random() < 0.4:
+                self.document.training.worker.speed = self.dice.choice([0.2, 0.6, 0.6, 1.0])
                 self.note("train")
-                self.document.train()
+                self.document.training.start()
                 self.wait(0.02)
         self.done[action.__name__] += 1
-        self.while_training += self.document.is_training
+        self.while_training += self.document.training.is_running
         self.rules |= (
             {self.document.project.stage.rule.name} if self.document.project.run else set()
         )
@@ -337,7 +337,7 @@ class Monkey:
                     widget.close()
             self.document.open(wavy_project())
             self.wait(0.05)
-            while self.document.background.pending:
+            while self.document.jobs.pending:
                 self.wait(0.05)
         self.window.use_theme("light")  # which builds the parts anew, without the views once shown
         self.wait(0.2)

@@ -28,9 +28,9 @@ def work(path, milliseconds, saves):
 
     def drive(window, document, files):
         def press():
-            if document.path and not document.is_training:
-                document.train()
-            elif document.project.epoch and saves and not document.background.doing:
+            if document.path and not document.training.is_running:
+                document.training.start()
+            elif document.project.epoch and saves and not document.jobs.description:
                 window.commands["save"].trigger()
             if document.project.epoch:
                 print(time.time(), document.project.epoch, file=log)

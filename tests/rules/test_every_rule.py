@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from annsim.analysis.families.salesman import search_of
 from annsim.analysis.step.ready import unit_states
 from annsim.data.dataset import Dataset
 from annsim.data.table import Column
@@ -31,6 +32,11 @@ def in_every_order(rule, **settings):
     return [example(rule, **settings, **order) for order in orders or [{}]]
 
 
+def states_of(project):
+    """The salesman has no layers, but has a neuron for each city and position."""
+    return unit_states(project) or {"V": search_of(project).outputs}
+
+
 def test_it_learns_its_own_template_s_task_with_default_settings(rule):
     # A sampler that is kept warm never settles, so its energy only falls if it is left to freeze.
     trained = example(rule).train(**{"temperature": 0.01, "reheat": 0} if rule == "gibbs" else {})
@@ -41,7 +47,7 @@ def test_it_learns_its_own_template_s_task_with_default_settings(rule):
         rule
     ].problem.has_states:  # its measure is an energy or the like, which settling lowers
         assert trained.run.error < errors(trained)[0]
-        before, after = unit_states(example(rule)), unit_states(trained)
+        before, after = states_of(example(rule)), states_of(trained)
         assert any((before[layer] != after[layer]).any() for layer in after)
     else:  # its measure is no error: learning makes it grow, as Hebb's does the weights' length
         assert trained.run.error > errors(trained)[0] * 3

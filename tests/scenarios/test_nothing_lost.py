@@ -51,13 +51,13 @@ def test_a_run_in_progress_is_recovered_and_goes_on_as_if_unbroken(start_keeping
     start = wavy_project("traingd", epochs=10**6, max_fail=0)
     start.save(path := tmp_path / "wavy.annsim")
     first = open_file(start_keeping(), path)
-    first.document.train()
+    first.document.training.start()
     first.wait_until(lambda: first.project.epoch)
     first.autosave.timer.setInterval(30)
     first.wait_until(lambda: first.autosave._copy.origin().path)
     assert autosave.latest_orphan() is None  # its owner is alive
     first.autosave.timer.stop()
-    first.document.pause()
+    first.document.training.pause()
     first.settle()
     first.autosave._copy.lock.unlock()  # as its death would
 
@@ -147,7 +147,7 @@ def test_a_slow_save_does_not_give_its_file_to_the_next_project(start_annsim, tm
     wavy_project().save(path := tmp_path / "wavy.annsim")
     user, disk = open_file(start_annsim(), path), threading.Event()
     write_notes(user, "new")
-    user.document.background.run("a slow disk", disk.wait, lambda _done: None)
+    user.document.jobs.start(disk.wait, description="a slow disk")
     user.press("Ctrl+S")
     user.press("Ctrl+N")
     user.click_button(user.dialog(QMessageBox), "Don't save")
@@ -164,10 +164,10 @@ def test_a_save_during_a_run_leaves_no_older_copy_to_recover(start_keeping, tmp_
     user.wait_until(lambda: user.project.epoch)
     user.autosave.keep()
     user.wait_until(lambda: user.autosave._copy.origin().path)
-    user.document.background.run("a slow disk", lambda: time.sleep(0.3), lambda _done: None)
+    user.document.jobs.start(lambda: time.sleep(0.3), description="a slow disk")
     user.press("Ctrl+S")
     user.wait_until(lambda: not user.autosave._copy.path.exists())
-    assert user.document.is_training and load(path).epoch
+    assert user.document.training.is_running and load(path).epoch
 
 
 def close(user, _folder):

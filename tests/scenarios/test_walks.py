@@ -26,7 +26,7 @@ from tests.gui.window.test_lessons import text_in
 def user(start_annsim):
     user = start_annsim()
     user.window.resize(1366, 740)
-    user.document.worker.speed = FULL_SPEED
+    user.document.training.worker.speed = FULL_SPEED
     return user
 
 

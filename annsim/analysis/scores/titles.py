@@ -27,6 +27,7 @@ SCORE_TITLES = {
     "unmatched": N_("rows with no cluster"),
     "purity": N_("purity"),
 }
+COUNTS = ("rows", "clusters")
 SHARES = ("accuracy", "precision", "recall", "f1", "topographic_error", "unmatched", "purity")
 IN_UNITS = ("rmse", "mae", "max_error")  # those of the target
 # y is the actual value, and ŷ the predicted.

@@ -6,10 +6,12 @@ from itertools import takewhile
 
 from annsim.analysis import auto_fit_summary as choices
 from annsim.analysis.scores.metrics import ByTarget, baseline_metrics, metrics
-from annsim.analysis.scores.titles import IN_UNITS, SCORE_TITLES, SHARES
+from annsim.analysis.scores.table import score_tables, score_text
+from annsim.analysis.scores.titles import IN_UNITS, SCORE_TITLES
 from annsim.data.coding import ClassCoding, ColumnCoding
 from annsim.data.dataset import SUBSET_TITLES
 from annsim.errors import InputError
+from annsim.formatting import short_number
 from annsim.i18n import _, listing, paragraph_of
 from annsim.project.model import learned_targets
 from annsim.project.project import Project
@@ -37,16 +39,9 @@ class Headline:
     beside: str
 
 
-def figure(number: float | None, key: str = "") -> str:
-    """A measured number, to about four digits. `key` says which score it is."""
-    if number is None:
-        return "–"
-    if key in SHARES:
-        return f"{number:.1%}"
-    if key in ("r", "r2") and abs(number) < 10:
-        return f"{number:.4f}".replace("-", "−")
-    is_whole = isinstance(number, int) or 1e4 <= abs(number) < 1e7
-    return (f"{number:,.0f}" if is_whole else f"{number:.4g}").replace("-", "−")
+def _typeset(number: str) -> str:
+    """A written number with a true minus sign."""
+    return number.replace("-", "−")
 
 
 def scores_of(project: Project) -> tuple[ByTarget, ByTarget]:
@@ -60,17 +55,13 @@ def scores_of(project: Project) -> tuple[ByTarget, ByTarget]:
 
 
 def score_sheets(project: Project, scores: ByTarget, baseline: ByTarget) -> Iterator[ReportTable]:
-    for target, own in list(scores.items())[:MOST_TARGETS]:
-        linear = baseline.get(target, {})
-        columns = [*own.values(), *linear.values()]
-        keys = [key for key in SCORE_TITLES if any(key in each for each in columns)]
-        headings = [_(SUBSET_TITLES[name]) for name in own]
-        headings += [_("linear, {subset}").format(subset=_(SUBSET_TITLES[n])) for n in linear]
+    """The score table of each target."""
+    for table in score_tables(project, scores, baseline)[:MOST_TARGETS]:
         yield ReportTable(
-            _("Scores for {target}, in the data's units").format(target=titled(project, target)),
-            [_("score"), *headings],
-            [[_(SCORE_TITLES[key]), *(figure(c.get(key), key) for c in columns)] for key in keys],
-            note=paragraph_of(_remarks(keys, has_baseline=bool(linear))),
+            _("Scores for {target}, in the data's units").format(target=table.title),
+            [_("score"), *table.headings],
+            [[title, *map(_typeset, values)] for title, *values in table.texts()],
+            note=paragraph_of(_remarks(list(table.rows), len(table.headings) > table.n_own)),
         )
 
 
@@ -97,7 +88,8 @@ def headlines(project: Project, scores: ByTarget, baseline: ByTarget) -> Iterato
                 project.data.table.column(target).unit if project.data and key in IN_UNITS else ""
             )
             value, rival = (
-                f"{figure(each.get(key), key)} {unit}".strip() for each in (found, linear)
+                f"{_typeset(score_text(key, each.get(key)))} {unit}".strip()
+                for each in (found, linear)
             )
             beside = _("linear model: {score}").format(score=rival)
             yield Headline(title, value, beside if linear else "")
@@ -112,7 +104,7 @@ def choice_sheets(project: Project) -> list[ReportTable]:
         [
             choices.model_title(each.candidate),
             choices.training_title(each.candidate),
-            figure(each.error),
+            short_number(each.error),
         ]
         for each in choice.trials
     ]
@@ -165,4 +157,5 @@ def column_sheets(project: Project) -> list[ReportTable]:
 def _summary(coding: ColumnCoding) -> list[str]:
     if isinstance(coding, ClassCoding):
         return [listing(coding.classes, MOST_CLASSES)]
-    return [figure(each) for each in (coding.lowest, coding.highest, coding.mean, coding.deviation)]
+    statistics = coding.lowest, coding.highest, coding.mean, coding.deviation
+    return [_typeset(short_number(each)) for each in statistics]

@@ -49,7 +49,7 @@ class Group:
 
 
 def can_train(document: Document) -> bool:
-    return not document.faults and document.rewind_target is None
+    return not document.faults and document.rewind.target is None
 
 
 def has_model(document: Document) -> bool:

@@ -62,7 +62,7 @@ GROUPS = (
                 N_("Fit my data…"),
                 lambda w: w.data.fit(),
                 "F7",
-                lambda d: not d.rewind_target,
+                lambda d: not d.rewind.target,
             )
         ],
     ),

@@ -101,7 +101,7 @@ GROUPS = (
                 N_("Undo"),
                 lambda w: w.document.undo(),
                 "Ctrl+Z",
-                lambda d: d.history.past or d.is_training,
+                lambda d: d.history.past or d.training.is_running,
             ),
             Action(
                 "redo",

@@ -2,7 +2,6 @@
 
 from functools import partial
 from pathlib import Path
-from threading import Event
 from typing import TYPE_CHECKING
 
 from annsim.errors import InputError
@@ -12,6 +11,7 @@ from annsim.export.writers.matlab_code import function_name
 from annsim.gui.actions.base import FILE, Action, Group
 from annsim.gui.widgets import dialogs
 from annsim.i18n import N_, _, paragraph_of
+from annsim.job_control import JobControl
 from annsim.project.edits.centres import rows_in_model
 
 if TYPE_CHECKING:
@@ -28,7 +28,7 @@ def _export(suffix: str, window: "MainWindow") -> None:
         return
     caution = rows_in_model(project) if chosen.holds_model else None
     news: list[str] = []
-    stop = Event()
+    stop = JobControl()
 
     def write(path: Path) -> None:
         news.extend(sentence for sentence in export(project, path, stop) if sentence != caution)

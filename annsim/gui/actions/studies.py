@@ -25,7 +25,7 @@ def _can_score(document: Document) -> bool:
 def _can_ask(document: Document) -> bool:
     project = document.project
     is_static = is_runnable(project) and not project.network.is_recurrent
-    return document.rewind_target is None and is_static and bool(learned_targets(project))
+    return document.rewind.target is None and is_static and bool(learned_targets(project))
 
 
 GROUPS = (

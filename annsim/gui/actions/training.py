@@ -12,21 +12,21 @@ if TYPE_CHECKING:
 
 
 def _train_or_pause(window: "MainWindow") -> None:
-    if window.document.is_training:
-        window.document.pause()
+    if window.document.training.is_running:
+        window.document.training.pause()
     else:
-        window.document.train()
+        window.document.training.start()
 
 
 def _new_weights(window: "MainWindow") -> None:
-    window.document.pause()
+    window.document.training.pause()
     window.document.edit(_("New start weights"), lambda old: setup.with_seed(old, old.seed + 1))
 
 
 def _tick(window: "MainWindow") -> None:
-    window.document.pause()
+    window.document.training.pause()
     if window.document.edit(_("Tick the clock"), ticked):
-        window.document.train()
+        window.document.training.start()
 
 
 GROUPS = (
@@ -37,20 +37,26 @@ GROUPS = (
             Action(
                 "train", N_("Train or pause"), _train_or_pause, "Space; F5", lambda d: not d.faults
             ),
-            Action("step", N_("Step"), lambda w: w.document.step(), "F10", lambda d: not d.faults),
+            Action(
+                "step",
+                N_("Step"),
+                lambda w: w.document.training.step(),
+                "F10",
+                lambda d: not d.faults,
+            ),
             Action(
                 "step_sample",
                 N_("Step one sample"),
-                lambda w: w.document.step_sample(),
+                lambda w: w.document.training.step_sample(),
                 "F11",
                 lambda d: not d.faults,
             ),
             Action(
                 "reset",
                 N_("Reset"),
-                lambda w: w.document.reset(),
+                lambda w: w.document.training.reset(),
                 "Ctrl+R",
-                lambda d: d.project.network.links or d.project.run or d.is_training,
+                lambda d: d.project.network.links or d.project.run or d.training.is_running,
             ),
             Action("new_weights", N_("New start weights"), _new_weights, "Ctrl+Shift+R"),
         ],

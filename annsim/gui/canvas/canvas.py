@@ -25,9 +25,9 @@ from annsim.gui.canvas.scene import Activity, activity_of
 from annsim.gui.canvas.selected import chosen_number
 from annsim.gui.canvas.viewport import GRID, MARGIN, Viewport
 from annsim.gui.canvas.wording import hint_for, menu_for
-from annsim.gui.jobs.background import ViewUpdater
 from annsim.gui.state.document import Document
 from annsim.gui.state.selection import Selection
+from annsim.gui.state.view_updater import ViewUpdater
 from annsim.gui.system.preferences import preferences
 from annsim.gui.widgets.basic import new_menu
 from annsim.gui.widgets.gestures import Burst
@@ -66,13 +66,13 @@ class Canvas(Viewport):
         self._newly_chosen = QTimer(self, singleShot=True, interval=HINT_MILLISECONDS)
         self._newly_chosen.timeout.connect(lambda: self._hinted and self.show_attention())
         document.selection_changed.connect(self._newly_chosen.start)
-        self._feed = ViewUpdater(self, document, self._compute, self._show_activity)
+        self._updater = ViewUpdater(self, document, self._compute, self._show_activity)
         document.setup_changed.connect(self._rebuild)
         document.changed.connect(self._on_change)
         document.selection_changed.connect(self._show_selection)
-        document.opened.connect(self._on_open)
+        document.model_replaced.connect(self._on_open)
         document.hover.neuron_changed.connect(self.show_attention)
-        document.hover.probe_changed.connect(self._feed.refresh)
+        document.hover.probe_changed.connect(self._updater.refresh)
         self.moved.connect(self._place_overlays)
         self._rebuild()
 
@@ -113,8 +113,6 @@ class Canvas(Viewport):
             self._say_hint(self._hinted)
 
     def _compute(self, project: Project) -> Activity:
-        if project.stage.rule.problem.has_states:
-            self.document.background.compiler.ensure(project.stage.rule.name)
         return activity_of(project, self.document.hover.probe)
 
     def _show_activity(self, activity: Activity | None) -> None:

@@ -107,4 +107,6 @@ def damage(document: Document, label: str, edit: Edit) -> None:
             document.told.emit(sentence.format(measure=name, before=was, epoch=epoch, after=now))
 
     if is_compiled(after.stage.rule.name):  # the sentence is not worth a wait
-        document.background.run(_("Measuring the error…"), compute, tell, document.told.emit)
+        document.jobs.start(
+            compute, tell, document.told.emit, description=_("Measuring the error…")
+        )

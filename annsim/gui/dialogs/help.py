@@ -67,7 +67,7 @@ class HelpDialog(QDialog):
 
     def _on_rule(self, stage: Stage, setting: str = "") -> list[Part]:
         rule, defaults = stage.rule, Stage.of(stage.rule.name).settings()
-        formula = FormulaLabel(self._document.background)
+        formula = FormulaLabel(self._document.jobs)
         formula.show_formula(rule.formula)
         parts: list[Part] = [
             row(label(_(rule.title), "figure"), label(rule.name, "muted"), None),

@@ -6,7 +6,6 @@ has died.
 
 import shutil
 import uuid
-from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from datetime import datetime
 from functools import partial
@@ -16,9 +15,9 @@ import platformdirs
 from PySide6.QtCore import QLockFile, QObject, QTimer
 from PySide6.QtWidgets import QWidget
 
-from annsim.errors import InputError
 from annsim.files import replacing
 from annsim.gui.files.projects import FileCommands
+from annsim.gui.jobs.jobs import Job, Queue
 from annsim.gui.state.document import Document
 from annsim.gui.widgets import dialogs
 from annsim.i18n import _
@@ -98,8 +97,7 @@ class Autosave(QObject):
         self._window, self._document, self._files = window, document, files
         self._copy = Copy(uuid.uuid4().hex)
         self._kept: Project | None = None  # what the copy holds
-        self._thread = ThreadPoolExecutor(1, "annsim autosave")
-        self._is_writing = False
+        self._writing = Job()
         self.timer = QTimer(self, interval=EVERY_MILLISECONDS)
         self.timer.timeout.connect(self.keep)
         self.timer.start()
@@ -109,24 +107,22 @@ class Autosave(QObject):
     def keep(self) -> None:
         document = self._document
         project = (
-            document.pending_result(document.whole) if document.pending_result else document.whole
+            document.pending_result(document.full_project)
+            if document.pending_result
+            else document.full_project
         )
-        is_unsaved = document.is_modified or project is not document.whole
-        if not is_unsaved or project is self._kept or self._is_writing:
+        is_unsaved = document.is_modified or project is not document.full_project
+        if not is_unsaved or project is self._kept or self._writing.is_running:
             return
-        self._kept, self._stamp, self._is_writing = project, document.stamp, True
+        self._kept, self._stamp = project, document.stamp
         origin = Origin(path=document.path and str(document.path), stamp=document.stamp)
         write = partial(self._copy.write, self._kept, origin)
-        document.background.submit(self._thread, write, self._written)
+        self._writing = document.jobs.start(write, on_error=self._warn, queue=Queue.AUTOSAVE)
 
-    def _written(self, future: Future[None]) -> None:
-        self._is_writing = False
-        if isinstance(future.exception(), InputError):
-            self._kept = None
-            sentence = _("No recovery copy can be written in {folder}, so save your work yourself.")
-            self._document.refused.emit(sentence.format(folder=recovery_folder()))
-        else:
-            future.result()
+    def _warn(self, _reason: str) -> None:
+        self._kept = None
+        sentence = _("No recovery copy can be written in {folder}, so save your work yourself.")
+        self._document.refused.emit(sentence.format(folder=recovery_folder()))
 
     def _forget_if_saved(self) -> None:
         """A save during a run leaves the project modified, yet makes the copy the older one."""
@@ -136,12 +132,12 @@ class Autosave(QObject):
         )
         if self._kept is not None and is_saved:
             self._kept = None
-            self._thread.submit(self._copy.discard)
+            document.jobs.start(self._copy.discard, queue=Queue.AUTOSAVE)
 
     def close(self) -> None:
         """The user has saved the work, or has chosen to discard it."""
         self.timer.stop()
-        self._thread.shutdown()
+        self._document.jobs.wait_for(Queue.AUTOSAVE)
         self._copy.discard()
 
     def offer_recovery(self) -> None:
@@ -155,7 +151,7 @@ class Autosave(QObject):
 
         def recover() -> None:
             load = partial(file.load, orphan.path)
-            self._document.background.run(_("Recovering…"), load, when_safe)
+            self._document.jobs.start(load, when_safe, description=_("Recovering…"))
 
         def when_safe(project: Project) -> None:
             self._files.when_safe(partial(self._adopt, orphan, project))
@@ -173,5 +169,5 @@ class Autosave(QObject):
         self._document.mark_saved(
             Project(), Path(origin.path) if origin.path else None, origin.stamp
         )
-        self._thread.submit(self._copy.discard)
+        self._document.jobs.start(self._copy.discard, queue=Queue.AUTOSAVE)
         self._copy, self._kept, self._stamp = orphan, project, origin.stamp

@@ -4,7 +4,6 @@ import re
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from threading import Event
 
 from PySide6.QtWidgets import QWidget
 
@@ -15,6 +14,7 @@ from annsim.gui.state.document import Document
 from annsim.gui.system.preferences import remember_file, usual_folder
 from annsim.gui.widgets import dialogs
 from annsim.i18n import _
+from annsim.job_control import JobControl
 from annsim.project import file
 from annsim.project.edits.centres import rows_in_model
 from annsim.project.lessons import catalogue
@@ -41,7 +41,7 @@ class FileCommands:
         self, window: QWidget, document: Document, open_data: Callable[[Path], None]
     ) -> None:
         self._window, self._document, self._open_data = window, document, open_data
-        self._background = document.background
+        self._jobs = document.jobs
         self.folder = usual_folder()  # where the next file dialog begins
         self._data_files: list[Path] = []  # those that have been read, which no export replaces
         self._last_stamp = ""  # of a save that the document may not have heard of yet
@@ -79,14 +79,16 @@ class FileCommands:
 
         def load() -> None:
             opening = _("Opening {file}…").format(file=path.name)
-            left = self._document.whole
-            self._background.run(
-                opening, lambda: (stamp_of(path), file.load(path)), partial(arrived, left)
+            left = self._document.full_project
+            self._jobs.start(
+                lambda: (stamp_of(path), file.load(path)),
+                partial(arrived, left),
+                description=opening,
             )
 
         def arrived(left: Project, read: tuple[str, Project]) -> None:
             stamp, project = read
-            if self._document.whole is left:
+            if self._document.full_project is left:
                 remember_file(path)
                 self._document.open(project, path, stamp)
             else:  # it was edited while the file was read
@@ -119,7 +121,7 @@ class FileCommands:
         write: Callable[[Path], object],
         parent: QWidget | None = None,
         then: Then = lambda: None,
-        stop: Event | None = None,
+        stop: JobControl | None = None,
     ) -> None:
         """Ask where to put a file, suggesting `name`. It may replace no file in use."""
         suggestion = self.folder / _as_file_name(name)
@@ -135,7 +137,7 @@ class FileCommands:
             return path
 
         def start(path: Path) -> None:
-            self._background.run(_("Saving…"), partial(job, path), saved, stop=stop)
+            self._jobs.start(partial(job, path), saved, description=_("Saving…"), control=stop)
 
         kinds = f"{suggestion.suffix[1:].upper()} (*{suggestion.suffix})"
         dialogs.choose_file(parent or self._window, title, kinds, start, suggestion, saving=True)
@@ -160,7 +162,11 @@ class FileCommands:
         return self._document.name or table
 
     def _write(self, path: Path, then: Then | None, unless_changed: bool = False) -> None:
-        document, project, opening = self._document, self._document.whole, self._document.opening
+        document, project, opening = (
+            self._document,
+            self._document.full_project,
+            self._document.opening,
+        )
         known_stamp = document.stamp
 
         def job() -> str | None:
@@ -183,7 +189,7 @@ class FileCommands:
             if then is not None:
                 self.when_safe(then)  # it may have been edited again meanwhile
 
-        self._background.run(_("Saving…"), job, saved)
+        self._jobs.start(job, saved, description=_("Saving…"))
 
     def _ask_about_conflict(self, path: Path, then: Then | None) -> None:
         question = _(

@@ -5,8 +5,8 @@ from typing import Literal
 from PySide6.QtWidgets import QWidget
 
 from annsim.analysis.diagnosis.checks import Finding, diagnose
-from annsim.gui.jobs.background import ViewUpdater
 from annsim.gui.state.document import Document
+from annsim.gui.state.view_updater import ViewUpdater
 from annsim.gui.widgets.basic import boxed, button, column, label, literal, row
 from annsim.i18n import _
 from annsim.project.project import Project
@@ -35,13 +35,13 @@ class AdviceBanner(QWidget):
         # This widget stays visible, with no height, since a feed does no work for a hidden one.
         self.setLayout(column(self.strip))
         self.strip.hide()
-        self._feed = ViewUpdater(self, document, self._compute, self._show)
+        self._updater = ViewUpdater(self, document, self._compute, self._show)
         document.state_changed.connect(self._follow_hold)
-        document.opened.connect(self._forget_dismissal)
+        document.model_replaced.connect(self._forget_dismissal)
 
     @property
     def _is_held(self) -> bool:
-        return self._document.is_training or self._document.is_rewound
+        return self._document.training.is_running or self._document.rewind.is_rewound
 
     def _compute(self, project: Project) -> Finding | Literal["held"] | None:
         if self._is_held:
@@ -60,7 +60,7 @@ class AdviceBanner(QWidget):
         if self._is_held != self._was_held:
             self._was_held = self._is_held
             self.strip.setEnabled(False)  # until the next diagnosis, this one is out of date
-            self._feed.refresh()
+            self._updater.refresh()
 
     def _show(self, finding: Finding | Literal["held"] | None) -> None:
         if self._is_held or finding == "held":
@@ -79,7 +79,7 @@ class AdviceBanner(QWidget):
         document, fix = self._document, self.finding and self.finding.fix
         has_run = document.project.run is not None and document.project.run.is_finished
         if fix and document.edit(fix.label, fix.edit) and has_run:
-            document.train()
+            document.training.start()
 
     def _dismiss(self) -> None:
         self._dismissed = self.finding.name if self.finding else None

@@ -24,7 +24,7 @@ from annsim.gui.canvas.selected import (
     toggle_off,
 )
 from annsim.gui.canvas.wording import DISTANCE_TITLES
-from annsim.gui.jobs.background import Background
+from annsim.gui.jobs.jobs import Jobs, Queue
 from annsim.gui.state.document import Document
 from annsim.gui.system import theme
 from annsim.gui.widgets.basic import ShortLabel, Slot, boxed, column, label
@@ -53,22 +53,23 @@ SLIDER_REACHES = (5.0, 20.0, 100.0, 1000.0)  # either side of 0, for a weight or
 class ActivationPreview(QWidget):
     """f(n), with its slope dashed."""
 
-    def __init__(self, background: Background) -> None:
+    def __init__(self, jobs: Jobs) -> None:
         super().__init__()
         self.setFixedHeight(76)
-        self._background = background
+        self._jobs = jobs
         self._curve: np.ndarray | None = None
 
     def show_layer(self, layer: Layer) -> None:
         def compute() -> np.ndarray:
-            self._background.compiler.ensure(FORWARD)
             # A distance layer's response is drawn against the distance, in widths.
             return activation_curve(
                 layer, -(NET_INPUTS**2) / 2 if layer.is_distance else NET_INPUTS
             )
 
         self._layer = layer
-        self._background.picture(self, compute, self._show_curve)
+        self._jobs.start(
+            compute, self._show_curve, queue=Queue.PICTURES, owner=self, needs=[FORWARD]
+        )
 
     def _show_curve(self, curve: np.ndarray) -> None:
         self._curve = curve
@@ -115,7 +116,7 @@ class Inspector(QWidget):
         self._document = document
         self._title = ShortLabel(look="heading")
         self._slot = Slot()
-        self._preview = ActivationPreview(document.background)
+        self._preview = ActivationPreview(document.jobs)
         self._shown: object = None  # what the form was built for
         self.setLayout(column(self._title, self._slot, self._preview, spacing=8))
         document.selection_changed.connect(self._follow)

@@ -28,7 +28,7 @@ class LeftSide(QFrame):
         self.setLayout(column(row(6, self.tabs, None, spacing=0), self._pages, spacing=0))
         self.tabs.currentChanged.connect(self._pages.setCurrentIndex)
         document.changed.connect(self._follow)
-        document.opened.connect(self._begin)
+        document.model_replaced.connect(self._begin)
         self._begin()
 
     def _follow(self) -> None:

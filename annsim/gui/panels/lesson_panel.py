@@ -63,7 +63,7 @@ class LessonPanel(Slot):
         return boxed(page)
 
     def _prose(self, text: str, colour: str = "") -> MarkdownView:
-        prose = MarkdownView(text, self._document.background, colour)
+        prose = MarkdownView(text, self._document.jobs, colour)
         prose.lesson_chosen.connect(self._open_lesson)
         return prose
 
@@ -79,21 +79,21 @@ class LessonPanel(Slot):
         return parts
 
     def restore(self) -> None:
-        self._document.pause()
+        self._document.training.pause()
         self._document.edit(_("Restore the lesson"), experiments.restored)
         self._document.hover.started_over.emit()
 
     def _try(self, experiment: Experiment) -> None:
         document, then = self._document, experiment.then
-        document.pause()
+        document.training.pause()
         edit = partial(experiments.tried, experiment=experiment)
         if not document.edit(in_our_language(experiment.label), edit):
             return
         if isinstance(then, Spec):
             self._open_study(then)
         elif then == "sample":
-            document.step_sample()
+            document.training.step_sample()
         elif then == "epoch":
-            document.step()
+            document.training.step()
         elif then == "train":
-            document.train()
+            document.training.start()

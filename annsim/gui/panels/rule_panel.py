@@ -38,7 +38,7 @@ class RulePanel(QWidget):
         self.chooser.setAccessibleName(_("Learning rule"))
         self._title, self._name = ShortLabel(look="strong"), label(look="caption")
         self.chooser.setLayout(row(10, self._title, self._name, None, label("▾", "muted"), 10))
-        self._formula = FormulaLabel(document.background)
+        self._formula = FormulaLabel(document.jobs)
         self._summary = label(look="caption", wrap=True)
         self._summary.setAlignment(Qt.AlignmentFlag.AlignHCenter)
         card = boxed(column(self._formula, self._summary, margin=9, spacing=4))

@@ -4,7 +4,6 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QProgressBar, QSizePolicy, QStatusBar
 
 from annsim.analysis.diagnosis.run_status import trend, verdict
-from annsim.gui.jobs.background import compiling_news
 from annsim.gui.state.document import Document
 from annsim.gui.widgets.basic import button, label, restyle, tip
 from annsim.i18n import _, ngettext
@@ -29,7 +28,7 @@ class StatusLine(QStatusBar):
         self._compiling = label(look="caption")
         self._compiling.setToolTip(tip(_("This happens only once, and you can work meanwhile.")))
         self.addPermanentWidget(self._progress)
-        self.canceller = button(_("Cancel"), document.background.cancel, "link")
+        self.canceller = button(_("Cancel"), document.jobs.stop_awaited, "link")
         self.addPermanentWidget(self.canceller)
         self.addPermanentWidget(self._compiling)
         self.addPermanentWidget(self.facts)
@@ -39,7 +38,7 @@ class StatusLine(QStatusBar):
         poll.timeout.connect(self._follow)
         poll.start()
         document.state_changed.connect(self._forget_news)
-        document.background.busy_changed.connect(self._follow)
+        document.jobs.busy_changed.connect(self._follow)
         document.refused.connect(self._warn)
         document.told.connect(self._tell)
         self._follow()
@@ -56,13 +55,9 @@ class StatusLine(QStatusBar):
         self._news = None
         self._follow()
 
-    def _waiting_for(self) -> str:
-        background = self._document.background
-        return background.doing[0] if background.doing else compiling_news(background)
-
     def _state(self) -> str:
         document = self._document
-        if document.is_training:
+        if document.training.is_running:
             return trend(document.project)
         if document.faults:
             return document.faults[0].sentence
@@ -71,13 +66,13 @@ class StatusLine(QStatusBar):
         return _(document.project.stage.rule.clock.words.ready)
 
     def _follow(self) -> None:
-        waiting_for = self._waiting_for()
+        waiting_for = self._document.jobs.description
         text, look = self._news or (waiting_for or self._state(), "muted")
         if text != self.sentence.text():
             self.sentence.setText(text)
             self.sentence.setToolTip(tip(text))
         # A long verdict takes another line or two, but nothing shifts during a run.
-        is_at_rest = not (self._document.is_training or self._document.is_rewound)
+        is_at_rest = not (self._document.training.is_running or self._document.rewind.is_rewound)
         if self.sentence.isVisible() and is_at_rest:
             line = self.fontMetrics().lineSpacing()
             needed = self.sentence.fontMetrics().boundingRect(
@@ -86,8 +81,8 @@ class StatusLine(QStatusBar):
             self.sentence.setFixedHeight(min(max(needed.height(), line), MOST_LINES * line))
         restyle(self.sentence, look)
         self._progress.setVisible(bool(waiting_for))
-        self.canceller.setVisible(self._document.background.can_cancel)
-        share = self._document.background.compiler.share_compiled
+        self.canceller.setVisible(self._document.jobs.can_stop)
+        share = self._document.jobs.compiler.share_compiled
         self._compiling.setText(_("Compiling the rules: {share:.0%}").format(share=share))
         self._compiling.setVisible(share < 1)
         project, path = self._document.project, self._document.path

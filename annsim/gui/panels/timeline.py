@@ -42,13 +42,13 @@ class Timeline(QFrame):
         self.setObjectName("timeline")
         self._document = document
         self.slider = Scrubber(_("Rewind to an epoch"), 0)
-        self.slider.sliderPressed.connect(document.pause)
+        self.slider.sliderPressed.connect(document.training.pause)
         self.slider.valueChanged.connect(self._go)
         self.slider.sliderReleased.connect(self._go)
         self.place = ShortLabel(look="caption")
         self.place.setFixedWidth(13 * theme.current().small)
-        self.back = button(_("Step back"), document.step_back)
-        self.brancher = button(_("Branch here"), document.branch)
+        self.back = button(_("Step back"), document.rewind.step_back)
+        self.brancher = button(_("Branch here"), document.rewind.branch)
         layout = row(label(_("Rewind"), "muted"), self.place, self.back, self.brancher, spacing=8)
         layout.insertWidget(1, self.slider, 1)
         layout.setContentsMargins(14, 2, 10, 6)
@@ -69,19 +69,23 @@ class Timeline(QFrame):
         self.brancher.setToolTip(tip(branch))
 
     def _go(self) -> None:
-        whole, notch, notches = self._document.whole, self.slider.value(), self.slider.maximum()
+        whole, notch, notches = (
+            self._document.full_project,
+            self.slider.value(),
+            self.slider.maximum(),
+        )
         if whole.run is None:
             return
         epoch = whole.epoch * notch // max(notches, 1)
         if self.slider.isSliderDown():
-            self._document.preview_epoch(epoch)
+            self._document.rewind.preview_epoch(epoch)
         else:
-            self._document.rewind_to(whole.position if notch == notches else (epoch, 0))
+            self._document.rewind.go_to(whole.position if notch == notches else (epoch, 0))
 
     def _follow(self) -> None:
         document = self._document
-        last = document.whole.epoch
-        epoch, cursor = document.rewind_target or document.project.position
+        last = document.full_project.epoch
+        epoch, cursor = document.rewind.target or document.project.position
         if not self.slider.isSliderDown():
             with QSignalBlocker(self.slider):
                 self.slider.setMaximum(notches := min(last, MOST_NOTCHES))
@@ -89,8 +93,10 @@ class Timeline(QFrame):
                 self.slider.setValue(epoch * notches // max(last, 1))
         self.slider.setEnabled(last > 0)
         self.back.setEnabled((epoch, cursor) > (0, 0))
-        self.brancher.setEnabled(document.is_rewound)
-        if document.project.position[1] and not (document.is_training or document.rewind_target):
+        self.brancher.setEnabled(document.rewind.is_rewound)
+        if document.project.position[1] and not (
+            document.training.is_running or document.rewind.target
+        ):
             place = ngettext(
                 "{cursor:,} row into epoch {next:,}", "{cursor:,} rows into epoch {next:,}", cursor
             )
@@ -102,6 +108,8 @@ class Timeline(QFrame):
 
     def _show_progress(self) -> None:
         document = self._document
-        if document.rewind_target is not None and not self.slider.isSliderDown():
-            self.place.setText(_("replaying {epoch:,}…").format(epoch=document.replayed_epoch))
+        if document.rewind.target is not None and not self.slider.isSliderDown():
+            self.place.setText(
+                _("replaying {epoch:,}…").format(epoch=document.rewind.replayed_epoch)
+            )
             self._progress.start()

@@ -61,7 +61,7 @@ class Toolbar(QFrame):
         self.train.setMinimumWidth(9 * theme.current().normal)
         self.step, self.reset = ActionButton(actions["step"]), ActionButton(actions["reset"])
         self.speed = Slider(_("Speed"), SPEED_STEPS)
-        self.speed.setValue(round(document.worker.speed * SPEED_STEPS))
+        self.speed.setValue(round(document.training.worker.speed * SPEED_STEPS))
         self.speed.setMinimumWidth(60)
         self.speed.setMaximumWidth(130)
         self.speed.valueChanged.connect(self._set_speed)
@@ -112,12 +112,14 @@ class Toolbar(QFrame):
             excess -= part.sizeHint().width() * is_crowded
 
     def _set_speed(self, position: int) -> None:
-        self._document.worker.speed = position / SPEED_STEPS
+        self._document.training.worker.speed = position / SPEED_STEPS
 
     def _show_state(self) -> None:
         document = self._document
-        self.train.setText(" " + (_("Pause") if document.is_training else _verb(document.project)))
-        self.train.setIcon(_transport_icon(document.is_training))
+        self.train.setText(
+            " " + (_("Pause") if document.training.is_running else _verb(document.project))
+        )
+        self.train.setIcon(_transport_icon(document.training.is_running))
 
     def _show_figures(self) -> None:
         project = self._document.project

@@ -2,8 +2,7 @@
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from annsim.gui.jobs.background import Background
-from annsim.gui.jobs.latest import Errand
+from annsim.gui.jobs.jobs import Job, Jobs, Queue
 from annsim.project.project import Project
 from annsim.project.runs.precompile import is_compiled
 from annsim.project.runs.trainer import present_errors
@@ -14,18 +13,18 @@ RETRY_MILLISECONDS = 500
 class CurrentErrors(QObject):
     changed = Signal()
 
-    def __init__(self, background: Background) -> None:
+    def __init__(self, jobs: Jobs) -> None:
         super().__init__()
         self.training: float | None = None
         self.validation: float | None = None
         self._project = Project()
-        self._errand = Errand(background, "errors")
+        self._jobs, self._job = jobs, Job()
         self._retry = QTimer(self, singleShot=True, interval=RETRY_MILLISECONDS)
         self._retry.timeout.connect(self._measure)
 
     def follow(self, project: Project, *, is_trainable: bool, is_training: bool) -> None:
         self._project, run = project, project.run
-        self._errand.abandon()
+        self._job.cancel()
         self._retry.stop()
         if not is_trainable:
             self._show((None, None))
@@ -36,15 +35,15 @@ class CurrentErrors(QObject):
 
     def close(self) -> None:
         self._retry.stop()
-        self._errand.close()
 
     def _measure(self) -> None:
         project = self._project
         if is_compiled(project.stage.rule.name):
-            self._errand.start(
-                lambda _abandoned: present_errors(project),
+            self._job = self._jobs.start(
+                lambda: present_errors(project),
                 self._show,
                 lambda _too_large: self._show((None, None)),
+                queue=Queue.ERRORS,
             )
         else:  # it is being compiled ahead, and a figure is not worth jumping that queue for
             self._show((None, None))

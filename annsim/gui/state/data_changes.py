@@ -28,10 +28,10 @@ def prepare_and_use(
 
     def use(data: Dataset) -> None:
         if document.opening == opening:  # or another project has been opened meanwhile
-            document.pause()
+            document.training.pause()
             document.edit(label, lambda project: edit(project, data))
 
-    document.background.run(_("Preparing the data…"), job, use, if_refused)
+    document.jobs.start(job, use, if_refused, description=_("Preparing the data…"))
 
 
 def change_data(

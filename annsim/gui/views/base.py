@@ -12,8 +12,8 @@ from PySide6.QtWidgets import QApplication, QWidget
 from annsim.data.cells import Cell
 from annsim.data.coding import ClassCoding, NumberCoding
 from annsim.discovery import modules_of
-from annsim.gui.jobs.background import ViewUpdater
 from annsim.gui.state.document import Document
+from annsim.gui.state.view_updater import ViewUpdater, model_kernels
 from annsim.i18n import _
 from annsim.project.faults import is_runnable
 from annsim.project.model import learned_targets
@@ -41,7 +41,9 @@ class View(QWidget):
         self.document = document
         self.drawn: Any = None  # what `compute` gave for the picture on show
         self.setAccessibleName(_(self.title))
-        self.feed = ViewUpdater(self, document, self._compute_if_it_applies, self._draw_if_any)
+        self.updater = ViewUpdater(
+            self, document, self._compute_if_it_applies, self._draw_if_any, self.needs
+        )
         self._outline = _outline(document)
         self._focused: QWidget | None = None
         self._patience = QTimer(self, singleShot=True, interval=PATIENCE_MILLISECONDS)
@@ -57,6 +59,14 @@ class View(QWidget):
     @classmethod
     def is_reported(cls, project: Project) -> bool:
         return (cls.in_report or cls.shows_fit or cls.replaces_canvas) and cls.applies(project)
+
+    @classmethod
+    def needs(cls, project: Project) -> Iterable[str]:
+        """The kernels that `compute` calls, which are compiled before it runs.
+
+        By default they are those that run the model. A view that trains gives `training_kernels`.
+        """
+        return model_kernels(project)
 
     def compute(self, project: Project) -> Any:
         """Compute what to draw. This runs off the window's thread, so it touches no widget."""
@@ -86,7 +96,7 @@ class View(QWidget):
             self._hold_input()
             return
         self.draw(picture)
-        if self.feed.is_current and not self.isEnabled():
+        if self.updater.is_current and not self.isEnabled():
             self.setEnabled(True)
             self._paint_again()
             if self._focused is not None and shiboken6.isValid(self._focused):
@@ -96,7 +106,7 @@ class View(QWidget):
         """Smaller changes leave a view in sight alone, as it may be in the drag that makes them."""
         before, self._outline = self._outline, _outline(self.document)
         if before != self._outline or not self.isVisible():
-            self.feed.expire()
+            self.updater.expire()
             self._hold_input()
 
     def _hold_input(self) -> None:

@@ -80,7 +80,7 @@ class PlaneView(SquareView):
         self._points: list[Points] = []
         self._data: Dataset | None = None
         self._latest: tuple[tuple[object, ...], Map] | None = None
-        Watch(self, lambda: document.is_training)
+        Watch(self, lambda: document.training.is_running)
 
     def map_of(self, project: Project, weights: np.ndarray, grid: InputGrid) -> Map:
         """This runs off the window's thread."""
@@ -113,7 +113,7 @@ class PlaneView(SquareView):
 
     def compute(self, project: Project) -> Plane:
         is_small = project.network.n_weights <= MOST_WEIGHTS_DRAWN_FINELY
-        is_fine = is_small and not self.document.is_training
+        is_fine = is_small and not self.document.training.is_running
         grid = input_grid(project.dataset, FINE if is_fine else COARSE, MARGIN, WIDEST)
         weights, _epoch = project.shown_model
         # While a point is dragged and nothing is learned, the map stays as it is.

@@ -113,7 +113,7 @@ class PointEditor(QObject):
         if self._is_dragging:
             self._mouse = pixel + self._grip
             self._ring.setData(pos=[list(self._cells_at(self._mouse).values())])
-            if not self._document.is_training:
+            if not self._document.training.is_running:
                 self._drop()
             elif not self._moves.isActive():
                 self._moves.start()

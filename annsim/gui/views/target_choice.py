@@ -43,7 +43,7 @@ class TargetChoice(SmallChoice):
 
     def _choose(self) -> None:
         self.chosen = self.currentText()
-        self._view.feed.refresh()
+        self._view.updater.refresh()
 
     def _follow(self) -> None:
         data = self._view.document.project.data
@@ -76,7 +76,7 @@ class SubsetChoice(SmallChoice):
 
     def _choose(self) -> None:
         self._wanted = self._chosen = self.currentData()
-        self._view.feed.refresh()
+        self._view.updater.refresh()
 
     def _follow(self) -> None:
         data = self._view.document.project.data

@@ -33,5 +33,5 @@ class ViewProbe(QObject):
         if event.type() == QEvent.Type.Hide:
             self.clear()
         elif event.type() == QEvent.Type.Show:
-            self._view.feed.refresh()  # so that the probe returns with the view
+            self._view.updater.refresh()  # so that the probe returns with the view
         return False

@@ -10,11 +10,11 @@ from annsim.gui.views.base import View
 class Watch(QObject):
     def __init__(self, view: View, condition: Callable[[], bool]) -> None:
         super().__init__(view)
-        self._feed, self._condition, self._held = view.feed, condition, condition()
+        self._updater, self._condition, self._held = view.updater, condition, condition()
         view.document.state_changed.connect(self._look)
-        view.document.ticked.connect(self._look)  # the speed has no signal of its own
+        view.document.training.ticked.connect(self._look)  # the speed has no signal of its own
 
     def _look(self) -> None:
         if self._held != self._condition():
             self._held = not self._held
-            self._feed.refresh()
+            self._updater.refresh()

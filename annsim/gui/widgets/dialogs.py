@@ -1,7 +1,7 @@
 """Dialogs. None blocks: each calls back with its answer, so a run goes on behind it."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from pathlib import Path
 from typing import Any, Generic, TypeVar
@@ -10,12 +10,14 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QDialog, QFileDialog, QMessageBox, QWidget
 
 from annsim.errors import InputError
+from annsim.gui.jobs.jobs import Job, Jobs
 from annsim.gui.system import theme
 from annsim.gui.widgets.basic import button, column, label, restyle, row
 from annsim.gui.widgets.form import Form, entries_of
 from annsim.i18n import _
 from annsim.value import Value
 
+Result = TypeVar("Result")
 Edited = TypeVar("Edited", bound=Value)
 
 
@@ -105,6 +107,34 @@ class Dialog(QDialog):
         self.reject_button = button(_("Cancel"), self.reject)
         self.last_row = row(self.reject_button, self.accept_button)
         self.last_row.insertWidget(0, self.problem, 1)
+        self.job = Job()  # the one that `recompute` last started
+        self.after_job: Callable[[], object] | None = None  # a command that waits for its result
+
+    def recompute(
+        self,
+        jobs: Jobs,
+        description: str,
+        work: Callable[[], Result | None],
+        show: Callable[[Result | None, str], object],
+        needs: Iterable[str] = (),
+    ) -> None:
+        """Compute what the dialog shows afresh. Until it arrives, the dialog cannot be accepted.
+
+        `show` gets the result and "", or else None and the reason why there is no result.
+        """
+
+        def arrive(result: Result | None, reason: str = "") -> None:
+            self.accept_button.setEnabled(result is not None)
+            show(result, reason)
+            if self.after_job is not None:
+                self.after_job()
+
+        self.job.cancel()
+        self.after_job = None
+        self.accept_button.setEnabled(False)
+        self.job = jobs.start(
+            work, arrive, partial(arrive, None), description=description, owner=self, needs=needs
+        )
 
 
 class ValueDialog(Dialog, Generic[Edited]):

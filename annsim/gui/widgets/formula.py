@@ -7,7 +7,7 @@ from PySide6.QtGui import QPainter, QPaintEvent, QShowEvent
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QWidget
 
-from annsim.gui.jobs.background import Background
+from annsim.gui.jobs.jobs import Jobs, Queue
 from annsim.gui.system import theme
 
 
@@ -23,9 +23,9 @@ def typeset(latex: str, colour: str, size: int) -> bytes:
 class FormulaLabel(QWidget):
     """A formula that is centred, and shrinks if it has too little room."""
 
-    def __init__(self, background: Background) -> None:
+    def __init__(self, jobs: Jobs) -> None:
         super().__init__()
-        self._background = background
+        self._jobs = jobs
         self._renderer = QSvgRenderer(self)
         self._latex = self._typeset = ""
 
@@ -42,7 +42,12 @@ class FormulaLabel(QWidget):
         if (latex := self._latex) != self._typeset:
             self._typeset, colours = latex, theme.current()
             size = colours.normal + 4
-            self._background.typeset(self, lambda: typeset(latex, colours.text, size), self._load)
+            self._jobs.start(
+                lambda: typeset(latex, colours.text, size),
+                self._load,
+                queue=Queue.FORMULAS,
+                owner=self,
+            )
 
     def _load(self, svg: bytes) -> None:
         self._renderer.load(QByteArray(svg))

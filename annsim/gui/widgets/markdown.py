@@ -17,7 +17,7 @@ from PySide6.QtGui import (
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QFrame, QSizePolicy, QTextBrowser
 
-from annsim.gui.jobs.background import Background
+from annsim.gui.jobs.jobs import Jobs, Queue
 from annsim.gui.system import theme
 from annsim.gui.widgets.formula import typeset
 
@@ -35,7 +35,7 @@ class MarkdownView(QTextBrowser):
 
     lesson_chosen = Signal(str)  # by a link such as [the perceptron](lesson:perceptron-boundary)
 
-    def __init__(self, text: str, background: Background, colour: str = "") -> None:
+    def __init__(self, text: str, jobs: Jobs, colour: str = "") -> None:
         super().__init__(openLinks=False)
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -44,7 +44,7 @@ class MarkdownView(QTextBrowser):
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus if "](" in text else Qt.FocusPolicy.NoFocus)
         self.setAccessibleName(text)
         colour = colour or theme.current().text
-        self.setStyleSheet(f"QTextBrowser {{ background: transparent; color: {colour} }}")
+        self.setStyleSheet(f"QTextBrowser {{ jobs: transparent; color: {colour} }}")
         self.anchorClicked.connect(self._follow_link)
         self._formulas = FORMULA.findall(text)
         self._pictures: list[QImage | None] = []
@@ -57,7 +57,12 @@ class MarkdownView(QTextBrowser):
         if self._formulas:
             size = theme.current().normal + 2
             draw = partial(_picture, colour=colour, size=size)
-            background.typeset(self, lambda: list(map(draw, self._formulas)), self._take_pictures)
+            jobs.start(
+                lambda: list(map(draw, self._formulas)),
+                self._take_pictures,
+                queue=Queue.FORMULAS,
+                owner=self,
+            )
 
     def sizeHint(self) -> QSize:
         return QSize(100, int(self.document().size().height()) + 2)

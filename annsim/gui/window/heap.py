@@ -34,7 +34,7 @@ def give_back_when_quiet(document: Document) -> None:
     """It takes about a tenth of a second, so it waits for a pause in the work."""
 
     def unless_training() -> None:
-        if not document.is_training:
+        if not document.training.is_running:
             give_back()
 
     quiet = QTimer(document, singleShot=True, interval=QUIET_MILLISECONDS)

@@ -61,11 +61,11 @@ class MainWindow(QMainWindow):
         theme.apply(theme.THEMES.get(str(preferences().value("theme")), theme.LIGHT))
         self._build_menus()
         self._build_parts()
-        self.document.background.refused.connect(partial(dialogs.tell, self))
+        self.document.jobs.refused.connect(partial(dialogs.tell, self))
         self.document.state_changed.connect(self._follow)
         self.document.selection_changed.connect(self._follow)
         self.document.setup_changed.connect(self.leave_start_page)
-        self.document.opened.connect(self.leave_start_page)
+        self.document.model_replaced.connect(self.leave_start_page)
         self._follow()
 
     def use_theme(self, name: str) -> None:
@@ -97,7 +97,7 @@ class MainWindow(QMainWindow):
     def show_start_page(self) -> None:
         """It stays until there is something else to show."""
         self.leave_start_page()
-        self.document.pause()
+        self.document.training.pause()
         self.start_page = StartPage(
             self.files,
             self.data.choose_and_fit,
@@ -221,7 +221,7 @@ class MainWindow(QMainWindow):
             text = _("{command}: {edit}").format(**words) if words["edit"] else action.iconText()
             action.setText(literal(text))
         self.setWindowTitle(f"{document.name or _('Untitled')}[*] – annsim")
-        self.setWindowModified(document.is_modified or document.is_training)
+        self.setWindowModified(document.is_modified or document.training.is_running)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):

@@ -87,7 +87,7 @@ class ViewArea(QFrame):
         self.tabs.dropped.connect(self._dock_beside)
         document.setup_changed.connect(self._follow)
         document.changed.connect(self._follow_arrangement)
-        document.opened.connect(self._start_afresh)
+        document.model_replaced.connect(self._start_afresh)
         self._follow()
 
     @property

@@ -54,7 +54,7 @@ class Workspace(QSplitter):
         self._share: float | None = None  # None once the user has moved the divider
         self._share_height()
         self._middle.splitterMoved.connect(lambda: setattr(self, "_share", None))
-        document.opened.connect(self._share_height)
+        document.model_replaced.connect(self._share_height)
         document.setup_changed.connect(self._make_room)
 
     def narrow_the_sides(self) -> None:

@@ -23,6 +23,7 @@ from annsim.data.coding import ColumnCoding, NumberCoding
 from annsim.data.dataset import Dataset, Subset
 from annsim.errors import InputError
 from annsim.i18n import _
+from annsim.job_control import JobControl
 from annsim.project.edits import setup
 from annsim.project.faults import check_trainable
 from annsim.project.model import Model
@@ -32,7 +33,7 @@ from annsim.project.values.auto_fit import AutoFitResult, Candidate, CandidateSc
 from annsim.rules.committee import small_start
 from annsim.studies.fitting.candidates import Task, neighbours, network_for, stage_for
 from annsim.studies.runner import folds
-from annsim.studies.runner.pool import JobControl, trained
+from annsim.studies.runner.pool import trained
 
 RULES_USED = ("newlind", "lbfgs", "trainbr")
 MOST_TRIAL_ROWS = 10_000  # the winner is trained on all that there are

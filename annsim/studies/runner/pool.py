@@ -6,12 +6,12 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
-from threading import Event
 from typing import Any
 
 from annsim.engine.blas_threads import blas_threads
 from annsim.errors import InputError
 from annsim.i18n import _
+from annsim.job_control import JobControl
 from annsim.limits import MAX_STUDY_RUNS
 from annsim.project.project import Project
 from annsim.project.runs.trainer import Trainer
@@ -19,17 +19,6 @@ from annsim.project.values.study import Results
 
 SECONDS_TO_CONNECT = 10
 SECONDS_BETWEEN_CHECKS = 0.1  # for a halt
-
-
-class JobControl(Event):
-    """Set once the runs that are under way are no longer wanted."""
-
-    def __reduce__(self) -> tuple[type["JobControl"], tuple[()]]:
-        return JobControl, ()  # another computer cannot see it, so a run there goes on to its end
-
-    def check(self) -> None:
-        if self.is_set():
-            raise InterruptedError
 
 
 @dataclass(frozen=True)

@@ -472,6 +472,6 @@ def test_random_gestures_never_fail_and_can_all_be_undone(user, trained):
         canvas.repaint()
     assert len(steps(user)) > 5
     canvas.setFocus()
-    while user.document.history.past or user.document.is_training:
+    while user.document.history.past or user.document.training.is_running:
         user.press("Ctrl+Z")
     assert user.project == trained

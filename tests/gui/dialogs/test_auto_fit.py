@@ -41,10 +41,10 @@ def test_one_button_fits_says_what_it_chose_and_train_repeats_it(start_annsim):
     assert np.array_equal(fitted.weights, annsim.fit(X, HEIGHT).weights)
     user.click(dialog.closer)
 
-    user.document.worker.speed = FULL_SPEED
+    user.document.training.worker.speed = FULL_SPEED
     user.click(user.window.toolbar.reset)
     user.click(user.window.toolbar.train)
-    user.qtbot.waitUntil(lambda: not user.document.is_training, timeout=60_000)
+    user.qtbot.waitUntil(lambda: not user.document.training.is_running, timeout=60_000)
     assert user.project is not fitted and np.array_equal(user.project.weights, fitted.weights)
 
 

@@ -179,7 +179,7 @@ def ignore_column(user, name):
 
 def test_changes_to_the_data_that_overlap_are_all_made_and_in_their_own_project(trained):
     user, before, go_on = trained, trained.project, threading.Event()
-    user.document.background.run("Busy", go_on.wait, bool)
+    user.document.jobs.start(go_on.wait, bool, description="Busy")
     ignore_column(user, "kind")
     ignore_column(user, "y")
     go_on.set()

@@ -54,7 +54,7 @@ def column_of(table, place):
 @pytest.fixture
 def user(start_annsim):
     user = start_annsim(start_project().train())
-    user.document.worker.speed = FULL_SPEED
+    user.document.training.worker.speed = FULL_SPEED
     user.settle()
     return user
 
@@ -101,7 +101,7 @@ def test_saving_while_rewound_saves_the_whole_run(user, tmp_path):
     user.give_file(tmp_path / "run.annsim")
     user.settle()
     assert file.load(tmp_path / "run.annsim") == whole
-    assert user.document.is_rewound and not user.document.is_modified
+    assert user.document.rewind.is_rewound and not user.document.is_modified
 
 
 def test_branching_keeps_the_run_that_was_left_and_can_be_undone(user):
@@ -109,7 +109,7 @@ def test_branching_keeps_the_run_that_was_left_and_can_be_undone(user):
     rewind(user, 0.5)
     epoch = user.project.epoch
     user.click(user.window.timeline.brancher)
-    assert user.document.whole.epoch == epoch
+    assert user.document.full_project.epoch == epoch
     assert [past.run.epoch for past in user.project.past_runs] == [2000]
     user.press("Ctrl+Z")
     assert user.project is whole
@@ -118,9 +118,9 @@ def test_branching_keeps_the_run_that_was_left_and_can_be_undone(user):
 def test_editing_while_rewound_branches_unless_it_only_changes_the_drawing(user):
     rewind(user, 0.5)
     user.drag(user.canvas, user.card_of("Output"), user.card_of("Output") + QPoint(0, 40))
-    assert user.document.is_rewound and user.document.is_modified
-    assert user.document.whole.epoch == 2000
-    assert user.document.whole.network is user.project.network
+    assert user.document.rewind.is_rewound and user.document.is_modified
+    assert user.document.full_project.epoch == 2000
+    assert user.document.full_project.network is user.project.network
 
     user.document.edit("Rate", lambda project: setup.with_settings(project, {"lr": 0.3}))
     user.click(user.window.toolbar.train)
@@ -133,7 +133,7 @@ def test_editing_while_rewound_branches_unless_it_only_changes_the_drawing(user)
 def test_train_pressed_during_a_replay_waits_for_the_exact_epoch(user):
     whole = user.project
     user.drag(user.window.timeline.slider, spot(user, 1), spot(user, 0.31))
-    assert user.document.rewind_target is not None
+    assert user.document.rewind.target is not None
     user.click(user.window.toolbar.train)
     user.settle()
     assert np.array_equal(user.project.weights, whole.weights)

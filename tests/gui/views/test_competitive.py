@@ -77,8 +77,8 @@ def test_rewinding_folds_the_mesh_up_again(start_annsim):
     user = start_annsim(example_for("learnsom").train())
     earlier = in_data_units(example_for("learnsom").train(epochs=4))
     for go_back in (
-        lambda: user.document.preview_epoch(4),
-        lambda: user.document.rewind_to((4, 0)),
+        lambda: user.document.rewind.preview_epoch(4),
+        lambda: user.document.rewind.go_to((4, 0)),
     ):
         go_back()
         assert shown(user, "prototypes").drawn.corners[0] == pytest.approx(earlier)

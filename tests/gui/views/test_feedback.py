@@ -19,7 +19,7 @@ def open_view(start_annsim):
         project = TEMPLATES[template].apply(Project())
         compile_job(project.stage.rule.name)
         user = start_annsim(project)
-        user.document.worker.speed = FULL_SPEED
+        user.document.training.worker.speed = FULL_SPEED
         user.window.view_area.show_tab(view)
         user.settle()
         return user, user.window.view_area.views[view]
@@ -52,7 +52,7 @@ def test_a_painted_cue_is_recalled_rewound_and_undone(open_view):
     assert np.array_equal(on_canvas, now.picture.ravel())
     assert view.likeness.text() == "This is pattern X."
 
-    user.document.step_back()
+    user.document.rewind.step_back()
     user.wait_until(lambda: view.likeness.text() == "1 unit differs from pattern X.")
     for _undo in range(2):
         user.press("Ctrl+Z")

@@ -66,7 +66,7 @@ def test_a_drag_during_a_run_is_one_undo_step_and_the_run_goes_on(xor):
     QTest.mouseRelease(viewport, Qt.MouseButton.LeftButton, pos=pixel(view, 0.6, 0.5))
     epoch = user.project.epoch
     user.wait_until(lambda: user.project.epoch > epoch)
-    user.document.pause()
+    user.document.training.pause()
     labels = [step.label for step in user.document.history.past]
     assert labels == ["Training", "Move a point", "Training"]
     user.press("Ctrl+Z")

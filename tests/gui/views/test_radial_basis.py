@@ -31,7 +31,7 @@ def test_the_card_shows_the_layer_growing_step_by_step(start_annsim):
     user.settle()
     for expected in range(3):
         assert user.window.canvas.drawing.layers["Radial"].neurons.is_placed.sum() == expected
-        user.document.step()
+        user.document.training.step()
         user.settle()
 
 

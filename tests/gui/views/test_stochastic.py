@@ -16,7 +16,7 @@ def start(start_annsim):
         for rule in rules:
             compile_job(rule)
         user = start_annsim(project)
-        user.document.worker.speed = FULL_SPEED
+        user.document.training.worker.speed = FULL_SPEED
         user.settle()
         return user
 

@@ -158,7 +158,7 @@ def test_a_large_network_lists_the_weights_of_the_chosen_neuron(start_annsim):
 def test_the_arithmetic_rests_at_full_speed_and_returns_on_a_pause(start_annsim):
     user = start_annsim(wavy_project("traingd", **ENDLESS))
     view = open_tab(user, "arithmetic")
-    user.document.worker.speed = FULL_SPEED
+    user.document.training.worker.speed = FULL_SPEED
     user.click(user.window.toolbar.train)
     user.wait_until(lambda: user.project.epoch > 100 and not view.weights.isVisible())
     user.wait_until(lambda: user.window.status.sentence.text().startswith("Training: the error"))
@@ -171,7 +171,7 @@ def test_the_arithmetic_rests_at_full_speed_and_returns_on_a_pause(start_annsim)
 def test_the_banner_cures_a_diverged_run_without_moving_the_window_while_it_trains(start_annsim):
     user = start_annsim(wavy_project("traingd", lr=5))
     banner, canvas = user.window.advice, user.window.canvas
-    user.document.worker.speed = FULL_SPEED
+    user.document.training.worker.speed = FULL_SPEED
     user.click(user.window.toolbar.train)
     user.settle()
     ill, heights = user.project, set()

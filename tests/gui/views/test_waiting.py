@@ -7,6 +7,7 @@ from threading import Event
 from PySide6.QtCore import QEvent
 from PySide6.QtWidgets import QApplication
 
+from annsim.gui.jobs.jobs import Queue
 from annsim.gui.widgets.row_picker import RowPicker
 from annsim.project.edits import setup, wiring
 from tests.support import wavy_project
@@ -16,7 +17,7 @@ def test_a_view_takes_no_input_until_it_has_drawn_the_project_on_show(start_anns
     user, may_draw = start_annsim(wavy_project()), Event()
     user.settle()
     document, area = user.document, user.window.view_area
-    document.background.picture(document, lambda: may_draw.wait(60), bool)
+    document.jobs.start(lambda: may_draw.wait(60), bool, queue=Queue.PICTURES)
     area.show_tab("arithmetic")
     view = area.views["arithmetic"]
     picker = view.findChild(RowPicker)

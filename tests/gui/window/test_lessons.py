@@ -21,7 +21,7 @@ def text_in(widget):
 
 def test_a_lesson_is_found_tried_undone_and_restored(start_annsim):
     user = start_annsim()
-    user.document.worker.speed = FULL_SPEED
+    user.document.training.worker.speed = FULL_SPEED
     user.press("Ctrl+L")
     gallery = user.window.start_page.gallery
     QTest.keyClicks(gallery.search, "no such thing")
@@ -58,7 +58,7 @@ def test_every_lesson_opens_with_its_views_and_its_formulas(start_annsim, lesson
 
 def test_a_teacher_s_notes_and_buttons_are_saved_as_a_lesson(start_annsim, tmp_path):
     user = start_annsim(wavy_project("traingd", lr=0.3, epochs=7))
-    user.document.worker.speed = FULL_SPEED
+    user.document.training.worker.speed = FULL_SPEED
     user.window.commands["notes"].trigger()
     dialog = user.dialog(NotesDialog)
     QTest.keyClicks(dialog.notes, r"Why does $\Delta w$ shrink?")

@@ -69,7 +69,7 @@ def test_dragging_a_slider_during_a_run_changes_it_live_and_is_one_undo_step(sta
     )
     user.drag(slider, handle, handle - QPoint(60, 0))
     epoch = user.project.epoch
-    assert user.project.stage.rule.lr < 0.05 and user.document.is_training
+    assert user.project.stage.rule.lr < 0.05 and user.document.training.is_running
     assert [step.label for step in user.document.history.past] == ["Training", "Change lr"]
     user.wait_until(lambda: user.project.epoch > epoch)
 
@@ -90,7 +90,7 @@ def test_a_refused_link_says_why(start_annsim):
 
 def test_divergence_ends_the_run_with_a_sentence(start_annsim):
     user = start_annsim(wavy_project("traingd", lr=50, max_fail=0))
-    user.document.worker.speed = FULL_SPEED
+    user.document.training.worker.speed = FULL_SPEED
     user.click(user.window.toolbar.train)
     user.settle()
     assert "Diverged" in user.window.status.sentence.text()

@@ -35,7 +35,7 @@ def test_fit_my_data_goes_from_a_file_to_a_trained_network(start_annsim, tmp_pat
         comments="",
     )
     user = start_annsim()
-    user.document.worker.speed = FULL_SPEED
+    user.document.training.worker.speed = FULL_SPEED
     user.window.show_start_page()
     user.click(user.window.start_page.fit)
     user.give_file(tmp_path / "t.csv")

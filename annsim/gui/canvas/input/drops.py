@@ -59,7 +59,7 @@ class TemplateDrop(Drop):
         self._template = template
 
     def place(self) -> None:
-        self.document.pause()
+        self.document.training.pause()
         if self.document.edit(_(self._template.title), partial(applied, self._template)):
             self.canvas.fit()
 

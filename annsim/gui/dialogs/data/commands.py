@@ -33,7 +33,7 @@ from annsim.project.templates.salesman import open_cities, with_cities
 class DataCommands:
     def __init__(self, window: QWidget, document: Document, files: FileCommands) -> None:
         self._window, self._document, self._files = window, document, files
-        self._background = document.background
+        self._jobs = document.jobs
         self._last_generated: dict[type[Generator], Generator] = {}
 
     def _choose(
@@ -48,23 +48,22 @@ class DataCommands:
         self._files.note_as_read(path)
         reading, opened = _("Reading {file}…").format(file=path.name), partial(DataFile.open, path)
         if path.suffix.lower() == tsplib.SUFFIX:
-            self._background.run(reading, partial(open_cities, path), self._visit)
+            self._jobs.start(partial(open_cities, path), self._visit, description=reading)
         elif use is None:
             self._preview_and_learn(reading, opened)
         else:
-            preview(self._window, self._background, reading, opened, use)
+            preview(self._window, self._jobs, reading, opened, use)
 
     def _preview_and_learn(self, reading: str, opened: Callable[[], DataFile]) -> None:
         def suited(table: Table) -> Table:
             needs_no_target = only_labels_targets(self._document.project)
             return table.with_labels_only() if needs_no_target else table
 
-        preview(self._window, self._background, reading, opened, self.learn_from, suited)
+        preview(self._window, self._jobs, reading, opened, self.learn_from, suited)
 
     def _visit(self, cities: Dataset) -> None:
-        self._document.pause()
-        if self._document.edit(_("Open data"), partial(with_cities, data=cities)):
-            self._document.opened.emit()
+        self._document.training.pause()
+        self._document.replace_model(_("Open data"), partial(with_cities, data=cities))
 
     def choose_rows(self, parent: QWidget, title: str, use: Callable[[Table], object]) -> None:
         """A table for a model that has settled the roles of the columns already."""
@@ -72,7 +71,7 @@ class DataCommands:
         def read(path: Path) -> None:
             self._files.note_as_read(path)
             reading = _("Reading {file}…").format(file=path.name)
-            self._background.run(reading, partial(read_table, path), use)
+            self._jobs.start(partial(read_table, path), use, description=reading)
 
         self._choose(title, read, parent)
 
@@ -91,15 +90,14 @@ class DataCommands:
 
         def begin(data: Dataset) -> None:
             self._document.open(Project())  # so that Save does not put it in the last one's file
-            if self._document.edit(_("Open data"), lambda _old: Project(data=data)):
-                self._document.opened.emit()
+            if self._document.replace_model(_("Open data"), lambda _old: Project(data=data)):
                 self.fit()
 
         def fit(table: Table) -> None:
-            self._background.run(
-                _("Preparing the data…"),
+            self._jobs.start(
                 partial(Dataset.prepare, table),
                 lambda data: self._files.when_safe(partial(begin, data)),
+                description=_("Preparing the data…"),
             )
 
         self._choose(_("Fit my data"), partial(self.open_data, use=fit))
@@ -146,7 +144,7 @@ class DataCommands:
 
         def ask(generator: Generator, problem: str = "") -> None:
             """After a refusal it asks again, so that a typed formula is not lost."""
-            dialog = GeneratorDialog(self._window, self._background, generator, use)
+            dialog = GeneratorDialog(self._window, self._jobs, generator, use)
             dialog.problem.setText(problem)
             dialog.open()
 
@@ -165,7 +163,7 @@ class DataCommands:
 
     def predict_typed(self) -> None:
         save = partial(self._save_predictions, "predicted")
-        PredictionDialog(self._window, self._background, self._document.project, save).open()
+        PredictionDialog(self._window, self._jobs, self._document.project, save).open()
 
     def _save_predictions(
         self, stem: str, parent: QWidget, predicted: PredictedRows, suffix: str, then: Then

@@ -1,6 +1,7 @@
 """A generator's settings, beside the curves that they would give if it has any to show."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -8,8 +9,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QWidget
 
 from annsim.data.examples.generators import Generator
-from annsim.gui.jobs.background import Background
-from annsim.gui.jobs.latest import Errand
+from annsim.gui.jobs.jobs import Job, Jobs, Queue
 from annsim.gui.plots.plot import Plot, range_of
 from annsim.gui.system import theme
 from annsim.gui.widgets.basic import column
@@ -23,13 +23,12 @@ class GeneratorDialog(ValueDialog[Generator]):
     def __init__(
         self,
         parent: QWidget,
-        background: Background,
+        jobs: Jobs,
         generator: Generator,
         then: Callable[[Generator], object],
     ) -> None:
         super().__init__(parent, _(generator.title), _("Generate"), generator, then)
-        self._errand = errand = Errand(background, "preview")
-        self.destroyed.connect(lambda: errand.close())
+        self._jobs, self._job = jobs, Job()
         self.plots = [Plot() for _name in generator.previewed]
         self.curves = [plot.add_curve(theme.current().accent, 1.5) for plot in self.plots]
         for plot, name in zip(self.plots, generator.previewed, strict=True):
@@ -50,13 +49,16 @@ class GeneratorDialog(ValueDialog[Generator]):
             QTimer.singleShot(0, self, lambda: self.accept_button.setDefault(True))
 
     def _preview(self) -> None:
-        generator = self._value
+        self._job.cancel()
         if self._untaken:  # the curves would be those of the settings before the slip
-            self._errand.abandon()
             self._draw(())
         else:
-            self._errand.start(
-                lambda _stop: generator.preview(MOST_DRAWN), self._draw, self._refuse
+            self._job = self._jobs.start(
+                partial(self._value.preview, MOST_DRAWN),
+                self._draw,
+                self._refuse,
+                queue=Queue.PREVIEWS,
+                owner=self,
             )
 
     def _refuse(self, problem: str) -> None:

@@ -15,8 +15,7 @@ from annsim.data.readers.read import ReadResult, read
 from annsim.data.readers.source import ROW_CHOICES, DataFile, ReadOptions
 from annsim.data.table import Table
 from annsim.gui.dialogs.data.roles import ImportDialog
-from annsim.gui.dialogs.jobs import Question
-from annsim.gui.jobs.background import Background
+from annsim.gui.jobs.jobs import Jobs
 from annsim.gui.system import theme
 from annsim.gui.widgets.basic import ComboBox, label
 from annsim.gui.widgets.tables.spreadsheet import without_options
@@ -38,7 +37,7 @@ ENCODINGS = {
 
 def preview(
     parent: QWidget,
-    background: Background,
+    jobs: Jobs,
     description: str,
     open_source: Callable[[], DataFile],
     then: Callable[[Table], object],
@@ -57,12 +56,12 @@ def preview(
             return source, None, str(error)
 
     def show(source: DataFile, found: ReadResult | None, problem: str) -> None:
-        dialog = ReadingDialog(parent, background, source, then)
+        dialog = ReadingDialog(parent, jobs, source, then)
         dialog.suited = suited
         dialog.show_outcome(found, problem)
         dialog.open()
 
-    background.run(description, job, lambda found: show(*found))
+    jobs.start(job, lambda found: show(*found), description=description)
 
 
 def _shortened(text: str) -> str:
@@ -73,13 +72,13 @@ class ReadingDialog(ImportDialog):
     def __init__(
         self,
         parent: QWidget,
-        background: Background,
+        jobs: Jobs,
         source: DataFile,
         then: Callable[[Table], object],
     ) -> None:
         super().__init__(parent, None, then)
         self.setWindowTitle(source.name)
-        self._question, self.source = Question(self, background), source
+        self._jobs, self.source = jobs, source
         self.reading = ReadOptions()  # only what the user has said
         self.choices: dict[str, ComboBox] = {}
         self.row_lines: dict[str, QLineEdit] = {}
@@ -137,7 +136,7 @@ class ReadingDialog(ImportDialog):
             super().keyPressEvent(event)
 
     def accept(self) -> None:
-        if not self._question.is_open:  # the click entered a number, whose table is seen first
+        if not self.job.is_running:  # the click entered a number, whose table is seen first
             super().accept()
 
     def read_again(self, **changes: Any) -> None:
@@ -145,7 +144,9 @@ class ReadingDialog(ImportDialog):
         description = _("Reading {file}…").format(file=self.source.file)
         self.summary.setText(description)
         self.roles.setEnabled(False)  # its columns may be about to go
-        self._question.ask(description, partial(self.attempt, self.reading), self.show_outcome)
+        self.recompute(
+            self._jobs, description, partial(self.attempt, self.reading), self.show_outcome
+        )
 
     def attempt(self, reading: ReadOptions) -> ReadResult:
         """This runs off the window's thread."""

@@ -15,7 +15,6 @@ from annsim.data.sequences.time_axis import date_ticks, positions
 from annsim.data.table import Table
 from annsim.data.writer import save_rows
 from annsim.gui.canvas.items.detail import translucent
-from annsim.gui.dialogs.jobs import Question
 from annsim.gui.dialogs.prediction.forecast_sheet import ForecastSheet
 from annsim.gui.plots.legend import Legend
 from annsim.gui.plots.plot import Plot
@@ -41,7 +40,6 @@ class ForecastDialog(Dialog):
         self._window, self._project = window, project
         self._rows: Table | None = None  # to go on from, in place of the project's own
         self.found: Forecast | None = None
-        self._question = Question(self, window.document.background)
         self.steps = QSpinBox(minimum=1, maximum=MAX_FORECAST, value=USUAL_STEPS)
         self.steps.setAccessibleName(_("Steps ahead"))
         self.steps.setButtonSymbols(QSpinBox.ButtonSymbols.NoButtons)
@@ -94,15 +92,12 @@ class ForecastDialog(Dialog):
         self._window.data.choose_rows(self, _("Choose the rows to go on from"), use)
 
     def _ask(self, steps: int | None, refusal: str = "") -> None:
-        rows, compiler = self._rows, self._window.document.background.compiler
-        plan = self.table.plan
-
-        def job() -> Forecast:
-            compiler.ensure(SEQUENCE)
-            return forecast(self._project, steps, rows, plan)
-
-        self._question.ask(
-            _("Forecasting…"), job, lambda found, problem: self._show(found, problem or refusal)
+        self.recompute(
+            self._window.document.jobs,
+            _("Forecasting…"),
+            partial(forecast, self._project, steps, self._rows, self.table.plan),
+            lambda found, problem: self._show(found, problem or refusal),
+            needs=[SEQUENCE],
         )
 
     def _show(self, found: Forecast | None, problem: str) -> None:
@@ -149,8 +144,8 @@ class ForecastDialog(Dialog):
         self._save_as(".csv")
 
     def _save_as(self, suffix: str) -> None:
-        if self._question.is_open:  # the click entered a cell
-            self._question.once_answered = partial(self._save_as, suffix)
+        if self.job.is_running:  # the click entered a cell
+            self.after_job = partial(self._save_as, suffix)
         elif (found := self.found) is not None:
             with_inputs = bool(self.table.past)  # typed ones are kept nowhere else
 

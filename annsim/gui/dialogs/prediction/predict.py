@@ -15,9 +15,9 @@ from annsim.errors import InputError
 from annsim.gui.dialogs.data.reading import ReadingDialog
 from annsim.gui.dialogs.data.roles import Notes
 from annsim.gui.dialogs.data.typed_table import DraftDialog
-from annsim.gui.dialogs.jobs import Question
-from annsim.gui.jobs.background import Background
+from annsim.gui.jobs.jobs import Jobs
 from annsim.gui.state.document import Document
+from annsim.gui.state.view_updater import model_kernels
 from annsim.gui.system import theme
 from annsim.gui.widgets.basic import button, column, heading, label, row
 from annsim.gui.widgets.dialogs import fit_to_screen
@@ -26,7 +26,6 @@ from annsim.i18n import _, ngettext
 from annsim.project.prediction.new_rows import PredictedRows, predict_cells
 from annsim.project.prediction.predict import input_columns
 from annsim.project.project import Project
-from annsim.project.runs.precompile import FORWARD
 
 WhenSaved = Callable[[], object]
 Save = Callable[[QWidget, PredictedRows, str, WhenSaved], object]
@@ -36,10 +35,9 @@ def predict_source(
     parent: QWidget, document: Document, open_source: Callable[[], DataFile], save: Save
 ) -> None:
     """Show a file's predictions. If it has several sheets or won't do, ask how to read it."""
-    background, project = document.background, document.project
+    jobs, project = document.jobs, document.project
 
     def job() -> tuple[DataFile, PredictedRows | str]:
-        background.compiler.ensure(FORWARD)
         source = open_source()
         try:
             return source, predict_cells(project, *source.cells(ReadOptions()))
@@ -50,12 +48,14 @@ def predict_source(
         if isinstance(predicted, PredictedRows) and len(source.sheets) < 2:
             show_predicted(predicted)
         else:
-            RowsDialog(parent, background, project, source, show_predicted).open()
+            RowsDialog(parent, jobs, project, source, show_predicted).open()
 
     def show_predicted(predicted: PredictedRows) -> None:
-        PredictionDialog(parent, background, project, save, predicted).open()
+        PredictionDialog(parent, jobs, project, save, predicted).open()
 
-    background.run(_("Predicting…"), job, lambda found: show(*found))
+    jobs.start(
+        job, lambda found: show(*found), description=_("Predicting…"), needs=model_kernels(project)
+    )
 
 
 class RowsDialog(ReadingDialog):
@@ -64,7 +64,7 @@ class RowsDialog(ReadingDialog):
     def __init__(
         self,
         parent: QWidget,
-        background: Background,
+        jobs: Jobs,
         project: Project,
         source: DataFile,
         then: Callable[[PredictedRows], object],
@@ -72,7 +72,7 @@ class RowsDialog(ReadingDialog):
         self._project = project
         self._predicted: PredictedRows | None = None
         super().__init__(
-            parent, background, source, lambda _table: self._predicted and then(self._predicted)
+            parent, jobs, source, lambda _table: self._predicted and then(self._predicted)
         )
         self.accept_button.setText(_("Predict"))
         self.role_part.hide()
@@ -91,7 +91,7 @@ class PredictionDialog(DraftDialog):
     def __init__(
         self,
         parent: QWidget,
-        background: Background,
+        jobs: Jobs,
         project: Project,
         save: Save,
         predicted: PredictedRows | None = None,
@@ -100,11 +100,10 @@ class PredictionDialog(DraftDialog):
         names = [each.name for each in project.dataset.table.sources]
         body = predicted.read.body if predicted else typed_cells.blank_body(names)
         super().__init__(parent, _("Predictions"), _("Save as CSV…"), body)
-        self._background, self._project, self._save = background, project, save
+        self._jobs, self._project, self._save = jobs, project, save
         self.reject_button.setText(_("Close"))
         self.workbook_button = button(_("Save for Excel…"), partial(self._save_as, ".xlsx"))
         self.last_row.insertWidget(2, self.workbook_button)
-        self._question = Question(self, background)
         self._reading = ReadOptions(decimal=predicted.read.reading.decimal if predicted else None)
         self.predicted = predicted
         self.answers = MarkedTable(_("Predictions"))
@@ -136,13 +135,13 @@ class PredictionDialog(DraftDialog):
         body = self.body
 
         def job() -> PredictedRows | None:
-            self._background.compiler.ensure(FORWARD)
             if not body.row_numbers:
                 return None
             with typed_cells.asking_to_retype_numbers():
                 return predict_cells(self._project, body, self._reading)
 
-        self._question.ask(_("Predicting…"), job, self._show_answers)
+        needs = model_kernels(self._project)
+        self.recompute(self._jobs, _("Predicting…"), job, self._show_answers, needs)
 
     def _show_answers(self, predicted: PredictedRows | None, problem: str) -> None:
         self.predicted, colours = predicted, theme.current()
@@ -198,8 +197,8 @@ class PredictionDialog(DraftDialog):
         self._save_as(".csv")
 
     def _save_as(self, suffix: str) -> None:
-        if self._question.is_open:  # the click entered a cell
-            self._question.once_answered = partial(self._save_as, suffix)
+        if self.job.is_running:  # the click entered a cell
+            self.after_job = partial(self._save_as, suffix)
         elif self.predicted is not None:
             self._save(self, self.predicted, suffix, partial(self._mark_saved, self.body))
 

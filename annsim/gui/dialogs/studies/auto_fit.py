@@ -1,5 +1,6 @@
 """Fit my data: shows the models as they are tried, and then what was chosen."""
 
+from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
@@ -12,14 +13,14 @@ from annsim.analysis.diagnosis.time_series import sign_of_a_series, with_past_va
 from annsim.data.writer import as_pasteable
 from annsim.export.report.tables import Headline, headlines, scores_of
 from annsim.formatting import short_number
-from annsim.gui.dialogs.jobs import LongJob, Tether
-from annsim.gui.jobs.background import compiling_news
+from annsim.gui.jobs.jobs import Job, Queue
 from annsim.gui.state.document import Document
 from annsim.gui.system import theme
 from annsim.gui.widgets.basic import Slot, boxed, button, column, label, restyle, row
 from annsim.gui.widgets.dialogs import fit_to_screen
 from annsim.gui.widgets.tables.spreadsheet import CellStyle, MarkedTable
 from annsim.i18n import _, paragraph_of
+from annsim.job_control import JobControl
 from annsim.project.project import Project
 from annsim.project.runs import trainer
 from annsim.project.runs.precompile import FORWARD
@@ -30,6 +31,8 @@ from annsim.studies.runner.pool import every_core
 SEARCH_SHARE = 0.75  # of the progress bar; training the winner has the rest
 BAR_STEPS = 1000
 
+Fitted = tuple[Project, list[Headline]]
+
 
 @dataclass(frozen=True)
 class Progress:
@@ -38,19 +41,15 @@ class Progress:
     is_chosen: bool = False
 
 
-def _fit(
-    project: Project, adds_lags: bool, tether: Tether[Progress]
-) -> tuple[Project, list[Headline]]:
+def _fit(project: Project, adds_lags: bool, control: JobControl) -> Fitted:
     """This runs off the window's thread."""
 
     def report(progress: Progress) -> None:
-        if tether.stop.is_set():
-            raise InterruptedError
-        tether.news.append(progress)
+        control.check()
+        control.report(progress)
 
     if adds_lags and project.data is not None:
         project = project.but(data=with_past_values(project.data))
-    tether.compile([FORWARD, *RULES_USED])
     report(Progress((), 0))
     with every_core() as pool, closing(search(project, pool)) as standings:
         for standing in standings:
@@ -65,16 +64,9 @@ def _fit(
     return fitted, list(headlines(fitted, *scores_of(fitted)))
 
 
-def _fit_other(
-    project: Project, trial: CandidateScore, tether: Tether[Progress]
-) -> tuple[Project, list[Headline]]:
+def _fit_other(project: Project, trial: CandidateScore, control: JobControl) -> Fitted:
     """So does this."""
-
-    def check(_snapshot: Project) -> None:
-        if tether.stop.is_set():
-            raise InterruptedError
-
-    fitted = trainer.train(with_candidate(project, trial.candidate), check)
+    fitted = trainer.train(with_candidate(project, trial.candidate), lambda _now: control.check())
     return fitted, list(headlines(fitted, *scores_of(fitted)))
 
 
@@ -88,10 +80,11 @@ class FitDialog(QDialog):
         self._ranked: list[CandidateScore] = []
         self._in_use: CandidateScore | None = None
         self._build()
-        self._job: LongJob[Progress] = LongJob(self, document.background, self._show_progress)
+        self._job = Job()
+        self.finished.connect(self._cancel)
         document.stopping.connect(self.reject)
         document.setup_changed.connect(self._start_again)
-        document.pause()
+        document.training.pause()
         self._start()
 
     def _start(self, adds_lags: bool | None = None) -> None:
@@ -114,7 +107,7 @@ class FitDialog(QDialog):
         if self.isVisible():  # it grows about its middle, and so stays on the screen
             self.move(self.pos() + middle - self.frameGeometry().center())
         if warning:
-            self._job.abandon()
+            self._job.cancel()
             self.title.setText(_("Should the model use past values?"))
             self.account.setText(warning)
             return
@@ -122,7 +115,24 @@ class FitDialog(QDialog):
         self.account.setText(
             _("Linear models and networks of several sizes are compared. Test rows take no part.")
         )
-        self._job.start(partial(_fit, project, bool(adds_lags)), self._use, self._refuse)
+        self._run(partial(_fit, project, bool(adds_lags)), self._use)
+
+    def _run(self, work: Callable[[JobControl], Fitted], then: Callable[[Fitted], object]) -> None:
+        self._cancel()
+        control = JobControl()
+        self._job = self._document.jobs.start(
+            partial(work, control),
+            then,
+            self._refuse,
+            queue=Queue.STUDIES,
+            owner=self,
+            needs=[FORWARD, *RULES_USED],
+            control=control,
+            on_tick=self._show_progress,
+        )
+
+    def _cancel(self) -> None:
+        self._job.cancel()
 
     def _start_again(self) -> None:
         """Data or a project that was still being prepared has arrived."""
@@ -157,9 +167,9 @@ class FitDialog(QDialog):
         self.setLayout(layout)
 
     def _show_progress(self) -> None:
-        if compiling := compiling_news(self._document.background):
+        if compiling := self._document.jobs.compiling_message:
             self.title.setText(compiling)
-        elif progress := self._job.take_news():
+        elif progress := self._job.control.take_progress():
             self.bar.setValue(round(progress.share_done * BAR_STEPS))
             self._show_trials(progress.trials)
             trying, finishing = _("Trying models on held-out rows…"), _("Training the winner…")
@@ -195,13 +205,10 @@ class FitDialog(QDialog):
         self.scores.hold(boxed(grid))
         self.scores.show()
 
-    def _use(
-        self, outcome: tuple[Project, list[Headline]], picked: CandidateScore | None = None
-    ) -> None:
+    def _use(self, outcome: Fitted, picked: CandidateScore | None = None) -> None:
         fitted, scores = outcome
         self._show_scores(scores)
-        self._document.edit(_("Fit my data"), lambda _old: fitted)
-        self._document.opened.emit()  # so that the new network is brought into view
+        self._document.replace_model(_("Fit my data"), lambda _old: fitted)
         if picked is None:
             assert fitted.choice is not None
             self._show_trials(fitted.choice.trials, fitted.choice.winner)
@@ -225,7 +232,7 @@ class FitDialog(QDialog):
     def _train_other(self) -> None:
         if (trial := self._selected()) is not None:
             job = partial(_fit_other, self._document.project, trial)
-            self._job.start(job, partial(self._use, picked=trial), self._refuse)
+            self._run(job, partial(self._use, picked=trial))
             self.title.setText(_("Training…"))
             self._follow_selection()
 

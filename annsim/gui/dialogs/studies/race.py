@@ -8,8 +8,7 @@ from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem, QWidget
 
 from annsim.data.table import number_text
 from annsim.errors import InputError
-from annsim.gui.dialogs.jobs import LongJob, Tether
-from annsim.gui.jobs.background import compiling_news
+from annsim.gui.jobs.jobs import Job, Queue
 from annsim.gui.state.document import Document
 from annsim.gui.system import theme
 from annsim.gui.views.training.run_comparison import ComparingDialog, RunCurves, rivals
@@ -26,6 +25,7 @@ from annsim.gui.widgets.basic import (
     tip,
 )
 from annsim.i18n import _
+from annsim.job_control import JobControl
 from annsim.project.project import Project
 from annsim.project.runs import past_runs
 from annsim.project.values.recipe import recipe_name, rule_names
@@ -38,12 +38,11 @@ from annsim.studies.race_results import field_of
 from annsim.studies.run import with_race
 
 NAME = Qt.ItemDataRole.UserRole
-Standing = tuple[list[Project], list[RunCurves]]  # the entrants so far, and what is drawn of them
 
 
 def offer_race(parent: QWidget, document: Document, planned: Race | None = None) -> None:
     """A race that is planned starts at once."""
-    document.pause()
+    document.training.pause()
     project = document.project
 
     def find_rules() -> dict[str, bool]:
@@ -57,7 +56,7 @@ def offer_race(parent: QWidget, document: Document, planned: Race | None = None)
         if planned is not None:
             dialog.follow_plan(planned)
 
-    document.background.run(_("Finding the rules that suit the network…"), find_rules, show)
+    document.jobs.start(find_rules, show, description=_("Finding the rules that suit the network…"))
 
 
 class RaceDialog(ComparingDialog):
@@ -69,9 +68,9 @@ class RaceDialog(ComparingDialog):
         self._unshown = Race()  # what a planned race asks for, beyond the choices here
         self.field: list[Project] = []
         self.is_racing = False
-        self._job: LongJob[Standing] = LongJob(self, document.background, self._show_latest)
+        self._job = Job()
         document.stopping.connect(self.reject)
-        document.opened.connect(self._leave)
+        document.model_replaced.connect(self._leave)
         self.news = label(wrap=True)
         self.starter = button(_("Start the race"), self._start_or_stop, "primary")
         self.starter.setDefault(True)
@@ -187,23 +186,32 @@ class RaceDialog(ComparingDialog):
         if self.is_racing:
             self._end()
         elif self._line_up():
-            self._job.start(partial(self._run, self.field), lambda _none: self._end(), self._end)
+            control = JobControl()
+            self._job = self.document.jobs.start(
+                partial(self._run, self.field, control),
+                lambda _none: self._end(),
+                self._end,
+                queue=Queue.STUDIES,
+                owner=self,
+                needs=[stage.rule.name for entrant in self.field for stage in entrant.recipe],
+                control=control,
+                on_tick=self._show_latest,
+            )
             self._set_racing(True)
             self.comparison.plot.show_hint("")
             self._show_latest()
 
-    def _run(self, field: list[Project], tether: Tether[Standing]) -> None:
+    def _run(self, field: list[Project], control: JobControl) -> None:
         """This runs off the window's thread."""
-        tether.compile(stage.rule.name for entrant in field for stage in entrant.recipe)
         with race.threads() as executor, closing(race.race(field, executor)) as legs:
-            while not tether.stop.is_set() and (standing := next(legs, None)):
-                tether.news.append((standing, self._rivals(standing)))
+            while not control.is_set() and (standing := next(legs, None)):
+                control.report((standing, self._rivals(standing)))
 
     def _show_latest(self) -> None:
-        if standing := self._job.take_news():
+        if standing := self._job.control.take_progress():
             self._show(*standing)
             self.document.pending_result = partial(with_race, spec=self._spec, field=self.field)
-        if compiling := compiling_news(self.document.background):
+        if compiling := self.document.jobs.compiling_message:
             self._tell(compiling)
         else:
             finished = sum(map(race.has_finished, self.field))
@@ -215,7 +223,7 @@ class RaceDialog(ComparingDialog):
         self._choices.setEnabled(not is_racing)
         self.starter.setText(_("Stop") if is_racing else _("Start the race"))
         if not is_racing:
-            self._job.abandon()
+            self._job.cancel()
             self.document.pending_result = None
 
     def _end(self, refusal: str = "") -> None:

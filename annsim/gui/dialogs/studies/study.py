@@ -1,21 +1,22 @@
 """Setting up a study, watching it run, and reading the one that the project has kept."""
 
+from collections.abc import Iterator
 from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QProgressBar, QTabBar
 
-from annsim.gui.dialogs.jobs import LongJob, Tether
 from annsim.gui.dialogs.studies.forms import StudyForm, form_for
 from annsim.gui.dialogs.studies.race import offer_race
 from annsim.gui.dialogs.studies.results import ResultsPanel
 from annsim.gui.files.figures import FigureCommands
-from annsim.gui.jobs.background import compiling_news
+from annsim.gui.jobs.jobs import Job, Queue
 from annsim.gui.system import theme
 from annsim.gui.widgets.basic import Slot, boxed, button, column, divider, label, restyle, row
 from annsim.gui.widgets.dialogs import fit_to_screen
 from annsim.i18n import _
+from annsim.job_control import JobControl
 from annsim.project.project import Project
 from annsim.project.runs.precompile import FORWARD
 from annsim.project.values.study import Study
@@ -40,10 +41,10 @@ def open_study(window: "MainWindow", spec: Spec) -> None:
         dialog.start()
 
 
-def _run(project: Project, spec: Spec, tether: Tether[Study]) -> Study:
-    """This runs off the window's thread."""
-    tether.compile([FORWARD, *plan_of(project, spec).rules])
-    return run_study(project, spec, on_progress=tether.news.append, stop=tether.stop)
+def _study_kernels(project: Project, spec: Spec) -> Iterator[str]:
+    """The kernels that a study calls. Being a generator, it plans the study on the job's thread."""
+    yield FORWARD
+    yield from plan_of(project, spec).rules
 
 
 class StudyDialog(QDialog):
@@ -52,12 +53,12 @@ class StudyDialog(QDialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setWindowTitle(_("Studies"))
         self.document = document = window.document
-        document.pause()
+        document.training.pause()
         self.study: Study | None = None  # the one on show
         self._specs: dict[str, Spec] = {kind: spec} if spec else {}  # as they were last left
         self._closes_at_end = self._was_on_tabs = False
-        self._job: LongJob[Study] = LongJob(self, document.background, self._show_latest)
-        document.opened.connect(self._leave)
+        self._job = Job()
+        document.model_replaced.connect(self._leave)
         document.stopping.connect(self._hand_over)
         document.setup_changed.connect(self._follow_set_up)
         self.panel = ResultsPanel(FigureCommands(self, document, window.files))
@@ -166,22 +167,32 @@ class StudyDialog(QDialog):
             self.start()
 
     def start(self) -> None:
-        work = partial(_run, self.document.project, self.form.spec)
-        self._job.start(work, self._end, self._refuse)
+        project, spec, control = self.document.project, self.form.spec, JobControl()
+        self._job.cancel()
+        self._job = self.document.jobs.start(
+            partial(run_study, project, spec, on_progress=control.report, stop=control),
+            self._end,
+            self._refuse,
+            queue=Queue.STUDIES,
+            owner=self,
+            needs=_study_kernels(project, spec),
+            control=control,
+            on_tick=self._show_latest,
+        )
         self._set_running(True)
         if not self.form.spec.is_instant:
             self._show(None)
             self._show_latest()
 
     def _show_latest(self) -> None:
-        if not self.form.spec.is_instant and (so_far := self._job.take_news()):
+        if not self.form.spec.is_instant and (so_far := self._job.control.take_progress()):
             self._show(so_far)
             self.document.pending_result = partial(with_study, study=so_far)
         finished, planned = (self.study.finished, self.study.planned) if self.study else (0, 0)
         self._progress.setRange(0, planned)
         self._progress.setValue(finished)
         self._progress.setVisible(not self.form.spec.is_instant)
-        if compiling := compiling_news(self.document.background):
+        if compiling := self.document.jobs.compiling_message:
             self._tell(compiling)
         elif planned > 1:
             news = _("{finished:,} of {planned:,} runs have finished.")
@@ -244,7 +255,7 @@ class StudyDialog(QDialog):
 
     def _leave(self) -> None:
         """Another project is open, to which no result of this one may be added."""
-        self._job.abandon()
+        self._job.cancel()
         self._set_running(False)
         super().done(QDialog.DialogCode.Rejected)
 

@@ -2,8 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import partial
-from threading import Event
 
 import numpy as np
 from PySide6.QtCore import QSignalBlocker
@@ -12,14 +10,16 @@ from annsim.analysis.families.art import search_for
 from annsim.analysis.families.prototypes import next_row
 from annsim.data.cells import Cell
 from annsim.data.patterns import naming_column
-from annsim.gui.jobs.latest import Errand
+from annsim.gui.jobs.jobs import Job, Queue
 from annsim.gui.state.document import Document
+from annsim.gui.state.view_updater import training_kernels
 from annsim.gui.views.base import View, has_rows
 from annsim.gui.views.competitive.art_search import SearchBoard, SearchPicture
 from annsim.gui.views.view_probe import ViewProbe
 from annsim.gui.widgets.basic import ShortLabel, Slider, button, column, label, row
 from annsim.gui.widgets.row_picker import RowPicker
 from annsim.i18n import N_, _
+from annsim.job_control import JobControl
 from annsim.network.competition import category_layer, is_complement_coded
 from annsim.project.edits import setup
 from annsim.project.project import Project
@@ -54,14 +54,13 @@ class ResonanceView(View):
         self._picked_in: Project | None = None
         self._drag: object = None
         self._probe = ViewProbe(self)
-        self._sorting = Errand(document.background, "vigilance")
-        self.destroyed.connect(partial(Errand.close, self._sorting))
+        self._sorting = Job()
         self.vigilance, self._value = Slider(_("Vigilance"), STEPS), label(look="strong")
         self.vigilance.setMinimum(1)
         self.vigilance.setMinimumWidth(50)
         self.vigilance.setMaximumWidth(260)
         self._value.setMinimumWidth(self.fontMetrics().horizontalAdvance("0.000"))
-        self.step_sample = button(_("Step sample"), document.step_sample, "small")
+        self.step_sample = button(_("Step sample"), document.training.step_sample, "small")
         self.picker, self.board, self.caption = (
             RowPicker(),
             SearchBoard(),
@@ -123,20 +122,21 @@ class ResonanceView(View):
 
     def _pick(self, chosen: int) -> None:
         self._picked_in, self._row = self.document.project, chosen
-        self.feed.refresh()
+        self.updater.refresh()
 
     def _sort_afresh(self) -> None:
         """Train with the slider's vigilance. However long a drag is, it leaves one past run."""
         document, rho = self.document, self.vigilance.value() / STEPS
-        document.pause()
+        document.training.pause()
         is_held = self.vigilance.isSliderDown()
         start, gesture = document.project, self._drag
         self._drag = gesture if is_held else None
 
-        def job(abandoned: Event) -> Project:
-            document.background.compiler.ensure(start.stage.rule.name)
+        control = JobControl()
+
+        def job() -> Project:
             trainer = Trainer(setup.with_settings(start.but(run=None), {"rho": rho}))
-            while not (trainer.is_finished or abandoned.is_set()):
+            while not (trainer.is_finished or control.is_set()):
                 trainer.advance_for(SLICE_SECONDS)
             return trainer.snapshot().but(run=None) if is_held else trainer.snapshot()
 
@@ -144,7 +144,16 @@ class ResonanceView(View):
             if document.project is start:
                 document.edit(_("Change the vigilance"), lambda _old: trained, gesture)
 
-        self._sorting.start(job, use, document.refused.emit)
+        self._sorting.cancel()
+        self._sorting = document.jobs.start(
+            job,
+            use,
+            document.refused.emit,
+            queue=Queue.PREVIEWS,
+            owner=self,
+            needs=training_kernels(start),
+            control=control,
+        )
 
 
 def _outcome(trial: SearchPicture) -> str:

@@ -98,7 +98,7 @@ class PrototypesView(SquareView):
         self.side.addLayout(row(self.add_points, None))
         self.side.addStretch(1)
         self._chart: prototypes.InputProjection | None = None
-        Watch(self, lambda: document.is_training)
+        Watch(self, lambda: document.training.is_running)
 
     @classmethod
     def applies(cls, project: Project) -> bool:
@@ -131,7 +131,7 @@ class PrototypesView(SquareView):
             if layer.size <= MOST_NUMBERED:
                 lines = chart.place(prototypes.paths(project, layer, epoch), units).swapaxes(0, 1)
             if chart.is_exact and layer.size <= MOST_REGIONS:
-                side = COARSE if self.document.is_training else FINE
+                side = COARSE if self.document.training.is_running else FINE
                 grid = input_grid(data, side, prototypes.MARGIN)
                 owners, borders = prototypes.territories(network, weights, layer, grid)
                 regions = WinnerRegions(_tinted(unit_groups[owners]), grid.axes, borders)
@@ -160,7 +160,9 @@ class PrototypesView(SquareView):
         middles: np.ndarray,
     ) -> np.ndarray:
         coming = prototypes.next_row(project)
-        is_too_fast = self.document.is_training and self.document.worker.speed > SLOW_MOTION
+        is_too_fast = (
+            self.document.training.is_running and self.document.training.worker.speed > SLOW_MOTION
+        )
         if coming is None or is_too_fast:
             return np.zeros((0, 2))
         coded = chart.data.inputs[[coming]]

@@ -115,4 +115,4 @@ class Blend(View):
     def _ask(self) -> None:
         share = self.slider.value() / NOTCHES
         self._asked = self.first.currentIndex(), self.second.currentIndex(), share
-        self.feed.refresh()
+        self.updater.refresh()

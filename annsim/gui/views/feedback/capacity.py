@@ -81,7 +81,6 @@ class Capacity(PlotView):
     def compute(self, project: Project) -> tuple[CapacityCurves, Storing, float]:
         rule, size = project.stage.rule, project.network.layers[0].size
         assert isinstance(rule, Storing) and project.data is not None
-        self.document.background.compiler.ensure(rule.name)
         curves = _curves(min(size, LARGEST_TRIED), rule.noise, rule.cut, rule.order == "together")
         return curves, rule, project.data.rows(Subset.training).size / size
 

@@ -44,7 +44,7 @@ class Energy(PlotView):
         return rule.measure == ENERGY and not isinstance(rule.clock, CoolingSteps)
 
     def compute(self, project: Project) -> Energies:
-        whole = (self.document.whole if self.document.is_rewound else project).run
+        whole = (self.document.full_project if self.document.rewind.is_rewound else project).run
         if whole is None or project.run is None:
             return Energies(np.zeros(0), np.zeros(0), None)
         return Energies(*whole.history.curve("training"), (project.epoch, project.run.error))

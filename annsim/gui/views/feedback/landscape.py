@@ -72,7 +72,6 @@ class EnergyLandscape(SquareView):
     def compute(self, project: Project) -> EnergyContours:
         rule, data, run = project.stage.rule, project.data, project.run
         assert isinstance(rule, Continuous) and data is not None
-        self.document.background.compiler.ensure(rule.name)
         points = np.column_stack([mesh.ravel() for mesh in np.meshgrid(AXIS, AXIS)])
         energies = rule.energies(project.network, project.weights, points).reshape(AXIS.size, -1)
         # Closer together low down, where the valleys are shallow.
@@ -117,4 +116,4 @@ class EnergyLandscape(SquareView):
             return change_row(project, row, dict(zip(names, outputs, strict=False)))
 
         if self.document.edit(_("Move the start"), move_start):
-            self.document.train()
+            self.document.training.start()

@@ -139,7 +139,7 @@ class Patterns(View):
 
     def _choose(self, index: int) -> None:
         self._chosen = index
-        self.feed.refresh()
+        self.updater.refresh()
 
     def _paint(self, role: Role, signs: np.ndarray) -> None:
         edit = partial(painted, index=self._chosen, role=role, signs=signs)
@@ -167,10 +167,10 @@ class Patterns(View):
         characters, shape = "".join(self.typed.text().split()), self._shape
         self.typed.clear()
         if characters:
-            self.document.background.run(
-                _("Drawing the characters…"),
+            self.document.jobs.start(
                 lambda: [(it, pattern_sources.from_character(it, shape)) for it in characters],
                 self._add,
+                description=_("Drawing the characters…"),
             )
 
     def _choose_images(self) -> None:
@@ -183,10 +183,10 @@ class Patterns(View):
 
     def _add_images(self, names: list[str]) -> None:
         paths, shape = [Path(name) for name in names], self._shape
-        self.document.background.run(
-            _("Reading the images…"),
+        self.document.jobs.start(
             lambda: [(path.stem, pattern_sources.from_image(path, shape)) for path in paths],
             self._add,
+            description=_("Reading the images…"),
         )
 
     def _delete(self) -> None:
@@ -195,4 +195,4 @@ class Patterns(View):
     def _resize(self) -> None:
         edit = partial(resized, shape=tuple(self.sizes.currentData()))
         self.document.edit(_("Resize the patterns"), edit)
-        self.feed.refresh()  # which puts the old size back, if that was refused
+        self.updater.refresh()  # which puts the old size back, if that was refused

@@ -86,7 +86,6 @@ class Recall(View):
     def compute(self, project: Project) -> Recollection | str:
         """A picture, or else the reason why there is none."""
         rule, network = project.stage.rule, project.network
-        self.document.background.compiler.ensure(rule.name)
         begun = under_way(project)
         kept = begun.run.memory if begun and begun.run else None
         if kept is None or kept.table is None or project.data is None:

@@ -91,7 +91,6 @@ class Traces(View):
         """A record, or else the reason why there is none."""
         rule, data, network = project.stage.rule, project.data, project.network
         assert isinstance(rule, Tick)
-        self.document.background.compiler.ensure(rule.name)
         begun = under_way(project)
         kept = begun.run.memory if begun and begun.run else None
         if kept is None or kept.table is None or data is None:
@@ -106,7 +105,9 @@ class Traces(View):
             steps=steps,
             outputs=outputs[:, network.n_inputs :],
             names=[units.name(unit) for unit in range(network.n_inputs, units.count)],
-            last_step=max(self.document.whole.epoch * self.document.is_rewound, int(steps[-1])),
+            last_step=max(
+                self.document.full_project.epoch * self.document.rewind.is_rewound, int(steps[-1])
+            ),
             verdict=verdict(project) if project.run and project.run.is_finished else "",
         )
 

@@ -73,7 +73,7 @@ class FuzzySets(PlotView):
 
     def _choose(self) -> None:
         self._input = self.choice.currentText()
-        self.feed.refresh()
+        self.updater.refresh()
 
     def compute(self, project: Project) -> Sets:
         data, centres = project.dataset, centres_of(project)

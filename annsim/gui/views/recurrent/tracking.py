@@ -19,6 +19,7 @@ from annsim.data.table import Column
 from annsim.formatting import short_number
 from annsim.gui.plots.legend import Legend
 from annsim.gui.state.document import Document
+from annsim.gui.state.view_updater import model_kernels
 from annsim.gui.system import theme
 from annsim.gui.views.base import has_rows
 from annsim.gui.views.plot_view import PlotView
@@ -99,7 +100,7 @@ class Tracking(PlotView):
         self.curves = [self.plot.add_curve(colour, 1.5) for colour in colours.subsets]
         self._now = self.plot.add_curve(colours.text, 1, dashed=True)
         self.mode = Switch({"step": _("One step"), "free": _("Free run")})
-        self.mode.switched.connect(self.feed.refresh)
+        self.mode.switched.connect(self.updater.refresh)
         self.show_rivals = small_button(_("Rivals"), _("Draw the two simple models too"), True)
         self.show_rivals.toggled.connect(self._redraw)
         self._target = TargetChoice(self, NumberCoding)
@@ -120,9 +121,12 @@ class Tracking(PlotView):
         has_training_rows = data is not None and data.rows(Subset.training).size > 0
         return can_run_free(project) and has_rows(project) and has_training_rows
 
+    @classmethod
+    def needs(cls, project: Project) -> Iterable[str]:
+        return [*model_kernels(project), SEQUENCE]
+
     def compute(self, project: Project) -> Followed:
         data, (weights, epoch) = project.dataset, project.shown_model
-        self.document.background.compiler.ensure(SEQUENCE)
         names = [target.name for target in data.coding.targets]
         target = names.index(self._target.chosen) if self._target.chosen in names else 0
         is_free = self.mode.chosen == "free"

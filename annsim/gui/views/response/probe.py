@@ -100,7 +100,7 @@ class ProbeView(View):
         self.picker.picked.connect(self._choose_row)
         self.inputs.changed.connect(self._change_input)
         self.neuron_choice.activated.connect(lambda index: self._choose(self._listed[index]))
-        document.hover.neuron_changed.connect(self.feed.refresh)
+        document.hover.neuron_changed.connect(self.updater.refresh)
         document.hover.started_over.connect(self._start_over)
         document.selection_changed.connect(self._follow_selection)
 
@@ -193,7 +193,7 @@ class ProbeView(View):
 
     def _choose_row(self, chosen: int) -> None:
         self._row = self._moment = chosen
-        self.feed.refresh()
+        self.updater.refresh()
 
     def _start_over(self) -> None:
         self._choose_row(0)
@@ -204,7 +204,7 @@ class ProbeView(View):
         values[number] = value
         self._setting, self._row = Setting(self._setting.inputs, values), None
         self.inputs.show_inputs(self._setting.inputs, values)
-        self.feed.refresh()
+        self.updater.refresh()
 
     def _follow_selection(self) -> None:
         if isinstance(part := self.document.selection.part, Neuron):
@@ -212,7 +212,7 @@ class ProbeView(View):
 
     def _choose(self, neuron: Neuron) -> None:
         self._neuron = neuron
-        self.feed.refresh()
+        self.updater.refresh()
 
 
 def _text(value: float | str | None) -> str:

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from annsim.analysis.scores.classes import Roc, confusion, scores_by_class
 from annsim.analysis.scores.metrics import ActualVsPredicted, compare
+from annsim.analysis.scores.table import score_text
 from annsim.analysis.scores.titles import SCORE_TITLES
 from annsim.data.cells import Cell
 from annsim.data.coding import ClassCoding
@@ -18,7 +19,7 @@ from annsim.gui.state.document import Document
 from annsim.gui.system import theme
 from annsim.gui.views.base import View, predicts
 from annsim.gui.views.scores.roc import RocPage, curves_of, roc_rows
-from annsim.gui.views.scores.score_table import ScoreSheet, ScoreTable, score_text
+from annsim.gui.views.scores.score_table import ScoreSheet, ScoreTable
 from annsim.gui.views.target_choice import SubsetChoice, TargetChoice
 from annsim.gui.widgets.basic import ShortLabel, column, row
 from annsim.gui.widgets.controls import Switch
@@ -91,7 +92,7 @@ class Confusion(View):
         self._caption, self.picture = ShortLabel(look="caption"), MatrixPicture()
         self.roc, self.table = RocPage(), ScoreTable(_(PAGES["classes"]), document)
         self.switch = Switch({name: _(title) for name, title in PAGES.items()})
-        self.switch.switched.connect(self.feed.refresh)
+        self.switch.switched.connect(self.updater.refresh)
         self._pages = QStackedWidget()
         for page in (self.picture, self.table, self.roc):
             self._pages.addWidget(page)

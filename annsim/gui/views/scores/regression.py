@@ -129,7 +129,7 @@ class Regression(SquareView):
             panel = self.panels[subset] = Scatter(Plot())
             panel.plot.setMinimumWidth(90)
             self.across.insertWidget(1 + subset, panel.plot, 1000)
-        self.feed.refresh()
+        self.updater.refresh()
 
     def keep_in_proportion(self) -> None:
         shown = [panel.plot for panel in self.panels.values() if not panel.plot.isHidden()]

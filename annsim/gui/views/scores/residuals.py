@@ -47,7 +47,7 @@ class Residuals(PlotView):
         super().__init__(document)
         plot, colours = self.plot, theme.current()
         self.switch = Switch({name: _(title) for name, title in PAGES.items()})
-        self.switch.switched.connect(self.feed.refresh)
+        self.switch.switched.connect(self.updater.refresh)
         self._target, self.subset = TargetChoice(self, NumberCoding), SubsetChoice(self)
         self.top_row.insertWidget(0, self.switch)
         self.top_row.addWidget(self._target)

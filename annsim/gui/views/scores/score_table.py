@@ -9,10 +9,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QApplication, QHeaderView
 
-from annsim.analysis.scores.titles import SCORE_FORMULAS, SCORE_TITLES, SHARES
+from annsim.analysis.scores.titles import SCORE_FORMULAS, SCORE_TITLES
 from annsim.data.cells import Cell
 from annsim.data.writer import as_pasteable
-from annsim.formatting import short_number
 from annsim.gui.state.document import Document
 from annsim.gui.system import theme
 from annsim.gui.widgets.basic import tip
@@ -43,14 +42,6 @@ class ScoreSheet:
                 lines.append([self.targets[place], *[""] * len(cells)])
             lines.append([name, *cells])
         return lines
-
-
-def score_text(key: str, score: float | None) -> str:
-    if score is None:
-        return short_number(None)
-    if key in ("rows", "clusters"):
-        return f"{score:,.0f}"
-    return f"{score:.1%}" if key in SHARES else short_number(score)
 
 
 def _explained(title: str) -> str:

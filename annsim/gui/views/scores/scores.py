@@ -4,12 +4,12 @@ from collections.abc import Iterable, Sequence
 
 from annsim.analysis.scores.baseline import LOGISTIC_RULE, is_logistic
 from annsim.analysis.scores.metrics import baseline_metrics, metrics
-from annsim.analysis.scores.titles import SCORE_TITLES
+from annsim.analysis.scores.table import score_tables
 from annsim.data.cells import Cell
-from annsim.data.dataset import SUBSET_TITLES
 from annsim.gui.state.document import Document
+from annsim.gui.state.view_updater import model_kernels
 from annsim.gui.views.base import View, has_rows
-from annsim.gui.views.scores.score_table import ScoreSheet, ScoreTable, score_text
+from annsim.gui.views.scores.score_table import ScoreSheet, ScoreTable
 from annsim.gui.widgets.basic import ShortLabel, column, row
 from annsim.i18n import N_, _
 from annsim.project.model import learned_targets
@@ -38,26 +38,24 @@ class Scores(View):
     def applies(cls, project: Project) -> bool:
         return has_rows(project)
 
+    @classmethod
+    def needs(cls, project: Project) -> Iterable[str]:
+        is_classifier = learned_targets(project) and is_logistic(project.dataset)
+        return [*model_kernels(project), LOGISTIC_RULE] if is_classifier else model_kernels(project)
+
     def compute(self, project: Project) -> tuple[ScoreSheet, int]:
         """Always of the kept weights, as these are the ones that predict."""
-        if project.data and learned_targets(project) and is_logistic(project.data):
-            self.document.background.compiler.ensure(LOGISTIC_RULE)
-        by_target, baseline = metrics(project), baseline_metrics(project)
-        row_names, cells, numbers, targets = [], [], [], []
-        for target, scores in by_target.items():
-            title = project.data.table.title_of(target) if project.data else target
-            columns = [*scores.values(), *baseline.get(target, {}).values()]
-            for key in (key for key in SCORE_TITLES if key in columns[0]):
-                row_names.append(_(SCORE_TITLES[key]))
-                targets += [title] * (len(by_target) > 1)
-                numbers.append([each.get(key) for each in columns])
-                cells.append([score_text(key, number) for number in numbers[-1]])
-        subsets = [_(SUBSET_TITLES[name]) for name in scores]
-        linear = [_("linear, {subset}").format(subset=subset) for subset in subsets if baseline]
-        headings = [_("score"), *subsets, *linear]
-        return ScoreSheet(
-            headings, row_names, numbers, cells, len(subsets), targets
-        ), project.kept_epoch
+        tables = score_tables(project, metrics(project), baseline_metrics(project))
+        texts = [row for table in tables for row in table.texts()]
+        sheet = ScoreSheet(
+            headings=[_("score"), *tables[0].headings],
+            row_names=[row[0] for row in texts],
+            numbers=[values for table in tables for values in table.rows.values()],
+            cells=[row[1:] for row in texts],
+            n_stressed=tables[0].n_own,
+            targets=[each.title for each in tables for _key in each.rows] if tables[1:] else (),
+        )
+        return sheet, project.kept_epoch
 
     def draw(self, picture: tuple[ScoreSheet, int]) -> None:
         sheet, epoch = picture

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 from annsim.data.cells import Cell
 from annsim.errors import InputError
 from annsim.gui.state.document import Document
+from annsim.gui.state.view_updater import training_kernels
 from annsim.gui.system import theme
 from annsim.gui.views.base import View
 from annsim.gui.views.watch import Watch
@@ -30,10 +31,10 @@ class StepView(View):
     def __init__(self, document: Document, numbers: QWidget, step_title: str) -> None:
         super().__init__(document)
         self.step, self.caption = (
-            button(step_title, document.step, "small"),
+            button(step_title, document.training.step, "small"),
             ShortLabel(look="caption"),
         )
-        self.formula = FormulaLabel(document.background)
+        self.formula = FormulaLabel(document.jobs)
         self.formula.setFixedHeight(int(2.5 * theme.current().normal))
         self.top_row, self.bottom_row = row(self.step), row()
         self.top_row.setAlignment(Qt.AlignmentFlag.AlignLeft)
@@ -59,14 +60,16 @@ class StepView(View):
 
     def _is_too_fast(self) -> bool:
         document = self.document
-        is_racing = document.is_training and document.worker.speed > SLOW_MOTION
-        return is_racing or document.rewind_target is not None  # a glimpse lacks the rule's memory
+        is_racing = document.training.is_running and document.training.worker.speed > SLOW_MOTION
+        return is_racing or document.rewind.target is not None  # a glimpse lacks the rule's memory
+
+    @classmethod
+    def needs(cls, project: Project) -> Iterable[str]:
+        return training_kernels(project)
 
     def compute(self, project: Project) -> Any:
         if self._is_too_fast():
             return ""
-        for stage in project.recipe:
-            self.document.background.compiler.ensure(stage.rule.name)
         try:
             return self.sheet_of(project)
         except InputError as error:

@@ -44,7 +44,7 @@ class StepTableView(StepView):
         self.top_row.addWidget(tables.switch)
         self.bottom_row.addWidget(self.sum)
         self.lines.chosen.connect(self._select_unit)
-        document.selection_changed.connect(self.feed.refresh)
+        document.selection_changed.connect(self.updater.refresh)
 
     def table_of(self, project: Project) -> StepTable:
         """The table to show. This runs off the window's thread."""

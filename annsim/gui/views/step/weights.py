@@ -66,7 +66,7 @@ class Arithmetic(StepView):
         self._part: Part | None = document.selection.part
         self._probe = ViewProbe(self)
         self._latest: tuple[Project, WeightStep] | None = None
-        self.step_sample = button(_("Step sample"), document.step_sample, "small")
+        self.step_sample = button(_("Step sample"), document.training.step_sample, "small")
         self.state, self.picker = label(look="caption", wrap=True), RowPicker()
         self.top_row.insertWidget(0, self.step_sample)
         self.top_row.addWidget(tables.switch)
@@ -128,11 +128,11 @@ class Arithmetic(StepView):
     def _follow_selection(self) -> None:
         if (part := self.document.selection.part) not in (None, self._part):
             self._part, self._place = part, None
-            self.feed.refresh()
+            self.updater.refresh()
 
     def _choose_row(self, chosen: int) -> None:
         self._row = chosen
-        self.feed.refresh()
+        self.updater.refresh()
 
     def _choose_neuron(self, unit: int) -> None:
         if isinstance(self.drawn, WeightStepPicture):
@@ -146,7 +146,7 @@ class Arithmetic(StepView):
     def _choose(self, part: Part, place: int | None) -> None:
         self._part, self._place = part, place
         self.document.select(Selection.of(part).within(self.document.project))
-        self.feed.refresh()
+        self.updater.refresh()
 
     def _point_at_neuron(self, unit: int) -> None:
         is_neuron = unit >= 0 and isinstance(self.drawn, WeightStepPicture)

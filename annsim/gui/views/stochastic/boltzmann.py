@@ -1,6 +1,6 @@
 """A Boltzmann machine's patterns: how often each occurs, and what it makes of a clamp."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
@@ -9,6 +9,7 @@ from annsim.data.cells import Cell
 from annsim.gui.plots.legend import Legend
 from annsim.gui.plots.plot import Plot
 from annsim.gui.state.document import Document
+from annsim.gui.state.view_updater import model_kernels
 from annsim.gui.system import theme
 from annsim.gui.views.base import View
 from annsim.gui.widgets.basic import ShortLabel, boxed, column, row
@@ -79,11 +80,14 @@ class Probabilities(View):
     def applies(cls, project: Project) -> bool:
         return isinstance(project.stage.rule, MachineRule)
 
+    @classmethod
+    def needs(cls, project: Project) -> Iterable[str]:
+        return [*model_kernels(project), "gibbs"]
+
     def compute(self, project: Project) -> tuple[Chances, tuple[int, int] | None] | None:
         """The chances, and the shape in which to draw the visible units."""
         if find_faults(project):
             return None
-        self.document.background.compiler.ensure("gibbs")
         if not isinstance(project.stage.rule, Gibbs):
             project = sampled_aside(project, self._clamp_for(project))
         chances, grid = chances_of(project), project.network.layers[0].grid
@@ -146,11 +150,11 @@ class Probabilities(View):
         mark_of = {sign: mark for mark, sign in MARKS.items()}
         self._clamp = "".join(mark_of[sign] for sign in signs.tolist())
         if not isinstance(self.document.project.stage.rule, Gibbs):
-            self.feed.refresh()
+            self.updater.refresh()
         elif self.document.edit(
             _("Clamp"), lambda project: setup.with_settings(project, {"clamp": self._clamp})
         ):
-            self.document.train()
+            self.document.training.start()
 
     def _switch_rule(self) -> None:
         project = self.document.project
@@ -158,6 +162,6 @@ class Probabilities(View):
             self._clamp, stage = project.stage.rule.clamp, Stage.of("boltzmann")
         else:
             stage = Stage.of("gibbs", clamp=self._clamp_for(project))
-        self.document.pause()
+        self.document.training.pause()
         if self.document.edit(_("Change the rule"), lambda old: setup.with_stage(old, stage)):
-            self.document.train()
+            self.document.training.start()

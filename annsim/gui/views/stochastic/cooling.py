@@ -1,6 +1,6 @@
 """Annealing as it happens: the energy against the temperature, and the test of each proposal."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,6 +10,7 @@ from annsim.data.cells import Cell
 from annsim.gui.plots.error_plot import thinned
 from annsim.gui.plots.plot import Axis, epoch_range, round_ticks
 from annsim.gui.state.document import Document
+from annsim.gui.state.view_updater import training_kernels
 from annsim.gui.system import theme
 from annsim.gui.views.plot_view import PlotView
 from annsim.i18n import N_, _
@@ -128,8 +129,11 @@ class Acceptance(PlotView):
     def applies(cls, project: Project) -> bool:
         return isinstance(project.stage.rule, Annealing)
 
+    @classmethod
+    def needs(cls, project: Project) -> Iterable[str]:
+        return training_kernels(project)
+
     def compute(self, project: Project) -> Proposals | None:
-        self.document.background.compiler.ensure(project.stage.rule.name)
         return None if find_faults(project) else next_proposals(project)
 
     def draw(self, picture: Proposals) -> None:

@@ -107,7 +107,6 @@ class TourView(View):
         return isinstance(project.stage.rule, SalesmanRule) and not project.network.layers
 
     def compute(self, project: Project) -> TourPicture:
-        self.document.background.compiler.ensure(project.stage.rule.name)
         data = project.data
         if data is not self._placed[0]:
             is_drawn = data is not None and data.table.n_rows <= MAX_CITIES
@@ -199,12 +198,12 @@ class TourView(View):
     def _clear(self) -> None:
         empty = RandomCities(cities=MAX_CITIES).generate().without_rows()  # which spans the square
         empty = empty.but(table=empty.table.but(name=_("Cities")))
-        self.document.pause()
+        self.document.training.pause()
         self.document.edit(_("Clear the cities"), lambda old: old.but(data=empty, run=None))
         self.adding.setChecked(True)
 
     def _use(self, label: str, data: Dataset) -> None:
-        self.document.pause()
+        self.document.training.pause()
         self.document.edit(label, lambda project: setup.with_data(project, data))
 
 

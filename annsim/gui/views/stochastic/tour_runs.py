@@ -63,7 +63,6 @@ class EnergyTerms(PlotView):
     def compute(self, project: Project) -> EnergyTermCurves:
         rule = project.stage.rule
         assert isinstance(rule, HopfieldTour)
-        self.document.background.compiler.ensure(rule.name)
         search = search_of(project)
         memory = search.project.run.memory if search and search.project.run else None
         if search is None or memory is None or memory.table is None:

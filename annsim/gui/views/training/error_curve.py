@@ -53,8 +53,8 @@ class ErrorCurve(View):
         self._kept = self.plot.add_marker(90, colours.validation, _("kept"), 1)
         self.cursor_line = self.plot.add_marker(90, colours.text, _("rewound"), 0.7)
         self.runs = RunList(document)
-        self.runs.lines_changed.connect(self.feed.refresh)
-        document.state_changed.connect(self.feed.refresh)  # a branch may show the same project
+        self.runs.lines_changed.connect(self.updater.refresh)
+        document.state_changed.connect(self.updater.refresh)  # a branch may show the same project
         self._keyed: list[tuple[str, str]] = []  # the colour and name of each of this run's curves
         self.list_runs = small_button(_("Runs"), _("List the past runs"), checkable=True)
         self.list_runs.toggled.connect(self._arrange)
@@ -78,7 +78,7 @@ class ErrorCurve(View):
         return cls.applies(project) and project.epoch > 1  # a design in one step has no curve
 
     def compute(self, project: Project) -> ErrorCurves:
-        whole = self.document.whole if self.document.is_rewound else project
+        whole = self.document.full_project if self.document.rewind.is_rewound else project
         is_rewound = project.position != whole.position
         run = whole.run
         curves = {s: log_curve(run, s.name) for s in Subset if run and run.history.has(s.name)}
@@ -111,7 +111,7 @@ class ErrorCurve(View):
         self._arrange()
 
     def _hint(self, project: Project) -> str:
-        if self.document.is_training and not is_compiled(project.stage.rule.name):
+        if self.document.training.is_running and not is_compiled(project.stage.rule.name):
             return _("Training begins once the rule is compiled.")
         return _("The error appears here once you press Train.")
 

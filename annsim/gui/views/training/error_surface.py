@@ -24,6 +24,7 @@ from annsim.gui.plots.items import image_of, paths_along
 from annsim.gui.plots.legend import ColourBar
 from annsim.gui.plots.surface_3d import Surface3D, SurfaceMesh
 from annsim.gui.state.document import Document
+from annsim.gui.state.view_updater import training_kernels
 from annsim.gui.system import theme
 from annsim.gui.views.base import has_rows
 from annsim.gui.views.square import SquareView
@@ -125,7 +126,7 @@ class ErrorSurface(SquareView):
         self.switch.switched.connect(self._show_mode)
         self.fit_button.clicked.connect(self._fit)
         self.choice.changed.connect(self._fit)
-        document.opened.connect(self._fit)
+        document.model_replaced.connect(self._fit)
         document.setup_changed.connect(self._follow)
 
     @classmethod
@@ -140,11 +141,14 @@ class ErrorSurface(SquareView):
             and Layout(network).existing().sum() >= 2
         )
 
+    @classmethod
+    def needs(cls, project: Project) -> Iterable[str]:
+        return training_kernels(project)
+
     def compute(self, project: Project) -> Walk | None:
         pair, names, asked = self.choice.pair, self.choice.names, self._fits_asked
         if max(pair) >= project.network.n_weights:  # chosen for a later network, which is to come
             return None
-        self.document.background.compiler.ensure(project.stage.rule.name)
         path, window = path_of(project, pair), self._window
         old = self._terrain.surface if self._terrain and asked == self._fits_done else None
         if not (old and old.still_holds(project, pair) and window in (None, old.window)):
@@ -258,7 +262,7 @@ class ErrorSurface(SquareView):
 
     def _show_window(self, window: Window | None) -> None:
         self._window = window
-        self.feed.refresh()
+        self.updater.refresh()
 
     def _fit(self) -> None:
         self._fits_asked += 1

@@ -49,7 +49,7 @@ class RuleStateView(PlotView):
         super().__init__(document)
         self.switch = Switch({})
         self.switch.setMinimumWidth(1)
-        self.switch.switched.connect(self.feed.refresh)
+        self.switch.switched.connect(self.updater.refresh)
         self.top_row.insertWidget(0, self.switch)
         self.plot.bottom.in_whole_numbers = True
         self.curve = self.plot.add_curve(theme.current().accent)

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QDialog, QWidget
 
 from annsim.analysis.scores.run_comparison import RunSummary, headings, seconds_at, standings
 from annsim.formatting import short_number
+from annsim.gui.jobs.jobs import Queue
 from annsim.gui.plots.chart import figure_of_chart
 from annsim.gui.plots.error_plot import Curve, ErrorPlot, Line, log_curve, measure_caption
 from annsim.gui.plots.figure import copy_figure
@@ -55,7 +56,7 @@ def rivals(
 
 
 def restore(document: Document, past: PastRun) -> None:
-    document.pause()
+    document.training.pause()
     is_whole = past_runs.has_same_data(document.project, past)
     if document.edit(_("Restore a run"), partial(past_runs.restore, past=past)) and not is_whole:
         document.told.emit(
@@ -182,8 +183,8 @@ class ComparingDialog(QDialog):
 class CompareDialog(ComparingDialog):
     def __init__(self, parent: QWidget, document: Document) -> None:
         super().__init__(parent, document, _("Compare runs"))
-        document.pause()
-        project = document.whole
+        document.training.pause()
+        project = document.full_project
         own, past = [project] if project.run else [], project.past_runs[::-1]
         self._runs: list[Project | PastRun] = [*own, *past]
         colours = [theme.current().accent] * len(own) + [run_colour(p.number) for p in past]
@@ -193,7 +194,7 @@ class CompareDialog(ComparingDialog):
             return rivals(self._runs, colours, [""] * len(own) + obstacles)
 
         show = partial(self.comparison.show_rivals, project=project)
-        document.background.picture(self, compute, show)
+        document.jobs.start(compute, show, queue=Queue.PICTURES, owner=self)
         self.setLayout(column(self.comparison, 4, row(None, self.restorer, self.closer), margin=16))
 
     def run_in(self, place: int) -> PastRun | None:

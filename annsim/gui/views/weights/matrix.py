@@ -223,7 +223,7 @@ class MatrixPage(WeightPage):
         self._shown = project, table, picture
         table, values = self._oriented(table, picture)
         is_new = table is not self.grid.table
-        self.grid.show_numbers(table, values, at_once=not self.document.is_training)
+        self.grid.show_numbers(table, values, at_once=not self.document.training.is_running)
         if is_new:
             self._light()
             self._follow_selection()

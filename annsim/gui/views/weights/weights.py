@@ -121,7 +121,7 @@ class Weights(View):
             self.pages[name] = PAGES[name](self.document)
             self._stack.addWidget(self.pages[name])
         self._page = self.pages[name]
-        self.feed.refresh()
+        self.updater.refresh()
 
     def _list_links(self) -> None:
         network = self.document.project.network
@@ -139,7 +139,7 @@ class Weights(View):
         self.links.setCurrentIndex(self._offered.index(ends))
         if ends != self._ends:
             self._ends = ends
-            self.feed.refresh()
+            self.updater.refresh()
 
     def _follow_selection(self) -> None:
         """A selected link, or else one into a selected layer, or else one out of it."""
@@ -152,4 +152,4 @@ class Weights(View):
 
     def _follow_attention(self) -> None:
         if self.switch.chosen == "paths":  # whose lit paths may not be among those worked out
-            self.feed.refresh()
+            self.updater.refresh()

@@ -1,0 +1,54 @@
+"""The table of a model's scores, which the window, the report and the command line all show."""
+
+from dataclasses import dataclass
+
+from annsim.analysis.scores.metrics import ByTarget
+from annsim.analysis.scores.titles import COUNTS, SCORE_TITLES, SHARES
+from annsim.data.dataset import SUBSET_TITLES
+from annsim.formatting import near_one, percent, short_number
+from annsim.i18n import _
+from annsim.project.project import Project
+
+
+@dataclass(frozen=True)
+class TargetScores:
+    """One target's scores: a row for each score, and a column for each subset of each model."""
+
+    target: str
+    title: str  # the target's name, with its unit
+    headings: list[str]  # the model's subsets, and then the linear model's
+    n_own: int  # how many of those columns are the model's
+    rows: dict[str, list[float | None]]  # by the score's key in `SCORE_TITLES`
+
+    def texts(self) -> list[list[str]]:
+        """Each row for reading: the score's title, and then its values."""
+        return [
+            [_(SCORE_TITLES[key]), *(score_text(key, value) for value in values)]
+            for key, values in self.rows.items()
+        ]
+
+
+def score_tables(project: Project, scores: ByTarget, baseline: ByTarget) -> list[TargetScores]:
+    """For each target, the model's `metrics` beside its `baseline_metrics`."""
+    tables = []
+    for target, own in scores.items():
+        linear = baseline.get(target, {})
+        columns = [*own.values(), *linear.values()]
+        keys = [key for key in SCORE_TITLES if any(key in column for column in own.values())]
+        headings = [_(SUBSET_TITLES[name]) for name in own]
+        headings += [_("linear, {subset}").format(subset=_(SUBSET_TITLES[n])) for n in linear]
+        rows = {key: [column.get(key) for column in columns] for key in keys}
+        title = project.dataset.table.title_of(target)
+        tables.append(TargetScores(target, title, headings, len(own), rows))
+    return tables
+
+
+def score_text(key: str, score: float | None) -> str:
+    """A score as it is written everywhere. `key` says which score it is."""
+    if score is None:
+        return short_number(None)
+    if key in COUNTS:
+        return f"{score:,.0f}"
+    if key in SHARES:
+        return percent(score)
+    return near_one(score) if key in ("r", "r2", "auc") and abs(score) < 10 else short_number(score)
