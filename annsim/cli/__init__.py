@@ -90,12 +90,12 @@ def run(arguments: list[str]) -> int:
 
 
 def main() -> None:
-    # Importing makes many objects and no garbage, and a search through all of them takes 0.1 s.
+    # Collect garbage rarely: importing makes many objects, and a full collection takes 0.1 s.
     gc.set_threshold(2000, 10, 100)
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):  # a Windows pipe would otherwise refuse Chinese
             stream.reconfigure(encoding="utf-8")
     set_language(system_language())
     status = run(sys.argv[1:])
-    gc.freeze()  # or Python makes several more such searches on its way out
+    gc.freeze()  # or the garbage collector runs several more times as Python exits
     sys.exit(status)

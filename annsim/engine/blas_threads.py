@@ -13,8 +13,11 @@ from annsim.i18n import _
 N_CORES = os.cpu_count() or 1
 
 
-class _Users:
-    """Counts the threads inside `blas_threads`, as the limit is shared by the process."""
+class _SharedLimit:
+    """The limit on BLAS threads, and the number of callers that are inside `blas_threads`.
+
+    The limit holds for the whole process, so the first caller sets it and the last one lifts it.
+    """
 
     lock = threading.Lock()
     count = 0
@@ -29,7 +32,7 @@ def _blas_libraries() -> Any:
     return ThreadpoolController().select(user_api="blas")
 
 
-def _wanted() -> int:
+def _thread_count() -> int:
     given = os.environ.get("ANNSIM_THREADS") or "1"
     if not given.isdecimal() or int(given) == 0:
         raise InputError(_("ANNSIM_THREADS must be a whole number from 1 up."))
@@ -38,19 +41,20 @@ def _wanted() -> int:
 
 @contextmanager
 def blas_threads() -> Iterator[None]:
-    """Keep BLAS on the calling thread, unless ANNSIM_THREADS asks for more.
+    """Keep BLAS on the calling thread, unless ANNSIM_THREADS asks for more threads.
 
-    Only wide layers gain from more, and their sums are then rounded differently. With one, a run
-    gives the same numbers on any count of cores, and the runs of a study have a core each.
+    Only wide layers gain from more threads, and their sums are then rounded differently. With one
+    thread, a run gives the same numbers on any number of cores, and the runs of a study have a core
+    each.
     """
-    with _Users.lock:
-        if _Users.count == 0:
-            _Users.limit = _blas_libraries().limit(limits=_wanted())
-        _Users.count += 1
+    with _SharedLimit.lock:
+        if _SharedLimit.count == 0:
+            _SharedLimit.limit = _blas_libraries().limit(limits=_thread_count())
+        _SharedLimit.count += 1
     try:
         yield
     finally:
-        with _Users.lock:
-            _Users.count -= 1
-            if _Users.count == 0:
-                _Users.limit.restore_original_limits()
+        with _SharedLimit.lock:
+            _SharedLimit.count -= 1
+            if _SharedLimit.count == 0:
+                _SharedLimit.limit.restore_original_limits()

@@ -1,4 +1,4 @@
-"""Reads what the engine's passes leave in their buffers, for those who explain them."""
+"""The intermediate values of a forward and a backward pass, for the views that explain them."""
 
 from dataclasses import dataclass
 
@@ -15,7 +15,10 @@ from annsim.network.model import Layer, Network
 
 @dataclass(frozen=True)
 class PassBuffers:
-    """Each array has a row for each unit that was asked for, and a column for each sample."""
+    """The net inputs n, outputs a, slopes, errors e and deltas of some units.
+
+    Each array has a row for each unit that was asked for, and a column for each sample.
+    """
 
     n: np.ndarray
     a: np.ndarray
@@ -33,10 +36,11 @@ def flow(
     units: np.ndarray | None = None,
     past: np.ndarray | None = None,
 ) -> PassBuffers:
-    """Pass some rows forward, and back too if they have targets. Units count from the inputs.
+    """Pass some rows forward, and backward too if they have targets, and return every value.
 
-    For delayed links, `past` has every unit's output at the time step before each row. δ is then
-    that of the row's own error alone.
+    `units` selects the units to report, which are numbered from the first input on. For delayed
+    links, `past` has every unit's output at the time step before each row. δ is then that of the
+    row's own error alone.
     """
     plan = make_plan(network, 0 if past is None else len(inputs))
     if past is not None:
@@ -69,6 +73,7 @@ def flow(
 
 
 def _slopes(plan: Plan, n: np.ndarray, a: np.ndarray) -> np.ndarray:
+    """f′(n) for every unit and sample of a tile."""
     slopes = np.ones_like(a)
     for layer in plan.layers:
         own = slice(layer["unit"], layer["unit"] + layer["size"])
@@ -77,7 +82,11 @@ def _slopes(plan: Plan, n: np.ndarray, a: np.ndarray) -> np.ndarray:
 
 
 def own_curve(network: Network, layer: Layer, across: np.ndarray, rivals: np.ndarray) -> np.ndarray:
-    """A unit's output for each net input in `across`, while its rivals keep theirs."""
+    """A unit's output for each net input in `across`.
+
+    `rivals` has the net inputs of the layer's other units, which stay fixed. They matter only where
+    units compete, as in a softmax.
+    """
     records = make_plan(network).layers
     (record,) = records[records["unit"] == first_units(network)[layer.name]]
     rivals = (

@@ -1,4 +1,4 @@
-"""The error as two weights sweep over a grid."""
+"""The error surface: a network's error as two of its weights vary over a grid."""
 
 import numpy as np
 
@@ -34,7 +34,10 @@ def sweep(
     places: tuple[int, int],
     axes: np.ndarray,
 ) -> np.ndarray:
-    """errors[row, column], with w[places[0]] = axes[0, column] and w[places[1]] = axes[1, row]."""
+    """The error at each point of a grid of values for the two weights at `places`.
+
+    errors[row, column] is for w[places[0]] = axes[0, column] and w[places[1]] = axes[1, row].
+    """
     if not all(0 <= place < network.n_weights for place in places):
         raise ValueError("the network has no such weight")
     weights = as_kernel_array(weights.copy(), (network.n_weights,))

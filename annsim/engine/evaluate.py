@@ -14,6 +14,7 @@ from annsim.network.model import Layer, Link, Network
 def _record_units(
     plan: Plan, weights: Vector, inputs: Matrix, rows: Indices, units: Indices, record: Matrix
 ) -> None:
+    """Write the outputs of `units` to `record`, with a row for each of `rows`."""
     for first in range(0, rows.size, TILE):
         tile = rows[first : first + TILE]
         forward(plan, weights, inputs, tile)
@@ -45,20 +46,27 @@ def activity(
 
 
 def outputs(network: Network, weights: np.ndarray, inputs: np.ndarray) -> np.ndarray:
+    """The network's outputs, with a row for each row of `inputs`."""
     return activity(network, weights, inputs, network.outputs)
 
 
 def outputs_at(
     network: Network, weights: np.ndarray, inputs: np.ndarray, rows: np.ndarray
 ) -> np.ndarray:
-    """The outputs for some rows, which with delayed links depend on all the rows before them."""
+    """The network's outputs for some rows of `inputs`.
+
+    With delayed links these depend on all the earlier rows, so those are run too.
+    """
     if network.is_recurrent:
         return outputs(network, weights, inputs[: rows.max(initial=0) + 1])[rows]
     return outputs(network, weights, inputs[rows])
 
 
 def activation_curve(layer: Layer, net_inputs: np.ndarray) -> np.ndarray:
-    """f(n) for one unit of a layer. Where units compete, its one rival's net input is 0."""
+    """f(n) for one unit of a layer, at each of `net_inputs`.
+
+    Where units compete, as in a softmax, the unit competes with one other whose net input is 0.
+    """
     pair = Layer(name="f", size=2, activation=layer.activation, parameters=layer.parameters)
     network = Network(
         layers=(Layer(name="n", kind="input"), pair), links=(Link(source="n", target="f"),)

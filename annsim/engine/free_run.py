@@ -1,4 +1,4 @@
-"""A network that is fed its own earlier outputs in place of the measured ones."""
+"""A free run: a network is fed its own earlier outputs in place of the measured ones."""
 
 import numpy as np
 
@@ -8,7 +8,7 @@ from annsim.engine.passes.plan import Plan, as_kernel_array, make_plan
 from annsim.engine.passes.through_time import step_forward
 from annsim.network.model import Network
 
-# An input unit that takes scale·a + offset, where a is what an output was `lag` steps before.
+# One feedback path: input `unit` takes scale·a + offset, where a is `output` of `lag` steps before.
 FEED = np.dtype(
     [
         ("unit", np.int64),
@@ -38,7 +38,10 @@ def _run(
 def free_outputs(
     network: Network, weights: np.ndarray, inputs: np.ndarray, feeds: np.ndarray, first: int
 ) -> np.ndarray:
-    """The outputs from row `first` on, with no output measured from there on."""
+    """The outputs of a free run that starts at row `first`.
+
+    From that row on, the inputs listed in `feeds` take the network's own earlier outputs.
+    """
     weights = as_kernel_array(weights, (network.n_weights,))
     inputs = as_kernel_array(inputs.copy(), (None, network.n_inputs))
     is_inside = (feeds["unit"] < network.n_inputs) & (feeds["output"] < network.n_outputs)

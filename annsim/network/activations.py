@@ -16,6 +16,8 @@ NARROWEST = 1e-3  # the least width that a distance layer's response can have
 
 
 class ActivationForm(IntEnum):
+    """The formulas that the engine computes. The comments give each one's constants."""
+
     LINE = 0  # (k, c): k·n + c
     CLIPPED_LINE = 1  # (k, low, high): k·n, kept within [low, high]
     STEP = 2  # (θ, off, on): on if n ≥ θ, else off
@@ -29,6 +31,8 @@ class ActivationForm(IntEnum):
 
 @dataclass(frozen=True)
 class Parameter:
+    """A number in an activation's formula that the user can set, such as a slope."""
+
     default: float
     title: str
     positive: bool = False
@@ -36,6 +40,8 @@ class Parameter:
 
 @dataclass(frozen=True)
 class Activation:
+    """A named activation function: a form, and how its parameters give the form's constants."""
+
     name: str
     title: str
     formula: str
@@ -48,10 +54,12 @@ class Activation:
         return self.form not in (ActivationForm.STEP, ActivationForm.WINNER)
 
     def constants_for(self, given: Mapping[str, float]) -> Constants:
+        """The form's three constants, for the given parameters and the defaults of the rest."""
         defaults = {name: parameter.default for name, parameter in self.parameters.items()}
         return self.constants(**(defaults | dict(given)))
 
     def output_range(self, given: Mapping[str, float]) -> tuple[float, float]:
+        """The lowest and the highest output, for the given parameters."""
         first, second, third = self.constants_for(given)
         match self.form:
             case ActivationForm.LINE:

@@ -1,4 +1,4 @@
-"""Recognises the networks in which units compete to stand for each sample."""
+"""Recognises competitive networks, in which one unit wins for each sample."""
 
 from itertools import pairwise
 
@@ -13,20 +13,24 @@ def _is_chain(network: Network) -> bool:
 
 
 def prototype_layer(network: Network) -> Layer | None:
-    """The layer after the inputs, if the unit that is nearest to a sample wins there."""
+    """The layer after the inputs, if its winner is the unit nearest to the sample; else None."""
     layer = network.order[1] if _is_chain(network) else None
     is_plain = layer and layer.is_distance and layer.widths == "none"
     return layer if layer and is_plain and layer.activation == "compet" else None
 
 
 def category_layer(network: Network) -> Layer | None:
-    """An ART network's last layer. It reads the inputs, or else their complement coding."""
+    """An ART network's choice layer, or None for any other network.
+
+    That is the last layer, and it reads the inputs or their complement coding.
+    """
     if not (_is_chain(network) and network.order[-1].is_choice):
         return None
     return network.order[-1] if len(network.layers) == 2 or is_complement_coded(network) else None
 
 
 def is_complement_coded(network: Network) -> bool:
+    """Whether the middle one of three layers turns each input x into x and 1 − x."""
     if len(network.order) != 3:
         return False
     middle = network.order[1]
@@ -35,11 +39,12 @@ def is_complement_coded(network: Network) -> bool:
 
 
 def competing_layer(network: Network) -> Layer | None:
+    """The network's prototype layer or ART category layer, or None if it has neither."""
     return prototype_layer(network) or category_layer(network)
 
 
 def clustering_layer(network: Network) -> Layer | None:
-    """The one output layer, if its winner names a cluster."""
+    """The only output layer, if its winner names a cluster; else None."""
     if len(network.outputs) != 1:
         return None
     (layer,) = network.outputs

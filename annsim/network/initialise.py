@@ -11,16 +11,19 @@ WIDTHS_AT_HALF_HEIGHT = 2.3548  # Gaussians this many σ apart cross where each 
 
 
 def initial_weights(network: Network, seed: int, input_ranges: np.ndarray | None) -> np.ndarray:
-    """Draw w. `input_ranges` has a (lowest, highest) row for each input; None means ±1."""
+    """Draw the start weights w.
+
+    `input_ranges` has a (lowest, highest) row for each input; None means ±1.
+    """
     random = np.random.default_rng(seed)
     layout = Layout(network)
     weights = np.zeros(layout.size)
     ranges = _unit_ranges(network, input_ranges)
     for layer in network.order:
         links = network.links_into(layer.name)
-        if not links or layer.is_choice:  # whose units all start vacant
+        if not links or layer.is_choice:  # a choice layer's units all start vacant
             continue
-        # Drawn like the inputs, a loop would start out chaotic. This way its echoes die away.
+        # With weights as large as the inputs', a loop would start out chaotic. Small ones damp it.
         for loop in _damped_loops(layer, links):
             shape = network.shape_of(loop)
             bound = min(0.5, shape[1] ** -0.5)
@@ -28,7 +31,7 @@ def initial_weights(network: Network, seed: int, input_ranges: np.ndarray | None
             links.remove(loop)
         # All that enters a layer is drawn as one matrix, and then cut up among its links.
         incoming = np.vstack([ranges[link.source] for link in links])
-        draw = _draw_centres if layer.is_distance else _draw
+        draw = _draw_centres if layer.is_distance else _draw_weights
         matrix, own = draw(layer, incoming, random)
         cuts = np.cumsum([len(ranges[link.source]) for link in links])[:-1]
         for link, part in zip(links, np.hsplit(matrix, cuts), strict=True):
@@ -39,7 +42,10 @@ def initial_weights(network: Network, seed: int, input_ranges: np.ndarray | None
 
 
 def _damped_loops(layer: Layer, links: list[Link]) -> list[Link]:
-    """The delayed links of a layer that has inputs too, where its start would be too strong."""
+    """The delayed links into a layer that need smaller start weights than its initialiser gives.
+
+    Only a layer that also has undelayed links has any.
+    """
     if layer.kind != "sum" or all(link.delay for link in links):
         return []
     loops = [link for link in links if link.delay]
@@ -62,9 +68,10 @@ def _unit_ranges(network: Network, input_ranges: np.ndarray | None) -> dict[str,
     return ranges
 
 
-def _draw(
+def _draw_weights(
     layer: Layer, incoming: np.ndarray, random: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray]:
+    """A layer's start W and b. `incoming` has a (lowest, highest) row for each of its inputs."""
     shape = (layer.size, len(incoming))
     if layer.start in ("zeros", "vacant"):
         return np.zeros(shape), np.zeros(layer.size)
@@ -85,7 +92,7 @@ def _draw(
         ActivationForm.SOFTMAX,
         ActivationForm.CLIPPED_LINE,
     ):
-        # These have no band to spread over, and with many inputs ±1 would start them saturated.
+        # These activations have no active range, and with many inputs ±1 would saturate them.
         bound = min(1.0, np.sqrt(6 / len(incoming)))
     return random.uniform(-bound, bound, shape), random.uniform(-bound, bound, layer.size)
 
@@ -95,10 +102,10 @@ def _draw_centres(
 ) -> tuple[np.ndarray, np.ndarray]:
     """A distance layer's centres, and widths that let neighbours overlap."""
     low, high = incoming.T
-    if layer.start == "initnw":  # in its spirit: spread over the inputs
+    if layer.start == "initnw":  # like Nguyen–Widrow, spread the units over the inputs
         centres = random.uniform(low, high, (layer.size, len(incoming)))
     else:
-        centres = _draw(layer, incoming, random)[0]
+        centres = _draw_weights(layer, incoming, random)[0]
     if layer.start == "vacant":
         return centres, np.zeros(1)
     if layer.start == "grid":

@@ -9,12 +9,15 @@ import numpy as np
 from annsim.network.model import Layer
 
 HEXAGON_ROW = math.sqrt(3) / 2  # the distance between two rows of hexagons
-NEXT_DOOR = 1.001  # neighbours are drawn 1 apart
+NEIGHBOUR_DISTANCE = 1.001  # neighbours are drawn 1 apart
 
 
 @dataclass(frozen=True)
 class Lattice:
-    """Units fill it row by row. On a hexagonal one, every second row is half a unit further on."""
+    """The arrangement of a map's units: a line, a ring, or a square or hexagonal grid.
+
+    Units fill it row by row. On a hexagonal grid, every second row is shifted by half a unit.
+    """
 
     topology: str
     size: int
@@ -33,19 +36,22 @@ class Lattice:
 
     @cached_property
     def neighbours(self) -> np.ndarray:
-        """A row for each pair of units that one link joins."""
+        """The pairs of neighbouring units, with a row for each pair."""
         from scipy.spatial import KDTree
 
-        return KDTree(self.places).query_pairs(NEXT_DOOR, output_type="ndarray")
+        return KDTree(self.places).query_pairs(NEIGHBOUR_DISTANCE, output_type="ndarray")
 
     def are_neighbours(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
-        return np.linalg.norm(self.places[first] - self.places[second], axis=1) <= NEXT_DOOR
+        return (
+            np.linalg.norm(self.places[first] - self.places[second], axis=1) <= NEIGHBOUR_DISTANCE
+        )
 
     @cached_property
     def axes(self) -> np.ndarray:
-        """Three coordinates for each unit, as rows, whose absolute differences add up to D.
+        """Three coordinates for each unit, as three rows, from which to find the link distance D.
 
-        D counts the links between two units. On a ring, the way back round may be shorter.
+        D counts the links between two units, and is the sum of the absolute differences of their
+        coordinates. On a ring, the other way round may be shorter.
         """
         rows, columns = np.divmod(np.arange(self.size), self.columns)
         if self.topology == "hexagonal":  # a link changes two of these by a half each
@@ -55,17 +61,21 @@ class Lattice:
 
     @property
     def way_round(self) -> float:
+        """The number of links round a ring, or infinity for any other lattice."""
         return self.size if self.topology == "ring" else math.inf
 
     @property
     def diameter(self) -> int:
-        """The largest D, which lies along one of the diagonals."""
+        """The largest link distance between two units, which lies along one of the diagonals."""
         diagonals = np.array([[1, 1, 1], [1, 1, -1], [1, -1, 1], [1, -1, -1]]) @ self.axes
         return int(min(np.ptp(diagonals, axis=1).max(), self.way_round / 2))
 
 
 def lattice_of(layer: Layer) -> Lattice | None:
-    """None unless the layer is a map. One that has no grid is as square as it can be."""
+    """A layer's lattice, or None unless the layer is a map.
+
+    A map that has no grid is made as nearly square as possible.
+    """
     if layer.topology == "none":
         return None
     if layer.topology in ("line", "ring"):

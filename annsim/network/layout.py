@@ -10,7 +10,7 @@ from annsim.network.model import Link, Network
 
 @dataclass(frozen=True)
 class Block:
-    """One trainable array, as a stretch of w."""
+    """The place of one trainable array in w: where it starts, and its shape."""
 
     start: int
     shape: tuple[int, ...]
@@ -21,7 +21,10 @@ class Block:
 
 
 class Layout:
-    """The blocks of a network's weights, by the ends of their link or the name of their layer."""
+    """The `Block` of each link's matrix, and of each layer's biases or widths.
+
+    A link's block is found by the link's ends, and a layer's by the layer's name.
+    """
 
     def __init__(self, network: Network) -> None:
         self.network = network
@@ -77,7 +80,10 @@ class Layout:
         return self.widths[name].of(weights)[:, 0] != 0
 
     def in_use(self, weights: np.ndarray) -> tuple[str, int]:
-        """The short name, such as 8-10-1, and the number of weights: none vacant, and none cut."""
+        """The network's short name, such as 8-10-1, and its number of weights.
+
+        Vacant units and cut weights are not counted.
+        """
         network = self.network
         placed = {layer.name: self.placed(layer.name, weights) for layer in network.layers}
         sizes = {name: int(units.sum()) for name, units in placed.items()}
@@ -93,7 +99,7 @@ class Layout:
         return "-".join(str(sizes[layer.name]) for layer in network.order), count
 
     def in_links(self) -> np.ndarray:
-        """True for the entries of w that multiply an input: no bias, centre or width does."""
+        """True for each entry of w that multiplies an input; False for biases, centres, widths."""
         found = np.zeros(self.size, bool)
         for (_source, target), block in self.links.items():
             block.of(found)[:] = not self.network.layer(target).is_distance
@@ -101,7 +107,7 @@ class Layout:
 
 
 def overlay(onto: np.ndarray, surviving: np.ndarray) -> None:
-    """Copy the part of `surviving` that fits, from the first row and column on."""
+    """Copy as much of `surviving` as fits into `onto`, from the first row and column on."""
     shared = tuple(slice(min(a, b)) for a, b in zip(onto.shape, surviving.shape, strict=True))
     onto[shared] = surviving[shared]
 
@@ -117,7 +123,10 @@ def carry_over(old: Layout, old_weights: np.ndarray, new: Layout, fresh: np.ndar
 
 
 def mask_for(link: Link, shape: tuple[int, int], seed: list[int]) -> np.ndarray | None:
-    """The mask of the given shape that the link's pattern asks for, keeping what it has."""
+    """The mask of the given shape for a link's pattern, or None if all weights exist.
+
+    A random or custom pattern keeps as much of the link's present mask as fits.
+    """
     if link.pattern == "full":
         return None
     if link.pattern == "one-to-one":

@@ -31,7 +31,7 @@ INITIALISER_TITLES = {
     "spread": N_("On rows far apart"),
     "vacant": N_("None placed yet"),
 }
-# These wire a layer up for a fixed job, so only a template gives them.
+# Start weights that wire a layer for a fixed purpose. Only a template sets them.
 WIRING_TITLES = {"classes": N_("Classes in turn"), "complement": N_("x and 1 − x")}
 
 VIGILANCE, ALPHA = range(2)  # the columns of a choice layer's widths
@@ -63,7 +63,7 @@ PATTERN_TITLES = {
 
 
 class Grid(Value):
-    """Units that stand in rows, like the pixels of a picture. They are numbered row by row."""
+    """An arrangement of units in rows and columns, like pixels. They are numbered row by row."""
 
     rows: int = Field(ge=1, le=MAX_UNITS, title=N_("Rows"))
     columns: int = Field(ge=1, le=MAX_UNITS, title=N_("Columns"))
@@ -166,7 +166,7 @@ class Layer(Value):
         return self.bias and self.kind == "sum"
 
     def own_arrays(self, fan_in: int) -> dict[str, tuple[int, ...]]:
-        """The shapes of the trainable arrays that the layer has beside its links, a row a unit."""
+        """The shapes of the layer's biases or widths, by name. Each has a row for each unit."""
         if self.is_choice:
             return {"widths": (self.size, 2)}
         if self.is_distance and self.widths != "none":
@@ -175,10 +175,12 @@ class Layer(Value):
 
     @property
     def function(self) -> Activation:
+        """The layer's activation function."""
         return ACTIVATIONS[self.activation]
 
     @property
     def constants(self) -> Constants:
+        """The three constants of the activation's form; see `ActivationForm`."""
         return self.function.constants_for(self.parameters)
 
     @property
@@ -209,7 +211,7 @@ class Link(Value):
     )
 
     @model_validator(mode="after")
-    def _check_twins(self) -> Self:
+    def _check_symmetry(self) -> Self:
         for flags in (self.mask, self.frozen_weights) if self.has_twins else ():
             if flags is not None and not np.array_equal(flags, flags.T):
                 raise InputError(_("A symmetric link needs a symmetric mask."))
@@ -217,7 +219,7 @@ class Link(Value):
 
     @property
     def has_twins(self) -> bool:
-        """Whether W[i, j] and W[j, i] are one weight."""
+        """Whether W[i, j] and W[j, i] are one weight, as in a symmetric link within a layer."""
         return self.symmetric and self.source == self.target
 
     @property
@@ -286,11 +288,15 @@ class Network(Value):
         return sum(self.layer(link.source).size for link in self.links_into(name))
 
     def own_arrays(self, layer: Layer) -> dict[str, tuple[int, ...]]:
+        """The shapes of a layer's biases or widths, by name."""
         return layer.own_arrays(self.fan_in(layer.name))
 
     @cached_property
     def order(self) -> tuple[Layer, ...]:
-        """The layers with each after all that feed it at once. Those on a loop are left out."""
+        """The layers in the order of computing: each comes after all that feed it without a delay.
+
+        Layers on a loop that has no delay are left out.
+        """
         sources: dict[str, set[str]] = {layer.name: set() for layer in self.layers}
         for link in self.links:
             if not link.delay:
@@ -318,7 +324,7 @@ class Network(Value):
 
     @property
     def visible(self) -> tuple[Layer, ...]:
-        """The layers that a row of data is put on: the inputs, or else the first layer's states."""
+        """The layers that take a row of data: the input layers, or else the first layer."""
         return self.inputs or self.layers[:1]
 
     @property
@@ -335,7 +341,7 @@ class Network(Value):
 
     @cached_property
     def n_weights(self) -> int:
-        """The length of w: every entry of every link's matrix, and the layers' own arrays."""
+        """The length of w: every entry of every link's matrix, and all biases and widths."""
         own = [shape for layer in self.layers for shape in self.own_arrays(layer).values()]
         return sum(map(math.prod, [*map(self.shape_of, self.links), *own]))
 

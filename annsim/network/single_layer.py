@@ -10,7 +10,10 @@ from annsim.network.model import Layer, Network
 
 
 def misfit(network: Network) -> Layer | None:
-    """A layer that is anything other than a weighted sum of the present inputs, if there is one."""
+    """The first layer that keeps the network from being a single layer, or None.
+
+    That is a hidden layer, one that is not a weighted sum, or one that a delayed link enters.
+    """
     for layer in network.layers:
         if not layer.is_input and (layer.kind != "sum" or layer not in network.outputs):
             return layer
@@ -22,7 +25,10 @@ def is_single_layer(network: Network) -> bool:
 
 
 def as_matrix(network: Network, flat: np.ndarray, absent: float = 0) -> np.ndarray:
-    """A vector that is laid out like w, with a row for each output and the bias's column last."""
+    """Arrange a vector that is laid out like w as [W b], with a row for each output.
+
+    `absent` fills the places of links and biases that the network does not have.
+    """
     layout = Layout(network)
 
     def part(source: Layer, target: Layer) -> np.ndarray:
@@ -44,11 +50,11 @@ def as_matrix(network: Network, flat: np.ndarray, absent: float = 0) -> np.ndarr
 
 
 def is_on(layers: tuple[Layer, ...]) -> np.ndarray:
-    """For the units of some layers, side by side: False for those that are switched off."""
+    """True for each unit of some layers, side by side, that is not switched off."""
     return np.concatenate([~np.isin(np.arange(layer.size), layer.off) for layer in layers])
 
 
 def acting_matrix(network: Network, weights: np.ndarray) -> np.ndarray:
-    """[W b] as it acts: with zeros for the inputs and neurons that are switched off."""
+    """[W b], with zeros for the inputs and neurons that are switched off."""
     acts = np.outer(is_on(network.outputs), np.append(is_on(network.inputs), True))
     return as_matrix(network, weights) * acts

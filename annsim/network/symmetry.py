@@ -1,6 +1,6 @@
 """Symmetric links, whose weights act both ways.
 
-Within a layer that makes W equal to its transpose, so an edit to one weight is an edit to its twin.
+Within a layer, W equals its transpose, so an edit to W[i, j] is an edit to W[j, i] too.
 Between two layers, W carries activity forward and Wᵀ carries it back.
 """
 
@@ -13,7 +13,11 @@ from annsim.network.model import Network
 def symmetrised(
     layout: Layout, weights: np.ndarray, before: np.ndarray | None = None
 ) -> np.ndarray:
-    """w with twins made equal: to the one that has changed since `before`, or to their mean."""
+    """A copy of w in which W[i, j] = W[j, i], for each symmetric link within a layer.
+
+    If only one of the pair has changed since `before`, both take its value. Otherwise both take
+    their mean.
+    """
     weights = weights.copy()
     for link in layout.network.links:
         if not link.has_twins:
@@ -28,7 +32,7 @@ def symmetrised(
 
 
 def coupling(network: Network, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The network as one W over all its units, in the order of `network.order`, and their b."""
+    """One matrix W over all the network's units, and their biases b, in `network.order`."""
     layout, first, units = Layout(network), 0, {}
     for layer in network.order:
         units[layer.name] = slice(first, first := first + layer.size)

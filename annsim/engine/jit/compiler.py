@@ -50,6 +50,7 @@ _lock = threading.RLock()
 
 
 def _load_native(wanted: str = "") -> Any:
+    """Import `intrinsics`, unless the attribute `wanted` from it is private, such as `__file__`."""
     return (
         None if wanted.startswith("_") else importlib.import_module("annsim.engine.jit.intrinsics")
     )
@@ -69,6 +70,7 @@ class Kernel:
 
     @property
     def dispatcher(self) -> Any:
+        """numba's object for the function, which compiles it for each set of argument types."""
         with _lock:
             if self._dispatcher is None:
                 import numba
@@ -97,7 +99,11 @@ class Kernel:
 
     @cached_property
     def _for_python(self) -> "Kernel":
-        """One that is meant to be merged has no wrapper for Python, so a twin is made with one."""
+        """The kernel to call from Python.
+
+        A kernel that is merged into its callers has no wrapper for Python, so this is then a copy
+        that has one.
+        """
         if not self.targetoptions.get("no_cpython_wrapper"):
             return self
         options = {name: value for name, value in self.targetoptions.items() if name not in MERGED}
@@ -108,26 +114,30 @@ _types: dict[Any, Any] = {}
 
 
 def type_of(arrays: tuple[Any, ...]) -> Any:
-    """numba's type for a tuple of arrays. Finding it anew takes longer than a small run does."""
+    """numba's type for a tuple of arrays.
+
+    It is remembered, because finding it again takes longer than a small run does.
+    """
     import numba
 
-    key = _outline(arrays)
+    key = _type_key(arrays)
     if key not in _types:
         _types[key] = numba.typeof(arrays)
     return _types[key]
 
 
-def _outline(value: Any) -> Any:
-    """All that decides the type of an array, a number, or a tuple of these."""
+def _type_key(value: Any) -> Any:
+    """A key with everything that decides numba's type for an array, a number, or a tuple."""
     if isinstance(value, np.ndarray):
         flags = value.flags
         return value.dtype, value.ndim, flags.c_contiguous, flags.f_contiguous, flags.writeable
-    return (type(value), *map(_outline, value)) if isinstance(value, tuple) else type(value)
+    return (type(value), *map(_type_key, value)) if isinstance(value, tuple) else type(value)
 
 
 def _declare(
     function: Function, is_long: bool = False, is_large: bool = False, **options: Any
 ) -> Function:
+    """Make a `Kernel`, with numba's `options` in place of the defaults."""
     defaults = {
         "cache": True,
         "nogil": True,
@@ -144,33 +154,36 @@ def kernel(function: Function) -> Function:
 
 
 def large_kernel(function: Function) -> Function:
-    """For one with much code and many callers, which then share one copy of it."""
+    """Compile a function that has much code and many callers, which then share one copy of it."""
     return _declare(function, is_large=True)
 
 
 def inline_kernel(function: Function) -> Function:
-    """For a few lines inside a hot loop, which only vectorises if they are merged into it."""
+    """Compile a short function by merging it into its callers, so that their loops vectorise."""
     return _declare(function, **MERGED)
 
 
 def view_kernel(function: Function) -> Function:
-    """For a function that returns a view of an array, which only its caller may hold."""
+    """Compile a function that returns a view of an array.
+
+    Only the caller may hold the view, so numba inlines the function's source there.
+    """
     return _declare(function, inline="always")
 
 
 def summing_kernel(function: Function) -> Function:
-    """For a sum whose terms may be added in any order, which lets it vectorise."""
+    """Compile an `inline_kernel` whose sum may be added in any order, which lets it vectorise."""
     return _declare(function, **MERGED, fastmath={"contract", "reassoc"})
 
 
 def long_summing_kernel(function: Function) -> Function:
-    """For such a sum of hundreds of terms, which is quicker in several parts side by side."""
+    """Compile a sum of hundreds of terms, which are added in several parts side by side."""
     return _declare(function, is_long=True, fastmath={"contract", "reassoc"})
 
 
 @cache
 def merged(function: Function) -> Function:
-    """A twin of a kernel that is merged into its caller, and so is fitted to any constant there."""
+    """A copy of a kernel that is merged into its caller, and so optimised for constants there."""
     source = cast(Kernel, function)
     return cast(Function, _declare(source.py_func, **source.targetoptions | MERGED))
 
@@ -210,7 +223,7 @@ def _is_writable(folder: Path) -> bool:
 
 
 def cache_folder(module: str) -> Path:
-    """Where the machine code of a module's kernels is kept.
+    """The folder in which the machine code of a module's kernels is kept.
 
     numba notices a change to a kernel's own file but not to the kernels that it calls. So the
     folder is named after all that they could call: the engine, and their own family of rules.
@@ -222,6 +235,7 @@ def cache_folder(module: str) -> Path:
 
 @cache
 def _fingerprint(own_folder: Path) -> str:
+    """A hash of all that the machine code of the kernels in a folder depends on."""
     sources = {_PACKAGE / "network" / "activations.py", *(_PACKAGE / "engine").rglob("*.py")}
     digest = hashlib.sha256()
     for source in sorted(sources | set(own_folder.glob("*.py"))):

@@ -21,7 +21,7 @@ def compile_loop(loop: Any, run_type: Any, monitor_type: Any) -> Callable[..., i
 
 @cache
 def compile_step(step: Any, assess: Any, run_type: Any) -> tuple[Any, Any]:
-    """The machine code of a rule's `step(run, assess)`, and the pointer to pass it as `assess`."""
+    """The machine code of a rule's `step(run, assess)`, and the function pointer for `assess`."""
     from numba import types
 
     signature = types.none(run_type)

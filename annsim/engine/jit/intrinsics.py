@@ -15,7 +15,7 @@ from numba.extending import get_cython_function_address, intrinsic
 
 
 def _view(context: Any, builder: Any, kind: Any, source: Any, first: Any, shape: list[Any]) -> Any:
-    """A vector or a matrix with no gaps, made of a source's numbers from `first` on."""
+    """A contiguous vector or matrix that views the numbers of `source`, from index `first` on."""
     view = context.make_array(kind)(context, builder)
     context.populate_array(
         view,
@@ -45,7 +45,7 @@ def matrix_at(_typing: Any, vector: Any, start: Any, rows: Any, columns: Any) ->
 def first_rows(_typing: Any, matrix: Any, count: Any) -> Any:
     """`tuple(matrix[:count])`, for a constant count.
 
-    If a matrix is simply unpacked, numba forgets that its rows have no gaps, and no loop over
+    If a matrix is simply unpacked, numba forgets that its rows are contiguous, and no loop over
     them vectorises.
     """
     if matrix.layout != "C" or not isinstance(count, types.IntegerLiteral):
@@ -63,7 +63,7 @@ def first_rows(_typing: Any, matrix: Any, count: Any) -> Any:
 
 
 class _Fours:
-    """Writes instructions that work on four neighbouring numbers at once."""
+    """Writes LLVM vector instructions, which work on four neighbouring numbers at once."""
 
     kind = ir.VectorType(ir.DoubleType(), 4)
 
@@ -86,7 +86,7 @@ class _Fours:
         return self.builder.fmul(first, second, flags=["contract"])
 
     def pick(self, first: Any, second: Any, lanes: list[int]) -> Any:
-        """Four of the eight numbers in `first` and `second`."""
+        """The four numbers at `lanes`, out of the eight in `first` and `second`."""
         return self.builder.shuffle_vector(first, second, ir.VectorType(ir.IntType(32), 4)(lanes))
 
     def pair_sums(self, first: Any, second: Any) -> Any:
@@ -126,10 +126,10 @@ def add_four_by_four(_typing: Any, into: Any, matrix: Any, vector: Any, i: Any, 
 
 
 def _fortran_routine(library: str, name: str) -> Callable[..., int]:
-    """A routine that kernels call with one tuple of its arguments.
+    """Wrap a BLAS or LAPACK routine, so that kernels can call it with a tuple of its arguments.
 
-    Fortran takes everything by reference, and LAPACK reports in its last argument, so the call
-    returns what that argument holds afterwards.
+    Fortran takes everything by reference, and LAPACK reports its status in its last argument, so
+    the call returns what that argument holds afterwards.
     """
     symbol = f"annsim_{name}"
     llvmlite.binding.add_symbol(symbol, get_cython_function_address(library, name))

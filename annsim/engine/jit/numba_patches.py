@@ -1,6 +1,7 @@
-"""Changes to how numba links and caches a kernel.
+"""Patches to how numba links and caches a kernel, for speed and to save memory.
 
-They lean on the inside of its dispatcher, hence the limits on its version in `pyproject.toml`.
+They use private parts of numba, so they are applied only to the versions in
+`compiler.TESTED_NUMBA`. Kernels work without them.
 """
 
 import copy
@@ -13,12 +14,13 @@ import llvmlite.binding
 
 
 def adapt(dispatcher: Any, *, is_large: bool, is_cached: bool) -> None:
-    """Follow each version of a kernel that its dispatcher compiles, or loads from the cache."""
+    """Apply the patches to one kernel's dispatcher, which is numba's object for the function."""
     add_overload = dispatcher.add_overload
 
     def on_compiled(result: Any) -> None:
         add_overload(result)
-        # numba hands these on from callee to caller, but not if the callee was in the cache.
+        # These functions load the large kernels that this kernel calls. numba passes them on from
+        # callee to caller, but not if the callee came from the cache.
         result.library._reload_init.update(result.reload_init)
         if is_large:
             _call_by_name(dispatcher.py_func, result)
@@ -35,30 +37,34 @@ def _digest(value: Any) -> str:
 
 
 def _call_by_name(function: Any, result: Any) -> None:
-    """Have later callers reach a large kernel by name, as they reach a routine of BLAS.
+    """Make later callers reach a large kernel by name, as they reach a routine of BLAS.
 
-    numba would copy it into each of them and compile it there again. With the passes inside every
-    rule, that would be most of the time spent compiling, and most of the machine code.
+    numba would copy the kernel into each caller and compile it there again. With the passes inside
+    every rule, that would be most of the time spent compiling, and most of the machine code.
     """
     # numba's own name has a serial number in it, which differs from one process to the next.
-    which = function.__module__, function.__name__, tuple(result.signature.args)
-    name = f"annsim_{function.__name__}_{_digest(which)}"
+    identity = function.__module__, function.__name__, tuple(result.signature.args)
+    name = f"annsim_{function.__name__}_{_digest(identity)}"
     address = result.library.get_pointer_to_function(result.fndesc.mangled_name)
     llvmlite.binding.add_symbol(name, address)
 
     declaration = copy.copy(result.fndesc)
     declaration.mangled_name = name
-    context, library = result.target_context, _EmptyLibrary(partial(_load, *which))
+    context, library = result.target_context, _EmptyLibrary(partial(_load, *identity))
     context.remove_user_function(result.entry_point)
     context.insert_user_function(result.entry_point, declaration, [library])
 
 
 def _load(module: str, name: str, argument_types: tuple[Any, ...]) -> None:
+    """Load a large kernel from the cache, or compile it, so that a cached caller can find it."""
     getattr(importlib.import_module(module), name).dispatcher.compile(argument_types)
 
 
 class _EmptyLibrary:
-    """What a caller links with in place of a large kernel: no code, but the duty to load it."""
+    """A stand-in that a caller links with in place of a large kernel.
+
+    It has no code. It only tells numba to call `load` when the caller comes from the cache.
+    """
 
     def __init__(self, load: partial[None]) -> None:
         self._reload_init = {load}
@@ -71,7 +77,7 @@ class _EmptyLibrary:
 
 
 def _save_by_key(files: Any) -> None:
-    """Name each version's file in the cache after what it holds.
+    """Name each file in the cache after its key, which includes the argument types.
 
     numba takes the first free number, so two processes that compile at once can take the same one.
     Its index would then lead to the wrong machine code.
@@ -86,9 +92,9 @@ def _save_by_key(files: Any) -> None:
 
 
 def _keep_source_packed(cache: Any) -> None:
-    """A cached kernel's LLVM source takes ten times the room once parsed.
+    """Free a cached kernel's parsed LLVM code, which takes ten times the memory of its bitcode.
 
-    Only compiling a new caller needs it, so it is parsed again for that.
+    Only compiling a new caller needs the parsed code, so it is parsed again for that.
     """
     rebuild = cache.rebuild
 
@@ -111,7 +117,7 @@ def _remember_results(dispatcher: Any) -> None:
     look_up, found = dispatcher.get_compile_result, dict[int, Any]()
 
     def get_compile_result(signature: Any) -> Any:
-        if id(signature) not in found:  # it is kept too, so that nothing else can take its id
+        if id(signature) not in found:  # the signature is kept too, so that its id is not reused
             found[id(signature)] = look_up(signature), signature
         return found[id(signature)][0]
 

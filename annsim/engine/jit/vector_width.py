@@ -1,7 +1,8 @@
-"""How wide the compiler makes each turn of a kernel's loops.
+"""How many vectors the compiler handles in each iteration of a kernel's loops.
 
-Left to itself, LLVM takes four vectors a turn, which is up to 32 numbers. Most loops here are
-shorter than that, and would spend their time choosing among the versions for what is left over.
+By default, LLVM takes four vectors in an iteration, which is up to 32 numbers. Most loops here are
+shorter than that, and would spend their time choosing among the versions of the loop that handle
+the remainder. Like `numba_patches.py`, this is used only on tested versions of numba.
 """
 
 from typing import Any, ClassVar
@@ -10,28 +11,36 @@ import llvmlite.binding
 from numba.core.compiler import Compiler
 
 AUTOMATIC = 0
-_wanted = [AUTOMATIC]  # by each compilation under way: a caller's waits for those of its callees
+_settings = [AUTOMATIC]  # a stack of settings, as compiling a kernel also compiles its callees
 
 
-def _set_vectors_per_turn() -> None:
-    llvmlite.binding.set_option("annsim", f"-force-vector-interleave={_wanted[-1]}")
+def _apply_setting() -> None:
+    llvmlite.binding.set_option("annsim", f"-force-vector-interleave={_settings[-1]}")
 
 
 class OneVector(Compiler):
-    vectors_per_turn: ClassVar = 1
+    """A numba compiler whose loops take one vector in each iteration."""
+
+    vectors_per_iteration: ClassVar = 1
 
     def compile_extra(self, function: Any) -> Any:
-        """The setting is the whole process's, so it is put back for any other user of numba."""
-        _wanted.append(self.vectors_per_turn)
-        _set_vectors_per_turn()
+        """Compile a function with this class's setting.
+
+        The setting holds for the whole process, so it is put back for any other user of numba.
+        """
+        _settings.append(self.vectors_per_iteration)
+        _apply_setting()
         try:
             return super().compile_extra(function)
         finally:
-            _wanted.pop()
-            _set_vectors_per_turn()
+            _settings.pop()
+            _apply_setting()
 
 
 class SeveralVectors(OneVector):
-    """For a long sum, in which each addition would otherwise wait for the one before."""
+    """A numba compiler that lets LLVM take several vectors in each iteration.
 
-    vectors_per_turn: ClassVar = AUTOMATIC
+    That suits a long sum, in which each addition would otherwise wait for the one before.
+    """
+
+    vectors_per_iteration: ClassVar = AUTOMATIC

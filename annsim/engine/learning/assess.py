@@ -1,4 +1,4 @@
-"""The usual ways to measure a run at its current weights."""
+"""The usual `assess` functions, which measure a run's error at its current weights."""
 
 import math
 
@@ -10,7 +10,11 @@ from annsim.engine.passes.error import Measure, error_and_gradient
 
 @inline_kernel
 def penalty_share(run: Run, n_rows: int) -> float:
-    """Some rows of a summed error bear only their part of the penalty, so that the parts add up."""
+    """The fraction of the weight penalty that belongs to a batch of `n_rows` rows.
+
+    With a summed error, each batch takes only its own share, so that the batches add up to the
+    whole penalty. With a mean error, the fraction is 1.
+    """
     return n_rows / run.rows.size if run.progress[0].measure == Measure.sse else 1.0
 
 
@@ -27,7 +31,10 @@ def add_decay(run: Run, gradient: Vector, share: float = 1.0) -> float:
 
 @inline_kernel
 def measure_rows(run: Run, rows: Indices, gradient: Vector) -> tuple[float, float]:
-    """The error and the criterion on some rows. An empty `gradient` skips the backward pass."""
+    """The error on some rows, and the criterion: that error plus the weight penalty.
+
+    The criterion's gradient is written to `gradient`. An empty one skips the backward pass.
+    """
     measure = run.progress[0].measure
     error = error_and_gradient(run.plan, run.weights, run.samples, rows, measure, gradient)
     return error, error + add_decay(run, gradient, penalty_share(run, rows.size))
@@ -35,7 +42,10 @@ def measure_rows(run: Run, rows: Indices, gradient: Vector) -> tuple[float, floa
 
 @inline_kernel
 def report(run: Run, value: float) -> None:
-    """For a rule with a measure of its own, which has neither a penalty nor a gradient."""
+    """Record `value` as the run's error, for a rule that has an error measure of its own.
+
+    Such a measure has neither a penalty nor a gradient.
+    """
     progress = run.progress[0]
     progress.error = progress.criterion = value
     progress.slope = math.nan
@@ -43,7 +53,7 @@ def report(run: Run, value: float) -> None:
 
 @kernel
 def assess_gradient(run: Run) -> None:
-    """For batch rules: the error, and the gradient that their next step will follow."""
+    """Measure the training error and its gradient, which a batch rule's next step follows."""
     progress = run.progress[0]
     progress.error, progress.criterion = measure_rows(run, run.rows, run.gradient)
     progress.slope = math.sqrt(dot(run.gradient, run.gradient))
@@ -51,7 +61,7 @@ def assess_gradient(run: Run) -> None:
 
 @kernel
 def assess_error(run: Run) -> None:
-    """For rules that never need the whole set's gradient."""
+    """Measure the training error alone, for rules that never need the gradient on all rows."""
     progress = run.progress[0]
     progress.error, progress.criterion = measure_rows(run, run.rows, run.gradient[:0])
     progress.slope = math.nan

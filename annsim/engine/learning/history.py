@@ -1,4 +1,4 @@
-"""A run's curves, in a fixed amount of memory however long it lasts.
+"""A run's learning curves, which take a fixed amount of memory however long the run lasts.
 
 Epochs fall into buckets, each of which keeps the lowest and the highest value of every series.
 When the buckets run out, neighbours merge, so a spike is never thinned away.
@@ -28,6 +28,7 @@ def bucket_width(epoch: int) -> int:
 
 @inline_kernel
 def _widen(lows: Vector, highs: Vector, other_lows: Vector, other_highs: Vector) -> None:
+    """Widen a bucket's range in each series, so that it covers another bucket's range too."""
     for series in range(lows.size):  # NaN marks a bucket with nothing in it yet
         if other_lows[series] < lows[series] or math.isnan(lows[series]):
             lows[series] = other_lows[series]
@@ -48,6 +49,7 @@ def record(lows: Matrix, highs: Matrix, epoch: int, values: Vector) -> None:
 
 
 def buckets_used(epoch: int) -> int:
+    """How many buckets hold values once `epoch` has been recorded."""
     return epoch // bucket_width.py_func(epoch) + 1  # type: ignore[attr-defined]
 
 
@@ -66,7 +68,10 @@ class History(Value):
         return self
 
     def curve(self, name: str) -> tuple[np.ndarray, np.ndarray]:
-        """The epochs and values of a series: exact at first, and its envelope once thinned."""
+        """The epochs and values of a series, for plotting.
+
+        They are exact until buckets have merged. After that they trace each bucket's low and high.
+        """
         column = self.series.index(name)
         lows, highs = self.lows[:, column], self.highs[:, column]
         width = bucket_width.py_func(self.epoch)  # type: ignore[attr-defined]
@@ -80,4 +85,5 @@ class History(Value):
         return epochs.ravel(), values.ravel()
 
     def has(self, name: str) -> bool:
+        """Whether any value of a series has been recorded."""
         return name in self.series and not np.isnan(self.lows[:, self.series.index(name)]).all()

@@ -1,4 +1,4 @@
-"""The one run loop. It owns stopping, validation and history, whatever the rule."""
+"""The run loop that all rules share. It handles stopping, validation and history."""
 
 import math
 from collections.abc import Callable
@@ -22,18 +22,19 @@ from annsim.engine.learning.run import Assess, Outcome, RuleKernels, Run, Step
 from annsim.engine.maths.algebra import copy
 from annsim.engine.passes.error import Accuracy, accuracy_on, error_on
 
+# A run's stop settings, and the measurements that they are compared with.
 TALLY = np.dtype(
     [
         # The stop settings. `last_epoch` counts from the start of the run.
         ("goal", np.float64),
         ("goal_on", np.int64),  # which `Accuracy` the goal is compared with
-        ("goal_series", np.int64),  # and the series that this is recorded in
+        ("goal_series", np.int64),  # the series that this accuracy is recorded in
         ("last_epoch", np.int64),
         ("time", np.float64),
         ("min_grad", np.float64),
         ("max_fail", np.int64),
-        ("weights_stay", np.int64),  # so there is no need to check or to keep them at every epoch
-        # How the run stands against them.
+        ("weights_stay", np.int64),  # 1 if no weight changes, so none need be checked or copied
+        # The measurements.
         ("seconds", np.float64),
         ("recorded", np.int64),  # the latest epoch in the history
         ("accuracy", np.float64),  # on the training rows, if the goal is not on perf
@@ -41,25 +42,28 @@ TALLY = np.dtype(
         ("test", np.float64),
         ("best", np.float64),  # the lowest validation error so far
         ("best_epoch", np.int64),
-        ("fails", np.int64),
+        ("fails", np.int64),  # epochs since the best whose validation error was higher
     ]
 )
 
 
 class Monitor(NamedTuple):
-    """What the loop watches a run with. Rules never see it, and so never see the held-out rows."""
+    """The arrays that the loop uses to validate, record and stop a run.
+
+    Rules never see a monitor, and so never see the held-out rows.
+    """
 
     tally: np.ndarray  # one TALLY record
     validation_rows: Indices
     test_rows: Indices
     best_weights: Vector
-    last_finite: Vector
+    last_finite: Vector  # the weights to go back to if the run diverges
     latest: Vector  # this epoch's value of each series
     traced: Indices  # the series that each of the rule's numbers is recorded in
-    lows: Matrix
+    lows: Matrix  # the learning curves; see `history.py`
     highs: Matrix
-    trail_spacing: int  # the weights are kept at every epoch that is a multiple of this
-    trail_rows: Indices  # one number: how many rows of the next two are in use
+    trail_spacing: int  # the weight history has every epoch that is a multiple of this
+    trail_rows: Indices  # one number: how many rows of the weight history are in use
     trail_epochs: Indices
     trail_weights: Matrix
 
@@ -83,6 +87,7 @@ class Reason(IntEnum):
 
 @inline_kernel
 def _is_finite(run: Run, n_weights: int) -> bool:
+    """Whether the error and the first `n_weights` weights are all finite."""
     finite = math.isfinite(run.progress[0].error)
     for i in range(n_weights):
         finite &= math.isfinite(run.weights[i])
@@ -91,13 +96,14 @@ def _is_finite(run: Run, n_weights: int) -> bool:
 
 @inline_kernel
 def _compared_with_goal(run: Run, monitor: Monitor) -> float:
+    """The value that the goal is set on: the error, or another `Accuracy`."""
     tally = monitor.tally[0]
     return run.progress[0].error if tally.goal_on == Accuracy.perf else tally.accuracy
 
 
 @kernel
 def close_epoch(run: Run, monitor: Monitor) -> bool:
-    """Validate and record the epoch that has just been assessed. False if it has diverged."""
+    """Validate and record the epoch that has just been assessed. False if the run has diverged."""
     progress, tally = run.progress[0], monitor.tally[0]
     n_changing = 0 if tally.weights_stay else run.weights.size
     if not _is_finite(run, n_changing):
@@ -137,7 +143,10 @@ def close_epoch(run: Run, monitor: Monitor) -> bool:
 
 @kernel
 def reason_to_stop(run: Run, monitor: Monitor) -> int:
-    """The stop rules, in the order that they are tested before every epoch."""
+    """The `Reason` of the first stop rule that holds, or `paused` if none does.
+
+    The rules are tested before every epoch, in the order written here.
+    """
     progress, tally = run.progress[0], monitor.tally[0]
     if _compared_with_goal(run, monitor) <= tally.goal:
         return Reason.goal.value
@@ -183,9 +192,10 @@ Advance = Callable[[Run, Monitor, int, int], Reason]
 
 
 def advancer(run: Run, monitor: Monitor, method: RuleKernels) -> Advance:
-    """The loop for a rule, and for arrays of the same types as these.
+    """A function `advance(run, monitor, max_steps, pause_epoch)` that runs the loop for a rule.
 
-    It steps an assessed run until it stops, has taken `max_steps`, or reaches `pause_epoch`.
+    It steps an assessed run until a stop rule holds, it has taken `max_steps`, or it reaches
+    `pause_epoch`. Its arguments must have the same types as the `run` and `monitor` given here.
     """
     assess: Any = method.assess
     step: Any = method.step

@@ -29,7 +29,7 @@ def next_rows(run: Run, is_shuffled: bool) -> Indices:
 
 @inline_kernel
 def presented(run: Run, count: int) -> int:
-    """Count some rows as presented, a step each, and give the outcome for `step` to return."""
+    """Count some rows as presented, one step each, and return the `Outcome` of the step."""
     progress = run.progress[0]
     progress.cursor += count
     progress.steps += count - 1  # the loop counts the last one

@@ -1,4 +1,4 @@
-"""What a learning rule works on, and what it gives the run loop."""
+"""The interface between a learning rule and the run loop: arrays, kernels and outcomes."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -10,6 +10,7 @@ import numpy as np
 from annsim.engine.jit.compiler import Indices, Matrix, Vector, native, view_kernel
 from annsim.engine.passes.plan import Plan, Samples
 
+# How far a run has got, and its latest measurements.
 PROGRESS = np.dtype(
     [
         ("epoch", np.int64),
@@ -39,7 +40,7 @@ class Run(NamedTuple):
     gradient: Vector  # ∂criterion/∂w, as `assess` left it
     decay: Vector  # each weight's penalty: the criterion has Σ decay·w² added. Empty if none.
     progress: np.ndarray  # one PROGRESS record
-    settings: Vector  # the rest are the rule's own, as its `RuleKernels` lays them out
+    settings: Vector  # this and the fields below are laid out by the rule's `RuleKernels`
     numbers: Vector
     vectors: Matrix
     table: Matrix
@@ -48,17 +49,17 @@ class Run(NamedTuple):
 
 @view_kernel
 def spare_vectors(run: Run) -> tuple[Vector, Vector]:
-    """Two vectors as long as w, at the start of the scratch."""
+    """Two working vectors as long as w, which are views of the start of `run.scratch`."""
     return native.first_rows(native.matrix_at(run.scratch, 0, 2, run.weights.size), 2)
 
 
 class Outcome(IntEnum):
-    """What a step reports."""
+    """What a rule's step tells the run loop."""
 
     MID_EPOCH = 0
     EPOCH = 1
     EPOCH_ASSESSED = 2  # as EPOCH, and the step has already called `assess` at the new weights
-    MU_MAX = 3  # this and the rest end the stage, and leave the weights as they were
+    MU_MAX = 3  # this outcome and those below end the stage, and leave the weights as they were
     NO_DESCENT = 4
     FINISHED = 5  # a design is complete, and has nothing to iterate
     STABLE = 6  # another step would change nothing
@@ -71,17 +72,17 @@ Step = Callable[[Run, Assess], int]
 
 @dataclass(frozen=True)
 class RuleKernels:
-    """A rule made ready for one network and one set of samples.
+    """A rule's two functions and the layout of its arrays, for one network and set of samples.
 
-    `assess` and `step` are kernels, or else both are plain Python. `numbers`, `vectors` and
-    `table` are the rule's memory, which is saved with the run; `scratch` is not.
+    `assess` and `step` are kernels, or else both are plain Python. `numbers`, `vectors` and `table`
+    are the rule state, which is saved with the run; `scratch` is not saved.
     """
 
     assess: Assess  # fills in progress.error, .criterion and .slope, and run.gradient
     step: Step  # advances by a sample, a batch or an epoch
     settings: tuple[float, ...] = ()
-    numbers: Mapping[str, float] = field(default_factory=dict)  # named scalars and their starts
-    vectors: Mapping[str, float] = field(default_factory=dict)  # the same, with one per weight
-    table: tuple[int, int] = (0, 0)  # the shape of any other memory, which starts as zeros
-    scratch: int = 0
-    decay: float = 0.0
+    numbers: Mapping[str, float] = field(default_factory=dict)  # named scalars, with start values
+    vectors: Mapping[str, float] = field(default_factory=dict)  # likewise, but one value a weight
+    table: tuple[int, int] = (0, 0)  # the shape of any other rule state, which starts as zeros
+    scratch: int = 0  # the length of `run.scratch`
+    decay: float = 0.0  # the strength of the weight penalty

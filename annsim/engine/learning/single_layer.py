@@ -1,4 +1,4 @@
-"""Learning in a single layer, where a weight's change depends only on what it can see.
+"""Learning in a single layer, where a weight's change depends only on local values.
 
 A rule is two small functions, and `present_samples` does the rest:
 
@@ -23,7 +23,7 @@ CONSTANT = -1  # the source of a bias
 
 
 class NeuronActivity(NamedTuple):
-    """One neuron, as it answers one sample."""
+    """One neuron's net input n, output a, target t and error e, for one sample."""
 
     layer: Record
     place: int  # within its layer
@@ -36,7 +36,7 @@ class NeuronActivity(NamedTuple):
 
 
 class Connection(NamedTuple):
-    """All that one weight can see."""
+    """The local values that one weight's change may depend on."""
 
     lr: float
     delta: float
@@ -52,10 +52,10 @@ Change = Callable[[Run, Connection], float]
 
 @view_kernel
 def present_samples(run: Run, signal: Signal, change: Change) -> int:
-    """A rule's step: the next samples one by one, or else all of them as one batch."""
+    """Take a rule's step: learn from the next samples one by one, or from all as one batch."""
     is_batch = run.settings[IS_BATCH] > 0
     rows = run.rows if is_batch else next_rows(run, run.settings[IS_SHUFFLED] > 0)
-    # A batch sums its changes aside, so that every sample meets the same weights.
+    # A batch sums its changes in the scratch vector, so that every sample meets the same weights.
     changed = run.scratch[: run.weights.size] if is_batch else run.weights
     if is_batch:
         fill(changed, 0.0)
@@ -63,9 +63,9 @@ def present_samples(run: Run, signal: Signal, change: Change) -> int:
     updates = run.progress[0].steps
     for row in rows:
         lr, output = _rate(run, updates), 0
-        _show(run, row)
+        _set_inputs(run, row)
         for layer in run.plan.layers:
-            _respond(run, layer)
+            _forward_layer(run, layer)
             for place in range(layer.size):
                 n, a = run.plan.n[layer.unit + place], run.plan.a[layer.unit + place]
                 t = run.samples.targets[row, output]
@@ -75,7 +75,7 @@ def present_samples(run: Run, signal: Signal, change: Change) -> int:
                 output += 1
         updates += 0 if is_batch else 1
 
-    if run.numbers.size:  # a rule whose rate is not simply its setting names that as a number
+    if run.numbers.size:  # a rule whose learning rate varies records it as its first number
         run.numbers[0] = _rate(run, updates + is_batch)
     if is_batch:
         add_scaled(run.weights, 1.0, changed)
@@ -85,11 +85,12 @@ def present_samples(run: Run, signal: Signal, change: Change) -> int:
 
 @inline_kernel
 def _rate(run: Run, updates: int) -> float:
+    """The learning rate after some updates: lr / (1 + updates·slowing)."""
     return run.settings[RATE] / (1.0 + updates * run.settings[SLOWING])
 
 
 @inline_kernel
-def _show(run: Run, row: int) -> None:
+def _set_inputs(run: Run, row: int) -> None:
     """Put a sample on the input units."""
     plan, sample = run.plan, run.samples.inputs[row]
     for unit in range(plan.n_inputs):
@@ -97,8 +98,11 @@ def _show(run: Run, row: int) -> None:
 
 
 @inline_kernel
-def _respond(run: Run, layer: Record) -> None:
-    """n = W·x + b and a = f(n). With one sample, a dot product is quicker than a tile's pass."""
+def _forward_layer(run: Run, layer: Record) -> None:
+    """Compute n = W·x + b and a = f(n) for one layer and one sample.
+
+    With one sample, a dot product is quicker than the forward pass over a tile.
+    """
     plan = run.plan
     n, a = block(plan.n, layer, 1), block(plan.a, layer, 1)
     for place in range(layer.size):
@@ -122,16 +126,17 @@ def _adjust(
         is_free = link_matrix(plan.trainable, layer, link)[place]
         into, first = link_matrix(changed, layer, link)[place], link.unit
         for i in range(x.size):
-            seen = Connection(lr, delta, neuron, first + i, x[i], w[i])
-            into[i] += is_free[i] * change(run, seen)
+            connection = Connection(lr, delta, neuron, first + i, x[i], w[i])
+            into[i] += is_free[i] * change(run, connection)
     if bias_learns(run, neuron):
         bias = layer.bias + place
-        seen = Connection(lr, delta, neuron, CONSTANT, 1.0, run.weights[bias])
-        changed[bias] += change(run, seen)
+        connection = Connection(lr, delta, neuron, CONSTANT, 1.0, run.weights[bias])
+        changed[bias] += change(run, connection)
 
 
 @inline_kernel
 def bias_learns(run: Run, neuron: NeuronActivity) -> bool:
+    """Whether a neuron has a bias that training may change."""
     bias = neuron.layer.bias
     return bias != NO_BIAS and run.plan.trainable[bias + neuron.place] > 0
 
@@ -164,10 +169,14 @@ def output_signal(run: Run, neuron: NeuronActivity) -> float:
 
 @inline_kernel
 def along_input(run: Run, c: Connection) -> float:
+    """Δw = lr·δ·x"""
     return c.lr * c.delta * c.x
 
 
 @kernel
 def error_correction_step(run: Run, assess: Assess) -> int:
-    """Δw = lr·e·x. The delta, perceptron and Widrow–Hoff rules differ only in their neurons."""
+    """The step Δw = lr·e·x.
+
+    The delta, perceptron and Widrow–Hoff rules all use it, and differ only in their neurons.
+    """
     return present_samples(run, error_signal, along_input)

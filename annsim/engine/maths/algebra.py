@@ -17,7 +17,7 @@ from annsim.engine.jit.compiler import (
 
 SMALL_PRODUCT = 1500  # multiplications below which calling BLAS costs more than it saves
 LONG_ROW = 32  # the length from which one row fills the vector registers by itself
-LONG_SUM = 128
+LONG_SUM = 128  # the length from which a sum is quicker in several parts side by side
 AS_IS, TRANSPOSED, LOWER = ord("N"), ord("T"), ord("L")
 
 
@@ -68,15 +68,20 @@ def total(vector: Vector) -> float:
 
 @view_kernel
 def _as_vector(column: Matrix) -> Vector:
-    """One sample's values. With a single sample, a product loops along its units instead."""
+    """A matrix of one column, which holds one sample's values, as a vector.
+
+    With a single sample, a product loops along the units instead of along the samples.
+    """
     return native.matrix_at(column[0], 0, 1, column.size)[0]
 
 
-# Starting a loop costs as much as a short row does, so these two take four at a time.
+# Starting a loop costs as much as working through a short row, so the next two functions take
+# four numbers at a time.
 
 
 @inline_kernel
 def _add_matrix_times_vector(into: Vector, matrix: Matrix, vector: Vector) -> None:
+    """into += matrix · vector"""
     is_short = vector.size < LONG_ROW
     row_fours, column_fours = into.size // 4 if is_short else 0, vector.size // 4
     for four in range(column_fours):
@@ -91,6 +96,7 @@ def _add_matrix_times_vector(into: Vector, matrix: Matrix, vector: Vector) -> No
 
 @inline_kernel
 def _add_outer_product(into: Matrix, column: Vector, row: Vector) -> None:
+    """into += column · rowᵀ"""
     if row.size >= LONG_ROW:
         for i in range(column.size):
             add_scaled(into[i], column[i], row)

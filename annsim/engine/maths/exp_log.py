@@ -11,7 +11,7 @@ from annsim.engine.jit.compiler import inline_kernel
 LOG2_E = 1.4426950408889634
 LN2_HIGH, LN2_LOW = 0.6931471803691238, 1.9082149292705877e-10  # ln 2, split so k·HIGH is exact
 EXPONENT_BIAS = 2.0**52 + 1023  # adding this leaves k + 1023 in a float's lowest bits
-ROOT_HALF_BITS = 0x3FE6A09E667F3BCD  # those of √½
+ROOT_HALF_BITS = 0x3FE6A09E667F3BCD  # the bits of the float √½
 
 
 @inline_kernel
@@ -33,7 +33,7 @@ def _exp_parts(x: float) -> tuple[float, float, float]:
 
 @inline_kernel
 def exp(x: float) -> float:
-    """eˣ for |x| ≤ 700. Below that it is 0, and above it stays at e⁷⁰⁰."""
+    """eˣ for |x| ≤ 700. The result is 0 for x < −700, and e⁷⁰⁰ for x > 700."""
     scale, even, odd = _exp_parts(x)
     return 0.0 if x < -700.0 else scale * (even + odd) / (even - odd)
 

@@ -15,6 +15,7 @@ FIRST_MIXER, SECOND_MIXER = np.uint64(0xBF58476D1CE4E5B9), np.uint64(0x94D049BB1
 
 @inline_kernel
 def _mixed(bits: np.uint64) -> float:
+    """Scramble the generator's state into a number in [0, 1)."""
     bits = (bits ^ (bits >> np.uint64(30))) * FIRST_MIXER
     bits = (bits ^ (bits >> np.uint64(27))) * SECOND_MIXER
     return ((bits ^ (bits >> np.uint64(31))) >> np.uint64(11)) * 2.0**-53
@@ -35,13 +36,16 @@ def gaussian(progress: Record) -> float:
 
 
 def generator_of(progress: Record) -> np.random.Generator:
-    """For a rule in plain Python: numpy's generator, seeded with the run's next random number."""
+    """A numpy generator, seeded with the run's next random number, for a rule in plain Python."""
     return np.random.default_rng(int(uniform(progress) * 2**53))
 
 
 @kernel
 def fill_uniform(into: Vector, progress: Record) -> None:
-    """The same numbers, many at once, which is several times as fast."""
+    """Fill a vector with the numbers that repeated calls to `uniform` would give.
+
+    This is several times as fast as making those calls.
+    """
     state = progress.random
     for i in range(into.size):
         state += STRIDE

@@ -19,7 +19,7 @@ from annsim.network.activations import ActivationForm
 
 @inline_kernel
 def winner(n: Vector, sample: int, count: int) -> int:
-    """Where in the block a sample's largest net input is. A tie goes to the first unit."""
+    """The index in the block of a sample's largest net input. A tie goes to the first unit."""
     best = sample
     for i in range(sample + count, n.size, count):
         if n[i] > n[best]:
@@ -69,9 +69,10 @@ def activate(layer: Record, n: Vector, a: Vector, count: int) -> None:
 
 @kernel
 def _softmax(n: Matrix, a: Matrix) -> None:
-    """Unit by unit, as going down each sample's column would thrash the cache in a large layer.
+    """a = softmax(n), for each sample's column.
 
-    Until the end, the first two rows of `a` hold each sample's largest n and its total.
+    It works unit by unit, as going down each column would thrash the cache in a large layer. Until
+    the end, the first two rows of `a` hold each sample's largest n and its total.
     """
     size, count = n.shape
     if size == 1:
@@ -128,6 +129,6 @@ def through_derivative(layer: Record, n: Vector, a: Vector, delta: Vector, count
                 mean += delta[i] * a[i]
             for i in range(sample, n.size, count):
                 delta[i] = a[i] * (delta[i] - mean)
-    else:  # a step is flat wherever it has a slope at all
+    else:  # a step function's derivative is 0 wherever it exists
         for i in range(n.size):
             delta[i] = 0.0

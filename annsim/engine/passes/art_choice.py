@@ -1,7 +1,8 @@
 """The forward pass of a choice layer, whose units are the categories of an ART network.
 
-With ∧ the minimum and |·| the sum, unit j bids n = |I∧w|/(α + |w|). The highest bidder among
-those whose match |I∧w|/|I| reaches the vigilance ρ outputs 1. If there is none, all output 0.
+With ∧ the minimum and |·| the sum, each unit's choice value is n = |I∧w|/(α + |w|). Among the units
+whose match |I∧w|/|I| reaches the vigilance ρ, the one with the highest n outputs 1. If there is
+none, all output 0.
 """
 
 from annsim.engine.jit.compiler import Record, Vector, inline_kernel, kernel, native
@@ -15,21 +16,29 @@ ROUNDING = 1e-12  # 0.7 · 10 is not quite 7, but 7 ones out of 10 do reach a vi
 
 @inline_kernel
 def resonates(overlap: float, whole: float, vigilance: float) -> bool:
-    """|I∧w| ≥ ρ·|I|. A vacant unit never does, and nothing resonates with an empty input."""
+    """Whether a category matches the input well enough: |I∧w| ≥ ρ·|I|.
+
+    A vacant unit never resonates, and no unit resonates with an empty input.
+    """
     return vigilance > 0.0 and overlap > 0.0 and overlap >= (vigilance - ROUNDING) * whole
 
 
 @kernel
-def forward_by_choice(plan: Plan, weights: Vector, layer: Record, count: int, unbid: float) -> None:
-    """`unbid` is the net input of a vacant unit. Until the end, `a` holds each |I∧w|."""
+def forward_by_choice(
+    plan: Plan, weights: Vector, layer: Record, count: int, vacant_n: float
+) -> None:
+    """Fill n and a for a choice layer.
+
+    `vacant_n` is the net input of a vacant unit. Until the end, `a` holds each |I∧w|.
+    """
     n = native.matrix_at(plan.n, layer.unit * count, layer.size, count)
     a = native.matrix_at(plan.a, layer.unit * count, layer.size, count)
     own = native.matrix_at(weights, layer.width, layer.size, layer.widths_per_unit)
     links = plan.links[layer.links_from : layer.links_to]
     for i in range(layer.size):
-        bids, overlaps, length = n[i], a[i], 0.0
+        choices, overlaps, length = n[i], a[i], 0.0
         fill(overlaps, 0.0)
-        fill(bids, unbid)
+        fill(choices, vacant_n)
         if own[i, VIGILANCE] == 0.0:
             continue
         for link in links:
@@ -40,7 +49,7 @@ def forward_by_choice(plan: Plan, weights: Vector, layer: Record, count: int, un
                 for sample in range(count):
                     overlaps[sample] += x[sample] if x[sample] < w else w
         for sample in range(count):
-            bids[sample] = overlaps[sample] / (own[i, ALPHA] + length)
+            choices[sample] = overlaps[sample] / (own[i, ALPHA] + length)
 
     for sample in range(count):
         whole, best = 0.0, NOBODY

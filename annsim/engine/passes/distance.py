@@ -13,14 +13,17 @@ from annsim.network.activations import NARROWEST
 
 @inline_kernel
 def _width_index(layer: Record, link: Record, i: int, j: int) -> int:
-    """Where in w the width of unit i along the link's input j is."""
+    """The index in w of unit i's width along the link's input j."""
     along = link.column + j if layer.widths_per_unit > 1 else 0
     return layer.width + i * layer.widths_per_unit + along
 
 
 @inline_kernel
 def _steepness(weights: Vector, layer: Record, link: Record, i: int, j: int) -> float:
-    """1/σ². A rule may push a width anywhere, but none acts as narrower than the limit."""
+    """1/σ² for unit i along input j.
+
+    A rule may give σ any value, but one nearer to 0 than NARROWEST acts as NARROWEST.
+    """
     if layer.widths_per_unit == 0:
         return 1.0
     return 1.0 / max(weights[_width_index(layer, link, i, j)] ** 2, NARROWEST**2)
@@ -34,12 +37,13 @@ def _widening(width: float) -> float:
 
 @inline_kernel
 def _is_vacant(weights: Vector, layer: Record, i: int) -> bool:
-    """A width of 0 marks a unit that is not placed yet."""
+    """Whether unit i is vacant: not placed yet, which is marked by a width of 0."""
     return layer.widths_per_unit > 0 and weights[layer.width + i * layer.widths_per_unit] == 0.0
 
 
 @kernel
 def fill_vacant(weights: Vector, layer: Record, rows: Matrix, number: float) -> None:
+    """Fill the row of each vacant unit with `number`."""
     for i in range(layer.size):
         if _is_vacant(weights, layer, i):
             fill(rows[i], number)
@@ -126,7 +130,10 @@ def distance_jacobian(
     delta: Matrix,
     transposed: Matrix,
 ) -> None:
-    """The same terms sample by sample: write each centre's row, and add to each width's."""
+    """Write a link's part of the transposed Jacobian, with a column for each sample.
+
+    Each centre's row is set to δ·(x − c)/σ², and δ·(x − c)²/σ³ is added to each width's row.
+    """
     for i in range(layer.size):
         for j in range(link.size):
             at = link.weight + i * link.size + j

@@ -27,13 +27,15 @@ from annsim.network.activations import ActivationForm
 
 
 class Measure(IntEnum):
+    """The error measures that a rule can minimise."""
+
     mse = 0
     sse = 1
     crossentropy = 2
 
 
 class Accuracy(IntEnum):
-    """What a goal can be compared with. Only the first is ever minimised."""
+    """The quantities that a goal can be set on. Only `perf` is ever minimised."""
 
     perf = 0  # the rule's own measure
     mae = 1  # the mean of |e|
@@ -79,7 +81,10 @@ def compare(plan: Plan, samples: Samples, rows: Indices, measure: int) -> float:
 
 @inline_kernel
 def _cross_entropy(plan: Plan, layer: Record, count: int) -> float:
-    """−Σ t·ln a, with ln a found from n, because a itself may have rounded to 0."""
+    """An output layer's cross-entropy −Σ t·ln a, summed over a tile.
+
+    ln a is found from n, because a itself may have rounded to 0.
+    """
     n, a = block(plan.n, layer, count), block(plan.a, layer, count)
     e = block(plan.delta, layer, count)
     summed = 0.0
@@ -99,7 +104,10 @@ def _cross_entropy(plan: Plan, layer: Record, count: int) -> float:
 def _back_through_time(
     plan: Plan, weights: Vector, samples: Samples, n_steps: int, measure: int, increments: Vector
 ) -> float:
-    """From the last time step to the first, each passing its errors on to the one before."""
+    """Backpropagate through time: add Σ δ·∂n/∂w to `increments`, and return the summed error.
+
+    It goes from the last time step to the first, and each passes its errors to the one before.
+    """
     outputs_hold_delta, summed = measure == Measure.crossentropy, 0.0
     fill(context_deltas(plan), 0.0)
     for time in range(n_steps - 1, -1, -1):
@@ -140,13 +148,13 @@ def error_and_gradient(
 
 @inline_kernel
 def error_on(plan: Plan, weights: Vector, samples: Samples, rows: Indices, measure: int) -> float:
-    """The error alone, which needs no backward pass."""
+    """The error on `rows`, without the gradient and so without a backward pass."""
     return error_and_gradient(plan, weights, samples, rows, measure, weights[:0])
 
 
 @kernel
 def accuracy_on(plan: Plan, weights: Vector, samples: Samples, rows: Indices, kind: int) -> float:
-    """One of the measures of `Accuracy` that do not square the error."""
+    """The `Accuracy` of the given kind on `rows`: mae, sae or sum_norm."""
     unroll(plan, weights, samples.inputs, rows)
     summed = 0.0
     for first in range(0, rows.size, TILE):

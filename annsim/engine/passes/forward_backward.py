@@ -28,23 +28,24 @@ from annsim.engine.passes.distance import (
 )
 from annsim.engine.passes.plan import NO_BIAS, Plan
 
-FAR_AWAY = -1e300  # the net input of a vacant unit, which takes no share and wins nothing
+FAR_AWAY = -1e300  # a vacant unit's net input, so that it never wins or takes part in a softmax
 
 
 @view_kernel
 def block(buffer: Vector, units: Record, count: int) -> Vector:
-    """The stretch of a buffer that belongs to a layer, or to a link's source."""
+    """The part of a buffer that belongs to a layer, or to a link's source, as a flat view."""
     return native.matrix_at(buffer, units.unit * count, 1, units.size * count)[0]
 
 
 @view_kernel
 def by_unit(buffer: Vector, units: Record, count: int) -> Matrix:
-    """The same stretch as a matrix, with a row for each unit and a column for each sample."""
+    """A layer's `block` as a matrix, with a row for each unit and a column for each sample."""
     return native.matrix_at(buffer, units.unit * count, units.size, count)
 
 
 @view_kernel
 def unit_row(buffer: Vector, unit: int, count: int) -> Vector:
+    """One unit's values in a buffer, with one number for each sample."""
     return native.matrix_at(buffer, unit * count, 1, count)[0]
 
 
@@ -56,12 +57,15 @@ def link_matrix(flat: Vector, layer: Record, link: Record) -> Matrix:
 
 @view_kernel
 def _biases(flat: Vector, layer: Record) -> Vector:
-    """A layer's b in the same way. It must not be read if the layer has none."""
+    """A layer's b, within w or within a vector that is laid out like w.
+
+    The view must not be read if the layer has no biases.
+    """
     return native.matrix_at(flat, layer.bias, 1, layer.size)[0]
 
 
 @inline_kernel
-def _silence(plan: Plan, buffer: Vector, first: int, n_units: int, count: int) -> None:
+def _zero_off_units(plan: Plan, buffer: Vector, first: int, n_units: int, count: int) -> None:
     """Zero the rows of the units that are switched off."""
     for unit in range(first, first + n_units):
         if not plan.is_on[unit]:
@@ -70,7 +74,10 @@ def _silence(plan: Plan, buffer: Vector, first: int, n_units: int, count: int) -
 
 @inline_kernel
 def _rows_to_columns(columns: Matrix, inputs: Matrix, rows: Indices) -> None:
-    """Four rows at a time, because one alone would touch a new cache line for every value."""
+    """Copy some rows of `inputs` into the columns of `columns`.
+
+    It takes four rows at a time, because one alone would touch a new cache line for every value.
+    """
     fours = rows.size // 4
     for four in range(fours):
         q = 4 * four
@@ -88,6 +95,7 @@ def _rows_to_columns(columns: Matrix, inputs: Matrix, rows: Indices) -> None:
 
 @kernel
 def _forward_by_distance(plan: Plan, weights: Vector, layer: Record, count: int) -> None:
+    """Fill n and a for a distance layer."""
     n = by_unit(plan.n, layer, count)
     fill(block(plan.n, layer, count), 0.0)
     for index in range(layer.links_from, layer.links_to):
@@ -102,11 +110,11 @@ def _forward_by_distance(plan: Plan, weights: Vector, layer: Record, count: int)
 def forward(plan: Plan, weights: Vector, inputs: Matrix, rows: Indices) -> None:
     """Fill n = Σ W·a + b and a = f(n) for some rows of `inputs`, at most a tile of them.
 
-    With delayed links, the rows' contexts must be on the tape: see `sequence.unroll`.
+    With delayed links, the rows' contexts must be on the tape: see `through_time.unroll`.
     """
     count = rows.size
     _rows_to_columns(native.matrix_at(plan.a, 0, plan.n_inputs, count), inputs, rows)
-    _silence(plan, plan.a, 0, plan.n_inputs, count)
+    _zero_off_units(plan, plan.a, 0, plan.n_inputs, count)
     if plan.tape.past.size:
         contexts = native.matrix_at(plan.a, plan.is_on.size * count, plan.is_on.size, count)
         _rows_to_columns(contexts, plan.tape.past, rows)
@@ -126,7 +134,7 @@ def forward(plan: Plan, weights: Vector, inputs: Matrix, rows: Indices) -> None:
                 add_product(n, link_matrix(weights, layer, link), by_unit(plan.a, link, count))
             activate(layer, block(plan.n, layer, count), block(plan.a, layer, count), count)
         if layer.has_off:
-            _silence(plan, plan.a, layer.unit, layer.size, count)
+            _zero_off_units(plan, plan.a, layer.unit, layer.size, count)
 
 
 @inline_kernel
@@ -140,7 +148,7 @@ def backward(plan: Plan, weights: Vector, count: int, outputs_hold_delta: bool) 
     """Spread the errors at the output units back through the network, leaving each unit's δ.
 
     δ = e∘f′(n) at an output, and δ = (Σ Wᵀδ)∘f′(n) elsewhere. Cross-entropy cancels the output's
-    f′, which is what `outputs_hold_delta` is for.
+    f′, so there `outputs_hold_delta` is true and the errors are taken as δ unchanged.
     """
     for position in range(plan.layers.size - 1, -1, -1):
         layer = plan.layers[position]
@@ -148,7 +156,7 @@ def backward(plan: Plan, weights: Vector, count: int, outputs_hold_delta: bool) 
             n, a = block(plan.n, layer, count), block(plan.a, layer, count)
             through_derivative(layer, n, a, block(plan.delta, layer, count), count)
         if layer.has_off:
-            _silence(plan, plan.delta, layer.unit, layer.size, count)
+            _zero_off_units(plan, plan.delta, layer.unit, layer.size, count)
         delta = by_unit(plan.delta, layer, count)
         if layer.is_distance:
             fill_vacant(weights, layer, delta, 0.0)

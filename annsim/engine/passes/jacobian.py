@@ -69,7 +69,10 @@ def _add_through_time(
     jte: Vector,
     room: Vector,
 ) -> float:
-    """The same sums for a network with delayed links, whose rows of J come one by one."""
+    """Add to JᵀJ and Jᵀe, and return sse, for a network with delayed links.
+
+    The rows of J come one time step at a time, and are gathered into tiles.
+    """
     n_watched, size = plan.tape.watched.size, weights.size
     if plan.tape.sensitivities.size == 0:
         raise ValueError("the network has too many weights for a Jacobian")

@@ -12,11 +12,12 @@ from annsim.limits import MAX_TAPE, MAX_WEIGHTS_FOR_MATRIX_RULES
 from annsim.network.layout import Block, Layout
 from annsim.network.model import Layer, Network
 
-TILE = 128  # samples worked on at once: enough to vectorise, few enough to stay in the cache
-PER_CACHE_LINE = 8  # numbers
+TILE = 128  # a tile is the samples of one pass: enough to vectorise, few enough for the cache
+PER_CACHE_LINE = 8  # how many float64 numbers fill one line of the processor's cache
 NO_BIAS = -1
 NO_WIDTHS = Block(0, (0, 0))
 
+# One row of a plan's table of layers.
 LAYER = np.dtype(
     [
         ("unit", np.int64),  # the number of its first unit
@@ -30,12 +31,13 @@ LAYER = np.dtype(
         ("links_to", np.int64),
         ("has_off", np.int64),  # whether any of its units is switched off
         ("is_output", np.int64),
-        ("form", np.int64),  # of the activation, with its three constants
+        ("form", np.int64),  # its `ActivationForm`, whose three constants follow
         ("first", np.float64),
         ("second", np.float64),
         ("third", np.float64),
     ]
 )
+# One row of a plan's table of links.
 LINK = np.dtype(
     [
         ("unit", np.int64),  # the number of its source's first unit
@@ -47,13 +49,16 @@ LINK = np.dtype(
 
 
 class Tape(NamedTuple):
-    """What a network with delayed links keeps of a sequence. For any other, it is empty."""
+    """The record of a sequence's time steps, for a network with delayed links.
+
+    For any other network, the tape is empty.
+    """
 
     past: Matrix  # for each time step, every unit's output at the one before; 0 before the first
     is_marked: np.ndarray  # for each time step, whether its error counts
     now: Indices  # one number: the time step that was taken last
     watched: Indices  # the output units, and then the other neurons that delayed links leave
-    sensitivities: Vector  # room for ∂a/∂w of those at two time steps, unless there are too many
+    sensitivities: Vector  # ∂a/∂w of the watched units at two time steps; empty if too large
 
 
 class Plan(NamedTuple):
@@ -85,7 +90,10 @@ class Samples(NamedTuple):
 
 
 def aligned_zeros(*shape: int) -> np.ndarray:
-    """Zeros that start on a cache line. A vector that straddles two takes twice as long to load."""
+    """An array of zeros that starts on a line of the processor's cache.
+
+    A vector that straddles two lines takes twice as long to load.
+    """
     size = math.prod(shape)
     room = np.zeros(size + PER_CACHE_LINE)
     first = -room.ctypes.data // room.itemsize % PER_CACHE_LINE
@@ -126,12 +134,15 @@ def _make_tape(network: Network, n_units: int, n_steps: int) -> Tape:
         is_marked=np.zeros(n_steps, bool),
         now=np.zeros(1, np.int64),
         watched=watched,
-        sensitivities=np.zeros(2 * watched.size * network.n_weights * has_room),
+        sensitivities=np.zeros(2 * watched.size * network.n_weights if has_room else 0),
     )
 
 
 def make_plan(network: Network, n_steps: int = 0) -> Plan:
-    """`n_steps` is the length of the sequence. Without one, delayed links are left out."""
+    """Build a network's tables and buffers.
+
+    `n_steps` is the length of the sequence. If it is 0, delayed links are left out.
+    """
     n_steps = n_steps if network.is_recurrent else 0
     n_units = network.n_units
     layout = Layout(network)
@@ -145,7 +156,7 @@ def make_plan(network: Network, n_steps: int = 0) -> Plan:
             if link.delay and not n_steps:
                 continue  # the state before the first step is 0, so it adds nothing
             source = network.layer(link.source)
-            unit = first[source.name] + link.delay * n_units
+            unit = first[source.name] + (n_units if link.delay else 0)
             links.append((unit, source.size, layout.links[link.ends].start, column))
             column += source.size
         bias = layout.biases[layer.name].start if layer.has_bias else NO_BIAS
@@ -174,9 +185,9 @@ def make_plan(network: Network, n_steps: int = 0) -> Plan:
 
 
 def as_kernel_array(array: np.ndarray, shape: tuple[int | None, ...]) -> np.ndarray:
-    """An array in the one form that kernels are compiled for, checked against a shape.
+    """Check an array's shape, and return it as the contiguous float64 that kernels expect.
 
-    Kernels check no bounds, so this is the last guard. None stands for any length.
+    Kernels check no bounds, so this is the last guard. None in `shape` stands for any length.
     """
     if array.ndim != len(shape) or any(
         wanted not in (None, found) for wanted, found in zip(shape, array.shape, strict=True)

@@ -1,4 +1,4 @@
-"""A network with delayed links, taken through the rows of a table as through time.
+"""The passes for a network with delayed links, where each row of a table is one time step.
 
 Every unit has a context unit, which holds its output of one time step before (Elman, 1990). A
 delayed link is an ordinary link from context units, so one time step is one ordinary pass.
@@ -40,7 +40,7 @@ def present_row(plan: Plan) -> Indices:
 
 @large_kernel
 def step_forward(plan: Plan, weights: Vector, inputs: Matrix, time: int) -> None:
-    """One time step, which leaves every unit's output on the tape for the next."""
+    """Pass one time step forward, and leave every unit's output on the tape for the next."""
     plan.tape.now[0] = time
     _forward(plan, weights, inputs, present_row(plan))
     if plan.tape.past.size:
@@ -59,7 +59,7 @@ def step_backward(
 
 @kernel
 def mark(plan: Plan, rows: Indices) -> int:
-    """Note the time steps whose errors count, and return how many steps it takes to reach them."""
+    """Mark `rows` as the time steps whose errors count, and return the steps up to the last one."""
     n_steps = 0
     for row in rows:
         n_steps = max(n_steps, row + 1)
@@ -74,9 +74,10 @@ def mark(plan: Plan, rows: Indices) -> int:
 
 @kernel
 def unroll(plan: Plan, weights: Vector, inputs: Matrix, rows: Indices) -> int:
-    """Run from the first row to the last of `rows`, if there are delayed links. Count the steps.
+    """Run the sequence up to the last of `rows`, and return the number of time steps.
 
-    The tape then holds each row's context, so the rows can be passed in any order, a tile at once.
+    The tape then holds each row's context, so the rows can be passed in any order, a tile at a
+    time. Without delayed links, it does nothing and returns 0.
     """
     n_steps = mark(plan, rows) if plan.tape.past.size else 0
     for time in range(n_steps):
@@ -86,26 +87,31 @@ def unroll(plan: Plan, weights: Vector, inputs: Matrix, rows: Indices) -> int:
 
 @inline_kernel
 def add_echoes(plan: Plan, outputs_hold_delta: bool) -> None:
-    """Add to each unit's error what came back to it from the following time step."""
+    """Add to each unit's error the error that came back to it from the following time step."""
     for layer in plan.layers:
-        echo = block(context_deltas(plan), layer, 1)
+        fed_back = block(context_deltas(plan), layer, 1)
         if outputs_hold_delta and layer.is_output:  # f′ is cancelled for its own error only
-            through_derivative(layer, block(plan.n, layer, 1), block(plan.a, layer, 1), echo, 1)
-        add_scaled(block(plan.delta, layer, 1), 1.0, echo)
+            through_derivative(layer, block(plan.n, layer, 1), block(plan.a, layer, 1), fed_back, 1)
+        add_scaled(block(plan.delta, layer, 1), 1.0, fed_back)
 
 
 @inline_kernel
 def add_through_past(plan: Plan, earlier: Matrix, into: Vector) -> None:
-    """After a step backward: add what the weights have done by way of the step before."""
+    """Add to `into` the weights' indirect effect, through the outputs of the previous time step.
+
+    Call it after `step_backward`. `earlier` has ∂a/∂w of each watched unit at that previous step.
+    """
     for place in range(plan.tape.watched.size):
-        echo = plan.delta[plan.is_on.size + plan.tape.watched[place]]
-        if echo != 0.0:
-            add_scaled(into, echo, earlier[place])
+        fed_back = plan.delta[plan.is_on.size + plan.tape.watched[place]]
+        if fed_back != 0.0:
+            add_scaled(into, fed_back, earlier[place])
 
 
 @kernel
 def carry_sensitivities(plan: Plan, weights: Vector, earlier: Matrix, now: Matrix) -> None:
-    """After a step forward: ∂a/∂w of each watched unit, from the same of the step before.
+    """Compute ∂a/∂w of each watched unit `now`, from its value one time step `earlier`.
+
+    Call it after `step_forward`.
 
     da(k)/dw = ∂a(k)/∂w + Σ ∂a(k)/∂a(k−1) · da(k−1)/dw (Williams and Zipser, 1989).
     """

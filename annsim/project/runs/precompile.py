@@ -29,14 +29,16 @@ from annsim.project.templates.base import chain
 from annsim.project.templates.registry import TEMPLATES, example_for
 from annsim.rules.registry import RULES
 
-FORWARD = "forward"  # the job of running a network; every other job is a rule's name
-SEQUENCE = "sequence"  # except this: running one through time
-PLAINEST_RULE = "learnp"  # which needs little beyond the run loop that all rules share
+# A job is named after the kernels that it compiles: a rule's name, or one of these two.
+FORWARD = "forward"  # the kernels that run a network
+SEQUENCE = "sequence"  # those that run a network through time
+PLAINEST_RULE = "learnp"  # it needs little beyond the run loop that all rules share
 POLL_SECONDS = 0.05
 ONE_NEURON = chain([Layer(name="x", kind="input"), Layer(name="y")])
 
 
 def _marker(job: str) -> Path:
+    """The empty file in the cache whose presence says that a job has been compiled."""
     module = RULES[job].__module__ if job in RULES else cache_folder.__module__
     return cache_folder(module) / f"{job}.compiled"
 
@@ -46,13 +48,14 @@ def is_compiled(job: str) -> bool:
 
 
 def compile_job(job: str) -> None:
+    """Compile a job's kernels in this process, by running them on a tiny example."""
     if job in RULES:
         example = example_for(job)
         Trainer(example).advance(1)
-        if RULES[job].is_clocked and example.data:  # its answers come from kernels of their own
-            with contextlib.suppress(InputError):  # if it gives any
+        if RULES[job].is_clocked and example.data:  # it predicts with separate kernels
+            with contextlib.suppress(InputError):  # some such rules cannot predict
                 decoded_outputs(example, example.weights, example.data.inputs[:1])
-        for setting in ("order", "trainer"):  # whose choices may each have a step of their own
+        for setting in ("order", "trainer"):  # each choice may have its own step kernel
             for choice in RULES[job].choices_for(setting):
                 Trainer(setup.with_settings(example, {setting: choice}))
         flow(ONE_NEURON, np.zeros(2), np.zeros((1, 1)), targets=np.zeros((1, 1)))
@@ -70,38 +73,44 @@ def compile_job(job: str) -> None:
 
 
 def load_ahead(rule_name: str) -> None:
-    """Bring numba and a rule's kernels into this process, unless that would mean compiling."""
+    """Load numba and a rule's kernels into this process, unless that would mean compiling."""
     if is_compiled(rule_name):
         Trainer(example_for(rule_name))
 
 
-def _work_for(asker: Connection) -> None:
-    """The other process. After a failure, whoever needs the kernels compiles them and hears why."""
+def _compile_on_request(parent: Connection) -> None:
+    """The other process's loop: compile each job that the parent sends, and reply when done.
+
+    An error ends the process silently. The parent then compiles for itself, and sees the error.
+    """
     with contextlib.suppress(Exception, KeyboardInterrupt):
         while True:
-            compile_job(asker.recv())
-            asker.send(None)
+            compile_job(parent.recv())
+            parent.send(None)
 
 
 class Compiler:
-    """Runs one job at a time, the most wanted first. Its process lasts as long as there is work."""
+    """A queue of compile jobs, which another process runs one at a time.
+
+    Jobs that a caller is waiting for go first. The process lasts as long as there is work.
+    """
 
     def __init__(self) -> None:
         self.awaited: list[str] = []  # the jobs that someone is waiting for
-        self.share_compiled = 1.0  # of the jobs that are wanted
-        self._ahead: list[str] = []
+        self.share_compiled = 1.0  # the fraction of the queued jobs that are done
+        self._queue: list[str] = []
         self._done: set[str] = set()
         self._lock = threading.Lock()
         self._thread: threading.Thread | None = None
         self._closed = False
 
     def ensure(self, job: str) -> None:
-        """Return once a job's kernels are in the cache. Call it off the window's thread."""
+        """Wait until a job's kernels are in the cache. Call it off the window's thread."""
         if self._is_done(job):
             return
         self.awaited.append(job)
         try:
-            self._wake()
+            self._start_thread()
             while not self._is_done(job):
                 if self._closed:
                     raise InterruptedError
@@ -110,12 +119,13 @@ class Compiler:
             self.awaited.remove(job)
 
     def compile_ahead(self, jobs: Iterable[str]) -> None:
-        """Put these first among the jobs that nobody is waiting for yet, and return at once."""
-        self._ahead = list(dict.fromkeys([FORWARD, *jobs, *self._ahead]))
-        if not self._done.issuperset(self._ahead):
-            self._wake()
+        """Put jobs at the front of the queue, behind any awaited job, and return at once."""
+        self._queue = list(dict.fromkeys([FORWARD, *jobs, *self._queue]))
+        if not self._done.issuperset(self._queue):
+            self._start_thread()
 
     def close(self) -> None:
+        """Cancel all jobs and end the other process."""
         self._closed = True
         if thread := self._thread:
             thread.join()
@@ -125,7 +135,7 @@ class Compiler:
             self._done.add(job)
         return job in self._done
 
-    def _wake(self) -> None:
+    def _start_thread(self) -> None:
         with self._lock:
             if self._thread is None:
                 thread = threading.Thread(target=self._serve, name="annsim compile", daemon=True)
@@ -133,16 +143,17 @@ class Compiler:
                 self._thread = thread
 
     def _next_job(self) -> str | None:
-        """When there is none, the thread that asked must end."""
+        """The next job to compile, or None, after which the serving thread must end."""
         with self._lock:
-            left = [job for job in [*self.awaited, *self._ahead] if not self._is_done(job)]
-            self.share_compiled = 1 - len({*left} & {*self._ahead}) / max(len(self._ahead), 1)
+            left = [job for job in [*self.awaited, *self._queue] if not self._is_done(job)]
+            self.share_compiled = 1 - len({*left} & {*self._queue}) / max(len(self._queue), 1)
             if left and not self._closed:
                 return left[0]
             self._thread = None
             return None
 
     def _serve(self) -> None:
+        """The serving thread: send jobs to the other process until none is left."""
         job = self._next_job()
         while job is not None:
             try:
@@ -155,17 +166,18 @@ class Compiler:
                         other.recv()
                         self._done.add(job)
                         job = self._next_job()
-            except (EOFError, OSError):  # it has died, say for want of a writable cache
+            except (EOFError, OSError):  # the process has died, perhaps as the cache is read-only
                 self._done.add(str(job))  # so that the caller compiles for itself
-                self._ahead = []
+                self._queue = []
                 job = self._next_job()
 
 
 @contextlib.contextmanager
 def _other_process() -> Iterator[Connection]:
+    """Start the compiling process, yield a connection to it, and end it afterwards."""
     ours, theirs = multiprocessing.Pipe()
     spawning = multiprocessing.get_context("spawn")
-    process = spawning.Process(target=_work_for, args=(theirs,), daemon=True)
+    process = spawning.Process(target=_compile_on_request, args=(theirs,), daemon=True)
     with ours:
         with theirs:
             process.start()
