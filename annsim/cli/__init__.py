@@ -25,6 +25,7 @@ from annsim.cli.language import HelpPrinter, complaint, system_language
 from annsim.errors import InputError
 from annsim.files import require_file
 from annsim.i18n import set_language
+from annsim.interrupts import INTERRUPTED
 
 BAD_INPUT = 2
 
@@ -82,14 +83,15 @@ def run(arguments: list[str]) -> int:
         print(f"annsim: {' '.join(sentence.split())}", file=sys.stderr)
         return BAD_INPUT
     except KeyboardInterrupt:
-        return fit_train_predict.INTERRUPTED
+        return INTERRUPTED
     except BrokenPipeError:  # the reader, such as `head`, has seen all that it wants
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 0
     return status or 0
 
 
-def main() -> None:
+def main() -> int:
+    """Carry out the command that the program was started with, and return its exit status."""
     # Collect garbage rarely: importing makes many objects, and a full collection takes 0.1 s.
     gc.set_threshold(2000, 10, 100)
     for stream in (sys.stdout, sys.stderr):
@@ -98,4 +100,4 @@ def main() -> None:
     set_language(system_language())
     status = run(sys.argv[1:])
     gc.freeze()  # or the garbage collector runs several more times as Python exits
-    sys.exit(status)
+    return status

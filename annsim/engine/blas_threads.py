@@ -9,6 +9,7 @@ from typing import Any
 
 from annsim.errors import InputError
 from annsim.i18n import _
+from annsim.interrupts import SafeInterrupts
 
 N_CORES = os.cpu_count() or 1
 
@@ -26,10 +27,11 @@ class _SharedLimit:
 
 @cache
 def _blas_libraries() -> Any:
-    import scipy.linalg  # noqa: F401  (loads the BLAS that the controller must find)
-    from threadpoolctl import ThreadpoolController
+    with SafeInterrupts():  # threadpoolctl searches through a callback, which would drop Ctrl-C
+        import scipy.linalg  # noqa: F401  (loads the BLAS that the controller must find)
+        from threadpoolctl import ThreadpoolController
 
-    return ThreadpoolController().select(user_api="blas")
+        return ThreadpoolController().select(user_api="blas")
 
 
 def _thread_count() -> int:

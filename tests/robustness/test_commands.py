@@ -100,7 +100,7 @@ def interrupted(words, seconds):
             said = process.communicate(timeout=60)[1]
         finally:
             process.kill()
-    assert "Traceback" not in said
+    assert "Traceback" not in said and "Exception ignored" not in said
     return process.returncode
 
 
@@ -132,3 +132,44 @@ def test_ctrl_c_keeps_what_was_trained(folder, words):
 def test_ctrl_c_at_any_moment_gives_no_traceback(folder, words):
     for seconds in (0.1, 0.3, 0.6, 1, 1.5, 2.5) if IS_FULL else (0.1, 1):
         assert interrupted(words, seconds) in (0, 130, -signal.SIGINT)
+
+
+# Runs the program, and presses Ctrl-C in the first call of a function that comes after so many
+# calls of another.
+CTRL_C_INSIDE = """
+import signal, sys
+from annsim.__main__ import main
+
+def watch(frame, event, _argument, calls=[]):
+    if event == "call" and frame.f_code.co_name == {after!r}:
+        calls.append(event)
+    elif event == "call" and frame.f_code.co_name == {function!r} and len(calls) >= {count}:
+        sys.setprofile(None)
+        signal.raise_signal(signal.SIGINT)
+
+signal.signal(signal.SIGINT, signal.default_int_handler)
+sys.setprofile(watch)
+main()
+"""
+
+
+def train_with_ctrl_c_inside(function, after="", count=0):
+    code = CTRL_C_INSIDE.format(function=function, after=after, count=count)
+    words = f"train wavy.annsim -o kept.annsim {ENDLESS} --set time=20".split()
+    ended = subprocess.run([sys.executable, "-c", code, *words], capture_output=True, text=True)
+    assert "Traceback" not in ended.stderr and "Exception ignored" not in ended.stderr
+    assert ended.returncode == 130
+
+
+def test_ctrl_c_while_machine_code_calls_back_into_python_keeps_what_was_trained(folder):
+    train_with_ctrl_c_inside("_numba_unpickle", after="_get_wrapper_address", count=10)
+    assert load("kept.annsim").epoch > 2
+
+
+@pytest.mark.parametrize(
+    "function",
+    ["cb", "_raw_object_cache_getbuffer"],
+    ids=["a callback of an import", "a callback of LLVM, as a kernel is loaded"],
+)
+def test_ctrl_c_is_not_lost_where_python_drops_exceptions(folder, function):
+    train_with_ctrl_c_inside(function)

@@ -21,6 +21,7 @@ import numpy as np
 import platformdirs
 
 import annsim
+from annsim.interrupts import SafeInterrupts
 
 Vector = np.ndarray  # float64, one dimension
 Matrix = np.ndarray  # float64, two dimensions, row by row
@@ -45,8 +46,22 @@ MERGED: dict[str, Any] = {
     "no_cfunc_wrapper": True,
 }
 
+# The releases of numba whose private parts annsim uses for speed (see `_new_dispatcher`). Any other
+# release runs unpatched. Before adding one, run the tests and the benchmarks with it.
+TESTED_NUMBA = ("0.68",)
+
 _PACKAGE = Path(annsim.__file__).parent
 _lock = threading.RLock()
+
+
+@cache
+def _numba_version() -> str:
+    return importlib.metadata.version("numba")
+
+
+def is_patched() -> bool:
+    """Whether annsim patches the installed numba. It does so only for a tested release."""
+    return ".".join(_numba_version().split(".")[:2]) in TESTED_NUMBA
 
 
 def _load_native(wanted: str = "") -> Any:
@@ -73,29 +88,40 @@ class Kernel:
         """numba's object for the function, which compiles it for each set of argument types."""
         with _lock:
             if self._dispatcher is None:
-                import numba
-
-                from annsim.engine.jit import numba_patches
-                from annsim.engine.jit.vector_width import OneVector, SeveralVectors
-
-                _load_native()  # cached code calls BLAS by the names that this registers
-                pipeline = SeveralVectors if self._is_long else OneVector
-                options: dict[str, Any] = self.targetoptions | {"pipeline_class": pipeline}
-                folder = cache_folder(self.py_func.__module__)
-                is_cached = options["cache"] = options["cache"] and _is_writable(folder)
-                usual = numba.config.CACHE_LOCATOR_CLASSES
-                numba.config.CACHE_LOCATOR_CLASSES = f"{__name__}.{CacheLocator.__name__}"
-                self._dispatcher = numba.njit(self.py_func, **options)
-                numba.config.CACHE_LOCATOR_CLASSES = usual
-                numba_patches.adapt(self._dispatcher, is_large=self._is_large, is_cached=is_cached)
+                with SafeInterrupts():
+                    self._dispatcher = self._new_dispatcher()
         return self._dispatcher
+
+    def _new_dispatcher(self) -> Any:
+        """Hand the function to numba, with annsim's patches if this release has been tested."""
+        from annsim.engine.jit import listeners
+
+        _load_native()  # cached code calls BLAS by the names that this registers
+        listeners.allow_interrupts()
+        folder = cache_folder(self.py_func.__module__)
+        is_cached = self.targetoptions["cache"] and _is_writable(folder)
+        options = self.targetoptions | {"cache": is_cached}
+        if is_patched():
+            from annsim.engine.jit import numba_patches
+            from annsim.engine.jit.vector_width import OneVector, SeveralVectors
+
+            pipeline = SeveralVectors if self._is_long else OneVector
+            # `_nrt` is a private option. Without reference counts, slicing an array is free.
+            dispatcher = _njit(self.py_func, options | {"pipeline_class": pipeline, "_nrt": False})
+            numba_patches.adapt(dispatcher, is_large=self._is_large, is_cached=is_cached)
+        else:
+            dispatcher = _njit(self.py_func, options)
+            if is_cached:
+                listeners.cache_lock(folder.parent).dispatchers.add(dispatcher)
+        return dispatcher
 
     @property
     def _numba_type_(self) -> Any:
         return self.dispatcher._numba_type_
 
     def __call__(self, *arguments: Any) -> Any:
-        return self._for_python.dispatcher(*arguments)
+        with SafeInterrupts():
+            return self._for_python.dispatcher(*arguments)
 
     @cached_property
     def _for_python(self) -> "Kernel":
@@ -110,6 +136,18 @@ class Kernel:
         return cast(Kernel, _declare(self.py_func, **options))
 
 
+def _njit(function: Callable[..., Any], options: dict[str, Any]) -> Any:
+    """`numba.njit`, with the function's machine code cached in its `cache_folder`."""
+    import numba
+
+    usual = numba.config.CACHE_LOCATOR_CLASSES
+    numba.config.CACHE_LOCATOR_CLASSES = f"{__name__}.{CacheLocator.__name__}"
+    try:
+        return numba.njit(function, **options)
+    finally:
+        numba.config.CACHE_LOCATOR_CLASSES = usual
+
+
 _types: dict[Any, Any] = {}
 
 
@@ -118,11 +156,12 @@ def type_of(arrays: tuple[Any, ...]) -> Any:
 
     It is remembered, because finding it again takes longer than a small run does.
     """
-    import numba
-
     key = _type_key(arrays)
     if key not in _types:
-        _types[key] = numba.typeof(arrays)
+        with SafeInterrupts():
+            import numba
+
+            _types[key] = numba.typeof(arrays)
     return _types[key]
 
 
@@ -143,7 +182,6 @@ def _declare(
         "nogil": True,
         "error_model": "numpy",  # dividing by zero gives infinity, which the run loop catches
         "fastmath": {"contract"},  # fused multiply-add, and nothing that assumes finite numbers
-        "_nrt": False,  # no reference counts, so slicing an array is free
     }
     return cast(Function, Kernel(function, defaults | options, is_long, is_large))
 
@@ -240,5 +278,5 @@ def _fingerprint(own_folder: Path) -> str:
     digest = hashlib.sha256()
     for source in sorted(sources | set(own_folder.glob("*.py"))):
         digest.update(source.read_bytes())
-    digest.update(f"{sys.version} {importlib.metadata.version('numba')}".encode())
+    digest.update(f"{sys.version} {_numba_version()} {is_patched()}".encode())
     return digest.hexdigest()[:16]

@@ -19,6 +19,7 @@ from annsim.engine.evaluate import activation_curve
 from annsim.engine.jit.compiler import cache_folder
 from annsim.engine.passes.plan import Samples
 from annsim.errors import InputError
+from annsim.interrupts import call_ignoring_interrupts
 from annsim.network.model import Layer
 from annsim.project.edits import setup
 from annsim.project.prediction.forecast import forecast
@@ -83,7 +84,7 @@ def _compile_on_request(parent: Connection) -> None:
 
     An error ends the process silently. The parent then compiles for itself, and sees the error.
     """
-    with contextlib.suppress(Exception, KeyboardInterrupt):
+    with contextlib.suppress(Exception):
         while True:
             compile_job(parent.recv())
             parent.send(None)
@@ -177,7 +178,8 @@ def _other_process() -> Iterator[Connection]:
     """Start the compiling process, yield a connection to it, and end it afterwards."""
     ours, theirs = multiprocessing.Pipe()
     spawning = multiprocessing.get_context("spawn")
-    process = spawning.Process(target=_compile_on_request, args=(theirs,), daemon=True)
+    work = f"{__name__}:{_compile_on_request.__name__}"
+    process = spawning.Process(target=call_ignoring_interrupts, args=(work, theirs), daemon=True)
     with ours:
         with theirs:
             process.start()

@@ -1,0 +1,154 @@
+"""Ctrl-C as a KeyboardInterrupt that is raised only where it is safe to raise one.
+
+Python raises it in whatever code is running, and some code cannot take that. numba's machine code
+calls back into Python without checking for an exception, llvmlite's callbacks drop it, pydantic
+wraps it in another error, and an import is left half done. Inside `with SafeInterrupts():`, a
+Ctrl-C that lands in such code is postponed until the main thread has left it.
+"""
+
+import _thread
+import pkgutil
+import signal
+import sys
+import threading
+import time
+from types import FrameType
+from typing import Any
+
+INTERRUPTED = 130  # the exit status after Ctrl-C
+UNSAFE_PACKAGES = {"importlib", "llvmlite", "numba", "pydantic"}
+UNSAFE_METHODS = {"__enter__", "__exit__"}  # an exception there could leave a lock held
+RETRY_SECONDS = 0.005
+
+
+class _Handler:
+    """The handler of SIGINT for one `SafeInterrupts` block and all the blocks inside it."""
+
+    def __init__(self, block_frame: FrameType) -> None:
+        self.is_pending = False  # Ctrl-C was pressed, and its exception is still to be raised
+        self.has_raised = False
+        self._block_frame = block_frame
+        self._usual_hook = sys.unraisablehook
+        self._retries: threading.Thread | None = None
+        self._may_retry = True
+
+    def install(self) -> None:
+        signal.signal(signal.SIGINT, self._on_signal)
+        sys.unraisablehook = self._on_dropped_exception
+
+    def uninstall(self) -> None:
+        self._stop_retrying()
+        sys.unraisablehook = self._usual_hook
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+
+    def is_safe(self, frame: FrameType | None) -> bool:
+        """Whether an exception that is raised in `frame` will reach the block unchanged."""
+        if frame is not None and frame.f_code.co_name in UNSAFE_METHODS:
+            return False
+        while frame is not None and frame is not self._block_frame:
+            module = frame.f_globals.get("__name__", "")
+            if module == __name__ or module.partition(".")[0] in UNSAFE_PACKAGES:
+                return False
+            frame = frame.f_back
+        return True
+
+    def raise_now(self) -> None:
+        self._stop_retrying()
+        self.is_pending, self.has_raised = False, True
+        self._retries, self._may_retry = None, True
+        raise KeyboardInterrupt
+
+    def _on_signal(self, _number: int, frame: FrameType | None) -> None:
+        if self.is_safe(frame):
+            self.raise_now()
+        self._postpone()
+
+    def _on_dropped_exception(self, dropped: Any) -> None:
+        """Postpone a KeyboardInterrupt that Python has dropped, as it does in a `__del__`."""
+        if isinstance(dropped.exc_value, KeyboardInterrupt):
+            self._postpone()
+        else:
+            self._usual_hook(dropped)
+
+    def _postpone(self) -> None:
+        self.is_pending = True
+        if self._may_retry and self._retries is None:
+            self._retries = threading.Thread(target=self._retry, name="annsim Ctrl-C", daemon=True)
+            self._retries.start()
+
+    def _retry(self) -> None:
+        """Repeat the signal until it lands in safe code. This runs on a thread of its own."""
+        while self._may_retry and self._retries is threading.current_thread():
+            time.sleep(RETRY_SECONDS)
+            _thread.interrupt_main()
+
+    def _stop_retrying(self) -> None:
+        self._may_retry = False
+        if self._retries is not None:
+            self._retries.join()
+
+
+_handler: _Handler | None = None
+
+
+def _is_main_thread() -> bool:
+    return threading.current_thread() is threading.main_thread()
+
+
+class SafeInterrupts:
+    """A `with` block in which Ctrl-C waits until its KeyboardInterrupt can be raised safely.
+
+    Blocks may be nested. A block does nothing off the main thread, which alone receives signals,
+    or if the program has a handler of its own for SIGINT.
+    """
+
+    _is_outermost = False
+
+    def __enter__(self) -> None:
+        global _handler
+        if (
+            _handler is None
+            and _is_main_thread()
+            and signal.getsignal(signal.SIGINT) is signal.default_int_handler
+        ):
+            handler = _Handler(sys._getframe(1))
+            handler.install()
+            _handler, self._is_outermost = handler, True
+
+    def __exit__(self, _kind: object, error: BaseException | None, _trace: object) -> None:
+        global _handler
+        if (handler := _handler) is None:
+            return
+        if self._is_outermost:
+            _handler = None
+            handler.uninstall()
+            # Some other library may have turned the KeyboardInterrupt into another exception.
+            if handler.is_pending or (handler.has_raised and isinstance(error, Exception)):
+                raise KeyboardInterrupt
+        elif handler.is_pending and _is_main_thread() and handler.is_safe(sys._getframe(1)):
+            handler.raise_now()
+
+
+def raise_if_interrupted() -> None:
+    """Raise a postponed KeyboardInterrupt. Call it at the safe points of long, unsafe work.
+
+    Once the main thread has had its exception, other threads get one here too, so that the main
+    thread need not wait for their work to end.
+    """
+    if (handler := _handler) is None:
+        return
+    if _is_main_thread():
+        if handler.is_pending:
+            handler.raise_now()
+    elif handler.has_raised:
+        raise KeyboardInterrupt
+
+
+def call_ignoring_interrupts(function: str, *arguments: Any) -> None:
+    """Call "module:function" in a child process that leaves Ctrl-C to its parent.
+
+    A terminal sends Ctrl-C to both. The function is given by name, so that Ctrl-C is already
+    ignored while its module is imported.
+    """
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    pkgutil.resolve_name(function)(*arguments)
