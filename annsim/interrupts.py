@@ -7,6 +7,8 @@ Ctrl-C that lands in such code is postponed until the main thread has left it.
 """
 
 import _thread
+import contextlib
+import os
 import pkgutil
 import signal
 import sys
@@ -142,6 +144,18 @@ def raise_if_interrupted() -> None:
             handler.raise_now()
     elif handler.has_raised:
         raise KeyboardInterrupt
+
+
+def exit_interrupted(*_signal: object) -> None:
+    """End the process at once with status 130. It can also serve as the handler of SIGINT.
+
+    Python's own exit would wait for any thread that is still working.
+    """
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    for stream in (sys.stdout, sys.stderr):
+        with contextlib.suppress(Exception):  # it may be closed, or a pipe that nobody reads
+            stream.flush()
+    os._exit(INTERRUPTED)
 
 
 def call_ignoring_interrupts(function: str, *arguments: Any) -> None:

@@ -5,6 +5,7 @@ Each command imports what it needs when it runs, so that `--help` is instant.
 
 import gc
 import os
+import signal
 import sys
 from pathlib import Path
 
@@ -25,7 +26,7 @@ from annsim.cli.language import HelpPrinter, complaint, system_language
 from annsim.errors import InputError
 from annsim.files import require_file
 from annsim.i18n import set_language
-from annsim.interrupts import INTERRUPTED
+from annsim.interrupts import INTERRUPTED, exit_interrupted
 
 BAD_INPUT = 2
 
@@ -69,6 +70,9 @@ def window(file: Path | None = None, /) -> int:
 
     if file is not None and not names_a_lesson(file):
         require_file(file)
+    # An exception would crash a half-built window, and there is nothing to save yet. Once the
+    # window shows, it sets a handler of its own.
+    signal.signal(signal.SIGINT, exit_interrupted)
     from annsim.gui.application import run
 
     return run(file)

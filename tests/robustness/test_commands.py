@@ -153,16 +153,19 @@ main()
 """
 
 
-def train_with_ctrl_c_inside(function, after="", count=0):
+TRAINING = f"train wavy.annsim -o kept.annsim {ENDLESS} --set time=20"
+
+
+def check_ctrl_c_inside(function, words, after="", count=0):
     code = CTRL_C_INSIDE.format(function=function, after=after, count=count)
-    words = f"train wavy.annsim -o kept.annsim {ENDLESS} --set time=20".split()
-    ended = subprocess.run([sys.executable, "-c", code, *words], capture_output=True, text=True)
+    command = [sys.executable, "-c", code, *words.split()]
+    ended = subprocess.run(command, capture_output=True, text=True, timeout=600)
     assert "Traceback" not in ended.stderr and "Exception ignored" not in ended.stderr
     assert ended.returncode == 130
 
 
 def test_ctrl_c_while_machine_code_calls_back_into_python_keeps_what_was_trained(folder):
-    train_with_ctrl_c_inside("_numba_unpickle", after="_get_wrapper_address", count=10)
+    check_ctrl_c_inside("_numba_unpickle", TRAINING, after="_get_wrapper_address", count=10)
     assert load("kept.annsim").epoch > 2
 
 
@@ -172,4 +175,8 @@ def test_ctrl_c_while_machine_code_calls_back_into_python_keeps_what_was_trained
     ids=["a callback of an import", "a callback of LLVM, as a kernel is loaded"],
 )
 def test_ctrl_c_is_not_lost_where_python_drops_exceptions(folder, function):
-    train_with_ctrl_c_inside(function)
+    check_ctrl_c_inside(function, TRAINING)
+
+
+def test_ctrl_c_does_not_crash_a_window_that_is_being_built():
+    check_ctrl_c_inside("show_start_page", "")
