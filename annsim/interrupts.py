@@ -6,11 +6,12 @@ wraps it in another error, and an import is left half done. Inside `with SafeInt
 Ctrl-C that lands in such code is postponed until the main thread has left it.
 """
 
+# `signal` without its conversions to enums, which take longer than a small kernel does.
+import _signal as signal  # type: ignore[import-not-found]
 import _thread
 import contextlib
 import os
 import pkgutil
-import signal
 import sys
 import threading
 import time

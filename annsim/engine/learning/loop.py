@@ -21,6 +21,7 @@ from annsim.engine.learning.history import record
 from annsim.engine.learning.run import Assess, Outcome, RuleKernels, Run, Step
 from annsim.engine.maths.algebra import copy
 from annsim.engine.passes.error import Accuracy, accuracy_on, error_on
+from annsim.interrupts import SafeInterrupts
 
 # A run's stop settings, and the measurements that they are compared with.
 TALLY = np.dtype(
@@ -188,6 +189,11 @@ def _loop(
             assess(run)
 
 
+def _interpreted_loop(*arguments: Any) -> int:
+    with SafeInterrupts():  # set up once here, or else at each call of a kernel
+        return cast(Kernel, _loop).py_func(*arguments)
+
+
 Advance = Callable[[Run, Monitor, int, int], Reason]
 
 
@@ -203,7 +209,7 @@ def advancer(run: Run, monitor: Monitor, method: RuleKernels) -> Advance:
         loop = compile_loop(_loop, type_of(run), type_of(monitor))
         assess, step = assess.dispatcher, step.dispatcher
     else:  # the same source, interpreted, drives a rule that is written in numpy
-        loop = cast(Kernel, _loop).py_func
+        loop = _interpreted_loop
 
     def advance(run: Run, monitor: Monitor, max_steps: int, pause_epoch: int) -> Reason:
         return Reason(loop(run, monitor, assess, step, max_steps, pause_epoch))
