@@ -1,15 +1,24 @@
 """Where the program starts, as `annsim` or as `python -m annsim`."""
 
+import signal
 import sys
+
+from annsim.interrupts import INTERRUPTED, SafeInterrupts, exit_interrupted
 
 
 def main() -> None:
     try:
-        from annsim import cli
+        with SafeInterrupts():
+            from annsim import cli
 
-        cli.main()
-    except KeyboardInterrupt:  # before any command has begun; those stop by themselves
-        sys.exit(130)
+            status = cli.main()
+        # The work is done, and a KeyboardInterrupt while Python shuts down would be printed.
+        signal.signal(signal.SIGINT, exit_interrupted)
+    except KeyboardInterrupt:
+        status = INTERRUPTED
+    if status == INTERRUPTED:
+        exit_interrupted()
+    sys.exit(status)
 
 
 if __name__ == "__main__":

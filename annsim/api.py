@@ -14,10 +14,10 @@ from annsim.data.readers.read import as_table
 from annsim.i18n import paragraph_of
 from annsim.project import file
 from annsim.project.edits import setup
-from annsim.project.edits.centres import rows_in_model
 from annsim.project.prediction.forecast import forecast as make_forecast
 from annsim.project.prediction.new_rows import predict_any
 from annsim.project.project import Project
+from annsim.project.rows_in_model import rows_in_model
 from annsim.project.runs import trainer
 from annsim.project.values.recipe import rule_names
 

@@ -5,6 +5,7 @@ Each command imports what it needs when it runs, so that `--help` is instant.
 
 import gc
 import os
+import signal
 import sys
 from pathlib import Path
 
@@ -25,6 +26,7 @@ from annsim.cli.language import HelpPrinter, complaint, system_language
 from annsim.errors import InputError
 from annsim.files import require_file
 from annsim.i18n import set_language
+from annsim.interrupts import INTERRUPTED, exit_interrupted
 
 BAD_INPUT = 2
 
@@ -68,6 +70,9 @@ def window(file: Path | None = None, /) -> int:
 
     if file is not None and not names_a_lesson(file):
         require_file(file)
+    # An exception would crash a half-built window, and there is nothing to save yet. Once the
+    # window shows, it sets a handler of its own.
+    signal.signal(signal.SIGINT, exit_interrupted)
     from annsim.gui.application import run
 
     return run(file)
@@ -82,20 +87,21 @@ def run(arguments: list[str]) -> int:
         print(f"annsim: {' '.join(sentence.split())}", file=sys.stderr)
         return BAD_INPUT
     except KeyboardInterrupt:
-        return fit_train_predict.INTERRUPTED
+        return INTERRUPTED
     except BrokenPipeError:  # the reader, such as `head`, has seen all that it wants
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 0
     return status or 0
 
 
-def main() -> None:
-    # Importing makes many objects and no garbage, and a search through all of them takes 0.1 s.
+def main() -> int:
+    """Carry out the command that the program was started with, and return its exit status."""
+    # Collect garbage rarely: importing makes many objects, and a full collection takes 0.1 s.
     gc.set_threshold(2000, 10, 100)
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):  # a Windows pipe would otherwise refuse Chinese
             stream.reconfigure(encoding="utf-8")
     set_language(system_language())
     status = run(sys.argv[1:])
-    gc.freeze()  # or Python makes several more such searches on its way out
-    sys.exit(status)
+    gc.freeze()  # or the garbage collector runs several more times as Python exits
+    return status

@@ -22,11 +22,12 @@ from annsim.cli.options import (
 )
 from annsim.cli.printing import print_json, print_table, put_rows, say, say_saved
 from annsim.i18n import _, listing
+from annsim.interrupts import INTERRUPTED
 
 if TYPE_CHECKING:
     from annsim.project.project import Project
 
-DIVERGED, INTERRUPTED = 1, 130
+DIVERGED = 1
 
 
 def fit(
@@ -177,7 +178,7 @@ def train(
 def _train_and_report(project: "Project", output: Path | None, as_json: bool) -> int:
     trained = train_until_interrupted(project, output)
     run = trained.run
-    if run is None:
+    if run is None or trained is project:  # it was interrupted before its first step
         return INTERRUPTED
     if output is None:
         say(_("Nothing was saved; name a file with -o to keep the result."))

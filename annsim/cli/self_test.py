@@ -1,10 +1,12 @@
 """The command that checks an installation."""
 
+import signal
 import tempfile
 from pathlib import Path
 
 from annsim.errors import InputError
 from annsim.i18n import _
+from annsim.interrupts import exit_interrupted
 
 
 def self_test(*, keep: Path | None = None) -> int:
@@ -17,6 +19,7 @@ def self_test(*, keep: Path | None = None) -> int:
     """
     if keep is not None and not keep.is_dir():
         raise InputError(_("There is no folder {folder}.").format(folder=keep))
+    signal.signal(signal.SIGINT, exit_interrupted)  # an exception would crash a half-built window
     from annsim.gui.self_test import checks
 
     outcomes = []

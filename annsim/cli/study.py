@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from cyclopts import App, Parameter
 
-from annsim.cli.fit_train_predict import INTERRUPTED
 from annsim.cli.options import AsJson, Output, Repeated, Settings, check_output, parse_settings
 from annsim.cli.printing import print_json, print_table, say, say_saved
 from annsim.cli.study_output import ONLY_PRINT, Keeping, Scheduler, carry_out
 from annsim.errors import InputError
 from annsim.i18n import _
+from annsim.interrupts import INTERRUPTED
 
 if TYPE_CHECKING:
     from annsim.project.project import Project

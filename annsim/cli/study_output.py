@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from cyclopts import Parameter
 
-from annsim.cli.fit_train_predict import INTERRUPTED
 from annsim.cli.options import AsJson, Output, check_output, parse_settings
 from annsim.cli.printing import print_json, print_table, put_rows, say, say_saved
 from annsim.i18n import _
+from annsim.interrupts import INTERRUPTED
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor

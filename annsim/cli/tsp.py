@@ -51,8 +51,9 @@ def tsp(
         Picks the start of every run.
     """
     from annsim.analysis.families.salesman import search_of
-    from annsim.cli.fit_train_predict import INTERRUPTED, train_until_interrupted
+    from annsim.cli.fit_train_predict import train_until_interrupted
     from annsim.data.cities import as_cities, read_cities
+    from annsim.interrupts import INTERRUPTED
     from annsim.project.edits import setup
     from annsim.project.project import Project
     from annsim.project.templates.salesman import BY_HOPFIELD

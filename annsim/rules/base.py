@@ -82,6 +82,8 @@ class Rule(Value):
     problem: ClassVar[type[Problem]] = Fitting
     clock: ClassVar[Clock] = EPOCHS
     effect: ClassVar[Effect] = Effect.ITERATES
+    # Whether training rows become weights as they are. Sharing such a model gives a warning.
+    copies_training_rows: ClassVar[bool] = False
 
     template: ClassVar[str] = "bp"  # the name of a template that this rule can train
     stop_defaults: ClassVar[dict[str, float]] = {}  # where they differ from `Stop`'s own
@@ -138,6 +140,14 @@ class Rule(Value):
         A feature map has its neighbourhood h, for example. NaN stands for a unit that has none.
         """
         return {}
+
+    def refit(
+        self, network: Network, data: Dataset, weights: np.ndarray, numbers: Mapping[str, float]
+    ) -> None:
+        """After the user has moved a centre, solve again for the weights that depend on it.
+
+        It changes `weights` in place. `numbers` are the named numbers of the rule's last run.
+        """
 
     def carries_state(self, network: Network) -> bool:
         """Whether it learns after each time step, keeping the table of `recurrent/online.py`."""

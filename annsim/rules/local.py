@@ -10,7 +10,7 @@ from annsim.engine.learning.assess import assess_error
 from annsim.engine.learning.run import Assess, RuleKernels, Step
 from annsim.i18n import N_, _
 from annsim.network.model import Layer, Network
-from annsim.network.single_layer import misfit
+from annsim.network.single_layer import first_unsuitable_layer
 from annsim.rules.base import Rule
 from annsim.rules.order import Order, presentation_order
 from annsim.rules.problems import Problem
@@ -46,7 +46,7 @@ class SingleLayerRule(Rule):
         return layer.activation == self.activation
 
     def check_network(self, network: Network, n_rows: int) -> Refusal | None:
-        if layer := misfit(network):
+        if layer := first_unsuitable_layer(network):
             sentence = _("{rule} trains one layer of weighted sums, fed straight by the inputs.")
             return Refusal(sentence.format(rule=self.name), layer.name, rebuild=True)
         for layer in network.outputs:

@@ -90,7 +90,7 @@ def test_masked_and_frozen_weights_stay_put(rule, flags, warm_up_epochs):
         project = start.train()
         link = project.network.links[-1]
         first_only = np.zeros(project.network.shape_of(link), bool)
-        cell = (0, 1 if link.has_twins else 0)  # such a link's diagonal is cut already
+        cell = (0, 1 if link.is_self_symmetric else 0)  # such a link's diagonal is cut already
         first_only[cell] = True
         exists = neurons.existing_cells(project.network, link)
         change = (
@@ -103,7 +103,7 @@ def test_masked_and_frozen_weights_stay_put(rule, flags, warm_up_epochs):
         assert block.of(trained.weights)[cell] == (
             0 if flags == "mask" else block.of(project.weights)[cell]
         )
-        if link.has_twins:
+        if link.is_self_symmetric:
             assert np.array_equal(block.of(trained.weights), block.of(trained.weights).T)
         if RULES[rule].effect is Effect.NONE:
             assert np.array_equal(trained.weights, project.weights)

@@ -6,7 +6,7 @@ import numpy as np
 
 from annsim.analysis.sampling import even_sample
 from annsim.data.dataset import FEWEST_ROWS_TO_SPLIT, Dataset, Subset
-from annsim.engine.buffers import flow
+from annsim.engine.buffers import trace_passes
 from annsim.engine.evaluate import outputs_at
 from annsim.engine.passes.plan import TILE, units_of
 from annsim.network.activations import ActivationForm
@@ -111,5 +111,7 @@ def saturated_share(project: Project) -> float:
     if not any(is_on):
         return 0.0
     inputs, _targets = _some_samples(project, Subset.training, TILE)
-    slopes = flow(network, project.weights, inputs, units=units_of(network, layers)[is_on]).slope
+    slopes = trace_passes(
+        network, project.weights, inputs, units=units_of(network, layers)[is_on]
+    ).slope
     return float(np.mean(slopes < FLAT_SLOPE))

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from annsim.engine.buffers import flow
+from annsim.engine.buffers import trace_passes
 from annsim.engine.passes.art_choice import NOBODY
 from annsim.engine.passes.plan import units_of
 from annsim.network.layout import Layout
@@ -33,7 +33,7 @@ def search_for(network: Network, weights: np.ndarray, coded: np.ndarray) -> Cate
     own = Layout(network).widths[layer.name].of(weights)
     units = np.flatnonzero(own[:, VIGILANCE])
     templates = unit_weights(network, weights, layer)[units]
-    passed = flow(network, weights, coded[None])
+    passed = trace_passes(network, weights, coded[None])
     features, in_network = passed.a[units_of(network, (source,)), 0], units_of(network, (layer,))
     bids, a = passed.n[in_network[units], 0], passed.a[in_network[units], 0]
     overlaps = bids * (own[units, ALPHA] + templates.sum(axis=1))

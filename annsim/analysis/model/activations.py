@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from annsim.data.coding import ClassCoding, ColumnCoding
-from annsim.engine.buffers import flow
+from annsim.engine.buffers import trace_passes
 from annsim.engine.evaluate import activity
 from annsim.network.model import Network
 from annsim.project.faults import is_runnable
@@ -45,7 +45,7 @@ def can_be_probed(project: Project) -> bool:
 def passage(project: Project, coded: np.ndarray, past: np.ndarray | None = None) -> Activations:
     """Through the model on show. A network that does not suit the data has no raw values."""
     network = project.network
-    values = flow(network, project.shown_model[0], coded[None], past=past).a[:, 0]
+    values = trace_passes(network, project.shown_model[0], coded[None], past=past).a[:, 0]
     cuts = np.cumsum([layer.size for layer in network.order])[:-1]
     names = [layer.name for layer in network.order]
     by_layer = dict(zip(names, np.split(values, cuts), strict=True))

@@ -8,7 +8,7 @@ from annsim.analysis.model.weight_statistics import LARGEST_DRAWN, paths
 from annsim.analysis.sampling import even_sample
 from annsim.data.dataset import Subset
 from annsim.engine.error_grid import sweep
-from annsim.engine.passes.error import Measure
+from annsim.engine.passes.error import ErrorFunction
 from annsim.engine.passes.plan import Samples
 from annsim.project.project import Project
 
@@ -73,8 +73,8 @@ class Surface:
         return measure_of(old) == measure_of(project) and bool(np.isin(changed, pair).all())
 
 
-def measure_of(project: Project) -> Measure:
-    return Measure.__members__.get(project.stage.rule.measure.name, Measure.mse)
+def measure_of(project: Project) -> ErrorFunction:
+    return ErrorFunction.__members__.get(project.stage.rule.measure.name, ErrorFunction.mse)
 
 
 def path_of(project: Project, pair: Pair) -> np.ndarray:
@@ -97,7 +97,7 @@ def error_surface(project: Project, pair: Pair, window: Window, finest: int = PO
     measure = measure_of(project)
     errors = sweep(network, project.weights, samples, measure, pair, window.axes(points))
     errors = np.fmin(errors, LARGEST_DRAWN)
-    if measure == Measure.sse:  # a sum, so a sample's has to be scaled up
+    if measure == ErrorFunction.sse:  # a sum, so a sample's has to be scaled up
         errors *= every_row.size / rows.size
     return Surface(project, pair, window, errors, rows.size)
 

@@ -9,7 +9,7 @@ from annsim.analysis.model.activations import earlier_outputs
 from annsim.analysis.model.what_if import coded_rows, rows_of
 from annsim.analysis.unit_numbering import Units
 from annsim.data.coding import ClassCoding
-from annsim.engine.buffers import flow, own_curve
+from annsim.engine.buffers import trace_passes, unit_curve
 from annsim.engine.passes.plan import units_of
 from annsim.engine.unit_numbering import BIAS
 from annsim.project.edits.neurons import Neuron
@@ -111,7 +111,7 @@ def read(
         with np.errstate(over="ignore"):  # a typed value may be of any size
             coded = coded_rows(data.coding.inputs, coded)
     past = past_at(project, moment if row is None else row)
-    passed = flow(network, weights, coded, past=past)
+    passed = trace_passes(network, weights, coded, past=past)
     n, a = passed.n[:, 0], passed.a[:, 0]
     outputs = units_of(network, network.outputs)
     if is_coded and learned_targets(project):
@@ -163,5 +163,5 @@ def _operating_point(
         reach = 5.0 * 2 ** np.ceil(np.log2(max(1.05 * abs(n[unit]) / 5, 1)))
         across = np.linspace(-reach, 0 if layer.is_distance else reach, CURVE_POINTS)
         rivals = np.delete(n[units_of(network, (layer,))], neuron.unit)
-        curve = across, own_curve(network, layer, across, rivals)
+        curve = across, unit_curve(network, layer, across, rivals)
     return OperatingPoint(neuron, products, bias, float(n[unit]), float(a[unit]), curve)

@@ -11,7 +11,7 @@ from annsim.i18n import N_
 from annsim.project.model import Model
 from annsim.project.prediction.forecast import free_run
 from annsim.project.project import Project
-from annsim.rules.recurrent.online import estimates
+from annsim.rules.online_table import estimates
 
 MODEL_TITLES = {"network": N_("network"), "linear": N_("linear"), "repeat_last": N_("last value")}
 # The names of the scores, by the model and by whether it runs free.

@@ -75,7 +75,7 @@ def next_state_step(project: Project) -> StateStep:
         # A one-way link with no delay carries what its source has just become.
         heard = before if link.delay or link.symmetric else after
         feeds.append(StateLink(targets, sources, matrix, exists, heard[sources]))
-        if link.symmetric and not link.has_twins:
+        if link.symmetric and not link.is_self_symmetric:
             feeds.append(StateLink(sources, targets, matrix.T, exists.T, before[targets]))
     was, now = (run.progress[0] for run in runs)
     factors, measures = rule.factors(network, step.before.table), (was.error, now.error)

@@ -8,7 +8,7 @@ import numpy as np
 from annsim.analysis.model.activations import earlier_outputs
 from annsim.analysis.step.ready import ready_to_step
 from annsim.engine.blas_threads import blas_threads
-from annsim.engine.buffers import PassBuffers, flow
+from annsim.engine.buffers import PassBuffers, trace_passes
 from annsim.engine.learning.assess import measure_rows
 from annsim.engine.learning.loop import Reason
 from annsim.engine.learning.run import Run
@@ -17,9 +17,9 @@ from annsim.engine.passes.plan import Samples, first_units, units_of
 from annsim.engine.unit_numbering import BIAS, WeightRef
 from annsim.network.layout import Layout
 from annsim.project.project import Project
+from annsim.rules import online_table
 from annsim.rules.base import Rule
 from annsim.rules.gradient import GradientRule
-from annsim.rules.recurrent import online
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,9 @@ class WeightStep:
         targets = self.samples.targets[rows] if self.rule.problem.is_supervised else None
         inputs = self.samples.inputs[rows]
         past = None if self.past is None else self.past[rows]
-        return flow(self.project.network, self.before, inputs, targets, self.measure, units, past)
+        return trace_passes(
+            self.project.network, self.before, inputs, targets, self.measure, units, past
+        )
 
     def at_neurons(self, row: int) -> dict[str, np.ndarray]:
         """Each quantity that this rule has, for every unit. It is NaN where a unit has none."""
@@ -119,7 +121,7 @@ def next_step(project: Project) -> WeightStep:
     past = earlier_outputs(start.network, start.weights, run.samples.inputs) if has_past else None
     if past is not None and rule.carries_state(start.network):
         # The state that it carried was made by earlier weights, so only the rule knows it.
-        past[rows], gradient = online.carried_state(run.table, past.shape[1]), run.gradient
+        past[rows], gradient = online_table.carried_state(run.table, past.shape[1]), run.gradient
     if past is not None:
         plain = None  # errors also come back from later time steps, so no row has a δ of its own
     has_moved = progress.steps > steps or not np.array_equal(run.weights, start.weights)

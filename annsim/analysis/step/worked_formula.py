@@ -13,7 +13,7 @@ import numpy as np
 
 from annsim.analysis.step.weights import WeightStep
 from annsim.data.formula import evaluate_formula
-from annsim.engine.passes.error import Measure
+from annsim.engine.passes.error import ErrorFunction
 from annsim.engine.unit_numbering import WeightRef
 
 PLACEHOLDER = re.compile(r"<(\w+)>")
@@ -77,12 +77,12 @@ def _without_idle_factors(step: WeightStep, factor: float) -> str:
 
 def _gradient_factor(step: WeightStep) -> tuple[str, str, float]:
     """c in ∂error/∂w = −c·Σ δ·x: in symbols, in figures and as a number, for Q rows, S outputs."""
-    top = 1 if step.measure == Measure.crossentropy else 2
+    top = 1 if step.measure == ErrorFunction.crossentropy else 2
     counts = {
-        Measure.sse: {},
-        Measure.mse: {"Q": step.rows.size, "S": step.project.network.n_outputs},
-        Measure.crossentropy: {"Q": step.rows.size},
-    }[Measure(step.measure)]
+        ErrorFunction.sse: {},
+        ErrorFunction.mse: {"Q": step.rows.size, "S": step.project.network.n_outputs},
+        ErrorFunction.crossentropy: {"Q": step.rows.size},
+    }[ErrorFunction(step.measure)]
     counts = {letter: count for letter, count in counts.items() if count > 1}
     bottom = math.prod(counts.values())
     if bottom == 1:

@@ -21,6 +21,7 @@ import numpy as np
 import platformdirs
 
 import annsim
+from annsim.interrupts import SafeInterrupts
 
 Vector = np.ndarray  # float64, one dimension
 Matrix = np.ndarray  # float64, two dimensions, row by row
@@ -45,11 +46,26 @@ MERGED: dict[str, Any] = {
     "no_cfunc_wrapper": True,
 }
 
+# The releases of numba whose private parts annsim uses for speed (see `_new_dispatcher`). Any other
+# release runs unpatched. Before adding one, run the tests and the benchmarks with it.
+TESTED_NUMBA = ("0.68",)
+
 _PACKAGE = Path(annsim.__file__).parent
 _lock = threading.RLock()
 
 
+@cache
+def _numba_version() -> str:
+    return importlib.metadata.version("numba")
+
+
+def is_patched() -> bool:
+    """Whether annsim patches the installed numba. It does so only for a tested release."""
+    return ".".join(_numba_version().split(".")[:2]) in TESTED_NUMBA
+
+
 def _load_native(wanted: str = "") -> Any:
+    """Import `intrinsics`, unless the attribute `wanted` from it is private, such as `__file__`."""
     return (
         None if wanted.startswith("_") else importlib.import_module("annsim.engine.jit.intrinsics")
     )
@@ -69,71 +85,103 @@ class Kernel:
 
     @property
     def dispatcher(self) -> Any:
+        """numba's object for the function, which compiles it for each set of argument types."""
         with _lock:
             if self._dispatcher is None:
-                import numba
-
-                from annsim.engine.jit import numba_patches
-                from annsim.engine.jit.vector_width import OneVector, SeveralVectors
-
-                _load_native()  # cached code calls BLAS by the names that this registers
-                pipeline = SeveralVectors if self._is_long else OneVector
-                options: dict[str, Any] = self.targetoptions | {"pipeline_class": pipeline}
-                folder = cache_folder(self.py_func.__module__)
-                is_cached = options["cache"] = options["cache"] and _is_writable(folder)
-                usual = numba.config.CACHE_LOCATOR_CLASSES
-                numba.config.CACHE_LOCATOR_CLASSES = f"{__name__}.{CacheLocator.__name__}"
-                self._dispatcher = numba.njit(self.py_func, **options)
-                numba.config.CACHE_LOCATOR_CLASSES = usual
-                numba_patches.adapt(self._dispatcher, is_large=self._is_large, is_cached=is_cached)
+                with SafeInterrupts():
+                    self._dispatcher = self._new_dispatcher()
         return self._dispatcher
+
+    def _new_dispatcher(self) -> Any:
+        """Hand the function to numba, with annsim's patches if this release has been tested."""
+        from annsim.engine.jit import listeners
+
+        _load_native()  # cached code calls BLAS by the names that this registers
+        listeners.allow_interrupts()
+        folder = cache_folder(self.py_func.__module__)
+        is_cached = self.targetoptions["cache"] and _is_writable(folder)
+        options = self.targetoptions | {"cache": is_cached}
+        if is_patched():
+            from annsim.engine.jit import numba_patches
+            from annsim.engine.jit.vector_width import OneVector, SeveralVectors
+
+            pipeline = SeveralVectors if self._is_long else OneVector
+            # `_nrt` is a private option. Without reference counts, slicing an array is free.
+            dispatcher = _njit(self.py_func, options | {"pipeline_class": pipeline, "_nrt": False})
+            numba_patches.adapt(dispatcher, is_large=self._is_large, is_cached=is_cached)
+        else:
+            dispatcher = _njit(self.py_func, options)
+            if is_cached:
+                listeners.cache_lock(folder.parent).dispatchers.add(dispatcher)
+        return dispatcher
 
     @property
     def _numba_type_(self) -> Any:
         return self.dispatcher._numba_type_
 
     def __call__(self, *arguments: Any) -> Any:
-        return self._for_python.dispatcher(*arguments)
+        with SafeInterrupts():
+            return self._for_python.dispatcher(*arguments)
 
     @cached_property
     def _for_python(self) -> "Kernel":
-        """One that is meant to be merged has no wrapper for Python, so a twin is made with one."""
+        """The kernel to call from Python.
+
+        A kernel that is merged into its callers has no wrapper for Python, so this is then a copy
+        that has one.
+        """
         if not self.targetoptions.get("no_cpython_wrapper"):
             return self
         options = {name: value for name, value in self.targetoptions.items() if name not in MERGED}
         return cast(Kernel, _declare(self.py_func, **options))
 
 
+def _njit(function: Callable[..., Any], options: dict[str, Any]) -> Any:
+    """`numba.njit`, with the function's machine code cached in its `cache_folder`."""
+    import numba
+
+    usual = numba.config.CACHE_LOCATOR_CLASSES
+    numba.config.CACHE_LOCATOR_CLASSES = f"{__name__}.{CacheLocator.__name__}"
+    try:
+        return numba.njit(function, **options)
+    finally:
+        numba.config.CACHE_LOCATOR_CLASSES = usual
+
+
 _types: dict[Any, Any] = {}
 
 
 def type_of(arrays: tuple[Any, ...]) -> Any:
-    """numba's type for a tuple of arrays. Finding it anew takes longer than a small run does."""
-    import numba
+    """numba's type for a tuple of arrays.
 
-    key = _outline(arrays)
+    It is remembered, because finding it again takes longer than a small run does.
+    """
+    key = _type_key(arrays)
     if key not in _types:
-        _types[key] = numba.typeof(arrays)
+        with SafeInterrupts():
+            import numba
+
+            _types[key] = numba.typeof(arrays)
     return _types[key]
 
 
-def _outline(value: Any) -> Any:
-    """All that decides the type of an array, a number, or a tuple of these."""
+def _type_key(value: Any) -> Any:
+    """A key with everything that decides numba's type for an array, a number, or a tuple."""
     if isinstance(value, np.ndarray):
         flags = value.flags
         return value.dtype, value.ndim, flags.c_contiguous, flags.f_contiguous, flags.writeable
-    return (type(value), *map(_outline, value)) if isinstance(value, tuple) else type(value)
+    return (type(value), *map(_type_key, value)) if isinstance(value, tuple) else type(value)
 
 
 def _declare(
     function: Function, is_long: bool = False, is_large: bool = False, **options: Any
 ) -> Function:
+    """Make a `Kernel`, with numba's `options` in place of the defaults."""
     defaults = {
         "cache": True,
         "nogil": True,
         "error_model": "numpy",  # dividing by zero gives infinity, which the run loop catches
         "fastmath": {"contract"},  # fused multiply-add, and nothing that assumes finite numbers
-        "_nrt": False,  # no reference counts, so slicing an array is free
     }
     return cast(Function, Kernel(function, defaults | options, is_long, is_large))
 
@@ -144,33 +192,36 @@ def kernel(function: Function) -> Function:
 
 
 def large_kernel(function: Function) -> Function:
-    """For one with much code and many callers, which then share one copy of it."""
+    """Compile a function that has much code and many callers, which then share one copy of it."""
     return _declare(function, is_large=True)
 
 
 def inline_kernel(function: Function) -> Function:
-    """For a few lines inside a hot loop, which only vectorises if they are merged into it."""
+    """Compile a short function by merging it into its callers, so that their loops vectorise."""
     return _declare(function, **MERGED)
 
 
 def view_kernel(function: Function) -> Function:
-    """For a function that returns a view of an array, which only its caller may hold."""
+    """Compile a function that returns a view of an array.
+
+    Only the caller may hold the view, so numba inlines the function's source there.
+    """
     return _declare(function, inline="always")
 
 
 def summing_kernel(function: Function) -> Function:
-    """For a sum whose terms may be added in any order, which lets it vectorise."""
+    """Compile an `inline_kernel` whose sum may be added in any order, which lets it vectorise."""
     return _declare(function, **MERGED, fastmath={"contract", "reassoc"})
 
 
 def long_summing_kernel(function: Function) -> Function:
-    """For such a sum of hundreds of terms, which is quicker in several parts side by side."""
+    """Compile a sum of hundreds of terms, which are added in several parts side by side."""
     return _declare(function, is_long=True, fastmath={"contract", "reassoc"})
 
 
 @cache
 def merged(function: Function) -> Function:
-    """A twin of a kernel that is merged into its caller, and so is fitted to any constant there."""
+    """A copy of a kernel that is merged into its caller, and so optimised for constants there."""
     source = cast(Kernel, function)
     return cast(Function, _declare(source.py_func, **source.targetoptions | MERGED))
 
@@ -210,7 +261,7 @@ def _is_writable(folder: Path) -> bool:
 
 
 def cache_folder(module: str) -> Path:
-    """Where the machine code of a module's kernels is kept.
+    """The folder in which the machine code of a module's kernels is kept.
 
     numba notices a change to a kernel's own file but not to the kernels that it calls. So the
     folder is named after all that they could call: the engine, and their own family of rules.
@@ -222,9 +273,10 @@ def cache_folder(module: str) -> Path:
 
 @cache
 def _fingerprint(own_folder: Path) -> str:
+    """A hash of all that the machine code of the kernels in a folder depends on."""
     sources = {_PACKAGE / "network" / "activations.py", *(_PACKAGE / "engine").rglob("*.py")}
     digest = hashlib.sha256()
     for source in sorted(sources | set(own_folder.glob("*.py"))):
         digest.update(source.read_bytes())
-    digest.update(f"{sys.version} {importlib.metadata.version('numba')}".encode())
+    digest.update(f"{sys.version} {_numba_version()} {is_patched()}".encode())
     return digest.hexdigest()[:16]

@@ -16,7 +16,7 @@ from annsim.engine.passes.forward_backward import (
 )
 from annsim.engine.passes.plan import TILE, Plan, Samples
 from annsim.engine.passes.through_time import (
-    add_echoes,
+    add_future_errors,
     context_deltas,
     present_row,
     step_backward,
@@ -26,14 +26,16 @@ from annsim.engine.passes.through_time import (
 from annsim.network.activations import ActivationForm
 
 
-class Measure(IntEnum):
+class ErrorFunction(IntEnum):
+    """The error measures that a rule can minimise."""
+
     mse = 0
     sse = 1
     crossentropy = 2
 
 
 class Accuracy(IntEnum):
-    """What a goal can be compared with. Only the first is ever minimised."""
+    """The quantities that a goal can be set on. Only `perf` is ever minimised."""
 
     perf = 0  # the rule's own measure
     mae = 1  # the mean of |e|
@@ -44,9 +46,9 @@ class Accuracy(IntEnum):
 @inline_kernel
 def averaging(measure: int, n_samples: int, n_outputs: int) -> float:
     """The factor that turns a sum over samples and outputs into the measure."""
-    if measure == Measure.sse:
+    if measure == ErrorFunction.sse:
         return 1.0
-    return 1.0 / (n_samples * n_outputs if measure == Measure.mse else n_samples)
+    return 1.0 / (n_samples * n_outputs if measure == ErrorFunction.mse else n_samples)
 
 
 @inline_kernel
@@ -54,7 +56,7 @@ def gradient_factor(measure: int, n_samples: int, n_outputs: int) -> float:
     """The factor that turns Σ δ·aᵀ into the measure's gradient."""
     # ∂sse/∂W = −2·Σ δ·aᵀ. Cross-entropy has no square, and so no 2.
     share = averaging(measure, n_samples, n_outputs)
-    return -share if measure == Measure.crossentropy else -2.0 * share
+    return -share if measure == ErrorFunction.crossentropy else -2.0 * share
 
 
 @kernel
@@ -69,7 +71,7 @@ def compare(plan: Plan, samples: Samples, rows: Indices, measure: int) -> float:
         for sample in range(count):
             e[sample] = samples.targets[rows[sample], output] - a[sample]
         summed += dot(e, e)
-    if measure == Measure.crossentropy:
+    if measure == ErrorFunction.crossentropy:
         summed = 0.0
         for layer in plan.layers:
             if layer.is_output:
@@ -79,7 +81,10 @@ def compare(plan: Plan, samples: Samples, rows: Indices, measure: int) -> float:
 
 @inline_kernel
 def _cross_entropy(plan: Plan, layer: Record, count: int) -> float:
-    """−Σ t·ln a, with ln a found from n, because a itself may have rounded to 0."""
+    """An output layer's cross-entropy −Σ t·ln a, summed over a tile.
+
+    ln a is found from n, because a itself may have rounded to 0.
+    """
     n, a = block(plan.n, layer, count), block(plan.a, layer, count)
     e = block(plan.delta, layer, count)
     summed = 0.0
@@ -99,8 +104,11 @@ def _cross_entropy(plan: Plan, layer: Record, count: int) -> float:
 def _back_through_time(
     plan: Plan, weights: Vector, samples: Samples, n_steps: int, measure: int, increments: Vector
 ) -> float:
-    """From the last time step to the first, each passing its errors on to the one before."""
-    outputs_hold_delta, summed = measure == Measure.crossentropy, 0.0
+    """Backpropagate through time: add Σ δ·∂n/∂w to `increments`, and return the summed error.
+
+    It goes from the last time step to the first, and each passes its errors to the one before.
+    """
+    outputs_hold_delta, summed = measure == ErrorFunction.crossentropy, 0.0
     fill(context_deltas(plan), 0.0)
     for time in range(n_steps - 1, -1, -1):
         step_forward(plan, weights, samples.inputs, time)
@@ -108,7 +116,7 @@ def _back_through_time(
             summed += compare(plan, samples, present_row(plan), measure)
         else:
             clear_deltas(plan, 1)
-        add_echoes(plan, outputs_hold_delta)
+        add_future_errors(plan, outputs_hold_delta)
         step_backward(plan, weights, outputs_hold_delta, increments)
     return summed
 
@@ -129,7 +137,7 @@ def error_and_gradient(
             forward(plan, weights, samples.inputs, tile)
             summed += compare(plan, samples, tile, measure)
             if gradient.size:
-                backward(plan, weights, tile.size, measure == Measure.crossentropy)
+                backward(plan, weights, tile.size, measure == ErrorFunction.crossentropy)
                 add_increments(plan, weights, tile.size, gradient)
 
     factor = gradient_factor(measure, rows.size, plan.output_units.size)
@@ -140,13 +148,13 @@ def error_and_gradient(
 
 @inline_kernel
 def error_on(plan: Plan, weights: Vector, samples: Samples, rows: Indices, measure: int) -> float:
-    """The error alone, which needs no backward pass."""
+    """The error on `rows`, without the gradient and so without a backward pass."""
     return error_and_gradient(plan, weights, samples, rows, measure, weights[:0])
 
 
 @kernel
 def accuracy_on(plan: Plan, weights: Vector, samples: Samples, rows: Indices, kind: int) -> float:
-    """One of the measures of `Accuracy` that do not square the error."""
+    """The `Accuracy` of the given kind on `rows`: mae, sae or sum_norm."""
     unroll(plan, weights, samples.inputs, rows)
     summed = 0.0
     for first in range(0, rows.size, TILE):

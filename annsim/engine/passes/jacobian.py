@@ -11,7 +11,7 @@ from annsim.engine.jit.compiler import (
 )
 from annsim.engine.maths.algebra import add_gram, add_scaled, dot, fill
 from annsim.engine.passes.distance import distance_jacobian
-from annsim.engine.passes.error import Measure, compare
+from annsim.engine.passes.error import ErrorFunction, compare
 from annsim.engine.passes.forward_backward import backward, by_unit, clear_deltas, forward, unit_row
 from annsim.engine.passes.plan import NO_BIAS, TILE, Plan, Samples
 from annsim.engine.passes.through_time import carry_sensitivities, mark, step_forward
@@ -69,7 +69,10 @@ def _add_through_time(
     jte: Vector,
     room: Vector,
 ) -> float:
-    """The same sums for a network with delayed links, whose rows of J come one by one."""
+    """Add to JᵀJ and Jᵀe, and return sse, for a network with delayed links.
+
+    The rows of J come one time step at a time, and are gathered into tiles.
+    """
     n_watched, size = plan.tape.watched.size, weights.size
     if plan.tape.sensitivities.size == 0:
         raise ValueError("the network has too many weights for a Jacobian")
@@ -120,7 +123,7 @@ def normal_equations(
         e = room[:count]
         transposed = native.matrix_at(room, count, weights.size, count)
         forward(plan, weights, samples.inputs, tile)
-        sse += compare(plan, samples, tile, Measure.sse.value)
+        sse += compare(plan, samples, tile, ErrorFunction.sse.value)
         for output in range(plan.output_units.size):
             a = unit_row(plan.a, plan.output_units[output], count)
             for sample in range(count):

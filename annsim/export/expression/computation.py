@@ -13,10 +13,10 @@ from annsim.export.expression.forward_pass import ForwardPass, unsupported
 from annsim.export.expression.terms import Array, Assignment, Op, Term, number
 from annsim.i18n import _, listing
 from annsim.network.layout import Layout
-from annsim.project.edits.centres import rows_in_model
 from annsim.project.faults import check_runnable
 from annsim.project.model import Model, cluster_layer, learned_targets
 from annsim.project.project import Project
+from annsim.project.rows_in_model import rows_in_model
 from annsim.project.values.recipe import recipe_name
 
 MAKER = f"annsim {__version__}"

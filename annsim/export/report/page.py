@@ -16,8 +16,8 @@ from annsim.export.report.methods import methods
 from annsim.export.report.tables import ReportTable
 from annsim.export.writers import equation
 from annsim.i18n import _, language, paragraph_of
-from annsim.project.edits.centres import rows_in_model
 from annsim.project.project import Project
+from annsim.project.rows_in_model import rows_in_model
 from annsim.project.values.recipe import recipe_name
 from annsim.stored_text import retranslated
 from annsim.studies.run import is_stale

@@ -12,7 +12,7 @@ from annsim.gui.actions.base import FILE, Action, Group
 from annsim.gui.widgets import dialogs
 from annsim.i18n import N_, _, paragraph_of
 from annsim.job_control import JobControl
-from annsim.project.edits.centres import rows_in_model
+from annsim.project.rows_in_model import rows_in_model
 
 if TYPE_CHECKING:
     from annsim.gui.window.main_window import MainWindow

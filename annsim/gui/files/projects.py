@@ -16,9 +16,9 @@ from annsim.gui.widgets import dialogs
 from annsim.i18n import _
 from annsim.job_control import JobControl
 from annsim.project import file
-from annsim.project.edits.centres import rows_in_model
 from annsim.project.lessons import catalogue
 from annsim.project.project import Project, blank_project
+from annsim.project.rows_in_model import rows_in_model
 
 Then = Callable[[], object]
 

@@ -5,31 +5,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from annsim.data.coding import Coding, unit_lines
-from annsim.data.dataset import Subset
 from annsim.errors import InputError
 from annsim.i18n import _
 from annsim.network.activations import NARROWEST
-from annsim.network.competition import prototype_layer
 from annsim.network.layout import Block, Layout
-from annsim.network.model import Layer, Network
+from annsim.network.model import Network
+from annsim.network.radial import centred_layer
 from annsim.project.edits import setup
 from annsim.project.faults import is_runnable
 from annsim.project.project import Project
-from annsim.rules.radial_basis.base import RadialRule, SampleCentredRule
-from annsim.rules.radial_basis.parts import SPREAD_PER_WIDTH, RadialParts
-
-COSTLIEST_REFIT = 3e7  # rows × units², which is as much as can follow a drag
-
-
-def centred_layer(network: Network) -> Layer | None:
-    """The first layer with widths whose centres are points among the inputs."""
-    inputs = [layer.name for layer in network.inputs]
-    for layer in network.order:
-        sources = [link.source for link in network.links_into(layer.name)]
-        has_widths = layer.is_distance and layer.widths != "none"
-        if has_widths and len(inputs) == 1 and sources == inputs:
-            return layer
-    return None
+from annsim.rules.radial_basis.parts import SPREAD_PER_WIDTH
 
 
 @dataclass(frozen=True)
@@ -88,36 +73,9 @@ def set_spread(project: Project, unit: int, column: int, spread: float) -> Proje
 
 
 def _refitted(project: Project, weights: np.ndarray) -> Project:
-    """An output layer that was solved for is solved again, so that the fit follows the hand."""
-    network, data, rule = project.network, project.dataset, project.recipe[0].rule
-    rows = data.rows(Subset.training)
-    solves = isinstance(rule, RadialRule) and rule.solves_output
-    if solves and project.trained and rows.size and not rule.check_network(network, rows.size):
-        parts = RadialParts(network)
-        if rows.size * parts.placed(weights).sum() ** 2 <= COSTLIEST_REFIT and is_runnable(project):
-            memory = project.run.memory if project.run else None
-            ridge = memory.numbers.get("ridge", 0) if memory else 0
-            targets = data.targets(network.output_ranges())
-            parts.solve_output(weights, data.inputs[rows], targets[rows], ridge)
+    """The project with edited weights. A rule that solved for the output layer solves it again."""
+    if project.trained and is_runnable(project):
+        state = project.run.memory if project.run else None
+        numbers = state.numbers if state else {}
+        project.recipe[0].rule.refit(project.network, project.dataset, weights, numbers)
     return setup.with_weights(project, weights)
-
-
-def rows_in_model(project: Project) -> str | None:
-    """What must be said of a model that cannot be handed on without some of its data."""
-    network = project.network
-    # A prototype that started on a training row is still that row if it has never won.
-    layer = centred_layer(network) or prototype_layer(network)
-    if project.data is None or layer is None:
-        return None
-    copies = any(isinstance(stage.rule, SampleCentredRule) for stage in project.recipe)
-    is_copied = project.trained and copies
-    if not is_copied and project.data.table.n_rows and is_runnable(project):
-        layout, weights = Layout(network), project.kept_weights
-        centres = layout.links[network.inputs[0].name, layer.name].of(weights)
-        centres = centres[layout.placed(layer.name, weights)]
-        likely = project.data.inputs[np.isin(project.data.inputs[:, 0], centres[:, 0])]
-        is_copied = not {row.tobytes() for row in centres}.isdisjoint(
-            map(np.ndarray.tobytes, likely)
-        )
-    sentence = _("This model contains training rows: they are the centres of its neurons.")
-    return sentence if is_copied else None

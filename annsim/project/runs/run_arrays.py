@@ -9,7 +9,7 @@ from annsim.data.dataset import Subset
 from annsim.engine.learning.history import BUCKETS
 from annsim.engine.learning.loop import TALLY, Monitor
 from annsim.engine.learning.run import PROGRESS, RuleKernels, Run
-from annsim.engine.passes.error import Accuracy, Measure
+from annsim.engine.passes.error import Accuracy, ErrorFunction
 from annsim.engine.passes.plan import aligned_zeros, make_plan
 from annsim.network.layout import Layout
 from annsim.project.project import Project
@@ -23,7 +23,9 @@ def new_run(project: Project, problem: Problem, kernels: RuleKernels) -> Run:
     plan = make_plan(network, problem.time_steps)
     progress = np.zeros(1, PROGRESS).view(np.recarray)
     progress[0].random = project.seed
-    progress[0].measure = Measure.__members__.get(project.stage.rule.measure.name, Measure.mse)
+    progress[0].measure = ErrorFunction.__members__.get(
+        project.stage.rule.measure.name, ErrorFunction.mse
+    )
     penalised = Layout(network).in_links() * plan.trainable if kernels.decay else np.zeros(0)
     weights = aligned_zeros(network.n_weights)
     vectors = aligned_zeros(len(kernels.vectors), network.n_weights)
@@ -47,10 +49,10 @@ def new_run(project: Project, problem: Problem, kernels: RuleKernels) -> Run:
 
 def weight_history_arrays(recorder: WeightRecorder) -> dict[str, Any]:
     return {
-        "trail_spacing": recorder.spacing,
-        "trail_rows": recorder.rows,
-        "trail_epochs": recorder.epochs,
-        "trail_weights": recorder.weights,
+        "history_spacing": recorder.spacing,
+        "history_rows": recorder.rows,
+        "history_epochs": recorder.epochs,
+        "history_weights": recorder.weights,
     }
 
 

@@ -207,7 +207,7 @@ class Trainer:
         trail = state.trail if state else None
         self._recorder = WeightRecorder(network.n_weights, project.epoch, trail)
         self._monitor = new_monitor(project, self._kernels, self._series, self._recorder)
-        self._loop = loop.advancer(self.run, self._monitor, self._kernels)
+        self._loop = loop.make_advance(self.run, self._monitor, self._kernels)
         self._progress, self._tally = self.run.progress[0], self._monitor.tally[0]
         self.reason = Reason.paused
         if not self._is_timed:

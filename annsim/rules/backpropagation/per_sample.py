@@ -5,11 +5,11 @@ A step leaves the last sample's n, a and δ in the plan.
 
 from annsim.engine.jit.compiler import Indices, inline_kernel, kernel, merged, native
 from annsim.engine.learning.assess import assess_error, penalty_share
-from annsim.engine.learning.row_by_row import next_rows, presented
+from annsim.engine.learning.row_by_row import count_presented, next_rows
 from annsim.engine.learning.run import Assess, RuleKernels, Run
 from annsim.engine.maths.algebra import copy, fill
 from annsim.engine.passes import error, forward_backward
-from annsim.engine.passes.error import Measure, gradient_factor
+from annsim.engine.passes.error import ErrorFunction, gradient_factor
 from annsim.network.layout import Layout
 from annsim.rules.order import Order
 from annsim.rules.problems import Problem
@@ -50,7 +50,7 @@ def sample_step(run: Run, assess: Assess) -> int:
         _descend_in_place(run, rows, -lr * factor)
     else:
         _descend(run, rows, factor, lr, mc)
-    return presented(run, rows.size)
+    return count_presented(run, rows.size)
 
 
 @inline_kernel
@@ -58,7 +58,7 @@ def _backpropagate(run: Run, rows: Indices, place: int, measure: int) -> None:
     row = native.matrix_at(rows, place, 1, 1)[0]  # unlike a slice, known to have length 1
     forward(run.plan, run.weights, run.samples.inputs, row)
     compare(run.plan, run.samples, row, measure)
-    backward(run.plan, run.weights, 1, measure == Measure.crossentropy)
+    backward(run.plan, run.weights, 1, measure == ErrorFunction.crossentropy)
 
 
 @kernel

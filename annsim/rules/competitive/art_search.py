@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from annsim.engine.jit.compiler import Matrix, Vector, inline_kernel, kernel, native, view_kernel
-from annsim.engine.learning.assess import report
-from annsim.engine.learning.row_by_row import next_rows, presented
+from annsim.engine.learning.assess import set_error
+from annsim.engine.learning.row_by_row import count_presented, next_rows
 from annsim.engine.learning.run import Assess, Outcome, Run
 from annsim.engine.maths.algebra import fill
 from annsim.engine.passes.art_choice import NOBODY, resonates
@@ -179,7 +179,7 @@ def resonance_step(run: Run, assess: Assess) -> int:
             used = max(used, unit + 1)
             run.numbers[CATEGORIES] += 1
         _copy_template(field, unit)
-    return presented(run, rows.size)
+    return count_presented(run, rows.size)
 
 
 @inline_kernel
@@ -217,4 +217,4 @@ def assess_mismatch(run: Run) -> None:
         for i in range(field.features.size):
             would_learn |= _change(run, field, unit, i) < -LEAST_CHANGE
         run.numbers[UNSETTLED] += would_learn
-    report(run, mismatch / run.rows.size)
+    set_error(run, mismatch / run.rows.size)

@@ -13,8 +13,8 @@ import numpy as np
 from pydantic import Field
 
 from annsim.engine.jit.compiler import Vector, inline_kernel, kernel, native, view_kernel
-from annsim.engine.learning.assess import report
-from annsim.engine.learning.row_by_row import next_rows, presented
+from annsim.engine.learning.assess import set_error
+from annsim.engine.learning.row_by_row import count_presented, next_rows
 from annsim.engine.learning.run import Assess, Outcome, RuleKernels, Run, Step
 from annsim.engine.maths.algebra import dot, fill
 from annsim.i18n import N_, _
@@ -253,7 +253,7 @@ def online_step(run: Run, assess: Assess) -> int:
     for unit in range(desk.pulls.size):
         run.table[0, unit] = desk.pulls[unit] / by_links[0]  # the winner's pull is lr
     _note_schedule(run, k)
-    return presented(run, rows.size)
+    return count_presented(run, rows.size)
 
 
 @kernel
@@ -303,4 +303,4 @@ def assess_map(run: Run) -> None:
         torn += squares[second] > 1
     run.numbers[TOPOGRAPHIC] = torn / run.rows.size
     _note_schedule(run, run.progress[0].steps)
-    report(run, distances / run.rows.size)
+    set_error(run, distances / run.rows.size)

@@ -9,7 +9,7 @@ from annsim.data.coding import ClassCoding
 from annsim.data.dataset import Dataset
 from annsim.engine.jit.compiler import inline_kernel, kernel
 from annsim.engine.learning.assess import assess_error
-from annsim.engine.learning.row_by_row import next_rows, presented
+from annsim.engine.learning.row_by_row import count_presented, next_rows
 from annsim.engine.learning.run import Assess, RuleKernels, Run
 from annsim.engine.maths.algebra import fill
 from annsim.engine.passes.forward_backward import link_matrix
@@ -85,7 +85,7 @@ def competitive_step(run: Run, assess: Assess) -> int:
         wins[winner] += 1
         pull_one(run, desk, row, winner, lr if lr > 0 else 1 / wins[winner])
     put_back(run, desk)
-    return presented(run, rows.size)
+    return count_presented(run, rows.size)
 
 
 class Lvq1(Rule):
@@ -176,4 +176,4 @@ def lvq_step(run: Run, assess: Assess) -> int:
         signs[winner] = 1.0 if _is_right(run, winner, row) else -1.0
         pull_one(run, desk, row, winner, lr * signs[winner])
     put_back(run, desk)
-    return presented(run, rows.size)
+    return count_presented(run, rows.size)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from annsim.engine.jit.compiler import Matrix, Vector, inline_kernel, kernel, native, view_kernel
-from annsim.engine.learning.assess import report
+from annsim.engine.learning.assess import set_error
 from annsim.engine.learning.run import Run
 from annsim.engine.maths.algebra import fill
 from annsim.engine.passes.forward_backward import link_matrix
@@ -200,4 +200,4 @@ def assess_quantisation(run: Run) -> None:
     lay_out(run, desk)
     for row in run.rows:
         distances += math.sqrt(desk.squares[nearest(run, desk, row)])
-    report(run, distances / run.rows.size)
+    set_error(run, distances / run.rows.size)

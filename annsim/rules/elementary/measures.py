@@ -3,7 +3,7 @@
 import math
 
 from annsim.engine.jit.compiler import Record, Vector, inline_kernel, kernel
-from annsim.engine.learning.assess import report
+from annsim.engine.learning.assess import set_error
 from annsim.engine.learning.run import Run
 from annsim.engine.maths.algebra import dot
 from annsim.engine.passes.forward_backward import forward, link_matrix
@@ -33,7 +33,7 @@ def _subtract_weights(run: Run, layer: Record, place: int, factor: float, rest: 
 def assess_length(run: Run) -> None:
     """‖w‖. Past the limit it counts as infinite, which ends the run as diverged."""
     length = math.sqrt(dot(run.weights, run.weights))
-    report(run, length if length <= LONGEST_WEIGHT_VECTOR else math.inf)
+    set_error(run, length if length <= LONGEST_WEIGHT_VECTOR else math.inf)
 
 
 @kernel
@@ -54,7 +54,7 @@ def assess_distance(run: Run) -> None:
                     distances += a * dot(rest, rest)
                     firing += a
     # If nothing fires then nothing stands for the samples, and all of each is missed.
-    report(run, distances / firing if firing > 0 else lengths / run.rows.size)
+    set_error(run, distances / firing if firing > 0 else lengths / run.rows.size)
 
 
 @inline_kernel
@@ -84,10 +84,10 @@ def _unexplained(run: Run, together: bool) -> float:
 @kernel
 def assess_each_axis(run: Run) -> None:
     """For neurons that each seek the same axis: the mean of what each alone leaves unexplained."""
-    report(run, _unexplained(run, False))
+    set_error(run, _unexplained(run, False))
 
 
 @kernel
 def assess_all_axes(run: Run) -> None:
     """For neurons that share the axes out: what is left unexplained by them all."""
-    report(run, _unexplained(run, True))
+    set_error(run, _unexplained(run, True))

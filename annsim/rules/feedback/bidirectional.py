@@ -12,7 +12,7 @@ from annsim.data.coding import Coding
 from annsim.data.dataset import Dataset
 from annsim.data.patterns import OnOffLevels, as_pairs, training_signs, why_not_patterns
 from annsim.engine.jit.compiler import Matrix, Vector, kernel, native, view_kernel
-from annsim.engine.learning.assess import report
+from annsim.engine.learning.assess import set_error
 from annsim.engine.learning.run import Assess, Outcome, RuleKernels, Run
 from annsim.engine.maths.algebra import add_scaled, dot, fill
 from annsim.engine.passes.plan import as_kernel_array
@@ -161,7 +161,7 @@ def _assess(run: Run) -> None:
     states, fields = run.table[STATES], run.table[FIELDS]
     _fill_fields(_matrix(run), states, fields)
     # E = −yᵀWx, and each layer's half of the sum comes to that.
-    report(run, 0.0 - 0.5 * dot(states, fields))
+    set_error(run, 0.0 - 0.5 * dot(states, fields))
     cued_recall.find_nearest(run)
 
 

@@ -11,7 +11,7 @@ from annsim.data.dataset import Dataset
 from annsim.data.patterns import unsplit
 from annsim.engine.blas_threads import blas_threads
 from annsim.engine.jit.compiler import Matrix, Vector, kernel, native
-from annsim.engine.learning.assess import report
+from annsim.engine.learning.assess import set_error
 from annsim.engine.learning.run import Assess, Outcome, RuleKernels, Run
 from annsim.engine.maths.algebra import copy, fill
 from annsim.engine.passes.forward_backward import forward
@@ -73,7 +73,7 @@ class Tick(StartsFromRow):
 
     def check_network(self, network: Network, n_rows: int) -> Refusal | None:
         for link in network.links:
-            if link.symmetric and not link.has_twins:
+            if link.symmetric and not link.is_self_symmetric:
                 return Refusal(
                     _("This link acts both ways, but the clock carries activity only forward."),
                     link.target,
@@ -170,7 +170,7 @@ def _period(table: Matrix, change: float, earliest: int) -> int:
 
 @kernel
 def _assess(run: Run) -> None:
-    report(run, _look_ahead(run.plan, run.weights, run.settings[0] > 0, run.table))
+    set_error(run, _look_ahead(run.plan, run.weights, run.settings[0] > 0, run.table))
 
 
 @kernel

@@ -13,7 +13,7 @@ from annsim.data.coding import Coding
 from annsim.data.dataset import Dataset
 from annsim.data.patterns import as_patterns
 from annsim.engine.jit.compiler import Matrix, Vector, inline_kernel, kernel
-from annsim.engine.learning.assess import report
+from annsim.engine.learning.assess import set_error
 from annsim.engine.learning.energy import bias_of, own_matrix
 from annsim.engine.learning.run import Assess, Outcome, RuleKernels, Run
 from annsim.engine.maths.algebra import copy, dot
@@ -189,7 +189,7 @@ def _assess(run: Run) -> None:
     table = run.table
     for i in range(table.shape[1]):
         table[BIASES, i] = bias_of(run, i)
-    report(run, _follow(own_matrix(run), run.plan.is_on, table, run.settings))
+    set_error(run, _follow(own_matrix(run), run.plan.is_on, table, run.settings))
     run.numbers[V1], run.numbers[V2] = table[V, 0], table[V, min(1, table.shape[1] - 1)]
 
 

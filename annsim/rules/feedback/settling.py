@@ -8,7 +8,7 @@ import numpy as np
 
 from annsim.engine.blas_threads import blas_threads
 from annsim.engine.jit.compiler import Matrix, Record, Vector, kernel
-from annsim.engine.learning.assess import report
+from annsim.engine.learning.assess import set_error
 from annsim.engine.learning.energy import energy_at, fill_fields, own_matrix
 from annsim.engine.learning.run import PROGRESS, Assess, Outcome, Run
 from annsim.engine.maths.algebra import add_scaled, copy
@@ -36,7 +36,7 @@ MOST_SWEEPS = 100
 def assess_energy(run: Run) -> None:
     states, fields = run.table[STATES], run.table[FIELDS]
     fill_fields(run, states, fields)
-    report(run, energy_at(run, states, fields))
+    set_error(run, energy_at(run, states, fields))
     find_nearest(run)
 
 

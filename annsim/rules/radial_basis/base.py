@@ -6,6 +6,7 @@ from typing import ClassVar, Literal
 import numpy as np
 from pydantic import Field, field_validator
 
+from annsim.data.dataset import Dataset, Subset
 from annsim.engine.learning.assess import assess_error
 from annsim.engine.learning.run import Assess, Outcome, RuleKernels, Run
 from annsim.engine.maths.random_numbers import generator_of
@@ -24,6 +25,7 @@ from annsim.rules.radial_basis.parts import SPREAD_PER_WIDTH, RadialParts, is_ra
 from annsim.rules.refusal import Refusal
 from annsim.rules.settings import slider
 
+COSTLIEST_REFIT = 3e7  # rows × units², which is as much as can follow a drag
 LEAST_SPREAD = 0.002  # a round number above that of the narrowest width
 MOST_TRIAL_ROWS = 1000  # that spreads are tried out on
 
@@ -55,6 +57,18 @@ class RadialRule(Rule):
             ).format(rule=self.name, rows=n_rows, units=hidden.size)
             return Refusal(sentence, hidden.name, other_rule="adam")
         return None
+
+    def refit(
+        self, network: Network, data: Dataset, weights: np.ndarray, numbers: Mapping[str, float]
+    ) -> None:
+        """Solve for the output layer again, if that is quick enough to follow a drag."""
+        rows = data.rows(Subset.training)
+        if not (self.solves_output and rows.size) or self.check_network(network, rows.size):
+            return
+        parts = RadialParts(network)
+        if rows.size * parts.placed(weights).sum() ** 2 <= COSTLIEST_REFIT:
+            targets = data.targets(network.output_ranges())
+            parts.solve_output(weights, data.inputs[rows], targets[rows], numbers.get("ridge", 0))
 
 
 class RadialDesign(RadialParts):
@@ -100,6 +114,7 @@ class SampleCentredRule(RadialRule):
     )
 
     effect: ClassVar = Effect.DESIGNS
+    copies_training_rows: ClassVar = True
 
     @field_validator("spread")
     @classmethod

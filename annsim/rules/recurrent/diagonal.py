@@ -11,7 +11,7 @@ from pydantic import Field
 
 from annsim.engine.jit.compiler import Record, Vector, inline_kernel, kernel
 from annsim.engine.learning.assess import assess_error
-from annsim.engine.learning.row_by_row import next_rows, presented
+from annsim.engine.learning.row_by_row import count_presented, next_rows
 from annsim.engine.learning.run import Assess, RuleKernels, Run
 from annsim.engine.maths.algebra import add_scaled, fill
 from annsim.engine.passes.activate import through_derivative
@@ -120,7 +120,7 @@ def diagonal_step(run: Run, assess: Assess) -> int:
         _learn(run, run.samples.targets[row], sensitivity)
         time = row + 1
     remember(run, time - 1)
-    return presented(run, rows.size)
+    return count_presented(run, rows.size)
 
 
 @inline_kernel

@@ -5,10 +5,10 @@ This is real-time recurrent learning: Williams and Zipser (1989), Neural Computa
 
 from annsim.engine.jit.compiler import Matrix, kernel, native
 from annsim.engine.learning.assess import add_decay, assess_error, penalty_share
-from annsim.engine.learning.row_by_row import next_rows, presented
+from annsim.engine.learning.row_by_row import count_presented, next_rows
 from annsim.engine.learning.run import Assess, RuleKernels, Run
 from annsim.engine.maths.algebra import copy, fill
-from annsim.engine.passes.error import Measure, compare, gradient_factor
+from annsim.engine.passes.error import ErrorFunction, compare, gradient_factor
 from annsim.engine.passes.plan import watched_units
 from annsim.engine.passes.through_time import (
     add_through_past,
@@ -72,7 +72,7 @@ def real_time_step(run: Run, assess: Assess) -> int:
             copy(carried, run.scratch)
         time = rows[place] + 1
     remember(run, time - 1)
-    return presented(run, rows.size)
+    return count_presented(run, rows.size)
 
 
 @kernel
@@ -83,7 +83,7 @@ def _descend(run: Run, earlier: Matrix, is_first: bool) -> None:
     plan, gradient, measure = run.plan, run.gradient, run.progress[0].measure
     fill(gradient, 0.0)
     compare(plan, run.samples, present_row(plan), measure)
-    step_backward(plan, run.weights, measure == Measure.crossentropy, gradient)
+    step_backward(plan, run.weights, measure == ErrorFunction.crossentropy, gradient)
     add_through_past(plan, earlier, gradient)
     factor = gradient_factor(measure, 1, plan.output_units.size)
     for i in range(gradient.size):

@@ -7,7 +7,7 @@ from pydantic import Field
 
 from annsim.engine.jit.compiler import Vector, kernel, native
 from annsim.engine.learning.assess import assess_error
-from annsim.engine.learning.row_by_row import next_rows, presented
+from annsim.engine.learning.row_by_row import count_presented, next_rows
 from annsim.engine.learning.run import Assess, RuleKernels, Run
 from annsim.engine.maths.algebra import add_scaled, dot, fill
 from annsim.engine.passes.forward_backward import forward
@@ -89,4 +89,4 @@ def recursive_step(run: Run, assess: Assess) -> int:
             e = run.samples.targets[rows[i], output] - plan.a[plan.output_units[output]]
             output_jacobian(plan, run.weights, output, native.matrix_at(j, 0, size, 1))
             correct(run, j, e, f)
-    return presented(run, rows.size)
+    return count_presented(run, rows.size)

@@ -21,7 +21,7 @@ from annsim.engine.jit.compiler import (
     native,
     view_kernel,
 )
-from annsim.engine.learning.assess import report
+from annsim.engine.learning.assess import set_error
 from annsim.engine.learning.run import Assess, Outcome, RuleKernels, Run
 from annsim.engine.maths.algebra import add_scaled, copy, fill
 from annsim.i18n import N_, _
@@ -202,7 +202,7 @@ def assess_exactly(run: Run) -> None:
             code += int(pattern[i]) << i
         log_part = _average_exactly(clamped, shares[q], energies, code, 1 << pattern.size, spare)
         divergence += shares[q] * (math.log(shares[q]) - (log_part - log_whole))
-    report(run, max(divergence, 0.0))
+    set_error(run, max(divergence, 0.0))
 
 
 @kernel
@@ -244,7 +244,7 @@ def assess_estimate(run: Run) -> None:
     divergence = 0.0
     for q in range(shares.size):
         divergence += shares[q] * (math.log(shares[q]) - estimates[q])
-    report(run, max(divergence, 0.0))
+    set_error(run, max(divergence, 0.0))
 
 
 @kernel

@@ -12,7 +12,7 @@ from pydantic import Field, field_validator
 
 from annsim.data.dataset import Dataset
 from annsim.engine.jit.compiler import Matrix, Vector, kernel, native, view_kernel
-from annsim.engine.learning.assess import report
+from annsim.engine.learning.assess import set_error
 from annsim.engine.learning.run import Assess, Outcome, RuleKernels, Run
 from annsim.engine.maths.algebra import add_scaled
 from annsim.errors import InputError
@@ -178,7 +178,7 @@ def assess(run: Run) -> None:
         gather(matrix, run.weights, run.settings[N_SETTINGS + clamp.size :])
         run.scratch[-1] = 1
     run.numbers[ENERGY] = energy_of(matrix, states)
-    report(run, run.numbers[ENERGY])
+    set_error(run, run.numbers[ENERGY])
     slot = run.table[0, 2 * (progress.steps % RECENT - RECENT) :]
     slot[0], slot[1] = run.numbers[T], progress.error
 

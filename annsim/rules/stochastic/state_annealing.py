@@ -13,7 +13,7 @@ from pydantic import Field
 from annsim.data.dataset import Dataset
 from annsim.data.patterns import training_signs
 from annsim.engine.jit.compiler import Vector, kernel, view_kernel
-from annsim.engine.learning.assess import report
+from annsim.engine.learning.assess import set_error
 from annsim.engine.learning.energy import energy_at, fill_fields, own_matrix
 from annsim.engine.learning.run import Assess, Outcome, RuleKernels, Run
 from annsim.engine.maths.algebra import add_scaled, copy, dot
@@ -130,7 +130,7 @@ def _follow_edits(run: Run) -> None:
 def assess(run: Run) -> None:
     if not run.scratch[IS_CHECKED]:
         _follow_edits(run)
-    report(run, energy_at(run, run.table[STATES], run.table[FIELDS]))
+    set_error(run, energy_at(run, run.table[STATES], run.table[FIELDS]))
     run.numbers[ENERGY] = run.progress[0].error
 
 

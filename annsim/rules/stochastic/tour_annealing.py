@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import Field
 
 from annsim.engine.jit.compiler import Matrix, Vector, inline_kernel, kernel, view_kernel
-from annsim.engine.learning.assess import report
+from annsim.engine.learning.assess import set_error
 from annsim.engine.learning.run import Assess, Outcome, RuleKernels, Run
 from annsim.engine.maths.algebra import copy
 from annsim.engine.maths.random_numbers import shuffle_into, uniform
@@ -103,7 +103,7 @@ def assess(run: Run) -> None:
     if run.numbers[BEGUN] == 0:
         _begin_run(run)
     tour, shortest = _memory(run)
-    report(run, tour_length(run.samples.inputs, tour))
+    set_error(run, tour_length(run.samples.inputs, tour))
     run.numbers[ENERGY] = run.progress[0].error
     run.numbers[LOWEST] = tour_length(run.samples.inputs, shortest)
 

@@ -10,7 +10,7 @@ import numpy as np
 from pydantic import Field
 
 from annsim.engine.jit.compiler import Matrix, Vector, inline_kernel, kernel, native, view_kernel
-from annsim.engine.learning.assess import report
+from annsim.engine.learning.assess import set_error
 from annsim.engine.learning.run import Assess, Outcome, RuleKernels, Run
 from annsim.engine.maths.algebra import add_product, copy, dot, fill, total
 from annsim.engine.maths.exp_log import tanh
@@ -212,7 +212,7 @@ def assess(run: Run) -> None:
     terms = run.numbers[:N_TERMS]
     terms[0], terms[1] = A / 2 * dot(r, r), A / 2 * dot(c, c)
     terms[2], terms[3] = D / 2 * dot(V, L), C / 2 * (total(V) - dot(V, V))
-    report(run, total(terms))
+    set_error(run, total(terms))
     # Slot s ends up with the terms at step ⌊s·steps/TRACED⌋.
     slot = min(max(math.ceil(run.numbers[TICK] * TRACED / steps), 0), TRACED)
     copy(trace[slot * N_TERMS : (slot + 1) * N_TERMS], terms)

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from scipy.special import expit, log_softmax, softmax
 
 from annsim.engine.evaluate import activation_curve, outputs
-from annsim.engine.passes.error import Measure, error_and_gradient
+from annsim.engine.passes.error import ErrorFunction, error_and_gradient
 from annsim.engine.passes.jacobian import jacobian_room, normal_equations
 from annsim.engine.passes.plan import Samples, make_plan
 from annsim.network.activations import ACTIVATIONS
@@ -150,7 +150,7 @@ def test_the_gradient_of_squared_error_matches_central_differences(problem, summ
         squares = (samples.targets - reference_pass(network, w, samples.inputs)[1]) ** 2
         return squares.sum() if summed else squares.mean()
 
-    measure = Measure.sse if summed else Measure.mse
+    measure = ErrorFunction.sse if summed else ErrorFunction.mse
     found, gradient = engine_gradient(network, weights, samples, measure)
     assert found == pytest.approx(error(weights), rel=1e-12)
     expected = central_differences(error, network, weights)
@@ -176,7 +176,7 @@ def test_the_gradient_of_cross_entropy_matches_central_differences(problem):
         return total / n_rows
 
     samples = Samples(samples.inputs, np.hstack(list(targets.values())))
-    found, gradient = engine_gradient(network, weights, samples, Measure.crossentropy)
+    found, gradient = engine_gradient(network, weights, samples, ErrorFunction.crossentropy)
     assert found == pytest.approx(error(weights), rel=1e-10, abs=1e-12)
     assert gradient == pytest.approx(central_differences(error, network, weights), abs=1e-6)
 

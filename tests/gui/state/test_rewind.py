@@ -159,7 +159,7 @@ def test_an_epoch_that_is_lost_is_named(start_annsim, monkeypatch):
     user = start_annsim(project)
     rewind(user, 0.2)
     assert user.project.epoch == 10
-    assert "Epoch 20 can no longer be had exactly" in user.window.status.sentence.text()
+    assert "No checkpoint is left for epoch 20" in user.window.status.sentence.text()
 
 
 @pytest.mark.parametrize("ending", ["Ctrl+R", "Ctrl+Shift+R", "resize"])

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
-from annsim.engine.passes.error import Measure
+from annsim.engine.passes.error import ErrorFunction
 from annsim.engine.passes.plan import Samples
 from annsim.network.layout import Layout
 from annsim.project.edits import setup
@@ -29,7 +29,7 @@ def by_hand(network, weights, samples, rows, lr, mc=0.0, decay=0.0, perf="mse"):
     penalised = layout.in_links() * layout.trainable()
     for row in rows:
         twice = Samples(samples.inputs[[row, row]], samples.targets[[row, row]])
-        gradient = engine_gradient(network, weights, twice, Measure[perf])[1]
+        gradient = engine_gradient(network, weights, twice, ErrorFunction[perf])[1]
         if perf == "sse":  # one row of a sum, with its part of the penalty
             gradient = gradient / 2 + 2 * decay * penalised * weights / len(samples.inputs)
         else:

@@ -8,7 +8,7 @@ from annsim.data.dataset import Dataset
 from annsim.data.examples.generators import Plant
 from annsim.data.sequences.lags import with_lags
 from annsim.engine.evaluate import outputs
-from annsim.engine.passes.error import Measure, error_and_gradient
+from annsim.engine.passes.error import ErrorFunction, error_and_gradient
 from annsim.engine.passes.jacobian import jacobian_room, normal_equations
 from annsim.engine.passes.plan import Samples, make_plan
 from annsim.errors import InputError
@@ -63,7 +63,7 @@ def by_differences(function, weights):
     return np.array([(function(weights + d) - function(weights - d)) / 2e-6 for d in nudges])
 
 
-def gradient_of(network, weights, samples, measure=Measure.mse):
+def gradient_of(network, weights, samples, measure=ErrorFunction.mse):
     gradient = np.zeros(weights.size)
     plan = make_plan(network, STEPS)
     error = error_and_gradient(plan, weights, samples, ROWS[::-1].copy(), int(measure), gradient)
@@ -89,7 +89,7 @@ def test_gradients_and_jacobians_through_time_equal_central_differences(name):
     jacobian = by_differences(lambda w: outputs(network, w, samples.inputs)[ROWS].ravel(), weights)
     jacobian *= free[:, None]
 
-    error, gradient = gradient_of(network, weights, samples, Measure.sse)
+    error, gradient = gradient_of(network, weights, samples, ErrorFunction.sse)
     assert error == pytest.approx(misses @ misses)
     assert gradient == pytest.approx(-2 * jacobian @ misses, rel=1e-5, abs=1e-6)
 
@@ -107,7 +107,7 @@ def test_cross_entropy_is_exact_through_an_output_that_is_fed_back():
     def entropy(w):
         return -(samples.targets * np.log(outputs(network, w, samples.inputs)))[ROWS].sum()
 
-    _error, gradient = gradient_of(network, weights, samples, Measure.crossentropy)
+    _error, gradient = gradient_of(network, weights, samples, ErrorFunction.crossentropy)
     assert gradient * ROWS.size == pytest.approx(by_differences(entropy, weights), abs=1e-6)
 
 

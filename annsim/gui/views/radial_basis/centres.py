@@ -19,7 +19,8 @@ from annsim.gui.views.base import has_rows
 from annsim.gui.views.plot_view import PlotView
 from annsim.gui.views.radial_basis.centre_editor import CentreEditor
 from annsim.i18n import N_, _, ngettext
-from annsim.project.edits.centres import Centres, centred_layer, centres_of
+from annsim.network.radial import centred_layer
+from annsim.project.edits.centres import Centres, centres_of
 from annsim.project.model import Model, learned_targets
 from annsim.project.project import Project
 

@@ -19,7 +19,8 @@ from annsim.gui.views.plot_view import PlotView
 from annsim.gui.views.radial_basis.centres import MOST_OUTLINES, centre_rows
 from annsim.gui.widgets.controls import SmallChoice
 from annsim.i18n import N_, _, ngettext
-from annsim.project.edits.centres import Centres, centred_layer, centres_of
+from annsim.network.radial import centred_layer
+from annsim.project.edits.centres import Centres, centres_of
 from annsim.project.project import Project
 
 

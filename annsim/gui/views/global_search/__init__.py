@@ -1,0 +1,1 @@
+"""Views of the genetic algorithm and the particle swarm."""
