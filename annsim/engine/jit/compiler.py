@@ -94,6 +94,10 @@ class Kernel:
 
     def _new_dispatcher(self) -> Any:
         """Hand the function to numba, with annsim's patches if this release has been tested."""
+        # The package comes before its submodules. If one thread began with a submodule while
+        # another began with the package, each would wait for the other's import lock.
+        import numba  # noqa: F401
+
         from annsim.engine.jit import listeners
 
         _load_native()  # cached code calls BLAS by the names that this registers

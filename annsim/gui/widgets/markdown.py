@@ -44,7 +44,7 @@ class MarkdownView(QTextBrowser):
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus if "](" in text else Qt.FocusPolicy.NoFocus)
         self.setAccessibleName(text)
         colour = colour or theme.current().text
-        self.setStyleSheet(f"QTextBrowser {{ jobs: transparent; color: {colour} }}")
+        self.setStyleSheet(f"QTextBrowser {{ background: transparent; color: {colour} }}")
         self.anchorClicked.connect(self._follow_link)
         self._formulas = FORMULA.findall(text)
         self._pictures: list[QImage | None] = []

@@ -93,7 +93,7 @@ def test_a_rule_in_plain_python_is_driven_by_the_same_loop(monkeypatch):
         return Outcome(kernels.step.py_func(run, assess))
 
     kernels = RuleKernels(lambda run: kernels.assess(run), step, kernels.settings)
-    monkeypatch.setattr(GradientDescent, "method", lambda self, problem: kernels)
+    monkeypatch.setattr(GradientDescent, "kernels", lambda self, problem: kernels)
     interpreted = wavy_project("traingd", epochs=30).train()
     assert errors(interpreted, "validation") == pytest.approx(errors(compiled, "validation"))
 
