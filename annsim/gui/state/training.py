@@ -115,8 +115,8 @@ class Training(QObject):
         self._frames.start()
 
     def _show_update(self) -> None:
-        update = self.worker.take_report()
-        if update is None or update.order is not self._request:
+        update = self.worker.take_update()
+        if update is None or update.request is not self._request:
             self.ticked.emit()
             return
         if update.error is None:

@@ -1,4 +1,4 @@
-"""The thread that trains. The window leaves it an order and takes its latest report."""
+"""The thread that trains. The window gives it a request, and takes its latest update."""
 
 import threading
 import time
@@ -16,12 +16,12 @@ FULL_SPEED, USUAL_SPEED = 1.0, 0.6
 
 
 class Pace:
-    """How far a run may have got by now, at a speed from 0 to FULL_SPEED.
+    """A limit on how fast a run goes, so that it can be watched.
 
-    Most happens early in a run, so the pace picks up as it goes: at the usual speed both twenty
-    epochs and twenty thousand can be watched. The slowest speeds keep a steady beat.
+    Most happens early in a run, so the limit rises as the run goes on: at the usual speed, both
+    twenty epochs and twenty thousand can be followed. The slowest speeds are constant.
 
-    It can count samples in place of epochs. A `head_start` then keeps a long epoch from dragging.
+    It can count samples in place of epochs. A `head_start` then speeds up a long first epoch.
     """
 
     def __init__(self, epoch: int, head_start: float = 0) -> None:
@@ -29,6 +29,7 @@ class Pace:
         self._allowed, self._clock = float(epoch), time.perf_counter()
 
     def allowed_epoch(self, speed: float, epoch: int) -> int:
+        """The epoch that the run may have reached by now, at a speed from 0 to FULL_SPEED."""
         now = time.perf_counter()
         per_second = 0.5 * 50**speed + 6 * max(speed - 0.25, 0) ** 2 * (epoch + self._head_start)
         earned = max(self._allowed, epoch) + per_second * (now - self._clock)
@@ -39,6 +40,8 @@ class Pace:
 
 @dataclass(frozen=True, eq=False)
 class TrainingRequest:
+    """Train a project for some steps, or up to an epoch, or by default until it stops."""
+
     project: Project
     steps: int = NEVER
     until_epoch: int = NEVER
@@ -46,29 +49,34 @@ class TrainingRequest:
 
 @dataclass(frozen=True, eq=False)
 class TrainingUpdate:
-    order: TrainingRequest
+    """A snapshot of a run, or the exception that ended it."""
+
+    request: TrainingRequest
     project: Project
     is_last: bool
     error: Exception | None = None
 
 
 class TrainingWorker(QThread):
+    """Carries out one request at a time, in slices that are shorter than a frame."""
+
     def __init__(self, compiler: Compiler) -> None:
         super().__init__()
         self.speed = USUAL_SPEED
-        self._reports: deque[TrainingUpdate] = deque(maxlen=1)
+        self._updates: deque[TrainingUpdate] = deque(maxlen=1)
         self._compiler = compiler
-        self._order: TrainingRequest | None = None
-        self._news = threading.Event()
+        self._request: TrainingRequest | None = None
+        self._wake_up = threading.Event()
 
-    def give(self, order: TrainingRequest | None) -> None:
-        """Replace the present order. Whatever it has done since its last report is dropped."""
-        self._order = order
-        self._news.set()
+    def give(self, request: TrainingRequest | None) -> None:
+        """Replace the present request. Any steps since the last update are dropped."""
+        self._request = request
+        self._wake_up.set()
 
-    def take_report(self) -> TrainingUpdate | None:
+    def take_update(self) -> TrainingUpdate | None:
+        """The latest update, or None if there has been none since the last call."""
         try:
-            return self._reports.pop()
+            return self._updates.pop()
         except IndexError:
             return None
 
@@ -80,50 +88,50 @@ class TrainingWorker(QThread):
     def run(self) -> None:
         done = None
         while not self.isInterruptionRequested():
-            self._news.wait()
-            self._news.clear()
-            order = self._order
-            if order is None:
-                self._reports.clear()  # so that nothing here keeps a closed project in memory
-            elif order is not done:
+            self._wake_up.wait()
+            self._wake_up.clear()
+            request = self._request
+            if request is None:
+                self._updates.clear()  # so that nothing here keeps a closed project in memory
+            elif request is not done:
                 try:
-                    self._carry_out(order)
+                    self._carry_out(request)
                 except Exception as error:  # for the window, which must learn that the run ended
-                    self._reports.append(TrainingUpdate(order, order.project, True, error))
-            done = order
+                    self._updates.append(TrainingUpdate(request, request.project, True, error))
+            done = request
 
-    def _carry_out(self, order: TrainingRequest) -> None:
-        for stage in order.project.recipe:
+    def _carry_out(self, request: TrainingRequest) -> None:
+        for stage in request.project.recipe:
             self._compiler.ensure(stage.rule.name)
-        trainer = Trainer(order.project)
-        if order.project.data is not None:  # cached here, so that ending the run takes no time
-            _cached = order.project.data.fingerprint
-        if order.steps != NEVER:
-            trainer.advance(order.steps, order.until_epoch)
-            self._reports.append(TrainingUpdate(order, trainer.snapshot(), True))
+        trainer = Trainer(request.project)
+        if request.project.data is not None:  # cached here, so that ending the run takes no time
+            _cached = request.project.data.fingerprint
+        if request.steps != NEVER:
+            trainer.advance(request.steps, request.until_epoch)
+            self._updates.append(TrainingUpdate(request, trainer.snapshot(), True))
             return
-        by_sample = order.project.stage.rule.clock.is_paced_by_sample
+        by_sample = request.project.stage.rule.clock.is_paced_by_sample
         per_epoch = trainer.run.rows.size if by_sample else 1
 
-        def beats() -> int:
-            return trainer.epoch * per_epoch + trainer.position[1] * by_sample
+        def ticks() -> int:
+            return trainer.epoch * per_epoch + (trainer.position[1] if by_sample else 0)
 
-        pace = Pace(beats(), by_sample * per_epoch / 3)
-        started_at, reported_at = trainer.position, None
-        while self._order is order:
-            is_last = trainer.is_finished or trainer.epoch >= order.until_epoch
+        pace = Pace(ticks(), per_epoch / 3 if by_sample else 0)
+        started_at, updated_at = trainer.position, None
+        while self._request is request:
+            is_last = trainer.is_finished or trainer.epoch >= request.until_epoch
             is_last |= trainer.is_at_pause and trainer.position != started_at
             # A snapshot copies every weight, so none is made while the last lies unread.
-            if is_last or (not self._reports and trainer.position != reported_at):
-                self._reports.append(TrainingUpdate(order, trainer.snapshot(), is_last))
-                reported_at = trainer.position
+            if is_last or (not self._updates and trainer.position != updated_at):
+                self._updates.append(TrainingUpdate(request, trainer.snapshot(), is_last))
+                updated_at = trainer.position
             if is_last:
                 return
-            is_paced = order.until_epoch == NEVER
-            allowed = pace.allowed_epoch(self.speed, beats()) if is_paced else NEVER
-            if beats() < allowed and by_sample:
-                trainer.advance_for(SLICE_SECONDS, order.until_epoch, steps=allowed - beats())
-            elif beats() < allowed:
-                trainer.advance_for(SLICE_SECONDS, min(order.until_epoch, allowed))
-            if beats() >= allowed:
+            is_paced = request.until_epoch == NEVER
+            allowed = pace.allowed_epoch(self.speed, ticks()) if is_paced else NEVER
+            if ticks() < allowed and by_sample:
+                trainer.advance_for(SLICE_SECONDS, request.until_epoch, steps=allowed - ticks())
+            elif ticks() < allowed:
+                trainer.advance_for(SLICE_SECONDS, min(request.until_epoch, allowed))
+            if ticks() >= allowed:
                 time.sleep(SLICE_SECONDS)
