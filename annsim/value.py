@@ -1,4 +1,4 @@
-"""Immutable, validated values: what networks, tables, rules and projects are made of."""
+"""`Value`, the immutable and validated base class of networks, tables, rules and projects."""
 
 import base64
 from typing import Annotated, Any, Self
@@ -18,14 +18,17 @@ from pydantic import (
 from annsim.errors import InputError
 from annsim.i18n import _
 
-LARGEST_PLAIN_ARRAY = 10_000
+LARGEST_PLAIN_ARRAY = 10_000  # a file holds a larger array as base64, not as lists
 # Text is ten times as slow as base64, so after this many numbers only short arrays stay readable.
 MOST_PLAIN_NUMBERS, SHORT_ARRAY = 200_000, 100
 BYTES_PER_CHUNK = 3 * 2**18  # a multiple of 3, so no chunk but the last is padded
 
 
 class Value(BaseModel):
-    """A frozen record. Changing one means making another, which shares what is unchanged."""
+    """An immutable record whose fields are validated.
+
+    To change a field, make a copy with `but`. The copy shares whatever is unchanged.
+    """
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
 
@@ -35,25 +38,27 @@ class Value(BaseModel):
 
     @classmethod
     def checked(cls, **fields: Any) -> Self:
-        """Build a value from what a user typed, or say in a sentence what is wrong with it."""
+        """Build a value from a user's input. Raises an `InputError` that says what is invalid."""
         try:
             return cls(**fields)
         except ValidationError as error:
-            raise InputError(first_problem(error)) from None
+            raise InputError(first_error_sentence(error)) from None
 
     def as_document(self) -> dict[str, Any]:
-        """Ready for JSON, with the large arrays packed under "arrays"."""
+        """The value as a dictionary for JSON, with its large arrays packed under "arrays"."""
         store = ArrayStore()
         document = self.model_dump(context=store)
         return document | {"arrays": [PackedArray.pack(each).model_dump() for each in store.arrays]}
 
     @classmethod
     def from_document(cls, document: dict[str, Any]) -> Self:
+        """Rebuild a value from the dictionary that `as_document` returned."""
         fields = dict(document)
         arrays = [PackedArray.model_validate(each).unpack() for each in fields.pop("arrays", [])]
         return cls.model_validate(fields, context=ArrayStore(arrays))
 
     def fields(self) -> dict[str, Any]:
+        """Each field's value by name, with nothing copied or converted."""
         return {name: getattr(self, name) for name in type(self).model_fields}
 
     def __eq__(self, other: object) -> bool:
@@ -65,7 +70,7 @@ class Value(BaseModel):
 
 
 def are_same(first: Any, second: Any) -> bool:
-    """Equality that also holds for arrays, in which NaN equals NaN."""
+    """Whether two objects are equal, comparing arrays by content and taking NaN as equal to NaN."""
     if first is second:
         return True
     if isinstance(first, np.ndarray) or isinstance(second, np.ndarray):
@@ -75,8 +80,8 @@ def are_same(first: Any, second: Any) -> bool:
     return bool(first == second)
 
 
-def first_problem(error: ValidationError) -> str:
-    """The first of pydantic's complaints, as one sentence."""
+def first_error_sentence(error: ValidationError) -> str:
+    """The first of pydantic's validation errors, as a sentence for the user."""
     problem = error.errors(include_url=False)[0]
     context = problem.get("ctx", {})
     if isinstance(context.get("error"), InputError):
@@ -99,7 +104,7 @@ def first_problem(error: ValidationError) -> str:
     sentence = sentences.get(problem["type"], _("{name} is not valid: {detail}."))
     name = ".".join(str(part) for part in problem["loc"])
     bounds = {key: f"{bound:g}" for key, bound in context.items() if isinstance(bound, float)}
-    if "expected" in context:  # which pydantic words as 'a', 'b' or 'c'
+    if "expected" in context:  # pydantic lists the choices in English: 'a', 'b' or 'c'
         bounds["expected"] = str(context["expected"]).replace(" or ", _(" or "))
     return sentence.format_map(context | bounds | {"name": name, "detail": problem["msg"]})
 
@@ -109,11 +114,11 @@ class ArrayStore:
 
     def __init__(self, arrays: list[np.ndarray] | None = None) -> None:
         self.arrays = arrays or []
-        self._places: dict[int, int] = {}  # by the arrays' identity
+        self._places: dict[int, int] = {}  # index in `arrays`, by the array's id()
         self._n_plain = 0
 
     def place_for(self, array: np.ndarray) -> int | None:
-        """Where an array is stored, or None if it is to be written out as lists."""
+        """The array's index in the store, or None if it is to be written out as lists."""
         longest = LARGEST_PLAIN_ARRAY if self._n_plain < MOST_PLAIN_NUMBERS else SHORT_ARRAY
         # JSON's lists can show neither an infinity nor the shape of an empty matrix.
         has_shape = array.size > 0 or array.ndim == 1
@@ -150,16 +155,18 @@ class PackedArray(BaseModel):
 
 
 def read_only(array: np.ndarray) -> np.ndarray:
-    """Give up the right to write to an array, so that a value can take it without a copy."""
+    """Mark an array as read-only and return it, so that a value can hold it without a copy."""
     array.flags.writeable = False
     return array
 
 
 def _validator(dtype: type, dimensions: int) -> PlainValidator:
+    """A validator that turns its input into a read-only array of this type and dimension."""
+
     def validate(given: Any, info: ValidationInfo) -> np.ndarray:
         try:
             if isinstance(given, dict) and isinstance(info.context, ArrayStore):
-                # Never converted, or each of many references to one array would make a copy.
+                # The dtype is never converted, or each reference to a shared array would copy it.
                 stored = info.context.arrays[given["array"]]
                 given = stored.astype(dtype, casting="equiv", copy=False)
             shareable = isinstance(given, np.ndarray) and not given.flags.writeable

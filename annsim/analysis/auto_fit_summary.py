@@ -12,15 +12,17 @@ from annsim.i18n import _, ngettext, paragraph_of
 from annsim.project.project import Project
 from annsim.project.values.auto_fit import AutoFitResult, Candidate, CandidateScore
 
-USELESS = 0.95  # of the error of guessing
+USELESS_ERROR_RATIO = (
+    0.95  # a model with more than this share of the mean's error has learned little
+)
 USUAL_SIZE = 32  # hidden neurons
 SIZE_MARGIN = 0.01  # by which the error must fall, each time that the usual hidden size doubles
 SET_RANGE = 2  # deviations from its mean, within which an input is taken to be bounded
-TANSIG_MARGIN = 0.1  # by which its error must be lower, where a target has a long tail
+TANSIG_MARGIN = 0.1  # by which tansig's error must be lower, if a target has a long tail
 
 
 def set_up_fingerprint(project: Project) -> str:
-    """Of the data, layers, wiring and rules. The seed, and training on, leave it as it is."""
+    """A hash of the data, layers, wiring and rules. The seed and the weights do not affect it."""
     layers = [(layer.size, layer.activation) for layer in project.network.order]
     rules = [fingerprinted(stage.rule) for stage in project.recipe]
     parts: list[Any] = [project.data and project.data.fingerprint, layers, rules]
@@ -34,12 +36,13 @@ def set_up_fingerprint(project: Project) -> str:
 
 
 def current_auto_fit(project: Project) -> AutoFitResult | None:
-    """The automatic fit's choice, unless the user has since made another."""
-    choice = project.choice
-    return choice if choice and choice.fingerprint == set_up_fingerprint(project) else None
+    """The automatic fit's result, or None if the data, network or rules have since changed."""
+    result = project.choice
+    return result if result and result.fingerprint == set_up_fingerprint(project) else None
 
 
 def has_one_quantity(data: Dataset) -> bool:
+    """Whether the data has exactly one target, and it is numeric."""
     return [type(target) for target in data.coding.targets] == [NumberCoding]
 
 
@@ -71,7 +74,7 @@ def _reach(coding: NumberCoding) -> float:
 
 
 def error_title(data: Dataset) -> str:
-    """What a trial's error is."""
+    """The name of the error that the trials were scored by."""
     return _("held-out RMSE") if has_one_quantity(data) else _("held-out error")
 
 
@@ -88,17 +91,21 @@ def training_title(candidate: Candidate) -> str:
 
 
 def best_of(trials: tuple[CandidateScore, ...], *, linear: bool) -> CandidateScore | None:
+    """The trial with the lowest error among the linear models, or among the networks."""
     scored = [t for t in trials if t.error is not None and (t.candidate.hidden == 0) == linear]
     return min(scored, key=lambda trial: trial.error or 0.0, default=None)
 
 
 def account(project: Project) -> list[str]:
-    """Sentences on what was chosen and how. None unless the automatic fit made this model."""
-    choice = current_auto_fit(project)
-    if choice is None or project.data is None:
+    """Sentences on what the automatic fit chose and why. Empty unless it made this model."""
+    result = current_auto_fit(project)
+    if result is None or project.data is None:
         return []
-    sentences = [_what(choice.winner.candidate, project), _how(choice, project.data)]
-    if why := _why(choice, project.data):
+    sentences = [
+        _chosen_sentence(result.winner.candidate, project),
+        _method_sentence(result, project.data),
+    ]
+    if why := _comparison_sentence(result, project.data):
         sentences.append(why)
     if why and not has_one_quantity(project.data):
         sentences.append(
@@ -107,13 +114,13 @@ def account(project: Project) -> list[str]:
                 "quantities and in probabilities for classes."
             )
         )
-    lowest, size = best_of(choice.trials, linear=False), choice.winner.candidate.hidden
+    lowest, size = best_of(result.trials, linear=False), result.winner.candidate.hidden
     if lowest is not None and 0 < size < lowest.candidate.hidden:
         sentence = _(
             "Past {size} neurons, a network had to do {margin:.0%} better for each doubling."
         )
         sentences.append(sentence.format(size=USUAL_SIZE, margin=SIZE_MARGIN))
-    if choice.winner.candidate.penalty:
+    if result.winner.candidate.penalty:
         sentence = _("Among the rule's settings, the penalty is decay = {decay:g}.")
         sentences.append(sentence.format(decay=project.stage.settings()["decay"]))
     if may_extrapolate(project.data):
@@ -122,12 +129,15 @@ def account(project: Project) -> list[str]:
             "to the output, and a tansig network, which levels off, had to do {margin:.0%} better."
         )
         sentences.append(sentence.format(margin=TANSIG_MARGIN))
-    if choice.guessing_error and (choice.winner.error or 0) > USELESS * choice.guessing_error:
+    if (
+        result.guessing_error
+        and (result.winner.error or 0) > USELESS_ERROR_RATIO * result.guessing_error
+    ):
         sentence = _(
             "No model did much better than always answering with the mean, which scores "
             "{error:.4g}: these rows show little link between the inputs and the target."
         )
-        sentences.append(sentence.format(error=choice.guessing_error))
+        sentences.append(sentence.format(error=result.guessing_error))
     if n_test := project.data.rows(Subset.test).size:
         sentence = ngettext(
             "The {count:,} test row had no part in the choice or the training.",
@@ -138,7 +148,7 @@ def account(project: Project) -> list[str]:
     return sentences
 
 
-def _what(chosen: Candidate, project: Project) -> str:
+def _chosen_sentence(chosen: Candidate, project: Project) -> str:
     if chosen.rule == "newlind":
         sentence = _("The automatic fit chose a linear model, fitted by least squares.")
     elif not chosen.hidden:
@@ -159,15 +169,15 @@ def _what(chosen: Candidate, project: Project) -> str:
     return sentence.format(members=project.stage.rule.n_members, **chosen.fields())
 
 
-def _how(choice: AutoFitResult, data: Dataset) -> str:
-    if not choice.n_folds:
+def _method_sentence(result: AutoFitResult, data: Dataset) -> str:
+    if not result.n_folds:
         sentence = _("No row could be held out, so {count} models were compared on all of them.")
     elif data.is_sequence:
         sentence = _(
             "It compared {count} models on later stretches of {rows:,} rows, each predicted by a "
             "model of the rows before it."
         )
-    elif choice.n_folds_used == choice.n_folds:
+    elif result.n_folds_used == result.n_folds:
         sentence = _(
             "It compared {count} models by {folds}-fold cross-validation on {rows:,} rows."
         )
@@ -177,16 +187,16 @@ def _how(choice: AutoFitResult, data: Dataset) -> str:
             "{rows:,} rows."
         )
     return sentence.format(
-        count=len(choice.trials), rows=choice.n_rows, folds=choice.n_folds, used=choice.n_folds_used
+        count=len(result.trials), rows=result.n_rows, folds=result.n_folds, used=result.n_folds_used
     )
 
 
-def _why(choice: AutoFitResult, data: Dataset) -> str:
-    line, network = (best_of(choice.trials, linear=linear) for linear in (True, False))
-    if line is None or network is None or not choice.n_folds:
+def _comparison_sentence(result: AutoFitResult, data: Dataset) -> str:
+    line, network = (best_of(result.trials, linear=linear) for linear in (True, False))
+    if line is None or network is None or not result.n_folds:
         return ""
-    if choice.winner.candidate.hidden:
-        network = choice.winner
+    if result.winner.candidate.hidden:
+        network = result.winner
         sentence = _("Its {error} was {network:.4g}, against {line:.4g} for the best linear model.")
     elif has_long_tail(data):
         sentence = _("Its {error} was {line:.4g}, against {network:.4g} for the best network.")
@@ -199,8 +209,9 @@ def _why(choice: AutoFitResult, data: Dataset) -> str:
 
 
 def choice_as_json(project: Project) -> dict[str, Any] | None:
-    if (choice := current_auto_fit(project)) is None:
+    """The automatic fit's result for `--json`, or None unless it made this model."""
+    if (result := current_auto_fit(project)) is None:
         return None
-    trials = [trial.candidate.fields() | {"error": trial.error} for trial in choice.trials]
-    chosen = trials[choice.chosen] | {"members": project.stage.rule.n_members}
+    trials = [trial.candidate.fields() | {"error": trial.error} for trial in result.trials]
+    chosen = trials[result.chosen] | {"members": project.stage.rule.n_members}
     return {"chosen": chosen, "trials": trials, "account": paragraph_of(account(project))}

@@ -1,4 +1,4 @@
-"""Lines of equal height on a grid, by marching squares."""
+"""Contour lines on a grid, by marching squares."""
 
 import numpy as np
 
@@ -7,7 +7,7 @@ _ACROSS, _UP = np.array([0, 1, 1, 0, 0]), np.array([0, 0, 1, 1, 0])
 
 
 def contour(across: np.ndarray, up: np.ndarray, heights: np.ndarray, level: float) -> np.ndarray:
-    """Where finite `heights[row, column]` cross a level, as (segments, 2 ends, 2 coordinates)."""
+    """The contour of finite `heights[row, column]`, as (segments, 2 ends, 2 coordinates)."""
     above = heights >= level
     first = above[:-1, :-1]
     is_mixed = (first != above[:-1, 1:]) | (first != above[1:, 1:]) | (first != above[1:, :-1])

@@ -1,4 +1,4 @@
-"""Choosing a few rows to stand for many."""
+"""Choosing an evenly spread sample of rows."""
 
 from functools import lru_cache
 
@@ -11,10 +11,10 @@ GOLDEN_RATIO = (1 + 5**0.5) / 2
 
 @lru_cache(maxsize=16)
 def even_sample(n_rows: int, most: int) -> np.ndarray:
-    """About `most` of the row numbers, in order, or all of them if there are no more.
+    """About `most` evenly spread row numbers, in order, or all of them if there are no more.
 
-    Every k-th row could miss a class that comes round in turn. Multiples of the golden ratio fall
-    in with no period, and choose nearly the same rows when one is added.
+    Taking every k-th row could miss a class that recurs with that period. Multiples of the golden
+    ratio have no period, and choose nearly the same rows when a row is added.
     """
-    turns = np.arange(n_rows) * GOLDEN_RATIO % 1
-    return read_only(np.flatnonzero(turns * n_rows < most))
+    fractions = np.arange(n_rows) * GOLDEN_RATIO % 1
+    return read_only(np.flatnonzero(fractions * n_rows < most))

@@ -17,13 +17,13 @@ class Units(UnitNumbering):
         return Neuron(*self.locate(unit))
 
     def number(self, neuron: Neuron | None) -> int | None:
-        """None if the network has no such neuron."""
+        """A neuron's unit number, or None if the network has no such neuron."""
         if neuron is None or not neuron.is_in(self.network):
             return None
         return self._first[neuron.layer] + neuron.unit
 
     def part(self, entry: WeightRef) -> Number | Neuron:
-        """What stands for an entry on the canvas."""
+        """An entry of w as a `Weight` or `Bias`, or as its `Neuron` if it is neither."""
         target = self.neuron(entry.target)
         if entry.source >= 0:
             return Weight(self.neuron(entry.source), target)

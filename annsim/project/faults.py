@@ -1,4 +1,4 @@
-"""Why a project cannot train or predict, where the fault lies, and the edit that cures it."""
+"""Faults: why a project cannot train or predict, and the edits that fix them."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -24,32 +24,42 @@ from annsim.rules.refusal import Refusal
 
 @dataclass(frozen=True)
 class Fix:
+    """An edit that puts a fault or a finding right, with the label of its button."""
+
     label: str
     edit: setup.Edit
 
 
 @dataclass(frozen=True)
 class Fault:
+    """A reason why a project cannot train or predict, with the layer at fault and a fix if any."""
+
     sentence: str
     layer: str | None = None
     fix: Fix | None = None
 
 
 def find_faults(project: Project) -> list[Fault]:
-    """What stands in the way of training. Wiring comes first, as the rest depends on it."""
+    """The faults that prevent training.
+
+    Only the first kind found is returned: model, then data, then recipe, as each depends on the one
+    before.
+    """
     return _model_faults(project) or list(_data_faults(project)) or list(_recipe_faults(project))
 
 
 def check_trainable(project: Project) -> None:
+    """Raise an `InputError` with the project's first fault, if it has any."""
     if faults := find_faults(project):
         raise InputError(faults[0].sentence)
 
 
 def check_runnable(project: Project) -> None:
-    """Refuse a project whose network cannot turn coded inputs into coded outputs."""
+    """Raise an `InputError` if the network cannot turn coded inputs into coded outputs."""
     if faults := _model_faults(project):
         raise InputError(faults[0].sentence)
-    # Such a rule gives the answers itself, and its kernels trust the network's shape.
+    # A rule with states computes the answers itself, and its kernels do not check the network's
+    # shape.
     if project.stage.rule.problem.has_states and (
         refusal := project.stage.rule.check_network(project.network, n_rows=0)
     ):
@@ -81,8 +91,8 @@ def _model_faults(project: Project) -> list[Fault]:
         return faults
     if not needs_targets(project):
         faults = list(_input_faults(network, data))
-        if faults and has_typed_input(project):  # which gives way to the drawing
-            return [replace(faults[0], fix=Fix(_("Fit the input to it"), ticked))]
+        if faults and has_typed_input(project):  # typed inputs can be resized to fit the network
+            return [replace(faults[0], fix=Fix(_("Resize the input data"), ticked))]
         return faults
     if not data.coding.targets:
         sentence = _("No column is a target; mark the one to be predicted.")
@@ -100,7 +110,7 @@ def _loop_faults(network: Network, data: Dataset) -> list[Fault]:
         "The delayed link into {layer} carries values from row to row, so the rows must be "
         "time steps."
     )
-    fix = Fix(_("Take them as time steps"), _in_time_order)
+    fix = Fix(_("Treat rows as time steps"), _in_time_order)
     return [Fault(sentence.format(layer=loop.target), loop.target, fix)]
 
 
@@ -118,7 +128,11 @@ def _wiring_faults(network: Network, needs_inputs: bool) -> Iterator[Fault]:
         fed_by = [link for link in network.links_into(layer.name) if link.source != layer.name]
         if not layer.is_input and not fed_by and network.inputs:
             sentence = _("Nothing enters {layer}; drag from another layer's port to it.")
-            fix = Fix(_("Join from left to right"), _joined) if _gaps(network) else None
+            fix = (
+                Fix(_("Join from left to right"), _with_missing_links)
+                if _missing_links(network)
+                else None
+            )
             yield Fault(sentence.format(layer=layer.name), layer.name, fix)
     feeding = {link.source for link in network.links}
     for layer in network.inputs:
@@ -127,8 +141,8 @@ def _wiring_faults(network: Network, needs_inputs: bool) -> Iterator[Fault]:
             yield Fault(sentence.format(layer=layer.name), layer.name)
 
 
-def _gaps(network: Network) -> list[wiring.Ends]:
-    """Each layer that no other feeds, after its neighbour on the left."""
+def _missing_links(network: Network) -> list[wiring.Ends]:
+    """The missing links: to each layer that no other feeds, from its neighbour on the left."""
     fed = {link.target for link in network.links if link.source != link.target}
     in_a_row = sorted(network.layers, key=lambda layer: layer.position)
     return [
@@ -138,8 +152,8 @@ def _gaps(network: Network) -> list[wiring.Ends]:
     ]
 
 
-def _joined(project: Project) -> Project:
-    for ends in _gaps(project.network):
+def _with_missing_links(project: Project) -> Project:
+    for ends in _missing_links(project.network):
         project = wiring.connect(project, *ends)
     return project
 
@@ -169,17 +183,20 @@ def _output_faults(network: Network, data: Dataset) -> Iterator[Fault]:
 def _size_fault(sentence: str, layers: tuple[Layer, ...], wanted: int) -> Fault:
     found = sum(layer.size for layer in layers)
     sentence = sentence.format(wanted=wanted, found=found)
-    culprit = max(layers, key=lambda layer: layer.size)
-    size = culprit.size + wanted - found
+    largest = max(layers, key=lambda layer: layer.size)
+    size = largest.size + wanted - found
     if size < 1:
-        return Fault(sentence, culprit.name)
+        return Fault(sentence, largest.name)
     label = _("Resize to {size}").format(size=size)
-    resize = partial(wiring.change_layer, name=culprit.name, size=size)
-    return Fault(sentence, culprit.name, Fix(label, resize))
+    resize = partial(wiring.change_layer, name=largest.name, size=size)
+    return Fault(sentence, largest.name, Fix(label, resize))
 
 
 def _softmax_faults(network: Network, data: Dataset) -> Iterator[Fault]:
-    """A softmax's outputs add up to 1, so it must stand for the classes of exactly one target."""
+    """A fault for each softmax output layer that does not match the classes of one target.
+
+    Its outputs add up to 1, so it must stand for exactly one target.
+    """
     class_units = [
         units
         for coding, units in data.coding.target_units()
@@ -196,10 +213,10 @@ def _softmax_faults(network: Network, data: Dataset) -> Iterator[Fault]:
 
 
 def _layer_fix(name: str, changes: dict[str, Any], label: str | None = None) -> Fix:
-    return Fix(label or _use(changes), partial(wiring.change_layer, name=name, **changes))
+    return Fix(label or _use_label(changes), partial(wiring.change_layer, name=name, **changes))
 
 
-def _use(changes: dict[str, Any]) -> str:
+def _use_label(changes: dict[str, Any]) -> str:
     return _("Use {choice}").format(choice=", ".join(map(str, changes.values())))
 
 
@@ -237,42 +254,48 @@ def _symmetry_faults(network: Network, rule_name: str) -> Iterator[Fault]:
     for link in network.links:
         if link.symmetric:
             sentence = _("The link into {layer} is symmetric, and {rule} would not keep it so.")
-            release = partial(wiring.change_link, ends=link.ends, symmetric=False)
-            fix = Fix(_("Make it one-way"), release)
+            make_one_way = partial(wiring.change_link, ends=link.ends, symmetric=False)
+            fix = Fix(_("Make it one-way"), make_one_way)
             yield Fault(sentence.format(layer=link.target, rule=rule_name), link.target, fix)
 
 
 def _vacancy_faults(project: Project) -> Iterator[Fault]:
+    """A fault for each layer with widths in which no neuron has been placed."""
     layout = Layout(project.network)
     for name in layout.widths:
         if not layout.placed(name, project.weights).any():
             sentence = _("No neuron of {layer} is placed yet, and {rule} cannot place one.")
             sentence = sentence.format(layer=name, rule=project.stage.rule.name)
-            yield Fault(sentence, name, Fix(_("Scatter them"), partial(_scattered, name=name)))
+            yield Fault(
+                sentence,
+                name,
+                Fix(_("Place neurons at random"), partial(_randomly_placed, name=name)),
+            )
 
 
-def _scattered(project: Project, name: str) -> Project:
+def _randomly_placed(project: Project, name: str) -> Project:
     project = wiring.change_layer(project, name, start="initnw")
     return setup.with_seed(project, project.seed)
 
 
 def _fix_for(refusal: Refusal, index: int) -> Fix | None:
+    """The fix that a refusal suggests for the stage at `index`, if any."""
     if refusal.layer and refusal.layer_changes:
         return _layer_fix(refusal.layer, refusal.layer_changes, refusal.fix)
     if refusal.link:
         relink = partial(wiring.change_link, ends=refusal.link, **refusal.link_changes)
-        return Fix(refusal.fix or _use(refusal.link_changes), relink)
+        return Fix(refusal.fix or _use_label(refusal.link_changes), relink)
     if refusal.settings:
         change = partial(setup.with_settings, settings=refusal.settings, index=index)
-        return Fix(refusal.fix or _use(refusal.settings), change)
+        return Fix(refusal.fix or _use_label(refusal.settings), change)
     if refusal.other_rule:
         switch = partial(setup.with_rule, rule_name=refusal.other_rule, index=index)
-        return Fix(_use({"rule": refusal.other_rule}), switch)
+        return Fix(_use_label({"rule": refusal.other_rule}), switch)
     if refusal.scaling:
         label = refusal.fix or _(SCALING_TITLES[refusal.scaling])
         return Fix(label, partial(rescaled, scaling=refusal.scaling))
     if refusal.rebuild:
-        return Fix(_("Build its usual network"), partial(_rebuilt, index=index))
+        return Fix(_("Build the rule's usual network"), partial(_rebuilt, index=index))
     return None
 
 

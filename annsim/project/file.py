@@ -1,4 +1,4 @@
-"""The project file: JSON that a person can read, in which every float survives exactly."""
+"""Saving and loading the project file: readable JSON in which every float is kept exactly."""
 
 import json
 import re
@@ -17,8 +17,8 @@ from annsim.project.migrations import VERSION, migrated
 from annsim.project.project import Project
 from annsim.project.rows_in_model import rows_in_model
 from annsim.project.runs import checkpoints
-from annsim.project.runs.problem import without_stray_memory
-from annsim.value import PackedArray, first_problem
+from annsim.project.runs.problem import without_mismatched_rule_state
+from annsim.value import PackedArray, first_error_sentence
 
 SUFFIX = ".annsim"
 FORMAT = "annsim"
@@ -26,9 +26,10 @@ _SURROGATE = re.compile(rb"\\u[dD][89a-fA-F]|\xed[\xa0-\xbf]")
 
 
 def save(project: Project, path: Path, *, model_only: bool = False) -> None:
+    """Write a project file. `model_only` leaves out the rows, the runs and the studies."""
     if model_only:
-        if (caution := rows_in_model(project)) and caution not in project.notes:
-            project = project.but(notes=f"{project.notes}\n\n{caution}".lstrip())
+        if (warning := rows_in_model(project)) and warning not in project.notes:
+            project = project.but(notes=f"{project.notes}\n\n{warning}".lstrip())
         data = project.data and project.data.without_rows()
         project = project.but(weights=project.kept_weights, run=None, past_runs=(), data=data)
         project = project.but(studies=())
@@ -36,7 +37,8 @@ def save(project: Project, path: Path, *, model_only: bool = False) -> None:
     document = {"format": FORMAT, "version": VERSION, **project.as_document()}
     with replacing(path) as stream:
         for piece in _json_pieces(document, "\n"):
-            stream.write(piece.encode(errors="replace"))  # as in an undecodable file name
+            # for text such as an undecodable file name
+            stream.write(piece.encode(errors="replace"))
         stream.write(b"\n")
         if stream.tell() > MAX_FILE_BYTES:
             raise InputError(_("The project is over the limit of 1 GiB; save the model only."))
@@ -71,7 +73,7 @@ def load(path: str | PathLike[str]) -> Project:
     raw = read_bytes(path)
     try:
         document = json.loads(raw)
-        if _SURROGATE.search(raw):  # JSON can hold half a character, on which Qt crashes
+        if _SURROGATE.search(raw):  # JSON can hold an unpaired surrogate, on which Qt crashes
             document = json.loads(json.dumps(document, ensure_ascii=False).encode(errors="replace"))
     except (ValueError, RecursionError) as error:
         message = _("{file} is cut short, damaged or not a project; open another copy of it.")
@@ -89,9 +91,9 @@ def load(path: str | PathLike[str]) -> Project:
         if type(version) is not int or version < 1:
             raise ValueError(_("{name} is missing.").format(name="version"))
         project = Project.from_document(migrated(document, version))
-        return without_stray_memory(checkpoints.with_their_data(project))
+        return without_mismatched_rule_state(checkpoints.with_data_filled_in(project))
     except (ValueError, TypeError) as error:
-        detail = first_problem(error) if isinstance(error, ValidationError) else str(error)
+        detail = first_error_sentence(error) if isinstance(error, ValidationError) else str(error)
         message = _("{file} is damaged ({detail}); open another copy of it.")
         raise InputError(message.format(file=path.name, detail=detail.rstrip(".。"))) from None
 

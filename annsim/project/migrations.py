@@ -10,11 +10,14 @@ from typing import Any
 
 Json = dict[str, Any]
 
-VERSION = 2  # the one that is written
+VERSION = 2  # the format version that is written
 
 
 def _from_1_to_2(document: Json) -> Json:
-    """Version 2 has one Arithmetic view for all the rules that have states."""
+    """Rename the view "chance_arithmetic" to "state_arithmetic".
+
+    Version 2 has one Arithmetic view for all the rules that have states.
+    """
     lesson = document.get("lesson") or {}
     setups = [lesson.get("start"), *(each.get("setup") for each in lesson.get("experiments", []))]
     for holder in filter(None, [document, *setups]):

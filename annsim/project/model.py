@@ -33,7 +33,7 @@ def cluster_layer(project: Project) -> Layer | None:
 
 @dataclass(frozen=True)
 class Model:
-    """All that a prediction needs. Every answer in the data's units comes from here.
+    """A network with all that it needs to predict. Every raw answer comes from here.
 
     raw inputs → `encode` → coded inputs → `outputs` → coded outputs → `decode` → raw answers.
     `predict` takes the last two steps together. There is one answer for each of `answer_codings`:
@@ -43,7 +43,7 @@ class Model:
     network: Network
     weights: np.ndarray
     coding: Coding
-    rule: Rule  # which may run the network in its own way, as a memory does
+    rule: Rule  # it may run the network in its own way, as an associative memory does
     targets: tuple[ColumnCoding, ...]  # those that were learned; none if it is unsupervised
     cluster_layer: Layer | None
 
@@ -61,7 +61,7 @@ class Model:
 
     @property
     def recalls_rows(self) -> bool:
-        """Whether it has no input layer and no targets, and answers with the row as recalled."""
+        """Whether the answer is the recalled row, as with no input layer and no targets."""
         return not (self.network.inputs or self.targets)
 
     @property
@@ -88,7 +88,7 @@ class Model:
             return self.decode_inputs(outputs)
         if not self.targets:
             return list(outputs.T)
-        with np.errstate(over="ignore", invalid="ignore"):  # weights on the brink of diverging
+        with np.errstate(over="ignore", invalid="ignore"):  # nearly diverged weights can overflow
             return self.coding.decode(outputs, self.network.output_ranges())
 
     def decode_inputs(self, coded: np.ndarray) -> list[np.ndarray]:
@@ -106,6 +106,6 @@ class Model:
 
 
 def _unscaled(name: str) -> NumberCoding:
-    """The coding of an output that stands for itself."""
+    """The coding of an output that is reported as it is, with no scaling."""
     no_statistics = {"lowest": 0, "highest": 0, "mean": 0, "deviation": 0, "fill": 0}
     return NumberCoding.checked(name=name, scaling="none", **no_statistics)

@@ -31,10 +31,13 @@ class Sticky(Value):
 
 
 class Project(Value):
+    """Everything that a user has made: data, network, recipe, weights, run and notes."""
+
     notes: str = ""  # Markdown, with formulas between dollar signs
     lesson: Lesson | None = None
     stickies: tuple[Sticky, ...] = ()
-    views: tuple[str, ...] = ()  # those side by side in the overview; none means the usual ones
+    # the views shown side by side in the overview; empty for the defaults
+    views: tuple[str, ...] = ()
     network: Network = Network()
     recipe: tuple[Stage, ...] = Field(default_factory=lambda: (Stage.of("trainlm"),), min_length=1)
     seed: int = Field(
@@ -45,12 +48,13 @@ class Project(Value):
         description=N_("Picks the start weights and every shuffle. Changing it starts again."),
     )
     weights: Numbers = Field(default_factory=lambda: np.zeros(0))  # the current w
-    trained: bool = False  # whether any of them has been learned from the data
-    start_weights: Numbers | None = None  # set by hand, for Reset to prefer to the seed's
+    trained: bool = False  # whether any weight has been learned from the data
+    start_weights: Numbers | None = None  # set by hand; Reset uses these in place of the seed's
     run: RunState | None = None
     past_runs: tuple[PastRun, ...] = ()  # oldest first
     studies: tuple[Study, ...] = ()  # the latest on each subject, oldest first
-    choice: AutoFitResult | None = None  # the automatic fit's, if that made the network and recipe
+    # the result of the automatic fit, if that made the network and recipe
+    choice: AutoFitResult | None = None
     data: Dataset | None = None
 
     @model_validator(mode="after")
@@ -59,11 +63,11 @@ class Project(Value):
         if self.run is not None:
             if self.run.stage >= len(self.recipe):
                 raise ValueError("the run is past the last stage")
-            trail = self.run.trail
-            if trail.weights.shape[1] != self.network.n_weights or any(
-                trail.epochs[-1:] > self.epoch
+            history = self.run.trail
+            if history.weights.shape[1] != self.network.n_weights or any(
+                history.epochs[-1:] > self.epoch
             ):
-                raise ValueError("the trail is not that of this run")
+                raise ValueError("the weight history does not fit this run")
             vectors.append(self.run.best.weights if self.run.best else None)
             vectors.append(self.run.part_epoch.start_weights if self.run.part_epoch else None)
         for vector in vectors:
@@ -86,6 +90,7 @@ class Project(Value):
 
     @property
     def position(self) -> Position:
+        """The epoch, and the number of rows presented since it ended."""
         return self.run.position if self.run else (0, 0)
 
     @property
@@ -107,16 +112,20 @@ class Project(Value):
 
     @property
     def kept_weights(self) -> np.ndarray:
-        """The model: the weights that did best on the validation rows, or else the latest."""
+        """The weights used for predictions: the best on the validation rows, or else the latest."""
         return self.run.best.weights if self.run and self.run.best else self.weights
 
     @property
     def kept_epoch(self) -> int:
+        """The epoch of `kept_weights`."""
         return self.run.best.epoch if self.run and self.run.best else self.epoch
 
     @property
     def shown_model(self) -> tuple[np.ndarray, int]:
-        """The weights to draw results for, and their epoch: the kept ones once a run is over."""
+        """The weights that the views show, and their epoch.
+
+        These are the kept weights once a run has finished, and until then the current weights.
+        """
         if self.run is not None and self.run.is_finished:
             return self.kept_weights, self.kept_epoch
         return self.weights, self.epoch
@@ -142,14 +151,15 @@ class Project(Value):
         return _api().predict(self, data)
 
     def forecast(self, steps: int | None = None, data: Any = None) -> np.ndarray:
-        """How the sequence goes on after the last row with targets, in `data` or else its own.
+        """Forecast the sequence after the last row with targets, in `data` or the project's data.
 
-        Later rows give the inputs that are planned. After those it warns that it holds them.
+        Later rows give the planned inputs. After those rows the inputs keep their last values, with
+        a warning.
         """
         return _api().forecast(self, steps, data)
 
     def export(self, path: str | PathLike[str]) -> None:
-        """Write what the suffix names: .html, .xlsx, .txt, .tex, .py, .c, .m or .onnx.
+        """Export by the path's suffix: .html, .xlsx, .txt, .tex, .py, .c, .m or .onnx.
 
         It warns if the model contains training rows.
         """
@@ -168,5 +178,5 @@ def _api() -> ModuleType:
 
 
 def blank_project() -> Project:
-    """What a network is drawn in."""
-    return Project(recipe=(Stage.first_try(),))
+    """An empty project with the default stage, for drawing a network in."""
+    return Project(recipe=(Stage.default(),))

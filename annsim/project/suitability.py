@@ -7,9 +7,9 @@ from annsim.rules.registry import RULES
 
 
 def objections(project: Project) -> dict[str, str]:
-    """For each rule, why it could not train this project, or "" if it could.
+    """For each rule, the reason why it could not train this project, or "" if it could.
 
-    A fault that every rule would meet, such as a missing link, is held against none of them.
+    A fault that all the rules share, such as a missing link, is left out.
     """
     alone = project.but(recipe=(project.stage,), run=None)
     sentences = {

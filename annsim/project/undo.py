@@ -1,4 +1,4 @@
-"""Undo and redo. A project is a value, so a step is only the project that went before it."""
+"""Undo and redo. A project is immutable, so an undo step just keeps the earlier project."""
 
 from dataclasses import dataclass, replace
 from typing import Any
@@ -14,13 +14,15 @@ STEP_OVERHEAD_BYTES = 2**14
 
 @dataclass(frozen=True)
 class UndoStep:
+    """An entry of the undo or redo list."""
+
     label: str
     project: Project  # what taking this step leads to
     size: int  # the bytes that only this step keeps alive
 
 
 class UndoHistory:
-    """The oldest steps are forgotten once they hold more memory than the budget."""
+    """The undo and redo lists. The oldest steps are dropped when they exceed a memory budget."""
 
     def __init__(self, budget: int = BUDGET_BYTES) -> None:
         self.past: list[UndoStep] = []
@@ -29,7 +31,7 @@ class UndoHistory:
         self._gesture: object = None
 
     def record(self, label: str, before: Project, after: Project, gesture: object = None) -> None:
-        """Note an edit. Consecutive edits of the same `gesture`, such as a drag, are one step."""
+        """Record an edit. Consecutive edits of the same `gesture`, such as a drag, are one step."""
         self.future.clear()
         if not self.is_continuing(gesture):
             self.past.append(_step(label, before, after))
@@ -38,11 +40,12 @@ class UndoHistory:
             del self.past[0]
 
     def forget_labels(self) -> None:
-        """For when the language changes: the steps stay, but not what they were called."""
+        """Clear the steps' labels but keep the steps, for when the language changes."""
         for steps in (self.past, self.future):
             steps[:] = [replace(step, label="") for step in steps]
 
     def is_continuing(self, gesture: object) -> bool:
+        """Whether an edit of this gesture would be merged into the last step."""
         return gesture is not None and gesture == self._gesture
 
     def undo(self, present: Project) -> Project:
@@ -74,14 +77,15 @@ def own_bytes(kept: object, present: object) -> int:
 
 
 def _unseen_bytes(node: Any, seen: set[int]) -> int:
+    """The size of the arrays under `node` whose ids are not in `seen`. Adds their ids to it."""
     if isinstance(node, np.ndarray | Value):
         if id(node) in seen:
             return 0
         seen.add(id(node))
-        # A value counts with what it has cached.
+        # vars() includes a value's cached properties.
         return node.nbytes if isinstance(node, np.ndarray) else _unseen_bytes(vars(node), seen)
     if isinstance(node, dict):
         return sum(_unseen_bytes(part, seen) for part in node.values())
-    if isinstance(node, tuple) and node and not isinstance(node[0], str):  # labels can be many
+    if isinstance(node, tuple) and node and not isinstance(node[0], str):  # skip long label lists
         return sum(_unseen_bytes(part, seen) for part in node)
     return 0

@@ -98,7 +98,7 @@ def test_a_damaged_project_is_refused_before_it_reaches_a_kernel(saved, where, v
 @pytest.mark.parametrize(
     ("where", "value"), [("vectors", {"mean": [0]}), ("numbers", {"x": 1}), ("table", [[1]])]
 )
-def test_a_memory_that_does_not_fit_its_rule_is_begun_afresh(saved, where, value):
+def test_a_rule_state_that_does_not_fit_its_rule_is_begun_afresh(saved, where, value):
     whole = load(saved)
     damage(saved, ["run", "memory", where], value)
     opened = load(saved)

@@ -1,7 +1,7 @@
-"""What is wrong with a run or its set-up, in words, and the edit that puts it right.
+"""The diagnosis: checks that say what is wrong with a run or its set-up, and offer a fix.
 
 A check is a small function from a project to a `Finding` or None. To add one, list it in
-`SET_UP_CHECKS` or `RUN_CHECKS`, before any whose symptom it explains better.
+`SETUP_CHECKS` or `RUN_CHECKS`, before any check whose symptom it explains better.
 """
 
 from collections.abc import Callable
@@ -25,6 +25,8 @@ SATURATED = 0.85  # of the hidden outputs; a healthy fit to one input can reach 
 
 @dataclass(frozen=True)
 class Finding:
+    """What the diagnosis says of a run, with a fix if it found one."""
+
     name: str  # for scripts, so never translated
     sentence: str  # what is wrong, and what to try
     fix: Fix | None = None
@@ -38,7 +40,7 @@ Check = Callable[[Project], Finding | None]
 
 
 def diagnose(project: Project) -> Finding | None:
-    """The likeliest trouble, if there is any. It may train briefly, to try out some cures."""
+    """The likeliest finding, if there is any. It may train briefly, to try out some fixes."""
     if find_faults(project) or not is_runnable(project):
         return None
     run = project.run
@@ -47,20 +49,24 @@ def diagnose(project: Project) -> Finding | None:
     if cluster_layer(project) and (finding := left_out_of_clusters(project)):
         return finding
     if not (project.stage.rule.problem.is_supervised and project.stage.rule.measure.is_error):
-        # Such a rule is not after a good fit, so a poor one is no fault.
+        # This rule does not aim at a good fit, so a poor fit is not reported.
         return divergence(project) if has_diverged else None
     if has_ended and not has_diverged and (finding := time_series(project)):
         return finding
     if current_auto_fit(project) and not has_diverged:
-        return None  # its size, penalty and epochs have been tried on held-out rows
+        return None  # the automatic fit has tested the size, penalty and epochs on held-out rows
     if run is not None and run.stopped_by == "goal":
         return overfitting(project)
-    checks = (divergence, *SET_UP_CHECKS, *RUN_CHECKS) if has_ended else SET_UP_CHECKS
+    checks = (divergence, *SETUP_CHECKS, *RUN_CHECKS) if has_ended else SETUP_CHECKS
     return next(filter(None, (check(project) for check in checks)), None)
 
 
 def left_out_of_clusters(project: Project) -> Finding | None:
-    """A file's last column is taken for its target. Classes at least name the clusters."""
+    """Check for a numeric column that clustering ignores because it is marked as a target.
+
+    A file's last column is taken as its target by default. A target with classes is not reported,
+    since it labels the clusters.
+    """
     data = project.dataset
     if not (quantities := [each.name for each in data.table.targets if not each.is_text]):
         return None
@@ -76,6 +82,7 @@ def left_out_of_clusters(project: Project) -> Finding | None:
 
 
 def time_series(project: Project) -> Finding | None:
+    """Check for rows that look like a time series but are not treated as a sequence."""
     data = project.data
     if data is None or (sentence := sign_of_a_series(data)) is None:
         return None
@@ -88,6 +95,7 @@ def time_series(project: Project) -> Finding | None:
 
 
 def unreachable_targets(project: Project) -> Finding | None:
+    """Check for targets outside the range of the output activation."""
     network = project.network
     targets = project.dataset.targets(network.output_ranges())[
         project.dataset.rows(Subset.training)
@@ -117,6 +125,7 @@ def unreachable_targets(project: Project) -> Finding | None:
 
 
 def all_linear(project: Project) -> Finding | None:
+    """Check for hidden layers that are all linear, and so add nothing."""
     hidden = symptoms.hidden_layers(project.network)
     if not hidden or any(
         it.kind != "sum" or it.function.form != ActivationForm.LINE for it in hidden
@@ -131,7 +140,11 @@ def all_linear(project: Project) -> Finding | None:
 
 
 def inseparable(project: Project) -> Finding | None:
-    """Steps must get every row right. Graded outputs may miss some, so they need a poor fit."""
+    """Check for a single layer whose classes are not linearly separable.
+
+    Step neurons must get every row right. Graded outputs may miss some, so they are reported only
+    after a poor fit.
+    """
     network, run = project.network, project.run
     forms = {layer.function.form for layer in network.outputs}
     if not is_single_layer(network) or forms & {
@@ -142,8 +155,8 @@ def inseparable(project: Project) -> Finding | None:
         return None
     if forms != {ActivationForm.STEP}:
         # Among three or more classes the largest output wins, which needs no line of its own.
-        has_rivals = any(target.width > 1 for target in learned_targets(project))
-        if has_rivals or not (run and run.is_finished and symptoms.fits_poorly(project)):
+        has_many_classes = any(target.width > 1 for target in learned_targets(project))
+        if has_many_classes or not (run and run.is_finished and symptoms.fits_poorly(project)):
             return None
     if (name := inseparable_output(project)) is None:
         return None
@@ -162,6 +175,7 @@ def inseparable(project: Project) -> Finding | None:
 
 
 def divergence(project: Project) -> Finding | None:
+    """Check for a run that diverged, or whose error grew far instead of falling."""
     assert project.run is not None
     if not (
         project.run.stopped_by == "diverged"
@@ -169,8 +183,8 @@ def divergence(project: Project) -> Finding | None:
         or (symptoms.has_relapsed(project) and symptoms.fits_poorly(project))
     ):
         return None
-    if nature := project.stage.rule.why_it_diverges:
-        return Finding("divergence", _(nature))
+    if reason := project.stage.rule.why_it_diverges:
+        return Finding("divergence", _(reason))
     if not project.stage.rule.problem.is_supervised:
         sentence = _("The weights grew without limit. Take smaller steps, or fewer of them.")
         fix = fixes.first_possible(project, fixes.other_rates(project, 0.1))
@@ -180,10 +194,11 @@ def divergence(project: Project) -> Finding | None:
         "Use a smaller learning rate, and check that the data is scaled."
     )
     options = [*fixes.scaled_data(project), *fixes.other_rates(project, 0.1, 0.01, 1e-3, 1e-4)]
-    return Finding("divergence", sentence, fixes.best_on_trial(project, options))
+    return Finding("divergence", sentence, fixes.best_in_trials(project, options))
 
 
 def saturation(project: Project) -> Finding | None:
+    """Check for a poor fit in which most hidden outputs are saturated."""
     share = symptoms.saturated_share(project)
     if share < SATURATED or not symptoms.fits_poorly(project):
         return None
@@ -196,13 +211,14 @@ def saturation(project: Project) -> Finding | None:
         fixes.other_start(project),
         *fixes.other_rates(project, 0.1, 0.01, 1e-3),
     ]
-    return Finding("saturation", sentence, fixes.best_on_trial(project, options))
+    return Finding("saturation", sentence, fixes.best_in_trials(project, options))
 
 
 def overfitting(project: Project) -> Finding | None:
+    """Check for a fit that is far better on the training rows than on the validation rows."""
     if project.run is None or project.run.validation is None:
         return None
-    # A run that validation stopped has left its last weights behind, so they do not count.
+    # After a validation stop, the last weights are discarded, so the kept weights are judged.
     weights = project.kept_weights if project.run.stopped_by == "validation" else project.weights
     seen = symptoms.unexplained(project, weights)
     unseen = symptoms.unexplained(project, weights, Subset.validation)
@@ -213,10 +229,11 @@ def overfitting(project: Project) -> Finding | None:
         "Use weight decay, fewer neurons or more rows."
     )
     options = [*fixes.weight_decay(project), *fixes.resized(project, 0.5, 0.2)]
-    return Finding("overfitting", sentence, fixes.best_on_trial(project, options))
+    return Finding("overfitting", sentence, fixes.best_in_trials(project, options))
 
 
 def still_falling(project: Project) -> Finding | None:
+    """Check for a run that reached its epoch or time limit while the error was still falling."""
     run = project.run
     if run is None or run.stopped_by not in ("epochs", "time"):
         return None
@@ -226,12 +243,12 @@ def still_falling(project: Project) -> Finding | None:
     if symptoms.unexplained(project, project.weights) < 0.005:  # too little is left to matter
         return None
     sentence = _("The error was still falling when training stopped. Train for longer.")
-    fix = fixes.first_possible(project, fixes.training_on(project))
+    fix = fixes.first_possible(project, fixes.longer_training(project))
     return Finding("still_falling", sentence, fix)
 
 
 def stopped_early(project: Project) -> Finding | None:
-    """A poor fit may only have been cut short by a stall of the validation error."""
+    """Check for a poor fit that the validation stop ended while the training error was falling."""
     if project.run is None or project.run.stopped_by != "validation":
         return None
     if symptoms.recent_fall(project) < symptoms.STILL_FALLING or not symptoms.fits_poorly(project):
@@ -242,14 +259,15 @@ def stopped_early(project: Project) -> Finding | None:
     )
     options = [
         *fixes.scaled_data(project),
-        *fixes.training_on(project),
+        *fixes.longer_training(project),
         fixes.other_start(project),
         *fixes.resized(project, 2, 4),
     ]
-    return Finding("stopped_early", sentence, fixes.best_on_trial(project, options))
+    return Finding("stopped_early", sentence, fixes.best_in_trials(project, options))
 
 
 def plateau(project: Project) -> Finding | None:
+    """Check for a run that ended with a poor fit, which no earlier check has explained."""
     run = project.run
     if run is None or run.stopped_by == "finished" or project.stage.stop.epochs == 0:
         return None
@@ -263,13 +281,13 @@ def plateau(project: Project) -> Finding | None:
         *fixes.scaled_data(project),
         fixes.other_start(project),
         *fixes.other_rates(project, 10, 100, 0.1),
-        *(fixes.training_on(project) if run.stopped_by == "validation" else []),
+        *(fixes.longer_training(project) if run.stopped_by == "validation" else []),
         *fixes.resized(project, 2, 4),
     ]
-    return Finding("plateau", sentence, fixes.best_on_trial(project, options))
+    return Finding("plateau", sentence, fixes.best_in_trials(project, options))
 
 
-# These hold whatever the weights, so they are said before training too.
-SET_UP_CHECKS: tuple[Check, ...] = (unreachable_targets, inseparable, all_linear)
+# These checks apply before training too.
+SETUP_CHECKS: tuple[Check, ...] = (unreachable_targets, inseparable, all_linear)
 # These are for a run that has ended.
 RUN_CHECKS: tuple[Check, ...] = (saturation, overfitting, still_falling, stopped_early, plateau)

@@ -8,7 +8,7 @@ FEWEST_EPOCHS_FOR_A_TREND = 8
 
 
 def trend(project: Project) -> str:
-    """What to say of a run in progress. It reads only the curves, so it takes no time."""
+    """A sentence on how a run in progress is going. It reads only the curves, so it is quick."""
     run, rule = project.run, project.stage.rule
     is_early = run is None or run.epoch - run.stage_start < FEWEST_EPOCHS_FOR_A_TREND
     if run is None or is_early or not rule.measure.is_error:
@@ -27,6 +27,7 @@ def _was_diverging(project: Project) -> bool:
 
 
 def verdict(project: Project) -> str:
+    """A paragraph on why the run stopped, and which epoch's weights were kept."""
     run = project.run
     if run is None:
         return _("Not trained yet.")

@@ -1,4 +1,4 @@
-"""Whether a line, or a flat boundary in more dimensions, can part two classes."""
+"""Whether two classes are linearly separable, tested by linear programming."""
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from annsim.project.project import Project
 
 MOST_CELLS = 100_000  # of the inputs, in one linear programme
 MOST_OUTPUTS = 12
-PATIENCE = 2.0  # seconds
+TIME_LIMIT_SECONDS = 2.0  # for one linear programme
 SOLVED, INFEASIBLE = 0, 2  # linprog's statuses
 
 
@@ -28,15 +28,16 @@ def is_separable(inputs: np.ndarray, is_on: np.ndarray) -> bool | None:
         A_ub=np.where(is_on, -1.0, 1.0)[:, None] * augmented,
         b_ub=np.full(len(inputs), -1.0),
         bounds=(None, None),
-        options={"time_limit": PATIENCE},
+        options={"time_limit": TIME_LIMIT_SECONDS},
     )
     return {SOLVED: True, INFEASIBLE: False}.get(result.status)
 
 
 def inseparable_output(project: Project) -> str | None:
-    """A class, such as "xor = 1", that no weighted sum parts from the other training rows.
+    """The name of a class, such as "xor = 1", that is not linearly separable, or None.
 
-    Of a large table only some rows are tried. If no line parts those, then none parts them all.
+    Of a large table only some training rows are tried. If no line separates those, then none
+    separates them all.
     """
     data = project.data
     if data is None or not learned_targets(project):
@@ -44,15 +45,15 @@ def inseparable_output(project: Project) -> str | None:
     rows = data.rows(Subset.training)
     rows = rows[even_sample(rows.size, max(MOST_CELLS // data.coding.n_inputs, 2))]
     targets = data.targets(project.network.output_ranges())[rows]
-    names = [name for coding in data.coding.targets for name in _classes_said_yes_to(coding)]
+    names = [name for coding in data.coding.targets for name in _output_classes(coding)]
     for name, wanted in zip(names[:MOST_OUTPUTS], targets.T, strict=False):
         if name and is_separable(data.inputs[rows], wanted > wanted.min()) is False:
             return name
     return None
 
 
-def _classes_said_yes_to(coding: ColumnCoding) -> list[str]:
-    """One for each output of a target, and empty for a quantity."""
+def _output_classes(coding: ColumnCoding) -> list[str]:
+    """The name of the class that each of a target's outputs stands for, or "" for a quantity."""
     if isinstance(coding, ClassCoding):
         return term_names(coding)
     return [f"{coding.name} = {coding.highest:g}" if coding.has_two_values else ""]

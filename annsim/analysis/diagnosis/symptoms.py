@@ -26,7 +26,7 @@ def hidden_layers(network: Network) -> tuple[Layer, ...]:
 
 
 def recent_fall(project: Project, series: str = "training") -> float:
-    """The share by which the last quarter of the stage lowered the lowest error before it."""
+    """The fraction by which the lowest error fell during the last quarter of the stage."""
     epochs, errors = _stage_curve(project, series)
     earlier = errors[epochs <= epochs[0] + 0.75 * (epochs[-1] - epochs[0])].min()
     return float(1 - errors.min() / earlier) if earlier > 0 else 0.0
@@ -65,10 +65,10 @@ def _some_samples(project: Project, subset: Subset, most: int) -> tuple[np.ndarr
     ]
 
 
-def _share_of_variance(misses: np.ndarray, targets: np.ndarray) -> float:
+def _share_of_variance(residuals: np.ndarray, targets: np.ndarray) -> float:
     variance = targets.var(axis=0).sum()
-    with np.errstate(over="ignore", invalid="ignore"):  # weights on the brink of diverging
-        share = np.square(misses).mean(axis=0).sum() / variance if variance else 0.0
+    with np.errstate(over="ignore", invalid="ignore"):  # nearly diverged weights can overflow
+        share = np.square(residuals).mean(axis=0).sum() / variance if variance else 0.0
     return float(np.nan_to_num(share, nan=math.inf))
 
 
@@ -97,7 +97,7 @@ def noise(project: Project) -> float:
 
 
 def fits_poorly(project: Project) -> bool:
-    """Whether the latest weights miss much that the training rows have to teach."""
+    """Whether the latest weights leave much more unexplained than noise accounts for."""
     missed = unexplained(project, project.weights)
     return missed > 0.9 or (missed > 0.15 and missed > 2 * noise(project))
 

@@ -11,15 +11,18 @@ from annsim.data.table import plain
 from annsim.i18n import _
 
 USUAL_LAG = 3
-ALIKE = 0.8  # the correlation of each value with the one before
-# Evenly spaced numbers may only count the experiments, so their name has to speak of time.
+LEAST_AUTOCORRELATION = 0.8  # the least correlation of each value with the one before
+# Evenly spaced numbers may only count the experiments, so the column's name must suggest time.
 _TIME_NAME = re.compile(
     r"\b(t|k|time|seconds?|minutes?|hours?|days?|months?|years?)\b|时[间刻]|年|月"
 )
 
 
 def sign_of_a_series(data: Dataset) -> str | None:
-    """A sentence, if the table has a clock and a target that follows on from its last value."""
+    """A sentence that says the rows look like a time series, or None if they do not.
+
+    They do if the table has a time column and a target that stays close to its previous value.
+    """
     if data.is_sequence or data.table.n_rows < FEWEST_ROWS_TO_SPLIT:
         return None
     clock = clock_of(data.table)
@@ -28,7 +31,10 @@ def sign_of_a_series(data: Dataset) -> str | None:
     for target in (column for column in data.table.targets if not column.is_text):
         values = target.values[~target.missing]
         # For a steady series, half the mean square of a step is variance · (1 − correlation).
-        if values.size > 1 and np.mean(np.diff(values) ** 2) / 2 < (1 - ALIKE) * values.var():
+        if (
+            values.size > 1
+            and np.mean(np.diff(values) ** 2) / 2 < (1 - LEAST_AUTOCORRELATION) * values.var()
+        ):
             return _(
                 "These rows look like steps in time: each {target} is close to the one before. "
                 "Past values would predict it better, and shuffled rows flatter the scores."
@@ -37,7 +43,7 @@ def sign_of_a_series(data: Dataset) -> str | None:
 
 
 def with_past_values(data: Dataset) -> Dataset:
-    """As a sequence, split in time order, with the last few values of every input and target."""
+    """The data as a sequence, split in time order, with a few lags of every input and target."""
     lags = {column.name: range(USUAL_LAG + 1) for column in data.table.inputs}
     lags |= {column.name: range(1, USUAL_LAG + 1) for column in data.table.targets}
     return data.with_table(with_lags(data.table, lags))

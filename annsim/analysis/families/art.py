@@ -1,4 +1,4 @@
-"""ART's search for one input, try by try, as the engine's forward pass settles it."""
+"""ART's search for the category of one input, reconstructed from the engine's forward pass."""
 
 from dataclasses import dataclass
 
@@ -14,13 +14,15 @@ from annsim.project.prediction.clusters import unit_weights
 
 @dataclass(frozen=True)
 class CategorySearch:
+    """The categories that ART tried for one input, and how well each matched."""
+
     features: np.ndarray  # I, the input as the categories see it
-    units: np.ndarray  # the categories that there are, to which the next three belong
+    units: np.ndarray  # the categories in use; the next three fields have an entry for each
     templates: np.ndarray
     matches: np.ndarray  # |I∧w|/|I|
     vigilances: np.ndarray
-    tried: list[int]  # places in `units`, from the highest bid down
-    resonates: bool  # with the last that was tried; all the others were reset
+    tried: list[int]  # indices into `units`, from the highest choice value down
+    resonates: bool  # whether the last category tried was accepted; the others were reset
 
     @property
     def resets(self) -> list[int]:
@@ -35,10 +37,10 @@ def search_for(network: Network, weights: np.ndarray, coded: np.ndarray) -> Cate
     templates = unit_weights(network, weights, layer)[units]
     passed = trace_passes(network, weights, coded[None])
     features, in_network = passed.a[units_of(network, (source,)), 0], units_of(network, (layer,))
-    bids, a = passed.n[in_network[units], 0], passed.a[in_network[units], 0]
-    overlaps = bids * (own[units, ALPHA] + templates.sum(axis=1))
+    choice_values, a = passed.n[in_network[units], 0], passed.a[in_network[units], 0]
+    overlaps = choice_values * (own[units, ALPHA] + templates.sum(axis=1))
     winner = int(a.argmax()) if a.any() else NOBODY
-    order = np.argsort(-bids, kind="stable").tolist()
+    order = np.argsort(-choice_values, kind="stable").tolist()
     return CategorySearch(
         features,
         units,

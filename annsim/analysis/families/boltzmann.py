@@ -13,16 +13,20 @@ from annsim.rules.stochastic import boltzmann_base
 from annsim.rules.stochastic.gibbs import Gibbs
 
 MOST_UNITS_FOR_EXACT = 18
-MOST_SWEEPS, FEWEST_SWEEPS, WEIGHTS_MET = 50_000, 500, 10**7  # for a sample that is made aside
+MOST_SWEEPS, FEWEST_SWEEPS, SAMPLING_WORK = 50_000, 500, 10**7  # limits on `sampled_aside`
 
 
 @dataclass(frozen=True)
 class Chances:
-    """The last three go by a pattern's code, and are empty where there would be too many."""
+    """The probabilities of a Boltzmann machine's visible patterns: data, exact and sampled.
+
+    `data`, `exact` and `sampled` are indexed by a pattern's binary code. They are empty if there
+    would be too many patterns.
+    """
 
     temperature: float
     clamp: np.ndarray  # 1 on, −1 off, 0 free
-    counted: int
+    counted: int  # the number of sweeps that were counted
     share_on: np.ndarray  # of each visible unit, among the counted sweeps
     data: np.ndarray  # among the rows that fit the clamp
     exact: np.ndarray
@@ -30,17 +34,19 @@ class Chances:
 
     @property
     def total_variation(self) -> float | None:
+        """The total variation distance between the exact and sampled distributions, if known."""
         if not (self.exact.size and self.counted):
             return None
         return float(np.abs(self.exact - self.sampled).sum() / 2)
 
     def pattern(self, code: int) -> str:
+        """The pattern with this code, as a string of bits."""
         return "".join(map(str, boltzmann_base.bits_of(np.int64(code), self.clamp.size)))
 
 
 def sampled_aside(project: Project, clamp: str) -> Project:
-    """A copy of a machine that is learning, run for a moment with its present weights."""
-    sweeps = WEIGHTS_MET // project.network.n_units**2
+    """A copy of the project after a short run of Gibbs sampling with its current weights."""
+    sweeps = SAMPLING_WORK // project.network.n_units**2
     stage = Stage.of("gibbs", clamp=clamp, epochs=min(max(sweeps, FEWEST_SWEEPS), MOST_SWEEPS))
     trainer = Trainer(project.but(recipe=(stage,), run=None))
     trainer.advance()
@@ -48,14 +54,14 @@ def sampled_aside(project: Project, clamp: str) -> Project:
 
 
 def chances_of(project: Project) -> Chances | None:
-    """For a project whose rule is `gibbs`. None if it cannot run."""
+    """The pattern probabilities of a project whose rule is `gibbs`, or None if it cannot run."""
     rule, network, begun = project.stage.rule, project.network, under_way(project)
-    memory = begun.run.memory if begun and begun.run else None
-    if memory is None or memory.table is None:
+    rule_state = begun.run.memory if begun and begun.run else None
+    if rule_state is None or rule_state.table is None:
         return None
     assert isinstance(rule, Gibbs) and project.data is not None
-    clamp, counted = rule.signs(network), int(memory.numbers["counted"])
-    times_on, counts = rule.counts(network, memory.table)
+    clamp, counted = rule.signs(network), int(rule_state.numbers["counted"])
+    times_on, counts = rule.counts(network, rule_state.table)
     data = exact = np.zeros(0)
     if counts.size:
         bits = training_signs(project.data) > 0

@@ -24,7 +24,7 @@ def overlaps(
     trials: int = 100,
     seed: int = 1,
 ) -> np.ndarray:
-    """For each trial, sᵀz/n between a stored pattern z and the state s that its cue settles in.
+    """For each trial, the overlap sᵀz/n of a stored pattern z and the state s recalled from it.
 
     `noise` and `cut` are the percentages of the units flipped and of the links cut.
     """
@@ -42,5 +42,5 @@ def overlaps(
 
 
 def pattern_counts(size: int, loads: Sequence[float]) -> np.ndarray:
-    """The distinct numbers of patterns that come nearest to some shares of the size."""
+    """The distinct numbers of patterns nearest to some loads, in patterns per unit."""
     return np.unique(np.rint(size * np.array(loads)).clip(1).astype(int))

@@ -24,9 +24,10 @@ MOST_POINTS_ON_A_PATH = 60
 
 @dataclass(frozen=True)
 class InputProjection:
-    """Two inputs give the axes, and more give their two principal components.
+    """The plane on which the rows and the prototypes are drawn.
 
-    One input runs across, and the unit's number runs up.
+    Two inputs give the axes, and more give their two principal components. With one input, the
+    vertical axis is the unit's number.
     """
 
     data: Dataset
@@ -48,12 +49,12 @@ class InputProjection:
 
 
 def chart_of(data: Dataset, rows: np.ndarray) -> InputProjection:
-    """One that has room for these rows."""
+    """A projection whose ranges include these rows."""
     names = unit_names(data.coding.inputs)
     if len(names) == 1:
         (across,) = components(data, data.inputs[rows]).values()
-        room = MARGIN * np.ptp(across) or 1.0
-        ranges = np.array([[across.min() - room, across.max() + room], [0, 1]])
+        padding = MARGIN * np.ptp(across) or 1.0
+        ranges = np.array([[across.min() - padding, across.max() + padding], [0, 1]])
         return InputProjection(data, None, (names[0], _("neuron")), ranges)
     cloud = cloud_of(data)
     if not cloud.is_projected:
@@ -68,7 +69,7 @@ def chart_of(data: Dataset, rows: np.ndarray) -> InputProjection:
 
 
 def extents(network: Network, weights: np.ndarray, layer: Layer) -> tuple[np.ndarray, np.ndarray]:
-    """The units that are placed, and their low and high corners. A prototype's are the same."""
+    """The units that are placed, and their low and high corners, which coincide for a prototype."""
     units = np.flatnonzero(Layout(network).placed(layer.name, weights))
     if layer.is_choice and is_complement_coded(network):
         return units, box_corners(network, weights)[:, units]
@@ -76,10 +77,10 @@ def extents(network: Network, weights: np.ndarray, layer: Layer) -> tuple[np.nda
 
 
 def paths(project: Project, layer: Layer, until: int) -> np.ndarray:
-    """Where the prototypes have been, as (epochs, units, inputs)."""
+    """The prototypes through the run up to the epoch `until`, as (epochs, units, inputs)."""
     past = project.run.trail.until(until).weights if project.run else project.weights[None][:0]
-    turns = np.unique(np.geomspace(1, len(past) or 1, MOST_POINTS_ON_A_PATH).astype(int)) - 1
-    moments = [*past[turns[: len(past)]], project.shown_model[0]]
+    chosen = np.unique(np.geomspace(1, len(past) or 1, MOST_POINTS_ON_A_PATH).astype(int)) - 1
+    moments = [*past[chosen[: len(past)]], project.shown_model[0]]
     return np.array([unit_weights(project.network, weights, layer) for weights in moments])
 
 

@@ -20,7 +20,7 @@ MOST_CELLS = 400_000  # of the rows that the principal axes are found from
 
 @dataclass(frozen=True)
 class Boundary:
-    """Where one neuron turns from off to on, in the data's units."""
+    """A neuron's decision boundary: the line where it turns on, in the data's units."""
 
     output: int
     ends: np.ndarray  # (2 ends, 2 coordinates)
@@ -30,15 +30,17 @@ class Boundary:
 def boundaries(
     project: Project, weights: np.ndarray, across: np.ndarray, up: np.ndarray
 ) -> list[Boundary]:
-    """For two inputs: the lines that cross the box with these first and last coordinates."""
+    """The decision boundaries that cross a plot of two inputs, whose axes are `across` and `up`."""
     network = project.network
-    turns = [_turning_point(layer) for layer in network.outputs for _unit in range(layer.size)]
+    thresholds = [_threshold(layer) for layer in network.outputs for _unit in range(layer.size)]
     corners = np.column_stack([across[[0, -1, -1, 0, 0]], up[[0, 0, -1, -1, 0]]])
     found = []
-    with np.errstate(all="ignore"):  # weights on the brink of diverging
+    with np.errstate(all="ignore"):  # nearly diverged weights can overflow
         rows = in_raw_inputs(acting_matrix(network, weights), project.dataset.coding.inputs)
-        for output, (row, turn) in enumerate(zip(rows[:MOST_NEURONS], turns, strict=False)):
-            heights = corners @ row[:2] + row[2] - turn
+        for output, (row, threshold) in enumerate(
+            zip(rows[:MOST_NEURONS], thresholds, strict=False)
+        ):
+            heights = corners @ row[:2] + row[2] - threshold
             edges = np.flatnonzero(np.diff(heights >= 0))  # the sides of the box that it crosses
             if edges.size == 2 and np.isfinite(heights).all():
                 share = heights[edges] / (heights[edges] - heights[edges + 1])
@@ -47,7 +49,7 @@ def boundaries(
     return found
 
 
-def _turning_point(layer: Layer) -> float:
+def _threshold(layer: Layer) -> float:
     """The net input at which a neuron's output is half way from "no" to "yes"."""
     first, second, third = layer.constants
     match layer.function.form:
@@ -59,34 +61,37 @@ def _turning_point(layer: Layer) -> float:
             return ((second + third) / 2 if np.isfinite(third) else 0.5) / first
         case ActivationForm.SIGMOID | ActivationForm.TANH:
             return 0.0
-    return np.nan  # it has no line of its own: neurons that compete only have one for each pair
+    return np.nan  # competing neurons have a boundary for each pair, not for each neuron
 
 
 @dataclass(frozen=True)
 class ProjectedSamples:
-    """The samples on a plane: that of two numeric inputs, or else of the two principal axes."""
+    """A projection of samples onto a plane: two numeric inputs, or else two principal axes."""
 
     is_projected: bool
     origin: np.ndarray  # where coded inputs of 0 are drawn
     onto: np.ndarray  # (inputs, 2), which takes coded inputs to the plane
     axis: np.ndarray  # the unit vector of greatest variance, in coded inputs
-    middle: np.ndarray  # the training rows' mean, likewise
+    middle: np.ndarray  # the mean of the training rows, in coded inputs
 
     def place(self, coded: np.ndarray) -> np.ndarray:
+        """The points on the plane for rows of coded inputs."""
         return self.origin + coded @ self.onto
 
     def angle_to_axis(self, vector: np.ndarray) -> float:
-        """In degrees, from 0 to 90, as an axis has no sign."""
+        """The angle between a vector and the first principal axis, from 0 to 90 degrees."""
         along = vector @ self.axis
         return float(np.degrees(np.arctan2(np.linalg.norm(vector - along * self.axis), abs(along))))
 
 
 def cloud_of(data: Dataset) -> ProjectedSamples:
+    """The projection onto a plane that suits the training rows."""
     rows = data.rows(Subset.training)
     coded = data.inputs[rows[even_sample(rows.size, max(MOST_CELLS // data.coding.n_inputs, 2))]]
     middle = coded.mean(axis=0)
     axes = np.linalg.svd(coded - middle, full_matrices=False).Vh[:2]
-    axes *= np.sign(axes[np.arange(len(axes)), np.abs(axes).argmax(axis=1)])[:, None]  # one sign
+    # An axis has no sign, so make its largest component positive.
+    axes *= np.sign(axes[np.arange(len(axes)), np.abs(axes).argmax(axis=1)])[:, None]
     if free_axes(data) == 2:
         centres, spreads = unit_lines(data.coding.inputs)
         return ProjectedSamples(False, centres, np.diag(spreads), axes[0], middle)
@@ -95,12 +100,12 @@ def cloud_of(data: Dataset) -> ProjectedSamples:
 
 
 def weight_vectors(project: Project, weights: np.ndarray) -> np.ndarray:
-    """A row for each of the first few neurons."""
+    """The weight vectors of the first few neurons, as rows."""
     return acting_matrix(project.network, weights)[:MOST_NEURONS, :-1]
 
 
 def weight_paths(project: Project, most: int = 200) -> np.ndarray:
-    """Where those vectors have been, as (times, neurons, inputs), ending at the present."""
+    """The weight vectors through the run, as (times, neurons, inputs), ending at the present."""
     past = project.run.trail.weights if project.run else np.zeros((0, project.weights.size))
     past = past[np.unique(np.geomspace(1, len(past), most).astype(int)) - 1] if len(past) else past
     # Where no link joins two layers there is no weight, so that place reads an appended 0.

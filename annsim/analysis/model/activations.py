@@ -1,4 +1,4 @@
-"""One set of inputs on its way through a network: as given, at every neuron, and as an answer."""
+"""The activity of every unit for one set of inputs, with the raw inputs and answers."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -18,6 +18,8 @@ Raw = float | str | None  # a number in the data's units, or a class; None for a
 
 @dataclass(frozen=True)
 class Activations:
+    """Every layer's outputs for one set of inputs, with the raw inputs and outputs."""
+
     activity: dict[str, np.ndarray]  # each layer's outputs
     inputs: list[Raw]  # one for each input unit
     outputs: list[Raw]  # one for each output unit that stands for a target
@@ -30,20 +32,24 @@ def earlier_outputs(network: Network, weights: np.ndarray, sequence: np.ndarray)
 
 
 def can_pass(project: Project, coded: np.ndarray, past: np.ndarray | None) -> bool:
-    """Whether these are inputs for the network, with the past that any delayed link needs."""
+    """Whether `coded` fits the network's inputs, and `past` is what its delayed links need."""
     network = project.network
-    n_remembered = network.n_units if network.is_recurrent else 0
-    fits = coded.size == network.n_inputs and (0 if past is None else past.size) == n_remembered
+    n_past = network.n_units if network.is_recurrent else 0
+    fits = coded.size == network.n_inputs and (0 if past is None else past.size) == n_past
     return fits and can_be_probed(project)
 
 
 def can_be_probed(project: Project) -> bool:
+    """Whether the network has inputs and outputs, and is run by a plain forward pass."""
     network = project.network
     return bool(network.inputs and network.outputs) and not project.stage.rule.problem.has_states
 
 
 def passage(project: Project, coded: np.ndarray, past: np.ndarray | None = None) -> Activations:
-    """Through the model on show. A network that does not suit the data has no raw values."""
+    """The activations of the shown model for one row of coded inputs.
+
+    The raw values are empty if the network does not fit the data.
+    """
     network = project.network
     values = trace_passes(network, project.shown_model[0], coded[None], past=past).a[:, 0]
     cuts = np.cumsum([layer.size for layer in network.order])[:-1]

@@ -16,7 +16,10 @@ from annsim.project.project import Project
 
 @dataclass(frozen=True)
 class LinearEquation:
-    """output = intercept + Σ coefficient·input. An input such as "colour = red" is 1 or 0."""
+    """The equation output = intercept + Σ coefficient·input.
+
+    An input such as "colour = red" is 1 or 0.
+    """
 
     intercept: float
     coefficients: dict[str, float]
@@ -49,7 +52,7 @@ def in_raw_inputs(matrix: np.ndarray, inputs: tuple[ColumnCoding, ...]) -> np.nd
 
 
 def term_names(coding: ColumnCoding) -> list[str]:
-    """A number's name, or the class for which each of a category's units is 1."""
+    """The names of a column's terms: its name, or "name = class" for each unit of a category."""
     if isinstance(coding, ClassCoding):
         return [f"{coding.name} = {label}" for label in coding.classes[-coding.width :]]
     return [coding.name]
@@ -64,7 +67,7 @@ def _is_linear(network: Network) -> bool:
 
 
 def _collapsed(network: Network, weights: np.ndarray) -> np.ndarray:
-    """The one [W b] that any number of linear layers comes to.
+    """The single matrix [W b] that is equivalent to all the network's linear layers.
 
     It is worked from the outputs back, so no matrix has more rows than there are outputs.
     """

@@ -12,11 +12,11 @@ from annsim.engine.passes.error import ErrorFunction
 from annsim.engine.passes.plan import Samples
 from annsim.project.project import Project
 
-Pair = tuple[int, int]  # places in w: of the weight that runs across, and the one that runs up
+Pair = tuple[int, int]  # the indices in w of the horizontal and the vertical weight
 
 BUDGET = 8e7  # multiplications for one surface, which take a few hundredths of a second
-COST_OF_A_UNIT = 12  # its activation, in multiplications
-POINTS = (61, 41, 21)  # a side
+COST_OF_A_UNIT = 12  # the cost of its activation, in multiplications
+POINTS = (61, 41, 21)  # the grid sizes to try, in points along a side
 FEWEST_ROWS = 32
 MOST_WEIGHTS = 300_000
 MOST_WEIGHTS_SEARCHED = 6  # in a larger network, the lowest point of a slice means little
@@ -32,13 +32,15 @@ class Window:
     reach: float  # from its centre to each side
 
     def axes(self, points: int) -> np.ndarray:
+        """The grid's horizontal and vertical coordinates, as two rows."""
         return np.array([[self.across], [self.up]]) + np.linspace(-1, 1, points) * self.reach
 
     def holds(self, point: np.ndarray) -> bool:
+        """Whether a point lies within the square."""
         return bool(np.abs(point - (self.across, self.up)).max() <= self.reach)
 
     def zoomed(self, factor: float, about: tuple[float, float]) -> "Window":
-        """Wider by a factor, with the point `about` staying where it is drawn."""
+        """The window widened by a factor, with the point `about` staying where it is drawn."""
         factor = float(np.clip(self.reach * factor, 1e-3, 1e6)) / self.reach
         x, y = about
         return Window(
@@ -48,11 +50,13 @@ class Window:
 
 @dataclass(frozen=True, eq=False)
 class Surface:
+    """The training error on a grid of values of two weights."""
+
     project: Project
     pair: Pair
     window: Window
     errors: np.ndarray  # [up, across], in the rule's measure
-    n_rows: int  # how many training rows it is of, which may be only a sample of them
+    n_rows: int  # the number of training rows used, which may be only a sample
 
     @property
     def axes(self) -> np.ndarray:
@@ -65,7 +69,7 @@ class Surface:
         return np.array([self.axes[0, column], self.axes[1, row]])
 
     def still_holds(self, project: Project, pair: Pair) -> bool:
-        """Whether nothing that it depends on has changed. Its own two weights may have."""
+        """Whether the surface is still valid: at most its own two weights have changed."""
         old = self.project
         if pair != self.pair or old.network is not project.network or old.data is not project.data:
             return False
@@ -74,6 +78,7 @@ class Surface:
 
 
 def measure_of(project: Project) -> ErrorFunction:
+    """The error function of the project's rule, or MSE if the rule measures something else."""
     return ErrorFunction.__members__.get(project.stage.rule.measure.name, ErrorFunction.mse)
 
 
@@ -83,7 +88,10 @@ def path_of(project: Project, pair: Pair) -> np.ndarray:
 
 
 def error_surface(project: Project, pair: Pair, window: Window, finest: int = POINTS[0]) -> Surface:
-    """As fine a grid as the budget allows. Past the coarsest, it uses a sample of the rows."""
+    """The error over a window, on as fine a grid as the budget allows.
+
+    If even the coarsest grid costs too much, a sample of the rows is used.
+    """
     network, data = project.network, project.dataset
     every_row = data.rows(Subset.training)
     units = sum(layer.size for layer in network.layers if not layer.is_input)
@@ -97,15 +105,16 @@ def error_surface(project: Project, pair: Pair, window: Window, finest: int = PO
     measure = measure_of(project)
     errors = sweep(network, project.weights, samples, measure, pair, window.axes(points))
     errors = np.fmin(errors, LARGEST_DRAWN)
-    if measure == ErrorFunction.sse:  # a sum, so a sample's has to be scaled up
+    if measure == ErrorFunction.sse:  # a sum over a sample is scaled up to all the rows
         errors *= every_row.size / rows.size
     return Surface(project, pair, window, errors, rows.size)
 
 
 def fitting_window(project: Project, pair: Pair) -> Window:
-    """A square round the path so far, widened to take in the bottom of a bowl if one is near."""
+    """A window round the weights' path so far, widened to include a minimum if one is near."""
     path = path_of(project, pair)
-    path = path[np.abs(path).max(axis=1) < 32 * max(np.abs(path[0]).max(), 1)]  # until it diverged
+    # leave out diverged points
+    path = path[np.abs(path).max(axis=1) < 32 * max(np.abs(path[0]).max(), 1)]
     reach = 2.0 ** np.ceil(np.log2(max(0.8 * np.ptp(path, axis=0).max(), 1)))
     middle = (path.min(axis=0) + path.max(axis=0)) / 2
     across, up = (np.round(middle / reach * 4) * reach / 4).tolist()

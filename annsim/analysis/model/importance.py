@@ -1,4 +1,4 @@
-"""Which inputs matter to one model. Each measure has a row for each target, a column an input."""
+"""Measures of input importance. Each has a row for each target and a column for each input."""
 
 from collections.abc import Callable
 
@@ -12,18 +12,21 @@ from annsim.network.layout import Layout
 from annsim.project.model import Model
 from annsim.project.project import Project
 
-MOST_ROWS, MOST_CELLS = 2000, 200_000  # so that hundreds of inputs take no longer than need be
+MOST_ROWS, MOST_CELLS = 2000, 200_000  # limits on the sample, to keep it quick
 SHUFFLES = 10
-NUDGE = 0.1  # of an input's value, for the mean impact value
+RELATIVE_CHANGE = 0.1  # the fraction by which the mean impact value changes an input
 
 
 def judging_subset(data: Dataset) -> Subset:
-    """Importance guides which inputs are kept, so the test rows have no say in it."""
+    """The subset that importance is measured on: the validation rows, or else the training rows.
+
+    Importance guides which inputs are kept, so the test rows are never used.
+    """
     return Subset.validation if data.rows(Subset.validation).size > 1 else Subset.training
 
 
 def _some_rows(project: Project, subset: Subset) -> np.ndarray:
-    """A network with a memory needs every row, as each leaves its mark on the next."""
+    """A sample of a subset's rows, or all for a recurrent network, where each affects the next."""
     rows, n_inputs = project.dataset.rows(subset), project.network.n_inputs
     most = min(MOST_ROWS, max(MOST_CELLS // n_inputs, 100))
     return rows if project.network.is_recurrent else rows[even_sample(rows.size, most)]
@@ -32,7 +35,7 @@ def _some_rows(project: Project, subset: Subset) -> np.ndarray:
 def _answers(
     project: Project, rows: np.ndarray, units: slice, versions: list[np.ndarray]
 ) -> np.ndarray:
-    """As [target, version, row], with some input units of the rows taking each version in turn."""
+    """The raw answers by target, version and row, with the input `units` set to each version."""
     inputs, model = project.dataset.inputs, Model.of(project)
     if not project.network.is_recurrent:
         copies = np.tile(inputs[rows], (len(versions), 1))
@@ -47,9 +50,9 @@ def _answers(
 
 
 def permutation(project: Project, check: Callable[[], object] = lambda: None) -> np.ndarray:
-    """How much the RMSE, or the share of wrong classes, rises when an input is shuffled.
+    """Permutation importance: the rise in RMSE, or in error rate, when an input is shuffled.
 
-    Breiman (2001), Machine Learning 45. `check` is called between inputs, and may raise to stop.
+    Breiman (2001), Machine Learning 45. `check` is called between inputs, and may raise to cancel.
     """
     data = project.dataset
     rows = _some_rows(project, judging_subset(data))
@@ -58,10 +61,10 @@ def permutation(project: Project, check: Callable[[], object] = lambda: None) ->
     actual = np.array([numbers_in(coding, column)[rows] for coding, column in pairs])
 
     def errors(units: slice, versions: list[np.ndarray]) -> np.ndarray:
-        """For each target, the mean over the versions."""
+        """Each target's error, averaged over the versions."""
         with np.errstate(all="ignore"):
-            misses = _answers(project, rows, units, versions) - actual[:, None]
-            rmse, wrong = np.sqrt(np.mean(misses**2, axis=2)), np.mean(misses != 0, axis=2)
+            residuals = _answers(project, rows, units, versions) - actual[:, None]
+            rmse, wrong = np.sqrt(np.mean(residuals**2, axis=2)), np.mean(residuals != 0, axis=2)
             return np.where(is_class, wrong.mean(axis=1), rmse.mean(axis=1))
 
     random, inputs = np.random.default_rng(project.seed), data.inputs[rows]
@@ -78,7 +81,7 @@ def garson(project: Project) -> np.ndarray:
     """Each input's share of the absolute weights on the paths to an output.
 
     Garson (1991), AI Expert 6(4): each neuron passes its share back to its sources in proportion
-    to |w|. It is NaN where weights are no strengths, as the centres of a distance layer are not.
+    to |w|. It is NaN where weights are not connection strengths, as in a distance layer.
     """
     network, layout = project.network, Layout(project.network)
     coding = project.dataset.coding
@@ -107,7 +110,7 @@ def mean_impact(project: Project, check: Callable[[], object] = lambda: None) ->
     """The mean change of the output from an input 10% lower to 10% higher, on the training rows.
 
     Dombi et al. (1995), Journal of Trauma 39(5). It is NaN for classes, and for inputs of two
-    values, which cannot be nudged. The nudge is by |x|, so a positive impact is always a rise.
+    values, which cannot vary. The change is 10% of |x|, so a positive impact is always a rise.
     """
     data = project.dataset
     rows = _some_rows(project, Subset.training)
@@ -117,8 +120,10 @@ def mean_impact(project: Project, check: Callable[[], object] = lambda: None) ->
         check()
         if choices(coding) is None:
             values = raw[:, place]
-            nudged = [coded(coding, values + side * NUDGE * np.abs(values)) for side in (1, -1)]
-            higher, lower = _answers(project, rows, units, nudged).swapaxes(0, 1)
+            changed = [
+                coded(coding, values + side * RELATIVE_CHANGE * np.abs(values)) for side in (1, -1)
+            ]
+            higher, lower = _answers(project, rows, units, changed).swapaxes(0, 1)
             with np.errstate(all="ignore"):
                 impacts[:, place] = (higher - lower).mean(axis=1)
     impacts[[isinstance(target, ClassCoding) for target in data.coding.targets]] = np.nan

@@ -1,4 +1,4 @@
-"""What a network makes of one set of inputs, from the data's own units to one neuron's sum."""
+"""The probe: a network's answers for one set of inputs, and the arithmetic of one neuron."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -23,7 +23,7 @@ CURVE_POINTS = 241
 
 @dataclass(frozen=True)
 class ProbeInput:
-    """A value to be chosen: a number, or a place in `classes`."""
+    """An input that the user can set, with its range. For a category, a value is a class index."""
 
     name: str
     low: float
@@ -34,6 +34,8 @@ class ProbeInput:
 
 @dataclass(frozen=True)
 class Answer:
+    """The prediction for one target or output."""
+
     name: str
     predicted: float | str
     actual: float | str | None = None  # if the inputs are those of a row that has this target
@@ -41,6 +43,8 @@ class Answer:
 
 @dataclass(frozen=True)
 class OperatingPoint:
+    """One neuron's arithmetic: its weighted inputs, its net input n and its output a."""
+
     neuron: Neuron
     products: list[tuple[float, float]]  # each weight with its source's activity
     bias: float | None
@@ -51,6 +55,8 @@ class OperatingPoint:
 
 @dataclass(frozen=True)
 class ProbeResult:
+    """The coded inputs, the answers and one neuron's arithmetic, for one set of inputs."""
+
     coded: np.ndarray
     past: np.ndarray | None  # with delayed links: every unit's output of the step before
     answers: list[Answer]
@@ -58,7 +64,7 @@ class ProbeResult:
 
 
 def inputs_of(project: Project) -> list[ProbeInput]:
-    """The data's input columns if the network suits them, or else its bare input units."""
+    """The inputs to set: the data's columns if the network fits them, or else its input units."""
     if project.data is None or not is_runnable(project):
         name = Units(project).name
         return [
@@ -83,7 +89,7 @@ def values_in_row(project: Project, row: int) -> list[float]:
 
 
 def past_at(project: Project, row: int | None) -> np.ndarray | None:
-    """What delayed links carry into a row, if there are any. Without a row, they carry 0."""
+    """The outputs that delayed links carry into a row, or None if there is no such link."""
     network = project.network
     if not network.is_recurrent:
         return None
@@ -99,10 +105,11 @@ def read(
     neuron: Neuron | None = None,
     moment: int | None = None,
 ) -> ProbeResult:
-    """Run the model on show. Without a neuron that has a sum, the first output is explained.
+    """Run the shown model on raw `values`, and explain `neuron`, or else the first output.
 
-    `row` is the one that the values come from. Other values can stand in for the row `moment`,
-    and so follow the rows before it.
+    An input unit has no sum, so it cannot be explained. `row` is the row that the values come from,
+    if any. Other values can stand in for the row `moment` of a sequence, and so follow the rows
+    before it.
     """
     network, data, units = project.network, project.data, Units(project)
     weights, _epoch = project.shown_model
@@ -147,11 +154,11 @@ def _operating_point(
 ) -> OperatingPoint:
     network, neuron, entries = units.network, units.neuron(unit), units.entries_of(unit)
     layer = network.layer(neuron.layer)
-    heard = {False: a, True: a if past is None else past}  # by whether the link is delayed
+    source_outputs = {False: a, True: a if past is None else past}  # by whether the link is delayed
     products = [
         (
             float(weights[it.place]),
-            float(heard[it.is_delayed][it.source]),
+            float(source_outputs[it.is_delayed][it.source]),
         )
         for it in entries
         if it.source >= 0
@@ -162,6 +169,6 @@ def _operating_point(
         # The axis grows in jumps, so that the curve stands still while the point slides along it.
         reach = 5.0 * 2 ** np.ceil(np.log2(max(1.05 * abs(n[unit]) / 5, 1)))
         across = np.linspace(-reach, 0 if layer.is_distance else reach, CURVE_POINTS)
-        rivals = np.delete(n[units_of(network, (layer,))], neuron.unit)
-        curve = across, unit_curve(network, layer, across, rivals)
+        other_net_inputs = np.delete(n[units_of(network, (layer,))], neuron.unit)
+        curve = across, unit_curve(network, layer, across, other_net_inputs)
     return OperatingPoint(neuron, products, bias, float(n[unit]), float(a[unit]), curve)

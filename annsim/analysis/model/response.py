@@ -17,9 +17,9 @@ MOST_UNITS_PICTURED = 24  # a larger layer's neurons are too small to hold a pic
 
 
 def free_axes(data: Dataset) -> int:
-    """1 or 2 if the inputs are that many numbers, and so can be drawn as axes; otherwise 0.
+    """The number of inputs that can be drawn as axes: 1 or 2 if they are numeric, or else 0.
 
-    A sequence has time for its axis.
+    It is 0 for a sequence, whose axis is time.
     """
     inputs = data.coding.inputs
     are_numbers = all(isinstance(coding, NumberCoding) for coding in inputs)
@@ -40,9 +40,10 @@ _recent_grids: dict[tuple[int, float, float], tuple[Coding, InputGrid]] = {}
 def input_grid(
     data: Dataset, points: int, margin: float = MARGIN, widening: float = 1
 ) -> InputGrid:
-    """`points` a side. The latest is remembered, as every frame of a run asks for the same.
+    """A grid over the inputs' range, with `points` points along each axis.
 
-    A plane is widened to a square, if that takes no more than the factor `widening`.
+    The first axis is widened to make a square, if that takes no more than the factor `widening`.
+    The latest grid is cached, as every frame of a run asks for the same.
     """
     coding, grid = _recent_grids.get((points, margin, widening), (None, None))
     if grid is None or coding is not data.coding:
@@ -57,9 +58,9 @@ def span(coding: ColumnCoding, column: Column, margin: float = MARGIN) -> tuple[
     Rows that are added or moved inside this range leave it as it is.
     """
     assert isinstance(coding, NumberCoding)
-    room = margin * (coding.highest - coding.lowest) or 1.0
-    low = np.fmin.reduce(column.values, initial=coding.lowest - room)
-    return float(low), float(np.fmax.reduce(column.values, initial=coding.highest + room))
+    padding = margin * (coding.highest - coding.lowest) or 1.0
+    low = np.fmin.reduce(column.values, initial=coding.lowest - padding)
+    return float(low), float(np.fmax.reduce(column.values, initial=coding.highest + padding))
 
 
 def _new_grid(data: Dataset, points: int, margin: float, widening: float) -> InputGrid:
@@ -72,7 +73,7 @@ def _new_grid(data: Dataset, points: int, margin: float, widening: float) -> Inp
 
 
 def class_leads(project: Project, weights: np.ndarray, coded: np.ndarray) -> np.ndarray:
-    """For the first target that has classes: how far each class is ahead of its best rival.
+    """How far each class's output is above the highest other, for the first target with classes.
 
     There is a row for each class. A lead is positive where the class wins, and 1 where it is sure.
     """
@@ -93,7 +94,7 @@ def class_leads(project: Project, weights: np.ndarray, coded: np.ndarray) -> np.
 
 
 def neuron_responses(project: Project, points: int = 24) -> dict[str, np.ndarray]:
-    """For each layer, what each unit does, on a scale from −1 to 1. The first axis is the unit.
+    """For each layer, its units' outputs on a scale from −1 to 1. The first axis is the unit.
 
     A unit has a curve if there is one input and a map if there are two. Otherwise, and in a
     large layer, it has its activity for the first training row.
@@ -122,7 +123,10 @@ def _by_layer(
 
 
 def on_common_scale(layer: Layer, values: np.ndarray) -> np.ndarray:
-    """Stretch an activation's range to −1 … 1. Unbounded values are only shrunk to fit."""
+    """A layer's outputs, with the activation's range mapped to −1 … 1.
+
+    Unbounded outputs are only shrunk to fit.
+    """
     low, high = layer.output_range
     values = np.clip(np.where(np.isnan(values), 0, values), -1e300, 1e300)
     if layer.activation == "compet" and layer.kind != "sum":

@@ -15,15 +15,18 @@ from annsim.project.project import Project
 
 @dataclass(frozen=True)
 class Basis:
-    """In the data's units, where output = bias + the sum of the shares."""
+    """An output split into terms, in the data's units: output = bias + the sum of the shares."""
 
     neurons: list[Neuron]
-    shares: np.ndarray  # a row for each neuron, and a column for each input
+    shares: np.ndarray  # a row for each neuron, and a column for each row of inputs
     bias: float
 
 
 def basis(project: Project, weights: np.ndarray, coded: np.ndarray, target: int) -> Basis | None:
-    """None unless the target's neuron is linear, since only then do the shares add up to it."""
+    """A numeric target's output split into a share for each unit that feeds its neuron.
+
+    None unless that neuron is linear, since only then do the shares add up to the output.
+    """
     network, layout = project.network, Layout(project.network)
     coding, units = list(project.dataset.coding.target_units())[target]
     output, unit = [(each, i) for each in network.outputs for i in range(each.size)][units.start]
@@ -34,11 +37,11 @@ def basis(project: Project, weights: np.ndarray, coded: np.ndarray, target: int)
     sources = tuple(network.layer(link.source) for link in links)
     incoming = np.concatenate([layout.links[link.ends].of(weights)[unit] for link in links])
     bias = layout.biases[output.name].of(weights)[unit] if output.has_bias else 0.0
-    # The activation and the decoding are both straight lines, and so together they are one.
+    # The activation and the decoding are both linear, so two points determine them together.
     ends = np.tile(activation_curve(output, np.array([0.0, 1.0]))[:, None], network.n_outputs)
     at_zero, at_one = Model.of(project).decode(ends)[target]
     slope = at_one - at_zero
-    with np.errstate(over="ignore", invalid="ignore"):  # weights on the brink of diverging
+    with np.errstate(over="ignore", invalid="ignore"):  # nearly diverged weights can overflow
         shares = slope * incoming[:, None] * activity(network, weights, coded, sources).T
         neurons = [Neuron(layer.name, i) for layer in sources for i in range(layer.size)]
         return Basis(neurons, shares, float(at_zero + slope * bias))

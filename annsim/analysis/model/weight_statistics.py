@@ -1,4 +1,4 @@
-"""How the weights are spread, and the way that they have come."""
+"""Histograms of the weights, and their paths and speed during a run."""
 
 import math
 
@@ -6,24 +6,24 @@ import numpy as np
 
 from annsim.project.project import Project
 
-LARGEST_DRAWN = 1e100  # a diverging weight is held here, so that sums and squares stay finite
+LARGEST_DRAWN = 1e100  # diverging weights are clipped to this, so that sums and squares stay finite
 PACE_POINTS = 256
 
 
 def paths(project: Project, places: np.ndarray, most: int) -> tuple[np.ndarray, np.ndarray]:
-    """Up to about `most` epochs of the run, and a row of some weights for each, ending at now."""
+    """Up to about `most` epochs of the run, and the weights at `places` in each, up to now."""
     epochs, rows = np.array([project.epoch]), project.weights[places][None]
     if project.run is not None:
-        trail = project.run.trail
+        history = project.run.trail
         # A power of two, so that the same epochs are drawn from one frame to the next.
-        stride = 2 ** math.ceil(math.log2(max(trail.epochs.size / most, 1)))
-        epochs = np.append(trail.epochs[::stride], epochs)
-        rows = np.vstack([trail.weights[::stride][:, places], rows])
+        stride = 2 ** math.ceil(math.log2(max(history.epochs.size / most, 1)))
+        epochs = np.append(history.epochs[::stride], epochs)
+        rows = np.vstack([history.weights[::stride][:, places], rows])
     return epochs, np.clip(rows, -LARGEST_DRAWN, LARGEST_DRAWN)
 
 
 def pace(project: Project) -> tuple[np.ndarray, np.ndarray]:
-    """Epochs of the run, and the distance per epoch that w had moved since the one before."""
+    """The recorded epochs, and the distance per epoch that w moved since the previous record."""
     epochs, rows = paths(project, np.arange(project.weights.size), PACE_POINTS)
     spans = np.diff(epochs)
     moved = np.linalg.norm(np.diff(rows, axis=0), axis=1)
@@ -31,7 +31,7 @@ def pace(project: Project) -> tuple[np.ndarray, np.ndarray]:
 
 
 def round_up(size: float) -> float:
-    """The next of 1, 2, 5, 10, … or 0.5, 0.2, …, for a scale that seldom has to change."""
+    """A size rounded up to 1, 2 or 5 times a power of ten, for a scale that seldom changes."""
     size = min(size, LARGEST_DRAWN) if size > 1 / LARGEST_DRAWN else 1.0
     power = 10.0 ** math.floor(math.log10(size))
     return next(step * power for step in (1, 2, 5, 10, 20) if step * power >= size)

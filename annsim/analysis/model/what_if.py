@@ -1,4 +1,7 @@
-"""Asking a model about rows that are made up, in the data's units."""
+"""A model's answers for made-up rows of raw inputs.
+
+In this module a row has one number for each input: for a category, its index in `classes`.
+"""
 
 from collections.abc import Mapping, Sequence
 
@@ -14,7 +17,7 @@ from annsim.project.project import Project
 
 
 def place_of(names: Sequence[str], name: str) -> int:
-    """Where a name is among the model's, whatever its letter case."""
+    """The index of a name in `names`, ignoring case and spaces. Raises `InputError` if absent."""
     known = [plain(each).replace(" ", "") for each in names]
     if (wanted := plain(name).replace(" ", "")) not in known:
         message = _("The model has no {name}; choose from {names}.")
@@ -23,10 +26,7 @@ def place_of(names: Sequence[str], name: str) -> int:
 
 
 def typical_row(inputs: Sequence[ColumnCoding], fixed: Mapping[str, float | str]) -> np.ndarray:
-    """Each input's training median or commonest class, unless it is `fixed`.
-
-    Here and below, a row has a number for each input: for a category, its place in `classes`.
-    """
+    """A row of each input's training median or commonest class, except for the `fixed` inputs."""
     row = np.array([coding.fill for coding in inputs], float)
     for name, given in fixed.items():
         place = place_of([coding.name for coding in inputs], name)
@@ -43,18 +43,19 @@ def _number_for(coding: ColumnCoding, given: float | str) -> float:
 
 
 def shown(coding: ColumnCoding, number: float) -> str | float:
+    """An input's value for display: the name of its class, or the number itself."""
     return coding.classes[int(number)] if isinstance(coding, ClassCoding) else float(number)
 
 
 def choices(coding: ColumnCoding) -> np.ndarray | None:
-    """All that an input can be, if it is a category or has only two values, such as 0 and 1."""
+    """All the values of an input that is a category or has only two values, and otherwise None."""
     if isinstance(coding, ClassCoding):
         return np.arange(len(coding.classes), dtype=float)
     return np.unique([coding.lowest, coding.highest]) if coding.has_two_values else None
 
 
 def coded(coding: ColumnCoding, numbers: np.ndarray) -> np.ndarray:
-    """One input's numbers, as the units that the network sees."""
+    """One input's raw numbers, coded as the network sees them."""
     if isinstance(coding, NumberCoding):
         return coding.encode(Column(name=coding.name, values=numbers))
     labels = coding.classes
@@ -62,11 +63,12 @@ def coded(coding: ColumnCoding, numbers: np.ndarray) -> np.ndarray:
 
 
 def coded_rows(inputs: Sequence[ColumnCoding], rows: np.ndarray) -> np.ndarray:
+    """Rows of raw inputs, coded as the network sees them."""
     return np.hstack([coded(coding, rows[:, place]) for place, coding in enumerate(inputs)])
 
 
 def output_names(targets: Sequence[ColumnCoding]) -> list[str]:
-    """Each numeric target, and each class of the others as "target = class"."""
+    """A name for each numeric target, and "target = class" for each class of the other targets."""
     return [
         name
         for target in targets
@@ -79,7 +81,10 @@ def output_names(targets: Sequence[ColumnCoding]) -> list[str]:
 
 
 def outputs_for(project: Project, rows: np.ndarray) -> np.ndarray:
-    """A column for each of `output_names`. A class has its output, from 0 for no to 1 for yes."""
+    """The model's answers for some rows, with a column for each of `output_names`.
+
+    A numeric target is raw. A class's output is scaled so that 0 means no and 1 means yes.
+    """
     model, columns = Model.of(project), []
     outputs = model.outputs(coded_rows(model.coding.inputs, rows))
     for (target, units), values in zip(
@@ -89,7 +94,7 @@ def outputs_for(project: Project, rows: np.ndarray) -> np.ndarray:
             columns.append(values)
             continue
         no, yes = target.levels(model.network.output_ranges()[units.start])
-        with np.errstate(all="ignore"):  # weights on the brink of diverging
+        with np.errstate(all="ignore"):  # nearly diverged weights can overflow
             shares = list(((outputs[:, units] - no) / (yes - no or 1)).T)
         columns += shares if target.width > 1 else [1 - shares[0], shares[0]]
     return np.column_stack(columns)
@@ -104,6 +109,6 @@ def numbers_in(coding: ColumnCoding, column: Column) -> np.ndarray:
 
 
 def rows_of(project: Project, rows: np.ndarray) -> np.ndarray:
-    """Some rows of the project's own data."""
+    """The raw inputs of some rows of the project's data, with missing cells filled in."""
     pairs = zip(project.dataset.coding.inputs, project.dataset.table.inputs, strict=True)
     return np.column_stack([numbers_in(c, each.but(values=each.values[rows])) for c, each in pairs])

@@ -1,4 +1,4 @@
-"""A linear model on the same rows, which shows how much a network has added."""
+"""The linear baseline: a linear model of the same rows, to compare a network with."""
 
 from threading import Lock
 
@@ -16,16 +16,17 @@ LOGISTIC_RULE, LOGISTIC_EPOCHS = "lbfgs", 200
 LOGISTIC_PENALTY = 0.5  # times ‖W‖², on the summed cross-entropy: a standard normal prior
 MOST_WORK = 2e10  # multiplications, which take a few seconds
 
-_latest: dict[str, Project] = {}  # a view asks again at every frame of a run
+_latest: dict[str, Project] = {}  # the latest model, cached because views ask at every frame
 _lock = Lock()
 
 
 def is_logistic(data: Dataset) -> bool:
-    """Classes get a logistic regression, and anything else least squares."""
+    """Whether the baseline is a logistic regression, as for classes, and not least squares."""
     return output_activation(data.coding) != "purelin"
 
 
 def is_affordable(data: Dataset) -> bool:
+    """Whether the baseline can be fitted within a few seconds."""
     n_rows, coding = data.rows(Subset.training).size, data.coding
     if is_logistic(data):
         return LOGISTIC_EPOCHS * n_rows * (coding.n_inputs + 30) * coding.n_outputs <= MOST_WORK
@@ -33,7 +34,7 @@ def is_affordable(data: Dataset) -> bool:
 
 
 def linear_model(data: Dataset) -> Project:
-    """Of the training rows, standardised. With lags it is an ARX model."""
+    """A linear model fitted to the standardised training rows. With lags it is an ARX model."""
     with _lock:
         if data.fingerprint not in _latest:
             _latest.clear()
@@ -51,5 +52,5 @@ def _fitted(data: Dataset) -> Project:
     settings = {"perf": "crossentropy", "epochs": LOGISTIC_EPOCHS, "max_fail": 0}
     stage = Stage.of(LOGISTIC_RULE, decay=LOGISTIC_PENALTY / rows.size, **settings)
     model = Project(data=data, network=network, weights=np.zeros(network.n_weights))
-    # The minimum itself, and not the best epoch on the validation rows.
+    # Dropping the run keeps the final weights, not the best on the validation rows.
     return train(model.but(recipe=(stage,))).but(run=None)

@@ -6,7 +6,7 @@ import numpy as np
 
 
 def confusion(actual: np.ndarray, predicted: np.ndarray, n_classes: int) -> np.ndarray:
-    """Counts, with a row for each actual class and a column for each predicted one."""
+    """The confusion matrix: a row for each actual class, a column for each predicted class."""
     pairs = actual * n_classes + predicted
     return np.bincount(pairs, minlength=n_classes**2).reshape(n_classes, n_classes)
 
@@ -36,21 +36,25 @@ def scores_by_class(
 
 
 class Roc(NamedTuple):
-    """The shares of the other rows and of the class's own that pass, as a threshold falls."""
+    """A ROC curve: the false and true positive rates, as the threshold falls."""
 
     false_rate: np.ndarray
     true_rate: np.ndarray
 
     @property
     def area(self) -> float:
-        """The chance that a row of the class outranks another row, with a tie counting half."""
+        """The area under the curve (AUC), or NaN for an empty curve.
+
+        It is the probability that a row of the class outranks another row, with a tie counting
+        half.
+        """
         if not self.true_rate.size:
             return np.nan
         return float(np.trapezoid(self.true_rate, self.false_rate))
 
 
 def roc_curve(is_own: np.ndarray, strength: np.ndarray) -> Roc:
-    """It is empty unless there are rows both of the class and of others."""
+    """The ROC curve of one class. It is empty if all the rows, or none, are of the class."""
     if is_own.all() or not is_own.any():
         return Roc(np.zeros(0), np.zeros(0))
     order = np.argsort(-strength)

@@ -1,4 +1,4 @@
-"""How well clusters stand for the rows, and what each unit of a map has come to mean."""
+"""Scores of a clustering, and statistics of the units of a map."""
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from annsim.project.project import Project
 
 
 def known_classes(data: Dataset) -> tuple[tuple[str, ...], np.ndarray] | None:
-    """The first target that has classes: their names, and each row's place among them."""
+    """The class names of the first target that has classes, and each row's class index, or None."""
     for coding, column in zip(data.coding.targets, data.table.targets, strict=True):
         if isinstance(coding, ClassCoding):
             return coding.classes, coding.class_numbers(column)
@@ -32,6 +32,7 @@ def commonest_classes(won_by: np.ndarray, classes: np.ndarray, n_units: int) -> 
 
 
 def hits(won_by: np.ndarray, n_units: int) -> np.ndarray:
+    """The number of rows that each unit has won."""
     return np.bincount(won_by[won_by != NOBODY], minlength=n_units)
 
 
@@ -44,13 +45,16 @@ def neighbour_distances(lattice: Lattice, prototypes: np.ndarray) -> np.ndarray:
 
 
 def components(data: Dataset, coded: np.ndarray) -> dict[str, np.ndarray]:
-    """By input, the columns of some coded points in the data's own units."""
+    """Coded points converted to the data's units, as a column for each input's name."""
     centres, spreads = unit_lines(data.coding.inputs)
     return dict(zip(unit_names(data.coding.inputs), (centres + spreads * coded).T, strict=True))
 
 
 def cluster_scores(project: Project, layer: Layer) -> dict[str, dict[str, float | None]]:
-    """By subset. Purity is the share of rows that have their cluster's commonest training class."""
+    """The scores of a clustering, by subset.
+
+    Purity is the share of rows whose class is the commonest training class of their cluster.
+    """
     network, weights, data = project.network, project.kept_weights, project.dataset
     by_row: dict[str, np.ndarray] = {}
     if layer == prototype_layer(network):

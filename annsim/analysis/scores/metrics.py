@@ -19,7 +19,7 @@ from annsim.project.project import Project
 from annsim.rules.problems import Problem, Unlabelled
 
 Scores = dict[str, float | None]  # None where a score is undefined, as R is for a constant
-ByTarget = dict[str, dict[str, Scores]]  # and then by subset
+ByTarget = dict[str, dict[str, Scores]]  # by target, and then by subset
 MOST_BINS = 31
 
 
@@ -32,9 +32,10 @@ class ActualVsPredicted:
     predicted: np.ndarray
     subsets: np.ndarray
     rows: np.ndarray  # their places in the table
-    strengths: np.ndarray  # for classes, a column for each: the output that speaks for it
+    strengths: np.ndarray  # for classes, a column for each: higher where the class is likelier
 
     def only(self, chosen: np.ndarray) -> "ActualVsPredicted":
+        """The comparison for the chosen rows only."""
         columns = (self.actual, self.predicted, self.subsets, self.rows, self.strengths)
         return ActualVsPredicted(self.coding, *(column[chosen] for column in columns))
 
@@ -43,10 +44,12 @@ class ActualVsPredicted:
         return self.actual - self.predicted
 
     def scores(self) -> dict[str, Scores]:
+        """The scores of each subset that has rows."""
         parts = {subset.name: self.only(self.subsets == subset) for subset in Subset}
         return {name: part.pooled_scores() for name, part in parts.items() if part.rows.size}
 
     def pooled_scores(self) -> Scores:
+        """The scores of all the rows together."""
         if isinstance(self.coding, ClassCoding):
             scores = class_scores(self.actual, self.predicted, self.strengths)
         else:
@@ -55,6 +58,7 @@ class ActualVsPredicted:
 
 
 def compare(project: Project, weights: np.ndarray) -> list[ActualVsPredicted]:
+    """Each learned target's actual values, beside the predictions of these weights."""
     check_runnable(project)
     data = project.dataset
     if not learned_targets(project):
@@ -95,7 +99,10 @@ def metrics(project: Project) -> ByTarget:
 
 
 def baseline_metrics(project: Project) -> ByTarget:
-    """Those of a linear model. Empty without targets, or for a table so large that it is slow."""
+    """The `metrics` of a linear model of the same data.
+
+    Empty if there are no targets, or if the table is so large that fitting would be slow.
+    """
     data = project.data
     if not (data and learned_targets(project) and data.rows(Subset.training).size):
         return {}
@@ -147,7 +154,10 @@ def regression_scores(actual: np.ndarray, predicted: np.ndarray) -> Scores:
 
 
 def class_scores(actual: np.ndarray, predicted: np.ndarray, strengths: np.ndarray) -> Scores:
-    """All but the accuracy are plain means over the classes that they are defined for."""
+    """Accuracy, precision, recall, F1 and AUC.
+
+    All but the accuracy are unweighted means over the classes that they are defined for.
+    """
     by_class = scores_by_class(actual, predicted, strengths)
     scores = {"accuracy": np.mean(actual == predicted)}
     for name in ("precision", "recall", "f1", "auc"):
@@ -157,7 +167,7 @@ def class_scores(actual: np.ndarray, predicted: np.ndarray, strengths: np.ndarra
 
 
 def error_histogram(comparison: ActualVsPredicted) -> tuple[np.ndarray, np.ndarray]:
-    """The edges of bins that are centred on 0, and each subset's residuals counted into them."""
+    """A histogram of the residuals: bin edges symmetric about 0, and each subset's counts."""
     residuals = np.clip(np.nan_to_num(comparison.residuals), -1e150, 1e150)
     reach = max(np.abs(residuals).max(), 1e-150) if residuals.any() else 1.0
     n_bins = min(2 * int(np.sqrt(residuals.size) / 2) + 5, MOST_BINS)  # odd

@@ -28,7 +28,10 @@ STOP_TITLES = {
 
 @dataclass(frozen=True)
 class RunSummary:
-    """The errors are those of the last epoch. The test rows have no say in a comparison."""
+    """A run's line in a comparison: its length, its last errors and why it stopped.
+
+    The test error is left out, so that the test rows do not influence a choice between runs.
+    """
 
     name: str
     epochs: int = 0
@@ -43,6 +46,7 @@ class RunSummary:
 
 
 def standings(runs: Sequence[Project | PastRun]) -> list[RunSummary]:
+    """A summary of each run, named by what sets it apart from the others."""
     return [
         RunSummary(name, run.epoch, run.seconds, run.error, run.validation, run.stopped_by)
         if (run := each.run)
@@ -52,16 +56,16 @@ def standings(runs: Sequence[Project | PastRun]) -> list[RunSummary]:
 
 
 def headings(measure_title: str) -> list[str]:
-    """What to call each field of a `RunSummary`."""
+    """The column heading for each field of a `RunSummary`."""
     training, validation = _("Training {measure}"), _("Validation {measure}")
     errors = [text.format(measure=measure_title) for text in (training, validation)]
     return [_("Run"), _("Epochs"), _("Seconds"), *errors, _("Why it stopped")]
 
 
 def seconds_at(run: RunState, epochs: np.ndarray) -> np.ndarray:
-    """When a run reached some of its epochs.
+    """The training time, in seconds, at which a run reached each of some epochs.
 
-    The clock is read between slices of many epochs, so those within a slice are spread over it.
+    The clock is read only between slices of many epochs, so times within a slice are interpolated.
     """
     recorded, readings = run.history.curve("seconds")
     readings = np.maximum.accumulate(readings)

@@ -1,4 +1,4 @@
-"""How well a model follows a sequence, one step ahead and running free, beside simple rivals."""
+"""Scores of a sequence model and its baselines, one step ahead and running free."""
 
 from dataclasses import dataclass
 
@@ -28,16 +28,17 @@ Tracks = dict[str, np.ndarray]  # by model: a row for each row of the data, a co
 
 
 def measured(data: Dataset) -> np.ndarray:
+    """The raw target values, with a column for each target."""
     return np.column_stack([column.values for column in data.table.targets])
 
 
 def tracks(project: Project, weights: np.ndarray, is_free: bool) -> Tracks:
-    """Each model's estimates, which are NaN in the rows that are left out.
+    """The estimates of the network and of each baseline, with NaN in the rows that are left out.
 
     Running free, a model sees the measured targets only up to the start of each subset.
     """
     own = _track(Model.of(project, weights), project.dataset, is_free)
-    return {"network": own, **_rivals(project.dataset, is_free)}
+    return {"network": own, **_baselines(project.dataset, is_free)}
 
 
 def _track(model: Model, data: Dataset, is_free: bool) -> np.ndarray:
@@ -55,20 +56,25 @@ def _on_usable_rows(data: Dataset, answers: list[np.ndarray]) -> np.ndarray:
 
 
 @dataclass
-class _Remembered:
+class _CachedBaselines:
+    """The baselines' estimates for one data set."""
+
     data: Dataset
     tracks: Tracks
 
 
-_recent_rivals: dict[bool, _Remembered] = {}
+_recent_baselines: dict[bool, _CachedBaselines] = {}
 
 
-def _rivals(data: Dataset, is_free: bool) -> Tracks:
-    """They depend on the data alone, and every frame of a run asks for the same."""
-    recent = _recent_rivals.get(is_free)
+def _baselines(data: Dataset, is_free: bool) -> Tracks:
+    """The estimates of the two baselines: a linear model, and repeating the last value.
+
+    They are cached, since they depend on the data alone and every frame of a run asks for them.
+    """
+    recent = _recent_baselines.get(is_free)
     if recent is None or recent.data is not data:
         found = {"linear": _linear(data, is_free), "repeat_last": _repeated(data, is_free)}
-        recent = _recent_rivals[is_free] = _Remembered(data, found)
+        recent = _recent_baselines[is_free] = _CachedBaselines(data, found)
     return recent.tracks
 
 
@@ -78,7 +84,7 @@ def _linear(data: Dataset, is_free: bool) -> np.ndarray:
 
 
 def _repeated(data: Dataset, is_free: bool) -> np.ndarray:
-    """The last value that was measured: before each row or, running free, before its subset."""
+    """The last measured value before each row or, running free, before the row's subset."""
     values = measured(data)
     places = np.where(np.isnan(values), 0, np.arange(len(values))[:, None])
     latest = np.take_along_axis(values, np.maximum.accumulate(places), axis=0)
@@ -90,7 +96,10 @@ def _repeated(data: Dataset, is_free: bool) -> np.ndarray:
 
 
 def as_learned(project: Project, track: np.ndarray) -> np.ndarray | None:
-    """While a rule learns online: `track`, with the estimates that it made as it went along."""
+    """`track`, with the estimates that an online rule made for the training rows as it learned.
+
+    None unless such a run is in progress.
+    """
     run, data, network = project.run, project.data, project.network
     if run is None or run.is_finished or not project.stage.rule.carries_state(network):
         return None
@@ -99,14 +108,14 @@ def as_learned(project: Project, track: np.ndarray) -> np.ndarray | None:
     outputs = estimates(run.memory.table, *track.shape)
     made = _on_usable_rows(data, Model.of(project).decode(outputs))
     rows, track = data.rows(Subset.training), track.copy()
-    if run.memory.steps < rows.size:  # its first pass, so the rows to come have no estimate yet
+    if run.memory.steps < rows.size:  # in the first pass, later rows have no estimate yet
         made[rows[project.position[1] :]] = np.nan
     track[rows] = made[rows]
     return track
 
 
 def rmse(actual: np.ndarray, estimate: np.ndarray) -> float | None:
-    """None for a model that has overflowed."""
+    """The root mean square error, or None if there are no rows or the model has overflowed."""
     with np.errstate(over="ignore", invalid="ignore"):
         error = np.sqrt(np.mean((actual - estimate) ** 2)) if actual.size else np.nan
     return float(error) if np.isfinite(error) else None
@@ -115,7 +124,10 @@ def rmse(actual: np.ndarray, estimate: np.ndarray) -> float | None:
 def track_errors(
     data: Dataset, found: Tracks, rows: np.ndarray, target: int
 ) -> dict[str, float | None]:
-    """Each model's RMSE on some rows. The very first value has none before it to repeat."""
+    """Each model's RMSE for one target on some rows.
+
+    The "repeat_last" baseline skips rows that have no earlier value to repeat.
+    """
     actual = measured(data)[:, target]
     scored = dict.fromkeys(found, rows)
     scored["repeat_last"] = rows[~np.isnan(found["repeat_last"][rows, target])]
@@ -139,7 +151,7 @@ def sequence_scores(project: Project) -> dict[str, dict[str, dict[str, float | N
 
 
 def model_equation(table: Table, has_state: bool = False) -> str:
-    """What the model computes from what, such as y(k) = f( y(k−1), u(k−3) … u(k−6) )."""
+    """The model's form as text, such as y(k) = f( y(k−1), u(k−3) … u(k−6) )."""
 
     def term(tap: LaggedInput) -> str:
         return f"{tap.column}(k−{tap.lag})" if tap.lag else f"{tap.column}(k)"
@@ -150,5 +162,7 @@ def model_equation(table: Table, has_state: bool = False) -> str:
         for run in np.split(lags, np.flatnonzero(np.diff(lags) > 1) + 1):
             named = [term(LaggedInput(column.name, lag)) for lag in run.tolist()]
             terms += named if len(named) <= 3 else [named[0], "…", named[-1]]
+    if has_state:
+        terms.append("h(k−1)")
     left = ", ".join(term(LaggedInput(column.name, 0)) for column in table.targets) or "?"
-    return f"{left} = f( {', '.join([*terms, *['h(k−1)'] * has_state])} )"
+    return f"{left} = f( {', '.join(terms)} )"

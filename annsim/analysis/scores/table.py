@@ -21,7 +21,7 @@ class TargetScores:
     rows: dict[str, list[float | None]]  # by the score's key in `SCORE_TITLES`
 
     def texts(self) -> list[list[str]]:
-        """Each row for reading: the score's title, and then its values."""
+        """Each row as text: the score's title, and then its values."""
         return [
             [_(SCORE_TITLES[key]), *(score_text(key, value) for value in values)]
             for key, values in self.rows.items()
@@ -44,7 +44,7 @@ def score_tables(project: Project, scores: ByTarget, baseline: ByTarget) -> list
 
 
 def score_text(key: str, score: float | None) -> str:
-    """A score as it is written everywhere. `key` says which score it is."""
+    """A score formatted for display. `key` says which score it is."""
     if score is None:
         return short_number(None)
     if key in COUNTS:

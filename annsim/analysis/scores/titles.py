@@ -29,7 +29,7 @@ SCORE_TITLES = {
 }
 COUNTS = ("rows", "clusters")
 SHARES = ("accuracy", "precision", "recall", "f1", "topographic_error", "unmatched", "purity")
-IN_UNITS = ("rmse", "mae", "max_error")  # those of the target
+IN_UNITS = ("rmse", "mae", "max_error")  # scores that are in the target's units
 # y is the actual value, and ŷ the predicted.
 SCORE_FORMULAS = {
     "r": "R = cov(y, ŷ) / √(var(y) · var(ŷ))",

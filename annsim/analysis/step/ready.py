@@ -1,4 +1,4 @@
-"""A run as its next step will find it, and the units' states under a rule that keeps them."""
+"""Preparing a copy of a run for its next step, and reading the units' states from a run."""
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from annsim.rules.step_table import TakenStep
 
 
 def ready_to_step(project: Project) -> Trainer:
-    """Like the Step button, this lifts the limit that ended a run."""
+    """A trainer for the next step. Like the Step button, it lifts any limit that ended the run."""
     return Trainer(setup.with_settings(project, setup.settings_past_stop(project)))
 
 
@@ -28,9 +28,9 @@ def take_step(project: Project) -> tuple[Project, TakenStep]:
 
 
 def under_way(project: Project) -> Project | None:
-    """The project with its rule's memory filled in, as the next step will find it.
+    """The project with its rule state filled in, as it will be at the start of the next step.
 
-    None if it cannot run. This compiles the rule, should that not have been done.
+    None if the project has a fault. This compiles the rule if necessary.
     """
     run = project.run
     if find_faults(project):
@@ -48,7 +48,7 @@ def unit_states(project: Project) -> dict[str, np.ndarray]:
     if not (project.stage.rule.problem.has_states and project.network.layers):
         return {}
     begun = under_way(project)
-    memory = begun.run.memory if begun and begun.run else None
-    if begun is None or memory is None or memory.table is None:
+    rule_state = begun.run.memory if begun and begun.run else None
+    if begun is None or rule_state is None or rule_state.table is None:
         return {}
-    return begun.stage.rule.states(begun.network, memory.table)
+    return begun.stage.rule.states(begun.network, rule_state.table)

@@ -14,17 +14,19 @@ from annsim.rules.step_table import NetInputTerms
 
 @dataclass(frozen=True)
 class StateLink:
-    """A matrix that carries some units' states to others."""
+    """A weight matrix that carries the states of some units to others."""
 
     targets: slice
     sources: slice
     matrix: np.ndarray
     exists: np.ndarray
-    states: np.ndarray  # of the sources, as the step finds them
+    states: np.ndarray  # the source units' states that the step uses
 
 
 @dataclass(frozen=True)
 class StateStep:
+    """One step of a rule that has states: each unit's state before and after, and its inputs."""
+
     project: Project  # as it stands before the step
     is_taken: bool  # otherwise the rule has no step left to take
     before: np.ndarray  # each unit's state
@@ -35,7 +37,7 @@ class StateStep:
     biases: np.ndarray  # NaN where a unit has none
 
     def net_inputs(self) -> np.ndarray:
-        """NaN for a unit that has no weighted sum."""
+        """Each unit's net input, or NaN for a unit that has no weighted sum."""
         network, sums = self.project.network, np.nan_to_num(self.biases)
         for feed in self.feeds:
             sums[feed.targets] += feed.matrix @ feed.states
@@ -45,6 +47,7 @@ class StateStep:
         return sums
 
     def terms_of(self, unit: int) -> NetInputTerms:
+        """The sources, weights, states and bias that make up one unit's net input."""
         parts = [np.zeros((3, 0))]
         for feed in self.feeds:
             if feed.targets.start <= unit < feed.targets.stop:
@@ -58,7 +61,7 @@ class StateStep:
 
 
 def next_state_step(project: Project) -> StateStep:
-    """The step that the Step button would take."""
+    """The step that the Step button would take next, worked out on a copy of the project."""
     start, step = take_step(project)
     rule, network, runs = start.stage.rule, start.network, (step.before, step.after)
     before, after = (
@@ -72,9 +75,9 @@ def next_state_step(project: Project) -> StateStep:
     for link in network.links:
         matrix, exists = (layout.links[link.ends].of(it) for it in (start.weights, existing))
         targets, sources = units[link.target], units[link.source]
-        # A one-way link with no delay carries what its source has just become.
-        heard = before if link.delay or link.symmetric else after
-        feeds.append(StateLink(targets, sources, matrix, exists, heard[sources]))
+        # A one-way link with no delay carries its source's new state.
+        carried = before if link.delay or link.symmetric else after
+        feeds.append(StateLink(targets, sources, matrix, exists, carried[sources]))
         if link.symmetric and not link.is_self_symmetric:
             feeds.append(StateLink(sources, targets, matrix.T, exists.T, before[targets]))
     was, now = (run.progress[0] for run in runs)

@@ -24,19 +24,21 @@ from annsim.rules.gradient import GradientRule
 
 @dataclass(frozen=True)
 class WeightStep:
+    """One training step's numbers: the rows, the gradient, and the weights before and after."""
+
     project: Project  # as it stands before the step
     rule: Rule
     measure: int
     samples: Samples
-    rows: np.ndarray  # of the table: those that the step learns from, as it meets them
+    rows: np.ndarray  # the table's rows that the step learns from, in the order presented
     outcome: str  # "taken", "diverged", or "none" if the rule has no step left to take
-    after: np.ndarray  # w
+    after: np.ndarray  # w after the step; NaN unless it was taken
     gradient: np.ndarray | None  # the formulas' g = grad_scale·∂error/∂w, if the rule follows one
     has_deltas: bool  # whether that gradient is the sum of the plain δ·x, as in backpropagation
     numbers: dict[str, tuple[float, float]]  # the rule's own state, before and after
     vectors: dict[str, tuple[np.ndarray, np.ndarray]]  # the same, with a value for each weight
     past: np.ndarray | None  # with delayed links: the units' outputs before each row
-    factors: dict[str, np.ndarray]  # the rule's own, with a value for each unit
+    factors: dict[str, np.ndarray]  # the rule's own quantities, with a value for each unit
 
     @property
     def before(self) -> np.ndarray:
@@ -52,10 +54,11 @@ class WeightStep:
         return None
 
     def change(self, place: int) -> float:
+        """Δw for the weight at this index in w."""
         return float(self.after[place]) - float(self.before[place])
 
     def passes(self, rows: np.ndarray, units: np.ndarray | None = None) -> PassBuffers:
-        """The engine's passes over some rows, at the weights before the step."""
+        """The forward and backward passes over some rows, with the weights before the step."""
         targets = self.samples.targets[rows] if self.rule.problem.is_supervised else None
         inputs = self.samples.inputs[rows]
         past = None if self.past is None else self.past[rows]
@@ -64,7 +67,7 @@ class WeightStep:
         )
 
     def at_neurons(self, row: int) -> dict[str, np.ndarray]:
-        """Each quantity that this rule has, for every unit. It is NaN where a unit has none."""
+        """Each quantity of this rule (n, a, t, e, δ, …) at every unit for one row; NaN if none."""
         passed = self.passes(np.array([row]))
         n = np.where(passed.n[:, 0] == FAR_AWAY, np.nan, passed.n[:, 0])  # a vacant unit has none
         found = {"n": n, "a": passed.a[:, 0]} | self.factors
@@ -75,14 +78,15 @@ class WeightStep:
         return found | ({"δ": passed.delta[:, 0]} if self.has_deltas else {})
 
     def at_weights(self, places: np.ndarray) -> dict[str, np.ndarray]:
+        """w, Δw, w + Δw and any gradient g, for the weights at these indices in w."""
         before, after = self.before[places], self.after[places]
-        with np.errstate(over="ignore"):  # weights on the brink of diverging
+        with np.errstate(over="ignore"):  # nearly diverged weights can overflow
             change = after - before
         gradient = {} if self.gradient is None else {"g": self.gradient[places]}
         return {"w": before, "Δw": change, "w + Δw": after} | gradient
 
-    def seen_by(self, entry: WeightRef) -> dict[str, np.ndarray]:
-        """What one weight meets in each of the step's rows, by the names in `Rule.worked`."""
+    def quantities_at(self, entry: WeightRef) -> dict[str, np.ndarray]:
+        """The quantities at one weight in each row of the step, named as in `Rule.worked`."""
         passed = self.passes(self.rows, np.array([entry.target, max(entry.source, 0)]))
         x = passed.a[1] if entry.source >= 0 else np.full(self.rows.size, np.nan)
         if entry.is_delayed and self.past is not None:
@@ -102,14 +106,15 @@ class WeightStep:
 
 
 def next_step(project: Project) -> WeightStep:
-    """The step that the Step button would take."""
+    """The step that the Step button would take next, worked out on a copy of the project."""
     trainer = ready_to_step(project)
     # These arrays stay this rule's, even if the step ends its stage and another rule takes over.
     start, run = trainer.snapshot(), trainer.run
     rule, progress = start.stage.rule, run.progress[0]
     first, steps = int(progress.cursor), int(progress.steps)
     assessed = run.gradient.copy() if first == 0 and math.isfinite(progress.slope) else None
-    kernels = rule.kernels(rule.problem(start.network, run.samples, run.rows))  # for its names
+    # only to name the rule state
+    kernels = rule.kernels(rule.problem(start.network, run.samples, run.rows))
     numbers, vectors = run.numbers.tolist(), run.vectors.copy()
     trainer.advance(1)
 
@@ -120,7 +125,7 @@ def next_step(project: Project) -> WeightStep:
     has_past = run.plan.tape.past.size > 0
     past = earlier_outputs(start.network, start.weights, run.samples.inputs) if has_past else None
     if past is not None and rule.carries_state(start.network):
-        # The state that it carried was made by earlier weights, so only the rule knows it.
+        # The carried state was computed with earlier weights, so it is read from the rule's table.
         past[rows], gradient = online_table.carried_state(run.table, past.shape[1]), run.gradient
     if past is not None:
         plain = None  # errors also come back from later time steps, so no row has a δ of its own
@@ -143,7 +148,7 @@ def next_step(project: Project) -> WeightStep:
         vectors={
             name: (was, now)
             for name, was, now in zip(kernels.vectors, vectors, run.vectors, strict=True)
-            if was.any() or now.any()  # otherwise these settings make no use of it
+            if was.any() or now.any()  # a vector of zeros is unused with these settings
         },
         factors=rule.factors(start.network, run.table),
     )

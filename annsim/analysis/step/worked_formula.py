@@ -1,7 +1,7 @@
 """Fills a step's numbers into its rule's formula, for one weight.
 
-The template is worked out too, but only as a check: it is shown where it comes to the change that
-the engine made, and never otherwise.
+The formula is also evaluated, as a check: it is shown only if it gives the change that the engine
+made.
 """
 
 import math
@@ -26,17 +26,17 @@ def worked(step: WeightStep, entry: WeightRef, position: int) -> str | None:
     if step.rule.worked is None or step.outcome != "taken":
         return None
     factor_symbol, factor_figures, factor = _gradient_factor(step)
-    template = _without_idle_factors(step, factor)
+    template = _without_unit_factors(step, factor)
     values: dict[str, Any] = {
         **step.rule.fields(),
         **{name: before for name, (before, _after) in step.numbers.items()},
-        **step.seen_by(entry),
+        **step.quantities_at(entry),
         "w": step.before[entry.place],
         "g": math.nan if step.gradient is None else step.gradient[entry.place],
     }
     values = {name: values[name] for name in PLACEHOLDER.findall(template) if name != "factor"}
     terms = np.atleast_1d(_evaluate(template, values | {"factor": factor}))
-    if not _comes_to(terms, step.change(entry.place), step.before[entry.place]):
+    if not _adds_up_to(terms, step.change(entry.place), step.before[entry.place]):
         return None
 
     is_sum = terms.size > 1
@@ -57,8 +57,8 @@ def worked(step: WeightStep, entry: WeightRef, position: int) -> str | None:
     )
 
 
-def _without_idle_factors(step: WeightStep, factor: float) -> str:
-    """Leave out an advanced setting that multiplies by 1, or that cancels the gradient's factor.
+def _without_unit_factors(step: WeightStep, factor: float) -> str:
+    """The rule's formula without advanced settings that are 1 or cancel the gradient's factor.
 
     So grad_scale is seldom seen, and at 0.5 with sse the formula is the textbook's lr·δ·x.
     """
@@ -76,7 +76,10 @@ def _without_idle_factors(step: WeightStep, factor: float) -> str:
 
 
 def _gradient_factor(step: WeightStep) -> tuple[str, str, float]:
-    """c in ∂error/∂w = −c·Σ δ·x: in symbols, in figures and as a number, for Q rows, S outputs."""
+    """The factor c in ∂error/∂w = −c·Σ δ·x, as LaTeX symbols, as LaTeX figures and as a number.
+
+    Q is the number of rows, and S the number of outputs.
+    """
     top = 1 if step.measure == ErrorFunction.crossentropy else 2
     counts = {
         ErrorFunction.sse: {},
@@ -91,6 +94,7 @@ def _gradient_factor(step: WeightStep) -> tuple[str, str, float]:
 
 
 def _evaluate(template: str, values: Mapping[str, Any]) -> np.ndarray:
+    """The value of a LaTeX formula, with these values for its placeholders."""
     formula = PLACEHOLDER.sub(r"v_\1", template).replace(r"\cdot", "*").replace(r"\,", " ")
     formula = formula.replace(r"\min", "min")
     while "{" in formula:  # from the innermost braces outwards
@@ -102,8 +106,11 @@ def _evaluate(template: str, values: Mapping[str, Any]) -> np.ndarray:
     return evaluate_formula(formula, {f"v_{name}": value for name, value in values.items()})
 
 
-def _comes_to(terms: np.ndarray, change: float, weight: float) -> bool:
-    """Δw is a difference of two weights, so it is no more exact than they are."""
+def _adds_up_to(terms: np.ndarray, change: float, weight: float) -> bool:
+    """Whether the terms add up to the weight's change, within rounding error.
+
+    Δw is a difference of two weights, so it is no more exact than they are.
+    """
     with np.errstate(over="ignore", invalid="ignore"):
         allowed = 1e-9 * np.abs(terms).sum() + 4 * np.spacing(abs(weight))
         return bool(np.isfinite(allowed) and abs(terms.sum() - change) <= allowed)
@@ -112,7 +119,7 @@ def _comes_to(terms: np.ndarray, change: float, weight: float) -> bool:
 def _digits_needed(
     template: str, values: dict[str, float], factor: float, result: float
 ) -> tuple[int, str]:
-    """Enough digits for a reader's calculator to get the result, and the sign that is then true."""
+    """The digits to show so that a calculator reproduces the result, and the sign, = or ≈."""
     for digits in range(FEWEST_DIGITS, MOST_DIGITS + 1):
         shown = {name: _rounded(value, digits) for name, value in values.items()}
         found = float(_evaluate(template, shown | {"factor": factor}))

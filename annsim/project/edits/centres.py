@@ -19,10 +19,13 @@ from annsim.rules.radial_basis.parts import SPREAD_PER_WIDTH
 
 @dataclass(frozen=True)
 class Centres:
-    """Each array has a row for each unit that is placed, and a column for each input."""
+    """The centres and spreads of a radial layer's units, in the data's units.
+
+    `places` and `spreads` have a row for each unit that is placed, and a column for each input.
+    """
 
     units: np.ndarray  # their numbers in the layer
-    places: np.ndarray
+    places: np.ndarray  # the centres
     spreads: np.ndarray  # how far from the centre the response has fallen to a half
 
     def responses(self, column: int, along: np.ndarray) -> np.ndarray:
@@ -31,7 +34,7 @@ class Centres:
         return 0.5 ** np.minimum(abs(offsets), 20) ** 2
 
     def rings(self, points: int) -> np.ndarray:
-        """For two inputs: where each response is a half, by unit, point and input."""
+        """For two inputs, the ellipses where each response is ½, by unit, point and input."""
         angles = np.linspace(0, 2 * np.pi, points)
         circle = np.column_stack([np.cos(angles), np.sin(angles)])
         return self.places[:, None] + self.spreads[:, None] * circle
@@ -44,6 +47,7 @@ def _lines(coding: Coding) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _blocks(network: Network) -> tuple[Block, Block]:
+    """The blocks of w that hold the radial layer's centres and its widths."""
     if (layer := centred_layer(network)) is None:
         raise InputError(_("The network has no radial layer."))
     layout = Layout(network)
@@ -51,7 +55,7 @@ def _blocks(network: Network) -> tuple[Block, Block]:
 
 
 def centres_of(project: Project) -> Centres:
-    """Those of the model on show."""
+    """The centres and spreads of the model that the views show."""
     centres, widths = (block.of(project.shown_model[0]) for block in _blocks(project.network))
     units, (offsets, scales) = np.flatnonzero(widths[:, 0]), _lines(project.dataset.coding)
     spreads = np.maximum(abs(widths[units]), NARROWEST) * SPREAD_PER_WIDTH
@@ -59,13 +63,14 @@ def centres_of(project: Project) -> Centres:
 
 
 def move_centre(project: Project, unit: int, place: np.ndarray) -> Project:
+    """Move a unit's centre to a point given in the data's units."""
     weights, (offsets, scales) = project.shown_model[0].copy(), _lines(project.dataset.coding)
     _blocks(project.network)[0].of(weights)[unit] = (place - offsets) / scales
     return _refitted(project, weights)
 
 
 def set_spread(project: Project, unit: int, column: int, spread: float) -> Project:
-    """Along one input. A unit that has one width for all its inputs changes along them all."""
+    """Set a unit's spread along one input, or along all if it has only one width."""
     weights, scale = project.shown_model[0].copy(), _lines(project.dataset.coding)[1][column]
     widths = _blocks(project.network)[1].of(weights)[unit]
     widths[min(column, widths.size - 1)] = max(spread / scale / SPREAD_PER_WIDTH, NARROWEST)

@@ -1,4 +1,4 @@
-"""Layers and notes that are copied out of one project, with their weights, to paste into any."""
+"""Copying layers, with their weights, and notes from one project, and pasting them into any."""
 
 import json
 from collections.abc import Collection
@@ -20,6 +20,8 @@ FORMAT = "annsim layers"
 
 
 class CopiedLayers(Value):
+    """The contents of the clipboard: layers with their links and weights, and notes."""
+
     network: Network
     weights: Numbers
     feeders: tuple[str, ...] = ()  # layers that were not copied, but feed some that were
@@ -35,11 +37,12 @@ class CopiedLayers(Value):
 
     @property
     def layers(self) -> list[Layer]:
+        """The layers that were copied, without the feeders."""
         return [layer for layer in self.network.layers if layer.name not in self.feeders]
 
     @property
     def corner(self) -> Position:
-        """The leftmost and topmost position of what it holds."""
+        """The top left corner of the copied layers and notes."""
         positions = [layer.position for layer in self.layers] + [s.position for s in self.stickies]
         return min(x for x, _y in positions), min(y for _x, y in positions)
 
@@ -57,11 +60,12 @@ class CopiedLayers(Value):
 
 
 def is_clipping(text: str) -> bool:
+    """Whether clipboard text looks like the result of `CopiedLayers.as_text`."""
     return text.startswith(json.dumps({"format": FORMAT}).removesuffix("}"))
 
 
 def copy(project: Project, names: Collection[str], notes: Collection[int] = ()) -> CopiedLayers:
-    """Some layers, with every link that enters them."""
+    """Copy some layers, with every link that enters them, and some notes."""
     whole = project.network
     links = tuple(link for link in whole.links if link.target in names)
     feeders = tuple(dict.fromkeys(link.source for link in links if link.source not in names))
@@ -77,9 +81,10 @@ def copy(project: Project, names: Collection[str], notes: Collection[int] = ()) 
 
 
 def paste(project: Project, clipping: CopiedLayers, corner: Position) -> Project:
-    """Add the layers and notes after the project's own.
+    """Add the copied layers and notes to a project, with their top left at `corner`.
 
-    A link from a layer that was not copied comes too, if there is one of that name and size.
+    A link from a layer that was not copied is pasted too, if the project has a layer of that name
+    and size.
     """
     by = corner[0] - clipping.corner[0], corner[1] - clipping.corner[1]
     stickies = [sticky.but(position=shifted(sticky.position, by)) for sticky in clipping.stickies]

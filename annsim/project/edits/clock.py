@@ -1,4 +1,4 @@
-"""Setting a drawn network up to be ticked by the clock, which needs no data but an input."""
+"""Setting a project up for the `tick` rule, which runs a network in time and learns nothing."""
 
 import numpy as np
 
@@ -16,10 +16,13 @@ def is_ticked(project: Project) -> bool:
 
 
 def ticked(project: Project) -> Project:
-    """The same weights under the clock. With no data, it gets a row of ones as its input."""
+    """The project under the `tick` rule, with the same weights.
+
+    With no data, it gets a row of ones as its input. Typed inputs are resized to fit the network.
+    """
     if not is_ticked(project):
         model = project.shown_model[0]
-        # Reset has to return to these, since the clock could never learn them again.
+        # These become the start weights for Reset, since `tick` could not learn them again.
         project = project.but(
             recipe=(Stage.of("tick"),), run=None, trained=False, weights=model, start_weights=model
         )
@@ -35,7 +38,7 @@ def ticked(project: Project) -> Project:
 
 
 def has_typed_input(project: Project) -> bool:
-    """Whether the data is a few rows of x1, x2, … to tick with, and no table of measurements."""
+    """Whether the data is just a few rows of inputs x1, x2, … for the `tick` rule."""
     data = project.data
     if data is None or not is_ticked(project) or not 0 < data.table.n_rows <= MOST_TYPED_ROWS:
         return False

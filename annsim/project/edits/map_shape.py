@@ -1,4 +1,4 @@
-"""Edits to the shape of a map."""
+"""Edits to the shape of a self-organising map."""
 
 import math
 from typing import Any
@@ -12,7 +12,7 @@ FLAT = ("square", "hexagonal")
 
 
 def sides_of(layer: Layer) -> dict[str, int]:
-    """The rows and columns of a map that has both."""
+    """The numbers of rows and columns of a two-dimensional map, or {} for any other layer."""
     lattice = lattice_of(layer)
     if lattice is None or layer.topology not in FLAT:
         return {}
@@ -20,7 +20,10 @@ def sides_of(layer: Layer) -> dict[str, int]:
 
 
 def change_map(project: Project, name: str, **changes: Any) -> Project:
-    """Change a layer's `topology`, `rows` or `columns`. A line that folds up fills its last row."""
+    """Change a map's `topology`, `rows` or `columns`.
+
+    A line that becomes a grid gains the units needed to fill its last row.
+    """
     layer = project.network.layer(name)
     layer = layer.but(topology=changes.pop("topology", layer.topology))
     sides = sides_of(layer)

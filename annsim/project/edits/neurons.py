@@ -16,6 +16,8 @@ from annsim.project.project import Project
 
 @dataclass(frozen=True)
 class Neuron:
+    """A reference to one unit, by its layer's name and its index in the layer."""
+
     layer: str
     unit: int
 
@@ -29,6 +31,8 @@ class Neuron:
 
 @dataclass(frozen=True)
 class Bias:
+    """A reference to a neuron's bias."""
+
     neuron: Neuron
 
     def is_in(self, network: Network) -> bool:
@@ -41,6 +45,8 @@ class Bias:
 
 @dataclass(frozen=True)
 class Weight:
+    """A reference to the weight from one unit to another."""
+
     source: Neuron
     target: Neuron
 
@@ -50,7 +56,7 @@ class Weight:
 
     @property
     def cell(self) -> tuple[int, int]:
-        """Its row and column in the link's matrix."""
+        """The weight's row and column in its link's matrix."""
         return self.target.unit, self.source.unit
 
     def is_in(self, network: Network) -> bool:
@@ -76,6 +82,7 @@ def _place_in_w(network: Network, number: Number) -> int:
 
 
 def value_of(project: Project, number: Number) -> float:
+    """The value of a weight or bias in the model that the views show."""
     return float(project.shown_model[0][_place_in_w(project.network, number)])
 
 
@@ -92,18 +99,21 @@ def is_frozen(network: Network, number: Number) -> bool:
 
 
 def frozen_cells(network: Network, link: Link) -> np.ndarray:
-    """True for each weight of a link that is frozen, alone or with all the rest."""
+    """A mask that is True for each frozen weight of a link. All are True if the link is frozen."""
     if link.frozen or link.frozen_weights is None:
         return np.broadcast_to(link.frozen, network.shape_of(link))
     return link.frozen_weights
 
 
 def existing_cells(network: Network, link: Link) -> np.ndarray:
+    """A mask that is True for each weight of a link that has not been cut."""
     return np.broadcast_to(True, network.shape_of(link)) if link.mask is None else link.mask
 
 
 def set_frozen(project: Project, number: Number, frozen: bool) -> Project:
-    if frozen and not project.trained:  # or the next change of size would draw it afresh
+    """Freeze a weight or bias, so that training leaves it unchanged, or unfreeze it."""
+    # fix the start weights, or the next resize would draw the frozen weight again
+    if frozen and not project.trained:
         project = setup.with_weights(project, project.weights)
     if isinstance(number, Bias):
         return _list_neuron(project, number.neuron, "frozen_biases", frozen)
@@ -114,7 +124,7 @@ def set_frozen(project: Project, number: Number, frozen: bool) -> Project:
 
 
 def cut(project: Project, number: Number) -> Project:
-    """A link goes with its last weight. A bias has no mask, so it is held at 0."""
+    """Remove a weight, and its link if it was the last. A bias is frozen at 0 instead."""
     if isinstance(number, Bias):
         return set_frozen(set_value(project, number, 0.0), number, True)
     link = wiring.link_between(project.network, number.ends)
@@ -140,6 +150,7 @@ def joined(network: Network, weight: Weight) -> Network:
 
 
 def join(project: Project, weight: Weight) -> Project:
+    """Add one weight between two neurons."""
     return wiring.with_network(project, joined(project.network, weight))
 
 
@@ -148,17 +159,19 @@ def is_off(network: Network, neuron: Neuron) -> bool:
 
 
 def switch(project: Project, neuron: Neuron, off: bool) -> Project:
+    """Switch a neuron off or on."""
     return _list_neuron(project, neuron, "off", off)
 
 
 def _list_neuron(project: Project, neuron: Neuron, field: str, is_listed: bool) -> Project:
+    """Add a neuron to a layer's list of units named `field`, or remove it from the list."""
     units = set(getattr(project.network.layer(neuron.layer), field)) - {neuron.unit}
     units |= {neuron.unit} if is_listed else set()
     return wiring.change_layer(project, neuron.layer, **{field: tuple(sorted(units))})
 
 
 def remove_neuron(project: Project, neuron: Neuron) -> Project:
-    """The other neurons keep their weights. A layer goes with its last neuron."""
+    """Delete a neuron, and its layer if it was the last. The others keep their weights."""
     size = project.network.layer(neuron.layer).size
     if size == 1:
         return wiring.remove(project, [neuron.layer])
@@ -170,10 +183,10 @@ def remove_neuron(project: Project, neuron: Neuron) -> Project:
 
 
 def _reordered(project: Project, name: str, order: list[int]) -> Project:
-    """The same network, with the neurons of one layer in another order."""
+    """The project with the neurons of one layer, and their weights, in another order."""
     network, layout = project.network, Layout(project.network)
 
-    def shuffled(matrix: Any, ends: wiring.Ends) -> Any:
+    def permuted(matrix: Any, ends: wiring.Ends) -> Any:
         if matrix is None:
             return None
         matrix = matrix[:, order] if ends[0] == name else matrix
@@ -181,7 +194,7 @@ def _reordered(project: Project, name: str, order: list[int]) -> Project:
 
     places = np.arange(layout.size)
     for ends, block in layout.links.items():
-        block.of(places)[:] = shuffled(block.of(places), ends)
+        block.of(places)[:] = permuted(block.of(places), ends)
     for (owner, _array), block in layout.own.items():
         if owner == name:
             block.of(places)[:] = block.of(places)[order]
@@ -193,8 +206,8 @@ def _reordered(project: Project, name: str, order: list[int]) -> Project:
     )
     links = tuple(
         link.but(
-            mask=shuffled(link.mask, link.ends),
-            frozen_weights=shuffled(link.frozen_weights, link.ends),
+            mask=permuted(link.mask, link.ends),
+            frozen_weights=permuted(link.frozen_weights, link.ends),
         )
         for link in network.links
     )

@@ -1,4 +1,4 @@
-"""Edits to data whose rows are pictures. A pattern goes by its place among the training rows."""
+"""Edits to data whose rows are pictures. A pattern's index counts the training rows only."""
 
 from collections.abc import Sequence
 
@@ -21,15 +21,17 @@ def _columns(data: Dataset, role: Role) -> list[Column]:
 
 
 def shape_of(data: Dataset, role: Role) -> Shape | None:
+    """The shape of the input or target pictures, or None if those columns are not pixels."""
     return patterns.picture_shape(_columns(data, role))
 
 
 def main_side(data: Dataset) -> Role:
-    """Of a pair, the side that has the larger pictures."""
+    """The side of the pattern pairs, input or target, that has the larger pictures."""
     return "target" if data.coding.n_outputs > data.coding.n_inputs else "input"
 
 
 def painted(project: Project, index: int, role: Role, signs: np.ndarray) -> Project:
+    """Set the pixels of one pattern's input or target: on where `signs` is positive."""
     row = int(project.dataset.rows(Subset.training)[index])
     values = patterns.levels_of(project.dataset, role).values(np.where(signs > 0, 1, -1))
     pairs = zip(_columns(project.dataset, role), values.tolist(), strict=True)
@@ -38,7 +40,7 @@ def painted(project: Project, index: int, role: Role, signs: np.ndarray) -> Proj
 
 
 def added(project: Project, names: Sequence[str], signs: np.ndarray) -> Project:
-    """More patterns, which are rows of `signs`. In a set of pairs, each gets a random partner."""
+    """Add the rows of `signs` as patterns. In a set of pairs, each gets a random partner."""
     data = project.dataset
     random = np.random.default_rng([project.seed, data.table.n_rows])
     new: dict[str, np.ndarray] = {}
@@ -65,14 +67,18 @@ def added(project: Project, names: Sequence[str], signs: np.ndarray) -> Project:
 
 
 def removed(project: Project, index: int) -> Project:
-    """A rule that starts from a pattern keeps to the same one, or takes the one before it."""
+    """Delete a pattern.
+
+    The rule's `pattern` setting keeps to the same pattern or, if that is deleted, to the one
+    before.
+    """
     project = remove_row(project, int(project.dataset.rows(Subset.training)[index]))
     chosen = project.stage.settings().get("pattern", 0)
     return setup.with_settings(project, {"pattern": max(chosen - 1, 1)} if chosen > index else {})
 
 
 def resized(project: Project, shape: Shape) -> Project:
-    """The pictures of the main side on another grid, and their layer with them."""
+    """Resample the pictures of the main side to a new shape, and resize their layer to match."""
     data, network = project.dataset, project.network
     role = main_side(data)
     layers = network.visible if role == "input" else network.outputs

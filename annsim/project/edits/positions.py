@@ -14,6 +14,7 @@ STACK_GAP = 25.0
 
 
 def shifted(position: Position, by: Position) -> Position:
+    """A position moved by an offset, and kept within the canvas."""
     x, y = (min(max(at + step, -FARTHEST), FARTHEST) for at, step in zip(position, by, strict=True))
     return x, y
 
@@ -35,7 +36,10 @@ def remove_notes(project: Project, notes: Collection[int]) -> Project:
 
 
 def tidy(project: Project, heights: Mapping[str, float]) -> Project:
-    """Put each layer one column after the last that feeds it. `heights` says how tall each is."""
+    """Arrange the layers in columns, each one column after the last layer that feeds it.
+
+    `heights` gives each layer's height on the canvas.
+    """
     network = project.network
     depths: dict[str, int] = {}
     for layer in network.order:

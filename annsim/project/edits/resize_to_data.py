@@ -1,4 +1,4 @@
-"""A network's first and last layers stand for the data's columns, and so follow them."""
+"""Resizing a network's input and output layers to fit new data."""
 
 from contextlib import suppress
 
@@ -12,10 +12,13 @@ from annsim.project.templates.base import output_activation
 
 
 def with_fitted_data(project: Project, data: Dataset) -> Project:
-    """Learn from other data. What cannot be made to fit it is left for `find_faults` to explain."""
+    """Replace the data, and resize the input and output layers to fit it.
+
+    Whatever cannot be made to fit is left for `find_faults` to report.
+    """
     before = project.data.coding if project.data else None
     project = setup.with_data(project, data)
-    # Under a rule with states, the size of one layer settles those of others.
+    # Under a rule with states, the layers' sizes depend on each other, so none is resized.
     if len(project.network.inputs) == 1 and not project.stage.rule.problem.has_states:
         with suppress(InputError):  # past the limit on weights
             project = _with_outputs(
@@ -37,7 +40,7 @@ def _with_outputs(project: Project, before: Coding | None, coding: Coding) -> Pr
         return project
     (layer,) = network.outputs
     activation = layer.activation
-    # Any other activation is the user's choice, or the family's.
+    # Only the default activation follows the data. Any other was chosen by the user or template.
     is_usual = before is not None and activation == output_activation(before)
     if is_usual and any(not each.is_input and each is not layer for each in network.layers):
         activation = output_activation(coding)

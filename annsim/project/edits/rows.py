@@ -18,11 +18,11 @@ NamedCells = Mapping[str, float | str]  # by column: a number, or the name of a 
 
 
 class NewClassError(InputError):
-    """The coding has no unit for a class, so taking it in means starting again."""
+    """Raised when a cell names a class that the coding lacks. Adding it restarts training."""
 
 
 def add_row(project: Project, cells: NamedCells) -> Project:
-    """The new row joins the training rows. Its other cells are missing."""
+    """Add a training row with these cells. Its other cells are missing."""
     table = project.dataset.table
     grown = write_cells(project, table.n_rows, _as_block(table, cells))
     if any(column.missing_at(-1) for column in grown.dataset.table.targets):
@@ -43,8 +43,8 @@ def _as_block(table: Table, cells: NamedCells) -> Block:
 
 
 def _check_rows(table: Table, rows: Collection[int]) -> None:
-    if strays := [row for row in rows if not 0 <= row < table.n_rows]:
-        raise InputError(_("The data has no row {row}.").format(row=strays[0] + 1))
+    if out_of_range := [row for row in rows if not 0 <= row < table.n_rows]:
+        raise InputError(_("The data has no row {row}.").format(row=out_of_range[0] + 1))
 
 
 def write_cells(project: Project, top: int, block: Block, afresh: bool = False) -> Project:
@@ -99,22 +99,26 @@ def _with_rows(project: Project, data: Dataset, removed: Collection[int] = ()) -
     if project.dataset.rows(Subset.training).size and not data.rows(Subset.training).size:
         raise InputError(_("That is the last training row; add another before deleting it."))
     run, rule = project.run, project.stage.rule
-    if run is None or not rule.effect.is_gradual:  # these start again, from the new rows
+    if run is None or not rule.effect.is_gradual:  # a rule that is not gradual starts again
         return project.but(data=data, run=None)
     if run.memory is not None and run.memory.table is not None:
-        # A rule's table may have a line for each row, or hold scores that the old rows gave.
+        # A rule's table may have a line for each row, or hold scores from the old rows.
         run = run.but(memory=None, part_epoch=None)
     part_epoch = run.part_epoch and _rest_of_epoch(run.part_epoch, data, removed)
     return project.but(data=data, run=run.reopened().but(best=None, part_epoch=part_epoch))
 
 
 def _rest_of_epoch(part: PartEpoch, data: Dataset, removed: Collection[int]) -> PartEpoch | None:
-    """The rows still to come keep their turn, and new ones follow. None begins the epoch again."""
+    """An unfinished epoch adjusted to the edited rows, or None to begin the epoch again.
+
+    The rows still to come keep their order, and new rows follow them.
+    """
     done, to_come = np.split(part.order, [part.cursor])
     gone, training = np.array(removed, int), data.rows(Subset.training)
     done, to_come = (rows[~np.isin(rows, gone)] for rows in (done, to_come))
     done, to_come = (rows - np.searchsorted(gone, rows) for rows in (done, to_come))
-    done, to_come = (rows[np.isin(rows, training)] for rows in (done, to_come))  # a target cleared
+    # drop rows whose target was cleared
+    done, to_come = (rows[np.isin(rows, training)] for rows in (done, to_come))
     new = np.setdiff1d(training, np.concatenate([done, to_come]))
     if not (done.size and to_come.size + new.size):
         return None

@@ -27,13 +27,14 @@ def seeded_weights(project: Project, network: Network) -> np.ndarray:
 
 
 def reset(project: Project) -> Project:
-    """Go back to before any training."""
+    """Discard the run, and return to the start weights."""
     start = project.start_weights
     weights = seeded_weights(project, project.network) if start is None else start
     return project.but(weights=weights, trained=False, run=None)
 
 
 def with_seed(project: Project, seed: int) -> Project:
+    """Change the seed, and reset to the start weights that it gives."""
     return reset(project.but(seed=seed, start_weights=None))
 
 
@@ -50,7 +51,7 @@ def with_weights(project: Project, weights: np.ndarray) -> Project:
 
 
 def with_data(project: Project, data: Dataset) -> Project:
-    """Learn from other data. The weights start again, so no test row has ever been trained on."""
+    """Replace the data and reset the weights, so that no test row has ever been trained on."""
     return reset(project.but(data=project.stage.rule.problem.prepare(data)))
 
 
@@ -59,7 +60,7 @@ def _stage_at(project: Project, index: int | None) -> Stage:
 
 
 def with_rule(project: Project, rule_name: str, index: int | None = None) -> Project:
-    """Carry on from the same weights with another rule, by default in the stage in progress."""
+    """Change a stage's rule, by default in the stage in progress. The weights are kept."""
     stage = _stage_at(project, index)
     if rule_name == stage.rule.name:
         return project
@@ -82,7 +83,11 @@ def with_settings(
 
 
 def with_recipe_settings(project: Project, settings: Mapping[str, Any]) -> Project:
-    """Give `epochs` to the last stage that has such a setting, and `ga.epochs` to that rule's."""
+    """Change settings across the recipe.
+
+    `epochs` goes to the last stage that has such a setting, and `ga.epochs` to the stage of that
+    rule.
+    """
     by_stage: dict[int, dict[str, Any]] = {}
     for address, value in settings.items():
         index, name = find_setting(project.recipe, address)
@@ -93,7 +98,7 @@ def with_recipe_settings(project: Project, settings: Mapping[str, Any]) -> Proje
 
 
 def with_stages(project: Project, names: Sequence[str]) -> Project:
-    """Train with these rules in turn. Those already in the recipe keep their settings."""
+    """Set the recipe to these rules, in order. Rules already in it keep their settings."""
     if len(names) == len(project.recipe) == 1:
         return with_rule(project, names[0])
     unused, recipe = list(project.recipe), []
@@ -104,7 +109,7 @@ def with_stages(project: Project, names: Sequence[str]) -> Project:
 
 
 def with_stage_added(project: Project, rule_name: str, index: int) -> Project:
-    """Insert a stage with a rule's defaults. At index 0 it gives the others their start."""
+    """Insert a stage with a rule's default settings at `index`."""
     recipe = project.recipe
     return with_recipe(project, [*recipe[:index], Stage.of(rule_name), *recipe[index:]])
 
@@ -114,7 +119,7 @@ def without_stage(project: Project, index: int) -> Project:
 
 
 def with_recipe(project: Project, stages: Sequence[Stage]) -> Project:
-    """Add, remove or reorder stages. A run goes on at the first one that it has not completed."""
+    """Replace the list of stages. A run goes on at the first stage that it has not completed."""
     if not stages:
         raise InputError(_("A recipe needs at least one stage."))
     run, measure = project.run, project.stage.rule.measure
@@ -124,12 +129,12 @@ def with_recipe(project: Project, stages: Sequence[Stage]) -> Project:
     if run is None or index is None or recipe[index].rule.measure != measure:
         return project.but(recipe=recipe, run=None)
     if stages[index] is not project.stage:
-        run = run.handed_over().but(stage_start=run.epoch)
+        run = run.without_rule_state().but(stage_start=run.epoch)
     return project.but(recipe=recipe, run=run.reopened().but(stage=index))
 
 
 def with_stage(project: Project, stage: Stage, index: int | None = None) -> Project:
-    """Replace a stage, by default the one in progress, keeping what still holds of the run."""
+    """Replace a stage, by default the one in progress. The run goes on if it is still valid."""
     old, run = project.stage.rule, project.run
     stages = list(project.recipe)
     index = project.stage_index if index is None else index
@@ -138,7 +143,7 @@ def with_stage(project: Project, stage: Stage, index: int | None = None) -> Proj
         and stage.rule != stages[index].rule
         and index <= project.stage_index
     ):
-        run = None  # nothing that it has built with other settings still holds
+        run = None  # what the rule built with its old settings is no longer valid
     stages[index] = stage
     recipe = in_one_measure(stages, stage.rule.measure.name)
     stage = recipe[project.stage_index]
@@ -149,22 +154,23 @@ def with_stage(project: Project, stage: Stage, index: int | None = None) -> Proj
     if "name" in changed or any(old.restarts_with(name) for name in changed):
         if stage.rule.clock.restarts_with_rule:
             return project.but(recipe=recipe, run=None)
-        run = run.handed_over()
+        run = run.without_rule_state()
     elif run.memory is not None:
-        # A setting that only starts a number off, such as traingda's lr, starts it again.
+        # A changed setting that is the initial value of a rule's number, such as traingda's lr,
+        # resets that number.
         numbers = {name: changed.get(name, now) for name, now in run.memory.numbers.items()}
         run = run.but(memory=run.memory.but(numbers=numbers))
     return project.but(recipe=recipe, run=run.reopened())
 
 
 def has_settled(project: Project) -> bool:
-    """Whether a clock has stopped for good, so that all it can do is to run again."""
+    """Whether the run has stopped for a final reason, so that it can only be started again."""
     ending = project.run.stopped_by if project.run else ""
     return ending in project.stage.rule.clock.final_reasons
 
 
 def settings_past_stop(project: Project) -> dict[str, float]:
-    """The settings that let a finished run go on. Empty if nothing would come of that."""
+    """The settings that lift the limit that ended a run, or {} if it cannot usefully go on."""
     if project.run is None:
         return {}
     stop = project.stage.stop

@@ -1,4 +1,4 @@
-"""The start weights that need the training rows, or that wire a layer up for a fixed job."""
+"""Start weights that are taken from the training rows, or that give a layer a fixed function."""
 
 import numpy as np
 
@@ -14,7 +14,10 @@ CANDIDATES, MOST_ROWS_COMPARED = 8, 5000
 def with_special_starts(
     weights: np.ndarray, network: Network, data: Dataset | None, seed: int
 ) -> np.ndarray:
-    """Overwrite such layers' weights. One whose start does not suit its links keeps those drawn."""
+    """The weights, with those of each layer that has one of `SPECIAL_STARTS` overwritten.
+
+    A layer whose links do not suit its start keeps its random weights.
+    """
     special = [each for each in network.order if each.start in SPECIAL_STARTS]
     if not special:
         return weights
@@ -37,7 +40,10 @@ def with_special_starts(
 
 
 def _class_of_each_source(n_outputs: int, n_sources: int) -> np.ndarray:
-    """The sources take the classes in turn. Two classes share one output."""
+    """A 0/1 matrix that assigns the source units to the classes in rotation.
+
+    With only two classes, there is one output.
+    """
     n_classes = max(n_outputs, 2)
     return (np.arange(n_sources) % n_classes == np.arange(n_classes)[:, None])[-n_outputs:]
 
@@ -53,7 +59,7 @@ def _complement_coding(data: Dataset) -> tuple[np.ndarray, np.ndarray]:
 def _samples(
     layer: Layer, network: Network, data: Dataset, random: np.random.Generator
 ) -> np.ndarray:
-    """A training row for each unit: one of the unit's own class, if it has been given one."""
+    """A random training row for each unit, from the unit's own class if it has one."""
     rows = random.permutation(data.rows(Subset.training))
     fed = [network.layer(link.target) for link in network.links if link.source == layer.name]
     target = data.coding.targets[0] if data.coding.targets else None
@@ -70,7 +76,7 @@ def _samples(
 def _spread(count: int, data: Dataset, random: np.random.Generator) -> np.ndarray:
     """Random rows that are likelier the farther they are from those already chosen.
 
-    This is k-means++, which keeps two prototypes from sharing a heap while another has none.
+    This is k-means++, which keeps two prototypes from sharing a cluster while another has none.
     Arthur and Vassilvitskii (2007), Proceedings of SODA, 1027-1035.
     """
     from scipy.spatial.distance import cdist
@@ -87,7 +93,7 @@ def _spread(count: int, data: Dataset, random: np.random.Generator) -> np.ndarra
 
 
 def _distinct(inputs: np.ndarray, rows: np.ndarray, count: int) -> np.ndarray:
-    """The first `count` of some rows that differ. If there are too few, they repeat."""
+    """The inputs of the first `count` distinct rows, repeated if there are too few."""
     found: dict[bytes, int] = {}
     for row in rows:
         found.setdefault(inputs[row].tobytes(), row)

@@ -19,10 +19,13 @@ Area = tuple[slice, slice]  # rows and columns of a table
 
 @dataclass(frozen=True, eq=False)
 class WeightTable:
-    """A row for each neuron: its weights, then its bias or widths. Or else all that, transposed."""
+    """A link's weights and its target neurons' biases or widths, laid out as a table.
+
+    Each neuron has a row, or a column if the table is transposed.
+    """
 
     link: Link
-    places: np.ndarray  # of each cell, in w
+    places: np.ndarray  # each cell's index in w
     exists: np.ndarray  # False where a weight is cut
     is_free: np.ndarray  # True where training may change it
     row_names: list[str]
@@ -43,7 +46,10 @@ class WeightTable:
         )
 
     def oriented(self, first: object, second: object) -> tuple:
-        """A row and a column from a neuron and a source, or the other way about."""
+        """The pair, swapped if the table is transposed.
+
+        This turns (neuron, source) into (row, column), and back.
+        """
         return (second, first) if self.is_transposed else (first, second)
 
     @property
@@ -52,20 +58,21 @@ class WeightTable:
 
     @property
     def own_area(self) -> Area:
+        """The cells of the neurons' biases or widths."""
         return self.oriented(slice(None), slice(self.n_sources, None))
 
     def neuron_at(self, row: int, column: int) -> Neuron:
         return Neuron(self.link.target, self.oriented(row, column)[0])
 
     def number_at(self, row: int, column: int) -> Number | None:
-        """None for a width."""
+        """The weight or bias in a cell, or None if the cell holds a width."""
         neuron, source = self.neuron_at(row, column), self.oriented(row, column)[1]
         if source < self.n_sources:
             return Weight(Neuron(self.link.source, source), neuron)
         return Bias(neuron) if self.has_bias else None
 
     def name_of(self, row: int, column: int) -> str:
-        """A short name, such as "w: x1 → Hidden·3"."""
+        """A short name for a cell, such as "w: x1 → Hidden·3"."""
         unit, source = self.oriented(row, column)
         units, headings = self.oriented(self.row_names, self.column_names)
         neuron = f"{self.link.target}·{units[unit]}" if len(units) > 1 else self.link.target
@@ -77,6 +84,7 @@ class WeightTable:
         return f"w: {heading} → {neuron}"
 
     def cell_of(self, number: object) -> tuple[int, int] | None:
+        """The row and column of a weight or bias, or None if it is not in this table."""
         if isinstance(number, Weight) and number.ends == self.link.ends:
             return self.oriented(*number.cell)
         if isinstance(number, Bias) and number.neuron.layer == self.link.target:
@@ -84,17 +92,17 @@ class WeightTable:
         return None
 
     def cells_of(self, neuron: Neuron | None) -> np.ndarray:
-        """True for the cells that enter or leave a neuron."""
-        lit = np.zeros(self.oriented(*self.places.shape), bool)
+        """A mask that is True for the cells of the weights that enter or leave a neuron."""
+        is_linked = np.zeros(self.oriented(*self.places.shape), bool)
         if neuron is not None:
             unit = slice(neuron.unit, neuron.unit + 1)
-            lit[unit] |= neuron.layer == self.link.target
-            lit[:, : self.n_sources][:, unit] |= neuron.layer == self.link.source
-        return lit.T if self.is_transposed else lit
+            is_linked[unit] |= neuron.layer == self.link.target
+            is_linked[:, : self.n_sources][:, unit] |= neuron.layer == self.link.source
+        return is_linked.T if self.is_transposed else is_linked
 
 
 def names_of_units(project: Project, layer: Layer) -> list[str]:
-    """Inputs have the names of their columns, where the data fits them. Others are numbered."""
+    """A name for each unit of a layer: the data's column names for inputs, or else numbers."""
     network, data = project.network, project.data
     if layer.is_input and data is not None and data.coding.n_inputs == network.n_inputs:
         first = sum(each.size for each in network.inputs[: network.inputs.index(layer)])
@@ -118,7 +126,7 @@ def weight_table(project: Project, link: Link) -> WeightTable:
 
 
 def with_cells(project: Project, table: WeightTable, area: Area, values: np.ndarray) -> Project:
-    """Change some of the weights on show. One value fills the area, passing over cut weights."""
+    """Set the weights in an area of the table. A single value fills it, skipping cut weights."""
     exists = table.exists[area]
     if np.any(values * ~exists) and (values.size > 1 or not exists.any()):
         raise InputError(_("A weight that is cut stays 0; join its neurons again first."))
@@ -128,7 +136,7 @@ def with_cells(project: Project, table: WeightTable, area: Area, values: np.ndar
 
 
 def pasted(project: Project, table: WeightTable, chosen: Area, block: np.ndarray) -> Project:
-    """Put a block where its shape says: in the chosen cells, the biases, W, or W with them."""
+    """Paste a block into the area of its shape: the chosen cells, the biases, W, or everything."""
     own, everything = table.places[table.own_area], (slice(None), slice(None))
     if block.size == 1:
         return with_cells(project, table, chosen, block)
@@ -153,9 +161,10 @@ def pasted(project: Project, table: WeightTable, chosen: Area, block: np.ndarray
 
 
 def started_from(project: Project, places: tuple[int, ...], values: tuple[float, ...]) -> Project:
-    """A new run, from the present weights with some of them changed."""
+    """The project ready for a new run, from the current weights with those at `places` changed."""
     weights = project.weights.copy()
     weights[list(places)] = values
     if Layout(project.network).trainable().sum() <= len(places):
-        project = setup.reset(project)  # nothing learned is left, so Reset can return here too
+        # no learned weight is left, so make this the start for Reset too
+        project = setup.reset(project)
     return setup.with_weights(project, weights).but(run=None)

@@ -1,4 +1,4 @@
-"""Edits to a project's network, and what becomes of its weights and its run."""
+"""Edits to a project's layers and links, which keep its weights and run where possible."""
 
 from collections.abc import Collection, Mapping
 from typing import Any
@@ -13,12 +13,12 @@ from annsim.network.symmetry import symmetrised
 from annsim.project.edits.setup import seeded_weights
 from annsim.project.project import Project
 
-Ends = tuple[str, str]
+Ends = tuple[str, str]  # the names of a link's source and target layers
 
 
 def with_network(project: Project, network: Network) -> Project:
-    """Put another network in place of the project's. Weights that were learned or typed survive."""
-    if _arithmetic(network) == _arithmetic(project.network) and project.trained:
+    """Replace the project's network, keeping the weights that were learned or typed."""
+    if _without_drawing(network) == _without_drawing(project.network) and project.trained:
         return project.but(network=network)
     fresh = seeded_weights(project, network)
     old, new = Layout(project.network), Layout(network)
@@ -36,15 +36,15 @@ def with_network(project: Project, network: Network) -> Project:
     has_same_shape = (old.links, old.own) == (new.links, new.own)
     rule = project.stage.rule
     if project.run is not None and has_same_shape and rule.effect.is_gradual:
-        # The run goes on. But its best score was another network's, and its momentum could move
-        # a weight that has just been frozen or cut.
+        # The run goes on. But its best score was for another network, and its momentum could move a
+        # weight that has just been frozen or cut.
         run = project.run.reopened().but(best=None, memory=None, part_epoch=None)
     weights = surviving(project.shown_model[0])  # the edit is to the model that the user sees
     return project.but(network=network, weights=weights, start_weights=start, run=run)
 
 
-def _arithmetic(network: Network) -> tuple[object, ...]:
-    """All of a network that its results depend on, which leaves out how it is drawn."""
+def _without_drawing(network: Network) -> tuple[object, ...]:
+    """The parts of a network that its outputs depend on, without positions or initialisers."""
     layers = [layer.fields() | {"position": None, "start": None} for layer in network.layers]
     return layers, network.links
 
@@ -58,7 +58,7 @@ def add_layer(project: Project, layer: Layer) -> Project:
 
 
 def remove(project: Project, names: Collection[str], ends: Collection[Ends] = ()) -> Project:
-    """Delete some layers, with their links, and some other links."""
+    """Delete the named layers with their links, and also the links in `ends`."""
     network = project.network
     layers = [layer for layer in network.layers if layer.name not in names]
     links = [
@@ -70,6 +70,7 @@ def remove(project: Project, names: Collection[str], ends: Collection[Ends] = ()
 
 
 def change_layer(project: Project, name: str, **changes: Any) -> Project:
+    """Change fields of a layer. A new size also resizes the masks of its links."""
     network = project.network
     old = network.layer(name)
     if changes.get("activation", old.activation) != old.activation:
@@ -91,6 +92,7 @@ def change_layer(project: Project, name: str, **changes: Any) -> Project:
 
 
 def _masked(project: Project, network: Network, link: Link) -> Link:
+    """The link with its mask and frozen flags fitted to its shape in `network`."""
     shape = network.shape_of(link)
     if link.frozen_weights is not None and link.frozen_weights.shape != shape:
         frozen = np.zeros(shape, bool)
@@ -111,7 +113,7 @@ def move_layers(project: Project, positions: Mapping[str, tuple[float, float]]) 
 
 
 def rename_layer(project: Project, name: str, new_name: str) -> Project:
-    """No weight moves in w, so the run is untouched."""
+    """Rename a layer. No weight moves in w, so the run is untouched."""
     new_name = new_name.strip()
     if not new_name:
         raise InputError(_("A layer needs a name."))
@@ -134,6 +136,7 @@ def linked(network: Network, source: str, target: str) -> Network:
 
 
 def _reaches(network: Network, start: str, end: str) -> bool:
+    """Whether links without a delay lead from the layer `start` to the layer `end`."""
     reached = {start}
     for layer in network.order:
         if any(
@@ -144,10 +147,12 @@ def _reaches(network: Network, start: str, end: str) -> bool:
 
 
 def connect(project: Project, source: str, target: str) -> Project:
+    """Add a link between two layers. It is delayed if it closes a loop."""
     return with_network(project, linked(project.network, source, target))
 
 
 def link_between(network: Network, ends: Ends) -> Link:
+    """The link with these ends. Raises an `InputError` if there is none."""
     if (link := network.link(*ends)) is None:
         raise InputError(_("Those layers are not linked."))
     return link
@@ -163,8 +168,8 @@ def insert_layer(project: Project, layer: Layer, ends: Ends) -> Project:
     return _rewired(project, [*network.layers, layer], links)
 
 
-def _with_twins(link: Link, changes: Mapping[str, Any]) -> dict[str, np.ndarray]:
-    """The link's new flags, where a change to one weight holds for its twin too."""
+def _mirrored_flags(link: Link, changes: Mapping[str, Any]) -> dict[str, np.ndarray]:
+    """A symmetric link's new mask and frozen flags, with a change at (i, j) also at (j, i)."""
     mirrored = {}
     for name, usual in (("mask", True), ("frozen_weights", False)):
         before = getattr(link, name)
@@ -178,11 +183,12 @@ def _with_twins(link: Link, changes: Mapping[str, Any]) -> dict[str, np.ndarray]
 
 
 def change_link(project: Project, ends: Ends, **changes: Any) -> Project:
+    """Change fields of a link. A new pattern gives it a new mask."""
     network = project.network
     old = link_between(network, ends)
     if changes.get("pattern", old.pattern) not in (old.pattern, "custom"):
         changes = {"mask": None} | changes
     if ends[0] == ends[1] and changes.get("symmetric", old.symmetric):
-        changes |= _with_twins(old, changes)
+        changes |= _mirrored_flags(old, changes)
     new = _masked(project, network, old.but(**changes))
     return _rewired(project, network.layers, [new if ln is old else ln for ln in network.links])

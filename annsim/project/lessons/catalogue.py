@@ -23,7 +23,7 @@ CHAPTERS = {
     "radial": N_("Radial basis networks"),
     "recurrent": N_("Networks that learn sequences"),
     "feedback": N_("Feedback and memory"),
-    "stochastic": N_("Optimisation and chance"),
+    "stochastic": N_("Optimisation and stochastic networks"),
     "competitive": N_("Competition and self-organisation"),
 }
 
@@ -39,15 +39,18 @@ def lesson_ids() -> frozenset[str]:
 
 @cache
 def lesson_named(lesson_id: str) -> Lesson:
-    return Lesson.checked(**_written(lesson_id))
+    return Lesson.checked(**_read_lesson(lesson_id))
 
 
-def _written(lesson_id: str) -> dict[str, Any]:
-    """A start may be `like` another lesson's, and take what it does not give itself from that."""
+def _read_lesson(lesson_id: str) -> dict[str, Any]:
+    """A lesson's TOML file as a dictionary.
+
+    A start that is `like` another lesson's takes its missing entries from that lesson.
+    """
     lesson = tomllib.loads((folder() / f"{lesson_id}.toml").read_text("utf-8"))
     if other := lesson["start"].pop("like", None):
-        borrowed = _written(other)["start"]
-        if "template" in lesson["start"]:  # another network, which those weights do not fit
+        borrowed = _read_lesson(other)["start"]
+        if "template" in lesson["start"]:  # another network, which the borrowed weights do not fit
             borrowed.pop("weights", None)
         lesson["start"] = borrowed | lesson["start"]
     return lesson
@@ -55,7 +58,7 @@ def _written(lesson_id: str) -> dict[str, Any]:
 
 @cache
 def lessons() -> dict[str, Lesson]:
-    """In the order of the course."""
+    """All the lessons by id, in the order of the course."""
 
     def place(lesson_id: str) -> tuple[int, float, str]:
         lesson = lesson_named(lesson_id)
@@ -69,7 +72,7 @@ def open_lesson(lesson_id: str) -> Project:
 
 
 def names_a_lesson(path: Path) -> bool:
-    """A file of the same name comes first."""
+    """Whether a path is a lesson's id. An existing file of that name takes precedence."""
     return str(path) in lesson_ids() and not path.is_file()
 
 
@@ -79,7 +82,7 @@ def load(project: str | PathLike[str]) -> Project:
 
 
 def found_by(query: str) -> list[str]:
-    """The lessons that have every word of the query, in any language."""
+    """The ids of the lessons that match every word of the query, in any language."""
 
     def words_of(lesson_id: str, lesson: Lesson) -> str:
         texts = [*(lesson.title or {}).values(), *(lesson.summary or {}).values()]

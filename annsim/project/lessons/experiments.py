@@ -1,4 +1,4 @@
-"""Carrying out what a lesson has written down. Each is an ordinary edit."""
+"""Applying a lesson's set-ups and experiments to a project, by ordinary edits."""
 
 import numpy as np
 
@@ -26,7 +26,10 @@ from annsim.project.values.recipe import Stage, recipe_name, rule_names
 
 
 def restored(project: Project) -> Project:
-    """The lesson as it opens. Notes, past runs and studies stay, so that they can be compared."""
+    """The project returned to its lesson's start.
+
+    Notes, past runs and studies stay, so that they can be compared.
+    """
     lesson = project.lesson
     if lesson is None or lesson.start is None:
         return reset(project)
@@ -37,12 +40,16 @@ def restored(project: Project) -> Project:
 
 
 def tried(project: Project, experiment: Experiment) -> Project:
-    """Ready for the experiment. From the start, its outcome is the same whatever came before."""
+    """The project set up for an experiment.
+
+    Unless the experiment is `from_here`, the lesson is restored first, so the outcome does not
+    depend on earlier edits.
+    """
     return set_up(project if experiment.from_here else restored(project), experiment.setup)
 
 
 def with_experiment(project: Project, label: str) -> Project:
-    """One more button, which brings back the present rule, settings and layers, and trains."""
+    """Add an experiment that brings back the current rule, settings and layers, and trains."""
     settings = {
         f"{stage.rule.name}.{name}": value
         for stage in project.recipe
@@ -69,6 +76,7 @@ def without_experiment(project: Project, place: int) -> Project:
 
 
 def set_up(project: Project, setup: Setup) -> Project:
+    """The project with all the changes of a `Setup` made."""
     project = _rewired(_with_data_and_network(project, setup), setup)
     if setup.rule is not None:
         project = with_stages(project, rule_names(setup.rule))
@@ -91,16 +99,18 @@ def _with_data_and_network(project: Project, setup: Setup) -> Project:
         rule = rule_names(setup.rule)[-1] if setup.rule else None
         return template.build(project, data or template.example(), rule, setup.hidden)
     if data is not None:
-        # With no rows held out, what has been learned can meet new rows, and be forgotten.
-        goes_on = project.trained and not data.subsets.any()
-        project = project.but(data=data, run=None) if goes_on else with_data(project, data)
+        # With no rows held out, a trained network keeps its weights, so that a lesson can show new
+        # rows overwriting what was learned.
+        keeps_weights = project.trained and not data.subsets.any()
+        project = project.but(data=data, run=None) if keeps_weights else with_data(project, data)
     if setup.hidden is not None and project.data is not None:
         network = template_for(project.stage.rule.name).network(project.data, setup.hidden)
         project = wiring.with_network(project.but(start_weights=None), network)
     if setup.network is not None:
         names = {layer.name: _(layer.name) for layer in setup.network.layers}
         project = wiring.with_network(project, wiring.renamed(setup.network, names))
-        if setup.rule is not None:  # its own defaults, as nothing was chosen for this network
+        # use the rule's defaults: the old settings were for another network
+        if setup.rule is not None:
             project = project.but(recipe=tuple(map(Stage.of, rule_names(setup.rule))), run=None)
     return project
 
@@ -146,7 +156,10 @@ def _dataset(source: LessonData) -> Dataset:
 
 
 def _typed_table(source: LessonData) -> Table:
-    """A target is called y: its name also labels the output, where t would mislead."""
+    """The table of a lesson's matrices P and T.
+
+    A target is called y, since its name also labels the output, where t would mislead.
+    """
     columns = [
         Column.checked(name=f"{letter}{i}" if len(rows) > 1 else letter, role=role, values=row)
         for letter, role, rows in (("p", "input", source.P), ("y", "target", source.T))

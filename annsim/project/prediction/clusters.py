@@ -1,4 +1,4 @@
-"""Which unit of a competing layer wins each row, and where the units lie among the inputs."""
+"""The winning unit of a competitive layer for each row, and the units' places in input space."""
 
 from collections.abc import Iterator
 
@@ -16,6 +16,7 @@ CELLS_AT_ONCE = 500_000  # rows × units, so that a long table takes little memo
 def _in_parts(
     network: Network, weights: np.ndarray, coded: np.ndarray, layer: Layer
 ) -> Iterator[np.ndarray]:
+    """The layer's outputs, for a block of rows at a time."""
     at_once = max(CELLS_AT_ONCE // layer.size, 1024)
     for first in range(0, max(len(coded), 1), at_once):
         yield activity(network, weights, coded[first : first + at_once], (layer,))
@@ -30,7 +31,10 @@ def winners(network: Network, weights: np.ndarray, coded: np.ndarray, layer: Lay
 def two_nearest(
     network: Network, weights: np.ndarray, coded: np.ndarray, layer: Layer
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Each row's nearest and next nearest prototypes, and its distances from them, as two rows."""
+    """The nearest and second nearest prototype of each row, and the distances to them.
+
+    Both arrays have the shape (2, rows).
+    """
     plain = layer.but(activation="purelin")  # whose outputs are the net inputs, n = −½·distance²
     network = network.but(layers=tuple(plain if it == layer else it for it in network.layers))
     units, net_inputs = [], []
@@ -44,13 +48,13 @@ def two_nearest(
 
 
 def unit_weights(network: Network, weights: np.ndarray, layer: Layer) -> np.ndarray:
-    """A row for each unit of a layer that one link enters: its prototype, or its template."""
+    """The weight matrix of a layer with one incoming link: a prototype or template in each row."""
     (link,) = network.links_into(layer.name)
     return Layout(network).links[link.ends].of(weights)
 
 
 def box_corners(network: Network, weights: np.ndarray) -> np.ndarray:
-    """Fuzzy ART's categories in coded inputs, by corner (low, high), unit and input.
+    """The corners of Fuzzy ART's boxes in coded inputs, by corner (low, high), unit and input.
 
     A template is (u, 1 − v) for the box from u to v, so this undoes the complement layer.
     """

@@ -1,4 +1,4 @@
-"""A model of a sequence, run on its own predictions: over known rows, or beyond the last."""
+"""Running a sequence model on its own predictions, over known rows or beyond the last row."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -24,26 +24,26 @@ USUAL_STEPS = 20
 
 
 def can_run_free(project: Project) -> bool:
-    """Whether this is a model of a sequence whose targets are all numbers."""
+    """Whether the model can be fed its own predictions: a sequence with only numeric targets."""
     targets = learned_targets(project)
     are_numbers = bool(targets) and all(isinstance(each, NumberCoding) for each in targets)
     return bool(are_numbers and project.data and project.data.is_sequence and is_runnable(project))
 
 
 def free_run(model: Model, data: Dataset, coded: np.ndarray, first: int) -> np.ndarray:
-    """The raw targets, a column each, from row `first` of `coded` on.
+    """The raw predictions from row `first` of `coded` on, with a column for each target.
 
     From that row, the model is fed its own predictions in place of the measured past targets.
     """
     network = model.network
-    with np.errstate(over="ignore", invalid="ignore"):  # a model may well be unstable
+    with np.errstate(over="ignore", invalid="ignore"):  # the model may be unstable
         feeds = _feeds(data, network.output_ranges())
         outputs = free_outputs(network, model.weights, coded, feeds, first)
     return np.column_stack(model.decode(outputs))
 
 
 def _feeds(data: Dataset, ranges: np.ndarray) -> np.ndarray:
-    """Which input units are past values of a target, and how an output is recoded for each."""
+    """The input units that hold past targets, each with its output, lag and scaling."""
     outputs = {each.name: (each, at.start) for each, at in data.coding.target_units()}
     feeds, unit = [], 0
     for tap, coding in zip(data.table.taps, data.coding.inputs, strict=True):
@@ -62,17 +62,20 @@ def _feeds(data: Dataset, ranges: np.ndarray) -> np.ndarray:
 
 @dataclass(frozen=True)
 class Forecast:
+    """The predicted continuation of a sequence, with the rows and inputs that it assumes."""
+
     history: Table  # the model's columns, up to the last row that has every target
     clock: Column | None  # the times of those rows and then of the forecast, if they are regular
-    inputs: list[Column]  # what each input is taken to be, a row for each step
+    inputs: list[Column]  # the assumed values of each input, with a row for each step
     values: np.ndarray  # a row for each step and a column for each target; NaN once it overflows
     notes: list[str]
-    plan: Table  # the rows after `history` as they were given, gaps and all
+    plan: Table  # the rows after `history` as they were given, including missing cells
 
     def as_array(self) -> np.ndarray:
         return self.values[:, 0] if self.values.shape[1] == 1 else self.values
 
     def rows(self, with_inputs: bool = False) -> Iterator[Sequence[Cell]]:
+        """A row of column names, and then a row for each step."""
         n_known, inputs = self.history.n_rows, self.inputs if with_inputs else []
         columns = [self.clock.but(values=self.clock.values[n_known:])] if self.clock else []
         columns += inputs
@@ -89,10 +92,10 @@ def forecast(
     table: Table | None = None,
     plan: Table | None = None,
 ) -> Forecast:
-    """Go on from the last row that has every target, in `table` or else in the project's data.
+    """Forecast from the last row that has every target, in `table` or else the project's data.
 
-    Later rows give the inputs that are planned, and by default the number of steps. After those,
-    an input keeps its last value. `plan` takes their place: it is an earlier forecast's, edited.
+    Later rows give the planned inputs, and by default the number of steps. After those rows, an
+    input keeps its last value. `plan`, an edited `Forecast.plan`, replaces the later rows.
     """
     check_runnable(project)
     data = project.data
@@ -124,7 +127,7 @@ def forecast(
 
 
 def _own_columns(data: Dataset, table: Table) -> tuple[Table, Column | None]:
-    """The model's columns as they are in a table, and the table's clock if it has one."""
+    """The model's columns taken from a table, and the table's time column if it has one."""
     needed = [c for c in data.table.columns if c.role == "target" or data.table.lags_of(c)]
     found = columns_like(data, table, [each.name for each in needed])
     columns = []
@@ -150,7 +153,7 @@ def _with_plan(known: Table, first: int, plan: Table) -> Table:
 
 
 def _extended(column: Column, first: int, n_rows: int) -> Column:
-    """The column at a new length. From row `first` on, a gap takes the value before it."""
+    """The column resized to `n_rows`. From row `first` on, a gap takes the value before it."""
     values = np.full(n_rows, np.nan)
     values[: column.values.size] = column.values[:n_rows]
     latest = np.maximum.accumulate(np.where(np.isnan(values), 0, np.arange(n_rows)))
@@ -169,6 +172,7 @@ def _check_past(table: Table, first: int) -> None:
 
 
 def _held_notes(known: Table, first: int, n_rows: int) -> Iterator[str]:
+    """A note for each input that the forecast holds at an earlier value."""
     for column in known.sources:
         lag = min(known.lags_of(column))
         given = np.zeros(n_rows, bool)
@@ -187,16 +191,17 @@ def _held_notes(known: Table, first: int, n_rows: int) -> Iterator[str]:
 
 
 def _range_notes(data: Dataset, inputs: list[Column], values: np.ndarray) -> Iterator[str]:
+    """A note for each input or target that goes well outside its training range."""
     codings = {
         tap.column: each for tap, each in zip(data.table.taps, data.coding.inputs, strict=True)
     }
-    courses = [(each.name, codings[each.name], each.values) for each in inputs]
-    courses += [(each.name, each, values[:, at]) for at, each in enumerate(data.coding.targets)]
-    for name, coding, series in courses:
+    all_series = [(each.name, codings[each.name], each.values) for each in inputs]
+    all_series += [(each.name, each, values[:, at]) for at, each in enumerate(data.coding.targets)]
+    for name, coding, series in all_series:
         if not isinstance(coding, NumberCoding):
             continue
-        room = (coding.highest - coding.lowest) / 10
-        is_inside = (series >= coding.lowest - room) & (series <= coding.highest + room)
-        if room and not is_inside.all():
+        margin = (coding.highest - coding.lowest) / 10
+        is_inside = (series >= coding.lowest - margin) & (series <= coding.highest + margin)
+        if margin and not is_inside.all():
             sentence = _("At step {step:,}, {name} leaves the training range; trust it less.")
             yield sentence.format(step=is_inside.argmin() + 1, name=name)

@@ -1,4 +1,4 @@
-"""The cells of a file, or typed ones, beside what a model predicts for them."""
+"""Predicting for the cells of a file or for typed cells, and listing the results beside them."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -24,25 +24,29 @@ from annsim.project.project import Project
 
 @dataclass(frozen=True)
 class PredictedRows:
+    """New rows as they were read, with the model's prediction for them."""
+
     read: ReadResult
     prediction: Prediction
 
     @property
     def notes(self) -> list[str]:
-        doubted = {warning.column for warning in self.prediction.input_warnings}
-        columns = [column for column in self.read.table.columns if column.name in doubted]
+        """Notes on the reading of the rows, and warnings about their inputs."""
+        warned_about = {warning.column for warning in self.prediction.input_warnings}
+        columns = [column for column in self.read.table.columns if column.name in warned_about]
         # All of these notes count the predicted rows, and not the lines of the file.
         body = replace(self.read.body, row_numbers=range(1, self.read.table.n_rows + 1))
         return [*body.notes, *unusable_notes(columns, body), *self.prediction.notes]
 
     @cached_property
     def remarks(self) -> list[str]:
+        """For each row, its warnings as text."""
         return remarks(self.prediction.input_warnings, self.read.table.n_rows)
 
     def rows(
         self, with_remarks: bool = False, for_workbook: bool = False
     ) -> Iterator[Sequence[Cell]]:
-        """The names, and then each row's own cells followed by its predictions."""
+        """A row of column names, and then each row's own cells followed by its predictions."""
         table, body = self.read.table, self.read.body
         added: dict[str, Cells] = {}
         for column in self.prediction.columns:
@@ -66,7 +70,10 @@ class PredictedRows:
 
 
 def predict_any(project: Project, data: Any) -> Prediction:
-    """A path is read as the window and the command line read it."""
+    """Predict for a path, a data frame or rows of raw inputs.
+
+    A path is read as the window and the command line read it.
+    """
     if isinstance(data, str | PathLike):
         return predict_file(project, Path(data), ReadOptions()).prediction
     return predict(project, as_table(data))
@@ -77,6 +84,7 @@ def predict_file(project: Project, path: Path, reading: ReadOptions) -> Predicte
 
 
 def predict_cells(project: Project, body: UnparsedTable, reading: ReadOptions) -> PredictedRows:
+    """Parse cells of text into columns of the kinds that the model expects, and predict."""
     check_runnable(project)
     found = interpret("", body, reading)
     table = _read_as_in_training(project.dataset, found)
@@ -84,7 +92,10 @@ def predict_cells(project: Project, body: UnparsedTable, reading: ReadOptions) -
 
 
 def _read_as_in_training(data: Dataset, found: ReadResult) -> Table:
-    """A few new rows may be too few to show a column's kind: 007 can be a category's name."""
+    """The new rows, with each input parsed as the kind of column that it was in training.
+
+    A few new rows may be too few to show a column's kind: 007 can be a category's name.
+    """
     changed = []
     for coding, column in zip(data.coding.inputs, input_columns(data, found.table), strict=True):
         name, cells, mark = column.name, found.body.cells_of(column.name), found.reading.decimal

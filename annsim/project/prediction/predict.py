@@ -1,4 +1,4 @@
-"""Raw rows in, raw answers out."""
+"""Predicting for a table of new rows, with inputs and answers in the data's own units."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -20,11 +20,14 @@ from annsim.rules.base import Effect
 
 @dataclass(frozen=True)
 class Prediction:
+    """A model's raw answers for some rows, with warnings about their inputs."""
+
     columns: list[Column]  # one for each output, missing where a row had no input at all
     notes: list[str]  # on inputs that were missing, unseen or outside the training range
     input_warnings: Sequence[InputWarning] = ()  # the same, row by row
 
     def as_array(self) -> np.ndarray:
+        """The answers as an array: a vector for one column, and otherwise a matrix."""
         arrays = [_raw_values(column) for column in self.columns]
         if any(array.dtype == object for array in arrays):
             arrays = [array.astype(object) for array in arrays]
@@ -62,7 +65,7 @@ def predict(project: Project, table: Table) -> Prediction:
         columns.append(column)
     expects_gaps = model.rule.problem.predicts_missing_inputs
     input_warnings = [] if expects_gaps else _input_warnings(project.dataset, found)
-    if model.rule.effect is Effect.NONE:  # nothing was learned, so no range was either
+    if model.rule.effect is Effect.NONE:  # nothing was learned, so there is no training range
         input_warnings = [warning for warning in input_warnings if warning.cause == "missing"]
     notes = [warning.note for warning in input_warnings]
     if table.n_rows and lacks_past.all():
@@ -72,7 +75,10 @@ def predict(project: Project, table: Table) -> Prediction:
 
 
 def checked_clock(table: Table, used: Sequence[Column]) -> Column | None:
-    """The clock of some new rows, among the columns that the model does not use."""
+    """The time column of some new rows, if there is one among the columns not in `used`.
+
+    Raises an `InputError` if the rows are out of time order.
+    """
     names = {plain(column.name) for column in used}
     roles = (c.but(role="input" if plain(c.name) in names else "ignored") for c in table.columns)
     clock = clock_of(table.with_columns(roles))
@@ -81,7 +87,10 @@ def checked_clock(table: Table, used: Sequence[Column]) -> Column | None:
 
 
 def _input_warnings(data: Dataset, found: list[Column]) -> list[InputWarning]:
-    """Once for each column, however many lags it has. A missing past value is never filled in."""
+    """The input warnings, once for each column however many lags it has.
+
+    A missing past value is never filled in, so it gets no warning.
+    """
     first: dict[str, tuple[LaggedInput, ColumnCoding, Column]] = {}
     for tap, coding, column in zip(data.table.taps, data.coding.inputs, found, strict=True):
         first.setdefault(tap.column, (tap, coding, column))
@@ -101,7 +110,7 @@ def input_columns(data: Dataset, table: Table) -> list[Column]:
 
 
 def columns_like(data: Dataset, table: Table, names: list[str]) -> list[Column]:
-    """The table's columns for some of the model's: by name, or by place if it has no names."""
+    """The table's columns that match `names`: by name, or by position if the table has no names."""
     if table.has_names or table.has_variables(names):
         return table.named(names)
     if len(table.columns) == len(names):

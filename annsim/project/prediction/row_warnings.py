@@ -1,4 +1,4 @@
-"""Why the prediction for a row deserves less trust."""
+"""Warnings about inputs that are missing, unseen or outside the training range."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -20,6 +20,8 @@ REMARKS = {
 
 @dataclass(frozen=True)
 class InputWarning:
+    """A warning about one input column, with the rows that it applies to."""
+
     coding: ColumnCoding  # of the input
     column: str  # its name among the new rows
     cause: Cause
@@ -27,6 +29,7 @@ class InputWarning:
 
     @property
     def note(self) -> str:
+        """The warning as a sentence that lists its first few rows."""
         rows = np.flatnonzero(self.rows) + 1
         shown = listing(map(str, rows[:5]))
         if rows.size > 5:
@@ -36,10 +39,12 @@ class InputWarning:
 
     @property
     def remark(self) -> str:
+        """The warning as a sentence, without the rows."""
         return _(REMARKS[self.cause]).format_map(self.coding.fields())
 
 
 def find_warnings(codings: Sequence[ColumnCoding], inputs: Sequence[Column]) -> list[InputWarning]:
+    """The warnings for some raw input columns, given the coding of each."""
     input_warnings = []
     for coding, column in zip(codings, inputs, strict=True):
         if isinstance(coding, ClassCoding):
@@ -53,7 +58,7 @@ def find_warnings(codings: Sequence[ColumnCoding], inputs: Sequence[Column]) -> 
 
 
 def remarks(input_warnings: Sequence[InputWarning], n_rows: int) -> list[str]:
-    """For each row, its first few doubts in words."""
+    """For each row, its first three warnings as text, and a count of any more."""
     found: list[list[str]] = [[] for _row in range(n_rows)]
     counts = np.zeros(n_rows, int)
     for warning in input_warnings:

@@ -1,6 +1,7 @@
-"""The states from which a run can be replayed: where it began, was edited, or had gone on long.
+"""Checkpoints: the saved states from which a run can be replayed.
 
-Training is reproducible, so everything between one checkpoint and the next can be had again.
+One is made where a run begins or is edited (`is_turn`), and "shortcuts" are added as it goes on.
+Training is reproducible, so any state between two checkpoints can be computed again.
 """
 
 from itertools import pairwise
@@ -14,33 +15,33 @@ from annsim.project.values.run_state import Checkpoint
 Checkpoints = tuple[Checkpoint, ...]
 
 BUDGET_BYTES = 64 * 2**20
-MOST = 40
-MOST_SHORTCUTS = 16  # those that are no turn, and only make a replay quicker
+MOST = 40  # the number of checkpoints that a run keeps
+MOST_SHORTCUTS = 16  # checkpoints that mark no edit, and only make a replay quicker
 MOST_SHORTCUTS_SAVED = 3
 QUICK_SECONDS = 5  # a run that took less is saved without shortcuts
-TRAIL_BYTES_SAVED = 2**19  # a replay finds the epochs in between
+WEIGHT_HISTORY_BYTES_SAVED = 2**19  # in a file; a replay recovers the epochs in between
 
 
 def needs_checkpoint(project: Project) -> bool:
-    """Whether training from here departs from what a replay of the last checkpoint would do."""
+    """Whether training from here would differ from a replay of the last checkpoint."""
     run = project.run
     if run is None or run.is_edited or run.is_finished or not run.checkpoints:
         return True
     last = run.checkpoints[-1]
-    return not is_set_up_as(project, last)
+    return not has_same_setup(project, last)
 
 
-def is_set_up_as(project: Project, other: Project | Checkpoint) -> bool:
-    """Whether the network, recipe and data are the same, wherever the layers are drawn."""
+def has_same_setup(project: Project, other: Project | Checkpoint) -> bool:
+    """Whether the network, recipe and data are the same, apart from the layers' positions."""
     return (
         project.recipe == other.recipe
         and project.data == other.data
-        and project.network == placed_like(other.network, project.network)
+        and project.network == with_positions_of(other.network, project.network)
     )
 
 
-def placed_like(network: Network, model: Network) -> Network:
-    """The network with its layers drawn where the model's are, and the model itself if equal."""
+def with_positions_of(network: Network, model: Network) -> Network:
+    """`network` with the layer positions of `model`, or `model` itself if they are then equal."""
     if network is model:
         return model
     places = {layer.name: layer.position for layer in model.layers}
@@ -51,13 +52,13 @@ def placed_like(network: Network, model: Network) -> Network:
     return model if placed == model else placed
 
 
-def with_one_more(snapshot: Project, *, turn: bool) -> Checkpoints:
-    """The run's checkpoints, with this snapshot of it as the latest."""
+def with_snapshot(snapshot: Project, *, is_turn: bool) -> Checkpoints:
+    """The run's checkpoints with this snapshot added as the latest, thinned to the limits."""
     run = snapshot.run
     assert run is not None
     earlier = tuple(old for old in run.checkpoints if old.position < run.position)
     latest = Checkpoint(
-        is_turn=turn or any(old.is_turn for old in run.checkpoints[len(earlier) :]),
+        is_turn=is_turn or any(old.is_turn for old in run.checkpoints[len(earlier) :]),
         network=snapshot.network,
         recipe=snapshot.recipe,
         data=snapshot.data,
@@ -72,17 +73,17 @@ def with_one_more(snapshot: Project, *, turn: bool) -> Checkpoints:
 
 
 def thinned(checkpoints: Checkpoints, most: int, most_shortcuts: int) -> Checkpoints:
-    """Drop those that will be missed least. The first and the last always stay."""
+    """The checkpoints reduced to these limits, shortcuts first. The first and last always stay."""
     kept = list(checkpoints)
     while len(kept) > 2:
         inner = range(1, len(kept) - 1)
         shortcuts = [i for i in inner if not kept[i].is_turn]
         if len(kept) <= most and len(shortcuts) <= most_shortcuts:
             break
-        if shortcuts:  # the one that leaves the quickest replay behind
+        if shortcuts:  # drop the shortcut that leaves the shortest replay
             i = min(shortcuts, key=lambda i: kept[i + 1].state.seconds - kept[i - 1].state.seconds)
             kept[i - 1] = kept[i - 1].but(lost_after=kept[i].lost_after)
-        else:  # the one that takes the fewest epochs with it
+        else:  # drop the checkpoint whose loss makes the fewest epochs unreachable
             spans = [(a.lost_after or b.position)[0] - a.position[0] for a, b in pairwise(kept)]
             i = min(inner, key=spans.__getitem__)
             kept[i - 1] = kept[i - 1].but(lost_after=kept[i - 1].lost_after or kept[i].position)
@@ -92,24 +93,30 @@ def thinned(checkpoints: Checkpoints, most: int, most_shortcuts: int) -> Checkpo
 
 
 def for_saving(project: Project) -> Project:
-    """A thinner trail, and fewer checkpoints, each without data that is the same as the next's."""
+    """The project reduced for saving, with a thinner weight history and fewer checkpoints.
+
+    A checkpoint's data is left out where it equals that of the next checkpoint, or of the project.
+    """
     if project.run is None:
         return project
     kept = thinned(project.run.checkpoints, MOST, MOST_SHORTCUTS_SAVED)
     if project.run.seconds < QUICK_SECONDS:
         kept = (*kept[:1], *(each for each in kept[1:] if each.is_turn or each.lost_after))
-    kept = tuple(map(_without_spare_memory, kept))
+    kept = tuple(map(_without_unstarted_members, kept))
     following = [*(checkpoint.data for checkpoint in kept), project.data][1:]
     bare = tuple(
         checkpoint.but(data=None) if checkpoint.data == data else checkpoint
         for checkpoint, data in zip(kept, following, strict=True)
     )
-    trail = project.run.trail.within(TRAIL_BYTES_SAVED)
-    return project.but(run=project.run.but(checkpoints=bare, trail=trail))
+    weight_history = project.run.trail.within(WEIGHT_HISTORY_BYTES_SAVED)
+    return project.but(run=project.run.but(checkpoints=bare, trail=weight_history))
 
 
-def _without_spare_memory(checkpoint: Checkpoint) -> Checkpoint:
-    """Until their first step, a committee's members can be made again from the seed."""
+def _without_unstarted_members(checkpoint: Checkpoint) -> Checkpoint:
+    """The checkpoint without the rule state of a committee that has taken no step.
+
+    Until then, the members can be made again from the seed.
+    """
     state = checkpoint.state
     is_unstarted = state.memory is not None and state.memory.steps == 0
     if is_unstarted and checkpoint.recipe[state.stage].rule.n_members > 1:
@@ -117,8 +124,11 @@ def _without_spare_memory(checkpoint: Checkpoint) -> Checkpoint:
     return checkpoint
 
 
-def with_their_data(project: Project) -> Project:
-    """Give each checkpoint that has no data that of what follows it."""
+def with_data_filled_in(project: Project) -> Project:
+    """The project with the checkpoints' omitted data filled in from the next that has data.
+
+    After the last checkpoint comes the project's own data.
+    """
     if project.run is None:
         return project
     data: Dataset | None = project.data

@@ -1,4 +1,4 @@
-"""Runs that have been left: keeping, naming, comparing and restoring them."""
+"""Past runs: keeping, naming, comparing and restoring them."""
 
 from collections.abc import Iterable, Sequence
 from itertools import takewhile
@@ -14,15 +14,15 @@ from annsim.project.undo import own_bytes
 from annsim.project.values.run_state import PastRun
 from annsim.rules.registry import RULES
 
-MOST = 24
+MOST = 24  # the number of past runs that a project keeps
 BUDGET_BYTES = 64 * 2**20
-TRAIL_BYTES = 2**15
+WEIGHT_HISTORY_BYTES = 2**15
 MOST_CHECKPOINTS = 4
 LONGEST_VALUE = 20
 
 
 def as_past_run(project: Project, number: int = 0) -> PastRun:
-    """A project's run without its data, and with just enough to be rewound once restored."""
+    """A project's run as a `PastRun`, with no data, and thinned checkpoints and weight history."""
     project = _as_trained(project)
     run, data = project.run, project.data
     assert run is not None and data is not None
@@ -38,26 +38,29 @@ def as_past_run(project: Project, number: int = 0) -> PastRun:
         seed=project.seed,
         start_weights=project.start_weights,
         weights=project.weights,
-        run=run.but(checkpoints=few, trail=run.trail.within(TRAIL_BYTES)),
+        run=run.but(checkpoints=few, trail=run.trail.within(WEIGHT_HISTORY_BYTES)),
     )
 
 
 def _as_trained(project: Project) -> Project:
-    """With the rule, network and data that gave the run's errors, and not those chosen since."""
+    """The project with the recipe, network and data that its run's errors came from.
+
+    Any changes to them since the last step are undone.
+    """
     run = project.run
     if run is None or not run.is_edited or not run.checkpoints:
         return project
     last = run.checkpoints[-1]
-    if checkpoints.is_set_up_as(project, last):
+    if checkpoints.has_same_setup(project, last):
         return project
-    state = run.handed_over().but(stage=min(run.stage, len(last.recipe) - 1))
+    state = run.without_rule_state().but(stage=min(run.stage, len(last.recipe) - 1))
     return project.but(network=last.network, recipe=last.recipe, data=last.data, run=state)
 
 
 def keep(project: Project, left: Project, earlier: Iterable[Project] = ()) -> Project:
-    """Add the run of `left` to a project's past runs. The oldest make room for it.
+    """Add the run of the project `left` to the past runs, dropping the oldest to make room.
 
-    If one of the `earlier` projects has that run as it was before its last edits, that is kept.
+    If one of the `earlier` projects has the same run before its last edits, that version is kept.
     """
     if left.run is None or left.data is None or (left.position == (0, 0) and not left.trained):
         return project
@@ -75,30 +78,32 @@ def keep(project: Project, left: Project, earlier: Iterable[Project] = ()) -> Pr
 
 
 def next_number(project: Project) -> int:
+    """The number that the next past run will get."""
     return max((past.number for past in project.past_runs), default=0) + 1
 
 
 def ends_run(before: Project, after: Project) -> bool:
-    """Whether an edit left a run behind. One that lets it go on never touches its trail."""
+    """Whether an edit ended the run. An edit that lets it go on keeps the same weight history."""
     return before.run is not None and (after.run is None or after.run.trail is not before.run.trail)
 
 
 def _includes(longer: PastRun, other: PastRun) -> bool:
-    """Whether one run went through all of the other, so that keeping both would tell nothing."""
+    """Whether `other` is the same run as `longer`, or the start of it, and so need not be kept."""
     for name in ("fingerprint", "recipe", "seed", "network"):
         if getattr(longer, name) != getattr(other, name):
             return False
     if longer.run.position <= other.run.position:
-        is_level = longer.run.position == other.run.position
-        return is_level and np.array_equal(longer.weights, other.weights)
+        is_same_length = longer.run.position == other.run.position
+        return is_same_length and np.array_equal(longer.weights, other.weights)
     starts = _start_if_unedited(longer), _start_if_unedited(other)
     return starts[0] is not None and starts[1] is not None and np.array_equal(starts[0], starts[1])
 
 
 def _start_if_unedited(past: PastRun) -> np.ndarray | None:
-    turns = [each for each in past.run.checkpoints if each.is_turn]
-    is_plain = len(turns) == 1 and turns[0].position == (0, 0) and not past.run.is_edited
-    return turns[0].weights if is_plain else None
+    """A past run's start weights, or None if it was edited along the way."""
+    edits = [each for each in past.run.checkpoints if each.is_turn]
+    is_plain = len(edits) == 1 and edits[0].position == (0, 0) and not past.run.is_edited
+    return edits[0].weights if is_plain else None
 
 
 def has_same_data(project: Project, past: PastRun) -> bool:
@@ -106,7 +111,10 @@ def has_same_data(project: Project, past: PastRun) -> bool:
 
 
 def _comparison_key(project: Project) -> str:
-    """Empty unless the run's error is one against targets that the network has outputs for."""
+    """A key that is equal for runs whose errors can be compared.
+
+    It is empty unless the rule is supervised and the network's outputs fit the targets.
+    """
     data, network = project.data, project.network
     if data is None or data.coding.n_outputs != network.n_outputs:
         return ""
@@ -118,7 +126,7 @@ def _comparison_key(project: Project) -> str:
 
 
 def why_not_comparable(project: Project, past: PastRun) -> str:
-    """Why a past run's errors cannot stand beside the project's own, or "" if they can."""
+    """The reason why a past run's errors cannot be compared with the project's, or ""."""
     is_alike = past.yardstick != "" and past.yardstick == _comparison_key(project)
     if not (is_alike or has_same_data(project, past)):
         return _("other data")
@@ -131,10 +139,10 @@ def why_not_comparable(project: Project, past: PastRun) -> str:
 
 
 def restore(project: Project, past: PastRun) -> Project:
-    """Take up a past run again.
+    """Make a past run the project's current run.
 
-    On other data it gives its network and settings only: its weights may have learned from rows
-    that are now held out.
+    If the data has changed, only the network and settings are restored: the weights may have
+    learned from rows that are now held out.
     """
     restored = project.but(
         network=past.network,
@@ -148,7 +156,7 @@ def restore(project: Project, past: PastRun) -> Project:
     if not has_same_data(project, past):
         return setup.reset(restored.but(start_weights=None))
     others = tuple(other for other in project.past_runs if not _includes(past, other))
-    return checkpoints.with_their_data(restored.but(past_runs=others))
+    return checkpoints.with_data_filled_in(restored.but(past_runs=others))
 
 
 def delete(project: Project, numbers: Sequence[int]) -> Project:
@@ -156,13 +164,13 @@ def delete(project: Project, numbers: Sequence[int]) -> Project:
 
 
 def description(past: PastRun) -> str:
-    """How long a run was, and all of its settings."""
-    settings = ", ".join(_setting(name, value) for name, value in set_up_of(past).items())
+    """A line of text with a past run's last epoch and all of its settings."""
+    settings = ", ".join(_setting(name, value) for name, value in settings_of(past).items())
     return _("Ended at epoch {epoch:,}: {settings}").format(epoch=past.run.epoch, settings=settings)
 
 
-def set_up_of(run: Project | PastRun) -> dict[str, Any]:
-    """What a run can be told apart by."""
+def settings_of(run: Project | PastRun) -> dict[str, Any]:
+    """A run's layer sizes, seed and settings, by name."""
     settings = run.stage.settings()
     for name, info in type(run.stage.rule).model_fields.items():
         marks = info.json_schema_extra
@@ -172,24 +180,26 @@ def set_up_of(run: Project | PastRun) -> dict[str, Any]:
 
 
 def names_of(runs: Sequence[Project | PastRun], *, short: bool = False) -> list[str]:
-    """Each run's rules, with whatever sets it apart from the other runs of those rules."""
+    """A name for each run: its rules, and the settings that differ among runs of those rules."""
     titles = [_rules_of(run, short) for run in runs]
-    set_ups = [set_up_of(run) for run in runs]
+    all_settings = [settings_of(run) for run in runs]
     names = []
-    for title, own in zip(titles, set_ups, strict=True):
-        rivals = [other for name, other in zip(titles, set_ups, strict=True) if name == title]
-        differing = [key for key in own if any(rival.get(key) != own[key] for rival in rivals)]
+    for title, own in zip(titles, all_settings, strict=True):
+        same_rules = [
+            other for name, other in zip(titles, all_settings, strict=True) if name == title
+        ]
+        differing = [key for key in own if any(other.get(key) != own[key] for other in same_rules)]
         if len(differing) > 1 and "epochs" in differing:
-            differing.remove("epochs")  # which Train on changes unasked
+            differing.remove("epochs")  # continuing a finished run raises this limit by itself
         names.append(joined([title, *(_setting(key, own[key]) for key in differing)], ", "))
     return names
 
 
 def _rules_of(each: Project | PastRun, short: bool) -> str:
-    """The rules of its recipe, after any others that have had a hand in the run."""
+    """The rules of a run as text: any that were used earlier in it, then those of its recipe."""
     own = [stage.rule.name for stage in each.recipe]
-    moments = each.run.checkpoints if each.run else ()
-    used = dict.fromkeys(stage.rule.name for moment in moments for stage in moment.recipe)
+    saved = each.run.checkpoints if each.run else ()
+    used = dict.fromkeys(stage.rule.name for checkpoint in saved for stage in checkpoint.recipe)
     names = [name for name in used if name not in own] + own
     return joined((name if short else _(RULES[name].title) for name in names), " → ")
 

@@ -1,4 +1,4 @@
-"""What a project puts to its rule, and whether a saved run's memory is that rule's."""
+"""The problem that a project gives its rule, and a check of a loaded run's rule state."""
 
 import numpy as np
 
@@ -12,17 +12,20 @@ def problem_of(project: Project) -> Problem:
     return project.stage.rule.problem.of(project.network, project.dataset)
 
 
-def without_stray_memory(project: Project) -> Project:
-    """Views read a rule's memory by name and place. One that does not fit is begun afresh."""
+def without_mismatched_rule_state(project: Project) -> Project:
+    """The project, with its rule state cleared if that does not fit the rule.
+
+    Views read the rule state by name and index, so they could not show a mismatched one.
+    """
     run = project.run
     if run is None or run.memory is None or find_faults(project):
         return project
-    kernels, memory = project.stage.rule.kernels(problem_of(project)), run.memory
+    kernels, rule_state = project.stage.rule.kernels(problem_of(project)), run.memory
     shape = kernels.table if np.prod(kernels.table) else None
     fits = (
-        memory.numbers.keys() == kernels.numbers.keys()
-        and {name: vector.size for name, vector in memory.vectors.items()}
+        rule_state.numbers.keys() == kernels.numbers.keys()
+        and {name: vector.size for name, vector in rule_state.vectors.items()}
         == dict.fromkeys(kernels.vectors, project.network.n_weights)
-        and shape == (None if memory.table is None else memory.table.shape)
+        and shape == (None if rule_state.table is None else rule_state.table.shape)
     )
-    return project if fits else project.but(run=run.handed_over().reopened())
+    return project if fits else project.but(run=run.without_rule_state().reopened())

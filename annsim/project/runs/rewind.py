@@ -1,4 +1,4 @@
-"""A project as it was earlier in its run: at once and roughly, or exactly by replaying."""
+"""Rewinding a run: quickly and roughly from the weight history, or exactly by replaying it."""
 
 from collections.abc import Callable
 
@@ -7,7 +7,7 @@ import numpy as np
 from annsim.data.dataset import Subset
 from annsim.engine.learning.history import History, buckets_used
 from annsim.project.project import Project
-from annsim.project.runs.checkpoints import is_set_up_as, placed_like
+from annsim.project.runs.checkpoints import has_same_setup, with_positions_of
 from annsim.project.runs.trainer import Trainer
 from annsim.project.values.run_state import Checkpoint, Position, RunState
 
@@ -15,7 +15,10 @@ SLICE_SECONDS = 0.03
 
 
 def nearest_exact(project: Project, wanted: Position, *, or_earlier: bool = False) -> Position:
-    """The position itself if a checkpoint leads to it, and otherwise the nearest that one does."""
+    """The position nearest to `wanted` that a replay from a checkpoint can reach.
+
+    With `or_earlier`, a gap between checkpoints is left by its start, even if its end is nearer.
+    """
     run = project.run
     if run is None or not run.checkpoints or wanted >= project.position:
         return project.position
@@ -25,26 +28,31 @@ def nearest_exact(project: Project, wanted: Position, *, or_earlier: bool = Fals
     lost_after = before[-1].lost_after
     if lost_after is None or wanted <= lost_after:
         return wanted
-    found_again = [*(each.position for each in run.checkpoints), run.position][len(before)]
-    is_nearer = found_again[0] - wanted[0] < wanted[0] - lost_after[0]
-    return found_again if is_nearer and not or_earlier else lost_after
+    next_reachable = [*(each.position for each in run.checkpoints), run.position][len(before)]
+    is_nearer = next_reachable[0] - wanted[0] < wanted[0] - lost_after[0]
+    return next_reachable if is_nearer and not or_earlier else lost_after
 
 
 def step_before(project: Project, position: Position, *, by_sample: bool) -> Position:
-    """Where a step back leads: to the sample before, inside an epoch, or else the epoch before."""
+    """The position one step back.
+
+    Inside an epoch, that is one sample earlier. Otherwise it is the start of the previous epoch or,
+    with `by_sample`, its last sample.
+    """
     epoch, cursor = position
     if cursor > 0 or epoch == 0:
         return epoch, max(cursor - 1, 0)
-    n_rows = project.data.table.n_rows if project.data else 0  # no epoch presents more
+    n_rows = project.data.table.n_rows if project.data else 0  # at least an epoch's length
     return epoch - 1, n_rows if by_sample else 0
 
 
 def replay(
     project: Project, wanted: Position, go_on: Callable[[int], bool] = lambda epoch: True
 ) -> Project:
-    """The project exactly as it was at its last step that is not past `nearest_exact(wanted)`.
+    """Replay the run, and return the project at the last step not past `nearest_exact(wanted)`.
 
-    `go_on` is told the epoch reached now and then, and can abandon the replay.
+    `go_on` is called now and then with the epoch reached. If it returns False, the replay is
+    cancelled with an `InterruptedError`.
     """
     epoch, cursor = wanted = nearest_exact(project, wanted)
     if wanted == project.position:
@@ -57,7 +65,7 @@ def replay(
     reached, presented = trainer.snapshot(), trainer.position[1]
     if presented >= cursor:
         return reached
-    trainer.advance(1)  # which shows how many rows the rule takes in a step
+    trainer.advance(1)  # one step shows how many rows the rule takes at a time
     if trainer.position > wanted or trainer.is_finished:
         return reached
     rows_per_step = max(trainer.position[1] - presented, 1)
@@ -67,7 +75,7 @@ def replay(
 
 
 def preview_epoch(project: Project, epoch: int) -> Project:
-    """The stored weights nearest to an epoch, in a project that is for looking at only."""
+    """The project with the recorded weights nearest to an epoch, for display only."""
     run = project.run
     assert run is not None
     stored = np.append(run.trail.epochs, run.epoch)
@@ -75,11 +83,11 @@ def preview_epoch(project: Project, epoch: int) -> Project:
     if epoch >= run.epoch or row == run.trail.epochs.size:
         return project
     epoch = int(stored[row])
-    then: Project | Checkpoint = project
+    source: Project | Checkpoint = project
     stage = run.stage
     if earlier := [each for each in run.checkpoints if each.position <= (epoch, 0)]:
-        then = earlier[-1]
-        is_last_stage = epoch >= run.stage_start and run.stage < len(then.recipe)
+        source = earlier[-1]
+        is_last_stage = epoch >= run.stage_start and run.stage < len(source.recipe)
         stage = run.stage if is_last_stage else earlier[-1].state.stage
     state = run.reopened().but(
         stage=stage,
@@ -90,7 +98,7 @@ def preview_epoch(project: Project, epoch: int) -> Project:
         history=_history_until(run.history, epoch),
         trail=run.trail.until(epoch),
     )
-    return _as_it_was(project, then, run.trail.weights[row], state)
+    return _as_it_was(project, source, run.trail.weights[row], state)
 
 
 def is_same_run(project: Project, other: Project) -> bool:
@@ -98,12 +106,15 @@ def is_same_run(project: Project, other: Project) -> bool:
     return (
         project.run is other.run
         and project.weights is other.weights
-        and is_set_up_as(project, other)
+        and has_same_setup(project, other)
     )
 
 
 def with_run_of(project: Project, other: Project) -> Project:
-    """One project's notes, drawing and past runs, around the other's run."""
+    """`project` with the run, weights, network, recipe and data of `other`.
+
+    It keeps its own notes, layer positions and past runs.
+    """
     return _as_it_was(project, other, other.weights, other.run)
 
 
@@ -119,20 +130,20 @@ def _at_checkpoint(project: Project, position: Position) -> Project:
 
 
 def _as_it_was(
-    project: Project, then: Project | Checkpoint, weights: np.ndarray, run: RunState | None
+    project: Project, source: Project | Checkpoint, weights: np.ndarray, run: RunState | None
 ) -> Project:
     return project.but(
-        network=placed_like(then.network, project.network),
-        recipe=then.recipe,
-        data=then.data,
-        trained=then.trained,
+        network=with_positions_of(source.network, project.network),
+        recipe=source.recipe,
+        data=source.data,
+        trained=source.trained,
         weights=weights,
         run=run,
     )
 
 
 def _history_until(history: History, epoch: int) -> History:
-    """The start of the curves, in no more detail than they now have."""
+    """The curves up to an epoch, at no higher resolution than they have now."""
     last_bucket = epoch * (len(history.lows) - 1) / max(history.epoch, 1)
     buckets = np.rint(np.linspace(0, last_bucket, buckets_used(epoch))).astype(int)
     return history.but(epoch=epoch, lows=history.lows[buckets], highs=history.highs[buckets])

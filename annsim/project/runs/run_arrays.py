@@ -19,6 +19,7 @@ from annsim.rules.problems import Problem
 
 
 def new_run(project: Project, problem: Problem, kernels: RuleKernels) -> Run:
+    """The engine's `Run`: the samples, a copy of the weights, and the rule's initial state."""
     network = project.network
     plan = make_plan(network, problem.time_steps)
     progress = np.zeros(1, PROGRESS).view(np.recarray)
@@ -48,6 +49,7 @@ def new_run(project: Project, problem: Problem, kernels: RuleKernels) -> Run:
 
 
 def weight_history_arrays(recorder: WeightRecorder) -> dict[str, Any]:
+    """The fields of a `Monitor` through which the run loop records the weight history."""
     return {
         "history_spacing": recorder.spacing,
         "history_rows": recorder.rows,
@@ -59,6 +61,7 @@ def weight_history_arrays(recorder: WeightRecorder) -> dict[str, Any]:
 def new_monitor(
     project: Project, kernels: RuleKernels, series: tuple[str, ...], recorder: WeightRecorder
 ) -> Monitor:
+    """The engine's `Monitor`: the stop settings, the held-out rows and empty curves."""
     stop = project.stage.stop
     tallies = np.zeros(1, TALLY).view(np.recarray)
     tally = tallies[0]

@@ -1,4 +1,4 @@
-"""Drives a project's run: from a value to the engine's arrays, through the loop, and back."""
+"""Training a project: its run is loaded into the engine's arrays, advanced, and read back."""
 
 import math
 import time
@@ -26,12 +26,12 @@ from annsim.project.values.weight_history import WeightRecorder
 from annsim.rules.base import DamagedRuleState, Effect
 
 NEVER = 2**62
-SECONDS_PER_CHECKPOINT = 1.0  # at first; they grow rarer as a run goes on
+SECONDS_PER_CHECKPOINT = 1.0  # at the start of a run; the interval grows as the run goes on
 OnProgress = Callable[[Project], None]
 
 
 class Trainer:
-    """A run that can be advanced. However its steps are grouped, the numbers are the same."""
+    """Trains a project step by step. The results do not depend on how the steps are grouped."""
 
     _loop: loop.Advance
     _monitor: Monitor
@@ -46,14 +46,18 @@ class Trainer:
         is_timed: bool = True,
         clock: Callable[[], float] = time.perf_counter,
     ) -> None:
-        """A replay is not timed: it must not stop where the clock happens to run out this time."""
+        """Prepare to train. Raises an `InputError` if the project has a fault.
+
+        `is_timed=False` ignores the time limit, which would stop a replay at another step than the
+        original run.
+        """
         check_trainable(project)
         self._steps_per_slice, self._is_timed, self._clock = 1, is_timed, clock
         self._checkpoints = project.run.checkpoints if project.run else ()
         with blas_threads():
             self._load(project)
         if checkpoints.needs_checkpoint(project):
-            self._add_checkpoint(turn=True)
+            self._add_checkpoint(is_turn=True)
 
     @property
     def is_finished(self) -> bool:
@@ -69,6 +73,7 @@ class Trainer:
 
     @property
     def is_at_pause(self) -> bool:
+        """Whether the run is at one of the pauses that `pause_every` asks for."""
         stop = self._project.recipe[self._stage].stop
         return self._progress.cursor == 0 and stop.pauses_after(self.epoch - self._stage_start)
 
@@ -81,43 +86,49 @@ class Trainer:
             self._run_loop(int(self._progress.steps) + steps, until_epoch)
         self._tally.seconds += self._clock() - started
         if self.reason == Reason.diverged or not np.isfinite(self.run.weights).all():
-            self._fall_back()
+            self._return_to_finite_weights()
         elif self.is_finished and self._stage + 1 < len(self._project.recipe):
             self._begin_next_stage()
 
     def _run_loop(self, last_step: int, until_epoch: int) -> None:
-        """The loop cannot allocate, so it comes back here whenever the trail is full."""
+        """Run the compiled loop, giving it a new recorder whenever the weight history is full.
+
+        The loop cannot allocate arrays itself.
+        """
         while True:
             steps, pause = last_step - int(self._progress.steps), self._recorder.full_at
             self.reason = self._loop(self.run, self._monitor, steps, min(until_epoch, pause))
             if self._tally.recorded < pause:
                 return
-            self._recorder = WeightRecorder(self.run.weights.size, pause, self._recorder.trail())
+            self._recorder = WeightRecorder(self.run.weights.size, pause, self._recorder.history())
             self._monitor = self._monitor._replace(**weight_history_arrays(self._recorder))
             if self.is_finished:
                 return
 
     def advance_for(self, seconds: float, until_epoch: int = NEVER, steps: int = NEVER) -> None:
-        """Take as many steps as have lately fitted into about this time, up to the next pause."""
+        """Train for about `seconds`, or up to the next pause, and add a checkpoint if one is due.
+
+        The number of steps is estimated from the speed of the latest calls.
+        """
         if every := self._project.recipe[self._stage].stop.pause_every:
             done = self.epoch - self._stage_start
             until_epoch = min(until_epoch, self.epoch + every - done % every)
         started = time.perf_counter()
         self.advance(min(self._steps_per_slice, steps), until_epoch)
-        room = seconds / max(time.perf_counter() - started, 1e-6)
+        time_ratio = seconds / max(time.perf_counter() - started, 1e-6)
         is_whole = self.epoch < until_epoch and self._steps_per_slice <= steps
-        if is_whole or room < 1:  # a slice that was cut short proves no speed
-            self._steps_per_slice = max(1, int(self._steps_per_slice * min(room, 16)))
+        if is_whole or time_ratio < 1:  # a slice that was cut short is no reason to take more steps
+            self._steps_per_slice = max(1, int(self._steps_per_slice * min(time_ratio, 16)))
         seconds_since = self._tally.seconds - self._checkpoints[-1].state.seconds
         is_due = seconds_since > max(SECONDS_PER_CHECKPOINT, self._tally.seconds / 20)
         if is_due and not self.is_finished:
-            self._add_checkpoint(turn=False)
+            self._add_checkpoint(is_turn=False)
 
-    def _add_checkpoint(self, *, turn: bool) -> None:
-        self._checkpoints = checkpoints.with_one_more(self.snapshot(), turn=turn)
+    def _add_checkpoint(self, *, is_turn: bool) -> None:
+        self._checkpoints = checkpoints.with_snapshot(self.snapshot(), is_turn=is_turn)
 
     def snapshot(self) -> Project:
-        """The project as it now stands. It shares no array that the run will go on to change."""
+        """The project in its current state. It shares no array that the run will change later."""
         progress, tally, monitor = self._progress, self._tally, self._monitor
         used = buckets_used(self.epoch)
         state = RunState(
@@ -130,7 +141,7 @@ class Trainer:
             validation=_finite_or_none(tally.validation),
             test=_finite_or_none(tally.test),
             best=self._best(),
-            memory=self._memory(),
+            memory=self._rule_state(),
             part_epoch=self._part_epoch(),
             history=History(
                 epoch=self.epoch,
@@ -138,11 +149,11 @@ class Trainer:
                 lows=monitor.lows[:used],
                 highs=monitor.highs[:used],
             ),
-            trail=self._recorder.trail(),
+            trail=self._recorder.history(),
             checkpoints=self._checkpoints,
         )
         learns = any(stage.rule.effect is not Effect.NONE for stage in self._project.recipe)
-        # A memory has stored its patterns even if its cue then needs no step.
+        # An associative memory has stored its patterns even if its cue then needs no step.
         has_begun = self.position > (0, 0) or self._project.stage.rule.effect is Effect.STORES
         trained = self._project.trained or (learns and has_begun)
         return self._project.but(weights=self.run.weights, run=state, trained=bool(trained))
@@ -154,7 +165,7 @@ class Trainer:
         weights = self._monitor.best_weights
         return Best(epoch=tally.best_epoch, error=tally.best, fails=tally.fails, weights=weights)
 
-    def _memory(self) -> RuleState | None:
+    def _rule_state(self) -> RuleState | None:
         run, kernels = self.run, self._kernels
         if self.reason == Reason.diverged or not np.isfinite(run.numbers).all():
             return None
@@ -171,7 +182,7 @@ class Trainer:
         start = self._monitor.last_finite
         return PartEpoch(cursor=self._progress.cursor, order=self.run.order, start_weights=start)
 
-    def _fall_back(self) -> None:
+    def _return_to_finite_weights(self) -> None:
         """After divergence, return to the last epoch at which everything was finite."""
         self.reason = Reason.diverged
         self.run.weights[:] = self._monitor.last_finite
@@ -182,19 +193,20 @@ class Trainer:
     def _begin_next_stage(self) -> None:
         project = self.snapshot()
         assert project.run is not None
-        state = project.run.handed_over().but(stage=self._stage + 1, stage_start=self.epoch)
+        state = project.run.without_rule_state().but(stage=self._stage + 1, stage_start=self.epoch)
         ended, begun = project.stage.rule, project.recipe[state.stage].rule
-        # Errors in two measures cannot be compared, and one lucky generation of a search must not
-        # stop its trainer early.
+        # Forget the best validation error if it is in another measure, or is from a global search,
+        # where one good generation could stop the next stage early.
         if begun.measure != ended.measure or ended.effect is Effect.FINDS_START:
             state = state.but(best=None)
         self._steps_per_slice = 1
         with blas_threads():
             self._load(project.but(run=state))
-        if project.run.stopped_by == Reason.time.name:  # which no replay would find again
-            self._add_checkpoint(turn=True)
+        if project.run.stopped_by == Reason.time.name:  # a replay ignores the time limit
+            self._add_checkpoint(is_turn=True)
 
     def _load(self, project: Project) -> None:
+        """Build the engine's arrays for the project's current stage, resuming its run if any."""
         network, data, state = project.network, project.dataset, project.run
         problem = problem_of(project)
         self._project = project
@@ -204,8 +216,8 @@ class Trainer:
         series = [*FIXED_SERIES, *known, project.stage.goal_series, *self._kernels.numbers]
         self._series = tuple(dict.fromkeys(series))
         self.run = new_run(project, problem, self._kernels)
-        trail = state.trail if state else None
-        self._recorder = WeightRecorder(network.n_weights, project.epoch, trail)
+        weight_history = state.trail if state else None
+        self._recorder = WeightRecorder(network.n_weights, project.epoch, weight_history)
         self._monitor = new_monitor(project, self._kernels, self._series, self._recorder)
         self._loop = loop.make_advance(self.run, self._monitor, self._kernels)
         self._progress, self._tally = self.run.progress[0], self._monitor.tally[0]
@@ -228,6 +240,7 @@ class Trainer:
         self._tally.seconds = state.seconds if state else 0.0
 
     def _restore(self, state: RunState) -> None:
+        """Copy a stored run state into the engine's arrays."""
         run, monitor, progress, tally = self.run, self._monitor, self._progress, self._tally
         progress.epoch = tally.recorded = state.epoch
         progress.random, progress.error = int(state.random, 16), state.error
@@ -242,13 +255,13 @@ class Trainer:
             tally.best, tally.best_epoch, tally.fails = best.error, best.epoch, best.fails
             monitor.best_weights[:] = best.weights
         try:
-            if memory := state.memory:
-                progress.steps = memory.steps
-                run.numbers[:] = [memory.numbers[name] for name in self._kernels.numbers]
+            if rule_state := state.memory:
+                progress.steps = rule_state.steps
+                run.numbers[:] = [rule_state.numbers[name] for name in self._kernels.numbers]
                 for row, name in zip(run.vectors, self._kernels.vectors, strict=True):
-                    row[:] = as_kernel_array(memory.vectors[name], row.shape)
-                if memory.table is not None:
-                    run.table[:] = as_kernel_array(memory.table, run.table.shape)
+                    row[:] = as_kernel_array(rule_state.vectors[name], row.shape)
+                if rule_state.table is not None:
+                    run.table[:] = as_kernel_array(rule_state.table, run.table.shape)
             if part := state.part_epoch:
                 if part.cursor >= run.rows.size or not np.array_equal(
                     np.sort(part.order), run.rows
@@ -266,7 +279,7 @@ def _finite_or_none(number: float) -> float | None:
 
 def present_errors(project: Project) -> tuple[float, float | None]:
     """The training and validation errors of the current weights, in the rule's measure."""
-    has_states = project.stage.rule.problem.has_states  # which only the run knows
+    has_states = project.stage.rule.problem.has_states  # the error then depends on the run's states
     trainer = Trainer(project if has_states else project.but(run=None, recipe=(project.stage,)))
     run, state = trainer.run, trainer.snapshot().run
     assert state is not None and project.data is not None
@@ -274,7 +287,8 @@ def present_errors(project: Project) -> tuple[float, float | None]:
     if has_own_error or np.array_equal(run.weights, project.weights):
         return state.error, state.validation
 
-    # The rule has made a start of its own, as a design does by clearing the layer.
+    # The rule has replaced the weights on starting, as a design rule does by clearing the layer, so
+    # measure the project's own weights directly.
     def error(rows: np.ndarray) -> float:
         measure, weights = int(run.progress[0].measure), project.weights.copy()
         with blas_threads():

@@ -18,13 +18,14 @@ from annsim.project.templates.base import (
     output_activation,
     output_layer,
 )
-from annsim.project.values.recipe import CAUTIOUS_MU, Stage
+from annsim.project.values.recipe import INITIAL_MU, Stage
 
 # A Levenberg–Marquardt epoch costs about rows × outputs × weights² operations.
 COSTLIEST_LM_EPOCH = 4e9
 
 
 def multilayer(coding: Coding, hidden: Sequence[int]) -> Network:
+    """A feedforward network for this coding, with tansig hidden layers of these sizes."""
     between = [hidden_layer(number, size) for number, size in enumerate(hidden, 1)]
     return chain([input_layer(coding), *between, output_layer(coding)])
 
@@ -34,7 +35,10 @@ def _network(usual: Sequence[int], data: Dataset, hidden: Hidden) -> Network:
 
 
 def suitable_recipe(network: Network, data: Dataset, rule: str | None = None) -> Recipe:
-    """The named rule, or else one that suits the size of the job, with a fitting error measure."""
+    """A recipe of the named rule, or else of trainlm or adam, whichever suits the problem.
+
+    Classes are trained on the cross-entropy, if the rule offers it.
+    """
     gives_probabilities = output_activation(data.coding) != "purelin"
     cost = data.rows(Subset.training).size * network.n_outputs * network.n_weights**2
     use_lm = cost <= COSTLIEST_LM_EPOCH and network.n_weights <= 1000 and not gives_probabilities
@@ -42,7 +46,7 @@ def suitable_recipe(network: Network, data: Dataset, rule: str | None = None) ->
     if gives_probabilities and "crossentropy" in stage.rule.choices_for("perf"):
         stage = stage.with_settings({"perf": "crossentropy"})
     if stage.rule.name == "trainlm" and data.rows(Subset.validation).size:
-        stage = stage.with_settings({"mu": CAUTIOUS_MU})
+        stage = stage.with_settings({"mu": INITIAL_MU})
     return (stage,)
 
 

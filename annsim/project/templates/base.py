@@ -1,4 +1,4 @@
-"""What a template declares, and the usual parts that templates are built from."""
+"""The `Template` class, and the common parts that templates are built from."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -25,33 +25,43 @@ Recipe = tuple[Stage, ...]
 
 @dataclass(frozen=True)
 class Template:
-    """A family's usual network. It fits itself to the project's data, or brings data of its own."""
+    """A ready-made network and recipe.
+
+    It is sized to fit the project's data, or brings example data to a project that has none.
+    """
 
     name: str
     title: str
     summary: str
     chapter: str  # a key of `lessons.catalogue.CHAPTERS`, under which the palette lists it
-    order: int  # among all the templates
+    order: int  # its rank among all the templates
     example: Callable[[], Dataset]  # the data for a project that has none
     network: Callable[[Dataset, Hidden], Network]
     recipe: Callable[[Network, Dataset, str | None], Recipe]  # for the named rule, if any
-    recode: Callable[[Dataset], Dataset] = lambda data: data  # the coding and split that it needs
-    weights: Callable[[Network], np.ndarray] | None = None  # where they are set, and not drawn
-    has_own_kind_of_data: bool = False  # so its example suits no other template, nor theirs it
-    is_main: bool = False  # the usual one of its family, which the palette always shows
+    # applies the coding and split it needs
+    recode: Callable[[Dataset], Dataset] = lambda data: data
+    weights: Callable[[Network], np.ndarray] | None = None  # fixed weights, in place of random ones
+    # if so, its example suits no other template, and their examples do not suit it
+    has_own_kind_of_data: bool = False
+    is_main: bool = False  # the main template of its family, which the palette always shows
     is_offered: bool = True  # in the palette; otherwise it is only reached through its rules
 
     def apply(self, project: Project, rule: str | None = None) -> Project:
+        """An untrained project with this template's network, for the project's data if any.
+
+        The data is recoded as the template needs.
+        """
         if project.data is None:
             return self.build(project, self.example(), rule)
         data = project.data
         if project.choice is not None and data.split.test and not data.split.validation:
-            # The automatic fit had folds in place of validation rows, but other rules stop by them.
+            # The automatic fit used folds and no validation rows, but other rules need validation
+            # rows to stop.
             share = min(Split().validation, (100 - data.split.test) / 2)
             data = data.with_split(data.split.but(validation=share))
         data = self.recode(data)
         built = self.build(project, data, rule)
-        # A target that was set for a rule that needed none is the user's own choice, and stays.
+        # A target that was set under an unsupervised rule is the user's own choice, so it stays.
         if project.stage.rule.problem.is_supervised and only_labels_targets(built):
             table = data.table.with_labels_only()
             if table != data.table:
@@ -83,31 +93,31 @@ class Template:
 
 
 def only_labels_targets(project: Project) -> bool:
-    """Whether its recipe learns from the inputs alone, so that a target would be left out."""
+    """Whether the recipe learns from the inputs alone, so that targets serve only as labels."""
     return all(issubclass(stage.rule.problem, Unlabelled) for stage in project.recipe)
 
 
-def usually(*rules: str, **settings: Any) -> Callable[[Network, Dataset, str | None], Recipe]:
-    """The recipe of a template whose settings do not depend on the data."""
+def fixed_recipe(*rules: str, **settings: Any) -> Callable[[Network, Dataset, str | None], Recipe]:
+    """A recipe builder with fixed rules and settings, which do not depend on the data."""
     return lambda _network, _data, named: tuple(
         Stage.of(rule, **settings) for rule in ([named] if named else rules)
     )
 
 
 def n_training_rows(data: Dataset) -> int:
-    """At least 1, so that a size can be taken from it."""
+    """The number of training rows, but at least 1, so that it can serve as a layer's size."""
     return max(data.rows(Subset.training).size, 1)
 
 
 def output_activation(coding: Coding) -> str:
-    """Probabilities for classes, and an unbounded value for anything else."""
+    """The output activation that suits the targets: softmax or logsig for classes, else purelin."""
     if not all(isinstance(target, ClassCoding) for target in coding.targets) or not coding.targets:
         return "purelin"
     return "softmax" if len(coding.targets) == 1 and coding.n_outputs > 1 else "logsig"
 
 
 def chain(layers: Sequence[Layer]) -> Network:
-    """Layers in a row, each feeding the next."""
+    """A network of these layers in a row, each feeding the next."""
     placed = [layer.but(position=(i * COLUMN_SPACING, 0.0)) for i, layer in enumerate(layers)]
     links = [Link(source=source.name, target=target.name) for source, target in pairwise(layers)]
     return Network.checked(layers=tuple(placed), links=tuple(links))

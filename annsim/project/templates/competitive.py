@@ -20,10 +20,10 @@ from annsim.project.templates.base import (
     Recipe,
     Template,
     chain,
+    fixed_recipe,
     input_layer,
     n_training_rows,
     output_layer,
-    usually,
 )
 from annsim.project.values.recipe import Stage
 
@@ -39,6 +39,7 @@ def _one_size(hidden: Hidden, usual: int) -> int:
 
 
 def prototypes(size: int) -> Layer:
+    """A competitive layer of prototypes, which start on training rows."""
     return Layer.checked(
         name=_("Prototypes"),
         kind="distance",
@@ -50,6 +51,7 @@ def prototypes(size: int) -> Layer:
 
 
 def feature_map(rows: int, columns: int) -> Layer:
+    """The layer of a self-organising map: a line if it has one row, and otherwise a grid."""
     line = prototypes(rows * columns).but(name=_("Map"), start="knot", topology="line")
     if rows == 1:
         return line
@@ -62,8 +64,13 @@ def _competitive(data: Dataset, hidden: Hidden) -> Network:
 
 
 class CompetitiveTemplate(Template):
+    """The template of a plain competitive layer."""
+
     def apply(self, project: Project, rule: str | None = None) -> Project:
-        """Rows far apart are nearly the answer, so in the example there would be nothing to see."""
+        """Apply the template. With the example data, start the prototypes on random rows.
+
+        The usual start, on rows far apart, is nearly the answer and would leave nothing to watch.
+        """
         built = super().apply(project, rule)
         if project.data is not None:
             return built
@@ -78,10 +85,10 @@ def _lvq(data: Dataset, hidden: Hidden) -> Network:
         message = _("LVQ needs a prototype for each of the {count:,} classes; give it more.")
         raise InputError(message.format(count=n_classes))
     output = output_layer(data.coding).but(activation="purelin", bias=False, start="classes")
-    return _frozen(chain([input_layer(data.coding), prototypes(size), output]), 1)
+    return _with_frozen_link(chain([input_layer(data.coding), prototypes(size), output]), 1)
 
 
-def _frozen(network: Network, index: int, mask: np.ndarray | None = None) -> Network:
+def _with_frozen_link(network: Network, index: int, mask: np.ndarray | None = None) -> Network:
     links = list(network.links)
     links[index] = links[index].but(
         frozen=True, mask=mask, pattern="full" if mask is None else "custom"
@@ -90,7 +97,10 @@ def _frozen(network: Network, index: int, mask: np.ndarray | None = None) -> Net
 
 
 def _sofm(data: Dataset, hidden: Hidden) -> Network:
-    """One size gives a line and two a grid. The usual map has about 5·√rows units."""
+    """A self-organising map. One size gives a line, and two give a grid.
+
+    The default map has about 5·√rows units.
+    """
     if hidden is None:
         side = min(max(round(math.sqrt(5 * math.sqrt(n_training_rows(data)))), 2), 20)
         hidden = (side, side) if data.coding.n_inputs > 1 else (2 * side,)
@@ -100,7 +110,7 @@ def _sofm(data: Dataset, hidden: Hidden) -> Network:
 
 
 def _map_recipe(network: Network, data: Dataset, rule: str | None) -> Recipe:
-    """The schedule counts samples, so it grows with the table."""
+    """The map's recipe. Its schedule counts samples, so it is longer for a larger table."""
     stage = Stage.of(rule or "learnsom")
     if "steps" not in stage.settings():
         return (stage,)
@@ -109,7 +119,7 @@ def _map_recipe(network: Network, data: Dataset, rule: str | None) -> Recipe:
 
 
 def _categories(data: Dataset, hidden: Hidden) -> Layer:
-    """There is room for each row to have a category of its own, up to a limit."""
+    """ART's category layer, by default with a unit for each training row, up to a limit."""
     size = _one_size(hidden, min(max(n_training_rows(data), FEWEST_CATEGORIES), MOST_CATEGORIES))
     return Layer.checked(
         name=_("Categories"), kind="choice", size=size, activation="compet", start="vacant"
@@ -133,16 +143,16 @@ def _fuzzy_art(data: Dataset, hidden: Hidden) -> Network:
         frozen_biases=tuple(range(2 * inputs.size)),
     )
     network = chain([inputs, complement, _categories(data, hidden)])
-    return _frozen(network, 0, np.tile(np.eye(inputs.size, dtype=bool), (2, 1)))
+    return _with_frozen_link(network, 0, np.tile(np.eye(inputs.size, dtype=bool), (2, 1)))
 
 
 def _unsplit(data: Dataset, scaling: Scaling | None = None) -> Dataset:
-    """Distances need inputs of like size, so any that are only centred or not scaled are scaled."""
+    """The data with no rows held out, and scaled, since distances need inputs of similar size."""
     usual: Scaling = "mapstd" if data.scaling == "mapstd" else "mapminmax"
     return unsplit(data.table, scaling or usual)
 
 
-def _heaps() -> Dataset:
+def _cluster_example() -> Dataset:
     return _unsplit(Clusters(rows=200, clusters=USUAL_CLUSTERS, noise=0.12).generate())
 
 
@@ -153,9 +163,9 @@ TEMPLATES = (
         summary=N_("Prototypes that compete for the rows, and so sort them into clusters."),
         chapter="competitive",
         order=400,
-        example=_heaps,
+        example=_cluster_example,
         network=_competitive,
-        recipe=usually("learnk"),
+        recipe=fixed_recipe("learnk"),
         recode=_unsplit,
     ),
     Template(
@@ -178,7 +188,7 @@ TEMPLATES = (
         order=420,
         example=lambda: Moons(rows=300, noise=0.08).generate(),
         network=_lvq,
-        recipe=usually("learnlv1"),
+        recipe=fixed_recipe("learnlv1"),
     ),
     Template(
         name="art1",
@@ -188,7 +198,7 @@ TEMPLATES = (
         order=430,
         example=clustering.letters,
         network=_art1,
-        recipe=usually("art1"),
+        recipe=fixed_recipe("art1"),
         recode=partial(_unsplit, scaling="none"),
     ),
     Template(
@@ -198,9 +208,9 @@ TEMPLATES = (
         summary=N_("Covers the rows with boxes, as large as its vigilance allows."),
         chapter="competitive",
         order=440,
-        example=_heaps,
+        example=_cluster_example,
         network=_fuzzy_art,
-        recipe=usually("fuzzy_art"),
+        recipe=fixed_recipe("fuzzy_art"),
         recode=_unsplit,
     ),
 )

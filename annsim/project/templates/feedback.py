@@ -16,10 +16,10 @@ from annsim.data.patterns import (
 from annsim.data.table import Column
 from annsim.i18n import N_, _
 from annsim.network.model import Grid, Layer, Link, Network
-from annsim.project.templates.base import Hidden, Recipe, Template, chain, usually
+from annsim.project.templates.base import Hidden, Recipe, Template, chain, fixed_recipe
 from annsim.project.values.recipe import Stage
 
-WEIGHTS_PER_FLIP = 2**16  # each step reads all of W, so a large network takes more flips in one
+WEIGHTS_PER_FLIP = 2**16  # a step reads all of W, so a large network makes more flips per step
 PICTURE_SPACING = 400.0
 
 NAMES = "中XTS"
@@ -51,14 +51,14 @@ SIMILAR_DIGITS = parse_images("""
 
 
 def picture_layer(name: str, columns: Sequence[Column], size: int, **fields: object) -> Layer:
-    """A layer with a unit for each column, which stand in a grid if the columns are pixels."""
+    """A layer with a unit for each column, arranged as a grid if the columns are pixels."""
     shape = picture_shape(columns) if size == len(columns) else None
     grid = Grid(rows=shape[0], columns=shape[1]) if shape else None
     return Layer.checked(name=name, size=max(size, 1), grid=grid, start="zeros", **fields)
 
 
 def all_linked(data: Dataset, activation: str, *, bias: bool) -> Network:
-    """One layer, in which each pair of units shares a weight."""
+    """A network of one layer, in which each pair of units shares a symmetric weight."""
     columns, size = data.table.inputs, data.coding.n_inputs
     layer = picture_layer(_("Units"), columns, size, activation=activation, bias=bias)
     link = Link(source=layer.name, target=layer.name, delay=1, symmetric=True)
@@ -72,22 +72,22 @@ def _memory_recipe(usual_rule: str, network: Network, rule: str | None) -> Recip
     return (stage.with_settings(wanted if "flips" in stage.settings() else {}),)
 
 
-def _facing(first: Layer, second: Layer) -> Network:
-    """Far enough apart for two pictures, and their matrix between them."""
+def _two_picture_layers(first: Layer, second: Layer) -> Network:
+    """A network of two linked layers, drawn far enough apart for their pictures and matrix."""
     return chain([first, second]).but(layers=(first, second.but(position=(PICTURE_SPACING, 0.0))))
 
 
 def _bam_network(data: Dataset, _hidden: Hidden) -> Network:
     table, coding, units = data.table, data.coding, {"activation": "hardlims", "bias": False}
     x = picture_layer("x", table.inputs, coding.n_inputs, **units)
-    network = _facing(x, picture_layer("y", table.targets, coding.n_outputs, **units))
+    network = _two_picture_layers(x, picture_layer("y", table.targets, coding.n_outputs, **units))
     return network.but(links=(network.links[0].but(symmetric=True),))
 
 
 def _associator_network(data: Dataset, _hidden: Hidden) -> Network:
     keys = picture_layer(_("Key"), data.table.inputs, data.coding.n_inputs, kind="input")
     values = picture_layer(_("Value"), data.table.targets, data.coding.n_outputs, bias=False)
-    return _facing(keys, values)
+    return _two_picture_layers(keys, values)
 
 
 def _associator_recipe(_network: Network, data: Dataset, rule: str | None) -> Recipe:
@@ -97,8 +97,11 @@ def _associator_recipe(_network: Network, data: Dataset, rule: str | None) -> Re
     return (stage,)
 
 
-def _rivalry(network: Network, middle: float) -> np.ndarray:
-    """Each unit inhibits the others, with a bias that balances them at their middle output."""
+def _mutual_inhibition(network: Network, middle: float) -> np.ndarray:
+    """Weights by which each unit inhibits the others.
+
+    The biases cancel the inhibition when every output is `middle`.
+    """
     size = network.layers[0].size
     return np.append(np.eye(size) - 1, np.full(size, middle * (size - 1)))
 
@@ -170,10 +173,10 @@ TEMPLATES = (
             _("Starting states"), "s", [[1, 1], [1, -1], [-1, 1], [-1, -1]]
         ),
         network=lambda data, _hidden: all_linked(data, "hardlims", bias=True),
-        recipe=usually("hopfield_drawn", noise=0),
+        recipe=fixed_recipe("hopfield_drawn", noise=0),
         recode=as_patterns,
         has_own_kind_of_data=True,
-        weights=lambda network: _rivalry(network, middle=0),
+        weights=lambda network: _mutual_inhibition(network, middle=0),
         is_offered=False,
     ),
     Template(
@@ -186,10 +189,11 @@ TEMPLATES = (
             _("Starting states"), "v", [[0.95, 0.9], [0.85, 0.97], [0.1, 0.04], [0.03, 0.2]]
         ),
         network=lambda data, _hidden: all_linked(data, "logsig", bias=True),
-        # Softer than usual, so that the valleys lie inside the picture and not in its corners.
+        # A gentler activation than usual puts the energy minima inside the plot, not in its
+        # corners.
         recipe=lambda _network, _data, _rule: (Stage.of("hopfield_continuous", u0=0.3),),
         recode=as_patterns,
         has_own_kind_of_data=True,
-        weights=lambda network: _rivalry(network, middle=0.5),
+        weights=lambda network: _mutual_inhibition(network, middle=0.5),
     ),
 )

@@ -12,6 +12,7 @@ from annsim.project.values.recipe import Stage, in_one_measure
 
 
 def _search_first(search: str, network: Network, data: Dataset, rule: str | None) -> Recipe:
+    """A recipe of the global search `search`, followed by the usual BP training."""
     trainers = suitable_recipe(network, data, rule)
     return in_one_measure([Stage.of(search), *trainers], trainers[-1].rule.measure.name)
 

@@ -25,20 +25,26 @@ def _network(data: Dataset, activation: str, *, bias: bool) -> Network:
 
 
 def ring(size: int) -> np.ndarray:
-    """Each unit excites the next, and the last inhibits the first, so the activity swings."""
+    """Lateral weights by which each unit excites the next, and the last inhibits the first.
+
+    The activity therefore oscillates.
+    """
     matrix = 0.7 * np.eye(size, k=-1)
     matrix[0, -1] = -0.7
     return matrix
 
 
 def maxnet(size: int) -> np.ndarray:
-    """Each unit keeps its own output, less ε of every other's. ε must be below 1/(size − 1)."""
+    """MAXNET's lateral weights: 1 from a unit to itself, and −ε to every other.
+
+    ε must be below 1/(size − 1).
+    """
     epsilon = 1 / (size + 1)
     return np.where(np.eye(size), 1.0, -epsilon)
 
 
 def mexican_hat(size: int) -> np.ndarray:
-    """Near neighbours excite, and those a little further off inhibit."""
+    """Lateral weights by which near neighbours excite, and units a little further off inhibit."""
     distance = np.abs(np.subtract.outer(np.arange(size), np.arange(size)))
     return np.select([distance <= 1, distance <= 3], [0.6, -0.4], 0.0)
 

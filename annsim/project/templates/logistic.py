@@ -1,4 +1,4 @@
-"""The logistic network, plain and shrunk back. From one seed, both start as the same function."""
+"""Logistic BP networks, plain and shrink-back. With one seed, both start as the same function."""
 
 from functools import partial
 
@@ -26,7 +26,7 @@ def _shifted(data: Dataset) -> Dataset:
 
 
 def _unshifted(data: Dataset) -> Dataset:
-    """Numbers must be scaled for a logistic output to reach them. 0/1 inputs are left alone."""
+    """The data scaled so that logistic outputs can reach the targets. 0/1 inputs are not scaled."""
     return data.with_scaling("mapminmax")
 
 

@@ -14,16 +14,16 @@ from annsim.project.templates.base import (
     Hidden,
     Template,
     chain,
+    fixed_recipe,
     input_layer,
     n_training_rows,
     output_layer,
-    usually,
 )
 from annsim.rules.radial_basis.base import too_many_samples
 from annsim.rules.radial_basis.sugeno import too_many_rules
 
 
-def _room_to_grow(data: Dataset) -> int:
+def _size_for_growing(data: Dataset) -> int:
     return min(n_training_rows(data), 24 * max(data.coding.n_inputs, 1) ** 2, 400)
 
 
@@ -33,13 +33,13 @@ def _one_for_each_row(data: Dataset) -> int:
     return n_training_rows(data)
 
 
-def _clusters(data: Dataset) -> int:
+def _size_for_kmeans(data: Dataset) -> int:
     few_rows_each = max(n_training_rows(data) // 4, min(n_training_rows(data), 8))
     return min(few_rows_each, 12 * max(data.coding.n_inputs, 1) ** 2, 200)
 
 
 def _fuzzy_rules(data: Dataset) -> int:
-    """A rule for each combination of the sets of the inputs that vary."""
+    """The number of fuzzy rules: one for each combination of the varying inputs' fuzzy sets."""
     ranges = data.input_ranges
     n_inputs = 1 if ranges is None else int((ranges[:, 1] > ranges[:, 0]).sum())
     has_rows_for_three = 3**n_inputs <= min(n_training_rows(data), MAX_FUZZY_RULES)
@@ -52,6 +52,7 @@ def _fuzzy_rules(data: Dataset) -> int:
 def _network(
     data: Dataset, hidden: Hidden, *, usual: Callable[[Dataset], int], name: str, **fields: Any
 ) -> Network:
+    """A network with one distance layer. `usual` gives its size if `hidden` does not."""
     if hidden is not None and len(hidden) != 1:
         raise InputError(_("A radial network has exactly one hidden layer; give one size."))
     fields = {"activation": "exp", "start": "vacant"} | fields
@@ -83,7 +84,7 @@ TEMPLATES = (
             widths="input",
             start="grid",
         ),
-        recipe=usually("sugeno"),
+        recipe=fixed_recipe("sugeno"),
     ),
     Template(
         name="rbf_exact",
@@ -93,7 +94,7 @@ TEMPLATES = (
         order=200,
         example=lambda: TypedFunction(rows=15, noise=0).generate(),
         network=partial(_one_unit_per_row, name=N_("Radial")),
-        recipe=usually("newrbe"),
+        recipe=fixed_recipe("newrbe"),
         is_offered=False,
     ),
     Template(
@@ -104,8 +105,8 @@ TEMPLATES = (
         chapter="radial",
         order=210,
         example=lambda: TypedFunction().generate(),
-        network=partial(_network, usual=_room_to_grow, name=N_("Radial")),
-        recipe=usually("newrb"),
+        network=partial(_network, usual=_size_for_growing, name=N_("Radial")),
+        recipe=fixed_recipe("newrb"),
     ),
     Template(
         name="rbf_kmeans",
@@ -114,8 +115,8 @@ TEMPLATES = (
         chapter="radial",
         order=220,
         example=lambda: TypedFunction().generate(),
-        network=partial(_network, usual=_clusters, name=N_("Radial"), start="initnw"),
-        recipe=usually("kmeans", "traingdx"),
+        network=partial(_network, usual=_size_for_kmeans, name=N_("Radial"), start="initnw"),
+        recipe=fixed_recipe("kmeans", "traingdx"),
     ),
     Template(
         name="grnn",
@@ -125,7 +126,7 @@ TEMPLATES = (
         order=230,
         example=lambda: TypedFunction(rows=100).generate(),
         network=_patterns,
-        recipe=usually("grnn"),
+        recipe=fixed_recipe("grnn"),
     ),
     Template(
         name="pnn",
@@ -135,6 +136,6 @@ TEMPLATES = (
         order=240,
         example=lambda: Moons(rows=100, noise=0.15).generate(),
         network=_patterns,
-        recipe=usually("pnn"),
+        recipe=fixed_recipe("pnn"),
     ),
 )

@@ -1,4 +1,4 @@
-"""Networks that learn a sequence: from lagged values, or with a memory of their own."""
+"""Networks that learn a sequence, from lagged values or through recurrent links."""
 
 from dataclasses import replace
 from functools import partial
@@ -20,7 +20,7 @@ RECURRENT_NEURONS = 7
 
 
 def _lagged(usual: int, data: Dataset) -> Dataset:
-    """Data that is a sequence already keeps the lags that it has."""
+    """The data as a sequence with `usual` lags. Data that is already a sequence keeps its lags."""
     return data if data.is_sequence else data.with_table(with_lags(data.table, usual))
 
 
@@ -30,18 +30,19 @@ def _stepped_plant() -> Dataset:
 
 
 def _elman(data: Dataset, hidden: Hidden) -> Network:
-    """Every hidden layer feeds back to itself, all to all."""
+    """An Elman network, in which each hidden layer feeds back to itself, all to all."""
     if hidden is not None and not hidden:
         raise InputError(_("A recurrent network needs a hidden layer to keep its state in."))
     network = backpropagation.multilayer(data.coding, hidden or [RECURRENT_NEURONS])
     loops = [Link(source=each.name, target=each.name, delay=1) for each in network.layers[1:-1]]
-    # Nguyen and Widrow's start saturates the neurons, and a saturated neuron passes no memory on.
+    # The Nguyen–Widrow start saturates the neurons, and a saturated neuron passes no state on.
     inputs, *neurons = network.layers
     layers = (inputs, *(layer.but(start="half") for layer in neurons))
     return Network.checked(layers=layers, links=(*network.links, *loops))
 
 
 def _diagonal(data: Dataset, hidden: Hidden) -> Network:
+    """A diagonal recurrent network (DRNN): each hidden neuron feeds back only to itself."""
     if hidden is not None and len(hidden) != 1:
         raise InputError(_("A DRNN has exactly one hidden layer; give one size."))
     network = _elman(data, hidden)
@@ -52,11 +53,14 @@ def _diagonal(data: Dataset, hidden: Hidden) -> Network:
 
 
 def _diagonal_recipe(_network: Network, data: Dataset, named: str | None) -> Recipe:
-    """The usual rate suits inputs within ±1. A stable one falls with the square of their size."""
+    """The DRNN recipe, with a lower learning rate for large inputs.
+
+    The default rate suits inputs within ±1. A stable rate falls with the square of their size.
+    """
     stage = Stage.of(named or "drnn")
     largest = 1 if data.input_ranges is None else np.abs(data.input_ranges).max()
     if isinstance(stage.rule, Diagonal) and largest > 1.5:
-        rate = stage.rule.lr / min(largest, 10) ** 2  # far beyond that, only scaling helps
+        rate = stage.rule.lr / min(largest, 10) ** 2  # for inputs far beyond 10, only scaling helps
         stage = Stage.of("drnn", lr=float(f"{rate:.1g}"))
     return (stage,)
 

@@ -26,13 +26,13 @@ def template_named(name: str) -> Template:
 
 
 def applied(template: Template, project: Project) -> Project:
-    """As `Template.apply`, but another template's example is left behind if it would not suit."""
+    """Apply a template, replacing the data if it is another template's unsuitable example."""
     others = [it for it in TEMPLATES.values() if it.has_own_kind_of_data]
     others = list(TEMPLATES.values()) if template.has_own_kind_of_data else others
     data = project.data
-    if data is not None and data.is_sequence:  # which suits any network that takes plain rows
-        is_at_home = not template.has_own_kind_of_data or template.example().is_sequence
-        others = [] if is_at_home else others
+    if data is not None and data.is_sequence:  # a sequence suits any network for plain rows
+        suits_template = not template.has_own_kind_of_data or template.example().is_sequence
+        others = [] if suits_template else others
     if data is not None and data.table.n_rows <= LARGEST_EXAMPLE:
         is_example = any(data.table == other.example().table for other in others)
         project = project.but(data=None, run=None) if is_example else project
@@ -40,7 +40,7 @@ def applied(template: Template, project: Project) -> Project:
 
 
 def untouched_template(project: Project) -> Template | None:
-    """The template whose example this is, if nothing but its training has changed since."""
+    """The template whose example project this is, if it has only been trained since, or None."""
     data = project.data
     if data is None or project.lesson or data.table.n_rows > LARGEST_EXAMPLE:
         return None
@@ -53,6 +53,7 @@ def untouched_template(project: Project) -> Template | None:
 
 
 def template_for(rule_name: str) -> Template:
+    """The template that a rule names as its usual network."""
     return TEMPLATES[rule_named(rule_name).template]
 
 

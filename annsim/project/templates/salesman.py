@@ -11,10 +11,12 @@ from annsim.i18n import N_
 from annsim.network.model import Network
 from annsim.project.edits import setup
 from annsim.project.project import Project
-from annsim.project.templates.base import Template, usually
+from annsim.project.templates.base import Template, fixed_recipe
 from annsim.rules.stochastic.salesman import TourProblem
 
-MOST_FOR_HOPFIELD_TO_SUIT = 20  # cities; beyond that its tours are clearly longer
+MOST_CITIES_TO_PREFER_HOPFIELD = (
+    20  # with more cities, its tours are clearly longer than annealing's
+)
 
 
 BY_HOPFIELD = Template(
@@ -23,9 +25,9 @@ BY_HOPFIELD = Template(
     summary=N_("A Hopfield network finds a short tour of cities that you click or load."),
     chapter="stochastic",
     order=350,
-    example=lambda: RandomCities(seed=31).generate(),  # no two of which lie close together
+    example=lambda: RandomCities(seed=31).generate(),  # no two cities lie close together
     network=lambda data, hidden: Network(),
-    recipe=usually("tsp_hopfield"),
+    recipe=fixed_recipe("tsp_hopfield"),
     recode=lambda data: as_cities(data.table),
 )
 BY_ANNEALING = replace(
@@ -36,7 +38,7 @@ BY_ANNEALING = replace(
     chapter="stochastic",
     order=370,
     example=lambda: RandomCities(cities=30).generate(),
-    recipe=usually("tsp_annealing"),
+    recipe=fixed_recipe("tsp_annealing"),
 )
 TEMPLATES = (BY_HOPFIELD, BY_ANNEALING)
 
@@ -46,8 +48,12 @@ def open_cities(path: Path) -> Dataset:
 
 
 def with_cities(project: Project, data: Dataset) -> Project:
-    """A salesman keeps his rule and settings. Any other project becomes a salesman's."""
+    """The project with these cities as its data.
+
+    A travelling-salesman project keeps its rule and settings. Any other project is rebuilt from a
+    salesman template.
+    """
     if issubclass(project.stage.rule.problem, TourProblem):
         return setup.with_data(project, data)
-    template = BY_HOPFIELD if data.table.n_rows <= MOST_FOR_HOPFIELD_TO_SUIT else BY_ANNEALING
+    template = BY_HOPFIELD if data.table.n_rows <= MOST_CITIES_TO_PREFER_HOPFIELD else BY_ANNEALING
     return template.build(project, data, None)

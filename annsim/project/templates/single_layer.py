@@ -25,19 +25,23 @@ from annsim.project.templates.base import (
     Recipe,
     Template,
     chain,
+    fixed_recipe,
     hidden_layer,
     input_layer,
     n_training_rows,
-    usually,
 )
 from annsim.project.values.recipe import Stage
 
-STEPS_TO_AN_AXIS, FEWEST_EPOCHS = 20_000, 20
+STEPS_TO_FIND_AXIS, FEWEST_EPOCHS = 20_000, 20
 
 
 @dataclass(frozen=True)
-class Neurons:
-    """The one layer. Where there is no target to set its size, `size` does."""
+class _SingleLayer:
+    """Builds a template's single-layer network when called.
+
+    The layer has a neuron for each output of the data, unless `size` is given, as it is for rules
+    with no target.
+    """
 
     activation: str
     start: Initialiser
@@ -63,17 +67,21 @@ class Neurons:
 
 
 def _axis_recipe(usual_rule: str) -> Callable[[Network, Dataset, str | None], Recipe]:
-    """The rate falls with every sample, so it is their number that decides how long to train."""
+    """A recipe builder for rules that find principal axes.
+
+    Their learning rate falls with every sample, so the epochs are chosen to present a fixed number
+    of samples.
+    """
 
     def recipe(network: Network, data: Dataset, rule: str | None) -> Recipe:
-        epochs = math.ceil(STEPS_TO_AN_AXIS / n_training_rows(data))
+        epochs = math.ceil(STEPS_TO_FIND_AXIS / n_training_rows(data))
         return (Stage.of(rule or usual_rule, epochs=max(epochs, FEWEST_EPOCHS)),)
 
     return recipe
 
 
 def _linear_recipe(network: Network, data: Dataset, rule: str | None) -> Recipe:
-    """A fixed rate is lowered until no sample's step overshoots: lr·‖x̃‖² ≤ 1."""
+    """The ADALINE recipe, with lr lowered until no sample's step overshoots: lr·‖x̃‖² ≤ 1."""
     stage = Stage.of(rule or "learnwh")
     rows = data.rows(Subset.training)
     if (lr := stage.settings().get("lr")) and rows.size and data.coding.inputs:
@@ -88,8 +96,8 @@ def _unsplit(scaling: Scaling) -> Callable[[Dataset], Dataset]:
     return lambda data: unsplit(data.table, scaling)
 
 
-def _for_a_rule(name: str, title: str, summary: str, **parts: Any) -> Template:
-    """A template that is reached through its rule, and has no chip in the palette."""
+def _unlisted_template(name: str, title: str, summary: str, **parts: Any) -> Template:
+    """A template that is not in the palette, and is reached only through its rule."""
     return Template(name, title, summary, is_offered=False, **parts)
 
 
@@ -98,12 +106,12 @@ TEMPLATES = (
         name="perceptron",
         is_main=True,
         title=N_("Perceptron"),
-        summary=N_("Step neurons, each of which parts two classes with a straight line."),
+        summary=N_("Step neurons, each of which separates two classes with a straight line."),
         chapter="perceptron",
         order=80,
         example=lambda: Separable().generate(),
-        network=Neurons("hardlim", "small"),
-        recipe=usually("learnp"),
+        network=_SingleLayer("hardlim", "small"),
+        recipe=fixed_recipe("learnp"),
     ),
     Template(
         name="adaline",
@@ -113,7 +121,7 @@ TEMPLATES = (
         chapter="perceptron",
         order=100,
         example=lambda: TypedFunction(formula="0.8*x + 0.5", rows=40, start=0, end=2).generate(),
-        network=Neurons("purelin", "zeros"),
+        network=_SingleLayer("purelin", "zeros"),
         recipe=_linear_recipe,
     ),
     Template(
@@ -125,8 +133,8 @@ TEMPLATES = (
         example=lambda: GaussianCloud(
             rows=30
         ).generate(),  # few rows, so the growth takes many epochs
-        network=Neurons("purelin", "small", bias=False, size=1),
-        recipe=usually("hebb"),
+        network=_SingleLayer("purelin", "small", bias=False, size=1),
+        recipe=fixed_recipe("hebb"),
         recode=_unsplit("centre"),
     ),
     Template(
@@ -137,72 +145,72 @@ TEMPLATES = (
         chapter="learning",
         order=40,
         example=lambda: GaussianCloud().generate(),
-        network=Neurons("purelin", "small", bias=False, size=1),
+        network=_SingleLayer("purelin", "small", bias=False, size=1),
         recipe=_axis_recipe("oja"),
         recode=_unsplit("centre"),
     ),
-    _for_a_rule(
+    _unlisted_template(
         "sanger",
         N_("Sanger"),
         N_("Neurons with no target, which find the principal components in order."),
         chapter="learning",
         order=50,
         example=lambda: GaussianCloud().generate(),
-        network=Neurons("purelin", "small", bias=False, size=2),
+        network=_SingleLayer("purelin", "small", bias=False, size=2),
         recipe=_axis_recipe("sanger"),
         recode=_unsplit("centre"),
     ),
-    _for_a_rule(
+    _unlisted_template(
         "oja_nonlinear",
         N_("Nonlinear Oja"),
         N_("One saturating neuron with no target, which finds the main axis."),
         chapter="learning",
         order=60,
         example=lambda: GaussianCloud().generate(),
-        network=Neurons("tansig", "small", bias=False, size=1),
+        network=_SingleLayer("tansig", "small", bias=False, size=1),
         recipe=_axis_recipe("oja_nonlinear"),
         recode=_unsplit("centre"),
     ),
-    _for_a_rule(
+    _unlisted_template(
         "instar",
         N_("Instar"),
         N_("Competing neurons with no target, each of which comes to stand for a cluster."),
         chapter="learning",
         order=10,
         example=lambda: Clusters().generate(),
-        network=Neurons("compet", "small", bias=False, size=3),
-        recipe=usually("instar"),
+        network=_SingleLayer("compet", "small", bias=False, size=3),
+        recipe=fixed_recipe("instar"),
         recode=_unsplit("centre"),
     ),
-    _for_a_rule(
+    _unlisted_template(
         "outstar",
         N_("Outstar"),
         N_("Each input learns to recall a pattern."),
         chapter="learning",
         order=20,
         example=lambda: CuedPatterns().generate(),
-        network=Neurons("purelin", "zeros", bias=False),
-        recipe=usually("outstar"),
+        network=_SingleLayer("purelin", "zeros", bias=False),
+        recipe=fixed_recipe("outstar"),
         recode=lambda data: data.with_scaling("none"),
     ),
-    _for_a_rule(
+    _unlisted_template(
         "reward_penalty",
         N_("Reward-penalty"),
         N_("A neuron that acts at random, and learns from being told right or wrong."),
         chapter="learning",
         order=70,
         example=lambda: And().generate(),
-        network=Neurons("logsig", "zeros"),
-        recipe=usually("reward_penalty"),
+        network=_SingleLayer("logsig", "zeros"),
+        recipe=fixed_recipe("reward_penalty"),
     ),
-    _for_a_rule(
+    _unlisted_template(
         "continuous_perceptron",
         N_("Continuous perceptron"),
-        N_("Logistic neurons, which part two classes with a soft straight edge."),
+        N_("Logistic neurons, which separate two classes with a soft linear boundary."),
         chapter="perceptron",
         order=90,
         example=lambda: Separable().generate(),
-        network=Neurons("logsig", "small"),
-        recipe=usually("learnp_continuous"),
+        network=_SingleLayer("logsig", "small"),
+        recipe=fixed_recipe("learnp_continuous"),
     ),
 )

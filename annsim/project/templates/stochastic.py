@@ -16,7 +16,7 @@ from annsim.project.templates.base import (
     Hidden,
     Recipe,
     Template,
-    usually,
+    fixed_recipe,
 )
 from annsim.project.templates.feedback import all_linked, picture_layer
 from annsim.project.values.recipe import Stage
@@ -25,26 +25,29 @@ HIDDEN_UNITS = 4
 
 
 def _spin_glass(data: Dataset, _hidden: Hidden) -> Network:
-    """Random weights cannot all be satisfied at once, so the energy has many local minima."""
+    """A fully connected layer of ±1 units with random symmetric weights.
+
+    The weights conflict with each other, so the energy has many local minima.
+    """
     network = all_linked(data, "hardlims", bias=False)
     return network.but(layers=(network.layers[0].but(start="rands"),))
 
 
-def _starts() -> Dataset:
+def _starting_states() -> Dataset:
     rows, columns = np.indices((8, 8))
     pictures = np.where([rows < 0, rows % 2, (rows + columns) % 2], 1.0, -1.0)
     return pattern_data(_("Starting states"), [_("blank"), _("stripes"), _("checks")], pictures)
 
 
-def _cooling(network: Network, _data: Dataset, rule: str | None) -> Recipe:
-    """A net input grows as √n, so the first temperature must too."""
+def _annealing_recipe(network: Network, _data: Dataset, rule: str | None) -> Recipe:
+    """An annealing recipe whose first temperature grows as √n for n units, as net inputs do."""
     size = network.layers[0].size
-    hot = {"t_start": math.ceil(math.sqrt(size) / 2), "proposals": max(50, 5 * size)}
-    return (Stage.of(rule or "anneal_states", **hot),)
+    settings = {"t_start": math.ceil(math.sqrt(size) / 2), "proposals": max(50, 5 * size)}
+    return (Stage.of(rule or "anneal_states", **settings),)
 
 
-def _steps(data: Dataset, hidden: Hidden) -> Network:
-    """Hidden neurons that are on or off, and so have no slope for backpropagation to follow."""
+def _step_network(data: Dataset, hidden: Hidden) -> Network:
+    """A multilayer network of step neurons, which have no slope for backpropagation to follow."""
     network = multilayer(data.coding, [6] if hidden is None else hidden)
     first, *between, last = network.layers
     stepped = [layer.but(activation="hardlims", start="rands") for layer in between]
@@ -52,20 +55,23 @@ def _steps(data: Dataset, hidden: Hidden) -> Network:
 
 
 def _parity() -> Dataset:
-    """The third bit is the XOR of the others. No pair tells anything, so it takes hidden units."""
+    """The three-bit patterns in which the third bit is the XOR of the other two.
+
+    Any two bits are independent, so learning the patterns takes hidden units.
+    """
     patterns = np.array([[0, 0, 0], [0, 1, 1], [1, 0, 1], [1, 1, 0]])
     columns = [Column(name=f"v{i}", values=bits) for i, bits in enumerate(patterns.T, 1)]
     return unsplit(Table(name=_("Even parity"), columns=tuple(columns)))
 
 
-def _machine(data: Dataset, hidden: Hidden) -> Network:
-    """Every unit is joined to every other."""
-    look = {"activation": "logsig", "start": "half"}
-    visible = picture_layer(_("Visible"), data.table.inputs, data.coding.n_inputs).but(**look)
+def _boltzmann_machine(data: Dataset, hidden: Hidden) -> Network:
+    """A Boltzmann machine, in which every unit is linked to every other."""
+    fields = {"activation": "logsig", "start": "half"}
+    visible = picture_layer(_("Visible"), data.table.inputs, data.coding.n_inputs).but(**fields)
     layers = [visible]
     if size := HIDDEN_UNITS if hidden is None else sum(hidden):
         position = (1.3 * COLUMN_SPACING, 0.0)
-        layers.append(Layer.checked(name=_("Hidden"), size=size, position=position, **look))
+        layers.append(Layer.checked(name=_("Hidden"), size=size, position=position, **fields))
     own = [Link(source=each.name, target=each.name, delay=1, symmetric=True) for each in layers]
     between = [Link(source=visible.name, target=each.name, symmetric=True) for each in layers[1:]]
     # The limits are checked before any mask is made.
@@ -84,9 +90,9 @@ TEMPLATES = (
         summary=N_("Slow cooling finds a low energy for units with random, conflicting weights."),
         chapter="stochastic",
         order=360,
-        example=_starts,
+        example=_starting_states,
         network=_spin_glass,
-        recipe=_cooling,
+        recipe=_annealing_recipe,
         recode=as_patterns,
     ),
     Template(
@@ -96,18 +102,18 @@ TEMPLATES = (
         chapter="stochastic",
         order=380,
         example=lambda: Xor().generate(),
-        network=_steps,
-        recipe=usually("anneal", deviation=0.5, t_start=0.1),
+        network=_step_network,
+        recipe=fixed_recipe("anneal", deviation=0.5, t_start=0.1),
     ),
     Template(
         name="boltzmann",
         title=N_("Boltzmann"),
-        summary=N_("Units that turn on by chance learn how often each pattern occurs."),
+        summary=N_("Units that turn on at random learn how often each pattern occurs."),
         chapter="stochastic",
         order=390,
         example=_parity,
-        network=_machine,
-        recipe=usually("boltzmann"),
+        network=_boltzmann_machine,
+        recipe=fixed_recipe("boltzmann"),
         recode=as_patterns,
     ),
 )

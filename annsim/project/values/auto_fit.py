@@ -1,4 +1,4 @@
-"""What the automatic fit tried, and which of them it chose."""
+"""The stored result of the automatic fit: the models that it tried, and the one it chose."""
 
 from typing import Literal, Self
 
@@ -8,7 +8,7 @@ from annsim.value import Value
 
 
 class Candidate(Value):
-    """One way to model a table."""
+    """A model that the automatic fit can try: a rule, a hidden layer and a weight penalty."""
 
     rule: Literal["newlind", "lbfgs", "trainbr"]
     hidden: int = Field(0, ge=0)  # the neurons of one network; 0 is a linear model
@@ -17,6 +17,8 @@ class Candidate(Value):
 
 
 class CandidateScore(Value):
+    """A candidate with the error that it scored."""
+
     candidate: Candidate
     # The root mean square error on held-out rows: in the data's units for one numeric target, and
     # otherwise in standard deviations and probabilities. None if training diverged.
@@ -24,13 +26,15 @@ class CandidateScore(Value):
 
 
 class AutoFitResult(Value):
+    """The candidates that the automatic fit tried, and how it compared them."""
+
     trials: tuple[CandidateScore, ...]
-    chosen: int = Field(ge=0)
-    guessing_error: float  # that of always answering with the mean, to set the trials' against
+    chosen: int = Field(ge=0)  # the index of the winner in `trials`
+    guessing_error: float  # the baseline: the error of always predicting the mean
     n_folds: int = Field(ge=0)  # 0 if no row could be held out
     n_folds_used: int = Field(ge=0)
-    n_rows: int = Field(ge=0)  # that the folds were cut from
-    fingerprint: str  # of the model and data that came of it, which tells if it still holds
+    n_rows: int = Field(ge=0)  # the number of rows that were divided into folds
+    fingerprint: str  # of the resulting model and data, to tell if they have since been changed
 
     @model_validator(mode="after")
     def _check_chosen(self) -> Self:

@@ -1,4 +1,4 @@
-"""What a lesson is: words, and changes to a project that are written down as data."""
+"""The values that make up a lesson: its texts, and its changes to a project, held as data."""
 
 from typing import Annotated, Literal
 
@@ -17,20 +17,21 @@ Words = Annotated[dict[str, str], Field(min_length=1)]  # by language: "en", "zh
 
 
 def in_our_language(words: Words | None) -> str:
+    """The text in the current language, or else in English, or else in any language."""
     if words is None:
         return ""
     return words.get(language()[:2]) or words.get("en") or next(iter(words.values()))
 
 
 class LessonData(Value):
-    """Where data comes from: a generator, a sample that ships with annsim, or else P and T."""
+    """The source of a lesson's data: a generator, a built-in sample, or the matrices P and T."""
 
     generator: str | None = None
-    options: dict[str, Scalar] = Field(default_factory=dict)  # the generator's
+    options: dict[str, Scalar] = Field(default_factory=dict)  # the generator's options
     sample: str | None = None
-    P: tuple[tuple[float, ...], ...] = ()  # as in the course: a column for each sample
-    T: tuple[tuple[float, ...], ...] = ()
-    name: Words | None = None  # of the set
+    P: tuple[tuple[float, ...], ...] = ()  # inputs, as in the course: a column for each sample
+    T: tuple[tuple[float, ...], ...] = ()  # targets, likewise
+    name: Words | None = None  # of the data set
     targets: tuple[str, ...] | None = None  # by default, those that the source declares
     ignore: tuple[str, ...] = ()
     lags: tuple[str, ...] = ()  # each as `--lags` takes it
@@ -40,14 +41,17 @@ class LessonData(Value):
 
 
 class LayerChange(Value):
-    """A layer goes by its place, counted from 0, because its name depends on the language."""
+    """Changes to the fields of one layer.
+
+    The layer is given by its index, from 0, because its name depends on the language.
+    """
 
     at: int = Field(ge=0)
     to: Changes
 
 
 class LinkChange(Value):
-    """The link is made if it is not there."""
+    """Changes to the link between two layers, given by index. A missing link is created."""
 
     source: int = Field(ge=0)
     target: int = Field(ge=0)
@@ -58,38 +62,41 @@ class Setup(Value):
     """Changes to a project, which are made in this order. Each may be left out."""
 
     data: LessonData | None = None
-    template: str | None = None  # its network and recipe, and its example if no data is given
+    template: str | None = None  # gives the network and recipe, and the data if none is given
     hidden: tuple[int, ...] | None = None
-    network: Network | None = None  # for one that no template builds
+    network: Network | None = None  # for a network that no template builds
     layers: tuple[LayerChange, ...] = ()
     links: tuple[LinkChange, ...] = ()
     rule: str | None = None  # or stages, as in "ga+trainlm"
     settings: Changes = Field(default_factory=dict)
     seed: int | None = None
-    weights: tuple[float, ...] | None = None  # w
-    weight_factor: float | None = None
+    weights: tuple[float, ...] | None = None  # the whole weight vector w
+    weight_factor: float | None = None  # multiplies every weight
     views: tuple[str, ...] | None = None
 
 
 class Experiment(Value):
-    """One of a lesson's things to try, which is a button."""
+    """A button in a lesson, which changes the project and then does what `then` says."""
 
     label: Words
     outcome: Words | None = None  # what to look for, shown under the button
     setup: Setup = Setup()
-    from_here: bool = False  # on the project as it stands; otherwise from the lesson's start
+    from_here: bool = False  # apply to the current project, not to the lesson's start
     then: Literal["wait", "sample", "epoch", "train"] | AnySpec = "train"
 
 
 class Lesson(Value):
-    """The texts are Markdown, with formulas between dollar signs."""
+    """A lesson: its texts, its starting project and its experiments.
+
+    The texts are Markdown, with formulas between dollar signs.
+    """
 
     title: Words | None = None
     summary: Words | None = None  # a line for the gallery
     chapter: str = ""
     order: float = 0  # within the chapter
-    names: tuple[str, ...] = ()  # more words to find it by, such as MATLAB's
+    names: tuple[str, ...] = ()  # extra search words, such as MATLAB's function names
     idea: Words | None = None
     experiments: tuple[Experiment, ...] = ()
     notice: Words | None = None
-    start: Setup | None = None  # builds the project from nothing; a teacher's own has none
+    start: Setup | None = None  # builds the starting project; a teacher's own lesson has none

@@ -1,4 +1,4 @@
-"""A recipe is a list of stages. Each is a rule with its settings, and when to stop."""
+"""Recipes. A recipe is a list of stages, each a rule with its settings and its stop rules."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any, Self
@@ -9,14 +9,17 @@ from annsim.rules.registry import AnyRule, rule_named
 from annsim.rules.stop import Stop
 from annsim.value import Value
 
-# With the toolbox's 0.001 the first steps are all but Gauss–Newton's. They can throw a neuron far
-# out where no training row is, and the validation stop then comes before it has been drawn back.
-CAUTIOUS_MU = 1.0
+# Levenberg–Marquardt's initial mu. With the MATLAB toolbox's 0.001, the first steps are nearly
+# Gauss–Newton steps. They can move a neuron far from every training row, and the validation stop
+# then comes before it has moved back.
+INITIAL_MU = 1.0
 # On a winding boundary, the validation error often stalls for longer than the toolbox's 6 epochs.
-PATIENT_MAX_FAIL = 20
+DEFAULT_MAX_FAIL = 20
 
 
 class Stage(Value):
+    """One stage of training: a rule with its settings, and when to stop."""
+
     rule: AnyRule
     stop: Stop
 
@@ -28,20 +31,25 @@ class Stage(Value):
         return stage.with_settings(settings)
 
     @classmethod
-    def first_try(cls) -> Self:
-        """For a network and data of which nothing is known yet."""
-        return cls.of("trainlm", mu=CAUTIOUS_MU, max_fail=PATIENT_MAX_FAIL)
+    def default(cls) -> Self:
+        """The default stage, for a network and data of which nothing is known yet."""
+        return cls.of("trainlm", mu=INITIAL_MU, max_fail=DEFAULT_MAX_FAIL)
 
     @property
     def goal_series(self) -> str:
-        """The curve that the goal is compared with. Without targets there is only the rule's."""
+        """The name of the curve that the goal is compared with.
+
+        Without targets, this is always the rule's own training curve.
+        """
         is_own = self.stop.goal_on == "perf" or not self.rule.problem.is_supervised
         return "training" if is_own else self.stop.goal_on
 
     def settings(self) -> dict[str, Any]:
+        """The rule's settings and the stop settings, by name."""
         return {n: getattr(self.rule, n) for n in self.rule.setting_names()} | self.stop.fields()
 
     def with_settings(self, settings: Mapping[str, Any]) -> Self:
+        """A copy with some rule or stop settings changed. An unknown name is an `InputError`."""
         known = self.settings()
         for name in settings:
             if name not in known:
@@ -54,8 +62,8 @@ class Stage(Value):
         return self.but(rule=self.rule.but(**for_rule), stop=self.stop.but(**for_stop))
 
     def with_rule(self, rule_name: str) -> Self:
-        """Change the rule. What the user had moved off its default carries over, where it can."""
-        given = [self.of(self.rule.name), self.first_try()]
+        """A stage with another rule, keeping the user's changed settings where the rule allows."""
+        given = [self.of(self.rule.name), self.default()]
         defaults = [each.settings() for each in given if each.rule.name == self.rule.name]
         stage = self.of(rule_name)
         for name, value in self.settings().items():
@@ -68,7 +76,7 @@ class Stage(Value):
 
 
 def rule_names(text: str) -> list[str]:
-    """The rules of a recipe that is written as ga+trainlm."""
+    """The rule names in a recipe that is written like "ga+trainlm"."""
     names = [name.strip().lower() for name in text.split("+")]
     if not all(names):
         raise InputError(_("Name a rule, or several joined by +, such as ga+trainlm."))
@@ -76,11 +84,16 @@ def rule_names(text: str) -> list[str]:
 
 
 def recipe_name(recipe: Sequence[Stage]) -> str:
+    """A recipe written like "ga+trainlm"."""
     return "+".join(stage.rule.name for stage in recipe)
 
 
 def in_one_measure(recipe: Sequence[Stage], preferred: str) -> tuple[Stage, ...]:
-    """Stages draw one error curve, so those with a choice of measure all make the same one."""
+    """The recipe with the same error measure in every stage that has a choice of measure.
+
+    The stages share one error curve. The measure is `preferred` if they all offer it, or else the
+    latest stage's measure that they all offer. If there is none, nothing changes.
+    """
     offers = [stage.rule.choices_for("perf") for stage in recipe]
     for measure in (preferred, *(stage.rule.measure.name for stage in reversed(recipe))):
         if all(measure in offer for offer in offers if offer):
@@ -94,11 +107,14 @@ def in_one_measure(recipe: Sequence[Stage], preferred: str) -> tuple[Stage, ...]
 
 
 def find_setting(recipe: Sequence[Stage], address: str) -> tuple[int, str]:
-    """The stage and the setting that `epochs` or `ga.epochs` means: the last one that fits."""
+    """The stage index and setting name that an address such as `epochs` or `ga.epochs` means.
+
+    If several stages have the setting, the last is chosen.
+    """
     rule, _dot, name = address.rpartition(".")
     named = [i for i, stage in enumerate(recipe) if rule.lower() in ("", stage.rule.name)]
     if not named:
         message = _("No stage uses {rule}; the recipe is {recipe}.")
         raise InputError(message.format(rule=rule, recipe=recipe_name(recipe)))
-    # If none has the setting, the last is left to say which ones it does have.
+    # If no stage has the setting, the last is returned, whose error then lists its settings.
     return max(named, key=lambda i: (name in recipe[i].settings(), i)), name

@@ -1,4 +1,7 @@
-"""A run as a value: all that is needed, beside the weights, to carry on exactly or to go back."""
+"""The stored state of a training run, its checkpoints, and past runs.
+
+With the weights, this is all that is needed to resume a run exactly or to rewind it.
+"""
 
 from typing import Self
 
@@ -27,38 +30,42 @@ class Best(Value):
 
 
 class RuleState(Value):
-    """What a rule remembers from one step to the next."""
+    """What a rule keeps between steps, such as its momentum or its current learning rate."""
 
     steps: int = Field(ge=0, lt=LARGEST_COUNT)
     numbers: dict[str, float]
-    vectors: dict[str, Numbers]
-    table: NumberRows | None = None
+    vectors: dict[str, Numbers]  # each has a value for each weight
+    table: NumberRows | None = None  # a matrix whose layout is up to the rule
 
 
 class PartEpoch(Value):
-    """Where a run stands when it is paused inside an epoch."""
+    """The progress of a run that is paused in the middle of an epoch."""
 
-    cursor: int = Field(gt=0, lt=LARGEST_COUNT)
-    order: Integers
-    start_weights: Numbers  # to fall back on, should the epoch diverge
+    cursor: int = Field(gt=0, lt=LARGEST_COUNT)  # the number of rows presented so far
+    order: Integers  # the training rows, in the order of this epoch
+    start_weights: Numbers  # the weights to return to if the epoch diverges
 
 
 class RunState(Value):
-    stopped_by: str = "paused"
-    stage: int = Field(0, ge=0)
+    """The state of a training run, apart from its current weights."""
+
+    stopped_by: str = "paused"  # the name of a `Reason`; "paused" if the run can go on
+    stage: int = Field(0, ge=0)  # the index in the recipe of the stage in progress
     stage_start: int = Field(0, ge=0, lt=LARGEST_COUNT)  # the epoch at which the stage began
     seconds: float = Field(ge=0)
-    random: str = Field(pattern="^[0-9a-f]{16}$")  # as text, since it has more bits than a float
-    error: float  # these three are in the rule's measure, at the end of the last whole epoch
+    # The random generator's state. It is text, since it has more bits than a float holds.
+    random: str = Field(pattern="^[0-9a-f]{16}$")
+    # The training, validation and test errors after the last whole epoch, in the rule's measure.
+    error: float
     validation: float | None = None
     test: float | None = None
     best: Best | None = None
-    memory: RuleState | None = None  # None makes the rule start afresh
+    memory: RuleState | None = None  # the rule state; None makes the rule start afresh
     part_epoch: PartEpoch | None = None
-    history: History
-    trail: WeightHistory
+    history: History  # the curves of the errors and of the rule's numbers
+    trail: WeightHistory  # the weight history: the weights at spaced epochs
     checkpoints: tuple["Checkpoint", ...] = ()  # in the order of their positions
-    is_edited: bool = False  # since the last step, so that the errors above may be out of date
+    is_edited: bool = False  # edited since the last step, so the errors may be out of date
 
     @field_validator("stopped_by")
     @classmethod
@@ -79,26 +86,37 @@ class RunState(Value):
     def is_finished(self) -> bool:
         return self.stopped_by != "paused"
 
-    def handed_over(self) -> Self:
-        """For another rule to carry on, with no memory and its own chance on validation."""
+    def without_rule_state(self) -> Self:
+        """The state from which another rule can continue the run.
+
+        The rule state, any unfinished epoch and the count of validation failures are cleared.
+        """
         return self.but(memory=None, part_epoch=None, best=self.best and self.best.but(fails=0))
 
     def reopened(self) -> Self:
-        """Every edit to a run calls this. Whatever stopped the run has to be tested again."""
+        """The state marked as paused and edited, so that the stop rules are tested again.
+
+        Every edit to a run calls this.
+        """
         return self.but(stopped_by="paused", is_edited=True)
 
 
 class Checkpoint(Value):
-    """A moment of a run that it can be replayed from, up to the next checkpoint."""
+    """A whole saved state of a run, from which it can be replayed up to the next checkpoint."""
 
-    is_turn: bool  # the run began or was edited here, so no earlier checkpoint leads to this one
-    lost_after: Position | None = None  # where a turn has since been forgotten
+    # True if the run began or was edited here, so that no replay of an earlier checkpoint leads to
+    # this state. False for a shortcut, which only makes a replay quicker.
+    is_turn: bool
+    # The last position that a replay from here can reach, if the checkpoint of a later edit has
+    # been dropped. None if a replay can reach the next checkpoint.
+    lost_after: Position | None = None
     network: Network
     recipe: tuple[Stage, ...]
-    data: Dataset | None  # None, in a file or a past run, for the same as what follows
+    # In a file or a past run, None means the data of the next checkpoint, or of the project.
+    data: Dataset | None
     weights: Numbers
     trained: bool
-    state: RunState  # with neither a trail nor checkpoints, which the whole run has
+    state: RunState  # without the weight history and checkpoints, which the whole run holds
 
     @model_validator(mode="after")
     def _check_stage(self) -> Self:
@@ -112,11 +130,13 @@ class Checkpoint(Value):
 
 
 class PastRun(Value):
-    """A run that has been left. Of its data it keeps only a fingerprint."""
+    """An earlier run, kept for comparing and restoring. Of its data it has only a fingerprint."""
 
     number: int = Field(ge=0)
     fingerprint: str
-    yardstick: str = ""  # runs with the same one have errors that can be compared
+    # A key made from the rows and the targets' scaling, or "" if there are no targets. Runs
+    # with the same key have errors that can be compared.
+    yardstick: str = ""
     network: Network
     recipe: tuple[Stage, ...]
     seed: int

@@ -4,7 +4,7 @@ import pytest
 import annsim
 from annsim.analysis.diagnosis import symptoms
 from annsim.analysis.diagnosis.checks import diagnose
-from annsim.analysis.diagnosis.fixes import judged
+from annsim.analysis.diagnosis.fixes import trial_score
 from annsim.analysis.diagnosis.run_status import trend, verdict
 from annsim.analysis.diagnosis.time_series import sign_of_a_series
 from annsim.data.dataset import Split, Subset
@@ -85,14 +85,14 @@ def cut_short():
         (cut_short, "still_falling"),
     ],
 )
-def test_a_trouble_is_named_and_its_cure_helps(make, name):
+def test_a_finding_is_named_and_its_fix_helps(make, name):
     ill = train(make())
     finding = diagnose(ill)
     assert finding.name == name
-    assert judged(train(finding.fix.edit(ill))) < 0.9 * judged(ill)
+    assert trial_score(train(finding.fix.edit(ill))) < 0.9 * trial_score(ill)
 
 
-def test_unscaled_data_is_cured_by_scaling_it():
+def test_unscaled_data_is_fixed_by_scaling_it():
     ill = train(project_for(dataset(500 * X, 300 * np.sin(3 * X)), [], "traingd"))
     finding = diagnose(ill)
     assert (finding.name, finding.fix.label) == ("divergence", "Scale the data")

@@ -45,7 +45,7 @@ def test_the_probe_agrees_with_prediction_on_rows_with_categories_and_gaps(share
 
 
 @pytest.mark.parametrize("template", ["elman", "drnn"])
-def test_a_network_with_a_memory_is_probed_as_it_stands_at_that_row(template):
+def test_a_recurrent_network_is_probed_as_it_stands_at_that_row(template):
     project = TEMPLATES[template].apply(Project()).train(epochs=1)
     values = probe.values_in_row(project, 40)
     reading = probe.read(project, values, row=40, neuron=Neuron("Hidden 1", 2))

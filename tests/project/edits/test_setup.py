@@ -77,7 +77,7 @@ def test_a_finished_run_can_be_taken_past_its_stop(trained):
         ("Output", {"activation": "softmax"}, "three or more classes"),
     ],
 )
-def test_a_fault_names_its_layer_and_its_cure_works(layer, changes, cause):
+def test_a_fault_names_its_layer_and_its_fix_works(layer, changes, cause):
     faulty = wiring.change_layer(wavy_project(), layer, **changes)
     (fault,) = find_faults(faulty)
     assert cause in fault.sentence and fault.layer == layer

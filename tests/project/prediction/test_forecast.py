@@ -81,7 +81,7 @@ def test_a_forecast_that_cannot_be_made_gets_a_sentence(exact, tmp_path):
             attempt()
 
 
-def test_the_rivals_scores_are_those_of_their_definitions():
+def test_the_baselines_scores_are_those_of_their_definitions():
     table = Plant(noise=0.05, rows=200, signal="steps").generate().table
     project = annsim.fit(table, hidden=3, epochs=5)
     u, y = (column.values for column in table.columns)

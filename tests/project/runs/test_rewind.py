@@ -129,7 +129,7 @@ def test_a_long_run_is_replayed_from_a_late_checkpoint(monkeypatch):
     assert timeless(found) == timeless(trained_to(start, wanted))
 
 
-def test_where_a_turn_was_forgotten_the_nearest_exact_epoch_is_given(monkeypatch, tmp_path):
+def test_where_a_checkpoint_was_dropped_the_nearest_exact_epoch_is_given(monkeypatch, tmp_path):
     monkeypatch.setattr(checkpoints, "MOST", 4)
     project, seen = wavy_project("traingd", **ENDLESS), {}
     for turn, length in enumerate([10, 2, 3, 2, 20, 10]):

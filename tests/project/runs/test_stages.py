@@ -109,7 +109,7 @@ def test_a_search_put_before_a_trained_stage_runs_next_and_loses_no_ground():
     assert (np.diff(errors(again)) <= 0).all()
 
 
-def test_the_cure_for_a_later_stage_s_refusal_changes_that_stage():
+def test_the_fix_for_a_later_stage_s_refusal_changes_that_stage():
     project = staged("ga", "trainlm")
     project = wiring.change_layer(project, project.network.order[1].name, size=1300)
     assert recipe_name(find_faults(project)[0].fix.edit(project).recipe) == "ga+adam"

@@ -10,7 +10,7 @@ def long_project(epochs):
     return wavy_project("traingd", rows=60, epochs=epochs, max_fail=0, min_grad=0)
 
 
-def test_the_trail_holds_the_weights_of_evenly_spaced_epochs():
+def test_the_weight_history_holds_the_weights_of_evenly_spaced_epochs():
     project = long_project(1300)
     found = train(project).run.trail
     assert found.epochs.tolist() == list(range(0, 1301, 4))
@@ -20,7 +20,7 @@ def test_the_trail_holds_the_weights_of_evenly_spaced_epochs():
         assert np.array_equal(found.weights[row], trainer.run.weights)
 
 
-def test_the_trail_is_the_same_however_the_run_is_sliced_or_resumed(tmp_path):
+def test_the_weight_history_is_the_same_however_the_run_is_sliced_or_resumed(tmp_path):
     project = long_project(1100)
     expected = train(project).run.trail
     for pause in (1, 511, 512, 513, 1024, 1100):
@@ -43,7 +43,7 @@ def test_snapshots_share_their_rows_and_are_never_changed():
     assert np.array_equal(first.weights, before)
 
 
-def test_the_trail_stays_within_its_budget(monkeypatch):
+def test_the_weight_history_stays_within_its_budget(monkeypatch):
     monkeypatch.setattr(weight_history, "BUDGET_BYTES", 2000)
     found = train(long_project(1000)).run.trail
     assert found.weights.base.nbytes <= 2000
