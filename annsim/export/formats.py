@@ -1,4 +1,4 @@
-"""Which file each suffix gives, and writing it without harming another."""
+"""The export formats, chosen by a file's suffix, and the function that writes an export."""
 
 import re
 import zipfile
@@ -11,7 +11,7 @@ from threading import Event
 from annsim.analysis.model.equation import linear_equations
 from annsim.data.readers.source import SUFFIXES as DATA_SUFFIXES
 from annsim.errors import InputError
-from annsim.export.expression.computation import cautions, describe
+from annsim.export.expression.computation import describe, warnings_for
 from annsim.export.writers.c_code import c_code
 from annsim.export.writers.equation import equation_latex, equation_text
 from annsim.export.writers.matlab_code import function_name, matlab_code
@@ -22,26 +22,30 @@ from annsim.project.project import Project
 
 
 @dataclass(frozen=True)
-class Request:
+class ExportRequest:
+    """The file to export to, and the event that cancels the export."""
+
     path: Path
     stop: Event  # set if the user cancels
 
 
 @dataclass(frozen=True)
 class Format:
+    """An export format: its title in the menu, and the function that makes the file's bytes."""
+
     title: str
-    contents: Callable[[Project, Request], bytes]
-    holds_model: bool = True  # otherwise it holds results, which any project has
-    is_named_in_code: bool = False  # so that its name has to be an identifier
+    contents: Callable[[Project, ExportRequest], bytes]
+    holds_model: bool = True  # False for a format of results, which any project can export
+    is_named_in_code: bool = False  # code refers to the file by name, so that must be an identifier
 
 
-def _workbook(project: Project, _request: Request) -> bytes:
+def _workbook(project: Project, _request: ExportRequest) -> bytes:
     from annsim.export.writers.workbook import workbook_bytes
 
     return workbook_bytes(describe(project))
 
 
-def _onnx(project: Project, _request: Request) -> bytes:
+def _onnx(project: Project, _request: ExportRequest) -> bytes:
     computation = describe(project)
     try:
         from annsim.export.writers.onnx_graph import onnx_bytes
@@ -51,19 +55,19 @@ def _onnx(project: Project, _request: Request) -> bytes:
     return onnx_bytes(computation)
 
 
-def _text(project: Project, _request: Request) -> bytes:
+def _text(project: Project, _request: ExportRequest) -> bytes:
     return equation_text(describe(project), linear_equations(project)).encode()
 
 
-def _latex(project: Project, _request: Request) -> bytes:
+def _latex(project: Project, _request: ExportRequest) -> bytes:
     return equation_latex(describe(project), linear_equations(project)).encode()
 
 
-def _matlab(project: Project, request: Request) -> bytes:
+def _matlab(project: Project, request: ExportRequest) -> bytes:
     return matlab_code(describe(project), function_name(request.path.stem)).encode()
 
 
-def _report(project: Project, request: Request) -> bytes:
+def _report(project: Project, request: ExportRequest) -> bytes:
     from annsim.export.report.figures import drawn_offscreen
     from annsim.export.report.page import report
 
@@ -87,7 +91,7 @@ FORMATS = {
 
 
 def export(project: Project, path: Path, stop: Event | None = None) -> list[str]:
-    """Write what the suffix names, and return what the user should know about it.
+    """Write the project in the format of the path's suffix, and return any warnings.
 
     Once `stop` is set, it raises InterruptedError and writes nothing.
     """
@@ -101,14 +105,14 @@ def export(project: Project, path: Path, stop: Event | None = None) -> list[str]
             "choose another name."
         )
         raise InputError(message.format(file=path))
-    request = Request(path, stop or Event())
+    request = ExportRequest(path, stop or Event())
     contents = FORMATS[suffix].contents(project, request)
     if request.stop.is_set():
         raise InterruptedError
     with replacing(path) as stream:
         stream.write(contents)
 
-    sentences = cautions(project) if FORMATS[suffix].holds_model else []
+    sentences = warnings_for(project) if FORMATS[suffix].holds_model else []
     if suffix == ".m" and (name := function_name(path.stem)) != path.stem:
         message = _("MATLAB calls a function by its file's name, so rename it to {name}.m.")
         sentences.append(message.format(name=name))
@@ -116,7 +120,10 @@ def export(project: Project, path: Path, stop: Event | None = None) -> list[str]
 
 
 def _may_hold_data(path: Path) -> bool:
-    """A project does not know where its data came from, so only an earlier export is replaced."""
+    """Whether a file exists that annsim did not export, and so may be the user's data.
+
+    A project does not know where its data came from, so only an earlier export is replaced.
+    """
     try:
         if not path.is_file():
             return False

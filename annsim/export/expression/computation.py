@@ -24,10 +24,13 @@ MAKER = f"annsim {__version__}"
 
 @dataclass(frozen=True)
 class ExportedInput:
-    """Its value in x is the number itself, or the place of its class among `classes`."""
+    """One input of an exported model: a column of the data, perhaps with a lag.
+
+    Its value in x is the number itself, or the position of its class in `classes`, from 1.
+    """
 
     name: str  # of the column
-    column: int  # which cell of a row that is
+    column: int  # the index of that column in a row
     heading: str  # its name with its unit
     lag: int  # how many rows back
     fill: float  # the value for a missing cell, or for a class that training never saw
@@ -41,12 +44,16 @@ class ExportedInput:
 
     @property
     def usual_cell(self) -> float | str:
+        """The value for a missing cell, as a number or as a class label."""
         return self.classes[int(self.fill) - 1] if self.classes else self.fill
 
 
 @dataclass(frozen=True)
 class ExportedOutput:
-    """Its value in y is the number itself, or the place of its class among `classes`."""
+    """One output of an exported model.
+
+    Its value in y is the number itself, or the position of its class in `classes`, from 1.
+    """
 
     name: str
     classes: tuple[str, ...] = ()
@@ -55,7 +62,9 @@ class ExportedOutput:
 
 @dataclass(frozen=True)
 class Computation:
-    """A writer reads a row's cells into x, works the steps in order, and answers from y.
+    """A model as a sequence of assignments, from the inputs x to the outputs y.
+
+    A writer reads a row's cells into x, evaluates the steps in order, and answers from y.
 
     A row has no answer if all its inputs are missing, or any one with a lag.
     """
@@ -72,7 +81,7 @@ class Computation:
 
     @cached_property
     def columns(self) -> list[ExportedInput]:
-        """An input for each cell of a row. With lags, one cell feeds several inputs."""
+        """One input for each cell of a row. With lags, one cell feeds several inputs."""
         first: dict[int, ExportedInput] = {}
         for each in self.inputs:
             first.setdefault(each.column, each)
@@ -84,6 +93,7 @@ class Computation:
 
     @cached_property
     def terms(self) -> list[Term]:
+        """Every term of every step, nested terms included."""
         return [inner for step in self.steps for term in step.terms for inner in term.walk()]
 
     @cached_property
@@ -98,7 +108,7 @@ class Computation:
         return any(term.op is op for term in self.terms)
 
     def legend(self) -> list[str]:
-        """A line for each input and each output, in their order."""
+        """Lines of text that describe each input and each output, in order."""
         lines = [_("Inputs, in this order:")]
         for place, column in enumerate(self.columns, 1):
             lines.append(f"  {place}. {_legend_line(column)}")
@@ -124,6 +134,7 @@ def _legend_line(column: ExportedInput) -> str:
 
 
 def check_exportable(project: Project) -> None:
+    """Raise `InputError` if the model cannot be written as one formula."""
     if not project.stage.rule.problem.has_network:
         raise InputError(_("This project has no network to export; export a report instead."))
     if project.network.is_recurrent or project.stage.rule.problem.has_states:
@@ -140,7 +151,10 @@ def check_exportable(project: Project) -> None:
 
 
 def describe(project: Project) -> Computation:
-    """The computation of the kept weights, or a sentence on why there is none."""
+    """The computation that the model makes with its kept weights.
+
+    Raises `InputError` if the model cannot be exported.
+    """
     check_exportable(project)
     network, table, codings = project.network, project.dataset.table, project.dataset.coding.inputs
     x = Assignment("x", _("The inputs, with missing ones filled in"), len(codings))
@@ -180,6 +194,7 @@ def _input(coding: ColumnCoding, tap: LaggedInput, column: int, heading: str) ->
 
 
 def _coded(coding: ColumnCoding, raw: Term) -> list[Term]:
+    """The terms that code one raw input, one for each of its units."""
     if isinstance(coding, NumberCoding):
         centre, spread = coding.line()
         return [(raw - centre) / spread if spread else number(0)]
@@ -191,7 +206,10 @@ def _coded(coding: ColumnCoding, raw: Term) -> list[Term]:
 def _class_answer(
     coding: ClassCoding, units: list[Term], bounds: np.ndarray, count: int, steps: list[Assignment]
 ) -> tuple[ExportedOutput, Term]:
-    """The place of the class, or the class itself where the classes are numbers."""
+    """The output for a categorical target, and the term that gives the class's position.
+
+    Where the classes are numbers, the term gives the class itself. This may append to `steps`.
+    """
     if len(coding.classes) == 1:
         place = number(1)
     elif coding.width == 1:
@@ -210,6 +228,7 @@ def _class_answer(
 
 
 def _about(project: Project) -> tuple[str, ...]:
+    """The sentences that head an exported file."""
     made = _("A {sizes} neural network, exported by {maker}.")
     trained = _("It was trained by {rules}, and these are the weights of epoch {epoch:,}.")
     lag = project.dataset.table.longest_lag
@@ -224,17 +243,17 @@ def _about(project: Project) -> tuple[str, ...]:
         else "",
         _("It takes raw inputs and gives raw outputs: the scaling is included."),
         in_order.format(lag=lag) if lag else "",
-        *cautions(project),
+        *warnings_for(project),
     ]
     return tuple(filter(None, sentences))
 
 
 def placed_sizes(project: Project) -> str:
-    """Such as 2-12-1, for a layer that has room for more neurons and has grown to 12."""
+    """The layer sizes as text, such as 2-12-1, counting only the neurons that are placed."""
     return Layout(project.network).in_use(project.kept_weights)[0]
 
 
-def cautions(project: Project) -> list[str]:
-    """What whoever hands this model on should know."""
+def warnings_for(project: Project) -> list[str]:
+    """The warnings for whoever passes this model on."""
     untrained = None if project.trained else _("This network has not been trained.")
     return [sentence for sentence in (rows_in_model(project), untrained) if sentence]

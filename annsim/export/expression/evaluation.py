@@ -1,4 +1,4 @@
-"""A computation worked in numpy, for the values that a workbook shows before it is calculated."""
+"""Evaluating a computation in numpy, for a workbook's stored values and to test rounding."""
 
 from collections.abc import Callable
 from functools import reduce
@@ -10,7 +10,7 @@ from annsim.export.expression.computation import Computation
 from annsim.export.expression.terms import Array, Assignment, Op, Term
 
 # Every value has a row for each sample and a column for each unit, or broadcasts to that.
-_WORK: dict[Op, Callable[..., Any]] = {
+_FUNCTIONS: dict[Op, Callable[..., Any]] = {
     Op.NUMBER: np.float64,
     Op.EACH: np.asarray,
     Op.CONSTANT: np.asarray,
@@ -40,7 +40,10 @@ _WORK: dict[Op, Callable[..., Any]] = {
 def evaluate(
     computation: Computation, x: np.ndarray, digits: int | None = None
 ) -> dict[Assignment, np.ndarray]:
-    """Every step for some rows of x. With `digits`, each constant is first rounded to so many."""
+    """The value of every step for some rows of x.
+
+    With `digits`, each constant is first rounded to that many significant digits.
+    """
     found = {computation.x: x}
     rounded = np.vectorize(lambda value: float(f"{value:.{digits}g}")) if digits else np.asarray
 
@@ -49,7 +52,7 @@ def evaluate(
             case Term(op=Op.UNIT):
                 return np.arange(1.0, size + 1)
             case Term():
-                return _WORK[part.op](*(value_of(inner, size) for inner in part.parts))
+                return _FUNCTIONS[part.op](*(value_of(inner, size) for inner in part.parts))
             case Assignment():
                 return found[part]
             case Array():

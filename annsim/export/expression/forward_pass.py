@@ -18,6 +18,8 @@ from annsim.network.single_layer import is_on
 
 
 class ForwardPass:
+    """The steps that compute every layer's outputs from the coded inputs."""
+
     def __init__(self, network: Network, weights: np.ndarray, coded_inputs: list[Term]) -> None:
         self.steps: list[Assignment] = []
         self._network, self._layout, self._weights = network, Layout(network), weights
@@ -43,7 +45,7 @@ class ForwardPass:
                 self._activity[layer.name] = self._activated(layer, count, n)
 
     def units_of(self, layers: tuple[Layer, ...]) -> list[Term]:
-        """The output of every unit of some layers, live or not."""
+        """The output of every unit of some layers. A unit that was left out gives 0."""
         terms = []
         for layer in layers:
             places = {unit: place for place, unit in enumerate(self._live_units(layer))}
@@ -54,6 +56,7 @@ class ForwardPass:
         return terms
 
     def _live_units(self, layer: Layer) -> list[int]:
+        """The units that are switched on and placed."""
         return np.flatnonzero(self._live[layer.name]).tolist()
 
     def _add(self, name: str, title: str, size: int, *terms: Term) -> Assignment:
@@ -92,8 +95,10 @@ class ForwardPass:
         return np.broadcast_to(0.5 / np.maximum(widths**2, NARROWEST**2), shape)
 
     def _activated(self, layer: Layer, count: int, net: Assignment) -> Assignment:
+        """Add the steps of a layer's activation function, and return the step of its outputs."""
+
         def shared(name: str, title: str, term: Term) -> Term:
-            """One number for the whole layer."""
+            """Add a step of one number for the whole layer, and return the term for that number."""
             return Op.ITEM(self._add(f"{name}{count}", title.format(layer=layer.name), 1, term), 0)
 
         n, form = Op.EACH(net), layer.function.form
@@ -123,6 +128,7 @@ def _distance(tag: str, centres: np.ndarray, factors: np.ndarray, source: Assign
 
 
 def _activation(layer: Layer, n: Term) -> Term:
+    """The term for an activation function that acts on each unit separately."""
     first, second, third = map(float, layer.constants)
     match layer.function.form:
         case ActivationForm.LINE:
@@ -148,5 +154,6 @@ def _activation(layer: Layer, n: Term) -> Term:
 
 
 def unsupported(layer: Layer) -> InputError:
+    """The error to raise for a layer that cannot be exported."""
     message = _("{layer} is a kind of layer that cannot be exported; save the project instead.")
     return InputError(message.format(layer=layer.name))

@@ -1,4 +1,4 @@
-"""Writing terms as text. A language gives a pattern for each operation, and this adds brackets."""
+"""Writing terms as text, with brackets where the operators' precedence needs them."""
 
 import textwrap
 from collections.abc import Iterable, Mapping
@@ -6,15 +6,15 @@ from typing import Any, ClassVar
 
 from annsim.export.expression.terms import Array, Assignment, Op, Term
 
-SUM, PRODUCT, POWER, ATOM = range(4)  # how tightly each holds its parts
-_HOLD = {
+SUM, PRODUCT, POWER, ATOM = range(4)  # levels of precedence, from the lowest
+_PRECEDENCE = {
     Op.ADD: SUM,
     Op.NEGATE: PRODUCT,
     Op.MULTIPLY: PRODUCT,
     Op.DIVIDE: PRODUCT,
     Op.SQUARE: POWER,
 }
-# The least hold that each part needs in order to go without brackets.
+# The lowest precedence that each operand may have and still go without brackets.
 NEEDED = {
     Op.NEGATE: (PRODUCT,),
     Op.MULTIPLY: (PRODUCT, POWER),
@@ -22,7 +22,8 @@ NEEDED = {
     Op.SQUARE: (ATOM,),
 }
 
-# What most languages have in common. Any other pattern must hold together as a name does.
+# The patterns that most languages share. An operation that is not in `_PRECEDENCE` needs a pattern
+# that binds as tightly as a name does.
 USUAL_PATTERNS = {
     Op.NEGATE: "-{0}",
     Op.MULTIPLY: "{0} * {1}",
@@ -38,7 +39,10 @@ USUAL_PATTERNS = {
 
 
 class Notation:
-    """In a pattern, {0} is the first part, and {size} is the length of the step among them."""
+    """Writes terms in one language, which gives a format string for each operation.
+
+    In a pattern, {0} is the first operand, and {size} is the length of the operand that is a step.
+    """
 
     patterns: ClassVar[Mapping[Op, str]]
     first_index: ClassVar[int] = 0
@@ -51,12 +55,15 @@ class Notation:
         if term.op is Op.ADD:
             return " ".join(self.addends(term))
         needed = self.needed.get(term.op, (SUM,) * len(term.parts))
-        parts = [self._part(part, hold) for part, hold in zip(term.parts, needed, strict=True)]
+        parts = [
+            self._part(part, precedence)
+            for part, precedence in zip(term.parts, needed, strict=True)
+        ]
         size = next((part.size for part in term.parts if isinstance(part, Assignment)), 0)
         return self.patterns[term.op].format(*parts, size=size)
 
     def addends(self, term: Term) -> list[str]:
-        """The parts of a sum, each but the first with its sign in front."""
+        """The addends of a sum as text, each but the first with its sign in front."""
         first, *others = map(self.write, term.parts if term.op is Op.ADD else [term])
         return [first, *(f"- {text[1:]}" if text[0] == "-" else f"+ {text}" for text in others)]
 
@@ -72,17 +79,20 @@ class Notation:
         if isinstance(part, int):
             return str(part + self.first_index)
         text = self.write(part)
-        hold = min(_HOLD.get(part.op, ATOM), PRODUCT if text[0] == "-" else ATOM)
-        return text if hold >= needed else self.brackets.format(text)
+        precedence = min(_PRECEDENCE.get(part.op, ATOM), PRODUCT if text[0] == "-" else ATOM)
+        return text if precedence >= needed else self.brackets.format(text)
 
 
 def one_line(text: str) -> str:
-    """Text that cannot end a comment that runs to the end of its line, or hide anything in it."""
+    """The text with line breaks and other unprintable characters replaced by spaces.
+
+    So it cannot end a line comment, or hide anything in one.
+    """
     return "".join(letter if letter.isprintable() else " " for letter in text)
 
 
 def wrapped(sentences: Iterable[str], width: int = 92) -> list[str]:
-    """The lines of a comment. An empty sentence gives an empty line."""
+    """Sentences wrapped into the lines of a comment. An empty sentence gives an empty line."""
     lines = []
     for sentence in map(one_line, sentences):
         indent = "      " if sentence.startswith(" ") else ""
@@ -91,14 +101,14 @@ def wrapped(sentences: Iterable[str], width: int = 92) -> list[str]:
 
 
 def number_lines(values: Iterable[float], per_line: int = 4) -> list[str]:
-    """Numbers in full, with commas between them, a few to a line."""
+    """Numbers at full precision, with commas between them, a few to a line."""
     texts = [repr(float(value)) for value in values]
     lines = [", ".join(texts[at : at + per_line]) for at in range(0, len(texts), per_line)]
     return [f"{line}," for line in lines[:-1]] + lines[-1:]
 
 
 def array_lines(array: Array, opening: str, closing: str) -> list[str]:
-    """What stands inside an array's outer brackets, for a language that nests its rows."""
+    """The lines inside an array's outer brackets, for a language that nests its rows."""
     if array.values.ndim == 1:
         return [f"    {line}" for line in number_lines(array.values)]
     rows = ("\n     ".join(number_lines(row)) for row in array.values)

@@ -1,7 +1,8 @@
 """The small language in which a model's arithmetic is described once, for every export.
 
-A *step* is a named vector, worked out from earlier steps and from constant *arrays*. Its *term*
-says how, for one unit of the step. Wherever a term gives a place, it counts from 1.
+A *step* (an `Assignment`) is a named vector, computed from earlier steps and from constant
+*arrays*. Its *term* is the expression for one unit of the step. A *place* is a position that counts
+from 1.
 """
 
 from collections.abc import Iterator
@@ -13,17 +14,19 @@ import numpy as np
 
 
 class Op(Enum):
+    """The operations of a term. The comments give the operands, and then the result."""
+
     NUMBER = auto()  # (value)
-    UNIT = auto()  # (): the place of the unit that is being worked out
-    EACH = auto()  # (step): its value for that same unit
-    CONSTANT = auto()  # (array): its value for that same unit
+    UNIT = auto()  # (): the place of the current unit
+    EACH = auto()  # (step): its value for the current unit
+    CONSTANT = auto()  # (array): its value for the current unit
     ITEM = auto()  # (step, index from 0)
     PICK = auto()  # (array, term that gives a place)
     PRODUCT = auto()  # (W, x): Σ W[unit, j]·x[j]
     DISTANCE = auto()  # (C, x): Σ (x[j] − C[unit, j])²
     WEIGHTED_DISTANCE = auto()  # (C, x, S): Σ S[unit, j]·(x[j] − C[unit, j])²
     LARGEST = auto()  # (step)
-    PLACE = auto()  # (step): that of its first largest value
+    PLACE = auto()  # (step): the place of its first largest value
     TOTAL = auto()  # (step)
     ADD = auto()  # (term, term, …)
     NEGATE = auto()
@@ -39,7 +42,7 @@ class Op(Enum):
     ABOVE = auto()  # 1 if the first > the second, else 0
 
     def __call__(self, *parts: Any) -> "Term":
-        """This operation on some parts, of which a float stands for that number."""
+        """The term that applies this operation to some operands. A float stands for a number."""
         return Term(self, tuple(number(p) if isinstance(p, float) else p for p in parts))
 
 
@@ -48,16 +51,20 @@ _BY_UNIT = {Op.UNIT, Op.EACH, Op.CONSTANT, Op.PRODUCT, Op.DISTANCE, Op.WEIGHTED_
 
 @dataclass(frozen=True, eq=False)
 class Array:
+    """A named array of constants, such as a weight matrix."""
+
     name: str
     values: np.ndarray  # a vector, or a matrix with a row for each unit
 
 
 @dataclass(frozen=True, eq=False)
 class Assignment:
+    """One step of a computation: a named vector, and the terms that compute it."""
+
     name: str
     title: str  # may hold the user's text
     size: int
-    terms: tuple["Term", ...] = ()  # one that all its units share, or else one for each
+    terms: tuple["Term", ...] = ()  # one term that all the units share, or one for each
 
     @property
     def is_listed(self) -> bool:
@@ -70,7 +77,10 @@ class Assignment:
 
 @dataclass(frozen=True, eq=False)
 class Term:
-    """The operators leave out what changes nothing, so that 1·n + 0 is written as n."""
+    """An expression: an operation and its operands.
+
+    The arithmetic operators drop operands that change nothing, so 1·n + 0 is written as n.
+    """
 
     op: Op
     parts: tuple[Any, ...]
@@ -80,10 +90,11 @@ class Term:
 
     @property
     def is_by_unit(self) -> bool:
-        """Whether it depends on which unit is being worked out."""
+        """Whether the term's value depends on the current unit."""
         return any(term.op in _BY_UNIT for term in self.walk())
 
     def walk(self) -> Iterator["Term"]:
+        """This term and every term nested in it."""
         yield self
         for part in self.parts:
             if isinstance(part, Term):
@@ -114,6 +125,7 @@ def number(value: float) -> Term:
 
 
 def summed(terms: list[Term]) -> Term:
+    """The sum of some terms, with nested sums flattened and zeros dropped."""
     parts = [part for term in terms for part in (term.parts if term.op is Op.ADD else [term])]
     parts = [part for part in parts if not part.is_number(0)] or [number(0)]
     return parts[0] if len(parts) == 1 else Op.ADD(*parts)

@@ -23,14 +23,19 @@ PROJECT_FILE, PICTURES_FILE = "project.annsim", "pictures.json"
 
 @dataclass(frozen=True)
 class ReportFigure:
+    """A figure of the report, with its image embedded."""
+
     title: str
-    source: str  # a data: address, so that the page needs no other file
+    source: str  # a data: URL, so that the page needs no other file
     is_wide: bool = False
-    study: int | None = None  # the place in `Project.studies` of the one that it belongs to
+    study: int | None = None  # the index in `Project.studies` of its study, if it has one
 
 
 def drawn_offscreen(project: Project, stop: Event | None = None) -> list[ReportFigure]:
-    """Raises InterruptedError once `stop` is set."""
+    """Draw the report's figures in a second process.
+
+    Raises InterruptedError once `stop` is set.
+    """
     is_installed_program = getattr(sys, "frozen", False)
     program = [sys.executable, *([] if is_installed_program else ["-P", "-m", "annsim"])]
     with TemporaryDirectory(prefix="annsim-") as folder:
@@ -64,7 +69,10 @@ def _run(command: list[str], stop: Event) -> None:
 
 
 def _as_kept(project: Project) -> Project:
-    """Views show a paused run's latest weights, but the report is of the kept ones."""
+    """The project as it is sent to be drawn: showing its kept weights, with no past runs.
+
+    Views show a paused run's latest weights, but the report is about the kept ones.
+    """
     run = project.run
     if run is not None and run.best is not None and not run.is_finished:
         run = run.but(stopped_by="finished")

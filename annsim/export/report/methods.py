@@ -1,4 +1,4 @@
-"""How a project's result was got, in the words of a paper. Every fact is read from the project."""
+"""The report's Methods section, in the style of a paper. Every fact is read from the project."""
 
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
@@ -32,7 +32,7 @@ _SCALINGS = {
 
 
 def methods(project: Project) -> list[str]:
-    """Paragraphs on the data, any automatic choice, the network and the training."""
+    """Paragraphs on the data, any automatic fit, the network and the training."""
     parts = [_data(project), account(project), _network(project), _training(project)]
     return list(filter(None, map(paragraph_of, parts)))
 

@@ -27,37 +27,40 @@ MOST_CONSTANTS = 400  # in an equation that a reader might look at
 
 @dataclass(frozen=True)
 class Section:
+    """A section of the report."""
+
     title: str
     paragraphs: Sequence[str] = ()
-    sheets: Sequence[ReportTable] = ()
-    pictures: Sequence[ReportFigure] = ()
+    tables: Sequence[ReportTable] = ()
+    figures: Sequence[ReportFigure] = ()
     lines: Sequence[str] = ()  # of an equation
-    cautions: Sequence[str] = ()
+    warnings: Sequence[str] = ()
 
     @property
     def is_empty(self) -> bool:
-        return not (self.paragraphs or self.sheets or self.pictures or self.lines)
+        return not (self.paragraphs or self.tables or self.figures or self.lines)
 
 
 def report(
     project: Project, draw: Callable[[Project], list[ReportFigure]] = drawn_offscreen
 ) -> str:
+    """The report as HTML. `draw` makes its figures."""
     if project.data is None:
         raise InputError(_("There is no data yet, so there is nothing to report."))
     with ThreadPoolExecutor(1) as thread:  # which only waits for the process that draws
         drawing = thread.submit(draw, project)
-        (scores, baseline), pictures = tables.scores_of(project), drawing.result()
+        (scores, baseline), figures = tables.scores_of(project), drawing.result()
     sections = [
         Section(_("Notes"), list(filter(None, project.notes.split("\n\n")))),
         Section(_("Methods"), methods(project)),
         Section(
             _("Results"),
-            sheets=list(tables.score_sheets(project, scores, baseline)),
-            pictures=[picture for picture in pictures if picture.study is None],
+            tables=list(tables.score_sheets(project, scores, baseline)),
+            figures=[figure for figure in figures if figure.study is None],
         ),
-        Section(_("Choice of model"), sheets=tables.choice_sheets(project)),
-        *_studies(project, pictures),
-        Section(_("Data"), sheets=tables.column_sheets(project)),
+        Section(_("Choice of model"), tables=tables.auto_fit_tables(project)),
+        *_studies(project, figures),
+        Section(_("Data"), tables=tables.column_tables(project)),
         *_equation(project),
     ]
     environment = jinja2.Environment(
@@ -70,7 +73,7 @@ def report(
         maker=MAKER,
         title=project.data.table.name or _("A neural network"),
         subtitle=" · ".join(filter(None, _facts(project))),
-        cautions=[_("This network has not been trained.")] * is_untrained,
+        warnings=[_("This network has not been trained.")] if is_untrained else [],
         headlines=list(tables.headlines(project, scores, baseline)),
         sections=[section for section in sections if not section.is_empty],
         words={  # what goes before and after the number, which the page counts for itself
@@ -82,28 +85,29 @@ def report(
 
 
 def _facts(project: Project) -> Iterator[str]:
+    """The parts of the report's subtitle."""
     if project.dataset.table.n_rows:
         yield project.dataset.summary()[0]
     yield placed_sizes(project)
     yield recipe_name(project.recipe)
 
 
-def _studies(project: Project, pictures: list[ReportFigure]) -> Iterator[Section]:
+def _studies(project: Project, figures: list[ReportFigure]) -> Iterator[Section]:
     for place, study in enumerate(project.studies):
-        results, cautions = retranslated(study.results), []
+        results, warnings = retranslated(study.results), []
         if is_stale(project, study):
-            cautions.append(
+            warnings.append(
                 _("The project has changed since this study, so it is not of the model above.")
             )
         if not study.is_complete:
             stopped = _("It was stopped after {finished:,} of its {planned:,} runs.")
-            cautions.append(stopped.format(finished=study.finished, planned=study.planned))
+            warnings.append(stopped.format(finished=study.finished, planned=study.planned))
         yield Section(
             results.title,
             list(filter(None, [results.method, paragraph_of(results.findings)])),
-            tables.study_sheets(results),
-            [picture for picture in pictures if picture.study == place],
-            cautions=cautions,
+            tables.study_tables(results),
+            [figure for figure in figures if figure.study == place],
+            warnings=warnings,
         )
 
 

@@ -1,10 +1,10 @@
-"""The tables of a report, as text that is ready to be set."""
+"""The tables and headline scores of a report, with every cell formatted as text."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import takewhile
 
-from annsim.analysis import auto_fit_summary as choices
+from annsim.analysis import auto_fit_summary
 from annsim.analysis.scores.metrics import ByTarget, baseline_metrics, metrics
 from annsim.analysis.scores.table import score_tables, score_text
 from annsim.analysis.scores.titles import IN_UNITS, SCORE_TITLES
@@ -24,28 +24,35 @@ MOST_CLASSES, MOST_HEADLINES, MOST_STUDY_ROWS = 12, 4, 40
 
 @dataclass(frozen=True)
 class ReportTable:
+    """A table of the report."""
+
     title: str
     headings: Sequence[str]
     rows: Sequence[Sequence[str]]
-    n_words: int = 1  # how many columns hold words, before those that hold numbers
-    stressed: Sequence[int] = ()  # rows
+    n_text_columns: int = 1  # how many columns hold words, before those that hold numbers
+    bold_rows: Sequence[int] = ()  # the indices of the rows in bold
     note: str = ""
 
 
 @dataclass(frozen=True)
 class Headline:
+    """A score that is shown in large figures at the top of the report."""
+
     title: str
     value: str
-    beside: str
+    beside: str  # the linear model's score, if there is one
 
 
 def _typeset(number: str) -> str:
-    """A written number with a true minus sign."""
+    """A number's text, with true minus signs in place of hyphens."""
     return number.replace("-", "−")
 
 
 def scores_of(project: Project) -> tuple[ByTarget, ByTarget]:
-    """The model's and a linear model's. Both are empty without rows, or answers to score."""
+    """The scores of the model, and of a linear baseline.
+
+    Both are empty if there are no rows, or no answers to score.
+    """
     if project.data is None or not project.data.usable.any():
         return {}, {}
     try:
@@ -75,7 +82,7 @@ def _remarks(keys: list[str], has_baseline: bool) -> Iterator[str]:
 
 
 def headlines(project: Project, scores: ByTarget, baseline: ByTarget) -> Iterator[Headline]:
-    """The chief scores, on the rows that had the least say in the model."""
+    """The main scores: on the test rows, or else the validation rows, or else the training rows."""
     wanted = ("r2", "rmse", "mae", "accuracy", "f1", "auc")
     for target, by_subset in list(scores.items())[:MOST_HEADLINES]:
         subset, found = list(by_subset.items())[-1]
@@ -87,43 +94,46 @@ def headlines(project: Project, scores: ByTarget, baseline: ByTarget) -> Iterato
             unit = (
                 project.data.table.column(target).unit if project.data and key in IN_UNITS else ""
             )
-            value, rival = (
+            value, linear_value = (
                 f"{_typeset(score_text(key, each.get(key)))} {unit}".strip()
                 for each in (found, linear)
             )
-            beside = _("linear model: {score}").format(score=rival)
+            beside = _("linear model: {score}").format(score=linear_value)
             yield Headline(title, value, beside if linear else "")
 
 
-def choice_sheets(project: Project) -> list[ReportTable]:
-    """What the automatic fit tried, if it made this model."""
-    choice = choices.current_auto_fit(project)
-    if choice is None or project.data is None:
+def auto_fit_tables(project: Project) -> list[ReportTable]:
+    """The table of the models that the automatic fit compared, if it made this model."""
+    auto_fit = auto_fit_summary.current_auto_fit(project)
+    if auto_fit is None or project.data is None:
         return []
     rows = [
         [
-            choices.model_title(each.candidate),
-            choices.training_title(each.candidate),
+            auto_fit_summary.model_title(each.candidate),
+            auto_fit_summary.training_title(each.candidate),
             short_number(each.error),
         ]
-        for each in choice.trials
+        for each in auto_fit.trials
     ]
-    headings = [_("model"), _("training"), choices.error_title(project.data)]
+    headings = [_("model"), _("training"), auto_fit_summary.error_title(project.data)]
     title = _("The models that were compared; the chosen one is in bold")
-    return [ReportTable(title, headings, rows, n_words=2, stressed=[choice.chosen])]
+    return [ReportTable(title, headings, rows, n_text_columns=2, bold_rows=[auto_fit.chosen])]
 
 
-def study_sheets(results: Results) -> list[ReportTable]:
-    """A longer table is only the points of its charts, which say it better."""
+def study_tables(results: Results) -> list[ReportTable]:
+    """The table of a study's results.
+
+    A long table is left out if the study has charts, which show the same points better.
+    """
     if not results.rows or (len(results.rows) > MOST_STUDY_ROWS and results.charts):
         return []
     headings, *rows = results.texts()
-    n_words = len(list(takewhile(lambda entry: isinstance(entry, str), results.rows[0])))
-    return [ReportTable(results.title, headings, rows, max(n_words, 1))]
+    n_text_columns = len(list(takewhile(lambda entry: isinstance(entry, str), results.rows[0])))
+    return [ReportTable(results.title, headings, rows, max(n_text_columns, 1))]
 
 
-def column_sheets(project: Project) -> list[ReportTable]:
-    """The columns that the model uses. Those that it ignores are not even named."""
+def column_tables(project: Project) -> list[ReportTable]:
+    """The tables that describe the model's columns. Ignored columns are not even named."""
     roles = [(coding, _("input")) for coding in project.dataset.coding.inputs]
     roles += [(coding, _("target")) for coding in learned_targets(project)]
     roles, n_more = roles[-MOST_COLUMNS:], len(roles) - MOST_COLUMNS
@@ -139,19 +149,22 @@ def column_sheets(project: Project) -> list[ReportTable]:
     ]
     note = _("Inputs that are not listed: {count:,}").format(count=n_more) if n_more > 0 else ""
     statistics = [_("lowest"), _("highest"), _("mean"), _("deviation")]
-    sheets = [
+    tables = [
         ReportTable(
             _("The numeric columns, over the training rows"),
             [_("column"), _("role"), *statistics],
             numbers,
-            n_words=2,
+            n_text_columns=2,
             note=note,
         ),
         ReportTable(
-            _("The categories"), [_("column"), _("role"), _("classes")], categories, n_words=3
+            _("The categories"),
+            [_("column"), _("role"), _("classes")],
+            categories,
+            n_text_columns=3,
         ),
     ]
-    return [sheet for sheet in sheets if sheet.rows]
+    return [table for table in tables if table.rows]
 
 
 def _summary(coding: ColumnCoding) -> list[str]:

@@ -17,6 +17,8 @@ from annsim.i18n import _
 
 
 class _C(Notation):
+    """The notation of C. `i` is the index of the current unit."""
+
     patterns = USUAL_PATTERNS | {
         Op.UNIT: "(i + 1)",
         Op.EACH: "{0}[i]",
@@ -35,7 +37,7 @@ class _C(Notation):
     }
 
 
-# Each is written only if it is called, as compilers warn of the others.
+# A helper is written only if it is called, as compilers warn of unused functions.
 _HELPERS = {
     (Op.PRODUCT,): """
 static double dot(const double *w, const double *x, int size)
@@ -100,7 +102,7 @@ def c_code(computation: Computation) -> str:
     usage = [signature, arrays]
     usage += [window.format(count=lag + 1)] if (lag := computation.longest_lag) else []
     heading = wrapped([*computation.about, "", *usage, "", *computation.legend()])
-    lines = ["/*", *(f" * {_inert(line)}".rstrip() for line in heading), " */", ""]
+    lines = ["/*", *(f" * {_safe_in_comment(line)}".rstrip() for line in heading), " */", ""]
     lines += [f"#include <{name}.h>" for name in ("ctype", "math", "stddef")] + [""]
     for array in computation.arrays:
         shape = "".join(f"[{length}]" for length in array.values.shape)
@@ -133,6 +135,7 @@ def c_code(computation: Computation) -> str:
 
 
 def _reading_lines(computation: Computation) -> list[str]:
+    """The C lines that read a row into x, and set `is_blank` if the row has no answer."""
     lines, missing, missing_past = [], [], []
     places = _among_their_kind(computation.columns)
     for at, each in enumerate(computation.inputs):
@@ -153,7 +156,10 @@ def _reading_lines(computation: Computation) -> list[str]:
 
 
 def _among_their_kind(columns: Sequence[ExportedInput | ExportedOutput]) -> list[tuple[int, int]]:
-    """Each column's index among the numbers or among the texts, and how many of those there are."""
+    """For each column, its index among the columns of its kind, and how many those are.
+
+    The two kinds are numbers and text, which go in separate arrays.
+    """
     counts, indices = Counter[bool](), []
     for column in columns:
         indices.append(counts[bool(column.classes)])
@@ -181,18 +187,21 @@ def _step_lines(step: Assignment) -> list[str]:
     return [f"for (int i = 0; i < {step.size}; i++) {step.name}[i] = {texts[0]};"]
 
 
-def _inert(text: str) -> str:
-    """Text that can neither open nor close a comment, nor form a trigraph or join two lines."""
+def _safe_in_comment(text: str) -> str:
+    """The text made safe for a C comment.
+
+    It can neither open nor close a comment, nor form a trigraph or join two lines.
+    """
     text = re.sub(r"(?<=\*)(?=/)|(?<=/)(?=\*)|(?<=\?)(?=\?)", " ", one_line(text))
     return re.sub(r"\\ *$", r"\\.", text)
 
 
 def _comment(text: str) -> str:
-    return f"/* {_inert(text)} */"
+    return f"/* {_safe_in_comment(text)} */"
 
 
 def _literal(text: str) -> str:
-    """In ASCII alone, so that the compiler's code page cannot matter."""
+    """A C string literal, in ASCII only, so that the compiler's code page cannot matter."""
     is_plain = re.compile(r"[\w .,+=<>()%-]", re.ASCII).fullmatch
     letters = (chr(byte) if is_plain(chr(byte)) else f"\\{byte:03o}" for byte in text.encode())
     return f'"{"".join(letters)}"'

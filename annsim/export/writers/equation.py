@@ -35,6 +35,8 @@ class EquationGroup:
 
 
 class Text(Notation):
+    """The notation of equations in plain text, with numbers rounded to `digits`."""
+
     patterns = USUAL_PATTERNS | {
         Op.PICK: "{0}[{1}]",
         Op.LARGEST: "max({0})",
@@ -70,7 +72,10 @@ class Text(Notation):
 
 
 class Typeset(Text):
-    """For a page that is read and not pasted. A line breaks only between two addends."""
+    """The notation of equations in Unicode, for a page that is read and not pasted.
+
+    A line can break only between two addends.
+    """
 
     patterns = Text.patterns | {
         Op.MULTIPLY: "{0}·{1}",
@@ -94,6 +99,8 @@ class Typeset(Text):
 
 
 class _Latex(Text):
+    """The notation of equations in LaTeX."""
+
     needed = NEEDED | {Op.DIVIDE: (SUM, SUM)}
     patterns = Text.patterns | {
         Op.MULTIPLY: r"{0} \cdot {1}",
@@ -149,7 +156,7 @@ def _for_unit(term: Term, unit: int) -> Term:
 
 
 def _spread_out(term: Term) -> Term:
-    """−s·(a + b) as −s·a − s·b, so that a long distance can be broken into lines."""
+    """Expand −s·(a + b + c) to −s·a − s·b − s·c, so that a long distance can be wrapped."""
     match term.op, term.parts:
         case Op.ADD, parts:
             return summed([_spread_out(part) for part in parts])
@@ -163,7 +170,11 @@ def _spread_out(term: Term) -> Term:
 def blocks(
     computation: Computation, notation: Text, linear: dict[str, LinearEquation]
 ) -> list[EquationGroup]:
-    """Every step, after the one line that a linear model comes to, if it is one."""
+    """The equations of the model, in a group for each step.
+
+    Outputs that are linear in the inputs come first, as one equation each. If all are linear, the
+    steps are left out.
+    """
     if computation.n_constants > MOST_CONSTANTS:
         message = _("Over {limit:,} numbers are too many for an equation; export code instead.")
         raise InputError(message.format(limit=MOST_CONSTANTS))
@@ -189,6 +200,7 @@ def blocks(
 
 
 def _straight_line(computation: Computation, line: LinearEquation) -> Term:
+    """The term for a linear equation: its intercept, plus a coefficient times each input."""
     variables = []
     for at, each in enumerate(computation.inputs):
         x, count = Op.ITEM(computation.x, at), len(each.classes)
@@ -214,14 +226,22 @@ def symbols(computation: Computation, notation: Text) -> Iterator[tuple[str, str
 
 
 def remarks(computation: Computation, digits: int = ALL_DIGITS) -> list[str]:
+    """Notes on how to read the equations."""
     has_brackets = any(map(computation.uses, (Op.EQUAL, Op.AT_LEAST, Op.ABOVE)))
-    sentences = [_("A condition in square brackets is 1 if it holds, and 0 if not.")] * has_brackets
-    rounded = _("The numbers are rounded to {digits} significant digits.").format(digits=digits)
-    return sentences + [rounded] * (digits < ALL_DIGITS)
+    sentences = []
+    if has_brackets:
+        sentences.append(_("A condition in square brackets is 1 if it holds, and 0 if not."))
+    if digits < ALL_DIGITS:
+        rounded = _("The numbers are rounded to {digits} significant digits.")
+        sentences.append(rounded.format(digits=digits))
+    return sentences
 
 
 def digits_needed(computation: Computation) -> int:
-    """Large weights that nearly cancel, as in an exact RBF design, bear little rounding."""
+    """The fewest significant digits that keep the outputs within `ROUNDING_ERROR`.
+
+    Large weights that nearly cancel, as in an exact RBF design, bear little rounding.
+    """
     lows, highs = np.transpose([(each.lowest, each.highest) for each in computation.inputs])
     x = np.random.default_rng(0).uniform(lows, highs, (100, len(computation.inputs)))
     x = np.where([bool(each.classes) for each in computation.inputs], x.round(), x)
@@ -234,6 +254,7 @@ def digits_needed(computation: Computation) -> int:
 
 
 def digits_for(computation: Computation, linear: dict[str, LinearEquation]) -> int:
+    """The significant digits to print: those needed, and at least 10 for a linear equation."""
     # In the data's units a line's terms can cancel, as a year's does with the intercept.
     return max(digits_needed(computation), 10 if linear else 0)
 
@@ -241,6 +262,7 @@ def digits_for(computation: Computation, linear: dict[str, LinearEquation]) -> i
 def text_lines(
     computation: Computation, linear: dict[str, LinearEquation], notation: Text
 ) -> list[str]:
+    """The meaning of each symbol, and then the equations, as lines of text."""
     lines = [f"{symbol}: {one_line(text)}" for symbol, text in symbols(computation, notation)]
     for block in blocks(computation, notation, linear):
         lines += ["", f"# {one_line(block.title)}"]
@@ -249,13 +271,13 @@ def text_lines(
 
 
 def equation_text(computation: Computation, linear: dict[str, LinearEquation]) -> str:
-    """With every digit, so that it can be pasted into another program."""
+    """The equations as plain text, with every digit, to paste into another program."""
     heading = wrapped([*computation.about, *remarks(computation)])
     return "\n".join([*heading, "", *text_lines(computation, linear, Text()), ""])
 
 
 def equation_latex(computation: Computation, linear: dict[str, LinearEquation]) -> str:
-    """A whole document, from which the equations can be copied."""
+    """The equations as a whole LaTeX document."""
     digits = digits_for(computation, linear) if computation.n_constants <= MOST_CONSTANTS else 0
     notation = _Latex(digits)
     body = [*map(_escaped, [*computation.about, *remarks(computation, digits)]), ""]
@@ -277,7 +299,7 @@ def equation_latex(computation: Computation, linear: dict[str, LinearEquation]) 
 
 
 def _broken(left: str, addends: list[str]) -> str:
-    """As many addends to a line as the page has room for."""
+    """One equation as rows of `align*`, with as many addends to a row as fit the page."""
     lines = [f"{left} &= {addends[0]}"]
     for addend in addends[1:]:
         printed = re.sub(r"\\[a-z]+|[_^]\{.*?\}|[{} ]", "", lines[-1] + addend)

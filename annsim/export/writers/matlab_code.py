@@ -17,7 +17,7 @@ from annsim.i18n import _
 
 
 class _Matlab(Notation):
-    """Each step is a matrix, with a row for each sample."""
+    """The notation of MATLAB. Each step is a matrix, with a row for each sample."""
 
     first_index = 1
     patterns = USUAL_PATTERNS | {
@@ -84,7 +84,10 @@ end"""
 
 
 def function_name(stem: str) -> str:
-    """MATLAB calls a function by its file's name, so only some names will do."""
+    """A valid MATLAB function name, made from a file's stem.
+
+    MATLAB calls a function by its file's name, so the two must be the same.
+    """
     name = re.sub(r"\W+", "_", stem, flags=re.ASCII)
     return re.sub(r"^[^A-Za-z]+", "", name)[:63] or "model"
 
@@ -140,7 +143,8 @@ def _step_lines(step: Assignment) -> list[str]:
         columns = [f"{step.name}(:, {unit}) = {text};" for unit, text in enumerate(texts, 1)]
         return [f"{step.name} = zeros(count, {step.size});", *columns]
     has_units = any(term.op is Op.UNIT for term in step.terms[0].walk())
-    return [f"units = 1:{step.size};"] * has_units + [f"{step.name} = {texts[0]};"]
+    units = [f"units = 1:{step.size};"] if has_units else []
+    return [*units, f"{step.name} = {texts[0]};"]
 
 
 def _labels(classes: tuple[str, ...]) -> str:
@@ -148,7 +152,7 @@ def _labels(classes: tuple[str, ...]) -> str:
 
 
 def _literal(text: str) -> str:
-    """In ASCII alone, as older releases read a file in the system's code page."""
+    """A MATLAB string, in ASCII only, as older releases read a file in the system's code page."""
     if text.isascii() and text.isprintable():
         return "'" + text.replace("'", "''") + "'"
     return f"native2unicode(uint8({list(text.encode())}), 'UTF-8')"

@@ -28,7 +28,10 @@ _COMPARISONS = {Op.EQUAL: "Equal", Op.AT_LEAST: "GreaterOrEqual", Op.ABOVE: "Gre
 
 
 class _Graph:
-    """Its tensors are known by made-up names, so the user's text is only ever data."""
+    """Collects the nodes and constants of an ONNX graph. Methods take and return tensor names.
+
+    The names are generated, so the user's text is only ever data.
+    """
 
     def __init__(self) -> None:
         self.nodes: list[NodeProto] = []
@@ -40,7 +43,7 @@ class _Graph:
         return out
 
     def joined(self, kind: str, tensors: list[str]) -> str:
-        """For a kind of node that takes only two at a time."""
+        """Combine any number of tensors with a kind of node that takes only two at a time."""
         return reduce(lambda first, second: self.node(kind, first, second), tensors)
 
     def constant(self, values: Any, dtype: type = np.float64) -> str:
@@ -61,7 +64,11 @@ class _Graph:
         return self.node("Cast", tensor, to=TensorProto.INT64)
 
     def step(self, step: Assignment, zeros: str) -> None:
-        """Adding a column of zeros gives a constant its row for each sample."""
+        """Add the nodes that compute a step.
+
+        `zeros` is a column that is added to each term, so that even a constant gets a row for each
+        sample.
+        """
         columns = [self.node("Add", self._value(term, step.size), zeros) for term in step.terms]
         self.node("Concat", *columns, axis=1, out=step.name)
 
@@ -111,7 +118,7 @@ class _Graph:
         return self.node(_NODES[op], *parts)
 
     def read(self, column: ExportedInput, cell: str) -> tuple[str, str]:
-        """A column's value in x, and whether it is missing."""
+        """The tensors of an input's value in x, and of whether it is missing."""
         fill = self.constant(column.fill)
         if column.lag:
             before = [[""] if column.classes else [np.nan]] * column.lag
@@ -141,6 +148,7 @@ class _Graph:
         return self.node("Where", is_missing, fill, place), is_missing
 
     def answer(self, output: ExportedOutput, value: str, is_blank: str) -> str:
+        """The tensor of an output's number or class label: NaN or "" for a row with no answer."""
         if not output.classes:
             return self.node("Where", is_blank, self.constant(np.nan), value)
         place = self.as_integer(self.node("Where", is_blank, self.constant(0), value))
@@ -187,7 +195,7 @@ def onnx_bytes(computation: Computation) -> bytes:
 def _by_tensor(
     columns: Sequence[ExportedInput | ExportedOutput], numbers: str, texts: str
 ) -> dict[str, list[int]]:
-    """The places of the columns that go in the tensor of numbers, and in that of texts."""
+    """The indices of the columns in the tensor of numbers and in that of texts, by tensor name."""
     tensors: dict[str, list[int]] = {numbers: [], texts: []}
     for at, column in enumerate(columns):
         tensors[texts if column.classes else numbers].append(at)

@@ -13,6 +13,8 @@ from annsim.i18n import _
 
 
 class _Python(Notation):
+    """The notation of Python. `i` is the index of the current unit."""
+
     patterns = USUAL_PATTERNS | {
         Op.UNIT: "(i + 1)",
         Op.EACH: "{0}[i]",

@@ -21,12 +21,12 @@ from annsim.export.expression.notation import Notation
 from annsim.export.expression.terms import Array, Assignment, Op, Term
 from annsim.i18n import _
 
-LONGEST_FORMULA, MOST_CONSTANTS = 8_192, 1_000_000  # Excel's, and ours
-MOST_ROWS, MOST_FORMULAS = 200, 30_000  # made ready to type in
+LONGEST_FORMULA, MOST_CONSTANTS = 8_192, 1_000_000  # Excel's limit, and annsim's
+MOST_ROWS, MOST_FORMULAS = 200, 30_000  # limits on the rows that are prepared
 FIRST_ROW = 3  # below a line of advice, the steps' titles and the columns' names
-_ROW = re.compile(r"#(\d+)")  # in a formula, the number of this row less that many
+_ROW = re.compile(r"#(\d+)")  # in a formula, #k stands for the row k above the current one
 
-_LOOKS: dict[str, dict[str, Any]] = {
+_CELL_FORMATS: dict[str, dict[str, Any]] = {
     "note": {"font_color": "#667085"},
     "bold": {"bold": True},
     "input name": {"bold": True, "bg_color": "#FFE9B8", "text_wrap": True, "align": "right"},
@@ -38,7 +38,10 @@ _LOOKS: dict[str, dict[str, Any]] = {
 
 
 class _Cells(Notation):
-    """Knows where everything is, and writes the formula of one unit at a time."""
+    """The notation of Excel formulas, which knows the cells of every step and every array.
+
+    It writes the formula of one unit at a time.
+    """
 
     patterns = {  # noqa: RUF012
         Op.NEGATE: "-{0}",
@@ -74,18 +77,18 @@ class _Cells(Notation):
             self.first_columns[step] = self.n_columns
             self.n_columns += step.size
 
-    def add_array(self, array: Array, look: Any) -> None:
+    def add_array(self, array: Array, style: Any) -> None:
         rows = array.values.reshape(len(array.values), -1).tolist()
-        self._first_rows[array] = self._add_block(array.name, rows, look)
+        self._first_rows[array] = self._add_block(array.name, rows, style)
 
-    def add_classes(self, name: str, classes: tuple[str, ...], look: Any) -> str:
-        """List them, and give the address of the list."""
-        first = self._add_block(name, [[label] for label in classes], look)
+    def add_classes(self, name: str, classes: tuple[str, ...], style: Any) -> str:
+        """Write class labels on the sheet of weights, and return the address of the list."""
+        first = self._add_block(name, [[label] for label in classes], style)
         return self._prefix + xl_range_abs(first, 1, first + len(classes) - 1, 1)
 
-    def _add_block(self, name: str, rows: list[list[Any]], look: Any) -> int:
+    def _add_block(self, name: str, rows: list[list[Any]], style: Any) -> int:
         first = self._next_row
-        write_text(self._constants, first, 0, name, look)
+        write_text(self._constants, first, 0, name, style)
         for row, values in enumerate(rows, first):
             for column, value in enumerate(values, 1):
                 _write_value(self._constants, row, column, value)
@@ -114,7 +117,7 @@ class _Cells(Notation):
         return super().write(term)
 
     def name(self, named: Assignment | Array) -> str:
-        """A step's cells in this row, or an array's cells for this unit."""
+        """The address of a step's cells in this row, or of an array's cells for this unit."""
         if isinstance(named, Assignment):
             return f"{self.cell(named, 0)}:{self.cell(named, named.size - 1)}"
         row = self._first_rows[named] + self._unit
@@ -125,9 +128,11 @@ class _Cells(Notation):
 
 
 class _Workbook:
+    """Fills a workbook with its three sheets: Predict, Weights and About."""
+
     def __init__(self, computation: Computation, book: Any) -> None:
         self._computation = computation
-        self._looks = {name: book.add_format(look) for name, look in _LOOKS.items()}
+        self._formats = {name: book.add_format(style) for name, style in _CELL_FORMATS.items()}
         self._sheet = book.add_worksheet(_("Predict"))
         constants = book.add_worksheet(_("Weights"))
         constants.set_column(0, 0, 16)
@@ -137,14 +142,14 @@ class _Workbook:
         first = FIRST_ROW + computation.longest_lag  # earlier rows only supply past values
         self._rows = range(first, first + min(MOST_ROWS, MOST_FORMULAS // cells.n_columns))
         for array in computation.arrays:
-            cells.add_array(array, self._looks["bold"])
-        # The first row shows a usual sample, and not one of the user's.
+            cells.add_array(array, self._formats["bold"])
+        # The first row shows typical values, and not a row of the user's data.
         self._values = evaluate(computation, np.array([_usual_x(computation)]))
 
         advice = _(
             "Type or paste inputs in the yellow columns. For more rows, fill the last one down."
         )
-        self._sheet.write_string(0, 0, advice, self._looks["note"])
+        self._sheet.write_string(0, 0, advice, self._formats["note"])
         self._sheet.freeze_panes(FIRST_ROW, 0)
         self._sheet.set_column(0, cells.ready_column - 2, 14)
         self._sheet.set_column(cells.ready_column - 1, cells.ready_column - 1, 3)
@@ -157,14 +162,14 @@ class _Workbook:
             write_text(about, row, 0, line)
 
     def _add_inputs(self) -> None:
-        sheet, look = self._sheet, self._looks["input"]
-        sheet.write_string(FIRST_ROW - 2, 0, _("Inputs"), self._looks["bold"])
+        sheet, style = self._sheet, self._formats["input"]
+        sheet.write_string(FIRST_ROW - 2, 0, _("Inputs"), self._formats["bold"])
         for at, column in enumerate(self._computation.columns):
             self._heading(at, column.heading, "input name")
             for row in range(FIRST_ROW, self._rows.start + 1):
-                _write_value(sheet, row, at, column.usual_cell, look)
+                _write_value(sheet, row, at, column.usual_cell, style)
             for row in self._rows[1:]:
-                sheet.write_blank(row, at, None, look)
+                sheet.write_blank(row, at, None, style)
         x = self._computation.x
         first, values = self._cells.first_columns[x], self._values[x][0].tolist()
         for at, each in enumerate(self._computation.inputs):
@@ -173,17 +178,21 @@ class _Workbook:
         self._fill(self._cells.ready_column, f"IF({self._is_ready()},1,0)", 1, is_guarded=False)
 
     def _is_ready(self) -> str:
-        """Whether a row has an answer: all the past values that it needs, or else any input."""
+        """The formula for whether a row has an answer.
+
+        A row needs all its past values, or, with no lags, at least one input.
+        """
         past = [_in_row(each.column, each.lag) for each in self._computation.inputs if each.lag]
         whole_row = f"{_in_row(0)}:{_in_row(len(self._computation.columns) - 1)}"
         lengths = "*".join(f"SIGN(LEN(TRIM({cell})))" for cell in past)
         return f"{lengths or f'SUMPRODUCT(LEN(TRIM({whole_row})))'}>0"
 
     def _read(self, each: ExportedInput) -> str:
+        """The formula that reads an input's cell into x."""
         cell, fill = _in_row(each.column, each.lag), self._cells.number(each.fill)
         if not each.classes:
             return f'IF(TRIM({cell})="",{fill},{cell}+0)'  # so that other text is an error
-        labels = self._cells.add_classes(each.title, each.classes, self._looks["bold"])
+        labels = self._cells.add_classes(each.title, each.classes, self._formats["bold"])
         if each in self._computation.columns:
             offer = {"validate": "list", "source": f"={labels}", "error_type": "warning"}
             self._sheet.data_validation(FIRST_ROW, each.column, self._rows[-1], each.column, offer)
@@ -194,38 +203,43 @@ class _Workbook:
 
     def _add_outputs(self) -> None:
         first, y = len(self._computation.columns), self._computation.y
-        self._sheet.write_string(FIRST_ROW - 2, first, _("Predictions"), self._looks["bold"])
+        self._sheet.write_string(FIRST_ROW - 2, first, _("Predictions"), self._formats["bold"])
         for at, output in enumerate(self._computation.outputs):
             formula, value = self._cells.cell(y, at), self._values[y][0, at].item()
             if output.classes:
-                labels = self._cells.add_classes(output.name, output.classes, self._looks["bold"])
+                labels = self._cells.add_classes(output.name, output.classes, self._formats["bold"])
                 formula, value = f"INDEX({labels},{formula})", output.classes[int(value) - 1]
             self._heading(first + at, output.heading, "output name")
             self._fill(first + at, formula, value, "output")
 
     def _add_steps(self) -> None:
         for step, first in self._cells.first_columns.items():
-            self._sheet.write_string(FIRST_ROW - 2, first, step.title, self._looks["note"])
+            self._sheet.write_string(FIRST_ROW - 2, first, step.title, self._formats["note"])
             for unit in range(step.size):
                 self._heading(first + unit, f"{step.name}({unit + 1})", "step name")
                 if step.terms:
                     value = self._values[step][0, unit].item()
                     self._fill(first + unit, self._cells.formula(step, unit), value)
 
-    def _heading(self, column: int, text: str, look: str) -> None:
-        write_text(self._sheet, FIRST_ROW - 1, column, text, self._looks[look])
+    def _heading(self, column: int, text: str, style: str) -> None:
+        write_text(self._sheet, FIRST_ROW - 1, column, text, self._formats[style])
 
     def _fill(
-        self, column: int, formula: str, value: Any, look: str = "note", is_guarded: bool = True
+        self, column: int, formula: str, value: Any, style: str = "note", is_guarded: bool = True
     ) -> None:
-        """Write a formula all down a column, with the value that it has in the first row."""
+        """Write a formula down a whole column. `value` is its result in the first row.
+
+        A guarded formula gives an empty cell in a row that has no answer.
+        """
         if is_guarded:
             formula = f'IF({_in_row(self._cells.ready_column)}=0,"",{formula})'
         if len(_ROW.sub("1048576", formula)) >= LONGEST_FORMULA:
             raise _too_large()
         for row in self._rows:
-            self._sheet.write_formula(row, column, _for_row(formula, row), self._looks[look], value)
-            # With a lag, what the next rows show depends on the example, so it is left open.
+            self._sheet.write_formula(
+                row, column, _for_row(formula, row), self._formats[style], value
+            )
+            # With a lag, the next rows depend on the example, so their values are left empty.
             value = "" if is_guarded or self._computation.longest_lag else 0
 
 
@@ -238,7 +252,7 @@ def workbook_bytes(computation: Computation) -> bytes:
 
 
 def _usual_x(computation: Computation) -> list[float]:
-    """x for rows that hold each column's usual cell."""
+    """The vector x for a row that holds each column's usual value."""
     x = []
     for each in computation.inputs:
         cell = computation.columns[each.column].usual_cell
@@ -249,6 +263,7 @@ def _usual_x(computation: Computation) -> list[float]:
 
 
 def _in_row(column: int, lag: int = 0) -> str:
+    """The address of a cell `lag` rows above the current row, for `_for_row` to complete."""
     return f"{xl_col_to_name(column)}#{lag}"
 
 
@@ -256,11 +271,11 @@ def _for_row(formula: str, row: int) -> str:
     return _ROW.sub(lambda lag: str(row + 1 - int(lag[1])), formula)
 
 
-def _write_value(sheet: Any, row: int, column: int, value: float | str, look: Any = None) -> None:
+def _write_value(sheet: Any, row: int, column: int, value: float | str, style: Any = None) -> None:
     if isinstance(value, str):
-        write_text(sheet, row, column, value, look)
+        write_text(sheet, row, column, value, style)
     else:
-        sheet.write_number(row, column, value, look)
+        sheet.write_number(row, column, value, style)
 
 
 def _too_large() -> InputError:
