@@ -1,4 +1,4 @@
-"""Notes over the canvas that say what is wrong, each with a button that puts it right."""
+"""Callouts over the canvas, each stating a fault, with a button for its fix."""
 
 from typing import TYPE_CHECKING
 
@@ -17,16 +17,19 @@ from annsim.project.templates.registry import TEMPLATES
 if TYPE_CHECKING:
     from annsim.gui.canvas.canvas import Canvas
 
-WIDTH_IN_LETTERS = 17
+WIDTH_IN_EMS = 17
 MOST_CALLOUTS = 3
-LOW_CANVAS_IN_LETTERS = 34
+LOW_CANVAS_IN_EMS = 34
 
 
 class Callout(QFrame):
-    """A widget over the canvas, not an item in it, so that it stays legible at any zoom."""
+    """A box that states a fault, with a button for its fix if it has one.
+
+    It is a widget over the canvas, not an item in it, so that it stays legible at any zoom.
+    """
 
     def __init__(self, fault: Fault, document: Document, parent: QWidget, is_strip: bool) -> None:
-        """A strip runs along the foot of the canvas, and takes its room from the drawing."""
+        """With `is_strip`, it runs along the foot of the canvas and takes room from the drawing."""
         super().__init__(parent)
         self.fault, self.is_strip = fault, is_strip
         colours = theme.current()
@@ -43,28 +46,34 @@ class Callout(QFrame):
         if is_strip:
             layout.insertSpacing(0, 8)
         self.setLayout(layout)
-        width = WIDTH_IN_LETTERS * colours.normal * (1 if fault.layer else 2)
-        width = parent.width() if is_strip else width
+        width = WIDTH_IN_EMS * colours.normal * (1 if fault.layer else 2)
+        width = parent.width() if is_strip else max(width, layout.totalMinimumSize().width())
         self.setFixedSize(width, layout.totalHeightForWidth(width))
         self.show()
 
 
 def make_callouts(canvas: "Canvas") -> list[Callout]:
+    """The callouts for the project's first few faults, or for an empty canvas."""
     document = canvas.document
     if not (document.project.network.layers or document.project.stage.rule.problem.has_network):
         return [Callout(fault, document, canvas, is_strip=True) for fault in document.faults[:1]]
     if not document.project.network.layers:
         is_blank = not document.project.stickies
-        return [Callout(_invitation(document.project), document, canvas, is_strip=not is_blank)]
+        return [
+            Callout(_empty_canvas_advice(document.project), document, canvas, is_strip=not is_blank)
+        ]
     # On a low canvas a callout beside one card would lie on the next.
-    is_low = canvas.height() < LOW_CANVAS_IN_LETTERS * theme.current().normal
+    is_low = canvas.height() < LOW_CANVAS_IN_EMS * theme.current().normal
     faults = document.faults[: 1 if is_low else MOST_CALLOUTS]
     by_place = {fault.layer: fault for fault in reversed(faults)}
     return [Callout(fault, document, canvas, is_low) for fault in by_place.values()]
 
 
 def place_callouts(canvas: "Canvas") -> None:
-    """Each beside its layer. One that would hide it is left out; the status line still has it."""
+    """Put each callout beside its layer.
+
+    A callout that would cover its layer is hidden; the status line still gives the fault.
+    """
     view = canvas.viewport().rect()
     cards = {
         name: canvas.on_screen(item.sceneBoundingRect())
@@ -86,8 +95,8 @@ def place_callouts(canvas: "Canvas") -> None:
         callout.move(place.topLeft())
 
 
-def _invitation(project: Project) -> Fault:
-    """What an empty canvas says."""
+def _empty_canvas_advice(project: Project) -> Fault:
+    """The advice for an empty canvas, as a fault whose fix builds a network."""
     if project.data is None:
         sentence = _(
             "Drop a spreadsheet on this window, then drag layers here from the palette "

@@ -1,4 +1,4 @@
-"""The network editor: it keeps the drawing up with the document, and hands events to their jobs."""
+"""The network editor: it keeps the drawing in step with the document, and dispatches input."""
 
 from collections.abc import Mapping
 from itertools import count
@@ -47,13 +47,15 @@ HINT_MILLISECONDS = 3000  # for a selected number, once the pointer is elsewhere
 
 
 class Canvas(Viewport):
+    """The widget in which the network is drawn and edited."""
+
     def __init__(self, document: Document, actions: Mapping[str, QAction]) -> None:
         super().__init__()
         self.document, self._actions = document, actions
         self.setAccessibleName(_("Network"))
         self.setAcceptDrops(False)  # dropped files are for the window
         self.setMouseTracking(True)
-        # Their keys mean something else in a table or a list, so they work only here.
+        # These actions' keys mean something else in a table or a list, so they work only here.
         local = Qt.ShortcutContext.WidgetShortcut
         self.addActions([each for each in actions.values() if each.shortcutContext() == local])
         self.snaps = bool(preferences().value("snap", True, bool))
@@ -127,7 +129,7 @@ class Canvas(Viewport):
         self.show_attention()
 
     def show_attention(self) -> None:
-        """Mark the part under the pointer and the selected one, and give one of them a hint."""
+        """Highlight the part under the pointer and the selected part, and show a hint for one."""
         document, drawing = self.document, self.drawing
         hovered, chosen = self.pointer.over.selection.part, document.selection.part
         marked = [] if self.pointer.drag else list(filter(None, {hovered, chosen}))
@@ -154,7 +156,7 @@ class Canvas(Viewport):
         drawing = self.drawing
         items = [*drawing.layers.values(), *drawing.margins.values(), *drawing.links.values()]
         taken = [self.on_screen(item.sceneBoundingRect()) for item in [*items, *drawing.notes]]
-        # Counted again, so that where something must be covered it is not a layer's name.
+        # The titles count extra, so that if something must be covered it is not a layer's name.
         taken += 9 * [self.on_screen(c.mapRectToScene(c.title)) for c in drawing.layers.values()]
         taken += [callout.geometry() for callout in self.callouts]
         subject = self.on_screen(drawing.bounds_of(part))
@@ -164,7 +166,7 @@ class Canvas(Viewport):
         self.hint.move(place.topLeft())
 
     def say_at(self, at: QPoint, title: str, advice: str = "", is_refusal: bool = False) -> None:
-        """Show the hint beside the pointer, until that moves on to something else."""
+        """Show the hint beside the pointer, until the pointer moves on to something else."""
         self._hinted = None
         self.hint.say(title, advice, is_refusal)
         place = QRect(at + QPoint(14, 18), self.hint.size())
@@ -195,11 +197,12 @@ class Canvas(Viewport):
         preferences().setValue("snap", snaps)
 
     def snapped(self, point: QPointF) -> Position:
+        """A point of the scene, rounded to the grid if snapping is on."""
         step = GRID if self.snaps else 1
         return shifted((0.0, 0.0), (round(point.x() / step) * step, round(point.y() / step) * step))
 
-    def way_clear(self, cards: Mapping[str, QRectF]) -> QPointF:
-        """The least move sideways, in steps of the grid, that takes some cards off the others."""
+    def shift_to_clear(self, cards: Mapping[str, QRectF]) -> QPointF:
+        """The smallest sideways shift, in grid steps, that moves some cards clear of the rest."""
         others = [
             item.scene_card.adjusted(-MARGIN, 0, MARGIN, 0)
             for name, item in self.drawing.layers.items()
@@ -213,18 +216,22 @@ class Canvas(Viewport):
         )
 
     def pointed_at(self) -> QPointF | None:
-        """Where the context menu was opened, or else where the pointer is, if that is here."""
+        """The point of the scene where the context menu was opened, or else where the pointer is.
+
+        None if the pointer is off the canvas.
+        """
         at = self.pointer.at if self._menu_at is None else self._menu_at
         return None if at is None else self.mapToScene(at)
 
     def spot(self) -> QPointF:
+        """Where to put a new note: at the pointer, or else near the top left corner."""
         at = self.pointed_at()
         return self.mapToScene(2 * GRID, GRID) if at is None else at
 
     # As a figure
 
     def figure_size(self) -> QSize:
-        """The size of the whole network, with its type at the usual size."""
+        """The size of the whole network, with its text at the usual size."""
         return NetworkFigure(self.document.project, self.drawing).extent.size().toSize()
 
     def render_figure(self, painter: QPainter, target_rect: QRectF | QRect) -> None:
@@ -233,7 +240,7 @@ class Canvas(Viewport):
     # Events
 
     def lay_out(self) -> None:
-        """On a low canvas the neurons draw closer, so that the type need not shrink."""
+        """Fit the columns of neurons to the canvas's height, so that the text need not shrink."""
         room = (self.height() - HEADER - FOOTER - 3 * MARGIN) // 10 * 10
         self.drawing.look.column = min(max(room, SHORTEST_COLUMN), TALLEST_COLUMN)
         self._rebuild()
@@ -258,7 +265,10 @@ class Canvas(Viewport):
             super().wheelEvent(event)
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
-        """For the menu key. The right button waits for its release, since it may be a pan."""
+        """Open the context menu for the menu key.
+
+        The right button opens it only on release, since a press may begin a pan.
+        """
         if event.reason() != QContextMenuEvent.Reason.Mouse:
             place = keyboard.place_of(self, self.document.selection)
             self.show_menu(self.mapFromScene(place.center()))

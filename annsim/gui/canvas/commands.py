@@ -17,7 +17,7 @@ from annsim.gui.canvas.overlays import LineEditor, NoteEditor
 from annsim.gui.canvas.selected import (
     chosen_neuron,
     chosen_number,
-    damage,
+    edit_and_report_error,
     in_turn,
     rename,
     set_number,
@@ -36,6 +36,8 @@ if TYPE_CHECKING:
 
 
 class Commands:
+    """The canvas's commands, which menus and keys apply to the selection."""
+
     def __init__(self, canvas: "Canvas") -> None:
         self._canvas, self._document = canvas, canvas.document
 
@@ -48,6 +50,7 @@ class Commands:
     # Layers and links
 
     def resize(self, step: int, names: Sequence[str] = ()) -> None:
+        """Add `step` neurons to the named layers, or else to the selected ones."""
         network = self._document.project.network
         sizes = {
             name: network.layer(name).size for name in names or self._document.selection.layers
@@ -64,7 +67,7 @@ class Commands:
         self._document.edit(_("Link layers"), partial(wiring.connect, source=source, target=target))
 
     def offer_links(self) -> None:
-        """A menu of the layers that the selected one could feed."""
+        """Show a menu of the layers that the selected layer could link to."""
         source, drawing = self._document.selection.layers[0], self._canvas.drawing
         menu = new_menu(self._canvas)
         menu.setToolTipsVisible(True)
@@ -79,17 +82,21 @@ class Commands:
         menu.popup(self._canvas.viewport().mapToGlobal(port))
 
     def tidy(self) -> None:
+        """Arrange the layers automatically, and show the whole network."""
         heights = {layer.name: full_height(layer) for layer in self._canvas.drawing.network.layers}
         self._document.edit(_("Tidy the layout"), partial(positions.tidy, heights=heights))
         self._canvas.fit()
 
     def delete(self) -> None:
+        """Cut the selected weight or bias, or remove whatever else is selected."""
         document, chosen = self._document, self._document.selection
         if number := chosen_number(document):
             label = _("Cut a bias") if isinstance(number, Bias) else _("Cut a weight")
-            damage(document, label, partial(neurons.cut, number=number))
+            edit_and_report_error(document, label, partial(neurons.cut, number=number))
         elif neuron := chosen_neuron(document):
-            damage(document, _("Remove a neuron"), partial(neurons.remove_neuron, neuron=neuron))
+            edit_and_report_error(
+                document, _("Remove a neuron"), partial(neurons.remove_neuron, neuron=neuron)
+            )
         else:
             self._remove(_("Delete"), chosen)
         # Or a second press of the key would take the whole layer or link.
@@ -104,7 +111,7 @@ class Commands:
     # Typing in place
 
     def type_in_place(self, first_letter: str = "") -> None:
-        """The value of the selected weight or bias, the text of a note, or a layer's name."""
+        """Open an editor on the selected weight's or bias's value, note's text or layer's name."""
         canvas, document, chosen = self._canvas, self._document, self._document.selection
         if number := chosen_number(document):
             text = number_text(neurons.value_of(document.project, number))
@@ -164,7 +171,7 @@ class Commands:
         self._document.select(Selection())
 
     def paste(self) -> bool:
-        """Return whether the clipboard held layers or notes."""
+        """Paste layers and notes, and return whether the clipboard held any."""
         text = QApplication.clipboard().text()
         if not clipboard.is_clipping(text):
             return False
@@ -178,7 +185,10 @@ class Commands:
         self._place(_("Duplicate"), self._clipping(), None)
 
     def _place(self, label: str, copied: CopiedLayers, at: QPointF | None) -> None:
-        """At a point, or else where it was copied from or the first clear place below that."""
+        """Add copied layers and notes at a point, or else at the place that they were copied from.
+
+        They move down until they are clear of the other layers and notes.
+        """
         canvas, before = self._canvas, self._document.project
         corner = QPointF(*copied.corner) if at is None else at
         while canvas.drawing.inside(self._footprint(copied, corner)).without(
@@ -187,7 +197,7 @@ class Commands:
             corner += QPointF(0, GRID)
         edit = partial(clipboard.paste, clipping=copied, corner=canvas.snapped(corner))
         if self._document.edit(label, edit):
-            self._document.select(_newcomers(before, self._document.project))
+            self._document.select(_newly_added(before, self._document.project))
             canvas.bring_into_sight(self._footprint(copied, corner))
 
     def _footprint(self, copied: CopiedLayers, corner: QPointF) -> QRectF:
@@ -200,7 +210,8 @@ class Commands:
         return whole.translated(corner - QPointF(*copied.corner))
 
 
-def _newcomers(before: Project, after: Project) -> Selection:
+def _newly_added(before: Project, after: Project) -> Selection:
+    """A selection of the layers and notes that an edit added."""
     layers = after.network.layers[len(before.network.layers) :]
     notes = range(len(before.stickies), len(after.stickies))
     return Selection(tuple(layer.name for layer in layers), notes=tuple(notes))

@@ -1,4 +1,4 @@
-"""Widgets that float over the canvas, and so stay legible at any zoom: the hint, and typing."""
+"""Widgets that float over the canvas, and so stay legible at any zoom: a hint and two editors."""
 
 from collections.abc import Callable, Sequence
 
@@ -13,6 +13,7 @@ WRAPPED = int(Qt.TextFlag.TextWordWrap)
 
 
 def kept_inside(place: QRect, view: QRect) -> QRect:
+    """`place`, moved as little as will put it inside `view`."""
     view = view.adjusted(GAP, GAP, -GAP, -GAP)
     left = max(view.left(), min(place.left(), view.right() - place.width()))
     top = max(view.top(), min(place.top(), view.bottom() - place.height()))
@@ -22,7 +23,10 @@ def kept_inside(place: QRect, view: QRect) -> QRect:
 def clearest_place(
     size: QSize, subject: QRect, others: Sequence[QRect], view: QRect, corners: bool = False
 ) -> QRect:
-    """Next to `subject`, or in a corner if allowed: off it, and over little of `others`."""
+    """The place for a box next to `subject` that covers least of it, and then least of `others`.
+
+    With `corners`, the corners and edges of the view are considered too.
+    """
     width, height = size.width(), size.height()
     lefts = [subject.center().x() - width // 2, subject.right() + GAP, subject.left() - GAP - width]
     tops = [subject.bottom() + GAP, subject.top() - GAP - height]
@@ -39,7 +43,7 @@ def clearest_place(
 
 
 class Hint(QWidget):
-    """A dark plate with a line in bold, and under it what can be done."""
+    """A dark tooltip with a title in bold, and under it what the user can do."""
 
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
@@ -53,7 +57,7 @@ class Hint(QWidget):
         self.setAccessibleName(f"{title} {advice}")
         room = QRect(PADDING, PADDING - 3, 32 * theme.current().small, 1000)
         self._lines = []
-        for text, is_bold in ((title, True), (advice, False))[: 1 + bool(advice)]:
+        for text, is_bold in [(title, True), (advice, False)] if advice else [(title, True)]:
             font = theme.font(theme.current().small, is_bold)
             place = QFontMetrics(font).boundingRect(room, WRAPPED, text).adjusted(0, 0, 2, 0)
             self._lines.append((text, font, place))
@@ -96,7 +100,10 @@ def _leave(editor: QWidget) -> None:
 
 
 class LineEditor(QLineEdit):
-    """Enter or a click elsewhere accepts what was typed, and Escape drops it."""
+    """A one-line editor over the canvas, for a name or a number.
+
+    Enter or a click elsewhere accepts what was typed, and Escape drops it.
+    """
 
     def __init__(
         self, canvas: QWidget, name: str, text: str, middle: QPoint, accept: Callable[[str], object]
@@ -127,7 +134,10 @@ class LineEditor(QLineEdit):
 
 
 class NoteEditor(QPlainTextEdit):
-    """Every keystroke reaches the project at once, so no way of leaving can lose any."""
+    """An editor over the canvas, for the text of a note.
+
+    Every keystroke reaches the project at once, so no way of leaving the editor can lose text.
+    """
 
     def __init__(
         self, canvas: QWidget, name: str, text: str, place: QRect, change: Callable[[str], object]

@@ -1,4 +1,4 @@
-"""The items that picture a project, and what lies at each point. Nothing here edits anything."""
+"""The scene of items that draw a project, with hit testing. Nothing here edits the project."""
 
 import math
 from collections.abc import Collection
@@ -33,7 +33,7 @@ FEWEST_PLACES_DRAWN, MOST_PLACES_DRAWN = 8, 12  # of a growing layer, while they
 
 @dataclass(frozen=True)
 class Activity:
-    """What the neurons show."""
+    """What the neurons display, by layer: their responses, a probe's values, or their states."""
 
     responses: dict[str, np.ndarray] = field(default_factory=dict)
     passage: Activations | None = None
@@ -41,6 +41,7 @@ class Activity:
 
 
 def activity_of(project: Project, probe: Probe | None) -> Activity:
+    """What the neurons should display: their states, or a probe's values, or their responses."""
     network = project.network
     if states := unit_states(project):
         shades = {name: on_common_scale(network.layer(name), a) for name, a in states.items()}
@@ -54,7 +55,7 @@ def activity_of(project: Project, probe: Probe | None) -> Activity:
 
 @dataclass(frozen=True)
 class Hit:
-    """What lies under a point."""
+    """What lies under a point of the canvas."""
 
     selection: Selection = field(default_factory=Selection)
     is_port: bool = False
@@ -66,6 +67,8 @@ class Hit:
 
 
 class NetworkScene(QGraphicsScene):
+    """The graphics items for a project's layers, links, margins and notes."""
+
     def __init__(self, look: DrawingStyle, parent: QObject | None = None) -> None:
         super().__init__(-20_000, -20_000, 40_000, 40_000, parent)
         self.setItemIndexMethod(QGraphicsScene.ItemIndexMethod.NoIndex)
@@ -82,6 +85,7 @@ class NetworkScene(QGraphicsScene):
     # Following a project
 
     def show_network(self, project: Project, faulty: Collection[str | None] = ()) -> None:
+        """Rebuild the items of the network. The layers named in `faulty` are outlined in red."""
         self.spotlight.aim(None, [])
         for item in self._network_items():
             self.removeItem(item)
@@ -114,7 +118,11 @@ class NetworkScene(QGraphicsScene):
         self.show_activity(self.activity)
 
     def _n_drawn(self, name: str, weights: np.ndarray) -> int:
-        """A growing layer with much room shows little of it, and gets more in a few large steps."""
+        """How many of a layer's neurons to draw.
+
+        A growing layer with many vacant neurons shows few of them, and gets more in a few large
+        steps.
+        """
         placed = self._layout.placed(name, weights)
         if placed.size <= MOST_PLACES_DRAWN or self.network.layer(name).grid:
             return placed.size
@@ -123,7 +131,7 @@ class NetworkScene(QGraphicsScene):
         return min(math.ceil(n_used / step) * step, placed.size)
 
     def has_places_for(self, weights: np.ndarray) -> bool:
-        """Whether the cards still suit the neurons that have been placed."""
+        """Whether each card still draws the right number of neurons for those that are placed."""
         return all(
             self.layers[name].neurons.n_drawn == self._n_drawn(name, weights)
             for name in self._layout.widths
@@ -168,7 +176,7 @@ class NetworkScene(QGraphicsScene):
             note.choose(index in selection.notes)
 
     def displace(self, selection: Selection, by: QPointF) -> None:
-        """Show some layers and notes away from their places, as during a drag."""
+        """Draw the selected layers and notes offset by `by`, as during a drag."""
         for name in selection.layers:
             self.layers[name].displace(by)
         for index in selection.notes:
@@ -181,6 +189,7 @@ class NetworkScene(QGraphicsScene):
     # Where things are
 
     def extent(self) -> QRectF:
+        """The rectangle that holds the whole drawing."""
         items: list[QGraphicsItem] = [*self.layers.values(), *self.margins.values()]
         whole = QRectF()
         for item in [*items, *self.links.values(), *self.notes]:
@@ -188,6 +197,7 @@ class NetworkScene(QGraphicsScene):
         return whole
 
     def place_of(self, part: Part) -> QRectF:
+        """The rectangle of a neuron or a bias in the scene, or a point on a weight."""
         if isinstance(part, Weight):
             return centred(self.links[part.ends].place_of(part), QSizeF(1, 1))
         neuron = part.neuron if isinstance(part, Bias) else part
@@ -196,12 +206,13 @@ class NetworkScene(QGraphicsScene):
         return neurons.mapRectToScene(place(neuron.unit))
 
     def bounds_of(self, part: Part) -> QRectF:
-        """Of the link or the card that a part is in."""
+        """The rectangle of the link or the card that a part belongs to."""
         if isinstance(part, Weight):
             return self.links[part.ends].boundingRect()
         return self.layers[Selection.of(part).layers[0]].scene_card
 
     def hit(self, at: QPointF) -> Hit:
+        """What lies under a point of the scene."""
         for index, note in reversed(list(enumerate(self.notes))):
             if note.sceneBoundingRect().contains(at):
                 return Hit(Selection(notes=(index,)))
@@ -236,7 +247,7 @@ class NetworkScene(QGraphicsScene):
         return next((name for name, item in on_top_first if item.scene_card.contains(at)), None)
 
     def link_at(self, at: QPointF) -> Ends | None:
-        """Arcs come first, since they are narrow and cross the others."""
+        """The link at a point. Arcs are tried first, since they are narrow and cross the others."""
         arcs_first = sorted(self.links.values(), key=lambda item: item.route.kind == "direct")
         for item in arcs_first:
             is_on_map = item.has_heat_map and item.heat_map.contains(at)

@@ -1,4 +1,4 @@
-"""Questions about what is selected, and the edits to it that the canvas and the inspector share."""
+"""Queries on the selection, and the edits to it that the canvas and the inspector share."""
 
 from collections.abc import Sequence
 from functools import partial, reduce
@@ -16,10 +16,12 @@ from annsim.project.runs.trainer import present_errors
 
 
 def in_turn(edits: Sequence[Edit]) -> Edit:
+    """One edit that applies several in order."""
     return lambda project: reduce(lambda so_far, edit: edit(so_far), edits, project)
 
 
 def chosen_number(document: Document) -> Number | None:
+    """The selected weight or bias, if there is one."""
     part = document.selection.part
     return part if isinstance(part, Weight | Bias) else None
 
@@ -50,7 +52,7 @@ def is_off(document: Document) -> bool:
 def set_number(
     document: Document, number: Number, value: float | None, gesture: object = None
 ) -> None:
-    """None stands for typing that was no number."""
+    """Set a weight or a bias. None stands for text that was not a number, and is refused."""
     label = _("Change a bias") if isinstance(number, Bias) else _("Change a weight")
     if value is None:
         document.refused.emit(_("{name} must be a number.").format(name=number.title))
@@ -87,11 +89,11 @@ def toggle_off(document: Document) -> None:
     neuron, off = chosen_neuron(document), not is_off(document)
     assert neuron is not None
     label = _("Switch a neuron off") if off else _("Switch a neuron on")
-    damage(document, label, partial(neurons.switch, neuron=neuron, off=off))
+    edit_and_report_error(document, label, partial(neurons.switch, neuron=neuron, off=off))
 
 
-def damage(document: Document, label: str, edit: Edit) -> None:
-    """Make an edit, and say what it did to the error."""
+def edit_and_report_error(document: Document, label: str, edit: Edit) -> None:
+    """Make an edit that removes or switches a part, and report the error before and after."""
     before, was_trainable = document.project, not document.faults
     if not document.edit(label, edit) or document.faults or not was_trainable:
         return

@@ -5,7 +5,7 @@ from PySide6.QtCore import QPoint, QPointF, QRect, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QPainter, QPen, QPolygonF, QResizeEvent, QTransform, QWheelEvent
 from PySide6.QtWidgets import QFrame, QGraphicsView
 
-from annsim.gui.canvas.items.detail import KEY_SIZE, DrawingStyle, paint_key
+from annsim.gui.canvas.items.detail import LEGEND_SIZE, DrawingStyle, paint_legend
 from annsim.gui.canvas.scene import NetworkScene
 from annsim.gui.system import theme
 
@@ -15,6 +15,8 @@ MARGIN = 12  # pixels around a fitted network
 
 
 class Viewport(QGraphicsView):
+    """A graphics view of the network's scene, with zooming, panning and a grid."""
+
     moved = Signal()  # the drawing is somewhere else on the screen
 
     def __init__(self) -> None:
@@ -34,9 +36,11 @@ class Viewport(QGraphicsView):
 
     @property
     def in_sight(self) -> QRectF:
+        """The visible part of the scene."""
         return self.mapToScene(self.viewport().rect()).boundingRect()
 
     def on_screen(self, place: QRectF) -> QRect:
+        """A rectangle of the scene, in the viewport's pixels."""
         return self.mapFromScene(place).boundingRect()
 
     def fit(self) -> None:
@@ -52,13 +56,13 @@ class Viewport(QGraphicsView):
         return min(room.width() / wanted.width(), room.height() / wanted.height())
 
     def _tell_moved(self) -> None:
-        self.viewport().update()  # the key to the colours stays put while the rest scrolls
+        self.viewport().update()  # the colour legend stays put while the rest scrolls
         self.moved.emit()
 
     def keep_in_sight(self, *, gently: bool = False) -> None:
-        """After an edit. A view that the user has chosen is left alone.
+        """Keep the whole network visible after an edit, unless the user has zoomed or panned.
 
-        `gently` moves it as little as will do, so that layers stay about where they were put.
+        `gently` moves the view as little as will do, so that layers stay about where they were put.
         """
         extent = self.drawing.extent()
         if not self._stays_fitted or extent.isEmpty() or self.in_sight.contains(extent):
@@ -71,6 +75,7 @@ class Viewport(QGraphicsView):
             self.fit()
 
     def bring_into_sight(self, place: QRectF) -> None:
+        """Pan to a rectangle of the scene, if its middle is not visible."""
         if not self.in_sight.contains(place.center()):
             self.pan_by(self.mapFromScene(place.center()) - self.viewport().rect().center())
 
@@ -102,7 +107,7 @@ class Viewport(QGraphicsView):
             self.zoom_by(1.0015 ** turned.y(), event.position().toPoint())
 
     def lay_out(self) -> None:
-        """Suit the drawing to a new size of the widget."""
+        """Adapt the drawing to a new size of the widget."""
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         # This also comes when a strip appears at the foot, or goes. The drawing then stays put,
@@ -129,12 +134,12 @@ class Viewport(QGraphicsView):
         painter.drawPoints(QPolygonF([QPointF(x, y) for x in across for y in down]))
 
     def drawForeground(self, painter: QPainter, rect: QRectF | QRect) -> None:
-        """The key to the colours, unless it would lie on a card."""
-        key = QRectF(QPointF(), KEY_SIZE)
-        key.moveTopRight(QPointF(self.viewport().width() - 16, 14))
-        corner = self.mapToScene(key.toRect()).boundingRect()
+        """Draw the colour legend, unless it would cover part of the network."""
+        legend = QRectF(QPointF(), LEGEND_SIZE)
+        legend.moveTopRight(QPointF(self.viewport().width() - 16, 14))
+        corner = self.mapToScene(legend.toRect()).boundingRect()
         if self.drawing.links and corner.intersects(rect) and not self.drawing.inside(corner):
             painter.save()
             painter.resetTransform()
-            paint_key(painter, key.topRight())
+            paint_legend(painter, legend.topRight())
             painter.restore()

@@ -8,11 +8,12 @@ from annsim.project.edits import neurons
 from annsim.project.edits.neurons import Bias, Neuron, Part, Weight
 from annsim.project.project import Project
 
-# What these activations make of a distance layer's net input.
+# The names of these activations when they are applied to a distance layer's net input.
 DISTANCE_TITLES = {"exp": N_("Gaussian"), "softmax": N_("normalised"), "compet": N_("nearest")}
 
 
 def card_detail(layer: Layer, n_placed: int, n_members: int) -> str:
+    """The line under a layer's name on its card, such as "12 × tansig"."""
     if layer.is_input:
         return f"{layer.size:,}"
     if n_placed < layer.size:
@@ -25,6 +26,7 @@ def card_detail(layer: Layer, n_placed: int, n_members: int) -> str:
 
 
 def _with_widths(project: Project, neuron: Neuron) -> str:
+    """A neuron's title, followed by its widths σ or its vigilance ρ if it has any."""
     block = Layout(project.network).widths.get(neuron.layer)
     if block is None:
         return neuron.title
@@ -33,12 +35,12 @@ def _with_widths(project: Project, neuron: Neuron) -> str:
         return _("{neuron} is not placed yet").format(neuron=neuron.title)
     if project.network.layer(neuron.layer).is_choice:
         return f"{neuron.title}     ρ = {widths[VIGILANCE]:.3g}"
-    shown = [f"{width:.3g}" for width in widths[:4]] + ["…"] * (widths.size > 4)
+    shown = [f"{width:.3g}" for width in widths[:4]] + (["…"] if widths.size > 4 else [])
     return f"{neuron.title}     σ = {', '.join(shown)}"
 
 
 def hint_for(project: Project, part: Part, is_chosen: bool) -> tuple[str, str]:
-    """A title, and what can be done."""
+    """The hint for a neuron, weight or bias: its title, and what the user can do with it."""
     if isinstance(part, Neuron):
         if neurons.is_off(project.network, part):
             title = _("{neuron} is switched off").format(neuron=part.title)
@@ -57,7 +59,7 @@ def hint_for(project: Project, part: Part, is_chosen: bool) -> tuple[str, str]:
 
 
 def menu_for(chosen: Selection) -> list[list[str]]:
-    """The names of actions, in groups."""
+    """The names of the actions in the context menu for a selection, in groups."""
     clipboard = ["cut", "copy", "duplicate", "delete"]
     layer = [["edit", "link_to", "add_neuron", "remove_neuron"], clipboard]
     if isinstance(chosen.part, Weight | Bias):

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtCore import QLineF, QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen, QPolygonF, QTransform
 
 from annsim.gui.plots.items import FAR_OFF, PixelItem
@@ -18,6 +18,8 @@ SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 
 @dataclass(frozen=True)
 class Arrow:
+    """An arrow from `tail` along `vector`, in the plot's units."""
+
     tail: np.ndarray
     vector: np.ndarray
     colour: str
@@ -27,10 +29,13 @@ class Arrow:
 
 
 def vector_name(output: int, n_outputs: int) -> str:
+    """The label of an output's weight vector: w, or w₁, w₂ and so on if there are several."""
     return "w" if n_outputs == 1 else f"w{output + 1}".translate(SUBSCRIPTS)
 
 
 class Arrows(PixelItem):
+    """A plot item that draws some labelled arrows."""
+
     def __init__(self) -> None:
         super().__init__()
         self.shown: Sequence[Arrow] = ()
@@ -62,7 +67,7 @@ class Arrows(PixelItem):
 def _draw(painter: QPainter, shaft: QLineF, colour: QColor, name: str) -> None:
     tip, along = shaft.p2(), (shaft.p2() - shaft.p1()) / shaft.length()
     neck, aside = tip - along * HEAD, QPointF(along.y(), -along.x()) * 0.42 * HEAD
-    # First a halo in the paper's colour, which keeps it clear of the points beneath.
+    # First a halo in the background colour, which sets the arrow off from the points beneath.
     for ink, width in ((QColor(theme.current().surface), 2.5), (colour, 0.0)):
         if shaft.length() > HEAD:
             painter.setPen(QPen(ink, 2.2 + width, c=Qt.PenCapStyle.FlatCap))
@@ -71,6 +76,6 @@ def _draw(painter: QPainter, shaft: QLineF, colour: QColor, name: str) -> None:
         painter.setBrush(ink)
         painter.drawPolygon(QPolygonF([tip, neck + aside, neck - aside]))
     painter.setPen(QColor(theme.current().text))
-    box = QRectF(0, 0, 6 * HEAD, 3 * HEAD)
+    box = QRectF(QPointF(), QSizeF(painter.fontMetrics().size(0, name)))
     box.moveCenter(tip + along * 0.5 * HEAD + aside * 2.6)
     painter.drawText(box, Qt.AlignmentFlag.AlignCenter, name)

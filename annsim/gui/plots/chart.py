@@ -20,12 +20,14 @@ from annsim.gui.widgets.basic import column, row
 from annsim.i18n import _
 from annsim.project.values.study import Chart, Series
 
-MOST_LABELS = 12  # across
-MOST_KEYED = 24
+MOST_LABELS = 12  # along the x axis
+MOST_IN_LEGEND = 24  # entries in the legend
 CONTOURS = np.linspace(-1, 1, 9)[1:-1]
 
 
 class ChartPicture(QWidget):
+    """A widget that draws a study's chart: points, curves, bars or a map."""
+
     def __init__(self, chart: Chart, in_relief: bool = False) -> None:
         """`in_relief` draws a map as a surface in three dimensions."""
         super().__init__()
@@ -34,9 +36,10 @@ class ChartPicture(QWidget):
         self.plot.setAccessibleName(chart.title)
         self._body = row(self.relief or self.plot)
         named = zip(_colours(chart.series), (each.name for each in chart.series), strict=True)
-        entries, key = [(colour, name) for colour, name in named if name], Legend()
-        key.show_entries([("", chart.caption)] * bool(chart.caption) + entries[:MOST_KEYED])
-        layout = column(row(6, key), spacing=0)
+        entries, legend = [(colour, name) for colour, name in named if name], Legend()
+        caption = [("", chart.caption)] if chart.caption else []
+        legend.show_entries(caption + entries[:MOST_IN_LEGEND])
+        layout = column(row(6, legend), spacing=0)
         layout.addLayout(self._body, 1)
         self.setLayout(layout)
         if chart.kind == "map":
@@ -61,7 +64,7 @@ class ChartPicture(QWidget):
             x, y = _scaled(series.x, chart.log_x), _scaled(series.y, chart.log_y)
             below, above = (_scaled(ends, chart.log_y) for ends in (series.below, series.above))
             heights += [y, below, above]
-            if below.size:  # side by side, so that one's error bars do not hide another's
+            if below.size:  # offset sideways, so that error bars do not hide each other
                 x = x + (place - (len(chart.series) - 1) / 2) * width * 0.012
                 bars = _error_bars(x, below, above, width * 0.004)
                 plot.add_segments(colour, 1.4).place(bars)
@@ -88,10 +91,10 @@ class ChartPicture(QWidget):
         plot.show_range((low - margin, high + margin), up)
         if chart.is_share:
             plot.left.setTicks([[(step / 5, f"{step / 5:.0%}") for step in range(6)]])
-            plot.left.setWidth(5 * theme.current().small)
+            plot.left.fit_width_to(["100%"])
 
     def _draw_bars(self) -> None:
-        """The first is at the top. One that falls below 0 has the colour of negative weights."""
+        """Draw horizontal bars, the first at the top, and negative ones in the negative colour."""
         chart, plot, colours = self.chart, self.plot, theme.current()
         series = chart.series[0]
         places, lengths = -_scaled(series.x), np.nan_to_num(_scaled(series.y))
@@ -134,8 +137,8 @@ class ChartPicture(QWidget):
             plot.name_axes(chart.x_title, chart.y_title)
             plot.show_range(across[[0, -1]], up[[0, -1]])
         bar = ColourBar(theme.signed_image(np.linspace(1, -1, 128)[:, None]))
-        bar.setFixedWidth(6 * theme.current().small)
         bar.show_values(np.linspace(low, high, 3).tolist())
+        bar.setFixedWidth(bar.upright_width())
         side = column(8, None)
         side.insertWidget(1, bar, 100)
         self._body.addLayout(side)
@@ -144,22 +147,25 @@ class ChartPicture(QWidget):
 def figure_of_chart(
     chart: Chart, size: QSize = LEAST_SIZE, seen_as: Surface3D | None = None
 ) -> Figure:
-    """It needs no window. With `seen_as`, a map is a surface seen from the same side as that."""
+    """A chart as a figure, which can be drawn without a window.
+
+    With `seen_as`, a map is drawn as a 3-D surface, from the same angles as that widget.
+    """
     angles = None if seen_as is None else (seen_as.turn, seen_as.tilt)
 
     def paint(painter: QPainter, wanted: QSize) -> None:
-        picture = ChartPicture(chart, angles is not None)
-        if picture.relief is not None and angles is not None:
-            picture.relief.turn, picture.relief.tilt = angles
-        picture.plot.set_export_mode(True)
-        picture.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
-        picture.show()
-        for _round in range(2):  # a plot's axes take their room only once the plot has its own
-            picture.resize(wanted)
+        widget = ChartPicture(chart, angles is not None)
+        if widget.relief is not None and angles is not None:
+            widget.relief.turn, widget.relief.tilt = angles
+        widget.plot.set_export_mode(True)
+        widget.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
+        widget.show()
+        for _round in range(2):  # a plot's axes are laid out only after the plot itself
+            widget.resize(wanted)
             QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
-        picture.render(painter, QPoint(), QRegion(), QWidget.RenderFlag.DrawChildren)
-        picture.hide()
-        picture.deleteLater()
+        widget.render(painter, QPoint(), QRegion(), QWidget.RenderFlag.DrawChildren)
+        widget.hide()
+        widget.deleteLater()
 
     return Figure(chart.title, size, paint)
 
@@ -173,6 +179,7 @@ def _colours(series: Sequence[Series]) -> list[str]:
 
 
 def _scaled(numbers: Any, is_log: bool = False) -> np.ndarray:
+    """Numbers as plotted: their log10 on a logarithmic axis, or else clipped to a safe size."""
     values = np.array(numbers, float)
     return np.log10(np.where(values > 0, values, np.nan)) if is_log else values.clip(-1e150, 1e150)
 

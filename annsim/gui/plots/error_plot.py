@@ -18,7 +18,7 @@ from annsim.rules.base import Rule
 
 SMALLEST_DRAWN = 1e-32  # an error of exactly 0 has no logarithm
 MOST_SEGMENTS = 240
-DECADES_OF_DIVERGENCE = 1  # how far a rival that blows up may stretch the axis
+DECADES_OF_DIVERGENCE = 1  # how far a diverging run may stretch the axis
 
 Curve = tuple[np.ndarray, np.ndarray]  # epochs or seconds, and log10 of the error
 
@@ -33,7 +33,10 @@ class Line:
 
 
 def thinned(epochs: np.ndarray, values: np.ndarray) -> Curve:
-    """Fewer points with the same outline: the ends, and each short stretch's lowest and highest."""
+    """A curve with fewer points and the same outline.
+
+    It keeps the two ends, and the lowest and the highest point of each short stretch.
+    """
     width = math.ceil(2 * values.size / MOST_SEGMENTS)
     if width <= 2:
         return epochs, values
@@ -45,6 +48,7 @@ def thinned(epochs: np.ndarray, values: np.ndarray) -> Curve:
 
 
 def log_curve(run: RunState, series: str) -> Curve:
+    """The log10 of one series of a run's history, thinned for drawing."""
     if not run.history.has(series):
         return np.zeros(0), np.zeros(0)
     epochs, values = run.history.curve(series)
@@ -55,12 +59,15 @@ def log_curve(run: RunState, series: str) -> Curve:
 
 
 def measure_caption(rule: Rule, data: Dataset | None) -> str:
+    """The name of the rule's error measure, with a note if it is in scaled units."""
     is_scaled = data is not None and data.scales_targets
     caption = _("{measure}, in scaled units") if is_scaled else "{measure}"
     return caption.format(measure=rule.measure.title)
 
 
 class ErrorPlot(Plot):
+    """A plot of errors on a logarithmic axis, with a line at the goal."""
+
     def __init__(self) -> None:
         super().__init__()
         self.left.in_decades = self.bottom.in_whole_numbers = True
@@ -72,6 +79,7 @@ class ErrorPlot(Plot):
     def add_marker(
         self, angle: int, colour: str, text: str, position: float
     ) -> pyqtgraph.InfiniteLine:
+        """Add a dashed, labelled line, hidden at first. `angle` is 0 or 90 degrees."""
         pen = pyqtgraph.mkPen(colour, style=Qt.PenStyle.DashLine)
         # The label hangs from its top or stands by its left edge, so that none of it is cut off.
         anchors = [(0, 0), (1, 0)] if angle else [(0, 0), (0, 1)]
@@ -92,12 +100,12 @@ class ErrorPlot(Plot):
         for item in self._items[len(lines) :]:
             item.clear()
         for item, line in zip(self._items, lines, strict=False):
-            pen = pyqtgraph.mkPen(line.colour, width=width + 1.5 * line.is_picked)
+            pen = pyqtgraph.mkPen(line.colour, width=width + 1.5 if line.is_picked else width)
             item.setData(*line.curve, pen=pen)
             item.setZValue(line.is_picked - 2)
 
     def show_all(self, own: Sequence[Curve], goal: float, least_width: float = 10) -> None:
-        """Make room for the goal, the lines and these curves."""
+        """Set the axes to show the goal, the other runs' lines and the curves in `own`."""
         own = [curve for curve in own if curve[0].size]
         others = [line.curve for line in self.lines if line.curve[0].size]
         levels = [values.min() for _across, values in (*own, *others)]

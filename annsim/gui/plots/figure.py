@@ -1,4 +1,4 @@
-"""A view or the canvas as a picture: on the clipboard, or as PNG, SVG or PDF at a chosen size."""
+"""Figures of a view or the canvas: copied to the clipboard, or saved as PNG, SVG or PDF."""
 
 import re
 from collections.abc import Callable
@@ -29,12 +29,14 @@ from annsim.i18n import N_, _
 from annsim.value import Value
 
 MM_PER_INCH = 25.4
-SCREEN_DPI = 96  # at which a figure's type is as large on paper as it is in the window
-LEAST_SIZE = QSize(640, 400)  # of a copy, however cramped its view is
+SCREEN_DPI = 96  # at which a figure's text is as large on paper as it is in the window
+LEAST_SIZE = QSize(640, 400)  # of a copied figure, however small its view is
 MOST_PIXELS = 100_000_000
 
 
 class FigureFormat(Value):
+    """The file format and the size in which a figure is saved."""
+
     kind: Literal["png", "svg", "pdf"] = Field(
         "png",
         title=N_("Format"),
@@ -58,6 +60,8 @@ class FigureFormat(Value):
 
 @dataclass(frozen=True)
 class Figure:
+    """An image that can be painted at any size, to be copied, saved or put in a report."""
+
     name: str
     size: QSize  # at which it is copied
     paint: Callable[[QPainter, QSize], None]  # lays it out afresh at any size
@@ -78,6 +82,7 @@ def _paint_on(device: QPaintDevice, figure: Figure, size: QSize, scale: float) -
 
 
 def as_image(figure: Figure, size: QSize, pixels: QSize) -> QImage:
+    """Lay out a figure at `size`, and paint it on an image of `pixels`."""
     if pixels.width() * pixels.height() > MOST_PIXELS:
         raise InputError(
             _("That is over 100 million pixels; choose fewer dots per inch, or vectors.")
@@ -89,12 +94,12 @@ def as_image(figure: Figure, size: QSize, pixels: QSize) -> QImage:
 
 
 def copy_figure(figure: Figure) -> None:
-    """At twice the screen's detail, so that it stays sharp on a slide."""
+    """Put a figure on the clipboard, at twice its size so that it stays sharp on a slide."""
     QApplication.clipboard().setImage(as_image(figure, figure.size, figure.size * 2))
 
 
 def render_figure(figure: Figure, chosen: FigureFormat) -> Callable[[], bytes]:
-    """Draw it now. The result gives the file's bytes, and can be called on any thread."""
+    """Draw a figure now, and return a function that gives the file's bytes on any thread."""
     size, output = chosen.pixels(SCREEN_DPI), QBuffer()
     output.open(QIODevice.OpenModeFlag.WriteOnly)
     if chosen.kind == "png":
@@ -127,7 +132,10 @@ def render_figure(figure: Figure, chosen: FigureFormat) -> Callable[[], bytes]:
 
 
 def _finished_svg(svg: bytes, chosen: FigureFormat) -> bytes:
-    """Qt rounds the size to whole pixels, and names no font that every viewer is sure to have."""
+    """Give an SVG its exact size in mm and a fallback font.
+
+    Qt rounds the size to whole pixels, and names no font that every viewer is sure to have.
+    """
     # Without geometricPrecision, a browser widens small words until they are cut off.
     size = f'<svg width="{chosen.width:g}mm" height="{chosen.height:g}mm"'.encode()
     size += b' text-rendering="geometricPrecision"'

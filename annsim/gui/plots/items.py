@@ -1,4 +1,4 @@
-"""The things that are drawn on a plot."""
+"""The items that are drawn on a plot: markers, line segments and images."""
 
 import math
 from collections.abc import Iterable, Sequence
@@ -12,10 +12,10 @@ from PySide6.QtWidgets import QApplication
 
 from annsim.gui.plots.vector_paint import is_flattening
 
-FAR_OFF = 1e5  # pixels
-SUBSET_SHAPES = ("dot", "square", "triangle")  # which tell them apart without colour too
+FAR_OFF = 1e5  # pixels, beyond which nothing is drawn
+SUBSET_SHAPES = ("dot", "square", "triangle")  # to tell the subsets apart without colour too
 _ARROW = [(0, -1), (0.7, 0), (0.15, 0), (0.15, 1), (-0.15, 1), (-0.15, 0), (-0.7, 0)]
-OUTLINES: dict[str, Sequence[tuple[float, float]]] = {  # which look as large as a dot of radius 1
+OUTLINES: dict[str, Sequence[tuple[float, float]]] = {  # each looks as large as a dot of radius 1
     "square": [(-0.9, -0.9), (0.9, -0.9), (0.9, 0.9), (-0.9, 0.9)],
     "triangle": [(0, -1.2), (1.15, 0.85), (-1.15, 0.85)],
     "line": [(-1.2, -0.3), (1.2, -0.3), (1.2, 0.3), (-1.2, 0.3)],
@@ -25,7 +25,7 @@ OUTLINES: dict[str, Sequence[tuple[float, float]]] = {  # which look as large as
 
 
 def mark_path(shape: str, size: float) -> QPainterPath:
-    """A dot, or one of `OUTLINES`, about the origin."""
+    """The path of a marker about the origin: a dot, or one of `OUTLINES`."""
     path = QPainterPath()
     if shape == "dot":
         path.addEllipse(QPointF(), size / 2, size / 2)
@@ -36,15 +36,15 @@ def mark_path(shape: str, size: float) -> QPainterPath:
 
 
 def dot(colour: str, size: float, outline: str | None = None, shape: str = "dot") -> QPixmap:
-    """A marker. Without an outline it is translucent, so that crowds show as darker."""
+    """A marker as a pixmap. With no outline it is translucent, so that overlaps look darker."""
     ratio = max(screen.devicePixelRatio() for screen in QApplication.screens())
     side = math.ceil(size) + 2
-    picture = QPixmap(math.ceil(side * ratio), math.ceil(side * ratio))
-    picture.setDevicePixelRatio(ratio)
-    picture.fill(Qt.GlobalColor.transparent)
-    with QPainter(picture) as painter:
+    pixmap = QPixmap(math.ceil(side * ratio), math.ceil(side * ratio))
+    pixmap.setDevicePixelRatio(ratio)
+    pixmap.fill(Qt.GlobalColor.transparent)
+    with QPainter(pixmap) as painter:
         _draw_dots(painter, [QPointF(side / 2, side / 2)], colour, size, outline, shape)
-    return picture
+    return pixmap
 
 
 def _draw_dots(
@@ -65,19 +65,19 @@ def _draw_dots(
 
 
 class Segments(pyqtgraph.PlotCurveItem):
-    """Separate straight lines."""
+    """A plot item of separate straight lines."""
 
     def place(self, ends: np.ndarray) -> None:
-        """`ends` has the shape (lines, 2 ends, 2 coordinates)."""
+        """Draw a line between each pair of `ends`, of shape (lines, 2 ends, 2 coordinates)."""
         self.setData(ends[..., 0].ravel(), ends[..., 1].ravel(), connect="pairs")
 
     def trace(self, paths: np.ndarray) -> None:
-        """`paths` has the shape (paths, points, 2 coordinates)."""
+        """Draw a polyline along each of `paths`, of shape (paths, points, 2 coordinates)."""
         self.place(np.stack([paths[:, :-1], paths[:, 1:]], axis=2).reshape(-1, 2, 2))
 
 
 def paths_along(x: np.ndarray, curves: np.ndarray) -> np.ndarray:
-    """Several curves over the same x, a row each, as paths to trace."""
+    """Several curves over the same x, a row each, in the shape that `Segments.trace` takes."""
     return np.stack(np.broadcast_arrays(x, curves), axis=-1)
 
 
@@ -114,7 +114,7 @@ def image_of(colours: np.ndarray, chosen: np.ndarray) -> QImage:
 
 
 class PixelItem(pyqtgraph.GraphicsObject):
-    """Something that is sized in pixels, and so may paint anywhere between the axes."""
+    """A plot item that is sized in pixels, and so may paint anywhere between the axes."""
 
     def boundingRect(self) -> QRectF:
         return self.viewRect() or QRectF()
@@ -125,7 +125,10 @@ class PixelItem(pyqtgraph.GraphicsObject):
 
 
 class Points(PixelItem):
-    """A scatter of one marker. pyqtgraph's own keeps a style per point, which is slow to move."""
+    """A scatter plot whose points all have the same marker.
+
+    pyqtgraph's own keeps a style for each point, which makes the points slow to move.
+    """
 
     def __init__(self, colour: str, size: float, outline: str | None, shape: str) -> None:
         super().__init__()

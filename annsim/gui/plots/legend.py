@@ -1,4 +1,4 @@
-"""What says what a plot's colours mean: a key, a heading that holds one, and a colour bar."""
+"""What explains a plot's colours: a legend, a header that holds one, and a colour bar."""
 
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -13,8 +13,9 @@ from annsim.gui.widgets.basic import ShortLabel, row
 from annsim.gui.widgets.controls import stack
 
 GAP = 10  # pixels between two entries
-LONGEST_ENTRY = 18  # in units of the type size
-MARK, INDENT = 9, 14  # the size of an entry's mark, and where its words begin
+BAR_INDENT = 16  # where the labels of a vertical colour bar begin
+LONGEST_ENTRY = 18  # in units of the font size
+MARK, INDENT = 9, 14  # the size of an entry's marker, and where its text begins
 
 
 class Legend(QWidget):
@@ -35,7 +36,7 @@ class Legend(QWidget):
     def show_entries(
         self, entries: Iterable[tuple[str, str]], shape: str | Sequence[str] = "dot"
     ) -> None:
-        """Each entry is a colour and its meaning. One with no colour is only words."""
+        """Show pairs of a colour and its meaning. An entry with no colour is only text."""
         entries = list(entries)
         shapes = [shape] * len(entries) if isinstance(shape, str) else shape
         if (entries, shapes) == (self.entries, self._shapes):
@@ -52,7 +53,7 @@ class Legend(QWidget):
         self.update()
 
     def width_for(self, height: int) -> int:
-        """The least width at which every entry is in sight."""
+        """The least width at which every entry fits in this height."""
         widest = max(self._widths, default=0)
         widths = [widest + more * (widest + GAP) for more in range(len(self._widths))]
         return next((width for width in widths if self.heightForWidth(width) <= height), widest)
@@ -91,7 +92,10 @@ class Legend(QWidget):
 
 
 class PlotHeader(QWidget):
-    """A caption with any controls, and a key: at their right if there is room, or else below."""
+    """The header of a plot: a caption, any controls, and a legend.
+
+    The legend is at the right if there is room, or else below.
+    """
 
     def __init__(self) -> None:
         super().__init__()
@@ -106,18 +110,18 @@ class PlotHeader(QWidget):
 
     def event(self, event: QEvent) -> bool:
         if event.type() in (QEvent.Type.Resize, QEvent.Type.LayoutRequest):
-            key = self.key.sizeHint().width()
-            spare = self.width() - 20 - self.top_row.sizeHint().width() - key
-            # It takes more to unstack, or a caption with changing figures would shake the plot.
-            self._is_stacked = key > 0 and spare < (3 * GAP if self._is_stacked else 0)
+            legend = self.key.sizeHint().width()
+            spare = self.width() - 20 - self.top_row.sizeHint().width() - legend
+            # Unstacking needs extra room, or a caption with changing numbers would shake the plot.
+            self._is_stacked = legend > 0 and spare < (3 * GAP if self._is_stacked else 0)
             stack(self._parts, self._is_stacked)
         return super().event(event)
 
 
 class ColourBar(QWidget):
-    """A key to a scale of colours, with the values at its ends and its middle.
+    """A colour scale, labelled with the values at its ends and its middle.
 
-    It stands upright, or lies on its side where its room is a strip.
+    It is vertical, or horizontal when its space is a low strip.
     """
 
     def __init__(self, scale: QImage) -> None:
@@ -131,16 +135,25 @@ class ColourBar(QWidget):
         self._values = values
         self.update()
 
+    def upright_width(self) -> int:
+        """The width that the vertical bar and its labels need."""
+        return BAR_INDENT + self._widest_label() + GAP
+
+    def _widest_label(self) -> int:
+        metrics = QFontMetrics(theme.font(theme.current().small))
+        labels = (short_number(value + 0.0) for value in self._values)
+        return max(map(metrics.horizontalAdvance, labels), default=0)
+
     def paintEvent(self, event: QPaintEvent) -> None:
         colours, align, area = theme.current(), Qt.AlignmentFlag, self.rect()
         if self.height() < 3 * colours.small and self.width() > 7 * colours.small:
             scale = self._scale.transformed(QTransform().rotate(90))
             bar, words = QRect(0, 4, area.width() - 4, 8), area.adjusted(0, 13, -4, 0)
             sides = [align.AlignLeft, align.AlignHCenter, align.AlignRight]
-            has_middle = self.width() > 14 * colours.small
+            has_middle = words.width() > 3 * self._widest_label() + 2 * GAP
         else:
             scale = self._scale
-            bar, words = QRect(0, 2, 10, area.height() - 4), area.adjusted(16, 0, 0, 0)
+            bar, words = QRect(0, 2, 10, area.height() - 4), area.adjusted(BAR_INDENT, 0, 0, 0)
             sides = [align.AlignBottom, align.AlignVCenter, align.AlignTop]
             has_middle = self.height() > 4 * colours.small
         with QPainter(self) as painter:

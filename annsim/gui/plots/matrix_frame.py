@@ -14,7 +14,10 @@ RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
 
 class MatrixFrame:
-    """Each pair is of the rows and then the columns."""
+    """The layout of a painted matrix: its cells, and the names and titles along two sides.
+
+    In each pair of arguments, the rows come first and the columns second.
+    """
 
     def __init__(
         self,
@@ -47,7 +50,10 @@ class MatrixFrame:
         return (row, column) if is_inside else None
 
     def paint_labels(self, painter: QPainter) -> None:
-        """Where there is no room for every name, the last and every so many are written."""
+        """Write the row and column names and the titles.
+
+        Where there is no room for every name, only every nth and the last are written.
+        """
         area, line, (row_names, column_names) = self.area, self._line, self._names
         painter.setFont(theme.font(theme.current().small))
         painter.setPen(QColor(theme.current().muted))
@@ -75,6 +81,7 @@ class MatrixFrame:
     def write(
         self, painter: QPainter, place: QRectF, text: str, align: Qt.AlignmentFlag = CENTRE
     ) -> None:
+        """Write a line of text, shortened with … if it does not fit."""
         shown = self._metrics.elidedText(text, Qt.TextElideMode.ElideRight, int(place.width()))
         painter.drawText(place, align, shown)
 
@@ -83,5 +90,6 @@ class MatrixFrame:
 
 
 def _spaced(count: int, least_step: float) -> list[int]:
+    """Indices at least `least_step` apart, always including the last."""
     step = math.ceil(least_step)
     return [*range(0, count - step, step), count - 1]

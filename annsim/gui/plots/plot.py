@@ -45,13 +45,13 @@ def round_ticks(low: float, high: float, most: int) -> np.ndarray:
 
 
 def epoch_range(epoch: float, least: float = 10) -> tuple[float, float]:
-    """It grows in round steps, so that it holds still for most frames."""
+    """The range of an epoch axis. It grows in round steps, to hold still for most frames."""
     ticks = round_ticks(0, max(epoch, least), 7)
     return 0, ticks[-1] if ticks[-1] >= epoch else ticks[-1] + ticks[1]
 
 
 def range_of(*parts: np.ndarray, in_decades: bool = False) -> tuple[float, float]:
-    """One that holds every finite value, with a margin."""
+    """An axis range that holds every finite value, with a margin."""
     values = np.concatenate(parts)
     values = values[np.isfinite(values)].clip(-1e150, 1e150)
     low, high = (values.min(), values.max()) if values.size else (0.0, 1.0)
@@ -62,7 +62,10 @@ def range_of(*parts: np.ndarray, in_decades: bool = False) -> tuple[float, float
 
 
 class Axis(pyqtgraph.AxisItem):
-    """One level of round ticks. With `in_decades`, a value v is labelled as 10 to the power v."""
+    """An axis with one level of round ticks.
+
+    With `in_decades`, a value v is labelled as 10 to the power v.
+    """
 
     def __init__(self, side: str) -> None:
         colours = theme.current()
@@ -77,7 +80,7 @@ class Axis(pyqtgraph.AxisItem):
         self.enableAutoSIPrefix(False)
 
     def set_export_mode(self, is_figure: bool) -> None:
-        """On paper an axis has a line and dark words."""
+        """Draw the axis with a line and dark text for a figure, or without for the window."""
         colours = theme.current()
         self.is_ruled = is_figure
         self.setTextPen(colours.text if is_figure else colours.muted)  # the name's colour too
@@ -99,26 +102,36 @@ class Axis(pyqtgraph.AxisItem):
             self._has_ticks, self.picture = has_ticks, None  # pyqtgraph's drawing of the axis
             self.update()
 
+    def fit_width_to(self, labels: Iterable[str]) -> None:
+        """Make a vertical axis wide enough for these tick labels and its name."""
+        small = theme.current().small
+        widest = max(map(QFontMetrics(theme.font(small)).horizontalAdvance, labels), default=0)
+        # In multiples of the font size, so that the plot seldom shifts while its range grows.
+        self.setWidth(small * (math.ceil((widest + 8) / small) + (1.6 if self.name else 0)))
+
     def show_name(self, name: str) -> None:
         self.name = name
         self.resizeEvent()
 
     def resizeEvent(self, ev: object = None) -> None:
-        """pyqtgraph centres the name even where it is then cut off. Here it gives way."""
+        """Shorten and shift the axis's name, so that it stays inside the plot.
+
+        pyqtgraph centres the name even where it is then cut off.
+        """
         view, colours = self.getViewWidget(), theme.current()
         is_upright = self.orientation == "left"
         if view is None or self.label is None:
             return
         room = view.height() if is_upright else view.width()
         metrics = QFontMetrics(theme.font(colours.small))
-        # In the middle, as the unit comes last.
+        # Elided in the middle, as the unit comes last.
         short = metrics.elidedText(self.name, Qt.TextElideMode.ElideMiddle, room - 8)
         if short != self._written:
             self._written = short
             style = {"color": self.textPen().color().name(), "font-size": f"{colours.small}px"}
             self.setLabel(html.escape(short), **style)
         super().resizeEvent()
-        place = self.label.sceneBoundingRect()  # which it has put 1 pixel too far out
+        place = self.label.sceneBoundingRect()  # pyqtgraph puts it 1 pixel too far out
         if is_upright:
             self.label.moveBy(2, max(-place.top(), 0))
         else:
@@ -127,9 +140,11 @@ class Axis(pyqtgraph.AxisItem):
     def tickValues(self, low: float, high: float, size: float) -> list[tuple[float, list[float]]]:
         if not self._has_ticks:
             return []
-        room = theme.current().small * (
-            2.4 if self.orientation == "left" else 2.2 + len(f"{high:.0f}") * 0.75
-        )
+        small = theme.current().small
+        if self.orientation == "left":
+            room = 2.4 * small
+        else:  # the widest whole number, with room for a sign, two decimals and a gap
+            room = QFontMetrics(theme.font(small)).horizontalAdvance(f"-{high:,.0f}.00 ")
         most = max(3, int(size / room) + 1)
         ticks = round_ticks(min(low, high), max(low, high), most)
         for more in (1, 2, 3):
@@ -159,7 +174,10 @@ class Axis(pyqtgraph.AxisItem):
 
 
 class Plot(pyqtgraph.PlotWidget):
-    """Its range is always set by its view, so the mouse and pyqtgraph's own menu are off."""
+    """A plot widget in the window's style, with methods that add items to it.
+
+    Its view always sets its range, so the mouse and pyqtgraph's own menu are off.
+    """
 
     def __init__(self, grid: bool = True) -> None:
         colours = theme.current()
@@ -195,10 +213,10 @@ class Plot(pyqtgraph.PlotWidget):
         self.setCacheMode(self.CacheModeFlag.CacheNone)  # or a figure's background is a bitmap
 
     def show_hint(self, text: str) -> None:
-        """Say, in the middle of an empty plot, what would fill it."""
+        """Show a hint in the middle of an empty plot, or hide it if the text is empty."""
         self._hint.setText(text)
         self._hint.setVisible(bool(text))
-        self.left.show_ticks(not text)  # they would stand for nothing, half hidden by the hint
+        self.left.show_ticks(not text)  # ticks mean nothing on an empty plot
         self._wrap_hint()
 
     def resizeEvent(self, event: QResizeEvent | None) -> None:
@@ -219,14 +237,10 @@ class Plot(pyqtgraph.PlotWidget):
             self._make_room_for_ticks()
 
     def _make_room_for_ticks(self) -> None:
-        small = theme.current().small
         low, high = self.viewRange()[1]
         ticks = np.concatenate([round_ticks(low, high, most) for most in (4, 12)])
         ticks = np.rint(ticks) if self.left.in_decades else ticks
-        texts = self.left.tickStrings(ticks.tolist(), 1, 1)
-        widest = max(map(QFontMetrics(theme.font(small)).horizontalAdvance, texts), default=0)
-        # In whole type sizes, so that the plot seldom shifts while its range grows.
-        self.left.setWidth(small * (math.ceil((widest + 8) / small) + 1.6 * bool(self.left.name)))
+        self.left.fit_width_to(self.left.tickStrings(ticks.tolist(), 1, 1))
 
     def add(self, item: Item) -> Item:
         self.addItem(item)
@@ -244,12 +258,12 @@ class Plot(pyqtgraph.PlotWidget):
         return self.add(Points(colour, size, outline, "dot"))
 
     def add_subset_points(self) -> list[Points]:
-        """For the training, validation and test rows."""
+        """Add a scatter for each of the training, validation and test rows."""
         looks = zip(theme.current().subsets, SUBSET_SHAPES, strict=True)
         return [self.add(Points(colour, 6, None, shape)) for colour, shape in looks]
 
     def add_rings(self, size: float, filling: str | None = None) -> Any:
-        """Marks for what is chosen, over all else."""
+        """Add rings that mark selected points, on top of every other item."""
         pen = pyqtgraph.mkPen(theme.current().text, width=1.5)
         rings = self.add(pyqtgraph.ScatterPlotItem(size=size, pen=pen, brush=filling))
         rings.setZValue(100)
@@ -274,9 +288,9 @@ class Plot(pyqtgraph.PlotWidget):
         return to_pixels.m11() * x + to_pixels.dx(), to_pixels.m22() * y + to_pixels.dy()
 
     def keep_in_proportion(self, width: float, height: float, aspect: float = 1.0) -> None:
-        """Take no more of some room than leaves the area between the axes in this shape.
+        """Limit the plot's size within `width` and `height`, so that its data area has this aspect.
 
-        A wide shape gives way towards a square, sooner than leave a narrow room half empty.
+        A wide aspect is reduced towards a square, rather than leave a narrow space half empty.
         """
         beside = self.left.maximumWidth() + RIGHT_MARGIN
         below = self.bottom.maximumHeight() + TOP_MARGIN

@@ -13,7 +13,7 @@ from annsim.gui.system import theme
 from annsim.gui.widgets.gestures import ARROWS
 from annsim.i18n import _
 
-QUADS = 20  # a side
+QUADS = 20  # along each side
 HEIGHT = 1.3  # of the highest point, over a floor from −1 to 1
 RADIANS_PER_PIXEL = 0.012
 REACH = 14  # pixels from the surface, within which a click is on it
@@ -21,7 +21,10 @@ REACH = 14  # pixels from the surface, within which a click is on it
 
 @dataclass(frozen=True)
 class SurfaceMesh:
-    """Heights run from 0 to 1, and the path lies in the square from −1 to 1."""
+    """The data of a 3-D surface, and a path across it.
+
+    Heights run from 0 to 1, and the path lies in the square from −1 to 1.
+    """
 
     heights: np.ndarray  # [up, across]
     colours: np.ndarray  # red, green and blue at each height
@@ -31,12 +34,14 @@ class SurfaceMesh:
 
 
 class Surface3D(QWidget):
-    picked = Signal(float, float)
+    """A widget that draws a surface in 3-D. Dragging or the arrow keys turn it."""
+
+    picked = Signal(float, float)  # the values on the floor's two axes, at a click
 
     def __init__(self) -> None:
         super().__init__()
         self.turn, self.tilt = -0.6, 0.55
-        self._land: SurfaceMesh | None = None
+        self._mesh: SurfaceMesh | None = None
         self._quads: list[tuple[QPolygonF, QColor]] = []
         self._quads_are_for: tuple[object, ...] = ()
         self._pressed_at = self._mouse = QPointF()
@@ -46,16 +51,16 @@ class Surface3D(QWidget):
         self.setCursor(Qt.CursorShape.OpenHandCursor)
         self.setMinimumSize(150, 110)
 
-    def show_landscape(self, land: SurfaceMesh) -> None:
-        if self._land is None or land.heights is not self._land.heights:
+    def show_landscape(self, mesh: SurfaceMesh) -> None:
+        if self._mesh is None or mesh.heights is not self._mesh.heights:
             self._quads_are_for = ()
-        self._land = land
+        self._mesh = mesh
         self.update()
 
     def seen(
         self, x: np.ndarray, y: np.ndarray, height: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray]:
-        """Where points are drawn, and how far off they are along the floor."""
+        """Project points to pixels. Also returns each one's depth along the floor."""
         right = x * math.cos(self.turn) - y * math.sin(self.turn)
         away = x * math.sin(self.turn) + y * math.cos(self.turn)
         rise = away * math.sin(self.tilt) + (height - 0.5) * HEIGHT * math.cos(self.tilt)
@@ -67,16 +72,17 @@ class Surface3D(QWidget):
         pixels = self.width() / 2 + scale * right, (self.height() - below) / 2 - up_scale * rise
         return np.stack(pixels, axis=-1), away
 
-    def _mesh(self, land: SurfaceMesh, stride: int = 1) -> tuple[np.ndarray, np.ndarray]:
-        heights = land.heights[::stride, ::stride]
+    def _projected(self, mesh: SurfaceMesh, stride: int = 1) -> tuple[np.ndarray, np.ndarray]:
+        heights = mesh.heights[::stride, ::stride]
         side = np.linspace(-1, 1, len(heights))
         return self.seen(side, side[:, None], heights)
 
-    def _lay_quads(self, land: SurfaceMesh) -> None:
-        stride = max((len(land.heights) - 1) // QUADS, 1)
-        pixels, away = self._mesh(land, stride)
+    def _lay_quads(self, mesh: SurfaceMesh) -> None:
+        """Project the mesh to shaded quadrilaterals, sorted from the back to the front."""
+        stride = max((len(mesh.heights) - 1) // QUADS, 1)
+        pixels, away = self._projected(mesh, stride)
         corners = np.stack([pixels[:-1, :-1], pixels[:-1, 1:], pixels[1:, 1:], pixels[1:, :-1]], 2)
-        heights, colours = land.heights[::stride, ::stride], land.colours[::stride, ::stride]
+        heights, colours = mesh.heights[::stride, ::stride], mesh.colours[::stride, ::stride]
         # Lit from one side, so that slopes read as slopes.
         slope = np.tanh(8 * (heights[:-1, 1:] - heights[1:, :-1]))[..., None]
         colours = ((colours[:-1, :-1] + colours[1:, 1:]) / 2 * (0.94 + 0.06 * slope)).astype(int)
@@ -88,20 +94,20 @@ class Surface3D(QWidget):
         ]
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        land, colours = self._land, theme.current()
-        if land is None:
+        mesh, colours = self._mesh, theme.current()
+        if mesh is None:
             return
         if self._quads_are_for != (viewpoint := (self.turn, self.tilt, self.size())):
             self._quads_are_for = viewpoint
-            self._lay_quads(land)
+            self._lay_quads(mesh)
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            self._paint_floor(painter, land)
+            self._paint_floor(painter, mesh)
             painter.setPen(Qt.PenStyle.NoPen)  # the floor shows through the seams as a fine mesh
             for quad, colour in self._quads:
                 painter.setBrush(colour)
                 painter.drawConvexPolygon(quad)
-            points = self.seen(*land.path.T)[0]
+            points = self.seen(*mesh.path.T)[0]
             steps = np.hstack([points[:-1], points[1:]])
             painter.setPen(QPen(QColor(colours.negative), 2))
             for x1, y1, x2, y2 in steps[np.isfinite(steps).all(axis=1)].tolist():
@@ -116,12 +122,12 @@ class Surface3D(QWidget):
                     painter.setBrush(QColor(filling))
                     painter.drawEllipse(QPointF(*point), radius, radius)
 
-    def _paint_floor(self, painter: QPainter, land: SurfaceMesh) -> None:
-        """Each weight is named, with its range, beside whichever of its two edges is nearer."""
+    def _paint_floor(self, painter: QPainter, mesh: SurfaceMesh) -> None:
+        """Paint the floor, with each axis's name and range along the nearer of its two edges."""
         colours = theme.current()
         x, y = np.array([[-1, 1, 1, -1], [-1, -1, 1, 1]])
         floor, away = self.seen(x, y, np.zeros(4))
-        tops = self.seen(x, y, land.heights[[0, 0, -1, -1], [0, -1, -1, 0]])[0]
+        tops = self.seen(x, y, mesh.heights[[0, 0, -1, -1], [0, -1, -1, 0]])[0]
         painter.setPen(QColor(colours.faint))
         painter.setBrush(QColor(colours.well))
         painter.drawPolygon([QPointF(*corner) for corner in floor])
@@ -130,7 +136,7 @@ class Surface3D(QWidget):
         painter.setFont(theme.font(colours.small))
         painter.setPen(QColor(colours.muted))
         edges = (([0, 1], [3, 2]), ([0, 3], [1, 2]))
-        for name, values, pair in zip(land.names, land.axes, edges, strict=True):
+        for name, values, pair in zip(mesh.names, mesh.axes, edges, strict=True):
             start, end = floor[min(pair, key=lambda edge: away[edge].sum())]
             self._paint_edge(
                 painter, start, end, [short_number(values[0]), name, short_number(values[-1])]
@@ -139,7 +145,10 @@ class Surface3D(QWidget):
     def _paint_edge(
         self, painter: QPainter, start: np.ndarray, end: np.ndarray, texts: list[str]
     ) -> None:
-        """A name that has no room between the two numbers goes into the nearer corner."""
+        """Write an axis's first value, name and last value along an edge of the floor.
+
+        A name that has no room between the two numbers goes into the nearer corner of the widget.
+        """
         if start[0] > end[0]:  # so that the text is never upside down
             start, end, texts = end, start, texts[::-1]
         metrics, align = painter.fontMetrics(), Qt.AlignmentFlag
@@ -172,9 +181,9 @@ class Surface3D(QWidget):
             self._turn_by(step.x(), step.y())
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        if self._is_turning or self._land is None or event.button() != Qt.MouseButton.LeftButton:
+        if self._is_turning or self._mesh is None or event.button() != Qt.MouseButton.LeftButton:
             return
-        pixels, away = self._mesh(self._land)
+        pixels, away = self._projected(self._mesh)
         misses = np.linalg.norm(pixels - (event.position().x(), event.position().y()), axis=-1)
         if misses.min() <= REACH:
             # Where the surface folds over itself, the click is on the part in front.
@@ -183,7 +192,7 @@ class Surface3D(QWidget):
             row, column = np.unravel_index(
                 np.where(is_in_front, misses, np.inf).argmin(), misses.shape
             )
-            self.picked.emit(self._land.axes[0, column], self._land.axes[1, row])
+            self.picked.emit(self._mesh.axes[0, column], self._mesh.axes[1, row])
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in ARROWS:

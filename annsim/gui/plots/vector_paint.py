@@ -31,7 +31,7 @@ CRISP_SIDE = 1000  # pixels
 
 
 class Flattener(QPaintDevice):
-    """A page of `size` pixels, at the screen's resolution, that is drawn through `target`."""
+    """A paint device of `size` pixels at the screen's resolution, which draws through `target`."""
 
     def __init__(self, target: QPainter, size: QSize) -> None:
         super().__init__()
@@ -47,11 +47,13 @@ class Flattener(QPaintDevice):
 
 
 def is_flattening(painter: QPainter) -> bool:
-    """Whether a picture is being exported, and so should be drawn as shapes, not from a cache."""
+    """Whether a figure is being exported, and so should be drawn as shapes, not from a cache."""
     return painter.paintEngine().type() == QPaintEngine.Type.User
 
 
 class _Engine(QPaintEngine):
+    """The paint engine of `Flattener`: it maps each shape to the page, and passes it on."""
+
     def __init__(self, target: QPainter) -> None:
         super().__init__(QPaintEngine.PaintEngineFeature.AllFeatures)
         self._target, self._page = target, target.transform()
@@ -87,8 +89,8 @@ class _Engine(QPaintEngine):
         self._is_clipping = operation != Qt.ClipOperation.NoClip
         self._clip = area if self._is_clipping else None
 
-    def _ready(self, transform: QTransform, slack: float = 0) -> QPainter:
-        """The target, clipped as the drawing is, and to the widget that is drawing."""
+    def _prepared_target(self, transform: QTransform, slack: float = 0) -> QPainter:
+        """The target painter, with this transform, the current clip and the widget's own clip."""
         clip = self._clip if self._is_clipping else None
         if not self.systemClip().isEmpty():
             widget = QRectF(self.systemClip().boundingRect()).adjusted(0, 0, slack, 0)
@@ -108,7 +110,7 @@ class _Engine(QPaintEngine):
         pen.setCosmetic(False)
         if brush.style() not in (Qt.BrushStyle.NoBrush, Qt.BrushStyle.SolidPattern):
             brush.setTransform(brush.transform() * self._to_page)
-        target = self._ready(QTransform())
+        target = self._prepared_target(QTransform())
         target.setPen(pen)
         target.setBrush(brush)
         target.drawPath(self._to_page.map(path))
@@ -132,13 +134,15 @@ class _Engine(QPaintEngine):
         self._draw(path, QBrush() if is_open else self._brush)
 
     def drawTextItem(self, place: Any, text: QTextItem) -> None:
-        target = self._ready(self._to_page, slack=12)  # a viewer's type may run a little wider
+        target = self._prepared_target(
+            self._to_page, slack=12
+        )  # a viewer's font may run a little wider
         target.setPen(self._pen.color())
         # Rich text inherits its size, and would inherit another from the target unless it is set.
         font = text.font()
         font.setPixelSize(QFontInfo(font).pixelSize())
         target.setFont(font)
-        # The target measures type in its own way, so the words are fitted to their planned width.
+        # The target has other font metrics, so the text is scaled to its planned width.
         natural = QFontMetricsF(font, target.device()).horizontalAdvance(text.text())
         shrink = text.width() / natural if natural and text.width() else 1.0
         target.translate(place)
@@ -146,7 +150,7 @@ class _Engine(QPaintEngine):
         target.drawText(QPointF(), text.text())
 
     def drawImage(self, place: Any, image: QImage, part: Any, *_flags: Any) -> None:
-        target = self._ready(self._to_page)
+        target = self._prepared_target(self._to_page)
         target.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
         if not self._is_smooth and max(image.width(), image.height()) < CRISP_SIDE:
             # Viewers blur what they enlarge, so a matrix is enlarged here, cell by cell.

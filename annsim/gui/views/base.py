@@ -1,4 +1,4 @@
-"""What every view declares."""
+"""The base class of views, and the list of them all."""
 
 from collections.abc import Iterable, Sequence
 from functools import cache
@@ -19,22 +19,24 @@ from annsim.project.faults import is_runnable
 from annsim.project.model import learned_targets
 from annsim.project.project import Project
 
-PATIENCE_MILLISECONDS = 400  # for a picture, before a view shows that it is waiting for one
+WAIT_MILLISECONDS = 400  # how long a view keeps its old pixels while it awaits a picture
 
 
 class View(QWidget):
-    """It takes no input until it has a picture of the open project, so handlers can use `drawn`."""
+    """A plot or a table of the project: `compute` makes a picture, and `draw` shows it.
+
+    A view takes no input until it has a picture of the open project, so its handlers can use
+    `drawn`.
+    """
 
     name: ClassVar[str]
     title: ClassVar[str]
     help: ClassVar[str]  # how to read it and work it, for F1
     order: ClassVar[int]  # among the tabs
     shows_fit: ClassVar[bool] = False  # the first such view that applies goes into the overview
-    replaces_canvas: ClassVar[bool] = (
-        False  # for the canvas, where there is no network; it has no tab
-    )
-    is_wide: ClassVar[bool] = False  # so a picture of the fit makes do with less room beside it
-    in_report: ClassVar[bool] = False  # as is every view that shows the fit
+    replaces_canvas: ClassVar[bool] = False  # covers the canvas if there is no network; has no tab
+    is_wide: ClassVar[bool] = False  # so a view of the fit beside it gets less room
+    in_report: ClassVar[bool] = False  # a view that shows the fit is reported anyway
 
     def __init__(self, document: Document) -> None:
         super().__init__()
@@ -46,10 +48,10 @@ class View(QWidget):
         )
         self._outline = _outline(document)
         self._focused: QWidget | None = None
-        self._patience = QTimer(self, singleShot=True, interval=PATIENCE_MILLISECONDS)
-        self._patience.timeout.connect(self._paint_again)
+        self._wait_timer = QTimer(self, singleShot=True, interval=WAIT_MILLISECONDS)
+        self._wait_timer.timeout.connect(self._paint_again)
         document.setup_changed.connect(self._expire_if_outdated)
-        self._hold_input()
+        self._block_input()
 
     @classmethod
     def applies(cls, project: Project) -> bool:
@@ -58,6 +60,7 @@ class View(QWidget):
 
     @classmethod
     def is_reported(cls, project: Project) -> bool:
+        """Whether the report has a figure of this view."""
         return (cls.in_report or cls.shows_fit or cls.replaces_canvas) and cls.applies(project)
 
     @classmethod
@@ -73,6 +76,7 @@ class View(QWidget):
         raise NotImplementedError
 
     def draw(self, picture: Any) -> None:
+        """Show a picture that `compute` gave. This runs on the window's thread."""
         raise NotImplementedError
 
     def rows(self, picture: Any) -> Iterable[Sequence[Cell]]:
@@ -80,12 +84,12 @@ class View(QWidget):
         raise NotImplementedError
 
     def set_export_mode(self, is_figure: bool) -> None:
-        """Hide, for a picture, whatever is only there to be worked, beyond buttons and sliders."""
+        """Hide, for a figure, the controls and hints other than buttons, lists and sliders."""
 
     def showEvent(self, event: QShowEvent) -> None:
         if not self.isEnabled():
             self.setUpdatesEnabled(False)
-            self._patience.start()
+            self._wait_timer.start()
 
     def _compute_if_it_applies(self, project: Project) -> Any:
         return self.compute(project) if self.applies(project) else None
@@ -93,7 +97,7 @@ class View(QWidget):
     def _draw_if_any(self, picture: Any) -> None:
         self.drawn = picture
         if picture is None:
-            self._hold_input()
+            self._block_input()
             return
         self.draw(picture)
         if self.updater.is_current and not self.isEnabled():
@@ -103,27 +107,31 @@ class View(QWidget):
                 self._focused.setFocus()
 
     def _expire_if_outdated(self) -> None:
-        """Smaller changes leave a view in sight alone, as it may be in the drag that makes them."""
+        """Discard the picture if the project's structure has changed, or the view is hidden.
+
+        Smaller changes leave a visible view alone, as it may be in the drag that makes them.
+        """
         before, self._outline = self._outline, _outline(self.document)
         if before != self._outline or not self.isVisible():
             self.updater.expire()
-            self._hold_input()
+            self._block_input()
 
-    def _hold_input(self) -> None:
+    def _block_input(self) -> None:
+        """Disable the view until it has a new picture."""
         if self.isEnabled():
             focused = QApplication.focusWidget()
             self._focused = focused if focused and self.isAncestorOf(focused) else None
             self.setUpdatesEnabled(False)  # or its controls would flicker to grey
             self.setEnabled(False)
-            self._patience.start()
+            self._wait_timer.start()
 
     def _paint_again(self) -> None:
-        self._patience.stop()
+        self._wait_timer.stop()
         self.setUpdatesEnabled(True)
 
 
 def _outline(document: Document) -> object:
-    """Which project is open, and the units and columns that a picture of it refers to."""
+    """Which project is open, and the layers and columns that a picture of it refers to."""
     network, data = document.project.network, document.project.data
     columns = [(each.name, each.role) for each in data.table.columns] if data else []
     return document.opening, [(layer.name, layer.size) for layer in network.layers], columns
@@ -131,6 +139,7 @@ def _outline(document: Document) -> object:
 
 @cache
 def all_views() -> list[type[View]]:
+    """Every view class in this package, in the order of the tabs."""
     found: list[type[View]] = []
     for module in modules_of("annsim.gui.views"):
         members = vars(module).values()

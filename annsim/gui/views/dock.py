@@ -14,6 +14,8 @@ from annsim.i18n import _
 
 
 class Dock(QWidget):
+    """Holds a view, and the button of its menu for copying, saving and moving it."""
+
     def __init__(
         self, view: View, figures: FigureCommands, add_placing: Callable[[QMenu, str], None]
     ) -> None:

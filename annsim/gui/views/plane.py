@@ -1,4 +1,4 @@
-"""What the views of two inputs share: a plot in proportion, editable points, and overlays."""
+"""The base of the views of two inputs: a map of the network's answer, with editable points."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -21,7 +21,7 @@ from annsim.i18n import _
 from annsim.project.project import Project
 
 MARGIN = 0.14  # of each input's range, which leaves room to add points
-COARSE, FINE = 80, 240  # points a side, during a run and at rest
+COARSE, FINE = 80, 240  # points along each side, during a run and at rest
 MOST_WEIGHTS_DRAWN_FINELY = 2000
 WIDEST = 2.2  # the inputs share one scale if their ranges differ by no more than this factor
 
@@ -46,7 +46,7 @@ class Overlay:
 
 
 @dataclass(frozen=True)
-class Map:
+class AnswerMap:
     """The network's answer at each point of a grid."""
 
     heading: str
@@ -57,15 +57,20 @@ class Map:
 
 
 @dataclass(frozen=True)
-class Plane:
+class PlanePicture:
+    """The picture of a `PlaneView`: its grid, its map and the pictures of its overlays."""
+
     project: Project
     grid: InputGrid
-    map: Map
+    map: AnswerMap
     overlays: list[Any]
 
 
 class PlaneView(SquareView):
-    """A subclass gives the map and the colours of the points, and may add to `side`."""
+    """The base class of views that draw the rows over a map of the plane of two inputs.
+
+    A subclass gives the map and the colours of the points, and may add to `side`.
+    """
 
     shows_fit = True
     line_width = 2.0
@@ -79,15 +84,15 @@ class PlaneView(SquareView):
         self.editor = PointEditor(self.plot, document, lambda data: data.table.inputs)
         self._points: list[Points] = []
         self._data: Dataset | None = None
-        self._latest: tuple[tuple[object, ...], Map] | None = None
+        self._latest: tuple[tuple[object, ...], AnswerMap] | None = None
         Watch(self, lambda: document.training.is_running)
 
-    def map_of(self, project: Project, weights: np.ndarray, grid: InputGrid) -> Map:
-        """This runs off the window's thread."""
+    def map_of(self, project: Project, weights: np.ndarray, grid: InputGrid) -> AnswerMap:
+        """The network's answer over the grid. This runs off the window's thread."""
         raise NotImplementedError
 
     def point_colours(self, data: Dataset) -> tuple[Sequence[str], np.ndarray]:
-        """Some colours, and which of them each row has."""
+        """A list of colours, and each row's index into it."""
         raise NotImplementedError
 
     def show_data(self, data: Dataset) -> None:
@@ -111,7 +116,7 @@ class PlaneView(SquareView):
                 points.place(x.values[shown], y.values[shown])
                 self._points.append(points)
 
-    def compute(self, project: Project) -> Plane:
+    def compute(self, project: Project) -> PlanePicture:
         is_small = project.network.n_weights <= MOST_WEIGHTS_DRAWN_FINELY
         is_fine = is_small and not self.document.training.is_running
         grid = input_grid(project.dataset, FINE if is_fine else COARSE, MARGIN, WIDEST)
@@ -124,9 +129,9 @@ class PlaneView(SquareView):
             overlay.compute(project, weights, grid) if overlay.applies(project) else None
             for overlay in self.overlays
         ]
-        return Plane(project, grid, self._latest[1], overlays)
+        return PlanePicture(project, grid, self._latest[1], overlays)
 
-    def draw(self, picture: Plane) -> None:
+    def draw(self, picture: PlanePicture) -> None:
         data, (across, up) = picture.project.dataset, picture.grid.axes
         self._image.place(picture.map.image, across, up)
         self._lines.place(picture.map.lines)
@@ -141,7 +146,7 @@ class PlaneView(SquareView):
         for overlay, part in zip(self.overlays, picture.overlays, strict=True):
             overlay.draw(part)
 
-    def rows(self, picture: Plane) -> Iterable[Sequence[Cell]]:
+    def rows(self, picture: PlanePicture) -> Iterable[Sequence[Cell]]:
         yield [
             *(column.name for column in picture.project.dataset.table.inputs),
             picture.map.heading,

@@ -14,7 +14,7 @@ from annsim.i18n import _
 
 
 class PlotView(View):
-    """A view that is one plot, with a caption and a key above it."""
+    """A view that is one plot, with a caption and a legend above it."""
 
     def __init__(self, document: Document, grid: bool = True) -> None:
         super().__init__(document)
@@ -25,7 +25,7 @@ class PlotView(View):
         self.setLayout(self.parts)
 
     def show_subsets(self, present: Iterable[int]) -> None:
-        """Make the key that of the training, validation and test rows that there are."""
+        """Show a legend of those of the training, validation and test subsets that are present."""
         colours, titles = theme.current().subsets, list(SUBSET_TITLES.values())
         subsets = list(present)
         entries = [(colours[subset], _(titles[subset])) for subset in subsets]

@@ -24,12 +24,12 @@ LATEST_ROWS = 200
 MOST_CLASSES_IN_MENU = 20
 # Every edit starts the run anew, so a drag leaves it this long to learn between two edits.
 MILLISECONDS_BETWEEN_MOVES = 110
-TURNS: dict[int, int] = {Qt.Key.Key_PageDown: 1, Qt.Key.Key_PageUp: -1}
+PAGE_STEPS: dict[int, int] = {Qt.Key.Key_PageDown: 1, Qt.Key.Key_PageUp: -1}
 DELETE_KEYS = (Qt.Key.Key_Delete, Qt.Key.Key_Backspace)
 
 
 def drawn_rows(data: Dataset) -> np.ndarray:
-    """The rows that are drawn as points: a sample of many, and always those added last."""
+    """The rows that are drawn as points: an even sample, and always the latest rows."""
     n_rows = data.table.n_rows
     rows = np.union1d(some_rows(n_rows), np.arange(max(n_rows - LATEST_ROWS, 0), n_rows))
     return rows[data.usable[rows]]
@@ -38,8 +38,8 @@ def drawn_rows(data: Dataset) -> np.ndarray:
 class PointEditor(QObject):
     """Turns gestures on a plot into edits of the data. The view draws the points themselves.
 
-    `axes` gives the columns that run across and up. A click changes nothing until the view sets
-    `brush`, the other cells of a new point, so that a stray one cannot spoil measured data.
+    `axes` gives the columns on the x and y axes. A click adds nothing until the view sets `brush`,
+    the other cells of a new point, so that a stray click cannot spoil measured data.
     """
 
     def __init__(
@@ -55,7 +55,7 @@ class PointEditor(QObject):
         self._moves = QTimer(self, singleShot=True, interval=MILLISECONDS_BETWEEN_MOVES)
         self._moves.timeout.connect(self._drop)
         self._ring = plot.add_rings(2 * REACH)
-        self.probed = plot.add_rings(2.6 * REACH)  # round the row that flows through the canvas
+        self.probed = plot.add_rings(2.6 * REACH)  # round the row that is probed on the canvas
         self.probed.setPen(theme.current().accent, width=2.5)
         plot.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         plot.setAccessibleName(_("Points"))
@@ -143,15 +143,15 @@ class PointEditor(QObject):
 
     def _on_key(self, event: QKeyEvent) -> bool:
         key, row, data = event.key(), self.chosen, self._document.project.data
-        if data is None or key not in (*ARROWS, *TURNS, *DELETE_KEYS, Qt.Key.Key_Insert):
+        if data is None or key not in (*ARROWS, *PAGE_STEPS, *DELETE_KEYS, Qt.Key.Key_Insert):
             return False
         event.accept()
         if event.type() == QEvent.Type.ShortcutOverride:  # or Delete would remove a layer
             return True
         if key == Qt.Key.Key_Insert:
             self._choose(self._add(self._plot.getViewBox().sceneBoundingRect().center()))
-        elif key in TURNS and (rows := drawn_rows(data)).size:
-            place = 0 if row is None else np.searchsorted(rows, row) + TURNS[key]
+        elif key in PAGE_STEPS and (rows := drawn_rows(data)).size:
+            place = 0 if row is None else np.searchsorted(rows, row) + PAGE_STEPS[key]
             self._choose(int(rows[place % rows.size]))
         elif row is not None and key in ARROWS:
             self._move_to(self._pixel_of(row) + QPointF(*ARROWS[key]), ("nudge", row))
@@ -184,7 +184,7 @@ class PointEditor(QObject):
     # Where the points are
 
     def _columns(self) -> list[Column]:
-        """Across and up, or none while the data is not such as the plot can show."""
+        """The columns on the x and y axes, or none if the plot cannot show the data."""
         data = self._document.project.data
         columns = self._axes(data) if data else []
         return columns if len(columns) == 2 and not any(c.is_text for c in columns) else []
@@ -202,7 +202,7 @@ class PointEditor(QObject):
         return int(rows[np.nanargmin(distances)]) if (distances <= REACH).any() else None
 
     def _cells_at(self, pixel: QPointF) -> dict[str, float]:
-        """Kept inside the plot, and rounded to the digits that a mouse can mean."""
+        """The cells of a point at a pixel, kept inside the plot and suitably rounded."""
         cells = {}
         places = zip(self._plot.value_at(pixel), self._plot.viewRange(), strict=True)
         for column, (value, (low, high)) in zip(self._columns(), places, strict=False):
@@ -215,6 +215,7 @@ class PointEditor(QObject):
         self._follow()
 
     def _follow(self) -> None:
+        """Move the rings to where the selected and the probed rows now are."""
         places = self._places_of(self.chosen)
         self._ring.setData(pos=places)
         self.chosen = self.chosen if places.size else None
@@ -225,7 +226,7 @@ class PointEditor(QObject):
         self.probed.setData(pos=self._places_of(probe.row if probe else None))
 
     def _places_of(self, row: int | None) -> np.ndarray:
-        """One place, or none if the row is not on the plot."""
+        """A row's position as an array of one point, or of none if the row is not on the plot."""
         columns = self._columns()
         if row is None or not columns or row >= columns[0].values.size:
             return np.zeros((0, 2))

@@ -20,13 +20,13 @@ ROWS_TITLES = {
 
 
 def title_of(project: Project, comparison: ActualVsPredicted, wording: str = "{name}") -> str:
-    """The target's name in some wording, and then its unit."""
+    """The target's name put into `wording`, followed by its unit."""
     name = comparison.coding.name
     return project.dataset.table.phrase_title(name, wording.format(name=name))
 
 
 class TargetChoice(SmallChoice):
-    """Hidden while there is only one target of its kind."""
+    """A drop-down list of the targets of one kind. It is hidden while there is only one."""
 
     def __init__(self, view: View, kind: type[NumberCoding | ClassCoding]) -> None:
         super().__init__(_("Target"))
@@ -38,6 +38,7 @@ class TargetChoice(SmallChoice):
         self._follow()
 
     def pick(self, comparisons: list[ActualVsPredicted]) -> ActualVsPredicted:
+        """The comparison of the chosen target, or else of the first target of this kind."""
         suitable = [each for each in comparisons if isinstance(each.coding, self._kind)]
         return next((each for each in suitable if each.coding.name == self.chosen), suitable[0])
 
@@ -54,7 +55,7 @@ class TargetChoice(SmallChoice):
 
 
 class SubsetChoice(SmallChoice):
-    """Hidden while no rows are held out."""
+    """A drop-down list of the subsets of the rows. It is hidden while no rows are held out."""
 
     def __init__(self, view: View, prefers_held_out: bool = False) -> None:
         super().__init__(_("Which rows"), 7)
@@ -84,7 +85,7 @@ class SubsetChoice(SmallChoice):
         self.clear()
         for name in names:
             self.addItem(_(SUBSET_TITLES.get(name, N_("all rows"))), name)
-        # Failing the rows that were asked for, the most honest that there are.
+        # If the wanted subset is empty, use the last that has rows: test, or else validation.
         self._chosen = self._wanted if self._wanted in names else names[-1]
         self.setCurrentIndex(names.index(self._chosen))
         self.setVisible(len(names) > 2)

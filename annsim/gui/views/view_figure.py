@@ -23,7 +23,7 @@ def figure_of_view(view: View) -> Figure:
 
 @contextmanager
 def _in_export_mode(view: View, size: QSize) -> Iterator[None]:
-    """The live view at another size and without its controls, for a moment between paints."""
+    """Resize the live view and hide its controls, and restore both before it is next painted."""
     kinds = (QAbstractButton, QComboBox, QAbstractSlider)
     controls = [child for kind in kinds for child in view.findChildren(kind) if child.isVisible()]
     parts: list[View | Plot] = [view, *view.findChildren(Plot)]
@@ -36,7 +36,7 @@ def _in_export_mode(view: View, size: QSize) -> Iterator[None]:
         part.set_export_mode(True)
     for control in controls:
         control.hide()
-    for _round in range(3):  # a plot's axes take their room only once the plot has its own
+    for _round in range(3):  # a plot's axes are laid out only after the plot itself
         QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
         view.resize(size)
     try:

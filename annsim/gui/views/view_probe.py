@@ -1,4 +1,4 @@
-"""Lets a view put inputs on the canvas, for as long as it is in sight."""
+"""Lets a view show its inputs flowing through the canvas, for as long as it is visible."""
 
 import numpy as np
 from PySide6.QtCore import QEvent, QObject
@@ -8,25 +8,29 @@ from annsim.gui.views.base import View
 
 
 class ViewProbe(QObject):
-    """When two views probe side by side, the canvas follows the one that last changed."""
+    """A view's handle on the probe that the canvas shows.
+
+    When two views probe side by side, the canvas follows the one that last changed.
+    """
 
     def __init__(self, view: View) -> None:
         super().__init__(view)
-        self._view, self._attention = view, view.document.hover
+        self._view, self._hover = view, view.document.hover
         self._probe: Probe | None = None
         view.installEventFilter(self)
 
     def show(self, inputs: np.ndarray, row: int | None, past: np.ndarray | None = None) -> None:
+        """Probe the network with coded inputs, which come from `row` if that is given."""
         old = self._probe
         is_new = old is None or old.row != row or not np.array_equal(old.inputs, inputs)
         is_new |= past is not None  # which changes with the weights
-        if (is_new or self._attention.probe is None) and self._view.isVisible():
+        if (is_new or self._hover.probe is None) and self._view.isVisible():
             self._probe = Probe(inputs, row, past)
-            self._attention.show_probe(self._probe)
+            self._hover.show_probe(self._probe)
 
     def clear(self) -> None:
-        if self._attention.probe is self._probe:
-            self._attention.show_probe(None)
+        if self._hover.probe is self._probe:
+            self._hover.show_probe(None)
         self._probe = None
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:

@@ -404,7 +404,7 @@ def test_a_callout_never_hides_its_layer_and_the_type_stays_legible(user, size):
         card = canvas.on_screen(canvas.drawing.layers[callout.fault.layer].scene_card)
         assert callout.isVisible() and not callout.geometry().intersects(card)
     assert canvas.callouts and canvas.in_sight.contains(canvas.drawing.extent())
-    assert canvas.drawing.look.type_size(12) * canvas.drawing.look.zoom >= 10.5
+    assert canvas.drawing.look.font_size(12) * canvas.drawing.look.zoom >= 10.5
 
 
 def test_a_figure_is_vectors_and_has_no_marks_of_the_editor(user):

@@ -107,11 +107,11 @@ def test_the_map_shows_hits_components_and_labels_and_points_at_neurons(start_an
     view = shown(user, "map")
     user.click(view.switch.buttons["hits"])
     won_by = project.predict(table).astype(int) - 1
-    assert view.tiles.sheets[0].values == np.bincount(won_by, minlength=20).tolist()
+    assert view.tiles.images[0].values == np.bincount(won_by, minlength=20).tolist()
     user.click(view.switch.buttons["components"])
-    assert np.array_equal([s.values for s in view.tiles.sheets], in_data_units(project).T)
+    assert np.array_equal([s.values for s in view.tiles.images], in_data_units(project).T)
     user.click(view.switch.buttons["labels"])
-    assert view.tiles.sheets[0].values[won_by[0]] == "setosa"
+    assert view.tiles.images[0].values[won_by[0]] == "setosa"
     QTest.mouseMove(view.tiles, QPoint(*map(round, view.tiles.arrangement()[2][0, won_by[0]])))
     user.wait_until(lambda: user.document.hover.neuron == Neuron("Map", won_by[0]))
     assert "setosa" in view.caption.text()
@@ -121,11 +121,11 @@ def test_stepping_shows_each_input_s_resets_before_it_is_learned(start_annsim):
     user = start_annsim(example_for("art1"))
     view = shown(user, "resonance")
     for count in range(3):  # T, L and O have too little in common
-        search = view.board.trial.search
+        search = view.board.presented.search
         assert (view.drawn.row, len(search.resets), search.resonates) == (count, count, False)
         user.click(view.step_sample)
         user.settle()
-    assert view.board.trial.name == "I" and view.board.trial.search.units.size == 3
+    assert view.board.presented.name == "I" and view.board.presented.search.units.size == 3
 
 
 def test_a_drag_of_the_vigilance_sorts_afresh_as_one_undo_step(start_annsim):

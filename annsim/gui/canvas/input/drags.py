@@ -1,4 +1,4 @@
-"""What dragging on the canvas does. Each drag only shows its effect, and edits once at its end."""
+"""The drags on the canvas. Each only previews its effect, and edits the project once at its end."""
 
 from functools import partial
 from typing import TYPE_CHECKING
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 
 class Drag:
-    """Points are in the viewport's pixels."""
+    """The base class of a mouse drag on the canvas. Points are in the viewport's pixels."""
 
     def __init__(self, canvas: "Canvas", start: QPoint) -> None:
         self.canvas, self.document, self.drawing = canvas, canvas.document, canvas.drawing
@@ -33,20 +33,22 @@ class Drag:
         raise NotImplementedError
 
     def clear(self) -> None:
-        """Take away what the drag was showing. Without `finish`, this cancels it."""
+        """Remove the drag's preview. If `finish` does not follow, this cancels the drag."""
 
     def finish(self, at: QPoint) -> None:
         """Make the edit, if there is one."""
 
 
 class Pan(Drag):
+    """A drag that scrolls the canvas."""
+
     def move(self, at: QPoint) -> None:
         self.canvas.viewport().setCursor(Qt.CursorShape.ClosedHandCursor)
         self.canvas.pan_by(self.canvas.mapFromScene(self.start) - at)
 
 
 class Move(Drag):
-    """The selected layers and notes go together, and the one in the hand snaps to the grid."""
+    """A drag that moves the selected layers and notes. The one that is held snaps to the grid."""
 
     def __init__(self, canvas: "Canvas", start: QPoint, held: Selection) -> None:
         super().__init__(canvas, start)
@@ -67,12 +69,16 @@ class Move(Drag):
 
     def finish(self, at: QPoint) -> None:
         by, chosen, layers = self._offset(at), self._chosen, self.drawing.layers
-        by += self.canvas.way_clear({n: layers[n].scene_card.translated(by) for n in chosen.layers})
+        by += self.canvas.shift_to_clear(
+            {n: layers[n].scene_card.translated(by) for n in chosen.layers}
+        )
         edit = partial(positions.move, names=chosen.layers, notes=chosen.notes, by=by.toTuple())
         self.document.edit(_("Move"), edit)
 
 
 class RubberBand(Drag):
+    """A drag that selects what a rectangle touches, in addition to `kept`."""
+
     def __init__(self, canvas: "Canvas", start: QPoint, kept: Selection) -> None:
         super().__init__(canvas, start)
         self._kept = kept
@@ -91,7 +97,7 @@ class RubberBand(Drag):
 
 
 class Wire(Drag):
-    """From a layer's port to a layer, for a whole link; or from neuron to neuron, for a weight."""
+    """A drag that adds a link (from a port to a layer) or a weight (from neuron to neuron)."""
 
     def __init__(self, canvas: "Canvas", start: QPoint, source: str | Neuron) -> None:
         super().__init__(canvas, start)
@@ -148,6 +154,7 @@ class Wire(Drag):
         return str(self._source), target
 
     def _outcome(self, target: str | Weight) -> tuple[str, Network]:
+        """The title of the new link or weight, and the network with it. May raise `InputError`."""
         network = self.drawing.network
         if isinstance(target, Weight):
             return target.title, neurons.joined(network, target)
@@ -176,7 +183,7 @@ class Wire(Drag):
 
 
 def refusal_to_link(network: Network, source: str, target: str) -> str:
-    """Why two layers cannot be linked, or nothing if they can."""
+    """The reason why two layers cannot be linked, or "" if they can."""
     try:
         wiring.linked(network, source, target)
     except InputError as error:

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 
 class Drop:
-    """Something on its way from the palette. Points are on the screen."""
+    """The base class of a drag from the palette. Points are in the screen's coordinates."""
 
     def __init__(self, canvas: "Canvas") -> None:
         self.canvas, self.document, self.drawing = canvas, canvas.document, canvas.drawing
@@ -29,13 +29,14 @@ class Drop:
         raise NotImplementedError
 
     def _preview(self, at: QPoint) -> Callable[[], object]:
-        """Show what dropping at a point of the viewport would do, and return that."""
+        """Preview a drop at a point of the viewport, and return the function that makes it."""
         raise NotImplementedError
 
     def _clear(self) -> None:
         self.canvas.hint.hide()
 
     def hover(self, on_screen: QPoint) -> Callable[[], object] | None:
+        """Preview a drop, and return the function that makes it, or None if off the canvas."""
         self._clear()
         at = self.canvas.viewport().mapFromGlobal(on_screen)
         for callout in self.canvas.callouts:
@@ -54,6 +55,8 @@ class Drop:
 
 
 class TemplateDrop(Drop):
+    """A dragged template, which replaces the network."""
+
     def __init__(self, canvas: "Canvas", template: Template) -> None:
         super().__init__(canvas)
         self._template = template
@@ -71,7 +74,11 @@ class TemplateDrop(Drop):
 
 
 class LayerDrop(Drop):
-    """On a link, a layer goes into it. On a layer, a single neuron joins it."""
+    """A dragged layer or neuron.
+
+    Dropped on a link, it is inserted between the link's ends. A single neuron that is dropped on a
+    layer is added to that layer.
+    """
 
     def __init__(self, canvas: "Canvas", layer: Layer, is_neuron: bool) -> None:
         super().__init__(canvas)
@@ -79,7 +86,7 @@ class LayerDrop(Drop):
         self._ghost: LayerItem | None = None
 
     def place(self) -> None:
-        """Into the selected link, or else to the right of the other layers."""
+        """Insert the layer into the selected link, or else add it to the right of the others."""
         chosen = self.document.selection
         right = max((item.x() for item in self.drawing.layers.values()), default=-COLUMN_SPACING)
         layer = self._layer.but(position=positions.shifted((right, 0), (COLUMN_SPACING, 0)))
@@ -110,7 +117,7 @@ class LayerDrop(Drop):
         self.drawing.addItem(self._ghost)
         ends = None if host or layer.is_input else self.drawing.link_at(point)
         if ends is None:
-            way = self.canvas.way_clear({layer.name: self._ghost.scene_card})
+            way = self.canvas.shift_to_clear({layer.name: self._ghost.scene_card})
             layer = layer.but(position=positions.shifted(layer.position, (way.x(), 0)))
             self._ghost.setPos(*layer.position)
         else:

@@ -1,4 +1,4 @@
-"""Reaching everything on the canvas without a mouse."""
+"""Keyboard navigation of the canvas."""
 
 from functools import partial
 from typing import TYPE_CHECKING
@@ -20,7 +20,10 @@ PAN_PIXELS = 60
 
 
 def select_next(canvas: "Canvas", step: int) -> None:
-    """Go through the layers in the order of the signal, each after its links, then the notes."""
+    """Select the next or the previous item.
+
+    The layers come in the order of the signal, each after its incoming links, and then the notes.
+    """
     project, chosen = canvas.document.project, canvas.document.selection
     stops = []
     for layer in project.network.order:
@@ -33,7 +36,10 @@ def select_next(canvas: "Canvas", step: int) -> None:
 
 
 def go_in(canvas: "Canvas") -> None:
-    """From a layer to its first neuron, from a link to its first weight, and so on to typing."""
+    """Move the selection one level in, or start typing if it is on a number or a note.
+
+    A layer leads to its first neuron, a neuron to its bias, and a link to its first weight.
+    """
     network, chosen = canvas.document.project.network, canvas.document.selection
     inner: Part | None = None
     if isinstance(chosen.part, Neuron):
@@ -51,14 +57,17 @@ def go_in(canvas: "Canvas") -> None:
 
 
 def go_out(canvas: "Canvas") -> None:
-    """From a part to its layer or link, and from those to nothing. It also gives up a drag."""
+    """Move the selection one level out, and cancel any drag.
+
+    A part leads to its layer or link, and those lead to no selection.
+    """
     chosen = canvas.document.selection
     canvas.pointer.cancel()
     canvas.document.select(Selection(chosen.layers, chosen.links) if chosen.part else Selection())
 
 
 def press_arrow(canvas: "Canvas", across: int, down: int, gesture: object) -> None:
-    """Step among neurons or weights, move layers and notes, or else pan."""
+    """Handle an arrow key: step among neurons or weights, move layers and notes, or pan."""
     document, chosen = canvas.document, canvas.document.selection
     if chosen.part is not None:
         beside = _neighbour(document.project.network, chosen.part, across, down)
@@ -74,7 +83,10 @@ def press_arrow(canvas: "Canvas", across: int, down: int, gesture: object) -> No
 
 
 def _neighbour(network: Network, part: Part, across: int, down: int) -> Part:
-    """Weights lie as in W, a row for each target. Those that are cut are passed over."""
+    """The neuron, bias or weight next to `part` in a direction.
+
+    Weights are arranged as in W, with a row for each target. Those that are cut are skipped.
+    """
     if isinstance(part, Bias):
         return Bias(_next_neuron(network, part.neuron, down))
     if isinstance(part, Neuron):
@@ -95,7 +107,7 @@ def _next_neuron(network: Network, neuron: Neuron, step: int) -> Neuron:
 
 
 def place_of(canvas: "Canvas", chosen: Selection) -> QRectF:
-    """Where the first of some selected things is in the scene."""
+    """The rectangle in the scene of the first selected item."""
     drawing = canvas.drawing
     if chosen.part is not None:
         return drawing.place_of(chosen.part)

@@ -21,11 +21,13 @@ if TYPE_CHECKING:
 Button, Key = Qt.MouseButton, Qt.KeyboardModifier
 ADDING = Key.ControlModifier | Key.ShiftModifier
 NOTCH, SCROLL_STEP, FINE_SCROLL_STEP = 120, 0.1, 0.01
-SCROLL_REACH = 40  # pixels from the click, within which the wheel still turns that value
+SCROLL_REACH = 40  # pixels from the click, within which the wheel still changes that value
 
 
 @dataclass(frozen=True)
 class Press:
+    """A press of a mouse button, and what was under the pointer."""
+
     at: QPoint
     button: Qt.MouseButton
     keys: Qt.KeyboardModifier
@@ -36,6 +38,8 @@ class Press:
 
 
 class Pointer:
+    """Turns the canvas's mouse events into hovering, selections and drags."""
+
     def __init__(self, canvas: "Canvas") -> None:
         self._canvas, self._document = canvas, canvas.document
         self.at: QPoint | None = None  # None while it is off the canvas
@@ -46,7 +50,8 @@ class Pointer:
         self._scrolling = Burst()
 
     def _hit(self, at: QPoint) -> Hit:
-        # A card that grows moves its buttons from under the pointer, which must still be on them.
+        # A card that grows moves its buttons, so a pointer that has not moved still counts as on
+        # the button that it last clicked.
         if (last := self._last_click) and last.hit.step:
             is_still = last.is_within(QApplication.startDragDistance(), at)
             if is_still and last.hit.layer in self._canvas.drawing.layers:
@@ -151,7 +156,10 @@ class Pointer:
             canvas.commands.add_note()
 
     def scroll_value(self, event: QWheelEvent) -> bool:
-        """Turn the selected weight or bias, if the pointer is still by it. Return whether it is."""
+        """Change the selected weight or bias with the wheel, if the pointer is still near it.
+
+        Returns whether the event was used.
+        """
         number, at = selected.chosen_number(self._document), event.position().toPoint()
         if number is None or event.modifiers() & Key.ControlModifier:
             return False

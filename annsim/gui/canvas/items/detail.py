@@ -1,4 +1,4 @@
-"""How much detail the network is drawn in, and the strokes that all its items share."""
+"""The level of detail of the network's drawing, and the painting helpers that its items share."""
 
 from dataclasses import dataclass
 
@@ -12,13 +12,13 @@ from annsim.gui.widgets.painted_text import write
 from annsim.i18n import _
 
 SHORTEST_COLUMN, TALLEST_COLUMN = 140.0, 330.0
-KEY_SIZE = QSizeF(150, 32)  # the most room that the key to the colours takes
-LARGEST_TYPE = 17  # that fits a card's header
+LEGEND_SIZE = QSizeF(150, 32)  # the most room that the colour legend takes
+LARGEST_FONT = 17  # the largest font size that fits a card's header
 
 
 @dataclass
 class DrawingStyle:
-    """Shared by every item of one drawing."""
+    """The zoom and the level of detail, shared by every item of one drawing."""
 
     column: float = TALLEST_COLUMN  # the most height that a layer's neurons may take
     zoom: float = 1.0
@@ -27,15 +27,18 @@ class DrawingStyle:
 
     @property
     def shows_numbers(self) -> bool:
-        """A network small enough to work by hand has them at once, and a larger one when close."""
+        """Whether weights are labelled with their values.
+
+        A network small enough to work by hand shows them at once, and a larger one when zoomed in.
+        """
         return self.busiest <= 6 * self.zoom**2 + 60 * max(self.zoom - 1.5, 0) or self.zoom > 3
 
-    def type_size(self, usual: int) -> int:
-        """Type grows as the drawing shrinks, for as long as there is room, to stay legible."""
-        return max(usual, min(round((usual - 1) / self.zoom), LARGEST_TYPE))
+    def font_size(self, usual: int) -> int:
+        """The font size to draw in, which grows as the drawing shrinks so as to stay legible."""
+        return max(usual, min(round((usual - 1) / self.zoom), LARGEST_FONT))
 
     def cache(self, item: QGraphicsItem) -> None:
-        """Keep an item's pixels, so that a change to its neighbours does not draw it again."""
+        """Cache an item's pixels, so that a change to its neighbours does not draw it again."""
         if not self.is_figure:
             item.setCacheMode(QGraphicsItem.CacheMode.DeviceCoordinateCache)
 
@@ -49,7 +52,7 @@ class DrawingStyle:
         return QSizeF(width + 8, size + 4) * self._tag_scale
 
     def tag(self, painter: QPainter, middle: QPointF, text: str, edge: str | None = None) -> None:
-        """A few letters on a plate, which keeps its size on screen as the drawing is enlarged."""
+        """Draw a short label in a box, which keeps its size on screen when zoomed in."""
         colours = theme.current()
         plate = centred(QPointF(), self.tag_size(text) / self._tag_scale)
         painter.save()
@@ -71,7 +74,7 @@ def centred(middle: QPointF, size: QSizeF) -> QRectF:
 
 
 def brief(number: float) -> str:
-    """A number in about five letters."""
+    """A number as text of about five characters."""
     text = f"{number:.2f}" if abs(number) < 100 else f"{number:.3g}"
     return text.replace("-", "−")
 
@@ -86,12 +89,13 @@ def strengths(weights: np.ndarray) -> np.ndarray:
     """Weights on a scale from −1 to 1, on which a few huge ones do not wash out the rest."""
     sample = np.abs(weights.ravel()[:: max(1, weights.size // 2000)])
     typical = float(np.sort(sample)[sample.size // 2]) if sample.size else 0.0
-    least = min(0.5, 8 / max(weights.shape[-1], 1)) if weights.ndim == 2 else 0.5  # many add up
+    # Many inputs, small weights.
+    least = min(0.5, 8 / max(weights.shape[-1], 1)) if weights.ndim == 2 else 0.5
     return np.tanh(weights / max(least, 1.7 * typical))
 
 
-def paint_key(painter: QPainter, top_right: QPointF) -> None:
-    """The key to the colours."""
+def paint_legend(painter: QPainter, top_right: QPointF) -> None:
+    """Paint the legend of the weights' colours, from inhibitory to excitatory."""
     colours = theme.current()
     width = 10.5 * colours.small
     bar = QRectF(top_right.x() - width, top_right.y(), width, 7)

@@ -22,7 +22,7 @@ def full_height(layer: Layer) -> float:
 
 
 class LayerItem(QGraphicsItem):
-    """Its position is the middle of its column of neurons."""
+    """The card of a layer. Its position is the middle of its column of neurons."""
 
     def __init__(
         self,
@@ -33,7 +33,7 @@ class LayerItem(QGraphicsItem):
         n_drawn: int | None = None,
         n_members: int = 1,
     ) -> None:
-        """`n_drawn` leaves out vacant neurons. `n_members` networks of a committee share them."""
+        """Only `n_drawn` neurons are drawn. `n_members` is the size of a committee, or 1."""
         super().__init__()
         self._n_members = n_members
         self.layer, self.look, self.is_faulty = layer, look, is_faulty
@@ -48,13 +48,13 @@ class LayerItem(QGraphicsItem):
         self.title = QRectF(self.card.left() + 7, self.card.top() + 6, width - 14, 20)
         self.port = QPointF(self.card.right(), self.card.top() + 25)
         level = column.bottom() + FOOTER - 15
-        # By how much each changes the size.
+        # The − and + buttons, keyed by the change that each makes to the layer's size.
         self.buttons = {-1: QPointF(-14, level), 1: QPointF(14, level)} if has_buttons else {}
         self.setPos(*layer.position)
         look.cache(self)
 
     def lift_neurons(self) -> None:
-        """Make them an item of their own, so that links pass over the card but under them."""
+        """Detach the neurons from the card, so that links pass over the card but under them."""
         self.neurons.setParentItem(None)  # type: ignore[arg-type]
         self.neurons.setZValue(1.2)
         self.displace(QPointF())
@@ -87,7 +87,7 @@ class LayerItem(QGraphicsItem):
             self.update()
 
     def light(self, is_lit: bool) -> None:
-        """Show that what is being dragged may be dropped here."""
+        """Highlight the card, to show that what is being dragged may be dropped on it."""
         if is_lit != self.is_lit:
             self.is_lit = is_lit
             self.update()
@@ -111,9 +111,9 @@ class LayerItem(QGraphicsItem):
         painter.drawRoundedRect(self.card, 10, 10)
 
         detail = card_detail(layer, int(self.neurons.is_placed.sum()), self._n_members)
-        write(painter, self.title, layer.name, colours.text, look.type_size(colours.normal), True)
+        write(painter, self.title, layer.name, colours.text, look.font_size(colours.normal), True)
         below = self.title.translated(0, 19)
-        write(painter, below, detail, colours.muted, look.type_size(colours.small))
+        write(painter, below, detail, colours.muted, look.font_size(colours.small))
         if look.is_figure:
             return
 

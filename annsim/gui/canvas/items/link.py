@@ -17,7 +17,7 @@ from annsim.i18n import _
 from annsim.network.model import Link, Network
 from annsim.project.edits.neurons import Neuron, Weight, existing_cells, frozen_cells
 
-MOST_CURVES, MOST_LINES = 120, 600  # past these: thin lines, and then a heat map
+MOST_CURVES, MOST_LINES = 120, 600  # above these counts: thin lines, and then a heat map
 STRENGTH_LEVELS = 6
 VISIBLE_CHANGE, LEGIBLE_CHANGE = 0.04, 0.004
 WIDEST_CURVE = 4.4
@@ -26,7 +26,7 @@ MOST_TAGS = 120
 
 
 class LinkItem(QGraphicsItem):
-    """It has a strand for each weight, or else a heat map of them all."""
+    """A link between two layers, drawn as a strand (a curve) for each weight or as a heat map."""
 
     def __init__(
         self, link: Link, network: Network, source: LayerItem, target: LayerItem, route: Route
@@ -45,6 +45,7 @@ class LinkItem(QGraphicsItem):
     # Its shape
 
     def follow(self, route: Route) -> None:
+        """Lay the link out along a route."""
         self.prepareGeometryChange()
         self.route, is_direct = route, route.kind == "direct"
         count = routes.count_of(self.link, self.source, self.target)
@@ -66,7 +67,7 @@ class LinkItem(QGraphicsItem):
         self.show_weights(self.matrix)
 
     def _lay_out(self, is_direct: bool) -> None:
-        """The area that stands for the whole link, and the place of its heat map."""
+        """Work out the link's clickable area, its bounds and the place of its heat map."""
         self.area = QPainterPath()
         n_rows, n_columns = self.matrix.shape
         if is_direct:
@@ -94,6 +95,7 @@ class LinkItem(QGraphicsItem):
 
     @property
     def label(self) -> QRectF:
+        """The rectangle of the route's label."""
         size = self.look.tag_size(self.route.label) if self.route.label else QSizeF(0, 0)
         return centred(point(self.route.label_at), size)
 
@@ -112,7 +114,7 @@ class LinkItem(QGraphicsItem):
         return QRectF(self.heat_map.topLeft() + corner, size)
 
     def nearest_weight(self, at: QPointF) -> tuple[float, Weight] | None:
-        """The weight that is drawn nearest to a point, after its distance."""
+        """The distance from a point to the nearest drawn weight, and that weight."""
         if not self.has_heat_map:
             if not (self._paths and self._bounds.contains(at)):
                 return None
@@ -128,7 +130,7 @@ class LinkItem(QGraphicsItem):
         return None
 
     def place_of(self, weight: Weight) -> QPointF:
-        """A point on a weight, where it is as clear of the others as it ever is."""
+        """The point on a weight's strand that is furthest from the other strands."""
         indices = self._strands_of(weight)
         if not indices.size:
             return self._cell_of(*weight.cell).center()
@@ -150,7 +152,7 @@ class LinkItem(QGraphicsItem):
         return self.look.shows_numbers and 0 < len(self._paths) <= MOST_TAGS
 
     def show_weights(self, matrix: np.ndarray) -> None:
-        """Repaint, unless the eye could not tell: smooth wide curves are slow to draw."""
+        """Take new weights, and repaint only if the change is visible: wide curves are slow."""
         self.matrix = matrix = matrix[self._cells]
         is_present = self.target.neurons.is_placed[self._rows]
         is_present &= self.source.neurons.is_placed[self._columns]
@@ -201,7 +203,7 @@ class LinkItem(QGraphicsItem):
             self.look.tag(painter, self.label.center(), self.route.label, edge)
 
     def paint_alone(self, painter: QPainter, part: Weight | Neuron, halo: bool = False) -> None:
-        """Only one weight, or only those of one neuron, and more boldly."""
+        """Paint only one weight, or only the weights of one neuron, more boldly."""
         colours, indices = theme.current(), self._strands_of(part).tolist()
         if self.has_heat_map:
             painter.setPen(QPen(QColor(colours.text), 1.5 / self.look.zoom))
@@ -226,9 +228,8 @@ class LinkItem(QGraphicsItem):
         last_row, last_column = (side - 1 for side in self.matrix.shape)
         row = self._cell_of(part.unit, 0) | self._cell_of(part.unit, last_column)
         column = self._cell_of(0, part.unit) | self._cell_of(last_row, part.unit)
-        return [row] * (part.layer == self.link.target) + [column] * (
-            part.layer == self.link.source
-        )
+        sides = (row, self.link.target), (column, self.link.source)
+        return [cells for cells, layer in sides if part.layer == layer]
 
     def _paint_curves(
         self, painter: QPainter, indices: list[int], widest: float, faintest: float = 0.22
@@ -260,6 +261,7 @@ class LinkItem(QGraphicsItem):
             painter.drawLines([self._lines[i] for i in strands.tolist()])
 
     def _paint_ribbon(self, painter: QPainter, shades: np.ndarray) -> None:
+        """Paint the link as a heat map, on a band or a single cable between its layers."""
         colours, place = theme.current(), self.heat_map
         if self.route.kind == "direct":
             painter.fillPath(self.area, translucent(colours.faint, 0.25))
@@ -267,7 +269,7 @@ class LinkItem(QGraphicsItem):
             shape = " × ".join(
                 f"{it.neurons.is_placed.sum():,}" for it in (self.target, self.source)
             )
-            write(painter, caption, shape, colours.muted, self.look.type_size(colours.small))
+            write(painter, caption, shape, colours.muted, self.look.font_size(colours.small))
         else:
             style = Qt.PenStyle.DashLine if self.link.delay else Qt.PenStyle.SolidLine
             painter.strokePath(self._cable, QPen(QColor(colours.muted), 2, style))
@@ -288,7 +290,7 @@ class LinkItem(QGraphicsItem):
             self.look.tag(painter, place.center(), _("untrained"), colours.faint)
 
     def _under_loop(self, tag: QSizeF) -> complex:
-        """How far a lone loop's number moves, since it would hide the loop and the output."""
+        """The offset that moves a single loop's number clear of the loop and of the output."""
         if self.route.kind != "self" or len(self._paths) != 1:
             return 0j
         return complex(tag.width() / 4, self.area.boundingRect().height() / 2 + tag.height() / 2)
@@ -300,7 +302,7 @@ class LinkItem(QGraphicsItem):
         along: float | None = None,
         only: list[int] | None = None,
     ) -> None:
-        """Each on its own strand, at the first spot that is free. One with no room is left out."""
+        """Label each weight at the first free spot on its strand. One with no room is left out."""
         colours, size = theme.current(), self.look.tag_size("−0.00")
         biases = map(self.target.mapRectToScene, self.target.neurons.bias_tags().values())
         taken, last = [self.label, *biases], self._along.shape[1] - 1
@@ -339,7 +341,7 @@ def _paint_arrow(painter: QPainter, path: QPainterPath, colour: QColor) -> None:
 
 
 def _band(source: LayerItem, target: LayerItem) -> QPainterPath:
-    """From the whole of one column of neurons to the whole of the other."""
+    """The band that joins the whole of one column of neurons to the whole of the other."""
     starts, ends = (
         item.unit_points(np.array([0, -1]), side) + np.array([-0.5j, 0.5j]) * item.neurons.tile
         for item, side in ((source, 1), (target, -1))

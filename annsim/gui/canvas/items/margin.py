@@ -1,4 +1,4 @@
-"""What stands outside an input or output card: the scaling stage, and the data's names."""
+"""The margin beside an input or output card: a box for the scaling, and the columns' names."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -21,22 +21,23 @@ from annsim.project.model import learned_targets
 from annsim.project.project import Project
 
 STAGE_WIDTH, SHORTEST_STAGE, GAP = 20.0, 66.0, 9.0
-SMALLEST_NAMED_PITCH, NAME_WIDTH, VALUE_WIDTH = 13.0, 130.0, 72.0
+SMALLEST_NAMED_PITCH, NAME_WIDTH = 13.0, 130.0
+WIDE_VALUE = " = −0.0000"  # what room is kept for, after a name
 MOST_EXPLAINED = 8
 
 
 @dataclass(frozen=True)
 class Margin:
-    """The units of the data that one layer stands for."""
+    """The contents of a layer's margin: the names of its units, and how they are coded."""
 
     units: slice  # among all the inputs, or all the outputs
     names: list[str]
-    stage: str  # empty if the values pass unchanged
+    stage: str  # the text in the scaling box; empty if the values pass unchanged
     explanation: str
 
 
 def margins(project: Project) -> dict[str, Margin]:
-    """By layer, on each side where the network has as many units as the data."""
+    """The margins by layer name, for each side where the network has as many units as the data."""
     if project.data is None:
         return {}
     network, inputs = project.network, project.data.coding.inputs
@@ -56,6 +57,7 @@ def margins(project: Project) -> dict[str, Margin]:
 
 
 def _stage(codings: list[ColumnCoding], bounds: Sequence[float], is_input: bool) -> tuple[str, str]:
+    """The title of the scaling box, and its tooltip, which gives the formulas."""
     if any(not isinstance(each, ClassCoding) and each.scaling != "none" for each in codings):
         title = _("scale") if is_input else _("unscale")
     elif any(isinstance(each, ClassCoding) for each in codings):
@@ -68,7 +70,8 @@ def _stage(codings: list[ColumnCoding], bounds: Sequence[float], is_input: bool)
         else _("Turns each output a of the network into an answer in the data's units.")
     ]
     lines += [_formula(each, bounds, is_input) for each in codings[:MOST_EXPLAINED]]
-    return title, "\n".join(lines + ["…"] * (len(codings) > MOST_EXPLAINED))
+    more = ["…"] if len(codings) > MOST_EXPLAINED else []
+    return title, "\n".join(lines + more)
 
 
 def _formula(coding: ColumnCoding, bounds: Sequence[float], is_input: bool) -> str:
@@ -95,6 +98,8 @@ def _short(number: float) -> str:
 
 
 class MarginItem(QGraphicsItem):
+    """Draws a layer's margin, with a probe's raw values after the names."""
+
     def __init__(self, card: LayerItem, margin: Margin) -> None:
         super().__init__(card)
         self._card, self.margin = card, margin
@@ -104,16 +109,17 @@ class MarginItem(QGraphicsItem):
         middle = QPointF(self._side * (card.card.right() + GAP + STAGE_WIDTH / 2), 0)
         self.stage = centred(middle, QSizeF(STAGE_WIDTH, self._height))
         self._names_from = card.card.right() + GAP + (STAGE_WIDTH + GAP if margin.stage else 0)
-        self._name_room = 0.0
+        self._name_room = self._value_room = 0.0
         if card.neurons.pitch >= SMALLEST_NAMED_PITCH:
-            # With some to spare, as the type grows when the drawing shrinks.
+            # With some to spare, as the font grows when the drawing shrinks.
             metrics = QFontMetricsF(theme.font(theme.current().small + 3))
             self._name_room = min(NAME_WIDTH, max(map(metrics.horizontalAdvance, margin.names)) + 4)
+            self._value_room = metrics.horizontalAdvance(WIDE_VALUE)
         self.setToolTip(tip(margin.explanation))
         card.look.cache(self)
 
     def show_raw(self, raw: list[Raw] | None) -> None:
-        """`raw` has a value for every unit on this side of the network."""
+        """Show a probe's raw values. `raw` has one for every unit on this side of the network."""
         own = raw[self.margin.units] if raw else None
         own = own if own and len(own) == len(self.margin.names) else None
         if own != self.raw:
@@ -126,14 +132,14 @@ class MarginItem(QGraphicsItem):
 
     @property
     def _text_width(self) -> float:
-        return self._name_room + (VALUE_WIDTH if self.raw and self._name_room else 0)
+        return self._name_room + (self._value_room if self.raw else 0)
 
     def boundingRect(self) -> QRectF:
         near = self._card.card.right()
         return self._beside(near, self._names_from + self._text_width - near, 0, self._height + 20)
 
     def shape(self) -> QPainterPath:
-        """Where the tooltip applies."""
+        """The area in which the tooltip appears."""
         path = QPainterPath()
         path.addRect(self.stage)
         return path
@@ -142,7 +148,7 @@ class MarginItem(QGraphicsItem):
         self, painter: QPainter, option: QStyleOptionGraphicsItem, widget: QWidget | None = None
     ) -> None:
         colours, card = theme.current(), self._card
-        size = card.look.type_size(colours.small)
+        size = card.look.font_size(colours.small)
         if self._name_room:
             self._paint_names(painter, min(size, colours.small + 3, int(card.neurons.pitch)))
         if self.margin.stage:
@@ -153,7 +159,7 @@ class MarginItem(QGraphicsItem):
 
     def _paint_stage_name(self, painter: QPainter, size: int) -> None:
         name, colour = self.margin.stage, theme.current().muted
-        if all(east_asian_width(letter) == "W" for letter in name):  # these stand upright
+        if all(east_asian_width(letter) == "W" for letter in name):  # Chinese stays upright
             size = min(size, int(self._height - 6) // len(name))
             for place, letter in enumerate(name):
                 down = QPointF(0, size * (place - (len(name) - 1) / 2))

@@ -24,6 +24,8 @@ FIGURE_TILE_PIXELS = 256
 
 
 class NeuronsItem(QGraphicsItem):
+    """The neurons of a card: a column of tiles, or a strip if they are many, or a grid."""
+
     def __init__(
         self, layer: Layer, look: DrawingStyle, width: float, n_drawn: int, card: QGraphicsItem
     ) -> None:
@@ -52,7 +54,7 @@ class NeuronsItem(QGraphicsItem):
         look.cache(self)
 
     def show_responses(self, responses: np.ndarray | None, values: np.ndarray | None) -> None:
-        """Repaint, unless the eye could not tell."""
+        """Take new responses and values, and repaint only if the change is visible."""
         if responses is None or len(responses) != self.layer.size:
             responses = values = None
         is_probed = values is not None or self.values is not None
@@ -69,6 +71,7 @@ class NeuronsItem(QGraphicsItem):
             self.update()
 
     def light(self, units: list[int]) -> None:
+        """Highlight the units that a dragged weight may be dropped on."""
         self.lit = units
         self.update()
 
@@ -78,7 +81,7 @@ class NeuronsItem(QGraphicsItem):
         return centred(QPointF(across, self.heights[unit]), size)
 
     def bias_of(self, unit: int) -> QRectF:
-        """A dot on the corner of the neuron's tile."""
+        """The rectangle of a neuron's bias: a dot on the corner of its tile."""
         tile = self.tile_of(unit)
         if self.is_strip:
             return QRectF(tile.left() - BIAS_STRIP_WIDTH - 2, tile.top(), BIAS_STRIP_WIDTH, 2)
@@ -102,7 +105,7 @@ class NeuronsItem(QGraphicsItem):
         return unit if (place | self.bias_tags().get(unit, place)).contains(point) else None
 
     def bias_tags(self) -> dict[int, QRectF]:
-        """Where each bias has its number: left of its dot, so that it hides no neuron."""
+        """The rectangle of each bias's label: left of its dot, so that it hides no neuron."""
         if self.is_strip or not (self.layer.has_bias and self._has_bias_numbers):
             return {}
         size = self.look.tag_size("b −0.00")
@@ -136,14 +139,14 @@ class NeuronsItem(QGraphicsItem):
                 self._paint_value(painter, unit, value, float(np.mean(responses[unit])))
 
     def _paint_value(self, painter: QPainter, unit: int, value: float, shade: float) -> None:
-        """On the neuron itself where that is legible, so that it is not taken for a weight."""
+        """Write a neuron's output: on its tile if legible, so that it is not taken for a weight."""
         colours, tile, text = theme.current(), self.tile_of(unit), brief(value).removesuffix(".00")
         if self.tile * self.look.zoom < SMALLEST_WRITTEN_TILE:
             beside = tile.right() + 2 + self.look.tag_size(text).width() / 2
             self.look.tag(painter, QPointF(beside, tile.center().y()), text)
             return
         is_dark = qGray(theme.signed_colour(shade).rgb()) < 128
-        size = min(self.look.type_size(colours.small), int(self.tile / 2))
+        size = min(self.look.font_size(colours.small), int(self.tile / 2))
         width = QFontMetricsF(theme.font(size)).horizontalAdvance(text)
         painter.setFont(theme.font(max(min(size, int(size * (self.tile - 2) / width)), 1)))
         painter.setPen(Qt.GlobalColor.white if is_dark else Qt.GlobalColor.black)
@@ -183,7 +186,7 @@ class NeuronsItem(QGraphicsItem):
             painter.setBrush(QColor(colours.well))
         elif response.ndim == 0:
             painter.setBrush(theme.signed_colour(float(response)))
-        elif self.look.is_figure:  # a vector file keeps a picture, but not a picture as a brush
+        elif self.look.is_figure:  # a vector file keeps an image, but not an image used as a brush
             painter.drawImage(tile, _rounded_map(response))
             painter.setBrush(Qt.BrushStyle.NoBrush)
         else:

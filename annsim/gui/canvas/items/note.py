@@ -13,7 +13,7 @@ WRAPPED = int(Qt.TextFlag.TextWordWrap)
 
 
 class NoteItem(QGraphicsItem):
-    """Its position is its top left corner."""
+    """A sticky note on the canvas. Its position is its top left corner."""
 
     def __init__(self, sticky: Sticky, look: DrawingStyle) -> None:
         super().__init__()

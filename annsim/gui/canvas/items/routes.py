@@ -1,7 +1,7 @@
-"""The ways that a link can take across the canvas.
+"""The routes that links take across the canvas.
 
-A point is x + iy. A *strand* is the curve of one weight, as cubic Bézier pieces; some strands are
-an array of shape (strands, pieces, 4 control points).
+A point is x + iy. A *strand* is the curve of one weight, as cubic Bézier pieces; several strands
+are an array of shape (strands, pieces, 4 control points).
 """
 
 from collections.abc import Callable, Iterable, Mapping
@@ -26,6 +26,8 @@ _BERNSTEIN = np.array([(1 - _T) ** 3, 3 * (1 - _T) ** 2 * _T, 3 * (1 - _T) * _T*
 
 @dataclass(frozen=True)
 class Route:
+    """The course of one link: its kind, a function that gives its strands, and its label."""
+
     kind: str  # direct, skip, feedback, delayed, backward, lateral or self
     strands: Callable[[np.ndarray, np.ndarray], np.ndarray]  # for the rows and columns of W
     label: str = ""
@@ -49,7 +51,7 @@ def samples(strands: np.ndarray) -> np.ndarray:
 
 
 def distances(along: np.ndarray, at: complex) -> np.ndarray:
-    """How near each row of points, joined by straight lines, comes to a point."""
+    """The distance from a point to each row of `along`, taken as a polyline."""
     starts, steps = along[:, :-1], np.diff(along)
     share = ((at - starts) * steps.conj()).real / (np.abs(steps) ** 2 + 1e-9)
     return np.abs(starts + np.clip(share, 0, 1) * steps - at).min(axis=1)
@@ -60,16 +62,18 @@ def _strands(*pieces: Iterable[np.ndarray]) -> np.ndarray:
 
 
 def _level(start: np.ndarray, end: np.ndarray) -> tuple[np.ndarray, ...]:
-    """A piece that leaves and arrives level."""
+    """The control points of a Bézier piece that leaves and arrives horizontally."""
     reach = (end - start).real / 2
     return start, start + reach, end - reach, end
 
 
 def s_curves(start: np.ndarray, end: np.ndarray) -> np.ndarray:
+    """S-shaped strands between pairs of points."""
     return _strands(_level(start, end))
 
 
 def straight(strands: np.ndarray) -> np.ndarray:
+    """Straight strands with the same ends."""
     start, end = strands[:, 0, 0], strands[:, -1, -1]
     return _strands([start, start, end, end])
 
@@ -87,7 +91,10 @@ def _detour(
     rows: np.ndarray,
     columns: np.ndarray,
 ) -> np.ndarray:
-    """Gathered into a bundle between two points. If that runs leftwards, they turn to enter it."""
+    """Strands that run as a bundle between the two points of `via`.
+
+    If the bundle runs leftwards, they turn round to enter it and to leave it.
+    """
     start, end = source.unit_points(columns, 1), target.unit_points(rows, -1)
     spread = 1j * np.linspace(-0.5, 0.5, rows.size) * min(BUNDLE, 3.5 * (rows.size - 1))
     enter, leave = via[0] + spread, via[1] + spread
@@ -103,7 +110,10 @@ def _detour(
 def _sideways(
     source: LayerItem, target: LayerItem, rows: np.ndarray, columns: np.ndarray
 ) -> np.ndarray:
-    """Down the right side and up the left. A neuron's weight to itself is a loop on its right."""
+    """Strands within a column of cards, down its right side and up its left.
+
+    A neuron's weight to itself is a loop on its right.
+    """
     drop = (target.unit_points(rows, 1) - source.unit_points(columns, 1)).imag
     side, is_loop = np.where(drop >= 0, 1, -1), drop == 0
     apart = 0.3j * source.neurons.tile * is_loop
@@ -119,7 +129,10 @@ def count_of(link: Link, source: LayerItem, target: LayerItem) -> int:
 
 
 def routes(links: Iterable[Link], layers: Mapping[str, LayerItem]) -> dict[Ends, Route]:
-    """Skip links pass under the cards, and links that are delayed or turn back pass over."""
+    """The route of every link.
+
+    Skip links pass under the cards, and links that are delayed or turn back pass over.
+    """
     found = {}
     taken: list[tuple[float, float, float]] = []  # the left, right and level of each detour
 
@@ -174,7 +187,10 @@ def _kind(link: Link, source: LayerItem, target: LayerItem, others: Iterable[Lay
 
 
 def _label(kind: str, link: Link) -> str:
-    """A backward link is an ordinary one whose layers stand the wrong way round, so it has none."""
+    """The label of a link, such as "feedback · z⁻¹".
+
+    A backward link is an ordinary one whose layers stand the wrong way round, so it has none.
+    """
     words = {
         "skip": _("skip"),
         "feedback": _("feedback"),

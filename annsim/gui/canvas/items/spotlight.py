@@ -18,7 +18,10 @@ DIMMED_LINK, DIMMED_NEURON = 0.16, 0.35
 
 
 class Spotlight(QGraphicsItem):
-    """The items beneath are only made more transparent, which reuses their cached pixels."""
+    """An item over the network that highlights some parts, and dims the rest.
+
+    The items beneath are only made more transparent, which reuses their cached pixels.
+    """
 
     def __init__(self, drawing: "NetworkScene") -> None:
         super().__init__()

@@ -14,7 +14,7 @@ from annsim.gui.jobs.jobs import Job, Queue
 from annsim.gui.state.document import Document
 from annsim.gui.state.view_updater import training_kernels
 from annsim.gui.views.base import View, has_rows
-from annsim.gui.views.competitive.art_search import SearchBoard, SearchPicture
+from annsim.gui.views.competitive.art_search import InputSearch, SearchBoard
 from annsim.gui.views.view_probe import ViewProbe
 from annsim.gui.widgets.basic import ShortLabel, Slider, button, column, label, row
 from annsim.gui.widgets.row_picker import RowPicker
@@ -30,13 +30,17 @@ SLICE_SECONDS = 0.02
 
 
 @dataclass(frozen=True)
-class Presented:
+class ResonancePicture:
+    """The search for one row's category."""
+
     project: Project
     row: int
-    trial: SearchPicture
+    presented: InputSearch
 
 
 class ResonanceView(View):
+    """Shows ART's search for one row, and trains again when the vigilance is moved."""
+
     name = "resonance"
     title = N_("Resonance")
     help = N_(
@@ -54,7 +58,7 @@ class ResonanceView(View):
         self._picked_in: Project | None = None
         self._drag: object = None
         self._probe = ViewProbe(self)
-        self._sorting = Job()
+        self._training_job = Job()
         self.vigilance, self._value = Slider(_("Vigilance"), STEPS), label(look="strong")
         self.vigilance.setMinimum(1)
         self.vigilance.setMinimumWidth(50)
@@ -75,15 +79,15 @@ class ResonanceView(View):
         self.setLayout(layout)
         self.picker.picked.connect(self._pick)
         self.vigilance.sliderPressed.connect(lambda: setattr(self, "_drag", object()))
-        self.vigilance.valueChanged.connect(self._sort_afresh)
-        self.vigilance.sliderReleased.connect(self._sort_afresh)
+        self.vigilance.valueChanged.connect(self._train_again)
+        self.vigilance.sliderReleased.connect(self._train_again)
 
     @classmethod
     def applies(cls, project: Project) -> bool:
         has_vigilance = "rho" in project.stage.settings()
         return has_vigilance and category_layer(project.network) is not None and has_rows(project)
 
-    def compute(self, project: Project) -> Presented:
+    def compute(self, project: Project) -> ResonancePicture:
         data, network, coming = project.dataset, project.network, next_row(project)
         if coming is None or self._picked_in is project:
             shown = min(self._row, data.table.n_rows - 1)
@@ -91,19 +95,19 @@ class ResonanceView(View):
             shown = coming
         search = search_for(network, project.weights, data.inputs[shown])
         names, has_room = naming_column(data.table), search.units.size < network.order[-1].size
-        trial = SearchPicture(
+        presented = InputSearch(
             search,
             name=names.text_at(shown) if names else "",
             is_fuzzy=is_complement_coded(network),
             shape=grid.shape if (grid := network.order[0].grid) else None,
             starts_category=bool(has_room and search.features.any() and not search.resonates),
         )
-        return Presented(project, shown, trial)
+        return ResonancePicture(project, shown, presented)
 
-    def draw(self, picture: Presented) -> None:
+    def draw(self, picture: ResonancePicture) -> None:
         data = picture.project.dataset
-        self.board.show_trial(picture.trial)
-        self.caption.setText(_outcome(picture.trial))
+        self.board.show_search(picture.presented)
+        self.caption.setText(_outcome(picture.presented))
         self.picker.show_row(picture.row, np.arange(data.table.n_rows))
         self._probe.show(data.inputs[picture.row], picture.row)
         rho = picture.project.stage.settings()["rho"]
@@ -112,8 +116,8 @@ class ResonanceView(View):
             with QSignalBlocker(self.vigilance):
                 self.vigilance.setValue(round(rho * STEPS))
 
-    def rows(self, picture: Presented) -> Iterable[Sequence[Cell]]:
-        search = picture.trial.search
+    def rows(self, picture: ResonancePicture) -> Iterable[Sequence[Cell]]:
+        search = picture.presented.search
         weights = [f"w{number}" for number in range(1, search.features.size + 1)]
         yield [_("category"), _("try"), _("match"), *weights]
         for index, unit in enumerate(search.units.tolist()):
@@ -124,8 +128,11 @@ class ResonanceView(View):
         self._picked_in, self._row = self.document.project, chosen
         self.updater.refresh()
 
-    def _sort_afresh(self) -> None:
-        """Train with the slider's vigilance. However long a drag is, it leaves one past run."""
+    def _train_again(self) -> None:
+        """Train again with the slider's vigilance.
+
+        However long a drag is, it leaves one past run.
+        """
         document, rho = self.document, self.vigilance.value() / STEPS
         document.training.pause()
         is_held = self.vigilance.isSliderDown()
@@ -144,8 +151,8 @@ class ResonanceView(View):
             if document.project is start:
                 document.edit(_("Change the vigilance"), lambda _old: trained, gesture)
 
-        self._sorting.cancel()
-        self._sorting = document.jobs.start(
+        self._training_job.cancel()
+        self._training_job = document.jobs.start(
             job,
             use,
             document.refused.emit,
@@ -156,14 +163,15 @@ class ResonanceView(View):
         )
 
 
-def _outcome(trial: SearchPicture) -> str:
-    search = trial.search
+def _outcome(presented: InputSearch) -> str:
+    """The sentence that says how the search ended."""
+    search = presented.search
     if search.resonates:
         last = search.tried[-1]
         return _("Category {number} resonates: match {match:.2f}.").format(
             number=search.units[last] + 1, match=search.matches[last]
         )
-    if not trial.starts_category:
+    if not presented.starts_category:
         return _("None resonates, and none can start.")
     if not search.tried:
         return _("This input starts the first category.")

@@ -1,11 +1,11 @@
-"""One input beside ART's categories, each marked with how it fared in the search."""
+"""A drawing of one input beside ART's categories, each marked with its result in the search."""
 
 import math
 from dataclasses import dataclass
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
+from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from annsim.analysis.families.art import CategorySearch
@@ -14,40 +14,47 @@ from annsim.gui.widgets.painted_text import write
 from annsim.gui.widgets.pattern_pad import as_picture, pattern_image
 from annsim.i18n import _
 
-SMALLEST_SIDE, LARGEST_SIDE = 26.0, 96.0  # of a picture
-NARROWEST_CARD = 4.8  # in units of the type size
+SMALLEST_SIDE, LARGEST_SIDE = 26.0, 96.0  # of a template's image
 GAP, BAR = 5.0, 5.0
 
 
 @dataclass(frozen=True)
-class SearchPicture:
+class InputSearch:
+    """ART's search for one input, and what is needed to draw its templates."""
+
     search: CategorySearch
     name: str  # of the input
-    is_fuzzy: bool  # so a template is a box, and not a picture
+    is_fuzzy: bool  # so a template is drawn as a box, and not as an image
     shape: tuple[int, int] | None
     starts_category: bool
 
 
 class SearchBoard(QWidget):
-    """Categories keep their places. Where there is too little room, those tried come first."""
+    """A widget with a card for the input and for each of ART's categories.
+
+    Categories keep their order. Where there is no room for all, those that were tried are kept.
+    """
 
     def __init__(self) -> None:
         super().__init__()
-        self.trial: SearchPicture | None = None
+        self.presented: InputSearch | None = None
         self.setAccessibleName(_("Categories"))
         self.setMinimumHeight(80)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
 
-    def show_trial(self, trial: SearchPicture) -> None:
-        self.trial = trial
+    def show_search(self, presented: InputSearch) -> None:
+        self.presented = presented
         self.update()
 
     def _card_size(self, side: float) -> tuple[float, float]:
         small = theme.current().small
-        return max(side + 8, NARROWEST_CARD * small) + GAP, side + 2 * (small + 3) + BAR + 6 + GAP
+        metrics = QFontMetrics(theme.font(small - 1))
+        outcomes = _("resonates"), _("{turn}. reset").format(turn=10)
+        width = max(side, *map(metrics.horizontalAdvance, outcomes)) + 8
+        return width + GAP, side + 2 * (small + 3) + BAR + 6 + GAP
 
     def _arrangement(self, count: int) -> tuple[float, int, int]:
-        """The largest side at which so many cards fit beside the input, with columns and rows."""
+        """The largest image size at which `count` cards fit, and their columns and rows."""
         for side in np.arange(LARGEST_SIDE, SMALLEST_SIDE - 1, -2).tolist():
             width, height = self._card_size(side)
             columns, rows = int((self.width() - 2 * GAP) // width) - 1, int(self.height() // height)
@@ -56,9 +63,9 @@ class SearchBoard(QWidget):
         return side, max(columns, 1), max(rows, 1)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        if (trial := self.trial) is None:
+        if (presented := self.presented) is None:
             return
-        search, colours = trial.search, theme.current()
+        search, colours = presented.search, theme.current()
         side, columns, rows = self._arrangement(search.units.size + 1)
         width, height = self._card_size(side)
 
@@ -68,16 +75,16 @@ class SearchBoard(QWidget):
                 2 * GAP + (across + 1) * width, 2 + down * height, width - GAP, height - GAP
             )
 
-        shown = _most_telling(search, columns * rows - trial.starts_category)
+        shown = _categories_to_draw(search, columns * rows - presented.starts_category)
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             own = card(0).translated(-width - 2 * GAP + 1, 0)
             self._paint_card(painter, own, side, _("input"), search.features, colours.text)
-            self._write_outcome(painter, own, trial.name, colours.muted)
+            self._write_outcome(painter, own, presented.name, colours.muted)
             for place, index in enumerate(shown):
                 self._paint_category(painter, card(place), side, search, index)
             last = card(len(shown))
-            if trial.starts_category:
+            if presented.starts_category:
                 self._paint_card(painter, last, side, "+", search.features, colours.accent)
                 self._write_outcome(painter, last, _("new"), colours.accent)
             if hidden := search.units.size - len(shown):
@@ -115,18 +122,18 @@ class SearchBoard(QWidget):
     def _paint_card(
         self, painter: QPainter, card: QRectF, side: float, title: str, w: np.ndarray, edge: str
     ) -> None:
-        trial, colours = self.trial, theme.current()
-        assert trial is not None
+        presented, colours = self.presented, theme.current()
+        assert presented is not None
         painter.setPen(QPen(QColor(edge), 2 if edge in (colours.validation, colours.accent) else 1))
         painter.setBrush(Qt.BrushStyle.NoBrush)
         painter.drawRoundedRect(card, 6, 6)
         top = QRectF(card.left(), card.top(), card.width(), colours.small + 4)
         write(painter, top, title, colours.text, colours.small - 1)
         area = QRectF(card.center().x() - side / 2, top.bottom(), side, side)
-        if trial.is_fuzzy:
-            _paint_box(painter, area, w, trial.search.features)
+        if presented.is_fuzzy:
+            _paint_box(painter, area, w, presented.search.features)
             return
-        picture = as_picture(2 * w - 1, trial.shape)
+        picture = as_picture(2 * w - 1, presented.shape)
         cell = side / max(picture.shape)
         cell = math.floor(cell) or cell
         fitted = QRectF(0, 0, cell * picture.shape[1], cell * picture.shape[0])
@@ -134,14 +141,20 @@ class SearchBoard(QWidget):
         painter.drawImage(fitted.toRect(), pattern_image(picture))
 
 
-def _most_telling(search: CategorySearch, room: int) -> list[int]:
-    """Places in `search.units`: the last one tried, the other tries, and then the rest."""
+def _categories_to_draw(search: CategorySearch, room: int) -> list[int]:
+    """The indices in `search.units` of at most `room` categories to draw.
+
+    The last one tried has priority, then the others that were tried, and then the rest.
+    """
     ranked = dict.fromkeys([*search.tried[-1:], *search.tried, *range(search.units.size)])
     return sorted(list(ranked)[:room])
 
 
 def _paint_box(painter: QPainter, area: QRectF, w: np.ndarray, features: np.ndarray) -> None:
-    """Two inputs make a rectangle, and any other number an upright bar each. Dots are the input."""
+    """Paint a fuzzy ART template, with the input as dots.
+
+    It is a rectangle for two inputs, and otherwise a vertical bar for each input.
+    """
     colours, (low, flipped), x = theme.current(), np.split(w, 2), np.split(features, 2)[0]
     high = 1 - flipped
     painter.fillRect(area, QColor(colours.well))

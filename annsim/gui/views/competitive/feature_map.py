@@ -1,4 +1,4 @@
-"""A map from above: its U-matrix, its hits, its component planes and its labels."""
+"""A self-organising map seen from above: its U-matrix, hits, component planes and labels."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -15,7 +15,7 @@ from annsim.gui.plots.legend import Legend
 from annsim.gui.state.document import Document
 from annsim.gui.system import theme
 from annsim.gui.views.base import View, has_rows
-from annsim.gui.views.competitive.map_tiles import MapLayer, MapTiles, shaded, with_range
+from annsim.gui.views.competitive.map_tiles import MapImage, MapTiles, shaded, with_range
 from annsim.gui.widgets.basic import ShortLabel, column, row
 from annsim.gui.widgets.controls import SmallChoice, Switch, page_titles
 from annsim.i18n import N_, _
@@ -36,34 +36,38 @@ PLANES_AT_ONCE, LONGEST_LABEL = 8, 3
 
 
 @dataclass(frozen=True)
-class Atlas:
+class FeatureMapPicture:
+    """The images of a map, by page of the view."""
+
     layer: Layer
     lattice: Lattice
-    pages: dict[str, list[MapLayer]]
+    pages: dict[str, list[MapImage]]
     classes: Sequence[str]
     caption: str
 
 
 def _labelled(data: Dataset) -> tuple[tuple[str, ...], np.ndarray] | None:
-    """What the rows are called: their classes, or else a column of names that is not an input."""
+    """The labels, and each row's index among them, from its class or from a column of names."""
     if known := clustering.known_classes(data):
         return known
     names = naming_column(data.table)
     return (names.labels, np.nan_to_num(names.values, nan=NOBODY).astype(int)) if names else None
 
 
-def _label_sheet(names: Sequence[str], labels: np.ndarray) -> MapLayer:
+def _label_image(names: Sequence[str], labels: np.ndarray) -> MapImage:
     colours = theme.current()
     inks = np.array([theme.rgb(colour) for colour in colours.classes])
     fills = np.where(labels[:, None] == NOBODY, theme.rgb(colours.well), inks[labels % len(inks)])
     texts = ["" if label == NOBODY else names[label] for label in labels]
     short = [text[: LONGEST_LABEL if text.isascii() else 1] for text in texts]
-    return MapLayer(
+    return MapImage(
         _("label"), _("The commonest label among each neuron's rows"), texts, fills, short
     )
 
 
 class FeatureMapView(View):
+    """Shows a self-organising map as tiles, coloured by the quantity of the chosen page."""
+
     name = "map"
     title = N_("Map")
     help = N_(
@@ -79,8 +83,8 @@ class FeatureMapView(View):
         super().__init__(document)
         self.switch, self.tiles = Switch({}), MapTiles()
         self.planes = SmallChoice(_("Inputs on show"))
-        self.caption, self._key = ShortLabel(look="caption"), Legend()
-        layout = column(row(self.switch, self.planes, None, self._key), spacing=0)
+        self.caption, self._legend = ShortLabel(look="caption"), Legend()
+        layout = column(row(self.switch, self.planes, None, self._legend), spacing=0)
         layout.addWidget(self.tiles, 1)
         layout.addLayout(row(6, self.caption))
         self.setLayout(layout)
@@ -95,7 +99,7 @@ class FeatureMapView(View):
         layer = prototype_layer(project.network)
         return layer is not None and layer.topology != "none" and has_rows(project)
 
-    def compute(self, project: Project) -> Atlas:
+    def compute(self, project: Project) -> FeatureMapPicture:
         data, network, (weights, epoch) = project.data, project.network, project.shown_model
         layer = prototype_layer(network)
         assert data is not None and layer is not None
@@ -106,19 +110,19 @@ class FeatureMapView(View):
         gaps = clustering.neighbour_distances(lattice, prototypes)
         hits = clustering.hits(won_by, layer.size)
 
-        def sheet(
+        def image(
             name: str, values: np.ndarray, colour: str, texts: Sequence[str] = ()
-        ) -> MapLayer:
-            return MapLayer(
+        ) -> MapImage:
+            return MapImage(
                 name, with_range(name, values), values.tolist(), shaded(values, colour), texts
             )
 
         planes = clustering.components(data, prototypes)
         pages = {
-            "distances": [sheet(_("Distance to neighbours"), gaps, colours.accent)],
-            "hits": [sheet(_("Rows won"), hits, colours.validation, [str(n or "") for n in hits])],
+            "distances": [image(_("Distance to neighbours"), gaps, colours.accent)],
+            "hits": [image(_("Rows won"), hits, colours.validation, [str(n or "") for n in hits])],
             "components": [
-                sheet(data.table.title_of(name), each, colours.positive)
+                image(data.table.title_of(name), each, colours.positive)
                 for name, each in planes.items()
             ],
         }
@@ -126,28 +130,28 @@ class FeatureMapView(View):
         if labelled := _labelled(data):
             names, classes = labelled
             labels = clustering.commonest_classes(won_by, classes[rows], layer.size)
-            pages["labels"] = [_label_sheet(names, labels)]
+            pages["labels"] = [_label_image(names, labels)]
         caption = _("Epoch {epoch:,}: quantisation error {error}, topographic error {torn:.1%}")
         torn = 1 - lattice.are_neighbours(won_by, second).mean()
         caption = caption.format(epoch=epoch, error=short_number(distances[0].mean()), torn=torn)
-        return Atlas(layer, lattice, pages, names, caption)
+        return FeatureMapPicture(layer, lattice, pages, names, caption)
 
-    def draw(self, picture: Atlas) -> None:
+    def draw(self, picture: FeatureMapPicture) -> None:
         self.switch.offer({name: _(PAGES[name]) for name in picture.pages})
         self.planes.offer(page_titles(len(picture.pages["components"]), PLANES_AT_ONCE))
         self._show_page()
 
     def _show_page(self) -> None:
-        atlas, page = self.drawn, self.switch.chosen
-        if atlas is None or page not in atlas.pages:
+        picture, page = self.drawn, self.switch.chosen
+        if picture is None or page not in picture.pages:
             return
         is_paged = page == "components" and self.planes.count() > 1
         first = PLANES_AT_ONCE * self.planes.currentIndex() if is_paged else 0
         self.planes.setVisible(is_paged)
-        self.tiles.show_sheets(atlas.lattice, atlas.pages[page][first : first + PLANES_AT_ONCE])
+        self.tiles.show_images(picture.lattice, picture.pages[page][first : first + PLANES_AT_ONCE])
         colours = theme.current().classes
-        has_key = page == "labels" and len(atlas.classes) <= len(colours)
-        self._key.show_entries(zip(colours, atlas.classes if has_key else (), strict=False))
+        has_legend = page == "labels" and len(picture.classes) <= len(colours)
+        self._legend.show_entries(zip(colours, picture.classes if has_legend else (), strict=False))
         self._light_up()
 
     def _point_at(self, unit: int) -> None:
@@ -155,20 +159,24 @@ class FeatureMapView(View):
         self.document.hover.point_at(Neuron(self.drawn.layer.name, unit) if is_unit else None)
 
     def _light_up(self) -> None:
-        atlas, neuron = self.drawn, self.document.hover.neuron
-        if atlas is None:
+        picture, neuron = self.drawn, self.document.hover.neuron
+        if picture is None:
             return
-        if neuron is None or neuron.layer != atlas.layer.name or neuron.unit >= atlas.layer.size:
+        if (
+            neuron is None
+            or neuron.layer != picture.layer.name
+            or neuron.unit >= picture.layer.size
+        ):
             self.tiles.light(-1)
-            self.caption.setText(atlas.caption)
+            self.caption.setText(picture.caption)
             return
         self.tiles.light(neuron.unit)
-        values = [sheet.values[neuron.unit] for sheet in self.tiles.sheets]
+        values = [image.values[neuron.unit] for image in self.tiles.images]
         texts = [value if isinstance(value, str) else short_number(value) for value in values]
         self.caption.setText(f"{neuron.title}:  {',  '.join(texts)}")
 
-    def rows(self, picture: Atlas) -> Iterable[Sequence[Cell]]:
-        sheets = [sheet for page in picture.pages.values() for sheet in page]
-        yield [_("neuron"), _("across"), _("down"), *(sheet.name for sheet in sheets)]
+    def rows(self, picture: FeatureMapPicture) -> Iterable[Sequence[Cell]]:
+        images = [image for page in picture.pages.values() for image in page]
+        yield [_("neuron"), _("across"), _("down"), *(image.name for image in images)]
         for unit, place in enumerate(picture.lattice.places.tolist()):
-            yield [unit + 1, *place, *(sheet.values[unit] for sheet in sheets)]
+            yield [unit + 1, *place, *(image.values[unit] for image in images)]

@@ -1,4 +1,4 @@
-"""Pictures of a map, with a coloured tile for each unit."""
+"""Drawing a self-organising map, with a coloured tile for each unit."""
 
 import math
 from collections.abc import Sequence
@@ -16,14 +16,14 @@ from annsim.i18n import _
 from annsim.network.lattice import Lattice
 
 LARGEST_TILE, GAP = 46.0, 10.0
-_TURNS = np.pi * (np.arange(6) / 3 + 1 / 6)
-HEXAGON = np.column_stack([np.cos(_TURNS), np.sin(_TURNS)]) / math.sqrt(3)
+_ANGLES = np.pi * (np.arange(6) / 3 + 1 / 6)
+HEXAGON = np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES)]) / math.sqrt(3)
 SQUARE = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]]) / 2
 
 
 @dataclass(frozen=True)
-class MapLayer:
-    """One picture of the map."""
+class MapImage:
+    """One image of the map: a value and a colour for each unit."""
 
     name: str
     title: str
@@ -33,31 +33,34 @@ class MapLayer:
 
 
 def shaded(values: np.ndarray, colour: str) -> np.ndarray:
-    """From the background at the lowest value to a full colour at the highest."""
+    """A colour for each value, from the background at the lowest to `colour` at the highest."""
     shares = (values - values.min()) / (np.ptp(values) or 1)
     paper = theme.rgb(theme.current().well)
     return paper + shares[:, None] * (theme.rgb(colour) - paper)
 
 
 def with_range(name: str, values: np.ndarray) -> str:
+    """A name followed by the range of its values."""
     low, high = (short_number(float(f"{end:.3g}")) for end in (values.min(), values.max()))
     return _("{name}: {low} to {high}").format(name=name, low=low, high=high)
 
 
 class MapTiles(QWidget):
+    """A widget that draws one or more images of a map side by side."""
+
     hovered = Signal(int)  # a unit, or −1
 
     def __init__(self) -> None:
         super().__init__()
         self.lattice: Lattice | None = None
-        self.sheets: Sequence[MapLayer] = ()
+        self.images: Sequence[MapImage] = ()
         self.lit = -1
         self.setMouseTracking(True)
         self.setAccessibleName(_("Map"))
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
 
-    def show_sheets(self, lattice: Lattice, sheets: Sequence[MapLayer]) -> None:
-        self.lattice, self.sheets = lattice, sheets
+    def show_images(self, lattice: Lattice, images: Sequence[MapImage]) -> None:
+        self.lattice, self.images = lattice, images
         self.update()
 
     def light(self, unit: int) -> None:
@@ -65,10 +68,10 @@ class MapTiles(QWidget):
         self.update()
 
     def arrangement(self) -> tuple[float, list[QRectF], np.ndarray]:
-        """The size of a tile, the room for each title, and the tiles' centres by sheet and unit."""
+        """The size of a tile, each title's rectangle, and the tiles' centres by image and unit."""
         assert self.lattice is not None
         places = self.lattice.places - self.lattice.places.min(axis=0) + 0.6
-        extent, count = places.max(axis=0) + 0.6, len(self.sheets)
+        extent, count = places.max(axis=0) + 0.6, len(self.images)
         line, room = theme.current().small + 6, np.array([self.width(), self.height()])
 
         def tile_for(columns: int) -> float:
@@ -95,13 +98,13 @@ class MapTiles(QWidget):
         joint = QPen(QColor(colours.surface), 1 if tile > 8 else 0.2)
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            for sheet, title, places in zip(self.sheets, titles, centres.tolist(), strict=True):
-                write(painter, title, sheet.title, colours.muted, colours.small)
+            for image, title, places in zip(self.images, titles, centres.tolist(), strict=True):
+                write(painter, title, image.title, colours.muted, colours.small)
                 painter.setPen(joint)
-                for place, colour in zip(places, sheet.colours.astype(int).tolist(), strict=True):
+                for place, colour in zip(places, image.colours.astype(int).tolist(), strict=True):
                     painter.setBrush(QColor(*colour))
                     painter.drawPolygon(outline.translated(*place))
-                _write_on_tiles(painter, sheet, places, tile)
+                _write_on_tiles(painter, image, places, tile)
                 if 0 <= self.lit < len(places):
                     painter.setPen(QPen(QColor(colours.text), 2))
                     painter.setBrush(Qt.BrushStyle.NoBrush)
@@ -118,13 +121,13 @@ class MapTiles(QWidget):
 
 
 def _write_on_tiles(
-    painter: QPainter, sheet: MapLayer, places: list[list[float]], tile: float
+    painter: QPainter, image: MapImage, places: list[list[float]], tile: float
 ) -> None:
     painter.setFont(theme.font(int(np.clip(0.55 * tile, 9, theme.current().small))))
     fits = painter.fontMetrics().horizontalAdvance
-    if tile < 12 or max(map(fits, sheet.texts), default=0) > tile:
+    if tile < 12 or max(map(fits, image.texts), default=0) > tile:
         return
-    for (x, y), text, colour in zip(places, sheet.texts, sheet.colours, strict=False):
+    for (x, y), text, colour in zip(places, image.texts, image.colours, strict=False):
         painter.setPen(QColor("black" if colour @ [0.3, 0.59, 0.11] > 135 else "white"))
         painter.drawText(
             QRectF(x - tile, y - tile, 2 * tile, 2 * tile), Qt.AlignmentFlag.AlignCenter, text

@@ -1,4 +1,4 @@
-"""A competing layer over the rows: prototypes and their regions, a map's mesh, or ART's boxes."""
+"""A competitive layer over the rows: prototypes and their regions, a map's mesh, or ART's boxes."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -29,8 +29,8 @@ from annsim.network.model import Layer
 from annsim.project.prediction.clusters import winners
 from annsim.project.project import Project
 
-COARSE, FINE = 100, 240  # points a side, during a run and at rest
-MOST_REGIONS, MOST_IN_KEY = 60, 5
+COARSE, FINE = 100, 240  # points along each side, during a run and at rest
+MOST_REGIONS, MOST_IN_LEGEND = 60, 5
 TINT = 0.16
 SLOW_MOTION = 0.4  # the highest speed at which the eye can follow single samples
 NO_LINES = np.zeros((0, 2, 2))
@@ -38,6 +38,8 @@ NO_LINES = np.zeros((0, 2, 2))
 
 @dataclass(frozen=True)
 class WinnerRegions:
+    """The region of the plane that each unit wins, as an image and its borders."""
+
     image: QImage
     axes: list[np.ndarray]
     borders: np.ndarray
@@ -45,15 +47,17 @@ class WinnerRegions:
 
 @dataclass(frozen=True)
 class PrototypesPicture:
+    """The rows and the competing units, projected on the plot's two axes."""
+
     project: Project
     layer: Layer
     chart: prototypes.InputProjection
     points: np.ndarray
     point_groups: np.ndarray  # each one's class or cluster, which gives its colour, or NOBODY
-    classes: Sequence[str]  # if the groups are those
+    classes: Sequence[str]  # the groups' names, if the groups are classes
     units: np.ndarray
-    coded: np.ndarray  # their low and high corners, in coded inputs
-    corners: np.ndarray  # and on the chart
+    coded: np.ndarray  # the units' low and high corners, in coded inputs
+    corners: np.ndarray  # the same corners on the plot
     unit_groups: np.ndarray
     lines: np.ndarray  # a map's links, or else the prototypes' paths
     regions: WinnerRegions | None
@@ -67,6 +71,8 @@ def _tinted(groups: np.ndarray) -> QImage:
 
 
 class PrototypesView(SquareView):
+    """Draws the units of a competitive layer among the rows."""
+
     name = "prototypes"
     title = N_("Prototypes")
     help = N_(
@@ -90,11 +96,11 @@ class PrototypesView(SquareView):
         self._pull = self.plot.add_curve(colours.text, 1.5, dashed=True)
         self.marks, self.sample = self.plot.add(UnitMarks()), self.plot.add_rings(13)
         self.editor = PointEditor(self.plot, document, lambda data: data.table.inputs)
-        self.figures, self._key = label(look="caption", wrap=True), Legend()
+        self.summary, self._legend = label(look="caption", wrap=True), Legend()
         self.add_points = small_button(_("Add points"), _("Click the plot to add rows"), True)
         self.add_points.toggled.connect(self._take_brush)
-        self.side.addWidget(self.figures)
-        self.side.addWidget(self._key)
+        self.side.addWidget(self.summary)
+        self.side.addWidget(self._legend)
         self.side.addLayout(row(self.add_points, None))
         self.side.addStretch(1)
         self._chart: prototypes.InputProjection | None = None
@@ -159,6 +165,7 @@ class PrototypesView(SquareView):
         units: np.ndarray,
         middles: np.ndarray,
     ) -> np.ndarray:
+        """The positions of the next sample and its winner, unless the run is too fast to see."""
         coming = prototypes.next_row(project)
         is_too_fast = (
             self.document.training.is_running and self.document.training.worker.speed > SLOW_MOTION
@@ -193,15 +200,16 @@ class PrototypesView(SquareView):
         self.sample.setData(pos=picture.pull[:1])
         self._pull.setData(*picture.pull.T)
         self.caption.setText(_("Epoch {epoch:,}").format(epoch=picture.project.shown_model[1]))
-        self.figures.setText(_figures(picture))
-        self.figures.setVisible(bool(self.figures.text()))
-        self._key.show_entries(zip(colours, picture.classes[:MOST_IN_KEY], strict=False))
-        self._key.setVisible(bool(picture.classes))
+        self.summary.setText(_summary(picture))
+        self.summary.setVisible(bool(self.summary.text()))
+        self._legend.show_entries(zip(colours, picture.classes[:MOST_IN_LEGEND], strict=False))
+        self._legend.setVisible(bool(picture.classes))
 
     def _frame(self, picture: PrototypesPicture) -> None:
+        """Set the plot's axes and aspect, and offer to add points where that is possible."""
         chart, (across, up) = picture.chart, picture.chart.ranges
         if chart.cloud is None:
-            up = -0.5 * picture.layer.is_choice, picture.units.max(initial=0) + 2
+            up = -0.5 if picture.layer.is_choice else 0.0, picture.units.max(initial=0) + 2
         self.plot.left.in_whole_numbers = chart.cloud is None
         self.plot.name_axes(*map(chart.data.table.title_of, chart.names))
         self.plot.show_range(across, up)
@@ -225,11 +233,12 @@ class PrototypesView(SquareView):
         self.editor.brush = {} if is_adding else None
 
 
-def _figures(scene: PrototypesPicture) -> str:
-    if scene.layer.is_choice:
-        count = scene.units.size
+def _summary(picture: PrototypesPicture) -> str:
+    """The text beside the plot: the number of categories, or a map's radius and error."""
+    if picture.layer.is_choice:
+        count = picture.units.size
         return ngettext("{count:,} category", "{count:,} categories", count).format(count=count)
-    run = scene.project.run
+    run = picture.project.run
     numbers = run.memory.numbers if run and run.memory else {}
     if "topographic error" not in numbers:
         return ""

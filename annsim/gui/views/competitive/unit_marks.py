@@ -14,6 +14,8 @@ MOST_NUMBERED = 24
 
 
 class UnitMarks(PixelItem):
+    """A plot item that draws each competing unit as a numbered disc or box."""
+
     def __init__(self) -> None:
         super().__init__()
         self.units, self.corners = np.zeros(0, int), np.zeros((2, 0, 2))
@@ -24,7 +26,7 @@ class UnitMarks(PixelItem):
     def place(
         self, units: np.ndarray, corners: np.ndarray, colours: Sequence[str], are_boxes: bool
     ) -> None:
-        """`corners` has the shape (low and high, units, 2 coordinates)."""
+        """Set the units to draw. `corners` has the shape (low and high, units, 2 coordinates)."""
         self.units, self.corners, self._colours = units, corners, colours
         self._are_boxes = are_boxes
         self.update()
@@ -55,7 +57,7 @@ def _paint_disc(painter: QPainter, box: QRectF, colour: QColor, number: str) -> 
 
 
 def _paint_box(painter: QPainter, box: QRectF, colour: QColor, number: str) -> None:
-    """A little larger than it is, so that a box round one point can be seen."""
+    """Paint a unit's box, a little enlarged so that a box round one point can be seen."""
     box, wash = box.adjusted(-2.5, -2.5, 2.5, 2.5), QColor(colour)
     wash.setAlphaF(0.14)
     painter.setPen(QPen(colour, 1.5))

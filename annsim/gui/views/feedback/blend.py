@@ -12,7 +12,6 @@ from annsim.data.dataset import Subset
 from annsim.data.patterns import Shape
 from annsim.formatting import short_number
 from annsim.gui.state.document import Document
-from annsim.gui.system import theme
 from annsim.gui.views.base import View, has_rows
 from annsim.gui.views.feedback.recall import CaptionedPad
 from annsim.gui.views.view_probe import ViewProbe
@@ -28,17 +27,21 @@ NOTCHES = 20
 
 
 @dataclass(frozen=True)
-class Mixture:
+class BlendPicture:
+    """A blend of two keys, the network's answer to it, and the answer that is wanted."""
+
     names: list[str]
     share: float  # of the second key
     key: np.ndarray
     answer: np.ndarray
     wanted: np.ndarray  # the same blend of the two values
-    shades: tuple[np.ndarray, ...]  # those three, from −1 to 1
+    shades: tuple[np.ndarray, ...]  # the key, the answer and the wanted value, from −1 to 1
     shapes: tuple[Shape | None, ...]
 
 
 class Blend(View):
+    """Shows a linear associator's answer while a slider blends one stored key into another."""
+
     name = "blend"
     title = N_("Blend")
     order = 20
@@ -63,7 +66,7 @@ class Blend(View):
         top = row(6, self.first, self.slider, self.second, 6, spacing=10)
         top.setStretchFactor(self.slider, 1)
         for choice in (self.first, self.second):
-            choice.setFixedWidth(6 * theme.current().small)
+            choice.setFixedWidth(choice.minimumSizeHint().width())
         self.setLayout(column(top, pads))
         for signal in (self.first.activated, self.second.activated, self.slider.valueChanged):
             signal.connect(self._ask)
@@ -72,7 +75,7 @@ class Blend(View):
     def applies(cls, project: Project) -> bool:
         return isinstance(project.stage.rule, PseudoInverse) and has_rows(project)
 
-    def compute(self, project: Project) -> Mixture:
+    def compute(self, project: Project) -> BlendPicture:
         data, network, (*chosen, share) = project.dataset, project.network, self._asked
         rows = data.rows(Subset.training).take(chosen, mode="clip")
         key = np.array([1 - share, share]) @ data.inputs[rows]
@@ -80,7 +83,7 @@ class Blend(View):
         (answer,) = Model.of(project, project.shown_model[0]).outputs(key[None])
         keys, values = (patterns.levels_of(data, role) for role in ("input", "target"))
         shapes = [patterns.picture_shape(side) for side in (data.table.inputs, data.table.targets)]
-        return Mixture(
+        return BlendPicture(
             names=patterns.pattern_names(data)[:MOST_IN_GALLERY],
             share=share,
             key=key,
@@ -90,7 +93,7 @@ class Blend(View):
             shapes=(*shapes, shapes[1]),
         )
 
-    def draw(self, picture: Mixture) -> None:
+    def draw(self, picture: BlendPicture) -> None:
         for choice, index in zip((self.first, self.second), self._asked[:2], strict=True):
             choice.offer(picture.names)
             choice.setCurrentIndex(min(index, choice.count() - 1))
@@ -107,7 +110,7 @@ class Blend(View):
             part.pad.show_pattern(shades.clip(-1, 1), shape)
         self._probe.show(picture.key, None)
 
-    def rows(self, picture: Mixture) -> Iterator[Sequence[Cell]]:
+    def rows(self, picture: BlendPicture) -> Iterator[Sequence[Cell]]:
         yield [_("Key"), _("Answer"), _("Value")]
         columns = (each.tolist() for each in (picture.key, picture.answer, picture.wanted))
         yield from zip_longest(*columns, fillvalue="")

@@ -1,4 +1,4 @@
-"""How many patterns a Hopfield network of this size can hold, by either way of storing them."""
+"""How many patterns a Hopfield network of this size can hold, by Hebb's rule and by projection."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -23,6 +23,8 @@ UNIT_TRIALS = 10_000  # units × trials: a small network varies more, and is tri
 
 @dataclass(frozen=True)
 class CapacityCurves:
+    """The mean overlap of recall at each number of stored patterns, for both storage rules."""
+
     size: int
     counts: np.ndarray
     hebb: np.ndarray
@@ -43,13 +45,15 @@ def _curves(size: int, noise: float, cut: float, together: bool) -> CapacityCurv
 
 
 class Capacity(PlotView):
+    """Plots how well random patterns are recalled against how many are stored."""
+
     name = "capacity"
     title = N_("Capacity")
     order = 160
     help = N_(
         "Random patterns are stored in a network of this size, and each is recalled from a cue "
         "with the rule's noise, after its share of the links is cut. An overlap of 1 is perfect "
-        "recall, and 0 is chance. Hebb's storage fails beyond about 0.138 patterns for each unit. "
+        "recall, and 0 is random. Hebb's storage fails beyond about 0.138 patterns for each unit. "
         "Pictures that are alike, as letters are, fail much sooner than random patterns."
     )
 
@@ -79,6 +83,7 @@ class Capacity(PlotView):
         return is_memory and project.data is not None and len(project.network.layers) == 1
 
     def compute(self, project: Project) -> tuple[CapacityCurves, Storing, float]:
+        """The curves, the rule, and the project's own number of patterns for each unit."""
         rule, size = project.stage.rule, project.network.layers[0].size
         assert isinstance(rule, Storing) and project.data is not None
         curves = _curves(min(size, LARGEST_TRIED), rule.noise, rule.cut, rule.order == "together")

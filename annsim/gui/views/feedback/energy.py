@@ -19,13 +19,17 @@ from annsim.rules.measures import ENERGY
 
 
 @dataclass(frozen=True)
-class Energies:
+class EnergyPicture:
+    """The energy at each epoch, and the epoch and energy that are on show."""
+
     epochs: np.ndarray  # of the whole run, however far it is rewound
     values: np.ndarray
     now: tuple[int, float] | None
 
 
 class Energy(PlotView):
+    """Plots a feedback network's energy against time."""
+
     name = "energy"
     title = N_("Energy")
     order = 110
@@ -43,13 +47,13 @@ class Energy(PlotView):
         rule = project.stage.rule
         return rule.measure == ENERGY and not isinstance(rule.clock, CoolingSteps)
 
-    def compute(self, project: Project) -> Energies:
+    def compute(self, project: Project) -> EnergyPicture:
         whole = (self.document.full_project if self.document.rewind.is_rewound else project).run
         if whole is None or project.run is None:
-            return Energies(np.zeros(0), np.zeros(0), None)
-        return Energies(*whole.history.curve("training"), (project.epoch, project.run.error))
+            return EnergyPicture(np.zeros(0), np.zeros(0), None)
+        return EnergyPicture(*whole.history.curve("training"), (project.epoch, project.run.error))
 
-    def draw(self, picture: Energies) -> None:
+    def draw(self, picture: EnergyPicture) -> None:
         self.plot.name_axes(_(self.document.project.stage.rule.clock.words.unit))
         self.curve.setData(*thinned(picture.epochs, picture.values))
         self.now.place(*np.reshape(picture.now or (), (-1, 2)).T)
@@ -65,6 +69,6 @@ class Energy(PlotView):
         across = epoch_range(int(picture.epochs[-1]))
         self.plot.show_range(across, (low - room, high + room), padding=0.02)
 
-    def rows(self, picture: Energies) -> Iterator[Sequence[Cell]]:
+    def rows(self, picture: EnergyPicture) -> Iterator[Sequence[Cell]]:
         yield [_("Epoch"), _("Energy")]
         yield from zip(picture.epochs.tolist(), picture.values.tolist(), strict=True)

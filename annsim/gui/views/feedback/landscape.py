@@ -26,13 +26,17 @@ N_SHADES, N_CONTOURS = 128, 14
 
 
 @dataclass(frozen=True)
-class EnergyContours:
+class EnergyLandscapePicture:
+    """The energy over the square of two outputs, and the network's path across it."""
+
     energies: np.ndarray  # [v2, v1]
     contours: np.ndarray
     path: np.ndarray  # rows of (v1, v2), from the start to the present
 
 
 class EnergyLandscape(SquareView):
+    """Draws the energy of two continuous units as contours. A click sets the start."""
+
     name = "landscape"
     title = N_("Landscape")
     order = 30
@@ -69,7 +73,7 @@ class EnergyLandscape(SquareView):
         is_pair = [layer.size for layer in project.network.layers] == [2]
         return isinstance(project.stage.rule, Continuous) and is_pair and not find_faults(project)
 
-    def compute(self, project: Project) -> EnergyContours:
+    def compute(self, project: Project) -> EnergyLandscapePicture:
         rule, data, run = project.stage.rule, project.data, project.run
         assert isinstance(rule, Continuous) and data is not None
         points = np.column_stack([mesh.ravel() for mesh in np.meshgrid(AXIS, AXIS)])
@@ -79,11 +83,11 @@ class EnergyLandscape(SquareView):
         contours = np.concatenate([contour(AXIS, AXIS, energies, each) for each in heights])
         path = data.inputs[data.rows(Subset.training)[rule.row - 1]][None]
         if run is not None and run.history.has("v1"):
-            trodden = np.column_stack([run.history.curve(name)[1] for name in ("v1", "v2")])
-            path = np.vstack([path, trodden])
-        return EnergyContours(energies, contours, path)
+            visited = np.column_stack([run.history.curve(name)[1] for name in ("v1", "v2")])
+            path = np.vstack([path, visited])
+        return EnergyLandscapePicture(energies, contours, path)
 
-    def draw(self, picture: EnergyContours) -> None:
+    def draw(self, picture: EnergyLandscapePicture) -> None:
         low, high = picture.energies.min(), picture.energies.max()
         heights = (picture.energies - low) / (high - low or 1)
         shades = np.rint(heights * (N_SHADES - 1)).astype(int)
@@ -95,7 +99,7 @@ class EnergyLandscape(SquareView):
         self._now.place(*picture.path[-1:].T)
         self.keep_in_proportion()
 
-    def rows(self, picture: EnergyContours) -> Iterator[Sequence[Cell]]:
+    def rows(self, picture: EnergyLandscapePicture) -> Iterator[Sequence[Cell]]:
         yield ["v1", "v2"]
         yield from picture.path.tolist()
 

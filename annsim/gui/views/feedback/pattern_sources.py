@@ -11,11 +11,11 @@ from annsim.errors import InputError
 from annsim.gui.system import theme
 from annsim.i18n import _
 
-TYPE_SIZE = 192  # pixels, which are then averaged down to the grid
+FONT_SIZE = 192  # pixels; the character is then averaged down to the grid
 
 
 def _darkness(image: QImage, shape: Shape) -> np.ndarray:
-    """From 0 to 1 for each cell, with the image as large as fits and white around it."""
+    """Each cell's darkness from 0 to 1, with the image as large as fits on a white ground."""
     rows, columns = shape
     small = image.scaled(
         columns,
@@ -33,8 +33,11 @@ def _darkness(image: QImage, shape: Shape) -> np.ndarray:
 
 
 def from_character(character: str, shape: Shape) -> np.ndarray:
-    """The character, as large as fits. Letters are bold, and the denser Chinese ones are not."""
-    font = theme.font(TYPE_SIZE, bold=character.isascii())
+    """The pattern of a character, drawn as large as fits.
+
+    ASCII characters are bold; others, such as the denser Chinese ones, are not.
+    """
+    font = theme.font(FONT_SIZE, bold=character.isascii())
     metrics = QFontMetrics(font)
     ink = metrics.tightBoundingRect(character)
     if ink.isEmpty() or not metrics.inFontUcs4(ord(character)):
@@ -50,7 +53,10 @@ def from_character(character: str, shape: Shape) -> np.ndarray:
 
 
 def from_image(path: Path, shape: Shape) -> np.ndarray:
-    """On wherever the image is darker than halfway between its own lightest and darkest."""
+    """The pattern of an image file.
+
+    A cell is on where the image is darker than halfway between its own lightest and darkest.
+    """
     reader = QImageReader(str(path))
     reader.setDecideFormatFromContent(True)
     reader.setAutoTransform(True)  # a photograph may be stored on its side

@@ -1,4 +1,4 @@
-"""The patterns to be stored: paint them, type them or import them."""
+"""The editor of the patterns to be stored, which can be painted, typed or imported."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -31,7 +31,9 @@ ROLES: tuple[Role, ...] = ("input", "target")
 
 
 @dataclass(frozen=True)
-class Album:
+class PatternsPicture:
+    """The training rows as patterns of ±1."""
+
     names: list[str]
     columns: list[str]
     signs: dict[Role, np.ndarray]  # a row for each pattern; the targets only if there are any
@@ -40,6 +42,7 @@ class Album:
 
 
 def holds_pictures(data: Dataset | None) -> bool:
+    """Whether the training rows are a few two-valued patterns on a grid, which can be painted."""
     if data is None or not 0 < data.rows(Subset.training).size <= MOST_IN_GALLERY:
         return False
     codings = (*data.coding.inputs, *data.coding.targets)
@@ -48,9 +51,9 @@ def holds_pictures(data: Dataset | None) -> bool:
     )
 
 
-def album_of(data: Dataset) -> Album:
-    roles = ROLES[: 1 + bool(data.coding.targets)]
-    return Album(
+def _picture_of(data: Dataset) -> PatternsPicture:
+    roles = ROLES if data.coding.targets else ROLES[:1]
+    return PatternsPicture(
         patterns.pattern_names(data),
         [each.name for each in (*data.table.inputs, *data.table.targets)],
         {role: patterns.training_signs(data, role) for role in roles},
@@ -60,6 +63,8 @@ def album_of(data: Dataset) -> Album:
 
 
 class Patterns(View):
+    """Shows the training rows as a gallery of patterns, and edits them."""
+
     name = "patterns"
     title = N_("Patterns")
     order = 150
@@ -81,7 +86,8 @@ class Patterns(View):
         self.typed = QLineEdit(placeholderText=_("Type characters, then Enter"), maxLength=60)
         self.typed.setAccessibleName(_("Characters to add as patterns"))
         self.typed.setToolTip(tip(_("Chinese characters need a grid of 16 × 16 or more.")))
-        self.typed.setMaximumWidth(18 * theme.current().small)
+        placeholder = self.fontMetrics().horizontalAdvance(self.typed.placeholderText())
+        self.typed.setMaximumWidth(placeholder + 3 * theme.current().normal)
         self.typed.returnPressed.connect(self._add_typed)
         self.sizes = SmallChoice(_("Size of the grid"), 7)
         self.sizes.activated.connect(self._resize)
@@ -105,10 +111,10 @@ class Patterns(View):
     def applies(cls, project: Project) -> bool:
         return holds_pictures(project.data)
 
-    def compute(self, project: Project) -> Album:
-        return album_of(project.dataset)
+    def compute(self, project: Project) -> PatternsPicture:
+        return _picture_of(project.dataset)
 
-    def draw(self, picture: Album) -> None:
+    def draw(self, picture: PatternsPicture) -> None:
         self._chosen = min(self._chosen, len(picture.names) - 1)
         shape = picture.shapes[picture.main]
         self.gallery.show_patterns(picture.names, picture.signs[picture.main], shape, self._chosen)
@@ -124,7 +130,7 @@ class Patterns(View):
                 self.sizes.addItem(f"{rows} × {columns}", (rows, columns))
             self.sizes.setCurrentIndex(offered.index(shape))
 
-    def rows(self, picture: Album) -> Iterator[Sequence[Cell]]:
+    def rows(self, picture: PatternsPicture) -> Iterator[Sequence[Cell]]:
         yield [_("name"), *picture.columns]
         for name, signs in zip(picture.names, np.hstack([*picture.signs.values()]), strict=True):
             yield [name, *signs.tolist()]
@@ -134,8 +140,8 @@ class Patterns(View):
 
     @property
     def _shape(self) -> Shape:
-        album: Album = self.drawn
-        return album.shapes[album.main] or (1, album.signs[album.main].shape[1])
+        picture: PatternsPicture = self.drawn
+        return picture.shapes[picture.main] or (1, picture.signs[picture.main].shape[1])
 
     def _choose(self, index: int) -> None:
         self._chosen = index

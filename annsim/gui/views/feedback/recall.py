@@ -1,4 +1,4 @@
-"""A memory at work: its patterns, the cue that it is given, and what it has made of that so far."""
+"""An associative memory at work: its stored patterns, its cue, and the present states."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -29,17 +29,21 @@ ROOM_FOR_TWO_COLUMNS = 400  # pixels
 
 
 @dataclass(frozen=True)
-class Recollection:
+class RecallPicture:
+    """The stored patterns, the cue, and each layer's present states."""
+
     names: list[str]
     patterns: np.ndarray  # as the cued layer has them
     chosen: int  # −1 for a painted cue
     cue: np.ndarray
     cue_shape: Shape | None
     layers: list[tuple[str, np.ndarray, Shape | None]]  # each with its name and present states
-    likeness: str
+    likeness: str  # a sentence on how near the states are to a stored pattern
 
 
 class CaptionedPad(QWidget):
+    """A pattern pad with a caption above it."""
+
     def __init__(self, pad: PatternPad) -> None:
         super().__init__()
         self.pad, self.caption = pad, ShortLabel(look="caption")
@@ -48,7 +52,9 @@ class CaptionedPad(QWidget):
         self.setLayout(column(self.caption, pad, spacing=2))
 
 
-class Recall(View):
+class RecallView(View):
+    """Shows a memory's recall from a cue, which can be chosen or painted."""
+
     name = "recall"
     title = N_("Recall")
     order = 40
@@ -83,7 +89,7 @@ class Recall(View):
     def applies(cls, project: Project) -> bool:
         return isinstance(project.stage.rule, MemoryRule)
 
-    def compute(self, project: Project) -> Recollection | str:
+    def compute(self, project: Project) -> RecallPicture | str:
         """A picture, or else the reason why there is none."""
         rule, network = project.stage.rule, project.network
         begun = under_way(project)
@@ -93,7 +99,7 @@ class Recall(View):
         assert isinstance(rule, MemoryRule)
         cued, names = rule.cued_layer(network), pattern_names(project.data)
         units, states = units_of(network, (cued,)), rule.states(network, kept.table)
-        return Recollection(
+        return RecallPicture(
             names=names,
             patterns=kept.table[cued_recall.PATTERNS :, units],
             chosen=-1 if rule.cue else rule.pattern - 1,
@@ -106,7 +112,7 @@ class Recall(View):
             likeness=_likeness(kept.numbers, names) if rule.effect is Effect.STORES else "",
         )
 
-    def draw(self, picture: Recollection | str) -> None:
+    def draw(self, picture: RecallPicture | str) -> None:
         layers = [] if isinstance(picture, str) else picture.layers
         for place, part in enumerate(self.states):
             part.setVisible(place < len(layers))
@@ -124,7 +130,7 @@ class Recall(View):
             part.pad.show_pattern(states, shape)
         self.likeness.setText(picture.likeness)
 
-    def rows(self, picture: Recollection | str) -> Iterator[Sequence[Cell]]:
+    def rows(self, picture: RecallPicture | str) -> Iterator[Sequence[Cell]]:
         if not isinstance(picture, str):
             yield [_("Cue"), *(name for name, _states, _shape in picture.layers)]
             columns = (states.tolist() for _name, states, _shape in picture.layers)
@@ -134,11 +140,14 @@ class Recall(View):
         self.cue.caption.setText(_("Cue") if is_figure else _("Cue: drag to paint"))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        columns = 1 + (self.width() > ROOM_FOR_TWO_COLUMNS)
+        columns = 2 if self.width() > ROOM_FOR_TWO_COLUMNS else 1
         self.gallery.setFixedWidth(self.gallery.width_for(columns))
 
     def _paint(self, signs: np.ndarray) -> None:
-        """What was painted over had its noise and gaps already, so they are not added again."""
+        """Use a painted pattern as the cue.
+
+        What was painted over had its noise and gaps already, so they are not added again.
+        """
         self._set({"cue": as_marks(signs), "noise": 0, "erase": "none"})
 
     def _set(self, settings: dict[str, object]) -> None:
@@ -146,6 +155,7 @@ class Recall(View):
 
 
 def _likeness(numbers: dict[str, float], names: list[str]) -> str:
+    """A sentence on how far the states are from the nearest stored pattern or its negative."""
     nearest, wrong = int(numbers["nearest"]), int(numbers["wrong"])
     if nearest < 0:
         sentence = ngettext(

@@ -33,7 +33,9 @@ MOST_DRAWN, MOST_NAMED, MOST_DOTTED, MOST_PROFILES = 40, 6, 60, 30
 
 
 @dataclass(frozen=True)
-class Record:
+class TracesPicture:
+    """The network's input, and every neuron's output at each step so far."""
+
     inputs: list[ProbeInput]
     given: list[float]
     row: int  # of the table
@@ -42,10 +44,12 @@ class Record:
     outputs: np.ndarray  # a row for each step, and a column for each neuron
     names: list[str]
     last_step: int  # of the whole run, however far it is rewound
-    verdict: str  # once the clock has stopped
+    outcome: str  # how the run ended, once the clock has stopped
 
 
 class Traces(View):
+    """Plots each neuron's output over time, or across the layer, with sliders for the input."""
+
     name = "traces"
     title = N_("Traces")
     order = 50
@@ -54,7 +58,7 @@ class Traces(View):
         "The input is on the left; a row of your own table can only be changed in the table. "
         "Press Run or Step. Over time shows a line for each unit. "
         "Across units shows the whole layer at each step, with the latest in bold. Point at a "
-        "neuron on the canvas to pick out its line. The verdict is in the status line."
+        "neuron on the canvas to pick out its line. The outcome is in the status line."
     )
 
     def __init__(self, document: Document) -> None:
@@ -62,7 +66,7 @@ class Traces(View):
         colours = theme.current()
         self._moves = Burst()
         self.sliders, self.plot, heading = InputSliders(), Plot(), PlotHeader()
-        self.key, self.verdict = heading.key, ShortLabel(look="caption")
+        self.key, self.outcome = heading.key, ShortLabel(look="caption")
         self.switch = Switch({"time": _("Over time"), "units": _("Across units")})
         self.caption = ShortLabel(look="caption")
         self._lines = [self.plot.add_segments(colour, 1.8) for colour in colours.classes]
@@ -76,7 +80,7 @@ class Traces(View):
         )
         left.setFixedWidth(17 * colours.small)
         heading.top_row.insertWidget(0, self.switch)
-        right = column(heading, self.verdict, spacing=0)
+        right = column(heading, self.outcome, spacing=0)
         right.insertWidget(1, self.plot, 1)
         self.setLayout(row(4, left, right))
         self.sliders.changed.connect(self._set_input)
@@ -87,8 +91,8 @@ class Traces(View):
     def applies(cls, project: Project) -> bool:
         return isinstance(project.stage.rule, Tick)
 
-    def compute(self, project: Project) -> Record | str:
-        """A record, or else the reason why there is none."""
+    def compute(self, project: Project) -> TracesPicture | str:
+        """A picture, or else the reason why there is none."""
         rule, data, network = project.stage.rule, project.data, project.network
         assert isinstance(rule, Tick)
         begun = under_way(project)
@@ -97,7 +101,8 @@ class Traces(View):
             return _("The traces appear here once the network can run.")
         steps, outputs = traces(kept.table)
         number, units = int(data.rows(Subset.training)[rule.row - 1]), Units(project)
-        return Record(
+        whole_run = self.document.full_project.epoch if self.document.rewind.is_rewound else 0
+        return TracesPicture(
             inputs=[_input_for(coding) for coding in data.coding.inputs],
             given=values_in_row(project, number),
             row=number,
@@ -105,66 +110,65 @@ class Traces(View):
             steps=steps,
             outputs=outputs[:, network.n_inputs :],
             names=[units.name(unit) for unit in range(network.n_inputs, units.count)],
-            last_step=max(
-                self.document.full_project.epoch * self.document.rewind.is_rewound, int(steps[-1])
-            ),
-            verdict=verdict(project) if project.run and project.run.is_finished else "",
+            last_step=max(whole_run, int(steps[-1])),
+            outcome=verdict(project) if project.run and project.run.is_finished else "",
         )
 
-    def draw(self, picture: Record | str) -> None:
+    def draw(self, picture: TracesPicture | str) -> None:
         for lines in (*self._lines, self._earlier):
             lines.place(np.zeros((0, 2, 2)))
         for dots in self._dots:
             dots.place(*np.zeros((2, 0)))
         self._show_in_bold(*np.zeros((2, 0)))
         self.key.show_entries([])
-        self.sliders.setEnabled(isinstance(picture, Record) and picture.is_typed)
+        self.sliders.setEnabled(isinstance(picture, TracesPicture) and picture.is_typed)
         if isinstance(picture, str):
             self.plot.show_hint(picture)
             return
         self.caption.setText(_("Row {row:,}").format(row=picture.row + 1))
-        self.verdict.setText(picture.verdict)
-        self.verdict.setVisible(bool(picture.verdict))
+        self.outcome.setText(picture.outcome)
+        self.outcome.setVisible(bool(picture.outcome))
         self.sliders.show_inputs(picture.inputs, picture.given)
         self.plot.show_hint("" if picture.steps[-1] else _("Press Run or Step to tick the clock."))
         across = (self._over_time if self.switch.chosen == "time" else self._across_units)(picture)
         low, high = min(picture.outputs.min(), 0), max(picture.outputs.max(), 0)
         self.plot.show_range(across, (low, high if high > low else 1), padding=0.04)
 
-    def _over_time(self, record: Record) -> tuple[float, float]:
-        colours, steps = theme.current().classes, record.steps
-        shown = record.outputs.T[:MOST_DRAWN]
+    def _over_time(self, picture: TracesPicture) -> tuple[float, float]:
+        """Draw a line for each neuron over the steps, and return the range of the x axis."""
+        colours, steps = theme.current().classes, picture.steps
+        shown = picture.outputs.T[:MOST_DRAWN]
         for place, (lines, dots) in enumerate(zip(self._lines, self._dots, strict=True)):
             own = shown[place :: len(colours)]
             lines.trace(paths_along(steps, own))
             if steps.size <= MOST_DOTTED:
                 dots.place(np.tile(steps, len(own)), own.ravel())
-        if len(record.names) <= MOST_NAMED:
-            self.key.show_entries(zip(colours, record.names, strict=False))
-        elif len(record.names) > MOST_DRAWN:
+        if len(picture.names) <= MOST_NAMED:
+            self.key.show_entries(zip(colours, picture.names, strict=False))
+        elif len(picture.names) > MOST_DRAWN:
             self.key.show_entries([("", _("the first {count} neurons").format(count=MOST_DRAWN))])
         pointed = self.document.hover.neuron
-        if pointed is not None and pointed.title in record.names:
-            self._show_in_bold(steps, record.outputs[:, record.names.index(pointed.title)])
+        if pointed is not None and pointed.title in picture.names:
+            self._show_in_bold(steps, picture.outputs[:, picture.names.index(pointed.title)])
         self.plot.name_axes(_("step"), _("output"))
-        return int(steps[0]), epoch_range(record.last_step)[1]
+        return int(steps[0]), epoch_range(picture.last_step)[1]
 
-    def _across_units(self, record: Record) -> tuple[float, float]:
-        units, colours = np.arange(len(record.names)) + 1, theme.current()
-        self._earlier.trace(paths_along(units, record.outputs[-MOST_PROFILES:-1]))
-        self._show_in_bold(units, record.outputs[-1])
+    def _across_units(self, picture: TracesPicture) -> tuple[float, float]:
+        """Draw a line for each recent step over the neurons, and return the range of the x axis."""
+        units, colours = np.arange(len(picture.names)) + 1, theme.current()
+        self._earlier.trace(paths_along(units, picture.outputs[-MOST_PROFILES:-1]))
+        self._show_in_bold(units, picture.outputs[-1])
         self.key.show_entries([(colours.faint, _("earlier")), (colours.accent, _("now"))])
         self.plot.name_axes(_("neuron"), _("output"))
         return 0.5, units.size + 0.5
 
     def _show_in_bold(self, across: np.ndarray, up: np.ndarray) -> None:
         self._bold.setData(across, up)
-        self._bold_dots.place(
-            *(each[: each.size * (up.size <= MOST_DOTTED)] for each in (across, up))
-        )
+        n_dots = up.size if up.size <= MOST_DOTTED else 0
+        self._bold_dots.place(across[:n_dots], up[:n_dots])
 
-    def rows(self, picture: Record | str) -> Iterator[Sequence[Cell]]:
-        if isinstance(picture, Record):
+    def rows(self, picture: TracesPicture | str) -> Iterator[Sequence[Cell]]:
+        if isinstance(picture, TracesPicture):
             yield [_("step"), *picture.names]
             yield from np.column_stack([picture.steps, picture.outputs]).tolist()
 

@@ -18,7 +18,9 @@ from annsim.rules.global_search.population import BEST_SERIES, MEAN_SERIES, Sear
 
 
 @dataclass(frozen=True)
-class Generations:
+class FitnessPicture:
+    """The best and the mean training error in each generation."""
+
     epochs: np.ndarray
     best: np.ndarray
     mean: np.ndarray
@@ -26,6 +28,8 @@ class Generations:
 
 
 class Fitness(PlotView):
+    """Plots the best and the mean error of a global search's population."""
+
     name = "fitness"
     title = N_("Fitness")
     help = N_(
@@ -48,16 +52,16 @@ class Fitness(PlotView):
     def applies(cls, project: Project) -> bool:
         return any(isinstance(stage.rule, SearchRule) for stage in project.recipe)
 
-    def compute(self, project: Project) -> Generations:
+    def compute(self, project: Project) -> FitnessPicture:
         measure = project.stage.rule.measure.title
         if project.run is None or not project.run.history.has(BEST_SERIES):
-            return Generations(np.zeros(0), np.zeros(0), np.zeros(0), measure)
+            return FitnessPicture(np.zeros(0), np.zeros(0), np.zeros(0), measure)
         epochs, best = project.run.history.curve(BEST_SERIES)
         _epochs, mean = project.run.history.curve(MEAN_SERIES)
         searched = np.isfinite(best)  # the other epochs belong to other stages
-        return Generations(epochs[searched], best[searched], mean[searched], measure)
+        return FitnessPicture(epochs[searched], best[searched], mean[searched], measure)
 
-    def draw(self, picture: Generations) -> None:
+    def draw(self, picture: FitnessPicture) -> None:
         best, mean = np.log10(np.maximum([picture.best, picture.mean], SMALLEST_DRAWN))
         self.best.setData(*thinned(picture.epochs, best))
         self.mean.setData(*thinned(picture.epochs, mean))
@@ -68,7 +72,7 @@ class Fitness(PlotView):
         caption = _("{measure} on the training rows; lower is fitter")
         self.caption.setText(caption.format(measure=picture.measure))
 
-    def rows(self, picture: Generations) -> Iterable[Sequence[Cell]]:
+    def rows(self, picture: FitnessPicture) -> Iterable[Sequence[Cell]]:
         yield [_("generation"), _("best"), _("mean")]
         columns = picture.epochs, picture.best, picture.mean
         yield from zip(*(column.tolist() for column in columns), strict=True)

@@ -10,7 +10,7 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent
 from annsim.gui.plots.plot import Plot
 from annsim.gui.state.document import Document
 from annsim.gui.system import theme
-from annsim.gui.views.point_editor import REACH, TURNS
+from annsim.gui.views.point_editor import PAGE_STEPS, REACH
 from annsim.gui.widgets.gestures import ARROWS
 from annsim.i18n import _
 from annsim.project.edits.centres import Centres, move_centre, set_spread
@@ -20,7 +20,10 @@ WIDER: dict[int, float] = {Qt.Key.Key_Plus: 1.1, Qt.Key.Key_Equal: 1.1, Qt.Key.K
 
 
 class CentreEditor(QObject):
-    """It draws the handles. `on_choice` is called when another unit is chosen."""
+    """Draws a radial layer's centres and handles, and turns drags and keys into edits of them.
+
+    `on_choice` is called when another unit is chosen.
+    """
 
     def __init__(self, plot: Plot, document: Document, on_choice: Callable[[], None]) -> None:
         super().__init__(plot)
@@ -44,7 +47,7 @@ class CentreEditor(QObject):
 
     @property
     def chosen(self) -> int | None:
-        """The row of the chosen unit among the centres on show."""
+        """The index of the chosen unit among the centres on show."""
         rows = np.flatnonzero(self._centres.units == self._unit)
         return int(rows[0]) if rows.size else None
 
@@ -63,7 +66,7 @@ class CentreEditor(QObject):
         return np.column_stack([places, np.full(len(places), self._peak)])[:, :2]
 
     def handles(self) -> dict[int, np.ndarray]:
-        """Where the chosen unit's handles are, in the plot's units."""
+        """The positions of the chosen unit's handles, in the plot's units."""
         if (row := self.chosen) is None:
             return {}
         centre, spreads = self._points()[row], self._centres.spreads[row]
@@ -136,13 +139,13 @@ class CentreEditor(QObject):
     def _on_key(self, event: QKeyEvent) -> bool:
         key, row, n_units = event.key(), self.chosen, self._centres.units.size
         has_control = event.modifiers() & Qt.KeyboardModifier.ControlModifier  # as in zooming
-        if key not in (*ARROWS, *TURNS, *WIDER) or has_control or not n_units:
+        if key not in (*ARROWS, *PAGE_STEPS, *WIDER) or has_control or not n_units:
             return False
         event.accept()
         if event.type() == QEvent.Type.ShortcutOverride:
             return True
-        if row is None or key in TURNS:
-            self._choose(0 if row is None else (row + TURNS[key]) % n_units)
+        if row is None or key in PAGE_STEPS:
+            self._choose(0 if row is None else (row + PAGE_STEPS[key]) % n_units)
         elif key in ARROWS:
             self._drag(CENTRE, ("nudge", row), self._pixel_of(CENTRE) + QPointF(*ARROWS[key]))
         else:

@@ -29,6 +29,7 @@ BUMP_HEIGHT = 0.35  # of the targets' range
 
 
 def centre_rows(data: Dataset, centres: Centres) -> Iterable[Sequence[Cell]]:
+    """The centres and spreads as rows for a CSV file, headings first."""
     names = unit_names(data.coding.inputs)
     yield [
         _("neuron"),
@@ -41,6 +42,8 @@ def centre_rows(data: Dataset, centres: Centres) -> Iterable[Sequence[Cell]]:
 
 @dataclass(frozen=True)
 class CentresPicture:
+    """A radial layer's centres and widths, and the data under them."""
+
     data: Dataset
     centres: Centres
     outlines: np.ndarray  # a bump or a ring, by unit, point and coordinate
@@ -48,11 +51,13 @@ class CentresPicture:
     heights: np.ndarray  # of each row: its second input, or else its target
     across: tuple[float, float]
     up: tuple[float, float]
-    bumps: tuple[float, float]  # their floor and their peak
+    bumps: tuple[float, float]  # the heights of the bumps' floor and peak
     epoch: int
 
 
 class CentresView(PlotView):
+    """Draws radial neurons over the data: as bumps for one input, or as rings for two."""
+
     name = "centres"
     title = N_("Centres")
     help = N_(
@@ -76,7 +81,7 @@ class CentresView(PlotView):
         self._keep_in_proportion()
 
     def _keep_in_proportion(self) -> None:
-        """A plane that is stretched across the window would flatten every ring."""
+        """With two inputs, limit the plot's width, as stretching it would flatten every ring."""
         is_plane = self._data is not None and free_axes(self._data) == 2
         spare = max(self.width() - 2 * self.height(), 0) // 2 if is_plane else 0
         self.plot.getPlotItem().layout.setContentsMargins(

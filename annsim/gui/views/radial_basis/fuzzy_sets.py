@@ -25,7 +25,9 @@ from annsim.project.project import Project
 
 
 @dataclass(frozen=True)
-class Sets:
+class FuzzySetsPicture:
+    """The membership functions of one input, and that input's training values."""
+
     data: Dataset
     centres: Centres
     name: str  # of the input
@@ -40,6 +42,8 @@ def _numeric_inputs(data: Dataset | None) -> list[str]:
 
 
 class FuzzySets(PlotView):
+    """Plots each fuzzy rule's membership function for the chosen input."""
+
     name = "fuzzy_sets"
     title = N_("Fuzzy sets")
     help = N_(
@@ -54,7 +58,7 @@ class FuzzySets(PlotView):
         colours = theme.current()
         self.curves = [self.plot.add_segments(colour) for colour in colours.classes]
         self._rug = self.plot.add_points(colours.muted, 4)
-        self._input = ""  # a copy of the choice, which can be read off the window's thread
+        self._input = ""  # a copy of the chosen name, which can be read off the window's thread
         self.choice = SmallChoice(_("Input"), 12)
         self.top_row.addWidget(self.choice)
         self.choice.activated.connect(self._choose)
@@ -76,7 +80,7 @@ class FuzzySets(PlotView):
         self._input = self.choice.currentText()
         self.updater.refresh()
 
-    def compute(self, project: Project) -> Sets:
+    def compute(self, project: Project) -> FuzzySetsPicture:
         data, centres = project.dataset, centres_of(project)
         offered, codings = _numeric_inputs(data), data.coding.inputs
         name = self._input if self._input in offered else offered[0]
@@ -87,11 +91,11 @@ class FuzzySets(PlotView):
         grades = centres.responses(sum(coding.width for coding in codings[:index]), x)
         shown = grades[even_sample(len(grades), MOST_OUTLINES)]
         samples = column.values[rows[some_rows(rows.size)]]
-        return Sets(
+        return FuzzySetsPicture(
             data, centres, name, paths_along(x, shown), across, samples, project.shown_model[1]
         )
 
-    def draw(self, picture: Sets) -> None:
+    def draw(self, picture: FuzzySetsPicture) -> None:
         count, colours = picture.centres.units.size, theme.current().classes
         for first, (curve, colour) in enumerate(zip(self.curves, colours, strict=True)):
             curve.trace(picture.outlines[first :: len(colours)])
@@ -106,5 +110,5 @@ class FuzzySets(PlotView):
         )
         self.caption.setText(caption.format(count=count, epoch=picture.epoch))
 
-    def rows(self, picture: Sets) -> Iterable[Sequence[Cell]]:
+    def rows(self, picture: FuzzySetsPicture) -> Iterable[Sequence[Cell]]:
         return centre_rows(picture.data, picture.centres)

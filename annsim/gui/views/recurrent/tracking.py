@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, cast
 
 import numpy as np
 from PySide6.QtCore import QEvent, QObject
-from PySide6.QtGui import QResizeEvent, QWheelEvent
+from PySide6.QtGui import QFontMetrics, QResizeEvent, QWheelEvent
 
 from annsim.analysis.sampling import even_sample
 from annsim.analysis.scores import sequences
@@ -47,10 +47,12 @@ ERROR_CAPTIONS = {
 
 
 @dataclass(frozen=True)
-class Followed:
+class TrackingPicture:
+    """A target over time, with the estimates of the network and of the two baselines."""
+
     target: Column
     clock: Column | None
-    times: np.ndarray  # the clock's numbers, or else the rows'
+    times: np.ndarray  # the time column's values, or else the row numbers
     actual: np.ndarray
     estimates: dict[str, np.ndarray]  # by model
     subsets: np.ndarray  # −1 for a row that is left out
@@ -65,7 +67,7 @@ def _short(error: float | None) -> str:
 
 
 def _without_repeated_days(ticks: list[tuple[int, str]]) -> list[tuple[int, str]]:
-    """A time of day has its date only where that changes."""
+    """The ticks, with the date removed from each that has the same date as the one before."""
     shortened, last_day = [], None
     for at, text in ticks:
         day, _space, time = text.rpartition(" ")
@@ -75,13 +77,15 @@ def _without_repeated_days(ticks: list[tuple[int, str]]) -> list[tuple[int, str]
 
 
 class Tracking(PlotView):
+    """Plots a sequence and the model's estimate of it, one step ahead or running free."""
+
     name = "tracking"
     title = N_("Tracking")
     help = N_(
         "The measured target in grey, and the model's estimate in the colours of the subsets. One "
         "step predicts each value from measured ones. Free run feeds the model its own "
         "predictions from the start of each subset, which is the harder test. A network should "
-        "beat both rivals: a linear model on the same inputs, and repeating the last value. "
+        "beat both baselines: a linear model on the same inputs, and repeating the last value. "
         "The wheel zooms in time, and a double click shows all of it."
     )
     order = 170
@@ -92,21 +96,23 @@ class Tracking(PlotView):
         colours = theme.current()
         self.plot.bottom.is_time = True
         self._actual = self.plot.add_curve(colours.muted, 1)
-        self._rival_colours = {"linear": colours.negative, "repeat_last": colours.runs[5]}
-        self.rivals = {
+        self._baseline_colours = {"linear": colours.negative, "repeat_last": colours.runs[5]}
+        self.baselines = {
             name: self.plot.add_curve(colour, 1, dashed=True)
-            for name, colour in self._rival_colours.items()
+            for name, colour in self._baseline_colours.items()
         }
         self.curves = [self.plot.add_curve(colour, 1.5) for colour in colours.subsets]
         self._now = self.plot.add_curve(colours.text, 1, dashed=True)
         self.mode = Switch({"step": _("One step"), "free": _("Free run")})
         self.mode.switched.connect(self.updater.refresh)
-        self.show_rivals = small_button(_("Rivals"), _("Draw the two simple models too"), True)
-        self.show_rivals.toggled.connect(self._redraw)
+        self.show_baselines = small_button(
+            _("Baselines"), _("Draw the two simple models too"), True
+        )
+        self.show_baselines.toggled.connect(self._redraw)
         self._target = TargetChoice(self, NumberCoding)
         self.forecaster = small_button(_("Forecast…"), _("Predict the steps after the last row"))
         self.forecaster.clicked.connect(self._forecast)
-        controls = (self.mode, self.show_rivals, self.forecaster, self._target)
+        controls = (self.mode, self.show_baselines, self.forecaster, self._target)
         for place, control in enumerate(controls):
             self.top_row.insertWidget(place, control)
         self.scores = Legend()
@@ -125,7 +131,7 @@ class Tracking(PlotView):
     def needs(cls, project: Project) -> Iterable[str]:
         return [*model_kernels(project), SEQUENCE]
 
-    def compute(self, project: Project) -> Followed:
+    def compute(self, project: Project) -> TrackingPicture:
         data, (weights, epoch) = project.dataset, project.shown_model
         names = [target.name for target in data.coding.targets]
         target = names.index(self._target.chosen) if self._target.chosen in names else 0
@@ -141,7 +147,7 @@ class Tracking(PlotView):
             tracks, caption = tracks | {"network": learned}, _("Epoch {epoch:,}, online")
             now = int(data.rows(Subset.training)[project.position[1]])
         clock = clock_of(data.table)
-        return Followed(
+        return TrackingPicture(
             target=data.table.targets[target],
             clock=clock,
             times=positions(clock, data.table.n_rows),
@@ -154,7 +160,7 @@ class Tracking(PlotView):
             now=now,
         )
 
-    def draw(self, picture: Followed) -> None:
+    def draw(self, picture: TrackingPicture) -> None:
         rows = self._rows_in_sight(picture)
         times, actual = picture.times[rows], picture.actual[rows]
         low, high = np.nanmin(picture.actual), np.nanmax(picture.actual)
@@ -166,18 +172,18 @@ class Tracking(PlotView):
         for subset, curve in zip(Subset, self.curves, strict=True):
             own = np.where(picture.subsets[rows] == subset, shown["network"], np.nan)
             curve.setData(times, own, connect="finite")
-        for name, curve in self.rivals.items():
+        for name, curve in self.baselines.items():
             curve.setData(times, shown[name], connect="finite")
-            curve.setVisible(self.show_rivals.isChecked())
+            curve.setVisible(self.show_baselines.isChecked())
         self._now.setData(picture.times[[picture.now or 0] * 2], np.array([low, high]))
         self._now.setVisible(picture.now is not None and picture.now > 0)
         across = picture.clock.title if picture.clock else _("time step")
         self.plot.name_axes(across, picture.target.title)
         self.plot.show_range((times[0], times[-1]), (low, high))
         self._label_dates(picture.clock, rows)
-        self._write_keys(picture)
+        self._show_legend(picture)
 
-    def _rows_in_sight(self, picture: Followed) -> np.ndarray:
+    def _rows_in_sight(self, picture: TrackingPicture) -> np.ndarray:
         last = picture.times.size - 1
         first, end = self._zoom or (0, last)
         now = picture.now
@@ -192,15 +198,17 @@ class Tracking(PlotView):
             dated = date_ticks(clock, rows, count)
             return _without_repeated_days([(at, WHOLE_MINUTE.sub(r"\1", t)) for at, t in dated])
 
-        letters = max((len(text) for _at, text in ticks_at(3)), default=0)
-        room = (0.6 * letters + 2) * theme.current().small
-        ticks = ticks_at(max(int((self.plot.width() - 4 * theme.current().small) / room), 1))
+        small = theme.current().small
+        metrics = QFontMetrics(theme.font(small))
+        widest = max((metrics.horizontalAdvance(text) for _at, text in ticks_at(3)), default=0)
+        room = self.plot.width() - self.plot.left.maximumWidth()
+        ticks = ticks_at(max(int(room / (widest + 2.5 * small)), 1))
         self.plot.bottom.setTicks([ticks] if ticks else None)
 
-    def _write_keys(self, picture: Followed) -> None:
+    def _show_legend(self, picture: TrackingPicture) -> None:
         colours = theme.current()
         self.caption.setText(picture.caption)
-        shades = {"network": colours.subsets[picture.judged_on], **self._rival_colours}
+        shades = {"network": colours.subsets[picture.judged_on], **self._baseline_colours}
         errors = [
             (shades[name], f"{_(title)} {_short(picture.errors[name])}")
             for name, title in sequences.MODEL_TITLES.items()
@@ -233,7 +241,7 @@ class Tracking(PlotView):
         self._redraw()
         return True
 
-    def rows(self, picture: Followed) -> Iterable[Sequence[Cell]]:
+    def rows(self, picture: TrackingPicture) -> Iterable[Sequence[Cell]]:
         clock, titles = picture.clock, [*map(_, SUBSET_TITLES.values()), ""]
         models = [_(title) for title in sequences.MODEL_TITLES.values()]
         yield [clock.name if clock else _("time step"), picture.target.name, *models, _("subset")]

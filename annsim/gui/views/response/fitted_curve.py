@@ -30,7 +30,9 @@ MOST_SHARES = 50
 
 
 @dataclass(frozen=True)
-class Fit:
+class FittedCurvePicture:
+    """The network's output over its one input, and the hidden units' shares of it."""
+
     data: Dataset
     target: int
     x: np.ndarray
@@ -40,6 +42,8 @@ class Fit:
 
 
 class FittedCurve(PlotView):
+    """Plots the network's curve through the samples, which can be edited."""
+
     name = "curve"
     title = N_("Fit")
     help = N_(
@@ -78,18 +82,18 @@ class FittedCurve(PlotView):
         data = project.data
         return data is not None and free_axes(data) == 1 and predicts(project, NumberCoding)
 
-    def compute(self, project: Project) -> Fit:
+    def compute(self, project: Project) -> FittedCurvePicture:
         data = project.dataset
         numeric = [i for i, column in enumerate(data.table.targets) if not column.is_text]
         named = [i for i in numeric if data.table.targets[i].name == self._target.chosen]
         target = (named or numeric)[0]
         grid, (weights, epoch) = input_grid(data, POINTS), project.shown_model
         y = Model.of(project, weights).predict(grid.coded)[target]
-        return Fit(
+        return FittedCurvePicture(
             data, target, grid.axes[0], y, basis(project, weights, grid.coded, target), epoch
         )
 
-    def draw(self, picture: Fit) -> None:
+    def draw(self, picture: FittedCurvePicture) -> None:
         data, target = picture.data, picture.target
         if not (self._samples and self._samples[0] is data and self._samples[1] == target):
             self._samples = data, target
@@ -106,8 +110,11 @@ class FittedCurve(PlotView):
         self._draw_shares()
 
     def _draw_shares(self) -> None:
-        """Shares are drawn from the bias, which keeps them near the data whatever its units."""
-        fit: Fit | None = self.drawn
+        """Draw the curve, and the hidden units' shares of it.
+
+        Shares are drawn from the bias, which keeps them near the data whatever its units.
+        """
+        fit: FittedCurvePicture | None = self.drawn
         if fit is None or not self.isVisible():
             return
         x, (low, high) = fit.x, self._range
@@ -132,7 +139,7 @@ class FittedCurve(PlotView):
         self.plot.show_range(x[[0, -1]], (low, high))
         self.curve.setData(x, np.clip(np.nan_to_num(fit.y), 2 * low - high, 2 * high - low))
 
-    def rows(self, picture: Fit) -> Iterable[Sequence[Cell]]:
+    def rows(self, picture: FittedCurvePicture) -> Iterable[Sequence[Cell]]:
         x, y = picture.data.table.inputs[0], picture.data.table.targets[picture.target]
         headings, columns = (
             [x.name, _("predicted {name}").format(name=y.name)],

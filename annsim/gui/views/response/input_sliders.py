@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
+from PySide6.QtGui import QFontMetrics
 from PySide6.QtWidgets import QGridLayout, QLineEdit, QScrollArea, QWidget
 
 from annsim.analysis.model.probe import ProbeInput
@@ -19,6 +20,8 @@ PAGE = 16  # inputs at a time, since building hundreds of sliders would hold up 
 
 
 class InputSliders(QScrollArea):
+    """A scrolling list of controls, one for each input, a page at a time."""
+
     changed = Signal(int, float)  # an input's number, and its new value
 
     def __init__(self) -> None:
@@ -81,7 +84,9 @@ class InputSliders(QScrollArea):
     def _line(self, number: int, each: ProbeInput) -> QWidget:
         line = self.lines[number] = QLineEdit()
         line.setAccessibleName(_("Value of {name}").format(name=each.name))
-        line.setFixedWidth(int(5.8 * theme.current().normal))
+        # Room for four significant digits, and for the frame and the padding.
+        digits = QFontMetrics(theme.font(theme.current().normal)).horizontalAdvance("-0.01234")
+        line.setFixedWidth(digits + 2 * theme.current().normal)
         line.editingFinished.connect(partial(self._take_typed, number, line))
         return line
 
@@ -110,6 +115,6 @@ class InputSliders(QScrollArea):
 
 
 def _value_at(each: ProbeInput, step: int) -> float:
-    """Rounded to the last decimal that one step of the slider changes."""
+    """The value at a slider's step, rounded to the last decimal that one step changes."""
     width = (each.high - each.low) / STEPS
     return round(each.low + step * width, -math.floor(math.log10(width))) + 0.0

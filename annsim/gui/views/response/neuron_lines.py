@@ -15,6 +15,8 @@ from annsim.project.project import Project
 
 
 class NeuronLines(Overlay):
+    """An overlay of each output neuron's decision boundary and weight vector."""
+
     def __init__(self, plot: Plot) -> None:
         self.lines, self.arrows = plot.add_segments(theme.current().text, 1.8), plot.add(Arrows())
 

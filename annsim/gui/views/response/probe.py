@@ -1,4 +1,4 @@
-"""Chosen inputs, the answer that they get, and one neuron's part in it."""
+"""The probe: inputs that the user sets, the network's answer, and one neuron's arithmetic."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -31,7 +31,7 @@ MOST_TERMS, MOST_ANSWERS, MOST_LISTED = 4, 8, 200
 
 
 @dataclass(frozen=True)
-class Setting:
+class ProbeSetting:
     """The values that the user has chosen, and the inputs that they were chosen for."""
 
     inputs: list[ProbeInput]
@@ -40,8 +40,10 @@ class Setting:
 
 
 @dataclass(frozen=True)
-class Probed:
-    setting: Setting
+class ProbePicture:
+    """The probe's inputs, the network's response to them, and the chosen neuron's layer."""
+
+    setting: ProbeSetting
     reading: ProbeResult
     layer: Layer
     neurons: list[Neuron]  # to choose from
@@ -50,6 +52,8 @@ class Probed:
 
 
 class ProbeView(View):
+    """Shows the network's answer to chosen inputs, and one neuron's sum and operating point."""
+
     name = "probe"
     title = N_("Probe")
     help = N_(
@@ -61,7 +65,7 @@ class ProbeView(View):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         colours = theme.current()
-        self._setting: Setting | None = None
+        self._setting: ProbeSetting | None = None
         self._row: int | None = 0  # while this is set, the values are that row's
         self._moment = 0  # the row last picked, whose past the delayed links carry
         self._neuron: Neuron | None = None
@@ -94,7 +98,7 @@ class ProbeView(View):
         self._across = layout
         self.setLayout(layout)
         for text in (self.answer_title, self.answer, self.actual, self.sum, self.output):
-            # Or the columns would change their widths with every figure.
+            # Or the columns would change their widths whenever a number changes.
             text.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
 
         self.picker.picked.connect(self._choose_row)
@@ -105,7 +109,7 @@ class ProbeView(View):
         document.selection_changed.connect(self._follow_selection)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        """In a tall room the sum goes under the sliders, and the curve takes its place."""
+        """In a tall space, put the sum under the sliders and give the curve more width."""
         is_tall = self.height() > max(0.45 * self.width(), 22 * theme.current().small)
         stack(self._numbers, is_tall)
         self._across.setStretch(1, 3 if is_tall else 1)
@@ -114,14 +118,14 @@ class ProbeView(View):
     def applies(cls, project: Project) -> bool:
         return can_be_probed(project)
 
-    def compute(self, project: Project) -> Probed:
+    def compute(self, project: Project) -> ProbePicture:
         inputs, n_rows = probe.inputs_of(project), probe.count_rows(project)
         setting, chosen_row, network = self._setting, self._row, project.network
         if chosen_row is not None and n_rows:
             chosen_row = min(chosen_row, n_rows - 1)
-            setting = Setting(inputs, probe.values_in_row(project, chosen_row), chosen_row)
+            setting = ProbeSetting(inputs, probe.values_in_row(project, chosen_row), chosen_row)
         elif setting is None or setting.inputs != inputs:
-            setting = Setting(inputs, [each.usual for each in inputs])
+            setting = ProbeSetting(inputs, [each.usual for each in inputs])
         hovered = self.document.hover.neuron
         has_sum = hovered and hovered.is_in(network) and not network.layer(hovered.layer).is_input
         neuron = hovered if has_sum else self._neuron
@@ -134,9 +138,9 @@ class ProbeView(View):
         ]
         neurons += [] if shown in neurons else [shown]
         epoch = project.shown_model[1] if project.run else None
-        return Probed(setting, reading, network.layer(shown.layer), neurons, n_rows, epoch)
+        return ProbePicture(setting, reading, network.layer(shown.layer), neurons, n_rows, epoch)
 
-    def draw(self, picture: Probed) -> None:
+    def draw(self, picture: ProbePicture) -> None:
         # A slider may have moved on while this was worked out, and must not be put back.
         is_by_hand = self._row is None and self._setting is not None
         if not is_by_hand or (self._setting and self._setting.inputs != picture.setting.inputs):
@@ -154,7 +158,7 @@ class ProbeView(View):
         self._show_point(picture.reading.point, picture.layer)
         self._probe.show(picture.reading.coded, picture.setting.row, picture.reading.past)
 
-    def rows(self, picture: Probed) -> Iterator[Sequence[Cell]]:
+    def rows(self, picture: ProbePicture) -> Iterator[Sequence[Cell]]:
         inputs, answers = picture.setting.inputs, picture.reading.answers
         yield [*(each.name for each in inputs), *(answer.name for answer in answers)]
         pairs = zip(inputs, picture.setting.values, strict=True)
@@ -162,7 +166,7 @@ class ProbeView(View):
         yield [*given, *(answer.predicted for answer in answers)]
 
     def _show_answers(self, answers: list[Answer], epoch: int | None) -> None:
-        shown, more = answers[:MOST_ANSWERS], ["…"] * (len(answers) > MOST_ANSWERS)
+        shown, more = answers[:MOST_ANSWERS], ["…"] if len(answers) > MOST_ANSWERS else []
         data = self.document.project.data
         names = listing([data.table.title_of(a.name) if data else a.name for a in shown] + more)
         title = _("{names}, untrained") if epoch is None else _("{names}, at epoch {epoch:,}")
@@ -202,7 +206,7 @@ class ProbeView(View):
         assert self._setting is not None
         values = list(self._setting.values)
         values[number] = value
-        self._setting, self._row = Setting(self._setting.inputs, values), None
+        self._setting, self._row = ProbeSetting(self._setting.inputs, values), None
         self.inputs.show_inputs(self._setting.inputs, values)
         self.updater.refresh()
 
@@ -226,6 +230,7 @@ def _operand(value: float) -> str:
 
 
 def _sum(point: OperatingPoint, layer: Layer) -> str:
+    """A neuron's net input, written out as an equation."""
     total = signed_number(point.n)
     if layer.is_choice:
         return f"n = |x∧w|/(α + |w|) = {total}"

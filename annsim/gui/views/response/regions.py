@@ -16,7 +16,7 @@ from annsim.gui.plots.items import dot, image_of
 from annsim.gui.state.document import Document
 from annsim.gui.system import theme
 from annsim.gui.views.base import predicts
-from annsim.gui.views.plane import Map, PlaneView
+from annsim.gui.views.plane import AnswerMap, PlaneView
 from annsim.gui.widgets.basic import label, tip
 from annsim.i18n import N_, _
 from annsim.project.project import Project
@@ -31,8 +31,11 @@ def _class_target(data: Dataset) -> tuple[ClassCoding, Column]:
     return next((coding, column) for coding, column in pairs if isinstance(coding, ClassCoding))
 
 
-def class_map(heading: str, labels: Sequence[str], leads: np.ndarray, grid: InputGrid) -> Map:
-    """Each point in its class's colour, stronger as the lead is, with a line between classes."""
+def class_map(heading: str, labels: Sequence[str], leads: np.ndarray, grid: InputGrid) -> AnswerMap:
+    """The map of the winning class at each point, with a line between classes.
+
+    A point has its class's colour, which is stronger the further that class leads.
+    """
     across, up = grid.axes
     leads = leads.reshape(-1, up.size, across.size)
     is_pair = len(leads) == 2  # the one output says yes at its threshold, and has one boundary
@@ -43,10 +46,12 @@ def class_map(heading: str, labels: Sequence[str], leads: np.ndarray, grid: Inpu
     tints = paper + (inks - paper)[:, None] * np.linspace(FAINTEST, STRONGEST, SHADES)[:, None]
     image = image_of(tints.reshape(-1, 3), winners % len(inks) * SHADES + shades)
     lines = [contour(across, up, lead, 0) for lead in (leads[1:] if is_pair else leads)]
-    return Map(heading, winners, image, np.concatenate(lines), labels)
+    return AnswerMap(heading, winners, image, np.concatenate(lines), labels)
 
 
 class DecisionRegions(PlaneView):
+    """Draws a classifier's decision regions under the rows, which can be edited."""
+
     name = "regions"
     title = N_("Regions")
     order = 200
@@ -60,7 +65,7 @@ class DecisionRegions(PlaneView):
         super().__init__(document)
         colours = theme.current()
         self._coding: ClassCoding | None = None
-        self.brushes = QListWidget()  # the key to the colours, too
+        self.brushes = QListWidget()  # it is also the legend
         self.brushes.setAccessibleName(_("Class of new points"))
         self.brushes.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.brushes.setMinimumHeight(30)
@@ -84,7 +89,7 @@ class DecisionRegions(PlaneView):
             return False
         return 2 <= len(_class_target(data)[0].classes) <= MOST_CLASSES
 
-    def map_of(self, project: Project, weights: np.ndarray, grid: InputGrid) -> Map:
+    def map_of(self, project: Project, weights: np.ndarray, grid: InputGrid) -> AnswerMap:
         coding, _column = _class_target(project.dataset)
         leads = class_leads(project, weights, grid.coded)
         return class_map(coding.name, coding.classes, leads, grid)

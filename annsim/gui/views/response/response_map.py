@@ -12,7 +12,7 @@ from annsim.gui.plots.legend import ColourBar
 from annsim.gui.state.document import Document
 from annsim.gui.system import theme
 from annsim.gui.views.base import predicts
-from annsim.gui.views.plane import Map, PlaneView
+from annsim.gui.views.plane import AnswerMap, PlaneView
 from annsim.gui.widgets.basic import ShortLabel
 from annsim.i18n import N_, _
 from annsim.project.model import Model
@@ -23,7 +23,7 @@ CONTOURS = (-0.6, -0.2, 0.2, 0.6)
 
 
 def _signed(coding: NumberCoding, values: np.ndarray) -> np.ndarray:
-    """From −1 at the target's lowest training value to 1 at its highest."""
+    """Values scaled from −1 at the target's lowest training value to 1 at its highest."""
     middle, half = (coding.highest + coding.lowest) / 2, (coding.highest - coding.lowest) / 2
     with np.errstate(all="ignore"):
         return np.clip(np.nan_to_num((values - middle) / (half or 1)), -1, 1)
@@ -36,6 +36,8 @@ def _first_target(data: Dataset) -> NumberCoding:
 
 
 class ResponseMap(PlaneView):
+    """Draws the network's output over its two inputs as a heat map."""
+
     name = "response"
     title = N_("Response")
     help = N_(
@@ -61,16 +63,16 @@ class ResponseMap(PlaneView):
         is_numeric = predicts(project, NumberCoding) and not predicts(project, ClassCoding)
         return data is not None and free_axes(data) == 2 and is_numeric
 
-    def map_of(self, project: Project, weights: np.ndarray, grid: InputGrid) -> Map:
+    def map_of(self, project: Project, weights: np.ndarray, grid: InputGrid) -> AnswerMap:
         coding, (across, up) = _first_target(project.dataset), grid.axes
         values = Model.of(project, weights).predict(grid.coded)[0].reshape(up.size, across.size)
         signed = _signed(coding, values)
         lines = np.concatenate([contour(across, up, signed, level) for level in CONTOURS])
         heading = _("predicted {name}").format(name=coding.name)
-        return Map(heading, values, theme.signed_image(signed), lines)
+        return AnswerMap(heading, values, theme.signed_image(signed), lines)
 
     def point_colours(self, data: Dataset) -> tuple[Sequence[str], np.ndarray]:
-        """On the map's scale, so a point shows up where the network is wrong about it."""
+        """Colour each row by its target on the map's scale, so that a wrong answer stands out."""
         signed = _signed(_first_target(data), data.table.targets[0].values)
         shades = np.rint((signed + 1) / 2 * (POINT_SHADES.size - 1)).astype(int)
         return [theme.signed_colour(shade).name() for shade in POINT_SHADES], shades

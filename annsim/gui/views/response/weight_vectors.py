@@ -29,7 +29,9 @@ from annsim.project.project import Project
 
 
 @dataclass(frozen=True)
-class Vectors:
+class WeightVectorsPicture:
+    """The samples, the weight vectors and their paths so far, on the plot's two axes."""
+
     data: Dataset
     cloud: ProjectedSamples
     points: np.ndarray
@@ -38,6 +40,8 @@ class Vectors:
 
 
 class WeightVectors(PlotView):
+    """Draws each neuron's weights as an arrow over the samples, with their principal axis."""
+
     name = "vectors"
     title = N_("Weight vectors")
     help = N_(
@@ -70,16 +74,18 @@ class WeightVectors(PlotView):
         is_free = not needs_targets(project) and is_single_layer(network)
         return is_free and network.n_inputs > 1 and has_rows(project)
 
-    def compute(self, project: Project) -> Vectors:
+    def compute(self, project: Project) -> WeightVectorsPicture:
         data = project.dataset
         if self._latest is None or self._latest[0] is not data:
             cloud = cloud_of(data)
             self._latest = data, cloud, cloud.place(data.inputs[drawn_rows(data)])
         _data, cloud, points = self._latest
         weights = weight_vectors(project, project.shown_model[0])
-        return Vectors(data, cloud, points, weights, cloud.place(weight_paths(project)))
+        return WeightVectorsPicture(
+            data, cloud, points, weights, cloud.place(weight_paths(project))
+        )
 
-    def draw(self, picture: Vectors) -> None:
+    def draw(self, picture: WeightVectorsPicture) -> None:
         cloud, colours = picture.cloud, theme.current()
         self._points.place(*picture.points.T)
         if picture.data.coding is not self._framed:  # so it holds still while a point is dragged
@@ -110,7 +116,7 @@ class WeightVectors(PlotView):
             )
         )
 
-    def _frame(self, picture: Vectors) -> None:
+    def _frame(self, picture: WeightVectorsPicture) -> None:
         self._framed, cloud = picture.data.coding, picture.cloud
         extent = np.abs(picture.points - cloud.origin).max(axis=0)
         self._extent = np.maximum(extent, extent.max() / 2 or 1.0)
@@ -121,7 +127,7 @@ class WeightVectors(PlotView):
             names = unit_names(picture.data.coding.inputs)
             self.plot.name_axes(*map(picture.data.table.title_of, names))
 
-    def rows(self, picture: Vectors) -> Iterable[Sequence[Cell]]:
+    def rows(self, picture: WeightVectorsPicture) -> Iterable[Sequence[Cell]]:
         names = [f"w{output}" for output in range(1, len(picture.weights) + 1)]
         yield [_("input"), _("principal axis"), *names]
         columns = picture.cloud.axis.tolist(), *picture.weights.tolist()

@@ -1,8 +1,9 @@
-"""A Boltzmann machine's patterns: how often each occurs, and what it makes of a clamp."""
+"""A Boltzmann machine's patterns: how often each occurs, and how a clamped one is completed."""
 
 from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
+from PySide6.QtGui import QFontMetricsF
 
 from annsim.analysis.families.boltzmann import Chances, chances_of, sampled_aside
 from annsim.data.cells import Cell
@@ -25,14 +26,17 @@ from annsim.rules.stochastic.gibbs import MARKS, Gibbs
 
 KINDS = {"data": N_("data"), "exact": N_("exact"), "sampled": N_("sampled")}
 MOST_PATTERNS = 16
-PATTERN_TYPE = 11  # pixels, in every theme, so that all eight of three units fit
+PATTERN_FONT_SIZE = 11  # font size in every theme, so that the eight patterns of three units fit
 
 
-def _known(chances: Chances) -> dict[str, np.ndarray]:
-    return {kind: values for kind in KINDS if (values := getattr(chances, kind)).size}
+def _known(probabilities: Chances) -> dict[str, np.ndarray]:
+    """The probabilities of the patterns, for each of `KINDS` that is available."""
+    return {kind: values for kind in KINDS if (values := getattr(probabilities, kind)).size}
 
 
 class Probabilities(View):
+    """Compares a Boltzmann machine's probabilities with the data's, and lets units be clamped."""
+
     name = "probabilities"
     title = N_("Probabilities")
     order = 130
@@ -53,7 +57,7 @@ class Probabilities(View):
             zip(KINDS, (colours.faint, colours.accent, colours.negative), strict=True)
         )
         self.plot, self.key = Plot(), Legend()
-        self.plot.bottom.setTickFont(theme.font(PATTERN_TYPE))
+        self.plot.bottom.setTickFont(theme.font(PATTERN_FONT_SIZE))
         self.bars = {kind: self.plot.add_bars(colour) for kind, colour in self._colours.items()}
         self.pad = PatternPad(_("Clamp"), can_paint=True, can_erase=True)
         self.completion = PatternPad(_("Completion"))
@@ -72,8 +76,8 @@ class Probabilities(View):
         chart.addWidget(self.plot, 1)
         self._chart = boxed(chart)
         self.setLayout(row(self._side, self._chart))
-        self.pad.painted.connect(self._hold)
-        self.free.clicked.connect(lambda: self._hold(np.zeros(0)))
+        self.pad.painted.connect(self._set_clamp)
+        self.free.clicked.connect(lambda: self._set_clamp(np.zeros(0)))
         self.switch.clicked.connect(self._switch_rule)
 
     @classmethod
@@ -85,68 +89,81 @@ class Probabilities(View):
         return [*model_kernels(project), "gibbs"]
 
     def compute(self, project: Project) -> tuple[Chances, tuple[int, int] | None] | None:
-        """The chances, and the shape in which to draw the visible units."""
+        """The probabilities, and the shape in which to draw the visible units."""
         if find_faults(project):
             return None
         if not isinstance(project.stage.rule, Gibbs):
             project = sampled_aside(project, self._clamp_for(project))
-        chances, grid = chances_of(project), project.network.layers[0].grid
-        return (chances, grid.shape if grid else None) if chances else None
+        probabilities, grid = chances_of(project), project.network.layers[0].grid
+        return (probabilities, grid.shape if grid else None) if probabilities else None
 
     def draw(self, picture: tuple[Chances, tuple[int, int] | None]) -> None:
-        chances, shape = picture
-        has_bars, size = bool(chances.sampled.size), chances.clamp.size
+        probabilities, shape = picture
+        has_bars, size = bool(probabilities.sampled.size), probabilities.clamp.size
         stack(self._pads, has_bars and size > 1)
-        self._side.setMaximumWidth(9 * theme.current().small if has_bars else 10_000)
+        buttons = self.free.sizeHint().width() + self.switch.sizeHint().width()
+        self._side.setMaximumWidth(max(9 * theme.current().small, buttons) if has_bars else 10_000)
         self._chart.setVisible(has_bars)
-        self.pad.show_pattern(chances.clamp, shape)
-        self.completion.show_pattern((2 * chances.share_on - 1) * bool(chances.counted), shape)
+        self.pad.show_pattern(probabilities.clamp, shape)
+        shades = (
+            2 * probabilities.share_on - 1
+            if probabilities.counted
+            else np.zeros_like(probabilities.share_on)
+        )
+        self.completion.show_pattern(shades, shape)
         is_sampling = isinstance(self.document.project.stage.rule, Gibbs)
         self.switch.setText(_("Learn") if is_sampling else _("Cool it"))
         self.switch.setAccessibleName(self.switch.text())
         if has_bars:
-            self._draw_bars(chances)
+            self._draw_bars(probabilities)
 
-    def _draw_bars(self, chances: Chances) -> None:
-        found = _known(chances)
-        letters = (self.plot.width() - 4 * theme.current().small) / (0.57 * PATTERN_TYPE)
-        most = min(max(int(letters / (chances.clamp.size + 0.6)), 2), MOST_PATTERNS)
+    def _draw_bars(self, probabilities: Chances) -> None:
+        found = _known(probabilities)
+        digit = QFontMetricsF(theme.font(PATTERN_FONT_SIZE)).horizontalAdvance("0")
+        letters = (self.plot.width() - 4 * theme.current().small) / digit
+        most = min(max(int(letters / (probabilities.clamp.size + 0.6)), 2), MOST_PATTERNS)
         steady = np.max([found["data"], found.get("exact", found["sampled"])], axis=0)
-        codes = sorted(np.argsort(-steady, kind="stable")[:most].tolist(), key=chances.pattern)
+        codes = sorted(
+            np.argsort(-steady, kind="stable")[:most].tolist(), key=probabilities.pattern
+        )
         places, width = np.arange(len(codes)), 0.78 / len(found)
         for bars in self.bars.values():
             bars.hide()
-        for turn, (kind, values) in enumerate(found.items()):
-            across = places + (turn - (len(found) - 1) / 2) * width
+        for index, (kind, values) in enumerate(found.items()):
+            across = places + (index - (len(found) - 1) / 2) * width
             self.bars[kind].setOpts(x=across, height=values[codes], width=width)
             self.bars[kind].show()
         self.plot.bottom.setTicks(
-            [[*zip(places.tolist(), map(chances.pattern, codes), strict=True)]]
+            [[*zip(places.tolist(), map(probabilities.pattern, codes), strict=True)]]
         )
         highest = max(values.max() for values in found.values())
         self.plot.show_range((-0.6, len(codes) - 0.4), (0, np.ceil(10.5 * highest) / 10))
         entries = [(self._colours[kind], _(KINDS[kind])) for kind in found]
-        if (gap := chances.total_variation) is not None:
+        if (gap := probabilities.total_variation) is not None:
             entries.append(("", _("off by {gap:.1%}").format(gap=gap)))
         self.key.show_entries(entries, "square")
         name = _("pattern") if len(codes) == steady.size else _("the {count} likeliest patterns")
         self.plot.name_axes(name.format(count=len(codes)))
 
     def rows(self, picture: tuple[Chances, object]) -> Iterator[Sequence[Cell]]:
-        chances = picture[0]
-        if not chances.sampled.size:
+        probabilities = picture[0]
+        if not probabilities.sampled.size:
             yield [_("Neuron"), _("share on")]
-            yield from enumerate(chances.share_on.tolist(), 1)
+            yield from enumerate(probabilities.share_on.tolist(), 1)
             return
-        found = _known(chances)
+        found = _known(probabilities)
         yield [_("visible pattern"), *(_(KINDS[kind]) for kind in found)]
         for code, values in enumerate(np.transpose([*found.values()]).tolist()):
-            yield [" ".join(chances.pattern(code)), *values]  # spaced, or Excel would drop the 0s
+            yield [
+                " ".join(probabilities.pattern(code)),
+                *values,
+            ]  # spaced, or Excel would drop the 0s
 
     def _clamp_for(self, project: Project) -> str:
         return self._clamp if len(self._clamp) == project.network.layers[0].size else ""
 
-    def _hold(self, signs: np.ndarray) -> None:
+    def _set_clamp(self, signs: np.ndarray) -> None:
+        """Clamp the visible units to these signs; 0 leaves a unit free."""
         mark_of = {sign: mark for mark, sign in MARKS.items()}
         self._clamp = "".join(mark_of[sign] for sign in signs.tolist())
         if not isinstance(self.document.project.stage.rule, Gibbs):

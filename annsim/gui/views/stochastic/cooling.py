@@ -21,7 +21,9 @@ from annsim.rules.stochastic.metropolis import Annealing, Proposals
 
 
 @dataclass(frozen=True)
-class Course:
+class CoolingPicture:
+    """The temperature and the energy over time."""
+
     across: tuple[float, float]
     unit: str  # of time: an epoch or a step
     numbers: dict[str, float]  # as they are now
@@ -29,6 +31,8 @@ class Course:
 
 
 class Cooling(PlotView):
+    """Plots the energy and the temperature of an annealing run, on two scales."""
+
     name = "cooling"
     title = N_("Cooling curve")
     order = 70
@@ -45,7 +49,6 @@ class Cooling(PlotView):
         colours = theme.current()
         self._right = Axis("right")
         self._right.setTextPen(colours.negative)
-        self._right.setWidth(2.6 * colours.small)
         self.plot.setAxisItems({"right": self._right})
         self.plot.bottom.in_whole_numbers = True
         self._titles = {
@@ -61,7 +64,7 @@ class Cooling(PlotView):
     def applies(cls, project: Project) -> bool:
         return any(isinstance(stage.rule, Annealing | Gibbs) for stage in project.recipe)
 
-    def compute(self, project: Project) -> Course:
+    def compute(self, project: Project) -> CoolingPicture:
         rule, run = project.stage.rule, project.run
         memory = run.memory if run else None
         numbers, across, curves = memory.numbers if memory else {}, epoch_range(project.epoch), {}
@@ -74,9 +77,9 @@ class Cooling(PlotView):
             for name in filter(run.history.has, self._titles):
                 epochs, values = run.history.curve(name)
                 curves[name] = epochs[np.isfinite(values)], values[np.isfinite(values)]
-        return Course(across, _(rule.clock.words.unit), numbers, curves)
+        return CoolingPicture(across, _(rule.clock.words.unit), numbers, curves)
 
-    def draw(self, picture: Course) -> None:
+    def draw(self, picture: CoolingPicture) -> None:
         curves, nothing = dict(picture.curves), (np.zeros(0), np.zeros(0))
         energies = np.concatenate([curves.get(name, nothing)[1] for name in ("energy", "lowest")])
         low, high = (energies.min(), energies.max()) if energies.size else (0.0, 1.0)
@@ -85,7 +88,9 @@ class Cooling(PlotView):
         hottest = temperatures.max(initial=0) or 1.0
         curves["T"] = epochs, low + span * temperatures / hottest
         ticks = round_ticks(0, hottest, 5)
-        self._right.setTicks([[(low + span * tick / hottest, f"{tick:.3g}") for tick in ticks]])
+        labels = [(low + span * tick / hottest, f"{tick:.3g}") for tick in ticks]
+        self._right.setTicks([labels])
+        self._right.fit_width_to(text for _height, text in labels)
         for name, curve in self.curves.items():
             curve.setData(*thinned(*curves.get(name, nothing)))
         self.plot.name_axes(picture.unit)
@@ -97,7 +102,7 @@ class Cooling(PlotView):
             f"T = {now['T']:.3g},  E = {now['energy']:.4g}".replace("-", "−") if "T" in now else ""
         )
 
-    def rows(self, picture: Course) -> Iterator[Sequence[Cell]]:
+    def rows(self, picture: CoolingPicture) -> Iterator[Sequence[Cell]]:
         yield [_("curve"), picture.unit, _("value")]
         for name, (epochs, values) in picture.curves.items():
             for epoch, value in zip(epochs.tolist(), values.tolist(), strict=True):
@@ -105,6 +110,8 @@ class Cooling(PlotView):
 
 
 class Acceptance(PlotView):
+    """Plots the next proposals of annealing against the acceptance curve exp(−ΔE/T)."""
+
     name = "acceptance"
     title = N_("Acceptance")
     order = 100

@@ -10,13 +10,16 @@ from annsim.rules.stochastic.metropolis import Annealing
 
 
 class Draws(StepTableView):
-    """The rule's own table, for rules whose Arithmetic tab shows their states or weights."""
+    """The table of a step's probabilities and random numbers.
+
+    It is for rules whose Arithmetic tab shows their states or weights instead.
+    """
 
     name = "draws"
     title = N_("Draws")
     order = 360
     help = N_(
-        "Where chance comes into the next step: each probability P, beside the random number that "
+        "The random part of the next step: each probability P, beside the random number that "
         "is drawn against it. The seed fixes the draws, so Step does exactly what is shown."
     )
 

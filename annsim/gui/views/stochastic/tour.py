@@ -37,6 +37,8 @@ MARGIN = 0.1
 
 @dataclass(frozen=True)
 class TourPicture:
+    """The cities' positions, and the state of the search for a tour."""
+
     data: Dataset | None
     places: np.ndarray
     search: TourSearch | None
@@ -47,11 +49,16 @@ def length_text(length: float) -> str:
 
 
 def _movable_columns(data: Dataset) -> list[Column]:
-    """Cities that are given by their distances are only drawn somewhere, and cannot be moved."""
+    """The columns of the cities' coordinates, or none if the cities cannot be moved.
+
+    Cities that are given by their distances have no coordinates of their own.
+    """
     return cities.map_columns(data.table) if len(data.table.inputs) == 2 else []
 
 
 class TourView(View):
+    """Draws the cities and the tour, beside the outputs of the city-by-position neurons."""
+
     name = "tour"
     title = N_("Tour")
     order = 10
@@ -59,7 +66,7 @@ class TourView(View):
     in_report = True
     help = N_(
         "On the left, the cities: click to add one, drag to move it, right-click to delete it. A "
-        "road is as dark as the neurons that speak for it. On the right, a neuron for each city "
+        "road is darker the more active its neurons are. On the right, a neuron for each city "
         "and position. A valid tour has exactly one on in every row and column; when a run ends "
         "otherwise, the rows and columns at fault turn red, and the run counts as invalid."
     )
@@ -68,7 +75,7 @@ class TourView(View):
         super().__init__(document)
         colours = theme.current()
         self.map, self.matrix = Plot(grid=False), Plot(grid=False)
-        self.caption, self.verdict = ShortLabel(look="strong"), ShortLabel(look="caption")
+        self.caption, self.run_status = ShortLabel(look="strong"), ShortLabel(look="caption")
         self.key = Legend()
         self.adding = small_button(_("Add cities"), _("A click on the map adds a city"), True)
         self.scatter = small_button(_("Random"), _("As many new cities, at random places"))
@@ -91,12 +98,12 @@ class TourView(View):
         self.map.corners.insertWidget(0, self.adding)
         self.map.corners.addWidget(self.scatter)
         self.map.corners.addWidget(self.clear)
-        self._beside = boxed(column(row(12, self.verdict), self.matrix, spacing=2))
-        self.verdict.setFixedHeight(self.caption.sizeHint().height())
+        self._beside = boxed(column(row(12, self.run_status), self.matrix, spacing=2))
+        self.run_status.setFixedHeight(self.caption.sizeHint().height())
         left = column(top, spacing=2)
         left.addWidget(self.map, 1)
         self.setLayout(row(left, self._beside))
-        self.adding.toggled.connect(self._arm)
+        self.adding.toggled.connect(self._allow_adding)
         self.adding.setChecked(True)
         self.scatter.clicked.connect(self._scatter)
         self.clear.clicked.connect(self._clear)
@@ -129,7 +136,7 @@ class TourView(View):
         self.best.place(places[_legs(best)])
         self.key.show_entries([(colours.validation, _("best"))] if best else [], "line")
         self.caption.setText(_headline(search))
-        self.verdict.setText(_reading(search) if search else "")
+        self.run_status.setText(_run_status(search) if search else "")
         self.cells.setVisible(search is not None)
         if search is not None:
             numbers = np.arange(1.0, len(search.outputs) + 1)
@@ -147,20 +154,20 @@ class TourView(View):
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._beside.setFixedWidth(int(min(self.height(), 0.42 * self.width())))
 
-    def _show_cities(self, scene: TourPicture) -> None:
-        colours, data = theme.current(), scene.data
+    def _show_cities(self, picture: TourPicture) -> None:
+        colours, data = theme.current(), picture.data
         for name in self._names:
             self.map.removeItem(name)
         self._names = []
-        names = pattern_names(data) if data and len(scene.places) <= MOST_NAMED else []
-        for text, place in zip(names, scene.places, strict=False):
+        names = pattern_names(data) if data and len(picture.places) <= MOST_NAMED else []
+        for text, place in zip(names, picture.places, strict=False):
             if np.isfinite(place).all():
                 name = pyqtgraph.TextItem(text[:16], colours.muted, anchor=(0, 0.9))
                 name.setFont(theme.font(colours.small - 1))
                 name.setPos(*place)
                 self.map.addItem(name)
                 self._names.append(name)
-        self.cities.place(*scene.places.T)
+        self.cities.place(*picture.places.T)
         axes = [each.title for each in cities.map_columns(data.table)] if data else []
         self.map.name_axes(*axes or ["", ""])
         self.adding.setVisible(bool(data and _movable_columns(data)))
@@ -169,13 +176,16 @@ class TourView(View):
         self._frame_map()
 
     def _frame_map(self) -> None:
-        """Both axes have one scale. It suits the cities as first given, so it holds still."""
-        scene, box = self._shown, self.map.getViewBox()
-        if scene is None or scene.data is None:
+        """Set the map's range, with the same scale on both axes.
+
+        The range suits the cities as they were first given, so it holds still while one is moved.
+        """
+        picture, box = self._shown, self.map.getViewBox()
+        if picture is None or picture.data is None:
             return
-        corners = scene.places[np.isfinite(scene.places).all(axis=1)]
-        codings = {each.name: each for each in scene.data.coding.inputs}
-        given = [codings.get(each.name) for each in _movable_columns(scene.data)]
+        corners = picture.places[np.isfinite(picture.places).all(axis=1)]
+        codings = {each.name: each for each in picture.data.coding.inputs}
+        given = [codings.get(each.name) for each in _movable_columns(picture.data)]
         spans = [(each.lowest, each.highest) for each in given if isinstance(each, NumberCoding)]
         first = np.transpose(spans) if len(spans) == 2 else corners
         room = np.array([max(box.width(), 1), max(box.height(), 1)])
@@ -184,7 +194,7 @@ class TourView(View):
             low, high = _framed(corners, room)
         self.map.show_range((low[0], high[0]), (low[1], high[1]))
 
-    def _arm(self, is_on: bool) -> None:
+    def _allow_adding(self, is_on: bool) -> None:
         self.editor.brush = {} if is_on else None
 
     def _scatter(self) -> None:
@@ -208,7 +218,7 @@ class TourView(View):
 
 
 def _framed(points: np.ndarray, room: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The corners of a box in the shape of the room that holds some points, with a margin."""
+    """The corners of a box that has the aspect of `room` and holds the points, with a margin."""
     low, high = (points.min(axis=0), points.max(axis=0)) if len(points) else np.zeros((2, 2))
     half = room * (((high - low) / room).max() or 1 / room.min()) * (0.5 + MARGIN)
     return (low + high) / 2 - half, (low + high) / 2 + half
@@ -219,19 +229,21 @@ def _faded(colour: str, opacity: float) -> str:
 
 
 def _legs(tour: Tour | None) -> np.ndarray:
+    """The pairs of consecutive cities on a closed tour."""
     order = np.array(tour.cities if tour else [], int)
     return np.column_stack([order, np.roll(order, 1)])
 
 
 def _palette() -> np.ndarray:
-    """From off to on, and then the same for a row or a column that is at fault."""
+    """The matrix's colours from off to on, followed by those for an invalid row or column."""
     colours = theme.current()
     well, accent, alarm = map(theme.rgb, (colours.well, colours.accent, colours.alarm))
-    sound = np.linspace(well, accent, MATRIX_SHADES)
-    return np.vstack([sound, np.linspace(0.8 * well + 0.2 * alarm, alarm, MATRIX_SHADES)])
+    valid = np.linspace(well, accent, MATRIX_SHADES)
+    return np.vstack([valid, np.linspace(0.8 * well + 0.2 * alarm, alarm, MATRIX_SHADES)])
 
 
 def _shades(search: TourSearch) -> np.ndarray:
+    """Each neuron's index into `_palette`."""
     shades = np.rint(search.outputs * (MATRIX_SHADES - 1)).astype(int)
     if search.is_between_runs and search.present is None:
         is_on = search.outputs > 0.5
@@ -245,7 +257,8 @@ def _headline(search: TourSearch | None) -> str:
     return _("No valid tour") if search and search.is_over else _("Best tour: none yet")
 
 
-def _reading(search: TourSearch) -> str:
+def _run_status(search: TourSearch) -> str:
+    """The sentence on the present run, above the matrix."""
     if search.present is None:
         is_invalid = search.is_between_runs
         sentence = _("Run {run:,} is invalid") if is_invalid else _("Run {run:,}: no tour yet")

@@ -1,4 +1,4 @@
-"""The salesman's search in figures: the terms of the energy, and what each run came to."""
+"""Plots of the salesman's search: the terms of the energy, and the result of each run."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -20,7 +20,9 @@ TERM_TITLES = (N_("by rows"), N_("by columns"), N_("length"), N_("on or off"), N
 
 
 @dataclass(frozen=True)
-class EnergyTermCurves:
+class EnergyTermsPicture:
+    """The terms of the energy at each step of the latest run."""
+
     run: int
     steps: int  # in a whole run
     ticks: np.ndarray
@@ -28,6 +30,8 @@ class EnergyTermCurves:
 
 
 class EnergyTerms(PlotView):
+    """Plots the terms of the Hopfield–Tank energy during a run."""
+
     name = "terms"
     title = N_("Energy terms")
     order = 60
@@ -60,21 +64,21 @@ class EnergyTerms(PlotView):
     def applies(cls, project: Project) -> bool:
         return isinstance(project.stage.rule, HopfieldTour)
 
-    def compute(self, project: Project) -> EnergyTermCurves:
+    def compute(self, project: Project) -> EnergyTermsPicture:
         rule = project.stage.rule
         assert isinstance(rule, HopfieldTour)
         search = search_of(project)
         memory = search.project.run.memory if search and search.project.run else None
         if search is None or memory is None or memory.table is None:
-            return EnergyTermCurves(1, rule.steps, np.zeros(0), np.zeros((len(TERM_TITLES), 0)))
+            return EnergyTermsPicture(1, rule.steps, np.zeros(0), np.zeros((len(TERM_TITLES), 0)))
         ticks, terms = rule.trace(memory.table, int(memory.numbers["tick"]))
         if search.is_over:  # its last moment is that of the best run, which has been put back
             ticks, terms = ticks[:-1], terms[:-1]
-        return EnergyTermCurves(
+        return EnergyTermsPicture(
             search.run, rule.steps, ticks, np.vstack([terms.T, terms.sum(axis=1)])
         )
 
-    def draw(self, picture: EnergyTermCurves) -> None:
+    def draw(self, picture: EnergyTermsPicture) -> None:
         for curve, values in zip(self.curves, picture.values, strict=True):
             curve.setData(picture.ticks, values)
         self.plot.name_axes(_("step of run {run:,}").format(run=picture.run))
@@ -86,12 +90,14 @@ class EnergyTerms(PlotView):
         self.plot.show_range((0, last), (0, picture.values.max(initial=0) or 1), padding=0.02)
         self.plot.show_hint("" if reached else _("The terms appear as the network runs."))
 
-    def rows(self, picture: EnergyTermCurves) -> Iterator[Sequence[Cell]]:
+    def rows(self, picture: EnergyTermsPicture) -> Iterator[Sequence[Cell]]:
         yield [_("step"), *map(_, TERM_TITLES)]
         yield from np.vstack([picture.ticks, picture.values]).T.tolist()
 
 
 class TourRuns(PlotView):
+    """Plots the length of the tour that each run found, and the best so far."""
+
     name = "tour_runs"
     title = N_("Each run")
     order = 90
