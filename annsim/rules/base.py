@@ -71,7 +71,7 @@ class Rule(Value):
     #   <delta> the neuron's local gradient    <g> the weight's gradient
     #   <factor> c in g = -c·δ·x: 2 for sse, and with the averaging of mse or cross-entropy
     #   <name> any setting or named number of the rule, as it was before the step, or a factor
-    # Use + - \cdot \frac{}{} ^{} \min and round brackets. It is shown only where it comes to the
+    # Use + - \cdot \frac{}{} ^{} \min and round brackets. It is shown only where it equals the
     # change that the engine made, so it may leave out cases, such as the neurons that lost.
     # For a batch, it is summed over the rows.
     worked: ClassVar[str | None] = None
@@ -150,7 +150,7 @@ class Rule(Value):
         """
 
     def carries_state(self, network: Network) -> bool:
-        """Whether it learns after each time step, keeping the table of `recurrent/online.py`."""
+        """Whether the rule learns after each time step, with the table of `recurrent/online.py`."""
         return False
 
     def passes_per_epoch(self, network: Network) -> float:

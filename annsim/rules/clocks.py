@@ -30,7 +30,7 @@ class ClockWords:
 
 @dataclass(frozen=True)
 class Clock:
-    """What one tick of a run is. Subclasses give the class variables and the sentences."""
+    """The unit in which a run is counted, called a tick. Subclasses give the words for it."""
 
     # What to say when the rule's step reports `Outcome.FINISHED`. It is marked with N_.
     when_finished: str = N_("The design is complete.")

@@ -23,20 +23,21 @@ from annsim.network.layout import Layout
 from annsim.network.model import Network
 from annsim.rules.base import DamagedRuleState, Effect, Rule
 from annsim.rules.gradient import GradientRule
-from annsim.rules.problems import (
-    Problem,
-)
+from annsim.rules.problems import Problem
 from annsim.rules.refusal import Refusal
 from annsim.rules.second_order import FAMILY
 from annsim.rules.second_order.bayesian import BayesianRegularisation
 from annsim.rules.second_order.limited_memory import LimitedMemoryBfgs
 
-WORST_RATIO = 10  # a member with this many times the best one's error has failed, and has no say
-FLAT = 1e-7  # the slope at which a member has arrived
+WORST_RATIO = 10  # a member with this many times the best one's error is left out of the average
+LEAST_GRADIENT = 1e-7  # a member has converged once its gradient is this short
 
 
 class Committee(GradientRule):
-    """Perrone and Cooper (1993); Bishop (1995), Neural Networks for Pattern Recognition, 9.6."""
+    """A committee: several small networks that are trained separately and then averaged.
+
+    Perrone and Cooper (1993); Bishop (1995), Neural Networks for Pattern Recognition, 9.6.
+    """
 
     name: Literal["committee"] = "committee"
     members: int = Field(
@@ -48,7 +49,7 @@ class Committee(GradientRule):
     )
     trainer: Literal["lbfgs", "trainbr"] = Field(
         "lbfgs",
-        title=N_("Each learns by"),
+        title=N_("Members' rule"),
         description=N_("lbfgs uses the weight decay that you set, and trainbr finds its own."),
     )
 
@@ -87,7 +88,7 @@ class Committee(GradientRule):
         if self.trainer == "trainbr" and (self.perf == "crossentropy" or self.decay):
             sentence = _("trainbr takes neither cross-entropy nor a weight decay.")
             return Refusal(sentence, settings={"trainer": "lbfgs"})
-        largest = _part_of(network, np.arange(math.ceil(hidden.size / self.members)))
+        largest = _subnetwork(network, np.arange(math.ceil(hidden.size / self.members)))
         return self.member_rule.check_network(largest, n_rows) or super().check_network(
             network, n_rows
         )
@@ -97,25 +98,27 @@ class Committee(GradientRule):
         members = [Member(problem, units, self.member_rule, self.members) for units in shares]
 
         def assess(run: Run) -> None:
+            """Load the members from the rule's table if need be, and measure the merged error."""
             is_new = run.progress[0].steps == 0
             if is_new or members[0].run is None:
-                # From a copy, so that a run which is picked up before its first step starts alike.
+                # Use a copy, so that a run resumed before its first step gets the same start.
                 random = generator_of(run.progress.copy()[0]) if is_new else None
-                for member, memory in zip(members, run.table, strict=True):
-                    member.load_state(run, memory, random)
+                for member, state in zip(members, run.table, strict=True):
+                    member.load_state(run, state, random)
             if is_new:
                 _merge(members, run)
             assess_error(run)
 
         def step(run: Run, _assess: Assess) -> int:
+            """Train every member for one epoch, and merge their weights."""
             if not sum(member.advance() for member in members):
                 return Outcome.FINISHED
             _merge(members, run)
             return Outcome.EPOCH
 
-        room = max(member.room for member in members)
+        state_size = max(member.state_size for member in members)
         return RuleKernels(
-            assess, step, numbers={"averaged": self.members}, table=(self.members, room)
+            assess, step, numbers={"averaged": self.members}, table=(self.members, state_size)
         )
 
     def remarks(self, network: Network, numbers: Mapping[str, float]) -> list[str]:
@@ -138,8 +141,8 @@ def _has_one_hidden_layer(network: Network) -> bool:
     return is_chain and network.order[1].activation != "softmax"
 
 
-def _part_of(network: Network, units: np.ndarray) -> Network:
-    """The network with only some of its hidden units, and no masks."""
+def _subnetwork(network: Network, units: np.ndarray) -> Network:
+    """A copy of the network with only the given hidden units, and no masks."""
     first, hidden, last = network.order
     off = tuple(np.flatnonzero(np.isin(units, hidden.off)).tolist())
     smaller = hidden.but(size=units.size, off=off, frozen_biases=(), grid=None)
@@ -148,7 +151,7 @@ def _part_of(network: Network, units: np.ndarray) -> Network:
 
 
 def small_start(network: Network, random: np.random.Generator) -> np.ndarray:
-    """Weights with deviation 1/√fan-in, which keep standardised inputs on the slope of tanh."""
+    """Random weights with deviation 1/√fan-in, so that standardised inputs do not saturate tanh."""
     layout, weights = Layout(network), random.normal(size=network.n_weights)
     for (_source, target), block in layout.links.items():
         block.of(weights)[:] /= math.sqrt(network.fan_in(target))
@@ -158,14 +161,14 @@ def small_start(network: Network, random: np.random.Generator) -> np.ndarray:
 
 
 class Member:
-    """One of the networks. All that it remembers is a row of the committee's table."""
+    """One network of a committee. Its whole rule state is one row of the committee's table."""
 
     def __init__(self, problem: Problem, units: np.ndarray, rule: Rule, n_members: int) -> None:
-        whole, network = Layout(problem.network), _part_of(problem.network, units)
+        whole, network = Layout(problem.network), _subnetwork(problem.network, units)
         _first, hidden, last = (layer.name for layer in network.order)
         layout, numbered = Layout(network), np.arange(whole.size)
-        self.places = np.zeros(layout.size, int)  # of its weights in the merged w
-        self.is_averaged = np.zeros(layout.size, bool)  # those of the output layer
+        self.places = np.zeros(layout.size, int)  # where its weights are in the merged w
+        self.is_averaged = np.zeros(layout.size, bool)  # True for the output layer's weights
         blocks = [(*ends, layout.links[ends], whole.links[ends]) for ends in layout.links]
         blocks += [("", name, layout.biases[name], whole.biases[name]) for name in layout.biases]
         for source, layer, own, merged in blocks:
@@ -177,7 +180,7 @@ class Member:
             own.of(self.places)[:] = places
             own.of(self.is_averaged)[:] = layer == last
         self.is_free = whole.trainable()[self.places]
-        # A fixed output weight has to count n times in a member that has 1/n of the say.
+        # A fixed output weight is multiplied by n in a member, as averaging divides it by n.
         self._fixed_scale = np.where(self.is_averaged & layout.in_links(), n_members, 1)
         self._fixed_scale *= whole.existing()[self.places]
 
@@ -186,24 +189,22 @@ class Member:
         n_weights = layout.size
         self._sizes = [2, n_weights, len(kernels.numbers), len(kernels.vectors) * n_weights]
         self._sizes.append(math.prod(kernels.table))
-        self.room = sum(self._sizes)
+        self.state_size = sum(self._sizes)
         self.run: Any = None
 
-    def load_state(
-        self, outer: Run, memory: np.ndarray, random: np.random.Generator | None
-    ) -> None:
-        """Carry on from `memory`, or with `random` start afresh."""
+    def load_state(self, outer: Run, state: np.ndarray, random: np.random.Generator | None) -> None:
+        """Set up the member's run on its row of the table: afresh if `random` is given."""
         kernels, n_weights = self._kernels, self.places.size
-        parts = np.split(memory, np.cumsum(self._sizes))
-        self._standing, weights, numbers, vectors, table, _unused = parts  # steps, and if arrived
+        parts = np.split(state, np.cumsum(self._sizes))
+        # The status is the number of steps taken, and whether the member has converged.
+        self._status, weights, numbers, vectors, table, _unused = parts
         if random is not None:
-            memory[:] = 0
+            state[:] = 0
             fixed = outer.weights[self.places] * self._fixed_scale
             weights[:] = np.where(self.is_free, small_start(self._network, random), fixed)
             numbers[:] = list(kernels.numbers.values())
-        penalised = (
-            Layout(self._network).in_links() * self.is_free if kernels.decay else np.zeros(0)
-        )
+        in_links = Layout(self._network).in_links()
+        penalised = in_links * self.is_free if kernels.decay else np.zeros(0)
         self.run = outer._replace(
             plan=make_plan(self._network)._replace(trainable=self.is_free.astype(float)),
             weights=weights,
@@ -217,9 +218,9 @@ class Member:
             scratch=np.zeros(kernels.scratch),
         )
         self._progress = self.run.progress[0]
-        if not 0 <= self._standing[0] < 2**53:
+        if not 0 <= self._status[0] < 2**53:
             raise DamagedRuleState
-        self._progress.steps = self._standing[0]
+        self._progress.steps = self._status[0]
         self._step = _compiled_step(kernels, self.run)
         kernels.assess(self.run)
 
@@ -228,13 +229,13 @@ class Member:
         return self._progress.error
 
     def advance(self) -> bool:
-        """Train for an epoch. False if there is nothing left to learn."""
-        if self._standing[1] or self._progress.slope <= FLAT:
+        """Train for one epoch. Return False if the member has converged."""
+        if self._status[1] or self._progress.slope <= LEAST_GRADIENT:
             return False
         if self._step() > Outcome.EPOCH_ASSESSED:
-            self._standing[1] = True
+            self._status[1] = True
             return False
-        self._standing[0] = self._progress.steps = self._progress.steps + 1
+        self._status[0] = self._progress.steps = self._progress.steps + 1
         return True
 
 
@@ -244,10 +245,11 @@ def _compiled_step(kernels: RuleKernels, run: Run) -> Callable[[], int]:
 
 
 def _merge(members: list[Member], run: Run) -> None:
+    """Write the members' average into the run's weights, leaving out members that have failed."""
     errors = np.array([member.error for member in members])
-    has_say = ~(errors > WORST_RATIO * errors.min())
+    is_included = ~(errors > WORST_RATIO * errors.min())
     merged = np.zeros(run.weights.size)
-    for member, say in zip(members, has_say / has_say.sum(), strict=True):
-        merged[member.places] += np.where(member.is_averaged, say, 1) * member.run.weights
+    for member, share in zip(members, is_included / is_included.sum(), strict=True):
+        merged[member.places] += np.where(member.is_averaged, share, 1) * member.run.weights
     np.copyto(run.weights, merged, where=run.plan.trainable > 0)
-    run.numbers[0] = has_say.sum()
+    run.numbers[0] = is_included.sum()

@@ -12,6 +12,7 @@ from annsim.rules.settings import ADVANCED, slider
 
 
 def learning_rate(default: float) -> Any:
+    """The field for a learning rate, with a slider."""
     return Field(
         default,
         gt=0,
@@ -22,6 +23,7 @@ def learning_rate(default: float) -> Any:
 
 
 def error_measure(default: str = "mse") -> Any:
+    """The field for `perf`, the error that a rule minimises."""
     return Field(
         default,
         title=N_("Error measure"),
@@ -33,6 +35,8 @@ def error_measure(default: str = "mse") -> Any:
 
 
 class GradientRule(Rule):
+    """Base class of the rules that minimise a supervised error, with optional weight decay."""
+
     perf: Literal["mse", "sse", "crossentropy"] = error_measure()
     decay: float = Field(
         0,
@@ -42,8 +46,8 @@ class GradientRule(Rule):
         json_schema_extra=ADVANCED,
     )
 
-    needs_slope: ClassVar[bool] = True  # a search that only compares errors does not
-    follows_loops: ClassVar[bool] = True  # one that passes rows by itself does not
+    needs_slope: ClassVar[bool] = True  # False for a search that only compares errors
+    follows_loops: ClassVar[bool] = True  # False for a rule that cannot train delayed links
 
     def check_network(self, network: Network, n_rows: int) -> Refusal | None:
         for link in network.links:
@@ -57,7 +61,7 @@ class GradientRule(Rule):
                 return Refusal(
                     sentence.format(activation=layer.activation, rule=self.name),
                     layer.name,
-                    layer_changes={"activation": _smooth_twin(layer)},
+                    layer_changes={"activation": _smooth_activation(layer)},
                 )
         for layer in network.outputs:
             if self.perf == "crossentropy" and layer.activation not in ("softmax", "logsig"):
@@ -66,7 +70,8 @@ class GradientRule(Rule):
         return None
 
 
-def _smooth_twin(layer: Layer) -> str:
+def _smooth_activation(layer: Layer) -> str:
+    """The differentiable activation that is most like the layer's own."""
     if layer.activation == "compet":
         return "softmax"
     return "tansig" if layer.output_range[0] < 0 else "logsig"

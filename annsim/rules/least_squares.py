@@ -14,7 +14,10 @@ def shortest_solution(inputs: np.ndarray, targets: np.ndarray) -> np.ndarray:
 def best_matrix(
     inputs: np.ndarray, targets: np.ndarray, matrix: np.ndarray, is_free: np.ndarray
 ) -> np.ndarray:
-    """`matrix`, which has a row for each output, with the best values for its free entries."""
+    """A copy of `matrix` whose free entries minimise ‖inputs·matrixᵀ − targets‖.
+
+    The matrix has a row for each output. Entries that are not `is_free` keep their values.
+    """
     best = np.where(is_free, 0.0, matrix)
     wanted = targets - inputs @ best.T
     # Outputs that may change the same inputs' weights share one decomposition.

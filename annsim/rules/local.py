@@ -19,7 +19,7 @@ from annsim.rules.settings import ADVANCED, slider
 
 
 def automatic_rate(description: str) -> Any:
-    """A learning rate for which 0 leaves the choice to the rule."""
+    """The field for a learning rate, where 0 lets the rule choose the rate."""
     marks = slider(1e-4, 1) | {"zero_means": N_("automatic")}
     return Field(
         0, ge=0, title=N_("Learning rate"), description=description, json_schema_extra=marks
@@ -27,6 +27,7 @@ def automatic_rate(description: str) -> Any:
 
 
 def reported_error() -> Any:
+    """The field for `perf` in a rule that reports this error but does not steer by it."""
     return Field(
         "mse",
         title=N_("Error measure"),
@@ -36,13 +37,13 @@ def reported_error() -> Any:
 
 
 class SingleLayerRule(Rule):
-    """Its weights lead straight from the inputs to the outputs."""
+    """Base class of the rules for one layer of neurons, fed directly by the inputs."""
 
-    activation: ClassVar[str]  # the usual one for its neurons
+    activation: ClassVar[str]  # the usual activation of the rule's neurons
     takes_bias: ClassVar[bool] = True
 
     def suits(self, layer: Layer) -> bool:
-        """Whether a layer's activation will do."""
+        """Whether the rule can train neurons with this layer's activation."""
         return layer.activation == self.activation
 
     def check_network(self, network: Network, n_rows: int) -> Refusal | None:
@@ -61,11 +62,14 @@ class SingleLayerRule(Rule):
 
 
 class LocalRule(SingleLayerRule):
-    """Each weight learns from what it can see of each sample, through `engine.local`."""
+    """Base class of the local rules, where a weight learns from its own input and neuron.
+
+    The loop over the samples is `present_samples`, in `engine/learning/single_layer.py`.
+    """
 
     order: Order = presentation_order("trainc")
 
-    def presenting(
+    def local_kernels(
         self,
         problem: Problem,
         step: Step,
@@ -73,27 +77,28 @@ class LocalRule(SingleLayerRule):
         *own_settings: float,
         slowing: float = 0,
         assess: Assess = assess_error,
-        room: int = 0,
-        **memory: Any,
+        own_scratch: int = 0,
+        **state: Any,
     ) -> RuleKernels:
         """The kernels for a step that calls `present_samples`.
 
-        The rate after k updates is lr/(1 + slowing·k). `room` is the rule's own scratch, which
-        comes last.
+        The rate after k updates is lr/(1 + slowing·k). `own_scratch` is the length of the rule's
+        own part of the scratch, which comes last. `state` lays out the rule state.
         """
         settings = (self.order == "trainb", self.order == "trainr", lr, slowing, *own_settings)
         return RuleKernels(
-            assess, step, settings, scratch=problem.network.n_weights + room, **memory
+            assess, step, settings, scratch=problem.network.n_weights + own_scratch, **state
         )
 
 
 class CorrectingRule(LocalRule):
-    """A local rule that is given targets, and reports its error against them."""
+    """Base class of the local rules that have targets, and report their error against them."""
 
     perf: Literal["mse", "sse"] = reported_error()
 
 
 def bias_refusal(rule_name: str, layer: Layer) -> Refusal:
+    """Refuse a layer that has a bias, and offer to remove the bias."""
     sentence = _("{rule} has no use for a bias.").format(rule=rule_name)
     return Refusal(sentence, layer.name, {"bias": False}, fix=_("Remove the bias"))
 
@@ -106,8 +111,8 @@ def training_inputs(problem: Problem) -> np.ndarray:
     return inputs
 
 
-def unless_yes_or_no(rule_name: str, coding: Coding) -> Refusal | None:
-    """The objection of a rule whose neurons give one of two answers, to a target with more."""
+def quantity_refusal(rule_name: str, coding: Coding) -> Refusal | None:
+    """Refuse a numeric target with more than two values, for neurons that are only on or off."""
     for target in coding.targets:
         if isinstance(target, NumberCoding) and not target.has_two_values:
             sentence = _("{rule} sorts rows into classes, but {name} is a quantity.")

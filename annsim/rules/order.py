@@ -18,6 +18,7 @@ ORDER_TITLES = {
 
 
 def presentation_order(default: Order) -> Any:
+    """The field for `order`, which says when the weights are updated."""
     return Field(
         default,
         title=N_("Update after"),

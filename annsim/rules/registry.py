@@ -35,6 +35,7 @@ else:
 
 
 def rule_named(name: str) -> type[Rule]:
+    """The rule class with this name, ignoring case. An unknown name is an InputError."""
     if name.lower() not in RULES:
         message = _("There is no rule {name}; choose from {names}.")
         raise InputError(message.format(name=name, names=listing(RULES)))

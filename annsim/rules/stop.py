@@ -74,4 +74,5 @@ class Stop(Value):
     )
 
     def pauses_after(self, epochs: int) -> bool:
+        """Whether `pause_every` asks for a pause after this many epochs."""
         return self.pause_every > 0 and epochs > 0 and epochs % self.pause_every == 0

@@ -1,4 +1,4 @@
-"""Adam, on shuffled mini-batches."""
+"""Adam: gradient descent on shuffled mini-batches, with a step size for each weight."""
 
 import math
 from typing import ClassVar, Literal
@@ -19,7 +19,10 @@ EPSILON = 1e-8
 
 
 class Adam(GradientRule):
-    """Kingma and Ba (2015), International Conference on Learning Representations."""
+    """Adam, which divides each weight's mean gradient by its root mean square gradient.
+
+    Kingma and Ba (2015), International Conference on Learning Representations.
+    """
 
     name: Literal["adam"] = "adam"
     lr: float = learning_rate(0.01)
@@ -34,7 +37,7 @@ class Adam(GradientRule):
         0.9,
         ge=0,
         lt=1,
-        title=N_("Memory of g"),
+        title=N_("Smoothing of g"),
         description=N_("How slowly the running average of the gradient forgets."),
         json_schema_extra=ADVANCED,
     )
@@ -42,7 +45,7 @@ class Adam(GradientRule):
         0.999,
         ge=0,
         lt=1,
-        title=N_("Memory of g²"),
+        title=N_("Smoothing of g²"),
         description=N_("How slowly the running average of the squared gradient forgets."),
         json_schema_extra=ADVANCED,
     )
@@ -58,7 +61,7 @@ class Adam(GradientRule):
     )
 
     def kernels(self, problem: Problem) -> RuleKernels:
-        # Any batch would take a pass through the whole sequence, so it may as well have all of it.
+        # With delayed links any batch costs a pass through the whole sequence, so use every row.
         batch_size = problem.rows.size if problem.network.is_recurrent else self.batch_size
         return RuleKernels(
             assess_error,
@@ -71,6 +74,7 @@ class Adam(GradientRule):
 
 @kernel
 def adam_step(run: Run, assess: Assess) -> int:
+    """Update both running averages from the next mini-batch, and move the weights."""
     lr, beta1, beta2, batch_size = run.settings
     mean, mean_square = native.first_rows(run.vectors, 2)
     progress, gradient, weights = run.progress[0], run.gradient, run.weights

@@ -19,6 +19,8 @@ from annsim.rules.settings import ADVANCED
 
 
 class AdaptiveRule(DescentRule):
+    """Base class of the rules that adapt one learning rate, shared by all the weights."""
+
     lr: float = learning_rate(0.01)
     lr_inc: float = Field(
         1.05,
@@ -54,6 +56,8 @@ class AdaptiveRule(DescentRule):
 
 
 class AdaptiveRate(AdaptiveRule):
+    """Gradient descent with an adaptive learning rate."""
+
     name: Literal["traingda"] = "traingda"
 
     title: ClassVar = N_("Adaptive rate")
@@ -66,6 +70,8 @@ class AdaptiveRate(AdaptiveRule):
 
 
 class AdaptiveMomentum(AdaptiveRule):
+    """Gradient descent with momentum and an adaptive learning rate."""
+
     name: Literal["traingdx"] = "traingdx"
     mc: float = momentum_constant()
 
@@ -83,6 +89,7 @@ class AdaptiveMomentum(AdaptiveRule):
 
 @kernel
 def adaptive_step(run: Run, assess: Assess) -> int:
+    """Try a step. Raise the rate if the error fell; undo it and cut the rate if it rose too far."""
     grad_scale, mc, lr_inc, lr_dec, max_perf_inc = run.settings
     (lr,) = run.numbers
     step = run.vectors[0]
@@ -97,12 +104,12 @@ def adaptive_step(run: Run, assess: Assess) -> int:
 
     if progress.criterion < old_criterion:
         lr *= lr_inc
-    elif not progress.criterion <= max_perf_inc * old_criterion:  # worded to catch NaN too
+    elif not progress.criterion <= max_perf_inc * old_criterion:  # `not <=` catches NaN too
         lr *= lr_dec
         copy(run.weights, old_weights)
         copy(run.gradient, old_gradient)
         progress.error, progress.criterion, progress.slope = old_error, old_criterion, old_slope
-        for i in range(step.size):  # the momentum led uphill, so it starts again
+        for i in range(step.size):  # the momentum led uphill, so restart it
             step[i] = -lr * grad_scale * run.gradient[i]
     run.numbers[0] = lr
     return Outcome.EPOCH_ASSESSED.value

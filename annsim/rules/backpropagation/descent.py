@@ -20,6 +20,7 @@ from annsim.rules.settings import ADVANCED
 
 
 def momentum_constant() -> Any:
+    """The field for `mc`, the momentum factor."""
     return Field(
         0.9,
         ge=0,
@@ -30,6 +31,8 @@ def momentum_constant() -> Any:
 
 
 class DescentRule(GradientRule):
+    """Base class of the rules that step against the gradient with a learning rate."""
+
     family: ClassVar = FAMILY
 
     lr: float = learning_rate(0.1)
@@ -43,7 +46,10 @@ class DescentRule(GradientRule):
 
 
 class OrderedDescent(DescentRule):
-    """One that may also step after each row. Its subclasses declare the setting, as their last."""
+    """Base class of the descent rules that can update after each row as well as in batch.
+
+    Each subclass declares the setting `order` itself, so that it is listed last.
+    """
 
     if TYPE_CHECKING:
         order: Order
@@ -56,7 +62,10 @@ class OrderedDescent(DescentRule):
 
 
 class GradientDescent(OrderedDescent):
-    """Rumelhart, Hinton and Williams (1986), Nature 323, 533-536."""
+    """Plain backpropagation: gradient descent with a fixed learning rate.
+
+    Rumelhart, Hinton and Williams (1986), Nature 323, 533-536.
+    """
 
     name: Literal["traingd"] = "traingd"
     order: Order = presentation_order("trainb")
@@ -76,6 +85,7 @@ class GradientDescent(OrderedDescent):
 
 @kernel
 def descent_step(run: Run, assess: Assess) -> int:
+    """Take one batch step, Δw = −lr·g."""
     lr = run.settings[0]
     for i in range(run.weights.size):
         run.weights[i] -= lr * run.gradient[i]
@@ -83,7 +93,10 @@ def descent_step(run: Run, assess: Assess) -> int:
 
 
 class Momentum(OrderedDescent):
-    """Rumelhart, Hinton and Williams (1986), Nature 323, 533-536."""
+    """Gradient descent with momentum: each step keeps a share of the step before.
+
+    Rumelhart, Hinton and Williams (1986), Nature 323, 533-536.
+    """
 
     name: Literal["traingdm"] = "traingdm"
     mc: float = momentum_constant()
@@ -101,14 +114,15 @@ class Momentum(OrderedDescent):
         if self.order != "trainb":
             return per_sample(problem, self.order, lr, self.mc, self.decay)
         settings = (lr, self.mc)
-        memory = {"step": 0.0}
+        vectors = {"step": 0.0}
         return RuleKernels(
-            assess_gradient, momentum_step, settings, vectors=memory, decay=self.decay
+            assess_gradient, momentum_step, settings, vectors=vectors, decay=self.decay
         )
 
 
 @inline_kernel
 def move_with_momentum(run: Run, step: Vector, lr: float, mc: float) -> None:
+    """Update `step` to mc·step − (1 − mc)·lr·g, and add it to the weights."""
     if run.progress[0].steps == 0:
         mc = 0.0  # there is no last step yet, so the first is plain descent
     for i in range(run.weights.size):
@@ -118,6 +132,7 @@ def move_with_momentum(run: Run, step: Vector, lr: float, mc: float) -> None:
 
 @kernel
 def momentum_step(run: Run, assess: Assess) -> int:
+    """Take one batch step of descent with momentum."""
     lr, mc = run.settings
     step = run.vectors[0]
     move_with_momentum(run, step, lr, mc)

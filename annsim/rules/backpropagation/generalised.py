@@ -26,6 +26,8 @@ from annsim.rules.settings import slider
 
 
 class GeneralisedCriterion(GradientRule):
+    """Gradient descent on G, a blend of squared error and a smooth form of absolute error."""
+
     name: Literal["gebp"] = "gebp"
     perf: Literal["mse", "sse"] = error_measure()
     lr: float = learning_rate(0.1)
@@ -40,7 +42,7 @@ class GeneralisedCriterion(GradientRule):
         1,
         ge=0,
         le=1,
-        title=N_("Squared share"),
+        title=N_("Share of squared error"),
         description=N_("λ, the share of squared error, before it falls. 0 resists outliers best."),
     )
     mu: float = Field(
@@ -77,15 +79,15 @@ def _soften_errors(plan: Plan, count: int, blend: float, beta: float) -> float:
         for sample in range(count):
             e = errors[sample]
             # β·ln cosh(e/β), in a form that cannot overflow
-            gentle = abs(e) + beta * (math.log1p(math.exp(-2 * abs(e) / beta)) - math.log(2))
-            criterion += blend * e * e / 2 + (1 - blend) * gentle
+            log_cosh = abs(e) + beta * (math.log1p(math.exp(-2 * abs(e) / beta)) - math.log(2))
+            criterion += blend * e * e / 2 + (1 - blend) * log_cosh
             errors[sample] = blend * e + (1 - blend) * math.tanh(e / beta)
     return criterion
 
 
 @kernel
 def assess_generalised(run: Run) -> None:
-    """The error is still the squared one, but the gradient is that of G, with λ held constant."""
+    """Compute the squared error, the criterion G, and the gradient of G with λ held constant."""
     _lr, beta, blend, mu = run.settings
     plan, weights, gradient, progress = run.plan, run.weights, run.gradient, run.progress[0]
     share = averaging(progress.measure, run.rows.size, plan.output_units.size)

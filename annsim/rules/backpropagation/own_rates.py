@@ -20,6 +20,8 @@ LOWEST_RATE, HIGHEST_RATE = 1e-6, 1.0
 
 
 class OwnRatesRule(DescentRule):
+    """Base class of the rules that adapt a separate learning rate for each weight."""
+
     lr: float = Field(
         0.1,
         ge=LOWEST_RATE,
@@ -44,6 +46,7 @@ class OwnRatesRule(DescentRule):
 
 @inline_kernel
 def _descend(run: Run, rates: Vector, grad_scale: float) -> int:
+    """Clip the rates, step each weight by its own rate, and record the mean rate."""
     for i in range(run.weights.size):
         rates[i] = min(max(rates[i], LOWEST_RATE), HIGHEST_RATE)
         run.weights[i] -= rates[i] * grad_scale * run.gradient[i]
@@ -53,6 +56,8 @@ def _descend(run: Run, rates: Vector, grad_scale: float) -> int:
 
 
 class DeltaDelta(OwnRatesRule):
+    """The delta-delta rule: a weight's rate changes by the product of its last two gradients."""
+
     name: Literal["delta_delta"] = "delta_delta"
     gamma: float = Field(
         1e-4,
@@ -76,6 +81,7 @@ class DeltaDelta(OwnRatesRule):
 
 @kernel
 def delta_delta_step(run: Run, assess: Assess) -> int:
+    """Add γ·g·(the last g) to each weight's rate, and then descend."""
     grad_scale, gamma = run.settings
     rates, last_gradient = native.first_rows(run.vectors, 2)
     for i in range(rates.size):
@@ -86,6 +92,8 @@ def delta_delta_step(run: Run, assess: Assess) -> int:
 
 
 class DeltaBarDelta(OwnRatesRule):
+    """The delta-bar-delta rule: a rate grows while the gradient has the sign of its average."""
+
     name: Literal["delta_bar_delta"] = "delta_bar_delta"
     a: float = Field(
         0.001,
@@ -98,13 +106,15 @@ class DeltaBarDelta(OwnRatesRule):
         ge=0,
         lt=1,
         title=N_("Rate cut"),
-        description=N_("The share of a weight's rate that is lost when they disagree."),
+        description=N_(
+            "The share of a weight's rate that is lost when its gradient and average disagree."
+        ),
     )
     xi: float = Field(
         0.7,
         ge=0,
         lt=1,
-        title=N_("Memory of g"),
+        title=N_("Smoothing of g"),
         description=N_("How slowly S, the running average of the gradient, forgets."),
     )
 
@@ -122,6 +132,7 @@ class DeltaBarDelta(OwnRatesRule):
 
 @kernel
 def delta_bar_delta_step(run: Run, assess: Assess) -> int:
+    """Raise or cut each weight's rate, update its average gradient, and then descend."""
     grad_scale, growth, cut, xi = run.settings
     rates, mean_gradient = native.first_rows(run.vectors, 2)
     for i in range(rates.size):

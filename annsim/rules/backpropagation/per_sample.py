@@ -25,7 +25,7 @@ backward, add_increments = (
 
 
 def per_sample(problem: Problem, order: Order, lr: float, mc: float, decay: float) -> RuleKernels:
-    """Descent in a per-sample order, with momentum unless `mc` is 0."""
+    """The kernels for descent after each sample, with momentum unless `mc` is 0."""
     network = problem.network
     if network.is_recurrent:
         return real_time(problem, lr, mc, decay)
@@ -43,6 +43,7 @@ def per_sample(problem: Problem, order: Order, lr: float, mc: float, decay: floa
 
 @kernel
 def sample_step(run: Run, assess: Assess) -> int:
+    """Present the next rows one by one, and update the weights after each."""
     lr, mc, is_shuffled, in_place = run.settings
     factor = gradient_factor(run.progress[0].measure, 1, run.plan.output_units.size)
     rows = next_rows(run, is_shuffled > 0)
@@ -55,6 +56,7 @@ def sample_step(run: Run, assess: Assess) -> int:
 
 @inline_kernel
 def _backpropagate(run: Run, rows: Indices, place: int, measure: int) -> None:
+    """Run the forward and backward passes for the one row `rows[place]`."""
     row = native.matrix_at(rows, place, 1, 1)[0]  # unlike a slice, known to have length 1
     forward(run.plan, run.weights, run.samples.inputs, row)
     compare(run.plan, run.samples, row, measure)
@@ -74,7 +76,7 @@ def _descend(run: Run, rows: Indices, factor: float, lr: float, momentum: float)
         add_increments(plan, weights, 1, increments)
         for i in range(run.decay.size):
             increments[i] += decay_factor * run.decay[i] * weights[i]
-        mc = momentum if progress.steps + place > 0 else 0.0  # the first has no step to keep
+        mc = momentum if progress.steps + place > 0 else 0.0  # no momentum at first
         for i in range(weights.size):
             gradient = factor * plan.trainable[i] * increments[i]
             step[i] = mc * step[i] - (1 - mc) * lr * gradient
@@ -84,7 +86,10 @@ def _descend(run: Run, rows: Indices, factor: float, lr: float, momentum: float)
 
 @kernel
 def _descend_in_place(run: Run, rows: Indices, rate: float) -> None:
-    """W += (rate·δ)·aᵀ. Where that is all there is to do, it saves a pass over the weights."""
+    """Add (rate·δ)·aᵀ straight to W after each row, which saves a pass over the weights.
+
+    This needs layers of weighted sums, with no momentum, no decay and no fixed weights.
+    """
     plan, measure = run.plan, run.progress[0].measure
     delta = plan.delta[plan.n_inputs : plan.is_on.size]
     unscaled = run.scratch[: delta.size]

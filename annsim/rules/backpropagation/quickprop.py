@@ -14,7 +14,10 @@ from annsim.rules.problems import Problem
 
 
 class Quickprop(GradientRule):
-    """Fahlman (1988), An Empirical Study of Learning Speed in Back-Propagation Networks."""
+    """Quickprop, which models the error as a separate parabola along each weight.
+
+    Fahlman (1988), An Empirical Study of Learning Speed in Back-Propagation Networks.
+    """
 
     name: Literal["quickprop"] = "quickprop"
     lr: float = learning_rate(0.1)
@@ -44,6 +47,7 @@ class Quickprop(GradientRule):
 
 @kernel
 def quickprop_step(run: Run, assess: Assess) -> int:
+    """Move each weight towards its parabola's minimum, by at most mu times its last step."""
     lr, mu = run.settings
     step, last_gradient = native.first_rows(run.vectors, 2)
     for i in range(run.weights.size):

@@ -1,4 +1,4 @@
-"""Resilient backpropagation."""
+"""Resilient backpropagation (Rprop), which uses only the signs of the gradient."""
 
 from typing import ClassVar, Literal
 
@@ -16,7 +16,10 @@ from annsim.rules.settings import ADVANCED, slider
 
 
 class Resilient(GradientRule):
-    """Riedmiller and Braun (1993), IEEE Conference on Neural Networks, without backtracking."""
+    """Rprop without backtracking: each weight has a step size, adapted by its gradient's sign.
+
+    Riedmiller and Braun (1993), IEEE Conference on Neural Networks.
+    """
 
     name: Literal["trainrp"] = "trainrp"
     delta0: float = Field(
@@ -65,6 +68,7 @@ class Resilient(GradientRule):
 
 @kernel
 def resilient_step(run: Run, assess: Assess) -> int:
+    """Grow or cut each weight's step size, and move the weight that far against its gradient."""
     delt_inc, delt_dec, deltamax = run.settings
     step_size, last_gradient = native.first_rows(run.vectors, 2)
     for i in range(run.weights.size):

@@ -17,20 +17,22 @@ from annsim.network.model import Network
 from annsim.rules.base import Effect, Rule
 from annsim.rules.clocks import SAMPLES
 from annsim.rules.competitive import FAMILY
-from annsim.rules.competitive.art_search import assess_mismatch, field_size, resonance_step
+from annsim.rules.competitive.art_search import (
+    assess_mismatch,
+    category_scratch_size,
+    resonance_step,
+)
 from annsim.rules.competitive.base import RowOrder, row_order
 from annsim.rules.measures import Measure
-from annsim.rules.problems import (
-    Problem,
-    Unlabelled,
-)
+from annsim.rules.problems import Problem, Unlabelled
 from annsim.rules.refusal import Refusal
 from annsim.rules.settings import ADVANCED
 
-ROUNDING = 1e-8  # that a computed 0 or 1 may have
+ROUNDING = 1e-8  # how far a computed value may be from 0 or 1
 
 
 def vigilance(default: float) -> Any:
+    """The field for ρ, the vigilance."""
     return Field(
         default,
         gt=0,
@@ -44,6 +46,8 @@ def vigilance(default: float) -> Any:
 
 
 class ResonanceRule(Rule):
+    """Base class of the adaptive resonance (ART) rules, which add categories as they need them."""
+
     rho: float
     order: RowOrder = row_order("trainc")
 
@@ -54,13 +58,13 @@ class ResonanceRule(Rule):
     effect: ClassVar = Effect.DESIGNS
     stop_defaults: ClassVar = {"epochs": 1000}
 
-    def _searching(self, problem: Problem, alpha: float, beta: float) -> RuleKernels:
+    def _kernels(self, problem: Problem, alpha: float, beta: float) -> RuleKernels:
         return RuleKernels(
             assess_mismatch,
             resonance_step,
             settings=(self.order == "trainr", self.rho, alpha, beta),
             numbers={"categories": 0, "unsettled rows": 0, "rows left out": 0},
-            scratch=field_size(problem.network),
+            scratch=category_scratch_size(problem.network),
         )
 
     def remarks(self, network: Network, numbers: Mapping[str, float]) -> list[str]:
@@ -79,7 +83,7 @@ class ResonanceRule(Rule):
 
 
 class BinaryClustering(Unlabelled):
-    """Clustering patterns of zeros and ones. No answer is given for any other value."""
+    """The problem of clustering patterns of zeros and ones. Any other value is refused."""
 
     @classmethod
     def encode_new_rows(cls, coding: Coding, inputs: Sequence[Column]) -> np.ndarray:
@@ -89,10 +93,12 @@ class BinaryClustering(Unlabelled):
 
 
 class Art1(ResonanceRule):
-    """Carpenter and Grossberg (1987), Computer Vision, Graphics, and Image Processing 37, 54-115.
+    """ART1, which clusters binary patterns. A template keeps the ones that its patterns share.
 
-    W holds the templates t. The bottom-up weights L·t/(L − 1 + |t|) follow from them, so with
-    L = 2 the bids fall in the order of fuzzy ART's with α = 1.
+    W holds the templates t. The bottom-up weights L·t/(L − 1 + |t|) follow from them, so with L = 2
+    the categories are tried in the same order as in fuzzy ART with α = 1.
+
+    Carpenter and Grossberg (1987), Computer Vision, Graphics, and Image Processing 37, 54-115.
     """
 
     name: Literal["art1"] = "art1"
@@ -133,10 +139,11 @@ class Art1(ResonanceRule):
         return None
 
     def kernels(self, problem: Problem) -> RuleKernels:
-        return self._searching(problem, alpha=1, beta=1)
+        return self._kernels(problem, alpha=1, beta=1)
 
 
 def _not_binary(columns: Sequence[Column]) -> str | None:
+    """The reason to refuse the first numeric column with a value other than 0 or 1, or None."""
     for column in columns:
         values = column.values
         is_wrong = np.minimum(abs(values), abs(values - 1)) > ROUNDING
@@ -157,7 +164,10 @@ def _is_unscaled(coding: Coding) -> bool:
 
 
 class FuzzyArt(ResonanceRule):
-    """Carpenter, Grossberg and Rosen (1991), Neural Networks 4, 759-771."""
+    """Fuzzy ART, which clusters complement-coded inputs in 0 … 1. Each category is a box.
+
+    Carpenter, Grossberg and Rosen (1991), Neural Networks 4, 759-771.
+    """
 
     name: Literal["fuzzy_art"] = "fuzzy_art"
     rho: float = vigilance(0.75)
@@ -172,8 +182,10 @@ class FuzzyArt(ResonanceRule):
         0.001,
         gt=0,
         le=1e6,
-        title=N_("Choice"),
-        description=N_("The α in a bid |I∧w|/(α + |w|). A larger one favours small boxes."),
+        title=N_("Choice parameter"),
+        description=N_(
+            "The α in the choice function |I∧w|/(α + |w|). A larger α favours small boxes."
+        ),
         json_schema_extra=ADVANCED,
     )
 
@@ -191,4 +203,4 @@ class FuzzyArt(ResonanceRule):
         return None
 
     def kernels(self, problem: Problem) -> RuleKernels:
-        return self._searching(problem, self.alpha, self.beta)
+        return self._kernels(problem, self.alpha, self.beta)

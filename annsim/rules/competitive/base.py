@@ -14,9 +14,7 @@ from annsim.rules.clocks import SAMPLES
 from annsim.rules.competitive import FAMILY
 from annsim.rules.measures import Measure
 from annsim.rules.order import ORDER_TITLES
-from annsim.rules.problems import (
-    Unlabelled,
-)
+from annsim.rules.problems import Unlabelled
 from annsim.rules.refusal import Refusal
 from annsim.rules.settings import ADVANCED, RESTARTS
 
@@ -24,6 +22,7 @@ RowOrder = Literal["trainc", "trainr"]
 
 
 def row_order(default: RowOrder) -> Any:
+    """The field for `order` in a rule that always updates after each row."""
     marks: dict[str, Any] = RESTARTS | ADVANCED | {"titles": ORDER_TITLES}
     return Field(
         default,
@@ -37,7 +36,7 @@ def row_order(default: RowOrder) -> Any:
 
 
 def by_unit(network: Network, values: np.ndarray) -> np.ndarray:
-    """The competing layer's values, among all the units of the network."""
+    """A value for each unit of the network: `values` for the competing layer, and NaN elsewhere."""
     layer = competing_layer(network)
     assert layer is not None
     spread = np.full(network.n_units, np.nan)
@@ -46,7 +45,7 @@ def by_unit(network: Network, values: np.ndarray) -> np.ndarray:
 
 
 class ClusteringRule(Rule):
-    """It moves the prototypes of one layer, with no target, until they stand for the rows."""
+    """Base class of the unsupervised rules that move prototypes until they represent the rows."""
 
     family: ClassVar = FAMILY
     problem: ClassVar = Unlabelled

@@ -2,6 +2,9 @@
 
 Kohonen (1982), Biological Cybernetics 43, 59-69; for the batch form, Kohonen (2013), Neural
 Networks 37, 52-65.
+
+D is the distance between two units on the map, counted in links, and h is the neighbourhood
+function of D. A unit's pull is lr·h: the share of the way to the sample that it moves.
 """
 
 import math
@@ -23,20 +26,18 @@ from annsim.network.model import Network
 from annsim.rules.clocks import EPOCHS, Epochs
 from annsim.rules.competitive.base import ClusteringRule, RowOrder, by_unit, row_order
 from annsim.rules.competitive.nearest import (
-    Desk,
-    desk_of,
-    desk_size,
+    Prototypes,
+    index_of_least,
     input_of,
-    lay_out,
-    least,
+    load_prototypes,
     measure_both,
     nearest,
+    prototype_scratch_size,
+    prototypes_of,
     pull_all,
-    put_back,
+    store_prototypes,
 )
-from annsim.rules.problems import (
-    Problem,
-)
+from annsim.rules.problems import Problem
 from annsim.rules.refusal import Refusal
 from annsim.rules.settings import ADVANCED, RESTARTS
 
@@ -49,15 +50,17 @@ FIRST_ORDERING_RATE, TUNING_RATE = 0.9, 0.02
 FIRST_GAUSSIAN_RATE, LAST_GAUSSIAN_RATE = 0.5, 0.01
 ROUNDING = 1e-9  # of a radius that should be a whole number
 LEAST_ONLINE_H = 1e-17  # a smaller one is lost in rounding
-LEAST_BATCH_H = 1e-100  # it is only compared with others; products of less could be slow subnormals
+LEAST_BATCH_H = 1e-100  # only ratios of h matter; products of less could be slow subnormals
 
 
 class MapRule(ClusteringRule):
+    """Base class of the self-organising maps, whose units have neighbours on a lattice."""
+
     sigma: float = Field(
         0.5,
         gt=0,
         le=1e6,
-        title=N_("Last width"),
+        title=N_("Final width"),
         description=N_("The σ of the Gaussian neighbourhood, in links, once it has shrunk."),
         json_schema_extra=ADVANCED,
     )
@@ -82,10 +85,10 @@ class MapRule(ClusteringRule):
             return [_("The neighbourhood is still wide, so the map is not finished; train on.")]
         return []
 
-    def _mapping(
+    def _kernels(
         self, problem: Problem, step: Step, schedule: tuple[bool, bool, int], numbers: list[str]
     ) -> RuleKernels:
-        """`schedule` holds the first three settings."""
+        """The kernels of a map. `schedule` holds IS_SHUFFLED, IS_GAUSSIAN and LENGTH."""
         network, layer = problem.network, problem.network.order[1]
         lattice = lattice_of(layer)
         assert lattice is not None
@@ -96,11 +99,13 @@ class MapRule(ClusteringRule):
             settings=(*schedule, *shape),
             numbers=dict.fromkeys(["topographic error", *numbers], 0),
             # The rule's own: h for each D, then the batch's counts and totals.
-            scratch=desk_size(network, layer) + (2 + network.n_inputs) * layer.size,
+            scratch=prototype_scratch_size(network, layer) + (2 + network.n_inputs) * layer.size,
         )
 
 
 class OnlineMap(MapRule):
+    """Kohonen's self-organising map, which updates the winner's neighbourhood after each sample."""
+
     name: Literal["learnsom"] = "learnsom"
     neighbourhood: Literal["step", "gaussian"] = Field(
         "step",
@@ -141,7 +146,7 @@ class OnlineMap(MapRule):
 
     def kernels(self, problem: Problem) -> RuleKernels:
         schedule = self.order == "trainr", self.neighbourhood == "gaussian", self.steps
-        kernels = self._mapping(problem, online_step, schedule, ["radius", "lr"])
+        kernels = self._kernels(problem, online_step, schedule, ["radius", "lr"])
         return replace(kernels, table=(1, problem.network.n_outputs))  # h, for the latest sample
 
     def settings_to_go_on(self) -> dict[str, float]:
@@ -152,6 +157,8 @@ class OnlineMap(MapRule):
 
 
 class BatchMap(MapRule):
+    """The batch self-organising map, which sets each unit to a weighted mean of the rows."""
+
     name: Literal["learnsomb"] = "learnsomb"
     shrink_epochs: int = Field(
         50,
@@ -171,12 +178,12 @@ class BatchMap(MapRule):
     stop_defaults: ClassVar = {"epochs": 100}
 
     def kernels(self, problem: Problem) -> RuleKernels:
-        return self._mapping(problem, batch_step, (False, True, self.shrink_epochs), ["radius"])
+        return self._kernels(problem, batch_step, (False, True, self.shrink_epochs), ["radius"])
 
 
 @inline_kernel
 def _schedule(run: Run, k: int) -> tuple[float, float]:
-    """The radius (σ, or else nd) and the learning rate, after k steps."""
+    """The neighbourhood's radius (σ, if it is Gaussian) and the learning rate, after k steps."""
     length, diameter = run.settings[LENGTH], run.settings[DIAMETER]
     if run.settings[IS_GAUSSIAN]:
         last, done = run.settings[LAST_SIGMA], min(k / length, 1.0)
@@ -191,20 +198,21 @@ def _schedule(run: Run, k: int) -> tuple[float, float]:
 
 @inline_kernel
 def _note_schedule(run: Run, k: int) -> None:
-    """Show what the next step will use."""
+    """Record, as named numbers, the radius and the rate that the next step will use."""
     run.numbers[RADIUS], lr = _schedule(run, k)
     if run.numbers.size > RATE:
         run.numbers[RATE] = lr
 
 
 @view_kernel
-def _by_links(run: Run, desk: Desk) -> Vector:
-    return desk.rest[: int(run.settings[DIAMETER]) + 1]
+def _by_links(run: Run, prototypes: Prototypes) -> Vector:
+    """The part of the scratch that holds the pull for each distance D."""
+    return prototypes.rest[: int(run.settings[DIAMETER]) + 1]
 
 
 @inline_kernel
 def _tabulate(run: Run, by_links: Vector, radius: float, lr: float, least_h: float) -> None:
-    """lr·h, for each D."""
+    """Fill `by_links` with lr·h for each distance D. An h below `least_h` counts as 0."""
     fill(by_links, 0.0)
     for links in range(by_links.size):
         if run.settings[IS_GAUSSIAN]:
@@ -218,7 +226,7 @@ def _tabulate(run: Run, by_links: Vector, radius: float, lr: float, least_h: flo
 
 @inline_kernel
 def _count_links(run: Run, into: Vector, winner: int, first: int, end: int) -> None:
-    """The D from the winner of each unit in a range."""
+    """Fill in the distance D from the winner, for the units from `first` up to `end`."""
     axes = native.matrix_at(run.settings, AXES, 3, into.size)
     p, q, r, way_round = axes[0, winner], axes[1, winner], axes[2, winner], run.settings[WAY_ROUND]
     for unit in range(first, end):
@@ -227,9 +235,9 @@ def _count_links(run: Run, into: Vector, winner: int, first: int, end: int) -> N
 
 
 @inline_kernel
-def _spread_from(run: Run, desk: Desk, by_links: Vector, winner: int) -> None:
-    """Give each unit the pull for its D."""
-    pulls = desk.pulls
+def _set_pulls(run: Run, prototypes: Prototypes, by_links: Vector, winner: int) -> None:
+    """Set each unit's pull from its distance D to the winner."""
+    pulls = prototypes.pulls
     _count_links(run, pulls, winner, 0, pulls.size)
     for unit in range(pulls.size):
         pulls[unit] = by_links[int(pulls[unit])]
@@ -237,36 +245,40 @@ def _spread_from(run: Run, desk: Desk, by_links: Vector, winner: int) -> None:
 
 @kernel
 def online_step(run: Run, assess: Assess) -> int:
-    desk, k = desk_of(run), run.progress[0].steps
+    """Present the next rows, moving each winner and its neighbours towards the row."""
+    prototypes, k = prototypes_of(run), run.progress[0].steps
     if k >= run.settings[LENGTH] and run.progress[0].cursor == 0:
         return Outcome.FINISHED.value
-    rows, by_links = next_rows(run, run.settings[IS_SHUFFLED] > 0), _by_links(run, desk)
-    lay_out(run, desk)
-    winner = nearest(run, desk, rows[0])
+    rows, by_links = next_rows(run, run.settings[IS_SHUFFLED] > 0), _by_links(run, prototypes)
+    load_prototypes(run, prototypes)
+    winner = nearest(run, prototypes, rows[0])
     for place in range(rows.size):
         radius, lr = _schedule(run, k)
         _tabulate(run, by_links, radius, lr, LEAST_ONLINE_H)
-        _spread_from(run, desk, by_links, winner)
-        winner = pull_all(run, desk, rows[place], rows[min(place + 1, rows.size - 1)])
+        _set_pulls(run, prototypes, by_links, winner)
+        winner = pull_all(run, prototypes, rows[place], rows[min(place + 1, rows.size - 1)])
         k += 1
-    put_back(run, desk)
-    for unit in range(desk.pulls.size):
-        run.table[0, unit] = desk.pulls[unit] / by_links[0]  # the winner's pull is lr
+    store_prototypes(run, prototypes)
+    for unit in range(prototypes.pulls.size):
+        run.table[0, unit] = prototypes.pulls[unit] / by_links[0]  # the winner's pull is lr
     _note_schedule(run, k)
     return count_presented(run, rows.size)
 
 
 @kernel
 def batch_step(run: Run, assess: Assess) -> int:
-    """Rows with the same winner share an h, so they are added up first."""
-    desk, k = desk_of(run), run.progress[0].steps
-    n_inputs, n_units = len(desk.w), desk.squares.size
-    by_links, counts = _by_links(run, desk), desk.rest[n_units : 2 * n_units]
-    totals = native.matrix_at(desk.rest, 2 * n_units, n_inputs, n_units)
-    fill(desk.rest, 0.0)
-    lay_out(run, desk)
+    """Set each prototype to the mean of the rows, weighted by h from each row's winner.
+
+    Rows with the same winner share an h, so they are added up first.
+    """
+    prototypes, k = prototypes_of(run), run.progress[0].steps
+    n_inputs, n_units = len(prototypes.w), prototypes.squares.size
+    by_links, counts = _by_links(run, prototypes), prototypes.rest[n_units : 2 * n_units]
+    totals = native.matrix_at(prototypes.rest, 2 * n_units, n_inputs, n_units)
+    fill(prototypes.rest, 0.0)
+    load_prototypes(run, prototypes)
     for row in run.rows:
-        winner = nearest(run, desk, row)
+        winner = nearest(run, prototypes, row)
         counts[winner] += 1
         for i in range(n_inputs):
             totals[i, winner] += input_of(run, row, i)
@@ -274,33 +286,38 @@ def batch_step(run: Run, assess: Assess) -> int:
     _tabulate(run, by_links, _schedule(run, k)[0], 1.0, LEAST_BATCH_H)
     has_moved = False
     for unit in range(n_units):
-        _spread_from(run, desk, by_links, unit)
-        weight = dot(desk.pulls, counts)
+        _set_pulls(run, prototypes, by_links, unit)
+        weight = dot(prototypes.pulls, counts)
         for i in range(n_inputs):
-            if weight > 0 and desk.is_free[i, unit]:
-                mean = dot(desk.pulls, totals[i]) / weight
-                has_moved |= mean != desk.w[i, unit]
-                desk.w[i, unit] = mean
-    put_back(run, desk)
+            if weight > 0 and prototypes.is_free[i, unit]:
+                mean = dot(prototypes.pulls, totals[i]) / weight
+                has_moved |= mean != prototypes.w[i, unit]
+                prototypes.w[i, unit] = mean
+    store_prototypes(run, prototypes)
     has_settled = k >= run.settings[LENGTH] and not has_moved
     return Outcome.STABLE.value if has_settled else Outcome.EPOCH.value
 
 
 @kernel
 def assess_map(run: Run) -> None:
-    """The quantisation error, and the share of rows whose two nearest units are not neighbours."""
-    desk, distances, torn = desk_of(run), 0.0, 0
-    lay_out(run, desk)
+    """Measure the quantisation error and the topographic error.
+
+    The topographic error is the share of rows whose two nearest units are not neighbours.
+    """
+    prototypes, distances, n_not_adjacent = prototypes_of(run), 0.0, 0
+    load_prototypes(run, prototypes)
     for place in range(run.rows.size):
         if place % 2 == 0:
-            measure_both(run, desk, run.rows[place], run.rows[min(place + 1, run.rows.size - 1)])
-        squares = desk.pulls if place % 2 else desk.squares
-        winner = least(squares)
+            measure_both(
+                run, prototypes, run.rows[place], run.rows[min(place + 1, run.rows.size - 1)]
+            )
+        squares = prototypes.pulls if place % 2 else prototypes.squares
+        winner = index_of_least(squares)
         distances += math.sqrt(squares[winner])
         squares[winner] = math.inf
-        second = least(squares)
+        second = index_of_least(squares)
         _count_links(run, squares, winner, second, second + 1)
-        torn += squares[second] > 1
-    run.numbers[TOPOGRAPHIC] = torn / run.rows.size
+        n_not_adjacent += squares[second] > 1
+    run.numbers[TOPOGRAPHIC] = n_not_adjacent / run.rows.size
     _note_schedule(run, run.progress[0].steps)
     set_error(run, distances / run.rows.size)

@@ -22,17 +22,15 @@ from annsim.rules.competitive import FAMILY
 from annsim.rules.competitive.base import ClusteringRule, RowOrder, by_unit, row_order
 from annsim.rules.competitive.nearest import (
     assess_quantisation,
-    desk_of,
-    desk_size,
-    lay_out,
+    load_prototypes,
     nearest,
+    prototype_scratch_size,
+    prototypes_of,
     pull_one,
-    put_back,
+    store_prototypes,
 )
 from annsim.rules.measures import ERRORS
-from annsim.rules.problems import (
-    Problem,
-)
+from annsim.rules.problems import Problem
 from annsim.rules.refusal import Refusal
 from annsim.rules.settings import slider
 
@@ -40,7 +38,10 @@ IS_SHUFFLED, RATE = range(2)  # in `run.settings`
 
 
 class CompetitiveLearning(ClusteringRule):
-    """Rumelhart and Zipser (1985), Cognitive Science 9, 75-112, with Kohonen's distances."""
+    """Winner-takes-all learning: the nearest prototype moves towards each sample.
+
+    Rumelhart and Zipser (1985), Cognitive Science 9, 75-112, with Kohonen's distances.
+    """
 
     name: Literal["learnk"] = "learnk"
     lr: float = Field(
@@ -71,25 +72,28 @@ class CompetitiveLearning(ClusteringRule):
             competitive_step,
             settings=(self.order == "trainr", self.lr),
             table=(1, layer.size),  # each unit's wins
-            scratch=desk_size(problem.network, layer),
+            scratch=prototype_scratch_size(problem.network, layer),
         )
 
 
 @kernel
 def competitive_step(run: Run, assess: Assess) -> int:
-    desk, wins, lr = desk_of(run), run.table[0], run.settings[RATE]
+    """Present the next rows, moving each row's winner towards it."""
+    prototypes, wins, lr = prototypes_of(run), run.table[0], run.settings[RATE]
     rows = next_rows(run, run.settings[IS_SHUFFLED] > 0)
-    lay_out(run, desk)
+    load_prototypes(run, prototypes)
     for row in rows:
-        winner = nearest(run, desk, row)
+        winner = nearest(run, prototypes, row)
         wins[winner] += 1
-        pull_one(run, desk, row, winner, lr if lr > 0 else 1 / wins[winner])
-    put_back(run, desk)
+        pull_one(run, prototypes, row, winner, lr if lr > 0 else 1 / wins[winner])
+    store_prototypes(run, prototypes)
     return count_presented(run, rows.size)
 
 
 class Lvq1(Rule):
-    """Kohonen (1990), Proceedings of the IEEE 78, 1464-1480.
+    """Learning vector quantisation: supervised competitive learning of labelled prototypes.
+
+    Kohonen (1990), Proceedings of the IEEE 78, 1464-1480.
 
     The output layer gives each prototype its class, and does not learn.
     """
@@ -148,7 +152,7 @@ class Lvq1(Rule):
             lvq_step,
             settings=(self.order == "trainr", self.lr),
             table=(1, layer.size),  # s, for the latest sample
-            scratch=desk_size(problem.network, layer),
+            scratch=prototype_scratch_size(problem.network, layer),
         )
 
     def factors(self, network: Network, table: np.ndarray) -> dict[str, np.ndarray]:
@@ -167,13 +171,14 @@ def _is_right(run: Run, winner: int, row: int) -> bool:
 
 @kernel
 def lvq_step(run: Run, assess: Assess) -> int:
-    desk, signs, lr = desk_of(run), run.table[0], run.settings[RATE]
+    """Present the next rows, moving each winner towards its row if right and away if wrong."""
+    prototypes, signs, lr = prototypes_of(run), run.table[0], run.settings[RATE]
     rows = next_rows(run, run.settings[IS_SHUFFLED] > 0)
-    lay_out(run, desk)
+    load_prototypes(run, prototypes)
     for row in rows:
-        winner = nearest(run, desk, row)
+        winner = nearest(run, prototypes, row)
         fill(signs, 0.0)
         signs[winner] = 1.0 if _is_right(run, winner, row) else -1.0
-        pull_one(run, desk, row, winner, lr * signs[winner])
-    put_back(run, desk)
+        pull_one(run, prototypes, row, winner, lr * signs[winner])
+    store_prototypes(run, prototypes)
     return count_presented(run, rows.size)

@@ -20,8 +20,8 @@ from annsim.network.model import Layer, Network
 GROUP = 4  # inputs that are taken together, so that their weights stay in the fastest cache
 
 
-class Desk(NamedTuple):
-    """The first layer's weights, laid out in a run's scratch."""
+class Prototypes(NamedTuple):
+    """The first layer's weights, transposed, with working arrays. All are in the run's scratch."""
 
     w: Matrix  # (inputs, units), as are the next two; each row is padded to whole cache lines
     exists: Matrix  # 0 where a connection is cut, which leaves that input out of the distance
@@ -29,20 +29,22 @@ class Desk(NamedTuple):
     squares: Vector  # each unit's squared distance from the latest sample
     pulls: Vector  # the share of the way to that sample that each unit is to move
     is_plain: Vector  # one number: 1 if no weight is cut or frozen, so the flags can be passed over
-    has_flags: Vector  # one number: 1 once they are laid out, as they last for the whole run
+    has_flags: Vector  # one number: 1 once the flags are copied; they last for the whole run
     rest: Vector  # the rule's own
 
 
-def desk_size(network: Network, layer: Layer) -> int:
+def prototype_scratch_size(network: Network, layer: Layer) -> int:
+    """The length of the scratch that `Prototypes` needs, without the rule's own part."""
     return (3 * network.n_inputs + 2) * (layer.size + PER_CACHE_LINE) + 2
 
 
 @view_kernel
-def desk_of(run: Run) -> Desk:
+def prototypes_of(run: Run) -> Prototypes:
+    """The run's scratch, cut into the arrays of `Prototypes`."""
     n_inputs, n_units, scratch = run.plan.n_inputs, run.plan.layers[0].size, run.scratch
     width = math.ceil(n_units / PER_CACHE_LINE) * PER_CACHE_LINE
     area = n_inputs * width
-    return Desk(
+    return Prototypes(
         native.matrix_at(scratch, 0, n_inputs, width),
         native.matrix_at(scratch, area, n_inputs, width),
         native.matrix_at(scratch, 2 * area, n_inputs, width),
@@ -55,34 +57,37 @@ def desk_of(run: Run) -> Desk:
 
 
 @kernel
-def lay_out(run: Run, desk: Desk) -> None:
-    n_inputs, n_units = len(desk.w), desk.squares.size
+def load_prototypes(run: Run, prototypes: Prototypes) -> None:
+    """Copy the weights into the scratch and, the first time, the flags for cut and frozen ones."""
+    n_inputs, n_units = len(prototypes.w), prototypes.squares.size
     weights = link_matrix(run.weights, run.plan.layers[0], run.plan.links[0])
     for i in range(n_inputs):
         for unit in range(n_units):
-            desk.w[i, unit] = weights[unit, i]
-    if desk.has_flags[0]:
+            prototypes.w[i, unit] = weights[unit, i]
+    if prototypes.has_flags[0]:
         return
     first, is_plain = run.plan.links[0].weight, True
     for i in range(n_inputs):
         for unit in range(n_units):
             at = first + unit * n_inputs + i
-            desk.exists[i, unit] = run.plan.exists[at]
-            desk.is_free[i, unit] = run.plan.trainable[at]
+            prototypes.exists[i, unit] = run.plan.exists[at]
+            prototypes.is_free[i, unit] = run.plan.trainable[at]
             is_plain &= run.plan.trainable[at] > 0
-    desk.is_plain[0], desk.has_flags[0] = is_plain, True
+    prototypes.is_plain[0], prototypes.has_flags[0] = is_plain, True
 
 
 @kernel
-def put_back(run: Run, desk: Desk) -> None:
+def store_prototypes(run: Run, prototypes: Prototypes) -> None:
+    """Copy the prototypes from the scratch back into the run's weights."""
     weights = link_matrix(run.weights, run.plan.layers[0], run.plan.links[0])
     for unit in range(weights.shape[0]):
         for i in range(weights.shape[1]):
-            weights[unit, i] = desk.w[i, unit]
+            weights[unit, i] = prototypes.w[i, unit]
 
 
 @inline_kernel
 def input_of(run: Run, row: int, i: int) -> float:
+    """Input i of a row, or 0 if that input unit is switched off."""
     return run.samples.inputs[row, i] * run.plan.is_on[i]
 
 
@@ -93,10 +98,10 @@ def _four_inputs(run: Run, row: int, i: int) -> tuple[float, float, float, float
 
 
 @inline_kernel
-def least(squares: Vector) -> int:
-    """Where the least square is. A tie goes to the first.
+def index_of_least(squares: Vector) -> int:
+    """The index of the smallest squared distance. A tie goes to the first.
 
-    Numbers from 0 up are in the order of their bits, and only a minimum of integers vectorises.
+    Floats from 0 up sort as their bits do, and only a minimum of integers vectorises.
     """
     bits = squares.view(np.int64)
     lowest, first = bits[0], bits.size
@@ -108,54 +113,68 @@ def least(squares: Vector) -> int:
 
 
 @inline_kernel
-def _add_squares(run: Run, desk: Desk, squares: Vector, row: int, i: int) -> None:
+def _add_squares(run: Run, prototypes: Prototypes, squares: Vector, row: int, i: int) -> None:
     """Add to each unit's square the (x − w)² of the group of inputs that starts at i."""
-    if desk.is_plain[0] and i + GROUP <= len(desk.w):  # the squares are read and written only once
-        w1, w2, w3, w4 = desk.w[i], desk.w[i + 1], desk.w[i + 2], desk.w[i + 3]
+    if prototypes.is_plain[0] and i + GROUP <= len(
+        prototypes.w
+    ):  # the squares are read and written only once
+        w1, w2, w3, w4 = (
+            prototypes.w[i],
+            prototypes.w[i + 1],
+            prototypes.w[i + 2],
+            prototypes.w[i + 3],
+        )
         x1, x2, x3, x4 = _four_inputs(run, row, i)
         for unit in range(squares.size):
             d1, d2, d3, d4 = x1 - w1[unit], x2 - w2[unit], x3 - w3[unit], x4 - w4[unit]
             squares[unit] = squares[unit] + d1 * d1 + d2 * d2 + d3 * d3 + d4 * d4
     else:
-        for j in range(i, min(i + GROUP, len(desk.w))):
-            x, w, exists = input_of(run, row, j), desk.w[j], desk.exists[j]
+        for j in range(i, min(i + GROUP, len(prototypes.w))):
+            x, w, exists = input_of(run, row, j), prototypes.w[j], prototypes.exists[j]
             for unit in range(squares.size):
                 squares[unit] += exists[unit] * (x - w[unit]) ** 2
 
 
 @inline_kernel
-def nearest(run: Run, desk: Desk, row: int) -> int:
-    """The winner for a row. It leaves every unit's squared distance on the desk."""
-    fill(desk.squares, 0.0)
-    for i in range(0, len(desk.w), GROUP):
-        _add_squares(run, desk, desk.squares, row, i)
-    return least(desk.squares)
+def nearest(run: Run, prototypes: Prototypes, row: int) -> int:
+    """The unit that is nearest to a row. Every unit's squared distance is left in `squares`."""
+    fill(prototypes.squares, 0.0)
+    for i in range(0, len(prototypes.w), GROUP):
+        _add_squares(run, prototypes, prototypes.squares, row, i)
+    return index_of_least(prototypes.squares)
 
 
 @inline_kernel
-def measure_both(run: Run, desk: Desk, row: int, other_row: int) -> None:
-    """The squares for two rows, for one reading of the weights. The other's go in `pulls`."""
-    fill(desk.squares, 0.0)
-    fill(desk.pulls, 0.0)
-    for i in range(0, len(desk.w), GROUP):
-        _add_squares(run, desk, desk.squares, row, i)
-        _add_squares(run, desk, desk.pulls, other_row, i)
+def measure_both(run: Run, prototypes: Prototypes, row: int, other_row: int) -> None:
+    """Fill `squares` for one row and `pulls` for another, with the units' squared distances.
+
+    Doing two rows together reads the weights only once.
+    """
+    fill(prototypes.squares, 0.0)
+    fill(prototypes.pulls, 0.0)
+    for i in range(0, len(prototypes.w), GROUP):
+        _add_squares(run, prototypes, prototypes.squares, row, i)
+        _add_squares(run, prototypes, prototypes.pulls, other_row, i)
 
 
 @inline_kernel
-def pull_one(run: Run, desk: Desk, row: int, unit: int, share: float) -> None:
-    """Δw = share·(x − w)"""
-    for i in range(desk.w.shape[0]):
-        desk.w[i, unit] += desk.is_free[i, unit] * share * (input_of(run, row, i) - desk.w[i, unit])
+def pull_one(run: Run, prototypes: Prototypes, row: int, unit: int, share: float) -> None:
+    """Move one prototype towards a row: Δw = share·(x − w)."""
+    for i in range(prototypes.w.shape[0]):
+        prototypes.w[i, unit] += (
+            prototypes.is_free[i, unit] * share * (input_of(run, row, i) - prototypes.w[i, unit])
+        )
 
 
 @inline_kernel
-def _pull_and_add_squares(run: Run, desk: Desk, row: int, next_row: int, i: int) -> None:
-    """Both in one loop, for a whole group of inputs and every unit."""
-    w1, w2, w3, w4 = desk.w[i], desk.w[i + 1], desk.w[i + 2], desk.w[i + 3]
+def _pull_and_add_squares(
+    run: Run, prototypes: Prototypes, row: int, next_row: int, i: int
+) -> None:
+    """For one group of inputs, pull every unit towards `row` and add its squares for `next_row`."""
+    w1, w2, w3, w4 = prototypes.w[i], prototypes.w[i + 1], prototypes.w[i + 2], prototypes.w[i + 3]
     x1, x2, x3, x4 = _four_inputs(run, row, i)
     y1, y2, y3, y4 = _four_inputs(run, next_row, i)
-    squares, pulls = desk.squares, desk.pulls
+    squares, pulls = prototypes.squares, prototypes.pulls
     for unit in range(squares.size):
         pull, v1, v2, v3, v4 = pulls[unit], w1[unit], w2[unit], w3[unit], w4[unit]
         v1, v2 = v1 + pull * (x1 - v1), v2 + pull * (x2 - v2)
@@ -166,38 +185,44 @@ def _pull_and_add_squares(run: Run, desk: Desk, row: int, next_row: int, i: int)
 
 
 @inline_kernel
-def pull_all(run: Run, desk: Desk, row: int, next_row: int) -> int:
-    """The same for every unit, each by its share in `pulls`.
+def pull_all(run: Run, prototypes: Prototypes, row: int, next_row: int) -> int:
+    """Move every prototype towards a row, each by its share in `pulls`.
 
     It returns the next row's winner, which it finds while the weights are at hand.
     """
-    first, end = 0, desk.pulls.size
-    while first < end and desk.pulls[first] == 0.0:  # a narrow neighbourhood leaves most at rest
+    first, end = 0, prototypes.pulls.size
+    while (
+        first < end and prototypes.pulls[first] == 0.0
+    ):  # a narrow neighbourhood leaves most at rest
         first += 1
-    while first < end and desk.pulls[end - 1] == 0.0:
+    while first < end and prototypes.pulls[end - 1] == 0.0:
         end -= 1
     first -= first % PER_CACHE_LINE
-    pulls, is_plain = desk.pulls[first:end], desk.is_plain[0] > 0
-    fill(desk.squares, 0.0)
-    is_whole = is_plain and 2 * pulls.size > desk.pulls.size
-    for group in range(0, len(desk.w), GROUP):
-        if is_whole and group + GROUP <= len(desk.w):
-            _pull_and_add_squares(run, desk, row, next_row, group)
+    pulls, is_plain = prototypes.pulls[first:end], prototypes.is_plain[0] > 0
+    fill(prototypes.squares, 0.0)
+    is_whole = is_plain and 2 * pulls.size > prototypes.pulls.size
+    for group in range(0, len(prototypes.w), GROUP):
+        if is_whole and group + GROUP <= len(prototypes.w):
+            _pull_and_add_squares(run, prototypes, row, next_row, group)
             continue
-        for i in range(group, min(group + GROUP, len(desk.w))):
-            x, w, is_free = input_of(run, row, i), desk.w[i, first:end], desk.is_free[i, first:end]
+        for i in range(group, min(group + GROUP, len(prototypes.w))):
+            x, w, is_free = (
+                input_of(run, row, i),
+                prototypes.w[i, first:end],
+                prototypes.is_free[i, first:end],
+            )
             for unit in range(pulls.size):
                 share = pulls[unit] if is_plain else is_free[unit] * pulls[unit]
                 w[unit] += share * (x - w[unit])
-        _add_squares(run, desk, desk.squares, next_row, group)
-    return least(desk.squares)
+        _add_squares(run, prototypes, prototypes.squares, next_row, group)
+    return index_of_least(prototypes.squares)
 
 
 @kernel
 def assess_quantisation(run: Run) -> None:
-    """The mean distance from a training row to its winner."""
-    desk, distances = desk_of(run), 0.0
-    lay_out(run, desk)
+    """Measure the quantisation error: the mean distance from a training row to its winner."""
+    prototypes, distances = prototypes_of(run), 0.0
+    load_prototypes(run, prototypes)
     for row in run.rows:
-        distances += math.sqrt(desk.squares[nearest(run, desk, row)])
+        distances += math.sqrt(prototypes.squares[nearest(run, prototypes, row)])
     set_error(run, distances / run.rows.size)

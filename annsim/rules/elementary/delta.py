@@ -1,4 +1,4 @@
-"""The delta rule, in Widrow and Hoff's form and in Grossberg's two."""
+"""The delta rule of Widrow and Hoff, and Grossberg's instar and outstar rules."""
 
 import math
 from typing import ClassVar, Literal
@@ -21,15 +21,15 @@ from annsim.rules.elementary.measures import assess_distance
 from annsim.rules.gradient import learning_rate
 from annsim.rules.local import CorrectingRule, LocalRule
 from annsim.rules.measures import Measure
-from annsim.rules.problems import (
-    Problem,
-    Unlabelled,
-)
+from annsim.rules.problems import Problem, Unlabelled
 from annsim.rules.refusal import Refusal
 
 
 class Delta(CorrectingRule):
-    """Widrow and Hoff (1960), IRE WESCON Convention Record 4, 96-104."""
+    """The delta rule: each weight changes by its neuron's error times its input.
+
+    Widrow and Hoff (1960), IRE WESCON Convention Record 4, 96-104.
+    """
 
     name: Literal["delta"] = "delta"
     lr: float = learning_rate(0.1)
@@ -44,14 +44,17 @@ class Delta(CorrectingRule):
     activation: ClassVar = "purelin"
 
     def suits(self, layer: Layer) -> bool:
-        return layer.activation != "radbas"  # the rule takes it that more input gives more output
+        return layer.activation != "radbas"  # the rule assumes that more input gives more output
 
     def kernels(self, problem: Problem) -> RuleKernels:
-        return self.presenting(problem, error_correction_step, self.lr)
+        return self.local_kernels(problem, error_correction_step, self.lr)
 
 
 class Instar(LocalRule):
-    """Grossberg (1976), Biological Cybernetics 23, 121-134."""
+    """The instar rule: a neuron's weights move towards the input, in proportion to its output.
+
+    Grossberg (1976), Biological Cybernetics 23, 121-134.
+    """
 
     name: Literal["instar"] = "instar"
     lr: float = learning_rate(0.1)
@@ -74,22 +77,31 @@ class Instar(LocalRule):
         return lowest >= 0 and math.isfinite(highest)
 
     def kernels(self, problem: Problem) -> RuleKernels:
-        room = problem.network.n_inputs
-        return self.presenting(problem, instar_step, self.lr, assess=assess_distance, room=room)
+        return self.local_kernels(
+            problem,
+            instar_step,
+            self.lr,
+            assess=assess_distance,
+            own_scratch=problem.network.n_inputs,
+        )
 
 
 @inline_kernel
 def towards_input(run: Run, c: Connection) -> float:
+    """One weight's change under the instar rule: lr·a·(x − w)."""
     return c.lr * c.neuron.a * (c.x - c.w)
 
 
 @kernel
 def instar_step(run: Run, assess: Assess) -> int:
+    """Present the next samples to the instar rule."""
     return present_samples(run, output_signal, towards_input)
 
 
 class Outstar(CorrectingRule):
-    """Grossberg (1969), Journal of Mathematics and Mechanics 19, 53-91.
+    """The outstar rule: the weights from an active input move towards the target pattern.
+
+    Grossberg (1969), Journal of Mathematics and Mechanics 19, 53-91.
 
     While it learns, the outputs are held at the pattern to be recalled, which is the target.
     """
@@ -112,10 +124,10 @@ class Outstar(CorrectingRule):
         for column in data.coding.inputs:
             if isinstance(column, NumberCoding):
                 centre, spread = column.line()
-                is_cue = centre <= column.lowest and column.highest <= centre + spread
+                is_in_range = centre <= column.lowest and column.highest <= centre + spread
             else:
-                is_cue = not column.is_centred
-            if not is_cue:
+                is_in_range = not column.is_centred
+            if not is_in_range:
                 sentence = _(
                     "outstar needs inputs from 0 to 1, such as unscaled categories; "
                     "{name} goes outside that."
@@ -124,14 +136,16 @@ class Outstar(CorrectingRule):
         return None
 
     def kernels(self, problem: Problem) -> RuleKernels:
-        return self.presenting(problem, outstar_step, self.lr)
+        return self.local_kernels(problem, outstar_step, self.lr)
 
 
 @inline_kernel
 def towards_pattern(run: Run, c: Connection) -> float:
+    """One weight's change under the outstar rule: lr·x·(t − w)."""
     return c.lr * c.x * (c.neuron.t - c.w)
 
 
 @kernel
 def outstar_step(run: Run, assess: Assess) -> int:
+    """Present the next samples to the outstar rule."""
     return present_samples(run, error_signal, towards_pattern)

@@ -27,10 +27,7 @@ from annsim.rules.gradient import learning_rate
 from annsim.rules.local import LocalRule, automatic_rate, training_inputs
 from annsim.rules.measures import Measure
 from annsim.rules.order import Order, presentation_order
-from annsim.rules.problems import (
-    Problem,
-    Unlabelled,
-)
+from annsim.rules.problems import Problem, Unlabelled
 from annsim.rules.refusal import Refusal
 from annsim.rules.settings import ADVANCED
 
@@ -38,6 +35,8 @@ TYPICAL_STEP = 0.05  # the automatic lr times the mean of ‖x‖²
 
 
 class HebbianRule(LocalRule):
+    """Base class of the unsupervised rules in which a weight grows with input times output."""
+
     family: ClassVar = FAMILY
     problem: ClassVar = Unlabelled
     stop_defaults: ClassVar = {"epochs": 100}
@@ -55,7 +54,10 @@ class HebbianRule(LocalRule):
 
 
 class Hebb(HebbianRule):
-    """Hebb (1949), The Organization of Behavior."""
+    """Hebb's rule, with optional forgetting: Δw = lr·a·x − dr·w.
+
+    Hebb (1949), The Organization of Behavior.
+    """
 
     name: Literal["hebb"] = "hebb"
     lr: float = learning_rate(0.01)
@@ -83,22 +85,24 @@ class Hebb(HebbianRule):
         return True
 
     def kernels(self, problem: Problem) -> RuleKernels:
-        return self.presenting(problem, hebb_step, self.lr, self.dr, assess=assess_length)
+        return self.local_kernels(problem, hebb_step, self.lr, self.dr, assess=assess_length)
 
 
 @inline_kernel
 def hebb_change(run: Run, c: Connection) -> float:
+    """One weight's change under Hebb's rule."""
     dr = run.settings[OWN]
     return c.lr * c.neuron.a * c.x - dr * c.w
 
 
 @kernel
 def hebb_step(run: Run, assess: Assess) -> int:
+    """Present the next samples to Hebb's rule."""
     return present_samples(run, output_signal, hebb_change)
 
 
 class AxisRule(HebbianRule):
-    """A rule whose weight vectors settle on principal axes of the inputs, at length 1."""
+    """Base class of the rules whose weight vectors converge to principal axes, at length 1."""
 
     order: Order = presentation_order("trainr")
     lr: float = automatic_rate(
@@ -124,20 +128,23 @@ class AxisRule(HebbianRule):
             return Refusal(sentence.format(rule=self.name), scaling="centre")
         return None
 
-    def _seeking(self, problem: Problem, step: Step, assess: Assess) -> RuleKernels:
+    def _kernels(self, problem: Problem, step: Step, assess: Assess) -> RuleKernels:
         lr = self.lr or self._automatic_rate(problem)
-        return self.presenting(
+        return self.local_kernels(
             problem,
             step,
             lr,
             slowing=1 / self.half_life if self.half_life else 0,
             assess=assess,
-            room=problem.network.n_inputs,
+            own_scratch=problem.network.n_inputs,
             numbers={"lr": lr},
         )
 
     def _automatic_rate(self, problem: Problem) -> float:
-        """A step's size is about lr·‖x‖·|f(‖x‖)|: small on the whole, and below 1 at its worst."""
+        """A learning rate that keeps the typical step small, and the largest step below 1.
+
+        The size of a step is about lr·‖x‖·|f(‖x‖)|.
+        """
         lengths = np.linalg.norm(training_inputs(problem), axis=1)
         curves = [activation_curve(layer, lengths) for layer in problem.network.outputs]
         sizes = lengths * np.abs(curves).max(axis=0)
@@ -147,7 +154,10 @@ class AxisRule(HebbianRule):
 
 
 class Oja(AxisRule):
-    """Oja (1982), Journal of Mathematical Biology 15, 267-273."""
+    """Oja's rule: Hebb's rule with a decay that keeps ‖w‖ near 1. It finds the first axis.
+
+    Oja (1982), Journal of Mathematical Biology 15, 267-273.
+    """
 
     name: Literal["oja"] = "oja"
 
@@ -159,11 +169,14 @@ class Oja(AxisRule):
     template: ClassVar = "oja"
 
     def kernels(self, problem: Problem) -> RuleKernels:
-        return self._seeking(problem, oja_step, assess_each_axis)
+        return self._kernels(problem, oja_step, assess_each_axis)
 
 
 class NonlinearOja(AxisRule):
-    """Maximises the mean of G(n) subject to ‖w‖ = 1, where G′ is the activation."""
+    """Oja's rule for a nonlinear neuron.
+
+    It maximises the mean of G(n) subject to ‖w‖ = 1, where G′ is the activation.
+    """
 
     name: Literal["oja_nonlinear"] = "oja_nonlinear"
 
@@ -184,35 +197,41 @@ class NonlinearOja(AxisRule):
         )
 
     def kernels(self, problem: Problem) -> RuleKernels:
-        return self._seeking(problem, oja_step, assess_each_axis)
+        return self._kernels(problem, oja_step, assess_each_axis)
 
 
 @inline_kernel
 def oja_change(run: Run, c: Connection) -> float:
-    """For a linear neuron n is a, which gives Oja's own form."""
+    """One weight's change, lr·a·(x − n·w). For a linear neuron n = a, which is Oja's own form."""
     return c.lr * c.neuron.a * (c.x - c.neuron.n * c.w)
 
 
 @kernel
 def oja_step(run: Run, assess: Assess) -> int:
+    """Present the next samples to Oja's rule, linear or not."""
     return present_samples(run, output_signal, oja_change)
 
 
 class Sanger(AxisRule):
-    """Sanger (1989), Neural Networks 2, 459-473."""
+    """Sanger's generalised Hebbian algorithm, which finds the principal axes in order.
+
+    Sanger (1989), Neural Networks 2, 459-473.
+    """
 
     name: Literal["sanger"] = "sanger"
 
     title: ClassVar = N_("Sanger")
     order_in_list: ClassVar = 60
-    summary: ClassVar = N_("Each neuron applies Oja's rule to what those before it have left.")
+    summary: ClassVar = N_(
+        "Each neuron applies Oja's rule to what the earlier neurons leave unexplained."
+    )
     formula: ClassVar = (
         r"\Delta w_j = \mathit{lr} \cdot a_j \cdot (x - \textstyle\sum_{k \le j} a_k w_k)"
     )
     template: ClassVar = "sanger"
 
     def kernels(self, problem: Problem) -> RuleKernels:
-        return self._seeking(problem, sanger_step, assess_all_axes)
+        return self._kernels(problem, sanger_step, assess_all_axes)
 
 
 @view_kernel
@@ -223,6 +242,7 @@ def _explained(run: Run) -> Vector:
 
 @inline_kernel
 def sanger_signal(run: Run, neuron: NeuronActivity) -> float:
+    """The neuron's output. At a sample's first neuron, it also clears the running sum Σ a·w."""
     if neuron.output == 0:
         fill(_explained(run), 0.0)
     return neuron.a
@@ -230,6 +250,7 @@ def sanger_signal(run: Run, neuron: NeuronActivity) -> float:
 
 @inline_kernel
 def sanger_change(run: Run, c: Connection) -> float:
+    """Add this weight's a·w to the running sum, and return its change, lr·a·(x − Σ a·w)."""
     explained = _explained(run)
     explained[c.source] += c.neuron.a * c.w
     return c.lr * c.neuron.a * (c.x - explained[c.source])
@@ -237,4 +258,5 @@ def sanger_change(run: Run, c: Connection) -> float:
 
 @kernel
 def sanger_step(run: Run, assess: Assess) -> int:
+    """Present the next samples to Sanger's rule."""
     return present_samples(run, sanger_signal, sanger_change)

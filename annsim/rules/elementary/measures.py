@@ -1,4 +1,4 @@
-"""How far a layer has come, for the rules that have no target to compare it with."""
+"""The measures of progress for single-layer rules that have no targets."""
 
 import math
 
@@ -22,7 +22,7 @@ def _take_input(run: Run, sample: int, count: int, into: Vector) -> float:
 
 @inline_kernel
 def _subtract_weights(run: Run, layer: Record, place: int, factor: float, rest: Vector) -> None:
-    """rest −= factor · (one neuron's weight vector)"""
+    """Subtract `factor` times one neuron's weight vector from `rest`."""
     for link in run.plan.links[layer.links_from : layer.links_to]:
         w, part = link_matrix(run.weights, layer, link)[place], rest[link.unit :]
         for i in range(w.size):
@@ -31,14 +31,14 @@ def _subtract_weights(run: Run, layer: Record, place: int, factor: float, rest: 
 
 @kernel
 def assess_length(run: Run) -> None:
-    """‖w‖. Past the limit it counts as infinite, which ends the run as diverged."""
+    """Measure ‖w‖. Past the limit it counts as infinite, which ends the run as diverged."""
     length = math.sqrt(dot(run.weights, run.weights))
     set_error(run, length if length <= LONGEST_WEIGHT_VECTOR else math.inf)
 
 
 @kernel
 def assess_distance(run: Run) -> None:
-    """The mean of ‖x − w‖², each neuron and sample counting as much as the neuron fires."""
+    """Measure the mean of ‖x − w‖² over neurons and samples, weighted by the neuron's output."""
     plan, rest = run.plan, run.scratch[: run.plan.n_inputs]
     distances = firing = lengths = 0.0
     for first in range(0, run.rows.size, TILE):
@@ -53,7 +53,7 @@ def assess_distance(run: Run) -> None:
                     _subtract_weights(run, layer, place, 1.0, rest)
                     distances += a * dot(rest, rest)
                     firing += a
-    # If nothing fires then nothing stands for the samples, and all of each is missed.
+    # If no neuron fires, no sample is represented, so the error is the mean of ‖x‖².
     set_error(run, distances / firing if firing > 0 else lengths / run.rows.size)
 
 
@@ -83,11 +83,11 @@ def _unexplained(run: Run, together: bool) -> float:
 
 @kernel
 def assess_each_axis(run: Run) -> None:
-    """For neurons that each seek the same axis: the mean of what each alone leaves unexplained."""
+    """Measure the share of the inputs that each neuron alone leaves unexplained, on average."""
     set_error(run, _unexplained(run, False))
 
 
 @kernel
 def assess_all_axes(run: Run) -> None:
-    """For neurons that share the axes out: what is left unexplained by them all."""
+    """Measure the share of the inputs that all the neurons together leave unexplained."""
     set_error(run, _unexplained(run, True))

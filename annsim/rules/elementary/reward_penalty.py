@@ -11,7 +11,7 @@ from annsim.engine.learning.single_layer import OWN, NeuronActivity, along_input
 from annsim.engine.maths.random_numbers import uniform
 from annsim.i18n import N_
 from annsim.rules.elementary import FAMILY
-from annsim.rules.local import CorrectingRule, unless_yes_or_no
+from annsim.rules.local import CorrectingRule, quantity_refusal
 from annsim.rules.order import Order, presentation_order
 from annsim.rules.problems import Problem
 from annsim.rules.refusal import Refusal
@@ -19,7 +19,10 @@ from annsim.rules.settings import slider
 
 
 class RewardPenalty(CorrectingRule):
-    """Barto and Anandan (1985), IEEE Transactions on Systems, Man, and Cybernetics 15, 360-375."""
+    """The associative reward-penalty rule, for neurons that fire with probability a.
+
+    Barto and Anandan (1985), IEEE Transactions on Systems, Man, and Cybernetics 15, 360-375.
+    """
 
     name: Literal["reward_penalty"] = "reward_penalty"
     order: Order = presentation_order("trainr")
@@ -35,7 +38,9 @@ class RewardPenalty(CorrectingRule):
         ge=0,
         le=1,
         title=N_("Penalty share"),
-        description=N_("How much a penalty teaches, beside a reward; 0 learns from rewards alone."),
+        description=N_(
+            "The size of a step after a penalty, relative to a reward; 0 ignores penalties."
+        ),
     )
 
     title: ClassVar = N_("Reward-penalty")
@@ -53,20 +58,21 @@ class RewardPenalty(CorrectingRule):
     activation: ClassVar = "logsig"
 
     def check_data(self, data: Dataset) -> Refusal | None:
-        return unless_yes_or_no(self.name, data.coding)
+        return quantity_refusal(self.name, data.coding)
 
     def kernels(self, problem: Problem) -> RuleKernels:
-        return self.presenting(problem, reward_penalty_step, self.rho, self.lam)
+        return self.local_kernels(problem, reward_penalty_step, self.rho, self.lam)
 
 
 @inline_kernel
-def reinforcement(action: float, chance: float, is_right: bool, lam: float) -> float:
-    """All that the neuron learns from. It moves towards a right action and away from a wrong."""
-    return action - chance if is_right else lam * (1.0 - action - chance)
+def reinforcement(action: float, probability: float, is_right: bool, lam: float) -> float:
+    """The learning signal, which makes a right action more probable and a wrong one less."""
+    return action - probability if is_right else lam * (1.0 - action - probability)
 
 
 @inline_kernel
 def trial(run: Run, neuron: NeuronActivity) -> float:
+    """Draw the neuron's action at random, judge it against the target, and return the signal."""
     action = 1.0 if uniform(run.progress[0]) < neuron.a else 0.0
     is_right = (action > 0.5) == (neuron.t > 0.5)  # the critic alone knows the target
     return reinforcement(action, neuron.a, is_right, run.settings[OWN])
@@ -74,4 +80,5 @@ def trial(run: Run, neuron: NeuronActivity) -> float:
 
 @kernel
 def reward_penalty_step(run: Run, assess: Assess) -> int:
+    """Present the next samples to the reward-penalty rule."""
     return present_samples(run, trial, along_input)

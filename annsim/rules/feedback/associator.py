@@ -16,14 +16,11 @@ from annsim.network.layout import Layout
 from annsim.network.single_layer import as_matrix
 from annsim.rules.feedback import FAMILY
 from annsim.rules.linear.design import LinearDesign
-from annsim.rules.problems import (
-    Fitting,
-    Problem,
-)
+from annsim.rules.problems import Fitting, Problem
 
 
 class Association(Fitting):
-    """Fitting pairs of patterns: every row is learned, unscaled, and none is held out."""
+    """The problem of fitting pairs of patterns. All rows are learned, unscaled, none held out."""
 
     @classmethod
     def prepare(cls, data: Dataset) -> Dataset:
@@ -31,7 +28,10 @@ class Association(Fitting):
 
 
 class PseudoInverse(LinearDesign):
-    """The inputs are the keys P, and the targets the values T. It is least squares with no bias."""
+    """The linear associator W = T·P⁺, which is least squares with no bias.
+
+    The inputs are the keys P, and the targets are the values T.
+    """
 
     name: Literal["associator_pinv"] = "associator_pinv"  # type: ignore[assignment]
 
@@ -46,7 +46,7 @@ class PseudoInverse(LinearDesign):
 
 
 class Correlation(PseudoInverse):
-    """Where the keys are orthonormal, P⁺ is Pᵀ. This takes them to be so."""
+    """The Hebbian linear associator W = T·Pᵀ, which equals T·P⁺ if the keys are orthonormal."""
 
     name: Literal["associator"] = "associator"  # type: ignore[assignment]
     normalised: bool = Field(

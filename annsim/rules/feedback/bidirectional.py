@@ -1,4 +1,4 @@
-"""The bidirectional associative memory: two layers that call each other's patterns to mind.
+"""The bidirectional associative memory: two layers, each of which recalls the other's pattern.
 
 Kosko (1988), IEEE Transactions on Systems, Man, and Cybernetics 18, 49-60.
 """
@@ -21,12 +21,9 @@ from annsim.network.model import Layer, Network
 from annsim.network.single_layer import is_on
 from annsim.rules.base import Effect
 from annsim.rules.feedback import cued_recall
-from annsim.rules.feedback.cued_recall import FIELDS, STATES, MemoryRule, decided, is_stable
+from annsim.rules.feedback.cued_recall import FIELDS, STATES, MemoryRule, is_stable, next_state
 from annsim.rules.local import bias_refusal
-from annsim.rules.problems import (
-    Problem,
-    Recall,
-)
+from annsim.rules.problems import Problem, Recall
 from annsim.rules.refusal import Refusal
 from annsim.rules.settings import RESTARTS
 
@@ -35,7 +32,7 @@ MOST_PASSES = 200
 
 
 class PairRecall(Recall):
-    """Recalling one pattern of a pair from the other. The second patterns are the targets."""
+    """The problem of recalling one pattern of a pair from the other, which is the target."""
 
     needs_targets = True
 
@@ -51,7 +48,10 @@ class PairRecall(Recall):
 
 
 class Bidirectional(MemoryRule):
-    """The inputs are the patterns x of the first layer, and the targets their partners y."""
+    """Kosko's BAM, which stores pairs as W = Σ y·xᵀ and recalls by updating y and x in turn.
+
+    The inputs are the patterns x of the first layer, and the targets are their partners y.
+    """
 
     name: Literal["bam"] = "bam"
     direction: Literal["forward", "backward"] = Field(
@@ -63,7 +63,7 @@ class Bidirectional(MemoryRule):
 
     title: ClassVar = N_("Bidirectional memory (BAM)")
     order_in_list: ClassVar = 500
-    summary: ClassVar = N_("Stores pairs as W = Σ y·xᵀ. The two layers then answer each other.")
+    summary: ClassVar = N_("Stores pairs as W = Σ y·xᵀ. The two layers then update in turn.")
     formula: ClassVar = r"y \leftarrow \mathrm{sgn}(W x) \quad x \leftarrow \mathrm{sgn}(W^T y)"
     problem: ClassVar = PairRecall
     effect: ClassVar = Effect.STORES
@@ -97,7 +97,7 @@ class Bidirectional(MemoryRule):
         if refusal := super().check_data(data):
             return refusal
         most = min(data.coding.n_inputs, data.coding.n_outputs)
-        return cued_recall.crowding_refusal(training_signs(data), most)
+        return cued_recall.capacity_refusal(training_signs(data), most)
 
     def kernels(self, problem: Problem) -> RuleKernels:
         first, second = problem.network.order
@@ -105,6 +105,7 @@ class Bidirectional(MemoryRule):
         return RuleKernels(_assess, _step, numbers=cued_recall.NUMBERS, table=table)
 
     def begin(self, network: Network, data: Dataset, run: Run) -> None:
+        """Store the pairs in the weights, and put the damaged cue on its layer."""
         x, y = training_signs(data, "input"), training_signs(data, "target")
         np.copyto(run.weights, (y.T @ x).ravel(), where=run.plan.trainable > 0)
         random = np.random.default_rng(run.progress[0].random)
@@ -119,7 +120,7 @@ class Bidirectional(MemoryRule):
     def answers(
         self, network: Network, weights: np.ndarray, inputs: np.ndarray, coding: Coding
     ) -> np.ndarray:
-        """Always from x to y, since the inputs are what a row of data gives."""
+        """The pattern y that each row's x recalls. `direction` is ignored: a row gives only x."""
         first, second = network.order
         x, working = OnOffLevels.of(coding.inputs).signs(inputs), is_on(network.order).astype(float)
         states = np.hstack([x, np.zeros((len(x), second.size))]) * working
@@ -137,7 +138,7 @@ def _matrix(run: Run) -> Matrix:
 
 @kernel
 def _fill_fields(matrix: Matrix, states: Vector, fields: Vector) -> None:
-    """Wᵀy for the units of x, and then Wx for those of y."""
+    """Fill in the net inputs: Wᵀy for the units of x, followed by Wx for those of y."""
     n_x = matrix.shape[1]
     fill(fields, 0.0)
     for i in range(matrix.shape[0]):
@@ -146,18 +147,19 @@ def _fill_fields(matrix: Matrix, states: Vector, fields: Vector) -> None:
 
 
 @kernel
-def _answer(n_x: int, is_on: Vector, states: Vector, fields: Vector) -> bool:
-    """Update y, or x if y would not change. So they take turns. False if neither would."""
+def _update_layer(n_x: int, is_on: Vector, states: Vector, fields: Vector) -> bool:
+    """Update y, or x if y is stable, so that the layers alternate. False if both are stable."""
     for first, end in ((n_x, states.size), (0, n_x)):
         if not is_stable(states[first:end], fields[first:end], is_on[first:end]):
             for i in range(first, end):
-                states[i] = decided(states[i], fields[i], is_on[i])
+                states[i] = next_state(states[i], fields[i], is_on[i])
             return True
     return False
 
 
 @kernel
 def _assess(run: Run) -> None:
+    """Compute the net inputs and the energy, and find the nearest stored pair."""
     states, fields = run.table[STATES], run.table[FIELDS]
     _fill_fields(_matrix(run), states, fields)
     # E = −yᵀWx, and each layer's half of the sum comes to that.
@@ -167,7 +169,8 @@ def _assess(run: Run) -> None:
 
 @kernel
 def _step(run: Run, assess: Assess) -> int:
-    has_changed = _answer(
+    """Update one of the two layers, or report that both are stable."""
+    has_changed = _update_layer(
         run.plan.layers[0].size, run.plan.is_on, run.table[STATES], run.table[FIELDS]
     )
     return Outcome.EPOCH.value if has_changed else Outcome.STABLE.value
@@ -175,8 +178,9 @@ def _step(run: Run, assess: Assess) -> int:
 
 @kernel
 def _settle_rows(matrix: Matrix, is_on: Vector, states: Matrix, fields: Vector) -> None:
+    """Update each row of `states` in place until it is stable, or the passes run out."""
     for row in range(states.shape[0]):
         for _pass in range(MOST_PASSES):
             _fill_fields(matrix, states[row], fields)
-            if not _answer(matrix.shape[1], is_on, states[row], fields):
+            if not _update_layer(matrix.shape[1], is_on, states[row], fields):
                 break

@@ -1,4 +1,4 @@
-"""Ticks the clock of any network: a forward pass, with the last outputs on its delayed links."""
+"""Running any network through time. A tick is a forward pass, with the last outputs fed back."""
 
 import math
 from typing import Any, ClassVar, Literal
@@ -21,10 +21,7 @@ from annsim.network.model import Network
 from annsim.rules.clocks import Steps
 from annsim.rules.feedback.from_row import StartsFromRow
 from annsim.rules.measures import Measure
-from annsim.rules.problems import (
-    Problem,
-    Settling,
-)
+from annsim.rules.problems import Problem, Settling
 from annsim.rules.refusal import Refusal
 from annsim.rules.settings import RESTARTS
 
@@ -37,7 +34,7 @@ INPUT_TITLES: dict[str, Any] = {"held": N_("Held"), "pulsed": N_("One pulse")}
 
 
 class ClockedRun(Settling):
-    """Running any drawn network through time, with one row of the data as its input."""
+    """The problem of running a drawn network through time, with one row as its input."""
 
     @classmethod
     def prepare(cls, data: Dataset) -> Dataset:
@@ -49,7 +46,10 @@ class ClockedRun(Settling):
 
 
 class Tick(StartsFromRow):
-    """Every output starts at 0. A network with no inputs starts with the row on its first layer."""
+    """Runs the network, without learning, until it is stable, cycles or diverges.
+
+    Every output starts at 0. A network with no inputs starts with the row on its first layer.
+    """
 
     name: Literal["tick"] = "tick"
     input: Literal["held", "pulsed"] = Field(
@@ -99,7 +99,7 @@ class Tick(StartsFromRow):
         run.table[RING] = run.table[NOW]
 
     def states(self, network: Network, table: np.ndarray) -> dict[str, np.ndarray]:
-        """Before the first step, the inputs show what they are about to be given."""
+        """Each layer's outputs. Before the first step, the inputs show the row to come."""
         shown = table[NOW].copy()
         if table[CLOCK, 0] == 0:
             shown[: network.n_inputs] = table[GIVEN, : network.n_inputs]
@@ -120,7 +120,7 @@ class Tick(StartsFromRow):
 
 
 def traces(table: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The steps that are still remembered, and every unit's output at each."""
+    """The numbers of the latest steps in the table, and every unit's output at each of them."""
     now, ring = int(table[CLOCK, 0]), table[RING:]
     steps = np.arange(max(now + 1 - len(ring), 0), now + 1)
     return steps, ring[steps % len(ring)]
@@ -128,6 +128,7 @@ def traces(table: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 @kernel
 def _start(plan: Plan, table: Matrix, row: Vector) -> None:
+    """Reset the table to time 0. `row` is the input, or the state if there is no input layer."""
     fill(table[NOW], 0.0)
     table[CLOCK, 0] = 0
     for i in range(row.size):
@@ -136,6 +137,7 @@ def _start(plan: Plan, table: Matrix, row: Vector) -> None:
 
 @kernel
 def _distance(first: Vector, second: Vector) -> float:
+    """The largest absolute difference between two vectors, or NaN if any difference is NaN."""
     largest = 0.0
     for i in range(first.size):
         gap = abs(first[i] - second[i])
@@ -160,7 +162,7 @@ def _look_ahead(plan: Plan, weights: Vector, is_pulsed: bool, table: Matrix) -> 
 def _period(table: Matrix, change: float, earliest: int) -> int:
     """How many steps ago the present state was last seen, or 0 if it is new."""
     now, size = int(table[CLOCK, 0]), table.shape[0] - RING
-    # A swing that is dying away also comes back to nearly the same state, but is no cycle.
+    # A damped oscillation also comes back to nearly the same state, but is no cycle.
     near = STILL * min(change, 1.0)
     for ago in range(2, min(now - earliest + 1, size)):
         if _distance(table[RING + (now - ago) % size], table[NOW]) <= near:
@@ -170,11 +172,13 @@ def _period(table: Matrix, change: float, earliest: int) -> int:
 
 @kernel
 def _assess(run: Run) -> None:
+    """Compute the next state, and measure the largest change that it brings."""
     set_error(run, _look_ahead(run.plan, run.weights, run.settings[0] > 0, run.table))
 
 
 @kernel
 def _step(run: Run, assess: Assess) -> int:
+    """Advance to the next state, unless the network is stable, has diverged or is in a cycle."""
     table, change = run.table, run.progress[0].error
     if change <= STILL:
         return Outcome.STABLE.value
@@ -199,6 +203,7 @@ def _settle_rows(
     units: np.ndarray,
     found: Matrix,
 ) -> None:
+    """Run each row until it is at rest, and write the outputs of `units` (or NaN) to `found`."""
     for row in range(rows.shape[0]):
         _start(plan, table, rows[row])
         change = _look_ahead(plan, weights, is_pulsed, table)

@@ -26,11 +26,7 @@ from annsim.network.symmetry import coupling
 from annsim.rules import measures
 from annsim.rules.feedback.from_row import StartsFromRow
 from annsim.rules.feedback.hopfield import shape_refusal
-from annsim.rules.problems import (
-    Problem,
-    Settling,
-    scaling_refusal,
-)
+from annsim.rules.problems import Problem, Settling, scaling_refusal
 from annsim.rules.refusal import Refusal
 from annsim.rules.settings import ADVANCED, slider
 
@@ -43,7 +39,7 @@ DT, V1, V2 = range(3)  # the named numbers, of which the last two trace the path
 
 
 class Relaxation(Settling):
-    """Letting outputs between 0 and 1 flow downhill in energy, from a row's values."""
+    """The problem of letting outputs in 0 … 1 run downhill in energy, from a row's values."""
 
     @classmethod
     def prepare(cls, data: Dataset) -> Dataset:
@@ -59,7 +55,10 @@ class Relaxation(Settling):
 
 
 class Continuous(StartsFromRow):
-    """A row of the data gives the outputs v that the units start from."""
+    """The continuous Hopfield network, du/dt = −u/τ + W·v + b, integrated by Euler's method.
+
+    A row of the data gives the outputs v that the units start from.
+    """
 
     name: Literal["hopfield_continuous"] = "hopfield_continuous"
     u0: float = Field(
@@ -109,14 +108,14 @@ class Continuous(StartsFromRow):
         run.table[U] = self.potentials(self.start_of(run))
 
     def potentials(self, outputs: np.ndarray) -> np.ndarray:
-        """The u that gives each v."""
+        """The potentials u that give these outputs v."""
         return self.u0 * np.arctanh(2 * np.clip(outputs, EDGE, 1 - EDGE) - 1)
 
     def factors(self, network: Network, table: np.ndarray) -> dict[str, np.ndarray]:
         return {"u": table[U], "du/dt": table[RATE]}
 
     def energies(self, network: Network, weights: np.ndarray, outputs: np.ndarray) -> np.ndarray:
-        """E at each row of outputs v."""
+        """The energy E at each row of outputs v."""
         matrix, working, table, settings = self._arrays(network, weights)
         found = np.empty(len(outputs))
         potentials = as_kernel_array(self.potentials(outputs), (None, working.size))
@@ -126,6 +125,7 @@ class Continuous(StartsFromRow):
     def answers(
         self, network: Network, weights: np.ndarray, inputs: np.ndarray, coding: Coding
     ) -> np.ndarray:
+        """The outputs at which each row comes to rest, or NaN if it does not."""
         matrix, working, table, settings = self._arrays(network, weights)
         rows = as_kernel_array(self.potentials(inputs), (None, working.size))
         _settle_rows(matrix, working, table, settings, self.dt, rows)
@@ -143,16 +143,16 @@ def _x_log_x(x: float) -> float:
 
 
 @kernel
-def _follow(matrix: Matrix, is_on: Vector, table: Matrix, settings: Vector) -> float:
+def _evaluate(matrix: Matrix, is_on: Vector, table: Matrix, settings: Vector) -> float:
     """Fill in v and du/dt from u, and return the energy there."""
     v, u, biases, tau, u0 = table[V], table[U], table[BIASES], settings[TAU], settings[U0]
     for i in range(v.size):
         v[i] = is_on[i] * logistic(2 * u[i] / u0)  # which is ½(1 + tanh(u/u0))
     energy = 0.0
     for i in range(v.size):
-        heard = dot(matrix[i], v)
-        table[RATE, i] = is_on[i] * (-u[i] / tau + heard + biases[i])
-        energy -= v[i] * (0.5 * heard + biases[i])
+        weighted_sum = dot(matrix[i], v)
+        table[RATE, i] = is_on[i] * (-u[i] / tau + weighted_sum + biases[i])
+        energy -= v[i] * (0.5 * weighted_sum + biases[i])
         energy += u0 / (2 * tau) * (_x_log_x(v[i]) + _x_log_x(1 - v[i]))
     return energy
 
@@ -169,32 +169,34 @@ def _is_at_rest(table: Matrix) -> bool:
 def _euler_step(
     matrix: Matrix, is_on: Vector, table: Matrix, settings: Vector, energy: float, dt: float
 ) -> tuple[float, float]:
-    """Move from a point of known energy. It returns the new energy, and the dt that served."""
+    """Take an Euler step, halving dt until the energy does not rise. Return the energy and dt."""
     copy(table[OLD_U], table[U])
     copy(table[OLD_RATE], table[RATE])
     allowed = energy + ROUNDING * max(1.0, abs(energy) / 100)  # a large sum rounds more coarsely
     for _halving in range(MOST_HALVINGS):
         for i in range(is_on.size):
             table[U, i] = table[OLD_U, i] + dt * table[OLD_RATE, i]
-        reached = _follow(matrix, is_on, table, settings)
+        reached = _evaluate(matrix, is_on, table, settings)
         if reached <= allowed:
             return reached, dt
         dt /= 2
     copy(table[U], table[OLD_U])
-    return _follow(matrix, is_on, table, settings), dt
+    return _evaluate(matrix, is_on, table, settings), dt
 
 
 @kernel
 def _assess(run: Run) -> None:
+    """Compute v, du/dt and the energy, and record the first two outputs to trace the path."""
     table = run.table
     for i in range(table.shape[1]):
         table[BIASES, i] = bias_of(run, i)
-    set_error(run, _follow(own_matrix(run), run.plan.is_on, table, run.settings))
+    set_error(run, _evaluate(own_matrix(run), run.plan.is_on, table, run.settings))
     run.numbers[V1], run.numbers[V2] = table[V, 0], table[V, min(1, table.shape[1] - 1)]
 
 
 @kernel
 def _step(run: Run, assess: Assess) -> int:
+    """Take one Euler step, or report that the network is at rest."""
     if _is_at_rest(run.table):
         return Outcome.STABLE.value
     energy, dt = run.progress[0].error, run.numbers[DT]
@@ -207,9 +209,10 @@ def _step(run: Run, assess: Assess) -> int:
 def _energies(
     matrix: Matrix, is_on: Vector, table: Matrix, settings: Vector, u: Matrix, found: Vector
 ) -> None:
+    """Write to `found` the energy at each row of potentials u."""
     for row in range(found.size):
         copy(table[U], u[row])
-        found[row] = _follow(matrix, is_on, table, settings)
+        found[row] = _evaluate(matrix, is_on, table, settings)
 
 
 @kernel
@@ -219,7 +222,7 @@ def _settle_rows(
     """Replace each row of potentials by the outputs where it comes to rest, or by NaN."""
     for row in range(rows.shape[0]):
         copy(table[U], rows[row])
-        energy, dt = _follow(matrix, is_on, table, settings), first_dt
+        energy, dt = _evaluate(matrix, is_on, table, settings), first_dt
         for _step in range(MOST_STEPS):
             if _is_at_rest(table):
                 break

@@ -18,9 +18,7 @@ from annsim.rules import measures
 from annsim.rules.base import Effect, Rule
 from annsim.rules.clocks import STEPS
 from annsim.rules.feedback import FAMILY
-from annsim.rules.problems import (
-    Recall,
-)
+from annsim.rules.problems import Recall
 from annsim.rules.refusal import Refusal
 from annsim.rules.settings import ADVANCED, RESTARTS
 
@@ -43,7 +41,10 @@ PART_TITLES: dict[str, Any] = {
 
 
 class MemoryRule(Rule):
-    """Recall starts from a cue: a row of the data, or a painted picture, with some damage done."""
+    """Base class of the associative memories, which recall a pattern from a cue.
+
+    The cue is a row of the data or a painted pattern, with some units flipped or erased.
+    """
 
     pattern: int = Field(
         1,
@@ -88,9 +89,11 @@ class MemoryRule(Rule):
         return cue
 
     def cued_layer(self, network: Network) -> Layer:
+        """The layer that is given the cue."""
         return network.order[0]
 
     def cue_refusal(self, network: Network, n_rows: int) -> Refusal | None:
+        """Refuse a pattern number past the last row, or a painted cue of the wrong size."""
         if refusal := pattern_refusal(self.pattern, n_rows):
             return refusal
         size = self.cued_layer(network).size
@@ -106,6 +109,7 @@ class MemoryRule(Rule):
     def damaged_cue(
         self, layer: Layer, patterns: np.ndarray, random: np.random.Generator
     ) -> np.ndarray:
+        """The cue as ±1, with `noise` percent of its units flipped and the erased half at 0."""
         cue = from_marks(self.cue) if self.cue else patterns[self.pattern - 1].copy()
         cue[random.permutation(cue.size)[: round(cue.size * self.noise / 100)]] *= -1
         rows, columns = layer.grid.shape if layer.grid else (1, layer.size)
@@ -147,17 +151,19 @@ class MemoryRule(Rule):
 
 
 def pattern_refusal(number: int, n_rows: int) -> Refusal | None:
+    """Refuse a pattern number that is past the last training row."""
     if not number > n_rows > 0:
         return None
     sentence = _("There is no pattern {number:,}; the last is {last:,}.")
     return Refusal(
         sentence.format(number=number, last=n_rows),
         settings={"pattern": 1},
-        fix=_("Start from the first"),
+        fix=_("Start from pattern 1"),
     )
 
 
 def activation_refusal(layer: Layer, activation: str, rule_name: str) -> Refusal | None:
+    """Refuse a layer whose activation is not the one that the rule needs."""
     if layer.activation == activation:
         return None
     sentence = _("{rule} needs {wanted} units, but those of {layer} are {found}.")
@@ -170,8 +176,11 @@ def activation_refusal(layer: Layer, activation: str, rule_name: str) -> Refusal
     )
 
 
-def crowding_refusal(patterns: np.ndarray, most: int) -> Refusal | None:
-    """Well short of this a memory begins to fail, which is there to be seen and so is allowed."""
+def capacity_refusal(patterns: np.ndarray, most: int) -> Refusal | None:
+    """Refuse more than `most` distinct patterns.
+
+    A memory begins to fail well below this limit. That is allowed, so that students can see it.
+    """
     count = len({pattern.tobytes() for pattern in patterns})
     if count <= max(most, 1):
         return None
@@ -183,7 +192,7 @@ def crowding_refusal(patterns: np.ndarray, most: int) -> Refusal | None:
 
 
 def count_held(network: Network, run: Run) -> None:
-    """Note how many of the stored patterns are stable: those in which no unit would flip."""
+    """Record how many stored patterns are stable: those in which no unit would flip."""
     matrix, biases = coupling(network, run.weights)
     patterns = run.table[PATTERNS:] * run.plan.is_on
     is_held = (patterns * (patterns @ matrix.T + biases) >= -TIE).all(axis=1)
@@ -191,22 +200,26 @@ def count_held(network: Network, run: Run) -> None:
 
 
 @inline_kernel
-def decided(state: float, field: float, is_on: float) -> float:
-    """s ← sgn(n). A tie keeps the state, and a unit that is switched off stays at 0."""
+def next_state(state: float, field: float, is_on: float) -> float:
+    """A unit's next state, sgn(n). A tie keeps the state, and a switched-off unit stays at 0."""
     return is_on * (1.0 if field > TIE else -1.0 if field < -TIE else state)
 
 
 @kernel
 def is_stable(states: Vector, fields: Vector, is_on: Vector) -> bool:
+    """Whether an update would leave every unit's state as it is."""
     stable = True
     for i in range(states.size):
-        stable &= decided(states[i], fields[i], is_on[i]) == states[i]
+        stable &= next_state(states[i], fields[i], is_on[i]) == states[i]
     return stable
 
 
 @kernel
 def find_nearest(run: Run) -> None:
-    """Which stored pattern, or negative of one, the state is most like; and how unlike it is."""
+    """Record the stored pattern that is nearest to the state, and how many units differ from it.
+
+    Patterns are numbered from 1, and a negative number stands for the negative of a pattern.
+    """
     states, best, nearest = run.table[STATES], -1.0, 0.0
     for row in range(PATTERNS, run.table.shape[0]):
         overlap = dot(states, run.table[row])

@@ -1,4 +1,4 @@
-"""What the rules share that learn nothing, and only let a network run from one row of the data."""
+"""The base class of the rules that learn nothing, and only run a network from one row of data."""
 
 from typing import ClassVar
 
@@ -15,6 +15,8 @@ from annsim.rules.settings import RESTARTS
 
 
 class StartsFromRow(Rule):
+    """A rule that runs the network from the training row that its setting `row` names."""
+
     row: int = Field(
         1,
         ge=1,
@@ -28,14 +30,16 @@ class StartsFromRow(Rule):
     effect: ClassVar = Effect.NONE
 
     def row_refusal(self, n_rows: int) -> Refusal | None:
+        """Refuse a row number that is past the last training row."""
         if not self.row > n_rows > 0:
             return None
         sentence = _("There is no training row {number:,}; the last is {last:,}.")
         return Refusal(
             sentence.format(number=self.row, last=n_rows),
             settings={"row": 1},
-            fix=_("Use the first"),
+            fix=_("Use row 1"),
         )
 
     def start_of(self, run: Run) -> np.ndarray:
+        """The coded inputs of the chosen row."""
         return run.samples.inputs[run.rows[self.row - 1]]

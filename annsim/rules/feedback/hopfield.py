@@ -22,9 +22,7 @@ from annsim.network.symmetry import coupling
 from annsim.rules.base import Effect
 from annsim.rules.feedback import cued_recall, settling
 from annsim.rules.feedback.cued_recall import MemoryRule, activation_refusal
-from annsim.rules.problems import (
-    Problem,
-)
+from annsim.rules.problems import Problem
 from annsim.rules.refusal import Refusal
 from annsim.rules.settings import ADVANCED, RESTARTS
 
@@ -49,7 +47,7 @@ def projection_matrix(patterns: np.ndarray) -> np.ndarray:
 
 
 def random_cuts(size: int, percent: float, random: np.random.Generator) -> np.ndarray:
-    """True for that share of the pairs of units, both ways round."""
+    """A symmetric mask that is True for `percent` of the pairs of units, chosen at random."""
     is_cut = np.zeros((size, size), bool)
     if percent:
         rows, columns = np.triu_indices(size, 1)
@@ -61,7 +59,7 @@ def random_cuts(size: int, percent: float, random: np.random.Generator) -> np.nd
 def shape_refusal(
     network: Network, activation: str, rule_name: str, *, allows_self: bool = False
 ) -> Refusal | None:
-    """Why a network is not one layer, in which each pair of units shares one weight."""
+    """Refuse a network that is not one layer of the given activation, linked symmetrically."""
     layer = network.layers[0]
     if len(network.layers) > 1 or layer.kind != "sum" or not network.links:
         sentence = _("{rule} needs one layer that is linked to itself, and no other.")
@@ -74,12 +72,14 @@ def shape_refusal(
             layer.name,
             link=link.ends,
             link_changes={"symmetric": True, "pattern": "others", "mask": None},
-            fix=_("Make it so"),
+            fix=_("Make it symmetric, with no self-connections"),
         )
     return activation_refusal(layer, activation, rule_name)
 
 
-class Discrete(MemoryRule):
+class DiscreteHopfieldRule(MemoryRule):
+    """Base class of the discrete Hopfield rules, where each unit takes its net input's sign."""
+
     order: Literal["in_turn", "together"] = Field(
         "in_turn",
         title=N_("Update"),
@@ -94,7 +94,9 @@ class Discrete(MemoryRule):
         ge=1,
         le=10**9,
         title=N_("Flips in a step"),
-        description=N_("One at a time, a step goes on until this many units have changed."),
+        description=N_(
+            "When units update one at a time, a step lasts until this many have changed."
+        ),
         json_schema_extra=ADVANCED,
     )
 
@@ -111,36 +113,38 @@ class Discrete(MemoryRule):
         )
 
     def begin(self, network: Network, data: Dataset, run: Run) -> None:
+        """Set the states to the damaged cue, and store the patterns."""
         patterns, random = training_signs(data), np.random.default_rng(run.progress[0].random)
         cue = self.damaged_cue(network.layers[0], patterns, random) * run.plan.is_on
-        run.table[[cued_recall.STATES, cued_recall.CUE]], run.table[cued_recall.PATTERNS :] = (
-            cue,
-            patterns,
-        )
+        run.table[[cued_recall.STATES, cued_recall.CUE]] = cue
+        run.table[cued_recall.PATTERNS :] = patterns
         self.store(network, patterns, run, random)
 
     def store(
         self, network: Network, patterns: np.ndarray, run: Run, random: np.random.Generator
     ) -> None:
-        """Put the patterns into the weights, if this rule does that."""
+        """Write the patterns into the weights. A rule that stores nothing leaves this empty."""
 
     def answers(
         self, network: Network, weights: np.ndarray, inputs: np.ndarray, coding: Coding
     ) -> np.ndarray:
+        """The pattern that each row settles to, coded as the row was."""
         levels, (matrix, biases) = OnOffLevels.of(coding.inputs), coupling(network, weights)
         cues, together = levels.signs(inputs), self.order == "together"
         states = settling.recall(matrix, cues, biases, is_on(network.layers), together=together)
         return levels.values(states)
 
 
-class Storing(Discrete):
+class Storing(DiscreteHopfieldRule):
+    """Base class of the Hopfield rules that write the training rows into the weights."""
+
     cut: float = Field(
         0,
         ge=0,
         le=100,
         title=N_("Links cut %"),
         description=N_(
-            "The share of the weights that are set to 0, both ways, once it has stored."
+            "The share of the weights that are set to 0, both ways, after the patterns are stored."
         ),
     )
 
@@ -148,10 +152,11 @@ class Storing(Discrete):
     template: ClassVar = "hopfield"
 
     def matrix_for(self, patterns: np.ndarray) -> np.ndarray:
+        """The weight matrix that stores these patterns, which are rows of ±1."""
         raise NotImplementedError
 
     def check_data(self, data: Dataset) -> Refusal | None:
-        return super().check_data(data) or cued_recall.crowding_refusal(
+        return super().check_data(data) or cued_recall.capacity_refusal(
             training_signs(data), most=data.coding.n_inputs - 1
         )
 
@@ -166,6 +171,8 @@ class Storing(Discrete):
 
 
 class HebbStorage(Storing):
+    """A Hopfield network whose weights store the patterns by Hebb's outer-product rule."""
+
     name: Literal["hopfield"] = "hopfield"
 
     title: ClassVar = N_("Hopfield, Hebb's storage")
@@ -179,11 +186,15 @@ class HebbStorage(Storing):
         return hebb_matrix(patterns)
 
     def remarks(self, network: Network, numbers: Mapping[str, float]) -> list[str]:
-        is_crowded = numbers["held"] < numbers["stored"] and not self.cut
-        return super().remarks(network, numbers) + [_("Projection holds more.")] * is_crowded
+        sentences = super().remarks(network, numbers)
+        if numbers["held"] < numbers["stored"] and not self.cut:
+            sentences.append(_("The projection rule can store more patterns."))
+        return sentences
 
 
 class Projection(Storing):
+    """A Hopfield network whose weights project a state onto the span of the patterns."""
+
     name: Literal["hopfield_projection"] = "hopfield_projection"
 
     title: ClassVar = N_("Hopfield, projection")
@@ -195,7 +206,9 @@ class Projection(Storing):
         return projection_matrix(patterns)
 
 
-class AsDrawn(Discrete):
+class AsDrawn(DiscreteHopfieldRule):
+    """A Hopfield network that stores nothing, and settles under the weights that the user gave."""
+
     name: Literal["hopfield_drawn"] = "hopfield_drawn"
 
     title: ClassVar = N_("Hopfield, weights as drawn")

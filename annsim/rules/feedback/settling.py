@@ -24,9 +24,9 @@ from annsim.rules.feedback.cued_recall import (
     PLACE,
     STATES,
     UNITS,
-    decided,
     find_nearest,
     is_stable,
+    next_state,
 )
 
 MOST_SWEEPS = 100
@@ -34,6 +34,7 @@ MOST_SWEEPS = 100
 
 @kernel
 def assess_energy(run: Run) -> None:
+    """Compute the net inputs and the energy, and find the nearest stored pattern."""
     states, fields = run.table[STATES], run.table[FIELDS]
     fill_fields(run, states, fields)
     set_error(run, energy_at(run, states, fields))
@@ -55,7 +56,7 @@ def flip_in_turn(matrix: Matrix, is_on: Vector, table: Matrix, progress: Record,
             place = 0
         unit = min(max(int(order[place]), 0), states.size - 1)  # it may have come from a file
         place += 1
-        new = decided(states[unit], fields[unit], is_on[unit])
+        new = next_state(states[unit], fields[unit], is_on[unit])
         if new != states[unit]:
             add_scaled(fields, new - states[unit], matrix[unit])  # W is symmetric
             states[unit] = new
@@ -65,7 +66,10 @@ def flip_in_turn(matrix: Matrix, is_on: Vector, table: Matrix, progress: Record,
 
 @kernel
 def flip_together(matrix: Matrix, is_on: Vector, table: Matrix) -> int:
-    """Update every unit from the same old state, unless it is stable or was seen 2 steps ago."""
+    """Update every unit from the same old state, and return the `Outcome`.
+
+    Nothing changes if the state is stable, or is the same as two steps ago (a cycle).
+    """
     states, fields, before = table[STATES], table[FIELDS], table[BEFORE]
     if is_stable(states, fields, is_on):
         return Outcome.STABLE.value
@@ -77,7 +81,7 @@ def flip_together(matrix: Matrix, is_on: Vector, table: Matrix) -> int:
     copy(table[BEFORE_THAT], before)
     copy(before, states)
     for i in range(states.size):
-        states[i] = decided(states[i], fields[i], is_on[i])
+        states[i] = next_state(states[i], fields[i], is_on[i])
     for i in range(states.size):
         if states[i] != before[i]:
             add_scaled(fields, states[i] - before[i], matrix[i])
@@ -87,6 +91,7 @@ def flip_together(matrix: Matrix, is_on: Vector, table: Matrix) -> int:
 
 @kernel
 def step_in_turn(run: Run, assess: Assess) -> int:
+    """Update the units one at a time (asynchronously) until the set number have flipped."""
     if is_stable(run.table[STATES], run.table[FIELDS], run.plan.is_on):
         return Outcome.STABLE.value
     flip_in_turn(own_matrix(run), run.plan.is_on, run.table, run.progress[0], int(run.settings[0]))
@@ -95,6 +100,7 @@ def step_in_turn(run: Run, assess: Assess) -> int:
 
 @kernel
 def step_together(run: Run, assess: Assess) -> int:
+    """Update all the units at once (synchronously), and record the period of any cycle."""
     outcome = flip_together(own_matrix(run), run.plan.is_on, run.table)
     run.numbers[PERIOD] = 2.0 if outcome == Outcome.CYCLE else 0.0
     return outcome
@@ -110,6 +116,7 @@ def _settle_rows(
     table: Matrix,
     progress: np.ndarray,
 ) -> None:
+    """Replace each row of `states` by the state that it settles to, with 0 for unsettled units."""
     for row in range(states.shape[0]):
         copy(table[STATES], states[row])
         copy(table[FIELDS], fields[row])
@@ -123,7 +130,9 @@ def _settle_rows(
             flip_in_turn(matrix, is_on, table, progress[0], MOST_SWEEPS * is_on.size)
         for i in range(is_on.size):
             state = table[STATES, i]
-            states[row, i] = state if decided(state, table[FIELDS, i], is_on[i]) == state else 0.0
+            states[row, i] = (
+                state if next_state(state, table[FIELDS, i], is_on[i]) == state else 0.0
+            )
 
 
 def recall(
@@ -134,7 +143,7 @@ def recall(
     *,
     together: bool = False,
 ) -> np.ndarray:
-    """Where each row of `cues` settles under a symmetric W. A unit that never does gives 0."""
+    """The state that each row of `cues` settles to under a symmetric W. An unsettled unit is 0."""
     size = len(matrix)
     is_on = as_kernel_array(np.ones(size) if is_on is None else is_on, (size,))
     states = as_kernel_array(cues * is_on, (None, size))

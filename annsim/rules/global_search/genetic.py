@@ -14,13 +14,13 @@ from annsim.network.layout import Layout
 from annsim.rules.global_search.population import (
     FITNESS,
     SearchRule,
-    between,
     clipped,
     end_generation,
     fittest,
     follow_edits,
-    scatter,
     score,
+    start_population,
+    uniform_between,
 )
 from annsim.rules.problems import Problem
 from annsim.rules.settings import ADVANCED
@@ -30,7 +30,10 @@ BLEND = 0.5  # α: how far beyond its parents' genes a child's may lie, as a sha
 
 
 class Genetic(SearchRule):
-    """Real genes and blend crossover: Eshelman and Schaffer (1993), Foundations of GAs 2."""
+    """A genetic algorithm with real-valued genes, tournament selection and blend crossover.
+
+    Eshelman and Schaffer (1993), Foundations of GAs 2.
+    """
 
     name: Literal["ga"] = "ga"
     crossover: float = Field(
@@ -38,7 +41,7 @@ class Genetic(SearchRule):
         ge=0,
         le=1,
         title=N_("Crossover"),
-        description=N_("The chance that a child blends two parents rather than copying one."),
+        description=N_("The probability that a child blends two parents rather than copying one."),
     )
     mutations: float = Field(
         1,
@@ -72,22 +75,26 @@ class Genetic(SearchRule):
     def kernels(self, problem: Problem) -> RuleKernels:
         rate = self.mutations / max(Layout(problem.network).trainable().sum(), 1)
         settings = self.crossover, rate, self.mutation_size * self.bound, self.tournament
-        return self._kernels(problem, generation, *settings, spare_rows=self.population)
+        return self._kernels(problem, genetic_step, *settings, spare_rows=self.population)
 
 
 @kernel
 def _tournament_winner(progress: Record, members: Matrix, entrants: int) -> int:
+    """The index of the fittest among `entrants` members, drawn at random."""
     winner = int(uniform(progress) * len(members))
-    for _rival_number in range(entrants - 1):
-        rival = int(uniform(progress) * len(members))
-        if members[rival, FITNESS] < members[winner, FITNESS]:
-            winner = rival
+    for _draw in range(entrants - 1):
+        entrant = int(uniform(progress) * len(members))
+        if members[entrant, FITNESS] < members[winner, FITNESS]:
+            winner = entrant
     return winner
 
 
 @kernel
 def _breed(run: Run, child: Vector, mother: Vector, father: Vector) -> bool:
-    """Fill in a child's weights. False if it is its mother's copy, whose fitness is known."""
+    """Fill in a child's weights by crossover and mutation.
+
+    Return False if the child is a copy of its mother, so that its fitness is already known.
+    """
     bound, crossover, mutation_rate, deviation, _entrants = run.settings
     progress = run.progress[0]
     blends, differs = uniform(progress) < crossover, False
@@ -95,7 +102,7 @@ def _breed(run: Run, child: Vector, mother: Vector, father: Vector) -> bool:
     for i in range(run.weights.size):
         if run.plan.trainable[i]:
             if blends:
-                child[i] += between(progress, -BLEND, 1.0 + BLEND) * (father[i] - mother[i])
+                child[i] += uniform_between(progress, -BLEND, 1.0 + BLEND) * (father[i] - mother[i])
             if uniform(progress) < mutation_rate:
                 child[i] += deviation * gaussian(progress)
             child[i] = clipped(child[i], bound)
@@ -104,11 +111,12 @@ def _breed(run: Run, child: Vector, mother: Vector, father: Vector) -> bool:
 
 
 @kernel
-def generation(run: Run, assess: Assess) -> int:
+def genetic_step(run: Run, assess: Assess) -> int:
+    """Breed and score one new generation, which keeps the elite of the old one."""
     bound, _crossover, _mutation_rate, _deviation, entrants = run.settings
     progress, members = run.progress[0], run.table
     if progress.steps == 0:
-        scatter(run, assess, members, bound)
+        start_population(run, assess, members, bound)
     else:
         follow_edits(run, assess, members)
 

@@ -20,18 +20,18 @@ from annsim.network.model import Network
 from annsim.rules.base import Effect
 from annsim.rules.global_search import FAMILY
 from annsim.rules.gradient import GradientRule
-from annsim.rules.problems import (
-    Problem,
-)
+from annsim.rules.problems import Problem
 from annsim.rules.refusal import Refusal
 from annsim.rules.settings import RESTARTS, slider
 
-FITNESS = -1  # its place in a member's row
+FITNESS = -1  # the index of the fitness in a member's row
 BEST_SERIES, MEAN_SERIES = "best_fitness", "mean_fitness"
 LARGEST_TABLE = MAX_WEIGHTS_FOR_MATRIX_RULES**2  # as many numbers as any other rule may keep
 
 
 class SearchRule(GradientRule):
+    """Base class of the rules that search with a population of weight vectors."""
+
     population: int = Field(
         40,
         ge=4,
@@ -92,13 +92,14 @@ def clipped(number: float, bound: float) -> float:
 
 
 @inline_kernel
-def between(progress: Record, low: float, high: float) -> float:
+def uniform_between(progress: Record, low: float, high: float) -> float:
+    """A random number, uniform between `low` and `high`."""
     return low + (high - low) * uniform(progress)
 
 
 @kernel
 def score(run: Run, assess: Assess, member: Vector) -> None:
-    """Find a member's fitness. This leaves the run with that member's weights."""
+    """Compute and store a member's fitness. This leaves the run with that member's weights."""
     copy(run.weights, member)
     assess(run)
     criterion = run.progress[0].criterion
@@ -107,6 +108,7 @@ def score(run: Run, assess: Assess, member: Vector) -> None:
 
 @kernel
 def fittest(members: Matrix) -> int:
+    """The index of the member with the lowest criterion."""
     best = 0
     for index in range(len(members)):
         if members[index, FITNESS] < members[best, FITNESS]:
@@ -115,42 +117,47 @@ def fittest(members: Matrix) -> int:
 
 
 @kernel
-def scatter(run: Run, assess: Assess, members: Matrix, bound: float) -> None:
-    """The first population. The present weights are one member, so a search never loses ground."""
+def start_population(run: Run, assess: Assess, members: Matrix, bound: float) -> None:
+    """Draw and score the first population.
+
+    The present weights are one member, so the search never ends worse than it began.
+    """
     progress, size = run.progress[0], run.weights.size
     for index in range(len(members)):
         for i in range(size):
             is_drawn = index > 0 and run.plan.trainable[i] != 0
-            members[index, i] = between(progress, -bound, bound) if is_drawn else run.weights[i]
+            members[index, i] = (
+                uniform_between(progress, -bound, bound) if is_drawn else run.weights[i]
+            )
     for member in members:
         score(run, assess, member)
 
 
 @kernel
 def follow_edits(run: Run, assess: Assess, members: Matrix) -> None:
-    """If the weights, the data or the decay were edited between generations, score all again."""
-    champion = members[fittest(members)]
-    is_edited = champion[FITNESS] != run.progress[0].criterion
+    """Score every member again, if the weights, the data or the decay have been edited."""
+    best_member = members[fittest(members)]
+    is_edited = best_member[FITNESS] != run.progress[0].criterion
     for i in range(run.weights.size):
-        is_edited |= champion[i] != run.weights[i]
+        is_edited |= best_member[i] != run.weights[i]
     if is_edited:
-        copy(champion[:FITNESS], run.weights)
+        copy(best_member[:FITNESS], run.weights)
         for member in members:
             for i in range(run.weights.size):
                 if not run.plan.trainable[i]:
-                    member[i] = champion[i]
+                    member[i] = best_member[i]
             score(run, assess, member)
 
 
 @kernel
-def end_generation(run: Run, champion: Vector, members: Matrix) -> int:
-    """Give the run the champion's weights, and note its fitness and the members' mean."""
-    copy(run.weights, champion)
+def end_generation(run: Run, best_member: Vector, members: Matrix) -> int:
+    """Give the run the best member's weights, and record the best and the mean fitness."""
+    copy(run.weights, best_member)
     summed, count = 0.0, 0
     for member in members:
         if math.isfinite(member[FITNESS]):
             summed += member[FITNESS] / len(members)
             count += 1
-    run.numbers[0] = champion[FITNESS]
-    run.numbers[1] = summed * (len(members) / count) if count else champion[FITNESS]
+    run.numbers[0] = best_member[FITNESS]
+    run.numbers[1] = summed * (len(members) / count) if count else best_member[FITNESS]
     return Outcome.EPOCH.value

@@ -16,8 +16,8 @@ from annsim.rules.global_search.population import (
     end_generation,
     fittest,
     follow_edits,
-    scatter,
     score,
+    start_population,
 )
 from annsim.rules.problems import Problem
 
@@ -27,7 +27,10 @@ def _pull(title: str, description: str) -> Any:
 
 
 class Swarm(SearchRule):
-    """Kennedy and Eberhart (1995), with the constants of Eberhart and Shi (2000)."""
+    """Particle swarm optimisation: particles are drawn to their own and the swarm's best places.
+
+    Kennedy and Eberhart (1995), with the constants of Eberhart and Shi (2000).
+    """
 
     name: Literal["pso"] = "pso"
     inertia: float = Field(
@@ -38,30 +41,35 @@ class Swarm(SearchRule):
         description=N_("The share of its velocity that a particle keeps."),
     )
     c1: float = _pull(
-        N_("Own pull"), N_("How strongly a particle is drawn to the best place it has been.")
+        N_("Pull to own best"),
+        N_("How strongly a particle is drawn to the best place it has been."),
     )
     c2: float = _pull(
-        N_("Swarm's pull"), N_("How strongly it is drawn to the best place any particle has been.")
+        N_("Pull to swarm's best"),
+        N_("How strongly a particle is drawn to the best place any particle has been."),
     )
 
     title: ClassVar = N_("Particle swarm")
     order_in_list: ClassVar = 680
-    summary: ClassVar = N_("Sets of weights fly towards the best found. Can start another rule.")
+    summary: ClassVar = N_(
+        "Sets of weights move towards the best found. Gives another rule a good start."
+    )
     formula: ClassVar = r"v \leftarrow \omega v + c_1 r_1 (p - w) + c_2 r_2 (p^{*} - w)"
     rows_per_member: ClassVar = 3  # its position, its velocity and the best place it has been
 
     def kernels(self, problem: Problem) -> RuleKernels:
-        return self._kernels(problem, flight, self.inertia, self.c1, self.c2, spare_rows=0)
+        return self._kernels(problem, swarm_step, self.inertia, self.c1, self.c2, spare_rows=0)
 
 
 @kernel
-def flight(run: Run, assess: Assess) -> int:
+def swarm_step(run: Run, assess: Assess) -> int:
+    """Update every particle's velocity and position once, and then its best position."""
     bound, inertia, c1, c2 = run.settings
     progress, count = run.progress[0], len(run.table) // 3
     positions, velocities = run.table[:count], run.table[count : 2 * count]
     own_bests = run.table[2 * count :]
     if progress.steps == 0:
-        scatter(run, assess, own_bests, bound)
+        start_population(run, assess, own_bests, bound)
         for particle in range(count):
             copy(positions[particle], own_bests[particle])
     else:

@@ -13,13 +13,14 @@ from annsim.rules.base import Effect
 from annsim.rules.least_squares import best_matrix
 from annsim.rules.linear import FAMILY
 from annsim.rules.local import SingleLayerRule, reported_error
-from annsim.rules.problems import (
-    Problem,
-)
+from annsim.rules.problems import Problem
 
 
 class LinearDesign(SingleLayerRule):
-    """Least squares. Where many solutions fit equally well, it gives the shortest."""
+    """The least-squares weights of a linear layer, solved in one step.
+
+    Where many solutions fit equally well, it gives the shortest weight vector.
+    """
 
     name: Literal["newlind"] = "newlind"
     perf: Literal["mse", "sse"] = reported_error()
@@ -34,12 +35,14 @@ class LinearDesign(SingleLayerRule):
     activation: ClassVar = "purelin"
 
     def solution(self, problem: Problem, weights: np.ndarray) -> np.ndarray:
+        """The weights that the design gives. Those that are not trainable keep their values."""
         return least_squares(problem, weights)
 
     def kernels(self, problem: Problem) -> RuleKernels:
         solutions: list[np.ndarray] = []
 
         def design(run: Run, assess: Assess) -> int:
+            """Set the weights to the solution, or finish if they already equal it."""
             if not solutions:
                 solutions.append(self.solution(problem, run.weights))
             if np.array_equal(run.weights, solutions[0]):
@@ -47,12 +50,12 @@ class LinearDesign(SingleLayerRule):
             run.weights[:] = solutions[0]
             return Outcome.EPOCH
 
-        # A step in plain Python needs its `assess` to be so too.
+        # A step in plain Python needs an `assess` in plain Python too.
         return RuleKernels(lambda run: assess_error(run), design)
 
 
 def least_squares(problem: Problem, weights: np.ndarray) -> np.ndarray:
-    """w with the best values for its trainable entries, given the others."""
+    """A copy of the weights with the least-squares values for the trainable entries."""
     network, rows = problem.network, problem.rows
     inputs = np.column_stack([problem.samples.inputs[rows], np.ones(rows.size)])
     is_free = as_matrix(network, Layout(network).trainable())

@@ -28,6 +28,8 @@ USES_SIGN, ALPHA, CONVERGENCE, IS_GUARDED = range(OWN, OWN + 4)
 
 
 class NormalisedRule(CorrectingRule):
+    """Base class of the LMS rules that divide each step by the size of the input."""
+
     alpha: float = Field(
         0.5,
         gt=0,
@@ -44,7 +46,10 @@ class NormalisedRule(CorrectingRule):
 
 
 class NormalisedLms(NormalisedRule):
-    """Widrow and Lehr (1990), Proceedings of the IEEE 78, 1415-1442, where it is α-LMS."""
+    """Normalised LMS: each step removes the share α of the sample's error.
+
+    Widrow and Lehr (1990), Proceedings of the IEEE 78, 1415-1442, where it is α-LMS.
+    """
 
     name: Literal["nlms"] = "nlms"
 
@@ -54,10 +59,12 @@ class NormalisedLms(NormalisedRule):
     formula: ClassVar = r"\Delta w = \alpha \cdot e \cdot x \,/\, \|x\|^2"
 
     def kernels(self, problem: Problem) -> RuleKernels:
-        return self.presenting(problem, share_step, 1, False, self.alpha)
+        return self.local_kernels(problem, share_step, 1, False, self.alpha)
 
 
 class DirectedRule(NormalisedRule):
+    """Base class of the normalised rules that step along θ(x), which is x or its signs."""
+
     theta: Literal["sign", "identity"] = Field(
         "sign",
         title=N_("Direction"),
@@ -69,7 +76,7 @@ class DirectedRule(NormalisedRule):
 
 
 class FreeDirection(DirectedRule):
-    """The course's first improved rule."""
+    """Normalised LMS along the direction θ(x). It is the course's first improved rule."""
 
     name: Literal["lms_direction"] = "lms_direction"
 
@@ -79,11 +86,11 @@ class FreeDirection(DirectedRule):
     formula: ClassVar = r"\Delta w = \alpha \, e \cdot \theta(x) \,/\, x^T \theta(x)"
 
     def kernels(self, problem: Problem) -> RuleKernels:
-        return self.presenting(problem, share_step, 1, self.theta == "sign", self.alpha)
+        return self.local_kernels(problem, share_step, 1, self.theta == "sign", self.alpha)
 
 
 class HigherOrder(DirectedRule):
-    """The course's second improved rule."""
+    """LMS whose step leaves a power of the sample's error. The course's second improved rule."""
 
     name: Literal["lms_order"] = "lms_order"
     convergence: Literal["1.618", "2", "3"] = Field(
@@ -98,14 +105,14 @@ class HigherOrder(DirectedRule):
         True,
         title=N_("Guard large errors"),
         description=N_(
-            "Powers of an error of 1 or more only grow, so remove the share alpha of those instead."
+            "For an error of 1 or more, whose powers do not shrink, remove the share alpha instead."
         ),
         json_schema_extra=ADVANCED,
     )
 
     title: ClassVar = N_("LMS, higher order")
     order_in_list: ClassVar = 170
-    summary: ClassVar = N_("Each step leaves its sample with an error F, a power of what it had.")
+    summary: ClassVar = N_("Each step reduces the sample's error e to F, which is a power of e.")
     formula: ClassVar = r"\Delta w = (e - F) \cdot \theta(x) \,/\, x^T \theta(x)"
 
     @field_validator("convergence", mode="before")
@@ -117,44 +124,49 @@ class HigherOrder(DirectedRule):
         own = self.theta == "sign", self.alpha, float(self.convergence), self.guard
         n_rows, n_outputs = problem.samples.targets.shape
         # For each row and output: whether it has been presented, and its error at that time.
-        return self.presenting(problem, power_step, 1, *own, table=(n_rows, 2 * n_outputs))
+        return self.local_kernels(problem, power_step, 1, *own, table=(n_rows, 2 * n_outputs))
 
 
 @inline_kernel
-def removing(run: Run, neuron: NeuronActivity, amount: float) -> float:
-    """The factor of θ(x̃) that takes `amount` off the error. A zero vector is skipped."""
+def _factor_to_remove(run: Run, neuron: NeuronActivity, amount: float) -> float:
+    """The factor of θ(x̃) that takes `amount` off the error, or 0 if the input is all zeros."""
     magnitudes, squares = input_sums(run, neuron)
-    reach = (magnitudes if run.settings[USES_SIGN] else squares) + bias_learns(run, neuron)
-    return amount / reach if reach > 0 else 0.0
+    norm = (magnitudes if run.settings[USES_SIGN] else squares) + bias_learns(run, neuron)
+    return amount / norm if norm > 0 else 0.0
 
 
 @inline_kernel
 def along_direction(run: Run, c: Connection) -> float:
+    """One weight's change: its neuron's factor times θ(x)."""
     return c.delta * (np.sign(c.x) if run.settings[USES_SIGN] else c.x)
 
 
 @inline_kernel
 def share_of_error(run: Run, neuron: NeuronActivity) -> float:
-    return removing(run, neuron, run.settings[ALPHA] * neuron.e)
+    """The factor of θ(x̃) that removes the share α of the neuron's error."""
+    return _factor_to_remove(run, neuron, run.settings[ALPHA] * neuron.e)
 
 
 @kernel
 def share_step(run: Run, assess: Assess) -> int:
+    """Present the next samples, removing the share α of each one's error."""
     return present_samples(run, share_of_error, along_direction)
 
 
 @inline_kernel
-def all_but_a_power(run: Run, neuron: NeuronActivity) -> float:
-    e, order, memory = neuron.e, run.settings[CONVERGENCE], run.table[neuron.row]
+def leave_power_of_error(run: Run, neuron: NeuronActivity) -> float:
+    """The factor of θ(x̃) that leaves the error F: e², e³, or e times the sample's last error."""
+    e, order, history = neuron.e, run.settings[CONVERGENCE], run.table[neuron.row]
     seen, last = 2 * neuron.output, 2 * neuron.output + 1
-    other = memory[last] if order < 2 and memory[seen] else e
-    memory[seen], memory[last] = 1.0, e
+    other = history[last] if order < 2 and history[seen] else e
+    history[seen], history[last] = 1.0, e
     if run.settings[IS_GUARDED] and max(abs(e), abs(other)) >= 1:
         return share_of_error(run, neuron)
     left = e * e * e if order > 2 else e * other  # F
-    return removing(run, neuron, e - left)
+    return _factor_to_remove(run, neuron, e - left)
 
 
 @kernel
 def power_step(run: Run, assess: Assess) -> int:
-    return present_samples(run, all_but_a_power, along_direction)
+    """Present the next samples, reducing each one's error to F."""
+    return present_samples(run, leave_power_of_error, along_direction)

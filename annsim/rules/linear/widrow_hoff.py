@@ -15,7 +15,10 @@ from annsim.rules.problems import Problem
 
 
 class WidrowHoff(CorrectingRule):
-    """Widrow and Hoff (1960), IRE WESCON Convention Record 4, 96-104."""
+    """The Widrow–Hoff (LMS) rule: Δw = lr·e·x, for a linear layer.
+
+    Widrow and Hoff (1960), IRE WESCON Convention Record 4, 96-104.
+    """
 
     name: Literal["learnwh"] = "learnwh"
     order: Order = presentation_order("trainb")
@@ -34,11 +37,11 @@ class WidrowHoff(CorrectingRule):
 
     def kernels(self, problem: Problem) -> RuleKernels:
         lr = self.lr or 0.99 * maxlinlr(training_inputs(problem))
-        return self.presenting(problem, error_correction_step, lr, numbers={"lr": lr})
+        return self.local_kernels(problem, error_correction_step, lr, numbers={"lr": lr})
 
 
 def maxlinlr(inputs: np.ndarray) -> float:
-    """0.9999/λmax(P̃P̃ᵀ), for inputs with a row for each sample."""
+    """A stable learning rate for batch LMS: 0.9999/λmax(P̃P̃ᵀ). `inputs` has a row per sample."""
     n_samples, n_inputs = inputs.shape
     with np.errstate(over="ignore", invalid="ignore"):
         # P̃P̃ᵀ and P̃ᵀP̃ have the same largest eigenvalue, so the smaller will do.

@@ -17,14 +17,14 @@ from annsim.i18n import N_
 from annsim.network.activations import ActivationForm
 from annsim.network.model import Layer
 from annsim.rules.gradient import learning_rate
-from annsim.rules.local import CorrectingRule, unless_yes_or_no
+from annsim.rules.local import CorrectingRule, quantity_refusal
 from annsim.rules.perceptron import FAMILY
 from annsim.rules.problems import Problem
 from annsim.rules.refusal import Refusal
 
 
 class StepRule(CorrectingRule):
-    """For neurons that are on or off. Their MSE is 0 just when no sample is wrong."""
+    """Base class of the rules for threshold neurons, whose MSE is 0 only if no sample is wrong."""
 
     lr: float = learning_rate(1)
 
@@ -36,11 +36,14 @@ class StepRule(CorrectingRule):
         return layer.function.form == ActivationForm.STEP
 
     def check_data(self, data: Dataset) -> Refusal | None:
-        return unless_yes_or_no(self.name, data.coding)
+        return quantity_refusal(self.name, data.coding)
 
 
 class Perceptron(StepRule):
-    """Rosenblatt (1958), Psychological Review 65, 386-408."""
+    """The perceptron rule: after a wrong answer, add the input to the weights or subtract it.
+
+    Rosenblatt (1958), Psychological Review 65, 386-408.
+    """
 
     name: Literal["learnp"] = "learnp"
 
@@ -53,11 +56,14 @@ class Perceptron(StepRule):
     worked: ClassVar = r"<lr> \cdot <e> \cdot <x>"
 
     def kernels(self, problem: Problem) -> RuleKernels:
-        return self.presenting(problem, error_correction_step, self.lr)
+        return self.local_kernels(problem, error_correction_step, self.lr)
 
 
 class NormalisedPerceptron(StepRule):
-    """As in the MATLAB neural network toolbox."""
+    """The perceptron rule, with each input (and the bias's 1) scaled to length 1.
+
+    As in the MATLAB neural network toolbox.
+    """
 
     name: Literal["learnpn"] = "learnpn"
 
@@ -67,17 +73,19 @@ class NormalisedPerceptron(StepRule):
     formula: ClassVar = r"\Delta w = \mathit{lr} \cdot e \cdot x \,/\, \sqrt{1 + \|x\|^2}"
 
     def kernels(self, problem: Problem) -> RuleKernels:
-        return self.presenting(problem, normalised_perceptron_step, self.lr)
+        return self.local_kernels(problem, normalised_perceptron_step, self.lr)
 
 
 @inline_kernel
 def error_per_length(run: Run, neuron: NeuronActivity) -> float:
+    """The neuron's error, divided by √(1 + ‖x‖²)."""
     _magnitudes, squares = input_sums(run, neuron)
     return neuron.e / math.sqrt(1.0 + squares)
 
 
 @kernel
 def normalised_perceptron_step(run: Run, assess: Assess) -> int:
+    """Present the next samples to the normalised perceptron rule."""
     return present_samples(run, error_per_length, along_input)
 
 
@@ -103,4 +111,4 @@ class ContinuousPerceptron(CorrectingRule):
         return True
 
     def kernels(self, problem: Problem) -> RuleKernels:
-        return self.presenting(problem, error_correction_step, self.lr)
+        return self.local_kernels(problem, error_correction_step, self.lr)

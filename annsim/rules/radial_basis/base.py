@@ -17,25 +17,25 @@ from annsim.network.activations import NARROWEST
 from annsim.network.model import Network
 from annsim.rules.base import Effect, Rule
 from annsim.rules.local import reported_error
-from annsim.rules.problems import (
-    Problem,
-)
+from annsim.rules.problems import Problem
 from annsim.rules.radial_basis import FAMILY
 from annsim.rules.radial_basis.parts import SPREAD_PER_WIDTH, RadialParts, is_radial
 from annsim.rules.refusal import Refusal
 from annsim.rules.settings import slider
 
-COSTLIEST_REFIT = 3e7  # rows × units², which is as much as can follow a drag
-LEAST_SPREAD = 0.002  # a round number above that of the narrowest width
-MOST_TRIAL_ROWS = 1000  # that spreads are tried out on
+COSTLIEST_REFIT = 3e7  # rows × units²; more is too slow to redo while a centre is dragged
+LEAST_SPREAD = 0.002  # a round number just above the spread of the narrowest width
+MOST_TRIAL_ROWS = 1000  # the most rows on which spreads are compared
 
 
 class RadialRule(Rule):
+    """Base class of the rules for a network of inputs, one radial layer and a linear layer."""
+
     perf: Literal["mse", "sse"] = reported_error()
 
     family: ClassVar = FAMILY
     activation: ClassVar[str] = "exp"  # of the distance layer
-    solves_output: ClassVar[bool] = True  # by least squares
+    solves_output: ClassVar[bool] = True  # whether the output layer is found by least squares
 
     def check_network(self, network: Network, n_rows: int) -> Refusal | None:
         if not is_radial(network):
@@ -80,14 +80,16 @@ class RadialDesign(RadialParts):
         self.targets = problem.samples.targets[problem.rows]
 
     def fit_output(self, weights: np.ndarray, ridge: float = 0) -> None:
+        """Solve for the output layer by least squares on the training rows."""
         self.solve_output(weights, self.inputs, self.targets, ridge)
 
-    def designing(
+    def design_kernels(
         self, step: Callable[[Run], Outcome], numbers: Mapping[str, float]
     ) -> RuleKernels:
         """The kernels of a design, which starts from an empty layer whatever was there before."""
 
         def assess(run: Run) -> None:
+            """Empty the radial layer before the first step, and measure the error."""
             if run.progress[0].steps == 0:
                 self.clear(run.weights)
             assess_error(run)
@@ -99,7 +101,7 @@ class RadialDesign(RadialParts):
 
 
 class SampleCentredRule(RadialRule):
-    """A design whose centres are training rows, all with one spread."""
+    """Base class of the designs whose centres are training rows, all with one spread."""
 
     spread: float = Field(
         0,
@@ -130,22 +132,25 @@ class SampleCentredRule(RadialRule):
         return super().check_network(network, n_rows)
 
     def trial_errors(
-        self, bench: RadialDesign, rows: np.ndarray, spreads: np.ndarray
+        self, design: RadialDesign, rows: np.ndarray, spreads: np.ndarray
     ) -> np.ndarray:
-        """For each spread, the error on some of `rows` of a design that was made without them."""
+        """For each spread, a design's error on those of `rows` that were held out from it."""
         raise NotImplementedError
 
-    def width(self, bench: RadialDesign, run: Run) -> float:
-        """σ. The rule's first number is its spread, which is chosen now if it has none."""
+    def width(self, design: RadialDesign, run: Run) -> float:
+        """The Gaussians' width σ, from the spread, which is the rule's first named number.
+
+        A spread of 0 is first replaced by one that does well on held-out training rows.
+        """
         if run.numbers[0] == 0:
-            rows = generator_of(run.progress[0]).permutation(len(bench.inputs))[:MOST_TRIAL_ROWS]
+            rows = generator_of(run.progress[0]).permutation(len(design.inputs))[:MOST_TRIAL_ROWS]
             # The root mean square distance between two rows.
-            typical = np.sqrt(2 * bench.inputs.var(axis=0).sum()) or 1.0
+            typical = np.sqrt(2 * design.inputs.var(axis=0).sum()) or 1.0
             spreads = np.maximum(typical * 2.0 ** np.arange(2, -7.1, -0.5), LEAST_SPREAD)
             if rows.size < 3:  # too few to try anything on
                 run.numbers[0] = max(typical / 4, LEAST_SPREAD)
             else:
-                errors = self.trial_errors(bench, rows, spreads)
+                errors = self.trial_errors(design, rows, spreads)
                 # Wide neurons need huge weights that cancel, so they must be clearly better.
                 slack = 1.15 if self.solves_output else 1
                 run.numbers[0] = spreads[errors <= slack * errors.min()].min()
@@ -159,7 +164,7 @@ class SampleCentredRule(RadialRule):
 
 
 class OneUnitPerSampleRule(SampleCentredRule):
-    """A design that is made in one step, with a unit on every training row."""
+    """Base class of the one-step designs that put a unit on every training row."""
 
     def check_network(self, network: Network, n_rows: int) -> Refusal | None:
         if refusal := super().check_network(network, n_rows):
@@ -175,14 +180,15 @@ class OneUnitPerSampleRule(SampleCentredRule):
             fix=_("Resize to {size}").format(size=n_rows),
         )
 
-    def place_on_every_row(self, bench: RadialDesign, run: Run) -> None:
-        units = np.arange(len(bench.inputs))
-        bench.move(run.weights, units, bench.inputs)
-        bench.widen(run.weights, units, self.width(bench, run))
+    def place_on_every_row(self, design: RadialDesign, run: Run) -> None:
+        """Centre one unit on each training row, and give all the same width."""
+        units = np.arange(len(design.inputs))
+        design.move(run.weights, units, design.inputs)
+        design.set_widths(run.weights, units, self.width(design, run))
 
 
 def too_many_samples(n_rows: int) -> str | None:
-    """What to say if a samples × samples matrix would be over the limit."""
+    """The reason to refuse this many rows for a samples × samples matrix, or None."""
     if n_rows <= MAX_SAMPLES_FOR_MATRIX_RULES:
         return None
     sentence = _(
@@ -193,6 +199,6 @@ def too_many_samples(n_rows: int) -> str | None:
 
 
 def held_out(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Shuffled rows cut into four fifths to design on, and the rest to score on."""
+    """Split shuffled rows into four fifths to design on and one fifth to score on."""
     n_scored = max(rows.size // 5, 1)
     return rows[n_scored:], rows[:n_scored]

@@ -21,6 +21,8 @@ EXACT = 1e-6  # the largest miss, as a share of the largest target, that is put 
 
 
 class ExactDesign(OneUnitPerSampleRule):
+    """An RBF network with a Gaussian on every row, solved to pass through every target."""
+
     name: Literal["newrbe"] = "newrbe"
 
     title: ClassVar = N_("Exact RBF design")
@@ -30,28 +32,29 @@ class ExactDesign(OneUnitPerSampleRule):
     template: ClassVar = "rbf_exact"
 
     def kernels(self, problem: Problem) -> RuleKernels:
-        bench = RadialDesign(problem)
+        design = RadialDesign(problem)
 
-        def design(run: Run) -> Outcome:
+        def step(run: Run) -> Outcome:
+            """Place the units and solve for the output layer, all in the first step."""
             if run.progress[0].steps:
                 return Outcome.FINISHED
-            self.place_on_every_row(bench, run)
-            bench.fit_output(run.weights)
-            run.numbers[1:] = _misses(bench, run.weights)
+            self.place_on_every_row(design, run)
+            design.fit_output(run.weights)
+            run.numbers[1:] = _misses(design, run.weights)
             return Outcome.EPOCH
 
-        return bench.designing(design, {"spread": self.spread, "miss": 0, "conflict": 0})
+        return design.design_kernels(step, {"spread": self.spread, "miss": 0, "conflict": 0})
 
     def trial_errors(
-        self, bench: RadialDesign, rows: np.ndarray, spreads: np.ndarray
+        self, design: RadialDesign, rows: np.ndarray, spreads: np.ndarray
     ) -> np.ndarray:
         fitted, scored = held_out(rows)
-        squares = squared_distances(bench.inputs[[*fitted, *scored]], bench.inputs[fitted])
+        squares = squared_distances(design.inputs[[*fitted, *scored]], design.inputs[fitted])
         errors = np.full(spreads.size, np.inf)
         for i in range(0, spreads.size, 2):  # every other one, as each takes a decomposition
             phi = np.column_stack([gaussians(squares, spreads[i]), np.ones(rows.size)])
-            solution = shortest_solution(phi[: fitted.size], bench.targets[fitted])
-            errors[i] = np.sum((bench.targets[scored] - phi[fitted.size :] @ solution) ** 2)
+            solution = shortest_solution(phi[: fitted.size], design.targets[fitted])
+            errors[i] = np.sum((design.targets[scored] - phi[fitted.size :] @ solution) ** 2)
         return errors
 
     def remarks(self, network: Network, numbers: Mapping[str, float]) -> list[str]:
@@ -70,11 +73,15 @@ class ExactDesign(OneUnitPerSampleRule):
         return sentences
 
 
-def _misses(bench: RadialDesign, weights: np.ndarray) -> tuple[float, float]:
-    """How far the outputs are from the best that any function can do, and that from the targets."""
-    _rows, group, counts = np.unique(bench.inputs, axis=0, return_inverse=True, return_counts=True)
-    totals = np.zeros((counts.size, bench.targets.shape[1]))
-    np.add.at(totals, group, bench.targets)
+def _misses(design: RadialDesign, weights: np.ndarray) -> tuple[float, float]:
+    """The largest gaps from the outputs to the best possible fit, and from that to the targets.
+
+    The best possible fit is the mean target of the rows with equal inputs. Both gaps are shares of
+    the largest target.
+    """
+    _rows, group, counts = np.unique(design.inputs, axis=0, return_inverse=True, return_counts=True)
+    totals = np.zeros((counts.size, design.targets.shape[1]))
+    np.add.at(totals, group, design.targets)
     best = (totals / counts[:, None])[group]
-    found, scale = outputs(bench.network, weights, bench.inputs), abs(bench.targets).max() or 1
-    return abs(found - best).max() / scale, abs(best - bench.targets).max() / scale
+    found, scale = outputs(design.network, weights, design.inputs), abs(design.targets).max() or 1
+    return abs(found - best).max() / scale, abs(best - design.targets).max() / scale

@@ -19,38 +19,43 @@ from annsim.rules.refusal import Refusal
 
 
 class AveragingRule(OneUnitPerSampleRule):
+    """Base class of the GRNN and the PNN, whose output weights are the training targets."""
+
     activation: ClassVar = "softmax"
     solves_output: ClassVar = False
 
     def kernels(self, problem: Problem) -> RuleKernels:
-        bench = RadialDesign(problem)
+        design = RadialDesign(problem)
 
-        def design(run: Run) -> Outcome:
+        def step(run: Run) -> Outcome:
+            """Place the units and copy the targets into the output weights, in the first step."""
             if run.progress[0].steps:
                 return Outcome.FINISHED
-            self.place_on_every_row(bench, run)
-            no_bias = (0, int(bench.last.has_bias))
-            bench.set_output(run.weights, np.pad(bench.targets.T, [(0, 0), no_bias]))
+            self.place_on_every_row(design, run)
+            no_bias = (0, int(design.last.has_bias))
+            design.set_output(run.weights, np.pad(design.targets.T, [(0, 0), no_bias]))
             return Outcome.EPOCH
 
-        return bench.designing(design, {"spread": self.spread})
+        return design.design_kernels(step, {"spread": self.spread})
 
     def trial_errors(
-        self, bench: RadialDesign, rows: np.ndarray, spreads: np.ndarray
+        self, design: RadialDesign, rows: np.ndarray, spreads: np.ndarray
     ) -> np.ndarray:
-        """Each of `rows` is answered by all the training rows but itself."""
-        squares = squared_distances(bench.inputs[rows], bench.inputs)
+        """For each spread, the leave-one-out squared error on `rows`."""
+        squares = squared_distances(design.inputs[rows], design.inputs)
         squares[np.arange(rows.size), rows] = np.inf
-        squares -= squares.min(axis=1, keepdims=True)  # or a lonely row would give 0/0
+        squares -= squares.min(axis=1, keepdims=True)  # or an isolated row would give 0/0
         errors = []
         for spread in spreads:
             phi = gaussians(squares, spread)
-            answers = phi @ bench.targets / phi.sum(axis=1, keepdims=True)
-            errors.append(np.sum((bench.targets[rows] - answers) ** 2))
+            answers = phi @ design.targets / phi.sum(axis=1, keepdims=True)
+            errors.append(np.sum((design.targets[rows] - answers) ** 2))
         return np.array(errors)
 
 
 class GeneralRegression(AveragingRule):
+    """The general regression neural network (GRNN): a Gaussian-weighted mean of the targets."""
+
     name: Literal["grnn"] = "grnn"
 
     title: ClassVar = N_("General regression")
@@ -61,7 +66,10 @@ class GeneralRegression(AveragingRule):
 
 
 class Probabilistic(AveragingRule):
-    """With targets of 0 and 1, the same average is each class's share of Σφ."""
+    """The probabilistic neural network (PNN), which picks the class with the largest Σφ.
+
+    With targets of 0 and 1, the GRNN's weighted mean is each class's share of Σφ.
+    """
 
     name: Literal["pnn"] = "pnn"
 

@@ -15,11 +15,11 @@ from annsim.rules.problems import Problem
 from annsim.rules.radial_basis.base import RadialDesign, SampleCentredRule, held_out
 from annsim.rules.radial_basis.parts import gaussians, squared_distances
 
-USED_UP = 1e-12  # of its squared length: a candidate with less left adds nothing new
+USED_UP = 1e-12  # a candidate with less than this share of its squared length left adds nothing
 
 
 class Candidates:
-    """The columns c of Φ, less their projections on the columns that have been chosen.
+    """The candidate neurons: the columns c of Φ, made orthogonal to the columns already chosen.
 
     Only cᵀc and cᵀt are kept up to date, so Φ itself is never rewritten.
     """
@@ -39,6 +39,7 @@ class Candidates:
         return int(left[np.argmax(gains)]) if left.size else None
 
     def choose(self, column: np.ndarray) -> None:
+        """Add a column to the chosen ones, and remove its direction from every candidate."""
         # np.dot always lets go of the GIL, so that the runs of a study share the cores. @ may not.
         earlier = self._directions[: self.n_chosen]
         for _pass in range(2):  # the second removes what rounding left of the projection
@@ -52,6 +53,8 @@ class Candidates:
 
 
 class GrowingDesign(SampleCentredRule):
+    """An RBF network that grows by one neuron an epoch, chosen by orthogonal least squares."""
+
     name: Literal["newrb"] = "newrb"
 
     title: ClassVar = N_("Growing RBF design")
@@ -62,42 +65,43 @@ class GrowingDesign(SampleCentredRule):
     stop_defaults: ClassVar = {"epochs": 10_000, "max_fail": 30}
 
     def kernels(self, problem: Problem) -> RuleKernels:
-        bench = RadialDesign(problem)
+        design = RadialDesign(problem)
         candidates: Candidates | None = None
 
         def add_unit(run: Run) -> Outcome:
+            """Put a neuron on the best remaining row, and solve for the output layer again."""
             nonlocal candidates
-            weights, room = run.weights, bench.room(run.weights)
-            if not room.size:
+            weights, vacant = run.weights, design.vacant_units(run.weights)
+            if not vacant.size:
                 return Outcome.FINISHED
-            width, spread = self.width(bench, run), run.numbers[0]
+            width, spread = self.width(design, run), run.numbers[0]
             if candidates is None:
-                phi = gaussians(squared_distances(bench.inputs, bench.inputs), spread)
-                candidates = Candidates(phi, bench.targets, bench.hidden.size)
+                phi = gaussians(squared_distances(design.inputs, design.inputs), spread)
+                candidates = Candidates(phi, design.targets, design.hidden.size)
             # The choices so far are read from w, so a resumed run retraces them exactly.
-            for centre in bench.centres.of(weights)[bench.placed(weights)][candidates.n_chosen :]:
-                squares = squared_distances(bench.inputs, centre[None])
+            for centre in design.centres.of(weights)[design.placed(weights)][candidates.n_chosen :]:
+                squares = squared_distances(design.inputs, centre[None])
                 candidates.choose(gaussians(squares, spread)[:, 0])
             if (row := candidates.best()) is None:
                 return Outcome.FINISHED
-            bench.move(weights, room[:1], bench.inputs[row])
-            bench.widen(weights, room[:1], width)
-            bench.fit_output(weights)
-            run.numbers[1] = bench.placed(weights).sum()
+            design.move(weights, vacant[:1], design.inputs[row])
+            design.set_widths(weights, vacant[:1], width)
+            design.fit_output(weights)
+            run.numbers[1] = design.placed(weights).sum()
             return Outcome.EPOCH
 
-        return bench.designing(add_unit, {"spread": self.spread, "neurons": 0})
+        return design.design_kernels(add_unit, {"spread": self.spread, "neurons": 0})
 
     def trial_errors(
-        self, bench: RadialDesign, rows: np.ndarray, spreads: np.ndarray
+        self, design: RadialDesign, rows: np.ndarray, spreads: np.ndarray
     ) -> np.ndarray:
         fitted, scored = held_out(rows)
-        squares = squared_distances(bench.inputs[[*fitted, *scored]], bench.inputs[fitted])
-        targets = bench.targets[[*fitted, *scored]]
+        squares = squared_distances(design.inputs[[*fitted, *scored]], design.inputs[fitted])
+        targets = design.targets[[*fitted, *scored]]
         errors = np.full(spreads.size, np.inf)
         for i in range(0, spreads.size, 2):
             errors[i] = _least_trial_error(
-                gaussians(squares, spreads[i]), targets, bench.hidden.size
+                gaussians(squares, spreads[i]), targets, design.hidden.size
             )
         return errors
 
@@ -109,7 +113,10 @@ class GrowingDesign(SampleCentredRule):
 
 
 def _least_trial_error(phi: np.ndarray, targets: np.ndarray, most: int) -> float:
-    """Grow a design on the square top of Φ, and return its best error on the rows below that."""
+    """The least held-out error that a design reaches as it grows to `most` neurons.
+
+    The design is fitted on the square top of Φ, and scored on the rows below.
+    """
     from scipy.linalg import qr, solve_triangular
 
     n_fitted = phi.shape[1]

@@ -12,14 +12,14 @@ from annsim.engine.learning.run import Outcome, RuleKernels, Run
 from annsim.engine.maths.random_numbers import generator_of
 from annsim.i18n import N_
 from annsim.rules.base import Effect
-from annsim.rules.problems import (
-    Problem,
-)
+from annsim.rules.problems import Problem
 from annsim.rules.radial_basis.base import RadialDesign, RadialRule
 from annsim.rules.radial_basis.parts import squared_distances
 
 
 class ClusteringDesign(RadialRule):
+    """An RBF network whose centres are found by k-means, one iteration an epoch."""
+
     name: Literal["kmeans"] = "kmeans"
 
     title: ClassVar = N_("k-means and least squares")
@@ -35,33 +35,34 @@ class ClusteringDesign(RadialRule):
     effect: ClassVar = Effect.DESIGNS
 
     def kernels(self, problem: Problem) -> RuleKernels:
-        bench = RadialDesign(problem)
+        design = RadialDesign(problem)
 
         def one_round(run: Run) -> Outcome:
+            """Move the centres to their clusters' means, then set the widths and the outputs."""
             weights, is_first = run.weights, run.progress[0].steps == 0
             if is_first:
-                room = bench.room(weights)
-                seeds = _spread_out_rows(bench.inputs, room.size, generator_of(run.progress[0]))
-                bench.move(weights, room[: len(seeds)], seeds)
-                bench.widen(weights, room[: len(seeds)], 1.0)
-            units = np.flatnonzero(bench.placed(weights))
+                vacant = design.vacant_units(weights)
+                seeds = _spread_out_rows(design.inputs, vacant.size, generator_of(run.progress[0]))
+                design.move(weights, vacant[: len(seeds)], seeds)
+                design.set_widths(weights, vacant[: len(seeds)], 1.0)
+            units = np.flatnonzero(design.placed(weights))
             if not units.size:
                 return Outcome.FINISHED
-            before = bench.centres.of(weights)[units]
-            bench.move(weights, units, _cluster_means(bench.inputs, before))
-            centres = bench.centres.of(weights)[units]
+            before = design.centres.of(weights)[units]
+            design.move(weights, units, _cluster_means(design.inputs, before))
+            centres = design.centres.of(weights)[units]
             if np.array_equal(centres, before) and not is_first:
                 return Outcome.FINISHED
-            bench.widen(weights, units, _widths(centres, bench.inputs)[:, None])
-            bench.fit_output(weights)
-            run.numbers[0] = squared_distances(bench.inputs, centres).min(axis=1).sum()
+            design.set_widths(weights, units, _widths(centres, design.inputs)[:, None])
+            design.fit_output(weights)
+            run.numbers[0] = squared_distances(design.inputs, centres).min(axis=1).sum()
             return Outcome.EPOCH
 
-        return bench.designing(one_round, {"clustering cost": 0})
+        return design.design_kernels(one_round, {"clustering cost": 0})
 
 
 def _spread_out_rows(inputs: np.ndarray, count: int, random: np.random.Generator) -> np.ndarray:
-    """Up to `count` different rows, each the likelier the farther it is from those before it."""
+    """Up to `count` distinct rows by k-means++: rows far from those chosen are more probable."""
     chosen: list[int] = []
     odds = np.ones(len(inputs))
     while len(chosen) < count and odds.any():
@@ -80,7 +81,10 @@ def _cluster_means(inputs: np.ndarray, centres: np.ndarray) -> np.ndarray:
 
 
 def _widths(centres: np.ndarray, inputs: np.ndarray) -> np.ndarray:
-    """The root mean square distance to the two nearest other centres, or if alone to the rows."""
+    """Each centre's width: the root mean square distance to its two nearest other centres.
+
+    A lone centre uses its distance to the rows instead.
+    """
     if len(centres) == 1:
         return np.array([np.sqrt(squared_distances(inputs, centres).mean()) or 1.0])
     nearest_others = np.sort(squared_distances(centres, centres), axis=1)[:, 1:3]

@@ -14,7 +14,7 @@ SPREAD_PER_WIDTH = math.sqrt(2 * math.log(2))  # a Gaussian is ½ this many σ f
 
 
 def is_radial(network: Network) -> bool:
-    """Whether it is a chain of three: the inputs, a distance layer with widths, a weighted sum."""
+    """Whether the network is a chain of inputs, a distance layer with widths, and weighted sums."""
     if [layer.kind for layer in network.order] != ["input", "distance", "sum"]:
         return False
     first, hidden, last = network.order
@@ -23,7 +23,7 @@ def is_radial(network: Network) -> bool:
 
 
 def squared_distances(points: np.ndarray, centres: np.ndarray) -> np.ndarray:
-    """A row for each point and a column for each centre."""
+    """The squared distances, with a row for each point and a column for each centre."""
     from scipy.spatial.distance import cdist
 
     return cdist(points, centres, "sqeuclidean")
@@ -37,7 +37,10 @@ def gaussians(squares: np.ndarray, spread: float) -> np.ndarray:
 
 
 class RadialParts:
-    """Every write leaves the weights that are frozen or cut as they were."""
+    """Reads and writes a radial network's centres, widths and output layer within w.
+
+    Every write leaves the weights that are frozen or cut as they were.
+    """
 
     def __init__(self, network: Network) -> None:
         self.network, self.layout = network, Layout(network)
@@ -53,9 +56,10 @@ class RadialParts:
             self._output = np.column_stack([self._output, bias])
 
     def placed(self, weights: np.ndarray) -> np.ndarray:
+        """For each radial unit, whether it has been placed or is still vacant."""
         return self.layout.placed(self.hidden.name, weights)
 
-    def room(self, weights: np.ndarray) -> np.ndarray:
+    def vacant_units(self, weights: np.ndarray) -> np.ndarray:
         """The numbers of the vacant units that may be placed."""
         return np.flatnonzero(~self.placed(weights) & self.widths.of(self._free)[:, 0])
 
@@ -66,15 +70,19 @@ class RadialParts:
         self.set_output(weights, np.zeros(self._output.shape))
 
     def move(self, weights: np.ndarray, units: np.ndarray, centres: np.ndarray) -> None:
+        """Set the centres of the given units."""
         now = self.centres.of(weights)
         now[units] = np.where(self.centres.of(self._free)[units], centres, now[units])
 
-    def widen(self, weights: np.ndarray, units: np.ndarray, widths: np.ndarray | float) -> None:
-        """`widths` is one number, or has a row for each of the units."""
+    def set_widths(
+        self, weights: np.ndarray, units: np.ndarray, widths: np.ndarray | float
+    ) -> None:
+        """Set the widths of the given units. `widths` is one number, or has a row for each."""
         now, wanted = self.widths.of(weights), np.maximum(widths, NARROWEST)
         now[units] = np.where(self.widths.of(self._free)[units], wanted, now[units])
 
     def set_output(self, weights: np.ndarray, matrix: np.ndarray) -> None:
+        """Set the output weights from a matrix with a row for each output, and any bias last."""
         at = self._output
         weights[at] = np.where(self._free[at], matrix, weights[at])
 

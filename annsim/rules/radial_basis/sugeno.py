@@ -25,6 +25,8 @@ SLIGHT = 1e-8  # a ridge that only keeps the outputs of rules that act alike fro
 
 
 class Sugeno(RadialRule):
+    """A Sugeno fuzzy network: least squares for the rules' outputs, descent for the fuzzy sets."""
+
     name: Literal["sugeno"] = "sugeno"
     lr: float = Field(
         0,
@@ -65,32 +67,33 @@ class Sugeno(RadialRule):
         return Refusal(too_many, hidden.name, rebuild=True) if too_many else None
 
     def kernels(self, problem: Problem) -> RuleKernels:
-        bench = RadialDesign(problem)
+        design = RadialDesign(problem)
         # Each step is that of ½·sse, whichever measure the gradient is in.
-        to_sse = bench.targets.size if self.perf == "mse" else 1
+        to_sse = design.targets.size if self.perf == "mse" else 1
 
         def assess(run: Run) -> None:
-            """The rules' outputs z follow from the sets, so they are solved before each score."""
+            """Solve for the rules' outputs z, then compute the error and its gradient."""
             if not self.steadied:
                 run.numbers[1] = 0
             elif run.progress[0].steps == 0 or run.numbers[1] == 0:
-                run.numbers[1] = _ridge(bench, run.weights)
+                run.numbers[1] = _ridge(design, run.weights)
             if run.numbers[0] == 0:
-                run.numbers[0] = min(0.01, 0.25 / bench.targets.size)
+                run.numbers[0] = min(0.01, 0.25 / design.targets.size)
             if np.isfinite(run.weights).all():
-                bench.fit_output(run.weights, run.numbers[1])
+                design.fit_output(run.weights, run.numbers[1])
             assess_gradient(run)
 
         def step(run: Run, assess: Assess) -> int:
+            """Move the sets' centres and widths downhill, and adapt an automatic rate."""
             weights, progress = run.weights, run.progress[0]
             before, old_error = weights.copy(), progress.error
-            units = np.flatnonzero(bench.placed(weights))
+            units = np.flatnonzero(design.placed(weights))
             moved = weights - run.numbers[0] * to_sse / 2 * run.gradient
-            bench.move(weights, units, bench.centres.of(moved)[units])
-            bench.widen(weights, units, bench.widths.of(moved)[units])
+            design.move(weights, units, design.centres.of(moved)[units])
+            design.set_widths(weights, units, design.widths.of(moved)[units])
             if self.lr:
                 return Outcome.EPOCH
-            bench.fit_output(weights, run.numbers[1])
+            design.fit_output(weights, run.numbers[1])
             assess_gradient(run)
             if progress.error < old_error:
                 run.numbers[0] *= 1.1
@@ -104,7 +107,7 @@ class Sugeno(RadialRule):
 
 
 def too_many_rules(n_rules: int) -> str | None:
-    """What to say if a fuzzy system would be over the limit."""
+    """The reason to refuse a fuzzy system with this many rules, or None."""
     if n_rules <= MAX_FUZZY_RULES:
         return None
     sentence = _(
@@ -114,12 +117,12 @@ def too_many_rules(n_rules: int) -> str | None:
     return sentence.format(limit=MAX_FUZZY_RULES)
 
 
-def _ridge(bench: RadialDesign, weights: np.ndarray) -> float:
-    """The pull towards the mean with the least leave-one-out error. Slight, unless more helps."""
+def _ridge(design: RadialDesign, weights: np.ndarray) -> float:
+    """The ridge penalty with the least leave-one-out error, or SLIGHT if none is clearly better."""
     from scipy.linalg import svd
 
-    u, singular, _v = svd(bench.responses(weights, bench.inputs), full_matrices=False)
-    targets = bench.targets - bench.targets.mean(axis=0)
+    u, singular, _v = svd(design.responses(weights, design.inputs), full_matrices=False)
+    targets = design.targets - design.targets.mean(axis=0)
 
     def left_out_error(ridge: float) -> float:
         kept = singular**2 / (singular**2 + ridge)

@@ -24,9 +24,7 @@ from annsim.network.model import Network
 from annsim.rules.base import Rule
 from annsim.rules.clocks import SAMPLES
 from annsim.rules.gradient import learning_rate
-from annsim.rules.problems import (
-    Problem,
-)
+from annsim.rules.problems import Problem
 from annsim.rules.recurrent import FAMILY
 from annsim.rules.recurrent.online import note_estimate, remember, resume, table_shape
 from annsim.rules.refusal import Refusal
@@ -36,7 +34,10 @@ LARGEST_SELF_WEIGHT = 0.99  # below 1, a neuron forgets, and its sensitivities s
 
 
 class Diagonal(Rule):
-    """Ku and Lee (1995), IEEE Transactions on Neural Networks 6, 144-156."""
+    """Online gradient descent for the diagonal recurrent neural network (DRNN).
+
+    Ku and Lee (1995), IEEE Transactions on Neural Networks 6, 144-156.
+    """
 
     name: Literal["drnn"] = "drnn"
     lr: float = learning_rate(0.1)
@@ -54,7 +55,7 @@ class Diagonal(Rule):
     order_in_list: ClassVar = 410
     family: ClassVar = FAMILY
     summary: ClassVar = N_(
-        "Learns after each time step, carrying along what every weight has done to its neuron."
+        "Learns after each time step, tracking how each neuron's output depends on its weights."
     )
     formula: ClassVar = (
         r"(\Delta v, \Delta d, \Delta W) = \mathit{lr} \cdot e \cdot (h, \; v p, \; v q)"
@@ -92,6 +93,7 @@ class Diagonal(Rule):
 
 
 def _is_diagonal(network: Network) -> bool:
+    """Whether the network is one hidden layer with only self-loops, and then a linear layer."""
     neurons = network.order[len(network.inputs) :]
     if len(neurons) != 2 or any(layer.kind != "sum" for layer in neurons):
         return False
@@ -107,6 +109,7 @@ def _is_diagonal(network: Network) -> bool:
 
 @kernel
 def diagonal_step(run: Run, assess: Assess) -> int:
+    """Run the next time steps, updating the sensitivities and learning from each training row."""
     sensitivity = run.vectors[0]
     rows, time = next_rows(run, False), resume(run)
     if time == 0:
@@ -115,7 +118,7 @@ def diagonal_step(run: Run, assess: Assess) -> int:
         # The rows in between are not learned from, but time passes in them.
         for step in range(min(time, row), row + 1):
             step_forward(run.plan, run.weights, run.samples.inputs, step)
-            _carry(run.plan, run.weights, sensitivity)
+            _update_sensitivities(run.plan, run.weights, sensitivity)
         note_estimate(run, row)
         _learn(run, run.samples.targets[row], sensitivity)
         time = row + 1
@@ -125,7 +128,7 @@ def diagonal_step(run: Run, assess: Assess) -> int:
 
 @inline_kernel
 def _loop_of(plan: Plan, hidden: Record) -> Record:
-    """The delayed link: the one that comes from context units."""
+    """The hidden layer's delayed link, which is the link that comes from context units."""
     index = hidden.links_from
     while plan.links[index].unit < plan.is_on.size:
         index += 1
@@ -133,8 +136,8 @@ def _loop_of(plan: Plan, hidden: Record) -> Record:
 
 
 @inline_kernel
-def _carry(plan: Plan, weights: Vector, sensitivity: Vector) -> None:
-    """p = f′·(h(k−1) + d·p) and q = f′·(x + d·q)"""
+def _update_sensitivities(plan: Plan, weights: Vector, sensitivity: Vector) -> None:
+    """Advance the sensitivities by one time step: p = f′·(h(k−1) + d·p) and q = f′·(x + d·q)."""
     hidden = plan.layers[0]
     loop, slope = _loop_of(plan, hidden), block(plan.delta, hidden, 1)
     fill(slope, 1.0)
@@ -154,7 +157,7 @@ def _carry(plan: Plan, weights: Vector, sensitivity: Vector) -> None:
 
 @inline_kernel
 def _learn(run: Run, targets: Vector, sensitivity: Vector) -> None:
-    """Δw = lr·Σ e·∂y/∂w, all from the old weights. It leaves g = −Σ e·∂y/∂w in the run."""
+    """Apply Δw = lr·Σ e·∂y/∂w, computed from the old weights. Leave g = −Σ e·∂y/∂w in the run."""
     lr, is_adaptive = run.settings
     plan, weights, gradient = run.plan, run.weights, run.gradient
     hidden, output = plan.layers[0], plan.layers[1]
@@ -166,18 +169,20 @@ def _learn(run: Run, targets: Vector, sensitivity: Vector) -> None:
         e = targets[k] - plan.a[output.unit + k]
         gain = output.first * plan.is_on[output.unit + k]  # the slope of the linear output
         if output.bias != NO_BIAS:
-            steepness += _note(run, output.bias + k, e, gain)
+            steepness += _add_to_gradient(run, output.bias + k, e, gain)
         for j in range(hidden.size):
-            steepness += _note(run, readout.weight + k * hidden.size + j, e, gain * h[j])
+            steepness += _add_to_gradient(run, readout.weight + k * hidden.size + j, e, gain * h[j])
             effect = gain * v[k, j]
             for link in plan.links[hidden.links_from : hidden.links_to]:
                 first, count = link.weight + j * link.size, link.size
                 if link.unit == loop.unit:
                     first, count = first + j, 1
                 for at in range(first, first + count):
-                    steepness += _note(run, at, e, effect * sensitivity[at])
+                    steepness += _add_to_gradient(run, at, e, effect * sensitivity[at])
             if hidden.bias != NO_BIAS:
-                steepness += _note(run, hidden.bias + j, e, effect * sensitivity[hidden.bias + j])
+                steepness += _add_to_gradient(
+                    run, hidden.bias + j, e, effect * sensitivity[hidden.bias + j]
+                )
 
     rate = 0.5 / (1e-6 + steepness) if is_adaptive else lr
     add_scaled(weights, -rate, gradient)
@@ -188,7 +193,7 @@ def _learn(run: Run, targets: Vector, sensitivity: Vector) -> None:
 
 
 @inline_kernel
-def _note(run: Run, weight: int, e: float, derivative: float) -> float:
+def _add_to_gradient(run: Run, weight: int, e: float, derivative: float) -> float:
     """Add one weight's −e·∂y/∂w to the gradient, and return (∂y/∂w)²."""
     derivative *= run.plan.trainable[weight]
     run.gradient[weight] -= e * derivative

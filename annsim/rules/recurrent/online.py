@@ -1,4 +1,4 @@
-"""What the rules that learn after each time step share: the state that they carry along.
+"""The rule state that is shared by the rules that learn after each time step.
 
 Their table begins with every unit's output at the last two time steps, the earlier first. It
 ends with the estimate that each row got just before it was learned from. An epoch is one pass
@@ -12,12 +12,14 @@ from annsim.rules.problems import Problem
 
 
 def table_shape(problem: Problem, n_between: int = 0) -> tuple[int, int]:
+    """The shape of the table, with `n_between` numbers of the rule's own in the middle."""
     n_units = problem.network.n_units
     return 1, 2 * n_units + n_between + problem.samples.targets.size
 
 
 @inline_kernel
 def note_estimate(run: Run, row: int) -> None:
+    """Record the network's present outputs as its estimate for this row."""
     units = run.plan.output_units
     first = run.table.size - run.samples.targets.size + row * units.size
     for output in range(units.size):
@@ -26,7 +28,7 @@ def note_estimate(run: Run, row: int) -> None:
 
 @inline_kernel
 def resume(run: Run) -> int:
-    """The next time step, with the state that it follows put back on the tape."""
+    """Put the saved unit outputs back on the tape, and return the next time step."""
     cursor = run.progress[0].cursor
     if cursor == 0:
         return 0
@@ -37,7 +39,7 @@ def resume(run: Run) -> int:
 
 @inline_kernel
 def remember(run: Run, time: int) -> None:
-    """Keep the state from before and after a time step, as the tape is not saved."""
+    """Save the units' outputs before and after a time step in the table. The tape is not saved."""
     before, after = native.matrix_at(run.table[0], 0, 2, run.plan.is_on.size)
     copy(before, run.plan.tape.past[time])
     copy(after, run.plan.tape.past[time + 1])

@@ -27,7 +27,7 @@ from annsim.rules.refusal import Refusal
 
 
 def order_refusal(network: Network, order: Order) -> Refusal | None:
-    """Why a network cannot be trained in this order, if it has delayed links and cannot."""
+    """Why a network with delayed links cannot be trained in this order, or None if it can."""
     if not network.is_recurrent or order == "trainb":
         return None
     if order == "trainr":
@@ -40,6 +40,7 @@ def order_refusal(network: Network, order: Order) -> Refusal | None:
 
 
 def real_time(problem: Problem, lr: float, mc: float, decay: float) -> RuleKernels:
+    """The kernels for real-time recurrent learning, with momentum unless `mc` is 0."""
     n_sensitivities = watched_units(problem.network).size * problem.network.n_weights
     return RuleKernels(
         assess_error,
@@ -54,6 +55,7 @@ def real_time(problem: Problem, lr: float, mc: float, decay: float) -> RuleKerne
 
 @kernel
 def real_time_step(run: Run, assess: Assess) -> int:
+    """Run the next time steps, updating the sensitivities and learning from each training row."""
     plan, weights, progress = run.plan, run.weights, run.progress[0]
     carried = run.table[0][2 * plan.is_on.size :][: run.scratch.size]
     earlier = native.matrix_at(carried, 0, plan.tape.watched.size, weights.size)
@@ -89,7 +91,7 @@ def _descend(run: Run, earlier: Matrix, is_first: bool) -> None:
     for i in range(gradient.size):
         gradient[i] *= factor * plan.trainable[i]
     add_decay(run, gradient, penalty_share(run, 1))
-    mc = 0.0 if is_first else momentum  # the first has no step to keep
+    mc = 0.0 if is_first else momentum  # the first update has no last step to keep
     for i in range(gradient.size):
         step[i] = mc * step[i] - (1 - mc) * lr * gradient[i]
         run.weights[i] += step[i]

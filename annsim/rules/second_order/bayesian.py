@@ -27,7 +27,10 @@ NOT_UNIT_DIAGONAL = ord("N")
 
 
 class BayesianRegularisation(DampedRule):
-    """MacKay (1992), Neural Computation 4, 415-447; Foresee and Hagan (1997), ICNN."""
+    """Levenberg–Marquardt on F = β·sse + α·‖w‖², with α and β estimated from the data.
+
+    MacKay (1992), Neural Computation 4, 415-447; Foresee and Hagan (1997), ICNN.
+    """
 
     name: Literal["trainbr"] = "trainbr"
     mu: float = damping(0.005)
@@ -55,7 +58,7 @@ def regularised_slope(run: Run) -> float:
     """The length of the gradient of F, on the scale of the run's measure."""
     _mu, alpha, beta, _gamma = run.numbers
     if alpha == 0:
-        return math.nan  # the run must not stop for want of a slope before α has been tried
+        return math.nan  # the run must not stop on a small gradient before α has been estimated
     pull, summed = 2.0 * share_of_sse(run) * alpha / beta, 0.0
     for i in range(run.weights.size):
         summed += (run.gradient[i] + pull * run.weights[i] * run.plan.trainable[i]) ** 2
@@ -64,13 +67,14 @@ def regularised_slope(run: Run) -> float:
 
 @kernel
 def assess_regularised(run: Run) -> None:
+    """Compute the error, the gradient and JᵀJ, and report the slope of F."""
     assess_curvature(run)
     run.progress[0].slope = regularised_slope(run)
 
 
 @kernel
 def effective_weights(run: Run, penalty: float) -> float:
-    """γ = Σ λ/(λ + penalty) over the eigenvalues of JᵀJ: how many weights the data pins down.
+    """The effective number of weights, γ = Σ λ/(λ + penalty) over the eigenvalues of JᵀJ.
 
     That equals N − penalty·trace((JᵀJ + penalty·I)⁻¹). With the matrix factorised as L·Lᵀ, the
     trace is the sum of the squares in L⁻¹, which costs far less than the eigenvalues.
@@ -88,13 +92,13 @@ def effective_weights(run: Run, penalty: float) -> float:
             for i in range(size):
                 trace += dot(factor[i, i:], factor[i, i:])
             return min(max(size - penalty * trace, 0.0), total(run.plan.trainable))
-        penalty *= 10.0  # it was lost in the rounding of JᵀJ, as are eigenvalues that small
+        penalty *= 10.0  # the penalty was lost in the rounding of JᵀJ, so try a larger one
     return math.nan
 
 
 @kernel
 def reestimate(run: Run) -> None:
-    """Choose the α and β that make the data most probable."""
+    """Update α and β towards the values that make the data most probable (the evidence)."""
     _mu, alpha, beta, _gamma = run.numbers
     gamma = effective_weights(run, max(alpha / beta, SMALLEST_PENALTY))
     sse = run.progress[0].error / share_of_sse(run)
@@ -107,11 +111,12 @@ def reestimate(run: Run) -> None:
 
 @kernel
 def bayesian_step(run: Run, assess: Assess) -> int:
+    """Take a damped step on F and, after the first few epochs, estimate α and β again."""
     _mu, alpha, beta, _gamma = run.numbers
     epoch = run.progress[0].steps + 1
     if take_damped_step(run, alpha, beta):
         assess(run)
-    elif epoch > EPOCHS_WITHOUT_PENALTY:  # until then, the penalty to come may open a way on
+    elif epoch > EPOCHS_WITHOUT_PENALTY:  # before that, adding the penalty may allow a step
         return Outcome.MU_MAX.value
     if epoch >= EPOCHS_WITHOUT_PENALTY:
         reestimate(run)

@@ -11,19 +11,21 @@ from annsim.rules.problems import Problem
 from annsim.rules.second_order.line_search import (
     SEARCH_VECTORS,
     DirectionRule,
-    go_straight_down,
-    leads_down,
+    is_descent_direction,
     length,
     n_free,
     search_line,
-    turn,
+    set_steepest_descent,
+    update_direction,
 )
 
 FLATNESS = 0.1  # directions are conjugate only if each search ends near the bottom of its line
-LARGEST_OVERLAP = 0.2  # of two gradients in a row, which on a true bowl are at right angles
+LARGEST_OVERLAP = 0.2  # of successive gradients, which are orthogonal if the error is quadratic
 
 
 class TwoTermRule(DirectionRule):
+    """Base class of the conjugate-gradient rules whose direction is d ← −g + β·d."""
+
     def _kernels(self, problem: Problem, step: Step) -> RuleKernels:
         scratch = problem.network.n_weights
         return RuleKernels(
@@ -32,7 +34,10 @@ class TwoTermRule(DirectionRule):
 
 
 class FletcherReeves(TwoTermRule):
-    """Fletcher and Reeves (1964), The Computer Journal 7, 149-154."""
+    """Conjugate gradients with β = ‖g‖² / ‖last g‖².
+
+    Fletcher and Reeves (1964), The Computer Journal 7, 149-154.
+    """
 
     name: Literal["traincgf"] = "traincgf"
 
@@ -46,7 +51,10 @@ class FletcherReeves(TwoTermRule):
 
 
 class PolakRibiere(TwoTermRule):
-    """Polak and Ribière (1969), Revue française d'informatique et de recherche opérationnelle 3."""
+    """Conjugate gradients with β = gᵀ(g − last g) / ‖last g‖².
+
+    Polak and Ribière (1969), Revue française d'informatique et de recherche opérationnelle 3.
+    """
 
     name: Literal["traincgp"] = "traincgp"
 
@@ -60,7 +68,10 @@ class PolakRibiere(TwoTermRule):
 
 
 class PowellBeale(DirectionRule):
-    """Powell (1977), Mathematical Programming 12, 241-254."""
+    """Conjugate gradients that restart when two successive gradients are far from orthogonal.
+
+    Powell (1977), Mathematical Programming 12, 241-254.
+    """
 
     name: Literal["traincgb"] = "traincgb"
 
@@ -83,33 +94,43 @@ class PowellBeale(DirectionRule):
 
 
 @kernel
-def _search_as_far_as_last_time(run: Run, assess: Assess) -> int:
+def _search_from_last_length(run: Run, assess: Assess) -> int:
+    """Search along d, trying first a step as long as the last step."""
     direction, step = native.first_rows(run.vectors, 2)
     return search_line(run, assess, length(step) / length(direction), FLATNESS)
 
 
 @kernel
 def _two_term_step(run: Run, assess: Assess, numerator: float) -> int:
+    """Set d ← −g + β·d with β = numerator/‖last g‖², and search along d.
+
+    The direction restarts as −g every N steps, and whenever it does not lead downhill.
+    """
     direction, _step, last_gradient, _change = native.first_rows(run.vectors, 4)
-    turn(direction, run.gradient, numerator / dot(last_gradient, last_gradient))
-    if run.progress[0].steps % n_free(run) == 0 or not leads_down(direction, run.gradient):
-        go_straight_down(direction, run.gradient)
-    return _search_as_far_as_last_time(run, assess)
+    update_direction(direction, run.gradient, numerator / dot(last_gradient, last_gradient))
+    if run.progress[0].steps % n_free(run) == 0 or not is_descent_direction(
+        direction, run.gradient
+    ):
+        set_steepest_descent(direction, run.gradient)
+    return _search_from_last_length(run, assess)
 
 
 @kernel
 def fletcher_reeves_step(run: Run, assess: Assess) -> int:
+    """Take one conjugate-gradient step, with Fletcher and Reeves's β."""
     return _two_term_step(run, assess, dot(run.gradient, run.gradient))
 
 
 @kernel
 def polak_ribiere_step(run: Run, assess: Assess) -> int:
+    """Take one conjugate-gradient step, with Polak and Ribière's β."""
     _direction, _step, _last_gradient, change = native.first_rows(run.vectors, 4)
     return _two_term_step(run, assess, dot(run.gradient, change))
 
 
 @kernel
 def powell_beale_step(run: Run, assess: Assess) -> int:
+    """Build d from −g, the last direction and that of the last restart, and search along d."""
     direction, _step, last_gradient, change = native.first_rows(run.vectors, 4)
     restart_direction, restart_change = run.vectors[4], run.vectors[5]
     (since_restart,) = run.numbers  # 0 if no restart direction is stored
@@ -119,12 +140,12 @@ def powell_beale_step(run: Run, assess: Assess) -> int:
     if restarts:
         copy(restart_direction, direction)
         copy(restart_change, change)
-    turn(direction, g, dot(g, change) / dot(direction, change))
+    update_direction(direction, g, dot(g, change) / dot(direction, change))
     if not restarts:
         share = dot(g, restart_change) / dot(restart_direction, restart_change)
         add_scaled(direction, share, restart_direction)
     run.numbers[0] = 1 if restarts else since_restart + 1
-    if run.progress[0].steps == 0 or not leads_down(direction, g):
-        go_straight_down(direction, g)
+    if run.progress[0].steps == 0 or not is_descent_direction(direction, g):
+        set_steepest_descent(direction, g)
         run.numbers[0] = 0
-    return _search_as_far_as_last_time(run, assess)
+    return _search_from_last_length(run, assess)

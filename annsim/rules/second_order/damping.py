@@ -20,6 +20,7 @@ SMALLEST_MU = 1e-20
 
 
 def damping(default: float) -> Any:
+    """The field for `mu`, the first damping factor."""
     return Field(
         default,
         gt=0,
@@ -30,6 +31,8 @@ def damping(default: float) -> Any:
 
 
 class DampedRule(MatrixRule):
+    """Base class of the rules that take Gauss–Newton steps, damped by adding mu·I to JᵀJ."""
+
     perf: Literal["mse", "sse"] = squared_error_measure()
     mu: float = damping(0.001)
     mu_dec: float = Field(
@@ -58,7 +61,10 @@ class DampedRule(MatrixRule):
     family: ClassVar = FAMILY
 
     def passes_per_epoch(self, network: Network) -> float:
-        """JᵀJ takes weights / 2 passes' worth of products, which BLAS does twice as fast."""
+        """The work of an epoch, in forward passes over the rows.
+
+        For each output, JᵀJ takes the products of weights/2 passes, which BLAS does twice as fast.
+        """
         return 1 + network.n_outputs * (2 + network.n_weights / 4)
 
     @property
@@ -68,6 +74,7 @@ class DampedRule(MatrixRule):
 
 
 def workspace_size(n_weights: int) -> int:
+    """The length of the scratch vector that `workspace` needs."""
     return 2 * n_weights * (n_weights + 1) + jacobian_room(n_weights)
 
 
@@ -81,7 +88,7 @@ def workspace(run: Run) -> tuple[Matrix, Matrix, Vector, Vector, Vector]:
 
 @kernel
 def assess_curvature(run: Run) -> None:
-    """The error and its gradient, leaving JᵀJ in the workspace for the next step."""
+    """Compute the error and its gradient, and leave JᵀJ in the workspace for the next step."""
     jtj, _damped, _step, _old_weights, room = workspace(run)
     progress, gradient = run.progress[0], run.gradient
     sse = normal_equations(run.plan, run.weights, run.samples, run.rows, jtj, gradient, room)
@@ -104,9 +111,10 @@ def squared_length(run: Run) -> float:
 
 @kernel
 def take_damped_step(run: Run, alpha: float, beta: float) -> bool:
-    """Lower β·sse + α·‖w‖², raising mu (the rule's first number) until a step does.
+    """Take a step that lowers β·sse + α·‖w‖². Return False if mu passes mu_max first.
 
-    It solves (β·JᵀJ + (mu + α)·I)·Δw = β·Jᵀe − α·w, with both sides divided by β.
+    It solves (β·JᵀJ + (mu + α)·I)·Δw = β·Jᵀe − α·w, with both sides divided by β. After each step
+    that fails, it raises mu (the rule's first named number) and tries again.
     """
     mu_dec, mu_inc, mu_max = run.settings
     mu = max(run.numbers[0], SMALLEST_MU)  # from 0 or below, it would never pass mu_max

@@ -15,7 +15,10 @@ from annsim.rules.second_order.damping import (
 
 
 class LevenbergMarquardt(DampedRule):
-    """Hagan and Menhaj (1994), IEEE Transactions on Neural Networks 5, 989-993."""
+    """The Levenberg–Marquardt method, which solves (JᵀJ + mu·I)·Δw = Jᵀe at each epoch.
+
+    Hagan and Menhaj (1994), IEEE Transactions on Neural Networks 5, 989-993.
+    """
 
     name: Literal["trainlm"] = "trainlm"
 
@@ -38,5 +41,6 @@ class LevenbergMarquardt(DampedRule):
 
 @kernel
 def marquardt_step(run: Run, assess: Assess) -> int:
+    """Take one damped Gauss–Newton step, or report that no damping lowers the error."""
     alpha, beta = 0.0, 1.0  # nothing but the error counts
     return Outcome.EPOCH.value if take_damped_step(run, alpha, beta) else Outcome.MU_MAX.value

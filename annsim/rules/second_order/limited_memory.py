@@ -13,10 +13,10 @@ from annsim.rules.problems import Problem
 from annsim.rules.second_order.line_search import (
     SEARCH_VECTORS,
     DirectionRule,
-    go_straight_down,
-    leads_down,
+    is_descent_direction,
     length,
     search_line,
+    set_steepest_descent,
 )
 from annsim.rules.second_order.quasi_newton import FLATNESS, WHOLE_STEP
 from annsim.rules.settings import ADVANCED, RESTARTS
@@ -25,7 +25,10 @@ LEAST_ALIGNMENT = 1e-10  # the cosine between s and y, below which a pair shows 
 
 
 class LimitedMemoryBfgs(DirectionRule):
-    """Nocedal (1980), Mathematics of Computation 35, 773-782; Nocedal and Wright (2006), 7.2."""
+    """L-BFGS: a quasi-Newton method that estimates the curvature from its last few steps.
+
+    Nocedal (1980), Mathematics of Computation 35, 773-782; Nocedal and Wright (2006), 7.2.
+    """
 
     name: Literal["lbfgs"] = "lbfgs"
     memory: int = Field(
@@ -56,8 +59,11 @@ class LimitedMemoryBfgs(DirectionRule):
 
 
 @kernel
-def _bend_by_curvature(run: Run, n_pairs: int) -> None:
-    """d ← B·d, by the two-loop recursion. The table is a ring of steps s and then one of y."""
+def _apply_inverse_hessian(run: Run, n_pairs: int) -> None:
+    """Multiply the direction d by the inverse Hessian estimate B, by the two-loop recursion.
+
+    The table's first half is a ring buffer of steps s, and its second half of gradient changes y.
+    """
     direction, memory, alphas = run.vectors[0], run.table.shape[0] // 2, run.scratch
     oldest = max(n_pairs - memory, 0)
     for pair in range(n_pairs - 1, oldest - 1, -1):
@@ -76,17 +82,18 @@ def _bend_by_curvature(run: Run, n_pairs: int) -> None:
 
 @kernel
 def limited_memory_step(run: Run, assess: Assess) -> int:
+    """Store the latest pair (s, y), and search along the direction −B·g."""
     direction, s, _last_gradient, y = native.first_rows(run.vectors, 4)
     memory, n_pairs = run.table.shape[0] // 2, int(run.numbers[0])
     if dot(s, y) > LEAST_ALIGNMENT * length(s) * length(y):
         copy(run.table[n_pairs % memory], s)
         copy(run.table[memory + n_pairs % memory], y)
         n_pairs += 1
-    go_straight_down(direction, run.gradient)
+    set_steepest_descent(direction, run.gradient)
     if n_pairs > 0:
-        _bend_by_curvature(run, n_pairs)
-    if not leads_down(direction, run.gradient):
-        go_straight_down(direction, run.gradient)
+        _apply_inverse_hessian(run, n_pairs)
+    if not is_descent_direction(direction, run.gradient):
+        set_steepest_descent(direction, run.gradient)
         n_pairs = 0
     run.numbers[0] = n_pairs
     return search_line(run, assess, WHOLE_STEP, FLATNESS)

@@ -1,6 +1,6 @@
 """The line search that the conjugate-gradient and quasi-Newton rules share.
 
-Each of those rules only turns the direction d. Their first four vectors are d, the last step s,
+Each of those rules only chooses the direction d. Their first four vectors are d, the last step s,
 the gradient before that step, and the change y that it made to the gradient.
 """
 
@@ -19,10 +19,12 @@ FIRST_TRIAL_LENGTH = 0.01
 LONGEST_TRIAL = 1e3  # times 1 + ‖w‖: from much further out, the halvings would not get back
 LEAST_DECREASE = 0.001  # c1: the share of the fall that the slope promises
 MOST_TRIALS = 50
-SMALLEST_COSINE = 0.001  # between a direction and the way straight down
+SMALLEST_COSINE = 0.001  # between a direction and −g
 
 
 class DirectionRule(GradientRule):
+    """Base class of the rules that choose a search direction, and then a step along it."""
+
     family: ClassVar = FAMILY
     stop_defaults: ClassVar = {"min_grad": 1e-6}
 
@@ -39,21 +41,22 @@ def n_free(run: Run) -> int:
 
 
 @kernel
-def turn(direction: Vector, gradient: Vector, keep: float) -> None:
-    """d ← −g + keep·d"""
+def update_direction(direction: Vector, gradient: Vector, keep: float) -> None:
+    """Update the search direction: d ← −g + keep·d."""
     for i in range(direction.size):
         direction[i] = keep * direction[i] - gradient[i]
 
 
 @kernel
-def go_straight_down(direction: Vector, gradient: Vector) -> None:
+def set_steepest_descent(direction: Vector, gradient: Vector) -> None:
+    """Set the direction to that of steepest descent, −g."""
     for i in range(direction.size):
         direction[i] = -gradient[i]
 
 
 @kernel
-def leads_down(direction: Vector, gradient: Vector) -> bool:
-    """False too for a direction that is 0 or not a number."""
+def is_descent_direction(direction: Vector, gradient: Vector) -> bool:
+    """Whether the direction leads clearly downhill. False if it is 0 or not a number."""
     return dot(gradient, direction) < -SMALLEST_COSINE * length(gradient) * length(direction)
 
 
@@ -76,7 +79,7 @@ def search_line(run: Run, assess: Assess, trial: float, flatness: float) -> int:
     too_short, too_long, short_height = 0.0, math.inf, first_height
     best, best_height = 0.0, first_height
     for _trial_number in range(MOST_TRIALS):
-        height, slope = _look_along(run, assess, start, direction, trial)
+        height, slope = _evaluate_at(run, assess, start, direction, trial)
         fell_enough = height <= first_height + LEAST_DECREASE * trial * first_slope
         if height < first_height and fell_enough and abs(slope) <= -flatness * first_slope:
             break
@@ -88,7 +91,7 @@ def search_line(run: Run, assess: Assess, trial: float, flatness: float) -> int:
             best, best_height = trial, height
         trial = 2.0 * trial if too_long == math.inf else (too_short + too_long) / 2.0
     else:  # as at a corner of the error, where the slope is nowhere flat
-        _look_along(run, assess, start, direction, best)
+        _evaluate_at(run, assess, start, direction, best)
         if best == 0:
             return Outcome.NO_DESCENT.value
 
@@ -99,10 +102,10 @@ def search_line(run: Run, assess: Assess, trial: float, flatness: float) -> int:
 
 
 @kernel
-def _look_along(
+def _evaluate_at(
     run: Run, assess: Assess, start: Vector, direction: Vector, distance: float
 ) -> tuple[float, float]:
-    """The criterion at start + distance·d, and its slope along d."""
+    """Move the weights to start + distance·d. Return the criterion there and its slope along d."""
     copy(run.weights, start)
     if distance != 0:  # 0·d is not 0 if d has overflowed
         add_scaled(run.weights, distance, direction)

@@ -15,6 +15,8 @@ from annsim.rules.refusal import Refusal
 
 
 class MatrixRule(GradientRule):
+    """Base class of the rules that keep a weights × weights matrix, and so limit the weights."""
+
     def check_network(self, network: Network, n_rows: int) -> Refusal | None:
         if network.n_weights > MAX_WEIGHTS_FOR_MATRIX_RULES:
             sentence = _(
@@ -26,6 +28,7 @@ class MatrixRule(GradientRule):
 
 
 def squared_error_measure() -> Any:
+    """The field for `perf` in a rule that works only on squared errors."""
     return Field(
         "mse",
         title=N_("Error measure"),
@@ -37,5 +40,5 @@ def squared_error_measure() -> Any:
 
 @inline_kernel
 def share_of_sse(run: Run) -> float:
-    """The factor that turns sse, which equations in J are written for, into the run's measure."""
+    """The factor that turns sse into the run's measure. Equations in J are written for sse."""
     return averaging(run.progress[0].measure, run.rows.size, run.plan.output_units.size)

@@ -1,4 +1,7 @@
-"""Newton's method and Gauss–Newton. Their time goes into LAPACK, so their steps are numpy."""
+"""Newton's method and Gauss–Newton.
+
+Nearly all their time is spent in LAPACK, so their steps are plain numpy and not kernels.
+"""
 
 from typing import ClassVar, Literal
 
@@ -27,14 +30,19 @@ RANK_CUTOFFS = (1e-13, 1e-6, 1e-4, 1e-2)
 
 
 class Newton(MatrixRule):
-    """Nocedal and Wright (2006), Numerical Optimization, 3.4, with the eigenvalues modified."""
+    """Newton's method, with the Hessian's eigenvalues made positive so that steps lead down.
+
+    Nocedal and Wright (2006), Numerical Optimization, 3.4.
+    """
 
     name: Literal["newton"] = "newton"
 
     title: ClassVar = N_("Newton")
     order_in_list: ClassVar = 300
     family: ClassVar = FAMILY
-    summary: ClassVar = N_("Jumps to the bottom of the bowl that fits the error where it stands.")
+    summary: ClassVar = N_(
+        "Fits a quadratic to the error at the present weights, and jumps to its minimum."
+    )
     formula: ClassVar = r"\Delta w = -H^{-1} g"
 
     def kernels(self, problem: Problem) -> RuleKernels:
@@ -43,7 +51,10 @@ class Newton(MatrixRule):
 
 
 class GaussNewton(MatrixRule):
-    """Nocedal and Wright (2006), Numerical Optimization, 10.3."""
+    """The Gauss–Newton method: each step solves the linear least-squares problem J·Δw ≈ e.
+
+    Nocedal and Wright (2006), Numerical Optimization, 10.3.
+    """
 
     name: Literal["gauss_newton"] = "gauss_newton"
     perf: Literal["mse", "sse"] = squared_error_measure()
@@ -61,6 +72,7 @@ class GaussNewton(MatrixRule):
 
 
 def newton_step(run: Run, assess: Assess) -> int:
+    """Step along −H⁻¹·g, halving the step until the criterion falls."""
     free = np.flatnonzero(run.plan.trainable)
     hessian = np.empty((free.size, free.size))
     fill_hessian(run, free, hessian)
@@ -74,6 +86,7 @@ def newton_step(run: Run, assess: Assess) -> int:
 
 
 def gauss_newton_step(run: Run, assess: Assess) -> int:
+    """Step along J⁺·e, halving the step until the criterion falls."""
     free = np.flatnonzero(run.plan.trainable)
     # The triangle of a QR factorisation of [J e] poses the same least-squares problem as [J e],
     # so the rows are folded into it a block at a time, and J is never held whole.
@@ -99,7 +112,7 @@ def gauss_newton_step(run: Run, assess: Assess) -> int:
 
 @kernel
 def fill_hessian(run: Run, free: Indices, hessian: Matrix) -> None:
-    """H among the free weights, by central differences of the gradient."""
+    """Fill in the Hessian H of the free weights, by central differences of the gradient."""
     gradient = run.scratch[: run.weights.size]
     for row in range(free.size):
         weight = run.weights[free[row]]
@@ -115,7 +128,7 @@ def fill_hessian(run: Run, free: Indices, hessian: Matrix) -> None:
 
 @kernel
 def fill_linearised(run: Run, rows: Indices, free: Indices, block: Matrix) -> None:
-    """[J e] for the free weights, with a row for each output of each sample."""
+    """Fill `block` with [J e] for the free weights: a row for each output of each sample."""
     plan, filled = run.plan, 0
     for first in range(0, rows.size, TILE):
         tile = rows[first : first + TILE]
@@ -133,7 +146,7 @@ def fill_linearised(run: Run, rows: Indices, free: Indices, block: Matrix) -> No
 
 @kernel
 def halve_until_lower(run: Run, free: Indices, directions: Matrix) -> int:
-    """Halve the step along each direction until it helps, and take the one that helps most."""
+    """Halve the step along each direction until the criterion falls, and take the best step."""
     old_weights, best_weights = spare_vectors(run)
     copy(old_weights, run.weights)
     copy(best_weights, run.weights)

@@ -1,4 +1,4 @@
-"""Quasi-Newton rules, which learn the curvature from how each step s changes the gradient, by y."""
+"""Quasi-Newton rules, which estimate the curvature from each step s and its gradient change y."""
 
 from typing import ClassVar, Literal
 
@@ -11,10 +11,10 @@ from annsim.rules.problems import Problem
 from annsim.rules.second_order.line_search import (
     SEARCH_VECTORS,
     DirectionRule,
-    go_straight_down,
-    leads_down,
+    is_descent_direction,
     n_free,
     search_line,
+    set_steepest_descent,
 )
 from annsim.rules.second_order.matrix_rule import MatrixRule
 
@@ -24,7 +24,10 @@ SMALLEST_CURVATURE = 1e-12  # of sᵀy
 
 
 class Bfgs(DirectionRule, MatrixRule):
-    """Broyden, Fletcher, Goldfarb and Shanno (1970), as in Nocedal and Wright (2006), 6.1."""
+    """The BFGS method, which keeps an estimate B of the inverse Hessian and searches along −B·g.
+
+    Broyden, Fletcher, Goldfarb and Shanno (1970), as in Nocedal and Wright (2006), 6.1.
+    """
 
     name: Literal["trainbfg"] = "trainbfg"
 
@@ -46,7 +49,10 @@ class Bfgs(DirectionRule, MatrixRule):
 
 
 class OneStepSecant(DirectionRule):
-    """Battiti (1992), Neural Computation 4, 141-166."""
+    """The one-step secant method: BFGS that starts from B = I at every step, so keeps no matrix.
+
+    Battiti (1992), Neural Computation 4, 141-166.
+    """
 
     name: Literal["trainoss"] = "trainoss"
 
@@ -67,7 +73,11 @@ class OneStepSecant(DirectionRule):
 
 @kernel
 def _learn_curvature(inverse: Matrix, s: Vector, y: Vector, by: Vector) -> None:
-    """B ← V·B·Vᵀ + s·sᵀ/sᵀy with V = I − s·yᵀ/sᵀy, multiplied out so that it costs only N²."""
+    """Apply the BFGS update to B, the estimate of the inverse Hessian.
+
+    B ← V·B·Vᵀ + s·sᵀ/sᵀy with V = I − s·yᵀ/sᵀy, multiplied out so that it costs only N². `by` is
+    working space for B·y.
+    """
     sy = dot(s, y)
     for i in range(s.size):
         by[i] = dot(inverse[i], y)
@@ -79,29 +89,31 @@ def _learn_curvature(inverse: Matrix, s: Vector, y: Vector, by: Vector) -> None:
 
 @kernel
 def bfgs_step(run: Run, assess: Assess) -> int:
+    """Update B and search along −B·g. B is reset to I if that direction does not lead down."""
     direction, s, _last_gradient, y = native.first_rows(run.vectors, 4)
     inverse, g = run.table, run.gradient
     if dot(s, y) > SMALLEST_CURVATURE:
         _learn_curvature(inverse, s, y, run.scratch)
     for i in range(g.size):
         direction[i] = -dot(inverse[i], g)
-    if run.progress[0].steps == 0 or not leads_down(direction, g):
+    if run.progress[0].steps == 0 or not is_descent_direction(direction, g):
         for i in range(g.size):
             fill(inverse[i], 0.0)
             inverse[i, i] = 1.0
-        go_straight_down(direction, g)
+        set_steepest_descent(direction, g)
     return search_line(run, assess, WHOLE_STEP, FLATNESS)
 
 
 @kernel
 def secant_step(run: Run, assess: Assess) -> int:
+    """Build a direction from −g and the last s and y, and search along it."""
     direction, s, _last_gradient, y = native.first_rows(run.vectors, 4)
     g, sy = run.gradient, dot(s, y)
-    go_straight_down(direction, g)
+    set_steepest_descent(direction, g)
     if sy > SMALLEST_CURVATURE and run.progress[0].steps % n_free(run) != 0:
         along_y = dot(s, g) / sy
         add_scaled(direction, dot(y, g) / sy - (1.0 + dot(y, y) / sy) * along_y, s)
         add_scaled(direction, along_y, y)
-        if not leads_down(direction, g):
-            go_straight_down(direction, g)
+        if not is_descent_direction(direction, g):
+            set_steepest_descent(direction, g)
     return search_line(run, assess, WHOLE_STEP, FLATNESS)

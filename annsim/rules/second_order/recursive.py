@@ -21,7 +21,10 @@ from annsim.rules.settings import RESTARTS, slider
 
 
 class RecursiveLeastSquares(MatrixRule):
-    """Singhal and Wu (1989), Advances in Neural Information Processing Systems 1, 133-140."""
+    """Recursive least squares: a Kalman filter whose state is the weights, with covariance C.
+
+    Singhal and Wu (1989), Advances in Neural Information Processing Systems 1, 133-140.
+    """
 
     name: Literal["rls"] = "rls"
     perf: Literal["mse", "sse"] = squared_error_measure()
@@ -30,7 +33,7 @@ class RecursiveLeastSquares(MatrixRule):
         100,
         gt=0,
         le=1e12,
-        title=N_("First uncertainty"),
+        title=N_("Initial covariance"),
         description=N_("C starts as c0·I. The smaller it is, the nearer w stays to its start."),
         json_schema_extra=slider(0.01, 1e4) | RESTARTS,
     )
@@ -40,7 +43,9 @@ class RecursiveLeastSquares(MatrixRule):
     order_in_list: ClassVar = 320
     follows_loops: ClassVar = False
     family: ClassVar = FAMILY
-    summary: ClassVar = N_("Corrects the weights after each row, most where it is least sure.")
+    summary: ClassVar = N_(
+        "Corrects the weights after each row; the least certain ones change most."
+    )
     formula: ClassVar = r"\Delta w = \frac{C j}{1 + j^T C j} \cdot e"
     stop_defaults: ClassVar = {"epochs": 100}
 
@@ -56,8 +61,8 @@ class RecursiveLeastSquares(MatrixRule):
 
 
 @kernel
-def correct(run: Run, j: Vector, e: float, f: Vector) -> None:
-    """k = C·j/(1 + jᵀC·j), Δw = k·e and C ← C − k·jᵀC.
+def kalman_update(run: Run, j: Vector, e: float, f: Vector) -> None:
+    """Apply one Kalman update: k = C·j/(1 + jᵀC·j), Δw = k·e and C ← C − k·jᵀC.
 
     The table holds a square root S, with C = S·Sᵀ (Potter's form). So no rounding can make C
     unsymmetric or give it a negative variance.
@@ -76,6 +81,7 @@ def correct(run: Run, j: Vector, e: float, f: Vector) -> None:
 
 @kernel
 def recursive_step(run: Run, assess: Assess) -> int:
+    """Present the next rows, with one Kalman update for each output of each row."""
     c0, is_shuffled = run.settings
     plan, size = run.plan, run.weights.size
     if run.progress[0].steps == 0:
@@ -88,5 +94,5 @@ def recursive_step(run: Run, assess: Assess) -> int:
             forward(plan, run.weights, run.samples.inputs, rows[i : i + 1])
             e = run.samples.targets[rows[i], output] - plan.a[plan.output_units[output]]
             output_jacobian(plan, run.weights, output, native.matrix_at(j, 0, size, 1))
-            correct(run, j, e, f)
+            kalman_update(run, j, e, f)
     return count_presented(run, rows.size)

@@ -11,14 +11,22 @@ from annsim.engine.learning.run import Assess, Outcome, RuleKernels, Run, spare_
 from annsim.engine.maths.algebra import add_scaled, copy, dot
 from annsim.i18n import N_
 from annsim.rules.problems import Problem
-from annsim.rules.second_order.line_search import DirectionRule, go_straight_down, n_free, turn
+from annsim.rules.second_order.line_search import (
+    DirectionRule,
+    n_free,
+    set_steepest_descent,
+    update_direction,
+)
 from annsim.rules.settings import ADVANCED, RESTARTS
 
 LARGEST_LAMBDA = 1e100  # by now a step is far too short to change any weight
 
 
 class ScaledConjugateGradient(DirectionRule):
-    """Møller (1993), Neural Networks 6, 525-533."""
+    """Conjugate gradients whose step length comes from a damped estimate of the curvature.
+
+    Møller (1993), Neural Networks 6, 525-533.
+    """
 
     name: Literal["trainscg"] = "trainscg"
     sigma: float = Field(
@@ -55,6 +63,7 @@ class ScaledConjugateGradient(DirectionRule):
 
 @kernel
 def scaled_step(run: Run, assess: Assess) -> int:
+    """Estimate the curvature along d, step to the predicted minimum, and adapt the damping λ."""
     (sigma,) = run.settings
     damping, included, curvature = run.numbers  # Møller's λ; λ̄, the part of it already in δ; δ
     direction = run.vectors[0]
@@ -63,7 +72,7 @@ def scaled_step(run: Run, assess: Assess) -> int:
     if damping > LARGEST_LAMBDA:
         return Outcome.NO_DESCENT.value
     if not abs(dot(direction, g)) > 0:  # at the start, or should d ever run along a contour
-        go_straight_down(direction, g)
+        set_steepest_descent(direction, g)
         included = 0.0
     copy(old_weights, run.weights)
     copy(old_gradient, g)
@@ -82,15 +91,17 @@ def scaled_step(run: Run, assess: Assess) -> int:
 
     add_scaled(run.weights, fall / curvature, direction)
     assess(run)
-    agreement = 2.0 * curvature * (old_criterion - progress.criterion) / fall**2  # ρ: 1 on a bowl
+    agreement = (
+        2.0 * curvature * (old_criterion - progress.criterion) / fall**2
+    )  # ρ: 1 if quadratic
     if not math.isfinite(agreement):
         agreement = -1.0
     if agreement < 0:
         copy(run.weights, old_weights)
     elif progress.steps % n_free(run) == 0:
-        go_straight_down(direction, g)
+        set_steepest_descent(direction, g)
     else:
-        turn(direction, g, (dot(g, g) - dot(g, old_gradient)) / fall)
+        update_direction(direction, g, (dot(g, g) - dot(g, old_gradient)) / fall)
 
     included = damping if agreement < 0 else 0.0
     if agreement >= 0.75:

@@ -1,4 +1,4 @@
-"""Networks and searches that are driven by chance, at a temperature."""
+"""Networks and searches that make random moves, at a temperature."""
 
 from annsim.i18n import N_
 

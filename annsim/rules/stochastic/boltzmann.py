@@ -27,9 +27,7 @@ from annsim.engine.maths.algebra import add_scaled, copy, fill
 from annsim.i18n import N_, _
 from annsim.network.model import Network
 from annsim.rules.measures import Measure
-from annsim.rules.problems import (
-    Problem,
-)
+from annsim.rules.problems import Problem
 from annsim.rules.settings import slider
 from annsim.rules.step_table import StepTable, TakenStep
 from annsim.rules.stochastic.boltzmann_base import (
@@ -37,20 +35,22 @@ from annsim.rules.stochastic.boltzmann_base import (
     MachineRule,
     cool,
     fill_energies,
-    gather,
+    matrix_to_weights,
     net_input,
-    spread,
     sweep,
+    weights_to_matrix,
     wiring_of,
 )
 
 COOLING_SWEEPS, AVERAGED_SWEEPS = 20, 100
 SWEEPS_PER_ESTIMATE, SHARE_OF_AN_ESTIMATE = 10, 0.001  # so the KL looks back about 100 epochs
 MOST_WEIGHTS_LISTED = 2000
-N_SETTINGS = 4  # which a row and a share for each distinct pattern follow, and then the wiring
+N_SETTINGS = 4  # after these come each distinct pattern's row and share, and then the wiring
 
 
 class Boltzmann(MachineRule):
+    """Boltzmann learning: Δw = lr·(⟨sᵢsⱼ⟩ with the data clamped − ⟨sᵢsⱼ⟩ running free)."""
+
     name: Literal["boltzmann"] = "boltzmann"
     lr: float = Field(
         0.5,
@@ -65,12 +65,16 @@ class Boltzmann(MachineRule):
         gt=0,
         le=1e3,
         title=N_("Rate if sampled"),
-        description=N_("The same for more units, where the averages are sampled and so are noisy."),
+        description=N_(
+            "The size of a step for over 12 units, where the averages are sampled, and noisy."
+        ),
     )
 
     title: ClassVar = N_("Boltzmann learning")
     order_in_list: ClassVar = 590
-    summary: ClassVar = N_("Joins units that are on together more with the data than when free.")
+    summary: ClassVar = N_(
+        "Strengthens a weight if its units are on together more often clamped than running free."
+    )
     formula: ClassVar = (
         r"\Delta w = lr \, (\langle s_i s_j \rangle^{+} - \langle s_i s_j \rangle^{-})"
     )
@@ -78,6 +82,7 @@ class Boltzmann(MachineRule):
     measure: ClassVar = Measure("kl", N_("KL divergence"))
 
     def rate_for(self, network: Network) -> float:
+        """The learning rate in use, which depends on whether the averages are exact or sampled."""
         return self.lr if network.n_units <= MOST_ENUMERATED else self.lr_sampled
 
     def kernels(self, problem: Problem) -> RuleKernels:
@@ -98,7 +103,7 @@ class Boltzmann(MachineRule):
         )
 
     def begin(self, network: Network, data: Dataset, run: Run) -> None:
-        """Until it has been sampled, every pattern is taken to be as likely as any other."""
+        """Start the estimates of ln P(v) as if every pattern were equally probable."""
         run.table[0, network.n_units :] = -network.layers[0].size * math.log(2)
 
     def explain(self, step: TakenStep) -> StepTable:
@@ -138,7 +143,7 @@ def _patterns(run: Run) -> tuple[Vector, Vector, Vector]:
 
 @view_kernel
 def _scratch(run: Run) -> tuple[Matrix, Matrix, Matrix, Vector, Vector]:
-    """The machine, ⟨s·sᵀ⟩ clamped and free, a spare state, and the rest."""
+    """The scratch, cut into the matrix, ⟨s·sᵀ⟩ clamped and free, a spare state, and the rest."""
     n, room = int(run.settings[0]), run.scratch
     clamped, free = native.matrix_at(room, n * n, n, n), native.matrix_at(room, 2 * n * n, n, n)
     rest = room[3 * n * n :]
@@ -147,14 +152,15 @@ def _scratch(run: Run) -> tuple[Matrix, Matrix, Matrix, Vector, Vector]:
 
 @kernel
 def _begin_averages(run: Run) -> None:
+    """Clear both averages, and build the machine's matrix from the weights."""
     matrix = _scratch(run)[0]
     fill(run.scratch[: 3 * matrix.size], 0.0)
-    gather(matrix, run.weights, _patterns(run)[2])
+    weights_to_matrix(matrix, run.weights, _patterns(run)[2])
 
 
 @inline_kernel
-def _count(together: Matrix, states: Vector, share: float) -> None:
-    """The diagonal gets ⟨sᵢ·sᵢ⟩ = ⟨sᵢ⟩, which is what a bias learns from."""
+def _add_to_average(together: Matrix, states: Vector, share: float) -> None:
+    """Add share·s·sᵀ to an average. Its diagonal gets ⟨sᵢ·sᵢ⟩ = ⟨sᵢ⟩, which a bias learns from."""
     for i in range(states.size):
         if states[i]:
             add_scaled(together[i], share, states)
@@ -162,10 +168,11 @@ def _count(together: Matrix, states: Vector, share: float) -> None:
 
 @kernel
 def _learn(run: Run) -> None:
+    """Change each weight by lr times its clamped average less its free average."""
     (_matrix, clamped, free, _spare, _rest), wiring = _scratch(run), _patterns(run)[2]
     with_data, without, lr = run.vectors[0], run.vectors[1], run.settings[3]
-    spread(with_data, clamped, wiring)
-    spread(without, free, wiring)
+    matrix_to_weights(with_data, clamped, wiring)
+    matrix_to_weights(without, free, wiring)
     for i in range(run.weights.size):
         run.weights[i] += run.plan.trainable[i] * lr * (with_data[i] - without[i])
 
@@ -174,7 +181,10 @@ def _learn(run: Run) -> None:
 def _average_exactly(
     together: Matrix, share: float, energies: Vector, first: int, stride: int, states: Vector
 ) -> float:
-    """Over every `stride`-th state from `first`, each by its chance. It returns ln Σ exp(−E)."""
+    """Add share·⟨s·sᵀ⟩ to `together`, over every `stride`-th state from `first`.
+
+    Each state counts by its probability among those states. Return their ln Σ exp(−E).
+    """
     lowest, summed = math.inf, 0.0
     for code in range(first, energies.size, stride):
         lowest = min(lowest, energies[code])
@@ -183,12 +193,13 @@ def _average_exactly(
     for code in range(first, energies.size, stride):
         for i in range(states.size):
             states[i] = code >> i & 1
-        _count(together, states, share * math.exp(lowest - energies[code]) / summed)
+        _add_to_average(together, states, share * math.exp(lowest - energies[code]) / summed)
     return math.log(summed) - lowest
 
 
 @kernel
 def assess_exactly(run: Run) -> None:
+    """Compute both averages and the KL divergence exactly, by going through every state."""
     (matrix, clamped, free, spare, energies), (rows, shares, _wiring) = (
         _scratch(run),
         _patterns(run),
@@ -207,39 +218,42 @@ def assess_exactly(run: Run) -> None:
 
 @kernel
 def step_exactly(run: Run, _assess: Assess) -> int:
+    """Update the weights from the exact averages that `assess_exactly` left."""
     matrix, states = _scratch(run)[0], run.table[0]
-    sweep(matrix, states, states[:0], 1.0, run.progress[0], states[:0])  # only to be watched
+    sweep(matrix, states, states[:0], 1.0, run.progress[0], states[:0])  # only for the views
     _learn(run)
     return Outcome.EPOCH.value
 
 
 @inline_kernel
 def _log_of_sum(one: float, other: float) -> float:
-    """ln(eᵒⁿᵉ + eᵒᵗʰᵉʳ)"""
+    """ln(exp(one) + exp(other)), in a form that cannot overflow."""
     return max(one, other) + math.log1p(math.exp(-abs(one - other)))
 
 
 @kernel
 def _estimate(run: Run, states: Vector) -> None:
-    """P(v) is the mean, over free states, of the chance that the next sweep shows v.
+    """Update the running estimate of each pattern's ln P(v) from one free-running state.
 
-    Unlike counting, that says something of patterns too rare to have occurred. Ritter and Tanner
-    (1992), Journal of the American Statistical Association 87, 861-868.
+    P(v) is the mean, over free states, of the probability that the next sweep shows v. Unlike
+    counting, this also covers patterns too rare to have occurred. Ritter and Tanner (1992), Journal
+    of the American Statistical Association 87, 861-868.
     """
     (matrix, _clamped, _free, spare, _rest), rows = _scratch(run), _patterns(run)[0]
     estimates = run.table[0, states.size :]
     for q in range(rows.size):
-        pattern, log_chance = run.samples.inputs[int(rows[q])], 0.0
+        pattern, log_probability = run.samples.inputs[int(rows[q])], 0.0
         copy(spare, states)
         for i in range(pattern.size):
-            log_chance -= _log_of_sum(0.0, (1 - 2 * pattern[i]) * net_input(matrix, spare, i))
+            log_probability -= _log_of_sum(0.0, (1 - 2 * pattern[i]) * net_input(matrix, spare, i))
             spare[i] = pattern[i]
         old = estimates[q] + math.log(1 - SHARE_OF_AN_ESTIMATE)
-        estimates[q] = _log_of_sum(old, log_chance + math.log(SHARE_OF_AN_ESTIMATE))
+        estimates[q] = _log_of_sum(old, log_probability + math.log(SHARE_OF_AN_ESTIMATE))
 
 
 @kernel
 def assess_estimate(run: Run) -> None:
+    """Compute the KL divergence from the running estimates of ln P(v)."""
     shares, estimates = _patterns(run)[1], run.table[0, int(run.settings[0]) :]
     divergence = 0.0
     for q in range(shares.size):
@@ -249,6 +263,7 @@ def assess_estimate(run: Run) -> None:
 
 @kernel
 def step_by_sampling(run: Run, _assess: Assess) -> int:
+    """Sample the averages with each pattern clamped and then running free, and learn from them."""
     (matrix, clamped, free, _spare, room), (rows, shares, _wiring) = _scratch(run), _patterns(run)
     progress, states, nothing = run.progress[0], run.table[0, : len(matrix)], room[:0]
     _begin_averages(run)
@@ -258,14 +273,14 @@ def step_by_sampling(run: Run, _assess: Assess) -> int:
         for i in range(pattern.size):
             clamp[i] = 2 * pattern[i] - 1
         cool(matrix, states, clamp, 1.0, COOLING_SWEEPS, progress)
-        for _turn in range(AVERAGED_SWEEPS):
+        for _sweep in range(AVERAGED_SWEEPS):
             sweep(matrix, states, clamp, 1.0, progress, nothing)
-            _count(clamped, states, shares[q] / AVERAGED_SWEEPS)
+            _add_to_average(clamped, states, shares[q] / AVERAGED_SWEEPS)
     cool(matrix, states, nothing, 1.0, COOLING_SWEEPS, progress)
-    for turn in range(AVERAGED_SWEEPS):
+    for sweep_number in range(AVERAGED_SWEEPS):
         sweep(matrix, states, nothing, 1.0, progress, nothing)
-        _count(free, states, 1 / AVERAGED_SWEEPS)
-        if turn % SWEEPS_PER_ESTIMATE == 0:
+        _add_to_average(free, states, 1 / AVERAGED_SWEEPS)
+        if sweep_number % SWEEPS_PER_ESTIMATE == 0:
             _estimate(run, states)
     _learn(run)
     return Outcome.EPOCH.value

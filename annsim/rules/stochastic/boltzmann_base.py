@@ -1,4 +1,4 @@
-"""A Boltzmann machine: units of 0 or 1, joined both ways, each of which turns on by chance.
+"""A Boltzmann machine: units of 0 or 1, joined both ways, each of which turns on at random.
 
 Ackley, Hinton and Sejnowski (1985), Cognitive Science 9, 147-169.
 
@@ -27,9 +27,7 @@ from annsim.limits import MAX_BOLTZMANN_UNITS
 from annsim.network.layout import Layout
 from annsim.network.model import Network
 from annsim.rules.base import Rule
-from annsim.rules.problems import (
-    Recall,
-)
+from annsim.rules.problems import Recall
 from annsim.rules.refusal import Refusal
 from annsim.rules.stochastic import FAMILY
 
@@ -37,12 +35,12 @@ MOST_ENUMERATED = 12  # units; with more, there are too many states to go throug
 HOTTEST = 4.0  # the temperature that cooling starts from
 NEVER_ON = -1e6  # the bias that stands for being switched off
 BLOCK_WIDTH = 6
-SWEEP_COLUMNS = ("n", "chance", "drawn", "state")  # what a sweep can log for each unit
+SWEEP_COLUMNS = ("n", "probability", "drawn", "state")  # what a sweep can log for each unit
 SWEEP_WIDTH = len(SWEEP_COLUMNS)
 
 
 class Distribution(Recall):
-    """Modelling how probable each whole row is, as a pattern of zeros and ones."""
+    """The problem of modelling how probable each whole row is, as a pattern of zeros and ones."""
 
     @classmethod
     def prepare(cls, data: Dataset) -> Dataset:
@@ -62,6 +60,8 @@ class Distribution(Recall):
 
 
 class MachineRule(Rule):
+    """Base class of the rules that train or run a Boltzmann machine."""
+
     family: ClassVar = FAMILY
     problem: ClassVar = Distribution
     template: ClassVar = "boltzmann"
@@ -80,14 +80,14 @@ class MachineRule(Rule):
                     link=link.ends,
                     link_changes={"symmetric": True}
                     | ({"pattern": "others", "mask": None} if is_own else {}),
-                    fix=_("Make it so"),
+                    fix=_("Make it symmetric, with no self-connections"),
                 )
         if count > MAX_BOLTZMANN_UNITS:
             sentence = _("A Boltzmann machine takes at most {limit:,} units, not {count:,}.")
             return Refusal(sentence.format(limit=MAX_BOLTZMANN_UNITS, count=count))
         if visible.off:
             sentence = _("A visible unit shows the data, so it cannot be switched off.")
-            return Refusal(sentence, visible.name, {"off": ()}, fix=_("Switch them on"))
+            return Refusal(sentence, visible.name, {"off": ()}, fix=_("Switch the units on"))
         return None
 
     def states(self, network: Network, table: np.ndarray) -> dict[str, np.ndarray]:
@@ -122,13 +122,14 @@ def blocks_of(network: Network) -> Iterator[float]:
 
 
 def wiring_of(network: Network) -> tuple[float, ...]:
-    """What `gather` needs: 1 for each unit that is not switched off, and then the blocks."""
+    """The wiring for the kernels: 1 for each unit that is not switched off, then the blocks."""
     is_on = [float(unit not in each.off) for each in network.layers for unit in range(each.size)]
     return (*is_on, *blocks_of(network))
 
 
 @kernel
-def gather(matrix: Matrix, weights: Vector, wiring: Vector) -> None:
+def weights_to_matrix(matrix: Matrix, weights: Vector, wiring: Vector) -> None:
+    """Build the machine's square matrix (W, with b on its diagonal) from the weight vector."""
     n = len(matrix)
     for i in range(n):
         fill(matrix[i], 0.0)
@@ -149,8 +150,8 @@ def gather(matrix: Matrix, weights: Vector, wiring: Vector) -> None:
 
 
 @kernel
-def spread(like_weights: Vector, matrix: Matrix, wiring: Vector) -> None:
-    """The other way: give each weight its cell of a symmetric matrix."""
+def matrix_to_weights(like_weights: Vector, matrix: Matrix, wiring: Vector) -> None:
+    """Fill a vector that is laid out like w with each weight's cell of a symmetric matrix."""
     for at in range(len(matrix), wiring.size, BLOCK_WIDTH):
         start, top, left, rows, columns, share = wiring[at : at + BLOCK_WIDTH]
         place = int(start)
@@ -161,20 +162,21 @@ def spread(like_weights: Vector, matrix: Matrix, wiring: Vector) -> None:
 
 
 def matrix_of(network: Network, weights: np.ndarray) -> Matrix:
+    """The machine's square matrix: W, with b on its diagonal."""
     matrix = np.zeros((network.n_units,) * 2)
-    gather(matrix, weights.copy(), np.array(wiring_of(network), float))
+    weights_to_matrix(matrix, weights.copy(), np.array(wiring_of(network), float))
     return matrix
 
 
 @inline_kernel
 def net_input(matrix: Matrix, states: Vector, i: int) -> float:
-    """Wᵢ·s + bᵢ. The product has met b on the diagonal already if the unit is on."""
+    """Unit i's net input, Wᵢ·s + bᵢ. If the unit is on, the dot product already includes bᵢ."""
     return dot(matrix[i], states) + (1 - states[i]) * matrix[i, i]
 
 
 @kernel
 def energy_of(matrix: Matrix, states: Vector) -> float:
-    """E = −½·sᵀWs − bᵀs"""
+    """The energy of a state, E = −½·sᵀWs − bᵀs."""
     energy = 0.0
     for i in range(states.size):
         if states[i]:
@@ -186,24 +188,28 @@ def energy_of(matrix: Matrix, states: Vector) -> float:
 def sweep(
     matrix: Matrix, states: Vector, clamp: Vector, T: float, progress: Record, log: Vector
 ) -> None:
-    """Update every unit in turn, but for the first ones, which `clamp` may hold: 1 on, −1 off."""
+    """Update each free unit in turn, turning it on with probability logsig(n/T).
+
+    `clamp` covers the first units: 1 holds a unit on, −1 holds it off, and 0 leaves it free. Unless
+    `log` is empty, it gets a line of `SWEEP_COLUMNS` for each unit.
+    """
     for i in range(clamp.size):
         if clamp[i]:
             states[i] = clamp[i] > 0
     for i in range(states.size):
-        net = chance = drawn = math.nan
+        net = probability = drawn = math.nan
         if i >= clamp.size or not clamp[i]:
             net = net_input(matrix, states, i)
-            chance, drawn = logistic(net / T), uniform(progress)
-            states[i] = drawn < chance
+            probability, drawn = logistic(net / T), uniform(progress)
+            states[i] = drawn < probability
         if log.size:
             line = log[i * SWEEP_WIDTH :]
-            line[0], line[1], line[2], line[3] = net, chance, drawn, states[i]
+            line[0], line[1], line[2], line[3] = net, probability, drawn, states[i]
 
 
 @kernel
 def fill_energies(energies: Vector, matrix: Matrix) -> None:
-    """Of every state, by its code. Turning unit i on lowers E by its net input."""
+    """Fill in every state's energy, by its code. Turning a unit on lowers E by its net input."""
     energies[0] = 0.0
     for i in range(len(matrix)):
         first = 1 << i
@@ -216,29 +222,35 @@ def fill_energies(energies: Vector, matrix: Matrix) -> None:
 
 
 def bits_of(codes: np.ndarray | np.integer, size: int) -> np.ndarray:
+    """The states of the first `size` units in each code, along a new last axis."""
     return np.asarray(codes)[..., None] >> np.arange(size) & 1
 
 
 def fits_clamp(bits: np.ndarray, clamp: np.ndarray) -> np.ndarray:
+    """For each pattern of bits, whether it agrees with every clamped unit."""
     return ((2 * bits - 1) * clamp >= 0).all(axis=-1)
 
 
 def exact_chances(matrix: Matrix, clamp: np.ndarray, T: float) -> np.ndarray:
-    """P ∝ exp(−E/T) for each visible pattern, by its code, summed over the hidden states."""
+    """The probability of each visible pattern given the clamp, indexed by the pattern's code.
+
+    It is in proportion to exp(−E/T), summed over the hidden states.
+    """
     energies = np.zeros(1 << len(matrix))
     fill_energies(energies, matrix)
     by_pattern = energies.reshape(-1, 1 << clamp.size)
     by_pattern[:, ~fits_clamp(bits_of(np.arange(1 << clamp.size), clamp.size), clamp)] = np.inf
-    chances = np.exp((by_pattern.min() - by_pattern) / T).sum(axis=0)
-    return chances / chances.sum()
+    probabilities = np.exp((by_pattern.min() - by_pattern) / T).sum(axis=0)
+    return probabilities / probabilities.sum()
 
 
 @kernel
 def cool(
     matrix: Matrix, states: Vector, clamp: Vector, coldest: float, sweeps: int, progress: Record
 ) -> None:
-    for turn in range(sweeps):
-        T = HOTTEST * (coldest / HOTTEST) ** (turn / (sweeps - 1))
+    """Sweep `sweeps` times, while the temperature falls geometrically from HOTTEST to `coldest`."""
+    for sweep_number in range(sweeps):
+        T = HOTTEST * (coldest / HOTTEST) ** (sweep_number / (sweeps - 1))
         sweep(matrix, states, clamp, T, progress, states[:0])
 
 

@@ -21,9 +21,7 @@ from annsim.network.model import Network
 from annsim.rules import measures
 from annsim.rules.base import Effect
 from annsim.rules.clocks import CoolingSteps
-from annsim.rules.problems import (
-    Problem,
-)
+from annsim.rules.problems import Problem
 from annsim.rules.refusal import Refusal
 from annsim.rules.settings import RESTARTS, slider
 from annsim.rules.step_table import StepTable, TakenStep, lines_where
@@ -33,8 +31,8 @@ from annsim.rules.stochastic.boltzmann_base import (
     SWEEP_WIDTH,
     MachineRule,
     energy_of,
-    gather,
     sweep,
+    weights_to_matrix,
     wiring_of,
 )
 from annsim.rules.stochastic.metropolis import cooling_factor
@@ -42,10 +40,12 @@ from annsim.rules.stochastic.metropolis import cooling_factor
 MARKS = {"1": 1.0, "0": -1.0, "?": 0.0}
 T, ENERGY, COUNTED = range(3)
 RECENT = 250  # steps; the history of a long run is too coarse to show one cooling
-N_SETTINGS = 6  # which the clamp and the wiring follow
+N_SETTINGS = 6  # after these come the clamp and the wiring
 
 
 class Gibbs(MachineRule):
+    """Gibbs sampling of a Boltzmann machine, which counts its visible patterns after cooling."""
+
     name: Literal["gibbs"] = "gibbs"
     hottest: float = Field(
         HOTTEST,
@@ -60,7 +60,7 @@ class Gibbs(MachineRule):
         ge=1e-6,
         le=1e3,
         title=N_("Temperature"),
-        description=N_("Where cooling ends, and the patterns are counted. It learns at 1."),
+        description=N_("The last temperature, at which patterns are counted. Learning uses T = 1."),
         json_schema_extra=slider(0.1, 10) | RESTARTS,
     )
     cooling: float = cooling_factor(0.95)
@@ -104,7 +104,7 @@ class Gibbs(MachineRule):
         if len(self.clamp) not in (0, size):
             sentence = _("The clamp has {found:,} marks, but there are {wanted:,} visible units.")
             sentence = sentence.format(found=len(self.clamp), wanted=size)
-            return Refusal(sentence, settings={"clamp": ""}, fix=_("Free them all"))
+            return Refusal(sentence, settings={"clamp": ""}, fix=_("Clear the clamp"))
         return super().check_network(network, n_rows)
 
     def signs(self, network: Network) -> np.ndarray:
@@ -127,12 +127,12 @@ class Gibbs(MachineRule):
         )
 
     def begin(self, network: Network, data: Dataset, run: Run) -> None:
-        """With every unit off, but for those that are held on."""
+        """Start with every unit off, except those that are clamped on."""
         signs = self.signs(network)
         run.table[0, : signs.size] = signs > 0
 
     def counts(self, network: Network, table: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """How often each visible unit has been on, and each pattern has occurred."""
+        """How often each visible unit has been on, and how often each pattern has occurred."""
         n, n_visible = network.n_units, network.layers[0].size
         return table[0, n : n + n_visible], table[0, n + n_visible : -2 * RECENT]
 
@@ -173,9 +173,10 @@ def _machine(run: Run) -> tuple[Matrix, Vector, Vector]:
 
 @kernel
 def assess(run: Run) -> None:
+    """Compute the energy of the present state, and record it with the temperature."""
     (matrix, states, clamp), progress = _machine(run), run.progress[0]
     if not run.scratch[-1]:  # the scratch is cleared whenever the weights could have been edited
-        gather(matrix, run.weights, run.settings[N_SETTINGS + clamp.size :])
+        weights_to_matrix(matrix, run.weights, run.settings[N_SETTINGS + clamp.size :])
         run.scratch[-1] = 1
     run.numbers[ENERGY] = energy_of(matrix, states)
     set_error(run, run.numbers[ENERGY])
@@ -185,6 +186,7 @@ def assess(run: Run) -> None:
 
 @kernel
 def step(run: Run, _assess: Assess) -> int:
+    """Sweep once. Then lower the temperature or, if cooling is over, count the visible pattern."""
     _n, _n_visible, hottest, coldest, cooling, reheat = run.settings[:N_SETTINGS]
     (matrix, states, clamp), numbers = _machine(run), run.numbers
     sweep(matrix, states, clamp, numbers[T], run.progress[0], run.scratch)

@@ -1,4 +1,4 @@
-"""What every kind of simulated annealing has: a falling temperature, and Metropolis's test.
+"""The shared parts of simulated annealing: a falling temperature, and Metropolis's test.
 
 Metropolis and others (1953); Kirkpatrick, Gelatt and Vecchi (1983), Science 220, 671-680.
 An epoch is all the proposals at one temperature.
@@ -26,13 +26,14 @@ COLDEST = 1e-300  # stands for T = 0, which cannot be divided by
 ENDLESS = 10_000_000  # epochs, for a rule that finishes by itself
 COOLED = N_("It has cooled to the last temperature.")
 
-# The first proposals of an epoch are written at the start of the scratch, for those who explain it.
+# The first proposals of an epoch are written at the start of the scratch, for `explain` to read.
 LOGGED, LOG_COLUMNS = 50, ("first", "second", "rise", "chance", "drawn", "accepted")
 LOG_WIDTH = len(LOG_COLUMNS)
 LOG_SIZE = LOGGED * LOG_WIDTH
 
 
 def cooling_factor(default: float) -> Any:
+    """The field for `cooling`, the factor by which each epoch lowers the temperature."""
     return Field(
         default,
         gt=0,
@@ -43,6 +44,7 @@ def cooling_factor(default: float) -> Any:
 
 
 def proposal_count() -> Any:
+    """The field for the number of proposals at each temperature."""
     return Field(
         50,
         ge=1,
@@ -61,6 +63,8 @@ class Proposals:
 
 
 class Annealing(Rule):
+    """Base class of the simulated-annealing rules, with their schedule of temperatures."""
+
     t_start: float = Field(
         1,
         ge=0,
@@ -87,7 +91,7 @@ class Annealing(Rule):
         return {"T": self.t_start, "energy": 0.0, "lowest": 0.0, "accepted": 0.0}
 
     def name_proposal(self, first: int, second: float) -> str:
-        """What a line of the log proposed, in a few words."""
+        """A few words for the proposal that a line of the log records as `first` and `second`."""
         raise NotImplementedError
 
     def proposals_in(self, step: TakenStep) -> Proposals:
@@ -109,7 +113,7 @@ class Annealing(Rule):
         return StepTable(
             caption.format(T=proposals.temperature),
             _("Proposal"),
-            lambda turn: self.name_proposal(int(log["first"][turn]), log["second"][turn]),
+            lambda index: self.name_proposal(int(log["first"][index]), log["second"][index]),
             {"ΔE": log["rise"], "P": log["chance"], _("draw"): log["drawn"]},
             lines_where(log["accepted"]),
         )
@@ -124,14 +128,14 @@ def no_step_left(step: TakenStep) -> StepTable:
 
 @inline_kernel
 def scaled_rise(rise: float, temperature: float) -> float:
-    """The x for which the chance of acceptance is e⁻ˣ."""
+    """x = max(ΔE, 0)/T, so that the probability of acceptance is e⁻ˣ."""
     return max(rise, 0.0) * (1 / max(temperature, COLDEST))
 
 
 @inline_kernel
-def note(
+def log_proposal(
     log: Vector,
-    turn: int,
+    index: int,
     first: float,
     second: float,
     rise: float,
@@ -139,9 +143,10 @@ def note(
     drawn: float,
     is_accepted: bool,
 ) -> None:
-    line = log[turn * LOG_WIDTH :]
+    """Write one proposal's line of the log, in the order of `LOG_COLUMNS`."""
+    line = log[index * LOG_WIDTH :]
     line[0], line[1], line[2] = first, second, rise
-    # With the C library's exp, or the compiler would work one out for every proposal.
+    # This is the C library's exp. The compiler would evaluate ours even for unlogged proposals.
     line[3], line[4], line[5] = math.exp(-x), drawn, is_accepted
 
 
@@ -151,22 +156,28 @@ def accepts(
     rise: float,
     temperature: float,
     log: Vector,
-    turn: int,
+    index: int,
     first: float,
     second: float,
 ) -> bool:
-    """Whether to take a change that raises the energy by `rise`. The rest is for the log."""
+    """Metropolis's test: whether to accept a change that raises the energy by `rise`.
+
+    The last four arguments serve only to log the proposal.
+    """
     x, drawn = scaled_rise(rise, temperature), uniform(progress)
-    # Most proposals fail. (1 + x/8)⁸ is a little below eˣ, and shows that at far less cost.
+    # Most proposals fail. (1 + x/8)⁸ is a little below eˣ, and rejects them at far less cost.
     is_accepted = drawn * (1 + x / 8) ** 8 < 1 and drawn < exp_log.exp(-x)
-    if turn < LOGGED:
-        note(log, turn, first, second, rise, x, drawn, is_accepted)
+    if index < LOGGED:
+        log_proposal(log, index, first, second, rise, x, drawn, is_accepted)
     return is_accepted
 
 
 @kernel
 def draw_allowances(allowances: Vector, progress: Record) -> None:
-    """The same test, made ready for many proposals: u < e⁻ˣ is x < −ln u, and that needs no x."""
+    """Draw −ln u for many proposals at once. A proposal is accepted if its x is below that.
+
+    This is Metropolis's test u < e⁻ˣ, in a form whose logarithms can be taken before x is known.
+    """
     fill_uniform(allowances, progress)
     for i in range(allowances.size):
         allowances[i] = -exp_log.log(allowances[i])

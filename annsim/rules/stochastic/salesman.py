@@ -2,7 +2,7 @@
 
 Neither has a stored network. Their samples are the distances, a row for each city, divided by the
 largest. They make several runs from random starts, and keep the best. The rule's table is one row:
-the best tour, the length that each run came to, and then whatever the rule itself keeps.
+the best tour, the length of each run's tour, and then whatever the rule itself keeps.
 """
 
 import math
@@ -24,28 +24,27 @@ from annsim.network.model import Network
 from annsim.rules import measures
 from annsim.rules.base import Effect, Rule
 from annsim.rules.clocks import Steps
-from annsim.rules.problems import (
-    Settling,
-)
+from annsim.rules.problems import Settling
 from annsim.rules.refusal import Refusal
 from annsim.rules.settings import RESTARTS
 from annsim.rules.stochastic import FAMILY
 from annsim.rules.stochastic.metropolis import ENDLESS
 
-INVALID = -1.0  # the length of a run that came to no tour
+INVALID = -1.0  # stands for the length when a run ends with no valid tour
 SEARCHED = N_("The search is over.")
 # The last of the named numbers: runs begun, ended and valid, and steps taken in this one.
 COUNTS = {"begun": 0.0, "ended": 0.0, "valid": 0.0, "tick": 0.0}
-BEGUN, ENDED, VALID, TICK = range(-len(COUNTS), 0)
+BEGUN, ENDED, VALID, RUN_STEP = range(-len(COUNTS), 0)
 
 
 def run_count(default: int) -> Any:
+    """The field for the number of runs from random starts."""
     return Field(
         default,
         ge=1,
         le=10_000,
         title=N_("Tries"),
-        description=N_("How many times to start from chance. The best tour is kept."),
+        description=N_("Number of random starts. The best tour is kept."),
         json_schema_extra=RESTARTS,
     )
 
@@ -77,6 +76,8 @@ class TourProblem(Settling):
 
 
 class SalesmanRule(Rule):
+    """Base class of the rules that search for a short tour, in several runs from random starts."""
+
     runs: int
 
     family: ClassVar = FAMILY
@@ -128,12 +129,14 @@ class SalesmanRule(Rule):
 
 
 @view_kernel
-def own_memory(run: Run, runs: int) -> Vector:
+def own_state(run: Run, runs: int) -> Vector:
+    """The end of the table, which holds the state that is particular to the rule."""
     return run.table[0, run.rows.size + runs :]
 
 
 @kernel
 def tour_length(distances: Matrix, tour: Vector) -> float:
+    """The length of the round trip, or infinity if the tour names a city that does not exist."""
     length = 0.0
     for city in tour:
         if not 0 <= city < tour.size:  # from a damaged file; the run loop then goes no further
@@ -145,7 +148,7 @@ def tour_length(distances: Matrix, tour: Vector) -> float:
 
 @kernel
 def end_run(run: Run, runs: int, tour: Vector, is_valid: bool) -> bool:
-    """Note what a run came to. True if that is the best tour so far."""
+    """Record the tour that a run ended with. Return True if it is the best so far."""
     numbers, n = run.numbers, run.rows.size
     best, lengths = run.table[0, :n], run.table[0, n : n + runs]
     length = tour_length(run.samples.inputs, tour) if is_valid else INVALID

@@ -24,11 +24,7 @@ from annsim.rules import measures
 from annsim.rules.base import Effect
 from annsim.rules.feedback.cued_recall import pattern_refusal
 from annsim.rules.feedback.hopfield import shape_refusal
-from annsim.rules.problems import (
-    Problem,
-    Settling,
-    patterns_refusal,
-)
+from annsim.rules.problems import Problem, Settling, patterns_refusal
 from annsim.rules.refusal import Refusal
 from annsim.rules.settings import ADVANCED, RESTARTS
 from annsim.rules.stochastic.metropolis import (
@@ -41,20 +37,22 @@ from annsim.rules.stochastic.metropolis import (
     Annealing,
     T,
     draw_allowances,
-    note,
+    log_proposal,
     proposal_count,
     scaled_rise,
 )
 
 STATES, FIELDS, BEST = range(3)  # the rows of the table
 DRAWN_AT_ONCE = 1024
-# Places in the scratch, which is cleared whenever a run is taken up.
+# Places in the scratch, which is cleared whenever a run is resumed.
 IS_CHECKED = LOG_SIZE
 ALLOWANCES = (IS_CHECKED // PER_CACHE_LINE + 1) * PER_CACHE_LINE
 SPARE = ALLOWANCES + DRAWN_AT_ONCE
 
 
 class AnnealedStates(Annealing):
+    """Simulated annealing of a Hopfield network's states, where a proposal flips one unit."""
+
     name: Literal["anneal_states"] = "anneal_states"
     proposals: int = proposal_count()
     pattern: int = Field(
@@ -113,7 +111,10 @@ def _spare(run: Run) -> Vector:
 
 @kernel
 def _follow_edits(run: Run) -> None:
-    """The kept fields stay, rounding and all, unless the weights have changed under them."""
+    """Recompute the kept net inputs and the lowest energy, if the weights have been edited.
+
+    Otherwise the kept values stay, with their rounding, so that a resumed run goes on exactly.
+    """
     states, fields, fresh = run.table[STATES], run.table[FIELDS], _spare(run)
     fill_fields(run, states, fresh)
     is_stale, allowed = False, 1e-9 * math.sqrt(dot(fresh, fresh))
@@ -128,6 +129,7 @@ def _follow_edits(run: Run) -> None:
 
 @kernel
 def assess(run: Run) -> None:
+    """Compute the energy of the present state."""
     if not run.scratch[IS_CHECKED]:
         _follow_edits(run)
     set_error(run, energy_at(run, run.table[STATES], run.table[FIELDS]))
@@ -136,6 +138,7 @@ def assess(run: Run) -> None:
 
 @kernel
 def step(run: Run, _assess: Assess) -> int:
+    """Propose flips of the units in turn, then cool. The last epoch ends on the best state."""
     cooling, t_end, proposals = run.settings
     progress, numbers, matrix = run.progress[0], run.numbers, own_matrix(run)
     states, fields, best = run.table[STATES], _spare(run), run.table[BEST]
@@ -148,14 +151,14 @@ def step(run: Run, _assess: Assess) -> int:
     for first in range(0, int(proposals), DRAWN_AT_ONCE):
         allowances = run.scratch[ALLOWANCES:SPARE][: int(proposals) - first]
         draw_allowances(allowances, progress)
-        for turn in range(allowances.size):
+        for index in range(allowances.size):
             state = states[unit]  # 0 if it is switched off
             rise = 2 * state * fields[unit]
             x = scaled_rise(rise, temperature)
-            is_accepted = x < allowances[turn]
-            if first + turn < LOGGED:
-                drawn = math.exp(-allowances[turn])
-                note(run.scratch, turn, unit, state, rise, x, drawn, is_accepted)
+            is_accepted = x < allowances[index]
+            if first + index < LOGGED:
+                drawn = math.exp(-allowances[index])
+                log_proposal(run.scratch, index, unit, state, rise, x, drawn, is_accepted)
             if is_accepted and state != 0:
                 states[unit] = -state
                 add_scaled(fields, -2 * state, matrix[unit])  # W is symmetric

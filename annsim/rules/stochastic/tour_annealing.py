@@ -13,9 +13,7 @@ from annsim.engine.maths.algebra import copy
 from annsim.engine.maths.random_numbers import shuffle_into, uniform
 from annsim.i18n import N_, _
 from annsim.rules.clocks import CoolingSteps
-from annsim.rules.problems import (
-    Problem,
-)
+from annsim.rules.problems import Problem
 from annsim.rules.settings import ADVANCED
 from annsim.rules.stochastic.metropolis import (
     ACCEPTED,
@@ -30,17 +28,19 @@ from annsim.rules.stochastic.salesman import (
     BEGUN,
     COUNTS,
     ENDED,
+    RUN_STEP,
     SEARCHED,
-    TICK,
     SalesmanRule,
     end_run,
-    own_memory,
+    own_state,
     run_count,
     tour_length,
 )
 
 
 class AnnealedTour(SalesmanRule, Annealing):
+    """Simulated annealing of a tour, where a proposal reverses a stretch of it (a 2-opt move)."""
+
     name: Literal["tsp_annealing"] = "tsp_annealing"
     runs: int = run_count(10)
     effort: float = Field(
@@ -81,28 +81,30 @@ class AnnealedTour(SalesmanRule, Annealing):
 
 
 @view_kernel
-def _memory(run: Run) -> tuple[Vector, Vector]:
+def _state(run: Run) -> tuple[Vector, Vector]:
     """The present tour, and the shortest of this run."""
-    own, n = own_memory(run, int(run.settings[-1])), run.rows.size
+    own, n = own_state(run, int(run.settings[-1])), run.rows.size
     return own[:n], own[n:]
 
 
 @kernel
 def _begin_run(run: Run) -> None:
-    tour, shortest = _memory(run)
+    """Start a new run from a random tour, at the first temperature."""
+    tour, shortest = _state(run)
     shuffle_into(run.order, run.rows, run.progress[0])
     for i in range(tour.size):
         tour[i] = shortest[i] = run.order[i]
     numbers = run.numbers
     numbers[BEGUN] += 1
-    numbers[TICK], numbers[T], numbers[ACCEPTED] = 0, run.settings[0], 0
+    numbers[RUN_STEP], numbers[T], numbers[ACCEPTED] = 0, run.settings[0], 0
 
 
 @kernel
 def assess(run: Run) -> None:
+    """Compute the lengths of the present tour and of this run's shortest."""
     if run.numbers[BEGUN] == 0:
         _begin_run(run)
-    tour, shortest = _memory(run)
+    tour, shortest = _state(run)
     set_error(run, tour_length(run.samples.inputs, tour))
     run.numbers[ENERGY] = run.progress[0].error
     run.numbers[LOWEST] = tour_length(run.samples.inputs, shortest)
@@ -117,9 +119,10 @@ def _reverse(tour: Vector, first: int, last: int) -> None:
 
 @kernel
 def step(run: Run, _assess: Assess) -> int:
+    """Try the proposals of one temperature and then cool, or begin the next run."""
     _t_start, cooling, t_end, proposals, runs = run.settings
     progress, numbers, d = run.progress[0], run.numbers, run.samples.inputs
-    (tour, shortest), n = _memory(run), run.rows.size
+    (tour, shortest), n = _state(run), run.rows.size
     if not 0 <= numbers[ENDED] < runs:
         return Outcome.FINISHED.value
     if numbers[ENDED] == numbers[BEGUN]:
@@ -127,7 +130,7 @@ def step(run: Run, _assess: Assess) -> int:
         return Outcome.EPOCH.value
 
     length, lowest, accepted = progress.error, numbers[LOWEST], 0
-    for turn in range(int(proposals)):
+    for index in range(int(proposals)):
         # Two different positions. The first city stays: reversing the rest of a ring is the same.
         one, other = 1 + int(uniform(progress) * (n - 1)), 1 + int(uniform(progress) * (n - 2))
         other += other >= one
@@ -135,7 +138,7 @@ def step(run: Run, _assess: Assess) -> int:
         a, b = int(tour[first - 1]), int(tour[first])
         c, e = int(tour[last]), int(tour[last + 1 - n])
         rise = (d[a, c] + d[b, e]) - (d[a, b] + d[c, e])  # only these two roads change
-        if accepts(progress, rise, numbers[T], run.scratch, turn, first, last):
+        if accepts(progress, rise, numbers[T], run.scratch, index, first, last):
             _reverse(tour, first, last)
             length, accepted = length + rise, accepted + 1
             if length < lowest - 1e-9:
@@ -143,7 +146,7 @@ def step(run: Run, _assess: Assess) -> int:
                 lowest = length
     numbers[ACCEPTED] = accepted / proposals
     numbers[T] *= cooling
-    numbers[TICK] += 1
+    numbers[RUN_STEP] += 1
     if numbers[T] <= t_end:
         end_run(run, int(runs), shortest, True)
         if numbers[ENDED] == runs:

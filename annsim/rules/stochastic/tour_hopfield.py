@@ -17,9 +17,7 @@ from annsim.engine.maths.exp_log import tanh
 from annsim.engine.maths.random_numbers import uniform
 from annsim.i18n import N_, _
 from annsim.limits import MAX_CITIES_FOR_HOPFIELD
-from annsim.rules.problems import (
-    Problem,
-)
+from annsim.rules.problems import Problem
 from annsim.rules.settings import ADVANCED, RESTARTS, slider
 from annsim.rules.step_table import StepTable, TakenStep, lines_where
 from annsim.rules.stochastic.metropolis import no_step_left
@@ -27,12 +25,12 @@ from annsim.rules.stochastic.salesman import (
     BEGUN,
     COUNTS,
     ENDED,
-    TICK,
+    RUN_STEP,
     VALID,
     SalesmanRule,
     TourProblem,
     end_run,
-    own_memory,
+    own_state,
     run_count,
 )
 
@@ -60,24 +58,31 @@ class HopfieldTourProblem(TourProblem):
 
 
 class HopfieldTour(SalesmanRule):
-    """Hopfield and Tank (1985), Biological Cybernetics 52, 141-152, with a simpler energy."""
+    """The Hopfield–Tank network for the travelling salesman's problem, with a simpler energy.
+
+    Hopfield and Tank (1985), Biological Cybernetics 52, 141-152.
+    """
 
     name: Literal["tsp_hopfield"] = "tsp_hopfield"
     A: float = _weight(
-        2, N_("One each"), N_("The penalty on a city or a position that is not used exactly once.")
+        2,
+        N_("Constraint penalty"),
+        N_("The penalty on a city or a position that is not used exactly once."),
     )
     D: float = _weight(
-        1, N_("Short"), N_("The weight of the length. More gives shorter but fewer valid tours.")
+        1,
+        N_("Length penalty"),
+        N_("The weight of the length. More gives shorter but fewer valid tours."),
     )
     C: float = _weight(
-        0.5, N_("On or off"), N_("Drives each output to 0 or 1. Without it no tour forms.")
+        0.5, N_("Binary penalty"), N_("Drives each output to 0 or 1. Without it no tour forms.")
     )
     runs: int = run_count(100)
     steps: int = Field(
         2000,
         ge=1,
         le=1_000_000,
-        title=N_("Steps a run"),
+        title=N_("Steps per run"),
         description=N_("How many Euler steps are taken before the tour is read."),
         json_schema_extra=ADVANCED | RESTARTS,
     )
@@ -118,6 +123,7 @@ class HopfieldTour(SalesmanRule):
         )
 
     def potentials(self, table: np.ndarray) -> Matrix:
+        """U[x, i]: the potential of the neuron for city x at position i, in the present run."""
         n = math.isqrt((table.size - self.runs - TRACE_SIZE) // 2)  # from 2n² + n
         return table[0, n + self.runs + TRACE_SIZE :][: n * n].reshape(n, n)
 
@@ -127,9 +133,9 @@ class HopfieldTour(SalesmanRule):
     def explain(self, step: TakenStep) -> StepTable:
         """For each neuron, the terms of dU/dt and the potential that the Euler step leads to."""
         before, after, n = step.before, step.after, step.before.rows.size
-        if after.numbers[TICK] != before.numbers[TICK] + 1:
+        if after.numbers[RUN_STEP] != before.numbers[RUN_STEP] + 1:
             return no_step_left(step)
-        V, L, r, c = workings.py_func(before)  # type: ignore[attr-defined]
+        V, L, r, c = _scratch_arrays.py_func(before)  # type: ignore[attr-defined]
         U, next_U = (self.potentials(run.table).ravel() for run in (before, after))
         columns = {"U": U, "V": V, "r": np.repeat(r, n), "c": np.tile(c, n), "L": L}
         if after.numbers[ENDED] < self.runs:  # otherwise the best run's U has been put back
@@ -154,15 +160,19 @@ class HopfieldTour(SalesmanRule):
 
 
 @view_kernel
-def _memory(run: Run) -> tuple[Vector, Vector, Vector]:
+def _state(run: Run) -> tuple[Vector, Vector, Vector]:
     """The trace of the terms, U, and the U that the best run ended with."""
-    own, size = own_memory(run, int(run.settings[-1])), run.rows.size**2
+    own, size = own_state(run, int(run.settings[-1])), run.rows.size**2
     return own[:TRACE_SIZE], own[TRACE_SIZE : TRACE_SIZE + size], own[TRACE_SIZE + size :]
 
 
 @view_kernel
-def workings(run: Run) -> tuple[Vector, Vector, Vector, Vector]:
-    """V, L, r and c, as `assess` leaves them."""
+def _scratch_arrays(run: Run) -> tuple[Vector, Vector, Vector, Vector]:
+    """The arrays V, L, r and c, as `assess` leaves them in the scratch.
+
+    V is the outputs. L[x, i] is the distance from city x to the cities at positions i ± 1, weighted
+    by their outputs. r and c are the sums of V's rows and columns, less 1.
+    """
     n, size, scratch = run.rows.size, run.rows.size**2, run.scratch
     sums = scratch[3 * size :]
     return scratch[:size], scratch[size : 2 * size], sums[:n], sums[n : 2 * n]
@@ -170,18 +180,18 @@ def workings(run: Run) -> tuple[Vector, Vector, Vector, Vector]:
 
 @kernel
 def _begin_run(run: Run) -> None:
-    """Every output starts near 1/n, so that each row and column adds up to 1."""
-    u0, (_trace, U, _best) = run.settings[3], _memory(run)
+    """Start a new run with every output near 1/n, so that each row and column sums to about 1."""
+    u0, (_trace, U, _best) = run.settings[3], _state(run)
     for k in range(U.size):
         noise = 0.1 * (2 * uniform(run.progress[0]) - 1)
         U[k] = u0 * (noise - math.log(run.rows.size - 1) / 2)
     run.numbers[BEGUN] += 1
-    run.numbers[TICK] = 0
+    run.numbers[RUN_STEP] = 0
 
 
 @inline_kernel
 def _neighbours(into: Vector, V: Vector, n: int) -> None:
-    """V[y, i + 1] + V[y, i − 1], with the positions in a ring."""
+    """Fill `into` with V[y, i + 1] + V[y, i − 1], with the positions in a ring."""
     before, after, inner = V[:-2], V[2:], into[1:-1]
     for k in range(inner.size):
         inner[k] = before[k] + after[k]
@@ -192,10 +202,11 @@ def _neighbours(into: Vector, V: Vector, n: int) -> None:
 
 @kernel
 def assess(run: Run) -> None:
+    """Compute the outputs V and the four terms of the energy, and trace the terms."""
     A, D, C, u0, _dt, steps, _runs = run.settings
     if run.numbers[BEGUN] == 0:
         _begin_run(run)
-    n, (trace, U, _best), (V, L, r, c) = run.rows.size, _memory(run), workings(run)
+    n, (trace, U, _best), (V, L, r, c) = run.rows.size, _state(run), _scratch_arrays(run)
     for k in range(U.size):
         V[k] = 0.5 * (1 + tanh(U[k] / u0))
     fill(c, -1.0)
@@ -214,13 +225,13 @@ def assess(run: Run) -> None:
     terms[2], terms[3] = D / 2 * dot(V, L), C / 2 * (total(V) - dot(V, V))
     set_error(run, total(terms))
     # Slot s ends up with the terms at step ⌊s·steps/TRACED⌋.
-    slot = min(max(math.ceil(run.numbers[TICK] * TRACED / steps), 0), TRACED)
+    slot = min(max(math.ceil(run.numbers[RUN_STEP] * TRACED / steps), 0), TRACED)
     copy(trace[slot * N_TERMS : (slot + 1) * N_TERMS], terms)
 
 
 @kernel
 def _read_tour(U: Vector, tour: Vector) -> bool:
-    """False unless exactly one neuron is on, with V > ½, in every row and every column."""
+    """Read the tour from U. Return False unless each row and column has exactly one V > ½."""
     n = tour.size
     fill(tour, -1.0)
     for x in range(n):
@@ -237,9 +248,10 @@ def _read_tour(U: Vector, tour: Vector) -> bool:
 
 @kernel
 def step(run: Run, _assess: Assess) -> int:
+    """Take one Euler step, and read the tour after a run's last step; or begin the next run."""
     A, D, C, _u0, dt, steps, runs = run.settings
     numbers, n = run.numbers, run.rows.size
-    (_trace, U, best), (V, L, r, c) = _memory(run), workings(run)
+    (_trace, U, best), (V, L, r, c) = _state(run), _scratch_arrays(run)
     if not 0 <= numbers[ENDED] < runs:
         return Outcome.FINISHED.value
     if numbers[ENDED] == numbers[BEGUN]:
@@ -250,8 +262,8 @@ def step(run: Run, _assess: Assess) -> int:
         U_x, V_x, L_x = U[x * n :], V[x * n :], L[x * n :]
         for i in range(n):
             U_x[i] += dt * (-A * (r[x] + c[i]) - D * L_x[i] - C * (0.5 - V_x[i]))
-    numbers[TICK] += 1
-    if numbers[TICK] >= steps:
+    numbers[RUN_STEP] += 1
+    if numbers[RUN_STEP] >= steps:
         tour = run.scratch[-n:]
         if end_run(run, int(runs), tour, _read_tour(U, tour)):
             copy(best, U)

@@ -1,6 +1,6 @@
 """Simulated annealing of a network's weights. It needs no slope, so it trains step activations too.
 
-The run's weights are the best so far. The ones that wander are the rule's own.
+The run's weights are the best so far. The search's present weights are the vector "wandering".
 """
 
 from typing import ClassVar, Literal
@@ -16,9 +16,7 @@ from annsim.i18n import N_, _
 from annsim.rules.base import Effect
 from annsim.rules.clocks import Epochs
 from annsim.rules.gradient import GradientRule, error_measure
-from annsim.rules.problems import (
-    Problem,
-)
+from annsim.rules.problems import Problem
 from annsim.rules.settings import slider
 from annsim.rules.stochastic.metropolis import (
     ACCEPTED,
@@ -34,6 +32,8 @@ from annsim.rules.stochastic.metropolis import (
 
 
 class AnnealedWeights(Annealing, GradientRule):
+    """Simulated annealing of the weights, where a proposal adds Gaussian noise to one weight."""
+
     name: Literal["anneal"] = "anneal"
     perf: Literal["mse", "sse", "crossentropy"] = error_measure("sse")
     proposals: int = proposal_count()
@@ -48,7 +48,9 @@ class AnnealedWeights(Annealing, GradientRule):
 
     title: ClassVar = N_("Annealing of weights")
     order_in_list: ClassVar = 580
-    summary: ClassVar = N_("Jogs one weight at a time, and while hot accepts a larger error too.")
+    summary: ClassVar = N_(
+        "Changes one weight at a time at random, and while hot accepts a larger error too."
+    )
     template: ClassVar = "annealed-weights"
     needs_slope: ClassVar = False
     clock: ClassVar = Epochs(COOLED)
@@ -77,6 +79,7 @@ class AnnealedWeights(Annealing, GradientRule):
 
 @kernel
 def assess(run: Run) -> None:
+    """Compute the error of the best weights, and record it as the lowest energy."""
     assess_error(run)
     progress = run.progress[0]
     run.numbers[LOWEST] = run.settings[-1] * progress.criterion
@@ -86,6 +89,7 @@ def assess(run: Run) -> None:
 
 @kernel
 def step(run: Run, _assess: Assess) -> int:
+    """Try the proposals of one temperature, leave the best weights in the run, and cool."""
     cooling, t_end, proposals, deviation, terms = run.settings
     progress, numbers, w = run.progress[0], run.numbers, run.weights
     wandering, best, free = run.vectors[0], run.vectors[1], run.scratch[LOG_SIZE:]
@@ -103,12 +107,12 @@ def step(run: Run, _assess: Assess) -> int:
         copy(w, wandering)
         assess_error(run)
     energy, accepted = terms * progress.criterion, 0
-    for turn in range(int(proposals)):
+    for index in range(int(proposals)):
         i, change = int(free[int(uniform(progress) * n_free)]), deviation * gaussian(progress)
         old, w[i] = w[i], w[i] + change
         assess_error(run)
         proposed = terms * progress.criterion
-        if accepts(progress, proposed - energy, numbers[T], run.scratch, turn, i, change):
+        if accepts(progress, proposed - energy, numbers[T], run.scratch, index, i, change):
             energy, accepted = proposed, accepted + 1
             if energy < lowest:
                 lowest = energy
