@@ -72,7 +72,7 @@ def shape_refusal(
             layer.name,
             link=link.ends,
             link_changes={"symmetric": True, "pattern": "others", "mask": None},
-            fix=_("Make it symmetric, with no self-connections"),
+            fix=_("Remove self-connections") if link.symmetric else _("Make it symmetric"),
         )
     return activation_refusal(layer, activation, rule_name)
 

@@ -80,7 +80,7 @@ class MachineRule(Rule):
                     link=link.ends,
                     link_changes={"symmetric": True}
                     | ({"pattern": "others", "mask": None} if is_own else {}),
-                    fix=_("Make it symmetric, with no self-connections"),
+                    fix=_("Remove self-connections") if link.symmetric else _("Make it symmetric"),
                 )
         if count > MAX_BOLTZMANN_UNITS:
             sentence = _("A Boltzmann machine takes at most {limit:,} units, not {count:,}.")
