@@ -1,10 +1,9 @@
 """The commands that make and use a model: `fit`, `train` and `predict`."""
 
 import sys
-from contextlib import closing
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from cyclopts import Parameter
 
@@ -88,27 +87,26 @@ def fit(
     """
     from annsim.data.readers.read import read_table
     from annsim.project.edits import setup
-    from annsim.studies.fitting.fit import build
+    from annsim.studies.fitting.fit import build, is_automatic
 
     check_output(output, data)
     table = read_table(data, **vars(reading.reading()))
-    project = build(
-        table,
-        target or (),
-        ignore=ignore or (),
-        inputs=inputs or (),
-        task=task,
-        hidden=parse_sizes(hidden),
-        rule=rule,
-        topology=topology,
-        split=split,
-        lags=lags,
-        template=template,
-        seed=seed,
-    )
+    choices: dict[str, Any] = {
+        "ignore": ignore or (),
+        "inputs": inputs or (),
+        "task": task,
+        "hidden": parse_sizes(hidden),
+        "rule": rule or None,
+        "topology": topology,
+        "split": split,
+        "lags": lags,
+        "template": template or None,
+        "seed": seed,
+    }
+    project = build(table, target or (), **choices)
     for sentence in [*project.dataset.table.notes, *project.dataset.summary()]:
         say(sentence)
-    if hidden is None and not (rule or settings or template):
+    if is_automatic(choices | {"settings": settings}):
         try:
             project = _chosen(project, keep_validation=bool(split))
         except KeyboardInterrupt:
@@ -121,8 +119,7 @@ def fit(
 def _chosen(project: "Project", keep_validation: bool) -> "Project":
     """Run the automatic fit's search, with a line for each model that it has tried."""
     from annsim.analysis.auto_fit_summary import error_title, model_title, training_title
-    from annsim.studies.fitting.search import search
-    from annsim.studies.runner.pool import every_core
+    from annsim.studies.fitting.search import SearchProgress, choose
 
     say(
         _("Trying models. Each line starts with its {error}:").format(
@@ -130,18 +127,16 @@ def _chosen(project: "Project", keep_validation: bool) -> "Project":
         )
     )
     n_shown = 0
-    with (
-        every_core() as pool,
-        closing(search(project, pool, keep_validation=keep_validation)) as reports,
-    ):
-        for report in reports:
-            for trial in report.trials[n_shown:]:
-                error = "-" if trial.error is None else f"{trial.error:.4g}"
-                model, rule = model_title(trial.candidate), training_title(trial.candidate)
-                say(f"{error:>12}  {model}, {rule}")
-            n_shown = len(report.trials)
-    assert report.result is not None
-    return report.result
+
+    def show(progress: SearchProgress) -> None:
+        nonlocal n_shown
+        for trial in progress.trials[n_shown:]:
+            error = "-" if trial.error is None else f"{trial.error:.4g}"
+            model, rule = model_title(trial.candidate), training_title(trial.candidate)
+            say(f"{error:>12}  {model}, {rule}")
+        n_shown = len(progress.trials)
+
+    return choose(project, keep_validation=keep_validation, on_progress=show)
 
 
 def train(

@@ -1,8 +1,7 @@
 """From a table to a trained project."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from concurrent.futures import Executor
-from contextlib import nullcontext
 from typing import Any
 
 import numpy as np
@@ -13,6 +12,7 @@ from annsim.data.sequences.lags import Lags, with_lags
 from annsim.data.table import Table, Task
 from annsim.errors import InputError
 from annsim.i18n import _
+from annsim.interrupts import SafeInterrupts
 from annsim.network.competition import prototype_layer
 from annsim.project.edits import setup
 from annsim.project.edits.map_shape import change_map
@@ -24,7 +24,6 @@ from annsim.project.templates.registry import template_for, template_named
 from annsim.project.values.recipe import Stage, rule_names
 from annsim.rules.registry import rule_named
 from annsim.studies.fitting.search import choose
-from annsim.studies.runner.pool import every_core
 
 Names = str | Sequence[str]
 ABOUT_THE_DATA = ("ignore", "inputs", "task", "split", "lags", "seed")
@@ -43,11 +42,16 @@ def fit(
     Unless they name a size, a rule or a setting, the model is chosen by cross-validation. The
     candidates run on every core, or else on `executor`, with the same result.
     """
-    project = build(data, target, **choices)
-    if all(name in ABOUT_THE_DATA or value is None for name, value in choices.items()):
-        with nullcontext(executor) if executor else every_core() as pool:
-            project = choose(project, pool, keep_validation=bool(choices.get("split")))
-    return train(project, on_progress)
+    with SafeInterrupts():
+        project = build(data, target, **choices)
+        if is_automatic(choices):
+            project = choose(project, executor, keep_validation=bool(choices.get("split")))
+        return train(project, on_progress)
+
+
+def is_automatic(choices: Mapping[str, Any]) -> bool:
+    """Whether the keywords of `build` leave the model open, so that the automatic fit picks it."""
+    return all(name in ABOUT_THE_DATA or value is None for name, value in choices.items())
 
 
 def build(

@@ -2,9 +2,9 @@
 
 import math
 import time
-from collections.abc import Generator, Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor, wait
-from contextlib import closing
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -33,7 +33,7 @@ from annsim.project.values.auto_fit import AutoFitResult, Candidate, CandidateSc
 from annsim.rules.committee import small_start
 from annsim.studies.fitting.candidates import Task, neighbours, network_for, stage_for
 from annsim.studies.runner import folds
-from annsim.studies.runner.pool import trained
+from annsim.studies.runner.pool import every_core, trained
 
 RULES_USED = ("newlind", "lbfgs", "trainbr")
 MOST_TRIAL_ROWS = 10_000  # the winner is trained on all that there are
@@ -50,7 +50,9 @@ class SearchProgress:
 
     trials: tuple[CandidateScore, ...]  # those that are complete
     share_done: float
-    result: Project | None = None  # at the end: the winner, ready to be trained
+
+
+OnSearchProgress = Callable[[SearchProgress], object]
 
 
 def prepared(data: Dataset, *, keep_validation: bool = False) -> Dataset:
@@ -61,32 +63,33 @@ def prepared(data: Dataset, *, keep_validation: bool = False) -> Dataset:
     return data.standardised()
 
 
-def search(
-    project: Project, executor: Executor, *, keep_validation: bool = False
-) -> Generator[SearchProgress, None, None]:
-    """Try candidates on a project's data, and report often. To cancel, stop iterating.
+def choose(
+    project: Project,
+    executor: Executor | None = None,
+    *,
+    keep_validation: bool = False,
+    on_progress: OnSearchProgress = lambda _progress: None,
+) -> Project:
+    """Try candidate models on a project's data, and return the project set up to train the best.
 
-    After a first round it walks on from the best lbfgs network, for as long as one of its
-    neighbours is better and the budget lasts. The numbers do not depend on the executor.
+    After a first round, the search tries the neighbours of the best lbfgs network, for as long as
+    one of them is better and the budget lasts. The candidates run on every core, or else on
+    `executor`, with the same numbers. `on_progress` is called about ten times a second; to cancel
+    the search, raise an exception from it.
     """
     if project.data is None:
         raise InputError(_("There is no data yet; drop a file here or generate a set."))
     data = prepared(project.data, keep_validation=keep_validation)
     blank = TEMPLATES["bp"].build(project, data, "lbfgs", [])
     check_trainable(blank)
-    bench = CandidateSearch(data, project.seed)
-    wave = bench.task.first_candidates()
-    while wave:
-        yield from bench.try_out(wave, executor)
-        wave = bench.next_wave()
-    yield SearchProgress(tuple(bench.trials), 1.0, bench.set_up(blank))
-
-
-def choose(project: Project, executor: Executor, *, keep_validation: bool = False) -> Project:
-    """The end of `search`."""
-    *_reports, last = search(project, executor, keep_validation=keep_validation)
-    assert last.result is not None
-    return last.result
+    search = CandidateSearch(data, project.seed)
+    candidates = search.task.first_candidates()
+    with nullcontext(executor) if executor else every_core() as pool:
+        while candidates:
+            search.try_out(candidates, pool, on_progress)
+            candidates = search.next_round()
+    on_progress(SearchProgress(tuple(search.trials), 1.0))
+    return search.set_up(blank)
 
 
 def with_candidate(project: Project, candidate: Candidate) -> Project:
@@ -106,21 +109,23 @@ def with_candidate(project: Project, candidate: Candidate) -> Project:
     )
 
 
-def chosen_again(fitted: Project, data: Dataset, halt: JobControl) -> tuple[Project, float]:
+def chosen_again(fitted: Project, data: Dataset, control: JobControl) -> tuple[Project, float]:
     """Repeat a project's automatic fit on other rows, on one core. Also gives the seconds it took.
 
     A stop setting that the user has changed since, such as the epochs, is carried over.
     """
     assert fitted.choice is not None and fitted.data is not None
     with ThreadPoolExecutor(1) as thread:
-        with closing(search(fitted.but(data=data), thread, keep_validation=True)) as reports:
-            for report in reports:  # noqa: B007
-                halt.check()
+        chosen = choose(
+            fitted.but(data=data),
+            thread,
+            keep_validation=True,
+            on_progress=lambda _progress: control.check(),
+        )
         seconds = thread.submit(time.thread_time).result()
-    assert report.result is not None
     usual = stage_for(fitted.choice.winner.candidate, fitted.data).stop.fields()
     changed = {name: now for name, now in fitted.stage.stop.fields().items() if now != usual[name]}
-    return setup.with_settings(report.result, changed), seconds
+    return setup.with_settings(chosen, changed), seconds
 
 
 class CandidateSearch:
@@ -155,13 +160,13 @@ class CandidateSearch:
         return TWINS * sum(Task.of(part).work(candidate) for part in self._parts)
 
     def try_out(
-        self, wave: Sequence[Candidate], executor: Executor
-    ) -> Generator[SearchProgress, None, None]:
+        self, candidates: Sequence[Candidate], executor: Executor, on_progress: OnSearchProgress
+    ) -> None:
         scored = Subset.test if self._n_folds else Subset.training
         units = [_unit_of(coding) for coding in self._data.coding.targets]
-        halt = JobControl()
+        control = JobControl()
         train_one = partial(
-            errors_of, long_tail=self._long_tail, scored=scored, units=units, halt=halt
+            errors_of, long_tail=self._long_tail, scored=scored, units=units, control=control
         )
         jobs = [
             [
@@ -169,21 +174,21 @@ class CandidateSearch:
                 for twin in range(TWINS if each.hidden else 1)
                 for number, part in enumerate(self._parts)
             ]
-            for each in wave
+            for each in candidates
         ]
         try:
-            for candidate, own in zip(wave, jobs, strict=True):
+            for candidate, own in zip(candidates, jobs, strict=True):
                 while wait(own, REPORT_SECONDS).not_done:
-                    yield self._report()
+                    on_progress(self._progress())
                 errors = np.concatenate([job.result() for job in own])
                 self._record(candidate, errors)
-                yield self._report()
+                on_progress(self._progress())
         finally:
-            halt.set()
+            control.set()
             for job in (job for own in jobs for job in own):
                 job.cancel()
 
-    def _report(self) -> SearchProgress:
+    def _progress(self) -> SearchProgress:
         first_round = self.task.first_candidates()
         expected = min(2.5 * sum(map(self._work, first_round)), self.task.budget)
         return SearchProgress(tuple(self.trials), self._spent / max(expected, 1.1 * self._spent))
@@ -217,7 +222,7 @@ class CandidateSearch:
         doublings = max(math.log2(candidate.hidden / USUAL_SIZE), 0)
         return 1 / ((1 - TANSIG_MARGIN * levels_off) * (1 - SIZE_MARGIN) ** doublings)
 
-    def next_wave(self) -> list[Candidate]:
+    def next_round(self) -> list[Candidate]:
         tried = [trial.candidate for trial in self.trials]
         best = self._best([each.hidden > 0 and each.rule == "lbfgs" for each in tried])
         if best is None:
@@ -225,12 +230,12 @@ class CandidateSearch:
         untried = [each for each in neighbours(tried[best]) if each not in tried]
         # The penalty matters most, so it is settled before the activation and the size.
         other_penalties = [each for each in untried if each.penalty != tried[best].penalty]
-        wave, spent = [], self._spent
+        candidates, spent = [], self._spent
         for candidate in other_penalties or untried:
             spent += self._work(candidate)
             if spent <= self.task.budget:
-                wave.append(candidate)
-        return wave
+                candidates.append(candidate)
+        return candidates
 
     def _winner(self) -> int:
         """The best linear model, unless a network beats it by one paired standard error."""
@@ -291,7 +296,7 @@ def errors_of(
     long_tail: bool,
     scored: Subset,
     units: list[float],
-    halt: JobControl,
+    control: JobControl,
 ) -> np.ndarray:
     """Train one network on a fold. Returns its errors on the scored rows, in `units`."""
     network = network_for(candidate, part, long_tail=long_tail)
@@ -299,7 +304,7 @@ def errors_of(
     recipe = (stage_for(candidate, part),)
     rows, ranges = part.rows(scored), network.output_ranges()
     try:
-        fitted = trained(Project(data=part, network=network, weights=start, recipe=recipe), halt)
+        fitted = trained(Project(data=part, network=network, weights=start, recipe=recipe), control)
     except InputError:  # it is past a limit, or its error is too large to compute
         return np.full((rows.size, network.n_outputs), np.nan)
     model = Model.of(fitted)

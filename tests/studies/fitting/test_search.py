@@ -218,10 +218,12 @@ def test_a_long_table_is_thinned_to_rows_that_are_not_test_rows(lags):
 
 
 def test_cancelling_leaves_no_work_behind():
+    def cancel(_progress):
+        raise InterruptedError
+
     with ThreadPoolExecutor(1) as pool:
         jobs, submit = [], pool.submit
         pool.submit = lambda *job: jobs.append(submit(*job)) or jobs[-1]
-        reports = search.search(build(*hill()), pool)
-        next(reports)
-        reports.close()
+        with pytest.raises(InterruptedError):
+            search.choose(build(*hill()), pool, on_progress=cancel)
     assert jobs[-1].cancelled()

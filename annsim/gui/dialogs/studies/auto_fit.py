@@ -1,7 +1,6 @@
 """Fit my data: shows the models as they are tried, and then what was chosen."""
 
 from collections.abc import Callable
-from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
 
@@ -25,8 +24,7 @@ from annsim.project.project import Project
 from annsim.project.runs import trainer
 from annsim.project.runs.precompile import FORWARD
 from annsim.project.values.auto_fit import CandidateScore
-from annsim.studies.fitting.search import RULES_USED, search, with_candidate
-from annsim.studies.runner.pool import every_core
+from annsim.studies.fitting.search import RULES_USED, SearchProgress, choose, with_candidate
 
 SEARCH_SHARE = 0.75  # of the progress bar; training the winner has the rest
 BAR_STEPS = 1000
@@ -48,19 +46,18 @@ def _fit(project: Project, adds_lags: bool, control: JobControl) -> Fitted:
         control.check()
         control.report(progress)
 
+    def on_search(progress: SearchProgress) -> None:
+        report(Progress(progress.trials, SEARCH_SHARE * progress.share_done))
+
+    def on_training(snapshot: Project) -> None:
+        assert snapshot.choice is not None
+        share = SEARCH_SHARE + (1 - SEARCH_SHARE) * snapshot.epoch / snapshot.stage.stop.epochs
+        report(Progress(snapshot.choice.trials, share, is_chosen=True))
+
     if adds_lags and project.data is not None:
         project = project.but(data=with_past_values(project.data))
     report(Progress((), 0))
-    with every_core() as pool, closing(search(project, pool)) as standings:
-        for standing in standings:
-            report(Progress(standing.trials, SEARCH_SHARE * standing.share_done))
-    assert standing.result is not None
-
-    def on_training(snapshot: Project) -> None:
-        share = snapshot.epoch / snapshot.stage.stop.epochs
-        report(Progress(standing.trials, SEARCH_SHARE + (1 - SEARCH_SHARE) * share, True))
-
-    fitted = trainer.train(standing.result, on_training)
+    fitted = trainer.train(choose(project, on_progress=on_search), on_training)
     return fitted, list(headlines(fitted, *scores_of(fitted)))
 
 
