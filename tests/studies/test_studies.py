@@ -5,6 +5,7 @@ from threading import Event
 
 import numpy as np
 import pytest
+from scipy import stats
 
 import annsim
 from annsim.analysis.scores.metrics import metrics
@@ -16,6 +17,7 @@ from annsim.project.edits.rows import change_row
 from annsim.project.templates.registry import TEMPLATES
 from annsim.project.values.study_specs import Compare, Sweep
 from annsim.studies.run import plan_of, run_study
+from annsim.studies.runner.trials import RunResult
 from annsim.studies.runner.variants import expanded, settings_of
 from tests.studies.runner.test_folds import folds
 from tests.support import dataset, project_for, wavy_project
@@ -128,6 +130,30 @@ def test_restarts_spend_what_the_search_spends_and_share_the_folds_of_plain_bp()
     plain, restarted, *_others = column(study, "rmse")
     assert plain == column(annsim.study(project, "crossval", folds=3), "rmse")[0]
     assert restarted < plain
+
+
+@pytest.mark.parametrize(("corrected_t", "is_clear"), [(2.2, False), (2.3, True)])
+def test_a_method_wins_clearly_only_by_nadeau_and_bengio_s_corrected_t_test(corrected_t, is_clear):
+    """Two repeats of five folds, whose RMSEs are made to give a t on either side of the limit."""
+    folds, repeats = 5, 2
+    random = np.random.default_rng(0)
+    noise = 0.01 * stats.zscore(random.normal(size=folds * repeats), ddof=1)
+    held_out_per_training_row = 1 / (folds - 1)
+    gap = corrected_t * 0.01 * np.sqrt(1 / noise.size + held_out_per_training_row)
+    bp = random.uniform(0.3, 0.6, noise.size)
+    rbf = bp + gap + noise
+    assert (corrected_t > stats.t.ppf(0.975, noise.size - 1)) == is_clear
+    assert stats.ttest_rel(rbf, bp).pvalue < 0.01  # so the uncorrected test finds a winner in both
+
+    def outcome(rmse):
+        scores = {"y1": {"rmse": rmse}}
+        return RunResult(scores, scores, rmse, 1, "epochs", 0.0, 1, (2, 3, 1), None)
+
+    plan = plan_of(wavy_project(), Compare(methods=("bp", "rbf"), folds=folds, repeats=repeats))
+    outcomes = [outcome(rmse) for pair in zip(bp, rbf, strict=True) for rmse in pair]
+    clear = "BP has the lowest error, by more than chance would explain."
+    unclear = "BP has the lowest error, but these folds cannot tell it from RBF."
+    assert plan.results(outcomes).findings == (clear if is_clear else unclear,)
 
 
 def test_a_committee_is_swept_by_the_size_of_a_member_and_compared_as_itself():
