@@ -56,6 +56,13 @@ def test_a_study_made_in_chinese_opens_as_if_made_in_english(kind, speak, tmp_pa
     assert words_of(retranslated(chinese.results)) == words_of(english.results)
 
 
+def test_why_a_run_stopped_is_a_key_for_programs_and_a_title_for_readers(speak):
+    speak("zh_CN")
+    results = annsim.study(wavy_project(epochs=3), "race", rules=["traingd"]).results
+    assert results.records()[0]["stopped_by"] == "epochs"
+    assert results.texts()[1][-1] == results.cells()[1][-1] == "达到轮数上限"
+
+
 def with_units(table):
     return table.with_columns(column.but(unit="mm") for column in table.columns)
 

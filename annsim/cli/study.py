@@ -1,21 +1,14 @@
 """The commands that train one project many times, or question its model: `annsim study ...`."""
 
-from contextlib import closing
-from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import Annotated, Any, Literal
 
 from cyclopts import App, Parameter
 
-from annsim.cli.options import AsJson, Output, Repeated, Settings, check_output, parse_settings
-from annsim.cli.printing import print_json, print_table, say, say_saved
-from annsim.cli.study_output import ONLY_PRINT, Keeping, Scheduler, carry_out
+from annsim.cli.options import Repeated, Settings, parse_settings
+from annsim.cli.study_output import ONLY_PRINT, ResultOptions, Scheduler, run_and_report
 from annsim.errors import InputError
 from annsim.i18n import _
-from annsim.interrupts import INTERRUPTED
-
-if TYPE_CHECKING:
-    from annsim.project.project import Project
 
 study = App(name="study", help="Train a project many times, or question its model.")
 
@@ -31,7 +24,7 @@ def sweep(
     repeats: Annotated[int, Parameter(show_default=False)] = 0,
     settings: Settings = None,
     scheduler: Scheduler = None,
-    keeping: Keeping = ONLY_PRINT,
+    results: ResultOptions = ONLY_PRINT,
 ) -> int:
     """Try several values of the hidden size, or of any setting.
 
@@ -54,7 +47,7 @@ def sweep(
     options: dict[str, Any] = {"setting": setting.strip(), "values": values, "repeats": repeats}
     options["judge"] = "folds" if folds is not None and judge == "auto" else judge
     options |= {} if folds is None else {"folds": folds}
-    return carry_out("sweep", project, keeping, settings, scheduler, **options)
+    return run_and_report("sweep", project, results, settings, scheduler, **options)
 
 
 @study.command
@@ -66,7 +59,7 @@ def crossval(
     repeats: int = 1,
     settings: Settings = None,
     scheduler: Scheduler = None,
-    keeping: Keeping = ONLY_PRINT,
+    results: ResultOptions = ONLY_PRINT,
 ) -> int:
     """Score the project's recipe by k-fold cross-validation.
 
@@ -80,7 +73,7 @@ def crossval(
         How often the rows are dealt afresh.
     """
     options = {"folds": folds, "repeats": repeats}
-    return carry_out("crossval", project, keeping, settings, scheduler, **options)
+    return run_and_report("crossval", project, results, settings, scheduler, **options)
 
 
 @study.command
@@ -94,7 +87,7 @@ def compare(
     repeats: int = 1,
     settings: Settings = None,
     scheduler: Scheduler = None,
-    keeping: Keeping = ONLY_PRINT,
+    results: ResultOptions = ONLY_PRINT,
 ) -> int:
     """Score BP, GA-BP, PSO-BP, RBF and plain restarts on the same folds.
 
@@ -114,7 +107,7 @@ def compare(
     options: dict[str, Any] = {"hidden": hidden, "folds": folds, "repeats": repeats}
     if method:
         options["methods"] = tuple(name.strip() for name in ",".join(method).lower().split(","))
-    return carry_out("compare", project, keeping, settings, scheduler, **options)
+    return run_and_report("compare", project, results, settings, scheduler, **options)
 
 
 @study.command
@@ -125,7 +118,7 @@ def importance(
     networks: int = 5,
     settings: Settings = None,
     scheduler: Scheduler = None,
-    keeping: Keeping = ONLY_PRINT,
+    results: ResultOptions = ONLY_PRINT,
 ) -> int:
     """Find which inputs matter: by permutation, Garson's method and the mean impact value.
 
@@ -136,7 +129,7 @@ def importance(
     networks
         How many to train from different starts. 1 takes the project's model as it is.
     """
-    return carry_out("importance", project, keeping, settings, scheduler, networks=networks)
+    return run_and_report("importance", project, results, settings, scheduler, networks=networks)
 
 
 @study.command
@@ -146,7 +139,7 @@ def response(
     *,
     vary: Repeated = None,
     fix: Repeated = None,
-    keeping: Keeping = ONLY_PRINT,
+    results: ResultOptions = ONLY_PRINT,
 ) -> int:
     """Tabulate what the model predicts as its inputs move, in the data's units.
 
@@ -162,7 +155,7 @@ def response(
     if len(vary or ()) > 2:
         raise InputError(_("At most two inputs can move together."))
     across, up = [*(vary or []), "", ""][:2]
-    return carry_out("response", project, keeping, across=across, up=up, fixed=_by_column(fix))
+    return run_and_report("response", project, results, across=across, up=up, fixed=_by_column(fix))
 
 
 @study.command(alias="optimize")
@@ -174,7 +167,7 @@ def optimise(
     aim: str = "max",
     bound: Repeated = None,
     fix: Repeated = None,
-    keeping: Keeping = ONLY_PRINT,
+    results: ResultOptions = ONLY_PRINT,
 ) -> int:
     """Search for the inputs that give the best output.
 
@@ -198,7 +191,7 @@ def optimise(
         if ends.count(":") != 1:
             raise InputError(_("Write bounds as NAME=LOW:HIGH, such as water=150:200."))
         options["bounds"][name] = [end.strip() or None for end in ends.split(":")]
-    return carry_out("optimise", project, keeping, **options)
+    return run_and_report("optimise", project, results, **options)
 
 
 def _by_column(assignments: list[str] | None) -> dict[str, str]:
@@ -218,8 +211,7 @@ def race(
     vary: Repeated = None,
     settings: Settings = None,
     scheduler: Scheduler = None,
-    output: Output = None,
-    as_json: AsJson = False,
+    results: ResultOptions = ONLY_PRINT,
 ) -> int:
     """Train several rules, or several values of a setting, from the same start weights.
 
@@ -231,49 +223,7 @@ def race(
         A rule to race, or stages such as ga+trainlm. May be repeated. By default a usual few.
     vary
         A setting and the values to try, such as lr=0.01,0.1. May be repeated.
-    output
-        A project file to write, with the results as past runs.
     """
-    from annsim.project.lessons.catalogue import load
-    from annsim.project.values.study_specs import Race
-    from annsim.studies import race as racing
-    from annsim.studies.race_results import field_of
-    from annsim.studies.run import with_race
-    from annsim.studies.runner.pool import cluster
-
-    check_output(output)
-    opened = load(project)
-    spec = Race(
-        rules=tuple(rule or ()), vary=parse_settings(vary), settings=parse_settings(settings)
-    )
-    field = field_of(opened, spec)
-    say(_("Racing {count} runs…").format(count=len(field)))
-    try:
-        pool = cluster(scheduler) if scheduler else racing.threads()
-        with pool as executor, closing(racing.race(field, executor)) as legs:
-            for standing in legs:
-                field = standing
-    except KeyboardInterrupt:
-        say(_("Stopped; these are the results so far."))
-    if output is not None:
-        with_race(opened, spec, field).save(output)
-        say_saved(output)
-    _report_race(field, as_json)
-    return 0 if all(map(racing.has_finished, field)) else INTERRUPTED
-
-
-def _report_race(field: list["Project"], as_json: bool) -> None:
-    from annsim.analysis.scores.run_comparison import headings, standings
-    from annsim.project.values.recipe import recipe_name
-
-    results, rule = standings(field), field[0].recipe[-1].rule
-    if as_json:
-        runs = [
-            asdict(result)
-            | {"rule": recipe_name(each.recipe), "settings": each.recipe[-1].settings()}
-            for result, each in zip(results, field, strict=True)
-        ]
-        print_json({"measure": rule.measure.name, "runs": runs, "table": runs})
-    else:
-        rows = [(r.name, r.epochs, r.seconds, r.error, r.validation, r.stop_title) for r in results]
-        print_table(headings(rule.measure.title), rows)
+    options: dict[str, Any] = {"rules": tuple(rule or ()), "vary": parse_settings(vary)}
+    options["settings"] = parse_settings(settings)  # for the entrants, and not for the project
+    return run_and_report("race", project, results, scheduler=scheduler, **options)

@@ -27,7 +27,7 @@ Scheduler = Annotated[
 
 @Parameter(name="*", group="Results")
 @dataclass(frozen=True)
-class Keeping:
+class ResultOptions:
     output: Output = None
     "A project file to write, with the study in it."
     table: Path | None = None
@@ -35,7 +35,7 @@ class Keeping:
     as_json: AsJson = False
 
 
-ONLY_PRINT = Keeping()
+ONLY_PRINT = ResultOptions()
 
 
 def _executor(scheduler: str | None) -> "AbstractContextManager[Executor | None]":
@@ -44,11 +44,11 @@ def _executor(scheduler: str | None) -> "AbstractContextManager[Executor | None]
     return cluster(scheduler) if scheduler else nullcontext()
 
 
-def carry_out(
+def run_and_report(
     kind: str,
     path: Path,
-    keeping: Keeping,
-    settings: list[str] | None = None,
+    results: ResultOptions,
+    recipe_settings: list[str] | None = None,
     scheduler: str | None = None,
     **options: Any,
 ) -> int:
@@ -57,10 +57,10 @@ def carry_out(
     from annsim.project.values.study_specs import spec_of
     from annsim.studies.run import run_study, with_study
 
-    check_output(keeping.output)
-    check_output(keeping.table, path, *filter(None, [keeping.output]))
+    check_output(results.output)
+    check_output(results.table, path, *filter(None, [results.output]))
     spec = spec_of(kind, **options)
-    project = with_recipe_settings(load(path), parse_settings(settings))
+    project = with_recipe_settings(load(path), parse_settings(recipe_settings))
     with _executor(scheduler) as executor:
         ran = run_study(project, spec, executor, _show_progress if sys.stderr.isatty() else None)
     if sys.stderr.isatty():
@@ -68,12 +68,12 @@ def carry_out(
     if not ran.is_complete:
         news = _("Stopped after {finished:,} of {planned:,} runs, which are kept.")
         say(news.format(finished=ran.finished, planned=ran.planned))
-    _report(ran, keeping.as_json)  # first, so that a file which cannot be written loses nothing
-    if keeping.table is not None:
-        put_rows(ran.results.cells(), keeping.table)
-    if keeping.output is not None:
-        with_study(project, ran).save(keeping.output)
-        say_saved(keeping.output)
+    _report(ran, results.as_json)  # first, so that a file which cannot be written loses nothing
+    if results.table is not None:
+        put_rows(ran.results.cells(), results.table)
+    if results.output is not None:
+        with_study(project, ran).save(results.output)
+        say_saved(results.output)
     return 0 if ran.is_complete else INTERRUPTED
 
 
@@ -91,8 +91,20 @@ def _report(ran: "Study", as_json: bool) -> None:
     if as_json:
         told = results.model_dump(include={"title", "findings", "method", "best"})
         counts = {"finished": ran.finished, "planned": ran.planned}
-        print_json({"study": ran.spec.model_dump(), **told, **counts, "table": results.records()})
-    elif ran.finished:
+        table = _race_as_json(ran) if ran.entrants else {"table": results.records()}
+        print_json({"study": ran.spec.model_dump(), **told, **counts, **table})
+    elif ran.finished or ran.entrants:  # a race also shows how far its unfinished runs got
         headings, *rows = results.texts()
         print_table(headings, rows)
         print("", *results.findings, results.method, sep="\n")
+
+
+def _race_as_json(race: "Study") -> dict[str, Any]:
+    """A race's error measure and its table, in which each run also has its rule and settings."""
+    from annsim.project.values.recipe import recipe_name
+
+    runs = [
+        record | {"rule": recipe_name(entrant.recipe), "settings": entrant.recipe[-1].settings()}
+        for record, entrant in zip(race.results.records(), race.entrants, strict=True)
+    ]
+    return {"measure": race.entrants[0].recipe[-1].rule.measure.name, "runs": runs, "table": runs}

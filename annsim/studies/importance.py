@@ -49,16 +49,16 @@ def plan(project: Project, spec: Importance) -> StudyPlan:
     return StudyPlan(runs, results, [stage.rule.name for stage in start.recipe])
 
 
-def _train_and_measure(start: Project, repeat: int, halt: JobControl) -> Found:
-    model = trained(reseeded(start, repeat), halt)
-    return {} if model.run and model.run.stopped_by == "diverged" else _measure(model, halt)
+def _train_and_measure(start: Project, repeat: int, control: JobControl) -> Found:
+    model = trained(reseeded(start, repeat), control)
+    return {} if model.run and model.run.stopped_by == "diverged" else _measure(model, control)
 
 
-def _measure(model: Project, halt: JobControl) -> Found:
+def _measure(model: Project, control: JobControl) -> Found:
     return {
-        "permutation": importance.permutation(model, halt.check),
+        "permutation": importance.permutation(model, control.check),
         "garson": importance.garson(model),
-        "miv": importance.mean_impact(model, halt.check),
+        "miv": importance.mean_impact(model, control.check),
     }
 
 

@@ -125,7 +125,7 @@ def _search(
     output: int,
     freedoms: list[Freedom],
     limits: np.ndarray,
-    halt: JobControl,
+    control: JobControl,
 ) -> np.ndarray:
     """A (1 + λ) evolution strategy from several starts at once, in the unit cube.
 
@@ -151,7 +151,7 @@ def _search(
     chosen = np.argsort(sample_costs, kind="stable")[:STARTS]
     points, lowest, starts = samples[chosen], sample_costs[chosen], np.arange(STARTS)
     for _round in range(ROUNDS):
-        halt.check()
+        control.check()
         # Steps of every size from the whole range to a millionth of it, along some of the inputs.
         steps = 10 ** (-6 * random.random((STARTS, NEIGHBOURS, 1)) ** 2)
         moving = random.random((STARTS, NEIGHBOURS, size)) < random.random((STARTS, NEIGHBOURS, 1))
@@ -170,10 +170,10 @@ def _results(
     output: int,
     freedoms: list[Freedom],
     limits: np.ndarray,
-    halt: JobControl,
+    control: JobControl,
 ) -> Results:
     inputs, names = project.dataset.coding.inputs, output_names(project.dataset.coding.targets)
-    best = _search(project, spec, output, freedoms, limits, halt)
+    best = _search(project, spec, output, freedoms, limits, control)
     predicted = outputs_for(project, best[None])[0]
     row, is_far = _nearest_row(project, best, output)
     nearest = None if row is None else rows_of(project, np.array([row]))[0]

@@ -1,23 +1,27 @@
 """Several rules, or several values of a setting, trained side by side from the same start."""
 
 import itertools
-import os
 import re
 import time
 from collections.abc import Generator, Mapping, Sequence
-from concurrent.futures import FIRST_COMPLETED, Executor, ThreadPoolExecutor, wait
+from concurrent.futures import Executor
+from functools import partial
 from typing import Any
 
 from annsim.engine.blas_threads import blas_threads
 from annsim.errors import InputError
 from annsim.i18n import _
+from annsim.job_control import JobControl
 from annsim.project.edits import setup
 from annsim.project.faults import check_trainable, find_faults
 from annsim.project.project import Project
 from annsim.project.runs import past_runs
 from annsim.project.runs.trainer import Trainer
 from annsim.project.values.recipe import Stage, in_one_measure, recipe_name, rule_names
+from annsim.project.values.study_specs import Race
 from annsim.rules.registry import RULES
+from annsim.studies.race_results import results
+from annsim.studies.runner.pool import Run, Runner, StudyPlan, half_the_cores
 
 Recipe = tuple[Stage, ...]
 
@@ -62,10 +66,16 @@ def entrants(
                 raise InputError(message.format(limit=MOST_ENTRANTS))
     _check_one_measure(recipes)
     start = setup.reset(project).but(past_runs=())
-    field = [start.but(recipe=recipe) for recipe in recipes]
-    for entrant in field:
+    projects = [start.but(recipe=recipe) for recipe in recipes]
+    for entrant in projects:
         check_trainable(entrant)
-    return field
+    return projects
+
+
+def entrants_for(project: Project, spec: Race) -> list[Project]:
+    """The entrants that a race's specification asks for."""
+    vary = {name: listed(values) for name, values in spec.vary.items()}
+    return entrants(project, spec.rules, vary, spec.settings)
 
 
 def listed(text: str) -> list[str]:
@@ -153,32 +163,45 @@ def _with_settings(recipe: Recipe, settings: Mapping[str, Any]) -> Recipe:
     return tuple(stages)
 
 
-def threads() -> Executor:
-    """One for every two logical processors, as runs that share a core slow each other down."""
-    return ThreadPoolExecutor(max(1, (os.cpu_count() or 1) // 2), "annsim study")
+def plan(project: Project, spec: Race) -> StudyPlan:
+    return _plan_for(entrants_for(project, spec))
 
 
-def race(field: Sequence[Project], executor: Executor) -> Generator[list[Project], None, None]:
+def _plan_for(entrants: Sequence[Project]) -> StudyPlan:
+    """A plan whose outcomes are the entrants themselves, trained a leg at a time and in turn."""
+    return StudyPlan(
+        [partial(_run_leg, entrant) for entrant in entrants],
+        results,
+        [stage.rule.name for entrant in entrants for stage in entrant.recipe],
+        next_leg=_next_leg,
+        starts=entrants,
+        default_executor=half_the_cores,
+        report_seconds=0.04,  # often, so that the window's curves grow smoothly
+        report_share=0.5,
+    )
+
+
+def race(entrants: Sequence[Project], executor: Executor) -> Generator[list[Project], None, None]:
     """Train the entrants a leg at a time, in turn, and yield them all after each leg.
 
     To cancel, stop iterating. The numbers do not depend on the executor or on the legs.
     """
-    standing = list(field)
-    legs = {executor.submit(run_leg, entrant): lane for lane, entrant in enumerate(field)}
+    runner = Runner(_plan_for(entrants), executor)
     try:
-        while legs:
-            for leg in wait(legs, return_when=FIRST_COMPLETED).done:
-                lane = legs.pop(leg)
-                standing[lane] = leg.result()
-                if not has_finished(standing[lane]):
-                    legs[executor.submit(run_leg, standing[lane])] = lane
-            yield list(standing)
+        runner.start()
+        while runner.is_running:
+            if runner.wait():
+                yield list(runner.outcomes)
     finally:
-        for leg in legs:
-            leg.cancel()
+        runner.stop()
 
 
-def run_leg(entrant: Project) -> Project:
+def _next_leg(entrant: Project) -> Run | None:
+    return None if has_finished(entrant) else partial(_run_leg, entrant)
+
+
+def _run_leg(entrant: Project, control: JobControl) -> Project:
+    """Train an entrant for a moment, and return it as it then stands."""
     started = time.perf_counter()
     # Processor time, so that no run is charged for waiting on the others or on a window.
     trainer = Trainer(entrant, clock=time.thread_time)
@@ -188,17 +211,10 @@ def run_leg(entrant: Project) -> Project:
     with blas_threads():  # set once, so that setting it is not timed as training
         while not trainer.is_finished:
             trainer.advance_for(seconds / 3)
-            if time.perf_counter() > loaded + seconds:
+            if control.is_set() or time.perf_counter() > loaded + seconds:
                 break
     return trainer.snapshot()
 
 
 def has_finished(entrant: Project) -> bool:
     return entrant.run is not None and entrant.run.is_finished
-
-
-def with_results(project: Project, field: Sequence[Project]) -> Project:
-    """The project with each entrant that has finished as a past run."""
-    for entrant in filter(has_finished, field):
-        project = past_runs.keep(project, entrant)
-    return project

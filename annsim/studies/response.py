@@ -101,14 +101,14 @@ def _held(inputs: tuple[ColumnCoding, ...], row: np.ndarray, moving: list[int]) 
     )
 
 
-def _curves(project: Project, row: np.ndarray, places: list[int], halt: JobControl) -> Results:
+def _curves(project: Project, row: np.ndarray, places: list[int], control: JobControl) -> Results:
     inputs, targets = project.dataset.coding.inputs, project.dataset.coding.targets
     rows: list[tuple[Entry, ...]] = []
     charts = []
     predictions = []
     together: dict[str, list[Series]] = {t.name: [] for t in targets if not _labels(t)}
     for place in places:
-        halt.check()
+        control.check()
         coding, values = inputs[place], along(inputs[place])
         outputs = curve_of(project, row, place, values)
         for value, predicted in zip(values, outputs.tolist(), strict=True):
@@ -160,7 +160,7 @@ def _overviews(project: Project, together: dict[str, list[Series]]) -> Iterator[
             )
 
 
-def _surface(project: Project, row: np.ndarray, places: list[int], _halt: JobControl) -> Results:
+def _surface(project: Project, row: np.ndarray, places: list[int], _control: JobControl) -> Results:
     inputs = project.dataset.coding.inputs
     across, up = (inputs[place] for place in places)
     axes = along(across), along(up)

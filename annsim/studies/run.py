@@ -3,35 +3,26 @@
 import hashlib
 import json
 import time
-from collections.abc import Callable, Sequence
-from concurrent.futures import Executor, Future
-from contextlib import ExitStack
-from queue import Empty, SimpleQueue
+from collections.abc import Callable
+from concurrent.futures import Executor
+from contextlib import nullcontext
 from threading import Event
 from typing import Any
 
 from annsim.engine.blas_threads import blas_threads
 from annsim.errors import InputError
 from annsim.fingerprints import fingerprinted
-from annsim.job_control import JobControl
+from annsim.interrupts import SafeInterrupts
 from annsim.project.project import Project
+from annsim.project.runs import past_runs
 from annsim.project.values.study import Study
 from annsim.project.values.study_specs import Race, Spec, Sweep, spec_of
-from annsim.studies import (
-    compare,
-    crossval,
-    importance,
-    optimise,
-    race,
-    race_results,
-    response,
-    sweep,
-)
-from annsim.studies.runner.pool import StudyPlan, every_core
+from annsim.studies import compare, crossval, importance, optimise, race, response, sweep
+from annsim.studies.runner.pool import Runner, StudyPlan
 from annsim.studies.runner.trials import bare
 
 PLANNERS: dict[str, Callable[[Project, Any], StudyPlan]] = {
-    "race": race_results.plan,
+    "race": race.plan,
     "sweep": sweep.plan,
     "crossval": crossval.plan,
     "compare": compare.plan,
@@ -39,7 +30,6 @@ PLANNERS: dict[str, Callable[[Project, Any], StudyPlan]] = {
     "response": response.plan,
     "optimise": optimise.plan,
 }
-SECONDS_BETWEEN_NEWS = 0.25
 TRAINING = {"recipe", "seed", "start_weights"}  # all that a run needs, beside network and data
 LOOKS = {"layers": {"__all__": {"position", "name"}}, "links": {"__all__": {"source", "target"}}}
 
@@ -67,78 +57,55 @@ def run_study(
     on_progress: Callable[[Study], object] | None = None,
     stop: Event | None = None,
 ) -> Study:
-    """Make a study's runs, by default on every core. The numbers do not depend on the executor.
+    """Run a study and return it. The numbers do not depend on the executor.
 
-    `on_progress` sees the results so far. Once `stop` is set, or on Ctrl-C, this returns with the
-    runs that have finished.
+    Without an `executor`, the runs share this computer's cores. `on_progress` is given the study
+    so far. Once `stop` is set, or on Ctrl-C, this returns with the runs that have finished.
     """
-    spec = sweep.spelt_out(project, spec) if isinstance(spec, Sweep) else spec
-    plan, halt, mark = plan_of(project, spec), JobControl(), fingerprint(project, spec)
-    outcomes: list[Any] = [None] * len(plan.runs)
-    places: dict[Future[Any], int] = {}
-    ended: SimpleQueue[Future[Any]] = SimpleQueue()
+    with SafeInterrupts():
+        spec = sweep.spelt_out(project, spec) if isinstance(spec, Sweep) else spec
+        plan, digest = plan_of(project, spec), fingerprint(project, spec)
 
-    def so_far() -> Study:
-        finished = sum(outcome is not None for outcome in outcomes)
-        counts = {"finished": finished, "planned": len(outcomes)}
-        return Study.checked(spec=spec, fingerprint=mark, results=plan.results(outcomes), **counts)
+        def so_far() -> Study:
+            made = Study.checked(
+                spec=spec,
+                fingerprint=digest,
+                finished=runner.n_finished,
+                planned=len(plan.runs),
+                results=plan.results(runner.outcomes),
+            )
+            return made.with_entrants(runner.outcomes) if isinstance(spec, Race) else made
 
-    with ExitStack() as stack:
-        stack.enter_context(blas_threads())
-        executor = executor or stack.enter_context(every_core())
-        try:
-            for place, run in enumerate(plan.runs):
-                places[future := executor.submit(_make, run, halt)] = place
-                future.add_done_callback(ended.put)
-            waiting, has_news, due = len(places), True, 0.0
-            while waiting and not (stop is not None and stop.is_set()):
-                if on_progress is not None and has_news and time.perf_counter() > due:
-                    began = time.perf_counter()
-                    on_progress(so_far())
-                    spent = time.perf_counter() - began
-                    has_news, due = False, began + max(SECONDS_BETWEEN_NEWS, 20 * spent)
-                try:
-                    future = ended.get(timeout=0.05)  # a wait with no end would hide Ctrl-C
-                except Empty:
-                    continue
-                waiting, has_news = waiting - 1, True
-                if not future.cancelled():
-                    outcomes[places[future]] = future.result()
-        except KeyboardInterrupt:
-            pass
-        finally:
-            halt.set()
-            for future in places:
-                future.cancel()
-    for future, place in places.items():
-        if future.done() and not future.cancelled() and future.exception() is None:
-            outcomes[place] = future.result()
-    return so_far()
-
-
-def _make(run: Callable[[JobControl], Any], halt: JobControl) -> Any:
-    """Dask names a task after its function, and would print a whole project to name a run."""
-    return run(halt)
+        with blas_threads(), nullcontext(executor) if executor else plan.default_executor() as pool:
+            runner, is_unreported, due = Runner(plan, pool), True, 0.0
+            try:
+                runner.start()
+                while runner.is_running and not (stop is not None and stop.is_set()):
+                    if on_progress and is_unreported and (began := time.perf_counter()) > due:
+                        on_progress(so_far())
+                        spent = time.perf_counter() - began
+                        due = began + max(plan.report_seconds, spent / plan.report_share)
+                        is_unreported = False
+                    is_unreported |= runner.wait()
+            except KeyboardInterrupt:
+                pass
+            finally:
+                runner.stop()
+        runner.collect_late_outcomes()
+        return so_far()
 
 
 def with_study(project: Project, study: Study) -> Project:
-    """The project with a study, in place of its last one on that subject."""
+    """The project with a study added, in place of any earlier study on the same subject.
+
+    The finished runs of a race also become past runs. A study with no finished run is not kept.
+    """
     if study.finished == 0:
         return project
+    for entrant in filter(race.has_finished, study.entrants):
+        project = past_runs.keep(project, entrant)
     others = (old for old in project.studies if old.spec.subject != study.spec.subject)
-    return project.but(studies=(*others, study))
-
-
-def with_race(project: Project, spec: Race, field: Sequence[Project]) -> Project:
-    """Keep a race that was run leg by leg: its finished runs as past runs, and its table."""
-    ran = Study(
-        spec=spec,
-        fingerprint=fingerprint(project, spec),
-        finished=sum(map(race.has_finished, field)),
-        planned=len(field),
-        results=race_results.results(field),
-    )
-    return with_study(race.with_results(project, field), ran)
+    return project.but(studies=(*others, study.with_entrants(())))
 
 
 def is_stale(project: Project, study: Study) -> bool:

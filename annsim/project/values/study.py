@@ -1,14 +1,17 @@
 """A study that has been run: what was asked, and what came of it as a table and charts."""
 
 import math
-from collections.abc import Iterator
-from typing import Any, Literal, Self
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING, Any, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, PrivateAttr, model_validator
 
 from annsim.project.values.study_specs import AnySpec
 from annsim.stored_text import StoredEntry, StoredText
 from annsim.value import NumberRows, Value
+
+if TYPE_CHECKING:
+    from annsim.project.project import Project
 
 Entry = StoredEntry  # a cell of the table: text, a number, or None where there is no such number
 
@@ -18,6 +21,8 @@ class Heading(Value):
     title: StoredText
     # A "share" runs from 0 to 1. A "spread" is the standard deviation of the column before it.
     kind: Literal["plain", "share", "spread"] = "plain"
+    # For a column whose entries are keys, such as "epochs": what people read in place of each.
+    entry_titles: dict[str, StoredText] = Field(default_factory=dict)
 
 
 class Series(Value):
@@ -83,14 +88,21 @@ class Results(Value):
 
     def cells(self) -> list[list[Any]]:
         """The headings and the rows at full precision, for a spreadsheet."""
-        return [[heading.title for heading in self.headings], *map(list, self.rows)]
+        return [[heading.title for heading in self.headings], *map(self._with_titles, self.rows)]
 
     def texts(self) -> list[list[str]]:
         """The headings and the rows for reading, with each mean and its spread as 4.80 ± 0.31."""
         titles = [heading.title for heading in self.headings if heading.kind != "spread"]
-        return [titles, *(list(self._texts_of(row)) for row in self.rows)]
+        return [titles, *(list(self._texts_of(self._with_titles(row))) for row in self.rows)]
 
-    def _texts_of(self, row: tuple[Entry, ...]) -> Iterator[str]:
+    def _with_titles(self, row: tuple[Entry, ...]) -> list[Entry]:
+        """A row with each key replaced by its title."""
+        return [
+            heading.entry_titles.get(entry, entry) if isinstance(entry, str) else entry
+            for heading, entry in zip(self.headings, row, strict=True)
+        ]
+
+    def _texts_of(self, row: list[Entry]) -> Iterator[str]:
         kinds = [*(heading.kind for heading in self.headings), "plain"]
         for place, entry in enumerate(row):
             if kinds[place] == "spread":
@@ -118,6 +130,21 @@ class Study(Value):
     finished: int = Field(ge=0)  # runs
     planned: int = Field(ge=0)
     results: Results
+
+    _entrants: "tuple[Project, ...]" = PrivateAttr(())
+
+    @property
+    def entrants(self) -> "tuple[Project, ...]":
+        """The runs of a race, each as a whole project, as far as it got.
+
+        Only a race that has just been run has them. They are never saved with the study.
+        """
+        return self._entrants
+
+    def with_entrants(self, entrants: "Iterable[Project]") -> Self:
+        copy = self.model_copy()
+        copy._entrants = tuple(entrants)
+        return copy
 
     @property
     def is_complete(self) -> bool:

@@ -1,11 +1,12 @@
-"""Where the runs of a study are made: on every core, or on a Dask cluster."""
+"""The runner that every study uses, and the executors that it can run on: threads or a cluster."""
 
 import os
 import time
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Executor, ThreadPoolExecutor
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
+from queue import Empty, SimpleQueue
 from typing import Any
 
 from annsim.engine.blas_threads import blas_threads
@@ -18,29 +19,136 @@ from annsim.project.runs.trainer import Trainer
 from annsim.project.values.study import Results
 
 SECONDS_TO_CONNECT = 10
-SECONDS_BETWEEN_CHECKS = 0.1  # for a halt
+SECONDS_BETWEEN_CHECKS = 0.1  # of whether a run has been asked to stop
+LONGEST_WAIT = 0.05  # seconds; on Windows, a wait with no timeout would hide Ctrl-C
+
+Run = Callable[[JobControl], Any]  # returns the run's outcome, and can be pickled
+
+
+def _core_count() -> int:
+    """The number of logical processors that this process may use."""
+    allowed = getattr(os, "sched_getaffinity", None)  # Windows and macOS do not have it
+    return len(allowed(0)) if allowed else os.cpu_count() or 1
+
+
+def every_core() -> Executor:
+    """An executor with a thread for each logical processor.
+
+    Threads are enough, as the kernels do not hold the GIL.
+    """
+    return ThreadPoolExecutor(_core_count(), "annsim study")
+
+
+def half_the_cores() -> Executor:
+    """An executor with a thread for every two logical processors, for runs that are timed.
+
+    Two logical processors often share one core, and runs that share a core slow each other down.
+    """
+    return ThreadPoolExecutor(max(1, _core_count() // 2), "annsim study")
 
 
 @dataclass(frozen=True)
 class StudyPlan:
-    """A study as runs that can be made in any order, and what to make of their outcomes."""
+    """A study as runs that can be made in any order, and how to turn their outcomes into results.
 
-    runs: Sequence[Callable[[JobControl], Any]]  # each can be pickled
-    results: Callable[[list[Any]], Results]  # given None for each run that has not finished
-    rules: Sequence[str] = ()  # whose kernels the runs need
+    A run may be made in several parts, called legs, so that it can be watched as it advances.
+    """
+
+    runs: Sequence[Run]  # or the first leg of each
+    results: Callable[[list[Any]], Results]  # takes the latest outcome of each run
+    rules: Sequence[str] = ()  # the rules whose kernels the runs need
+    # Takes an outcome, and returns the leg that continues its run, or None if the run has finished.
+    next_leg: Callable[[Any], Run | None] = lambda _outcome: None
+    starts: Sequence[Any] = ()  # the outcomes before any leg has ended; by default all None
+    default_executor: Callable[[], Executor] = every_core
+    # Progress is reported at most this often, and reporting takes at most this share of the time.
+    report_seconds: float = 0.25
+    report_share: float = 0.05
 
 
-def trained(start: Project, halt: JobControl) -> Project:
+class Runner:
+    """Makes the runs of a plan on an executor, and holds the latest outcome of each.
+
+    Call `start`, then `wait` for as long as `is_running`, and `stop` in a `finally` block.
+    """
+
+    def __init__(self, plan: StudyPlan, executor: Executor) -> None:
+        self.outcomes: list[Any] = list(plan.starts) or [None] * len(plan.runs)
+        self._plan, self._executor, self._control = plan, executor, JobControl()
+        self._places: dict[Future[Any], int] = {}  # in `outcomes`, for each leg under way
+        self._ended: SimpleQueue[Future[Any]] = SimpleQueue()
+
+    @property
+    def is_running(self) -> bool:
+        return bool(self._places)
+
+    @property
+    def n_finished(self) -> int:
+        return sum(each is not None and self._plan.next_leg(each) is None for each in self.outcomes)
+
+    def start(self) -> None:
+        for place, run in enumerate(self._plan.runs):
+            self._submit(run, place)
+
+    def wait(self) -> bool:
+        """Wait a moment for legs to end, and return whether any did.
+
+        Their outcomes are recorded, and each unfinished run gets its next leg. An exception in a
+        run is raised here.
+        """
+        try:
+            ended = [self._ended.get(timeout=LONGEST_WAIT)]
+        except Empty:
+            return False
+        ended += [self._ended.get() for _waiting in range(self._ended.qsize())]
+        for future in ended:
+            if not future.cancelled():
+                place = self._places[future]
+                self.outcomes[place] = future.result()
+                if (leg := self._plan.next_leg(self.outcomes[place])) is not None:
+                    self._submit(leg, place)
+            del self._places[future]
+        return True
+
+    def stop(self) -> None:
+        """Cancel the legs that have not begun, and ask the others to end."""
+        self._control.set()
+        for future in self._places:
+            future.cancel()
+
+    def collect_late_outcomes(self) -> None:
+        """Record the outcomes of the legs that have ended since the last `wait`."""
+        for future, place in self._places.items():
+            if future.done() and not future.cancelled() and future.exception() is None:
+                self.outcomes[place] = future.result()
+
+    def _submit(self, run: Run, place: int) -> None:
+        future = self._executor.submit(_make_run, run, self._control)
+        self._places[future] = place
+        future.add_done_callback(self._ended.put)
+
+
+def _make_run(run: Run, control: JobControl) -> Any:
+    """Call a run through a function with a short name.
+
+    Dask names a task after its function, and would print a whole project to name a run.
+    """
+    return run(control)
+
+
+def trained(start: Project, control: JobControl) -> Project:
+    """Train a project to the end, or raise InterruptedError once `control` is set."""
     with blas_threads():  # set once for the whole run
         # Processor time, so that no run is charged for waiting on the others.
         trainer = Trainer(start, clock=time.thread_time)
         while not trainer.is_finished:
-            halt.check()
+            control.check()
             trainer.advance_for(SECONDS_BETWEEN_CHECKS)
     return trainer.snapshot()
 
 
 def check_run_count(count: int) -> None:
+    """Refuse a study that would make too many runs."""
     if count > MAX_STUDY_RUNS:
         message = _(
             "That makes {count:,} runs, and the limit is {limit:,}; "
@@ -49,15 +157,9 @@ def check_run_count(count: int) -> None:
         raise InputError(message.format(count=count, limit=MAX_STUDY_RUNS))
 
 
-def every_core() -> Executor:
-    """Threads are enough, as the kernels do not hold the GIL."""
-    allowed = getattr(os, "sched_getaffinity", None)  # where a job may use only some of the cores
-    return ThreadPoolExecutor(len(allowed(0)) if allowed else os.cpu_count(), "annsim study")
-
-
 @contextmanager
 def cluster(address: str) -> Iterator[Executor]:
-    """The workers of the Dask scheduler at an address such as tcp://host:8786."""
+    """An executor for the workers of the Dask scheduler at an address such as tcp://host:8786."""
     try:
         from distributed import Client
     except ImportError:

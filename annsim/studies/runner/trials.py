@@ -51,11 +51,11 @@ class StudyRun:
     held_out: np.ndarray | None = None
     measures_saturation: bool = False
 
-    def __call__(self, halt: JobControl) -> RunResult:
-        project, choosing = self._set_up(halt)
+    def __call__(self, control: JobControl) -> RunResult:
+        project, choosing = self._set_up(control)
         start = self._start(project)
         saturated = saturated_share(start) if self.measures_saturation else None
-        model, starts, seconds = _best_of_restarts(start, self.variant.restart_passes, halt)
+        model, starts, seconds = _best_of_restarts(start, self.variant.restart_passes, control)
         assert model.run is not None
         scores = metrics(model) if learned_targets(model) else {}
         return RunResult(
@@ -70,14 +70,14 @@ class StudyRun:
             saturated=saturated,
         )
 
-    def _set_up(self, halt: JobControl) -> tuple[Project, float]:
+    def _set_up(self, control: JobControl) -> tuple[Project, float]:
         """The project on this run's rows, and the seconds that went into choosing its model."""
         project = self.variant.project
         if self.held_out is None:
             return project, 0.0
         data = fold(project.dataset, self.held_out)
         if self.variant.is_chosen_again:
-            return chosen_again(project, data, halt)
+            return chosen_again(project, data, control)
         data = _with_validation(data) if self.variant.needs_validation else data
         return _fitted_to(project, data), 0.0
 
@@ -126,20 +126,20 @@ def _with_validation(data: Dataset) -> Dataset:
 
 
 def _best_of_restarts(
-    start: Project, passes: float, halt: JobControl
+    start: Project, passes: float, control: JobControl
 ) -> tuple[Project, int, float]:
     """Train once, and then from other starts until `passes` are spent. The last is cut short.
 
     Beside the best model, this gives the number of starts and the seconds that all of them took.
     """
-    best, starts = trained(start, halt), 1
+    best, starts = trained(start, control), 1
     seconds = best.run.seconds if best.run else 0.0
     last = start.recipe[-1]
     per_epoch = last.rule.passes_per_epoch(start.network)
     while (epochs := int(passes / per_epoch)) > 0:
         other = reseeded(start, starts * 100_003)  # far from the seeds of the other repeats
         limit = {"epochs": min(epochs, last.stop.epochs)}
-        other = trained(setup.with_settings(other, limit, len(start.recipe) - 1), halt)
+        other = trained(setup.with_settings(other, limit, len(start.recipe) - 1), control)
         passes -= per_epoch * max(other.epoch, 1)
         seconds += other.run.seconds if other.run else 0.0
         best, starts = min(best, other, key=_kept_error), starts + 1

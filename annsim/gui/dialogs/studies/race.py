@@ -1,6 +1,6 @@
 """Choosing the entrants of a race, and watching it."""
 
-from contextlib import closing
+from collections.abc import Sequence
 from functools import partial
 
 from PySide6.QtCore import QSignalBlocker, Qt
@@ -30,12 +30,12 @@ from annsim.project.project import Project
 from annsim.project.runs import past_runs
 from annsim.project.values.recipe import recipe_name, rule_names
 from annsim.project.values.run_state import PastRun
+from annsim.project.values.study import Study
 from annsim.project.values.study_specs import Race
 from annsim.rules.registry import RULES
 from annsim.rules.stop import Stop
 from annsim.studies import race
-from annsim.studies.race_results import field_of
-from annsim.studies.run import with_race
+from annsim.studies.run import run_study, with_study
 
 NAME = Qt.ItemDataRole.UserRole
 
@@ -66,7 +66,8 @@ class RaceDialog(ComparingDialog):
         self._first_number = 1
         self._spec = Race()
         self._unshown = Race()  # what a planned race asks for, beyond the choices here
-        self.field: list[Project] = []
+        self.field: Sequence[Project] = ()  # the entrants on show
+        self._study: Study | None = None  # the race so far, once it has reported
         self.is_racing = False
         self._job = Job()
         document.stopping.connect(self.reject)
@@ -157,25 +158,25 @@ class RaceDialog(ComparingDialog):
         try:
             if not self._ticked():
                 raise InputError(_("Tick the rules to race."))
-            field = field_of(self.document.project, self._spec)
+            entrants = race.entrants_for(self.document.project, self._spec)
         except InputError as error:
             self._tell(str(error), "alarm")
             self.starter.setEnabled(False)
             return False
         self._first_number = past_runs.next_number(self.document.project)
-        self._show(field, self._rivals(field))
+        self._show(entrants, self._rivals(entrants))
         self.comparison.plot.show_hint(_("The curves appear here once you start the race."))
         self._tell(_("Every run starts from the same weights, as after Reset."))
         self.starter.setEnabled(True)
         return True
 
-    def _rivals(self, field: list[Project]) -> list[RunCurves]:
-        colours = [run_colour(self._first_number + lane) for lane in range(len(field))]
-        return rivals(field, colours, [""] * len(field))
+    def _rivals(self, entrants: Sequence[Project]) -> list[RunCurves]:
+        colours = [run_colour(self._first_number + lane) for lane in range(len(entrants))]
+        return rivals(entrants, colours, [""] * len(entrants))
 
-    def _show(self, field: list[Project], shown: list[RunCurves]) -> None:
-        self.field = field
-        self.comparison.show_rivals(shown, field[0])
+    def _show(self, entrants: Sequence[Project], shown: list[RunCurves]) -> None:
+        self.field = entrants
+        self.comparison.show_rivals(shown, entrants[0])
         self.follow_choice()
 
     def _tell(self, sentence: str, look: str = "muted") -> None:
@@ -186,9 +187,9 @@ class RaceDialog(ComparingDialog):
         if self.is_racing:
             self._end()
         elif self._line_up():
-            control = JobControl()
+            control, self._study = JobControl(), None
             self._job = self.document.jobs.start(
-                partial(self._run, self.field, control),
+                partial(self._run, self.document.project, self._spec, control),
                 lambda _none: self._end(),
                 self._end,
                 queue=Queue.STUDIES,
@@ -201,16 +202,20 @@ class RaceDialog(ComparingDialog):
             self.comparison.plot.show_hint("")
             self._show_latest()
 
-    def _run(self, field: list[Project], control: JobControl) -> None:
-        """This runs off the window's thread."""
-        with race.threads() as executor, closing(race.race(field, executor)) as legs:
-            while not control.is_set() and (standing := next(legs, None)):
-                control.report((standing, self._rivals(standing)))
+    def _run(self, project: Project, spec: Race, control: JobControl) -> None:
+        """Run the race, and report it with its curves. This runs off the window's thread."""
+
+        def report(study: Study) -> None:
+            control.report((study, self._rivals(study.entrants)))
+
+        report(run_study(project, spec, on_progress=report, stop=control))
 
     def _show_latest(self) -> None:
-        if standing := self._job.control.take_progress():
-            self._show(*standing)
-            self.document.pending_result = partial(with_race, spec=self._spec, field=self.field)
+        if progress := self._job.control.take_progress():
+            study, curves = progress
+            self._study = study
+            self._show(study.entrants, curves)
+            self.document.pending_result = partial(with_study, study=study)
         if compiling := self.document.jobs.compiling_message:
             self._tell(compiling)
         else:
@@ -229,7 +234,8 @@ class RaceDialog(ComparingDialog):
     def _end(self, refusal: str = "") -> None:
         self._show_latest()
         self._set_racing(False)
-        self.document.edit(_("Race"), partial(with_race, spec=self._spec, field=self.field))
+        if self._study is not None:
+            self.document.edit(_("Race"), partial(with_study, study=self._study))
         if refusal:
             self._tell(refusal, "alarm")
         elif all(map(race.has_finished, self.field)):
