@@ -22,7 +22,7 @@ from annsim.cli import (
     study,
     tsp,
 )
-from annsim.cli.language import HelpPrinter, complaint, system_language
+from annsim.cli.language import HelpPrinter, reason_for, system_language
 from annsim.errors import InputError
 from annsim.files import require_file
 from annsim.i18n import set_language
@@ -83,7 +83,7 @@ def run(arguments: list[str]) -> int:
     try:
         status = app(arguments, exit_on_error=False, print_error=False)
     except (InputError, CycloptsError) as error:
-        sentence = complaint(error) if isinstance(error, CycloptsError) else str(error)
+        sentence = reason_for(error) if isinstance(error, CycloptsError) else str(error)
         print(f"annsim: {' '.join(sentence.split())}", file=sys.stderr)
         return BAD_INPUT
     except KeyboardInterrupt:

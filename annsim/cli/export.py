@@ -1,4 +1,4 @@
-"""The command that takes a model or its results away."""
+"""The command `export`, which writes a model or its results in another format."""
 
 from pathlib import Path
 from typing import Annotated
@@ -32,7 +32,7 @@ def export(
 
 
 def draw_figures(folder: Path, language: str, /) -> None:
-    """What a report runs in a second process; see `export/report/figures.py`."""
+    """Draw a report's figures in a second process; see `export/report/figures.py`."""
     from annsim.gui import report_figures
 
     report_figures.draw_figures(folder, language)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from cyclopts import Parameter
 
-from annsim.cli.forecast import print_rivals
+from annsim.cli.forecast import print_sequence_baselines
 from annsim.cli.options import (
     AS_GUESSED,
     AsJson,
@@ -78,12 +78,12 @@ def fit(
         The training, validation and test shares; from 50 rows on, by default 70/15/15, or
         85/0/15 where the model is chosen for you.
     template
-        The kind of network, such as elman, where the rule does not settle it.
+        The kind of network, such as elman. By default it follows from the rule.
     lags
         Take the rows as time steps. N gives the last N values of every input and target, and no
         present ones; COLUMN=3,4,5 those of one column, where 0 is the present. May be repeated.
     seed
-        Picks the split and the start weights.
+        The random seed for the split and the start weights.
     """
     from annsim.data.readers.read import read_table
     from annsim.project.edits import setup
@@ -108,7 +108,7 @@ def fit(
         say(sentence)
     if is_automatic(choices | {"settings": settings}):
         try:
-            project = _chosen(project, keep_validation=bool(split))
+            project = _choose_model(project, keep_validation=bool(split))
         except KeyboardInterrupt:
             return INTERRUPTED
     return _train_and_report(
@@ -116,8 +116,8 @@ def fit(
     )
 
 
-def _chosen(project: "Project", keep_validation: bool) -> "Project":
-    """Run the automatic fit's search, with a line for each model that it has tried."""
+def _choose_model(project: "Project", keep_validation: bool) -> "Project":
+    """Run the automatic fit's search, and print a line for each model that it tries."""
     from annsim.analysis.auto_fit_summary import error_title, model_title, training_title
     from annsim.studies.fitting.search import SearchProgress, choose
 
@@ -130,11 +130,11 @@ def _chosen(project: "Project", keep_validation: bool) -> "Project":
 
     def show(progress: SearchProgress) -> None:
         nonlocal n_shown
-        for trial in progress.trials[n_shown:]:
-            error = "-" if trial.error is None else f"{trial.error:.4g}"
-            model, rule = model_title(trial.candidate), training_title(trial.candidate)
+        for score in progress.scores[n_shown:]:
+            error = "-" if score.error is None else f"{score.error:.4g}"
+            model, rule = model_title(score.candidate), training_title(score.candidate)
             say(f"{error:>12}  {model}, {rule}")
-        n_shown = len(progress.trials)
+        n_shown = len(progress.scores)
 
     return choose(project, keep_validation=keep_validation, on_progress=show)
 
@@ -148,7 +148,7 @@ def train(
     settings: Settings = None,
     as_json: AsJson = False,
 ) -> int:
-    """Train a project on from its saved state, up to a total of `epochs`.
+    """Continue training a project from its saved state, up to a total of `epochs`.
 
     Parameters
     ----------
@@ -171,6 +171,7 @@ def train(
 
 
 def _train_and_report(project: "Project", output: Path | None, as_json: bool) -> int:
+    """Train a project, save it, print its scores, and return the exit status."""
     trained = train_until_interrupted(project, output)
     run = trained.run
     if run is None or trained is project:  # it was interrupted before its first step
@@ -185,6 +186,10 @@ def _train_and_report(project: "Project", output: Path | None, as_json: bool) ->
 
 
 def train_until_interrupted(project: "Project", output: Path | None) -> "Project":
+    """Train a project, showing its progress, and return it as it stands at the end or at Ctrl-C.
+
+    It is also saved to `output` at each pause that `pause_every` asks for.
+    """
     from annsim.project.runs import trainer
 
     latest = project
@@ -195,7 +200,7 @@ def train_until_interrupted(project: "Project", output: Path | None) -> "Project
         assert snapshot.run is not None
         line = _("epoch {epoch:,}  error {error:.6g}")
         text = line.format(epoch=snapshot.epoch, error=snapshot.run.error)
-        if snapshot.is_at_pause:  # nobody is there to press Train, so it reports and goes on
+        if snapshot.is_at_pause:  # the window would wait here; a command reports and goes on
             say(text)
             if output is not None:
                 snapshot.save(output)
@@ -209,6 +214,7 @@ def train_until_interrupted(project: "Project", output: Path | None) -> "Project
 
 
 def _report(project: "Project", as_json: bool) -> None:
+    """Print a trained project's summary, diagnosis and scores."""
     from annsim.analysis.auto_fit_summary import account, choice_as_json
     from annsim.analysis.diagnosis.checks import diagnose
     from annsim.analysis.diagnosis.run_status import verdict
@@ -258,7 +264,7 @@ def _report(project: "Project", as_json: bool) -> None:
         titles, *by_subset = zip(["", *table.headings], *shown, strict=True)
         print_table(titles, by_subset)
         if "free_run_rmse" in table.rows:
-            print_rivals(scores[table.target])
+            print_sequence_baselines(scores[table.target])
         if equation := equations.get(table.target):
             terms = [(_("intercept"), equation.intercept), *equation.coefficients.items()]
             print()

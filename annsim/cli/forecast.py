@@ -1,4 +1,4 @@
-"""What the command line adds for sequences: `forecast`, and a table of scores beside rivals."""
+"""The command `forecast`, and the table that compares a sequence's model with baselines."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -17,34 +17,34 @@ def forecast(
     output: Output = None,
     reading: ReadingOptions = AS_GUESSED,
 ) -> None:
-    """Write as CSV how a sequence goes on, feeding each prediction back to the model.
+    """Forecast a sequence as CSV, feeding each prediction back to the model.
 
     Parameters
     ----------
     project
         A project file that was fitted with lags, or a lesson's id.
     data
-        The rows to go on from; by default, the project's own. Rows at the end that have no target
-        give the inputs that are planned. After those, an input keeps its last value.
+        The rows to forecast from; by default, the project's own. Rows at the end that have no
+        target give the future inputs. After those, each input keeps its last value.
     steps
-        How far to go; by default to the end of the planned rows, or else 20 steps.
+        The number of steps to forecast; by default one for each row of future inputs, or else 20.
     output
         The .csv or .xlsx file to write; by default, standard output.
     """
     from annsim.data.readers.read import read_table
     from annsim.project.lessons.catalogue import load
-    from annsim.project.prediction import forecast as ahead
+    from annsim.project.prediction import forecast as forecasting
 
     check_output(output, project, *filter(None, [data]))
     table = read_table(data, **vars(reading.reading())) if data else None
-    found = ahead.forecast(load(project), steps, table)
+    found = forecasting.forecast(load(project), steps, table)
     for note in found.notes:
         say(note)
     put_rows(found.rows(), output)
 
 
-def print_rivals(by_subset: Mapping[str, Mapping[str, float | None]]) -> None:
-    """One target's RMSE on the latest rows that there are, for each model."""
+def print_sequence_baselines(by_subset: Mapping[str, Mapping[str, float | None]]) -> None:
+    """Print one target's RMSE for the model and for each baseline, on the last subset."""
     from annsim.analysis.scores.sequences import MODEL_TITLES, SCORE_NAMES
     from annsim.data.dataset import SUBSET_TITLES
 

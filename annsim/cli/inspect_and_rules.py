@@ -1,4 +1,4 @@
-"""The commands that only look: `inspect` and `rules`."""
+"""The commands `inspect`, which shows how a file is read, and `rules`, which lists the rules."""
 
 from pathlib import Path
 
@@ -6,7 +6,7 @@ from annsim.cli.options import AS_GUESSED, AsJson, ReadingOptions
 from annsim.cli.printing import print_json, print_table
 from annsim.i18n import N_, _
 
-# What --json calls a thing, marked so that the table can say it in the user's language.
+# The keys and values of --json, marked so that the table can show them in the user's language.
 WORDS = (
     *(N_("name"), N_("kind"), N_("role"), N_("missing")),
     *(N_("lowest"), N_("mean"), N_("highest"), N_("classes")),

@@ -1,4 +1,4 @@
-"""The command line in the user's language, with the help and complaints that cyclopts makes."""
+"""The command line in the user's language, including the help and errors that cyclopts makes."""
 
 import locale
 import os
@@ -14,13 +14,17 @@ if TYPE_CHECKING:
 
 
 def system_language() -> str:
-    """The variables that gettext reads, in its order, and else the locale, as on Windows."""
+    """The name of the user's language.
+
+    It comes from the variables that gettext reads, in gettext's order, or else from the locale, as
+    on Windows.
+    """
     names = ("LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG")
     return next(filter(None, map(os.environ.get, names)), locale.getlocale()[0] or "")
 
 
 class HelpPrinter:
-    """A help formatter for cyclopts. The docstrings are the messages that it translates."""
+    """A help formatter for cyclopts, which translates the docstrings of the commands."""
 
     def render_usage(self, console: "Console", options: "ConsoleOptions", usage: Any) -> None:
         console.print(_("Usage: {usage}").format(usage=usage.plain), markup=False, highlight=False)
@@ -37,17 +41,20 @@ class HelpPrinter:
         table.add_column(style="cyan", no_wrap=True)
         table.add_column(overflow="fold")
         for entry in panel.entries:
-            table.add_row(Text(" ".join(entry.display_labels_with_metavar)), Text(_about(entry)))
+            table.add_row(
+                Text(" ".join(entry.display_labels_with_metavar)), Text(_description(entry))
+            )
         if panel.entries:
             console.print(Text(_(str(panel.title)), "bold"), table, "")
 
 
 def _translated(help_text: Any) -> list[str]:
+    """The paragraphs of a help text, each in the user's language."""
     written = help_text.primary_renderable.plain if hasattr(help_text, "primary_renderable") else ""
     return [_(" ".join(paragraph.split())) for paragraph in written.split("\n\n") if paragraph]
 
 
-def _about(entry: "HelpEntry") -> str:
+def _description(entry: "HelpEntry") -> str:
     parts = _translated(entry.description)
     if entry.choices:
         parts.append(_("[one of: {choices}]").format(choices=" | ".join(entry.choices)))
@@ -56,8 +63,8 @@ def _about(entry: "HelpEntry") -> str:
     return " ".join(parts)
 
 
-def complaint(error: CycloptsError) -> str:
-    """What was wrong with the command. cyclopts's own sentences are in English only."""
+def reason_for(error: CycloptsError) -> str:
+    """The sentence that says why a command was refused. cyclopts's own are in English only."""
     if language() == "en":
         return str(error)
     name = error.argument.name if error.argument else ""

@@ -31,22 +31,24 @@ Settings = Annotated[
 @Parameter(name="*", group="Reading the data")
 @dataclass(frozen=True)
 class ReadingOptions:
+    """The options that overrule what the reader guesses about a data file."""
+
     sheet: str | None = None
     "The worksheet, by name or number; for MATLAB data, the variables, such as P,T."
     header: int | None = None
     "The row that has the column names, counted from 1; 0 if there is none."
     first_row: int | None = None
-    "The first row of data, counted in the same way."
+    "The first row of data, counted from 1."
     last_row: int | None = None
     "The last row of data."
     encoding: str | None = None
     "The encoding of a text file, such as gbk."
     separator: str | None = None
-    "What parts the cells of a text file: one character, tab or blanks."
+    "The separator between the cells of a text file: one character, tab or blanks."
     decimal: Literal[".", ","] | None = None
-    "The decimal mark, where the file leaves it in doubt."
+    "The decimal mark, for a file in which it is ambiguous."
     transpose: Annotated[bool, Parameter(negative="")] = False
-    "The samples are the file's columns."
+    "Swap rows and columns, for a file that has one sample in each column."
     numbers: Annotated[tuple[str, ...], Parameter(name="--number", negative="")] = ()
     "A column to read as numbers, whatever words it holds. May be repeated."
     categories: Annotated[tuple[str, ...], Parameter(name="--category", negative="")] = ()
@@ -62,6 +64,7 @@ AS_GUESSED = ReadingOptions()
 
 
 def parse_settings(assignments: list[str] | None) -> dict[str, str]:
+    """NAME=VALUE texts as a dictionary."""
     settings = {}
     for assignment in assignments or []:
         name, equals, value = assignment.partition("=")
@@ -73,6 +76,7 @@ def parse_settings(assignments: list[str] | None) -> dict[str, str]:
 
 
 def parse_sizes(text: str | None) -> list[int] | None:
+    """The hidden sizes in a text such as 10,5."""
     try:
         return None if text is None else [int(size) for size in text.split(",")]
     except ValueError:
@@ -85,10 +89,10 @@ def check_output(output: Path | None, *inputs: Path) -> None:
         return
     try:
         folder = output.resolve().parent
-        has_a_place = folder.is_dir() and not output.is_dir()
+        is_in_a_folder = folder.is_dir() and not output.is_dir()
     except OSError:  # such as a name that is too long, or a folder that may not be entered
-        has_a_place = False
-    if not has_a_place:
+        is_in_a_folder = False
+    if not is_in_a_folder:
         message = _("{file} cannot be written; name a file in a folder that exists.")
         raise InputError(message.format(file=output))
     if not all(os.access(each, os.W_OK) for each in (folder, output) if each.exists()):

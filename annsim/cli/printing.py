@@ -11,7 +11,7 @@ from annsim.i18n import _
 
 
 def say(sentence: str) -> None:
-    """Tell the user something that is not the result."""
+    """Print a message on standard error, which keeps it apart from the results."""
     print(sentence, file=sys.stderr)
 
 
@@ -20,7 +20,7 @@ def say_saved(path: Path) -> None:
 
 
 def put_rows(rows: Iterable[Sequence[Any]], output: Path | None) -> None:
-    """Into a CSV file or a workbook, or else to standard output."""
+    """Write rows to a CSV file or a workbook, or with no `output` to standard output as CSV."""
     from annsim.data.writer import save_rows, write_csv
 
     if output is None:

@@ -1,4 +1,4 @@
-"""The commands that train one project many times, or question its model: `annsim study ...`."""
+"""The `annsim study` commands, which train a project many times or analyse its model."""
 
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -10,7 +10,7 @@ from annsim.cli.study_output import ONLY_PRINT, ResultOptions, Scheduler, run_an
 from annsim.errors import InputError
 from annsim.i18n import _
 
-study = App(name="study", help="Train a project many times, or question its model.")
+study = App(name="study", help="Train a project many times, or analyse its model.")
 
 
 @study.command
@@ -40,8 +40,8 @@ def sweep(
     folds
         Judge by cross-validation with this many folds.
     repeats
-        How often each value is run, from other start weights. By default 5 times on validation
-        rows, once on folds and 20 times on training rows.
+        The number of runs for each value, from different start weights. By default 5 when judged on
+        validation rows, 1 on folds and 20 on training rows.
     """
     setting, _equals, values = vary.partition("=")
     options: dict[str, Any] = {"setting": setting.strip(), "values": values, "repeats": repeats}
@@ -68,9 +68,9 @@ def crossval(
     project
         A project file.
     folds
-        How many parts the rows are cut into. Test rows are left out.
+        The number of folds that the rows are split into. Test rows are left out.
     repeats
-        How often the rows are dealt afresh.
+        The number of times to repeat the cross-validation, each with different folds.
     """
     options = {"folds": folds, "repeats": repeats}
     return run_and_report("crossval", project, results, settings, scheduler, **options)
@@ -98,11 +98,12 @@ def compare(
     method
         One of own, bp, restarts, ga-bp, pso-bp and rbf. May be repeated. By default all.
     hidden
-        The size of the BP networks, such as 8 or 10x5. By default it suits the project.
+        The hidden sizes of the BP networks, such as 8 or 10x5. By default they are taken from the
+        project.
     folds
-        How many parts the rows are cut into. Test rows are left out.
+        The number of folds that the rows are split into. Test rows are left out.
     repeats
-        How often the rows are dealt afresh.
+        The number of times to repeat the cross-validation, each with different folds.
     """
     options: dict[str, Any] = {"hidden": hidden, "folds": folds, "repeats": repeats}
     if method:
@@ -127,7 +128,7 @@ def importance(
     project
         A project file.
     networks
-        How many to train from different starts. 1 takes the project's model as it is.
+        The number of networks to train from random starts. 1 uses the project's present model.
     """
     return run_and_report("importance", project, results, settings, scheduler, networks=networks)
 
@@ -176,14 +177,14 @@ def optimise(
     project
         A project file.
     target
-        The output, or TARGET=CLASS for a class. By default the first.
+        The output to optimise, or TARGET=CLASS for a class. By default the first output.
     aim
         max, min, or a value to come close to.
     bound
         The limits of an input or of another output, as NAME=LOW:HIGH, where one end may be left
         out. May be repeated. By default an input keeps to its training range.
     fix
-        An input that is not free, as NAME=VALUE. May be repeated.
+        An input to hold at one value, as NAME=VALUE. May be repeated.
     """
     options: dict[str, Any] = {"target": target, "fixed": _by_column(fix), "bounds": {}}
     options |= {"aim": aim} if aim in ("max", "min") else {"aim": "value", "value": aim}
@@ -195,7 +196,7 @@ def optimise(
 
 
 def _by_column(assignments: list[str] | None) -> dict[str, str]:
-    """A column's name may itself hold an equals sign."""
+    """NAME=VALUE texts as a dictionary. A column's name may itself hold an equals sign."""
     parts = [text.rpartition("=") for text in assignments or ()]
     if not all(name for name, _equals, _value in parts):
         raise InputError(_("Give an input as NAME=VALUE, such as age=28."))
@@ -220,7 +221,8 @@ def race(
     project
         A project file.
     rule
-        A rule to race, or stages such as ga+trainlm. May be repeated. By default a usual few.
+        A rule to race, or stages such as ga+trainlm. May be repeated. By default a few common
+        rules.
     vary
         A setting and the values to try, such as lr=0.01,0.1. May be repeated.
     """

@@ -1,4 +1,4 @@
-"""What the study commands share: running one, and printing and keeping its results."""
+"""What the study commands share: running a study, and printing and saving its results."""
 
 import sys
 from contextlib import AbstractContextManager, nullcontext
@@ -28,10 +28,12 @@ Scheduler = Annotated[
 @Parameter(name="*", group="Results")
 @dataclass(frozen=True)
 class ResultOptions:
+    """The options that say where the results of a study go."""
+
     output: Output = None
     "A project file to write, with the study in it."
     table: Path | None = None
-    "A CSV file to write the table to, with every digit."
+    "A .csv or .xlsx file to write the table to, at full precision."
     as_json: AsJson = False
 
 
@@ -52,6 +54,11 @@ def run_and_report(
     scheduler: str | None = None,
     **options: Any,
 ) -> int:
+    """Run a study of the project at `path`, print and save its results, and return the status.
+
+    `recipe_settings` change the project first. `options` are the fields of the study's
+    specification.
+    """
     from annsim.project.edits.setup import with_recipe_settings
     from annsim.project.lessons.catalogue import load
     from annsim.project.values.study_specs import spec_of
@@ -62,38 +69,38 @@ def run_and_report(
     spec = spec_of(kind, **options)
     project = with_recipe_settings(load(path), parse_settings(recipe_settings))
     with _executor(scheduler) as executor:
-        ran = run_study(project, spec, executor, _show_progress if sys.stderr.isatty() else None)
+        study = run_study(project, spec, executor, _show_progress if sys.stderr.isatty() else None)
     if sys.stderr.isatty():
         print("\r" + " " * 60, end="\r", file=sys.stderr)
-    if not ran.is_complete:
-        news = _("Stopped after {finished:,} of {planned:,} runs, which are kept.")
-        say(news.format(finished=ran.finished, planned=ran.planned))
-    _report(ran, results.as_json)  # first, so that a file which cannot be written loses nothing
+    if not study.is_complete:
+        message = _("Stopped after {finished:,} of {planned:,} runs, which are kept.")
+        say(message.format(finished=study.finished, planned=study.planned))
+    _report(study, results.as_json)  # first, so that a file which cannot be written loses nothing
     if results.table is not None:
-        put_rows(ran.results.cells(), results.table)
+        put_rows(study.results.cells(), results.table)
     if results.output is not None:
-        with_study(project, ran).save(results.output)
+        with_study(project, study).save(results.output)
         say_saved(results.output)
-    return 0 if ran.is_complete else INTERRUPTED
+    return 0 if study.is_complete else INTERRUPTED
 
 
 def _show_progress(so_far: "Study") -> None:
-    news = _("{finished:,} of {planned:,} runs have finished.")
+    message = _("{finished:,} of {planned:,} runs have finished.")
     print(
-        "\r" + news.format(finished=so_far.finished, planned=so_far.planned),
+        "\r" + message.format(finished=so_far.finished, planned=so_far.planned),
         end="",
         file=sys.stderr,
     )
 
 
-def _report(ran: "Study", as_json: bool) -> None:
-    results = ran.results
+def _report(study: "Study", as_json: bool) -> None:
+    results = study.results
     if as_json:
-        told = results.model_dump(include={"title", "findings", "method", "best"})
-        counts = {"finished": ran.finished, "planned": ran.planned}
-        table = _race_as_json(ran) if ran.entrants else {"table": results.records()}
-        print_json({"study": ran.spec.model_dump(), **told, **counts, **table})
-    elif ran.finished or ran.entrants:  # a race also shows how far its unfinished runs got
+        summary = results.model_dump(include={"title", "findings", "method", "best"})
+        counts = {"finished": study.finished, "planned": study.planned}
+        table = _race_as_json(study) if study.entrants else {"table": results.records()}
+        print_json({"study": study.spec.model_dump(), **summary, **counts, **table})
+    elif study.finished or study.entrants:  # a race also shows how far its unfinished runs got
         headings, *rows = results.texts()
         print_table(headings, rows)
         print("", *results.findings, results.method, sep="\n")

@@ -46,9 +46,9 @@ def tsp(
     output
         The project file to write, to look at in the window.
     ignore
-        A column that is no coordinate. May be repeated.
+        A column to leave out, as it is not a coordinate. May be repeated.
     seed
-        Picks the start of every run.
+        The random seed for the start of every run.
     """
     from annsim.analysis.families.salesman import search_of
     from annsim.cli.fit_train_predict import train_until_interrupted

@@ -1,1 +1,1 @@
-"""Jobs that build and train whole projects."""
+"""Studies and the automatic fit: work that builds and trains whole projects."""

@@ -1,4 +1,7 @@
-"""BP, GA-BP, PSO-BP and RBF on the same folds, beside plain restarts at the cost of a search."""
+"""Compare methods: BP, GA-BP, PSO-BP and RBF, scored on the same folds.
+
+Restarted BP is the baseline for the searches: it spends the same work on further random starts.
+"""
 
 import math
 from dataclasses import replace
@@ -19,9 +22,9 @@ from annsim.project.values.study_specs import METHOD_TITLES, Compare
 from annsim.rules.base import Effect
 from annsim.studies.runner.checks import check_supervised
 from annsim.studies.runner.pool import StudyPlan
-from annsim.studies.runner.side_by_side import SideBySide, fold_method, fold_trials, rules_of
+from annsim.studies.runner.side_by_side import SideBySide, fold_method, fold_runs, rules_of
+from annsim.studies.runner.study_run import RunResult, Variant, bare, own_variant
 from annsim.studies.runner.summaries import Spread, loss
-from annsim.studies.runner.trials import RunResult, Variant, as_made, bare
 from annsim.studies.runner.variants import expanded, sizes_of, with_value
 
 SEARCHES = {"ga-bp": "ga", "pso-bp": "pso"}
@@ -32,7 +35,7 @@ TARGETS_PER_WEIGHT, FEWEST_HIDDEN = 5, 3
 def plan(project: Project, spec: Compare) -> StudyPlan:
     start = bare(project)
     check_supervised(start)
-    variants, obstacles = [], []
+    variants, left_out = [], []
     methods = list(dict.fromkeys(spec.methods))
     if "own" in methods and _own_method(start) in methods:
         methods.remove("own")
@@ -45,15 +48,18 @@ def plan(project: Project, spec: Compare) -> StudyPlan:
             variants.append(variant)
         except InputError as error:
             sentence = _("{method} is left out: {reason}")
-            obstacles.append(sentence.format(method=_(METHOD_TITLES[method]), reason=error))
+            left_out.append(sentence.format(method=_(METHOD_TITLES[method]), reason=error))
     if not variants:
-        raise InputError(obstacles[0] if obstacles else _("Choose the methods to compare."))
-    trials = fold_trials(variants, spec.folds, spec.repeats)
-    return StudyPlan(trials, partial(_results, spec, variants, obstacles), rules_of(variants))
+        raise InputError(left_out[0] if left_out else _("Choose the methods to compare."))
+    runs = fold_runs(variants, spec.folds, spec.repeats)
+    return StudyPlan(runs, partial(_results, spec, variants, left_out), rules_of(variants))
 
 
 def _own_method(project: Project) -> str | None:
-    """The method that the project is a case of. Its network and settings then stand for that."""
+    """The method that the project already uses, such as "ga-bp", or None.
+
+    The project's own network and settings then stand for that method.
+    """
     *searches, trainer = (stage.rule for stage in project.recipe)
     hidden = hidden_layers(project.network)
     if any(layer.is_distance for layer in hidden):
@@ -69,9 +75,10 @@ def _own_method(project: Project) -> str | None:
 
 
 def _variant(project: Project, method: str) -> Variant:
+    """The set-up that stands for a method."""
     own = _own_method(project)
     if method in ("own", own):
-        return as_made(project)
+        return own_variant(project)
     if method == "rbf":
         assert project.data is not None
         is_long = project.data.rows(Subset.training).size > MOST_ROWS_TO_GROW_ON
@@ -101,9 +108,12 @@ def _resized(variant: Variant, sizes: str) -> Variant:
 
 
 def _sizes_alone(project: Project) -> list[int]:
-    """A member's size, but no more than the rows can bear without the committee's penalty."""
+    """The hidden sizes for a single BP network that is compared with a committee.
+
+    They are a member's, but no larger than the rows can support without the committee's penalty.
+    """
     if project.choice is not None and current_auto_fit(project) is None:
-        return sizes_of(project)  # which the user has chosen since, as by a sweep
+        return sizes_of(project)  # the user has chosen these since the fit, as by a sweep
     n_inputs, n_outputs = project.network.n_inputs, project.network.n_outputs
     n_weights = project.dataset.rows(Subset.training).size * n_outputs // TARGETS_PER_WEIGHT
     most = max(n_weights // (n_inputs + 1 + n_outputs), FEWEST_HIDDEN)
@@ -111,15 +121,16 @@ def _sizes_alone(project: Project) -> list[int]:
 
 
 def _usual(project: Project, template: str, hidden: list[int] | None = None) -> Variant:
+    """The set-up that a template builds for the project's data."""
     built = TEMPLATES[template].build(project, project.dataset, None, hidden)
     return Variant("", built, needs_validation=True)
 
 
 def _results(
-    spec: Compare, variants: list[Variant], obstacles: list[str], outcomes: list[RunResult | None]
+    spec: Compare, variants: list[Variant], left_out: list[str], outcomes: list[RunResult | None]
 ) -> Results:
-    contest, names = SideBySide(variants, outcomes), [each.name for each in variants]
-    finished = contest.finished()
+    comparison, names = SideBySide(variants, outcomes), [each.name for each in variants]
+    finished = comparison.finished()
     seconds: list[Entry] = [Spread.of(each.seconds for each in runs).mean for runs in finished]
     extras = [(Heading(key="seconds", title=_("seconds")), seconds)]
     sentences = [fold_method(variants, spec.folds, spec.repeats)]
@@ -137,31 +148,35 @@ def _results(
             sentences.append(sentence.format(method=each.name, network=sizes, rules=rules))
     return Results(
         title=_("Methods on the same folds"),
-        **contest.table(Heading(key="method", title=_("method")), names, extras),
-        findings=(*_findings(contest, spec.folds), *contest.by_target(), *obstacles),
+        **comparison.table(Heading(key="method", title=_("method")), names, extras),
+        findings=(*_findings(comparison, spec.folds), *comparison.by_target(), *left_out),
         method=paragraph_of(sentences),
-        charts=tuple(contest.charts(range(len(names)), _("held-out fold"), labels=tuple(names))),
+        charts=tuple(comparison.charts(range(len(names)), _("held-out fold"), labels=tuple(names))),
     )
 
 
 def _sizes(variant: Variant, runs: list[RunResult]) -> str:
-    """Such as 8-10-1, or 8-(31…40)-1 for a layer that grew to another size in each fold."""
+    """A variant's layer sizes as text, such as 8-10-1.
+
+    A layer that grew to a different size in each fold is written as in 8-(31…40)-1.
+    """
     spans = [(min(sizes), max(sizes)) for sizes in zip(*(run.sizes for run in runs), strict=True)]
     texts = [str(low) if low == high else f"({low}…{high})" for low, high in spans]
     return "-".join(texts) or variant.project.network.sizes
 
 
-def _findings(contest: SideBySide, n_folds: int) -> list[str]:
-    losses = contest.losses()
+def _findings(comparison: SideBySide, n_folds: int) -> list[str]:
+    """The sentence that names the best method, and says whether its lead is significant."""
+    losses = comparison.losses()
     if len(losses) < 2:
         return []
     best = min(losses, key=lambda place: losses[place].mean or 0)
     close = [
-        contest.variants[place].name
+        comparison.variants[place].name
         for place in losses
-        if place != best and not _clearly_beats(contest, best, place, n_folds)
+        if place != best and not _clearly_beats(comparison, best, place, n_folds)
     ]
-    winner = contest.variants[best].name
+    winner = comparison.variants[best].name
     if not close:
         sentence = _("{method} has the lowest error, by more than chance would explain.")
         return [sentence.format(method=winner)]
@@ -169,13 +184,17 @@ def _findings(contest: SideBySide, n_folds: int) -> list[str]:
     return [sentence.format(method=winner, others=listing(close))]
 
 
-def _clearly_beats(contest: SideBySide, winner: int, other: int, n_folds: int) -> bool:
-    """A paired t-test at 5%, allowing for the rows that folds share (Nadeau and Bengio, 2003)."""
+def _clearly_beats(comparison: SideBySide, winner: int, other: int, n_folds: int) -> bool:
+    """Whether `winner` has a lower loss than `other`, by a paired t-test at 5%.
+
+    Folds share most of their training rows, so the variance of the mean gap is corrected from s²/n
+    to s²(1/n + 1/(k - 1)) for k folds (Nadeau and Bengio, 2003).
+    """
     from scipy.special import stdtrit
 
-    pairs = zip(contest.rounds_of(winner), contest.rounds_of(other), strict=True)
+    pairs = zip(comparison.rounds_of(winner), comparison.rounds_of(other), strict=True)
     gaps = Spread.of(
-        loss(theirs, contest.targets) - loss(ours, contest.targets)
+        loss(theirs, comparison.targets) - loss(ours, comparison.targets)
         for ours, theirs in pairs
         if ours is not None and theirs is not None
     )

@@ -9,36 +9,36 @@ from annsim.project.values.study import Chart, Entry, Heading, Results, Series
 from annsim.project.values.study_specs import CrossValidation
 from annsim.studies.runner.checks import check_supervised
 from annsim.studies.runner.pool import StudyPlan
-from annsim.studies.runner.side_by_side import fold_method, fold_trials, rules_of
+from annsim.studies.runner.side_by_side import fold_method, fold_runs, rules_of
+from annsim.studies.runner.study_run import RunResult, Variant, bare, own_variant
 from annsim.studies.runner.summaries import (
     Spread,
+    not_diverged,
     score_headings,
     score_of,
     score_spread,
     score_titles,
-    sound,
     spread_entries,
     with_bars,
 )
-from annsim.studies.runner.trials import RunResult, Variant, as_made, bare
 
 
 def plan(project: Project, spec: CrossValidation) -> StudyPlan:
     start = bare(project)
     check_supervised(start)
-    variant = as_made(start)
-    trials = fold_trials([variant], spec.folds, spec.repeats)
-    return StudyPlan(trials, partial(_results, spec, variant), rules_of([variant]))
+    variant = own_variant(start)
+    runs = fold_runs([variant], spec.folds, spec.repeats)
+    return StudyPlan(runs, partial(_results, spec, variant), rules_of([variant]))
 
 
 def _results(spec: CrossValidation, variant: Variant, outcomes: list[RunResult | None]) -> Results:
     targets = learned_targets(variant.project)
     titles, findings, charts = score_titles(targets), [], []
-    named = [Heading(key="target", title=_("target"))] * (len(targets) > 1)
+    target_column = [Heading(key="target", title=_("target"))] if len(targets) > 1 else []
     finished = {number: each for number, each in enumerate(outcomes, 1) if each is not None}
     rows: list[tuple[Entry, ...]] = []
     for target in targets:
-        name = [target.name] * len(named)
+        name = [target.name] * len(target_column)
         means = [score_spread(finished.values(), target.name, key) for key in titles]
         rows.append((_("mean"), *name, *spread_entries(means), None))
         for number, each in finished.items():
@@ -50,12 +50,12 @@ def _results(spec: CrossValidation, variant: Variant, outcomes: list[RunResult |
     if variant.is_chosen_again and finished:
         sizes = dict.fromkeys("-".join(map(str, each.sizes)) for each in finished.values())
         findings.append(_("The automatic fit chose {sizes}.").format(sizes=listing(sizes, 10)))
-    if diverged := len(finished) - len(sound(finished.values())):
+    if diverged := len(finished) - len(not_diverged(finished.values())):
         findings.append(_("Runs that diverged, and are left out: {count}").format(count=diverged))
     fold, count = Heading(key="fold", title=_("fold")), Heading(key="rows", title=_("rows"))
     return Results(
         title=_("Cross-validation"),
-        headings=(fold, *named, *score_headings(titles), count),
+        headings=(fold, *target_column, *score_headings(titles), count),
         rows=tuple(rows),
         findings=tuple(findings),
         method=fold_method([variant], spec.folds, spec.repeats),
@@ -64,12 +64,12 @@ def _results(spec: CrossValidation, variant: Variant, outcomes: list[RunResult |
 
 
 def _chart(target: str, key: str, title: str, outcomes: list[RunResult | None]) -> Chart:
-    """Each fold, and after them their mean with its error bar."""
+    """A chart of one score in each fold, followed by the folds' mean with its error bar."""
 
     def series(name: str, is_training: bool) -> Series:
         scores = [
             (each.training_scores if is_training else each.scores)[target].get(key)
-            if each is not None and sound([each])
+            if each is not None and not_diverged([each])
             else None
             for each in outcomes
         ]

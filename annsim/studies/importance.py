@@ -1,4 +1,7 @@
-"""Which inputs matter, over several networks, since one network's answer is partly chance."""
+"""The importance of each input, averaged over several networks.
+
+The answer of a single network depends on its random start.
+"""
 
 from functools import partial
 
@@ -16,6 +19,7 @@ from annsim.project.values.study import Chart, Entry, Heading, Results
 from annsim.project.values.study_specs import Importance
 from annsim.studies.runner.checks import check_has_targets, check_trained
 from annsim.studies.runner.pool import StudyPlan, trained
+from annsim.studies.runner.study_run import bare, reseeded
 from annsim.studies.runner.summaries import (
     Spread,
     spread_entries,
@@ -23,7 +27,6 @@ from annsim.studies.runner.summaries import (
     titled,
     with_bars,
 )
-from annsim.studies.runner.trials import bare, reseeded
 
 MEASURES = {
     "permutation": N_("permutation"),
@@ -32,7 +35,7 @@ MEASURES = {
 }
 MOST_BARS = 20
 
-Found = dict[str, np.ndarray]  # by measure; empty for a network that diverged
+Importances = dict[str, np.ndarray]  # by measure; empty for a network that diverged
 
 
 def plan(project: Project, spec: Importance) -> StudyPlan:
@@ -49,12 +52,13 @@ def plan(project: Project, spec: Importance) -> StudyPlan:
     return StudyPlan(runs, results, [stage.rule.name for stage in start.recipe])
 
 
-def _train_and_measure(start: Project, repeat: int, control: JobControl) -> Found:
+def _train_and_measure(start: Project, repeat: int, control: JobControl) -> Importances:
     model = trained(reseeded(start, repeat), control)
     return {} if model.run and model.run.stopped_by == "diverged" else _measure(model, control)
 
 
-def _measure(model: Project, control: JobControl) -> Found:
+def _measure(model: Project, control: JobControl) -> Importances:
+    """Each measure of importance for a model, as an array of [target, input]."""
     return {
         "permutation": importance.permutation(model, control.check),
         "garson": importance.garson(model),
@@ -62,13 +66,13 @@ def _measure(model: Project, control: JobControl) -> Found:
     }
 
 
-def _results(project: Project, outcomes: list[Found | None]) -> Results:
+def _results(project: Project, outcomes: list[Importances | None]) -> Results:
     data = project.dataset
     found, targets = [each for each in outcomes if each], data.coding.targets
     names = [coding.name for coding in data.coding.inputs]
     keys = [key for key in MEASURES if any(np.isfinite(each[key]).any() for each in found)]
-    named = [Heading(key="target", title=_("target"))] * (len(targets) > 1)
-    headings = [Heading(key="input", title=_("input")), *named]
+    target_column = [Heading(key="target", title=_("target"))] if len(targets) > 1 else []
+    headings = [Heading(key="input", title=_("input")), *target_column]
     for key in keys:
         headings += spread_headings(key, _(MEASURES[key]), is_share=key == "garson")
     rows: list[tuple[Entry, ...]] = []
@@ -81,7 +85,7 @@ def _results(project: Project, outcomes: list[Found | None]) -> Results:
         ranked = sorted(range(len(names)), key=lambda i: -(spreads[keys[0]][i].mean or 0))
         for i in ranked:
             entries = spread_entries(spreads[key][i] for key in keys)
-            rows.append((names[i], *[target.name] * len(named), *entries))
+            rows.append((names[i], *[target.name] * len(target_column), *entries))
         charts += [_chart(project, key, target, names, spreads[key]) for key in keys]
         sentence = _("{target} depends most on {input}.")
         findings.append(sentence.format(target=target.name, input=names[ranked[0]]))
@@ -122,7 +126,8 @@ def _chart(
     )
 
 
-def _method(data: Dataset, keys: list[str], n_networks: int, has_memory: bool) -> str:
+def _method(data: Dataset, keys: list[str], n_networks: int, is_recurrent: bool) -> str:
+    """The sentences that say how the importances were measured."""
     is_validated = importance.judging_subset(data) == Subset.validation
     sentences = {
         "permutation": _(
@@ -140,8 +145,8 @@ def _method(data: Dataset, keys: list[str], n_networks: int, has_memory: bool) -
         ),
     }
     over = _("Each is the mean ± standard deviation of {count} networks from different starts.")
-    ending = [over.format(count=n_networks)] * (n_networks > 1)
-    if has_memory:
+    ending = [over.format(count=n_networks)] if n_networks > 1 else []
+    if is_recurrent:
         ending.append(
             _("The rows were run in time order, so each includes the effect on later steps.")
         )

@@ -32,13 +32,13 @@ from annsim.studies.response import (
     line,
     one_run,
 )
-from annsim.studies.runner.checks import check_askable
+from annsim.studies.runner.checks import check_takes_any_row
 from annsim.studies.runner.pool import StudyPlan
 from annsim.studies.runner.summaries import finite
 
-SAMPLES = 4096  # tried at first, with as many training rows
-STARTS = 24  # the best of them, which are then improved
-NEIGHBOURS = 48  # tried around each in a round
+SAMPLES = 4096  # random rows that are tried at first, beside up to as many training rows
+STARTS = 24  # the best of those rows, which are then improved
+NEIGHBOURS = 48  # rows tried around each start in a round
 ROUNDS = 120
 MOST_DISTANCES = 4_000_000
 OUT_OF_BOUNDS = 1e100  # a cost above that of any row whose outputs are within their limits
@@ -48,33 +48,34 @@ Bounds = dict[str, Ends]
 
 
 @dataclass(frozen=True)
-class Freedom:
-    """What an input may be: anything from `low` to `high`, or else one of a few choices."""
+class InputRange:
+    """The values that an input may take: any from `low` to `high`, or one of `choices`."""
 
     low: float
     high: float
     choices: np.ndarray | None = None
 
     def at(self, shares: np.ndarray) -> np.ndarray:
-        """The values at some shares of the way, from 0 to 1, through this freedom."""
+        """The values that lie some shares of the way, from 0 to 1, through the range."""
         if self.choices is None:
             return np.clip(self.low * (1 - shares) + self.high * shares, self.low, self.high)
         count = self.choices.size
         return self.choices[np.minimum(shares * count, count - 1).astype(int)]
 
     def share_of(self, values: np.ndarray) -> np.ndarray:
+        """The inverse of `at`: how far through the range some values lie."""
         if self.choices is None:
             return np.clip((values - self.low) / (self.high - self.low or 1), 0, 1)
         return np.minimum((np.searchsorted(self.choices, values) + 0.5) / self.choices.size, 1)
 
 
 def plan(project: Project, spec: Optimise) -> StudyPlan:
-    check_askable(project)
+    check_takes_any_row(project)
     coding = project.dataset.coding
     output = place_of(output_names(coding.targets), spec.target) if spec.target else 0
     limits, bounds = _limits(coding, spec)
-    freedoms = _freedoms(coding.inputs, spec.but(bounds=bounds))
-    return one_run(partial(_results, project, spec, output, freedoms, limits))
+    input_ranges = _input_ranges(coding.inputs, spec.but(bounds=bounds))
+    return one_run(partial(_results, project, spec, output, input_ranges, limits))
 
 
 def _limits(coding: Coding, spec: Optimise) -> tuple[np.ndarray, Bounds]:
@@ -85,11 +86,12 @@ def _limits(coding: Coding, spec: Optimise) -> tuple[np.ndarray, Bounds]:
         if (place := place_of(names, name) - len(coding.inputs)) < 0:
             bounds[name] = ends
         else:
-            limits[place] = _filled(name, ends, UNBOUNDED)
+            limits[place] = _with_defaults(name, ends, UNBOUNDED)
     return limits.T, bounds
 
 
-def _filled(name: str, ends: Ends, usual: tuple[float, float]) -> tuple[float, float]:
+def _with_defaults(name: str, ends: Ends, usual: tuple[float, float]) -> tuple[float, float]:
+    """A lower and an upper bound, with `usual` in place of an end that was left out."""
     low, high = (other if end is None else end for end, other in zip(ends, usual, strict=True))
     if low > high:
         raise InputError(_("The lowest {name} is above the highest.").format(name=name))
@@ -102,38 +104,42 @@ def _excess(outputs: np.ndarray, limits: np.ndarray) -> np.ndarray:
         return np.abs(outputs - outputs.clip(*limits)).sum(axis=-1)
 
 
-def _freedoms(inputs: tuple[ColumnCoding, ...], spec: Optimise) -> list[Freedom]:
-    names, freedoms = [coding.name for coding in inputs], []
+def _input_ranges(inputs: tuple[ColumnCoding, ...], spec: Optimise) -> list[InputRange]:
+    """The range of each input: its training range, unless it is bounded or fixed."""
+    names, input_ranges = [coding.name for coding in inputs], []
     for coding in inputs:
         values = along(coding)
-        freedoms.append(Freedom(values[0], values[-1], choices(coding)))
+        input_ranges.append(InputRange(values[0], values[-1], choices(coding)))
     for name, ends in spec.bounds.items():
         place = place_of(names, name)
         if not isinstance(inputs[place], NumberCoding):
             message = _("{name} is a category, so it has no bounds; fix it or leave it free.")
             raise InputError(message.format(name=name))
-        freedoms[place] = Freedom(*_filled(name, ends, (freedoms[place].low, freedoms[place].high)))
+        input_ranges[place] = InputRange(
+            *_with_defaults(name, ends, (input_ranges[place].low, input_ranges[place].high))
+        )
     row = typical_row(inputs, spec.fixed)
     for place in (place_of(names, name) for name in spec.fixed):
-        freedoms[place] = Freedom(row[place], row[place], row[[place]])
-    return freedoms
+        input_ranges[place] = InputRange(row[place], row[place], row[[place]])
+    return input_ranges
 
 
 def _search(
     project: Project,
     spec: Optimise,
     output: int,
-    freedoms: list[Freedom],
+    input_ranges: list[InputRange],
     limits: np.ndarray,
     control: JobControl,
 ) -> np.ndarray:
-    """A (1 + λ) evolution strategy from several starts at once, in the unit cube.
+    """The best row of inputs that a (1 + λ) evolution strategy finds, from several starts.
 
-    It needs no slope, so it suits every network, and categories too.
+    The search works in the unit cube. It needs no gradient, so it suits every network, and
+    categories too.
     """
 
     def rows_at(shares: np.ndarray) -> np.ndarray:
-        return np.column_stack([each.at(shares[:, i]) for i, each in enumerate(freedoms)])
+        return np.column_stack([each.at(shares[:, i]) for i, each in enumerate(input_ranges)])
 
     def costs(shares: np.ndarray) -> np.ndarray:
         outputs = outputs_for(project, rows_at(shares))
@@ -142,10 +148,10 @@ def _search(
         cost = np.where(excess > 0, OUT_OF_BOUNDS * (1 + excess), by_aim[spec.aim])
         return np.where(np.isfinite(found), cost, np.inf)
 
-    random, size = np.random.default_rng(project.seed), len(freedoms)
+    random, size = np.random.default_rng(project.seed), len(input_ranges)
     training = project.dataset.rows(Subset.training)
     known = rows_of(project, training[even_sample(training.size, SAMPLES)])
-    seen = np.column_stack([each.share_of(known[:, i]) for i, each in enumerate(freedoms)])
+    seen = np.column_stack([each.share_of(known[:, i]) for i, each in enumerate(input_ranges)])
     samples = np.vstack([seen, random.random((SAMPLES, size))])
     sample_costs = costs(samples)
     chosen = np.argsort(sample_costs, kind="stable")[:STARTS]
@@ -168,12 +174,12 @@ def _results(
     project: Project,
     spec: Optimise,
     output: int,
-    freedoms: list[Freedom],
+    input_ranges: list[InputRange],
     limits: np.ndarray,
     control: JobControl,
 ) -> Results:
     inputs, names = project.dataset.coding.inputs, output_names(project.dataset.coding.targets)
-    best = _search(project, spec, output, freedoms, limits, control)
+    best = _search(project, spec, output, input_ranges, limits, control)
     predicted = outputs_for(project, best[None])[0]
     row, is_far = _nearest_row(project, best, output)
     nearest = None if row is None else rows_of(project, np.array([row]))[0]
@@ -188,13 +194,13 @@ def _results(
         for name, number, low, high in zip(names, predicted, *limits, strict=True)
     ]
     charts = []
-    for place, (coding, free) in enumerate(zip(inputs, freedoms, strict=True)):
+    for place, (coding, allowed) in enumerate(zip(inputs, input_ranges, strict=True)):
         is_number = isinstance(coding, NumberCoding)
-        ends = (float(free.low), float(free.high)) if is_number else (None, None)
+        ends = (float(allowed.low), float(allowed.high)) if is_number else (None, None)
         near = None if nearest is None else shown(coding, nearest[place])
         rows.append((coding.name, shown(coding, best[place]), *ends, near))
-        if free.low < free.high and place < MOST_CURVES:
-            values = along(coding, (free.low, free.high) if free.choices is None else None)
+        if allowed.low < allowed.high and place < MOST_CURVES:
+            values = along(coding, (allowed.low, allowed.high) if allowed.choices is None else None)
             curve = line("", values, curve_of(project, best, place, values)[:, output])
             mark = Series(
                 name=_("best"), x=(best[place],), y=(finite(predicted[output]),), is_mark=True
@@ -229,9 +235,10 @@ def _results(
 
 
 def _nearest_row(project: Project, best: np.ndarray, output: int) -> tuple[int | None, bool]:
-    """The training row most like `best`, and whether 19 rows in 20 have a nearer neighbour.
+    """The training row most like `best`, and whether `best` is unusually far from it.
 
-    Each input counts by how far it can move the output, or idle ones would decide the matter.
+    It is far if 19 training rows in 20 have a nearer neighbour. Each input is weighted by how far
+    it can move the output, so that inputs with no effect do not decide the distance.
     """
     from scipy.spatial.distance import cdist
 
@@ -242,9 +249,9 @@ def _nearest_row(project: Project, best: np.ndarray, output: int) -> tuple[int |
     spans = np.ptp(data.input_ranges, axis=1)
     inputs = data.coding.inputs
     curves = (curve_of(project, best, place, along(each)) for place, each in enumerate(inputs))
-    sways = np.nan_to_num([np.ptp(curve[:, output]) for curve in curves])
-    sways = np.repeat(sways if sways.any() else sways + 1, [each.width for each in inputs])
-    scales = sways / np.where(spans > 0, spans, 1)
+    effects = np.nan_to_num([np.ptp(curve[:, output]) for curve in curves])
+    effects = np.repeat(effects if effects.any() else effects + 1, [each.width for each in inputs])
+    scales = effects / np.where(spans > 0, spans, 1)
     known = data.inputs[training] * scales
     distances = cdist(coded_rows(inputs, best[None]) * scales, known)[0]
     probes = even_sample(training.size, min(200, MOST_DISTANCES // training.size + 1))

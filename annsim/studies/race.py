@@ -1,4 +1,4 @@
-"""Several rules, or several values of a setting, trained side by side from the same start."""
+"""A race: several rules, or several values of a setting, trained from the same start weights."""
 
 import itertools
 import re
@@ -25,12 +25,12 @@ from annsim.studies.runner.pool import Run, Runner, StudyPlan, half_the_cores
 
 Recipe = tuple[Stage, ...]
 
-MOST_ENTRANTS = past_runs.MOST  # so that all of them can be kept
-LEG_SECONDS = 0.05
+MOST_ENTRANTS = past_runs.MOST  # so that all of them can be kept as past runs
+LEG_SECONDS = 0.05  # how long an entrant trains before the next has its turn
 SHARED_LIMITS = ("epochs", "goal", "time")
-# The comparison that courses make. Where these do not apply, a rule meets its own kind.
+# The rules that courses compare. Where these do not apply, rules of the same template are raced.
 CLASSIC = ("traingd", "traingdm", "traingdx", "adam", "trainlm")
-USUAL_FIELD = 4
+USUAL_ENTRANTS = 4
 
 
 def entrants(
@@ -60,7 +60,8 @@ def entrants(
         own = {name: vary[name] for name in vary if _stage_with(recipe, name) is not None}
         for values in itertools.product(*own.values()):
             varied = _with_settings(recipe, {**settings, **dict(zip(own, values, strict=True))})
-            recipes += [] if varied in recipes else [varied]
+            if varied not in recipes:
+                recipes.append(varied)
             if len(recipes) > MOST_ENTRANTS:
                 message = _("A race has room for {limit} runs; choose fewer rules or values.")
                 raise InputError(message.format(limit=MOST_ENTRANTS))
@@ -84,7 +85,10 @@ def listed(text: str) -> list[str]:
 
 
 def suitable_rules(project: Project) -> list[str]:
-    """The project's own recipe, and every rule that suits it and can share its error measure."""
+    """The names of the rules that can be raced on a project.
+
+    These are its own recipe, and every rule that can train its network with the same error measure.
+    """
     own, untrained = recipe_name(project.recipe), project.but(run=None)
     suitable = [] if own in RULES else [own]
     for name in RULES:
@@ -97,34 +101,39 @@ def suitable_rules(project: Project) -> list[str]:
 
 
 def usual_rules(project: Project) -> list[str]:
-    """A few suitable rules, with the project's own, that need no change of error measure."""
+    """The rules that are raced by default: the project's own, and a few that share its measure."""
     rule, own = project.recipe[-1].rule, recipe_name(project.recipe)
     suitable, measure = suitable_rules(project), rule.measure.name
-    rivals = [
+    candidates = [
         name
         for name in suitable
         if name in RULES and measure in (RULES[name].choices_for("perf") or [measure])
     ]
-    kin = [name for name in rivals if RULES[name].template == rule.template]
-    chosen = [name for name in kin if name in CLASSIC] or (
-        [name for name in kin if name != own] or rivals
-    )[: USUAL_FIELD - 1]
+    same_template = [name for name in candidates if RULES[name].template == rule.template]
+    chosen = [name for name in same_template if name in CLASSIC] or (
+        [name for name in same_template if name != own] or candidates
+    )[: USUAL_ENTRANTS - 1]
     return [name for name in suitable if name == own or name in chosen]
 
 
 def _recipe_for(project: Project, rules: str) -> Recipe:
-    """The project's own settings for its own rules, and defaults under its limits for others."""
+    """The recipe with which `rules`, such as "ga+trainlm", enter a race.
+
+    The project's own rules keep their settings. Other rules take their defaults, with the project's
+    limits on epochs, error and time.
+    """
     names = rule_names(rules)
     own = {stage.rule.name: stage for stage in project.recipe}
     if names == [stage.rule.name for stage in project.recipe]:
         return project.recipe
     *earlier, last = (own.get(name) or Stage.of(name) for name in names)
-    finish = project.recipe[-1]
-    limits = {name: getattr(finish.stop, name) for name in SHARED_LIMITS}
-    return (*earlier, last.but(stop=finish.with_rule(names[-1]).stop.but(**limits)))
+    own_last = project.recipe[-1]
+    limits = {name: getattr(own_last.stop, name) for name in SHARED_LIMITS}
+    return (*earlier, last.but(stop=own_last.with_rule(names[-1]).stop.but(**limits)))
 
 
 def _in_one_measure(recipes: Sequence[Recipe], preferred: str) -> list[Recipe]:
+    """The recipes, set to one error measure if they can share one: `preferred` if possible."""
     stages = iter(in_one_measure([stage for recipe in recipes for stage in recipe], preferred))
     return [tuple(itertools.islice(stages, len(recipe))) for recipe in recipes]
 
@@ -149,10 +158,10 @@ def _check_one_measure(recipes: Sequence[Recipe]) -> None:
 
 
 def _stage_with(recipe: Recipe, address: str) -> int | None:
-    """The last stage that has a setting such as `lr` or `ga.epochs`."""
+    """The index of the last stage that has a setting such as `lr` or `ga.epochs`, or None."""
     rule, _dot, name = address.rpartition(".")
-    fitting = [i for i, stage in enumerate(recipe) if rule in ("", stage.rule.name)]
-    return max((i for i in fitting if name in recipe[i].settings()), default=None)
+    named = [i for i, stage in enumerate(recipe) if rule in ("", stage.rule.name)]
+    return max((i for i in named if name in recipe[i].settings()), default=None)
 
 
 def _with_settings(recipe: Recipe, settings: Mapping[str, Any]) -> Recipe:
@@ -206,7 +215,8 @@ def _run_leg(entrant: Project, control: JobControl) -> Project:
     # Processor time, so that no run is charged for waiting on the others or on a window.
     trainer = Trainer(entrant, clock=time.thread_time)
     loaded = time.perf_counter()
-    # Where picking a run up is slow, legs are longer. The first also loads the compiled code.
+    # A run that is slow to resume gets longer legs. The first leg is no guide to that, as it also
+    # loads the compiled code.
     seconds = max(LEG_SECONDS, 5 * (loaded - started) if entrant.run else 0)
     with blas_threads():  # set once, so that setting it is not timed as training
         while not trainer.is_finished:

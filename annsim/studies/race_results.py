@@ -1,4 +1,4 @@
-"""A race as a study: its standings as a table, and its error curves as a chart."""
+"""The results of a race: a table with a row for each entrant, and a chart of their errors."""
 
 from collections.abc import Sequence
 from dataclasses import astuple
@@ -41,6 +41,7 @@ def results(entrants: Sequence[Project]) -> Results:
 
 
 def _curve(name: str, entrant: Project) -> Series:
+    """An entrant's training error at about `MOST_POINTS` evenly spaced epochs, and at its last."""
     epochs, errors = entrant.run.history.curve("training") if entrant.run else np.zeros((2, 0))
     kept = np.union1d(even_sample(epochs.size, MOST_POINTS), np.arange(epochs.size)[-1:])
     return Series(name=name, x=tuple(epochs[kept].tolist()), y=tuple(map(finite, errors[kept])))

@@ -20,18 +20,18 @@ from annsim.job_control import JobControl
 from annsim.project.project import Project
 from annsim.project.values.study import Chart, Entry, Heading, Results, Series
 from annsim.project.values.study_specs import Response
-from annsim.studies.runner.checks import check_askable
+from annsim.studies.runner.checks import check_takes_any_row
 from annsim.studies.runner.pool import StudyPlan
 from annsim.studies.runner.summaries import finite, titled
 
 POINTS = 41  # along an input
 MOST_CURVES = 100
-SLACK = 0.25  # of a target's deviation, by which it may pass its range with no remark
-MOST_TOGETHER = 10  # in one chart
+SLACK = 0.25  # deviations by which a prediction may leave the training range with no warning
+MOST_TOGETHER = 10  # curves in one chart
 
 
 def plan(project: Project, spec: Response) -> StudyPlan:
-    check_askable(project)
+    check_takes_any_row(project)
     inputs = project.dataset.coding.inputs
     row = typical_row(inputs, spec.fixed)
     places = [place_of([c.name for c in inputs], name) for name in (spec.across, spec.up) if name]
@@ -45,11 +45,12 @@ def plan(project: Project, spec: Response) -> StudyPlan:
 
 
 def one_run(work: partial[Results]) -> StudyPlan:
+    """The plan of a study that has a single run, which returns the results itself."""
     return StudyPlan([work], lambda outcomes: outcomes[0] or Results(title="", headings=()))
 
 
 def along(coding: ColumnCoding, bounds: tuple[float, float] | None = None) -> np.ndarray:
-    """The values that an input is tried at: by default, across its training range."""
+    """The values at which an input is tried: by default, across its training range."""
     if bounds is None and (listed := choices(coding)) is not None:
         return listed
     assert isinstance(coding, NumberCoding)
@@ -57,13 +58,14 @@ def along(coding: ColumnCoding, bounds: tuple[float, float] | None = None) -> np
 
 
 def curve_of(project: Project, row: np.ndarray, place: int, values: np.ndarray) -> np.ndarray:
-    """Every output, as one input of a row takes each of some values."""
+    """The model's outputs as the input at `place` in `row` takes each of `values`."""
     rows = np.tile(row, (values.size, 1))
     rows[:, place] = values
     return outputs_for(project, rows)
 
 
 def curve_chart(project: Project, coding: ColumnCoding, target: str, series: list[Series]) -> Chart:
+    """A chart of a predicted target against one input."""
     return Chart(
         kind="curves" if len(series[0].x) == POINTS and not _labels(coding) else "points",
         title=_("{target} against {input}").format(target=target, input=coding.name),
@@ -83,6 +85,7 @@ def _labels(coding: ColumnCoding) -> tuple[str, ...]:
 
 
 def line(name: str, x: np.ndarray, y: np.ndarray) -> Series:
+    """A chart's series through some points. A y that is not finite becomes a gap."""
     return Series(name=name, x=tuple(x.tolist()), y=tuple(map(finite, y.tolist())))
 
 
@@ -93,7 +96,8 @@ def _output_headings(project: Project) -> list[Heading]:
     ]
 
 
-def _held(inputs: tuple[ColumnCoding, ...], row: np.ndarray, moving: list[int]) -> str:
+def _held_sentence(inputs: tuple[ColumnCoding, ...], row: np.ndarray, moving: list[int]) -> str:
+    """The sentence that lists the values of the inputs that do not move."""
     values = [(c.name, shown(c, row[i])) for i, c in enumerate(inputs) if i not in moving]
     texts = [f"{n} = {v}" if isinstance(v, str) else f"{n} = {v:.5g}" for n, v in values]
     return _("While an input moves, the others are held at {values}.").format(
@@ -126,14 +130,21 @@ def _curves(project: Project, row: np.ndarray, places: list[int], control: JobCo
         title=_("Response curves"),
         headings=(*first, *_output_headings(project)),
         rows=tuple(rows),
-        findings=tuple(_cautions(targets, np.vstack(predictions))),
-        method=_held(inputs, row, places if len(places) == 1 else []) if len(inputs) > 1 else "",
+        findings=tuple(_extrapolation_warnings(targets, np.vstack(predictions))),
+        method=_held_sentence(inputs, row, places if len(places) == 1 else [])
+        if len(inputs) > 1
+        else "",
         charts=(*_overviews(project, together), *charts),
     )
 
 
-def _cautions(targets: tuple[ColumnCoding, ...], outputs: np.ndarray) -> Iterator[str]:
-    """Inputs that are each within their range can still make a row like none in the data."""
+def _extrapolation_warnings(
+    targets: tuple[ColumnCoding, ...], outputs: np.ndarray
+) -> Iterator[str]:
+    """A warning for each target whose predictions leave its training range.
+
+    Inputs that are each within their range can still make a row like none in the data.
+    """
     names = output_names(targets)
     for target in targets:
         if isinstance(target, NumberCoding):
@@ -148,7 +159,7 @@ def _cautions(targets: tuple[ColumnCoding, ...], outputs: np.ndarray) -> Iterato
 
 
 def _overviews(project: Project, together: dict[str, list[Series]]) -> Iterator[Chart]:
-    """A target's curves on one scale, where it shows which of them are large."""
+    """For each target, a chart of all its curves on one scale, to show which are large."""
     for target, curves in together.items():
         if 1 < len(curves) <= MOST_TOGETHER:
             yield Chart(
@@ -187,7 +198,7 @@ def _surface(project: Project, row: np.ndarray, places: list[int], _control: Job
             *headings,
         ),
         rows=tuple(tuple(map(finite, numbers)) for numbers in table),
-        findings=tuple(_cautions(project.dataset.coding.targets, outputs)),
-        method=_held(inputs, row, places) if len(inputs) > 2 else "",
+        findings=tuple(_extrapolation_warnings(project.dataset.coding.targets, outputs)),
+        method=_held_sentence(inputs, row, places) if len(inputs) > 2 else "",
         charts=tuple(charts),
     )

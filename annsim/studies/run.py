@@ -19,7 +19,7 @@ from annsim.project.values.study import Study
 from annsim.project.values.study_specs import Race, Spec, Sweep, spec_of
 from annsim.studies import compare, crossval, importance, optimise, race, response, sweep
 from annsim.studies.runner.pool import Runner, StudyPlan
-from annsim.studies.runner.trials import bare
+from annsim.studies.runner.study_run import bare
 
 PLANNERS: dict[str, Callable[[Project, Any], StudyPlan]] = {
     "race": race.plan,
@@ -30,8 +30,12 @@ PLANNERS: dict[str, Callable[[Project, Any], StudyPlan]] = {
     "response": response.plan,
     "optimise": optimise.plan,
 }
-TRAINING = {"recipe", "seed", "start_weights"}  # all that a run needs, beside network and data
-LOOKS = {"layers": {"__all__": {"position", "name"}}, "links": {"__all__": {"source", "target"}}}
+TRAINING_FIELDS = {"recipe", "seed", "start_weights"}  # what a run needs, beside network and data
+# The fields of a network that do not change what it computes.
+NAMES_AND_POSITIONS = {
+    "layers": {"__all__": {"position", "name"}},
+    "links": {"__all__": {"source", "target"}},
+}
 
 
 def plan_of(project: Project, spec: Spec) -> StudyPlan:
@@ -109,7 +113,7 @@ def with_study(project: Project, study: Study) -> Project:
 
 
 def is_stale(project: Project, study: Study) -> bool:
-    """Whether the data, network or recipe has changed, so that a study would now give otherwise."""
+    """Whether a study is out of date, because the data, network or recipe has changed since."""
     try:
         return study.fingerprint != fingerprint(project, study.spec)
     except InputError:
@@ -117,7 +121,11 @@ def is_stale(project: Project, study: Study) -> bool:
 
 
 def fingerprint(project: Project, spec: Spec) -> str:
-    """A sweep's leaves out what it varies, so that taking its advice does not make it stale."""
+    """A hash of everything in the project that a study's results depend on.
+
+    A sweep's hash leaves out what the sweep varies, so that taking its advice does not make it
+    stale.
+    """
     if isinstance(spec, Sweep):
         set_ups = [each.project for each in sweep.variants_of(project, spec)]
     else:
@@ -126,8 +134,8 @@ def fingerprint(project: Project, spec: Spec) -> str:
     for set_up in set_ups:
         places = {layer.name: place for place, layer in enumerate(set_up.network.layers)}
         parts = [
-            None if spec.reads_model else fingerprinted(set_up, include=TRAINING),
-            fingerprinted(set_up.network, exclude=LOOKS),
+            None if spec.reads_model else fingerprinted(set_up, include=TRAINING_FIELDS),
+            fingerprinted(set_up.network, exclude=NAMES_AND_POSITIONS),
             [[places[name] for name in link.ends] for link in set_up.network.links],
         ]
         digest.update(json.dumps(parts, sort_keys=True).encode())

@@ -18,9 +18,9 @@ from annsim.project.values.recipe import recipe_name
 from annsim.project.values.study import Chart, Entry, Heading, Results, Series
 from annsim.project.values.study_specs import Sweep
 from annsim.studies.runner.pool import StudyPlan, check_run_count
-from annsim.studies.runner.side_by_side import SideBySide, fold_method, fold_trials, rules_of
-from annsim.studies.runner.summaries import Spread, median, sound, with_bars
-from annsim.studies.runner.trials import RunResult, StudyRun, Variant, bare
+from annsim.studies.runner.side_by_side import SideBySide, fold_method, fold_runs, rules_of
+from annsim.studies.runner.study_run import RunResult, StudyRun, Variant, bare
+from annsim.studies.runner.summaries import Spread, median, not_diverged, with_bars
 from annsim.studies.runner.variants import expanded, settings_of, usual_values, variant
 
 Columns = list[tuple[Heading, list[Entry]]]
@@ -30,7 +30,7 @@ USUAL_REPEATS = {"validation": 5, "folds": 1, "training": 20}
 
 
 def spelt_out(project: Project, spec: Sweep) -> Sweep:
-    """With all that it leaves to the project decided."""
+    """A sweep's specification, with the defaults for its values, judge and repeats filled in."""
     check_trainable(bare(project))
     judge = _judge_of(project) if spec.judge == "auto" else spec.judge
     values = spec.values or usual_values(project, spec.setting)
@@ -38,6 +38,7 @@ def spelt_out(project: Project, spec: Sweep) -> Sweep:
 
 
 def variants_of(project: Project, spec: Sweep) -> list[Variant]:
+    """The set-up for each value of a sweep."""
     start, values = bare(project), expanded(spec.values)
     if not values:
         raise InputError(_("Give the values of {name} to try.").format(name=spec.setting))
@@ -45,7 +46,11 @@ def variants_of(project: Project, spec: Sweep) -> list[Variant]:
 
 
 def _judge_of(project: Project) -> str:
-    """Validation rows if there are some, the training rows of a course problem, or else folds."""
+    """The rows that score a sweep by default: "validation", "training" or "folds".
+
+    Validation rows are used if there are any. A course problem, such as XOR, is judged on its
+    training rows.
+    """
     data = project.dataset
     if not learned_targets(project):
         return "training"
@@ -68,28 +73,28 @@ def plan(project: Project, spec: Sweep) -> StudyPlan:
     if judge == "training" and len({v.project.recipe[-1].rule.measure for v in variants}) > 1:
         raise InputError(_("Those runs differ in their error measure, so they cannot be compared."))
     if judge == "folds":
-        trials = fold_trials(variants, spec.folds, spec.repeats)
+        runs = fold_runs(variants, spec.folds, spec.repeats)
     else:
         check_run_count(len(variants) * spec.repeats)
         # A lone run starts where Reset would, so that a course's own start weights are used.
         repeats = range(spec.repeats) if spec.repeats > 1 else [None]
-        trials = [StudyRun(each, repeat, Subset[judge]) for repeat in repeats for each in variants]
+        runs = [StudyRun(each, repeat, Subset[judge]) for repeat in repeats for each in variants]
     if spec.setting == "start":
-        trials = [replace(trial, measures_saturation=True) for trial in trials]
+        runs = [replace(run, measures_saturation=True) for run in runs]
     title = settings_of(project).get(spec.setting, spec.setting)
-    return StudyPlan(trials, partial(_results, spec, title, judge, variants), rules_of(variants))
+    return StudyPlan(runs, partial(_results, spec, title, judge, variants), rules_of(variants))
 
 
 def _results(
     spec: Sweep, title: str, judge: str, variants: list[Variant], outcomes: list[RunResult | None]
 ) -> Results:
-    contest = SideBySide(variants, outcomes)
+    comparison = SideBySide(variants, outcomes)
     names, x, axis = _axis([each.name for each in variants])
     first, axis = Heading(key="value", title=title), axis | {"x_title": title}
     extras: Columns = []
     charts = []
     if spec.setting == "start":
-        shares = [Spread.of(each.saturated for each in runs) for runs in contest.finished()]
+        shares = [Spread.of(each.saturated for each in runs) for runs in comparison.finished()]
         heading = Heading(key="saturated", title=_("saturated at the start"), kind="share")
         extras.append((heading, [each.mean for each in shares]))
         words = {"title": heading.title, "y_title": _("hidden outputs with f′ < 0.01")}
@@ -97,8 +102,8 @@ def _results(
         charts = [Chart(kind="points", series=series, is_share=True, **(axis | words))]
     name = _("Sweep: {setting}").format(setting=title)
     if judge == "training":
-        columns, own_charts = _goal_columns(contest, x, axis)
-        columns += [*extras, *contest.counts().values()]
+        columns, own_charts = _goal_columns(comparison, x, axis)
+        columns += [*extras, *comparison.counts().values()]
         method = _(
             "Each value was run from different start weights (repeats: {repeats}). Nothing was "
             "held out, so this shows how well the network learns its rows, not how it generalises."
@@ -116,19 +121,19 @@ def _results(
     ).format(repeats=spec.repeats)
     method = fold_method(variants, spec.folds, spec.repeats) if judge == "folds" else method
     held_out = _("held-out fold") if judge == "folds" else _("validation")
-    best, findings = _choice(contest, spec.setting in ("hidden", "layers"))
+    best, findings = _recommendation(comparison, spec.setting in ("hidden", "layers"))
     return Results(
         title=name,
-        **contest.table(first, names, extras),
-        findings=(*findings, *contest.by_target()),
+        **comparison.table(first, names, extras),
+        findings=(*findings, *comparison.by_target()),
         method=paragraph_of([method, *_recipes(spec, variants)]),
-        charts=(*contest.charts(x, held_out, **axis), *charts),
+        charts=(*comparison.charts(x, held_out, **axis), *charts),
         best=best,
     )
 
 
 def _recipes(spec: Sweep, variants: list[Variant]) -> list[str]:
-    """What trained the networks, where that is not what the sweep varies."""
+    """For a sweep of sizes or layers, the sentences that say which rules trained the networks."""
     if spec.setting not in ("hidden", "layers"):
         return []
     by_rules: dict[str, list[Variant]] = {}
@@ -147,7 +152,7 @@ def _recipes(spec: Sweep, variants: list[Variant]) -> list[str]:
 
 
 def _axis(values: list[str]) -> tuple[Sequence[Entry], Sequence[float], dict[str, Any]]:
-    """The values as the table has them, where each stands across a chart, and that axis."""
+    """The values as table entries, their x positions in a chart, and the options of that axis."""
     try:
         numbers = [float(value) for value in values]
     except ValueError:
@@ -161,38 +166,47 @@ def _axis(values: list[str]) -> tuple[Sequence[Entry], Sequence[float], dict[str
     return names, numbers, {"log_x": is_wide}
 
 
-def _choice(contest: SideBySide, prefers_small: bool) -> tuple[str | None, tuple[str, ...]]:
-    """The best value, or the smallest network within one standard error of it (Breiman's rule)."""
-    losses = contest.losses()
+def _recommendation(
+    comparison: SideBySide, prefers_small: bool
+) -> tuple[str | None, tuple[str, ...]]:
+    """The value that a sweep recommends, if any, and the findings that explain it.
+
+    It is the value with the lowest error. With `prefers_small`, it is the smallest network within
+    one standard error of the lowest (Breiman's rule).
+    """
+    losses = comparison.losses()
     if len(losses) < 2:
         return None, ()
     best = min(losses, key=lambda place: losses[place].mean or 0)
-    lowest = _("The lowest error is with {value}.").format(value=contest.variants[best].name)
+    lowest = _("The lowest error is with {value}.").format(value=comparison.variants[best].name)
     ceiling = (losses[best].mean or 0) + losses[best].standard_error
     close = [place for place, spread in losses.items() if (spread.mean or 0) <= ceiling]
 
     def n_weights(place: int) -> int:
-        return contest.variants[place].project.network.n_weights
+        return comparison.variants[place].project.network.n_weights
 
     smallest = min(close, key=n_weights)
     if prefers_small and len(close) == 1 and best == max(losses, key=n_weights):
         advice = _("That is the largest network that was tried, so a larger one may do better.")
-        return contest.variants[best].name, (lowest, advice)
+        return comparison.variants[best].name, (lowest, advice)
     if not prefers_small or smallest == best:
-        chosen = contest.variants[best]
+        chosen = comparison.variants[best]
         return chosen.name if chosen.start_scale == 1 else None, (lowest,)
-    name = contest.variants[smallest].name
+    name = comparison.variants[smallest].name
     simpler = _("The smallest network within one standard error of that has {value}.")
     return name, (lowest, simpler.format(value=name))
 
 
 def _goal_columns(
-    contest: SideBySide, x: Sequence[float], axis: dict[str, Any]
+    comparison: SideBySide, x: Sequence[float], axis: dict[str, Any]
 ) -> tuple[Columns, list[Chart]]:
-    """How often and how soon the goal was reached, and how low the error came."""
-    finished, stage = contest.finished(), contest.variants[0].project.recipe[-1]
+    """The columns and charts of a sweep that is judged on its training rows.
+
+    They show how often and how soon the goal was reached, and how low the error came.
+    """
+    finished, stage = comparison.finished(), comparison.variants[0].project.recipe[-1]
     epochs = [[each.epochs for each in runs if each.stopped_by == "goal"] for runs in finished]
-    errors = [[each.error for each in sound(runs)] for runs in finished]
+    errors = [[each.error for each in not_diverged(runs)] for runs in finished]
     measure, columns, charts = stage.rule.measure.title, Columns(), []
     quartiles = _("Median and quartiles")
 
@@ -202,10 +216,12 @@ def _goal_columns(
         options |= titles | axis | {"is_share": heading.kind == "share"}
         charts.append(Chart(kind="points", series=(series,), **options))
 
-    if any(epochs) or any(each.project.recipe[-1].stop.goal for each in contest.variants):
-        shares = [_wilson(len(won), len(runs)) for won, runs in zip(epochs, finished, strict=True)]
-        reached = Heading(key="reached_goal", title=_("reached the goal"), kind="share")
-        add(reached, _series(x, shares), _("Share of the runs, with its 95% interval"))
+    if any(epochs) or any(each.project.recipe[-1].stop.goal for each in comparison.variants):
+        shares = [
+            _wilson(len(reached), len(runs)) for reached, runs in zip(epochs, finished, strict=True)
+        ]
+        share = Heading(key="reached_goal", title=_("reached the goal"), kind="share")
+        add(share, _series(x, shares), _("Share of the runs, with its 95% interval"))
         speed = Heading(key="median_epochs", title=_("median epochs to the goal"))
         add(speed, _series(x, [_quartiles(each) for each in epochs]), quartiles)
     middle = Heading(key="median_error", title=_("median {measure}").format(measure=measure))
@@ -226,6 +242,7 @@ def _series(x: Sequence[float], bars: list[Bar]) -> Series:
 
 
 def _quartiles(numbers: Sequence[float]) -> Bar:
+    """The median, with the lower and upper quartiles as its error bar."""
     if len(numbers) < 2:
         return median(numbers), None, None
     lower, upper = np.quantile(numbers, [0.25, 0.75]).tolist()
@@ -233,7 +250,7 @@ def _quartiles(numbers: Sequence[float]) -> Bar:
 
 
 def _wilson(successes: int, count: int) -> Bar:
-    """A share with Wilson's 95% interval, which stays honest at none and at all."""
+    """The share of successes, with Wilson's 95% interval, which is valid even at 0% and 100%."""
     if count == 0:
         return None, None, None
     z = 1.96

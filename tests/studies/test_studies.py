@@ -17,7 +17,7 @@ from annsim.project.edits.rows import change_row
 from annsim.project.templates.registry import TEMPLATES
 from annsim.project.values.study_specs import Compare, Sweep
 from annsim.studies.run import plan_of, run_study
-from annsim.studies.runner.trials import RunResult
+from annsim.studies.runner.study_run import RunResult
 from annsim.studies.runner.variants import expanded, settings_of
 from tests.studies.runner.test_folds import folds
 from tests.support import dataset, project_for, wavy_project

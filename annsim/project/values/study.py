@@ -1,4 +1,4 @@
-"""A study that has been run: what was asked, and what came of it as a table and charts."""
+"""A study that has been run: its specification, and its results as a table and charts."""
 
 import math
 from collections.abc import Iterable, Iterator
@@ -17,6 +17,8 @@ Entry = StoredEntry  # a cell of the table: text, a number, or None where there 
 
 
 class Heading(Value):
+    """The heading of one column in a study's table."""
+
     key: str  # in ASCII, for programs
     title: StoredText
     # A "share" runs from 0 to 1. A "spread" is the standard deviation of the column before it.
@@ -26,6 +28,8 @@ class Heading(Value):
 
 
 class Series(Value):
+    """One curve, or one set of points or bars, in a chart."""
+
     name: StoredText = ""
     x: tuple[float, ...]
     y: tuple[float | None, ...]
@@ -42,14 +46,17 @@ class Series(Value):
 
 
 class Chart(Value):
-    """Points and curves have x across, bars lie on their side, and a map has `heights`."""
+    """The data and titles of one of a study's charts.
+
+    Points and curves have x on the horizontal axis, bars are horizontal, and a map has `heights`.
+    """
 
     kind: Literal["points", "curves", "bars", "map"]
     title: StoredText
     caption: StoredText = ""  # what the error bars are
     x_title: StoredText = ""
     y_title: StoredText = ""
-    labels: tuple[StoredText, ...] = ()  # where x counts 0, 1, 2, … through things with names
+    labels: tuple[StoredText, ...] = ()  # names to show in place of x = 0, 1, 2, …
     log_x: bool = False
     log_y: bool = False
     is_share: bool = False  # y runs from 0 to 1
@@ -67,6 +74,8 @@ class Chart(Value):
 
 
 class Results(Value):
+    """What a study found: a table, charts, and sentences on the findings and the method."""
+
     title: StoredText
     headings: tuple[Heading, ...]
     rows: tuple[tuple[Entry, ...], ...] = ()
@@ -117,7 +126,7 @@ class Results(Value):
 
 
 def _style(numbers: list[float], keeps_zeros: bool) -> str:
-    """About four digits, and as many decimals for a spread as for its mean."""
+    """The format for a mean and its spread: about four digits, and the same decimals for both."""
     size = max(map(abs, numbers))
     if 1e-3 <= size < 1e7 and (keeps_zeros or size >= 1e4):
         return f".{max(3 - math.floor(math.log10(size)), 0)}f"
@@ -125,8 +134,10 @@ def _style(numbers: list[float], keeps_zeros: bool) -> str:
 
 
 class Study(Value):
+    """A study that has been run, completely or in part."""
+
     spec: AnySpec
-    fingerprint: str  # of all that the results depend on
+    fingerprint: str  # a hash of everything that the results depend on
     finished: int = Field(ge=0)  # runs
     planned: int = Field(ge=0)
     results: Results
@@ -142,6 +153,7 @@ class Study(Value):
         return self._entrants
 
     def with_entrants(self, entrants: "Iterable[Project]") -> Self:
+        """A copy of the study that has these entrants."""
         copy = self.model_copy()
         copy._entrants = tuple(entrants)
         return copy

@@ -1,4 +1,7 @@
-"""What a study is asked to do. Each specification is small enough to be a lesson's button."""
+"""The specifications of studies: what each is asked to do.
+
+A specification is a small value, so a lesson can store one as a button.
+"""
 
 from collections.abc import Iterable
 from typing import Annotated, Any, ClassVar, Literal, get_args
@@ -11,7 +14,7 @@ from annsim.value import Value
 
 
 def _as_text(given: Any) -> Any:
-    """Python users give numbers, lists and ranges where others type a line of text."""
+    """A number, list or range from Python, as the line of text that a user would type."""
     if isinstance(given, str):
         return given
     return ", ".join(map(str, given)) if isinstance(given, Iterable) else str(given)
@@ -33,13 +36,13 @@ Repeats = Annotated[
         ge=1,
         le=1000,
         title=N_("Repeats"),
-        description=N_("How often each run is made, each time from other start weights."),
+        description=N_("Number of times each run is repeated, from different start weights."),
     ),
 ]
 
 Method = Literal["own", "bp", "restarts", "ga-bp", "pso-bp", "rbf"]
 METHOD_TITLES = {
-    "own": N_("This project"),  # if it is none of the others
+    "own": N_("This project"),  # for a project that uses none of the other methods
     "bp": N_("BP"),
     "restarts": N_("Restarted BP"),
     "ga-bp": N_("GA-BP"),
@@ -59,26 +62,28 @@ AIM_TITLES: dict[str, Any] = {
 
 
 class Spec(Value):
-    """Subclasses narrow `kind` to their own."""
+    """The options of a study. Each subclass is one kind of study, and fixes `kind`."""
 
     kind: str
 
     title: ClassVar[str]
     summary: ClassVar[str]
-    is_instant: ClassVar[bool] = False  # so the window runs it at every change of its choices
+    is_instant: ClassVar[bool] = False  # if so, the window runs it whenever an option changes
 
     @property
     def subject(self) -> tuple[str, ...]:
-        """A project keeps the latest study of each subject."""
+        """What the study is about. A project keeps only the latest study of each subject."""
         return (self.kind,)
 
     @property
     def reads_model(self) -> bool:
-        """Whether it questions the project's own weights, and trains nothing."""
+        """Whether the study examines the project's present weights, and trains nothing."""
         return False
 
 
 class Race(Spec):
+    """Train several rules, or several values of a setting, from the same start weights."""
+
     kind: Literal["race"] = "race"
     rules: tuple[str, ...] = ()  # such as traingd or ga+trainlm; none means a usual few
     vary: dict[str, Text] = Field(default_factory=dict)  # a setting, and the values to try
@@ -89,6 +94,8 @@ class Race(Spec):
 
 
 class Sweep(Spec):
+    """Train with each of several values of one setting, and compare the scores."""
+
     kind: Literal["sweep"] = "sweep"
     setting: str = Field("hidden", title=N_("Vary"))
     values: Text = Field(
@@ -102,7 +109,7 @@ class Sweep(Spec):
         description=N_("The rows that score each run. Test rows never do."),
     )
     folds: Folds = 5
-    repeats: Annotated[Repeats, Field(ge=0)] = 0  # 0 leaves it to suit the judge
+    repeats: Annotated[Repeats, Field(ge=0)] = 0  # 0 means a default that depends on `judge`
 
     title: ClassVar = N_("Sweep")
     summary: ClassVar = N_("Tries several values of the hidden size, or of any setting.")
@@ -113,6 +120,8 @@ class Sweep(Spec):
 
 
 class CrossValidation(Spec):
+    """Score the project's recipe by k-fold cross-validation."""
+
     kind: Literal["crossval"] = "crossval"
     folds: Folds = 5
     repeats: Repeats = 1
@@ -122,12 +131,14 @@ class CrossValidation(Spec):
 
 
 class Compare(Spec):
+    """Score several methods on the same folds."""
+
     kind: Literal["compare"] = "compare"
     methods: tuple[Method, ...] = get_args(Method)
     hidden: Text = Field(
         "",
         title=N_("Hidden neurons"),
-        description=N_("Of the BP networks, such as 8 or 10x5. If empty, it suits the project."),
+        description=N_("Size of the BP networks, such as 8 or 10x5. Leave it empty for automatic."),
         json_schema_extra={"empty_means": N_("automatic")},
     )
     folds: Folds = 5
@@ -138,13 +149,15 @@ class Compare(Spec):
 
 
 class Importance(Spec):
+    """Measure how much each input matters to the outputs."""
+
     kind: Literal["importance"] = "importance"
     networks: int = Field(
         5,
         ge=1,
         le=1000,
         title=N_("Networks"),
-        description=N_("How many to train from different starts. 1 takes the model as it is."),
+        description=N_("Number of networks to train from random starts. 1 uses the present model."),
     )
 
     title: ClassVar = N_("Importance")
@@ -156,10 +169,12 @@ class Importance(Spec):
 
 
 class Response(Spec):
+    """Tabulate the model's predictions as one or two inputs move."""
+
     kind: Literal["response"] = "response"
     across: str = Field("", title=N_("Vary"))  # an input; none gives a curve for each
     up: str = Field("", title=N_("Together with"))  # a second input, for a surface
-    fixed: dict[str, float | str] = Field(default_factory=dict)  # others stand at their medians
+    fixed: dict[str, float | str] = Field(default_factory=dict)  # others are held at their medians
 
     title: ClassVar = N_("Response")
     summary: ClassVar = N_("Shows what the model predicts as one or two inputs move.")
@@ -175,14 +190,16 @@ class Response(Spec):
 
 
 class Optimise(Spec):
+    """Search for the inputs that give the best output."""
+
     kind: Literal["optimise"] = "optimise"
     target: str = Field("", title=N_("Output"))  # or "target = class"; none means the first
     aim: Literal["max", "min", "value"] = Field(
         "max", title=N_("Seek"), json_schema_extra={"titles": AIM_TITLES}
     )
     value: float = Field(0, title=N_("Value"))
-    # For inputs, which else keep to the training range, and for the outputs that must stay within
-    # some. None leaves that end as it would be.
+    # The lowest and highest value of inputs and outputs, by name. Without a bound, or at an end
+    # that is None, an input keeps to its training range and an output is free.
     bounds: dict[str, tuple[float | None, float | None]] = Field(default_factory=dict)
     fixed: dict[str, float | str] = Field(default_factory=dict)
 
@@ -204,6 +221,7 @@ SPECS: dict[str, type[Spec]] = {each.model_fields["kind"].default: each for each
 
 
 def spec_of(kind: str, **fields: Any) -> Spec:
+    """The specification for a kind of study, such as "sweep", with its options checked."""
     if kind not in SPECS:
         message = _("There is no study {name}; choose from {names}.")
         raise InputError(message.format(name=kind, names=listing(SPECS)))

@@ -1,4 +1,4 @@
-"""The models that the automatic fit chooses among: what each is, costs, and lies next to."""
+"""The candidate models of the automatic fit: their networks, rules, costs and neighbours."""
 
 import math
 from dataclasses import dataclass
@@ -23,10 +23,10 @@ MOST_WEIGHTS = 100_000  # of a committee, unless that leaves fewer than the fewe
 
 @dataclass(frozen=True)
 class Task:
-    """All about some data that the candidates and their costs depend on.
+    """The size and kind of a data set, which decide the candidates and what they cost.
 
-    Work is counted, roughly, in multiplications. It is never timed, since the choice must be the
-    same on any computer.
+    Work is counted, roughly, in multiplications. It is never timed, since the same model must be
+    chosen on any computer.
     """
 
     n_rows: int
@@ -42,7 +42,7 @@ class Task:
 
     @property
     def budget(self) -> float:
-        """The work allowed for trials: some five seconds of one core for up to 1,000 rows."""
+        """The work that the search may do: about five seconds of one core for up to 1,000 rows."""
         return 3e10 * max(self.n_rows / 1000, 1) ** 0.75
 
     def epochs(self, candidate: Candidate) -> int:
@@ -54,7 +54,7 @@ class Task:
         return candidate.hidden * (self.n_inputs + 1 + self.n_outputs) + self.n_outputs
 
     def work(self, candidate: Candidate) -> float:
-        """Of training one network. A linear model's is too little to count."""
+        """The work of training one network. A linear model's is too little to count."""
         if not candidate.hidden:
             return 0.0
         n_weights = self.n_weights(candidate)
@@ -65,6 +65,7 @@ class Task:
         return float(self.epochs(candidate) * each_epoch)
 
     def n_members(self, candidate: Candidate) -> int:
+        """How many networks the candidate's committee has, if it wins."""
         if not candidate.hidden:
             return 1
         affordable = min(
@@ -73,7 +74,7 @@ class Task:
         return min(max(math.floor(affordable), FEWEST_MEMBERS), MOST_MEMBERS)
 
     def first_candidates(self) -> list[Candidate]:
-        """Linear models, and networks from the stiff to the supple."""
+        """The first round: linear models, and networks from the least flexible to the most."""
         linear = [Candidate(rule="lbfgs", penalty=penalty) for penalty in LINEAR_PENALTIES]
         usual = Candidate(rule="lbfgs", hidden=USUAL_SIZE, activation="poslin")
         if self.is_classes:
@@ -89,7 +90,7 @@ class Task:
 
 
 def neighbours(candidate: Candidate) -> list[Candidate]:
-    """What is worth trying next to a good lbfgs network, the most promising first."""
+    """The candidates to try next to a good lbfgs network, the most promising first."""
     place = PENALTIES.index(candidate.penalty)
     near = [candidate.but(penalty=p) for p in PENALTIES[max(place - 1, 0) : place + 2]]
     other = "tansig" if candidate.activation == "poslin" else "poslin"
@@ -100,7 +101,11 @@ def neighbours(candidate: Candidate) -> list[Candidate]:
 def network_for(
     candidate: Candidate, data: Dataset, n_members: int = 1, *, long_tail: bool = False
 ) -> Network:
-    """For a long tail, a direct link beside poslin neurons carries the trend past the last row."""
+    """A candidate's network, with the hidden neurons of `n_members` members in one layer.
+
+    With `long_tail`, poslin networks also get a direct link from the inputs to the outputs, which
+    carries the trend on beyond the training rows.
+    """
     network = multilayer(data.coding, [candidate.hidden * n_members] if candidate.hidden else [])
     first, second, *rest = network.layers
     if candidate.hidden:
@@ -114,6 +119,7 @@ def network_for(
 
 
 def stage_for(candidate: Candidate, data: Dataset, n_members: int = 1) -> Stage:
+    """The rule and the stop settings that train a candidate, alone or as a committee."""
     if candidate.rule == "newlind":
         return Stage.of("newlind")
     task = Task.of(data)

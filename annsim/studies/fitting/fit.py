@@ -26,6 +26,7 @@ from annsim.rules.registry import rule_named
 from annsim.studies.fitting.search import choose
 
 Names = str | Sequence[str]
+# The keywords of `build` that say nothing about the model.
 ABOUT_THE_DATA = ("ignore", "inputs", "task", "split", "lags", "seed")
 
 
@@ -39,8 +40,8 @@ def fit(
 ) -> Project:
     """Build a network for some data and train it. The keywords are those of `build`.
 
-    Unless they name a size, a rule or a setting, the model is chosen by cross-validation. The
-    candidates run on every core, or else on `executor`, with the same result.
+    Unless the keywords name a size, a rule or a setting, the model is chosen by cross-validation.
+    The candidates run on every core, or else on `executor`, with the same result.
     """
     with SafeInterrupts():
         project = build(data, target, **choices)
@@ -70,11 +71,12 @@ def build(
     seed: int = 1,
     **settings: Any,
 ) -> Project:
-    """An untrained project.
+    """Build an untrained project for some data.
 
     `data` is a path, a table, a data frame or rows of values. `target` names one or more of its
     columns, or else holds the targets themselves; by default it is the last column. A rule that
-    needs no target takes that as an input, unless it holds classes, which then label the result.
+    needs no target takes the last column as an input, unless it holds classes, which then label
+    the result.
     `inputs` names columns to use although they look like ids, names or labels.
     `template` names the kind of network, such as "elman", where the rule does not settle it.
     `lags` makes the rows time steps: 3 gives the last three values of every input and target, and
@@ -119,7 +121,10 @@ def build(
 
 
 def _with_roles_for(example: Project, table: Table) -> Table:
-    """What becomes of the target that the reader has guessed, under the recipe of `example`."""
+    """The table with its guessed target kept, made a label or made an input.
+
+    Which of these is right depends on the recipe of `example`.
+    """
     if needs_targets(example):
         return table
     return table.with_labels_only() if only_labels_targets(example) else table.without_targets()
@@ -130,13 +135,17 @@ def _listed(names: Names) -> list[str]:
 
 
 def _holds_names(target: Any, table: Table) -> bool:
+    """Whether `target` names columns, as opposed to holding the target values."""
     if isinstance(target, list | tuple) and all(isinstance(name, str) for name in target):
         return len(target) != table.n_rows or set(target) <= {c.name for c in table.columns}
     return isinstance(target, str)
 
 
 def _with_target_values(table: Table, values: np.ndarray) -> tuple[Table, list[str]]:
-    """Inputs and targets that were given apart, as scikit-learn takes them, as one table."""
+    """The table with target values added as columns, and the names of those columns.
+
+    This is for inputs and targets that are given apart, as scikit-learn takes them.
+    """
     if values.ndim not in (1, 2) or len(values) != table.n_rows:
         message = _("There are {rows} rows of inputs, so give as many rows of targets.")
         raise InputError(message.format(rows=table.n_rows))

@@ -36,19 +36,19 @@ from annsim.studies.runner import folds
 from annsim.studies.runner.pool import every_core, trained
 
 RULES_USED = ("newlind", "lbfgs", "trainbr")
-MOST_TRIAL_ROWS = 10_000  # the winner is trained on all that there are
-FEWEST_SCORED_ROWS = 150  # for which folds are used even beyond the budget
+MOST_SEARCH_ROWS = 10_000  # that the search uses; the winner is then trained on all the rows
+FEWEST_SCORED_ROWS = 150  # enough folds to score this many are used, even beyond the budget
 FIRST_ROUND_SHARE = 0.6  # of the budget
-TWINS = 2  # networks trained in each fold, from which a committee's error can be foretold
-TUNED = 3  # a network's size, activation and penalty
+TWINS = 2  # networks trained in each fold, from which a committee's error is estimated
+TUNED = 3  # things that the search tunes: a network's size, activation and penalty
 REPORT_SECONDS = 0.1
 
 
 @dataclass(frozen=True)
 class SearchProgress:
-    """How the search stands."""
+    """How far the search has got."""
 
-    trials: tuple[CandidateScore, ...]  # those that are complete
+    scores: tuple[CandidateScore, ...]  # of the candidates that have been tried
     share_done: float
 
 
@@ -56,7 +56,10 @@ OnSearchProgress = Callable[[SearchProgress], object]
 
 
 def prepared(data: Dataset, *, keep_validation: bool = False) -> Dataset:
-    """Standardised data. Folds do the job of the validation rows, which so join the training."""
+    """The data as the automatic fit uses it: standardised, and by default with no validation rows.
+
+    Folds do the job of the validation rows, so these join the training rows.
+    """
     if not keep_validation:
         subsets = np.where(data.subsets == Subset.validation, Subset.training, data.subsets)
         data = data.but(split=data.split.but(validation=0), subsets=subsets)
@@ -88,12 +91,12 @@ def choose(
         while candidates:
             search.try_out(candidates, pool, on_progress)
             candidates = search.next_round()
-    on_progress(SearchProgress(tuple(search.trials), 1.0))
+    on_progress(SearchProgress(tuple(search.scores), 1.0))
     return search.set_up(blank)
 
 
 def with_candidate(project: Project, candidate: Candidate) -> Project:
-    """A project whose data is `prepared`, set up to train one of the models that were tried."""
+    """The project set up to train a candidate. Its data must already be `prepared`."""
     data = project.dataset
     n_members = Task.of(data).n_members(candidate)
     network = network_for(candidate, data, n_members, long_tail=has_long_tail(data))
@@ -110,9 +113,10 @@ def with_candidate(project: Project, candidate: Candidate) -> Project:
 
 
 def chosen_again(fitted: Project, data: Dataset, control: JobControl) -> tuple[Project, float]:
-    """Repeat a project's automatic fit on other rows, on one core. Also gives the seconds it took.
+    """Repeat a project's automatic fit on other rows, on one core.
 
-    A stop setting that the user has changed since, such as the epochs, is carried over.
+    Returns the untrained winner, and the seconds that the search took. A stop setting that the user
+    has changed since the fit, such as the epochs, is carried over.
     """
     assert fitted.choice is not None and fitted.data is not None
     with ThreadPoolExecutor(1) as thread:
@@ -129,21 +133,25 @@ def chosen_again(fitted: Project, data: Dataset, control: JobControl) -> tuple[P
 
 
 class CandidateSearch:
-    """The folds, and each candidate's loss on every row that they hold out."""
+    """The state of a search: its folds, and each candidate's loss on every held-out row."""
 
     def __init__(self, data: Dataset, seed: int) -> None:
         self._data, self._seed = data, seed
-        self._sample = folds.thinned(data, MOST_TRIAL_ROWS, seed)
+        self._sample = folds.thinned(data, MOST_SEARCH_ROWS, seed)
         self._n_rows = folds.open_rows(self._sample).size
         self.task = Task.of(self._sample)
-        self._long_tail, self._may_run_on = has_long_tail(data), may_extrapolate(data)
-        self._n_folds, self._parts = self._cut_into_folds()
-        self.trials: list[CandidateScore] = []
+        self._long_tail, self._may_extrapolate = has_long_tail(data), may_extrapolate(data)
+        self._n_folds, self._folds = self._cut_into_folds()
+        self.scores: list[CandidateScore] = []
         self._losses: list[np.ndarray] = []
         self._spent = 0.0
 
     def _cut_into_folds(self) -> tuple[int, list[Dataset]]:
-        """How many folds there are, and those that the budget allows."""
+        """The number of folds, and the data of as many of them as the budget allows.
+
+        The number is 0 if nothing can be held out. Candidates are then scored on their training
+        rows.
+        """
         data, task = self._sample, self.task
         n_sharable = self._n_rows // 2 if data.is_sequence else self._n_rows
         if n_sharable < 3 or _lists_every_case(data):
@@ -157,73 +165,78 @@ class CandidateSearch:
         return k, [folds.fold(data, rows) for rows in held_out]
 
     def _work(self, candidate: Candidate) -> float:
-        return TWINS * sum(Task.of(part).work(candidate) for part in self._parts)
+        return TWINS * sum(Task.of(fold).work(candidate) for fold in self._folds)
 
     def try_out(
         self, candidates: Sequence[Candidate], executor: Executor, on_progress: OnSearchProgress
     ) -> None:
+        """Train the candidates on every fold, and record their scores."""
         scored = Subset.test if self._n_folds else Subset.training
         units = [_unit_of(coding) for coding in self._data.coding.targets]
         control = JobControl()
         train_one = partial(
             errors_of, long_tail=self._long_tail, scored=scored, units=units, control=control
         )
-        jobs = [
+        futures = [
             [
-                executor.submit(train_one, each, part, [self._seed, number, twin])
+                executor.submit(train_one, each, fold, [self._seed, number, twin])
                 for twin in range(TWINS if each.hidden else 1)
-                for number, part in enumerate(self._parts)
+                for number, fold in enumerate(self._folds)
             ]
             for each in candidates
         ]
         try:
-            for candidate, own in zip(candidates, jobs, strict=True):
+            for candidate, own in zip(candidates, futures, strict=True):
                 while wait(own, REPORT_SECONDS).not_done:
                     on_progress(self._progress())
-                errors = np.concatenate([job.result() for job in own])
+                errors = np.concatenate([future.result() for future in own])
                 self._record(candidate, errors)
                 on_progress(self._progress())
         finally:
             control.set()
-            for job in (job for own in jobs for job in own):
-                job.cancel()
+            for future in (future for own in futures for future in own):
+                future.cancel()
 
     def _progress(self) -> SearchProgress:
         first_round = self.task.first_candidates()
         expected = min(2.5 * sum(map(self._work, first_round)), self.task.budget)
-        return SearchProgress(tuple(self.trials), self._spent / max(expected, 1.1 * self._spent))
+        return SearchProgress(tuple(self.scores), self._spent / max(expected, 1.1 * self._spent))
 
     def _record(self, candidate: Candidate, errors: np.ndarray) -> None:
         first, second = np.split(errors, TWINS) if candidate.hidden else (errors, errors)
         losses = committee_losses(first, second, Task.of(self._data).n_members(candidate))
         error = self._as_error(losses.mean()) if np.isfinite(losses).all() else None
-        self.trials.append(CandidateScore(candidate=candidate, error=error))
+        self.scores.append(CandidateScore(candidate=candidate, error=error))
         self._losses.append(losses)
         self._spent += self._work(candidate)
 
     def _as_error(self, loss: float) -> float:
+        """A mean squared loss as an RMSE, in the target's units if there is one target quantity."""
         unit = _unit_of(self._data.coding.targets[0]) if has_one_quantity(self._data) else 1.0
         return unit * math.sqrt(max(loss, 0))
 
     def _best(self, among: Sequence[bool]) -> int | None:
+        """The place in `scores` of the best of the candidates that `among` marks, or None."""
         errors = {
-            place: trial.error * self._handicap(trial.candidate)
-            for place, trial in enumerate(self.trials)
-            if among[place] and trial.error is not None
+            place: score.error * self._handicap(score.candidate)
+            for place, score in enumerate(self.scores)
+            if among[place] and score.error is not None
         }
         return min(errors, key=errors.__getitem__, default=None)
 
     def _handicap(self, candidate: Candidate) -> float:
-        """What a network's error is multiplied by, when it is set against other networks'."""
+        """The factor on a network's error when it is compared with other networks."""
         if not candidate.hidden:
             return 1.0
-        # A long tail will bring a row beyond any in the folds, and there tansig has levelled.
-        levels_off = self._may_run_on and candidate.activation == "tansig"
+        # A long tail will bring a row beyond any in the folds, and there tansig levels off.
+        levels_off = self._may_extrapolate and candidate.activation == "tansig"
+        margin = TANSIG_MARGIN if levels_off else 0
         doublings = max(math.log2(candidate.hidden / USUAL_SIZE), 0)
-        return 1 / ((1 - TANSIG_MARGIN * levels_off) * (1 - SIZE_MARGIN) ** doublings)
+        return 1 / ((1 - margin) * (1 - SIZE_MARGIN) ** doublings)
 
     def next_round(self) -> list[Candidate]:
-        tried = [trial.candidate for trial in self.trials]
+        """The untried neighbours of the best lbfgs network, as far as the budget allows."""
+        tried = [score.candidate for score in self.scores]
         best = self._best([each.hidden > 0 and each.rule == "lbfgs" for each in tried])
         if best is None:
             return []
@@ -238,20 +251,23 @@ class CandidateSearch:
         return candidates
 
     def _winner(self) -> int:
-        """The best linear model, unless a network beats it by one paired standard error."""
-        line = self._best([trial.candidate.hidden == 0 for trial in self.trials])
-        network = self._best([trial.candidate.hidden > 0 for trial in self.trials])
-        if line is not None and network is not None:
-            return network if self._beats(network, line) else line
-        if (only := network if line is None else line) is None:
+        """The place of the winner in `scores`.
+
+        It is the best linear model, unless a network beats that by one paired standard error.
+        """
+        linear = self._best([score.candidate.hidden == 0 for score in self.scores])
+        network = self._best([score.candidate.hidden > 0 for score in self.scores])
+        if linear is not None and network is not None:
+            return network if self._beats(network, linear) else linear
+        if (only := network if linear is None else linear) is None:
             raise InputError(_("No model could be fitted; look for wild values in the data."))
         return only
 
-    def _beats(self, network: int, line: int) -> bool:
+    def _beats(self, network: int, linear: int) -> bool:
         # The network was picked on these n rows, and so looks better than it is. As in Akaike's
         # final prediction error, each thing that was tuned to them adds 2/n to its squared error.
-        flattery = 2 * TUNED / self._losses[network].size if self._n_folds else 0.0
-        losses = np.array([self._losses[line], (1 + flattery) * self._losses[network]])
+        optimism = 2 * TUNED / self._losses[network].size if self._n_folds else 0.0
+        losses = np.array([self._losses[linear], (1 + optimism) * self._losses[network]])
         gains = losses[0] - losses[1]
         if self._long_tail and not self._is_clear(gains) and not self._is_clear(-gains):
             # One far row can swamp the squares, so the absolute errors break the tie.
@@ -260,19 +276,21 @@ class CandidateSearch:
         return self._is_clear(gains)
 
     def _is_clear(self, gains: np.ndarray) -> bool:
+        """Whether the mean of the rows' gains is more than its standard error."""
         standard_error = gains.std() / math.sqrt(gains.size) if self._n_folds else 0.01
         return bool(gains.mean() > standard_error)
 
     def set_up(self, blank: Project) -> Project:
+        """The project set up to train the winner, with the record of the search."""
         chosen = self._winner()
-        data, project = self._data, with_candidate(blank, self.trials[chosen].candidate)
+        data, project = self._data, with_candidate(blank, self.scores[chosen].candidate)
         targets = data.targets(project.network.output_ranges())[data.rows(Subset.training)]
         choice = AutoFitResult(
-            trials=tuple(self.trials),
+            trials=tuple(self.scores),
             chosen=chosen,
             guessing_error=self._as_error(targets.var(axis=0).mean()),
             n_folds=self._n_folds,
-            n_folds_used=len(self._parts) if self._n_folds else 0,
+            n_folds_used=len(self._folds) if self._n_folds else 0,
             n_rows=self._n_rows,
             fingerprint=set_up_fingerprint(project),
         )
@@ -280,10 +298,10 @@ class CandidateSearch:
 
 
 def committee_losses(first: np.ndarray, second: np.ndarray, n_members: int) -> np.ndarray:
-    """Each row's squared error for the mean of M networks, foretold from the errors of two.
+    """Each row's squared error for the mean of M networks, estimated from the errors of two.
 
-    The product of two independent errors estimates the part that all the networks share. Only
-    the rest of the squared error, half their squared difference, is divided by M in the mean.
+    The product of two independent errors estimates the part that all the networks share. Only the
+    rest of the squared error, half their squared difference, is divided by M in the mean.
     """
     with np.errstate(over="ignore", invalid="ignore"):
         return (first * second + (first - second) ** 2 / (2 * n_members)).mean(axis=1)
@@ -291,7 +309,7 @@ def committee_losses(first: np.ndarray, second: np.ndarray, n_members: int) -> n
 
 def errors_of(
     candidate: Candidate,
-    part: Dataset,
+    fold: Dataset,
     seed: list[int],
     long_tail: bool,
     scored: Subset,
@@ -299,19 +317,20 @@ def errors_of(
     control: JobControl,
 ) -> np.ndarray:
     """Train one network on a fold. Returns its errors on the scored rows, in `units`."""
-    network = network_for(candidate, part, long_tail=long_tail)
-    start = small_start(network, np.random.default_rng(seed)) * bool(candidate.hidden)
-    recipe = (stage_for(candidate, part),)
-    rows, ranges = part.rows(scored), network.output_ranges()
+    network = network_for(candidate, fold, long_tail=long_tail)
+    drawn = small_start(network, np.random.default_rng(seed))
+    start = drawn if candidate.hidden else np.zeros_like(drawn)
+    recipe = (stage_for(candidate, fold),)
+    rows, ranges = fold.rows(scored), network.output_ranges()
     try:
-        fitted = trained(Project(data=part, network=network, weights=start, recipe=recipe), control)
+        fitted = trained(Project(data=fold, network=network, weights=start, recipe=recipe), control)
     except InputError:  # it is past a limit, or its error is too large to compute
         return np.full((rows.size, network.n_outputs), np.nan)
     model = Model.of(fitted)
-    outputs = model.outputs(part.inputs[rows])
-    errors = part.targets(ranges)[rows] - outputs
+    outputs = model.outputs(fold.inputs[rows])
+    errors = fold.targets(ranges)[rows] - outputs
     targets = zip(
-        part.coding.target_units(), part.table.targets, model.decode(outputs), units, strict=True
+        fold.coding.target_units(), fold.table.targets, model.decode(outputs), units, strict=True
     )
     for (coding, at), column, predicted, unit in targets:
         if isinstance(coding, NumberCoding):  # each fold scales it differently
@@ -320,11 +339,15 @@ def errors_of(
 
 
 def _unit_of(coding: ColumnCoding) -> float:
+    """What a target's errors are divided by: its standard deviation, or 1 if it has none."""
     return (coding.deviation if isinstance(coding, NumberCoding) else 0.0) or 1.0
 
 
 def _lists_every_case(data: Dataset) -> bool:
-    """Whether it is a truth table. No new row can ever come, and none follows from the others."""
+    """Whether the data is a complete truth table.
+
+    No new row can then ever come, and no row can be predicted from the others.
+    """
     inputs = data.inputs[data.rows(Subset.training)]
     if not Task.of(data).is_classes or len(inputs) != 2 ** inputs.shape[1]:
         return False

@@ -1,1 +1,1 @@
-"""What the studies share: folds, variants of a project, and running many at once."""
+"""What the studies share: folds, variants of a project, and the runner."""

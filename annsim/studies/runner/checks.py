@@ -8,23 +8,29 @@ from annsim.project.project import Project
 
 
 def check_has_targets(project: Project) -> None:
+    """Refuse a project that cannot predict, or whose rule does not learn from targets."""
     check_runnable(project)
     if not learned_targets(project):
         raise InputError(_("This study needs a rule that learns from targets."))
 
 
 def check_supervised(project: Project) -> None:
+    """Refuse a project that cannot be trained, or whose rule does not learn from targets."""
     check_trainable(project)
     check_has_targets(project)
 
 
 def check_trained(project: Project) -> None:
+    """Refuse a project whose weights were neither trained nor typed in."""
     if not project.trained and project.start_weights is None:
         raise InputError(_("The network has not been trained yet; train it first."))
 
 
-def check_askable(project: Project) -> None:
-    """For a study of rows that are made up, and so have no past."""
+def check_takes_any_row(project: Project) -> None:
+    """Refuse a model that cannot predict for a made-up row.
+
+    A made-up row has no past, so the network must have no delayed link.
+    """
     check_has_targets(project)
     if project.network.is_recurrent:
         raise InputError(_("The network has a delayed link, so it has no one output per row."))

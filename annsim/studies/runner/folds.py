@@ -9,7 +9,10 @@ from annsim.i18n import _
 
 
 def open_rows(data: Dataset) -> np.ndarray:
-    """The rows that may guide a choice: all but the test rows, and in a sequence any after them."""
+    """The rows that may guide the choice of a model.
+
+    These are all the usable rows but the test rows. In a sequence, they end at the first test row.
+    """
     is_test = data.subsets == Subset.test
     if data.is_sequence:
         is_test = np.logical_or.accumulate(is_test)
@@ -31,15 +34,16 @@ def held_out_rows(data: Dataset, k: int, seed: int) -> list[np.ndarray]:
         return np.array_split(rows, k)
     rows = np.random.default_rng(seed).permutation(rows)
     if classes := [column.values[rows] for column in data.table.targets if column.is_text]:
-        rows = rows[np.lexsort(classes[::-1])]  # and then dealt like cards
+        rows = rows[np.lexsort(classes[::-1])]  # sorted by class, then dealt out like cards
     return [np.sort(rows[number::k]) for number in range(k)]
 
 
 def fold(data: Dataset, held_out: np.ndarray) -> Dataset:
-    """`data` without its test rows, with `held_out` in their place, and coded afresh.
+    """The data for one fold, in which the `held_out` rows are the test rows.
 
-    Score a model on its *test* rows. It has validation rows of its own if `data` has, so a rule
-    that stops early never sees `held_out`. A sequence ends with `held_out`.
+    The real test rows are dropped, and the coding is fitted afresh. The fold has validation rows of
+    its own if `data` has, so a rule that stops early never sees `held_out`. A sequence ends with
+    `held_out`.
     """
     subsets, rows = data.subsets.copy(), open_rows(data)
     kept = rows
@@ -67,6 +71,7 @@ def thinned(data: Dataset, most: int, seed: int) -> Dataset:
 
 
 def _only(data: Dataset, kept: np.ndarray, subsets: np.ndarray) -> Dataset:
+    """`data` with only the `kept` rows, in these subsets, and coded on its new training rows."""
     columns = [column.but(values=column.values[kept]) for column in data.table.columns]
     table = data.table.but(columns=tuple(columns))
     training = np.flatnonzero(table.usable & (subsets == Subset.training))
@@ -79,7 +84,10 @@ def _only(data: Dataset, kept: np.ndarray, subsets: np.ndarray) -> Dataset:
 
 
 def _with_same_units(fresh: ColumnCoding, whole: ColumnCoding) -> ColumnCoding:
-    """A fold may miss a rare category. It keeps its unit, so that one network fits every fold."""
+    """A fold's coding of a column, with a unit for every category of the whole table.
+
+    A fold may miss a rare category. Keeping its unit lets one network fit every fold.
+    """
     if not (isinstance(fresh, ClassCoding) and isinstance(whole, ClassCoding)):
         return fresh
     if fresh.classes == whole.classes:

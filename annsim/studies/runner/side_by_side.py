@@ -1,4 +1,4 @@
-"""Set-ups side by side, each scored on the same held-out rows: the table and its charts."""
+"""Variants of a project that are scored on the same held-out rows: their table and charts."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -12,26 +12,28 @@ from annsim.project.values.study import Chart, Entry, Heading
 from annsim.studies.fitting.search import RULES_USED
 from annsim.studies.runner.folds import held_out_rows
 from annsim.studies.runner.pool import check_run_count
+from annsim.studies.runner.study_run import RunResult, StudyRun, Variant
 from annsim.studies.runner.summaries import (
     Spread,
     loss,
+    not_diverged,
     score_headings,
     score_of,
     score_spread,
     score_titles,
-    sound,
     spread_entries,
     with_bars,
 )
-from annsim.studies.runner.trials import RunResult, StudyRun, Variant
 
 MOST_TARGETS_NAMED = 5
 
 
-def fold_trials(variants: Sequence[Variant], n_folds: int, repeats: int) -> list[StudyRun]:
-    """Round by round, so that a study that is stopped has been fair to every variant.
+def fold_runs(variants: Sequence[Variant], n_folds: int, repeats: int) -> list[StudyRun]:
+    """The runs of a cross-validation of each variant.
 
-    Each repeat deals the rows afresh, and each round has start weights of its own.
+    They are ordered in rounds, each of one fold for every variant, so that a study that is stopped
+    has been fair to all. Each repeat splits the rows afresh, and each round has start weights of
+    its own.
     """
     check_run_count(len(variants) * n_folds * repeats)
     data = variants[0].project.dataset
@@ -48,12 +50,13 @@ def fold_trials(variants: Sequence[Variant], n_folds: int, repeats: int) -> list
 
 
 def rules_of(variants: Sequence[Variant]) -> list[str]:
-    """Those whose kernels the runs may need."""
+    """The names of the rules whose kernels the variants' runs may need."""
     rules = [stage.rule.name for each in variants for stage in each.project.recipe]
     return [*rules, *(RULES_USED if any(each.is_chosen_again for each in variants) else ())]
 
 
 def fold_method(variants: Sequence[Variant], n_folds: int, repeats: int) -> str:
+    """The sentences that say how a cross-validation was made, as a paper would."""
     data = variants[0].project.data
     sentence = _(
         "Scores are from {folds}-fold cross-validation (repeats: {repeats}), in the data's units, "
@@ -76,6 +79,8 @@ def fold_method(variants: Sequence[Variant], n_folds: int, repeats: int) -> str:
 
 @dataclass(frozen=True)
 class SideBySide:
+    """The outcomes of several variants that were scored on the same rows."""
+
     variants: Sequence[Variant]
     outcomes: Sequence[RunResult | None]  # round by round
 
@@ -84,24 +89,28 @@ class SideBySide:
         return learned_targets(self.variants[0].project)
 
     def rounds_of(self, place: int) -> Sequence[RunResult | None]:
+        """One variant's outcome in each round, with None for a run that has not finished."""
         return self.outcomes[place :: len(self.variants)]
 
     def finished(self) -> list[list[RunResult]]:
-        """For each variant, its runs so far."""
+        """The finished runs of each variant."""
         places = range(len(self.variants))
         return [[each for each in self.rounds_of(place) if each is not None] for place in places]
 
     def losses(self) -> dict[int, Spread]:
-        """By place, for the variants that may win: those that have run, and never diverged."""
+        """The loss of each variant that may win, by its place in `variants`.
+
+        A variant may win if it has a finished run, and none that diverged.
+        """
         found = {
             place: Spread.of(loss(each, self.targets) for each in runs)
             for place, runs in enumerate(self.finished())
-            if len(sound(runs)) == len(runs)
+            if len(not_diverged(runs)) == len(runs)
         }
         return {place: spread for place, spread in found.items() if spread.mean is not None}
 
     def by_target(self) -> Iterator[str]:
-        """How `losses` pools several targets, and where one alone would say otherwise."""
+        """Findings on several targets: how they are pooled, and which has another winner."""
         losses, finished = self.losses(), self.finished()
         if len(self.targets) < 2 or len(losses) < 2:
             return
@@ -119,9 +128,9 @@ class SideBySide:
                 yield sentence.format(target=target.name, value=self.variants[best].name)
 
     def counts(self) -> dict[str, tuple[Heading, list[Entry]]]:
-        """The columns that say how many runs stand behind each row."""
+        """The columns that count each variant's finished runs, and any that diverged."""
         finished = self.finished()
-        diverged: list[Entry] = [len(runs) - len(sound(runs)) for runs in finished]
+        diverged: list[Entry] = [len(runs) - len(not_diverged(runs)) for runs in finished]
         columns: dict[str, tuple[Heading, list[Entry]]] = {
             "runs": (Heading(key="runs", title=_("runs")), list(map(len, finished)))
         }
@@ -134,12 +143,17 @@ class SideBySide:
     ) -> dict[str, Any]:
         """The headings, and a row for each target and variant."""
         titles, extras = score_titles(self.targets), [*extras, *self.counts().values()]
-        named = [Heading(key="target", title=_("target"))] * (len(self.targets) > 1)
-        headings = [first, *named, *score_headings(titles), *(heading for heading, _all in extras)]
+        target_column = [Heading(key="target", title=_("target"))] if len(self.targets) > 1 else []
+        headings = [
+            first,
+            *target_column,
+            *score_headings(titles),
+            *(heading for heading, _all in extras),
+        ]
         rows = [
             (
                 names[place],
-                *[target.name] * len(named),
+                *[target.name] * len(target_column),
                 *spread_entries(score_spread(runs, target.name, key) for key in titles),
                 *(entries[place] for _heading, entries in extras),
             )
@@ -149,13 +163,18 @@ class SideBySide:
         return {"headings": tuple(headings), "rows": tuple(rows)}
 
     def charts(self, x: Sequence[float], held_out_name: str, **axis: Any) -> Iterator[Chart]:
-        """Each score of each target. The training rows' stands beside it, to show overfitting."""
+        """A chart for each score of each target.
+
+        The training score is drawn beside the held-out score, to show overfitting.
+        """
         finished = self.finished()
         for target in self.targets:
             for key in score_titles([target]):
                 held_out = [score_spread(runs, target.name, key) for runs in finished]
                 training = [
-                    Spread.of(each.training_scores[target.name].get(key) for each in sound(runs))
+                    Spread.of(
+                        each.training_scores[target.name].get(key) for each in not_diverged(runs)
+                    )
                     for runs in finished
                 ]
                 name = score_of(self.variants[0].project, key, target.name)

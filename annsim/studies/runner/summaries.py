@@ -10,7 +10,7 @@ from annsim.data.coding import ClassCoding, ColumnCoding, NumberCoding
 from annsim.i18n import _
 from annsim.project.project import Project
 from annsim.project.values.study import Entry, Heading, Series
-from annsim.studies.runner.trials import RunResult
+from annsim.studies.runner.study_run import RunResult
 
 NUMBER_SCORES = ("rmse", "mae", "mape", "r", "r2")
 CLASS_SCORES = ("accuracy",)
@@ -18,7 +18,7 @@ CLASS_SCORES = ("accuracy",)
 
 @dataclass(frozen=True)
 class Spread:
-    """The mean and the sample standard deviation, where there are enough numbers for them."""
+    """The mean and the sample standard deviation of some numbers; None if there are too few."""
 
     mean: float | None
     deviation: float | None
@@ -26,6 +26,7 @@ class Spread:
 
     @classmethod
     def of(cls, numbers: Iterable[float | None]) -> "Spread":
+        """The spread of the numbers that are finite. The others are left out."""
         known = [number for number in numbers if number is not None and math.isfinite(number)]
         if not known:
             return cls(None, None, 0)
@@ -40,12 +41,14 @@ class Spread:
         return (self.deviation or 0.0) / math.sqrt(max(self.count, 1))
 
     def end(self, side: int) -> float | None:
+        """The lower (`side` = -1) or upper (`side` = 1) end of the error bar."""
         if self.mean is None or self.deviation is None:
             return None
         return finite(self.mean + side * self.deviation)
 
 
 def finite(number: float) -> float | None:
+    """The number, or None if it is infinite or NaN."""
     return float(number) if math.isfinite(number) else None
 
 
@@ -54,6 +57,7 @@ def median(numbers: Sequence[float]) -> float | None:
 
 
 def with_bars(name: str, x: Iterable[float], spreads: Sequence[Spread]) -> Series:
+    """A chart's series of means, with error bars of one standard deviation."""
     return Series(
         name=name,
         x=tuple(x),
@@ -64,6 +68,7 @@ def with_bars(name: str, x: Iterable[float], spreads: Sequence[Spread]) -> Serie
 
 
 def spread_headings(key: str, title: str, is_share: bool = False) -> list[Heading]:
+    """The headings of two columns: a mean, and its standard deviation."""
     return [
         Heading(key=key, title=title, kind="share" if is_share else "plain"),
         Heading(key=f"{key}_sd", title=_("{score}, SD").format(score=title), kind="spread"),
@@ -71,11 +76,12 @@ def spread_headings(key: str, title: str, is_share: bool = False) -> list[Headin
 
 
 def spread_entries(spreads: Iterable[Spread]) -> list[Entry]:
+    """The cells for the columns of `spread_headings`: each mean, followed by its deviation."""
     return [entry for each in spreads for entry in (each.mean, each.deviation)]
 
 
 def score_titles(targets: Iterable[ColumnCoding]) -> dict[str, str]:
-    """The scores that suit some targets. The first is the one that a chart opens with."""
+    """The title of each score that suits these targets, by key. A chart opens with the first."""
     return {
         key: _(SCORE_TITLES[key])
         for target in targets
@@ -84,12 +90,13 @@ def score_titles(targets: Iterable[ColumnCoding]) -> dict[str, str]:
 
 
 def titled(project: Project, name: str, phrase: str = "") -> str:
-    """A column's name, or a phrase about it, with its unit."""
+    """A column's name, or a phrase about the column, with the column's unit."""
     phrase = phrase or name
     return project.data.table.phrase_title(name, phrase) if project.data else phrase
 
 
 def score_of(project: Project, key: str, target: str) -> str:
+    """The title of one target's score, such as "RMSE of strength", with its unit if it has one."""
     phrase = _("{score} of {target}").format(score=_(SCORE_TITLES[key]), target=target)
     return titled(project, target, phrase) if key in IN_UNITS else phrase
 
@@ -102,17 +109,22 @@ def score_headings(titles: dict[str, str]) -> list[Heading]:
     ]
 
 
-def sound(outcomes: Iterable[RunResult]) -> list[RunResult]:
-    """A run that has diverged is counted, but has no scores worth averaging."""
+def not_diverged(outcomes: Iterable[RunResult]) -> list[RunResult]:
+    """The runs that did not diverge. The others are counted, but have no scores to average."""
     return [outcome for outcome in outcomes if outcome.stopped_by != "diverged"]
 
 
 def score_spread(outcomes: Iterable[RunResult], target: str, key: str) -> Spread:
-    return Spread.of(outcome.scores[target].get(key) for outcome in sound(outcomes))
+    """The mean and deviation of one target's score, over the runs that did not diverge."""
+    return Spread.of(outcome.scores[target].get(key) for outcome in not_diverged(outcomes))
 
 
 def loss(outcome: RunResult, targets: Sequence[ColumnCoding]) -> float:
-    """One number to rank runs by: over the targets, the mean of RMSE / SD or of the share wrong."""
+    """The number by which runs are ranked; lower is better.
+
+    It is the mean over the targets of RMSE / standard deviation, or for classes of the share of
+    wrong answers.
+    """
 
     def of(target: ColumnCoding) -> float:
         scores = outcome.scores[target.name]

@@ -18,7 +18,7 @@ from annsim.project.templates.base import chain, hidden_layer
 from annsim.project.templates.registry import TEMPLATES
 from annsim.project.values.recipe import Stage, find_setting, rule_names
 from annsim.studies.race import listed, usual_rules
-from annsim.studies.runner.trials import Variant
+from annsim.studies.runner.study_run import Variant
 
 MOST_VALUES = 200
 MOST_LAYERS = 100
@@ -40,7 +40,7 @@ _RANGE = re.compile(rf"{_NUMBER}(?:(?::{_NUMBER})?:|-|–|~){_NUMBER}")  # as 2:
 
 
 def settings_of(project: Project) -> dict[str, str]:
-    """The title of all that can be varied, by name."""
+    """The title of everything that a sweep can vary in a project, by name."""
     titles = {name: _(title) for name, title in SET_UP_TITLES.items() if _can_vary(project, name)}
     for stage in reversed(project.recipe):
         prefix = "" if stage is project.recipe[-1] else f"{stage.rule.name}."
@@ -53,7 +53,7 @@ def settings_of(project: Project) -> dict[str, str]:
 
 def _can_vary(project: Project, setting: str) -> bool:
     network = project.network
-    if setting == "start":  # a design makes its own
+    if setting == "start":  # a design, such as newlind, ignores the start weights
         return bool(network.layers) and not project.recipe[0].rule.effect.replaces_weights
     if setting == "activation":
         return bool(network.inputs and hidden_layers(network))
@@ -61,7 +61,7 @@ def _can_vary(project: Project, setting: str) -> bool:
 
 
 def usual_values(project: Project, setting: str) -> str:
-    """Something to try, around the project's own value."""
+    """The values that a sweep tries by default, as text. Numbers lie around the present one."""
     if setting == "rule":
         return ", ".join(usual_rules(project))
     if setting == "hidden":
@@ -71,7 +71,7 @@ def usual_values(project: Project, setting: str) -> str:
     index, name = find_setting(project.recipe, setting)
     stage = project.recipe[index]
     now = stage.settings().get(name)
-    stage.with_settings({name: now})  # which names the settings that there are, if this is none
+    stage.with_settings({name: now})  # refuses an unknown name, and lists the known ones
     if choices := stage.rule.choices_for(name):
         return ", ".join(map(str, choices))
     if not isinstance(now, int | float) or isinstance(now, bool):
@@ -109,26 +109,29 @@ def expanded(text: str) -> list[str]:
 
 
 def variant(project: Project, setting: str, value: str) -> Variant:
-    """`project` must be untrained. The start 20*rands is that of rands, twenty times as large."""
+    """The set-up for one value of a sweep. `project` must be untrained.
+
+    A start such as 20*rands means the weights of rands, twenty times as large.
+    """
     if setting == "start" and (found := re.fullmatch(rf"{_NUMBER}[*×x](\w+)", value)):
         return Variant(value, with_value(project, setting, found[2]), start_scale=float(found[1]))
     return Variant(value, with_value(project, setting, value))
 
 
 def with_value(project: Project, setting: str, value: str) -> Project:
-    """The project, untrained, with one thing changed."""
+    """The project, untrained, with one setting of a sweep changed to `value`."""
     project = setup.reset(project)
     if setting == "rule" or setting not in SET_UP_TITLES:
         if setting == "rule":
             changed = setup.with_stages(project, rule_names(value))
         else:
             changed = setup.with_recipe_settings(project, {setting: value})
-        is_same_size = sizes_of(changed) == sizes_of(project)  # unless a committee has changed
+        is_same_size = sizes_of(changed) == sizes_of(project)  # a committee's members may differ
         return changed if is_same_size else _with_sizes(changed, sizes_of(project))
     if not _can_vary(project, setting):
         message = _("{name} cannot be varied here; choose from {names}.")
         raise InputError(message.format(name=setting, names=listing(settings_of(project))))
-    project = project.but(start_weights=None)  # which were typed for another network
+    project = project.but(start_weights=None)  # they were typed for another network
     hidden = hidden_layers(project.network)
     if setting == "start":
         drawn = [
@@ -147,7 +150,7 @@ def with_value(project: Project, setting: str, value: str) -> Project:
 
 
 def _whole_numbers(value: str, most: int) -> list[int]:
-    """One number, or the sizes of several layers as 10x5."""
+    """The numbers in a text such as 10, or 10x5 for the sizes of several layers."""
     parts = re.split(r"[x×*]", value)
     if len(parts) > most or not all(part.isdecimal() and len(part) < 100 for part in parts):
         raise InputError(_("{value} is not a whole number of 0 or more.").format(value=value))
@@ -167,11 +170,14 @@ def sizes_of(project: Project) -> list[int]:
 
 
 def _with_sizes(project: Project, sizes: list[int]) -> Project:
-    """Where the project's rule cannot train so many layers, the nearest one that can takes over."""
+    """The project with these hidden sizes, and a rule that can train them.
+
+    If the project's rule cannot train so many layers, the nearest rule that can replaces it.
+    """
     resized = _resized(project, sizes)
     if len(sizes) == len(hidden_layers(project.network)) or not find_faults(resized):
         return resized
-    # A linear design gives way to a committee, which needs no validation rows.
+    # A linear design is replaced by a committee, which needs no validation rows.
     (committee,) = TEMPLATES["committee"].recipe(resized.network, project.dataset, None)
     for stage in (_of_one_member(project.recipe[-1]), committee, _of_one_member(committee)):
         other = _resized(project.but(recipe=(stage,)), sizes)
@@ -185,6 +191,7 @@ def _of_one_member(stage: Stage) -> Stage:
 
 
 def _resized(project: Project, sizes: list[int]) -> Project:
+    """The project with these hidden sizes and its own rule. Layers are added or dropped to suit."""
     sizes = [size * project.recipe[-1].rule.n_members for size in sizes]
     network, hidden = project.network, hidden_layers(project.network)
     if len(sizes) == len(hidden):

@@ -178,11 +178,11 @@ def test_awkward_tables_get_a_sound_model(frame, target):
 
 def winner_among(losses):
     """The hidden size that wins, given each size's loss on every row."""
-    bench = search.CandidateSearch(search.prepared(build(*hill()).data), seed=1)
+    state = search.CandidateSearch(search.prepared(build(*hill()).data), seed=1)
     for hidden, each in losses.items():
         errors = np.tile(np.sqrt(each), 2 if hidden else 1)[:, None]
-        bench._record(Candidate(rule="lbfgs", hidden=hidden, penalty=1), errors)
-    return bench.trials[bench._winner()].candidate.hidden
+        state._record(Candidate(rule="lbfgs", hidden=hidden, penalty=1), errors)
+    return state.scores[state._winner()].candidate.hidden
 
 
 def test_a_long_tail_holds_tansig_back_only_where_an_input_is_unbounded():

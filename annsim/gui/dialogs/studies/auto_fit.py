@@ -1,4 +1,4 @@
-"""Fit my data: shows the models as they are tried, and then what was chosen."""
+"""The Fit my data dialog, which shows the models as they are tried, and then the winner."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -29,45 +29,49 @@ from annsim.studies.fitting.search import RULES_USED, SearchProgress, choose, wi
 SEARCH_SHARE = 0.75  # of the progress bar; training the winner has the rest
 BAR_STEPS = 1000
 
-Fitted = tuple[Project, list[Headline]]
+Fitted = tuple[Project, list[Headline]]  # the trained project, and its main scores
 
 
 @dataclass(frozen=True)
-class Progress:
-    trials: tuple[CandidateScore, ...]
+class FitProgress:
+    """How far the fit has got. `is_chosen` is true once the winner is being trained."""
+
+    scores: tuple[CandidateScore, ...]
     share_done: float
     is_chosen: bool = False
 
 
 def _fit(project: Project, adds_lags: bool, control: JobControl) -> Fitted:
-    """This runs off the window's thread."""
+    """Choose a model and train it. This runs off the window's thread."""
 
-    def report(progress: Progress) -> None:
+    def report(progress: FitProgress) -> None:
         control.check()
         control.report(progress)
 
     def on_search(progress: SearchProgress) -> None:
-        report(Progress(progress.trials, SEARCH_SHARE * progress.share_done))
+        report(FitProgress(progress.scores, SEARCH_SHARE * progress.share_done))
 
     def on_training(snapshot: Project) -> None:
         assert snapshot.choice is not None
         share = SEARCH_SHARE + (1 - SEARCH_SHARE) * snapshot.epoch / snapshot.stage.stop.epochs
-        report(Progress(snapshot.choice.trials, share, is_chosen=True))
+        report(FitProgress(snapshot.choice.trials, share, is_chosen=True))
 
     if adds_lags and project.data is not None:
         project = project.but(data=with_past_values(project.data))
-    report(Progress((), 0))
+    report(FitProgress((), 0))
     fitted = trainer.train(choose(project, on_progress=on_search), on_training)
     return fitted, list(headlines(fitted, *scores_of(fitted)))
 
 
-def _fit_other(project: Project, trial: CandidateScore, control: JobControl) -> Fitted:
-    """So does this."""
-    fitted = trainer.train(with_candidate(project, trial.candidate), lambda _now: control.check())
+def _fit_other(project: Project, score: CandidateScore, control: JobControl) -> Fitted:
+    """Train a candidate that the user has picked. This runs off the window's thread."""
+    fitted = trainer.train(with_candidate(project, score.candidate), lambda _now: control.check())
     return fitted, list(headlines(fitted, *scores_of(fitted)))
 
 
 class FitDialog(QDialog):
+    """A dialog that runs the automatic fit, and puts the trained model into the project."""
+
     def __init__(self, parent: QWidget, document: Document) -> None:
         super().__init__(parent)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
@@ -85,21 +89,25 @@ class FitDialog(QDialog):
         self._start()
 
     def _start(self, adds_lags: bool | None = None) -> None:
-        """Only the user can say whether past values will be at hand when the model is used."""
+        """Start the fit, or first ask whether a time series should use its past values.
+
+        Only the user can say whether past values will be at hand when the model is used.
+        `adds_lags` is the answer, or None if the question has not been asked.
+        """
         project = self._document.project
         self._headings = [_("model"), _("trained by"), error_title(project.dataset)]
-        self._show_trials(())
+        self._show_candidates(())
         warning = sign_of_a_series(project.dataset) if adds_lags is None else None
         for each in (self.with_lags, self.without_lags):
             each.setVisible(warning is not None)
         for other in (self.bar, self.table):
             other.setVisible(warning is None)
-        likeliest, middle = (
+        default_button, middle = (
             self.with_lags if warning else self.closer,
             self.frameGeometry().center(),
         )
-        likeliest.setDefault(True)
-        likeliest.setFocus()
+        default_button.setDefault(True)
+        default_button.setFocus()
         fit_to_screen(self, 48, 13 if warning else 42)
         if self.isVisible():  # it grows about its middle, and so stays on the screen
             self.move(self.pos() + middle - self.frameGeometry().center())
@@ -132,7 +140,7 @@ class FitDialog(QDialog):
         self._job.cancel()
 
     def _start_again(self) -> None:
-        """Data or a project that was still being prepared has arrived."""
+        """Restart the fit, because data or a project that was being prepared has arrived."""
         if self._document.project.data is None:
             self.reject()
         elif self._job.is_running or not self.with_lags.isHidden():
@@ -168,15 +176,15 @@ class FitDialog(QDialog):
             self.title.setText(compiling)
         elif progress := self._job.control.take_progress():
             self.bar.setValue(round(progress.share_done * BAR_STEPS))
-            self._show_trials(progress.trials)
+            self._show_candidates(progress.scores)
             trying, finishing = _("Trying models on held-out rows…"), _("Training the winner…")
             self.title.setText(finishing if progress.is_chosen else trying)
 
-    def _show_trials(
-        self, trials: tuple[CandidateScore, ...], winner: CandidateScore | None = None
+    def _show_candidates(
+        self, scores: tuple[CandidateScore, ...], winner: CandidateScore | None = None
     ) -> None:
-        """The best first."""
-        ranked = sorted(trials, key=lambda trial: (trial.error is None, trial.error))
+        """Fill the table with the candidates that have been tried, the best first."""
+        ranked = sorted(scores, key=lambda score: (score.error is None, score.error))
         self._ranked, self._in_use = ranked, winner
         self._rows = rows = [
             [model_title(each.candidate), training_title(each.candidate), short_number(each.error)]
@@ -203,14 +211,15 @@ class FitDialog(QDialog):
         self.scores.show()
 
     def _use(self, outcome: Fitted, picked: CandidateScore | None = None) -> None:
+        """Put a trained model into the project. `picked` is its candidate, if the user chose it."""
         fitted, scores = outcome
         self._show_scores(scores)
         self._document.replace_model(_("Fit my data"), lambda _old: fitted)
         if picked is None:
             assert fitted.choice is not None
-            self._show_trials(fitted.choice.trials, fitted.choice.winner)
+            self._show_candidates(fitted.choice.trials, fitted.choice.winner)
         else:
-            self._show_trials(tuple(self._ranked), picked)
+            self._show_candidates(tuple(self._ranked), picked)
         own = _("You chose this model yourself. Go by the table, and not by the test rows.")
         self._end(_("The model is on the canvas"), own if picked else paragraph_of(account(fitted)))
         self.copier.show()
@@ -219,17 +228,18 @@ class FitDialog(QDialog):
         self._follow_selection()
 
     def _selected(self) -> CandidateScore | None:
+        """The selected candidate, unless it failed or is already in use."""
         rows = self.table.selectionModel().selectedRows()
-        trial = self._ranked[rows[0].row()] if rows else None
-        return trial if trial and trial.error is not None and trial is not self._in_use else None
+        score = self._ranked[rows[0].row()] if rows else None
+        return score if score and score.error is not None and score is not self._in_use else None
 
     def _follow_selection(self) -> None:
         self.adopter.setEnabled(self._selected() is not None and not self._job.is_running)
 
     def _train_other(self) -> None:
-        if (trial := self._selected()) is not None:
-            job = partial(_fit_other, self._document.project, trial)
-            self._run(job, partial(self._use, picked=trial))
+        if (score := self._selected()) is not None:
+            job = partial(_fit_other, self._document.project, score)
+            self._run(job, partial(self._use, picked=score))
             self.title.setText(_("Training…"))
             self._follow_selection()
 

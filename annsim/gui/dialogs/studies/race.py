@@ -1,4 +1,4 @@
-"""Choosing the entrants of a race, and watching it."""
+"""The race dialog: choosing the entrants, and watching them train."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -41,7 +41,7 @@ NAME = Qt.ItemDataRole.UserRole
 
 
 def offer_race(parent: QWidget, document: Document, planned: Race | None = None) -> None:
-    """A race that is planned starts at once."""
+    """Open the race dialog. If a race is `planned`, as by a lesson, it starts at once."""
     document.training.pause()
     project = document.project
 
@@ -60,18 +60,20 @@ def offer_race(parent: QWidget, document: Document, planned: Race | None = None)
 
 
 class RaceDialog(ComparingDialog):
+    """A dialog that sets up a race, runs it, and draws the entrants' errors as they train."""
+
     def __init__(self, parent: QWidget, document: Document, offered: dict[str, bool]) -> None:
         """`offered` says of each rule whether it is ticked at first."""
         super().__init__(parent, document, _("Race"))
         self._first_number = 1
         self._spec = Race()
-        self._unshown = Race()  # what a planned race asks for, beyond the choices here
+        self._hidden_options = Race()  # those of a planned race that the dialog has no widget for
         self.field: Sequence[Project] = ()  # the entrants on show
         self._study: Study | None = None  # the race so far, once it has reported
         self.is_racing = False
         self._job = Job()
         document.stopping.connect(self.reject)
-        document.model_replaced.connect(self._leave)
+        document.model_replaced.connect(self._discard_and_close)
         self.news = label(wrap=True)
         self.starter = button(_("Start the race"), self._start_or_stop, "primary")
         self.starter.setDefault(True)
@@ -97,10 +99,10 @@ class RaceDialog(ComparingDialog):
             item.setCheckState(Qt.CheckState.Checked if is_usual else Qt.CheckState.Unchecked)
         self.rules.itemChanged.connect(self._follow_rules)
         self.setting = ComboBox(_("Setting to vary"))
-        self.setting.currentIndexChanged.connect(self._line_up)
+        self.setting.currentIndexChanged.connect(self._preview_entrants)
         self.values = QLineEdit(placeholderText=_("values, such as 0.01, 0.1, 1"))
         self.values.setAccessibleName(_("Values to try"))
-        self.values.textChanged.connect(self._line_up)
+        self.values.textChanged.connect(self._preview_entrants)
         self.limits: dict[str, QLineEdit] = {}
         layout = column(heading(_("Rules to race")), self.rules, 6, heading(_("Also vary")))
         layout.addLayout(column(self.setting, self.values, 6, heading(_("Stop when"))))
@@ -111,13 +113,14 @@ class RaceDialog(ComparingDialog):
             )
             line.setAccessibleName(title)
             line.setFixedWidth(7 * theme.current().normal)
-            line.textChanged.connect(self._line_up)
+            line.textChanged.connect(self._preview_entrants)
             layout.addLayout(row(label(title), None, line))
         choices = boxed(layout)
         choices.setFixedWidth(21 * theme.current().normal)
         return choices
 
     def follow_plan(self, planned: Race) -> None:
+        """Fill in the choices from a race's specification, and start the race."""
         vary, settings = dict(planned.vary), dict(planned.settings)
         shown = next((name for name in vary if self.setting.findData(name) > 0), None)
         if shown is not None:
@@ -125,7 +128,7 @@ class RaceDialog(ComparingDialog):
             self.values.setText(vary.pop(shown))
         for name, line in self.limits.items():
             line.setText(settings.pop(name, line.text()))
-        self._unshown = Race(vary=vary, settings=settings)
+        self._hidden_options = Race(vary=vary, settings=settings)
         self._start_or_stop()
 
     def _ticked(self) -> list[str]:
@@ -146,14 +149,16 @@ class RaceDialog(ComparingDialog):
             for name, title in titles.items():
                 self.setting.addItem(title, name)
             self.setting.setCurrentIndex(max(self.setting.findData(chosen), 0))
-        self._line_up()
+        self._preview_entrants()
 
-    def _line_up(self) -> bool:
-        """Show the entrants that the choices give, or say why there are none."""
+    def _preview_entrants(self) -> bool:
+        """Show the entrants that the choices give and return True, or say why there are none."""
         varied = self.setting.currentData()
         self.values.setVisible(bool(varied))
-        vary = self._unshown.vary | ({varied: self.values.text()} if varied else {})
-        limits = self._unshown.settings | {name: line.text() for name, line in self.limits.items()}
+        vary = self._hidden_options.vary | ({varied: self.values.text()} if varied else {})
+        limits = self._hidden_options.settings | {
+            name: line.text() for name, line in self.limits.items()
+        }
         self._spec = Race(rules=tuple(self._ticked()), vary=vary, settings=limits)
         try:
             if not self._ticked():
@@ -164,14 +169,14 @@ class RaceDialog(ComparingDialog):
             self.starter.setEnabled(False)
             return False
         self._first_number = past_runs.next_number(self.document.project)
-        self._show(entrants, self._rivals(entrants))
+        self._show(entrants, self._curves_of(entrants))
         self.comparison.plot.show_hint(_("The curves appear here once you start the race."))
         self._tell(_("Every run starts from the same weights, as after Reset."))
         self.starter.setEnabled(True)
         return True
 
-    def _rivals(self, entrants: Sequence[Project]) -> list[RunCurves]:
-        colours = [run_colour(self._first_number + lane) for lane in range(len(entrants))]
+    def _curves_of(self, entrants: Sequence[Project]) -> list[RunCurves]:
+        colours = [run_colour(self._first_number + place) for place in range(len(entrants))]
         return rivals(entrants, colours, [""] * len(entrants))
 
     def _show(self, entrants: Sequence[Project], shown: list[RunCurves]) -> None:
@@ -186,7 +191,7 @@ class RaceDialog(ComparingDialog):
     def _start_or_stop(self) -> None:
         if self.is_racing:
             self._end()
-        elif self._line_up():
+        elif self._preview_entrants():
             control, self._study = JobControl(), None
             self._job = self.document.jobs.start(
                 partial(self._run, self.document.project, self._spec, control),
@@ -206,7 +211,7 @@ class RaceDialog(ComparingDialog):
         """Run the race, and report it with its curves. This runs off the window's thread."""
 
         def report(study: Study) -> None:
-            control.report((study, self._rivals(study.entrants)))
+            control.report((study, self._curves_of(study.entrants)))
 
         report(run_study(project, spec, on_progress=report, stop=control))
 
@@ -231,13 +236,14 @@ class RaceDialog(ComparingDialog):
             self._job.cancel()
             self.document.pending_result = None
 
-    def _end(self, refusal: str = "") -> None:
+    def _end(self, reason: str = "") -> None:
+        """End the race, and keep it in the project. `reason` says why it failed, if it did."""
         self._show_latest()
         self._set_racing(False)
         if self._study is not None:
             self.document.edit(_("Race"), partial(with_study, study=self._study))
-        if refusal:
-            self._tell(refusal, "alarm")
+        if reason:
+            self._tell(reason, "alarm")
         elif all(map(race.has_finished, self.field)):
             self._tell(_("The race is over, and its runs are kept as past runs."))
         else:
@@ -247,8 +253,8 @@ class RaceDialog(ComparingDialog):
         entrant = self.field[place]
         return past_runs.as_past_run(entrant) if race.has_finished(entrant) else None
 
-    def _leave(self) -> None:
-        """Another project is open, to which no run of this race may be added."""
+    def _discard_and_close(self) -> None:
+        """Close without keeping the race, because another project has been opened."""
         self._set_racing(False)
         self.reject()
 

@@ -1,4 +1,4 @@
-"""Setting up a study, watching it run, and reading the one that the project has kept."""
+"""The Studies dialog: setting up a study, watching it run, and reading its results."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -28,7 +28,7 @@ from annsim.studies.runner.variants import with_value
 if TYPE_CHECKING:
     from annsim.gui.window.main_window import MainWindow
 
-KINDS = [kind for kind, spec in SPECS.items() if spec is not Race]  # which has a dialog of its own
+KINDS = [kind for kind, spec in SPECS.items() if spec is not Race]  # a race has its own dialog
 
 
 def open_study(window: "MainWindow", spec: Spec) -> None:
@@ -48,6 +48,8 @@ def _study_kernels(project: Project, spec: Spec) -> Iterator[str]:
 
 
 class StudyDialog(QDialog):
+    """A dialog with a tab for each kind of study but the race."""
+
     def __init__(self, window: "MainWindow", kind: str, spec: Spec | None = None) -> None:
         super().__init__(window)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
@@ -55,11 +57,11 @@ class StudyDialog(QDialog):
         self.document = document = window.document
         document.training.pause()
         self.study: Study | None = None  # the one on show
-        self._specs: dict[str, Spec] = {kind: spec} if spec else {}  # as they were last left
+        self._specs: dict[str, Spec] = {kind: spec} if spec else {}  # the last options, by kind
         self._closes_at_end = self._was_on_tabs = False
         self._job = Job()
-        document.model_replaced.connect(self._leave)
-        document.stopping.connect(self._hand_over)
+        document.model_replaced.connect(self._discard_and_close)
+        document.stopping.connect(self._keep_and_close)
         document.setup_changed.connect(self._follow_set_up)
         self.panel = ResultsPanel(FigureCommands(self, document, window.files))
         self.panel.told.connect(self._tell)
@@ -115,11 +117,12 @@ class StudyDialog(QDialog):
         self._follow_form(may_start)
 
     def _follow_set_up(self) -> None:
-        """Data that was still being prepared has arrived, and may have other inputs."""
+        """Rebuild the form, because data that was being prepared has arrived with its inputs."""
         if self.isVisible() and self.document.project.data and not self._job.is_running:
             self._show_kind()
 
     def _follow_form(self, may_start: bool = True) -> None:
+        """Show the kept study that matches the form, and run an instant study if it is needed."""
         spec = self._specs[self.form.spec.kind] = self.form.spec
         kept = self._kept(spec, spec.kind)
         if kept is not self.study or kept is None:
@@ -162,7 +165,7 @@ class StudyDialog(QDialog):
 
     def _start_or_stop(self) -> None:
         if self._job.is_running:
-            self._job.stop()  # and its thread then hands over the runs that had finished
+            self._job.stop()  # the job then returns the runs that had finished
         else:
             self.start()
 
@@ -239,6 +242,7 @@ class StudyDialog(QDialog):
             self.reject()
 
     def _adopt(self) -> None:
+        """Put the value that a sweep recommends into the project."""
         assert self.study is not None and isinstance(self.study.spec, Sweep)
         setting, value = self.study.spec.setting, self.study.results.best or ""
         self.accept()
@@ -246,21 +250,22 @@ class StudyDialog(QDialog):
         if self.document.edit(_("Use {value}").format(value=value), edit):
             self.document.told.emit(_("The project has that value now; press Train."))
 
-    def _hand_over(self) -> None:
+    def _keep_and_close(self) -> None:
+        """Keep a running study's results so far, and close without waiting for its job."""
         if self._job.is_running:
             self._show_latest()
             if self.document.pending_result is not None:
                 self.document.edit(_(self.form.spec.title), self.document.pending_result)
-            self._leave()
+            self._discard_and_close()
 
-    def _leave(self) -> None:
-        """Another project is open, to which no result of this one may be added."""
+    def _discard_and_close(self) -> None:
+        """Cancel the job and close, adding nothing more, as when another project is opened."""
         self._job.cancel()
         self._set_running(False)
         super().done(QDialog.DialogCode.Rejected)
 
     def done(self, result: int) -> None:
-        """A study that is running is stopped first, so that its finished runs are kept."""
+        """Close the dialog. A running study is stopped first, so its finished runs are kept."""
         if not self._job.is_running:
             super().done(result)
             return

@@ -26,12 +26,14 @@ class Variant:
     project: Project
     start_scale: float = 1.0  # the drawn start weights are multiplied by this
     restart_passes: float = 0.0  # the work to spend on further starts, of which the best is kept
-    needs_validation: bool = False  # so some are set aside where the data has no such rows
-    is_chosen_again: bool = False  # by the automatic fit, in each fold
+    needs_validation: bool = False  # if so, and the data has no such rows, some are set aside
+    is_chosen_again: bool = False  # whether the automatic fit is repeated in each fold
 
 
 @dataclass(frozen=True)
 class RunResult:
+    """What a study keeps of one finished run."""
+
     scores: dict[str, Scores]  # by target, on the rows that judge the run
     training_scores: dict[str, Scores]
     error: float  # on the training rows, in the rule's measure
@@ -39,15 +41,17 @@ class RunResult:
     stopped_by: str
     seconds: float
     starts: int
-    sizes: tuple[int, ...]  # of the layers; one that grows counts the neurons that it has placed
-    saturated: float | None
+    sizes: tuple[int, ...]  # of the layers; for a layer that grows, the neurons placed so far
+    saturated: float | None  # the share of hidden outputs that were saturated at the start
 
 
 @dataclass(frozen=True)
 class StudyRun:
+    """One run that a study plans. Calling it trains the variant, and returns the scores."""
+
     variant: Variant
     repeat: int | None  # None takes the project's own start, as after Reset
-    judged_on: Subset = Subset.test  # which in a fold are the rows that it holds out
+    judged_on: Subset = Subset.test  # a fold's test rows are those that it holds out
     held_out: np.ndarray | None = None
     measures_saturation: bool = False
 
@@ -87,18 +91,25 @@ class StudyRun:
         return start if scale == 1 else start.but(weights=start.weights * scale)
 
 
-def as_made(project: Project) -> Variant:
-    """To score a project on folds. A model that was picked on their rows would flatter itself."""
+def own_variant(project: Project) -> Variant:
+    """The project itself as a variant, to be scored on folds.
+
+    An automatic fit is repeated in each fold, since a model that was picked on the folds' rows
+    would score too well on them.
+    """
     return Variant("", project, is_chosen_again=current_auto_fit(project) is not None)
 
 
 def bare(project: Project) -> Project:
-    """Only what a fresh run needs."""
+    """The project untrained, and without its past runs, studies and lesson."""
     return setup.reset(project).but(past_runs=(), studies=(), lesson=None)
 
 
 def reseeded(project: Project, step: int) -> Project:
-    """With start weights from a later seed. Weights that were typed and frozen stay as they are."""
+    """The project with start weights drawn from the seed `step` after its own.
+
+    Weights that were typed and frozen stay as they are.
+    """
     start = setup.with_seed(project, (project.seed + step) % 2**31)
     if project.start_weights is None:
         return start
@@ -107,7 +118,7 @@ def reseeded(project: Project, step: int) -> Project:
 
 
 def _fitted_to(project: Project, data: Dataset) -> Project:
-    """On a fold's rows. A rule that needs a neuron for each of them has its layer resized."""
+    """The project on a fold's data. A layer that needs a neuron for each row is resized."""
     project = project.but(data=data)
     for stage in project.recipe:
         refusal = stage.rule.check_network(project.network, data.rows(Subset.training).size)
@@ -117,6 +128,7 @@ def _fitted_to(project: Project, data: Dataset) -> Project:
 
 
 def _with_validation(data: Dataset) -> Dataset:
+    """`data` with some training rows set aside for validation, if it has none and enough rows."""
     training = data.rows(Subset.training)
     if data.rows(Subset.validation).size or training.size < FEWEST_ROWS_TO_SPLIT // 2:
         return data
@@ -128,9 +140,10 @@ def _with_validation(data: Dataset) -> Dataset:
 def _best_of_restarts(
     start: Project, passes: float, control: JobControl
 ) -> tuple[Project, int, float]:
-    """Train once, and then from other starts until `passes` are spent. The last is cut short.
+    """Train once, and then from other random starts until `passes` over the rows are spent.
 
-    Beside the best model, this gives the number of starts and the seconds that all of them took.
+    The last start is cut short. Returns the best model, the number of starts, and the seconds that
+    all of them took.
     """
     best, starts = trained(start, control), 1
     seconds = best.run.seconds if best.run else 0.0
@@ -153,5 +166,6 @@ def _sizes_in_use(model: Project) -> tuple[int, ...]:
 
 
 def _kept_error(model: Project) -> float:
+    """The error of the weights that a run keeps: its best on validation, or else its last."""
     assert model.run is not None
     return model.run.best.error if model.run.best else model.run.error
