@@ -1,26 +1,35 @@
-"""A study that has been run: what was asked, and what came of it as a table and charts."""
+"""A study that has been run: its specification, and its results as a table and charts."""
 
 import math
-from collections.abc import Iterator
-from typing import Any, Literal, Self
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING, Any, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, PrivateAttr, model_validator
 
 from annsim.project.values.study_specs import AnySpec
 from annsim.stored_text import StoredEntry, StoredText
 from annsim.value import NumberRows, Value
 
+if TYPE_CHECKING:
+    from annsim.project.project import Project
+
 Entry = StoredEntry  # a cell of the table: text, a number, or None where there is no such number
 
 
 class Heading(Value):
+    """The heading of one column in a study's table."""
+
     key: str  # in ASCII, for programs
     title: StoredText
     # A "share" runs from 0 to 1. A "spread" is the standard deviation of the column before it.
     kind: Literal["plain", "share", "spread"] = "plain"
+    # For a column whose entries are keys, such as "epochs": what people read in place of each.
+    entry_titles: dict[str, StoredText] = Field(default_factory=dict)
 
 
 class Series(Value):
+    """One curve, or one set of points or bars, in a chart."""
+
     name: StoredText = ""
     x: tuple[float, ...]
     y: tuple[float | None, ...]
@@ -37,14 +46,17 @@ class Series(Value):
 
 
 class Chart(Value):
-    """Points and curves have x across, bars lie on their side, and a map has `heights`."""
+    """The data and titles of one of a study's charts.
+
+    Points and curves have x on the horizontal axis, bars are horizontal, and a map has `heights`.
+    """
 
     kind: Literal["points", "curves", "bars", "map"]
     title: StoredText
     caption: StoredText = ""  # what the error bars are
     x_title: StoredText = ""
     y_title: StoredText = ""
-    labels: tuple[StoredText, ...] = ()  # where x counts 0, 1, 2, … through things with names
+    labels: tuple[StoredText, ...] = ()  # names to show in place of x = 0, 1, 2, …
     log_x: bool = False
     log_y: bool = False
     is_share: bool = False  # y runs from 0 to 1
@@ -62,6 +74,8 @@ class Chart(Value):
 
 
 class Results(Value):
+    """What a study found: a table, charts, and sentences on the findings and the method."""
+
     title: StoredText
     headings: tuple[Heading, ...]
     rows: tuple[tuple[Entry, ...], ...] = ()
@@ -83,14 +97,21 @@ class Results(Value):
 
     def cells(self) -> list[list[Any]]:
         """The headings and the rows at full precision, for a spreadsheet."""
-        return [[heading.title for heading in self.headings], *map(list, self.rows)]
+        return [[heading.title for heading in self.headings], *map(self._with_titles, self.rows)]
 
     def texts(self) -> list[list[str]]:
         """The headings and the rows for reading, with each mean and its spread as 4.80 ± 0.31."""
         titles = [heading.title for heading in self.headings if heading.kind != "spread"]
-        return [titles, *(list(self._texts_of(row)) for row in self.rows)]
+        return [titles, *(list(self._texts_of(self._with_titles(row))) for row in self.rows)]
 
-    def _texts_of(self, row: tuple[Entry, ...]) -> Iterator[str]:
+    def _with_titles(self, row: tuple[Entry, ...]) -> list[Entry]:
+        """A row with each key replaced by its title."""
+        return [
+            heading.entry_titles.get(entry, entry) if isinstance(entry, str) else entry
+            for heading, entry in zip(self.headings, row, strict=True)
+        ]
+
+    def _texts_of(self, row: list[Entry]) -> Iterator[str]:
         kinds = [*(heading.kind for heading in self.headings), "plain"]
         for place, entry in enumerate(row):
             if kinds[place] == "spread":
@@ -105,7 +126,7 @@ class Results(Value):
 
 
 def _style(numbers: list[float], keeps_zeros: bool) -> str:
-    """About four digits, and as many decimals for a spread as for its mean."""
+    """The format for a mean and its spread: about four digits, and the same decimals for both."""
     size = max(map(abs, numbers))
     if 1e-3 <= size < 1e7 and (keeps_zeros or size >= 1e4):
         return f".{max(3 - math.floor(math.log10(size)), 0)}f"
@@ -113,11 +134,29 @@ def _style(numbers: list[float], keeps_zeros: bool) -> str:
 
 
 class Study(Value):
+    """A study that has been run, completely or in part."""
+
     spec: AnySpec
-    fingerprint: str  # of all that the results depend on
+    fingerprint: str  # a hash of everything that the results depend on
     finished: int = Field(ge=0)  # runs
     planned: int = Field(ge=0)
     results: Results
+
+    _entrants: "tuple[Project, ...]" = PrivateAttr(())
+
+    @property
+    def entrants(self) -> "tuple[Project, ...]":
+        """The runs of a race, each as a whole project, as far as it got.
+
+        Only a race that has just been run has them. They are never saved with the study.
+        """
+        return self._entrants
+
+    def with_entrants(self, entrants: "Iterable[Project]") -> Self:
+        """A copy of the study that has these entrants."""
+        copy = self.model_copy()
+        copy._entrants = tuple(entrants)
+        return copy
 
     @property
     def is_complete(self) -> bool:

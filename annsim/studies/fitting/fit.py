@@ -1,8 +1,7 @@
 """From a table to a trained project."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from concurrent.futures import Executor
-from contextlib import nullcontext
 from typing import Any
 
 import numpy as np
@@ -13,6 +12,7 @@ from annsim.data.sequences.lags import Lags, with_lags
 from annsim.data.table import Table, Task
 from annsim.errors import InputError
 from annsim.i18n import _
+from annsim.interrupts import SafeInterrupts
 from annsim.network.competition import prototype_layer
 from annsim.project.edits import setup
 from annsim.project.edits.map_shape import change_map
@@ -24,9 +24,9 @@ from annsim.project.templates.registry import template_for, template_named
 from annsim.project.values.recipe import Stage, rule_names
 from annsim.rules.registry import rule_named
 from annsim.studies.fitting.search import choose
-from annsim.studies.runner.pool import every_core
 
 Names = str | Sequence[str]
+# The keywords of `build` that say nothing about the model.
 ABOUT_THE_DATA = ("ignore", "inputs", "task", "split", "lags", "seed")
 
 
@@ -40,14 +40,19 @@ def fit(
 ) -> Project:
     """Build a network for some data and train it. The keywords are those of `build`.
 
-    Unless they name a size, a rule or a setting, the model is chosen by cross-validation. The
-    candidates run on every core, or else on `executor`, with the same result.
+    Unless the keywords name a size, a rule or a setting, the model is chosen by cross-validation.
+    The candidates run on every core, or else on `executor`, with the same result.
     """
-    project = build(data, target, **choices)
-    if all(name in ABOUT_THE_DATA or value is None for name, value in choices.items()):
-        with nullcontext(executor) if executor else every_core() as pool:
-            project = choose(project, pool, keep_validation=bool(choices.get("split")))
-    return train(project, on_progress)
+    with SafeInterrupts():
+        project = build(data, target, **choices)
+        if is_automatic(choices):
+            project = choose(project, executor, keep_validation=bool(choices.get("split")))
+        return train(project, on_progress)
+
+
+def is_automatic(choices: Mapping[str, Any]) -> bool:
+    """Whether the keywords of `build` leave the model open, so that the automatic fit picks it."""
+    return all(name in ABOUT_THE_DATA or value is None for name, value in choices.items())
 
 
 def build(
@@ -66,11 +71,12 @@ def build(
     seed: int = 1,
     **settings: Any,
 ) -> Project:
-    """An untrained project.
+    """Build an untrained project for some data.
 
     `data` is a path, a table, a data frame or rows of values. `target` names one or more of its
     columns, or else holds the targets themselves; by default it is the last column. A rule that
-    needs no target takes that as an input, unless it holds classes, which then label the result.
+    needs no target takes the last column as an input, unless it holds classes, which then label
+    the result.
     `inputs` names columns to use although they look like ids, names or labels.
     `template` names the kind of network, such as "elman", where the rule does not settle it.
     `lags` makes the rows time steps: 3 gives the last three values of every input and target, and
@@ -115,7 +121,10 @@ def build(
 
 
 def _with_roles_for(example: Project, table: Table) -> Table:
-    """What becomes of the target that the reader has guessed, under the recipe of `example`."""
+    """The table with its guessed target kept, made a label or made an input.
+
+    Which of these is right depends on the recipe of `example`.
+    """
     if needs_targets(example):
         return table
     return table.with_labels_only() if only_labels_targets(example) else table.without_targets()
@@ -126,13 +135,17 @@ def _listed(names: Names) -> list[str]:
 
 
 def _holds_names(target: Any, table: Table) -> bool:
+    """Whether `target` names columns, as opposed to holding the target values."""
     if isinstance(target, list | tuple) and all(isinstance(name, str) for name in target):
         return len(target) != table.n_rows or set(target) <= {c.name for c in table.columns}
     return isinstance(target, str)
 
 
 def _with_target_values(table: Table, values: np.ndarray) -> tuple[Table, list[str]]:
-    """Inputs and targets that were given apart, as scikit-learn takes them, as one table."""
+    """The table with target values added as columns, and the names of those columns.
+
+    This is for inputs and targets that are given apart, as scikit-learn takes them.
+    """
     if values.ndim not in (1, 2) or len(values) != table.n_rows:
         message = _("There are {rows} rows of inputs, so give as many rows of targets.")
         raise InputError(message.format(rows=table.n_rows))
