@@ -12,6 +12,7 @@ from annsim.gui.views.dock import Dock
 from annsim.gui.widgets.basic import Part, boxed, button, column, heading, label, row
 from annsim.gui.widgets.form import Form, FormField, entries_of
 from annsim.gui.widgets.formula import FormulaLabel
+from annsim.gui.widgets.text_width import digits_width
 from annsim.i18n import _
 from annsim.project.lessons import catalogue
 from annsim.project.values.lesson import in_our_language
@@ -43,9 +44,8 @@ class HelpDialog(QDialog):
         text = boxed(column(*(parts or self._on_rule(stage)), None, margin=6), "panel")
         page.setWidget(text)
         self.setLayout(column(page, row(None, button(_("Close"), self.reject)), margin=14))
-        letter = theme.current().normal
-        height = text.heightForWidth(42 * letter) + 7 * letter
-        self.resize(46 * letter, min(height, int(0.85 * parent.height())))
+        height = text.heightForWidth(digits_width(73)) + 7 * theme.current().normal
+        self.resize(digits_width(80), min(height, int(0.85 * parent.height())))
         if marked := self.marked:
             QTimer.singleShot(0, self, lambda: page.ensureWidgetVisible(marked))
 

@@ -16,6 +16,7 @@ from PySide6.QtWidgets import QApplication, QDialog, QPlainTextEdit, QWidget
 from annsim import __version__
 from annsim.gui.system import theme
 from annsim.gui.widgets.basic import button, column, label, row
+from annsim.gui.widgets.text_width import digits_width
 from annsim.i18n import _
 
 
@@ -81,7 +82,7 @@ class MishapDialog(QDialog):
                 margin=18,
             )
         )
-        self.resize(50 * theme.current().normal, 30 * theme.current().normal)
+        self.resize(digits_width(88), 30 * theme.current().normal)
 
     def _copy(self) -> None:
         QApplication.clipboard().setText(self.details.toPlainText())

@@ -14,9 +14,11 @@ from annsim.gui.jobs.jobs import Job, Jobs
 from annsim.gui.system import theme
 from annsim.gui.widgets.basic import button, column, label, restyle, row
 from annsim.gui.widgets.form import Form, entries_of
+from annsim.gui.widgets.text_width import digits_width
 from annsim.i18n import _
 from annsim.value import Value
 
+DIGITS_PER_EM = 1.75  # in a font of ordinary width
 Result = TypeVar("Result")
 Edited = TypeVar("Edited", bound=Value)
 
@@ -87,10 +89,14 @@ def choose_file(
 
 
 def fit_to_screen(dialog: QWidget, width: float, height: float) -> None:
-    """The size is in units of the type size."""
+    """Resize a dialog, as far as the screen allows.
+
+    The size is in multiples of the font size. A wide font makes the dialog wider.
+    """
     size, room = theme.current().normal, dialog.screen().availableGeometry()
     dialog.resize(
-        min(int(width * size), room.width() - 40), min(int(height * size), room.height() - 70)
+        min(digits_width(DIGITS_PER_EM * width), room.width() - 40),
+        min(int(height * size), room.height() - 70),
     )
 
 
@@ -156,7 +162,7 @@ class ValueDialog(Dialog, Generic[Edited]):
         self.form.show_values(value.fields())
         self.middle = row(self.form, spacing=18)
         self.setLayout(column(self.middle, 6, self.last_row, margin=18))
-        self.setMinimumWidth(440)
+        self.setMinimumWidth(digits_width(60))
 
     def _change(self, name: str, value: Any, _gesture: object) -> None:
         """A slip stays in its field, to be put right."""

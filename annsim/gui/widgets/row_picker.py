@@ -4,8 +4,8 @@ import numpy as np
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from annsim.gui.system import theme
 from annsim.gui.widgets.basic import button, label, row
+from annsim.gui.widgets.text_width import digits_width
 from annsim.i18n import _
 
 
@@ -19,7 +19,7 @@ class RowPicker(QWidget):
         self.next = button("›", lambda: self._move(1), "icon")
         self.line = QLineEdit(placeholderText="–")
         self.line.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self.line.setFixedWidth(int(4.5 * theme.current().normal))
+        self.line.setFixedWidth(digits_width(7.5))
         self.line.editingFinished.connect(self._take_typed)
         self.previous.setAccessibleName(_("Previous row"))
         self.next.setAccessibleName(_("Next row"))

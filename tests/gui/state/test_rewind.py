@@ -41,14 +41,14 @@ def error_view(user):
 
 
 def click_row(user, table, row):
-    at = table.visualItemRect(table.items_in_order[row]).center()
+    at = table.visualRect(table.cells.index(row, 0)).center()
     user.click(table.viewport(), at)
     user.settle()
     return at
 
 
 def column_of(table, place):
-    return [item.text(place) for item in table.items_in_order]
+    return [table.cells.text(row, place) for row in range(table.cells.n_rows)]
 
 
 @pytest.fixture

@@ -133,7 +133,7 @@ def test_the_tables_and_the_canvas_point_at_each_other(start_annsim):
     view, hover = open_tab(user, "arithmetic"), user.document.hover
     QTest.mouseMove(view.neurons.viewport(), cell(view.neurons, 3))
     assert hover.neuron == Neuron("Hidden 1", 1)
-    lit = {view.drawn.entry_name(index) for index in view.weights.cells.lit}
+    lit = {view.drawn.entry_name(index) for index in view.weights.lit}
     assert lit == {f"{source} → Hidden 1 · 2" for source in ("x1", "x2", "b")}
 
     user.click(view.weights.viewport(), cell(view.weights, 2))

@@ -83,11 +83,11 @@ class DataEditor(QDialog):
             self.problem.clear()
             self.sheet.names = [each.name for each in table.columns]
             cells.look = partial(cell_look, table, table.usable)
-            cells.in_full = lambda row, place: table.columns[place].text_at(row)
+            cells.full_text = lambda row, place: table.columns[place].text_at(row)
             headings = [f"{each.title[:30]}\n{role_text(each)}" for each in table.columns]
             rows = _RowNames(data)
             if cells.show_cells(headings, rows, lambda r, c: value_text(table.columns[c], r)):
-                self.sheet.fit_columns(6)
+                self.sheet.fit_columns()
             self.summary.setText(table.summary(int(table.usable.sum())))
             self.gaps.setText("   ·   ".join(table.gaps()))
             self.outgrown.setVisible(has_outgrown_coding(data))

@@ -16,6 +16,7 @@ from annsim.gui.system import theme
 from annsim.gui.widgets.basic import ShortLabel, boxed, button, column, divider, label, row
 from annsim.gui.widgets.controls import small_button
 from annsim.gui.widgets.dialogs import Dialog
+from annsim.gui.widgets.text_width import digits_width
 from annsim.i18n import _, ngettext
 
 BUTTONS = 10  # lags 0 to 9; longer ones are typed
@@ -112,7 +113,7 @@ class LagDialog(Dialog):
             self.last_row.insertWidget(0, button(_("Not a sequence"), self._unordered, "link"))
         parts = label(hint, "muted", True), listing, divider(), self.equation, self.summary
         self.setLayout(column(*parts, self.last_row, margin=18, spacing=10))
-        self.setMinimumWidth(48 * colours.normal)
+        self.setMinimumWidth(digits_width(84))
         self._show()
 
     def _add_line(self, title: str, names: Sequence[str], look: str) -> LagLine:
@@ -121,7 +122,7 @@ class LagDialog(Dialog):
         line.field.textEdited.connect(partial(self._type, names))
         line.field.editingFinished.connect(lambda: line.field.setModified(False))
         name, place = ShortLabel(title, look), self._grid.rowCount()
-        name.setFixedWidth(10 * theme.current().normal)
+        name.setFixedWidth(digits_width(18))
         self._grid.addWidget(name, place, 0)
         self._grid.addLayout(row(*line.buttons, spacing=3), place, 1)
         self._grid.addWidget(line.field, place, 2)

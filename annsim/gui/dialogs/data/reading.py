@@ -16,9 +16,9 @@ from annsim.data.readers.source import ROW_CHOICES, DataFile, ReadOptions
 from annsim.data.table import Table
 from annsim.gui.dialogs.data.roles import ImportDialog
 from annsim.gui.jobs.jobs import Jobs
-from annsim.gui.system import theme
 from annsim.gui.widgets.basic import ComboBox, label
 from annsim.gui.widgets.tables.spreadsheet import without_options
+from annsim.gui.widgets.text_width import digits_width
 from annsim.i18n import N_, _
 
 ANY_ROWS = dict.fromkeys(ROW_CHOICES)
@@ -111,7 +111,7 @@ class ReadingDialog(ImportDialog):
 
     def _choice(self, name: str, title: str) -> ComboBox:
         choice = self.choices[name] = ComboBox(title)
-        choice.setMinimumWidth((15 if name in ("sheet", "header") else 11) * theme.current().normal)
+        choice.setMinimumWidth(digits_width(26 if name in ("sheet", "header") else 19))
         outdated = ANY_ROWS if name in ("sheet", "header") else {}
         choice.activated.connect(lambda: self.read_again(**outdated | {name: choice.currentData()}))
         return choice
@@ -119,7 +119,7 @@ class ReadingDialog(ImportDialog):
     def _row_line(self, name: str, title: str) -> QLineEdit:
         line = self.row_lines[name] = QLineEdit()
         line.setAccessibleName(title)
-        line.setFixedWidth(5 * theme.current().normal)
+        line.setFixedWidth(digits_width(9))
         line.setValidator(QRegularExpressionValidator(QRegularExpression("[0-9]{0,8}"), line))
 
         def finish() -> None:

@@ -1,7 +1,6 @@
 """A line for each column of a table, on which its kind and its role are chosen."""
 
 from functools import partial
-from typing import Any
 
 from PySide6.QtCore import QModelIndex, QPointF, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPen
@@ -9,8 +8,10 @@ from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QStyleOptionView
 
 from annsim.data.table import Column, Role
 from annsim.gui.system import theme
-from annsim.gui.widgets.basic import new_menu, tip
-from annsim.gui.widgets.tables.model import FLUSH_LEFT, Index, TextModel, TextTable
+from annsim.gui.widgets.basic import new_menu
+from annsim.gui.widgets.tables.model import LEFT, CellStyle, Index
+from annsim.gui.widgets.tables.view import TextTable
+from annsim.gui.widgets.text_width import digits_width
 from annsim.i18n import _, ngettext
 
 NAME, KIND = 0, 1
@@ -24,30 +25,6 @@ def kind_text(column: Column) -> str:
             return _("names")
         return ngettext("{count:,} class", "{count:,} classes", count).format(count=count)
     return _("dates") if column.is_text else _("numbers")
-
-
-class _RoleModel(TextModel):
-    columns: tuple[Column, ...] = ()
-
-    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
-        column = self.columns[index.row()]
-        if role == Qt.ItemDataRole.TextAlignmentRole:
-            return FLUSH_LEFT
-        if role == Qt.ItemDataRole.ToolTipRole and index.column() == NAME:
-            return tip(column.name)
-        if role == Qt.ItemDataRole.AccessibleTextRole and index.column() in ROLES:
-            return _("chosen") if ROLES[index.column()] == column.role else _("not chosen")
-        if role == Qt.ItemDataRole.ForegroundRole:
-            is_plain = index.column() == NAME and column.role != "ignored"
-            return QColor(theme.current().text if is_plain else theme.current().muted)
-        return super().data(index, role)
-
-    def headerData(
-        self, section: int, orientation: Qt.Orientation, role: int = Qt.ItemDataRole.DisplayRole
-    ) -> Any:
-        if role == Qt.ItemDataRole.TextAlignmentRole and section not in ROLES:
-            return FLUSH_LEFT
-        return super().headerData(section, orientation, role)
 
 
 class _Dots(QStyledItemDelegate):
@@ -66,7 +43,7 @@ class _Dots(QStyledItemDelegate):
             painter.setPen(QColor(colours.accent))
             painter.drawRoundedRect(area.adjusted(1, 1, -1, -1), 4, 4)
         if (role := ROLES.get(index.column())) is not None:
-            is_chosen = role == self._grid.cells.columns[index.row()].role
+            is_chosen = role == self._grid.columns[index.row()].role
             inks = {"input": colours.accent, "target": colours.validation, "ignored": colours.muted}
             ink, radius = QColor(inks[role] if is_chosen else colours.faint), colours.normal / 2
             centre = QPointF(area.center()) + QPointF(1, 1)
@@ -82,18 +59,22 @@ class RoleGrid(TextTable):
     role_chosen = Signal(object, str)  # the places of some columns, and their role
     kind_chosen = Signal(str, str)  # a column's name, and its kind
     pointed = Signal(int)
+    heading_padding = 14
 
     def __init__(self) -> None:
-        super().__init__()
-        self.cells: _RoleModel = _RoleModel()
-        self.setModel(self.cells)
+        super().__init__(_("The kind and role of each column"))
+        self.columns: tuple[Column, ...] = ()
+        self.cells.look = self._look
+        self.cells.heading_look = lambda place: (
+            None if place in ROLES else CellStyle(alignment=LEFT)
+        )
         self.setItemDelegate(_Dots(self))
-        self.setAccessibleName(_("The kind and role of each column"))
         self.setSelectionMode(self.SelectionMode.NoSelection)
         self.setTabKeyNavigation(False)
         self.verticalHeader().hide()
         self.horizontalHeader().setStyleSheet("QHeaderView::section { padding: 4px 3px; }")
-        self.setFixedWidth(30 * theme.current().normal)
+        self.setFixedWidth(digits_width(52))
+        self.verticalScrollBar().valueChanged.connect(lambda: self.fit_columns(only_widen=True))
         self.is_keyed = False
         self._anchor = QModelIndex()  # the last dot chosen, from which a drag or Shift reaches
 
@@ -102,15 +83,20 @@ class RoleGrid(TextTable):
             column = columns[row]
             return {NAME: column.name, KIND: f"{kind_text(column)} ▾"}.get(place, "")
 
-        self.cells.columns = columns
-        headings = [_("Column"), _("Holds"), _("Input"), _("Target"), _("Ignore")]
-        if self.cells.show_cells(headings, range(len(columns)), text):
+        if len(columns) != len(self.columns):
             self._anchor = QModelIndex()
-            header = self.horizontalHeader()
-            header.setSectionResizeMode(NAME, QHeaderView.ResizeMode.Stretch)
-            self.setColumnWidth(KIND, int(7 * theme.current().normal))
-            for place in ROLES:
-                self.setColumnWidth(place, header.sectionSizeHint(place) + 4)
+        headings = [_("Column"), _("Holds"), _("Input"), _("Target"), _("Ignore")]
+        self.cells.show_cells(headings, range(len(columns)), text)
+        self.columns = columns
+        self.horizontalHeader().setSectionResizeMode(NAME, QHeaderView.ResizeMode.Stretch)
+        self.fit_columns(only_widen=True)
+
+    def _look(self, row: int, place: int) -> CellStyle:
+        column, colours = self.columns[row], theme.current()
+        if place in ROLES:
+            return CellStyle(spoken=_("chosen") if ROLES[place] == column.role else _("not chosen"))
+        ink = colours.text if place == NAME and column.role != "ignored" else colours.muted
+        return CellStyle(ink=ink, reason=column.name if place == NAME else "", alignment=LEFT)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self.is_keyed = False
@@ -140,7 +126,7 @@ class RoleGrid(TextTable):
             return
         self.pointed.emit(index.row())
         if index.column() == KIND:
-            choose = partial(self.kind_chosen.emit, self.cells.columns[index.row()].name)
+            choose = partial(self.kind_chosen.emit, self.columns[index.row()].name)
             kinds = {_("Numbers"): "number", _("Classes"): "category"}
             menu = new_menu(self, {text: partial(choose, kind) for text, kind in kinds.items()})
             menu.popup(self.viewport().mapToGlobal(self.visualRect(index).bottomLeft()))

@@ -15,7 +15,8 @@ from annsim.gui.dialogs.data.role_grid import RoleGrid
 from annsim.gui.system import theme
 from annsim.gui.widgets.basic import boxed, button, column, heading, label, row
 from annsim.gui.widgets.dialogs import Dialog, fit_to_screen
-from annsim.gui.widgets.tables.spreadsheet import CellStyle, MarkedTable, without_options
+from annsim.gui.widgets.tables.model import CellStyle
+from annsim.gui.widgets.tables.spreadsheet import MarkedTable, without_options
 from annsim.i18n import _
 
 MOST_NOTES = 200

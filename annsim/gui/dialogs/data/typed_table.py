@@ -68,7 +68,7 @@ class DraftDialog(dialogs.Dialog):
         if self.sheet.cells.show_cells(
             body.names, rows, lambda r, c: cell_text(body.columns[c][r])
         ):
-            self.sheet.fit_columns(6)
+            self.sheet.fit_columns()
         self.sheet.allow_steps(bool(self._past), bool(self._future))
         self.accept_button.setEnabled(bool(rows))
 

@@ -7,15 +7,19 @@ from annsim.data.table import Column, Table
 from annsim.errors import InputError
 from annsim.gui.dialogs.data.roles import value_text
 from annsim.gui.system import theme
-from annsim.gui.widgets.tables.spreadsheet import CellStyle, Spreadsheet
+from annsim.gui.widgets.tables.model import CellStyle
+from annsim.gui.widgets.tables.spreadsheet import Spreadsheet
+from annsim.gui.widgets.text_width import digits_width
 from annsim.i18n import _
 from annsim.project.prediction.forecast import Forecast
 
-WIDEST = 40  # in units of the type size; past that the columns scroll
+WIDEST_TABLE = 70  # digits; past that the columns scroll
+EDGES = 9  # digits, for the row numbers and the scroll bar
 
 
 class ForecastSheet(Spreadsheet):
     planned = Signal(int)  # the number of steps that are now wanted
+    narrowest = 8
 
     def __init__(self) -> None:
         super().__init__(_("Forecast"))
@@ -26,9 +30,9 @@ class ForecastSheet(Spreadsheet):
         self._is_untried = False  # whether the latest edit has yet to give a forecast
         self._columns: list[Column] = []  # the time, the inputs and the targets
         self._places: dict[int, int] = {}  # of the inputs: here, and in the plan
-        self.cells.is_fixed = lambda place: place not in self._places
+        self.cells.can_edit = lambda step, place: place in self._places
         self.cells.look = self._look
-        self.cells.in_full = lambda step, place: self._columns[place].text_at(step)
+        self.cells.full_text = lambda step, place: self._columns[place].text_at(step)
         self.written.connect(self._write)
         self.rows_deleted.connect(self._clear)
         self.undone.connect(lambda: self._step(self.past, self._future))
@@ -62,14 +66,13 @@ class ForecastSheet(Spreadsheet):
         ):
             self.viewport().update()  # news of changed cells would wipe the one that is being typed
             return
-        self.cells.is_editable = bool(self._places)
+        self.cells.has_blank_row = bool(self._places)
         titles = [each.title for each in self._columns]
         if self.cells.show_cells(titles, range(1, n_steps + 1), self._text):
             self.horizontalHeader().setStretchLastSection(False)  # while they are measured
             self.fit_columns()
-            size = theme.current().normal
-            needed = sum(map(self.columnWidth, range(len(titles)))) + 5 * size  # with its edges
-            self.setMinimumWidth(min(needed, WIDEST * size))
+            needed = sum(self.fitted_widths) + digits_width(EDGES)
+            self.setMinimumWidth(min(needed, digits_width(WIDEST_TABLE)))
             self.horizontalHeader().setStretchLastSection(True)
 
     def _text(self, step: int, place: int) -> str:

@@ -21,7 +21,9 @@ from annsim.gui.state.view_updater import model_kernels
 from annsim.gui.system import theme
 from annsim.gui.widgets.basic import button, column, heading, label, row
 from annsim.gui.widgets.dialogs import fit_to_screen
-from annsim.gui.widgets.tables.spreadsheet import CellStyle, MarkedTable
+from annsim.gui.widgets.tables.model import LEFT, PLAIN, CellStyle
+from annsim.gui.widgets.tables.spreadsheet import MarkedTable
+from annsim.gui.widgets.text_width import digits_width
 from annsim.i18n import _, ngettext
 from annsim.project.prediction.new_rows import PredictedRows, predict_cells
 from annsim.project.prediction.predict import input_columns
@@ -158,11 +160,17 @@ class PredictionDialog(DraftDialog):
                     return CellStyle(colours.negative, reason=warning.remark)
             return None
 
-        def look_of_answer(row: int, place: int) -> CellStyle | None:
+        def look_of_column(place: int) -> CellStyle:
+            return CellStyle(alignment=LEFT) if place == len(outputs) else PLAIN
+
+        def look_of_answer(row: int, place: int) -> CellStyle:
+            style = look_of_column(place)
             if row < len(remarks) and remarks[row]:
                 ink = colours.muted if place == len(outputs) else ""
-                return CellStyle(colours.negative, ink, remarks[row], 0.12)
-            return None
+                return CellStyle(
+                    colours.negative, ink, remarks[row], 0.12, alignment=style.alignment
+                )
+            return style
 
         def answer(row: int, place: int, in_full: bool = False) -> str:
             if row == len(remarks) or place == len(outputs):
@@ -174,13 +182,13 @@ class PredictionDialog(DraftDialog):
         self.sheet.cells.look = look_of_input
         self.sheet.viewport().update()
         cells = self.answers.cells
-        cells.look, cells.in_full = look_of_answer, partial(answer, in_full=True)
-        cells.prose = len(outputs)
+        cells.look, cells.full_text = look_of_answer, partial(answer, in_full=True)
+        cells.heading_look = look_of_column
         headings = [*(each.name.removesuffix("_predicted") for each in outputs), _("Remarks")]
         # One more row than there are answers keeps this table as long as the one beside it.
         if cells.show_cells(headings, range(len(remarks) + 1), answer):
             self.answers.fit_columns()
-            self.answers.setColumnWidth(len(outputs), 7 * colours.normal)  # it takes what is left
+            self.answers.setColumnWidth(len(outputs), digits_width(12))  # and any spare room
         self.answers.verticalScrollBar().setValue(self.sheet.verticalScrollBar().value())
         summary = ngettext(
             "{count:,} row predicted, {flagged:,} flagged",

@@ -5,16 +5,18 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QCheckBox, QHeaderView, QTableWidget, QTableWidgetItem, QWidget
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QCheckBox, QHeaderView, QWidget
 
 from annsim.analysis.model.what_if import output_names, place_of, shown, typical_row
 from annsim.data.cells import typed_number
 from annsim.data.coding import ClassCoding, ColumnCoding, NumberCoding
 from annsim.errors import InputError
-from annsim.gui.system import theme
 from annsim.gui.widgets.basic import ComboBox, column, heading, tip
 from annsim.gui.widgets.form import Form, entries_of
+from annsim.gui.widgets.tables.model import LEFT, CellStyle
+from annsim.gui.widgets.tables.view import TextTable
+from annsim.gui.widgets.text_width import digits_width
 from annsim.i18n import _
 from annsim.project.project import Project
 from annsim.project.values.study_specs import (
@@ -47,7 +49,7 @@ class StudyForm(QWidget):
         ]
         self.form = Form(entries, lambda name, value, _drag: self.change(name, value))
         for editor in self.form.editors.values():
-            editor.setFixedWidth(13 * theme.current().normal)
+            editor.setFixedWidth(digits_width(22))
         self.parts = column(self.form)
         self.setLayout(self.parts)
         self.add_parts()
@@ -131,34 +133,30 @@ class InputsForm(StudyForm):
 
     def add_table(self, headings: list[str], any_class: str | None) -> None:
         inputs = self.listed()
-        self.table = table = QTableWidget(len(inputs), 1 + len(headings))
-        table.setAccessibleName(_("Inputs"))
-        table.setHorizontalHeaderLabels(
-            [_("input") if inputs == self.coding.inputs else _("column"), *headings]
+        self.table = table = TextTable(_("Inputs"))
+        cells, header = table.cells, table.horizontalHeader()
+        cells.look = lambda place, index: CellStyle(
+            reason="" if index else inputs[place].name, alignment=LEFT
         )
-        table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
-        table.horizontalHeader().setDefaultSectionSize(theme.current().normal * 10 // len(headings))
-        table.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
-        table.horizontalHeader().setHighlightSections(False)
+        cells.can_edit = lambda place, index: index > 0 and isinstance(inputs[place], NumberCoding)
+        cells.typed.connect(self._take_cell)
+        first_heading = _("input") if inputs == self.coding.inputs else _("column")
+        cells.show_cells([first_heading, *headings], range(len(inputs)), self._cell_text)
+        header.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        header.setDefaultSectionSize(digits_width(18) // len(headings))
+        header.setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         table.verticalHeader().hide()
-        table.verticalHeader().setDefaultSectionSize(2 * theme.current().normal)
-        table.setEditTriggers(QTableWidget.EditTrigger.AllEditTriggers)
-        table.setWordWrap(False)
+        table.setShowGrid(True)
+        table.setSelectionMode(table.SelectionMode.NoSelection)
+        table.setEditTriggers(table.EditTrigger.AllEditTriggers)
         table.setStyleSheet(
             "QTableView::item { padding: 0 3px } QLineEdit { border-radius: 0; padding: 0 2px }"
         )
         for place, coding in enumerate(inputs):
-            name = QTableWidgetItem(coding.name)
-            name.setFlags(Qt.ItemFlag.ItemIsEnabled)
-            name.setToolTip(tip(coding.name))
-            table.setItem(place, 0, name)
             if isinstance(coding, ClassCoding):
-                table.setCellWidget(place, 1, self._class_choice(coding, any_class))
+                table.setIndexWidget(cells.index(place, 1), self._class_choice(coding, any_class))
                 if len(headings) > 1:
                     table.setSpan(place, 1, 1, len(headings))
-            else:
-                self._show_numbers(place)
-        table.cellChanged.connect(self._take_cell)
         self.parts.addWidget(table, 1)
 
     def listed(self) -> tuple[ColumnCoding, ...]:
@@ -182,26 +180,23 @@ class InputsForm(StudyForm):
     def input_named(self, name: str) -> str:
         return _among([coding.name for coding in self.coding.inputs], name)
 
-    def _show_numbers(self, place: int) -> None:
+    def _cell_text(self, place: int, index: int) -> str:
+        coding = self.listed()[place]
+        if index == 0:
+            return coding.name
+        number = self.numbers_of(coding)[index - 1] if isinstance(coding, NumberCoding) else None
+        return "" if number is None else f"{number:.6g}"
+
+    def _take_cell(self, place: int, index: int, text: str) -> None:
         coding = self.listed()[place]
         assert isinstance(coding, NumberCoding)
-        self.table.blockSignals(True)
-        for index, number in enumerate(self.numbers_of(coding), 1):
-            if (item := self.table.item(place, index)) is None:
-                self.table.setItem(place, index, item := QTableWidgetItem())
-            item.setText("" if number is None else f"{number:.6g}")
-        self.table.blockSignals(False)
-
-    def _take_cell(self, place: int, index: int) -> None:
-        coding, item = self.listed()[place], self.table.item(place, index)
-        assert isinstance(coding, NumberCoding) and item is not None
-        typed, numbers = typed_number(item.text().strip()), self.numbers_of(coding)
-        if typed is None and (item.text().strip() or coding not in self.coding.targets):
+        typed, numbers = typed_number(text.strip()), self.numbers_of(coding)
+        if typed is None and (text.strip() or coding not in self.coding.targets):
             self.refused.emit(_("{name} must be a number.").format(name=coding.name))
         else:
             numbers[index - 1] = typed
             self.take_numbers(coding.name, numbers)
-        self._show_numbers(place)
+        self.table.viewport().update()
 
     def _class_choice(self, coding: ClassCoding, any_class: str | None) -> ComboBox:
         choice = ComboBox(coding.name)

@@ -23,7 +23,7 @@ from annsim.gui.widgets.basic import (
     under,
 )
 from annsim.gui.widgets.controls import Switch
-from annsim.gui.widgets.tables.model import TextTable
+from annsim.gui.widgets.tables.view import TextTable
 from annsim.i18n import _, paragraph_of
 from annsim.project.values.study import Results
 
@@ -48,8 +48,7 @@ class ResultsPanel(QWidget):
             button(_("Picture") + " ▾", self._offer_picture, "small"),
             button(_("Table") + " ▾", self._offer_table, "small"),
         ]
-        self._slot, self.findings, self.table = Slot(), label(wrap=True), TextTable()
-        self.table.setAccessibleName(_("Results"))
+        self._slot, self.findings, self.table = Slot(), label(wrap=True), TextTable(_("Results"))
         self.table.verticalHeader().hide()
         self.table.verticalHeader().setDefaultSectionSize(theme.current().normal + 9)
         self.table.setSelectionBehavior(TextTable.SelectionBehavior.SelectRows)
@@ -100,14 +99,7 @@ class ResultsPanel(QWidget):
         table.setFixedHeight(header.sizeHint().height() + rows_height + 11)
 
     def _share_width(self) -> None:
-        table, header = self.table, self.table.horizontalHeader()
-        places = range(header.count())
-        widths = [max(table.sizeHintForColumn(i), header.sectionSizeHint(i)) for i in places]
-        spare = self.width() - 14 - sum(widths)
-        if spare < 0:  # it scrolls anyway, so its columns may as well stand apart
-            spare = 8 * len(widths)
-        for place, width in enumerate(widths):
-            table.setColumnWidth(place, width + spare // len(widths))
+        self.table.fit_columns(room=self.width() - 14)
 
     def resizeEvent(self, event: object) -> None:
         self._share_width()

@@ -3,9 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
 
-from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QApplication, QHeaderView
 
@@ -14,9 +12,9 @@ from annsim.data.cells import Cell
 from annsim.data.writer import as_pasteable
 from annsim.gui.state.document import Document
 from annsim.gui.system import theme
-from annsim.gui.widgets.basic import tip
 from annsim.gui.widgets.controls import small_button
-from annsim.gui.widgets.tables.spreadsheet import CellStyle, MarkedModel, MarkedTable, Role
+from annsim.gui.widgets.tables.model import LEFT, CellStyle
+from annsim.gui.widgets.tables.spreadsheet import MarkedTable
 from annsim.i18n import _
 
 
@@ -51,25 +49,9 @@ def _explained(title: str) -> str:
     return f"{formulas[title]}\n{symbols}" if title in formulas else ""
 
 
-class _ScoreModel(MarkedModel):
-    """A score's name has its formula for a tip, and a target's name is a heading."""
-
-    def headerData(
-        self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole
-    ) -> Any:
-        if orientation == Qt.Orientation.Vertical and section < self.n_rows:
-            if role == Role.ToolTipRole:
-                return tip(_explained(super().headerData(section, orientation)))
-            if role == Role.FontRole and not self.text(section, 0):
-                return theme.font(theme.current().normal, True)
-        return super().headerData(section, orientation, role)
-
-
 class ScoreTable(MarkedTable):
     def __init__(self, name: str, document: Document) -> None:
         super().__init__(name)
-        self.cells = _ScoreModel()
-        self.setModel(self.cells)
         self._document = document
         self._sheet: ScoreSheet | None = None
         self.setProperty("look", "bare")
@@ -81,14 +63,20 @@ class ScoreTable(MarkedTable):
 
     def show_sheet(self, sheet: ScoreSheet) -> None:
         self._sheet, lines, colours = sheet, sheet.as_shown(), theme.current()
+        tips = [_explained(line[0]) for line in lines]
 
         def look(row: int, place: int) -> CellStyle | None:
             if not lines[row][1]:
                 return CellStyle(tint=colours.faint)
             ink = colours.muted if place >= sheet.n_stressed else ""
-            return CellStyle(ink=ink, reason=_explained(lines[row][0]))
+            return CellStyle(ink=ink, reason=tips[row])
 
-        self.cells.look = look
+        def name_look(row: int) -> CellStyle | None:
+            if row >= len(lines):  # Qt asks about rows as it removes them
+                return None
+            return CellStyle(reason=tips[row], bold=not lines[row][1], alignment=LEFT)
+
+        self.cells.look, self.cells.row_name_look = look, name_look
         headings, header = sheet.headings[1:], self.horizontalHeader()
         widest = max(map(header.fontMetrics().horizontalAdvance, headings), default=0)
         if len(headings) * (widest + 16) > self.viewport().width():

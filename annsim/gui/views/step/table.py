@@ -63,7 +63,7 @@ class StepTableView(StepView):
         table = sheet.table
         self.caption.setText(table.caption)
         self.formula.show_formula(sheet.formula)
-        self.lines.cells.lit = table.lit
+        self.lines.lit = table.lit
         self.lines.show_numbers(table.heading, table.name_of, table.columns)
         self.sum.setVisible(sheet.terms is not None)
         if sheet.terms is not None:

@@ -32,6 +32,7 @@ from annsim.gui.views.training.weight_choice import WeightChoice
 from annsim.gui.widgets.basic import ShortLabel, boxed, row
 from annsim.gui.widgets.controls import Switch, small_button, stack
 from annsim.gui.widgets.gestures import ARROWS
+from annsim.gui.widgets.text_width import digits_width
 from annsim.i18n import N_, _
 from annsim.network.layout import Layout
 from annsim.project.edits.weight_table import started_from
@@ -40,7 +41,7 @@ from annsim.project.project import Project
 from annsim.rules.measures import ERRORS
 
 SHADES = 128
-CONTROLS_WIDTH = 13  # in units of the type size
+CONTROLS_WIDTH = 23  # digits
 LEVELS = np.linspace(0, 1, 13)[1:-1]
 ZOOM_KEYS: dict[int, float] = {Qt.Key.Key_Plus: 0.5, Qt.Key.Key_Equal: 0.5, Qt.Key.Key_Minus: 2}
 
@@ -189,7 +190,7 @@ class ErrorSurface(SquareView):
 
     def keep_in_proportion(self) -> None:
         """The controls stand beside the plot in a low room, and lie above it in any other."""
-        width = CONTROLS_WIDTH * theme.current().small
+        width = digits_width(CONTROLS_WIDTH, theme.current().small)
         is_low = self.width() > self.height() + 1.8 * width
         stack(self.parts, not is_low)
         stack(self._each_control, is_low)

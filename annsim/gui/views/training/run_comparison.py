@@ -15,7 +15,7 @@ from annsim.gui.plots.error_plot import Curve, ErrorPlot, Line, log_curve, measu
 from annsim.gui.plots.figure import copy_figure
 from annsim.gui.state.document import Document
 from annsim.gui.system import theme
-from annsim.gui.views.training.run_table import RunTable, run_colour
+from annsim.gui.views.training.run_table import RunTable, name_style, run_colour
 from annsim.gui.widgets.basic import ComboBox, ShortLabel, button, column, row
 from annsim.i18n import _
 from annsim.project.project import Project
@@ -71,7 +71,7 @@ class RunComparison(QWidget):
         super().__init__()
         self.rivals: Sequence[RunCurves] = ()
         self._goal = 0.0
-        self.plot, self.table, self._caption = ErrorPlot(), RunTable(6), ShortLabel(look="caption")
+        self.plot, self.table, self._caption = ErrorPlot(), RunTable(), ShortLabel(look="caption")
         self.series, self.axis = ComboBox(_("Which error")), ComboBox(_("Compare by"))
         self.series.addItem(_("training rows"), "training")
         self.series.addItem(_("validation rows"), "validation")
@@ -80,8 +80,8 @@ class RunComparison(QWidget):
         for choice in (self.series, self.axis):
             choice.setSizeAdjustPolicy(ComboBox.SizeAdjustPolicy.AdjustToContents)
             choice.currentIndexChanged.connect(self._draw)
-        self.table.itemSelectionChanged.connect(self._draw)
-        self.table.itemSelectionChanged.connect(self.picked)
+        self.table.picked.connect(self._draw)
+        self.table.picked.connect(self.picked)
         self.copier = button(_("Copy picture"), self._copy, "small")
         layout = column(row(self._caption, None, self.series, self.axis, self.copier))
         layout.addWidget(self.plot, 1)
@@ -96,10 +96,8 @@ class RunComparison(QWidget):
         self._caption.setText(measure_caption(stage.rule, project.data))
         is_validated = any(rival.standing.validation is not None for rival in shown)
         self.series.setVisible(is_validated)
-        self.table.setColumnHidden(4, not is_validated)
-        self.table.setHeaderLabels(headings(measure))
-        self.table.set_row_count(len(shown))
-        for place, rival in enumerate(shown):
+        texts, styles = [], []
+        for rival in shown:
             result = rival.standing
             errors = rival.obstacle or short_number(result.error), short_number(result.validation)
             effort = (
@@ -109,9 +107,13 @@ class RunComparison(QWidget):
             cells = [result.name, *effort, *errors, result.stop_title]
             if not (rival.curves or rival.obstacle):  # it has yet to start
                 cells[1:] = "–" * len(cells[1:])
-            self.table.show_row(place, None if rival.obstacle else rival.colour, cells)
-        rows_height = min(len(shown), MOST_ROWS_IN_SIGHT) * self.table.sizeHintForRow(0)
-        self.table.setFixedHeight(self.table.header().sizeHint().height() + rows_height + 6)
+            texts.append(cells)
+            styles.append(name_style(None if rival.obstacle else rival.colour, result.name))
+        self.table.show_runs(headings(measure), texts, styles)
+        self.table.setColumnHidden(4, not is_validated)
+        rows_height = min(len(shown), MOST_ROWS_IN_SIGHT) * self.table.rowHeight(0)
+        header_height = self.table.horizontalHeader().sizeHint().height()
+        self.table.setFixedHeight(header_height + rows_height + 6)
         self._draw()
 
     def _key(self) -> tuple[str, str]:
@@ -160,7 +162,7 @@ class ComparingDialog(QDialog):
         self.closer = button(_("Close"), self.reject)
         self.restorer.setEnabled(False)
         self.comparison.picked.connect(self.follow_choice)
-        self.comparison.table.itemDoubleClicked.connect(self._restore)
+        self.comparison.table.doubleClicked.connect(self._restore)
         self.resize(parent.size().boundedTo(QSize(82, 50) * theme.current().normal) * 0.95)
 
     def run_in(self, place: int) -> PastRun | None:

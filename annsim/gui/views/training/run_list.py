@@ -4,23 +4,24 @@ from dataclasses import dataclass
 from functools import partial
 
 from PySide6.QtCore import QEvent, QObject, QPoint, QSignalBlocker, Qt, Signal
-from PySide6.QtGui import QFontMetrics, QKeyEvent, QResizeEvent
-from PySide6.QtWidgets import QTreeWidget, QWidget
+from PySide6.QtGui import QKeyEvent, QResizeEvent
+from PySide6.QtWidgets import QWidget
 
 from annsim.formatting import short_number
 from annsim.gui.plots.error_plot import Curve, Line, log_curve
 from annsim.gui.state.document import Document
 from annsim.gui.system import theme
 from annsim.gui.views.training.run_comparison import CompareDialog, restore
-from annsim.gui.views.training.run_table import RunTable, run_colour
+from annsim.gui.views.training.run_table import RunTable, name_style, run_colour
 from annsim.gui.widgets.basic import ShortLabel, button, column, heading, new_menu, row
+from annsim.gui.widgets.text_width import digits_width
 from annsim.i18n import _
 from annsim.project.project import Project
 from annsim.project.runs import past_runs
 from annsim.project.values.run_state import PastRun
 
 MOST_DRAWN_UNASKED = 8
-FIGURE_AND_DOT = 7.8  # the rest of a row, in units of the type size
+NARROWEST, WIDEST = 26, 42  # the list's width, in digits
 
 
 @dataclass(frozen=True)
@@ -67,15 +68,16 @@ class RunList(QWidget):
         self.lines: list[Line] = []
         self.key: list[tuple[str, str]] = []  # the colour and short name of each line
         self._is_drawn: dict[int, bool] = {}  # by run number, where the user has chosen
+        self._texts = [["", ""]]  # each run's name and error, with the present run first
         self._measure = ShortLabel(look="caption")
-        self.table = RunTable(2)
+        self.table = RunTable()
         self.table.setProperty("look", "bare")
-        self.table.setHeaderHidden(True)
-        self.table.setSelectionMode(QTreeWidget.SelectionMode.ExtendedSelection)
+        self.table.horizontalHeader().hide()
+        self.table.setSelectionMode(RunTable.SelectionMode.ExtendedSelection)
         self.table.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self.table.customContextMenuRequested.connect(self._show_menu)
-        self.table.itemSelectionChanged.connect(self._follow_choices)
-        self.table.itemDoubleClicked.connect(self._restore)
+        self.table.picked.connect(self._follow_choices)
+        self.table.doubleClicked.connect(self._restore)
         self.table.installEventFilter(self)
         self._restorer = button(_("Restore"), self._restore, "link")
         self._deleter = button(_("Delete"), self._delete, "link")
@@ -86,31 +88,37 @@ class RunList(QWidget):
         for layout in (top_row, links):
             layout.setContentsMargins(4, 0, 4, 0)
         self.setLayout(column(top_row, self.table, links, spacing=2))
-        self.setMaximumWidth(24 * theme.current().normal)
-        self.setMinimumWidth(16 * theme.current().normal)
+        self.setMaximumWidth(digits_width(WIDEST))
+        self.setMinimumWidth(digits_width(NARROWEST))
         self.hide()
 
     def show_runs(self, listing: Listing, project: Project) -> None:
+        self._texts[0][1] = short_number(project.run.error if project.run else None)
         if listing is not self.listing:
             picked = [entry.past.number for entry in self._picked()]
             self.listing = listing
             numbers = [None, *(entry.past.number for entry in listing.entries)]
             self._is_drawn = {n: drawn for n, drawn in self._is_drawn.items() if n in numbers}
-            with QSignalBlocker(self.table):
-                self.table.set_row_count(len(numbers))
-                for item, number in zip(self.table.items_in_order, numbers, strict=True):
-                    item.setSelected(number in picked)
-            self.table.show_row(0, theme.current().accent, [listing.own_name, ""], _("This run"))
-            self.table.items_in_order[0].setFont(0, theme.font(theme.current().normal, bold=True))
             measure = project.stage.rule.measure.title
             self._measure.setText(_("training {measure}").format(measure=measure))
-            self._show_entries()
-        self.table.items_in_order[0].setText(
-            1, short_number(project.run.error if project.run else None)
-        )
+            with QSignalBlocker(self.table):
+                picked_rows = [place for place, number in enumerate(numbers) if number in picked]
+                self._show_entries(picked_rows)
+                self.table.pick_rows(picked_rows)
+            needed = max(self.table.width_for(listing.short_names), digits_width(NARROWEST))
+            self.setMinimumWidth(min(needed, self.maximumWidth()))
+        widths = self.table.fitted_widths
+        self.table.fit_columns(only_widen=True)
+        if self.table.fitted_widths != widths:
+            self._fit_names()
+        self.table.viewport().update()
 
-    def _show_entries(self) -> None:
-        picked, self.lines, self.key = self.table.picked_rows(), [], []
+    def _show_entries(self, picked: list[int]) -> None:
+        """Fill the table and choose the curves to draw, given the selected rows."""
+        self.lines, self.key, own_name = [], [], self.listing.own_name
+        self._texts = [[own_name, self._texts[0][1]]]
+        tooltip = "\n".join([own_name, _("This run")])
+        styles = [name_style(theme.current().accent, tooltip, bold=True)]
         for place, entry in enumerate(self.listing.entries, 1):
             past = entry.past
             is_wanted = self._is_drawn.get(past.number, len(self.lines) < MOST_DRAWN_UNASKED)
@@ -119,28 +127,30 @@ class RunList(QWidget):
             if colour:
                 self.lines.append(Line(entry.curve, colour, place in picked))
                 self.key.append((colour, self.listing.short_names[place]))
-            cells = [entry.name, entry.obstacle or short_number(past.run.error)]
-            self.table.show_row(place, colour, cells, past_runs.description(past))
+            self._texts.append([entry.name, entry.obstacle or short_number(past.run.error)])
+            styles.append(
+                name_style(colour, f"{entry.name}\n{past_runs.description(past)}".strip())
+            )
+        self.table.show_runs(["", ""], self._texts, styles)
         self._fit_names()
-        self._restorer.setEnabled(len(self._picked()) == 1)
-        self._deleter.setEnabled(bool(self._picked()))
+        n_past_picked = sum(place > 0 for place in picked)
+        self._restorer.setEnabled(n_past_picked == 1)
+        self._deleter.setEnabled(n_past_picked > 0)
 
     def _fit_names(self) -> None:
-        """Where a rule's title would be cut short, all of them give way to the rules' names."""
-        listing, size = self.listing, theme.current().normal
-        names = [listing.own_name, *(entry.name for entry in listing.entries)]
-        widest = max(map(QFontMetrics(theme.font(size, bold=True)).horizontalAdvance, names))
-        fits = widest <= self.width() - FIGURE_AND_DOT * size
-        for item, name, short in zip(
-            self.table.items_in_order, names, listing.short_names, strict=False
-        ):
-            item.setText(0, name if fits else short)
+        """Name the runs by their rules' titles if all those fit, or else by the rules' names."""
+        names = (self.listing.own_name, *(entry.name for entry in self.listing.entries))
+        if self.table.width_for(names) > self.width():
+            names = self.listing.short_names
+        for texts, name in zip(self._texts, names, strict=False):
+            texts[0] = name
+        self.table.viewport().update()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._fit_names()
 
     def _follow_choices(self) -> None:
-        self._show_entries()
+        self._show_entries(self.table.picked_rows())
         self.lines_changed.emit()
 
     def _picked(self) -> list[RunRow]:

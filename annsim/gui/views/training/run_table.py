@@ -1,57 +1,87 @@
 """A table with a row for each run, which starts with the run's colour and name."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QIcon
-from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
+from PySide6.QtCore import QItemSelectionModel, Qt, Signal
+from PySide6.QtGui import QFontMetrics, QIcon
+from PySide6.QtWidgets import QHeaderView
 
 from annsim.gui.plots.items import dot
 from annsim.gui.system import theme
-from annsim.gui.widgets.basic import tip
+from annsim.gui.widgets.tables.model import LEFT, RIGHT, CellStyle
+from annsim.gui.widgets.tables.view import TextTable
 from annsim.i18n import _
 
-RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+DOT_SIZE = 0.75  # as a share of the font size
+DOT_PADDING = 8  # pixels between a run's dot and its name
 
 
 def run_colour(number: int) -> str:
+    """The colour of the past run with this number, counted from 1."""
     colours = theme.current().runs
     return colours[(number - 1) % len(colours)]
 
 
-class RunTable(QTreeWidget):
-    def __init__(self, n_columns: int) -> None:
-        super().__init__(columnCount=n_columns)
-        self.setRootIsDecorated(False)
-        self.setUniformRowHeights(True)
+def name_style(colour: str | None, tooltip: str, bold: bool = False) -> CellStyle:
+    """The style of a run's name. A run that is not drawn has no colour, and a hollow dot."""
+    colours = theme.current()
+    marker = dot(colour or colours.surface, DOT_SIZE * colours.normal, colour or colours.faint)
+    icon = QIcon(marker)
+    icon.addPixmap(marker, QIcon.Mode.Selected)  # or Qt would tint it
+    return CellStyle(reason=tooltip, bold=bold, alignment=LEFT, icon=icon)
+
+
+class RunTable(TextTable):
+    """Runs by name, with their figures. The names get the width that the figures leave."""
+
+    picked = Signal()  # the selection has changed
+    cell_padding = 16
+
+    def __init__(self) -> None:
+        super().__init__(_("Runs"))
         self.setObjectName("runs")
-        self.setAccessibleName(_("Runs"))
+        self.setSelectionBehavior(self.SelectionBehavior.SelectRows)
+        self.setSelectionMode(self.SelectionMode.SingleSelection)
+        self.setTabKeyNavigation(False)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setTextElideMode(Qt.TextElideMode.ElideMiddle)  # names differ at both ends
-        self.header().setStretchLastSection(False)
-        self.header().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
-        self.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
-        for place in range(1, n_columns):
-            self.headerItem().setTextAlignment(place, RIGHT)
-        self.items_in_order: list[QTreeWidgetItem] = []
+        self.verticalHeader().hide()
+        self.verticalHeader().setMinimumSectionSize(1)
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 4)
+        self.cells.heading_look = lambda column: CellStyle(alignment=RIGHT if column else LEFT)
+        self.selectionModel().selectionChanged.connect(self.picked)
+        self.verticalScrollBar().valueChanged.connect(lambda: self.fit_columns(only_widen=True))
 
-    def set_row_count(self, n_rows: int) -> None:
-        if n_rows != len(self.items_in_order):
-            self.clear()
-            self.items_in_order = [QTreeWidgetItem(self) for _row in range(n_rows)]
+    def show_runs(
+        self, headings: Sequence[str], texts: Sequence[Sequence[str]], styles: Sequence[CellStyle]
+    ) -> None:
+        """Show a row of `texts` for each run. `styles` has the `name_style` of each."""
+        if len(texts) != self.cells.n_rows:
+            self.selectionModel().clear()
+        figures = [replace(style, icon=None, bold=False, alignment=RIGHT) for style in styles]
+        self.cells.show_cells(headings, range(len(texts)), lambda row, column: texts[row][column])
+        self.cells.look = lambda row, column: (figures if column else styles)[row]
+        self.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
+        self.fit_columns()
 
-    def show_row(self, row: int, colour: str | None, cells: Sequence[str], more: str = "") -> None:
-        """A run that is not drawn has no colour. `more` goes into its tooltip."""
-        item, colours = self.items_in_order[row], theme.current()
-        marker = dot(colour or colours.surface, 0.75 * colours.normal, colour or colours.faint)
-        icon = QIcon(marker)
-        icon.addPixmap(marker, QIcon.Mode.Selected)
-        item.setIcon(0, icon)
-        for place, text in enumerate(cells):
-            item.setText(place, text)
-            item.setToolTip(place, tip(f"{cells[0]}\n{more}".strip()))
-            if place:
-                item.setTextAlignment(place, RIGHT)
+    def width_for(self, names: Sequence[str]) -> int:
+        """The width at which these names are whole, if only the first is bold."""
+        size = theme.current().normal
+        widest = max(
+            QFontMetrics(theme.font(size, bold=row == 0)).horizontalAdvance(name)
+            for row, name in enumerate(names)
+        )
+        bar = self.verticalScrollBar()
+        edges = 2 * self.frameWidth() + (bar.sizeHint().width() if bar.maximum() else 0)
+        name_column = round(DOT_SIZE * size) + DOT_PADDING + widest + self.cell_padding
+        return name_column + sum(self.fitted_widths[1:]) + edges
 
     def picked_rows(self) -> list[int]:
-        return [row for row, item in enumerate(self.items_in_order) if item.isSelected()]
+        return sorted(index.row() for index in self.selectionModel().selectedRows())
+
+    def pick_rows(self, rows: Sequence[int]) -> None:
+        flag = QItemSelectionModel.SelectionFlag
+        self.clearSelection()
+        for row in rows:
+            self.selectionModel().select(self.cells.index(row, 0), flag.Select | flag.Rows)

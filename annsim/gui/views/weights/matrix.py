@@ -13,7 +13,6 @@ from PySide6.QtWidgets import (
     QLineEdit,
     QStyle,
     QStyledItemDelegate,
-    QTableView,
     QWidget,
 )
 
@@ -26,13 +25,16 @@ from annsim.gui.system import theme
 from annsim.gui.views.weights.page import WeightPage, letter_of, link_title, strengths
 from annsim.gui.widgets.basic import new_menu, tip
 from annsim.gui.widgets.controls import Switch, small_button
-from annsim.gui.widgets.tables.model import Index, TextModel
+from annsim.gui.widgets.tables.model import Index
+from annsim.gui.widgets.tables.view import TextTable
+from annsim.gui.widgets.text_width import digits_width
 from annsim.i18n import N_, _, paragraph_of
 from annsim.project.edits.weight_table import Area, WeightTable, pasted
 from annsim.project.project import Project
 
 TINT = 0.5  # of the largest weight's cell, which leaves its number easy to read
 MILLISECONDS_TO_READ = 150  # numbers that change at every frame are a blur, and slow to write
+COLUMN_DIGITS = (8, 14)  # the narrowest and the widest column
 EVERYTHING = (slice(None), slice(None))
 
 
@@ -41,13 +43,6 @@ def short(number: float) -> str:
     is_plain = number == 0 or 1e-3 <= abs(number) < 1e4
     text = f"{number + 0.0:.{4 if abs(number) < 10 else 2}f}" if is_plain else f"{number:.1e}"
     return (text.rstrip("0").rstrip(".") if is_plain else text).replace("-", "−")
-
-
-class Cells(TextModel):
-    """Gives the table its shape, and its text to a screen reader. `CellPainter` draws it."""
-
-    def flags(self, index: Index) -> Qt.ItemFlag:
-        return super().flags(index) | Qt.ItemFlag.ItemIsEditable
 
 
 class CellPainter(QStyledItemDelegate):
@@ -96,46 +91,44 @@ class CellPainter(QStyledItemDelegate):
             self._grid.typed.emit((slice(row, row + 1), slice(column, column + 1)), editor.text())
 
 
-class MatrixTable(QTableView):
+class MatrixTable(TextTable):
     typed = Signal(object, str)  # an area, and the text for it
     hovered = Signal(object)  # a neuron, or None
 
     def __init__(self) -> None:
-        super().__init__()
+        super().__init__(_("Weight matrix"))
         small = theme.current().small
         self.table: WeightTable | None = None
         self.values = self.tints = self.lit = np.zeros((0, 0))
         self.commands: dict[QKeySequence.StandardKey, Callable[[], object]] = {}
         self._repaint = QTimer(self, singleShot=True, interval=MILLISECONDS_TO_READ)
         self._repaint.timeout.connect(self.viewport().update)
-        self._cells = Cells()
-        self.setModel(self._cells)
+        self.cells.can_edit = lambda row, column: True
         self.setItemDelegate(CellPainter(self))
-        self.setAccessibleName(_("Weight matrix"))
         self.setProperty("look", "bare")
         self.setStyleSheet(
             f"* {{ font-size: {small}px }}QHeaderView::section {{ padding: 1px 6px; border: none }}"
         )
-        self.setShowGrid(False)
         self.setMouseTracking(True)
         self.setTabKeyNavigation(False)
         self.setMinimumHeight(50)
-        self.setSelectionMode(QTableView.SelectionMode.ContiguousSelection)
-        self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+        self.setSelectionMode(self.SelectionMode.ContiguousSelection)
         for header in (self.horizontalHeader(), self.verticalHeader()):
             header.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
             header.setHighlightSections(False)
             header.setTextElideMode(Qt.TextElideMode.ElideMiddle)  # names differ at both ends
             header.setMinimumSectionSize(small)
         self.verticalHeader().setDefaultSectionSize(small + 10)
-        self.verticalHeader().setMaximumWidth(10 * small)
+        self.verticalHeader().setMaximumWidth(digits_width(18, small))
 
     def show_numbers(self, table: WeightTable, values: np.ndarray, at_once: bool) -> None:
         self.values, self.tints = values, TINT * strengths(values)
         if table is not self.table:
             self.table, self.lit = table, table.cells_of(None)
-            self._cells.show_cells(table.column_names, table.row_names, self.text_at)
-            self._fit_columns()
+            if (table.column_names, table.row_names) != (self.cells.headings, self.cells.row_names):
+                self.reset()  # the selection, and any typing, were meant for other weights
+            self.cells.show_cells(table.column_names, table.row_names, self.text_at)
+            self._share_width()
         if at_once:
             self.viewport().update()
         elif not self._repaint.isActive():
@@ -151,16 +144,15 @@ class MatrixTable(QTableView):
         block = self.selectionModel().selection().first()
         return slice(block.top(), block.bottom() + 1), slice(block.left(), block.right() + 1)
 
-    def _fit_columns(self) -> None:
-        small, share = (
-            theme.current().small,
-            self.viewport().width() // max(self.values.shape[1], 1),
-        )
-        self.horizontalHeader().setDefaultSectionSize(min(max(share, int(4.6 * small)), 8 * small))
+    def _share_width(self) -> None:
+        """Give all columns one width, which does not depend on the ever-changing numbers."""
+        least, most = (digits_width(count, theme.current().small) for count in COLUMN_DIGITS)
+        share = self.viewport().width() // max(self.values.shape[1], 1)
+        self.horizontalHeader().setDefaultSectionSize(min(max(share, least), most))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
-        self._fit_columns()
+        self._share_width()
 
     def event(self, event: QEvent) -> bool:
         # The window has the same shortcuts for the layers on the canvas.

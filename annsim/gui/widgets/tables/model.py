@@ -1,65 +1,138 @@
-"""A read-only table of text for Qt's views, which asks only for the cells that are in sight."""
+"""The Qt model behind every table. It holds no cells, and computes only those that are drawn."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
-from PySide6.QtWidgets import QTableView
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
+from PySide6.QtGui import QColor, QIcon
 
 from annsim.gui.system import theme
+from annsim.gui.widgets.basic import tip
 
 Index = QModelIndex | QPersistentModelIndex
-FLUSH_LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+Role = Qt.ItemDataRole
+CellText = Callable[[int, int], str]  # given a row and a column
+LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
 
-class TextModel(QAbstractTableModel):
+@dataclass(frozen=True)
+class CellStyle:
+    """How a cell, a column's heading or a row's name looks."""
+
+    tint: str = ""  # the background colour
+    ink: str = ""  # the text colour
+    reason: str = ""  # the tooltip, as plain text
+    strength: float = 0.2  # the tint's opacity
+    bold: bool = False
+    alignment: Qt.AlignmentFlag = Qt.AlignmentFlag.AlignCenter
+    icon: QIcon | None = None
+    spoken: str = ""  # what a screen reader says in place of the text
+
+
+def _background(style: CellStyle) -> QColor:
+    colour = QColor(style.tint)
+    colour.setAlphaF(style.strength)
+    return colour
+
+
+PLAIN = CellStyle()
+# Qt asks for each part of a style by its role. None leaves that part to the style sheet.
+STYLE_PARTS: dict[int, Callable[[CellStyle], object]] = {
+    Role.BackgroundRole: lambda style: _background(style) if style.tint else None,
+    Role.ForegroundRole: lambda style: QColor(style.ink) if style.ink else None,
+    Role.ToolTipRole: lambda style: tip(style.reason),
+    Role.FontRole: lambda style: theme.font(theme.current().normal, True) if style.bold else None,
+    Role.TextAlignmentRole: lambda style: style.alignment,
+    Role.DecorationRole: lambda style: style.icon,
+    Role.AccessibleTextRole: lambda style: style.spoken or None,
+}
+
+
+class TableModel(QAbstractTableModel):
+    """A table whose text and styles come from functions that its owner supplies."""
+
+    typed = Signal(int, int, str)  # a cell's row and column, and its new text
+
     def __init__(self) -> None:
         super().__init__()
-        self._headings: Sequence[str] = ()
-        self._row_names: Sequence[object] = ()
-        self._cell: Callable[[int, int], str] = lambda row, column: ""
+        self.headings: Sequence[str] = ()
+        self.row_names: Sequence[object] = ()
+        self.shown_text: CellText = lambda row, column: ""
+        self.full_text: CellText | None = None  # to edit and copy, if the shown text is rounded
+        self.look: Callable[[int, int], CellStyle | None] = lambda row, column: None
+        self.heading_look: Callable[[int], CellStyle | None] = lambda column: None
+        self.row_name_look: Callable[[int], CellStyle | None] = lambda row: None
+        self.can_edit: Callable[[int, int], bool] = lambda row, column: False
+        self.has_blank_row = False  # at the end, for typing a new row into
 
     def show_cells(
-        self, headings: Sequence[str], row_names: Sequence[object], cell: Callable[[int, int], str]
+        self, headings: Sequence[str], row_names: Sequence[object], text: CellText
     ) -> bool:
-        """Returns whether the table has changed shape."""
-        is_reshaped = (headings, row_names) != (self._headings, self._row_names)
-        if is_reshaped:
+        """Replace the table's contents, and return whether the headings have changed.
+
+        Only a new number of columns resets the model, since a reset ends the typing in a cell.
+        """
+        before, after = self.rowCount(), len(row_names) + self.has_blank_row
+        is_reset, is_renamed = len(headings) != len(self.headings), headings != self.headings
+        if is_reset:
             self.beginResetModel()
-        self._headings, self._row_names, self._cell = headings, row_names, cell
-        if is_reshaped:
+        elif after > before:
+            self.beginInsertRows(QModelIndex(), before, after - 1)
+        elif after < before:
+            self.beginRemoveRows(QModelIndex(), after, before - 1)
+        self.headings, self.row_names, self.shown_text = headings, row_names, text
+        if is_reset:
             self.endResetModel()
-        elif len(headings) and len(row_names):
-            last = self.index(len(row_names) - 1, len(headings) - 1)
-            self.dataChanged.emit(self.index(0, 0), last)
-        return is_reshaped
+        elif after != before:
+            (self.endInsertRows if after > before else self.endRemoveRows)()
+        if after and headings and not is_reset:
+            self.headerDataChanged.emit(Qt.Orientation.Horizontal, 0, len(headings) - 1)
+            self.headerDataChanged.emit(Qt.Orientation.Vertical, 0, after - 1)
+            self.dataChanged.emit(self.index(0, 0), self.index(after - 1, len(headings) - 1))
+        return is_renamed
+
+    @property
+    def n_rows(self) -> int:
+        """The number of rows, without the blank row."""
+        return len(self.row_names)
+
+    def text(self, row: int, column: int) -> str:
+        """A cell's full text, as it is edited and copied."""
+        return (self.full_text or self.shown_text)(row, column) if row < self.n_rows else ""
 
     def rowCount(self, parent: Index | None = None) -> int:
-        return len(self._row_names)
+        return len(self.row_names) + self.has_blank_row
 
     def columnCount(self, parent: Index | None = None) -> int:
-        return len(self._headings)
+        return len(self.headings)
 
-    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
-        if role == Qt.ItemDataRole.DisplayRole:
-            return self._cell(index.row(), index.column())
-        return Qt.AlignmentFlag.AlignCenter if role == Qt.ItemDataRole.TextAlignmentRole else None
+    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
+        row, column = index.row(), index.column()
+        if part_of := STYLE_PARTS.get(role):
+            return part_of(self.look(row, column) or PLAIN) if row < self.n_rows else None
+        if role == Role.DisplayRole and row < self.n_rows:
+            return self.shown_text(row, column)
+        return self.text(row, column) if role == Role.EditRole else None
 
     def headerData(
-        self, section: int, orientation: Qt.Orientation, role: int = Qt.ItemDataRole.DisplayRole
+        self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole
     ) -> Any:
-        names = self._headings if orientation == Qt.Orientation.Horizontal else self._row_names
-        return str(names[section]) if role == Qt.ItemDataRole.DisplayRole else None
+        is_column = orientation == Qt.Orientation.Horizontal
+        names = self.headings if is_column else self.row_names
+        if part_of := STYLE_PARTS.get(role):
+            look = self.heading_look if is_column else self.row_name_look
+            return part_of(style) if section < len(names) and (style := look(section)) else None
+        if role == Role.DisplayRole:
+            return str(names[section]) if section < len(names) else "+"
+        return None
 
+    def flags(self, index: Index) -> Qt.ItemFlag:
+        flags, can_edit = super().flags(index), self.can_edit(index.row(), index.column())
+        return flags | Qt.ItemFlag.ItemIsEditable if can_edit else flags
 
-class TextTable(QTableView):
-    def __init__(self) -> None:
-        super().__init__()
-        self.cells = TextModel()
-        self.setModel(self.cells)
-        self.setShowGrid(False)
-        self.setWordWrap(False)
-        self.verticalHeader().setDefaultSectionSize(2 * theme.current().normal)
-        self.horizontalHeader().setResizeContentsPrecision(20)
-        self.horizontalHeader().setHighlightSections(False)
-        self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+    def setData(self, index: Index, value: Any, role: int = Role.EditRole) -> bool:
+        if value != self.text(index.row(), index.column()):
+            self.typed.emit(index.row(), index.column(), value)
+        return True

@@ -2,66 +2,33 @@
 
 import math
 from collections.abc import Callable, Collection, Mapping, Sequence
-from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QEvent, Qt, Signal
-from PySide6.QtGui import QColor, QFontMetrics, QHideEvent, QResizeEvent, QShowEvent
+from PySide6.QtCore import QEvent, Signal
+from PySide6.QtGui import QHideEvent, QResizeEvent, QShowEvent
 
 from annsim.formatting import signed_number
 from annsim.gui.system import theme
-from annsim.gui.widgets.basic import tip
-from annsim.gui.widgets.tables.model import Index, TextModel, TextTable
+from annsim.gui.widgets.tables.model import LEFT, RIGHT, CellStyle, CellText
+from annsim.gui.widgets.tables.view import TextTable
 
-Role = Qt.ItemDataRole
-ROWS_MEASURED = 40  # from the first in sight
-FEWEST_IN_SIGHT = 4
-PADDING = 8  # pixels, of a cell
-
-
-class _NumberModel(TextModel):
-    def __init__(self) -> None:
-        super().__init__()
-        self.lit: Collection[int] = ()
-        self.in_full: Callable[[int, int], str] = lambda row, column: ""
-
-    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
-        if role == Role.BackgroundRole and index.row() in self.lit:
-            colour = QColor(theme.current().accent)
-            colour.setAlphaF(0.16)
-            return colour
-        if role == Role.ToolTipRole:
-            return tip(self.in_full(index.row(), index.column()))
-        if role == Role.TextAlignmentRole:
-            return _alignment(index.column())
-        return super().data(index, role)
-
-    def headerData(
-        self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole
-    ) -> Any:
-        if role == Role.TextAlignmentRole:
-            return _alignment(section)
-        return super().headerData(section, orientation, role)
-
-
-def _alignment(column: int) -> Qt.AlignmentFlag:
-    side = Qt.AlignmentFlag.AlignRight if column else Qt.AlignmentFlag.AlignLeft
-    return side | Qt.AlignmentFlag.AlignVCenter
+FEWEST_IN_SIGHT = 4  # rows
+LIT_STRENGTH = 0.16
 
 
 class NumberTable(TextTable):
     hovered = Signal(int)  # the row under the mouse, or −1
     chosen = Signal(int)  # by the mouse or the keyboard
+    cell_padding = heading_padding = 8
 
     def __init__(self, name: str) -> None:
-        super().__init__()
-        self.cells: _NumberModel = _NumberModel()
-        self.setModel(self.cells)
-        self.setAccessibleName(name)
+        super().__init__(name)
+        self.lit: Collection[int] = ()  # the highlighted rows
+        self._exact_text: CellText = lambda row, column: ""
+        self.cells.look = self._look
+        self.cells.heading_look = lambda column: CellStyle(alignment=RIGHT if column else LEFT)
         self.setProperty("numbers", True)
         self._is_following = False
-        self._widths: list[int] = []
-        self._text: Callable[[int, int], str] = lambda row, column: ""
         size = theme.current().small
         self.verticalHeader().hide()
         self.verticalHeader().setMinimumSectionSize(size)
@@ -74,7 +41,7 @@ class NumberTable(TextTable):
         self.setMouseTracking(True)
         self.entered.connect(lambda index: self.hovered.emit(index.row()))
         self.viewportEntered.connect(lambda: self.hovered.emit(-1))
-        self.verticalScrollBar().valueChanged.connect(self._fit_rows_in_sight)
+        self.verticalScrollBar().valueChanged.connect(self._refit)
         self.selectionModel().selectionChanged.connect(self._tell_choice)
 
     def show_numbers(
@@ -89,34 +56,30 @@ class NumberTable(TextTable):
             value = float(values[column - 1][row])
             return "" if math.isnan(value) else write(value)
 
-        self.cells.in_full = lambda row, column: cell(row, column, repr)
-        widths, self._widths = self._widths, []  # nothing is measured while the shape changes
-        is_reshaped = self.cells.show_cells([title, *columns], range(len(values[0])), cell)
-        self._text, self._widths = cell, [0] * (len(values) + 1) if is_reshaped else widths
-        self._fit_rows_in_sight()
+        headings, rows = [title, *columns], range(len(values[0]))
+        is_reshaped = (headings, rows) != (self.cells.headings, self.cells.row_names)
+        if is_reshaped:
+            self.selectionModel().reset()  # with no signal, as the user has chosen nothing
+        self.cells.show_cells(headings, rows, cell)
+        self._exact_text = lambda row, column: cell(row, column, repr)
+        self.fit_columns(self.viewport().width(), only_widen=not is_reshaped)
 
-    def _fit_rows_in_sight(self) -> None:
-        """Columns only widen, so that they stand still from one step to the next.
+    def _look(self, row: int, column: int) -> CellStyle:
+        return CellStyle(
+            tint=theme.current().accent if row in self.lit else "",
+            reason=self._exact_text(row, column),
+            strength=LIT_STRENGTH,
+            alignment=RIGHT if column else LEFT,
+        )
 
-        Qt's own sizeHintForColumn would ask the model seven questions about each cell.
-        """
-        size, first = theme.current().small, max(self.rowAt(0), 0)
-        rows = range(first, min(first + ROWS_MEASURED, self.cells.rowCount()))
-        width_of = QFontMetrics(theme.font(size)).horizontalAdvance
-        for column, width in enumerate(self._widths):
-            heading = self.cells.headerData(column, Qt.Orientation.Horizontal)
-            texts = [heading, *(self._text(row, column) for row in rows)]
-            self._widths[column] = max(width, max(map(width_of, texts)) + PADDING)
-        spare = max(self.viewport().width() - sum(self._widths), 0)
-        for column, width in enumerate(self._widths):
-            self.setColumnWidth(column, width + spare // len(self._widths))
+    def _refit(self) -> None:
+        self.fit_columns(self.viewport().width(), only_widen=True)
 
     @property
     def needed_width(self) -> int:
         """With its frame and its scroll bar."""
-        return (
-            sum(self._widths) + 2 * self.frameWidth() + self.verticalScrollBar().sizeHint().width()
-        )
+        edges = 2 * self.frameWidth() + self.verticalScrollBar().sizeHint().width()
+        return sum(self.fitted_widths) + edges
 
     @property
     def needed_height(self) -> int:
@@ -125,7 +88,7 @@ class NumberTable(TextTable):
         return self.horizontalHeader().sizeHint().height() + rows * line + 2 * self.frameWidth()
 
     def light(self, rows: Collection[int]) -> None:
-        self.cells.lit = rows
+        self.lit = rows
         if rows and not self.underMouse():
             for row in (max(rows), min(rows)):
                 self.scrollTo(self.cells.index(row, 0))
@@ -145,7 +108,7 @@ class NumberTable(TextTable):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
-        self._fit_rows_in_sight()
+        self._refit()
         if event.size().height() < event.oldSize().height():
             self.scrollTo(self.currentIndex().siblingAtColumn(0))
 

@@ -2,22 +2,22 @@
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import Any
 
-from PySide6.QtCore import QEvent, QModelIndex, QPoint, Qt, Signal
-from PySide6.QtGui import QColor, QKeyEvent, QKeySequence
+from PySide6.QtCore import QEvent, QPoint, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QAbstractItemDelegate, QApplication, QHBoxLayout, QWidget
 
 from annsim.data.typed_cells import pasted_block
 from annsim.data.writer import as_pasteable
 from annsim.errors import InputError
-from annsim.gui.system import theme
-from annsim.gui.widgets.basic import button, new_menu, row, tip
-from annsim.gui.widgets.tables.model import FLUSH_LEFT, Index, TextModel, TextTable
+from annsim.gui.widgets.basic import button, new_menu, row
+from annsim.gui.widgets.tables.model import CellStyle
+from annsim.gui.widgets.tables.view import TextTable
+from annsim.gui.widgets.text_width import digits_width
 from annsim.i18n import _
 
-Role = Qt.ItemDataRole
+__all__ = ["CellStyle", "MarkedTable", "Spreadsheet", "without_options"]
+
 Keys = QKeySequence.StandardKey
 
 
@@ -26,118 +26,15 @@ def without_options(sentence: str) -> str:
     return re.sub(r" ?[(（]--[a-z-]+[)）]", "", sentence)
 
 
-@dataclass(frozen=True)
-class CellStyle:
-    """How a cell stands out, and why."""
-
-    tint: str = ""
-    ink: str = ""
-    reason: str = ""
-    strength: float = 0.2
-
-
-class MarkedModel(TextModel):
-    """Rows come and go without a reset, which would end the typing in a cell."""
-
-    typed = Signal(int, int, str)
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.look: Callable[[int, int], CellStyle | None] = lambda row, column: None
-        self.in_full: Callable[[int, int], str] | None = None  # where less is shown
-        self.is_editable = False
-        self.is_fixed: Callable[[int], bool] = lambda column: False  # in a table that is editable
-        self.prose = -1  # a column of sentences, which are set flush left
-
-    @property
-    def n_rows(self) -> int:
-        """Without the empty one at the end, in which a new row is typed."""
-        return len(self._row_names)
-
-    def rowCount(self, parent: Index | None = None) -> int:
-        return self.n_rows + self.is_editable
-
-    def show_cells(
-        self, headings: Sequence[str], row_names: Sequence[object], cell: Callable[[int, int], str]
-    ) -> bool:
-        if len(headings) != len(self._headings):
-            return super().show_cells(headings, row_names, cell)
-        before, after = self.rowCount(), len(row_names) + self.is_editable
-        if after > before:
-            self.beginInsertRows(QModelIndex(), before, after - 1)
-        elif after < before:
-            self.beginRemoveRows(QModelIndex(), after, before - 1)
-        is_renamed = headings != self._headings
-        self._headings, self._row_names, self._cell = headings, row_names, cell
-        if after != before:
-            (self.endInsertRows if after > before else self.endRemoveRows)()
-        if after and headings:
-            self.headerDataChanged.emit(Qt.Orientation.Horizontal, 0, len(headings) - 1)
-            self.headerDataChanged.emit(Qt.Orientation.Vertical, 0, after - 1)
-            self.dataChanged.emit(self.index(0, 0), self.index(after - 1, len(headings) - 1))
-        return is_renamed
-
-    def text(self, row: int, column: int) -> str:
-        return (self.in_full or self._cell)(row, column) if row < self.n_rows else ""
-
-    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
-        if role == Role.EditRole:
-            return self.text(index.row(), index.column())
-        if index.row() >= self.n_rows:
-            return None
-        if role == Role.TextAlignmentRole and index.column() == self.prose:
-            return FLUSH_LEFT
-        if role not in (Role.BackgroundRole, Role.ForegroundRole, Role.ToolTipRole):
-            return super().data(index, role)
-        look = self.look(index.row(), index.column()) or CellStyle()
-        if role == Role.BackgroundRole and look.tint:
-            colour = QColor(look.tint)
-            colour.setAlphaF(look.strength)
-            return colour
-        if role == Role.ForegroundRole and look.ink:
-            return QColor(look.ink)
-        return tip(look.reason) if role == Role.ToolTipRole else None
-
-    def headerData(
-        self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole
-    ) -> Any:
-        if orientation == Qt.Orientation.Vertical and section >= self.n_rows:
-            return "+" if role == Role.DisplayRole else None
-        is_prose = orientation == Qt.Orientation.Horizontal and section == self.prose
-        if is_prose and role == Role.TextAlignmentRole:
-            return FLUSH_LEFT
-        return super().headerData(section, orientation, role)
-
-    def flags(self, index: Index) -> Qt.ItemFlag:
-        flags = super().flags(index)
-        is_open = self.is_editable and not self.is_fixed(index.column())
-        return flags | Qt.ItemFlag.ItemIsEditable if is_open else flags
-
-    def setData(self, index: Index, value: Any, role: int = Role.EditRole) -> bool:
-        if value != self.text(index.row(), index.column()):
-            self.typed.emit(index.row(), index.column(), value)
-        return True
-
-
 class MarkedTable(TextTable):
     """Its cells can be marked, and copied."""
 
-    def __init__(self, name: str) -> None:
-        super().__init__()
-        self.cells: MarkedModel = MarkedModel()
-        self.setModel(self.cells)
-        self.setAccessibleName(name)
-        self.setSelectionMode(self.SelectionMode.ContiguousSelection)
-        self.horizontalHeader().setDefaultSectionSize(7 * theme.current().normal)
+    cell_padding, narrowest, widest = 14, 8, 32
 
-    def fit_columns(self, least: float = 4.5) -> None:
-        """`least` is in units of the type size."""
-        size = theme.current().normal
-        for place in range(min(self.cells.columnCount(), 40)):
-            needed = max(
-                self.sizeHintForColumn(place) + 8, self.horizontalHeader().sectionSizeHint(place)
-            )
-            self.setColumnWidth(place, min(max(needed, int(least * size)), 18 * size))
+    def __init__(self, name: str) -> None:
+        super().__init__(name)
+        self.setSelectionMode(self.SelectionMode.ContiguousSelection)
+        self.horizontalHeader().setDefaultSectionSize(digits_width(12))
 
     def chosen(self) -> tuple[range, range]:
         """The rows and columns of the selection, or else of the current cell."""
@@ -167,12 +64,13 @@ class Spreadsheet(MarkedTable):
     undone = Signal()
     redone = Signal()
     refused = Signal(str)
+    narrowest = 10
 
     def __init__(self, name: str) -> None:
         super().__init__(name)
         self.names: Sequence[str] = ()  # for pasted cells that have their names above them
         self.take_whole: Callable[[str], bool] = lambda text: False
-        self.cells.is_editable = True
+        self.cells.has_blank_row, self.cells.can_edit = True, lambda row, column: True
         self.cells.typed.connect(lambda row, place, text: self.written.emit(row, {place: [text]}))
         self.setShowGrid(True)
         self.setStyleSheet("QLineEdit { border-radius: 0; padding: 0 2px; }")

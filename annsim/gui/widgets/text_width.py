@@ -1,0 +1,11 @@
+"""Widths that are measured with the window's font, which differs from one computer to another."""
+
+from PySide6.QtGui import QFontMetricsF
+
+from annsim.gui.system import theme
+
+
+def digits_width(count: float, font_size: int | None = None) -> int:
+    """The width of `count` digits in pixels, by default at the normal font size."""
+    font = theme.font(font_size or theme.current().normal)
+    return round(count * QFontMetricsF(font).horizontalAdvance("0"))
