@@ -143,7 +143,6 @@ class InputsForm(StudyForm):
         first_heading = _("input") if inputs == self.coding.inputs else _("column")
         cells.show_cells([first_heading, *headings], range(len(inputs)), self._cell_text)
         header.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
-        header.setDefaultSectionSize(digits_width(18) // len(headings))
         header.setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         table.verticalHeader().hide()
         table.setShowGrid(True)
@@ -157,6 +156,9 @@ class InputsForm(StudyForm):
                 table.setIndexWidget(cells.index(place, 1), self._class_choice(coding, any_class))
                 if len(headings) > 1:
                     table.setSpan(place, 1, 1, len(headings))
+        table.narrowest, table.cell_padding = 16 // len(headings), 14
+        table.fit_columns()
+        table.verticalScrollBar().valueChanged.connect(lambda: table.fit_columns(only_widen=True))
         self.parts.addWidget(table, 1)
 
     def listed(self) -> tuple[ColumnCoding, ...]:
@@ -196,6 +198,7 @@ class InputsForm(StudyForm):
         else:
             numbers[index - 1] = typed
             self.take_numbers(coding.name, numbers)
+        self.table.fit_columns(only_widen=True)
         self.table.viewport().update()
 
     def _class_choice(self, coding: ClassCoding, any_class: str | None) -> ComboBox:

@@ -125,8 +125,9 @@ class ErrorCurve(View):
     def _arrange(self) -> None:
         """In a narrow view the runs take turns with the plot, and are named in its key."""
         small, has_runs = theme.current().small, bool(self.runs.listing.entries)
-        is_narrow = self.width() < NARROWEST_PLOT * small + self.runs.minimumWidth()
-        takes_turns = has_runs and is_narrow
+        room = self.width() - NARROWEST_PLOT * small
+        self.runs.take_room(room)
+        takes_turns = has_runs and room < self.runs.least_width
         offers_list = takes_turns and not self._is_figure
         shows_plot = not (offers_list and self.list_runs.isChecked())
         self.list_runs.setVisible(offers_list)

@@ -7,6 +7,7 @@ from functools import partial
 from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtWidgets import QDialog, QWidget
 
+from annsim.gui.widgets.text_width import digits_width
 from annsim.analysis.scores.run_comparison import RunSummary, headings, seconds_at, standings
 from annsim.formatting import short_number
 from annsim.gui.jobs.jobs import Queue
@@ -163,7 +164,8 @@ class ComparingDialog(QDialog):
         self.restorer.setEnabled(False)
         self.comparison.picked.connect(self.follow_choice)
         self.comparison.table.doubleClicked.connect(self._restore)
-        self.resize(parent.size().boundedTo(QSize(82, 50) * theme.current().normal) * 0.95)
+        wanted = QSize(digits_width(146), 50 * theme.current().normal)
+        self.resize(parent.size().boundedTo(wanted) * 0.95)
 
     def run_in(self, place: int) -> PastRun | None:
         """The run that a row of the table stands for, if it can be restored."""

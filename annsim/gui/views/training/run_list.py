@@ -37,7 +37,11 @@ class Listing:
     project: Project | None = None
     own_name: str = ""
     entries: tuple[RunRow, ...] = ()  # newest first
-    short_names: tuple[str, ...] = ()  # of the present run and the entries, for a narrow list
+    short_names: tuple[str, ...] = ("",)  # in the order of `names`, for a narrow list
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return self.own_name, *(entry.name for entry in self.entries)
 
 
 def _what_is_listed(project: Project) -> tuple[object, ...]:
@@ -89,7 +93,7 @@ class RunList(QWidget):
             layout.setContentsMargins(4, 0, 4, 0)
         self.setLayout(column(top_row, self.table, links, spacing=2))
         self.setMaximumWidth(digits_width(WIDEST))
-        self.setMinimumWidth(digits_width(NARROWEST))
+        self.least_width = self._full_width = digits_width(NARROWEST)
         self.hide()
 
     def show_runs(self, listing: Listing, project: Project) -> None:
@@ -105,13 +109,18 @@ class RunList(QWidget):
                 picked_rows = [place for place, number in enumerate(numbers) if number in picked]
                 self._show_entries(picked_rows)
                 self.table.pick_rows(picked_rows)
-            needed = max(self.table.width_for(listing.short_names), digits_width(NARROWEST))
-            self.setMinimumWidth(min(needed, self.maximumWidth()))
         widths = self.table.fitted_widths
         self.table.fit_columns(only_widen=True)
         if self.table.fitted_widths != widths:
             self._fit_names()
         self.table.viewport().update()
+
+    def _width_for(self, names: tuple[str, ...]) -> int:
+        return min(max(self.table.width_for(names), digits_width(NARROWEST)), self.maximumWidth())
+
+    def take_room(self, room: int) -> None:
+        """Become wide enough for the runs' full names, if that takes at most `room` pixels."""
+        self.setMinimumWidth(self._full_width if self._full_width <= room else self.least_width)
 
     def _show_entries(self, picked: list[int]) -> None:
         """Fill the table and choose the curves to draw, given the selected rows."""
@@ -139,7 +148,9 @@ class RunList(QWidget):
 
     def _fit_names(self) -> None:
         """Name the runs by their rules' titles if all those fit, or else by the rules' names."""
-        names = (self.listing.own_name, *(entry.name for entry in self.listing.entries))
+        names = self.listing.names
+        self.least_width = self._width_for(self.listing.short_names)
+        self._full_width = self._width_for(names)
         if self.table.width_for(names) > self.width():
             names = self.listing.short_names
         for texts, name in zip(self._texts, names, strict=False):
