@@ -130,7 +130,7 @@ def test_a_fault_is_shown_and_logged_and_the_work_goes_on(
     with monkeypatch.context() as broken:
         broken.setattr(*part, lambda *_arguments: 1 / 0)
         user.press("F5")
-        dialog = user.dialog(unexpected_error.MishapDialog)
+        dialog = user.dialog(unexpected_error.UnexpectedErrorDialog)
         user.settle()
     user.click_button(dialog, "Copy details")
     for details in (QApplication.clipboard().text(), unexpected_error.log_file().read_text()):

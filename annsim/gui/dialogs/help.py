@@ -1,4 +1,4 @@
-"""F1: the help on the rule, setting or view that the user is at. It comes from the declarations."""
+"""The help that F1 opens, built from the declarations of the rules, settings and views."""
 
 from collections.abc import Callable, Sequence
 
@@ -23,6 +23,8 @@ MOST_LESSONS = 4
 
 
 class HelpDialog(QDialog):
+    """Help on the widget under the pointer, or else the focused widget, or else the rule."""
+
     def __init__(
         self,
         parent: QWidget,
@@ -30,7 +32,6 @@ class HelpDialog(QDialog):
         stage: Stage,
         open_lesson: Callable[[str], object],
     ) -> None:
-        """It is about what lies under the pointer, or else has the focus, or else the rule."""
         super().__init__(parent)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setWindowTitle(_("Help"))
@@ -50,6 +51,7 @@ class HelpDialog(QDialog):
             QTimer.singleShot(0, self, lambda: page.ensureWidgetVisible(marked))
 
     def _about(self, widget: QWidget | None, stage: Stage) -> list[Part]:
+        """The help on the view or form that holds `widget`, or nothing if there is neither."""
         setting = ""
         while widget is not None:
             setting = setting or widget.property("setting") or ""
@@ -81,10 +83,10 @@ class HelpDialog(QDialog):
             heading(_("Stop when")),
             *self._on_settings(entries_of(Stop), defaults, setting),
         ]
-        about_it = [
+        lesson_ids = [
             name for name, lesson in catalogue.lessons().items() if rule.name in lesson.names
         ]
-        if links := [self._link(lesson_id) for lesson_id in about_it[:MOST_LESSONS]]:
+        if links := [self._link(lesson_id) for lesson_id in lesson_ids[:MOST_LESSONS]]:
             parts[3:3] = [8, heading(_("Lessons")), *links]
         return parts
 
@@ -95,8 +97,8 @@ class HelpDialog(QDialog):
         for entry in entries:
             names = row(label(entry.title, "strong"), label(entry.name, "caption"), None)
             if entry.name in defaults:
-                usual = entry.wording_of(defaults[entry.name])
-                names.addWidget(label(_("default: {value}").format(value=usual), "caption"))
+                default = entry.wording_of(defaults[entry.name])
+                names.addWidget(label(_("default: {value}").format(value=default), "caption"))
             box = boxed(column(names, label(entry.help, "muted", wrap=True), spacing=1, margin=4))
             if entry.name == marked:
                 box.setProperty("look", "marked")

@@ -1,4 +1,4 @@
-"""Where a teacher writes the notes and makes the buttons that turn a project into a lesson."""
+"""The dialog in which a teacher turns a project into a lesson."""
 
 from functools import partial
 
@@ -15,6 +15,8 @@ from annsim.project.values.lesson import in_our_language
 
 
 class NotesDialog(Dialog):
+    """Edits a project's notes, and the buttons that run its experiments."""
+
     def __init__(self, parent: QWidget, document: Document) -> None:
         super().__init__(parent, _("Notes and buttons"), _("Apply"))
         self._document, self._draft = document, document.project
@@ -67,7 +69,7 @@ class NotesDialog(Dialog):
         self._take(without_experiment(self._draft, self.listed.currentRow()))
 
     def accept(self) -> None:
-        if self.adder.isEnabled():  # a label that was typed is meant, with or without Add
+        if self.adder.isEnabled():  # keep a typed label, even if Add was not pressed
             self._add()
         written = partial(Project.but, notes=self.notes.toPlainText(), lesson=self._draft.lesson)
         if self._document.edit(_("Write the notes"), written):

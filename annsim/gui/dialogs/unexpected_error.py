@@ -1,4 +1,4 @@
-"""What happens on an error that nobody expected: a log, a dialog, and the project stays open."""
+"""Logs an unexpected exception and shows it in a dialog, while the project stays open."""
 
 import platform
 import sys
@@ -40,7 +40,7 @@ class UnexpectedErrors(QObject):
     def _record(
         self, kind: type[BaseException], error: BaseException | None, trace: TracebackType | None
     ) -> None:
-        # A view that fails will fail on every frame, and once is enough to hear of it.
+        # A view that fails will fail on every frame, so report each traceback only once.
         place = "".join(traceback.format_tb(trace))
         if place in self._seen:
             return
@@ -54,13 +54,17 @@ class UnexpectedErrors(QObject):
         self.happened.emit(details)
 
     def _show(self, details: str) -> None:
-        shown = [each for each in self._window.findChildren(MishapDialog) if each.isVisible()]
-        dialog = shown[0] if shown else MishapDialog(self._window)
+        shown = [
+            each for each in self._window.findChildren(UnexpectedErrorDialog) if each.isVisible()
+        ]
+        dialog = shown[0] if shown else UnexpectedErrorDialog(self._window)
         dialog.details.appendPlainText(details)
         dialog.open()
 
 
-class MishapDialog(QDialog):
+class UnexpectedErrorDialog(QDialog):
+    """Shows the traceback of an unexpected exception, and offers to copy it."""
+
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)

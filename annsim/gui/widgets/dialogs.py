@@ -1,4 +1,7 @@
-"""Dialogs. None blocks: each calls back with its answer, so a run goes on behind it."""
+"""Message boxes, the file chooser, and the base classes of dialogs.
+
+No dialog blocks. Each calls back with its answer, so that training goes on behind it.
+"""
 
 import re
 from collections.abc import Callable, Iterable, Mapping
@@ -33,11 +36,12 @@ def _message_box(parent: QWidget, sentence: str) -> QMessageBox:
 
 
 def tell(parent: QWidget, sentence: str) -> None:
+    """Show a sentence in a message box."""
     _message_box(parent, sentence).open()
 
 
 def ask(parent: QWidget, question: str, answers: Mapping[str, Callable[[], object]]) -> None:
-    """Offer some answers, the first as the default, and Cancel."""
+    """Ask a question, with a button for each answer and Cancel. The first is the default."""
     box = _message_box(parent, question)
     for index, (text, on_answer) in enumerate(answers.items()):
         role = (
@@ -61,7 +65,11 @@ def choose_file(
     start: Path | None = None,
     saving: bool = False,
 ) -> None:
-    """`start` is the folder to open in or, when saving, the name to suggest."""
+    """Ask for a file to open or save, and call `then` with its path.
+
+    `kinds` is Qt's filter of file types. `start` is the folder to open in or, when saving, the name
+    to suggest.
+    """
     dialog = QFileDialog(parent, title, str(start or ""), kinds)
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     # Qt's own catalogue lacks these two.
@@ -156,7 +164,7 @@ class ValueDialog(Dialog, Generic[Edited]):
     ) -> None:
         super().__init__(parent, title, accept_text)
         self._value, self._then = value, then
-        self._untaken: dict[str, Any] = {}  # what was typed since the last value that would do
+        self._invalid: dict[str, Any] = {}  # what was typed since the value was last valid
         entries = sorted(entries_of(type(value)), key=lambda entry: entry.kind in (int, float))
         self.form = Form(entries, self._change)
         self.form.show_values(value.fields())
@@ -165,18 +173,18 @@ class ValueDialog(Dialog, Generic[Edited]):
         self.setMinimumWidth(digits_width(60))
 
     def _change(self, name: str, value: Any, _gesture: object) -> None:
-        """A slip stays in its field, to be put right."""
-        self._untaken[name] = value
+        """Take a field's new value. An invalid value stays in its field, to be corrected."""
+        self._invalid[name] = value
         try:
-            self._value, self._untaken = self._value.but(**self._untaken), {}
+            self._value, self._invalid = self._value.but(**self._invalid), {}
             self.problem.clear()
         except InputError as error:
             self.problem.setText(str(error))
-        self.form.show_values(self._value.fields() | self._untaken)
+        self.form.show_values(self._value.fields() | self._invalid)
         for field, editor in self.form.editors.items():
-            restyle(editor, "alarm" if field == next(iter(self._untaken), None) else "")
+            restyle(editor, "alarm" if field == next(iter(self._invalid), None) else "")
 
     def accept(self) -> None:
-        if not self._untaken:
+        if not self._invalid:
             super().accept()
             self._then(self._value)

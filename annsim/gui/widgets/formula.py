@@ -1,4 +1,4 @@
-"""Typeset formulas."""
+"""LaTeX formulas, typeset as SVG and shown in a widget."""
 
 from functools import lru_cache
 
@@ -33,12 +33,12 @@ class FormulaLabel(QWidget):
         self._latex = latex
         self.setAccessibleName(latex)
         if self.isVisible():  # loading the typesetter for a hidden one would delay the start
-            self._catch_up()
+            self._typeset_latest()
 
     def showEvent(self, event: QShowEvent) -> None:
-        self._catch_up()
+        self._typeset_latest()
 
-    def _catch_up(self) -> None:
+    def _typeset_latest(self) -> None:
         if (latex := self._latex) != self._typeset:
             self._typeset, colours = latex, theme.current()
             size = colours.normal + 4

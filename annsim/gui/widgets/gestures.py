@@ -14,7 +14,7 @@ ARROWS: dict[int, tuple[int, int]] = {
 
 
 class Burst:
-    """Tells one spell of scrolling or key presses from the next, so each is one undo step."""
+    """Groups wheel turns or key presses that come close together into one undo step."""
 
     PAUSE_SECONDS = 1.0
 
@@ -22,7 +22,9 @@ class Burst:
         self._number, self._latest = 0, 0.0
 
     def gesture(self, subject: object) -> object:
+        """A token for `Document.edit` that stays equal until a pause or a new subject."""
         now = time.monotonic()
-        self._number += now - self._latest > self.PAUSE_SECONDS
+        if now - self._latest > self.PAUSE_SECONDS:
+            self._number += 1
         self._latest = now
         return self, self._number, subject

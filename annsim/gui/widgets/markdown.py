@@ -1,4 +1,4 @@
-"""Paragraphs of Markdown with typeset formulas. They can hold no HTML and fetch nothing."""
+"""Markdown text with typeset formulas. HTML is not rendered, and nothing is fetched."""
 
 import re
 from functools import partial
@@ -22,8 +22,8 @@ from annsim.gui.system import theme
 from annsim.gui.widgets.formula import typeset
 
 FORMULA = re.compile(r"\$(?=\S)([^$\n]{1,400})(?<=\S)\$(?!\d)")  # but not "$5 and $6"
-MARK_AFTER_PICTURE = QRegularExpression("\ufffc[，。、：；）]")
-PLACEHOLDER = "\ue000"  # a private character, which stands for a formula until it is set
+MARK_AFTER_IMAGE = QRegularExpression("\ufffc[，。、：；）]")
+PLACEHOLDER = "\ue000"  # a private character, which stands for a formula until it is typeset
 OVERSAMPLING = 3
 STRUT = r"\mathstrut "  # as tall as a bracket, so that a lone letter sits on the line
 MARKDOWN = QTextDocument.MarkdownFeature
@@ -31,7 +31,10 @@ LESSON_LINK = "lesson"
 
 
 class MarkdownView(QTextBrowser):
-    """It is as tall as its text, so that it can stand among other widgets in one scrolling page."""
+    """A widget that shows Markdown, with LaTeX between dollar signs.
+
+    It is as tall as its text, so that it can stand among other widgets in one scrolling page.
+    """
 
     lesson_chosen = Signal(str)  # by a link such as [the perceptron](lesson:perceptron-boundary)
 
@@ -47,19 +50,19 @@ class MarkdownView(QTextBrowser):
         self.setStyleSheet(f"QTextBrowser {{ background: transparent; color: {colour} }}")
         self.anchorClicked.connect(self._follow_link)
         self._formulas = FORMULA.findall(text)
-        self._pictures: list[QImage | None] = []
+        self._images: list[QImage | None] = []
         self._markdown = FORMULA.sub(PLACEHOLDER, text.replace(PLACEHOLDER, ""))
-        self._markdown = self._markdown.replace("![", "! [")  # a picture would be a file to fetch
+        self._markdown = self._markdown.replace("![", "! [")  # an image would be a file to fetch
         self.document().setDocumentMargin(0)
         self.document().setIndentWidth(1.4 * theme.current().normal)
         self.document().documentLayout().documentSizeChanged.connect(self.updateGeometry)
         self._set_text()
         if self._formulas:
             size = theme.current().normal + 2
-            draw = partial(_picture, colour=colour, size=size)
+            draw = partial(_formula_image, colour=colour, size=size)
             jobs.start(
                 lambda: list(map(draw, self._formulas)),
-                self._take_pictures,
+                self._take_images,
                 queue=Queue.FORMULAS,
                 owner=self,
             )
@@ -72,11 +75,11 @@ class MarkdownView(QTextBrowser):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
-        if self._pictures and event.size().width() != event.oldSize().width():
+        if self._images and event.size().width() != event.oldSize().width():
             self._set_text()
 
-    def _take_pictures(self, pictures: list[QImage | None]) -> None:
-        self._pictures = pictures
+    def _take_images(self, images: list[QImage | None]) -> None:
+        self._images = images
         self._set_text()
 
     def _set_text(self) -> None:
@@ -88,18 +91,21 @@ class MarkdownView(QTextBrowser):
             place = document.find(PLACEHOLDER)
             if place.isNull():  # it was in a link's address
                 break
-            if not self._pictures:
+            if not self._images:
                 place.insertText("…")
-            elif (picture := self._pictures[number]) is None:
+            elif (image := self._images[number]) is None:
                 place.insertText(f"${latex}$")
             else:
-                self._insert(place, f"formula:{number}", picture)
+                self._insert(place, f"formula:{number}", image)
         self._keep_marks_with_formulas()
 
     def _keep_marks_with_formulas(self) -> None:
-        """Qt may end a line after any picture, but no line of Chinese starts with a comma."""
+        """Break the line before a formula whose punctuation would start the next line.
+
+        Qt may end a line after any image, but no line of Chinese may start with a comma.
+        """
         document, place = self.document(), QTextCursor(self.document())
-        while not (place := document.find(MARK_AFTER_PICTURE, place)).isNull():
+        while not (place := document.find(MARK_AFTER_IMAGE, place)).isNull():
             block, formula = place.block(), place.selectionStart()
             document.documentLayout().blockBoundingRect(block)  # which lays its lines out
             mark = formula + 1 - block.position()
@@ -109,13 +115,13 @@ class MarkdownView(QTextBrowser):
                 before.setPosition(formula)
                 before.insertText("\N{LINE SEPARATOR}")
 
-    def _insert(self, place: QTextCursor, name: str, picture: QImage) -> None:
+    def _insert(self, place: QTextCursor, name: str, image: QImage) -> None:
         if place.block().text() == PLACEHOLDER:
             centred = QTextBlockFormat()
             centred.setAlignment(Qt.AlignmentFlag.AlignHCenter)
             place.mergeBlockFormat(centred)
-        width = min(picture.width() / OVERSAMPLING, max(self.viewport().width() - 2, 20))
-        sharp = picture.scaledToWidth(
+        width = min(image.width() / OVERSAMPLING, max(self.viewport().width() - 2, 20))
+        sharp = image.scaledToWidth(
             round(width * self.devicePixelRatioF()), Qt.TransformationMode.SmoothTransformation
         )
         self.document().addResource(QTextDocument.ResourceType.ImageResource, QUrl(name), sharp)
@@ -147,15 +153,16 @@ class MarkdownView(QTextBrowser):
             self.lesson_chosen.emit(address.path())
 
 
-def _picture(latex: str, colour: str, size: int) -> QImage | None:
+def _formula_image(latex: str, colour: str, size: int) -> QImage | None:
+    """A formula as an image, or None if its LaTeX is invalid."""
     try:
         renderer = QSvgRenderer(QByteArray(typeset(STRUT + latex, colour, size)))
-    except Exception:  # a teacher's slip, for which the typesetter has no one kind of error
+    except Exception:  # the typesetter raises many kinds of exception for invalid LaTeX
         return None
-    picture = QImage(renderer.defaultSize() * OVERSAMPLING, QImage.Format.Format_ARGB32)
-    if picture.isNull():
+    image = QImage(renderer.defaultSize() * OVERSAMPLING, QImage.Format.Format_ARGB32)
+    if image.isNull():
         return None
-    picture.fill(Qt.GlobalColor.transparent)
-    with QPainter(picture) as painter:
+    image.fill(Qt.GlobalColor.transparent)
+    with QPainter(image) as painter:
         renderer.render(painter)
-    return picture
+    return image

@@ -5,7 +5,7 @@ from PySide6.QtGui import QColor, QFontMetricsF, QPainter
 
 from annsim.gui.system import theme
 
-LEAST_SHARE_OF_TYPE = 0.75  # how far a long line may shrink to fit
+LEAST_SHARE_OF_FONT_SIZE = 0.75  # how far a long line may shrink to fit
 
 
 def write(
@@ -17,10 +17,10 @@ def write(
     bold: bool = False,
     align: Qt.AlignmentFlag = Qt.AlignmentFlag.AlignHCenter,
 ) -> None:
-    """One line, in smaller type if need be, which ends in … if it is still too long."""
+    """Draw one line of text in `place`. A long line gets a smaller font, and then ends in …"""
     width = QFontMetricsF(theme.font(size, bold)).horizontalAdvance(text)
     if width > place.width():
-        size = max(int(size * place.width() / width), int(LEAST_SHARE_OF_TYPE * size))
+        size = max(int(size * place.width() / width), int(LEAST_SHARE_OF_FONT_SIZE * size))
     font = theme.font(size, bold)
     painter.setFont(font)
     painter.setPen(QColor(colour))

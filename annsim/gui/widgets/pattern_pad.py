@@ -35,7 +35,10 @@ MOVES = {
 
 
 def as_picture(values: np.ndarray, shape: tuple[int, int] | None) -> np.ndarray:
-    """Units that have no grid are wrapped into rows. NaN fills what is left of the last."""
+    """Arrange the units' values as a matrix of the given shape.
+
+    Without a shape they are wrapped into rows, and NaN fills the rest of the last row.
+    """
     if shape is None:
         columns = min(values.size, max(LONGEST_ROW, math.isqrt(values.size)))
         shape = math.ceil(values.size / columns), columns
@@ -43,11 +46,15 @@ def as_picture(values: np.ndarray, shape: tuple[int, int] | None) -> np.ndarray:
 
 
 def pattern_image(picture: np.ndarray) -> QImage:
+    """A matrix of values from −1 to 1 as an image, with a pixel for each unit."""
     return theme.signed_image(np.nan_to_num(np.where(picture < 0, OFF_SHADE * picture, picture)))
 
 
 class PatternPad(QWidget):
-    """Shows values from −1 to 1. It keeps no stroke: the owner makes the edit, and shows it."""
+    """A grid that shows a pattern of values from −1 to 1, and can be painted with the mouse.
+
+    It does not keep what is painted: its owner makes the edit, and shows the new pattern.
+    """
 
     painted = Signal(np.ndarray)  # every unit's value, once a stroke ends
 
@@ -57,7 +64,7 @@ class PatternPad(QWidget):
         self._can_paint, self._can_erase = can_paint, can_erase
         self.picture, self._size = np.zeros((1, 1)), 0
         self._marked: list[int] = []
-        self._ink: float | None = None  # during a stroke
+        self._ink: float | None = None  # the value being painted, during a stroke
         self._last, self._cursor = QPointF(), (0, 0)
         self.setAccessibleName(name)
         self.setMinimumSize(48, 48)
@@ -72,7 +79,7 @@ class PatternPad(QWidget):
     def show_pattern(
         self, values: np.ndarray, shape: tuple[int, int] | None, marked: Sequence[int] = ()
     ) -> None:
-        """`marked` units get a frame."""
+        """Show a pattern, with a frame on each `marked` unit, unless a stroke is under way."""
         if self._ink is None:
             self.picture, self._size, self._marked = (
                 as_picture(values, shape),
@@ -83,6 +90,7 @@ class PatternPad(QWidget):
 
     @property
     def area(self) -> QRectF:
+        """The rectangle that the grid fills."""
         rows, columns = self.picture.shape
         cell = min((self.width() - 2) / columns, (self.height() - 2) / rows, LARGEST_CELL)
         cell = math.floor(cell) or cell
@@ -118,7 +126,9 @@ class PatternPad(QWidget):
             painter.drawRect(area)
             painter.setPen(QPen(QColor(colours.text), 2 if side >= SMALLEST_RULED_CELL else 1))
             framed = [divmod(unit, columns) for unit in self._marked]
-            for row, column in framed + [self._cursor] * self.hasFocus():
+            if self.hasFocus():
+                framed.append(self._cursor)
+            for row, column in framed:
                 painter.drawRect(self.cell_of(row, column))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
@@ -145,7 +155,7 @@ class PatternPad(QWidget):
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         if self._ink is not None:
             self._ink = None
-            self._tell()
+            self._emit_painted()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         key, (rows, columns) = Qt.Key(event.key()), self.picture.shape
@@ -153,17 +163,17 @@ class PatternPad(QWidget):
         self._cursor = (self._cursor[0] + down) % rows, (self._cursor[1] + across) % columns
         if key in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
             self.picture[self._cursor] = -1.0 if self.picture[self._cursor] > 0 else 1.0
-            self._tell()
+            self._emit_painted()
         elif key not in MOVES:
             super().keyPressEvent(event)
         self.update()
 
-    def _tell(self) -> None:
+    def _emit_painted(self) -> None:
         self.painted.emit(self.picture.ravel()[: self._size].copy())
 
 
 class PatternGallery(QListWidget):
-    """Small pictures with their names. Only the first MOST_IN_GALLERY are shown."""
+    """A list of patterns as named thumbnails. Only the first MOST_IN_GALLERY are shown."""
 
     chosen = Signal(int)
 
@@ -191,12 +201,13 @@ class PatternGallery(QListWidget):
         self.currentRowChanged.connect(self.chosen)
 
     def width_for(self, columns: int) -> int:
+        """The width that holds this many thumbnails side by side."""
         return columns * self.gridSize().width() + 16
 
     def show_patterns(
         self, names: Sequence[str], patterns: np.ndarray, shape: tuple[int, int] | None, chosen: int
     ) -> None:
-        """`chosen` is −1 for none."""
+        """Show a thumbnail for each pattern, and select the `chosen` index, or none for −1."""
         names, patterns = list(names[:MOST_IN_GALLERY]), patterns[:MOST_IN_GALLERY]
         with QSignalBlocker(self):
             if (shown := ([*names, str(shape)], patterns.tobytes())) != self._shown:

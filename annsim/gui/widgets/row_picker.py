@@ -1,4 +1,4 @@
-"""Picks a row of the table, by its number or with arrows."""
+"""A control for choosing a row of the data."""
 
 import numpy as np
 from PySide6.QtCore import Qt, Signal
@@ -10,6 +10,8 @@ from annsim.i18n import _
 
 
 class RowPicker(QWidget):
+    """A field for a row's number, between arrows to the previous and the next row."""
+
     picked = Signal(int)  # counted from 0, though it is shown from 1
 
     def __init__(self) -> None:
@@ -29,7 +31,7 @@ class RowPicker(QWidget):
         self.show_row(None, self._rows)
 
     def show_row(self, chosen: int | None, among: np.ndarray) -> None:
-        """`among` is in ascending order."""
+        """Show the chosen row. `among` has the rows that can be picked, in ascending order."""
         self._rows, self._row = among, -1 if chosen is None else chosen
         self.setEnabled(among.size > 0)
         if not self.line.isModified():

@@ -113,7 +113,7 @@ def test_a_regression_for_one_column_of_a_paper_has_its_key_inside_the_plot(star
     view = user.window.view_area.views["regression"]
     svg = render_figure(figure_of_view(view), FigureFormat(kind="svg", width=85, height=65))()
     assert b"validation  R = " in svg and b"Epoch" not in svg
-    assert view.caption.isVisible() and not view.together.key.isVisible()
+    assert view.caption.isVisible() and not view.together.legend.isVisible()
 
 
 def test_a_prediction_off_the_scale_is_an_arrow_and_not_a_point(start_annsim):

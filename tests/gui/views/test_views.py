@@ -274,7 +274,7 @@ def test_on_a_small_projector_the_past_runs_take_turns_with_the_error_curve(star
     assert (
         error.plot.isVisible()
         and not error.runs.isVisible()
-        and "adam" in error.key.accessibleName()
+        and "adam" in error.legend.accessibleName()
     )
     user.click(error.list_runs)
     assert error.runs.isVisible() and not error.plot.isVisible()

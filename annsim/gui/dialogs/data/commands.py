@@ -1,4 +1,4 @@
-"""Bringing in data to learn from or to predict. Files are read off the window's thread."""
+"""The commands that load data to learn from or to predict. Files are read in jobs."""
 
 from collections.abc import Callable
 from functools import partial
@@ -31,6 +31,8 @@ from annsim.project.templates.salesman import open_cities, with_cities
 
 
 class DataCommands:
+    """Opens, pastes, generates, fits and predicts data, with the dialogs that each needs."""
+
     def __init__(self, window: QWidget, document: Document, files: FileCommands) -> None:
         self._window, self._document, self._files = window, document, files
         self._jobs = document.jobs
@@ -45,10 +47,11 @@ class DataCommands:
         self._choose(_("Open data"), self.open_data)
 
     def open_data(self, path: Path, use: Callable[[Table], object] | None = None) -> None:
+        """Preview a file, and give its table to `use`, or by default to the project."""
         self._files.note_as_read(path)
         reading, opened = _("Reading {file}…").format(file=path.name), partial(DataFile.open, path)
         if path.suffix.lower() == tsplib.SUFFIX:
-            self._jobs.start(partial(open_cities, path), self._visit, description=reading)
+            self._jobs.start(partial(open_cities, path), self._use_cities, description=reading)
         elif use is None:
             self._preview_and_learn(reading, opened)
         else:
@@ -61,12 +64,12 @@ class DataCommands:
 
         preview(self._window, self._jobs, reading, opened, self.learn_from, suited)
 
-    def _visit(self, cities: Dataset) -> None:
+    def _use_cities(self, cities: Dataset) -> None:
         self._document.training.pause()
         self._document.replace_model(_("Open data"), partial(with_cities, data=cities))
 
     def choose_rows(self, parent: QWidget, title: str, use: Callable[[Table], object]) -> None:
-        """A table for a model that has settled the roles of the columns already."""
+        """Ask for a file and read it with no preview, as the model fixes the columns' roles."""
 
         def read(path: Path) -> None:
             self._files.note_as_read(path)
@@ -76,9 +79,9 @@ class DataCommands:
         self._choose(title, read, parent)
 
     def fit(self) -> None:
-        from annsim.gui.dialogs.studies.auto_fit import (
-            FitDialog,  # and the studies, which would delay the start
-        )
+        """Start the automatic fit, after asking for a file if the project has no data."""
+        # Imported late, because loading the studies would delay the program's start.
+        from annsim.gui.dialogs.studies.auto_fit import FitDialog
 
         if self._document.project.data is None:
             self.choose_and_fit()
@@ -86,10 +89,10 @@ class DataCommands:
             FitDialog(self._window, self._document).open()
 
     def choose_and_fit(self) -> None:
-        """From a file straight to the automatic fit."""
+        """Ask for a file, and start the automatic fit on it in a new project."""
 
         def begin(data: Dataset) -> None:
-            self._document.open(Project())  # so that Save does not put it in the last one's file
+            self._document.open(Project())  # so that Save does not overwrite the last project
             if self._document.replace_model(_("Open data"), lambda _old: Project(data=data)):
                 self.fit()
 
@@ -107,9 +110,10 @@ class DataCommands:
         self._preview_and_learn(_("Reading the pasted cells…"), pasted)
 
     def learn_from(self, table: Table) -> None:
+        """Make a table the project's data."""
         project = self._document.project
         template = template_for(project.stage.rule.name)
-        if (chosen := untouched_template(project)) is not None:  # so it is made anew, to fit
+        if (chosen := untouched_template(project)) is not None:  # rebuild it for the new data
             prepare_and_use(
                 self._document,
                 _("Open data"),
@@ -120,11 +124,14 @@ class DataCommands:
 
         def prepare() -> Dataset:
             data = Dataset.prepare(table)
-            return template.recode(data) if cluster_layer(project) else data  # which is not split
+            return (
+                template.recode(data) if cluster_layer(project) else data
+            )  # clusters use every row
 
         prepare_and_use(self._document, _("Open data"), prepare)
 
     def edit_columns(self) -> None:
+        """Open the dialog that changes the columns' kinds and roles."""
         if (data := self._document.project.data) is not None:
 
             def use(table: Table) -> None:
@@ -136,16 +143,18 @@ class DataCommands:
             ImportDialog(self._window, data.table, use).open()
 
     def generate(self, kind: type[Generator]) -> None:
+        """Ask for a generator's settings, if it has any, and use the data that it makes."""
+
         def use(generator: Generator) -> None:
             self._last_generated[kind] = generator
             prepare_and_use(
                 self._document, _(kind.title), generator.generate, partial(ask, generator)
             )
 
-        def ask(generator: Generator, problem: str = "") -> None:
-            """After a refusal it asks again, so that a typed formula is not lost."""
+        def ask(generator: Generator, reason: str = "") -> None:
+            """Open the settings. A refusal opens them again, so a typed formula is not lost."""
             dialog = GeneratorDialog(self._window, self._jobs, generator, use)
-            dialog.problem.setText(problem)
+            dialog.problem.setText(reason)
             dialog.open()
 
         if kind.model_fields:

@@ -36,7 +36,10 @@ class _RowNames(Sequence[str]):
 
 
 class DataEditor(QDialog):
-    """It stays open beside the main window, so that a network can be watched as rows change."""
+    """A spreadsheet of the project's data.
+
+    It stays open beside the main window, so that a network can be watched as rows change.
+    """
 
     def __init__(self, parent: QWidget, document: Document) -> None:
         super().__init__(parent)
@@ -94,7 +97,7 @@ class DataEditor(QDialog):
             self.refit.setHidden(self.outgrown.isHidden())
 
     def _edit(self, title: str, edit: Edit, with_new_class: Edit | None = None) -> None:
-        """Refusals are shown here, as the main window's status line may be out of sight."""
+        """Apply an edit, or show here why it is refused, as the status line may be hidden."""
         try:
             after = edit(self._document.project)
         except NewClassError as error:

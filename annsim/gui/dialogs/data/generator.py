@@ -1,4 +1,4 @@
-"""A generator's settings, beside the curves that they would give if it has any to show."""
+"""The dialog for generating example data."""
 
 from collections.abc import Callable
 from functools import partial
@@ -20,6 +20,8 @@ MOST_DRAWN = 1000
 
 
 class GeneratorDialog(ValueDialog[Generator]):
+    """A generator's settings, beside a preview of its signals if it has any."""
+
     def __init__(
         self,
         parent: QWidget,
@@ -50,7 +52,7 @@ class GeneratorDialog(ValueDialog[Generator]):
 
     def _preview(self) -> None:
         self._job.cancel()
-        if self._untaken:  # the curves would be those of the settings before the slip
+        if self._invalid:  # the curves would be those of the last valid settings
             self._draw(())
         else:
             self._job = self._jobs.start(
@@ -61,8 +63,8 @@ class GeneratorDialog(ValueDialog[Generator]):
                 owner=self,
             )
 
-    def _refuse(self, problem: str) -> None:
-        self.problem.setText(problem)
+    def _refuse(self, reason: str) -> None:
+        self.problem.setText(reason)
         self._draw(())
 
     def _draw(self, curves: tuple[np.ndarray, ...]) -> None:

@@ -20,12 +20,14 @@ from annsim.gui.widgets.text_width import digits_width
 from annsim.i18n import _, ngettext
 
 BUTTONS = 10  # lags 0 to 9; longer ones are typed
-USUAL = (1, 2)
+DEFAULT_LAGS = (1, 2)
 MOST_LISTED = 40
 Steps = tuple[int, ...]
 
 
 def choose_lags(parent: QWidget, document: Document) -> None:
+    """Open the dialog of lags for the project's data, and apply what is chosen."""
+
     def use(table: Table) -> None:
         prepare = partial(data.with_table, table)
         prepare_and_use(document, _("Choose lags"), prepare)
@@ -38,7 +40,7 @@ def choose_lags(parent: QWidget, document: Document) -> None:
 
 
 class LagLine:
-    """A button for each short lag, and a field for any."""
+    """The controls for a column's lags: a button for each short lag, and a field for any."""
 
     def __init__(self, name: str, can_be_present: bool, choose: Callable[[Steps], object]) -> None:
         self.steps: Steps = ()
@@ -61,7 +63,7 @@ class LagLine:
 
 
 def _unbroken(text: str) -> str:
-    """With a word joiner between its letters, since Chinese may otherwise wrap at any of them."""
+    """Put word joiners into text that is not ASCII, as Chinese may wrap at any character."""
     return text if text.replace("−", "-").isascii() else "\u2060".join(text)
 
 
@@ -76,12 +78,14 @@ def _chip_style() -> str:
 
 
 class LagDialog(Dialog):
+    """Chooses each column's lags, and shows the equation of the model that they give."""
+
     def __init__(
         self, parent: QWidget, table: Table, has_state: bool, then: Callable[[Table], object]
     ) -> None:
         sequence = as_sequence(table)
         if not table.is_sequence:
-            sequence = with_lags(table, min(max(USUAL), table.n_rows - 1))
+            sequence = with_lags(table, min(max(DEFAULT_LAGS), table.n_rows - 1))
         super().__init__(parent, _("Lags"), _("Use these lags"))
         self._original, self.table, self._has_state, self._then = table, sequence, has_state, then
         names = [each.name for each in sequence.columns if each.role != "ignored"]
@@ -110,7 +114,7 @@ class LagDialog(Dialog):
             f" background: {colours.well}; border-radius: 8px"
         )
         if table.is_sequence:
-            self.last_row.insertWidget(0, button(_("Not a sequence"), self._unordered, "link"))
+            self.last_row.insertWidget(0, button(_("Not a sequence"), self._remove_lags, "link"))
         parts = label(hint, "muted", True), listing, divider(), self.equation, self.summary
         self.setLayout(column(*parts, self.last_row, margin=18, spacing=10))
         self.setMinimumWidth(digits_width(84))
@@ -137,8 +141,8 @@ class LagDialog(Dialog):
         try:
             steps, lags = parse_steps(text), dict(self.table.lags or {})
             for each in self.table.named(names):
-                is_spared = len(names) > 1 and each.role == "target"  # lag 0 is for the inputs
-                lags[each.name] = tuple(lag for lag in steps if lag or not is_spared)
+                skips_lag_0 = len(names) > 1 and each.role == "target"  # lag 0 is for the inputs
+                lags[each.name] = tuple(lag for lag in steps if lag or not skips_lag_0)
             present = {c.name for c in self.table.columns if c.role != "ignored"}
             self.table = with_lags(
                 self.table, {name: lags[name] for name in lags if name in present}
@@ -148,7 +152,7 @@ class LagDialog(Dialog):
         else:
             self._show()
 
-    def _show(self, problem: str = "") -> None:
+    def _show(self, reason: str = "") -> None:
         table = self.table
         lags = {c.name: table.lags_of(c) for c in table.columns if c.role != "ignored"}
         for name, line in self.lines.items():
@@ -167,11 +171,12 @@ class LagDialog(Dialog):
         ).format(count=table.longest_lag)
         notes = [note for note in table.notes if note not in self._original.notes]
         counts = table.summary(int(table.usable.sum()))
-        self.summary.setText("\n".join([counts, *[history] * bool(table.longest_lag), *notes]))
-        self.problem.setText(problem or ("" if table.taps else _("Choose at least one lag.")))
+        lines = [counts, history] if table.longest_lag else [counts]
+        self.summary.setText("\n".join([*lines, *notes]))
+        self.problem.setText(reason or ("" if table.taps else _("Choose at least one lag.")))
         self.accept_button.setEnabled(not self.problem.text())
 
-    def _unordered(self) -> None:
+    def _remove_lags(self) -> None:
         super().accept()
         self._then(self._original.but(lags=None))
 

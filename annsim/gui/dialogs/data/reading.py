@@ -43,9 +43,9 @@ def preview(
     then: Callable[[Table], object],
     suited: Callable[[Table], Table] = lambda table: table,
 ) -> None:
-    """Read a source and show it, even if it cannot be read until the user has said how.
+    """Read a source in a job and open its preview, even if the user must say how to read it.
 
-    `suited` puts right the reader's guess at the roles, for the network that will learn from it.
+    `suited` corrects the reader's guess at the roles, for the network that will learn from them.
     """
 
     def job() -> tuple[DataFile, ReadResult | None, str]:
@@ -55,10 +55,10 @@ def preview(
         except AmbiguousTableError as error:
             return source, None, str(error)
 
-    def show(source: DataFile, found: ReadResult | None, problem: str) -> None:
+    def show(source: DataFile, found: ReadResult | None, reason: str) -> None:
         dialog = ReadingDialog(parent, jobs, source, then)
         dialog.suited = suited
-        dialog.show_outcome(found, problem)
+        dialog.show_outcome(found, reason)
         dialog.open()
 
     jobs.start(job, lambda found: show(*found), description=description)
@@ -69,6 +69,8 @@ def _shortened(text: str) -> str:
 
 
 class ReadingDialog(ImportDialog):
+    """The import dialog with controls for how a file is read, such as its sheet and encoding."""
+
     def __init__(
         self,
         parent: QWidget,
@@ -79,7 +81,7 @@ class ReadingDialog(ImportDialog):
         super().__init__(parent, None, then)
         self.setWindowTitle(source.name)
         self._jobs, self.source = jobs, source
-        self.reading = ReadOptions()  # only what the user has said
+        self.reading = ReadOptions()  # only the options that the user has set
         self.choices: dict[str, ComboBox] = {}
         self.row_lines: dict[str, QLineEdit] = {}
         titles = {
@@ -106,7 +108,7 @@ class ReadingDialog(ImportDialog):
         self.parts.insertLayout(1, bar)
 
     def _swap(self, is_swapped: bool) -> None:
-        self.forget_choices()  # a column of the same name is then other cells
+        self.forget_choices()  # a column of the same name now holds other cells
         self.read_again(transpose=is_swapped, **ANY_ROWS)
 
     def _choice(self, name: str, title: str) -> ComboBox:
@@ -136,10 +138,11 @@ class ReadingDialog(ImportDialog):
             super().keyPressEvent(event)
 
     def accept(self) -> None:
-        if not self.job.is_running:  # the click entered a number, whose table is seen first
+        if not self.job.is_running:  # else the click entered a row number: show its table first
             super().accept()
 
     def read_again(self, **changes: Any) -> None:
+        """Read the source again in a job, with some of the `ReadOptions` changed."""
         self.reading = replace(self.reading, **changes)
         description = _("Reading {file}…").format(file=self.source.file)
         self.summary.setText(description)
@@ -149,14 +152,15 @@ class ReadingDialog(ImportDialog):
         )
 
     def attempt(self, reading: ReadOptions) -> ReadResult:
-        """This runs off the window's thread."""
+        """Read the source with the given options. This runs off the window's thread."""
         return read(self.source, reading)
 
-    def show_outcome(self, found: ReadResult | None, problem: str) -> None:
+    def show_outcome(self, found: ReadResult | None, reason: str) -> None:
+        """Show the table that was read, or else the reason why none could be."""
         self.roles.setEnabled(True)
         self.show_read(found)
         if found is None:
-            self.problem.setText(without_options(problem))
+            self.problem.setText(without_options(reason))
             self._show_unread()
         used = found.reading if found else self.reading
         for name, line in self.row_lines.items():
@@ -171,7 +175,7 @@ class ReadingDialog(ImportDialog):
             choice.setCurrentIndex(list(options).index(value) if value in options else 0)
 
     def _show_unread(self) -> None:
-        """The start of the file as it stands, from which to answer the reader's question."""
+        """Show the file's first rows unparsed, to help the user say how to read them."""
         rows = self.source.top_rows
 
         def text(row: int, place: int) -> str:

@@ -1,4 +1,4 @@
-"""A line for each column of a table, on which its kind and its role are chosen."""
+"""The grid in which the kind and the role of each column of a table are chosen."""
 
 from functools import partial
 
@@ -19,6 +19,7 @@ ROLES: dict[int, Role] = {2: "input", 3: "target", 4: "ignored"}  # by place in 
 
 
 def kind_text(column: Column) -> str:
+    """What a column holds, in a word or two: numbers, dates, names or so many classes."""
     if column.kind == "category":
         count = len(column.labels)
         if column.role == "ignored" and count > column.values.size / 2:
@@ -27,8 +28,16 @@ def kind_text(column: Column) -> str:
     return _("dates") if column.is_text else _("numbers")
 
 
-class _Dots(QStyledItemDelegate):
-    """Draws the roles as radio buttons, and the keyboard's place as a frame."""
+def _look(columns: tuple[Column, ...], row: int, place: int) -> CellStyle:
+    column, colours = columns[row], theme.current()
+    if place in ROLES:
+        return CellStyle(spoken=_("chosen") if ROLES[place] == column.role else _("not chosen"))
+    ink = colours.text if place == NAME and column.role != "ignored" else colours.muted
+    return CellStyle(ink=ink, reason=column.name if place == NAME else "", alignment=LEFT)
+
+
+class _RolePainter(QStyledItemDelegate):
+    """Draws the roles as radio buttons, and a frame on the cell that has the keyboard focus."""
 
     def __init__(self, grid: "RoleGrid") -> None:
         super().__init__(grid)
@@ -39,7 +48,11 @@ class _Dots(QStyledItemDelegate):
         super().paint(painter, option, index)
         painter.save()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        if self._grid.is_keyed and self._grid.hasFocus() and index == self._grid.currentIndex():
+        if (
+            self._grid.uses_keyboard
+            and self._grid.hasFocus()
+            and index == self._grid.currentIndex()
+        ):
             painter.setPen(QColor(colours.accent))
             painter.drawRoundedRect(area.adjusted(1, 1, -1, -1), 4, 4)
         if (role := ROLES.get(index.column())) is not None:
@@ -56,27 +69,28 @@ class _Dots(QStyledItemDelegate):
 
 
 class RoleGrid(TextTable):
+    """A row for each column of the data, with a menu of kinds and a radio button for each role."""
+
     role_chosen = Signal(object, str)  # the places of some columns, and their role
     kind_chosen = Signal(str, str)  # a column's name, and its kind
-    pointed = Signal(int)
+    pointed = Signal(int)  # the place of the column whose row was clicked
     heading_padding = 14
 
     def __init__(self) -> None:
         super().__init__(_("The kind and role of each column"))
         self.columns: tuple[Column, ...] = ()
-        self.cells.look = self._look
         self.cells.heading_look = lambda place: (
             None if place in ROLES else CellStyle(alignment=LEFT)
         )
-        self.setItemDelegate(_Dots(self))
+        self.setItemDelegate(_RolePainter(self))
         self.setSelectionMode(self.SelectionMode.NoSelection)
         self.setTabKeyNavigation(False)
         self.verticalHeader().hide()
         self.horizontalHeader().setStyleSheet("QHeaderView::section { padding: 4px 3px; }")
         self.setFixedWidth(digits_width(52))
         self.verticalScrollBar().valueChanged.connect(lambda: self.fit_columns(only_widen=True))
-        self.is_keyed = False
-        self._anchor = QModelIndex()  # the last dot chosen, from which a drag or Shift reaches
+        self.uses_keyboard = False
+        self._anchor = QModelIndex()  # the last role chosen, where a drag or Shift+click starts
 
     def show_columns(self, columns: tuple[Column, ...]) -> None:
         def text(row: int, place: int) -> str:
@@ -86,23 +100,16 @@ class RoleGrid(TextTable):
         if len(columns) != len(self.columns):
             self._anchor = QModelIndex()
         headings = [_("Column"), _("Holds"), _("Input"), _("Target"), _("Ignore")]
-        self.cells.show_cells(headings, range(len(columns)), text)
+        self.cells.show_cells(headings, range(len(columns)), text, partial(_look, columns))
         self.columns = columns
         self.horizontalHeader().setSectionResizeMode(NAME, QHeaderView.ResizeMode.Stretch)
         self.fit_columns(only_widen=True)
 
-    def _look(self, row: int, place: int) -> CellStyle:
-        column, colours = self.columns[row], theme.current()
-        if place in ROLES:
-            return CellStyle(spoken=_("chosen") if ROLES[place] == column.role else _("not chosen"))
-        ink = colours.text if place == NAME and column.role != "ignored" else colours.muted
-        return CellStyle(ink=ink, reason=column.name if place == NAME else "", alignment=LEFT)
-
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        self.is_keyed = False
+        self.uses_keyboard = False
         super().mousePressEvent(event)
-        is_reaching = bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier)
-        self._choose(self.indexAt(event.position().toPoint()), is_reaching)
+        extends = bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier)
+        self._choose(self.indexAt(event.position().toPoint()), extends)
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         self.mousePressEvent(event)
@@ -111,17 +118,17 @@ class RoleGrid(TextTable):
         super().mouseMoveEvent(event)
         index = self.indexAt(event.position().toPoint())
         if event.buttons() and index.column() == self._anchor.column() and index != self._anchor:
-            self._choose(index, is_reaching=True)
+            self._choose(index, extends=True)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        self.is_keyed = True
+        self.uses_keyboard = True
         if event.key() == Qt.Key.Key_Space:
-            is_reaching = bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier)
-            self._choose(self.currentIndex(), is_reaching)
+            extends = bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier)
+            self._choose(self.currentIndex(), extends)
         else:
             super().keyPressEvent(event)
 
-    def _choose(self, index: QModelIndex, is_reaching: bool) -> None:
+    def _choose(self, index: QModelIndex, extends: bool) -> None:
         if not index.isValid():
             return
         self.pointed.emit(index.row())
@@ -131,7 +138,7 @@ class RoleGrid(TextTable):
             menu = new_menu(self, {text: partial(choose, kind) for text, kind in kinds.items()})
             menu.popup(self.viewport().mapToGlobal(self.visualRect(index).bottomLeft()))
         elif index.column() in ROLES:
-            start = self._anchor if is_reaching and self._anchor.isValid() else index
+            start = self._anchor if extends and self._anchor.isValid() else index
             first, last = sorted((start.row(), index.row()))
             self._anchor = index
             self.role_chosen.emit(range(first, last + 1), ROLES[index.column()])

@@ -23,12 +23,12 @@ MOST_NOTES = 200
 
 
 def value_text(each: Column, row: int) -> str:
-    """A cell without the digits that only binary arithmetic put there."""
+    """A cell's text, with numbers rounded to ten digits to hide binary rounding errors."""
     return each.text_at(row) if each.is_text or each.missing_at(row) else f"{each.values[row]:.10g}"
 
 
 def cell_look(table: Table, usable: np.ndarray, row: int, place: int) -> CellStyle | None:
-    """Targets are tinted, and what is not learned from is faint."""
+    """A data cell's style: targets and missing values are tinted, and unused cells are faint."""
     each, colours = table.columns[place], theme.current()
     if each.role == "ignored":
         return CellStyle(ink=colours.faint)
@@ -41,7 +41,7 @@ def cell_look(table: Table, usable: np.ndarray, row: int, place: int) -> CellSty
 
 
 class Notes(QScrollArea):
-    """As tall as its notes, up to a third of the dialog, with a scroll bar for more."""
+    """A box of notes that grows to a third of its dialog's height, and then scrolls."""
 
     def __init__(self) -> None:
         super().__init__(widgetResizable=True)
@@ -67,6 +67,8 @@ class Notes(QScrollArea):
 
 
 class ImportDialog(Dialog):
+    """A preview of a table, beside the choice of each column's kind and role."""
+
     def __init__(
         self, parent: QWidget, table: Table | None, then: Callable[[Table], object]
     ) -> None:
@@ -115,6 +117,7 @@ class ImportDialog(Dialog):
         self.preview.fit_columns()
 
     def _as_chosen(self, each: Column) -> Column:
+        """A column with the kind and the role that the user has chosen for it."""
         role = self._roles.get(each.name, each.role)
         if each.name in self._kinds:
             with suppress(InputError):  # in this reading, that kind no longer suits the column
@@ -122,6 +125,7 @@ class ImportDialog(Dialog):
         return each.with_role(role)  # which also decides whether numbers are class codes
 
     def forget_choices(self) -> None:
+        """Forget the kinds and roles that the user has chosen."""
         self._roles, self._kinds = {}, {}
 
     def _as_kind(self, each: Column, kind: Kind) -> Column:
@@ -160,7 +164,7 @@ class ImportDialog(Dialog):
     def _show_column(self, place: int) -> None:
         self.preview.scrollTo(self.preview.cells.index(max(self.preview.rowAt(0), 0), place))
 
-    def _word_at(self, each: Column, row: int) -> str:
+    def _original_text(self, each: Column, row: int) -> str:
         """What the file has in a cell that counts as missing."""
         return cell_text(self._read.body.cells_of(each.name)[row]) if self._read else ""
 
@@ -181,7 +185,7 @@ class ImportDialog(Dialog):
 
         def text(row: int, place: int) -> str:
             each = table.columns[place]
-            return self._word_at(each, row) if each.missing_at(row) else value_text(each, row)
+            return self._original_text(each, row) if each.missing_at(row) else value_text(each, row)
 
         def look(row: int, place: int) -> CellStyle | None:
             each = table.columns[place]

@@ -1,4 +1,4 @@
-"""Dialogs in which cells are typed that are not part of the project, with an undo of their own."""
+"""Dialogs for typing cells that are not part of the project. Each has its own undo."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -24,9 +24,12 @@ MOST_UNDO_CELLS = 30_000_000
 
 
 class DraftDialog(dialogs.Dialog):
+    """A dialog around a spreadsheet of unparsed cells, which asks before discarding them."""
+
     def __init__(self, parent: QWidget, title: str, accept_text: str, body: UnparsedTable) -> None:
         super().__init__(parent, title, accept_text)
-        self.body = self._kept = body  # the latter is safe elsewhere, so closing loses nothing
+        self.body = body
+        self._original = body  # closing with these cells unchanged loses nothing
         self._past: list[UnparsedTable] = []
         self._future: list[UnparsedTable] = []
         self.sheet = Spreadsheet(title)
@@ -34,12 +37,13 @@ class DraftDialog(dialogs.Dialog):
         self.sheet.rows_deleted.connect(
             lambda rows: self.change(partial(typed_cells.body_without, rows=rows))
         )
-        self.sheet.undone.connect(partial(self._step, self._past, self._future))
-        self.sheet.redone.connect(partial(self._step, self._future, self._past))
+        self.sheet.undone.connect(partial(self._undo_or_redo, self._past, self._future))
+        self.sheet.redone.connect(partial(self._undo_or_redo, self._future, self._past))
         self.sheet.refused.connect(self.problem.setText)
         self.tools: QHBoxLayout = self.sheet.tools()
 
     def change(self, edit: Callable[[UnparsedTable], UnparsedTable]) -> None:
+        """Apply an edit as one undo step, or show why it is refused."""
         try:
             body = edit(self.body)
         except InputError as error:
@@ -54,7 +58,7 @@ class DraftDialog(dialogs.Dialog):
     def _write(self, top: int, block: typed_cells.Block) -> None:
         self.change(partial(typed_cells.body_with, top=top, block=block))
 
-    def _step(self, source: list[UnparsedTable], destination: list[UnparsedTable]) -> None:
+    def _undo_or_redo(self, source: list[UnparsedTable], destination: list[UnparsedTable]) -> None:
         if source:
             destination.append(self.body)
             self.body = source.pop()
@@ -73,7 +77,7 @@ class DraftDialog(dialogs.Dialog):
         self.accept_button.setEnabled(bool(rows))
 
     def reject(self) -> None:
-        if self.body is self._kept or not self.body.row_numbers:
+        if self.body is self._original or not self.body.row_numbers:
             super().reject()
         else:
             dialogs.ask(
@@ -82,6 +86,8 @@ class DraftDialog(dialogs.Dialog):
 
 
 class NewTableDialog(DraftDialog):
+    """A spreadsheet for typing a new table, whose columns can be added, renamed and deleted."""
+
     def __init__(self, parent: QWidget, then: Callable[[Table], object]) -> None:
         super().__init__(
             parent, _("New table"), _("Choose roles…"), typed_cells.blank_body(["x1", "x2", "y"])
@@ -100,7 +106,7 @@ class NewTableDialog(DraftDialog):
         self.sheet.setFocus()
 
     def _take_whole(self, text: str) -> bool:
-        """Several rows that are pasted into the empty table bring their own columns."""
+        """Replace the empty table by pasted rows that bring their own columns, if they do."""
         if self.body.row_numbers or not ("\n" in text.strip() or "=" in text):
             return False
         body, _used = DataFile("", text).cells(ReadOptions())
@@ -137,7 +143,7 @@ class NewTableDialog(DraftDialog):
         line.setFocus()
 
     def accept(self) -> None:
-        """This dialog stays open behind the roles, so that cancelling them loses nothing."""
+        """Ask for the roles. This dialog stays open, so that cancelling them loses nothing."""
 
         def use(table: Table) -> None:
             self.done(self.DialogCode.Accepted)

@@ -1,4 +1,4 @@
-"""How a sequence goes on, drawn after its last rows and listed step by step."""
+"""The dialog that forecasts a sequence."""
 
 from functools import partial
 from pathlib import Path
@@ -35,15 +35,17 @@ FEWEST_PAST, MOST_DRAWN = 60, 2000
 
 
 class ForecastDialog(Dialog):
+    """A forecast as a curve after the sequence's last rows, and as a table of its steps."""
+
     def __init__(self, window: "MainWindow", project: Project) -> None:
         super().__init__(window, _("Forecast"), _("Save as CSV…"))
         self._window, self._project = window, project
-        self._rows: Table | None = None  # to go on from, in place of the project's own
+        self._rows: Table | None = None  # a file's rows to forecast from, in place of the data
         self.found: Forecast | None = None
         self.steps = QSpinBox(minimum=1, maximum=MAX_FORECAST, value=USUAL_STEPS)
         self.steps.setAccessibleName(_("Steps ahead"))
         self.steps.setButtonSymbols(QSpinBox.ButtonSymbols.NoButtons)
-        self.steps.valueChanged.connect(self._ask)
+        self.steps.valueChanged.connect(self._update_forecast)
         self._slider = Slider(_("Steps ahead"), LONGEST_SLIDE)
         self._slider.setFixedWidth(12 * theme.current().normal)
         self._slider.valueChanged.connect(self.steps.setValue)
@@ -55,15 +57,17 @@ class ForecastDialog(Dialog):
         self.workbook_button = button(_("Save for Excel…"), partial(self._save_as, ".xlsx"))
         self.last_row.insertWidget(2, self.workbook_button)
 
-        colours, key = theme.current(), Legend()
+        colours, legend = theme.current(), Legend()
         self.plot, self.table = Plot(), ForecastSheet()
         self.plot.bottom.is_time = True
         shade = translucent(colours.accent, 0.07)
         self._future = self.plot.add(LinearRegionItem(brush=shade, pen=shade, movable=False))
         self._past = self.plot.add_curve(colours.muted, 1.5)
         self.ahead = self.plot.add_curve(colours.accent)
-        key.show_entries([(colours.muted, _("measured")), (colours.accent, _("forecast"))], "line")
-        self.table.planned.connect(self._ask)
+        legend.show_entries(
+            [(colours.muted, _("measured")), (colours.accent, _("forecast"))], "line"
+        )
+        self.table.planned.connect(self._update_forecast)
         self.table.refused.connect(self.problem.setText)
         hint = label(_("Type or paste the inputs that you plan."), "caption")
         self.notes = label(look="muted", wrap=True)
@@ -73,13 +77,13 @@ class ForecastDialog(Dialog):
         controls.addWidget(self._source)
         controls.addWidget(other_rows)
         results = row(spacing=14)
-        results.addLayout(column(row(None, key), self.plot, spacing=0), 3)
+        results.addLayout(column(row(None, legend), self.plot, spacing=0), 3)
         results.addLayout(column(hint, self.table, spacing=2), 2)
         self.setLayout(column(controls, results, self.notes, self.last_row, margin=18, spacing=10))
         self.target.setVisible(self.target.count() > 1)
         hint.setVisible(any(each.role == "input" for each in project.dataset.table.sources))
         fit_to_screen(self, 80, 38)
-        self._ask(None)
+        self._update_forecast(None)
 
     def _choose_rows(self) -> None:
         def use(table: Table) -> None:
@@ -87,22 +91,23 @@ class ForecastDialog(Dialog):
                 self._rows = table
                 self.table.forget_plan()
                 self._source.setText(table.name)
-                self._ask(None)
+                self._update_forecast(None)
 
         self._window.data.choose_rows(self, _("Choose the rows to go on from"), use)
 
-    def _ask(self, steps: int | None, refusal: str = "") -> None:
+    def _update_forecast(self, steps: int | None, refusal: str = "") -> None:
+        """Start a job for the forecast. `refusal` is shown with it, if an edit was dropped."""
         self.recompute(
             self._window.document.jobs,
             _("Forecasting…"),
             partial(forecast, self._project, steps, self._rows, self.table.plan),
-            lambda found, problem: self._show(found, problem or refusal),
+            lambda found, reason: self._show(found, reason or refusal),
             needs=[SEQUENCE],
         )
 
-    def _show(self, found: Forecast | None, problem: str) -> None:
+    def _show(self, found: Forecast | None, reason: str) -> None:
         self.found = found
-        self.problem.setText(problem)
+        self.problem.setText(reason)
         self.notes.setText(paragraph_of(found.notes[:4]) if found else "")
         self.notes.setVisible(bool(self.notes.text()))
         for item in (self._past, self.ahead, self._future):
@@ -110,7 +115,7 @@ class ForecastDialog(Dialog):
         self.workbook_button.setEnabled(found is not None)
         if found is None:
             if self.table.take_back():  # what was just typed is the cause
-                self._ask(self.steps.value(), problem)
+                self._update_forecast(self.steps.value(), reason)
             else:
                 self.table.show_forecast(None)
         else:
@@ -144,10 +149,10 @@ class ForecastDialog(Dialog):
         self._save_as(".csv")
 
     def _save_as(self, suffix: str) -> None:
-        if self.job.is_running:  # the click entered a cell
+        if self.job.is_running:  # the click entered a cell, so wait for the new forecast
             self.after_job = partial(self._save_as, suffix)
         elif (found := self.found) is not None:
-            with_inputs = bool(self.table.past)  # typed ones are kept nowhere else
+            with_inputs = bool(self.table.past)  # typed inputs are kept nowhere else
 
             def write(path: Path) -> None:
                 save_rows(path, found.rows(with_inputs))

@@ -1,4 +1,4 @@
-"""A forecast's steps as a table, in which the inputs to come can be typed."""
+"""A forecast's steps as a table, in which future inputs can be typed."""
 
 from PySide6.QtCore import Signal
 
@@ -18,31 +18,34 @@ EDGES = 9  # digits, for the row numbers and the scroll bar
 
 
 class ForecastSheet(Spreadsheet):
+    """A row for each step: its time, its inputs, which can be edited, and the forecast targets."""
+
     planned = Signal(int)  # the number of steps that are now wanted
     narrowest = 8
 
     def __init__(self) -> None:
         super().__init__(_("Forecast"))
-        self.plan: Table | None = None  # once something has been typed
+        self.plan: Table | None = None  # the future inputs, once any have been typed
         self.past: list[Table | None] = []
         self._future: list[Table | None] = []
         self._found: Forecast | None = None
         self._is_untried = False  # whether the latest edit has yet to give a forecast
         self._columns: list[Column] = []  # the time, the inputs and the targets
-        self._places: dict[int, int] = {}  # of the inputs: here, and in the plan
+        self._places: dict[int, int] = {}  # from an input's column here to its column in the plan
         self.cells.can_edit = lambda step, place: place in self._places
         self.cells.look = self._look
         self.cells.full_text = lambda step, place: self._columns[place].text_at(step)
         self.written.connect(self._write)
         self.rows_deleted.connect(self._clear)
-        self.undone.connect(lambda: self._step(self.past, self._future))
-        self.redone.connect(lambda: self._step(self._future, self.past))
+        self.undone.connect(lambda: self._undo_or_redo(self.past, self._future))
+        self.redone.connect(lambda: self._undo_or_redo(self._future, self.past))
 
     def forget_plan(self) -> None:
+        """Drop the typed inputs, with their undo steps."""
         self.plan, self.past, self._future, self._is_untried = None, [], [], False
 
     def take_back(self) -> bool:
-        """Drop the latest edit, if no forecast has yet come of it."""
+        """Undo the latest edit if it has given no forecast yet, and return whether it did."""
         was_untried, self._is_untried = self._is_untried, False
         if was_untried:
             self.plan = self.past.pop()
@@ -64,7 +67,7 @@ class ForecastSheet(Spreadsheet):
             shape == (self.cells.n_rows, self.cells.columnCount())
             and self.state() == self.State.EditingState
         ):
-            self.viewport().update()  # news of changed cells would wipe the one that is being typed
+            self.viewport().update()  # dataChanged would wipe the cell that is being typed
             return
         self.cells.has_blank_row = bool(self._places)
         titles = [each.title for each in self._columns]
@@ -96,7 +99,7 @@ class ForecastSheet(Spreadsheet):
         return CellStyle(ink=colours.faint, reason=_("Not planned, so it keeps the value before."))
 
     def _write(self, top: int, block: typed_cells.Block) -> None:
-        """Pasted cells that fall outside the inputs are passed over."""
+        """Put typed or pasted cells into the plan, ignoring any outside the input columns."""
         inputs = {self._places[at]: cells for at, cells in block.items() if at in self._places}
         if self._found is None or not inputs:
             return
@@ -112,7 +115,7 @@ class ForecastSheet(Spreadsheet):
     def _clear(self, steps: range) -> None:
         self._write(steps[0], {place: [""] * len(steps) for place in self._places})
 
-    def _step(self, source: list[Table | None], destination: list[Table | None]) -> None:
+    def _undo_or_redo(self, source: list[Table | None], destination: list[Table | None]) -> None:
         if source:
             destination.append(self.plan)
             self.plan, self._is_untried = source.pop(), False

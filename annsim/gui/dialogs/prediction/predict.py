@@ -1,4 +1,4 @@
-"""Predictions for the rows of a file, or for rows that are typed or pasted, with their doubts."""
+"""Predictions for the rows of a file, or for typed or pasted rows, with any warnings."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -36,7 +36,7 @@ Save = Callable[[QWidget, PredictedRows, str, WhenSaved], object]
 def predict_source(
     parent: QWidget, document: Document, open_source: Callable[[], DataFile], save: Save
 ) -> None:
-    """Show a file's predictions. If it has several sheets or won't do, ask how to read it."""
+    """Show a file's predictions. If it has several sheets or is refused, ask how to read it."""
     jobs, project = document.jobs, document.project
 
     def job() -> tuple[DataFile, PredictedRows | str]:
@@ -61,7 +61,7 @@ def predict_source(
 
 
 class RowsDialog(ReadingDialog):
-    """The preview of rows to predict, in which the model has settled the roles."""
+    """The preview of a file to predict. The model fixes the roles, so they are not offered."""
 
     def __init__(
         self,
@@ -90,6 +90,8 @@ class RowsDialog(ReadingDialog):
 
 
 class PredictionDialog(DraftDialog):
+    """A spreadsheet of new rows, beside their predictions, which follow each edit."""
+
     def __init__(
         self,
         parent: QWidget,
@@ -98,7 +100,7 @@ class PredictionDialog(DraftDialog):
         save: Save,
         predicted: PredictedRows | None = None,
     ) -> None:
-        """Without `predicted`, it starts with an empty row to type into."""
+        """Without `predicted`, the dialog starts with an empty row to type into."""
         names = [each.name for each in project.dataset.table.sources]
         body = predicted.read.body if predicted else typed_cells.blank_body(names)
         super().__init__(parent, _("Predictions"), _("Save as CSV…"), body)
@@ -145,9 +147,9 @@ class PredictionDialog(DraftDialog):
         needs = model_kernels(self._project)
         self.recompute(self._jobs, _("Predicting…"), job, self._show_answers, needs)
 
-    def _show_answers(self, predicted: PredictedRows | None, problem: str) -> None:
+    def _show_answers(self, predicted: PredictedRows | None, reason: str) -> None:
         self.predicted, colours = predicted, theme.current()
-        self.problem.setText(problem)
+        self.problem.setText(reason)
         self.workbook_button.setEnabled(predicted is not None)
         self.notes.show_notes(predicted.notes if predicted else [])
         input_warnings = predicted.prediction.input_warnings if predicted else []
@@ -205,7 +207,7 @@ class PredictionDialog(DraftDialog):
         self._save_as(".csv")
 
     def _save_as(self, suffix: str) -> None:
-        if self.job.is_running:  # the click entered a cell
+        if self.job.is_running:  # the click entered a cell, so wait for its prediction
             self.after_job = partial(self._save_as, suffix)
         elif self.predicted is not None:
             self._save(self, self.predicted, suffix, partial(self._mark_saved, self.body))

@@ -33,7 +33,10 @@ from annsim.studies.sweep import spelt_out
 
 
 class StudyForm(QWidget):
-    """The titled fields of a specification. Subclasses add what depends on the project."""
+    """A form that edits a study's specification, with a field for each titled setting.
+
+    Subclasses add the parts that depend on the project.
+    """
 
     changed = Signal()
     refused = Signal(str)
@@ -56,22 +59,26 @@ class StudyForm(QWidget):
         self._follow()
 
     def completed(self, spec: Any) -> Any:
-        """With what it leaves to the project spelt out."""
+        """The specification, with the defaults that depend on the project filled in."""
         return spec
 
     def choices(self) -> dict[str, Mapping[str, str]]:
+        """The options of the fields that are drop-down lists, as titles by value."""
         return {}
 
     def add_parts(self) -> None:
+        """Add whatever goes below the fields."""
         self.parts.addStretch(1)
 
     def is_used(self, name: str) -> bool:
+        """Whether a field matters, given the others. If not, it is disabled."""
         return True
 
     def change(self, name: str, value: Any) -> None:
         self.take({name: value})
 
     def take(self, changes: Mapping[str, Any]) -> None:
+        """Apply changes to the specification, or emit the reason why they are refused."""
         try:
             before, self.spec = self.spec, self.completed(self.spec.but(**changes))
         except InputError as error:
@@ -88,6 +95,8 @@ class StudyForm(QWidget):
 
 
 class SweepForm(StudyForm):
+    """The form for trying several values of one setting."""
+
     def completed(self, spec: Sweep) -> Sweep:
         offered = settings_of(self.project)
         if not spec.values and spec.setting not in offered:
@@ -104,15 +113,17 @@ class SweepForm(StudyForm):
         return {"setting": titles, "judge": judges}
 
     def change(self, name: str, value: Any) -> None:
-        afresh: dict[str, dict[str, Any]] = {"setting": {"values": ""}, "judge": {"repeats": 0}}
+        resets: dict[str, dict[str, Any]] = {"setting": {"values": ""}, "judge": {"repeats": 0}}
         if value != getattr(self.spec, name):
-            self.take({name: value} | afresh.get(name, {}))
+            self.take({name: value} | resets.get(name, {}))
 
     def is_used(self, name: str) -> bool:
         return name != "folds" or self.spec.judge == "folds"
 
 
 class CompareForm(StudyForm):
+    """The form for comparing training methods, with a check box for each."""
+
     def add_parts(self) -> None:
         self.boxes = {name: QCheckBox(_(title)) for name, title in METHOD_TITLES.items()}
         self.parts.addLayout(column(6, heading(_("Methods")), *self.boxes.values(), None))
@@ -129,9 +140,14 @@ class CompareForm(StudyForm):
 
 
 class InputsForm(StudyForm):
-    """With a table of the inputs, in which numbers are typed and categories chosen."""
+    """A form with a table of the inputs, in which numbers are typed and classes are chosen."""
 
     def add_table(self, headings: list[str], any_class: str | None) -> None:
+        """Add the table, with a column of numbers for each heading.
+
+        `any_class` is the text of the option that leaves a class free, or None if a class must be
+        chosen.
+        """
         inputs = self.listed()
         self.table = table = TextTable(_("Inputs"))
         cells, header = table.cells, table.horizontalHeader()
@@ -162,12 +178,15 @@ class InputsForm(StudyForm):
         self.parts.addWidget(table, 1)
 
     def listed(self) -> tuple[ColumnCoding, ...]:
+        """The columns of the data that get a row in the table."""
         return self.coding.inputs
 
     def numbers_of(self, coding: NumberCoding) -> list[float | None]:
+        """The numbers in a column's row of the table. None is an empty cell."""
         raise NotImplementedError
 
     def take_numbers(self, name: str, numbers: list[float | None]) -> None:
+        """Put the edited numbers of a column's row into the specification."""
         raise NotImplementedError
 
     def completed(self, spec: Any) -> Any:
@@ -180,7 +199,8 @@ class InputsForm(StudyForm):
         return spec.but(fixed=fixed)
 
     def input_named(self, name: str) -> str:
-        return _among([coding.name for coding in self.coding.inputs], name)
+        """An input's name as the model spells it, or "" if there is no such input."""
+        return _spelling_in([coding.name for coding in self.coding.inputs], name)
 
     def _cell_text(self, place: int, index: int) -> str:
         coding = self.listed()[place]
@@ -219,6 +239,8 @@ class InputsForm(StudyForm):
 
 
 class ResponseForm(InputsForm):
+    """The form for varying one or two inputs while the others are held."""
+
     def completed(self, spec: Response) -> Response:
         across, up = self.input_named(spec.across), self.input_named(spec.up)
         return super().completed(spec).but(across=across, up=up if across not in ("", up) else "")
@@ -242,11 +264,13 @@ class ResponseForm(InputsForm):
 
 
 class OptimiseForm(InputsForm):
+    """The form for finding the best inputs within bounds."""
+
     def completed(self, spec: Optimise) -> Optimise:
         outputs = output_names(self.coding.targets)
-        target = _among(outputs, spec.target) or "".join(outputs[:1])
+        target = _spelling_in(outputs, spec.target) or "".join(outputs[:1])
         names = [coding.name for coding in self.listed()]
-        bounds = {_among(names, name): ends for name, ends in spec.bounds.items()}
+        bounds = {_spelling_in(names, name): ends for name, ends in spec.bounds.items()}
         bounds.pop("", None)
         return super().completed(spec).but(target=target, bounds=bounds)
 
@@ -254,7 +278,10 @@ class OptimiseForm(InputsForm):
         return {"target": {name: name for name in output_names(self.coding.targets)}}
 
     def listed(self) -> tuple[ColumnCoding, ...]:
-        """With several targets, one can be kept within bounds while another is sought."""
+        """The inputs and, if there are several targets, the numeric targets.
+
+        One target can then be kept within bounds while another is optimised.
+        """
         targets = self.coding.targets
         numbers = [each for each in targets if isinstance(each, NumberCoding) and len(targets) > 1]
         return *self.coding.inputs, *numbers
@@ -278,8 +305,8 @@ class OptimiseForm(InputsForm):
         self.take({"bounds": self.spec.bounds | {name: tuple(numbers)}, "fixed": fixed})
 
 
-def _among(names: list[str], name: str) -> str:
-    """A name as the model spells it, or "" if the model has no such thing."""
+def _spelling_in(names: list[str], name: str) -> str:
+    """A name as it is spelt in `names`, or "" if it is not there."""
     try:
         return names[place_of(names, name)]
     except InputError:

@@ -28,10 +28,12 @@ from annsim.i18n import _, paragraph_of
 from annsim.project.values.study import Results
 
 MOST_ROWS_IN_SIGHT = 10
-LONG_TABLE, ROWS_OF_A_LONG_TABLE = 30, 4  # which is there to be saved rather than read
+LONG_TABLE, ROWS_OF_A_LONG_TABLE = 30, 4  # a long table is for saving, so few rows are shown
 
 
 class ResultsPanel(QWidget):
+    """Shows a study's results, and offers to copy or save the chart and the table."""
+
     told = Signal(str)
 
     def __init__(self, figures: FigureCommands) -> None:
@@ -44,9 +46,9 @@ class ResultsPanel(QWidget):
         self.charts.currentIndexChanged.connect(self._draw)
         self.relief = Switch({"map": _("Heat map"), "relief": _("3-D")})
         self.relief.switched.connect(self._draw)
-        self._more = [
-            button(_("Picture") + " ▾", self._offer_picture, "small"),
-            button(_("Table") + " ▾", self._offer_table, "small"),
+        self._menu_buttons = [
+            button(_("Picture") + " ▾", self._show_figure_menu, "small"),
+            button(_("Table") + " ▾", self._show_table_menu, "small"),
         ]
         self._slot, self.findings, self.table = Slot(), label(wrap=True), TextTable(_("Results"))
         self.table.verticalHeader().hide()
@@ -55,15 +57,15 @@ class ResultsPanel(QWidget):
         self.table.setTabKeyNavigation(False)
         copying = QShortcut(QKeySequence.StandardKey.Copy, self.table, self.copy_table)
         copying.setContext(Qt.ShortcutContext.WidgetShortcut)
-        layout = column(row(self.charts, self.relief, None, *self._more))
+        layout = column(row(self.charts, self.relief, None, *self._menu_buttons))
         layout.addWidget(self._slot, 1)
         layout.addLayout(column(self.findings, self.table))
         self.setLayout(layout)
 
     def show_hint(self, hint: str) -> None:
-        """In place of any results."""
+        """Show a sentence in place of the results."""
         self.results = self.picture = None
-        for part in (self.charts, self.relief, *self._more, self.findings, self.table):
+        for part in (self.charts, self.relief, *self._menu_buttons, self.findings, self.table):
             part.hide()
         words = label(hint, "muted", wrap=True)
         words.setAlignment(Qt.AlignmentFlag.AlignCenter)
@@ -73,7 +75,7 @@ class ResultsPanel(QWidget):
 
     def show_results(self, results: Results) -> None:
         self.results = results
-        for part in (*self._more, self.table):
+        for part in (*self._menu_buttons, self.table):
             part.show()
         self.findings.setText(paragraph_of(results.findings))
         self.findings.setVisible(bool(results.findings))
@@ -112,13 +114,13 @@ class ResultsPanel(QWidget):
         in_relief = is_map and self.relief.chosen == "relief"
         self.picture = ChartPicture(chart, in_relief) if chart else None
         self._slot.hold(self.picture or QWidget())
-        self._more[0].setEnabled(chart is not None)
+        self._menu_buttons[0].setEnabled(chart is not None)
 
-    def _offer(self, opener: QWidget, commands: Mapping[str, Callable[[], object]]) -> None:
+    def _show_menu(self, opener: QWidget, commands: Mapping[str, Callable[[], object]]) -> None:
         self.menu = new_menu(self, commands)
         self.menu.popup(under(opener))
 
-    def _offer_picture(self) -> None:
+    def _show_figure_menu(self) -> None:
         assert self.picture is not None
         figure = self.picture.figure()
 
@@ -127,15 +129,20 @@ class ResultsPanel(QWidget):
             self.told.emit(_("Copied the picture."))
 
         save = partial(self._figures.save, figure)
-        self._offer(self._more[0], {_("Copy picture"): copy, _("Save picture…"): save})
+        self._show_menu(self._menu_buttons[0], {_("Copy picture"): copy, _("Save picture…"): save})
 
-    def _offer_table(self) -> None:
+    def _show_table_menu(self) -> None:
         assert self.results is not None
         save = partial(self._figures.save_rows, self.results.title, self.results.cells)
-        self._offer(self._more[1], {_("Copy table"): self.copy_table, _("Save data as CSV…"): save})
+        self._show_menu(
+            self._menu_buttons[1], {_("Copy table"): self.copy_table, _("Save data as CSV…"): save}
+        )
 
     def copy_table(self) -> None:
-        """As it is shown, for a paper. The file has every digit, with the spreads apart."""
+        """Copy the table as it is shown, for a paper.
+
+        A saved file differs: it has every digit, and the spreads in columns of their own.
+        """
         assert self.results is not None
         QApplication.clipboard().setText(as_pasteable(self.results.texts()))
         self.told.emit(_("Copied the table."))

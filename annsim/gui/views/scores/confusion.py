@@ -1,4 +1,4 @@
-"""How many rows of each class the network puts into each class, and what follows from that."""
+"""A classifier's confusion matrix, its scores by class and its ROC curves."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -32,20 +32,24 @@ PAGES = {"matrix": N_("Matrix"), "classes": N_("By class"), "roc": "ROC"}
 
 
 @dataclass(frozen=True)
-class Counts:
+class ConfusionPicture:
+    """The picture of the Confusion tab."""
+
     classes: tuple[str, ...]
     matrix: np.ndarray
     accuracy: float
     rows_title: str
     epoch: int
-    sheet: ScoreSheet | None  # these two only for their own pages
+    sheet: ScoreSheet | None  # this and `curves` are computed only for their own pages
     curves: dict[str, Roc] | None
 
 
-class MatrixPicture(QWidget):
+class ConfusionMatrixWidget(QWidget):
+    """Paints a confusion matrix."""
+
     def __init__(self) -> None:
         super().__init__()
-        self.counts: Counts | None = None
+        self.counts: ConfusionPicture | None = None
         self.setMinimumSize(150, 110)
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -75,6 +79,8 @@ class MatrixPicture(QWidget):
 
 
 class Confusion(View):
+    """The Confusion tab, with pages for the matrix, the scores by class and the ROC curves."""
+
     name = "confusion"
     title = N_("Confusion")
     help = N_(
@@ -89,7 +95,7 @@ class Confusion(View):
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
-        self._caption, self.picture = ShortLabel(look="caption"), MatrixPicture()
+        self._caption, self.picture = ShortLabel(look="caption"), ConfusionMatrixWidget()
         self.roc, self.table = RocPage(), ScoreTable(_(PAGES["classes"]), document)
         self.switch = Switch({name: _(title) for name, title in PAGES.items()})
         self.switch.switched.connect(self.updater.refresh)
@@ -107,7 +113,7 @@ class Confusion(View):
     def applies(cls, project: Project) -> bool:
         return predicts(project, ClassCoding) and project.network.n_outputs <= MOST_CLASSES
 
-    def compute(self, project: Project) -> Counts:
+    def compute(self, project: Project) -> ConfusionPicture:
         (weights, epoch), page = project.shown_model, self.switch.chosen
         part, title = self.subset.pick(self._target.pick(compare(project, weights)))
         assert isinstance(part.coding, ClassCoding)
@@ -115,9 +121,11 @@ class Confusion(View):
         matrix = confusion(part.actual, part.predicted, len(classes))
         sheet = _by_class(part, classes) if page == "classes" else None
         curves = curves_of(part, classes) if page == "roc" else None
-        return Counts(classes, matrix, matrix.trace() / matrix.sum(), title, epoch, sheet, curves)
+        return ConfusionPicture(
+            classes, matrix, matrix.trace() / matrix.sum(), title, epoch, sheet, curves
+        )
 
-    def draw(self, picture: Counts) -> None:
+    def draw(self, picture: ConfusionPicture) -> None:
         if picture.sheet is not None:
             self.table.show_sheet(picture.sheet)
             self._pages.setCurrentWidget(self.table)
@@ -134,13 +142,13 @@ class Confusion(View):
             caption.format(rows=picture.rows_title, accuracy=picture.accuracy, epoch=picture.epoch)
         )
 
-    def rows(self, picture: Counts) -> Iterable[Sequence[Cell]]:
+    def rows(self, picture: ConfusionPicture) -> Iterable[Sequence[Cell]]:
         if picture.sheet is not None:
             return picture.sheet.rows()
         return _matrix_rows(picture) if picture.curves is None else roc_rows(picture.curves)
 
 
-def _matrix_rows(counts: Counts) -> Iterable[Sequence[Cell]]:
+def _matrix_rows(counts: ConfusionPicture) -> Iterable[Sequence[Cell]]:
     yield [_("actual"), *(_("predicted as {name}").format(name=name) for name in counts.classes)]
     for name, numbers in zip(counts.classes, counts.matrix.tolist(), strict=True):
         yield [name, *numbers]

@@ -25,20 +25,24 @@ from annsim.project.project import Project
 
 
 @dataclass(frozen=True)
-class Agreement:
+class RegressionPicture:
+    """The picture of the Regression tab."""
+
     comparison: ActualVsPredicted
     names: tuple[str, str]  # of the axes
-    ends: np.ndarray  # of both
+    ends: np.ndarray  # the range of both axes
     correlations: dict[Subset, float | None]
     lines: dict[Subset, np.ndarray]  # each panel's slope and intercept; empty without panels
     epoch: int
 
     def score(self, subset: Subset) -> tuple[str, str]:
+        """A subset's title, and its correlation as text."""
         r = self.correlations[subset]
         return _(SUBSET_TITLES[subset.name]), f"R = {short_number(r) if r is None else f'{r:.4f}'}"
 
 
 def _best_line(part: ActualVsPredicted) -> np.ndarray:
+    """The slope and intercept of the least-squares line of predicted on actual."""
     actual, predicted = part.actual, part.predicted
     with np.errstate(all="ignore"):  # NaN, and so no line, if the actual values are all alike
         slope = np.mean((actual - actual.mean()) * (predicted - predicted.mean())) / actual.var()
@@ -46,18 +50,18 @@ def _best_line(part: ActualVsPredicted) -> np.ndarray:
 
 
 class Scatter:
-    """Some of the subsets on a plot. In a figure their key is in the empty corner."""
+    """Draws some subsets' points on a plot. In a figure, the legend is in the empty corner."""
 
     def __init__(self, plot: Plot) -> None:
         colours, self.plot = theme.current(), plot
         self._diagonal = plot.add_curve(colours.muted, 1, dashed=True)
         self.points, self.line = plot.add_subset_points(), plot.add_curve(colours.text, 1)
         self.arrows = [plot.add(Points(colours.alarm, 11, None, way)) for way in ("down", "up")]
-        self.key = Legend(colours.text)
-        self.key.setParent(plot)
-        self.key.hide()
+        self.legend = Legend(colours.text)
+        self.legend.setParent(plot)
+        self.legend.hide()
 
-    def show(self, picture: Agreement, subsets: Sequence[Subset]) -> None:
+    def show(self, picture: RegressionPicture, subsets: Sequence[Subset]) -> None:
         whole, ends, colours = picture.comparison, picture.ends, theme.current().subsets
         rows = np.flatnonzero(np.isin(whole.subsets, subsets))
         rows = rows[some_rows(rows.size)]
@@ -77,20 +81,22 @@ class Scatter:
         if len(subsets) == 1:  # on two lines, as a panel is narrow
             entries = list(zip([colours[subsets[0]], ""], picture.score(subsets[0]), strict=True))
             shapes *= 2
-        self.key.show_entries(entries, shapes)
+        self.legend.show_entries(entries, shapes)
 
     def set_export_mode(self, is_figure: bool) -> None:
-        width = self.key.width_for(self.plot.maximumHeight())
-        self.key.setGeometry(
+        width = self.legend.width_for(self.plot.maximumHeight())
+        self.legend.setGeometry(
             int(self.plot.left.maximumWidth()) + 6,
             TOP_MARGIN,
             width,
-            self.key.heightForWidth(width),
+            self.legend.heightForWidth(width),
         )
-        self.key.setVisible(is_figure)
+        self.legend.setVisible(is_figure)
 
 
 class Regression(SquareView):
+    """The Regression tab: predicted against actual, in one plot or in one for each subset."""
+
     name = "regression"
     title = N_("Regression")
     help = N_(
@@ -145,12 +151,12 @@ class Regression(SquareView):
             scatter.set_export_mode(is_figure)
         self.keep_in_proportion()
 
-    def compute(self, project: Project) -> Agreement:
+    def compute(self, project: Project) -> RegressionPicture:
         weights, epoch = project.shown_model
         whole = self._target.pick(compare(project, weights))
         low, high = whole.actual.min(), whole.actual.max()
         if project.run is not None and project.run.is_finished:
-            # A result shows its points where they are. During a run the axes hold still instead.
+            # After a run the axes widen to take in the predictions. During a run they hold still.
             near = whole.predicted[abs(whole.predicted - (low + high) / 2) <= high - low]
             low, high = near.min(initial=low), near.max(initial=high)
         margin = 0.08 * (high - low) or 1.0
@@ -168,9 +174,9 @@ class Regression(SquareView):
             title_of(project, part, _("predicted {name}")),
         )
         ends = np.array([low - margin, high + margin])
-        return Agreement(part, names, ends, correlations, lines, epoch)
+        return RegressionPicture(part, names, ends, correlations, lines, epoch)
 
-    def draw(self, picture: Agreement) -> None:
+    def draw(self, picture: RegressionPicture) -> None:
         for subset, score, mark in zip(Subset, self._scores, "●■▲", strict=True):
             score.setVisible(subset in picture.correlations)
             if subset in picture.correlations:
@@ -186,7 +192,7 @@ class Regression(SquareView):
         self.keep_in_proportion()
         self.caption.setText(_("Epoch {epoch:,}").format(epoch=picture.epoch))
 
-    def rows(self, picture: Agreement) -> Iterable[Sequence[Cell]]:
+    def rows(self, picture: RegressionPicture) -> Iterable[Sequence[Cell]]:
         comparison, titles = picture.comparison, [_(each) for each in SUBSET_TITLES.values()]
         yield [_("actual {name}").format(name=comparison.coding.name), _("predicted"), _("subset")]
         subsets = [titles[subset] for subset in comparison.subsets.tolist()]

@@ -1,4 +1,4 @@
-"""Where the errors lie: row by row, against the predicted value, and as a histogram."""
+"""A model's residuals: row by row, against the predicted value, and as a histogram."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -24,7 +24,9 @@ MOST_ROWS_JOINED = 150  # beyond which a line from row to row would hide the poi
 
 
 @dataclass(frozen=True)
-class Errors:
+class ResidualsPicture:
+    """The picture of the Residuals tab. `edges` and `counts` are the histogram."""
+
     page: str
     title: str  # of the axis that names the target
     comparison: ActualVsPredicted
@@ -33,6 +35,8 @@ class Errors:
 
 
 class Residuals(PlotView):
+    """The Residuals tab, with a page for each way of plotting them."""
+
     name = "residuals"
     title = N_("Residuals")
     help = N_(
@@ -62,14 +66,14 @@ class Residuals(PlotView):
     def applies(cls, project: Project) -> bool:
         return predicts(project, NumberCoding)
 
-    def compute(self, project: Project) -> Errors:
+    def compute(self, project: Project) -> ResidualsPicture:
         part, _title = self.subset.pick(self._target.pick(compare(project, project.shown_model[0])))
         page = self.switch.chosen
         wordings = {"residuals": _("predicted {name}"), "histogram": _("actual − predicted {name}")}
         title = title_of(project, part, wordings.get(page, "{name}"))
-        return Errors(page, title, part, *error_histogram(part))
+        return ResidualsPicture(page, title, part, *error_histogram(part))
 
-    def draw(self, picture: Errors) -> None:
+    def draw(self, picture: ResidualsPicture) -> None:
         page, comparison = picture.page, picture.comparison
         for items, is_shown in (
             (self.bars, page == "histogram"),
@@ -113,7 +117,7 @@ class Residuals(PlotView):
         self.plot.name_axes(title, _("actual − predicted"))
         self.plot.show_range(across, range_of(some.residuals, -some.residuals))
 
-    def _draw_histogram(self, picture: Errors) -> None:
+    def _draw_histogram(self, picture: ResidualsPicture) -> None:
         edges, tops = picture.edges, np.cumsum(picture.counts, axis=0)
         centres, width = (edges[1:] + edges[:-1]) / 2, 0.88 * (edges[1] - edges[0])
         for bars, counts, top in zip(self.bars, picture.counts, tops, strict=True):
@@ -123,7 +127,7 @@ class Residuals(PlotView):
         self.plot.name_axes(picture.title, _("rows"))
         self.plot.show_range(edges[[0, -1]], up)
 
-    def rows(self, picture: Errors) -> Iterable[Sequence[Cell]]:
+    def rows(self, picture: ResidualsPicture) -> Iterable[Sequence[Cell]]:
         titles, edges = [_(title) for title in SUBSET_TITLES.values()], picture.edges.tolist()
         if picture.page == "histogram":
             yield [_("from"), _("to"), *titles]

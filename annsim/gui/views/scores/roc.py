@@ -19,7 +19,10 @@ MOST_CURVES = 10
 
 
 def curves_of(part: ActualVsPredicted, classes: Sequence[str]) -> dict[str, Roc]:
-    """By class, or for the worst of many. Of two classes, one curve only mirrors the other."""
+    """The ROC curve of each class, or of the worst MOST_CURVES classes.
+
+    Two classes give one curve, since the other would only mirror it.
+    """
     curves = {
         name: roc_curve(part.actual == number, part.strengths[:, number])
         for number, name in enumerate(classes)
@@ -31,23 +34,28 @@ def curves_of(part: ActualVsPredicted, classes: Sequence[str]) -> dict[str, Roc]
 
 
 def roc_rows(curves: Mapping[str, Roc]) -> Iterator[Sequence[Cell]]:
+    """The curves' points as rows of a table, for saving."""
     yield [_("class"), _("false positive rate"), _("true positive rate")]
     for name, curve in curves.items():
         yield from ([name, *point] for point in np.column_stack(curve).tolist())
 
 
 class RocPage(QWidget):
+    """A plot of ROC curves, with the area under each in its legend."""
+
     def __init__(self) -> None:
         super().__init__()
         colours = theme.current()
-        self.plot, self._key = Plot(), Legend()
+        self.plot, self._legend = Plot(), Legend()
         self.plot.add_curve(colours.muted, 1, dashed=True).setData([0, 1], [0, 1])
         self._colours = colours.classes[:MOST_CURVES]
         self.lines = [self.plot.add_curve(colour) for colour in self._colours]
         self.plot.name_axes(_("false positive rate"), _("true positive rate"))
         self.plot.show_range((0, 1), (0, 1), padding=0.02)
         self._title = label("AUC", "caption")
-        across = row(None, self.plot, column(None, self._title, self._key, None, spacing=0), None)
+        across = row(
+            None, self.plot, column(None, self._title, self._legend, None, spacing=0), None
+        )
         across.setStretchFactor(self.plot, 1000)
         self.setLayout(across)
 
@@ -55,10 +63,10 @@ class RocPage(QWidget):
         self._share_room()
 
     def _share_room(self) -> None:
-        self._key.setFixedWidth(
-            self._key.width_for(self.height() - self._title.sizeHint().height())
+        self._legend.setFixedWidth(
+            self._legend.width_for(self.height() - self._title.sizeHint().height())
         )
-        self.plot.keep_in_proportion(self.width() - self._key.width() - 18, self.height())
+        self.plot.keep_in_proportion(self.width() - self._legend.width() - 18, self.height())
 
     def show_curves(self, curves: Mapping[str, Roc]) -> None:
         for line in self.lines:
@@ -68,6 +76,6 @@ class RocPage(QWidget):
             line.setData(curve.false_rate[shown], curve.true_rate[shown])
         entry = _("{name}: {area:.3f}")
         entries = [entry.format(name=name, area=curve.area) for name, curve in curves.items()]
-        self._key.show_entries(zip(self._colours, entries, strict=False))
+        self._legend.show_entries(zip(self._colours, entries, strict=False))
         self._share_room()
         self.plot.show_hint("" if curves else _("These rows are all of one class."))

@@ -20,20 +20,23 @@ from annsim.i18n import _
 
 @dataclass(frozen=True)
 class ScoreSheet:
+    """The contents of a table of scores, as numbers and as text."""
+
     headings: list[str]  # the first is that of the row names
     row_names: list[str]
     numbers: list[list[float | None]]
     cells: list[list[str]]  # the same, as they are shown
-    n_stressed: int  # the columns after these are only there to compare with
+    n_stressed: int  # the model's own columns; those after them are the baseline's
     targets: Sequence[str] = ()  # of each row, if there are several
 
     def rows(self) -> Iterator[Sequence[Cell]]:
+        """The headings and the exact numbers, for saving."""
         yield [_("target"), *self.headings] if self.targets else self.headings
         for place, (name, numbers) in enumerate(zip(self.row_names, self.numbers, strict=True)):
             yield [*self.targets[place : place + 1], name, *numbers]
 
     def as_shown(self) -> list[list[str]]:
-        """Each target's rows stand under its name."""
+        """The rows as text. With several targets, each target's name heads its own rows."""
         lines = []
         for place, (name, cells) in enumerate(zip(self.row_names, self.cells, strict=True)):
             if self.targets and (place == 0 or self.targets[place] != self.targets[place - 1]):
@@ -42,14 +45,16 @@ class ScoreSheet:
         return lines
 
 
-def _explained(title: str) -> str:
-    """The formula of the score with this title, if it has one."""
+def _formula_tip(title: str) -> str:
+    """The formula of the score with this title, or "" if it has none."""
     formulas = {_(SCORE_TITLES[key]): formula for key, formula in SCORE_FORMULAS.items()}
     symbols = _("y is the actual value, ŷ the predicted, and n the number of rows.")
     return f"{formulas[title]}\n{symbols}" if title in formulas else ""
 
 
 class ScoreTable(MarkedTable):
+    """Shows a `ScoreSheet`, with each score's formula as its tooltip."""
+
     def __init__(self, name: str, document: Document) -> None:
         super().__init__(name)
         self._document = document
@@ -63,7 +68,7 @@ class ScoreTable(MarkedTable):
 
     def show_sheet(self, sheet: ScoreSheet) -> None:
         self._sheet, lines, colours = sheet, sheet.as_shown(), theme.current()
-        tips = [_explained(line[0]) for line in lines]
+        tips = [_formula_tip(line[0]) for line in lines]
 
         def look(row: int, place: int) -> CellStyle | None:
             if not lines[row][1]:
@@ -76,13 +81,13 @@ class ScoreTable(MarkedTable):
                 return None
             return CellStyle(reason=tips[row], bold=not lines[row][1], alignment=LEFT)
 
-        self.cells.look, self.cells.row_name_look = look, name_look
+        self.cells.row_name_look = name_look
         headings, header = sheet.headings[1:], self.horizontalHeader()
         widest = max(map(header.fontMetrics().horizontalAdvance, headings), default=0)
         if len(headings) * (widest + 16) > self.viewport().width():
             headings = [re.sub("[,，] ?", "\n", heading) for heading in headings]
         self.cells.show_cells(
-            headings, [line[0][:32] for line in lines], lambda r, c: lines[r][c + 1]
+            headings, [line[0][:32] for line in lines], lambda r, c: lines[r][c + 1], look
         )
 
     def resizeEvent(self, event: QResizeEvent) -> None:

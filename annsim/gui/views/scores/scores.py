@@ -17,6 +17,8 @@ from annsim.project.project import Project
 
 
 class Scores(View):
+    """The Scores tab: a table of the model's scores beside the baseline's."""
+
     name = "scores"
     title = N_("Scores")
     help = N_(
@@ -44,7 +46,7 @@ class Scores(View):
         return [*model_kernels(project), LOGISTIC_RULE] if is_classifier else model_kernels(project)
 
     def compute(self, project: Project) -> tuple[ScoreSheet, int]:
-        """Always of the kept weights, as these are the ones that predict."""
+        """The scores and the epoch of the kept weights, which are the weights that predict."""
         tables = score_tables(project, metrics(project), baseline_metrics(project))
         texts = [row for table in tables for row in table.texts()]
         sheet = ScoreSheet(

@@ -1,4 +1,4 @@
-"""What the views of the next step's numbers share."""
+"""The base class and the layout of the views that show the next step in numbers."""
 
 import math
 from collections.abc import Iterable
@@ -26,7 +26,10 @@ SLOW_MOTION = 0.3  # the highest speed at which anyone could read along
 
 
 class StepView(View):
-    """Numbers above the rule's formula. Its picture is a sheet, or the reason why there is none."""
+    """A view of the next step's numbers, above the rule's formula.
+
+    Its picture is a sheet, which is whatever `sheet_of` returns, or the reason why there is none.
+    """
 
     def __init__(self, document: Document, numbers: QWidget, step_title: str) -> None:
         super().__init__(document)
@@ -49,19 +52,19 @@ class StepView(View):
         Watch(self, self._is_too_fast)
 
     def sheet_of(self, project: Project) -> Any:
-        """This runs off the window's thread, and may raise InputError."""
+        """Compute the numbers to show. This runs in a job, and may raise InputError."""
         raise NotImplementedError
 
     def draw_sheet(self, sheet: Any) -> None:
         raise NotImplementedError
 
-    def put_away(self) -> None:
-        """Take away what belongs to a sheet, other than the numbers and the formula."""
+    def hide_controls(self) -> None:
+        """Hide a subclass's own controls, when there are no numbers to show."""
 
     def _is_too_fast(self) -> bool:
         document = self.document
-        is_racing = document.training.is_running and document.training.worker.speed > SLOW_MOTION
-        return is_racing or document.rewind.target is not None  # a glimpse lacks the rule's memory
+        is_fast = document.training.is_running and document.training.worker.speed > SLOW_MOTION
+        return is_fast or document.rewind.target is not None  # a preview lacks the rule state
 
     @classmethod
     def needs(cls, project: Project) -> Iterable[str]:
@@ -82,7 +85,7 @@ class StepView(View):
         elif picture or self._is_too_fast():  # not for the instant that a single step takes
             self.caption.setText(picture or _("Pause or slow down to follow the arithmetic."))
             self._sheet.hide()
-            self.put_away()
+            self.hide_controls()
         self._place_caption()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -94,7 +97,7 @@ class StepView(View):
 
 
 class TablePair(QWidget):
-    """Side by side if they fit; or else stacked if they fit so; or else they take turns."""
+    """Two tables: side by side if they fit, or else stacked, or else one at a time."""
 
     def __init__(self, first: NumberTable, second: NumberTable) -> None:
         super().__init__()
@@ -110,7 +113,7 @@ class TablePair(QWidget):
         self.arrange()
 
     def arrange(self) -> None:
-        """Call this too when the numbers have changed."""
+        """Lay the tables out for the present size. Call this when their numbers change."""
         if not self.has_second:
             self.switch.hide()
             self._tables["first"].show()
@@ -120,13 +123,14 @@ class TablePair(QWidget):
         heights = [table.needed_height for table in self._tables.values()]
         fits = sum(widths) + self._parts.spacing() <= self.width()
         is_stacked = not fits and sum(heights) + self._parts.spacing() <= self.height()
-        takes_turns = not (fits or is_stacked)
+        shows_one = not (fits or is_stacked)
         stack(self._parts, is_stacked)
-        self.switch.setVisible(takes_turns)
+        self.switch.setVisible(shows_one)
         for place, (key, table) in enumerate(self._tables.items()):
-            table.setVisible(not takes_turns or key == self.switch.chosen)
+            table.setVisible(not shows_one or key == self.switch.chosen)
             self._parts.setStretch(place, (heights if is_stacked else widths)[place])
 
 
 def cells_of(values: Iterable[float]) -> list[Cell]:
+    """Numbers as cells to save, with NaN left blank."""
     return ["" if math.isnan(value) else float(value) for value in values]

@@ -96,12 +96,12 @@ class StepTableView(StepView):
         if isinstance(self.drawn, StepTablePicture) and self.drawn.terms is not None:
             self.document.select(Selection.of(self.drawn.units.neuron(unit)))
 
-    def put_away(self) -> None:
+    def hide_controls(self) -> None:
         self.tables.switch.hide()
 
 
 class StateArithmetic(StepTableView):
-    """The Arithmetic tab of every rule that has states."""
+    """The Arithmetic tab for rules whose units have states, such as Hopfield's."""
 
     name = "state_arithmetic"
     title = N_("Arithmetic")

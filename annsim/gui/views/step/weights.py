@@ -29,7 +29,7 @@ MOST_LISTED = 500  # weights; in a larger network, only those of the chosen neur
 
 @dataclass(frozen=True)
 class WeightStepPicture:
-    """A step, laid out for one of its rows and one of its weights."""
+    """A training step's numbers for one row of the data, with one weight chosen."""
 
     step: WeightStep
     units: Units
@@ -37,8 +37,8 @@ class WeightStepPicture:
     neurons: dict[str, np.ndarray]
     entries: list[WeightRef]
     weights: dict[str, np.ndarray]
-    chosen: int  # among the entries
-    working: str | None
+    chosen: int  # an index into `entries`
+    working: str | None  # the formula with the chosen weight's numbers put in, as LaTeX
 
     def entry_name(self, index: int) -> str:
         entry = self.entries[index]
@@ -46,6 +46,8 @@ class WeightStepPicture:
 
 
 class Arithmetic(StepView):
+    """The Arithmetic tab for rules that change weights: a table each of neurons and weights."""
+
     name = "arithmetic"
     title = N_("Arithmetic")
     help = N_(
@@ -74,7 +76,7 @@ class Arithmetic(StepView):
         self.top_row.addWidget(self.picker)
         self.picker.setFixedWidth(self.picker.sizeHint().width())
         self.bottom_row.addWidget(self.state)
-        self.put_away()
+        self.hide_controls()
 
         self.picker.picked.connect(self._choose_row)
         self.neurons.chosen.connect(self._choose_neuron)
@@ -120,7 +122,7 @@ class Arithmetic(StepView):
         for index, values in enumerate(zip(*picture.weights.values(), strict=True)):
             yield [picture.entry_name(index), *[""] * len(picture.neurons), *cells_of(values)]
 
-    def put_away(self) -> None:
+    def hide_controls(self) -> None:
         self.picker.hide()
         self.tables.switch.hide()
         self._probe.clear()
@@ -166,10 +168,11 @@ class Arithmetic(StepView):
 def _lay_out(
     step: WeightStep, wanted_row: int | None, part: Part | None, place: int | None
 ) -> WeightStepPicture:
+    """The picture of a step, for the wanted row and the selected part or place in w."""
     units, network = Units(step.project), step.project.network
     position = int(np.argmax(step.rows == wanted_row))  # the first, if that row is not among them
     unit = units.number(_neuron_of(part))
-    if unit is None and competing_layer(network):  # where most neurons lose, and stand still
+    if unit is None and competing_layer(network):  # most neurons lose, and do not change
         unit = step.most_changed_unit()
     unit = units.count - 1 if unit is None or unit < network.n_inputs else unit
     is_small = network.n_weights <= MOST_LISTED
@@ -210,12 +213,14 @@ def _caption(step: WeightStep) -> str:
 
 
 def _change(name: str, values: tuple[float, float]) -> str:
+    """A number of the rule state as “name before → after”, or once if it does not change."""
     figures = ["–" if np.isnan(value) else signed_number(value) for value in values]
     text = f"{name} " + " → ".join(dict.fromkeys(figures))
     return text.replace(" ", "\N{NO-BREAK SPACE}")
 
 
 def _formula(formula: str, working: str | None) -> str:
+    """The rule's formula with its working, or the working alone if that repeats the formula."""
     if working is None:
         return formula
     repeats_formula = formula.partition("=")[2].strip() in working

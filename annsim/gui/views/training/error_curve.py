@@ -12,7 +12,7 @@ from annsim.gui.plots.legend import PlotHeader
 from annsim.gui.state.document import Document
 from annsim.gui.system import theme
 from annsim.gui.views.base import View
-from annsim.gui.views.training.run_list import Listing, RunList, listing_of
+from annsim.gui.views.training.run_list import RunList, RunListing, listing_of
 from annsim.gui.widgets.basic import column, row
 from annsim.gui.widgets.controls import small_button, stack
 from annsim.i18n import N_, _
@@ -20,20 +20,24 @@ from annsim.project.project import Project
 from annsim.project.runs.precompile import is_compiled
 from annsim.rules.stop import GOAL_TITLES
 
-NARROWEST_PLOT = 22  # beside the list of runs, in units of the type size
-MOST_RUNS_KEYED = 4
+NARROWEST_PLOT = 22  # beside the list of runs, in multiples of the font size
+MOST_RUNS_IN_LEGEND = 4
 
 
 @dataclass(frozen=True)
 class ErrorCurves:
+    """The picture of the Error tab."""
+
     by_subset: dict[Subset, Curve]
     project: Project  # with its whole run
     rewound_to: int | None
-    listing: Listing
+    listing: RunListing
     accuracy: Curve | None  # what the goal is compared with, where that is not the error
 
 
 class ErrorCurve(View):
+    """The Error tab: the learning curves of the present run, beside the list of past runs."""
+
     name = "error"
     title = N_("Error")
     help = N_(
@@ -47,7 +51,7 @@ class ErrorCurve(View):
         super().__init__(document)
         colours = theme.current()
         self.plot, heading = ErrorPlot(), PlotHeader()
-        self.caption, self.key = heading.caption, heading.key
+        self.caption, self.legend = heading.caption, heading.key
         self.curves = {s: self.plot.add_curve(colours.subsets[s]) for s in reversed(Subset)}
         self.accuracy = self.plot.add_curve(colours.alarm, width=1.5)
         self._kept = self.plot.add_marker(90, colours.validation, _("kept"), 1)
@@ -55,7 +59,9 @@ class ErrorCurve(View):
         self.runs = RunList(document)
         self.runs.lines_changed.connect(self.updater.refresh)
         document.state_changed.connect(self.updater.refresh)  # a branch may show the same project
-        self._keyed: list[tuple[str, str]] = []  # the colour and name of each of this run's curves
+        self._own_entries: list[
+            tuple[str, str]
+        ] = []  # the colour and name of each of this run's curves
         self.list_runs = small_button(_("Runs"), _("List the past runs"), checkable=True)
         self.list_runs.toggled.connect(self._arrange)
         self.list_runs.hide()
@@ -70,7 +76,7 @@ class ErrorCurve(View):
 
     @classmethod
     def applies(cls, project: Project) -> bool:
-        rule = project.stage.rule  # an energy can be negative, and has its own view
+        rule = project.stage.rule  # an energy has its own view, as it can be negative
         return rule.clock.has_learning_curve
 
     @classmethod
@@ -104,9 +110,11 @@ class ErrorCurve(View):
         self.cursor_line.setValue(picture.rewound_to or 0)
         self.plot.show_hint(self._hint(project) if is_empty else "")
         colours = theme.current().subsets
-        self._keyed = [(colours[s], _(SUBSET_TITLES[s.name])) for s in picture.by_subset]
+        self._own_entries = [(colours[s], _(SUBSET_TITLES[s.name])) for s in picture.by_subset]
         if accuracy:
-            self._keyed.append((theme.current().alarm, _(GOAL_TITLES[project.stage.goal_series])))
+            self._own_entries.append(
+                (theme.current().alarm, _(GOAL_TITLES[project.stage.goal_series]))
+            )
         self.caption.setText(measure_caption(project.stage.rule, project.data))
         self._arrange()
 
@@ -123,28 +131,35 @@ class ErrorCurve(View):
         self._arrange()
 
     def _arrange(self) -> None:
-        """In a narrow view the runs take turns with the plot, and are named in its key."""
+        """Place the list of runs beside the plot, if there is room.
+
+        A narrow view shows either the list or the plot, and names the runs in the plot's legend.
+        """
         small, has_runs = theme.current().small, bool(self.runs.listing.entries)
         room = self.width() - NARROWEST_PLOT * small
         self.runs.take_room(room)
-        takes_turns = has_runs and room < self.runs.least_width
-        offers_list = takes_turns and not self._is_figure
+        shows_one = has_runs and room < self.runs.least_width
+        offers_list = shows_one and not self._is_figure
         shows_plot = not (offers_list and self.list_runs.isChecked())
         self.list_runs.setVisible(offers_list)
-        self.runs.setVisible(has_runs and not (takes_turns and shows_plot))
-        for part in (self.plot, self.key):
+        self.runs.setVisible(has_runs and not (shows_one and shows_plot))
+        for part in (self.plot, self.legend):
             part.setVisible(shows_plot)
 
-        runs = self.runs.key[:MOST_RUNS_KEYED] if offers_list else self.runs.key
-        self.key.show_entries([*self._keyed, *(runs if takes_turns else [])])
-        stack(self._across, takes_turns)
-        self._across.setStretch(0, 3 * shows_plot)
+        runs = (
+            self.runs.legend_entries[:MOST_RUNS_IN_LEGEND]
+            if offers_list
+            else self.runs.legend_entries
+        )
+        self.legend.show_entries([*self._own_entries, *(runs if shows_one else [])])
+        stack(self._across, shows_one)
+        self._across.setStretch(0, 3 if shows_plot else 0)
 
     def rows(self, picture: ErrorCurves) -> Iterator[Sequence[Cell]]:
         listing, run = picture.listing, picture.project.run
         yield [_("Run"), _("Subset"), _("Epoch"), picture.project.stage.rule.measure.title]
         runs = [(listing.own_name, run)] if run else []
-        runs += [(entry.name, entry.past.run) for entry in listing.entries if not entry.obstacle]
+        runs += [(entry.name, entry.past.run) for entry in listing.entries if not entry.reason]
         for name, each in runs:
             for series in filter(each.history.has, SUBSET_TITLES):
                 epochs, errors = each.history.curve(series)

@@ -47,14 +47,14 @@ ZOOM_KEYS: dict[int, float] = {Qt.Key.Key_Plus: 0.5, Qt.Key.Key_Equal: 0.5, Qt.K
 
 
 def _scale() -> np.ndarray:
-    """Deep blue where the error is low, fading as it rises."""
+    """The colour scale: deep blue where the error is low, fading as it rises."""
     low, paper = theme.rgb(theme.current().positive), theme.rgb(theme.current().surface)
     return paper + (low - paper) * np.linspace(1, 0.18, SHADES)[:, None]
 
 
 @dataclass(frozen=True)
 class SurfacePicture:
-    """A surface, ready to draw."""
+    """An error surface with its colours and contour lines, ready to draw."""
 
     surface: Surface
     heights: np.ndarray  # from 0 to 1
@@ -73,13 +73,17 @@ class SurfacePicture:
 
 
 @dataclass(frozen=True)
-class Walk:
-    terrain: SurfacePicture
+class SurfaceWithPath:
+    """The picture of the Surface tab: the surface, the run's path, and the weights' names."""
+
+    shaded: SurfacePicture
     path: np.ndarray
     names: tuple[str, str]
 
 
 class ErrorSurface(SquareView):
+    """The Surface tab, in which a click starts a new run from that pair of weights."""
+
     name = "surface"
     title = N_("Surface")
     help = N_(
@@ -119,7 +123,7 @@ class ErrorSurface(SquareView):
         self._controls.setMinimumWidth(1)
         self.parts.insertWidget(0, self._controls)
         self._room = QSize()
-        self._terrain: SurfacePicture | None = None  # the latest that was worked out
+        self._shaded: SurfacePicture | None = None  # the latest that was worked out
         self._painted: SurfacePicture | None = None
         self._window: Window | None = None  # set by zooming; otherwise it follows the path
         self._fits_asked = self._fits_done = 0
@@ -146,28 +150,28 @@ class ErrorSurface(SquareView):
     def needs(cls, project: Project) -> Iterable[str]:
         return training_kernels(project)
 
-    def compute(self, project: Project) -> Walk | None:
+    def compute(self, project: Project) -> SurfaceWithPath | None:
         pair, names, asked = self.choice.pair, self.choice.names, self._fits_asked
-        if max(pair) >= project.network.n_weights:  # chosen for a later network, which is to come
+        if max(pair) >= project.network.n_weights:  # the pair belongs to a newer network
             return None
         path, window = path_of(project, pair), self._window
-        old = self._terrain.surface if self._terrain and asked == self._fits_done else None
+        old = self._shaded.surface if self._shaded and asked == self._fits_done else None
         if not (old and old.still_holds(project, pair) and window in (None, old.window)):
             if window is None and old and old.pair == pair and old.window.holds(path[-1]):
                 window = old.window
             surface = error_surface(project, pair, window or fitting_window(project, pair))
-            self._terrain, self._fits_done = SurfacePicture.of(surface), asked
-        assert self._terrain is not None
-        return Walk(self._terrain, path, (names.get(pair[0], ""), names.get(pair[1], "")))
+            self._shaded, self._fits_done = SurfacePicture.of(surface), asked
+        assert self._shaded is not None
+        return SurfaceWithPath(self._shaded, path, (names.get(pair[0], ""), names.get(pair[1], "")))
 
-    def draw(self, picture: Walk) -> None:
-        terrain, surface = picture.terrain, picture.terrain.surface
+    def draw(self, picture: SurfaceWithPath) -> None:
+        shaded, surface = picture.shaded, picture.shaded.surface
         (across, up), window = surface.axes, surface.window
         self.plot.name_axes(*picture.names)
-        if terrain is not self._painted:
-            self._painted = terrain
-            self._image.place(terrain.image, across, up)
-            self._lines.place(terrain.lines)
+        if shaded is not self._painted:
+            self._painted = shaded
+            self._image.place(shaded.image, across, up)
+            self._lines.place(shaded.lines)
             self._lowest.place(*surface.lowest[:, None])
             self.plot.show_range(across[[0, -1]], up[[0, -1]])
             self.keep_in_proportion()
@@ -183,13 +187,13 @@ class ErrorSurface(SquareView):
         self.path.trace(paths_along(x, y[None]))
         self._start.place(x[:1], y[:1])
         self._now.place(x[-1:], y[-1:])
-        over = np.column_stack([offsets, heights_at(terrain.heights, offsets)])
+        over = np.column_stack([offsets, heights_at(shaded.heights, offsets)])
         over[distances[:, 0] > 1] = np.nan
-        land = SurfaceMesh(terrain.heights, terrain.colours, over, surface.axes, picture.names)
-        self.relief.show_landscape(land)
+        mesh = SurfaceMesh(shaded.heights, shaded.colours, over, surface.axes, picture.names)
+        self.relief.show_landscape(mesh)
 
     def keep_in_proportion(self) -> None:
-        """The controls stand beside the plot in a low room, and lie above it in any other."""
+        """Put the controls beside the plot in a wide, low view, and otherwise above it."""
         width = digits_width(CONTROLS_WIDTH, theme.current().small)
         is_low = self.width() > self.height() + 1.8 * width
         stack(self.parts, not is_low)
@@ -214,8 +218,8 @@ class ErrorSurface(SquareView):
     def set_export_mode(self, is_figure: bool) -> None:
         self._note.setHidden(is_figure and not self._is_sampled)
 
-    def rows(self, picture: Walk) -> Iterable[Sequence[Cell]]:
-        surface = picture.terrain.surface
+    def rows(self, picture: SurfaceWithPath) -> Iterable[Sequence[Cell]]:
+        surface = picture.shaded.surface
         columns = [*np.meshgrid(*surface.axes), surface.errors]
         headings = [*picture.names, ERRORS[measure_of(surface.project).name].title]
         return [headings, *np.column_stack([each.ravel() for each in columns]).tolist()]
@@ -225,10 +229,10 @@ class ErrorSurface(SquareView):
         self.choice.follow()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        walk: Walk | None = self.drawn
-        if walk is None:
+        drawn: SurfaceWithPath | None = self.drawn
+        if drawn is None:
             return False
-        is_flat, window = watched is not self.relief, walk.terrain.surface.window
+        is_flat, window = watched is not self.relief, drawn.shaded.surface.window
         window, centre = self._window or window, (window.across, window.up)
         if isinstance(event, QWheelEvent):
             about = self.plot.value_at(event.position()) if is_flat else centre
@@ -239,7 +243,7 @@ class ErrorSurface(SquareView):
                 self._show_window(window.zoomed(ZOOM_KEYS[event.key()], centre))
                 return True
             if is_flat and event.key() in ARROWS:
-                now = self.document.project.weights[list(walk.terrain.surface.pair)]
+                now = self.document.project.weights[list(drawn.shaded.surface.pair)]
                 pixel = QPointF(*self.plot.pixels_of(*now)) + QPointF(*ARROWS[event.key()])
                 self._start_at(*self.plot.value_at(pixel), gesture="nudge the start")
                 return True
@@ -250,7 +254,7 @@ class ErrorSurface(SquareView):
         return False
 
     def _start_at(self, across: float, up: float, gesture: object = None) -> None:
-        surface = self.drawn and self.drawn.terrain.surface
+        surface = self.drawn and self.drawn.shaded.surface
         if surface and surface.project.network is self.document.project.network:
             digits = 2 - int(np.floor(np.log10(surface.window.reach)))
             values = round(across, digits), round(up, digits)

@@ -29,6 +29,8 @@ def _title(series: str) -> str:
 
 @dataclass(frozen=True)
 class RuleStateCurve:
+    """One series of the rule state over the epochs, and the names of all those on offer."""
+
     project: Project
     offered: list[str]
     name: str
@@ -37,6 +39,8 @@ class RuleStateCurve:
 
 
 class RuleStateView(PlotView):
+    """The State tab, which plots one number of the rule state at a time."""
+
     name = "state"
     title = N_("State")
     help = N_(
@@ -82,8 +86,8 @@ class RuleStateView(PlotView):
             low, high = min(1.05 * low, 0), max(1.05 * high, 0) or float(low >= 0)
         self.curve.setData(*thinned(picture.epochs, values))
         self.plot.show_range(epoch_range(project.epoch), (low, high), padding=0.01)
-        memory = project.run.memory if project.run else None
-        now = memory.numbers.get(picture.name) if memory else None
+        rule_state = project.run.memory if project.run else None
+        now = rule_state.numbers.get(picture.name) if rule_state else None
         self.caption.setText(
             "" if now is None else _("now {value}").format(value=short_number(now))
         )

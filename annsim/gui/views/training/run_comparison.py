@@ -7,7 +7,6 @@ from functools import partial
 from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtWidgets import QDialog, QWidget
 
-from annsim.gui.widgets.text_width import digits_width
 from annsim.analysis.scores.run_comparison import RunSummary, headings, seconds_at, standings
 from annsim.formatting import short_number
 from annsim.gui.jobs.jobs import Queue
@@ -18,6 +17,7 @@ from annsim.gui.state.document import Document
 from annsim.gui.system import theme
 from annsim.gui.views.training.run_table import RunTable, name_style, run_colour
 from annsim.gui.widgets.basic import ComboBox, ShortLabel, button, column, row
+from annsim.gui.widgets.text_width import digits_width
 from annsim.i18n import _
 from annsim.project.project import Project
 from annsim.project.runs import past_runs
@@ -31,32 +31,36 @@ MOST_ROWS_IN_SIGHT = 7
 
 @dataclass(frozen=True)
 class RunCurves:
-    standing: RunSummary
+    """A run's summary and curves, as a comparison shows them."""
+
+    summary: RunSummary
     colour: str
-    obstacle: str  # why its errors cannot be compared with the others'
+    reason: str  # why its errors cannot be compared with the others'
     curves: dict[tuple[str, str], Curve]  # by series, and by "epoch" or "time"
 
 
 def rivals(
-    runs: Sequence[Project | PastRun], colours: Sequence[str], obstacles: Sequence[str]
+    runs: Sequence[Project | PastRun], colours: Sequence[str], reasons: Sequence[str]
 ) -> list[RunCurves]:
-    """What a comparison draws. This touches no widget, so it can be done on any thread."""
+    """The summary and curves of each run. This touches no widget, so it can run in a job.
+
+    `reasons` says of each run why its errors cannot be compared, or is "" if they can.
+    """
     found = []
-    for each, standing, colour, obstacle in zip(
-        runs, standings(runs), colours, obstacles, strict=True
-    ):
+    for each, summary, colour, reason in zip(runs, standings(runs), colours, reasons, strict=True):
         curves = {}
-        if each.run is not None and not obstacle:
+        if each.run is not None and not reason:
             for series in SERIES:
                 curves[series, "epoch"] = epochs, levels = log_curve(each.run, series)
                 curves[series, "time"] = seconds_at(each.run, epochs), levels
-        if obstacle:
-            standing = replace(standing, error=None, validation=None)
-        found.append(RunCurves(standing, colour, obstacle, curves))
+        if reason:
+            summary = replace(summary, error=None, validation=None)
+        found.append(RunCurves(summary, colour, reason, curves))
     return found
 
 
 def restore(document: Document, past: PastRun) -> None:
+    """Make a past run the present run, and say so if its weights could not be restored."""
     document.training.pause()
     is_whole = past_runs.has_same_data(document.project, past)
     if document.edit(_("Restore a run"), partial(past_runs.restore, past=past)) and not is_whole:
@@ -66,11 +70,13 @@ def restore(document: Document, past: PastRun) -> None:
 
 
 class RunComparison(QWidget):
+    """A plot of several runs' errors, above a table of their results."""
+
     picked = Signal()
 
     def __init__(self) -> None:
         super().__init__()
-        self.rivals: Sequence[RunCurves] = ()
+        self.runs: Sequence[RunCurves] = ()
         self._goal = 0.0
         self.plot, self.table, self._caption = ErrorPlot(), RunTable(), ShortLabel(look="caption")
         self.series, self.axis = ComboBox(_("Which error")), ComboBox(_("Compare by"))
@@ -90,26 +96,26 @@ class RunComparison(QWidget):
         self.setLayout(layout)
 
     def show_rivals(self, shown: Sequence[RunCurves], project: Project) -> None:
-        """`project` gives the measure and the goal."""
+        """Show the runs. `project` gives the error measure and the goal."""
         stage = project.recipe[-1]
-        self.rivals, measure = shown, stage.rule.measure.title
+        self.runs, measure = shown, stage.rule.measure.title
         self._goal = stage.stop.goal if stage.goal_series == "training" else 0
         self._caption.setText(measure_caption(stage.rule, project.data))
-        is_validated = any(rival.standing.validation is not None for rival in shown)
+        is_validated = any(entrant.summary.validation is not None for entrant in shown)
         self.series.setVisible(is_validated)
         texts, styles = [], []
-        for rival in shown:
-            result = rival.standing
-            errors = rival.obstacle or short_number(result.error), short_number(result.validation)
+        for entrant in shown:
+            result = entrant.summary
+            errors = entrant.reason or short_number(result.error), short_number(result.validation)
             effort = (
                 f"{result.epochs:,}",
                 f"{result.seconds:.{3 if result.seconds >= 0.01 else 5}f}",
             )
             cells = [result.name, *effort, *errors, result.stop_title]
-            if not (rival.curves or rival.obstacle):  # it has yet to start
+            if not (entrant.curves or entrant.reason):  # it has yet to start
                 cells[1:] = "–" * len(cells[1:])
             texts.append(cells)
-            styles.append(name_style(None if rival.obstacle else rival.colour, result.name))
+            styles.append(name_style(None if entrant.reason else entrant.colour, result.name))
         self.table.show_runs(headings(measure), texts, styles)
         self.table.setColumnHidden(4, not is_validated)
         rows_height = min(len(shown), MOST_ROWS_IN_SIGHT) * self.table.rowHeight(0)
@@ -118,13 +124,14 @@ class RunComparison(QWidget):
         self._draw()
 
     def _key(self) -> tuple[str, str]:
+        """The chosen series and axis, which is a key of `RunCurves.curves`."""
         series = self.series.currentData() if not self.series.isHidden() else SERIES[0]
         return series, self.axis.currentData()
 
     def _copy(self) -> None:
-        """As a chart, which has the key that the table is here."""
+        """Copy the plot as a figure, with a legend in place of the table."""
         key = self._key()
-        curves = [(r.standing.name, *r.curves[key]) for r in self.rivals if key in r.curves]
+        curves = [(r.summary.name, *r.curves[key]) for r in self.runs if key in r.curves]
         chart = Chart(
             kind="curves",
             title=self.window().windowTitle(),
@@ -138,9 +145,9 @@ class RunComparison(QWidget):
     def _draw(self) -> None:
         key, picked = self._key(), self.table.picked_rows()
         lines = [
-            Line(rival.curves[key], rival.colour, place in picked)
-            for place, rival in enumerate(self.rivals)
-            if key in rival.curves
+            Line(entrant.curves[key], entrant.colour, place in picked)
+            for place, entrant in enumerate(self.runs)
+            if key in entrant.curves
         ]
         self.copier.setEnabled(bool(lines))
         is_by_epoch = key[1] == "epoch"
@@ -152,7 +159,7 @@ class RunComparison(QWidget):
 
 
 class ComparingDialog(QDialog):
-    """A dialog around a comparison, from which a run can be taken up."""
+    """A dialog around a `RunComparison`, from which a run can be restored."""
 
     def __init__(self, parent: QWidget, document: Document, title: str) -> None:
         super().__init__(parent)
@@ -176,6 +183,7 @@ class ComparingDialog(QDialog):
         return self.run_in(picked[0]) if picked else None
 
     def follow_choice(self) -> None:
+        """Enable Restore if the selected run can be restored."""
         self.restorer.setEnabled(self._chosen() is not None)
 
     def _restore(self) -> None:
@@ -185,17 +193,19 @@ class ComparingDialog(QDialog):
 
 
 class CompareDialog(ComparingDialog):
+    """Compares the present run with the past runs."""
+
     def __init__(self, parent: QWidget, document: Document) -> None:
         super().__init__(parent, document, _("Compare runs"))
         document.training.pause()
         project = document.full_project
         own, past = [project] if project.run else [], project.past_runs[::-1]
         self._runs: list[Project | PastRun] = [*own, *past]
-        colours = [theme.current().accent] * len(own) + [run_colour(p.number) for p in past]
+        colours = [theme.current().accent for _run in own] + [run_colour(p.number) for p in past]
 
         def compute() -> list[RunCurves]:
-            obstacles = [past_runs.why_not_comparable(project, each) for each in past]
-            return rivals(self._runs, colours, [""] * len(own) + obstacles)
+            reasons = [past_runs.why_not_comparable(project, each) for each in past]
+            return rivals(self._runs, colours, [""] * len(own) + reasons)
 
         show = partial(self.comparison.show_rivals, project=project)
         document.jobs.start(compute, show, queue=Queue.PICTURES, owner=self)

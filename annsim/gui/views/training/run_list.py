@@ -20,20 +20,24 @@ from annsim.project.project import Project
 from annsim.project.runs import past_runs
 from annsim.project.values.run_state import PastRun
 
-MOST_DRAWN_UNASKED = 8
+MOST_DRAWN_BY_DEFAULT = 8
 NARROWEST, WIDEST = 26, 42  # the list's width, in digits
 
 
 @dataclass(frozen=True)
 class RunRow:
+    """A past run as it is listed and drawn."""
+
     past: PastRun
     name: str
-    obstacle: str  # why it cannot be compared with the present run
+    reason: str  # why it cannot be compared with the present run
     curve: Curve
 
 
 @dataclass(frozen=True)
-class Listing:
+class RunListing:
+    """The contents of the list of runs."""
+
     project: Project | None = None
     own_name: str = ""
     entries: tuple[RunRow, ...] = ()  # newest first
@@ -41,16 +45,18 @@ class Listing:
 
     @property
     def names(self) -> tuple[str, ...]:
+        """The names of the present run and then the past runs."""
         return self.own_name, *(entry.name for entry in self.entries)
 
 
 def _what_is_listed(project: Project) -> tuple[object, ...]:
+    """The parts of a project that the list depends on."""
     set_up = project.data, project.network, project.recipe, project.seed, project.stage_index
     return *set_up, project.past_runs, project.run and project.run.checkpoints
 
 
-def listing_of(project: Project, last: Listing) -> Listing:
-    """What the list shows. Training changes none of it, so the last one usually serves again."""
+def listing_of(project: Project, last: RunListing) -> RunListing:
+    """The list's contents for a project. Training does not change them, so `last` is reused."""
     if last.project and _what_is_listed(last.project) == _what_is_listed(project):
         return last
     newest_first = project.past_runs[::-1]
@@ -60,17 +66,19 @@ def listing_of(project: Project, last: Listing) -> Listing:
         for p, name in zip(newest_first, names, strict=True)
     ]
     short_names = past_runs.names_of([project, *newest_first], short=True)
-    return Listing(project, own_name, tuple(entries), tuple(short_names))
+    return RunListing(project, own_name, tuple(entries), tuple(short_names))
 
 
 class RunList(QWidget):
+    """The table of runs, with commands to compare, restore and delete them."""
+
     lines_changed = Signal()
 
     def __init__(self, document: Document) -> None:
         super().__init__()
-        self._document, self.listing = document, Listing()
+        self._document, self.listing = document, RunListing()
         self.lines: list[Line] = []
-        self.key: list[tuple[str, str]] = []  # the colour and short name of each line
+        self.legend_entries: list[tuple[str, str]] = []  # each line's colour and short name
         self._is_drawn: dict[int, bool] = {}  # by run number, where the user has chosen
         self._texts = [["", ""]]  # each run's name and error, with the present run first
         self._measure = ShortLabel(look="caption")
@@ -96,7 +104,8 @@ class RunList(QWidget):
         self.least_width = self._full_width = digits_width(NARROWEST)
         self.hide()
 
-    def show_runs(self, listing: Listing, project: Project) -> None:
+    def show_runs(self, listing: RunListing, project: Project) -> None:
+        """Show the listed runs, and the present error of the project's run."""
         self._texts[0][1] = short_number(project.run.error if project.run else None)
         if listing is not self.listing:
             picked = [entry.past.number for entry in self._picked()]
@@ -124,19 +133,19 @@ class RunList(QWidget):
 
     def _show_entries(self, picked: list[int]) -> None:
         """Fill the table and choose the curves to draw, given the selected rows."""
-        self.lines, self.key, own_name = [], [], self.listing.own_name
+        self.lines, self.legend_entries, own_name = [], [], self.listing.own_name
         self._texts = [[own_name, self._texts[0][1]]]
         tooltip = "\n".join([own_name, _("This run")])
         styles = [name_style(theme.current().accent, tooltip, bold=True)]
         for place, entry in enumerate(self.listing.entries, 1):
             past = entry.past
-            is_wanted = self._is_drawn.get(past.number, len(self.lines) < MOST_DRAWN_UNASKED)
-            is_drawn = not entry.obstacle and (is_wanted or place in picked)
+            is_wanted = self._is_drawn.get(past.number, len(self.lines) < MOST_DRAWN_BY_DEFAULT)
+            is_drawn = not entry.reason and (is_wanted or place in picked)
             colour = run_colour(past.number) if is_drawn else None
             if colour:
                 self.lines.append(Line(entry.curve, colour, place in picked))
-                self.key.append((colour, self.listing.short_names[place]))
-            self._texts.append([entry.name, entry.obstacle or short_number(past.run.error)])
+                self.legend_entries.append((colour, self.listing.short_names[place]))
+            self._texts.append([entry.name, entry.reason or short_number(past.run.error)])
             styles.append(
                 name_style(colour, f"{entry.name}\n{past_runs.description(past)}".strip())
             )
@@ -182,7 +191,7 @@ class RunList(QWidget):
         menu.addAction(_("Restore"), self._restore).setEnabled(len(picked) == 1)
         for text, is_drawn in ((_("Show its curve"), True), (_("Hide its curve"), False)):
             action = menu.addAction(text, partial(self._draw_picked, is_drawn))
-            action.setEnabled(any(not entry.obstacle for entry in picked))
+            action.setEnabled(any(not entry.reason for entry in picked))
         menu.addAction(_("Compare…"), self._compare)
         menu.addSeparator()
         menu.addAction(_("Delete"), self._delete).setEnabled(bool(picked))

@@ -60,8 +60,12 @@ class RunTable(TextTable):
         if len(texts) != self.cells.n_rows:
             self.selectionModel().clear()
         figures = [replace(style, icon=None, bold=False, alignment=RIGHT) for style in styles]
-        self.cells.show_cells(headings, range(len(texts)), lambda row, column: texts[row][column])
-        self.cells.look = lambda row, column: (figures if column else styles)[row]
+        self.cells.show_cells(
+            headings,
+            range(len(texts)),
+            lambda row, column: texts[row][column],
+            lambda row, column: (figures if column else styles)[row],
+        )
         self.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         self.fit_columns()
 

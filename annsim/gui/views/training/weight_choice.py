@@ -18,7 +18,10 @@ MOST_LISTED = 300  # of each link; any other weight is listed once it is selecte
 
 
 class WeightChoice(QObject):
-    """Call `follow` before reading it. That lets a hidden view put the work off."""
+    """The two weights that are the axes of the error surface, with a list for each.
+
+    Call `follow` before reading `pair` or `names`. A hidden view can thus put that work off.
+    """
 
     changed = Signal()
 
@@ -35,6 +38,7 @@ class WeightChoice(QObject):
         document.selection_changed.connect(self._take_selection)
 
     def follow(self) -> None:
+        """List the weights again if the network or the data has changed."""
         project, old = self._document.project, self._listed_for
         if old is not None and old.network is project.network and old.data is project.data:
             return
@@ -82,7 +86,7 @@ class WeightChoice(QObject):
                 self._take(self._next_axis, place)
 
     def _take(self, axis: int, place: int) -> None:
-        """Choosing the other axis's weight swaps the two."""
+        """Put a weight on an axis. Choosing the other axis's weight swaps the two."""
         other = self.pair[axis] if place == self.pair[1 - axis] else self.pair[1 - axis]
         self.pair, self._next_axis = ((other, place) if axis else (place, other)), 1 - axis
         self._fill_lists()
@@ -90,7 +94,10 @@ class WeightChoice(QObject):
 
 
 def _first_varying_source(project: Project, link: Link) -> int:
-    """The error does not depend on the weight of a constant input, which is coded as 0."""
+    """The index of an input that varies, to offer its weight by default.
+
+    The error does not depend on the weight of a constant input, which is coded as 0.
+    """
     ranges = project.data.input_ranges if project.data else None
     if ranges is None or [layer.name for layer in project.network.inputs] != [link.source]:
         return 0

@@ -19,10 +19,12 @@ MOST_SQUARES = 1500  # more are drawn as a heat map
 LARGEST_CELL = 44
 
 
-class Diagram(QWidget):
+class HintonDiagram(QWidget):
+    """Paints a Hinton diagram, or a heat map if there are too many weights for squares."""
+
     def __init__(self, hover: HoverState) -> None:
         super().__init__()
-        self._attention = hover
+        self._hover = hover
         self.table: WeightTable | None = None
         self.frame: MatrixFrame | None = None
         self._strengths = np.zeros((0, 0))
@@ -31,7 +33,7 @@ class Diagram(QWidget):
         hover.neuron_changed.connect(self.update)
 
     def show_numbers(self, table: WeightTable, values: np.ndarray) -> None:
-        """The longer side runs across, as a view is wider than it is tall."""
+        """Show a link's weights, with the longer side across, as a view is wider than tall."""
         if values.shape[0] > values.shape[1]:
             table, values = table.transposed(), values.T
         self.table, self._strengths = table, strengths(values)
@@ -55,7 +57,7 @@ class Diagram(QWidget):
                 self._paint_squares(painter, frame)
             else:
                 painter.drawImage(frame.area, theme.signed_image(self._strengths))
-            lit = table.cells_of(self._attention.neuron)
+            lit = table.cells_of(self._hover.neuron)
             painter.setPen(QColor(colours.text))
             painter.setBrush(Qt.BrushStyle.NoBrush)
             if lit.any():
@@ -79,17 +81,19 @@ class Diagram(QWidget):
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         cell = self.frame and self.frame.cell_at(event.position())
-        self._attention.point_at(self.table.neuron_at(*cell) if self.table and cell else None)
+        self._hover.point_at(self.table.neuron_at(*cell) if self.table and cell else None)
 
     def leaveEvent(self, event: QEvent) -> None:
-        self._attention.point_at(None)
+        self._hover.point_at(None)
 
 
 class HintonPage(WeightPage):
+    """The page of the Weights tab that shows a Hinton diagram."""
+
     title = N_("Hinton")
 
     def __init__(self, document: Document) -> None:
-        diagram = Diagram(document.hover)
+        diagram = HintonDiagram(document.hover)
         super().__init__(document, diagram)
         self.diagram = diagram
 

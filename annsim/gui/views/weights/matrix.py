@@ -32,21 +32,24 @@ from annsim.i18n import N_, _, paragraph_of
 from annsim.project.edits.weight_table import Area, WeightTable, pasted
 from annsim.project.project import Project
 
-TINT = 0.5  # of the largest weight's cell, which leaves its number easy to read
+TINT = 0.5  # the strength of the largest weight's tint, which leaves its number easy to read
 MILLISECONDS_TO_READ = 150  # numbers that change at every frame are a blur, and slow to write
 COLUMN_DIGITS = (8, 14)  # the narrowest and the widest column
 EVERYTHING = (slice(None), slice(None))
 
 
-def short(number: float) -> str:
-    """As many digits as a cell has room for."""
+def weight_text(number: float) -> str:
+    """A weight as text, with as many digits as a cell has room for."""
     is_plain = number == 0 or 1e-3 <= abs(number) < 1e4
     text = f"{number + 0.0:.{4 if abs(number) < 10 else 2}f}" if is_plain else f"{number:.1e}"
     return (text.rstrip("0").rstrip(".") if is_plain else text).replace("-", "−")
 
 
 class CellPainter(QStyledItemDelegate):
-    """One call for each cell in sight, where Qt's own would ask the model seven questions."""
+    """Paints and edits the cells of the weight matrix.
+
+    It takes one call for each cell, where Qt's own delegate would ask the model seven questions.
+    """
 
     def __init__(self, grid: "MatrixTable") -> None:
         super().__init__(grid)
@@ -83,7 +86,7 @@ class CellPainter(QStyledItemDelegate):
         return editor
 
     def setEditorData(self, editor: QWidget, index: Index) -> None:
-        """Nothing, so that a run does not overwrite what is being typed."""
+        """Do nothing, so that training does not overwrite what is being typed."""
 
     def setModelData(self, editor: Any, model: Any, index: Index) -> None:
         if editor.isModified():
@@ -92,6 +95,8 @@ class CellPainter(QStyledItemDelegate):
 
 
 class MatrixTable(TextTable):
+    """A link's weights in cells that are tinted by sign and size."""
+
     typed = Signal(object, str)  # an area, and the text for it
     hovered = Signal(object)  # a neuron, or None
 
@@ -122,6 +127,7 @@ class MatrixTable(TextTable):
         self.verticalHeader().setMaximumWidth(digits_width(18, small))
 
     def show_numbers(self, table: WeightTable, values: np.ndarray, at_once: bool) -> None:
+        """Show new weights. Unless `at_once`, repainting waits so that they can be read."""
         self.values, self.tints = values, TINT * strengths(values)
         if table is not self.table:
             self.table, self.lit = table, table.cells_of(None)
@@ -136,9 +142,10 @@ class MatrixTable(TextTable):
 
     def text_at(self, row: int, column: int) -> str:
         assert self.table is not None
-        return short(self.values[row, column]) if self.table.exists[row, column] else _("cut")
+        return weight_text(self.values[row, column]) if self.table.exists[row, column] else _("cut")
 
     def chosen_area(self) -> Area:
+        """The selected block of cells, or the whole matrix if none is selected."""
         if not self.selectionModel().hasSelection():
             return EVERYTHING
         block = self.selectionModel().selection().first()
@@ -179,6 +186,8 @@ class MatrixTable(TextTable):
 
 
 class MatrixPage(WeightPage):
+    """The page of the Weights tab in which weights are typed, copied and pasted."""
+
     title = N_("Matrix")
 
     def __init__(self, document: Document) -> None:
@@ -201,7 +210,7 @@ class MatrixPage(WeightPage):
             keys.Delete: lambda: self._enter(grid.chosen_area(), "0"),
         }
         grid.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
-        grid.customContextMenuRequested.connect(self._offer_menu)
+        grid.customContextMenuRequested.connect(self._show_menu)
         grid.typed.connect(self._enter)
         grid.hovered.connect(document.hover.point_at)
         grid.clicked.connect(self._select_on_canvas)
@@ -270,8 +279,8 @@ class MatrixPage(WeightPage):
     def _copy(self, area: Area, as_text: Callable[[np.ndarray], str]) -> None:
         values = self.grid.values[area]
         QApplication.clipboard().setText(as_text(values))
-        news = _("Copied {rows} × {columns} numbers.")
-        self.document.told.emit(news.format(rows=values.shape[0], columns=values.shape[1]))
+        message = _("Copied {rows} × {columns} numbers.")
+        self.document.told.emit(message.format(rows=values.shape[0], columns=values.shape[1]))
 
     def _paste(self) -> None:
         self._enter(self.grid.chosen_area(), QApplication.clipboard().text())
@@ -284,7 +293,7 @@ class MatrixPage(WeightPage):
                 _("Set weights"), lambda project: pasted(project, table, area, parse_matrix(text))
             )
 
-    def _offer_menu(self, where: QPoint) -> None:
+    def _show_menu(self, where: QPoint) -> None:
         area, menu = self._block_or_all(), new_menu(self)
         menu.addAction(_("Copy as cells"), partial(self._copy, area, as_cells))
         menu.addAction(_("Copy for MATLAB"), partial(self._copy, area, as_matlab))

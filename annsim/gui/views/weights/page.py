@@ -1,4 +1,4 @@
-"""What the ways of showing one link's weights have in common."""
+"""The base class of the Weights tab's pages, and the captions that they share."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any, ClassVar
@@ -16,7 +16,10 @@ from annsim.project.project import Project
 
 
 class WeightPage(QWidget):
-    """Its methods are those of a view, for the table of the chosen link."""
+    """One way of showing a link's weights.
+
+    `compute`, `draw` and `rows` are those of a view, but also get the chosen link's table.
+    """
 
     title: ClassVar[str]
 
@@ -30,7 +33,7 @@ class WeightPage(QWidget):
         self.setLayout(layout)
 
     def compute(self, project: Project, table: WeightTable) -> Any:
-        """By default, the number in each cell."""
+        """The picture for `draw`, which by default is the matrix of weights."""
         return project.shown_model[0][table.places]
 
     def draw(self, project: Project, table: WeightTable, picture: Any) -> None:
@@ -47,7 +50,10 @@ def link_title(table: WeightTable) -> str:
 
 
 def letter_of(network: Network, link: Link) -> str:
-    """To go before a link's name, as in the textbooks' o(t + 1) = f(W x + V o)."""
+    """The prefix "W: " or "V: " for a link of a recurrent network, and otherwise "".
+
+    The letters are those of the textbooks' o(t + 1) = f(W x + V o).
+    """
     return ("V: " if link.delay else "W: ") if network.is_recurrent else ""
 
 
@@ -59,5 +65,5 @@ def epoch_text(project: Project) -> str:
 
 
 def strengths(values: np.ndarray) -> np.ndarray:
-    """From −1 to 1, by the largest."""
+    """The values divided by the largest magnitude, so that they lie from −1 to 1."""
     return values / (np.abs(values).max() or 1)

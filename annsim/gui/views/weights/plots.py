@@ -24,12 +24,15 @@ MOST_LIT = 12
 
 @dataclass(frozen=True)
 class Paths:
+    """The values of some weights over the epochs."""
+
     cells: np.ndarray  # of the table, counted row by row
     epochs: np.ndarray
     values: np.ndarray  # a row for each epoch, and a column for each cell
 
 
 def _paths_of(project: Project, table: WeightTable, among: np.ndarray, most: int) -> Paths:
+    """The paths of at most `most` weights, evenly sampled from the mask `among`."""
     cells = np.flatnonzero(among & table.exists)
     cells = cells[even_sample(cells.size, most)]
     n_epochs = min(MOST_SEGMENTS // max(cells.size, 1), 200)
@@ -37,6 +40,8 @@ def _paths_of(project: Project, table: WeightTable, among: np.ndarray, most: int
 
 
 class PathsPage(WeightPage):
+    """The page of the Weights tab that plots each weight against the epoch."""
+
     title = N_("Paths")
 
     def __init__(self, document: Document) -> None:
@@ -49,6 +54,7 @@ class PathsPage(WeightPage):
         self.lit = plot.add_segments(colours.text, 2)
 
     def compute(self, project: Project, table: WeightTable) -> tuple[Paths, Paths]:
+        """The paths of a sample of the weights, and those of the neuron under the mouse."""
         lit = table.cells_of(self.document.hover.neuron)
         return (
             _paths_of(project, table, table.exists, MOST_PATHS),
@@ -79,20 +85,22 @@ class PathsPage(WeightPage):
 
 
 class HistogramPage(WeightPage):
+    """The page of the Weights tab that shows how the weights are spread, now and at first."""
+
     title = N_("Histogram")
 
     def __init__(self, document: Document) -> None:
         plot, colours = Plot(), theme.current()
         super().__init__(document, plot)
-        self.plot, self._key = plot, Legend()
-        self.footer.addWidget(self._key)
+        self.plot, self._legend = plot, Legend()
+        self.footer.addWidget(self._legend)
         plot.left.in_whole_numbers = True
         plot.name_axes(_("weight"), _("count"))
         self._bars = [plot.add_bars(colours.negative), plot.add_bars(colours.positive)]
         self._start = plot.add_curve(colours.text, 1)
 
     def compute(self, project: Project, table: WeightTable) -> tuple[np.ndarray, np.ndarray]:
-        """The counts now, and then those at the start if there has been a run."""
+        """The bins' edges, and the counts now and, if there has been a run, at its start."""
         places = table.places[table.weights_area][table.exists[table.weights_area]]
         rows = [project.shown_model[0][places]]
         if project.run is not None and project.run.trail.epochs.size:
@@ -112,7 +120,8 @@ class HistogramPage(WeightPage):
         self.plot.show_range(edges[[0, -1]], (0, step * (picture[1].max() // step + 1)))
         text = _("{epoch}: {count:,} weights, without biases")
         self.caption.setText(text.format(epoch=epoch_text(project), count=now.sum()))
-        self._key.show_entries([(theme.current().text, _("at the start"))] * len(start), "line")
+        entries = [(theme.current().text, _("at the start"))] if start else []
+        self._legend.show_entries(entries, "line")
 
     def rows(
         self, table: WeightTable, picture: tuple[np.ndarray, np.ndarray]

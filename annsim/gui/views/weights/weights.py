@@ -1,4 +1,4 @@
-"""The weights of one link, which follows the canvas: as numbers, squares, paths or a histogram."""
+"""The weights of one link, as a matrix, a Hinton diagram, paths or a histogram."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -17,6 +17,7 @@ from annsim.gui.views.weights.page import WeightPage, letter_of
 from annsim.gui.views.weights.plots import HistogramPage, PathsPage
 from annsim.gui.widgets.basic import column, row
 from annsim.gui.widgets.controls import SmallChoice, Switch
+from annsim.gui.widgets.text_width import digits_width
 from annsim.i18n import N_, _
 from annsim.network.model import Link, Network
 from annsim.project.edits.weight_table import WeightTable, weight_table
@@ -25,11 +26,13 @@ from annsim.project.project import Project
 
 PAGES = {"matrix": MatrixPage, "hinton": HintonPage, "paths": PathsPage, "histogram": HistogramPage}
 MOST_SIDE_BY_SIDE = 8  # neurons
-NARROWEST_PAIR = 40  # in units of the type size
+NARROWEST_PAIR = 66  # the least width for two matrices side by side, in digits
 
 
 @dataclass(frozen=True)
-class Shown:
+class WeightsPicture:
+    """The picture of the Weights tab: a link's table, and what its page has computed."""
+
     project: Project
     table: WeightTable
     page: WeightPage
@@ -47,6 +50,8 @@ def _partner_of(network: Network, link: Link) -> Link | None:
 
 
 class Weights(View):
+    """The Weights tab, which shows the link that is selected on the canvas."""
+
     name = "weights"
     title = N_("Weights")
     help = N_(
@@ -77,7 +82,7 @@ class Weights(View):
         self.links.activated.connect(lambda index: self._show_link(self._offered[index]))
         document.setup_changed.connect(self._list_links)
         document.selection_changed.connect(self._follow_selection)
-        document.hover.neuron_changed.connect(self._follow_attention)
+        document.hover.neuron_changed.connect(self._follow_hover)
         self._turn_page()
         self._list_links()
         self._follow_selection()
@@ -86,7 +91,7 @@ class Weights(View):
     def applies(cls, project: Project) -> bool:
         return bool(project.network.links)
 
-    def compute(self, project: Project) -> Shown:
+    def compute(self, project: Project) -> WeightsPicture:
         network, page = project.network, self._page
         link = network.link(*self._ends) or network.links[0]
         old, table, partner = self._latest or (project, None, None)
@@ -97,12 +102,12 @@ class Weights(View):
             partner = None if other is None else weight_table(project, other)
         self._latest = project, table, partner
         partner = partner if isinstance(page, MatrixPage) else None
-        return Shown(project, table, page, page.compute(project, table), partner)
+        return WeightsPicture(project, table, page, page.compute(project, table), partner)
 
-    def draw(self, picture: Shown) -> None:
+    def draw(self, picture: WeightsPicture) -> None:
         self._stack.setCurrentWidget(picture.page)
         picture.page.draw(picture.project, picture.table, picture.picture)
-        has_room = self.width() >= NARROWEST_PAIR * theme.current().small
+        has_room = self.width() >= digits_width(NARROWEST_PAIR, theme.current().small)
         self.partner.setVisible(has_room and picture.partner is not None)
         if has_room and picture.partner is not None:
             values = self.partner.compute(picture.project, picture.partner)
@@ -112,7 +117,7 @@ class Weights(View):
         if self.drawn is not None:
             self.draw(self.drawn)
 
-    def rows(self, picture: Shown) -> Iterable[Sequence[Cell]]:
+    def rows(self, picture: WeightsPicture) -> Iterable[Sequence[Cell]]:
         return picture.page.rows(picture.table, picture.picture)
 
     def _turn_page(self) -> None:
@@ -142,14 +147,14 @@ class Weights(View):
             self.updater.refresh()
 
     def _follow_selection(self) -> None:
-        """A selected link, or else one into a selected layer, or else one out of it."""
+        """Show a selected link, or else a link into a selected layer, or else out of it."""
         selection = self.document.selection
-        links = [self._ends, *self._offered]  # the one on show stays if it will do
+        links = [self._ends, *self._offered]  # the link on show is preferred
         wanted = [ends for ends in links if ends in selection.links]
         wanted += [ends for side in (1, 0) for ends in links if ends[side] in selection.layers]
         if wanted and wanted[0] in self._offered:
             self._show_link(wanted[0])
 
-    def _follow_attention(self) -> None:
-        if self.switch.chosen == "paths":  # whose lit paths may not be among those worked out
+    def _follow_hover(self) -> None:
+        if self.switch.chosen == "paths":  # the highlighted paths may not have been computed
             self.updater.refresh()

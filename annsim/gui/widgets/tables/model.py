@@ -13,6 +13,7 @@ from annsim.gui.widgets.basic import tip
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
 CellText = Callable[[int, int], str]  # given a row and a column
+CellLook = Callable[[int, int], "CellStyle | None"]
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
@@ -61,17 +62,22 @@ class TableModel(QAbstractTableModel):
         self.row_names: Sequence[object] = ()
         self.shown_text: CellText = lambda row, column: ""
         self.full_text: CellText | None = None  # to edit and copy, if the shown text is rounded
-        self.look: Callable[[int, int], CellStyle | None] = lambda row, column: None
+        self.look: CellLook = lambda row, column: None
         self.heading_look: Callable[[int], CellStyle | None] = lambda column: None
         self.row_name_look: Callable[[int], CellStyle | None] = lambda row: None
         self.can_edit: Callable[[int, int], bool] = lambda row, column: False
         self.has_blank_row = False  # at the end, for typing a new row into
 
     def show_cells(
-        self, headings: Sequence[str], row_names: Sequence[object], text: CellText
+        self,
+        headings: Sequence[str],
+        row_names: Sequence[object],
+        text: CellText,
+        look: CellLook | None = None,
     ) -> bool:
         """Replace the table's contents, and return whether the headings have changed.
 
+        A new `look` takes effect with the new rows, so it is never asked about the old rows.
         Only a new number of columns resets the model, since a reset ends the typing in a cell.
         """
         before, after = self.rowCount(), len(row_names) + self.has_blank_row
@@ -83,6 +89,7 @@ class TableModel(QAbstractTableModel):
         elif after < before:
             self.beginRemoveRows(QModelIndex(), after, before - 1)
         self.headings, self.row_names, self.shown_text = headings, row_names, text
+        self.look = look or self.look
         if is_reset:
             self.endResetModel()
         elif after != before:

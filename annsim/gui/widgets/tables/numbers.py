@@ -1,7 +1,8 @@
-"""A compact table of named rows of numbers, some of which can be lit up."""
+"""A compact table of numbers, with a name for each row and some rows highlighted."""
 
 import math
 from collections.abc import Callable, Collection, Mapping, Sequence
+from functools import lru_cache
 
 import numpy as np
 from PySide6.QtCore import QEvent, Signal
@@ -9,7 +10,7 @@ from PySide6.QtGui import QHideEvent, QResizeEvent, QShowEvent
 
 from annsim.formatting import signed_number
 from annsim.gui.system import theme
-from annsim.gui.widgets.tables.model import LEFT, RIGHT, CellStyle, CellText
+from annsim.gui.widgets.tables.model import LEFT, RIGHT, CellStyle
 from annsim.gui.widgets.tables.view import TextTable
 
 FEWEST_IN_SIGHT = 4  # rows
@@ -17,6 +18,8 @@ LIT_STRENGTH = 0.16
 
 
 class NumberTable(TextTable):
+    """Columns of numbers beside a column of names, as the Arithmetic tab shows them."""
+
     hovered = Signal(int)  # the row under the mouse, or −1
     chosen = Signal(int)  # by the mouse or the keyboard
     cell_padding = heading_padding = 8
@@ -24,11 +27,9 @@ class NumberTable(TextTable):
     def __init__(self, name: str) -> None:
         super().__init__(name)
         self.lit: Collection[int] = ()  # the highlighted rows
-        self._exact_text: CellText = lambda row, column: ""
-        self.cells.look = self._look
         self.cells.heading_look = lambda column: CellStyle(alignment=RIGHT if column else LEFT)
         self.setProperty("numbers", True)
-        self._is_following = False
+        self._is_marking = False
         size = theme.current().small
         self.verticalHeader().hide()
         self.verticalHeader().setMinimumSectionSize(size)
@@ -42,12 +43,15 @@ class NumberTable(TextTable):
         self.entered.connect(lambda index: self.hovered.emit(index.row()))
         self.viewportEntered.connect(lambda: self.hovered.emit(-1))
         self.verticalScrollBar().valueChanged.connect(self._refit)
-        self.selectionModel().selectionChanged.connect(self._tell_choice)
+        self.selectionModel().selectionChanged.connect(self._emit_chosen)
 
     def show_numbers(
         self, title: str, name_of: Callable[[int], str], columns: Mapping[str, np.ndarray]
     ) -> None:
-        """A NaN is left blank. A cell's tip has all its digits."""
+        """Show `columns` by their headings, after a column of row names that is headed `title`.
+
+        A NaN is left blank. A cell's tooltip has all its digits.
+        """
         values: Sequence[np.ndarray] = list(columns.values())
 
         def cell(row: int, column: int, write: Callable[[float], str] = signed_number) -> str:
@@ -56,38 +60,37 @@ class NumberTable(TextTable):
             value = float(values[column - 1][row])
             return "" if math.isnan(value) else write(value)
 
+        @lru_cache(maxsize=1)  # Qt asks for a cell's style several times in a row
+        def style(row: int, column: int, is_lit: bool) -> CellStyle:
+            tint, tooltip = theme.current().accent if is_lit else "", cell(row, column, repr)
+            return CellStyle(tint, "", tooltip, LIT_STRENGTH, alignment=RIGHT if column else LEFT)
+
         headings, rows = [title, *columns], range(len(values[0]))
         is_reshaped = (headings, rows) != (self.cells.headings, self.cells.row_names)
         if is_reshaped:
             self.selectionModel().reset()  # with no signal, as the user has chosen nothing
-        self.cells.show_cells(headings, rows, cell)
-        self._exact_text = lambda row, column: cell(row, column, repr)
-        self.fit_columns(self.viewport().width(), only_widen=not is_reshaped)
-
-    def _look(self, row: int, column: int) -> CellStyle:
-        return CellStyle(
-            tint=theme.current().accent if row in self.lit else "",
-            reason=self._exact_text(row, column),
-            strength=LIT_STRENGTH,
-            alignment=RIGHT if column else LEFT,
+        self.cells.show_cells(
+            headings, rows, cell, lambda row, column: style(row, column, row in self.lit)
         )
+        self.fit_columns(self.viewport().width(), only_widen=not is_reshaped)
 
     def _refit(self) -> None:
         self.fit_columns(self.viewport().width(), only_widen=True)
 
     @property
     def needed_width(self) -> int:
-        """With its frame and its scroll bar."""
+        """The width that shows every column, with the frame and the scroll bar."""
         edges = 2 * self.frameWidth() + self.verticalScrollBar().sizeHint().width()
         return sum(self.fitted_widths) + edges
 
     @property
     def needed_height(self) -> int:
-        """For all its rows, or for enough of them to scroll through."""
+        """The height that shows all the rows, or enough rows to scroll through."""
         rows, line = min(self.cells.rowCount(), FEWEST_IN_SIGHT), self.rowHeight(0)
         return self.horizontalHeader().sizeHint().height() + rows * line + 2 * self.frameWidth()
 
     def light(self, rows: Collection[int]) -> None:
+        """Highlight some rows, and scroll to them unless the mouse is on the table."""
         self.lit = rows
         if rows and not self.underMouse():
             for row in (max(rows), min(rows)):
@@ -95,15 +98,15 @@ class NumberTable(TextTable):
         self.viewport().update()
 
     def mark(self, row: int) -> None:
-        """Show a row as the chosen one, without telling of it."""
+        """Select a row without emitting `chosen`."""
         if [index.row() for index in self.selectionModel().selectedRows()] != [row]:
-            self._is_following = True
+            self._is_marking = True
             self.selectRow(row)
             self.scrollTo(self.cells.index(row, 0), self.ScrollHint.PositionAtCenter)
-            self._is_following = False
+            self._is_marking = False
 
-    def _tell_choice(self) -> None:
-        if not self._is_following and (rows := self.selectionModel().selectedRows()):
+    def _emit_chosen(self) -> None:
+        if not self._is_marking and (rows := self.selectionModel().selectedRows()):
             self.chosen.emit(rows[0].row())
 
     def resizeEvent(self, event: QResizeEvent) -> None:

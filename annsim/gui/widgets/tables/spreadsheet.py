@@ -1,4 +1,4 @@
-"""A table to type and paste into, as in a spreadsheet. Its owner decides what each edit does."""
+"""Tables to copy from, and to type and paste into as in a spreadsheet."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -22,14 +22,16 @@ Keys = QKeySequence.StandardKey
 
 
 def without_options(sentence: str) -> str:
-    """The reader's sentences name the command line's options, as in “(--decimal)”."""
+    """Remove the command-line options, such as “(--decimal)”, from a message of the reader."""
     return re.sub(r" ?[(（]--[a-z-]+[)）]", "", sentence)
 
 
 class MarkedTable(TextTable):
-    """Its cells can be marked, and copied."""
+    """A read-only table in which a block of cells can be selected and copied."""
 
-    cell_padding, narrowest, widest = 14, 8, 32
+    cell_padding = 14
+    narrowest, widest = 8, 32
+    most_fitted = 40
 
     def __init__(self, name: str) -> None:
         super().__init__(name)
@@ -59,6 +61,8 @@ class MarkedTable(TextTable):
 
 
 class Spreadsheet(MarkedTable):
+    """A table to type and paste into. It only signals each edit, which its owner then makes."""
+
     written = Signal(int, object)  # the first row, and a Block
     rows_deleted = Signal(object)
     undone = Signal()
@@ -68,21 +72,22 @@ class Spreadsheet(MarkedTable):
 
     def __init__(self, name: str) -> None:
         super().__init__(name)
-        self.names: Sequence[str] = ()  # for pasted cells that have their names above them
+        self.names: Sequence[str] = ()  # of the columns, to recognise a pasted row of headings
+        # Lets the owner take pasted text as a whole new table, and say whether it did.
         self.take_whole: Callable[[str], bool] = lambda text: False
         self.cells.has_blank_row, self.cells.can_edit = True, lambda row, column: True
         self.cells.typed.connect(lambda row, place, text: self.written.emit(row, {place: [text]}))
         self.setShowGrid(True)
         self.setStyleSheet("QLineEdit { border-radius: 0; padding: 0 2px; }")
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
-        self.customContextMenuRequested.connect(self._offer_menu)
+        self.customContextMenuRequested.connect(self._show_menu)
         self._row_start = 0  # the column in which Tab began, for Enter to come back to
         self._is_tabbing = False
         self.undo_button = button(_("Undo"), self.undone.emit, "small")
         self.redo_button = button(_("Redo"), self.redone.emit, "small")
 
     def tools(self) -> QHBoxLayout:
-        """Buttons for the owner to place."""
+        """A row of buttons for editing, which the owner places."""
         commands = {
             _("Add a row"): self.add_row,
             _("Delete rows"): self.delete_rows,
@@ -92,6 +97,7 @@ class Spreadsheet(MarkedTable):
         return row(*buttons, None, self.undo_button, self.redo_button)
 
     def allow_steps(self, back: bool, forward: bool) -> None:
+        """Enable or disable Undo and Redo."""
         self.undo_button.setEnabled(back)
         self.redo_button.setEnabled(forward)
 
@@ -107,6 +113,7 @@ class Spreadsheet(MarkedTable):
             self.setCurrentIndex(self.cells.index(min(rows[0], self.cells.n_rows), 0))
 
     def clear_cells(self) -> None:
+        """Empty the selected cells, or delete their rows if every column is selected."""
         rows, columns = self.chosen()
         if len(columns) == self.cells.columnCount() > 1:
             self.delete_rows()
@@ -140,8 +147,8 @@ class Spreadsheet(MarkedTable):
         return next((command for keys, command in commands.items() if event.matches(keys)), None)
 
     def event(self, event: QEvent) -> bool:
-        is_offer = event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent)
-        if is_offer and self._command_for(event):  # type: ignore[arg-type]
+        is_override = event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent)
+        if is_override and self._command_for(event):  # type: ignore[arg-type]
             event.accept()  # so that the main window's Paste does not take it
         return super().event(event)
 
@@ -166,7 +173,7 @@ class Spreadsheet(MarkedTable):
         self._is_tabbing = False
         self.setCurrentIndex(self.cells.index(min(here.row() + 1, self.cells.n_rows), place))
 
-    def _offer_menu(self, at: QPoint) -> None:
+    def _show_menu(self, at: QPoint) -> None:
         menu = new_menu(self, {_("Copy"): self.copy, _("Paste"): self.paste})
         menu.addSeparator()
         menu.addAction(_("Add a row"), self.add_row)

@@ -5,7 +5,6 @@ from PySide6.QtWidgets import QHeaderView, QTableView
 from annsim.gui.system import theme
 from annsim.gui.widgets.tables.model import TableModel
 
-MOST_COLUMNS_FITTED = 40
 FEWEST_ROWS_MEASURED = 20  # since a table that is not yet shown has no rows in sight
 
 
@@ -14,6 +13,7 @@ class TextTable(QTableView):
 
     cell_padding, heading_padding = 8, 22  # pixels that a column needs beside the text
     narrowest, widest = 0, 200  # the limits of a fitted column, in digits
+    most_fitted: int | None = None  # any further columns keep the default width
 
     def __init__(self, name: str) -> None:
         super().__init__()
@@ -40,7 +40,7 @@ class TextTable(QTableView):
         in_sight = self.viewport().height() // self.verticalHeader().defaultSectionSize() + 2
         rows = range(cells.n_rows)[first : first + max(in_sight, FEWEST_ROWS_MEASURED)]
         earlier, widths = dict(enumerate(self.fitted_widths)) if only_widen else {}, []
-        for column, heading in enumerate(cells.headings[:MOST_COLUMNS_FITTED]):
+        for column, heading in enumerate(cells.headings[: self.most_fitted]):
             needs = [width_of(line) + self.heading_padding for line in heading.split("\n")]
             needs += [width_of(cells.shown_text(row, column)) + self.cell_padding for row in rows]
             needed = max(*needs, self.narrowest * digit, earlier.get(column, 0))
