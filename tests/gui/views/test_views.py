@@ -169,7 +169,7 @@ def bowl(start_annsim):
 
 def test_a_click_on_the_surface_starts_there_and_training_only_adds_the_path(bowl):
     user, view = bowl
-    terrain = view.drawn.terrain
+    shaded = view.drawn.shaded
     for start in ([0.5, 0.25], [-0.25, 1.25]):
         user.click(view.plot.viewport(), QPoint(*map(round, view.plot.pixels_of(*start))))
         assert user.project.weights == pytest.approx(start, abs=0.03) and user.project.epoch == 0
@@ -177,14 +177,14 @@ def test_a_click_on_the_surface_starts_there_and_training_only_adds_the_path(bow
         user.settle()
         assert view.drawn.path[0] == pytest.approx(start, abs=0.03)
         assert view.drawn.path[-1].tolist() == user.project.weights.tolist() != start
-    assert view.drawn.terrain is terrain
+    assert view.drawn.shaded is shaded
     user.click(user.window.toolbar.reset)
     assert user.project.weights == pytest.approx(start, abs=0.03)
 
 
 def test_the_surface_is_zoomed_with_the_wheel_and_centred_again(bowl):
     user, view = bowl
-    window, at = view.drawn.terrain.surface.window, QPointF(*view.plot.pixels_of(0, 0))
+    window, at = view.drawn.shaded.surface.window, QPointF(*view.plot.pixels_of(0, 0))
     wheel = (
         QPoint(),
         QPoint(0, 240),
@@ -194,10 +194,10 @@ def test_the_surface_is_zoomed_with_the_wheel_and_centred_again(bowl):
     )
     QApplication.sendEvent(view.plot.viewport(), QWheelEvent(at, at, *wheel, False))
     user.settle()
-    assert view.drawn.terrain.surface.window.reach == window.reach / 2
+    assert view.drawn.shaded.surface.window.reach == window.reach / 2
     user.click(view.fit_button)
     user.settle()
-    assert view.drawn.terrain.surface.window == window
+    assert view.drawn.shaded.surface.window == window
 
 
 def test_in_three_dimensions_a_drag_turns_and_a_click_starts(bowl):
@@ -207,11 +207,11 @@ def test_in_three_dimensions_a_drag_turns_and_a_click_starts(bowl):
     relief, before, picture = view.relief, user.project, view.relief.grab().toImage()
     user.drag(relief, QPoint(100, 50), QPoint(130, 110))
     assert relief.grab().toImage() != picture and user.project is before
-    terrain = view.drawn.terrain
-    pixel = relief.seen(np.array(0.5), np.array(0.0), terrain.heights[30, 45])[0]
+    shaded = view.drawn.shaded
+    pixel = relief.seen(np.array(0.5), np.array(0.0), shaded.heights[30, 45])[0]
     user.click(relief, QPoint(*map(round, pixel)))
-    expected = terrain.surface.axes[[0, 1], [45, 30]]
-    assert user.project.weights == pytest.approx(expected, abs=0.05 * terrain.surface.window.reach)
+    expected = shaded.surface.axes[[0, 1], [45, 30]]
+    assert user.project.weights == pytest.approx(expected, abs=0.05 * shaded.surface.window.reach)
 
 
 def test_the_surface_s_weights_are_chosen_from_a_list_or_by_selecting_one(start_annsim):
@@ -222,7 +222,7 @@ def test_the_surface_s_weights_are_chosen_from_a_list_or_by_selecting_one(start_
     grid = open_view(user, "weights").pages["matrix"].grid
     user.click(grid.viewport(), cell(grid, 2, 1))
     assert open_view(user, "surface").drawn.names == ("b: Output", "w: x2 → Hidden 1·3")
-    assert view.drawn.terrain.surface.pair == (24, 5)
+    assert view.drawn.shaded.surface.pair == (24, 5)
 
 
 @pytest.mark.parametrize("case", ["diverged", "all zeros", "huge units"])

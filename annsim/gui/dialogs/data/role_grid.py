@@ -79,16 +79,14 @@ class RoleGrid(TextTable):
     def __init__(self) -> None:
         super().__init__(_("The kind and role of each column"))
         self.columns: tuple[Column, ...] = ()
-        self.cells.heading_look = lambda place: (
-            None if place in ROLES else CellStyle(alignment=LEFT)
-        )
+        left = CellStyle(alignment=LEFT)
+        self.cells.heading_look = lambda place: None if place in ROLES else left
         self.setItemDelegate(_RolePainter(self))
+        self.show_as_list(2 * theme.current().normal)
         self.setSelectionMode(self.SelectionMode.NoSelection)
-        self.setTabKeyNavigation(False)
-        self.verticalHeader().hide()
         self.horizontalHeader().setStyleSheet("QHeaderView::section { padding: 4px 3px; }")
         self.setFixedWidth(digits_width(52))
-        self.verticalScrollBar().valueChanged.connect(lambda: self.fit_columns(only_widen=True))
+        self.verticalScrollBar().valueChanged.connect(self.widen_columns)
         self.uses_keyboard = False
         self._anchor = QModelIndex()  # the last role chosen, where a drag or Shift+click starts
 
@@ -103,7 +101,7 @@ class RoleGrid(TextTable):
         self.cells.show_cells(headings, range(len(columns)), text, partial(_look, columns))
         self.columns = columns
         self.horizontalHeader().setSectionResizeMode(NAME, QHeaderView.ResizeMode.Stretch)
-        self.fit_columns(only_widen=True)
+        self.widen_columns()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self.uses_keyboard = False

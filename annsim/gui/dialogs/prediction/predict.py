@@ -168,10 +168,8 @@ class PredictionDialog(DraftDialog):
         def look_of_answer(row: int, place: int) -> CellStyle:
             style = look_of_column(place)
             if row < len(remarks) and remarks[row]:
-                ink = colours.muted if place == len(outputs) else ""
-                return CellStyle(
-                    colours.negative, ink, remarks[row], 0.12, alignment=style.alignment
-                )
+                ink, tint = colours.muted if place == len(outputs) else "", colours.negative
+                return replace(style, tint=tint, ink=ink, reason=remarks[row], strength=0.12)
             return style
 
         def answer(row: int, place: int, in_full: bool = False) -> str:

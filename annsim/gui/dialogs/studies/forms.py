@@ -174,7 +174,7 @@ class InputsForm(StudyForm):
                     table.setSpan(place, 1, 1, len(headings))
         table.narrowest, table.cell_padding = 16 // len(headings), 14
         table.fit_columns()
-        table.verticalScrollBar().valueChanged.connect(lambda: table.fit_columns(only_widen=True))
+        table.verticalScrollBar().valueChanged.connect(table.widen_columns)
         self.parts.addWidget(table, 1)
 
     def listed(self) -> tuple[ColumnCoding, ...]:
@@ -218,7 +218,7 @@ class InputsForm(StudyForm):
         else:
             numbers[index - 1] = typed
             self.take_numbers(coding.name, numbers)
-        self.table.fit_columns(only_widen=True)
+        self.table.widen_columns()
         self.table.viewport().update()
 
     def _class_choice(self, coding: ClassCoding, any_class: str | None) -> ComboBox:

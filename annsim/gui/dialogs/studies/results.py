@@ -51,10 +51,9 @@ class ResultsPanel(QWidget):
             button(_("Table") + " ▾", self._show_table_menu, "small"),
         ]
         self._slot, self.findings, self.table = Slot(), label(wrap=True), TextTable(_("Results"))
-        self.table.verticalHeader().hide()
-        self.table.verticalHeader().setDefaultSectionSize(theme.current().normal + 9)
-        self.table.setSelectionBehavior(TextTable.SelectionBehavior.SelectRows)
-        self.table.setTabKeyNavigation(False)
+        self.table.show_as_list(theme.current().normal + 9)
+        self.table.setSelectionMode(TextTable.SelectionMode.ExtendedSelection)
+        self.table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         copying = QShortcut(QKeySequence.StandardKey.Copy, self.table, self.copy_table)
         copying.setContext(Qt.ShortcutContext.WidgetShortcut)
         layout = column(row(self.charts, self.relief, None, *self._menu_buttons))
@@ -91,14 +90,11 @@ class ResultsPanel(QWidget):
         self._draw()
 
     def _fill_table(self, results: Results) -> None:
-        table, header = self.table, self.table.horizontalHeader()
         headings, *rows = results.texts()
-        table.cells.show_cells(headings, range(len(rows)), lambda r, c: rows[r][c])
-        header.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        self.table.cells.show_cells(headings, range(len(rows)), lambda r, c: rows[r][c])
         self._share_width()
         most = ROWS_OF_A_LONG_TABLE if len(rows) > LONG_TABLE else MOST_ROWS_IN_SIGHT
-        rows_height = min(len(rows), most) * table.verticalHeader().sectionSize(0)
-        table.setFixedHeight(header.sizeHint().height() + rows_height + 11)
+        self.table.setFixedHeight(self.table.height_for(most) + 11)
 
     def _share_width(self) -> None:
         self.table.fit_columns(room=self.width() - 14)

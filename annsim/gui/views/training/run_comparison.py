@@ -118,9 +118,7 @@ class RunComparison(QWidget):
             styles.append(name_style(None if entrant.reason else entrant.colour, result.name))
         self.table.show_runs(headings(measure), texts, styles)
         self.table.setColumnHidden(4, not is_validated)
-        rows_height = min(len(shown), MOST_ROWS_IN_SIGHT) * self.table.rowHeight(0)
-        header_height = self.table.horizontalHeader().sizeHint().height()
-        self.table.setFixedHeight(header_height + rows_height + 6)
+        self.table.setFixedHeight(self.table.height_for(MOST_ROWS_IN_SIGHT) + 6)
         self._draw()
 
     def _key(self) -> tuple[str, str]:

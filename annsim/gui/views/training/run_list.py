@@ -119,7 +119,7 @@ class RunList(QWidget):
                 self._show_entries(picked_rows)
                 self.table.pick_rows(picked_rows)
         widths = self.table.fitted_widths
-        self.table.fit_columns(only_widen=True)
+        self.table.widen_columns()
         if self.table.fitted_widths != widths:
             self._fit_names()
         self.table.viewport().update()

@@ -1,7 +1,6 @@
 """A table with a row for each run, which starts with the run's colour and name."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from PySide6.QtCore import QItemSelectionModel, Qt, Signal
 from PySide6.QtGui import QFontMetrics, QIcon
@@ -41,17 +40,12 @@ class RunTable(TextTable):
     def __init__(self) -> None:
         super().__init__(_("Runs"))
         self.setObjectName("runs")
-        self.setSelectionBehavior(self.SelectionBehavior.SelectRows)
-        self.setSelectionMode(self.SelectionMode.SingleSelection)
-        self.setTabKeyNavigation(False)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setTextElideMode(Qt.TextElideMode.ElideMiddle)  # names differ at both ends
-        self.verticalHeader().hide()
-        self.verticalHeader().setMinimumSectionSize(1)
-        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 4)
+        self.show_as_list(self.fontMetrics().height() + 4)
         self.cells.heading_look = lambda column: CellStyle(alignment=RIGHT if column else LEFT)
         self.selectionModel().selectionChanged.connect(self.picked)
-        self.verticalScrollBar().valueChanged.connect(lambda: self.fit_columns(only_widen=True))
+        self.verticalScrollBar().valueChanged.connect(self.widen_columns)
 
     def show_runs(
         self, headings: Sequence[str], texts: Sequence[Sequence[str]], styles: Sequence[CellStyle]
@@ -59,13 +53,12 @@ class RunTable(TextTable):
         """Show a row of `texts` for each run. `styles` has the `name_style` of each."""
         if len(texts) != self.cells.n_rows:
             self.selectionModel().clear()
-        figures = [replace(style, icon=None, bold=False, alignment=RIGHT) for style in styles]
-        self.cells.show_cells(
-            headings,
-            range(len(texts)),
-            lambda row, column: texts[row][column],
-            lambda row, column: (figures if column else styles)[row],
-        )
+        rows = range(len(texts))
+
+        def look(row: int, column: int) -> CellStyle:
+            return CellStyle(reason=styles[row].reason, alignment=RIGHT) if column else styles[row]
+
+        self.cells.show_cells(headings, rows, lambda row, column: texts[row][column], look)
         self.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         self.fit_columns()
 

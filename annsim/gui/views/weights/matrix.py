@@ -120,9 +120,9 @@ class MatrixTable(TextTable):
         self.setSelectionMode(self.SelectionMode.ContiguousSelection)
         for header in (self.horizontalHeader(), self.verticalHeader()):
             header.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
-            header.setHighlightSections(False)
             header.setTextElideMode(Qt.TextElideMode.ElideMiddle)  # names differ at both ends
             header.setMinimumSectionSize(small)
+        self.verticalHeader().setHighlightSections(False)
         self.verticalHeader().setDefaultSectionSize(small + 10)
         self.verticalHeader().setMaximumWidth(digits_width(18, small))
 
@@ -131,9 +131,10 @@ class MatrixTable(TextTable):
         self.values, self.tints = values, TINT * strengths(values)
         if table is not self.table:
             self.table, self.lit = table, table.cells_of(None)
-            if (table.column_names, table.row_names) != (self.cells.headings, self.cells.row_names):
+            names = table.column_names, table.row_names
+            if names != (self.cells.headings, self.cells.row_names):
                 self.reset()  # the selection, and any typing, were meant for other weights
-            self.cells.show_cells(table.column_names, table.row_names, self.text_at)
+            self.cells.show_cells(*names, self.text_at)
             self._share_width()
         if at_once:
             self.viewport().update()

@@ -1,7 +1,7 @@
 """A compact table of numbers, with a name for each row and some rows highlighted."""
 
 import math
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping
 from functools import lru_cache
 
 import numpy as np
@@ -30,19 +30,13 @@ class NumberTable(TextTable):
         self.cells.heading_look = lambda column: CellStyle(alignment=RIGHT if column else LEFT)
         self.setProperty("numbers", True)
         self._is_marking = False
-        size = theme.current().small
-        self.verticalHeader().hide()
-        self.verticalHeader().setMinimumSectionSize(size)
-        self.verticalHeader().setDefaultSectionSize(size + 7)
-        self.setSelectionBehavior(self.SelectionBehavior.SelectRows)
-        self.setSelectionMode(self.SelectionMode.SingleSelection)
-        self.horizontalHeader().setMinimumSectionSize(size)
-        self.setTabKeyNavigation(False)
+        self.show_as_list(theme.current().small + 7)
+        self.horizontalHeader().setMinimumSectionSize(theme.current().small)
         self.setMinimumSize(120, 60)
         self.setMouseTracking(True)
         self.entered.connect(lambda index: self.hovered.emit(index.row()))
         self.viewportEntered.connect(lambda: self.hovered.emit(-1))
-        self.verticalScrollBar().valueChanged.connect(self._refit)
+        self.verticalScrollBar().valueChanged.connect(self.widen_columns)
         self.selectionModel().selectionChanged.connect(self._emit_chosen)
 
     def show_numbers(
@@ -52,7 +46,7 @@ class NumberTable(TextTable):
 
         A NaN is left blank. A cell's tooltip has all its digits.
         """
-        values: Sequence[np.ndarray] = list(columns.values())
+        values = list(columns.values())
 
         def cell(row: int, column: int, write: Callable[[float], str] = signed_number) -> str:
             if column == 0:
@@ -74,7 +68,7 @@ class NumberTable(TextTable):
         )
         self.fit_columns(self.viewport().width(), only_widen=not is_reshaped)
 
-    def _refit(self) -> None:
+    def widen_columns(self) -> None:
         self.fit_columns(self.viewport().width(), only_widen=True)
 
     @property
@@ -86,8 +80,7 @@ class NumberTable(TextTable):
     @property
     def needed_height(self) -> int:
         """The height that shows all the rows, or enough rows to scroll through."""
-        rows, line = min(self.cells.rowCount(), FEWEST_IN_SIGHT), self.rowHeight(0)
-        return self.horizontalHeader().sizeHint().height() + rows * line + 2 * self.frameWidth()
+        return self.height_for(FEWEST_IN_SIGHT) + 2 * self.frameWidth()
 
     def light(self, rows: Collection[int]) -> None:
         """Highlight some rows, and scroll to them unless the mouse is on the table."""
@@ -111,7 +104,7 @@ class NumberTable(TextTable):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
-        self._refit()
+        self.widen_columns()
         if event.size().height() < event.oldSize().height():
             self.scrollTo(self.currentIndex().siblingAtColumn(0))
 

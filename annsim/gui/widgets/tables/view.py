@@ -28,6 +28,24 @@ class TextTable(QTableView):
         self.horizontalHeader().setHighlightSections(False)
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
 
+    def show_as_list(self, row_height: int) -> None:
+        """Hide the rows' names, select one whole row at a time, and let Tab leave the table."""
+        self.verticalHeader().hide()
+        self.verticalHeader().setMinimumSectionSize(1)
+        self.verticalHeader().setDefaultSectionSize(row_height)
+        self.setSelectionBehavior(self.SelectionBehavior.SelectRows)
+        self.setSelectionMode(self.SelectionMode.SingleSelection)
+        self.setTabKeyNavigation(False)
+
+    def height_for(self, most_rows: int) -> int:
+        """The height of the headings and of up to `most_rows` rows, without the frame."""
+        rows_height = min(self.cells.n_rows, most_rows) * self.rowHeight(0)
+        return self.horizontalHeader().sizeHint().height() + rows_height
+
+    def widen_columns(self) -> None:
+        """Widen any column that is too narrow for the cells now in sight."""
+        self.fit_columns(only_widen=True)
+
     def fit_columns(self, room: int = 0, only_widen: bool = False) -> None:
         """Make each column as wide as its heading and its cells in sight, in the table's font.
 
