@@ -36,7 +36,10 @@ class _RowNames(Sequence[str]):
 
 
 class DataEditor(QDialog):
-    """It stays open beside the main window, so that a network can be watched as rows change."""
+    """A spreadsheet of the project's data.
+
+    It stays open beside the main window, so that a network can be watched as rows change.
+    """
 
     def __init__(self, parent: QWidget, document: Document) -> None:
         super().__init__(parent)
@@ -83,18 +86,18 @@ class DataEditor(QDialog):
             self.problem.clear()
             self.sheet.names = [each.name for each in table.columns]
             cells.look = partial(cell_look, table, table.usable)
-            cells.in_full = lambda row, place: table.columns[place].text_at(row)
+            cells.full_text = lambda row, place: table.columns[place].text_at(row)
             headings = [f"{each.title[:30]}\n{role_text(each)}" for each in table.columns]
             rows = _RowNames(data)
             if cells.show_cells(headings, rows, lambda r, c: value_text(table.columns[c], r)):
-                self.sheet.fit_columns(6)
+                self.sheet.fit_columns()
             self.summary.setText(table.summary(int(table.usable.sum())))
             self.gaps.setText("   ·   ".join(table.gaps()))
             self.outgrown.setVisible(has_outgrown_coding(data))
             self.refit.setHidden(self.outgrown.isHidden())
 
     def _edit(self, title: str, edit: Edit, with_new_class: Edit | None = None) -> None:
-        """Refusals are shown here, as the main window's status line may be out of sight."""
+        """Apply an edit, or show here why it is refused, as the status line may be hidden."""
         try:
             after = edit(self._document.project)
         except NewClassError as error:

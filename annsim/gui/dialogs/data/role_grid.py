@@ -1,7 +1,6 @@
-"""A line for each column of a table, on which its kind and its role are chosen."""
+"""The grid in which the kind and the role of each column of a table are chosen."""
 
 from functools import partial
-from typing import Any
 
 from PySide6.QtCore import QModelIndex, QPointF, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPen
@@ -9,8 +8,10 @@ from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QStyleOptionView
 
 from annsim.data.table import Column, Role
 from annsim.gui.system import theme
-from annsim.gui.widgets.basic import new_menu, tip
-from annsim.gui.widgets.tables.model import FLUSH_LEFT, Index, TextModel, TextTable
+from annsim.gui.widgets.basic import new_menu
+from annsim.gui.widgets.tables.model import LEFT, CellStyle, Index
+from annsim.gui.widgets.tables.view import TextTable
+from annsim.gui.widgets.text_width import digits_width
 from annsim.i18n import _, ngettext
 
 NAME, KIND = 0, 1
@@ -18,6 +19,7 @@ ROLES: dict[int, Role] = {2: "input", 3: "target", 4: "ignored"}  # by place in 
 
 
 def kind_text(column: Column) -> str:
+    """What a column holds, in a word or two: numbers, dates, names or so many classes."""
     if column.kind == "category":
         count = len(column.labels)
         if column.role == "ignored" and count > column.values.size / 2:
@@ -26,32 +28,16 @@ def kind_text(column: Column) -> str:
     return _("dates") if column.is_text else _("numbers")
 
 
-class _RoleModel(TextModel):
-    columns: tuple[Column, ...] = ()
-
-    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
-        column = self.columns[index.row()]
-        if role == Qt.ItemDataRole.TextAlignmentRole:
-            return FLUSH_LEFT
-        if role == Qt.ItemDataRole.ToolTipRole and index.column() == NAME:
-            return tip(column.name)
-        if role == Qt.ItemDataRole.AccessibleTextRole and index.column() in ROLES:
-            return _("chosen") if ROLES[index.column()] == column.role else _("not chosen")
-        if role == Qt.ItemDataRole.ForegroundRole:
-            is_plain = index.column() == NAME and column.role != "ignored"
-            return QColor(theme.current().text if is_plain else theme.current().muted)
-        return super().data(index, role)
-
-    def headerData(
-        self, section: int, orientation: Qt.Orientation, role: int = Qt.ItemDataRole.DisplayRole
-    ) -> Any:
-        if role == Qt.ItemDataRole.TextAlignmentRole and section not in ROLES:
-            return FLUSH_LEFT
-        return super().headerData(section, orientation, role)
+def _look(columns: tuple[Column, ...], row: int, place: int) -> CellStyle:
+    column, colours = columns[row], theme.current()
+    if place in ROLES:
+        return CellStyle(spoken=_("chosen") if ROLES[place] == column.role else _("not chosen"))
+    ink = colours.text if place == NAME and column.role != "ignored" else colours.muted
+    return CellStyle(ink=ink, reason=column.name if place == NAME else "", alignment=LEFT)
 
 
-class _Dots(QStyledItemDelegate):
-    """Draws the roles as radio buttons, and the keyboard's place as a frame."""
+class _RolePainter(QStyledItemDelegate):
+    """Draws the roles as radio buttons, and a frame on the cell that has the keyboard focus."""
 
     def __init__(self, grid: "RoleGrid") -> None:
         super().__init__(grid)
@@ -62,11 +48,15 @@ class _Dots(QStyledItemDelegate):
         super().paint(painter, option, index)
         painter.save()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        if self._grid.is_keyed and self._grid.hasFocus() and index == self._grid.currentIndex():
+        if (
+            self._grid.uses_keyboard
+            and self._grid.hasFocus()
+            and index == self._grid.currentIndex()
+        ):
             painter.setPen(QColor(colours.accent))
             painter.drawRoundedRect(area.adjusted(1, 1, -1, -1), 4, 4)
         if (role := ROLES.get(index.column())) is not None:
-            is_chosen = role == self._grid.cells.columns[index.row()].role
+            is_chosen = role == self._grid.columns[index.row()].role
             inks = {"input": colours.accent, "target": colours.validation, "ignored": colours.muted}
             ink, radius = QColor(inks[role] if is_chosen else colours.faint), colours.normal / 2
             centre = QPointF(area.center()) + QPointF(1, 1)
@@ -79,44 +69,45 @@ class _Dots(QStyledItemDelegate):
 
 
 class RoleGrid(TextTable):
+    """A row for each column of the data, with a menu of kinds and a radio button for each role."""
+
     role_chosen = Signal(object, str)  # the places of some columns, and their role
     kind_chosen = Signal(str, str)  # a column's name, and its kind
-    pointed = Signal(int)
+    pointed = Signal(int)  # the place of the column whose row was clicked
+    heading_padding = 14
 
     def __init__(self) -> None:
-        super().__init__()
-        self.cells: _RoleModel = _RoleModel()
-        self.setModel(self.cells)
-        self.setItemDelegate(_Dots(self))
-        self.setAccessibleName(_("The kind and role of each column"))
+        super().__init__(_("The kind and role of each column"))
+        self.columns: tuple[Column, ...] = ()
+        left = CellStyle(alignment=LEFT)
+        self.cells.heading_look = lambda place: None if place in ROLES else left
+        self.setItemDelegate(_RolePainter(self))
+        self.show_as_list(2 * theme.current().normal)
         self.setSelectionMode(self.SelectionMode.NoSelection)
-        self.setTabKeyNavigation(False)
-        self.verticalHeader().hide()
         self.horizontalHeader().setStyleSheet("QHeaderView::section { padding: 4px 3px; }")
-        self.setFixedWidth(30 * theme.current().normal)
-        self.is_keyed = False
-        self._anchor = QModelIndex()  # the last dot chosen, from which a drag or Shift reaches
+        self.setFixedWidth(digits_width(52))
+        self.verticalScrollBar().valueChanged.connect(self.widen_columns)
+        self.uses_keyboard = False
+        self._anchor = QModelIndex()  # the last role chosen, where a drag or Shift+click starts
 
     def show_columns(self, columns: tuple[Column, ...]) -> None:
         def text(row: int, place: int) -> str:
             column = columns[row]
             return {NAME: column.name, KIND: f"{kind_text(column)} ▾"}.get(place, "")
 
-        self.cells.columns = columns
-        headings = [_("Column"), _("Holds"), _("Input"), _("Target"), _("Ignore")]
-        if self.cells.show_cells(headings, range(len(columns)), text):
+        if len(columns) != len(self.columns):
             self._anchor = QModelIndex()
-            header = self.horizontalHeader()
-            header.setSectionResizeMode(NAME, QHeaderView.ResizeMode.Stretch)
-            self.setColumnWidth(KIND, int(7 * theme.current().normal))
-            for place in ROLES:
-                self.setColumnWidth(place, header.sectionSizeHint(place) + 4)
+        headings = [_("Column"), _("Holds"), _("Input"), _("Target"), _("Ignore")]
+        self.cells.show_cells(headings, range(len(columns)), text, partial(_look, columns))
+        self.columns = columns
+        self.horizontalHeader().setSectionResizeMode(NAME, QHeaderView.ResizeMode.Stretch)
+        self.widen_columns()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        self.is_keyed = False
+        self.uses_keyboard = False
         super().mousePressEvent(event)
-        is_reaching = bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier)
-        self._choose(self.indexAt(event.position().toPoint()), is_reaching)
+        extends = bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier)
+        self._choose(self.indexAt(event.position().toPoint()), extends)
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         self.mousePressEvent(event)
@@ -125,27 +116,27 @@ class RoleGrid(TextTable):
         super().mouseMoveEvent(event)
         index = self.indexAt(event.position().toPoint())
         if event.buttons() and index.column() == self._anchor.column() and index != self._anchor:
-            self._choose(index, is_reaching=True)
+            self._choose(index, extends=True)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        self.is_keyed = True
+        self.uses_keyboard = True
         if event.key() == Qt.Key.Key_Space:
-            is_reaching = bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier)
-            self._choose(self.currentIndex(), is_reaching)
+            extends = bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier)
+            self._choose(self.currentIndex(), extends)
         else:
             super().keyPressEvent(event)
 
-    def _choose(self, index: QModelIndex, is_reaching: bool) -> None:
+    def _choose(self, index: QModelIndex, extends: bool) -> None:
         if not index.isValid():
             return
         self.pointed.emit(index.row())
         if index.column() == KIND:
-            choose = partial(self.kind_chosen.emit, self.cells.columns[index.row()].name)
+            choose = partial(self.kind_chosen.emit, self.columns[index.row()].name)
             kinds = {_("Numbers"): "number", _("Classes"): "category"}
             menu = new_menu(self, {text: partial(choose, kind) for text, kind in kinds.items()})
             menu.popup(self.viewport().mapToGlobal(self.visualRect(index).bottomLeft()))
         elif index.column() in ROLES:
-            start = self._anchor if is_reaching and self._anchor.isValid() else index
+            start = self._anchor if extends and self._anchor.isValid() else index
             first, last = sorted((start.row(), index.row()))
             self._anchor = index
             self.role_chosen.emit(range(first, last + 1), ROLES[index.column()])

@@ -1,4 +1,4 @@
-"""Predictions for the rows of a file, or for rows that are typed or pasted, with their doubts."""
+"""Predictions for the rows of a file, or for typed or pasted rows, with any warnings."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -21,7 +21,9 @@ from annsim.gui.state.view_updater import model_kernels
 from annsim.gui.system import theme
 from annsim.gui.widgets.basic import button, column, heading, label, row
 from annsim.gui.widgets.dialogs import fit_to_screen
-from annsim.gui.widgets.tables.spreadsheet import CellStyle, MarkedTable
+from annsim.gui.widgets.tables.model import LEFT, PLAIN, CellStyle
+from annsim.gui.widgets.tables.spreadsheet import MarkedTable
+from annsim.gui.widgets.text_width import digits_width
 from annsim.i18n import _, ngettext
 from annsim.project.prediction.new_rows import PredictedRows, predict_cells
 from annsim.project.prediction.predict import input_columns
@@ -34,7 +36,7 @@ Save = Callable[[QWidget, PredictedRows, str, WhenSaved], object]
 def predict_source(
     parent: QWidget, document: Document, open_source: Callable[[], DataFile], save: Save
 ) -> None:
-    """Show a file's predictions. If it has several sheets or won't do, ask how to read it."""
+    """Show a file's predictions. If it has several sheets or is refused, ask how to read it."""
     jobs, project = document.jobs, document.project
 
     def job() -> tuple[DataFile, PredictedRows | str]:
@@ -59,7 +61,7 @@ def predict_source(
 
 
 class RowsDialog(ReadingDialog):
-    """The preview of rows to predict, in which the model has settled the roles."""
+    """The preview of a file to predict. The model fixes the roles, so they are not offered."""
 
     def __init__(
         self,
@@ -88,6 +90,8 @@ class RowsDialog(ReadingDialog):
 
 
 class PredictionDialog(DraftDialog):
+    """A spreadsheet of new rows, beside their predictions, which follow each edit."""
+
     def __init__(
         self,
         parent: QWidget,
@@ -96,7 +100,7 @@ class PredictionDialog(DraftDialog):
         save: Save,
         predicted: PredictedRows | None = None,
     ) -> None:
-        """Without `predicted`, it starts with an empty row to type into."""
+        """Without `predicted`, the dialog starts with an empty row to type into."""
         names = [each.name for each in project.dataset.table.sources]
         body = predicted.read.body if predicted else typed_cells.blank_body(names)
         super().__init__(parent, _("Predictions"), _("Save as CSV…"), body)
@@ -143,9 +147,9 @@ class PredictionDialog(DraftDialog):
         needs = model_kernels(self._project)
         self.recompute(self._jobs, _("Predicting…"), job, self._show_answers, needs)
 
-    def _show_answers(self, predicted: PredictedRows | None, problem: str) -> None:
+    def _show_answers(self, predicted: PredictedRows | None, reason: str) -> None:
         self.predicted, colours = predicted, theme.current()
-        self.problem.setText(problem)
+        self.problem.setText(reason)
         self.workbook_button.setEnabled(predicted is not None)
         self.notes.show_notes(predicted.notes if predicted else [])
         input_warnings = predicted.prediction.input_warnings if predicted else []
@@ -158,11 +162,15 @@ class PredictionDialog(DraftDialog):
                     return CellStyle(colours.negative, reason=warning.remark)
             return None
 
-        def look_of_answer(row: int, place: int) -> CellStyle | None:
+        def look_of_column(place: int) -> CellStyle:
+            return CellStyle(alignment=LEFT) if place == len(outputs) else PLAIN
+
+        def look_of_answer(row: int, place: int) -> CellStyle:
+            style = look_of_column(place)
             if row < len(remarks) and remarks[row]:
-                ink = colours.muted if place == len(outputs) else ""
-                return CellStyle(colours.negative, ink, remarks[row], 0.12)
-            return None
+                ink, tint = colours.muted if place == len(outputs) else "", colours.negative
+                return replace(style, tint=tint, ink=ink, reason=remarks[row], strength=0.12)
+            return style
 
         def answer(row: int, place: int, in_full: bool = False) -> str:
             if row == len(remarks) or place == len(outputs):
@@ -174,13 +182,13 @@ class PredictionDialog(DraftDialog):
         self.sheet.cells.look = look_of_input
         self.sheet.viewport().update()
         cells = self.answers.cells
-        cells.look, cells.in_full = look_of_answer, partial(answer, in_full=True)
-        cells.prose = len(outputs)
+        cells.look, cells.full_text = look_of_answer, partial(answer, in_full=True)
+        cells.heading_look = look_of_column
         headings = [*(each.name.removesuffix("_predicted") for each in outputs), _("Remarks")]
         # One more row than there are answers keeps this table as long as the one beside it.
         if cells.show_cells(headings, range(len(remarks) + 1), answer):
             self.answers.fit_columns()
-            self.answers.setColumnWidth(len(outputs), 7 * colours.normal)  # it takes what is left
+            self.answers.setColumnWidth(len(outputs), digits_width(12))  # and any spare room
         self.answers.verticalScrollBar().setValue(self.sheet.verticalScrollBar().value())
         summary = ngettext(
             "{count:,} row predicted, {flagged:,} flagged",
@@ -197,7 +205,7 @@ class PredictionDialog(DraftDialog):
         self._save_as(".csv")
 
     def _save_as(self, suffix: str) -> None:
-        if self.job.is_running:  # the click entered a cell
+        if self.job.is_running:  # the click entered a cell, so wait for its prediction
             self.after_job = partial(self._save_as, suffix)
         elif self.predicted is not None:
             self._save(self, self.predicted, suffix, partial(self._mark_saved, self.body))

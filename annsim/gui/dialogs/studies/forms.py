@@ -5,16 +5,18 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QCheckBox, QHeaderView, QTableWidget, QTableWidgetItem, QWidget
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QCheckBox, QHeaderView, QWidget
 
 from annsim.analysis.model.what_if import output_names, place_of, shown, typical_row
 from annsim.data.cells import typed_number
 from annsim.data.coding import ClassCoding, ColumnCoding, NumberCoding
 from annsim.errors import InputError
-from annsim.gui.system import theme
 from annsim.gui.widgets.basic import ComboBox, column, heading, tip
 from annsim.gui.widgets.form import Form, entries_of
+from annsim.gui.widgets.tables.model import LEFT, CellStyle
+from annsim.gui.widgets.tables.view import TextTable
+from annsim.gui.widgets.text_width import digits_width
 from annsim.i18n import _
 from annsim.project.project import Project
 from annsim.project.values.study_specs import (
@@ -31,7 +33,10 @@ from annsim.studies.sweep import spelt_out
 
 
 class StudyForm(QWidget):
-    """The titled fields of a specification. Subclasses add what depends on the project."""
+    """A form that edits a study's specification, with a field for each titled setting.
+
+    Subclasses add the parts that depend on the project.
+    """
 
     changed = Signal()
     refused = Signal(str)
@@ -47,29 +52,33 @@ class StudyForm(QWidget):
         ]
         self.form = Form(entries, lambda name, value, _drag: self.change(name, value))
         for editor in self.form.editors.values():
-            editor.setFixedWidth(13 * theme.current().normal)
+            editor.setFixedWidth(digits_width(22))
         self.parts = column(self.form)
         self.setLayout(self.parts)
         self.add_parts()
         self._follow()
 
     def completed(self, spec: Any) -> Any:
-        """With what it leaves to the project spelt out."""
+        """The specification, with the defaults that depend on the project filled in."""
         return spec
 
     def choices(self) -> dict[str, Mapping[str, str]]:
+        """The options of the fields that are drop-down lists, as titles by value."""
         return {}
 
     def add_parts(self) -> None:
+        """Add whatever goes below the fields."""
         self.parts.addStretch(1)
 
     def is_used(self, name: str) -> bool:
+        """Whether a field matters, given the others. If not, it is disabled."""
         return True
 
     def change(self, name: str, value: Any) -> None:
         self.take({name: value})
 
     def take(self, changes: Mapping[str, Any]) -> None:
+        """Apply changes to the specification, or emit the reason why they are refused."""
         try:
             before, self.spec = self.spec, self.completed(self.spec.but(**changes))
         except InputError as error:
@@ -86,6 +95,8 @@ class StudyForm(QWidget):
 
 
 class SweepForm(StudyForm):
+    """The form for trying several values of one setting."""
+
     def completed(self, spec: Sweep) -> Sweep:
         offered = settings_of(self.project)
         if not spec.values and spec.setting not in offered:
@@ -102,15 +113,17 @@ class SweepForm(StudyForm):
         return {"setting": titles, "judge": judges}
 
     def change(self, name: str, value: Any) -> None:
-        afresh: dict[str, dict[str, Any]] = {"setting": {"values": ""}, "judge": {"repeats": 0}}
+        resets: dict[str, dict[str, Any]] = {"setting": {"values": ""}, "judge": {"repeats": 0}}
         if value != getattr(self.spec, name):
-            self.take({name: value} | afresh.get(name, {}))
+            self.take({name: value} | resets.get(name, {}))
 
     def is_used(self, name: str) -> bool:
         return name != "folds" or self.spec.judge == "folds"
 
 
 class CompareForm(StudyForm):
+    """The form for comparing training methods, with a check box for each."""
+
     def add_parts(self) -> None:
         self.boxes = {name: QCheckBox(_(title)) for name, title in METHOD_TITLES.items()}
         self.parts.addLayout(column(6, heading(_("Methods")), *self.boxes.values(), None))
@@ -127,47 +140,53 @@ class CompareForm(StudyForm):
 
 
 class InputsForm(StudyForm):
-    """With a table of the inputs, in which numbers are typed and categories chosen."""
+    """A form with a table of the inputs, in which numbers are typed and classes are chosen."""
 
     def add_table(self, headings: list[str], any_class: str | None) -> None:
+        """Add the table, with a column of numbers for each heading.
+
+        `any_class` is the text of the option that leaves a class free, or None if a class must be
+        chosen.
+        """
         inputs = self.listed()
-        self.table = table = QTableWidget(len(inputs), 1 + len(headings))
-        table.setAccessibleName(_("Inputs"))
-        table.setHorizontalHeaderLabels(
-            [_("input") if inputs == self.coding.inputs else _("column"), *headings]
+        self.table = table = TextTable(_("Inputs"))
+        cells, header = table.cells, table.horizontalHeader()
+        cells.look = lambda place, index: CellStyle(
+            reason="" if index else inputs[place].name, alignment=LEFT
         )
-        table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
-        table.horizontalHeader().setDefaultSectionSize(theme.current().normal * 10 // len(headings))
-        table.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
-        table.horizontalHeader().setHighlightSections(False)
+        cells.can_edit = lambda place, index: index > 0 and isinstance(inputs[place], NumberCoding)
+        cells.typed.connect(self._take_cell)
+        first_heading = _("input") if inputs == self.coding.inputs else _("column")
+        cells.show_cells([first_heading, *headings], range(len(inputs)), self._cell_text)
+        header.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        header.setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         table.verticalHeader().hide()
-        table.verticalHeader().setDefaultSectionSize(2 * theme.current().normal)
-        table.setEditTriggers(QTableWidget.EditTrigger.AllEditTriggers)
-        table.setWordWrap(False)
+        table.setShowGrid(True)
+        table.setSelectionMode(table.SelectionMode.NoSelection)
+        table.setEditTriggers(table.EditTrigger.AllEditTriggers)
         table.setStyleSheet(
             "QTableView::item { padding: 0 3px } QLineEdit { border-radius: 0; padding: 0 2px }"
         )
         for place, coding in enumerate(inputs):
-            name = QTableWidgetItem(coding.name)
-            name.setFlags(Qt.ItemFlag.ItemIsEnabled)
-            name.setToolTip(tip(coding.name))
-            table.setItem(place, 0, name)
             if isinstance(coding, ClassCoding):
-                table.setCellWidget(place, 1, self._class_choice(coding, any_class))
+                table.setIndexWidget(cells.index(place, 1), self._class_choice(coding, any_class))
                 if len(headings) > 1:
                     table.setSpan(place, 1, 1, len(headings))
-            else:
-                self._show_numbers(place)
-        table.cellChanged.connect(self._take_cell)
+        table.narrowest, table.cell_padding = 16 // len(headings), 14
+        table.fit_columns()
+        table.verticalScrollBar().valueChanged.connect(table.widen_columns)
         self.parts.addWidget(table, 1)
 
     def listed(self) -> tuple[ColumnCoding, ...]:
+        """The columns of the data that get a row in the table."""
         return self.coding.inputs
 
     def numbers_of(self, coding: NumberCoding) -> list[float | None]:
+        """The numbers in a column's row of the table. None is an empty cell."""
         raise NotImplementedError
 
     def take_numbers(self, name: str, numbers: list[float | None]) -> None:
+        """Put the edited numbers of a column's row into the specification."""
         raise NotImplementedError
 
     def completed(self, spec: Any) -> Any:
@@ -180,28 +199,27 @@ class InputsForm(StudyForm):
         return spec.but(fixed=fixed)
 
     def input_named(self, name: str) -> str:
-        return _among([coding.name for coding in self.coding.inputs], name)
+        """An input's name as the model spells it, or "" if there is no such input."""
+        return _spelling_in([coding.name for coding in self.coding.inputs], name)
 
-    def _show_numbers(self, place: int) -> None:
+    def _cell_text(self, place: int, index: int) -> str:
+        coding = self.listed()[place]
+        if index == 0:
+            return coding.name
+        number = self.numbers_of(coding)[index - 1] if isinstance(coding, NumberCoding) else None
+        return "" if number is None else f"{number:.6g}"
+
+    def _take_cell(self, place: int, index: int, text: str) -> None:
         coding = self.listed()[place]
         assert isinstance(coding, NumberCoding)
-        self.table.blockSignals(True)
-        for index, number in enumerate(self.numbers_of(coding), 1):
-            if (item := self.table.item(place, index)) is None:
-                self.table.setItem(place, index, item := QTableWidgetItem())
-            item.setText("" if number is None else f"{number:.6g}")
-        self.table.blockSignals(False)
-
-    def _take_cell(self, place: int, index: int) -> None:
-        coding, item = self.listed()[place], self.table.item(place, index)
-        assert isinstance(coding, NumberCoding) and item is not None
-        typed, numbers = typed_number(item.text().strip()), self.numbers_of(coding)
-        if typed is None and (item.text().strip() or coding not in self.coding.targets):
+        typed, numbers = typed_number(text.strip()), self.numbers_of(coding)
+        if typed is None and (text.strip() or coding not in self.coding.targets):
             self.refused.emit(_("{name} must be a number.").format(name=coding.name))
         else:
             numbers[index - 1] = typed
             self.take_numbers(coding.name, numbers)
-        self._show_numbers(place)
+        self.table.widen_columns()
+        self.table.viewport().update()
 
     def _class_choice(self, coding: ClassCoding, any_class: str | None) -> ComboBox:
         choice = ComboBox(coding.name)
@@ -221,6 +239,8 @@ class InputsForm(StudyForm):
 
 
 class ResponseForm(InputsForm):
+    """The form for varying one or two inputs while the others are held."""
+
     def completed(self, spec: Response) -> Response:
         across, up = self.input_named(spec.across), self.input_named(spec.up)
         return super().completed(spec).but(across=across, up=up if across not in ("", up) else "")
@@ -244,11 +264,13 @@ class ResponseForm(InputsForm):
 
 
 class OptimiseForm(InputsForm):
+    """The form for finding the best inputs within bounds."""
+
     def completed(self, spec: Optimise) -> Optimise:
         outputs = output_names(self.coding.targets)
-        target = _among(outputs, spec.target) or "".join(outputs[:1])
+        target = _spelling_in(outputs, spec.target) or "".join(outputs[:1])
         names = [coding.name for coding in self.listed()]
-        bounds = {_among(names, name): ends for name, ends in spec.bounds.items()}
+        bounds = {_spelling_in(names, name): ends for name, ends in spec.bounds.items()}
         bounds.pop("", None)
         return super().completed(spec).but(target=target, bounds=bounds)
 
@@ -256,7 +278,10 @@ class OptimiseForm(InputsForm):
         return {"target": {name: name for name in output_names(self.coding.targets)}}
 
     def listed(self) -> tuple[ColumnCoding, ...]:
-        """With several targets, one can be kept within bounds while another is sought."""
+        """The inputs and, if there are several targets, the numeric targets.
+
+        One target can then be kept within bounds while another is optimised.
+        """
         targets = self.coding.targets
         numbers = [each for each in targets if isinstance(each, NumberCoding) and len(targets) > 1]
         return *self.coding.inputs, *numbers
@@ -280,8 +305,8 @@ class OptimiseForm(InputsForm):
         self.take({"bounds": self.spec.bounds | {name: tuple(numbers)}, "fixed": fixed})
 
 
-def _among(names: list[str], name: str) -> str:
-    """A name as the model spells it, or "" if the model has no such thing."""
+def _spelling_in(names: list[str], name: str) -> str:
+    """A name as it is spelt in `names`, or "" if it is not there."""
     try:
         return names[place_of(names, name)]
     except InputError:

@@ -63,7 +63,7 @@ class StepTableView(StepView):
         table = sheet.table
         self.caption.setText(table.caption)
         self.formula.show_formula(sheet.formula)
-        self.lines.cells.lit = table.lit
+        self.lines.lit = table.lit
         self.lines.show_numbers(table.heading, table.name_of, table.columns)
         self.sum.setVisible(sheet.terms is not None)
         if sheet.terms is not None:
@@ -96,12 +96,12 @@ class StepTableView(StepView):
         if isinstance(self.drawn, StepTablePicture) and self.drawn.terms is not None:
             self.document.select(Selection.of(self.drawn.units.neuron(unit)))
 
-    def put_away(self) -> None:
+    def hide_controls(self) -> None:
         self.tables.switch.hide()
 
 
 class StateArithmetic(StepTableView):
-    """The Arithmetic tab of every rule that has states."""
+    """The Arithmetic tab for rules whose units have states, such as Hopfield's."""
 
     name = "state_arithmetic"
     title = N_("Arithmetic")

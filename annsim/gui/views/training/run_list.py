@@ -4,48 +4,59 @@ from dataclasses import dataclass
 from functools import partial
 
 from PySide6.QtCore import QEvent, QObject, QPoint, QSignalBlocker, Qt, Signal
-from PySide6.QtGui import QFontMetrics, QKeyEvent, QResizeEvent
-from PySide6.QtWidgets import QTreeWidget, QWidget
+from PySide6.QtGui import QKeyEvent, QResizeEvent
+from PySide6.QtWidgets import QWidget
 
 from annsim.formatting import short_number
 from annsim.gui.plots.error_plot import Curve, Line, log_curve
 from annsim.gui.state.document import Document
 from annsim.gui.system import theme
 from annsim.gui.views.training.run_comparison import CompareDialog, restore
-from annsim.gui.views.training.run_table import RunTable, run_colour
+from annsim.gui.views.training.run_table import RunTable, name_style, run_colour
 from annsim.gui.widgets.basic import ShortLabel, button, column, heading, new_menu, row
+from annsim.gui.widgets.text_width import digits_width
 from annsim.i18n import _
 from annsim.project.project import Project
 from annsim.project.runs import past_runs
 from annsim.project.values.run_state import PastRun
 
-MOST_DRAWN_UNASKED = 8
-FIGURE_AND_DOT = 7.8  # the rest of a row, in units of the type size
+MOST_DRAWN_BY_DEFAULT = 8
+NARROWEST, WIDEST = 26, 42  # the list's width, in digits
 
 
 @dataclass(frozen=True)
 class RunRow:
+    """A past run as it is listed and drawn."""
+
     past: PastRun
     name: str
-    obstacle: str  # why it cannot be compared with the present run
+    reason: str  # why it cannot be compared with the present run
     curve: Curve
 
 
 @dataclass(frozen=True)
-class Listing:
+class RunListing:
+    """The contents of the list of runs."""
+
     project: Project | None = None
     own_name: str = ""
     entries: tuple[RunRow, ...] = ()  # newest first
-    short_names: tuple[str, ...] = ()  # of the present run and the entries, for a narrow list
+    short_names: tuple[str, ...] = ("",)  # in the order of `names`, for a narrow list
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        """The names of the present run and then the past runs."""
+        return self.own_name, *(entry.name for entry in self.entries)
 
 
 def _what_is_listed(project: Project) -> tuple[object, ...]:
+    """The parts of a project that the list depends on."""
     set_up = project.data, project.network, project.recipe, project.seed, project.stage_index
     return *set_up, project.past_runs, project.run and project.run.checkpoints
 
 
-def listing_of(project: Project, last: Listing) -> Listing:
-    """What the list shows. Training changes none of it, so the last one usually serves again."""
+def listing_of(project: Project, last: RunListing) -> RunListing:
+    """The list's contents for a project. Training does not change them, so `last` is reused."""
     if last.project and _what_is_listed(last.project) == _what_is_listed(project):
         return last
     newest_first = project.past_runs[::-1]
@@ -55,27 +66,30 @@ def listing_of(project: Project, last: Listing) -> Listing:
         for p, name in zip(newest_first, names, strict=True)
     ]
     short_names = past_runs.names_of([project, *newest_first], short=True)
-    return Listing(project, own_name, tuple(entries), tuple(short_names))
+    return RunListing(project, own_name, tuple(entries), tuple(short_names))
 
 
 class RunList(QWidget):
+    """The table of runs, with commands to compare, restore and delete them."""
+
     lines_changed = Signal()
 
     def __init__(self, document: Document) -> None:
         super().__init__()
-        self._document, self.listing = document, Listing()
+        self._document, self.listing = document, RunListing()
         self.lines: list[Line] = []
-        self.key: list[tuple[str, str]] = []  # the colour and short name of each line
+        self.legend_entries: list[tuple[str, str]] = []  # each line's colour and short name
         self._is_drawn: dict[int, bool] = {}  # by run number, where the user has chosen
+        self._texts = [["", ""]]  # each run's name and error, with the present run first
         self._measure = ShortLabel(look="caption")
-        self.table = RunTable(2)
+        self.table = RunTable()
         self.table.setProperty("look", "bare")
-        self.table.setHeaderHidden(True)
-        self.table.setSelectionMode(QTreeWidget.SelectionMode.ExtendedSelection)
+        self.table.horizontalHeader().hide()
+        self.table.setSelectionMode(RunTable.SelectionMode.ExtendedSelection)
         self.table.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self.table.customContextMenuRequested.connect(self._show_menu)
-        self.table.itemSelectionChanged.connect(self._follow_choices)
-        self.table.itemDoubleClicked.connect(self._restore)
+        self.table.picked.connect(self._follow_choices)
+        self.table.doubleClicked.connect(self._restore)
         self.table.installEventFilter(self)
         self._restorer = button(_("Restore"), self._restore, "link")
         self._deleter = button(_("Delete"), self._delete, "link")
@@ -86,61 +100,77 @@ class RunList(QWidget):
         for layout in (top_row, links):
             layout.setContentsMargins(4, 0, 4, 0)
         self.setLayout(column(top_row, self.table, links, spacing=2))
-        self.setMaximumWidth(24 * theme.current().normal)
-        self.setMinimumWidth(16 * theme.current().normal)
+        self.setMaximumWidth(digits_width(WIDEST))
+        self.least_width = self._full_width = digits_width(NARROWEST)
         self.hide()
 
-    def show_runs(self, listing: Listing, project: Project) -> None:
+    def show_runs(self, listing: RunListing, project: Project) -> None:
+        """Show the listed runs, and the present error of the project's run."""
+        self._texts[0][1] = short_number(project.run.error if project.run else None)
         if listing is not self.listing:
             picked = [entry.past.number for entry in self._picked()]
             self.listing = listing
             numbers = [None, *(entry.past.number for entry in listing.entries)]
             self._is_drawn = {n: drawn for n, drawn in self._is_drawn.items() if n in numbers}
-            with QSignalBlocker(self.table):
-                self.table.set_row_count(len(numbers))
-                for item, number in zip(self.table.items_in_order, numbers, strict=True):
-                    item.setSelected(number in picked)
-            self.table.show_row(0, theme.current().accent, [listing.own_name, ""], _("This run"))
-            self.table.items_in_order[0].setFont(0, theme.font(theme.current().normal, bold=True))
             measure = project.stage.rule.measure.title
             self._measure.setText(_("training {measure}").format(measure=measure))
-            self._show_entries()
-        self.table.items_in_order[0].setText(
-            1, short_number(project.run.error if project.run else None)
-        )
+            with QSignalBlocker(self.table):
+                picked_rows = [place for place, number in enumerate(numbers) if number in picked]
+                self._show_entries(picked_rows)
+                self.table.pick_rows(picked_rows)
+        widths = self.table.fitted_widths
+        self.table.widen_columns()
+        if self.table.fitted_widths != widths:
+            self._fit_names()
+        self.table.viewport().update()
 
-    def _show_entries(self) -> None:
-        picked, self.lines, self.key = self.table.picked_rows(), [], []
+    def _width_for(self, names: tuple[str, ...]) -> int:
+        return min(max(self.table.width_for(names), digits_width(NARROWEST)), self.maximumWidth())
+
+    def take_room(self, room: int) -> None:
+        """Become wide enough for the runs' full names, if that takes at most `room` pixels."""
+        self.setMinimumWidth(self._full_width if self._full_width <= room else self.least_width)
+
+    def _show_entries(self, picked: list[int]) -> None:
+        """Fill the table and choose the curves to draw, given the selected rows."""
+        self.lines, self.legend_entries, own_name = [], [], self.listing.own_name
+        self._texts = [[own_name, self._texts[0][1]]]
+        tooltip = "\n".join([own_name, _("This run")])
+        styles = [name_style(theme.current().accent, tooltip, bold=True)]
         for place, entry in enumerate(self.listing.entries, 1):
             past = entry.past
-            is_wanted = self._is_drawn.get(past.number, len(self.lines) < MOST_DRAWN_UNASKED)
-            is_drawn = not entry.obstacle and (is_wanted or place in picked)
+            is_wanted = self._is_drawn.get(past.number, len(self.lines) < MOST_DRAWN_BY_DEFAULT)
+            is_drawn = not entry.reason and (is_wanted or place in picked)
             colour = run_colour(past.number) if is_drawn else None
             if colour:
                 self.lines.append(Line(entry.curve, colour, place in picked))
-                self.key.append((colour, self.listing.short_names[place]))
-            cells = [entry.name, entry.obstacle or short_number(past.run.error)]
-            self.table.show_row(place, colour, cells, past_runs.description(past))
+                self.legend_entries.append((colour, self.listing.short_names[place]))
+            self._texts.append([entry.name, entry.reason or short_number(past.run.error)])
+            styles.append(
+                name_style(colour, f"{entry.name}\n{past_runs.description(past)}".strip())
+            )
+        self.table.show_runs(["", ""], self._texts, styles)
         self._fit_names()
-        self._restorer.setEnabled(len(self._picked()) == 1)
-        self._deleter.setEnabled(bool(self._picked()))
+        n_past_picked = sum(place > 0 for place in picked)
+        self._restorer.setEnabled(n_past_picked == 1)
+        self._deleter.setEnabled(n_past_picked > 0)
 
     def _fit_names(self) -> None:
-        """Where a rule's title would be cut short, all of them give way to the rules' names."""
-        listing, size = self.listing, theme.current().normal
-        names = [listing.own_name, *(entry.name for entry in listing.entries)]
-        widest = max(map(QFontMetrics(theme.font(size, bold=True)).horizontalAdvance, names))
-        fits = widest <= self.width() - FIGURE_AND_DOT * size
-        for item, name, short in zip(
-            self.table.items_in_order, names, listing.short_names, strict=False
-        ):
-            item.setText(0, name if fits else short)
+        """Name the runs by their rules' titles if all those fit, or else by the rules' names."""
+        names = self.listing.names
+        self.least_width = self._width_for(self.listing.short_names)
+        self._full_width = self._width_for(names)
+        if self.table.width_for(names) > self.width():
+            names = self.listing.short_names
+        for texts, name in zip(self._texts, names, strict=False):
+            texts[0] = name
+        self.table.viewport().update()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._fit_names()
 
     def _follow_choices(self) -> None:
-        self._show_entries()
+        self._show_entries(self.table.picked_rows())
         self.lines_changed.emit()
 
     def _picked(self) -> list[RunRow]:
@@ -161,7 +191,7 @@ class RunList(QWidget):
         menu.addAction(_("Restore"), self._restore).setEnabled(len(picked) == 1)
         for text, is_drawn in ((_("Show its curve"), True), (_("Hide its curve"), False)):
             action = menu.addAction(text, partial(self._draw_picked, is_drawn))
-            action.setEnabled(any(not entry.obstacle for entry in picked))
+            action.setEnabled(any(not entry.reason for entry in picked))
         menu.addAction(_("Compare…"), self._compare)
         menu.addSeparator()
         menu.addAction(_("Delete"), self._delete).setEnabled(bool(picked))

@@ -13,7 +13,6 @@ from PySide6.QtWidgets import (
     QLineEdit,
     QStyle,
     QStyledItemDelegate,
-    QTableView,
     QWidget,
 )
 
@@ -26,32 +25,31 @@ from annsim.gui.system import theme
 from annsim.gui.views.weights.page import WeightPage, letter_of, link_title, strengths
 from annsim.gui.widgets.basic import new_menu, tip
 from annsim.gui.widgets.controls import Switch, small_button
-from annsim.gui.widgets.tables.model import Index, TextModel
+from annsim.gui.widgets.tables.model import Index
+from annsim.gui.widgets.tables.view import TextTable
+from annsim.gui.widgets.text_width import digits_width
 from annsim.i18n import N_, _, paragraph_of
 from annsim.project.edits.weight_table import Area, WeightTable, pasted
 from annsim.project.project import Project
 
-TINT = 0.5  # of the largest weight's cell, which leaves its number easy to read
+TINT = 0.5  # the strength of the largest weight's tint, which leaves its number easy to read
 MILLISECONDS_TO_READ = 150  # numbers that change at every frame are a blur, and slow to write
+COLUMN_DIGITS = (8, 14)  # the narrowest and the widest column
 EVERYTHING = (slice(None), slice(None))
 
 
-def short(number: float) -> str:
-    """As many digits as a cell has room for."""
+def weight_text(number: float) -> str:
+    """A weight as text, with as many digits as a cell has room for."""
     is_plain = number == 0 or 1e-3 <= abs(number) < 1e4
     text = f"{number + 0.0:.{4 if abs(number) < 10 else 2}f}" if is_plain else f"{number:.1e}"
     return (text.rstrip("0").rstrip(".") if is_plain else text).replace("-", "−")
 
 
-class Cells(TextModel):
-    """Gives the table its shape, and its text to a screen reader. `CellPainter` draws it."""
-
-    def flags(self, index: Index) -> Qt.ItemFlag:
-        return super().flags(index) | Qt.ItemFlag.ItemIsEditable
-
-
 class CellPainter(QStyledItemDelegate):
-    """One call for each cell in sight, where Qt's own would ask the model seven questions."""
+    """Paints and edits the cells of the weight matrix.
+
+    It takes one call for each cell, where Qt's own delegate would ask the model seven questions.
+    """
 
     def __init__(self, grid: "MatrixTable") -> None:
         super().__init__(grid)
@@ -88,7 +86,7 @@ class CellPainter(QStyledItemDelegate):
         return editor
 
     def setEditorData(self, editor: QWidget, index: Index) -> None:
-        """Nothing, so that a run does not overwrite what is being typed."""
+        """Do nothing, so that training does not overwrite what is being typed."""
 
     def setModelData(self, editor: Any, model: Any, index: Index) -> None:
         if editor.isModified():
@@ -96,46 +94,48 @@ class CellPainter(QStyledItemDelegate):
             self._grid.typed.emit((slice(row, row + 1), slice(column, column + 1)), editor.text())
 
 
-class MatrixTable(QTableView):
+class MatrixTable(TextTable):
+    """A link's weights in cells that are tinted by sign and size."""
+
     typed = Signal(object, str)  # an area, and the text for it
     hovered = Signal(object)  # a neuron, or None
 
     def __init__(self) -> None:
-        super().__init__()
+        super().__init__(_("Weight matrix"))
         small = theme.current().small
         self.table: WeightTable | None = None
         self.values = self.tints = self.lit = np.zeros((0, 0))
         self.commands: dict[QKeySequence.StandardKey, Callable[[], object]] = {}
         self._repaint = QTimer(self, singleShot=True, interval=MILLISECONDS_TO_READ)
         self._repaint.timeout.connect(self.viewport().update)
-        self._cells = Cells()
-        self.setModel(self._cells)
+        self.cells.can_edit = lambda row, column: True
         self.setItemDelegate(CellPainter(self))
-        self.setAccessibleName(_("Weight matrix"))
         self.setProperty("look", "bare")
         self.setStyleSheet(
             f"* {{ font-size: {small}px }}QHeaderView::section {{ padding: 1px 6px; border: none }}"
         )
-        self.setShowGrid(False)
         self.setMouseTracking(True)
         self.setTabKeyNavigation(False)
         self.setMinimumHeight(50)
-        self.setSelectionMode(QTableView.SelectionMode.ContiguousSelection)
-        self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+        self.setSelectionMode(self.SelectionMode.ContiguousSelection)
         for header in (self.horizontalHeader(), self.verticalHeader()):
             header.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
-            header.setHighlightSections(False)
             header.setTextElideMode(Qt.TextElideMode.ElideMiddle)  # names differ at both ends
             header.setMinimumSectionSize(small)
+        self.verticalHeader().setHighlightSections(False)
         self.verticalHeader().setDefaultSectionSize(small + 10)
-        self.verticalHeader().setMaximumWidth(10 * small)
+        self.verticalHeader().setMaximumWidth(digits_width(18, small))
 
     def show_numbers(self, table: WeightTable, values: np.ndarray, at_once: bool) -> None:
+        """Show new weights. Unless `at_once`, repainting waits so that they can be read."""
         self.values, self.tints = values, TINT * strengths(values)
         if table is not self.table:
             self.table, self.lit = table, table.cells_of(None)
-            self._cells.show_cells(table.column_names, table.row_names, self.text_at)
-            self._fit_columns()
+            names = table.column_names, table.row_names
+            if names != (self.cells.headings, self.cells.row_names):
+                self.reset()  # the selection, and any typing, were meant for other weights
+            self.cells.show_cells(*names, self.text_at)
+            self._share_width()
         if at_once:
             self.viewport().update()
         elif not self._repaint.isActive():
@@ -143,24 +143,24 @@ class MatrixTable(QTableView):
 
     def text_at(self, row: int, column: int) -> str:
         assert self.table is not None
-        return short(self.values[row, column]) if self.table.exists[row, column] else _("cut")
+        return weight_text(self.values[row, column]) if self.table.exists[row, column] else _("cut")
 
     def chosen_area(self) -> Area:
+        """The selected block of cells, or the whole matrix if none is selected."""
         if not self.selectionModel().hasSelection():
             return EVERYTHING
         block = self.selectionModel().selection().first()
         return slice(block.top(), block.bottom() + 1), slice(block.left(), block.right() + 1)
 
-    def _fit_columns(self) -> None:
-        small, share = (
-            theme.current().small,
-            self.viewport().width() // max(self.values.shape[1], 1),
-        )
-        self.horizontalHeader().setDefaultSectionSize(min(max(share, int(4.6 * small)), 8 * small))
+    def _share_width(self) -> None:
+        """Give all columns one width, which does not depend on the ever-changing numbers."""
+        least, most = (digits_width(count, theme.current().small) for count in COLUMN_DIGITS)
+        share = self.viewport().width() // max(self.values.shape[1], 1)
+        self.horizontalHeader().setDefaultSectionSize(min(max(share, least), most))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
-        self._fit_columns()
+        self._share_width()
 
     def event(self, event: QEvent) -> bool:
         # The window has the same shortcuts for the layers on the canvas.
@@ -187,6 +187,8 @@ class MatrixTable(QTableView):
 
 
 class MatrixPage(WeightPage):
+    """The page of the Weights tab in which weights are typed, copied and pasted."""
+
     title = N_("Matrix")
 
     def __init__(self, document: Document) -> None:
@@ -209,7 +211,7 @@ class MatrixPage(WeightPage):
             keys.Delete: lambda: self._enter(grid.chosen_area(), "0"),
         }
         grid.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
-        grid.customContextMenuRequested.connect(self._offer_menu)
+        grid.customContextMenuRequested.connect(self._show_menu)
         grid.typed.connect(self._enter)
         grid.hovered.connect(document.hover.point_at)
         grid.clicked.connect(self._select_on_canvas)
@@ -278,8 +280,8 @@ class MatrixPage(WeightPage):
     def _copy(self, area: Area, as_text: Callable[[np.ndarray], str]) -> None:
         values = self.grid.values[area]
         QApplication.clipboard().setText(as_text(values))
-        news = _("Copied {rows} × {columns} numbers.")
-        self.document.told.emit(news.format(rows=values.shape[0], columns=values.shape[1]))
+        message = _("Copied {rows} × {columns} numbers.")
+        self.document.told.emit(message.format(rows=values.shape[0], columns=values.shape[1]))
 
     def _paste(self) -> None:
         self._enter(self.grid.chosen_area(), QApplication.clipboard().text())
@@ -292,7 +294,7 @@ class MatrixPage(WeightPage):
                 _("Set weights"), lambda project: pasted(project, table, area, parse_matrix(text))
             )
 
-    def _offer_menu(self, where: QPoint) -> None:
+    def _show_menu(self, where: QPoint) -> None:
         area, menu = self._block_or_all(), new_menu(self)
         menu.addAction(_("Copy as cells"), partial(self._copy, area, as_cells))
         menu.addAction(_("Copy for MATLAB"), partial(self._copy, area, as_matlab))

@@ -1,143 +1,42 @@
-"""A table to type and paste into, as in a spreadsheet. Its owner decides what each edit does."""
+"""Tables to copy from, and to type and paste into as in a spreadsheet."""
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import Any
 
-from PySide6.QtCore import QEvent, QModelIndex, QPoint, Qt, Signal
-from PySide6.QtGui import QColor, QKeyEvent, QKeySequence
+from PySide6.QtCore import QEvent, QPoint, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QAbstractItemDelegate, QApplication, QHBoxLayout, QWidget
 
 from annsim.data.typed_cells import pasted_block
 from annsim.data.writer import as_pasteable
 from annsim.errors import InputError
-from annsim.gui.system import theme
-from annsim.gui.widgets.basic import button, new_menu, row, tip
-from annsim.gui.widgets.tables.model import FLUSH_LEFT, Index, TextModel, TextTable
+from annsim.gui.widgets.basic import button, new_menu, row
+from annsim.gui.widgets.tables.model import CellStyle
+from annsim.gui.widgets.tables.view import TextTable
+from annsim.gui.widgets.text_width import digits_width
 from annsim.i18n import _
 
-Role = Qt.ItemDataRole
+__all__ = ["CellStyle", "MarkedTable", "Spreadsheet", "without_options"]
+
 Keys = QKeySequence.StandardKey
 
 
 def without_options(sentence: str) -> str:
-    """The reader's sentences name the command line's options, as in “(--decimal)”."""
+    """Remove the command-line options, such as “(--decimal)”, from a message of the reader."""
     return re.sub(r" ?[(（]--[a-z-]+[)）]", "", sentence)
 
 
-@dataclass(frozen=True)
-class CellStyle:
-    """How a cell stands out, and why."""
-
-    tint: str = ""
-    ink: str = ""
-    reason: str = ""
-    strength: float = 0.2
-
-
-class MarkedModel(TextModel):
-    """Rows come and go without a reset, which would end the typing in a cell."""
-
-    typed = Signal(int, int, str)
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.look: Callable[[int, int], CellStyle | None] = lambda row, column: None
-        self.in_full: Callable[[int, int], str] | None = None  # where less is shown
-        self.is_editable = False
-        self.is_fixed: Callable[[int], bool] = lambda column: False  # in a table that is editable
-        self.prose = -1  # a column of sentences, which are set flush left
-
-    @property
-    def n_rows(self) -> int:
-        """Without the empty one at the end, in which a new row is typed."""
-        return len(self._row_names)
-
-    def rowCount(self, parent: Index | None = None) -> int:
-        return self.n_rows + self.is_editable
-
-    def show_cells(
-        self, headings: Sequence[str], row_names: Sequence[object], cell: Callable[[int, int], str]
-    ) -> bool:
-        if len(headings) != len(self._headings):
-            return super().show_cells(headings, row_names, cell)
-        before, after = self.rowCount(), len(row_names) + self.is_editable
-        if after > before:
-            self.beginInsertRows(QModelIndex(), before, after - 1)
-        elif after < before:
-            self.beginRemoveRows(QModelIndex(), after, before - 1)
-        is_renamed = headings != self._headings
-        self._headings, self._row_names, self._cell = headings, row_names, cell
-        if after != before:
-            (self.endInsertRows if after > before else self.endRemoveRows)()
-        if after and headings:
-            self.headerDataChanged.emit(Qt.Orientation.Horizontal, 0, len(headings) - 1)
-            self.headerDataChanged.emit(Qt.Orientation.Vertical, 0, after - 1)
-            self.dataChanged.emit(self.index(0, 0), self.index(after - 1, len(headings) - 1))
-        return is_renamed
-
-    def text(self, row: int, column: int) -> str:
-        return (self.in_full or self._cell)(row, column) if row < self.n_rows else ""
-
-    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
-        if role == Role.EditRole:
-            return self.text(index.row(), index.column())
-        if index.row() >= self.n_rows:
-            return None
-        if role == Role.TextAlignmentRole and index.column() == self.prose:
-            return FLUSH_LEFT
-        if role not in (Role.BackgroundRole, Role.ForegroundRole, Role.ToolTipRole):
-            return super().data(index, role)
-        look = self.look(index.row(), index.column()) or CellStyle()
-        if role == Role.BackgroundRole and look.tint:
-            colour = QColor(look.tint)
-            colour.setAlphaF(look.strength)
-            return colour
-        if role == Role.ForegroundRole and look.ink:
-            return QColor(look.ink)
-        return tip(look.reason) if role == Role.ToolTipRole else None
-
-    def headerData(
-        self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole
-    ) -> Any:
-        if orientation == Qt.Orientation.Vertical and section >= self.n_rows:
-            return "+" if role == Role.DisplayRole else None
-        is_prose = orientation == Qt.Orientation.Horizontal and section == self.prose
-        if is_prose and role == Role.TextAlignmentRole:
-            return FLUSH_LEFT
-        return super().headerData(section, orientation, role)
-
-    def flags(self, index: Index) -> Qt.ItemFlag:
-        flags = super().flags(index)
-        is_open = self.is_editable and not self.is_fixed(index.column())
-        return flags | Qt.ItemFlag.ItemIsEditable if is_open else flags
-
-    def setData(self, index: Index, value: Any, role: int = Role.EditRole) -> bool:
-        if value != self.text(index.row(), index.column()):
-            self.typed.emit(index.row(), index.column(), value)
-        return True
-
-
 class MarkedTable(TextTable):
-    """Its cells can be marked, and copied."""
+    """A read-only table in which a block of cells can be selected and copied."""
+
+    cell_padding = 14
+    narrowest, widest = 8, 32
+    most_fitted = 40
 
     def __init__(self, name: str) -> None:
-        super().__init__()
-        self.cells: MarkedModel = MarkedModel()
-        self.setModel(self.cells)
-        self.setAccessibleName(name)
+        super().__init__(name)
         self.setSelectionMode(self.SelectionMode.ContiguousSelection)
-        self.horizontalHeader().setDefaultSectionSize(7 * theme.current().normal)
-
-    def fit_columns(self, least: float = 4.5) -> None:
-        """`least` is in units of the type size."""
-        size = theme.current().normal
-        for place in range(min(self.cells.columnCount(), 40)):
-            needed = max(
-                self.sizeHintForColumn(place) + 8, self.horizontalHeader().sectionSizeHint(place)
-            )
-            self.setColumnWidth(place, min(max(needed, int(least * size)), 18 * size))
+        self.horizontalHeader().setDefaultSectionSize(digits_width(12))
 
     def chosen(self) -> tuple[range, range]:
         """The rows and columns of the selection, or else of the current cell."""
@@ -162,29 +61,33 @@ class MarkedTable(TextTable):
 
 
 class Spreadsheet(MarkedTable):
+    """A table to type and paste into. It only signals each edit, which its owner then makes."""
+
     written = Signal(int, object)  # the first row, and a Block
     rows_deleted = Signal(object)
     undone = Signal()
     redone = Signal()
     refused = Signal(str)
+    narrowest = 10
 
     def __init__(self, name: str) -> None:
         super().__init__(name)
-        self.names: Sequence[str] = ()  # for pasted cells that have their names above them
+        self.names: Sequence[str] = ()  # of the columns, to recognise a pasted row of headings
+        # Lets the owner take pasted text as a whole new table, and say whether it did.
         self.take_whole: Callable[[str], bool] = lambda text: False
-        self.cells.is_editable = True
+        self.cells.has_blank_row, self.cells.can_edit = True, lambda row, column: True
         self.cells.typed.connect(lambda row, place, text: self.written.emit(row, {place: [text]}))
         self.setShowGrid(True)
         self.setStyleSheet("QLineEdit { border-radius: 0; padding: 0 2px; }")
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
-        self.customContextMenuRequested.connect(self._offer_menu)
+        self.customContextMenuRequested.connect(self._show_menu)
         self._row_start = 0  # the column in which Tab began, for Enter to come back to
         self._is_tabbing = False
         self.undo_button = button(_("Undo"), self.undone.emit, "small")
         self.redo_button = button(_("Redo"), self.redone.emit, "small")
 
     def tools(self) -> QHBoxLayout:
-        """Buttons for the owner to place."""
+        """A row of buttons for editing, which the owner places."""
         commands = {
             _("Add a row"): self.add_row,
             _("Delete rows"): self.delete_rows,
@@ -194,6 +97,7 @@ class Spreadsheet(MarkedTable):
         return row(*buttons, None, self.undo_button, self.redo_button)
 
     def allow_steps(self, back: bool, forward: bool) -> None:
+        """Enable or disable Undo and Redo."""
         self.undo_button.setEnabled(back)
         self.redo_button.setEnabled(forward)
 
@@ -209,6 +113,7 @@ class Spreadsheet(MarkedTable):
             self.setCurrentIndex(self.cells.index(min(rows[0], self.cells.n_rows), 0))
 
     def clear_cells(self) -> None:
+        """Empty the selected cells, or delete their rows if every column is selected."""
         rows, columns = self.chosen()
         if len(columns) == self.cells.columnCount() > 1:
             self.delete_rows()
@@ -242,8 +147,8 @@ class Spreadsheet(MarkedTable):
         return next((command for keys, command in commands.items() if event.matches(keys)), None)
 
     def event(self, event: QEvent) -> bool:
-        is_offer = event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent)
-        if is_offer and self._command_for(event):  # type: ignore[arg-type]
+        is_override = event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent)
+        if is_override and self._command_for(event):  # type: ignore[arg-type]
             event.accept()  # so that the main window's Paste does not take it
         return super().event(event)
 
@@ -268,7 +173,7 @@ class Spreadsheet(MarkedTable):
         self._is_tabbing = False
         self.setCurrentIndex(self.cells.index(min(here.row() + 1, self.cells.n_rows), place))
 
-    def _offer_menu(self, at: QPoint) -> None:
+    def _show_menu(self, at: QPoint) -> None:
         menu = new_menu(self, {_("Copy"): self.copy, _("Paste"): self.paste})
         menu.addSeparator()
         menu.addAction(_("Add a row"), self.add_row)
