@@ -1,10 +1,13 @@
 import json
 import os
+import sys
+import tempfile
 from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.fonts import write_fontconfig
 from tests.support import SHARED
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
@@ -13,6 +16,14 @@ settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=40, suppress_health_check=HealthCheck
 )
 settings.load_profile("seeded")
+
+
+def pytest_configure(config):
+    """Choose the fonts before Qt starts. Subprocesses inherit the choice."""
+    if sys.platform == "linux":
+        folder = tempfile.TemporaryDirectory(prefix="annsim-fonts-")
+        config.add_cleanup(folder.cleanup)
+        os.environ["FONTCONFIG_FILE"] = str(write_fontconfig(Path(folder.name)))
 
 
 @pytest.fixture(scope="session")

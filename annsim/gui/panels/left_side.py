@@ -1,6 +1,6 @@
 """The left of the window: the tools to build with, and before them any lesson or notes."""
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import QSize, Signal
 from PySide6.QtWidgets import QFrame, QStackedWidget, QTabBar, QWidget
 
 from annsim.gui.panels.lesson_panel import has_text
@@ -10,7 +10,7 @@ from annsim.gui.widgets.basic import column, row
 from annsim.i18n import _
 
 LESSON, TOOLS = range(2)
-WIDTH, WIDTH_WITH_TEXT = 17.5, 21.0  # in units of the type size
+WIDTH, WIDTH_WITH_TEXT = 17.5, 21.0  # in units of the font size; the text may need more
 
 
 class LeftSide(QFrame):
@@ -39,7 +39,10 @@ class LeftSide(QFrame):
         self._had_text = has_text(self._document.project)
         self.tabs.setVisible(self._had_text)
         self.tabs.setCurrentIndex(LESSON if self._had_text else TOOLS)
-        # Both pages have one width, so that turning them does not move the canvas.
-        width = WIDTH_WITH_TEXT if self._had_text else WIDTH
-        self.setMinimumWidth(int(width * theme.current().normal))
+        self.updateGeometry()
         self.width_changed.emit()
+
+    def minimumSizeHint(self) -> QSize:
+        # Both pages have one width, so that changing the page does not move the canvas.
+        width = WIDTH_WITH_TEXT if self._had_text else WIDTH
+        return super().minimumSizeHint().expandedTo(QSize(int(width * theme.current().normal), 0))

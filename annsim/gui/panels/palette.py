@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from PySide6.QtCore import QByteArray, QEvent, QObject, QPoint, QRectF, QSize, Qt
-from PySide6.QtGui import QColor, QFontMetrics, QMouseEvent, QPainter, QPaintEvent, QPen
+from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -19,9 +19,21 @@ from PySide6.QtWidgets import (
 from annsim.data.coding import Coding
 from annsim.gui.canvas.canvas import Canvas
 from annsim.gui.canvas.input.drops import Drop, LayerDrop, TemplateDrop
+from annsim.gui.panels.left_side import WIDTH
+from annsim.gui.panels.side_panel import MARGIN
 from annsim.gui.state.document import Document
 from annsim.gui.system import theme
-from annsim.gui.widgets.basic import Disclosure, boxed, button, column, heading, label, row, tip
+from annsim.gui.widgets.basic import (
+    Disclosure,
+    boxed,
+    button,
+    column,
+    heading,
+    label,
+    row,
+    text_width,
+    tip,
+)
 from annsim.i18n import N_, _
 from annsim.network.activations import ACTIVATIONS
 from annsim.network.model import Layer
@@ -31,7 +43,8 @@ from annsim.project.templates.registry import TEMPLATES
 
 NO_DATA = Coding(inputs=(), targets=())
 NEW_LAYER_SIZE = 6
-LINE_IN_LETTERS, CHIP_PADDING = 14.6, 15  # the narrowest panel, with its scroll bar showing
+SPACING, SCROLL_BAR_WIDTH = 4, 9  # pixels
+ICON_HEIGHT = 24  # pixels, with the gap above the icon
 
 
 @dataclass(frozen=True)
@@ -135,11 +148,12 @@ class Tile(QAbstractButton):
     def __init__(self, kind: Kind) -> None:
         super().__init__()
         self.setText(_(kind.title))
+        self.setStyleSheet(f"Tile {{ font-size: {theme.current().small - 1}px }}")
         self.setToolTip(tip(_(kind.help)))
         self.setCursor(Qt.CursorShape.OpenHandCursor)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setAttribute(Qt.WidgetAttribute.WA_Hover)
-        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+        self.setSizePolicy(QSizePolicy.Policy.MinimumExpanding, QSizePolicy.Policy.Fixed)
         svg = (
             f'<svg viewBox="0 0 40 24"><path d="{kind.icon}" fill="none" stroke-width="2" '
             f'stroke="{theme.current().accent}" stroke-linecap="round"/></svg>'
@@ -147,7 +161,8 @@ class Tile(QAbstractButton):
         self._icon = QSvgRenderer(QByteArray(svg.encode()), self)
 
     def sizeHint(self) -> QSize:
-        return QSize(40, 32 + theme.current().small)
+        width = max(40, text_width(self, self.text()) + 2)
+        return QSize(width, ICON_HEIGHT + self.fontMetrics().height() + 5)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         colours = theme.current()
@@ -158,10 +173,11 @@ class Tile(QAbstractButton):
             painter.setBrush(QColor(colours.well))
             painter.drawRoundedRect(QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5), 7, 7)
             self._icon.render(painter, QRectF(self.width() / 2 - 16, 5, 32, 19))
-            painter.setFont(theme.font(colours.small - 1))
             painter.setPen(QColor(colours.text))
             painter.drawText(
-                self.rect().adjusted(0, 24, 0, -2), Qt.AlignmentFlag.AlignCenter, self.text()
+                self.rect().adjusted(0, ICON_HEIGHT, 0, -2),
+                Qt.AlignmentFlag.AlignCenter,
+                self.text(),
             )
 
 
@@ -204,23 +220,21 @@ class Palette(QWidget):
 
 def _grid(widgets: Sequence[QWidget], across: int) -> QGridLayout:
     grid = QGridLayout()
-    grid.setSpacing(4)
+    grid.setSpacing(SPACING)
     for index, widget in enumerate(widgets):
         grid.addWidget(widget, *divmod(index, across))
     return grid
 
 
 def _lines(chips: Sequence[QAbstractButton]) -> QVBoxLayout:
-    """As many to a line as fit, since a short name needs far less room than a long one."""
-    metrics = QFontMetrics(theme.font(theme.current().small))
-    lines, room = column(spacing=4), 0.0
+    """Lay the chips out in lines, with as many on each as fit the narrowest side panel."""
+    lines, room = column(spacing=SPACING), 0
     for chip in chips:
-        width = metrics.horizontalAdvance(chip.text()) + CHIP_PADDING
+        width = chip.sizeHint().width() + SPACING
         if width > room:
-            lines.addLayout(line := row(spacing=4))
-            room = LINE_IN_LETTERS * theme.current().normal
-        chip.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+            lines.addLayout(line := row(spacing=SPACING))
+            room = int(WIDTH * theme.current().normal) - 2 * MARGIN - SCROLL_BAR_WIDTH + SPACING
         line.addWidget(chip, width)
         room -= width
-    line.addStretch(int(room))  # the last line is not stretched to fill
+    line.addStretch(max(room, 0))  # the last line is not stretched to fill
     return lines

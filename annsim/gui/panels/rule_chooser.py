@@ -31,18 +31,22 @@ MARGIN = 10
 WRAPPED = Qt.TextFlag.TextWordWrap
 
 
+def _line_height(font_size: int) -> int:
+    return QFontMetrics(theme.font(font_size)).height()
+
+
 class RuleDelegate(QStyledItemDelegate):
     """Draws a heading, or a rule: its title and name, over what it does or why it does not suit."""
 
     def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
         colours = theme.current()
         if not index.data(NAME):
-            return QSize(1, 2 * colours.small + 4)
+            return QSize(1, _line_height(colours.small) + 12)
         room = QRect(0, 0, WIDTH * colours.normal - 2 * MARGIN - 30, 1000)
         detail = QFontMetrics(theme.font(colours.small)).boundingRect(
             room, WRAPPED, index.data(DETAIL)
         )
-        return QSize(1, colours.normal + 16 + detail.height())
+        return QSize(1, _line_height(colours.normal) + 10 + detail.height())
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         colours, name = theme.current(), index.data(NAME)
@@ -65,7 +69,9 @@ class RuleDelegate(QStyledItemDelegate):
             painter.setPen(QColor(colours.muted))
             painter.drawText(place, Qt.AlignmentFlag.AlignRight, name)
             painter.drawText(
-                place.adjusted(0, colours.normal + 6, 0, 0), WRAPPED, index.data(DETAIL)
+                place.adjusted(0, _line_height(colours.normal) + 1, 0, 0),
+                WRAPPED,
+                index.data(DETAIL),
             )
         painter.restore()
 

@@ -5,8 +5,7 @@ from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QFrame, QStyle
 
 from annsim.gui.state.document import Document
-from annsim.gui.system import theme
-from annsim.gui.widgets.basic import ShortLabel, Slider, button, label, row, tip
+from annsim.gui.widgets.basic import Slider, SteadyLabel, button, label, row, tip
 from annsim.i18n import _, ngettext
 
 MOST_NOTCHES = 2**30  # Qt counts in 32 bits
@@ -45,8 +44,8 @@ class Timeline(QFrame):
         self.slider.sliderPressed.connect(document.training.pause)
         self.slider.valueChanged.connect(self._go)
         self.slider.sliderReleased.connect(self._go)
-        self.place = ShortLabel(look="caption")
-        self.place.setFixedWidth(13 * theme.current().small)
+        position = _(document.project.stage.rule.clock.words.position)
+        self.place = SteadyLabel("caption", position.format(epoch=88_888, last=88_888))
         self.back = button(_("Step back"), document.rewind.step_back)
         self.brancher = button(_("Branch here"), document.rewind.branch)
         layout = row(label(_("Rewind"), "muted"), self.place, self.back, self.brancher, spacing=8)

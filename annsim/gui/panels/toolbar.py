@@ -4,18 +4,20 @@ from collections.abc import Mapping
 
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
 from PySide6.QtGui import QAction, QColor, QIcon, QKeySequence, QPainter, QPixmap, QPolygonF
-from PySide6.QtWidgets import QFrame, QLabel, QPushButton, QSizePolicy, QVBoxLayout
+from PySide6.QtWidgets import QFrame, QPushButton, QSizePolicy, QVBoxLayout
 
 from annsim.data.dataset import Subset
 from annsim.formatting import short_number
 from annsim.gui.state.document import Document
 from annsim.gui.system import theme
-from annsim.gui.widgets.basic import Slider, boxed, label, row, tip
+from annsim.gui.widgets.basic import Slider, SteadyLabel, boxed, label, row, tip
 from annsim.i18n import _
 from annsim.project.edits.setup import has_settled
 from annsim.project.project import Project
 
 SPEED_STEPS = 100
+SAMPLE_COUNT = "0,000,000"
+SAMPLE_ERRORS = "0.000000", "0.00e+00", "0,000,000"  # the long forms of `short_number`
 
 
 class ActionButton(QPushButton):
@@ -38,14 +40,11 @@ class ActionButton(QPushButton):
 
 
 class Readout(QVBoxLayout):
-    def __init__(self, width_in_letters: int) -> None:
+    """A number under its caption, with room for the widest of `samples`."""
+
+    def __init__(self, *samples: str) -> None:
         super().__init__()
-        self.caption: QLabel = label(look="caption")
-        self.value: QLabel = label(look="figure")
-        # Fixed, so that a new figure does not lay the whole bar out again.
-        self.value.setFixedSize(
-            width_in_letters * theme.current().normal, theme.current().large + 6
-        )
+        self.caption, self.value = label(look="caption"), SteadyLabel("figure", *samples)
         self.setSpacing(0)
         self.addWidget(self.caption)
         self.addWidget(self.value)
@@ -58,14 +57,14 @@ class Toolbar(QFrame):
         self._document = document
         self.train = ActionButton(actions["train"], "primary")
         self.train.setObjectName("train")
-        self.train.setMinimumWidth(9 * theme.current().normal)
         self.step, self.reset = ActionButton(actions["step"]), ActionButton(actions["reset"])
         self.speed = Slider(_("Speed"), SPEED_STEPS)
         self.speed.setValue(round(document.training.worker.speed * SPEED_STEPS))
         self.speed.setMinimumWidth(60)
         self.speed.setMaximumWidth(130)
         self.speed.valueChanged.connect(self._set_speed)
-        self.epoch, self.training, self.validation = Readout(8), Readout(7), Readout(7)
+        self.epoch = Readout(SAMPLE_COUNT)
+        self.training, self.validation = Readout(*SAMPLE_ERRORS), Readout(*SAMPLE_ERRORS)
 
         def flat(*names: str) -> list[ActionButton]:
             return [ActionButton(actions[name], "flat") for name in names]
@@ -95,6 +94,8 @@ class Toolbar(QFrame):
         document.changed.connect(self._show_figures)
         document.state_changed.connect(self._show_state)
         self._show_figures()
+        for verb in (_("Pause"), _("Resume"), _(document.project.stage.rule.clock.words.extend)):
+            self._show_verb(verb)  # so that the button is already wide enough for each
         self._show_state()
 
     def event(self, event: QEvent) -> bool:
@@ -109,17 +110,21 @@ class Toolbar(QFrame):
             # Shown again only with room to spare, so that it cannot flicker at the limit.
             is_crowded = excess > (-20 if part.isHidden() else 0)
             part.setHidden(is_crowded)
-            excess -= part.sizeHint().width() * is_crowded
+            if is_crowded:
+                excess -= part.sizeHint().width()
 
     def _set_speed(self, position: int) -> None:
         self._document.training.worker.speed = position / SPEED_STEPS
 
     def _show_state(self) -> None:
         document = self._document
-        self.train.setText(
-            " " + (_("Pause") if document.training.is_running else _verb(document.project))
-        )
-        self.train.setIcon(_transport_icon(document.training.is_running))
+        self._show_verb(_("Pause") if document.training.is_running else _verb(document.project))
+
+    def _show_verb(self, verb: str) -> None:
+        """Label the main button. It never shrinks, so that its neighbours stay where they are."""
+        self.train.setText(f" {verb}")
+        self.train.setIcon(_transport_icon(self._document.training.is_running))
+        self.train.setMinimumWidth(max(self.train.minimumWidth(), self.train.sizeHint().width()))
 
     def _show_figures(self) -> None:
         project = self._document.project

@@ -94,6 +94,7 @@ PROJECTOR = replace(
     large=22,
 )
 THEMES = {"light": LIGHT, "dark": DARK, "projector": PROJECTOR}
+FONT_FAMILIES = ("Segoe UI", "Microsoft YaHei UI", "Noto Sans")  # tried before the system's font
 
 _current = LIGHT
 
@@ -129,7 +130,7 @@ def apply(theme: Theme) -> None:
 
 
 def font(pixels: int, bold: bool = False) -> QFont:
-    chosen = QFont(["Segoe UI", "Microsoft YaHei UI", "Noto Sans", QApplication.font().family()])
+    chosen = QFont([*FONT_FAMILIES, QApplication.font().family()])
     chosen.setPixelSize(pixels)
     chosen.setBold(bold)
     return chosen

@@ -2,9 +2,10 @@
 
 import html
 from collections.abc import Callable, Mapping
+from typing import cast
 
-from PySide6.QtCore import QPoint, QSize, Qt
-from PySide6.QtGui import QPainter, QPaintEvent, QWheelEvent
+from PySide6.QtCore import QEvent, QPoint, QRect, QSize, Qt
+from PySide6.QtGui import QHelpEvent, QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import (
     QApplication,
     QBoxLayout,
@@ -17,6 +18,11 @@ from PySide6.QtWidgets import (
     QMenu,
     QPushButton,
     QSlider,
+    QStyle,
+    QStyleOptionComboBox,
+    QStyleOptionFrame,
+    QStylePainter,
+    QToolTip,
     QVBoxLayout,
     QWidget,
 )
@@ -24,6 +30,7 @@ from PySide6.QtWidgets import (
 from annsim.i18n import _
 
 Part = QWidget | QLayout | int | None  # an int is a gap, and None is stretch
+LINE_EDIT_MARGINS, COMBO_MARGINS = 6, 2  # pixels that Qt needs beside the text and its cursor
 
 
 def label(text: str = "", look: str = "", wrap: bool = False) -> QLabel:
@@ -48,6 +55,12 @@ def tip(text: str) -> str:
 def literal(text: str) -> str:
     """Text for a button or a menu, which would otherwise take & to mark a shortcut."""
     return text.replace("&", "&&")
+
+
+def text_width(widget: QWidget, *texts: str) -> int:
+    """The width in pixels of the widest of `texts`, in the widget's font."""
+    widget.ensurePolished()  # which takes the font from the style sheet
+    return max(widget.fontMetrics().size(0, text).width() for text in texts)
 
 
 def _when_clicked(clickable: QPushButton, on_click: Callable[[], object]) -> None:
@@ -214,8 +227,48 @@ class ShortLabel(QLabel):
             painter.drawText(area, self.alignment(), text)
 
 
+class SteadyLabel(QLabel):
+    """A one-line label for changing numbers, which may grow but never shrinks.
+
+    It starts as wide as the widest of `samples`. Its size is fixed, so that a new number does not
+    move its neighbours or lay them out again.
+    """
+
+    def __init__(self, look: str, *samples: str) -> None:
+        super().__init__()
+        self.setTextFormat(Qt.TextFormat.PlainText)
+        self.setProperty("look", look)
+        self.setFixedWidth(text_width(self, *samples))
+        self.setFixedHeight(self.fontMetrics().height())
+
+    def setText(self, text: str) -> None:
+        super().setText(text)
+        self.setFixedWidth(max(self.width(), text_width(self, text)))
+
+
+class FittedLineEdit(QLineEdit):
+    """A field as wide as `sample`, or as its text or placeholder, up to twice that."""
+
+    def __init__(self, sample: str) -> None:
+        super().__init__()
+        self._sample = sample
+        self.textChanged.connect(self.updateGeometry)
+
+    def sizeHint(self) -> QSize:
+        needed = text_width(self, self._sample, self.text(), self.placeholderText())
+        width = min(needed, 2 * text_width(self, self._sample)) + LINE_EDIT_MARGINS
+        self.initStyleOption(option := QStyleOptionFrame())
+        framed = self.style().sizeFromContents(
+            QStyle.ContentsType.CT_LineEdit, option, QSize(width, 0), self
+        )
+        return QSize(framed.width(), super().sizeHint().height())
+
+
 class ComboBox(QComboBox):
-    """A drop-down list that leaves the wheel to the panel that scrolls behind it."""
+    """A drop-down list that leaves the wheel to the panel that scrolls behind it.
+
+    A choice that has too little room ends in …, and the tooltip then gives all of it.
+    """
 
     def __init__(self, name: str) -> None:
         super().__init__()
@@ -224,6 +277,33 @@ class ComboBox(QComboBox):
         self.setMinimumContentsLength(4)
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.setMaxVisibleItems(24)
+
+    def width_for(self, *texts: str) -> int:
+        """The width at which the widest of `texts` shows whole."""
+        return text_width(self, *texts) + self.width() - self._text_area().width() + COMBO_MARGINS
+
+    def _text_area(self) -> QRect:
+        self.initStyleOption(option := QStyleOptionComboBox())
+        field = QStyle.SubControl.SC_ComboBoxEditField
+        return self.style().subControlRect(QStyle.ComplexControl.CC_ComboBox, option, field, self)
+
+    def _shown_text(self) -> str:
+        room = self._text_area().width()
+        return self.fontMetrics().elidedText(self.currentText(), Qt.TextElideMode.ElideRight, room)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        self.initStyleOption(option := QStyleOptionComboBox())
+        option.currentText = self._shown_text()
+        with QStylePainter(self) as painter:
+            painter.drawComplexControl(QStyle.ComplexControl.CC_ComboBox, option)
+            painter.drawControl(QStyle.ControlElement.CE_ComboBoxLabel, option)
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.ToolTip and self._shown_text() != self.currentText():
+            at = cast(QHelpEvent, event).globalPos()
+            QToolTip.showText(at, tip(self.currentText()) + self.toolTip(), self)
+            return True
+        return super().event(event)
 
     def showPopup(self) -> None:
         self.view().setMinimumWidth(self.view().sizeHintForColumn(0) + 24)

@@ -79,10 +79,10 @@ class SmallChoice(ComboBox):
         super().__init__(name)
         self.setToolTip(tip(name))
         self.setMinimumContentsLength(characters)
-        self.setMinimumWidth(5 * theme.current().small)
         self.setStyleSheet(
             f"QComboBox {{ font-size: {theme.current().small}px; padding: 1px 6px }}"
         )
+        self.setMinimumWidth(self.width_for("0000"))
 
     def offer(self, texts: Sequence[str]) -> None:
         """List these. The choice keeps its place in the list, as nearly as it can."""

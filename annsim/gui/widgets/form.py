@@ -6,14 +6,14 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Literal, get_args, get_origin
 
 from PySide6.QtCore import QSignalBlocker
-from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
+from PySide6.QtWidgets import QCheckBox, QLineEdit, QSizePolicy, QWidget
 
 from annsim.data.cells import typed_number
 from annsim.data.table import number_text
-from annsim.gui.system import theme
 from annsim.gui.widgets.basic import (
     ComboBox,
     Disclosure,
+    FittedLineEdit,
     ShortLabel,
     Slider,
     boxed,
@@ -25,6 +25,7 @@ from annsim.i18n import _
 from annsim.value import Value
 
 SLIDER_STEPS = 200
+SAMPLE_NUMBER = "-0.000000"  # every editor is at least as wide as a field that holds it
 
 # Called with a field's name, its new value, and a token that is the same throughout one drag.
 OnChange = Callable[[str, Any, object], object]
@@ -111,7 +112,7 @@ class Form(QWidget):
         self.setLayout(layout)
 
     def _lines(self, entries: Sequence[FormField], named: bool) -> QWidget:
-        layout, letter = column(), theme.current().normal
+        layout, least = column(), FittedLineEdit(SAMPLE_NUMBER).sizeHint().width()
         for entry in entries:
             title = ShortLabel(entry.title)
             editor = self.editors[entry.name] = self._editor(entry)
@@ -124,17 +125,20 @@ class Form(QWidget):
             if entry.marks.get("under_title"):  # in a panel too narrow for both on a line
                 layout.addLayout(column(title, editor, spacing=3))
                 continue
-            is_news = named and entry.name not in entry.title.lower().split()
-            line = row(
-                title, *[ShortLabel(entry.name, "caption")] * is_news, None, editor, spacing=5
-            )
-            if entry.kind is str and not entry.choices:  # free text takes what room there is
+            line = row(title, None, editor, spacing=5)
+            if named and entry.name not in entry.title.lower().split():
+                line.insertWidget(1, ShortLabel(entry.name, "caption"))
+            if isinstance(editor, ComboBox):  # it takes what the title leaves, up to what it needs
+                editor.setSizeAdjustPolicy(ComboBox.SizeAdjustPolicy.AdjustToContents)
+                editor.setMinimumWidth(least)
+                editor.setMaximumWidth(max(least, editor.width_for(*entry.choices.values())))
+                line.setStretchFactor(editor, 1000)
+            elif isinstance(editor, QCheckBox):
+                editor.setFixedWidth(least)
+            elif entry.kind is str:  # free text takes what room there is
                 line.setStretchFactor(editor, 8)
             else:
-                widest = max(
-                    map(self.fontMetrics().horizontalAdvance, ["", *entry.choices.values()])
-                )
-                editor.setFixedWidth(min(max(7 * letter, widest + 40), 12 * letter))
+                editor.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
             layout.addLayout(line)
             if "slider" in entry.marks and not entry.marks.get("advanced"):
                 layout.addWidget(self._slider(entry))
@@ -151,7 +155,7 @@ class Form(QWidget):
             box = QCheckBox()
             box.clicked.connect(lambda: self._commit(entry.name, box.isChecked()))
             return box
-        line = QLineEdit()
+        line = FittedLineEdit(SAMPLE_NUMBER)
         line.editingFinished.connect(lambda: self._commit_text(entry, line))
         return line
 

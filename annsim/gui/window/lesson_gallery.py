@@ -5,10 +5,10 @@ from functools import partial
 
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QPainter, QPainterPath, QPaintEvent, QPixmap
-from PySide6.QtWidgets import QGridLayout, QLineEdit, QWidget
+from PySide6.QtWidgets import QGridLayout, QSizePolicy, QWidget
 
 from annsim.gui.system import theme
-from annsim.gui.widgets.basic import Card, boxed, column, heading, label, row
+from annsim.gui.widgets.basic import Card, FittedLineEdit, boxed, column, heading, label, row
 from annsim.i18n import _
 from annsim.project.lessons import catalogue
 from annsim.project.values.lesson import in_our_language
@@ -49,10 +49,12 @@ class Gallery(QWidget):
     def __init__(self, open_lesson: Callable[[str], object]) -> None:
         super().__init__()
         self._open_lesson = open_lesson
-        self.search = QLineEdit(placeholderText=_("Search by topic or MATLAB name, such as newff"))
+        hint = _("Search by topic or MATLAB name, such as newff")
+        self.search = FittedLineEdit(f"{hint} ✕ ")  # with room for the button that clears it
+        self.search.setPlaceholderText(hint)
         self.search.setAccessibleName(_("Search the lessons"))
         self.search.setClearButtonEnabled(True)
-        self.search.setFixedWidth(26 * theme.current().normal)
+        self.search.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
         self.search.textChanged.connect(self._show_found)
         self.search.returnPressed.connect(self._open_first)
         self._nothing = label(_("No lesson has all of those words."), "muted")

@@ -11,9 +11,7 @@ from PySide6.QtWidgets import (
     QLineEdit,
     QMainWindow,
     QMenuBar,
-    QScrollArea,
     QStackedWidget,
-    QWidget,
 )
 
 from annsim.gui.actions.base import MENUS, Action, Group, all_groups
@@ -30,6 +28,7 @@ from annsim.gui.panels.left_side import LeftSide
 from annsim.gui.panels.lesson_panel import LessonPanel
 from annsim.gui.panels.palette import Palette
 from annsim.gui.panels.rule_panel import RulePanel, StopPanel
+from annsim.gui.panels.side_panel import SidePanel
 from annsim.gui.panels.status import StatusLine
 from annsim.gui.panels.timeline import Timeline
 from annsim.gui.panels.toolbar import Toolbar
@@ -38,7 +37,7 @@ from annsim.gui.system import theme
 from annsim.gui.system.language import speak
 from annsim.gui.system.preferences import preferences
 from annsim.gui.widgets import dialogs
-from annsim.gui.widgets.basic import boxed, button, column, divider, literal
+from annsim.gui.widgets.basic import boxed, button, column, literal
 from annsim.gui.window.canvas_cover import CanvasCover
 from annsim.gui.window.start_page import StartPage
 from annsim.gui.window.view_area import ViewArea
@@ -46,6 +45,8 @@ from annsim.gui.window.workspace import Workspace
 from annsim.i18n import LANGUAGES, _, language
 from annsim.project.faults import find_faults
 from annsim.project.lessons.experiments import restored
+
+RIGHT_WIDTH = 23  # in units of the font size
 
 
 class MainWindow(QMainWindow):
@@ -189,12 +190,12 @@ class MainWindow(QMainWindow):
         lower.insertWidget(0, self.view_area, 1)
         self.view_area.enlarge.toggled.connect(self.canvas.setHidden)
         self.lesson_panel = LessonPanel(document, self.files.open_lesson, partial(open_study, self))
-        tools = _side_panel(self.layer_palette, self.data_panel)
-        lesson = _side_panel(self.lesson_panel)
+        tools = SidePanel(self.layer_palette, self.data_panel)
+        lesson = SidePanel(self.lesson_panel)
         # Its text wraps, so a bar that came and went could resize it until Qt's stack overflowed.
         lesson.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
         left = self.left_side = LeftSide(document, lesson, tools)
-        right = _side_panel(self.inspector, self.rule_panel, self.stop_panel)
+        right = SidePanel(self.inspector, self.rule_panel, self.stop_panel, least_width=RIGHT_WIDTH)
         self.workspace = Workspace(document, left, self.canvas, boxed(lower, "panel"), right)
         left.width_changed.connect(self.workspace.narrow_the_sides)
         layout = column(self.toolbar, spacing=0)
@@ -245,18 +246,3 @@ class MainWindow(QMainWindow):
     def close_without_asking(self) -> None:
         self._may_close = True
         self.close()
-
-
-def _side_panel(*sections: QWidget) -> QScrollArea:
-    layout = column(spacing=0)
-    for index, section in enumerate(sections):
-        if index:
-            layout.addWidget(divider())
-        section.setContentsMargins(14, 12, 14, 12)
-        layout.addWidget(section)
-    layout.addStretch(1)
-    panel = QScrollArea(widgetResizable=True)
-    panel.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-    panel.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-    panel.setWidget(boxed(layout, "panel"))
-    return panel

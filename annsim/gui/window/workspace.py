@@ -11,7 +11,7 @@ from annsim.network.model import Layer, Network
 
 Side = Literal["left", "right"]
 
-RIGHT_WIDTH, LEAST_MIDDLE_WIDTH = 23.0, 24.0  # in units of the type size
+LEAST_MIDDLE_WIDTH = 24.0  # in units of the font size
 USUAL_CANVAS_SHARE = 0.55
 CANVAS_SHARES = {1: 0.3, 2: 0.34, 3: 0.42, 4: 0.48}  # by the rows of the tallest layer
 
@@ -47,7 +47,6 @@ class Workspace(QSplitter):
         # Views that want more room are squeezed, as they would push the window off a small screen.
         self._middle.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self._middle.setMinimumWidth(int(LEAST_MIDDLE_WIDTH * theme.current().normal))
-        right.setMinimumWidth(int(RIGHT_WIDTH * theme.current().normal))
         self._sides = {"left": left, "right": right}
         self.setStretchFactor(self.indexOf(self._middle), 1)
         self.narrow_the_sides()
