@@ -24,10 +24,11 @@ from annsim.project.runs.precompile import PLAINEST_RULE, SEQUENCE, load_ahead
 from annsim.rules.registry import RULES
 
 USUAL_SIZE = QSize(1600, 960)
-FIRST_PAINTING_MILLISECONDS = 150  # to wait for it, as loading kernels would hold it up
+FIRST_PAINTING_MILLISECONDS = 150  # loading the kernels any sooner would delay the first painting
 
 
 def configure(application: QApplication) -> None:
+    """Set the application's name, style and icon, and how often Python switches threads."""
     application.setApplicationName("annsim")
     application.setStyle("Fusion")
     application.setWindowIcon(QIcon(str(theme.resource("icons/annsim.svg"))))
@@ -36,6 +37,7 @@ def configure(application: QApplication) -> None:
 
 
 def start() -> QApplication:
+    """Create and configure the application, in the user's language."""
     if sys.platform == "win32":  # or the taskbar takes the window for Python's, icon and all
         ctypes.windll.shell32.SetCurrentProcessExplicitAppUserModelID("annsim")
     heap.share_one_heap()
@@ -46,7 +48,7 @@ def start() -> QApplication:
 
 
 def get_ready(document: Document) -> None:
-    """Load the kernels and the typesetter while the user is still looking round."""
+    """Load the kernels and the formula typesetter in the background, before they are needed."""
     from annsim.studies.fitting.search import RULES_USED  # only now that the window shows
 
     jobs, rule = document.jobs, document.project.stage.rule
@@ -63,6 +65,7 @@ def get_ready(document: Document) -> None:
 
 
 def run(file: Path | None) -> int:
+    """Show the window, with a file or lesson if one is named, and return the exit status."""
     application = start()
     window = MainWindow()
     UnexpectedErrors(window)
@@ -84,6 +87,6 @@ def run(file: Path | None) -> int:
         window.files.open(file.resolve())
     QTimer.singleShot(0, autosave.offer_recovery)
     status = application.exec()
-    if window.is_closed:  # and was not just left behind, as when the system shuts down
+    if window.is_closed:  # otherwise, as when the system shuts down, the copy must stay
         autosave.close()
     return status

@@ -1,4 +1,4 @@
-"""Draws a report's figures with no window. It runs in a process of its own."""
+"""Draws a report's figures with no window, in a separate process."""
 
 import base64
 import json
@@ -33,11 +33,14 @@ from annsim.project.values.study import Chart, Study
 
 HALF_PAGE, WHOLE_PAGE = FigureFormat(width=112, height=80), FigureFormat(width=230, height=95)
 MOST_TARGETS, MOST_PAGES, MOST_CHARTS = 8, 4, 12
-LARGEST_SVG = 1_500_000  # bytes, past which pixels make a lighter page
+LARGEST_SVG = 1_500_000  # bytes, past which a PNG makes a smaller page
 
 
 def draw_figures(folder: Path, language: str) -> None:
-    if sys.platform == "linux":  # elsewhere there is always a display, and only it has the fonts
+    """Read the project in `folder`, and write its figures there as JSON."""
+    if (
+        sys.platform == "linux"
+    ):  # elsewhere there is always a display, and only the display has fonts
         os.environ["QT_QPA_PLATFORM"] = "offscreen"
     application = QApplication(sys.argv[:1])
     configure(application)
@@ -46,29 +49,32 @@ def draw_figures(folder: Path, language: str) -> None:
     document = Document()
     try:
         document.open(load(folder / PROJECT_FILE))
-        drawn = [asdict(picture) for picture in _pictures(document)]
+        drawn = [asdict(figure) for figure in _figures(document)]
     finally:
         document.close()
     (folder / PICTURES_FILE).write_text(json.dumps(drawn), encoding="ascii")
 
 
-def _pictures(document: Document) -> Iterator[ReportFigure]:
+def _figures(document: Document) -> Iterator[ReportFigure]:
     project = document.project
     if project.network.layers:
-        yield ReportFigure(_("Network"), _source(_network(document), WHOLE_PAGE), is_wide=True)
+        yield ReportFigure(_("Network"), _data_url(_network(document), WHOLE_PAGE), is_wide=True)
     for kind in all_views():
         if kind.is_reported(project):
-            yield from _of_view(kind(document))
+            yield from _figures_of_view(kind(document))
     for place, study in enumerate(project.studies):
         for chart in _chief_charts(project, study):
             # Under the figure there is room for all of its caption.
             title = _("{title}. {caption}").format(**vars(chart)) if chart.caption else chart.title
             figure = figure_of_chart(chart.but(caption=""))
-            yield ReportFigure(title, _source(figure, HALF_PAGE), study=place)
+            yield ReportFigure(title, _data_url(figure, HALF_PAGE), study=place)
 
 
 def _chief_charts(project: Project, study: Study) -> tuple[Chart, ...]:
-    """The charts of a target's scores look alike, so only its first and last are shown."""
+    """The charts of a study that go into the report.
+
+    The charts of one target's scores look alike, so only the first and the last of them are kept.
+    """
     charts, n_targets = study.results.charts, max(len(learned_targets(project)), 1)
     if charts and charts[0].kind == "points" and len(charts) % n_targets == 0:
         each = len(charts) // n_targets
@@ -76,7 +82,7 @@ def _chief_charts(project: Project, study: Study) -> tuple[Chart, ...]:
     return charts[:MOST_CHARTS]
 
 
-def _unseen(widget: QWidget) -> QWidget:
+def _offscreen_window(widget: QWidget) -> QWidget:
     """A window for a widget, which is laid out and drawn but never put on a screen."""
     holder = QWidget()
     holder.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
@@ -94,7 +100,7 @@ def _wait_for_pictures(document: Document) -> None:
 
 def _network(document: Document) -> Figure:
     canvas = Canvas(document, {})
-    holder = _unseen(canvas)
+    holder = _offscreen_window(canvas)
     _wait_for_pictures(document)
     project = document.project
     drawing = NetworkFigure(project.but(weights=project.kept_weights), canvas.drawing)
@@ -104,10 +110,10 @@ def _network(document: Document) -> Figure:
     )
 
 
-def _of_view(view: View) -> Iterator[ReportFigure]:
-    """One for each page of each target, if the view shows them one at a time."""
+def _figures_of_view(view: View) -> Iterator[ReportFigure]:
+    """A view's figures: one for each page of each target that it shows in turn."""
     is_wide = view.is_wide or view.replaces_canvas
-    holder, size = _unseen(view), WHOLE_PAGE if is_wide else HALF_PAGE
+    holder, size = _offscreen_window(view), WHOLE_PAGE if is_wide else HALF_PAGE
     _wait_for_pictures(view.document)
     for target in _each_target(view):
         for page in _each_page(view):
@@ -115,12 +121,12 @@ def _of_view(view: View) -> Iterator[ReportFigure]:
             _wait_for_pictures(view.document)
             if view.drawn is not None:
                 title = " · ".join(filter(None, [_(view.title), page, target]))
-                yield ReportFigure(title, _source(figure_of_view(view), size), is_wide)
+                yield ReportFigure(title, _data_url(figure_of_view(view), size), is_wide)
     holder.hide()
 
 
 def _each_target(view: View) -> Iterator[str]:
-    """Turns the view to each target, and gives its name unless it is the only one."""
+    """Turn the view to each target, and yield the target's name, or "" if there is only one."""
     choice = view.findChild(TargetChoice)
     if choice is None or choice.count() < 2:
         yield ""
@@ -132,6 +138,7 @@ def _each_target(view: View) -> Iterator[str]:
 
 
 def _each_page(view: View) -> Iterator[str]:
+    """Turn the view to each page, and yield the page's title, or "" if there is only one."""
     switch = view.findChild(Switch)
     if switch is None or len(switch.buttons) < 2:
         yield ""
@@ -141,7 +148,8 @@ def _each_page(view: View) -> Iterator[str]:
         yield button.text()
 
 
-def _source(figure: Figure, size: FigureFormat) -> str:
+def _data_url(figure: Figure, size: FigureFormat) -> str:
+    """A figure as a data URL: SVG, or PNG if the SVG would be too large."""
     kind, contents = "svg+xml", render_figure(figure, size.but(kind="svg"))()
     if len(contents) > LARGEST_SVG:
         kind, contents = "png", render_figure(figure, size)()

@@ -23,7 +23,10 @@ PATIENCE_SECONDS = 600  # the first run compiles the kernels
 
 
 def checks(folder: Path) -> Iterator[tuple[str, bool]]:
-    """Each check, and whether it passed. The project and the figure are left in `folder`."""
+    """Yield each check's title, and whether it passed.
+
+    The project and the figure that the checks save are left in `folder`.
+    """
     start()
     usual = language()
     titles = [

@@ -1,4 +1,4 @@
-"""What a command declares."""
+"""The classes that declare a command and its place in the menus."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -26,6 +26,8 @@ MENUS = FILE, EDIT, NETWORK, DATA, STUDY, LESSONS, VIEW, HELP = (
 
 @dataclass(frozen=True)
 class Action:
+    """A command: its name, its text, what it does, its keys, and when it is enabled."""
+
     name: str
     text: str
     run: Callable[["MainWindow"], object]
@@ -33,13 +35,13 @@ class Action:
     enabled: Callable[[Document], object] = lambda document: True
     checked: Callable[["MainWindow"], bool] | None = None  # for a command that is on or off
     is_local: bool = False  # its keys work only while the canvas has the focus
-    keeps_focus: bool = False  # in a field that is being typed in
-    brings_data: bool = False  # so on the start page it begins a new project
+    keeps_focus: bool = False  # it leaves the focus in a field that is being typed in
+    brings_data: bool = False  # it loads data, so on the start page it begins a new project
 
 
 @dataclass(frozen=True)
 class Group:
-    """Commands that stand together in a menu, between two lines."""
+    """Commands that are listed together in a menu, between two separators."""
 
     menu: str
     order: int
@@ -57,6 +59,7 @@ def has_model(document: Document) -> bool:
 
 
 def all_groups() -> list[Group]:
+    """The groups of commands from every module of this package, in menu order."""
     modules = modules_of("annsim.gui.actions")
     groups: list[Group] = [group for module in modules for group in getattr(module, "GROUPS", ())]
     return sorted(groups, key=lambda group: group.order)

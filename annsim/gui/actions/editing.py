@@ -32,6 +32,7 @@ def _on_canvas(
     shortcut: str,
     enabled: Callable[[Document], object] = lambda document: True,
 ) -> Action:
+    """A command of the canvas, whose keys work only while the canvas has the focus."""
     return Action(
         name, text, lambda w: command(w.canvas.commands), shortcut, enabled, is_local=True
     )
@@ -43,29 +44,32 @@ def _switch(
     toggle: Callable[[Document], None],
     shortcut: str,
     enabled: Callable[[Document], object],
-    holds: Callable[[Document], bool],
+    is_on: Callable[[Document], bool],
 ) -> Action:
+    """A command that turns a property of the selection on or off. `is_on` reads the property."""
     return Action(
         name,
         text,
         lambda w: toggle(w.document),
         shortcut,
         enabled,
-        lambda w: holds(w.document),
+        lambda w: is_on(w.document),
         is_local=True,
     )
 
 
 def _selecting(name: str, text: str, command: Callable[[Canvas], object], shortcut: str) -> Action:
+    """A command that moves the selection on the canvas."""
     return Action(name, text, lambda window: command(window.canvas), shortcut, is_local=True)
 
 
 def _paste(window: "MainWindow") -> None:
+    """Paste copied layers or notes, or else paste cells as data."""
     if not window.canvas.commands.paste():
         window.data.paste_data()
 
 
-def _has_any(document: Document) -> bool:
+def _has_selection(document: Document) -> bool:
     return bool(document.selection)
 
 
@@ -77,12 +81,12 @@ def _has_links(document: Document) -> bool:
     return bool(document.selection.links)
 
 
-def _has_things(document: Document) -> bool:
+def _has_layers_or_notes(document: Document) -> bool:
     return bool(document.selection.layers or document.selection.notes)
 
 
 def _can_type(document: Document) -> bool:
-    return _has_things(document) or chosen_number(document) is not None
+    return _has_layers_or_notes(document) or chosen_number(document) is not None
 
 
 def _can_freeze(document: Document) -> bool:
@@ -116,11 +120,13 @@ GROUPS = (
         EDIT,
         20,
         [
-            _on_canvas("cut", N_("Cut"), Commands.cut, "Ctrl+X", _has_things),
-            _on_canvas("copy", N_("Copy"), Commands.copy, "Ctrl+C", _has_things),
+            _on_canvas("cut", N_("Cut"), Commands.cut, "Ctrl+X", _has_layers_or_notes),
+            _on_canvas("copy", N_("Copy"), Commands.copy, "Ctrl+C", _has_layers_or_notes),
             Action("paste", N_("Paste"), _paste, "Ctrl+V", brings_data=True),
-            _on_canvas("duplicate", N_("Duplicate"), Commands.duplicate, "Ctrl+D", _has_things),
-            _on_canvas("delete", N_("Delete"), Commands.delete, "Del; Backspace", _has_any),
+            _on_canvas(
+                "duplicate", N_("Duplicate"), Commands.duplicate, "Ctrl+D", _has_layers_or_notes
+            ),
+            _on_canvas("delete", N_("Delete"), Commands.delete, "Del; Backspace", _has_selection),
         ],
     ),
     Group(

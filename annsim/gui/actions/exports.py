@@ -26,24 +26,26 @@ def _export(suffix: str, window: "MainWindow") -> None:
     except InputError as error:
         dialogs.tell(window, str(error))
         return
-    caution = rows_in_model(project) if chosen.holds_model else None
-    news: list[str] = []
+    warning = rows_in_model(project) if chosen.holds_model else None
+    other_warnings: list[str] = []
     stop = JobControl()
 
     def write(path: Path) -> None:
-        news.extend(sentence for sentence in export(project, path, stop) if sentence != caution)
+        other_warnings.extend(
+            sentence for sentence in export(project, path, stop) if sentence != warning
+        )
 
-    def tell_news() -> None:
-        if news:
-            dialogs.tell(window, paragraph_of(news))
+    def tell_warnings() -> None:
+        if other_warnings:
+            dialogs.tell(window, paragraph_of(other_warnings))
 
     stem = window.files.suggestion("-model" if chosen.holds_model else "-report").stem
     name = (function_name(stem) if chosen.is_named_in_code else stem) + suffix
     choose = partial(
-        window.files.export, _(chosen.title).rstrip("…"), name, write, then=tell_news, stop=stop
+        window.files.export, _(chosen.title).rstrip("…"), name, write, then=tell_warnings, stop=stop
     )
-    if caution:
-        dialogs.ask(window, caution, {_("Export it with those rows"): choose})
+    if warning:
+        dialogs.ask(window, warning, {_("Export it with those rows"): choose})
     else:
         choose()
 

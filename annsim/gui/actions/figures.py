@@ -1,4 +1,4 @@
-"""Commands that take a picture of the network. Each view has its own, in its ⋮ menu."""
+"""Commands that copy or save the network as a figure. Views have theirs in their ⋮ menus."""
 
 from typing import TYPE_CHECKING
 

@@ -1,4 +1,4 @@
-"""Commands that open lessons and help, and that make a lesson of one's own."""
+"""Commands that open lessons and help, and that edit the project's notes."""
 
 from typing import TYPE_CHECKING
 

@@ -8,7 +8,10 @@ from annsim.i18n import N_
 
 
 def _can_race(document: Document) -> bool:
-    """A clock's run learns nothing, and two rules' energies are not one measure."""
+    """Whether the project can train, under a rule that has a learning curve.
+
+    A run that only steps a clock learns nothing, and the energies of two rules cannot be compared.
+    """
     return can_train(document) and document.project.stage.rule.clock.has_learning_curve
 
 

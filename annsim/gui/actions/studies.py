@@ -22,7 +22,8 @@ def _can_score(document: Document) -> bool:
     return can_train(document) and bool(learned_targets(document.project))
 
 
-def _can_ask(document: Document) -> bool:
+def _can_study_response(document: Document) -> bool:
+    """Whether the project has a model without feedback that predicts a target."""
     project = document.project
     is_static = is_runnable(project) and not project.network.is_recurrent
     return document.rewind.target is None and is_static and bool(learned_targets(project))
@@ -55,17 +56,25 @@ GROUPS = (
         2,
         [
             Action(
-                "importance", N_("Which inputs matter…"), partial(_open, "importance"), "", _can_ask
+                "importance",
+                N_("Which inputs matter…"),
+                partial(_open, "importance"),
+                "",
+                _can_study_response,
             ),
             Action(
                 "response",
                 N_("Response curves and surfaces…"),
                 partial(_open, "response"),
                 "",
-                _can_ask,
+                _can_study_response,
             ),
             Action(
-                "optimise", N_("Find the best inputs…"), partial(_open, "optimise"), "", _can_ask
+                "optimise",
+                N_("Find the best inputs…"),
+                partial(_open, "optimise"),
+                "",
+                _can_study_response,
             ),
         ],
     ),

@@ -1,4 +1,4 @@
-"""Commands that drive the run."""
+"""Commands that start, pause, step and reset training."""
 
 from typing import TYPE_CHECKING
 

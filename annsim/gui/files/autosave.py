@@ -1,4 +1,4 @@
-"""Keeps a copy of unsaved work, and offers it at the next start if this one never ends properly.
+"""Keeps a recovery copy of unsaved work, and offers it at the next start after a crash.
 
 Each window holds a lock beside its copy. A copy whose lock can be taken was left by a program that
 has died.
@@ -29,7 +29,10 @@ EVERY_MILLISECONDS = 10_000
 
 
 class Origin(Value):
-    """The file that a copy belongs in, and how that was when it was last read or written."""
+    """The project file that a recovery copy stands for.
+
+    `stamp` identifies that file's state when it was last read or written.
+    """
 
     path: str | None = None
     stamp: str = ""
@@ -39,22 +42,25 @@ def recovery_folder() -> Path:
     return platformdirs.user_data_path("annsim", False) / "recovery"
 
 
-class Copy:
-    """It has a folder of its own, so that a draft that was cut short goes with it."""
+class RecoveryCopy:
+    """A recovery copy on disk: a project, its origin and a lock.
+
+    Each copy has its own folder, so that a half-written file is deleted with the copy.
+    """
 
     def __init__(self, name: str) -> None:
         self._folder = recovery_folder() / name
         self.path, self._origin = self._folder / "project.annsim", self._folder / "origin.json"
         self.lock = QLockFile(f"{self._folder}.lock")
-        self.lock.setStaleLockTime(0)  # only the owner's death frees it, and never its age
+        self.lock.setStaleLockTime(0)  # the lock expires when its owner dies, never by age
 
     def write(self, project: Project, origin: Origin) -> None:
-        with suppress(OSError):  # which the save below will put into words
+        with suppress(OSError):  # the save below reports the failure
             recovery_folder().mkdir(parents=True, exist_ok=True)
             if not self.lock.isLocked():
                 self.lock.tryLock(0)
             self._folder.mkdir(exist_ok=True)
-        # Should the program die between the two, no project is left with another's origin.
+        # The origin is cleared first, so that a crash cannot leave a project with another's origin.
         if origin != self.origin():
             self._write_origin(Origin())
         project.save(self.path)
@@ -76,11 +82,11 @@ class Copy:
         self.lock.unlock()
 
 
-def latest_orphan() -> Copy | None:
-    """The newest copy that no running program owns. It is locked for the caller."""
+def latest_orphan() -> RecoveryCopy | None:
+    """The newest recovery copy that no running program owns, locked for the caller."""
     orphans = []
     for folder in recovery_folder().glob("*/"):
-        if (copy := Copy(folder.name)).lock.tryLock(0):
+        if (copy := RecoveryCopy(folder.name)).lock.tryLock(0):
             if copy.path.exists():
                 orphans.append(copy)
             else:
@@ -92,10 +98,12 @@ def latest_orphan() -> Copy | None:
 
 
 class Autosave(QObject):
+    """Writes a window's recovery copy at intervals, and deletes it when the work is saved."""
+
     def __init__(self, window: QWidget, document: Document, files: FileCommands) -> None:
         super().__init__(window)
         self._window, self._document, self._files = window, document, files
-        self._copy = Copy(uuid.uuid4().hex)
+        self._copy = RecoveryCopy(uuid.uuid4().hex)
         self._kept: Project | None = None  # what the copy holds
         self._writing = Job()
         self.timer = QTimer(self, interval=EVERY_MILLISECONDS)
@@ -105,6 +113,7 @@ class Autosave(QObject):
         document.state_changed.connect(self._forget_if_saved)
 
     def keep(self) -> None:
+        """Write the recovery copy, if there is unsaved work that it does not hold yet."""
         document = self._document
         project = (
             document.pending_result(document.full_project)
@@ -125,7 +134,10 @@ class Autosave(QObject):
         self._document.refused.emit(sentence.format(folder=recovery_folder()))
 
     def _forget_if_saved(self) -> None:
-        """A save during a run leaves the project modified, yet makes the copy the older one."""
+        """Delete the recovery copy once the work is saved.
+
+        A save during a run leaves the project modified, but the copy is then older than the file.
+        """
         document = self._document
         is_saved = document.stamp != self._stamp or not (
             document.is_modified or document.pending_result
@@ -135,13 +147,16 @@ class Autosave(QObject):
             document.jobs.start(self._copy.discard, queue=Queue.AUTOSAVE)
 
     def close(self) -> None:
-        """The user has saved the work, or has chosen to discard it."""
+        """Stop, and delete the copy. The user has saved the work or has chosen to discard it."""
         self.timer.stop()
         self._document.jobs.wait_for(Queue.AUTOSAVE)
         self._copy.discard()
 
     def offer_recovery(self) -> None:
-        """On Cancel, the copy is offered again at the next start."""
+        """Offer to recover the work that a crashed program left, if there is any.
+
+        On Cancel, the copy is offered again at the next start.
+        """
         if (orphan := latest_orphan()) is None:
             return
 
@@ -163,7 +178,8 @@ class Autosave(QObject):
         )
         dialogs.ask(self._window, question, {_("Recover"): recover, _("Discard"): discard})
 
-    def _adopt(self, orphan: Copy, project: Project) -> None:
+    def _adopt(self, orphan: RecoveryCopy, project: Project) -> None:
+        """Open a recovered project as unsaved work, and take over its recovery copy."""
         origin = orphan.origin()
         self._document.open(project)
         self._document.mark_saved(

@@ -1,4 +1,4 @@
-"""Copying and saving pictures and their numbers."""
+"""Copying and saving figures, and saving the numbers behind them."""
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
@@ -18,6 +18,8 @@ from annsim.i18n import _
 
 
 class FigureCommands:
+    """The commands that copy a figure, or save it as an image or its numbers as CSV."""
+
     def __init__(self, window: QWidget, document: Document, files: FileCommands) -> None:
         self._window, self._document, self._files = window, document, files
         self._format = FigureFormat()  # the last one chosen, as a paper's figures should match
@@ -45,4 +47,5 @@ class FigureCommands:
         self._files.export(_("Save picture"), f"{figure.name}.{chosen.kind}", write, self._window)
 
     def save_rows(self, name: str, rows: Callable[[], Iterable[Sequence[Cell]]]) -> None:
+        """Ask for a file, and write the result of `rows` to it as CSV."""
         self._files.export(_("Save data"), f"{name}.csv", lambda path: save_csv(path, rows()))

@@ -24,6 +24,7 @@ Then = Callable[[], object]
 
 
 def data_kinds() -> str:
+    """The file dialog's filter for data files."""
     patterns = " ".join(f"*{suffix}" for suffix in (*SUFFIXES, tsplib.SUFFIX))
     return f"{_('Tables')} ({patterns});;{_('All files')} (*)"
 
@@ -37,17 +38,19 @@ def _as_file_name(name: str) -> str:
 
 
 class FileCommands:
+    """The commands that open, save and export, with the questions that protect unsaved work."""
+
     def __init__(
         self, window: QWidget, document: Document, open_data: Callable[[Path], None]
     ) -> None:
         self._window, self._document, self._open_data = window, document, open_data
         self._jobs = document.jobs
         self.folder = usual_folder()  # where the next file dialog begins
-        self._data_files: list[Path] = []  # those that have been read, which no export replaces
-        self._last_stamp = ""  # of a save that the document may not have heard of yet
+        self._data_files: list[Path] = []  # the data files read so far, which no export replaces
+        self._last_stamp = ""  # of the latest save, which the document may not know of yet
 
     def when_safe(self, then: Then) -> None:
-        """Call `then` once nothing unsaved would be lost by it."""
+        """Call `then`, after asking whether to save any unsaved work."""
         self._document.stop_all()
         if not self._document.is_modified:
             then()
@@ -57,6 +60,7 @@ class FileCommands:
         dialogs.ask(self._window, question, answers)
 
     def note_as_read(self, data_file: Path) -> None:
+        """Record that a data file was read, so that no save or export overwrites it."""
         self.folder = data_file.parent
         self._data_files.append(data_file)
 
@@ -72,26 +76,26 @@ class FileCommands:
         dialogs.choose_file(self._window, _("Open"), kinds, self.open, self.folder)
 
     def open(self, path: Path) -> None:
-        """Open a project, or take any other file for data."""
+        """Open a project file, or read any other file as data."""
         if path.suffix.lower() not in (file.SUFFIX, ".json"):
             self._open_data(path)
             return
 
         def load() -> None:
             opening = _("Opening {file}…").format(file=path.name)
-            left = self._document.full_project
+            before = self._document.full_project
             self._jobs.start(
                 lambda: (stamp_of(path), file.load(path)),
-                partial(arrived, left),
+                partial(arrived, before),
                 description=opening,
             )
 
-        def arrived(left: Project, read: tuple[str, Project]) -> None:
+        def arrived(before: Project, read: tuple[str, Project]) -> None:
             stamp, project = read
-            if self._document.full_project is left:
+            if self._document.full_project is before:
                 remember_file(path)
                 self._document.open(project, path, stamp)
-            else:  # it was edited while the file was read
+            else:  # the open project was edited while the file was read
                 self.when_safe(load)
 
         # The question comes first, as the answer may be to save over this very file.
@@ -123,7 +127,10 @@ class FileCommands:
         then: Then = lambda: None,
         stop: JobControl | None = None,
     ) -> None:
-        """Ask where to put a file, suggesting `name`. It may replace no file in use."""
+        """Ask where to put a file, suggesting `name`, and call `write` in a job.
+
+        The project's own file and the data files that have been read cannot be overwritten.
+        """
         suggestion = self.folder / _as_file_name(name)
         in_use = [path for path in (self._document.path, *self._data_files) if path is not None]
 
@@ -143,25 +150,28 @@ class FileCommands:
         dialogs.choose_file(parent or self._window, title, kinds, start, suggestion, saving=True)
 
     def save_model(self) -> None:
+        """Save only the model, with a warning first if the model contains rows of the data."""
         project = self._document.project
         write = partial(file.save, project, model_only=True)
         export = partial(self.export, _("Save model only"), self.suggestion("-model").name, write)
-        if caution := rows_in_model(project):
-            dialogs.ask(self._window, caution, {_("Save it with those rows"): export})
+        if warning := rows_in_model(project):
+            dialogs.ask(self._window, warning, {_("Save it with those rows"): export})
         else:
             export()
 
     def suggestion(self, ending: str = "") -> Path:
+        """The path to suggest for saving the project, with `ending` added to its name."""
         return self.folder / _as_file_name(f"{self._name or 'network'}{ending}{file.SUFFIX}")
 
     @property
     def _name(self) -> str:
-        """The document's, or else its table's, unless that is a formula."""
+        """The document's name, or else its table's name, unless that is a formula."""
         data = self._document.project.data
         table = data.table.name if data and re.fullmatch(r"[\w .-]+", data.table.name) else ""
         return self._document.name or table
 
     def _write(self, path: Path, then: Then | None, unless_changed: bool = False) -> None:
+        """Save in a job. With `unless_changed`, ask before overwriting changes made elsewhere."""
         document, project, opening = (
             self._document,
             self._document.full_project,
@@ -187,7 +197,7 @@ class FileCommands:
                 document.mark_saved(project, path, stamp)
             self._tell_saved(path)
             if then is not None:
-                self.when_safe(then)  # it may have been edited again meanwhile
+                self.when_safe(then)  # the project may have been edited again meanwhile
 
         self._jobs.start(job, saved, description=_("Saving…"))
 

@@ -1,4 +1,4 @@
-"""The banner that says what is wrong with a run, with the cure as a button."""
+"""The banner that shows the diagnosis of a run, with its fix as a button."""
 
 from typing import Literal
 
@@ -14,7 +14,11 @@ from annsim.project.values.run_state import RunState
 
 
 class AdviceBanner(QWidget):
-    """It neither comes nor goes during training or rewinding, so the window never shifts then."""
+    """A strip under the workspace that shows the current finding, if there is one.
+
+    The strip neither appears nor disappears during training or rewinding, so that the window never
+    shifts then.
+    """
 
     def __init__(self, document: Document) -> None:
         super().__init__()
@@ -24,7 +28,7 @@ class AdviceBanner(QWidget):
         self._was_held = False
         self._diagnosed: tuple[RunState | None, list[str], Finding | None] = None, [], None
         self.sentence = label(wrap=True)
-        self.cure_button = button("", self._cure, "primary")
+        self.cure_button = button("", self._apply_fix, "primary")
         self.close_button = button("✕", self._dismiss, "flat")
         self.close_button.setAccessibleName(_("Dismiss the diagnosis"))
         layout = row(self.sentence, self.cure_button, self.close_button, spacing=10)
@@ -32,7 +36,7 @@ class AdviceBanner(QWidget):
         layout.setStretch(0, 1)
         self.strip = boxed(layout, "advice")
         self.strip.setAccessibleName(_("Diagnosis"))
-        # This widget stays visible, with no height, since a feed does no work for a hidden one.
+        # This widget stays visible, with no height, since `ViewUpdater` skips a hidden widget.
         self.setLayout(column(self.strip))
         self.strip.hide()
         self._updater = ViewUpdater(self, document, self._compute, self._show)
@@ -41,13 +45,14 @@ class AdviceBanner(QWidget):
 
     @property
     def _is_held(self) -> bool:
+        """Whether the banner must stay as it is, because a run is going on or is rewound."""
         return self._document.training.is_running or self._document.rewind.is_rewound
 
     def _compute(self, project: Project) -> Finding | Literal["held"] | None:
         if self._is_held:
-            return "held"  # a short run may be over by the time that this is shown
-        # Trying cures takes a while. Only an edit that changes no result, such as dragging a
-        # layer, leaves a finished run as it was, and the cures know layers by name alone.
+            return "held"  # a short run may be over before `_show` gets this result
+        # Trying fixes takes a while. Only an edit that changes no result, such as dragging a
+        # layer, leaves a finished run as it was, and the fixes know layers by name alone.
         run, names = project.run, [layer.name for layer in project.network.layers]
         if (
             not (run and run.is_finished and run is self._diagnosed[0])
@@ -75,7 +80,8 @@ class AdviceBanner(QWidget):
         self.strip.setEnabled(True)
         self.strip.setVisible(finding is not None and finding.name != self._dismissed)
 
-    def _cure(self) -> None:
+    def _apply_fix(self) -> None:
+        """Make the finding's edit, and train again if a run had finished."""
         document, fix = self._document, self.finding and self.finding.fix
         has_run = document.project.run is not None and document.project.run.is_finished
         if fix and document.edit(fix.label, fix.edit) and has_run:

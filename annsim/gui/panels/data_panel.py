@@ -1,4 +1,4 @@
-"""The data: each column's role, the split and the scaling."""
+"""The data panel, which shows each column's role, the split and the scaling."""
 
 from collections.abc import Callable
 from functools import partial
@@ -31,10 +31,12 @@ from annsim.gui.widgets.basic import (
 from annsim.gui.widgets.form import Form, FormField, entries_of
 from annsim.i18n import N_, _
 
-COLUMNS_IN_SIGHT, MOST_COLUMNS_LISTED = 6, 12  # on a small screen; on any
+COLUMNS_IN_SIGHT = 6  # without scrolling, on a small screen
+MOST_COLUMNS_LISTED = 12
 
 
 def role_text(column: Column) -> str:
+    """A column's role in words, with the number of classes if the column holds text."""
     if column.role == "ignored":
         return _("ignored")
     role = _("input") if column.role == "input" else _("target")
@@ -58,12 +60,17 @@ ROLE_CHOICES: dict[str, Callable[[Column], Column]] = {
 
 
 def _choice_of(column: Column) -> str:
-    """Which of `ROLE_CHOICES` a column has."""
-    place = {"input": column.is_text, "target": 2 + column.is_text, "ignored": 4}[column.role]
-    return list(ROLE_CHOICES)[place]
+    """The key in `ROLE_CHOICES` that describes a column."""
+    if column.role == "input":
+        return "Input: a category" if column.is_text else "Input: a number"
+    if column.role == "target":
+        return "Target: classes" if column.is_text else "Target: a number"
+    return "Ignore"
 
 
 class SplitBar(QWidget):
+    """A bar that shows the shares of training, validation and test rows."""
+
     def __init__(self, counts: list[int]) -> None:
         super().__init__()
         self._counts = counts
@@ -85,6 +92,8 @@ class SplitBar(QWidget):
 
 
 class DataPanel(QWidget):
+    """A summary of the project's table, with controls for its roles, lags, split and scaling."""
+
     def __init__(
         self,
         document: Document,
@@ -114,13 +123,14 @@ class DataPanel(QWidget):
         self.fit.setVisible(
             data is not None and bool(data.coding.targets) and data.usable.any().item()
         )
-        # It is the next thing to do for as long as there is no network that Train could train.
+        # Fitting is highlighted as the next step while the project cannot be trained.
         restyle(self.fit, "primary" if self._document.faults else "")
         if data is not self._shown:
             self._shown, self.form = data, self.form if data else None
             self._slot.hold(self._describe(data) if data else QWidget())
 
     def _describe(self, data: Dataset) -> QWidget:
+        """Build the part of the panel that depends on the dataset."""
         table = data.table
         layout = column(ShortLabel(table.name or _("Table"), "strong"), spacing=3)
         layout.addWidget(label("\n".join(data.summary()), "caption", wrap=True))

@@ -51,7 +51,7 @@ SLIDER_REACHES = (5.0, 20.0, 100.0, 1000.0)  # either side of 0, for a weight or
 
 
 class ActivationPreview(QWidget):
-    """f(n), with its slope dashed."""
+    """A small plot of a layer's activation function f(n), with its derivative dashed."""
 
     def __init__(self, jobs: Jobs) -> None:
         super().__init__()
@@ -109,7 +109,10 @@ class ActivationPreview(QWidget):
 
 
 class Inspector(QWidget):
-    """A change goes to everything selected. A field in which those differ is left blank."""
+    """A form for the selected layers, links, weight or bias.
+
+    A change applies to everything selected. A field whose values differ among them is left blank.
+    """
 
     def __init__(self, document: Document) -> None:
         super().__init__()
@@ -242,11 +245,13 @@ def _layer_values(layer: Layer) -> dict[str, Any]:
 
 
 def _changes(layer: Layer, field: str, value: Any) -> dict[str, Any]:
+    """The changes to a layer's fields that set one form field to `value`."""
     is_parameter = field in layer.function.parameters
     return {"parameters": layer.parameters | {field: value}} if is_parameter else {field: value}
 
 
 def _layer_entries(layer: Layer) -> list[FormField]:
+    """The form fields that apply to a layer of this kind."""
     name = FormField("name", _("Name"), str, marks={"advanced": not layer.is_input})
     if layer.is_input or layer.is_choice:
         return [name, *entries_of(Layer, ["size"])]

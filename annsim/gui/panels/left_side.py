@@ -1,4 +1,4 @@
-"""The left of the window: the tools to build with, and before them any lesson or notes."""
+"""The left side of the window: a tab for the lesson or notes, and a tab for tools and data."""
 
 from PySide6.QtCore import QSize, Signal
 from PySide6.QtWidgets import QFrame, QStackedWidget, QTabBar, QWidget
@@ -14,6 +14,8 @@ WIDTH, WIDTH_WITH_TEXT = 17.5, 21.0  # in units of the font size; the text may n
 
 
 class LeftSide(QFrame):
+    """The lesson page and the tools page. Tabs appear only if there is a lesson or notes."""
+
     width_changed = Signal()
 
     def __init__(self, document: Document, lesson: QWidget, tools: QWidget) -> None:
@@ -28,14 +30,15 @@ class LeftSide(QFrame):
         self.setLayout(column(row(6, self.tabs, None, spacing=0), self._pages, spacing=0))
         self.tabs.currentChanged.connect(self._pages.setCurrentIndex)
         document.changed.connect(self._follow)
-        document.model_replaced.connect(self._begin)
-        self._begin()
+        document.model_replaced.connect(self._choose_page)
+        self._choose_page()
 
     def _follow(self) -> None:
         if has_text(self._document.project) != self._had_text:
-            self._begin()
+            self._choose_page()
 
-    def _begin(self) -> None:
+    def _choose_page(self) -> None:
+        """Turn to the lesson page if the project has text, and otherwise to the tools."""
         self._had_text = has_text(self._document.project)
         self.tabs.setVisible(self._had_text)
         self.tabs.setCurrentIndex(LESSON if self._had_text else TOOLS)

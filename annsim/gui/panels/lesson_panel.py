@@ -18,11 +18,14 @@ from annsim.project.values.study_specs import Spec
 
 
 def has_text(project: Project) -> bool:
+    """Whether the project has a lesson or notes to show."""
     lesson = project.lesson
     return bool(project.notes.strip()) or bool(lesson and (lesson.title or lesson.experiments))
 
 
 class LessonPanel(Slot):
+    """The project's lesson and notes, with a button for each experiment."""
+
     def __init__(
         self,
         document: Document,
@@ -56,8 +59,8 @@ class LessonPanel(Slot):
             page.addWidget(self._prose(text))
         self.buttons = []
         if lesson.experiments:
-            things = [self._experiment(each) for each in lesson.experiments]
-            page.addLayout(column(4, heading(_("Try")), *things, spacing=8))
+            cards = [self._experiment(each) for each in lesson.experiments]
+            page.addLayout(column(4, heading(_("Try")), *cards, spacing=8))
         if notice := in_our_language(lesson.notice):
             page.addLayout(column(4, heading(_("What to notice")), self._prose(notice)))
         return boxed(page)
@@ -79,11 +82,13 @@ class LessonPanel(Slot):
         return parts
 
     def restore(self) -> None:
+        """Put the project back as it was when the lesson began."""
         self._document.training.pause()
         self._document.edit(_("Restore the lesson"), experiments.restored)
         self._document.hover.started_over.emit()
 
     def _try(self, experiment: Experiment) -> None:
+        """Make an experiment's edit, then train, step or open a study, as it asks."""
         document, then = self._document, experiment.then
         document.training.pause()
         edit = partial(experiments.tried, experiment=experiment)

@@ -48,48 +48,49 @@ ICON_HEIGHT = 24  # pixels, with the gap above the icon
 
 
 @dataclass(frozen=True)
-class Kind:
-    """Something that the palette offers."""
+class LayerKind:
+    """A kind of layer that the palette offers."""
 
     title: str
     help: str
     icon: str  # an SVG path in a box of 40 × 24
     make: Callable[[Coding], Layer]
-    is_neuron: bool = False  # dropped on a layer, it joins that layer
+    is_neuron: bool = False  # a single neuron joins the layer that it is dropped on
 
 
 def _hidden(activation: str, _coding: Coding) -> Layer:
     return templates.hidden_layer(1, NEW_LAYER_SIZE).but(activation=activation)
 
 
-def _by_activation(name: str, icon: str) -> Kind:
-    return Kind(name, ACTIVATIONS[name].title, icon, partial(_hidden, name))
+def _by_activation(name: str, icon: str) -> LayerKind:
+    return LayerKind(name, ACTIVATIONS[name].title, icon, partial(_hidden, name))
 
 
 def _dots(*points: tuple[int, int]) -> str:
+    """An SVG path of small circles at the given points."""
     return "".join(f"M{x - 1.5} {y}a1.5 1.5 0 1 0 3 0a1.5 1.5 0 1 0-3 0" for x, y in points)
 
 
 KINDS = (
-    Kind(
+    LayerKind(
         N_("Input"),
         N_("Takes its values from the data's input columns."),
         _dots((26, 4), (26, 12), (26, 20)) + "M8 12h10m-4-4l4 4l-4 4",
         templates.input_layer,
     ),
-    Kind(
+    LayerKind(
         N_("Hidden"),
         N_("A layer of tansig neurons, the usual choice between input and output."),
         "M4 21C22 21 18 3 36 3",
         partial(_hidden, "tansig"),
     ),
-    Kind(
+    LayerKind(
         N_("Output"),
         N_("Has the size and the activation that the data's targets need."),
         _dots((13, 12)) + "M21 12h11m-4-4l4 4l-4 4",
         templates.output_layer,
     ),
-    Kind(
+    LayerKind(
         N_("Neuron"),
         N_("One neuron. Drop it on the canvas, on a link, or on a layer to join that layer."),
         "M14 12a7 7 0 1 0 14 0a7 7 0 1 0-14 0M5 4l9 5M5 20l9-5M28 12h8",
@@ -102,7 +103,7 @@ KINDS = (
     _by_activation("hardlim", "M4 21H20V3H36"),
     _by_activation("satlins", "M4 21H14L26 3H36"),
     _by_activation("radbas", "M4 21C17 21 15 3 20 3S23 21 36 21"),
-    Kind(
+    LayerKind(
         N_("Radial"),
         N_("Gaussian neurons, each of which responds to inputs near its centre."),
         _dots((20, 12)) + "M10 12a10 10 0 1 0 20 0a10 10 0 1 0-20 0",
@@ -114,7 +115,10 @@ KINDS = (
 
 
 class DragSource(QObject):
-    """Lets a button be dragged to the canvas. A click or a key still does the usual thing."""
+    """An event filter that lets a button be dragged to the canvas.
+
+    A click or a key press adds the same layer or template at its default place.
+    """
 
     def __init__(self, source: QAbstractButton, make_drop: Callable[[], Drop]) -> None:
         super().__init__(source)
@@ -145,7 +149,9 @@ class DragSource(QObject):
 
 
 class Tile(QAbstractButton):
-    def __init__(self, kind: Kind) -> None:
+    """A button that shows the icon and the title of a kind of layer."""
+
+    def __init__(self, kind: LayerKind) -> None:
         super().__init__()
         self.setText(_(kind.title))
         self.setStyleSheet(f"Tile {{ font-size: {theme.current().small - 1}px }}")
@@ -168,8 +174,8 @@ class Tile(QAbstractButton):
         colours = theme.current()
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            is_live = self.underMouse() or self.hasFocus()
-            painter.setPen(QPen(QColor(colours.accent if is_live else colours.border), 1))
+            is_highlighted = self.underMouse() or self.hasFocus()
+            painter.setPen(QPen(QColor(colours.accent if is_highlighted else colours.border), 1))
             painter.setBrush(QColor(colours.well))
             painter.drawRoundedRect(QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5), 7, 7)
             self._icon.render(painter, QRectF(self.width() / 2 - 16, 5, 32, 19))
@@ -182,6 +188,8 @@ class Tile(QAbstractButton):
 
 
 class Palette(QWidget):
+    """A grid of layer tiles, above a small button (a chip) for each template."""
+
     def __init__(self, document: Document, canvas: Canvas) -> None:
         super().__init__()
         self._document, self._canvas = document, canvas
@@ -211,7 +219,7 @@ class Palette(QWidget):
         DragSource(chip, partial(TemplateDrop, self._canvas, template))
         return chip
 
-    def _layer_drop(self, kind: Kind) -> LayerDrop:
+    def _layer_drop(self, kind: LayerKind) -> LayerDrop:
         project = self._document.project
         layer = kind.make(project.data.coding if project.data else NO_DATA)
         layer = layer.but(name=project.network.unused_name(layer.name))

@@ -1,4 +1,4 @@
-"""Choosing a rule: by family, searchable, with those that suit the network first."""
+"""The searchable list of learning rules, by family, with the rules that suit the network first."""
 
 from collections.abc import Callable, Mapping
 from typing import cast
@@ -26,7 +26,7 @@ from annsim.i18n import _
 from annsim.rules.registry import RULES
 
 NAME, DETAIL, SUITS = (Qt.ItemDataRole.UserRole + offset for offset in range(3))
-WIDTH, HEIGHT = 34, 42  # in units of the type size
+WIDTH, HEIGHT = 34, 42  # in units of the font size
 MARGIN = 10
 WRAPPED = Qt.TextFlag.TextWordWrap
 
@@ -36,7 +36,10 @@ def _line_height(font_size: int) -> int:
 
 
 class RuleDelegate(QStyledItemDelegate):
-    """Draws a heading, or a rule: its title and name, over what it does or why it does not suit."""
+    """Draws a line of the list: a family's heading, or a rule.
+
+    A rule has its title and name, above its summary or the reason why it does not suit.
+    """
 
     def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
         colours = theme.current()
@@ -77,19 +80,22 @@ class RuleDelegate(QStyledItemDelegate):
 
 
 class RuleChooser(QFrame):
-    """A pop-up under `anchor`. `objections` says, for each rule, why it does not suit."""
+    """A pop-up list of the learning rules, under `anchor`.
+
+    `reasons` gives, by a rule's name, why the rule does not suit the project, or "" if it does.
+    """
 
     def __init__(
         self,
         anchor: QWidget,
-        objections: Mapping[str, str],
+        reasons: Mapping[str, str],
         current: str,
         on_choice: Callable[[str], object],
     ) -> None:
         super().__init__(anchor, Qt.WindowType.Popup)
         self.setObjectName("popup")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self._objections, self._current, self._on_choice = objections, current, on_choice
+        self._reasons, self._current, self._on_choice = reasons, current, on_choice
         self.search = QLineEdit(placeholderText=_("Search by title or by MATLAB name"))
         self.search.setAccessibleName(_("Search the rules"))
         self.search.textChanged.connect(self._list_rules)
@@ -118,6 +124,7 @@ class RuleChooser(QFrame):
         self.setGeometry(place)
 
     def _matches(self) -> list[str]:
+        """The names of the rules that match the search, the suitable rules first."""
         query = plain(self.search.text())
 
         def words_of(name: str) -> str:
@@ -127,21 +134,19 @@ class RuleChooser(QFrame):
             )
 
         found = [name for name in RULES if all(word in words_of(name) for word in query.split())]
-        return sorted(found, key=lambda name: bool(self._objections[name]))
+        return sorted(found, key=lambda name: bool(self._reasons[name]))
 
     def _list_rules(self) -> None:
         self.rules.clear()
         matches, items, last_heading = self._matches(), {}, ""
         for name in matches:
-            rule, objection = RULES[name], self._objections[name]
+            rule, reason = RULES[name], self._reasons[name]
             heading = _(rule.family)
-            if objection:
+            if reason:
                 heading = _("{family}: not for this network").format(family=heading)
             if heading != last_heading:
-                self._add(heading, "", "", not objection).setFlags(Qt.ItemFlag.NoItemFlags)
-            items[name] = self._add(
-                _(rule.title), name, objection or _(rule.summary), not objection
-            )
+                self._add(heading, "", "", not reason).setFlags(Qt.ItemFlag.NoItemFlags)
+            items[name] = self._add(_(rule.title), name, reason or _(rule.summary), not reason)
             last_heading = heading
         self._none_found.setVisible(not matches)
         if matches:
@@ -162,7 +167,7 @@ class RuleChooser(QFrame):
             self._on_choice(name)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        """The keys that move through the list work while the search box has the focus."""
+        """Pass Enter and the up, down and page keys from the search box to the list."""
         if event.type() != QEvent.Type.KeyPress:
             return False
         key = cast(QKeyEvent, event).key()

@@ -1,4 +1,4 @@
-"""The learning rule with its settings, and when to stop. All of it comes from the declarations."""
+"""The panels for the learning rule and for when to stop, generated from the rule's declaration."""
 
 from dataclasses import replace
 from functools import partial
@@ -28,6 +28,8 @@ def _change_setting(
 
 
 class RulePanel(QWidget):
+    """The rule of the selected stage, with its formula and settings."""
+
     def __init__(self, document: Document) -> None:
         super().__init__()
         self._document = document
@@ -63,7 +65,7 @@ class RulePanel(QWidget):
             self.chooser.setAccessibleDescription(_(rule.title))
             self._formula.show_formula(rule.formula)
             self._summary.setText(rule.explanation())
-            # What every rule of its kind has comes after what is particular to this one.
+            # The drop-down lists, which every rule of a family has, follow the rule's own settings.
             entries = sorted(entries_of(type(rule)), key=lambda entry: bool(entry.choices))
             self.form = Form(
                 entries, partial(_change_setting, self._document, self.stages), named=True
@@ -73,10 +75,12 @@ class RulePanel(QWidget):
         self._show_chosen()
 
     def _show_chosen(self) -> None:
-        """What the run made of each setting that was left on automatic."""
+        """Show the value that the run chose for each setting that was left on automatic."""
         project, settings = self._document.project, self.stages.stage.rule.fields()
-        memory = project.run and project.run.memory
-        numbers = memory.numbers if memory and project.stage_index == self.stages.index else {}
+        rule_state = project.run and project.run.memory
+        numbers = (
+            rule_state.numbers if rule_state and project.stage_index == self.stages.index else {}
+        )
         sentence = _("This run chose {name} = {value:.3g}.")
         self.chosen.setText(
             "\n".join(
@@ -104,6 +108,8 @@ def _stop_fields(clock: Clock, is_validated: bool) -> list[FormField]:
 
 
 class StopPanel(QWidget):
+    """The stop settings of the selected stage, and the project's seed."""
+
     def __init__(self, document: Document, stages: StageStrip) -> None:
         super().__init__()
         self._document, self.stages = document, stages

@@ -16,9 +16,12 @@ from annsim.project.values.recipe import Stage
 
 
 class StageStrip(QWidget):
-    """It picks the stage that the panels below it show. With one stage it is only a heading."""
+    """Tabs that select the stage whose rule and stop settings are shown below.
 
-    changed = Signal()  # another stage is picked, or the project's set-up is another
+    With a single stage, only the heading and its menu are shown.
+    """
+
+    changed = Signal()  # another stage was selected, or the project's set-up changed
 
     def __init__(self, document: Document) -> None:
         super().__init__()
@@ -49,6 +52,7 @@ class StageStrip(QWidget):
         return self._document.project.recipe[self.index]
 
     def offer_rules(self, anchor: QWidget, on_choice: Callable[[str], object]) -> None:
+        """Open the list of rules under `anchor`. `on_choice` gets the chosen rule's name."""
         reasons = objections(self._document.project)
         self.popup = RuleChooser(anchor, reasons, self.stage.rule.name, on_choice)
 

@@ -1,4 +1,4 @@
-"""The line along the bottom: what is going on, and what is open."""
+"""The status line along the bottom of the window."""
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QProgressBar, QSizePolicy, QStatusBar
@@ -9,15 +9,17 @@ from annsim.gui.widgets.basic import button, label, restyle, tip
 from annsim.i18n import _, ngettext
 from annsim.network.layout import Layout
 
-NEWS_MILLISECONDS = 8000
+MESSAGE_MILLISECONDS = 8000
 MOST_LINES = 3
 
 
 class StatusLine(QStatusBar):
+    """The state of the run or a recent message, any job's progress, and the network's size."""
+
     def __init__(self, document: Document) -> None:
         super().__init__()
         self._document = document
-        self._news: tuple[str, str] | None = None  # a sentence and its look
+        self._message: tuple[str, str] | None = None  # a sentence and its look
         self.sentence, self.facts = label(look="muted", wrap=True), label(look="muted")
         self._progress = QProgressBar(minimum=0, maximum=0, textVisible=False)
         self._progress.setFixedWidth(90)
@@ -32,12 +34,12 @@ class StatusLine(QStatusBar):
         self.addPermanentWidget(self.canceller)
         self.addPermanentWidget(self._compiling)
         self.addPermanentWidget(self.facts)
-        self._expiry = QTimer(self, singleShot=True, interval=NEWS_MILLISECONDS)
-        self._expiry.timeout.connect(self._forget_news)
+        self._expiry = QTimer(self, singleShot=True, interval=MESSAGE_MILLISECONDS)
+        self._expiry.timeout.connect(self._forget_message)
         poll = QTimer(self, interval=250)  # the compiler has no signal of its own
         poll.timeout.connect(self._follow)
         poll.start()
-        document.state_changed.connect(self._forget_news)
+        document.state_changed.connect(self._forget_message)
         document.jobs.busy_changed.connect(self._follow)
         document.refused.connect(self._warn)
         document.told.connect(self._tell)
@@ -47,15 +49,16 @@ class StatusLine(QStatusBar):
         self._tell(sentence, "alarm")
 
     def _tell(self, sentence: str, look: str = "") -> None:
-        self._news = sentence, look
+        self._message = sentence, look
         self._expiry.start()
         self._follow()
 
-    def _forget_news(self) -> None:
-        self._news = None
+    def _forget_message(self) -> None:
+        self._message = None
         self._follow()
 
     def _state(self) -> str:
+        """The sentence to show when there is no message and no job to wait for."""
         document = self._document
         if document.training.is_running:
             return trend(document.project)
@@ -67,11 +70,11 @@ class StatusLine(QStatusBar):
 
     def _follow(self) -> None:
         waiting_for = self._document.jobs.description
-        text, look = self._news or (waiting_for or self._state(), "muted")
+        text, look = self._message or (waiting_for or self._state(), "muted")
         if text != self.sentence.text():
             self.sentence.setText(text)
             self.sentence.setToolTip(tip(text))
-        # A long verdict takes another line or two, but nothing shifts during a run.
+        # A long sentence takes another line or two, but nothing shifts during a run.
         is_at_rest = not (self._document.training.is_running or self._document.rewind.is_rewound)
         if self.sentence.isVisible() and is_at_rest:
             line = self.fontMetrics().lineSpacing()

@@ -1,4 +1,4 @@
-"""The timeline under the views: drag it to rewind, step back, and branch from there."""
+"""The timeline under the views, for rewinding a run, stepping back and branching."""
 
 from PySide6.QtCore import QSignalBlocker, Qt, QTimer
 from PySide6.QtGui import QMouseEvent
@@ -14,7 +14,7 @@ PROGRESS_MILLISECONDS = 250
 
 
 class Scrubber(Slider):
-    """A slider whose handle goes straight to the pointer, wherever on it that is pressed."""
+    """A slider whose handle jumps to the pointer, wherever the slider is pressed."""
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if event.button() == Qt.MouseButton.LeftButton:
@@ -36,14 +36,16 @@ class Scrubber(Slider):
 
 
 class Timeline(QFrame):
+    """A slider over the run's epochs, with the current position and the rewind buttons."""
+
     def __init__(self, document: Document) -> None:
         super().__init__()
         self.setObjectName("timeline")
         self._document = document
         self.slider = Scrubber(_("Rewind to an epoch"), 0)
         self.slider.sliderPressed.connect(document.training.pause)
-        self.slider.valueChanged.connect(self._go)
-        self.slider.sliderReleased.connect(self._go)
+        self.slider.valueChanged.connect(self._rewind_to_slider)
+        self.slider.sliderReleased.connect(self._rewind_to_slider)
         position = _(document.project.stage.rule.clock.words.position)
         self.place = SteadyLabel("caption", position.format(epoch=88_888, last=88_888))
         self.back = button(_("Step back"), document.rewind.step_back)
@@ -54,20 +56,21 @@ class Timeline(QFrame):
         self.setLayout(layout)
         self._progress = QTimer(self, singleShot=True, interval=PROGRESS_MILLISECONDS)
         self._progress.timeout.connect(self._show_progress)
-        document.setup_changed.connect(self._word_tips)
-        self._word_tips()
+        document.setup_changed.connect(self._set_tips)
+        self._set_tips()
         document.changed.connect(self._follow)
         document.state_changed.connect(self._follow)
         self._follow()
 
-    def _word_tips(self) -> None:
+    def _set_tips(self) -> None:
         words = self._document.project.stage.rule.clock.words
         rewind, back, branch = _(words.rewind_tip), _(words.back_tip), _(words.branch_tip)
         self.slider.setAccessibleName(rewind)
         self.back.setToolTip(tip(back))
         self.brancher.setToolTip(tip(branch))
 
-    def _go(self) -> None:
+    def _rewind_to_slider(self) -> None:
+        """Preview the slider's epoch during a drag, and go there on release."""
         whole, notch, notches = (
             self._document.full_project,
             self.slider.value(),

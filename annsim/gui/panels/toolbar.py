@@ -1,4 +1,4 @@
-"""The bar across the top: file and undo buttons, the training controls, and the run's figures."""
+"""The top bar: file and undo buttons, the training controls, the epoch and the errors."""
 
 from collections.abc import Mapping
 
@@ -21,7 +21,7 @@ SAMPLE_ERRORS = "0.000000", "0.00e+00", "0,000,000"  # the long forms of `short_
 
 
 class ActionButton(QPushButton):
-    """A button that is only another face of an action."""
+    """A button that triggers an action, and takes its text, tooltip and enabled state from it."""
 
     def __init__(self, action: QAction, look: str = "") -> None:
         super().__init__(action.iconText())
@@ -51,6 +51,8 @@ class Readout(QVBoxLayout):
 
 
 class Toolbar(QFrame):
+    """The main commands as buttons, the speed slider, and readouts of the epoch and the errors."""
+
     def __init__(self, document: Document, actions: Mapping[str, QAction]) -> None:
         super().__init__()
         self.setObjectName("bar")
@@ -72,7 +74,7 @@ class Toolbar(QFrame):
         self.race = ActionButton(actions["race"])
         files = boxed(row(*flat("new", "open", "save"), 10, spacing=0))
         edits = boxed(row(*flat("undo", "redo"), 16, spacing=0))
-        self._spare = [files, edits, self.race]  # the menus have these, should the bar lack room
+        self._optional = [files, edits, self.race]  # which the menus also offer
         layout = row(
             row(files, edits, spacing=0),
             self.train,
@@ -90,10 +92,10 @@ class Toolbar(QFrame):
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         layout.setContentsMargins(6, 4, 12, 4)
         self.setLayout(layout)
-        document.errors.changed.connect(self._show_figures)
-        document.changed.connect(self._show_figures)
+        document.errors.changed.connect(self._show_readouts)
+        document.changed.connect(self._show_readouts)
         document.state_changed.connect(self._show_state)
-        self._show_figures()
+        self._show_readouts()
         for verb in (_("Pause"), _("Resume"), _(document.project.stage.rule.clock.words.extend)):
             self._show_verb(verb)  # so that the button is already wide enough for each
         self._show_state()
@@ -104,10 +106,11 @@ class Toolbar(QFrame):
         return super().event(event)
 
     def _fit_width(self) -> None:
-        hidden = sum(part.sizeHint().width() + 6 for part in self._spare if part.isHidden())
+        """Hide as many of the optional buttons as the bar has no room for."""
+        hidden = sum(part.sizeHint().width() + 6 for part in self._optional if part.isHidden())
         excess = self.minimumSizeHint().width() + hidden - self.width()
-        for part in self._spare:
-            # Shown again only with room to spare, so that it cannot flicker at the limit.
+        for part in self._optional:
+            # A part returns only with room to spare, so that it cannot flicker at the limit.
             is_crowded = excess > (-20 if part.isHidden() else 0)
             part.setHidden(is_crowded)
             if is_crowded:
@@ -126,7 +129,7 @@ class Toolbar(QFrame):
         self.train.setIcon(_transport_icon(self._document.training.is_running))
         self.train.setMinimumWidth(max(self.train.minimumWidth(), self.train.sizeHint().width()))
 
-    def _show_figures(self) -> None:
+    def _show_readouts(self) -> None:
         project = self._document.project
         errors, measure = self._document.errors, project.stage.rule.measure.title
         data, problem = project.data, project.stage.rule.problem
@@ -142,6 +145,7 @@ class Toolbar(QFrame):
 
 
 def _verb(project: Project) -> str:
+    """The text of the main button while no run is going on."""
     words = project.stage.rule.clock.words
     if has_settled(project):
         return _("Run again")
@@ -151,6 +155,7 @@ def _verb(project: Project) -> str:
 
 
 def _transport_icon(is_pause: bool) -> QIcon:
+    """The pause symbol, or else the play symbol."""
     picture = QPixmap(48, 48)
     picture.fill(Qt.GlobalColor.transparent)
     with QPainter(picture) as painter:

@@ -1,4 +1,4 @@
-"""The errors of the weights on show, also when no run has measured them since an edit."""
+"""The training and validation errors of the current weights."""
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
@@ -11,6 +11,12 @@ RETRY_MILLISECONDS = 500
 
 
 class CurrentErrors(QObject):
+    """The errors that the toolbar shows.
+
+    They come from the run, or are measured in a job if the run has not measured the current
+    weights.
+    """
+
     changed = Signal()
 
     def __init__(self, jobs: Jobs) -> None:
@@ -23,6 +29,7 @@ class CurrentErrors(QObject):
         self._retry.timeout.connect(self._measure)
 
     def follow(self, project: Project, *, is_trainable: bool, is_training: bool) -> None:
+        """Update the errors for a project that has changed."""
         self._project, run = project, project.run
         self._job.cancel()
         self._retry.stop()
@@ -45,7 +52,7 @@ class CurrentErrors(QObject):
                 lambda _too_large: self._show((None, None)),
                 queue=Queue.ERRORS,
             )
-        else:  # it is being compiled ahead, and a figure is not worth jumping that queue for
+        else:  # the rule is waiting to be compiled, and a readout is no reason to hurry it
             self._show((None, None))
             self._retry.start()
 

@@ -1,4 +1,4 @@
-"""Giving the project other data, which is prepared off the window's thread."""
+"""Replacing or changing the project's data, which is prepared off the window's thread."""
 
 from collections.abc import Callable
 
@@ -18,7 +18,10 @@ def prepare_and_use(
     if_refused: Callable[[str], object] | None = None,
     edit: DataEdit = with_fitted_data,
 ) -> None:
-    """Make a dataset, coded inputs and all, and then learn from it."""
+    """Call `prepare` and code its inputs in a job, then give the dataset to the project.
+
+    `label` names the edit for Undo.
+    """
     opening = document.opening
 
     def job() -> Dataset:
@@ -40,7 +43,10 @@ def change_data(
     change: Callable[[Dataset], Dataset],
     edit: DataEdit = with_fitted_data,
 ) -> None:
-    """Change the project's data. If another change gets in first, this one is made after it."""
+    """Apply `change` to the project's data, in a job.
+
+    If the data has been changed meanwhile, `change` is applied again, to the newer data.
+    """
     if (before := document.project.data) is None:
         return
 

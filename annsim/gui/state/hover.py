@@ -1,4 +1,4 @@
-"""What the user is looking at, shared so that the canvas and the views can point at each other."""
+"""The neuron under the mouse and the probed inputs, shared by the canvas and the views."""
 
 from dataclasses import dataclass
 
@@ -18,11 +18,14 @@ class Probe:
 
 
 class HoverState(QObject):
-    """None of this is part of the project, so none of it is saved or undone."""
+    """The neuron and the probe that the canvas and the views highlight.
+
+    Neither is part of the project, so neither is saved or undone.
+    """
 
     neuron_changed = Signal()
     probe_changed = Signal()
-    started_over = Signal()  # inputs that were set by hand give way to the first row
+    started_over = Signal()  # tells views to replace inputs set by hand with the first row
 
     def __init__(self) -> None:
         super().__init__()

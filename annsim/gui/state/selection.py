@@ -10,6 +10,8 @@ from annsim.project.project import Project
 
 @dataclass(frozen=True)
 class Selection:
+    """The selected layers, links and notes, and perhaps one part of a layer or link."""
+
     layers: tuple[str, ...] = ()
     links: tuple[Ends, ...] = ()
     notes: tuple[int, ...] = ()  # places in `Project.stickies`
@@ -17,6 +19,7 @@ class Selection:
 
     @classmethod
     def of(cls, part: Part) -> Self:
+        """The selection of a neuron, bias or weight, with the layer or link that has it."""
         if isinstance(part, Weight):
             return cls(links=(part.ends,), part=part)
         return cls(layers=((part.neuron if isinstance(part, Bias) else part).layer,), part=part)
@@ -28,6 +31,7 @@ class Selection:
         return len(self.joined(other)) == len(self)
 
     def joined(self, other: "Selection") -> "Selection":
+        """The union of the two selections, with no part selected."""
         return Selection(
             tuple(dict.fromkeys(self.layers + other.layers)),
             tuple(dict.fromkeys(self.links + other.links)),
@@ -42,7 +46,7 @@ class Selection:
         )
 
     def within(self, project: Project) -> "Selection":
-        """As much of it as the project has."""
+        """This selection without whatever the project does not have."""
         network = project.network
         names = {layer.name for layer in network.layers}
         return Selection(

@@ -1,4 +1,4 @@
-"""Which language the window speaks."""
+"""The language of the window."""
 
 from functools import cache
 
@@ -9,12 +9,12 @@ from annsim.gui.system.preferences import preferences
 
 
 def preferred_language() -> str:
-    """The one that the user last chose, or else the system's."""
+    """The language that the user last chose, or else the system's."""
     return str(preferences().value("language", "")) or [*QLocale.system().uiLanguages(), ""][0]
 
 
 def speak(language: str) -> None:
-    """Text that is made from now on is in this language, Qt's own included."""
+    """Set the language of all text that is made from now on, Qt's own included."""
     i18n.set_language(language)
     if i18n.language() == "en":
         QCoreApplication.removeTranslator(_qt_in_chinese())

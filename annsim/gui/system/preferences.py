@@ -1,4 +1,4 @@
-"""What is remembered from one start to the next."""
+"""The user's preferences and recent files, which are kept from one start to the next."""
 
 import os
 from pathlib import Path
@@ -18,12 +18,13 @@ def recent_files() -> list[Path]:
 
 
 def usual_folder() -> Path:
-    """That of the latest project, or else Documents."""
+    """The folder of the latest project, or else Documents, or else the home folder."""
     documents = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation)
     folders = [*(path.parent for path in recent_files()[:1]), Path(documents)]
     return next(filter(os.path.isdir, folders), Path.home())
 
 
 def remember_file(path: Path) -> None:
+    """Put a project at the top of the recent files."""
     latest_first = list(dict.fromkeys([path.resolve(), *recent_files()]))
     preferences().setValue("recent", "\n".join(map(str, latest_first[:MOST_RECENT_FILES])))

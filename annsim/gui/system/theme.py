@@ -1,4 +1,7 @@
-"""Colours and type sizes. Orange and blue, for sign, stay apart in every colour blindness."""
+"""The themes: colours and font sizes.
+
+Orange and blue show a number's sign, as they can be told apart with any colour blindness.
+"""
 
 import gc
 from dataclasses import asdict, dataclass, replace
@@ -16,6 +19,8 @@ from annsim.i18n import N_
 
 @dataclass(frozen=True)
 class Theme:
+    """The colours and font sizes of the window."""
+
     title: str
     surface: str  # panels and cards
     well: str  # the canvas, and boxes set into a panel
@@ -31,7 +36,7 @@ class Theme:
     positive: str = "#1f77c4"
     validation: str = "#1b9e77"
     test: str = "#b565c9"
-    small: int = 12  # type sizes, in pixels
+    small: int = 12  # font sizes, in pixels
     normal: int = 13
     large: int = 19
 
@@ -42,12 +47,13 @@ class Theme:
 
     @property
     def runs(self) -> tuple[str, ...]:
-        """The colours of other runs, which stay clear of those of the subsets."""
+        """The colours of past runs, which differ from the colours of the subsets."""
         others = ("#8a93a6", "#56b4e9", "#c9b400", "#d9434e", "#a9745f", "#ee9bc8", "#127a8a")
         return (self.negative, *others)
 
     @property
     def classes(self) -> tuple[str, ...]:
+        """The colours of the classes in a classification problem."""
         others = ("#1b9e77", "#cc79a7", "#c9b400", "#56b4e9", "#8c564b", "#7a5cd6", "#8a93a6")
         return (self.negative, self.positive, *others, "#d9434e")
 
@@ -104,11 +110,12 @@ def current() -> Theme:
 
 
 def resource(name: str) -> Path:
+    """The path of a file in the package's resources."""
     return Path(str(files("annsim.resources"))) / name
 
 
 def apply(theme: Theme) -> None:
-    """Restyle the application. Widgets that paint themselves take it up when they are rebuilt."""
+    """Restyle the application. Widgets that paint themselves change when they are rebuilt."""
     global _current
     _current = theme
     application = QApplication.instance()
@@ -130,6 +137,7 @@ def apply(theme: Theme) -> None:
 
 
 def font(pixels: int, bold: bool = False) -> QFont:
+    """The window's font, at a size in pixels."""
     chosen = QFont([*FONT_FAMILIES, QApplication.font().family()])
     chosen.setPixelSize(pixels)
     chosen.setBold(bold)
@@ -137,6 +145,7 @@ def font(pixels: int, bold: bool = False) -> QFont:
 
 
 def rgb(colour: str) -> np.ndarray:
+    """A colour's red, green and blue, each from 0 to 255."""
     parsed = QColor(colour)
     return np.array([parsed.red(), parsed.green(), parsed.blue()], float)
 

@@ -34,7 +34,10 @@ LINE_EDIT_MARGINS, COMBO_MARGINS = 6, 2  # pixels that Qt needs beside the text 
 
 
 def label(text: str = "", look: str = "", wrap: bool = False) -> QLabel:
-    """A label that never takes its text for markup. `look` names a style in window.qss."""
+    """A plain-text label, which never reads its text as markup.
+
+    `look` names a style in window.qss.
+    """
     made = QLabel()
     made.setTextFormat(Qt.TextFormat.PlainText)
     made.setText(text)
@@ -48,12 +51,12 @@ def heading(text: str) -> QLabel:
 
 
 def tip(text: str) -> str:
-    """Text for a tooltip, which Qt would otherwise read as markup and never wrap."""
+    """Text escaped for a tooltip, which Qt would otherwise read as markup and never wrap."""
     return f"<p>{html.escape(text)}</p>".replace("\n", "<br>") if text else ""
 
 
 def literal(text: str) -> str:
-    """Text for a button or a menu, which would otherwise take & to mark a shortcut."""
+    """Text escaped for a button or a menu, where & would otherwise mark a shortcut."""
     return text.replace("&", "&&")
 
 
@@ -65,7 +68,7 @@ def text_width(widget: QWidget, *texts: str) -> int:
 
 def _when_clicked(clickable: QPushButton, on_click: Callable[[], object]) -> None:
     def click() -> None:
-        # A click leaves the focus where it is, so what has been typed is not yet entered.
+        # A click leaves the focus where it is, so typed text must be entered first.
         if isinstance(typing := QApplication.focusWidget(), QLineEdit) and typing.isModified():
             typing.clearFocus()
         on_click()
@@ -74,6 +77,7 @@ def _when_clicked(clickable: QPushButton, on_click: Callable[[], object]) -> Non
 
 
 def button(text: str, on_click: Callable[[], object], look: str = "") -> QPushButton:
+    """A push button that calls `on_click`. `look` names a style in window.qss."""
     made = QPushButton(literal(text))
     made.setProperty("look", look)
     made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -93,24 +97,26 @@ def new_menu(parent: QWidget, commands: Mapping[str, Callable[[], object]] | Non
 
 
 def under(widget: QWidget) -> QPoint:
-    """Where on the screen a menu that drops from `widget` begins."""
+    """The screen position of a widget's bottom left corner, where its menu opens."""
     return widget.mapToGlobal(QPoint(0, widget.height()))
 
 
 def restyle(widget: QWidget, look: str) -> None:
+    """Give a widget another of the looks in window.qss."""
     if widget.property("look") != look:
         widget.setProperty("look", look)
         widget.style().polish(widget)
 
 
 def divider() -> QFrame:
+    """A thin horizontal line."""
     line = QFrame()
     line.setObjectName("rule")
     line.setFixedHeight(1)
     return line
 
 
-def _filled(layout: QBoxLayout, parts: tuple[Part, ...], spacing: int, margin: int) -> None:
+def _fill(layout: QBoxLayout, parts: tuple[Part, ...], spacing: int, margin: int) -> None:
     layout.setSpacing(spacing)
     layout.setContentsMargins(margin, margin, margin, margin)
     for part in parts:
@@ -125,18 +131,21 @@ def _filled(layout: QBoxLayout, parts: tuple[Part, ...], spacing: int, margin: i
 
 
 def row(*parts: Part, spacing: int = 6, margin: int = 0) -> QHBoxLayout:
+    """A layout of parts from left to right. An int is a gap in pixels, and None is stretch."""
     layout = QHBoxLayout()
-    _filled(layout, parts, spacing, margin)
+    _fill(layout, parts, spacing, margin)
     return layout
 
 
 def column(*parts: Part, spacing: int = 6, margin: int = 0) -> QVBoxLayout:
+    """A layout of parts from top to bottom. An int is a gap in pixels, and None is stretch."""
     layout = QVBoxLayout()
-    _filled(layout, parts, spacing, margin)
+    _fill(layout, parts, spacing, margin)
     return layout
 
 
 def boxed(layout: QLayout, name: str = "") -> QFrame:
+    """A frame that holds a layout. `name` is the frame's id in window.qss."""
     box = QFrame()
     box.setObjectName(name)
     box.setLayout(layout)
@@ -169,7 +178,7 @@ class Card(QPushButton):
 
 
 class Disclosure(QPushButton):
-    """A link that shows and hides something, which starts hidden."""
+    """A "More" link that shows and hides `content`, which starts hidden."""
 
     def __init__(self, content: QWidget) -> None:
         super().__init__()
@@ -188,7 +197,7 @@ class Disclosure(QPushButton):
 
 
 class Slot(QWidget):
-    """Holds one widget at a time, for a part of a panel that is rebuilt."""
+    """A container for one widget at a time, for a part of a panel that is rebuilt."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -197,6 +206,7 @@ class Slot(QWidget):
         self.content: QWidget | None = None
 
     def hold(self, content: QWidget) -> None:
+        """Show `content`, and delete the widget that it replaces."""
         if self.content is not None:
             self.content.hide()
             self.content.deleteLater()
@@ -205,7 +215,10 @@ class Slot(QWidget):
 
 
 class ShortLabel(QLabel):
-    """A one-line label that ends in … when it has too little room, with all of it as its tip."""
+    """A one-line label that ends in … when it has too little room.
+
+    Its tooltip gives the whole text.
+    """
 
     def __init__(self, text: str = "", look: str = "") -> None:
         super().__init__()
@@ -294,7 +307,8 @@ class ComboBox(QComboBox):
     def paintEvent(self, event: QPaintEvent) -> None:
         self.initStyleOption(option := QStyleOptionComboBox())
         option.currentText = self._shown_text()
-        with QStylePainter(self) as painter:
+        painter = QStylePainter(self)
+        with painter:
             painter.drawComplexControl(QStyle.ComplexControl.CC_ComboBox, option)
             painter.drawControl(QStyle.ControlElement.CE_ComboBoxLabel, option)
 

@@ -1,4 +1,4 @@
-"""The small controls that a view has room for."""
+"""Compact controls for the views."""
 
 from collections.abc import Mapping, Sequence
 
@@ -10,6 +10,7 @@ from annsim.gui.widgets.basic import ComboBox, literal, row, tip
 
 
 def small_button(text: str, purpose: str = "", checkable: bool = False) -> QPushButton:
+    """A compact button. `purpose` is its tooltip and its name for screen readers."""
     colours = theme.current()
     made = QPushButton(literal(text))
     made.setCheckable(checkable)
@@ -35,18 +36,18 @@ def stack(layout: QBoxLayout, is_stacked: bool) -> None:
 
 
 def page_titles(count: int, at_once: int) -> list[str]:
-    """Such as 1–8, 9–16 and 17–20."""
+    """The ranges that divide `count` items into pages, such as 1–8, 9–16 and 17–20."""
     return [f"{first + 1}–{min(first + at_once, count)}" for first in range(0, count, at_once)]
 
 
 class Switch(QWidget):
-    """A row of buttons, one of which is on."""
+    """A row of buttons, of which exactly one is on."""
 
     switched = Signal()
 
     def __init__(self, titles: Mapping[str, str]) -> None:
         super().__init__()
-        self.chosen = ""  # which can be read off the window's thread
+        self.chosen = ""  # the name of the button that is on; safe to read from a job
         self.buttons: dict[str, QPushButton] = {}
         self._group, self._row = QButtonGroup(self), row(spacing=0)
         self._group.buttonToggled.connect(self._take_choice)
@@ -54,7 +55,10 @@ class Switch(QWidget):
         self.offer(titles)
 
     def offer(self, titles: Mapping[str, str]) -> None:
-        """Show these, by name. The first is on, unless the one that was on is among them."""
+        """Show a button for each title, by name.
+
+        The button that was on stays on if it is still offered. Otherwise the first is on.
+        """
         if list(titles) == list(self.buttons):
             return
         for old in self.buttons.values():
@@ -75,6 +79,8 @@ class Switch(QWidget):
 
 
 class SmallChoice(ComboBox):
+    """A compact drop-down list, which asks for the width of `characters` letters."""
+
     def __init__(self, name: str, characters: int = 8) -> None:
         super().__init__(name)
         self.setToolTip(tip(name))
@@ -85,7 +91,7 @@ class SmallChoice(ComboBox):
         self.setMinimumWidth(self.width_for("0000"))
 
     def offer(self, texts: Sequence[str]) -> None:
-        """List these. The choice keeps its place in the list, as nearly as it can."""
+        """Replace the items with `texts`, keeping the selected index as nearly as possible."""
         if list(texts) != [self.itemText(place) for place in range(self.count())]:
             place = max(self.currentIndex(), 0)
             self.clear()

@@ -43,17 +43,21 @@ class FormField:
     marks: Mapping[str, Any] = field(default_factory=dict)
 
     def folded(self) -> "FormField":
-        """The same entry, under More."""
+        """A copy of this field that is shown under More."""
         return replace(self, marks={**self.marks, "advanced": True})
 
     def value_at(self, share: float) -> float:
-        """Along its slider, which goes by ratios if all of it is positive."""
+        """The value at a position from 0 to 1 along the field's slider.
+
+        The scale is logarithmic if the whole range is positive.
+        """
         lowest, highest = self.marks["slider"]
         if lowest > 0:
             return float(f"{lowest * (highest / lowest) ** share:.2g}")
         return round(lowest + (highest - lowest) * share, 9)
 
     def share_at(self, value: float) -> float:
+        """The position of a value along the field's slider, from 0 to 1."""
         lowest, highest = self.marks["slider"]
         value = min(max(value, lowest), highest)
         if lowest > 0:
@@ -61,6 +65,7 @@ class FormField:
         return float((value - lowest) / (highest - lowest))
 
     def wording_of(self, value: Any) -> str:
+        """A value as the form shows it."""
         if self.kind is bool:
             return _("on") if value else _("off")
         return self.choices.get(value) or _as_text(self, value)
@@ -69,7 +74,10 @@ class FormField:
 def entries_of(
     declared: type[Value], names: Sequence[str] | None = None, **choices: Mapping[Any, str]
 ) -> list[FormField]:
-    """The entries for some fields, or for all that have a title. `choices` words their options."""
+    """The form fields for the named fields of a `Value` class, or for all that have a title.
+
+    `choices` gives, by a field's name, the titles of its options.
+    """
     entries = []
     for name in names or [name for name, info in declared.model_fields.items() if info.title]:
         info = declared.model_fields[name]
@@ -87,7 +95,11 @@ def entries_of(
 
 
 class Form(QWidget):
-    """It never keeps what was typed: the owner makes the edit, and calls `show_values`."""
+    """A column of editors, one for each field.
+
+    The form does not keep what is typed. It calls `on_change`, and its owner makes the edit and
+    then calls `show_values`.
+    """
 
     def __init__(
         self, entries: Sequence[FormField], on_change: OnChange, named: bool = False
@@ -191,6 +203,7 @@ class Form(QWidget):
         return name in self._entries and self._entries[name].marks.get("zero_means") == "automatic"
 
     def show_values(self, values: Mapping[str, Any]) -> None:
+        """Show these values, by field name, except in a field that is being typed in."""
         self._values = values
         for name, editor in self.editors.items():
             entry, value = self._entries[name], values[name]

@@ -1,4 +1,4 @@
-"""What takes the canvas's place under a rule that has no network to draw."""
+"""A view that covers the canvas when the rule has no network."""
 
 from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtWidgets import QFrame
@@ -11,7 +11,10 @@ from annsim.gui.widgets.basic import column
 
 
 class CanvasCover(QFrame):
-    """It lies over the canvas, so that layers and templates can still be dropped there."""
+    """A frame that holds the view that replaces the canvas, if one applies.
+
+    The canvas stays underneath, so that layers and templates can still be dropped on it.
+    """
 
     def __init__(self, canvas: Canvas, figures: FigureCommands) -> None:
         super().__init__(canvas)

@@ -1,7 +1,7 @@
-"""Giving back the memory of what has been closed.
+"""Returning the memory of closed views and dialogs to the system.
 
-Closed views and dialogs are cycles, which hold their tables until Python's fullest collection. That
-comes by a count of small objects, and so hardly ever.
+Closed views and dialogs are reference cycles, which hold their tables until Python's next full
+garbage collection. Python starts one by counting small objects, and so hardly ever does.
 """
 
 import ctypes
@@ -15,23 +15,28 @@ from annsim.gui.state.document import Document
 QUIET_MILLISECONDS = 4000
 M_ARENA_MAX = -8  # from glibc's malloc.h
 
-_glibc = ctypes.CDLL("libc.so.6") if sys.platform == "linux" else None  # which Qt's wheels need
+# Qt's Linux wheels need glibc, so it is always there.
+_glibc = ctypes.CDLL("libc.so.6") if sys.platform == "linux" else None
 
 
 def share_one_heap() -> None:
-    """glibc would give each thread a heap of its own, which stays as large as it ever was."""
+    """Make all threads allocate from the same heap.
+
+    glibc would give each thread its own heap, which stays as large as it ever was.
+    """
     if _glibc is not None:
         _glibc.mallopt(M_ARENA_MAX, 1)
 
 
 def give_back() -> None:
+    """Collect garbage, and return the freed memory to the system."""
     gc.collect()
     if _glibc is not None:
         _glibc.malloc_trim(0)
 
 
 def give_back_when_quiet(document: Document) -> None:
-    """It takes about a tenth of a second, so it waits for a pause in the work."""
+    """Call `give_back` at each pause in the work, as it takes about a tenth of a second."""
 
     def unless_training() -> None:
         if not document.training.is_running:

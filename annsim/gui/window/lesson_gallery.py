@@ -14,11 +14,11 @@ from annsim.project.lessons import catalogue
 from annsim.project.values.lesson import in_our_language
 
 ACROSS = 5
-THUMBNAIL_HEIGHT = 8.5  # in units of the type size
+THUMBNAIL_HEIGHT = 8.5  # in units of the font size
 
 
 class Thumbnail(QWidget):
-    """It reads its picture only when it comes into sight."""
+    """A lesson's small picture, which is read from its file only when it comes into sight."""
 
     def __init__(self, lesson_id: str) -> None:
         super().__init__()
@@ -46,6 +46,8 @@ class Thumbnail(QWidget):
 
 
 class Gallery(QWidget):
+    """A card for each lesson that matches the search, grouped by chapter."""
+
     def __init__(self, open_lesson: Callable[[str], object]) -> None:
         super().__init__()
         self._open_lesson = open_lesson

@@ -1,4 +1,4 @@
-"""The main window: it puts the parts side by side, and gives the commands their menus."""
+"""The main window, which lays out the panels, the canvas and the views, and builds the menus."""
 
 from collections.abc import Callable
 from functools import partial
@@ -50,6 +50,8 @@ RIGHT_WIDTH = 23  # in units of the font size
 
 
 class MainWindow(QMainWindow):
+    """The window of one document, with its menus, its workspace and the start page."""
+
     def __init__(self) -> None:
         super().__init__()
         self.document: Document = Document()
@@ -79,12 +81,12 @@ class MainWindow(QMainWindow):
         speak(name)
         document, was_at_start = self.document, self.start_page is not None
         if document.project.lesson and not (document.is_modified or document.path):
-            document.open(restored(document.project))  # so that its layers are named anew
+            document.open(restored(document.project))  # which renames its layers in that language
         document.faults = find_faults(document.project)
         document.history.forget_labels()
         self._build_menus()
         self._build_again(was_at_start)
-        for editor in self.findChildren(DataEditor):  # the one dialog that leaves the window free
+        for editor in self.findChildren(DataEditor):  # the only dialog that is not modal
             if editor.isVisible() and editor.close():
                 self.commands["edit_table"].trigger()
 
@@ -96,7 +98,7 @@ class MainWindow(QMainWindow):
         self._follow()
 
     def show_start_page(self) -> None:
-        """It stays until there is something else to show."""
+        """Show the start page, until a project is opened or edited or the user goes back."""
         self.leave_start_page()
         self.document.training.pause()
         self.start_page = StartPage(
@@ -159,14 +161,20 @@ class MainWindow(QMainWindow):
         self._bring_data(partial(self.data.open_data, path))
 
     def _bring_data(self, bring: Callable[[], object]) -> None:
-        """No data goes into a project that is hidden behind the start page."""
+        """Call `bring`, which loads data, after starting a new project if the start page hides one.
+
+        Data never goes into a project that is hidden behind the start page.
+        """
         if self.start_page is None or self.document.is_blank:
             bring()
         else:
             self.files.new(then=bring)
 
     def _build_parts(self) -> None:
-        """Everything here only shows the document, so it can be built again at any time."""
+        """Build the panels, the canvas and the views.
+
+        They only show the document, so they can be built again at any time.
+        """
         document = self.document
         self.canvas: Canvas = Canvas(document, self.commands)
         self.canvas_cover = CanvasCover(self.canvas, self.figures)
@@ -192,7 +200,7 @@ class MainWindow(QMainWindow):
         self.lesson_panel = LessonPanel(document, self.files.open_lesson, partial(open_study, self))
         tools = SidePanel(self.layer_palette, self.data_panel)
         lesson = SidePanel(self.lesson_panel)
-        # Its text wraps, so a bar that came and went could resize it until Qt's stack overflowed.
+        # A scroll bar that came and went would rewrap the text until Qt's stack overflowed.
         lesson.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
         left = self.left_side = LeftSide(document, lesson, tools)
         right = SidePanel(self.inspector, self.rule_panel, self.stop_panel, least_width=RIGHT_WIDTH)
@@ -208,6 +216,7 @@ class MainWindow(QMainWindow):
         self.canvas.setFocus()
 
     def _follow(self) -> None:
+        """Update the commands' states and the window's title from the document."""
         document = self.document
         for group, declared in self._declared:
             action, is_offered = (

@@ -1,4 +1,4 @@
-"""What the window shows before there is anything to work on."""
+"""The start page, which the window shows before a project is open."""
 
 from functools import partial
 
@@ -14,7 +14,7 @@ from annsim.gui.widgets.basic import Card, ShortLabel, boxed, button, column, la
 from annsim.gui.window.lesson_gallery import Gallery
 from annsim.i18n import _
 
-WIDTH = 90  # in units of the type size
+WIDTH = 90  # in units of the font size
 
 # Pictures in a box of 120 × 64, in the theme's colours.
 FIT_PICTURE = """
@@ -49,6 +49,8 @@ def _large_card(title: str, summary: str, picture: str, on_click: Then) -> Card:
 
 
 class StartPage(QScrollArea):
+    """The ways to begin: fit a table, draw a network, or open a project or a lesson."""
+
     def __init__(self, files: FileCommands, fit: Then, go_back: Then | None) -> None:
         """`go_back` returns to the open project, if there is one."""
         super().__init__(widgetResizable=True)
@@ -80,6 +82,7 @@ class StartPage(QScrollArea):
         self.setWidget(boxed(centred, "page"))
 
     def _recent(self) -> QLayout:
+        """A row with a link that opens a project, and a card for each recent project."""
         layout = row(button(_("Open a project…"), self._files.choose_and_open, "link"), 8)
         self.recent: list[Card] = []
         for path in recent_files()[:5]:

@@ -18,11 +18,11 @@ from annsim.i18n import _
 
 OVERVIEW = "overview"
 MOST_SIDE_BY_SIDE = 3
-BESIDE_A_SQUARE = 11  # room for its axis, key and menu, in units of the type size
+BESIDE_A_SQUARE = 11  # room for a square plot's axis, legend and menu, in units of the font size
 
 
 class Tabs(QTabBar):
-    """A tab that is dragged down onto the views docks its view beside them."""
+    """The tab bar of the views. Dragging a tab down puts its view beside the views on show."""
 
     dropped = Signal(str, str)  # the view that was dragged, and the page that was on show
 
@@ -32,7 +32,7 @@ class Tabs(QTabBar):
         self._pressed = -1
 
     def fit_into(self, width: int) -> None:
-        """Close ranks, sooner than scroll a tab out of sight."""
+        """Use a smaller font and smaller gaps if the tabs would not all fit in `width`."""
         self.setStyleSheet("")
         if self.sizeHint().width() > width:
             small = theme.current().small
@@ -40,7 +40,7 @@ class Tabs(QTabBar):
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
-        self.updateGeometry()  # Qt does not, for tabs that changed behind the start page
+        self.updateGeometry()  # Qt omits this for tabs that changed behind the start page
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         # The page changes on release, so that a dragged tab leaves the present one in sight.
@@ -61,6 +61,8 @@ class Tabs(QTabBar):
 
 
 class ViewArea(QFrame):
+    """The tab bar and, under it, the views of the current tab."""
+
     def __init__(self, document: Document, figures: FigureCommands) -> None:
         super().__init__()
         self.setObjectName("panel")
@@ -95,14 +97,17 @@ class ViewArea(QFrame):
         return {name: dock.view for name, dock in self.docks.items()}
 
     def show_tab(self, name: str) -> None:
-        """Turn to a view's tab, or to the overview if it has none."""
+        """Turn to a view's tab, or to the overview if the view has no tab."""
         names = [self.tabs.tabData(index) for index in range(self.tabs.count())]
         self.tabs.setCurrentIndex(names.index(name) if name in names else 0)
 
     def _start_afresh(self) -> None:
-        """The hidden views go, as their pictures would keep the last project in memory."""
+        """Turn to the overview, and delete the hidden views.
+
+        Their pictures would keep the last project in memory.
+        """
         self.show_tab(OVERVIEW)
-        if QApplication.activeModalWidget() is None:  # which may be saving one of them
+        if QApplication.activeModalWidget() is None:  # a dialog may be saving a hidden view
             for name in [name for name, dock in self.docks.items() if dock.isHidden()]:
                 self.docks.pop(name).deleteLater()
 
@@ -127,12 +132,13 @@ class ViewArea(QFrame):
                 self.tabs.removeTab(0)
             self.tabs.setTabData(self.tabs.addTab(_("Overview")), OVERVIEW)
             for name, view in offered.items():
-                if name not in overview[:1]:  # the overview is that one's tab
+                if name not in overview[:1]:  # the overview serves as its first view's tab
                     self.tabs.setTabData(self.tabs.addTab(_(view.title)), name)
             self.show_tab(current)
         self._show_page()
 
     def _page(self, tab: str) -> list[str]:
+        """The names of the views that a tab shows."""
         return self._overview if tab == OVERVIEW else [tab]
 
     def _show_page(self) -> None:
@@ -155,7 +161,10 @@ class ViewArea(QFrame):
             self._share_room()
 
     def _share_room(self) -> None:
-        """A picture of the fit is about square, and the other views take what it leaves."""
+        """Divide the width among the views on show.
+
+        A view of the fit is about square, and the other views share the rest.
+        """
         buttons = self.add.sizeHint().width() + self.enlarge.sizeHint().width()
         self.tabs.fit_into(self.width() - buttons - 12)
         page = self._page(self.tabs.tabData(self.tabs.currentIndex()))
@@ -170,7 +179,10 @@ class ViewArea(QFrame):
         self._shelf.setSizes([int(size) for size in sizes])
 
     def _arrange(self, names: list[str]) -> None:
-        """The arrangement is part of the project, so that a saved exercise opens as it was left."""
+        """Put the named views in the overview.
+
+        The arrangement is part of the project, so that a saved exercise opens as it was left.
+        """
         views = tuple(dict.fromkeys(names))[-MOST_SIDE_BY_SIDE:]
         self._document.edit(_("Arrange the views"), lambda project: project.but(views=views))
         self.show_tab(OVERVIEW)
@@ -179,6 +191,7 @@ class ViewArea(QFrame):
         self._arrange([*self._page(tab), name])
 
     def _toggled(self, name: str) -> list[str]:
+        """The names in the overview, with `name` added or removed."""
         others = [shown for shown in self._overview if shown != name]
         return others if name in self._overview else [*others, name]
 
@@ -193,5 +206,6 @@ class ViewArea(QFrame):
         menu.popup(under(self.add))
 
     def _add_placing(self, menu: QMenu, name: str) -> None:
+        """Add the entry to a view's menu that puts the view in the overview or takes it out."""
         text = _("Remove from the overview") if name in self._overview else _("Add to the overview")
         menu.addAction(text, partial(self._arrange, self._toggled(name)))

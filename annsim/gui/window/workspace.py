@@ -1,4 +1,4 @@
-"""Shares the window among the side panels, the canvas and the views."""
+"""The splitters that divide the window among the side panels, the canvas and the views."""
 
 from typing import Literal
 
@@ -17,23 +17,25 @@ CANVAS_SHARES = {1: 0.3, 2: 0.34, 3: 0.42, 4: 0.48}  # by the rows of the talles
 
 
 def canvas_share(network: Network) -> float:
-    """A small network needs little of the height, and leaves the rest to the views."""
+    """The share of the height that the canvas gets. A small network leaves more to the views."""
 
     def rows_of(layer: Layer) -> int:
         if layer.grid is not None:  # it is drawn as one picture
             return 3
         is_hidden = layer not in (*network.inputs, *network.outputs)
-        return layer.size + is_hidden  # which has buttons under its neurons
+        return layer.size + 1 if is_hidden else layer.size  # a hidden layer has a row of buttons
 
     if not network.layers:  # a view may stand in for the canvas
         return USUAL_CANVAS_SHARE
     largest = max(map(rows_of, network.layers))
-    # The canvas can zoom out, while a plot's axes and key grow with the type.
+    # The canvas can zoom out, while a plot's axes and legend grow with the font size.
     most = USUAL_CANVAS_SHARE * theme.LIGHT.normal / theme.current().normal
     return min(CANVAS_SHARES.get(largest, most), most)
 
 
 class Workspace(QSplitter):
+    """The left panel, the canvas above the views, and the right panel, with movable dividers."""
+
     def __init__(
         self, document: Document, left: QWidget, canvas: QWidget, views: QWidget, right: QWidget
     ) -> None:
@@ -57,6 +59,7 @@ class Workspace(QSplitter):
         document.setup_changed.connect(self._make_room)
 
     def narrow_the_sides(self) -> None:
+        """Give both side panels their least width."""
         self.setSizes([1, 10_000, 1])
 
     def shows(self, side: Side) -> bool:
@@ -71,6 +74,9 @@ class Workspace(QSplitter):
         self._middle.setSizes([int(10_000 * share), int(10_000 * (1 - share))])
 
     def _make_room(self) -> None:
-        """The canvas grows with its network, but never shrinks under the pointer."""
+        """Enlarge the canvas when its network grows, unless the user has moved the divider.
+
+        The canvas never shrinks here, as that would move things under the pointer.
+        """
         if self._share is not None and canvas_share(self._document.project.network) > self._share:
             self._share_height()
