@@ -32,7 +32,8 @@ def clipped_text(root):
         QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
     found = []
     for widget in root.findChildren(QWidget):
-        if widget.isVisible() and (text := text_of(widget)):
+        is_shown = widget.isVisible() and widget.maximumWidth() > 0  # 0 is a way to hide it
+        if is_shown and (text := text_of(widget)):
             lacking = max(lacking_inside(widget), cut_by_parents(widget))
             if lacking > 0:
                 found.append(f"{place_of(widget)}: {text!r} lacks {lacking} px")

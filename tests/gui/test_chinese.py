@@ -47,6 +47,7 @@ from tools import translations
 WORD = re.compile(r"(?<![A-Za-z_])[A-Za-z][a-z]{2,}(?![A-Za-z_])")
 NAMES = ["English", "Ctrl", "crossentropy", "curvature", "seed", "setosa"]
 MARKUP = re.compile(r"\$.*?\$|.*\\.*|\([\w:-]+\)")  # formulas, links and the names of settings
+CUT_WORD = re.compile(r"[A-Za-z]*…[A-Za-z]*")  # what is left of a word in elided text
 
 
 @pytest.fixture
@@ -80,7 +81,7 @@ def painted(widget):
         for canvas in widget.findChildren(Canvas):
             canvas.render_figure(painter, canvas.rect())
     texts = re.findall(r"<text[^>]*>(.*?)</text>", bytes(buffer.data()).decode(), re.DOTALL)
-    return [html.unescape(text) for text in texts if not text.endswith("…")]  # may end in mid-word
+    return [CUT_WORD.sub("…", html.unescape(text)) for text in texts]
 
 
 def written(widget):

@@ -134,12 +134,12 @@ GROUPS = (
         30,
         [
             _on_canvas("select_all", N_("Select all"), Commands.select_all, "Ctrl+A"),
-            _selecting("next", N_("Select the next"), partial(select_next, step=1), "PgDown"),
+            _selecting("next", N_("Select the next item"), partial(select_next, step=1), "PgDown"),
             _selecting(
-                "previous", N_("Select the previous"), partial(select_next, step=-1), "PgUp"
+                "previous", N_("Select the previous item"), partial(select_next, step=-1), "PgUp"
             ),
             _selecting("go_in", N_("Select inside"), go_in, "Return; Enter"),
-            _selecting("go_out", N_("Select the whole"), go_out, "Esc"),
+            _selecting("go_out", N_("Select the parent"), go_out, "Esc"),
         ],
     ),
     Group(
@@ -147,7 +147,9 @@ GROUPS = (
         40,
         [
             _on_canvas("add_note", N_("Add a note"), Commands.add_note, "N"),
-            _on_canvas("edit", N_("Rename or retype"), Commands.type_in_place, "F2", _can_type),
+            _on_canvas(
+                "edit", N_("Edit the name or value"), Commands.type_in_place, "F2", _can_type
+            ),
         ],
     ),
     Group(

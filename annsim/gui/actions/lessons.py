@@ -41,6 +41,6 @@ GROUPS = (
         [Action("notes", N_("Notes and buttons…"), lambda w: NotesDialog(w, w.document).open())],
     ),
     Group(
-        HELP, 10, [Action("help", N_("Help on this"), _help, "F1", keeps_focus=True)], at_start=True
+        HELP, 10, [Action("help", N_("Context help"), _help, "F1", keeps_focus=True)], at_start=True
     ),
 )

@@ -137,7 +137,7 @@ class Form(QWidget):
             if entry.marks.get("under_title"):  # in a panel too narrow for both on a line
                 layout.addLayout(column(title, editor, spacing=3))
                 continue
-            line = row(title, None, editor, spacing=5)
+            line = row(title, None, editor, spacing=4)
             if named and entry.name not in entry.title.lower().split():
                 line.insertWidget(1, ShortLabel(entry.name, "caption"))
             if isinstance(editor, ComboBox):  # it takes what the title leaves, up to what it needs

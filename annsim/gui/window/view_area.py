@@ -75,7 +75,7 @@ class ViewArea(QFrame):
         self.add = button("+", self._offer_views, "icon")
         self.add.setAccessibleName(_("Choose the views in the overview"))
         self.add.setToolTip(tip(_("Show views side by side. You can also drag a tab down.")))
-        self.enlarge = small_button(_("Enlarge"), _("Give the views the canvas's room"), True)
+        self.enlarge = small_button(_("Enlarge"), _("Hide the canvas to enlarge the views"), True)
         self.enlarge.toggled.connect(
             lambda is_on: self.enlarge.setText(_("Shrink") if is_on else _("Enlarge"))
         )
@@ -202,7 +202,7 @@ class ViewArea(QFrame):
             action.setCheckable(True)
             action.setChecked(name in self._overview)
         menu.addSeparator()
-        menu.addAction(_("The usual views"), partial(self._arrange, []))
+        menu.addAction(_("Default views"), partial(self._arrange, []))
         menu.popup(under(self.add))
 
     def _add_placing(self, menu: QMenu, name: str) -> None:

@@ -122,7 +122,7 @@ def test_views_dock_side_by_side_by_dragging_or_by_menu(start_annsim):
     user.pick(area.docks["error"].menu, "Remove from the overview")
     assert visible_views(user) == [usual[1], "scores"]
     user.click(area.add)
-    user.pick(area.menu, "The usual views")
+    user.pick(area.menu, "Default views")
     assert visible_views(user) == usual
 
 
