@@ -1,6 +1,6 @@
-"""The left of the window: the tools to build with, and before them any lesson or notes."""
+"""The left side of the window: a tab for the lesson or notes, and a tab for tools and data."""
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import QSize, Signal
 from PySide6.QtWidgets import QFrame, QStackedWidget, QTabBar, QWidget
 
 from annsim.gui.panels.lesson_panel import has_text
@@ -10,10 +10,12 @@ from annsim.gui.widgets.basic import column, row
 from annsim.i18n import _
 
 LESSON, TOOLS = range(2)
-WIDTH, WIDTH_WITH_TEXT = 17.5, 21.0  # in units of the type size
+WIDTH, WIDTH_WITH_TEXT = 17.5, 21.0  # in units of the font size; the text may need more
 
 
 class LeftSide(QFrame):
+    """The lesson page and the tools page. Tabs appear only if there is a lesson or notes."""
+
     width_changed = Signal()
 
     def __init__(self, document: Document, lesson: QWidget, tools: QWidget) -> None:
@@ -28,18 +30,22 @@ class LeftSide(QFrame):
         self.setLayout(column(row(6, self.tabs, None, spacing=0), self._pages, spacing=0))
         self.tabs.currentChanged.connect(self._pages.setCurrentIndex)
         document.changed.connect(self._follow)
-        document.model_replaced.connect(self._begin)
-        self._begin()
+        document.model_replaced.connect(self._choose_page)
+        self._choose_page()
 
     def _follow(self) -> None:
         if has_text(self._document.project) != self._had_text:
-            self._begin()
+            self._choose_page()
 
-    def _begin(self) -> None:
+    def _choose_page(self) -> None:
+        """Turn to the lesson page if the project has text, and otherwise to the tools."""
         self._had_text = has_text(self._document.project)
         self.tabs.setVisible(self._had_text)
         self.tabs.setCurrentIndex(LESSON if self._had_text else TOOLS)
-        # Both pages have one width, so that turning them does not move the canvas.
-        width = WIDTH_WITH_TEXT if self._had_text else WIDTH
-        self.setMinimumWidth(int(width * theme.current().normal))
+        self.updateGeometry()
         self.width_changed.emit()
+
+    def minimumSizeHint(self) -> QSize:
+        # Both pages have one width, so that changing the page does not move the canvas.
+        width = WIDTH_WITH_TEXT if self._had_text else WIDTH
+        return super().minimumSizeHint().expandedTo(QSize(int(width * theme.current().normal), 0))

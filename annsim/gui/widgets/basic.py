@@ -2,9 +2,10 @@
 
 import html
 from collections.abc import Callable, Mapping
+from typing import cast
 
-from PySide6.QtCore import QPoint, QSize, Qt
-from PySide6.QtGui import QPainter, QPaintEvent, QWheelEvent
+from PySide6.QtCore import QEvent, QPoint, QRect, QSize, Qt
+from PySide6.QtGui import QHelpEvent, QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import (
     QApplication,
     QBoxLayout,
@@ -17,6 +18,11 @@ from PySide6.QtWidgets import (
     QMenu,
     QPushButton,
     QSlider,
+    QStyle,
+    QStyleOptionComboBox,
+    QStyleOptionFrame,
+    QStylePainter,
+    QToolTip,
     QVBoxLayout,
     QWidget,
 )
@@ -24,10 +30,14 @@ from PySide6.QtWidgets import (
 from annsim.i18n import _
 
 Part = QWidget | QLayout | int | None  # an int is a gap, and None is stretch
+LINE_EDIT_MARGINS, COMBO_MARGINS = 6, 2  # pixels that Qt needs beside the text and its cursor
 
 
 def label(text: str = "", look: str = "", wrap: bool = False) -> QLabel:
-    """A label that never takes its text for markup. `look` names a style in window.qss."""
+    """A plain-text label, which never reads its text as markup.
+
+    `look` names a style in window.qss.
+    """
     made = QLabel()
     made.setTextFormat(Qt.TextFormat.PlainText)
     made.setText(text)
@@ -41,18 +51,24 @@ def heading(text: str) -> QLabel:
 
 
 def tip(text: str) -> str:
-    """Text for a tooltip, which Qt would otherwise read as markup and never wrap."""
+    """Text escaped for a tooltip, which Qt would otherwise read as markup and never wrap."""
     return f"<p>{html.escape(text)}</p>".replace("\n", "<br>") if text else ""
 
 
 def literal(text: str) -> str:
-    """Text for a button or a menu, which would otherwise take & to mark a shortcut."""
+    """Text escaped for a button or a menu, where & would otherwise mark a shortcut."""
     return text.replace("&", "&&")
+
+
+def text_width(widget: QWidget, *texts: str) -> int:
+    """The width in pixels of the widest of `texts`, in the widget's font."""
+    widget.ensurePolished()  # which takes the font from the style sheet
+    return max(widget.fontMetrics().size(0, text).width() for text in texts)
 
 
 def _when_clicked(clickable: QPushButton, on_click: Callable[[], object]) -> None:
     def click() -> None:
-        # A click leaves the focus where it is, so what has been typed is not yet entered.
+        # A click leaves the focus where it is, so typed text must be entered first.
         if isinstance(typing := QApplication.focusWidget(), QLineEdit) and typing.isModified():
             typing.clearFocus()
         on_click()
@@ -61,6 +77,7 @@ def _when_clicked(clickable: QPushButton, on_click: Callable[[], object]) -> Non
 
 
 def button(text: str, on_click: Callable[[], object], look: str = "") -> QPushButton:
+    """A push button that calls `on_click`. `look` names a style in window.qss."""
     made = QPushButton(literal(text))
     made.setProperty("look", look)
     made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -80,24 +97,26 @@ def new_menu(parent: QWidget, commands: Mapping[str, Callable[[], object]] | Non
 
 
 def under(widget: QWidget) -> QPoint:
-    """Where on the screen a menu that drops from `widget` begins."""
+    """The screen position of a widget's bottom left corner, where its menu opens."""
     return widget.mapToGlobal(QPoint(0, widget.height()))
 
 
 def restyle(widget: QWidget, look: str) -> None:
+    """Give a widget another of the looks in window.qss."""
     if widget.property("look") != look:
         widget.setProperty("look", look)
         widget.style().polish(widget)
 
 
 def divider() -> QFrame:
+    """A thin horizontal line."""
     line = QFrame()
     line.setObjectName("rule")
     line.setFixedHeight(1)
     return line
 
 
-def _filled(layout: QBoxLayout, parts: tuple[Part, ...], spacing: int, margin: int) -> None:
+def _fill(layout: QBoxLayout, parts: tuple[Part, ...], spacing: int, margin: int) -> None:
     layout.setSpacing(spacing)
     layout.setContentsMargins(margin, margin, margin, margin)
     for part in parts:
@@ -112,18 +131,21 @@ def _filled(layout: QBoxLayout, parts: tuple[Part, ...], spacing: int, margin: i
 
 
 def row(*parts: Part, spacing: int = 6, margin: int = 0) -> QHBoxLayout:
+    """A layout of parts from left to right. An int is a gap in pixels, and None is stretch."""
     layout = QHBoxLayout()
-    _filled(layout, parts, spacing, margin)
+    _fill(layout, parts, spacing, margin)
     return layout
 
 
 def column(*parts: Part, spacing: int = 6, margin: int = 0) -> QVBoxLayout:
+    """A layout of parts from top to bottom. An int is a gap in pixels, and None is stretch."""
     layout = QVBoxLayout()
-    _filled(layout, parts, spacing, margin)
+    _fill(layout, parts, spacing, margin)
     return layout
 
 
 def boxed(layout: QLayout, name: str = "") -> QFrame:
+    """A frame that holds a layout. `name` is the frame's id in window.qss."""
     box = QFrame()
     box.setObjectName(name)
     box.setLayout(layout)
@@ -156,7 +178,7 @@ class Card(QPushButton):
 
 
 class Disclosure(QPushButton):
-    """A link that shows and hides something, which starts hidden."""
+    """A "More" link that shows and hides `content`, which starts hidden."""
 
     def __init__(self, content: QWidget) -> None:
         super().__init__()
@@ -175,7 +197,7 @@ class Disclosure(QPushButton):
 
 
 class Slot(QWidget):
-    """Holds one widget at a time, for a part of a panel that is rebuilt."""
+    """A container for one widget at a time, for a part of a panel that is rebuilt."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -184,6 +206,7 @@ class Slot(QWidget):
         self.content: QWidget | None = None
 
     def hold(self, content: QWidget) -> None:
+        """Show `content`, and delete the widget that it replaces."""
         if self.content is not None:
             self.content.hide()
             self.content.deleteLater()
@@ -192,7 +215,10 @@ class Slot(QWidget):
 
 
 class ShortLabel(QLabel):
-    """A one-line label that ends in … when it has too little room, with all of it as its tip."""
+    """A one-line label that ends in … when it has too little room.
+
+    Its tooltip gives the whole text.
+    """
 
     def __init__(self, text: str = "", look: str = "") -> None:
         super().__init__()
@@ -214,8 +240,48 @@ class ShortLabel(QLabel):
             painter.drawText(area, self.alignment(), text)
 
 
+class SteadyLabel(QLabel):
+    """A one-line label for changing numbers, which may grow but never shrinks.
+
+    It starts as wide as the widest of `samples`. Its size is fixed, so that a new number does not
+    move its neighbours or lay them out again.
+    """
+
+    def __init__(self, look: str, *samples: str) -> None:
+        super().__init__()
+        self.setTextFormat(Qt.TextFormat.PlainText)
+        self.setProperty("look", look)
+        self.setFixedWidth(text_width(self, *samples))
+        self.setFixedHeight(self.fontMetrics().height())
+
+    def setText(self, text: str) -> None:
+        super().setText(text)
+        self.setFixedWidth(max(self.width(), text_width(self, text)))
+
+
+class FittedLineEdit(QLineEdit):
+    """A field as wide as `sample`, or as its text or placeholder, up to twice that."""
+
+    def __init__(self, sample: str) -> None:
+        super().__init__()
+        self._sample = sample
+        self.textChanged.connect(self.updateGeometry)
+
+    def sizeHint(self) -> QSize:
+        needed = text_width(self, self._sample, self.text(), self.placeholderText())
+        width = min(needed, 2 * text_width(self, self._sample)) + LINE_EDIT_MARGINS
+        self.initStyleOption(option := QStyleOptionFrame())
+        framed = self.style().sizeFromContents(
+            QStyle.ContentsType.CT_LineEdit, option, QSize(width, 0), self
+        )
+        return QSize(framed.width(), super().sizeHint().height())
+
+
 class ComboBox(QComboBox):
-    """A drop-down list that leaves the wheel to the panel that scrolls behind it."""
+    """A drop-down list that leaves the wheel to the panel that scrolls behind it.
+
+    A choice that has too little room ends in …, and the tooltip then gives all of it.
+    """
 
     def __init__(self, name: str) -> None:
         super().__init__()
@@ -224,6 +290,34 @@ class ComboBox(QComboBox):
         self.setMinimumContentsLength(4)
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.setMaxVisibleItems(24)
+
+    def width_for(self, *texts: str) -> int:
+        """The width at which the widest of `texts` shows whole."""
+        return text_width(self, *texts) + self.width() - self._text_area().width() + COMBO_MARGINS
+
+    def _text_area(self) -> QRect:
+        self.initStyleOption(option := QStyleOptionComboBox())
+        field = QStyle.SubControl.SC_ComboBoxEditField
+        return self.style().subControlRect(QStyle.ComplexControl.CC_ComboBox, option, field, self)
+
+    def _shown_text(self) -> str:
+        room = self._text_area().width()
+        return self.fontMetrics().elidedText(self.currentText(), Qt.TextElideMode.ElideRight, room)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        self.initStyleOption(option := QStyleOptionComboBox())
+        option.currentText = self._shown_text()
+        painter = QStylePainter(self)
+        with painter:
+            painter.drawComplexControl(QStyle.ComplexControl.CC_ComboBox, option)
+            painter.drawControl(QStyle.ControlElement.CE_ComboBoxLabel, option)
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.ToolTip and self._shown_text() != self.currentText():
+            at = cast(QHelpEvent, event).globalPos()
+            QToolTip.showText(at, tip(self.currentText()) + self.toolTip(), self)
+            return True
+        return super().event(event)
 
     def showPopup(self) -> None:
         self.view().setMinimumWidth(self.view().sizeHintForColumn(0) + 24)

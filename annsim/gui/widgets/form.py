@@ -6,14 +6,14 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Literal, get_args, get_origin
 
 from PySide6.QtCore import QSignalBlocker
-from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
+from PySide6.QtWidgets import QCheckBox, QLineEdit, QSizePolicy, QWidget
 
 from annsim.data.cells import typed_number
 from annsim.data.table import number_text
-from annsim.gui.system import theme
 from annsim.gui.widgets.basic import (
     ComboBox,
     Disclosure,
+    FittedLineEdit,
     ShortLabel,
     Slider,
     boxed,
@@ -25,6 +25,7 @@ from annsim.i18n import _
 from annsim.value import Value
 
 SLIDER_STEPS = 200
+SAMPLE_NUMBER = "-0.000000"  # every editor is at least as wide as a field that holds it
 
 # Called with a field's name, its new value, and a token that is the same throughout one drag.
 OnChange = Callable[[str, Any, object], object]
@@ -42,17 +43,21 @@ class FormField:
     marks: Mapping[str, Any] = field(default_factory=dict)
 
     def folded(self) -> "FormField":
-        """The same entry, under More."""
+        """A copy of this field that is shown under More."""
         return replace(self, marks={**self.marks, "advanced": True})
 
     def value_at(self, share: float) -> float:
-        """Along its slider, which goes by ratios if all of it is positive."""
+        """The value at a position from 0 to 1 along the field's slider.
+
+        The scale is logarithmic if the whole range is positive.
+        """
         lowest, highest = self.marks["slider"]
         if lowest > 0:
             return float(f"{lowest * (highest / lowest) ** share:.2g}")
         return round(lowest + (highest - lowest) * share, 9)
 
     def share_at(self, value: float) -> float:
+        """The position of a value along the field's slider, from 0 to 1."""
         lowest, highest = self.marks["slider"]
         value = min(max(value, lowest), highest)
         if lowest > 0:
@@ -60,6 +65,7 @@ class FormField:
         return float((value - lowest) / (highest - lowest))
 
     def wording_of(self, value: Any) -> str:
+        """A value as the form shows it."""
         if self.kind is bool:
             return _("on") if value else _("off")
         return self.choices.get(value) or _as_text(self, value)
@@ -68,7 +74,10 @@ class FormField:
 def entries_of(
     declared: type[Value], names: Sequence[str] | None = None, **choices: Mapping[Any, str]
 ) -> list[FormField]:
-    """The entries for some fields, or for all that have a title. `choices` words their options."""
+    """The form fields for the named fields of a `Value` class, or for all that have a title.
+
+    `choices` gives, by a field's name, the titles of its options.
+    """
     entries = []
     for name in names or [name for name, info in declared.model_fields.items() if info.title]:
         info = declared.model_fields[name]
@@ -86,7 +95,11 @@ def entries_of(
 
 
 class Form(QWidget):
-    """It never keeps what was typed: the owner makes the edit, and calls `show_values`."""
+    """A column of editors, one for each field.
+
+    The form does not keep what is typed. It calls `on_change`, and its owner makes the edit and
+    then calls `show_values`.
+    """
 
     def __init__(
         self, entries: Sequence[FormField], on_change: OnChange, named: bool = False
@@ -111,7 +124,7 @@ class Form(QWidget):
         self.setLayout(layout)
 
     def _lines(self, entries: Sequence[FormField], named: bool) -> QWidget:
-        layout, letter = column(), theme.current().normal
+        layout, least = column(), FittedLineEdit(SAMPLE_NUMBER).sizeHint().width()
         for entry in entries:
             title = ShortLabel(entry.title)
             editor = self.editors[entry.name] = self._editor(entry)
@@ -124,17 +137,20 @@ class Form(QWidget):
             if entry.marks.get("under_title"):  # in a panel too narrow for both on a line
                 layout.addLayout(column(title, editor, spacing=3))
                 continue
-            is_news = named and entry.name not in entry.title.lower().split()
-            line = row(
-                title, *[ShortLabel(entry.name, "caption")] * is_news, None, editor, spacing=5
-            )
-            if entry.kind is str and not entry.choices:  # free text takes what room there is
+            line = row(title, None, editor, spacing=4)
+            if named and entry.name not in entry.title.lower().split():
+                line.insertWidget(1, ShortLabel(entry.name, "caption"))
+            if isinstance(editor, ComboBox):  # it takes what the title leaves, up to what it needs
+                editor.setSizeAdjustPolicy(ComboBox.SizeAdjustPolicy.AdjustToContents)
+                editor.setMinimumWidth(least)
+                editor.setMaximumWidth(max(least, editor.width_for(*entry.choices.values())))
+                line.setStretchFactor(editor, 1000)
+            elif isinstance(editor, QCheckBox):
+                editor.setFixedWidth(least)
+            elif entry.kind is str:  # free text takes what room there is
                 line.setStretchFactor(editor, 8)
             else:
-                widest = max(
-                    map(self.fontMetrics().horizontalAdvance, ["", *entry.choices.values()])
-                )
-                editor.setFixedWidth(min(max(7 * letter, widest + 40), 12 * letter))
+                editor.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
             layout.addLayout(line)
             if "slider" in entry.marks and not entry.marks.get("advanced"):
                 layout.addWidget(self._slider(entry))
@@ -151,7 +167,7 @@ class Form(QWidget):
             box = QCheckBox()
             box.clicked.connect(lambda: self._commit(entry.name, box.isChecked()))
             return box
-        line = QLineEdit()
+        line = FittedLineEdit(SAMPLE_NUMBER)
         line.editingFinished.connect(lambda: self._commit_text(entry, line))
         return line
 
@@ -187,6 +203,7 @@ class Form(QWidget):
         return name in self._entries and self._entries[name].marks.get("zero_means") == "automatic"
 
     def show_values(self, values: Mapping[str, Any]) -> None:
+        """Show these values, by field name, except in a field that is being typed in."""
         self._values = values
         for name, editor in self.editors.items():
             entry, value = self._entries[name], values[name]

@@ -1,4 +1,4 @@
-"""The main window: it puts the parts side by side, and gives the commands their menus."""
+"""The main window, which lays out the panels, the canvas and the views, and builds the menus."""
 
 from collections.abc import Callable
 from functools import partial
@@ -11,9 +11,7 @@ from PySide6.QtWidgets import (
     QLineEdit,
     QMainWindow,
     QMenuBar,
-    QScrollArea,
     QStackedWidget,
-    QWidget,
 )
 
 from annsim.gui.actions.base import MENUS, Action, Group, all_groups
@@ -30,6 +28,7 @@ from annsim.gui.panels.left_side import LeftSide
 from annsim.gui.panels.lesson_panel import LessonPanel
 from annsim.gui.panels.palette import Palette
 from annsim.gui.panels.rule_panel import RulePanel, StopPanel
+from annsim.gui.panels.side_panel import SidePanel
 from annsim.gui.panels.status import StatusLine
 from annsim.gui.panels.timeline import Timeline
 from annsim.gui.panels.toolbar import Toolbar
@@ -38,7 +37,7 @@ from annsim.gui.system import theme
 from annsim.gui.system.language import speak
 from annsim.gui.system.preferences import preferences
 from annsim.gui.widgets import dialogs
-from annsim.gui.widgets.basic import boxed, button, column, divider, literal
+from annsim.gui.widgets.basic import boxed, button, column, literal
 from annsim.gui.window.canvas_cover import CanvasCover
 from annsim.gui.window.start_page import StartPage
 from annsim.gui.window.view_area import ViewArea
@@ -47,8 +46,12 @@ from annsim.i18n import LANGUAGES, _, language
 from annsim.project.faults import find_faults
 from annsim.project.lessons.experiments import restored
 
+RIGHT_WIDTH = 23  # in units of the font size
+
 
 class MainWindow(QMainWindow):
+    """The window of one document, with its menus, its workspace and the start page."""
+
     def __init__(self) -> None:
         super().__init__()
         self.document: Document = Document()
@@ -78,12 +81,12 @@ class MainWindow(QMainWindow):
         speak(name)
         document, was_at_start = self.document, self.start_page is not None
         if document.project.lesson and not (document.is_modified or document.path):
-            document.open(restored(document.project))  # so that its layers are named anew
+            document.open(restored(document.project))  # which renames its layers in that language
         document.faults = find_faults(document.project)
         document.history.forget_labels()
         self._build_menus()
         self._build_again(was_at_start)
-        for editor in self.findChildren(DataEditor):  # the one dialog that leaves the window free
+        for editor in self.findChildren(DataEditor):  # the only dialog that is not modal
             if editor.isVisible() and editor.close():
                 self.commands["edit_table"].trigger()
 
@@ -95,7 +98,7 @@ class MainWindow(QMainWindow):
         self._follow()
 
     def show_start_page(self) -> None:
-        """It stays until there is something else to show."""
+        """Show the start page, until a project is opened or edited or the user goes back."""
         self.leave_start_page()
         self.document.training.pause()
         self.start_page = StartPage(
@@ -158,14 +161,20 @@ class MainWindow(QMainWindow):
         self._bring_data(partial(self.data.open_data, path))
 
     def _bring_data(self, bring: Callable[[], object]) -> None:
-        """No data goes into a project that is hidden behind the start page."""
+        """Call `bring`, which loads data, after starting a new project if the start page hides one.
+
+        Data never goes into a project that is hidden behind the start page.
+        """
         if self.start_page is None or self.document.is_blank:
             bring()
         else:
             self.files.new(then=bring)
 
     def _build_parts(self) -> None:
-        """Everything here only shows the document, so it can be built again at any time."""
+        """Build the panels, the canvas and the views.
+
+        They only show the document, so they can be built again at any time.
+        """
         document = self.document
         self.canvas: Canvas = Canvas(document, self.commands)
         self.canvas_cover = CanvasCover(self.canvas, self.figures)
@@ -189,12 +198,12 @@ class MainWindow(QMainWindow):
         lower.insertWidget(0, self.view_area, 1)
         self.view_area.enlarge.toggled.connect(self.canvas.setHidden)
         self.lesson_panel = LessonPanel(document, self.files.open_lesson, partial(open_study, self))
-        tools = _side_panel(self.layer_palette, self.data_panel)
-        lesson = _side_panel(self.lesson_panel)
-        # Its text wraps, so a bar that came and went could resize it until Qt's stack overflowed.
+        tools = SidePanel(self.layer_palette, self.data_panel)
+        lesson = SidePanel(self.lesson_panel)
+        # A scroll bar that came and went would rewrap the text until Qt's stack overflowed.
         lesson.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
         left = self.left_side = LeftSide(document, lesson, tools)
-        right = _side_panel(self.inspector, self.rule_panel, self.stop_panel)
+        right = SidePanel(self.inspector, self.rule_panel, self.stop_panel, least_width=RIGHT_WIDTH)
         self.workspace = Workspace(document, left, self.canvas, boxed(lower, "panel"), right)
         left.width_changed.connect(self.workspace.narrow_the_sides)
         layout = column(self.toolbar, spacing=0)
@@ -207,6 +216,7 @@ class MainWindow(QMainWindow):
         self.canvas.setFocus()
 
     def _follow(self) -> None:
+        """Update the commands' states and the window's title from the document."""
         document = self.document
         for group, declared in self._declared:
             action, is_offered = (
@@ -245,18 +255,3 @@ class MainWindow(QMainWindow):
     def close_without_asking(self) -> None:
         self._may_close = True
         self.close()
-
-
-def _side_panel(*sections: QWidget) -> QScrollArea:
-    layout = column(spacing=0)
-    for index, section in enumerate(sections):
-        if index:
-            layout.addWidget(divider())
-        section.setContentsMargins(14, 12, 14, 12)
-        layout.addWidget(section)
-    layout.addStretch(1)
-    panel = QScrollArea(widgetResizable=True)
-    panel.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-    panel.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-    panel.setWidget(boxed(layout, "panel"))
-    return panel
