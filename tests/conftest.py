@@ -50,7 +50,7 @@ def quick_fit(monkeypatch):
     from annsim.project.runs.precompile import compile_job, is_compiled
     from annsim.studies.fitting import candidates, search
 
-    monkeypatch.setattr(candidates.Task, "budget", 1e9)
+    monkeypatch.setattr(candidates.ProblemSize, "budget", 1e9)
     monkeypatch.setattr(search, "FEWEST_SCORED_ROWS", 20)
     for rule in (*search.RULES_USED, "committee"):
         if not is_compiled(rule):

@@ -21,7 +21,7 @@ SET_RANGE = 2  # deviations from its mean, within which an input is taken to be 
 TANSIG_MARGIN = 0.1  # by which tansig's error must be lower, if a target has a long tail
 
 
-def set_up_fingerprint(project: Project) -> str:
+def setup_fingerprint(project: Project) -> str:
     """A hash of the data, layers, wiring and rules. The seed and the weights do not affect it."""
     layers = [(layer.size, layer.activation) for layer in project.network.order]
     rules = [fingerprinted(stage.rule) for stage in project.recipe]
@@ -38,7 +38,7 @@ def set_up_fingerprint(project: Project) -> str:
 def current_auto_fit(project: Project) -> AutoFitResult | None:
     """The automatic fit's result, or None if the data, network or rules have since changed."""
     result = project.choice
-    return result if result and result.fingerprint == set_up_fingerprint(project) else None
+    return result if result and result.fingerprint == setup_fingerprint(project) else None
 
 
 def has_one_quantity(data: Dataset) -> bool:
@@ -96,7 +96,7 @@ def best_of(trials: tuple[CandidateScore, ...], *, linear: bool) -> CandidateSco
     return min(scored, key=lambda trial: trial.error or 0.0, default=None)
 
 
-def account(project: Project) -> list[str]:
+def auto_fit_sentences(project: Project) -> list[str]:
     """Sentences on what the automatic fit chose and why. Empty unless it made this model."""
     result = current_auto_fit(project)
     if result is None or project.data is None:
@@ -208,10 +208,14 @@ def _comparison_sentence(result: AutoFitResult, data: Dataset) -> str:
     return sentence.format(error=error_title(data), line=line.error, network=network.error)
 
 
-def choice_as_json(project: Project) -> dict[str, Any] | None:
+def auto_fit_as_json(project: Project) -> dict[str, Any] | None:
     """The automatic fit's result for `--json`, or None unless it made this model."""
     if (result := current_auto_fit(project)) is None:
         return None
     trials = [trial.candidate.fields() | {"error": trial.error} for trial in result.trials]
     chosen = trials[result.chosen] | {"members": project.stage.rule.n_members}
-    return {"chosen": chosen, "trials": trials, "account": paragraph_of(account(project))}
+    return {
+        "chosen": chosen,
+        "trials": trials,
+        "account": paragraph_of(auto_fit_sentences(project)),
+    }

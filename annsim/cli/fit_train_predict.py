@@ -215,9 +215,9 @@ def train_until_interrupted(project: "Project", output: Path | None) -> "Project
 
 def _report(project: "Project", as_json: bool) -> None:
     """Print a trained project's summary, diagnosis and scores."""
-    from annsim.analysis.auto_fit_summary import account, choice_as_json
+    from annsim.analysis.auto_fit_summary import auto_fit_as_json, auto_fit_sentences
     from annsim.analysis.diagnosis.checks import diagnose
-    from annsim.analysis.diagnosis.run_status import verdict
+    from annsim.analysis.diagnosis.run_status import stop_summary
     from annsim.analysis.families.salesman import search_of
     from annsim.analysis.model.equation import linear_equations
     from annsim.analysis.scores.metrics import baseline_metrics, metrics
@@ -238,16 +238,16 @@ def _report(project: "Project", as_json: bool) -> None:
         error = {"error": project.run.error, "measure": rule.measure.name}
         model = {"network": sizes, "rule": recipe_name(project.recipe)}
         kept = {"kept_epoch": project.kept_epoch, "metrics": scores, "baseline": baseline}
-        words = {"verdict": verdict(project), "diagnosis": finding and finding.as_json()}
+        words = {"verdict": stop_summary(project), "diagnosis": finding and finding.as_json()}
         lines = {name: asdict(equation) for name, equation in equations.items()}
         fitted = {"coefficients": lines} if lines else {}
-        chosen = {"choice": choice_as_json(project)} | (tour_as_json(tours) if tours else {})
+        chosen = {"choice": auto_fit_as_json(project)} | (tour_as_json(tours) if tours else {})
         print_json(summary | error | model | kept | words | fitted | chosen)
         return
-    for sentence in account(project):
+    for sentence in auto_fit_sentences(project):
         print(sentence)
     described = filter(None, [sizes, recipe_name(project.recipe)])
-    print(_("{title}. {caption}").format(title=listing(described), caption=verdict(project)))
+    print(_("{title}. {caption}").format(title=listing(described), caption=stop_summary(project)))
     if finding is not None:
         print(finding.sentence)
         if finding.fix is not None:

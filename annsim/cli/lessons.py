@@ -14,17 +14,18 @@ def lessons(query: str = "", /, *, as_json: AsJson = False) -> None:
         Words to search for, such as a topic or a MATLAB name.
     """
     from annsim.project.lessons import catalogue
-    from annsim.project.values.lesson import in_our_language
+    from annsim.project.values.lesson import in_current_language
 
     found = {
-        lesson_id: catalogue.lesson_named(lesson_id) for lesson_id in catalogue.found_by(query)
+        lesson_id: catalogue.lesson_named(lesson_id)
+        for lesson_id in catalogue.search_lessons(query)
     }
     listed = [
         {
             "id": lesson_id,
             "chapter": _(catalogue.CHAPTERS[lesson.chapter]),
-            "title": in_our_language(lesson.title),
-            "summary": in_our_language(lesson.summary),
+            "title": in_current_language(lesson.title),
+            "summary": in_current_language(lesson.summary),
         }
         for lesson_id, lesson in found.items()
     ]

@@ -15,7 +15,7 @@ from annsim.gui.files.autosave import Autosave
 from annsim.gui.jobs.jobs import Queue
 from annsim.gui.state.document import Document
 from annsim.gui.system import theme
-from annsim.gui.system.language import preferred_language, speak
+from annsim.gui.system.language import preferred_language, set_window_language
 from annsim.gui.widgets.formula import typeset
 from annsim.gui.window import heap
 from annsim.gui.window.main_window import MainWindow
@@ -43,7 +43,7 @@ def start() -> QApplication:
     heap.share_one_heap()
     application = QApplication(sys.argv[:1])
     configure(application)
-    speak(preferred_language())
+    set_window_language(preferred_language())
     return application
 
 

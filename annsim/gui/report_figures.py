@@ -11,7 +11,7 @@ from pathlib import Path
 from PySide6.QtCore import QEventLoop, QPoint, QRectF, QSize, Qt
 from PySide6.QtWidgets import QApplication, QWidget
 
-from annsim.export.report.figures import PICTURES_FILE, PROJECT_FILE, ReportFigure
+from annsim.export.report.figures import FIGURES_FILE, PROJECT_FILE, ReportFigure
 from annsim.gui.application import configure
 from annsim.gui.canvas.canvas import Canvas
 from annsim.gui.canvas.network_figure import NetworkFigure
@@ -19,7 +19,7 @@ from annsim.gui.plots.chart import figure_of_chart
 from annsim.gui.plots.figure import Figure, FigureFormat, render_figure
 from annsim.gui.state.document import Document
 from annsim.gui.system import theme
-from annsim.gui.system.language import speak
+from annsim.gui.system.language import set_window_language
 from annsim.gui.views.base import View, all_views
 from annsim.gui.views.target_choice import TargetChoice
 from annsim.gui.views.view_figure import figure_of_view
@@ -44,7 +44,7 @@ def draw_figures(folder: Path, language: str) -> None:
         os.environ["QT_QPA_PLATFORM"] = "offscreen"
     application = QApplication(sys.argv[:1])
     configure(application)
-    speak(language)
+    set_window_language(language)
     theme.apply(theme.LIGHT)
     document = Document()
     try:
@@ -52,7 +52,7 @@ def draw_figures(folder: Path, language: str) -> None:
         drawn = [asdict(figure) for figure in _figures(document)]
     finally:
         document.close()
-    (folder / PICTURES_FILE).write_text(json.dumps(drawn), encoding="ascii")
+    (folder / FIGURES_FILE).write_text(json.dumps(drawn), encoding="ascii")
 
 
 def _figures(document: Document) -> Iterator[ReportFigure]:

@@ -11,7 +11,7 @@ from annsim.gui.application import start
 from annsim.gui.plots.figure import FigureFormat, render_figure
 from annsim.gui.state.training_thread import FULL_SPEED
 from annsim.gui.system import theme
-from annsim.gui.system.language import speak
+from annsim.gui.system.language import set_window_language
 from annsim.gui.views.view_figure import figure_of_view
 from annsim.gui.window.main_window import MainWindow
 from annsim.i18n import _, language
@@ -36,13 +36,13 @@ def checks(folder: Path) -> Iterator[tuple[str, bool]]:
         _("A font has Chinese characters"),
         _("A figure with Chinese text is exported"),
     ]
-    speak("zh_CN")
+    set_window_language("zh_CN")
     window = MainWindow()
     try:
         yield from zip(titles, _outcomes(window, folder), strict=True)
     finally:
         window.close_without_asking()
-        speak(usual)
+        set_window_language(usual)
 
 
 def _outcomes(window: MainWindow, folder: Path) -> Iterator[bool]:

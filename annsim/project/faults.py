@@ -6,7 +6,7 @@ from functools import partial
 from itertools import pairwise
 from typing import Any
 
-from annsim.data.coding import SCALING_TITLES, ClassCoding, Scaling
+from annsim.data.coding import SCALING_TITLES, ClassCoding
 from annsim.data.dataset import Dataset, Subset
 from annsim.data.sequences.lags import in_time_order
 from annsim.errors import InputError
@@ -293,14 +293,10 @@ def _fix_for(refusal: Refusal, index: int) -> Fix | None:
         return Fix(_use_label({"rule": refusal.other_rule}), switch)
     if refusal.scaling:
         label = refusal.fix or _(SCALING_TITLES[refusal.scaling])
-        return Fix(label, partial(rescaled, scaling=refusal.scaling))
+        return Fix(label, partial(setup.rescaled, scaling=refusal.scaling))
     if refusal.rebuild:
         return Fix(_("Build the rule's usual network"), partial(_rebuilt, index=index))
     return None
-
-
-def rescaled(project: Project, scaling: Scaling) -> Project:
-    return setup.with_data(project, project.dataset.with_scaling(scaling))
 
 
 def _rebuilt(project: Project, index: int) -> Project:

@@ -6,7 +6,7 @@ from annsim.project.project import Project
 from annsim.rules.registry import RULES
 
 
-def objections(project: Project) -> dict[str, str]:
+def refusal_reasons(project: Project) -> dict[str, str]:
     """For each rule, the reason why it could not train this project, or "" if it could.
 
     A fault that all the rules share, such as a missing link, is left out.

@@ -157,7 +157,7 @@ class Rule(Value):
         """Roughly the work of an epoch, in forward passes over the rows. A backward pass is two."""
         return 3.0
 
-    def settings_to_go_on(self) -> dict[str, float]:
+    def settings_to_continue(self) -> dict[str, float]:
         """The settings that would let the rule train on after its step has reported FINISHED."""
         return {}
 

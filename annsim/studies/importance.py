@@ -128,7 +128,7 @@ def _chart(
 
 def _method(data: Dataset, keys: list[str], n_networks: int, is_recurrent: bool) -> str:
     """The sentences that say how the importances were measured."""
-    is_validated = importance.judging_subset(data) == Subset.validation
+    is_validated = importance.importance_subset(data) == Subset.validation
     sentences = {
         "permutation": _(
             "Permutation is the rise in RMSE, or the fall in accuracy, when an input is shuffled "

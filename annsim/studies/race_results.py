@@ -6,7 +6,7 @@ from dataclasses import astuple
 import numpy as np
 
 from annsim.analysis.sampling import even_sample
-from annsim.analysis.scores.run_comparison import headings, standings
+from annsim.analysis.scores.run_comparison import headings, run_summaries
 from annsim.i18n import _
 from annsim.project.project import Project
 from annsim.project.values.study import Chart, Heading, Results, Series
@@ -17,7 +17,7 @@ MOST_POINTS = 200
 
 
 def results(entrants: Sequence[Project]) -> Results:
-    measure, table = entrants[0].recipe[-1].rule.measure.title, standings(entrants)
+    measure, table = entrants[0].recipe[-1].rule.measure.title, run_summaries(entrants)
     curves = [_curve(each.name, run) for each, run in zip(table, entrants, strict=True)]
     chart = Chart(
         kind="curves",

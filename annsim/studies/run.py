@@ -127,16 +127,16 @@ def fingerprint(project: Project, spec: Spec) -> str:
     stale.
     """
     if isinstance(spec, Sweep):
-        set_ups = [each.project for each in sweep.variants_of(project, spec)]
+        setups = [each.project for each in sweep.variants_of(project, spec)]
     else:
-        set_ups = [project if spec.reads_model else bare(project)]
+        setups = [project if spec.reads_model else bare(project)]
     digest = hashlib.sha256(project.data.fingerprint.encode() if project.data else b"")
-    for set_up in set_ups:
-        places = {layer.name: place for place, layer in enumerate(set_up.network.layers)}
+    for setup_project in setups:
+        places = {layer.name: place for place, layer in enumerate(setup_project.network.layers)}
         parts = [
-            None if spec.reads_model else fingerprinted(set_up, include=TRAINING_FIELDS),
-            fingerprinted(set_up.network, exclude=NAMES_AND_POSITIONS),
-            [[places[name] for name in link.ends] for link in set_up.network.links],
+            None if spec.reads_model else fingerprinted(setup_project, include=TRAINING_FIELDS),
+            fingerprinted(setup_project.network, exclude=NAMES_AND_POSITIONS),
+            [[places[name] for name in link.ends] for link in setup_project.network.links],
         ]
         digest.update(json.dumps(parts, sort_keys=True).encode())
     if spec.reads_model:

@@ -28,7 +28,7 @@ from annsim.gui.actions.base import EDIT, VIEW, all_groups
 from annsim.gui.canvas.canvas import Canvas
 from annsim.gui.dialogs.data.editor import DataEditor
 from annsim.gui.state.training_thread import FULL_SPEED
-from annsim.gui.system.language import speak
+from annsim.gui.system.language import set_window_language
 from annsim.gui.views.base import all_views
 from annsim.gui.widgets.controls import Switch
 from annsim.gui.widgets.markdown import MarkdownView
@@ -52,9 +52,9 @@ CUT_WORD = re.compile(r"[A-Za-z]*…[A-Za-z]*")  # what is left of a word in eli
 
 @pytest.fixture
 def chinese(application):
-    speak("zh_CN")
+    set_window_language("zh_CN")
     yield
-    speak("en")
+    set_window_language("en")
 
 
 @pytest.fixture
@@ -175,7 +175,7 @@ def test_every_menu_and_every_dialog_is_in_chinese(chinese, start_annsim, names)
 
 
 def test_changing_the_language_keeps_unsaved_work_and_a_run(chinese, start_annsim, names):
-    speak("en")
+    set_window_language("en")
     user = start_annsim(wavy_project("traingd", epochs=400))
     window, document = user.window, user.document
     user.type_into(window.rule_panel.form.editors["lr"], "0.05")

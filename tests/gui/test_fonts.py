@@ -18,7 +18,7 @@ from PySide6.QtWidgets import (
 
 from annsim.gui.state.selection import Selection
 from annsim.gui.system import theme
-from annsim.gui.system.language import speak
+from annsim.gui.system.language import set_window_language
 from annsim.gui.views.base import all_views
 from annsim.gui.widgets.basic import ComboBox, ShortLabel, label
 from annsim.project.lessons import catalogue
@@ -101,12 +101,12 @@ def font(request, application, monkeypatch):
 
 @pytest.fixture(params=["en", "zh_CN"])
 def user(request, font, start_annsim):
-    speak(request.param)
+    set_window_language(request.param)
     user = start_annsim()
     user.window.resize(*SCREEN)
     assert QFontInfo(user.window.toolbar.train.font()).family() == font
     yield user
-    speak("en")
+    set_window_language("en")
 
 
 def clipped_in_window(user):

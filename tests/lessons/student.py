@@ -18,7 +18,7 @@ class Student:
         """The project once the button has done its work, or for a study, its table."""
         self.pressed.add(number)
         experiment = self.project.lesson.experiments[number]
-        self.project = project = experiments.tried(self.project, experiment)
+        self.project = project = experiments.with_experiment_setup(self.project, experiment)
         then = experiment.then
         if isinstance(then, Spec):
             return run_study(project, then).results.records()

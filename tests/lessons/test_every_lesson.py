@@ -35,13 +35,13 @@ def test_it_opens_ready_to_run_and_survives_the_file(lesson_id, tmp_path):
     assert not find_faults(project) and project.run is None
     project.save(tmp_path / "lesson.annsim")
     saved = load(tmp_path / "lesson.annsim")
-    assert saved == project and experiments.restored(saved) == project
+    assert saved == project and experiments.with_lesson_start(saved) == project
 
 
 def test_it_is_found_by_each_of_its_names(lesson_id):
     lesson = catalogue.lesson_named(lesson_id)
     for query in (*lesson.names, lesson.title["zh"], lesson.title["en"].upper()):
-        assert lesson_id in catalogue.found_by(query)
+        assert lesson_id in catalogue.search_lessons(query)
 
 
 def test_it_has_a_thumbnail_and_its_links_lead_to_lessons(lesson_id):

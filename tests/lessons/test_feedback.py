@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from annsim.analysis.diagnosis.run_status import verdict
+from annsim.analysis.diagnosis.run_status import stop_summary
 from annsim.analysis.step.ready import unit_states
 from tests.support import errors
 
@@ -24,8 +24,8 @@ def test_connection_patterns(lesson):
     held = lesson.press(0)
     assert held.run.stopped_by == "stable" and (units(held) > 0.3).all()
     assert units(lesson.press(1)) == pytest.approx(0, abs=1e-8)
-    assert "cycle of period 6" in verdict(lesson.press(2))
-    assert "without bound" in verdict(lesson.press(3))
+    assert "cycle of period 6" in stop_summary(lesson.press(2))
+    assert "without bound" in stop_summary(lesson.press(3))
 
 
 def test_maxnet(lesson):
@@ -60,7 +60,7 @@ def test_hopfield_memory(lesson):
     cleaned = lesson.press(0)
     assert (cleaned.epoch, recalled(cleaned)) == (20, 1) and (np.diff(errors(cleaned)) < 0).all()
     assert [recalled(lesson.press(button)) for button in (1, 2)] == [4, -1]
-    assert "cycle of period 2" in verdict(lesson.press(3))
+    assert "cycle of period 2" in stop_summary(lesson.press(3))
 
 
 def test_hopfield_damage(lesson):

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from annsim.analysis.families.boltzmann import chances_of, sampled_aside
+from annsim.analysis.families.boltzmann import pattern_probabilities, sampled_copy
 from annsim.analysis.families.salesman import search_of
 from annsim.data.cities import distances
 from annsim.project.edits import setup
@@ -38,11 +38,11 @@ def test_simulated_annealing(lesson):
 def test_boltzmann_machine(lesson):
     bare = lesson.press(0)
     assert len(bare.network.layers) == 1 and bare.run.error == pytest.approx(np.log(2))
-    assert chances_of(sampled_aside(bare, "")).exact == pytest.approx(np.full(8, 1 / 8))
+    assert pattern_probabilities(sampled_copy(bare, "")).exact == pytest.approx(np.full(8, 1 / 8))
     learned = lesson.press(1)
     assert errors(learned)[300] > 0.65 and learned.run.error < 0.03
-    exact = chances_of(sampled_aside(learned, "")).exact
+    exact = pattern_probabilities(sampled_copy(learned, "")).exact
     assert exact[[0b000, 0b011, 0b101, 0b110]] == pytest.approx(np.full(4, 0.25), abs=0.01)
-    assert chances_of(lesson.press(2)).sampled[0b101] > 0.9
-    hot = chances_of(lesson.press(3))
+    assert pattern_probabilities(lesson.press(2)).sampled[0b101] > 0.9
+    hot = pattern_probabilities(lesson.press(3))
     assert hot.sampled.min() > 0.05 and hot.total_variation < 0.02

@@ -50,7 +50,9 @@ def feedforward():
 
 
 def automatic():
-    with mock.patch.object(candidates.Task, "budget", 1e8):  # or it can afford a large committee
+    with mock.patch.object(
+        candidates.ProblemSize, "budget", 1e8
+    ):  # or it can afford a large committee
         project = annsim.fit(mixed_table(), "y")
     project = project.but(run=project.run.but(trail=project.run.trail.within(2**12)))
     for kind, options in ("crossval", {"folds": 2}), ("importance", {"networks": 1}):

@@ -23,7 +23,7 @@ from PySide6.QtCore import QEvent, QSettings
 from PySide6.QtWidgets import QApplication
 
 from annsim.analysis.diagnosis.checks import diagnose
-from annsim.analysis.diagnosis.run_status import verdict
+from annsim.analysis.diagnosis.run_status import stop_summary
 from annsim.analysis.scores.metrics import metrics
 from annsim.errors import InputError
 from annsim.export.formats import export
@@ -154,7 +154,7 @@ class Vandal:
 
     def judge(self, project, dice):
         if not find_faults(project):
-            for question in (metrics, verdict, diagnose):
+            for question in (metrics, stop_summary, diagnose):
                 question(project)
 
     def go_back(self, project, dice):
@@ -163,7 +163,7 @@ class Vandal:
             position = rewind.nearest_exact(project, (dice.randint(0, project.epoch), 0))
             rewind.replay(project, position, lambda _epoch: True)
         if project.lesson and project.lesson.experiments:
-            experiments.tried(project, dice.choice(project.lesson.experiments))
+            experiments.with_experiment_setup(project, dice.choice(project.lesson.experiments))
         setup.reset(project)
 
     def pass_on(self, project, dice):

@@ -341,7 +341,7 @@ class Monkey:
                 self.wait(0.05)
         self.window.use_theme("light")  # which builds the parts anew, without the views once shown
         self.wait(0.2)
-        heap.give_back()  # as the program does after a few quiet seconds
+        heap.release_memory()  # as the program does after a few quiet seconds
         return {
             "objects": len(gc.get_objects()),
             "widgets": len(QApplication.allWidgets()),

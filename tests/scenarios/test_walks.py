@@ -197,7 +197,7 @@ def test_the_tour_learns_two_spirals_and_goes_on_to_the_penguins(user):
     user.settle()
     for title in ("Input", "Hidden", "Hidden", "Output"):
         user.click(window.layer_palette.tiles[title])
-    user.click(window.canvas.callouts[0].cure_button)
+    user.click(window.canvas.callouts[0].fix_button)
     train(user)
     assert user.project.network.sizes == "2-6-6-1"
     assert metrics(user.project)["class"]["validation"]["accuracy"] > 0.95

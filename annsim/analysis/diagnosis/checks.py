@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from annsim.analysis.auto_fit_summary import current_auto_fit
 from annsim.analysis.diagnosis import fixes, symptoms
 from annsim.analysis.diagnosis.separability import inseparable_output
-from annsim.analysis.diagnosis.time_series import sign_of_a_series, with_past_values
+from annsim.analysis.diagnosis.time_series import time_series_hint, with_past_values
 from annsim.data.dataset import Subset
 from annsim.i18n import _
 from annsim.network.activations import ActivationForm
@@ -84,7 +84,7 @@ def left_out_of_clusters(project: Project) -> Finding | None:
 def time_series(project: Project) -> Finding | None:
     """Check for rows that look like a time series but are not treated as a sequence."""
     data = project.data
-    if data is None or (sentence := sign_of_a_series(data)) is None:
+    if data is None or (sentence := time_series_hint(data)) is None:
         return None
 
     def with_lags(project: Project) -> Project:

@@ -12,7 +12,8 @@ from annsim.errors import InputError
 from annsim.i18n import _, ngettext
 from annsim.network.model import Layer
 from annsim.project.edits import setup, wiring
-from annsim.project.faults import Fix, find_faults, rescaled
+from annsim.project.edits.setup import rescaled
+from annsim.project.faults import Fix, find_faults
 from annsim.project.project import Project
 from annsim.project.runs.trainer import train
 

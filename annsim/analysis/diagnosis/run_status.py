@@ -26,7 +26,7 @@ def _was_diverging(project: Project) -> bool:
     return project.stage.rule.measure.is_error and has_blown_up(project)
 
 
-def verdict(project: Project) -> str:
+def stop_summary(project: Project) -> str:
     """A paragraph on why the run stopped, and which epoch's weights were kept."""
     run = project.run
     if run is None:

@@ -18,7 +18,7 @@ _TIME_NAME = re.compile(
 )
 
 
-def sign_of_a_series(data: Dataset) -> str | None:
+def time_series_hint(data: Dataset) -> str | None:
     """A sentence that says the rows look like a time series, or None if they do not.
 
     They do if the table has a time column and a target that stays close to its previous value.

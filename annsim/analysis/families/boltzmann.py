@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from annsim.analysis.step.ready import under_way
+from annsim.analysis.step.ready import with_rule_state
 from annsim.data.patterns import training_signs
 from annsim.project.project import Project
 from annsim.project.runs.trainer import Trainer
@@ -13,11 +13,11 @@ from annsim.rules.stochastic import boltzmann_base
 from annsim.rules.stochastic.gibbs import Gibbs
 
 MOST_UNITS_FOR_EXACT = 18
-MOST_SWEEPS, FEWEST_SWEEPS, SAMPLING_WORK = 50_000, 500, 10**7  # limits on `sampled_aside`
+MOST_SWEEPS, FEWEST_SWEEPS, SAMPLING_WORK = 50_000, 500, 10**7  # limits on `sampled_copy`
 
 
 @dataclass(frozen=True)
-class Chances:
+class PatternProbabilities:
     """The probabilities of a Boltzmann machine's visible patterns: data, exact and sampled.
 
     `data`, `exact` and `sampled` are indexed by a pattern's binary code. They are empty if there
@@ -44,7 +44,7 @@ class Chances:
         return "".join(map(str, boltzmann_base.bits_of(np.int64(code), self.clamp.size)))
 
 
-def sampled_aside(project: Project, clamp: str) -> Project:
+def sampled_copy(project: Project, clamp: str) -> Project:
     """A copy of the project after a short run of Gibbs sampling with its current weights."""
     sweeps = SAMPLING_WORK // project.network.n_units**2
     stage = Stage.of("gibbs", clamp=clamp, epochs=min(max(sweeps, FEWEST_SWEEPS), MOST_SWEEPS))
@@ -53,9 +53,9 @@ def sampled_aside(project: Project, clamp: str) -> Project:
     return trainer.snapshot()
 
 
-def chances_of(project: Project) -> Chances | None:
+def pattern_probabilities(project: Project) -> PatternProbabilities | None:
     """The pattern probabilities of a project whose rule is `gibbs`, or None if it cannot run."""
-    rule, network, begun = project.stage.rule, project.network, under_way(project)
+    rule, network, begun = project.stage.rule, project.network, with_rule_state(project)
     rule_state = begun.run.memory if begun and begun.run else None
     if rule_state is None or rule_state.table is None:
         return None
@@ -69,6 +69,6 @@ def chances_of(project: Project) -> Chances | None:
         data = np.bincount(codes, minlength=counts.size) / max(codes.size, 1)
     if counts.size and network.n_units <= MOST_UNITS_FOR_EXACT:
         matrix = boltzmann_base.matrix_of(network, project.weights)
-        exact = boltzmann_base.exact_chances(matrix, clamp, rule.temperature)
+        exact = boltzmann_base.exact_probabilities(matrix, clamp, rule.temperature)
     share_on, sampled = times_on / max(counted, 1), counts / max(counted, 1)
-    return Chances(rule.temperature, clamp, counted, share_on, data, exact, sampled)
+    return PatternProbabilities(rule.temperature, clamp, counted, share_on, data, exact, sampled)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from annsim.analysis.contours import contour
-from annsim.analysis.families.single_layer import ProjectedSamples, cloud_of
+from annsim.analysis.families.single_layer import ProjectedSamples, sample_projection
 from annsim.analysis.model.response import InputGrid, free_axes, input_grid
 from annsim.analysis.scores.clustering import components
 from annsim.data.coding import ClassCoding, unit_names
@@ -48,7 +48,7 @@ class InputProjection:
         return np.stack(np.broadcast_arrays(across.reshape(coded.shape[:-1]), units + 1.0), axis=-1)
 
 
-def chart_of(data: Dataset, rows: np.ndarray) -> InputProjection:
+def input_projection(data: Dataset, rows: np.ndarray) -> InputProjection:
     """A projection whose ranges include these rows."""
     names = unit_names(data.coding.inputs)
     if len(names) == 1:
@@ -56,7 +56,7 @@ def chart_of(data: Dataset, rows: np.ndarray) -> InputProjection:
         padding = MARGIN * np.ptp(across) or 1.0
         ranges = np.array([[across.min() - padding, across.max() + padding], [0, 1]])
         return InputProjection(data, None, (names[0], _("neuron")), ranges)
-    cloud = cloud_of(data)
+    cloud = sample_projection(data)
     if not cloud.is_projected:
         return InputProjection(
             data, cloud, (names[0], names[1]), np.array(input_grid(data, 2, MARGIN).axes)

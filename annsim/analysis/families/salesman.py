@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from annsim.analysis.step.ready import under_way
+from annsim.analysis.step.ready import with_rule_state
 from annsim.data.cities import distances
 from annsim.limits import MAX_CITIES_FOR_HOPFIELD
 from annsim.project.project import Project
@@ -40,7 +40,7 @@ class TourSearch:
 def search_of(project: Project) -> TourSearch | None:
     """The project's tour search, or None if it has no salesman rule or cannot run."""
     rule = project.stage.rule
-    begun = under_way(project) if isinstance(rule, SalesmanRule) else None
+    begun = with_rule_state(project) if isinstance(rule, SalesmanRule) else None
     rule_state = begun.run.memory if begun and begun.run else None
     if begun is None or begun.data is None or rule_state is None or rule_state.table is None:
         return None
@@ -71,7 +71,7 @@ def _tour(order: np.ndarray, city_distances: np.ndarray) -> Tour:
     return Tour(order.tolist(), float(city_distances[order, np.roll(order, 1)].sum()))
 
 
-def roads_of(search: TourSearch) -> tuple[np.ndarray, np.ndarray]:
+def tour_edges(search: TourSearch) -> tuple[np.ndarray, np.ndarray]:
     """Pairs of cities, and how strongly the outputs put each pair at neighbouring positions."""
     V = search.outputs
     if len(V) > MAX_CITIES_FOR_HOPFIELD:  # then it is a whole tour, and the product would be slow

@@ -84,7 +84,7 @@ class ProjectedSamples:
         return float(np.degrees(np.arctan2(np.linalg.norm(vector - along * self.axis), abs(along))))
 
 
-def cloud_of(data: Dataset) -> ProjectedSamples:
+def sample_projection(data: Dataset) -> ProjectedSamples:
     """The projection onto a plane that suits the training rows."""
     rows = data.rows(Subset.training)
     coded = data.inputs[rows[even_sample(rows.size, max(MOST_CELLS // data.coding.n_inputs, 2))]]

@@ -45,7 +45,9 @@ def can_be_probed(project: Project) -> bool:
     return bool(network.inputs and network.outputs) and not project.stage.rule.problem.has_states
 
 
-def passage(project: Project, coded: np.ndarray, past: np.ndarray | None = None) -> Activations:
+def activations_of(
+    project: Project, coded: np.ndarray, past: np.ndarray | None = None
+) -> Activations:
     """The activations of the shown model for one row of coded inputs.
 
     The raw values are empty if the network does not fit the data.

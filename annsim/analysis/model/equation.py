@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from annsim.data.coding import ClassCoding, ColumnCoding, NumberCoding, unit_lines, with_units
+from annsim.data.table import LaggedInput, Table
 from annsim.network.activations import ActivationForm
 from annsim.network.layout import Layout
 from annsim.network.model import Network
@@ -90,3 +91,21 @@ def _collapsed(network: Network, weights: np.ndarray) -> np.ndarray:
         for link in network.links_into(layer.name):
             effects[link.source] += slope * effect @ layout.links[link.ends].of(weights)
     return np.column_stack([*(effects[layer.name] for layer in network.inputs), constant])
+
+
+def model_equation(table: Table, has_state: bool = False) -> str:
+    """The model's form as text, such as y(k) = f( y(k−1), u(k−3) … u(k−6) )."""
+
+    def term(tap: LaggedInput) -> str:
+        return f"{tap.column}(k−{tap.lag})" if tap.lag else f"{tap.column}(k)"
+
+    terms = []
+    for column in sorted(table.sources, key=lambda each: each.role != "target"):
+        lags = np.array(table.lags_of(column))
+        for run in np.split(lags, np.flatnonzero(np.diff(lags) > 1) + 1):
+            named = [term(LaggedInput(column.name, lag)) for lag in run.tolist()]
+            terms += named if len(named) <= 3 else [named[0], "…", named[-1]]
+    if has_state:
+        terms.append("h(k−1)")
+    left = ", ".join(term(LaggedInput(column.name, 0)) for column in table.targets) or "?"
+    return f"{left} = f( {', '.join(terms)} )"

@@ -17,7 +17,7 @@ SHUFFLES = 10
 RELATIVE_CHANGE = 0.1  # the fraction by which the mean impact value changes an input
 
 
-def judging_subset(data: Dataset) -> Subset:
+def importance_subset(data: Dataset) -> Subset:
     """The subset that importance is measured on: the validation rows, or else the training rows.
 
     Importance guides which inputs are kept, so the test rows are never used.
@@ -55,7 +55,7 @@ def permutation(project: Project, check: Callable[[], object] = lambda: None) ->
     Breiman (2001), Machine Learning 45. `check` is called between inputs, and may raise to cancel.
     """
     data = project.dataset
-    rows = _some_rows(project, judging_subset(data))
+    rows = _some_rows(project, importance_subset(data))
     is_class = [isinstance(coding, ClassCoding) for coding in data.coding.targets]
     pairs = zip(data.coding.targets, data.table.targets, strict=True)
     actual = np.array([numbers_in(coding, column)[rows] for coding, column in pairs])

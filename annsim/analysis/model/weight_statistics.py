@@ -22,7 +22,7 @@ def paths(project: Project, places: np.ndarray, most: int) -> tuple[np.ndarray, 
     return epochs, np.clip(rows, -LARGEST_DRAWN, LARGEST_DRAWN)
 
 
-def pace(project: Project) -> tuple[np.ndarray, np.ndarray]:
+def weight_speed(project: Project) -> tuple[np.ndarray, np.ndarray]:
     """The recorded epochs, and the distance per epoch that w moved since the previous record."""
     epochs, rows = paths(project, np.arange(project.weights.size), PACE_POINTS)
     spans = np.diff(epochs)

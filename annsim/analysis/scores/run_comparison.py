@@ -45,7 +45,7 @@ class RunSummary:
         return _(STOP_TITLES.get(self.stopped_by, self.stopped_by))
 
 
-def standings(runs: Sequence[Project | PastRun]) -> list[RunSummary]:
+def run_summaries(runs: Sequence[Project | PastRun]) -> list[RunSummary]:
     """A summary of each run, named by what sets it apart from the others."""
     return [
         RunSummary(name, run.epoch, run.seconds, run.error, run.validation, run.stopped_by)

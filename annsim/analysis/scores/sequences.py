@@ -6,7 +6,6 @@ import numpy as np
 
 from annsim.analysis.scores.baseline import linear_model
 from annsim.data.dataset import Dataset, Subset
-from annsim.data.table import LaggedInput, Table
 from annsim.i18n import N_
 from annsim.project.model import Model
 from annsim.project.prediction.forecast import free_run
@@ -95,7 +94,7 @@ def _repeated(data: Dataset, is_free: bool) -> np.ndarray:
     return np.where(data.usable[:, None], track, np.nan)
 
 
-def as_learned(project: Project, track: np.ndarray) -> np.ndarray | None:
+def online_estimates(project: Project, track: np.ndarray) -> np.ndarray | None:
     """`track`, with the estimates that an online rule made for the training rows as it learned.
 
     None unless such a run is in progress.
@@ -148,21 +147,3 @@ def sequence_scores(project: Project) -> dict[str, dict[str, dict[str, float | N
                 errors = track_errors(data, found, rows, target)
                 by_subset[name] |= {SCORE_NAMES[model, is_free]: errors[model] for model in errors}
     return scores
-
-
-def model_equation(table: Table, has_state: bool = False) -> str:
-    """The model's form as text, such as y(k) = f( y(k−1), u(k−3) … u(k−6) )."""
-
-    def term(tap: LaggedInput) -> str:
-        return f"{tap.column}(k−{tap.lag})" if tap.lag else f"{tap.column}(k)"
-
-    terms = []
-    for column in sorted(table.sources, key=lambda each: each.role != "target"):
-        lags = np.array(table.lags_of(column))
-        for run in np.split(lags, np.flatnonzero(np.diff(lags) > 1) + 1):
-            named = [term(LaggedInput(column.name, lag)) for lag in run.tolist()]
-            terms += named if len(named) <= 3 else [named[0], "…", named[-1]]
-    if has_state:
-        terms.append("h(k−1)")
-    left = ", ".join(term(LaggedInput(column.name, 0)) for column in table.targets) or "?"
-    return f"{left} = f( {', '.join(terms)} )"

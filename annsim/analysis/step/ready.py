@@ -27,7 +27,7 @@ def take_step(project: Project) -> tuple[Project, TakenStep]:
     return start, TakenStep(Units(project), before, run, was_finished)
 
 
-def under_way(project: Project) -> Project | None:
+def with_rule_state(project: Project) -> Project | None:
     """The project with its rule state filled in, as it will be at the start of the next step.
 
     None if the project has a fault. This compiles the rule if necessary.
@@ -47,7 +47,7 @@ def unit_states(project: Project) -> dict[str, np.ndarray]:
     """
     if not (project.stage.rule.problem.has_states and project.network.layers):
         return {}
-    begun = under_way(project)
+    begun = with_rule_state(project)
     rule_state = begun.run.memory if begun and begun.run else None
     if begun is None or rule_state is None or rule_state.table is None:
         return {}

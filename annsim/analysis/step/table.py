@@ -17,7 +17,7 @@ def explained_step(project: Project) -> StepTable:
     return start.stage.rule.explain(step) or StepTable(_("The rule has no further step to take."))
 
 
-def steps_its_states(project: Project) -> bool:
+def has_state_table(project: Project) -> bool:
     """Whether a step changes only the units' states, so that a table of them explains it."""
     rule = project.stage.rule
     return rule.problem.has_states and not rule.effect.is_gradual and bool(project.network.links)

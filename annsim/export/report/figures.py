@@ -18,7 +18,7 @@ from annsim.project.project import Project
 
 DRAW_COMMAND = "draw-figures"
 POLL_SECONDS = 0.05
-PROJECT_FILE, PICTURES_FILE = "project.annsim", "pictures.json"
+PROJECT_FILE, FIGURES_FILE = "project.annsim", "pictures.json"
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ def drawn_offscreen(project: Project, stop: Event | None = None) -> list[ReportF
         _as_kept(project).save(Path(folder, PROJECT_FILE))
         _run([*program, DRAW_COMMAND, folder, language()], stop or Event())
         return [
-            ReportFigure(**each) for each in json.loads(Path(folder, PICTURES_FILE).read_bytes())
+            ReportFigure(**each) for each in json.loads(Path(folder, FIGURES_FILE).read_bytes())
         ]
 
 

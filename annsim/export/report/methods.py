@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from annsim.analysis.auto_fit_summary import account
-from annsim.analysis.diagnosis.run_status import verdict
+from annsim.analysis.auto_fit_summary import auto_fit_sentences
+from annsim.analysis.diagnosis.run_status import stop_summary
 from annsim.data.coding import ClassCoding, NumberCoding
 from annsim.data.dataset import Dataset, Subset
 from annsim.data.sequences.lags import steps_text
@@ -33,7 +33,7 @@ _SCALINGS = {
 
 def methods(project: Project) -> list[str]:
     """Paragraphs on the data, any automatic fit, the network and the training."""
-    parts = [_data(project), account(project), _network(project), _training(project)]
+    parts = [_data(project), auto_fit_sentences(project), _network(project), _training(project)]
     return list(filter(None, map(paragraph_of, parts)))
 
 
@@ -182,7 +182,7 @@ def _training(project: Project) -> Iterator[str]:
     )
     if run.is_edited or sum(checkpoint.is_turn for checkpoint in run.checkpoints) > 1:
         yield _("The set-up was changed during the run, and only its last state is given here.")
-    yield verdict(project)
+    yield stop_summary(project)
     yield _("The software was {maker}.").format(maker=MAKER)
 
 

@@ -55,7 +55,7 @@ def report(
         Section(_("Methods"), methods(project)),
         Section(
             _("Results"),
-            tables=list(tables.score_sheets(project, scores, baseline)),
+            tables=list(tables.score_report_tables(project, scores, baseline)),
             figures=[figure for figure in figures if figure.study is None],
         ),
         Section(_("Choice of model"), tables=tables.auto_fit_tables(project)),

@@ -61,7 +61,9 @@ def scores_of(project: Project) -> tuple[ByTarget, ByTarget]:
         return {}, {}
 
 
-def score_sheets(project: Project, scores: ByTarget, baseline: ByTarget) -> Iterator[ReportTable]:
+def score_report_tables(
+    project: Project, scores: ByTarget, baseline: ByTarget
+) -> Iterator[ReportTable]:
     """The score table of each target."""
     for table in score_tables(project, scores, baseline)[:MOST_TARGETS]:
         yield ReportTable(

@@ -39,10 +39,10 @@ class Callout(QFrame):
         layout = row(margin=5) if is_strip else column(margin=10, spacing=8)
         layout.addWidget(label(fault.sentence, wrap=True), 1)
         if fix := fault.fix:
-            self.cure_button = button(
+            self.fix_button = button(
                 fix.label, lambda: document.edit(fix.label, fix.edit), "primary"
             )
-            layout.addLayout(row(self.cure_button, None))
+            layout.addLayout(row(self.fix_button, None))
         if is_strip:
             layout.insertSpacing(0, 8)
         self.setLayout(layout)

@@ -173,7 +173,7 @@ class Commands:
     def paste(self) -> bool:
         """Paste layers and notes, and return whether the clipboard held any."""
         text = QApplication.clipboard().text()
-        if not clipboard.is_clipping(text):
+        if not clipboard.is_copied_layers(text):
             return False
         try:
             self._place(_("Paste"), CopiedLayers.from_text(text), self._canvas.pointed_at())

@@ -8,7 +8,7 @@ import numpy as np
 from PySide6.QtCore import QObject, QPointF, QRectF, QSizeF
 from PySide6.QtWidgets import QGraphicsItem, QGraphicsScene
 
-from annsim.analysis.model.activations import Activations, can_pass, passage
+from annsim.analysis.model.activations import Activations, activations_of, can_pass
 from annsim.analysis.model.response import neuron_responses, on_common_scale
 from annsim.analysis.step.ready import unit_states
 from annsim.gui.canvas.items import routes
@@ -36,7 +36,7 @@ class Activity:
     """What the neurons display, by layer: their responses, a probe's values, or their states."""
 
     responses: dict[str, np.ndarray] = field(default_factory=dict)
-    passage: Activations | None = None
+    activations_of: Activations | None = None
     states: dict[str, np.ndarray] = field(default_factory=dict)  # under a rule that keeps them
 
 
@@ -48,7 +48,7 @@ def activity_of(project: Project, probe: Probe | None) -> Activity:
         return Activity(shades, states=states)
     if probe is None or not can_pass(project, probe.inputs, probe.past):
         return Activity(neuron_responses(project) if is_runnable(project) else {})
-    seen = passage(project, probe.inputs, probe.past)
+    seen = activations_of(project, probe.inputs, probe.past)
     shades = {name: on_common_scale(network.layer(name), a) for name, a in seen.activity.items()}
     return Activity(shades, seen)
 

@@ -12,7 +12,7 @@ from annsim.project.edits import neurons, wiring
 from annsim.project.edits.neurons import Bias, Neuron, Number, Weight
 from annsim.project.edits.setup import Edit
 from annsim.project.runs.precompile import is_compiled
-from annsim.project.runs.trainer import present_errors
+from annsim.project.runs.trainer import measure_errors
 
 
 def in_turn(edits: Sequence[Edit]) -> Edit:
@@ -100,7 +100,7 @@ def edit_and_report_error(document: Document, label: str, edit: Edit) -> None:
     after, (weights, epoch) = document.project, before.shown_model
 
     def compute() -> tuple[float | None, float | None]:
-        return present_errors(before.but(weights=weights))[0], present_errors(after)[0]
+        return measure_errors(before.but(weights=weights))[0], measure_errors(after)[0]
 
     def tell(errors: tuple[float | None, float | None]) -> None:
         if document.project.network is after.network:

@@ -10,12 +10,12 @@ from annsim.gui.state.document import Document
 from annsim.gui.system import theme
 from annsim.gui.views.dock import Dock
 from annsim.gui.widgets.basic import Part, boxed, button, column, heading, label, row
-from annsim.gui.widgets.form import Form, FormField, entries_of
+from annsim.gui.widgets.form import Form, FormField, form_fields_of
 from annsim.gui.widgets.formula import FormulaLabel
 from annsim.gui.widgets.text_width import digits_width
 from annsim.i18n import _
 from annsim.project.lessons import catalogue
-from annsim.project.values.lesson import in_our_language
+from annsim.project.values.lesson import in_current_language
 from annsim.project.values.recipe import Stage
 from annsim.rules.stop import Stop
 
@@ -76,12 +76,12 @@ class HelpDialog(QDialog):
             formula,
             label(rule.explanation(), wrap=True),
         ]
-        if entries := entries_of(type(rule)):
+        if entries := form_fields_of(type(rule)):
             parts += [8, heading(_("Settings")), *self._on_settings(entries, defaults, setting)]
         parts += [
             8,
             heading(_("Stop when")),
-            *self._on_settings(entries_of(Stop), defaults, setting),
+            *self._on_settings(form_fields_of(Stop), defaults, setting),
         ]
         lesson_ids = [
             name for name, lesson in catalogue.lessons().items() if rule.name in lesson.names
@@ -111,4 +111,4 @@ class HelpDialog(QDialog):
             self.accept()
             self._open_lesson(lesson_id)
 
-        return button(in_our_language(catalogue.lesson_named(lesson_id).title), go, "link")
+        return button(in_current_language(catalogue.lesson_named(lesson_id).title), go, "link")

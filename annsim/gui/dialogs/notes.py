@@ -11,7 +11,7 @@ from annsim.gui.widgets.dialogs import Dialog, fit_to_screen
 from annsim.i18n import _
 from annsim.project.lessons.experiments import with_experiment, without_experiment
 from annsim.project.project import Project
-from annsim.project.values.lesson import in_our_language
+from annsim.project.values.lesson import in_current_language
 
 
 class NotesDialog(Dialog):
@@ -54,7 +54,7 @@ class NotesDialog(Dialog):
         self._draft = draft
         experiments = draft.lesson.experiments if draft.lesson else ()
         self.listed.clear()
-        self.listed.addItems([in_our_language(each.label) for each in experiments])
+        self.listed.addItems([in_current_language(each.label) for each in experiments])
         self._enable()
 
     def _enable(self) -> None:

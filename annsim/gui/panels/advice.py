@@ -28,10 +28,10 @@ class AdviceBanner(QWidget):
         self._was_held = False
         self._diagnosed: tuple[RunState | None, list[str], Finding | None] = None, [], None
         self.sentence = label(wrap=True)
-        self.cure_button = button("", self._apply_fix, "primary")
+        self.fix_button = button("", self._apply_fix, "primary")
         self.close_button = button("✕", self._dismiss, "flat")
         self.close_button.setAccessibleName(_("Dismiss the diagnosis"))
-        layout = row(self.sentence, self.cure_button, self.close_button, spacing=10)
+        layout = row(self.sentence, self.fix_button, self.close_button, spacing=10)
         layout.setContentsMargins(12, 4, 6, 4)
         layout.setStretch(0, 1)
         self.strip = boxed(layout, "advice")
@@ -75,8 +75,8 @@ class AdviceBanner(QWidget):
             self._forget_dismissal()
         if finding is not None:
             self.sentence.setText(finding.sentence)
-            self.cure_button.setText(literal(finding.fix.label) if finding.fix else "")
-            self.cure_button.setVisible(finding.fix is not None)
+            self.fix_button.setText(literal(finding.fix.label) if finding.fix else "")
+            self.fix_button.setVisible(finding.fix is not None)
         self.strip.setEnabled(True)
         self.strip.setVisible(finding is not None and finding.name != self._dismissed)
 

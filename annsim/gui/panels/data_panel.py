@@ -28,7 +28,7 @@ from annsim.gui.widgets.basic import (
     tip,
     under,
 )
-from annsim.gui.widgets.form import Form, FormField, entries_of
+from annsim.gui.widgets.form import Form, FormField, form_fields_of
 from annsim.i18n import N_, _
 
 COLUMNS_IN_SIGHT = 6  # without scrolling, on a small screen
@@ -163,7 +163,7 @@ class DataPanel(QWidget):
         scaling = FormField(
             "scaling", _("Scaling"), str, choices=scalings, marks={"under_title": True}
         )
-        entries = [*entries_of(Split, shares_only), scaling]
+        entries = [*form_fields_of(Split, shares_only), scaling]
         was_open = self.form is not None and self.form.more.isChecked()
         self.form = Form([entry.folded() for entry in entries], self._change)
         self.form.show_values(data.split.fields() | {"scaling": data.scaling})

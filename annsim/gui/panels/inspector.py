@@ -28,7 +28,7 @@ from annsim.gui.jobs.jobs import Jobs, Queue
 from annsim.gui.state.document import Document
 from annsim.gui.system import theme
 from annsim.gui.widgets.basic import ShortLabel, Slot, boxed, column, label
-from annsim.gui.widgets.form import Form, FormField, OnChange, entries_of
+from annsim.gui.widgets.form import Form, FormField, OnChange, form_fields_of
 from annsim.i18n import N_, _
 from annsim.network.activations import ACTIVATIONS
 from annsim.network.model import (
@@ -197,7 +197,7 @@ class Inspector(QWidget):
         title = " → ".join(links[0].ends)
         title = _("{count} links").format(count=len(links)) if len(links) > 1 else title
         delay = FormField("delay", _("Delayed"), bool, _("The values arrive one step later."))
-        entries = [*entries_of(Link, pattern=PATTERN_TITLES), delay]
+        entries = [*form_fields_of(Link, pattern=PATTERN_TITLES), delay]
         self._show_form(title, [link.ends for link in links], entries, self._change_links)
         values = [{e.name: getattr(link, e.name) for e in entries} for link in links]
         self.form.show_values(_in_common([each | {"delay": each["delay"] > 0} for each in values]))
@@ -254,7 +254,7 @@ def _layer_entries(layer: Layer) -> list[FormField]:
     """The form fields that apply to a layer of this kind."""
     name = FormField("name", _("Name"), str, marks={"advanced": not layer.is_input})
     if layer.is_input or layer.is_choice:
-        return [name, *entries_of(Layer, ["size"])]
+        return [name, *form_fields_of(Layer, ["size"])]
     titles = {name: name for name in ACTIVATIONS}
     starts = {key: title for key, title in INITIALISER_TITLES.items() if key != "vacant"}
     starts |= {key: title for key, title in WIRING_TITLES.items() if key == layer.start}
@@ -262,15 +262,15 @@ def _layer_entries(layer: Layer) -> list[FormField]:
         titles = {layer.activation: layer.activation} | DISTANCE_TITLES
         starts = INITIALISER_TITLES | {"initnw": N_("Scattered over the inputs")}
     fields = ["size", "activation", "start", "bias", "widths"]
-    size, activation, start, bias, widths = entries_of(
+    size, activation, start, bias, widths = form_fields_of(
         Layer, fields, activation=titles, start=starts, widths=WIDTHS_TITLES
     )
     if layer.is_distance:
         start = replace(start, title=_("Start centres"))
         if (layer.activation, layer.widths) != ("compet", "none"):
             return [size, activation, widths, start, name]
-        sides = entries_of(Grid) if sides_of(layer) else [size]
-        topology = entries_of(Layer, ["topology"], topology=TOPOLOGY_TITLES)
+        sides = form_fields_of(Grid) if sides_of(layer) else [size]
+        topology = form_fields_of(Layer, ["topology"], topology=TOPOLOGY_TITLES)
         return [*topology, *sides, start, activation.folded(), widths.folded(), name]
     parameters = [
         FormField(key, f"{_(parameter.title)} {key}", float)

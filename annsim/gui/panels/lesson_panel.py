@@ -13,7 +13,7 @@ from annsim.i18n import _
 from annsim.project.lessons import experiments
 from annsim.project.lessons.catalogue import CHAPTERS
 from annsim.project.project import Project
-from annsim.project.values.lesson import Experiment, Lesson, in_our_language
+from annsim.project.values.lesson import Experiment, Lesson, in_current_language
 from annsim.project.values.study_specs import Spec
 
 
@@ -53,15 +53,15 @@ class LessonPanel(Slot):
             chapter = label(_(CHAPTERS.get(lesson.chapter, "")), "caption", wrap=True)
             top = row(self.restorer)
             top.insertWidget(0, chapter, 1)
-            title = label(in_our_language(lesson.title), "figure", wrap=True)
+            title = label(in_current_language(lesson.title), "figure", wrap=True)
             page.addLayout(column(top, title, spacing=0))
-        for text in filter(None, (in_our_language(lesson.idea), notes)):
+        for text in filter(None, (in_current_language(lesson.idea), notes)):
             page.addWidget(self._prose(text))
         self.buttons = []
         if lesson.experiments:
             cards = [self._experiment(each) for each in lesson.experiments]
             page.addLayout(column(4, heading(_("Try")), *cards, spacing=8))
-        if notice := in_our_language(lesson.notice):
+        if notice := in_current_language(lesson.notice):
             page.addLayout(column(4, heading(_("What to notice")), self._prose(notice)))
         return boxed(page)
 
@@ -71,28 +71,28 @@ class LessonPanel(Slot):
         return prose
 
     def _experiment(self, experiment: Experiment) -> QLayout:
-        title = in_our_language(experiment.label)
+        title = in_current_language(experiment.label)
         content = row(label("▶", "accent"), spacing=8)
         content.addWidget(label(title, "strong", wrap=True), 1)
         content.setContentsMargins(10, 6, 10, 6)
         self.buttons.append(Card(title, content, partial(self._try, experiment)))
         parts = column(self.buttons[-1], spacing=3)
-        if outcome := in_our_language(experiment.outcome):
+        if outcome := in_current_language(experiment.outcome):
             parts.addWidget(self._prose(outcome, theme.current().muted))
         return parts
 
     def restore(self) -> None:
         """Put the project back as it was when the lesson began."""
         self._document.training.pause()
-        self._document.edit(_("Restore the lesson"), experiments.restored)
+        self._document.edit(_("Restore the lesson"), experiments.with_lesson_start)
         self._document.hover.started_over.emit()
 
     def _try(self, experiment: Experiment) -> None:
         """Make an experiment's edit, then train, step or open a study, as it asks."""
         document, then = self._document, experiment.then
         document.training.pause()
-        edit = partial(experiments.tried, experiment=experiment)
-        if not document.edit(in_our_language(experiment.label), edit):
+        edit = partial(experiments.with_experiment_setup, experiment=experiment)
+        if not document.edit(in_current_language(experiment.label), edit):
             return
         if isinstance(then, Spec):
             self._open_study(then)

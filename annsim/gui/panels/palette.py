@@ -23,17 +23,8 @@ from annsim.gui.panels.left_side import WIDTH
 from annsim.gui.panels.side_panel import MARGIN
 from annsim.gui.state.document import Document
 from annsim.gui.system import theme
-from annsim.gui.widgets.basic import (
-    Disclosure,
-    boxed,
-    button,
-    column,
-    heading,
-    label,
-    row,
-    text_width,
-    tip,
-)
+from annsim.gui.widgets.basic import Disclosure, boxed, button, column, heading, label, row, tip
+from annsim.gui.widgets.text_width import text_width
 from annsim.i18n import N_, _
 from annsim.network.activations import ACTIVATIONS
 from annsim.network.model import Layer

@@ -11,7 +11,7 @@ from annsim.data.dataset import Subset
 from annsim.gui.panels.stage_strip import StageStrip
 from annsim.gui.state.document import Document
 from annsim.gui.widgets.basic import ShortLabel, Slot, boxed, button, column, heading, label, row
-from annsim.gui.widgets.form import Form, FormField, entries_of
+from annsim.gui.widgets.form import Form, FormField, form_fields_of
 from annsim.gui.widgets.formula import FormulaLabel
 from annsim.i18n import _
 from annsim.project.edits import setup
@@ -66,7 +66,7 @@ class RulePanel(QWidget):
             self._formula.show_formula(rule.formula)
             self._summary.setText(rule.explanation())
             # The drop-down lists, which every rule of a family has, follow the rule's own settings.
-            entries = sorted(entries_of(type(rule)), key=lambda entry: bool(entry.choices))
+            entries = sorted(form_fields_of(type(rule)), key=lambda entry: bool(entry.choices))
             self.form = Form(
                 entries, partial(_change_setting, self._document, self.stages), named=True
             )
@@ -97,7 +97,7 @@ def _stop_fields(clock: Clock, is_validated: bool) -> list[FormField]:
 
     Without validation rows `max_fail` does nothing, so it goes under More.
     """
-    limit, *others = entries_of(Stop, clock.stop_settings)
+    limit, *others = form_fields_of(Stop, clock.stop_settings)
     if clock.limit_words is not None:
         title, description = clock.limit_words
         limit = replace(limit, title=_(title), help=_(description))
@@ -131,6 +131,8 @@ class StopPanel(QWidget):
         if self._made_for != (type(clock), is_validated):
             self._made_for = type(clock), is_validated
             entries = _stop_fields(clock, is_validated)
-            self.form = Form([*entries, *entries_of(Project, ["seed"])], self._change, named=True)
+            self.form = Form(
+                [*entries, *form_fields_of(Project, ["seed"])], self._change, named=True
+            )
             self._slot.hold(self.form)
         self.form.show_values(self.stages.stage.stop.fields() | {"seed": project.seed})

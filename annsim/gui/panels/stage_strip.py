@@ -11,7 +11,7 @@ from annsim.gui.state.document import Document
 from annsim.gui.widgets.basic import button, column, heading, new_menu, row, tip
 from annsim.i18n import _
 from annsim.project.edits import setup
-from annsim.project.suitability import objections
+from annsim.project.suitability import refusal_reasons
 from annsim.project.values.recipe import Stage
 
 
@@ -53,7 +53,7 @@ class StageStrip(QWidget):
 
     def offer_rules(self, anchor: QWidget, on_choice: Callable[[str], object]) -> None:
         """Open the list of rules under `anchor`. `on_choice` gets the chosen rule's name."""
-        reasons = objections(self._document.project)
+        reasons = refusal_reasons(self._document.project)
         self.popup = RuleChooser(anchor, reasons, self.stage.rule.name, on_choice)
 
     def _follow(self) -> None:

@@ -3,7 +3,7 @@
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QProgressBar, QSizePolicy, QStatusBar
 
-from annsim.analysis.diagnosis.run_status import trend, verdict
+from annsim.analysis.diagnosis.run_status import stop_summary, trend
 from annsim.gui.state.document import Document
 from annsim.gui.widgets.basic import button, label, restyle, tip
 from annsim.i18n import _, ngettext
@@ -65,7 +65,7 @@ class StatusLine(QStatusBar):
         if document.faults:
             return document.faults[0].sentence
         if document.project.run:
-            return verdict(document.project)
+            return stop_summary(document.project)
         return _(document.project.stage.rule.clock.words.ready)
 
     def _follow(self) -> None:

@@ -25,7 +25,7 @@ MOST_IN_LEGEND = 24  # entries in the legend
 CONTOURS = np.linspace(-1, 1, 9)[1:-1]
 
 
-class ChartPicture(QWidget):
+class ChartWidget(QWidget):
     """A widget that draws a study's chart: points, curves, bars or a map."""
 
     def __init__(self, chart: Chart, in_relief: bool = False) -> None:
@@ -129,7 +129,7 @@ class ChartPicture(QWidget):
             axes, names = np.array([across, up]), (chart.x_title, chart.y_title)
             no_path = np.full((1, 3), np.nan)
             self.relief.setAccessibleName(_("Response surface in 3-D; the arrow keys turn it"))
-            self.relief.show_landscape(SurfaceMesh((signed + 1) / 2, colours, no_path, axes, names))
+            self.relief.show_mesh(SurfaceMesh((signed + 1) / 2, colours, no_path, axes, names))
         else:
             plot.add_image().place(theme.signed_image(signed), across, up)
             lines = [contour(across, up, signed, level) for level in CONTOURS]
@@ -154,7 +154,7 @@ def figure_of_chart(
     angles = None if seen_as is None else (seen_as.turn, seen_as.tilt)
 
     def paint(painter: QPainter, wanted: QSize) -> None:
-        widget = ChartPicture(chart, angles is not None)
+        widget = ChartWidget(chart, angles is not None)
         if widget.relief is not None and angles is not None:
             widget.relief.turn, widget.relief.tilt = angles
         widget.plot.set_export_mode(True)

@@ -99,9 +99,9 @@ class PlotHeader(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.caption, self.key = ShortLabel(look="caption"), Legend()
+        self.caption, self.legend = ShortLabel(look="caption"), Legend()
         self.top_row = row(self.caption, None)
-        self._parts = row(self.top_row, self.key, spacing=0)
+        self._parts = row(self.top_row, self.legend, spacing=0)
         self._parts.setStretch(0, 1)
         self._parts.setContentsMargins(6, 0, 14, 0)
         self._is_stacked = False
@@ -110,7 +110,7 @@ class PlotHeader(QWidget):
 
     def event(self, event: QEvent) -> bool:
         if event.type() in (QEvent.Type.Resize, QEvent.Type.LayoutRequest):
-            legend = self.key.sizeHint().width()
+            legend = self.legend.sizeHint().width()
             spare = self.width() - 20 - self.top_row.sizeHint().width() - legend
             # Unstacking needs extra room, or a caption with changing numbers would shake the plot.
             self._is_stacked = legend > 0 and spare < (3 * GAP if self._is_stacked else 0)

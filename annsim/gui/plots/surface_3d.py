@@ -51,7 +51,7 @@ class Surface3D(QWidget):
         self.setCursor(Qt.CursorShape.OpenHandCursor)
         self.setMinimumSize(150, 110)
 
-    def show_landscape(self, mesh: SurfaceMesh) -> None:
+    def show_mesh(self, mesh: SurfaceMesh) -> None:
         if self._mesh is None or mesh.heights is not self._mesh.heights:
             self._quads_are_for = ()
         self._mesh = mesh

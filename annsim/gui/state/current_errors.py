@@ -5,7 +5,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from annsim.gui.jobs.jobs import Job, Jobs, Queue
 from annsim.project.project import Project
 from annsim.project.runs.precompile import is_compiled
-from annsim.project.runs.trainer import present_errors
+from annsim.project.runs.trainer import measure_errors
 
 RETRY_MILLISECONDS = 500
 
@@ -47,7 +47,7 @@ class CurrentErrors(QObject):
         project = self._project
         if is_compiled(project.stage.rule.name):
             self._job = self._jobs.start(
-                lambda: present_errors(project),
+                lambda: measure_errors(project),
                 self._show,
                 lambda _too_large: self._show((None, None)),
                 queue=Queue.ERRORS,

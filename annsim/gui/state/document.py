@@ -17,7 +17,7 @@ from annsim.project.faults import Fault, find_faults
 from annsim.project.project import Project, blank_project
 from annsim.project.runs import past_runs
 from annsim.project.undo import UndoHistory
-from annsim.project.values.lesson import in_our_language
+from annsim.project.values.lesson import in_current_language
 
 
 class Document(QObject):
@@ -77,7 +77,7 @@ class Document(QObject):
         if self.path is not None:
             return self.path.stem
         lesson = self.project.lesson
-        return in_our_language(lesson.title) if lesson else ""
+        return in_current_language(lesson.title) if lesson else ""
 
     @property
     def is_blank(self) -> bool:

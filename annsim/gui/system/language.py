@@ -13,7 +13,7 @@ def preferred_language() -> str:
     return str(preferences().value("language", "")) or [*QLocale.system().uiLanguages(), ""][0]
 
 
-def speak(language: str) -> None:
+def set_window_language(language: str) -> None:
     """Set the language of all text that is made from now on, Qt's own included."""
     i18n.set_language(language)
     if i18n.language() == "en":

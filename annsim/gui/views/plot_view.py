@@ -19,7 +19,7 @@ class PlotView(View):
     def __init__(self, document: Document, grid: bool = True) -> None:
         super().__init__(document)
         self.plot, heading = Plot(grid), PlotHeader()
-        self.caption, self.key, self.top_row = heading.caption, heading.key, heading.top_row
+        self.caption, self.legend, self.top_row = heading.caption, heading.legend, heading.top_row
         self.parts = column(heading, spacing=0)
         self.parts.addWidget(self.plot, 1)
         self.setLayout(self.parts)
@@ -29,4 +29,4 @@ class PlotView(View):
         colours, titles = theme.current().subsets, list(SUBSET_TITLES.values())
         subsets = list(present)
         entries = [(colours[subset], _(titles[subset])) for subset in subsets]
-        self.key.show_entries(entries, [SUBSET_SHAPES[subset] for subset in subsets])
+        self.legend.show_entries(entries, [SUBSET_SHAPES[subset] for subset in subsets])

@@ -27,6 +27,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from annsim.gui.widgets.text_width import text_width
 from annsim.i18n import _
 
 Part = QWidget | QLayout | int | None  # an int is a gap, and None is stretch
@@ -58,12 +59,6 @@ def tip(text: str) -> str:
 def literal(text: str) -> str:
     """Text escaped for a button or a menu, where & would otherwise mark a shortcut."""
     return text.replace("&", "&&")
-
-
-def text_width(widget: QWidget, *texts: str) -> int:
-    """The width in pixels of the widest of `texts`, in the widget's font."""
-    widget.ensurePolished()  # which takes the font from the style sheet
-    return max(widget.fontMetrics().size(0, text).width() for text in texts)
 
 
 def _when_clicked(clickable: QPushButton, on_click: Callable[[], object]) -> None:

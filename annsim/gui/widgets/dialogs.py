@@ -16,7 +16,7 @@ from annsim.errors import InputError
 from annsim.gui.jobs.jobs import Job, Jobs
 from annsim.gui.system import theme
 from annsim.gui.widgets.basic import button, column, label, restyle, row
-from annsim.gui.widgets.form import Form, entries_of
+from annsim.gui.widgets.form import Form, form_fields_of
 from annsim.gui.widgets.text_width import digits_width
 from annsim.i18n import _
 from annsim.value import Value
@@ -165,7 +165,7 @@ class ValueDialog(Dialog, Generic[Edited]):
         super().__init__(parent, title, accept_text)
         self._value, self._then = value, then
         self._invalid: dict[str, Any] = {}  # what was typed since the value was last valid
-        entries = sorted(entries_of(type(value)), key=lambda entry: entry.kind in (int, float))
+        entries = sorted(form_fields_of(type(value)), key=lambda entry: entry.kind in (int, float))
         self.form = Form(entries, self._change)
         self.form.show_values(value.fields())
         self.middle = row(self.form, spacing=18)

@@ -71,7 +71,7 @@ class FormField:
         return self.choices.get(value) or _as_text(self, value)
 
 
-def entries_of(
+def form_fields_of(
     declared: type[Value], names: Sequence[str] | None = None, **choices: Mapping[Any, str]
 ) -> list[FormField]:
     """The form fields for the named fields of a `Value` class, or for all that have a title.

@@ -28,7 +28,7 @@ def share_one_heap() -> None:
         _glibc.mallopt(M_ARENA_MAX, 1)
 
 
-def give_back() -> None:
+def release_memory() -> None:
     """Collect garbage, and return the freed memory to the system."""
     gc.collect()
     if _glibc is not None:
@@ -36,11 +36,11 @@ def give_back() -> None:
 
 
 def give_back_when_quiet(document: Document) -> None:
-    """Call `give_back` at each pause in the work, as it takes about a tenth of a second."""
+    """Call `release_memory` at each pause in the work, as it takes about a tenth of a second."""
 
     def unless_training() -> None:
         if not document.training.is_running:
-            give_back()
+            release_memory()
 
     quiet = QTimer(document, singleShot=True, interval=QUIET_MILLISECONDS)
     quiet.timeout.connect(unless_training)

@@ -11,7 +11,7 @@ from annsim.gui.system import theme
 from annsim.gui.widgets.basic import Card, FittedLineEdit, boxed, column, heading, label, row
 from annsim.i18n import _
 from annsim.project.lessons import catalogue
-from annsim.project.values.lesson import in_our_language
+from annsim.project.values.lesson import in_current_language
 
 ACROSS = 5
 THUMBNAIL_HEIGHT = 8.5  # in units of the font size
@@ -75,8 +75,8 @@ class Gallery(QWidget):
 
     def _card(self, lesson_id: str) -> Card:
         lesson = catalogue.lesson_named(lesson_id)
-        title = in_our_language(lesson.title)
-        summary = label(in_our_language(lesson.summary), "caption", wrap=True)
+        title = in_current_language(lesson.title)
+        summary = label(in_current_language(lesson.summary), "caption", wrap=True)
         words = column(label(title, "strong", wrap=True), summary, None, spacing=1, margin=4)
         content = column(Thumbnail(lesson_id), words, spacing=2, margin=6)
         card = Card(title, content, partial(self._open_lesson, lesson_id))
@@ -84,7 +84,7 @@ class Gallery(QWidget):
         return card
 
     def _show_found(self) -> None:
-        found = catalogue.found_by(self.search.text())
+        found = catalogue.search_lessons(self.search.text())
         for lesson_id, card in self.cards.items():
             self._grids[catalogue.lesson_named(lesson_id).chapter].removeWidget(card)
             card.hide()
@@ -97,5 +97,5 @@ class Gallery(QWidget):
         self._nothing.setVisible(not found)
 
     def _open_first(self) -> None:
-        for lesson_id in catalogue.found_by(self.search.text())[:1]:
+        for lesson_id in catalogue.search_lessons(self.search.text())[:1]:
             self._open_lesson(lesson_id)

@@ -34,7 +34,7 @@ from annsim.gui.panels.timeline import Timeline
 from annsim.gui.panels.toolbar import Toolbar
 from annsim.gui.state.document import Document
 from annsim.gui.system import theme
-from annsim.gui.system.language import speak
+from annsim.gui.system.language import set_window_language
 from annsim.gui.system.preferences import preferences
 from annsim.gui.widgets import dialogs
 from annsim.gui.widgets.basic import boxed, button, column, literal
@@ -44,7 +44,7 @@ from annsim.gui.window.view_area import ViewArea
 from annsim.gui.window.workspace import Workspace
 from annsim.i18n import LANGUAGES, _, language
 from annsim.project.faults import find_faults
-from annsim.project.lessons.experiments import restored
+from annsim.project.lessons.experiments import with_lesson_start
 
 RIGHT_WIDTH = 23  # in units of the font size
 
@@ -78,10 +78,12 @@ class MainWindow(QMainWindow):
 
     def use_language(self, name: str) -> None:
         preferences().setValue("language", name)
-        speak(name)
+        set_window_language(name)
         document, was_at_start = self.document, self.start_page is not None
         if document.project.lesson and not (document.is_modified or document.path):
-            document.open(restored(document.project))  # which renames its layers in that language
+            document.open(
+                with_lesson_start(document.project)
+            )  # which renames its layers in that language
         document.faults = find_faults(document.project)
         document.history.forget_labels()
         self._build_menus()

@@ -59,7 +59,7 @@ class CopiedLayers(Value):
             raise InputError(_("The copied layers are damaged; copy them again.")) from None
 
 
-def is_clipping(text: str) -> bool:
+def is_copied_layers(text: str) -> bool:
     """Whether clipboard text looks like the result of `CopiedLayers.as_text`."""
     return text.startswith(json.dumps({"format": FORMAT}).removesuffix("}"))
 

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from annsim.data.coding import Scaling
 from annsim.data.dataset import Dataset
 from annsim.errors import InputError
 from annsim.i18n import _
@@ -179,7 +180,11 @@ def settings_past_stop(project: Project) -> dict[str, float]:
         "epochs": {"epochs": done + min(max(stop.epochs, 1), 10 ** len(str(done)) // 10)},
         "time": {"time": project.run.seconds + stop.time},
         "validation": {"max_fail": 0},
-        "finished": project.stage.rule.settings_to_go_on(),
+        "finished": project.stage.rule.settings_to_continue(),
         "goal": {"goal": 0} if project.run.error > 0 else {},
     }
     return lifted.get(project.run.stopped_by, {})
+
+
+def rescaled(project: Project, scaling: Scaling) -> Project:
+    return with_data(project, project.dataset.with_scaling(scaling))

@@ -10,7 +10,7 @@ from typing import Any
 from annsim.data.table import plain
 from annsim.i18n import N_, _
 from annsim.project import file
-from annsim.project.lessons.experiments import restored
+from annsim.project.lessons.experiments import with_lesson_start
 from annsim.project.project import Project
 from annsim.project.values.lesson import Lesson
 
@@ -68,7 +68,7 @@ def lessons() -> dict[str, Lesson]:
 
 
 def open_lesson(lesson_id: str) -> Project:
-    return restored(Project(lesson=lesson_named(lesson_id)))
+    return with_lesson_start(Project(lesson=lesson_named(lesson_id)))
 
 
 def names_a_lesson(path: Path) -> bool:
@@ -81,7 +81,7 @@ def load(project: str | PathLike[str]) -> Project:
     return open_lesson(str(project)) if names_a_lesson(Path(project)) else file.load(project)
 
 
-def found_by(query: str) -> list[str]:
+def search_lessons(query: str) -> list[str]:
     """The ids of the lessons that match every word of the query, in any language."""
 
     def words_of(lesson_id: str, lesson: Lesson) -> str:

@@ -21,11 +21,11 @@ from annsim.project.edits.setup import (
 )
 from annsim.project.project import Project
 from annsim.project.templates.registry import template_for, template_named
-from annsim.project.values.lesson import Experiment, Lesson, LessonData, Setup, in_our_language
+from annsim.project.values.lesson import Experiment, Lesson, LessonData, Setup, in_current_language
 from annsim.project.values.recipe import Stage, recipe_name, rule_names
 
 
-def restored(project: Project) -> Project:
+def with_lesson_start(project: Project) -> Project:
     """The project returned to its lesson's start.
 
     Notes, past runs and studies stay, so that they can be compared.
@@ -33,19 +33,21 @@ def restored(project: Project) -> Project:
     lesson = project.lesson
     if lesson is None or lesson.start is None:
         return reset(project)
-    fresh = set_up(Project(), lesson.start)
+    fresh = apply_setup(Project(), lesson.start)
     return fresh.but(
         lesson=lesson, notes=project.notes, past_runs=project.past_runs, studies=project.studies
     )
 
 
-def tried(project: Project, experiment: Experiment) -> Project:
+def with_experiment_setup(project: Project, experiment: Experiment) -> Project:
     """The project set up for an experiment.
 
     Unless the experiment is `from_here`, the lesson is restored first, so the outcome does not
     depend on earlier edits.
     """
-    return set_up(project if experiment.from_here else restored(project), experiment.setup)
+    return apply_setup(
+        project if experiment.from_here else with_lesson_start(project), experiment.setup
+    )
 
 
 def with_experiment(project: Project, label: str) -> Project:
@@ -75,7 +77,7 @@ def without_experiment(project: Project, place: int) -> Project:
     return project.but(lesson=project.lesson.but(experiments=others))
 
 
-def set_up(project: Project, setup: Setup) -> Project:
+def apply_setup(project: Project, setup: Setup) -> Project:
     """The project with all the changes of a `Setup` made."""
     project = _rewired(_with_data_and_network(project, setup), setup)
     if setup.rule is not None:
@@ -142,7 +144,7 @@ def _dataset(source: LessonData) -> Dataset:
         usual = SAMPLES[source.sample].load()
     else:
         usual = unsplit(_typed_table(source))
-    table = usual.table.but(name=in_our_language(source.name) or usual.table.name)
+    table = usual.table.but(name=in_current_language(source.name) or usual.table.name)
     targets = [column.name for column in table.targets]
     if source.targets == ():
         table = table.without_targets().with_roles((), [*targets, *source.ignore])

@@ -277,7 +277,7 @@ def _finite_or_none(number: float) -> float | None:
     return number if math.isfinite(number) else None
 
 
-def present_errors(project: Project) -> tuple[float, float | None]:
+def measure_errors(project: Project) -> tuple[float, float | None]:
     """The training and validation errors of the current weights, in the rule's measure."""
     has_states = project.stage.rule.problem.has_states  # the error then depends on the run's states
     trainer = Trainer(project if has_states else project.but(run=None, recipe=(project.stage,)))

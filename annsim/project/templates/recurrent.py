@@ -14,7 +14,7 @@ from annsim.network.model import Link, Network
 from annsim.project.templates import backpropagation, radial_basis
 from annsim.project.templates.base import Hidden, Recipe, Template
 from annsim.project.values.recipe import Stage
-from annsim.rules.recurrent.diagonal import Diagonal
+from annsim.rules.recurrent.diagonal import DiagonalRecurrent
 
 RECURRENT_NEURONS = 7
 
@@ -59,7 +59,7 @@ def _diagonal_recipe(_network: Network, data: Dataset, named: str | None) -> Rec
     """
     stage = Stage.of(named or "drnn")
     largest = 1 if data.input_ranges is None else np.abs(data.input_ranges).max()
-    if isinstance(stage.rule, Diagonal) and largest > 1.5:
+    if isinstance(stage.rule, DiagonalRecurrent) and largest > 1.5:
         rate = stage.rule.lr / min(largest, 10) ** 2  # for inputs far beyond 10, only scaling helps
         stage = Stage.of("drnn", lr=float(f"{rate:.1g}"))
     return (stage,)

@@ -16,7 +16,7 @@ Changes = dict[str, Scalar | tuple[Scalar, ...] | dict[str, float]]
 Words = Annotated[dict[str, str], Field(min_length=1)]  # by language: "en", "zh"
 
 
-def in_our_language(words: Words | None) -> str:
+def in_current_language(words: Words | None) -> str:
     """The text in the current language, or else in English, or else in any language."""
     if words is None:
         return ""

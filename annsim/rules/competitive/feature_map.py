@@ -149,7 +149,7 @@ class OnlineMap(MapRule):
         kernels = self._kernels(problem, online_step, schedule, ["radius", "lr"])
         return replace(kernels, table=(1, problem.network.n_outputs))  # h, for the latest sample
 
-    def settings_to_go_on(self) -> dict[str, float]:
+    def settings_to_continue(self) -> dict[str, float]:
         return {"steps": 2 * self.steps}
 
     def factors(self, network: Network, table: np.ndarray) -> dict[str, np.ndarray]:

@@ -27,7 +27,7 @@ class Association(Fitting):
         return as_pairs(data)
 
 
-class PseudoInverse(LinearDesign):
+class PseudoInverseAssociator(LinearDesign):
     """The linear associator W = T·P⁺, which is least squares with no bias.
 
     The inputs are the keys P, and the targets are the values T.
@@ -45,7 +45,7 @@ class PseudoInverse(LinearDesign):
     problem: ClassVar = Association
 
 
-class Correlation(PseudoInverse):
+class HebbAssociator(PseudoInverseAssociator):
     """The Hebbian linear associator W = T·Pᵀ, which equals T·P⁺ if the keys are orthonormal."""
 
     name: Literal["associator"] = "associator"  # type: ignore[assignment]

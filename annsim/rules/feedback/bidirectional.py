@@ -47,7 +47,7 @@ class PairRecall(Recall):
         return Refusal(sentence) if (sentence := why_not_patterns(data, "target")) else None
 
 
-class Bidirectional(MemoryRule):
+class BidirectionalMemory(MemoryRule):
     """Kosko's BAM, which stores pairs as W = Σ y·xᵀ and recalls by updating y and x in turn.
 
     The inputs are the patterns x of the first layer, and the targets are their partners y.

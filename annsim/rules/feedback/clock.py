@@ -45,7 +45,7 @@ class ClockedRun(Settling):
         return 1  # a tick is a forward pass, whose delayed links read the step before
 
 
-class Tick(StartsFromRow):
+class ClockedRunRule(StartsFromRow):
     """Runs the network, without learning, until it is stable, cycles or diverges.
 
     Every output starts at 0. A network with no inputs starts with the row on its first layer.

@@ -54,7 +54,7 @@ class Relaxation(Settling):
         return Refusal(_("The units start from a row's values, which must lie between 0 and 1."))
 
 
-class Continuous(StartsFromRow):
+class ContinuousHopfield(StartsFromRow):
     """The continuous Hopfield network, du/dt = −u/τ + W·v + b, integrated by Euler's method.
 
     A row of the data gives the outputs v that the units start from.

@@ -135,7 +135,7 @@ class DiscreteHopfieldRule(MemoryRule):
         return levels.values(states)
 
 
-class Storing(DiscreteHopfieldRule):
+class HopfieldStorageRule(DiscreteHopfieldRule):
     """Base class of the Hopfield rules that write the training rows into the weights."""
 
     cut: float = Field(
@@ -170,7 +170,7 @@ class Storing(DiscreteHopfieldRule):
         cued_recall.count_held(network, run)
 
 
-class HebbStorage(Storing):
+class HebbHopfield(HopfieldStorageRule):
     """A Hopfield network whose weights store the patterns by Hebb's outer-product rule."""
 
     name: Literal["hopfield"] = "hopfield"
@@ -192,7 +192,7 @@ class HebbStorage(Storing):
         return sentences
 
 
-class Projection(Storing):
+class ProjectionHopfield(HopfieldStorageRule):
     """A Hopfield network whose weights project a state onto the span of the patterns."""
 
     name: Literal["hopfield_projection"] = "hopfield_projection"
@@ -206,7 +206,7 @@ class Projection(Storing):
         return projection_matrix(patterns)
 
 
-class AsDrawn(DiscreteHopfieldRule):
+class DrawnHopfield(DiscreteHopfieldRule):
     """A Hopfield network that stores nothing, and settles under the weights that the user gave."""
 
     name: Literal["hopfield_drawn"] = "hopfield_drawn"

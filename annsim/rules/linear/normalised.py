@@ -75,7 +75,7 @@ class DirectedRule(NormalisedRule):
     is_reconstructed: ClassVar = True
 
 
-class FreeDirection(DirectedRule):
+class FreeDirectionLms(DirectedRule):
     """Normalised LMS along the direction θ(x). It is the course's first improved rule."""
 
     name: Literal["lms_direction"] = "lms_direction"
@@ -89,7 +89,7 @@ class FreeDirection(DirectedRule):
         return self.local_kernels(problem, share_step, 1, self.theta == "sign", self.alpha)
 
 
-class HigherOrder(DirectedRule):
+class HigherOrderLms(DirectedRule):
     """LMS whose step leaves a power of the sample's error. The course's second improved rule."""
 
     name: Literal["lms_order"] = "lms_order"

@@ -65,7 +65,7 @@ class GeneralRegression(AveragingRule):
     template: ClassVar = "grnn"
 
 
-class Probabilistic(AveragingRule):
+class ProbabilisticNetwork(AveragingRule):
     """The probabilistic neural network (PNN), which picks the class with the largest Σφ.
 
     With targets of 0 and 1, the GRNN's weighted mean is each class's share of Σφ.

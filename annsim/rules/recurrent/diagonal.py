@@ -33,7 +33,7 @@ from annsim.rules.second_order.matrix_rule import squared_error_measure
 LARGEST_SELF_WEIGHT = 0.99  # below 1, a neuron forgets, and its sensitivities stay bounded
 
 
-class Diagonal(Rule):
+class DiagonalRecurrent(Rule):
     """Online gradient descent for the diagonal recurrent neural network (DRNN).
 
     Ku and Lee (1995), IEEE Transactions on Neural Networks 6, 144-156.

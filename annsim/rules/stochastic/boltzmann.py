@@ -32,7 +32,7 @@ from annsim.rules.settings import slider
 from annsim.rules.step_table import StepTable, TakenStep
 from annsim.rules.stochastic.boltzmann_base import (
     MOST_ENUMERATED,
-    MachineRule,
+    BoltzmannRule,
     cool,
     fill_energies,
     matrix_to_weights,
@@ -48,7 +48,7 @@ MOST_WEIGHTS_LISTED = 2000
 N_SETTINGS = 4  # after these come each distinct pattern's row and share, and then the wiring
 
 
-class Boltzmann(MachineRule):
+class Boltzmann(BoltzmannRule):
     """Boltzmann learning: Δw = lr·(⟨sᵢsⱼ⟩ with the data clamped − ⟨sᵢsⱼ⟩ running free)."""
 
     name: Literal["boltzmann"] = "boltzmann"

@@ -59,7 +59,7 @@ class Distribution(Recall):
         return as_kernel_array(bits.astype(float), (data.table.n_rows, None))
 
 
-class MachineRule(Rule):
+class BoltzmannRule(Rule):
     """Base class of the rules that train or run a Boltzmann machine."""
 
     family: ClassVar = FAMILY
@@ -231,7 +231,7 @@ def fits_clamp(bits: np.ndarray, clamp: np.ndarray) -> np.ndarray:
     return ((2 * bits - 1) * clamp >= 0).all(axis=-1)
 
 
-def exact_chances(matrix: Matrix, clamp: np.ndarray, T: float) -> np.ndarray:
+def exact_probabilities(matrix: Matrix, clamp: np.ndarray, T: float) -> np.ndarray:
     """The probability of each visible pattern given the clamp, indexed by the pattern's code.
 
     It is in proportion to exp(−E/T), summed over the hidden states.
@@ -259,7 +259,7 @@ def completed(matrix: Matrix, clamp: np.ndarray) -> np.ndarray:
     if clamp.all():
         return clamp
     if len(matrix) <= MOST_ENUMERATED:
-        return 2.0 * bits_of(exact_chances(matrix, clamp, 1.0).argmax(), clamp.size) - 1
+        return 2.0 * bits_of(exact_probabilities(matrix, clamp, 1.0).argmax(), clamp.size) - 1
     attempts, progress = np.zeros((5, len(matrix))), np.zeros(1, PROGRESS)[0]
     for states in attempts:
         cool(matrix, states, clamp.copy(), 0.1, 100, progress)

@@ -15,6 +15,7 @@ from annsim.engine.jit.compiler import Matrix, Vector, kernel, native, view_kern
 from annsim.engine.learning.assess import set_error
 from annsim.engine.learning.run import Assess, Outcome, RuleKernels, Run
 from annsim.engine.maths.algebra import add_scaled
+from annsim.engine.unit_numbering import unit_title
 from annsim.errors import InputError
 from annsim.i18n import N_, _
 from annsim.network.model import Network
@@ -29,7 +30,7 @@ from annsim.rules.stochastic.boltzmann_base import (
     HOTTEST,
     MOST_ENUMERATED,
     SWEEP_WIDTH,
-    MachineRule,
+    BoltzmannRule,
     energy_of,
     sweep,
     weights_to_matrix,
@@ -43,7 +44,7 @@ RECENT = 250  # steps; the history of a long run is too coarse to show one cooli
 N_SETTINGS = 6  # after these come the clamp and the wiring
 
 
-class Gibbs(MachineRule):
+class Gibbs(BoltzmannRule):
     """Gibbs sampling of a Boltzmann machine, which counts its visible patterns after cooling."""
 
     name: Literal["gibbs"] = "gibbs"
@@ -146,7 +147,7 @@ class Gibbs(MachineRule):
         layers = step.units.network.layers
         log = step.after.scratch[: step.units.count * SWEEP_WIDTH]
         net_input, probability, drawn, state = log.reshape(-1, SWEEP_WIDTH).T
-        names = [f"{each.name} {unit + 1}" for each in layers for unit in range(each.size)]
+        names = [unit_title(each.name, unit) for each in layers for unit in range(each.size)]
         caption = _(
             "The next sweep, at T = {T:.4g}. In turn, each free unit with a draw below P is on."
         )

@@ -27,7 +27,7 @@ ENDLESS = 10_000_000  # epochs, for a rule that finishes by itself
 COOLED = N_("It has cooled to the last temperature.")
 
 # The first proposals of an epoch are written at the start of the scratch, for `explain` to read.
-LOGGED, LOG_COLUMNS = 50, ("first", "second", "rise", "chance", "drawn", "accepted")
+LOGGED, LOG_COLUMNS = 50, ("first", "second", "rise", "probability", "drawn", "accepted")
 LOG_WIDTH = len(LOG_COLUMNS)
 LOG_SIZE = LOGGED * LOG_WIDTH
 
@@ -114,7 +114,7 @@ class Annealing(Rule):
             caption.format(T=proposals.temperature),
             _("Proposal"),
             lambda index: self.name_proposal(int(log["first"][index]), log["second"][index]),
-            {"ΔE": log["rise"], "P": log["chance"], _("draw"): log["drawn"]},
+            {"ΔE": log["rise"], "P": log["probability"], _("draw"): log["drawn"]},
             lines_where(log["accepted"]),
         )
 

@@ -22,7 +22,7 @@ MOST_WEIGHTS = 100_000  # of a committee, unless that leaves fewer than the fewe
 
 
 @dataclass(frozen=True)
-class Task:
+class ProblemSize:
     """The size and kind of a data set, which decide the candidates and what they cost.
 
     Work is counted, roughly, in multiplications. It is never timed, since the same model must be
@@ -122,7 +122,7 @@ def stage_for(candidate: Candidate, data: Dataset, n_members: int = 1) -> Stage:
     """The rule and the stop settings that train a candidate, alone or as a committee."""
     if candidate.rule == "newlind":
         return Stage.of("newlind")
-    task = Task.of(data)
+    task = ProblemSize.of(data)
     settings: dict[str, object] = {"perf": "crossentropy" if task.is_classes else "mse"}
     settings |= {"epochs": task.epochs(candidate), "max_fail": 0, "min_grad": 1e-7}
     if candidate.penalty:  # a rule's decay is added to the mean error, and not to the sum

@@ -17,7 +17,7 @@ from annsim.analysis.auto_fit_summary import (
     has_long_tail,
     has_one_quantity,
     may_extrapolate,
-    set_up_fingerprint,
+    setup_fingerprint,
 )
 from annsim.data.coding import ColumnCoding, NumberCoding
 from annsim.data.dataset import Dataset, Subset
@@ -31,7 +31,7 @@ from annsim.project.project import Project
 from annsim.project.templates.registry import TEMPLATES
 from annsim.project.values.auto_fit import AutoFitResult, Candidate, CandidateScore
 from annsim.rules.committee import small_start
-from annsim.studies.fitting.candidates import Task, neighbours, network_for, stage_for
+from annsim.studies.fitting.candidates import ProblemSize, neighbours, network_for, stage_for
 from annsim.studies.runner import folds
 from annsim.studies.runner.pool import every_core, trained
 
@@ -92,13 +92,13 @@ def choose(
             search.try_out(candidates, pool, on_progress)
             candidates = search.next_round()
     on_progress(SearchProgress(tuple(search.scores), 1.0))
-    return search.set_up(blank)
+    return search.setup_project(blank)
 
 
 def with_candidate(project: Project, candidate: Candidate) -> Project:
     """The project set up to train a candidate. Its data must already be `prepared`."""
     data = project.dataset
-    n_members = Task.of(data).n_members(candidate)
+    n_members = ProblemSize.of(data).n_members(candidate)
     network = network_for(candidate, data, n_members, long_tail=has_long_tail(data))
     return (
         TEMPLATES["bp"]
@@ -139,7 +139,7 @@ class CandidateSearch:
         self._data, self._seed = data, seed
         self._sample = folds.thinned(data, MOST_SEARCH_ROWS, seed)
         self._n_rows = folds.open_rows(self._sample).size
-        self.task = Task.of(self._sample)
+        self.task = ProblemSize.of(self._sample)
         self._long_tail, self._may_extrapolate = has_long_tail(data), may_extrapolate(data)
         self._n_folds, self._folds = self._cut_into_folds()
         self.scores: list[CandidateScore] = []
@@ -165,7 +165,7 @@ class CandidateSearch:
         return k, [folds.fold(data, rows) for rows in held_out]
 
     def _work(self, candidate: Candidate) -> float:
-        return TWINS * sum(Task.of(fold).work(candidate) for fold in self._folds)
+        return TWINS * sum(ProblemSize.of(fold).work(candidate) for fold in self._folds)
 
     def try_out(
         self, candidates: Sequence[Candidate], executor: Executor, on_progress: OnSearchProgress
@@ -204,7 +204,7 @@ class CandidateSearch:
 
     def _record(self, candidate: Candidate, errors: np.ndarray) -> None:
         first, second = np.split(errors, TWINS) if candidate.hidden else (errors, errors)
-        losses = committee_losses(first, second, Task.of(self._data).n_members(candidate))
+        losses = committee_losses(first, second, ProblemSize.of(self._data).n_members(candidate))
         error = self._as_error(losses.mean()) if np.isfinite(losses).all() else None
         self.scores.append(CandidateScore(candidate=candidate, error=error))
         self._losses.append(losses)
@@ -280,7 +280,7 @@ class CandidateSearch:
         standard_error = gains.std() / math.sqrt(gains.size) if self._n_folds else 0.01
         return bool(gains.mean() > standard_error)
 
-    def set_up(self, blank: Project) -> Project:
+    def setup_project(self, blank: Project) -> Project:
         """The project set up to train the winner, with the record of the search."""
         chosen = self._winner()
         data, project = self._data, with_candidate(blank, self.scores[chosen].candidate)
@@ -292,7 +292,7 @@ class CandidateSearch:
             n_folds=self._n_folds,
             n_folds_used=len(self._folds) if self._n_folds else 0,
             n_rows=self._n_rows,
-            fingerprint=set_up_fingerprint(project),
+            fingerprint=setup_fingerprint(project),
         )
         return project.but(choice=choice)
 
@@ -349,7 +349,7 @@ def _lists_every_case(data: Dataset) -> bool:
     No new row can then ever come, and no row can be predicted from the others.
     """
     inputs = data.inputs[data.rows(Subset.training)]
-    if not Task.of(data).is_classes or len(inputs) != 2 ** inputs.shape[1]:
+    if not ProblemSize.of(data).is_classes or len(inputs) != 2 ** inputs.shape[1]:
         return False
     is_binary = all(np.unique(column).size == 2 for column in inputs.T)
     return is_binary and len(np.unique(inputs, axis=0)) == len(inputs)

@@ -5,8 +5,8 @@ import annsim
 from annsim.analysis.diagnosis import symptoms
 from annsim.analysis.diagnosis.checks import diagnose
 from annsim.analysis.diagnosis.fixes import trial_score
-from annsim.analysis.diagnosis.run_status import trend, verdict
-from annsim.analysis.diagnosis.time_series import sign_of_a_series
+from annsim.analysis.diagnosis.run_status import stop_summary, trend
+from annsim.analysis.diagnosis.time_series import time_series_hint
 from annsim.data.dataset import Split, Subset
 from annsim.data.examples.generators import GENERATORS, Spirals, TypedFunction, Xor
 from annsim.project.edits import setup, wiring
@@ -163,7 +163,7 @@ def test_a_logged_plant_is_told_from_numbered_experiments_and_given_its_past():
     logged = annsim.fit(tank(), "level", ignore="time", hidden=3)
     cured = diagnose(logged).fix.edit(logged).train()
     assert annsim.metrics(cured)["level"]["test"]["r2"] > 0.9 and cured.data.is_sequence
-    assert sign_of_a_series(build(tank("run"), "level", ignore="run").data) is None
+    assert time_series_hint(build(tank("run"), "level", ignore="run").data) is None
 
 
 def test_an_error_that_fell_and_then_rose_is_not_called_a_plateau():
@@ -181,4 +181,4 @@ def test_a_poor_fit_that_validation_cut_short_is_not_called_a_plateau():
 
 def test_a_run_that_reaches_its_limit_while_diverging_says_so():
     line = catalogue.open_lesson("linear-error-surface").train(lr=1)
-    assert line.run.stopped_by == "epochs" and "diverging" in verdict(line)
+    assert line.run.stopped_by == "epochs" and "diverging" in stop_summary(line)

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from annsim.analysis.model import probe
-from annsim.analysis.model.activations import can_be_probed, passage
+from annsim.analysis.model.activations import activations_of, can_be_probed
 from annsim.network.activations import ACTIVATIONS
 from annsim.network.model import Layer
 from annsim.project.edits import wiring
@@ -52,6 +52,6 @@ def test_a_recurrent_network_is_probed_as_it_stands_at_that_row(template):
     (answer,), point = reading.answers, reading.point
     assert answer.predicted == pytest.approx(predict(project, project.data.table).as_array()[40])
     assert point.n == pytest.approx(sum(w * x for w, x in point.products) + point.bias)
-    assert passage(project, reading.coded, reading.past).outputs == [answer.predicted]
+    assert activations_of(project, reading.coded, reading.past).outputs == [answer.predicted]
     assert probe.read(project, values, moment=40).answers[0].predicted == answer.predicted
     assert probe.read(project, values).answers[0].predicted != answer.predicted

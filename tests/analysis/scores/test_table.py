@@ -28,14 +28,14 @@ def test_a_score_that_is_not_perfect_never_reads_as_perfect(key, score, text):
 
 
 def test_the_window_the_report_and_the_terminal_show_the_same_digits(tmp_path, capsys):
-    from annsim.export.report.tables import score_sheets, scores_of
+    from annsim.export.report.tables import score_report_tables, scores_of
 
     x = np.linspace(0, 1, 60)
     rows = np.column_stack([x, x + np.random.default_rng(0).normal(0, 0.0015, x.size)])
     np.savetxt(tmp_path / "t.csv", rows, delimiter=",", header="x,y", comments="")
     run(["fit", str(tmp_path / "t.csv"), "--rule", "newlind", "-o", str(tmp_path / "m.annsim")])
     printed, project = capsys.readouterr().out, annsim.load(tmp_path / "m.annsim")
-    (reported,) = score_sheets(project, *scores_of(project))
+    (reported,) = score_report_tables(project, *scores_of(project))
     shown = Scores.compute(None, project)[0].as_shown()
     assert shown == [[cell.replace("−", "-") for cell in row] for row in reported.rows]
     r2 = next(row[1] for row in shown if row[0] == "R²")

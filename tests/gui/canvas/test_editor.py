@@ -17,7 +17,7 @@ from annsim.gui.state.selection import Selection
 from annsim.network.layout import Layout
 from annsim.project.edits import neurons, wiring
 from annsim.project.edits.neurons import Bias, Neuron, Weight
-from annsim.project.runs.trainer import present_errors
+from annsim.project.runs.trainer import measure_errors
 from tests.gui.user import LEFT, NO_KEYS
 from tests.support import wavy_project
 
@@ -302,10 +302,10 @@ def test_the_inspector_edits_the_selected_weight(user):
 @pytest.mark.parametrize("is_trained", [True, False])
 def test_switching_a_neuron_off_shows_the_error_change(start_annsim, trained, is_trained):
     user = start_annsim(trained if is_trained else wavy_project())
-    was = short_number(present_errors(user.project.but(weights=user.project.kept_weights))[0])
+    was = short_number(measure_errors(user.project.but(weights=user.project.kept_weights))[0])
     double_click(user, place(user, THIRD))
     user.settle()
-    now = short_number(present_errors(user.project)[0])
+    now = short_number(measure_errors(user.project)[0])
     assert layer(user).off == (2,) and now != was
     assert was in user.window.status.sentence.text() and now in user.window.status.sentence.text()
     user.wait_until(lambda: user.window.toolbar.training.value.text() == now)

@@ -5,7 +5,7 @@ import pytest
 from PySide6.QtWidgets import QApplication, QLabel
 
 import annsim
-from annsim.analysis.auto_fit_summary import account
+from annsim.analysis.auto_fit_summary import auto_fit_sentences
 from annsim.data.dataset import Subset
 from annsim.gui.dialogs.studies.auto_fit import FitDialog
 from annsim.gui.state.training_thread import FULL_SPEED
@@ -59,7 +59,7 @@ def test_another_model_of_the_table_can_be_used_instead(start_annsim):
     dialog.table.selectRow(trainers.index("least squares"))
     user.click(dialog.adopter)
     user.qtbot.waitUntil(lambda: user.project.stage.rule.name == "newlind")
-    assert user.project.trained and account(user.project) == []
+    assert user.project.trained and auto_fit_sentences(user.project) == []
     assert "yourself" in dialog.account.text() and not dialog.adopter.isEnabled()
 
 

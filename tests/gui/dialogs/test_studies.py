@@ -91,7 +91,7 @@ def test_the_response_follows_its_choices_and_a_refusal_names_its_cause(start_an
     user.settle()
     assert dialog.panel.picture.chart.kind == "map"
     user.click(dialog.tabs, dialog.tabs.tabRect(5).center())
-    dialog.form.table.item(0, 1).setText("99")
+    dialog.form.table.cells.setData(dialog.form.table.cells.index(0, 1), "99")
     user.click_button(dialog, "Run")
     user.settle()
     assert dialog.news.text() == "The lowest x1 is above the highest."

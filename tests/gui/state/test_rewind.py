@@ -264,7 +264,7 @@ def test_a_race_leaves_past_runs_and_its_winner_can_be_taken_up(start_annsim):
     user = start_annsim(start_project(40))
     user.press("F6")
     dialog = user.dialog(RaceDialog)
-    assert len(dialog.field) >= 4
+    assert len(dialog.entrants) >= 4
     tick(user, dialog, {"traingd", "trainlm"})
     user.choose(dialog.setting, "lr")
     fill(dialog.values, "0.1, fast")
@@ -281,7 +281,7 @@ def test_a_race_leaves_past_runs_and_its_winner_can_be_taken_up(start_annsim):
     ends = [line.curve[0][-1] for line in dialog.comparison.plot.lines]
     assert ends == [past.run.seconds for past in user.project.past_runs]
 
-    winner = dialog.field[2]
+    winner = dialog.entrants[2]
     click_row(user, table, 2)
     user.click(dialog.restorer)
     assert np.array_equal(user.project.weights, winner.weights)
@@ -297,7 +297,7 @@ def test_a_race_that_is_stopped_keeps_the_runs_that_had_finished(start_annsim):
     user.choose(dialog.setting, "lr")
     fill(dialog.values, "1e-12")
     user.click(dialog.starter)
-    user.wait_until(lambda: "1 of 2" in dialog.news.text() and dialog.field[0].epoch)
+    user.wait_until(lambda: "1 of 2" in dialog.news.text() and dialog.entrants[0].epoch)
     user.click(dialog.starter)
     user.settle()
     assert [past.stage.rule.name for past in user.project.past_runs] == ["trainlm"]

@@ -178,7 +178,7 @@ def test_the_banner_cures_a_diverged_run_without_moving_the_window_while_it_trai
     assert banner.strip.isVisible() and "overshoots" in banner.sentence.text()
     assert user.window.status.sentence.text().startswith("Diverged")
     user.document.changed.connect(lambda: heights.add(canvas.height()))
-    user.click(banner.cure_button)
+    user.click(banner.fix_button)
     user.settle()
     assert user.project.run.error < 0.1 and len(heights) == 1
     user.press("Ctrl+Z")
@@ -191,7 +191,7 @@ def test_a_warning_before_training_blocks_nothing_and_can_be_dismissed(start_ann
     user.settle()
     banner = user.window.advice
     assert banner.strip.isVisible() and user.window.toolbar.train.isEnabled()
-    user.click(banner.cure_button)
+    user.click(banner.fix_button)
     user.settle()
     assert user.project == wavy_project() and not banner.strip.isVisible()
     user.press("Ctrl+Z")

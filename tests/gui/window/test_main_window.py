@@ -27,7 +27,7 @@ def test_a_wrong_size_is_shown_beside_its_layer_and_cured_by_one_click(start_ann
     (callout,) = user.window.canvas.callouts
     assert abs(callout.geometry().center().x() - user.card_of("Input").x()) < callout.width()
     assert not user.window.toolbar.train.isEnabled()
-    user.click(callout.cure_button)
+    user.click(callout.fix_button)
     assert user.project == wavy_project() and not user.window.canvas.callouts
 
 

@@ -20,7 +20,7 @@ from annsim.project.edits import wiring
 from annsim.project.lessons import catalogue
 from annsim.project.project import Project
 from annsim.project.templates.registry import TEMPLATES
-from annsim.project.values.lesson import in_our_language
+from annsim.project.values.lesson import in_current_language
 from annsim.rules.registry import RULES
 from tests.support import wavy_project
 
@@ -275,6 +275,6 @@ def test_data_dropped_on_the_start_page_begins_a_new_project(start_annsim, tmp_p
 def test_a_lesson_goes_by_its_title_and_is_saved_beside_the_latest_project(start_annsim, tmp_path):
     remember_file(tmp_path / "earlier.annsim")
     user = start_annsim(catalogue.open_lesson("neuron"))
-    title = in_our_language(user.project.lesson.title)
+    title = in_current_language(user.project.lesson.title)
     assert user.window.windowTitle().startswith(title)
     assert user.window.files.suggestion() == tmp_path / f"{title}.annsim"

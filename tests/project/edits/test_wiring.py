@@ -3,7 +3,7 @@ import json
 import numpy as np
 import pytest
 
-from annsim.analysis.model.activations import passage
+from annsim.analysis.model.activations import activations_of
 from annsim.engine.evaluate import outputs
 from annsim.errors import InputError
 from annsim.network.layout import Layout
@@ -103,7 +103,7 @@ def test_a_damaged_clipping_is_refused(trained, damage):
 
 def test_a_probe_gives_back_its_raw_inputs_and_the_prediction():
     project = wavy_project()
-    seen = passage(project, project.data.inputs[5])
+    seen = activations_of(project, project.data.inputs[5])
     raw = [column.values[5] for column in project.data.table.inputs]
     assert seen.inputs == pytest.approx(raw)
     assert seen.outputs == pytest.approx(project.predict([raw]))

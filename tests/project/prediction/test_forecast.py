@@ -5,7 +5,8 @@ import pytest
 from scipy.signal import lfilter
 
 import annsim
-from annsim.analysis.scores.sequences import as_learned, model_equation, tracks
+from annsim.analysis.model.equation import model_equation
+from annsim.analysis.scores.sequences import online_estimates, tracks
 from annsim.cli import run
 from annsim.data.examples.generators import Plant
 from annsim.data.sequences.lags import with_lags
@@ -110,7 +111,7 @@ def test_an_online_rule_shows_the_estimate_that_it_made_before_learning_each_row
     trainer = Trainer(start)
     trainer.advance(50)
     now, first = trainer.snapshot(), tracks(start, start.weights, False)["network"]
-    learned = as_learned(now, tracks(now, now.weights, False)["network"])[:, 0]
+    learned = online_estimates(now, tracks(now, now.weights, False)["network"])[:, 0]
     assert learned[1] == pytest.approx(first[1, 0])
     assert np.isfinite(learned[1:51]).all() and np.isnan(learned[51:280]).all()
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from annsim.analysis.diagnosis.run_status import verdict
+from annsim.analysis.diagnosis.run_status import stop_summary
 from annsim.analysis.families.art import search_for
 from annsim.errors import InputError
 from annsim.project.prediction.clusters import box_corners
@@ -96,7 +96,7 @@ def test_each_box_holds_its_rows_and_its_sides_add_up_to_what_vigilance_allows(r
 
 def test_a_full_layer_says_so_and_gives_the_rows_left_out_no_cluster():
     trained = clusterer("art1", np.eye(4), [3]).train()
-    assert "is full" in verdict(trained) and "no category: 1" in verdict(trained)
+    assert "is full" in stop_summary(trained) and "no category: 1" in stop_summary(trained)
     assert trained.predict(np.eye(4)) == pytest.approx([1, 2, 3, np.nan], nan_ok=True)
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from annsim.analysis.diagnosis.run_status import verdict
+from annsim.analysis.diagnosis.run_status import stop_summary
 from annsim.analysis.step.ready import unit_states
 from annsim.analysis.step.states import next_state_step
 from annsim.data.patterns import inputs_only_data
@@ -52,7 +52,7 @@ def test_a_linear_lateral_net_with_held_input_settles_where_algebra_says():
     feedback *= 0.9 / np.abs(np.linalg.eigvals(feedback)).max()
     settled = lateral(feedback, x, direct, biases)
     wanted = np.linalg.solve(np.eye(5) - feedback, direct @ x + biases)
-    assert verdict(settled).startswith("Stable")
+    assert stop_summary(settled).startswith("Stable")
     assert units(settled) == pytest.approx(wanted, abs=1e-7)
     assert settled.predict([x])[0] == pytest.approx(units(settled), abs=1e-12)
 
@@ -61,7 +61,7 @@ def test_a_linear_lateral_net_with_held_input_settles_where_algebra_says():
 def test_a_pulse_that_goes_round_a_ring_is_a_cycle_of_the_ring_s_length(period):
     pulse = np.eye(period)[0]
     ended = lateral(np.roll(np.eye(period), 1, axis=0), pulse, input="pulsed")
-    assert verdict(ended).startswith(f"A cycle of period {period}:")
+    assert stop_summary(ended).startswith(f"A cycle of period {period}:")
     assert np.isnan(ended.predict([pulse])).all()
 
 
@@ -71,8 +71,8 @@ def test_a_swing_that_dies_away_is_stable_and_no_cycle():
 
 def test_what_never_repeats_has_not_settled():
     turn = [[np.cos(1), -np.sin(1)], [np.sin(1), np.cos(1)]]
-    assert verdict(lateral(turn, [1.0, 0])).startswith("Not settled at step 1,000")
-    assert verdict(lateral([[3.0]], [1.0])) == "Not settled: the outputs grow without bound."
+    assert stop_summary(lateral(turn, [1.0, 0])).startswith("Not settled at step 1,000")
+    assert stop_summary(lateral([[3.0]], [1.0])) == "Not settled: the outputs grow without bound."
 
 
 def test_the_traces_keep_the_latest_steps_of_a_long_run():
@@ -133,5 +133,5 @@ def test_ticking_never_replaces_a_table_of_measurements():
 
 def test_a_network_with_no_inputs_starts_from_the_row():
     rivals = ticked(example_for("hopfield_drawn")).train()
-    assert verdict(rivals).startswith("A cycle of period 2")
+    assert stop_summary(rivals).startswith("A cycle of period 2")
     assert rivals.predict([[1, -1]]).tolist() == [[1, -1]]

@@ -5,7 +5,7 @@ import pytest
 from scipy.integrate import solve_ivp
 from scipy.special import xlogy
 
-from annsim.analysis.diagnosis.run_status import verdict
+from annsim.analysis.diagnosis.run_status import stop_summary
 from annsim.analysis.families.hopfield import overlaps
 from annsim.analysis.step.ready import unit_states
 from annsim.analysis.step.states import next_state_step
@@ -126,7 +126,7 @@ def test_a_net_input_of_nearly_zero_keeps_the_state():
 def test_two_rivals_that_update_together_cycle_and_so_give_no_answer():
     trained = example_for("hopfield_drawn").train(order="together")
     assert trained.weights[:4].tolist() == [0, -1, -1, 0] and states(trained).tolist() == [1, 1]
-    assert verdict(trained).startswith("A cycle of period 2")
+    assert stop_summary(trained).startswith("A cycle of period 2")
     assert np.array_equal(trained.predict([[1, 1], [1, -1]]), [[np.nan] * 2, [1, -1]], True)
 
 
@@ -160,12 +160,12 @@ def test_a_memory_with_30_percent_of_its_links_cut_still_recalls():
     trained = memory("hopfield", signs(5, 100), noise=10, cut=30).train()
     matrix = trained.weights.reshape(100, 100)
     assert np.array_equal(matrix, matrix.T) and (matrix == 0).sum() == 100 + 0.3 * 9900
-    assert verdict(trained) == "Stable at step 10. It has recalled pattern 1."
+    assert stop_summary(trained) == "Stable at step 10. It has recalled pattern 1."
 
 
 def test_the_verdict_tells_a_negative_and_an_overloaded_memory():
-    assert "negative of pattern 1" in verdict(example_for("hopfield").train(noise=85))
-    assert "of its 30 patterns" in verdict(memory("hopfield", signs(30, 64)).train())
+    assert "negative of pattern 1" in stop_summary(example_for("hopfield").train(noise=85))
+    assert "of its 30 patterns" in stop_summary(memory("hopfield", signs(30, 64)).train())
 
 
 def test_a_unit_that_is_switched_off_stays_at_zero_and_the_rest_recall():
@@ -210,7 +210,7 @@ def test_a_drawn_layer_is_cured_into_a_hopfield_network():
     project = wiring.change_link(project, ("Units", "Units"), symmetric=False, pattern="full")
     for _cure in range(2):
         project = find_faults(project)[0].fix.edit(project)
-    assert verdict(project.train()).endswith("recalled pattern 1.")
+    assert stop_summary(project.train()).endswith("recalled pattern 1.")
 
 
 def test_patterns_are_painted_added_removed_and_resized():
@@ -222,7 +222,7 @@ def test_patterns_are_painted_added_removed_and_resized():
     larger = patterns.resized(project, (20, 20))
     doubled = project.data.inputs.reshape(5, 10, 10).repeat(2, 1).repeat(2, 2)
     assert np.array_equal(larger.data.inputs, doubled.reshape(5, 400))
-    assert verdict(larger.train()).endswith("recalled pattern 3.")
+    assert stop_summary(larger.train()).endswith("recalled pattern 3.")
 
 
 def test_a_template_leaves_another_s_example_behind_but_never_the_user_s_data():

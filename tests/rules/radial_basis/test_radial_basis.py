@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import annsim
-from annsim.analysis.diagnosis.run_status import verdict
+from annsim.analysis.diagnosis.run_status import stop_summary
 from annsim.data.dataset import Split, Subset
 from annsim.data.examples.generators import Moons, TypedFunction
 from annsim.engine.evaluate import activity, outputs
@@ -14,7 +14,7 @@ from annsim.project.edits import setup, wiring
 from annsim.project.edits.rows import change_row
 from annsim.project.faults import find_faults
 from annsim.project.project import Project
-from annsim.project.runs.trainer import Trainer, present_errors
+from annsim.project.runs.trainer import Trainer, measure_errors
 from annsim.project.templates.registry import TEMPLATES, example_for, template_for
 from tests.support import dataset, errors, project_for
 
@@ -48,7 +48,7 @@ def answers(project, inputs):
 def test_the_exact_design_passes_through_every_sample(curve, spread):
     trained = designed_for(curve, "newrbe", spread=spread, perf="sse").train()
     assert trained.run.error < 1e-18
-    assert "not exact" not in verdict(trained)
+    assert "not exact" not in stop_summary(trained)
 
 
 def test_a_neuron_responds_by_half_at_the_distance_spread(curve):
@@ -59,14 +59,14 @@ def test_a_neuron_responds_by_half_at_the_distance_spread(curve):
 
 def test_the_exact_design_says_when_a_wide_spread_spoils_it(curve):
     trained = designed_for(curve, "newrbe", spread=5).train()
-    assert "not exact" in verdict(trained)
+    assert "not exact" in stop_summary(trained)
 
 
 def test_the_exact_design_blames_conflicting_rows_and_not_the_spread():
     trained = designed_for(dataset([[0], [0], [1]], [[1], [3], [5]]), "newrbe", spread=0.5).train()
     assert answers(trained, [[0], [1]]).ravel() == pytest.approx([2, 5])
-    assert "different targets" in verdict(trained)
-    assert "not exact" not in verdict(trained)
+    assert "different targets" in stop_summary(trained)
+    assert "not exact" not in stop_summary(trained)
 
 
 def test_the_growing_design_picks_the_course_s_samples(curve):
@@ -87,7 +87,7 @@ def test_the_growing_design_s_error_never_rises(curve, spread):
 def test_the_growing_design_ends_when_its_layer_is_full_or_no_candidate_is_left(curve):
     full = designed_for(curve, "newrb", 4, spread=0.3).train()
     assert (full.run.stopped_by, full.epoch) == ("finished", 4)
-    assert "no room" in verdict(full)
+    assert "no room" in stop_summary(full)
     twice = dataset([[0], [1], [0], [1]], [[1], [2], [2], [3]])
     assert designed_for(twice, "newrb", spread=0.3).train().epoch == 2
 
@@ -201,7 +201,7 @@ def test_the_chosen_spread_depends_on_the_training_rows_alone(rule):
         designed_for(d, rule, epochs=3).train() for d in (data, dataset(x, t, Split()))
     )
     assert np.array_equal(first.weights, second.weights)
-    assert "chosen from the training rows" in verdict(first)
+    assert "chosen from the training rows" in stop_summary(first)
 
 
 @pytest.mark.parametrize(
@@ -332,7 +332,7 @@ def test_the_error_on_show_after_an_edit_is_that_of_the_edited_weights(curve, ru
     trained = designed_for(curve, rule, epochs=4).train()
     edited = setup.with_weights(trained, 0.9 * trained.weights)
     misses = answers(edited, curve.inputs)[:, 0] - curve.table.targets[0].values
-    assert present_errors(edited) == (pytest.approx(np.mean(misses**2)), None)
+    assert measure_errors(edited) == (pytest.approx(np.mean(misses**2)), None)
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ import pytest
 
 import annsim
 from annsim.analysis.families.annealing import next_proposals
-from annsim.analysis.families.boltzmann import chances_of
+from annsim.analysis.families.boltzmann import pattern_probabilities
 from annsim.analysis.step.ready import unit_states
 from annsim.analysis.step.table import explained_step
 from annsim.data.patterns import pattern_data
@@ -87,7 +87,7 @@ def test_a_rise_is_accepted_with_metropolis_s_chance_and_never_at_zero(rule, T):
     log = next_proposals(setup.with_settings(example_for(rule), {"t_start": T})).log
     rises = log["rise"]
     chances = np.exp(-np.maximum(rises, 0) / T) if T else (rises <= 0).astype(float)
-    assert rises.size == 50 and (rises > 0).any() and log["chance"] == pytest.approx(chances)
+    assert rises.size == 50 and (rises > 0).any() and log["probability"] == pytest.approx(chances)
     assert np.array_equal(log["accepted"], log["drawn"] < chances)
 
 
@@ -111,14 +111,16 @@ def test_annealing_trains_step_neurons_on_xor_from_every_seed():
 @pytest.mark.parametrize("T", [0.7, 1, 3])
 def test_at_a_fixed_temperature_states_occur_in_proportion_to_exp_of_minus_e_over_t(T):
     machine = with_random_weights(built("boltzmann", np.eye(4), hidden=[]))
-    found = chances_of(machine.train("gibbs", hottest=T, temperature=T, reheat=0, epochs=20_000))
+    found = pattern_probabilities(
+        machine.train("gibbs", hottest=T, temperature=T, reheat=0, epochs=20_000)
+    )
     assert found.counted == 20_000 and found.exact == pytest.approx(visible_chances(machine, T))
     assert found.total_variation < 0.02
 
 
 def test_a_clamp_gives_the_conditional_probabilities():
     machine = with_random_weights(built("boltzmann", PARITY, hidden=[2]))
-    found = chances_of(machine.train("gibbs", clamp="?1 ?", reheat=0))
+    found = pattern_probabilities(machine.train("gibbs", clamp="?1 ?", reheat=0))
     fitting = visible_chances(machine) * (np.arange(8) & 2 > 0)
     assert found.exact == pytest.approx(fitting / fitting.sum()) and found.total_variation < 0.02
     assert found.share_on[1] == 1 and found.data[[0b011, 0b110]].tolist() == [0.5, 0.5]

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import annsim
-from annsim.analysis.auto_fit_summary import account, has_long_tail, may_extrapolate
+from annsim.analysis.auto_fit_summary import auto_fit_sentences, has_long_tail, may_extrapolate
 from annsim.data.dataset import Subset
 from annsim.errors import InputError
 from annsim.network.model import Link
@@ -24,7 +24,7 @@ pytestmark = pytest.mark.filterwarnings("ignore:.*outside the training range")
 @pytest.fixture(scope="module", autouse=True)
 def small_budget():
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(candidates.Task, "budget", 1.5e9)
+        patch.setattr(candidates.ProblemSize, "budget", 1.5e9)
         patch.setattr(search, "FEWEST_SCORED_ROWS", 30)
         yield
 
@@ -45,7 +45,7 @@ def test_a_curved_relation_gets_a_network_that_nears_the_noise(fitted):
     assert np.sqrt(np.mean((fitted.predict(x) - y) ** 2)) < 1.5
     assert fitted.stage.rule.name == "committee"
     assert [fitted.data.rows(subset).size for subset in Subset] == [85, 0, 15]
-    assert "15 test rows had no part" in account(fitted)[-1]
+    assert "15 test rows had no part" in auto_fit_sentences(fitted)[-1]
 
 
 def test_a_straight_relation_gets_its_exact_line():
@@ -62,7 +62,7 @@ def test_the_trend_of_a_long_tail_is_carried_past_the_last_row(fitted):
     assert has_long_tail(project.data) and not has_long_tail(fitted.data)
     assert ("Input", "Output") in [link.ends for link in project.network.links]
     assert project.predict([[200, 0]]) == pytest.approx([600], rel=0.1)
-    assert any("long tail" in sentence for sentence in account(project))
+    assert any("long tail" in sentence for sentence in auto_fit_sentences(project))
 
 
 @pytest.mark.parametrize(("unit", "cause"), [(1e200, "too large"), (1e-200, "too small")])
@@ -83,25 +83,25 @@ def test_reset_and_train_give_the_same_model_even_after_saving(fitted, tmp_path)
     fitted.save(tmp_path / "hill.annsim")
     again = setup.reset(annsim.load(tmp_path / "hill.annsim")).train()
     assert np.array_equal(again.weights, fitted.weights)
-    assert account(again) == account(fitted) != []
+    assert auto_fit_sentences(again) == auto_fit_sentences(fitted) != []
 
 
 def test_the_account_is_withdrawn_once_the_user_changes_the_model(fitted):
-    assert account(wiring.change_layer(fitted, "Hidden 1", size=33)) == []
-    assert account(setup.with_rule(fitted, "trainlm")) == []
+    assert auto_fit_sentences(wiring.change_layer(fitted, "Hidden 1", size=33)) == []
+    assert auto_fit_sentences(setup.with_rule(fitted, "trainlm")) == []
 
 
 def test_the_account_is_withdrawn_once_the_user_changes_the_wiring(fitted):
     links = (*fitted.network.links, Link(source="Input", target="Output"))
-    assert account(wiring.with_network(fitted, fitted.network.but(links=links))) == []
-    assert account(wiring.change_layer(fitted, "Hidden 1", off=(0,))) == []
+    assert auto_fit_sentences(wiring.with_network(fitted, fitted.network.but(links=links))) == []
+    assert auto_fit_sentences(wiring.change_layer(fitted, "Hidden 1", off=(0,))) == []
 
 
 def test_the_account_gives_the_decay_that_the_penalty_comes_to():
     random = np.random.default_rng(0)
     project = annsim.fit(random.normal(size=(20, 3)), random.normal(size=20))
     assert f"decay = {project.choice.winner.candidate.penalty / 20:g}." in " ".join(
-        account(project)
+        auto_fit_sentences(project)
     )
 
 
@@ -153,7 +153,7 @@ def test_a_truth_table_is_learned_whole(gate, is_linear):
 def test_noise_is_called_noise():
     random = np.random.default_rng(0)
     project = annsim.fit(random.normal(size=(100, 3)), random.normal(size=100))
-    assert any("little link" in sentence for sentence in account(project))
+    assert any("little link" in sentence for sentence in auto_fit_sentences(project))
 
 
 def awkward_tables():

@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QLineEdit, QScrollArea, QWidget
 
-from annsim.analysis.scores.sequences import model_equation
+from annsim.analysis.model.equation import model_equation
 from annsim.data.sequences.lags import as_sequence, parse_steps, steps_text, with_lags
 from annsim.data.table import Table
 from annsim.errors import InputError

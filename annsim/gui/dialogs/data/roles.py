@@ -16,7 +16,7 @@ from annsim.gui.system import theme
 from annsim.gui.widgets.basic import boxed, button, column, heading, label, row
 from annsim.gui.widgets.dialogs import Dialog, fit_to_screen
 from annsim.gui.widgets.tables.model import CellStyle
-from annsim.gui.widgets.tables.spreadsheet import MarkedTable, without_options
+from annsim.gui.widgets.tables.spreadsheet import CopyableTable, without_options
 from annsim.i18n import _
 
 MOST_NOTES = 200
@@ -83,7 +83,7 @@ class ImportDialog(Dialog):
         self.roles.role_chosen.connect(self._choose_role)
         self.roles.kind_chosen.connect(self._choose_kind)
         self.roles.pointed.connect(self._show_column)
-        self.preview = MarkedTable(_("The table as it was read"))
+        self.preview = CopyableTable(_("The table as it was read"))
         self.summary, self.gaps, self.notes = label(look="strong"), label(look="muted"), Notes()
         self.next_marked = button(_("Show the next marked cell"), self._go_to_marked, "link")
         self.next_marked.setProperty("small", True)

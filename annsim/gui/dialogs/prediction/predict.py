@@ -22,7 +22,7 @@ from annsim.gui.system import theme
 from annsim.gui.widgets.basic import button, column, heading, label, row
 from annsim.gui.widgets.dialogs import fit_to_screen
 from annsim.gui.widgets.tables.model import LEFT, PLAIN, CellStyle
-from annsim.gui.widgets.tables.spreadsheet import MarkedTable
+from annsim.gui.widgets.tables.spreadsheet import CopyableTable
 from annsim.gui.widgets.text_width import digits_width
 from annsim.i18n import _, ngettext
 from annsim.project.prediction.new_rows import PredictedRows, predict_cells
@@ -110,7 +110,7 @@ class PredictionDialog(DraftDialog):
         self.last_row.insertWidget(2, self.workbook_button)
         self._reading = ReadOptions(decimal=predicted.read.reading.decimal if predicted else None)
         self.predicted = predicted
-        self.answers = MarkedTable(_("Predictions"))
+        self.answers = CopyableTable(_("Predictions"))
         self.answers.verticalHeader().hide()
         self.answers.horizontalHeader().setStretchLastSection(True)
         bars = self.sheet.verticalScrollBar(), self.answers.verticalScrollBar()

@@ -7,8 +7,13 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QDialog, QGridLayout, QHeaderView, QProgressBar, QWidget
 
-from annsim.analysis.auto_fit_summary import account, error_title, model_title, training_title
-from annsim.analysis.diagnosis.time_series import sign_of_a_series, with_past_values
+from annsim.analysis.auto_fit_summary import (
+    auto_fit_sentences,
+    error_title,
+    model_title,
+    training_title,
+)
+from annsim.analysis.diagnosis.time_series import time_series_hint, with_past_values
 from annsim.data.writer import as_pasteable
 from annsim.export.report.tables import Headline, headlines, scores_of
 from annsim.formatting import short_number
@@ -17,7 +22,8 @@ from annsim.gui.state.document import Document
 from annsim.gui.system import theme
 from annsim.gui.widgets.basic import Slot, boxed, button, column, label, restyle, row
 from annsim.gui.widgets.dialogs import fit_to_screen
-from annsim.gui.widgets.tables.spreadsheet import CellStyle, MarkedTable
+from annsim.gui.widgets.tables.model import CellStyle
+from annsim.gui.widgets.tables.spreadsheet import CopyableTable
 from annsim.i18n import _, paragraph_of
 from annsim.job_control import JobControl
 from annsim.project.project import Project
@@ -97,7 +103,7 @@ class FitDialog(QDialog):
         project = self._document.project
         self._headings = [_("model"), _("trained by"), error_title(project.dataset)]
         self._show_candidates(())
-        warning = sign_of_a_series(project.dataset) if adds_lags is None else None
+        warning = time_series_hint(project.dataset) if adds_lags is None else None
         for each in (self.with_lags, self.without_lags):
             each.setVisible(warning is not None)
         for other in (self.bar, self.table):
@@ -150,15 +156,15 @@ class FitDialog(QDialog):
         self.title, self.account = label(look="strong"), label(wrap=True)
         self.account.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.bar = QProgressBar(textVisible=False, maximum=BAR_STEPS)
-        self.table = MarkedTable(_("The models that were tried"))
+        self.table = CopyableTable(_("The models that were tried"))
         self.table.verticalHeader().hide()
         self.table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         self.copier = button(_("Copy the table"), self._copy, "link")
         self.copier.hide()
         self.adopter = button(_("Use this model"), self._train_other)
         self.adopter.hide()
-        self.table.setSelectionBehavior(MarkedTable.SelectionBehavior.SelectRows)
-        self.table.setSelectionMode(MarkedTable.SelectionMode.SingleSelection)
+        self.table.setSelectionBehavior(CopyableTable.SelectionBehavior.SelectRows)
+        self.table.setSelectionMode(CopyableTable.SelectionMode.SingleSelection)
         self.table.selectionModel().selectionChanged.connect(self._follow_selection)
         self.closer = button(_("Cancel"), self.reject)
         self.with_lags = button(_("Use past values"), lambda: self._start(True), "primary")
@@ -221,7 +227,10 @@ class FitDialog(QDialog):
         else:
             self._show_candidates(tuple(self._ranked), picked)
         own = _("You chose this model yourself. Go by the table, and not by the test rows.")
-        self._end(_("The model is on the canvas"), own if picked else paragraph_of(account(fitted)))
+        self._end(
+            _("The model is on the canvas"),
+            own if picked else paragraph_of(auto_fit_sentences(fitted)),
+        )
         self.copier.show()
         self.adopter.show()
         self.table.clearSelection()

@@ -13,7 +13,7 @@ from annsim.data.cells import typed_number
 from annsim.data.coding import ClassCoding, ColumnCoding, NumberCoding
 from annsim.errors import InputError
 from annsim.gui.widgets.basic import ComboBox, column, heading, tip
-from annsim.gui.widgets.form import Form, entries_of
+from annsim.gui.widgets.form import Form, form_fields_of
 from annsim.gui.widgets.tables.model import LEFT, CellStyle
 from annsim.gui.widgets.tables.view import TextTable
 from annsim.gui.widgets.text_width import digits_width
@@ -48,7 +48,7 @@ class StudyForm(QWidget):
         choices = self.choices()
         entries = [
             replace(entry, choices=choices.get(entry.name, entry.choices))
-            for entry in entries_of(type(spec))
+            for entry in form_fields_of(type(spec))
         ]
         self.form = Form(entries, lambda name, value, _drag: self.change(name, value))
         for editor in self.form.editors.values():

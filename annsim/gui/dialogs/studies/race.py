@@ -10,8 +10,7 @@ from annsim.data.table import number_text
 from annsim.errors import InputError
 from annsim.gui.jobs.jobs import Job, Queue
 from annsim.gui.state.document import Document
-from annsim.gui.system import theme
-from annsim.gui.views.training.run_comparison import ComparingDialog, RunCurves, rivals
+from annsim.gui.views.training.run_comparison import ComparingDialog, RunCurves, curves_of_runs
 from annsim.gui.views.training.run_table import run_colour
 from annsim.gui.widgets.basic import (
     ComboBox,
@@ -24,6 +23,7 @@ from annsim.gui.widgets.basic import (
     row,
     tip,
 )
+from annsim.gui.widgets.text_width import digits_width
 from annsim.i18n import _
 from annsim.job_control import JobControl
 from annsim.project.project import Project
@@ -68,7 +68,7 @@ class RaceDialog(ComparingDialog):
         self._first_number = 1
         self._spec = Race()
         self._hidden_options = Race()  # those of a planned race that the dialog has no widget for
-        self.field: Sequence[Project] = ()  # the entrants on show
+        self.entrants: Sequence[Project] = ()  # the entrants on show
         self._study: Study | None = None  # the race so far, once it has reported
         self.is_racing = False
         self._job = Job()
@@ -112,11 +112,11 @@ class RaceDialog(ComparingDialog):
                 number_text(getattr(self.document.project.recipe[-1].stop, name))
             )
             line.setAccessibleName(title)
-            line.setFixedWidth(7 * theme.current().normal)
+            line.setFixedWidth(digits_width(12))
             line.textChanged.connect(self._preview_entrants)
             layout.addLayout(row(label(title), None, line))
         choices = boxed(layout)
-        choices.setFixedWidth(21 * theme.current().normal)
+        choices.setFixedWidth(digits_width(40))
         return choices
 
     def follow_plan(self, planned: Race) -> None:
@@ -177,11 +177,11 @@ class RaceDialog(ComparingDialog):
 
     def _curves_of(self, entrants: Sequence[Project]) -> list[RunCurves]:
         colours = [run_colour(self._first_number + place) for place in range(len(entrants))]
-        return rivals(entrants, colours, [""] * len(entrants))
+        return curves_of_runs(entrants, colours, [""] * len(entrants))
 
     def _show(self, entrants: Sequence[Project], shown: list[RunCurves]) -> None:
-        self.field = entrants
-        self.comparison.show_rivals(shown, entrants[0])
+        self.entrants = entrants
+        self.comparison.show_runs(shown, entrants[0])
         self.follow_choice()
 
     def _tell(self, sentence: str, look: str = "muted") -> None:
@@ -199,7 +199,7 @@ class RaceDialog(ComparingDialog):
                 self._end,
                 queue=Queue.STUDIES,
                 owner=self,
-                needs=[stage.rule.name for entrant in self.field for stage in entrant.recipe],
+                needs=[stage.rule.name for entrant in self.entrants for stage in entrant.recipe],
                 control=control,
                 on_tick=self._show_latest,
             )
@@ -224,9 +224,9 @@ class RaceDialog(ComparingDialog):
         if compiling := self.document.jobs.compiling_message:
             self._tell(compiling)
         else:
-            finished = sum(map(race.has_finished, self.field))
+            finished = sum(map(race.has_finished, self.entrants))
             news = _("Racing: {finished} of {count} have finished.")
-            self._tell(news.format(finished=finished, count=len(self.field)))
+            self._tell(news.format(finished=finished, count=len(self.entrants)))
 
     def _set_racing(self, is_racing: bool) -> None:
         self.is_racing = is_racing
@@ -244,13 +244,13 @@ class RaceDialog(ComparingDialog):
             self.document.edit(_("Race"), partial(with_study, study=self._study))
         if reason:
             self._tell(reason, "alarm")
-        elif all(map(race.has_finished, self.field)):
+        elif all(map(race.has_finished, self.entrants)):
             self._tell(_("The race is over, and its runs are kept as past runs."))
         else:
             self._tell(_("Stopped. The runs that had finished are kept as past runs."))
 
     def run_in(self, place: int) -> PastRun | None:
-        entrant = self.field[place]
+        entrant = self.entrants[place]
         return past_runs.as_past_run(entrant) if race.has_finished(entrant) else None
 
     def _discard_and_close(self) -> None:

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QApplication, QHeaderView, QWidget
 
 from annsim.data.writer import as_pasteable
 from annsim.gui.files.figures import FigureCommands
-from annsim.gui.plots.chart import ChartPicture
+from annsim.gui.plots.chart import ChartWidget
 from annsim.gui.system import theme
 from annsim.gui.widgets.basic import (
     ComboBox,
@@ -40,7 +40,7 @@ class ResultsPanel(QWidget):
         super().__init__()
         self._figures = figures
         self.results: Results | None = None
-        self.picture: ChartPicture | None = None
+        self.picture: ChartWidget | None = None
         self.charts = ComboBox(_("Chart"))
         self.charts.setMinimumContentsLength(26)
         self.charts.currentIndexChanged.connect(self._draw)
@@ -108,7 +108,7 @@ class ResultsPanel(QWidget):
         is_map = chart is not None and chart.kind == "map"
         self.relief.setVisible(is_map)
         in_relief = is_map and self.relief.chosen == "relief"
-        self.picture = ChartPicture(chart, in_relief) if chart else None
+        self.picture = ChartWidget(chart, in_relief) if chart else None
         self._slot.hold(self.picture or QWidget())
         self._menu_buttons[0].setEnabled(chart is not None)
 

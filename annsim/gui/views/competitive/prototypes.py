@@ -118,7 +118,7 @@ class PrototypesView(SquareView):
         assert data is not None and layer is not None
         rows, lattice = drawn_rows(data), lattice_of(layer)
         if (chart := self._chart) is None or chart.data is not data:
-            chart = self._chart = prototypes.chart_of(data, rows)
+            chart = self._chart = prototypes.input_projection(data, rows)
         won_by = winners(network, weights, data.inputs[rows], layer)
         units, coded = prototypes.extents(network, weights, layer)
         corners = chart.place(coded, units)

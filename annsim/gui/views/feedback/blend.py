@@ -21,7 +21,7 @@ from annsim.gui.widgets.pattern_pad import MOST_IN_GALLERY, PatternPad
 from annsim.i18n import N_, _
 from annsim.project.model import Model
 from annsim.project.project import Project
-from annsim.rules.feedback.associator import PseudoInverse
+from annsim.rules.feedback.associator import PseudoInverseAssociator
 
 NOTCHES = 20
 
@@ -73,7 +73,7 @@ class Blend(View):
 
     @classmethod
     def applies(cls, project: Project) -> bool:
-        return isinstance(project.stage.rule, PseudoInverse) and has_rows(project)
+        return isinstance(project.stage.rule, PseudoInverseAssociator) and has_rows(project)
 
     def compute(self, project: Project) -> BlendPicture:
         data, network, (*chosen, share) = project.dataset, project.network, self._asked

@@ -14,7 +14,7 @@ from annsim.gui.system import theme
 from annsim.gui.views.plot_view import PlotView
 from annsim.i18n import N_, _
 from annsim.project.project import Project
-from annsim.rules.feedback.hopfield import Storing, hebb_matrix, projection_matrix
+from annsim.rules.feedback.hopfield import HopfieldStorageRule, hebb_matrix, projection_matrix
 
 LOADS = (0.02, 0.05, 0.08, 0.1, 0.12, 0.14, 0.16, 0.18, 0.2, 0.25, 0.3, 0.35, 0.4, 0.5, 0.6, 0.7)
 LARGEST_TRIED = 400  # beyond this the curves hardly change, and take seconds
@@ -68,7 +68,7 @@ class Capacity(PlotView):
         ]
         self.plot.name_axes(_("patterns for each unit"), _("mean overlap"))
         self.plot.show_hint(_("Trying memories of random patterns…"))
-        self.key.show_entries(
+        self.legend.show_entries(
             [
                 (colours.accent, _("Hebb")),
                 (colours.validation, _("projection")),
@@ -79,17 +79,17 @@ class Capacity(PlotView):
 
     @classmethod
     def applies(cls, project: Project) -> bool:
-        is_memory = isinstance(project.stage.rule, Storing)
+        is_memory = isinstance(project.stage.rule, HopfieldStorageRule)
         return is_memory and project.data is not None and len(project.network.layers) == 1
 
-    def compute(self, project: Project) -> tuple[CapacityCurves, Storing, float]:
+    def compute(self, project: Project) -> tuple[CapacityCurves, HopfieldStorageRule, float]:
         """The curves, the rule, and the project's own number of patterns for each unit."""
         rule, size = project.stage.rule, project.network.layers[0].size
-        assert isinstance(rule, Storing) and project.data is not None
+        assert isinstance(rule, HopfieldStorageRule) and project.data is not None
         curves = _curves(min(size, LARGEST_TRIED), rule.noise, rule.cut, rule.order == "together")
         return curves, rule, project.data.rows(Subset.training).size / size
 
-    def draw(self, picture: tuple[CapacityCurves, Storing, float]) -> None:
+    def draw(self, picture: tuple[CapacityCurves, HopfieldStorageRule, float]) -> None:
         curves, rule, load = picture
         loads, means = curves.counts / curves.size, (curves.hebb, curves.projection)
         for (line, points), heights in zip(self._curves, means, strict=True):
@@ -102,7 +102,9 @@ class Capacity(PlotView):
         caption = _("{size:,} units, {noise:g}% noise, {cut:g}% of the links cut")
         self.caption.setText(caption.format(size=curves.size, noise=rule.noise, cut=rule.cut))
 
-    def rows(self, picture: tuple[CapacityCurves, Storing, float]) -> Iterator[Sequence[Cell]]:
+    def rows(
+        self, picture: tuple[CapacityCurves, HopfieldStorageRule, float]
+    ) -> Iterator[Sequence[Cell]]:
         curves = picture[0]
         yield [_("Patterns"), _("Hebb"), _("projection")]
         yield from np.column_stack([curves.counts, curves.hebb, curves.projection]).tolist()

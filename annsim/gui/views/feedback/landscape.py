@@ -19,7 +19,7 @@ from annsim.i18n import N_, _
 from annsim.project.edits.rows import change_row
 from annsim.project.faults import find_faults
 from annsim.project.project import Project
-from annsim.rules.feedback.continuous import Continuous
+from annsim.rules.feedback.continuous import ContinuousHopfield
 
 AXIS = np.linspace(0, 1, 101)
 N_SHADES, N_CONTOURS = 128, 14
@@ -71,11 +71,15 @@ class EnergyLandscape(SquareView):
     @classmethod
     def applies(cls, project: Project) -> bool:
         is_pair = [layer.size for layer in project.network.layers] == [2]
-        return isinstance(project.stage.rule, Continuous) and is_pair and not find_faults(project)
+        return (
+            isinstance(project.stage.rule, ContinuousHopfield)
+            and is_pair
+            and not find_faults(project)
+        )
 
     def compute(self, project: Project) -> EnergyLandscapePicture:
         rule, data, run = project.stage.rule, project.data, project.run
-        assert isinstance(rule, Continuous) and data is not None
+        assert isinstance(rule, ContinuousHopfield) and data is not None
         points = np.column_stack([mesh.ravel() for mesh in np.meshgrid(AXIS, AXIS)])
         energies = rule.energies(project.network, project.weights, points).reshape(AXIS.size, -1)
         # Closer together low down, where the valleys are shallow.
@@ -114,7 +118,7 @@ class EnergyLandscape(SquareView):
     def _start_from(self, outputs: np.ndarray) -> None:
         def move_start(project: Project) -> Project:
             rule, data = project.stage.rule, project.data
-            assert isinstance(rule, Continuous) and data is not None
+            assert isinstance(rule, ContinuousHopfield) and data is not None
             names = [column.name for column in data.table.inputs]
             row = int(data.rows(Subset.training)[rule.row - 1])
             return change_row(project, row, dict(zip(names, outputs, strict=False)))

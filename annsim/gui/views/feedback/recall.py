@@ -10,7 +10,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QWidget
 
-from annsim.analysis.step.ready import under_way
+from annsim.analysis.step.ready import with_rule_state
 from annsim.data.cells import Cell
 from annsim.data.patterns import Shape, as_marks, pattern_names
 from annsim.engine.passes.plan import units_of
@@ -92,7 +92,7 @@ class RecallView(View):
     def compute(self, project: Project) -> RecallPicture | str:
         """A picture, or else the reason why there is none."""
         rule, network = project.stage.rule, project.network
-        begun = under_way(project)
+        begun = with_rule_state(project)
         kept = begun.run.memory if begun and begun.run else None
         if kept is None or kept.table is None or project.data is None:
             return _("The recall appears here once the network can run.")

@@ -6,9 +6,9 @@ from functools import partial
 
 import numpy as np
 
-from annsim.analysis.diagnosis.run_status import verdict
+from annsim.analysis.diagnosis.run_status import stop_summary
 from annsim.analysis.model.probe import ProbeInput, values_in_row
-from annsim.analysis.step.ready import under_way
+from annsim.analysis.step.ready import with_rule_state
 from annsim.analysis.unit_numbering import Units
 from annsim.data.cells import Cell
 from annsim.data.coding import ClassCoding, ColumnCoding
@@ -27,7 +27,7 @@ from annsim.i18n import N_, _
 from annsim.project.edits.clock import has_typed_input
 from annsim.project.edits.rows import change_row
 from annsim.project.project import Project
-from annsim.rules.feedback.clock import Tick, traces
+from annsim.rules.feedback.clock import ClockedRunRule, traces
 
 MOST_DRAWN, MOST_NAMED, MOST_DOTTED, MOST_PROFILES = 40, 6, 60, 30
 
@@ -66,7 +66,7 @@ class Traces(View):
         colours = theme.current()
         self._moves = Burst()
         self.sliders, self.plot, heading = InputSliders(), Plot(), PlotHeader()
-        self.key, self.outcome = heading.key, ShortLabel(look="caption")
+        self.legend, self.outcome = heading.legend, ShortLabel(look="caption")
         self.switch = Switch({"time": _("Over time"), "units": _("Across units")})
         self.caption = ShortLabel(look="caption")
         self._lines = [self.plot.add_segments(colour, 1.8) for colour in colours.classes]
@@ -89,13 +89,13 @@ class Traces(View):
 
     @classmethod
     def applies(cls, project: Project) -> bool:
-        return isinstance(project.stage.rule, Tick)
+        return isinstance(project.stage.rule, ClockedRunRule)
 
     def compute(self, project: Project) -> TracesPicture | str:
         """A picture, or else the reason why there is none."""
         rule, data, network = project.stage.rule, project.data, project.network
-        assert isinstance(rule, Tick)
-        begun = under_way(project)
+        assert isinstance(rule, ClockedRunRule)
+        begun = with_rule_state(project)
         kept = begun.run.memory if begun and begun.run else None
         if kept is None or kept.table is None or data is None:
             return _("The traces appear here once the network can run.")
@@ -111,7 +111,7 @@ class Traces(View):
             outputs=outputs[:, network.n_inputs :],
             names=[units.name(unit) for unit in range(network.n_inputs, units.count)],
             last_step=max(whole_run, int(steps[-1])),
-            outcome=verdict(project) if project.run and project.run.is_finished else "",
+            outcome=stop_summary(project) if project.run and project.run.is_finished else "",
         )
 
     def draw(self, picture: TracesPicture | str) -> None:
@@ -120,7 +120,7 @@ class Traces(View):
         for dots in self._dots:
             dots.place(*np.zeros((2, 0)))
         self._show_in_bold(*np.zeros((2, 0)))
-        self.key.show_entries([])
+        self.legend.show_entries([])
         self.sliders.setEnabled(isinstance(picture, TracesPicture) and picture.is_typed)
         if isinstance(picture, str):
             self.plot.show_hint(picture)
@@ -144,9 +144,11 @@ class Traces(View):
             if steps.size <= MOST_DOTTED:
                 dots.place(np.tile(steps, len(own)), own.ravel())
         if len(picture.names) <= MOST_NAMED:
-            self.key.show_entries(zip(colours, picture.names, strict=False))
+            self.legend.show_entries(zip(colours, picture.names, strict=False))
         elif len(picture.names) > MOST_DRAWN:
-            self.key.show_entries([("", _("the first {count} neurons").format(count=MOST_DRAWN))])
+            self.legend.show_entries(
+                [("", _("the first {count} neurons").format(count=MOST_DRAWN))]
+            )
         pointed = self.document.hover.neuron
         if pointed is not None and pointed.title in picture.names:
             self._show_in_bold(steps, picture.outputs[:, picture.names.index(pointed.title)])
@@ -158,7 +160,7 @@ class Traces(View):
         units, colours = np.arange(len(picture.names)) + 1, theme.current()
         self._earlier.trace(paths_along(units, picture.outputs[-MOST_PROFILES:-1]))
         self._show_in_bold(units, picture.outputs[-1])
-        self.key.show_entries([(colours.faint, _("earlier")), (colours.accent, _("now"))])
+        self.legend.show_entries([(colours.faint, _("earlier")), (colours.accent, _("now"))])
         self.plot.name_axes(_("neuron"), _("output"))
         return 0.5, units.size + 0.5
 

@@ -46,7 +46,7 @@ class Fitness(PlotView):
         self.plot.name_axes(_("generation"))
         self.mean = self.plot.add_curve(colours.negative)
         self.best = self.plot.add_curve(colours.accent)
-        self.key.show_entries([(colours.accent, _("best")), (colours.negative, _("mean"))])
+        self.legend.show_entries([(colours.accent, _("best")), (colours.negative, _("mean"))])
 
     @classmethod
     def applies(cls, project: Project) -> bool:

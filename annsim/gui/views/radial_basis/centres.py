@@ -155,7 +155,7 @@ class CentresView(PlotView):
         for group, points in enumerate([self._samples, *self._classes], -1):
             shown = rows[groups == group]
             points.place(columns[0].values[shown], picture.heights[shown])
-        self.key.show_entries(zip(colours, names, strict=False))
+        self.legend.show_entries(zip(colours, names, strict=False))
 
     def _show_centres(self) -> None:
         if (picture := self.drawn) is not None:

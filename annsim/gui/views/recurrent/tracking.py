@@ -142,7 +142,7 @@ class Tracking(PlotView):
         caption, now = _("Epoch {epoch:,}"), None
         if (
             not is_free
-            and (learned := sequences.as_learned(project, tracks["network"])) is not None
+            and (learned := sequences.online_estimates(project, tracks["network"])) is not None
         ):
             tracks, caption = tracks | {"network": learned}, _("Epoch {epoch:,}, online")
             now = int(data.rows(Subset.training)[project.position[1]])

@@ -7,7 +7,7 @@ import numpy as np
 
 from annsim.analysis.families.single_layer import (
     ProjectedSamples,
-    cloud_of,
+    sample_projection,
     weight_paths,
     weight_vectors,
 )
@@ -60,7 +60,7 @@ class WeightVectors(PlotView):
         self._rays = self.plot.add_segments(colours.faint, 1)
         self._paths = self.plot.add_segments(colours.accent, 1)
         self.arrows = self.plot.add(Arrows())
-        self.key.show_entries([(colours.validation, _("axis"))], "line")
+        self.legend.show_entries([(colours.validation, _("axis"))], "line")
         self.editor = PointEditor(
             self.plot, document, lambda data: data.table.inputs if free_axes(data) == 2 else []
         )
@@ -77,7 +77,7 @@ class WeightVectors(PlotView):
     def compute(self, project: Project) -> WeightVectorsPicture:
         data = project.dataset
         if self._latest is None or self._latest[0] is not data:
-            cloud = cloud_of(data)
+            cloud = sample_projection(data)
             self._latest = data, cloud, cloud.place(data.inputs[drawn_rows(data)])
         _data, cloud, points = self._latest
         weights = weight_vectors(project, project.shown_model[0])

@@ -14,7 +14,7 @@ from annsim.gui.state.document import Document
 from annsim.gui.system import theme
 from annsim.gui.widgets.controls import small_button
 from annsim.gui.widgets.tables.model import LEFT, CellStyle
-from annsim.gui.widgets.tables.spreadsheet import MarkedTable
+from annsim.gui.widgets.tables.spreadsheet import CopyableTable
 from annsim.i18n import _
 
 
@@ -52,7 +52,7 @@ def _formula_tip(title: str) -> str:
     return f"{formulas[title]}\n{symbols}" if title in formulas else ""
 
 
-class ScoreTable(MarkedTable):
+class ScoreTable(CopyableTable):
     """Shows a `ScoreSheet`, with each score's formula as its tooltip."""
 
     def __init__(self, name: str, document: Document) -> None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from annsim.analysis.step.table import explained_step, states_table, steps_its_states
+from annsim.analysis.step.table import explained_step, has_state_table, states_table
 from annsim.analysis.unit_numbering import Units
 from annsim.data.cells import Cell
 from annsim.engine.unit_numbering import BIAS
@@ -121,4 +121,4 @@ class StateArithmetic(StepTableView):
         return problem.has_states and (bool(project.network.links) or not problem.has_network)
 
     def table_of(self, project: Project) -> StepTable:
-        return states_table(project) if steps_its_states(project) else explained_step(project)
+        return states_table(project) if has_state_table(project) else explained_step(project)

@@ -5,7 +5,11 @@ from collections.abc import Iterable, Iterator, Sequence
 import numpy as np
 from PySide6.QtGui import QFontMetricsF
 
-from annsim.analysis.families.boltzmann import Chances, chances_of, sampled_aside
+from annsim.analysis.families.boltzmann import (
+    PatternProbabilities,
+    pattern_probabilities,
+    sampled_copy,
+)
 from annsim.data.cells import Cell
 from annsim.gui.plots.legend import Legend
 from annsim.gui.plots.plot import Plot
@@ -21,7 +25,7 @@ from annsim.project.edits import setup
 from annsim.project.faults import find_faults
 from annsim.project.project import Project
 from annsim.project.values.recipe import Stage
-from annsim.rules.stochastic.boltzmann_base import MachineRule
+from annsim.rules.stochastic.boltzmann_base import BoltzmannRule
 from annsim.rules.stochastic.gibbs import MARKS, Gibbs
 
 KINDS = {"data": N_("data"), "exact": N_("exact"), "sampled": N_("sampled")}
@@ -29,7 +33,7 @@ MOST_PATTERNS = 16
 PATTERN_FONT_SIZE = 11  # font size in every theme, so that the eight patterns of three units fit
 
 
-def _known(probabilities: Chances) -> dict[str, np.ndarray]:
+def _known(probabilities: PatternProbabilities) -> dict[str, np.ndarray]:
     """The probabilities of the patterns, for each of `KINDS` that is available."""
     return {kind: values for kind in KINDS if (values := getattr(probabilities, kind)).size}
 
@@ -56,7 +60,7 @@ class Probabilities(View):
         self._colours = dict(
             zip(KINDS, (colours.faint, colours.accent, colours.negative), strict=True)
         )
-        self.plot, self.key = Plot(), Legend()
+        self.plot, self.legend = Plot(), Legend()
         self.plot.bottom.setTickFont(theme.font(PATTERN_FONT_SIZE))
         self.bars = {kind: self.plot.add_bars(colour) for kind, colour in self._colours.items()}
         self.pad = PatternPad(_("Clamp"), can_paint=True, can_erase=True)
@@ -72,7 +76,7 @@ class Probabilities(View):
         self._side = boxed(
             column(self._pads, row(None, self.free, self.switch, None, spacing=0), spacing=2)
         )
-        chart = column(row(None, self.key, 14), spacing=0)
+        chart = column(row(None, self.legend, 14), spacing=0)
         chart.addWidget(self.plot, 1)
         self._chart = boxed(chart)
         self.setLayout(row(self._side, self._chart))
@@ -82,22 +86,24 @@ class Probabilities(View):
 
     @classmethod
     def applies(cls, project: Project) -> bool:
-        return isinstance(project.stage.rule, MachineRule)
+        return isinstance(project.stage.rule, BoltzmannRule)
 
     @classmethod
     def needs(cls, project: Project) -> Iterable[str]:
         return [*model_kernels(project), "gibbs"]
 
-    def compute(self, project: Project) -> tuple[Chances, tuple[int, int] | None] | None:
+    def compute(
+        self, project: Project
+    ) -> tuple[PatternProbabilities, tuple[int, int] | None] | None:
         """The probabilities, and the shape in which to draw the visible units."""
         if find_faults(project):
             return None
         if not isinstance(project.stage.rule, Gibbs):
-            project = sampled_aside(project, self._clamp_for(project))
-        probabilities, grid = chances_of(project), project.network.layers[0].grid
+            project = sampled_copy(project, self._clamp_for(project))
+        probabilities, grid = pattern_probabilities(project), project.network.layers[0].grid
         return (probabilities, grid.shape if grid else None) if probabilities else None
 
-    def draw(self, picture: tuple[Chances, tuple[int, int] | None]) -> None:
+    def draw(self, picture: tuple[PatternProbabilities, tuple[int, int] | None]) -> None:
         probabilities, shape = picture
         has_bars, size = bool(probabilities.sampled.size), probabilities.clamp.size
         stack(self._pads, has_bars and size > 1)
@@ -117,7 +123,7 @@ class Probabilities(View):
         if has_bars:
             self._draw_bars(probabilities)
 
-    def _draw_bars(self, probabilities: Chances) -> None:
+    def _draw_bars(self, probabilities: PatternProbabilities) -> None:
         found = _known(probabilities)
         digit = QFontMetricsF(theme.font(PATTERN_FONT_SIZE)).horizontalAdvance("0")
         letters = (self.plot.width() - 4 * theme.current().small) / digit
@@ -141,11 +147,11 @@ class Probabilities(View):
         entries = [(self._colours[kind], _(KINDS[kind])) for kind in found]
         if (gap := probabilities.total_variation) is not None:
             entries.append(("", _("off by {gap:.1%}").format(gap=gap)))
-        self.key.show_entries(entries, "square")
+        self.legend.show_entries(entries, "square")
         name = _("pattern") if len(codes) == steady.size else _("the {count} likeliest patterns")
         self.plot.name_axes(name.format(count=len(codes)))
 
-    def rows(self, picture: tuple[Chances, object]) -> Iterator[Sequence[Cell]]:
+    def rows(self, picture: tuple[PatternProbabilities, object]) -> Iterator[Sequence[Cell]]:
         probabilities = picture[0]
         if not probabilities.sampled.size:
             yield [_("Neuron"), _("share on")]

@@ -96,7 +96,7 @@ class Cooling(PlotView):
         self.plot.name_axes(picture.unit)
         self.plot.show_range(picture.across, (low - span / 20, low + 1.05 * span), padding=0.01)
         self.plot.show_hint("" if energies.size else _("The energy appears here as it cools."))
-        self.key.show_entries([self._titles[name] for name in picture.curves])
+        self.legend.show_entries([self._titles[name] for name in picture.curves])
         now = picture.numbers
         self.caption.setText(
             f"T = {now['T']:.3g},  E = {now['energy']:.4g}".replace("-", "−") if "T" in now else ""
@@ -129,7 +129,7 @@ class Acceptance(PlotView):
         self.refused = self.plot.add_points(colours.faint, 7, colours.surface)
         self.accepted = self.plot.add_points(colours.accent, 8, colours.surface)
         self.plot.name_axes("ΔE", _("draw"))
-        self.key.show_entries([(colours.accent, _("accepted")), (colours.faint, _("refused"))])
+        self.legend.show_entries([(colours.accent, _("accepted")), (colours.faint, _("refused"))])
         self._reach = 0.0
 
     @classmethod
@@ -160,5 +160,5 @@ class Acceptance(PlotView):
 
     def rows(self, picture: Proposals) -> Iterator[Sequence[Cell]]:
         yield ["ΔE", "P", _("draw"), _("accepted")]
-        columns = [picture.log[name] for name in ("rise", "chance", "drawn", "accepted")]
+        columns = [picture.log[name] for name in ("rise", "probability", "drawn", "accepted")]
         yield from np.transpose(columns).tolist()

@@ -7,7 +7,7 @@ import numpy as np
 import pyqtgraph
 from PySide6.QtGui import QColor, QPainter, QResizeEvent
 
-from annsim.analysis.families.salesman import Tour, TourSearch, roads_of, search_of
+from annsim.analysis.families.salesman import Tour, TourSearch, search_of, tour_edges
 from annsim.data import cities
 from annsim.data.cells import Cell
 from annsim.data.coding import NumberCoding
@@ -76,7 +76,7 @@ class TourView(View):
         colours = theme.current()
         self.map, self.matrix = Plot(grid=False), Plot(grid=False)
         self.caption, self.run_status = ShortLabel(look="strong"), ShortLabel(look="caption")
-        self.key = Legend()
+        self.legend = Legend()
         self.adding = small_button(_("Add cities"), _("A click on the map adds a city"), True)
         self.scatter = small_button(_("Random"), _("As many new cities, at random places"))
         self.clear = small_button(_("Clear"), _("Remove every city"))
@@ -94,7 +94,7 @@ class TourView(View):
         self._shown: TourPicture | None = None
         self._placed: tuple[Dataset | None, np.ndarray] = None, np.zeros((0, 2))
 
-        top = row(6, self.caption, None, self.key, 14)
+        top = row(6, self.caption, None, self.legend, 14)
         self.map.corners.insertWidget(0, self.adding)
         self.map.corners.addWidget(self.scatter)
         self.map.corners.addWidget(self.clear)
@@ -128,13 +128,13 @@ class TourView(View):
         if is_new:
             self._show_cities(picture)
         search, places, colours = picture.search, picture.places, theme.current()
-        ends, strengths = roads_of(search) if search else (np.zeros((0, 2), int), np.zeros(0))
+        ends, strengths = tour_edges(search) if search else (np.zeros((0, 2), int), np.zeros(0))
         shades = np.minimum(np.rint(strengths * ROAD_SHADES), ROAD_SHADES)
         for shade, roads in enumerate(self.roads, 1):
             roads.place(places[ends[shades == shade]])
         best = search.best if search else None
         self.best.place(places[_legs(best)])
-        self.key.show_entries([(colours.validation, _("best"))] if best else [], "line")
+        self.legend.show_entries([(colours.validation, _("best"))] if best else [], "line")
         self.caption.setText(_headline(search))
         self.run_status.setText(_run_status(search) if search else "")
         self.cells.setVisible(search is not None)

@@ -58,7 +58,7 @@ class EnergyTerms(PlotView):
         self.curves[1].opts["pen"].setStyle(Qt.PenStyle.DotLine)
         self.plot.bottom.in_whole_numbers = True
         self.caption.hide()
-        self.key.show_entries(zip(self._colours, map(_, TERM_TITLES), strict=True))
+        self.legend.show_entries(zip(self._colours, map(_, TERM_TITLES), strict=True))
 
     @classmethod
     def applies(cls, project: Project) -> bool:
@@ -145,7 +145,7 @@ class TourRuns(PlotView):
             if lengths.size
             else ""
         )
-        self.key.show_entries([] if is_valid.all() else [(theme.current().alarm, _("invalid"))])
+        self.legend.show_entries([] if is_valid.all() else [(theme.current().alarm, _("invalid"))])
 
     def rows(self, picture: tuple[np.ndarray, int]) -> Iterator[Sequence[Cell]]:
         yield [_("run"), _("length")]

@@ -51,7 +51,7 @@ class ErrorCurve(View):
         super().__init__(document)
         colours = theme.current()
         self.plot, heading = ErrorPlot(), PlotHeader()
-        self.caption, self.legend = heading.caption, heading.key
+        self.caption, self.legend = heading.caption, heading.legend
         self.curves = {s: self.plot.add_curve(colours.subsets[s]) for s in reversed(Subset)}
         self.accuracy = self.plot.add_curve(colours.alarm, width=1.5)
         self._kept = self.plot.add_marker(90, colours.validation, _("kept"), 1)

@@ -190,7 +190,7 @@ class ErrorSurface(SquareView):
         over = np.column_stack([offsets, heights_at(shaded.heights, offsets)])
         over[distances[:, 0] > 1] = np.nan
         mesh = SurfaceMesh(shaded.heights, shaded.colours, over, surface.axes, picture.names)
-        self.relief.show_landscape(mesh)
+        self.relief.show_mesh(mesh)
 
     def keep_in_proportion(self) -> None:
         """Put the controls beside the plot in a wide, low view, and otherwise above it."""

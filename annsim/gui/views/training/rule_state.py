@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from annsim.analysis.model.weight_statistics import pace
+from annsim.analysis.model.weight_statistics import weight_speed
 from annsim.data.cells import Cell
 from annsim.engine.learning.history import FIXED_SERIES
 from annsim.formatting import short_number
@@ -69,7 +69,7 @@ class RuleStateView(PlotView):
         own = [name for name in history.series if name not in FIXED_SERIES]
         offered = [*(name for name in (*own, GRADIENT) if history.has(name)), PACE]
         name = self.switch.chosen if self.switch.chosen in offered else offered[0]
-        epochs, values = pace(project) if name == PACE else history.curve(name)
+        epochs, values = weight_speed(project) if name == PACE else history.curve(name)
         known = np.isfinite(values)
         return RuleStateCurve(project, offered, name, epochs[known], values[known])
 

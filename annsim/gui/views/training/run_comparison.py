@@ -7,7 +7,7 @@ from functools import partial
 from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtWidgets import QDialog, QWidget
 
-from annsim.analysis.scores.run_comparison import RunSummary, headings, seconds_at, standings
+from annsim.analysis.scores.run_comparison import RunSummary, headings, run_summaries, seconds_at
 from annsim.formatting import short_number
 from annsim.gui.jobs.jobs import Queue
 from annsim.gui.plots.chart import figure_of_chart
@@ -39,7 +39,7 @@ class RunCurves:
     curves: dict[tuple[str, str], Curve]  # by series, and by "epoch" or "time"
 
 
-def rivals(
+def curves_of_runs(
     runs: Sequence[Project | PastRun], colours: Sequence[str], reasons: Sequence[str]
 ) -> list[RunCurves]:
     """The summary and curves of each run. This touches no widget, so it can run in a job.
@@ -47,7 +47,9 @@ def rivals(
     `reasons` says of each run why its errors cannot be compared, or is "" if they can.
     """
     found = []
-    for each, summary, colour, reason in zip(runs, standings(runs), colours, reasons, strict=True):
+    for each, summary, colour, reason in zip(
+        runs, run_summaries(runs), colours, reasons, strict=True
+    ):
         curves = {}
         if each.run is not None and not reason:
             for series in SERIES:
@@ -95,7 +97,7 @@ class RunComparison(QWidget):
         layout.addWidget(self.table)
         self.setLayout(layout)
 
-    def show_rivals(self, shown: Sequence[RunCurves], project: Project) -> None:
+    def show_runs(self, shown: Sequence[RunCurves], project: Project) -> None:
         """Show the runs. `project` gives the error measure and the goal."""
         stage = project.recipe[-1]
         self.runs, measure = shown, stage.rule.measure.title
@@ -203,9 +205,9 @@ class CompareDialog(ComparingDialog):
 
         def compute() -> list[RunCurves]:
             reasons = [past_runs.why_not_comparable(project, each) for each in past]
-            return rivals(self._runs, colours, [""] * len(own) + reasons)
+            return curves_of_runs(self._runs, colours, [""] * len(own) + reasons)
 
-        show = partial(self.comparison.show_rivals, project=project)
+        show = partial(self.comparison.show_runs, project=project)
         document.jobs.start(compute, show, queue=Queue.PICTURES, owner=self)
         self.setLayout(column(self.comparison, 4, row(None, self.restorer, self.closer), margin=16))
 

@@ -11,12 +11,9 @@ from annsim.data.typed_cells import pasted_block
 from annsim.data.writer import as_pasteable
 from annsim.errors import InputError
 from annsim.gui.widgets.basic import button, new_menu, row
-from annsim.gui.widgets.tables.model import CellStyle
 from annsim.gui.widgets.tables.view import TextTable
 from annsim.gui.widgets.text_width import digits_width
 from annsim.i18n import _
-
-__all__ = ["CellStyle", "MarkedTable", "Spreadsheet", "without_options"]
 
 Keys = QKeySequence.StandardKey
 
@@ -26,7 +23,7 @@ def without_options(sentence: str) -> str:
     return re.sub(r" ?[(（]--[a-z-]+[)）]", "", sentence)
 
 
-class MarkedTable(TextTable):
+class CopyableTable(TextTable):
     """A read-only table in which a block of cells can be selected and copied."""
 
     cell_padding = 14
@@ -60,7 +57,7 @@ class MarkedTable(TextTable):
             super().keyPressEvent(event)
 
 
-class Spreadsheet(MarkedTable):
+class Spreadsheet(CopyableTable):
     """A table to type and paste into. It only signals each edit, which its owner then makes."""
 
     written = Signal(int, object)  # the first row, and a Block
