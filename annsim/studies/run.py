@@ -131,12 +131,12 @@ def fingerprint(project: Project, spec: Spec) -> str:
     else:
         setups = [project if spec.reads_model else bare(project)]
     digest = hashlib.sha256(project.data.fingerprint.encode() if project.data else b"")
-    for setup_project in setups:
-        places = {layer.name: place for place, layer in enumerate(setup_project.network.layers)}
+    for setup in setups:
+        places = {layer.name: place for place, layer in enumerate(setup.network.layers)}
         parts = [
-            None if spec.reads_model else fingerprinted(setup_project, include=TRAINING_FIELDS),
-            fingerprinted(setup_project.network, exclude=NAMES_AND_POSITIONS),
-            [[places[name] for name in link.ends] for link in setup_project.network.links],
+            None if spec.reads_model else fingerprinted(setup, include=TRAINING_FIELDS),
+            fingerprinted(setup.network, exclude=NAMES_AND_POSITIONS),
+            [[places[name] for name in link.ends] for link in setup.network.links],
         ]
         digest.update(json.dumps(parts, sort_keys=True).encode())
     if spec.reads_model:

@@ -119,7 +119,7 @@ class Canvas(Viewport):
 
     def _show_activity(self, activity: Activity | None) -> None:
         assert activity is not None
-        takes_more_room = activity.passage and not self.drawing.activity.passage
+        takes_more_room = activity.activations and not self.drawing.activity.activations
         self.drawing.show_activity(activity)
         if takes_more_room:
             self.keep_in_sight()

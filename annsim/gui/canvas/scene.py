@@ -36,7 +36,7 @@ class Activity:
     """What the neurons display, by layer: their responses, a probe's values, or their states."""
 
     responses: dict[str, np.ndarray] = field(default_factory=dict)
-    activations_of: Activations | None = None
+    activations: Activations | None = None
     states: dict[str, np.ndarray] = field(default_factory=dict)  # under a rule that keeps them
 
 
@@ -159,7 +159,7 @@ class NetworkScene(QGraphicsScene):
             self.spotlight.update()
 
     def show_activity(self, activity: Activity) -> None:
-        self.activity, seen = activity, activity.passage
+        self.activity, seen = activity, activity.activations
         for name, item in self.layers.items():
             values = seen.activity.get(name) if seen else activity.states.get(name)
             item.neurons.show_responses(activity.responses.get(name), values)

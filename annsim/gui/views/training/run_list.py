@@ -51,8 +51,8 @@ class RunListing:
 
 def _what_is_listed(project: Project) -> tuple[object, ...]:
     """The parts of a project that the list depends on."""
-    setup_project = project.data, project.network, project.recipe, project.seed, project.stage_index
-    return *setup_project, project.past_runs, project.run and project.run.checkpoints
+    setup = project.data, project.network, project.recipe, project.seed, project.stage_index
+    return *setup, project.past_runs, project.run and project.run.checkpoints
 
 
 def listing_of(project: Project, last: RunListing) -> RunListing:
