@@ -7,7 +7,11 @@ from annsim.project.project import Project
 
 
 class Units(UnitNumbering):
-    """The numbering of a project's units, with its inputs named after the data's columns."""
+    """Finds the `Neuron` on the canvas for a unit's number in the engine, and the other way round.
+
+    The engine numbers all units from 0, layer by layer, starting with the inputs. Here the inputs
+    are also named after the data's columns.
+    """
 
     def __init__(self, project: Project) -> None:
         names = unit_names(project.data.coding.inputs) if project.data else []

@@ -69,7 +69,7 @@ def run(file: Path | None) -> int:
     application = start()
     window = MainWindow()
     UnexpectedErrors(window)
-    heap.give_back_when_quiet(window.document)
+    heap.release_memory_when_idle(window.document)
     autosave = Autosave(window, window.document, window.files)
     if file is None:
         window.show_start_page()

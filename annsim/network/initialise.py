@@ -71,7 +71,10 @@ def _unit_ranges(network: Network, input_ranges: np.ndarray | None) -> dict[str,
 def _draw_weights(
     layer: Layer, incoming: np.ndarray, random: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray]:
-    """A layer's start W and b. `incoming` has a (lowest, highest) row for each of its inputs."""
+    """Random start values for a layer's weight matrix W and its biases b.
+
+    `incoming` has a row for each input of the layer: the lowest and highest value that it takes.
+    """
     shape = (layer.size, len(incoming))
     if layer.start in ("zeros", "vacant"):
         return np.zeros(shape), np.zeros(layer.size)

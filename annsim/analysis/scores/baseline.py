@@ -34,7 +34,11 @@ def is_affordable(data: Dataset) -> bool:
 
 
 def linear_model(data: Dataset) -> Project:
-    """A linear model fitted to the standardised training rows. With lags it is an ARX model."""
+    """A linear model fitted to the standardised training rows.
+
+    If the table has lags, past values are among its inputs, which makes it an autoregressive model
+    with external inputs (ARX).
+    """
     with _lock:
         if data.fingerprint not in _latest:
             _latest.clear()

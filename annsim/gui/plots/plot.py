@@ -51,7 +51,10 @@ def epoch_range(epoch: float, least: float = 10) -> tuple[float, float]:
 
 
 def range_of(*parts: np.ndarray, in_decades: bool = False) -> tuple[float, float]:
-    """An axis range that holds every finite value, with a margin."""
+    """An axis range that holds every finite value, with a margin.
+
+    Set `in_decades` if the values are logarithms to base 10.
+    """
     values = np.concatenate(parts)
     values = values[np.isfinite(values)].clip(-1e150, 1e150)
     low, high = (values.min(), values.max()) if values.size else (0.0, 1.0)

@@ -117,7 +117,7 @@ class View(QWidget):
             self._block_input()
 
     def _block_input(self) -> None:
-        """Disable the view until it has a new picture."""
+        """Disable the view until `compute` has given it something new to draw."""
         if self.isEnabled():
             focused = QApplication.focusWidget()
             self._focused = focused if focused and self.isAncestorOf(focused) else None

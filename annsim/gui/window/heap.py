@@ -1,7 +1,8 @@
 """Returning the memory of closed views and dialogs to the system.
 
 Closed views and dialogs are reference cycles, which hold their tables until Python's next full
-garbage collection. Python starts one by counting small objects, and so hardly ever does.
+garbage collection. Python starts one only after making many objects, however large they are, which
+can take a long time. So this module runs one when the window is idle.
 """
 
 import ctypes
@@ -35,7 +36,7 @@ def release_memory() -> None:
         _glibc.malloc_trim(0)
 
 
-def give_back_when_quiet(document: Document) -> None:
+def release_memory_when_idle(document: Document) -> None:
     """Call `release_memory` at each pause in the work, as it takes about a tenth of a second."""
 
     def unless_training() -> None:

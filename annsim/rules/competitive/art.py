@@ -143,7 +143,10 @@ class Art1(ResonanceRule):
 
 
 def _not_binary(columns: Sequence[Column]) -> str | None:
-    """The reason to refuse the first numeric column with a value other than 0 or 1, or None."""
+    """A sentence that names the first numeric column with a value other than 0 or 1.
+
+    Returns None if there is no such column.
+    """
     for column in columns:
         values = column.values
         is_wrong = np.minimum(abs(values), abs(values - 1)) > ROUNDING

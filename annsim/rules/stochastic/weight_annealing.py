@@ -1,6 +1,7 @@
 """Simulated annealing of a network's weights. It needs no slope, so it trains step activations too.
 
-The run's weights are the best so far. The search's present weights are the vector "wandering".
+The run's weights are always the best that have been found. The weights from which the search goes
+on are kept apart, in the rule's state, as a vector that is named "wandering".
 """
 
 from typing import ClassVar, Literal

@@ -151,9 +151,9 @@ def _categories_to_draw(search: CategorySearch, room: int) -> list[int]:
 
 
 def _paint_box(painter: QPainter, area: QRectF, w: np.ndarray, features: np.ndarray) -> None:
-    """Paint a fuzzy ART template, with the input as dots.
+    """Paint the range of values that a fuzzy ART category has learned, and a sample as dots.
 
-    It is a rectangle for two inputs, and otherwise a vertical bar for each input.
+    With two features the range is a rectangle. Otherwise there is a vertical bar for each feature.
     """
     colours, (low, flipped), x = theme.current(), np.split(w, 2), np.split(features, 2)[0]
     high = 1 - flipped
