@@ -148,7 +148,7 @@ def train(
     settings: Settings = None,
     as_json: AsJson = False,
 ) -> int:
-    """Continue training a project from its saved state, up to a total of `epochs`.
+    """Continue training a project from its saved state. Raise its limit with --set epochs=N.
 
     Parameters
     ----------

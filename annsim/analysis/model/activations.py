@@ -67,7 +67,11 @@ def activations_of(
 
 
 def _by_unit(codings: Sequence[ColumnCoding], decoded: list[np.ndarray]) -> list[Raw]:
-    """One row's raw values, with an entry for each unit. Of one-hot units, only one has a label."""
+    """One row's raw values, spread over the units that code them.
+
+    A number has one unit. If a category has a unit for each class, the unit of the row's class gets
+    the class's name, and the others get None.
+    """
     raw: list[Raw] = []
     for coding, (value,) in zip(codings, decoded, strict=True):
         if not isinstance(coding, ClassCoding):

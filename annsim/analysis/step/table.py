@@ -12,7 +12,7 @@ from annsim.rules.step_table import StepTable, lines_where
 
 
 def explained_step(project: Project) -> StepTable:
-    """The next step as the rule itself explains it."""
+    """The table that `Rule.explain` gives for the next step, or a message if it gives none."""
     start, step = take_step(project)
     return start.stage.rule.explain(step) or StepTable(_("The rule has no further step to take."))
 

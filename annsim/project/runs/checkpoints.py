@@ -53,7 +53,11 @@ def with_positions_of(network: Network, model: Network) -> Network:
 
 
 def with_snapshot(snapshot: Project, *, is_turn: bool) -> Checkpoints:
-    """The run's checkpoints with this snapshot added as the latest, thinned to the limits."""
+    """The run's checkpoints, with one for this snapshot added at the end.
+
+    `is_turn` says that the run began or was edited here, so that no replay could find this state.
+    Older checkpoints are dropped as needed to stay within `MOST` and `BUDGET_BYTES`.
+    """
     run = snapshot.run
     assert run is not None
     earlier = tuple(old for old in run.checkpoints if old.position < run.position)

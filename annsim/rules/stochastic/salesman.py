@@ -130,7 +130,10 @@ class SalesmanRule(Rule):
 
 @view_kernel
 def own_state(run: Run, runs: int) -> Vector:
-    """The end of the table, which holds the state that is particular to the rule."""
+    """The part of the rule's array `run.table` that each search lays out for itself.
+
+    Before it come the best tour so far, and a length for each of the `runs` random starts.
+    """
     return run.table[0, run.rows.size + runs :]
 
 
