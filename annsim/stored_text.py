@@ -63,7 +63,7 @@ def restored(source: Any, depth: int = 0) -> Any:
 
 
 def _filled_in(source: dict[str, Any], depth: int) -> str:
-    if not isinstance(source["message"], str):
+    if not (isinstance(source["message"], str) and isinstance(source.get("plural", ""), str)):
         raise ValueError("the message is not text")
     if "plural" in source:
         text = ngettext(source["message"], source["plural"], source["count"])

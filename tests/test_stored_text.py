@@ -103,6 +103,7 @@ def doubling(depth):
         {"message": "{a}" * 3, "values": {"a": 1}},
         {"message": "{a}", "values": {}},
         {"message": 3},
+        {"message": "a", "plural": 5, "count": 1, "values": {}},
         {"message": "{a:d}", "values": {"a": "x"}},
         {"parts": ["a", "b"], "separator": "-" * 100},
         {"parts": [1], "separator": ""},

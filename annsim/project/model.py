@@ -61,8 +61,8 @@ class Model:
 
     @property
     def recalls_rows(self) -> bool:
-        """Whether the answer is the recalled row, as with no input layer and no targets."""
-        return not (self.network.inputs or self.targets)
+        """Whether the model answers with each row's own inputs, as a memory recalls them."""
+        return not self.targets and self.rule.problem.answers_with_inputs(self.network)
 
     @property
     def answer_codings(self) -> tuple[ColumnCoding, ...]:

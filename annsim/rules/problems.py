@@ -31,7 +31,8 @@ class Problem:
 
     # Whether the data must have target columns, which the network's outputs then stand for.
     needs_targets: ClassVar[bool] = False
-    # Whether the run's measure is an error against those targets. Only then are rows held out.
+    # Whether the run's measure is an error against the samples' targets. Only then is it also
+    # measured on validation and test rows.
     is_supervised: ClassVar[bool] = False
     # Whether the units have states that the rule updates, in place of one forward pass for each
     # row. Such a network needs no input layer: see `Network.visible`.
@@ -45,8 +46,8 @@ class Problem:
     def of(cls, network: Network, data: Dataset) -> Self:
         """The problem that a network and its data pose."""
         shape = data.table.n_rows, network.n_outputs
-        targets = data.targets(network.output_ranges()) if cls.is_supervised else np.zeros(shape)
-        samples = Samples(cls.sample_inputs(network, data), as_kernel_array(targets, shape))
+        targets = as_kernel_array(cls.sample_targets(network, data), shape)
+        samples = Samples(cls.sample_inputs(network, data), targets)
         return cls(network, samples, data.rows(Subset.training))
 
     @classmethod
@@ -54,6 +55,11 @@ class Problem:
         """The numbers that the rule is given for each row: by default, the coded inputs."""
         n_visible = sum(layer.size for layer in network.visible)
         return as_kernel_array(data.inputs, (data.table.n_rows, n_visible))
+
+    @classmethod
+    def sample_targets(cls, network: Network, data: Dataset) -> np.ndarray:
+        """What the outputs should be for each row. They are zeros if the problem has no targets."""
+        return np.zeros((data.table.n_rows, network.n_outputs))
 
     @classmethod
     def prepare(cls, data: Dataset) -> Dataset:
@@ -77,6 +83,14 @@ class Problem:
         return coding.encode_inputs(inputs)
 
     @classmethod
+    def answers_with_inputs(cls, network: Network) -> bool:
+        """Whether a prediction without targets is the row's own inputs, as they are recalled.
+
+        They are then decoded into the data's units. Otherwise they are the plain outputs.
+        """
+        return not network.inputs
+
+    @classmethod
     def measure_caption(cls, measure_title: str) -> str:
         """What to call the run's present measure, such as "Training MSE"."""
         return _("Training {measure}").format(measure=measure_title)
@@ -92,6 +106,10 @@ class Fitting(Problem):
 
     needs_targets = True
     is_supervised = True
+
+    @classmethod
+    def sample_targets(cls, network: Network, data: Dataset) -> np.ndarray:
+        return data.targets(network.output_ranges())
 
 
 class Unlabelled(Problem):

@@ -120,12 +120,12 @@ PRESS_EACH = """
 import json, sys
 from annsim.errors import InputError
 from annsim.project.values.lesson import Setup
-from annsim.project.lessons.experiments import set_up
+from annsim.project.lessons.experiments import apply_setup
 from annsim.project.project import Project
 from annsim.project.runs.trainer import Trainer
 for setup in json.loads(sys.argv[1]):
     try:
-        Trainer(set_up(Project(), Setup.checked(**setup))).advance(0)
+        Trainer(apply_setup(Project(), Setup.checked(**setup))).advance(0)
         sys.exit(f"accepted {setup}")
     except InputError as error:
         print(error, file=sys.stderr)

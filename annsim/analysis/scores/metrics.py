@@ -16,7 +16,7 @@ from annsim.project.faults import check_runnable
 from annsim.project.model import Model, cluster_layer, learned_targets
 from annsim.project.prediction.forecast import can_run_free
 from annsim.project.project import Project
-from annsim.rules.problems import Problem, Unlabelled
+from annsim.rules.problems import Problem, Settling
 
 Scores = dict[str, float | None]  # None where a score is undefined, as R is for a constant
 ByTarget = dict[str, dict[str, Scores]]  # by target, and then by subset
@@ -88,9 +88,8 @@ def metrics(project: Project) -> ByTarget:
         check_runnable(project)
         return {"cluster": cluster_scores(project, layer)}
     if not learned_targets(project):
-        problem = project.stage.rule.problem
-        scorers = [each for kind, each in SCORERS.items() if issubclass(problem, kind)]
-        return scorers[0](project) if scorers else {}
+        kinds = project.stage.rule.problem.__mro__
+        return next(SCORERS[kind] for kind in kinds if kind in SCORERS)(project)
     scores = {each.coding.name: each.scores() for each in compare(project, project.kept_weights)}
     for target, by_subset in sequence_scores(project).items() if can_run_free(project) else ():
         for subset, more in by_subset.items():
@@ -123,8 +122,12 @@ def _output_statistics(project: Project) -> ByTarget:
     }
 
 
-# How each kind of problem without targets is scored. One that is not here has no scores.
-SCORERS: dict[type[Problem], Callable[[Project], ByTarget]] = {Unlabelled: _output_statistics}
+# How each kind of problem without targets is scored. A kind that is not here is scored as its base
+# class is.
+SCORERS: dict[type[Problem], Callable[[Project], ByTarget]] = {
+    Problem: _output_statistics,
+    Settling: lambda _project: {},
+}
 
 
 def _described(values: np.ndarray) -> Scores:

@@ -106,6 +106,8 @@ def build(
         table = with_lags(table, lags, keep=_listed(inputs))
 
     dataset = kind.recode(Dataset.prepare(table))
+    if builder:
+        dataset = rule_named(builder).problem.prepare(dataset)
     wanted_split = Split.parse(split, seed) if split else dataset.split.but(seed=seed)
     if wanted_split != dataset.split:
         dataset = dataset.with_split(wanted_split)

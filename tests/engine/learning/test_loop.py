@@ -92,8 +92,8 @@ def test_a_rule_in_plain_python_is_driven_by_the_same_loop(monkeypatch):
     def step(run, assess):
         return Outcome(kernels.step.py_func(run, assess))
 
-    kernels = RuleKernels(lambda run: kernels.assess(run), step, kernels.settings)
-    monkeypatch.setattr(GradientDescent, "kernels", lambda self, problem: kernels)
+    plain = RuleKernels(lambda run: kernels.assess(run), step, kernels.settings)
+    monkeypatch.setattr(GradientDescent, "kernels", lambda self, problem: plain)
     interpreted = wavy_project("traingd", epochs=30).train()
     assert errors(interpreted, "validation") == pytest.approx(errors(compiled, "validation"))
 

@@ -82,7 +82,7 @@ def test_a_key_that_is_too_long_for_its_line_goes_on_to_another(on_a_projector):
     user = on_a_projector
     user.document.open(catalogue.open_lesson("hopfield-salesman"))
     user.settle()
-    key = user.window.view_area.views["terms"].key
+    key = user.window.view_area.views["terms"].legend
     assert key.sizeHint().width() > key.width()
     assert key.visibleRegion().boundingRect().height() >= key.heightForWidth(key.width())
 

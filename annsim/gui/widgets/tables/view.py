@@ -1,5 +1,8 @@
 """The widget that every table is built on, which fits its columns to their text."""
 
+import math
+
+from PySide6.QtGui import QFontMetricsF
 from PySide6.QtWidgets import QHeaderView, QTableView
 
 from annsim.gui.system import theme
@@ -11,7 +14,7 @@ FEWEST_ROWS_MEASURED = 20  # since a table that is not yet shown has no rows in 
 class TextTable(QTableView):
     """A view of a `TableModel`, which is its `cells`."""
 
-    cell_padding, heading_padding = 8, 22  # pixels that a column needs beside the text
+    cell_padding, heading_padding = 6, 22  # pixels that a column needs beside the text
     narrowest, widest = 0, 200  # the limits of a fitted column, in digits
     most_fitted: int | None = None  # any further columns keep the default width
 
@@ -53,7 +56,11 @@ class TextTable(QTableView):
         while their numbers change. Qt's own measuring would ask the model seven questions a cell.
         """
         self.ensurePolished()  # the style sheet may set the font
-        cells, width_of = self.cells, self.fontMetrics().horizontalAdvance
+        cells, metrics = self.cells, QFontMetricsF(self.font())
+
+        def width_of(text: str) -> int:
+            return math.ceil(metrics.horizontalAdvance(text))
+
         first, digit = max(self.rowAt(0), 0), width_of("0")
         in_sight = self.viewport().height() // self.verticalHeader().defaultSectionSize() + 2
         rows = range(cells.n_rows)[first : first + max(in_sight, FEWEST_ROWS_MEASURED)]
