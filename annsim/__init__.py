@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from annsim.studies.fitting.fit import fit
     from annsim.studies.run import is_stale, study, with_study
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["InputError", "Project", "baseline_metrics", "fit", "load", "metrics", "read_table"]
 __all__ += ["is_stale", "study", "with_study"]
 

@@ -23,15 +23,15 @@ def signed_number(number: float) -> str:
 
 def near_one(number: float) -> str:
     """A score such as R², to four decimals or to as many as show that it is not 1."""
-    return f"{number:.{_decimals_below(1, number, 4)}f}"
+    return f"{number:.{decimals_below(1, number, 4)}f}"
 
 
 def percent(share: float) -> str:
     """A share as a percentage, to one decimal or as many as show that it is not 100%."""
-    return f"{share:.{_decimals_below(100, 100 * share, 1)}%}"
+    return f"{share:.{decimals_below(100, 100 * share, 1)}%}"
 
 
-def _decimals_below(best: float, number: float, fewest: int) -> int:
+def decimals_below(best: float, number: float, fewest: int) -> int:
     """The fewest decimals that do not round `number` up to `best`, if a few more are enough."""
     enough = (n for n in range(fewest, fewest + MOST_EXTRA_DECIMALS + 1) if round(number, n) < best)
     return next(enough, fewest)

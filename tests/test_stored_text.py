@@ -114,3 +114,9 @@ def doubling(depth):
 def test_a_damaged_message_is_refused(source):
     with pytest.raises(ValueError):
         Heading.from_document({"key": "k", "title": source})
+
+
+def test_a_study_s_records_and_cells_hold_ordinary_strings():
+    results = annsim.study(wavy_project(rows=60, epochs=2), "crossval", folds=2).results
+    texts = [results.records()[0]["fold"], results.cells()[0][0], results.cells()[1][0]]
+    assert [type(text) for text in texts] == [str] * 3

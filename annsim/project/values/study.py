@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, Literal, Self
 
 from pydantic import Field, PrivateAttr, model_validator
 
+from annsim.formatting import decimals_below
 from annsim.project.values.study_specs import AnySpec
 from annsim.stored_text import StoredEntry, StoredText
 from annsim.value import NumberRows, Value
@@ -93,11 +94,13 @@ class Results(Value):
     def records(self) -> list[dict[str, Entry]]:
         """A dictionary for each row, as JSON and `pandas.DataFrame` take them."""
         keys = [heading.key for heading in self.headings]
-        return [dict(zip(keys, row, strict=True)) for row in self.rows]
+        return [dict(zip(keys, map(_plain, row), strict=True)) for row in self.rows]
 
     def cells(self) -> list[list[Any]]:
         """The headings and the rows at full precision, for a spreadsheet."""
-        return [[heading.title for heading in self.headings], *map(self._with_titles, self.rows)]
+        titles: list[Entry] = [heading.title for heading in self.headings]
+        rows = [titles, *map(self._with_titles, self.rows)]
+        return [list(map(_plain, row)) for row in rows]
 
     def texts(self) -> list[list[str]]:
         """The headings and the rows for reading, with each mean and its spread as 4.80 ± 0.31."""
@@ -121,13 +124,25 @@ class Results(Value):
                 continue
             has_spread = kinds[place + 1] == "spread"
             numbers = [n for n in row[place : place + 1 + has_spread] if isinstance(n, float)]
-            style = ".1%" if kinds[place] == "share" else _style(numbers, has_spread)
+            style = _style(numbers, has_spread, kinds[place] == "share")
             yield " ± ".join(format(number + 0.0, style) for number in numbers)
 
 
-def _style(numbers: list[float], keeps_zeros: bool) -> str:
-    """The format for a mean and its spread: about four digits, and the same decimals for both."""
-    size = max(map(abs, numbers))
+def _plain(entry: Entry) -> Entry:
+    """An entry with any `Message` turned into an ordinary string, which every library accepts."""
+    return str(entry) if isinstance(entry, str) else entry
+
+
+def _style(numbers: list[float], keeps_zeros: bool, is_share: bool) -> str:
+    """The format for a mean and its spread: about four digits, and the same decimals for both.
+
+    A mean just below 1, such as an R², gets as many decimals as show that it is not 1.
+    """
+    mean, size = numbers[0], max(map(abs, numbers))
+    if is_share:
+        return f".{decimals_below(100, 100 * mean, 1)}%"
+    if 0.9999 < mean < 1:
+        return f".{decimals_below(1, mean, 4)}f"
     if 1e-3 <= size < 1e7 and (keeps_zeros or size >= 1e4):
         return f".{max(3 - math.floor(math.log10(size)), 0)}f"
     return ".4g"

@@ -7,6 +7,7 @@ import annsim
 from annsim.analysis.scores.table import score_text
 from annsim.cli import run
 from annsim.gui.views.scores.scores import Scores
+from annsim.project.values.study import Heading, Results
 
 
 @pytest.mark.parametrize(
@@ -40,3 +41,10 @@ def test_the_window_the_report_and_the_terminal_show_the_same_digits(tmp_path, c
     assert shown == [[cell.replace("−", "-") for cell in row] for row in reported.rows]
     r2 = next(row[1] for row in shown if row[0] == "R²")
     assert 0.99995 < float(r2) < 1 and r2 in printed.split()
+
+
+def test_a_study_s_table_does_not_round_to_perfect_either():
+    kinds = {"r2": "plain", "r2_sd": "spread", "accuracy": "share"}
+    headings = tuple(Heading(key=key, title=key, kind=kind) for key, kind in kinds.items())
+    results = Results(title="", headings=headings, rows=((0.9999997, 1e-7, 0.9996),))
+    assert results.texts()[1] == ["0.9999997 ± 0.0000001", "99.96%"]

@@ -14,6 +14,7 @@ from annsim.analysis.scores.table import score_text
 from annsim.analysis.scores.titles import SCORE_TITLES
 from annsim.data.cells import Cell
 from annsim.data.coding import ClassCoding
+from annsim.formatting import percent
 from annsim.gui.plots.matrix_frame import MatrixFrame
 from annsim.gui.state.document import Document
 from annsim.gui.system import theme
@@ -137,9 +138,11 @@ class Confusion(View):
             self.picture.update()
             self._pages.setCurrentWidget(self.picture)
         self.table.copier.setVisible(picture.sheet is not None)
-        caption = _("{rows}: {accuracy:.1%} right, epoch {epoch:,}")
+        caption = _("{rows}: {accuracy} right, epoch {epoch:,}")
         self._caption.setText(
-            caption.format(rows=picture.rows_title, accuracy=picture.accuracy, epoch=picture.epoch)
+            caption.format(
+                rows=picture.rows_title, accuracy=percent(picture.accuracy), epoch=picture.epoch
+            )
         )
 
     def rows(self, picture: ConfusionPicture) -> Iterable[Sequence[Cell]]:
