@@ -5,7 +5,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
-from typing import Any
+from typing import Any, ClassVar
 
 from annsim.errors import InputError
 from annsim.i18n import _
@@ -22,16 +22,17 @@ class _SharedLimit:
 
     lock = threading.Lock()
     count = 0
-    limit: Any = None
+    earlier: ClassVar[list[tuple[Any, int]]] = []  # each library that was changed, and its count
 
 
 @cache
-def _blas_libraries() -> Any:
+def _blas_libraries() -> list[Any]:
+    """threadpoolctl's controller of each BLAS library in this process."""
     with SafeInterrupts():  # threadpoolctl searches through a callback, which would drop Ctrl-C
         import scipy.linalg  # noqa: F401  (loads the BLAS that the controller must find)
         from threadpoolctl import ThreadpoolController
 
-        return ThreadpoolController().select(user_api="blas")
+        return ThreadpoolController().select(user_api="blas").lib_controllers
 
 
 def _thread_count() -> int:
@@ -51,7 +52,12 @@ def blas_threads() -> Iterator[None]:
     """
     with _SharedLimit.lock:
         if _SharedLimit.count == 0:
-            _SharedLimit.limit = _blas_libraries().limit(limits=_thread_count())
+            # threadpoolctl's own `limit` takes several times as long, which small jobs would feel.
+            wanted = _thread_count()
+            counts = ((library, library.get_num_threads()) for library in _blas_libraries())
+            _SharedLimit.earlier = [(library, n) for library, n in counts if n != wanted]
+            for library, _count in _SharedLimit.earlier:
+                library.set_num_threads(wanted)
         _SharedLimit.count += 1
     try:
         yield
@@ -59,4 +65,5 @@ def blas_threads() -> Iterator[None]:
         with _SharedLimit.lock:
             _SharedLimit.count -= 1
             if _SharedLimit.count == 0:
-                _SharedLimit.limit.restore_original_limits()
+                for library, count in _SharedLimit.earlier:
+                    library.set_num_threads(count)

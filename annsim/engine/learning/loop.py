@@ -197,14 +197,14 @@ def _interpreted_loop(*arguments: Any) -> int:
 Advance = Callable[[Run, Monitor, int, int], Reason]
 
 
-def make_advance(run: Run, monitor: Monitor, method: RuleKernels) -> Advance:
+def make_advance(run: Run, monitor: Monitor, kernels: RuleKernels) -> Advance:
     """A function `advance(run, monitor, max_steps, pause_epoch)` that runs the loop for a rule.
 
     It steps an assessed run until a stop rule holds, it has taken `max_steps`, or it reaches
     `pause_epoch`. Its arguments must have the same types as the `run` and `monitor` given here.
     """
-    assess: Any = method.assess
-    step: Any = method.step
+    assess: Any = kernels.assess
+    step: Any = kernels.step
     if isinstance(step, Kernel) and isinstance(assess, Kernel):
         loop = compile_loop(_loop, type_of(run), type_of(monitor))
         assess, step = assess.dispatcher, step.dispatcher

@@ -74,8 +74,9 @@ Step = Callable[[Run, Assess], int]
 class RuleKernels:
     """A rule's two functions and the layout of its arrays, for one network and set of samples.
 
-    `assess` and `step` are kernels, or else both are plain Python. `numbers`, `vectors` and `table`
-    are the rule state, which is saved with the run; `scratch` is not saved.
+    If `assess` and `step` are both kernels, the run loop is compiled too; otherwise it runs as
+    plain Python. `numbers`, `vectors` and `table` are the rule state, which is saved with the run.
+    `scratch` is not saved.
     """
 
     assess: Assess  # fills in progress.error, .criterion and .slope, and run.gradient
