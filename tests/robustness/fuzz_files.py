@@ -60,7 +60,7 @@ def at(node, path):
     return node
 
 
-class Vandal:
+class FileFuzzer:
     def __init__(self, folder, names):
         self.folder, self.names = folder, names
         self.faults, self.outcomes, self.harm = Counter(), Counter(), ""
@@ -204,20 +204,20 @@ def main(cases, folder):
     warnings.simplefilter("ignore")  # such as an overflow, where a number has been made 1e300
     application.start()
     is_quick = len(cases) < 1000
-    vandal = Vandal(folder, FAMILIES if is_quick else [*FAMILIES, *BUILDERS, *TEMPLATES])
-    sys.excepthook = vandal.record
-    sys.unraisablehook = lambda failed: vandal.record(*failed[:3])
+    fuzzer = FileFuzzer(folder, FAMILIES if is_quick else [*FAMILIES, *BUILDERS, *TEMPLATES])
+    sys.excepthook = fuzzer.record
+    sys.unraisablehook = lambda failed: fuzzer.record(*failed[:3])
     for number in cases:
         faulthandler.dump_traceback_later(PATIENCE, exit=True)
         started = time.process_time()
         try:
-            vandal.try_case(number)
+            fuzzer.try_case(number)
         except Exception:
-            vandal.record(*sys.exc_info())
+            fuzzer.record(*sys.exc_info())
         if (seconds := time.process_time() - started) > 5:
-            print(f"SLOW {seconds:.0f} s:", ascii(vandal.harm))
-    vandal.window.close_without_asking()
-    print(json.dumps({"faults": vandal.faults.total(), **vandal.outcomes}))
+            print(f"SLOW {seconds:.0f} s:", ascii(fuzzer.harm))
+    fuzzer.window.close_without_asking()
+    print(json.dumps({"faults": fuzzer.faults.total(), **fuzzer.outcomes}))
 
 
 if __name__ == "__main__":

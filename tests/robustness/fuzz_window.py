@@ -67,7 +67,7 @@ def close_popup():
         popup.close()
 
 
-class Monkey:
+class WindowFuzzer:
     def __init__(self, folder, seed):
         self.folder, self.dice = folder, random.Random(seed)
         self.faults, self.done, self.latest = Counter(), Counter(), deque(maxlen=12)
@@ -365,31 +365,31 @@ def main(n_actions, seed, folder):
         for job in (FORWARD, SEQUENCE, *RULES):
             compile_job(job)
     application.start()
-    monkey = Monkey(folder, seed)
-    sys.excepthook = monkey.record
-    threading.excepthook = lambda failed: monkey.record(*failed[:3])
-    sys.unraisablehook = lambda failed: monkey.record(*failed[:3])
+    fuzzer = WindowFuzzer(folder, seed)
+    sys.excepthook = fuzzer.record
+    threading.excepthook = lambda failed: fuzzer.record(*failed[:3])
+    sys.unraisablehook = lambda failed: fuzzer.record(*failed[:3])
     stock = []
     for count in range(1, n_actions + 1):
         faulthandler.dump_traceback_later(PATIENCE, exit=True)
         started = time.thread_time()
         try:
-            monkey.act()
+            fuzzer.act()
         except Exception:
-            monkey.record(*sys.exc_info())
+            fuzzer.record(*sys.exc_info())
         if (seconds := time.thread_time() - started) > 3:
-            print(f"SLOW {seconds:.0f} s:", *list(monkey.latest)[-6:], sep="; ")
+            print(f"SLOW {seconds:.0f} s:", *list(fuzzer.latest)[-6:], sep="; ")
         if count % STOCK_EVERY == 0 or count == n_actions:
-            stock.append(monkey.come_to_rest())
+            stock.append(fuzzer.come_to_rest())
             print(count, stock[-1], flush=True)
-    monkey.window.close_without_asking()
-    monkey.autosave.close()
+    fuzzer.window.close_without_asking()
+    fuzzer.autosave.close()
     os.chdir(folder.parent)
-    counts = {"faults": monkey.faults.total(), "while_training": monkey.while_training}
-    counts |= {"rules": len(monkey.rules), "views": len(monkey.views)}
+    counts = {"faults": fuzzer.faults.total(), "while_training": fuzzer.while_training}
+    counts |= {"rules": len(fuzzer.rules), "views": len(fuzzer.views)}
     middle, last = stock[(len(stock) - 1) // 2], stock[-1]
     growth = {name: round(last[name] / max(middle[name], 1) - 1, 3) for name in last}
-    print(json.dumps(counts | {"done": monkey.done, "last": last, "second_half_growth": growth}))
+    print(json.dumps(counts | {"done": fuzzer.done, "last": last, "second_half_growth": growth}))
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Runs the monkey and the vandal, each in a process of its own, where a crash or a hang shows."""
+"""Runs the two fuzzers, each in a process of its own, where a crash or a hang shows."""
 
 import json
 import os
