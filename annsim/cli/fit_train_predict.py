@@ -218,7 +218,6 @@ def _report(project: "Project", as_json: bool) -> None:
     from annsim.analysis.auto_fit_summary import auto_fit_as_json, auto_fit_sentences
     from annsim.analysis.diagnosis.checks import diagnose
     from annsim.analysis.diagnosis.run_status import stop_summary
-    from annsim.analysis.families.salesman import search_of
     from annsim.analysis.model.equation import linear_equations
     from annsim.analysis.scores.metrics import baseline_metrics, metrics
     from annsim.analysis.scores.table import score_tables
@@ -230,8 +229,6 @@ def _report(project: "Project", as_json: bool) -> None:
     scores, rule = metrics(project), project.stage.rule
     baseline = baseline_metrics(project)
     equations, finding = linear_equations(project), diagnose(project)
-    distance = project.data.table.distance if project.data else None
-    tours = search_of(project) if distance else None
     sizes, _n_weights = Layout(project.network).in_use(project.kept_weights)
     if as_json:
         summary = {"epochs": project.epoch, "stopped_by": project.run.stopped_by}
@@ -241,7 +238,7 @@ def _report(project: "Project", as_json: bool) -> None:
         words = {"verdict": stop_summary(project), "diagnosis": finding and finding.as_json()}
         lines = {name: asdict(equation) for name, equation in equations.items()}
         fitted = {"coefficients": lines} if lines else {}
-        chosen = {"choice": auto_fit_as_json(project)} | (tour_as_json(tours) if tours else {})
+        chosen = {"choice": auto_fit_as_json(project)} | tour_as_json(project)
         print_json(summary | error | model | kept | words | fitted | chosen)
         return
     for sentence in auto_fit_sentences(project):
@@ -254,8 +251,7 @@ def _report(project: "Project", as_json: bool) -> None:
             print(_("Try this: {fix}.").format(fix=finding.fix.label))
     line = _(rule.clock.words.final_measure)
     print(line.format(measure=rule.measure.title, error=project.run.error))
-    if tours is not None:
-        print_tour(tours, distance)
+    print_tour(project)
     for table in score_tables(project, scores, baseline):
         print(f"\n{table.title}")
         # The scores of a sequence's simple baselines get a table of their own.

@@ -17,7 +17,7 @@ from annsim.cli.printing import print_json, say, say_saved
 from annsim.i18n import _
 
 if TYPE_CHECKING:
-    from annsim.analysis.families.salesman import TourSearch
+    from annsim.project.project import Project
 
 NO_TOUR = 1
 
@@ -74,9 +74,9 @@ def tsp(
 
     best, runs = search.best, search.lengths.size
     if as_json:
-        print_json(tour_as_json(search) | {"rule": rule, "distance": table.distance})
+        print_json(tour_as_json(project) | {"rule": rule, "distance": table.distance})
     else:
-        print_tour(search, table.distance)
+        print_tour(project)
     if best is None:
         say(
             _("Every run was invalid, and none is repaired; raise A or steps, or use annealing.")
@@ -86,7 +86,12 @@ def tsp(
     return INTERRUPTED if not project.run.is_finished else NO_TOUR if best is None else 0
 
 
-def tour_as_json(search: "TourSearch") -> dict[str, Any]:
+def tour_as_json(project: "Project") -> dict[str, Any]:
+    """The best tour and the counts of runs. It is empty for a project that seeks no tour."""
+    from annsim.analysis.families.salesman import search_of
+
+    if (search := search_of(project)) is None:
+        return {}
     found = {
         "tour": search.best and search.best.cities,
         "length": search.best and search.best.length,
@@ -94,10 +99,15 @@ def tour_as_json(search: "TourSearch") -> dict[str, Any]:
     return found | {"runs": search.lengths.size, "valid_runs": search.valid_runs}
 
 
-def print_tour(search: "TourSearch", distance: str | None) -> None:
+def print_tour(project: "Project") -> None:
+    """Print the best tour and the counts of runs, if the project seeks a tour."""
+    from annsim.analysis.families.salesman import search_of
+
+    if (search := search_of(project)) is None:
+        return
     if (best := search.best) is not None:
         print(_("Tour: {cities}").format(cities=" ".join(map(str, best.cities))))
-        on_earth = distance == "sphere"
+        on_earth = project.dataset.table.distance == "sphere"
         line = _("Length: {length:.10g} km") if on_earth else _("Length: {length:.10g}")
         print(line.format(length=best.length))
     line = _("Valid runs: {valid:,} of {runs:,}")

@@ -14,7 +14,7 @@ from annsim.i18n import _, ngettext
 from annsim.network.layout import Layout
 from annsim.network.model import Layer, Network
 from annsim.project.edits import setup, wiring
-from annsim.project.edits.clock import has_typed_input, is_ticked, ticked
+from annsim.project.edits.clock import has_typed_input, ticked
 from annsim.project.model import learned_targets, needs_targets
 from annsim.project.project import Project
 from annsim.project.templates.registry import template_for
@@ -79,7 +79,7 @@ def _model_faults(project: Project) -> list[Fault]:
     if faults := list(_wiring_faults(project.network, needs_inputs)):
         return faults
     if project.data is None:
-        if is_ticked(project) or project.network.is_recurrent:
+        if project.stage.rule.problem.runs_on_typed_input or project.network.is_recurrent:
             sentence = _("There is no data yet; drop a file here, or watch the loop run as it is.")
             return [Fault(sentence, fix=Fix(_("Tick the clock"), ticked))]
         return [Fault(_("There is no data yet; drop a file here or generate a set."))]

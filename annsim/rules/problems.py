@@ -41,6 +41,8 @@ class Problem:
     has_network: ClassVar[bool] = True
     # Whether a missing input is something to predict, and so no cause for a warning.
     predicts_missing_inputs: ClassVar[bool] = False
+    # Whether a row of inputs that the user types is all the data that it needs.
+    runs_on_typed_input: ClassVar[bool] = False
 
     @classmethod
     def of(cls, network: Network, data: Dataset) -> Self:

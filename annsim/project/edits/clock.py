@@ -11,16 +11,12 @@ from annsim.project.values.recipe import Stage
 MOST_TYPED_ROWS = 10
 
 
-def is_ticked(project: Project) -> bool:
-    return project.stage.rule.name == "tick"
-
-
 def ticked(project: Project) -> Project:
     """The project under the `tick` rule, with the same weights.
 
     With no data, it gets a row of ones as its input. Typed inputs are resized to fit the network.
     """
-    if not is_ticked(project):
+    if not project.stage.rule.problem.runs_on_typed_input:
         model = project.shown_model[0]
         # These become the start weights for Reset, since `tick` could not learn them again.
         project = project.but(
@@ -40,7 +36,9 @@ def ticked(project: Project) -> Project:
 def has_typed_input(project: Project) -> bool:
     """Whether the data is just a few rows of inputs x1, x2, … for the `tick` rule."""
     data = project.data
-    if data is None or not is_ticked(project) or not 0 < data.table.n_rows <= MOST_TYPED_ROWS:
+    if not project.stage.rule.problem.runs_on_typed_input:
+        return False
+    if data is None or not 0 < data.table.n_rows <= MOST_TYPED_ROWS:
         return False
     columns = enumerate(data.table.columns, 1)
     is_plain = all((it.name, it.role, it.kind) == (f"x{i}", "input", "number") for i, it in columns)

@@ -36,6 +36,8 @@ INPUT_TITLES: dict[str, Any] = {"held": N_("Held"), "pulsed": N_("One pulse")}
 class ClockedRun(Settling):
     """The problem of running a drawn network through time, with one row as its input."""
 
+    runs_on_typed_input: ClassVar = True
+
     @classmethod
     def prepare(cls, data: Dataset) -> Dataset:
         return unsplit(data.table.without_targets())
