@@ -4,8 +4,10 @@ from pathlib import Path
 
 import numpy as np
 
-from annsim.data.dataset import Dataset, Split
-from annsim.data.table import Column, Table
+from annsim.data.column import Column
+from annsim.data.dataset import Dataset
+from annsim.data.split import Split
+from annsim.data.table import Table
 from annsim.project.edits import setup, wiring
 from annsim.project.project import Project
 from annsim.project.templates.backpropagation import multilayer

@@ -6,7 +6,8 @@ import math
 from typing import Any
 
 from annsim.data.coding import NumberCoding
-from annsim.data.dataset import Dataset, Subset
+from annsim.data.dataset import Dataset
+from annsim.data.split import Subset
 from annsim.fingerprints import fingerprinted
 from annsim.i18n import _, ngettext, paragraph_of
 from annsim.project.project import Project

@@ -46,7 +46,7 @@ def forecast(
 def print_sequence_baselines(by_subset: Mapping[str, Mapping[str, float | None]]) -> None:
     """Print one target's RMSE for the model and for each baseline, on the last subset."""
     from annsim.analysis.scores.sequences import MODEL_TITLES, SCORE_NAMES
-    from annsim.data.dataset import SUBSET_TITLES
+    from annsim.data.split import SUBSET_TITLES
 
     subset, scores = list(by_subset.items())[-1]
     corner = _("RMSE, {subset}").format(subset=_(SUBSET_TITLES[subset]))

@@ -11,7 +11,7 @@ from typing import Literal
 
 import numpy as np
 
-from annsim.data.table import Column, number_text, plain
+from annsim.data.column import Column, number_text, plain
 from annsim.errors import InputError
 from annsim.i18n import _
 

@@ -10,13 +10,14 @@ from pathlib import Path
 
 import numpy as np
 
+from annsim.data.column import Column, plain
 from annsim.data.dataset import Dataset
 from annsim.data.patterns import unsplit
 from annsim.data.readers import tsplib
 from annsim.data.readers.delimited_text import decode
 from annsim.data.readers.read import read
 from annsim.data.readers.source import TEXT_SUFFIXES, DataFile, ReadOptions
-from annsim.data.table import Column, Table, plain
+from annsim.data.table import Table
 from annsim.errors import InputError
 from annsim.files import read_bytes
 from annsim.i18n import _, short_listing
@@ -89,7 +90,7 @@ def _columns_matching(table: Table, *patterns: str) -> list[Column]:
     for pattern in patterns:
         fitting = [c for c in table.columns if re.fullmatch(pattern + _UNIT, plain(c.name))]
         # Beside a matrix of distances, the coordinates are ignored columns, used only for drawing.
-        used = [c for c in fitting if c.role != "ignored" or table.distance == "EXPLICIT"]
+        used = [c for c in fitting if c.is_modelled or table.distance == "EXPLICIT"]
         found += [column for column in used if not column.is_text][:1]
     return found if len(found) == len(patterns) else []
 

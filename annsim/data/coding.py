@@ -9,7 +9,9 @@ from typing import Literal, Self
 import numpy as np
 from pydantic import model_validator
 
-from annsim.data.table import Column, check_cell_count, plain
+from annsim.data.column import Column, Spellings
+from annsim.data.steps.transforms import TRANSFORMS, TransformName
+from annsim.data.table import Table, check_cell_count
 from annsim.errors import InputError
 from annsim.i18n import N_, _
 from annsim.value import Value
@@ -27,7 +29,11 @@ UNBOUNDED = (-np.inf, np.inf)
 
 
 class NumberCoding(Value):
-    """The coding of a numeric column: one unit, whose value is (x − centre)/spread."""
+    """The coding of a numeric column: one unit, whose value is (x − centre)/spread.
+
+    With a transform f, such as the log, it is (f(x) − centre)/spread. The statistics here are
+    always those of the raw values.
+    """
 
     kind: Literal["number"] = "number"
     name: str
@@ -37,6 +43,14 @@ class NumberCoding(Value):
     mean: float
     deviation: float
     fill: float  # stands in for a missing input
+    transform: TransformName | None = None
+    transformed: "NumberCoding | None" = None  # the coding of f(x), if there is a transform
+
+    @model_validator(mode="after")
+    def _check_transform(self) -> Self:
+        if (self.transform is None) != (self.transformed is None):
+            raise ValueError("a transform needs the statistics of its values")
+        return self
 
     @classmethod
     def fit(cls, column: Column, rows: np.ndarray, scaling: Scaling) -> Self:
@@ -45,6 +59,13 @@ class NumberCoding(Value):
         An input that holds only 0 and 1, or only ±1, is not scaled, unless `scaling` is "centre" or
         "shifted".
         """
+        if column.transform is not None:
+            raw = cls.fit(column.but(transform=None), rows, scaling)
+            values = raw._through(column.transform, column.values)
+            inner = cls.fit(
+                Column(name=column.name, role=column.role, values=values), rows, scaling
+            )
+            return raw.but(scaling=inner.scaling, transform=column.transform, transformed=inner)
         values = column.values[rows]
         values = values[~np.isnan(values)] if not np.isnan(values).all() else np.zeros(1)
         ends = values.min(), values.max()
@@ -89,15 +110,19 @@ class NumberCoding(Value):
     @property
     def is_centred(self) -> bool:
         """Whether the mean of the coded values is near 0, compared with their deviation."""
+        if self.transformed is not None:
+            return self.transformed.is_centred
         centre, _spread = self.line()
         return abs(self.mean - centre) <= 0.1 * self.deviation + 1e-12 * abs(centre)
 
     def line(self, bounds: Sequence[float] = UNBOUNDED) -> tuple[float, float]:
-        """The (centre, spread) for which raw = centre + spread·coded.
+        """The (centre, spread) for which raw, or its transform, = centre + spread·coded.
 
         `bounds` is the range of the unit's activation. A constant column has spread 0: it is coded
         as 0, and always decodes to its one value.
         """
+        if self.transformed is not None:
+            return self.transformed.line(bounds)
         low, high = bounds
         if self.scaling == "none":
             return 0.0, 1.0
@@ -117,13 +142,27 @@ class NumberCoding(Value):
     def encode(self, column: Column, bounds: Sequence[float] = UNBOUNDED) -> np.ndarray:
         """The coded values, with the shape (rows, 1). A missing value is replaced by `fill`."""
         centre, spread = self.line(bounds)
-        offsets = np.where(column.missing, self.fill, column.values) - centre
+        values = np.where(column.missing, self.fill, column.values)
+        offsets = (self._through(self.transform, values) if self.transform else values) - centre
         return (offsets / spread if spread else np.zeros_like(offsets))[:, None]
 
     def decode(self, units: np.ndarray, bounds: Sequence[float] = UNBOUNDED) -> np.ndarray:
         """The raw values for coded values of the shape (rows, 1)."""
         centre, spread = self.line(bounds)
-        return centre + spread * units[:, 0]
+        values = centre + spread * units[:, 0]
+        return TRANSFORMS[self.transform].inverse(values) if self.transform else values
+
+    def is_undefined(self, values: np.ndarray) -> np.ndarray:
+        """True for each raw value that the transform does not take, such as 0 for the log."""
+        if self.transform is None:
+            return np.zeros(values.shape, bool)
+        return TRANSFORMS[self.transform].is_undefined(values)
+
+    def _through(self, name: TransformName, values: np.ndarray) -> np.ndarray:
+        """Transformed values. One that has none counts as the lowest, to keep NaN out of a run."""
+        transform = TRANSFORMS[name]
+        lowest = 1.0 if transform.is_undefined(np.array(self.lowest)) else self.lowest
+        return transform.forward(np.where(transform.is_undefined(values), lowest, values))
 
 
 class ClassCoding(Value):
@@ -168,8 +207,8 @@ class ClassCoding(Value):
     def class_numbers(self, column: Column) -> np.ndarray:
         """Each row's index in `classes`, or −1 where its cell is missing or unseen."""
         column = column.as_category()
-        places = {plain(label): place for place, label in enumerate(self.classes)}
-        by_code = np.array([*(places.get(plain(label), -1) for label in column.labels), -1])
+        places = map(Spellings(self.classes).place_of, column.labels)
+        by_code = np.array([*(-1 if place is None else place for place in places), -1])
         return by_code[np.where(column.missing, -1, column.values).astype(int)]
 
     @staticmethod
@@ -207,16 +246,15 @@ class Coding(Value):
     targets: tuple[ColumnCoding, ...]
 
     @classmethod
-    def fit(
-        cls, inputs: list[Column], targets: list[Column], rows: np.ndarray, scaling: Scaling
-    ) -> Self:
-        """Fit each column's coding on `rows`. Only a target's classes come from every row."""
+    def fit(cls, table: Table, rows: np.ndarray, scaling: Scaling) -> Self:
+        """Fit each column's coding on `rows`. A target's classes come from every included row."""
+        inputs, targets = table.inputs, table.targets
 
         def fit_one(column: Column) -> ColumnCoding:
             if not column.is_text:
                 return NumberCoding.fit(column, rows, scaling)
             if column.role == "target":
-                return ClassCoding.fit(column, np.arange(column.values.size))
+                return ClassCoding.fit(column, np.flatnonzero(~table.excluded))
             coding = ClassCoding.fit(column, rows)
             if scaling == "shifted":
                 return coding.but(centres=(0.5,) * coding.width)

@@ -2,84 +2,21 @@
 
 import hashlib
 import json
-from enum import IntEnum
 from functools import cached_property
 from typing import Self
 
 import numpy as np
-from pydantic import Field, model_validator
+from pydantic import model_validator
 
 from annsim.data.coding import ClassCoding, Coding, Scaling
+from annsim.data.groups import row_groups
+from annsim.data.setup import Adaptation
+from annsim.data.split import FEWEST_ROWS_TO_SPLIT, Split, Subset
 from annsim.data.table import Table
 from annsim.errors import InputError
 from annsim.fingerprints import fingerprinted
-from annsim.i18n import N_, _
+from annsim.i18n import _
 from annsim.value import SmallIntegers, Value
-
-FEWEST_ROWS_TO_SPLIT = 50
-
-
-class Subset(IntEnum):
-    """The part of a split to which a row belongs."""
-
-    training = 0
-    validation = 1
-    test = 2
-
-
-SUBSET_TITLES = {"training": N_("training"), "validation": N_("validation"), "test": N_("test")}
-
-
-class Split(Value):
-    """The percentages of rows that are held out, and the seed that picks the rows."""
-
-    validation: float = Field(
-        15,
-        ge=0,
-        lt=100,
-        title=N_("Validation %"),
-        description=N_("Rows that are not learned from, but decide when training stops."),
-    )
-    test: float = Field(
-        15,
-        ge=0,
-        lt=100,
-        title=N_("Test %"),
-        description=N_("Rows that play no part in training, and so give an honest score."),
-    )
-    seed: int = Field(
-        1, ge=0, lt=2**31, title=N_("Split seed"), description=N_("Picks the held-out rows.")
-    )
-
-    @model_validator(mode="after")
-    def _check_shares(self) -> Self:
-        if self.validation + self.test >= 100:
-            raise InputError(_("The split leaves no rows for training; hold out fewer."))
-        return self
-
-    @classmethod
-    def parse(cls, text: str, seed: int = 1) -> Self:
-        """Read shares such as 70/15/15, or 80/20 for no test rows."""
-        try:
-            shares = [float(part) for part in text.split("/")]
-        except ValueError:
-            shares = []
-        if not 1 <= len(shares) <= 3 or not abs(sum(shares) - 100) < 1e-6:
-            raise InputError(_("Give the split as shares that add up to 100, such as 70/15/15."))
-        _training, validation, test = [*shares, 0, 0][:3]
-        return cls.checked(validation=validation, test=test, seed=seed)
-
-    def draw(self, n_rows: int, in_order: bool = False) -> np.ndarray:
-        """Assign a `Subset` to each row.
-
-        The rows are picked at random, as by MATLAB's dividerand, or in order, as by divideblock.
-        """
-        n_validation, n_test = (int(n_rows * s / 100 + 0.5) for s in (self.validation, self.test))
-        n_training = n_rows - n_validation - n_test
-        if n_rows and n_training < 1:
-            raise InputError(_("The split leaves no rows for training; hold out fewer."))
-        subsets = np.repeat(list(Subset), [n_training, n_validation, n_test])
-        return subsets if in_order else np.random.default_rng(self.seed).permutation(subsets)
 
 
 class Dataset(Value):
@@ -90,6 +27,9 @@ class Dataset(Value):
     scaling: Scaling
     subsets: SmallIntegers
     coding: Coding
+    adaptation: Adaptation | None = None  # set if a template or rule has overruled the user
+    # Whether rows have been edited since the coding was fitted, and so since training began.
+    is_edited: bool = False
 
     @classmethod
     def prepare(
@@ -99,10 +39,9 @@ class Dataset(Value):
         usable = table.usable
         if split is None:
             split = Split() if usable.sum() >= FEWEST_ROWS_TO_SPLIT else Split(validation=0, test=0)
-        subsets = np.zeros(table.n_rows, np.int8)
-        subsets[usable] = split.draw(int(usable.sum()), in_order=table.is_sequence)
+        subsets = split.subsets_of(table)
         training = np.flatnonzero(usable & (subsets == Subset.training))
-        coding = Coding.fit(table.inputs, table.targets, training, scaling)
+        coding = Coding.fit(table, training, scaling)
         return cls(table=table, split=split, scaling=scaling, subsets=subsets, coding=coding)
 
     @model_validator(mode="after")
@@ -126,7 +65,8 @@ class Dataset(Value):
             raise ValueError("the coding does not match the columns")
         for coding, column in zip(self.coding.targets, self.table.targets, strict=True):
             if isinstance(coding, ClassCoding):  # only an input may have an unseen class
-                for row in np.flatnonzero((coding.class_numbers(column) < 0) & ~column.missing)[:1]:
+                is_unseen = (coding.class_numbers(column) < 0) & ~column.missing
+                for row in np.flatnonzero(is_unseen & ~self.table.excluded)[:1]:
                     message = _("Column {name} cannot hold {cell}.")
                     raise InputError(message.format(name=column.name, cell=column.text_at(row)))
         return True
@@ -138,8 +78,13 @@ class Dataset(Value):
 
     @cached_property
     def usable(self) -> np.ndarray:
-        """True for the rows that have every target and past value. The others are left out."""
+        """True for the rows that are complete and not excluded. The others are left out."""
         return self.table.usable
+
+    @cached_property
+    def groups(self) -> np.ndarray:
+        """A number for each row, which is the same for rows that must be held out together."""
+        return row_groups(self.table, self.split.separates_repeats)
 
     @cached_property
     def fingerprint(self) -> str:
@@ -159,7 +104,8 @@ class Dataset(Value):
             else each.line(output_ranges[at.start])[1]
             for each, at in self.coding.target_units()
         ]
-        return " ".join([self._cells_digest, *(f"{scale:.12g}" for scale in scales)])
+        transforms = [column.transform for column in self.table.targets if column.transform]
+        return " ".join([self._cells_digest, *(f"{scale:.12g}" for scale in scales), *transforms])
 
     @cached_property
     def _cells_digest(self) -> str:
@@ -170,6 +116,12 @@ class Dataset(Value):
             digest.update(np.where(column.missing, np.inf, column.values + 0.0).data)
         digest.update(self.subsets.data)
         digest.update(b"in time order" if self.is_sequence else b"")
+        digest.update(np.flatnonzero(self.table.excluded).astype("<i8").data)
+        # These decide the folds.
+        digest.update(b"separate repeats" if self.split.separates_repeats else b"")
+        for column in self.table.columns:
+            if column.role == "group":
+                digest.update(np.where(column.missing, np.inf, column.values + 0.0).data)
         return digest.hexdigest()
 
     def rows(self, subset: Subset) -> np.ndarray:
@@ -206,26 +158,45 @@ class Dataset(Value):
 
         Use it after a change to the roles or kinds of the columns.
         """
-        return self.prepare(table, self.split, self.scaling)
+        return self.prepared_again(table, self.split, self.scaling)
 
     def with_split(self, split: Split) -> Self:
-        return self.prepare(self.table, split, self.scaling)
+        return self.prepared_again(self.table, split, self.scaling)
 
     def with_scaling(self, scaling: Scaling) -> Self:
-        return self.prepare(self.table, self.split, scaling)
+        return self.prepared_again(self.table, self.split, scaling)
+
+    def prepared_again(self, table: Table, split: Split, scaling: Scaling) -> Self:
+        """Like `prepare`, for a change to this data set, whose `adaptation` is kept."""
+        data = self.prepare(table, split, scaling)
+        return data.but(adaptation=self.adaptation) if self.adaptation else data
+
+    def recoded(self, scaling: Scaling | None = None) -> Self:
+        """This data set, with its coding fitted on its present rows. Each row keeps its subset."""
+        scaling = scaling or self.scaling
+        coding = Coding.fit(self.table, self.rows(Subset.training), scaling)
+        return self.but(scaling=scaling, coding=coding, is_edited=False)
 
     def standardised(self) -> Self:
-        """This data set, coded again to mean 0 and deviation 1. Each row keeps its subset."""
-        table, rows = self.table, self.rows(Subset.training)
-        coding = Coding.fit(table.inputs, table.targets, rows, "mapstd")
-        return self.but(scaling="mapstd", coding=coding)
+        """This data set, coded again to mean 0 and deviation 1."""
+        return self.recoded("mapstd")
 
     def summary(self) -> list[str]:
         """Lines that count the samples, inputs and targets, and what was left out or filled in."""
         return [self.table.summary(int(self.usable.sum())), *self.table.gaps()]
 
     def without_rows(self) -> Self:
-        """This data set with no rows. It keeps the coding, which a model needs to predict."""
-        kept = [column for column in self.table.columns if column.role != "ignored"]
-        columns = tuple(column.but(values=np.zeros(0), labels=()) for column in kept)
-        return self.but(table=self.table.but(columns=columns, notes=()), subsets=np.zeros(0))
+        """This data set with no rows. It keeps the coding and the steps that a prediction needs."""
+        table = self.table
+        modelled = [column for column in table.columns if column.is_modelled]
+        needed = table.needed_for(modelled)
+        kept = [c for c in table.columns if c.name in needed]
+        bare = Table(
+            name=table.name,
+            columns=tuple(column.but(values=np.zeros(0), labels=()) for column in kept),
+            has_names=table.has_names,
+            distance=table.distance,
+            lags=table.lags,
+            steps=tuple(step.but(seen_test_rows=()) for step in table.steps_for(modelled)),
+        )
+        return self.but(table=bare, subsets=np.zeros(0), adaptation=None)

@@ -12,8 +12,10 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from annsim.data.coding import ColumnCoding, NumberCoding, Scaling
-from annsim.data.dataset import Dataset, Split, Subset
-from annsim.data.table import Column, Role, Table, number_text
+from annsim.data.column import Column, Role, number_text
+from annsim.data.dataset import Dataset
+from annsim.data.split import Split, Subset
+from annsim.data.table import Table
 from annsim.errors import InputError
 from annsim.i18n import _
 

@@ -1,7 +1,6 @@
 """A table of named columns, each with a role."""
 
 import re
-import unicodedata
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import count, takewhile
@@ -10,33 +9,18 @@ from typing import Annotated, Literal, NamedTuple, Self
 import numpy as np
 from pydantic import Field, model_validator
 
+from annsim.data.checks.check import Check
+from annsim.data.column import Column, Spellings, Task, as_input, number_text, plain
+from annsim.data.steps.kinds import Derivation, Exclusion, Step
 from annsim.errors import InputError
 from annsim.i18n import _, joined, listing, ngettext, short_listing
 from annsim.limits import MAX_CELLS, MAX_LAG
 from annsim.stored_text import StoredText
-from annsim.value import Numbers, Value, read_only
+from annsim.value import Value, read_only
 
-Role = Literal["input", "target", "ignored"]
 Distance = Literal["euclidean", "sphere", "EUC_2D", "CEIL_2D", "ATT", "GEO", "EXPLICIT"]
-Task = Literal["regression", "classification"]
-MOST_CLASS_CODES = 12
+LagsByName = dict[str, tuple[Annotated[int, Field(ge=0, le=MAX_LAG)], ...]]
 MOST_DISTINCT_VALUES = 10
-_FULL_STOP = re.compile(r"(?<=[^\W\d])[.。]$")  # after a letter
-
-
-def plain(text: str) -> str:
-    """The form in which names and labels are compared.
-
-    It has no capitals, extra spaces, full-width characters or final full stop.
-    """
-    if text.isascii() and text.isalnum():
-        return text.lower()
-    return _FULL_STOP.sub("", " ".join(unicodedata.normalize("NFKC", text).casefold().split()))
-
-
-def number_text(number: float) -> str:
-    """The shortest text that reads back as the same number."""
-    return repr(float(number) + 0.0).removesuffix(".0")
 
 
 def check_cell_count(n_cells: int) -> None:
@@ -44,109 +28,6 @@ def check_cell_count(n_cells: int) -> None:
     if n_cells > MAX_CELLS:
         message = _("The table is over the limit of {limit:,} cells; keep fewer rows or columns.")
         raise InputError(message.format(limit=MAX_CELLS))
-
-
-class Column(Value):
-    """A named column of numbers or of text.
-
-    In a text column, `values` holds indices into `labels`. NaN is a missing cell.
-    """
-
-    name: str
-    unit: str = ""  # of measurement, such as MPa
-    kind: Literal["number", "category", "date"] = "number"
-    role: Role = "input"
-    labels: tuple[str, ...] = ()
-    values: Numbers
-
-    @model_validator(mode="after")
-    def _check_values(self) -> Self:
-        present = self.values[~self.missing]
-        if np.isinf(present).any():
-            raise InputError(_("Column {name} holds an infinite value.").format(name=self.name))
-        if (
-            self.is_text
-            and ((present < 0) | (present >= len(self.labels)) | (present % 1 > 0)).any()
-        ):
-            raise ValueError("a value is not one of the column's labels")
-        return self
-
-    @property
-    def title(self) -> str:
-        """The name with its unit, such as "strength (MPa)", for axes and tables.
-
-        Commands and predictions use the bare name.
-        """
-        if not self.unit or self.is_text or re.search(rf"\W{re.escape(self.unit)}\W?$", self.name):
-            return self.name
-        return f"{self.name} ({self.unit})"
-
-    @property
-    def is_text(self) -> bool:
-        return self.kind != "number"
-
-    @property
-    def missing(self) -> np.ndarray:
-        """True for each row whose cell is missing."""
-        return np.isnan(self.values)
-
-    def missing_at(self, row: int) -> bool:
-        return bool(np.isnan(self.values[row]))
-
-    def text_at(self, row: int) -> str:
-        value = self.values[row]
-        if np.isnan(value):
-            return ""
-        return self.labels[int(value)] if self.is_text else number_text(value)
-
-    def as_category(self) -> "Column":
-        """Read each distinct number as the name of a class."""
-        if self.is_text:
-            return self
-        distinct = np.unique(self.values[~self.missing])
-        codes = np.where(self.missing, np.nan, np.searchsorted(distinct, self.values))
-        return self.but(kind="category", labels=tuple(map(number_text, distinct)), values=codes)
-
-    def as_number(self) -> "Column":
-        """Undo `as_category`."""
-        if not self.is_text:
-            return self
-        try:
-            numbers = np.array([*self.labels, "nan"], float)
-            if np.isinf(numbers).any():
-                raise ValueError(self.name)
-        except ValueError:
-            message = _("Column {name} holds text, so it can only be read as classes.")
-            raise InputError(message.format(name=self.name)) from None
-        codes = np.where(self.missing, -1, self.values).astype(int)
-        return self.but(kind="number", labels=(), values=numbers[codes])
-
-    def as_target(self, task: Task | None = None) -> "Column":
-        """This column as a target, for the given task or else the one that its values suggest."""
-        if task == "classification" or (task is None and self._holds_class_codes()):
-            return self.as_category().but(role="target")
-        return (self.as_number() if task else self).but(role="target")
-
-    def with_role(self, role: Role) -> "Column":
-        """This column with another role.
-
-        Whole numbers may become classes when the column becomes a target. They become numbers again
-        when it stops being a target.
-        """
-        if role == "target":
-            return self.as_target()
-        return self if role == self.role else _as_input(self).but(role=role)
-
-    def _holds_class_codes(self) -> bool:
-        """Whether the values look like classes: two whole numbers, or a few from 0 or 1 up."""
-        present = self.values[~self.missing]
-        distinct = np.unique(present)
-        if self.is_text or not 2 <= distinct.size <= MOST_CLASS_CODES or (distinct % 1).any():
-            return False
-        if distinct.size == 2:
-            return present.size > 2
-        counts_up = distinct[0] in (0, 1) and distinct[-1] <= MOST_CLASS_CODES
-        return bool(counts_up and present.size >= 5 * distinct.size)
 
 
 class LaggedInput(NamedTuple):
@@ -159,17 +40,24 @@ class LaggedInput(NamedTuple):
     def name(self) -> str:
         return f"{self.column}(k-{self.lag})" if self.lag else self.column
 
-    def read(self, column: Column) -> Column:
-        """The column shifted down by the lag, so that its first rows are missing."""
+    def read(self, column: Column, excluded: np.ndarray | bool = False) -> Column:
+        """The column shifted down by the lag, so that its first rows are missing.
+
+        A row that is `excluded` is no later row's past either.
+        """
         if not self.lag:
             return column
         values = np.full(column.values.size, np.nan)
-        values[self.lag :] = column.values[: -self.lag]
+        values[self.lag :] = np.where(excluded, np.nan, column.values)[: -self.lag]
         return column.but(name=self.name, role="input", values=read_only(values))
 
 
 class Table(Value):
-    """Named columns of equal length. Each is an input, a target or ignored."""
+    """Named columns of equal length, each with a role.
+
+    `columns` holds the cells as the steps leave them, which is what everything else works on.
+    `columns_as_read` gives them without the steps, and `data/steps/apply.py` changes the steps.
+    """
 
     name: str = ""
     columns: tuple[Column, ...]
@@ -178,15 +66,40 @@ class Table(Value):
     distance: Distance | None = None  # set if the rows are cities: see `data/cities.py`
     # The lags by column name, if the rows are time steps. An input that is not listed gives the
     # model its present value (lag 0), and a target that is not listed gives it nothing.
-    lags: dict[str, tuple[Annotated[int, Field(ge=0, le=MAX_LAG)], ...]] | None = None
+    lags: LagsByName | None = None
+    steps: tuple[Step, ...] = ()  # in the order in which they were added
+    originals: tuple[Column, ...] = ()  # the columns whose cells a step changed, as they were read
+    # The rows that came from a file: from the first number up to, but without, the second. Their
+    # cells only ever change by a step. Any other row was typed or generated.
+    read_rows: tuple[int, int] = (0, 0)
+    is_reversed: bool = False  # whether the rows were turned round, to put the oldest first
+    guesses: tuple[Check, ...] = ()  # what the reader guessed
+    kept_checks: tuple[str, ...] = ()  # the keys of checks that the user has seen and kept
 
     @model_validator(mode="after")
     def _check_columns(self) -> Self:
-        if len({column.values.size for column in self.columns}) != 1:
+        if (
+            len({column.values.size for column in (*self.columns, *self.originals)}) != 1
+            or not self.columns
+        ):
             raise InputError(_("A table needs at least one column, and all of one length."))
-        if len({plain(column.name) for column in self.columns}) < len(self.columns):
+        if len({column.name for column in self.columns}) < len(self.columns):
             raise InputError(_("Two columns have the same name; rename one."))
         check_cell_count(self.n_rows * len(self.columns))
+        return self
+
+    @model_validator(mode="after")
+    def _check_steps(self) -> Self:
+        if not (self.steps or self.guesses):
+            return self
+        names = {column.name for column in self.columns}
+        known = names - self.derivations.keys()
+        for step in self.steps:
+            if not known.issuperset(step.uses) or max(step.named_rows, default=-1) >= self.n_rows:
+                raise ValueError("a step names a column or a row that the table lacks")
+            known |= {step.name} if isinstance(step, Derivation) else set()
+        if known != names or any(max(g.rows, default=-1) >= self.n_rows for g in self.guesses):
+            raise ValueError("a derived column or a checked row is missing")
         return self
 
     @property
@@ -197,6 +110,79 @@ class Table(Value):
     def is_sequence(self) -> bool:
         """Whether the rows are time steps."""
         return self.lags is not None
+
+    @cached_property
+    def derivations(self) -> dict[str, Derivation]:
+        """The step behind each derived column, by the column's name."""
+        return {step.name: step for step in self.steps if isinstance(step, Derivation)}
+
+    @cached_property
+    def excluded(self) -> np.ndarray:
+        """True for the rows that a step leaves out."""
+        excluded, by_name = np.zeros(self.n_rows, bool), {c.name: c for c in self.columns}
+        for step in self.steps:
+            if isinstance(step, Exclusion):
+                excluded |= step.excluded(by_name, self.n_rows)
+        return read_only(excluded)
+
+    def is_read(self, row: int) -> bool:
+        """Whether a row came from a file."""
+        return self.read_rows[0] <= row < self.read_rows[1]
+
+    def columns_as_read(self) -> list[Column]:
+        """The columns without any step: none is derived, corrected or transformed."""
+        originals, columns = {column.name: column for column in self.originals}, []
+        for column in self.columns:
+            if column.name in originals:
+                original = originals[column.name].but(role=column.role)
+                columns.append(original.as_category() if column.is_text else original)
+            elif column.name not in self.derivations:
+                columns.append(column.but(transform=None) if column.transform else column)
+        return columns
+
+    def needed_for(self, columns: Iterable[Column]) -> set[str]:
+        """The names of these columns, and of all that they are derived from."""
+        needed = {column.name for column in columns}
+        for name, step in reversed(self.derivations.items()):
+            if name in needed:
+                needed.update(step.columns)
+        return needed
+
+    def columns_behind(self, columns: Iterable[Column]) -> list[Column]:
+        """The columns that new rows must have, for these columns to be taken or derived."""
+        needed = self.needed_for(columns) - self.derivations.keys()
+        return [column for column in self.columns if column.name in needed]
+
+    def steps_for(self, columns: Iterable[Column]) -> list[Step]:
+        """The steps that new rows go through to give these columns."""
+        needed = self.needed_for(columns)
+        return [
+            step
+            for step in self.steps
+            if step.applies_to_new_rows
+            and (step.name if isinstance(step, Derivation) else step.uses[0]) in needed
+        ]
+
+    def take(self, rows: np.ndarray) -> "Table":
+        """The table with only these rows, in this order. Steps and guesses follow their rows."""
+
+        def taken(columns: Iterable[Column]) -> tuple[Column, ...]:
+            return tuple(column.but(values=column.values[rows]) for column in columns)
+
+        has_places = bool(self.steps or self.guesses)
+        places = {old: new for new, old in enumerate(rows.tolist())} if has_places else {}
+        read = np.flatnonzero((self.read_rows[0] <= rows) & (rows < self.read_rows[1]))
+        return self.but(
+            columns=taken(self.columns),
+            originals=taken(self.originals),
+            steps=tuple(filter(None, (step.moved(places) for step in self.steps))),
+            guesses=tuple(guess.moved(places) for guess in self.guesses),
+            read_rows=(int(read[0]), int(read[-1]) + 1) if read.size else (0, 0),
+        )
+
+    def turned_round(self) -> "Table":
+        """The table with its last row first."""
+        return self.take(np.arange(self.n_rows)[::-1]).but(is_reversed=not self.is_reversed)
 
     def lags_of(self, column: Column) -> tuple[int, ...]:
         """The lags at which a column is given to the model. Lag 0 is its present value."""
@@ -230,7 +216,7 @@ class Table(Value):
     def _inputs(self) -> list[Column]:
         check_cell_count(self.n_rows * len(self.taps))
         by_name = {column.name: column for column in self.columns}
-        return [tap.read(by_name[tap.column]) for tap in self.taps]
+        return [tap.read(by_name[tap.column], self.excluded) for tap in self.taps]
 
     @property
     def targets(self) -> list[Column]:
@@ -248,7 +234,12 @@ class Table(Value):
 
     @property
     def usable(self) -> np.ndarray:
-        """True for the rows that have every target and past value. The others are left out."""
+        """True for the rows that are complete and not excluded. The others are left out."""
+        return self.complete & ~self.excluded
+
+    @property
+    def complete(self) -> np.ndarray:
+        """True for the rows that have every target and past value."""
         past = [column for tap, column in zip(self.taps, self.inputs, strict=True) if tap.lag]
         return self._complete_in([*self.targets, *past])
 
@@ -261,10 +252,12 @@ class Table(Value):
     def gaps(self) -> list[str]:
         """Sentences that count the rows that are left out and the inputs that are filled in."""
         usable, sentences = self.usable, []
-        has_targets = self._complete_in(self.targets)
-        if n_history := int((has_targets & ~usable).sum()):
+        has_targets, included = self._complete_in(self.targets), ~self.excluded
+        if n_excluded := int(self.excluded.sum()):
+            sentences.append(_("Rows excluded by a step: {count:,}").format(count=n_excluded))
+        if n_history := int((included & has_targets & ~usable).sum()):
             sentences.append(_("Rows used only as history: {count:,}").format(count=n_history))
-        if n_left_out := int((~has_targets).sum()):
+        if n_left_out := int((included & ~has_targets).sum()):
             sentences.append(_("Rows left out, with no target: {count:,}").format(count=n_left_out))
         if n_filled := sum(int(column.missing[usable].sum()) for column in self.inputs):
             sentences.append(_("Missing inputs filled in: {count:,}").format(count=n_filled))
@@ -289,14 +282,19 @@ class Table(Value):
         return self.named([name])[0]
 
     def named(self, names: Sequence[str]) -> list[Column]:
-        """The columns with these names, whatever their letter case."""
-        by_name = {plain(column.name): column for column in self.columns}
+        """The columns with these names. Letter case only counts where it tells two apart."""
+        found = []
         for name in names:
-            if plain(name) not in by_name:
+            if (place := self._spellings.place_of(name)) is None:
                 shown = short_listing([column.name for column in self.columns])
                 message = _("There is no column {name}; the columns are {names}.")
                 raise InputError(message.format(name=name, names=shown))
-        return [by_name[plain(name)] for name in names]
+            found.append(self.columns[place])
+        return found
+
+    @cached_property
+    def _spellings(self) -> Spellings:
+        return Spellings(column.name for column in self.columns)
 
     def has_variables(self, names: Sequence[str]) -> bool:
         """Whether the table has columns of all these names, and not just made-up x1, x2, …
@@ -318,6 +316,7 @@ class Table(Value):
         ignore: Sequence[str] = (),
         inputs: Sequence[str] = (),
         task: Task | None = None,
+        groups: Sequence[str] = (),
     ) -> "Table":
         """This table with the given roles for the named columns.
 
@@ -325,24 +324,25 @@ class Table(Value):
         """
         targets, ignore, inputs = map(self._expanded, (targets, ignore, inputs))
         chosen = self.named(targets) if targets else self.targets
-        changed = [_as_input(column) for column in self.targets]
+        changed = [as_input(column) for column in self.targets]
         changed += [column.as_target(task) if targets or task else column for column in chosen]
-        changed += [_as_input(column) for column in self.named(inputs)]
+        changed += [as_input(column) for column in self.named(inputs)]
         changed += [column.but(role="ignored") for column in self.named(ignore)]
+        changed += [column.with_role("group") for column in self.named(groups)]
         return self.with_columns(changed)
 
     def _expanded(self, names: Sequence[str]) -> list[str]:
         """Expand the name of a matrix, such as T, into its columns T_1, T_2 and so on."""
-        known = {plain(column.name) for column in self.columns}
+        known = self._spellings
         expanded = []
         for name in names:
-            parts = takewhile(lambda part: plain(part) in known, (f"{name}_{i}" for i in count(1)))
-            expanded += [name] if plain(name) in known else list(parts) or [name]
+            parts = takewhile(known.__contains__, (f"{name}_{i}" for i in count(1)))
+            expanded += [name] if name in known else list(parts) or [name]
         return expanded
 
     def without_targets(self) -> "Table":
         """This table with every target turned into an input."""
-        return self.with_columns(map(_as_input, self.targets))
+        return self.with_columns(map(as_input, self.targets))
 
     def with_labels_only(self) -> "Table":
         """This table with the roles for unsupervised learning, where classes only label results.
@@ -358,7 +358,7 @@ class Table(Value):
             is_like_inputs = bool(own) and own <= input_values and not is_target_name(column.name)
             return column.as_target().is_text and not is_like_inputs
 
-        return self.with_columns(_as_input(each) for each in self.targets if not is_label(each))
+        return self.with_columns(as_input(each) for each in self.targets if not is_label(each))
 
 
 def is_target_name(name: str) -> bool:
@@ -375,13 +375,3 @@ def _distinct_values(columns: Sequence[Column]) -> set[str]:
         if len(found) > MOST_DISTINCT_VALUES:
             return set()
     return found
-
-
-def _as_input(column: Column) -> Column:
-    # Numbers that were only taken for classes because they were the target go back to numbers.
-    if column.role == "target":
-        try:
-            column = column.as_number()
-        except InputError:
-            return column.but(role="input")
-    return column.but(role="input")

@@ -1,5 +1,6 @@
 """Applies cells that are typed or pasted to a table, or to cells that are not yet parsed."""
 
+import math
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -18,12 +19,15 @@ from annsim.data.cells import (
     read_column,
     unusable_rows,
 )
+from annsim.data.column import Column, Spellings, number_text, plain
 from annsim.data.readers.cell_columns import UnparsedTable
 from annsim.data.readers.column_names import distinct_names
 from annsim.data.readers.delimited_text import guess_separator, split_text
 from annsim.data.readers.matlab.script import is_matlab_text
 from annsim.data.readers.source import DataFile, ReadOptions
-from annsim.data.table import Column, Table, check_cell_count, number_text, plain
+from annsim.data.steps.apply import corrected, derived_column_error, with_step, with_steps_over
+from annsim.data.steps.kinds import ExcludedRows
+from annsim.data.table import Table, check_cell_count
 from annsim.errors import InputError
 from annsim.i18n import _
 
@@ -77,52 +81,78 @@ def _height(block: Block) -> int:
 # Edits to a parsed table. A column keeps its kind, and refuses a cell that it cannot hold.
 
 
-def table_with(table: Table, top: int, block: Block) -> Table:
-    """The table with `block` written from row `top` down. Rows are added as needed."""
+def table_with(table: Table, rows: int | Sequence[int], block: Block) -> Table:
+    """The table with `block` written into some rows, or from one row down.
+
+    Rows are added as needed. A row that came from a file gets a correction, as a step.
+    """
     if max(block, default=0) >= len(table.columns):
         message = _("The cells reach past the last column; paste them further to the left.")
         raise InputError(message)
-    n_rows = max(table.n_rows, top + _height(block))
+    rows = range(rows, rows + _height(block)) if isinstance(rows, int) else rows
+    n_rows = max(table.n_rows, max(rows, default=-1) + 1)
     check_cell_count(n_rows * len(table.columns))
-    columns = list(table.columns)
-    if n_rows > table.n_rows:
-        gap = np.full(n_rows - table.n_rows, np.nan)
-        columns = [column.but(values=np.append(column.values, gap)) for column in columns]
+    as_read = {column.name: _lengthened(column, n_rows) for column in table.columns_as_read()}
+    steps, kinds = table.steps, []
     for place, cells in block.items():
-        write = _with_labels if columns[place].is_text else _with_numbers
-        columns[place] = write(columns[place], top, cells)
-    return table.but(columns=tuple(columns))
+        column = table.columns[place]
+        if column.name in table.derivations:
+            if len(block) > 1:
+                continue  # whole rows were pasted, and this cell follows from the others
+            raise derived_column_error(column.name)
+        if not column.is_text and as_read[column.name].missing.all():  # the first cells decide
+            with asking_to_retype_numbers():
+                if read_column(column.name, cells, evident_mark(cells)).is_text:
+                    column = as_read[column.name] = as_read[column.name].as_category()
+                    kinds.append(column)
+        new = dict(zip(rows, _parsed(column, cells), strict=False))
+        typed = {row: cell for row, cell in new.items() if not table.is_read(row)}
+        if typed:
+            as_read[column.name] = as_read[column.name].with_cells(typed, typed.values())
+        read = {row: cell for row, cell in new.items() if row not in typed}
+        steps = corrected(steps, as_read[column.name], read)
+    return with_steps_over(table, list(as_read.values()), steps, kinds)
 
 
-def _with_numbers(column: Column, top: int, cells: Sequence[Cell]) -> Column:
-    """A numeric column with `cells` written from row `top` down."""
+def _lengthened(column: Column, n_rows: int) -> Column:
+    gap = np.full(n_rows - column.values.size, np.nan)
+    return column.but(values=np.append(column.values, gap)) if gap.size else column
+
+
+def _parsed(column: Column, cells: Sequence[Cell]) -> list[float | str | None]:
+    """Typed cells as the numbers or labels of a column, with None for a missing one."""
+    if column.is_text:
+        return _labels(column, cells)
     with asking_to_retype_numbers():
         typed = read_column(column.name, cells, evident_mark(cells), "number")
     if rows := unusable_rows(typed, cells):
         message = _("Column {name} holds numbers, and “{word}” is not one.")
         raise InputError(message.format(name=column.name, word=cell_text(cells[rows[0]])[:40]))
-    values = column.values.copy()
-    values[top : top + len(cells)] = typed.values
-    return column.but(values=values)
+    return [None if math.isnan(value) else value for value in typed.values.tolist()]
 
 
-def _with_labels(column: Column, top: int, cells: Sequence[Cell]) -> Column:
-    """A text column with `cells` written from row `top` down. New text becomes a new label."""
-    labels, values = list(column.labels), column.values.copy()
-    codes = dict.fromkeys(MISSING, np.nan) | {plain(text): at for at, text in enumerate(labels)}
-    for row, text in enumerate(map(cell_text, cells), top):
-        if text.replace(".", "", 1).isdecimal() and number_text(float(text)) in codes:
-            text = text if text in codes else number_text(float(text))  # class 2, pasted as 2.0
-        if plain(text) not in codes:
-            codes[plain(text)] = len(labels)
-            labels.append(text)
-        values[row] = codes[plain(text)]
-    return column.but(labels=tuple(labels), values=values)
+def _labels(column: Column, cells: Sequence[Cell]) -> list[float | str | None]:
+    """Each cell as the label of a text column that it stands for, or else as a new label."""
+    known = Spellings(column.labels)
+    found: dict[str, str | None] = {}
+    new: dict[str, str] = {}  # by their plain form
+    for text in dict.fromkeys(map(cell_text, cells)):
+        place = known.place_of(text)
+        if place is None and text.replace(".", "", 1).isdecimal():
+            place = known.place_of(number_text(float(text)))  # class 2, pasted as 2.0
+        if place is not None:
+            found[text] = column.labels[place]
+        else:
+            found[text] = None if plain(text) in MISSING else new.setdefault(plain(text), text)
+    return [found[cell_text(cell)] for cell in cells]
 
 
 def table_without(table: Table, rows: Collection[int]) -> Table:
-    gone = list(rows)
-    return table.with_columns(c.but(values=np.delete(c.values, gone)) for c in table.columns)
+    """The table without some rows. One that came from a file is excluded, and keeps its number."""
+    if read := tuple(sorted(row for row in rows if table.is_read(row) and not table.excluded[row])):
+        table = with_step(table, ExcludedRows(rows=read))
+    typed = [row for row in rows if not table.is_read(row)]
+    return table.take(np.delete(np.arange(table.n_rows), typed)) if typed else table
 
 
 # Edits to cells that are not yet parsed. They accept whatever is typed.

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, TextIO
 
 from annsim.data.cells import Cell, Cells, cell_text, looks_like_number
-from annsim.data.table import Column
+from annsim.data.column import Column
 from annsim.errors import InputError
 from annsim.files import replacing
 from annsim.i18n import _

@@ -7,8 +7,9 @@ from itertools import pairwise
 from typing import Any
 
 from annsim.data.coding import SCALING_TITLES, ClassCoding
-from annsim.data.dataset import Dataset, Subset
+from annsim.data.dataset import Dataset
 from annsim.data.sequences.lags import in_time_order
+from annsim.data.split import Subset
 from annsim.errors import InputError
 from annsim.i18n import _, ngettext
 from annsim.network.layout import Layout

@@ -16,7 +16,8 @@ VERSION = 2  # the format version that is written
 def _from_1_to_2(document: Json) -> Json:
     """Rename the view "chance_arithmetic" to "state_arithmetic".
 
-    Version 2 has one Arithmetic view for all the rules that have states.
+    Version 2 has one Arithmetic view for all the rules that have states. It also knows which rows
+    came from a file; outside a lesson, all of them are taken to have.
     """
     lesson = document.get("lesson") or {}
     setups = [lesson.get("start"), *(each.get("setup") for each in lesson.get("experiments", []))]
@@ -24,7 +25,16 @@ def _from_1_to_2(document: Json) -> Json:
         if names := holder.get("views"):
             renamed = ("state_arithmetic" if n == "chance_arithmetic" else n for n in names)
             holder["views"] = list(dict.fromkeys(renamed))
+    checkpoints = (document.get("run") or {}).get("checkpoints", [])
+    for holder in [] if lesson else [document, *checkpoints]:
+        if data := holder.get("data"):
+            data["table"]["read_rows"] = [0, _length(data["subsets"], document)]
     return document
+
+
+def _length(array: Any, document: Json) -> int:
+    """The length of a stored vector, whether it is written out or packed."""
+    return document["arrays"][array["array"]]["shape"][0] if "array" in array else len(array)
 
 
 # By the version that each converts from.

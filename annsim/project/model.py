@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from annsim.data.coding import UNBOUNDED, Coding, ColumnCoding, NumberCoding, with_units
-from annsim.data.table import Column
+from annsim.data.column import Column
 from annsim.engine.passes.art_choice import NOBODY
 from annsim.network.competition import clustering_layer
 from annsim.network.model import Layer, Network

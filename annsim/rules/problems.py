@@ -12,9 +12,10 @@ from typing import ClassVar, Self
 import numpy as np
 
 from annsim.data.coding import Coding, NumberCoding
-from annsim.data.dataset import Dataset, Subset
+from annsim.data.column import Column
+from annsim.data.dataset import Dataset
 from annsim.data.patterns import as_patterns, why_not_patterns
-from annsim.data.table import Column
+from annsim.data.split import Subset
 from annsim.engine.passes.plan import Samples, as_kernel_array
 from annsim.i18n import _
 from annsim.network.model import Network

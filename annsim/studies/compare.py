@@ -9,7 +9,7 @@ from functools import partial
 
 from annsim.analysis.auto_fit_summary import current_auto_fit
 from annsim.analysis.diagnosis.symptoms import hidden_layers
-from annsim.data.dataset import Subset
+from annsim.data.split import Subset
 from annsim.errors import InputError
 from annsim.i18n import _, listing, paragraph_of
 from annsim.project.edits import setup

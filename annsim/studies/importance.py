@@ -9,7 +9,8 @@ import numpy as np
 
 from annsim.analysis.model import importance
 from annsim.data.coding import ClassCoding, ColumnCoding
-from annsim.data.dataset import Dataset, Subset
+from annsim.data.dataset import Dataset
+from annsim.data.split import Subset
 from annsim.errors import InputError
 from annsim.i18n import N_, _, paragraph_of
 from annsim.job_control import JobControl

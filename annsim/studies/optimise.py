@@ -17,7 +17,7 @@ from annsim.analysis.model.what_if import (
 )
 from annsim.analysis.sampling import even_sample
 from annsim.data.coding import UNBOUNDED, Coding, ColumnCoding, NumberCoding
-from annsim.data.dataset import Subset
+from annsim.data.split import Subset
 from annsim.errors import InputError
 from annsim.i18n import _, listing
 from annsim.job_control import JobControl

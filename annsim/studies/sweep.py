@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from annsim.data.dataset import FEWEST_ROWS_TO_SPLIT, Subset
+from annsim.data.split import FEWEST_ROWS_TO_SPLIT, Subset
 from annsim.errors import InputError
 from annsim.i18n import _, listing, paragraph_of
 from annsim.project.faults import check_trainable

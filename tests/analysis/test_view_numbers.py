@@ -8,7 +8,7 @@ from annsim.analysis.model.response import input_grid
 from annsim.analysis.model.unit_shares import basis
 from annsim.analysis.model.weight_statistics import histograms, paths
 from annsim.analysis.sampling import even_sample
-from annsim.data.dataset import Split
+from annsim.data.split import Split
 from annsim.project.edits import setup, wiring
 from tests.support import dataset, example_2_3, project_for, wavy_project
 

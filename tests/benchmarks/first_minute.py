@@ -59,7 +59,7 @@ def run_for(window, seconds):
 
 def steps(window, started, tours):
     """Each `yield` gives the window a turn."""
-    from annsim.data.dataset import Subset
+    from annsim.data.split import Subset
     from annsim.gui.views.training.error_curve import ErrorCurve
     from annsim.project.lessons.catalogue import lesson_ids
 

@@ -5,7 +5,7 @@ import time
 
 import numpy as np
 
-from annsim.data.dataset import Split
+from annsim.data.split import Split
 from tests.benchmarks.bench_start import python
 from tests.support import dataset, project_for
 

@@ -2,11 +2,12 @@ import numpy as np
 import pytest
 
 from annsim.data.coding import NumberCoding
-from annsim.data.dataset import Dataset, Split, Subset
+from annsim.data.column import Column
+from annsim.data.dataset import Dataset
 from annsim.data.examples.generators import GENERATORS, TypedFunction
 from annsim.data.formula import evaluate_formula
 from annsim.data.readers.read import as_table
-from annsim.data.table import Column
+from annsim.data.split import Split, Subset
 from annsim.errors import InputError
 
 RANDOM = np.random.default_rng(0)

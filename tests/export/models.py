@@ -7,9 +7,11 @@ from functools import cache
 import numpy as np
 from python_calamine import CalamineWorkbook
 
-from annsim.data.dataset import Dataset, Split
+from annsim.data.column import Column
+from annsim.data.dataset import Dataset
 from annsim.data.sequences.lags import with_lags
-from annsim.data.table import Column, Table
+from annsim.data.split import Split
+from annsim.data.table import Table
 from annsim.network.activations import ACTIVATIONS
 from annsim.network.layout import Layout
 from annsim.network.model import Layer, Link, Network

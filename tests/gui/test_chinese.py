@@ -22,8 +22,9 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from annsim.data.column import Column
 from annsim.data.dataset import Dataset
-from annsim.data.table import Column, Table
+from annsim.data.table import Table
 from annsim.gui.actions.base import EDIT, VIEW, all_groups
 from annsim.gui.canvas.canvas import Canvas
 from annsim.gui.dialogs.data.editor import DataEditor

@@ -18,7 +18,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from annsim.data.table import Column, Table
+from annsim.data.column import Column
+from annsim.data.table import Table
 from annsim.gui.state.selection import Selection
 from annsim.gui.views.base import all_views
 from annsim.gui.widgets.controls import Switch

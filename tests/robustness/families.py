@@ -6,8 +6,9 @@ from unittest import mock
 import numpy as np
 
 import annsim
+from annsim.data.column import Column
 from annsim.data.examples.generators import RandomPatterns
-from annsim.data.table import Column, Table
+from annsim.data.table import Table
 from annsim.project.edits import setup
 from annsim.project.lessons import catalogue
 from annsim.project.project import Project, Sticky

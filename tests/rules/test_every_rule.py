@@ -5,8 +5,8 @@ import pytest
 
 from annsim.analysis.families.salesman import search_of
 from annsim.analysis.step.ready import unit_states
+from annsim.data.column import Column
 from annsim.data.dataset import Dataset
-from annsim.data.table import Column
 from annsim.engine.evaluate import outputs
 from annsim.errors import InputError
 from annsim.network.layout import Layout

@@ -7,8 +7,8 @@ import pytest
 
 import annsim
 from annsim.cli import run
-from annsim.data.dataset import Subset
 from annsim.data.examples.generators import GaussianCloud, Moons, TypedFunction
+from annsim.data.split import Subset
 from annsim.network.model import Layer, Link, Network
 from annsim.network.single_layer import as_matrix
 from annsim.project.edits import setup, wiring

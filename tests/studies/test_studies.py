@@ -9,7 +9,7 @@ from scipy import stats
 
 import annsim
 from annsim.analysis.scores.metrics import metrics
-from annsim.data.dataset import Split, Subset
+from annsim.data.split import Split, Subset
 from annsim.errors import InputError
 from annsim.network.model import Link
 from annsim.project.edits import setup, wiring

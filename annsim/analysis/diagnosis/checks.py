@@ -11,7 +11,7 @@ from annsim.analysis.auto_fit_summary import current_auto_fit
 from annsim.analysis.diagnosis import fixes, symptoms
 from annsim.analysis.diagnosis.separability import inseparable_output
 from annsim.analysis.diagnosis.time_series import time_series_hint, with_past_values
-from annsim.data.dataset import Subset
+from annsim.data.split import Subset
 from annsim.i18n import _
 from annsim.network.activations import ActivationForm
 from annsim.network.single_layer import is_single_layer

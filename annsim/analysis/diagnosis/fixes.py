@@ -7,7 +7,7 @@ from functools import partial, reduce
 import numpy as np
 
 from annsim.analysis.diagnosis.symptoms import hidden_layers, unexplained
-from annsim.data.dataset import Subset
+from annsim.data.split import Subset
 from annsim.errors import InputError
 from annsim.i18n import _, ngettext
 from annsim.network.model import Layer

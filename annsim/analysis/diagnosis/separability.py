@@ -5,7 +5,7 @@ import numpy as np
 from annsim.analysis.model.equation import term_names
 from annsim.analysis.sampling import even_sample
 from annsim.data.coding import ClassCoding, ColumnCoding
-from annsim.data.dataset import Subset
+from annsim.data.split import Subset
 from annsim.project.model import learned_targets
 from annsim.project.project import Project
 

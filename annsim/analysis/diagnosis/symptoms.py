@@ -5,7 +5,8 @@ import math
 import numpy as np
 
 from annsim.analysis.sampling import even_sample
-from annsim.data.dataset import FEWEST_ROWS_TO_SPLIT, Dataset, Subset
+from annsim.data.dataset import Dataset
+from annsim.data.split import FEWEST_ROWS_TO_SPLIT, Subset
 from annsim.engine.buffers import trace_passes
 from annsim.engine.evaluate import outputs_at
 from annsim.engine.passes.plan import TILE, units_of

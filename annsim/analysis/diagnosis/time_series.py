@@ -4,10 +4,11 @@ import re
 
 import numpy as np
 
-from annsim.data.dataset import FEWEST_ROWS_TO_SPLIT, Dataset
+from annsim.data.column import plain
+from annsim.data.dataset import Dataset
 from annsim.data.sequences.lags import with_lags
 from annsim.data.sequences.time_axis import clock_of
-from annsim.data.table import plain
+from annsim.data.split import FEWEST_ROWS_TO_SPLIT
 from annsim.i18n import _
 
 USUAL_LAG = 3

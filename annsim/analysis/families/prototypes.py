@@ -9,7 +9,8 @@ from annsim.analysis.families.single_layer import ProjectedSamples, sample_proje
 from annsim.analysis.model.response import InputGrid, free_axes, input_grid
 from annsim.analysis.scores.clustering import components
 from annsim.data.coding import ClassCoding, unit_names
-from annsim.data.dataset import Dataset, Subset
+from annsim.data.dataset import Dataset
+from annsim.data.split import Subset
 from annsim.i18n import _
 from annsim.network.competition import is_complement_coded
 from annsim.network.layout import Layout

@@ -8,7 +8,8 @@ from annsim.analysis.model.equation import in_raw_inputs
 from annsim.analysis.model.response import free_axes
 from annsim.analysis.sampling import even_sample
 from annsim.data.coding import unit_lines
-from annsim.data.dataset import Dataset, Subset
+from annsim.data.dataset import Dataset
+from annsim.data.split import Subset
 from annsim.network.activations import ActivationForm
 from annsim.network.model import Layer
 from annsim.network.single_layer import acting_matrix, as_matrix

@@ -6,7 +6,7 @@ import numpy as np
 
 from annsim.analysis.model.weight_statistics import LARGEST_DRAWN, paths
 from annsim.analysis.sampling import even_sample
-from annsim.data.dataset import Subset
+from annsim.data.split import Subset
 from annsim.engine.error_grid import sweep
 from annsim.engine.passes.error import ErrorFunction
 from annsim.engine.passes.plan import Samples

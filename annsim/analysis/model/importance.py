@@ -7,7 +7,8 @@ import numpy as np
 from annsim.analysis.model.what_if import choices, coded, numbers_in, rows_of
 from annsim.analysis.sampling import even_sample
 from annsim.data.coding import ClassCoding, with_units
-from annsim.data.dataset import Dataset, Subset
+from annsim.data.dataset import Dataset
+from annsim.data.split import Subset
 from annsim.network.layout import Layout
 from annsim.project.model import Model
 from annsim.project.project import Project

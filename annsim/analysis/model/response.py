@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from annsim.data.coding import ClassCoding, Coding, ColumnCoding, NumberCoding
-from annsim.data.dataset import Dataset, Subset
-from annsim.data.table import Column
+from annsim.data.column import Column
+from annsim.data.dataset import Dataset
+from annsim.data.split import Subset
 from annsim.engine.evaluate import activity
 from annsim.network.model import Layer
 from annsim.project.model import Model

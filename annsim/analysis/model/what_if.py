@@ -9,7 +9,7 @@ import numpy as np
 
 from annsim.data.cells import parse_number
 from annsim.data.coding import ClassCoding, ColumnCoding, NumberCoding, with_units
-from annsim.data.table import Column, plain
+from annsim.data.column import Column, plain
 from annsim.errors import InputError
 from annsim.i18n import _, listing
 from annsim.project.model import Model

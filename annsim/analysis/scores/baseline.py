@@ -4,7 +4,8 @@ from threading import Lock
 
 import numpy as np
 
-from annsim.data.dataset import Dataset, Subset
+from annsim.data.dataset import Dataset
+from annsim.data.split import Subset
 from annsim.project.project import Project
 from annsim.project.runs.trainer import train
 from annsim.project.templates.backpropagation import multilayer

@@ -3,7 +3,8 @@
 import numpy as np
 
 from annsim.data.coding import ClassCoding, unit_lines, unit_names
-from annsim.data.dataset import Dataset, Subset
+from annsim.data.dataset import Dataset
+from annsim.data.split import Subset
 from annsim.engine.passes.art_choice import NOBODY
 from annsim.network.competition import prototype_layer
 from annsim.network.lattice import Lattice, lattice_of

@@ -10,7 +10,7 @@ from annsim.analysis.scores.classes import scores_by_class
 from annsim.analysis.scores.clustering import cluster_scores
 from annsim.analysis.scores.sequences import sequence_scores
 from annsim.data.coding import ClassCoding, ColumnCoding
-from annsim.data.dataset import Subset
+from annsim.data.split import Subset
 from annsim.errors import InputError
 from annsim.project.faults import check_runnable
 from annsim.project.model import Model, cluster_layer, learned_targets

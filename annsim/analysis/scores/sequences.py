@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from annsim.analysis.scores.baseline import linear_model
-from annsim.data.dataset import Dataset, Subset
+from annsim.data.dataset import Dataset
+from annsim.data.split import Subset
 from annsim.i18n import N_
 from annsim.project.model import Model
 from annsim.project.prediction.forecast import free_run

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from annsim.analysis.scores.metrics import ByTarget
 from annsim.analysis.scores.titles import COUNTS, SCORE_TITLES, SHARES
-from annsim.data.dataset import SUBSET_TITLES
+from annsim.data.split import SUBSET_TITLES
 from annsim.formatting import near_one, percent, short_number
 from annsim.i18n import _
 from annsim.project.project import Project

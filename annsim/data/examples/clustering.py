@@ -2,9 +2,10 @@
 
 import numpy as np
 
+from annsim.data.column import Column
 from annsim.data.dataset import Dataset
 from annsim.data.patterns import parse_images, pattern_data, unsplit
-from annsim.data.table import Column, Table
+from annsim.data.table import Table
 from annsim.i18n import _
 
 LETTERS = """

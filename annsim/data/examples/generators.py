@@ -5,12 +5,14 @@ from typing import Any, ClassVar, Literal, Self
 import numpy as np
 from pydantic import Field, model_validator
 
-from annsim.data.dataset import FEWEST_ROWS_TO_SPLIT, Dataset, Split
+from annsim.data.column import Column
+from annsim.data.dataset import Dataset
 from annsim.data.formula import evaluate_formula
 from annsim.data.patterns import pattern_data, unsplit
 from annsim.data.sequences.lags import with_lags
 from annsim.data.sequences.plant import excitation, parse_equation, simulate
-from annsim.data.table import Column, Table
+from annsim.data.split import FEWEST_ROWS_TO_SPLIT, Split
+from annsim.data.table import Table
 from annsim.errors import InputError
 from annsim.i18n import N_, _
 from annsim.limits import MAX_CITIES

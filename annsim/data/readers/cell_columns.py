@@ -9,8 +9,9 @@ from statistics import mode
 from typing import Any
 
 from annsim.data.cells import AmbiguousTableError, Cell, Cells, cell_text, is_blank
+from annsim.data.column import Role
 from annsim.data.readers.column_names import distinct_names
-from annsim.data.table import Role, check_cell_count
+from annsim.data.table import check_cell_count
 from annsim.i18n import _
 
 NumberedRow = tuple[int, list[Cell]]  # a row, with its number in the file

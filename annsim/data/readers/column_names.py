@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from itertools import zip_longest
 
 from annsim.data.cells import Cell, cell_text, is_blank
-from annsim.data.table import plain
+from annsim.data.column import plain
 from annsim.i18n import _
 
 NO_UNIT = {"-", "--", "–", "—", "/", "1"}

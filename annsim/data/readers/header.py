@@ -12,9 +12,9 @@ from annsim.data.cells import (
     looks_like_number,
     parse_number,
 )
+from annsim.data.column import plain
 from annsim.data.readers.cell_columns import ColumnCollector, NumberedRow, UnparsedTable
 from annsim.data.readers.column_names import NO_UNIT, names_and_units
-from annsim.data.table import plain
 from annsim.errors import InputError
 from annsim.i18n import _
 from annsim.limits import MAX_CELLS

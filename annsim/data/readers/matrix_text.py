@@ -6,8 +6,8 @@ import unicodedata
 import numpy as np
 
 from annsim.data.cells import parse_number
+from annsim.data.column import number_text
 from annsim.data.readers.matlab.script import read_variables
-from annsim.data.table import number_text
 from annsim.errors import InputError
 from annsim.i18n import _
 

@@ -21,9 +21,10 @@ from annsim.data.cells import (
     unusable_rows,
     with_unit,
 )
+from annsim.data.column import Column, Role, plain
 from annsim.data.readers.cell_columns import UnparsedTable
 from annsim.data.readers.source import DataFile, ReadOptions
-from annsim.data.table import Column, Role, Table, check_cell_count, is_target_name, plain
+from annsim.data.table import Table, check_cell_count, is_target_name
 from annsim.errors import InputError
 from annsim.i18n import _, ngettext, short_listing
 
@@ -191,7 +192,8 @@ def _with_guessed_roles(
     pairs = zip(columns, roles or (), strict=True)
     guessed = tuple(each if role == each.role else each.but(role=role) for each, role in pairs)
     notes += _constant_notes(guessed)
-    return Table.checked(name=name, columns=guessed, notes=tuple(notes), has_names=named)
+    table = Table.checked(name=name, columns=guessed, notes=tuple(notes), has_names=named)
+    return table.but(read_rows=(0, table.n_rows))
 
 
 def _constant_notes(columns: Sequence[Column]) -> list[str]:

@@ -5,7 +5,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from annsim.data.table import Column, Table
+from annsim.data.column import Column
+from annsim.data.table import Table
 from annsim.errors import InputError
 from annsim.i18n import _, listing
 from annsim.limits import MAX_CITIES

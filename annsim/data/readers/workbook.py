@@ -8,8 +8,8 @@ from contextlib import contextmanager
 from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from annsim.data.cells import AmbiguousTableError, Cell, looks_like_number
+from annsim.data.column import plain
 from annsim.data.readers.workbook_size import MergedCell, scan_ods, scan_xlsx
-from annsim.data.table import plain
 from annsim.errors import InputError
 from annsim.i18n import _, listing
 from annsim.limits import MAX_CELLS

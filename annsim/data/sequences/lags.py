@@ -35,7 +35,7 @@ def with_lags(table: Table, lags: Lags, keep: Sequence[str] = ()) -> Table:
     table = table.with_columns(c.but(role="input") for c in named if c.role == "ignored")
     table = as_sequence(table, [*chosen, *keep])
     if for_all:
-        chosen = {c.name: for_all for c in table.columns if c.role != "ignored"} | chosen
+        chosen = {c.name: for_all for c in table.columns if c.is_modelled} | chosen
     for target in table.targets:
         if 0 in chosen.get(target.name, ()):
             message = _("{name} is a target, so its lags start at 1; lag 0 would be the answer.")
@@ -59,7 +59,7 @@ def as_sequence(table: Table, keep: Sequence[str] = ()) -> Table:
         return sequence
     check_time_order(clock)
     check_time_order(clock_of(table))  # which may join two columns
-    if clock.role == "ignored":
+    if not clock.is_modelled:
         return sequence
     note = _("Column {name} counts time, so it is not an input.").format(name=clock.name)
     sequence = sequence.with_columns([clock.but(role="ignored")])

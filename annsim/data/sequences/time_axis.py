@@ -12,7 +12,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from annsim.data.table import Column, Table
+from annsim.data.column import Column
+from annsim.data.table import Table
 from annsim.errors import InputError
 from annsim.i18n import _
 

@@ -9,8 +9,9 @@ import numpy as np
 from annsim.analysis.auto_fit_summary import auto_fit_sentences
 from annsim.analysis.diagnosis.run_status import stop_summary
 from annsim.data.coding import ClassCoding, NumberCoding
-from annsim.data.dataset import Dataset, Subset
+from annsim.data.dataset import Dataset
 from annsim.data.sequences.lags import steps_text
+from annsim.data.split import Subset
 from annsim.export.expression.computation import MAKER
 from annsim.i18n import N_, _, listing, ngettext, paragraph_of
 from annsim.network.layout import Layout

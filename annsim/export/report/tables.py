@@ -9,7 +9,7 @@ from annsim.analysis.scores.metrics import ByTarget, baseline_metrics, metrics
 from annsim.analysis.scores.table import score_tables, score_text
 from annsim.analysis.scores.titles import IN_UNITS, SCORE_TITLES
 from annsim.data.coding import ClassCoding, ColumnCoding
-from annsim.data.dataset import SUBSET_TITLES
+from annsim.data.split import SUBSET_TITLES
 from annsim.errors import InputError
 from annsim.formatting import short_number
 from annsim.i18n import _, listing, paragraph_of

@@ -8,7 +8,7 @@ import numpy as np
 from onnx import NodeProto, TensorProto, ValueInfoProto, helper, numpy_helper
 
 from annsim import __version__
-from annsim.data.table import plain
+from annsim.data.column import plain
 from annsim.export.expression.computation import Computation, ExportedInput, ExportedOutput
 from annsim.export.expression.terms import Array, Assignment, Op, Term
 

@@ -8,7 +8,7 @@ from PySide6.QtCore import QPointF, QRect, QRectF, QSize
 from PySide6.QtWidgets import QApplication
 
 from annsim.data.cells import typed_number
-from annsim.data.table import number_text
+from annsim.data.column import number_text
 from annsim.errors import InputError
 from annsim.gui.canvas.input.drags import refusal_to_link
 from annsim.gui.canvas.items import note

@@ -9,8 +9,9 @@ from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QPushButton, QWidget
 
 from annsim.data.coding import SCALING_TITLES
-from annsim.data.dataset import SUBSET_TITLES, Dataset, Split, Subset
-from annsim.data.table import Column
+from annsim.data.column import Column
+from annsim.data.dataset import Dataset
+from annsim.data.split import SUBSET_TITLES, Split, Subset
 from annsim.gui.state.data_changes import change_data
 from annsim.gui.state.document import Document
 from annsim.gui.system import theme
@@ -203,7 +204,7 @@ class DataPanel(QWidget):
     def _change(self, name: str, value: Any, _gesture: object) -> None:
         def changed(data: Dataset) -> Dataset:
             if name == "scaling":
-                return Dataset.prepare(data.table, data.split, value)
+                return data.with_scaling(value)
             return data.with_split(data.split.but(**{name: value}))
 
         title = _("Change the scaling") if name == "scaling" else _("Split again")

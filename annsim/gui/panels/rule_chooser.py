@@ -17,7 +17,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from annsim.data.table import plain
+from annsim.data.column import plain
 from annsim.gui.canvas.items.detail import translucent
 from annsim.gui.system import theme
 from annsim.gui.widgets.basic import column, label

@@ -7,7 +7,7 @@ from typing import Any
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
-from annsim.data.dataset import Subset
+from annsim.data.split import Subset
 from annsim.gui.panels.stage_strip import StageStrip
 from annsim.gui.state.document import Document
 from annsim.gui.widgets.basic import ShortLabel, Slot, boxed, button, column, heading, label, row

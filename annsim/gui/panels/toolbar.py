@@ -6,7 +6,7 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
 from PySide6.QtGui import QAction, QColor, QIcon, QKeySequence, QPainter, QPixmap, QPolygonF
 from PySide6.QtWidgets import QFrame, QPushButton, QSizePolicy, QVBoxLayout
 
-from annsim.data.dataset import Subset
+from annsim.data.split import Subset
 from annsim.formatting import short_number
 from annsim.gui.state.document import Document
 from annsim.gui.system import theme

@@ -9,7 +9,8 @@ from PySide6.QtGui import QImage
 
 from annsim.analysis.model.response import InputGrid, input_grid
 from annsim.data.cells import Cell
-from annsim.data.dataset import Dataset, Subset
+from annsim.data.dataset import Dataset
+from annsim.data.split import Subset
 from annsim.gui.plots.items import Points
 from annsim.gui.plots.plot import Plot
 from annsim.gui.state.document import Document

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from annsim.data.dataset import SUBSET_TITLES
+from annsim.data.split import SUBSET_TITLES
 from annsim.gui.plots.items import SUBSET_SHAPES
 from annsim.gui.plots.legend import PlotHeader
 from annsim.gui.plots.plot import Plot

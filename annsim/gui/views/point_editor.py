@@ -9,8 +9,8 @@ from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import QApplication
 
 from annsim.data.coding import ClassCoding
+from annsim.data.column import Column
 from annsim.data.dataset import Dataset
-from annsim.data.table import Column
 from annsim.gui.plots.plot import Plot, some_rows
 from annsim.gui.state.document import Document
 from annsim.gui.system import theme

@@ -4,7 +4,7 @@ import numpy as np
 
 from annsim.analysis.scores.metrics import ActualVsPredicted
 from annsim.data.coding import ClassCoding, NumberCoding
-from annsim.data.dataset import SUBSET_TITLES, Subset
+from annsim.data.split import SUBSET_TITLES, Subset
 from annsim.gui.views.base import View
 from annsim.gui.widgets.controls import SmallChoice
 from annsim.i18n import N_, _

@@ -9,7 +9,7 @@ from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QSizePolicy, QWidget
 
 from annsim.data.cells import typed_number
-from annsim.data.table import number_text
+from annsim.data.column import number_text
 from annsim.gui.widgets.basic import (
     ComboBox,
     Disclosure,

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from annsim.data import patterns
-from annsim.data.dataset import Dataset, Subset
+from annsim.data.column import Column, Role
+from annsim.data.dataset import Dataset
 from annsim.data.patterns import Shape
-from annsim.data.table import Column, Role
+from annsim.data.split import Subset
 from annsim.errors import InputError
 from annsim.i18n import _
 from annsim.network.model import Grid

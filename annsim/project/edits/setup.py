@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from annsim.data.adapting import adapted
 from annsim.data.coding import Scaling
 from annsim.data.dataset import Dataset
 from annsim.errors import InputError
@@ -28,7 +29,9 @@ def seeded_weights(project: Project, network: Network) -> np.ndarray:
 
 
 def reset(project: Project) -> Project:
-    """Discard the run, and return to the start weights."""
+    """Discard the run, and return to the start weights. Edited rows are coded afresh."""
+    if project.data is not None and project.data.is_edited:
+        project = project.but(data=project.data.recoded())
     start = project.start_weights
     weights = seeded_weights(project, project.network) if start is None else start
     return project.but(weights=weights, trained=False, run=None)
@@ -53,7 +56,7 @@ def with_weights(project: Project, weights: np.ndarray) -> Project:
 
 def with_data(project: Project, data: Dataset) -> Project:
     """Replace the data and reset the weights, so that no test row has ever been trained on."""
-    return reset(project.but(data=project.stage.rule.problem.prepare(data)))
+    return reset(project.but(data=adapted(data, project.stage.rule.problem.prepare)))
 
 
 def _stage_at(project: Project, index: int | None) -> Stage:

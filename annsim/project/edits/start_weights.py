@@ -3,7 +3,8 @@
 import numpy as np
 
 from annsim.data.coding import ClassCoding
-from annsim.data.dataset import Dataset, Subset
+from annsim.data.dataset import Dataset
+from annsim.data.split import Subset
 from annsim.network.layout import Layout
 from annsim.network.model import Layer, Network
 

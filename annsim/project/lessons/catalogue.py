@@ -7,7 +7,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from annsim.data.table import plain
+from annsim.data.column import plain
 from annsim.i18n import N_, _
 from annsim.project import file
 from annsim.project.lessons.experiments import with_lesson_start

@@ -2,12 +2,14 @@
 
 import numpy as np
 
-from annsim.data.dataset import Dataset, Split
+from annsim.data.column import Column
+from annsim.data.dataset import Dataset
 from annsim.data.examples.generators import GENERATORS
 from annsim.data.examples.samples import SAMPLES
 from annsim.data.patterns import unsplit
 from annsim.data.sequences.lags import with_lags
-from annsim.data.table import Column, Table
+from annsim.data.split import Split
+from annsim.data.table import Table
 from annsim.errors import InputError
 from annsim.i18n import _
 from annsim.project.edits import wiring

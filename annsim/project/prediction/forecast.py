@@ -8,9 +8,10 @@ import numpy as np
 
 from annsim.data.cells import Cell
 from annsim.data.coding import NumberCoding
+from annsim.data.column import Column
 from annsim.data.dataset import Dataset
 from annsim.data.sequences.time_axis import extrapolated
-from annsim.data.table import Column, Table, check_cell_count
+from annsim.data.table import Table, check_cell_count
 from annsim.engine.free_run import FEED, free_outputs
 from annsim.errors import InputError
 from annsim.i18n import _, short_listing

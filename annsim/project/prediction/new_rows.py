@@ -9,15 +9,16 @@ from typing import Any
 
 from annsim.data.cells import Cell, Cells, looks_like_number, read_column
 from annsim.data.coding import ClassCoding
+from annsim.data.column import plain
 from annsim.data.dataset import Dataset
 from annsim.data.readers.cell_columns import UnparsedTable
 from annsim.data.readers.read import ReadResult, as_table, interpret, unusable_notes
 from annsim.data.readers.source import DataFile, ReadOptions
-from annsim.data.table import Table, plain
+from annsim.data.table import Table
 from annsim.data.writer import with_numbers
 from annsim.i18n import _
 from annsim.project.faults import check_runnable
-from annsim.project.prediction.predict import Prediction, input_columns, predict
+from annsim.project.prediction.predict import Prediction, columns_like, predict, required_columns
 from annsim.project.prediction.row_warnings import remarks
 from annsim.project.project import Project
 
@@ -96,8 +97,12 @@ def _read_as_in_training(data: Dataset, found: ReadResult) -> Table:
 
     A few new rows may be too few to show a column's kind: 007 can be a category's name.
     """
-    changed = []
-    for coding, column in zip(data.coding.inputs, input_columns(data, found.table), strict=True):
+    changed, required = [], required_columns(data)
+    taps = zip(data.table.taps, data.coding.inputs, strict=True)
+    codings = {tap.column: coding for tap, coding in taps}
+    given = columns_like(data, found.table, [column.name for column in required])
+    for own, column in zip(required, given, strict=True):
+        coding = codings.get(own.name)  # None for a column that only a formula uses
         name, cells, mark = column.name, found.body.cells_of(column.name), found.reading.decimal
         if isinstance(coding, ClassCoding):
             if not column.is_text and not all(map(looks_like_number, coding.classes)):

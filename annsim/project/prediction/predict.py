@@ -6,9 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from annsim.data.coding import ClassCoding, ColumnCoding, NumberCoding
+from annsim.data.column import Column, plain
 from annsim.data.dataset import Dataset
 from annsim.data.sequences.time_axis import check_time_order, clock_of
-from annsim.data.table import Column, LaggedInput, Table, plain
+from annsim.data.steps.apply import stepped_columns
+from annsim.data.table import LaggedInput, Table
 from annsim.errors import InputError
 from annsim.i18n import _
 from annsim.project.faults import check_runnable
@@ -46,7 +48,7 @@ def predict(project: Project, table: Table) -> Prediction:
     check_runnable(project)
     taps, found = project.dataset.table.taps, _matching_columns(project.dataset, table)
     if project.dataset.is_sequence and table.has_names:
-        checked_clock(table, [*project.dataset.table.sources, *project.dataset.table.targets])
+        checked_clock(table, [*required_columns(project.dataset), *project.dataset.table.targets])
     inputs = [tap.read(column) for tap, column in zip(taps, found, strict=True)]
     model = Model.of(project)
     answers = model.predict(model.encode(inputs))
@@ -54,6 +56,9 @@ def predict(project: Project, table: Table) -> Prediction:
     past = [column.missing for tap, column in zip(taps, inputs, strict=True) if tap.lag]
     lacks_past = np.any(past, axis=0)
     is_blank |= lacks_past
+    for coding, column in zip(model.coding.inputs, inputs, strict=True):
+        if isinstance(coding, NumberCoding):
+            is_blank |= coding.is_undefined(column.values)
 
     columns = []
     suffix = "_recalled" if model.recalls_rows else "_predicted" if model.targets else ""
@@ -103,10 +108,22 @@ def _input_warnings(data: Dataset, found: list[Column]) -> list[InputWarning]:
 
 
 def input_columns(data: Dataset, table: Table) -> list[Column]:
-    """The table's column for each of the model's inputs, not yet shifted by its lag."""
-    names = [column.name for column in data.table.sources]
-    found = dict(zip(names, columns_like(data, table, names), strict=True))
+    """The column for each of the model's inputs, after the steps but not yet shifted by its lag."""
+    found = stepped_like(data, table, data.table.sources)
     return [found[tap.column] for tap in data.table.taps]
+
+
+def required_columns(data: Dataset) -> list[Column]:
+    """The columns that new rows must have. A derived input is worked out from them."""
+    return data.table.columns_behind(data.table.sources)
+
+
+def stepped_like(data: Dataset, table: Table, wanted: Sequence[Column]) -> dict[str, Column]:
+    """Some of the model's columns by name, made from a table of new rows by the model's steps."""
+    names = [column.name for column in data.table.columns_behind(wanted)]
+    found = zip(names, columns_like(data, table, names), strict=True)
+    given = [column if column.name == name else column.but(name=name) for name, column in found]
+    return stepped_columns(given, data.table.steps_for(wanted))
 
 
 def columns_like(data: Dataset, table: Table, names: list[str]) -> list[Column]:
@@ -115,8 +132,8 @@ def columns_like(data: Dataset, table: Table, names: list[str]) -> list[Column]:
         return table.named(names)
     if len(table.columns) == len(names):
         return list(table.columns)
-    if len(table.columns) == len(data.table.columns):
-        pairs = zip(table.columns, data.table.columns, strict=True)
+    if len(table.columns) == len(as_read := data.table.columns_as_read()):
+        pairs = zip(table.columns, as_read, strict=True)
         return [column for column, original in pairs if original.name in names]
     message = _("The model takes {wanted} columns, but these unnamed rows have {found}.")
     raise InputError(message.format(wanted=len(names), found=len(table.columns)))

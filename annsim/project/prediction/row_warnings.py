@@ -7,14 +7,15 @@ from typing import Literal
 import numpy as np
 
 from annsim.data.coding import ClassCoding, ColumnCoding
-from annsim.data.table import Column
+from annsim.data.column import Column
 from annsim.i18n import N_, _, listing, ngettext, paragraph_of
 
-Cause = Literal["outside", "unseen", "missing"]
+Cause = Literal["outside", "unseen", "missing", "undefined"]
 REMARKS = {
     "outside": N_("{name} is outside the training range, {lowest:.5g} to {highest:.5g}."),
     "unseen": N_("{name} has a category that training never saw, taken as missing."),
     "missing": N_("{name} is missing, and filled from the training rows."),
+    "undefined": N_("{name} has a value that its transform does not take, so there is no answer."),
 }
 
 
@@ -52,7 +53,11 @@ def find_warnings(codings: Sequence[ColumnCoding], inputs: Sequence[Column]) -> 
             input_warnings.append(InputWarning(coding, column.name, "unseen", unseen))
         else:
             outside = (column.values < coding.lowest) | (column.values > coding.highest)
-            input_warnings.append(InputWarning(coding, column.name, "outside", outside))
+            undefined = coding.is_undefined(column.values)
+            input_warnings.append(InputWarning(coding, column.name, "undefined", undefined))
+            input_warnings.append(
+                InputWarning(coding, column.name, "outside", outside & ~undefined)
+            )
         input_warnings.append(InputWarning(coding, column.name, "missing", column.missing))
     return [warning for warning in input_warnings if warning.rows.any()]
 

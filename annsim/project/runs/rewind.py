@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from annsim.data.dataset import Subset
+from annsim.data.split import Subset
 from annsim.engine.learning.history import History, buckets_used
 from annsim.project.project import Project
 from annsim.project.runs.checkpoints import has_same_setup, with_positions_of

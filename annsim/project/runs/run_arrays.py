@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from annsim.data.dataset import Subset
+from annsim.data.split import Subset
 from annsim.engine.learning.history import BUCKETS
 from annsim.engine.learning.loop import TALLY, Monitor
 from annsim.engine.learning.run import PROGRESS, RuleKernels, Run

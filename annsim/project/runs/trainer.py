@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from annsim.data.dataset import Subset
+from annsim.data.split import Subset
 from annsim.engine.blas_threads import blas_threads
 from annsim.engine.jit.compiler import Record
 from annsim.engine.learning import loop

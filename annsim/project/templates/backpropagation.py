@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from functools import partial
 
 from annsim.data.coding import Coding
-from annsim.data.dataset import Dataset, Subset
+from annsim.data.dataset import Dataset
 from annsim.data.examples.generators import Spirals, TypedFunction
+from annsim.data.split import Subset
 from annsim.i18n import N_
 from annsim.network.model import Network
 from annsim.project.templates.base import (

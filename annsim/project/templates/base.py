@@ -7,8 +7,10 @@ from typing import Any
 
 import numpy as np
 
+from annsim.data.adapting import adapted, as_set_up
 from annsim.data.coding import ClassCoding, Coding
-from annsim.data.dataset import Dataset, Split, Subset
+from annsim.data.dataset import Dataset
+from annsim.data.split import Subset
 from annsim.i18n import _
 from annsim.network.model import Layer, Link, Network
 from annsim.project.edits import setup
@@ -38,7 +40,7 @@ class Template:
     example: Callable[[], Dataset]  # the data for a project that has none
     network: Callable[[Dataset, Hidden], Network]
     recipe: Callable[[Network, Dataset, str | None], Recipe]  # for the named rule, if any
-    # applies the coding and split it needs
+    # gives data the roles, lags, coding and split that it needs: see `suited`
     recode: Callable[[Dataset], Dataset] = lambda data: data
     weights: Callable[[Network], np.ndarray] | None = None  # fixed weights, in place of random ones
     # if so, its example suits no other template, and their examples do not suit it
@@ -47,26 +49,22 @@ class Template:
     is_offered: bool = True  # in the palette; otherwise it is only reached through its rules
 
     def apply(self, project: Project, rule: str | None = None) -> Project:
-        """An untrained project with this template's network, for the project's data if any.
-
-        The data is recoded as the template needs.
-        """
+        """An untrained project with this template's network, for the project's data if any."""
         if project.data is None:
             return self.build(project, self.example(), rule)
-        data = project.data
-        if project.choice is not None and data.split.test and not data.split.validation:
-            # The automatic fit used folds and no validation rows, but other rules need validation
-            # rows to stop.
-            share = min(Split().validation, (100 - data.split.test) / 2)
-            data = data.with_split(data.split.but(validation=share))
-        data = self.recode(data)
-        built = self.build(project, data, rule)
-        # A target that was set under an unsupervised rule is the user's own choice, so it stays.
-        if project.stage.rule.problem.is_supervised and only_labels_targets(built):
-            table = data.table.with_labels_only()
-            if table != data.table:
-                return self.build(project, self.recode(Dataset.prepare(table)), rule)
-        return built
+        return self.build(project, self.suited(project.data, rule), rule)
+
+    def suited(self, data: Dataset, rule: str | None = None) -> Dataset:
+        """The data as this template needs it, derived from the user's own set-up alone."""
+        return adapted(as_set_up(data), lambda own: self.recode(self._with_roles(own, rule)))
+
+    def _with_roles(self, data: Dataset, rule: str | None) -> Dataset:
+        """The data with a target that is a quantity as an input, if the recipe needs no target."""
+        table = data.table.with_labels_only() if self._is_unsupervised(rule) else data.table
+        return data if table == data.table else data.with_table(table)
+
+    def _is_unsupervised(self, rule: str | None) -> bool:
+        return only_labels_targets(self.build(Project(), self.example(), rule))
 
     def build(
         self, project: Project, data: Dataset, rule: str | None, hidden: Hidden = None

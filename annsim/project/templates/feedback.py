@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from annsim.data.column import Column
 from annsim.data.dataset import Dataset
 from annsim.data.patterns import (
     as_pairs,
@@ -13,7 +14,6 @@ from annsim.data.patterns import (
     pattern_data,
     picture_shape,
 )
-from annsim.data.table import Column
 from annsim.i18n import N_, _
 from annsim.network.model import Grid, Layer, Link, Network
 from annsim.project.templates.base import Hidden, Recipe, Template, chain, fixed_recipe

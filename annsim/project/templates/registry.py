@@ -1,5 +1,6 @@
 """Every template, by name, in the order of the course."""
 
+from annsim.data.adapting import as_set_up
 from annsim.discovery import modules_of
 from annsim.errors import InputError
 from annsim.i18n import _, listing
@@ -29,7 +30,7 @@ def applied(template: Template, project: Project) -> Project:
     """Apply a template, replacing the data if it is another template's unsuitable example."""
     others = [it for it in TEMPLATES.values() if it.has_own_kind_of_data]
     others = list(TEMPLATES.values()) if template.has_own_kind_of_data else others
-    data = project.data
+    data = project.data and as_set_up(project.data)
     if data is not None and data.is_sequence:  # a sequence suits any network for plain rows
         suits_template = not template.has_own_kind_of_data or template.example().is_sequence
         others = [] if suits_template else others

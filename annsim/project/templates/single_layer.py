@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from annsim.data.coding import Scaling
-from annsim.data.dataset import Dataset, Subset
+from annsim.data.dataset import Dataset
 from annsim.data.examples.generators import (
     And,
     Clusters,
@@ -18,6 +18,7 @@ from annsim.data.examples.generators import (
     TypedFunction,
 )
 from annsim.data.patterns import unsplit
+from annsim.data.split import Subset
 from annsim.i18n import N_, _
 from annsim.network.model import Initialiser, Layer, Network
 from annsim.project.templates.base import (

@@ -4,10 +4,11 @@ import math
 
 import numpy as np
 
+from annsim.data.column import Column
 from annsim.data.dataset import Dataset
 from annsim.data.examples.generators import Xor
 from annsim.data.patterns import as_patterns, pattern_data, unsplit
-from annsim.data.table import Column, Table
+from annsim.data.table import Table
 from annsim.i18n import N_, _
 from annsim.network.model import Layer, Link, Network
 from annsim.project.templates.backpropagation import multilayer

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from annsim.data.coding import Scaling
-from annsim.data.table import Task
+from annsim.data.column import Task
 from annsim.i18n import language
 from annsim.network.model import Network
 from annsim.project.values.study_specs import AnySpec

@@ -7,8 +7,9 @@ import numpy as np
 from pydantic import Field
 
 from annsim.data.coding import ClassCoding, Coding
-from annsim.data.dataset import Dataset, Subset
-from annsim.data.table import Column, number_text
+from annsim.data.column import Column, number_text
+from annsim.data.dataset import Dataset
+from annsim.data.split import Subset
 from annsim.engine.learning.run import RuleKernels
 from annsim.errors import InputError
 from annsim.i18n import N_, _, ngettext

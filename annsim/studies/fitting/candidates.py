@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from typing import Self
 
 from annsim.analysis.auto_fit_summary import USUAL_SIZE
-from annsim.data.dataset import Dataset, Subset
+from annsim.data.dataset import Dataset
+from annsim.data.split import Subset
 from annsim.network.model import Link, Network
 from annsim.project.templates.backpropagation import multilayer
 from annsim.project.templates.base import output_activation

@@ -6,10 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from annsim.data.dataset import Dataset, Split
+from annsim.data.column import Task
+from annsim.data.dataset import Dataset
 from annsim.data.readers.read import as_table, column_from_array
 from annsim.data.sequences.lags import Lags, with_lags
-from annsim.data.table import Table, Task
+from annsim.data.split import Split
+from annsim.data.table import Table
 from annsim.errors import InputError
 from annsim.i18n import _
 from annsim.interrupts import SafeInterrupts

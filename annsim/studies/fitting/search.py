@@ -19,8 +19,10 @@ from annsim.analysis.auto_fit_summary import (
     may_extrapolate,
     setup_fingerprint,
 )
+from annsim.data.adapting import adapted
 from annsim.data.coding import ColumnCoding, NumberCoding
-from annsim.data.dataset import Dataset, Subset
+from annsim.data.dataset import Dataset
+from annsim.data.split import Subset
 from annsim.errors import InputError
 from annsim.i18n import _
 from annsim.job_control import JobControl
@@ -60,10 +62,14 @@ def prepared(data: Dataset, *, keep_validation: bool = False) -> Dataset:
 
     Folds do the job of the validation rows, so these join the training rows.
     """
-    if not keep_validation:
-        subsets = np.where(data.subsets == Subset.validation, Subset.training, data.subsets)
-        data = data.but(split=data.split.but(validation=0), subsets=subsets)
-    return data.standardised()
+
+    def change(data: Dataset) -> Dataset:
+        if not keep_validation:
+            subsets = np.where(data.subsets == Subset.validation, Subset.training, data.subsets)
+            data = data.but(split=data.split.but(validation=0), subsets=subsets)
+        return data.standardised()
+
+    return adapted(data, change)
 
 
 def choose(
@@ -161,8 +167,9 @@ class CandidateSearch:
         affordable = int(FIRST_ROUND_SHARE * task.budget / round_work)
         k = min(10 if self._n_rows < 200 and affordable >= 10 else 5, n_sharable)
         n_used = max(affordable, math.ceil(k * FEWEST_SCORED_ROWS / n_sharable))
-        held_out = folds.held_out_rows(data, k, self._seed)[-n_used:]  # a sequence's latest
-        return k, [folds.fold(data, rows) for rows in held_out]
+        held_out = folds.held_out_rows(data, k, self._seed)
+        used = held_out[-n_used:]  # a sequence's latest
+        return len(held_out), [folds.fold(data, rows) for rows in used]
 
     def _work(self, candidate: Candidate) -> float:
         return TWINS * sum(ProblemSize.of(fold).work(candidate) for fold in self._folds)

@@ -1,9 +1,12 @@
 """Cross-validation folds: the rows that are not test rows, each held out once."""
 
+import heapq
+
 import numpy as np
 
 from annsim.data.coding import ClassCoding, Coding, ColumnCoding
-from annsim.data.dataset import Dataset, Subset
+from annsim.data.dataset import Dataset
+from annsim.data.split import Subset
 from annsim.errors import InputError
 from annsim.i18n import _
 
@@ -22,6 +25,7 @@ def open_rows(data: Dataset) -> np.ndarray:
 def held_out_rows(data: Dataset, k: int, seed: int) -> list[np.ndarray]:
     """The rows of `data` that each fold holds out. Every class is shared out evenly.
 
+    Repeats and groups stay together, so there are fewer than `k` folds if there are fewer groups.
     A sequence must be predicted from its past, so its folds are stretches of its later half.
     """
     rows = open_rows(data)
@@ -35,7 +39,17 @@ def held_out_rows(data: Dataset, k: int, seed: int) -> list[np.ndarray]:
     rows = np.random.default_rng(seed).permutation(rows)
     if classes := [column.values[rows] for column in data.table.targets if column.is_text]:
         rows = rows[np.lexsort(classes[::-1])]  # sorted by class, then dealt out like cards
-    return [np.sort(rows[number::k]) for number in range(k)]
+    _ids, first, group_of, sizes = np.unique(data.groups[rows], True, True, True)
+    if sizes.size < 2:
+        raise InputError(_("All the rows are of one group, so none can be held out."))
+    # Each group goes to the fold that has the fewest rows so far, the largest groups first.
+    folds = [(0, number) for number in range(min(k, sizes.size))]
+    fold_of = np.empty(sizes.size, int)
+    for group in np.lexsort([first, -sizes]).tolist():
+        n_rows, number = folds[0]
+        heapq.heapreplace(folds, (n_rows + int(sizes[group]), number))
+        fold_of[group] = number
+    return [np.sort(rows[fold_of[group_of] == number]) for number in range(len(folds))]
 
 
 def fold(data: Dataset, held_out: np.ndarray) -> Dataset:
@@ -72,15 +86,14 @@ def thinned(data: Dataset, most: int, seed: int) -> Dataset:
 
 def _only(data: Dataset, kept: np.ndarray, subsets: np.ndarray) -> Dataset:
     """`data` with only the `kept` rows, in these subsets, and coded on its new training rows."""
-    columns = [column.but(values=column.values[kept]) for column in data.table.columns]
-    table = data.table.but(columns=tuple(columns))
+    table = data.table.take(kept)
     training = np.flatnonzero(table.usable & (subsets == Subset.training))
-    fresh = Coding.fit(table.inputs, table.targets, training, data.scaling)
+    fresh = Coding.fit(table, training, data.scaling)
     coding = fresh.but(
         inputs=tuple(map(_with_same_units, fresh.inputs, data.coding.inputs)),
         targets=tuple(map(_with_same_units, fresh.targets, data.coding.targets)),
     )
-    return data.but(table=table, subsets=subsets, coding=coding)
+    return data.but(table=table, subsets=subsets, coding=coding, is_edited=False)
 
 
 def _with_same_units(fresh: ColumnCoding, whole: ColumnCoding) -> ColumnCoding:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from annsim.data.coding import ColumnCoding
-from annsim.data.dataset import Subset
+from annsim.data.split import Subset
 from annsim.i18n import _, paragraph_of
 from annsim.project.model import learned_targets
 from annsim.project.values.study import Chart, Entry, Heading
@@ -69,6 +69,7 @@ def fold_method(variants: Sequence[Variant], n_folds: int, repeats: int) -> str:
             "(repeats: {repeats}), in the data's units, as mean ± standard deviation. Scaling was "
             "fitted afresh for each, and no test row was used."
         )
+    n_folds = len(held_out_rows(data, n_folds, 0)) if data else n_folds  # fewer, with few groups
     sentences = [sentence.format(folds=n_folds, repeats=repeats)]
     if any(each.is_chosen_again for each in variants):
         sentences.append(

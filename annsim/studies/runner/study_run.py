@@ -7,7 +7,8 @@ import numpy as np
 from annsim.analysis.auto_fit_summary import current_auto_fit
 from annsim.analysis.diagnosis.symptoms import saturated_share
 from annsim.analysis.scores.metrics import Scores, metrics
-from annsim.data.dataset import FEWEST_ROWS_TO_SPLIT, Dataset, Split, Subset
+from annsim.data.dataset import Dataset
+from annsim.data.split import FEWEST_ROWS_TO_SPLIT, Split, Subset
 from annsim.job_control import JobControl
 from annsim.network.layout import Layout
 from annsim.project.edits import setup, wiring

@@ -6,7 +6,7 @@ import unicodedata
 from typing import Any
 
 from annsim.analysis.diagnosis.symptoms import hidden_layers
-from annsim.data.table import number_text
+from annsim.data.column import number_text
 from annsim.errors import InputError
 from annsim.i18n import N_, _, listing
 from annsim.network.model import Layer

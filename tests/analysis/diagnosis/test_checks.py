@@ -7,8 +7,8 @@ from annsim.analysis.diagnosis.checks import diagnose
 from annsim.analysis.diagnosis.fixes import trial_score
 from annsim.analysis.diagnosis.run_status import stop_summary, trend
 from annsim.analysis.diagnosis.time_series import time_series_hint
-from annsim.data.dataset import Split, Subset
 from annsim.data.examples.generators import GENERATORS, Spirals, TypedFunction, Xor
+from annsim.data.split import Split, Subset
 from annsim.project.edits import setup, wiring
 from annsim.project.lessons import catalogue
 from annsim.project.project import Project

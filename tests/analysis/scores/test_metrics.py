@@ -6,7 +6,7 @@ from scipy.stats import mannwhitneyu
 import annsim
 from annsim.analysis.scores.classes import roc_curve, scores_by_class
 from annsim.analysis.scores.metrics import class_scores, compare, error_histogram
-from annsim.data.dataset import Subset
+from annsim.data.split import Subset
 from annsim.studies.fitting.fit import build
 
 ACTUAL, PREDICTED = np.array([0, 0, 0, 1, 1, 2]), np.array([0, 0, 1, 1, 0, 1])

@@ -2,9 +2,11 @@ import numpy as np
 import pytest
 
 import annsim
-from annsim.data.dataset import Dataset, Subset
+from annsim.data.column import Column
+from annsim.data.dataset import Dataset
 from annsim.data.sequences.lags import parse_steps, steps_text, with_lags
-from annsim.data.table import Column, Table
+from annsim.data.split import Subset
+from annsim.data.table import Table
 from annsim.errors import InputError
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from annsim.data.dataset import Split, Subset
+from annsim.data.split import Split, Subset
 from annsim.project.templates.registry import example_for
 from annsim.project.values.recipe import Stage
 from tests.support import dataset, errors, project_for, timeless, wavy_project

@@ -8,7 +8,7 @@ from xml.etree import ElementTree
 import pytest
 
 from annsim.analysis.scores.metrics import baseline_metrics, metrics
-from annsim.data.dataset import Split
+from annsim.data.split import Split
 from annsim.export.report.methods import methods
 from annsim.export.report.page import report
 from annsim.project.edits import setup

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QApplication, QLabel
 
 import annsim
 from annsim.analysis.auto_fit_summary import auto_fit_sentences
-from annsim.data.dataset import Subset
+from annsim.data.split import Subset
 from annsim.gui.dialogs.studies.auto_fit import FitDialog
 from annsim.gui.state.training_thread import FULL_SPEED
 from annsim.project.project import Project

@@ -5,10 +5,12 @@ from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QApplication
 
 import annsim
-from annsim.data.dataset import Dataset, Subset
+from annsim.data.column import Column
+from annsim.data.dataset import Dataset
 from annsim.data.examples.generators import Plant
 from annsim.data.readers.read import read_table
-from annsim.data.table import Column, Table
+from annsim.data.split import Subset
+from annsim.data.table import Table
 from annsim.gui.dialogs.data.lags import LagDialog
 from annsim.gui.dialogs.prediction.forecast import ForecastDialog
 from annsim.project.project import Project

@@ -6,8 +6,9 @@ from PySide6.QtCore import QPoint, QSize
 from PySide6.QtGui import QImage, QRegion
 from PySide6.QtWidgets import QLabel, QWidget
 
+from annsim.data.column import Column
 from annsim.data.dataset import Dataset
-from annsim.data.table import Column, Table
+from annsim.data.table import Table
 from annsim.gui.plots.figure import Figure, FigureFormat, as_image, render_figure
 from annsim.gui.plots.plot import Plot
 from annsim.gui.system import theme

@@ -7,8 +7,9 @@ import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 
+from annsim.data.column import Column
 from annsim.data.dataset import Dataset
-from annsim.data.table import Column, Table
+from annsim.data.table import Table
 from annsim.gui.state.selection import Selection
 from annsim.gui.state.training_thread import FULL_SPEED
 from annsim.gui.widgets.formula import typeset

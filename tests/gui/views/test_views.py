@@ -7,8 +7,8 @@ from PySide6.QtGui import QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QLineEdit
 
-from annsim.data.dataset import Subset
 from annsim.data.examples.generators import Moons, TypedFunction
+from annsim.data.split import Subset
 from annsim.gui.state.selection import Selection
 from annsim.gui.views.base import all_views
 from annsim.network.layout import Layout

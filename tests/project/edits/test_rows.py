@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from annsim.data.dataset import Subset
 from annsim.data.examples.generators import Xor
+from annsim.data.split import Subset
 from annsim.errors import InputError
 from annsim.project.edits.rows import add_row, change_row, remove_row
 from annsim.project.project import Project

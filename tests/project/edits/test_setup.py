@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from annsim.data.dataset import Split
+from annsim.data.split import Split
 from annsim.network.layout import Layout
 from annsim.network.model import Layer
 from annsim.project.edits import setup, wiring

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from annsim.data.dataset import Split
+from annsim.data.split import Split
 from annsim.project import file
 from annsim.project.edits import rows, setup
 from annsim.project.runs import past_runs, rewind

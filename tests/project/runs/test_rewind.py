@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from annsim.data.dataset import Subset
+from annsim.data.split import Subset
 from annsim.project import file
 from annsim.project.edits import rows, setup, wiring
 from annsim.project.runs import checkpoints, rewind

@@ -3,8 +3,9 @@
 import numpy as np
 import pytest
 
+from annsim.data.column import Column
 from annsim.data.dataset import Dataset
-from annsim.data.table import Column, Table
+from annsim.data.table import Table
 from annsim.network.layout import Layout
 from annsim.project.edits import setup
 from annsim.project.file import load

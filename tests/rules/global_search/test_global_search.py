@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
-from annsim.data.dataset import Subset
 from annsim.data.examples.generators import Xor
+from annsim.data.split import Subset
 from annsim.engine.evaluate import outputs
 from annsim.errors import InputError
 from annsim.project.edits import setup, wiring

@@ -6,7 +6,8 @@ import pytest
 import annsim
 from annsim.analysis.model.equation import linear_equations
 from annsim.cli import run
-from annsim.data.table import Column, Table
+from annsim.data.column import Column
+from annsim.data.table import Table
 from annsim.project.edits import setup, wiring
 from annsim.rules.linear.widrow_hoff import maxlinlr
 from annsim.studies.fitting.fit import build

@@ -5,8 +5,8 @@ import pytest
 
 import annsim
 from annsim.analysis.diagnosis.run_status import stop_summary
-from annsim.data.dataset import Split, Subset
 from annsim.data.examples.generators import Moons, TypedFunction
+from annsim.data.split import Split, Subset
 from annsim.engine.evaluate import activity, outputs
 from annsim.errors import InputError
 from annsim.network.layout import Layout

@@ -6,7 +6,7 @@ import pytest
 
 import annsim
 from annsim.analysis.auto_fit_summary import auto_fit_sentences, has_long_tail, may_extrapolate
-from annsim.data.dataset import Subset
+from annsim.data.split import Subset
 from annsim.errors import InputError
 from annsim.network.model import Link
 from annsim.project.edits import setup, wiring

@@ -1,9 +1,11 @@
 import numpy as np
 import pytest
 
-from annsim.data.dataset import Dataset, Split, Subset
+from annsim.data.column import Column
+from annsim.data.dataset import Dataset
 from annsim.data.sequences.lags import with_lags
-from annsim.data.table import Column, Table
+from annsim.data.split import Split, Subset
+from annsim.data.table import Table
 from annsim.errors import InputError
 from annsim.studies.runner.folds import fold, held_out_rows
 

@@ -11,10 +11,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from annsim.data.cells import AmbiguousTableError, Cells
+from annsim.data.column import Role
 from annsim.data.readers.cell_columns import UnparsedTable
 from annsim.data.readers.column_names import distinct_names
 from annsim.data.readers.header import find_body
-from annsim.data.table import Role, check_cell_count
+from annsim.data.table import check_cell_count
 from annsim.errors import InputError
 from annsim.i18n import _, listing, short_listing
 

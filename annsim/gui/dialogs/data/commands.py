@@ -117,7 +117,7 @@ class DataCommands:
             prepare_and_use(
                 self._document,
                 _("Open data"),
-                lambda: chosen.recode(Dataset.prepare(table)),
+                lambda: chosen.suited(Dataset.prepare(table)),
                 edit=partial(chosen.build, rule=None),
             )
             return
@@ -125,7 +125,7 @@ class DataCommands:
         def prepare() -> Dataset:
             data = Dataset.prepare(table)
             return (
-                template.recode(data) if cluster_layer(project) else data
+                template.suited(data) if cluster_layer(project) else data
             )  # clusters use every row
 
         prepare_and_use(self._document, _("Open data"), prepare)

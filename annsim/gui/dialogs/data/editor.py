@@ -6,7 +6,8 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QWidget
 
-from annsim.data.dataset import SUBSET_TITLES, Dataset, Subset
+from annsim.data.dataset import Dataset
+from annsim.data.split import SUBSET_TITLES, Subset
 from annsim.data.typed_cells import Block
 from annsim.errors import InputError
 from annsim.gui.dialogs.data.roles import cell_look, value_text
@@ -17,7 +18,7 @@ from annsim.gui.widgets import dialogs
 from annsim.gui.widgets.basic import button, column, label, row
 from annsim.gui.widgets.tables.spreadsheet import Spreadsheet
 from annsim.i18n import _
-from annsim.project.edits.rows import NewClassError, has_outgrown_coding, remove_rows, write_cells
+from annsim.project.edits.rows import has_outgrown_coding, remove_rows, write_cells
 from annsim.project.edits.setup import Edit
 
 
@@ -96,13 +97,10 @@ class DataEditor(QDialog):
             self.outgrown.setVisible(has_outgrown_coding(data))
             self.refit.setHidden(self.outgrown.isHidden())
 
-    def _edit(self, title: str, edit: Edit, with_new_class: Edit | None = None) -> None:
+    def _edit(self, title: str, edit: Edit) -> None:
         """Apply an edit, or show here why it is refused, as the status line may be hidden."""
         try:
             after = edit(self._document.project)
-        except NewClassError as error:
-            add = partial(self._edit, _("Add a class"), with_new_class or edit)
-            dialogs.ask(self, str(error), {_("Add the class"): add})
         except InputError as error:
             self.problem.setText(str(error))
         else:
@@ -111,7 +109,7 @@ class DataEditor(QDialog):
 
     def _write(self, top: int, block: Block) -> None:
         write = partial(write_cells, top=top, block=block)
-        self._edit(_("Edit cells"), write, partial(write, afresh=True))
+        self._edit(_("Edit cells"), write)
 
     def _delete(self, rows: range) -> None:
         self._edit(_("Delete rows"), partial(remove_rows, rows=rows))

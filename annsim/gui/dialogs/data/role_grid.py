@@ -6,7 +6,7 @@ from PySide6.QtCore import QModelIndex, QPointF, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPen
 from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QStyleOptionViewItem
 
-from annsim.data.table import Column, Role
+from annsim.data.column import Column, Role
 from annsim.gui.system import theme
 from annsim.gui.widgets.basic import new_menu
 from annsim.gui.widgets.tables.model import LEFT, CellStyle, Index

@@ -8,8 +8,9 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QScrollArea, QWidget
 
 from annsim.data.cells import Kind, cell_text, is_missing, read_column, unusable_rows, with_unit
+from annsim.data.column import Column, Role
 from annsim.data.readers.read import ReadResult
-from annsim.data.table import Column, Role, Table
+from annsim.data.table import Table
 from annsim.errors import InputError
 from annsim.gui.dialogs.data.role_grid import RoleGrid
 from annsim.gui.system import theme

@@ -3,7 +3,8 @@
 from PySide6.QtCore import Signal
 
 from annsim.data import typed_cells
-from annsim.data.table import Column, Table
+from annsim.data.column import Column
+from annsim.data.table import Table
 from annsim.errors import InputError
 from annsim.gui.dialogs.data.roles import value_text
 from annsim.gui.system import theme

@@ -26,7 +26,7 @@ from annsim.gui.widgets.tables.spreadsheet import CopyableTable
 from annsim.gui.widgets.text_width import digits_width
 from annsim.i18n import _, ngettext
 from annsim.project.prediction.new_rows import PredictedRows, predict_cells
-from annsim.project.prediction.predict import input_columns
+from annsim.project.prediction.predict import columns_like, required_columns
 from annsim.project.project import Project
 
 WhenSaved = Callable[[], object]
@@ -83,7 +83,9 @@ class RowsDialog(ReadingDialog):
     def attempt(self, reading: ReadOptions) -> ReadResult:
         self._predicted = predict_cells(self._project, *self.source.cells(reading))
         found = self._predicted.read
-        used = {each.name for each in input_columns(self._project.dataset, found.table)}
+        data = self._project.dataset
+        names = [each.name for each in required_columns(data)]
+        used = {each.name for each in columns_like(data, found.table, names)}
         roles = (c.but(role="input" if c.name in used else "ignored") for c in found.table.columns)
         table = found.table.with_columns(roles).but(name=self.source.name, notes=found.body.notes)
         return replace(found, table=table)
@@ -101,7 +103,7 @@ class PredictionDialog(DraftDialog):
         predicted: PredictedRows | None = None,
     ) -> None:
         """Without `predicted`, the dialog starts with an empty row to type into."""
-        names = [each.name for each in project.dataset.table.sources]
+        names = [each.name for each in required_columns(project.dataset)]
         body = predicted.read.body if predicted else typed_cells.blank_body(names)
         super().__init__(parent, _("Predictions"), _("Save as CSV…"), body)
         self._jobs, self._project, self._save = jobs, project, save

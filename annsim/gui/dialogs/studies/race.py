@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem, QWidget
 
-from annsim.data.table import number_text
+from annsim.data.column import number_text
 from annsim.errors import InputError
 from annsim.gui.jobs.jobs import Job, Queue
 from annsim.gui.state.document import Document

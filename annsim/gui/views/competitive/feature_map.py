@@ -7,8 +7,9 @@ import numpy as np
 
 from annsim.analysis.scores import clustering
 from annsim.data.cells import Cell
-from annsim.data.dataset import Dataset, Subset
+from annsim.data.dataset import Dataset
 from annsim.data.patterns import naming_column
+from annsim.data.split import Subset
 from annsim.engine.passes.art_choice import NOBODY
 from annsim.formatting import short_number
 from annsim.gui.plots.legend import Legend

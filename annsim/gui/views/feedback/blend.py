@@ -8,8 +8,8 @@ import numpy as np
 
 from annsim.data import patterns
 from annsim.data.cells import Cell
-from annsim.data.dataset import Subset
 from annsim.data.patterns import Shape
+from annsim.data.split import Subset
 from annsim.formatting import short_number
 from annsim.gui.state.document import Document
 from annsim.gui.views.base import View, has_rows

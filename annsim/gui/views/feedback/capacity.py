@@ -8,7 +8,7 @@ import numpy as np
 
 from annsim.analysis.families.hopfield import HEBB_CAPACITY, overlaps, pattern_counts
 from annsim.data.cells import Cell
-from annsim.data.dataset import Subset
+from annsim.data.split import Subset
 from annsim.gui.state.document import Document
 from annsim.gui.system import theme
 from annsim.gui.views.plot_view import PlotView

@@ -8,7 +8,7 @@ from PySide6.QtCore import QEvent, QObject, Qt
 
 from annsim.analysis.contours import contour
 from annsim.data.cells import Cell
-from annsim.data.dataset import Subset
+from annsim.data.split import Subset
 from annsim.gui.plots.items import image_of
 from annsim.gui.plots.legend import ColourBar
 from annsim.gui.state.document import Document

@@ -12,9 +12,10 @@ from PySide6.QtWidgets import QFileDialog, QLineEdit
 from annsim.data import patterns
 from annsim.data.cells import Cell
 from annsim.data.coding import NumberCoding
-from annsim.data.dataset import Dataset, Subset
+from annsim.data.column import Role
+from annsim.data.dataset import Dataset
 from annsim.data.patterns import Shape
-from annsim.data.table import Role
+from annsim.data.split import Subset
 from annsim.gui.state.document import Document
 from annsim.gui.system import theme
 from annsim.gui.views.base import View

@@ -12,7 +12,7 @@ from annsim.analysis.step.ready import with_rule_state
 from annsim.analysis.unit_numbering import Units
 from annsim.data.cells import Cell
 from annsim.data.coding import ClassCoding, ColumnCoding
-from annsim.data.dataset import Subset
+from annsim.data.split import Subset
 from annsim.gui.plots.items import paths_along
 from annsim.gui.plots.legend import PlotHeader
 from annsim.gui.plots.plot import Plot, epoch_range

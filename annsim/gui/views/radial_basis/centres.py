@@ -10,7 +10,8 @@ from annsim.analysis.model.response import free_axes, input_grid
 from annsim.analysis.sampling import even_sample
 from annsim.data.cells import Cell
 from annsim.data.coding import ClassCoding, unit_names
-from annsim.data.dataset import Dataset, Subset
+from annsim.data.dataset import Dataset
+from annsim.data.split import Subset
 from annsim.gui.plots.items import paths_along
 from annsim.gui.plots.plot import RIGHT_MARGIN, TOP_MARGIN, some_rows
 from annsim.gui.state.document import Document

@@ -9,7 +9,8 @@ from annsim.analysis.model.response import span
 from annsim.analysis.sampling import even_sample
 from annsim.data.cells import Cell
 from annsim.data.coding import NumberCoding
-from annsim.data.dataset import Dataset, Subset
+from annsim.data.dataset import Dataset
+from annsim.data.split import Subset
 from annsim.gui.plots.items import paths_along
 from annsim.gui.plots.plot import some_rows
 from annsim.gui.state.document import Document

@@ -13,9 +13,9 @@ from annsim.analysis.sampling import even_sample
 from annsim.analysis.scores import sequences
 from annsim.data.cells import Cell
 from annsim.data.coding import NumberCoding
-from annsim.data.dataset import SUBSET_TITLES, Subset
+from annsim.data.column import Column
 from annsim.data.sequences.time_axis import clock_of, date_ticks, positions
-from annsim.data.table import Column
+from annsim.data.split import SUBSET_TITLES, Subset
 from annsim.formatting import short_number
 from annsim.gui.plots.legend import Legend
 from annsim.gui.state.document import Document

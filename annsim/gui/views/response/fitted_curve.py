@@ -10,8 +10,9 @@ from annsim.analysis.model.unit_shares import Basis, basis
 from annsim.analysis.model.weight_statistics import LARGEST_DRAWN, round_up
 from annsim.data.cells import Cell
 from annsim.data.coding import NumberCoding
-from annsim.data.dataset import Dataset, Subset
-from annsim.data.table import Column
+from annsim.data.column import Column
+from annsim.data.dataset import Dataset
+from annsim.data.split import Subset
 from annsim.gui.plots.items import paths_along
 from annsim.gui.state.document import Document
 from annsim.gui.system import theme

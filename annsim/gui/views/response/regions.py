@@ -10,8 +10,8 @@ from PySide6.QtWidgets import QListWidget, QListWidgetItem
 from annsim.analysis.contours import contour
 from annsim.analysis.model.response import InputGrid, class_leads, free_axes
 from annsim.data.coding import ClassCoding
+from annsim.data.column import Column
 from annsim.data.dataset import Dataset
-from annsim.data.table import Column
 from annsim.gui.plots.items import dot, image_of
 from annsim.gui.state.document import Document
 from annsim.gui.system import theme

@@ -8,7 +8,7 @@ import numpy as np
 from annsim.analysis.scores.metrics import ActualVsPredicted, compare, regression_scores
 from annsim.data.cells import Cell
 from annsim.data.coding import NumberCoding
-from annsim.data.dataset import SUBSET_TITLES, Subset
+from annsim.data.split import SUBSET_TITLES, Subset
 from annsim.formatting import short_number
 from annsim.gui.plots.items import SUBSET_SHAPES, Points
 from annsim.gui.plots.legend import Legend

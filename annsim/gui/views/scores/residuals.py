@@ -8,7 +8,7 @@ import numpy as np
 from annsim.analysis.scores.metrics import ActualVsPredicted, compare, error_histogram
 from annsim.data.cells import Cell
 from annsim.data.coding import NumberCoding
-from annsim.data.dataset import SUBSET_TITLES, Subset
+from annsim.data.split import SUBSET_TITLES, Subset
 from annsim.gui.plots.plot import range_of, some_rows
 from annsim.gui.state.document import Document
 from annsim.gui.system import theme

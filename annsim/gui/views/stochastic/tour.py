@@ -11,10 +11,10 @@ from annsim.analysis.families.salesman import Tour, TourSearch, search_of, tour_
 from annsim.data import cities
 from annsim.data.cells import Cell
 from annsim.data.coding import NumberCoding
+from annsim.data.column import Column
 from annsim.data.dataset import Dataset
 from annsim.data.examples.generators import RandomCities
 from annsim.data.patterns import pattern_names
-from annsim.data.table import Column
 from annsim.gui.plots.items import image_of
 from annsim.gui.plots.legend import Legend
 from annsim.gui.plots.plot import Plot

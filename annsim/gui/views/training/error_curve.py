@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from PySide6.QtGui import QResizeEvent
 
 from annsim.data.cells import Cell
-from annsim.data.dataset import SUBSET_TITLES, Subset
+from annsim.data.split import SUBSET_TITLES, Subset
 from annsim.gui.plots.error_plot import Curve, ErrorPlot, log_curve, measure_caption
 from annsim.gui.plots.legend import PlotHeader
 from annsim.gui.state.document import Document

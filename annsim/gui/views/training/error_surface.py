@@ -19,7 +19,7 @@ from annsim.analysis.model.error_surface import (
     path_of,
 )
 from annsim.data.cells import Cell
-from annsim.data.dataset import Subset
+from annsim.data.split import Subset
 from annsim.gui.plots.items import image_of, paths_along
 from annsim.gui.plots.legend import ColourBar
 from annsim.gui.plots.surface_3d import Surface3D, SurfaceMesh

@@ -17,8 +17,8 @@ from PySide6.QtWidgets import (
 )
 
 from annsim.data.cells import Cell
+from annsim.data.column import number_text
 from annsim.data.readers.matrix_text import as_cells, as_matlab, parse_matrix
-from annsim.data.table import number_text
 from annsim.gui.state.document import Document
 from annsim.gui.state.selection import Selection
 from annsim.gui.system import theme

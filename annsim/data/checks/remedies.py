@@ -1,0 +1,29 @@
+"""Carrying out a check's remedy, or keeping things as they are."""
+
+from annsim.data.checks.check import Check, Remedy
+from annsim.data.dataset import Dataset
+from annsim.data.steps.apply import with_step
+from annsim.data.table import Table
+
+
+def table_with_remedy(table: Table, remedy: Remedy) -> Table:
+    """The table with a remedy's steps and roles."""
+    for step in remedy.steps:
+        table = with_step(table, step)
+    return table.with_columns(table.column(n).with_role(role) for n, role in remedy.roles.items())
+
+
+def with_remedy(data: Dataset, remedy: Remedy) -> Dataset:
+    """The data with a remedy carried out, split and coded afresh.
+
+    A remedy that reads the file again is for the caller to carry out, who has the file.
+    """
+    split = data.split
+    if remedy.separates_repeats is not None:
+        split = split.but(separates_repeats=remedy.separates_repeats)
+    return data.prepared_again(table_with_remedy(data.table, remedy), split, data.scaling)
+
+
+def with_check_kept(data: Dataset, check: Check) -> Dataset:
+    """The same data, which no longer raises this check."""
+    return data.but(table=data.table.but(kept_checks=(*data.table.kept_checks, check.key)))

@@ -1,0 +1,93 @@
+"""The rows that must be held out together: repeats of one run, and rows of one group.
+
+A model that is scored on a repeat of a row that it has learned looks better than it is.
+"""
+
+import math
+
+import numpy as np
+
+from annsim.data.column import Column
+from annsim.data.table import Table
+
+FEWEST_RUNS, FEW_RUNS, MANY_REPEATS = 5, 10, 5
+_MIXER = np.uint64(0x9E3779B97F4A7C15)  # 2⁶⁴ over the golden ratio, an odd number with mixed bits
+
+
+def row_groups(table: Table, separates_repeats: bool = False) -> np.ndarray:
+    """A number for each row, which is the same for rows that must be held out together.
+
+    Those are rows with the same value in a group column, and rows with the same inputs.
+    """
+    marked = [_numbered(column) for column in table.columns if column.role == "group"]
+    groups = _joined(marked) if marked else np.arange(table.n_rows)
+    if separates_repeats or table.is_sequence or not table.inputs:
+        return groups
+    runs = run_numbers(table)
+    if has_few_runs(table, runs):
+        return groups
+    if not marked:
+        return runs
+    # Where every animal is weighed on the same days, equal inputs would chain the animals into a
+    # few large groups. The inputs are then the plan of the study, and no sign of a repeat.
+    both = _joined([groups, runs])
+    return both if 2 * np.unique(both).size > np.unique(groups).size else groups
+
+
+def run_numbers(table: Table) -> np.ndarray:
+    """A number for each row, from 0 up, which is the same for rows that have the same inputs."""
+    # Sorting one 64-bit hash of each row is far quicker than sorting the rows.
+    hashes = np.zeros(table.n_rows, np.uint64)
+    for column in table.inputs:
+        hashes ^= np.where(column.missing, np.inf, column.values + 0.0).view(np.uint64)
+        hashes ^= hashes >> np.uint64(32)
+        hashes *= _MIXER
+        hashes ^= hashes >> np.uint64(29)
+    return np.unique(hashes, return_inverse=True)[1]
+
+
+def has_few_runs(table: Table, runs: np.ndarray) -> bool:
+    """Whether a table has so few distinct inputs that its repeats are taken as separate rows.
+
+    That is so for a handful of settings, and for a table that has every combination of some
+    classes, as a truth table does. New rows will repeat those inputs too, and a model that was
+    denied one of them could not learn it from the others.
+    """
+    runs = runs[table.complete]
+    n_runs = np.count_nonzero(np.bincount(runs))
+    if n_runs == runs.size:
+        return False
+    if n_runs < FEWEST_RUNS or (n_runs < FEW_RUNS and runs.size > MANY_REPEATS * n_runs):
+        return True
+    if not all(map(_holds_classes, table.inputs)):
+        return False
+    # Numbers at two levels with a measured target are a factorial experiment, not a truth table.
+    is_logic = all(c.is_text for c in table.inputs) or all(map(_holds_classes, table.targets))
+    return is_logic and int(n_runs) >= math.prod(map(_count_values, table.inputs))
+
+
+def _holds_classes(column: Column) -> bool:
+    return column.is_text or _count_values(column) <= 2
+
+
+def _count_values(column: Column) -> int:
+    return np.unique(column.values[~column.missing]).size
+
+
+def _numbered(column: Column) -> np.ndarray:
+    """A number for each distinct value of a column, and one of its own for each missing cell."""
+    return np.unique(column.values, return_inverse=True, equal_nan=False)[1]
+
+
+def _joined(groupings: list[np.ndarray]) -> np.ndarray:
+    """The smallest groups that divide no group of any of several groupings."""
+    if len(groupings) == 1:
+        return groupings[0]
+    from scipy.sparse import coo_array, csgraph  # slow to import, and seldom needed
+
+    # Link each row to the first row of each of its groups, and find what is connected.
+    n_rows = groupings[0].size
+    firsts = [first[of] for _ids, first, of in (np.unique(g, True, True) for g in groupings)]
+    rows = np.tile(np.arange(n_rows), len(groupings))
+    links = coo_array((np.ones(rows.size), (rows, np.concatenate(firsts))), (n_rows, n_rows))
+    return csgraph.connected_components(links, directed=False)[1]
