@@ -31,6 +31,8 @@ class Document(QObject):
     refused = Signal(str)  # why an edit was not made
     told = Signal(str)  # a message for the status line
     stopping = Signal()  # any study under way must add its results to the project, now
+    page_requested = Signal(str)  # the window is to show "data", "network" or "results"
+    row_requested = Signal(int)  # the Data page is to show the row with this index in the table
 
     def __init__(self) -> None:
         super().__init__()

@@ -60,6 +60,7 @@ class MainWindow(QMainWindow):
         self.figures: FigureCommands = FigureCommands(self, self.document, self.files)
         self.start_page: StartPage | None = None
         self._may_close = self.is_closed = False
+        self.page_name = "network"
         self.setAcceptDrops(True)
         theme.apply(theme.THEMES.get(str(preferences().value("theme")), theme.LIGHT))
         self._build_menus()
@@ -69,7 +70,17 @@ class MainWindow(QMainWindow):
         self.document.selection_changed.connect(self._follow)
         self.document.setup_changed.connect(self.leave_start_page)
         self.document.model_replaced.connect(self.leave_start_page)
+        self.document.page_requested.connect(self.show_page)
+        self.document.row_requested.connect(self._show_row)
         self._follow()
+
+    def show_page(self, name: str) -> None:
+        """Turn to the page "data", "network" or "results"."""
+        self.leave_start_page()
+        self.page_name = name
+
+    def _show_row(self, row: int) -> None:
+        self.show_page("data")
 
     def use_theme(self, name: str) -> None:
         preferences().setValue("theme", name)

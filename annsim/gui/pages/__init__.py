@@ -1,0 +1,1 @@
+"""The pages of the window that stand beside the network: Data and Results."""

@@ -1,0 +1,43 @@
+"""The base class of the window's pages."""
+
+from collections.abc import Callable, Mapping
+from typing import ClassVar
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QFrame
+
+from annsim.gui.state.document import Document
+
+
+class Page(QFrame):
+    """What fills the window between the top bar and the status line.
+
+    A page is built when it is first shown, and does no work while it is hidden.
+    """
+
+    # Its buttons in the top bar, the main one first: a command's name, and the button's text.
+    buttons: ClassVar[Mapping[str, str]] = {}
+
+    described = Signal()  # `summary` or `sentence` has changed, although the project has not
+
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self.document = document
+
+    def summary(self) -> str:
+        """The size of the data, for the line under its name at the right of the top bar."""
+        return ""
+
+    def sentence(self) -> str:
+        """What the status line says at rest. With "", it gives the state of the run."""
+        return ""
+
+    def show_row(self, row: int) -> None:
+        """Bring a row into view, by its index in the table. The window asks the Data page this."""
+
+    def edit_commands(self) -> Mapping[str, Callable[[], object]]:
+        """What "cut", "copy", "paste", "delete" and "select_all" in the Edit menu do here.
+
+        Those that are left out are disabled.
+        """
+        return {}
