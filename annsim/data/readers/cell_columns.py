@@ -9,6 +9,7 @@ from statistics import mode
 from typing import Any
 
 from annsim.data.cells import AmbiguousTableError, Cell, Cells, cell_text, is_blank
+from annsim.data.checks.check import Check
 from annsim.data.column import Role
 from annsim.data.readers.column_names import distinct_names
 from annsim.data.table import check_cell_count
@@ -28,6 +29,7 @@ class UnparsedTable:
     notes: list[str] = field(default_factory=list)
     roles: list[Role] | None = None  # set if the file itself gives the roles
     units: dict[str, str] = field(default_factory=dict)  # by name
+    guesses: list[Check] = field(default_factory=list)  # made in finding the table
 
     @cached_property
     def _places(self) -> dict[str, int]:

@@ -64,6 +64,41 @@ def preview(
     jobs.start(job, lambda found: show(*found), description=description)
 
 
+def read_file(
+    parent: QWidget,
+    jobs: Jobs,
+    description: str,
+    opened: Callable[[], DataFile],
+    use: Callable[[DataFile, ReadOptions, Table], object],
+    reading: ReadOptions = ReadOptions(),  # noqa: B008
+    always_ask: bool = False,
+) -> None:
+    """Read a file in a job and give its table to `use`, after asking how if that is in doubt.
+
+    `use` also gets the file, and the options that the user chose, with which to read it again.
+    """
+
+    def job() -> tuple[DataFile, ReadResult | None, str]:
+        source = opened()
+        try:
+            return source, read(source, reading), ""
+        except AmbiguousTableError as error:
+            return source, None, str(error)
+
+    def show(source: DataFile, found: ReadResult | None, reason: str) -> None:
+        if found and not always_ask:
+            use(source, reading, found.table)
+            return
+        dialog: ReadingDialog = ReadingDialog(
+            parent, jobs, source, lambda table: use(source, dialog.reading, table)
+        )
+        dialog.reading = reading
+        dialog.show_outcome(found, reason)
+        dialog.open()
+
+    jobs.start(job, lambda found: show(*found), description=description)
+
+
 def _shortened(text: str) -> str:
     return text if len(text) <= 40 else text[:40] + "…"
 
