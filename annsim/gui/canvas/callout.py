@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QRect
 from PySide6.QtWidgets import QFrame, QWidget
 
-from annsim.gui.canvas.overlays import clearest_place
 from annsim.gui.state.document import Document
 from annsim.gui.system import theme
 from annsim.gui.widgets.basic import button, column, label, row
+from annsim.gui.widgets.hint import clearest_place
 from annsim.i18n import _
 from annsim.project.faults import Fault, Fix
 from annsim.project.project import Project

@@ -20,7 +20,6 @@ from annsim.gui.canvas.input.pointer import Pointer
 from annsim.gui.canvas.items.detail import SHORTEST_COLUMN, TALLEST_COLUMN
 from annsim.gui.canvas.items.layer import FOOTER, HEADER
 from annsim.gui.canvas.network_figure import NetworkFigure
-from annsim.gui.canvas.overlays import Hint, clearest_place, kept_inside
 from annsim.gui.canvas.scene import Activity, activity_of
 from annsim.gui.canvas.selected import chosen_number
 from annsim.gui.canvas.viewport import GRID, MARGIN, Viewport
@@ -31,6 +30,7 @@ from annsim.gui.state.view_updater import ViewUpdater
 from annsim.gui.system.preferences import preferences
 from annsim.gui.widgets.basic import new_menu
 from annsim.gui.widgets.gestures import Burst
+from annsim.gui.widgets.hint import Hint, clearest_place, kept_inside
 from annsim.i18n import _
 from annsim.project.edits.neurons import Part
 from annsim.project.edits.positions import Position, shifted

@@ -13,6 +13,7 @@ from PySide6.QtWidgets import QApplication
 from annsim.gui.plots.vector_paint import is_flattening
 
 FAR_OFF = 1e5  # pixels, beyond which nothing is drawn
+NO_ROWS = np.zeros(0, int)
 SUBSET_SHAPES = ("dot", "square", "triangle")  # to tell the subsets apart without colour too
 _ARROW = [(0, -1), (0.7, 0), (0.15, 0), (0.15, 1), (-0.15, 1), (-0.15, 0), (-0.7, 0)]
 OUTLINES: dict[str, Sequence[tuple[float, float]]] = {  # each looks as large as a dot of radius 1
@@ -134,18 +135,20 @@ class Points(PixelItem):
         super().__init__()
         self._look = colour, size, outline, shape
         self._marker = dot(*self._look)
-        self._x = self._y = np.zeros(0)
+        self.x_values = self.y_values = np.zeros(0)
+        self.rows = NO_ROWS
         self._fragments = pyqtgraph.Qt.internals.PrimitiveArray(QPainter.PixmapFragment, 10)
 
-    def place(self, x: np.ndarray, y: np.ndarray) -> None:
-        self._x, self._y = x, y
+    def place(self, x: np.ndarray, y: np.ndarray, rows: np.ndarray = NO_ROWS) -> None:
+        """Move the points. If they stand for rows of the data, `rows` has their indices there."""
+        self.x_values, self.y_values, self.rows = x, y, rows
         self.update()
 
     def paint(self, painter: QPainter, *_style: Any) -> None:
         to_pixels, marker = painter.transform(), self._marker
         with np.errstate(all="ignore"):
-            x = to_pixels.m11() * self._x + to_pixels.dx()
-            y = to_pixels.m22() * self._y + to_pixels.dy()
+            x = to_pixels.m11() * self.x_values + to_pixels.dx()
+            y = to_pixels.m22() * self.y_values + to_pixels.dy()
             shown = np.abs(x) + np.abs(y) < FAR_OFF
         painter.resetTransform()
         if is_flattening(painter):

@@ -23,15 +23,21 @@ from annsim.gui.widgets.basic import column, label, row
 
 Item = TypeVar("Item")
 
-MOST_POINTS = 1500
+MOST_POINTS, EXTREMES = 1500, 10
 TOP_MARGIN, RIGHT_MARGIN = 8, 16  # for the labels of the last ticks
 
 pyqtgraph.setConfigOptions(antialias=True, imageAxisOrder="row-major", segmentedLineMode="on")
 
 
-def some_rows(n_rows: int) -> np.ndarray:
-    """An even sample of the rows, few enough to draw at every frame."""
-    return even_sample(n_rows, MOST_POINTS)
+def some_rows(n_rows: int, *values: np.ndarray) -> np.ndarray:
+    """An even sample of the rows, few enough to draw at every frame.
+
+    It includes the lowest and the highest few of each of `values`, which are what a user looks for.
+    """
+    chosen = [even_sample(n_rows, MOST_POINTS)]
+    for each in values if n_rows > MOST_POINTS else ():
+        chosen += [np.argpartition(sign * each, EXTREMES)[:EXTREMES] for sign in (1, -1)]
+    return np.unique(np.concatenate(chosen))
 
 
 def round_ticks(low: float, high: float, most: int) -> np.ndarray:

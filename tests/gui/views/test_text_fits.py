@@ -122,8 +122,8 @@ def test_a_prediction_off_the_scale_is_an_arrow_and_not_a_point(start_annsim):
     user = start_annsim(setup.with_weights(project, [*project.weights[:-1], 1000]))
     user.settle()
     scatter = user.window.view_area.views["regression"].together
-    assert [arrows._x.size for arrows in scatter.arrows] == [0, project.data.table.n_rows]
-    assert not any(points._x.size for points in scatter.points)
+    assert [arrows.x_values.size for arrows in scatter.arrows] == [0, project.data.table.n_rows]
+    assert not any(points.x_values.size for points in scatter.points)
 
 
 def test_the_classes_under_a_plot_return_to_one_line_when_there_is_room(on_a_projector):
