@@ -53,6 +53,10 @@ class ReadingOptions:
     "A column to read as numbers, whatever words it holds. May be repeated."
     categories: Annotated[tuple[str, ...], Parameter(name="--category", negative="")] = ()
     "A column to read as categories, although it holds numbers. May be repeated."
+    exact: Annotated[tuple[str, ...], Parameter(negative="")] = ()
+    "A column in which each spelling is its own category, even Male and male. May be repeated."
+    any_case: Annotated[tuple[str, ...], Parameter(negative="")] = ()
+    "A column in which letter case never counts, even in Co and CO. May be repeated."
 
     def reading(self) -> "ReadOptions":
         from annsim.data.readers.read import ReadOptions

@@ -1,6 +1,6 @@
 """`Check`, one thing about a table that the user should look at, and `Remedy`, a way to fix it."""
 
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 from pydantic import Field
 
@@ -16,6 +16,8 @@ class Remedy(Value):
     label: StoredText  # for its button, such as "Ignore load"
     steps: tuple[Step, ...] = ()  # to add
     roles: dict[str, Role] = Field(default_factory=dict)  # to give, by column
+    kinds: dict[str, Literal["number", "category"]] = Field(default_factory=dict)  # likewise
+    is_reversed: bool | None = None  # the value for `Table.is_reversed`
     separates_repeats: bool | None = None  # the value for `Split.separates_repeats`
     # Fields of `ReadOptions` with which to read the file again.
     reading: dict[str, bool | int | str | tuple[str, ...]] = Field(default_factory=dict)

@@ -7,10 +7,15 @@ from annsim.data.table import Table
 
 
 def table_with_remedy(table: Table, remedy: Remedy) -> Table:
-    """The table with a remedy's steps and roles."""
+    """The table with a remedy's steps, roles, kinds of column and order of rows."""
     for step in remedy.steps:
         table = with_step(table, step)
-    return table.with_columns(table.column(n).with_role(role) for n, role in remedy.roles.items())
+    table = table.with_columns(table.column(n).with_role(role) for n, role in remedy.roles.items())
+    table = table.with_columns(
+        table.column(name).as_number() if kind == "number" else table.column(name).as_category()
+        for name, kind in remedy.kinds.items()
+    )
+    return table if remedy.is_reversed in (None, table.is_reversed) else table.turned_round()
 
 
 def with_remedy(data: Dataset, remedy: Remedy) -> Dataset:

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from itertools import zip_longest
 
 from annsim.data.cells import Cell, cell_text, is_blank
-from annsim.data.column import plain
 from annsim.i18n import _
 
 NO_UNIT = {"-", "--", "–", "—", "/", "1"}
@@ -70,7 +69,10 @@ def _merged_header_rows(upper: list[Cell], lower: list[Cell]) -> tuple[list[Cell
 
 
 def distinct_names(names: list[str]) -> list[str]:
-    """The names, with a made-up name for each blank and a suffix on each duplicate."""
+    """The names, with a made-up name for each blank and a suffix on each duplicate.
+
+    Names that differ in letter case, as the diameters D and d do, are no duplicates.
+    """
     taken: set[str] = set()
     distinct = []
     has_any = any(names)
@@ -78,8 +80,8 @@ def distinct_names(names: list[str]) -> list[str]:
         name = stem = given or f"x{position}"
         if not given and has_any:
             name = stem = _("column {number}").format(number=position)
-        while plain(name) in taken:
+        while name in taken:
             name = f"{stem} ({position})" if name == stem else name + "'"
-        taken.add(plain(name))
+        taken.add(name)
         distinct.append(name)
     return distinct

@@ -49,6 +49,8 @@ class ReadOptions:
     transpose: bool = False
     numbers: tuple[str, ...] = ()  # columns to read as numbers, whatever words they hold
     categories: tuple[str, ...] = ()  # columns to read as categories
+    exact: tuple[str, ...] = ()  # columns in which each spelling is a category of its own
+    any_case: tuple[str, ...] = ()  # columns in which letter case never tells categories apart
 
 
 class DataFile:
