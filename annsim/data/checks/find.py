@@ -1,7 +1,14 @@
 """Finds all the checks of a table."""
 
+import numpy as np
+
 from annsim.data.checks.check import Check
+from annsim.data.checks.classes import class_checks
+from annsim.data.checks.far_values import far_value_checks
+from annsim.data.checks.grouping import group_checks
+from annsim.data.checks.leaks import leak_checks
 from annsim.data.checks.remedies import table_with_remedy
+from annsim.data.checks.repeats import repeat_checks
 from annsim.data.split import Split
 from annsim.data.table import Table
 from annsim.errors import InputError
@@ -10,8 +17,27 @@ from annsim.errors import InputError
 def find_checks(table: Table, split: Split | None = None) -> list[Check]:
     """The checks that the user has not yet answered. Those that need a decision come first."""
     found = [guess for guess in table.guesses if _still_stands(guess, table)]
+    with np.errstate(all="ignore"):  # huge values overflow, and then match nothing
+        found += _value_checks(table, split)
     found = [check for check in found if check.key not in table.kept_checks]
     return sorted(found, key=lambda check: check.is_handled)
+
+
+def _value_checks(table: Table, split: Split | None) -> list[Check]:
+    """The checks on the cells as they now are. A column is not named twice for one cause."""
+    if not table.n_rows or table.distance:
+        return []
+    far = far_value_checks(table)
+    is_far = np.isin(np.arange(table.n_rows), [row for check in far for row in check.rows])
+    repeats = repeat_checks(table, split)
+    groups = _on_other_columns(group_checks(table), repeats)
+    classes = _on_other_columns(class_checks(table), groups)
+    return [*far, *leak_checks(table, is_far), *groups, *classes, *repeats]
+
+
+def _on_other_columns(checks: list[Check], earlier: list[Check]) -> list[Check]:
+    named = {name for check in earlier for name in check.columns}
+    return [check for check in checks if named.isdisjoint(check.columns)]
 
 
 def _still_stands(guess: Check, table: Table) -> bool:

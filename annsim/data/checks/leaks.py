@@ -1,0 +1,187 @@
+"""The check for inputs that give a target away, alone or together."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from annsim.data.checks.check import Check
+from annsim.data.checks.exact_fit import CHANCE, formula_columns
+from annsim.data.checks.remedies import ignoring
+from annsim.data.checks.sampling import sample_of
+from annsim.data.column import Column
+from annsim.data.table import Table
+from annsim.i18n import _, ngettext, short_listing
+
+FEWEST_ROWS, MOST_ROWS, FEWEST_ROWS_TO_CUT = 8, 400, 30
+MOST_CELLS = 2_000_000  # that are searched, over all the targets
+MOST_TARGETS, MOST_CHECKS, MOST_NAMED = 12, 4, 6
+MANY_VALUES = 12
+
+Leak = tuple[list[str], str]  # the names of the inputs, and the sentence with its fields unfilled
+
+
+def leak_checks(table: Table, is_doubtful: np.ndarray) -> list[Check]:
+    """The inputs that give a target away, judged without the rows that `is_doubtful` marks."""
+    # Only a value of the same row can leak, so the past of a sequence is left out.
+    inputs = [c for c in table.columns if c.role == "input" and 0 in table.lags_of(c)]
+    usable = table.usable
+    if 2 * np.count_nonzero(usable & is_doubtful) < np.count_nonzero(usable):
+        usable = usable & ~is_doubtful
+    rows = sample_of(np.flatnonzero(usable), MOST_ROWS)
+    cells = np.array([c.values[rows] for c in inputs]).reshape(len(inputs), rows.size).T
+    n_searched = min(MOST_TARGETS, max(MOST_CELLS // max(cells.size, 1), 1))
+    checks: dict[tuple[str, ...], Check] = {}
+    for place, target in enumerate(table.targets):
+        leaks = list(_derived_from(table, target, inputs))
+        if not leaks and place < n_searched and rows.size >= FEWEST_ROWS and len(inputs) > 1:
+            leaks = list(_found_in_cells(inputs, cells, target, target.values[rows]))
+        for names, sentence in leaks:
+            checks.setdefault(tuple(names), _check(names, target, sentence))
+    return list(checks.values())[:MOST_CHECKS]
+
+
+def _check(names: list[str], target: Column, sentence: str) -> Check:
+    shown = short_listing(names, MOST_NAMED)
+    title = ngettext("{names} gives the target away", "{names} give the target away", len(names))
+    return Check(
+        kind="leak",
+        title=title.format(names=short_listing(names, 3)),
+        sentence=sentence.format(names=shown, target=target.name),
+        columns=tuple(names),
+        remedies=(ignoring(names),),
+    )
+
+
+def _derived_from(table: Table, target: Column, inputs: list[Column]) -> Iterator[Leak]:
+    for column in inputs if table.derivations else ():
+        if column.name in table.derivations and target.name in table.needed_for([column]):
+            sentence = _("{names} is derived from the target {target}, so it cannot be an input.")
+            yield [column.name], sentence
+
+
+def _found_in_cells(
+    inputs: list[Column], cells: np.ndarray, target: Column, wanted: np.ndarray
+) -> Iterator[Leak]:
+    """The leaks among some rows' inputs. Each is set aside, to look for another among the rest."""
+    is_varied = np.fmin.reduce(cells) < np.fmax.reduce(cells)
+    # A target that needs every input is no leak: it is a function that is there to be learned.
+    n_varied = np.count_nonzero(is_varied)
+    if n_varied < 2 or wanted.min() == wanted.max():
+        return
+    is_text = np.array([column.is_text for column in inputs])
+    is_open = is_varied & ~is_text
+    for place in _matching_alone(cells, is_text, is_varied, wanted, target.is_text)[:MOST_CHECKS]:
+        is_open[place] = False
+        sentence = _(
+            "{target} can be read off {names}; if you will not know that beforehand, it cannot be "
+            "an input."
+        )
+        yield [inputs[place].name], sentence
+    if target.is_text and len(target.labels) > 2:
+        if not target.holds_numbers:
+            return
+        wanted = np.array(target.labels, float)[wanted.astype(int)]
+    for _search in range(MOST_CHECKS):
+        rows, places = _complete_part(cells, np.flatnonzero(is_open))
+        if not places.size:
+            return
+        places = places[formula_columns(cells[np.ix_(rows, places)], wanted[rows])]
+        if places.size in (0, n_varied):
+            return
+        is_open[places] = False
+        sentence = ngettext(
+            "{target} can be worked out from {names}; if you will not know that beforehand, it "
+            "cannot be an input.",
+            "{target} can be worked out from {names}; if you will not know those beforehand, they "
+            "cannot be inputs.",
+            places.size,
+        )
+        yield [inputs[place].name for place in places], sentence
+
+
+def _complete_part(cells: np.ndarray, places: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Rows and columns with no missing cell: as many columns as leave a third of the rows."""
+    missing = np.isnan(cells)[:, places]
+    order = np.argsort(missing.sum(axis=0), kind="stable")
+    n_complete = (~np.logical_or.accumulate(missing[:, order], axis=1)).sum(axis=0)
+    kept = np.sort(order[n_complete >= max(len(cells) / 3, FEWEST_ROWS)])
+    return np.flatnonzero(~missing[:, kept].any(axis=1)), places[kept]
+
+
+def _matching_alone(
+    cells: np.ndarray,
+    is_text: np.ndarray,
+    is_varied: np.ndarray,
+    wanted: np.ndarray,
+    is_class: bool,
+) -> list[int]:
+    """The columns that rename a target's classes, or rise or fall with it without exception."""
+    order = np.argsort(wanted, kind="stable")
+    ordered = cells[order]
+    # A quick sieve: with the rows in the target's order, the first and the last few of such a
+    # column lie apart. That does not hold for classes, whose order means nothing.
+    if is_class:
+        starts = np.flatnonzero(np.diff(wanted[order], prepend=-1))
+        lows, highs = np.fmin.reduceat(ordered, starts), np.fmax.reduceat(ordered, starts)
+        lows, highs = np.sort(lows, axis=0), np.sort(highs, axis=0)
+        is_likely = is_text | ~(lows[1:] <= highs[:-1]).any(axis=0)
+    else:
+        first, last = ordered[: len(order) // 4], ordered[-(len(order) // 4) :]
+        is_likely = np.fmax.reduce(first) <= np.fmin.reduce(last)
+        is_likely |= np.fmin.reduce(first) >= np.fmax.reduce(last)
+    found = []
+    for place in np.flatnonzero(is_likely & is_varied)[:200].tolist():
+        is_present = ~np.isnan(cells[:, place])
+        given, known = cells[is_present, place], wanted[is_present]
+        if 2 * given.size < wanted.size:
+            continue
+        if is_class:
+            is_leak = _renames(given, known, cells.shape[1]) or (
+                not is_text[place] and _is_cut_from(given, known)
+            )
+        elif is_text[place]:
+            is_leak = _is_cut_from(known, given)
+        else:
+            is_leak = _is_monotone(given, known) or _is_cut_from(known, given)
+        found += [place] if is_leak else []
+    return found
+
+
+def _renames(given: np.ndarray, classes: np.ndarray, n_inputs: int) -> bool:
+    """Whether each of a column's few values goes with one class only, and not by chance."""
+    levels, first, level_of = np.unique(given, True, True)
+    shares = np.unique(classes, return_counts=True)[1] / classes.size
+    if levels.size > 2 * shares.size or (classes[first][level_of] != classes).any():
+        return False
+    # The rows can be dealt to the classes in this many ways, of which only a few would match.
+    log_ways = -classes.size * (shares @ np.log(shares)) - levels.size * math.log(shares.size)
+    return bool(math.log(n_inputs) - log_ways < math.log(CHANCE))
+
+
+def _is_monotone(given: np.ndarray, wanted: np.ndarray) -> bool:
+    """Whether two columns of many values put the rows in the same order, or in opposite orders."""
+    if min(np.unique(given).size, np.unique(wanted).size) < MANY_VALUES:
+        return False
+    steps = np.diff(wanted)
+    if (steps >= 0).all() or (steps <= 0).all():  # any two things that grow with time would pass
+        return False
+    orders = (np.lexsort([wanted, sign * given]) for sign in (1, -1))
+    return any((np.diff(wanted[order]) >= 0).all() for order in orders)
+
+
+def _is_cut_from(numbers: np.ndarray, classes: np.ndarray) -> bool:
+    """Whether some classes are ranges of a number, as grades are of a mark.
+
+    Classes that merely differ a lot leave wide gaps between them, where cuts leave none.
+    """
+    order = np.lexsort([classes, numbers])
+    numbers, sizes = numbers[order], np.unique(classes, return_counts=True)[1]
+    cuts = np.flatnonzero(np.diff(classes[order]))
+    if not (1 < sizes.size == cuts.size + 1 <= MANY_VALUES and numbers.size >= FEWEST_ROWS_TO_CUT):
+        return False
+    spacings = np.diff(np.unique(numbers))
+    if spacings.size < MANY_VALUES or numbers.size - sizes.max() < FEWEST_ROWS:
+        return False
+    gaps = numbers[cuts + 1] - numbers[cuts]
+    return bool(gaps.min() > 0 and np.median(gaps) <= 3 * spacings.mean())

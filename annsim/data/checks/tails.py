@@ -1,0 +1,101 @@
+"""Which values at the ends of a column stand apart from the rest: far values, and codes.
+
+Every function here takes a column's values in rising order, with none missing.
+"""
+
+import math
+import re
+
+import numpy as np
+
+from annsim.data.column import number_text
+
+FEWEST_VALUES, MOST_FAR_VALUES = 8, 20
+# A far value lies this many times as far out as the next value does,
+FAR_RATIO = 2.5
+# and the log of that ratio is this many times what the tail's own weight would lead one to expect.
+TAIL_MARGIN = 5
+CODE_RATIO, MANY_VALUES = 1.5, 12
+_CODE = re.compile(r"-?(9{2,}(\.9+)?|7{3,}|8{3,}|9{3,}[78]|3276[78]|65535)|-9(\.9+)?")
+
+
+def far_bounds(ordered: np.ndarray) -> tuple[float, float]:
+    """The lowest and the highest value that is not far from the rest."""
+    return ordered[_count_far(-ordered[::-1])], ordered[-1 - _count_far(ordered)]
+
+
+def _count_far(ordered: np.ndarray) -> int:
+    """How many of the highest values are far from the rest.
+
+    Distances are taken from the low end. In a heavy (Pareto) tail, the log of the ratio between the
+    two largest is about the tail's index, which is estimated from the values below the gap as by
+    Hill (1975). So the heavier the tail, the wider a gap must be to count.
+    """
+    n_values = ordered.size
+    if n_values < FEWEST_VALUES:
+        return 0
+    most, origin = min(1 + n_values // 15, MOST_FAR_VALUES), ordered[n_values // 10]
+    if not ordered[-1] - origin > FAR_RATIO * (ordered[-1 - most] - origin):
+        return 0
+    distances = (ordered[ordered > origin] - origin)[::-1]
+    for count in range(most, 0, -1):
+        rest = distances[count:]
+        # A column that is nearly all one value, such as 0, has no tail to judge by.
+        if rest.size < max(3, n_values // 10) or distances[count - 1] < FAR_RATIO * rest[0]:
+            continue
+        tail = rest[: min(max(rest.size // 4, 3), 100)]
+        index = np.log(tail[:-1] / tail[-1]).mean()
+        if np.log(distances[count - 1] / rest[0]) > TAIL_MARGIN * index:
+            return count
+    return 0
+
+
+def missing_code(ordered: np.ndarray) -> float | None:
+    """The lowest or highest value, if it looks like a code for a missing cell, such as −999."""
+    if ordered.size < FEWEST_VALUES:
+        return None
+    lowest, highest = float(ordered[0]), float(ordered[-1])
+    if lowest < 0:
+        rest = ordered[ordered.searchsorted(lowest, "right") :]
+        if rest.size and _is_low_code(lowest, ordered.size - rest.size, rest):
+            return lowest
+    if highest >= 99 and _CODE.fullmatch(number_text(highest)):
+        rest = ordered[: ordered.searchsorted(highest)]
+        if _stands_apart(highest, ordered.size - rest.size, rest):
+            return highest
+    return None
+
+
+def _is_low_code(value: float, count: int, rest: np.ndarray) -> bool:
+    is_usual_code = value <= -9 and _CODE.fullmatch(number_text(value))
+    if rest[0] < 0:
+        return bool(is_usual_code) and _stands_apart(-value, count, -rest[::-1])
+    if is_usual_code:
+        return bool(rest[0] < rest[-1])
+    # A whole number that alone is negative. In a scale such as −1, 0, 1, 2 it is only the next
+    # step, and a column that was scaled to start at −1 ends at 1.
+    distinct = np.unique(rest)
+    if value % 1 or distinct.size < MANY_VALUES or rest[-1] <= -value == 1:
+        return False
+    is_apart = rest[0] - value > 3 * np.median(np.diff(distinct[:MANY_VALUES]))
+    is_heap = count > 3 + 2 * np.count_nonzero(rest == rest[0])
+    return bool(value == -1 and (is_apart or is_heap)) or bool(count > 2 and is_apart and is_heap)
+
+
+def _stands_apart(value: float, count: int, rest: np.ndarray) -> bool:
+    """Whether a value that is a usual code lies clear above the rest."""
+    if rest.size < 3 or not (span := rest[-1] - rest[rest.size // 10]):
+        return False
+    # 99 is also an ordinary number, and 99.9 the purity of a reagent beside 90 and 95.
+    is_doubtful = value < 100 and (count == 1 or np.unique(rest).size < MANY_VALUES)
+    ratio = 1 + (value - rest[-1]) / span
+    if is_doubtful:
+        return bool(ratio > FAR_RATIO and value > 2 * rest[-1])
+    return bool(ratio > CODE_RATIO)
+
+
+def unslipped(value: float, low: float, high: float) -> float | None:
+    """The value with its decimal point moved, if just one move puts it between two bounds."""
+    moved = (float(f"{value * 10.0**places:.12g}") for places in range(-4, 5) if places)
+    fitting = [each for each in moved if low <= each <= high and math.isfinite(each)]
+    return fitting[0] if len(fitting) == 1 else None
