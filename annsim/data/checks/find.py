@@ -7,8 +7,10 @@ from annsim.data.checks.classes import class_checks
 from annsim.data.checks.far_values import far_value_checks
 from annsim.data.checks.grouping import group_checks
 from annsim.data.checks.leaks import leak_checks
+from annsim.data.checks.misfits import misfit_checks
 from annsim.data.checks.remedies import table_with_remedy
 from annsim.data.checks.repeats import repeat_checks
+from annsim.data.groups import run_numbers
 from annsim.data.split import Split
 from annsim.data.table import Table
 from annsim.errors import InputError
@@ -28,11 +30,20 @@ def _value_checks(table: Table, split: Split | None) -> list[Check]:
     if not table.n_rows or table.distance:
         return []
     far = far_value_checks(table)
-    is_far = np.isin(np.arange(table.n_rows), [row for check in far for row in check.rows])
-    repeats = repeat_checks(table, split)
+    runs = run_numbers(table)
+    far += misfit_checks(table, runs, _in_rows_of(far, table))
+    leaks = leak_checks(table, _in_rows_of(far, table))
+    repeats = repeat_checks(table, runs, split)
     groups = _on_other_columns(group_checks(table), repeats)
     classes = _on_other_columns(class_checks(table), groups)
-    return [*far, *leak_checks(table, is_far), *groups, *classes, *repeats]
+    return [*far, *leaks, *groups, *classes, *repeats]
+
+
+def _in_rows_of(checks: list[Check], table: Table) -> np.ndarray:
+    """True for each row that one of these checks names."""
+    is_named = np.zeros(table.n_rows, bool)
+    is_named[[row for check in checks for row in check.rows]] = True
+    return is_named
 
 
 def _on_other_columns(checks: list[Check], earlier: list[Check]) -> list[Check]:

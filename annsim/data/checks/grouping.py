@@ -9,17 +9,19 @@ import numpy as np
 from annsim.data.checks.check import Check, Remedy
 from annsim.data.checks.remedies import ignoring
 from annsim.data.column import Column, plain
+from annsim.data.groups import row_groups
 from annsim.data.table import Table
-from annsim.i18n import _, ngettext
+from annsim.i18n import _, ngettext, short_listing
 
 FEWEST_GROUPS, MANY_GROUPS = 5, 10
-MOST_CHECKS, MOST_CANDIDATES, MOST_COMPARED, FIRST_ROWS = 2, 20, 50, 20_000
+MOST_OFFERED, MOST_CANDIDATES, MOST_COMPARED, FIRST_ROWS = 2, 20, 50, 20_000
 
 _NUMBER = r"( ?(id|no|nr|num|number|code|name|#))?"
 # Things that are measured several times, and of which the model will meet new ones.
 INDIVIDUAL = re.compile(
     r"(subj(ect)?|patient|participant|person|individual|volunteer|donor|speaker|animal|pig|mouse"
-    rf"|rat|cow|sheep|chick|dog|bird|batch|lot|run|specimen|sample|experiment){_NUMBER}|id"
+    rf"|rat|cow|sheep|chick|dog|bird|batch|lot|run|specimen|sample|experiment){_NUMBER}"
+    r"|(pat|pt|fam|stud|resp)?id"
     r"|(受试者|被试|患者|病人|个体|动物|样本|样品|试件|试样|试验|实验|批次?|炉次?)(编?号| ?id)"
     r"|受试者|被试|患者|病人|个体|批次|炉次|试件|试样|编号|姓名"
 )
@@ -43,21 +45,39 @@ class Evidence(IntEnum):
 
 def likely_group_columns(table: Table) -> list[str]:
     """The names of the columns that are so surely groups as to be given that role unasked."""
-    names = [name for name, found in _evidence(table).items() if found == Evidence.strong]
-    has_other_input = any(c.role == "input" and c.name not in names for c in table.columns)
-    return names if has_other_input and table.targets else []
+    names: list[str] = []
+    for name, found in _evidence(table).items() if table.targets else ():
+        if found == Evidence.strong and _can_be_group(table, name):
+            table = table.with_roles(groups=[name])
+            names.append(name)
+    return names
+
+
+def _can_be_group(table: Table, name: str) -> bool:
+    """Whether a column's becoming a group would leave an input, and enough groups.
+
+    Groups that cross, as subjects do with the items that all of them try, join up into one.
+    """
+    if all(column.name == name for column in table.columns if column.role == "input"):
+        return False
+    if all(column.role != "group" for column in table.columns):
+        return True
+    return _count_groups(table.with_roles(groups=[name])) >= FEWEST_GROUPS
+
+
+def _count_groups(table: Table) -> int:
+    return np.unique(row_groups(table, separates_repeats=True)[table.usable]).size
 
 
 def group_checks(table: Table) -> list[Check]:
     """What is done with each group column, and which other columns look like groups."""
     if table.is_sequence or not table.targets:
         return []
-    usable = table.usable
-    checks = [_in_use(column, usable) for column in table.columns if column.role == "group"]
-    inputs = [column.name for column in table.inputs]
-    found = {name: how for name, how in _evidence(table).items() if inputs != [name]}
-    surest = sorted(found, key=lambda name: -found[name])[:MOST_CHECKS]
-    return checks[:MOST_CHECKS] + [_offered(table.column(name), usable) for name in surest]
+    marked = [column.name for column in table.columns if column.role == "group"]
+    checks = [_in_use(marked, _count_groups(table))] if marked else []
+    found = _evidence(table)
+    surest = sorted(found, key=lambda name: -found[name])[:MOST_OFFERED]
+    return checks + [_offered(table, name) for name in surest if _can_be_group(table, name)]
 
 
 def _evidence(table: Table) -> dict[str, Evidence]:
@@ -158,18 +178,15 @@ def _restarts_dates(table: Table, rows: np.ndarray) -> bool:
     return any(2 * len(column.labels) <= rows.size for column in dates)
 
 
-def _count_levels(column: Column, usable: np.ndarray) -> int:
-    return np.unique(column.values[usable], equal_nan=False).size
-
-
-def _in_use(column: Column, usable: np.ndarray) -> Check:
-    name, count = column.name, _count_levels(column, usable)
-    remedies = [Remedy(label=_("Use as an input"), roles={name: "input"})]
+def _in_use(names: list[str], count: int) -> Check:
+    label = _("Use as an input") if len(names) == 1 else _("Use {name} as an input")
+    remedies = [Remedy(label=label.format(name=n), roles={n: "input"}) for n in names[:3]]
+    name = short_listing(names, 3)
     if is_enough := count >= FEWEST_GROUPS:
         title = _("{count:,} groups, by {name}")
         sentence = _(
-            "Rows with the same {name} are kept together and {name} is no input, so the scores "
-            "hold for a new one."
+            "{name} is a group and not an input: its rows are kept together, so the scores hold "
+            "for a new one."
         )
     else:
         title = _("Too few groups in {name}")
@@ -178,18 +195,20 @@ def _in_use(column: Column, usable: np.ndarray) -> Check:
             "{name} has only {count} groups, which is too few to hold some out for a sound score.",
             count,
         )
-        remedies.append(ignoring([name]))
+        remedies.append(ignoring(names))
     return Check(
         kind="group",
         title=title.format(name=name, count=count),
         sentence=sentence.format(name=name, count=count),
-        columns=(name,),
+        columns=tuple(names),
         remedies=tuple(remedies),
         is_handled=is_enough,
     )
 
 
-def _offered(column: Column, usable: np.ndarray) -> Check:
+def _offered(table: Table, name: str) -> Check:
+    column = table.column(name)
+    count = np.unique(column.values[~table.excluded & ~column.missing]).size
     sentence = _(
         "The rows fall into {count:,} groups by {name}; if the model is meant for new ones, each "
         "must be held out whole."
@@ -197,7 +216,7 @@ def _offered(column: Column, usable: np.ndarray) -> Check:
     return Check(
         kind="group",
         title=_("{name} looks like a group").format(name=column.name),
-        sentence=sentence.format(name=column.name, count=_count_levels(column, usable)),
+        sentence=sentence.format(name=column.name, count=count),
         columns=(column.name,),
         remedies=(Remedy(label=_("Make it a group"), roles={column.name: "group"}),),
     )

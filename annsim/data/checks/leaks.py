@@ -17,6 +17,7 @@ FEWEST_ROWS, MOST_ROWS, FEWEST_ROWS_TO_CUT = 8, 400, 30
 MOST_CELLS = 2_000_000  # that are searched, over all the targets
 MOST_TARGETS, MOST_CHECKS, MOST_NAMED = 12, 4, 6
 MANY_VALUES = 12
+FEWEST_VALUES_IN_ORDER = 25  # with fewer, an input that is merely good may be in order by luck
 
 Leak = tuple[list[str], str]  # the names of the inputs, and the sentence with its fields unfilled
 
@@ -67,17 +68,23 @@ def _found_in_cells(
     is_varied = np.fmin.reduce(cells) < np.fmax.reduce(cells)
     # A target that needs every input is no leak: it is a function that is there to be learned.
     n_varied = np.count_nonzero(is_varied)
-    if n_varied < 2 or wanted.min() == wanted.max():
+    if n_varied < 2 or wanted.min() == wanted.max() or _is_truth_table(cells[:, is_varied]):
         return
     is_text = np.array([column.is_text for column in inputs])
     is_open = is_varied & ~is_text
-    for place in _matching_alone(cells, is_text, is_varied, wanted, target.is_text)[:MOST_CHECKS]:
-        is_open[place] = False
-        sentence = _(
+    alone = _matching_alone(cells, is_text, is_varied, wanted, target.is_text)
+    if len(alone) == n_varied:
+        return
+    if alone:
+        sentence = ngettext(
             "{target} can be read off {names}; if you will not know that beforehand, it cannot be "
-            "an input."
+            "an input.",
+            "{target} can be read off any one of {names}; if you will not know those beforehand, "
+            "they cannot be inputs.",
+            len(alone),
         )
-        yield [inputs[place].name], sentence
+        yield [inputs[place].name for place in alone], sentence
+    is_open[alone], n_varied = False, n_varied - len(alone)
     if target.is_text and len(target.labels) > 2:
         if not target.holds_numbers:
             return
@@ -89,7 +96,7 @@ def _found_in_cells(
         places = places[formula_columns(cells[np.ix_(rows, places)], wanted[rows])]
         if places.size in (0, n_varied):
             return
-        is_open[places] = False
+        is_open[places], n_varied = False, n_varied - places.size
         sentence = ngettext(
             "{target} can be worked out from {names}; if you will not know that beforehand, it "
             "cannot be an input.",
@@ -98,6 +105,14 @@ def _found_in_cells(
             places.size,
         )
         yield [inputs[place].name for place in places], sentence
+
+
+def _is_truth_table(cells: np.ndarray) -> bool:
+    """Whether the inputs have two values each, and come in every combination."""
+    if 2 ** cells.shape[1] > len(cells):
+        return False
+    is_two_valued = ((cells == cells.min(axis=0)) | (cells == cells.max(axis=0))).all()
+    return bool(is_two_valued and len(np.unique(cells, axis=0)) == 2 ** cells.shape[1])
 
 
 def _complete_part(cells: np.ndarray, places: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -161,7 +176,7 @@ def _renames(given: np.ndarray, classes: np.ndarray, n_inputs: int) -> bool:
 
 def _is_monotone(given: np.ndarray, wanted: np.ndarray) -> bool:
     """Whether two columns of many values put the rows in the same order, or in opposite orders."""
-    if min(np.unique(given).size, np.unique(wanted).size) < MANY_VALUES:
+    if min(np.unique(given).size, np.unique(wanted).size) < FEWEST_VALUES_IN_ORDER:
         return False
     steps = np.diff(wanted)
     if (steps >= 0).all() or (steps <= 0).all():  # any two things that grow with time would pass

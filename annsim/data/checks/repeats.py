@@ -4,7 +4,7 @@ import numpy as np
 
 from annsim.data.checks.check import Check, Remedy
 from annsim.data.column import Role
-from annsim.data.groups import has_few_runs, row_groups, run_numbers
+from annsim.data.groups import has_few_runs, row_groups
 from annsim.data.split import Split, Subset, given_subsets
 from annsim.data.steps.kinds import ExcludedRows
 from annsim.data.table import Table
@@ -12,14 +12,15 @@ from annsim.errors import InputError
 from annsim.i18n import _, ngettext
 
 # Fewer repeats than this count, or than this share of the rows, are strays that need no check.
-FEWEST_REPEATS, LEAST_SHARE = 3, 0.05
+FEWEST_REPEATS, LEAST_SHARE = 3, 0.15
+LEAST_SEEN_SHARE = 0.05  # of the user's own test rows
 
 
-def repeat_checks(table: Table, split: Split | None) -> list[Check]:
+def repeat_checks(table: Table, runs: np.ndarray, split: Split | None) -> list[Check]:
     """What is done with repeated runs, and whether the user's own test rows are new to a model."""
     if table.is_sequence or not (table.inputs and table.targets and table.usable.any()):
         return []
-    runs, is_separated = run_numbers(table), bool(split and split.separates_repeats)
+    is_separated = bool(split and split.separates_repeats)
     return [*_seen_test_rows(table, runs, is_separated), *_repeats(table, runs, is_separated)]
 
 
@@ -27,7 +28,7 @@ def _repeats(table: Table, runs: np.ndarray, is_separated: bool) -> list[Check]:
     rows = np.flatnonzero(table.usable)
     sizes = np.bincount(runs[rows])
     n_runs = int(np.count_nonzero(sizes))
-    if rows.size - n_runs < max(FEWEST_REPEATS, LEAST_SHARE * rows.size):
+    if rows.size - n_runs < max(FEWEST_REPEATS, 0 if is_separated else LEAST_SHARE * rows.size):
         return []
     if n_runs > 1 and n_runs * sizes.max() == rows.size:
         title = _("{runs:,} runs, each repeated {times:,} times")
@@ -65,14 +66,14 @@ def _repeats(table: Table, runs: np.ndarray, is_separated: bool) -> list[Check]:
             return []  # equal inputs are the plan of the study: see `row_groups`
     if is_separated and not roles:
         sentence = _(
-            "The {rows:,} rows repeat {runs:,} runs but are treated as separate, so a model may be "
-            "scored on a run that it has seen."
+            "The {rows:,} rows have {runs:,} different sets of inputs but are treated as separate, "
+            "so a model may be scored on a run that it has seen."
         )
         together = Remedy(label=_("Keep repeats together"), separates_repeats=False)
         return check(sentence, together, is_handled=False)
     sentence = _(
-        "The {rows:,} rows repeat {runs:,} runs; repeats are kept together, so no run is scored by "
-        "a model that has seen it."
+        "The {rows:,} rows have {runs:,} different sets of inputs; repeats are kept together, so "
+        "no run is scored by a model that has seen it."
     )
     label = _("Treat the rows as separate")
     return check(sentence, Remedy(label=label, separates_repeats=True, roles=roles))
@@ -96,7 +97,7 @@ def _seen_test_rows(table: Table, runs: np.ndarray, is_separated: bool) -> list[
     is_test = subsets == Subset.test
     is_seen = usable & is_test & np.isin(groups, groups[usable & ~is_test])
     count, total = int(is_seen.sum()), int((usable & is_test).sum())
-    if not count or count < LEAST_SHARE * total:
+    if not count or count < LEAST_SEEN_SHARE * total:
         return []
     if np.isin(runs[is_seen], runs[usable & ~is_test]).all():
         sentence = _(

@@ -15,13 +15,26 @@ FEWEST_VALUES, MOST_FAR_VALUES = 8, 20
 FAR_RATIO = 2.5
 # and the log of that ratio is this many times what the tail's own weight would lead one to expect.
 TAIL_MARGIN = 5
+NARROW = 5  # the greatest ratio of highest to lowest among values that a tenth is far from
 CODE_RATIO, MANY_VALUES = 1.5, 12
 _CODE = re.compile(r"-?(9{2,}(\.9+)?|7{3,}|8{3,}|9{3,}[78]|3276[78]|65535)|-9(\.9+)?")
 
 
 def far_bounds(ordered: np.ndarray) -> tuple[float, float]:
     """The lowest and the highest value that is not far from the rest."""
-    return ordered[_count_far(-ordered[::-1])], ordered[-1 - _count_far(ordered)]
+    n_low, high = _count_far(-ordered[::-1]), ordered[-1 - _count_far(ordered)]
+    # A tenth of a positive value is never far below the rest in plain units, but may be in its log.
+    if not n_low and ordered[0] > 0 and 3 * ordered[0] < ordered[_most_far(ordered.size)]:
+        n_low = _count_far(-np.log(ordered[::-1]))
+        is_narrow = high < NARROW * ordered[n_low]
+        if not (n_low and is_narrow and unslipped(ordered[n_low - 1], ordered[n_low], high)):
+            n_low = 0
+    return ordered[n_low], high
+
+
+def _most_far(n_values: int) -> int:
+    """How many values at one end can be called far. More of them are a part of the data."""
+    return min(1 + n_values // 15, MOST_FAR_VALUES, n_values - 1)
 
 
 def _count_far(ordered: np.ndarray) -> int:
@@ -34,7 +47,7 @@ def _count_far(ordered: np.ndarray) -> int:
     n_values = ordered.size
     if n_values < FEWEST_VALUES:
         return 0
-    most, origin = min(1 + n_values // 15, MOST_FAR_VALUES), ordered[n_values // 10]
+    most, origin = _most_far(n_values), ordered[n_values // 10]
     if not ordered[-1] - origin > FAR_RATIO * (ordered[-1 - most] - origin):
         return 0
     distances = (ordered[ordered > origin] - origin)[::-1]
