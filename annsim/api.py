@@ -1,16 +1,21 @@
-"""The bodies of `Project`'s methods for Python users: train, predict, forecast, export and save.
+"""For Python users: `read_table`, `checks`, and the bodies of `Project`'s methods.
 
 They turn the notes that the window would show into Python warnings.
 """
 
 import warnings
 from collections.abc import Mapping, Sequence
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from annsim.data.checks.find import find_checks
+from annsim.data.checks.warning import warn_of
+from annsim.data.readers import read
 from annsim.data.readers.read import as_table
+from annsim.data.table import Table
 from annsim.i18n import paragraph_of
 from annsim.project import file
 from annsim.project.edits import setup
@@ -20,6 +25,7 @@ from annsim.project.project import Project
 from annsim.project.rows_in_model import rows_in_model
 from annsim.project.runs import trainer
 from annsim.project.values.recipe import rule_names
+from annsim.studies.fitting.set_up import set_up
 
 MOST_NOTES = 5  # in one warning
 CALLER = 4  # the user's line, counted up the stack from `_warn` through `Project`'s method
@@ -59,6 +65,28 @@ def save(project: Project, path: Path, model_only: bool) -> None:
     if model_only and (note := rows_in_model(project)):
         _warn([note])
     file.save(project, path, model_only=model_only)
+
+
+def read_table(path: str | PathLike[str], **reading: Any) -> Table:
+    """Read a text file, a workbook or a .mat file. The keywords are the fields of `ReadOptions`.
+
+    Whatever the reader guessed is given as a `CheckWarning`.
+    """
+    table = read.read_table(path, **reading)
+    warn_of(table.guesses, table.notes)
+    return table
+
+
+def checks(data: Any, target: Any = (), **options: Any) -> list[dict[str, Any]]:
+    """The checks of a project's data, or of data and options as `annsim.fit` takes them.
+
+    Each is a dictionary like those of `annsim inspect --json`.
+    """
+    if isinstance(data, Project):
+        found = find_checks(data.dataset.table, data.dataset.split)
+    else:
+        found = find_checks(set_up(data, target, **options))
+    return [check.as_json() for check in found]
 
 
 def _warn(notes: Sequence[str]) -> None:

@@ -20,6 +20,7 @@ from annsim.cli.options import (
     parse_sizes,
 )
 from annsim.cli.printing import print_json, print_table, put_rows, say, say_saved
+from annsim.cli.table_options import NO_TABLE_OPTIONS, TableOptions, check_lines
 from annsim.i18n import _, listing
 from annsim.interrupts import INTERRUPTED
 
@@ -33,19 +34,17 @@ def fit(
     data: Path,
     /,
     *,
-    target: Repeated = None,
     output: Output = None,
-    ignore: Repeated = None,
-    inputs: Annotated[Repeated, Parameter(name="--input")] = None,
-    task: Literal["regression", "classification"] | None = None,
     hidden: str | None = None,
     rule: str | None = None,
     topology: Literal["line", "ring", "square", "hexagonal"] | None = None,
     split: str | None = None,
+    separate_repeats: Annotated[bool, Parameter(negative="")] = False,
     lags: Repeated = None,
     template: str | None = None,
     seed: int = 1,
     settings: Settings = None,
+    table_options: TableOptions = NO_TABLE_OPTIONS,
     reading: ReadingOptions = AS_GUESSED,
     as_json: AsJson = False,
 ) -> int:
@@ -57,16 +56,8 @@ def fit(
     ----------
     data
         A CSV, text or Excel file.
-    target
-        The column to predict, or to label clusters with; by default the last. May be repeated.
     output
         The project file to write.
-    ignore
-        A column to leave out. May be repeated.
-    inputs
-        A column to use although it looks like an id or a name. May be repeated.
-    task
-        Whether the targets are quantities or classes; by default their values decide.
     hidden
         The sizes of the hidden layers, such as 10,5; 0 for none. For a rule that needs no
         target, the number of neurons, or a map's rows and columns.
@@ -76,7 +67,9 @@ def fit(
         Which neurons of a map are neighbours.
     split
         The training, validation and test shares; from 50 rows on, by default 70/15/15, or
-        85/0/15 where the model is chosen for you.
+        85/0/15 where the model is chosen for you. Or a column that marks your own test rows.
+    separate_repeats
+        Let rows with the same inputs fall on both sides of a split.
     template
         The kind of network, such as elman. By default it follows from the rule.
     lags
@@ -85,16 +78,16 @@ def fit(
     seed
         The random seed for the split and the start weights.
     """
+    from annsim.data.checks.find import find_checks
     from annsim.data.readers.read import read_table
     from annsim.project.edits import setup
-    from annsim.studies.fitting.fit import build, is_automatic
+    from annsim.studies.fitting.fit import build, has_own_validation, is_automatic
 
-    check_output(output, data)
+    check_output(output, data, *filter(None, [table_options.test]))
     table = read_table(data, **vars(reading.reading()))
     choices: dict[str, Any] = {
-        "ignore": ignore or (),
-        "inputs": inputs or (),
-        "task": task,
+        **vars(table_options),
+        "separate_repeats": separate_repeats,
         "hidden": parse_sizes(hidden),
         "rule": rule or None,
         "topology": topology,
@@ -103,12 +96,14 @@ def fit(
         "template": template or None,
         "seed": seed,
     }
-    project = build(table, target or (), **choices)
-    for sentence in [*project.dataset.table.notes, *project.dataset.summary()]:
+    project = build(table, choices.pop("target"), **choices)
+    prepared = project.dataset
+    checks = check_lines(find_checks(prepared.table, prepared.split))
+    for sentence in [*prepared.table.notes, *prepared.summary(), *checks]:
         say(sentence)
     if is_automatic(choices | {"settings": settings}):
         try:
-            project = _choose_model(project, keep_validation=bool(split))
+            project = _choose_model(project, has_own_validation(prepared, split))
         except KeyboardInterrupt:
             return INTERRUPTED
     return _train_and_report(
@@ -239,7 +234,9 @@ def _report(project: "Project", as_json: bool) -> None:
         lines = {name: asdict(equation) for name, equation in equations.items()}
         fitted = {"coefficients": lines} if lines else {}
         chosen = {"choice": auto_fit_as_json(project)} | tour_as_json(project)
-        print_json(summary | error | model | kept | words | fitted | chosen)
+        print_json(
+            summary | error | model | kept | words | fitted | chosen | _data_as_json(project)
+        )
         return
     for sentence in auto_fit_sentences(project):
         print(sentence)
@@ -265,6 +262,18 @@ def _report(project: "Project", as_json: bool) -> None:
             terms = [(_("intercept"), equation.intercept), *equation.coefficients.items()]
             print()
             print_table([_("term"), _("coefficient")], [(n, f"{c: .12g}") for n, c in terms])
+
+
+def _data_as_json(project: "Project") -> dict[str, Any]:
+    """The checks and the steps of a project's data."""
+    from annsim.data.checks.find import find_checks
+
+    table = project.dataset.table
+    checks = find_checks(table, project.dataset.split)
+    return {
+        "checks": [check.as_json() for check in checks],
+        "steps": [step.sentence for step in table.steps],
+    }
 
 
 def predict(

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from annsim.cli.options import AS_GUESSED, AsJson, ReadingOptions
 from annsim.cli.printing import print_json, print_table
+from annsim.cli.table_options import NO_TABLE_OPTIONS, TableOptions, check_lines
 from annsim.i18n import N_, _
 
 # The keys and values of --json, marked so that the table can show them in the user's language.
@@ -11,26 +12,34 @@ WORDS = (
     *(N_("name"), N_("kind"), N_("role"), N_("missing")),
     *(N_("lowest"), N_("mean"), N_("highest"), N_("classes")),
     *(N_("number"), N_("category"), N_("input"), N_("target"), N_("ignored")),
+    *(N_("group"), N_("split")),
 )
 
 
 def inspect(
-    data: Path, /, *, reading: ReadingOptions = AS_GUESSED, as_json: AsJson = False
+    data: Path,
+    /,
+    *,
+    table_options: TableOptions = NO_TABLE_OPTIONS,
+    reading: ReadingOptions = AS_GUESSED,
+    as_json: AsJson = False,
 ) -> None:
-    """Show how a data file is read.
+    """Show how a data file is read, and what in it should be checked.
 
     Parameters
     ----------
     data
         A text file, a workbook or a .mat file.
     """
+    from annsim.data.checks.find import find_checks
     from annsim.data.readers.read import read
     from annsim.data.readers.source import DataFile
+    from annsim.studies.fitting.set_up import set_up
 
     source = DataFile.open(data)
     found = read(source, reading.reading())
-    table = found.table
-    notes = [*table.notes, *table.gaps()]
+    table = set_up(found.table, **vars(table_options))
+    notes, checks = [*table.notes, *table.gaps()], find_checks(table)
     columns = []
     for column in table.columns:
         present = column.values[~column.missing]
@@ -50,12 +59,14 @@ def inspect(
     if as_json:
         used = {choice: getattr(found.reading, choice) for choice in source.choices}
         how = {"reading": used, "sheets": source.sheets}
-        print_json({"rows": table.n_rows, "columns": columns, "notes": notes} | how)
+        notes += [guess.sentence for guess in table.guesses]
+        said = {"notes": notes, "checks": [check.as_json() for check in checks]}
+        print_json({"rows": table.n_rows, "columns": columns} | said | how)
         return
     print(_("{rows:,} rows, {columns:,} columns").format(rows=table.n_rows, columns=len(columns)))
     worded = [each | {key: _(str(each[key])) for key in ("kind", "role")} for each in columns]
     print_table([_(key) for key in columns[0]], [list(each.values()) for each in worded])
-    for note in notes:
+    for note in [*notes, *check_lines(checks)]:
         print(note)
 
 

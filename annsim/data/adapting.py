@@ -12,7 +12,7 @@ import numpy as np
 
 from annsim.data.column import Column
 from annsim.data.dataset import Dataset
-from annsim.data.setup import Adaptation, ColumnSetup, Setup
+from annsim.data.setup import Adaptation, ColumnSetup, DataSetup
 from annsim.errors import InputError
 
 
@@ -41,11 +41,11 @@ def as_set_up(data: Dataset) -> Dataset:
     return Dataset.prepare(table, own.split, own.scaling)
 
 
-def _setup(data: Dataset) -> Setup:
-    return Setup.of(data.table, data.split, data.scaling)
+def _setup(data: Dataset) -> DataSetup:
+    return DataSetup.of(data.table, data.split, data.scaling)
 
 
-def _own_setup(data: Dataset) -> Setup:
+def _own_setup(data: Dataset) -> DataSetup:
     return data.adaptation.own_setup(_setup(data)) if data.adaptation else _setup(data)
 
 

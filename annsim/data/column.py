@@ -185,6 +185,8 @@ class Column(Value):
         """Whether the values look like classes: two whole numbers, or a few from 0 or 1 up."""
         present = self.values[~self.missing]
         distinct = np.unique(present)
+        if self.transform is not None:
+            return False
         if self.is_text or not 2 <= distinct.size <= MOST_CLASS_CODES or (distinct % 1).any():
             return False
         if distinct.size == 2:

@@ -11,7 +11,7 @@ from pydantic import model_validator
 from annsim.data.coding import ClassCoding, Coding, Scaling
 from annsim.data.groups import row_groups
 from annsim.data.setup import Adaptation
-from annsim.data.split import FEWEST_ROWS_TO_SPLIT, Split, Subset
+from annsim.data.split import Split, Subset
 from annsim.data.table import Table
 from annsim.errors import InputError
 from annsim.fingerprints import fingerprinted
@@ -37,8 +37,7 @@ class Dataset(Value):
     ) -> Self:
         """Split a table and fit its coding. By default a small table is not split."""
         usable = table.usable
-        if split is None:
-            split = Split() if usable.sum() >= FEWEST_ROWS_TO_SPLIT else Split(validation=0, test=0)
+        split = split or Split.usual_for(table)
         subsets = split.subsets_of(table)
         training = np.flatnonzero(usable & (subsets == Subset.training))
         coding = Coding.fit(table, training, scaling)

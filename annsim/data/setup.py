@@ -1,4 +1,4 @@
-"""`Setup`: the choices that turn a table's cells into a data set, apart from the cells."""
+"""`DataSetup`: the choices that turn a table's cells into a data set, apart from the cells."""
 
 from typing import Any, Self
 
@@ -18,7 +18,7 @@ class ColumnSetup(Value):
     labels: tuple[str, ...] = ()  # only of classes that are numbers, which may be read either way
 
 
-class Setup(Value):
+class DataSetup(Value):
     """A data set's roles, lags, split and scaling."""
 
     columns: dict[str, ColumnSetup]
@@ -51,10 +51,10 @@ class Setup(Value):
 class Adaptation(Value):
     """What a template or a rule changed in the user's set-up, so that the next can undo it."""
 
-    own: Setup  # the user's
-    adapted: Setup  # as the template or rule left it
+    own: DataSetup  # the user's
+    adapted: DataSetup  # as the template or rule left it
 
-    def own_setup(self, present: Setup) -> Setup:
+    def own_setup(self, present: DataSetup) -> DataSetup:
         """The user's set-up now: as it was, with whatever they have changed since."""
         own, adapted = self.own, self.adapted
         columns = {
@@ -65,7 +65,7 @@ class Adaptation(Value):
         split = _merged(own.split, adapted.split, present.split)
         if split["validation"] + split["test"] >= 100:
             split = present.split.fields()
-        return Setup(**_merged(own, adapted, present) | {"columns": columns, "split": split})
+        return DataSetup(**_merged(own, adapted, present) | {"columns": columns, "split": split})
 
 
 def _merged(own: Value, adapted: Value, present: Value) -> dict[str, Any]:

@@ -68,6 +68,11 @@ class Split(Value):
         return self
 
     @classmethod
+    def usual_for(cls, table: Table) -> Self:
+        """The default split, which holds out no row of a small table."""
+        return cls() if table.usable.sum() >= FEWEST_ROWS_TO_SPLIT else cls(validation=0, test=0)
+
+    @classmethod
     def parse(cls, text: str, seed: int = 1) -> Self:
         """Read shares such as 70/15/15, or 80/20 for no test rows."""
         try:

@@ -285,7 +285,7 @@ class Table(Value):
         """The columns with these names. Letter case only counts where it tells two apart."""
         found = []
         for name in names:
-            if (place := self._spellings.place_of(name)) is None:
+            if (place := self.spellings.place_of(name)) is None:
                 shown = short_listing([column.name for column in self.columns])
                 message = _("There is no column {name}; the columns are {names}.")
                 raise InputError(message.format(name=name, names=shown))
@@ -293,7 +293,8 @@ class Table(Value):
         return found
 
     @cached_property
-    def _spellings(self) -> Spellings:
+    def spellings(self) -> Spellings:
+        """The columns' names, to look a typed name up in."""
         return Spellings(column.name for column in self.columns)
 
     def has_variables(self, names: Sequence[str]) -> bool:
@@ -333,7 +334,7 @@ class Table(Value):
 
     def _expanded(self, names: Sequence[str]) -> list[str]:
         """Expand the name of a matrix, such as T, into its columns T_1, T_2 and so on."""
-        known = self._spellings
+        known = self.spellings
         expanded = []
         for name in names:
             parts = takewhile(known.__contains__, (f"{name}_{i}" for i in count(1)))

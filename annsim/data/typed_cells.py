@@ -89,7 +89,7 @@ def table_with(table: Table, rows: int | Sequence[int], block: Block) -> Table:
     if max(block, default=0) >= len(table.columns):
         message = _("The cells reach past the last column; paste them further to the left.")
         raise InputError(message)
-    rows = range(rows, rows + _height(block)) if isinstance(rows, int) else rows
+    rows = range(rows, rows + _height(block)) if isinstance(rows, int | np.integer) else rows
     n_rows = max(table.n_rows, max(rows, default=-1) + 1)
     check_cell_count(n_rows * len(table.columns))
     as_read = {column.name: _lengthened(column, n_rows) for column in table.columns_as_read()}

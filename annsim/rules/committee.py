@@ -7,6 +7,7 @@ The weights of a direct link from the inputs to the outputs are averaged as c is
 
 import math
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from typing import Any, ClassVar, Literal
 
 import numpy as np
@@ -185,7 +186,7 @@ class Member:
         self._fixed_scale *= whole.existing()[self.places]
 
         self._network = network
-        self._kernels = kernels = rule.kernels(Problem(network, problem.samples, problem.rows))
+        self._kernels = kernels = rule.kernels(replace(problem, network=network))
         n_weights = layout.size
         self._sizes = [2, n_weights, len(kernels.numbers), len(kernels.vectors) * n_weights]
         self._sizes.append(math.prod(kernels.table))

@@ -6,7 +6,7 @@ that only one family has is a subclass in that family's folder, such as `TourPro
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import ClassVar, Self
 
 import numpy as np
@@ -29,6 +29,7 @@ class Problem:
     network: Network
     samples: Samples
     rows: np.ndarray  # the training rows
+    data: Dataset | None = field(default=None, kw_only=True)  # where the samples came from
 
     # Whether the data must have target columns, which the network's outputs then stand for.
     needs_targets: ClassVar[bool] = False
@@ -51,7 +52,7 @@ class Problem:
         shape = data.table.n_rows, network.n_outputs
         targets = as_kernel_array(cls.sample_targets(network, data), shape)
         samples = Samples(cls.sample_inputs(network, data), targets)
-        return cls(network, samples, data.rows(Subset.training))
+        return cls(network, samples, data.rows(Subset.training), data=data)
 
     @classmethod
     def sample_inputs(cls, network: Network, data: Dataset) -> np.ndarray:
@@ -97,6 +98,11 @@ class Problem:
     def measure_caption(cls, measure_title: str) -> str:
         """What to call the run's present measure, such as "Training MSE"."""
         return _("Training {measure}").format(measure=measure_title)
+
+    @property
+    def groups(self) -> np.ndarray:
+        """A number for each training row. A rule that holds rows out keeps equal ones together."""
+        return self.rows if self.data is None else self.data.groups[self.rows]
 
     @property
     def time_steps(self) -> int:

@@ -79,6 +79,20 @@ class RadialDesign(RadialParts):
         super().__init__(problem.network)
         self.inputs = problem.samples.inputs[problem.rows]
         self.targets = problem.samples.targets[problem.rows]
+        self._problem = problem
+
+    @property
+    def groups(self) -> np.ndarray:
+        """A number for each training row, the same for rows that must be held out together."""
+        groups = self._problem.groups
+        return groups if np.unique(groups).size > 2 else np.arange(groups.size)
+
+    def held_out(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Split shuffled rows by groups, into four fifths to design on and one to score on."""
+        groups = self.groups[rows]
+        firsts = np.sort(np.unique(groups, return_index=True)[1])
+        is_scored = np.isin(groups, groups[firsts[: max(firsts.size // 5, 1)]])
+        return rows[~is_scored], rows[is_scored]
 
     def fit_output(self, weights: np.ndarray, ridge: float = 0) -> None:
         """Solve for the output layer by least squares on the training rows."""
@@ -197,9 +211,3 @@ def too_many_samples(n_rows: int) -> str | None:
         "and there are {rows:,}; use kmeans."
     )
     return sentence.format(limit=MAX_SAMPLES_FOR_MATRIX_RULES, rows=n_rows)
-
-
-def held_out(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Split shuffled rows into four fifths to design on and one fifth to score on."""
-    n_scored = max(rows.size // 5, 1)
-    return rows[n_scored:], rows[:n_scored]

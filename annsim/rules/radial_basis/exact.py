@@ -14,7 +14,7 @@ from annsim.i18n import N_, _
 from annsim.network.model import Network
 from annsim.rules.least_squares import shortest_solution
 from annsim.rules.problems import Problem
-from annsim.rules.radial_basis.base import OneUnitPerSampleRule, RadialDesign, held_out
+from annsim.rules.radial_basis.base import OneUnitPerSampleRule, RadialDesign
 from annsim.rules.radial_basis.parts import gaussians, squared_distances
 
 EXACT = 1e-6  # the largest miss, as a share of the largest target, that is put down to rounding
@@ -48,7 +48,7 @@ class ExactDesign(OneUnitPerSampleRule):
     def trial_errors(
         self, design: RadialDesign, rows: np.ndarray, spreads: np.ndarray
     ) -> np.ndarray:
-        fitted, scored = held_out(rows)
+        fitted, scored = design.held_out(rows)
         squares = squared_distances(design.inputs[[*fitted, *scored]], design.inputs[fitted])
         errors = np.full(spreads.size, np.inf)
         for i in range(0, spreads.size, 2):  # every other one, as each takes a decomposition

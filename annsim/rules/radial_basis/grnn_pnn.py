@@ -41,9 +41,10 @@ class AveragingRule(OneUnitPerSampleRule):
     def trial_errors(
         self, design: RadialDesign, rows: np.ndarray, spreads: np.ndarray
     ) -> np.ndarray:
-        """For each spread, the leave-one-out squared error on `rows`."""
+        """For each spread, the squared error on `rows`, each left out with its group."""
         squares = squared_distances(design.inputs[rows], design.inputs)
-        squares[np.arange(rows.size), rows] = np.inf
+        groups = design.groups
+        squares[groups[rows, None] == groups] = np.inf
         squares -= squares.min(axis=1, keepdims=True)  # or an isolated row would give 0/0
         errors = []
         for spread in spreads:

@@ -12,7 +12,7 @@ from annsim.engine.learning.run import Outcome, RuleKernels, Run
 from annsim.i18n import N_, _
 from annsim.network.model import Network
 from annsim.rules.problems import Problem
-from annsim.rules.radial_basis.base import RadialDesign, SampleCentredRule, held_out
+from annsim.rules.radial_basis.base import RadialDesign, SampleCentredRule
 from annsim.rules.radial_basis.parts import gaussians, squared_distances
 
 USED_UP = 1e-12  # a candidate with less than this share of its squared length left adds nothing
@@ -95,7 +95,7 @@ class GrowingDesign(SampleCentredRule):
     def trial_errors(
         self, design: RadialDesign, rows: np.ndarray, spreads: np.ndarray
     ) -> np.ndarray:
-        fitted, scored = held_out(rows)
+        fitted, scored = design.held_out(rows)
         squares = squared_distances(design.inputs[[*fitted, *scored]], design.inputs[fitted])
         targets = design.targets[[*fitted, *scored]]
         errors = np.full(spreads.size, np.inf)

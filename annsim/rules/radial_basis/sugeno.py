@@ -118,11 +118,16 @@ def too_many_rules(n_rules: int) -> str | None:
 
 
 def _ridge(design: RadialDesign, weights: np.ndarray) -> float:
-    """The ridge penalty with the least leave-one-out error, or SLIGHT if none is clearly better."""
+    """The ridge penalty with the least leave-one-out error, or SLIGHT if none is clearly better.
+
+    Repeats and groups are left out together.
+    """
     from scipy.linalg import svd
 
     u, singular, _v = svd(design.responses(weights, design.inputs), full_matrices=False)
     targets = design.targets - design.targets.mean(axis=0)
+    _ids, group_of, sizes = np.unique(design.groups, return_inverse=True, return_counts=True)
+    groups = np.split(np.argsort(group_of), np.cumsum(sizes)[:-1])
 
     def left_out_error(ridge: float) -> float:
         kept = singular**2 / (singular**2 + ridge)
@@ -130,7 +135,13 @@ def _ridge(design: RadialDesign, weights: np.ndarray) -> float:
         leverages = u**2 @ kept
         if leverages.max() > 1 - 1e-9:  # some row is fitted whatever its target
             return math.inf
-        return float(np.sum((residuals / (1 - leverages[:, None])) ** 2))
+        left_out = residuals / (1 - leverages[:, None])
+        for rows in (rows for rows in groups if rows.size > 1):
+            # (I − H)⁻¹e, where the group's block of the hat matrix is H = P·S²·Pᵀ
+            p, s, _q = svd(u[rows] * np.sqrt(kept), full_matrices=False)
+            gains = s**2 / np.maximum(1 - s**2, 1e-12)
+            left_out[rows] = residuals[rows] + (p * gains) @ (p.T @ residuals[rows])
+        return float(np.sum(left_out**2))
 
     best = min(RIDGES, key=left_out_error)
     return best if left_out_error(best) < 0.8 * left_out_error(SLIGHT) else SLIGHT

@@ -2,15 +2,16 @@
 
 from collections.abc import Mapping, Sequence
 from concurrent.futures import Executor
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from annsim.data.column import Task
+from annsim.data.adapting import adapted
+from annsim.data.checks.find import find_checks
+from annsim.data.checks.warning import warn_of
 from annsim.data.dataset import Dataset
-from annsim.data.readers.read import as_table, column_from_array
-from annsim.data.sequences.lags import Lags, with_lags
-from annsim.data.split import Split
+from annsim.data.split import Split, Subset, given_subsets
 from annsim.data.table import Table
 from annsim.errors import InputError
 from annsim.i18n import _
@@ -26,10 +27,12 @@ from annsim.project.templates.registry import template_for, template_named
 from annsim.project.values.recipe import Stage, rule_names
 from annsim.rules.registry import rule_named
 from annsim.studies.fitting.search import choose
+from annsim.studies.fitting.set_up import is_shares, set_up
 
-Names = str | Sequence[str]
 # The keywords of `build` that say nothing about the model.
-ABOUT_THE_DATA = ("ignore", "inputs", "task", "split", "lags", "seed")
+ABOUT_THE_TABLE = ("ignore", "inputs", "group", "task", "test", "lags")
+STEPS = ("correct", "missing", "derive", "exclude", "transform")
+ABOUT_THE_DATA = (*ABOUT_THE_TABLE, *STEPS, "split", "separate_repeats", "seed")
 
 
 def fit(
@@ -44,11 +47,18 @@ def fit(
 
     Unless the keywords name a size, a rule or a setting, the model is chosen by cross-validation.
     The candidates run on every core, or else on `executor`, with the same result.
+    Each check of the data, such as a far value, is given as a `CheckWarning`.
     """
     with SafeInterrupts():
         project = build(data, target, **choices)
+        table = project.dataset.table
+        warn_of(
+            find_checks(table, project.dataset.split),
+            () if isinstance(data, Table) else table.notes,
+        )
         if is_automatic(choices):
-            project = choose(project, executor, keep_validation=bool(choices.get("split")))
+            keeps = has_own_validation(project.dataset, choices.get("split"))
+            project = choose(project, executor, keep_validation=keeps)
         return train(project, on_progress)
 
 
@@ -57,17 +67,20 @@ def is_automatic(choices: Mapping[str, Any]) -> bool:
     return all(name in ABOUT_THE_DATA or value is None for name, value in choices.items())
 
 
+def has_own_validation(data: Dataset, split: str | None) -> bool:
+    """Whether the user has said which rows, or how many, are validation rows."""
+    given = given_subsets(data.table)
+    return bool(split and is_shares(split)) or (given is not None and Subset.validation in given)
+
+
 def build(
     data: Any,
     target: Any = (),
     *,
-    ignore: Names = (),
-    inputs: Names = (),
-    task: Task | None = None,
     hidden: int | Sequence[int] | None = None,
     rule: str | None = None,
     split: str | None = None,
-    lags: Lags | None = None,
+    separate_repeats: bool = False,
     template: str | None = None,
     topology: str | None = None,
     seed: int = 1,
@@ -80,6 +93,13 @@ def build(
     needs no target takes the last column as an input, unless it holds classes, which then label
     the result.
     `inputs` names columns to use although they look like ids, names or labels.
+    `group` names a column whose rows are held out together. So are rows with the same inputs,
+    unless `separate_repeats` is true.
+    `split` is shares such as "70/15/15", or a column that marks the test rows. `test` is a second
+    table of test rows.
+    The steps are `correct={"22:age": 28}`, `missing={"ozone": -999}`,
+    `derive={"w/c": "water / cement"}`, `exclude=[14, "age > 90"]` and `transform={"age": "log"}`.
+    Rows are counted from 1.
     `template` names the kind of network, such as "elman", where the rule does not settle it.
     `lags` makes the rows time steps: 3 gives the last three values of every input and target, and
     {"u": [3, 4, 5], "y": 2} those of each column.
@@ -87,32 +107,24 @@ def build(
     `rule` may name stages, as in "ga+trainlm". `settings` are the rules' and the stops', as
     `Project.train` takes them.
     """
-    if task not in (None, "regression", "classification"):
-        raise InputError(_("The task must be regression or classification."))
-    table = as_table(data)
-    if _holds_names(target, table):
-        targets = _listed(target)
-    else:
-        table, targets = _with_target_values(table, np.asarray(target))
+    options = {name: settings.pop(name) for name in (*ABOUT_THE_TABLE, *STEPS) if name in settings}
+    table = set_up(data, target, split=split, **options)
     *starters, rule = rule_names(rule) if rule else [""]
     # A design sets the kind of network, and the rules that follow it only tune that.
     builder = next((name for name in starters if rule_named(name).effect.replaces_weights), rule)
     kind = template_for(builder) if builder and not template else template_named(template or "bp")
-    if not targets and (rule or template):
+    own_split = Split.usual_for(table).but(seed=seed, separates_repeats=separate_repeats)
+    dataset = Dataset.prepare(table, own_split)
+    if np.size(target) == 0 and (rule or template):
         stages = tuple(Stage.of(name) for name in (*starters, rule) if name)
-        table = _with_roles_for(Project(recipe=stages) if rule else kind.apply(Project()), table)
-    table = table.with_roles(
-        targets or [c.name for c in table.targets], _listed(ignore), _listed(inputs), task
-    )
-    if lags is not None:
-        table = with_lags(table, lags, keep=_listed(inputs))
-
-    dataset = kind.recode(Dataset.prepare(table))
+        example = Project(recipe=stages) if rule else kind.apply(Project())
+        dataset = adapted(dataset, partial(_with_roles_for, example))
+    dataset = adapted(dataset, kind.recode)
     if builder:
-        dataset = rule_named(builder).problem.prepare(dataset)
-    wanted_split = Split.parse(split, seed) if split else dataset.split.but(seed=seed)
-    if wanted_split != dataset.split:
-        dataset = dataset.with_split(wanted_split)
+        dataset = adapted(dataset, rule_named(builder).problem.prepare)
+    shares = Split.parse(split) if split and is_shares(split) else dataset.split
+    if (wanted := shares.but(seed=seed, separates_repeats=separate_repeats)) != dataset.split:
+        dataset = dataset.with_split(wanted)
     sizes = None if hidden is None else [size for size in np.atleast_1d(hidden).tolist() if size]
     project = kind.build(Project.checked(seed=seed), dataset, rule or None, sizes)
     if topology is not None:
@@ -124,39 +136,14 @@ def build(
     return setup.with_recipe_settings(project, settings)
 
 
-def _with_roles_for(example: Project, table: Table) -> Table:
-    """The table with its guessed target kept, made a label or made an input.
+def _with_roles_for(example: Project, data: Dataset) -> Dataset:
+    """The data with its guessed target kept, made a label or made an input.
 
     Which of these is right depends on the recipe of `example`.
     """
     if needs_targets(example):
-        return table
-    return table.with_labels_only() if only_labels_targets(example) else table.without_targets()
-
-
-def _listed(names: Names) -> list[str]:
-    return [names] if isinstance(names, str) else list(names)
-
-
-def _holds_names(target: Any, table: Table) -> bool:
-    """Whether `target` names columns, as opposed to holding the target values."""
-    if isinstance(target, list | tuple) and all(isinstance(name, str) for name in target):
-        return len(target) != table.n_rows or set(target) <= {c.name for c in table.columns}
-    return isinstance(target, str)
-
-
-def _with_target_values(table: Table, values: np.ndarray) -> tuple[Table, list[str]]:
-    """The table with target values added as columns, and the names of those columns.
-
-    This is for inputs and targets that are given apart, as scikit-learn takes them.
-    """
-    if values.ndim not in (1, 2) or len(values) != table.n_rows:
-        message = _("There are {rows} rows of inputs, so give as many rows of targets.")
-        raise InputError(message.format(rows=table.n_rows))
-    cells = values.reshape(len(values), -1).T
-    names = ["y"] if len(cells) == 1 else [f"y{i}" for i in range(1, len(cells) + 1)]
-    taken = {column.name.casefold() for column in table.columns}
-    names = [f"target {name}" if name in taken else name for name in names]
-    given = [column.but(role="input") for column in table.columns]
-    added = [column_from_array(name, each) for name, each in zip(names, cells, strict=True)]
-    return table.but(columns=(*given, *added), notes=()), names
+        return data
+    table = data.table
+    return data.with_table(
+        table.with_labels_only() if only_labels_targets(example) else table.without_targets()
+    )

@@ -39,7 +39,7 @@ def test_a_run_on_other_data_gives_back_its_settings_but_no_weights(trained, cha
     assert past_runs.why_not_comparable(project, project.past_runs[0]) == "other data"
     restored = past_runs.restore(project, project.past_runs[0])
     assert restored.recipe == trained.recipe
-    assert restored.data is project.data
+    assert restored.data.table is project.data.table
     assert restored.run is None and not restored.trained
     assert np.array_equal(restored.weights, setup.seeded_weights(project, project.network))
 

@@ -1,0 +1,85 @@
+"""The options that give a table its roles and steps, and the printing of its checks."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+from cyclopts import Parameter
+
+from annsim.i18n import _
+
+if TYPE_CHECKING:
+    from annsim.data.checks.check import Check, Remedy
+
+Many = Annotated[tuple[str, ...], Parameter(negative="")]
+ROLE_OPTIONS = {"ignored": "ignore"}  # any other role's option has the role's name
+READING_OPTIONS = {"numbers": "number", "categories": "category"}
+LONGEST_FIX = 120
+
+
+@Parameter(name="*", group="Roles and steps")
+@dataclass(frozen=True)
+class TableOptions:
+    """The roles of a table's columns, and the steps that are laid over its cells."""
+
+    target: Many = ()
+    "The column to predict, or to label clusters with; by default the last. May be repeated."
+    ignore: Many = ()
+    "A column to leave out. May be repeated."
+    inputs: Annotated[Many, Parameter(name="--input")] = ()
+    "A column to use although it looks like an id or a name. May be repeated."
+    group: Many = ()
+    "A column, such as the subject or batch, whose rows are held out together."
+    task: Literal["regression", "classification"] | None = None
+    "Whether the targets are quantities or classes; by default their values decide."
+    test: Path | None = None
+    "A second file that holds your own test rows."
+    correct: Many = ()
+    "Another value for a cell, as ROW:COLUMN=VALUE. Rows count from 1. May be repeated."
+    missing: Many = ()
+    "A number that means missing, as COLUMN=-999, or for every column alone. May be repeated."
+    derive: Many = ()
+    "A new column, as NAME=FORMULA, such as ratio=water/cement. May be repeated."
+    exclude: Many = ()
+    "Rows to leave out, such as 14,20-22, or a condition such as age>90. May be repeated."
+    transform: Many = ()
+    "A function for a column, as COLUMN=log, log1p or sqrt. May be repeated."
+
+
+NO_TABLE_OPTIONS = TableOptions()
+
+
+def check_lines(checks: "list[Check]") -> list[str]:
+    """A line for each check, with the options that carry out its first fix."""
+    lines = []
+    for check in checks:
+        line = (_("Note: {sentence}") if check.is_handled else _("Check: {sentence}")).format(
+            sentence=check.sentence
+        )
+        for remedy in check.remedies[:1]:
+            if 0 < len(options := remedy_options(remedy)) <= LONGEST_FIX:
+                line += "\n  " + _("{fix}: {options}").format(fix=remedy.label, options=options)
+        lines.append(line)
+    return lines
+
+
+def remedy_options(remedy: "Remedy") -> str:
+    """The command-line options that do what a remedy's button does."""
+    from annsim.data.steps.typed import as_options
+
+    options: list[tuple[str, Any]] = [pair for step in remedy.steps for pair in as_options(step)]
+    options += [(ROLE_OPTIONS.get(role, role), name) for name, role in remedy.roles.items()]
+    options += [("separate-repeats", bool(remedy.separates_repeats))]
+    for name, value in remedy.reading.items():
+        option = READING_OPTIONS.get(name, name.replace("_", "-"))
+        options += [(option, each) for each in (value if isinstance(value, tuple) else [value])]
+    return " ".join(_option(name, value) for name, value in options if value is not False)
+
+
+def _option(name: str, value: object) -> str:
+    """An option with its value, in the double quotes that every shell knows if it needs them."""
+    if value is True:
+        return f"--{name}"
+    text = str(value)
+    return f"--{name} {text}" if re.fullmatch(r"\w[\w.:,=+-]*", text) else f'--{name} "{text}"'

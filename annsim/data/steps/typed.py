@@ -1,0 +1,119 @@
+"""Steps as they are written on the command line and in Python, such as "age=log"."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from numbers import Integral
+from typing import Any
+
+from annsim.data.cells import typed_number
+from annsim.data.column import number_text
+from annsim.data.steps.apply import derivation, exclusion_where, with_step
+from annsim.data.steps.kinds import (
+    Correction,
+    Derivation,
+    ExcludedRows,
+    ExcludedWhere,
+    MissingCode,
+    Step,
+    Transformation,
+)
+from annsim.data.table import Table
+from annsim.data.typed_cells import table_with
+from annsim.errors import InputError
+from annsim.i18n import _
+
+# "NAME=VALUE", or a list of those, or a dictionary.
+Assignments = str | float | Sequence[str] | Mapping[str, Any]
+Exclusions = str | int | Iterable[str | int]
+_ROWS = re.compile(r"(\d{1,9})(?:\s*[-–:]\s*(\d{1,9}))?")
+
+
+def with_typed_steps(
+    table: Table,
+    correct: Assignments = (),
+    missing: Assignments = (),
+    derive: Assignments = (),
+    exclude: Exclusions = (),
+    transform: Assignments = (),
+) -> Table:
+    """The table with the steps that these options describe. See `annsim.fit` for their forms."""
+    for place, cell in _pairs(correct):
+        table = _with_correction(table, place, cell)
+    for name, code in _pairs(missing):
+        table = _with_missing_code(table, name, code)
+    for name, formula in _pairs(derive):
+        table = with_step(table, derivation(table, name, formula))
+    items = [exclude] if isinstance(exclude, str | Integral) else list(exclude)  # type: ignore[arg-type]
+    picked: set[int] = set()
+    for text in map(str, items):
+        if rows := _parse_rows(text, table.n_rows):
+            picked.update(rows)
+        else:
+            table = with_step(table, exclusion_where(table, text))
+    if picked:
+        table = with_step(table, ExcludedRows(rows=tuple(sorted(picked))))
+    for name, function in _pairs(transform):
+        name, function = (name, function) if name else (function, "log")
+        table = table.with_columns([table.column(name).as_number()])
+        table = with_step(table, Transformation.checked(column=name, function=function))
+    return table
+
+
+def as_options(step: Step) -> list[tuple[str, str]]:
+    """The options, each with its value, that give a step."""
+    match step:
+        case Correction():
+            texts = (number_text(c) if isinstance(c, float) else c or "" for c in step.cells)
+            cells = zip(step.rows, texts, strict=True)
+            return [("correct", f"{row + 1}:{step.column}={text}") for row, text in cells]
+        case MissingCode():
+            return [("missing", f"{step.column}={number_text(step.code)}")]
+        case Derivation():
+            return [("derive", f"{step.name}={step.formula}")]
+        case Transformation():
+            return [("transform", f"{step.column}={step.function}")]
+        case ExcludedWhere():
+            return [("exclude", step.condition)]
+        case ExcludedRows():
+            return [("exclude", ",".join(str(row + 1) for row in step.rows))]
+
+
+def _pairs(given: Assignments) -> list[tuple[str, str]]:
+    """Each name with its value. Without an equals sign, the name is empty."""
+    if isinstance(given, Mapping):
+        return [(str(name), "" if value is None else str(value)) for name, value in given.items()]
+    texts = given if isinstance(given, Sequence) and not isinstance(given, str) else [given]
+    parts = (str(text).rpartition("=") for text in texts)
+    return [(name.strip(), value.strip()) for name, _equals, value in parts]
+
+
+def _with_correction(table: Table, place: str, cell: str) -> Table:
+    row, _colon, name = place.partition(":")
+    if not (_ROWS.fullmatch(row.strip()) and row.strip().isdecimal() and name):
+        raise InputError(_("Write a correction as ROW:COLUMN=VALUE, such as 22:age=28."))
+    at = [column.name for column in table.columns].index(table.column(name.strip()).name)
+    return table_with(table, _parse_rows(row, table.n_rows), {at: [cell]})
+
+
+def _with_missing_code(table: Table, name: str, text: str) -> Table:
+    """With no `name`, the code is missing in every column of numbers that holds it."""
+    if (code := typed_number(text)) is None:
+        raise InputError(_("Write a missing code as COLUMN=NUMBER, such as ozone=-999."))
+    holding = [c for c in table.columns if c.holds_numbers and code in c.as_number().values]
+    if not (name or holding):
+        raise InputError(_("No column holds {code}.").format(code=text))
+    for column in table.named([name]) if name else holding:
+        table = with_step(table, MissingCode(column=column.name, code=code))
+    return table
+
+
+def _parse_rows(text: str, n_rows: int) -> list[int]:
+    """The indices of the rows in a text such as 14,20-22, or [] if it is no such list."""
+    found = [_ROWS.fullmatch(part.strip()) for part in re.split("[,，、]", text)]
+    rows: list[int] = []
+    for part in filter(None, found if all(found) else []):
+        first, last = sorted([int(part[1]), int(part[2] or part[1])])
+        if first < 1 or last > n_rows:
+            raise InputError(_("The data has no row {row}.").format(row=last if first else 0))
+        rows += range(first - 1, last)
+    return rows

@@ -1,0 +1,102 @@
+"""From the user's data and options to a table with its steps, roles, test rows and lags."""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from annsim.data.column import Task
+from annsim.data.own_test_rows import with_test_rows
+from annsim.data.readers.read import as_table, column_from_array
+from annsim.data.sequences.lags import Lags, with_lags
+from annsim.data.steps.typed import Assignments, Exclusions, with_typed_steps
+from annsim.data.table import Table
+from annsim.errors import InputError
+from annsim.i18n import _
+
+Names = str | Sequence[str]
+
+
+def set_up(
+    data: Any,
+    target: Any = (),
+    *,
+    ignore: Names = (),
+    inputs: Names = (),
+    group: Names = (),
+    task: Task | None = None,
+    split: str | None = None,
+    test: Any = None,
+    lags: Lags | None = None,
+    correct: Assignments = (),
+    missing: Assignments = (),
+    derive: Assignments = (),
+    exclude: Exclusions = (),
+    transform: Assignments = (),
+) -> Table:
+    """The table that the user means. `annsim.fit` describes the keywords."""
+    if task not in (None, "regression", "classification"):
+        raise InputError(_("The task must be regression or classification."))
+    table = as_table(data)
+    if _holds_names(target, table):
+        targets = _listed(target)
+    else:
+        table, targets = _with_target_values(table, np.asarray(target))
+    table = with_typed_steps(table, correct, missing, derive, exclude, transform)
+    others = _listed(group)
+    if split and not is_shares(split):
+        others.append(split)
+        table = table.with_columns(
+            c.but(role="ignored") for c in table.columns if c.role == "split"
+        )
+    targets = targets or _guessed_targets(table, taken=others)
+    table = table.with_roles(targets, _listed(ignore), _listed(inputs), task, _listed(group))
+    if split and not is_shares(split):
+        table = table.with_columns([table.column(split).with_role("split")])
+    if test is not None:
+        table = with_test_rows(table, as_table(test))
+    return table if lags is None else with_lags(table, lags, keep=_listed(inputs))
+
+
+def is_shares(split: str) -> bool:
+    """Whether a split is given as numbers, such as 70/15/15, and not as the name of a column."""
+    return bool(re.fullmatch(r"[-+\d\s./:,%]+|.*\d/.*", split))
+
+
+def _guessed_targets(table: Table, taken: list[str]) -> list[str]:
+    """The reader's guess, or the last input if the guess is to be a group or the split."""
+    known = [name for name in taken if name in table.spellings]
+    has_role = {column.name for column in table.named(known)}
+    if not table.targets or any(column.name not in has_role for column in table.targets):
+        return [column.name for column in table.targets]
+    free = [c.name for c in table.sources if c.name not in has_role | table.derivations.keys()]
+    return free[-1:]
+
+
+def _listed(names: Names) -> list[str]:
+    return [names] if isinstance(names, str) else list(names)
+
+
+def _holds_names(target: Any, table: Table) -> bool:
+    """Whether `target` names columns, as opposed to holding the target values."""
+    if isinstance(target, list | tuple) and all(isinstance(name, str) for name in target):
+        return len(target) != table.n_rows or set(target) <= {c.name for c in table.columns}
+    return isinstance(target, str)
+
+
+def _with_target_values(table: Table, values: np.ndarray) -> tuple[Table, list[str]]:
+    """The table with target values added as columns, and the names of those columns.
+
+    This is for inputs and targets that are given apart, as scikit-learn takes them.
+    """
+    if values.ndim not in (1, 2) or len(values) != table.n_rows:
+        message = _("There are {rows} rows of inputs, so give as many rows of targets.")
+        raise InputError(message.format(rows=table.n_rows))
+    cells = values.reshape(len(values), -1).T
+    names = ["y"] if len(cells) == 1 else [f"y{i}" for i in range(1, len(cells) + 1)]
+    taken = {column.name.casefold() for column in table.columns}
+    names = [f"target {name}" if name in taken else name for name in names]
+    given = [column.but(role="input") for column in table.columns]
+    added = [column_from_array(name, each) for name, each in zip(names, cells, strict=True)]
+    return table.but(columns=(*given, *added), notes=()), names
