@@ -128,7 +128,8 @@ class Split(Value):
         middles = np.cumsum(sizes[line]) - sizes[line] / 2
         validation_starts, test_starts = np.searchsorted(middles, np.cumsum(counts)[:2])
         # Each subset that is wanted gets a group, as long as one is left for training.
-        test_starts = max(min(test_starts, line.size - bool(counts[2])), 1)
+        n_before = 2 if counts[1] and line.size > 2 else 1
+        test_starts = max(min(test_starts, line.size - bool(counts[2])), n_before)
         validation_starts = max(min(validation_starts, test_starts - bool(counts[1])), 1)
         subsets = np.zeros(line.size, np.int8)
         subsets[line[validation_starts:]] = Subset.validation

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cache
 from itertools import pairwise
 from typing import Any
 
@@ -60,11 +61,8 @@ class Template:
 
     def _with_roles(self, data: Dataset, rule: str | None) -> Dataset:
         """The data with a target that is a quantity as an input, if the recipe needs no target."""
-        table = data.table.with_labels_only() if self._is_unsupervised(rule) else data.table
+        table = data.table.with_labels_only() if _is_unsupervised(self, rule) else data.table
         return data if table == data.table else data.with_table(table)
-
-    def _is_unsupervised(self, rule: str | None) -> bool:
-        return only_labels_targets(self.build(Project(), self.example(), rule))
 
     def build(
         self, project: Project, data: Dataset, rule: str | None, hidden: Hidden = None
@@ -88,6 +86,11 @@ class Template:
             start_weights=given,
             recipe=self.recipe(network, data, rule),
         )
+
+
+@cache
+def _is_unsupervised(template: Template, rule: str | None) -> bool:
+    return only_labels_targets(template.build(Project(), template.example(), rule))
 
 
 def only_labels_targets(project: Project) -> bool:

@@ -1,9 +1,12 @@
 """Every template, by name, in the order of the course."""
 
+from functools import cache
+
 from annsim.data.adapting import as_set_up
+from annsim.data.table import Table
 from annsim.discovery import modules_of
 from annsim.errors import InputError
-from annsim.i18n import _, listing
+from annsim.i18n import _, language, listing
 from annsim.project.project import Project
 from annsim.project.templates.base import Template
 from annsim.rules.registry import rule_named
@@ -26,16 +29,26 @@ def template_named(name: str) -> Template:
     return TEMPLATES[name.lower()]
 
 
+def _example_table(template: Template) -> Table:
+    return _example_table_in(template, language())
+
+
+@cache
+def _example_table_in(template: Template, _language: str) -> Table:
+    """A template's example, which is made once since a simulated plant is slow to make."""
+    return template.example().table
+
+
 def applied(template: Template, project: Project) -> Project:
     """Apply a template, replacing the data if it is another template's unsuitable example."""
     others = [it for it in TEMPLATES.values() if it.has_own_kind_of_data]
     others = list(TEMPLATES.values()) if template.has_own_kind_of_data else others
     data = project.data and as_set_up(project.data)
     if data is not None and data.is_sequence:  # a sequence suits any network for plain rows
-        suits_template = not template.has_own_kind_of_data or template.example().is_sequence
+        suits_template = not template.has_own_kind_of_data or _example_table(template).is_sequence
         others = [] if suits_template else others
     if data is not None and data.table.n_rows <= LARGEST_EXAMPLE:
-        is_example = any(data.table == other.example().table for other in others)
+        is_example = any(data.table == _example_table(other) for other in others)
         project = project.but(data=None, run=None) if is_example else project
     return template.apply(project)
 
@@ -46,7 +59,7 @@ def untouched_template(project: Project) -> Template | None:
     if data is None or project.lesson or data.table.n_rows > LARGEST_EXAMPLE:
         return None
     for template in TEMPLATES.values():
-        if not template.has_own_kind_of_data and data.table == template.example().table:
+        if not template.has_own_kind_of_data and data.table == _example_table(template):
             fresh = template.apply(Project())
             if (fresh.network, fresh.recipe) == (project.network, project.recipe):
                 return template
