@@ -4,7 +4,7 @@ import ast
 import re
 import unicodedata
 from collections.abc import Callable, Mapping
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -66,28 +66,48 @@ def tidy(formula: str) -> str:
     return _FACTOR.sub(lambda found: found[0] if found["ambiguous"] else found[0] + "*", text)
 
 
+def syntax_tree(formula: str) -> ast.expr:
+    """A typed formula, parsed but not checked. Raises `SyntaxError` or `ValueError`."""
+    text = tidy(formula).replace("^", "**")
+    if len(text) > LONGEST_FORMULA:
+        raise ValueError(text)
+    return ast.parse(text, mode="eval").body
+
+
+def _strictly(operation: Callable[..., Any]) -> Callable[..., Any]:
+    """Wrap an operation so that it gives NaN wherever an operand is no finite number."""
+
+    def call(*operands: Any) -> Any:
+        result = operation(*operands)
+        for operand in operands:
+            result = np.where(np.isfinite(operand), result, np.nan)
+        return result
+
+    return call
+
+
 def compile_formula(
-    formula: str, typed: str, names: str
+    formula: str, typed: str, names: str, is_strict: bool = False
 ) -> Callable[[Mapping[str, Any]], np.ndarray]:
     """Turn a formula into a function that takes the variables by name and returns its value.
 
     `typed` (the formula as the user wrote it) and `names` (the variables that it may use) are only
-    for error messages.
+    for error messages. A strict formula has no value where a part of it has none, as in a
+    spreadsheet: min(1/0, 5) is then NaN.
     """
-    text = tidy(formula).replace("^", "**")
+    text = tidy(formula)
     if text.count("(") != text.count(")"):
         message = _("The brackets in “{formula}” do not pair up; add the one that is missing.")
         raise InputError(message.format(formula=typed[:60]))
     evaluator = SimpleEval(operators=OPERATORS, functions=FUNCTIONS)
+    if is_strict:
+        evaluator.operators = {node: _strictly(each) for node, each in OPERATORS.items()}
+        evaluator.functions = {name: _strictly(each) for name, each in FUNCTIONS.items()}
     allowed = (ast.Expr, ast.Name, ast.UnaryOp, ast.BinOp, ast.Call)
     evaluator.nodes = {node: evaluator.nodes[node] for node in allowed}
     evaluator.nodes[ast.Constant] = lambda node: float(node.value + 0)  # never text, nor a big int
 
-    @cache
-    def tree() -> ast.expr:
-        if len(text) > LONGEST_FORMULA:
-            raise ValueError(text)
-        return ast.parse(text, mode="eval").body
+    tree = cache(partial(syntax_tree, formula))
 
     def evaluate(variables: Mapping[str, Any]) -> np.ndarray:
         evaluator.names = CONSTANTS | dict(variables)

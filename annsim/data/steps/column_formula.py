@@ -78,7 +78,7 @@ def with_variables(formula: str, names: Sequence[str]) -> str:
 def formula_values(formula: str, columns: Sequence[Column], n_rows: int) -> np.ndarray:
     """A formula's value in each row.
 
-    It is missing where any of its `columns` is, and where it is no finite number, as for 1/0.
+    It is missing where any of its `columns` is, and where any part is no finite number, as 1/0.
     """
     names = [column.name for column in columns]
     variables = {}
@@ -88,7 +88,8 @@ def formula_values(formula: str, columns: Sequence[Column], n_rows: int) -> np.n
         except InputError:
             message = _("Column {name} holds text, so a formula cannot use it.")
             raise InputError(message.format(name=column.name)) from None
-    work_out = compile_formula(with_variables(formula, names), formula, _("column names"))
+    text = with_variables(formula, names)
+    work_out = compile_formula(text, formula, _("column names"), is_strict=True)
     values = np.broadcast_to(work_out(variables), n_rows)
     is_known = np.isfinite(values)
     for column in columns:
