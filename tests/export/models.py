@@ -11,11 +11,14 @@ from annsim.data.column import Column
 from annsim.data.dataset import Dataset
 from annsim.data.sequences.lags import with_lags
 from annsim.data.split import Split
+from annsim.data.steps.apply import derivation, with_step
+from annsim.data.steps.kinds import Correction, ExcludedRows, MissingCode, Transformation
 from annsim.data.table import Table
 from annsim.network.activations import ACTIVATIONS
 from annsim.network.layout import Layout
 from annsim.network.model import Layer, Link, Network
-from annsim.project.prediction.predict import predict
+from annsim.project.edits.table import with_edited_table
+from annsim.project.prediction.predict import predict, required_columns
 from annsim.project.project import Project
 from annsim.studies.fitting.fit import build
 
@@ -114,6 +117,83 @@ def lagged(table, lags, **choices):
     return trained(with_lags(table, lags), hidden=3, epochs=3, **choices)
 
 
+def stepped(table, *steps):
+    """A table with some steps. A pair is a derived column's name and its formula."""
+    for step in steps:
+        table = with_step(table, derivation(table, *step) if isinstance(step, tuple) else step)
+    return table
+
+
+FORMULAS = [
+    *(f"{name}(a)" for name in ("sin", "cos", "tan", "asin", "acos", "sinh", "cosh", "tanh")),
+    *(f"{name}(a - b)" for name in ("exp", "log", "ln", "log10", "sqrt", "abs", "sign", "floor")),
+    *("atan(a / b)", "min(a / b, 3)", "max(log(a), b)", "1 / (1 / b)", "a % b", "-a % 0.75"),
+    *("a ^ (1/3)", "abs(a) ^ -b / 9", "sin(a) ^ (b + 3)", "-a^2", "2^-a", "2^a^0.5", "a²"),
+    *("--a", "+a - -b", "-(-a * b)", "a - (b - 1)", "a / (b * 2)", "2 a × pi − e", "0 * (1/b) + a"),
+    *("a + ((b + 1e9) - 1e9)", "floor(log10(abs(a)))", "tanh(exp(900 * a))"),
+]
+
+
+def every_formula():
+    """A network that is given only derived columns, one for each of `FORMULAS`."""
+    a, b = np.random.default_rng(4).uniform(-2, 2, (2, N_ROWS))
+    a[:4], b[:4] = [0.5, -1.5, 0, 1], [0, 2, -0.5, 1]
+    a[8:12], b[8:12] = [-1, 0.001, -0.125, 1.5], [-1, 0.25, 0, -0.75]
+    raw = [Column(name=name, role="ignored", values=v) for name, v in (("a", a), ("b", b))]
+    table = Table(columns=(*raw, Column(name="y", role="target", values=a + b)))
+    table = stepped(table, *((f"f{place}", text) for place, text in enumerate(FORMULAS)))
+    layers = [Layer(name="in", kind="input", size=len(FORMULAS)), Layer(name="out")]
+    return drawn(table, layers, [Link(source="in", target="out")])
+
+
+WATER, RATIO = 'water */ "温度" \\', "w/c\n*/ %{ =1+1"
+
+
+def concrete():
+    """A table with every kind of step. Its first rows hold codes, and zeros to divide by."""
+    water, cement, age, ash = np.random.default_rng(5).uniform(1, 9, (4, N_ROWS))
+    grade, kiln = np.arange(N_ROWS) % 3, np.arange(N_ROWS) % 4
+    strength = 9 * cement / (water + 5) * age**0.3 + grade + ash / 9
+    water[1], cement[2], ash[[0, 1]], age[8] = -999, 0, [-999, 0], 99
+    columns = [
+        Column(name="secret id", role="ignored", values=np.arange(N_ROWS)),
+        Column(name=WATER, role="ignored", values=water),
+        Column(name="cement", unit="kg", values=cement),
+        Column(name="age", values=age),
+        Column(name="fly ash", values=ash),
+        Column(name="grade", kind="category", labels=("2", "5", "9"), values=grade),
+        Column(name="kiln", kind="category", labels=("Co", "CO", "-9", "x"), values=kiln),
+        Column(name="strength", role="target", values=strength),
+    ]
+    return stepped(
+        Table(columns=tuple(columns)),
+        (RATIO, f"[{WATER}] / cement"),
+        ("both", "grade * fly ash"),
+        ("chained", "both / age + 1"),
+        MissingCode(column=WATER, code=-999),
+        MissingCode(column="fly ash", code=-999),
+        MissingCode(column="age", code=99),
+        MissingCode(column="kiln", code=-9),
+        Correction(column="cement", rows=(20,), cells=(8.7654321,)),
+        ExcludedRows(rows=(21,), reason="secret reason"),
+        Transformation(column="age"),
+        Transformation(column=RATIO, function="log1p"),
+        Transformation(column="fly ash", function="sqrt"),
+    )
+
+
+def with_target(function):
+    return stepped(concrete(), Transformation(column="strength", function=function))
+
+
+def coded_after_training():
+    """A model whose coding still has a class that is now taken as missing."""
+    table = stepped(hostile_table("number"), Correction(column=NAMES[1], rows=(0, 1), cells=(7, 7)))
+    project = lagged(table, {NAMES[1]: [0, 1]})
+    table = stepped(project.data.table, MissingCode(column=NAMES[1], code=7))
+    return with_edited_table(project, table)
+
+
 BUILDERS = {
     "bp": lambda: trained(hostile_table("number", "second"), hidden=[4, 3], epochs=12),
     "classes": lambda: trained(hostile_table("class"), "trainscg", 4, epochs=30),
@@ -129,6 +209,12 @@ BUILDERS = {
     "oja": lambda: trained(plain_table().without_targets(), "oja", epochs=3),
     "lagged": lambda: lagged(plain_table(1), {"u0": [0, 2], "y": [1, 3]}),
     "lagged_text": lambda: lagged(hostile_table("number"), {NAMES[1]: [0, 1], NAMES[0]: [2]}),
+    "formulas": every_formula,
+    "steps": lambda: trained(with_target("log"), hidden=3, epochs=8),
+    "steps_linear": lambda: trained(with_target("log1p"), hidden=0, epochs=5),
+    "steps_root": lambda: trained(with_target("sqrt"), hidden=2, epochs=5),
+    "lagged_steps": lambda: lagged(with_target("log"), {RATIO: [0, 1], "strength": [1]}),
+    "lagged_code": coded_after_training,
 }
 
 
@@ -157,15 +243,21 @@ def case(name):
         warnings.simplefilter("ignore", UserWarning)
         project = BUILDERS[name]()
     columns = []
-    for at, column in enumerate(project.data.table.sources):
+    as_read = {column.name: column for column in project.data.table.columns_as_read()}
+    for at, required in enumerate(required_columns(project.data)):
+        column = as_read[required.name]
         values = column.values[:N_TRIED].copy()
         if column.is_text:
-            column = column.but(labels=(*column.labels, "never seen"))
+            unseen = "4" if column.holds_numbers else "never seen"
+            column = column.but(labels=(*column.labels, unseen))
             values[3] = len(column.labels) - 1
         else:
-            values[4] += 3 * np.ptp(column.values)  # far outside the training range
+            values[4] += 3 * np.ptp(required.values[~required.missing])  # far outside the range
         values[[5 + at % 3, N_TRIED - 2]] = np.nan
-        columns.append(column.but(values=values, role="input"))
+        if required.transform and required.role == "input":
+            values[9 + at % 2] = 0 if required.transform == "log" else -1  # not in its domain
+        column = column.but(values=values, role="input")
+        columns.append(column.as_number() if column.name == "grade" else column)
     rows = [[_cell(column, row) for column in columns] for row in range(N_TRIED)]
     rows = [[{"Yes": "YES"}.get(cell, cell) for cell in row] for row in rows]
     answers = predict(project, Table(columns=tuple(columns))).as_array().reshape(N_TRIED, -1)

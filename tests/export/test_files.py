@@ -39,6 +39,23 @@ def test_ignored_columns_are_left_out_and_copied_rows_are_declared(suffix, tmp_p
     assert "contains training rows" in all_text(tmp_path / f"grnn{suffix}")
 
 
+@each_suffix
+def test_no_step_that_names_a_row_is_exported(suffix, tmp_path):
+    export(case("steps").project, tmp_path / f"model{suffix}")
+    text = all_text(tmp_path / f"model{suffix}")
+    assert "-999" in text and "secret" not in text and "8.7654321" not in text
+
+
+def test_a_formula_is_text_in_a_workbook_whose_example_is_no_row(tmp_path):
+    export(case("steps").project, path := tmp_path / "model.xlsx")
+    formulas = " ".join(re.findall("<f>(.*?)</f>", all_text(path)))
+    assert "LN(" in formulas and not re.search(r"water|cement|1\+1\b|[^ -~]", formulas)
+    table = case("steps").project.data.table
+    rows = np.column_stack([column.values for column in table.columns_behind(table.sources)[:4]])
+    example = sheet_of(path)[workbook.FIRST_ROW][:4]
+    assert np.isclose(rows, example).sum(axis=1).max() <= 2
+
+
 @pytest.mark.filterwarnings("ignore:.*outside the training range")
 @pytest.mark.parametrize("name", TEMPLATES)
 def test_every_template_is_exported_truly_or_refused(name, tmp_path):

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from annsim.data.coding import ClassCoding, ColumnCoding, NumberCoding, unit_lines, with_units
+from annsim.data.steps.transforms import TRANSFORMS, TransformName
 from annsim.data.table import LaggedInput, Table
 from annsim.network.activations import ActivationForm
 from annsim.network.layout import Layout
@@ -19,11 +20,18 @@ from annsim.project.project import Project
 class LinearEquation:
     """The equation output = intercept + Σ coefficient·input.
 
-    An input such as "colour = red" is 1 or 0.
+    An input such as "colour = red" is 1 or 0. A transformed input has a name such as "ln(age)",
+    and with a `transform` it is the output's transform that the sum gives.
     """
 
     intercept: float
     coefficients: dict[str, float]
+    transform: TransformName | None = None
+
+
+def transformed_name(name: str, transform: TransformName | None) -> str:
+    """A column's name inside its transform, if it has one, such as "ln(age)"."""
+    return TRANSFORMS[transform].notation.format(name) if transform else name
 
 
 def linear_equations(project: Project) -> dict[str, LinearEquation]:
@@ -37,16 +45,21 @@ def linear_equations(project: Project) -> dict[str, LinearEquation]:
         rows = in_raw_inputs(_collapsed(project.network, project.kept_weights), inputs)
         for coding, units in with_units(Model.of(project).answer_codings):
             if isinstance(coding, NumberCoding):
-                centre, spread = coding.line()  # y = centre + spread·a
+                centre, spread = coding.line()  # y, or its transform, = centre + spread·a
                 *slopes, constant = (spread * rows[units.start]).tolist()
                 if np.isfinite([*slopes, centre + constant]).all():
                     terms = dict(zip(names, slopes, strict=True))
-                    equations[coding.name] = LinearEquation(centre + constant, terms)
+                    equations[coding.name] = LinearEquation(
+                        centre + constant, terms, coding.transform
+                    )
     return equations
 
 
 def in_raw_inputs(matrix: np.ndarray, inputs: tuple[ColumnCoding, ...]) -> np.ndarray:
-    """[W b] for coded inputs, rewritten for raw ones: w·(x − c)/s = (w/s)·x − (w/s)·c."""
+    """[W b] for coded inputs, rewritten for raw ones: w·(x − c)/s = (w/s)·x − (w/s)·c.
+
+    For an input with a transform, x is the transformed value.
+    """
     centres, spreads = unit_lines(inputs)
     slopes = matrix[:, :-1] / np.where(spreads == 0, np.inf, spreads)  # a constant is coded as 0
     return np.column_stack([slopes, matrix[:, -1] - slopes @ centres])
@@ -56,7 +69,7 @@ def term_names(coding: ColumnCoding) -> list[str]:
     """The names of a column's terms: its name, or "name = class" for each unit of a category."""
     if isinstance(coding, ClassCoding):
         return [f"{coding.name} = {label}" for label in coding.classes[-coding.width :]]
-    return [coding.name]
+    return [transformed_name(coding.name, coding.transform)]
 
 
 def _is_linear(network: Network) -> bool:

@@ -7,10 +7,17 @@ import numpy as np
 
 from annsim import __version__
 from annsim.data.coding import ClassCoding, ColumnCoding, NumberCoding, with_units
-from annsim.data.table import LaggedInput
+from annsim.data.steps.kinds import Step
 from annsim.errors import InputError
 from annsim.export.expression.forward_pass import ForwardPass, unsupported
+from annsim.export.expression.preparation import (
+    ExportedCell,
+    ExportedColumn,
+    ExportedInput,
+    Preparation,
+)
 from annsim.export.expression.terms import Array, Assignment, Op, Term, number
+from annsim.export.expression.transforms import transformed, turned_back
 from annsim.i18n import _, listing
 from annsim.network.layout import Layout
 from annsim.project.faults import check_runnable
@@ -20,32 +27,6 @@ from annsim.project.rows_in_model import rows_in_model
 from annsim.project.values.recipe import recipe_name
 
 MAKER = f"annsim {__version__}"
-
-
-@dataclass(frozen=True)
-class ExportedInput:
-    """One input of an exported model: a column of the data, perhaps with a lag.
-
-    Its value in x is the number itself, or the position of its class in `classes`, from 1.
-    """
-
-    name: str  # of the column
-    column: int  # the index of that column in a row
-    heading: str  # its name with its unit
-    lag: int  # how many rows back
-    fill: float  # the value for a missing cell, or for a class that training never saw
-    lowest: float
-    highest: float
-    classes: tuple[str, ...] = ()
-
-    @property
-    def title(self) -> str:
-        return LaggedInput(self.name, self.lag).name if self.lag else self.heading
-
-    @property
-    def usual_cell(self) -> float | str:
-        """The value for a missing cell, as a number or as a class label."""
-        return self.classes[int(self.fill) - 1] if self.classes else self.fill
 
 
 @dataclass(frozen=True)
@@ -62,30 +43,45 @@ class ExportedOutput:
 
 @dataclass(frozen=True)
 class Computation:
-    """A model as a sequence of assignments, from the inputs x to the outputs y.
+    """A model as a sequence of assignments, from the cells r to the outputs y.
 
-    A writer reads a row's cells into x, evaluates the steps in order, and answers from y.
-
-    A row has no answer if all its inputs are missing, or any one with a lag.
+    A writer reads cells into r, evaluates the steps in order, and answers from y if `ready` is 1.
     """
 
-    inputs: tuple[ExportedInput, ...]
+    preparation: Preparation  # from r to the inputs x
+    network_steps: tuple[Assignment, ...]  # from x to y
     outputs: tuple[ExportedOutput, ...]
-    x: Assignment
-    steps: tuple[Assignment, ...]
     about: tuple[str, ...]  # sentences to head the file with
+    table_steps: tuple[Step, ...]  # those of the user's steps that it includes
+
+    @property
+    def columns(self) -> list[ExportedColumn]:
+        return self.preparation.columns
+
+    @property
+    def cells(self) -> list[ExportedCell]:
+        return self.preparation.cells
+
+    @property
+    def inputs(self) -> list[ExportedInput]:
+        return self.preparation.inputs
+
+    @property
+    def r(self) -> Assignment:
+        return self.preparation.r
+
+    @property
+    def x(self) -> Assignment:
+        return self.preparation.x
 
     @property
     def y(self) -> Assignment:
-        return self.steps[-1]
+        return self.network_steps[-1]
 
-    @cached_property
-    def columns(self) -> list[ExportedInput]:
-        """One input for each cell of a row. With lags, one cell feeds several inputs."""
-        first: dict[int, ExportedInput] = {}
-        for each in self.inputs:
-            first.setdefault(each.column, each)
-        return list(first.values())
+    @property
+    def steps(self) -> list[Assignment]:
+        """Every assignment after r, in order."""
+        return [*self.preparation.steps, *self.network_steps]
 
     @cached_property
     def longest_lag(self) -> int:
@@ -117,20 +113,22 @@ class Computation:
             text = _("{name}: one of {classes}") if output.classes else "{name}"
             text = text.format(name=output.heading, classes=listing(output.classes))
             lines.append(f"  {place}. {text}")
-        return lines
+        if self.table_steps:
+            lines.append(_("These steps are included, so do not apply them yourself:"))
+        return [*lines, *(f"  {step.sentence}" for step in self.table_steps)]
 
 
-def _legend_line(column: ExportedInput) -> str:
+def _legend_line(column: ExportedColumn) -> str:
+    line = column.heading
     if column.classes:
-        line = _("{name}: one of {classes}").format(
-            name=column.name, classes=listing(column.classes)
-        )
-    else:
+        line = _("{name}: one of {classes}").format(name=line, classes=listing(column.classes))
+    elif column.span:
         line = _("{name}: trained from {lowest:.6g} to {highest:.6g}")
-        line = line.format(name=column.heading, lowest=column.lowest, highest=column.highest)
-    usual = column.usual_cell if column.classes else f"{column.fill:.12g}"
-    filled = _("{column}; if missing, {usual}").format(column=line, usual=usual)
-    return line if column.lag else filled
+        line = line.format(name=column.heading, lowest=column.span[0], highest=column.span[1])
+    if not column.is_filled:
+        return line
+    usual = column.usual if column.classes else f"{column.usual:.12g}"
+    return _("{column}; if missing, {usual}").format(column=line, usual=usual)
 
 
 def check_exportable(project: Project) -> None:
@@ -157,7 +155,8 @@ def describe(project: Project) -> Computation:
     """
     check_exportable(project)
     network, table, codings = project.network, project.dataset.table, project.dataset.coding.inputs
-    x = Assignment("x", _("The inputs, with missing ones filled in"), len(codings))
+    preparation = Preparation(project.dataset)
+    x = preparation.x
     coded = [term for at, coding in enumerate(codings) for term in _coded(coding, Op.ITEM(x, at))]
     forward = ForwardPass(network, project.kept_weights, coded)
 
@@ -172,32 +171,23 @@ def describe(project: Project) -> Computation:
             output, answer = ExportedOutput(coding.name), Op.PLACE(steps[-1])
         elif isinstance(coding, NumberCoding):
             centre, spread = coding.line(bounds) if learned_targets(project) else (0, 1)
-            output, answer = ExportedOutput(coding.name), number(spread) * own[0] + centre
+            output = ExportedOutput(coding.name)
+            answer = turned_back(coding.transform, number(spread) * own[0] + centre)
         else:
             output, answer = _class_answer(coding, own, bounds, count, steps)
         outputs.append(replace(output, heading=table.title_of(output.name)))
         answers.append(answer)
     y = Assignment("y", _("The outputs, in the data's units"), len(answers), tuple(answers))
-    places = {column.name: place for place, column in enumerate(table.sources)}
-    inputs = tuple(
-        _input(coding, tap, places[tap.column], table.title_of(tap.column))
-        for coding, tap in zip(codings, table.taps, strict=True)
-    )
-    return Computation(inputs, tuple(outputs), x, (*steps, y), _about(project))
-
-
-def _input(coding: ColumnCoding, tap: LaggedInput, column: int, heading: str) -> ExportedInput:
-    where = tap.column, column, heading, tap.lag
-    if isinstance(coding, NumberCoding):
-        return ExportedInput(*where, float(coding.fill), coding.lowest, coding.highest)
-    return ExportedInput(*where, coding.fill + 1.0, 1, len(coding.classes), coding.classes)
+    modelled = [*table.sources, *(table.targets if learned_targets(project) else ())]
+    table_steps = tuple(table.steps_for(modelled))
+    return Computation(preparation, (*steps, y), tuple(outputs), _about(project), table_steps)
 
 
 def _coded(coding: ColumnCoding, raw: Term) -> list[Term]:
     """The terms that code one raw input, one for each of its units."""
     if isinstance(coding, NumberCoding):
         centre, spread = coding.line()
-        return [(raw - centre) / spread if spread else number(0)]
+        return [(transformed(coding.transform, raw) - centre) / spread if spread else number(0)]
     places = range(1, coding.width + 1) if coding.width > 1 else [2]
     centres = coding.centres or [0.0] * coding.width
     return [Op.EQUAL(raw, float(k)) - centre for k, centre in zip(places, centres, strict=True)]
@@ -236,6 +226,8 @@ def _about(project: Project) -> tuple[str, ...]:
         "Rows are time steps, oldest first. The answer for a row needs the {lag} before it, and "
         "there is none if a past value is missing."
     )
+    is_transformed = any(column.transform for column in project.dataset.table.sources)
+    in_domain = _("A row has no answer if a transform does not take one of its inputs.")
     sentences = [
         made.format(sizes=placed_sizes(project), maker=MAKER),
         trained.format(rules=recipe_name(project.recipe), epoch=project.kept_epoch)
@@ -243,6 +235,7 @@ def _about(project: Project) -> tuple[str, ...]:
         else "",
         _("It takes raw inputs and gives raw outputs: the scaling is included."),
         in_order.format(lag=lag) if lag else "",
+        in_domain if is_transformed else "",
         *warnings_for(project),
     ]
     return tuple(filter(None, sentences))

@@ -1,12 +1,11 @@
 """Evaluating a computation in numpy, for a workbook's stored values and to test rounding."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import reduce
 from typing import Any
 
 import numpy as np
 
-from annsim.export.expression.computation import Computation
 from annsim.export.expression.terms import Array, Assignment, Op, Term
 
 # Every value has a row for each sample and a column for each unit, or broadcasts to that.
@@ -34,17 +33,41 @@ _FUNCTIONS: dict[Op, Callable[..., Any]] = {
     Op.EQUAL: lambda a, b: 1.0 * (a == b),
     Op.AT_LEAST: lambda a, b: 1.0 * (a >= b),
     Op.ABOVE: lambda a, b: 1.0 * (a > b),
+    Op.UNEQUAL: lambda a, b: 1.0 * (a != b),
+    Op.IF: np.where,
+    Op.ALL: lambda *conditions: reduce(np.multiply, conditions),
+    Op.MISSING: lambda: np.nan,
+    Op.PRESENT: lambda value: 1.0 * ~np.isnan(value),
+    Op.ANY_PRESENT: lambda step: 1.0 * ~np.isnan(step).all(axis=1, keepdims=True),
+    Op.FINITE: lambda value: 1.0 * np.isfinite(value),
+    Op.POWER: np.power,
+    Op.MODULO: np.mod,
+    Op.FULL_EXP: np.exp,
+    Op.LOG: np.log,
+    Op.LOG10: np.log10,
+    Op.SQRT: np.sqrt,
+    Op.ABS: np.abs,
+    Op.SIGN: np.sign,
+    Op.FLOOR: np.floor,
+    Op.SIN: np.sin,
+    Op.COS: np.cos,
+    Op.TAN: np.tan,
+    Op.ASIN: np.arcsin,
+    Op.ACOS: np.arccos,
+    Op.ATAN: np.arctan,
+    Op.SINH: np.sinh,
+    Op.COSH: np.cosh,
 }
 
 
 def evaluate(
-    computation: Computation, x: np.ndarray, digits: int | None = None
+    steps: Iterable[Assignment], start: Assignment, rows: np.ndarray, digits: int | None = None
 ) -> dict[Assignment, np.ndarray]:
-    """The value of every step for some rows of x.
+    """The value of some steps, given some rows of the one that they start from.
 
     With `digits`, each constant is first rounded to that many significant digits.
     """
-    found = {computation.x: x}
+    found = {start: rows}
     rounded = np.vectorize(lambda value: float(f"{value:.{digits}g}")) if digits else np.asarray
 
     def value_of(part: Any, size: int) -> Any:
@@ -59,9 +82,9 @@ def evaluate(
                 return rounded(part.values)
         return rounded(part) if isinstance(part, float) else part
 
-    for step in computation.steps:
-        shape = len(x), 1 if step.is_listed else step.size
-        with np.errstate(over="ignore", invalid="ignore"):
+    for step in steps:
+        shape = len(rows), 1 if step.is_listed else step.size
+        with np.errstate(all="ignore"):
             columns = [np.broadcast_to(value_of(term, step.size), shape) for term in step.terms]
         found[step] = np.hstack(columns)
     return found

@@ -13,6 +13,7 @@ _PRECEDENCE = {
     Op.MULTIPLY: PRODUCT,
     Op.DIVIDE: PRODUCT,
     Op.SQUARE: POWER,
+    Op.POWER: POWER,
 }
 # The lowest precedence that each operand may have and still go without brackets.
 NEEDED = {
@@ -22,17 +23,23 @@ NEEDED = {
     Op.SQUARE: (ATOM,),
 }
 
+# The functions that have the same name in nearly every language.
+NAMED_FUNCTIONS = (
+    *(Op.SIN, Op.COS, Op.TAN, Op.ASIN, Op.ACOS, Op.ATAN, Op.SINH, Op.COSH, Op.TANH),
+    *(Op.EXP, Op.LOG, Op.LOG10, Op.SQRT, Op.ABS, Op.SIGN, Op.FLOOR),
+)
 # The patterns that most languages share. An operation that is not in `_PRECEDENCE` needs a pattern
 # that binds as tightly as a name does.
-USUAL_PATTERNS = {
+USUAL_PATTERNS = {op: op.name.lower() + "({0})" for op in NAMED_FUNCTIONS} | {
     Op.NEGATE: "-{0}",
     Op.MULTIPLY: "{0} * {1}",
     Op.DIVIDE: "{0} / {1}",
-    Op.EXP: "exp({0})",
-    Op.TANH: "tanh({0})",
+    Op.FULL_EXP: "exp({0})",
+    Op.POWER: "pow({0}, {1})",
     Op.MIN: "min({0}, {1})",
     Op.MAX: "max({0}, {1})",
     Op.EQUAL: "({0} == {1})",
+    Op.UNEQUAL: "({0} != {1})",
     Op.AT_LEAST: "({0} >= {1})",
     Op.ABOVE: "({0} > {1})",
 }
@@ -45,6 +52,7 @@ class Notation:
     """
 
     patterns: ClassVar[Mapping[Op, str]]
+    conjunction: ClassVar[str] = " && "  # what stands between conditions that must all hold
     first_index: ClassVar[int] = 0
     brackets: ClassVar[str] = "({0})"
     needed: ClassVar[Mapping[Op, tuple[int, ...]]] = NEEDED
@@ -54,18 +62,25 @@ class Notation:
             return self.number(term.parts[0])
         if term.op is Op.ADD:
             return " ".join(self.addends(term))
+        if term.op is Op.ALL:
+            return self.conjunction.join(map(self.write, term.parts))
         needed = self.needed.get(term.op, (SUM,) * len(term.parts))
         parts = [
             self._part(part, precedence)
             for part, precedence in zip(term.parts, needed, strict=True)
         ]
+        if term.op is Op.NEGATE and parts[0].startswith("-"):  # in C, --x is no double negative
+            parts = [self.brackets.format(parts[0])]
         size = next((part.size for part in term.parts if isinstance(part, Assignment)), 0)
         return self.patterns[term.op].format(*parts, size=size)
 
     def addends(self, term: Term) -> list[str]:
         """The addends of a sum as text, each but the first with its sign in front."""
-        first, *others = map(self.write, term.parts if term.op is Op.ADD else [term])
-        return [first, *(f"- {text[1:]}" if text[0] == "-" else f"+ {text}" for text in others)]
+        if term.op is not Op.ADD:
+            return [self.write(term)]
+        first, others = term.parts[0], (self._part(part, PRODUCT) for part in term.parts[1:])
+        signed = (f"- {text[1:]}" if text[0] == "-" else f"+ {text}" for text in others)
+        return [*self.addends(first), *signed]
 
     def number(self, value: float) -> str:
         return repr(value)

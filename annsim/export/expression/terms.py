@@ -2,7 +2,7 @@
 
 A *step* (an `Assignment`) is a named vector, computed from earlier steps and from constant
 *arrays*. Its *term* is the expression for one unit of the step. A *place* is a position that counts
-from 1.
+from 1. A *condition* is a term that is 1 or 0. A *missing* value is NaN, or in a workbook "".
 """
 
 from collections.abc import Iterator
@@ -33,13 +33,39 @@ class Op(Enum):
     MULTIPLY = auto()
     DIVIDE = auto()
     SQUARE = auto()
-    EXP = auto()
+    EXP = auto()  # of an activation: a language may cap it rather than overflow
     TANH = auto()
     MIN = auto()
     MAX = auto()
     EQUAL = auto()  # 1 if its two terms are equal, else 0
     AT_LEAST = auto()  # 1 if the first ≥ the second, else 0
     ABOVE = auto()  # 1 if the first > the second, else 0
+    UNEQUAL = auto()
+    IF = auto()  # (condition, the usual term, the term for a value that is missing or undefined)
+    ALL = auto()  # (condition, condition, …), only as the condition of an IF
+    MISSING = auto()  # ()
+    PRESENT = auto()  # (item): 1 unless it is missing
+    ANY_PRESENT = auto()  # (step): 1 unless all its values are missing
+    FINITE = auto()  # (term): 1 if it can be worked out, and is a finite real number
+
+    # The rest of what a user's formula may hold. These can fail, so FINITE is asked first.
+    POWER = auto()
+    MODULO = auto()  # with the sign of the divisor
+    FULL_EXP = auto()  # never capped
+    LOG = auto()
+    LOG10 = auto()
+    SQRT = auto()
+    ABS = auto()
+    SIGN = auto()
+    FLOOR = auto()
+    SIN = auto()
+    COS = auto()
+    TAN = auto()
+    ASIN = auto()
+    ACOS = auto()
+    ATAN = auto()
+    SINH = auto()
+    COSH = auto()
 
     def __call__(self, *parts: Any) -> "Term":
         """The term that applies this operation to some operands. A float stands for a number."""
@@ -129,6 +155,10 @@ def summed(terms: list[Term]) -> Term:
     parts = [part for term in terms for part in (term.parts if term.op is Op.ADD else [term])]
     parts = [part for part in parts if not part.is_number(0)] or [number(0)]
     return parts[0] if len(parts) == 1 else Op.ADD(*parts)
+
+
+def all_of(conditions: list[Term]) -> Term:
+    return conditions[0] if len(conditions) == 1 else Op.ALL(*conditions)
 
 
 def _as_term(value: Term | float) -> Term:

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from annsim.export.expression.computation import Computation, ExportedInput, ExportedOutput
+from annsim.export.expression.computation import Computation, ExportedOutput
 from annsim.export.expression.notation import (
     USUAL_PATTERNS,
     Notation,
@@ -12,6 +12,7 @@ from annsim.export.expression.notation import (
     one_line,
     wrapped,
 )
+from annsim.export.expression.preparation import ExportedColumn
 from annsim.export.expression.terms import Assignment, Op
 from annsim.i18n import _
 
@@ -34,6 +35,14 @@ class _C(Notation):
         Op.SQUARE: "pow({0}, 2)",
         Op.MIN: "fmin({0}, {1})",
         Op.MAX: "fmax({0}, {1})",
+        Op.IF: "({0} ? {1} : {2})",
+        Op.MISSING: "NAN",
+        Op.PRESENT: "!isnan({0})",
+        Op.ANY_PRESENT: "any_present({0}, {size})",
+        Op.FINITE: "isfinite({0})",
+        Op.MODULO: "modulo({0}, {1})",
+        Op.ABS: "fabs({0})",
+        Op.SIGN: "sign({0})",
     }
 
 
@@ -67,6 +76,23 @@ static double total(const double *x, int size)
     for (int j = 0; j < size; j++) sum += x[j];
     return sum;
 }""",
+    (Op.ANY_PRESENT,): """
+static int any_present(const double *x, int size)
+{
+    for (int j = 0; j < size; j++) if (!isnan(x[j])) return 1;
+    return 0;
+}""",
+    (Op.MODULO,): """
+static double modulo(double a, double b)
+{
+    const double rest = fmod(a, b);
+    return rest != 0 && (rest < 0) != (b < 0) ? rest + b : rest;
+}""",
+    (Op.SIGN,): """
+static double sign(double x)
+{
+    return (x > 0) - (x < 0);
+}""",
 }
 
 _CLASS_HELPERS = """
@@ -76,20 +102,29 @@ static const char *past_spaces(const char *text)
     return text ? text : "";
 }
 
-/* A class's place in a list, counted from 1, whatever its letter case and outer spaces. */
-static double class_place(const char *text, const char *const *labels, int count, double fill)
+static int is_same(const char *a, const char *b, int any_case)
 {
+    a = past_spaces(a), b = past_spaces(b);
+    while (*a && (any_case ? tolower((unsigned char)*a) == tolower((unsigned char)*b) : *a == *b))
+        a++, b++;
+    return !*past_spaces(a) && !*past_spaces(b);
+}
+
+/* A class's place in a list, counted from 1. Letter case only counts where it tells two apart. */
+static double class_place(const char *text, const char *const *labels, int count, double unseen)
+{
+    int place = 0, matches = 0;
+    if (!*past_spaces(text)) return NAN;
     for (int k = 0; k < count; k++) {
-        const char *a = past_spaces(text), *b = past_spaces(labels[k]);
-        while (*a && tolower((unsigned char)*a) == tolower((unsigned char)*b)) a++, b++;
-        if (!*past_spaces(a) && !*past_spaces(b)) return k + 1;
+        if (is_same(text, labels[k], 0)) return k + 1;
+        if (is_same(text, labels[k], 1)) place = k + 1, matches++;
     }
-    return fill;
+    return matches == 1 ? place : unseen;
 }"""
 
 
 def c_code(computation: Computation) -> str:
-    inputs, outputs = computation.inputs, computation.outputs
+    cells, outputs = computation.cells, computation.outputs
     signature = _signature(computation)
     arrays = _(
         "It works out one row. Numbers go in inputs and come back in outputs, and NAN is a "
@@ -108,54 +143,44 @@ def c_code(computation: Computation) -> str:
         shape = "".join(f"[{length}]" for length in array.values.shape)
         lines += [f"static const double {array.name}{shape} = {{", *array_lines(array, "{", "}")]
         lines.append("};")
-    sides: dict[str, Sequence[ExportedInput | ExportedOutput]] = {
-        "input": inputs,
-        "output": outputs,
-    }
-    for side, columns in sides.items():
-        for at, column in enumerate(columns):
-            if column.classes:
-                labels = ", ".join(map(_literal, column.classes))
-                lines.append(f"static const char *const {side}{at}_labels[] = {{{labels}}};")
+    lists = {f"cell{at}": cell.labels for at, cell in enumerate(cells)}
+    lists |= {f"output{at}": output.classes for at, output in enumerate(outputs)}
+    for name, labels in lists.items():
+        if labels:
+            literals = ", ".join(map(_literal, labels))
+            lines.append(f"static const char *const {name}_labels[] = {{{literals}}};")
     lines += [code for ops, code in _HELPERS.items() if any(map(computation.uses, ops))]
-    lines += [_CLASS_HELPERS] if any(column.classes for column in inputs) else []
+    lines += [_CLASS_HELPERS] if any(cell.labels for cell in cells) else []
 
-    body = [f"double {step.name}[{step.size}];" for step in (computation.x, *computation.steps)]
-    body += ["", _comment(computation.x.title), *_reading_lines(computation)]
+    body = [f"double {step.name}[{step.size}];" for step in (computation.r, *computation.steps)]
+    body += ["", _comment(computation.r.title), *_reading_lines(computation)]
     for step in computation.steps:
         body += ["", _comment(step.title), *_step_lines(step)]
     for at, (index, _count) in enumerate(_among_their_kind(outputs)):
         output = outputs[at]
-        answer = f"outputs[{index}] = is_blank ? NAN : y[{at}];"
+        answer = f"outputs[{index}] = ready[0] ? y[{at}] : NAN;"
         if output.classes:
-            answer = f"classes[{index}] = is_blank ? NULL : output{at}_labels[(int)y[{at}] - 1];"
+            answer = f"classes[{index}] = ready[0] ? output{at}_labels[(int)y[{at}] - 1] : NULL;"
         body.append(f"{answer} {_comment(output.name)}")
     lines += ["", signature, "{", *(f"    {line}".rstrip() for line in body), "}"]
     return "\n".join(lines) + "\n"
 
 
 def _reading_lines(computation: Computation) -> list[str]:
-    """The C lines that read a row into x, and set `is_blank` if the row has no answer."""
-    lines, missing, missing_past = [], [], []
-    places = _among_their_kind(computation.columns)
-    for at, each in enumerate(computation.inputs):
-        index, per_row = places[each.column]
-        index += per_row * (computation.longest_lag - each.lag)
-        if each.classes:
-            cell = f"categories[{index}]"
-            is_missing = f"!*past_spaces({cell})"
-            read = f"class_place({cell}, input{at}_labels, {len(each.classes)}, {each.fill!r})"
-        else:
-            is_missing = f"isnan(inputs[{index}])"
-            read = f"{is_missing} ? {each.fill!r} : inputs[{index}]"
-        lines.append(f"x[{at}] = {read}; {_comment(each.title)}")
-        missing.append(is_missing)
-        missing_past += [is_missing] if each.lag else []
-    is_blank = "\n        || ".join(missing_past) or "\n        && ".join(missing)
-    return [*lines, f"const int is_blank = {is_blank};"]
+    """The C lines that read the cells into r."""
+    lines, places = [], _among_their_kind(computation.columns)
+    for at, cell in enumerate(computation.cells):
+        index, per_row = places[cell.column]
+        index += per_row * (computation.longest_lag - cell.lag)
+        read = f"inputs[{index}]"
+        if cell.labels:
+            labels = f"cell{at}_labels, {len(cell.labels)}"
+            read = f"class_place(categories[{index}], {labels}, {cell.unseen!r})"
+        lines.append(f"r[{at}] = {read}; {_comment(cell.title)}")
+    return lines
 
 
-def _among_their_kind(columns: Sequence[ExportedInput | ExportedOutput]) -> list[tuple[int, int]]:
+def _among_their_kind(columns: Sequence[ExportedColumn | ExportedOutput]) -> list[tuple[int, int]]:
     """For each column, its index among the columns of its kind, and how many those are.
 
     The two kinds are numbers and text, which go in separate arrays.

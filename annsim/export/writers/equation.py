@@ -7,10 +7,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from annsim.analysis.model.equation import LinearEquation
+from annsim.data.column import number_text
+from annsim.data.steps.kinds import MissingCode
 from annsim.errors import InputError
 from annsim.export.expression.computation import Computation
 from annsim.export.expression.evaluation import evaluate
 from annsim.export.expression.notation import (
+    ATOM,
+    NAMED_FUNCTIONS,
     NEEDED,
     SUM,
     USUAL_PATTERNS,
@@ -19,6 +23,7 @@ from annsim.export.expression.notation import (
     wrapped,
 )
 from annsim.export.expression.terms import Array, Assignment, Op, Term, number, summed
+from annsim.export.expression.transforms import transformed, turned_back
 from annsim.i18n import _
 
 MOST_CONSTANTS = 20_000
@@ -37,7 +42,11 @@ class EquationGroup:
 class Text(Notation):
     """The notation of equations in plain text, with numbers rounded to `digits`."""
 
+    needed = NEEDED | {Op.POWER: (ATOM, ATOM)}
     patterns = USUAL_PATTERNS | {
+        Op.LOG: "ln({0})",
+        Op.POWER: "{0}^{1}",
+        Op.MODULO: "mod({0}, {1})",
         Op.PICK: "{0}[{1}]",
         Op.LARGEST: "max({0})",
         Op.PLACE: "argmax({0})",
@@ -101,21 +110,31 @@ class Typeset(Text):
 class _Latex(Text):
     """The notation of equations in LaTeX."""
 
-    needed = NEEDED | {Op.DIVIDE: (SUM, SUM)}
-    patterns = Text.patterns | {
-        Op.MULTIPLY: r"{0} \cdot {1}",
-        Op.DIVIDE: r"\frac{{{0}}}{{{1}}}",
-        Op.SQUARE: "{{{0}}}^2",
-        Op.EXP: r"\exp({0})",
-        Op.TANH: r"\tanh({0})",
-        Op.MIN: r"\min({0}, {1})",
-        Op.MAX: r"\max({0}, {1})",
-        Op.LARGEST: r"\max_j {0}_j",
-        Op.PLACE: r"\arg\max_j {0}_j",
-        Op.TOTAL: r"\sum_j {0}_j",
-        Op.PICK: "{0}_{{{1}}}",
-        Op.AT_LEAST: r"[{0} \ge {1}]",
-    }
+    needed = NEEDED | {Op.DIVIDE: (SUM, SUM), Op.POWER: (ATOM, SUM)}
+    patterns = (
+        Text.patterns
+        | {op: rf"\operatorname{{{{{op.name.lower()}}}}}({{0}})" for op in NAMED_FUNCTIONS}
+        | {
+            Op.FULL_EXP: r"\exp({0})",
+            Op.LOG: r"\ln({0})",
+            Op.LOG10: r"\log_{{10}}({0})",
+            Op.SQRT: r"\sqrt{{{0}}}",
+            Op.POWER: "{{{0}}}^{{{1}}}",
+            Op.MODULO: r"\operatorname{{mod}}({0}, {1})",
+            Op.MULTIPLY: r"{0} \cdot {1}",
+            Op.DIVIDE: r"\frac{{{0}}}{{{1}}}",
+            Op.SQUARE: "{{{0}}}^2",
+            Op.EXP: r"\exp({0})",
+            Op.TANH: r"\tanh({0})",
+            Op.MIN: r"\min({0}, {1})",
+            Op.MAX: r"\max({0}, {1})",
+            Op.LARGEST: r"\max_j {0}_j",
+            Op.PLACE: r"\arg\max_j {0}_j",
+            Op.TOTAL: r"\sum_j {0}_j",
+            Op.PICK: "{0}_{{{1}}}",
+            Op.AT_LEAST: r"[{0} \ge {1}]",
+        }
+    )
 
     def symbol(self, name: str, unit: int) -> str:
         return f"{_with_superscript(name)}_{{{unit + 1}}}"
@@ -132,6 +151,11 @@ class _Latex(Text):
 
 def _with_superscript(name: str) -> str:
     return re.sub(r"\d+", r"^{(\g<0>)}", name)
+
+
+def _usual(term: Term) -> Term:
+    """A term without its cases for missing values, which an equation leaves to its remarks."""
+    return term.parts[1] if term.op is Op.IF else term
 
 
 def _for_unit(term: Term, unit: int) -> Term:
@@ -180,9 +204,17 @@ def blocks(
         raise InputError(message.format(limit=MOST_CONSTANTS))
 
     def equation(step: Assignment, unit: int, term: Term) -> tuple[str, list[str]]:
-        return notation.symbol(step.name, unit), notation.addends(_spread_out(term))
+        return notation.symbol(step.name, unit), notation.addends(_spread_out(_usual(term)))
 
     found = []
+    if (preparation := computation.preparation).derived:
+        in_full = type(notation)()  # a formula's numbers are the user's, and are not rounded
+        groups = [(step.title, step, step.terms) for step in preparation.derived]
+        groups.append((preparation.given.title, computation.x, preparation.given.terms))
+        for title, step, given in groups:
+            rights = enumerate(in_full.addends(_usual(term)) for term in given)
+            lines = [(notation.symbol(step.name, unit), right) for unit, right in rights]
+            found.append(EquationGroup(title, lines))
     if linear:
         lines = [
             equation(computation.y, at, _straight_line(computation, linear[output.name]))
@@ -191,7 +223,7 @@ def blocks(
         ]
         found.append(EquationGroup(_("The model is linear, and comes to this"), lines))
     if len(linear) < len(computation.outputs):
-        for step in computation.steps:
+        for step in computation.network_steps:
             terms = (_for_unit(step.term_of(unit), unit) for unit in range(step.size))
             found.append(
                 EquationGroup(step.title, [equation(step, *pair) for pair in enumerate(terms)])
@@ -205,9 +237,11 @@ def _straight_line(computation: Computation, line: LinearEquation) -> Term:
     for at, each in enumerate(computation.inputs):
         x, count = Op.ITEM(computation.x, at), len(each.classes)
         places = range(1, count + 1) if count > 2 else [2]
-        variables += [Op.EQUAL(x, float(place)) for place in places] if count else [x]
+        is_class = [Op.EQUAL(x, float(place)) for place in places]
+        variables += is_class if count else [transformed(each.transform, x)]
     pairs = zip(line.coefficients.values(), variables, strict=True)
-    return summed([number(line.intercept), *(number(slope) * x for slope, x in pairs)])
+    total = summed([number(line.intercept), *(number(slope) * x for slope, x in pairs)])
+    return turned_back(line.transform, total)
 
 
 def symbols(computation: Computation, notation: Text) -> Iterator[tuple[str, str]]:
@@ -217,6 +251,8 @@ def symbols(computation: Computation, notation: Text) -> Iterator[tuple[str, str
         coded = ", ".join(f"{place} = {label}" for place, label in enumerate(classes, 1))
         return f"{name} ({coded})" if classes else name
 
+    for at, cell in enumerate(computation.cells if computation.preparation.derived else ()):
+        yield notation.symbol("r", at), meaning(cell.title, cell.labels)
     for at, each in enumerate(computation.inputs):
         text = meaning(each.title, each.classes)
         filled = _("{column}; if missing, {usual}").format(column=text, usual=f"{each.fill:.12g}")
@@ -227,10 +263,22 @@ def symbols(computation: Computation, notation: Text) -> Iterator[tuple[str, str
 
 def remarks(computation: Computation, digits: int = ALL_DIGITS) -> list[str]:
     """Notes on how to read the equations."""
-    has_brackets = any(map(computation.uses, (Op.EQUAL, Op.AT_LEAST, Op.ABOVE)))
+    shown = [
+        *computation.preparation.given.terms,
+        *(t for s in computation.network_steps for t in s.terms),
+    ]
+    ops = {inner.op for term in shown for inner in _usual(term).walk()}
     sentences = []
-    if has_brackets:
+    if ops & {Op.EQUAL, Op.AT_LEAST, Op.ABOVE}:
         sentences.append(_("A condition in square brackets is 1 if it holds, and 0 if not."))
+    for step in computation.table_steps:
+        if isinstance(step, MissingCode):
+            sentence = _("In {name}, {code} stands for a missing value.")
+            sentences.append(sentence.format(name=step.column, code=number_text(step.code)))
+    if computation.preparation.derived:
+        sentences.append(
+            _("A derived value is missing if one of its cells is, or if it cannot be worked out.")
+        )
     if digits < ALL_DIGITS:
         rounded = _("The numbers are rounded to {digits} significant digits.")
         sentences.append(rounded.format(digits=digits))
@@ -245,9 +293,10 @@ def digits_needed(computation: Computation) -> int:
     lows, highs = np.transpose([(each.lowest, each.highest) for each in computation.inputs])
     x = np.random.default_rng(0).uniform(lows, highs, (100, len(computation.inputs)))
     x = np.where([bool(each.classes) for each in computation.inputs], x.round(), x)
-    exact = evaluate(computation, x)[computation.y]
+    steps = computation.network_steps
+    exact = evaluate(steps, computation.x, x)[computation.y]
     for digits in range(FEWEST_DIGITS, ALL_DIGITS):
-        rounded = evaluate(computation, x, digits)[computation.y]
+        rounded = evaluate(steps, computation.x, x, digits)[computation.y]
         if np.allclose(rounded, exact, rtol=1e-12, atol=ROUNDING_ERROR * np.ptp(exact, axis=0)):
             return digits
     return ALL_DIGITS

@@ -20,6 +20,7 @@ class _Matlab(Notation):
     """The notation of MATLAB. Each step is a matrix, with a row for each sample."""
 
     first_index = 1
+    conjunction = " & "
     patterns = USUAL_PATTERNS | {
         Op.UNIT: "units",
         Op.EACH: "{0}",
@@ -35,6 +36,20 @@ class _Matlab(Notation):
         Op.MULTIPLY: "{0} .* {1}",
         Op.DIVIDE: "{0} ./ {1}",
         Op.SQUARE: "{0} .^ 2",
+        Op.UNEQUAL: "({0} ~= {1})",
+        Op.IF: "choose({0}, {1}, {2})",
+        Op.MISSING: "NaN",
+        Op.PRESENT: "~isnan({0})",
+        Op.ANY_PRESENT: "any(~isnan({0}), 2)",
+        Op.FINITE: "isfinite({0})",
+        # One complex number would change what min, max and the comparisons do in every row.
+        Op.POWER: "real_power({0}, {1})",
+        Op.LOG: "log(within({0}, 0, Inf))",
+        Op.LOG10: "log10(within({0}, 0, Inf))",
+        Op.SQRT: "sqrt(within({0}, 0, Inf))",
+        Op.ASIN: "asin(within({0}, -1, 1))",
+        Op.ACOS: "acos(within({0}, -1, 1))",
+        Op.MODULO: "modulo({0}, {1})",
     }
 
 
@@ -50,36 +65,57 @@ end""",
 function place = largest_at(x)
 [~, place] = max(x, [], 2);
 end""",
+    (Op.IF,): """
+function value = choose(condition, usual, other)
+blank = zeros(size(condition + usual + other));
+[condition, usual, value] = deal(condition | blank, usual + blank, other + blank);
+value(condition) = usual(condition);
+end""",
+    (Op.LOG, Op.LOG10, Op.SQRT, Op.ASIN, Op.ACOS): """
+function x = within(x, lowest, highest)
+x(x < lowest | x > highest) = NaN;
+end""",
+    (Op.POWER,): """
+function value = real_power(base, exponent)
+signs = choose(base < 0, choose(exponent == floor(exponent), 1 - 2 * mod(exponent, 2), NaN), 1);
+value = signs .* abs(base) .^ exponent;
+end""",
+    (Op.MODULO,): """
+function rest = modulo(a, b)
+% By long division, which is exact. mod rounds a rest that is nearly b down to 0.
+rest = choose(b ~= 0 & isfinite(a ./ b), abs(a), NaN);
+for power = ceil(log2(max([1; rest ./ abs(b)]))):-1:0
+    rest = choose(rest >= abs(b) * 2 ^ power, rest - abs(b) * 2 ^ power, rest);
+end
+rest = sign(a) .* rest + b .* (rest > 0 & sign(a) ~= sign(b));
+end""",
 }
 
 _READ = """
-function [values, missing] = read_column(cells, lag, fill, labels)
+function values = read_column(cells, lag, labels, unseen)
 % Numbers as they are, and classes as their places in the list of labels, moved down by lag.
 if isnumeric(cells) && isempty(labels)
     values = double(cells);
-    missing = isnan(values);
 else
     if ~iscell(cells), cells = num2cell(cells); end
     values = nan(size(cells));
-    missing = false(size(cells));
     for q = 1:numel(cells)
         text = cells{q};
         if isnumeric(text) || islogical(text), text = sprintf('%.17g', text(~isnan(text))); end
         text = strtrim(char(text));
-        missing(q) = isempty(text);
-        if ~isempty(labels)
-            values(q) = min([find(strcmpi(text, strtrim(labels))), NaN]);
-        elseif ~missing(q)
+        if isempty(text), continue; end
+        if isempty(labels)
             values(q) = str2double(text);
             assert(~isnan(values(q)), 'Row %d has text where a number is needed.', q);
+        else
+            places = find(strcmp(text, strtrim(labels)));
+            if isempty(places), places = find(strcmpi(text, strtrim(labels))); end
+            if numel(places) == 1, values(q) = places; else, values(q) = unseen; end
         end
     end
 end
 values = [nan(lag, 1); values];
-missing = [true(lag, 1); missing];
 values = values(1:numel(cells));
-missing = missing(1:numel(cells));
-values(isnan(values)) = fill;
 end"""
 
 
@@ -102,25 +138,21 @@ def matlab_code(computation: Computation, name: str) -> str:
     lines = [f"function y = {name}(rows)", *(f"% {line}".rstrip() for line in heading), ""]
     for array in computation.arrays:
         lines += _array_lines(array)
-    width, n_inputs = len(computation.columns), len(computation.inputs)
+    width = len(computation.columns)
     lines += [
         "",
-        f"% {one_line(computation.x.title)}",
+        f"% {one_line(computation.r.title)}",
         f"assert(size(rows, 2) == {width}, 'Each row needs {width} inputs.');",
         "count = size(rows, 1);",
-        f"x = zeros(count, {n_inputs});",
-        f"missing = false(count, {n_inputs});",
+        f"r = zeros(count, {computation.r.size});",
     ]
-    for at, each in enumerate(computation.inputs, 1):
-        cells = f"rows(:, {each.column + 1})"
-        read = f"read_column({cells}, {each.lag}, {each.fill!r}, {_labels(each.classes)})"
-        lines.append(f"[x(:, {at}), missing(:, {at})] = {read};")
+    for at, cell in enumerate(computation.cells, 1):
+        how = f"{cell.lag}, {_labels(cell.labels)}, {cell.unseen!r}"
+        lines.append(f"r(:, {at}) = read_column(rows(:, {cell.column + 1}), {how});")
     for step in computation.steps:
         lines += ["", f"% {one_line(step.title)}", *_step_lines(step)]
 
-    past = [at for at, each in enumerate(computation.inputs, 1) if each.lag]
-    lines.append(f"known = ~any(missing(:, {past}), 2);" if past else "known = ~all(missing, 2);")
-    lines.append("y(~known, :) = NaN;")
+    lines += ["known = ready == 1;", "y(~known, :) = NaN;"]
     if any(output.classes for output in computation.outputs):
         lines.append("y = num2cell(y);")
     for at, output in enumerate(computation.outputs, 1):

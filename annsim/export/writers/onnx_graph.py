@@ -8,8 +8,9 @@ import numpy as np
 from onnx import NodeProto, TensorProto, ValueInfoProto, helper, numpy_helper
 
 from annsim import __version__
-from annsim.data.column import plain
-from annsim.export.expression.computation import Computation, ExportedInput, ExportedOutput
+from annsim.data.column import Spellings, plain
+from annsim.export.expression.computation import Computation, ExportedOutput
+from annsim.export.expression.preparation import ExportedCell, ExportedColumn
 from annsim.export.expression.terms import Array, Assignment, Op, Term
 
 OPSET, ML_OPSET, IR_VERSION = 13, 2, 8  # old enough for any runtime in use
@@ -23,6 +24,14 @@ _NODES = {
     Op.TANH: "Tanh",
     Op.MIN: "Min",
     Op.MAX: "Max",
+    Op.POWER: "Pow",
+    Op.FULL_EXP: "Exp",
+    Op.LOG: "Log",
+    Op.SQRT: "Sqrt",
+    Op.ABS: "Abs",
+    Op.SIGN: "Sign",
+    Op.FLOOR: "Floor",
+    Op.SIN: "Sin",
 }
 _COMPARISONS = {Op.EQUAL: "Equal", Op.AT_LEAST: "GreaterOrEqual", Op.ABOVE: "Greater"}
 
@@ -80,6 +89,8 @@ class _Graph:
         match part.op, part.parts:
             case Op.NUMBER, (value,):
                 return self.constant([[value]])
+            case Op.MISSING, ():
+                return self.constant([[np.nan]])
             case Op.UNIT, ():
                 return self.constant(np.arange(1, size + 1))
             case Op.ITEM, (step, index):
@@ -115,37 +126,93 @@ class _Graph:
                 return self.node("Gather", first, self.as_integer(index))
         if op in _COMPARISONS:
             return self.as_number(self.node(_COMPARISONS[op], *parts))
-        return self.node(_NODES[op], *parts)
+        if op in _NODES:
+            return self.node(_NODES[op], *parts)
+        return self._condition(op, parts) or self._function(op, *parts)
 
-    def read(self, column: ExportedInput, cell: str) -> tuple[str, str]:
-        """The tensors of an input's value in x, and of whether it is missing."""
-        fill = self.constant(column.fill)
-        if column.lag:
-            before = [[""] if column.classes else [np.nan]] * column.lag
-            padding = self.constant(before, object if column.classes else np.float64)
-            padded = self.node("Concat", padding, cell, axis=0)
-            cell = self.node("Slice", padded, self.integers(0), self.integers(-column.lag))
-        if not column.classes:
-            is_missing = self.node("IsNaN", cell)
-            return self.node("Where", is_missing, fill, cell), is_missing
+    def _condition(self, op: Op, parts: list[str]) -> str | None:
+        """The tensor of an operation on conditions or missing values, or None for any other."""
+        match op:
+            case Op.IF:
+                return self.node(
+                    "Where", self.node("Greater", parts[0], self.constant(0)), *parts[1:]
+                )
+            case Op.ALL:
+                return self.joined("Mul", parts)
+            case Op.UNEQUAL:
+                return self.as_number(self.node("Not", self.node("Equal", *parts)))
+            case Op.PRESENT:
+                return self.as_number(self.node("Not", self.node("IsNaN", *parts)))
+            case Op.ANY_PRESENT:
+                return self._applied(Op.LARGEST, [self._applied(Op.PRESENT, parts)])
+            case Op.FINITE:
+                size = self.node("Abs", *parts)
+                return self.as_number(self.node("Less", size, self.constant(np.inf)))
+        return None
+
+    def _function(self, op: Op, x: str, divisor: str = "") -> str:
+        """The tensor of a function that ONNX lacks, or that onnxruntime has only in float32."""
+        node, call = self.node, self._function
+        zero, one, two = map(self.constant, (0, 1, 2))
+        match op:
+            case Op.MODULO:
+                rest = node("Mod", x, divisor, fmod=1)
+                has_other_sign = node("Less", node("Mul", rest, node("Sign", divisor)), zero)
+                return node("Where", has_other_sign, node("Add", rest, divisor), rest)
+            case Op.LOG10:  # as exact as the others at a power of 10, where floor tells
+                log = node("Div", node("Log", x), self.constant(np.log(10)))
+                whole = node("Floor", node("Add", log, self.constant(0.5)))
+                is_power = node("Equal", node("Pow", self.constant(10), whole), x)
+                return node("Where", is_power, whole, log)
+            case Op.COS:  # 1 − 2 sin²(x/2)
+                half = node("Sin", node("Div", x, two))
+                return node("Sub", one, self.joined("Mul", [two, half, half]))
+            case Op.TAN:
+                return node("Div", node("Sin", x), call(Op.COS, x))
+            case Op.COSH:
+                return node("Div", node("Add", node("Exp", x), node("Exp", node("Neg", x))), two)
+            case Op.SINH:
+                return node("Mul", node("Tanh", x), call(Op.COSH, x))
+            case Op.ATAN:  # from a guess g in float32, by tan(θ − g) ≈ θ − g
+                guess = self.as_number(node("Atan", node("Cast", x, to=TensorProto.FLOAT)))
+                sin, cos = node("Sin", guess), call(Op.COS, guess)
+                rise = node("Sub", node("Mul", x, cos), sin)
+                return node("Add", guess, node("Div", rise, node("Add", cos, node("Mul", x, sin))))
+            case Op.ASIN:  # 2 atan(x / (1 + √(1 − x²)))
+                cos = node("Sqrt", node("Mul", node("Sub", one, x), node("Add", one, x)))
+                return node("Mul", two, call(Op.ATAN, node("Div", x, node("Add", one, cos))))
+        assert op is Op.ACOS
+        return node("Sub", self.constant(np.pi / 2), call(Op.ASIN, x))
+
+    def read(self, cell: ExportedCell, column: str) -> str:
+        """The tensor of a cell's value in r."""
+        if cell.lag:
+            before = [[""] if cell.labels else [np.nan]] * cell.lag
+            padding = self.constant(before, object if cell.labels else np.float64)
+            padded = self.node("Concat", padding, column, axis=0)
+            column = self.node("Slice", padded, self.integers(0), self.integers(-cell.lag))
+        if not cell.labels:
+            return column
         # ONNX cannot fold letter case without a locale, so the usual spellings are listed.
+        labels = Spellings(cell.labels)
         places = {
-            spelling: place
+            spelling: index + 1
             for spell in (str.title, str.capitalize, str.upper, str.lower, plain, str)
-            for place, spelling in enumerate(map(spell, column.classes), 1)
+            for spelling in map(spell, cell.labels)
+            if (index := labels.place_of(spelling)) is not None
         } | {"": 0}
         place = self.as_number(
             self.node(
                 "LabelEncoder",
-                cell,
+                column,
                 domain=ML,
                 keys_strings=list(places),
                 values_int64s=list(places.values()),
-                default_int64=int(column.fill),
+                default_int64=int(cell.unseen),
             )
         )
         is_missing = self.node("Equal", place, self.constant(0))
-        return self.node("Where", is_missing, fill, place), is_missing
+        return self.node("Where", is_missing, self.constant(np.nan), place)
 
     def answer(self, output: ExportedOutput, value: str, is_blank: str) -> str:
         """The tensor of an output's number or class label: NaN or "" for a row with no answer."""
@@ -159,14 +226,12 @@ def onnx_bytes(computation: Computation) -> bytes:
     graph = _Graph()
     given = _by_tensor(computation.columns, "inputs", "categories")
     cells = {at: graph.column(name, i) for name in given for i, at in enumerate(given[name])}
-    read = [graph.read(each, cells[each.column]) for each in computation.inputs]
-    graph.node("Concat", *(value for value, _missing in read), axis=1, out="x")
-    missing = [is_missing for _value, is_missing in read]
-    past = [flag for flag, each in zip(missing, computation.inputs, strict=True) if each.lag]
-    is_blank = graph.joined("Or", past) if past else graph.joined("And", missing)
-    zeros = graph.node("Mul", graph.as_number(is_blank), graph.constant(0))
+    read = [graph.read(cell, cells[cell.column]) for cell in computation.cells]
+    graph.node("Concat", *read, axis=1, out="r")
+    zeros = graph.node("Mul", graph.as_number(graph.node("IsNaN", read[0])), graph.constant(0))
     for step in computation.steps:
         graph.step(step, zeros)
+    is_blank = graph.node("Equal", "ready", graph.constant(0))
     answered = _by_tensor(computation.outputs, "outputs", "classes")
     for name, places in answered.items():
         answers = [
@@ -193,7 +258,7 @@ def onnx_bytes(computation: Computation) -> bytes:
 
 
 def _by_tensor(
-    columns: Sequence[ExportedInput | ExportedOutput], numbers: str, texts: str
+    columns: Sequence[ExportedColumn | ExportedOutput], numbers: str, texts: str
 ) -> dict[str, list[int]]:
     """The indices of the columns in the tensor of numbers and in that of texts, by tensor name."""
     tensors: dict[str, list[int]] = {numbers: [], texts: []}
@@ -203,7 +268,7 @@ def _by_tensor(
 
 
 def _declared(
-    tensors: dict[str, list[int]], columns: Sequence[ExportedInput | ExportedOutput]
+    tensors: dict[str, list[int]], columns: Sequence[ExportedColumn | ExportedOutput]
 ) -> list[ValueInfoProto]:
     return [
         helper.make_tensor_value_info(

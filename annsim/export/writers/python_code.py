@@ -1,5 +1,8 @@
 """A model as a Python module that needs only the standard library."""
 
+import math
+import re
+
 from annsim.export.expression.computation import Computation
 from annsim.export.expression.notation import (
     USUAL_PATTERNS,
@@ -15,6 +18,7 @@ from annsim.i18n import _
 class _Python(Notation):
     """The notation of Python. `i` is the index of the current unit."""
 
+    conjunction = " and "
     patterns = USUAL_PATTERNS | {
         Op.UNIT: "(i + 1)",
         Op.EACH: "{0}[i]",
@@ -29,14 +33,32 @@ class _Python(Notation):
         Op.TOTAL: "sum({0})",
         Op.SQUARE: "{0} ** 2",
         Op.EXP: "exp(min({0}, 700.0))",  # Python raises an error where exp overflows
+        Op.IF: "({1} if {0} else {2})",
+        Op.MISSING: "nan",
+        Op.PRESENT: "(not isnan({0}))",
+        Op.ANY_PRESENT: "(not all(map(isnan, {0})))",
+        Op.FINITE: "_is_finite(lambda: {0})",
+        Op.MODULO: "(({0}) % ({1}))",
+        Op.SIGN: "_sign({0})",
+        Op.FLOOR: "float(floor({0}))",
     }
 
 
-_IMPORTS = """
-import re
-import unicodedata
-from math import exp, nan, tanh
-"""
+_HELPERS = {
+    Op.FINITE: """
+def _is_finite(work_out):
+    try:
+        return isfinite(work_out())
+    except (ArithmeticError, ValueError):
+        return False
+
+""",
+    Op.SIGN: """
+def _sign(value):
+    return float((value > 0) - (value < 0))
+
+""",
+}
 
 _FUNCTIONS = r'''
 
@@ -54,11 +76,10 @@ def _cells(row):
 
 
 def _answer(rows, k):
-    cells = [rows[k - lag][column] if k >= lag else None for column, lag, _, _ in INPUTS]
-    missing_lags = [lag for cell, (_, lag, _, _) in zip(cells, INPUTS) if _is_missing(cell)]
-    if len(missing_lags) == len(cells) or any(missing_lags):
+    r = [_read(rows[k - lag][at] if k >= lag else None, *how) for at, lag, *how in CELLS]
+    ready, y = _model(r)
+    if not ready:
         return [None if classes else nan for _, classes in OUTPUTS]
-    y = _network([_read(cell, fill, classes) for cell, (_, _, fill, classes) in zip(cells, INPUTS)])
     return [classes[int(v) - 1] if classes else float(v) for v, (_, classes) in zip(y, OUTPUTS)]
 
 
@@ -66,14 +87,17 @@ def _is_missing(cell):
     return cell is None or cell != cell or not str(cell).strip()
 
 
-def _read(cell, fill, classes):
+def _read(cell, classes, unseen):
     """A number as it is, and a class as its place in the list, counted from 1."""
     if _is_missing(cell):
-        return fill
+        return nan
     if not classes:
         return float(cell)
     key = _plain(cell if isinstance(cell, (str, bool)) else "%.15g" % cell)
-    return next((place for place, label in enumerate(classes, 1) if _plain(label) == key), fill)
+    if cell in classes:  # the exact spelling wins, where two classes differ only in that
+        return classes.index(cell) + 1
+    places = [place for place, label in enumerate(classes, 1) if _plain(label) == key]
+    return places[0] if len(places) == 1 else unseen
 
 
 def _plain(label):
@@ -90,19 +114,28 @@ def python_code(computation: Computation) -> str:
         "list, or a dict by column name. None or nan is a missing input."
     )
     heading = wrapped([*computation.about, "", usage, "", *computation.legend()])
-    lines = [*(f"# {line}".rstrip() for line in heading), _IMPORTS, "COLUMNS = ["]
+    lines = [f"# {line}".rstrip() for line in heading]
+    lines += ["", "import re", "import unicodedata", _math_import(computation), "", "COLUMNS = ["]
     lines += [f"    {each.name!r}," for each in computation.columns]
-    lines += ["]", "INPUTS = [  # column, rows back, what stands in for a missing cell, classes"]
-    lines += [f"    {(i.column, i.lag, i.fill, i.classes)!r}," for i in computation.inputs]
+    lines += ["]", "CELLS = [  # column, rows back, classes, the class for any other text"]
+    lines += [f"    {(c.column, c.lag, c.labels, c.unseen)!r}," for c in computation.cells]
     lines += ["]", "OUTPUTS = ["]
     lines += [f"    {(each.name, each.classes)!r}," for each in computation.outputs]
-    lines += ["]", _FUNCTIONS, "def _network(x):"]
+    lines += ["]", _FUNCTIONS, *(code for op, code in _HELPERS.items() if computation.uses(op))]
+    lines.append("def _model(r):")
     for step in computation.steps:
         lines += [f"    # {one_line(step.title)}", *_step_lines(step)]
-    lines += ["    return y", "", ""]
+    lines += ["    return ready[0], y", "", ""]
     for array in computation.arrays:
         lines += [f"{array.name} = [", *array_lines(array, "[", "]"), "]"]
     return "\n".join(lines) + "\n"
+
+
+def _math_import(computation: Computation) -> str:
+    """The line that imports what the model needs of the module math."""
+    patterns = " ".join(_Python.patterns.get(op, "") for op in Op if computation.uses(op))
+    called = set(re.findall(r"(\w+)\(", patterns)) & set(dir(math))
+    return f"from math import {', '.join(sorted({*called, 'isfinite', 'isnan', 'nan'}))}"
 
 
 def _step_lines(step: Assignment) -> list[str]:

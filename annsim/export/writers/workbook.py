@@ -15,9 +15,10 @@ from xlsxwriter.utility import xl_col_to_name, xl_range_abs
 
 from annsim.data.writer import MOST_COLUMNS, write_text
 from annsim.errors import InputError
-from annsim.export.expression.computation import MAKER, Computation, ExportedInput
+from annsim.export.expression.computation import MAKER, Computation
 from annsim.export.expression.evaluation import evaluate
-from annsim.export.expression.notation import Notation
+from annsim.export.expression.notation import NAMED_FUNCTIONS, Notation
+from annsim.export.expression.preparation import ExportedCell
 from annsim.export.expression.terms import Array, Assignment, Op, Term
 from annsim.i18n import _
 
@@ -43,7 +44,8 @@ class _Cells(Notation):
     It writes the formula of one unit at a time.
     """
 
-    patterns = {  # noqa: RUF012
+    conjunction = "*"
+    patterns = {op: op.name + "({0})" for op in NAMED_FUNCTIONS} | {
         Op.NEGATE: "-{0}",
         Op.MULTIPLY: "{0}*{1}",
         Op.DIVIDE: "{0}/{1}",
@@ -57,12 +59,22 @@ class _Cells(Notation):
         Op.TOTAL: "SUM({0})",
         Op.SQUARE: "POWER({0},2)",  # as Excel reads -x^2 as (-x)^2
         Op.EXP: "EXP(MIN({0},700))",
-        Op.TANH: "TANH({0})",
         Op.MIN: "MIN({0},{1})",
         Op.MAX: "MAX({0},{1})",
         Op.EQUAL: "IF({0}={1},1,0)",
         Op.AT_LEAST: "IF({0}>={1},1,0)",
         Op.ABOVE: "IF({0}>{1},1,0)",
+        Op.UNEQUAL: "({0}<>{1})",
+        Op.IF: "IF({0},{1},{2})",
+        Op.MISSING: '""',
+        Op.PRESENT: '({0}<>"")',
+        Op.ANY_PRESENT: "(SUMPRODUCT(LEN({0}))>0)",
+        Op.FINITE: "ISNUMBER({0})",
+        Op.POWER: "POWER({0},{1})",
+        Op.MODULO: "MOD({0},{1})",
+        Op.FULL_EXP: "EXP({0})",
+        Op.LOG: "LN({0})",
+        Op.FLOOR: "INT({0})",
     }
 
     def __init__(self, computation: Computation, constants: Any) -> None:
@@ -70,10 +82,9 @@ class _Cells(Notation):
         self._prefix = "'" + constants.name.replace("'", "''") + "'!"
         self._next_row = 0
         self._first_rows: dict[Array, int] = {}
-        self.ready_column = len(computation.columns) + len(computation.outputs) + 1
         self.first_columns: dict[Assignment, int] = {}
-        self.n_columns = self.ready_column + 1
-        for step in (computation.x, *computation.steps):
+        self.n_columns = len(computation.columns) + len(computation.outputs) + 1
+        for step in (computation.r, *computation.steps):
             self.first_columns[step] = self.n_columns
             self.n_columns += step.size
 
@@ -144,15 +155,17 @@ class _Workbook:
         for array in computation.arrays:
             cells.add_array(array, self._formats["bold"])
         # The first row shows typical values, and not a row of the user's data.
-        self._values = evaluate(computation, np.array([_usual_x(computation)]))
+        self._values = evaluate(computation.steps, computation.r, np.array([_usual_r(computation)]))
+        self._ready = computation.preparation.ready
 
         advice = _(
             "Type or paste inputs in the yellow columns. For more rows, fill the last one down."
         )
         self._sheet.write_string(0, 0, advice, self._formats["note"])
         self._sheet.freeze_panes(FIRST_ROW, 0)
-        self._sheet.set_column(0, cells.ready_column - 2, 14)
-        self._sheet.set_column(cells.ready_column - 1, cells.ready_column - 1, 3)
+        gap = cells.first_columns[computation.r] - 1
+        self._sheet.set_column(0, gap - 1, 14)
+        self._sheet.set_column(gap, gap, 3)
         self._add_inputs()
         self._add_outputs()
         self._add_steps()
@@ -167,50 +180,46 @@ class _Workbook:
         for at, column in enumerate(self._computation.columns):
             self._heading(at, column.heading, "input name")
             for row in range(FIRST_ROW, self._rows.start + 1):
-                _write_value(sheet, row, at, column.usual_cell, style)
+                _write_value(sheet, row, at, column.usual, style)
             for row in self._rows[1:]:
                 sheet.write_blank(row, at, None, style)
-        x = self._computation.x
-        first, values = self._cells.first_columns[x], self._values[x][0].tolist()
-        for at, each in enumerate(self._computation.inputs):
-            self._fill(first + at, self._read(each), values[at])
-        self._heading(self._cells.ready_column, _("ready"), "step name")
-        self._fill(self._cells.ready_column, f"IF({self._is_ready()},1,0)", 1, is_guarded=False)
+        r = self._computation.r
+        for at, cell in enumerate(self._computation.cells):
+            self._fill(self._cells.first_columns[r] + at, self._read(cell), self._value(r, at))
 
-    def _is_ready(self) -> str:
-        """The formula for whether a row has an answer.
-
-        A row needs all its past values, or, with no lags, at least one input.
-        """
-        past = [_in_row(each.column, each.lag) for each in self._computation.inputs if each.lag]
-        whole_row = f"{_in_row(0)}:{_in_row(len(self._computation.columns) - 1)}"
-        lengths = "*".join(f"SIGN(LEN(TRIM({cell})))" for cell in past)
-        return f"{lengths or f'SUMPRODUCT(LEN(TRIM({whole_row})))'}>0"
-
-    def _read(self, each: ExportedInput) -> str:
-        """The formula that reads an input's cell into x."""
-        cell, fill = _in_row(each.column, each.lag), self._cells.number(each.fill)
-        if not each.classes:
-            return f'IF(TRIM({cell})="",{fill},{cell}+0)'  # so that other text is an error
-        labels = self._cells.add_classes(each.title, each.classes, self._formats["bold"])
-        if each in self._computation.columns:
+    def _read(self, cell: ExportedCell) -> str:
+        """The formula that reads a cell into r."""
+        address = _in_row(cell.column, cell.lag)
+        if not cell.labels:
+            return f'IF(TRIM({address})="","",{address}+0)'  # so that other text is an error
+        labels = self._cells.add_classes(cell.title, cell.labels, self._formats["bold"])
+        if cell is next(each for each in self._computation.cells if each.column == cell.column):
             offer = {"validate": "list", "source": f"={labels}", "error_type": "warning"}
-            self._sheet.data_validation(FIRST_ROW, each.column, self._rows[-1], each.column, offer)
+            self._sheet.data_validation(FIRST_ROW, cell.column, self._rows[-1], cell.column, offer)
         # MATCH would take * and ? in a class for wildcards.
-        matches = f"EXACT(LOWER(TRIM({cell})),LOWER(TRIM({labels})))"
-        place = f"SUMPRODUCT({matches}*(ROW({labels})-ROW({labels.partition(':')[0]})+1))"
-        return f"IF({place}=0,{fill},{place})"
+        exact = f"EXACT(TRIM({address}),TRIM({labels}))"
+        loose = f"EXACT(LOWER(TRIM({address})),LOWER(TRIM({labels})))"
+        places = f"(ROW({labels})-ROW({labels.partition(':')[0]})+1)"
+        place = self._cells.number(cell.unseen)
+        for matches in (loose, exact):
+            place = f"IF(SUMPRODUCT({matches}*1)=1,SUMPRODUCT({matches}*{places}),{place})"
+        return f'IF(TRIM({address})="","",{place})'
+
+    def _value(self, step: Assignment, unit: int) -> float | str:
+        """A step's value in the example row."""
+        value = self._values[step][0, unit].item()
+        return "" if np.isnan(value) else value
 
     def _add_outputs(self) -> None:
         first, y = len(self._computation.columns), self._computation.y
         self._sheet.write_string(FIRST_ROW - 2, first, _("Predictions"), self._formats["bold"])
         for at, output in enumerate(self._computation.outputs):
-            formula, value = self._cells.cell(y, at), self._values[y][0, at].item()
+            formula, value = self._cells.cell(y, at), self._value(y, at)
             if output.classes:
                 labels = self._cells.add_classes(output.name, output.classes, self._formats["bold"])
                 formula, value = f"INDEX({labels},{formula})", output.classes[int(value) - 1]
             self._heading(first + at, output.heading, "output name")
-            self._fill(first + at, formula, value, "output")
+            self._fill(first + at, *self._guarded(formula, value), "output")
 
     def _add_steps(self) -> None:
         for step, first in self._cells.first_columns.items():
@@ -218,21 +227,22 @@ class _Workbook:
             for unit in range(step.size):
                 self._heading(first + unit, f"{step.name}({unit + 1})", "step name")
                 if step.terms:
-                    value = self._values[step][0, unit].item()
-                    self._fill(first + unit, self._cells.formula(step, unit), value)
+                    formula, value = self._cells.formula(step, unit), self._value(step, unit)
+                    if first > self._cells.first_columns[self._ready]:
+                        formula, value = self._guarded(formula, value)
+                    self._fill(first + unit, formula, value)
+
+    def _guarded(self, formula: str, value: float | str) -> tuple[str, float | str]:
+        """A formula that gives an empty cell in a row with no answer, and its example's value."""
+        guarded = f'IF({self._cells.cell(self._ready, 0)}=0,"",{formula})'
+        return guarded, value if self._value(self._ready, 0) else ""
 
     def _heading(self, column: int, text: str, style: str) -> None:
         write_text(self._sheet, FIRST_ROW - 1, column, text, self._formats[style])
 
-    def _fill(
-        self, column: int, formula: str, value: Any, style: str = "note", is_guarded: bool = True
-    ) -> None:
-        """Write a formula down a whole column. `value` is its result in the first row.
-
-        A guarded formula gives an empty cell in a row that has no answer.
-        """
-        if is_guarded:
-            formula = f'IF({_in_row(self._cells.ready_column)}=0,"",{formula})'
+    def _fill(self, column: int, formula: str, value: float | str, style: str = "note") -> None:
+        """Write a formula down a whole column. `value` is its result in the first row."""
+        is_flag = column == self._cells.first_columns[self._ready]
         if len(_ROW.sub("1048576", formula)) >= LONGEST_FORMULA:
             raise _too_large()
         for row in self._rows:
@@ -240,7 +250,7 @@ class _Workbook:
                 row, column, _for_row(formula, row), self._formats[style], value
             )
             # With a lag, the next rows depend on the example, so their values are left empty.
-            value = "" if is_guarded or self._computation.longest_lag else 0
+            value = 0 if is_flag and not self._computation.longest_lag else ""
 
 
 def workbook_bytes(computation: Computation) -> bytes:
@@ -251,15 +261,15 @@ def workbook_bytes(computation: Computation) -> bytes:
     return stream.getvalue()
 
 
-def _usual_x(computation: Computation) -> list[float]:
-    """The vector x for a row that holds each column's usual value."""
-    x = []
-    for each in computation.inputs:
-        cell = computation.columns[each.column].usual_cell
-        if isinstance(cell, str):
-            cell = each.classes.index(cell) + 1.0 if cell in each.classes else each.fill
-        x.append(cell)
-    return x
+def _usual_r(computation: Computation) -> list[float]:
+    """The vector r for a row that holds each column's usual value."""
+    r = []
+    for cell in computation.cells:
+        usual = computation.columns[cell.column].usual
+        if isinstance(usual, str):
+            usual = cell.labels.index(usual) + 1.0 if usual in cell.labels else cell.unseen
+        r.append(np.nan if usual is None else usual)
+    return r
 
 
 def _in_row(column: int, lag: int = 0) -> str:
@@ -271,8 +281,12 @@ def _for_row(formula: str, row: int) -> str:
     return _ROW.sub(lambda lag: str(row + 1 - int(lag[1])), formula)
 
 
-def _write_value(sheet: Any, row: int, column: int, value: float | str, style: Any = None) -> None:
-    if isinstance(value, str):
+def _write_value(
+    sheet: Any, row: int, column: int, value: float | str | None, style: Any = None
+) -> None:
+    if value is None:
+        sheet.write_blank(row, column, None, style)
+    elif isinstance(value, str):
         write_text(sheet, row, column, value, style)
     else:
         sheet.write_number(row, column, value, style)

@@ -15,10 +15,18 @@ import onnxruntime
 import pytest
 from xlsxwriter.utility import xl_cell_to_rowcol
 
+import annsim
+from annsim.data.column import Spellings
+from annsim.data.formula import FUNCTIONS
+from annsim.data.steps.kinds import Transformation
+from annsim.data.steps.transforms import TRANSFORMS
+from annsim.export.expression import derived
 from annsim.export.expression.computation import describe
+from annsim.export.expression.transforms import TERMS
 from annsim.export.formats import export
 from annsim.export.writers.workbook import FIRST_ROW
-from tests.export.models import BUILDERS, case, sheet_of
+from annsim.project.prediction.new_rows import predict_any
+from tests.export.models import BUILDERS, FORMULAS, case, plain_table, sheet_of, stepped, trained
 
 each_model = pytest.mark.parametrize("name", BUILDERS)
 
@@ -175,7 +183,7 @@ def test_workbooks_agree_with_the_engine_in_libreoffice(tmp_path):
         case(name).check(predictions_in(tmp_path / "out" / path.name, case(name)))
 
 
-@pytest.mark.parametrize("name", ["bp", "pnn", "tangle", "activations", "lagged"])
+@pytest.mark.parametrize("name", ["bp", "pnn", "tangle", "activations", "lagged", "steps"])
 def test_a_workbook_shows_the_right_numbers_before_it_is_calculated(name, tmp_path):
     tried, path = case(name), exported(name, tmp_path, ".xlsx")
     lag = tried.project.data.table.longest_lag
@@ -186,10 +194,11 @@ def test_a_workbook_shows_the_right_numbers_before_it_is_calculated(name, tmp_pa
     assert shown == pytest.approx(expected, abs=1e-9)
 
 
-def worked(equations, x):
+def worked(equations, symbol, values):
     """The outputs that a text's equations give, read as a person would."""
-    known = {f"x_{place}": value for place, value in enumerate(x, 1)}
-    known |= {"exp": math.exp, "tanh": math.tanh, "argmax": lambda v: v.index(max(v)) + 1}
+    known = {f"{symbol}_{place}": value for place, value in enumerate(values, 1)}
+    known |= vars(math) | {"ln": math.log, "argmax": lambda v: v.index(max(v)) + 1}
+    known |= {"sign": np.sign, "mod": np.mod}
     for name, place, right in re.findall(r"^([a-z]\d*)_(\d+) = (.*)", equations, re.MULTILINE):
         right = re.sub(r"\)\[(.*)\]$", r").__getitem__(int(\1) - 1)", right)
         right = right.translate(str.maketrans({"[": "(", "]": ")", "^": "**"}))
@@ -201,14 +210,40 @@ def worked(equations, x):
 @pytest.mark.parametrize("name", [name for name in BUILDERS if "lagged" not in name])
 def test_the_equation_agrees_with_the_engine(name, tmp_path):
     tried, text = case(name), exported(name, tmp_path, ".txt").read_text(encoding="utf-8")
-    computation = describe(tried.project)
-    for row, expected in zip(tried.rows[:3], tried.expected, strict=False):
-        x = [
-            [label.lower() for label in each.classes].index(cell.lower()) + 1
-            if each.classes
-            else cell
-            for each, cell in zip(computation.inputs, row, strict=True)
+    computation, rows = describe(tried.project), tried.rows[:3]
+    if has_formulas := bool(tried.project.data.table.derivations):  # rows with nothing to fill in
+        rows = [[0.625, -0.25]] if name == "formulas" else [tried.rows[11], tried.rows[13]]
+    for row in rows:
+        cells = [
+            Spellings(each.labels).place_of(cell) + 1 if each.labels else cell
+            for each, cell in zip(computation.cells, row, strict=True)
         ]
-        pairs = zip(computation.outputs, worked(text, x), strict=True)
+        answers = worked(text, "r" if has_formulas else "x", cells)
+        pairs = zip(computation.outputs, answers, strict=True)
         found = [each.classes[int(y) - 1] if each.classes else y for each, y in pairs]
+        expected = predict_any(tried.project, [row]).as_array().ravel().tolist()
         assert found == pytest.approx(expected, abs=1e-9)
+
+
+def test_every_function_and_transform_has_its_term_and_its_test():
+    assert set(derived.FUNCTIONS) == set(FUNCTIONS) and set(TERMS) == set(TRANSFORMS)
+    assert set(FUNCTIONS) <= set(re.findall(r"\w+", " ".join(FORMULAS)))
+
+
+@pytest.mark.parametrize("name", ["formulas", "steps", "lagged_steps"])
+@pytest.mark.parametrize("model_only", [False, True])
+def test_steps_are_exported_after_a_save(name, model_only, tmp_path):
+    case(name).project.save(tmp_path / "saved.annsim", model_only=model_only)
+    loaded = annsim.load(tmp_path / "saved.annsim")
+    for suffix in (".py", ".c", ".m", ".xlsx", ".onnx", ".txt", ".tex"):
+        export(loaded, tmp_path / f"model{suffix}")
+    case(name).check(runpy.run_path(tmp_path / "model.py")["predict"](case(name).rows))
+
+
+@pytest.mark.parametrize("function", ["log", "log1p"])
+def test_an_answer_that_overflows_is_missing(function, tmp_path):
+    table = stepped(plain_table(1), ("z", "exp(u0)")).with_roles(targets=["z"], ignore=["y"])
+    project = trained(stepped(table, Transformation(column="z", function=function)), hidden=0)
+    export(project, tmp_path / "model.py")
+    assert np.isnan(predict_any(project, [[1e4]]).as_array()).all()
+    assert np.isnan(runpy.run_path(tmp_path / "model.py")["predict"]([[1e4]])).all()
