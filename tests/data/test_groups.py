@@ -9,12 +9,12 @@ from hypothesis import strategies as st
 
 import annsim
 from annsim.data.dataset import Dataset
+from annsim.data.folds import fold, held_out_rows
 from annsim.data.groups import run_numbers
 from annsim.data.readers.read import as_table
 from annsim.data.split import Split, Subset
 from annsim.errors import InputError
 from annsim.studies.fitting.fit import build
-from annsim.studies.runner.folds import fold, held_out_rows
 
 pytestmark = pytest.mark.filterwarnings("ignore::annsim.CheckWarning")
 

@@ -19,6 +19,7 @@ from annsim.analysis.auto_fit_summary import (
     may_extrapolate,
     setup_fingerprint,
 )
+from annsim.data import folds
 from annsim.data.adapting import adapted
 from annsim.data.coding import ColumnCoding, NumberCoding
 from annsim.data.dataset import Dataset
@@ -34,7 +35,6 @@ from annsim.project.templates.registry import TEMPLATES
 from annsim.project.values.auto_fit import AutoFitResult, Candidate, CandidateScore
 from annsim.rules.committee import small_start
 from annsim.studies.fitting.candidates import ProblemSize, neighbours, network_for, stage_for
-from annsim.studies.runner import folds
 from annsim.studies.runner.pool import every_core, trained
 
 RULES_USED = ("newlind", "lbfgs", "trainbr")

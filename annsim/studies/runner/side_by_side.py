@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from typing import Any
 
 from annsim.data.coding import ColumnCoding
+from annsim.data.folds import held_out_rows
 from annsim.data.split import Subset
 from annsim.i18n import _, paragraph_of
 from annsim.project.model import learned_targets
 from annsim.project.values.study import Chart, Entry, Heading
 from annsim.studies.fitting.search import RULES_USED
-from annsim.studies.runner.folds import held_out_rows
 from annsim.studies.runner.pool import check_run_count
 from annsim.studies.runner.study_run import RunResult, StudyRun, Variant
 from annsim.studies.runner.summaries import (

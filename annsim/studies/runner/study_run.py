@@ -8,6 +8,7 @@ from annsim.analysis.auto_fit_summary import current_auto_fit
 from annsim.analysis.diagnosis.symptoms import saturated_share
 from annsim.analysis.scores.metrics import Scores, metrics
 from annsim.data.dataset import Dataset
+from annsim.data.folds import fold
 from annsim.data.split import FEWEST_ROWS_TO_SPLIT, Split, Subset
 from annsim.job_control import JobControl
 from annsim.network.layout import Layout
@@ -15,7 +16,6 @@ from annsim.project.edits import setup, wiring
 from annsim.project.model import learned_targets
 from annsim.project.project import Project
 from annsim.studies.fitting.search import chosen_again
-from annsim.studies.runner.folds import fold
 from annsim.studies.runner.pool import trained
 
 

@@ -6,6 +6,7 @@ import pytest
 
 import annsim
 from annsim.analysis.auto_fit_summary import auto_fit_sentences, has_long_tail, may_extrapolate
+from annsim.data import folds
 from annsim.data.split import Subset
 from annsim.errors import InputError
 from annsim.network.model import Link
@@ -16,7 +17,6 @@ from annsim.project.values.study_specs import Compare
 from annsim.studies.fitting import candidates, search
 from annsim.studies.fitting.fit import build
 from annsim.studies.run import plan_of
-from annsim.studies.runner import folds
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*outside the training range")
 

@@ -3,11 +3,11 @@ import pytest
 
 from annsim.data.column import Column
 from annsim.data.dataset import Dataset
+from annsim.data.folds import fold, held_out_rows
 from annsim.data.sequences.lags import with_lags
 from annsim.data.split import Split, Subset
 from annsim.data.table import Table
 from annsim.errors import InputError
-from annsim.studies.runner.folds import fold, held_out_rows
 
 
 def folds(data, k=5):

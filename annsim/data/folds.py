@@ -10,6 +10,34 @@ from annsim.data.split import Subset
 from annsim.errors import InputError
 from annsim.i18n import _
 
+USUAL_FOLDS, FEWEST_GROUPS = 5, 3
+
+
+def usual_folds(data: Dataset) -> list[np.ndarray]:
+    """The rows that each fold holds out, for every model in a table of models.
+
+    There is no fold if nothing can be held out: from a couple of rows, or from a truth table.
+    """
+    rows = open_rows(data)
+    n_groups = rows.size // 2 if data.is_sequence else np.unique(data.groups[rows]).size
+    if n_groups < FEWEST_GROUPS or lists_every_case(data):
+        return []
+    return held_out_rows(data, min(USUAL_FOLDS, n_groups), data.split.seed)
+
+
+def lists_every_case(data: Dataset) -> bool:
+    """Whether the data is a complete truth table, with each case once.
+
+    No new row can then ever come, and no row can be predicted from the others.
+    """
+    inputs = data.inputs[open_rows(data)]
+    if not all(column.is_text for column in data.table.targets):
+        return False
+    if len(inputs) != 2 ** min(inputs.shape[1], 62):
+        return False
+    is_binary = all(np.unique(column).size == 2 for column in inputs.T)
+    return is_binary and len(np.unique(inputs, axis=0)) == len(inputs)
+
 
 def open_rows(data: Dataset) -> np.ndarray:
     """The rows that may guide the choice of a model.
