@@ -56,7 +56,8 @@ class DesignRequest:
     """What a design is made from."""
 
     data: Dataset  # coded as the rule's `scaling_for` asks; it learns from the training rows
-    folds: Sequence[np.ndarray]  # the rows that each holds out: see `data/folds.py`
+    # The rows that each fold holds out: see `data/folds.py`. They may include validation rows.
+    folds: Sequence[np.ndarray]
     seed: int
     do_tasks: DoTasks = one_by_one
     # The network to fill in, when a project is trained again. None lets the rule choose.
@@ -108,4 +109,5 @@ def one_step_kernels(weights_for: Callable[[Run], np.ndarray]) -> RuleKernels:
         run.weights[:] = weights_for(run)
         return Outcome.EPOCH
 
-    return RuleKernels(assess_error, step)
+    # A step in plain Python needs an `assess` in plain Python too.
+    return RuleKernels(lambda run: assess_error(run), step)
