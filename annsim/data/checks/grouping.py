@@ -89,11 +89,16 @@ def _evidence(table: Table) -> dict[str, Evidence]:
         if column.role in ("input", "ignored")
         and column.kind != "date"
         and column.name not in table.derivations
-        and (column.is_text or place == 0 or _has_group_name(column))
+        and (column.is_text or place == 0 or (_starts_whole(column) and _has_group_name(column)))
     ]
     candidates.sort(key=lambda column: not _has_group_name(column))
     found = {c.name: _evidence_for(table, c, rows) for c in candidates[:MOST_CANDIDATES]}
     return {name: how for name, how in found.items() if how}
+
+
+def _starts_whole(column: Column) -> bool:
+    """Whether the first cell is no fraction, which is quicker to tell than what a name means."""
+    return not column.values[:1].sum() % 1 > 0
 
 
 def _words(column: Column) -> str:
@@ -127,12 +132,12 @@ def _evidence_for(table: Table, column: Column, rows: np.ndarray) -> Evidence:
     others = [each for each in table.columns if each.is_modelled and each is not column]
     others = sorted(others, key=lambda each: each.role != "target")[:MOST_COMPARED]
     constant = [each for each in others if _agrees(each, *pairs) and _varies(each, rows[first])]
-    is_in_blocks = bool(np.count_nonzero(np.diff(values)) < n_levels)
+    is_in_blocks = bool(np.count_nonzero(values[1:] != values[:-1]) < n_levels)
     is_coded = column.is_text and _are_codes(column.labels[:100])
     if column.is_text:
         is_like_ids = is_coded or n_levels >= 2 * MANY_GROUPS or bool(constant)
     else:
-        is_dense = levels[-1] - levels[0] < 2 * n_levels
+        is_dense = levels[-1] < levels[0] + 2 * n_levels
         is_like_ids = is_dense or bool(constant) or (is_in_blocks and n_levels >= MANY_GROUPS)
     words, is_many = _words(column), n_levels >= MANY_GROUPS
     if INDIVIDUAL.fullmatch(words):
@@ -157,8 +162,7 @@ def _evidence_for(table: Table, column: Column, rows: np.ndarray) -> Evidence:
 
 def _agrees(column: Column, rows: np.ndarray, other_rows: np.ndarray) -> bool:
     """Whether a column is the same in each pair of rows, but for a rare slip."""
-    differences = np.abs(column.values[rows] - column.values[other_rows])
-    return bool(np.count_nonzero(differences == 0) >= 0.97 * rows.size)
+    return bool(np.mean(column.values[rows] == column.values[other_rows]) >= 0.97)
 
 
 def _varies(column: Column, rows: np.ndarray) -> bool:

@@ -16,7 +16,7 @@ from annsim.i18n import _, ngettext, short_listing
 FEWEST_ROWS, MOST_ROWS, FEWEST_ROWS_TO_CUT = 8, 400, 30
 MOST_CELLS = 2_000_000  # that are searched, over all the targets
 MOST_TARGETS, MOST_CHECKS, MOST_NAMED = 12, 4, 6
-MANY_VALUES = 12
+MANY_VALUES, FEW_PATTERNS = 12, 26
 FEWEST_VALUES_IN_ORDER = 25  # with fewer, an input that is merely good may be in order by luck
 
 Leak = tuple[list[str], str]  # the names of the inputs, and the sentence with its fields unfilled
@@ -108,11 +108,10 @@ def _found_in_cells(
 
 
 def _is_truth_table(cells: np.ndarray) -> bool:
-    """Whether the inputs have two values each, and come in every combination."""
-    if 2 ** cells.shape[1] > len(cells):
+    """Whether the inputs have two values each, in every combination or in just a few patterns."""
+    if not ((cells == cells.min(axis=0)) | (cells == cells.max(axis=0))).all():
         return False
-    is_two_valued = ((cells == cells.min(axis=0)) | (cells == cells.max(axis=0))).all()
-    return bool(is_two_valued and len(np.unique(cells, axis=0)) == 2 ** cells.shape[1])
+    return len(cells) <= FEW_PATTERNS or len(np.unique(cells, axis=0)) == 2 ** cells.shape[1]
 
 
 def _complete_part(cells: np.ndarray, places: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -11,25 +11,34 @@ import numpy as np
 from annsim.data.column import number_text
 
 FEWEST_VALUES, MOST_FAR_VALUES = 8, 20
-# A far value lies this many times as far out as the next value does,
-FAR_RATIO = 2.5
-# and the log of that ratio is this many times what the tail's own weight would lead one to expect.
-TAIL_MARGIN = 5
-NARROW = 5  # the greatest ratio of highest to lowest among values that a tenth is far from
+# A far value lies at least this many times as far out as the next value does. Above the second
+# ratio it is far in any tail, and between the two only if its tail makes the gap this unlikely.
+FAR_RATIO, SURE_RATIO, CHANCE = 2.5, 50, 0.015
+ONE_SIZE = 5  # the greatest ratio between positive values that are all of one size
 CODE_RATIO, MANY_VALUES = 1.5, 12
 _CODE = re.compile(r"-?(9{2,}(\.9+)?|7{3,}|8{3,}|9{3,}[78]|3276[78]|65535)|-9(\.9+)?")
 
 
 def far_bounds(ordered: np.ndarray) -> tuple[float, float]:
     """The lowest and the highest value that is not far from the rest."""
-    n_low, high = _count_far(-ordered[::-1]), ordered[-1 - _count_far(ordered)]
-    # A tenth of a positive value is never far below the rest in plain units, but may be in its log.
-    if not n_low and ordered[0] > 0 and 3 * ordered[0] < ordered[_most_far(ordered.size)]:
-        n_low = _count_far(-np.log(ordered[::-1]))
-        is_narrow = high < NARROW * ordered[n_low]
-        if not (n_low and is_narrow and unslipped(ordered[n_low - 1], ordered[n_low], high)):
-            n_low = 0
-    return ordered[n_low], high
+    n_low, n_high = _count_far(-ordered[::-1]), _count_far(ordered)
+    return ordered[n_low or _count_tenths(ordered[: ordered.size - n_high])], ordered[-1 - n_high]
+
+
+def _count_tenths(ordered: np.ndarray) -> int:
+    """How many of the lowest values are like a tenth of the others, which are all of one size.
+
+    Zero is too near for such a value ever to be far in the usual sense.
+    """
+    if ordered.size < FEWEST_VALUES or not 0 < 3 * ordered[0] < ordered[_most_far(ordered.size)]:
+        return 0
+    for count in range(_most_far(ordered.size), 0, -1):
+        value, low, high = ordered[count - 1], ordered[count], ordered[-1]
+        # At the others' density, several values would lie in the gap.
+        is_empty = ordered.size * (low - value) > 7 * (high - low)
+        if 3 * value < low < high < ONE_SIZE * low and is_empty and unslipped(value, low, high):
+            return count
+    return 0
 
 
 def _most_far(n_values: int) -> int:
@@ -53,12 +62,19 @@ def _count_far(ordered: np.ndarray) -> int:
     distances = (ordered[ordered > origin] - origin)[::-1]
     for count in range(most, 0, -1):
         rest = distances[count:]
-        # A column that is nearly all one value, such as 0, has no tail to judge by.
-        if rest.size < max(3, n_values // 10) or distances[count - 1] < FAR_RATIO * rest[0]:
+        if rest.size < 3:
             continue
-        tail = rest[: min(max(rest.size // 4, 3), 100)]
-        index = np.log(tail[:-1] / tail[-1]).mean()
-        if np.log(distances[count - 1] / rest[0]) > TAIL_MARGIN * index:
+        # Counts move in steps, so that a 3 among ones and zeros is not far.
+        ratio = distances[count - 1] / (rest[0] + rest[-1] / 2)
+        if ratio > SURE_RATIO:
+            return count
+        # A column that is nearly all one value, such as 0, has no tail to judge by.
+        if ratio < FAR_RATIO or rest.size < n_values // 10:
+            continue
+        is_one_size = 0 < origin + rest[0] < ONE_SIZE * origin  # and so has no heavy tail
+        tail = rest[: min(max(rest.size // 4, 5), 20)]
+        chance = (1 + np.log(ratio) / np.log(tail / tail[-1]).sum()) ** (1 - tail.size)
+        if is_one_size or chance < CHANCE:
             return count
     return 0
 
@@ -90,9 +106,12 @@ def _is_low_code(value: float, count: int, rest: np.ndarray) -> bool:
     distinct = np.unique(rest)
     if value % 1 or distinct.size < MANY_VALUES or rest[-1] <= -value == 1:
         return False
-    is_apart = rest[0] - value > 3 * np.median(np.diff(distinct[:MANY_VALUES]))
+    spacing = np.median(np.diff(distinct[:MANY_VALUES]))
+    is_apart = rest[0] - value > (3 if count > 2 else 6) * spacing
     is_heap = count > 3 + 2 * np.count_nonzero(rest == rest[0])
-    return bool(value == -1 and (is_apart or is_heap)) or bool(count > 2 and is_apart and is_heap)
+    if value == -1:
+        return bool(is_apart or is_heap)
+    return bool(count > 2 and is_apart and (is_heap or -value > rest[-1] - rest[0]))
 
 
 def _stands_apart(value: float, count: int, rest: np.ndarray) -> bool:
