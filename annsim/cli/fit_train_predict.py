@@ -35,6 +35,7 @@ def fit(
     /,
     *,
     output: Output = None,
+    small: Annotated[bool, Parameter(negative="")] = False,
     hidden: str | None = None,
     rule: str | None = None,
     topology: Literal["line", "ring", "square", "hexagonal"] | None = None,
@@ -50,7 +51,7 @@ def fit(
 ) -> int:
     """Build a model for a table, train it and score it.
 
-    Unless you name a size, a rule or a setting, the model is chosen by cross-validation.
+    Unless you name a size, a rule or a setting, several models are compared on the same folds.
 
     Parameters
     ----------
@@ -58,6 +59,8 @@ def fit(
         A CSV, text or Excel file.
     output
         The project file to write.
+    small
+        Deliver the smallest network that is about as good, with its equation.
     hidden
         The sizes of the hidden layers, such as 10,5; 0 for none. For a rule that needs no
         target, the number of neurons, or a map's rows and columns.
@@ -66,8 +69,8 @@ def fit(
     topology
         Which neurons of a map are neighbours.
     split
-        The training, validation and test shares; from 50 rows on, by default 70/15/15, or
-        85/0/15 where the model is chosen for you. Or a column that marks your own test rows.
+        The training, validation and test shares; from 50 rows on, by default 70/15/15, but
+        the automatic fit needs none. Or a column that marks your own test rows.
     separate_repeats
         Let rows with the same inputs fall on both sides of a split.
     template
@@ -81,7 +84,8 @@ def fit(
     from annsim.data.checks.find import find_checks
     from annsim.data.readers.read import read_table
     from annsim.project.edits import setup
-    from annsim.studies.fitting.fit import build, has_own_validation, is_automatic
+    from annsim.studies.fitting.fit import build, is_automatic
+    from annsim.studies.fitting.set_up import is_shares
 
     check_output(output, data, *filter(None, [table_options.test]))
     table = read_table(data, **vars(reading.reading()))
@@ -101,37 +105,28 @@ def fit(
     checks = check_lines(find_checks(prepared.table, prepared.split))
     for sentence in [*prepared.table.notes, *prepared.summary(), *checks]:
         say(sentence)
-    if is_automatic(choices | {"settings": settings}):
+    if is_automatic(choices | {"settings": settings}, small):
         try:
-            project = _choose_model(project, has_own_validation(prepared, split))
+            project = _fit_automatically(project, small, is_shares(split or ""))
         except KeyboardInterrupt:
             return INTERRUPTED
+        return _save_and_report(project, output, as_json)
     return _train_and_report(
         setup.with_recipe_settings(project, parse_settings(settings)), output, as_json
     )
 
 
-def _choose_model(project: "Project", keep_validation: bool) -> "Project":
-    """Run the automatic fit's search, and print a line for each model that it tries."""
-    from annsim.analysis.auto_fit_summary import error_title, model_title, training_title
-    from annsim.studies.fitting.search import SearchProgress, choose
+def _fit_automatically(project: "Project", small: bool, keeps_split: bool) -> "Project":
+    """Run the automatic fit, and show in a terminal how far it has got."""
+    from annsim.studies.fitting.automatic import FitProgress, automatic_fit
 
-    say(
-        _("Trying models. Each line starts with its {error}:").format(
-            error=error_title(project.dataset)
-        )
-    )
-    n_shown = 0
+    def show(progress: FitProgress) -> None:
+        line = _("Fitting model {number} of {count}…")
+        text = line.format(number=len(progress.table.models) + 1, count=progress.n_planned)
+        if sys.stderr.isatty():
+            print(text, end="\r", file=sys.stderr)
 
-    def show(progress: SearchProgress) -> None:
-        nonlocal n_shown
-        for score in progress.scores[n_shown:]:
-            error = "-" if score.error is None else f"{score.error:.4g}"
-            model, rule = model_title(score.candidate), training_title(score.candidate)
-            say(f"{error:>12}  {model}, {rule}")
-        n_shown = len(progress.scores)
-
-    return choose(project, keep_validation=keep_validation, on_progress=show)
+    return automatic_fit(project, small=small, keeps_split=keeps_split, on_progress=show)
 
 
 def train(
@@ -168,9 +163,15 @@ def train(
 def _train_and_report(project: "Project", output: Path | None, as_json: bool) -> int:
     """Train a project, save it, print its scores, and return the exit status."""
     trained = train_until_interrupted(project, output)
-    run = trained.run
-    if run is None or trained is project:  # it was interrupted before its first step
+    if trained.run is None or trained is project:  # it was interrupted before its first step
         return INTERRUPTED
+    return _save_and_report(trained, output, as_json)
+
+
+def _save_and_report(trained: "Project", output: Path | None, as_json: bool) -> int:
+    """Save a trained project, print its scores, and return the exit status."""
+    run = trained.run
+    assert run is not None
     if output is None:
         say(_("Nothing was saved; name a file with -o to keep the result."))
     else:
@@ -216,6 +217,7 @@ def _report(project: "Project", as_json: bool) -> None:
     from annsim.analysis.model.equation import linear_equations
     from annsim.analysis.scores.metrics import baseline_metrics, metrics
     from annsim.analysis.scores.table import score_tables
+    from annsim.cli.model_table import model_table_as_json, print_model_table
     from annsim.cli.tsp import print_tour, tour_as_json
     from annsim.network.layout import Layout
     from annsim.project.values.recipe import recipe_name
@@ -233,13 +235,14 @@ def _report(project: "Project", as_json: bool) -> None:
         words = {"verdict": stop_summary(project), "diagnosis": finding and finding.as_json()}
         lines = {name: asdict(equation) for name, equation in equations.items()}
         fitted = {"coefficients": lines} if lines else {}
-        chosen = {"choice": auto_fit_as_json(project)} | tour_as_json(project)
+        chosen = {"choice": auto_fit_as_json(project)} | model_table_as_json(project) | tour_as_json(project)
         print_json(
             summary | error | model | kept | words | fitted | chosen | _data_as_json(project)
         )
         return
     for sentence in auto_fit_sentences(project):
         print(sentence)
+    print_model_table(project)
     described = filter(None, [sizes, recipe_name(project.recipe)])
     print(_("{title}. {caption}").format(title=listing(described), caption=stop_summary(project)))
     if finding is not None:

@@ -91,6 +91,18 @@ class Dataset(Value):
         coding = json.dumps(fingerprinted(self.coding))
         return hashlib.sha256((coding + self._cells_digest).encode()).hexdigest()
 
+    @cached_property
+    def cells_key(self) -> str:
+        """A hash of the cells, roles, steps and groups, but of neither the split nor the scaling."""
+        table, digest = self.table, hashlib.sha256()
+        dealing = [column for column in table.columns if column.role in ("group", "split")]
+        for column in (*table.inputs, *table.targets, *dealing):
+            digest.update(json.dumps([column.role, column.labels, column.transform]).encode())
+            digest.update(np.where(column.missing, np.inf, column.values + 0.0).data)
+        digest.update(table.excluded.data)
+        digest.update(bytes([self.is_sequence, self.split.separates_repeats]))
+        return digest.hexdigest()
+
     def comparison_key(self, output_ranges: np.ndarray) -> str:
         """A string that is the same for two data sets if errors on them can be compared.
 

@@ -49,7 +49,7 @@ def start() -> QApplication:
 
 def get_ready(document: Document) -> None:
     """Load the kernels and the formula typesetter in the background, before they are needed."""
-    from annsim.studies.fitting.search import RULES_USED  # only now that the window shows
+    from annsim.studies.fitting.automatic import RULES_USED  # only now that the window shows
 
     jobs, rule = document.jobs, document.project.stage.rule
 

@@ -32,7 +32,7 @@ def save(project: Project, path: Path, *, model_only: bool = False) -> None:
             project = project.but(notes=f"{project.notes}\n\n{warning}".lstrip())
         data = project.data and project.data.without_rows()
         project = project.but(weights=project.kept_weights, run=None, past_runs=(), data=data)
-        project = project.but(studies=())
+        project = project.but(studies=(), model_table=None)
     project = checkpoints.for_saving(project)
     document = {"format": FORMAT, "version": VERSION, **project.as_document()}
     with replacing(path) as stream:

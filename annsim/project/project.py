@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 from pydantic import Field, model_validator
 
+from annsim.project.values.model_table import ModelTable
 from annsim.data.dataset import Dataset
 from annsim.errors import InputError
 from annsim.i18n import N_, _
@@ -53,7 +54,8 @@ class Project(Value):
     run: RunState | None = None
     past_runs: tuple[PastRun, ...] = ()  # oldest first
     studies: tuple[Study, ...] = ()  # the latest on each subject, oldest first
-    # the result of the automatic fit, if that made the network and recipe
+    model_table: ModelTable | None = None  # it outlasts any change of the model
+    # the record of the automatic fit, in a project from version 0.1
     choice: AutoFitResult | None = None
     data: Dataset | None = None
 

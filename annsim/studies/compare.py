@@ -23,7 +23,7 @@ from annsim.rules.base import Effect
 from annsim.studies.runner.checks import check_supervised
 from annsim.studies.runner.pool import StudyPlan
 from annsim.studies.runner.side_by_side import SideBySide, fold_method, fold_runs, rules_of
-from annsim.studies.runner.study_run import RunResult, Variant, bare, own_variant
+from annsim.studies.runner.study_run import RunResult, Variant, bare
 from annsim.studies.runner.summaries import Spread, loss
 from annsim.studies.runner.variants import expanded, sizes_of, with_value
 
@@ -78,7 +78,7 @@ def _variant(project: Project, method: str) -> Variant:
     """The set-up that stands for a method."""
     own = _own_method(project)
     if method in ("own", own):
-        return own_variant(project)
+        return Variant("", project)
     if method == "rbf":
         assert project.data is not None
         is_long = project.data.rows(Subset.training).size > MOST_ROWS_TO_GROW_ON
@@ -142,7 +142,7 @@ def _results(
             )
             starts = Spread.of(outcome.starts for outcome in runs).mean or 1
             sentences.append(sentence.format(method=each.name, starts=starts))
-        elif not each.is_chosen_again:
+        else:
             sentence = _("{method}: {network}, {rules}.")
             sizes, rules = _sizes(each, runs), recipe_name(each.project.recipe)
             sentences.append(sentence.format(method=each.name, network=sizes, rules=rules))

@@ -10,7 +10,7 @@ from annsim.project.values.study_specs import CrossValidation
 from annsim.studies.runner.checks import check_supervised
 from annsim.studies.runner.pool import StudyPlan
 from annsim.studies.runner.side_by_side import fold_method, fold_runs, rules_of
-from annsim.studies.runner.study_run import RunResult, Variant, bare, own_variant
+from annsim.studies.runner.study_run import RunResult, Variant, bare
 from annsim.studies.runner.summaries import (
     Spread,
     not_diverged,
@@ -26,7 +26,7 @@ from annsim.studies.runner.summaries import (
 def plan(project: Project, spec: CrossValidation) -> StudyPlan:
     start = bare(project)
     check_supervised(start)
-    variant = own_variant(start)
+    variant = Variant("", start)
     runs = fold_runs([variant], spec.folds, spec.repeats)
     return StudyPlan(runs, partial(_results, spec, variant), rules_of([variant]))
 
@@ -47,9 +47,6 @@ def _results(spec: CrossValidation, variant: Variant, outcomes: list[RunResult |
         for key in score_titles([target]):
             title = score_of(variant.project, key, target.name)
             charts.append(_chart(target.name, key, title, outcomes))
-    if variant.is_chosen_again and finished:
-        sizes = dict.fromkeys("-".join(map(str, each.sizes)) for each in finished.values())
-        findings.append(_("The automatic fit chose {sizes}.").format(sizes=listing(sizes, 10)))
     if diverged := len(finished) - len(not_diverged(finished.values())):
         findings.append(_("Runs that diverged, and are left out: {count}").format(count=diverged))
     fold, count = Heading(key="fold", title=_("fold")), Heading(key="rows", title=_("rows"))

@@ -5,6 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from annsim.analysis.scores.formulas import ActualVsPredicted, Scores, finite_scores
+from annsim.analysis.scores.held_out import held_out_predictions
+from annsim.project.compared_models import current_table, model_in_use, untrained
+from annsim.project.prediction.answers import answer_columns, answers_from
+from annsim.project.values.model_table import LINEAR
 from annsim.analysis.scores.baseline import is_affordable, linear_model
 from annsim.analysis.scores.classes import scores_by_class
 from annsim.analysis.scores.clustering import cluster_scores
@@ -18,43 +23,11 @@ from annsim.project.prediction.forecast import can_run_free
 from annsim.project.project import Project
 from annsim.rules.problems import Problem, Settling
 
-Scores = dict[str, float | None]  # None where a score is undefined, as R is for a constant
 ByTarget = dict[str, dict[str, Scores]]  # by target, and then by subset
 MOST_BINS = 31
 
 
-@dataclass(frozen=True)
-class ActualVsPredicted:
-    """One target's actual and predicted values, or class numbers, on the rows that have one."""
 
-    coding: ColumnCoding
-    actual: np.ndarray
-    predicted: np.ndarray
-    subsets: np.ndarray
-    rows: np.ndarray  # their places in the table
-    strengths: np.ndarray  # for classes, a column for each: higher where the class is likelier
-
-    def only(self, chosen: np.ndarray) -> "ActualVsPredicted":
-        """The comparison for the chosen rows only."""
-        columns = (self.actual, self.predicted, self.subsets, self.rows, self.strengths)
-        return ActualVsPredicted(self.coding, *(column[chosen] for column in columns))
-
-    @property
-    def residuals(self) -> np.ndarray:
-        return self.actual - self.predicted
-
-    def scores(self) -> dict[str, Scores]:
-        """The scores of each subset that has rows."""
-        parts = {subset.name: self.only(self.subsets == subset) for subset in Subset}
-        return {name: part.pooled_scores() for name, part in parts.items() if part.rows.size}
-
-    def pooled_scores(self) -> Scores:
-        """The scores of all the rows together."""
-        if isinstance(self.coding, ClassCoding):
-            scores = class_scores(self.actual, self.predicted, self.strengths)
-        else:
-            scores = regression_scores(self.actual, self.predicted)
-        return {"rows": self.rows.size, **scores}
 
 
 def compare(project: Project, weights: np.ndarray) -> list[ActualVsPredicted]:
@@ -68,22 +41,27 @@ def compare(project: Project, weights: np.ndarray) -> list[ActualVsPredicted]:
     targets = zip(
         data.coding.target_units(), data.table.targets, model.decode(outputs), strict=True
     )
-    for (coding, at), column, predicted in targets:
+    answers, places = answers_from(model, outputs), answer_columns(model.targets)
+    for ((coding, at), column, predicted), (_coding, own) in zip(targets, places, strict=True):
         units = outputs[:, at]
         if isinstance(coding, ClassCoding):
             actual = coding.class_numbers(column)
             strengths = units if coding.width > 1 else np.hstack([-units, units])
         else:
             actual, strengths = column.values, units[:, :0]
-        subsets = data.subsets[rows]
+        subsets, probabilities = data.subsets[rows], answers[:, own][:, : strengths.shape[1]]
         comparisons.append(
-            ActualVsPredicted(coding, actual[rows], predicted, subsets, rows, strengths)
+            ActualVsPredicted(coding, actual[rows], predicted, subsets, rows, strengths, probabilities)
         )
     return comparisons
 
 
 def metrics(project: Project) -> ByTarget:
-    """The scores of the kept weights, by target (or output) and then by subset."""
+    """The scores of the kept weights, by target (or output) and then by subset.
+
+    A model from the table of models has learned from every row, unless the user set some aside.
+    Its "test" scores are then those of its held-out predictions.
+    """
     if layer := cluster_layer(project):
         check_runnable(project)
         return {"cluster": cluster_scores(project, layer)}
@@ -94,6 +72,10 @@ def metrics(project: Project) -> ByTarget:
     for target, by_subset in sequence_scores(project).items() if can_run_free(project) else ():
         for subset, more in by_subset.items():
             scores[target][subset] |= more
+    if (model := model_in_use(project)) is not None:
+        for each in held_out_predictions(project, model):
+            if each.rows.size:
+                scores[each.coding.name].setdefault(Subset.test.name, each.pooled_scores())
     return scores
 
 
@@ -105,6 +87,9 @@ def baseline_metrics(project: Project) -> ByTarget:
     data = project.data
     if not (data and learned_targets(project) and data.rows(Subset.training).size):
         return {}
+    table = current_table(project) if model_in_use(project) else None
+    if table and (linear := table.model(LINEAR)) and linear.weights is not None:
+        return metrics(untrained(project, table, linear).but(weights=linear.weights, trained=True))
     try:
         return metrics(linear_model(data)) if is_affordable(data) else {}
     except InputError:  # as for values that are too small to standardise
@@ -132,41 +117,16 @@ SCORERS: dict[type[Problem], Callable[[Project], ByTarget]] = {
 
 def _described(values: np.ndarray) -> Scores:
     with np.errstate(all="ignore"):
-        return {"rows": values.size, **_finite({"mean": values.mean(), "variance": values.var()})}
+        return {"rows": values.size, **finite_scores({"mean": values.mean(), "variance": values.var()})}
 
 
-def _finite(scores: dict[str, float]) -> Scores:
-    return {name: float(score) if np.isfinite(score) else None for name, score in scores.items()}
 
 
-def regression_scores(actual: np.ndarray, predicted: np.ndarray) -> Scores:
-    with np.errstate(all="ignore"):
-        errors = np.abs(actual - predicted)
-        mse = np.mean(errors**2)
-        covariance = np.mean((actual - actual.mean()) * (predicted - predicted.mean()))
-        scores = {
-            "r": covariance / (actual.std() * predicted.std()),
-            "r2": 1 - mse / actual.var(),
-            "mse": mse,
-            "rmse": np.sqrt(mse),
-            "mae": errors.mean(),
-            "mape": 100 * np.mean(errors / np.abs(actual)),
-            "max_error": errors.max(),
-        }
-    return _finite(scores)
 
 
-def class_scores(actual: np.ndarray, predicted: np.ndarray, strengths: np.ndarray) -> Scores:
-    """Accuracy, precision, recall, F1 and AUC.
 
-    All but the accuracy are unweighted means over the classes that they are defined for.
-    """
-    by_class = scores_by_class(actual, predicted, strengths)
-    scores = {"accuracy": np.mean(actual == predicted)}
-    for name in ("precision", "recall", "f1", "auc"):
-        defined = by_class[name][~np.isnan(by_class[name])]
-        scores[name] = defined.mean() if defined.size else np.nan
-    return _finite(scores)
+
+
 
 
 def error_histogram(comparison: ActualVsPredicted) -> tuple[np.ndarray, np.ndarray]:

@@ -9,6 +9,7 @@ SCORE_TITLES = {
     "recall": N_("recall"),
     "f1": "F1",
     "auc": "AUC",
+    "log_loss": N_("log loss"),
     "r": "R",
     "r2": "R²",
     "mse": "MSE",

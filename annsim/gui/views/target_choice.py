@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from annsim.analysis.scores.metrics import ActualVsPredicted
+from annsim.analysis.scores.formulas import ActualVsPredicted
 from annsim.data.coding import ClassCoding, NumberCoding
 from annsim.data.split import SUBSET_TITLES, Subset
 from annsim.gui.views.base import View

@@ -108,10 +108,12 @@ def with_edited_rows(project: Project, table: Table, removed: Collection[int] = 
 def with_disclosure(project: Project, table: Table) -> Table:
     """An edited table, whose newest step records the scored test rows that it has touched."""
     old = project.data
-    has_been_scored = project.trained or project.past_runs
+    has_been_scored = project.trained or project.past_runs or project.model_table
     if old is None or not has_been_scored or not table.steps or table.steps == old.table.steps:
         return table
     tested = old.rows(Subset.test)
+    if project.model_table is not None:  # every row of a fold has been a test row
+        tested = np.union1d(tested, project.model_table.rows[project.model_table.rows < old.table.n_rows])
     tested = tested[tested < table.n_rows]
     before, steps = {column.name: column for column in old.table.columns}, []
     for step in table.steps:

@@ -6,6 +6,8 @@ from collections.abc import Callable
 
 import numpy as np
 
+from annsim.engine.learning.run import RuleKernels
+from annsim.rules.automatic.base import one_step_kernels
 from annsim.data.split import Subset
 from annsim.engine.blas_threads import blas_threads
 from annsim.engine.jit.compiler import Record
@@ -45,13 +47,15 @@ class Trainer:
         *,
         is_timed: bool = True,
         clock: Callable[[], float] = time.perf_counter,
+        kernels: RuleKernels | None = None,
     ) -> None:
         """Prepare to train. Raises an `InputError` if the project has a fault.
 
         `is_timed=False` ignores the time limit, which would stop a replay at another step than the
-        original run.
+        original run. `kernels` stand in for the rule's own.
         """
         check_trainable(project)
+        self._given_kernels = kernels
         self._steps_per_slice, self._is_timed, self._clock = 1, is_timed, clock
         self._checkpoints = project.run.checkpoints if project.run else ()
         with blas_threads():
@@ -211,7 +215,7 @@ class Trainer:
         problem = problem_of(project)
         self._project = project
         self._stage, self._stage_start = (state.stage, state.stage_start) if state else (0, 0)
-        self._kernels = project.stage.rule.kernels(problem)
+        self._kernels = self._given_kernels or project.stage.rule.kernels(problem)
         known = state.history.series if state else ()
         series = [*FIXED_SERIES, *known, project.stage.goal_series, *self._kernels.numbers]
         self._series = tuple(dict.fromkeys(series))
@@ -309,3 +313,16 @@ def train(project: Project, on_progress: OnProgress | None = None) -> Project:
         if on_progress is not None:
             on_progress(trainer.snapshot())
     return trainer.snapshot()
+
+
+def as_designed(project: Project, weights: np.ndarray) -> Project:
+    """The project as `train` leaves it, for an automatic rule whose weights are known already.
+
+    One step needs no record for rewinding, which would hold the weights three more times.
+    """
+    trainer = Trainer(project, kernels=one_step_kernels(lambda _run: weights))
+    trainer.advance()
+    run = trainer.snapshot().run
+    assert run is not None
+    run = run.but(checkpoints=(), trail=run.trail.emptied(), best=None)
+    return project.but(weights=weights, trained=True, run=run)

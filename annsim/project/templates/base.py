@@ -77,6 +77,7 @@ class Template:
             views=project.views,
             past_runs=project.past_runs,
             studies=project.studies,
+            model_table=project.model_table,
             data=data,
         )
         given = self.weights(network) if self.weights else None

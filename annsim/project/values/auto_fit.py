@@ -1,4 +1,4 @@
-"""The stored result of the automatic fit: the models that it tried, and the one it chose."""
+"""What the automatic fit of version 0.1 stored: the models that it tried, and the one it chose."""
 
 from typing import Literal, Self
 

@@ -26,7 +26,7 @@ from annsim.project.templates.base import only_labels_targets
 from annsim.project.templates.registry import template_for, template_named
 from annsim.project.values.recipe import Stage, rule_names
 from annsim.rules.registry import rule_named
-from annsim.studies.fitting.search import choose
+from annsim.studies.fitting.automatic import automatic_fit
 from annsim.studies.fitting.set_up import is_shares, set_up
 
 # The keywords of `build` that say nothing about the model.
@@ -41,12 +41,14 @@ def fit(
     *,
     on_progress: OnProgress | None = None,
     executor: Executor | None = None,
+    small: bool = False,
     **choices: Any,
 ) -> Project:
     """Build a network for some data and train it. The keywords are those of `build`.
 
-    Unless the keywords name a size, a rule or a setting, the model is chosen by cross-validation.
-    The candidates run on every core, or else on `executor`, with the same result.
+    Unless the keywords name a size, a rule or a setting, this is the automatic fit, and `small`
+    asks it for the smallest network that is about as good. It runs on every core, or else on
+    `executor`, with the same result.
     Each check of the data, such as a far value, is given as a `CheckWarning`.
     """
     with SafeInterrupts():
@@ -56,21 +58,24 @@ def fit(
             find_checks(table, project.dataset.split),
             () if isinstance(data, Table) else table.notes,
         )
-        if is_automatic(choices):
-            keeps = has_own_validation(project.dataset, choices.get("split"))
-            project = choose(project, executor, keep_validation=keeps)
-        return train(project, on_progress)
+        if not is_automatic(choices, small):
+            return train(project, on_progress)
+        keeps_split = is_shares(choices.get("split") or "")
+        project = automatic_fit(project, executor, small=small, keeps_split=keeps_split)
+        if on_progress is not None:
+            on_progress(project)
+        return project
 
 
-def is_automatic(choices: Mapping[str, Any]) -> bool:
+def is_automatic(choices: Mapping[str, Any], small: bool = False) -> bool:
     """Whether the keywords of `build` leave the model open, so that the automatic fit picks it."""
-    return all(name in ABOUT_THE_DATA or value is None for name, value in choices.items())
+    is_open = all(name in ABOUT_THE_DATA or value is None for name, value in choices.items())
+    if small and not is_open:
+        raise InputError(_("The small network chooses its own size and rule; name none with it."))
+    return is_open
 
 
-def has_own_validation(data: Dataset, split: str | None) -> bool:
-    """Whether the user has said which rows, or how many, are validation rows."""
-    given = given_subsets(data.table)
-    return bool(split and is_shares(split)) or (given is not None and Subset.validation in given)
+
 
 
 def build(

@@ -123,12 +123,12 @@ class Runner:
                 self.outcomes[place] = future.result()
 
     def _submit(self, run: Run, place: int) -> None:
-        future = self._executor.submit(_make_run, run, self._control)
+        future = self._executor.submit(make_run, run, self._control)
         self._places[future] = place
         future.add_done_callback(self._ended.put)
 
 
-def _make_run(run: Run, control: JobControl) -> Any:
+def make_run(run: Run, control: JobControl) -> Any:
     """Call a run through a function with a short name.
 
     Dask names a task after its function, and would print a whole project to name a run.

@@ -10,7 +10,6 @@ from annsim.data.split import Subset
 from annsim.i18n import _, paragraph_of
 from annsim.project.model import learned_targets
 from annsim.project.values.study import Chart, Entry, Heading
-from annsim.studies.fitting.search import RULES_USED
 from annsim.studies.runner.pool import check_run_count
 from annsim.studies.runner.study_run import RunResult, StudyRun, Variant
 from annsim.studies.runner.summaries import (
@@ -51,8 +50,7 @@ def fold_runs(variants: Sequence[Variant], n_folds: int, repeats: int) -> list[S
 
 def rules_of(variants: Sequence[Variant]) -> list[str]:
     """The names of the rules whose kernels the variants' runs may need."""
-    rules = [stage.rule.name for each in variants for stage in each.project.recipe]
-    return [*rules, *(RULES_USED if any(each.is_chosen_again for each in variants) else ())]
+    return [stage.rule.name for each in variants for stage in each.project.recipe]
 
 
 def fold_method(variants: Sequence[Variant], n_folds: int, repeats: int) -> str:
@@ -70,12 +68,7 @@ def fold_method(variants: Sequence[Variant], n_folds: int, repeats: int) -> str:
             "fitted afresh for each, and no test row was used."
         )
     n_folds = len(held_out_rows(data, n_folds, 0)) if data else n_folds  # fewer, with few groups
-    sentences = [sentence.format(folds=n_folds, repeats=repeats)]
-    if any(each.is_chosen_again for each in variants):
-        sentences.append(
-            _("The automatic fit chose its model afresh each time, without the rows that score it.")
-        )
-    return paragraph_of(sentences)
+    return sentence.format(folds=n_folds, repeats=repeats)
 
 
 @dataclass(frozen=True)

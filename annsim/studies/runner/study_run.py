@@ -6,7 +6,8 @@ import numpy as np
 
 from annsim.analysis.auto_fit_summary import current_auto_fit
 from annsim.analysis.diagnosis.symptoms import saturated_share
-from annsim.analysis.scores.metrics import Scores, metrics
+from annsim.analysis.scores.metrics import metrics
+from annsim.analysis.scores.formulas import Scores
 from annsim.data.dataset import Dataset
 from annsim.data.folds import fold
 from annsim.data.split import FEWEST_ROWS_TO_SPLIT, Split, Subset
@@ -15,7 +16,7 @@ from annsim.network.layout import Layout
 from annsim.project.edits import setup, wiring
 from annsim.project.model import learned_targets
 from annsim.project.project import Project
-from annsim.studies.fitting.search import chosen_again
+from annsim.studies.fitting.held_out import FoldModel
 from annsim.studies.runner.pool import trained
 
 
@@ -28,7 +29,6 @@ class Variant:
     start_scale: float = 1.0  # the drawn start weights are multiplied by this
     restart_passes: float = 0.0  # the work to spend on further starts, of which the best is kept
     needs_validation: bool = False  # if so, and the data has no such rows, some are set aside
-    is_chosen_again: bool = False  # whether the automatic fit is repeated in each fold
 
 
 @dataclass(frozen=True)
@@ -44,6 +44,7 @@ class RunResult:
     starts: int
     sizes: tuple[int, ...]  # of the layers; for a layer that grows, the neurons placed so far
     saturated: float | None  # the share of hidden outputs that were saturated at the start
+    answers: np.ndarray | None = None  # for the rows that a fold held out
 
 
 @dataclass(frozen=True)
@@ -57,7 +58,7 @@ class StudyRun:
     measures_saturation: bool = False
 
     def __call__(self, control: JobControl) -> RunResult:
-        project, choosing = self._set_up(control)
+        project = self._set_up()
         start = self._start(project)
         saturated = saturated_share(start) if self.measures_saturation else None
         model, starts, seconds = _best_of_restarts(start, self.variant.restart_passes, control)
@@ -69,22 +70,21 @@ class StudyRun:
             error=model.run.error,
             epochs=model.epoch,
             stopped_by=model.run.stopped_by,
-            seconds=choosing + seconds,
+            seconds=seconds,
             starts=starts,
             sizes=_sizes_in_use(model),
             saturated=saturated,
+            answers=FoldModel.of(model).answers() if scores and self.held_out is not None else None,
         )
 
-    def _set_up(self, control: JobControl) -> tuple[Project, float]:
-        """The project on this run's rows, and the seconds that went into choosing its model."""
+    def _set_up(self) -> Project:
+        """The project on this run's rows."""
         project = self.variant.project
         if self.held_out is None:
-            return project, 0.0
+            return project
         data = fold(project.dataset, self.held_out)
-        if self.variant.is_chosen_again:
-            return chosen_again(project, data, control)
         data = _with_validation(data) if self.variant.needs_validation else data
-        return _fitted_to(project, data), 0.0
+        return _fitted_to(project, data)
 
     def _start(self, project: Project) -> Project:
         start = setup.reset(project) if self.repeat is None else reseeded(project, self.repeat)
@@ -92,18 +92,12 @@ class StudyRun:
         return start if scale == 1 else start.but(weights=start.weights * scale)
 
 
-def own_variant(project: Project) -> Variant:
-    """The project itself as a variant, to be scored on folds.
 
-    An automatic fit is repeated in each fold, since a model that was picked on the folds' rows
-    would score too well on them.
-    """
-    return Variant("", project, is_chosen_again=current_auto_fit(project) is not None)
 
 
 def bare(project: Project) -> Project:
     """The project untrained, and without its past runs, studies and lesson."""
-    return setup.reset(project).but(past_runs=(), studies=(), lesson=None)
+    return setup.reset(project).but(past_runs=(), studies=(), model_table=None, lesson=None)
 
 
 def reseeded(project: Project, step: int) -> Project:
@@ -134,7 +128,9 @@ def _with_validation(data: Dataset) -> Dataset:
     if data.rows(Subset.validation).size or training.size < FEWEST_ROWS_TO_SPLIT // 2:
         return data
     subsets = data.subsets.copy()
-    subsets[training] = Split(test=0, seed=data.split.seed).draw(training.size, data.is_sequence)
+    split = Split(test=0, seed=data.split.seed)
+    in_order = split.draw(training.size, in_order=True)
+    subsets[training] = in_order if data.is_sequence else split.draw_groups(data.groups[training])
     return data.but(subsets=subsets)
 
 

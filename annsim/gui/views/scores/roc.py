@@ -7,7 +7,7 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QWidget
 
 from annsim.analysis.scores.classes import Roc, roc_curve
-from annsim.analysis.scores.metrics import ActualVsPredicted
+from annsim.analysis.scores.formulas import ActualVsPredicted
 from annsim.data.cells import Cell
 from annsim.gui.plots.legend import Legend
 from annsim.gui.plots.plot import Plot, some_rows

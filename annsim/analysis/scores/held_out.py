@@ -1,0 +1,140 @@
+"""Scores of held-out predictions: pooled over the folds, with intervals, and compared in pairs.
+
+Averaging each fold's RMSE would be too low: with one row in a fold it equals the MAE.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from annsim.analysis.scores.formulas import ActualVsPredicted, log_losses
+from annsim.data.coding import ClassCoding
+from annsim.data.dataset import Dataset
+from annsim.data.split import Subset
+from annsim.project.prediction.answers import answer_columns
+from annsim.project.project import Project
+from annsim.project.values.model_table import ComparedModel
+
+COVERAGE = 0.9  # of every interval
+RESAMPLES, MOST_BLOCKS = 1000, 1000
+CLEAR = 2.0  # standard errors, by which one model must beat another
+LEAST_GAIN = 0.02  # the share of the loss by which it must, too, however many rows there are
+
+Interval = tuple[float, float]
+
+
+def held_out_predictions(project: Project, model: ComparedModel) -> list[ActualVsPredicted]:
+    """For each target, the actual values beside a compared model's held-out predictions."""
+    assert project.model_table is not None
+    return scored_answers(project.dataset, project.model_table.rows, model.answers)
+
+
+def scored_answers(data: Dataset, rows: np.ndarray, answers: np.ndarray) -> list[ActualVsPredicted]:
+    """For each target, the actual values of some rows beside a matrix of answers for them.
+
+    A row without an answer is left out.
+    """
+    has_answer = np.isfinite(answers).all(axis=1)
+    rows, answers, found = rows[has_answer], answers[has_answer], []
+    subsets = np.full(rows.size, Subset.test, np.int8)
+    places = answer_columns(data.coding.targets)
+    for (coding, at), column in zip(places, data.table.targets, strict=True):
+        own = answers[:, at]
+        if isinstance(coding, ClassCoding):
+            actual, predicted = coding.class_numbers(column)[rows], own.argmax(axis=1)
+        else:
+            actual, predicted, own = column.values[rows], own[:, 0], own[:, :0]
+        found.append(ActualVsPredicted(coding, actual, predicted, subsets, rows, own, own))
+    return found
+
+
+def row_losses(found: ActualVsPredicted) -> np.ndarray:
+    """Each row's loss: its log loss, or its squared error as a share of the target's variance."""
+    if isinstance(found.coding, ClassCoding):
+        return log_losses(found.actual, found.probabilities)
+    with np.errstate(over="ignore"):
+        return (found.residuals / (found.actual.std() if np.ptp(found.actual) else 1.0)) ** 2
+
+
+def error_bound(found: ActualVsPredicted) -> float:
+    """The size of error that nine in ten new rows stay within: the ⌈0.9(n + 1)⌉-th smallest."""
+    errors = np.sort(np.abs(found.residuals))
+    return float(errors[min(math.ceil(COVERAGE * (errors.size + 1)), errors.size) - 1])
+
+
+def _blocks(data: Dataset, rows: np.ndarray) -> np.ndarray:
+    """A number from 0 for each row, the same for rows whose errors may hang together.
+
+    Those are a group, or a stretch of a sequence. Many groups are merged, to keep things quick.
+    """
+    if data.is_sequence:
+        return np.arange(rows.size) * min(math.ceil(rows.size**0.67), MOST_BLOCKS) // rows.size
+    return np.unique(data.groups[rows], return_inverse=True)[1] % MOST_BLOCKS
+
+
+def score_intervals(data: Dataset, found: ActualVsPredicted) -> dict[str, Interval]:
+    """90% intervals of the main scores, from drawing the groups again with replacement."""
+    blocks = _blocks(data, found.rows)
+    n_blocks = int(blocks.max(initial=-1)) + 1
+    if n_blocks < 2:
+        return {}
+    draws = np.random.default_rng(0).multinomial(n_blocks, [1 / n_blocks] * n_blocks, RESAMPLES)
+    counts = draws @ np.bincount(blocks)
+
+    def means(values: np.ndarray) -> np.ndarray:
+        """The mean of a value for each row, in each of the draws."""
+        return np.einsum("db,b->d", draws, np.bincount(blocks, values)) / counts
+
+    with np.errstate(all="ignore"):
+        if isinstance(found.coding, ClassCoding):
+            drawn = {"accuracy": means(found.actual == found.predicted)}
+            drawn["log_loss"] = means(row_losses(found))
+        else:
+            mse, centred = means(found.residuals**2), found.actual - found.actual.mean()
+            variances = (means(centred**2) - means(centred) ** 2) * bool(np.ptp(found.actual))
+            drawn = {"rmse": np.sqrt(mse), "r2": 1 - mse / np.maximum(variances, 0)}
+            drawn["mae"] = means(np.abs(found.residuals))
+        tails = [(1 - COVERAGE) / 2, (1 + COVERAGE) / 2]
+        ends = {name: np.quantile(values, tails) for name, values in drawn.items()}
+    return {n: (float(e[0]), float(e[1])) for n, e in ends.items() if np.isfinite(e).all()}
+
+
+@dataclass(frozen=True)
+class Lead:
+    """How far one model's mean loss is below another's, on the same rows."""
+
+    gain: float  # as a share of the other's; negative if it is above
+    sureness: float  # in standard errors
+
+    @property
+    def is_clear(self) -> bool:
+        """Whether it is better by more than chance explains, and by enough to matter."""
+        return self.gain > LEAST_GAIN and self.sureness > CLEAR
+
+
+def lead(
+    data: Dataset, own: Sequence[ActualVsPredicted], other: Sequence[ActualVsPredicted]
+) -> Lead:
+    """One model's lead over another, on the rows that both predicted. Each target counts alike."""
+    rows = np.intersect1d(own[0].rows, other[0].rows)
+    blocks = _blocks(data, rows) if rows.size else rows
+    if blocks.max(initial=0) < 1:
+        return Lead(0.0, 0.0)
+    ours, theirs = (
+        np.mean([row_losses(each.only(np.isin(each.rows, rows))) for each in side], axis=0)
+        for side in (own, other)
+    )
+    with np.errstate(all="ignore"):
+        # One far row can swamp the squared errors, so their roots are compared as well.
+        by_roots = _sureness(np.sqrt(theirs) - np.sqrt(ours), blocks)
+        sureness = max(_sureness(theirs - ours, blocks), by_roots)
+        return Lead(float(np.nan_to_num(1 - ours.mean() / theirs.mean())), sureness)
+
+
+def _sureness(gains: np.ndarray, blocks: np.ndarray) -> float:
+    """The mean of the rows' gains in standard errors, which allow for rows that share a block."""
+    sums = np.bincount(blocks, gains - gains.mean())
+    error = np.sqrt(np.sum(sums**2) * sums.size / (sums.size - 1)) / gains.size
+    return float(np.nan_to_num(gains.mean() / error))

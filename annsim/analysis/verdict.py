@@ -1,0 +1,208 @@
+"""What a table of models comes to: each target's headline scores, and a verdict in one sentence."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from annsim.analysis.scores.classes import scores_by_class
+from annsim.analysis.scores.formulas import ActualVsPredicted, Scores, finite_scores
+from annsim.analysis.scores.held_out import (
+    Interval,
+    error_bound,
+    held_out_predictions,
+    lead,
+    score_intervals,
+)
+from annsim.data.coding import ClassCoding
+from annsim.data.dataset import Dataset
+from annsim.data.split import Subset
+from annsim.formatting import percent, short_number
+from annsim.i18n import _, joined, listing, ngettext
+from annsim.project.compared_models import current_table, model_in_use
+from annsim.project.project import Project
+from annsim.project.values.model_table import LINEAR, MEAN, ComparedModel
+
+RARE = 0.5  # a class is rare if it has under this part of an equal share of the rows
+
+
+@dataclass(frozen=True)
+class HeldOutScores:
+    """One model's scores for one target, pooled over its held-out predictions."""
+
+    found: ActualVsPredicted
+    scores: Scores
+    intervals: dict[str, Interval]
+
+    @classmethod
+    def of(cls, data: Dataset, found: ActualVsPredicted) -> "HeldOutScores":
+        return cls(found, found.pooled_scores(), score_intervals(data, found))
+
+    @property
+    def by_class(self) -> dict[str, Scores]:
+        """Each score that a class has of its own, by the class's name. A quantity has none."""
+        found = self.found
+        if not isinstance(found.coding, ClassCoding):
+            return {}
+        own = scores_by_class(found.actual, found.predicted, found.strengths)
+        names = found.coding.classes
+        return {key: finite_scores(dict(zip(names, own[key], strict=True))) for key in own}
+
+    @property
+    def rare_class(self) -> int | None:
+        """The number of the rarest class, if it is so rare that accuracy would hide its fate."""
+        if not isinstance(self.found.coding, ClassCoding):
+            return None
+        counts = np.bincount(self.found.actual).astype(float)
+        counts[counts == 0] = np.nan
+        rarest = int(np.nanargmin(counts))
+        return rarest if counts[rarest] < RARE * np.nanmean(counts) else None
+
+    def as_json(self) -> dict[str, Any]:
+        """The scores. For classes, "recall", "precision" and "f1" are by class."""
+        by_class = {k: v for k, v in self.by_class.items() if k in ("recall", "precision", "f1")}
+        bound = {} if by_class else {"within_90": error_bound(self.found)}
+        return self.scores | by_class | bound | {"intervals": self.intervals}
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """How well the model in use predicts one target, beside the mean and the linear model."""
+
+    target: str
+    own: HeldOutScores
+    mean: HeldOutScores | None
+    linear: HeldOutScores | None
+    has_found_link: bool  # whether it clearly beats the mean, or the commonest class
+    sentence: str
+
+
+def held_out_scores(project: Project, model: ComparedModel) -> list[HeldOutScores]:
+    """A compared model's scores for each target. There are none if it has predicted no row."""
+    found = held_out_predictions(project, model)
+    return [HeldOutScores.of(project.dataset, each) for each in found if each.rows.size]
+
+
+def verdicts(project: Project) -> list[Verdict]:
+    """The verdict on each target. There is none unless the model is a row of a current table."""
+    table, model = current_table(project), model_in_use(project)
+    if table is None or model is None:
+        return []
+    data, found = project.dataset, []
+    rivals = [held_out_scores(project, it) if it else [] for it in map(table.model, (MEAN, LINEAR))]
+    for place, own in enumerate(held_out_scores(project, model)):
+        mean, linear = (scores[place] if scores else None for scores in rivals)
+        has_link = mean is None or _beats(data, own, mean)
+        if has_link:
+            sentence = _sentence(data, model, own, None if model.key == LINEAR else linear)
+        else:
+            sentence = _nothing_found(data, own, linear, mean)
+        found.append(Verdict(own.found.coding.name, own, mean, linear, has_link, sentence))
+    return found
+
+
+def _beats(data: Dataset, own: HeldOutScores, other: HeldOutScores) -> bool:
+    return lead(data, [own.found], [other.found]).is_clear
+
+
+def _nothing_found(
+    data: Dataset, own: HeldOutScores, linear: HeldOutScores | None, mean: HeldOutScores | None
+) -> str:
+    if linear is not None and mean is not None and _beats(data, linear, mean):
+        sentence = _("This model predicts {target} no better than guessing, but a linear model does.")
+    elif isinstance(own.found.coding, ClassCoding):
+        sentence = _(
+            "Nothing was found: on new rows, the model tells {target} no better than always "
+            "answering with the commonest class."
+        )
+    else:
+        sentence = _(
+            "Nothing was found: on new rows, the model predicts {target} no better than its mean."
+        )
+    return sentence.format(target=own.found.coding.name)
+
+
+def _sentence(
+    data: Dataset, model: ComparedModel, own: HeldOutScores, linear: HeldOutScores | None
+) -> str:
+    found, words = own.found, {"target": own.found.coding.name}
+    if (rare := own.rare_class) is not None and isinstance(found.coding, ClassCoding):
+        claim = _("The model finds {right:,} of the {count:,} held-out rows where {target} is {label}, with {false:,} false alarms")
+        is_rare, is_called = found.actual == rare, found.predicted == rare
+        counts = {"right": is_rare & is_called, "count": is_rare, "false": is_called & ~is_rare}
+        claim = claim.format(label=found.coding.classes[rare], **words, **{k: int(v.sum()) for k, v in counts.items()})
+    elif isinstance(found.coding, ClassCoding):
+        claim = _("The model gets {target} right in {share} of new rows")
+        claim = claim.format(share=percent(own.scores["accuracy"] or 0), **words)
+    else:
+        size = short_number(float(f"{error_bound(found):.2g}"))
+        bound = joined(filter(None, [size, data.table.column(found.coding.name).unit]), " ")
+        claim = _("The model predicts {target} to within ±{bound} in 9 of 10 new rows")
+        claim = claim.format(bound=bound, **words)
+    if linear is None:
+        ending = _("{claim}; it is linear.") if model.key == LINEAR else _("{claim}.")
+    elif _beats(data, own, linear):
+        ending = _("{claim}, clearly better than a linear model.")
+    elif _beats(data, linear, own):
+        ending = _("{claim}, but a linear model is clearly better.")
+    else:
+        ending = _("{claim}; a linear model is about as good.")
+    return ending.format(claim=claim)
+
+
+def models_as_good(project: Project) -> list[ComparedModel]:
+    """The model with the lowest held-out loss, and then those that cannot be told from it."""
+    table = current_table(project)
+    models = [each for each in table.models if each.is_complete] if table and table.rows.size else []
+    found = {each.key: held_out_predictions(project, each) for each in models}
+    data = project.dataset if models else None
+    if data is None:
+        return []
+    best = max(models, key=lambda each: lead(data, found[each.key], found[models[0].key]).gain)
+    close = (m for m in models if not lead(data, found[best.key], found[m.key]).is_clear)
+    return [best, *(each for each in close if each is not best)]
+
+
+def account(project: Project) -> list[str]:
+    """Sentences on how the model in use was made and scored, as a paper's methods give them."""
+    table, model = current_table(project), model_in_use(project)
+    if table is None or model is None:
+        return []
+    sentences = [*model.method, folds_sentence(project)]
+    if len(close := models_as_good(project)) > 1:
+        tie = _("These folds cannot tell {best} from {others}.")
+        sentences.append(tie.format(best=close[0].title, others=listing(m.title for m in close[1:])))
+    if n_test := int((table.subsets[project.dataset.usable] == Subset.test).sum()):
+        sentence = ngettext(
+            "The {count:,} test row had no part in the choice or the training.",
+            "The {count:,} test rows had no part in the choice or the training.",
+            n_test,
+        )
+        sentences.append(sentence.format(count=n_test))
+    return sentences
+
+
+def folds_sentence(project: Project) -> str:
+    """How the rows were held out, for the project's table of models."""
+    table, data = project.model_table, project.dataset
+    assert table is not None
+    n_groups = np.unique(data.groups[table.rows]).size
+    if not table.rows.size:
+        sentence = _("No row could be held out, so the scores are those of the training rows.")
+    elif data.is_sequence:
+        sentence = _(
+            "The scores are pooled over {folds} later stretches, {rows:,} rows in all, each "
+            "predicted by a model of the rows before it."
+        )
+    elif n_groups < table.rows.size:
+        sentence = _(
+            "The scores are pooled over {folds}-fold cross-validation: each of {rows:,} rows was "
+            "predicted by a model that had seen no row of its group or run, of which there are "
+            "{groups:,}."
+        )
+    else:
+        sentence = _(
+            "The scores are pooled over {folds}-fold cross-validation: each of {rows:,} rows was "
+            "predicted by a model that had not seen it."
+        )
+    return sentence.format(folds=table.n_folds, rows=table.rows.size, groups=n_groups)

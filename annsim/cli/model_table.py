@@ -1,0 +1,87 @@
+"""The verdict and the table of models, for the terminal and for `--json`."""
+
+from typing import Any
+
+from annsim.analysis.scores.table import score_text
+from annsim.analysis.scores.titles import SCORE_TITLES
+from annsim.analysis.verdict import HeldOutScores, account, held_out_scores, verdicts
+from annsim.cli.printing import print_table
+from annsim.i18n import _, paragraph_of
+from annsim.network.layout import Layout
+from annsim.project.compared_models import current_table, model_in_use
+from annsim.project.project import Project
+from annsim.project.values.model_table import ComparedModel
+from annsim.project.values.recipe import recipe_name
+
+
+def print_model_table(project: Project) -> None:
+    """Print the verdict and each model's held-out scores, if the model is one of the table's."""
+    table, in_use = current_table(project), model_in_use(project)
+    if table is None or in_use is None:
+        return
+    scored = [(model, held_out_scores(project, model)) for model in table.models]
+    for place, verdict in enumerate(verdicts(project)):
+        keys: tuple[str, ...] = ("accuracy", "log_loss") if verdict.own.by_class else ("rmse", "r2")
+        rows = [
+            [
+                f"{'*' if model is in_use else ' '} {model.title}",
+                f"{model.n_weights:,}",
+                *(_with_interval(scores[place], key) for key in keys),
+            ]
+            for model, scores in scored
+            if scores
+        ]
+        print(verdict.sentence, end="\n\n")
+        print_table([_("model"), _("weights"), *(_(SCORE_TITLES[key]) for key in keys)], rows)
+        print()
+        if by_class := verdict.own.by_class:
+            keys = ("rows", "recall", "precision", "f1")
+            rows = [[n, *(score_text(k, by_class[k][n]) for k in keys)] for n in by_class["rows"]]
+            print_table([verdict.target, *(_(SCORE_TITLES[key]) for key in keys)], rows)
+            print()
+    legend = [_("* marks the model in use. The ranges are 90% intervals.")] if table.rows.size else []
+    print(paragraph_of([*legend, *account(project)]), end="\n\n")
+
+
+def _with_interval(scores: HeldOutScores, key: str) -> str:
+    text = score_text(key, scores.scores[key])
+    if key not in scores.intervals:
+        return text
+    low, high = (score_text(key, end) for end in scores.intervals[key])
+    return _("{score} ({low} to {high})").format(score=text, low=low, high=high)
+
+
+def model_table_as_json(project: Project) -> dict[str, Any]:
+    """The keys "headline" and "choice", if the model is one of the table's."""
+    table, in_use = current_table(project), model_in_use(project)
+    if table is None or in_use is None:
+        return {}
+    found = verdicts(project)
+    trials = {model.key: _trial(project, model) for model in table.models}
+    headline = {
+        each.target: each.own.as_json() | {"found": each.has_found_link, "verdict": each.sentence}
+        for each in found
+    }
+    sentences = [*(each.sentence for each in found), *account(project)]
+    choice = {"chosen": trials[in_use.key], "trials": list(trials.values())}
+    return {"headline": headline, "choice": choice | {"account": paragraph_of(sentences)}}
+
+
+def _trial(project: Project, model: ComparedModel) -> dict[str, Any]:
+    """One row of the table. Its "error" is the first target's held-out RMSE or log loss."""
+    scores = held_out_scores(project, model)
+    hidden = model.network.order[1:-1]
+    first = scores[0].scores if scores else {}
+    return {
+        "model": model.key,
+        "title": model.title,
+        "rule": recipe_name(model.recipe),
+        "hidden": sum(layer.size for layer in hidden),
+        "activation": hidden[-1].activation if hidden else "purelin",
+        "penalty": 0,
+        "members": 1,
+        **model.choices,
+        "weights": model.n_weights,
+        "error": first.get("rmse", first.get("log_loss")),
+        "scores": {each.found.coding.name: each.as_json() for each in scores},
+    }

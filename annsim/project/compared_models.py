@@ -1,0 +1,67 @@
+"""How a project stands to its table of models, and making a row of that table the model."""
+
+import numpy as np
+
+from annsim.data.adapting import adapted
+from annsim.data.coding import Scaling
+from annsim.data.dataset import Dataset
+from annsim.project.prediction.answers import answer_count
+from annsim.project.project import Project
+from annsim.project.runs.checkpoints import with_positions_of
+from annsim.project.runs.trainer import as_designed
+from annsim.project.values.model_table import ComparedModel, ModelTable
+from annsim.rules.automatic.base import AutomaticRule
+
+
+def current_table(project: Project) -> ModelTable | None:
+    """The project's table of models, or None if there is none or the data has changed since."""
+    table, data = project.model_table, project.data
+    if table is None or data is None or table.data_key != data.cells_key:
+        return None
+    width = answer_count(data.coding.targets)
+    fits = all(each.answers.shape[1] == width for each in table.models)
+    return table if fits and table.subsets.size == data.table.n_rows else None
+
+
+def model_in_use(project: Project) -> ComparedModel | None:
+    """The row of the table that the project's present model is, if any."""
+    table = current_table(project)
+    for model in table.models if table and project.trained else ():
+        if (
+            model.weights is not None
+            and np.array_equal(model.weights, project.kept_weights)
+            and model.scaling == project.dataset.scaling
+            and with_positions_of(model.network, project.network) == project.network
+        ):
+            return model
+    return None
+
+
+def table_data(data: Dataset, table: ModelTable, scaling: Scaling) -> Dataset:
+    """The data as the models of a table learn from it: with its split, and in some scaling."""
+    if data.split == table.split and np.array_equal(data.subsets, table.subsets):
+        if data.scaling == scaling and not data.is_edited:
+            return data
+    return adapted(data, lambda it: it.but(split=table.split, subsets=table.subsets).recoded(scaling))
+
+
+def untrained(project: Project, table: ModelTable, model: ComparedModel) -> Project:
+    """The project set up to make one of the table's models, which it keeps."""
+    return project.but(
+        data=table_data(project.dataset, table, model.scaling),
+        network=model.network,
+        recipe=model.recipe,
+        weights=np.zeros(model.network.n_weights),
+        start_weights=None,
+        trained=False,
+        run=None,
+        choice=None,
+        model_table=table,
+    )
+
+
+def with_learned_weights(start: Project, weights: np.ndarray) -> Project:
+    """An `untrained` project with the weights that its recipe has already been found to give."""
+    if isinstance(start.stage.rule, AutomaticRule):
+        return as_designed(start, weights)
+    return start.but(weights=weights, trained=True)

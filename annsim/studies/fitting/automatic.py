@@ -1,0 +1,189 @@
+"""The automatic fit: designs a few models on the same folds, and delivers the best."""
+
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import Executor, wait
+from contextlib import nullcontext
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from functools import partial
+from annsim.analysis.scores.held_out import held_out_predictions, lead
+from annsim.analysis.scores.metrics import compare
+from annsim.data.adapting import as_set_up
+from annsim.data.coding import ClassCoding
+from annsim.data.dataset import Dataset
+from annsim.engine.blas_threads import blas_threads
+from annsim.errors import InputError
+from annsim.i18n import N_, _
+from annsim.job_control import JobControl
+from annsim.project.compared_models import table_data, untrained, with_learned_weights
+from annsim.project.faults import check_trainable
+from annsim.project.model import Model
+from annsim.project.project import Project
+from annsim.project.templates.registry import TEMPLATES
+from annsim.project.values.model_table import (
+    BEST,
+    LINEAR,
+    MEAN,
+    QUADRATIC,
+    SMALL,
+    ComparedModel,
+    ModelTable,
+)
+from annsim.project.values.recipe import Stage
+from annsim.rules.automatic.base import AutomaticRule, Design, DesignRequest, Task
+from annsim.studies.fitting.held_out import FoldModel, empty_table, joined_answers, with_every_row
+from annsim.studies.runner.pool import every_core, make_run
+
+# The rule behind each row, in the order of designing: the small network learns from the best.
+RULES = {MEAN: "mean", LINEAR: "ridge", QUADRATIC: "quadratic", BEST: "mix", SMALL: "small"}
+RULES_USED = ("lbfgs", "trainbr")  # whose kernels those need
+SHOWN_ORDER = (MEAN, LINEAR, QUADRATIC, SMALL, BEST)
+TITLES = {
+    MEAN: N_("Mean"),
+    LINEAR: N_("Linear"),
+    QUADRATIC: N_("Quadratic"),
+    SMALL: N_("Network {sizes}"),
+    BEST: N_("Mixed network"),
+}
+REPORT_SECONDS = 0.1
+
+
+@dataclass(frozen=True)
+class FitProgress:
+    """How far the automatic fit has got."""
+
+    table: ModelTable  # with the models that are finished
+    designing: str  # the key of the model in hand
+    n_planned: int
+
+
+OnFitProgress = Callable[[FitProgress], object]
+
+
+def automatic_fit(
+    project: Project,
+    executor: Executor | None = None,
+    *,
+    small: bool = False,
+    keeps_split: bool = False,
+    on_progress: OnFitProgress = lambda _progress: None,
+) -> Project:
+    """The project with a table of models of its data, and the best of them as its trained model.
+
+    `small` delivers the smallest network that is about as good. The work is shared among the cores,
+    or else done on `executor`, with the same numbers. `on_progress` is called about ten times a
+    second; to cancel the fit, raise an exception from it.
+    """
+    data = with_every_row(_own_data(project.dataset), keeps_split)
+    blank = TEMPLATES["bp"].build(project, data, "lbfgs", [])
+    check_trainable(blank)
+    table = with_designs(blank, empty_table(data), list(RULES), executor, on_progress)
+    fitted = blank.but(model_table=table)
+    model = table.model(SMALL) if small else _delivered(fitted, table)
+    assert model is not None and model.weights is not None
+    return with_learned_weights(untrained(fitted, table, model), model.weights)
+
+
+def _own_data(data: Dataset) -> Dataset:
+    """The data as the user set it up. Lags that are on show stay, even if a template chose them."""
+    own = as_set_up(data)
+    return data if data.is_sequence and not own.is_sequence else own
+
+
+def with_designs(
+    project: Project,
+    table: ModelTable,
+    keys: Sequence[str],
+    executor: Executor | None = None,
+    on_progress: OnFitProgress = lambda _progress: None,
+) -> ModelTable:
+    """The table with the automatic models that `keys` name, as far as they suit the data."""
+    rules = {key: Stage.of(RULES[key]).rule for key in keys}
+    designs: dict[str, tuple[Dataset, Design]] = {}
+    with blas_threads(), nullcontext(executor) if executor else every_core() as pool:
+        for key, rule in rules.items():
+            assert isinstance(rule, AutomaticRule)
+            if not rule.suits(project.dataset):
+                continue
+            progress = FitProgress(table, key, len(rules))
+            on_progress(progress)
+            data = table_data(project.dataset, table, rule.scaling_for(project.dataset))
+            do_tasks = partial(_side_by_side, pool, partial(on_progress, progress))
+            request = DesignRequest(data, table.fold_rows(), project.seed, do_tasks, teacher=designs.get(BEST))
+            designs[key] = data, rule.design(request)
+            table = table.with_model(_compared(key, rule, table, *designs[key]))
+    places = {key: place for place, key in enumerate(SHOWN_ORDER)}
+    return table.but(models=tuple(sorted(table.models, key=lambda m: places.get(m.key, len(places)))))
+
+
+def _side_by_side(pool: Executor, on_wait: Callable[[], object], tasks: Iterable[Task]) -> list[Any]:
+    """Do some tasks on an executor. If `on_wait` raises an exception, all of them are ended."""
+    control = JobControl()
+    futures = [pool.submit(make_run, task, control) for task in tasks]
+    try:
+        for future in futures:
+            while wait([future], REPORT_SECONDS).not_done:
+                on_wait()
+        on_wait()
+        return [future.result() for future in futures]
+    finally:
+        control.set()
+        for future in futures:
+            future.cancel()
+
+
+def _compared(
+    key: str, rule: AutomaticRule, table: ModelTable, data: Dataset, design: Design
+) -> ComparedModel:
+    """A design as a row of the table."""
+    network, weights = design.whole
+    if not np.isfinite(weights).all():
+        raise InputError(_("No model could be fitted; look for wild values in the data."))
+    folds = [
+        FoldModel(Model(*fitted, data.coding, rule, data.coding.targets, None), data, rows)
+        for fitted, rows in zip(design.by_fold, table.fold_rows(), strict=True)
+    ]
+    is_majority = key == MEAN and all(isinstance(c, ClassCoding) for c in data.coding.targets)
+    return ComparedModel(
+        key=key,
+        title=_("Majority") if is_majority else _(TITLES[key]).format(sizes=network.sizes),
+        network=network,
+        recipe=(Stage.of(rule.name),),
+        scaling=data.scaling,
+        weights=weights,
+        answers=joined_answers(data, table, [fold.answers() for fold in folds]),
+        method=tuple(design.method),
+        choices=dict(design.choices),
+    )
+
+
+def _delivered(project: Project, table: ModelTable) -> ComparedModel | None:
+    """The model to deliver: the mixed network, unless a plainer one is clearly better.
+
+    A sequence is fed its own errors in a forecast, so there the linear model must be beaten.
+    """
+    models = [each for each in table.models if each.key != MEAN]
+    if not table.rows.size:
+        return _plainest_that_fits(project, table, [m for m in models if m.key != QUADRATIC])
+    data, usual = project.dataset, LINEAR if project.dataset.is_sequence else BEST
+    found = {each.key: held_out_predictions(project, each) for each in models}
+    leads = {m.key: lead(data, found[m.key], found[usual]) for m in models if m.is_complete}
+    better = {key: each.gain for key, each in leads.items() if each.is_clear}
+    return table.model(max(better, key=better.__getitem__, default=usual))
+
+
+def _plainest_that_fits(
+    project: Project, table: ModelTable, models: list[ComparedModel]
+) -> ComparedModel:
+    """Where no row can be held out: the first model that gets the most classes right."""
+
+    def n_wrong(model: ComparedModel) -> int:
+        assert model.weights is not None
+        found = compare(untrained(project, table, model), model.weights)
+        classes = [each for each in found if isinstance(each.coding, ClassCoding)]
+        return sum(int((each.actual != each.predicted).sum()) for each in classes)
+
+    return min(models, key=n_wrong)

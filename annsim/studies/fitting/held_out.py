@@ -1,0 +1,81 @@
+"""Predicting each row by a model that has not seen it. Every held-out prediction is made here."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from annsim.data.adapting import adapted, as_set_up
+from annsim.data.dataset import Dataset
+from annsim.data.folds import usual_folds
+from annsim.data.split import Split, Subset, given_subsets
+from annsim.project.model import Model
+from annsim.project.prediction.answers import answer_count, answers_from
+from annsim.project.project import Project
+from annsim.project.values.model_table import ModelTable
+
+
+@dataclass(frozen=True)
+class FoldModel:
+    """A model, and the rows of its data that it did not learn from."""
+
+    model: Model
+    data: Dataset  # coded as the model needs
+    rows: np.ndarray
+
+    @classmethod
+    def of(cls, trained: Project) -> Self:
+        """The model of a project that was trained on a `fold`, whose test rows were held out."""
+        return cls(Model.of(trained), trained.dataset, trained.dataset.rows(Subset.test))
+
+    def answers(self, inputs: np.ndarray | None = None) -> np.ndarray:
+        """Its matrix of answers for the held-out rows, from all the coded `inputs` or the data's."""
+        inputs = self.data.inputs if inputs is None else inputs
+        if self.model.network.is_recurrent:  # each answer depends on the rows before
+            return answers_from(self.model, self.model.outputs(inputs)[self.rows])
+        return answers_from(self.model, self.model.outputs(inputs[self.rows]))
+
+
+def joined_answers(
+    data: Dataset, table: ModelTable, by_fold: Sequence[np.ndarray | None]
+) -> np.ndarray:
+    """The folds' answers as one matrix, in the order of the table's rows. None leaves NaN."""
+    answers = np.full((table.rows.size, answer_count(data.coding.targets)), np.nan)
+    for number, own in enumerate(by_fold):
+        if own is not None:
+            answers[table.folds == number] = np.where(np.isfinite(own), own, np.nan)
+    return answers
+
+
+def with_every_row(data: Dataset, keeps_split: bool = False) -> Dataset:
+    """The data with no row held out but those that the user set aside, as folds need none.
+
+    Test rows are the user's if a column gives them or their share is not the default. A sequence
+    keeps its last rows for testing. `keeps_split` says that the user named the whole split.
+    """
+
+    def change(data: Dataset) -> Dataset:
+        split, given = data.split, given_subsets(data.table)
+        if given is None or Subset.validation not in given:
+            split = split.but(validation=0)
+        if split.test == Split().test and not data.is_sequence:
+            split = split.but(test=0)
+        return data if split == data.split else data.with_split(split)
+
+    return data if keeps_split else adapted(data, change)
+
+
+def empty_table(data: Dataset) -> ModelTable:
+    """A table with no model yet, whose folds have been dealt."""
+    fold_of = np.full(data.table.n_rows, -1)
+    for number, rows in enumerate(usual_folds(data)):
+        fold_of[rows] = number
+    rows = np.flatnonzero(fold_of >= 0)
+    return ModelTable(
+        data_key=data.cells_key,
+        split=data.split,
+        subsets=data.subsets,
+        rows=rows,
+        folds=fold_of[rows],
+    )
