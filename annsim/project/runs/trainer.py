@@ -19,11 +19,12 @@ from annsim.i18n import _
 from annsim.project.faults import check_trainable
 from annsim.project.project import Project
 from annsim.project.runs import checkpoints
+from annsim.project.runs.monitor import new_monitor, weight_history_arrays
 from annsim.project.runs.problem import problem_of
-from annsim.project.runs.run_arrays import new_monitor, new_run, weight_history_arrays
 from annsim.project.values.run_state import Best, PartEpoch, Position, RuleState, RunState
 from annsim.project.values.weight_history import WeightRecorder
 from annsim.rules.base import DamagedRuleState, Effect
+from annsim.rules.run_arrays import new_run
 
 NEVER = 2**62
 SECONDS_PER_CHECKPOINT = 1.0  # at the start of a run; the interval grows as the run goes on
@@ -215,7 +216,8 @@ class Trainer:
         known = state.history.series if state else ()
         series = [*FIXED_SERIES, *known, project.stage.goal_series, *self._kernels.numbers]
         self._series = tuple(dict.fromkeys(series))
-        self.run = new_run(project, problem, self._kernels)
+        rule, seed = project.stage.rule, project.seed
+        self.run = new_run(problem, rule, self._kernels, project.weights, seed)
         weight_history = state.trail if state else None
         self._recorder = WeightRecorder(network.n_weights, project.epoch, weight_history)
         self._monitor = new_monitor(project, self._kernels, self._series, self._recorder)

@@ -1,0 +1,47 @@
+"""The `Monitor` through which the run loop validates, records and stops a project's run."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from annsim.data.split import Subset
+from annsim.engine.learning.loop import Monitor
+from annsim.engine.learning.run import RuleKernels
+from annsim.engine.passes.error import Accuracy
+from annsim.project.project import Project
+from annsim.project.values.weight_history import WeightRecorder
+from annsim.rules.base import Effect
+from annsim.rules.run_arrays import plain_monitor
+
+
+def weight_history_arrays(recorder: WeightRecorder) -> dict[str, Any]:
+    """The fields of a `Monitor` through which the run loop records the weight history."""
+    return {
+        "history_spacing": recorder.spacing,
+        "history_rows": recorder.rows,
+        "history_epochs": recorder.epochs,
+        "history_weights": recorder.weights,
+    }
+
+
+def new_monitor(
+    project: Project, kernels: RuleKernels, series: tuple[str, ...], recorder: WeightRecorder
+) -> Monitor:
+    """The engine's `Monitor`: the stop settings, the held-out rows and empty curves."""
+    stage = project.stage
+    monitor = plain_monitor(stage.stop, project.weights, len(series))
+    tally = monitor.tally[0]
+    if not stage.rule.measure.is_error:
+        tally.goal = -math.inf
+    tally.goal_on = Accuracy.__members__.get(stage.goal_series, Accuracy.perf)
+    tally.goal_series = series.index(stage.goal_series)
+    tally.last_epoch += project.run.stage_start if project.run else 0
+    tally.weights_stay = stage.rule.effect is Effect.NONE
+    held_out_rows = stage.rule.problem.held_out_rows
+    return monitor._replace(
+        validation_rows=held_out_rows(project.dataset, Subset.validation),
+        test_rows=held_out_rows(project.dataset, Subset.test),
+        traced=np.array([series.index(name) for name in kernels.numbers], np.int64),
+        **weight_history_arrays(recorder),
+    )
