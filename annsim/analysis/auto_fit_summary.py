@@ -5,16 +5,14 @@ That fit tried many candidates and kept one. Today's makes a table of models: se
 
 import hashlib
 import json
-import math
 from typing import Any
 
 from annsim.data.coding import NumberCoding
 from annsim.data.dataset import Dataset
-from annsim.data.split import Subset
 from annsim.fingerprints import fingerprinted
-from annsim.i18n import _, ngettext, paragraph_of
+from annsim.i18n import _, paragraph_of
 from annsim.project.project import Project
-from annsim.project.values.auto_fit import AutoFitResult, Candidate, CandidateScore
+from annsim.project.values.auto_fit import AutoFitResult, Candidate
 
 
 def setup_fingerprint(project: Project) -> str:
@@ -42,15 +40,6 @@ def has_one_quantity(data: Dataset) -> bool:
     return [type(target) for target in data.coding.targets] == [NumberCoding]
 
 
-
-
-
-
-
-
-
-
-
 def error_title(data: Dataset) -> str:
     """The name of the error that the trials were scored by."""
     return _("held-out RMSE") if has_one_quantity(data) else _("held-out error")
@@ -68,15 +57,15 @@ def training_title(candidate: Candidate) -> str:
     return _("least squares") if candidate.rule == "newlind" else _("trainbr, its own penalty")
 
 
-
-
-
 def auto_fit_sentences(project: Project) -> list[str]:
     """Sentences on what the automatic fit chose and why. Empty unless it made this model."""
     result = current_auto_fit(project)
     if result is None or project.data is None:
         return []
-    return [_chosen_sentence(result.winner.candidate, project), _method_sentence(result, project.data)]
+    return [
+        _chosen_sentence(result.winner.candidate, project),
+        _method_sentence(result, project.data),
+    ]
 
 
 def _chosen_sentence(chosen: Candidate, project: Project) -> str:
@@ -120,9 +109,6 @@ def _method_sentence(result: AutoFitResult, data: Dataset) -> str:
     return sentence.format(
         count=len(result.trials), rows=result.n_rows, folds=result.n_folds, used=result.n_folds_used
     )
-
-
-
 
 
 def auto_fit_as_json(project: Project) -> dict[str, Any] | None:

@@ -109,7 +109,9 @@ def _nothing_found(
     data: Dataset, own: HeldOutScores, linear: HeldOutScores | None, mean: HeldOutScores | None
 ) -> str:
     if linear is not None and mean is not None and _beats(data, linear, mean):
-        sentence = _("This model predicts {target} no better than guessing, but a linear model does.")
+        sentence = _(
+            "This model predicts {target} no better than guessing, but a linear model does."
+        )
     elif isinstance(own.found.coding, ClassCoding):
         sentence = _(
             "Nothing was found: on new rows, the model tells {target} no better than always "
@@ -127,10 +129,17 @@ def _sentence(
 ) -> str:
     found, words = own.found, {"target": own.found.coding.name}
     if (rare := own.rare_class) is not None and isinstance(found.coding, ClassCoding):
-        claim = _("The model finds {right:,} of the {count:,} held-out rows where {target} is {label}, with {false:,} false alarms")
+        claim = _(
+            "The model finds {right:,} of the {count:,} held-out rows where {target} is {label}, "
+ "with {false:,} false alarms"
+        )
         is_rare, is_called = found.actual == rare, found.predicted == rare
         counts = {"right": is_rare & is_called, "count": is_rare, "false": is_called & ~is_rare}
-        claim = claim.format(label=found.coding.classes[rare], **words, **{k: int(v.sum()) for k, v in counts.items()})
+        claim = claim.format(
+            label=found.coding.classes[rare],
+            **words,
+            **{k: int(v.sum()) for k, v in counts.items()},
+        )
     elif isinstance(found.coding, ClassCoding):
         claim = _("The model gets {target} right in {share} of new rows")
         claim = claim.format(share=percent(own.scores["accuracy"] or 0), **words)
@@ -153,7 +162,9 @@ def _sentence(
 def models_as_good(project: Project) -> list[ComparedModel]:
     """The model with the lowest held-out loss, and then those that cannot be told from it."""
     table = current_table(project)
-    models = [each for each in table.models if each.is_complete] if table and table.rows.size else []
+    models = (
+        [each for each in table.models if each.is_complete] if table and table.rows.size else []
+    )
     found = {each.key: held_out_predictions(project, each) for each in models}
     data = project.dataset if models else None
     if data is None:
@@ -171,7 +182,9 @@ def account(project: Project) -> list[str]:
     sentences = [*model.method, folds_sentence(project)]
     if len(close := models_as_good(project)) > 1:
         tie = _("These folds cannot tell {best} from {others}.")
-        sentences.append(tie.format(best=close[0].title, others=listing(m.title for m in close[1:])))
+        sentences.append(
+            tie.format(best=close[0].title, others=listing(m.title for m in close[1:]))
+        )
     if n_test := int((table.subsets[project.dataset.usable] == Subset.test).sum()):
         sentence = ngettext(
             "The {count:,} test row had no part in the choice or the training.",

@@ -235,7 +235,11 @@ def _report(project: "Project", as_json: bool) -> None:
         words = {"verdict": stop_summary(project), "diagnosis": finding and finding.as_json()}
         lines = {name: asdict(equation) for name, equation in equations.items()}
         fitted = {"coefficients": lines} if lines else {}
-        chosen = {"choice": auto_fit_as_json(project)} | model_table_as_json(project) | tour_as_json(project)
+        chosen = (
+            {"choice": auto_fit_as_json(project)}
+            | model_table_as_json(project)
+            | tour_as_json(project)
+        )
         print_json(
             summary | error | model | kept | words | fitted | chosen | _data_as_json(project)
         )

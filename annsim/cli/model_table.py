@@ -7,7 +7,6 @@ from annsim.analysis.scores.titles import SCORE_TITLES
 from annsim.analysis.verdict import HeldOutScores, account, held_out_scores, verdicts
 from annsim.cli.printing import print_table
 from annsim.i18n import _, paragraph_of
-from annsim.network.layout import Layout
 from annsim.project.compared_models import current_table, model_in_use
 from annsim.project.project import Project
 from annsim.project.values.model_table import ComparedModel
@@ -39,7 +38,9 @@ def print_model_table(project: Project) -> None:
             rows = [[n, *(score_text(k, by_class[k][n]) for k in keys)] for n in by_class["rows"]]
             print_table([verdict.target, *(_(SCORE_TITLES[key]) for key in keys)], rows)
             print()
-    legend = [_("* marks the model in use. The ranges are 90% intervals.")] if table.rows.size else []
+    legend = (
+        [_("* marks the model in use. The ranges are 90% intervals.")] if table.rows.size else []
+    )
     print(paragraph_of([*legend, *account(project)]), end="\n\n")
 
 

@@ -93,7 +93,7 @@ class Dataset(Value):
 
     @cached_property
     def cells_key(self) -> str:
-        """A hash of the cells, roles, steps and groups, but of neither the split nor the scaling."""
+        """A hash of the cells, roles, steps and groups, but not of the split or the scaling."""
         table, digest = self.table, hashlib.sha256()
         dealing = [column for column in table.columns if column.role in ("group", "split")]
         for column in (*table.inputs, *table.targets, *dealing):

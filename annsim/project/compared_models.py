@@ -39,10 +39,12 @@ def model_in_use(project: Project) -> ComparedModel | None:
 
 def table_data(data: Dataset, table: ModelTable, scaling: Scaling) -> Dataset:
     """The data as the models of a table learn from it: with its split, and in some scaling."""
-    if data.split == table.split and np.array_equal(data.subsets, table.subsets):
-        if data.scaling == scaling and not data.is_edited:
-            return data
-    return adapted(data, lambda it: it.but(split=table.split, subsets=table.subsets).recoded(scaling))
+    is_split_alike = data.split == table.split and np.array_equal(data.subsets, table.subsets)
+    if is_split_alike and data.scaling == scaling and not data.is_edited:
+        return data
+    return adapted(
+        data, lambda it: it.but(split=table.split, subsets=table.subsets).recoded(scaling)
+    )
 
 
 def untrained(project: Project, table: ModelTable, model: ComparedModel) -> Project:

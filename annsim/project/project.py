@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 from pydantic import Field, model_validator
 
-from annsim.project.values.model_table import ModelTable
 from annsim.data.dataset import Dataset
 from annsim.errors import InputError
 from annsim.i18n import N_, _
 from annsim.network.model import Network
 from annsim.project.values.auto_fit import AutoFitResult
 from annsim.project.values.lesson import Lesson
+from annsim.project.values.model_table import ModelTable
 from annsim.project.values.recipe import Stage
 from annsim.project.values.run_state import PastRun, Position, RunState
 from annsim.project.values.study import Study

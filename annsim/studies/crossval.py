@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from annsim.i18n import _, listing
+from annsim.i18n import _
 from annsim.project.model import learned_targets
 from annsim.project.project import Project
 from annsim.project.values.study import Chart, Entry, Heading, Results, Series

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 import xlsxwriter
+from annsim.studies.fitting.search import RULES_USED
 from PySide6.QtTest import QTest
 
 import annsim
@@ -18,7 +19,6 @@ from annsim.gui.dialogs.studies.study import StudyDialog
 from annsim.gui.state.training_thread import FULL_SPEED
 from annsim.project.lessons import catalogue
 from annsim.project.runs.precompile import SEQUENCE, compile_job
-from annsim.studies.fitting.search import RULES_USED
 from tests.gui.window.test_lessons import text_in
 
 

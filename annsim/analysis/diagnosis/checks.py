@@ -7,7 +7,6 @@ A check is a small function from a project to a `Finding` or None. To add one, l
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from annsim.rules.automatic.base import AutomaticRule
 from annsim.analysis.auto_fit_summary import current_auto_fit
 from annsim.analysis.diagnosis import fixes, symptoms
 from annsim.analysis.diagnosis.separability import inseparable_output
@@ -20,6 +19,7 @@ from annsim.project.faults import Fix, find_faults, is_runnable
 from annsim.project.model import cluster_layer, learned_targets
 from annsim.project.project import Project
 from annsim.project.templates.registry import TEMPLATES, template_for
+from annsim.rules.automatic.base import AutomaticRule
 
 SATURATED = 0.85  # of the hidden outputs; a healthy fit to one input can reach 0.8
 
@@ -54,7 +54,9 @@ def diagnose(project: Project) -> Finding | None:
         return divergence(project) if has_diverged else None
     if has_ended and not has_diverged and (finding := time_series(project)):
         return finding
-    if (current_auto_fit(project) or isinstance(project.stage.rule, AutomaticRule)) and not has_diverged:
+    if (
+        current_auto_fit(project) or isinstance(project.stage.rule, AutomaticRule)
+    ) and not has_diverged:
         return None  # the automatic fit has tested the size, penalty and epochs on held-out rows
     if run is not None and run.stopped_by == "goal":
         return overfitting(project)

@@ -27,7 +27,10 @@ class ActualVsPredicted:
     def only(self, chosen: np.ndarray) -> "ActualVsPredicted":
         """The comparison for the chosen rows only."""
         columns = (self.actual, self.predicted, self.subsets, self.rows)
-        return ActualVsPredicted(self.coding, *(column[chosen] for column in (*columns, self.strengths, self.probabilities)))
+        return ActualVsPredicted(
+            self.coding,
+            *(column[chosen] for column in (*columns, self.strengths, self.probabilities)),
+        )
 
     @property
     def residuals(self) -> np.ndarray:
@@ -42,7 +45,9 @@ class ActualVsPredicted:
         """The scores of all the rows together."""
         if isinstance(self.coding, ClassCoding):
             scores = class_scores(self.actual, self.predicted, self.strengths)
-            scores |= finite_scores({"log_loss": log_losses(self.actual, self.probabilities).mean()})
+            scores |= finite_scores(
+                {"log_loss": log_losses(self.actual, self.probabilities).mean()}
+            )
         else:
             scores = regression_scores(self.actual, self.predicted)
         return {"rows": self.rows.size, **scores}

@@ -1,33 +1,28 @@
 """How good a model is, for each target and subset, in the data's own units."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 
 import numpy as np
 
+from annsim.analysis.scores.baseline import is_affordable, linear_model
+from annsim.analysis.scores.clustering import cluster_scores
 from annsim.analysis.scores.formulas import ActualVsPredicted, Scores, finite_scores
 from annsim.analysis.scores.held_out import held_out_predictions
-from annsim.project.compared_models import current_table, model_in_use, untrained
-from annsim.project.prediction.answers import answer_columns, answers_from
-from annsim.project.values.model_table import LINEAR
-from annsim.analysis.scores.baseline import is_affordable, linear_model
-from annsim.analysis.scores.classes import scores_by_class
-from annsim.analysis.scores.clustering import cluster_scores
 from annsim.analysis.scores.sequences import sequence_scores
-from annsim.data.coding import ClassCoding, ColumnCoding
+from annsim.data.coding import ClassCoding
 from annsim.data.split import Subset
 from annsim.errors import InputError
+from annsim.project.compared_models import current_table, model_in_use, untrained
 from annsim.project.faults import check_runnable
 from annsim.project.model import Model, cluster_layer, learned_targets
+from annsim.project.prediction.answers import answer_columns, answers_from
 from annsim.project.prediction.forecast import can_run_free
 from annsim.project.project import Project
+from annsim.project.values.model_table import LINEAR
 from annsim.rules.problems import Problem, Settling
 
 ByTarget = dict[str, dict[str, Scores]]  # by target, and then by subset
 MOST_BINS = 31
-
-
-
 
 
 def compare(project: Project, weights: np.ndarray) -> list[ActualVsPredicted]:
@@ -51,7 +46,9 @@ def compare(project: Project, weights: np.ndarray) -> list[ActualVsPredicted]:
             actual, strengths = column.values, units[:, :0]
         subsets, probabilities = data.subsets[rows], answers[:, own][:, : strengths.shape[1]]
         comparisons.append(
-            ActualVsPredicted(coding, actual[rows], predicted, subsets, rows, strengths, probabilities)
+            ActualVsPredicted(
+                coding, actual[rows], predicted, subsets, rows, strengths, probabilities
+            )
         )
     return comparisons
 
@@ -117,16 +114,10 @@ SCORERS: dict[type[Problem], Callable[[Project], ByTarget]] = {
 
 def _described(values: np.ndarray) -> Scores:
     with np.errstate(all="ignore"):
-        return {"rows": values.size, **finite_scores({"mean": values.mean(), "variance": values.var()})}
-
-
-
-
-
-
-
-
-
+        return {
+            "rows": values.size,
+            **finite_scores({"mean": values.mean(), "variance": values.var()}),
+        }
 
 
 def error_histogram(comparison: ActualVsPredicted) -> tuple[np.ndarray, np.ndarray]:

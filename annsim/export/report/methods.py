@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from annsim.analysis.verdict import account
 from annsim.analysis.auto_fit_summary import auto_fit_sentences
 from annsim.analysis.diagnosis.run_status import stop_summary
+from annsim.analysis.verdict import account
 from annsim.data.coding import ClassCoding, NumberCoding
 from annsim.data.dataset import Dataset
 from annsim.data.sequences.lags import steps_text
@@ -35,7 +35,13 @@ _SCALINGS = {
 
 def methods(project: Project) -> list[str]:
     """Paragraphs on the data, any automatic fit, the network and the training."""
-    parts = [_data(project), auto_fit_sentences(project), account(project), _network(project), _training(project)]
+    parts = [
+        _data(project),
+        auto_fit_sentences(project),
+        account(project),
+        _network(project),
+        _training(project),
+    ]
     return list(filter(None, map(paragraph_of, parts)))
 
 

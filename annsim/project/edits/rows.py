@@ -113,7 +113,9 @@ def with_disclosure(project: Project, table: Table) -> Table:
         return table
     tested = old.rows(Subset.test)
     if project.model_table is not None:  # every row of a fold has been a test row
-        tested = np.union1d(tested, project.model_table.rows[project.model_table.rows < old.table.n_rows])
+        tested = np.union1d(
+            tested, project.model_table.rows[project.model_table.rows < old.table.n_rows]
+        )
     tested = tested[tested < table.n_rows]
     before, steps = {column.name: column for column in old.table.columns}, []
     for step in table.steps:

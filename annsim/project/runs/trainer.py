@@ -6,14 +6,13 @@ from collections.abc import Callable
 
 import numpy as np
 
-from annsim.engine.learning.run import RuleKernels
-from annsim.rules.automatic.base import one_step_kernels
 from annsim.data.split import Subset
 from annsim.engine.blas_threads import blas_threads
 from annsim.engine.jit.compiler import Record
 from annsim.engine.learning import loop
 from annsim.engine.learning.history import FIXED_SERIES, History, buckets_used
 from annsim.engine.learning.loop import Monitor, Reason
+from annsim.engine.learning.run import RuleKernels
 from annsim.engine.passes.error import error_and_gradient
 from annsim.engine.passes.plan import as_kernel_array
 from annsim.errors import InputError
@@ -25,6 +24,7 @@ from annsim.project.runs.monitor import new_monitor, weight_history_arrays
 from annsim.project.runs.problem import problem_of
 from annsim.project.values.run_state import Best, PartEpoch, Position, RuleState, RunState
 from annsim.project.values.weight_history import WeightRecorder
+from annsim.rules.automatic.base import one_step_kernels
 from annsim.rules.base import DamagedRuleState, Effect
 from annsim.rules.run_arrays import new_run
 

@@ -5,9 +5,9 @@ from typing import Self
 import numpy as np
 from pydantic import Field, model_validator
 
-from annsim.network.layout import Layout
 from annsim.data.coding import Scaling
 from annsim.data.split import Split
+from annsim.network.layout import Layout
 from annsim.network.model import Network
 from annsim.project.values.recipe import Stage
 from annsim.stored_text import StoredText
@@ -66,7 +66,9 @@ class ModelTable(Value):
 
     @model_validator(mode="after")
     def _check_shapes(self) -> Self:
-        if any(len(each) != self.rows.size for each in (self.folds, *(m.answers for m in self.models))):
+        if any(
+            len(each) != self.rows.size for each in (self.folds, *(m.answers for m in self.models))
+        ):
             raise ValueError("each held-out row needs a fold and an answer")
         is_inside = (self.rows >= 0) & (self.rows < self.subsets.size)
         if not is_inside.all() or not ((self.folds >= 0) & (self.folds < self.rows.size)).all():

@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Executor, wait
 from contextlib import nullcontext
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from functools import partial
 from annsim.analysis.scores.held_out import held_out_predictions, lead
 from annsim.analysis.scores.metrics import compare
 from annsim.data.adapting import as_set_up
@@ -112,14 +112,20 @@ def with_designs(
             on_progress(progress)
             data = table_data(project.dataset, table, rule.scaling_for(project.dataset))
             do_tasks = partial(_side_by_side, pool, partial(on_progress, progress))
-            request = DesignRequest(data, table.fold_rows(), project.seed, do_tasks, teacher=designs.get(BEST))
+            request = DesignRequest(
+                data, table.fold_rows(), project.seed, do_tasks, teacher=designs.get(BEST)
+            )
             designs[key] = data, rule.design(request)
             table = table.with_model(_compared(key, rule, table, *designs[key]))
     places = {key: place for place, key in enumerate(SHOWN_ORDER)}
-    return table.but(models=tuple(sorted(table.models, key=lambda m: places.get(m.key, len(places)))))
+    return table.but(
+        models=tuple(sorted(table.models, key=lambda m: places.get(m.key, len(places))))
+    )
 
 
-def _side_by_side(pool: Executor, on_wait: Callable[[], object], tasks: Iterable[Task]) -> list[Any]:
+def _side_by_side(
+    pool: Executor, on_wait: Callable[[], object], tasks: Iterable[Task]
+) -> list[Any]:
     """Do some tasks on an executor. If `on_wait` raises an exception, all of them are ended."""
     control = JobControl()
     futures = [pool.submit(make_run, task, control) for task in tasks]

@@ -11,7 +11,7 @@ from annsim.data.adapting import adapted
 from annsim.data.checks.find import find_checks
 from annsim.data.checks.warning import warn_of
 from annsim.data.dataset import Dataset
-from annsim.data.split import Split, Subset, given_subsets
+from annsim.data.split import Split
 from annsim.data.table import Table
 from annsim.errors import InputError
 from annsim.i18n import _
@@ -73,9 +73,6 @@ def is_automatic(choices: Mapping[str, Any], small: bool = False) -> bool:
     if small and not is_open:
         raise InputError(_("The small network chooses its own size and rule; name none with it."))
     return is_open
-
-
-
 
 
 def build(

@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from annsim.data.adapting import adapted, as_set_up
+from annsim.data.adapting import adapted
 from annsim.data.dataset import Dataset
 from annsim.data.folds import usual_folds
 from annsim.data.split import Split, Subset, given_subsets
@@ -30,7 +30,7 @@ class FoldModel:
         return cls(Model.of(trained), trained.dataset, trained.dataset.rows(Subset.test))
 
     def answers(self, inputs: np.ndarray | None = None) -> np.ndarray:
-        """Its matrix of answers for the held-out rows, from all the coded `inputs` or the data's."""
+        """Its answers for the held-out rows, from the data's coded inputs or from `inputs`."""
         inputs = self.data.inputs if inputs is None else inputs
         if self.model.network.is_recurrent:  # each answer depends on the rows before
             return answers_from(self.model, self.model.outputs(inputs)[self.rows])

@@ -7,7 +7,7 @@ from typing import Any
 from annsim.data.coding import ColumnCoding
 from annsim.data.folds import held_out_rows
 from annsim.data.split import Subset
-from annsim.i18n import _, paragraph_of
+from annsim.i18n import _
 from annsim.project.model import learned_targets
 from annsim.project.values.study import Chart, Entry, Heading
 from annsim.studies.runner.pool import check_run_count

@@ -4,10 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from annsim.analysis.auto_fit_summary import current_auto_fit
 from annsim.analysis.diagnosis.symptoms import saturated_share
-from annsim.analysis.scores.metrics import metrics
 from annsim.analysis.scores.formulas import Scores
+from annsim.analysis.scores.metrics import metrics
 from annsim.data.dataset import Dataset
 from annsim.data.folds import fold
 from annsim.data.split import FEWEST_ROWS_TO_SPLIT, Split, Subset
@@ -90,9 +89,6 @@ class StudyRun:
         start = setup.reset(project) if self.repeat is None else reseeded(project, self.repeat)
         scale = self.variant.start_scale
         return start if scale == 1 else start.but(weights=start.weights * scale)
-
-
-
 
 
 def bare(project: Project) -> Project:

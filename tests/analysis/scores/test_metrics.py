@@ -5,8 +5,8 @@ from scipy.stats import mannwhitneyu
 
 import annsim
 from annsim.analysis.scores.classes import roc_curve, scores_by_class
-from annsim.analysis.scores.metrics import compare, error_histogram
 from annsim.analysis.scores.formulas import class_scores
+from annsim.analysis.scores.metrics import compare, error_histogram
 from annsim.data.split import Subset
 from annsim.studies.fitting.fit import build
 

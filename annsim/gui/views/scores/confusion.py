@@ -9,8 +9,8 @@ from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from annsim.analysis.scores.classes import Roc, confusion, scores_by_class
-from annsim.analysis.scores.metrics import compare
 from annsim.analysis.scores.formulas import ActualVsPredicted
+from annsim.analysis.scores.metrics import compare
 from annsim.analysis.scores.table import score_text
 from annsim.analysis.scores.titles import SCORE_TITLES
 from annsim.data.cells import Cell

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from annsim.analysis.scores.metrics import compare
 from annsim.analysis.scores.formulas import ActualVsPredicted, regression_scores
+from annsim.analysis.scores.metrics import compare
 from annsim.data.cells import Cell
 from annsim.data.coding import NumberCoding
 from annsim.data.split import SUBSET_TITLES, Subset
