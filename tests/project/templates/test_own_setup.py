@@ -17,7 +17,7 @@ from annsim.project.edits import setup
 from annsim.project.project import Project
 from annsim.project.templates.registry import TEMPLATES, applied
 from annsim.studies.fitting.fit import build
-from annsim.studies.fitting.search import prepared
+from annsim.studies.fitting.held_out import with_every_row
 
 
 @cache
@@ -60,7 +60,7 @@ def test_the_set_up_comes_back_after_saving_a_rule_and_the_automatic_fit(tmp_pat
     hopfield = applied(TEMPLATES["hopfield"], Project(data=own))
     file.save(setup.with_data(hopfield, hopfield.data), tmp_path / "memory.annsim")
     assert as_set_up(file.load(tmp_path / "memory.annsim").data) == own
-    assert prepared(own) != own == as_set_up(prepared(own))
+    assert with_every_row(own) != own == as_set_up(with_every_row(own))
     assert as_set_up(build(own.table, rule="drnn").data).table == own.table
 
 
