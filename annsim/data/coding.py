@@ -16,7 +16,7 @@ from annsim.errors import InputError
 from annsim.i18n import N_, _
 from annsim.value import Value
 
-Scaling = Literal["mapminmax", "unit", "mapstd", "centre", "shifted", "none"]
+Scaling = Literal["mapminmax", "unit", "mapstd", "centre", "shifted", "none", "held"]
 SCALING_TITLES = {
     "mapminmax": N_("To −1 … 1"),
     "unit": N_("To 0 … 1"),
@@ -24,7 +24,10 @@ SCALING_TITLES = {
     "centre": N_("Centre only"),
     "shifted": N_("To −½ … ½"),
     "none": N_("None"),
+    "held": N_("Standardised and held"),
 }
+# The automatic fit's own scalings, which no menu offers. Both are "mapstd" for a target.
+AUTOMATIC_SCALINGS = ("held",)
 UNBOUNDED = (-np.inf, np.inf)
 
 
@@ -45,6 +48,7 @@ class NumberCoding(Value):
     fill: float  # stands in for a missing input
     transform: TransformName | None = None
     transformed: "NumberCoding | None" = None  # the coding of f(x), if there is a transform
+    is_held: bool = False  # whether a wild input is brought back: see `limits`
 
     @model_validator(mode="after")
     def _check_transform(self) -> Self:
@@ -59,6 +63,8 @@ class NumberCoding(Value):
         An input that holds only 0 and 1, or only ±1, is not scaled, unless `scaling` is "centre" or
         "shifted".
         """
+        if scaling in AUTOMATIC_SCALINGS:
+            return cls.fit(column, rows, "mapstd").but(is_held=column.role == "input")
         if column.transform is not None:
             raw = cls.fit(column.but(transform=None), rows, scaling)
             values = raw._through(column.transform, column.values)
@@ -139,12 +145,22 @@ class NumberCoding(Value):
             return self.mean, self.deviation
         return (self.highest + self.lowest) / 2, (self.highest - self.lowest) / 2
 
+    @property
+    def limits(self) -> tuple[float, float]:
+        """The coded values that a held input stays between: one range beyond either end."""
+        (centre, spread), seen = self.line(), self.transformed or self
+        if not (self.is_held and spread):
+            return UNBOUNDED
+        low, high = (seen.lowest - centre) / spread, (seen.highest - centre) / spread
+        return low - (high - low), high + (high - low)
+
     def encode(self, column: Column, bounds: Sequence[float] = UNBOUNDED) -> np.ndarray:
         """The coded values, with the shape (rows, 1). A missing value is replaced by `fill`."""
         centre, spread = self.line(bounds)
         values = np.where(column.missing, self.fill, column.values)
         offsets = (self._through(self.transform, values) if self.transform else values) - centre
-        return (offsets / spread if spread else np.zeros_like(offsets))[:, None]
+        coded = offsets / spread if spread else np.zeros_like(offsets)
+        return (coded.clip(*self.limits) if self.is_held else coded)[:, None]
 
     def decode(self, units: np.ndarray, bounds: Sequence[float] = UNBOUNDED) -> np.ndarray:
         """The raw values for coded values of the shape (rows, 1)."""
@@ -249,6 +265,8 @@ class Coding(Value):
     def fit(cls, table: Table, rows: np.ndarray, scaling: Scaling) -> Self:
         """Fit each column's coding on `rows`. A target's classes come from every included row."""
         inputs, targets = table.inputs, table.targets
+        if table.is_sequence and scaling in AUTOMATIC_SCALINGS:
+            scaling = "mapstd"  # a free run feeds outputs back as inputs, along a straight line
 
         def fit_one(column: Column) -> ColumnCoding:
             if not column.is_text:

@@ -194,6 +194,12 @@ def coded_after_training():
     return with_edited_table(project, table)
 
 
+def scaled(table, scaling):
+    size = Dataset.prepare(table).coding.n_inputs
+    layers = [Layer(name="in", kind="input", size=size), Layer(name="out")]
+    return drawn(table, layers, [Link(source="in", target="out")], scaling)
+
+
 BUILDERS = {
     "bp": lambda: trained(hostile_table("number", "second"), hidden=[4, 3], epochs=12),
     "classes": lambda: trained(hostile_table("class"), "trainscg", 4, epochs=30),
@@ -214,6 +220,7 @@ BUILDERS = {
     "steps_linear": lambda: trained(with_target("log1p"), hidden=0, epochs=5),
     "steps_root": lambda: trained(with_target("sqrt"), hidden=2, epochs=5),
     "lagged_steps": lambda: lagged(with_target("log"), {RATIO: [0, 1], "strength": [1]}),
+    "held": lambda: scaled(concrete(), "held"),
     "lagged_code": coded_after_training,
 }
 

@@ -187,7 +187,10 @@ def _coded(coding: ColumnCoding, raw: Term) -> list[Term]:
     """The terms that code one raw input, one for each of its units."""
     if isinstance(coding, NumberCoding):
         centre, spread = coding.line()
-        return [(transformed(coding.transform, raw) - centre) / spread if spread else number(0)]
+        if not spread:
+            return [number(0)]
+        coded, (low, high) = (transformed(coding.transform, raw) - centre) / spread, coding.limits
+        return [Op.MIN(Op.MAX(coded, low), high) if coding.is_held else coded]
     places = range(1, coding.width + 1) if coding.width > 1 else [2]
     centres = coding.centres or [0.0] * coding.width
     return [Op.EQUAL(raw, float(k)) - centre for k, centre in zip(places, centres, strict=True)]

@@ -26,6 +26,10 @@ _SCALINGS = {
     "mapminmax": N_("Numbers were scaled to the range −1 to 1, using the training rows only."),
     "unit": N_("Numbers were scaled to the range 0 to 1, using the training rows only."),
     "mapstd": N_("Numbers were scaled to mean 0 and deviation 1, using the training rows only."),
+    "held": N_(
+        "Numbers were scaled to mean 0 and deviation 1, using the training rows only. A new input "
+        "was held within one training range beyond either end."
+    ),
     "centre": N_("Numbers were centred on the mean of the training rows."),
     "shifted": N_("Numbers were scaled to the range −½ to ½, using the training rows only."),
     "none": N_("Numbers were used without scaling."),

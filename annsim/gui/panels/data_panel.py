@@ -8,7 +8,7 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QPushButton, QWidget
 
-from annsim.data.coding import SCALING_TITLES
+from annsim.data.coding import AUTOMATIC_SCALINGS, SCALING_TITLES
 from annsim.data.column import Column
 from annsim.data.dataset import Dataset
 from annsim.data.split import SUBSET_TITLES, Split, Subset
@@ -160,7 +160,11 @@ class DataPanel(QWidget):
         shares = " / ".join(f"{count:,}" for count in counts)
         caption = shares if any(counts[1:]) else _("nothing held out")
         shares_only = ["validation", "test"] if data.is_sequence else None  # no seed picks the rows
-        scalings = {name: _(title) for name, title in SCALING_TITLES.items()}
+        scalings = {
+            name: _(title)
+            for name, title in SCALING_TITLES.items()
+            if name not in AUTOMATIC_SCALINGS or name == data.scaling
+        }
         scaling = FormField(
             "scaling", _("Scaling"), str, choices=scalings, marks={"under_title": True}
         )

@@ -78,8 +78,8 @@ class AutomaticRule(Rule):
 
     @classmethod
     def scaling_for(cls, data: Dataset) -> Scaling:
-        """How the rule would have the data coded."""
-        return "mapstd"
+        """How the rule would have the data coded. A free run needs a sequence's coding straight."""
+        return "mapstd" if data.is_sequence else "held"
 
     @classmethod
     def network_for(cls, data: Dataset) -> Network:
