@@ -27,6 +27,7 @@ class ActivationForm(IntEnum):
     WINNER = 6
     SOFTMAX = 7
     EXPONENTIAL = 8
+    SQUARE = 9
 
 
 @dataclass(frozen=True)
@@ -70,7 +71,7 @@ class Activation:
                 return first, first + second
             case ActivationForm.TANH:
                 return -1.0, 1.0
-            case ActivationForm.EXPONENTIAL:
+            case ActivationForm.EXPONENTIAL | ActivationForm.SQUARE:
                 return 0.0, math.inf
         return 0.0, 1.0
 
@@ -133,6 +134,7 @@ _DECLARED = (
     ),
     Activation("radbas", N_("Gaussian"), r"a = e^{-n^2}", ActivationForm.GAUSSIAN),
     Activation("exp", N_("Exponential"), r"a = e^{n}", ActivationForm.EXPONENTIAL),
+    Activation("square", N_("Squaring"), "a = n^2", ActivationForm.SQUARE),
     Activation(
         "compet", N_("Winner takes all"), r"a_i = [i = \arg\max\, n]", ActivationForm.WINNER
     ),

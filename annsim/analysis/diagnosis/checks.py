@@ -149,6 +149,7 @@ def inseparable(project: Project) -> Finding | None:
     forms = {layer.function.form for layer in network.outputs}
     if not is_single_layer(network) or forms & {
         ActivationForm.GAUSSIAN,
+        ActivationForm.SQUARE,
         ActivationForm.WINNER,
         ActivationForm.SOFTMAX,
     }:

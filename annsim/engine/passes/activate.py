@@ -56,6 +56,9 @@ def activate(layer: Record, n: Vector, a: Vector, count: int) -> None:
     elif layer.form == ActivationForm.EXPONENTIAL:
         for i in range(n.size):
             a[i] = exp(n[i])
+    elif layer.form == ActivationForm.SQUARE:
+        for i in range(n.size):
+            a[i] = n[i] * n[i]
     elif layer.form == ActivationForm.WINNER:
         for sample in range(count):
             best = winner(n, sample, count)
@@ -121,6 +124,9 @@ def through_derivative(layer: Record, n: Vector, a: Vector, delta: Vector, count
     elif layer.form == ActivationForm.EXPONENTIAL:
         for i in range(n.size):
             delta[i] *= a[i]
+    elif layer.form == ActivationForm.SQUARE:
+        for i in range(n.size):
+            delta[i] *= 2.0 * n[i]
     elif layer.form == ActivationForm.SOFTMAX:
         # Every output depends on every net input: ∂a_j/∂n_i = a_j·([i = j] − a_i).
         for sample in range(count):

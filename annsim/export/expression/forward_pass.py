@@ -150,6 +150,8 @@ def _activation(layer: Layer, n: Term) -> Term:
             return Op.EXP(-Op.SQUARE(n))
         case ActivationForm.EXPONENTIAL:
             return Op.EXP(n)
+        case ActivationForm.SQUARE:
+            return Op.SQUARE(n)
     raise unsupported(layer)
 
 

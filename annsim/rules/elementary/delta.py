@@ -44,7 +44,8 @@ class Delta(CorrectingRule):
     activation: ClassVar = "purelin"
 
     def suits(self, layer: Layer) -> bool:
-        return layer.activation != "radbas"  # the rule assumes that more input gives more output
+        # The rule assumes that more input gives more output.
+        return layer.activation not in ("radbas", "square")
 
     def kernels(self, problem: Problem) -> RuleKernels:
         return self.local_kernels(problem, error_correction_step, self.lr)

@@ -192,6 +192,7 @@ class NonlinearOja(AxisRule):
     def suits(self, layer: Layer) -> bool:
         return layer.function.form not in (
             ActivationForm.GAUSSIAN,
+            ActivationForm.SQUARE,
             ActivationForm.WINNER,
             ActivationForm.SOFTMAX,
         )

@@ -25,6 +25,7 @@ REFERENCE = {
     "satlin": lambda n: np.clip(n, 0, 1),
     "satlins": lambda n: np.clip(n, -1, 1),
     "radbas": lambda n: np.exp(-(n**2)),
+    "square": lambda n: n**2,
     "exp": np.exp,
     "compet": lambda n: np.eye(n.shape[1])[n.argmax(axis=1)],
     "shifted_logsig": lambda n: expit(n) - 0.5,
