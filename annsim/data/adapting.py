@@ -12,6 +12,7 @@ import numpy as np
 
 from annsim.data.column import Column
 from annsim.data.dataset import Dataset
+from annsim.data.sequences.time_order import without_undone_guesses
 from annsim.data.setup import Adaptation, ColumnSetup, DataSetup
 from annsim.errors import InputError
 
@@ -38,6 +39,7 @@ def as_set_up(data: Dataset) -> Dataset:
         if column.name in own.columns or column.name in needed
     )
     table = table.but(columns=columns, lags=own.lags, distance=own.distance, notes=own.notes)
+    table = without_undone_guesses(table)
     return Dataset.prepare(table, own.split, own.scaling)
 
 

@@ -1,4 +1,4 @@
-"""Parses the cells of one column, as people type them, into numbers or categories."""
+"""Parses cells as people type them: numbers in any notation, limits, and signs for "missing"."""
 
 import datetime
 import math
@@ -6,20 +6,19 @@ import operator
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from itertools import compress, islice
+from itertools import compress
 from typing import Literal
 
 import numpy as np
 
-from annsim.data.column import Column, number_text, plain
+from annsim.data.column import number_text, plain
 from annsim.errors import InputError
-from annsim.i18n import _
 
 Cell = str | float | bool | datetime.date | datetime.time | datetime.timedelta | None
 Cells = Sequence[Cell] | np.ndarray
 DecimalMark = Literal[".", ","]
 Kind = Literal["number", "category"]
-SAMPLE_CELLS, MARK_SAMPLE_CELLS = 20, 2000
+SAMPLE_CELLS = 20
 
 
 class AmbiguousTableError(InputError):
@@ -31,17 +30,7 @@ MISSING |= {"#n/a", "#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!"}
 # These mean "missing" among numbers, but can be real classes among words.
 MISSING_NUMBER = MISSING | {"-", "--", "—", "–", "/", ".", "none", "无"}
 
-_DATE = re.compile(
-    r"(\d{4}[-/.年]\d{1,2}([-/.月]\d{1,2}日?|月)|\d{1,2}[-/.]\d{1,2}[-/.](\d{4}|\d\d)"
-    r"|\d{1,2}[- ][a-z]{3,9}\.?[- ]\d{2,4}|[a-z]{3,9}\.? \d{1,2},? \d{4})([ t]\d{1,2}:\d\d.*)?"
-    r"|(1[6-9]|20)\d\d[-/](0?[1-9]|1[0-2])"
-    r"|(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}[- ](\d{4}|\d\d)"
-    r"|\d{1,2}:\d\d(:\d\d(\.\d+)?)?( [ap]m)?"
-    r"|\d+:\d\d:\d\d|pt\d+h\d+m[\d.]+s"  # durations; the second is from ODS
-)
-_WITH_UNIT = re.compile(
-    r"(?P<number>[-+−]?[\d.,]*\d)\s?(?P<unit>(?:[^\W\d]|[°℃])[^\d\s]{0,8}[23]?)"
-)
+_LIMIT = re.compile(r"(?:[<>]=?|[≤≥≦≧⩽⩾]) ?(.+)")
 _CURRENCY = re.compile(r"^([+-]?)[$€£¥] ?| ?[$€£¥元]$")
 
 
@@ -78,6 +67,16 @@ def is_blank(cell: Cell) -> bool:
 def is_missing(cell: Cell) -> bool:
     """Whether a cell is empty, or holds a sign for a missing number, such as NA or a dash."""
     return plain(cell_text(cell)) in MISSING_NUMBER
+
+
+def is_missing_label(text: str) -> bool:
+    """Whether a text among words is a sign for a missing cell. NA is, but Na and Nan are names."""
+    return plain(text) in MISSING and text not in ("Na", "Nan", "Nat")
+
+
+def evenly_spaced(cells: Sequence[Cell]) -> Sequence[Cell]:
+    """A few cells, evenly spaced along the column."""
+    return cells[:: max(len(cells) // SAMPLE_CELLS, 1)]
 
 
 def parse_number(cell: Cell, mark: DecimalMark) -> float | None:
@@ -147,128 +146,14 @@ def evident_mark(cells: Iterable[Cell]) -> DecimalMark | None:
     return votes.most_common(1)[0][0] if votes else None
 
 
-def read_column(
-    name: str, cells: Cells, usual_mark: DecimalMark | None, kind: Kind | None = None
-) -> Column:
-    """Parse cells into a column of numbers, categories or dates.
-
-    The kind is guessed from the cells unless `kind` is given. `usual_mark` is the decimal mark of
-    the rest of the file, which is used if the column's own cells are ambiguous.
-    """
-    cells = cells if isinstance(cells, np.ndarray) else list(cells)
-    if kind != "category" and (values := _plain_numbers(cells, usual_mark)) is not None:
-        return Column(name=name, values=values)
-    cells = cells.tolist() if isinstance(cells, np.ndarray) else cells
-    if kind == "category" or (kind is None and _is_clearly_text(cells)):
-        return _text_column(name, cells, kind)
-
-    bare, unit = _without_shared_unit(cells)
-    values = _numbers(bare, _column_mark(name, bare, usual_mark))
-    numbers = values[~np.isnan(values)]
-    others = Counter(compress(bare, np.isnan(values).tolist()))
-    n_words = sum(count for cell, count in others.items() if not is_missing(cell))
-    # A few words among numbers are typos. But among few distinct numbers, as in 0, 1, 2, 3+, many
-    # words mean that the numbers are classes too.
-    are_typos = n_words <= max(1, 0.05 * len(cells)) or np.unique(numbers).size > 10
-    are_typos = (are_typos or (numbers % 1).any()) and numbers.size > n_words
-    only_signs = not numbers.size and any(plain(cell_text(cell)) not in MISSING for cell in others)
-    if kind is None and ((n_words and not are_typos) or only_signs):
-        return _text_column(name, cells)
-    return Column(name=name, unit=unit, values=values)
+def limit_in(cell: Cell) -> str:
+    """The text of the number in a cell such as <0.01 or ≥100, or "" for any other cell."""
+    found = isinstance(cell, str) and _LIMIT.fullmatch(_in_ascii(cell))
+    return found[1] if found and looks_like_number(found[1]) else ""
 
 
-def with_unit(column: Column, unit: str, cells: Cells) -> Column:
-    """The column with the unit from the header, unless its cells already gave it a unit.
-
-    A unit of % is dropped if the cells have percent signs, since 12% has been read as 0.12.
-    """
-    if unit == "%" and any(cell_text(cell).endswith(("%", "％")) for cell in cells[:SAMPLE_CELLS]):
-        return column
-    return column.but(unit=unit) if unit and not column.unit else column
-
-
-def unusable_rows(column: Column, cells: Cells) -> list[int]:
-    """The rows whose cell holds something, but nothing that could be read as a number."""
-    rows = [] if column.is_text else np.flatnonzero(column.missing).tolist()
-    words = {cell for cell in {cells[row] for row in rows} if not is_missing(cell)}
-    return [row for row in rows if cells[row] in words] if words else []
-
-
-def _evenly_spaced(cells: Sequence[Cell]) -> Sequence[Cell]:
-    """A few cells, evenly spaced along the column."""
-    return cells[:: max(len(cells) // SAMPLE_CELLS, 1)]
-
-
-def _is_clearly_text(cells: Sequence[Cell]) -> bool:
-    """Whether the first cell and most others start with a letter.
-
-    This quick test saves trying to parse each cell as a number.
-    """
-
-    def is_word(cell: Cell) -> bool:
-        return isinstance(cell, str) and cell[:1].isalpha() and cell.lower() not in MISSING_NUMBER
-
-    return any(map(is_word, cells[:1])) and sum(map(is_word, cells)) > len(cells) / 2
-
-
-def _without_shared_unit(cells: Sequence[Cell]) -> tuple[Sequence[Cell], str]:
-    """The cells without their common unit, and the unit: 12.5 mm becomes 12.5 and mm.
-
-    The cells are left as they are unless most of them have a unit, and always the same one.
-    """
-    if not any(_WITH_UNIT.fullmatch(cell_text(cell)) for cell in _evenly_spaced(cells)):
-        return cells, ""
-    bare: dict[Cell, str] = {}
-    units = set()
-    for cell in dict.fromkeys(cells):
-        if found := isinstance(cell, str) and _WITH_UNIT.fullmatch(cell.strip()):
-            bare[cell] = found["number"]
-            units.add(found["unit"])
-            if len(units) > 1:
-                return cells, ""
-    # A rare suffix among plain numbers, as in 3k among 2500 and 4000, may not be their unit.
-    is_usual = sum(cell in bare for cell in cells) > len(cells) / 2
-    if not is_usual or len(bare) < 2:
-        return cells, ""
-    return [bare.get(cell, cell) for cell in cells], units.pop()
-
-
-def _plain_numbers(cells: Cells, mark: DecimalMark | None) -> np.ndarray | None:
-    """The values of a column in which each cell is empty or a number as Python writes it.
-
-    This is the fast path. It returns None for any other column.
-    """
-    if not isinstance(cells, np.ndarray):
-        types = set(map(type, cells))
-        text = "\0".join(cells if types == {str} else (c for c in cells if isinstance(c, str)))  # type: ignore[arg-type]
-        # Python would read True as 1, the label 1_2 as 12, and a German 1.250 as 1.25.
-        if bool in types or "_" in text or (mark == "," and "." in text):
-            return None
-        if "" in cells:
-            cells = [math.nan if cell == "" else cell for cell in cells]
-    try:
-        values = np.array(cells, float)
-    except (ValueError, TypeError, OverflowError):
-        return None
-    return None if np.isinf(values).any() else values
-
-
-def _column_mark(name: str, cells: Sequence[Cell], usual: DecimalMark | None) -> DecimalMark:
-    """The decimal mark of a column: from its own cells, or else the `usual` mark of the file."""
-    marked = (cell for cell in cells if isinstance(cell, str) and ("," in cell or "." in cell))
-    mark = evident_mark(dict.fromkeys(islice(marked, MARK_SAMPLE_CELLS))) or usual
-    for cell in () if mark else dict.fromkeys(cells):
-        if isinstance(cell, str) and "," in cell and looks_like_number(cell):
-            message = _(
-                "In column {name}, the comma in {cell} could mark decimals or thousands; "
-                "say which is the decimal mark (--decimal)."
-            )
-            raise AmbiguousTableError(message.format(name=name, cell=cell.strip()))
-    return mark or "."
-
-
-def _numbers(cells: Sequence[Cell], mark: DecimalMark) -> np.ndarray:
-    """Parse each cell as a number, with NaN where it holds none.
+def parse_numbers(cells: Sequence[Cell], mark: DecimalMark) -> np.ndarray:
+    """`parse_number` of each cell, with NaN where it holds none.
 
     The cells that need no tidying are converted together, for speed.
     """
@@ -278,32 +163,7 @@ def _numbers(cells: Sequence[Cell], mark: DecimalMark) -> np.ndarray:
     regular = _as_python("\n".join(compress(texts, is_regular)), mark)
     rest = list(compress(cells, map(operator.not_, is_regular)))
     parsed = {cell: parse_number(cell, mark) for cell in set(rest)}
-    # A cell that only makes sense with the other mark, such as 2,5 typed among 1.5 and 3.5.
-    other: DecimalMark = "." if mark == "," else ","
-    parsed |= {cell: parse_number(cell, other) for cell in parsed if parsed[cell] is None}
     values, where = np.empty(len(cells)), np.array(is_regular, bool)
     values[where] = np.array(regular.split(), float)
     values[~where] = np.array([parsed[cell] for cell in rest], float)  # None becomes NaN
     return np.where(np.isinf(values), np.nan, values)
-
-
-def _text_column(name: str, cells: Sequence[Cell], kind: Kind | None = None) -> Column:
-    """A column of categories or dates.
-
-    Spellings that differ only in case, spaces or a full stop are one category, which is labelled
-    with the commonest spelling.
-    """
-    spellings = [cell for cell, _count in Counter(cells).most_common()]
-    texts = list(map(cell_text, spellings))
-    keys = list(map(plain, texts))
-    labels = dict(zip(reversed(keys), reversed(texts), strict=True))
-    ordered = sorted(labels.keys() - MISSING)
-    codes = {key: code for code, key in enumerate(ordered)}
-    by_spelling = dict(zip(spellings, map(codes.get, keys), strict=True))
-    are_dates = [bool(_DATE.fullmatch(str(key))) for key in _evenly_spaced(ordered)]
-    return Column(
-        name=name,
-        kind=kind or ("date" if sum(are_dates) > len(are_dates) / 2 else "category"),
-        labels=tuple(map(labels.__getitem__, ordered)),
-        values=np.array(list(map(by_spelling.get, cells)), float),  # None becomes NaN
-    )

@@ -14,6 +14,7 @@ from annsim.data.steps.transforms import TRANSFORMS, TransformName
 from annsim.data.table import Table, check_cell_count
 from annsim.errors import InputError
 from annsim.i18n import N_, _
+from annsim.limits import MAX_CELLS
 from annsim.value import Value
 
 Scaling = Literal["mapminmax", "unit", "mapstd", "centre", "shifted", "none"]
@@ -201,6 +202,7 @@ class ClassCoding(Value):
 
     def centred(self, column: Column, rows: np.ndarray) -> Self:
         """This coding, shifted so that each unit has a mean of 0 over `rows`."""
+        _check_size([self], column.values.size)
         means = self.encode(column)[rows].sum(axis=0) / max(rows.size, 1)
         return self.but(centres=tuple(means.tolist()))
 
@@ -271,12 +273,12 @@ class Coding(Value):
         return sum(coding.width for coding in self.targets)
 
     def encode_inputs(self, columns: Sequence[Column]) -> np.ndarray:
-        check_cell_count(columns[0].values.size * self.n_inputs)
+        _check_size(self.inputs, columns[0].values.size)
         pairs = zip(self.inputs, columns, strict=True)
         return np.hstack([coding.encode(column) for coding, column in pairs])
 
     def encode_targets(self, columns: Sequence[Column], ranges: np.ndarray) -> np.ndarray:
-        check_cell_count(columns[0].values.size * self.n_outputs)
+        _check_size(self.targets, columns[0].values.size)
         pairs = zip(self.target_units(), columns, strict=True)
         return np.hstack([each.encode(column, ranges[at.start]) for (each, at), column in pairs])
 
@@ -287,6 +289,21 @@ class Coding(Value):
     def target_units(self) -> Iterator[tuple[ColumnCoding, slice]]:
         """Each target, with the output units that stand for it."""
         return with_units(self.targets)
+
+
+def _check_size(codings: Sequence[ColumnCoding], n_rows: int) -> None:
+    """Refuse coded rows that would be over the limit, naming the column with the most units."""
+    n_cells = n_rows * sum(each.width for each in codings)
+    widest = max(codings, key=lambda each: each.width)
+    if n_cells > MAX_CELLS and widest.width > 1:
+        message = _(
+            "Column {name} has {count:,} categories, and a unit for each takes {rows:,} rows over "
+            "the limit of {limit:,} cells; ignore that column, or keep fewer rows."
+        )
+        raise InputError(
+            message.format(name=widest.name, count=widest.width, rows=n_rows, limit=MAX_CELLS)
+        )
+    check_cell_count(n_cells)
 
 
 def with_units(codings: Sequence[ColumnCoding]) -> Iterator[tuple[ColumnCoding, slice]]:

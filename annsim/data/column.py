@@ -18,6 +18,7 @@ from annsim.value import Numbers, Value
 Role = Literal["input", "target", "ignored", "group", "split"]
 Task = Literal["regression", "classification"]
 MOST_CLASS_CODES = 12
+_CLASS_NAME = re.compile(r"(.*[ _])?(class|label|category|type)|.*(类别|类型|标签)")
 _FULL_STOP = re.compile(r"(?<=[^\W\d])[.。]$")  # after a letter
 
 
@@ -182,9 +183,12 @@ class Column(Value):
         return self if role == self.role else as_input(self).but(role=role)
 
     def _holds_class_codes(self) -> bool:
-        """Whether the values look like classes: two whole numbers, or a few from 0 or 1 up."""
+        """Whether the values look like classes: two whole numbers, or a few from 0 or 1 up.
+
+        Counts, which tail off towards their highest value, are a quantity.
+        """
         present = self.values[~self.missing]
-        distinct = np.unique(present)
+        distinct, sizes = np.unique(present, return_counts=True)
         if self.transform is not None:
             return False
         if self.is_text or not 2 <= distinct.size <= MOST_CLASS_CODES or (distinct % 1).any():
@@ -192,13 +196,27 @@ class Column(Value):
         if distinct.size == 2:
             return present.size > 2
         counts_up = distinct[0] in (0, 1) and distinct[-1] <= MOST_CLASS_CODES
-        return bool(counts_up and present.size >= 5 * distinct.size)
+        are_counts = _tails_off(sizes) and not is_class_name(self.name)
+        return bool(counts_up and present.size >= 5 * distinct.size and not are_counts)
+
+
+def is_class_name(name: str) -> bool:
+    """Whether a column's name says that it holds classes."""
+    return bool(_CLASS_NAME.fullmatch(plain(name)))
+
+
+def _tails_off(sizes: np.ndarray) -> bool:
+    """Whether the numbers of rows with each value fall away after their peak, as Poisson's do."""
+    tail = sizes[sizes.argmax() :]
+    is_falling = np.diff(tail) <= np.sqrt(tail[1:] + tail[:-1])  # but for chance
+    return bool(sizes.size > 3 and tail.size > 2 and is_falling.all() and 5 * tail[-1] <= tail[0])
 
 
 def as_input(column: Column) -> Column:
     """The column as an input."""
-    # Numbers that were only taken for classes because they were the target go back to numbers.
-    if column.role == "target":
+    # Numbers that were only taken for classes because they were the target go back to numbers,
+    # and so do dates such as 20260131.
+    if column.role == "target" or column.kind == "date":
         try:
             column = column.as_number()
         except InputError:

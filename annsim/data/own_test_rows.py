@@ -6,6 +6,7 @@ from annsim.data.column import Column, Spellings
 from annsim.data.split import SUBSET_TITLES, Subset, given_subsets
 from annsim.data.steps.apply import with_steps_over
 from annsim.data.table import Table
+from annsim.data.units import check_unit
 from annsim.errors import InputError
 from annsim.i18n import _
 
@@ -48,6 +49,8 @@ def _matching(table: Table, own: list[Column], other: Table) -> list[Column]:
 
 def _stacked(upper: Column, lower: Column) -> Column:
     """One column with the cells of both, of the kind and with the spellings of the upper."""
+    if upper.is_modelled:
+        check_unit(upper, lower.unit)
     if not upper.is_text and (lower.holds_numbers or upper.is_modelled):
         return upper.but(values=np.append(upper.values, lower.as_number().values))
     upper, lower = upper.as_category(), lower.as_category()

@@ -1,7 +1,7 @@
 """A table of named columns, each with a role."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
 from itertools import count, takewhile
 from typing import Annotated, Literal, NamedTuple, Self
@@ -10,6 +10,7 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from annsim.data.checks.check import Check
+from annsim.data.checks.class_codes import class_code_checks
 from annsim.data.column import Column, Spellings, Task, as_input, number_text, plain
 from annsim.data.steps.kinds import Derivation, Exclusion, Step
 from annsim.errors import InputError
@@ -28,6 +29,11 @@ def check_cell_count(n_cells: int) -> None:
     if n_cells > MAX_CELLS:
         message = _("The table is over the limit of {limit:,} cells; keep fewer rows or columns.")
         raise InputError(message.format(limit=MAX_CELLS))
+
+
+def no_column_error(name: str, names: Sequence[str]) -> InputError:
+    message = _("There is no column {name}; the columns are {names}.")
+    return InputError(message.format(name=name, names=short_listing(names)))
 
 
 class LaggedInput(NamedTuple):
@@ -286,9 +292,7 @@ class Table(Value):
         found = []
         for name in names:
             if (place := self.spellings.place_of(name)) is None:
-                shown = short_listing([column.name for column in self.columns])
-                message = _("There is no column {name}; the columns are {names}.")
-                raise InputError(message.format(name=name, names=shown))
+                raise no_column_error(name, [column.name for column in self.columns])
             found.append(self.columns[place])
         return found
 
@@ -321,16 +325,39 @@ class Table(Value):
     ) -> "Table":
         """This table with the given roles for the named columns.
 
-        Naming `targets` turns any other target into an input.
+        Naming `targets` turns any other target into an input. Without a `task`, a column that is a
+        target already keeps its kind.
         """
         targets, ignore, inputs = map(self._expanded, (targets, ignore, inputs))
         chosen = self.named(targets) if targets else self.targets
-        changed = [as_input(column) for column in self.targets]
-        changed += [column.as_target(task) if targets or task else column for column in chosen]
+        made = [c.as_target(task) if task or c.role != "target" else c for c in chosen]
+        guesses = [] if task else class_code_checks(chosen, made)
+        changed = self._former_targets({column.name for column in chosen}) + made
         changed += [as_input(column) for column in self.named(inputs)]
         changed += [column.but(role="ignored") for column in self.named(ignore)]
         changed += [column.with_role("group") for column in self.named(groups)]
-        return self.with_columns(changed)
+        table = self.with_columns(changed)
+        return table.with_guesses(guesses) if guesses else table
+
+    def _former_targets(self, staying: Collection[str] = ()) -> list[Column]:
+        """The columns that change when every target that is not `staying` becomes an input.
+
+        A class that the reader made of one-hot columns would give those away, so they replace it.
+        """
+        changed = {c.name: as_input(c) for c in self.targets if c.name not in staying}
+        for guess in self.guesses:
+            if guess.kind == "one_hot" and guess.columns[0] in changed:
+                roles = guess.remedies[0].roles
+                changed |= {
+                    c.name: c.but(role=roles[c.name]) for c in self.columns if c.name in roles
+                }
+        return list(changed.values())
+
+    def with_guesses(self, guesses: Sequence[Check]) -> "Table":
+        """This table with more guesses. Each replaces any of its kind about the same columns."""
+        by_subject = {(each.kind, each.columns): each for each in guesses}
+        kept = (each for each in self.guesses if (each.kind, each.columns) not in by_subject)
+        return self.but(guesses=(*kept, *guesses))
 
     def _expanded(self, names: Sequence[str]) -> list[str]:
         """Expand the name of a matrix, such as T, into its columns T_1, T_2 and so on."""
@@ -343,7 +370,7 @@ class Table(Value):
 
     def without_targets(self) -> "Table":
         """This table with every target turned into an input."""
-        return self.with_columns(map(as_input, self.targets))
+        return self.with_columns(self._former_targets())
 
     def with_labels_only(self) -> "Table":
         """This table with the roles for unsupervised learning, where classes only label results.

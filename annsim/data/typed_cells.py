@@ -9,17 +9,16 @@ from itertools import zip_longest
 import numpy as np
 
 from annsim.data.cells import (
-    MISSING,
     AmbiguousTableError,
     Cell,
     Cells,
     cell_text,
     evident_mark,
+    is_missing_label,
     looks_like_number,
-    read_column,
-    unusable_rows,
 )
 from annsim.data.column import Column, Spellings, number_text, plain
+from annsim.data.parsing import read_column, unusable_rows
 from annsim.data.readers.cell_columns import UnparsedTable
 from annsim.data.readers.column_names import distinct_names
 from annsim.data.readers.delimited_text import guess_separator, split_text
@@ -143,7 +142,7 @@ def _labels(column: Column, cells: Sequence[Cell]) -> list[float | str | None]:
         if place is not None:
             found[text] = column.labels[place]
         else:
-            found[text] = None if plain(text) in MISSING else new.setdefault(plain(text), text)
+            found[text] = None if is_missing_label(text) else new.setdefault(plain(text), text)
     return [found[cell_text(cell)] for cell in cells]
 
 

@@ -70,7 +70,7 @@ def test_predict_keeps_every_row_and_cell_and_writes_text_as_text(annsim_command
     assert float(first[3]) == pytest.approx(
         annsim.load("p.annsim").predict([[0.5, 0.5]])[0], rel=1e-15
     )
-    assert "Row 3: b is outside the training range" in said
+    assert "Row 3: B is outside the training range" in said
 
 
 def test_predict_writes_a_workbook_with_numbers_as_numbers_and_text_as_text(

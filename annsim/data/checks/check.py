@@ -1,12 +1,12 @@
 """`Check`, one thing about a table that the user should look at, and `Remedy`, a way to fix it."""
 
-from typing import Any, Literal, Self
+from typing import Any, Literal, Self, cast
 
 from pydantic import Field
 
 from annsim.data.column import Role
-from annsim.data.steps.kinds import NewPlaces, Rows, Step
-from annsim.stored_text import StoredText
+from annsim.data.steps.kinds import NewPlaces, Rows, Step, row_listing
+from annsim.stored_text import StoredText, restored, stored
 from annsim.value import Value
 
 
@@ -50,7 +50,8 @@ class Check(Value):
             for each in self.remedies
         )
         rows = tuple(sorted(places[row] for row in self.rows if row in places))
-        return self.but(rows=rows, remedies=remedies)
+        title, sentence = (_naming(rows, text) for text in (self.title, self.sentence))
+        return self.but(title=title, sentence=sentence, rows=rows, remedies=remedies)
 
     def as_json(self) -> dict[str, Any]:
         return {
@@ -60,3 +61,12 @@ class Check(Value):
             "sentence": self.sentence,
             "handled": self.is_handled,
         }
+
+
+def _naming(rows: Rows, text: str) -> str:
+    """A message with these rows in its field {rows}. Any other text stays as it is."""
+    source = stored(text)
+    if not (rows and isinstance(source, dict) and "rows" in source.get("values", ())):
+        return text
+    source["values"]["rows"] = stored(row_listing(rows))
+    return cast(str, restored(source))

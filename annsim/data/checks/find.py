@@ -8,17 +8,16 @@ from annsim.data.checks.far_values import far_value_checks
 from annsim.data.checks.grouping import group_checks
 from annsim.data.checks.leaks import leak_checks
 from annsim.data.checks.misfits import misfit_checks
-from annsim.data.checks.remedies import table_with_remedy
 from annsim.data.checks.repeats import repeat_checks
+from annsim.data.checks.standing import still_stands
 from annsim.data.groups import run_numbers
 from annsim.data.split import Split
 from annsim.data.table import Table
-from annsim.errors import InputError
 
 
 def find_checks(table: Table, split: Split | None = None) -> list[Check]:
     """The checks that the user has not yet answered. Those that need a decision come first."""
-    found = [guess for guess in table.guesses if _still_stands(guess, table)]
+    found = [guess for guess in table.guesses if still_stands(guess, table)]
     with np.errstate(all="ignore"):  # huge values overflow, and then match nothing
         found += _value_checks(table, split)
     found = [check for check in found if check.key not in table.kept_checks]
@@ -49,13 +48,3 @@ def _in_rows_of(checks: list[Check], table: Table) -> np.ndarray:
 def _on_other_columns(checks: list[Check], earlier: list[Check]) -> list[Check]:
     named = {name for check in earlier for name in check.columns}
     return [check for check in checks if named.isdisjoint(check.columns)]
-
-
-def _still_stands(guess: Check, table: Table) -> bool:
-    """Whether the columns of a reader's guess are still there, and no remedy has been applied."""
-    try:
-        table.named(guess.columns)
-        fixes = [remedy for remedy in guess.remedies if remedy.steps or remedy.roles]
-        return all(table_with_remedy(table, remedy) != table for remedy in fixes)
-    except InputError:
-        return False

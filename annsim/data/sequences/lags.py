@@ -8,7 +8,7 @@ from numbers import Integral
 import numpy as np
 
 from annsim.data.dataset import Dataset
-from annsim.data.sequences.time_axis import check_time_order, clock_of, time_column
+from annsim.data.sequences.time_order import oldest_first, without_clock
 from annsim.data.table import Table, check_cell_count
 from annsim.errors import InputError
 from annsim.i18n import _
@@ -49,21 +49,11 @@ def with_lags(table: Table, lags: Lags, keep: Sequence[str] = ()) -> Table:
 
 
 def as_sequence(table: Table, keep: Sequence[str] = ()) -> Table:
-    """The same rows, taken as time steps. A column that counts time stops being an input."""
-    if table.is_sequence:
-        return table
-    kept = {column.name for column in table.named(keep)}
-    sequence = table.but(lags={})
-    clock = time_column([c for c in table.columns if c.name not in kept])
-    if clock is None:
-        return sequence
-    check_time_order(clock)
-    check_time_order(clock_of(table))  # which may join two columns
-    if not clock.is_modelled:
-        return sequence
-    note = _("Column {name} counts time, so it is not an input.").format(name=clock.name)
-    sequence = sequence.with_columns([clock.but(role="ignored")])
-    return sequence.but(notes=(*table.notes, note))
+    """The same rows, taken as time steps, with the oldest first.
+
+    A column that counts time stops being an input, unless it is named in `keep`.
+    """
+    return table if table.is_sequence else oldest_first(without_clock(table, keep)).but(lags={})
 
 
 def in_time_order(data: Dataset) -> Dataset:

@@ -13,6 +13,7 @@ from itertools import pairwise
 import numpy as np
 
 from annsim.data.column import Column
+from annsim.data.dates import PACKED_DATE, as_dates, as_times_of_day
 from annsim.data.table import Table
 from annsim.errors import InputError
 from annsim.i18n import _
@@ -25,7 +26,6 @@ ORDERS = ("ymd", "dmy", "mdy", "ym", "my", "")  # of year, month and day; a bare
 _FIELD = re.compile(rf"\d+|(?:{'|'.join(MONTHS)})[a-z]*", re.IGNORECASE)
 _TIME = re.compile(r"[ t]?(\d+):(\d\d)(?::(\d\d(?:\.\d+)?))? ?([ap]m)?", re.IGNORECASE)
 _DOTTED_TIME = re.compile(r"^([01]?\d|2[0-4])\.([0-5]\d)\.([0-5]\d)$")
-_PACKED_DATE = re.compile(r"((?:19|20)\d\d)(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])?")  # 20260131
 
 
 def time_column(among: Iterable[Column]) -> Column | None:
@@ -48,7 +48,9 @@ def clock_of(table: Table) -> Column | None:
 
     Dates are preferred to row numbers. A column of dates and a column of times of day are joined.
     """
-    ignored = [_numbers_as_dates(column) for column in table.columns if column.role == "ignored"]
+    ignored = [as_dates(column) for column in table.columns if column.role == "ignored"]
+    if any(column.kind == "date" for column in ignored):
+        ignored = list(map(as_times_of_day, ignored))
     dates = [column for column in ignored if column.kind == "date" and column.labels]
     hours = next(filter(_holds_times_of_day, dates), None)
     days = next((c for c in dates if c is not hours and _holds_days(c)), None)
@@ -86,19 +88,6 @@ def _joined(days: Column, hours: Column) -> Column:
     )
 
 
-def _numbers_as_dates(column: Column) -> Column:
-    """Turn a column of numbers such as 20260131 into dates, and leave any other alone.
-
-    As numbers, they would be continued with 20260132.
-    """
-    if column.is_text or not (column.values.size and (column.values > 190_000).all()):
-        return column
-    if not _PACKED_DATE.fullmatch(column.text_at(0)):
-        return column
-    dates = column.as_category()
-    return dates.but(kind="date") if all(map(_PACKED_DATE.fullmatch, dates.labels)) else column
-
-
 def positions(clock: Column | None, n_rows: int) -> np.ndarray:
     """Where each row lies on a time axis. Dates lie at 1, 2, 3, … and `date_ticks` names them."""
     return np.arange(1.0, n_rows + 1) if clock is None or clock.is_text else clock.values
@@ -112,23 +101,28 @@ def date_ticks(clock: Column | None, rows: np.ndarray, count: int) -> list[tuple
     return [(row + 1, clock.text_at(row)[:19]) for row in chosen.tolist()]
 
 
-def check_time_order(clock: Column | None) -> None:
-    """Refuse rows that run backwards, from which a model would learn to predict the past."""
+def runs_backwards(clock: Column | None) -> bool:
+    """Whether the newest row is first, so that a model would learn to predict the past.
+
+    Raises an `InputError` if the last row is the older, but the rows between are in no such order.
+    """
     if clock is None or (present := np.flatnonzero(~clock.missing)).size < 2:
-        return
+        return False
+    rows = np.unique(
+        [*present[:SAMPLE_ROWS], *present[:: present.size // SAMPLE_ROWS + 1], present[-1]]
+    )
     if clock.is_text:
-        rows = [*present[:: present.size // SAMPLE_ROWS + 1], present[-1]]
         times_by_order = _times_by_order([clock.text_at(row) for row in rows])
         # A bare time of day starts again at midnight, and so proves nothing.
-        backwards_by_order = [
-            bool(order) and times[0] > times[-1] for order, times in times_by_order.items()
-        ]
-        is_backwards = bool(backwards_by_order) and all(backwards_by_order)
+        readings = [np.array(times) for order, times in times_by_order.items() if order]
     else:
-        is_backwards = clock.values[present[0]] > clock.values[present[-1]]
-    if is_backwards:
-        message = _("Column {name} runs backwards in time; sort the rows with the oldest first.")
+        readings = [clock.values[rows]]
+    if not readings or not all(times[0] > times[-1] for times in readings):
+        return False
+    if max(np.mean(times[1:] <= times[:-1]) for times in readings) < REGULAR_SHARE:
+        message = _("Column {name} is not in order of time; sort the rows with the oldest first.")
         raise InputError(message.format(name=clock.name))
+    return True
 
 
 def extrapolated(clock: Column | None, n_rows: int) -> Column | None:
@@ -173,7 +167,7 @@ def _day_part(text: str) -> str:
 
 def _time_of(text: str, order: str) -> datetime:
     """Parse a date and time whose fields are in the given `order`, such as "dmy"."""
-    packed = _PACKED_DATE.fullmatch(_day_part(text))
+    packed = PACKED_DATE.fullmatch(_day_part(text))
     parts = filter(None, packed.groups()) if packed else _FIELD.findall(_day_part(text))
     fields = {"y": "2000", "m": "1", "d": "1"} | dict(zip(order, parts, strict=True))
     year, month = int(fields["y"]), fields["m"].lower()
@@ -232,7 +226,7 @@ def _formatted(times: Iterable[datetime], order: str, examples: list[str]) -> It
 
 def _day_pattern(order: str, examples: list[str]) -> str:
     """A template for `str.format` that writes dates like `examples`, such as {d:02}.{m:02}.{y}."""
-    if _PACKED_DATE.fullmatch(_day_part(examples[-1])):
+    if PACKED_DATE.fullmatch(_day_part(examples[-1])):
         return "".join(f"{{{letter}:02}}" for letter in order)
     days = [_day_part(text).replace("{", "").replace("}", "") for text in examples]
     pattern, *separators = _FIELD.split(days[-1])

@@ -51,6 +51,9 @@ def with_step(table: Table, step: Step) -> Table:
     steps: list[Step | None] = list(table.steps)
     if isinstance(step, ColumnStep):
         step = step.but(column=table.column(step.column).name)
+        column = table.column(step.column)
+        if isinstance(step, Transformation) and column.role == "target" and column.holds_numbers:
+            table = table.with_columns([column.as_number()])  # so they are no class codes
         _check_column(table, step)
         steps = [_without_overlap(earlier, step) for earlier in table.steps]
     if isinstance(step, Derivation) and step.name in Spellings(c.name for c in table.columns):

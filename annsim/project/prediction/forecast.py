@@ -18,7 +18,8 @@ from annsim.i18n import _, short_listing
 from annsim.limits import MAX_FORECAST
 from annsim.project.faults import check_runnable, is_runnable
 from annsim.project.model import Model, learned_targets
-from annsim.project.prediction.predict import checked_clock, columns_like
+from annsim.project.prediction.matching import columns_like
+from annsim.project.prediction.predict import checked_clock
 from annsim.project.project import Project
 
 USUAL_STEPS = 20

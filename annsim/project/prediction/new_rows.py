@@ -7,18 +7,22 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from annsim.data.cells import Cell, Cells, looks_like_number, read_column
+from annsim.data.cells import Cell, Cells, DecimalMark, parse_number
 from annsim.data.coding import ClassCoding
-from annsim.data.column import plain
+from annsim.data.column import Column, number_text
 from annsim.data.dataset import Dataset
+from annsim.data.parsing import ParsedColumn, parse_column
+from annsim.data.readers.cell_checks import cell_checks
 from annsim.data.readers.cell_columns import UnparsedTable
-from annsim.data.readers.read import ReadResult, as_table, interpret, unusable_notes
+from annsim.data.readers.frames import frame_cells
+from annsim.data.readers.read import ReadResult, parse
 from annsim.data.readers.source import DataFile, ReadOptions
 from annsim.data.table import Table
+from annsim.data.units import check_unit, name_and_unit, unit_in
 from annsim.data.writer import with_numbers
 from annsim.i18n import _
 from annsim.project.faults import check_runnable
-from annsim.project.prediction.predict import Prediction, columns_like, predict, required_columns
+from annsim.project.prediction.predict import Prediction, given_columns, predict
 from annsim.project.prediction.row_warnings import remarks
 from annsim.project.project import Project
 
@@ -33,11 +37,7 @@ class PredictedRows:
     @property
     def notes(self) -> list[str]:
         """Notes on the reading of the rows, and warnings about their inputs."""
-        warned_about = {warning.column for warning in self.prediction.input_warnings}
-        columns = [column for column in self.read.table.columns if column.name in warned_about]
-        # All of these notes count the predicted rows, and not the lines of the file.
-        body = replace(self.read.body, row_numbers=range(1, self.read.table.n_rows + 1))
-        return [*body.notes, *unusable_notes(columns, body), *self.prediction.notes]
+        return [*self.read.body.notes, *self.prediction.notes]
 
     @cached_property
     def remarks(self) -> list[str]:
@@ -64,8 +64,7 @@ class PredictedRows:
                 cells = [column.text_at(row) or cell for row, cell in enumerate(cells)]
             kept[column.name] = cells
         # Predictions that the file holds from an earlier time are replaced.
-        replaced = set(map(plain, added))
-        columns = {name: c for name, c in kept.items() if plain(name) not in replaced} | added
+        columns = {name: c for name, c in kept.items() if name not in added} | added
         yield list(columns)
         yield from zip(*columns.values(), strict=True)
 
@@ -75,9 +74,11 @@ def predict_any(project: Project, data: Any) -> Prediction:
 
     A path is read as the window and the command line read it.
     """
+    if isinstance(data, Table):
+        return predict(project, data)
     if isinstance(data, str | PathLike):
         return predict_file(project, Path(data), ReadOptions()).prediction
-    return predict(project, as_table(data))
+    return predict_cells(project, *frame_cells(data)).prediction
 
 
 def predict_file(project: Project, path: Path, reading: ReadOptions) -> PredictedRows:
@@ -87,26 +88,52 @@ def predict_file(project: Project, path: Path, reading: ReadOptions) -> Predicte
 def predict_cells(project: Project, body: UnparsedTable, reading: ReadOptions) -> PredictedRows:
     """Parse cells of text into columns of the kinds that the model expects, and predict."""
     check_runnable(project)
-    found = interpret("", body, reading)
-    table = _read_as_in_training(project.dataset, found)
-    return PredictedRows(ReadResult(table, body, found.reading), predict(project, table))
+    found = _read_as_in_training(project.dataset, parse("", body, reading))
+    prediction = predict(project, found.table)
+    notes = [*(guess.sentence for guess in found.table.guesses), *prediction.notes]
+    return PredictedRows(found, replace(prediction, notes=notes))
 
 
-def _read_as_in_training(data: Dataset, found: ReadResult) -> Table:
+def _read_as_in_training(data: Dataset, found: ReadResult) -> ReadResult:
     """The new rows, with each input parsed as the kind of column that it was in training.
 
-    A few new rows may be too few to show a column's kind: 007 can be a category's name.
+    A few new rows may be too few to show a column's kind or unit: 007 can be a category's name.
+    Guesses about the columns that the model does not use are dropped.
     """
-    changed, required = [], required_columns(data)
     taps = zip(data.table.taps, data.coding.inputs, strict=True)
-    codings = {tap.column: coding for tap, coding in taps}
-    given = columns_like(data, found.table, [column.name for column in required])
-    for own, column in zip(required, given, strict=True):
-        coding = codings.get(own.name)  # None for a column that only a formula uses
-        name, cells, mark = column.name, found.body.cells_of(column.name), found.reading.decimal
-        if isinstance(coding, ClassCoding):
-            if not column.is_text and not all(map(looks_like_number, coding.classes)):
-                changed.append(read_column(name, cells, mark, "category"))
-        elif column.is_text and any(map(looks_like_number, column.labels)):
-            changed.append(read_column(name, cells, mark, "number"))
-    return found.table.with_columns(changed)
+    classes = {tap.column: each.classes for tap, each in taps if isinstance(each, ClassCoding)}
+    guessed_at = {name for guess in found.table.guesses for name in guess.columns}
+    changed, guesses, mark = [], list(found.body.guesses), found.reading.decimal
+    for name, column in given_columns(data, found.table).items():
+        own, cells = data.table.column(name), found.body.cells_of(column.name)
+        if own.is_text:
+            # Class 1 may come as 1.0. The model's classes decide which spellings are one.
+            if column.is_text or not all(map(_is_shortest_number, classes.get(name, ()))):
+                changed.append(parse_column(column.name, cells, mark, "category", "exact").column)
+        elif column.is_text or column.name in guessed_at or own.unit == "%":
+            parsed = _as_numbers(own, column, cells, mark)
+            changed.append(parsed.column)
+            guesses += cell_checks(parsed, cells, found.reading)
+    return replace(found, table=found.table.with_columns(changed).but(guesses=tuple(guesses)))
+
+
+def _is_shortest_number(label: str) -> bool:
+    number = parse_number(label, ".")
+    return number is not None and number_text(number) == label
+
+
+def _as_numbers(
+    own: Column, column: Column, cells: Cells, mark: DecimalMark | None
+) -> ParsedColumn:
+    """Cells as numbers in the unit of the model's `own` column. Another unit is refused.
+
+    A `column` of text in which no cell is a number is left as it is.
+    """
+    # Under a name such as "yield (%)", training may have read 12% as 0.12.
+    unit = own.unit or name_and_unit(own)[1].replace("%", "")
+    parsed = parse_column(column.name, cells, mark, "number", unit=unit)
+    for cell in {cells[row] for row in parsed.word_rows}:
+        check_unit(own, unit_in(cell))
+    if parsed.word_rows and parsed.column.missing.all() and column.is_text:
+        return ParsedColumn(column)
+    return parsed

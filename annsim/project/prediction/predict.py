@@ -5,19 +5,22 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from annsim.data.coding import ClassCoding, ColumnCoding, NumberCoding
-from annsim.data.column import Column, plain
+from annsim.data.coding import ClassCoding, NumberCoding
+from annsim.data.column import Column, Spellings
 from annsim.data.dataset import Dataset
-from annsim.data.sequences.time_axis import check_time_order, clock_of
+from annsim.data.sequences.time_axis import clock_of, runs_backwards
 from annsim.data.steps.apply import stepped_columns
-from annsim.data.table import LaggedInput, Table
+from annsim.data.table import Table
 from annsim.errors import InputError
 from annsim.i18n import _
 from annsim.project.faults import check_runnable
 from annsim.project.model import Model
+from annsim.project.prediction.matching import columns_like, required_columns
 from annsim.project.prediction.row_warnings import InputWarning, find_warnings
 from annsim.project.project import Project
 from annsim.rules.base import Effect
+
+CELLS_AT_ONCE = 2_000_000  # of coded inputs
 
 
 @dataclass(frozen=True)
@@ -44,67 +47,95 @@ def _raw_values(column: Column) -> np.ndarray:
 
 
 def predict(project: Project, table: Table) -> Prediction:
-    """Apply the kept weights to every row of a table."""
+    """Apply the kept weights to every row of a table. The answers are in the order of its rows."""
     check_runnable(project)
-    taps, found = project.dataset.table.taps, _matching_columns(project.dataset, table)
-    if project.dataset.is_sequence and table.has_names:
-        checked_clock(table, [*required_columns(project.dataset), *project.dataset.table.targets])
-    inputs = [tap.read(column) for tap, column in zip(taps, found, strict=True)]
-    model = Model.of(project)
-    answers = model.predict(model.encode(inputs))
-    is_blank = np.all([column.missing for column in inputs], axis=0)
-    past = [column.missing for tap, column in zip(taps, inputs, strict=True) if tap.lag]
-    lacks_past = np.any(past, axis=0)
-    is_blank |= lacks_past
-    for coding, column in zip(model.coding.inputs, inputs, strict=True):
-        if isinstance(coding, NumberCoding):
-            is_blank |= coding.is_undefined(column.values)
+    data, model = project.dataset, Model.of(project)
+    given = given_columns(data, table)
+    found = input_columns(data, table)
+    turning = _turning_note(data, table)
+    order = slice(None, None, -1 if turning else 1)
+    inputs = [
+        tap.read(column.but(values=column.values[order]) if turning else column)
+        for tap, column in zip(data.table.taps, found, strict=True)
+    ]
+    answers = _in_batches(model, inputs)
+    is_blank = _has_no_answer(data, inputs)
 
     columns = []
     suffix = "_recalled" if model.recalls_rows else "_predicted" if model.targets else ""
     for target, values in zip(model.answer_codings, answers, strict=True):
         values = np.where(is_blank | ~np.isfinite(values), np.nan, values)
-        column = Column(name=target.name + suffix, values=values)
+        column = Column(name=target.name + suffix, values=values[order])
         if isinstance(target, ClassCoding):
             column = column.but(kind="category", labels=target.classes)
         columns.append(column)
     expects_gaps = model.rule.problem.predicts_missing_inputs
-    input_warnings = [] if expects_gaps else _input_warnings(project.dataset, found)
+    input_warnings = [] if expects_gaps else find_warnings(data, found, given)
     if model.rule.effect is Effect.NONE:  # nothing was learned, so there is no training range
         input_warnings = [warning for warning in input_warnings if warning.cause == "missing"]
-    notes = [warning.note for warning in input_warnings]
-    if table.n_rows and lacks_past.all():
-        message = _("No row has the last {lag} values before it; give the earlier rows too.")
-        raise InputError(message.format(lag=project.dataset.table.longest_lag))
+    notes = [*filter(None, [turning]), *(warning.note for warning in input_warnings)]
     return Prediction(columns, notes, input_warnings)
 
 
-def checked_clock(table: Table, used: Sequence[Column]) -> Column | None:
-    """The time column of some new rows, if there is one among the columns not in `used`.
+def _in_batches(model: Model, inputs: list[Column]) -> list[np.ndarray]:
+    """The model's answers, for a batch of rows at a time, so that their coded form stays small.
 
-    Raises an `InputError` if the rows are out of time order.
+    A recurrent network carries its state from row to row, and so takes them all at once.
     """
-    names = {plain(column.name) for column in used}
-    roles = (c.but(role="input" if plain(c.name) in names else "ignored") for c in table.columns)
-    clock = clock_of(table.with_columns(roles))
-    check_time_order(clock)
-    return clock
+    n_rows, at_once = inputs[0].values.size, max(CELLS_AT_ONCE // model.coding.n_inputs, 1)
+    if n_rows <= at_once or model.network.is_recurrent:
+        return model.predict(model.encode(inputs))
+    batches = (
+        model.encode(
+            [column.but(values=column.values[first : first + at_once]) for column in inputs]
+        )
+        for first in range(0, n_rows, at_once)
+    )
+    return [np.concatenate(parts) for parts in zip(*map(model.predict, batches), strict=True)]
 
 
-def _input_warnings(data: Dataset, found: list[Column]) -> list[InputWarning]:
-    """The input warnings, once for each column however many lags it has.
+def _has_no_answer(data: Dataset, inputs: list[Column]) -> np.ndarray:
+    """True for each row that has no input, lacks a past value, or has one with no transform."""
+    past = [column.missing for tap, column in zip(data.table.taps, inputs, strict=True) if tap.lag]
+    lacks_past = np.any(past, axis=0)
+    if inputs[0].values.size and lacks_past.all():
+        message = _("No row has the last {lag} values before it; give the earlier rows too.")
+        raise InputError(message.format(lag=data.table.longest_lag))
+    is_blank = lacks_past | np.all([column.missing for column in inputs], axis=0)
+    for coding, column in zip(data.coding.inputs, inputs, strict=True):
+        if isinstance(coding, NumberCoding):
+            is_blank |= coding.is_undefined(column.values)
+    return np.asarray(is_blank)
 
-    A missing past value is never filled in, so it gets no warning.
-    """
-    first: dict[str, tuple[LaggedInput, ColumnCoding, Column]] = {}
-    for tap, coding, column in zip(data.table.taps, data.coding.inputs, found, strict=True):
-        first.setdefault(tap.column, (tap, coding, column))
-    return [
-        warning
-        for tap, coding, column in first.values()
-        for warning in find_warnings([coding.but(name=tap.column) if tap.lag else coding], [column])
-        if not (tap.lag and warning.cause == "missing")
-    ]
+
+def _turning_note(data: Dataset, table: Table) -> str:
+    """A note if the rows are time steps with the newest first, and otherwise ""."""
+    if not data.is_sequence:
+        return ""
+    clock = new_clock(data, table)
+    if clock is None or not is_newest_first(data, clock):
+        return ""
+    note = _("Column {name} runs backwards in time, so each row's past is taken from below it.")
+    return note.format(name=clock.name)
+
+
+def new_clock(data: Dataset, table: Table) -> Column | None:
+    """The time column of some new rows, if there is one among those that the model does not use."""
+    used = {column.name for column in given_columns(data, table).values()}
+    targets = Spellings(column.name for column in data.table.targets)
+    spare = [c for c in table.columns if c.name not in used and c.name not in targets]
+    return clock_of(Table(columns=tuple(c.but(role="ignored") for c in spare))) if spare else None
+
+
+def is_newest_first(data: Dataset, clock: Column | None) -> bool:
+    """Whether new rows must be turned round. They need not if the model learned them that way."""
+    return runs_backwards(clock) and not runs_backwards(clock_of(data.table))
+
+
+def given_columns(data: Dataset, table: Table) -> dict[str, Column]:
+    """The columns of some new rows that the model needs, by the model's own names for them."""
+    names = [column.name for column in required_columns(data)]
+    return dict(zip(names, columns_like(data, table, names), strict=True))
 
 
 def input_columns(data: Dataset, table: Table) -> list[Column]:
@@ -113,36 +144,31 @@ def input_columns(data: Dataset, table: Table) -> list[Column]:
     return [found[tap.column] for tap in data.table.taps]
 
 
-def required_columns(data: Dataset) -> list[Column]:
-    """The columns that new rows must have. A derived input is worked out from them."""
-    return data.table.columns_behind(data.table.sources)
-
-
 def stepped_like(data: Dataset, table: Table, wanted: Sequence[Column]) -> dict[str, Column]:
     """Some of the model's columns by name, made from a table of new rows by the model's steps."""
-    names = [column.name for column in data.table.columns_behind(wanted)]
-    found = zip(names, columns_like(data, table, names), strict=True)
-    given = [column if column.name == name else column.but(name=name) for name, column in found]
-    return stepped_columns(given, data.table.steps_for(wanted))
+    behind = data.table.columns_behind(wanted)
+    found = columns_like(data, table, [column.name for column in behind])
+    return stepped_columns(map(_like, behind, found), data.table.steps_for(wanted))
 
 
-def columns_like(data: Dataset, table: Table, names: list[str]) -> list[Column]:
-    """The table's columns that match `names`: by name, or by position if the table has no names."""
-    if table.has_names or table.has_variables(names):
-        return table.named(names)
-    if len(table.columns) == len(names):
-        return list(table.columns)
-    if len(table.columns) == len(as_read := data.table.columns_as_read()):
-        pairs = zip(table.columns, as_read, strict=True)
-        return [column for column, original in pairs if original.name in names]
-    message = _("The model takes {wanted} columns, but these unnamed rows have {found}.")
-    raise InputError(message.format(wanted=len(names), found=len(table.columns)))
-
-
-def _matching_columns(data: Dataset, table: Table) -> list[Column]:
-    found = input_columns(data, table)
-    for coding, column in zip(data.coding.inputs, found, strict=True):
-        if isinstance(coding, NumberCoding) and column.is_text:
+def _like(own: Column, column: Column) -> Column:
+    """A column of new rows, with the name of the model's `own`, and numbers if that has numbers."""
+    if column.is_text and not own.is_text:
+        if not column.holds_numbers:
             message = _("Column {name} holds text, but the model needs numbers there.")
             raise InputError(message.format(name=column.name))
-    return found
+        column = column.as_number()
+    return column if column.name == own.name else column.but(name=own.name)
+
+
+def checked_clock(table: Table, used: Sequence[Column]) -> Column | None:
+    """The time column of some new rows, if there is one among the columns not in `used`.
+
+    Raises an `InputError` if the rows are out of time order.
+    """
+    names = {column.name for column in used}
+    roles = (c.but(role="input" if c.name in names else "ignored") for c in table.columns)
+    if (clock := clock_of(table.with_columns(roles))) and runs_backwards(clock):
+        message = _("Column {name} runs backwards in time; sort the rows with the oldest first.")
+        raise InputError(message.format(name=clock.name))
+    return clock

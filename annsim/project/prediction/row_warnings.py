@@ -1,31 +1,38 @@
 """Warnings about inputs that are missing, unseen or outside the training range."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
 
 from annsim.data.coding import ClassCoding, ColumnCoding
-from annsim.data.column import Column
+from annsim.data.column import Column, Spellings
+from annsim.data.dataset import Dataset
+from annsim.data.spellings import categories_among
+from annsim.data.steps.transforms import TRANSFORMS
+from annsim.data.table import Table
 from annsim.i18n import N_, _, listing, ngettext, paragraph_of
 
-Cause = Literal["outside", "unseen", "missing", "undefined"]
+Cause = Literal["outside", "unseen", "other_case", "missing", "undefined"]
 REMARKS = {
     "outside": N_("{name} is outside the training range, {lowest:.5g} to {highest:.5g}."),
     "unseen": N_("{name} has a category that training never saw, taken as missing."),
+    "other_case": N_("{name} is taken as the category that differs from it only in letter case."),
     "missing": N_("{name} is missing, and filled from the training rows."),
-    "undefined": N_("{name} has a value that its transform does not take, so there is no answer."),
+    "undefined": N_(
+        "{name} has a value for which {transformed} does not exist, so there is no answer."
+    ),
 }
 
 
 @dataclass(frozen=True)
 class InputWarning:
-    """A warning about one input column, with the rows that it applies to."""
+    """A warning about one input, with the rows that it applies to."""
 
-    coding: ColumnCoding  # of the input
-    column: str  # its name among the new rows
     cause: Cause
+    remark: str  # the warning as a sentence, without the rows
+    columns: tuple[str, ...]  # those of the new rows that the input comes from
     rows: np.ndarray  # True where it applies
 
     @property
@@ -38,28 +45,68 @@ class InputWarning:
         note = ngettext("Row {rows}: {remark}", "Rows {rows}: {remark}", rows.size)
         return note.format(rows=shown, remark=self.remark)
 
-    @property
-    def remark(self) -> str:
-        """The warning as a sentence, without the rows."""
-        return _(REMARKS[self.cause]).format_map(self.coding.fields())
+
+def find_warnings(
+    data: Dataset, inputs: Sequence[Column], given: Mapping[str, Column]
+) -> list[InputWarning]:
+    """The warnings for the model's `inputs`, once for each column however many lags it has.
+
+    `given` holds the columns of the new rows by the model's names. A missing past value is never
+    filled in, so it gets no warning.
+    """
+    found, seen = [], set()
+    for tap, coding, column in zip(data.table.taps, data.coding.inputs, inputs, strict=True):
+        if tap.column in seen:
+            continue
+        seen.add(tap.column)
+        for cause, rows in _causes(coding, column):
+            if rows.any() and not (tap.lag and cause == "missing"):
+                behind = data.table.columns_behind([data.table.column(tap.column)])
+                names = tuple(given[each.name].name for each in behind)
+                remark = _remark(cause, coding, data.table, tap.column, names)
+                found.append(InputWarning(cause, remark, names, rows))
+    return found
 
 
-def find_warnings(codings: Sequence[ColumnCoding], inputs: Sequence[Column]) -> list[InputWarning]:
-    """The warnings for some raw input columns, given the coding of each."""
-    input_warnings = []
-    for coding, column in zip(codings, inputs, strict=True):
-        if isinstance(coding, ClassCoding):
-            unseen = (coding.class_numbers(column) < 0) & ~column.missing
-            input_warnings.append(InputWarning(coding, column.name, "unseen", unseen))
-        else:
-            outside = (column.values < coding.lowest) | (column.values > coding.highest)
-            undefined = coding.is_undefined(column.values)
-            input_warnings.append(InputWarning(coding, column.name, "undefined", undefined))
-            input_warnings.append(
-                InputWarning(coding, column.name, "outside", outside & ~undefined)
-            )
-        input_warnings.append(InputWarning(coding, column.name, "missing", column.missing))
-    return [warning for warning in input_warnings if warning.rows.any()]
+def _causes(coding: ColumnCoding, column: Column) -> Iterator[tuple[Cause, np.ndarray]]:
+    """Each cause of a warning about a raw input column, with True for its rows."""
+    if isinstance(coding, ClassCoding):
+        yield "unseen", (coding.class_numbers(column) < 0) & ~column.missing
+        yield "other_case", np.isin(column.values, _symbols_in_another_case(coding, column))
+    else:
+        undefined = coding.is_undefined(column.values)
+        yield "undefined", undefined
+        outside = (column.values < coding.lowest) | (column.values > coding.highest)
+        yield "outside", outside & ~undefined
+    yield "missing", column.missing
+
+
+def _symbols_in_another_case(coding: ClassCoding, column: Column) -> list[int]:
+    """The codes of the labels, such as CO, that only match a class such as Co."""
+    places = map(Spellings(coding.classes).place_of, column.labels)
+    return [
+        code
+        for code, (label, place) in enumerate(zip(column.labels, places, strict=True))
+        if place is not None
+        and len(label) > 1
+        and len(categories_among([label, coding.classes[place]], "words")) > 1
+    ]
+
+
+def _remark(
+    cause: Cause, coding: ColumnCoding, table: Table, column: str, names: Sequence[str]
+) -> str:
+    """The sentence for a warning. A derived input is named with the formula behind it."""
+    own, name = table.column(column), names[0]
+    if step := table.derivations.get(own.name):
+        name = own.name if own.name == step.formula else f"{own.name} = {step.formula}"
+        if cause == "missing":
+            remark = _("{name} cannot be worked out, and is filled from the training rows.")
+            return remark.format(name=name)
+    fields = coding.fields() | {"name": name}
+    if own.transform:
+        fields["transformed"] = _(TRANSFORMS[own.transform].title).format(name=own.name)
+    return _(REMARKS[cause]).format_map(fields)
 
 
 def remarks(input_warnings: Sequence[InputWarning], n_rows: int) -> list[str]:

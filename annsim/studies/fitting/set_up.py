@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from annsim.data.column import Task
+from annsim.data.column import Task, as_input
 from annsim.data.own_test_rows import with_test_rows
-from annsim.data.readers.read import as_table, column_from_array
+from annsim.data.readers.read import as_plain_table, as_table, column_from_array
 from annsim.data.sequences.lags import Lags, with_lags
 from annsim.data.steps.typed import Assignments, Exclusions, with_typed_steps
 from annsim.data.table import Table
@@ -42,8 +42,11 @@ def set_up(
     if _holds_names(target, table):
         targets = _listed(target)
     else:
-        table, targets = _with_target_values(table, np.asarray(target))
+        table, targets = _with_target_values(as_plain_table(data), target)
     table = with_typed_steps(table, correct, missing, derive, exclude, transform)
+    # Without its -999, a target may turn out to hold class codes.
+    stepped = {column.name for column in table.originals}
+    table = table.with_columns(c.as_target() for c in table.targets if c.name in stepped)
     others = _listed(group)
     if split and not is_shares(split):
         others.append(split)
@@ -85,18 +88,19 @@ def _holds_names(target: Any, table: Table) -> bool:
     return isinstance(target, str)
 
 
-def _with_target_values(table: Table, values: np.ndarray) -> tuple[Table, list[str]]:
+def _with_target_values(table: Table, target: Any) -> tuple[Table, list[str]]:
     """The table with target values added as columns, and the names of those columns.
 
     This is for inputs and targets that are given apart, as scikit-learn takes them.
     """
+    values = np.asarray(target)
     if values.ndim not in (1, 2) or len(values) != table.n_rows:
         message = _("There are {rows} rows of inputs, so give as many rows of targets.")
         raise InputError(message.format(rows=table.n_rows))
-    cells = values.reshape(len(values), -1).T
+    cells = [target] if values.ndim == 1 else list(values.T)
     names = ["y"] if len(cells) == 1 else [f"y{i}" for i in range(1, len(cells) + 1)]
     taken = {column.name.casefold() for column in table.columns}
     names = [f"target {name}" if name in taken else name for name in names]
-    given = [column.but(role="input") for column in table.columns]
+    given = [as_input(column) for column in table.columns]
     added = [column_from_array(name, each) for name, each in zip(names, cells, strict=True)]
     return table.but(columns=(*given, *added), notes=()), names

@@ -10,8 +10,9 @@ import pandas as pd
 import pytest
 import xlsxwriter
 
-from annsim.data.cells import parse_number, read_column
+from annsim.data.cells import parse_number
 from annsim.data.dataset import Dataset
+from annsim.data.parsing import read_column
 from annsim.data.readers import read as reader
 from annsim.data.readers.read import as_table, read_table
 from annsim.data.readers.source import DataFile, ReadOptions
@@ -200,8 +201,8 @@ def test_a_column_reads_the_same_in_bulk_as_cell_by_cell():
 def test_missing_marks_and_one_stray_word_leave_a_column_numeric(tmp_path):
     table = read(tmp_path, "a,b\n1.5,1\n?,3\nNA,2\n#N/A,7\nbroken,4\n2.5,9\n4,8\n")
     assert np.array_equal(table.column("a").values, [1.5, *[np.nan] * 4, 2.5, 4], equal_nan=True)
-    assert "“broken” in row 6" in table.notes[0]
-    assert "b has no value in rows 2, 4." in read(tmp_path, "a,b\n1,\n5,2\n3,#N/A\n9,7\n").notes[0]
+    assert "“broken” in row 5" in table.guesses[0].sentence
+    assert "b has no value in rows 1, 3." in read(tmp_path, "a,b\n1,\n5,2\n3,#N/A\n9,7\n").notes[0]
 
 
 def test_row_numbers_and_names_are_not_inputs(tmp_path):
@@ -388,5 +389,5 @@ def test_text_that_we_write_is_no_formula_and_reads_back_the_same(tmp_path):
 def test_an_input_that_never_changes_is_named(tmp_path):
     rows = [f"{x},5,{x * x}" for x in (0.5, 1.5, 2.25, 3, 7, 9)]
     (tmp_path / "flat.csv").write_text("\n".join(["a,pressure,y", *rows]))
-    (note,) = read_table(tmp_path / "flat.csv").notes
-    assert "never change" in note and note.endswith(": pressure.")
+    (guess,) = read_table(tmp_path / "flat.csv").guesses
+    assert (guess.kind, guess.columns) == ("constant_input", ("pressure",))

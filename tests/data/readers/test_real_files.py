@@ -64,7 +64,9 @@ def test_a_proben1_file_has_the_roles_that_it_declares(shared_data, name, n_inpu
     path = shared_data / f"proben1/{name}.dt"
     table = read_table(path)
     assert (len(table.inputs), len(table.targets)) == (n_inputs, n_targets)
-    assert np.array_equal(numbers(table.columns), np.loadtxt(path, skiprows=7))
+    assert np.array_equal(
+        numbers(c.as_number() for c in table.columns), np.loadtxt(path, skiprows=7)
+    )
 
 
 @pytest.mark.parametrize(

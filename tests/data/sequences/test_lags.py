@@ -70,7 +70,6 @@ def test_a_column_that_counts_time_is_no_input_unless_it_is_asked_for():
         (logged(), "u=1-999999999", "from 0 to"),
         (logged(), 100, "shorter lags"),
         (logged(), "v=1", "no column v"),
-        (logged(year=np.arange(2000, 1900, -1)), 2, "year runs backwards"),
     ],
 )
 def test_bad_lags_get_a_sentence(table, lags, cause):

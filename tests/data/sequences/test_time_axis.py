@@ -2,7 +2,7 @@ import pytest
 
 from annsim.data.readers.read import as_table
 from annsim.data.sequences.lags import as_sequence
-from annsim.data.sequences.time_axis import check_time_order, clock_of, extrapolated
+from annsim.data.sequences.time_axis import clock_of, extrapolated, runs_backwards
 from annsim.errors import InputError
 
 
@@ -41,10 +41,11 @@ def test_times_that_are_uneven_or_ambiguous_are_not_guessed(known):
     assert extrapolated(clock(known), 13) is None
 
 
-def test_dates_that_run_backwards_within_a_year_are_refused():
-    with pytest.raises(InputError, match="backwards"):
-        check_time_order(clock("15/3/2026|14/3/2026|13/3/2026"))
-    check_time_order(clock("30/1/2026|31/1/2026|1/2/2026"))
+def test_dates_that_run_backwards_within_a_year_are_known():
+    assert runs_backwards(clock("15/3/2026|14/3/2026|13/3/2026"))
+    assert not runs_backwards(clock("30/1/2026|31/1/2026|1/2/2026"))
+    with pytest.raises(InputError, match="not in order of time"):
+        runs_backwards(clock("15/3/2026|16/3/2026|13/3/2026|14/3/2026"))
 
 
 @pytest.mark.parametrize(
@@ -68,5 +69,4 @@ def test_a_column_of_dates_and_one_of_times_make_one_clock(days, hours, later):
     longer = extrapolated(clock_of(log(1)), 4)
     assert (longer.name, longer.text_at(3)) == ("date time", later)
     if "||" not in days:
-        with pytest.raises(InputError, match="backwards"):
-            as_sequence(log(-1))
+        assert as_sequence(log(-1)).columns == as_sequence(log(1)).columns

@@ -7,8 +7,9 @@ import numpy as np
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QScrollArea, QWidget
 
-from annsim.data.cells import Kind, cell_text, is_missing, read_column, unusable_rows, with_unit
+from annsim.data.cells import Kind, cell_text, is_missing
 from annsim.data.column import Column, Role
+from annsim.data.parsing import read_column, unusable_rows, with_unit
 from annsim.data.readers.read import ReadResult
 from annsim.data.table import Table
 from annsim.errors import InputError

@@ -25,8 +25,8 @@ from annsim.gui.widgets.tables.model import LEFT, PLAIN, CellStyle
 from annsim.gui.widgets.tables.spreadsheet import CopyableTable
 from annsim.gui.widgets.text_width import digits_width
 from annsim.i18n import _, ngettext
+from annsim.project.prediction.matching import columns_like, required_columns
 from annsim.project.prediction.new_rows import PredictedRows, predict_cells
-from annsim.project.prediction.predict import columns_like, required_columns
 from annsim.project.project import Project
 
 WhenSaved = Callable[[], object]
@@ -160,7 +160,7 @@ class PredictionDialog(DraftDialog):
 
         def look_of_input(row: int, place: int) -> CellStyle | None:
             for warning in input_warnings if row < len(remarks) else ():
-                if warning.rows[row] and warning.column == self.body.names[place]:
+                if warning.rows[row] and self.body.names[place] in warning.columns:
                     return CellStyle(colours.negative, reason=warning.remark)
             return None
 

@@ -1,0 +1,169 @@
+"""Guesses the role of each column of a table that has just been read."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import chain
+
+import numpy as np
+
+from annsim.data.checks.check import Check, Remedy
+from annsim.data.checks.class_codes import class_code_checks
+from annsim.data.column import Column, Role, plain
+from annsim.data.dates import as_dates, holds_packed_dates
+from annsim.data.readers.column_names import distinct_names
+from annsim.data.readers.ignored_columns import (
+    FEW_ROWS,
+    MOST_NAMED,
+    ignored_checks,
+    reasons_to_ignore,
+)
+from annsim.data.split import Subset, subset_called
+from annsim.data.table import Table, is_target_name
+from annsim.i18n import _, short_listing
+
+X_NAME, Y_NAME = re.compile(r"x[ _]?\d*"), re.compile(r"y[ _]?\d*")
+NUMBERED_TARGET = re.compile(r"(target|output|out|response|输出|目标)[ _]?\d+")
+
+
+def with_roles_guessed(
+    table: Table, given: Sequence[Role] | None = None, numbers: Sequence[str] = ()
+) -> Table:
+    """A table of inputs, with roles and with a check for each guess.
+
+    `given` holds the roles if the file says what they are. The columns named in `numbers` stay
+    quantities, and never become classes or dates.
+    """
+    if given is None:
+        dated = (c for c in table.columns if c.name not in numbers and holds_packed_dates(c))
+        table = _with_split_column(table.with_columns(map(as_dates, dated)))
+        reasons = reasons_to_ignore(
+            [c for c in table.columns if c.role == "input"] or table.columns
+        )
+        table = _with_role(table, list(reasons), "ignored", list(ignored_checks(reasons)))
+        table = _with_targets(table, numbers)
+    else:
+        pairs = zip(table.columns, given, strict=True)
+        table = table.with_columns(c.but(role=role) for c, role in pairs if role != c.role)
+    undecided = [column for column in table.targets if column.name not in numbers]
+    targets = [column.as_target() for column in undecided]
+    guesses = [*class_code_checks(undecided, targets), *_constant_checks(table.columns)]
+    return table.with_columns(targets).with_guesses(guesses)
+
+
+def _with_role(
+    table: Table, names: Sequence[str], role: Role, guesses: Sequence[Check] = ()
+) -> Table:
+    changed = table.with_columns(column.but(role=role) for column in table.named(names))
+    return changed.with_guesses(guesses) if guesses else changed
+
+
+def _with_split_column(table: Table) -> Table:
+    """The table with the role "split" for the first column of words such as train and test.
+
+    Any further such column, as for a second fold, is ignored.
+    """
+    names = [column.name for column in table.columns if _names_subsets(column)]
+    if not names:
+        return table
+    sentence = _("Column {name} says which rows are for training and which are held out.")
+    guess = Check(
+        kind="split_column",
+        title=_("{name} gives the split").format(name=names[0]),
+        sentence=sentence.format(name=names[0]),
+        columns=(names[0],),
+        remedies=(Remedy(label=_("Split at random"), roles={names[0]: "ignored"}),),
+        is_handled=True,
+    )
+    return _with_role(_with_role(table, names[1:], "ignored"), names[:1], "split", [guess])
+
+
+def _names_subsets(column: Column) -> bool:
+    subsets = set(map(subset_called, column.labels)) if len(column.labels) < 10 else set()
+    return None not in subsets and Subset.training in subsets and len(subsets) > 1
+
+
+def _with_targets(table: Table, numbers: Sequence[str]) -> Table:
+    """The table with targets: by their names, or a one-hot class, or the last column to vary."""
+    columns = [column for column in table.columns if column.role == "input"]
+    if len(columns) < 2:
+        return table
+    if named := _named_targets([column.name for column in columns]):
+        return _with_role(table, named, "target")
+    if (tail := _one_hot_tail(columns)) and not any(column.name in numbers for column in tail):
+        return _with_class_of(table, tail)
+    varying = (c for c in reversed(columns[1:]) if np.nanmin(c.values) < np.nanmax(c.values))
+    return _with_role(table, [next(chain(varying, columns[-1:])).name], "target")
+
+
+def _named_targets(names: list[str]) -> list[str]:
+    """The names that mark targets: y among x1, x2, …; target1, target2, …; "class"; y1, y2, …"""
+    ys = [name for name in names if Y_NAME.fullmatch(plain(name))]
+    others = [name for name in names if name not in ys]
+    numbered = [name for name in names if NUMBERED_TARGET.fullmatch(plain(name))]
+    # A y beside y1 and y2 is the target and they are its past, and y1 amid others is a coordinate.
+    is_block = len(ys) > 1 and ys in (names[: len(ys)], names[-len(ys) :])
+    candidates = (
+        ys if all(X_NAME.fullmatch(plain(name)) for name in others) else [],
+        list(filter(is_target_name, names))[-1:],
+        numbered,
+        ys if is_block and all(name[-1].isdigit() for name in ys) else [],
+    )
+    return next((found for found in candidates if 0 < len(found) < len(names)), [])
+
+
+def _one_hot_tail(columns: list[Column]) -> list[Column]:
+    """The last columns, if each row has a single 1 among their 0s and an input is left before."""
+    total = np.zeros(columns[0].values.size)
+    for count, column in enumerate(reversed(columns[1:]), 1):
+        total += column.values
+        if column.is_text or not np.isin(column.values, (0, 1)).all() or total.max() > 1:
+            break
+        if total.all():
+            return columns[-count:] if count > 1 and total.size > FEW_ROWS else []
+    return []
+
+
+def _with_class_of(table: Table, one_hot: list[Column]) -> Table:
+    """The table with one more column, as its target: the class that one-hot columns stand for."""
+    parts = [column.name for column in one_hot]
+    name = distinct_names([*(column.name for column in table.columns), "class"])[-1]
+    codes = np.argmax([column.values for column in one_hot], axis=0)
+    target = Column(name=name, kind="category", role="target", labels=tuple(parts), values=codes)
+    sentence = _(
+        "Each row has a single 1 in columns {names}, so its place is taken as the target, {name}."
+    )
+
+    def using(role: Role) -> dict[str, Role]:
+        return {**dict.fromkeys(parts, role), name: "ignored"}
+
+    guess = Check(
+        kind="one_hot",
+        title=_("Columns of 0 and 1 are one target"),
+        sentence=sentence.format(names=short_listing(parts, MOST_NAMED), name=name),
+        columns=(name, *parts),
+        remedies=(
+            Remedy(label=_("Use as inputs"), roles=using("input")),
+            Remedy(label=_("Use as separate targets"), roles=using("target")),
+        ),
+        is_handled=True,
+    )
+    table = table.but(columns=(*table.columns, target.without_unused_labels()))
+    return _with_role(table, parts, "ignored", [guess])
+
+
+def _constant_checks(columns: Sequence[Column]) -> Iterator[Check]:
+    """A check that names the inputs that never change, if there are any.
+
+    They stay inputs, because a blank corner of an image is still part of the image.
+    """
+    inputs = [c for c in columns if c.role == "input" and (~c.missing).sum() > FEW_ROWS]
+    if names := [c.name for c in inputs if np.nanmin(c.values) == np.nanmax(c.values)]:
+        sentence = _("Inputs that never change, and so tell the model nothing: {names}.")
+        yield Check(
+            kind="constant_input",
+            title=_("Inputs that never change"),
+            sentence=sentence.format(names=short_listing(names, MOST_NAMED)),
+            columns=tuple(names),
+            remedies=(Remedy(label=_("Ignore them"), roles=dict.fromkeys(names, "ignored")),),
+            is_handled=True,
+        )
