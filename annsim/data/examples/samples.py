@@ -20,7 +20,7 @@ class SampleTable:
         with as_file(files("annsim.resources") / "samples" / f"{self.name}.csv") as path:
             table = read_table(path)
         table = table.with_roles([table.columns[-1].name], task="classification")
-        return Dataset.prepare(table.but(name=_(self.title), notes=(_(self.credit),)))
+        return Dataset.prepare(table.but(name=_(self.title), notes=(_(self.credit),), guesses=()))
 
 
 SAMPLES = {
