@@ -83,7 +83,7 @@ def fit(
     from annsim.project.edits import setup
     from annsim.studies.fitting.fit import build, has_own_validation, is_automatic
 
-    check_output(output, data, *filter(None, [table_options.test]))
+    check_output(output, data, reading.targets, table_options.test)
     table = read_table(data, **vars(reading.reading()))
     choices: dict[str, Any] = {
         **vars(table_options),
@@ -302,7 +302,7 @@ def predict(
     from annsim.project.lessons.catalogue import load
     from annsim.project.prediction.new_rows import predict_file
 
-    check_output(output, project, data)
+    check_output(output, project, data, reading.targets)
     predicted = predict_file(load(project), data, reading.reading())
     for note in predicted.notes:
         say(note)

@@ -35,7 +35,7 @@ def forecast(
     from annsim.project.lessons.catalogue import load
     from annsim.project.prediction import forecast as forecasting
 
-    check_output(output, project, *filter(None, [data]))
+    check_output(output, project, data, reading.targets)
     table = read_table(data, **vars(reading.reading())) if data else None
     found = forecasting.forecast(load(project), steps, table)
     for note in found.notes:

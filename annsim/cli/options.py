@@ -35,20 +35,24 @@ class ReadingOptions:
 
     sheet: str | None = None
     "The worksheet, by name or number; for MATLAB data, the variables, such as P,T."
+    range: str | None = None
+    "The cells of the table, with its names, such as B4:G129."
+    targets: Path | None = None
+    "A second file whose columns are the targets, with one row for each row of the data."
     header: int | None = None
-    "The row that has the column names, counted from 1; 0 if there is none."
+    "The line that has the column names, counted from 1; 0 if there is none."
     first_row: int | None = None
-    "The first row of data, counted from 1."
+    "The first line of data, counted from 1."
     last_row: int | None = None
-    "The last row of data."
+    "The last line of data."
     encoding: str | None = None
     "The encoding of a text file, such as gbk."
     separator: str | None = None
     "The separator between the cells of a text file: one character, tab or blanks."
     decimal: Literal[".", ","] | None = None
     "The decimal mark, for a file in which it is ambiguous."
-    transpose: Annotated[bool, Parameter(negative="")] = False
-    "Swap rows and columns, for a file that has one sample in each column."
+    transpose: bool | None = None
+    "Swap rows and columns, for a file that has one sample in each column; or never do."
     numbers: Annotated[tuple[str, ...], Parameter(name="--number", negative="")] = ()
     "A column to read as numbers, whatever words it holds. May be repeated."
     categories: Annotated[tuple[str, ...], Parameter(name="--category", negative="")] = ()
@@ -87,7 +91,7 @@ def parse_sizes(text: str | None) -> list[int] | None:
         raise InputError(_("Give the hidden sizes as whole numbers, such as 10,5.")) from None
 
 
-def check_output(output: Path | None, *inputs: Path) -> None:
+def check_output(output: Path | None, *inputs: Path | None) -> None:
     """Refuse, before any work is done, an output that cannot be written or would destroy data."""
     if output is None:
         return
@@ -102,4 +106,4 @@ def check_output(output: Path | None, *inputs: Path) -> None:
     if not all(os.access(each, os.W_OK) for each in (folder, output) if each.exists()):
         message = _("{file} is read-only, or its folder is; name another.")
         raise InputError(message.format(file=output))
-    refuse_overwriting(output, inputs)
+    refuse_overwriting(output, filter(None, inputs))

@@ -58,7 +58,7 @@ def tsp(
     from annsim.project.project import Project
     from annsim.project.templates.salesman import BY_HOPFIELD
 
-    check_output(output, file)
+    check_output(output, file, reading.targets)
     table = read_cities(file, reading.reading(), ignore or ())
     for note in table.notes:
         say(note)

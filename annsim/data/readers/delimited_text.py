@@ -11,12 +11,20 @@ from itertools import chain, islice
 import chardet
 
 from annsim.data.cells import AmbiguousTableError, Cell, is_missing, looks_like_number
+from annsim.data.readers.options import ReadOptions
 from annsim.data.table import check_cell_count
 from annsim.errors import InputError
 from annsim.i18n import N_, _
 from annsim.limits import MAX_CELLS
 
-ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "gb18030", "cp1252"]
+RARE_ENCODINGS = [
+    "big5",
+    "big5hkscs",
+    "cp932",
+    "cp1251",
+]  # a few Western letters may look like them
+ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "gb18030", "cp1252"]
+ENCODINGS += RARE_ENCODINGS
 SEPARATORS = {  # in order of preference, where several fit
     "\t": N_("tab"),
     ";": N_("semicolon"),
@@ -25,6 +33,7 @@ SEPARATORS = {  # in order of preference, where several fit
     "，": N_("full-width comma"),
     " ": N_("blanks"),
 }
+SEPARATOR_WORDS = {"tab": "\t", "\\t": "\t", "blanks": " ", "space": " "}
 SAMPLE_ROWS, SAMPLE_CHARACTERS = 60, 1_000_000
 _NAME_GAPS = (r"\s+", r"\s*\t\s*|\s{2,}", r"\s+(?![\s(\[])")  # the last keeps Load (N) whole
 _ESCAPED_FORMULA = re.compile(r"'+[-=+@]")  # text that writer.py keeps from becoming a formula
@@ -46,6 +55,22 @@ def decode(raw: bytes, file: str, encoding: str | None) -> tuple[str, str]:
         raise AmbiguousTableError(message.format(file=file, encoding=chosen)) from None
 
 
+def chosen_separator(text: str, reading: ReadOptions) -> str:
+    """The separator that the options give, or else a guess."""
+    if reading.separator:
+        return SEPARATOR_WORDS.get(reading.separator, reading.separator)
+    guess = guess_separator(text)
+    if guess != "," or reading.decimal == "." or not _is_one_column_with_commas(text):
+        return guess
+    if reading.decimal is None:
+        message = _(
+            "The commas could mark decimals or separate two columns; "
+            "say which is the decimal mark (--decimal)."
+        )
+        raise AmbiguousTableError(message)
+    return ";"
+
+
 def guess_separator(text: str) -> str:
     """The separator that splits the text into the most regular table of numbers."""
     start = text[:SAMPLE_CHARACTERS]
@@ -64,6 +89,8 @@ def split_text(text: str, separator: str) -> Iterator[list[Cell]]:
         top = list(islice(rows, 2 * SAMPLE_ROWS))
         _resplit_headings(top, text)
         rows = chain(top, rows)
+    elif separator == "\t" and _is_lined_up(_sample(text[:SAMPLE_CHARACTERS], separator)):
+        rows = (list(filter(None, row)) for row in rows)
     if "'" in text and _ESCAPED_FORMULA.search(text):
         return ([_unescaped(cell) for cell in row] for row in rows)
     return rows
@@ -78,8 +105,20 @@ def _checked_rows(text: str, separator: str) -> Iterator[list[Cell]]:
                 check_cell_count(n_cells)
             yield row
     except csv.Error:
-        message = _("The quotation marks from row {row} on do not pair up; correct that row.")
-        raise AmbiguousTableError(message.format(row=n_rows + 1)) from None
+        message = _("The quotation marks from line {line} on do not pair up; correct that line.")
+        raise AmbiguousTableError(message.format(line=n_rows + 1)) from None
+
+
+def _is_lined_up(rows: list[list[Cell]]) -> bool:
+    """Whether runs of tabs only line up the columns for the eye, and enclose no empty cells.
+
+    The lines then have as many filled cells as each other, but not as many tabs.
+    """
+    places = [[at for at, cell in enumerate(row) if cell] for row in rows]
+    places = [each for each in places if len(each) > 1]  # the others are titles
+    if len(set(map(len, places))) != 1 or len({each[-1] - each[0] for each in places}) == 1:
+        return False
+    return len({len(row) for row in rows if sum(map(bool, row)) > 1}) > 1
 
 
 def _lines(text: str) -> Iterator[str]:
@@ -108,7 +147,7 @@ def _resplit_headings(rows: list[list[Cell]], text: str) -> None:
             row[:] = next((names for names in ways if len(names) == width), [line])
 
 
-def is_one_column_with_commas(text: str) -> bool:
+def _is_one_column_with_commas(text: str) -> bool:
     """Whether one name stands above lines such as 1,5, which may be one number or two."""
     name, *lines = text[:SAMPLE_CHARACTERS].strip().splitlines()[:SAMPLE_ROWS] or [""]
     return "," not in name and all(re.fullmatch(r"(-?\d+(,\d+)?)?", each) for each in lines)
@@ -163,6 +202,8 @@ def _usual_width(rows: list[list[Cell]]) -> tuple[int, int]:
 
 def _separator_score(rows: list[list[Cell]], separator: str) -> float:
     """Score a separator. It scores higher if the rows are of one length and hold numbers."""
+    if separator == "\t" and _is_lined_up(rows):
+        rows = [list(filter(None, row)) for row in rows]
     width, n_regular = _usual_width(rows)
     if width == 1:
         return 0.0

@@ -76,7 +76,7 @@ def column_from_array(name: str, cells: Any) -> Column:
 def interpret(name: str, body: UnparsedTable, reading: ReadOptions) -> ReadResult:
     """Read each column's cells as numbers or categories, and guess its role."""
     found = parse(name, body, reading)
-    table = with_roles_guessed(found.table, body.roles, found.reading.numbers)
+    table = with_roles_guessed(found.table, body.roles, found.reading.numbers, body.targets)
     table = table.but(notes=(*missing_notes(table), *body.notes))
     if added := table.columns[len(body.names) :]:  # the class that one-hot columns stand for
         texts = [[column.text_at(row) for row in range(table.n_rows)] for column in added]

@@ -26,12 +26,15 @@ NUMBERED_TARGET = re.compile(r"(target|output|out|response|输出|目标)[ _]?\d
 
 
 def with_roles_guessed(
-    table: Table, given: Sequence[Role] | None = None, numbers: Sequence[str] = ()
+    table: Table,
+    given: Sequence[Role] | None = None,
+    numbers: Sequence[str] = (),
+    known_targets: Sequence[str] = (),
 ) -> Table:
     """A table of inputs, with roles and with a check for each guess.
 
     `given` holds the roles if the file says what they are. The columns named in `numbers` stay
-    quantities, and never become classes or dates.
+    quantities, and never become classes or dates. With `known_targets`, no other is guessed.
     """
     if given is None:
         dated = (c for c in table.columns if c.name not in numbers and holds_packed_dates(c))
@@ -39,8 +42,9 @@ def with_roles_guessed(
         reasons = reasons_to_ignore(
             [c for c in table.columns if c.role == "input"] or table.columns
         )
+        reasons = {name: reason for name, reason in reasons.items() if name not in known_targets}
         table = _with_role(table, list(reasons), "ignored", list(ignored_checks(reasons)))
-        table = _with_targets(table, numbers)
+        table = _with_targets(table, numbers, known_targets)
     else:
         pairs = zip(table.columns, given, strict=True)
         table = table.with_columns(c.but(role=role) for c, role in pairs if role != c.role)
@@ -82,9 +86,18 @@ def _names_subsets(column: Column) -> bool:
     return None not in subsets and Subset.training in subsets and len(subsets) > 1
 
 
-def _with_targets(table: Table, numbers: Sequence[str]) -> Table:
+def _with_targets(table: Table, numbers: Sequence[str], known: Sequence[str]) -> Table:
     """The table with targets: by their names, or a one-hot class, or the last column to vary."""
     columns = [column for column in table.columns if column.role == "input"]
+    if known:
+        is_class = [c.name for c in _one_hot_tail(columns)] == known and set(known).isdisjoint(
+            numbers
+        )
+        return (
+            _with_class_of(table, table.named(known))
+            if is_class
+            else _with_role(table, known, "target")
+        )
     if len(columns) < 2:
         return table
     if named := _named_targets([column.name for column in columns]):

@@ -1,6 +1,7 @@
 """Predicting for the cells of a file or for typed cells, and listing the results beside them."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from os import PathLike
@@ -9,19 +10,22 @@ from typing import Any
 
 from annsim.data.cells import Cell, Cells, DecimalMark, parse_number
 from annsim.data.coding import ClassCoding
-from annsim.data.column import Column, number_text
+from annsim.data.column import Column, number_text, plain
 from annsim.data.dataset import Dataset
 from annsim.data.parsing import ParsedColumn, parse_column
 from annsim.data.readers.cell_checks import cell_checks
 from annsim.data.readers.cell_columns import UnparsedTable
 from annsim.data.readers.frames import frame_cells
+from annsim.data.readers.guesses import turned
 from annsim.data.readers.read import ReadResult, parse
 from annsim.data.readers.source import DataFile, ReadOptions
 from annsim.data.table import Table
 from annsim.data.units import check_unit, name_and_unit, unit_in
 from annsim.data.writer import with_numbers
+from annsim.errors import InputError
 from annsim.i18n import _
 from annsim.project.faults import check_runnable
+from annsim.project.prediction.matching import required_columns
 from annsim.project.prediction.predict import Prediction, given_columns, predict
 from annsim.project.prediction.row_warnings import remarks
 from annsim.project.project import Project
@@ -82,7 +86,38 @@ def predict_any(project: Project, data: Any) -> Prediction:
 
 
 def predict_file(project: Project, path: Path, reading: ReadOptions) -> PredictedRows:
-    return predict_cells(project, *DataFile.open(path).cells(reading))
+    return predict_cells(project, *new_cells(project, DataFile.open(path), reading))
+
+
+def new_cells(
+    project: Project, source: DataFile, reading: ReadOptions
+) -> tuple[UnparsedTable, ReadOptions]:
+    """The cells of a file of new rows. None of its rows is taken for a total.
+
+    The model's inputs settle whether the samples are the file's rows or its columns.
+    """
+    check_runnable(project)
+    names = {plain(column.name) for column in required_columns(project.dataset)}
+    widths = len(required_columns(project.dataset)), len(project.dataset.table.columns_as_read())
+
+    def cells(transpose: bool | None) -> tuple[UnparsedTable, ReadOptions]:
+        return source.cells(replace(reading, transpose=transpose), skips_totals=False)
+
+    def fits(body: UnparsedTable) -> bool:
+        is_wide_enough = not body.has_names and len(body.names) in widths
+        return is_wide_enough or names <= set(map(plain, body.names))
+
+    body, used = cells(bool(reading.transpose))
+    if reading.transpose is not None or reading.gives_lines:
+        return body, used
+    if not fits(body) and len(body.row_numbers) <= 2 * max(widths):
+        with suppress(InputError):
+            other, other_reading = cells(True)
+            if fits(other):
+                was_turned = any(guess.kind == "turned" for guess in body.guesses)
+                other.guesses += [] if was_turned else [turned(undoing=False)]
+                return other, other_reading
+    return body, used
 
 
 def predict_cells(project: Project, body: UnparsedTable, reading: ReadOptions) -> PredictedRows:

@@ -19,8 +19,9 @@ import scipy.io
 import scipy.sparse
 import xlsxwriter
 
+from annsim.data.readers.options import ROW_CHOICES
 from annsim.data.readers.read import read
-from annsim.data.readers.source import ROW_CHOICES, DataFile, ReadOptions
+from annsim.data.readers.source import DataFile, ReadOptions
 from annsim.errors import InputError
 
 FILES = Path(__file__).parent / "files"

@@ -57,7 +57,8 @@ def test_samples_are_found_in_rows_or_columns_and_targets_by_name(tmp_path, vari
 
 def test_other_variables_and_the_other_orientation_can_be_asked_for(tmp_path):
     path = saved(tmp_path, {"X": X, "Y": Y, "new_X": X[:2]})
-    assert "Not read: new_X" in read_table(path).notes[-1]
+    (guess,) = read(DataFile.open(path), ReadOptions()).body.guesses
+    assert "and not new_X" in guess.sentence and guess.remedies[0].reading == {"sheet": "new_X"}
     assert np.array_equal(values(read_table(path, sheet="new_X").columns), X[:2])
     assert np.array_equal(values(read_table(path, sheet="X", transpose=True).columns), X.T)
     assert len(read_table(path).with_roles(["X"]).targets) == 3
@@ -65,6 +66,40 @@ def test_other_variables_and_the_other_orientation_can_be_asked_for(tmp_path):
         read_table(path, sheet="Z")
     with pytest.raises(InputError, match=r"number of samples: X \(12\), new_X \(2\)"):
         read_table(path, sheet="X,new_X")
+
+
+@pytest.mark.parametrize(
+    "variables",
+    [
+        {"inputs": X.T, "targets": Y.T, "outputs": Y.T + 0.1, "errors": -Y.T / 9},
+        {"x": X.T, "t": Y.T, "y": Y.T + 0.1, "e": -Y.T / 9},
+        {"i": X.T, "t": Y.T, "bp_outputs": Y.T + 0.1, "bp_errors": -Y.T / 9},
+        {"all": np.hstack([X, Y]), "XN": X, "YN": Y, "k": np.roll(np.arange(1, 13), 5)},
+        {"spectra": X, "fat": Y, "order": np.roll(np.arange(1, 13), 5)},
+        {"pn": X.T / 2, "tn": Y.T / 2, "p": X.T, "t": Y.T},
+    ],
+)
+def test_what_a_script_made_of_the_data_is_passed_over_with_a_check(tmp_path, variables):
+    found = read(DataFile.open(saved(tmp_path, variables)), ReadOptions())
+    assert np.array_equal(values(found.table.inputs), X)
+    assert np.array_equal(values(found.table.targets), Y)
+    assert [guess.kind for guess in found.body.guesses] == ["variables"]
+
+
+def test_the_settings_of_a_scaling_are_not_data(tmp_path):
+    settings = {"name": "mapminmax", "xrows": 12, "xmax": Y + 1, "xmin": Y}
+    assert len(read_table(saved(tmp_path, {"ps": settings, "d": X})).columns) == 3
+    with pytest.raises(InputError, match=r"no data.*ps"):
+        read_table(saved(tmp_path, {"ps": settings}))
+
+
+def test_a_logical_sparse_matrix_that_declares_doubles_for_its_bytes(tmp_path):
+    path = saved(tmp_path, {"T": scipy.sparse.csc_array(np.eye(5, dtype=bool)[::-1])})
+    as_bytes, as_doubles = (struct.pack("<II", kind, 5) + b"\1" * 5 for kind in (2, 9))
+    assert as_bytes in path.read_bytes()
+    path.write_bytes(path.read_bytes().replace(as_bytes, as_doubles))
+    found = read(DataFile.open(path), ReadOptions())
+    assert np.array_equal(found.body.columns, np.eye(5)[::-1])
 
 
 def test_structures_words_integers_and_one_of_many_targets(tmp_path):

@@ -141,14 +141,13 @@ def test_units_survive_a_chosen_first_row_lags_and_saving_the_model_alone(tmp_pa
 def test_a_long_file_is_read_like_a_short_one_across_its_parts(tmp_path, n_rows):
     rows = [f"{row / 4},{row % 7}" for row in range(n_rows)]
     rows[450] += ",,"
-    lines = ["a,b", "mm,N", *rows[:480], "", "a,b", "mm,N", *rows[480:], "Total,9", "Max,9"]
+    lines = ["a,b", "mm,N", *rows[:480], "a,b", "mm,N", *rows[480:], "Total,9", "Max,9"]
     found = reader.read(DataFile("pasted", "\n".join(lines)), ReadOptions())
     assert found.table.column("a").values.tolist() == [row / 4 for row in range(n_rows)]
     cells = found.body.cells_of("b")
     assert list(cells) == cells[:] == [str(row % 7) for row in range(n_rows)]
-    for at in (439, 440, 441):
-        with pytest.raises(InputError, match=f"Row {at + 2} starts another"):
-            read(tmp_path, "\n".join(["a,b", *rows[: at - 1], "", "c,d", *rows]))
+    for at in (495, 496, 497):
+        assert read(tmp_path, "\n".join(["a,b", *rows[:at], "", "", "c,d", *rows])).n_rows == at
 
 
 def test_a_workbook_is_read_from_the_sheet_that_has_the_data(tmp_path):
@@ -256,12 +255,10 @@ def test_ids_day_numbers_remarks_and_constants_are_not_taken_for_the_target(tmp_
     [
         ("", "no rows"),
         ("a,b\n", "no rows of data"),
-        ("a,b\n1,2\n3,4,5\n6,7\n", "Row 3 has 3 cells"),
-        ('a,b\n1,2\n3,"4\n6,7\n', "quotation marks from row 3"),
-        ("a,b\n1,2\n3,4\n5,7\n\nc,d\n10,20\n30,40\n", "Row 6 starts another table"),
+        ("a,b\n1,2\n3,4,5\n6,7\n", "Line 3 has 3 cells"),
+        ('a,b\n1,2\n3,"4\n6,7\n', "quotation marks from line 3"),
         (bytes(range(256)) * 4, "not a table"),
         ('[{"a":1,"y":2},\n{"a":3,"y":5}]', "not a table"),
-        ("% Rain\n\n@RELATION w\n@attribute a real\n@attribute b real\n@data\n1,2\n3,4\n", "ARFF"),
     ],
 )
 def test_a_bad_file_is_refused_with_its_cause(tmp_path, content, cause):

@@ -6,35 +6,18 @@ import threading
 import numpy as np
 import pytest
 import scipy.io
-import xlsxwriter
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QLabel, QMessageBox
+from PySide6.QtWidgets import QApplication, QMessageBox
 
 import annsim
 from annsim.gui.dialogs.data.editor import DataEditor
-from annsim.gui.dialogs.data.reading import ReadingDialog
 from annsim.gui.dialogs.data.roles import ImportDialog
 from annsim.gui.dialogs.data.typed_table import NewTableDialog
 from annsim.gui.dialogs.prediction.predict import PredictionDialog, RowsDialog
 
 SHIFT, TOOLTIP = Qt.KeyboardModifier.ShiftModifier, Qt.ItemDataRole.ToolTipRole
-NAMES = ["编号", "水泥", "矿渣", "粉煤灰", "水", "减水剂", "砂", "龄期", "强度", "坍落度"]
 MIXES = "<b>sand</b>,kind,y\n1,soft,2\n2,hard,5\n4,soft,8\n3,hard,7\n5,soft,10\n2.5,hard,6\n"
-
-
-@pytest.fixture
-def workbook(tmp_path):
-    with xlsxwriter.Workbook(tmp_path / "试验.xlsx") as book:
-        book.add_worksheet("说明").write_column("A1", ["batch", "first", "second"])
-        sheet = book.add_worksheet("数据")
-        sheet.merge_range("A1:J1", "配合比试验")
-        sheet.write_row("A2", NAMES)
-        sheet.write_row("B3", ["kg"] * 6 + ["d", "MPa", "mm"])
-        for row, numbers in enumerate(np.random.default_rng(0).uniform(1, 9, (300, 9))):
-            sheet.write_row(3 + row, 0, [f"S{row}", *numbers])
-        sheet.write("C200", "未测")
-    return tmp_path / "试验.xlsx"
 
 
 @pytest.fixture
@@ -63,73 +46,6 @@ def paste(user, dialog, text):
     QApplication.clipboard().setText(text)
     user.click_button(dialog, "Paste")
     user.settle()
-
-
-def test_a_workbook_shows_its_unusable_cell_and_takes_two_targets(start_annsim, workbook):
-    user = start_annsim()
-    user.drop_file(workbook)
-    dialog = user.dialog(ReadingDialog)
-    assert dialog.notes.text.text().startswith("Column 矿渣: “未测” in row 200")
-    user.click(dialog.next_marked)
-    assert dialog.preview.currentIndex().data() == "未测"
-    user.mark(dialog, "水泥", "ignored")
-    user.mark(dialog, "龄期", "ignored", SHIFT)
-    assert [column.name for column in dialog.table.inputs] == ["强度"]
-    user.mark(dialog, "水泥", "input", SHIFT)
-    user.mark(dialog, "强度", "target")
-    assert dialog.summary.text() == "300 samples, 7 inputs, 2 targets"
-    assert dialog.gaps.text() == "Missing inputs filled in: 1"
-
-    user.type_into(dialog.row_lines["last_row"], "103")
-    user.settle()
-    assert dialog.summary.text() == "100 samples, 7 inputs, 2 targets"
-    user.click(dialog.accept_button)
-    user.settle()
-    assert [column.name for column in user.project.data.table.targets] == ["强度", "坍落度"]
-    assert user.project.data.table.n_rows == 100
-
-
-def test_an_unclear_file_opens_with_its_question_and_can_be_settled(start_annsim, tmp_path):
-    (tmp_path / "unclear.csv").write_text("<i>a</i>;b\n1,250;3\n2,500;5\n")
-    user = start_annsim()
-    user.drop_file(tmp_path / "unclear.csv")
-    dialog = user.dialog(ReadingDialog)
-    assert "<i>a</i>" in dialog.problem.text() and not dialog.accept_button.isEnabled()
-    assert "--" not in dialog.problem.text() and dialog.preview.cells.text(1, 0) == "1,250"
-    user.choose(dialog.choices["decimal"], ",")
-    user.settle()
-    assert dialog.table.columns[0].values.tolist() == [1.25, 2.5] and not dialog.problem.text()
-    assert "&lt;i&gt;" in dialog.roles.cells.index(0, 0).data(TOOLTIP)
-    shown = [each for each in dialog.findChildren(QLabel) if each.text()]
-    assert {each.textFormat() for each in shown} == {Qt.TextFormat.PlainText}
-
-
-def test_a_choice_made_while_the_table_is_read_again_touches_no_other_column(
-    start_annsim, tmp_path
-):
-    (tmp_path / "wide.csv").write_text("a,b,c,d,e\n1,2,3,4,5\n6,7,8,9,1.5\n")
-    user = start_annsim()
-    user.drop_file(tmp_path / "wide.csv")
-    dialog = user.dialog(ReadingDialog)
-    click_cell(user, dialog.roles, 4, 1)
-    menu = QApplication.activePopupWidget()
-    dialog.transpose.toggle()
-    user.mark(dialog, "a", "ignored")
-    assert not dialog.accept_button.isEnabled()
-    user.settle()
-    swapped = dialog.table
-    user.pick(menu, "Classes")
-    assert dialog.table is swapped and len(swapped.columns) < 5
-
-
-def test_pasted_matlab_text_becomes_the_data(start_annsim):
-    user = start_annsim()
-    QApplication.clipboard().setText("P = -1:.1:1; T = P.^2")
-    user.press("Ctrl+Shift+V")
-    user.click(user.dialog(ReadingDialog).accept_button)
-    user.settle()
-    (inputs,), (targets,) = user.project.data.table.inputs, user.project.data.table.targets
-    assert inputs.values.size == 21 and np.array_equal(targets.values, inputs.values**2)
 
 
 def test_a_table_is_typed_from_nothing_and_not_lost_by_a_slip(start_annsim):

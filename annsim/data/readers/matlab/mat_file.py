@@ -199,13 +199,16 @@ class _Version5:
             cells = [self._cell(content) for _kind, content in parts]
             return _from_cells(cells, shape)
         if array_class == SPARSE:  # as ind2vec gives: each number's row, and each column's start
-            rows, starts, numbers = (self._numbers(next(parts)) for _part in range(3))
+            rows, starts = (self._numbers(next(parts)) for _part in range(2))
             matrix, count = np.zeros(shape), starts[-1]
             if count > rows.size or starts[0] or (starts[1:] < starts[:-1]).any():
                 raise ValueError("not the starts of columns")
             columns = np.searchsorted(starts, np.arange(count), "right") - 1
             # A logical matrix may declare doubles for its bytes, which are all 1.
-            matrix[rows[:count], columns] = numbers[:count] if numbers.size >= count else 1
+            kind, content = next(parts)
+            is_logical = len(content) < count * np.dtype(DTYPES[kind]).itemsize
+            numbers = 1 if is_logical else self._numbers((kind, content))[:count]
+            matrix[rows[:count], columns] = numbers
             return matrix
         with np.errstate(invalid="ignore"):
             return self._numbers(next(parts)).astype(float).reshape(shape, order="F")

@@ -11,17 +11,25 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from annsim.data.cells import AmbiguousTableError, Cells
+from annsim.data.checks.check import Check
 from annsim.data.column import Role
+from annsim.data.readers import guesses
 from annsim.data.readers.cell_columns import UnparsedTable
 from annsim.data.readers.column_names import distinct_names
-from annsim.data.readers.header import find_body
+from annsim.data.readers.matlab.names import (
+    INPUT_WORDS,
+    PURPOSE_WORDS,
+    TARGET_WORDS,
+    guess_roles,
+    words_of,
+)
+from annsim.data.readers.options import ReadOptions
+from annsim.data.readers.sheet import Sheet
+from annsim.data.readers.sheet_table import read_sheet
 from annsim.data.table import check_cell_count
 from annsim.errors import InputError
-from annsim.i18n import _, listing, short_listing
+from annsim.i18n import _, listing
 
-INPUT_WORDS = {"p", "x", "u", "in", "input", "inputs", "features"}
-TARGET_WORDS = {"t", "y", "out", "output", "outputs", "target", "targets", "label", "labels"}
-PURPOSE_WORDS = {"test", "testing", "val", "valid", "validation", "new"}
 MOST_VARIABLES = 500
 
 
@@ -42,8 +50,17 @@ class MatlabVariables:
     """The variables of a .mat file or a script, grouped into sets that each make a table."""
 
     def __init__(self, matrices: dict[str, np.ndarray], notes: list[str]) -> None:
-        self._matrices = {name: matrix for name, matrix in matrices.items() if matrix.size > 1}
+        # The structures that mapminmax and mapstd return hold settings, and no samples.
+        settings = {name.rpartition(".")[0] for name in matrices if name.endswith(".xrows")}
+        self._matrices = {
+            name: matrix
+            for name, matrix in matrices.items()
+            if matrix.size > 1 and name.rpartition(".")[0] not in settings
+        }
         self._notes = notes
+        if settings and not self._matrices:
+            message = _("There is no data, but only the settings of a scaling: {names}.")
+            raise InputError(message.format(names=listing(sorted(settings))))
         if not self._matrices:
             raise InputError(notes[0] if notes else _("There is no matrix of data to read."))
         if len(self._matrices) > MOST_VARIABLES:
@@ -53,7 +70,7 @@ class MatlabVariables:
         for name, body in self._tables.items():
             self._matrices[name] = np.array(list(map(list, body.columns)), object).T
         # A table with a header is a set by itself: the num and txt from xlsread only repeat it.
-        whole = [name for name in self._tables if not _words(name) & (INPUT_WORDS | TARGET_WORDS)]
+        whole = [name for name in self._tables if not words_of(name) & (INPUT_WORDS | TARGET_WORDS)]
         sets = _sets({n: matrix for n, matrix in self._matrices.items() if n not in whole})
         for name in sorted(whole, key=lambda name: len(self._matrices[name])):
             table = MatlabVariable(name, self._matrices[name], False)
@@ -77,20 +94,41 @@ class MatlabVariables:
             )
             raise AmbiguousTableError(message.format(counts=counts))
         check_cell_count(sum(variable.samples.size for variable in chosen))
-        body = self._body_of(chosen)
+        samples = {variable.name: variable.samples for variable in chosen}
+        roles = guess_roles(samples) if len(chosen) > 1 else {}
+        body = self._body_of(chosen, roles)
         body.notes += self._notes
-        if others := [name for name in self._matrices if name not in {v.name for v in chosen}]:
-            note = _("Not read: {names}. Other variables can be chosen instead (--sheet).")
-            body.notes.append(note.format(names=short_listing(others)))
+        body.guesses += self._passed_over(chosen, roles, is_guess=not wanted)
+        if len(chosen) == 1 and chosen[0].is_transposed and chosen[0].width > 1 and not transpose:
+            body.guesses.append(guesses.turned(undoing=True))  # only its shape suggests it
         return ", ".join(variable.name for variable in chosen), body
 
-    def _body_of(self, chosen: list[MatlabVariable]) -> UnparsedTable:
+    def _passed_over(
+        self, chosen: list[MatlabVariable], roles: dict[str, Role], is_guess: bool
+    ) -> list[Check]:
+        """A check if some variables are not used, which offers the other ways to use them."""
+        names = [variable.name for variable in chosen]
+        used = [name for name in names if roles.get(name) != "ignored"]
+        if not (passed := [n for n in (self._matrices if is_guess else names) if n not in used]):
+            return []
+        others = [each for each in self._sets if is_guess and each != ", ".join(names)]
+        inputs = [name for name in used if roles.get(name) == "input"]
+        for variable in (each for each in chosen if each.name in passed):
+            if words_of(variable.name) & TARGET_WORDS:
+                others.insert(0, ", ".join([*inputs, variable.name]))
+            elif variable.width > 1:  # it may be a table by itself, as `data` is
+                others.append(variable.name)
+        return [guesses.chosen_variables(used, passed, others)]
+
+    def _body_of(self, chosen: list[MatlabVariable], roles: dict[str, Role]) -> UnparsedTable:
         not_transposed = [variable.name for variable in chosen if not variable.is_transposed]
         tables = {name: self._tables[name] for name in not_transposed if name in self._tables}
         if len(chosen) == len(tables) == 1:
             (table,) = tables.values()
-            return replace(table, notes=list(table.notes))
-        return _as_body(chosen, {name: table.names for name, table in tables.items()})
+            return replace(
+                table, notes=list(table.notes), guesses=[g.but(remedies=()) for g in table.guesses]
+            )
+        return _as_body(chosen, roles, {name: table.names for name, table in tables.items()})
 
     def _likeliest(self) -> list[MatlabVariable]:
         """The set of variables to read when the user has named none.
@@ -100,7 +138,7 @@ class MatlabVariables:
         """
         first, *others = self._sets.values()
         if len(first) == 1 and len(others) == 1 and len(others[0]) == 1:
-            words = [_words(variable.name) for variable in (*first, *others[0])]
+            words = [words_of(variable.name) for variable in (*first, *others[0])]
             if all(any(each & role for each in words) for role in (INPUT_WORDS, TARGET_WORDS)):
                 return first + others[0]
         return first
@@ -129,7 +167,9 @@ def _headed_table(matrix: np.ndarray) -> UnparsedTable | None:
     height, width = cells.shape
     for grid in (cells, cells.T) if width > height else (cells,):
         with suppress(AmbiguousTableError):
-            if (body := find_body(grid.tolist())[0]).has_names:
+            if (
+                body := read_sheet(Sheet(grid.tolist()), ReadOptions(transpose=False))[0]
+            ).has_names:
                 return body
     return None
 
@@ -140,23 +180,17 @@ def _is_likelier(table: MatlabVariable, others: list[MatlabVariable]) -> bool:
     It is not if it is far shorter, as a list of settings is, or if the others have the names of
     inputs and targets.
     """
-    words = set().union(*(_words(variable.name) for variable in others))
+    words = set().union(*(words_of(variable.name) for variable in others))
     are_named = bool(words & INPUT_WORDS and words & TARGET_WORDS)
     return not are_named and 2 * len(table.samples) > len(others[0].samples)
-
-
-def _words(name: str) -> set[str]:
-    """The words in a variable's name: P_train, trainP and Ptrain all give {p, train}."""
-    parted = re.sub(r"(?i)(train|test)(ing)?|(?-i:(?=[A-Z][a-z]{2}))", r" \g<0> ", name)
-    return set(re.findall(r"[a-z]+", parted.lower()))
 
 
 def _sets(matrices: dict[str, np.ndarray]) -> list[list[MatlabVariable]]:
     """Group matrices into sets with the same number of samples, the likeliest data first."""
     left, sets = dict(matrices), []
     widths: set[int] = set()  # of the variables so far; a matrix of new rows has such a width
-    purposes = {name: frozenset(_words(name) & PURPOSE_WORDS) for name in matrices}
-    is_target = {name: bool(_words(name) & TARGET_WORDS) for name in matrices}
+    purposes = {name: frozenset(words_of(name) & PURPOSE_WORDS) for name in matrices}
+    is_target = {name: bool(words_of(name) & TARGET_WORDS) for name in matrices}
 
     def rank(entry: tuple[tuple[int, frozenset[str]], list[str]]) -> tuple[int, ...]:
         (count, set_aside), names = entry
@@ -187,35 +221,10 @@ def _oriented(matrices: dict[str, np.ndarray], n_samples: int) -> list[MatlabVar
     return oriented
 
 
-def _roles(variables: list[MatlabVariable]) -> dict[str, Role]:
-    """Guess the role of each variable from its name.
-
-    If no name marks a target, the target is the last of the narrowest variables.
-    """
-    words = {variable.name: _words(variable.name) for variable in variables}
-    inputs = [name for name in words if words[name] & INPUT_WORDS]
-    targets = [name for name in words if words[name] & TARGET_WORDS and name not in inputs]
-    named_t = [name for name in targets if "t" in words[name]]
-    if any("p" in words[name] for name in inputs):
-        targets = named_t or targets  # beside P and T, Y is what some network gave
-    elif named_t != targets:  # beside y, t is the time
-        targets = [name for name in targets if name not in named_t]
-    elif not inputs and "t" in targets:
-        targets = []
-    if {"x", "y", "z"} <= {name.lower() for name in words}:
-        inputs, targets = inputs + targets, [name for name in words if name.lower() == "z"]
-    if len(targets) == len(variables):
-        targets = targets[-1:] if len(targets) > 1 else []
-    if not targets and (others := [v for v in variables if v.name not in inputs]):
-        targets = [min(reversed(others), key=lambda variable: variable.width).name]
-    # Beside named inputs, any other variable may well hold the targets again, as `data` does.
-    rest: Role = "ignored" if inputs else "input"
-    return {n: "target" if n in targets else "input" if n in inputs else rest for n in words}
-
-
-def _as_body(variables: list[MatlabVariable], headings: dict[str, list[str]]) -> UnparsedTable:
+def _as_body(
+    variables: list[MatlabVariable], roles: dict[str, Role], headings: dict[str, list[str]]
+) -> UnparsedTable:
     """Lay variables side by side as the columns of one table, with the targets last."""
-    roles = _roles(variables) if len(variables) > 1 else {}
     names: list[str] = []
     columns: list[Cells] = []
     given: list[Role] = []

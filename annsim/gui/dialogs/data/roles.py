@@ -1,11 +1,10 @@
 """Shows how a table was read, marks the cells that cannot be used, and asks for each role."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from contextlib import suppress
 
 import numpy as np
-from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QScrollArea, QWidget
+from PySide6.QtWidgets import QWidget
 
 from annsim.data.cells import Kind, cell_text, is_missing
 from annsim.data.column import Column, Role
@@ -17,11 +16,10 @@ from annsim.gui.dialogs.data.role_grid import RoleGrid
 from annsim.gui.system import theme
 from annsim.gui.widgets.basic import boxed, button, column, heading, label, row
 from annsim.gui.widgets.dialogs import Dialog, fit_to_screen
+from annsim.gui.widgets.notes_box import Notes
 from annsim.gui.widgets.tables.model import CellStyle
-from annsim.gui.widgets.tables.spreadsheet import CopyableTable, without_options
+from annsim.gui.widgets.tables.spreadsheet import CopyableTable
 from annsim.i18n import _
-
-MOST_NOTES = 200
 
 
 def value_text(each: Column, row: int) -> str:
@@ -40,32 +38,6 @@ def cell_look(table: Table, usable: np.ndarray, row: int, place: int) -> CellSty
     if each.missing_at(row):
         return CellStyle(colours.negative, reason=_("Missing, and filled from the training rows."))
     return CellStyle(colours.validation, strength=0.1) if each.role == "target" else None
-
-
-class Notes(QScrollArea):
-    """A box of notes that grows to a third of its dialog's height, and then scrolls."""
-
-    def __init__(self) -> None:
-        super().__init__(widgetResizable=True)
-        self.text = label(look="caption", wrap=True)
-        self.text.setObjectName("panel")
-        self.setWidget(self.text)
-        self.show_notes([])
-
-    def show_notes(self, notes: Iterable[str]) -> None:
-        shown = list(notes)[:MOST_NOTES]
-        self.text.setText(without_options("\n".join(shown)))
-        self._fit()
-
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        super().resizeEvent(event)
-        self._fit()
-
-    def _fit(self) -> None:
-        self.text.ensurePolished()
-        line = self.text.fontMetrics().lineSpacing()
-        needed = self.text.heightForWidth(self.width()) if self.text.text() else 0
-        self.setFixedHeight(min(needed, max(self.window().height() // 3 // line, 4) * line) + 4)
 
 
 class ImportDialog(Dialog):

@@ -11,9 +11,9 @@ from annsim.data import typed_cells
 from annsim.data.readers.cell_columns import UnparsedTable
 from annsim.data.readers.read import ReadResult
 from annsim.data.readers.source import DataFile, ReadOptions
+from annsim.data.table import Table
 from annsim.errors import InputError
-from annsim.gui.dialogs.data.reading import ReadingDialog
-from annsim.gui.dialogs.data.roles import Notes
+from annsim.gui.dialogs.data.reading import ReadingDialog, has_several_blocks
 from annsim.gui.dialogs.data.typed_table import DraftDialog
 from annsim.gui.jobs.jobs import Jobs
 from annsim.gui.state.document import Document
@@ -21,12 +21,13 @@ from annsim.gui.state.view_updater import model_kernels
 from annsim.gui.system import theme
 from annsim.gui.widgets.basic import button, column, heading, label, row
 from annsim.gui.widgets.dialogs import fit_to_screen
+from annsim.gui.widgets.notes_box import Notes
 from annsim.gui.widgets.tables.model import LEFT, PLAIN, CellStyle
 from annsim.gui.widgets.tables.spreadsheet import CopyableTable
 from annsim.gui.widgets.text_width import digits_width
 from annsim.i18n import _, ngettext
-from annsim.project.prediction.matching import columns_like, required_columns
-from annsim.project.prediction.new_rows import PredictedRows, predict_cells
+from annsim.project.prediction.matching import required_columns
+from annsim.project.prediction.new_rows import PredictedRows, new_cells, predict_cells
 from annsim.project.project import Project
 
 WhenSaved = Callable[[], object]
@@ -36,18 +37,22 @@ Save = Callable[[QWidget, PredictedRows, str, WhenSaved], object]
 def predict_source(
     parent: QWidget, document: Document, open_source: Callable[[], DataFile], save: Save
 ) -> None:
-    """Show a file's predictions. If it has several sheets or is refused, ask how to read it."""
+    """Show a file's predictions. If it has several tables or is refused, ask how to read it."""
     jobs, project = document.jobs, document.project
 
     def job() -> tuple[DataFile, PredictedRows | str]:
         source = open_source()
         try:
-            return source, predict_cells(project, *source.cells(ReadOptions()))
+            return source, predict_cells(project, *new_cells(project, source, ReadOptions()))
         except InputError as error:
             return source, str(error)
 
     def show(source: DataFile, predicted: PredictedRows | str) -> None:
-        if isinstance(predicted, PredictedRows) and len(source.sheets) < 2:
+        if (
+            isinstance(predicted, PredictedRows)
+            and len(source.sheets) < 2
+            and not has_several_blocks(predicted.read)
+        ):
             show_predicted(predicted)
         else:
             RowsDialog(parent, jobs, project, source, show_predicted).open()
@@ -61,7 +66,7 @@ def predict_source(
 
 
 class RowsDialog(ReadingDialog):
-    """The preview of a file to predict. The model fixes the roles, so they are not offered."""
+    """How a file of rows to predict is read. It is accepted once the model can take its rows."""
 
     def __init__(
         self,
@@ -74,21 +79,24 @@ class RowsDialog(ReadingDialog):
         self._project = project
         self._predicted: PredictedRows | None = None
         super().__init__(
-            parent, jobs, source, lambda _table: self._predicted and then(self._predicted)
+            parent,
+            jobs,
+            source,
+            lambda *_read: self._predicted and then(self._predicted),
+            ReadOptions(),
         )
         self.accept_button.setText(_("Predict"))
-        self.role_part.hide()
+        self.targets_button.hide()
         self.read_again()
 
-    def attempt(self, reading: ReadOptions) -> ReadResult:
-        self._predicted = predict_cells(self._project, *self.source.cells(reading))
-        found = self._predicted.read
-        data = self._project.dataset
-        names = [each.name for each in required_columns(data)]
-        used = {each.name for each in columns_like(data, found.table, names)}
-        roles = (c.but(role="input" if c.name in used else "ignored") for c in found.table.columns)
-        table = found.table.with_columns(roles).but(name=self.source.name, notes=found.body.notes)
-        return replace(found, table=table)
+    def read(self, reading: ReadOptions) -> ReadResult:
+        project = self._project
+        self._predicted = predict_cells(project, *new_cells(project, self.source, reading))
+        return self._predicted.read
+
+    def summary_of(self, table: Table) -> str:
+        summary = ngettext("{count:,} row to predict", "{count:,} rows to predict", table.n_rows)
+        return summary.format(count=table.n_rows)
 
 
 class PredictionDialog(DraftDialog):
