@@ -9,6 +9,7 @@ from annsim.data.checks.grouping import group_checks
 from annsim.data.checks.leaks import leak_checks
 from annsim.data.checks.misfits import misfit_checks
 from annsim.data.checks.repeats import repeat_checks
+from annsim.data.checks.replicates import replicate_checks
 from annsim.data.checks.standing import still_stands
 from annsim.data.groups import run_numbers
 from annsim.data.split import Split
@@ -32,7 +33,7 @@ def _value_checks(table: Table, split: Split | None) -> list[Check]:
     runs = run_numbers(table)
     far += misfit_checks(table, runs, _in_rows_of(far, table))
     leaks = leak_checks(table, _in_rows_of(far, table))
-    repeats = repeat_checks(table, runs, split)
+    repeats = [*replicate_checks(table), *repeat_checks(table, runs, split)]
     groups = _on_other_columns(group_checks(table), repeats)
     classes = _on_other_columns(class_checks(table), groups)
     return [*far, *leaks, *groups, *classes, *repeats]

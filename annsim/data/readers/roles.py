@@ -8,6 +8,8 @@ import numpy as np
 
 from annsim.data.checks.check import Check, Remedy
 from annsim.data.checks.class_codes import class_code_checks
+from annsim.data.checks.grouping import likely_group_columns
+from annsim.data.checks.replicates import ignored_replicate_check, replicate_columns
 from annsim.data.column import Column, Role, plain
 from annsim.data.dates import as_dates, holds_packed_dates
 from annsim.data.readers.column_names import distinct_names
@@ -43,11 +45,15 @@ def with_roles_guessed(
             [c for c in table.columns if c.role == "input"] or table.columns
         )
         reasons = {name: reason for name, reason in reasons.items() if name not in known_targets}
-        table = _with_role(table, list(reasons), "ignored", list(ignored_checks(reasons)))
-        table = _with_targets(table, numbers, known_targets)
+        table = _with_role(table, list(reasons), "ignored")
+        table = _with_groups(_with_targets(table, numbers, known_targets))
+        ignored = {column.name for column in table.columns if column.role == "ignored"}
+        reasons = {name: why for name, why in reasons.items() if name in ignored}
+        table = table.but(guesses=(*ignored_checks(reasons), *table.guesses))
     else:
         pairs = zip(table.columns, given, strict=True)
         table = table.with_columns(c.but(role=role) for c, role in pairs if role != c.role)
+        table = _with_groups(table)
     undecided = [column for column in table.targets if column.name not in numbers]
     targets = [column.as_target() for column in undecided]
     guesses = [*class_code_checks(undecided, targets), *_constant_checks(table.columns)]
@@ -59,6 +65,14 @@ def _with_role(
 ) -> Table:
     changed = table.with_columns(column.but(role=role) for column in table.named(names))
     return changed.with_guesses(guesses) if guesses else changed
+
+
+def _with_groups(table: Table) -> Table:
+    """The table without inputs that would let a model be scored on runs or groups it has seen."""
+    if names := replicate_columns(table):
+        table = _with_role(table, names, "ignored", list(map(ignored_replicate_check, names)))
+    names = likely_group_columns(table)
+    return _with_role(table, names, "group") if names else table
 
 
 def _with_split_column(table: Table) -> Table:

@@ -5,6 +5,7 @@ from annsim.data.checks.find import find_checks
 from annsim.data.checks.grouping import likely_group_columns
 from annsim.data.checks.remedies import table_with_remedy, with_remedy
 from annsim.data.dataset import Dataset
+from annsim.data.readers.read import as_table
 from annsim.data.steps.apply import with_step
 from annsim.data.steps.kinds import ExcludedRows
 from tests.data.checks.tables import assert_every_remedy_cures, checks_of, measurements, table_of
@@ -128,3 +129,35 @@ def test_too_few_groups_to_split_are_named():
     (check,) = find_checks(table)
     assert (check.title, check.is_handled) == ("Too few groups in oven", False)
     assert_every_remedy_cures(table, check)
+
+
+def test_an_evident_group_is_no_input_unless_the_user_names_it_as_one():
+    table = as_table({"Rat": IDS + 101, **measurements()})
+    (check,) = find_checks(table)
+    assert (table.column("Rat").role, check.kind, check.is_handled) == ("group", "group", True)
+    data = Dataset.prepare(table)
+    assert all(np.ptp(data.subsets[rat == IDS]) == 0 for rat in range(12))
+    assert table.with_roles(inputs=["Rat"]).column("Rat").role == "input"
+
+
+def test_names_that_are_too_many_for_an_input_are_a_group_where_some_repeat():
+    patients = np.char.add("P", (np.arange(60) % 50).astype(str))
+    table = as_table({"patient": patients, **measurements()})
+    assert table.column("patient").role == "group"
+    assert [check.kind for check in find_checks(table)] == ["group"]
+
+
+@pytest.mark.parametrize("name", ["Rep", "replicate_no", "平行样", "run"])
+def test_a_column_that_numbers_the_repeats_is_ignored_so_that_they_stay_together(name):
+    table = as_table({name: [1, 2, 3] * 24, **triplicates()})
+    assert np.unique(Dataset.prepare(table).groups).size == 24
+    guess, _kept_together = find_checks(table)
+    as_input = table_with_remedy(table, guess.remedies[0])
+    (warning,) = find_checks(as_input)
+    assert (warning.kind, warning.is_handled) == ("repeats", False)
+    assert table_with_remedy(as_input, warning.remedies[0]) == table
+
+
+def test_a_count_called_repeats_stays_an_input_where_no_rows_repeat():
+    table = as_table({"repeat": [1, 2, 3] * 20, **measurements()})
+    assert (table.column("repeat").role, find_checks(table)) == ("input", [])
