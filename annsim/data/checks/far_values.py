@@ -115,13 +115,14 @@ def _cell_checks(table: Table, found: list[FarCells]) -> list[Check]:
 
 def _one_column(table: Table, cells: FarCells) -> Check:
     column, rows = cells.column, cells.rows
+    values = dict.fromkeys(cell_number(column.values[row]) for row in rows)
     sentence = ngettext(
         "{name} is {values} in row {rows}, while the other rows have {low} to {high}.",
         "{name} is {values} in rows {rows}, while the other rows have {low} to {high}.",
         len(rows),
     ).format(
         name=column.name,
-        values=short_listing([cell_number(column.values[row]) for row in rows], MOST_NAMED),
+        values=short_listing(list(values), MOST_NAMED),
         rows=row_listing(rows),
         low=signed_number(cells.low),
         high=signed_number(cells.high),
@@ -141,7 +142,14 @@ def _meant(table: Table, cells: FarCells, row: int) -> float | None:
         near = sorted([others.min() / 2, others.max() * 2])
         if (meant := unslipped(value, *near)) is not None:
             return meant
-    return unslipped(value, cells.low, cells.high)
+    meant = unslipped(value, cells.low, cells.high)
+    # Among cells of two decimals, 8.68 is no slip for 0.868.
+    most = max(map(_count_decimals, np.delete(column.values, cells.rows)[:100]))
+    return meant if meant is not None and _count_decimals(meant) <= most else None
+
+
+def _count_decimals(value: float) -> int:
+    return len(np.format_float_positional(value, 12).partition(".")[2].rstrip("0"))
 
 
 def _repeats_of(table: Table, row: int, column: Column) -> np.ndarray:

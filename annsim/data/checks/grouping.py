@@ -47,7 +47,8 @@ def likely_group_columns(table: Table) -> list[str]:
     """The names of the columns that are so surely groups as to be given that role unasked."""
     names: list[str] = []
     for name, found in _evidence(table).items() if table.targets else ():
-        if found == Evidence.strong and _can_be_group(table, name):
+        has_other_input = any(c.role == "input" and c.name != name for c in table.columns)
+        if found == Evidence.strong and has_other_input and _can_be_group(table, name):
             table = table.with_roles(groups=[name])
             names.append(name)
     return names
@@ -58,7 +59,8 @@ def _can_be_group(table: Table, name: str) -> bool:
 
     Groups that cross, as subjects do with the items that all of them try, join up into one.
     """
-    if all(column.name == name for column in table.columns if column.role == "input"):
+    is_only_input = all(column.name == name for column in table.columns if column.role == "input")
+    if is_only_input and not _restarts_dates(table):  # the past of a series gives it inputs
         return False
     if all(column.role != "group" for column in table.columns):
         return True
@@ -147,7 +149,7 @@ def _evidence_for(table: Table, column: Column, rows: np.ndarray) -> Evidence:
         return Evidence.strong if constant or is_fine else Evidence.weak
     if CLUSTER.fullmatch(words) and is_many and is_like_ids:
         return Evidence.weak
-    if column.is_text and is_in_blocks and _restarts_dates(table, rows):
+    if column.is_text and is_in_blocks and _restarts_dates(table):
         return Evidence.weak
     # With no name to go by, other columns must describe the level, and some input must vary in it,
     # since rows with the same inputs are kept together anyway.
@@ -176,10 +178,10 @@ def _are_codes(labels: Sequence[str]) -> bool:
     return len(patterns) == 1 and bool(re.fullmatch(r"\D*0", patterns.pop()))
 
 
-def _restarts_dates(table: Table, rows: np.ndarray) -> bool:
+def _restarts_dates(table: Table) -> bool:
     """Whether the table has the same dates several times over, as when series are stacked."""
     dates = (column for column in table.columns if column.kind == "date")
-    return any(2 * len(column.labels) <= rows.size for column in dates)
+    return any(2 * len(column.labels) <= table.n_rows for column in dates)
 
 
 def _in_use(names: list[str], count: int) -> Check:

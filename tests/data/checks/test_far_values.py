@@ -131,3 +131,10 @@ def test_far_values_in_very_many_columns_make_a_few_checks_that_name_them_all():
     checks = find_checks(table_of(**cells))
     assert len(checks) == 5
     assert sorted(row for check in checks for row in check.rows) == list(range(30))
+
+
+def test_no_value_is_offered_that_has_more_decimals_than_its_column():
+    cells = measurements()
+    cells["depth"][7] = 456.7
+    (check,) = find_checks(table_of(**cells))
+    assert check.remedies[0].label == "Exclude row"

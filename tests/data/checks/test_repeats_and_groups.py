@@ -161,3 +161,10 @@ def test_a_column_that_numbers_the_repeats_is_ignored_so_that_they_stay_together
 def test_a_count_called_repeats_stays_an_input_where_no_rows_repeat():
     table = as_table({"repeat": [1, 2, 3] * 20, **measurements()})
     assert (table.column("repeat").role, find_checks(table)) == ("input", [])
+
+
+def test_the_name_of_each_of_some_stacked_series_is_offered_as_a_group():
+    days = [f"2024-03-{day:02}" for day in range(1, 13)] * 5
+    rivers = np.repeat(["Elbe", "Oder", "Main", "Saar", "Ruhr"], 12)
+    table = as_table({"river": rivers, "date": days, "level": measurements()["wear"]})
+    assert [check.columns for check in checks_of(table, "group")] == [("river",)]
