@@ -87,7 +87,7 @@ def fit(
     from annsim.studies.fitting.fit import build, is_automatic
     from annsim.studies.fitting.set_up import is_shares
 
-    check_output(output, data, *filter(None, [table_options.test]))
+    check_output(output, data, reading.targets, table_options.test)
     table = read_table(data, **vars(reading.reading()))
     choices: dict[str, Any] = {
         **vars(table_options),
@@ -309,7 +309,7 @@ def predict(
     from annsim.project.lessons.catalogue import load
     from annsim.project.prediction.new_rows import predict_file
 
-    check_output(output, project, data)
+    check_output(output, project, data, reading.targets)
     predicted = predict_file(load(project), data, reading.reading())
     for note in predicted.notes:
         say(note)

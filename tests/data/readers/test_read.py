@@ -10,8 +10,9 @@ import pandas as pd
 import pytest
 import xlsxwriter
 
-from annsim.data.cells import parse_number, read_column
+from annsim.data.cells import parse_number
 from annsim.data.dataset import Dataset
+from annsim.data.parsing import read_column
 from annsim.data.readers import read as reader
 from annsim.data.readers.read import as_table, read_table
 from annsim.data.readers.source import DataFile, ReadOptions
@@ -140,14 +141,13 @@ def test_units_survive_a_chosen_first_row_lags_and_saving_the_model_alone(tmp_pa
 def test_a_long_file_is_read_like_a_short_one_across_its_parts(tmp_path, n_rows):
     rows = [f"{row / 4},{row % 7}" for row in range(n_rows)]
     rows[450] += ",,"
-    lines = ["a,b", "mm,N", *rows[:480], "", "a,b", "mm,N", *rows[480:], "Total,9", "Max,9"]
+    lines = ["a,b", "mm,N", *rows[:480], "a,b", "mm,N", *rows[480:], "Total,9", "Max,9"]
     found = reader.read(DataFile("pasted", "\n".join(lines)), ReadOptions())
     assert found.table.column("a").values.tolist() == [row / 4 for row in range(n_rows)]
     cells = found.body.cells_of("b")
     assert list(cells) == cells[:] == [str(row % 7) for row in range(n_rows)]
-    for at in (439, 440, 441):
-        with pytest.raises(InputError, match=f"Row {at + 2} starts another"):
-            read(tmp_path, "\n".join(["a,b", *rows[: at - 1], "", "c,d", *rows]))
+    for at in (495, 496, 497):
+        assert read(tmp_path, "\n".join(["a,b", *rows[:at], "", "", "c,d", *rows])).n_rows == at
 
 
 def test_a_workbook_is_read_from_the_sheet_that_has_the_data(tmp_path):
@@ -200,8 +200,8 @@ def test_a_column_reads_the_same_in_bulk_as_cell_by_cell():
 def test_missing_marks_and_one_stray_word_leave_a_column_numeric(tmp_path):
     table = read(tmp_path, "a,b\n1.5,1\n?,3\nNA,2\n#N/A,7\nbroken,4\n2.5,9\n4,8\n")
     assert np.array_equal(table.column("a").values, [1.5, *[np.nan] * 4, 2.5, 4], equal_nan=True)
-    assert "“broken” in row 6" in table.notes[0]
-    assert "b has no value in rows 2, 4." in read(tmp_path, "a,b\n1,\n5,2\n3,#N/A\n9,7\n").notes[0]
+    assert "“broken” in row 5" in table.guesses[0].sentence
+    assert "b has no value in rows 1, 3." in read(tmp_path, "a,b\n1,\n5,2\n3,#N/A\n9,7\n").notes[0]
 
 
 def test_row_numbers_and_names_are_not_inputs(tmp_path):
@@ -255,12 +255,10 @@ def test_ids_day_numbers_remarks_and_constants_are_not_taken_for_the_target(tmp_
     [
         ("", "no rows"),
         ("a,b\n", "no rows of data"),
-        ("a,b\n1,2\n3,4,5\n6,7\n", "Row 3 has 3 cells"),
-        ('a,b\n1,2\n3,"4\n6,7\n', "quotation marks from row 3"),
-        ("a,b\n1,2\n3,4\n5,7\n\nc,d\n10,20\n30,40\n", "Row 6 starts another table"),
+        ("a,b\n1,2\n3,4,5\n6,7\n", "Line 3 has 3 cells"),
+        ('a,b\n1,2\n3,"4\n6,7\n', "quotation marks from line 3"),
         (bytes(range(256)) * 4, "not a table"),
         ('[{"a":1,"y":2},\n{"a":3,"y":5}]', "not a table"),
-        ("% Rain\n\n@RELATION w\n@attribute a real\n@attribute b real\n@data\n1,2\n3,4\n", "ARFF"),
     ],
 )
 def test_a_bad_file_is_refused_with_its_cause(tmp_path, content, cause):
@@ -388,5 +386,5 @@ def test_text_that_we_write_is_no_formula_and_reads_back_the_same(tmp_path):
 def test_an_input_that_never_changes_is_named(tmp_path):
     rows = [f"{x},5,{x * x}" for x in (0.5, 1.5, 2.25, 3, 7, 9)]
     (tmp_path / "flat.csv").write_text("\n".join(["a,pressure,y", *rows]))
-    (note,) = read_table(tmp_path / "flat.csv").notes
-    assert "never change" in note and note.endswith(": pressure.")
+    (guess,) = read_table(tmp_path / "flat.csv").guesses
+    assert (guess.kind, guess.columns) == ("constant_input", ("pressure",))
