@@ -7,8 +7,8 @@ from annsim.network.single_layer import as_matrix
 from annsim.project.edits import setup
 from annsim.project.project import Project
 from annsim.project.runs.trainer import Trainer
-from annsim.project.templates.base import chain, input_layer
 from annsim.project.values.recipe import Stage
+from annsim.rules.building import chain, input_layer
 from annsim.rules.registry import RULES
 from tests.support import dataset
 

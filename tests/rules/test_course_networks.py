@@ -6,7 +6,7 @@ import pytest
 from annsim.engine.evaluate import outputs
 from annsim.network.model import Layer
 from annsim.project.edits import setup
-from annsim.project.templates.base import chain
+from annsim.rules.building import chain
 from tests.support import dataset, errors, example_2_3, flat, project_for
 
 BITS = [[0, 0], [1, 0], [0, 1], [1, 1]]

@@ -9,8 +9,8 @@ from annsim.data.split import Subset
 from annsim.project.project import Project
 from annsim.project.runs.trainer import train
 from annsim.project.templates.backpropagation import multilayer
-from annsim.project.templates.base import output_activation
 from annsim.project.values.recipe import Stage
+from annsim.rules.building import output_activation
 from annsim.rules.least_squares import shortest_solution
 
 LOGISTIC_RULE, LOGISTIC_EPOCHS = "lbfgs", 200

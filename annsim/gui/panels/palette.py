@@ -31,6 +31,7 @@ from annsim.network.model import Layer
 from annsim.project.lessons.catalogue import CHAPTERS
 from annsim.project.templates import base as templates
 from annsim.project.templates.registry import TEMPLATES
+from annsim.rules import building
 
 NO_DATA = Coding(inputs=(), targets=())
 NEW_LAYER_SIZE = 6
@@ -50,7 +51,7 @@ class LayerKind:
 
 
 def _hidden(activation: str, _coding: Coding) -> Layer:
-    return templates.hidden_layer(1, NEW_LAYER_SIZE).but(activation=activation)
+    return building.hidden_layer(1, NEW_LAYER_SIZE).but(activation=activation)
 
 
 def _by_activation(name: str, icon: str) -> LayerKind:
@@ -67,7 +68,7 @@ KINDS = (
         N_("Input"),
         N_("Takes its values from the data's input columns."),
         _dots((26, 4), (26, 12), (26, 20)) + "M8 12h10m-4-4l4 4l-4 4",
-        templates.input_layer,
+        building.input_layer,
     ),
     LayerKind(
         N_("Hidden"),
@@ -79,7 +80,7 @@ KINDS = (
         N_("Output"),
         N_("Has the size and the activation that the data's targets need."),
         _dots((13, 12)) + "M21 12h11m-4-4l4 4l-4 4",
-        templates.output_layer,
+        building.output_layer,
     ),
     LayerKind(
         N_("Neuron"),

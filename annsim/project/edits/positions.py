@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping
 from annsim.network.model import Layer
 from annsim.project.edits import wiring
 from annsim.project.project import Project
-from annsim.project.templates.base import COLUMN_SPACING
+from annsim.rules.building import COLUMN_SPACING
 
 Position = tuple[float, float]
 

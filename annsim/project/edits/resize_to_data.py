@@ -8,7 +8,7 @@ from annsim.errors import InputError
 from annsim.project.edits import setup, wiring
 from annsim.project.model import needs_targets
 from annsim.project.project import Project
-from annsim.project.templates.base import output_activation
+from annsim.rules.building import output_activation
 
 
 def with_fitted_data(project: Project, data: Dataset) -> Project:

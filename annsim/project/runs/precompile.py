@@ -26,8 +26,8 @@ from annsim.project.model import Model
 from annsim.project.prediction.forecast import forecast
 from annsim.project.project import Project
 from annsim.project.runs.trainer import Trainer
-from annsim.project.templates.base import chain
 from annsim.project.templates.registry import TEMPLATES, example_for
+from annsim.rules.building import chain
 from annsim.rules.registry import RULES
 
 # A job is named after the kernels that it compiles: a rule's name, or one of these two.

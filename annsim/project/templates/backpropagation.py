@@ -9,17 +9,15 @@ from annsim.data.examples.generators import Spirals, TypedFunction
 from annsim.data.split import Subset
 from annsim.i18n import N_
 from annsim.network.model import Network
-from annsim.project.templates.base import (
-    Hidden,
-    Recipe,
-    Template,
+from annsim.project.templates.base import Hidden, Recipe, Template
+from annsim.project.values.recipe import INITIAL_MU, Stage
+from annsim.rules.building import (
     chain,
     hidden_layer,
     input_layer,
     output_activation,
     output_layer,
 )
-from annsim.project.values.recipe import INITIAL_MU, Stage
 
 # A Levenberg–Marquardt epoch costs about rows × outputs × weights² operations.
 COSTLIEST_LM_EPOCH = 4e9

@@ -3,24 +3,18 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
 from annsim.data.adapting import adapted, as_set_up
-from annsim.data.coding import ClassCoding, Coding
 from annsim.data.dataset import Dataset
 from annsim.data.split import Subset
-from annsim.i18n import _
-from annsim.network.model import Layer, Link, Network
+from annsim.network.model import Network
 from annsim.project.edits import setup
 from annsim.project.project import Project
 from annsim.project.values.recipe import Stage
 from annsim.rules.problems import Unlabelled
-
-COLUMN_SPACING = 250.0
-
 
 Hidden = Sequence[int] | None  # the sizes of the hidden layers; None leaves them to the template
 Recipe = tuple[Stage, ...]
@@ -108,31 +102,3 @@ def fixed_recipe(*rules: str, **settings: Any) -> Callable[[Network, Dataset, st
 def n_training_rows(data: Dataset) -> int:
     """The number of training rows, but at least 1, so that it can serve as a layer's size."""
     return max(data.rows(Subset.training).size, 1)
-
-
-def output_activation(coding: Coding) -> str:
-    """The output activation that suits the targets: softmax or logsig for classes, else purelin."""
-    if not all(isinstance(target, ClassCoding) for target in coding.targets) or not coding.targets:
-        return "purelin"
-    return "softmax" if len(coding.targets) == 1 and coding.n_outputs > 1 else "logsig"
-
-
-def chain(layers: Sequence[Layer]) -> Network:
-    """A network of these layers in a row, each feeding the next."""
-    placed = [layer.but(position=(i * COLUMN_SPACING, 0.0)) for i, layer in enumerate(layers)]
-    links = [Link(source=source.name, target=target.name) for source, target in pairwise(layers)]
-    return Network.checked(layers=tuple(placed), links=tuple(links))
-
-
-def input_layer(coding: Coding) -> Layer:
-    return Layer.checked(name=_("Input"), kind="input", size=max(coding.n_inputs, 1))
-
-
-def output_layer(coding: Coding) -> Layer:
-    size = max(coding.n_outputs, 1)
-    return Layer.checked(name=_("Output"), size=size, activation=output_activation(coding))
-
-
-def hidden_layer(number: int, size: int) -> Layer:
-    name = _("Hidden {number}").format(number=number)
-    return Layer.checked(name=name, size=size, activation="tansig")

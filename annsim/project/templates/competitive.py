@@ -15,17 +15,9 @@ from annsim.i18n import N_, _
 from annsim.network.model import Grid, Layer, Network
 from annsim.project.edits import wiring
 from annsim.project.project import Project
-from annsim.project.templates.base import (
-    Hidden,
-    Recipe,
-    Template,
-    chain,
-    fixed_recipe,
-    input_layer,
-    n_training_rows,
-    output_layer,
-)
+from annsim.project.templates.base import Hidden, Recipe, Template, fixed_recipe, n_training_rows
 from annsim.project.values.recipe import Stage
+from annsim.rules.building import chain, input_layer, output_layer
 
 USUAL_CLUSTERS, PROTOTYPES_PER_CLASS = 4, 2
 FEWEST_CATEGORIES, MOST_CATEGORIES = 12, 1000

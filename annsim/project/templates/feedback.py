@@ -16,8 +16,9 @@ from annsim.data.patterns import (
 )
 from annsim.i18n import N_, _
 from annsim.network.model import Grid, Layer, Link, Network
-from annsim.project.templates.base import Hidden, Recipe, Template, chain, fixed_recipe
+from annsim.project.templates.base import Hidden, Recipe, Template, fixed_recipe
 from annsim.project.values.recipe import Stage
+from annsim.rules.building import chain
 
 WEIGHTS_PER_FLIP = 2**16  # a step reads all of W, so a large network makes more flips per step
 PICTURE_SPACING = 400.0

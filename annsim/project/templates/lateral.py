@@ -8,8 +8,9 @@ from annsim.data.dataset import Dataset
 from annsim.data.patterns import inputs_only_data, unsplit
 from annsim.i18n import N_, _
 from annsim.network.model import Layer, Link, Network
-from annsim.project.templates.base import Template, chain, input_layer
+from annsim.project.templates.base import Template
 from annsim.project.values.recipe import Stage
+from annsim.rules.building import chain, input_layer
 
 
 def _network(data: Dataset, activation: str, *, bias: bool) -> Network:

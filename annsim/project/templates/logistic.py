@@ -7,8 +7,9 @@ from annsim.data.examples.generators import Xor
 from annsim.i18n import N_
 from annsim.network.model import Network
 from annsim.project.templates.backpropagation import multilayer
-from annsim.project.templates.base import Hidden, Recipe, Template, chain
+from annsim.project.templates.base import Hidden, Recipe, Template
 from annsim.project.values.recipe import Stage
+from annsim.rules.building import chain
 
 
 def _network(activation: str, data: Dataset, hidden: Hidden) -> Network:

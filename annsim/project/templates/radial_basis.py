@@ -10,15 +10,8 @@ from annsim.errors import InputError
 from annsim.i18n import N_, _
 from annsim.limits import MAX_FUZZY_RULES
 from annsim.network.model import Layer, Network
-from annsim.project.templates.base import (
-    Hidden,
-    Template,
-    chain,
-    fixed_recipe,
-    input_layer,
-    n_training_rows,
-    output_layer,
-)
+from annsim.project.templates.base import Hidden, Template, fixed_recipe, n_training_rows
+from annsim.rules.building import chain, input_layer, output_layer
 from annsim.rules.radial_basis.base import too_many_samples
 from annsim.rules.radial_basis.sugeno import too_many_rules
 

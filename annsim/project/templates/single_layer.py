@@ -21,17 +21,9 @@ from annsim.data.patterns import unsplit
 from annsim.data.split import Subset
 from annsim.i18n import N_, _
 from annsim.network.model import Initialiser, Layer, Network
-from annsim.project.templates.base import (
-    Hidden,
-    Recipe,
-    Template,
-    chain,
-    fixed_recipe,
-    hidden_layer,
-    input_layer,
-    n_training_rows,
-)
+from annsim.project.templates.base import Hidden, Recipe, Template, fixed_recipe, n_training_rows
 from annsim.project.values.recipe import Stage
+from annsim.rules.building import chain, hidden_layer, input_layer
 
 STEPS_TO_FIND_AXIS, FEWEST_EPOCHS = 20_000, 20
 

@@ -12,15 +12,10 @@ from annsim.data.table import Table
 from annsim.i18n import N_, _
 from annsim.network.model import Layer, Link, Network
 from annsim.project.templates.backpropagation import multilayer
-from annsim.project.templates.base import (
-    COLUMN_SPACING,
-    Hidden,
-    Recipe,
-    Template,
-    fixed_recipe,
-)
+from annsim.project.templates.base import Hidden, Recipe, Template, fixed_recipe
 from annsim.project.templates.feedback import all_linked, picture_layer
 from annsim.project.values.recipe import Stage
+from annsim.rules.building import COLUMN_SPACING
 
 HIDDEN_UNITS = 4
 

@@ -9,9 +9,9 @@ from annsim.data.dataset import Dataset
 from annsim.data.split import Subset
 from annsim.network.model import Link, Network
 from annsim.project.templates.backpropagation import multilayer
-from annsim.project.templates.base import output_activation
 from annsim.project.values.auto_fit import Candidate
 from annsim.project.values.recipe import Stage
+from annsim.rules.building import output_activation
 
 PENALTIES = (0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1, 3, 10, 30, 100)  # for networks
 LINEAR_PENALTIES = (0.01, 0.1, 1, 10, 100, 1000)

@@ -14,9 +14,9 @@ from annsim.project.edits import setup, wiring
 from annsim.project.faults import find_faults
 from annsim.project.model import learned_targets
 from annsim.project.project import Project
-from annsim.project.templates.base import chain, hidden_layer
 from annsim.project.templates.registry import TEMPLATES
 from annsim.project.values.recipe import Stage, find_setting, rule_names
+from annsim.rules.building import chain, hidden_layer
 from annsim.studies.race import listed, usual_rules
 from annsim.studies.runner.study_run import Variant
 

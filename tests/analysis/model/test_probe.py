@@ -9,8 +9,8 @@ from annsim.project.edits import wiring
 from annsim.project.edits.neurons import Neuron
 from annsim.project.prediction.predict import predict
 from annsim.project.project import Project
-from annsim.project.templates.base import chain
 from annsim.project.templates.registry import TEMPLATES
+from annsim.rules.building import chain
 from annsim.studies.fitting.fit import fit
 
 

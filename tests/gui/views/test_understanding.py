@@ -19,7 +19,7 @@ from annsim.project.edits.neurons import Bias, Neuron
 from annsim.project.lessons.catalogue import open_lesson
 from annsim.project.project import Project
 from annsim.project.runs.precompile import compile_job
-from annsim.project.templates.base import chain
+from annsim.rules.building import chain
 from tests.support import dataset, project_for, wavy_project
 
 ENDLESS = {"epochs": 10**9, "max_fail": 0, "min_grad": 0}

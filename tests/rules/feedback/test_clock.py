@@ -14,8 +14,8 @@ from annsim.project.edits import setup, wiring
 from annsim.project.edits.clock import ticked
 from annsim.project.faults import find_faults
 from annsim.project.project import Project
-from annsim.project.templates.base import chain
 from annsim.project.templates.registry import TEMPLATES, example_for
+from annsim.rules.building import chain
 from annsim.rules.feedback.clock import traces
 from tests.support import dataset, project_for
 

@@ -10,8 +10,8 @@ from annsim.data.examples.generators import And, Or, Separable, Xor
 from annsim.engine.evaluate import outputs
 from annsim.network.model import Layer
 from annsim.project.project import Project
-from annsim.project.templates.base import chain
 from annsim.project.templates.registry import TEMPLATES
+from annsim.rules.building import chain
 from tests.rules.single_layer import after_each_step, from_course, matrix, one_layer
 from tests.support import errors
 

@@ -11,8 +11,9 @@ from annsim.gui.state.selection import Selection
 from annsim.i18n import _
 from annsim.network.model import Layer
 from annsim.project.edits import positions, wiring
-from annsim.project.templates.base import COLUMN_SPACING, Template
+from annsim.project.templates.base import Template
 from annsim.project.templates.registry import applied
+from annsim.rules.building import COLUMN_SPACING
 
 if TYPE_CHECKING:
     from annsim.gui.canvas.canvas import Canvas
