@@ -51,6 +51,13 @@ class Design:
     )  # such as "penalty", for --json
 
 
+class Teacher(NamedTuple):
+    """The mix's design for the same rows, folds and seed, with the data as it was coded for it."""
+
+    design: Design
+    data: Dataset
+
+
 @dataclass(frozen=True)
 class DesignRequest:
     """What a design is made from."""
@@ -62,6 +69,7 @@ class DesignRequest:
     do_tasks: DoTasks = one_by_one
     # The network to fill in, when a project is trained again. None lets the rule choose.
     network: Network | None = None
+    teacher: Teacher | None = None  # for a rule that imitates the mix, to save designing it again
 
 
 class AutomaticRule(Rule):
@@ -80,6 +88,11 @@ class AutomaticRule(Rule):
     def scaling_for(cls, data: Dataset) -> Scaling:
         """How the rule would have the data coded. A free run needs a sequence's coding straight."""
         return "mapstd" if data.is_sequence else "held"
+
+    @classmethod
+    def suits(cls, data: Dataset) -> bool:
+        """Whether the rule can afford this data. If not, a table of models leaves it out."""
+        return True
 
     @classmethod
     def network_for(cls, data: Dataset) -> Network:
@@ -106,7 +119,7 @@ def one_step_kernels(weights_for: Callable[[Run], np.ndarray]) -> RuleKernels:
     def step(run: Run, _assess: Assess) -> int:
         if run.progress[0].steps > 0:
             return Outcome.FINISHED
-        run.weights[:] = weights_for(run)
+        np.copyto(run.weights, weights_for(run), where=run.plan.trainable > 0)
         return Outcome.EPOCH
 
     # A step in plain Python needs an `assess` in plain Python too.

@@ -1,0 +1,202 @@
+"""Linear and logistic regression with a ridge penalty, which is chosen by leaving rows out.
+
+The penalty λ multiplies the sum of the squared slopes, and is added to the summed squared error or
+cross-entropy. Hastie, Tibshirani and Friedman (2009), The Elements of Statistical Learning, 3.4.1.
+"""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from annsim.job_control import JobControl
+from annsim.rules.automatic.plain import Examples
+
+# For quantities, as shares of the inputs' mean sum of squares. The first stands for no penalty.
+RELATIVE_PENALTIES = np.array([1e-10, *10 ** np.arange(-6, 2.1, 0.25)])
+CLEAR_GAIN = 0.2  # the share of the left-out error that a penalty must remove, or else
+CLEAR_STANDARD_ERRORS = 2  # how many standard errors its gain must be
+CLASS_PENALTIES = 4.0 ** np.arange(4, -7, -1)  # in the order of trying
+BIAS_PENALTY = 1e-3  # keeps the net input of a class that no row has from falling without end
+INNER_FOLDS = 5
+MOST_LEFT_OUT = 3000  # rows, which are enough to choose a penalty by
+
+
+class LinearFit(NamedTuple):
+    """Net inputs = slopes·inputs + intercepts, with a row and a penalty for each output."""
+
+    slopes: np.ndarray
+    intercepts: np.ndarray
+    penalties: np.ndarray
+
+
+def penalised_fit(examples: Examples, chooses: bool, seed: int, control: JobControl) -> LinearFit:
+    """The linear model of some examples. Unless it `chooses`, it has the least penalty."""
+    centre = examples.inputs.mean(axis=0)
+    left, singular, right = _decomposed(examples.inputs - centre)
+    control.check()
+    chooses = chooses and np.unique(examples.groups).size > 1 and singular.size > 0
+    if examples.are_classes:  # on the principal components: the same problem, in fewer columns
+        fit = _logistic(replace(examples, inputs=left * singular), chooses, seed, control)
+    else:
+        fit = _ridge(replace(examples, inputs=left), singular, chooses, seed)
+    slopes = fit.slopes @ right
+    return LinearFit(slopes, fit.intercepts - slopes @ centre, fit.penalties)
+
+
+def _decomposed(centred: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The singular value decomposition U·diag(s)·Vᵀ, without the directions that hold nothing."""
+    left, singular, right = np.linalg.svd(centred, full_matrices=False)
+    # Coding rounds each cell, so inputs that sum to a constant do so only to about 12 digits.
+    is_kept = singular > 1e-11 * singular[0]
+    return left[:, is_kept], singular[is_kept], right[is_kept]
+
+
+def _ridge(examples: Examples, singular: np.ndarray, chooses: bool, seed: int) -> LinearFit:
+    """Ridge regression on the principal components, given as U in place of the inputs, and s."""
+    means = examples.targets.mean(axis=0)
+    penalties = np.zeros(means.size)
+    if chooses:
+        tried = RELATIVE_PENALTIES * np.mean(singular**2)
+        errors = left_out_errors(examples, singular, tried, seed)
+        # Least squares that passes through every row has no residuals to be judged by.
+        interpolates = singular.size >= len(examples) - 1
+        tried[0] = 0
+        penalties = tried[[_chosen(each, interpolates) for each in errors.T]]
+    projections = (examples.targets - means).T @ examples.inputs
+    return LinearFit(projections * singular / (singular**2 + penalties[:, None]), means, penalties)
+
+
+def _chosen(errors: np.ndarray, must_be_best: bool) -> int:
+    """The place of the best penalty if it is clearly better than none, and otherwise 0.
+
+    `errors` has a row for each group and a column for each penalty.
+    """
+    best = int(errors.sum(axis=0).argmin())
+    gains = errors[:, 0] - errors[:, best]
+    is_large = gains.mean() > CLEAR_GAIN * errors[:, 0].mean()
+    is_sure = gains.mean() > CLEAR_STANDARD_ERRORS * gains.std() / np.sqrt(max(gains.size - 1, 1))
+    return best if must_be_best or is_large or is_sure else 0
+
+
+def left_out_errors(
+    examples: Examples, singular: np.ndarray, penalties: np.ndarray, seed: int
+) -> np.ndarray:
+    """Each group's squared error if it were left out, with the shape (penalties, groups, outputs).
+
+    No model is fitted again: with the hat matrix H = U·diag(s²/(s² + λ))·Uᵀ + 1/n, a group's
+    residuals e become (I − H_gg)⁻¹·e. The examples hold U in place of the inputs.
+    """
+    basis = np.column_stack([examples.inputs, np.full(len(examples), len(examples) ** -0.5)])
+    targets = examples.targets - examples.targets.mean(axis=0)
+    projections = basis.T @ targets
+    kept_shares = np.ones((penalties.size, basis.shape[1]))
+    kept_shares[:, :-1] = singular**2 / (singular**2 + penalties[:, None])
+    errors = []
+    for rows in _groups_by_size(examples.groups, seed):
+        own, wanted = basis[rows], targets[rows]
+        unreached = np.zeros((len(rows), targets.shape[1]))
+        if rows.shape[1] > basis.shape[1]:  # a large group is turned to the few axes that it spans
+            axes, own = np.linalg.qr(own)
+            within = axes.transpose(0, 2, 1) @ wanted
+            unreached, wanted = ((wanted - axes @ within) ** 2).sum(axis=1), within
+        by_penalty = []
+        for shares in kept_shares:
+            shrunk = own * shares
+            rest = np.eye(own.shape[1]) - shrunk @ own.transpose(0, 2, 1)
+            residuals = wanted - shrunk @ projections
+            left_out = residuals / rest if own.shape[1] == 1 else np.linalg.solve(rest, residuals)
+            by_penalty.append(unreached + (left_out**2).sum(axis=1))
+        errors.append(np.array(by_penalty))
+    return np.concatenate(errors, axis=1)
+
+
+def _groups_by_size(groups: np.ndarray, seed: int) -> Iterator[np.ndarray]:
+    """The rows of the sampled groups, as a matrix (groups, rows of each) for each size."""
+    rows = _sample_of(groups, seed)
+    rows = rows[np.argsort(groups[rows], kind="stable")]
+    _ids, starts, sizes = np.unique(groups[rows], return_index=True, return_counts=True)
+    for size in np.unique(sizes):
+        yield rows[starts[sizes == size, None] + np.arange(size)]
+
+
+def _sample_of(groups: np.ndarray, seed: int) -> np.ndarray:
+    """The rows of some groups that are drawn at random: about `MOST_LEFT_OUT`, or else all."""
+    ids = np.random.default_rng(seed).permutation(np.unique(groups))
+    count = max(ids.size * MOST_LEFT_OUT // groups.size, INNER_FOLDS)
+    return np.flatnonzero(np.isin(groups, ids[:count]))
+
+
+def _logistic(examples: Examples, chooses: bool, seed: int, control: JobControl) -> LinearFit:
+    """Logistic or softmax regression, for centred inputs that are uncorrelated."""
+    penalty = _class_penalty(examples, seed, control) if chooses else CLASS_PENALTIES[-1]
+    start = np.zeros((1, examples.targets.shape[1], examples.inputs.shape[1] + 1))
+    everything = np.ones((1, len(examples)), bool)
+    (matrix,) = logistic_weights(examples, everything, penalty, start, 1e-12, control)
+    return LinearFit(matrix[:, :-1], matrix[:, -1], np.full(len(matrix), penalty))
+
+
+def _class_penalty(examples: Examples, seed: int, control: JobControl) -> float:
+    """Lower the penalty for as long as the cross-entropy of held-out rows falls."""
+    examples = examples.take(_sample_of(examples.groups, seed))
+    fold_of = examples.dealt(INNER_FOLDS, seed)
+    learns = fold_of != np.arange(fold_of.max() + 1)[:, None]
+    matrices = np.zeros((len(learns), examples.targets.shape[1], examples.inputs.shape[1] + 1))
+    best, least = CLASS_PENALTIES[0], np.inf
+    for penalty in CLASS_PENALTIES:
+        matrices = logistic_weights(examples, learns, penalty, matrices, 1e-5, control)
+        net = matrices[..., :-1] @ examples.inputs.T + matrices[..., -1:]
+        error = cross_entropies(net, examples.targets.T, examples.activation)[0][~learns].sum()
+        if error >= least:
+            break
+        best, least = penalty, error
+    return best
+
+
+def logistic_weights(
+    examples: Examples,
+    learns: np.ndarray,
+    penalty: float,
+    start: np.ndarray,
+    tolerance: float,
+    control: JobControl,
+) -> np.ndarray:
+    """[W b] of several models, found together by L-BFGS, as (models, outputs, inputs + 1).
+
+    `learns` has a row for each model, which is True for the examples that it learns from.
+    """
+    from scipy.optimize import minimize  # slow to import
+
+    inputs = np.column_stack([examples.inputs, np.ones(len(examples))])
+    targets = np.ascontiguousarray(examples.targets.T)
+    penalties = np.append(np.full(inputs.shape[1] - 1, penalty), BIAS_PENALTY)
+    # The search is quickest in units in which the error curves about equally along every weight.
+    units = (0.1 * (inputs**2).sum(axis=0) + 2 * penalties) ** -0.5
+
+    def error_and_gradient(scaled: np.ndarray) -> tuple[float, np.ndarray]:
+        control.check()
+        weights = scaled.reshape(-1, units.size) * units
+        net = (weights @ inputs.T).reshape(len(learns), *targets.shape)
+        errors, probabilities = cross_entropies(net, targets, examples.activation)
+        deltas = (probabilities - targets) * learns[:, None]
+        gradient = deltas.reshape(len(weights), -1) @ inputs + 2 * penalties * weights
+        return errors[learns].sum() + (penalties * weights**2).sum(), (gradient * units).ravel()
+
+    options = {"ftol": tolerance, "gtol": 1e-8, "maxiter": 300}
+    scaled = (start / units).ravel()
+    found = minimize(error_and_gradient, scaled, jac=True, method="L-BFGS-B", options=options)
+    return found.x.reshape(start.shape) * units
+
+
+def cross_entropies(
+    net: np.ndarray, targets: np.ndarray, activation: str
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each row's cross-entropy, and the probabilities, for net inputs as (…, outputs, rows)."""
+    if activation == "softmax":
+        net = net - net.max(axis=-2, keepdims=True)
+        powers = np.exp(net)
+        totals = powers.sum(axis=-2, keepdims=True)
+        return np.log(totals[..., 0, :]) - (targets * net).sum(axis=-2), powers / totals
+    log_totals = np.maximum(net, 0) + np.log1p(np.exp(-np.abs(net)))  # ln(1 + eⁿ)
+    return (log_totals - targets * net).sum(axis=-2), np.exp(net - log_totals)
