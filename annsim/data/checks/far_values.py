@@ -14,7 +14,7 @@ from annsim.data.table import Table
 from annsim.formatting import signed_number
 from annsim.i18n import _, ngettext, short_listing
 
-MOST_CHECKS, MOST_NAMED = 5, 4
+MOST_CHECKS, MOST_NAMED, MOST_CHANGED = 5, 4, 10
 
 
 class FarCells(NamedTuple):
@@ -115,19 +115,19 @@ def _cell_checks(table: Table, found: list[FarCells]) -> list[Check]:
 
 def _one_column(table: Table, cells: FarCells) -> Check:
     column, rows = cells.column, cells.rows
-    values = dict.fromkeys(cell_number(column.values[row]) for row in rows)
+    values = list(dict.fromkeys(column.values[list(rows)].tolist()))[: MOST_NAMED + 1]
     sentence = ngettext(
         "{name} is {values} in row {rows}, while the other rows have {low} to {high}.",
         "{name} is {values} in rows {rows}, while the other rows have {low} to {high}.",
         len(rows),
     ).format(
         name=column.name,
-        values=short_listing(list(values), MOST_NAMED),
+        values=short_listing(list(map(cell_number, values)), MOST_NAMED),
         rows=row_listing(rows),
         low=signed_number(cells.low),
         high=signed_number(cells.high),
     )
-    meant = [_meant(table, cells, row) for row in rows]
+    meant = [_meant(table, cells, row) for row in rows[:MOST_CHANGED]]
     return far_check(table, column, rows, sentence, [each for each in meant if each is not None])
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from annsim.data.checks.check import Check
-from annsim.data.checks.exact_fit import CHANCE, formula_columns
+from annsim.data.checks.exact_fit import CHANCE, SLIPS, formula_columns
 from annsim.data.checks.remedies import ignoring
 from annsim.data.checks.sampling import sample_of
 from annsim.data.column import Column
@@ -163,10 +163,14 @@ def _matching_alone(
 
 
 def _renames(given: np.ndarray, classes: np.ndarray, n_inputs: int) -> bool:
-    """Whether each of a column's few values goes with one class only, and not by chance."""
-    levels, first, level_of = np.unique(given, True, True)
+    """Whether each of a column's few values goes with one class, bar a slip, and not by chance."""
+    levels, level_of = np.unique(given, return_inverse=True)
     shares = np.unique(classes, return_counts=True)[1] / classes.size
-    if levels.size > 2 * shares.size or (classes[first][level_of] != classes).any():
+    if levels.size > 2 * shares.size:
+        return False
+    by_level = (classes[level_of == level].astype(int) for level in range(levels.size))
+    n_slips = sum(each.size - np.bincount(each).max() for each in by_level)
+    if n_slips > SLIPS * classes.size * (1 - shares.max()):
         return False
     # The rows can be dealt to the classes in this many ways, of which only a few would match.
     log_ways = -classes.size * (shares @ np.log(shares)) - levels.size * math.log(shares.size)

@@ -10,7 +10,8 @@ import numpy as np
 
 from annsim.data.column import number_text
 
-FEWEST_VALUES, MOST_FAR_VALUES = 8, 20
+FEWEST_VALUES, FEWEST_FOR_A_TAIL = 5, 8
+MANY_FAR, CROWD_RATIO = 20, 8  # so many values must lie this far out not to be a part of the data
 # A far value lies at least this many times as far out as the next value does. Above the second
 # ratio it is far in any tail, and between the two only if its tail makes the gap this unlikely.
 FAR_RATIO, SURE_RATIO, CHANCE = 2.5, 50, 0.015
@@ -30,9 +31,10 @@ def _count_tenths(ordered: np.ndarray) -> int:
 
     Zero is too near for such a value ever to be far in the usual sense.
     """
-    if ordered.size < FEWEST_VALUES or not 0 < 3 * ordered[0] < ordered[_most_far(ordered.size)]:
+    most = min(_most_far(ordered.size), MANY_FAR)
+    if ordered.size < FEWEST_FOR_A_TAIL or not 0 < 3 * ordered[0] < ordered[most]:
         return 0
-    for count in range(_most_far(ordered.size), 0, -1):
+    for count in range(most, 0, -1):
         value, low, high = ordered[count - 1], ordered[count], ordered[-1]
         # At the others' density, several values would lie in the gap.
         is_empty = ordered.size * (low - value) > 7 * (high - low)
@@ -43,7 +45,7 @@ def _count_tenths(ordered: np.ndarray) -> int:
 
 def _most_far(n_values: int) -> int:
     """How many values at one end can be called far. More of them are a part of the data."""
-    return min(1 + n_values // 15, MOST_FAR_VALUES, n_values - 1)
+    return 1 + n_values // 15
 
 
 def _count_far(ordered: np.ndarray) -> int:
@@ -60,28 +62,30 @@ def _count_far(ordered: np.ndarray) -> int:
     if not ordered[-1] - origin > FAR_RATIO * (ordered[-1 - most] - origin):
         return 0
     distances = (ordered[ordered > origin] - origin)[::-1]
-    for count in range(most, 0, -1):
+    outer = distances[: most + 1]
+    for count in np.flatnonzero(outer[:-1] >= FAR_RATIO * outer[1:])[::-1] + 1:
         rest = distances[count:]
         if rest.size < 3:
             continue
         # Counts move in steps, so that a 3 among ones and zeros is not far.
         ratio = distances[count - 1] / (rest[0] + rest[-1] / 2)
         if ratio > SURE_RATIO:
-            return count
-        # A column that is nearly all one value, such as 0, has no tail to judge by.
-        if ratio < FAR_RATIO or rest.size < n_values // 10:
+            return int(count)
+        # A short column has no tail to judge by, and nor has one that is nearly all 0.
+        has_tail = n_values >= FEWEST_FOR_A_TAIL and rest.size >= n_values // 10
+        if not has_tail or ratio < (CROWD_RATIO if count > MANY_FAR else FAR_RATIO):
             continue
         is_one_size = 0 < origin + rest[0] < ONE_SIZE * origin  # and so has no heavy tail
         tail = rest[: min(max(rest.size // 4, 5), 20)]
         chance = (1 + np.log(ratio) / np.log(tail / tail[-1]).sum()) ** (1 - tail.size)
         if is_one_size or chance < CHANCE:
-            return count
+            return int(count)
     return 0
 
 
 def missing_code(ordered: np.ndarray) -> float | None:
     """The lowest or highest value, if it looks like a code for a missing cell, such as −999."""
-    if ordered.size < FEWEST_VALUES:
+    if ordered.size < FEWEST_FOR_A_TAIL:
         return None
     lowest, highest = float(ordered[0]), float(ordered[-1])
     if lowest < 0:

@@ -138,3 +138,15 @@ def test_no_value_is_offered_that_has_more_decimals_than_its_column():
     cells["depth"][7] = 456.7
     (check,) = find_checks(table_of(**cells))
     assert check.remedies[0].label == "Exclude row"
+
+
+def test_a_wild_value_is_found_among_only_six():
+    (check,) = find_checks(table_of(load=[1, 2, 3, 4, 5, 600], sag=[1.2, 3, 2, 5, 4, 6]))
+    assert check.rows == (5,)
+
+
+def test_many_slips_in_a_long_column_do_not_hide_one_another():
+    cells = measurements(5000)
+    cells["depth"][::50] *= 1000
+    (check,) = find_checks(table_of(**cells))
+    assert check.rows == tuple(range(0, 5000, 50))

@@ -109,3 +109,11 @@ def test_the_past_of_a_sequence_is_no_leak():
     table = table_of(**inputs(), copy=2 * level, level=level)
     assert find_checks(table.but(lags={"level": (1, 2), "copy": (1,)})) == []
     assert checks_of(table.but(lags={"level": (1, 2)}), "leak")[0].columns == ("copy",)
+
+
+@pytest.mark.parametrize(("n_differing", "n_leaks"), [(2, 1), (30, 0)])
+def test_a_copy_of_a_class_may_have_a_slip_but_a_good_sign_of_it_is_no_leak(n_differing, n_leaks):
+    failed = np.arange(300) % 2
+    sign = np.array(["green", "red"])[failed ^ (np.arange(300) < n_differing)]
+    table = table_of(**inputs(300), lamp=sign, state=np.array(["sound", "failed"])[failed])
+    assert len(checks_of(table, "leak")) == n_leaks
