@@ -35,6 +35,7 @@ class Action:
     enabled: Callable[[Document], object] = lambda document: True
     checked: Callable[["MainWindow"], bool] | None = None  # for a command that is on or off
     is_local: bool = False  # its keys work only while the canvas has the focus
+    network_key: str = ""  # one more key, which works only on the Network page
     keeps_focus: bool = False  # it leaves the focus in a field that is being typed in
     brings_data: bool = False  # it loads data, so on the start page it begins a new project
 
@@ -48,6 +49,7 @@ class Group:
     actions: Sequence[Action]
     submenu: str = ""  # the title of a menu within the menu, to hold them
     at_start: bool = False  # they can also be given from the start page
+    shows_network: bool = False  # given from another page, they first turn to the Network page
 
 
 def can_train(document: Document) -> bool:

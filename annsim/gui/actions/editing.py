@@ -187,5 +187,6 @@ GROUPS = (
                 is_local=True,
             ),
         ],
+        shows_network=True,
     ),
 )

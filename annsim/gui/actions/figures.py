@@ -46,5 +46,6 @@ GROUPS = (
                 _has_layers,
             ),
         ],
+        shows_network=True,
     ),
 )

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 
 
 def _restore(window: "MainWindow") -> None:
+    window.show_page("network")
     window.lesson_panel.restore()
 
 
@@ -39,6 +40,7 @@ GROUPS = (
         LESSONS,
         20,
         [Action("notes", N_("Notes and buttons…"), lambda w: NotesDialog(w, w.document).open())],
+        shows_network=True,
     ),
     Group(
         HELP, 10, [Action("help", N_("Context help"), _help, "F1", keeps_focus=True)], at_start=True

@@ -42,6 +42,7 @@ GROUPS = (
             _panel_action("left_panel", N_("Lesson, tools and data"), "left"),
             _panel_action("right_panel", N_("Settings"), "right"),
         ],
+        shows_network=True,
     ),
     Group(VIEW, 90, [_theme_action(name) for name in theme.THEMES], N_("Theme"), at_start=True),
     Group(HELP, 90, [Action("about", N_("About annsim"), _about)], at_start=True),

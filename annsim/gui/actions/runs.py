@@ -42,6 +42,7 @@ GROUPS = (
                 lambda d: d.rewind.is_rewound,
             ),
         ],
+        shows_network=True,
     ),
     Group(
         NETWORK,
@@ -55,5 +56,6 @@ GROUPS = (
                 enabled=lambda d: d.project.past_runs,
             ),
         ],
+        shows_network=True,
     ),
 )

@@ -35,7 +35,12 @@ GROUPS = (
         10,
         [
             Action(
-                "train", N_("Train or pause"), _train_or_pause, "Space; F5", lambda d: not d.faults
+                "train",
+                N_("Train or pause"),
+                _train_or_pause,
+                "F5",
+                lambda d: not d.faults,
+                network_key="Space",
             ),
             Action(
                 "step",
@@ -60,10 +65,12 @@ GROUPS = (
             ),
             Action("new_weights", N_("New start weights"), _new_weights, "Ctrl+Shift+R"),
         ],
+        shows_network=True,
     ),
     Group(
         NETWORK,
         11,
         [Action("tick", N_("Tick the clock"), _tick, "", lambda d: d.project.network.is_recurrent)],
+        shows_network=True,
     ),
 )

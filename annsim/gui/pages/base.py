@@ -26,7 +26,8 @@ class Page(QFrame):
 
     def summary(self) -> str:
         """The size of the data, for the line under its name at the right of the top bar."""
-        return ""
+        data = self.document.project.data
+        return data.table.summary(int(data.usable.sum())) if data else ""
 
     def sentence(self) -> str:
         """What the status line says at rest. With "", it gives the state of the run."""

@@ -20,6 +20,7 @@ class StatusLine(QStatusBar):
         super().__init__()
         self._document = document
         self._message: tuple[str, str] | None = None  # a sentence and its look
+        self._page_sentence = ""
         self.sentence, self.facts = label(look="muted", wrap=True), label(look="muted")
         self._progress = QProgressBar(minimum=0, maximum=0, textVisible=False)
         self._progress.setFixedWidth(90)
@@ -45,6 +46,12 @@ class StatusLine(QStatusBar):
         document.told.connect(self._tell)
         self._follow()
 
+    def rest_on(self, sentence: str) -> None:
+        """Say a page's own sentence while nothing is going on, or with "" the state of the run."""
+        if sentence != self._page_sentence:
+            self._page_sentence = sentence
+            self._follow()
+
     def _warn(self, sentence: str) -> None:
         self._tell(sentence, "alarm")
 
@@ -62,6 +69,8 @@ class StatusLine(QStatusBar):
         document = self._document
         if document.training.is_running:
             return trend(document.project)
+        if self._page_sentence:
+            return self._page_sentence
         if document.faults:
             return document.faults[0].sentence
         if document.project.run:

@@ -1,16 +1,17 @@
-"""The top bar: file and undo buttons, the training controls, the epoch and the errors."""
+"""The Network page's part of the top bar: the training controls, the epoch and the errors."""
 
 from collections.abc import Mapping
 
-from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
-from PySide6.QtGui import QAction, QColor, QIcon, QKeySequence, QPainter, QPixmap, QPolygonF
-from PySide6.QtWidgets import QFrame, QPushButton, QSizePolicy, QVBoxLayout
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QAction, QColor, QIcon, QPainter, QPixmap, QPolygonF
+from PySide6.QtWidgets import QFrame, QVBoxLayout, QWidget
 
 from annsim.data.split import Subset
 from annsim.formatting import short_number
 from annsim.gui.state.document import Document
 from annsim.gui.system import theme
-from annsim.gui.widgets.basic import Slider, SteadyLabel, boxed, label, row, tip
+from annsim.gui.widgets.action_button import ActionButton
+from annsim.gui.widgets.basic import Slider, SteadyLabel, label, row, tip
 from annsim.i18n import _
 from annsim.project.edits.setup import has_settled
 from annsim.project.project import Project
@@ -18,25 +19,6 @@ from annsim.project.project import Project
 SPEED_STEPS = 100
 SAMPLE_COUNT = "0,000,000"
 SAMPLE_ERRORS = "0.000000", "0.00e+00", "0,000,000"  # the long forms of `short_number`
-
-
-class ActionButton(QPushButton):
-    """A button that triggers an action, and takes its text, tooltip and enabled state from it."""
-
-    def __init__(self, action: QAction, look: str = "") -> None:
-        super().__init__(action.iconText())
-        self._action = action
-        self.setProperty("look", look)
-        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.setCursor(Qt.CursorShape.PointingHandCursor)
-        self.clicked.connect(action.trigger)
-        action.changed.connect(self._follow)
-        self._follow()
-
-    def _follow(self) -> None:
-        self.setEnabled(self._action.isEnabled())
-        keys = self._action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
-        self.setToolTip(tip(f"{self._action.text()}  {keys}".replace("&&", "&").strip()))
 
 
 class Readout(QVBoxLayout):
@@ -55,10 +37,9 @@ class Toolbar(QFrame):
 
     def __init__(self, document: Document, actions: Mapping[str, QAction]) -> None:
         super().__init__()
-        self.setObjectName("bar")
         self._document = document
         self.train = ActionButton(actions["train"], "primary")
-        self.train.setObjectName("train")
+        self.train.setObjectName("main")
         self.step, self.reset = ActionButton(actions["step"]), ActionButton(actions["reset"])
         self.speed = Slider(_("Speed"), SPEED_STEPS)
         self.speed.setValue(round(document.training.worker.speed * SPEED_STEPS))
@@ -67,31 +48,13 @@ class Toolbar(QFrame):
         self.speed.valueChanged.connect(self._set_speed)
         self.epoch = Readout(SAMPLE_COUNT)
         self.training, self.validation = Readout(*SAMPLE_ERRORS), Readout(*SAMPLE_ERRORS)
-
-        def flat(*names: str) -> list[ActionButton]:
-            return [ActionButton(actions[name], "flat") for name in names]
-
         self.race = ActionButton(actions["race"])
-        files = boxed(row(*flat("new", "open", "save"), 10, spacing=0))
-        edits = boxed(row(*flat("undo", "redo"), 16, spacing=0))
-        self._optional = [files, edits, self.race]  # which the menus also offer
-        layout = row(
-            row(files, edits, spacing=0),
-            self.train,
-            self.step,
-            self.reset,
-            self.race,
-            12,
-            label(_("slow"), "caption"),
-            self.speed,
-            label(_("full speed"), "caption"),
-            20,
-            row(self.epoch, self.training, self.validation, spacing=16),
-            None,
-        )
-        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        layout.setContentsMargins(6, 4, 12, 4)
-        self.setLayout(layout)
+        slow, fast = label(_("slow"), "caption"), label(_("full speed"), "caption")
+        self.speed.setToolTip(tip(_("Speed")))
+        self.optional: list[QWidget] = [self.race, slow, fast]  # hidden in a narrow window
+        readouts = row(self.epoch, self.training, self.validation, spacing=14)
+        buttons = self.train, self.step, self.reset, self.race
+        self.setLayout(row(*buttons, 8, slow, self.speed, fast, 12, readouts))
         document.errors.changed.connect(self._show_readouts)
         document.changed.connect(self._show_readouts)
         document.state_changed.connect(self._show_state)
@@ -99,22 +62,6 @@ class Toolbar(QFrame):
         for verb in (_("Pause"), _("Resume"), _(document.project.stage.rule.clock.words.extend)):
             self._show_verb(verb)  # so that the button is already wide enough for each
         self._show_state()
-
-    def event(self, event: QEvent) -> bool:
-        if event.type() in (QEvent.Type.Resize, QEvent.Type.LayoutRequest):
-            self._fit_width()
-        return super().event(event)
-
-    def _fit_width(self) -> None:
-        """Hide as many of the optional buttons as the bar has no room for."""
-        hidden = sum(part.sizeHint().width() + 6 for part in self._optional if part.isHidden())
-        excess = self.minimumSizeHint().width() + hidden - self.width()
-        for part in self._optional:
-            # A part returns only with room to spare, so that it cannot flicker at the limit.
-            is_crowded = excess > (-20 if part.isHidden() else 0)
-            part.setHidden(is_crowded)
-            if is_crowded:
-                excess -= part.sizeHint().width()
 
     def _set_speed(self, position: int) -> None:
         self._document.training.worker.speed = position / SPEED_STEPS

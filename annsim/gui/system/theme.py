@@ -24,6 +24,7 @@ class Theme:
     title: str
     surface: str  # panels and cards
     well: str  # the canvas, and boxes set into a panel
+    track: str  # behind the segments of a switch
     border: str
     faint: str
     muted: str
@@ -62,6 +63,7 @@ LIGHT = Theme(
     title=N_("Light"),
     surface="#ffffff",
     well="#f5f7fa",
+    track="#eceff5",
     border="#e0e5ed",
     faint="#b3bccb",
     muted="#5d6a82",
@@ -75,6 +77,7 @@ DARK = Theme(
     title=N_("Dark"),
     surface="#1e232e",
     well="#161a23",
+    track="#12151d",
     border="#333b4b",
     faint="#5b667c",
     muted="#9ba7bd",

@@ -1,4 +1,4 @@
-"""A view in its place under the canvas, with the menu that every view has."""
+"""A view in its place in the window, with the menu that every view has."""
 
 from collections.abc import Callable
 from functools import partial
@@ -17,9 +17,12 @@ class Dock(QWidget):
     """Holds a view, and the button of its menu for copying, saving and moving it."""
 
     def __init__(
-        self, view: View, figures: FigureCommands, add_placing: Callable[[QMenu, str], None]
+        self,
+        view: View,
+        figures: FigureCommands,
+        add_placing: Callable[[QMenu, str], None] | None = None,
     ) -> None:
-        """`add_placing` gives the menu its entries for moving the view."""
+        """`add_placing` gives the menu its entries for moving the view, if it can be moved."""
         super().__init__()
         self.view, self._figures, self._add_placing = view, figures, add_placing
         for content in view.findChildren(QAbstractScrollArea):  # its plots and tables
@@ -42,6 +45,7 @@ class Dock(QWidget):
             menu.addAction(
                 _("Save data as CSV…"), partial(self._figures.save_rows, figure.name, rows)
             )
-        menu.addSeparator()
-        self._add_placing(menu, self.view.name)
+        if self._add_placing is not None:
+            menu.addSeparator()
+            self._add_placing(menu, self.view.name)
         menu.popup(under(self.more) + QPoint(self.more.width() - menu.sizeHint().width(), 0))

@@ -39,7 +39,7 @@ class CanvasCover(QFrame):
         for kind in (each for each in all_views() if each.replaces_canvas):
             applies = kind.applies(document.project)
             if applies and kind.name not in self._docks:
-                self._docks[kind.name] = Dock(kind(document), self._figures, lambda *_menu: None)
+                self._docks[kind.name] = Dock(kind(document), self._figures)
                 self._layout.addWidget(self._docks[kind.name])
             if dock := self._docks.get(kind.name):
                 dock.setVisible(applies)

@@ -1,4 +1,4 @@
-"""The main window, which lays out the panels, the canvas and the views, and builds the menus."""
+"""The main window, which lays out the pages and the start page, and builds the menus."""
 
 from collections.abc import Callable
 from functools import partial
@@ -15,12 +15,14 @@ from PySide6.QtWidgets import (
 )
 
 from annsim.gui.actions.base import MENUS, Action, Group, all_groups
+from annsim.gui.actions.pages import has_results
 from annsim.gui.canvas.canvas import Canvas
 from annsim.gui.dialogs.data.commands import DataCommands
 from annsim.gui.dialogs.data.editor import DataEditor
 from annsim.gui.dialogs.studies.study import open_study
 from annsim.gui.files.figures import FigureCommands
 from annsim.gui.files.projects import FileCommands
+from annsim.gui.pages.base import Page
 from annsim.gui.panels.advice import AdviceBanner
 from annsim.gui.panels.data_panel import DataPanel
 from annsim.gui.panels.inspector import Inspector
@@ -39,7 +41,9 @@ from annsim.gui.system.preferences import preferences
 from annsim.gui.widgets import dialogs
 from annsim.gui.widgets.basic import boxed, button, column, literal
 from annsim.gui.window.canvas_cover import CanvasCover
+from annsim.gui.window.page_stack import NetworkPage, PageStack, first_page
 from annsim.gui.window.start_page import StartPage
+from annsim.gui.window.top_bar import TopBar
 from annsim.gui.window.view_area import ViewArea
 from annsim.gui.window.workspace import Workspace
 from annsim.i18n import LANGUAGES, _, language
@@ -49,8 +53,14 @@ from annsim.project.lessons.experiments import with_lesson_start
 RIGHT_WIDTH = 23  # in units of the font size
 
 
+def _keys_of(declared: Action, page: str) -> list[QKeySequence]:
+    """A command's shortcuts while this page is on show."""
+    keys = (declared.network_key if page == "network" else "", declared.shortcut)
+    return QKeySequence.listFromString("; ".join(filter(None, keys)))
+
+
 class MainWindow(QMainWindow):
-    """The window of one document, with its menus, its workspace and the start page."""
+    """The window of one document, with its menus, its three pages and the start page."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -68,29 +78,46 @@ class MainWindow(QMainWindow):
         self.document.jobs.refused.connect(partial(dialogs.tell, self))
         self.document.state_changed.connect(self._follow)
         self.document.selection_changed.connect(self._follow)
-        self.document.setup_changed.connect(self.leave_start_page)
-        self.document.model_replaced.connect(self.leave_start_page)
+        self.document.setup_changed.connect(self._follow_setup)
+        self.document.model_replaced.connect(self._show_first_page)
         self.document.page_requested.connect(self.show_page)
         self.document.row_requested.connect(self._show_row)
         self._follow()
 
     def show_page(self, name: str) -> None:
-        """Turn to the page "data", "network" or "results"."""
+        """Turn to the page "data", "network" or "results". Results needs a trained model."""
         self.leave_start_page()
-        self.page_name = name
+        if name == "results" and not has_results(self.document):
+            name = first_page(self.document.project)
+        is_new, self.page_name = name != self.page_name, name
+        self.pages.turn_to(name)
+        self._follow()
+        if is_new:
+            self._focus_page()
+
+    def _focus_page(self) -> None:
+        (self.canvas if self.page_name == "network" else self.pages.current).setFocus()
+
+    def _show_first_page(self) -> None:
+        self.show_page(first_page(self.document.project))
+
+    def _follow_setup(self) -> None:
+        if self.start_page is not None:
+            self._show_first_page()
 
     def _show_row(self, row: int) -> None:
         self.show_page("data")
+        self.pages.current.show_row(row)
 
     def use_theme(self, name: str) -> None:
         preferences().setValue("theme", name)
         theme.apply(theme.THEMES[name])
-        self._build_again(self.start_page is not None)
+        self._build_again(self.page_name, self.start_page is not None)
 
     def use_language(self, name: str) -> None:
         preferences().setValue("language", name)
         set_window_language(name)
-        document, was_at_start = self.document, self.start_page is not None
+        document, page, was_at_start = self.document, self.page_name, self.start_page is not None
         if document.project.lesson and not (document.is_modified or document.path):
             document.open(
                 with_lesson_start(document.project)
@@ -98,14 +125,15 @@ class MainWindow(QMainWindow):
         document.faults = find_faults(document.project)
         document.history.forget_labels()
         self._build_menus()
-        self._build_again(was_at_start)
+        self._build_again(page, was_at_start)
         for editor in self.findChildren(DataEditor):  # the only dialog that is not modal
             if editor.isVisible() and editor.close():
                 self.commands["edit_table"].trigger()
 
-    def _build_again(self, at_start: bool) -> None:
-        self.start_page = None
+    def _build_again(self, page: str, at_start: bool) -> None:
+        self.start_page, self.page_name = None, "network"
         self._build_parts()
+        self.show_page(page)
         if at_start:
             self.show_start_page()
         self._follow()
@@ -117,22 +145,23 @@ class MainWindow(QMainWindow):
         self.start_page = StartPage(
             self.files,
             self.data.choose_and_fit,
+            self.commands["paste_data"].trigger,
             None if self.document.is_blank else self.leave_start_page,
         )
-        self._pages.addWidget(self.start_page)
-        self._pages.setCurrentWidget(self.start_page)
+        self._central.addWidget(self.start_page)
+        self._central.setCurrentWidget(self.start_page)
         self.status.sentence.hide()
         self._follow()
         self.start_page.gallery.search.setFocus()
 
     def leave_start_page(self) -> None:
         if self.start_page is not None:
-            self._pages.removeWidget(self.start_page)
+            self._central.removeWidget(self.start_page)
             self.start_page.deleteLater()
             self.start_page = None
             self.status.sentence.show()
             self._follow()
-            self.canvas.setFocus()
+            self._focus_page()
 
     def _build_menus(self) -> None:
         bar = QMenuBar()
@@ -152,23 +181,34 @@ class MainWindow(QMainWindow):
             for declared in group.actions:
                 action = self.commands[declared.name] = QAction(_(declared.text), bar)
                 action.setIconText(_(declared.text).rstrip("…"))
-                action.setShortcuts(QKeySequence.listFromString(declared.shortcut))
                 if declared.is_local:
                     action.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
                 action.setCheckable(declared.checked is not None)
-                action.triggered.connect(partial(self._run, declared))
+                action.triggered.connect(partial(self._run, group, declared))
                 menu.addAction(action)
                 self._declared.append((group, declared))
 
-    def _run(self, declared: Action) -> None:
+    def _run(self, group: Group, declared: Action) -> None:
         # A number that has been typed but not entered must count, as in Train just after typing.
         if isinstance(typing := QApplication.focusWidget(), QLineEdit) and not declared.keeps_focus:
             typing.clearFocus()
-        if declared.brings_data:
+        if group.shows_network:
+            self.show_page("network")
+        if self._is_left_to_the_page(declared):
+            self.pages.current.edit_commands()[declared.name]()
+        elif declared.brings_data:
             self._bring_data(partial(declared.run, self))
         else:
             declared.run(self)
         self._follow()
+
+    def _is_left_to_the_page(self, declared: Action) -> bool:
+        """Whether a command is the canvas's while another page is on show.
+
+        It then does what that page's `edit_commands` say, or else it is disabled.
+        """
+        is_elsewhere = self.page_name != "network" and self.start_page is None
+        return is_elsewhere and (declared.is_local or declared.name == "paste")
 
     def _open_data(self, path: Path) -> None:
         self._bring_data(partial(self.data.open_data, path))
@@ -219,25 +259,41 @@ class MainWindow(QMainWindow):
         right = SidePanel(self.inspector, self.rule_panel, self.stop_panel, least_width=RIGHT_WIDTH)
         self.workspace = Workspace(document, left, self.canvas, boxed(lower, "panel"), right)
         left.width_changed.connect(self.workspace.narrow_the_sides)
-        layout = column(self.toolbar, spacing=0)
-        layout.addWidget(self.workspace, 1)
-        layout.addWidget(self.advice)
-        self._pages = QStackedWidget()
-        self._pages.addWidget(boxed(layout))
-        self.setCentralWidget(self._pages)
+        self.top_bar = TopBar(self.commands, self.toolbar)
+        network = NetworkPage(document, self.workspace, self.advice)
+        makers = {"data": self._make_data_page, "results": self._make_results_page}
+        self.pages = PageStack(document, self.top_bar, self.status, network, makers)
+        self._central = QStackedWidget()
+        self._central.addWidget(self.pages)
+        self.setCentralWidget(self._central)
         self.setStatusBar(self.status)
         self.canvas.setFocus()
+
+    # These two import late, since the pages would otherwise delay the program's start.
+
+    def _make_data_page(self) -> Page:
+        return Page(self.document)
+
+    def _make_results_page(self) -> Page:
+        from annsim.gui.pages.results.page import ResultsPage
+
+        return ResultsPage(self.document, self.figures)
 
     def _follow(self) -> None:
         """Update the commands' states and the window's title from the document."""
         document = self.document
+        if self.page_name == "results" and not (self.start_page or has_results(document)):
+            self._show_first_page()
+        page_edits = self.pages.current.edit_commands()
         for group, declared in self._declared:
-            action, is_offered = (
-                self.commands[declared.name],
-                group.at_start or declared.brings_data or not self.start_page,
-            )
-            action.setEnabled(is_offered and bool(declared.enabled(document)))
+            action = self.commands[declared.name]
+            if self._is_left_to_the_page(declared):
+                action.setEnabled(declared.name in page_edits)
+            else:
+                is_offered = group.at_start or declared.brings_data or not self.start_page
+                action.setEnabled(is_offered and bool(declared.enabled(document)))
             action.setChecked(bool(declared.checked and declared.checked(self)))
+            action.setShortcuts(_keys_of(declared, self.page_name))
         for name, steps in (("undo", document.history.past), ("redo", document.history.future)):
             action = self.commands[name]
             words = {"command": action.iconText(), "edit": steps[-1].label if steps else ""}

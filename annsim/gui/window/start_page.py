@@ -2,10 +2,10 @@
 
 from functools import partial
 
-from PySide6.QtCore import QByteArray, Qt
-from PySide6.QtGui import QShortcut
+from PySide6.QtCore import QByteArray, QEvent, QObject, Qt
+from PySide6.QtGui import QKeyEvent, QKeySequence, QShortcut
 from PySide6.QtSvgWidgets import QSvgWidget
-from PySide6.QtWidgets import QLayout, QScrollArea, QWidget
+from PySide6.QtWidgets import QApplication, QLayout, QScrollArea, QWidget
 
 from annsim.gui.files.projects import FileCommands, Then
 from annsim.gui.system import theme
@@ -51,11 +51,11 @@ def _large_card(title: str, summary: str, picture: str, on_click: Then) -> Card:
 class StartPage(QScrollArea):
     """The ways to begin: fit a table, draw a network, or open a project or a lesson."""
 
-    def __init__(self, files: FileCommands, fit: Then, go_back: Then | None) -> None:
-        """`go_back` returns to the open project, if there is one."""
+    def __init__(self, files: FileCommands, fit: Then, paste: Then, go_back: Then | None) -> None:
+        """`paste` loads the clipboard's table, and `go_back` returns to any open project."""
         super().__init__(widgetResizable=True)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self._files = files
+        self._files, self._paste = files, paste
         self.fit = _large_card(
             _("Fit my data"),
             _("Choose a spreadsheet and the column to predict. A network is built and trained."),
@@ -74,12 +74,23 @@ class StartPage(QScrollArea):
             QShortcut(Qt.Key.Key_Escape, self, go_back)
         subtitle = label(_("Draw a neural network, give it data, and watch it learn."), "muted")
         self.gallery = Gallery(files.open_lesson)
+        self.gallery.search.installEventFilter(self)
         cards = row(self.fit, self.draw, spacing=14)
         page = boxed(column(title, subtitle, 10, cards, 6, self._recent(), 14, self.gallery, None))
         page.setMaximumWidth(WIDTH * theme.current().normal)
         centred = row(None, None, margin=20)
         centred.insertWidget(1, page, 100)
         self.setWidget(boxed(centred, "page"))
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """Paste a table as data, although the lesson search has the focus."""
+        is_paste = isinstance(event, QKeyEvent) and event.matches(QKeySequence.StandardKey.Paste)
+        if is_paste and event.type() == QEvent.Type.KeyPress:
+            text = QApplication.clipboard().text().strip()
+            if "\n" in text or "\t" in text:
+                self._paste()
+                return True
+        return super().eventFilter(watched, event)
 
     def _recent(self) -> QLayout:
         """A row with a link that opens a project, and a card for each recent project."""

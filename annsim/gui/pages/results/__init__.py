@@ -1,0 +1,1 @@
+"""The Results page: how good the trained model is."""
