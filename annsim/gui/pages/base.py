@@ -7,6 +7,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFrame
 
 from annsim.gui.state.document import Document
+from annsim.i18n import listing, ngettext
 
 
 class Page(QFrame):
@@ -27,7 +28,12 @@ class Page(QFrame):
     def summary(self) -> str:
         """The size of the data, for the line under its name at the right of the top bar."""
         data = self.document.project.data
-        return data.table.summary(int(data.usable.sum())) if data else ""
+        if data is None:
+            return ""
+        n_rows, n_inputs = int(data.usable.sum()), len(data.coding.inputs)
+        rows = ngettext("{count:,} row", "{count:,} rows", n_rows).format(count=n_rows)
+        inputs = ngettext("{count:,} input", "{count:,} inputs", n_inputs).format(count=n_inputs)
+        return listing([rows, inputs])
 
     def sentence(self) -> str:
         """What the status line says at rest. With "", it gives the state of the run."""

@@ -61,7 +61,7 @@ class TopBar(QFrame):
         switch.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
         history = row(self.undo, self.redo, spacing=0)
         layout = row(switch, history, toolbar, self._button_row, None, self._title, spacing=SPACING)
-        layout.setContentsMargins(12, 4, 14, 4)
+        layout.setContentsMargins(12, 6, 14, 6)
         self.setLayout(layout)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.setFixedHeight(self.sizeHint().height())  # the same on every page

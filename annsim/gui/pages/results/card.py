@@ -21,6 +21,9 @@ class ResultCard(QFrame):
         # The page shares out its room, whatever the content would like.
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
 
+    def hasHeightForWidth(self) -> bool:
+        return False  # or a card with a legend that wraps would squeeze out its neighbours
+
 
 class FigureCard(QFrame):
     """One score in large figures, with its title above and a comparison below."""

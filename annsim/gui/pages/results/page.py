@@ -18,10 +18,12 @@ from annsim.gui.views.scores.regression import Regression
 from annsim.gui.views.scores.residuals import Residuals
 from annsim.gui.views.scores.scores import Scores
 from annsim.gui.widgets.basic import boxed, column, row
-from annsim.i18n import N_, _
+from annsim.i18n import N_, _, listing, ngettext
+from annsim.project.model import learned_targets
 from annsim.project.project import Project
 
 SUMMARY = "summary"
+MOST_TARGETS_NAMED = 2
 
 
 def summary_views(project: Project) -> list[type[View]]:
@@ -59,6 +61,12 @@ class ResultsPage(Page):
         self.setLayout(layout)
         self.tabs.currentChanged.connect(self._show_tab)
         document.setup_changed.connect(self._follow)
+
+    def summary(self) -> str:
+        names = [target.name for target in learned_targets(self.document.project)]
+        targets = ngettext("target {names}", "targets {names}", len(names))
+        parts = [targets.format(names=listing(names, MOST_TARGETS_NAMED))] if names else []
+        return listing([super().summary(), *parts])
 
     def sentence(self) -> str:
         data = self.document.project.data

@@ -11,6 +11,7 @@ from annsim.gui.state.document import Document
 from annsim.gui.state.view_updater import ViewUpdater
 from annsim.gui.views.base import View, has_rows
 from annsim.gui.views.dock import Dock
+from annsim.gui.views.scores.residuals import Residuals
 from annsim.gui.views.scores.scores import Scores
 from annsim.gui.widgets.basic import column, row
 from annsim.i18n import N_, _
@@ -70,3 +71,7 @@ class ResultsSummary(QWidget):
             layout.addWidget(self.cards[0], 9)
         layout.addLayout(right, 10)
         self.setLayout(layout)
+        if (residuals := self.findChild(Residuals)) is not None:
+            residuals.switch.buttons["residuals"].setChecked(
+                True
+            )  # the page that suits a small card
