@@ -9,6 +9,7 @@ from itertools import compress
 import numpy as np
 
 from annsim.data.cells import (
+    MISSING,
     MISSING_NUMBER,
     SAMPLE_CELLS,
     AmbiguousTableError,
@@ -22,7 +23,7 @@ from annsim.data.cells import (
     limit_in,
     parse_numbers,
 )
-from annsim.data.column import Column
+from annsim.data.column import Column, plain
 from annsim.data.dates import are_dates
 from annsim.data.spellings import Merging, alike_spellings, categories_among
 from annsim.data.units import without_unit
@@ -201,12 +202,15 @@ def _text_column(
 ) -> ParsedColumn:
     """A column of categories or dates. A category is labelled with its commonest spelling."""
     texts = {cell: cell_text(cell) for cell, _count in Counter(cells).most_common()}
-    present = (text for text in dict.fromkeys(texts.values()) if not is_missing_label(text))
-    alike = [categories_among(each, merging) for each in alike_spellings(present)]
-    categories = [spellings for each in alike for spellings in each]
-    codes = {text: code for code, spellings in enumerate(categories) for text in spellings}
-    by_cell = {cell: codes.get(text) for cell, text in texts.items()}
-    labels = tuple(spellings[0] for spellings in categories)
+    forms = {text: plain(text) for text in texts.values()}
+    for text in [text for text in forms if forms[text] in MISSING and is_missing_label(text)]:
+        del forms[text]
+    alike = [categories_among(each, merging) for each in alike_spellings(forms)]
+    merged = [spellings for each in alike for spellings in each if len(spellings) > 1]
+    label_of = {text: label for label, *others in merged for text in others}
+    labels = tuple(sorted(sorted(t for t in forms if t not in label_of), key=forms.__getitem__))
+    codes = {label: code for code, label in enumerate(labels)}
+    by_cell = {cell: codes.get(label_of.get(text, text)) for cell, text in texts.items()}
     column = Column(
         name=name,
         kind=kind or ("date" if are_dates(name, labels) else "category"),
@@ -215,6 +219,5 @@ def _text_column(
     )
     if merging != "words":  # the user has chosen
         return ParsedColumn(column)
-    merged = [spellings for spellings in categories if len(spellings) > 1]
     kept_apart = [[spellings[0] for spellings in each] for each in alike if len(each) > 1]
     return ParsedColumn(column, merged=merged, kept_apart=kept_apart)

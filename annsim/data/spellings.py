@@ -2,7 +2,8 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Mapping
 from typing import Literal
 
 from annsim.data.column import plain
@@ -14,17 +15,18 @@ SHORT_WORDS = {"y", "n", "m", "f", "t", "no", "ok", "on", "up", "ja"}
 _LETTERS = re.compile(r"[^\W\d_]+")
 
 
-def alike_spellings(texts: Iterable[str]) -> list[list[str]]:
-    """Distinct texts, gathered by their `plain` form and sorted by it."""
-    by_form: dict[str, list[str]] = {}
-    for text in texts:
-        by_form.setdefault(plain(text), []).append(text)
-    return [by_form[form] for form in sorted(by_form)]
+def alike_spellings(forms: Mapping[str, str]) -> list[list[str]]:
+    """Each set of several texts that share their `plain` form, given the form of each text."""
+    by_form: dict[str, list[str]] = {f: [] for f, n in Counter(forms.values()).items() if n > 1}
+    for text, form in forms.items():
+        if form in by_form:
+            by_form[form].append(text)
+    return list(by_form.values())
 
 
 def categories_among(alike: list[str], merging: Merging) -> list[list[str]]:
     """The spellings of each category among some `alike` ones."""
-    if len(alike) == 1 or merging == "any_case" or (merging == "words" and _are_one_word(alike)):
+    if merging == "any_case" or (merging == "words" and _are_one_word(alike)):
         return [alike]
     by_letters: dict[str, list[str]] = {}
     for text in alike:
