@@ -53,10 +53,14 @@ def usual_filled_count(lines: list[NumberedRow]) -> int:
 
 def numeric_columns(lines: list[NumberedRow]) -> list[int]:
     """The indices of the columns that hold mostly numbers below the first few rows."""
-    sample = [row for _number, row in lines]
-    lower_half = sample[len(sample) // 2 :]
+    lower_half = [row for _number, row in lines[len(lines) // 2 :]]
     numeric = []
     for index, cells in enumerate(zip(*lower_half, strict=True)):
+        if len(cells) > 20 and all(
+            map(looks_like_number, cells[::4])
+        ):  # a quick answer, for a very wide table
+            numeric.append(index)
+            continue
         present = [cell for cell in cells if not is_missing(cell)]
         if present and sum(map(looks_like_number, present)) >= len(present) / 2:
             numeric.append(index)

@@ -20,7 +20,7 @@ SPREAD_WORDS = {"sd", "std", "stdev", "standard deviation", "variance", "median"
 SPREAD_WORDS |= {"minimum", "maximum", "标准差", "方差", "中位数", "最小值", "最大值"}
 MOST_SUMMARY_LINES = 9
 FEWEST_SUMMED = 5  # among fewer numbers, one is too often the sum of the others
-LONG_TABLE = 2000  # from here on, only a line that stands out is worth parsing the columns for
+LONG_TABLE = 1000  # from here on, only a line that stands out is worth parsing the columns for
 # How unlikely it must be that a sample agrees so well with the sums or means, by mere chance.
 CHANCE_OF_A_FULL_LINE, CHANCE_OF_A_LINE_WITH_GAPS = 1e-4, 0.02
 
@@ -50,7 +50,8 @@ def count_summaries(sheet: Sheet, lines: np.ndarray, columns: range) -> int:
     def column_of(place: int) -> np.ndarray:
         return numbers_in(SheetColumn(sheet, columns[place], lines))
 
-    last = np.array([numbers_in([row[place] for place in numeric]) for row in rows])
+    last_rows = rows[-3 * MOST_SUMMARY_LINES :]
+    last = np.array([numbers_in([row[place] for place in numeric]) for row in last_rows])
     is_present = ~np.isnan(last)
 
     def is_labelled(at: int, n_summaries: int) -> bool:
@@ -62,15 +63,21 @@ def count_summaries(sheet: Sheet, lines: np.ndarray, columns: range) -> int:
         """0 if a line is not statistics of the data; over 1 if it can hardly be a sample."""
         has_gaps = (is_present[:-n_summaries].all(axis=0) & ~is_present[at]).any()
         largest = np.nan_to_num(abs(last[:-n_summaries])).max(axis=0)
-        stands_out = has_gaps or (abs(last[at]) / 10 > largest).any()
+        is_sparse = has_gaps and (not is_present[at, 0] or is_present[at].mean() <= 0.5)
+        stands_out = is_sparse or (abs(last[at]) / 10 > largest).any()
         is_testable = lines.size - n_summaries >= FEWEST_SUMMED and is_present[at].any()
         if not is_testable or (lines.size > LONG_TABLE and not stands_out):
             return 0.0
-        chance = 1.0
+        chance, may_differ = 1.0, is_present[at].sum() > 2
         for place in np.flatnonzero(is_present[at]).tolist():
-            chance *= _chance(last[at, place], column_of(numeric[place])[:-n_summaries])
-            if np.isinf(chance):
-                return 0.0
+            found = _chance(last[at, place], column_of(numeric[place])[:-n_summaries])
+            if np.isinf(found):
+                if not may_differ:
+                    return 0.0
+                found, may_differ = 1000, False  # such as the line's number, or a ratio of sums
+            chance *= found
+        if chance > 1:
+            return 0.0
         bound = CHANCE_OF_A_LINE_WITH_GAPS if has_gaps else CHANCE_OF_A_FULL_LINE
         return bound / max(chance, 1e-100)
 
@@ -106,8 +113,10 @@ def _chance(value: float, column: np.ndarray) -> float:
     with np.errstate(all="ignore"):
         low, high, spread = numbers.min(), numbers.max(), numbers.std()
         is_sum, is_mean = abs(np.array([numbers.sum(), numbers.mean()]) - value) <= rounding
-        if (is_sum or is_mean) and spread and value not in numbers:
-            is_far = is_sum and abs(value) > 2 * max(abs(low), abs(high))
+        # A saved sum may be that of the cells before they were rounded.
+        is_near_sum = abs(numbers.sum() - value) <= rounding * (1 + 2 * np.sqrt(numbers.size))
+        is_far = is_near_sum and abs(value) > 2 * max(abs(low), abs(high))
+        if (is_sum or is_mean or is_far) and spread and value not in numbers:
             return 1e-5 if is_far else max(min(2 * rounding / spread, 1.0), 1e-10)
         deviations = np.array([spread, numbers.std(ddof=1)])
         others = [low, high, np.median(numbers), numbers.size, *deviations, *deviations**2]

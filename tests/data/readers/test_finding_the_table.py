@@ -149,6 +149,7 @@ def test_a_note_beside_or_below_the_table_is_not_data(saved, corner):
         [["", "", "", NUMBERS[:, 2].mean().round(1)]],
         [["moyenne", *NUMBERS.mean(axis=0).round(2)], ["écart", *NUMBERS.std(axis=0, ddof=1)]],
         [["kleinste", *NUMBERS.min(axis=0)], ["Mittel", *NUMBERS.mean(axis=0).round(1)]],
+        [["Summa", *(NUMBERS[:, :2].sum(axis=0) + 0.01).round(2), 0.7]],
         [["Total", "", "", 5]],
     ],
 )
@@ -344,6 +345,7 @@ def test_the_awkward_files(shared_data, name, options, n_rows, n_inputs, target)
     assert [column.name for column in table.targets] == ([target] if target else [])
 
 
+@pytest.mark.filterwarnings("ignore")
 def test_the_awkward_files_to_predict_or_refuse(shared_data):
     folder = shared_data / "awkward"
     with pytest.raises(InputError, match="no data"):
