@@ -38,6 +38,20 @@ def test_inspect_reports_rows_kinds_and_roles(annsim_command):
     ]
 
 
+def test_a_range_and_a_file_of_targets_are_read_and_never_overwritten(annsim_command, tmp_path):
+    targets = "wear\n3\n1\n4\n1.5\n"
+    (tmp_path / "t.csv").write_text(targets)
+    reading = "data.csv --range B1:C5 --targets t.csv"
+    _, report, _ = annsim_command(f"inspect {reading} --json")
+    assert [column["role"] for column in report["columns"]] == ["input", "input", "target"]
+    assert (report["rows"], report["reading"]["range"]) == (4, "B1:C5")
+    assert annsim_command(f"fit {reading} --hidden 0 -o p.annsim")[0] == 0
+    for command in ("fit", "predict p.annsim", "tsp"):
+        status, _, error = annsim_command(f"{command} {reading} -o t.csv")
+        assert status and "is being read" in error
+    assert (tmp_path / "t.csv").read_text() == targets
+
+
 def test_fit_obeys_what_is_named(annsim_command):
     options = "--hidden 4,3 --rule traingdx --split 50/25/25 --set epochs=7 --set lr=0.05 --seed 3"
     status, report, _ = annsim_command(

@@ -17,7 +17,7 @@ from annsim.data.readers.sheet import SAMPLE_COLUMNS, SAMPLE_LINES, Sheet, Sheet
 DEEPEST_CUT = 4
 NUMBER_STARTS = frozenset("0123456789+-")
 MOST_HEADING_LINES = 4  # a title, names of groups, names and units
-MOST_COMPARED_COLUMNS = 30
+MOST_COMPARED_COLUMNS, MOST_COMPARED_GAPS = 30, 5
 COPY_CORRELATION = 0.9999  # of a column with its rescaled and rounded copy
 
 
@@ -72,8 +72,11 @@ def _side_by_side(sheet: Sheet, area: CellRange) -> list[CellRange]:
     filled = sheet.filled_in(area)
     # A title may stand in the empty column between two tables.
     is_used = filled[filled.sum(axis=1) > 1].any(axis=0) | (filled.sum(axis=0) > 2)
+    used = runs(is_used)
+    if len(used) > MOST_COMPARED_GAPS and len(used) == is_used.sum():  # every separator is doubled
+        return [area]
     pieces: list[CellRange] = []
-    for run in runs(is_used):
+    for run in used:
         strip = area._replace(left=area.left + run.start, right=area.left + run.stop)
         if pieces and _are_one_table(sheet, pieces[-1], strip):
             strip = strip.spanning(pieces.pop())
@@ -168,6 +171,7 @@ def _one_below_another(sheet: Sheet, area: CellRange) -> list[CellRange]:
         if len(headings) < SAMPLE_LINES:
             headings.append(cells)
     starts.update(_changes_of_shape(filled, follows_gap, is_data(row(0), numeric)))
+    starts.update(_rescaled_parts(sheet, lines, follows_gap, [columns[place] for place in numeric]))
 
     cuts = [0]
     for at in sorted(starts):
@@ -175,6 +179,25 @@ def _one_below_another(sheet: Sheet, area: CellRange) -> list[CellRange]:
             cuts.append(at)
     tops = [*lines[cuts].tolist(), area.bottom]
     return [area._replace(top=top, bottom=bottom) for top, bottom in pairwise(tops)]
+
+
+def _rescaled_parts(
+    sheet: Sheet, lines: np.ndarray, follows_gap: np.ndarray, numeric: list[int]
+) -> list[int]:
+    """The lines after a gap at which a rescaled copy of the lines above the gap begins."""
+
+    def numbers(part: np.ndarray) -> np.ndarray:
+        rows = (row for _number, row in sheet.sample(part, numeric[:MOST_COMPARED_COLUMNS]))
+        return np.array([list(map(typed_number, row)) for row in rows], float).T
+
+    found = []
+    edges = [*np.flatnonzero(follows_gap).tolist(), lines.size]
+    for gap, stop in pairwise(edges[:MOST_COMPARED_GAPS]):
+        if len(numeric) > 1 and stop - gap <= gap:
+            upper, lower = numbers(lines[2 * gap - stop : gap]), numbers(lines[gap:stop])
+            if all(map(_is_copy, upper, lower)):
+                found.append(gap)
+    return found
 
 
 def lines_of_words(sheet: Sheet, lines: np.ndarray, numeric: list[int]) -> np.ndarray:

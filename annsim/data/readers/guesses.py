@@ -77,6 +77,17 @@ def skipped_numbers(numbers: str, line: int) -> Check:
     )
 
 
+def numbers_as_names(names: str) -> Check:
+    sentence = _("The numbers in {range} were taken for the names of the columns (--header).")
+    return Check(
+        kind="numbered_names",
+        title=_("Numbers as names"),
+        sentence=sentence.format(range=names),
+        remedies=(_reading(_("Read them as data"), header=0),),
+        is_handled=True,
+    )
+
+
 def short_lines(lines: Sequence[int], rows: Sequence[int]) -> Check:
     """Some `lines` of the file, which are these `rows` of the table, have too few cells."""
     sentence = ngettext(

@@ -99,7 +99,9 @@ def _is_like_the_rest(lines: list[NumberedRow], numeric: list[int], width: int) 
     numbers = [number for cell in first if (number := parse_number(cell, ".")) is not None]
     is_rising = all(before < after for before, after in pairwise(numbers))  # as wavelengths are
     is_falling = all(before > after for before, after in pairwise(numbers))
-    return numbers_and_words(first, numeric)[1] == 1 and not (is_rising or is_falling)
+    may_be_chance = len(numbers) < 4 and any(number % 1 for number in numbers)
+    are_names = (is_rising or is_falling) and not may_be_chance
+    return numbers_and_words(first, numeric)[1] == 1 and not are_names
 
 
 def _fullest(lines: list[NumberedRow], width: int) -> int:

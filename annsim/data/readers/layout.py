@@ -105,6 +105,10 @@ class TableLayout:
         elif start[0][0] < header and not sheet.is_turned:
             note = _("The names are in line {line}; what is above is skipped.")
             self.notes.append(note.format(line=header))
+        if reading.header is None and is_data(names, numeric):
+            self.checks.append(
+                guesses.numbers_as_names(sheet.name_of(self._area(np.array([header - 1]))))
+            )
         has_groups = filled_count(above) > 1 and not is_data(above, numeric)
         after = [line for line in after if line[1] != names[:SAMPLE_COLUMNS]][:3]
         below = [n for n, _row in takewhile(lambda line: is_units(line[1], numeric), after)]

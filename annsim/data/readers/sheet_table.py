@@ -31,9 +31,8 @@ def read_sheet(
             _("There are no rows; choose a file or sheet that holds a table.")
         )
     tables = tables_among(sheet, blocks)
-    if reading.gives_lines:  # they choose among tables that stand one below another
-        line = (reading.first_row or reading.header or reading.last_row or tables[0].top + 1) - 1
-        tables = [table for table in tables if line in table.lines] or tables[:1]
+    notes = sorted(set(blocks) - set(tables)) if reading.last_row is None else []
+    tables = _within_given_lines(tables, reading)
     layout = TableLayout.find(sheet, tables[0], reading, skips_totals)
     body = layout.body()
     if others := tables[1:]:
@@ -44,8 +43,7 @@ def read_sheet(
         )
         together = sheet.name_of(whole) if are_in_line else None
         body.guesses.insert(0, guesses.chosen_block(sheet.name_of(layout.extent), names, together))
-    notes = [each for each in blocks if each not in tables and each.bottom > layout.extent.top]
-    if notes := [*layout.remarks, *([] if reading.gives_lines else notes)]:
+    if notes := [*layout.remarks, *(each for each in notes if each.bottom > layout.extent.top)]:
         names = [sheet.name_of(note) for note in notes[:MOST_LISTED_BLOCKS]]
         whole = layout.extent.spanning(*notes)._replace(top=layout.extent.top)
         body.guesses.append(guesses.skipped_notes(names, sheet.name_of(whole)))
@@ -65,6 +63,18 @@ def table_ranges(sheet: Sheet, transpose: bool = False) -> list[CellRange]:
     tables = tables_among(sheet, find_blocks(sheet))[:MOST_LISTED_BLOCKS]
     extents = [_extent(sheet, table) for table in tables]
     return [extent.turned() if transpose else extent for extent in extents]
+
+
+def _within_given_lines(tables: list[CellRange], reading: ReadOptions) -> list[CellRange]:
+    """The tables that the options for lines leave in question, the likeliest first."""
+    last = reading.last_row
+    found = [table for table in tables if last is None or table.top < last] or tables[:1]
+    line = (reading.first_row or reading.header or found[0].top + 1) - 1
+    chosen = [table for table in found if line in table.lines] or found[:1]
+    below = [table for table in found if last is None and table.top > line]
+    if reading.first_row or reading.header or last:
+        return list(dict.fromkeys([*chosen, *below]))
+    return tables
 
 
 def _extent(sheet: Sheet, block: CellRange) -> CellRange:

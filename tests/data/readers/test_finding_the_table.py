@@ -98,6 +98,7 @@ def test_a_plain_table_needs_no_guess(saved, blocks):
         ({"A16": [["Scaled"], [""], NAMES, *SCALED]}, SCALED),
         ({"A14": [["Scaled"], NAMES, *SCALED]}, SCALED),
         ({"A15": [["Scaled"], *SCALED]}, SCALED),
+        ({"A15": SCALED}, SCALED),
         ({"A14": OTHER}, OTHER[1:]),
         ({"C16": OTHER}, OTHER[1:]),
         ({"E1": OTHER, "E11": OTHER}, OTHER[1:]),
@@ -108,6 +109,18 @@ def test_several_blocks_are_never_merged_and_each_can_be_read(saved, blocks, sec
     found = found_in(path)
     assert (numbers(found), kinds(found), found.reading.range) == (TABLE[1:], ["blocks"], "A1:C13")
     assert numbers(remedied(path, found)) == second and not kinds(remedied(path, found))
+
+
+def test_a_given_line_of_names_does_not_hide_the_block_below(saved):
+    path = saved(placed(A1=TABLE, A16=OTHER))
+    assert kinds(found_in(path, header=1)) == ["blocks"]
+    assert not kinds(found_in(path, header=16)) and not kinds(found_in(path, last_row=13))
+
+
+def test_a_matrix_above_a_column_is_split_at_its_commas():
+    lines = [*(",".join(map(str, row)) for row in NUMBERS), "", *map(str, NUMBERS[:, 0])]
+    found = found_in("\n".join(lines))
+    assert (numbers(found), kinds(found)) == (TABLE[1:], ["blocks"])
 
 
 def test_a_small_block_before_the_table_is_passed_over_and_two_halves_can_be_read_as_one(saved):
@@ -185,6 +198,14 @@ def test_numbers_above_the_names_are_skipped(saved):
     assert (found.body.names, numbers(found)) == (NAMES, TABLE[1:])
     assert found.table.column("dose").unit == "mg"
     assert remedied(path, found).body.names == ["1", "2", "3"]
+
+
+def test_a_first_line_of_a_word_and_numbers_is_names_only_with_a_check():
+    data = "\n4.5,1.5,2.5\n2.5,7.5,3.5\n8.5,0.5,6.5\n"
+    assert found_in("oops,1.25,3.75" + data).table.n_rows == 4
+    found = found_in("time,400,500" + data)
+    assert (found.body.names, kinds(found)) == (["time", "400", "500"], ["numbered_names"])
+    assert remedied("time,400,500" + data, found).table.n_rows == 4
 
 
 def test_a_given_range_is_read_whole_and_may_reach_past_the_cells(saved):
