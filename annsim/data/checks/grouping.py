@@ -22,7 +22,8 @@ INDIVIDUAL = re.compile(
     r"(subj(ect)?|patient|participant|person|individual|volunteer|donor|speaker|animal|pig|mouse"
     rf"|rat|cow|sheep|chick|dog|bird|batch|lot|run|specimen|sample|experiment){_NUMBER}"
     r"|(pat|pt|fam|stud|resp)?id"
-    r"|(受试者|被试|患者|病人|个体|动物|样本|样品|试件|试样|试验|实验|批次?|炉次?|[猪鼠牛羊耳])(编?号| ?id)"
+    r"|(受试者|被试|患者|病人|个体|动物|样本|样品|试件|试样|试验|实验|批次?|炉次?"
+    r"|[猪鼠牛羊耳])(编?号| ?id)"
     r"|受试者|被试|患者|病人|个体|批次|炉次|试件|试样|编号|姓名"
 )
 ANY_ID = re.compile(r".+ (id|no|nr)|.+编号")

@@ -25,12 +25,12 @@ def test_a_check_that_is_kept_does_not_come_back():
     assert find_checks(with_check_kept(data, *find_checks(data.table)).table) == []
 
 
-def test_the_data_that_annsim_brings_has_no_checks_but_for_the_lesson_on_an_outlier():
+def test_the_data_that_annsim_brings_has_no_checks_but_for_the_lessons_on_outliers():
     data = {name: open_lesson(name).data for name in lesson_ids()}
     data |= {name: generator().generate() for name, generator in GENERATORS.items()}
     data |= {name: sample.load() for name, sample in SAMPLES.items()}
     checked = [name for name, each in data.items() if each and find_checks(each.table, each.split)]
-    assert checked == ["bp-robust-error"]
+    assert sorted(checked) == ["bp-robust-error", "perceptron-outlier"]
 
 
 @pytest.mark.parametrize(
