@@ -206,7 +206,7 @@ def _separator_score(rows: list[list[Cell]], separator: str) -> float:
         rows = [list(filter(None, row)) for row in rows]
     width, n_regular = _usual_width(rows)
     if width == 1:  # a matrix may stand above or below a column of numbers
-        matrix = [row for row in rows if not looks_like_number(separator.join(row))]
+        matrix = [row for row in rows if not looks_like_number(separator.join(map(str, row)))]
         width, n_regular = _usual_width([row for row in matrix if all(map(looks_like_number, row))])
     if width == 1:
         return 0.0
