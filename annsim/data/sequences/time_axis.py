@@ -160,6 +160,11 @@ def _times_by_order(texts: Sequence[str]) -> dict[str, list[datetime]]:
     return times_by_order
 
 
+def times_of(texts: Sequence[str]) -> list[datetime] | None:
+    """Parse the texts as times, in the likeliest order of fields that fits them all, if any."""
+    return next(iter(_times_by_order(texts).values()), None)
+
+
 def _day_part(text: str) -> str:
     """The text before the time of day."""
     return _TIME.split(text, maxsplit=1)[0]
