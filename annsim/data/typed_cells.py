@@ -182,19 +182,3 @@ def body_without(body: UnparsedTable, rows: Collection[int]) -> UnparsedTable:
     kept = sorted(set(range(len(body.row_numbers))) - set(rows))
     columns: list[Cells] = [[cells[row] for row in kept] for cells in body.columns]
     return replace(body, columns=columns, row_numbers=range(1, len(kept) + 1))
-
-
-def body_renamed(body: UnparsedTable, place: int, name: str) -> UnparsedTable:
-    """The cells with a new name for the column at index `place`."""
-    names = [*body.names[:place], " ".join(name.split()), *body.names[place + 1 :]]
-    names = distinct_names(names)
-    units = {new: body.units.get(old, "") for old, new in zip(body.names, names, strict=True)}
-    return replace(body, names=names, units=units, has_names=True)
-
-
-def body_without_column(body: UnparsedTable, place: int) -> UnparsedTable:
-    if len(body.names) == 1:
-        raise InputError(_("A table needs at least one column."))
-    names, columns = list(body.names), list(body.columns)
-    del names[place], columns[place]
-    return replace(body, names=names, columns=columns, roles=None)

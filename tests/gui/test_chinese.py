@@ -10,7 +10,6 @@ from PySide6.QtGui import QPainter, QTextDocumentFragment
 from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import (
     QAbstractButton,
-    QApplication,
     QComboBox,
     QDialog,
     QFileDialog,
@@ -27,7 +26,6 @@ from annsim.data.dataset import Dataset
 from annsim.data.table import Table
 from annsim.gui.actions.base import EDIT, VIEW, all_groups
 from annsim.gui.canvas.canvas import Canvas
-from annsim.gui.dialogs.data.editor import DataEditor
 from annsim.gui.state.training_thread import FULL_SPEED
 from annsim.gui.system.language import set_window_language
 from annsim.gui.views.base import all_views
@@ -42,6 +40,7 @@ from annsim.rules.registry import RULES
 from annsim.rules.stop import Stop
 from annsim.studies.response import predicted_title
 from annsim.studies.runner.summaries import score_of
+from tests.gui.pages.data_tour import parts_of_the_page
 from tests.support import wavy_project
 from tools import translations
 
@@ -157,10 +156,9 @@ def test_every_menu_and_every_dialog_is_in_chinese(chinese, start_annsim, names)
     user.document.open(project)
     window.commands["reset"].trigger()  # which leaves a past run to compare
     project = user.project.train(epochs=2)
-    QApplication.clipboard().setText("x\ty\n1\t2\n3\t5\n4\t4")
     for group in all_groups():
         for action in group.actions if group.menu not in (EDIT, VIEW) else ():
-            if action.text.endswith("…") or action.name in ("paste_data", "help", "about", "moons"):
+            if action.text.endswith("…") or action.name in ("help", "about", "moons"):
                 user.document.open(project)
                 window.commands[action.name].trigger()
                 if action.name != "fit_data":  # which would try every model
@@ -172,7 +170,7 @@ def test_every_menu_and_every_dialog_is_in_chinese(chinese, start_annsim, names)
                 dialog.reject()
     left |= english_in(window, names, project)
     assert not left, "\n".join(left)
-    assert opened >= {"paste_data", "race", "compare_runs", "sweep", "notes", "help", "new_table"}
+    assert opened >= {"race", "compare_runs", "sweep", "notes", "help"}
 
 
 def test_changing_the_language_keeps_unsaved_work_and_a_run(chinese, start_annsim, names):
@@ -196,12 +194,13 @@ def test_changing_the_language_keeps_unsaved_work_and_a_run(chinese, start_annsi
     assert not {text for text in written(window.menuBar()) if set(WORD.findall(text)) - names}
 
 
-def test_an_open_table_changes_its_language_too(chinese, start_annsim):
-    user = start_annsim(wavy_project())
-    user.press("Ctrl+T")
-    assert user.dialog(DataEditor).windowTitle() == "数据"
-    user.click(user.window.language_button)
-    user.wait_until(lambda: user.dialog(DataEditor).windowTitle() == "The data")
+def test_the_data_page_is_in_chinese_with_its_menus_and_dialogs(
+    chinese, start_annsim, names, tmp_path
+):
+    user, left = start_annsim(), set()
+    for widget in parts_of_the_page(user, tmp_path):
+        left |= english_in(widget, names, user.project)
+    assert not left, "\n".join(left)
 
 
 def test_no_line_starts_with_the_comma_after_a_formula(start_annsim):

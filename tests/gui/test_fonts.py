@@ -27,12 +27,13 @@ from annsim.project.runs.precompile import compile_job
 from annsim.project.templates.registry import TEMPLATES
 from tests.fonts import NARROW_FONT, WIDE_FONT
 from tests.gui.clipping import clipped_text
+from tests.gui.pages.data_tour import parts_of_the_page
 from tests.support import wavy_project
 
 SCREEN = 1366, 768
 LONG = "The compressive strength of the concrete"
 DIALOGS = (
-    *("fit_data", "columns", "new_table", "edit_table", "moons", "lags", "predict_typed"),
+    *("fit_data", "moons", "lags", "predict_typed"),
     *("race", "compare_runs", "sweep", "crossval", "optimise", "notes", "save_picture", "help"),
 )
 
@@ -157,6 +158,13 @@ def test_the_start_page_the_panels_and_the_dialogs_show_all_their_text(user):
             user.settle()
         clipped |= set(clipped_text(dialog))
         dialog.reject()
+    assert not clipped, "\n".join(sorted(clipped))
+
+
+@pytest.mark.parametrize("look", ["light", "projector"])
+def test_the_data_page_shows_all_its_text(user, tmp_path, look):
+    user.window.use_theme(look)
+    clipped = {line for part in parts_of_the_page(user, tmp_path) for line in clipped_text(part)}
     assert not clipped, "\n".join(sorted(clipped))
 
 

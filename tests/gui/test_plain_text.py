@@ -204,5 +204,5 @@ def test_names_stay_plain_text_while_a_file_is_read(start_annsim, tmp_path):
     user, reader = start_annsim(), Reader()
     user.drop_file(path)
     user.settle()
-    reader.read(user.dialog())
+    reader.read(user.window.data_page)
     assert reader.spoiled == set() and reader.n_seen > 2

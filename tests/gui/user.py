@@ -84,12 +84,30 @@ class User:
         self.qtbot.wait(20)  # for it to take the focus, which would close a list opened sooner
         return shown()[-1]
 
-    def mark(self, dialog, name, role, keys=NO_KEYS):
-        """Give a column a role, in the preview of a table."""
-        row = [column.name for column in dialog.table.columns].index(name)
-        dot = dialog.roles.cells.index(row, 2 + ("input", "target", "ignored").index(role))
-        dialog.roles.scrollTo(dot)
-        self.click(dialog.roles.viewport(), dialog.roles.visualRect(dot).center(), keys)
+    # On the Data page
+
+    @property
+    def grid(self):
+        return self.window.data_page.grid
+
+    def show_data(self):
+        self.click(self.window.top_bar.switch["data"])
+        self.settle()
+
+    def pick_for_column(self, name, *texts):
+        """Open a column's menu by its chip, and pick an item, or one in a menu within it."""
+        grid, place = self.grid, self.grid.names.index(name)
+        grid.scrollTo(grid.cells.index(max(grid.rowAt(0), 0), place))
+        self.click(grid.header.viewport(), grid.header.chip_of(place).center().toPoint())
+        menu = QApplication.activePopupWidget()
+        for title in texts[:-1]:
+            (opener,) = (action for action in menu.actions() if action.text() == title)
+            menu.setActiveAction(opener)
+            menu = QApplication.activePopupWidget()
+        self.pick(menu, texts[-1])
+        self.settle()
+
+    # Files
 
     def give_file(self, path):
         """Answer the file dialog that is open."""

@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QPoint
 
-from annsim.gui.dialogs.data.roles import ImportDialog
 from annsim.gui.dialogs.prediction.predict import PredictionDialog
 from tests.support import timeless
 
@@ -37,12 +36,10 @@ def test_the_main_job(start_annsim, files, tmp_path):
     window.show_start_page()
 
     user.drop_file(table)
-    dialog = user.dialog(ImportDialog)
-    guessed = dialog.table.targets[0].name
-    user.mark(dialog, guessed, "input")
-    user.mark(dialog, "strength", "target")
-    user.click(dialog.accept_button)
     user.settle()
+    user.pick_for_column(user.project.data.table.targets[0].name, "Input")
+    user.pick_for_column("strength", "Target")
+    user.click(window.top_bar.switch["network"])
     assert [column.name for column in user.project.data.table.targets] == ["strength"]
 
     for title, x in (("Input", 250), ("Hidden", 520), ("Output", 800)):

@@ -10,13 +10,13 @@ import pytest
 from PySide6.QtWidgets import QApplication, QMessageBox
 
 from annsim.gui.dialogs import unexpected_error
-from annsim.gui.dialogs.data.roles import ImportDialog
 from annsim.gui.dialogs.studies.study import open_study
 from annsim.gui.files import autosave
 from annsim.gui.state.training_thread import TrainingWorker
 from annsim.gui.views.training.error_curve import ErrorCurve
 from annsim.project.file import load
 from annsim.project.values.study_specs import CrossValidation, Race
+from tests.gui.dialogs.test_tables import type_cells
 from tests.support import wavy_project
 
 
@@ -170,6 +170,20 @@ def test_a_save_during_a_run_leaves_no_older_copy_to_recover(start_keeping, tmp_
     assert user.document.training.is_running and load(path).epoch
 
 
+def test_typed_cells_are_recovered_after_a_crash(start_keeping):
+    first = start_keeping()
+    first.window.commands["new_table"].trigger()
+    first.settle()
+    type_cells(first, first.grid, "1.5", "soft", "3")
+    first.autosave.keep()
+    first.settle()
+    first.autosave._copy.lock.unlock()  # as its death would
+    second = start_keeping()
+    second.autosave.offer_recovery()
+    answer(second, "Recover")
+    assert [each.text_at(0) for each in second.project.data.table.columns] == ["1.5", "soft", "3"]
+
+
 def close(user, _folder):
     user.window.close()
 
@@ -187,8 +201,6 @@ def fit_a_file(user, folder):
     (folder / "rows.csv").write_text("x,y\n1,2.5\n2,4.5\n3,6.5\n")
     user.window.data.choose_and_fit()
     user.give_file(folder / "rows.csv")
-    user.wait_until(lambda: user.window.findChild(ImportDialog))
-    user.click(user.dialog(ImportDialog).accept_button)
 
 
 @pytest.mark.parametrize("leave", [close, open_another, open_a_lesson, fit_a_file])

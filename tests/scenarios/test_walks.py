@@ -10,7 +10,6 @@ from annsim.analysis.scores.metrics import metrics
 from annsim.data.examples.generators import Spirals
 from annsim.data.examples.samples import SAMPLES
 from annsim.gui.dialogs.data.lags import LagDialog
-from annsim.gui.dialogs.data.roles import ImportDialog
 from annsim.gui.dialogs.prediction.forecast import ForecastDialog
 from annsim.gui.dialogs.prediction.predict import PredictionDialog
 from annsim.gui.dialogs.studies.auto_fit import FitDialog
@@ -32,13 +31,11 @@ def user(start_annsim):
 
 def take_data(user, path, targets=()):
     user.drop_file(path)
-    dialog = user.dialog(ImportDialog)
-    for name in targets:
-        user.mark(dialog, name, "target")
-    summary = dialog.summary.text()
-    user.click(dialog.accept_button)
     user.settle()
-    return summary
+    for name in targets:
+        user.pick_for_column(name, "Target")
+    user.click(user.window.top_bar.switch["network"])
+    return user.project.data.summary()[0]
 
 
 def take_template(user, name):
@@ -205,10 +202,10 @@ def test_the_tour_learns_two_spirals_and_goes_on_to_the_penguins(user):
     window.data.learn_from(SAMPLES["penguins"].load().table)
     user.settle()
     assert (user.project.network.sizes, user.document.faults) == ("8-6-6-3", [])
-    for name, role in (("body_mass_g", "Target: a number"), ("species", "Input: a category")):
-        user.click(window.data_panel.role_buttons[name])
-        user.pick(window.data_panel.menu, role)
-        user.settle()
+    user.click(window.data_panel.page_link)
+    user.pick_for_column("body_mass_g", "Target")
+    user.pick_for_column("species", "Input")
+    user.click(window.top_bar.switch["network"])
     assert (user.project.network.sizes, user.document.faults) == ("10-6-6-1", [])
     train(user)
     assert metrics(user.project)["body_mass_g"]["test"]["r2"] > 0.7

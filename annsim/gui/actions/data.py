@@ -6,9 +6,7 @@ from typing import TYPE_CHECKING
 from annsim.data.examples.generators import GENERATORS
 from annsim.data.examples.samples import SAMPLES, SampleTable
 from annsim.gui.actions.base import DATA, Action, Group, has_model
-from annsim.gui.dialogs.data.editor import DataEditor
 from annsim.gui.dialogs.data.lags import choose_lags
-from annsim.gui.dialogs.data.typed_table import NewTableDialog
 from annsim.gui.dialogs.prediction.forecast import ForecastDialog
 from annsim.gui.state.data_changes import prepare_and_use
 from annsim.gui.state.document import Document
@@ -29,15 +27,13 @@ def _use(sample: SampleTable, window: "MainWindow") -> None:
     prepare_and_use(window.document, _(sample.title), sample.load)
 
 
-def _new_table(window: "MainWindow") -> None:
-    NewTableDialog(window, window.data.learn_from).open()
-
-
-def _edit_table(window: "MainWindow") -> None:
-    shown = [editor for editor in window.findChildren(DataEditor) if editor.isVisible()]
-    editor = shown[0] if shown else DataEditor(window, window.document)
-    editor.show()
-    editor.activateWindow()
+def _toggle_scatter(window: "MainWindow") -> None:
+    was_shown = window.page_name == "data"
+    window.show_page("data")
+    if was_shown:
+        window.data_page.toggle_scatter()
+    else:
+        window.data_page.show_scatter()
 
 
 def _forecast(window: "MainWindow") -> None:
@@ -77,17 +73,21 @@ GROUPS = (
                 lambda w: w.data.paste_data(),
                 "Ctrl+Shift+V",
             ),
-            Action(
-                "columns", N_("Columns and roles…"), lambda w: w.data.edit_columns(), "", _has_data
-            ),
+            _bringing_data("new_table", N_("Type a new table"), lambda w: w.data.new_table()),
         ],
     ),
     Group(
         DATA,
-        15,
+        27,
         [
-            _bringing_data("new_table", N_("Type a new table…"), _new_table),
-            Action("edit_table", N_("Edit the table…"), _edit_table, "Ctrl+T", _has_data),
+            Action(
+                "test_rows",
+                N_("Add test rows from a file…"),
+                lambda w: w.data.choose_test_rows(),
+                "",
+                _has_rows,
+            ),
+            Action("scatter", N_("Scatter plot"), _toggle_scatter, "", _has_data),
         ],
     ),
     Group(

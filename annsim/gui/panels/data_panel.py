@@ -1,4 +1,4 @@
-"""The data panel, which shows each column's role, the split and the scaling."""
+"""The data panel, which sums up the table and sets its lags, split and scaling."""
 
 from collections.abc import Callable
 from functools import partial
@@ -6,10 +6,9 @@ from typing import Any
 
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
-from PySide6.QtWidgets import QPushButton, QWidget
+from PySide6.QtWidgets import QWidget
 
 from annsim.data.coding import SCALING_TITLES
-from annsim.data.column import Column
 from annsim.data.dataset import Dataset
 from annsim.data.split import SUBSET_TITLES, Split, Subset
 from annsim.gui.state.data_changes import change_data
@@ -23,50 +22,24 @@ from annsim.gui.widgets.basic import (
     column,
     heading,
     label,
-    new_menu,
     restyle,
     row,
     tip,
-    under,
 )
 from annsim.gui.widgets.form import Form, FormField, form_fields_of
-from annsim.i18n import N_, _
+from annsim.i18n import _, listing
 
-COLUMNS_IN_SIGHT = 6  # without scrolling, on a small screen
-MOST_COLUMNS_LISTED = 12
+MOST_NAMES = 4
 
 
-def role_text(column: Column) -> str:
-    """A column's role in words, with the number of classes if the column holds text."""
-    if column.role == "ignored":
-        return _("ignored")
-    role = _("input") if column.role == "input" else _("target")
-    classes = _("{role}, {count} classes").format(role=role, count=len(column.labels))
-    return classes if column.is_text else role
+def overruling_sentence() -> str:
+    return _("This network overrules some of your set-up. The next network gets your own again.")
 
 
 def _lags_text(data: Dataset) -> str:
     if not data.is_sequence:
         return _("none…")
     return _("up to {lag:,}…").format(lag=data.table.longest_lag)
-
-
-ROLE_CHOICES: dict[str, Callable[[Column], Column]] = {
-    N_("Input: a number"): lambda column: column.as_number().but(role="input"),
-    N_("Input: a category"): lambda column: column.as_category().but(role="input"),
-    N_("Target: a number"): lambda column: column.as_target("regression"),
-    N_("Target: classes"): lambda column: column.as_target("classification"),
-    N_("Ignore"): lambda column: column.but(role="ignored"),
-}
-
-
-def _choice_of(column: Column) -> str:
-    """The key in `ROLE_CHOICES` that describes a column."""
-    if column.role == "input":
-        return "Input: a category" if column.is_text else "Input: a number"
-    if column.role == "target":
-        return "Target: classes" if column.is_text else "Target: a number"
-    return "Ignore"
 
 
 class SplitBar(QWidget):
@@ -93,23 +66,21 @@ class SplitBar(QWidget):
 
 
 class DataPanel(QWidget):
-    """A summary of the project's table, with controls for its roles, lags, split and scaling."""
+    """A summary of the project's table, with controls for its lags, split and scaling."""
 
     def __init__(
         self,
         document: Document,
         open_data: Callable[[], None],
-        edit_columns: Callable[[], None],
         fit: Callable[[], None],
         choose_lags: Callable[[], object],
     ) -> None:
         super().__init__()
-        self._document, self._edit_columns = document, edit_columns
+        self._document = document
         self._choose_lags = choose_lags
         self._shown: Dataset | None = None
         self._slot = Slot()
         self.form: Form | None = None
-        self.role_buttons: dict[str, QPushButton] = {}
         drop = button(
             _("Drop a CSV, Excel or .mat file,\npaste cells, or click to choose"), open_data, "drop"
         )
@@ -135,18 +106,17 @@ class DataPanel(QWidget):
         table = data.table
         layout = column(ShortLabel(table.name or _("Table"), "strong"), spacing=3)
         layout.addWidget(label("\n".join(data.summary()), "caption", wrap=True))
-        layout.addSpacing(3)
-        columns = list(table.columns)
-        if len(columns) > COLUMNS_IN_SIGHT:  # so the targets go first, where they are seen
-            columns.sort(key=lambda each: each.role != "target")
-        if len(columns) > MOST_COLUMNS_LISTED:
-            del columns[COLUMNS_IN_SIGHT:]
-        self.role_buttons = {each.name: self._role_button(each) for each in columns}
-        for name, role in self.role_buttons.items():
-            layout.addLayout(row(ShortLabel(name), None, role))
-        if len(columns) < len(table.columns):
-            text = _("All {count:,} columns…").format(count=len(table.columns))
-            layout.addWidget(button(text, self._edit_columns, "link"))
+        inputs = [each for each in table.columns if each.role == "input"]
+        for title, columns in (_("Inputs"), inputs), (_("Targets"), table.targets):
+            if names := [each.name for each in columns[: MOST_NAMES + 1]]:
+                shown = ShortLabel(listing(names, MOST_NAMES))
+                layout.addLayout(row(label(title, "muted"), None, shown))
+        show_page = partial(self._document.page_requested.emit, "data")
+        self.page_link = button(_("Table, roles and checks…"), show_page, "link")
+        self.page_link.setProperty("small", True)
+        layout.addLayout(row(self.page_link, None))
+        if data.adaptation is not None:
+            layout.addWidget(label(overruling_sentence(), "caption", wrap=True))
 
         if table.n_rows > 1 and (table.targets or len(table.taps) == 1):
             self.lags = button(_lags_text(data), self._choose_lags, "link")
@@ -175,31 +145,6 @@ class DataPanel(QWidget):
         layout.addWidget(SplitBar(counts))
         layout.addWidget(self.form)
         return boxed(layout)
-
-    def _role_button(self, each: Column) -> QPushButton:
-        def show_menu() -> None:
-            choices = {
-                _(text): partial(self._change_column, each.name, change)
-                for text, change in ROLE_CHOICES.items()
-            }
-            self.menu = new_menu(self, choices)
-            for action, text in zip(self.menu.actions(), ROLE_CHOICES, strict=True):
-                action.setCheckable(True)
-                action.setChecked(text == _choice_of(each))
-            self.menu.popup(under(made))
-
-        made = button(f"{role_text(each)} ▾", show_menu, "link")
-        made.setAccessibleName(f"{each.name}: {role_text(each)}")
-        colours = theme.current()
-        styles = {"ignored": f"color: {colours.muted}", "target": "font-weight: 700", "input": ""}
-        made.setStyleSheet(f"font-size: {colours.small}px; {styles[each.role]}")
-        return made
-
-    def _change_column(self, name: str, change: Callable[[Column], Column]) -> None:
-        def changed(data: Dataset) -> Dataset:
-            return data.with_table(data.table.with_columns(map(change, data.table.named([name]))))
-
-        change_data(self._document, _("Change a role"), changed)
 
     def _change(self, name: str, value: Any, _gesture: object) -> None:
         def changed(data: Dataset) -> Dataset:

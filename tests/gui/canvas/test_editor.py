@@ -11,7 +11,6 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from annsim.formatting import short_number
-from annsim.gui.dialogs.data.roles import ImportDialog
 from annsim.gui.state.hover import Probe
 from annsim.gui.state.selection import Selection
 from annsim.network.layout import Layout
@@ -249,7 +248,8 @@ def test_a_damaged_copy_is_refused_and_cells_are_pasted_as_data(user, trained):
     assert "damaged" in user.window.status.sentence.text() and user.project is trained
     QApplication.clipboard().setText("a\ty\n1.5\t3.5\n4\t6.5\n2\t1.5\n")
     user.press("Ctrl+V")
-    assert user.dialog(ImportDialog).table.n_rows == 3
+    user.settle()
+    assert user.project.data.table.n_rows == 3 and user.window.page_name == "data"
 
 
 def test_a_layer_is_renamed_in_place(user):

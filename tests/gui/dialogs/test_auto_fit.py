@@ -84,9 +84,8 @@ def test_cancelling_leaves_the_project_as_it_was(start_annsim):
 
 def test_a_role_that_was_changed_just_before_is_the_one_that_is_fitted(start_annsim):
     user = start_annsim(Project(data=build(X, HEIGHT).data))
-    user.click(user.window.data_panel.role_buttons["x3"])
-    user.pick(user.window.data_panel.menu, "Ignore")
-    user.click(user.window.data_panel.fit)
+    user.window.data.editor.change("", lambda table: table.with_roles(ignore=["x3"]), is_slow=True)
+    user.click(user.window.top_bar.buttons["fit_data"])
     user.wait_until(user.dialog(FitDialog).bar.isHidden)
     assert user.project.choice and user.project.data.table.named(["x3"])[0].role == "ignored"
 

@@ -8,15 +8,13 @@ import pytest
 import scipy.io
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QMessageBox
+from PySide6.QtWidgets import QApplication
 
 import annsim
-from annsim.gui.dialogs.data.editor import DataEditor
-from annsim.gui.dialogs.data.roles import ImportDialog
-from annsim.gui.dialogs.data.typed_table import NewTableDialog
 from annsim.gui.dialogs.prediction.predict import PredictionDialog, RowsDialog
+from annsim.gui.state.data_changes import change_data
 
-SHIFT, TOOLTIP = Qt.KeyboardModifier.ShiftModifier, Qt.ItemDataRole.ToolTipRole
+TOOLTIP = Qt.ItemDataRole.ToolTipRole
 MIXES = "<b>sand</b>,kind,y\n1,soft,2\n2,hard,5\n4,soft,8\n3,hard,7\n5,soft,10\n2.5,hard,6\n"
 
 
@@ -48,77 +46,20 @@ def paste(user, dialog, text):
     user.settle()
 
 
-def test_a_table_is_typed_from_nothing_and_not_lost_by_a_slip(start_annsim):
-    user = start_annsim()
-    user.window.commands["new_table"].trigger()
-    dialog = user.dialog(NewTableDialog)
-    click_cell(user, dialog.sheet, 0, 0)
-    type_cells(user, dialog.sheet, "0", "0", "0")
-    type_cells(user, dialog.sheet, "0", "1", "1")
-    paste(user, dialog, "1\t0\t1\n1\t1\t0\n")
-    user.click_button(dialog, "Cancel")
-    user.click_button(user.dialog(QMessageBox), "Cancel")
-    user.click(dialog.accept_button)
-    user.click(user.dialog(ImportDialog).accept_button)
-    user.settle()
-    table = user.project.data.table
-    assert [column.values.tolist() for column in table.inputs] == [[0, 0, 1, 1], [0, 1, 0, 1]]
-    assert [table.targets[0].text_at(row) for row in range(4)] == ["0", "1", "1", "0"]
-
-
-def test_the_editor_keeps_the_weights_refuses_a_word_and_can_be_undone(trained):
-    user, before = trained, trained.project
-    user.press("Ctrl+T")
-    editor = user.dialog(DataEditor)
-    click_cell(user, editor.sheet, 0, 0)
-    type_cells(user, editor.sheet, "much")
-    assert "“much” is not one" in editor.problem.text() and user.project is before
-    type_cells(user, editor.sheet, "1,5")
-    click_cell(user, editor.sheet, 6, 0)
-    paste(user, editor, "Y\tkind\t<b>sand</b>\n20\tSOFT\t9\n")
-    sand, kind, y = user.project.data.table.columns
-    assert (sand.values[1], sand.values[6], kind.text_at(6), y.values[6]) == (1.5, 9, "soft", 20)
-    assert np.array_equal(user.project.kept_weights, before.kept_weights)
-    assert editor.refit.isVisible()  # 9 is outside the scaling's range
-    click_cell(user, editor.sheet, 2, 1)
-    user.click_button(editor, "Delete rows")
-    assert 4 not in user.project.data.table.columns[0].values
-    for _ in range(3):
-        user.click(editor.sheet.undo_button)
-    assert user.project.data == before.data
-
-
-def ignore_column(user, name):
-    user.click(user.window.data_panel.role_buttons[name])
-    user.pick(user.window.data_panel.menu, "Ignore")
-
-
 def test_changes_to_the_data_that_overlap_are_all_made_and_in_their_own_project(trained):
     user, before, go_on = trained, trained.project, threading.Event()
     user.document.jobs.start(go_on.wait, bool, description="Busy")
-    ignore_column(user, "kind")
-    ignore_column(user, "y")
+    change_data(user.document, "", lambda data: data.with_scaling("mapstd"))
+    change_data(user.document, "", lambda data: data.with_split(data.split.but(seed=7)))
     go_on.set()
     user.settle()
-    assert [each.role for each in user.project.data.table.columns][1:] == ["ignored"] * 2
+    assert (user.project.data.scaling, user.project.data.split.seed) == ("mapstd", 7)
 
     user.document.open(before)
-    ignore_column(user, "kind")
+    change_data(user.document, "", lambda data: data.with_scaling("mapstd"))
     user.document.open(before)
     user.settle()
     assert user.project is before
-
-
-def test_a_new_class_is_added_only_after_a_question(trained):
-    user = trained
-    user.press("Ctrl+T")
-    editor = user.dialog(DataEditor)
-    click_cell(user, editor.sheet, 0, 1)
-    type_cells(user, editor.sheet, "firm")
-    assert user.project.data.coding.n_inputs == 2
-    user.click_button(user.dialog(QMessageBox), "Add the class")
-    user.wait_until(lambda: user.project.data.coding.n_inputs == 4)
-    assert user.project.epoch == 0
 
 
 def test_typed_and_pasted_rows_are_predicted_flagged_and_saved(trained, tmp_path):

@@ -5,7 +5,6 @@ import pytest
 from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QApplication, QLabel, QMessageBox
 
-from annsim.gui.dialogs.data.roles import ImportDialog
 from annsim.gui.state.training_thread import FULL_SPEED
 from annsim.gui.system import theme
 from annsim.gui.views.base import all_views
@@ -135,12 +134,8 @@ def test_a_role_can_be_changed_and_names_stay_text(start_annsim):
     user = start_annsim()
     QApplication.clipboard().setText("<b>a</b>\tb\ty\n1.5\t2\t3.5\n4\t7\t6.5\n2\t3\t1.5\n")
     user.press("Ctrl+Shift+V")
-    user.click(user.dialog(ImportDialog).accept_button)
     user.settle()
-    user.click(user.window.data_panel.role_buttons["<b>a</b>"])
-    menu = user.window.data_panel.menu
-    user.click(menu, menu.actionGeometry(menu.actions()[-1]).center())
-    user.settle()
+    user.pick_for_column("<b>a</b>", "Ignored")
     assert [column.role for column in user.project.data.table.columns] == [
         "ignored",
         "input",

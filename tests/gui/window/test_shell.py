@@ -10,7 +10,6 @@ from PySide6.QtGui import QImage
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QWidget
 
-from annsim.gui.dialogs.data.roles import ImportDialog
 from annsim.gui.panels.rule_chooser import DETAIL, NAME, SUITS
 from annsim.gui.state.training_thread import FULL_SPEED
 from annsim.gui.system import theme
@@ -39,7 +38,8 @@ def test_fit_my_data_goes_from_a_file_to_a_trained_network(start_annsim, tmp_pat
     user.window.show_start_page()
     user.click(user.window.start_page.fit)
     user.give_file(tmp_path / "t.csv")
-    user.click(user.dialog(ImportDialog).accept_button)
+    user.settle()
+    user.click(user.window.top_bar.buttons["fit_data"])
     user.qtbot.waitUntil(lambda: user.project.trained, timeout=60_000)
     assert user.window.canvas.isVisible()
     assert user.project.predict([[1.0]]) == pytest.approx(np.sin(1), abs=0.01)
@@ -266,7 +266,6 @@ def test_data_dropped_on_the_start_page_begins_a_new_project(start_annsim, tmp_p
     user.settle()
     user.window.show_start_page()
     user.drop_file(tmp_path / "t.csv")
-    user.click(user.dialog(ImportDialog).accept_button)
     user.settle()
     assert user.document.path is None and not user.project.network.layers
     assert user.project.data.table.n_rows == 20

@@ -1,33 +1,50 @@
 """The commands that load data to learn from or to predict. Files are read in jobs."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from PySide6.QtWidgets import QApplication, QWidget
 
+from annsim.data.adapting import as_set_up
+from annsim.data.carrying_over import carried_over, is_reading_of
+from annsim.data.column_edits import blank_table
 from annsim.data.dataset import Dataset
 from annsim.data.examples.generators import Generator
+from annsim.data.own_test_rows import with_test_rows
 from annsim.data.readers import tsplib
 from annsim.data.readers.read import read_table
-from annsim.data.readers.source import DataFile
+from annsim.data.readers.source import DataFile, ReadOptions
 from annsim.data.table import Table
 from annsim.data.writer import is_workbook, save_rows
 from annsim.gui.dialogs.data.generator import GeneratorDialog
-from annsim.gui.dialogs.data.reading import preview
-from annsim.gui.dialogs.data.roles import ImportDialog
+from annsim.gui.dialogs.data.reading import read_file
 from annsim.gui.dialogs.prediction.predict import PredictionDialog, predict_source
 from annsim.gui.files.projects import FileCommands, Then, data_kinds
-from annsim.gui.state.data_changes import prepare_and_use
+from annsim.gui.state.data_changes import TableEditor, prepare_and_use
 from annsim.gui.state.document import Document
 from annsim.gui.widgets import dialogs
 from annsim.i18n import _
+from annsim.project.edits.resize_to_data import with_fitted_data
 from annsim.project.model import cluster_layer
 from annsim.project.prediction.new_rows import PredictedRows
 from annsim.project.project import Project
 from annsim.project.templates.base import only_labels_targets
 from annsim.project.templates.registry import template_for, untouched_template
 from annsim.project.templates.salesman import open_cities, with_cities
+
+MOST_LOSSES_NAMED = 12
+
+
+@dataclass(frozen=True)
+class FileReading:
+    """One reading of a file: the file, the options that the user chose, and the table as read."""
+
+    source: DataFile
+    options: ReadOptions
+    table: Table
 
 
 class DataCommands:
@@ -36,6 +53,8 @@ class DataCommands:
     def __init__(self, window: QWidget, document: Document, files: FileCommands) -> None:
         self._window, self._document, self._files = window, document, files
         self._jobs = document.jobs
+        self.editor = TableEditor(document)
+        self._readings: list[FileReading] = []  # of the latest file; Undo may return to any
         self._last_generated: dict[type[Generator], Generator] = {}
 
     def _choose(
@@ -47,22 +66,96 @@ class DataCommands:
         self._choose(_("Open data"), self.open_data)
 
     def open_data(self, path: Path, use: Callable[[Table], object] | None = None) -> None:
-        """Preview a file, and give its table to `use`, or by default to the project."""
+        """Read a file, and give its table to `use`, or by default to the project."""
         self._files.note_as_read(path)
         reading, opened = _("Reading {file}…").format(file=path.name), partial(DataFile.open, path)
         if path.suffix.lower() == tsplib.SUFFIX:
             self._jobs.start(partial(open_cities, path), self._use_cities, description=reading)
-        elif use is None:
-            self._preview_and_learn(reading, opened)
         else:
-            preview(self._window, self._jobs, reading, opened, use)
+            self._read(reading, opened, use or self._learn_and_show)
 
-    def _preview_and_learn(self, reading: str, opened: Callable[[], DataFile]) -> None:
-        def suited(table: Table) -> Table:
-            needs_no_target = only_labels_targets(self._document.project)
-            return table.with_labels_only() if needs_no_target else table
+    def _read(
+        self, description: str, opened: Callable[[], DataFile], use: Callable[[Table], object]
+    ) -> None:
+        def take(source: DataFile, options: ReadOptions, table: Table) -> None:
+            self._readings = [FileReading(source, options, table)]
+            use(table)
 
-        preview(self._window, self._jobs, reading, opened, self.learn_from, suited)
+        read_file(self._window, self._jobs, description, opened, take)
+
+    def _learn_and_show(self, table: Table) -> None:
+        needs_no_target = only_labels_targets(self._document.project)
+        self.learn_from(table.with_labels_only() if needs_no_target else table, self._show_page)
+
+    def _show_page(self) -> None:
+        self._document.page_requested.emit("data")
+
+    def reading_at_hand(self) -> FileReading | None:
+        """The reading that the project's table came from, if its file is still in memory."""
+        if (data := self._document.project.data) is None:
+            return None
+        alike = [each for each in self._readings if is_reading_of(each.table, data.table)]
+        return max(
+            reversed(alike),
+            key=lambda each: (each.table.n_rows, each.table.guesses == data.table.guesses),
+            default=None,
+        )
+
+    def ask_how_to_read(self) -> None:
+        self.read_again({}, always_ask=True)
+
+    def read_again(self, changes: Mapping[str, Any], always_ask: bool = False) -> None:
+        """Read the table's file with some `ReadOptions` changed, keeping the roles and steps."""
+        if (first := self.reading_at_hand()) is None:
+            return
+        lost: list[str] = []
+
+        def take(source: DataFile, options: ReadOptions, table: Table) -> None:
+            self._readings.append(FileReading(source, options, table))
+            if table != first.table:
+                self.editor.edit(_("Read the file again"), partial(edit, table), True, tell)
+
+        def edit(again: Table, project: Project) -> Project:
+            own = as_set_up(project.dataset)
+            table, lost[:] = carried_over(first.table, own.table, again)
+            # The split stays if the user chose it, and otherwise suits the new number of rows.
+            is_usual = own.split == Dataset.prepare(first.table).split
+            data = Dataset.prepare(table, None if is_usual else own.split, own.scaling)
+            return with_fitted_data(project, _suited(project, data))
+
+        def tell() -> None:
+            if lost:
+                opening = _("These no longer apply, and were left out. Undo brings them back.")
+                dialogs.tell(self._window, "\n".join([opening, "", *lost[:MOST_LOSSES_NAMED]]))
+
+        description = _("Reading {file}…").format(file=first.source.file)
+        options = replace(first.options, **changes)
+        read_file(
+            self._window, self._jobs, description, lambda: first.source, take, options, always_ask
+        )
+
+    def choose_test_rows(self) -> None:
+        """Ask for a second file, and add its rows to the table as the test rows."""
+        title = _("Add test rows")
+
+        def add(_source: DataFile, _options: ReadOptions, other: Table) -> None:
+            def edit(project: Project) -> Project:
+                data = project.dataset
+                return with_fitted_data(project, data.with_table(with_test_rows(data.table, other)))
+
+            self.editor.edit(title, edit, True, self._show_page)
+
+        def read(path: Path) -> None:
+            self._files.note_as_read(path)
+            reading = _("Reading {file}…").format(file=path.name)
+            read_file(self._window, self._jobs, reading, partial(DataFile.open, path), add)
+
+        self._choose(title, read)
+
+    def new_table(self) -> None:
+        """Give the project an empty table, to type into on the Data page."""
+        prepare = partial(Dataset.prepare, blank_table())
+        prepare_and_use(self._document, _("New table"), prepare, then=self._show_page)
 
     def _use_cities(self, cities: Dataset) -> None:
         self._document.training.pause()
@@ -89,12 +182,12 @@ class DataCommands:
             FitDialog(self._window, self._document).open()
 
     def choose_and_fit(self) -> None:
-        """Ask for a file, and start the automatic fit on it in a new project."""
+        """Ask for a file, and show it on the Data page of a new project, ready to be fitted."""
 
         def begin(data: Dataset) -> None:
             self._document.open(Project())  # so that Save does not overwrite the last project
             if self._document.replace_model(_("Open data"), lambda _old: Project(data=data)):
-                self.fit()
+                self._show_page()
 
         def fit(table: Table) -> None:
             self._jobs.start(
@@ -107,40 +200,26 @@ class DataCommands:
 
     def paste_data(self) -> None:
         pasted = partial(DataFile, _("Pasted cells"), QApplication.clipboard().text())
-        self._preview_and_learn(_("Reading the pasted cells…"), pasted)
+        self._read(_("Reading the pasted cells…"), pasted, self._learn_and_show)
 
-    def learn_from(self, table: Table) -> None:
-        """Make a table the project's data."""
+    def learn_from(self, table: Table, then: Then | None = None) -> None:
+        """Make a table the project's data, and call `then`."""
         project = self._document.project
-        template = template_for(project.stage.rule.name)
         if (chosen := untouched_template(project)) is not None:  # rebuild it for the new data
             prepare_and_use(
                 self._document,
                 _("Open data"),
                 lambda: chosen.suited(Dataset.prepare(table)),
                 edit=partial(chosen.build, rule=None),
+                then=then,
             )
-            return
-
-        def prepare() -> Dataset:
-            data = Dataset.prepare(table)
-            return (
-                template.suited(data) if cluster_layer(project) else data
-            )  # clusters use every row
-
-        prepare_and_use(self._document, _("Open data"), prepare)
-
-    def edit_columns(self) -> None:
-        """Open the dialog that changes the columns' kinds and roles."""
-        if (data := self._document.project.data) is not None:
-
-            def use(table: Table) -> None:
-                if table != data.table:
-                    prepare_and_use(
-                        self._document, _("Change roles"), partial(data.with_table, table)
-                    )
-
-            ImportDialog(self._window, data.table, use).open()
+        else:
+            prepare_and_use(
+                self._document,
+                _("Open data"),
+                lambda: _suited(project, Dataset.prepare(table)),
+                then=then,
+            )
 
     def generate(self, kind: type[Generator]) -> None:
         """Ask for a generator's settings, if it has any, and use the data that it makes."""
@@ -183,3 +262,8 @@ class DataCommands:
             )
 
         self._files.export(_("Save predictions"), stem + suffix, write, parent, then)
+
+
+def _suited(project: Project, data: Dataset) -> Dataset:
+    """The data as the project's network needs it, if that clusters, and so uses every row."""
+    return template_for(project.stage.rule.name).suited(data) if cluster_layer(project) else data

@@ -14,7 +14,7 @@ from annsim.data.readers.source import DataFile, ReadOptions
 from annsim.data.table import Table
 from annsim.errors import InputError
 from annsim.gui.dialogs.data.reading import ReadingDialog, has_several_blocks
-from annsim.gui.dialogs.data.typed_table import DraftDialog
+from annsim.gui.dialogs.prediction.draft import DraftDialog
 from annsim.gui.jobs.jobs import Jobs
 from annsim.gui.state.document import Document
 from annsim.gui.state.view_updater import model_kernels

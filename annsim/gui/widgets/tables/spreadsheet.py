@@ -70,8 +70,6 @@ class Spreadsheet(CopyableTable):
     def __init__(self, name: str) -> None:
         super().__init__(name)
         self.names: Sequence[str] = ()  # of the columns, to recognise a pasted row of headings
-        # Lets the owner take pasted text as a whole new table, and say whether it did.
-        self.take_whole: Callable[[str], bool] = lambda text: False
         self.cells.has_blank_row, self.cells.can_edit = True, lambda row, column: True
         self.cells.typed.connect(lambda row, place, text: self.written.emit(row, {place: [text]}))
         self.setShowGrid(True)
@@ -121,8 +119,7 @@ class Spreadsheet(CopyableTable):
         rows, columns = self.chosen()
         text = QApplication.clipboard().text()
         try:
-            if not self.take_whole(text):
-                self.written.emit(rows.start, pasted_block(text, self.names, columns.start))
+            self.written.emit(rows.start, pasted_block(text, self.names, columns.start))
         except InputError as error:
             self.refused.emit(without_options(str(error)))
 

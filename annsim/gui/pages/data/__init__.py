@@ -1,0 +1,1 @@
+"""The Data page: the table itself, with its checks and its steps."""
