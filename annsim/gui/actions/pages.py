@@ -37,7 +37,7 @@ GROUPS = (
         VIEW,
         1,
         [
-            _turning_to("data", "Ctrl+1"),
+            _turning_to("data", "Ctrl+1; Ctrl+T"),
             _turning_to("network", "Ctrl+2"),
             _turning_to("results", "Ctrl+3", has_results),
         ],

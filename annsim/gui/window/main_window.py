@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING, cast
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence
@@ -18,7 +19,6 @@ from annsim.gui.actions.base import MENUS, Action, Group, all_groups
 from annsim.gui.actions.pages import has_results
 from annsim.gui.canvas.canvas import Canvas
 from annsim.gui.dialogs.data.commands import DataCommands
-from annsim.gui.dialogs.data.editor import DataEditor
 from annsim.gui.dialogs.studies.study import open_study
 from annsim.gui.files.figures import FigureCommands
 from annsim.gui.files.projects import FileCommands
@@ -49,6 +49,9 @@ from annsim.gui.window.workspace import Workspace
 from annsim.i18n import LANGUAGES, _, language
 from annsim.project.faults import find_faults
 from annsim.project.lessons.experiments import with_lesson_start
+
+if TYPE_CHECKING:
+    from annsim.gui.pages.data.page import DataPage
 
 RIGHT_WIDTH = 23  # in units of the font size
 
@@ -83,6 +86,11 @@ class MainWindow(QMainWindow):
         self.document.page_requested.connect(self.show_page)
         self.document.row_requested.connect(self._show_row)
         self._follow()
+
+    @property
+    def data_page(self) -> "DataPage":
+        """The Data page, once it has been shown."""
+        return cast("DataPage", self.pages.built["data"])
 
     def show_page(self, name: str) -> None:
         """Turn to the page "data", "network" or "results". Results needs a trained model."""
@@ -126,9 +134,6 @@ class MainWindow(QMainWindow):
         document.history.forget_labels()
         self._build_menus()
         self._build_again(page, was_at_start)
-        for editor in self.findChildren(DataEditor):  # the only dialog that is not modal
-            if editor.isVisible() and editor.close():
-                self.commands["edit_table"].trigger()
 
     def _build_again(self, page: str, at_start: bool) -> None:
         self.start_page, self.page_name = None, "network"
@@ -235,7 +240,6 @@ class MainWindow(QMainWindow):
         self.data_panel = DataPanel(
             document,
             self.data.choose_data,
-            self.data.edit_columns,
             self.commands["fit_data"].trigger,
             self.commands["lags"].trigger,
         )
@@ -272,7 +276,9 @@ class MainWindow(QMainWindow):
     # These two import late, since the pages would otherwise delay the program's start.
 
     def _make_data_page(self) -> Page:
-        return Page(self.document)
+        from annsim.gui.pages.data.page import DataPage
+
+        return DataPage(self.document, self.data, self.commands)
 
     def _make_results_page(self) -> Page:
         from annsim.gui.pages.results.page import ResultsPage
