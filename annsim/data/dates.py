@@ -35,6 +35,11 @@ def are_dates(name: str, labels: Sequence[str]) -> bool:
     return bool(TIME_NAME.fullmatch(plain(name))) or not all(map(_RATIO.fullmatch, labels))
 
 
+def is_date(text: str) -> bool:
+    """Whether a text has the form of a date or a time."""
+    return bool(_DATE.fullmatch(plain(text)) or PACKED_DATE.fullmatch(text.partition(" ")[0]))
+
+
 def holds_packed_dates(column: Column) -> bool:
     """Whether a column's numbers are dates such as 20260131, or months such as 202601."""
     if column.is_text or not column.values.size or not PACKED_DATE.fullmatch(column.text_at(0)):

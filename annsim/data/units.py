@@ -76,7 +76,7 @@ def without_unit(cells: Sequence[Cell], expected: str = "") -> tuple[Sequence[Ce
     if not expected and not any(unit_in(cell) not in "%％" for cell in evenly_spaced(cells)):
         return cells, ""
     texts = (cell for cell in dict.fromkeys(cells) if isinstance(cell, str))
-    parts = {cell: found for cell in texts if (found := _WITH_UNIT.fullmatch(cell.strip()))}
+    parts = {cell: found for cell in texts if (found := _WITH_UNIT.fullmatch(cell_text(cell)))}
     units: dict[str, None] = dict.fromkeys(found["unit"] for found in parts.values())
     unit = expected or next(iter(units), "")
     alike = {each for each in units if same_unit(each, unit)}

@@ -54,8 +54,8 @@ def _listed(groups: Sequence[Sequence[str]], sign: str) -> str:
 
 def _quoted(cells: Cells, rows: Sequence[int]) -> str:
     """The first few distinct cells of some rows."""
-    texts = dict.fromkeys(f"“{cell_text(cells[row])[:LONGEST_QUOTE]}”" for row in rows)
-    return short_listing(list(texts), MOST_QUOTED)
+    texts = dict.fromkeys(" ".join(cell_text(cells[row]).split()) for row in rows)
+    return short_listing([f"“{text[:LONGEST_QUOTE]}”" for text in texts], MOST_QUOTED)
 
 
 def _correcting(

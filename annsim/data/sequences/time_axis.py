@@ -13,7 +13,7 @@ from itertools import pairwise
 import numpy as np
 
 from annsim.data.column import Column
-from annsim.data.dates import PACKED_DATE, as_dates, as_times_of_day
+from annsim.data.dates import PACKED_DATE, as_dates, as_times_of_day, is_date
 from annsim.data.table import Table
 from annsim.errors import InputError
 from annsim.i18n import _
@@ -112,7 +112,8 @@ def runs_backwards(clock: Column | None) -> bool:
         [*present[:SAMPLE_ROWS], *present[:: present.size // SAMPLE_ROWS + 1], present[-1]]
     )
     if clock.is_text:
-        times_by_order = _times_by_order([clock.text_at(row) for row in rows])
+        texts = list(filter(is_date, map(clock.text_at, rows)))  # and not a word such as Total
+        times_by_order = _times_by_order(texts) if texts else {}
         # A bare time of day starts again at midnight, and so proves nothing.
         readings = [np.array(times) for order, times in times_by_order.items() if order]
     else:
