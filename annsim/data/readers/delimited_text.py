@@ -13,6 +13,7 @@ import chardet
 from annsim.data.cells import AmbiguousTableError, Cell, is_missing, looks_like_number
 from annsim.data.readers.options import ReadOptions
 from annsim.data.table import check_cell_count
+from annsim.data.units import unit_in
 from annsim.errors import InputError
 from annsim.i18n import N_, _
 from annsim.limits import MAX_CELLS
@@ -210,6 +211,10 @@ def _separator_score(rows: list[list[Cell]], separator: str) -> float:
         width, n_regular = _usual_width([row for row in matrix if all(map(looks_like_number, row))])
     if width == 1:
         return 0.0
+    if separator == " " and width == 2 and len(rows[0]) == 1:
+        units = {unit_in(" ".join(map(str, row))) for row in rows[1:] if len(row) > 1}
+        if len(units) == 1 and all(units):
+            return 0.0  # one name above cells such as "20 cm"
     cells = [cell for row in rows[-20:] for cell in row[:40] if not is_missing(cell)]
     numeric_share = sum(map(looks_like_number, cells)) / max(len(cells), 1)
     # Blanks also fall between words and between groups of digits, so they must win clearly.

@@ -58,7 +58,7 @@ def test_one_cell_in_another_unit_is_refused_and_milli_is_not_mega():
     with pytest.raises(InputError, match="in g here"):
         answers(model_of(IN_KILOGRAMS[0]), "m,b|3,2|4 kg,2|500 g,2")
     with pytest.raises(InputError, match="in MW here"):
-        answers(model_of("p,y|1 mW,.5|5 mW,.7"), "p,b|3 MW,1|4 MW,1")
+        answers(model_of("p,y|1 mW,.5|5 mW,.7"), "p|3 MW|4 MW")
 
 
 def test_percent_signs_mean_what_the_model_s_unit_meant():
