@@ -103,8 +103,8 @@ def test_newest_first_rows_are_answered_in_their_own_order():
     backwards = predicted(model, "|".join(["date,u,y", *rows[::-1]]))
     np.testing.assert_array_equal(backwards.as_array()[::-1], forwards)
     assert np.isfinite(forwards[2:]).all() and "backwards" in backwards.notes[0]
-    with_total = answers(model, "|".join(["date,u,y", *rows[::-1], "Total,30,42"]))
-    assert with_total[:10] == forwards[:1:-1]
+    with_word = answers(model, "|".join(["date,u,y", *rows[::-1], "undated,1.5,0.5"]))
+    assert with_word[:10] == forwards[:1:-1]
 
 
 def test_unnamed_rows_may_still_have_their_one_hot_columns():
