@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from annsim.analysis.scores.disclosure import disclosure
 from annsim.analysis.scores.metrics import ByTarget
 from annsim.analysis.scores.titles import COUNTS, SCORE_TITLES, SHARES
 from annsim.data.split import SUBSET_TITLES
@@ -19,6 +20,7 @@ class TargetScores:
     headings: list[str]  # the model's subsets, and then the linear model's
     n_own: int  # how many of those columns are the model's
     rows: dict[str, list[float | None]]  # by the score's key in `SCORE_TITLES`
+    disclosure: str  # to be shown with the scores, unless it is empty
 
     def texts(self) -> list[list[str]]:
         """Each row as text: the score's title, and then its values."""
@@ -30,7 +32,7 @@ class TargetScores:
 
 def score_tables(project: Project, scores: ByTarget, baseline: ByTarget) -> list[TargetScores]:
     """For each target, the model's `metrics` beside its `baseline_metrics`."""
-    tables = []
+    tables, note = [], disclosure(project.dataset.table)
     for target, own in scores.items():
         linear = baseline.get(target, {})
         columns = [*own.values(), *linear.values()]
@@ -39,7 +41,7 @@ def score_tables(project: Project, scores: ByTarget, baseline: ByTarget) -> list
         headings += [_("linear, {subset}").format(subset=_(SUBSET_TITLES[n])) for n in linear]
         rows = {key: [column.get(key) for column in columns] for key in keys}
         title = project.dataset.table.title_of(target)
-        tables.append(TargetScores(target, title, headings, len(own), rows))
+        tables.append(TargetScores(target, title, headings, len(own), rows, note))
     return tables
 
 

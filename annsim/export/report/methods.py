@@ -12,7 +12,9 @@ from annsim.data.coding import ClassCoding, NumberCoding
 from annsim.data.dataset import Dataset
 from annsim.data.sequences.lags import steps_text
 from annsim.data.split import Subset
+from annsim.data.unit_transforms import transformed_name
 from annsim.export.expression.computation import MAKER
+from annsim.export.report.split import split_sentences
 from annsim.i18n import N_, _, listing, ngettext, paragraph_of
 from annsim.network.layout import Layout
 from annsim.network.model import Layer
@@ -38,6 +40,16 @@ def methods(project: Project) -> list[str]:
     return list(filter(None, map(paragraph_of, parts)))
 
 
+def edited_rows_sentence(project: Project) -> str:
+    """The warning for a model that was trained on other rows than the present ones, or ""."""
+    if not (project.trained and project.dataset.is_edited):
+        return ""
+    return _(
+        "Rows were added, changed or left out after training began. The scores and statistics are "
+        "those of the present rows, but the weights and the scaling also come from earlier ones."
+    )
+
+
 def _listed(names: Sequence[str]) -> str:
     return listing(names, MOST_NAMES)
 
@@ -60,7 +72,13 @@ def _data(project: Project) -> Iterator[str]:
     if targets:
         sentence = ngettext("The target was {names}.", "The targets were {names}.", len(targets))
         yield sentence.format(names=_listed(targets))
-    n_left_out = data.table.n_rows - n_usable
+    if n_excluded := int(data.table.excluded.sum()):
+        yield ngettext(
+            "{count:,} more row was excluded, as the table of steps shows.",
+            "{count:,} more rows were excluded, as the table of steps shows.",
+            n_excluded,
+        ).format(count=n_excluded)
+    n_left_out = data.table.n_rows - n_usable - n_excluded
     if n_left_out and not data.table.longest_lag:
         yield ngettext(
             "{count:,} more row lacked a target, and was not a sample.",
@@ -74,35 +92,18 @@ def _data(project: Project) -> Iterator[str]:
             n_left_out,
         ).format(count=n_left_out)
     if project.stage.rule.problem.has_network:
-        yield from _split(data)
+        yield from split_sentences(data)
         yield from _coding(project, data)
-
-
-def _split(data: Dataset) -> Iterator[str]:
-    counts = {subset.name: data.rows(subset).size for subset in Subset}
-    if not (counts["validation"] or counts["test"]):
-        yield _("No rows were held out.")
-        return
-    shares = {
-        "training": _("{count:,} for training"),
-        "validation": _("{count:,} for validation"),
-        "test": _("{count:,} for testing"),
-    }
-    parts = _listed([shares[name].format(count=count) for name, count in counts.items() if count])
-    subsets = data.subsets[data.usable]
-    if (np.diff(subsets) >= 0).all():
-        sentence = _("The samples were divided in their order: {parts}.")
-    elif np.array_equal(subsets, data.split.draw(subsets.size)):
-        sentence = _("The samples were divided at random, with seed {seed}: {parts}.")
-    else:  # rows have been added or deleted since, so the seed alone would not repeat it
-        sentence = _("The samples were divided as the project file records: {parts}.")
-    yield sentence.format(parts=parts, seed=data.split.seed)
 
 
 def _coding(project: Project, data: Dataset) -> Iterator[str]:
     inputs, targets = data.coding.inputs, learned_targets(project)
     numbers = [each for each in (*inputs, *targets) if isinstance(each, NumberCoding)]
     unscaled = [each.name for each in numbers if each.scaling == "none"]
+    if transformed := [transformed_name(c.name, c.transform) for c in numbers if c.transform]:
+        yield _("The network worked with {names}.").format(names=_listed(transformed))
+    if any(isinstance(each, NumberCoding) and each.transform for each in targets):
+        yield _("Predictions were turned back to the data's units before they were scored.")
     if numbers:
         yield _(_SCALINGS["none" if len(unscaled) == len(numbers) else data.scaling])
     if 0 < len(unscaled) < len(numbers):
@@ -171,6 +172,9 @@ def _setting_text(value: Any) -> str:
 
 def _training(project: Project) -> Iterator[str]:
     run = project.run
+    if run is None and project.trained:
+        yield _("The network was trained, but the record of that run was not kept.")
+        return
     if run is None:
         yield _("No run is recorded, so the weights are as they were set or last left.")
         return

@@ -8,11 +8,13 @@ from importlib.resources import files
 import jinja2
 
 from annsim.analysis.model.equation import linear_equations
+from annsim.analysis.scores.disclosure import disclosure
 from annsim.errors import InputError
 from annsim.export.expression.computation import MAKER, describe, placed_sizes
 from annsim.export.report import tables
 from annsim.export.report.figures import ReportFigure, drawn_offscreen
-from annsim.export.report.methods import methods
+from annsim.export.report.methods import edited_rows_sentence, methods
+from annsim.export.report.steps import standing_checks, step_tables
 from annsim.export.report.tables import ReportTable
 from annsim.export.writers import equation
 from annsim.i18n import _, language, paragraph_of
@@ -52,7 +54,8 @@ def report(
         (scores, baseline), figures = tables.scores_of(project), drawing.result()
     sections = [
         Section(_("Notes"), list(filter(None, project.notes.split("\n\n")))),
-        Section(_("Methods"), methods(project)),
+        Section(_("Methods"), methods(project), step_tables(project.data.table)),
+        Section(_("Checks on the data"), standing_checks(project.data)),
         Section(
             _("Results"),
             tables=list(tables.score_report_tables(project, scores, baseline)),
@@ -68,12 +71,17 @@ def report(
     )
     template = (files("annsim.resources") / "report.html").read_text(encoding="utf-8")
     is_untrained = project.run is None and not project.trained
+    warnings = [
+        _("This network has not been trained.") if is_untrained else "",
+        edited_rows_sentence(project),
+        disclosure(project.data.table),
+    ]
     return environment.from_string(template).render(
         language=language().replace("_", "-"),
         maker=MAKER,
         title=project.data.table.name or _("A neural network"),
         subtitle=" · ".join(filter(None, _facts(project))),
-        warnings=[_("This network has not been trained.")] if is_untrained else [],
+        warnings=list(filter(None, warnings)),
         headlines=list(tables.headlines(project, scores, baseline)),
         sections=[section for section in sections if not section.is_empty],
         words={  # what goes before and after the number, which the page counts for itself

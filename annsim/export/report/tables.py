@@ -8,6 +8,7 @@ from annsim.analysis import auto_fit_summary
 from annsim.analysis.scores.metrics import ByTarget, baseline_metrics, metrics
 from annsim.analysis.scores.table import score_tables, score_text
 from annsim.analysis.scores.titles import IN_UNITS, SCORE_TITLES
+from annsim.analysis.statistics import present_statistics
 from annsim.data.coding import ClassCoding, ColumnCoding
 from annsim.data.split import SUBSET_TITLES
 from annsim.errors import InputError
@@ -66,11 +67,12 @@ def score_report_tables(
 ) -> Iterator[ReportTable]:
     """The score table of each target."""
     for table in score_tables(project, scores, baseline)[:MOST_TARGETS]:
+        remarks = _remarks(list(table.rows), len(table.headings) > table.n_own)
         yield ReportTable(
             _("Scores for {target}, in the data's units").format(target=table.title),
             [_("score"), *table.headings],
             [[title, *map(_typeset, values)] for title, *values in table.texts()],
-            note=paragraph_of(_remarks(list(table.rows), len(table.headings) > table.n_own)),
+            note=paragraph_of(filter(None, [table.disclosure, *remarks])),
         )
 
 
@@ -136,8 +138,9 @@ def study_tables(results: Results) -> list[ReportTable]:
 
 def column_tables(project: Project) -> list[ReportTable]:
     """The tables that describe the model's columns. Ignored columns are not even named."""
-    roles = [(coding, _("input")) for coding in project.dataset.coding.inputs]
-    roles += [(coding, _("target")) for coding in learned_targets(project)]
+    present = present_statistics(project.dataset)
+    roles = [(coding, _("input")) for coding in present.inputs]
+    roles += [(coding, _("target")) for coding in present.targets if learned_targets(project)]
     roles, n_more = roles[-MOST_COLUMNS:], len(roles) - MOST_COLUMNS
     numbers = [
         [titled(project, coding.name), role, *_summary(coding)]

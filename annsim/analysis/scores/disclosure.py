@@ -1,0 +1,35 @@
+"""What a reader must know beside a model's test scores."""
+
+from annsim.data.steps.kinds import Exclusion, row_listing
+from annsim.data.table import Table
+from annsim.i18n import ngettext, paragraph_of
+
+
+def disclosure(table: Table) -> str:
+    """The sentences on test rows that were excluded or changed after a fit, or "" if none was.
+
+    Dropping the test rows that a model gets wrong is an easy way to flatter it.
+    """
+    seen = [(row, step) for step in table.steps for row in step.seen_test_rows]
+    excluded = sorted({row for row, step in seen if isinstance(step, Exclusion)})
+    changed = sorted({row for row, _step in seen}.difference(excluded))
+    sentences = []
+    if excluded:
+        sentence = ngettext(
+            "After a fit, {count:,} test row was excluded (row {rows}), so the test scores may be "
+            "too good.",
+            "After a fit, {count:,} test rows were excluded (rows {rows}), so the test scores may "
+            "be too good.",
+            len(excluded),
+        )
+        sentences.append(sentence.format(count=len(excluded), rows=row_listing(excluded)))
+    if changed:
+        sentence = ngettext(
+            "After a fit, {count:,} test row was changed (row {rows}), so the test scores may be "
+            "too good.",
+            "After a fit, {count:,} test rows were changed (rows {rows}), so the test scores may "
+            "be too good.",
+            len(changed),
+        )
+        sentences.append(sentence.format(count=len(changed), rows=row_listing(changed)))
+    return paragraph_of(sentences)
