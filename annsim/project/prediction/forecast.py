@@ -11,7 +11,10 @@ from annsim.data.coding import NumberCoding
 from annsim.data.column import Column
 from annsim.data.dataset import Dataset
 from annsim.data.sequences.time_axis import extrapolated
+from annsim.data.steps.apply import stepped_columns
+from annsim.data.steps.kinds import MissingCode
 from annsim.data.table import Table, check_cell_count
+from annsim.data.unit_transforms import transformed_name
 from annsim.engine.free_run import FEED, free_outputs
 from annsim.errors import InputError
 from annsim.i18n import _, short_listing
@@ -19,17 +22,38 @@ from annsim.limits import MAX_FORECAST
 from annsim.project.faults import check_runnable, is_runnable
 from annsim.project.model import Model, learned_targets
 from annsim.project.prediction.matching import columns_like
-from annsim.project.prediction.predict import checked_clock
+from annsim.project.prediction.predict import checked_clock, stepped_like
 from annsim.project.project import Project
 
 USUAL_STEPS = 20
+STRETCH = 64  # steps
 
 
 def can_run_free(project: Project) -> bool:
-    """Whether the model can be fed its own predictions: a sequence with only numeric targets."""
+    """Whether the model can be fed its own predictions, and then needs no measured target."""
+    return predicts_series(project) and not _unfed_inputs(project.dataset.table)
+
+
+def predicts_series(project: Project) -> bool:
+    """Whether the model is of a sequence, and has only numeric targets."""
     targets = learned_targets(project)
     are_numbers = bool(targets) and all(isinstance(each, NumberCoding) for each in targets)
     return bool(are_numbers and project.data and project.data.is_sequence and is_runnable(project))
+
+
+def _unfed_inputs(table: Table) -> list[str]:
+    """The inputs that a formula ties to a target, so that their future is not known beforehand.
+
+    Only a target itself is fed back. A column that is derived from one is not, and neither is the
+    past of a column that one is derived from.
+    """
+    if not table.derivations:
+        return []
+    targets = {column.name for column in table.targets}
+    given = [column for column in table.sources if column.role == "input"]
+    planned = table.needed_for(column for column in given if 0 in table.lags_of(column))
+    unknown = targets | (table.needed_for(table.targets) - planned)
+    return [column.name for column in given if unknown & table.needed_for([column])]
 
 
 def free_run(model: Model, data: Dataset, coded: np.ndarray, first: int) -> np.ndarray:
@@ -40,12 +64,53 @@ def free_run(model: Model, data: Dataset, coded: np.ndarray, first: int) -> np.n
     network = model.network
     with np.errstate(over="ignore", invalid="ignore"):  # the model may be unstable
         feeds = _feeds(data, network.output_ranges())
-        outputs = free_outputs(network, model.weights, coded, feeds, first)
+        floors = _floors(data, network.output_ranges())
+        if np.isfinite(floors[feeds["output"]]).any():
+            outputs = _floored_outputs(model, coded, feeds, floors, first)
+        else:
+            outputs = free_outputs(network, model.weights, coded, feeds, first)
     return np.column_stack(model.decode(outputs))
 
 
+def _floors(data: Dataset, ranges: np.ndarray) -> np.ndarray:
+    """For each output, the level below which it stands for the same value: 0 for a square root."""
+    floors = np.full(len(ranges), -np.inf)
+    for coding, at in data.coding.target_units():
+        if isinstance(coding, NumberCoding) and coding.transform == "sqrt":
+            centre, spread = coding.line(ranges[at.start])
+            floors[at] = -centre / spread if spread else -np.inf
+    return floors
+
+
+def _floored_outputs(
+    model: Model, coded: np.ndarray, feeds: np.ndarray, floors: np.ndarray, first: int
+) -> np.ndarray:
+    """`free_outputs`, where an output is raised to its floor before it is fed back.
+
+    The run goes a stretch at a time, and starts anew after each step that falls below a floor.
+    """
+    coded, stretches, start = coded.copy(), [], first
+    while start < len(coded):
+        since = 0 if model.network.is_recurrent else start  # its state needs every earlier step
+        rows = coded[since : start + STRETCH]
+        outputs = free_outputs(model.network, model.weights, rows, feeds, start - since)
+        is_below = (outputs < floors).any(axis=1)
+        outputs = np.maximum(
+            outputs[: is_below.argmax() + 1] if is_below.any() else outputs, floors
+        )
+        for unit, output, lag, scale, offset in feeds.tolist():
+            fed = coded[start + lag : start + lag + len(outputs), unit]
+            fed[:] = scale * outputs[: fed.size, output] + offset
+        stretches.append(outputs)
+        start += len(outputs)
+    return np.vstack(stretches)
+
+
 def _feeds(data: Dataset, ranges: np.ndarray) -> np.ndarray:
-    """The input units that hold past targets, each with its output, lag and scaling."""
+    """The input units that hold past targets, each with its output, lag and scaling.
+
+    A target and its past share any transform, so the way from one to the other is still a line.
+    """
     outputs = {each.name: (each, at.start) for each, at in data.coding.target_units()}
     feeds, unit = [], 0
     for tap, coding in zip(data.table.taps, data.coding.inputs, strict=True):
@@ -101,14 +166,20 @@ def forecast(
     """
     check_runnable(project)
     data = project.data
-    if data is None or not can_run_free(project):
+    if data is None or not predicts_series(project):
         raise InputError(_("Only a model with lags, and with numbers as targets, can forecast."))
+    if unfed := _unfed_inputs(data.table):
+        message = _(
+            "A formula ties the input {name} to a target, so its future is unknown; to forecast, "
+            "ignore it and give the target lags of its own."
+        )
+        raise InputError(message.format(name=unfed[0]))
     if table is None and data.table.n_rows == 0:
         raise InputError(_("This model was saved without its data; give the rows to go on from."))
     known, clock = _own_columns(data, data.table if table is None else table)
     has_targets = np.flatnonzero(~np.any([each.missing for each in known.targets], axis=0))
     first = int(has_targets.max(initial=-1)) + 1
-    known = known if plan is None else _with_plan(known, first, plan)
+    known = known if plan is None else _without_codes(data, _with_plan(known, first, plan))
     steps = known.n_rows - first or USUAL_STEPS if steps is None else steps
     if not (isinstance(steps, Integral) and 1 <= steps <= MAX_FORECAST):
         message = _("A forecast takes a whole number of steps, from 1 to {limit:,}.")
@@ -118,29 +189,58 @@ def forecast(
     check_cell_count(n_rows * data.coding.n_inputs)
     longer = known.with_columns(_extended(each, first, n_rows) for each in known.columns)
     _check_past(longer, first)
+    derived = _with_derived(data, longer)
+    _check_inputs(data, derived, first)
     model = Model.of(project)
-    values = free_run(model, data, model.encode(longer.inputs), first)
+    values = free_run(model, data, model.encode(derived.inputs), first)
     history = known.with_columns(each.but(values=each.values[:first]) for each in known.columns)
     inputs = [c.but(values=c.values[first:]) for c in longer.columns if c.role == "input"]
     plan = known.with_columns(each.but(values=each.values[first:]) for each in known.columns)
-    notes = [*_held_notes(known, first, n_rows), *_range_notes(data, inputs, values)]
+    notes = [*_held_notes(known, first, n_rows), *_range_notes(data, derived, first, values)]
     values = np.where(np.isfinite(values), values, np.nan)
     return Forecast(history, extrapolated(clock, n_rows), inputs, values, notes, plan)
 
 
 def _own_columns(data: Dataset, table: Table) -> tuple[Table, Column | None]:
-    """The model's columns taken from a table, and the table's time column if it has one."""
-    needed = [c for c in data.table.columns if c.role == "target" or data.table.lags_of(c)]
-    found = columns_like(data, table, [each.name for each in needed])
-    columns = []
-    for own, column in zip(needed, found, strict=True):
+    """The targets and the raw inputs taken from a table, and its time column if it has one.
+
+    Each raw column has all the lags at which the model needs it, if only for a formula.
+    """
+    own, lags = data.table, dict[str, set[int]]()
+    for source in own.sources:
+        for column in [source] if source.role == "target" else own.columns_behind([source]):
+            lags.setdefault(column.name, set()).update(own.lags_of(source))
+    needed = [c for c in own.columns if c.role == "target" or c.name in lags]
+    found, columns = stepped_like(data, table, needed), []
+    for model in needed:
+        column = found[model.name]
         try:  # the reader may have taken a target of small whole numbers for classes
-            column = column if own.is_text else column.as_number()
+            column = column if model.is_text else column.as_number()
         except InputError:
             message = _("Column {name} holds text, but the model needs numbers there.")
             raise InputError(message.format(name=column.name)) from None
-        columns.append(column.but(name=own.name, unit=own.unit, role=own.role))
-    return Table(columns=tuple(columns), lags=data.table.lags), checked_clock(table, found)
+        values = np.where(table.excluded, np.nan, column.values)
+        role = "target" if model.role == "target" else "input"
+        columns.append(column.but(unit=model.unit, role=role, values=values))
+    known = Table(columns=tuple(columns), lags={name: tuple(sorted(lags[name])) for name in lags})
+    given = columns_like(data, table, [column.name for column in own.columns_behind(needed)])
+    return known, checked_clock(table, given)
+
+
+def _without_codes(data: Dataset, table: Table) -> Table:
+    """The table with the model's codes for a missing cell, such as −999, taken as missing."""
+    names = {column.name for column in table.columns}
+    codes = [s for s in data.table.steps if isinstance(s, MissingCode) and s.column in names]
+    return table.with_columns(stepped_columns(table.columns, codes).values())
+
+
+def _with_derived(data: Dataset, known: Table) -> Table:
+    """The model's own inputs and targets, from the targets and the raw inputs."""
+    own = data.table
+    steps = own.steps_for(column for column in own.sources if column.role == "input")
+    found = stepped_columns(known.columns, steps)
+    used = [c for c in own.columns if c.role == "target" or own.lags_of(c)]
+    return Table(columns=tuple(found[c.name].but(role=c.role) for c in used), lags=own.lags)
 
 
 def _with_plan(known: Table, first: int, plan: Table) -> Table:
@@ -173,6 +273,20 @@ def _check_past(table: Table, first: int) -> None:
             raise InputError(message.format(name=tap.column, row=first + gaps[0] - tap.lag + 1))
 
 
+def _check_inputs(data: Dataset, table: Table, first: int) -> None:
+    """Refuse a forecast that needs a value that a formula or a transform does not give."""
+    for tap, coding, column in zip(table.taps, data.coding.inputs, table.inputs, strict=True):
+        if not isinstance(coding, NumberCoding):
+            continue
+        is_undefined = column.missing | coding.is_undefined(column.values)
+        if tap.lag and table.column(tap.column).role == "target":  # later ones are predicted
+            is_undefined[first + tap.lag :] = False
+        for step in np.flatnonzero(is_undefined[first:])[:1]:
+            message = _("The forecast needs {name} in row {row:,}, which does not exist there.")
+            name = transformed_name(tap.column, coding.transform)
+            raise InputError(message.format(name=name, row=first + step - tap.lag + 1))
+
+
 def _held_notes(known: Table, first: int, n_rows: int) -> Iterator[str]:
     """A note for each input that the forecast holds at an earlier value."""
     for column in known.sources:
@@ -192,12 +306,13 @@ def _held_notes(known: Table, first: int, n_rows: int) -> Iterator[str]:
             yield sentence.format(step=step, name=column.name, value=value)
 
 
-def _range_notes(data: Dataset, inputs: list[Column], values: np.ndarray) -> Iterator[str]:
+def _range_notes(data: Dataset, table: Table, first: int, values: np.ndarray) -> Iterator[str]:
     """A note for each input or target that goes well outside its training range."""
     codings = {
         tap.column: each for tap, each in zip(data.table.taps, data.coding.inputs, strict=True)
     }
-    all_series = [(each.name, codings[each.name], each.values) for each in inputs]
+    inputs = [column for column in table.columns if column.role == "input"]
+    all_series = [(each.name, codings[each.name], each.values[first:]) for each in inputs]
     all_series += [(each.name, each, values[:, at]) for at, each in enumerate(data.coding.targets)]
     for name, coding, series in all_series:
         if not isinstance(coding, NumberCoding):
