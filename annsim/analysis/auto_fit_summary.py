@@ -54,7 +54,7 @@ def has_long_tail(data: Dataset) -> bool:
     """
     reach = math.sqrt(2 * math.log(max(data.rows(Subset.training).size, 1))) + 0.5
     targets = data.coding.targets
-    quantities = [each for each in targets if isinstance(each, NumberCoding)]
+    quantities = [each.transformed or each for each in targets if isinstance(each, NumberCoding)]
     return len(quantities) == len(targets) and any(
         _reach(each) > reach * each.deviation > 0 for each in quantities
     )
@@ -66,7 +66,8 @@ def may_extrapolate(data: Dataset) -> bool:
     It will not if every input fills a set range, as in planned experiments. Evenly spread values
     end √3 deviations from their mean.
     """
-    scales = [c for c in data.coding.inputs if isinstance(c, NumberCoding) and not c.has_two_values]
+    numbers = [c.transformed or c for c in data.coding.inputs if isinstance(c, NumberCoding)]
+    scales = [each for each in numbers if not each.has_two_values]
     return has_long_tail(data) and any(_reach(each) > SET_RANGE * each.deviation for each in scales)
 
 

@@ -8,6 +8,7 @@ from functools import partial
 import numpy as np
 
 from annsim.analysis.model import importance
+from annsim.analysis.model.followers import follower_places, followers_sentence
 from annsim.data.coding import ClassCoding, ColumnCoding
 from annsim.data.dataset import Dataset
 from annsim.data.split import Subset
@@ -77,13 +78,15 @@ def _results(project: Project, outcomes: list[Importances | None]) -> Results:
     for key in keys:
         headings += spread_headings(key, _(MEASURES[key]), is_share=key == "garson")
     rows: list[tuple[Entry, ...]] = []
-    charts, findings = [], []
+    charts, findings, followers = [], [], follower_places(data.table)
     for row, target in enumerate(targets if keys else ()):
         spreads = {
             key: [Spread.of(each[key][row, i] for each in found) for i in range(len(names))]
             for key in keys
         }
-        ranked = sorted(range(len(names)), key=lambda i: -(spreads[keys[0]][i].mean or 0))
+        ranked = sorted(
+            range(len(names)), key=lambda i: (i in followers, -(spreads[keys[0]][i].mean or 0))
+        )
         for i in ranked:
             entries = spread_entries(spreads[key][i] for key in keys)
             rows.append((names[i], *[target.name] * len(target_column), *entries))
@@ -151,4 +154,5 @@ def _method(data: Dataset, keys: list[str], n_networks: int, is_recurrent: bool)
         ending.append(
             _("The rows were run in time order, so each includes the effect on later steps.")
         )
-    return paragraph_of([*(sentences[key] for key in keys), *ending])
+    ending.append(followers_sentence(data.table))
+    return paragraph_of(filter(None, [*(sentences[key] for key in keys), *ending]))

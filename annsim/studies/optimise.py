@@ -5,9 +5,17 @@ from functools import partial
 
 import numpy as np
 
+from annsim.analysis.model.followers import (
+    check_free,
+    follower_places,
+    followers_sentence,
+    with_followers,
+)
 from annsim.analysis.model.what_if import (
+    check_defined,
     choices,
     coded_rows,
+    is_impossible,
     output_names,
     outputs_for,
     place_of,
@@ -16,10 +24,12 @@ from annsim.analysis.model.what_if import (
     typical_row,
 )
 from annsim.analysis.sampling import even_sample
-from annsim.data.coding import UNBOUNDED, Coding, ColumnCoding, NumberCoding
+from annsim.analysis.statistics import present_statistics
+from annsim.data.coding import UNBOUNDED, ColumnCoding, NumberCoding
+from annsim.data.dataset import Dataset
 from annsim.data.split import Subset
 from annsim.errors import InputError
-from annsim.i18n import _, listing
+from annsim.i18n import _, listing, paragraph_of
 from annsim.job_control import JobControl
 from annsim.project.project import Project
 from annsim.project.values.study import Entry, Heading, Results, Series
@@ -71,23 +81,37 @@ class InputRange:
 
 def plan(project: Project, spec: Optimise) -> StudyPlan:
     check_takes_any_row(project)
-    coding = project.dataset.coding
+    data, coding = project.dataset, present_statistics(project.dataset)
     output = place_of(output_names(coding.targets), spec.target) if spec.target else 0
-    limits, bounds = _limits(coding, spec)
+    for name in spec.fixed:
+        check_free(data.table, place_of([each.name for each in coding.inputs], name))
+    limits, bounds = _limits(data, spec)
     input_ranges = _input_ranges(coding.inputs, spec.but(bounds=bounds))
     return one_run(partial(_results, project, spec, output, input_ranges, limits))
 
 
-def _limits(coding: Coding, spec: Optimise) -> tuple[np.ndarray, Bounds]:
-    """The lowest and the highest that each output may be, and the bounds on the inputs."""
-    names = [*(each.name for each in coding.inputs), *output_names(coding.targets)]
-    limits, bounds = np.tile(UNBOUNDED, (len(names) - len(coding.inputs), 1)), {}
+def _limits(data: Dataset, spec: Optimise) -> tuple[np.ndarray, Bounds]:
+    """The lowest and the highest that each of `_outcomes` may be, and the free inputs' bounds."""
+    inputs, outputs = data.coding.inputs, output_names(data.coding.targets)
+    names = [*(each.name for each in inputs), *outputs]
+    limited = [*range(len(inputs), len(names)), *follower_places(data.table)]
+    limits, bounds = np.tile(UNBOUNDED, (len(limited), 1)), {}
     for name, ends in spec.bounds.items():
-        if (place := place_of(names, name) - len(coding.inputs)) < 0:
-            bounds[name] = ends
+        place = place_of(names, name)
+        if place < len(inputs) and not isinstance(inputs[place], NumberCoding):
+            message = _("{name} is a category, so it has no bounds; fix it or leave it free.")
+            raise InputError(message.format(name=name))
+        if place in limited:
+            limits[limited.index(place)] = _with_defaults(name, ends, UNBOUNDED)
         else:
-            limits[place] = _with_defaults(name, ends, UNBOUNDED)
+            bounds[name] = ends
     return limits.T, bounds
+
+
+def _outcomes(project: Project, rows: np.ndarray) -> np.ndarray:
+    """What some rows lead to: the outputs, and then the derived inputs that follow the others."""
+    followers = with_followers(project.dataset, rows)[:, follower_places(project.dataset.table)]
+    return np.hstack([outputs_for(project, rows), followers])
 
 
 def _with_defaults(name: str, ends: Ends, usual: tuple[float, float]) -> tuple[float, float]:
@@ -112,12 +136,11 @@ def _input_ranges(inputs: tuple[ColumnCoding, ...], spec: Optimise) -> list[Inpu
         input_ranges.append(InputRange(values[0], values[-1], choices(coding)))
     for name, ends in spec.bounds.items():
         place = place_of(names, name)
-        if not isinstance(inputs[place], NumberCoding):
-            message = _("{name} is a category, so it has no bounds; fix it or leave it free.")
-            raise InputError(message.format(name=name))
-        input_ranges[place] = InputRange(
-            *_with_defaults(name, ends, (input_ranges[place].low, input_ranges[place].high))
-        )
+        usual, bounded = input_ranges[place], inputs[place]
+        low, high = _with_defaults(name, ends, (usual.low, usual.high))
+        assert isinstance(bounded, NumberCoding)
+        check_defined(bounded, low)
+        input_ranges[place] = InputRange(low, high)
     row = typical_row(inputs, spec.fixed)
     for place in (place_of(names, name) for name in spec.fixed):
         input_ranges[place] = InputRange(row[place], row[place], row[[place]])
@@ -142,7 +165,7 @@ def _search(
         return np.column_stack([each.at(shares[:, i]) for i, each in enumerate(input_ranges)])
 
     def costs(shares: np.ndarray) -> np.ndarray:
-        outputs = outputs_for(project, rows_at(shares))
+        outputs = _outcomes(project, rows_at(shares))
         found, excess = outputs[:, output], _excess(outputs, limits)
         by_aim = {"max": -found, "min": found, "value": np.abs(found - spec.value)}
         cost = np.where(excess > 0, OUT_OF_BOUNDS * (1 + excess), by_aim[spec.aim])
@@ -167,7 +190,10 @@ def _search(
         is_better = found[starts, best] < lowest
         points[is_better] = tried[starts, best][is_better]
         lowest[is_better] = found[starts, best][is_better]
-    return rows_at(points[[lowest.argmin()]])[0]
+    best = with_followers(project.dataset, rows_at(points[[lowest.argmin()]]))
+    if is_impossible(project.dataset.coding.inputs, best)[0]:
+        raise InputError(_("Within these bounds, a derived input has no value; widen them."))
+    return best[0]
 
 
 def _results(
@@ -180,7 +206,7 @@ def _results(
 ) -> Results:
     inputs, names = project.dataset.coding.inputs, output_names(project.dataset.coding.targets)
     best = _search(project, spec, output, input_ranges, limits, control)
-    predicted = outputs_for(project, best[None])[0]
+    predicted, followers = _outcomes(project, best[None])[0], follower_places(project.dataset.table)
     row, is_far = _nearest_row(project, best, output)
     nearest = None if row is None else rows_of(project, np.array([row]))[0]
     numbers = [] if row is None else [c for c in project.dataset.table.targets if not c.is_text]
@@ -191,15 +217,18 @@ def _results(
             *map(finite, (number, low, high)),
             measured.get(name),
         )
-        for name, number, low, high in zip(names, predicted, *limits, strict=True)
+        for name, number, low, high in zip(names, predicted, *limits, strict=False)
     ]
     charts = []
     for place, (coding, allowed) in enumerate(zip(inputs, input_ranges, strict=True)):
         is_number = isinstance(coding, NumberCoding)
-        ends = (float(allowed.low), float(allowed.high)) if is_number else (None, None)
+        ends: Ends = (float(allowed.low), float(allowed.high)) if is_number else (None, None)
+        if place in followers:
+            low, high = limits[:, len(names) + followers.index(place)]
+            ends = finite(low), finite(high)
         near = None if nearest is None else shown(coding, nearest[place])
         rows.append((coding.name, shown(coding, best[place]), *ends, near))
-        if allowed.low < allowed.high and place < MOST_CURVES:
+        if allowed.low < allowed.high and place < MOST_CURVES and place not in followers:
             values = along(coding, (allowed.low, allowed.high) if allowed.choices is None else None)
             curve = line("", values, curve_of(project, best, place, values)[:, output])
             mark = Series(
@@ -221,15 +250,16 @@ def _results(
         ]
     if is_far:
         findings.append(_("No training row is like this combination of inputs."))
+    method = _(
+        "The model was searched within the bounds by an evolution strategy from {count} "
+        "starts. The result is a prediction, to be confirmed by an experiment."
+    ).format(count=STARTS)
     return Results(
         title=_("Best inputs for {target}").format(target=names[output]),
         headings=tuple(Heading(key=key, title=title) for key, title in titles.items()),
         rows=tuple(rows),
         findings=tuple(findings),
-        method=_(
-            "The model was searched within the bounds by an evolution strategy from {count} "
-            "starts. The result is a prediction, to be confirmed by an experiment."
-        ).format(count=STARTS),
+        method=paragraph_of(filter(None, [method, followers_sentence(table)])),
         charts=tuple(charts),
     )
 
@@ -247,9 +277,9 @@ def _nearest_row(project: Project, best: np.ndarray, output: int) -> tuple[int |
     if training.size < 2 or data.input_ranges is None:
         return None, False
     spans = np.ptp(data.input_ranges, axis=1)
-    inputs = data.coding.inputs
-    curves = (curve_of(project, best, place, along(each)) for place, each in enumerate(inputs))
-    effects = np.nan_to_num([np.ptp(curve[:, output]) for curve in curves])
+    inputs, present = data.coding.inputs, present_statistics(data).inputs
+    curves = [curve_of(project, best, at, along(c))[:, output] for at, c in enumerate(present)]
+    effects = np.nan_to_num([np.fmax.reduce(curve) - np.fmin.reduce(curve) for curve in curves])
     effects = np.repeat(effects if effects.any() else effects + 1, [each.width for each in inputs])
     scales = effects / np.where(spans > 0, spans, 1)
     known = data.inputs[training] * scales
@@ -263,7 +293,7 @@ def _nearest_row(project: Project, best: np.ndarray, output: int) -> tuple[int |
 def _findings(
     project: Project, spec: Optimise, name: str, predicted: float, best: np.ndarray
 ) -> list[str]:
-    coding = project.dataset.coding
+    coding = present_statistics(project.dataset)
     sentences = {
         "max": _("The highest {target} that was found is {value:.5g}."),
         "min": _("The lowest {target} that was found is {value:.5g}."),

@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 
+from annsim.analysis.model.followers import check_free, followers_sentence, free_places
 from annsim.analysis.model.what_if import (
     choices,
     output_names,
@@ -13,9 +14,10 @@ from annsim.analysis.model.what_if import (
     shown,
     typical_row,
 )
+from annsim.analysis.statistics import present_statistics
 from annsim.data.coding import ClassCoding, ColumnCoding, NumberCoding
 from annsim.errors import InputError
-from annsim.i18n import _, listing
+from annsim.i18n import _, listing, paragraph_of
 from annsim.job_control import JobControl
 from annsim.project.project import Project
 from annsim.project.values.study import Chart, Entry, Heading, Results, Series
@@ -32,13 +34,15 @@ MOST_TOGETHER = 10  # curves in one chart
 
 def plan(project: Project, spec: Response) -> StudyPlan:
     check_takes_any_row(project)
-    inputs = project.dataset.coding.inputs
-    row = typical_row(inputs, spec.fixed)
-    places = [place_of([c.name for c in inputs], name) for name in (spec.across, spec.up) if name]
+    inputs, table = present_statistics(project.dataset).inputs, project.dataset.table
+    names, row = [coding.name for coding in inputs], typical_row(inputs, spec.fixed)
+    places = [place_of(names, name) for name in (spec.across, spec.up) if name]
+    for place in (*places, *(place_of(names, name) for name in spec.fixed)):
+        check_free(table, place)
     if len(places) < 2:
         if not places and len(inputs) > MOST_CURVES:
             raise InputError(_("There are too many inputs for a curve each; choose one."))
-        return one_run(partial(_curves, project, row, places or list(range(len(inputs)))))
+        return one_run(partial(_curves, project, row, places or free_places(table)))
     if places[0] == places[1] or any(choices(inputs[place]) is not None for place in places):
         raise InputError(_("A surface needs two different inputs that are numbers on a scale."))
     return one_run(partial(_surface, project, row, places))
@@ -96,17 +100,20 @@ def _output_headings(project: Project) -> list[Heading]:
     ]
 
 
-def _held_sentence(inputs: tuple[ColumnCoding, ...], row: np.ndarray, moving: list[int]) -> str:
-    """The sentence that lists the values of the inputs that do not move."""
-    values = [(c.name, shown(c, row[i])) for i, c in enumerate(inputs) if i not in moving]
+def _method(project: Project, row: np.ndarray, moving: list[int]) -> str:
+    """The sentences on the inputs that do not move, and on those that follow the others."""
+    inputs, table = project.dataset.coding.inputs, project.dataset.table
+    held = [place for place in free_places(table) if place not in moving]
+    values = [(inputs[place].name, shown(inputs[place], row[place])) for place in held]
     texts = [f"{n} = {v}" if isinstance(v, str) else f"{n} = {v:.5g}" for n, v in values]
-    return _("While an input moves, the others are held at {values}.").format(
-        values=listing(texts, 20)
-    )
+    sentence = _("While an input moves, the others are held at {values}.")
+    sentences = [sentence.format(values=listing(texts, 20)) if held else ""]
+    return paragraph_of(filter(None, [*sentences, followers_sentence(table)]))
 
 
 def _curves(project: Project, row: np.ndarray, places: list[int], control: JobControl) -> Results:
-    inputs, targets = project.dataset.coding.inputs, project.dataset.coding.targets
+    present = present_statistics(project.dataset)
+    inputs, targets = present.inputs, present.targets
     rows: list[tuple[Entry, ...]] = []
     charts = []
     predictions = []
@@ -131,9 +138,7 @@ def _curves(project: Project, row: np.ndarray, places: list[int], control: JobCo
         headings=(*first, *_output_headings(project)),
         rows=tuple(rows),
         findings=tuple(_extrapolation_warnings(targets, np.vstack(predictions))),
-        method=_held_sentence(inputs, row, places if len(places) == 1 else [])
-        if len(inputs) > 1
-        else "",
+        method=_method(project, row, places if len(places) == 1 else []),
         charts=(*_overviews(project, together), *charts),
     )
 
@@ -172,8 +177,8 @@ def _overviews(project: Project, together: dict[str, list[Series]]) -> Iterator[
 
 
 def _surface(project: Project, row: np.ndarray, places: list[int], _control: JobControl) -> Results:
-    inputs = project.dataset.coding.inputs
-    across, up = (inputs[place] for place in places)
+    present = present_statistics(project.dataset)
+    across, up = (present.inputs[place] for place in places)
     axes = along(across), along(up)
     rows = np.tile(row, (POINTS**2, 1))
     rows[:, places] = np.column_stack([mesh.ravel() for mesh in np.meshgrid(*axes)])
@@ -198,7 +203,7 @@ def _surface(project: Project, row: np.ndarray, places: list[int], _control: Job
             *headings,
         ),
         rows=tuple(tuple(map(finite, numbers)) for numbers in table),
-        findings=tuple(_extrapolation_warnings(project.dataset.coding.targets, outputs)),
-        method=_held_sentence(inputs, row, places) if len(inputs) > 2 else "",
+        findings=tuple(_extrapolation_warnings(present.targets, outputs)),
+        method=_method(project, row, places),
         charts=tuple(charts),
     )

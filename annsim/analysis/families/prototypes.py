@@ -43,6 +43,9 @@ class InputProjection:
 
     def place(self, coded: np.ndarray, units: np.ndarray) -> np.ndarray:
         """Where to draw points that belong to these units."""
+        if self.is_exact:
+            columns = components(self.data, coded.reshape(-1, 2)).values()
+            return np.column_stack(list(columns)).reshape(coded.shape)
         if self.cloud is not None:
             return self.cloud.place(coded)
         (across,) = components(self.data, coded.reshape(-1, 1)).values()
@@ -58,7 +61,7 @@ def input_projection(data: Dataset, rows: np.ndarray) -> InputProjection:
         ranges = np.array([[across.min() - padding, across.max() + padding], [0, 1]])
         return InputProjection(data, None, (names[0], _("neuron")), ranges)
     cloud = sample_projection(data)
-    if not cloud.is_projected:
+    if free_axes(data) == 2:
         return InputProjection(
             data, cloud, (names[0], names[1]), np.array(input_grid(data, 2, MARGIN).axes)
         )

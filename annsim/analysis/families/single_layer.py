@@ -10,6 +10,7 @@ from annsim.analysis.sampling import even_sample
 from annsim.data.coding import unit_lines
 from annsim.data.dataset import Dataset
 from annsim.data.split import Subset
+from annsim.data.unit_transforms import unit_transforms
 from annsim.network.activations import ActivationForm
 from annsim.network.model import Layer
 from annsim.network.single_layer import acting_matrix, as_matrix
@@ -28,11 +29,21 @@ class Boundary:
     normal: np.ndarray  # its weights, which point to the side where it is on
 
 
+def has_straight_axes(data: Dataset) -> bool:
+    """Whether there are two inputs to draw as axes, on which straight coded lines stay straight."""
+    return free_axes(data) == 2 and not any(unit_transforms(data.coding.inputs))
+
+
 def boundaries(
     project: Project, weights: np.ndarray, across: np.ndarray, up: np.ndarray
 ) -> list[Boundary]:
-    """The decision boundaries that cross a plot of two inputs, whose axes are `across` and `up`."""
+    """The decision boundaries that cross a plot of two inputs, whose axes are `across` and `up`.
+
+    There are none if an input has a transform, which bends them.
+    """
     network = project.network
+    if not has_straight_axes(project.dataset):
+        return []
     thresholds = [_threshold(layer) for layer in network.outputs for _unit in range(layer.size)]
     corners = np.column_stack([across[[0, -1, -1, 0, 0]], up[[0, 0, -1, -1, 0]]])
     found = []
@@ -93,7 +104,7 @@ def sample_projection(data: Dataset) -> ProjectedSamples:
     axes = np.linalg.svd(coded - middle, full_matrices=False).Vh[:2]
     # An axis has no sign, so make its largest component positive.
     axes *= np.sign(axes[np.arange(len(axes)), np.abs(axes).argmax(axis=1)])[:, None]
-    if free_axes(data) == 2:
+    if has_straight_axes(data):
         centres, spreads = unit_lines(data.coding.inputs)
         return ProjectedSamples(False, centres, np.diag(spreads), axes[0], middle)
     onto = np.pad(axes, ((0, 2 - len(axes)), (0, 0))).T  # one row has only one axis

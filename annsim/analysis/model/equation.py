@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from annsim.data.coding import ClassCoding, ColumnCoding, NumberCoding, unit_lines, with_units
-from annsim.data.steps.transforms import TRANSFORMS, TransformName
+from annsim.data.steps.transforms import TransformName
 from annsim.data.table import LaggedInput, Table
+from annsim.data.unit_transforms import transformed_name
 from annsim.network.activations import ActivationForm
 from annsim.network.layout import Layout
 from annsim.network.model import Network
@@ -27,11 +28,6 @@ class LinearEquation:
     intercept: float
     coefficients: dict[str, float]
     transform: TransformName | None = None
-
-
-def transformed_name(name: str, transform: TransformName | None) -> str:
-    """A column's name inside its transform, if it has one, such as "ln(age)"."""
-    return TRANSFORMS[transform].notation.format(name) if transform else name
 
 
 def linear_equations(project: Project) -> dict[str, LinearEquation]:

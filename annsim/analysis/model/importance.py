@@ -1,10 +1,19 @@
-"""Measures of input importance. Each has a row for each target and a column for each input."""
+"""Measures of input importance. Each has a row for each target and a column for each input.
+
+A derived input that follows others moves with them, and has no permutation or impact of its own.
+"""
 
 from collections.abc import Callable
 
 import numpy as np
 
-from annsim.analysis.model.what_if import choices, coded, numbers_in, rows_of
+from annsim.analysis.model.followers import (
+    follower_places,
+    free_places,
+    known_numbers,
+    with_followers,
+)
+from annsim.analysis.model.what_if import choices, coded, numbers_in
 from annsim.analysis.sampling import even_sample
 from annsim.data.coding import ClassCoding, with_units
 from annsim.data.dataset import Dataset
@@ -33,19 +42,36 @@ def _some_rows(project: Project, subset: Subset) -> np.ndarray:
     return rows if project.network.is_recurrent else rows[even_sample(rows.size, most)]
 
 
-def _answers(
-    project: Project, rows: np.ndarray, units: slice, versions: list[np.ndarray]
+def _raw_inputs(data: Dataset, rows: np.ndarray) -> np.ndarray:
+    """The raw inputs of some rows. A missing one stays NaN, so that its followers are missing."""
+    pairs = zip(data.coding.inputs, data.table.inputs, strict=True)
+    return np.column_stack(
+        [known_numbers(c, each.but(values=each.values[rows])) for c, each in pairs]
+    )
+
+
+def _coded_with(
+    data: Dataset, rows: np.ndarray, raw: np.ndarray, place: int, values: np.ndarray
 ) -> np.ndarray:
-    """The raw answers by target, version and row, with the input `units` set to each version."""
+    """The coded inputs of some rows, whose raw ones are `raw`, with other values for one input."""
+    changed, inputs = raw.copy(), data.inputs[rows]
+    changed[:, place] = values
+    changed, moved = with_followers(data, changed), {place, *follower_places(data.table)}
+    for at, (coding, units) in enumerate(with_units(data.coding.inputs)):
+        if at in moved:
+            inputs[:, units] = coded(coding, changed[:, at])
+    return inputs
+
+
+def _answers(project: Project, rows: np.ndarray, versions: list[np.ndarray]) -> np.ndarray:
+    """The raw answers by target, version and row, for some versions of the rows' coded inputs."""
     inputs, model = project.dataset.inputs, Model.of(project)
     if not project.network.is_recurrent:
-        copies = np.tile(inputs[rows], (len(versions), 1))
-        copies[:, units] = np.vstack(versions)
-        found = np.array(model.predict(copies))
+        found = np.array(model.predict(np.vstack(versions)))
         return found.reshape(-1, len(versions), rows.size)
     sequence, runs = inputs[: rows[-1] + 1].copy(), []
     for version in versions:  # each from the start of the sequence
-        sequence[rows, units] = version
+        sequence[rows] = version
         runs.append(np.array(model.predict(sequence))[:, rows])
     return np.stack(runs, axis=1)
 
@@ -61,21 +87,23 @@ def permutation(project: Project, check: Callable[[], object] = lambda: None) ->
     pairs = zip(data.coding.targets, data.table.targets, strict=True)
     actual = np.array([numbers_in(coding, column)[rows] for coding, column in pairs])
 
-    def errors(units: slice, versions: list[np.ndarray]) -> np.ndarray:
+    def errors(versions: list[np.ndarray]) -> np.ndarray:
         """Each target's error, averaged over the versions."""
         with np.errstate(all="ignore"):
-            residuals = _answers(project, rows, units, versions) - actual[:, None]
+            residuals = _answers(project, rows, versions) - actual[:, None]
             rmse, wrong = np.sqrt(np.mean(residuals**2, axis=2)), np.mean(residuals != 0, axis=2)
             return np.where(is_class, wrong.mean(axis=1), rmse.mean(axis=1))
 
-    random, inputs = np.random.default_rng(project.seed), data.inputs[rows]
+    random, raw = np.random.default_rng(project.seed), _raw_inputs(data, rows)
     orders = [random.permutation(rows.size) for _shuffle in range(SHUFFLES)]
-    usual, shuffled = errors(slice(None), [inputs]), []
-    for _coding, units in with_units(data.coding.inputs):  # a category's units move together
+    usual = errors([data.inputs[rows]])
+    rises = np.full((len(data.coding.targets), len(data.coding.inputs)), np.nan)
+    for place in free_places(data.table):
         check()
-        shuffled.append(errors(units, [inputs[order, units] for order in orders]))
-    with np.errstate(all="ignore"):
-        return (np.array(shuffled) - usual).T
+        shuffled = errors([_coded_with(data, rows, raw, place, raw[o, place]) for o in orders])
+        with np.errstate(all="ignore"):
+            rises[:, place] = shuffled - usual
+    return rises
 
 
 def garson(project: Project) -> np.ndarray:
@@ -115,16 +143,17 @@ def mean_impact(project: Project, check: Callable[[], object] = lambda: None) ->
     """
     data = project.dataset
     rows = _some_rows(project, Subset.training)
-    raw = rows_of(project, rows)
+    raw = _raw_inputs(data, rows)
     impacts = np.full((len(data.coding.targets), len(data.coding.inputs)), np.nan)
-    for place, (coding, units) in enumerate(with_units(data.coding.inputs)):
+    for place in free_places(data.table):
         check()
-        if choices(coding) is None:
-            values = raw[:, place]
+        if choices(coding := data.coding.inputs[place]) is None:
+            values = np.nan_to_num(raw[:, place], nan=coding.fill)
+            change = RELATIVE_CHANGE * np.abs(values)
             changed = [
-                coded(coding, values + side * RELATIVE_CHANGE * np.abs(values)) for side in (1, -1)
+                _coded_with(data, rows, raw, place, values + side * change) for side in (1, -1)
             ]
-            higher, lower = _answers(project, rows, units, changed).swapaxes(0, 1)
+            higher, lower = _answers(project, rows, changed).swapaxes(0, 1)
             with np.errstate(all="ignore"):
                 impacts[:, place] = (higher - lower).mean(axis=1)
     impacts[[isinstance(target, ClassCoding) for target in data.coding.targets]] = np.nan

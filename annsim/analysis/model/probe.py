@@ -1,12 +1,14 @@
 """The probe: a network's answers for one set of inputs, and the arithmetic of one neuron."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from annsim.analysis.model.activations import earlier_outputs
-from annsim.analysis.model.what_if import coded_rows, rows_of
+from annsim.analysis.model.followers import free_places, with_followers
+from annsim.analysis.model.what_if import coded_rows, is_impossible, rows_of
+from annsim.analysis.statistics import present_statistics
 from annsim.analysis.unit_numbering import Units
 from annsim.data.coding import ClassCoding
 from annsim.engine.buffers import trace_passes, unit_curve
@@ -37,7 +39,7 @@ class Answer:
     """The prediction for one target or output."""
 
     name: str
-    predicted: float | str
+    predicted: float | str | None  # None for inputs that the model cannot take
     actual: float | str | None = None  # if the inputs are those of a row that has this target
 
 
@@ -64,17 +66,21 @@ class ProbeResult:
 
 
 def inputs_of(project: Project) -> list[ProbeInput]:
-    """The inputs to set: the data's columns if the network fits them, or else its input units."""
+    """The inputs to set: the data's columns if the network fits them, or else its input units.
+
+    A derived input that follows the others cannot be set.
+    """
     if project.data is None or not is_runnable(project):
         name = Units(project).name
         return [
             ProbeInput(name(i), -BARE_RANGE, BARE_RANGE, 0) for i in range(project.network.n_inputs)
         ]
+    codings = present_statistics(project.data).inputs
     return [
         ProbeInput(coding.name, 0, len(coding.classes) - 1, coding.fill, coding.classes)
         if isinstance(coding, ClassCoding)
         else ProbeInput(coding.name, coding.lowest, coding.highest, coding.fill)
-        for coding in project.data.coding.inputs
+        for coding in (codings[place] for place in free_places(project.data.table))
     ]
 
 
@@ -84,8 +90,8 @@ def count_rows(project: Project) -> int:
 
 
 def values_in_row(project: Project, row: int) -> list[float]:
-    """A row's inputs, with those that are missing or unseen filled in as training fills them."""
-    return rows_of(project, np.array([row]))[0].tolist()
+    """A row's values for `inputs_of`, with missing or unseen ones filled in as in training."""
+    return rows_of(project, np.array([row]))[0, free_places(project.dataset.table)].tolist()
 
 
 def past_at(project: Project, row: int | None) -> np.ndarray | None:
@@ -114,20 +120,34 @@ def read(
     network, data, units = project.network, project.data, Units(project)
     weights, _epoch = project.shown_model
     coded, is_coded = np.array([values], float), is_runnable(project)
+    has_answer = True
     if data is not None and is_coded:
+        raw = _whole_row(project, values, row)
+        has_answer = not is_impossible(data.coding.inputs, raw)[0]
         with np.errstate(over="ignore"):  # a typed value may be of any size
-            coded = coded_rows(data.coding.inputs, coded)
+            coded = coded_rows(data.coding.inputs, raw)
     past = past_at(project, moment if row is None else row)
     passed = trace_passes(network, weights, coded, past=past)
     n, a = passed.n[:, 0], passed.a[:, 0]
     outputs = units_of(network, network.outputs)
     if is_coded and learned_targets(project):
         answers = _predictions(project, a[outputs], row)
+        answers = answers if has_answer else [replace(each, predicted=None) for each in answers]
     else:
         answers = [Answer(units.name(unit), float(a[unit])) for unit in outputs.tolist()]
     unit = units.number(neuron)
     unit = int(outputs[0]) if unit is None or unit < network.n_inputs else unit
     return ProbeResult(coded[0], past, answers, _operating_point(units, unit, weights, n, a, past))
+
+
+def _whole_row(project: Project, values: Sequence[float], row: int | None) -> np.ndarray:
+    """Every input, as a matrix of one row. In a row of the data, the derived ones are its own."""
+    data = project.dataset
+    raw = (
+        np.zeros((1, len(data.coding.inputs))) if row is None else rows_of(project, np.array([row]))
+    )
+    raw[0, free_places(data.table)] = values
+    return with_followers(data, raw) if row is None else raw
 
 
 def _predictions(project: Project, outputs: np.ndarray, row: int | None) -> list[Answer]:

@@ -4,10 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from annsim.analysis.model.followers import follower_places
 from annsim.data.coding import ClassCoding, Coding, ColumnCoding, NumberCoding
 from annsim.data.column import Column
 from annsim.data.dataset import Dataset
 from annsim.data.split import Subset
+from annsim.data.steps.transforms import TRANSFORMS
 from annsim.engine.evaluate import activity
 from annsim.network.model import Layer
 from annsim.project.model import Model
@@ -20,11 +22,12 @@ MOST_UNITS_PICTURED = 24  # a larger layer's neurons are too small to hold a pic
 def free_axes(data: Dataset) -> int:
     """The number of inputs that can be drawn as axes: 1 or 2 if they are numeric, or else 0.
 
-    It is 0 for a sequence, whose axis is time.
+    It is 0 for a sequence, whose axis is time, and where one input follows the other.
     """
     inputs = data.coding.inputs
     are_numbers = all(isinstance(coding, NumberCoding) for coding in inputs)
-    return len(inputs) if are_numbers and len(inputs) <= 2 and not data.is_sequence else 0
+    are_free = not data.is_sequence and not follower_places(data.table)
+    return len(inputs) if are_numbers and len(inputs) <= 2 and are_free else 0
 
 
 @dataclass(frozen=True)
@@ -35,7 +38,7 @@ class InputGrid:
     coded: np.ndarray
 
 
-_recent_grids: dict[tuple[int, float, float], tuple[Coding, InputGrid]] = {}
+_recent_grids: dict[tuple[int, float, float], tuple[Coding, bytes, InputGrid]] = {}
 
 
 def input_grid(
@@ -46,28 +49,40 @@ def input_grid(
     The first axis is widened to make a square, if that takes no more than the factor `widening`.
     The latest grid is cached, as every frame of a run asks for the same.
     """
-    coding, grid = _recent_grids.get((points, margin, widening), (None, None))
-    if grid is None or coding is not data.coding:
+    coding, left_out, grid = _recent_grids.get((points, margin, widening), (None, None, None))
+    excluded = np.flatnonzero(data.table.excluded).tobytes()
+    if grid is None or coding is not data.coding or left_out != excluded:
         grid = _new_grid(data, points, margin, widening)
-        _recent_grids[points, margin, widening] = data.coding, grid
+        _recent_grids[points, margin, widening] = data.coding, excluded, grid
     return grid
 
 
-def span(coding: ColumnCoding, column: Column, margin: float = MARGIN) -> tuple[float, float]:
+def span(
+    data: Dataset, coding: ColumnCoding, column: Column, margin: float = MARGIN
+) -> tuple[float, float]:
     """The range to draw a numeric column over: that of its coding, a margin, and any row beyond.
 
-    Rows that are added or moved inside this range leave it as it is.
+    Rows that are added or moved inside this range leave it as it is. It has no room for excluded
+    rows, nor for values that the column's transform does not take.
     """
     assert isinstance(coding, NumberCoding)
-    padding = margin * (coding.highest - coding.lowest) or 1.0
-    low = np.fmin.reduce(column.values, initial=coding.lowest - padding)
-    return float(low), float(np.fmax.reduce(column.values, initial=coding.highest + padding))
+    lowest, highest = coding.lowest, coding.highest
+    values = column.values[~(data.table.excluded | column.missing)]
+    if data.table.excluded.any() and values.size:  # the coding may be from before the exclusion
+        lowest, highest = np.clip([lowest, highest], values.min(), values.max())
+    padding = margin * (highest - lowest) or 1.0
+    low, high = lowest - padding, highest + padding
+    if coding.transform and coding.is_undefined(np.array(low)):
+        edge = TRANSFORMS[coding.transform].inverse(np.array(-np.inf))
+        low = (lowest + float(edge)) / 2
+    return float(values.min(initial=low)), float(values.max(initial=high))
 
 
 def _new_grid(data: Dataset, points: int, margin: float, widening: float) -> InputGrid:
     pairs = zip(data.coding.inputs, data.table.inputs, strict=True)
-    axes = [np.linspace(*span(coding, column, margin), points) for coding, column in pairs]
-    if len(axes) == 2 and 1 < np.ptp(axes[1]) / np.ptp(axes[0]) <= widening:
+    axes = [np.linspace(*span(data, coding, column, margin), points) for coding, column in pairs]
+    is_plain = len(axes) == 2 and data.table.inputs[0].transform is None
+    if is_plain and 1 < np.ptp(axes[1]) / np.ptp(axes[0]) <= widening:
         axes[0] = axes[1] - axes[1].mean() + axes[0].mean()
     columns = [Column(name="", values=mesh.ravel()) for mesh in np.meshgrid(*axes)]
     return InputGrid(axes, data.coding.encode_inputs(columns))

@@ -25,13 +25,18 @@ class Basis:
 def basis(project: Project, weights: np.ndarray, coded: np.ndarray, target: int) -> Basis | None:
     """A numeric target's output split into a share for each unit that feeds its neuron.
 
-    None unless that neuron is linear, since only then do the shares add up to the output.
+    None unless that neuron is linear and the target has no transform, since only then do the
+    shares add up to the output.
     """
     network, layout = project.network, Layout(project.network)
     coding, units = list(project.dataset.coding.target_units())[target]
     output, unit = [(each, i) for each in network.outputs for i in range(each.size)][units.start]
     is_linear = output.kind == "sum" and output.function.form == ActivationForm.LINE
-    if not (is_linear and isinstance(coding, NumberCoding)) or unit in output.off:
+    if (
+        not (is_linear and isinstance(coding, NumberCoding))
+        or unit in output.off
+        or coding.transform
+    ):
         return None
     links = network.links_into(output.name)
     sources = tuple(network.layer(link.source) for link in links)

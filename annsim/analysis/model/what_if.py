@@ -7,9 +7,11 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from annsim.analysis.model.followers import input_column, known_numbers, with_followers
 from annsim.data.cells import parse_number
 from annsim.data.coding import ClassCoding, ColumnCoding, NumberCoding, with_units
 from annsim.data.column import Column, plain
+from annsim.data.steps.transforms import TRANSFORMS
 from annsim.errors import InputError
 from annsim.i18n import _, listing
 from annsim.project.model import Model
@@ -39,7 +41,16 @@ def _number_for(coding: ColumnCoding, given: float | str) -> float:
         return place_of(coding.classes, given if isinstance(given, str) else f"{given:.15g}")
     if (number := parse_number(given, ".")) is None:
         raise InputError(_("{name} must be a number.").format(name=coding.name))
+    check_defined(coding, number)
     return number
+
+
+def check_defined(coding: NumberCoding, number: float) -> None:
+    """Refuse a value that an input's transform does not take."""
+    if coding.transform and coding.is_undefined(np.array(number)):
+        message = _("The model uses {transformed}, which does not exist at {value:g}.")
+        title = _(TRANSFORMS[coding.transform].title).format(name=coding.name)
+        raise InputError(message.format(transformed=title, value=number))
 
 
 def shown(coding: ColumnCoding, number: float) -> str | float:
@@ -56,15 +67,21 @@ def choices(coding: ColumnCoding) -> np.ndarray | None:
 
 def coded(coding: ColumnCoding, numbers: np.ndarray) -> np.ndarray:
     """One input's raw numbers, coded as the network sees them."""
-    if isinstance(coding, NumberCoding):
-        return coding.encode(Column(name=coding.name, values=numbers))
-    labels = coding.classes
-    return coding.encode(Column(name=coding.name, kind="category", labels=labels, values=numbers))
+    return coding.encode(input_column(coding, numbers))
 
 
 def coded_rows(inputs: Sequence[ColumnCoding], rows: np.ndarray) -> np.ndarray:
     """Rows of raw inputs, coded as the network sees them."""
     return np.hstack([coded(coding, rows[:, place]) for place, coding in enumerate(inputs)])
+
+
+def is_impossible(inputs: Sequence[ColumnCoding], rows: np.ndarray) -> np.ndarray:
+    """True for each made-up row in which a formula or a transform has no value."""
+    impossible = np.isnan(rows).any(axis=1)
+    for place, coding in enumerate(inputs):
+        if isinstance(coding, NumberCoding) and coding.transform:
+            impossible |= coding.is_undefined(rows[:, place])
+    return impossible
 
 
 def output_names(targets: Sequence[ColumnCoding]) -> list[str]:
@@ -83,9 +100,10 @@ def output_names(targets: Sequence[ColumnCoding]) -> list[str]:
 def outputs_for(project: Project, rows: np.ndarray) -> np.ndarray:
     """The model's answers for some rows, with a column for each of `output_names`.
 
-    A numeric target is raw. A class's output is scaled so that 0 means no and 1 means yes.
+    A numeric target is raw. A class's output is scaled so that 0 means no and 1 means yes. An
+    input that follows others is worked out from them, and an impossible row has NaN for answers.
     """
-    model, columns = Model.of(project), []
+    model, columns, rows = Model.of(project), [], with_followers(project.dataset, rows)
     outputs = model.outputs(coded_rows(model.coding.inputs, rows))
     for (target, units), values in zip(
         with_units(model.targets), model.decode(outputs), strict=True
@@ -97,15 +115,13 @@ def outputs_for(project: Project, rows: np.ndarray) -> np.ndarray:
         with np.errstate(all="ignore"):  # nearly diverged weights can overflow
             shares = list(((outputs[:, units] - no) / (yes - no or 1)).T)
         columns += shares if target.width > 1 else [1 - shares[0], shares[0]]
-    return np.column_stack(columns)
+    impossible = is_impossible(model.coding.inputs, rows)
+    return np.where(impossible[:, None], np.nan, np.column_stack(columns))
 
 
 def numbers_in(coding: ColumnCoding, column: Column) -> np.ndarray:
     """A column's numbers, with missing and unseen cells filled in as training fills them."""
-    if isinstance(coding, ClassCoding):
-        numbers = coding.class_numbers(column)
-        return np.where(numbers < 0, coding.fill, numbers).astype(float)
-    return np.where(column.missing, coding.fill, column.values)
+    return np.nan_to_num(known_numbers(coding, column), nan=coding.fill)
 
 
 def rows_of(project: Project, rows: np.ndarray) -> np.ndarray:

@@ -5,6 +5,7 @@ import numpy as np
 from annsim.data.coding import ClassCoding, unit_lines, unit_names
 from annsim.data.dataset import Dataset
 from annsim.data.split import Subset
+from annsim.data.unit_transforms import raw_values, unit_transforms
 from annsim.engine.passes.art_choice import NOBODY
 from annsim.network.competition import prototype_layer
 from annsim.network.lattice import Lattice, lattice_of
@@ -48,7 +49,8 @@ def neighbour_distances(lattice: Lattice, prototypes: np.ndarray) -> np.ndarray:
 def components(data: Dataset, coded: np.ndarray) -> dict[str, np.ndarray]:
     """Coded points converted to the data's units, as a column for each input's name."""
     centres, spreads = unit_lines(data.coding.inputs)
-    return dict(zip(unit_names(data.coding.inputs), (centres + spreads * coded).T, strict=True))
+    raw = raw_values(centres + spreads * coded, unit_transforms(data.coding.inputs))
+    return dict(zip(unit_names(data.coding.inputs), raw.T, strict=True))
 
 
 def cluster_scores(project: Project, layer: Layer) -> dict[str, dict[str, float | None]]:

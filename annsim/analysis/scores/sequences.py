@@ -28,8 +28,9 @@ Tracks = dict[str, np.ndarray]  # by model: a row for each row of the data, a co
 
 
 def measured(data: Dataset) -> np.ndarray:
-    """The raw target values, with a column for each target."""
-    return np.column_stack([column.values for column in data.table.targets])
+    """The raw target values, with a column for each target. An excluded row has none."""
+    values = np.column_stack([column.values for column in data.table.targets])
+    return np.where(data.table.excluded[:, None], np.nan, values)
 
 
 def tracks(project: Project, weights: np.ndarray, is_free: bool) -> Tracks:

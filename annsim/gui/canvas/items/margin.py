@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QGraphicsItem, QStyleOptionGraphicsItem, QWidget
 
 from annsim.analysis.model.activations import Raw
 from annsim.data.coding import UNBOUNDED, ClassCoding, ColumnCoding, unit_names
+from annsim.data.unit_transforms import transformed_name
 from annsim.formatting import short_number
 from annsim.gui.canvas.items.detail import centred
 from annsim.gui.canvas.items.layer import LayerItem
@@ -58,7 +59,8 @@ def margins(project: Project) -> dict[str, Margin]:
 
 def _stage(codings: list[ColumnCoding], bounds: Sequence[float], is_input: bool) -> tuple[str, str]:
     """The title of the scaling box, and its tooltip, which gives the formulas."""
-    if any(not isinstance(each, ClassCoding) and each.scaling != "none" for each in codings):
+    numbers = [each for each in codings if not isinstance(each, ClassCoding)]
+    if any(each.scaling != "none" or each.transform for each in numbers):
         title = _("scale") if is_input else _("unscale")
     elif any(isinstance(each, ClassCoding) for each in codings):
         title = _("code") if is_input else _("decode")
@@ -82,15 +84,11 @@ def _formula(coding: ColumnCoding, bounds: Sequence[float], is_input: bool) -> s
         return _("{name}: {no:g} stands for {first}, and {yes:g} for {last}").format(
             name=coding.name, no=no, yes=yes, first=coding.classes[0], last=coding.classes[-1]
         )
-    centre, spread = coding.line(bounds)
+    (centre, spread), name = coding.line(bounds), transformed_name(coding.name, coding.transform)
     if not is_input:
-        return f"{coding.name} = {short_number(centre)} + {short_number(spread)} · a"
+        return f"{name} = {short_number(centre)} + {short_number(spread)} · a"
     offset = f"{'+' if centre < 0 else '−'} {short_number(abs(centre))}"
-    return (
-        f"p = ({coding.name} {offset}) / {short_number(spread)}"
-        if spread
-        else f"{coding.name}: p = 0"
-    )
+    return f"p = ({name} {offset}) / {short_number(spread)}" if spread else f"{coding.name}: p = 0"
 
 
 def _short(number: float) -> str:

@@ -8,7 +8,9 @@ from typing import Any
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QHeaderView, QWidget
 
+from annsim.analysis.model.followers import free_places
 from annsim.analysis.model.what_if import output_names, place_of, shown, typical_row
+from annsim.analysis.statistics import present_statistics
 from annsim.data.cells import typed_number
 from annsim.data.coding import ClassCoding, ColumnCoding, NumberCoding
 from annsim.errors import InputError
@@ -43,7 +45,8 @@ class StudyForm(QWidget):
 
     def __init__(self, project: Project, spec: Any) -> None:
         super().__init__()
-        self.project, self.coding = project, project.dataset.coding
+        self.project, self.coding = project, present_statistics(project.dataset)
+        self.free = tuple(self.coding.inputs[at] for at in free_places(project.dataset.table))
         self.spec = self.completed(spec)
         choices = self.choices()
         entries = [
@@ -156,7 +159,9 @@ class InputsForm(StudyForm):
         )
         cells.can_edit = lambda place, index: index > 0 and isinstance(inputs[place], NumberCoding)
         cells.typed.connect(self._take_cell)
-        first_heading = _("input") if inputs == self.coding.inputs else _("column")
+        first_heading = (
+            _("column") if any(each in inputs for each in self.coding.targets) else _("input")
+        )
         cells.show_cells([first_heading, *headings], range(len(inputs)), self._cell_text)
         header.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         header.setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
@@ -179,7 +184,7 @@ class InputsForm(StudyForm):
 
     def listed(self) -> tuple[ColumnCoding, ...]:
         """The columns of the data that get a row in the table."""
-        return self.coding.inputs
+        return self.free
 
     def numbers_of(self, coding: NumberCoding) -> list[float | None]:
         """The numbers in a column's row of the table. None is an empty cell."""
@@ -190,7 +195,7 @@ class InputsForm(StudyForm):
         raise NotImplementedError
 
     def completed(self, spec: Any) -> Any:
-        inputs, fixed = self.coding.inputs, {}
+        inputs, fixed = self.free, {}
         for name, given in spec.fixed.items():
             with suppress(InputError):  # the model has since lost that input or class
                 place = place_of([coding.name for coding in inputs], name)
@@ -200,7 +205,7 @@ class InputsForm(StudyForm):
 
     def input_named(self, name: str) -> str:
         """An input's name as the model spells it, or "" if there is no such input."""
-        return _spelling_in([coding.name for coding in self.coding.inputs], name)
+        return _spelling_in([coding.name for coding in self.free], name)
 
     def _cell_text(self, place: int, index: int) -> str:
         coding = self.listed()[place]
@@ -213,7 +218,7 @@ class InputsForm(StudyForm):
         coding = self.listed()[place]
         assert isinstance(coding, NumberCoding)
         typed, numbers = typed_number(text.strip()), self.numbers_of(coding)
-        if typed is None and (text.strip() or coding not in self.coding.targets):
+        if typed is None and (text.strip() or coding in self.free):
             self.refused.emit(_("{name} must be a number.").format(name=coding.name))
         else:
             numbers[index - 1] = typed
@@ -246,7 +251,7 @@ class ResponseForm(InputsForm):
         return super().completed(spec).but(across=across, up=up if across not in ("", up) else "")
 
     def choices(self) -> dict[str, Mapping[str, str]]:
-        names = {coding.name: coding.name for coding in self.coding.inputs}
+        names = {coding.name: coding.name for coding in self.free}
         return {"across": {"": _("each input")} | names, "up": {"": _("nothing")} | names}
 
     def is_used(self, name: str) -> bool:
@@ -280,11 +285,13 @@ class OptimiseForm(InputsForm):
     def listed(self) -> tuple[ColumnCoding, ...]:
         """The inputs and, if there are several targets, the numeric targets.
 
-        One target can then be kept within bounds while another is optimised.
+        One target can then be kept within bounds while another is optimised, and so can a derived
+        input that follows the others.
         """
         targets = self.coding.targets
         numbers = [each for each in targets if isinstance(each, NumberCoding) and len(targets) > 1]
-        return *self.coding.inputs, *numbers
+        inputs = [c for c in self.coding.inputs if isinstance(c, NumberCoding) or c in self.free]
+        return *inputs, *numbers
 
     def is_used(self, name: str) -> bool:
         return name != "value" or self.spec.aim == "value"
@@ -295,9 +302,7 @@ class OptimiseForm(InputsForm):
     def numbers_of(self, coding: NumberCoding) -> list[float | None]:
         if isinstance(given := self.spec.fixed.get(coding.name), float):
             return [given, given]
-        usual = (
-            (coding.lowest, coding.highest) if coding not in self.coding.targets else (None, None)
-        )
+        usual = (coding.lowest, coding.highest) if coding in self.free else (None, None)
         return list(self.spec.bounds.get(coding.name, usual))
 
     def take_numbers(self, name: str, numbers: list[float | None]) -> None:

@@ -71,11 +71,11 @@ class CentreEditor(QObject):
             return {}
         centre, spreads = self._points()[row], self._centres.spreads[row]
         handles = {CENTRE: centre}
-        for column, spread in enumerate(spreads):
+        for column in range(spreads.size):
             low, high = self._plot.viewRange()[column]
             inwards = 1 if centre[column] < (low + high) / 2 else -1
             handles[column] = centre.copy()
-            handles[column][column] += inwards * spread
+            handles[column][column] = self._centres.edge(row, inwards)[column]
         if spreads.size == 1:
             handles[0][1] = (self._floor + self._peak) / 2
         return handles
@@ -130,7 +130,8 @@ class CentreEditor(QObject):
             move = partial(move_centre, unit=self._centres.units[row], place=place)
             self._document.edit(_("Move a centre"), move, gesture)
         else:
-            self._widen(row, handle, abs(place[handle] - centre[handle]), gesture)
+            spread = self._centres.spreads_to(row, place[: centre.size])[handle]
+            self._widen(row, handle, spread, gesture)
 
     def _widen(self, row: int, column: int, spread: float, gesture: object) -> None:
         widen = partial(set_spread, unit=self._centres.units[row], column=column, spread=spread)

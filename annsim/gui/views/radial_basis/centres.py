@@ -12,6 +12,7 @@ from annsim.data.cells import Cell
 from annsim.data.coding import ClassCoding, unit_names
 from annsim.data.dataset import Dataset
 from annsim.data.split import Subset
+from annsim.data.unit_transforms import transformed_names
 from annsim.gui.plots.items import paths_along
 from annsim.gui.plots.plot import RIGHT_MARGIN, TOP_MARGIN, some_rows
 from annsim.gui.state.document import Document
@@ -35,7 +36,10 @@ def centre_rows(data: Dataset, centres: Centres) -> Iterable[Sequence[Cell]]:
     yield [
         _("neuron"),
         *(_("centre in {name}").format(name=name) for name in names),
-        *(_("spread in {name}").format(name=name) for name in names),
+        *(
+            _("spread in {name}").format(name=name)
+            for name in transformed_names(data.coding.inputs)
+        ),
     ]
     for unit, place, spreads in zip(centres.units, centres.places, centres.spreads, strict=True):
         yield [int(unit) + 1, *place.tolist(), *spreads.tolist()]

@@ -87,7 +87,7 @@ class FuzzySets(PlotView):
         name = self._input if self._input in offered else offered[0]
         index = [coding.name for coding in codings].index(name)
         column, rows = data.table.inputs[index], data.rows(Subset.training)
-        across = span(codings[index], column, 0.15)
+        across = span(data, codings[index], column, 0.15)
         x = np.linspace(*across, 200)
         grades = centres.responses(sum(coding.width for coding in codings[:index]), x)
         shown = grades[even_sample(len(grades), MOST_OUTLINES)]

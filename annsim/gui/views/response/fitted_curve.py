@@ -103,7 +103,7 @@ class FittedCurve(PlotView):
             for subset, points in zip(Subset, self._points, strict=True):
                 chosen = rows[data.subsets[rows] == subset]
                 points.place(x.values[chosen], y.values[chosen])
-            self._range = span(data.coding.targets[target], y, 0.15)
+            self._range = span(data, data.coding.targets[target], y, 0.15)
             self.plot.name_axes(x.title, y.title)
             self.show_subsets(subset for subset in Subset if data.rows(subset).size)
         self.caption.setText(_("Epoch {epoch:,}").format(epoch=picture.epoch))

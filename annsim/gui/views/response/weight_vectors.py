@@ -7,11 +7,11 @@ import numpy as np
 
 from annsim.analysis.families.single_layer import (
     ProjectedSamples,
+    has_straight_axes,
     sample_projection,
     weight_paths,
     weight_vectors,
 )
-from annsim.analysis.model.response import free_axes
 from annsim.data.cells import Cell
 from annsim.data.coding import unit_names
 from annsim.data.dataset import Dataset
@@ -62,7 +62,7 @@ class WeightVectors(PlotView):
         self.arrows = self.plot.add(Arrows())
         self.legend.show_entries([(colours.validation, _("axis"))], "line")
         self.editor = PointEditor(
-            self.plot, document, lambda data: data.table.inputs if free_axes(data) == 2 else []
+            self.plot, document, lambda data: data.table.inputs if has_straight_axes(data) else []
         )
         self._latest: tuple[Dataset, ProjectedSamples, np.ndarray] | None = None
         self._framed: object = None
