@@ -214,9 +214,11 @@ def _report(project: "Project", as_json: bool) -> None:
     from annsim.analysis.diagnosis.checks import diagnose
     from annsim.analysis.diagnosis.run_status import stop_summary
     from annsim.analysis.model.equation import linear_equations
+    from annsim.analysis.scores.disclosure import disclosure
     from annsim.analysis.scores.metrics import baseline_metrics, metrics
     from annsim.analysis.scores.table import score_tables
     from annsim.cli.tsp import print_tour, tour_as_json
+    from annsim.data.unit_transforms import transformed_name
     from annsim.network.layout import Layout
     from annsim.project.values.recipe import recipe_name
 
@@ -261,11 +263,17 @@ def _report(project: "Project", as_json: bool) -> None:
         if equation := equations.get(table.target):
             terms = [(_("intercept"), equation.intercept), *equation.coefficients.items()]
             print()
-            print_table([_("term"), _("coefficient")], [(n, f"{c: .12g}") for n, c in terms])
+            name = transformed_name(table.target, equation.transform)
+            heading = _("coefficient for {name}") if equation.transform else _("coefficient")
+            lines_of_terms = [(term, f"{coefficient: .12g}") for term, coefficient in terms]
+            print_table([_("term"), heading.format(name=name)], lines_of_terms)
+    if disclosed := disclosure(project.dataset.table):
+        print(f"\n{disclosed}")
 
 
 def _data_as_json(project: "Project") -> dict[str, Any]:
     """The checks and the steps of a project's data."""
+    from annsim.analysis.scores.disclosure import disclosure
     from annsim.data.checks.find import find_checks
 
     table = project.dataset.table
@@ -273,6 +281,7 @@ def _data_as_json(project: "Project") -> dict[str, Any]:
     return {
         "checks": [check.as_json() for check in checks],
         "steps": [step.sentence for step in table.steps],
+        "disclosure": disclosure(table) or None,
     }
 
 

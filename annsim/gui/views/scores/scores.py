@@ -10,7 +10,7 @@ from annsim.gui.state.document import Document
 from annsim.gui.state.view_updater import model_kernels
 from annsim.gui.views.base import View, has_rows
 from annsim.gui.views.scores.score_table import ScoreSheet, ScoreTable
-from annsim.gui.widgets.basic import ShortLabel, column, row
+from annsim.gui.widgets.basic import ShortLabel, column, label, row
 from annsim.i18n import N_, _
 from annsim.project.model import learned_targets
 from annsim.project.project import Project
@@ -34,7 +34,10 @@ class Scores(View):
         super().__init__(document)
         self._caption, self.table = ShortLabel(look="caption"), ScoreTable(_(self.title), document)
         top_row = row(6, self._caption, None, self.table.copier)
-        self.setLayout(column(top_row, self.table, spacing=0))
+        self.disclosure = label(look="alarm", wrap=True)
+        self.disclosure.setContentsMargins(6, 2, 6, 4)
+        self.disclosure.hide()
+        self.setLayout(column(top_row, self.disclosure, self.table, spacing=0))
 
     @classmethod
     def applies(cls, project: Project) -> bool:
@@ -45,8 +48,8 @@ class Scores(View):
         is_classifier = learned_targets(project) and is_logistic(project.dataset)
         return [*model_kernels(project), LOGISTIC_RULE] if is_classifier else model_kernels(project)
 
-    def compute(self, project: Project) -> tuple[ScoreSheet, int]:
-        """The scores and the epoch of the kept weights, which are the weights that predict."""
+    def compute(self, project: Project) -> tuple[ScoreSheet, int, str]:
+        """The scores and the epoch of the kept weights, and what must be disclosed with them."""
         tables = score_tables(project, metrics(project), baseline_metrics(project))
         texts = [row for table in tables for row in table.texts()]
         sheet = ScoreSheet(
@@ -57,13 +60,15 @@ class Scores(View):
             n_stressed=tables[0].n_own,
             targets=[each.title for each in tables for _key in each.rows] if tables[1:] else (),
         )
-        return sheet, project.kept_epoch
+        return sheet, project.kept_epoch, tables[0].disclosure
 
-    def draw(self, picture: tuple[ScoreSheet, int]) -> None:
-        sheet, epoch = picture
+    def draw(self, picture: tuple[ScoreSheet, int, str]) -> None:
+        sheet, epoch, disclosure = picture
+        self.disclosure.setText(disclosure)
+        self.disclosure.setVisible(bool(disclosure))
         self.table.show_sheet(sheet)
         caption = _("The model of epoch {epoch:,}, in the data's units")
         self._caption.setText(caption.format(epoch=epoch))
 
-    def rows(self, picture: tuple[ScoreSheet, int]) -> Iterable[Sequence[Cell]]:
+    def rows(self, picture: tuple[ScoreSheet, int, str]) -> Iterable[Sequence[Cell]]:
         return picture[0].rows()
