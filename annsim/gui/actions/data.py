@@ -11,7 +11,7 @@ from annsim.gui.dialogs.prediction.forecast import ForecastDialog
 from annsim.gui.state.data_changes import prepare_and_use
 from annsim.gui.state.document import Document
 from annsim.i18n import N_, _
-from annsim.project.prediction.forecast import can_run_free
+from annsim.project.prediction.forecast import predicts_series
 
 if TYPE_CHECKING:
     from annsim.gui.window.main_window import MainWindow
@@ -133,7 +133,9 @@ GROUPS = (
         32,
         [
             Action("lags", N_("Choose lags…"), lambda w: choose_lags(w, w.document), "", _has_rows),
-            Action("forecast", N_("Forecast…"), _forecast, "", lambda d: can_run_free(d.project)),
+            Action(
+                "forecast", N_("Forecast…"), _forecast, "", lambda d: predicts_series(d.project)
+            ),
         ],
     ),
 )

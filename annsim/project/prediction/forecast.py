@@ -243,15 +243,24 @@ def _with_derived(data: Dataset, known: Table) -> Table:
     return Table(columns=tuple(found[c.name].but(role=c.role) for c in used), lags=own.lags)
 
 
-def _with_plan(known: Table, first: int, plan: Table) -> Table:
-    columns = []
+def check_plan(known: Table, plan: Table) -> None:
+    """Refuse a plan that has text for a number, or a class that the known rows lack."""
     for own, planned in zip(known.columns, plan.columns, strict=True):
+        if planned.is_text and not own.is_text:
+            message = _("Column {name} holds numbers, and “{word}” is not one.")
+            raise InputError(message.format(name=own.name, word=short_listing(planned.labels)))
         if (is_unseen := planned.values >= len(own.labels)).any() and own.is_text:
             message = _("Column {name} has no class “{word}”; its classes are {classes}.")
             word, classes = planned.text_at(int(is_unseen.argmax())), short_listing(own.labels)
             raise InputError(message.format(name=own.name, word=word, classes=classes))
-        columns.append(own.but(values=np.append(own.values[:first], planned.values)))
-    return known.with_columns(columns)
+
+
+def _with_plan(known: Table, first: int, plan: Table) -> Table:
+    check_plan(known, plan)
+    pairs = zip(known.columns, plan.columns, strict=True)
+    return known.with_columns(
+        own.but(values=np.append(own.values[:first], planned.values)) for own, planned in pairs
+    )
 
 
 def _extended(column: Column, first: int, n_rows: int) -> Column:

@@ -12,7 +12,7 @@ from annsim.gui.widgets.tables.model import CellStyle
 from annsim.gui.widgets.tables.spreadsheet import Spreadsheet
 from annsim.gui.widgets.text_width import digits_width
 from annsim.i18n import _
-from annsim.project.prediction.forecast import Forecast
+from annsim.project.prediction.forecast import Forecast, check_plan
 
 WIDEST_TABLE = 70  # digits; past that the columns scroll
 EDGES = 9  # digits, for the row numbers and the scroll bar
@@ -106,6 +106,7 @@ class ForecastSheet(Spreadsheet):
             return
         try:
             plan = typed_cells.table_with(self.plan or self._found.plan, top, inputs)
+            check_plan(self._found.history, plan)
         except InputError as error:
             self.refused.emit(str(error))
             return
