@@ -216,11 +216,15 @@ def blocks(
             lines = [(notation.symbol(step.name, unit), right) for unit, right in rights]
             found.append(EquationGroup(title, lines))
     if linear:
-        lines = [
-            equation(computation.y, at, _straight_line(computation, linear[output.name]))
-            for at, output in enumerate(computation.outputs)
-            if output.name in linear
-        ]
+        lines, z = [], Assignment("z", "", computation.y.size)  # the outputs, transformed
+        for at, output in enumerate(computation.outputs):
+            if line := linear.get(output.name):
+                left = z if line.transform else computation.y
+                lines.append(equation(left, at, _straight_line(computation, line)))
+                if line.transform:
+                    lines.append(
+                        equation(computation.y, at, turned_back(line.transform, Op.ITEM(z, at)))
+                    )
         found.append(EquationGroup(_("The model is linear, and comes to this"), lines))
     if len(linear) < len(computation.outputs):
         for step in computation.network_steps:
@@ -240,8 +244,7 @@ def _straight_line(computation: Computation, line: LinearEquation) -> Term:
         is_class = [Op.EQUAL(x, float(place)) for place in places]
         variables += is_class if count else [transformed(each.transform, x)]
     pairs = zip(line.coefficients.values(), variables, strict=True)
-    total = summed([number(line.intercept), *(number(slope) * x for slope, x in pairs)])
-    return turned_back(line.transform, total)
+    return summed([number(line.intercept), *(number(slope) * x for slope, x in pairs)])
 
 
 def symbols(computation: Computation, notation: Text) -> Iterator[tuple[str, str]]:
