@@ -42,25 +42,27 @@ def _some_rows(project: Project, subset: Subset) -> np.ndarray:
     return rows if project.network.is_recurrent else rows[even_sample(rows.size, most)]
 
 
-def _raw_inputs(data: Dataset, rows: np.ndarray) -> np.ndarray:
-    """The raw inputs of some rows. A missing one stays NaN, so that its followers are missing."""
-    pairs = zip(data.coding.inputs, data.table.inputs, strict=True)
-    return np.column_stack(
-        [known_numbers(c, each.but(values=each.values[rows])) for c, each in pairs]
-    )
+class _VariedRows:
+    """Some rows of the data, in which one input at a time is given other values."""
 
+    def __init__(self, data: Dataset, rows: np.ndarray) -> None:
+        self._data, self._units = data, list(with_units(data.coding.inputs))
+        self.inputs = data.inputs[rows]  # coded
+        pairs = zip(data.coding.inputs, data.table.inputs, strict=True)
+        # A missing cell stays NaN, so that its followers are missing too.
+        self.raw = np.column_stack([known_numbers(c, column)[rows] for c, column in pairs])
 
-def _coded_with(
-    data: Dataset, rows: np.ndarray, raw: np.ndarray, place: int, values: np.ndarray
-) -> np.ndarray:
-    """The coded inputs of some rows, whose raw ones are `raw`, with other values for one input."""
-    changed, inputs = raw.copy(), data.inputs[rows]
-    changed[:, place] = values
-    changed, moved = with_followers(data, changed), {place, *follower_places(data.table)}
-    for at, (coding, units) in enumerate(with_units(data.coding.inputs)):
-        if at in moved:
-            inputs[:, units] = coded(coding, changed[:, at])
-    return inputs
+    def with_values(self, place: int, values: np.ndarray) -> np.ndarray:
+        """The coded inputs, with these raw values for one input, and its followers to match."""
+        moved, inputs = {place: values}, self.inputs.copy()
+        if followers := follower_places(self._data.table):
+            raw = self.raw.copy()
+            raw[:, place] = values
+            moved |= zip(followers, with_followers(self._data, raw).T[followers], strict=True)
+        for at, numbers in moved.items():
+            coding, units = self._units[at]
+            inputs[:, units] = coded(coding, numbers)
+        return inputs
 
 
 def _answers(project: Project, rows: np.ndarray, versions: list[np.ndarray]) -> np.ndarray:
@@ -94,13 +96,13 @@ def permutation(project: Project, check: Callable[[], object] = lambda: None) ->
             rmse, wrong = np.sqrt(np.mean(residuals**2, axis=2)), np.mean(residuals != 0, axis=2)
             return np.where(is_class, wrong.mean(axis=1), rmse.mean(axis=1))
 
-    random, raw = np.random.default_rng(project.seed), _raw_inputs(data, rows)
+    random, varied = np.random.default_rng(project.seed), _VariedRows(data, rows)
     orders = [random.permutation(rows.size) for _shuffle in range(SHUFFLES)]
-    usual = errors([data.inputs[rows]])
+    usual = errors([varied.inputs])
     rises = np.full((len(data.coding.targets), len(data.coding.inputs)), np.nan)
     for place in free_places(data.table):
         check()
-        shuffled = errors([_coded_with(data, rows, raw, place, raw[o, place]) for o in orders])
+        shuffled = errors([varied.with_values(place, varied.raw[order, place]) for order in orders])
         with np.errstate(all="ignore"):
             rises[:, place] = shuffled - usual
     return rises
@@ -143,16 +145,14 @@ def mean_impact(project: Project, check: Callable[[], object] = lambda: None) ->
     """
     data = project.dataset
     rows = _some_rows(project, Subset.training)
-    raw = _raw_inputs(data, rows)
+    varied = _VariedRows(data, rows)
     impacts = np.full((len(data.coding.targets), len(data.coding.inputs)), np.nan)
     for place in free_places(data.table):
         check()
         if choices(coding := data.coding.inputs[place]) is None:
-            values = np.nan_to_num(raw[:, place], nan=coding.fill)
+            values = np.nan_to_num(varied.raw[:, place], nan=coding.fill)
             change = RELATIVE_CHANGE * np.abs(values)
-            changed = [
-                _coded_with(data, rows, raw, place, values + side * change) for side in (1, -1)
-            ]
+            changed = [varied.with_values(place, values + side * change) for side in (1, -1)]
             higher, lower = _answers(project, rows, changed).swapaxes(0, 1)
             with np.errstate(all="ignore"):
                 impacts[:, place] = (higher - lower).mean(axis=1)

@@ -2,7 +2,7 @@
 
 from annsim.data.steps.kinds import Exclusion, row_listing
 from annsim.data.table import Table
-from annsim.i18n import ngettext, paragraph_of
+from annsim.i18n import _, ngettext, paragraph_of
 
 
 def disclosure(table: Table) -> str:
@@ -16,20 +16,16 @@ def disclosure(table: Table) -> str:
     sentences = []
     if excluded:
         sentence = ngettext(
-            "After a fit, {count:,} test row was excluded (row {rows}), so the test scores may be "
-            "too good.",
-            "After a fit, {count:,} test rows were excluded (rows {rows}), so the test scores may "
-            "be too good.",
+            "After a fit, {count:,} test row was excluded (row {rows}).",
+            "After a fit, {count:,} test rows were excluded (rows {rows}).",
             len(excluded),
         )
         sentences.append(sentence.format(count=len(excluded), rows=row_listing(excluded)))
     if changed:
         sentence = ngettext(
-            "After a fit, {count:,} test row was changed (row {rows}), so the test scores may be "
-            "too good.",
-            "After a fit, {count:,} test rows were changed (rows {rows}), so the test scores may "
-            "be too good.",
+            "After a fit, {count:,} test row was changed (row {rows}).",
+            "After a fit, {count:,} test rows were changed (rows {rows}).",
             len(changed),
         )
         sentences.append(sentence.format(count=len(changed), rows=row_listing(changed)))
-    return paragraph_of(sentences)
+    return paragraph_of([*sentences, _("So the test scores may be too good.")]) if seen else ""
