@@ -52,24 +52,24 @@ class _VariedRows:
         # A missing cell stays NaN, so that its followers are missing too.
         self.raw = np.column_stack([known_numbers(c, column)[rows] for c, column in pairs])
 
-    def with_values(self, place: int, values: np.ndarray) -> np.ndarray:
-        """The coded inputs, with these raw values for one input, and its followers to match."""
-        moved, inputs = {place: values}, self.inputs.copy()
+    def versions(self, place: int, values: list[np.ndarray]) -> np.ndarray:
+        """The coded inputs by version, row and unit, with each of some raw values for one input."""
+        moved, inputs = {place: np.concatenate(values)}, np.tile(self.inputs, (len(values), 1))
         if followers := follower_places(self._data.table):
-            raw = self.raw.copy()
-            raw[:, place] = values
+            raw = np.tile(self.raw, (len(values), 1))
+            raw[:, place] = moved[place]
             moved |= zip(followers, with_followers(self._data, raw).T[followers], strict=True)
         for at, numbers in moved.items():
             coding, units = self._units[at]
             inputs[:, units] = coded(coding, numbers)
-        return inputs
+        return inputs.reshape(len(values), *self.inputs.shape)
 
 
-def _answers(project: Project, rows: np.ndarray, versions: list[np.ndarray]) -> np.ndarray:
+def _answers(project: Project, rows: np.ndarray, versions: np.ndarray) -> np.ndarray:
     """The raw answers by target, version and row, for some versions of the rows' coded inputs."""
     inputs, model = project.dataset.inputs, Model.of(project)
     if not project.network.is_recurrent:
-        found = np.array(model.predict(np.vstack(versions)))
+        found = np.array(model.predict(versions.reshape(-1, inputs.shape[1])))
         return found.reshape(-1, len(versions), rows.size)
     sequence, runs = inputs[: rows[-1] + 1].copy(), []
     for version in versions:  # each from the start of the sequence
@@ -89,7 +89,7 @@ def permutation(project: Project, check: Callable[[], object] = lambda: None) ->
     pairs = zip(data.coding.targets, data.table.targets, strict=True)
     actual = np.array([numbers_in(coding, column)[rows] for coding, column in pairs])
 
-    def errors(versions: list[np.ndarray]) -> np.ndarray:
+    def errors(versions: np.ndarray) -> np.ndarray:
         """Each target's error, averaged over the versions."""
         with np.errstate(all="ignore"):
             residuals = _answers(project, rows, versions) - actual[:, None]
@@ -98,11 +98,11 @@ def permutation(project: Project, check: Callable[[], object] = lambda: None) ->
 
     random, varied = np.random.default_rng(project.seed), _VariedRows(data, rows)
     orders = [random.permutation(rows.size) for _shuffle in range(SHUFFLES)]
-    usual = errors([varied.inputs])
+    usual = errors(varied.inputs[None])
     rises = np.full((len(data.coding.targets), len(data.coding.inputs)), np.nan)
     for place in free_places(data.table):
         check()
-        shuffled = errors([varied.with_values(place, varied.raw[order, place]) for order in orders])
+        shuffled = errors(varied.versions(place, [varied.raw[order, place] for order in orders]))
         with np.errstate(all="ignore"):
             rises[:, place] = shuffled - usual
     return rises
@@ -152,7 +152,7 @@ def mean_impact(project: Project, check: Callable[[], object] = lambda: None) ->
         if choices(coding := data.coding.inputs[place]) is None:
             values = np.nan_to_num(varied.raw[:, place], nan=coding.fill)
             change = RELATIVE_CHANGE * np.abs(values)
-            changed = [varied.with_values(place, values + side * change) for side in (1, -1)]
+            changed = varied.versions(place, [values + change, values - change])
             higher, lower = _answers(project, rows, changed).swapaxes(0, 1)
             with np.errstate(all="ignore"):
                 impacts[:, place] = (higher - lower).mean(axis=1)
