@@ -131,7 +131,7 @@ def _sentence(
     if (rare := own.rare_class) is not None and isinstance(found.coding, ClassCoding):
         claim = _(
             "The model finds {right:,} of the {count:,} held-out rows where {target} is {label}, "
- "with {false:,} false alarms"
+            "with {false:,} false alarms"
         )
         is_rare, is_called = found.actual == rare, found.predicted == rare
         counts = {"right": is_rare & is_called, "count": is_rare, "false": is_called & ~is_rare}

@@ -53,10 +53,14 @@ def usual_filled_count(lines: list[NumberedRow]) -> int:
 
 def numeric_columns(lines: list[NumberedRow]) -> list[int]:
     """The indices of the columns that hold mostly numbers below the first few rows."""
-    sample = [row for _number, row in lines]
-    lower_half = sample[len(sample) // 2 :]
+    lower_half = [row for _number, row in lines[len(lines) // 2 :]]
     numeric = []
     for index, cells in enumerate(zip(*lower_half, strict=True)):
+        if len(cells) > 20 and all(
+            map(looks_like_number, cells[::4])
+        ):  # a quick answer, for a very wide table
+            numeric.append(index)
+            continue
         present = [cell for cell in cells if not is_missing(cell)]
         if present and sum(map(looks_like_number, present)) >= len(present) / 2:
             numeric.append(index)
@@ -95,7 +99,9 @@ def _is_like_the_rest(lines: list[NumberedRow], numeric: list[int], width: int) 
     numbers = [number for cell in first if (number := parse_number(cell, ".")) is not None]
     is_rising = all(before < after for before, after in pairwise(numbers))  # as wavelengths are
     is_falling = all(before > after for before, after in pairwise(numbers))
-    return numbers_and_words(first, numeric)[1] == 1 and not (is_rising or is_falling)
+    may_be_chance = len(numbers) < 4 and any(number % 1 for number in numbers)
+    are_names = (is_rising or is_falling) and not may_be_chance
+    return numbers_and_words(first, numeric)[1] == 1 and not are_names
 
 
 def _fullest(lines: list[NumberedRow], width: int) -> int:

@@ -7,7 +7,12 @@ import numpy as np
 import pytest
 
 import annsim
-from annsim.analysis.scores.held_out import held_out_predictions, lead, score_intervals, scored_answers
+from annsim.analysis.scores.held_out import (
+    held_out_predictions,
+    lead,
+    score_intervals,
+    scored_answers,
+)
 from annsim.analysis.verdict import account, verdicts
 from annsim.data.split import Subset
 from annsim.data.steps.apply import with_step
