@@ -66,6 +66,16 @@ def skipped_totals(totals: str, together: str) -> Check:
     )
 
 
+def totals_in_range(totals: str, rest: str) -> Check:
+    sentence = _("The cells in {range} look like totals or means, but are read as data (--range).")
+    return Check(
+        kind="totals_in_range",
+        title=_("Totals among the data"),
+        sentence=sentence.format(range=totals),
+        remedies=tuple(_read_instead([rest])),
+    )
+
+
 def skipped_numbers(numbers: str, line: int) -> Check:
     sentence = _("The numbers in {range} stand above the names, and were skipped (--header).")
     return Check(

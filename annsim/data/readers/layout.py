@@ -60,6 +60,8 @@ class TableLayout:
         layout._take_off_headings(reading)
         if reading.last_row is None and not reading.range:
             layout._take_off_end(skips_totals)
+        elif reading.last_row is None and skips_totals:
+            layout._note_totals()
         layout._check_lengths()
         if not reading.range:
             layout._take_off_margin()
@@ -145,6 +147,13 @@ class TableLayout:
                 guesses.skipped_totals(*map(self.sheet.name_of, (totals, self.extent)))
             )
             self._keep(self.lines[:-n_totals])
+
+    def _note_totals(self) -> None:
+        """Say so if a range that the user gave ends in totals, as is easily overlooked."""
+        if n_totals := count_summaries(self.sheet, self.lines, self.columns):
+            totals = self._area(self.lines[-n_totals:])
+            rest = self.extent._replace(bottom=totals.top)
+            self.checks.append(guesses.totals_in_range(*map(self.sheet.name_of, (totals, rest))))
 
     def _check_lengths(self) -> None:
         """Refuse a line of a text file that has too many cells, and note any with too few."""

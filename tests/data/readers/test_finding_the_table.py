@@ -211,7 +211,9 @@ def test_a_first_line_of_a_word_and_numbers_is_names_only_with_a_check():
 def test_a_given_range_is_read_whole_and_may_reach_past_the_cells(saved):
     path = saved(placed(B3=[*TABLE, ["Total", 1, 2]], F3=OTHER))
     assert numbers(found_in(path, range="C3:D6")) == NUMBERS[:3, 1:].tolist()
-    assert read_table(path, range="A1:E900").n_rows == 13
+    found = found_in(path, range="A1:E900")
+    assert (found.table.n_rows, kinds(found)) == (13, ["totals_in_range"])
+    assert numbers(remedied(path, found)) == TABLE[1:]
     with pytest.raises(InputError, match="range X1:Z9 is empty"):
         read_table(path, range="X1:Z9")
 

@@ -153,7 +153,7 @@ class ReadingDialog(Dialog):
         title = row(label(source.file, "muted"), 6, self.summary, None, self.hint)
         parts = self._options_bar(), title, self.view, self.notes, self.last_row
         self.setLayout(column(*parts, margin=18, spacing=10))
-        fit_to_screen(self, 76, 48)
+        fit_to_screen(self, 76, 52)
         self.view.setFocus()
 
     def _options_bar(self) -> QGridLayout:
@@ -255,7 +255,8 @@ class ReadingDialog(Dialog):
             self.summary_of(found.table) if found else _("This cannot be read yet")
         )
         guesses = [guess.sentence for guess in found.body.guesses] if found else []
-        self.notes.show_notes([*guesses, *found.body.notes] if found else [])
+        # A sheet shows for itself what the other notes say.
+        self.notes.show_notes([*guesses, *(found.body.notes if found and not attempt.sheet else [])])
         self.range_line.setText(used.range or "")
         self.transpose.setChecked(bool(used.transpose))
         self.hint.setVisible(attempt.sheet is not None)

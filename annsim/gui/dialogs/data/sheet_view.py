@@ -35,6 +35,8 @@ class SheetView(CopyableTable):
         self.setShowGrid(True)
         self.setTabKeyNavigation(False)
         self.horizontalHeader().setDefaultSectionSize(digits_width(self.narrowest))
+        self.verticalHeader().setDefaultSectionSize(theme.current().normal + 10)
+        self.verticalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignCenter)
         self.blocks: Sequence[CellRange] = ()
         self.highlighted: CellRange | None = None
         self._sheet: Sheet | None = None
