@@ -78,10 +78,16 @@ class DataCommands:
         self, description: str, opened: Callable[[], DataFile], use: Callable[[Table], object]
     ) -> None:
         def take(source: DataFile, options: ReadOptions, table: Table) -> None:
-            self._readings = [FileReading(source, options, table)]
+            self._readings = []
+            self._remember(FileReading(source, options, table))
             use(table)
 
         read_file(self._window, self._jobs, description, opened, take)
+
+    def _remember(self, reading: FileReading) -> None:
+        self._readings.append(reading)
+        if reading.options.targets is not None:
+            self._files.note_as_read(Path(reading.options.targets))
 
     def _learn_and_show(self, table: Table) -> None:
         needs_no_target = only_labels_targets(self._document.project)
@@ -111,7 +117,7 @@ class DataCommands:
         lost: list[str] = []
 
         def take(source: DataFile, options: ReadOptions, table: Table) -> None:
-            self._readings.append(FileReading(source, options, table))
+            self._remember(FileReading(source, options, table))
             if table != first.table:
                 self.editor.edit(_("Read the file again"), partial(edit, table), True, tell)
 
