@@ -60,6 +60,10 @@ class CellRange(NamedTuple):
     def holds(self, line: int, column: int) -> bool:
         return line in self.lines and column in self.columns
 
+    def overlaps(self, other: "CellRange") -> bool:
+        shares_lines = self.top < other.bottom and other.top < self.bottom
+        return shares_lines and self.left < other.right and other.left < self.right
+
     def turned(self) -> "CellRange":
         """The same cells in the transposed sheet."""
         return CellRange(self.left, self.top, self.right, self.bottom)

@@ -44,13 +44,14 @@ def joined_parts(parts: Sequence[str]) -> Check:
     )
 
 
-def skipped_notes(notes: Sequence[str], together: str) -> Check:
+def skipped_notes(notes: Sequence[str], together: str | None) -> Check:
+    """`together` is the range of the table and its notes, unless it would take in another table."""
     sentence = _("The cells in {ranges} were taken for notes, and skipped (--range).")
     return Check(
         kind="skipped_notes",
         title=_("Notes skipped"),
         sentence=sentence.format(ranges=short_listing(notes)),
-        remedies=(_reading(_("Read them too"), range=together),),
+        remedies=(_reading(_("Read them too"), range=together),) if together else (),
         is_handled=True,
     )
 

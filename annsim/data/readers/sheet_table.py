@@ -46,7 +46,8 @@ def read_sheet(
     if notes := [*layout.remarks, *(each for each in notes if each.bottom > layout.extent.top)]:
         names = [sheet.name_of(note) for note in notes[:MOST_LISTED_BLOCKS]]
         whole = layout.extent.spanning(*notes)._replace(top=layout.extent.top)
-        body.guesses.append(guesses.skipped_notes(names, sheet.name_of(whole)))
+        together = None if any(map(whole.overlaps, others)) else sheet.name_of(whole)
+        body.guesses.append(guesses.skipped_notes(names, together))
     return body, replace(
         reading,
         header=layout.header,

@@ -123,6 +123,11 @@ def test_a_matrix_above_a_column_is_split_at_its_commas():
     assert (numbers(found), kinds(found)) == (TABLE[1:], ["blocks"])
 
 
+def test_no_remedy_for_a_note_merges_the_blocks_before_it(saved):
+    _blocks, notes = found_in(saved(placed(A1=TABLE, E1=OTHER, J3=[["redo"]]))).body.guesses
+    assert "J3" in notes.sentence and not notes.remedies
+
+
 def test_a_small_block_before_the_table_is_passed_over_and_two_halves_can_be_read_as_one(saved):
     found = found_in(saved(placed(A1=OTHER[:3], E1=TABLE)))
     assert (numbers(found), kinds(found)) == (TABLE[1:], ["blocks"])

@@ -7,7 +7,7 @@ import pytest
 import xlsxwriter
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QLabel
+from PySide6.QtWidgets import QLabel, QMessageBox
 
 from annsim.data.readers.source import DataFile, ReadOptions
 from annsim.gui.dialogs.data.reading import ReadingDialog, read_file
@@ -118,3 +118,19 @@ def test_targets_come_from_a_second_file_and_can_be_left_out_again(start_annsim,
     user.click_button(dialog, "Leave out t.txt")
     user.settle()
     assert dialog.summary.text() == "10 samples, 2 inputs, 1 target"
+
+
+def test_the_file_of_targets_is_never_overwritten(start_annsim, tmp_path):
+    np.savetxt(tmp_path / "p.txt", NUMBERS)
+    np.savetxt(tmp_path / "t.csv", NUMBERS[:, 0] ** 2)
+    user = start_annsim()
+    user.drop_file(tmp_path / "p.txt")
+    user.settle()
+    user.window.data.read_again({"targets": tmp_path / "t.csv"})
+    user.settle()
+    assert [column.name for column in user.project.data.table.targets] == ["y"]
+    (tmp_path / "t.csv").unlink()  # so that the file dialog has no question of its own
+    user.window.files.export("Save", "out.csv", lambda path: path.write_text("lost"))
+    user.give_file(tmp_path / "t.csv")
+    assert "is being read" in user.dialog(QMessageBox).text()
+    assert not (tmp_path / "t.csv").exists()

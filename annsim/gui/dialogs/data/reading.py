@@ -20,7 +20,6 @@ from annsim.data.readers.sheet_table import table_ranges
 from annsim.data.readers.source import DataFile
 from annsim.data.table import Table
 from annsim.errors import InputError
-from annsim.gui.dialogs.data.roles import ImportDialog
 from annsim.gui.dialogs.data.sheet_view import SheetView
 from annsim.gui.files.projects import data_kinds
 from annsim.gui.jobs.jobs import Jobs
@@ -73,22 +72,6 @@ class ReadAttempt:
 
 def has_several_blocks(found: ReadResult) -> bool:
     return any(guess.kind == BLOCKS for guess in found.body.guesses)
-
-
-def preview(
-    parent: QWidget,
-    jobs: Jobs,
-    description: str,
-    open_source: Callable[[], DataFile],
-    then: Callable[[Table], object],
-    suited: Callable[[Table], Table] = lambda table: table,
-) -> None:
-    """Read a source, and ask for the roles of its columns."""
-
-    def ask(_source: DataFile, _reading: ReadOptions, table: Table) -> None:
-        ImportDialog(parent, suited(table), then).open()
-
-    read_file(parent, jobs, description, open_source, ask)
 
 
 def read_file(
@@ -256,7 +239,9 @@ class ReadingDialog(Dialog):
         )
         guesses = [guess.sentence for guess in found.body.guesses] if found else []
         # A sheet shows for itself what the other notes say.
-        self.notes.show_notes([*guesses, *(found.body.notes if found and not attempt.sheet else [])])
+        self.notes.show_notes(
+            [*guesses, *(found.body.notes if found and not attempt.sheet else [])]
+        )
         self.range_line.setText(used.range or "")
         self.transpose.setChecked(bool(used.transpose))
         self.hint.setVisible(attempt.sheet is not None)

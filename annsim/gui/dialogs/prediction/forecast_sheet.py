@@ -6,7 +6,6 @@ from annsim.data import typed_cells
 from annsim.data.column import Column
 from annsim.data.table import Table
 from annsim.errors import InputError
-from annsim.gui.dialogs.data.roles import value_text
 from annsim.gui.system import theme
 from annsim.gui.widgets.tables.model import CellStyle
 from annsim.gui.widgets.tables.spreadsheet import Spreadsheet
@@ -83,7 +82,9 @@ class ForecastSheet(Spreadsheet):
         each = self._columns[place]
         if each.role == "target" and not each.missing_at(step):
             return f"{each.values[step]:#.6g}".removesuffix(".")
-        return value_text(each, step)
+        if each.is_text or each.missing_at(step):
+            return each.text_at(step)
+        return f"{each.values[step]:.10g}"  # ten digits hide binary rounding errors
 
     def _look(self, step: int, place: int) -> CellStyle | None:
         colours = theme.current()
