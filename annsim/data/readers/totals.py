@@ -90,7 +90,10 @@ def count_summaries(sheet: Sheet, lines: np.ndarray, columns: range) -> int:
             if not (surprises[-1] or is_labelled(at, count)):
                 break
         else:
-            if max(surprises) > 1:
+            # Above a line that is labelled, a sample may agree with the means by mere chance.
+            is_first_sure = surprises[0] > 1 or is_labelled(-count, count)
+            has_label = any(is_labelled(at, count) for at in tail)
+            if max(surprises) > 1 and (is_first_sure or not has_label):
                 return count
     return 0
 

@@ -21,8 +21,7 @@ from annsim.i18n import _, short_listing
 from annsim.limits import MAX_FORECAST
 from annsim.project.faults import check_runnable, is_runnable
 from annsim.project.model import Model, learned_targets
-from annsim.project.prediction.matching import columns_like
-from annsim.project.prediction.predict import checked_clock, stepped_like
+from annsim.project.prediction.predict import is_newest_first, new_clock, stepped_like
 from annsim.project.project import Project
 
 USUAL_STEPS = 20
@@ -211,6 +210,8 @@ def _own_columns(data: Dataset, table: Table) -> tuple[Table, Column | None]:
         for column in [source] if source.role == "target" else own.columns_behind([source]):
             lags.setdefault(column.name, set()).update(own.lags_of(source))
     needed = [c for c in own.columns if c.role == "target" or c.name in lags]
+    if is_newest_first(data, new_clock(data, table)):
+        table = table.turned_round()
     found, columns = stepped_like(data, table, needed), []
     for model in needed:
         column = found[model.name]
@@ -223,8 +224,7 @@ def _own_columns(data: Dataset, table: Table) -> tuple[Table, Column | None]:
         role = "target" if model.role == "target" else "input"
         columns.append(column.but(unit=model.unit, role=role, values=values))
     known = Table(columns=tuple(columns), lags={name: tuple(sorted(lags[name])) for name in lags})
-    given = columns_like(data, table, [column.name for column in own.columns_behind(needed)])
-    return known, checked_clock(table, given)
+    return known, new_clock(data, table)
 
 
 def _without_codes(data: Dataset, table: Table) -> Table:

@@ -159,16 +159,3 @@ def _like(own: Column, column: Column) -> Column:
             raise InputError(message.format(name=column.name))
         column = column.as_number()
     return column if column.name == own.name else column.but(name=own.name)
-
-
-def checked_clock(table: Table, used: Sequence[Column]) -> Column | None:
-    """The time column of some new rows, if there is one among the columns not in `used`.
-
-    Raises an `InputError` if the rows are out of time order.
-    """
-    names = {column.name for column in used}
-    roles = (c.but(role="input" if c.name in names else "ignored") for c in table.columns)
-    if (clock := clock_of(table.with_columns(roles))) and runs_backwards(clock):
-        message = _("Column {name} runs backwards in time; sort the rows with the oldest first.")
-        raise InputError(message.format(name=clock.name))
-    return clock

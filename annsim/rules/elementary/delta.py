@@ -124,7 +124,8 @@ class Outstar(CorrectingRule):
         for column in data.coding.inputs:
             if isinstance(column, NumberCoding):
                 centre, spread = column.line()
-                is_in_range = centre <= column.lowest and column.highest <= centre + spread
+                seen = column.transformed or column
+                is_in_range = centre <= seen.lowest and seen.highest <= centre + spread
             else:
                 is_in_range = not column.is_centred
             if not is_in_range:

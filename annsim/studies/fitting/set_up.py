@@ -54,6 +54,8 @@ def set_up(
             c.but(role="ignored") for c in table.columns if c.role == "split"
         )
     targets = targets or _guessed_targets(table, taken=others)
+    if len(table.targets) > 1:  # those that are not chosen are results too, and would leak
+        table = table.with_columns(as_input(c).but(role="ignored") for c in table.targets)
     table = table.with_roles(targets, _listed(ignore), _listed(inputs), task, _listed(group))
     if split and not is_shares(split):
         table = table.with_columns([table.column(split).with_role("split")])

@@ -74,7 +74,6 @@ def test_a_forecast_that_cannot_be_made_gets_a_sentence(exact, tmp_path):
         (lambda: exact.forecast(10**9), "whole number of steps"),
         (lambda: exact.forecast(3, gap), "y in row 99"),
         (lambda: exact.forecast(3, rows(1, 5)), "last 2 rows"),
-        (lambda: exact.forecast(3, {k: v[::-1] for k, v in rows().items()}), "backwards"),
         (lambda: annsim.load(tmp_path / "m.annsim").forecast(), "without its data"),
         (lambda: wavy_project().forecast(), "model with lags"),
     ]:
