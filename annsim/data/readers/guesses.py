@@ -44,13 +44,14 @@ def joined_parts(parts: Sequence[str]) -> Check:
     )
 
 
-def skipped_notes(notes: Sequence[str], together: str) -> Check:
+def skipped_notes(notes: Sequence[str], together: str | None) -> Check:
+    """`together` is the range of the table and its notes, unless it would take in another table."""
     sentence = _("The cells in {ranges} were taken for notes, and skipped (--range).")
     return Check(
         kind="skipped_notes",
         title=_("Notes skipped"),
         sentence=sentence.format(ranges=short_listing(notes)),
-        remedies=(_reading(_("Read them too"), range=together),),
+        remedies=(_reading(_("Read them too"), range=together),) if together else (),
         is_handled=True,
     )
 
@@ -63,6 +64,16 @@ def skipped_totals(totals: str, together: str) -> Check:
         sentence=sentence.format(range=totals),
         remedies=(_reading(_("Read them too"), range=together),),
         is_handled=True,
+    )
+
+
+def totals_in_range(totals: str, rest: str) -> Check:
+    sentence = _("The cells in {range} look like totals or means, but are read as data (--range).")
+    return Check(
+        kind="totals_in_range",
+        title=_("Totals among the data"),
+        sentence=sentence.format(range=totals),
+        remedies=tuple(_read_instead([rest])),
     )
 
 

@@ -123,6 +123,11 @@ def test_a_matrix_above_a_column_is_split_at_its_commas():
     assert (numbers(found), kinds(found)) == (TABLE[1:], ["blocks"])
 
 
+def test_no_remedy_for_a_note_merges_the_blocks_before_it(saved):
+    _blocks, notes = found_in(saved(placed(A1=TABLE, E1=OTHER, J3=[["redo"]]))).body.guesses
+    assert "J3" in notes.sentence and not notes.remedies
+
+
 def test_a_small_block_before_the_table_is_passed_over_and_two_halves_can_be_read_as_one(saved):
     found = found_in(saved(placed(A1=OTHER[:3], E1=TABLE)))
     assert (numbers(found), kinds(found)) == (TABLE[1:], ["blocks"])
@@ -211,7 +216,9 @@ def test_a_first_line_of_a_word_and_numbers_is_names_only_with_a_check():
 def test_a_given_range_is_read_whole_and_may_reach_past_the_cells(saved):
     path = saved(placed(B3=[*TABLE, ["Total", 1, 2]], F3=OTHER))
     assert numbers(found_in(path, range="C3:D6")) == NUMBERS[:3, 1:].tolist()
-    assert read_table(path, range="A1:E900").n_rows == 13
+    found = found_in(path, range="A1:E900")
+    assert (found.table.n_rows, kinds(found)) == (13, ["totals_in_range"])
+    assert numbers(remedied(path, found)) == TABLE[1:]
     with pytest.raises(InputError, match="range X1:Z9 is empty"):
         read_table(path, range="X1:Z9")
 

@@ -20,7 +20,6 @@ from annsim.data.readers.sheet_table import table_ranges
 from annsim.data.readers.source import DataFile
 from annsim.data.table import Table
 from annsim.errors import InputError
-from annsim.gui.dialogs.data.roles import ImportDialog
 from annsim.gui.dialogs.data.sheet_view import SheetView
 from annsim.gui.files.projects import data_kinds
 from annsim.gui.jobs.jobs import Jobs
@@ -73,22 +72,6 @@ class ReadAttempt:
 
 def has_several_blocks(found: ReadResult) -> bool:
     return any(guess.kind == BLOCKS for guess in found.body.guesses)
-
-
-def preview(
-    parent: QWidget,
-    jobs: Jobs,
-    description: str,
-    open_source: Callable[[], DataFile],
-    then: Callable[[Table], object],
-    suited: Callable[[Table], Table] = lambda table: table,
-) -> None:
-    """Read a source, and ask for the roles of its columns."""
-
-    def ask(_source: DataFile, _reading: ReadOptions, table: Table) -> None:
-        ImportDialog(parent, suited(table), then).open()
-
-    read_file(parent, jobs, description, open_source, ask)
 
 
 def read_file(
@@ -153,7 +136,7 @@ class ReadingDialog(Dialog):
         title = row(label(source.file, "muted"), 6, self.summary, None, self.hint)
         parts = self._options_bar(), title, self.view, self.notes, self.last_row
         self.setLayout(column(*parts, margin=18, spacing=10))
-        fit_to_screen(self, 76, 48)
+        fit_to_screen(self, 76, 52)
         self.view.setFocus()
 
     def _options_bar(self) -> QGridLayout:
@@ -255,7 +238,10 @@ class ReadingDialog(Dialog):
             self.summary_of(found.table) if found else _("This cannot be read yet")
         )
         guesses = [guess.sentence for guess in found.body.guesses] if found else []
-        self.notes.show_notes([*guesses, *found.body.notes] if found else [])
+        # A sheet shows for itself what the other notes say.
+        self.notes.show_notes(
+            [*guesses, *(found.body.notes if found and not attempt.sheet else [])]
+        )
         self.range_line.setText(used.range or "")
         self.transpose.setChecked(bool(used.transpose))
         self.hint.setVisible(attempt.sheet is not None)
