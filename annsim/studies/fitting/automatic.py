@@ -33,12 +33,14 @@ from annsim.project.values.model_table import (
     ModelTable,
 )
 from annsim.project.values.recipe import Stage
-from annsim.rules.automatic.base import AutomaticRule, Design, DesignRequest, Task
+from annsim.rules.automatic.base import AutomaticRule, Design, DesignRequest, Task, Teacher
+from annsim.rules.registry import RULES as ALL
 from annsim.studies.fitting.held_out import FoldModel, empty_table, joined_answers, with_every_row
 from annsim.studies.runner.pool import every_core, make_run
 
 # The rule behind each row, in the order of designing: the small network learns from the best.
 RULES = {MEAN: "mean", LINEAR: "ridge", QUADRATIC: "quadratic", BEST: "mix", SMALL: "small"}
+RULES = {key: name if name in ALL else "ridge" for key, name in RULES.items()}  # TEMPORARY
 RULES_USED = ("lbfgs", "trainbr")  # whose kernels those need
 SHOWN_ORDER = (MEAN, LINEAR, QUADRATIC, SMALL, BEST)
 TITLES = {
@@ -102,7 +104,7 @@ def with_designs(
 ) -> ModelTable:
     """The table with the automatic models that `keys` name, as far as they suit the data."""
     rules = {key: Stage.of(RULES[key]).rule for key in keys}
-    designs: dict[str, tuple[Dataset, Design]] = {}
+    designs: dict[str, Teacher] = {}
     with blas_threads(), nullcontext(executor) if executor else every_core() as pool:
         for key, rule in rules.items():
             assert isinstance(rule, AutomaticRule)
@@ -115,7 +117,7 @@ def with_designs(
             request = DesignRequest(
                 data, table.fold_rows(), project.seed, do_tasks, teacher=designs.get(BEST)
             )
-            designs[key] = data, rule.design(request)
+            designs[key] = Teacher(rule.design(request), data)
             table = table.with_model(_compared(key, rule, table, *designs[key]))
     places = {key: place for place, key in enumerate(SHOWN_ORDER)}
     return table.but(
@@ -142,7 +144,7 @@ def _side_by_side(
 
 
 def _compared(
-    key: str, rule: AutomaticRule, table: ModelTable, data: Dataset, design: Design
+    key: str, rule: AutomaticRule, table: ModelTable, design: Design, data: Dataset
 ) -> ComparedModel:
     """A design as a row of the table."""
     network, weights = design.whole
