@@ -2,6 +2,7 @@
 
 from annsim.analysis.diagnosis.symptoms import STILL_FALLING, has_blown_up, recent_fall
 from annsim.i18n import _, paragraph_of
+from annsim.project.compared_models import model_in_use
 from annsim.project.project import Project
 
 FEWEST_EPOCHS_FOR_A_TREND = 8
@@ -44,6 +45,8 @@ def stop_summary(project: Project) -> str:
         kept = _("The model is that of epoch {epoch:,}, the best on the validation rows.")
         sentences.append(kept.format(epoch=project.kept_epoch))
     is_scored = any(stage.rule.problem.is_supervised for stage in project.recipe)
-    if run.is_finished and is_scored and run.validation is None and run.test is None:
+    has_folds = project.model_table is not None and project.model_table.rows.size > 0
+    is_held_out = run.validation is not None or run.test is not None
+    if run.is_finished and is_scored and not (is_held_out or (has_folds and model_in_use(project))):
         sentences.append(_("No rows were held out, so the scores are for rows it has seen."))
     return paragraph_of(sentences)
