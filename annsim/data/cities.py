@@ -101,6 +101,9 @@ def fault_of(table: Table) -> str | None:
     if table.n_rows < FEWEST_CITIES:
         sentence = _("A tour needs at least three cities, not {count}; add some.")
         return sentence.format(count=table.n_rows)
+    if table.excluded.any():
+        sentence = _("A tour visits every city, but row {row} is excluded; remove that step.")
+        return sentence.format(row=table.excluded.argmax() + 1)
     if not table.distance or table.targets or len(columns) < 2 or any(c.is_text for c in columns):
         return _("Each city needs two coordinates, as inputs that are numbers, and no target.")
     for column in columns:
