@@ -29,13 +29,13 @@ TOP_MARGIN, RIGHT_MARGIN = 8, 16  # for the labels of the last ticks
 pyqtgraph.setConfigOptions(antialias=True, imageAxisOrder="row-major", segmentedLineMode="on")
 
 
-def some_rows(n_rows: int, *values: np.ndarray) -> np.ndarray:
+def some_rows(n_rows: int, *values: np.ndarray, most: int = MOST_POINTS) -> np.ndarray:
     """An even sample of the rows, few enough to draw at every frame.
 
     It includes the lowest and the highest few of each of `values`, which are what a user looks for.
     """
-    chosen = [even_sample(n_rows, MOST_POINTS)]
-    for each in values if n_rows > MOST_POINTS else ():
+    chosen = [even_sample(n_rows, most)]
+    for each in values if n_rows > most else ():
         chosen += [np.argpartition(sign * each, EXTREMES)[:EXTREMES] for sign in (1, -1)]
     return np.unique(np.concatenate(chosen))
 
@@ -203,6 +203,8 @@ class Plot(pyqtgraph.PlotWidget):
         self.left.setZValue(-1000)
         self.getPlotItem().layout.setContentsMargins(0, TOP_MARGIN, RIGHT_MARGIN, 0)
         self._range: tuple[object, ...] = ()
+        self._wanted_range: tuple[Iterable[float], Iterable[float], float] | None = None
+        self._holds_range = False
         self._hint = label(look="muted")
         self._hint.setStyleSheet(f"background: {colours.surface}; padding: 6px")
         self._hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
@@ -240,10 +242,17 @@ class Plot(pyqtgraph.PlotWidget):
 
     def show_range(self, across: Iterable[float], up: Iterable[float], padding: float = 0) -> None:
         across, up = tuple(across), tuple(up)
-        if (across, up, padding) != self._range:
+        self._wanted_range = across, up, padding
+        if (across, up, padding) != self._range and not self._holds_range:
             self._range = across, up, padding
             self.setRange(xRange=across, yRange=up, padding=padding)
             self._make_room_for_ticks()
+
+    def hold_range(self, is_held: bool) -> None:
+        """Put off changes of range during a drag, or the plot would move under the mouse."""
+        self._holds_range = is_held
+        if self._wanted_range is not None:
+            self.show_range(*self._wanted_range)
 
     def _make_room_for_ticks(self) -> None:
         low, high = self.viewRange()[1]

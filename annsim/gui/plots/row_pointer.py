@@ -91,7 +91,7 @@ class RowPointer(QObject):
         self._plot, self._document, self._details = plot, document, details
         self.gesture = gesture
         self.extend_menu: Callable[[QMenu, int], None] | None = None  # adds to a point's menu
-        self.unmarked: list[Points] = []  # rows that lie on a curve, and have no marker
+        self._unmarked: list[Points] = []
         self.hint: Hint | None = None
         self._mouse = QPointF()
         self._pressed: int | None = None
@@ -100,12 +100,17 @@ class RowPointer(QObject):
         self._looking.timeout.connect(self._describe)
         plot.viewport().installEventFilter(self)
 
+    def add_unmarked(self) -> Points:
+        """Points that can be pointed at but are not drawn, for rows that lie along a curve."""
+        self._unmarked.append(Points("black", 1, None, "dot"))
+        return self._unmarked[-1]
+
     def point_at(self, pixel: QPointF) -> PointedRow | None:
         """The point that is nearest to a pixel of the viewport, if any is within reach."""
         data, plot = self._document.project.data, self._plot
         drawn = [item for item in plot.getPlotItem().items if isinstance(item, Points)]
-        sets = [each for each in (*drawn, *self.unmarked) if each.isVisible() and each.rows.size]
-        if data is None or not sets:
+        sets = [each for each in (*drawn, *self._unmarked) if each.isVisible() and each.rows.size]
+        if data is None or not sets or not plot.isEnabled():  # as a view is, if out of date
             return None
         x, y, rows = np.hstack([(each.x_values, each.y_values, each.rows) for each in sets])
         with np.errstate(all="ignore"):

@@ -114,7 +114,7 @@ class PlaneView(SquareView):
             for number in np.unique(chosen[part]):
                 shown = part[chosen[part] == number]
                 points = self.plot.add_points(colours[number], size, outline)
-                points.place(x.values[shown], y.values[shown])
+                points.place(x.values[shown], y.values[shown], shown)
                 self._points.append(points)
 
     def compute(self, project: Project) -> PlanePicture:

@@ -4,24 +4,24 @@ from collections.abc import Callable
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QEvent, QObject, QPoint, QPointF, Qt, QTimer
+from PySide6.QtCore import QEvent, QObject, QPointF, Qt, QTimer
 from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QMouseEvent
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QMenu
 
 from annsim.data.coding import ClassCoding
 from annsim.data.column import Column
 from annsim.data.dataset import Dataset
-from annsim.gui.plots.plot import Plot, some_rows
+from annsim.gui.plots.plot import MOST_POINTS, Plot, some_rows
+from annsim.gui.plots.row_pointer import REACH, RowGesture, RowPointer, cell_lines
 from annsim.gui.state.document import Document
 from annsim.gui.system import theme
-from annsim.gui.widgets.basic import literal, new_menu
+from annsim.gui.widgets.basic import literal
 from annsim.gui.widgets.gestures import ARROWS
 from annsim.i18n import _
 from annsim.project.edits.rows import NamedCells, add_row, change_row, remove_row
 
-REACH = 8  # pixels from a point, within which the mouse is on it
 LATEST_ROWS = 200
-MOST_CLASSES_IN_MENU = 20
+MOST_CLASSES_IN_MENU, MOST_TARGETS_SEARCHED = 20, 5
 # Every edit starts the run anew, so a drag leaves it this long to learn between two edits.
 MILLISECONDS_BETWEEN_MOVES = 110
 PAGE_STEPS: dict[int, int] = {Qt.Key.Key_PageDown: 1, Qt.Key.Key_PageUp: -1}
@@ -29,9 +29,16 @@ DELETE_KEYS = (Qt.Key.Key_Delete, Qt.Key.Key_Backspace)
 
 
 def drawn_rows(data: Dataset) -> np.ndarray:
-    """The rows that are drawn as points: an even sample, and always the latest rows."""
-    n_rows = data.table.n_rows
-    rows = np.union1d(some_rows(n_rows), np.arange(max(n_rows - LATEST_ROWS, 0), n_rows))
+    """The rows that are drawn as points: an even sample, the outermost rows and the latest rows."""
+    table, n_rows = data.table, data.table.n_rows
+    values = []
+    if n_rows > MOST_POINTS:
+        values = [column.values for column in table.inputs]
+        if len(values) > 2:  # they are drawn in a projection
+            values = [np.abs(data.inputs).max(axis=1)]
+        values += [column.values for column in table.targets[:MOST_TARGETS_SEARCHED]]
+    sample = some_rows(n_rows, *(np.where(data.usable, each, np.nan) for each in values))
+    rows = np.union1d(sample, np.arange(max(n_rows - LATEST_ROWS, 0), n_rows))
     return rows[data.usable[rows]]
 
 
@@ -39,7 +46,8 @@ class PointEditor(QObject):
     """Turns gestures on a plot into edits of the data. The view draws the points themselves.
 
     `axes` gives the columns on the x and y axes. A click adds nothing until the view sets `brush`,
-    the other cells of a new point, so that a stray click cannot spoil measured data.
+    the other cells of a new point, so that a stray click cannot spoil measured data. Points
+    that are placed with their rows also name them, and lead to them.
     """
 
     def __init__(
@@ -47,7 +55,7 @@ class PointEditor(QObject):
     ) -> None:
         super().__init__(plot)
         self._plot, self._document, self._axes = plot, document, axes
-        self.brush: NamedCells | None = None
+        self._brush: NamedCells | None = None
         self.chosen: int | None = None  # the row with a ring round it
         self._gesture: object = None  # while the button is down on a point
         self._pressed_at = self._grip = self._mouse = QPointF()
@@ -64,8 +72,25 @@ class PointEditor(QObject):
         )
         plot.installEventFilter(self)
         plot.viewport().installEventFilter(self)
+        self.pointer = RowPointer(plot, document, self._details, RowGesture.double_click)
+        self.pointer.extend_menu = self._add_edits
         document.setup_changed.connect(self._follow)
         document.hover.probe_changed.connect(self._follow_probe)
+
+    @property
+    def brush(self) -> NamedCells | None:
+        return self._brush
+
+    @brush.setter
+    def brush(self, cells: NamedCells | None) -> None:
+        self._brush = cells
+        # With a brush, the first click of a double click would add or relabel a point.
+        self.pointer.gesture = RowGesture.double_click if cells is None else RowGesture.menu
+
+    def _details(self, row: int) -> list[str]:
+        """A row's cells in the plotted columns and the first target, which gives its colour."""
+        columns = [*self._columns(), *self._document.project.dataset.table.targets[:1]]
+        return cell_lines({column.name: column for column in columns}.values(), row)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.FocusOut:
@@ -73,10 +98,8 @@ class PointEditor(QObject):
         elif isinstance(event, QKeyEvent) and event.type() != QEvent.Type.KeyRelease:
             return self._on_key(event)
         elif isinstance(event, QContextMenuEvent):
-            is_by_mouse = event.reason() == QContextMenuEvent.Reason.Mouse
-            row = self._row_at(QPointF(event.pos())) if is_by_mouse else self.chosen
-            if row is not None:
-                self._offer_menu(row, event.globalPos())
+            if event.reason() != QContextMenuEvent.Reason.Mouse and self.chosen is not None:
+                self.pointer.offer_menu(self.chosen, event.globalPos())
                 return True
         elif isinstance(event, QMouseEvent):
             is_left = event.button() == Qt.MouseButton.LeftButton
@@ -111,6 +134,7 @@ class PointEditor(QObject):
         moved = (pixel - self._pressed_at).manhattanLength()
         self._is_dragging |= moved >= QApplication.startDragDistance() / 2
         if self._is_dragging:
+            self._plot.hold_range(True)
             self._mouse = pixel + self._grip
             self._ring.setData(pos=[list(self._cells_at(self._mouse).values())])
             if not self._document.training.is_running:
@@ -124,20 +148,22 @@ class PointEditor(QObject):
         elif self._gesture is not None and self.chosen is not None and self.brush:
             self._relabel(self.chosen, self.brush)
         self._gesture, self._is_dragging = None, False
+        self._plot.hold_range(False)
 
     def _drop(self) -> None:
         self._moves.stop()
         self._move_to(self._mouse, self._gesture)
 
-    def _offer_menu(self, row: int, where: QPoint) -> None:
-        menu = new_menu(self._plot)
+    def _add_edits(self, menu: QMenu, row: int) -> None:
+        if not self._columns():
+            return
         for target in self._document.project.dataset.coding.targets[:1]:
             classes = target.classes if isinstance(target, ClassCoding) else ()
             for name in classes[:MOST_CLASSES_IN_MENU]:
                 text = literal(_("Make it class {name}").format(name=name))
                 menu.addAction(text, partial(self._relabel, row, {target.name: name}))
         menu.addAction(_("Delete the point"), partial(self._remove, row))
-        menu.popup(where)
+        menu.addSeparator()
 
     # The keyboard
 

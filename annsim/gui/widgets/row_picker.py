@@ -9,6 +9,11 @@ from annsim.gui.widgets.text_width import digits_width
 from annsim.i18n import _
 
 
+def nearest_row(offered: np.ndarray, wanted: float) -> int:
+    """The row among those on offer that is nearest to the wanted one."""
+    return int(offered[np.abs(offered - wanted).argmin()])
+
+
 class RowPicker(QWidget):
     """A field for a row's number, between arrows to the previous and the next row."""
 
@@ -39,17 +44,16 @@ class RowPicker(QWidget):
 
     def _move(self, by: int) -> None:
         place = np.searchsorted(self._rows, self._row + by, "left" if by > 0 else "right")
-        self._pick(int(place if by > 0 else place - 1) % self._rows.size)
+        self._pick(int(self._rows[(place if by > 0 else place - 1) % self._rows.size]))
 
     def _take_typed(self) -> None:
         text, was_typed = self.line.text().strip(), self.line.isModified()
         self.line.setModified(False)
         if was_typed and text.isdecimal():
-            # A row that is not on offer gives the nearest that is.
-            self._pick(int(np.abs(self._rows - (float(text) - 1)).argmin()))
+            self._pick(nearest_row(self._rows, float(text) - 1))
         else:
             self.show_row(None if self._row < 0 else self._row, self._rows)
 
-    def _pick(self, place: int) -> None:
-        self.show_row(int(self._rows[place]), self._rows)
+    def _pick(self, chosen: int) -> None:
+        self.show_row(chosen, self._rows)
         self.picked.emit(self._row)

@@ -17,7 +17,7 @@ from annsim.gui.views.base import View, has_rows
 from annsim.gui.views.competitive.art_search import InputSearch, SearchBoard
 from annsim.gui.views.view_probe import ViewProbe
 from annsim.gui.widgets.basic import ShortLabel, Slider, button, column, label, row
-from annsim.gui.widgets.row_picker import RowPicker
+from annsim.gui.widgets.row_picker import RowPicker, nearest_row
 from annsim.i18n import N_, _
 from annsim.job_control import JobControl
 from annsim.network.competition import category_layer, is_complement_coded
@@ -90,7 +90,7 @@ class ResonanceView(View):
     def compute(self, project: Project) -> ResonancePicture:
         data, network, coming = project.dataset, project.network, next_row(project)
         if coming is None or self._picked_in is project:
-            shown = min(self._row, data.table.n_rows - 1)
+            shown = nearest_row(np.flatnonzero(~data.table.excluded), self._row)
         else:
             shown = coming
         search = search_for(network, project.weights, data.inputs[shown])
@@ -108,7 +108,7 @@ class ResonanceView(View):
         data = picture.project.dataset
         self.board.show_search(picture.presented)
         self.caption.setText(_outcome(picture.presented))
-        self.picker.show_row(picture.row, np.arange(data.table.n_rows))
+        self.picker.show_row(picture.row, np.flatnonzero(~data.table.excluded))
         self._probe.show(data.inputs[picture.row], picture.row)
         rho = picture.project.stage.settings()["rho"]
         self._value.setText(f"{rho:.3g}")

@@ -52,6 +52,7 @@ class PrototypesPicture:
     project: Project
     layer: Layer
     chart: prototypes.InputProjection
+    rows: np.ndarray  # of the table, one for each of `points`
     points: np.ndarray
     point_groups: np.ndarray  # each one's class or cluster, which gives its colour, or NOBODY
     classes: Sequence[str]  # the groups' names, if the groups are classes
@@ -145,6 +146,7 @@ class PrototypesView(SquareView):
             project,
             layer,
             chart,
+            rows=rows,
             points=chart.place(data.inputs[rows], won_by),
             point_groups=point_groups,
             classes=classes,
@@ -181,7 +183,8 @@ class PrototypesView(SquareView):
         self._frame(picture)
         inks = np.where(groups == NOBODY, len(colours), groups % len(colours))
         for ink, points in enumerate(self._points):
-            points.place(*picture.points[inks == ink].T)
+            x, y = picture.points[inks == ink].T
+            points.place(x, y, picture.rows[inks == ink])
         is_map = layer.topology != "none"
         self.mesh.place(picture.lines if is_map else NO_LINES)
         self.paths.trace(NO_LINES if is_map else picture.lines)

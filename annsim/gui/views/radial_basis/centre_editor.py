@@ -8,9 +8,10 @@ from PySide6.QtCore import QEvent, QObject, QPointF, Qt
 from PySide6.QtGui import QKeyEvent, QMouseEvent
 
 from annsim.gui.plots.plot import Plot
+from annsim.gui.plots.row_pointer import REACH
 from annsim.gui.state.document import Document
 from annsim.gui.system import theme
-from annsim.gui.views.point_editor import PAGE_STEPS, REACH
+from annsim.gui.views.point_editor import PAGE_STEPS
 from annsim.gui.widgets.gestures import ARROWS
 from annsim.i18n import _
 from annsim.project.edits.centres import Centres, move_centre, set_spread

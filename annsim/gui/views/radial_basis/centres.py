@@ -15,6 +15,7 @@ from annsim.data.split import Subset
 from annsim.data.unit_transforms import transformed_names
 from annsim.gui.plots.items import paths_along
 from annsim.gui.plots.plot import RIGHT_MARGIN, TOP_MARGIN, some_rows
+from annsim.gui.plots.row_pointer import RowGesture, RowPointer, cell_lines
 from annsim.gui.state.document import Document
 from annsim.gui.system import theme
 from annsim.gui.views.base import has_rows
@@ -80,7 +81,12 @@ class CentresView(PlotView):
         self._fit = self.plot.add_curve(colours.negative, 2.5)
         self._chosen = self.plot.add_segments(colours.text, 2)
         self.editor = CentreEditor(self.plot, document, self._show_centres)
+        self.pointer = RowPointer(self.plot, document, self._details, RowGesture.double_click)
         self._data: Dataset | None = None
+
+    def _details(self, row: int) -> list[str]:
+        table = self.document.project.dataset.table
+        return cell_lines([*table.inputs, *table.targets[:1]], row)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._keep_in_proportion()
@@ -151,7 +157,7 @@ class CentresView(PlotView):
         self.plot.name_axes(columns[0].title, columns[1].title)
         self.plot.show_range(picture.across, picture.up)
         rows = data.rows(Subset.training)
-        rows = rows[some_rows(rows.size)]
+        rows = rows[some_rows(rows.size, columns[0].values[rows], picture.heights[rows])]
         groups = np.full(rows.size, -1)
         names: tuple[str, ...] = ()
         if isinstance(target, ClassCoding):
@@ -159,7 +165,7 @@ class CentresView(PlotView):
             names = target.classes[:5]
         for group, points in enumerate([self._samples, *self._classes], -1):
             shown = rows[groups == group]
-            points.place(columns[0].values[shown], picture.heights[shown])
+            points.place(columns[0].values[shown], picture.heights[shown], shown)
         self.legend.show_entries(zip(colours, names, strict=False))
 
     def _show_centres(self) -> None:

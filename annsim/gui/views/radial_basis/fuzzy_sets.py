@@ -13,6 +13,7 @@ from annsim.data.dataset import Dataset
 from annsim.data.split import Subset
 from annsim.gui.plots.items import paths_along
 from annsim.gui.plots.plot import some_rows
+from annsim.gui.plots.row_pointer import RowPointer, cell_lines
 from annsim.gui.state.document import Document
 from annsim.gui.system import theme
 from annsim.gui.views.base import has_rows
@@ -34,6 +35,7 @@ class FuzzySetsPicture:
     name: str  # of the input
     outlines: np.ndarray  # by rule, point and coordinate
     across: tuple[float, float]
+    rows: np.ndarray  # of the table, one for each of `samples`
     samples: np.ndarray
     epoch: int
 
@@ -59,6 +61,7 @@ class FuzzySets(PlotView):
         colours = theme.current()
         self.curves = [self.plot.add_segments(colour) for colour in colours.classes]
         self._rug = self.plot.add_points(colours.muted, 4)
+        self.pointer = RowPointer(self.plot, document, self._details)
         self._input = ""  # a copy of the chosen name, which can be read off the window's thread
         self.choice = SmallChoice(_("Input"), 12)
         self.top_row.addWidget(self.choice)
@@ -71,6 +74,10 @@ class FuzzySets(PlotView):
         layer = centred_layer(project.network)
         is_fuzzy = layer is not None and (layer.widths, layer.activation) == ("input", "softmax")
         return is_fuzzy and has_rows(project) and bool(_numeric_inputs(project.data))
+
+    def _details(self, row: int) -> list[str]:
+        inputs = self.document.project.dataset.table.inputs
+        return cell_lines([column for column in inputs if column.name == self.drawn.name], row)
 
     def _list_inputs(self) -> None:
         self.choice.offer(_numeric_inputs(self.document.project.data))
@@ -91,9 +98,10 @@ class FuzzySets(PlotView):
         x = np.linspace(*across, 200)
         grades = centres.responses(sum(coding.width for coding in codings[:index]), x)
         shown = grades[even_sample(len(grades), MOST_OUTLINES)]
-        samples = column.values[rows[some_rows(rows.size)]]
+        rows = rows[some_rows(rows.size, column.values[rows])]
+        outlines, epoch = paths_along(x, shown), project.shown_model[1]
         return FuzzySetsPicture(
-            data, centres, name, paths_along(x, shown), across, samples, project.shown_model[1]
+            data, centres, name, outlines, across, rows, column.values[rows], epoch
         )
 
     def draw(self, picture: FuzzySetsPicture) -> None:
@@ -101,7 +109,7 @@ class FuzzySets(PlotView):
         for first, (curve, colour) in enumerate(zip(self.curves, colours, strict=True)):
             curve.trace(picture.outlines[first :: len(colours)])
             curve.setPen(colour, width=2 if count <= 12 else 1)
-        self._rug.place(picture.samples, np.full(picture.samples.size, -0.04))
+        self._rug.place(picture.samples, np.full(picture.samples.size, -0.04), picture.rows)
         self.plot.name_axes(picture.data.table.title_of(picture.name), _("membership"))
         self.plot.show_range(picture.across, (-0.08, 1.05))
         caption = ngettext(

@@ -9,7 +9,6 @@ import numpy as np
 from PySide6.QtCore import QEvent, QObject
 from PySide6.QtGui import QFontMetrics, QResizeEvent, QWheelEvent
 
-from annsim.analysis.sampling import even_sample
 from annsim.analysis.scores import sequences
 from annsim.data.cells import Cell
 from annsim.data.coding import NumberCoding
@@ -18,11 +17,14 @@ from annsim.data.sequences.time_axis import clock_of, date_ticks, positions
 from annsim.data.split import SUBSET_TITLES, Subset
 from annsim.formatting import short_number
 from annsim.gui.plots.legend import Legend
+from annsim.gui.plots.plot import some_rows
+from annsim.gui.plots.row_pointer import RowGesture, RowPointer, cell_lines
 from annsim.gui.state.document import Document
 from annsim.gui.state.view_updater import model_kernels
 from annsim.gui.system import theme
 from annsim.gui.views.base import has_rows
 from annsim.gui.views.plot_view import PlotView
+from annsim.gui.views.scores.row_details import prediction_lines
 from annsim.gui.views.target_choice import TargetChoice
 from annsim.gui.widgets.basic import row
 from annsim.gui.widgets.controls import Switch, small_button
@@ -120,6 +122,9 @@ class Tracking(PlotView):
         self._zoom: tuple[float, float] | None = None  # the first and last row in sight
         self._in_sight = (0.0, 1.0)
         self.plot.viewport().installEventFilter(self)
+        # A click cannot lead to a row, as a double click zooms out.
+        self.pointer = RowPointer(self.plot, document, self._details, RowGesture.menu)
+        self._on_actual, self._on_estimate = (self.pointer.add_unmarked() for _curve in range(2))
 
     @classmethod
     def applies(cls, project: Project) -> bool:
@@ -151,7 +156,7 @@ class Tracking(PlotView):
             target=data.table.targets[target],
             clock=clock,
             times=positions(clock, data.table.n_rows),
-            actual=sequences.measured(data)[:, target],
+            actual=np.where(data.table.excluded, np.nan, sequences.measured(data)[:, target]),
             estimates={name: track[:, target] for name, track in tracks.items()},
             subsets=np.where(data.usable, data.subsets, -1),
             judged_on=judged_on,
@@ -169,6 +174,8 @@ class Tracking(PlotView):
         # A wild estimate is held at the edge, so that it is not hidden.
         shown = {name: each[rows].clip(low, high) for name, each in picture.estimates.items()}
         self._actual.setData(times, actual, connect="finite")
+        self._on_actual.place(times, actual, rows)
+        self._on_estimate.place(times, shown["network"], rows)
         for subset, curve in zip(Subset, self.curves, strict=True):
             own = np.where(picture.subsets[rows] == subset, shown["network"], np.nan)
             curve.setData(times, own, connect="finite")
@@ -183,6 +190,11 @@ class Tracking(PlotView):
         self._label_dates(picture.clock, rows)
         self._show_legend(picture)
 
+    def _details(self, row: int) -> list[str]:
+        picture: TrackingPicture = self.drawn
+        when = cell_lines([picture.clock] if picture.clock else [], row)
+        return when + prediction_lines(picture.target, row, picture.estimates["network"][row])
+
     def _rows_in_sight(self, picture: TrackingPicture) -> np.ndarray:
         last = picture.times.size - 1
         first, end = self._zoom or (0, last)
@@ -191,7 +203,8 @@ class Tracking(PlotView):
             first = now // FOLLOWED * FOLLOWED
             end = first + FOLLOWED
         first, end = self._in_sight = min(first, max(last - 1, 0)), min(end, last)
-        return round(first) + even_sample(round(end) - round(first) + 1, MOST_DRAWN)
+        actual = picture.actual[round(first) : round(end) + 1]
+        return round(first) + some_rows(actual.size, actual, most=MOST_DRAWN)
 
     def _label_dates(self, clock: Column | None, rows: np.ndarray) -> None:
         def ticks_at(count: int) -> list[tuple[int, str]]:

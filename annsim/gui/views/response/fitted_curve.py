@@ -102,7 +102,7 @@ class FittedCurve(PlotView):
             rows = drawn_rows(data)
             for subset, points in zip(Subset, self._points, strict=True):
                 chosen = rows[data.subsets[rows] == subset]
-                points.place(x.values[chosen], y.values[chosen])
+                points.place(x.values[chosen], y.values[chosen], chosen)
             self._range = span(data, data.coding.targets[target], y, 0.15)
             self.plot.name_axes(x.title, y.title)
             self.show_subsets(subset for subset in Subset if data.rows(subset).size)

@@ -21,7 +21,7 @@ from annsim.gui.views.response.input_sliders import InputSliders
 from annsim.gui.views.view_probe import ViewProbe
 from annsim.gui.widgets.basic import ComboBox, ShortLabel, column, divider, label, row
 from annsim.gui.widgets.controls import stack
-from annsim.gui.widgets.row_picker import RowPicker
+from annsim.gui.widgets.row_picker import RowPicker, nearest_row
 from annsim.i18n import N_, _, listing
 from annsim.network.model import Layer
 from annsim.project.edits.neurons import Neuron
@@ -47,7 +47,7 @@ class ProbePicture:
     reading: ProbeResult
     layer: Layer
     neurons: list[Neuron]  # to choose from
-    n_rows: int
+    rows: np.ndarray  # those of the table that can be picked
     epoch: int | None  # None without any training
 
 
@@ -119,10 +119,12 @@ class ProbeView(View):
         return can_be_probed(project)
 
     def compute(self, project: Project) -> ProbePicture:
-        inputs, n_rows = probe.inputs_of(project), probe.count_rows(project)
+        inputs, offered = probe.inputs_of(project), np.zeros(0, int)
+        if probe.count_rows(project):
+            offered = np.flatnonzero(~project.dataset.table.excluded)
         setting, chosen_row, network = self._setting, self._row, project.network
-        if chosen_row is not None and n_rows:
-            chosen_row = min(chosen_row, n_rows - 1)
+        if chosen_row is not None and offered.size:
+            chosen_row = nearest_row(offered, chosen_row)
             setting = ProbeSetting(inputs, probe.values_in_row(project, chosen_row), chosen_row)
         elif setting is None or setting.inputs != inputs:
             setting = ProbeSetting(inputs, [each.usual for each in inputs])
@@ -138,7 +140,7 @@ class ProbeView(View):
         ]
         neurons += [] if shown in neurons else [shown]
         epoch = project.shown_model[1] if project.run else None
-        return ProbePicture(setting, reading, network.layer(shown.layer), neurons, n_rows, epoch)
+        return ProbePicture(setting, reading, network.layer(shown.layer), neurons, offered, epoch)
 
     def draw(self, picture: ProbePicture) -> None:
         # A slider may have moved on while this was worked out, and must not be put back.
@@ -146,8 +148,8 @@ class ProbeView(View):
         if not is_by_hand or (self._setting and self._setting.inputs != picture.setting.inputs):
             self._setting = picture.setting
             self.inputs.show_inputs(picture.setting.inputs, picture.setting.values)
-        self.picker.setVisible(picture.n_rows > 0)
-        self.picker.show_row(picture.setting.row, np.arange(picture.n_rows))
+        self.picker.setVisible(picture.rows.size > 0)
+        self.picker.show_row(picture.setting.row, picture.rows)
         self._show_answers(picture.reading.answers, picture.epoch)
         if picture.neurons != self._listed:
             self._listed = picture.neurons

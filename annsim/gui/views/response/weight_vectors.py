@@ -27,6 +27,8 @@ from annsim.network.single_layer import is_single_layer
 from annsim.project.model import needs_targets
 from annsim.project.project import Project
 
+FRAME = 1.15  # the plot reaches this many times as far as the samples
+
 
 @dataclass(frozen=True)
 class WeightVectorsPicture:
@@ -34,6 +36,7 @@ class WeightVectorsPicture:
 
     data: Dataset
     cloud: ProjectedSamples
+    rows: np.ndarray  # of the table, one for each of `points`
     points: np.ndarray
     weights: np.ndarray  # a row for each neuron, in coded inputs
     paths: np.ndarray  # (times, neurons, 2 coordinates)
@@ -64,7 +67,7 @@ class WeightVectors(PlotView):
         self.editor = PointEditor(
             self.plot, document, lambda data: data.table.inputs if has_straight_axes(data) else []
         )
-        self._latest: tuple[Dataset, ProjectedSamples, np.ndarray] | None = None
+        self._latest: tuple[Dataset, ProjectedSamples, np.ndarray, np.ndarray] | None = None
         self._framed: object = None
         self._extent = np.ones(2)
 
@@ -77,18 +80,19 @@ class WeightVectors(PlotView):
     def compute(self, project: Project) -> WeightVectorsPicture:
         data = project.dataset
         if self._latest is None or self._latest[0] is not data:
-            cloud = sample_projection(data)
-            self._latest = data, cloud, cloud.place(data.inputs[drawn_rows(data)])
-        _data, cloud, points = self._latest
+            cloud, rows = sample_projection(data), drawn_rows(data)
+            self._latest = data, cloud, rows, cloud.place(data.inputs[rows])
+        _data, cloud, rows, points = self._latest
         weights = weight_vectors(project, project.shown_model[0])
         return WeightVectorsPicture(
-            data, cloud, points, weights, cloud.place(weight_paths(project))
+            data, cloud, rows, points, weights, cloud.place(weight_paths(project))
         )
 
     def draw(self, picture: WeightVectorsPicture) -> None:
         cloud, colours = picture.cloud, theme.current()
-        self._points.place(*picture.points.T)
-        if picture.data.coding is not self._framed:  # so it holds still while a point is dragged
+        self._points.place(picture.points[:, 0], picture.points[:, 1], picture.rows)
+        is_outgrown = (np.abs(picture.points - cloud.origin) > FRAME * self._extent).any()
+        if picture.data.coding is not self._framed or is_outgrown:  # otherwise it holds still
             self._frame(picture)
         far = 10 * self._extent
         along = _fitted(cloud.axis @ cloud.onto, far, stretch=True)
@@ -120,7 +124,7 @@ class WeightVectors(PlotView):
         self._framed, cloud = picture.data.coding, picture.cloud
         extent = np.abs(picture.points - cloud.origin).max(axis=0)
         self._extent = np.maximum(extent, extent.max() / 2 or 1.0)
-        self.plot.show_range(*(cloud.origin + np.outer([-1.15, 1.15], self._extent)).T)
+        self.plot.show_range(*(cloud.origin + np.outer([-FRAME, FRAME], self._extent)).T)
         if cloud.is_projected:
             self.plot.name_axes(_("component 1"), _("component 2"))
         else:

@@ -13,9 +13,11 @@ from annsim.formatting import short_number
 from annsim.gui.plots.items import SUBSET_SHAPES, Points
 from annsim.gui.plots.legend import Legend
 from annsim.gui.plots.plot import TOP_MARGIN, Plot, some_rows
+from annsim.gui.plots.row_pointer import RowPointer
 from annsim.gui.state.document import Document
 from annsim.gui.system import theme
 from annsim.gui.views.base import predicts
+from annsim.gui.views.scores.row_details import comparison_lines
 from annsim.gui.views.square import SquareView
 from annsim.gui.views.target_choice import SubsetChoice, TargetChoice, title_of
 from annsim.gui.widgets.basic import label
@@ -63,16 +65,16 @@ class Scatter:
 
     def show(self, picture: RegressionPicture, subsets: Sequence[Subset]) -> None:
         whole, ends, colours = picture.comparison, picture.ends, theme.current().subsets
-        rows = np.flatnonzero(np.isin(whole.subsets, subsets))
-        rows = rows[some_rows(rows.size)]
-        actual, predicted = whole.actual[rows], whole.predicted[rows]
+        part = whole.only(np.isin(whole.subsets, subsets))
+        some = part.only(some_rows(part.rows.size, part.actual, part.residuals))
+        actual, predicted = some.actual, some.predicted
         is_off = predicted < ends[0], predicted > ends[1]
         for subset, points in zip(Subset, self.points, strict=True):
-            own = (whole.subsets[rows] == subset) & ~np.any(is_off, axis=0)
-            points.place(actual[own], predicted[own])
+            own = (some.subsets == subset) & ~np.any(is_off, axis=0)
+            points.place(actual[own], predicted[own], some.rows[own])
         edges = ends + np.ptp(ends) * np.array([0.03, -0.03])
         for arrows, off, edge in zip(self.arrows, is_off, edges, strict=True):
-            arrows.place(actual[off], np.full(off.sum(), edge))
+            arrows.place(actual[off], np.full(off.sum(), edge), some.rows[off])
         self._diagonal.setData(ends, ends)
         self.plot.name_axes(*picture.names)
         self.plot.show_range(ends, ends)
@@ -111,6 +113,7 @@ class Regression(SquareView):
         super().__init__(document, side_width=8)
         colours = theme.current()
         self.together = Scatter(self.plot)
+        self.pointer = RowPointer(self.plot, document, self._details)
         self._target, self.subset = TargetChoice(self, NumberCoding), SubsetChoice(self)
         self._scores = [label(look="caption") for _subset in Subset]
         for score, colour in zip(self._scores, colours.subsets, strict=True):
@@ -129,10 +132,14 @@ class Regression(SquareView):
     def applies(cls, project: Project) -> bool:
         return predicts(project, NumberCoding)
 
+    def _details(self, row: int) -> list[str]:
+        return comparison_lines(self.document.project, self.drawn.comparison, row)
+
     def _switch_panels(self, is_on: bool) -> None:
         self._has_panels = is_on
         for subset in Subset if not self.panels else ():
             panel = self.panels[subset] = Scatter(Plot())
+            RowPointer(panel.plot, self.document, self._details)
             panel.plot.setMinimumWidth(90)
             self.across.insertWidget(1 + subset, panel.plot, 1000)
         self.updater.refresh()

@@ -10,10 +10,12 @@ from annsim.data.cells import Cell
 from annsim.data.coding import NumberCoding
 from annsim.data.split import SUBSET_TITLES, Subset
 from annsim.gui.plots.plot import range_of, some_rows
+from annsim.gui.plots.row_pointer import RowPointer
 from annsim.gui.state.document import Document
 from annsim.gui.system import theme
 from annsim.gui.views.base import predicts
 from annsim.gui.views.plot_view import PlotView
+from annsim.gui.views.scores.row_details import comparison_lines
 from annsim.gui.views.target_choice import SubsetChoice, TargetChoice, title_of
 from annsim.gui.widgets.controls import Switch
 from annsim.i18n import N_, _
@@ -61,6 +63,7 @@ class Residuals(PlotView):
         self._actual = plot.add_points(colours.surface, 6, outline=colours.muted)
         self.points = plot.add_subset_points()
         self.bars = [plot.add_bars(colour) for colour in colours.subsets]
+        self.pointer = RowPointer(plot, document, self._details)
 
     @classmethod
     def applies(cls, project: Project) -> bool:
@@ -87,7 +90,9 @@ class Residuals(PlotView):
         self.plot.bottom.in_whole_numbers = page == "rows"
         self.show_subsets(np.flatnonzero(picture.counts.any(axis=1)))
         self.caption.setText(_("○ actual   ● predicted") if page == "rows" else "")
-        some = comparison.only(some_rows(comparison.actual.size))
+        some = comparison.only(
+            some_rows(comparison.rows.size, comparison.actual, comparison.residuals)
+        )
         if page == "rows":
             self._draw_by_row(some, picture.title)
         elif page == "residuals":
@@ -95,14 +100,18 @@ class Residuals(PlotView):
         else:
             self._draw_histogram(picture)
 
+    def _details(self, row: int) -> list[str]:
+        return comparison_lines(self.document.project, self.drawn.comparison, row)
+
     def _scatter(self, some: ActualVsPredicted, x: np.ndarray, y: np.ndarray) -> None:
         for subset, points in zip(Subset, self.points, strict=True):
-            points.place(x[some.subsets == subset], y[some.subsets == subset])
+            own = some.subsets == subset
+            points.place(x[own], y[own], some.rows[own])
 
     def _draw_by_row(self, some: ActualVsPredicted, title: str) -> None:
         numbers = some.rows + 1.0
         self._scatter(some, numbers, some.predicted)
-        self._actual.place(numbers, some.actual)
+        self._actual.place(numbers, some.actual, some.rows)
         joined = slice(None if numbers.size <= MOST_ROWS_JOINED else 0)
         self._actual_line.setData(numbers[joined], some.actual[joined])
         self.plot.name_axes(_("row"), title)

@@ -15,6 +15,7 @@ from annsim.data.column import Column
 from annsim.data.dataset import Dataset
 from annsim.data.examples.generators import RandomCities
 from annsim.data.patterns import pattern_names
+from annsim.data.split import Subset
 from annsim.gui.plots.items import image_of
 from annsim.gui.plots.legend import Legend
 from annsim.gui.plots.plot import Plot
@@ -159,15 +160,16 @@ class TourView(View):
         for name in self._names:
             self.map.removeItem(name)
         self._names = []
-        names = pattern_names(data) if data and len(picture.places) <= MOST_NAMED else []
-        for text, place in zip(names, picture.places, strict=False):
+        rows = data.rows(Subset.training) if data and len(picture.places) else np.zeros(0, int)
+        names = pattern_names(data) if data and rows.size <= MOST_NAMED else []
+        for text, place in zip(names, picture.places[rows], strict=False):
             if np.isfinite(place).all():
                 name = pyqtgraph.TextItem(text[:16], colours.muted, anchor=(0, 0.9))
                 name.setFont(theme.font(colours.small - 1))
                 name.setPos(*place)
                 self.map.addItem(name)
                 self._names.append(name)
-        self.cities.place(*picture.places.T)
+        self.cities.place(picture.places[rows, 0], picture.places[rows, 1], rows)
         axes = [each.title for each in cities.map_columns(data.table)] if data else []
         self.map.name_axes(*axes or ["", ""])
         self.adding.setVisible(bool(data and _movable_columns(data)))
