@@ -16,7 +16,10 @@ from annsim.project.model import Model
 from annsim.project.project import Project
 
 MARGIN = 0.08  # of an input's range, shown beyond it on each side
+ROOM_BEYOND = 0.03  # of the whole range, kept round a row that lies beyond the margin
 MOST_UNITS_PICTURED = 24  # a larger layer's neurons are too small to hold a picture
+
+Span = tuple[float, float]  # the lowest and the highest value along an axis
 
 
 def free_axes(data: Dataset) -> int:
@@ -38,7 +41,7 @@ class InputGrid:
     coded: np.ndarray
 
 
-_recent_grids: dict[tuple[int, float, float], tuple[Coding, bytes, InputGrid]] = {}
+_recent_grids: dict[tuple[int, float, float], tuple[Coding, list[Span], InputGrid]] = {}
 
 
 def input_grid(
@@ -49,17 +52,16 @@ def input_grid(
     The first axis is widened to make a square, if that takes no more than the factor `widening`.
     The latest grid is cached, as every frame of a run asks for the same.
     """
-    coding, left_out, grid = _recent_grids.get((points, margin, widening), (None, None, None))
-    excluded = np.flatnonzero(data.table.excluded).tobytes()
-    if grid is None or coding is not data.coding or left_out != excluded:
-        grid = _new_grid(data, points, margin, widening)
-        _recent_grids[points, margin, widening] = data.coding, excluded, grid
+    pairs = zip(data.coding.inputs, data.table.inputs, strict=True)
+    spans = [span(data, coding, column, margin) for coding, column in pairs]
+    coding, old_spans, grid = _recent_grids.get((points, margin, widening), (None, None, None))
+    if grid is None or coding is not data.coding or old_spans != spans:
+        grid = _new_grid(data, spans, points, widening)
+        _recent_grids[points, margin, widening] = data.coding, spans, grid
     return grid
 
 
-def span(
-    data: Dataset, coding: ColumnCoding, column: Column, margin: float = MARGIN
-) -> tuple[float, float]:
+def span(data: Dataset, coding: ColumnCoding, column: Column, margin: float = MARGIN) -> Span:
     """The range to draw a numeric column over: that of its coding, a margin, and any row beyond.
 
     Rows that are added or moved inside this range leave it as it is. It has no room for excluded
@@ -72,15 +74,20 @@ def span(
         lowest, highest = np.clip([lowest, highest], values.min(), values.max())
     padding = margin * (highest - lowest) or 1.0
     low, high = lowest - padding, highest + padding
+    least, greatest = values.min(initial=low), values.max(initial=high)
+    room = ROOM_BEYOND * (greatest - least)
+    if least < low:
+        lowest, low = least, least - room
+    if greatest > high:
+        high = greatest + room
     if coding.transform and coding.is_undefined(np.array(low)):
         edge = TRANSFORMS[coding.transform].inverse(np.array(-np.inf))
         low = (lowest + float(edge)) / 2
-    return float(values.min(initial=low)), float(values.max(initial=high))
+    return float(values.min(initial=low)), float(high)
 
 
-def _new_grid(data: Dataset, points: int, margin: float, widening: float) -> InputGrid:
-    pairs = zip(data.coding.inputs, data.table.inputs, strict=True)
-    axes = [np.linspace(*span(data, coding, column, margin), points) for coding, column in pairs]
+def _new_grid(data: Dataset, spans: list[Span], points: int, widening: float) -> InputGrid:
+    axes = [np.linspace(low, high, points) for low, high in spans]
     is_plain = len(axes) == 2 and data.table.inputs[0].transform is None
     if is_plain and 1 < np.ptp(axes[1]) / np.ptp(axes[0]) <= widening:
         axes[0] = axes[1] - axes[1].mean() + axes[0].mean()
