@@ -114,7 +114,7 @@ def test_a_point_names_its_row_and_leads_to_it(
 
 def test_a_thinned_plot_keeps_its_outermost_row_and_gives_its_true_number(start_annsim):
     table = table_of(3, n_rows=40_000)
-    user, view = shown(start_annsim, "bp", table, "regression")
+    _user, view = shown(start_annsim, "bp", table, "regression")
     pixels = drawn(view.plot)
     assert len(pixels) < 2000
     hint = hint_at(view.plot, pixels[FAR])

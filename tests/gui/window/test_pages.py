@@ -2,7 +2,6 @@
 
 import numpy as np
 import pytest
-from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
@@ -158,7 +157,6 @@ def test_pasting_on_the_start_page_loads_a_table_but_searches_for_a_word(start_a
     QApplication.clipboard().setText("x\ty\n1\t2.5\n2\t4.5\n3\t6.5\n")
     QTest.keySequence(search, QKeySequence(QKeySequence.StandardKey.Paste))
     assert search.text() == "newff"
-    QTest.keyClick(user.dialog(), Qt.Key.Key_Return)
     user.wait_until(lambda: user.project.data)
     assert user.project.data.table.column("y").values.tolist() == [2.5, 4.5, 6.5]
     assert raised(user) == ["data"]
