@@ -35,6 +35,7 @@ def take_data(user, path, targets=()):
     for name in targets:
         user.pick_for_column(name, "Target")
     user.click(user.window.top_bar.switch["network"])
+    user.settle()
     return user.project.data.summary()[0]
 
 

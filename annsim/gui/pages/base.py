@@ -1,7 +1,7 @@
 """The base class of the window's pages."""
 
 from collections.abc import Callable, Mapping
-from typing import ClassVar
+from types import MappingProxyType
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFrame
@@ -17,7 +17,7 @@ class Page(QFrame):
     """
 
     # Its buttons in the top bar, the main one first: a command's name, and the button's text.
-    buttons: ClassVar[Mapping[str, str]] = {}
+    buttons: Mapping[str, str] = MappingProxyType({})
 
     described = Signal()  # `summary` or `sentence` has changed, although the project has not
 

@@ -66,6 +66,8 @@ class PageStack(QWidget):
             self._describe()
 
     def _describe(self) -> None:
+        if list(self._top_bar.buttons) != list(self.current.buttons):
+            self._top_bar.show_commands(self.current)
         data = self._document.project.data
         self._top_bar.show_title(data.table.name if data else "", self.current.summary())
         self._status.rest_on(self.current.sentence())

@@ -9,7 +9,7 @@ from PySide6.QtGui import QFontMetrics, QKeyEvent, QPainter, QPaintEvent, QResiz
 from annsim.data.column_edits import blank_table
 from annsim.data.dataset import Dataset
 from annsim.gui.pages.data import paint
-from annsim.gui.pages.data.cell_painter import CellPainter
+from annsim.gui.pages.data.grid_painter import GridPainter
 from annsim.gui.pages.data.header import ColumnHeader
 from annsim.gui.pages.data.margins import Corner, MarkedScrollBar, RowNumbers
 from annsim.gui.pages.data.row_order import RowOrder
@@ -129,7 +129,7 @@ class DataGrid(Spreadsheet):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self.viewport()) as painter:
-            CellPainter(painter, self).paint()
+            GridPainter(painter, self).paint()
 
     def _repaint(self) -> None:
         for each in self, self.horizontalHeader(), self.verticalHeader():

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from typing import ClassVar
 
 import numpy as np
 from PySide6.QtCore import Qt
@@ -22,7 +21,7 @@ from annsim.gui.pages.data.grid import DataGrid
 from annsim.gui.pages.data.menus import TableMenus
 from annsim.gui.pages.data.order_bar import OrderBar
 from annsim.gui.pages.data.row_order import RowOrder
-from annsim.gui.pages.data.scatter import Scatter
+from annsim.gui.pages.data.scatter import ColumnScatter
 from annsim.gui.pages.data.shown_table import ShownTable
 from annsim.gui.pages.data.side import DataSide
 from annsim.gui.state.data_changes import is_large
@@ -31,28 +30,29 @@ from annsim.gui.widgets.basic import boxed, column, row
 from annsim.i18n import N_, _, listing, ngettext
 from annsim.value import are_same
 
+BUTTONS = {
+    "fit_data": N_("Fit my data"),
+    "open_data": N_("Replace data…"),
+    "scatter": N_("Scatter plot"),
+}
+BUTTONS_WITH_NO_DATA = {"open_data": N_("Open data…")}
+
 
 class DataPage(Page):
     """The project's table, with its checks and steps beside it."""
-
-    buttons: ClassVar = {
-        "fit_data": N_("Fit my data"),
-        "open_data": N_("Replace data…"),
-        "scatter": N_("Scatter plot"),
-    }
 
     def __init__(
         self, document: Document, data: DataCommands, actions: Mapping[str, QAction]
     ) -> None:
         super().__init__(document)
-        self.data = data
+        self.data, self.buttons = data, BUTTONS_WITH_NO_DATA
         self._shown_data: Dataset | None = None
         self._opening = document.opening
         self._checking, self._ordering = Job(), Job()
         self.grid, self.side, self.drop_zone = DataGrid(), DataSide(data), DropZone(actions)
         self.cell_edits, self.menus = CellEdits(self.grid, document, data), TableMenus(self)
         self.order_bar = OrderBar(self.menus.exclude_filtered, self._clear_order)
-        self.scatter = Scatter(document, self.grid)
+        self.scatter = ColumnScatter(document, self.grid)
         self._splitter = QSplitter(
             Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=1
         )
@@ -86,6 +86,7 @@ class DataPage(Page):
         if data is earlier or not self.isVisible():
             return
         self._shown_data = data
+        self.buttons = BUTTONS_WITH_NO_DATA if data is None else BUTTONS
         self._checking.cancel()
         self._parts.setCurrentWidget(self.drop_zone if data is None else self._table_part)
         if data is not None:

@@ -23,7 +23,7 @@ EXTREMES = 50  # points at each end of each axis, which are drawn however many a
 MOST_TICK_LABELS = 12
 
 
-class Scatter(QWidget):
+class ColumnScatter(QWidget):
     """Plots the rows that the grid shows. Each class of a target has its colour."""
 
     def __init__(self, document: Document, grid: DataGrid) -> None:

@@ -137,7 +137,7 @@ class DeriveDialog(FormulaDialog):
         fields.setStretch(0, 5)
         fields.setStretch(1, 2)
         numbers = [each for each in table.columns if each.holds_numbers]
-        signs = ["+", "−", "×", "÷", "^", "(", ")", "sqrt(", "exp(", "abs("]
+        signs = ["+", "−", "×", "÷", "^", "(", ")", "sqrt(", "ln(", "exp("]
         self.lay_out(fields, self.keys(numbers, signs))
 
     def change(self) -> TableChange | None:

@@ -49,7 +49,7 @@ class StepIcon(QWidget):
             else:
                 sign = "ƒ" if isinstance(step, kinds.Derivation) else "?"
                 if isinstance(step, kinds.Transformation):
-                    sign = "√" if step.function == "sqrt" else "log"
+                    sign = "√" if step.function == "sqrt" else _("log")
                 font = theme.font(colours.small + (2 if len(sign) == 1 else 0))
                 font.setItalic(sign == "ƒ")
                 painter.setFont(font)

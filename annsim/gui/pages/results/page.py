@@ -1,7 +1,6 @@
 """The frame of the Results page: its tabs, and what it puts in the top bar and the status line."""
 
-from collections.abc import Mapping
-from typing import ClassVar
+from types import MappingProxyType
 
 from PySide6.QtCore import QSignalBlocker
 from PySide6.QtGui import QShowEvent
@@ -43,10 +42,7 @@ def tabbed_views(project: Project) -> list[type[View]]:
 class ResultsPage(Page):
     """A row of tabs over cards that say how good the trained model is."""
 
-    buttons: ClassVar[Mapping[str, str]] = {
-        "predict": N_("Predict…"),
-        "export.html": N_("Report…"),
-    }
+    buttons = MappingProxyType({"predict": N_("Predict…"), "export.html": N_("Report…")})
 
     def __init__(self, document: Document, figures: FigureCommands) -> None:
         super().__init__(document)

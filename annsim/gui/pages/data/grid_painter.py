@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 LONGEST_TEXT = 200  # characters of a cell that are worth measuring
 
 
-class CellPainter:
+class GridPainter:
     """One painting of a grid's viewport. A line is a row as it stands in the sorted grid."""
 
     def __init__(self, painter: QPainter, grid: "DataGrid") -> None:
