@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QModelIndex, Qt
+from PySide6.QtCore import QModelIndex, QPoint, Qt
 from PySide6.QtGui import QAction, QTextDocument
 from PySide6.QtGui import Qt as GuiQt
 from PySide6.QtWidgets import (
@@ -19,6 +19,7 @@ from PySide6.QtWidgets import (
 )
 
 from annsim.data.column import Column
+from annsim.data.steps.apply import derivation, with_step
 from annsim.data.table import Table
 from annsim.gui.state.selection import Selection
 from annsim.gui.views.base import all_views
@@ -204,5 +205,13 @@ def test_names_stay_plain_text_while_a_file_is_read(start_annsim, tmp_path):
     user, reader = start_annsim(), Reader()
     user.drop_file(path)
     user.settle()
-    reader.read(user.window.data_page)
+    page = user.window.data_page
+    first, _classes, last = page.grid.names
+    step = derivation(user.project.data.table, hostile("d"), f"[{last}] / 2")
+    user.window.data.editor.change("", lambda table: with_step(table, step))
+    page.show_scatter([first])
+    user.settle()
+    page.menus.ask_for_condition("")
+    page.menus.offer_for_columns(1, QPoint())
+    reader.read(page)
     assert reader.spoiled == set() and reader.n_seen > 2

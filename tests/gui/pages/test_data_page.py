@@ -7,7 +7,7 @@ import pytest
 import xlsxwriter
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QLabel, QMessageBox
+from PySide6.QtWidgets import QApplication, QLabel, QMessageBox, QPushButton
 
 import annsim
 from annsim.data.column import Column
@@ -346,6 +346,26 @@ def test_reading_again_keeps_what_applies_and_names_what_does_not(cubes):
     user.window.commands["iris"].trigger()
     user.settle()
     assert data.reading_at_hand() is None
+
+
+def test_a_remedy_that_reads_again_is_offered_only_while_the_file_is_at_hand(
+    start_annsim, tmp_path
+):
+    lines = [
+        "a,b,y,,c,z",
+        *(f"{i % 7},{i % 5},{i * i % 11}.5,,{i % 3}.5,{i % 4}" for i in range(9)),
+    ]
+    (tmp_path / "blocks.csv").write_text("\n".join([*lines, "1,2,3.5,,,", "4,2,6.5,,,"]))
+    user = start_annsim()
+    user.drop_file(tmp_path / "blocks.csv")
+    user.settle()
+    guess, card = card_about(user, "joined")
+    reopened = start_annsim(user.project)
+    reopened.show_data()
+    assert not card_about(reopened, "joined")[1].findChildren(QPushButton)
+    user.click_button(card, guess.remedies[0].label)
+    user.settle()
+    assert user.grid.names == ["a", "b", "y"]
 
 
 def test_test_rows_come_from_a_second_file(trained, tmp_path):

@@ -168,7 +168,7 @@ class DataCommands:
         self._document.replace_model(_("Open data"), partial(with_cities, data=cities))
 
     def choose_rows(self, parent: QWidget, title: str, use: Callable[[Table], object]) -> None:
-        """Ask for a file and read it with no preview, as the model fixes the columns' roles."""
+        """Ask for a file and read it with no questions, as the model fixes the columns' roles."""
 
         def read(path: Path) -> None:
             self._files.note_as_read(path)

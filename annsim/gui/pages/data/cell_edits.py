@@ -92,8 +92,8 @@ class CellEdits:
         def pasted(table: Table) -> Table:
             block = pasted_block(text, [column.name for column in table.columns], left)
             height = max(map(len, block.values()))
-            if height == len(block) == 1 and any(rows for rows, _places in selected):
-                return _filled(table, selected, next(iter(block.values()))[0])
+            if height == 1 and list(block) == [left] and any(rows for rows, _places in selected):
+                return _filled(table, selected, block[left][0])
             while is_typed and max(block) >= len(table.columns):
                 table = with_column_inserted(table, len(table.columns))
             return table_with(table, rows_of(height), block)

@@ -79,7 +79,9 @@ class DataGrid(Spreadsheet):
         cells.look = lambda line, place: CellStyle(
             reason=self.shown.about_cell(self.row_at(line), place)
         )
-        cells.heading_look = lambda place: _told(self.shown.about_column(place))
+        cells.heading_look = lambda place: _told(
+            self.shown.about_column(place), _("Drag across several headers to set them at once.")
+        )
         cells.row_name_look = lambda line: _told(self.shown.about_row(self.row_at(line)))
 
     def show_table(self, shown: ShownTable, order: RowOrder, rows: np.ndarray) -> None:
@@ -285,5 +287,6 @@ class DataGrid(Spreadsheet):
         self.menu_wanted.emit(self.viewport().mapToGlobal(at))
 
 
-def _told(text: str) -> CellStyle:
-    return CellStyle(reason=text, spoken=text)
+def _told(text: str, hint: str = "") -> CellStyle:
+    """The style that gives a header its tooltip, and its words for a screen reader."""
+    return CellStyle(reason=f"{text}\n{hint}".strip(), spoken=text)
