@@ -1,4 +1,4 @@
-"""The plain models that the automatic fit compares: the mean, the linear and the quadratic."""
+"""The plain models that the automatic fit compares: mean, linear, quadratic and small."""
 
 from annsim.data.dataset import Dataset
 from annsim.data.examples.generators import TypedFunction
@@ -7,6 +7,7 @@ from annsim.rules.automatic.base import AutomaticRule
 from annsim.rules.automatic.mean import MeanModel
 from annsim.rules.automatic.quadratic import QuadraticModel
 from annsim.rules.automatic.ridge import RidgeModel
+from annsim.rules.automatic.small import SmallModel
 
 
 def _template(rule: type[AutomaticRule], order: int, formula: str) -> Template:
@@ -33,4 +34,5 @@ TEMPLATES = (
     _template(MeanModel, 151, "3 + 0*x1"),
     _template(RidgeModel, 152, "1 + 2*x1 - x2"),
     _template(QuadraticModel, 153, "1 - x1^2 + x1*x2 - 2*x2^2"),
+    _template(SmallModel, 154, "sin(3*x1) + x2^2"),
 )

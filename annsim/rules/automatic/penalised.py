@@ -4,13 +4,18 @@ The penalty λ multiplies the sum of the squared slopes, and is added to the sum
 cross-entropy. Hastie, Tibshirani and Friedman (2009), The Elements of Statistical Learning, 3.4.1.
 """
 
-from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from annsim.job_control import JobControl
+from annsim.rules.automatic.leaving_out import (
+    MOST_LEFT_OUT,
+    left_out_errors,
+    sample_of,
+    standard_error,
+)
 from annsim.rules.automatic.plain import Examples
 
 # For quantities, as shares of the inputs' mean sum of squares. The first stands for no penalty.
@@ -20,7 +25,6 @@ CLEAR_STANDARD_ERRORS = 2  # how many standard errors its gain must be
 CLASS_PENALTIES = 4.0 ** np.arange(4, -7, -1)  # in the order of trying
 BIAS_PENALTY = 1e-3  # keeps the net input of a class that no row has from falling without end
 INNER_FOLDS = 5
-MOST_LEFT_OUT = 3000  # rows, which are enough to choose a penalty by
 
 
 class LinearFit(NamedTuple):
@@ -59,16 +63,19 @@ def _ridge(examples: Examples, singular: np.ndarray, chooses: bool, seed: int) -
     penalties = np.zeros(means.size)
     if chooses:
         tried = RELATIVE_PENALTIES * np.mean(singular**2)
-        errors = left_out_errors(examples, singular, tried, seed)
-        # Least squares that passes through every row has no residuals to be judged by.
-        interpolates = singular.size >= len(examples) - 1
-        tried[0] = 0
-        penalties = tried[[_chosen(each, interpolates) for each in errors.T]]
+        # The intercept is one more column of U, which no penalty shrinks.
+        basis = np.column_stack([examples.inputs, np.full(len(examples), len(examples) ** -0.5)])
+        kept = np.column_stack([singular**2 / (singular**2 + tried[:, None]), np.ones(tried.size)])
+        errors = left_out_errors(basis, kept, examples.targets - means, examples.groups, seed)
+        if singular.size >= len(examples) - 1:  # least squares would pass through every row
+            penalties = tried[1 + errors[1:].sum(axis=1).argmin(axis=0)]
+        else:
+            penalties = np.append(0, tried[1:])[[_chosen(each) for each in errors.T]]
     projections = (examples.targets - means).T @ examples.inputs
     return LinearFit(projections * singular / (singular**2 + penalties[:, None]), means, penalties)
 
 
-def _chosen(errors: np.ndarray, must_be_best: bool) -> int:
+def _chosen(errors: np.ndarray) -> int:
     """The place of the best penalty if it is clearly better than none, and otherwise 0.
 
     `errors` has a row for each group and a column for each penalty.
@@ -76,56 +83,8 @@ def _chosen(errors: np.ndarray, must_be_best: bool) -> int:
     best = int(errors.sum(axis=0).argmin())
     gains = errors[:, 0] - errors[:, best]
     is_large = gains.mean() > CLEAR_GAIN * errors[:, 0].mean()
-    is_sure = gains.mean() > CLEAR_STANDARD_ERRORS * gains.std() / np.sqrt(max(gains.size - 1, 1))
-    return best if must_be_best or is_large or is_sure else 0
-
-
-def left_out_errors(
-    examples: Examples, singular: np.ndarray, penalties: np.ndarray, seed: int
-) -> np.ndarray:
-    """Each group's squared error if it were left out, with the shape (penalties, groups, outputs).
-
-    No model is fitted again: with the hat matrix H = U·diag(s²/(s² + λ))·Uᵀ + 1/n, a group's
-    residuals e become (I − H_gg)⁻¹·e. The examples hold U in place of the inputs.
-    """
-    basis = np.column_stack([examples.inputs, np.full(len(examples), len(examples) ** -0.5)])
-    targets = examples.targets - examples.targets.mean(axis=0)
-    projections = basis.T @ targets
-    kept_shares = np.ones((penalties.size, basis.shape[1]))
-    kept_shares[:, :-1] = singular**2 / (singular**2 + penalties[:, None])
-    errors = []
-    for rows in _groups_by_size(examples.groups, seed):
-        own, wanted = basis[rows], targets[rows]
-        unreached = np.zeros((len(rows), targets.shape[1]))
-        if rows.shape[1] > basis.shape[1]:  # a large group is turned to the few axes that it spans
-            axes, own = np.linalg.qr(own)
-            within = axes.transpose(0, 2, 1) @ wanted
-            unreached, wanted = ((wanted - axes @ within) ** 2).sum(axis=1), within
-        by_penalty = []
-        for shares in kept_shares:
-            shrunk = own * shares
-            rest = np.eye(own.shape[1]) - shrunk @ own.transpose(0, 2, 1)
-            residuals = wanted - shrunk @ projections
-            left_out = residuals / rest if own.shape[1] == 1 else np.linalg.solve(rest, residuals)
-            by_penalty.append(unreached + (left_out**2).sum(axis=1))
-        errors.append(np.array(by_penalty))
-    return np.concatenate(errors, axis=1)
-
-
-def _groups_by_size(groups: np.ndarray, seed: int) -> Iterator[np.ndarray]:
-    """The rows of the sampled groups, as a matrix (groups, rows of each) for each size."""
-    rows = _sample_of(groups, seed)
-    rows = rows[np.argsort(groups[rows], kind="stable")]
-    _ids, starts, sizes = np.unique(groups[rows], return_index=True, return_counts=True)
-    for size in np.unique(sizes):
-        yield rows[starts[sizes == size, None] + np.arange(size)]
-
-
-def _sample_of(groups: np.ndarray, seed: int) -> np.ndarray:
-    """The rows of some groups that are drawn at random: about `MOST_LEFT_OUT`, or else all."""
-    ids = np.random.default_rng(seed).permutation(np.unique(groups))
-    count = max(ids.size * MOST_LEFT_OUT // groups.size, INNER_FOLDS)
-    return np.flatnonzero(np.isin(groups, ids[:count]))
+    is_sure = gains.mean() > CLEAR_STANDARD_ERRORS * standard_error(gains)
+    return best if is_large or is_sure else 0
 
 
 def _logistic(examples: Examples, chooses: bool, seed: int, control: JobControl) -> LinearFit:
@@ -139,7 +98,7 @@ def _logistic(examples: Examples, chooses: bool, seed: int, control: JobControl)
 
 def _class_penalty(examples: Examples, seed: int, control: JobControl) -> float:
     """Lower the penalty for as long as the cross-entropy of held-out rows falls."""
-    examples = examples.take(_sample_of(examples.groups, seed))
+    examples = examples.take(sample_of(examples.groups, MOST_LEFT_OUT, seed))
     fold_of = examples.dealt(INNER_FOLDS, seed)
     learns = fold_of != np.arange(fold_of.max() + 1)[:, None]
     matrices = np.zeros((len(learns), examples.targets.shape[1], examples.inputs.shape[1] + 1))

@@ -28,8 +28,8 @@ def data_of(inputs, *targets, groups=None, more=()):
     return Dataset.prepare(Table(columns=tuple(columns)), UNSPLIT, "mapstd")
 
 
-def designed(rule, data, **more):
-    return rule().design(DesignRequest(data, usual_folds(data), seed=1, **more))
+def designed(rule, data, folds=None, **more):
+    return rule().design(DesignRequest(data, folds or usual_folds(data), seed=1, **more))
 
 
 def answers(model, data):

@@ -5,7 +5,8 @@ from annsim.analysis.model.equation import linear_equations
 from annsim.job_control import JobControl
 from annsim.project.project import Project
 from annsim.project.templates.registry import TEMPLATES
-from annsim.rules.automatic.penalised import BIAS_PENALTY, left_out_errors, penalised_fit
+from annsim.rules.automatic.leaving_out import left_out_errors
+from annsim.rules.automatic.penalised import BIAS_PENALTY, penalised_fit
 from annsim.rules.automatic.plain import Examples
 from annsim.rules.automatic.ridge import RidgeModel
 from tests.rules.automatic.plain_tables import answers, column, data_of, designed, predictions
@@ -31,7 +32,11 @@ def test_the_errors_of_left_out_groups_equal_those_of_fitting_again(sizes, n_inp
     groups = random.permutation(np.repeat(np.arange(len(sizes)), sizes))
     left, singular, _right = np.linalg.svd(inputs - inputs.mean(axis=0), full_matrices=False)
     penalties = np.array([0.1, 20])
-    errors = left_out_errors(Examples(left, targets, groups, "purelin"), singular, penalties, 0)
+    basis = np.column_stack([left, np.full(30, 30**-0.5)])[:, [*(singular > 1e-9), True]]
+    shares = [
+        [*(s**2 / (s**2 + penalty) for s in singular if s > 1e-9), 1] for penalty in penalties
+    ]
+    errors = left_out_errors(basis, np.array(shares), targets, groups, 0)
     for penalty, found in zip(penalties, errors, strict=True):
         expected = []
         for is_out in groups == np.arange(len(sizes))[:, None]:
