@@ -16,6 +16,7 @@ from annsim.export.writers.c_code import c_code
 from annsim.export.writers.equation import equation_latex, equation_text
 from annsim.export.writers.matlab_code import function_name, matlab_code
 from annsim.export.writers.python_code import python_code
+from annsim.export.writers.raw_equation import raw_equation
 from annsim.files import replacing
 from annsim.i18n import N_, _, listing
 from annsim.project.project import Project
@@ -56,11 +57,17 @@ def _onnx(project: Project, _request: ExportRequest) -> bytes:
 
 
 def _text(project: Project, _request: ExportRequest) -> bytes:
-    return equation_text(describe(project), linear_equations(project)).encode()
+    return _equations(equation_text, project)
 
 
 def _latex(project: Project, _request: ExportRequest) -> bytes:
-    return equation_latex(describe(project), linear_equations(project)).encode()
+    return _equations(equation_latex, project)
+
+
+def _equations(write: Callable[..., str], project: Project) -> bytes:
+    computation, linear = describe(project), linear_equations(project)
+    is_short_already = len(linear) == len(computation.outputs)
+    return write(computation, linear, None if is_short_already else raw_equation(project)).encode()
 
 
 def _matlab(project: Project, request: ExportRequest) -> bytes:

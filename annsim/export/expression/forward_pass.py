@@ -111,7 +111,7 @@ class ForwardPass:
         elif form is ActivationForm.WINNER:
             a = Op.EQUAL(Op.UNIT(), shared("k", _("{layer}: the winner"), Op.PLACE(net)))
         else:
-            a = _activation(layer, n)
+            a = activation_term(layer, n)
         if a is n:
             return net
         title = _("{layer}: outputs ({activation})")
@@ -127,7 +127,7 @@ def _distance(tag: str, centres: np.ndarray, factors: np.ndarray, source: Assign
     return Op.WEIGHTED_DISTANCE(*parts, Array(f"S{tag}", factors))
 
 
-def _activation(layer: Layer, n: Term) -> Term:
+def activation_term(layer: Layer, n: Term) -> Term:
     """The term for an activation function that acts on each unit separately."""
     first, second, third = map(float, layer.constants)
     match layer.function.form:

@@ -17,6 +17,7 @@ from annsim.export.report.methods import edited_rows_sentence, methods
 from annsim.export.report.steps import standing_checks, step_tables
 from annsim.export.report.tables import ReportTable
 from annsim.export.writers import equation
+from annsim.export.writers.equation_notation import Typeset
 from annsim.i18n import _, language, paragraph_of
 from annsim.project.project import Project
 from annsim.project.rows_in_model import rows_in_model
@@ -131,6 +132,6 @@ def _equation(project: Project) -> Iterator[Section]:
         return
     linear = linear_equations(project)
     digits = equation.digits_for(computation, linear)
-    lines = equation.text_lines(computation, linear, equation.Typeset(digits))
+    lines = equation.text_lines(computation, linear, Typeset(digits))
     remarks = paragraph_of(equation.remarks(computation, digits))
     yield Section(_("Equation"), [remarks] if remarks else [], lines=lines)

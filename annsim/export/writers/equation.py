@@ -13,22 +13,24 @@ from annsim.errors import InputError
 from annsim.export.expression.computation import Computation
 from annsim.export.expression.evaluation import evaluate
 from annsim.export.expression.notation import (
-    ATOM,
-    NAMED_FUNCTIONS,
-    NEEDED,
-    SUM,
-    USUAL_PATTERNS,
-    Notation,
     one_line,
     wrapped,
 )
-from annsim.export.expression.terms import Array, Assignment, Op, Term, number, summed
+from annsim.export.expression.terms import Assignment, Op, Term, number, summed
 from annsim.export.expression.transforms import transformed, turned_back
+from annsim.export.writers.equation_notation import (
+    ALL_DIGITS,
+    FEWEST_DIGITS,
+    MOST_CONSTANTS,
+    ROUNDING_ERROR,
+    Latex,
+    Text,
+    aligned,
+    escaped,
+    usual_case,
+)
+from annsim.export.writers.raw_equation import RawEquation
 from annsim.i18n import _
-
-MOST_CONSTANTS = 20_000
-FEWEST_DIGITS, ALL_DIGITS = 5, 17
-ROUNDING_ERROR = 1e-4  # the most that rounding may move an output, as a share of its range
 
 
 @dataclass(frozen=True)
@@ -37,125 +39,6 @@ class EquationGroup:
 
     title: str
     equations: list[tuple[str, list[str]]]
-
-
-class Text(Notation):
-    """The notation of equations in plain text, with numbers rounded to `digits`."""
-
-    needed = NEEDED | {Op.POWER: (ATOM, ATOM)}
-    patterns = USUAL_PATTERNS | {
-        Op.LOG: "ln({0})",
-        Op.POWER: "{0}^{1}",
-        Op.MODULO: "mod({0}, {1})",
-        Op.PICK: "{0}[{1}]",
-        Op.LARGEST: "max({0})",
-        Op.PLACE: "argmax({0})",
-        Op.TOTAL: "sum({0})",
-        Op.SQUARE: "{0}^2",
-        Op.EQUAL: "[{0} = {1}]",
-        Op.AT_LEAST: "[{0} >= {1}]",
-        Op.ABOVE: "[{0} > {1}]",
-    }
-
-    def __init__(self, digits: int = ALL_DIGITS) -> None:
-        self._digits = digits
-
-    def symbol(self, name: str, unit: int) -> str:
-        return f"{name}_{unit + 1}"
-
-    def line(self, left: str, addends: list[str]) -> str:
-        return f"{left} = {' '.join(addends)}"
-
-    def write(self, term: Term) -> str:
-        if term.op is Op.ITEM:
-            return self.symbol(term.parts[0].name, term.parts[1])
-        return super().write(term)
-
-    def name(self, named: Assignment | Array) -> str:
-        if isinstance(named, Assignment):
-            return named.name
-        return f"({', '.join(map(self.number, named.values.tolist()))})"
-
-    def number(self, value: float) -> str:
-        return repr(float(f"{value:.{self._digits}g}")).removesuffix(".0")
-
-
-class Typeset(Text):
-    """The notation of equations in Unicode, for a page that is read and not pasted.
-
-    A line can break only between two addends.
-    """
-
-    patterns = Text.patterns | {
-        Op.MULTIPLY: "{0}·{1}",
-        Op.SQUARE: "{0}²",
-        Op.AT_LEAST: "[{0} ≥ {1}]",
-    }
-    _LOWERED, _RAISED = (str.maketrans("0123456789", each) for each in ("₀₁₂₃₄₅₆₇₈₉", "⁰¹²³⁴⁵⁶⁷⁸⁹"))
-
-    def symbol(self, name: str, unit: int) -> str:
-        return self._raised(name) + str(unit + 1).translate(self._LOWERED)
-
-    def name(self, named: Assignment | Array) -> str:
-        return self._raised(named.name) if isinstance(named, Assignment) else super().name(named)
-
-    def line(self, left: str, addends: list[str]) -> str:
-        whole = [addend.replace(" ", "\N{NO-BREAK SPACE}") for addend in addends]
-        return super().line(left, whole).replace("-", "−")
-
-    def _raised(self, name: str) -> str:
-        return re.sub(r"\d+", r"⁽\g<0>⁾", name).translate(self._RAISED)
-
-
-class _Latex(Text):
-    """The notation of equations in LaTeX."""
-
-    needed = NEEDED | {Op.DIVIDE: (SUM, SUM), Op.POWER: (ATOM, SUM)}
-    patterns = (
-        Text.patterns
-        | {op: rf"\operatorname{{{{{op.name.lower()}}}}}({{0}})" for op in NAMED_FUNCTIONS}
-        | {
-            Op.FULL_EXP: r"\exp({0})",
-            Op.LOG: r"\ln({0})",
-            Op.LOG10: r"\log_{{10}}({0})",
-            Op.SQRT: r"\sqrt{{{0}}}",
-            Op.POWER: "{{{0}}}^{{{1}}}",
-            Op.MODULO: r"\operatorname{{mod}}({0}, {1})",
-            Op.MULTIPLY: r"{0} \cdot {1}",
-            Op.DIVIDE: r"\frac{{{0}}}{{{1}}}",
-            Op.SQUARE: "{{{0}}}^2",
-            Op.EXP: r"\exp({0})",
-            Op.TANH: r"\tanh({0})",
-            Op.MIN: r"\min({0}, {1})",
-            Op.MAX: r"\max({0}, {1})",
-            Op.LARGEST: r"\max_j {0}_j",
-            Op.PLACE: r"\arg\max_j {0}_j",
-            Op.TOTAL: r"\sum_j {0}_j",
-            Op.PICK: "{0}_{{{1}}}",
-            Op.AT_LEAST: r"[{0} \ge {1}]",
-        }
-    )
-
-    def symbol(self, name: str, unit: int) -> str:
-        return f"{_with_superscript(name)}_{{{unit + 1}}}"
-
-    def name(self, named: Assignment | Array) -> str:
-        return (
-            _with_superscript(named.name) if isinstance(named, Assignment) else super().name(named)
-        )
-
-    def number(self, value: float) -> str:
-        mantissa, _e, exponent = super().number(value).partition("e")
-        return rf"{mantissa} \times 10^{{{int(exponent)}}}" if exponent else mantissa
-
-
-def _with_superscript(name: str) -> str:
-    return re.sub(r"\d+", r"^{(\g<0>)}", name)
-
-
-def _usual(term: Term) -> Term:
-    """A term without its cases for missing values, which an equation leaves to its remarks."""
-    return term.parts[1] if term.op is Op.IF else term
 
 
 def _for_unit(term: Term, unit: int) -> Term:
@@ -204,7 +87,7 @@ def blocks(
         raise InputError(message.format(limit=MOST_CONSTANTS))
 
     def equation(step: Assignment, unit: int, term: Term) -> tuple[str, list[str]]:
-        return notation.symbol(step.name, unit), notation.addends(_spread_out(_usual(term)))
+        return notation.symbol(step.name, unit), notation.addends(_spread_out(usual_case(term)))
 
     found = []
     if (preparation := computation.preparation).derived:
@@ -212,7 +95,7 @@ def blocks(
         groups = [(step.title, step, step.terms) for step in preparation.derived]
         groups.append((preparation.given.title, computation.x, preparation.given.terms))
         for title, step, given in groups:
-            rights = enumerate(in_full.addends(_usual(term)) for term in given)
+            rights = enumerate(in_full.addends(usual_case(term)) for term in given)
             lines = [(notation.symbol(step.name, unit), right) for unit, right in rights]
             found.append(EquationGroup(title, lines))
     if linear:
@@ -270,7 +153,7 @@ def remarks(computation: Computation, digits: int = ALL_DIGITS) -> list[str]:
         *computation.preparation.given.terms,
         *(t for s in computation.network_steps for t in s.terms),
     ]
-    ops = {inner.op for term in shown for inner in _usual(term).walk()}
+    ops = {inner.op for term in shown for inner in usual_case(term).walk()}
     sentences = []
     if ops & {Op.EQUAL, Op.AT_LEAST, Op.ABOVE}:
         sentences.append(_("A condition in square brackets is 1 if it holds, and 0 if not."))
@@ -322,24 +205,33 @@ def text_lines(
     return lines
 
 
-def equation_text(computation: Computation, linear: dict[str, LinearEquation]) -> str:
-    """The equations as plain text, with every digit, to paste into another program."""
+def equation_text(
+    computation: Computation, linear: dict[str, LinearEquation], short: RawEquation | None = None
+) -> str:
+    """The equations as plain text with every digit, after the `short` formula if there is one."""
     heading = wrapped([*computation.about, *remarks(computation)])
+    if short:
+        heading += ["", f"# {_('In short')}", *wrapped(short.remarks), *short.lines]
+        heading += ["", f"# {_('In full')}"]
     return "\n".join([*heading, "", *text_lines(computation, linear, Text()), ""])
 
 
-def equation_latex(computation: Computation, linear: dict[str, LinearEquation]) -> str:
-    """The equations as a whole LaTeX document."""
+def equation_latex(
+    computation: Computation, linear: dict[str, LinearEquation], short: RawEquation | None = None
+) -> str:
+    """The equations as a whole LaTeX document, after the `short` formula if there is one."""
     digits = digits_for(computation, linear) if computation.n_constants <= MOST_CONSTANTS else 0
-    notation = _Latex(digits)
-    body = [*map(_escaped, [*computation.about, *remarks(computation, digits)]), ""]
+    notation = Latex(digits)
+    body = [*map(escaped, computation.about), ""]
+    if short:
+        body += [rf"\section*{{{_('In short')}}}", *map(escaped, short.remarks), short.latex]
+        body += ["", rf"\section*{{{_('In full')}}}"]
+    body += [*map(escaped, remarks(computation, digits)), ""]
     body.append(r"\begin{description}")
-    body += [rf"\item[${s}$] {_escaped(text)}" for s, text in symbols(computation, notation)]
+    body += [rf"\item[${s}$] {escaped(text)}" for s, text in symbols(computation, notation)]
     body.append(r"\end{description}")
     for block in blocks(computation, notation, linear):
-        rows = [_broken(left, addends) for left, addends in block.equations]
-        body += ["", rf"\paragraph{{{_escaped(block.title)}}}", r"\begin{align*}"]
-        body += [" \\\\\n".join(rows), r"\end{align*}"]
+        body += ["", rf"\paragraph{{{escaped(block.title)}}}", aligned(block.equations)]
     text = "\n".join(body)
     packages = [r"\usepackage[margin=2cm]{geometry}", r"\usepackage{amsmath}"]
     if re.search("[\u2e80-\u9fff\uff00-\uffef]", text):
@@ -348,31 +240,3 @@ def equation_latex(computation: Computation, linear: dict[str, LinearEquation]) 
         packages.append(r"\usepackage{fontspec} % typeset it with XeLaTeX or LuaLaTeX")
     head = [r"\documentclass{article}", *packages, r"\allowdisplaybreaks", r"\begin{document}"]
     return "\n".join([*head, text, r"\end{document}", ""])
-
-
-def _broken(left: str, addends: list[str]) -> str:
-    """One equation as rows of `align*`, with as many addends to a row as fit the page."""
-    lines = [f"{left} &= {addends[0]}"]
-    for addend in addends[1:]:
-        printed = re.sub(r"\\[a-z]+|[_^]\{.*?\}|[{} ]", "", lines[-1] + addend)
-        if len(printed) > 56:
-            lines.append(rf"  &\quad {addend}")
-        else:
-            lines[-1] += f" {addend}"
-    return " \\\\\n".join(lines)
-
-
-_LATEX_NAMES = {
-    "\\": "textbackslash",
-    "~": "textasciitilde",
-    "^": "textasciicircum",
-    "<": "textless",
-    ">": "textgreater",
-    "|": "textbar",
-}
-_LATEX = {ord(sign): rf"\{name}{{}}" for sign, name in _LATEX_NAMES.items()}
-_LATEX |= {ord(sign): rf"\{sign}" for sign in "#$%&_{}"}
-
-
-def _escaped(text: str) -> str:
-    return one_line(text).translate(_LATEX)
