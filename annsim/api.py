@@ -1,4 +1,4 @@
-"""For Python users: `read_table`, `checks`, and the bodies of `Project`'s methods.
+"""For Python users: `read_table`, `checks`, `score`, and the bodies of `Project`'s methods.
 
 They turn the notes that the window would show into Python warnings.
 """
@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from annsim.analysis.scores.new_rows import score_any
 from annsim.data.checks.find import find_checks
 from annsim.data.checks.warning import warn_of
 from annsim.data.readers import read
@@ -18,7 +19,7 @@ from annsim.data.readers.read import as_table
 from annsim.data.table import Table
 from annsim.i18n import paragraph_of
 from annsim.project import file
-from annsim.project.edits import setup
+from annsim.project.edits import class_weights, setup
 from annsim.project.prediction.forecast import forecast as make_forecast
 from annsim.project.prediction.new_rows import predict_any
 from annsim.project.project import Project
@@ -46,6 +47,33 @@ def predict(project: Project, data: Any) -> np.ndarray:
     prediction = predict_any(project, data)
     _warn(prediction.notes)
     return prediction.as_array()
+
+
+def predict_columns(project: Project, data: Any) -> dict[str, np.ndarray]:
+    prediction = predict_any(project, data)
+    in_remarks = {warning.note for warning in prediction.input_warnings}
+    _warn([note for note in prediction.notes if note not in in_remarks])
+    return prediction.as_columns()
+
+
+def score(project: Project, data: Any) -> dict[str, dict[str, Any]]:
+    """A model's scores, by target, on a path, a table or a data frame that has the targets.
+
+    It warns of rows that the model learned from, and of rows beyond the data.
+    """
+    scored = score_any(project, data)
+    _warn(scored.notes, CALLER - 1)
+    return scored.metrics
+
+
+def with_class_weights(project: Project, target: str | None, weights: Any) -> Project:
+    return class_weights.with_class_weights(project, target, weights)
+
+
+def with_threshold(
+    project: Project, target: str | None, label: str | float | None, threshold: float
+) -> Project:
+    return class_weights.with_threshold(project, target, label, threshold)
 
 
 def forecast(project: Project, steps: int | None, data: Any) -> np.ndarray:
@@ -89,6 +117,6 @@ def checks(data: Any, target: Any = (), **options: Any) -> list[dict[str, Any]]:
     return [check.as_json() for check in found]
 
 
-def _warn(notes: Sequence[str]) -> None:
+def _warn(notes: Sequence[str], caller: int = CALLER) -> None:
     if notes:
-        warnings.warn(paragraph_of(notes[:MOST_NOTES]), stacklevel=CALLER)
+        warnings.warn(paragraph_of(notes[:MOST_NOTES]), stacklevel=caller)

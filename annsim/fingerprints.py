@@ -15,6 +15,11 @@ from annsim.value import Value, are_same
 
 # The fields that say which class a value is of. They count even in a class that is new.
 IDENTIFYING = ["name", "kind"]
+# The fields of a network that have no part in what it computes.
+NAMES_AND_POSITIONS = {
+    "layers": {"__all__": {"position", "name"}},
+    "links": {"__all__": {"source", "target"}},
+}
 
 
 @cache

@@ -21,6 +21,7 @@ from annsim.cli.options import (
 )
 from annsim.cli.printing import print_json, print_table, put_rows, say, say_saved
 from annsim.cli.table_options import NO_TABLE_OPTIONS, TableOptions, check_lines
+from annsim.errors import InputError
 from annsim.i18n import _, listing
 from annsim.interrupts import INTERRUPTED
 
@@ -43,6 +44,8 @@ def fit(
     separate_repeats: Annotated[bool, Parameter(negative="")] = False,
     lags: Repeated = None,
     template: str | None = None,
+    class_weight: Repeated = None,
+    threshold: str | None = None,
     seed: int = 1,
     settings: Settings = None,
     table_options: TableOptions = NO_TABLE_OPTIONS,
@@ -78,6 +81,11 @@ def fit(
     lags
         Take the rows as time steps. N gives the last N values of every input and target, and no
         present ones; COLUMN=3,4,5 those of one column, where 0 is the present. May be repeated.
+    class_weight
+        How much it matters to find a class, as LABEL=WEIGHT; may be repeated. Or the word balanced.
+        It changes which class is answered, and not the probabilities.
+    threshold
+        For two classes, the probability above which the rarer is answered; or LABEL=0.3.
     seed
         The random seed for the split and the start weights.
     """
@@ -99,6 +107,8 @@ def fit(
         "lags": lags,
         "template": template or None,
         "seed": seed,
+        "class_weight": _class_weights(class_weight),
+        "threshold": _by_label([threshold]) if threshold and "=" in threshold else threshold,
     }
     project = build(table, choices.pop("target"), **choices)
     prepared = project.dataset
@@ -114,6 +124,18 @@ def fit(
     return _train_and_report(
         setup.with_recipe_settings(project, parse_settings(settings)), output, as_json
     )
+
+
+def _class_weights(texts: list[str] | None) -> dict[str, str] | str | None:
+    return "balanced" if texts == ["balanced"] else _by_label(texts) if texts else None
+
+
+def _by_label(assignments: list[str]) -> dict[str, str]:
+    """LABEL=NUMBER texts as a dictionary. A label may itself hold an equals sign."""
+    parts = [text.rpartition("=") for text in assignments]
+    if not all(label for label, _equals, _number in parts):
+        raise InputError(_("Give class weights as LABEL=WEIGHT, or as the word balanced."))
+    return {label.strip(): number for label, _equals, number in parts}
 
 
 def _fit_automatically(project: "Project", small: bool, keeps_split: bool) -> "Project":
@@ -301,7 +323,10 @@ def predict(
     remarks: Annotated[bool, Parameter(negative="")] = False,
     reading: ReadingOptions = AS_GUESSED,
 ) -> None:
-    """Write every row of a table as CSV, with the model's prediction for each target.
+    """Write every row of a table as CSV, with each target's prediction and how sure that is.
+
+    A quantity gets its 90% interval, and classes their probabilities. A last column flags any rows
+    that lack an input or lie beyond the data.
 
     Parameters
     ----------
@@ -312,7 +337,7 @@ def predict(
     output
         The .csv or .xlsx file to write; by default, standard output.
     remarks
-        Add a column that says, for each row, which inputs are missing, unseen or out of range.
+        Write the column of remarks even if no row has one.
     """
     from annsim.data.writer import is_workbook
     from annsim.project.lessons.catalogue import load

@@ -6,6 +6,7 @@ from annsim.data.adapting import adapted
 from annsim.data.coding import Scaling
 from annsim.data.dataset import Dataset
 from annsim.project.prediction.answers import answer_count
+from annsim.project.prediction.reliability import measured_reliability
 from annsim.project.project import Project
 from annsim.project.runs.checkpoints import with_positions_of
 from annsim.project.runs.trainer import as_designed
@@ -65,5 +66,13 @@ def untrained(project: Project, table: ModelTable, model: ComparedModel) -> Proj
 def with_learned_weights(start: Project, weights: np.ndarray) -> Project:
     """An `untrained` project with the weights that its recipe has already been found to give."""
     if isinstance(start.stage.rule, AutomaticRule):
-        return as_designed(start, weights)
-    return start.but(weights=weights, trained=True)
+        return with_reliability(as_designed(start, weights))
+    return with_reliability(start.but(weights=weights, trained=True))
+
+
+def with_reliability(project: Project) -> Project:
+    """The project with its intervals made from the held-out predictions of the model in use."""
+    table, model = current_table(project), model_in_use(project)
+    if table is None or model is None:
+        return project
+    return project.but(reliability=measured_reliability(project, (table.rows, model.answers)))

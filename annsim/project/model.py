@@ -1,19 +1,30 @@
 """`Model`: a network with its weights and its coding, which turns raw inputs into raw answers."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 
-from annsim.data.coding import UNBOUNDED, Coding, ColumnCoding, NumberCoding, with_units
+from annsim.data.coding import (
+    UNBOUNDED,
+    ClassCoding,
+    Coding,
+    ColumnCoding,
+    NumberCoding,
+    with_units,
+)
 from annsim.data.column import Column
 from annsim.engine.passes.art_choice import NOBODY
+from annsim.network.activations import ActivationForm
 from annsim.network.competition import clustering_layer
 from annsim.network.model import Layer, Network
 from annsim.project.prediction.clusters import winners
 from annsim.project.project import Project
 from annsim.rules.base import Rule
+
+LEAST_SHARE = 1e-3  # for a class whose output is at or past "no", unless that is a probability
 
 
 def needs_targets(project: Project) -> bool:
@@ -31,6 +42,19 @@ def cluster_layer(project: Project) -> Layer | None:
     return None if learned_targets(project) else clustering_layer(project.network)
 
 
+def class_weights(project: Project, target: ColumnCoding) -> np.ndarray | None:
+    """The weight of each of a target's classes, or None if they all count alike."""
+    given = project.class_weights.get(target.name)
+    if not given or not isinstance(target, ClassCoding):
+        return None
+    return np.array([given.get(label, 1.0) for label in target.classes])
+
+
+def decided(probabilities: np.ndarray, weights: np.ndarray | None) -> np.ndarray:
+    """The class to answer in each row: the one whose probability times its weight is greatest."""
+    return (probabilities if weights is None else probabilities * weights).argmax(axis=1)
+
+
 @dataclass(frozen=True)
 class Model:
     """A network with all that it needs to predict. Every raw answer comes from here.
@@ -46,17 +70,23 @@ class Model:
     rule: Rule  # it may run the network in its own way, as an associative memory does
     targets: tuple[ColumnCoding, ...]  # those that were learned; none if it is unsupervised
     cluster_layer: Layer | None
+    class_weights: Mapping[str, np.ndarray] = field(
+        default_factory=dict
+    )  # by target, if it has any
 
     @classmethod
     def of(cls, project: Project, weights: np.ndarray | None = None) -> Self:
         """A project's model, with its kept weights unless others are given."""
+        targets = learned_targets(project)
+        by_target = {each.name: class_weights(project, each) for each in targets}
         return cls(
             project.network,
             project.kept_weights if weights is None else weights,
             project.dataset.coding,
             project.stage.rule,
-            learned_targets(project),
+            targets,
             cluster_layer(project),
+            {name: own for name, own in by_target.items() if own is not None},
         )
 
     @property
@@ -89,7 +119,47 @@ class Model:
         if not self.targets:
             return list(outputs.T)
         with np.errstate(over="ignore", invalid="ignore"):  # nearly diverged weights can overflow
-            return self.coding.decode(outputs, self.network.output_ranges())
+            answers = self.coding.decode(outputs, self.network.output_ranges())
+        for place, target in enumerate(self.targets):
+            if isinstance(target, ClassCoding) and target.name in self.class_weights:
+                weights = self.class_weights[target.name]
+                answers[place] = decided(self.probabilities(target, outputs), weights)
+        return answers
+
+    @cached_property
+    def _units(self) -> dict[str, tuple[slice, Layer]]:
+        """By target, its output units and the layer of the first of them."""
+        layers = [layer for layer in self.network.outputs for _unit in range(layer.size)]
+        return {each.name: (at, layers[at.start]) for each, at in with_units(self.targets)}
+
+    @property
+    def has_probabilities(self) -> bool:
+        """Whether the outputs come in degrees. A step or a winner only says yes or no."""
+        hard = (ActivationForm.STEP, ActivationForm.WINNER)
+        return not any(layer.function.form in hard for layer in self.network.order[-2:])
+
+    @property
+    def graded_targets(self) -> list[ClassCoding]:
+        """The targets whose classes get probabilities that are worth showing."""
+        classes = [each for each in self.targets if isinstance(each, ClassCoding)]
+        return classes if self.has_probabilities else []
+
+    def least_share(self, target: ClassCoding) -> float:
+        """The floor under a class's share. Softmax and logsig give probabilities as they stand."""
+        is_probability = self._units[target.name][1].activation in ("softmax", "logsig")
+        return 1e-300 if is_probability else LEAST_SHARE
+
+    def probabilities(self, target: ClassCoding, outputs: np.ndarray) -> np.ndarray:
+        """Each class's probability: how far its output is from "no" to "yes", as a share of all."""
+        if len(target.classes) == 1:
+            return np.ones((len(outputs), 1))
+        at, layer = self._units[target.name]
+        no, yes = target.levels(layer.output_range)
+        with np.errstate(all="ignore"):
+            shares = (outputs[:, at] - no) / (yes - no)
+            shares = shares if target.width > 1 else np.hstack([1 - shares, shares])
+            shares = np.maximum(shares, self.least_share(target))
+            return shares / shares.sum(axis=1, keepdims=True)
 
     def decode_inputs(self, coded: np.ndarray) -> list[np.ndarray]:
         """The raw values, or class indices, that rows of coded inputs stand for."""

@@ -6,7 +6,7 @@ from types import ModuleType
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
-from pydantic import Field, model_validator
+from pydantic import Field, PositiveFloat, model_validator
 
 from annsim.data.dataset import Dataset
 from annsim.errors import InputError
@@ -16,6 +16,7 @@ from annsim.project.values.auto_fit import AutoFitResult
 from annsim.project.values.lesson import Lesson
 from annsim.project.values.model_table import ModelTable
 from annsim.project.values.recipe import Stage
+from annsim.project.values.reliability import Reliability
 from annsim.project.values.run_state import PastRun, Position, RunState
 from annsim.project.values.study import Study
 from annsim.value import Numbers, Value
@@ -55,6 +56,9 @@ class Project(Value):
     past_runs: tuple[PastRun, ...] = ()  # oldest first
     studies: tuple[Study, ...] = ()  # the latest on each subject, oldest first
     model_table: ModelTable | None = None  # it outlasts any change of the model
+    reliability: Reliability | None = None  # read it through `reliability_of`, as it may be stale
+    # by target and then by class: see `edits/class_weights.py`
+    class_weights: dict[str, dict[str, PositiveFloat]] = Field(default_factory=dict)
     # the record of the automatic fit, in a project from version 0.1
     choice: AutoFitResult | None = None
     data: Dataset | None = None
@@ -148,9 +152,29 @@ class Project(Value):
         """Raw predictions for a path, a data frame or rows of raw inputs.
 
         One target gives a value for each row, and several give a column each. It warns of inputs
-        that are missing, unseen or outside the training range.
+        that are missing, and of rows beyond the data.
         """
         return _api().predict(self, data)
+
+    def predict_columns(self, data: Any) -> dict[str, np.ndarray]:
+        """The predictions with their 90% intervals or probabilities, as columns by name.
+
+        They are those of `annsim predict`, and then "beyond_data" and "remarks" for each row.
+        """
+        return _api().predict_columns(self, data)
+
+    def with_class_weights(self, weights: Any, target: str | None = None) -> "Project":
+        """The project with weights for its classes, as {"deny": 5}, "balanced" or None.
+
+        They change which class is answered, and not the probabilities, so it needs no training.
+        """
+        return _api().with_class_weights(self, target, weights)
+
+    def with_threshold(
+        self, threshold: float, label: str | float | None = None, target: str | None = None
+    ) -> "Project":
+        """The project that answers `label`, by default the rarer class, above this probability."""
+        return _api().with_threshold(self, target, label, threshold)
 
     def forecast(self, steps: int | None = None, data: Any = None) -> np.ndarray:
         """Forecast the sequence after the last row with targets, in `data` or the project's data.

@@ -11,7 +11,7 @@ from typing import Any
 
 from annsim.engine.blas_threads import blas_threads
 from annsim.errors import InputError
-from annsim.fingerprints import fingerprinted
+from annsim.fingerprints import NAMES_AND_POSITIONS, fingerprinted
 from annsim.interrupts import SafeInterrupts
 from annsim.project.project import Project
 from annsim.project.runs import past_runs
@@ -32,10 +32,6 @@ PLANNERS: dict[str, Callable[[Project, Any], StudyPlan]] = {
 }
 TRAINING_FIELDS = {"recipe", "seed", "start_weights"}  # what a run needs, beside network and data
 # The fields of a network that do not change what it computes.
-NAMES_AND_POSITIONS = {
-    "layers": {"__all__": {"position", "name"}},
-    "links": {"__all__": {"source", "target"}},
-}
 
 
 def plan_of(project: Project, spec: Spec) -> StudyPlan:

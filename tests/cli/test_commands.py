@@ -77,14 +77,15 @@ def test_predict_keeps_every_row_and_cell_and_writes_text_as_text(annsim_command
     (tmp_path / "new.csv").write_text("B;note;A\n0.50;=1+1;0.5\n;007;\n9;far;0.5\n")
     status, _, said = annsim_command("predict p.annsim new.csv -o out.csv")
     raw = (tmp_path / "out.csv").read_bytes()
-    header, first, blank, _ = csv.reader(raw.decode("utf-8-sig").splitlines())
+    header, first, blank, far = csv.reader(raw.decode("utf-8-sig").splitlines())
     assert status == 0 and raw.startswith(b"\xef\xbb\xbf")
-    assert header == ["B", "note", "A", "y_predicted"]
-    assert first[:3] == ["0.50", "'=1+1", "0.5"] and blank == ["", "007", "", ""]
+    assert header == ["B", "note", "A", "y_predicted", "prediction_remarks"]
+    assert first[:3] == ["0.50", "'=1+1", "0.5"] and blank[:4] == ["", "007", "", ""]
     assert float(first[3]) == pytest.approx(
         annsim.load("p.annsim").predict([[0.5, 0.5]])[0], rel=1e-15
     )
     assert "Row 3: B is outside the training range" in said
+    assert not first[4] and far[4].startswith("B is outside the training range")
 
 
 def test_predict_writes_a_workbook_with_numbers_as_numbers_and_text_as_text(
@@ -101,7 +102,7 @@ def test_predict_writes_a_workbook_with_numbers_as_numbers_and_text_as_text(
     annsim_command("fit data.csv --hidden 2 -o p.annsim")
     (tmp_path / "new.csv").write_text("id;a;b;note\n007;0,5;0,25;=1+1\n8;?;;<r>a<b</r>\n")
     expected = pytest.approx(annsim.load("p.annsim").predict([[0.5, 0.25]])[0], rel=1e-15)
-    assert predicted("new.csv") == [
+    assert [row[:5] for row in predicted("new.csv")] == [
         ["id", "a", "b", "note", "y_predicted"],
         ["007", 0.5, 0.25, "=1+1", expected],
         ["8", "?", "", "<r>a<b</r>", ""],

@@ -5,7 +5,7 @@ Averaging each fold's RMSE would be too low: with one row in a fold it equals th
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -13,11 +13,12 @@ from annsim.analysis.scores.formulas import ActualVsPredicted, log_losses
 from annsim.data.coding import ClassCoding
 from annsim.data.dataset import Dataset
 from annsim.data.split import Subset
+from annsim.project.model import class_weights, decided
 from annsim.project.prediction.answers import answer_columns
+from annsim.project.prediction.intervals import COVERAGE, conformal_bound
 from annsim.project.project import Project
 from annsim.project.values.model_table import ComparedModel
 
-COVERAGE = 0.9  # of every interval
 RESAMPLES, MOST_BLOCKS = 1000, 1000
 CLEAR = 2.0  # standard errors, by which one model must beat another
 LEAST_GAIN = 0.02  # the share of the loss by which it must, too, however many rows there are
@@ -28,7 +29,13 @@ Interval = tuple[float, float]
 def held_out_predictions(project: Project, model: ComparedModel) -> list[ActualVsPredicted]:
     """For each target, the actual values beside a compared model's held-out predictions."""
     assert project.model_table is not None
-    return scored_answers(project.dataset, project.model_table.rows, model.answers)
+    found = scored_answers(project.dataset, project.model_table.rows, model.answers)
+    return [
+        replace(each, predicted=decided(each.probabilities, class_weights(project, each.coding)))
+        if isinstance(each.coding, ClassCoding)
+        else each
+        for each in found
+    ]
 
 
 def scored_answers(data: Dataset, rows: np.ndarray, answers: np.ndarray) -> list[ActualVsPredicted]:
@@ -59,9 +66,8 @@ def row_losses(found: ActualVsPredicted) -> np.ndarray:
 
 
 def error_bound(found: ActualVsPredicted) -> float:
-    """The size of error that nine in ten new rows stay within: the ⌈0.9(n + 1)⌉-th smallest."""
-    errors = np.sort(np.abs(found.residuals))
-    return float(errors[min(math.ceil(COVERAGE * (errors.size + 1)), errors.size) - 1])
+    """The size of error that nine in ten new rows stay within."""
+    return conformal_bound(np.abs(found.residuals))
 
 
 def _blocks(data: Dataset, rows: np.ndarray) -> np.ndarray:

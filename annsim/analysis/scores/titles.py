@@ -17,6 +17,7 @@ SCORE_TITLES = {
     "mae": "MAE",
     "mape": "MAPE %",
     "max_error": N_("largest error"),
+    "coverage": N_("within the 90% interval"),
     "repeat_last_rmse": N_("RMSE, last value"),
     "free_run_rmse": N_("free-run RMSE"),
     "repeat_last_free_run_rmse": N_("free-run RMSE, last value"),
@@ -29,7 +30,16 @@ SCORE_TITLES = {
     "purity": N_("purity"),
 }
 COUNTS = ("rows", "clusters")
-SHARES = ("accuracy", "precision", "recall", "f1", "topographic_error", "unmatched", "purity")
+SHARES = (
+    "accuracy",
+    "precision",
+    "recall",
+    "f1",
+    "topographic_error",
+    "unmatched",
+    "purity",
+    "coverage",
+)
 IN_UNITS = ("rmse", "mae", "max_error")  # scores that are in the target's units
 # y is the actual value, and ŷ the predicted.
 SCORE_FORMULAS = {

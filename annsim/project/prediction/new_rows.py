@@ -51,13 +51,17 @@ class PredictedRows:
     def rows(
         self, with_remarks: bool = False, for_workbook: bool = False
     ) -> Iterator[Sequence[Cell]]:
-        """A row of column names, and then each row's own cells followed by its predictions."""
+        """A row of column names, and then each row's own cells followed by its predictions.
+
+        The last column holds the remarks, if there are any or `with_remarks` asks for it anyway.
+        """
         table, body = self.read.table, self.read.body
         added: dict[str, Cells] = {}
-        for column in self.prediction.columns:
+        for column in (*self.prediction.columns, *self.prediction.extra_columns):
             texts = list(map(column.text_at, range(table.n_rows)))
             added[column.name] = with_numbers(column, texts) if for_workbook else texts
-        if with_remarks:
+        has_old_remarks = any(column.name == _("prediction_remarks") for column in table.columns)
+        if with_remarks or has_old_remarks or self.prediction.input_warnings:
             added[_("prediction_remarks")] = self.remarks
         kept: dict[str, Cells] = {}
         for column, cells in zip(table.columns, body.columns, strict=True):
@@ -80,9 +84,14 @@ def predict_any(project: Project, data: Any) -> Prediction:
     """
     if isinstance(data, Table):
         return predict(project, data)
+    return predict_given(project, data).prediction
+
+
+def predict_given(project: Project, data: Any) -> PredictedRows:
+    """Read a path, a data frame or rows of raw inputs, and predict."""
     if isinstance(data, str | PathLike):
-        return predict_file(project, Path(data), ReadOptions()).prediction
-    return predict_cells(project, *frame_cells(data)).prediction
+        return predict_file(project, Path(data), ReadOptions())
+    return predict_cells(project, *frame_cells(data))
 
 
 def predict_file(project: Project, path: Path, reading: ReadOptions) -> PredictedRows:

@@ -15,21 +15,55 @@ from annsim.errors import InputError
 from annsim.i18n import _
 from annsim.project.faults import check_runnable
 from annsim.project.model import Model
+from annsim.project.prediction.answers import answer_columns
+from annsim.project.prediction.beyond import Doubts
+from annsim.project.prediction.intervals import interval
 from annsim.project.prediction.matching import columns_like, required_columns
-from annsim.project.prediction.row_warnings import InputWarning, find_warnings
+from annsim.project.prediction.region import is_unusual
+from annsim.project.prediction.reliability import reliability_of
+from annsim.project.prediction.row_warnings import (
+    InputWarning,
+    find_warnings,
+    remarks,
+    row_warnings,
+)
 from annsim.project.project import Project
+from annsim.project.values.reliability import TrainingRegion
 from annsim.rules.base import Effect
 
 CELLS_AT_ONCE = 2_000_000  # of coded inputs
+BEYOND_DATA = "beyond_data"  # the name of the flag, in Python and in exports
 
 
 @dataclass(frozen=True)
 class Prediction:
-    """A model's raw answers for some rows, with warnings about their inputs."""
+    """A model's raw answers for some rows, how sure they are, and warnings about the rows."""
 
     columns: list[Column]  # one for each output, missing where a row had no input at all
-    notes: list[str]  # on inputs that were missing, unseen or outside the training range
-    input_warnings: Sequence[InputWarning] = ()  # the same, row by row
+    notes: list[str]  # on inputs that were missing, and on rows beyond the data
+    input_warnings: Sequence[InputWarning]  # the same, row by row
+    is_beyond: np.ndarray  # True for each row beyond the data: see `beyond.py`
+    # By target: the ends of its 90% intervals, if its errors were measured on held-out rows.
+    intervals: dict[str, tuple[np.ndarray, np.ndarray]]
+    probabilities: dict[str, dict[str, np.ndarray]]  # by target, and then by class
+
+    @property
+    def extra_columns(self) -> list[Column]:
+        """TARGET_low and TARGET_high for each interval, and then each TARGET_p_CLASS."""
+        named = {
+            name: end
+            for target, ends in self.intervals.items()
+            for name, end in zip(interval_names(target), ends, strict=True)
+        }
+        for target, by_class in self.probabilities.items():
+            named |= {probability_name(target, label): own for label, own in by_class.items()}
+        return [Column(name=name, values=values) for name, values in named.items()]
+
+    def as_columns(self) -> dict[str, np.ndarray]:
+        """Everything that is said of each row, as arrays by name."""
+        named = {each.name: _raw_values(each) for each in (*self.columns, *self.extra_columns)}
+        said = remarks(self.input_warnings, self.is_beyond.size)
+        return named | {BEYOND_DATA: self.is_beyond, "remarks": np.array(said, object)}
 
     def as_array(self) -> np.ndarray:
         """The answers as an array: a vector for one column, and otherwise a matrix."""
@@ -46,55 +80,117 @@ def _raw_values(column: Column) -> np.ndarray:
         return np.array([column.text_at(row) or None for row in range(column.values.size)], object)
 
 
+def interval_names(target: str) -> tuple[str, str]:
+    return f"{target}_low", f"{target}_high"
+
+
+def probability_name(target: str, label: str) -> str:
+    return f"{target}_p_{label}"
+
+
 def predict(project: Project, table: Table) -> Prediction:
     """Apply the kept weights to every row of a table. The answers are in the order of its rows."""
     check_runnable(project)
-    data, model = project.dataset, Model.of(project)
-    given = given_columns(data, table)
-    found = input_columns(data, table)
-    turning = _turning_note(data, table)
-    order = slice(None, None, -1 if turning else 1)
-    inputs = [
-        tap.read(column.but(values=column.values[order]) if turning else column)
-        for tap, column in zip(data.table.taps, found, strict=True)
-    ]
-    answers = _in_batches(model, inputs)
-    is_blank = _has_no_answer(data, inputs)
+    data, model, reliability = project.dataset, Model.of(project), reliability_of(project)
+    found, turning = input_columns(data, table), _turning_note(data, table)
+    order = time_order(data, table)
+    inputs = lagged_inputs(data, found, order)
+    is_blank = has_no_answer(data, inputs)
+    *answers, probabilities, unusual = (
+        each[order] for each in _in_batches(model, reliability.region, inputs)
+    )
+    is_blank = is_blank[order]
+    answers = [np.where(is_blank | ~np.isfinite(each), np.nan, each) for each in answers]
+    probabilities[is_blank] = np.nan
 
+    expects_gaps = model.rule.problem.predicts_missing_inputs
+    input_warnings = [] if expects_gaps else find_warnings(data, found, given_columns(data, table))
+    is_beyond = np.zeros(is_blank.size, bool)
+    if has_training_range(model):
+        in_order = [each.but(values=each.values[order]) for each in inputs] if turning else inputs
+        doubts = Doubts.of(data, in_order, unusual, model.targets, answers).only(~is_blank)
+        input_warnings += row_warnings(doubts, model.targets)
+        is_beyond = doubts.any
+    else:
+        input_warnings = [warning for warning in input_warnings if warning.cause == "missing"]
+    return Prediction(
+        _answer_columns(model, answers),
+        [*filter(None, [turning]), *(warning.note for warning in input_warnings)],
+        input_warnings,
+        is_beyond,
+        {
+            target.name: interval(target, band, values)
+            for target, band, values in zip(model.targets, reliability.bands, answers, strict=False)
+            if band is not None and isinstance(target, NumberCoding)
+        },
+        {
+            target.name: dict(zip(target.classes, probabilities[:, at].T, strict=True))
+            for target, at in answer_columns(model.graded_targets)
+            if isinstance(target, ClassCoding)
+        },
+    )
+
+
+def has_training_range(model: Model) -> bool:
+    """Whether a row can be beyond the model's data. A memory is meant to be given odd rows."""
+    return model.rule.effect is not Effect.NONE and not model.rule.problem.predicts_missing_inputs
+
+
+def _answer_columns(model: Model, answers: Sequence[np.ndarray]) -> list[Column]:
     columns = []
     suffix = "_recalled" if model.recalls_rows else "_predicted" if model.targets else ""
     for target, values in zip(model.answer_codings, answers, strict=True):
-        values = np.where(is_blank | ~np.isfinite(values), np.nan, values)
-        column = Column(name=target.name + suffix, values=values[order])
+        column = Column(name=target.name + suffix, values=values)
         if isinstance(target, ClassCoding):
             column = column.but(kind="category", labels=target.classes)
         columns.append(column)
-    expects_gaps = model.rule.problem.predicts_missing_inputs
-    input_warnings = [] if expects_gaps else find_warnings(data, found, given)
-    if model.rule.effect is Effect.NONE:  # nothing was learned, so there is no training range
-        input_warnings = [warning for warning in input_warnings if warning.cause == "missing"]
-    notes = [*filter(None, [turning]), *(warning.note for warning in input_warnings)]
-    return Prediction(columns, notes, input_warnings)
+    return columns
 
 
-def _in_batches(model: Model, inputs: list[Column]) -> list[np.ndarray]:
-    """The model's answers, for a batch of rows at a time, so that their coded form stays small.
+def time_order(data: Dataset, table: Table) -> slice:
+    """The slice that puts some new rows oldest first, and also puts them back."""
+    return slice(None, None, -1 if _turning_note(data, table) else 1)
+
+
+def lagged_inputs(data: Dataset, found: Sequence[Column], order: slice) -> list[Column]:
+    """The `input_columns` in time order, each shifted by its lag."""
+    return [
+        tap.read(column if order.step == 1 else column.but(values=column.values[order]))
+        for tap, column in zip(data.table.taps, found, strict=True)
+    ]
+
+
+def _in_batches(
+    model: Model, region: TrainingRegion | None, inputs: list[Column]
+) -> list[np.ndarray]:
+    """`_said_of` some inputs, a batch of rows at a time, so that their coded form stays small.
 
     A recurrent network carries its state from row to row, and so takes them all at once.
     """
     n_rows, at_once = inputs[0].values.size, max(CELLS_AT_ONCE // model.coding.n_inputs, 1)
     if n_rows <= at_once or model.network.is_recurrent:
-        return model.predict(model.encode(inputs))
+        return _said_of(model, region, inputs)
     batches = (
-        model.encode(
-            [column.but(values=column.values[first : first + at_once]) for column in inputs]
-        )
+        _said_of(model, region, [c.but(values=c.values[first : first + at_once]) for c in inputs])
         for first in range(0, n_rows, at_once)
     )
-    return [np.concatenate(parts) for parts in zip(*map(model.predict, batches), strict=True)]
+    return [np.concatenate(parts) for parts in zip(*batches, strict=True)]
 
 
-def _has_no_answer(data: Dataset, inputs: list[Column]) -> np.ndarray:
+def _said_of(model: Model, region: TrainingRegion | None, inputs: list[Column]) -> list[np.ndarray]:
+    """Each of the model's answers, a matrix of probabilities, and which rows are unusual."""
+    coded = model.encode(inputs)
+    probabilities = [np.zeros((len(coded), 0))]
+    if model.graded_targets:
+        outputs = model.outputs(coded)
+        answers = model.decode(outputs)
+        probabilities += [model.probabilities(each, outputs) for each in model.graded_targets]
+    else:
+        answers = model.predict(coded)
+    return [*answers, np.hstack(probabilities), is_unusual(region, coded)]
+
+
+def has_no_answer(data: Dataset, inputs: list[Column]) -> np.ndarray:
     """True for each row that has no input, lacks a past value, or has one with no transform."""
     past = [column.missing for tap, column in zip(data.table.taps, inputs, strict=True) if tap.lag]
     lacks_past = np.any(past, axis=0)

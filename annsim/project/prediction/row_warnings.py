@@ -1,4 +1,4 @@
-"""Warnings about inputs that are missing, unseen or outside the training range."""
+"""Warnings about new rows: inputs that are missing, and whatever is beyond the data."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -13,8 +13,9 @@ from annsim.data.spellings import categories_among
 from annsim.data.steps.transforms import TRANSFORMS
 from annsim.data.table import Table
 from annsim.i18n import N_, _, listing, ngettext, paragraph_of
+from annsim.project.prediction.beyond import Doubts, is_outside
 
-Cause = Literal["outside", "unseen", "other_case", "missing", "undefined"]
+Cause = Literal["outside", "unseen", "other_case", "missing", "undefined", "combination", "answer"]
 REMARKS = {
     "outside": N_("{name} is outside the training range, {lowest:.5g} to {highest:.5g}."),
     "unseen": N_("{name} has a category that training never saw, taken as missing."),
@@ -28,11 +29,11 @@ REMARKS = {
 
 @dataclass(frozen=True)
 class InputWarning:
-    """A warning about one input, with the rows that it applies to."""
+    """A warning about one input or about whole rows, with the rows that it applies to."""
 
     cause: Cause
     remark: str  # the warning as a sentence, without the rows
-    columns: tuple[str, ...]  # those of the new rows that the input comes from
+    columns: tuple[str, ...]  # those of the new rows that the input comes from, if it is about one
     rows: np.ndarray  # True where it applies
 
     @property
@@ -68,16 +69,36 @@ def find_warnings(
     return found
 
 
+def row_warnings(doubts: Doubts, targets: Sequence[ColumnCoding]) -> list[InputWarning]:
+    """The warnings for the doubtful rows that have no input outside its range to explain them."""
+    unexplained = doubts.only(~doubts.inputs & ~doubts.past)
+    found = [
+        InputWarning("outside", _("A past value is beyond the training rows."), (), doubts.past),
+        InputWarning(
+            "combination",
+            _("No training row is like this combination of inputs."),
+            (),
+            unexplained.combination,
+        ),
+    ]
+    for target in targets:
+        if target.name in doubts.answers:
+            remark = _(
+                "The prediction is beyond the training values of {name}, {lowest:.5g} to "
+                "{highest:.5g}."
+            ).format_map(target.fields())
+            found.append(InputWarning("answer", remark, (), unexplained.answers[target.name]))
+    return [warning for warning in found if warning.rows.any()]
+
+
 def _causes(coding: ColumnCoding, column: Column) -> Iterator[tuple[Cause, np.ndarray]]:
     """Each cause of a warning about a raw input column, with True for its rows."""
     if isinstance(coding, ClassCoding):
-        yield "unseen", (coding.class_numbers(column) < 0) & ~column.missing
+        yield "unseen", is_outside(coding, column)
         yield "other_case", np.isin(column.values, _symbols_in_another_case(coding, column))
     else:
-        undefined = coding.is_undefined(column.values)
-        yield "undefined", undefined
-        outside = (column.values < coding.lowest) | (column.values > coding.highest)
-        yield "outside", outside & ~undefined
+        yield "undefined", coding.is_undefined(column.values)
+        yield "outside", is_outside(coding, column)
     yield "missing", column.missing
 
 

@@ -72,6 +72,7 @@ class Template:
             past_runs=project.past_runs,
             studies=project.studies,
             model_table=project.model_table,
+            class_weights=project.class_weights,
             data=data,
         )
         given = self.weights(network) if self.weights else None

@@ -18,6 +18,7 @@ from annsim.i18n import _
 from annsim.interrupts import SafeInterrupts
 from annsim.network.competition import prototype_layer
 from annsim.project.edits import setup
+from annsim.project.edits.class_weights import with_decisions
 from annsim.project.edits.map_shape import change_map
 from annsim.project.model import needs_targets
 from annsim.project.project import Project
@@ -33,6 +34,7 @@ from annsim.studies.fitting.set_up import is_shares, set_up
 ABOUT_THE_TABLE = ("ignore", "inputs", "group", "task", "test", "lags")
 STEPS = ("correct", "missing", "derive", "exclude", "transform")
 ABOUT_THE_DATA = (*ABOUT_THE_TABLE, *STEPS, "split", "separate_repeats", "seed")
+ABOUT_DECISIONS = ("class_weight", "threshold")
 
 
 def fit(
@@ -69,7 +71,8 @@ def fit(
 
 def is_automatic(choices: Mapping[str, Any], small: bool = False) -> bool:
     """Whether the keywords of `build` leave the model open, so that the automatic fit picks it."""
-    is_open = all(name in ABOUT_THE_DATA or value is None for name, value in choices.items())
+    neutral = (*ABOUT_THE_DATA, *ABOUT_DECISIONS)
+    is_open = all(name in neutral or value is None for name, value in choices.items())
     if small and not is_open:
         raise InputError(_("The small network chooses its own size and rule; name none with it."))
     return is_open
@@ -85,6 +88,8 @@ def build(
     separate_repeats: bool = False,
     template: str | None = None,
     topology: str | None = None,
+    class_weight: Any = None,
+    threshold: Any = None,
     seed: int = 1,
     **settings: Any,
 ) -> Project:
@@ -105,6 +110,8 @@ def build(
     `template` names the kind of network, such as "elman", where the rule does not settle it.
     `lags` makes the rows time steps: 3 gives the last three values of every input and target, and
     {"u": [3, 4, 5], "y": 2} those of each column.
+    `class_weight` is weights such as {"deny": 5}, or "balanced". For two classes, `threshold` is
+    the probability above which the rarer is answered, or else such as {"deny": 0.3}.
     `topology` is a map's: "line", "ring", "square" or "hexagonal".
     `rule` may name stages, as in "ga+trainlm". `settings` are the rules' and the stops', as
     `Project.train` takes them.
@@ -135,7 +142,7 @@ def build(
         project = change_map(project, layer.name, topology=topology)
     for index, starter in enumerate(starters):
         project = setup.with_stage_added(project, starter, index)
-    return setup.with_recipe_settings(project, settings)
+    return with_decisions(setup.with_recipe_settings(project, settings), class_weight, threshold)
 
 
 def _with_roles_for(example: Project, data: Dataset) -> Dataset:
