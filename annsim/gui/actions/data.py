@@ -56,7 +56,7 @@ GROUPS = (
             _bringing_data(
                 "fit_data",
                 N_("Fit my data…"),
-                lambda w: w.data.fit(),
+                lambda w: w.fit(),
                 "F7",
                 lambda d: not d.rewind.target,
             )

@@ -11,23 +11,12 @@ from annsim.project.model import cluster_layer, learned_targets
 PAGE_TITLES = {"data": N_("Data"), "network": N_("Network"), "results": N_("Results")}
 
 
-def has_results(document: Document) -> bool:
-    """Whether there is a trained model, and rows to score it on."""
-    project = document.project
-    if not (project.trained and has_rows(project)):
-        return False
-    return bool(learned_targets(project) or cluster_layer(project))
-
-
-def _turning_to(
-    page: str, shortcut: str, enabled: Callable[[Document], object] = lambda document: True
-) -> Action:
+def _turning_to(page: str, shortcut: str) -> Action:
     return Action(
         f"{page}_page",
         PAGE_TITLES[page],
         lambda window: window.show_page(page),
         shortcut,
-        enabled,
         checked=lambda window: window.page_name == page,
     )
 
@@ -39,7 +28,7 @@ GROUPS = (
         [
             _turning_to("data", "Ctrl+1; Ctrl+T"),
             _turning_to("network", "Ctrl+2"),
-            _turning_to("results", "Ctrl+3", has_results),
+            _turning_to("results", "Ctrl+3"),
         ],
     ),
 )

@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QApplication, QWidget
 
 from annsim.data.cells import Cell
-from annsim.data.writer import save_csv
+from annsim.data.writer import as_pasteable, save_csv
 from annsim.errors import InputError
 from annsim.files import replacing
 from annsim.gui.files.projects import FileCommands
@@ -45,6 +45,11 @@ class FigureCommands:
                 stream.write(as_bytes())
 
         self._files.export(_("Save picture"), f"{figure.name}.{chosen.kind}", write, self._window)
+
+    def copy_rows(self, rows: Iterable[Sequence[Cell]]) -> None:
+        """Put a table on the clipboard, for a paper or a spreadsheet."""
+        QApplication.clipboard().setText(as_pasteable(rows))
+        self._document.told.emit(_("Copied the table."))
 
     def save_rows(self, name: str, rows: Callable[[], Iterable[Sequence[Cell]]]) -> None:
         """Ask for a file, and write the result of `rows` to it as CSV."""

@@ -11,7 +11,7 @@ from PySide6.QtGui import QColor, QFontMetrics, QPainter, QRegion
 from PySide6.QtWidgets import QApplication, QWidget
 
 from annsim.analysis.contours import contour
-from annsim.gui.plots.figure import LEAST_SIZE, Figure
+from annsim.gui.plots.figure import LEAST_SIZE, Figure, figure_of_widget
 from annsim.gui.plots.legend import ColourBar, Legend
 from annsim.gui.plots.plot import Plot, range_of
 from annsim.gui.plots.surface_3d import Surface3D, SurfaceMesh
@@ -153,21 +153,14 @@ def figure_of_chart(
     """
     angles = None if seen_as is None else (seen_as.turn, seen_as.tilt)
 
-    def paint(painter: QPainter, wanted: QSize) -> None:
+    def make() -> QWidget:
         widget = ChartWidget(chart, angles is not None)
         if widget.relief is not None and angles is not None:
             widget.relief.turn, widget.relief.tilt = angles
         widget.plot.set_export_mode(True)
-        widget.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
-        widget.show()
-        for _round in range(2):  # a plot's axes are laid out only after the plot itself
-            widget.resize(wanted)
-            QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
-        widget.render(painter, QPoint(), QRegion(), QWidget.RenderFlag.DrawChildren)
-        widget.hide()
-        widget.deleteLater()
+        return widget
 
-    return Figure(chart.title, size, paint)
+    return figure_of_widget(chart.title, size, make)
 
 
 def _colours(series: Sequence[Series]) -> list[str]:

@@ -8,6 +8,8 @@ from typing import Literal
 from pydantic import Field
 from PySide6.QtCore import (
     QBuffer,
+    QEvent,
+    Qt,
     QIODevice,
     QMarginsF,
     QPoint,
@@ -16,10 +18,10 @@ from PySide6.QtCore import (
     QSize,
     QSizeF,
 )
-from PySide6.QtGui import QColor, QImage, QPageSize, QPaintDevice, QPainter, QPdfWriter
+from PySide6.QtGui import QColor, QImage, QPageSize, QPaintDevice, QPainter, QPdfWriter, QRegion
 from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import (
-    QApplication,
+    QApplication, QWidget
 )
 
 from annsim.errors import InputError
@@ -65,6 +67,23 @@ class Figure:
     name: str
     size: QSize  # at which it is copied
     paint: Callable[[QPainter, QSize], None]  # lays it out afresh at any size
+
+
+def figure_of_widget(name: str, size: QSize, make: Callable[[], QWidget]) -> Figure:
+    """A figure of a widget that `make` builds afresh, so that it needs no window."""
+
+    def paint(painter: QPainter, wanted: QSize) -> None:
+        widget = make()
+        widget.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
+        widget.show()
+        for _round in range(2):  # a plot's axes are laid out only after the plot itself
+            widget.resize(wanted)
+            QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
+        widget.render(painter, QPoint(), QRegion(), QWidget.RenderFlag.DrawChildren)
+        widget.hide()
+        widget.deleteLater()
+
+    return Figure(name, size, paint)
 
 
 def _paint_on(device: QPaintDevice, figure: Figure, size: QSize, scale: float) -> None:

@@ -18,6 +18,7 @@ SUBSET_SHAPES = ("dot", "square", "triangle")  # to tell the subsets apart witho
 _ARROW = [(0, -1), (0.7, 0), (0.15, 0), (0.15, 1), (-0.15, 1), (-0.15, 0), (-0.7, 0)]
 OUTLINES: dict[str, Sequence[tuple[float, float]]] = {  # each looks as large as a dot of radius 1
     "square": [(-0.9, -0.9), (0.9, -0.9), (0.9, 0.9), (-0.9, 0.9)],
+    "diamond": [(0, -1.25), (1.25, 0), (0, 1.25), (-1.25, 0)],
     "triangle": [(0, -1.2), (1.15, 0.85), (-1.15, 0.85)],
     "line": [(-1.2, -0.3), (1.2, -0.3), (1.2, 0.3), (-1.2, 0.3)],
     "up": _ARROW,

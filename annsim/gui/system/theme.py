@@ -153,6 +153,11 @@ def rgb(colour: str) -> np.ndarray:
     return np.array([parsed.red(), parsed.green(), parsed.blue()], float)
 
 
+def mixed(colour: str, background: str, opacity: float) -> str:
+    """The colour that a translucent one has over a background."""
+    return QColor(*np.rint(opacity * rgb(colour) + (1 - opacity) * rgb(background)).astype(int).tolist()).name()
+
+
 @cache
 def _scale(theme: Theme) -> np.ndarray:
     """255 colours as 0xAARRGGBB, from negative through the background to positive."""

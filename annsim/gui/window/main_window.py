@@ -16,7 +16,6 @@ from PySide6.QtWidgets import (
 )
 
 from annsim.gui.actions.base import MENUS, Action, Group, all_groups
-from annsim.gui.actions.pages import has_results
 from annsim.gui.canvas.canvas import Canvas
 from annsim.gui.dialogs.data.commands import DataCommands
 from annsim.gui.dialogs.studies.study import open_study
@@ -35,6 +34,7 @@ from annsim.gui.panels.status import StatusLine
 from annsim.gui.panels.timeline import Timeline
 from annsim.gui.panels.toolbar import Toolbar
 from annsim.gui.state.document import Document
+from annsim.gui.state.fitting import Fitting
 from annsim.gui.system import theme
 from annsim.gui.system.language import set_window_language
 from annsim.gui.system.preferences import preferences
@@ -52,6 +52,7 @@ from annsim.project.lessons.experiments import with_lesson_start
 
 if TYPE_CHECKING:
     from annsim.gui.pages.data.page import DataPage
+    from annsim.gui.pages.results.page import ResultsPage
 
 RIGHT_WIDTH = 23  # in units of the font size
 
@@ -71,6 +72,7 @@ class MainWindow(QMainWindow):
         self.files: FileCommands = FileCommands(self, self.document, self._open_data)
         self.data: DataCommands = DataCommands(self, self.document, self.files)
         self.figures: FigureCommands = FigureCommands(self, self.document, self.files)
+        self.fitting: Fitting = Fitting(self.document)
         self.start_page: StartPage | None = None
         self._may_close = self.is_closed = False
         self.page_name = "network"
@@ -92,11 +94,26 @@ class MainWindow(QMainWindow):
         """The Data page, once it has been shown."""
         return cast("DataPage", self.pages.built["data"])
 
+    @property
+    def results_page(self) -> "ResultsPage":
+        """The Results page, once it has been shown."""
+        return cast("ResultsPage", self.pages.built["results"])
+
+    def show_results(self, tab: str) -> None:
+        self.show_page("results")
+        self.results_page.show_tab(tab)
+
+    def fit(self) -> None:
+        """Start the automatic fit on the Results page, or ask for a file if there is no data."""
+        if self.document.project.data is None:
+            self.data.choose_and_fit()
+        else:
+            self.fitting.fit()
+            self.show_results("summary")
+
     def show_page(self, name: str) -> None:
-        """Turn to the page "data", "network" or "results". Results needs a trained model."""
+        """Turn to the page "data", "network" or "results"."""
         self.leave_start_page()
-        if name == "results" and not has_results(self.document):
-            name = first_page(self.document.project)
         is_new, self.page_name = name != self.page_name, name
         self.pages.turn_to(name)
         self._follow()
@@ -107,7 +124,9 @@ class MainWindow(QMainWindow):
         (self.canvas if self.page_name == "network" else self.pages.current).setFocus()
 
     def _show_first_page(self) -> None:
-        self.show_page(first_page(self.document.project))
+        """Turn to the page that suits a new project or model, unless Results has just made it."""
+        is_fitted = self.fitting.is_delivering
+        self.show_page("results" if is_fitted else first_page(self.document.project))
 
     def _follow_setup(self) -> None:
         if self.start_page is not None:
@@ -283,13 +302,11 @@ class MainWindow(QMainWindow):
     def _make_results_page(self) -> Page:
         from annsim.gui.pages.results.page import ResultsPage
 
-        return ResultsPage(self.document, self.figures)
+        return ResultsPage(self)
 
     def _follow(self) -> None:
         """Update the commands' states and the window's title from the document."""
         document = self.document
-        if self.page_name == "results" and not (self.start_page or has_results(document)):
-            self._show_first_page()
         page_edits = self.pages.current.edit_commands()
         for group, declared in self._declared:
             action = self.commands[declared.name]

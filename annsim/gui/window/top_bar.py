@@ -34,8 +34,6 @@ class PageButton(ActionButton):
         super().follow_action()
         self.setCheckable(True)
         self.setChecked(self.action.isChecked())
-        if not self.isEnabled():
-            self.setToolTip(tip(_("Results appear once a model has been trained on your data.")))
 
     def nextCheckState(self) -> None:
         """Leave it to the action, so that a click on the present page keeps it raised."""

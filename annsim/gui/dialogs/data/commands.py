@@ -177,16 +177,6 @@ class DataCommands:
 
         self._choose(title, read, parent)
 
-    def fit(self) -> None:
-        """Start the automatic fit, after asking for a file if the project has no data."""
-        # Imported late, because loading the studies would delay the program's start.
-        from annsim.gui.dialogs.studies.auto_fit import FitDialog
-
-        if self._document.project.data is None:
-            self.choose_and_fit()
-        else:
-            FitDialog(self._window, self._document).open()
-
     def choose_and_fit(self) -> None:
         """Ask for a file, and show it on the Data page of a new project, ready to be fitted."""
 

@@ -1,77 +1,119 @@
-"""The Summary tab of the Results page: the main scores, and the views that show them best."""
+"""The Summary tab, which shows whatever there is to say: a verdict, a fit under way, or why not."""
 
-from collections.abc import Sequence
+from collections.abc import Callable
+from functools import partial
 
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
-from annsim.export.report.tables import Headline, headlines, scores_of
 from annsim.gui.files.figures import FigureCommands
-from annsim.gui.pages.results.card import FigureCard, ResultCard
+from annsim.gui.pages.results.findings import FindingsFollower, TableFindings
+from annsim.gui.pages.results.fit_progress import FitInProgress
+from annsim.gui.pages.results.held_out_summary import HeldOutSummary
+from annsim.gui.pages.results.notice import ResultsNotice
+from annsim.gui.pages.results.own_scores import OwnScores, own_views
 from annsim.gui.state.document import Document
-from annsim.gui.state.view_updater import ViewUpdater
-from annsim.gui.views.base import View, has_rows
-from annsim.gui.views.dock import Dock
-from annsim.gui.views.scores.residuals import Residuals
-from annsim.gui.views.scores.scores import Scores
-from annsim.gui.widgets.basic import column, row
-from annsim.i18n import N_, _
+from annsim.gui.state.fitting import Fitting
+from annsim.gui.views.base import has_rows
+from annsim.gui.widgets.basic import Slot, boxed, button, column, label, row
+from annsim.i18n import _
+from annsim.project.model import cluster_layer, learned_targets
 from annsim.project.project import Project
-
-GAP = 12  # pixels between cards
-N_FIGURES = 3
-CARD_WORDS = {  # by the view's name: a card's title and its remark
-    "regression": (N_("Predicted against actual"), N_("a perfect model is on the diagonal")),
-    "confusion": (N_("Predicted against actual"), N_("right answers are on the diagonal")),
-    "scores": (N_("Scores"), N_("only the test rows give an honest score")),
-    "residuals": (N_("Residuals"), N_("what the model has missed")),
-}
+from annsim.rules.automatic.base import AutomaticRule
 
 
-def card_of(kind: type[View], document: Document, figures: FigureCommands) -> ResultCard:
-    """A card that holds a new view of this kind."""
-    title, remark = CARD_WORDS.get(kind.name, (kind.title, ""))
-    return ResultCard(_(title), remark and _(remark), Dock(kind(document), figures))
+def has_scores(project: Project) -> bool:
+    """Whether there is a trained model, and rows to score it on."""
+    if not (project.trained and has_rows(project)):
+        return False
+    return bool(learned_targets(project) or cluster_layer(project))
 
 
-class MainScores(QWidget):
-    """A row of cards with the model's main scores, each beside the linear model's."""
+class SummaryTab(Slot):
+    """Holds the one widget that suits the state of the fit and of the project."""
 
-    def __init__(self, document: Document) -> None:
-        super().__init__()
-        self.cards = [FigureCard() for _place in range(N_FIGURES)]
-        self.setLayout(row(*self.cards, spacing=GAP))
-        ViewUpdater(self, document, self._compute, self._draw, Scores.needs)
-
-    def _compute(self, project: Project) -> list[Headline]:
-        return list(headlines(project, *scores_of(project))) if has_rows(project) else []
-
-    def _draw(self, scores: list[Headline] | None) -> None:
-        scores = scores or []
-        for card, score in zip(self.cards, scores, strict=False):
-            card.title.setText(score.title)
-            card.value.setText(score.value)
-            card.beside.setText(score.beside)
-        for place, card in enumerate(self.cards):
-            card.setVisible(place < len(scores))
-
-
-class ResultsSummary(QWidget):
-    """The first of `views` at the left, and the others at the right under the main scores."""
+    study_wanted = Signal(str)
 
     def __init__(
-        self, document: Document, figures: FigureCommands, views: Sequence[type[View]]
+        self,
+        document: Document,
+        figures: FigureCommands,
+        findings: FindingsFollower,
+        fitting: Fitting,
+        fit: Callable[[], object],
     ) -> None:
+        """`fit` is the command Fit my data."""
         super().__init__()
-        self.scores = MainScores(document)
-        self.cards = [card_of(kind, document, figures) for kind in views]
-        right, layout = column(self.scores, spacing=GAP), row(spacing=GAP)
-        for card in self.cards[1:] or self.cards:
-            right.addWidget(card, 1)
-        if self.cards[1:]:
-            layout.addWidget(self.cards[0], 9)
-        layout.addLayout(right, 10)
-        self.setLayout(layout)
-        if (residuals := self.findChild(Residuals)) is not None:
-            residuals.switch.buttons["residuals"].setChecked(
-                True
-            )  # the page that suits a small card
+        self._document, self._figures, self._findings = document, figures, findings
+        self._fitting, self._fit = fitting, fit
+        self._state: object = None
+        findings.changed.connect(self._follow)
+        fitting.changed.connect(self._follow)
+        self._follow()
+
+    def _follow(self) -> None:
+        state, make = self._wanted()
+        if state != self._state:
+            self._state, made = state, make()
+            self.hold(made)
+            if made.focusProxy() is not None and self.isVisible():
+                made.setFocus()
+
+    def _wanted(self) -> tuple[object, Callable[[], QWidget]]:
+        """What is to be shown, and a function that makes it. It is made again when that differs."""
+        fitting, found = self._fitting, self._findings.found
+        if fitting.question:
+            answers = {
+                _("Use past values"): partial(fitting.fit, True),
+                _("Take each row by itself"): partial(fitting.fit, False),
+                _("Cancel"): fitting.cancel,
+            }
+            return _notice(_("Should the model use past values?"), fitting.question, answers)
+        if fitting.is_fitting:
+            return "fitting", partial(FitInProgress, self._document, fitting)
+        if fitting.problem:
+            to_data = partial(self._document.page_requested.emit, "data")
+            answers = {_("See the data"): to_data, _("Close"): fitting.cancel}
+            return _notice(_("No model could be fitted"), fitting.problem, answers)
+        if found is None:
+            return "waiting", QWidget
+        if found.targets:
+            return "held out", self._held_out
+        project = found.project
+        is_automatic = isinstance(project.stage.rule, AutomaticRule)
+        if found.is_out_of_date and (is_automatic or not project.trained):
+            text = _("The data has changed since the fit, so its scores no longer hold.")
+            return _notice(_("The scores are out of date"), text, {_("Fit again"): self._fit})
+        if has_scores(project):
+            state = own_views(project), found.is_in_table, found.is_out_of_date
+            return state, partial(self._own, found)
+        text = _(
+            "Fit my data tries several models and scores each on rows that it has not seen. "
+            "A network that you train on the Network page is scored here too."
+        )
+        return _notice(_("There is no model to score yet"), text, {_("Fit my data"): self._fit})
+
+    def _held_out(self) -> QWidget:
+        made = HeldOutSummary(self._document, self._figures, self._findings)
+        made.models.list.chosen.connect(self._fitting.choose)
+        made.models.study_wanted.connect(self.study_wanted)
+        return made
+
+    def _own(self, found: TableFindings) -> QWidget:
+        """The network's own scores, under the offer to score it as the table's models are."""
+        layout = column(spacing=10)
+        if learned_targets(found.project) and not found.is_in_table:
+            if found.is_out_of_date:
+                words = _("The held-out scores are out of date; these are the network's own.")
+            else:
+                words = _("These scores come from one split of the rows. Folds give surer ones.")
+            scorer = button(_("Score on held-out folds"), self._fitting.score_own)
+            layout.addLayout(row(4, label(words, "muted"), 8, scorer, None))
+        layout.addWidget(OwnScores(self._document, self._figures), 1)
+        return boxed(layout)
+
+
+def _notice(
+    title: str, text: str, answers: dict[str, Callable[[], object]]
+) -> tuple[object, Callable[[], QWidget]]:
+    return (title, text), partial(ResultsNotice, title, text, answers)

@@ -34,11 +34,17 @@ PAGES = {"matrix": N_("Matrix"), "classes": N_("By class"), "roc": "ROC"}
 
 
 @dataclass(frozen=True)
-class ConfusionPicture:
-    """The picture of the Confusion tab."""
+class ConfusionCounts:
+    """The rows of each actual class, counted by the class predicted."""
 
     classes: tuple[str, ...]
     matrix: np.ndarray
+
+
+@dataclass(frozen=True)
+class ConfusionPicture(ConfusionCounts):
+    """The picture of the Confusion tab."""
+
     accuracy: float
     rows_title: str
     epoch: int
@@ -49,9 +55,10 @@ class ConfusionPicture:
 class ConfusionMatrixWidget(QWidget):
     """Paints a confusion matrix."""
 
-    def __init__(self) -> None:
+    def __init__(self, largest_cell: tuple[int, int] = LARGEST_CELL) -> None:
         super().__init__()
-        self.counts: ConfusionPicture | None = None
+        self._largest_cell = largest_cell
+        self.counts: ConfusionCounts | None = None
         self.setMinimumSize(150, 110)
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -59,7 +66,7 @@ class ConfusionMatrixWidget(QWidget):
             return
         colours, classes, matrix = theme.current(), self.counts.classes, self.counts.matrix
         titles = (_("actual"), _("predicted"))
-        frame = MatrixFrame(self.size(), (classes, classes), titles, LARGEST_CELL)
+        frame = MatrixFrame(self.size(), (classes, classes), titles, self._largest_cell)
         # Blue for right and orange for wrong, by the share of the actual class.
         shares = matrix / np.maximum(matrix.sum(axis=1, keepdims=True), 1)
         signed = 0.6 * np.where(np.eye(len(classes), dtype=bool), shares, -np.sqrt(shares))
@@ -149,10 +156,10 @@ class Confusion(View):
     def rows(self, picture: ConfusionPicture) -> Iterable[Sequence[Cell]]:
         if picture.sheet is not None:
             return picture.sheet.rows()
-        return _matrix_rows(picture) if picture.curves is None else roc_rows(picture.curves)
+        return matrix_rows(picture) if picture.curves is None else roc_rows(picture.curves)
 
 
-def _matrix_rows(counts: ConfusionPicture) -> Iterable[Sequence[Cell]]:
+def matrix_rows(counts: ConfusionCounts) -> Iterable[Sequence[Cell]]:
     yield [_("actual"), *(_("predicted as {name}").format(name=name) for name in counts.classes)]
     for name, numbers in zip(counts.classes, counts.matrix.tolist(), strict=True):
         yield [name, *numbers]

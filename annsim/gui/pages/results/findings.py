@@ -1,0 +1,105 @@
+"""What the tabs of the Results page show of the table of models, computed once for all of them."""
+
+from dataclasses import dataclass, field
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QWidget
+
+from annsim.analysis.scores.disclosure import disclosure
+from annsim.analysis.summary import MainScore, ModelLines, main_scores, model_lines
+from annsim.analysis.verdict import Verdict, folds_sentence, verdicts
+from annsim.analysis.what_matters import WhatMatters, what_matters
+from annsim.gui.pages.results.classes import ClassResults
+from annsim.gui.pages.results.held_out_plot import HeldOutPoints
+from annsim.gui.state.document import Document
+from annsim.gui.state.view_updater import ViewUpdater
+from annsim.project.compared_models import current_table, model_in_use
+from annsim.project.project import Project
+
+
+@dataclass(frozen=True)
+class TargetFindings:
+    """The held-out results of the model in use, for one target."""
+
+    verdict: Verdict
+    unit: str
+    scores: list[MainScore]
+    detail: HeldOutPoints | ClassResults
+    matters: WhatMatters | None
+
+
+@dataclass(frozen=True)
+class TableFindings:
+    """What a project's table of models comes to. It is empty if there is no current table."""
+
+    project: Project
+    tables: dict[str, ModelLines] = field(default_factory=dict)  # by target
+    targets: dict[str, TargetFindings] = field(default_factory=dict)  # if a row is the model
+    is_in_table: bool = False  # whether the project's model is a row of the table
+    method: str = ""  # how the rows were held out
+    disclosure: str = ""
+
+    @property
+    def is_out_of_date(self) -> bool:
+        return self.project.model_table is not None and not self.tables
+
+
+def _find(project: Project) -> TableFindings:
+    if current_table(project) is None:
+        return TableFindings(project)
+    data, model = project.dataset, model_in_use(project)
+    names = [target.name for target in data.coding.targets]
+    matters = {each.target: each for each in what_matters(project, model)} if model else {}
+    targets = {}
+    for verdict in verdicts(project):
+        name, own = verdict.target, verdict.own
+        detail = ClassResults.of(verdict) if own.by_class else HeldOutPoints.of(project, own)
+        unit = data.table.column(name).unit
+        scores = main_scores(verdict, unit)
+        targets[name] = TargetFindings(verdict, unit, scores, detail, matters.get(name))
+    tables = dict(zip(names, model_lines(project), strict=True))
+    method = folds_sentence(project)
+    return TableFindings(project, tables, targets, model is not None, method, disclosure(data.table))
+
+
+class FindingsFollower(QObject):
+    """Keeps the `TableFindings` up to date, off the window's thread, and holds the chosen target."""
+
+    changed = Signal()
+
+    def __init__(self, page: QWidget, document: Document) -> None:
+        super().__init__(page)
+        self._document, self._wanted = document, ""
+        self.found: TableFindings | None = None  # None while the first of new data are awaited
+        ViewUpdater(page, document, _find, self._take, lambda _project: ())
+        document.setup_changed.connect(self._drop_if_stale)
+
+    @property
+    def target(self) -> str:
+        """The target whose results are on show, or "" if there are none."""
+        names = self.found.tables if self.found else {}
+        return self._wanted if self._wanted in names else next(iter(names), "")
+
+    @property
+    def chosen(self) -> TargetFindings | None:
+        return self.found.targets.get(self.target) if self.found else None
+
+    @property
+    def lines(self) -> ModelLines | None:
+        return self.found.tables.get(self.target) if self.found else None
+
+    def choose_target(self, name: str) -> None:
+        self._wanted = name
+        self.changed.emit()
+
+    def _is_stale(self, found: TableFindings) -> bool:
+        old, new = found.project.data, self._document.project.data
+        return (old and old.table) is not (new and new.table)
+
+    def _take(self, found: TableFindings | None) -> None:
+        self.found = None if found is None or self._is_stale(found) else found
+        self.changed.emit()
+
+    def _drop_if_stale(self) -> None:
+        if self.found is not None and self._is_stale(self.found):
+            self._take(None)
