@@ -6,17 +6,22 @@ from dataclasses import dataclass
 import numpy as np
 
 from annsim.analysis.scores.held_out import Interval, error_bound
+from annsim.analysis.scores.new_rows import score_rows
 from annsim.analysis.scores.table import score_text
 from annsim.analysis.scores.titles import SCORE_TITLES, SHARES
 from annsim.analysis.verdict import HeldOutScores, Verdict, held_out_scores, models_as_good
 from annsim.data.coding import ClassCoding
-from annsim.formatting import decimals_below, short_number
-from annsim.i18n import _, listing
+from annsim.data.column import Spellings
+from annsim.errors import InputError
+from annsim.formatting import decimals_below, percent, short_number
+from annsim.i18n import _, joined, listing
 from annsim.project.compared_models import model_in_use
+from annsim.project.prediction.new_rows import PredictedRows
 from annsim.project.project import Project
 from annsim.project.values.model_table import MEAN, ComparedModel
 
 MOST_TIED_NAMED = 3
+NEW_ROW_SCORES = ("r2", "rmse", "mae", "mape", "accuracy", "auc", "log_loss")
 
 
 @dataclass(frozen=True)
@@ -78,7 +83,9 @@ def rounded(key: str, score: float | None) -> str:
 def interval_text(key: str, interval: Interval | None) -> str:
     if interval is None:
         return ""
-    return _("{low} to {high}").format(low=rounded(key, interval[0]), high=rounded(key, interval[1]))
+    return _("{low} to {high}").format(
+        low=rounded(key, interval[0]), high=rounded(key, interval[1])
+    )
 
 
 def bound_text(scores: HeldOutScores) -> str:
@@ -124,7 +131,9 @@ def _main_class_scores(verdict: Verdict, coding: ClassCoding) -> list[MainScore]
     titles = {"recall": _("Recall of {label}, held out"), "precision": _("Precision of {label}")}
     for key, title in titles.items():
         value = rounded(key, verdict.own.by_class[key][label])
-        beside = _linear(rounded(key, verdict.linear.by_class[key][label])) if verdict.linear else ""
+        beside = (
+            _linear(rounded(key, verdict.linear.by_class[key][label])) if verdict.linear else ""
+        )
         scores.append(MainScore(title.format(label=label), value, beside=beside))
     return [*scores, accuracy]
 
@@ -141,7 +150,9 @@ def model_lines(project: Project) -> list[ModelLines]:
     assert table is not None
     close, tables = models_as_good(project), []
     remarks = _remarks(close)
-    scored = [held_out_scores(project, model) if model.is_complete else [] for model in table.models]
+    scored = [
+        held_out_scores(project, model) if model.is_complete else [] for model in table.models
+    ]
     for place, target in enumerate(data.coding.targets):
         keys = ("log_loss", "accuracy") if isinstance(target, ClassCoding) else ("rmse", "r2")
         lines = []
@@ -181,3 +192,25 @@ def _tie(close: list[ComparedModel]) -> str:
     return _("These folds cannot tell {best} from {others}.").format(
         best=close[0].title, others=others
     )
+
+
+def new_row_sentences(project: Project, predicted: PredictedRows) -> list[str]:
+    """How well some new rows were predicted. There is nothing to say unless they have the targets."""
+    table, names = predicted.read.table, [each.name for each in project.dataset.table.targets]
+    spellings = Spellings([column.name for column in table.columns])
+    if not names or any(spellings.place_of(name) is None for name in names):
+        return []
+    try:
+        scored = score_rows(project, table, predicted.prediction)
+    except InputError as error:
+        return [str(error)]
+    sentences = []
+    for target, found in scored.metrics.items():
+        keys = [key for key in NEW_ROW_SCORES if found.get(key) is not None]
+        scores = [joined([_(SCORE_TITLES[key]), rounded(key, found[key])], " ") for key in keys]
+        sentence = _("Against the actual {target} in these rows: {scores}.")
+        sentences.append(sentence.format(target=target, scores=listing(scores)))
+        if "coverage" in found:
+            sentence = _("The 90% intervals hold {share} of them.")
+            sentences.append(sentence.format(share=percent(found["coverage"])))
+    return [*sentences, *(note for note in scored.notes if note not in predicted.prediction.notes)]

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 import xlsxwriter
+from annsim.gui.dialogs.studies.auto_fit import FitDialog
 from annsim.studies.fitting.search import RULES_USED
 from PySide6.QtTest import QTest
 
@@ -13,7 +14,6 @@ from annsim.data.examples.samples import SAMPLES
 from annsim.gui.dialogs.data.lags import LagDialog
 from annsim.gui.dialogs.prediction.forecast import ForecastDialog
 from annsim.gui.dialogs.prediction.predict import PredictionDialog
-from annsim.gui.dialogs.studies.auto_fit import FitDialog
 from annsim.gui.dialogs.studies.study import StudyDialog
 from annsim.gui.state.training_thread import FULL_SPEED
 from annsim.project.lessons import catalogue

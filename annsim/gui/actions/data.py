@@ -115,14 +115,14 @@ GROUPS = (
             Action(
                 "predict",
                 N_("Predict a file…"),
-                lambda w: w.data.choose_and_predict(),
+                lambda w: w.predict_file(),
                 "Ctrl+P",
                 has_model,
             ),
             Action(
                 "predict_typed",
                 N_("Predict typed or pasted rows…"),
-                lambda w: w.data.predict_typed(),
+                lambda w: w.show_results("predict"),
                 "Ctrl+Shift+P",
                 has_model,
             ),

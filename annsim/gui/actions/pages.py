@@ -1,12 +1,7 @@
 """Commands that turn to a page of the window."""
 
-from collections.abc import Callable
-
 from annsim.gui.actions.base import VIEW, Action, Group
-from annsim.gui.state.document import Document
-from annsim.gui.views.base import has_rows
 from annsim.i18n import N_
-from annsim.project.model import cluster_layer, learned_targets
 
 PAGE_TITLES = {"data": N_("Data"), "network": N_("Network"), "results": N_("Results")}
 

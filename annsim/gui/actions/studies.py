@@ -1,21 +1,10 @@
-"""Commands that open a study."""
-
-from functools import partial
-from typing import TYPE_CHECKING
+"""Commands that lead to a study on the Results page."""
 
 from annsim.gui.actions.base import STUDY, Action, Group, can_train
-from annsim.gui.dialogs.studies.study import StudyDialog
 from annsim.gui.state.document import Document
 from annsim.i18n import N_
 from annsim.project.faults import is_runnable
 from annsim.project.model import learned_targets
-
-if TYPE_CHECKING:
-    from annsim.gui.window.main_window import MainWindow
-
-
-def _open(kind: str, window: "MainWindow") -> None:
-    StudyDialog(window, kind).open()
 
 
 def _can_score(document: Document) -> bool:
@@ -29,26 +18,28 @@ def _can_study_response(document: Document) -> bool:
     return document.rewind.target is None and is_static and bool(learned_targets(project))
 
 
+CAN_STUDY = {  # by the kind of study
+    "sweep": can_train,
+    "crossval": _can_score,
+    "compare": _can_score,
+    "importance": _can_study_response,
+    "response": _can_study_response,
+    "optimise": _can_study_response,
+}
+
+
+def _study(kind: str, text: str, shortcut: str = "", name: str = "") -> Action:
+    return Action(name or kind, text, lambda w: w.show_results(kind), shortcut, CAN_STUDY[kind])
+
+
 GROUPS = (
     Group(
         STUDY,
         1,
         [
-            Action(
-                "sweep",
-                N_("Sweep the hidden size or a setting…"),
-                partial(_open, "sweep"),
-                "Shift+F6",
-                can_train,
-            ),
-            Action("crossval", N_("Cross-validate…"), partial(_open, "crossval"), "", _can_score),
-            Action(
-                "compare_methods",
-                N_("Compare BP, GA-BP, PSO-BP and RBF…"),
-                partial(_open, "compare"),
-                "",
-                _can_score,
-            ),
+            _study("sweep", N_("Sweep the hidden size or a setting…"), "Shift+F6"),
+            _study("crossval", N_("Cross-validate…")),
+            _study("compare", N_("Compare BP, GA-BP, PSO-BP and RBF…"), name="compare_methods"),
         ],
     ),
     Group(
@@ -58,24 +49,11 @@ GROUPS = (
             Action(
                 "importance",
                 N_("Which inputs matter…"),
-                partial(_open, "importance"),
-                "",
-                _can_study_response,
+                lambda w: w.show_results("inputs"),
+                enabled=_can_study_response,
             ),
-            Action(
-                "response",
-                N_("Response curves and surfaces…"),
-                partial(_open, "response"),
-                "",
-                _can_study_response,
-            ),
-            Action(
-                "optimise",
-                N_("Find the best inputs…"),
-                partial(_open, "optimise"),
-                "",
-                _can_study_response,
-            ),
+            _study("response", N_("Response curves and surfaces…")),
+            _study("optimise", N_("Find the best inputs…")),
         ],
     ),
 )

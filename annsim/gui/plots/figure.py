@@ -9,7 +9,6 @@ from pydantic import Field
 from PySide6.QtCore import (
     QBuffer,
     QEvent,
-    Qt,
     QIODevice,
     QMarginsF,
     QPoint,
@@ -17,12 +16,11 @@ from PySide6.QtCore import (
     QRectF,
     QSize,
     QSizeF,
+    Qt,
 )
 from PySide6.QtGui import QColor, QImage, QPageSize, QPaintDevice, QPainter, QPdfWriter, QRegion
 from PySide6.QtSvg import QSvgGenerator
-from PySide6.QtWidgets import (
-    QApplication, QWidget
-)
+from PySide6.QtWidgets import QApplication, QWidget
 
 from annsim.errors import InputError
 from annsim.gui.plots.vector_paint import Flattener

@@ -36,6 +36,7 @@ class Fitting(QObject):
         super().__init__()
         self._document, self._job = document, Job()
         self._start = document.project  # from which the job in hand began
+        self._again: Callable[[], object] = self.cancel  # starts that job afresh
         self.question = ""  # about past values, while it awaits an answer
         self.problem = ""  # why the last fit was refused
         self.is_fitting = False  # the automatic fit, and not some other job, is running
@@ -61,6 +62,7 @@ class Fitting(QObject):
 
         self._document.stop_all()
         self._start = project = self._document.project
+        self._again = partial(self.fit, adds_lags)
         self.question = (time_series_hint(project.dataset) or "") if adds_lags is None else ""
         if not self.question:
             self.is_fitting = True
@@ -72,20 +74,23 @@ class Fitting(QObject):
         """Make a row of the table of models the project's model."""
         from annsim.studies.fitting.choosing import with_model_chosen
 
-        self._begin()
+        self._begin(partial(self.choose, key))
         table = self._start.model_table
         if table is not None and (model := table.model(key)) is not None:
             label = _("Use {value}").format(value=model.title)
             rules = [stage.rule.name for stage in model.recipe if model.weights is None]
             work = partial(with_model_chosen, self._start, key)
-            self._run(label, work, [FORWARD, *rules], _("Training the model on all the rows…"))
+            if rules:
+                self._run(label, work, [FORWARD, *rules], _("Training the model on all the rows…"))
+            else:  # it is quick, and so need not wait for a study
+                self._run(label, work, [FORWARD], queue=Queue.PREVIEWS)
 
     def score_own(self) -> None:
         """Score the network that the user has trained on the folds of the table of models."""
         from annsim.studies.fitting.automatic import RULES_USED
         from annsim.studies.fitting.choosing import with_own_model
 
-        self._begin()
+        self._begin(self.score_own)
         work, needs = partial(with_own_model, self._start), training_kernels(self._start)
         waiting = _("Training this network once for each fold…")
         self._run(_("Score on held-out folds"), work, [*needs, *RULES_USED], waiting)
@@ -97,8 +102,9 @@ class Fitting(QObject):
         self.is_fitting, self.share_done, self.so_far = False, 0.0, None
         self.changed.emit()
 
-    def _begin(self) -> None:
+    def _begin(self, again: Callable[[], object]) -> None:
         self.cancel()
+        self._again = again
         self._document.training.pause()
         self._start = self._document.project
 
@@ -108,6 +114,7 @@ class Fitting(QObject):
         work: Callable[[JobControl], Project],
         needs: Iterable[str],
         description: str = "",
+        queue: Queue = Queue.STUDIES,
     ) -> None:
         control = JobControl()
         self._job = self._document.jobs.start(
@@ -115,7 +122,7 @@ class Fitting(QObject):
             partial(self._deliver, label),
             self._refuse,
             description=description,
-            queue=Queue.STUDIES,
+            queue=queue,
             needs=needs,
             control=control,
             on_tick=self._take_progress,
@@ -131,8 +138,11 @@ class Fitting(QObject):
         def edit(now: Project) -> Project:
             return made.but(**{name: getattr(now, name) for name in UNTOUCHED_FIELDS})
 
+        is_overtaken = self._document.project.model_table is not self._start.model_table
         self.cancel()
-        if made.network is self._start.network:
+        if is_overtaken:  # a study has added rows meanwhile, which `made` lacks
+            self._again()
+        elif made.network is self._start.network:
             self._document.edit(label, edit)
         else:
             self.is_delivering = True
@@ -180,7 +190,8 @@ def _fit(project: Project, adds_lags: bool, control: JobControl) -> Project:
         control.check()
         if (n_finished := len(progress.table.models)) > n_reported:
             n_reported = n_finished
-            control.report((n_finished / progress.n_planned, model_lines(progress.project)[0]))
+            so_far = project.but(model_table=progress.table, trained=False)
+            control.report((n_finished / progress.n_planned, model_lines(so_far)[0]))
 
     if adds_lags:
         project = project.but(data=with_past_values(project.dataset))

@@ -155,7 +155,9 @@ def rgb(colour: str) -> np.ndarray:
 
 def mixed(colour: str, background: str, opacity: float) -> str:
     """The colour that a translucent one has over a background."""
-    return QColor(*np.rint(opacity * rgb(colour) + (1 - opacity) * rgb(background)).astype(int).tolist()).name()
+    return QColor(
+        *np.rint(opacity * rgb(colour) + (1 - opacity) * rgb(background)).astype(int).tolist()
+    ).name()
 
 
 @cache

@@ -18,7 +18,7 @@ from PySide6.QtWidgets import (
 from annsim.gui.actions.base import MENUS, Action, Group, all_groups
 from annsim.gui.canvas.canvas import Canvas
 from annsim.gui.dialogs.data.commands import DataCommands
-from annsim.gui.dialogs.studies.study import open_study
+from annsim.gui.dialogs.studies.race import offer_race
 from annsim.gui.files.figures import FigureCommands
 from annsim.gui.files.projects import FileCommands
 from annsim.gui.pages.base import Page
@@ -35,6 +35,8 @@ from annsim.gui.panels.timeline import Timeline
 from annsim.gui.panels.toolbar import Toolbar
 from annsim.gui.state.document import Document
 from annsim.gui.state.fitting import Fitting
+from annsim.gui.state.rows_to_predict import RowsToPredict
+from annsim.gui.state.studying import Studying
 from annsim.gui.system import theme
 from annsim.gui.system.language import set_window_language
 from annsim.gui.system.preferences import preferences
@@ -49,6 +51,8 @@ from annsim.gui.window.workspace import Workspace
 from annsim.i18n import LANGUAGES, _, language
 from annsim.project.faults import find_faults
 from annsim.project.lessons.experiments import with_lesson_start
+from annsim.project.prediction.new_rows import PredictedRows
+from annsim.project.values.study_specs import Race, Spec
 
 if TYPE_CHECKING:
     from annsim.gui.pages.data.page import DataPage
@@ -73,6 +77,8 @@ class MainWindow(QMainWindow):
         self.data: DataCommands = DataCommands(self, self.document, self.files)
         self.figures: FigureCommands = FigureCommands(self, self.document, self.files)
         self.fitting: Fitting = Fitting(self.document)
+        self.studying: Studying = Studying(self.document)
+        self.rows_to_predict: RowsToPredict = RowsToPredict(self.document)
         self.start_page: StartPage | None = None
         self._may_close = self.is_closed = False
         self.page_name = "network"
@@ -99,9 +105,25 @@ class MainWindow(QMainWindow):
         """The Results page, once it has been shown."""
         return cast("ResultsPage", self.pages.built["results"])
 
-    def show_results(self, tab: str) -> None:
+    def show_results(self, part: str) -> None:
+        """Turn to a tab of the Results page, or to a kind of study there."""
         self.show_page("results")
-        self.results_page.show_tab(tab)
+        self.results_page.show_part(part)
+
+    def open_study(self, spec: Spec) -> None:
+        """Show a study of the open project, and run it at once."""
+        if isinstance(spec, Race):
+            offer_race(self, self.document, spec)
+        else:
+            self.show_page("results")
+            self.results_page.run_study(spec)
+
+    def predict_file(self) -> None:
+        def show(file_stem: str, predicted: PredictedRows) -> None:
+            self.rows_to_predict.take_file(file_stem, predicted)
+            self.show_results("predict")
+
+        self.data.choose_and_predict(show)
 
     def fit(self) -> None:
         """Start the automatic fit on the Results page, or ask for a file if there is no data."""
@@ -273,7 +295,7 @@ class MainWindow(QMainWindow):
         lower = column(self.timeline, spacing=0)
         lower.insertWidget(0, self.view_area, 1)
         self.view_area.enlarge.toggled.connect(self.canvas.setHidden)
-        self.lesson_panel = LessonPanel(document, self.files.open_lesson, partial(open_study, self))
+        self.lesson_panel = LessonPanel(document, self.files.open_lesson, self.open_study)
         tools = SidePanel(self.layer_palette, self.data_panel)
         lesson = SidePanel(self.lesson_panel)
         # A scroll bar that came and went would rewrap the text until Qt's stack overflowed.

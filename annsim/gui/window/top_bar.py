@@ -11,7 +11,7 @@ from annsim.gui.pages.base import Page
 from annsim.gui.panels.toolbar import Toolbar
 from annsim.gui.system import theme
 from annsim.gui.widgets.action_button import ActionButton, icon_button
-from annsim.gui.widgets.basic import ShortLabel, boxed, column, row, tip
+from annsim.gui.widgets.basic import ShortLabel, boxed, column, row
 from annsim.i18n import _
 
 UNDO_OUTLINE = "M7.5 3.5L3.5 7.5L7.5 11.5M3.5 7.5H12a4.5 4.5 0 0 1 0 9H9"

@@ -2,12 +2,12 @@
 
 import numpy as np
 import pytest
+from annsim.gui.dialogs.studies.auto_fit import FitDialog
 from PySide6.QtWidgets import QApplication, QLabel
 
 import annsim
 from annsim.analysis.auto_fit_summary import auto_fit_sentences
 from annsim.data.split import Subset
-from annsim.gui.dialogs.studies.auto_fit import FitDialog
 from annsim.gui.state.training_thread import FULL_SPEED
 from annsim.project.project import Project
 from annsim.studies.fitting.fit import build

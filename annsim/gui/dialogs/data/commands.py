@@ -18,10 +18,9 @@ from annsim.data.readers import tsplib
 from annsim.data.readers.read import read_table
 from annsim.data.readers.source import DataFile, ReadOptions
 from annsim.data.table import Table
-from annsim.data.writer import is_workbook, save_rows
 from annsim.gui.dialogs.data.generator import GeneratorDialog
 from annsim.gui.dialogs.data.reading import read_file
-from annsim.gui.dialogs.prediction.predict import PredictionDialog, predict_source
+from annsim.gui.dialogs.prediction.new_rows import predict_source
 from annsim.gui.files.projects import FileCommands, Then, data_kinds
 from annsim.gui.state.data_changes import TableEditor, prepare_and_use
 from annsim.gui.state.document import Document
@@ -48,7 +47,7 @@ class FileReading:
 
 
 class DataCommands:
-    """Opens, pastes, generates, fits and predicts data, with the dialogs that each needs."""
+    """Opens, pastes, generates and predicts data, with the dialogs that each needs."""
 
     def __init__(self, window: QWidget, document: Document, files: FileCommands) -> None:
         self._window, self._document, self._files = window, document, files
@@ -237,27 +236,15 @@ class DataCommands:
         else:
             use(kind())
 
-    def choose_and_predict(self) -> None:
-        self._choose(_("Choose the rows to predict"), self._predict)
+    def choose_and_predict(self, then: Callable[[str, PredictedRows], object]) -> None:
+        """Ask for a file of new rows, and give `then` its name and the predictions."""
 
-    def _predict(self, source: Path) -> None:
-        self._files.note_as_read(source)
-        save = partial(self._save_predictions, f"{source.stem}-predicted")
-        predict_source(self._window, self._document, partial(DataFile.open, source), save)
+        def predict(path: Path) -> None:
+            self._files.note_as_read(path)
+            opened = partial(DataFile.open, path)
+            predict_source(self._window, self._document, opened, partial(then, path.stem))
 
-    def predict_typed(self) -> None:
-        save = partial(self._save_predictions, "predicted")
-        PredictionDialog(self._window, self._jobs, self._document.project, save).open()
-
-    def _save_predictions(
-        self, stem: str, parent: QWidget, predicted: PredictedRows, suffix: str, then: Then
-    ) -> None:
-        def write(path: Path) -> None:
-            save_rows(
-                path, predicted.rows(bool(predicted.prediction.input_warnings), is_workbook(path))
-            )
-
-        self._files.export(_("Save predictions"), stem + suffix, write, parent, then)
+        self._choose(_("Choose the rows to predict"), predict)
 
 
 def _suited(project: Project, data: Dataset) -> Dataset:

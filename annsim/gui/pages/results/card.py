@@ -5,14 +5,25 @@ from functools import partial
 
 from PySide6.QtCore import QPoint, QRectF, QSize, Qt
 from PySide6.QtGui import QFontMetrics, QPainter, QPaintEvent
-from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
+from PySide6.QtWidgets import QFrame, QScrollArea, QSizePolicy, QWidget
 
 from annsim.analysis.summary import MainScore
 from annsim.data.cells import Cell
 from annsim.gui.files.figures import FigureCommands
 from annsim.gui.plots.figure import Figure
 from annsim.gui.system import theme
-from annsim.gui.widgets.basic import ShortLabel, button, column, heading, new_menu, row, tip, under
+from annsim.gui.widgets.basic import (
+    ShortLabel,
+    boxed,
+    button,
+    column,
+    heading,
+    label,
+    new_menu,
+    row,
+    tip,
+    under,
+)
 from annsim.gui.widgets.painted_text import write
 from annsim.i18n import _, joined
 
@@ -75,6 +86,16 @@ class ResultCard(QFrame):
         assert self._commands is not None
         self.menu = menu = new_menu(self, self._commands())
         menu.popup(under(self.more) + QPoint(self.more.width() - menu.sizeHint().width(), 0))
+
+
+class ScrolledText(QScrollArea):
+    """Plain text that can be selected, and scrolls if it is long."""
+
+    def __init__(self, look: str = "") -> None:
+        super().__init__(widgetResizable=True)
+        self.text = label(look=look, wrap=True)
+        self.text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.setWidget(boxed(row(8, column(self.text, None), 8, spacing=0), "panel"))
 
 
 class _LargeScore(QWidget):

@@ -17,7 +17,7 @@ from annsim.gui.pages.results.card import Commands, ResultCard, figure_commands,
 from annsim.gui.pages.results.decision import DecisionControls
 from annsim.gui.plots.figure import LEAST_SIZE, figure_of_widget
 from annsim.gui.state.document import Document
-from annsim.gui.views.scores.confusion import ConfusionMatrixWidget, ConfusionCounts, matrix_rows
+from annsim.gui.views.scores.confusion import ConfusionCounts, ConfusionMatrixWidget, matrix_rows
 from annsim.gui.views.scores.roc import RocPage, curves_of, roc_rows
 from annsim.gui.views.scores.score_table import ScoreSheet, ScoreTable
 from annsim.gui.widgets.basic import boxed, column, divider
@@ -41,7 +41,11 @@ class ClassResults:
 
     @classmethod
     def of(cls, verdict: Verdict) -> "ClassResults":
-        found, by_class, names = verdict.own.found, verdict.own.by_class, classes_in_order(verdict.own)
+        found, by_class, names = (
+            verdict.own.found,
+            verdict.own.by_class,
+            classes_in_order(verdict.own),
+        )
         classes = tuple(by_class["rows"])
         columns = [(key, _(SCORE_TITLES[key]), by_class[key]) for key in CLASS_SCORES]
         if verdict.mean is not None:
@@ -109,6 +113,8 @@ class ClassesCard(ResultCard):
             return [results.sheet.headings, *results.sheet.as_shown()]
 
         name = "ROC" if is_roc else _("Confusion")
-        exact = partial(roc_rows, results.curves) if is_roc else partial(matrix_rows, results.counts)
+        exact = (
+            partial(roc_rows, results.curves) if is_roc else partial(matrix_rows, results.counts)
+        )
         picture = figure_commands(self._figures, figure_of_widget(name, LEAST_SIZE, make))
         return {**picture, **table_commands(self._figures, name, shown, exact)}

@@ -1,6 +1,6 @@
 """The controls of how a classifier turns its probabilities into an answer."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from PySide6.QtCore import QSignalBlocker
@@ -8,11 +8,27 @@ from PySide6.QtWidgets import QScrollArea, QWidget
 
 from annsim.errors import InputError
 from annsim.gui.state.document import Document
-from annsim.gui.widgets.basic import ShortLabel, Slider, SteadyLabel, boxed, button, column, label, new_menu, row, under
+from annsim.gui.widgets.basic import (
+    ShortLabel,
+    Slider,
+    SteadyLabel,
+    boxed,
+    button,
+    column,
+    label,
+    new_menu,
+    row,
+    under,
+)
 from annsim.gui.widgets.dialogs import Dialog, fit_to_screen
 from annsim.gui.widgets.form import Form, FormField
 from annsim.i18n import _
-from annsim.project.edits.class_weights import Weights, threshold_of, with_class_weights, with_threshold
+from annsim.project.edits.class_weights import (
+    Weights,
+    threshold_of,
+    with_class_weights,
+    with_threshold,
+)
 
 STEPS = 100  # of the slider, so that each is one per cent
 
@@ -31,7 +47,9 @@ class DecisionControls(QWidget):
         self.slider.sliderPressed.connect(lambda: setattr(self, "_drag", object()))
         self.slider.valueChanged.connect(self._set_threshold)
         self.weigher = button(_("Class weights") + " ▾", self._offer_weights, "small")
-        layout = row(6, self.words, self.slider, self.value, None, self.weigher, spacing=8, margin=2)
+        layout = row(
+            6, self.words, self.slider, self.value, None, self.weigher, spacing=8, margin=2
+        )
         layout.setStretchFactor(self.slider, 100)
         self.setLayout(layout)
 
@@ -56,13 +74,17 @@ class DecisionControls(QWidget):
                 self.slider.setValue(round(STEPS * threshold))
 
     def _set_threshold(self, step: int) -> None:
-        edit = partial(with_threshold, target=self._target, label=self._label, threshold=step / STEPS)
+        edit = partial(
+            with_threshold, target=self._target, label=self._label, threshold=step / STEPS
+        )
         self.value.setText(f"{step / STEPS:.0%}")
-        self._document.edit(_("Threshold"), edit, self._drag if self.slider.isSliderDown() else self)
+        self._document.edit(
+            _("Threshold"), edit, self._drag if self.slider.isSliderDown() else self
+        )
 
     def _offer_weights(self) -> None:
         weigh = partial(_weigh, self._document, self._target)
-        commands = {
+        commands: dict[str, Callable[[], object]] = {
             _("Every row counts alike"): partial(weigh, None),
             _("Every class counts alike"): partial(weigh, "balanced"),
             _("Type the weights…"): self._ask_for_weights,
@@ -92,8 +114,12 @@ class ClassWeightsDialog(Dialog):
         self.form.show_values(self._weights)
         fields = QScrollArea(widgetResizable=True)
         fields.setWidget(boxed(column(self.form, None), "panel"))
-        meaning = _("A class with a greater weight is missed less often, but has more false alarms.")
-        self.setLayout(column(label(meaning, "muted", wrap=True), fields, self.last_row, margin=18, spacing=10))
+        meaning = _(
+            "A class with a greater weight is missed less often, but has more false alarms."
+        )
+        self.setLayout(
+            column(label(meaning, "muted", wrap=True), fields, self.last_row, margin=18, spacing=10)
+        )
         fit_to_screen(self, 30, 11 + 2.5 * min(len(classes), 10))
 
     def _change(self, name: str, weight: float, _gesture: object) -> None:

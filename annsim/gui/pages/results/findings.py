@@ -59,11 +59,13 @@ def _find(project: Project) -> TableFindings:
         targets[name] = TargetFindings(verdict, unit, scores, detail, matters.get(name))
     tables = dict(zip(names, model_lines(project), strict=True))
     method = folds_sentence(project)
-    return TableFindings(project, tables, targets, model is not None, method, disclosure(data.table))
+    return TableFindings(
+        project, tables, targets, model is not None, method, disclosure(data.table)
+    )
 
 
 class FindingsFollower(QObject):
-    """Keeps the `TableFindings` up to date, off the window's thread, and holds the chosen target."""
+    """Keeps the `TableFindings` up to date in a job, and holds the chosen target."""
 
     changed = Signal()
 

@@ -49,7 +49,9 @@ class HeldOutPoints:
         n_inside = found.rows.size - n_outside
         inside = ngettext("{count:,} row inside", "{count:,} rows inside", n_inside)
         outside = ngettext("{count:,} row outside", "{count:,} rows outside", n_outside)
-        band = _("90% interval, {bound}").format(bound=f"{bound_text(scores)} {target.unit}".strip())
+        band = _("90% interval, {bound}").format(
+            bound=f"{bound_text(scores)} {target.unit}".strip()
+        )
         across = title_of(project, found, _("actual {name}"))
         up = title_of(project, found, _("predicted {name}"))
         legend = band, inside.format(count=n_inside), outside.format(count=n_outside)

@@ -27,7 +27,10 @@ class HeldOutSummary(QWidget):
     ) -> None:
         super().__init__()
         self._findings, self._figures = findings, figures
-        self.verdict, self.disclosure = label(look="verdict", wrap=True), label(look="alarm", wrap=True)
+        self.verdict, self.disclosure = (
+            label(look="verdict", wrap=True),
+            label(look="alarm", wrap=True),
+        )
         self.verdict.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.plot, self.classes = HeldOutPlot(document), ClassesCard(document, figures)
         title, remark = _("Predicted against actual"), _("by models that had not seen the row")

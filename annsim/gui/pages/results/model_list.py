@@ -4,7 +4,15 @@ from functools import partial
 
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen
-from PySide6.QtWidgets import QButtonGroup, QFrame, QHBoxLayout, QRadioButton, QScrollArea, QSizePolicy, QWidget
+from PySide6.QtWidgets import (
+    QButtonGroup,
+    QFrame,
+    QHBoxLayout,
+    QRadioButton,
+    QScrollArea,
+    QSizePolicy,
+    QWidget,
+)
 
 from annsim.analysis.summary import ModelLine, ModelLines, interval_text
 from annsim.gui.plots.plot import round_ticks
@@ -28,7 +36,7 @@ def _scale_end(lines: list[ModelLine]) -> float:
 
 
 class _ErrorScale(QWidget):
-    """One line's part of the drawn scale: its error with the interval, or else the ticks' labels."""
+    """One line's part of the drawn scale: its error and interval, or the ticks' labels."""
 
     def __init__(self, end: float, line: ModelLine | None) -> None:
         super().__init__()
@@ -72,7 +80,8 @@ class _Line(QFrame):
 
     def __init__(self, line: ModelLine) -> None:
         super().__init__()
-        self.radio = QRadioButton(checked=line.is_in_use)
+        self.radio = QRadioButton()
+        self.radio.setChecked(line.is_in_use)
         self.radio.setAccessibleName(_("Use {value}").format(value=line.title))
         self.setFixedHeight(round(LINE_HEIGHT * theme.current().normal))
         self.setCursor(Qt.CursorShape.PointingHandCursor)
@@ -144,8 +153,8 @@ class ModelList(QWidget):
             area.setWidget(content)
         self._align_headings()
         self._body.verticalScrollBar().setValue(scrolled)
-        if had_focus and group.checkedButton() is not None:
-            group.checkedButton().setFocus()
+        if had_focus and (in_use := group.checkedButton()) is not None:
+            in_use.setFocus()
 
     def _ask_for(self, key: str) -> None:
         """Ask for a model. The mark stays on the one in use until the other has been made."""
@@ -163,7 +172,9 @@ class ModelList(QWidget):
         self._top.setViewportMargins(0, 0, bar.sizeHint().width() if bar.maximum() else 0, 0)
 
 
-def _lay_out(widths: list[int], names: QWidget, texts: list[str], look: str, scale: QWidget) -> QHBoxLayout:
+def _lay_out(
+    widths: list[int], names: QWidget, texts: list[str], look: str, scale: QWidget
+) -> QHBoxLayout:
     """The columns of a line or of the headings: the name, two numbers, the scale and a number."""
     numbers = [label(text, look) for text in texts]
     for number, width in zip(numbers, widths, strict=True):

@@ -8,7 +8,17 @@ from annsim.analysis.summary import ModelLines
 from annsim.gui.files.figures import FigureCommands
 from annsim.gui.pages.results.card import Commands, ResultCard
 from annsim.gui.pages.results.model_list import ModelList
-from annsim.gui.widgets.basic import ShortLabel, boxed, button, column, divider, label, new_menu, row, under
+from annsim.gui.widgets.basic import (
+    ShortLabel,
+    boxed,
+    button,
+    column,
+    divider,
+    label,
+    new_menu,
+    row,
+    under,
+)
 from annsim.i18n import N_, _, ngettext
 
 ADDITIONS = {  # by the kind of study
@@ -39,7 +49,9 @@ class ModelsCard(ResultCard):
     def show_lines(self, table: ModelLines) -> None:
         self.list.show_lines(table)
         self.tie.setText(table.tie)
-        remark = ngettext("all on the same {count} fold", "all on the same {count} folds", table.n_folds)
+        remark = ngettext(
+            "all on the same {count} fold", "all on the same {count} folds", table.n_folds
+        )
         self.remark.setText(remark.format(count=table.n_folds) if table.n_folds else "")
 
     def height_for(self, n_lines: int) -> int:
@@ -52,6 +64,8 @@ class ModelsCard(ResultCard):
         return {_("Copy table"): partial(self._figures.copy_rows, cells)}
 
     def _offer_additions(self) -> None:
-        commands = {_(text): partial(self.study_wanted.emit, kind) for kind, text in ADDITIONS.items()}
+        commands = {
+            _(text): partial(self.study_wanted.emit, kind) for kind, text in ADDITIONS.items()
+        }
         self.menu = new_menu(self, commands)
         self.menu.popup(under(self.adder))

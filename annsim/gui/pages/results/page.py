@@ -1,6 +1,7 @@
 """The frame of the Results page: its tabs, and what it puts in the top bar and the status line."""
 
 from collections.abc import Callable
+from functools import partial
 from types import MappingProxyType
 from typing import TYPE_CHECKING
 
@@ -10,25 +11,39 @@ from annsim.data.split import Subset
 from annsim.gui.pages.base import Page
 from annsim.gui.pages.results.card import GAP
 from annsim.gui.pages.results.findings import FindingsFollower
+from annsim.gui.pages.results.inputs_section import InputsSection
+from annsim.gui.pages.results.predict_tab import PredictTab
+from annsim.gui.pages.results.scores_section import ScoresSection
+from annsim.gui.pages.results.sections import SectionedTab
+from annsim.gui.pages.results.study_section import StudySection
 from annsim.gui.pages.results.summary import SummaryTab, has_scores
 from annsim.gui.widgets.basic import boxed, column, label, row
 from annsim.gui.widgets.controls import SmallChoice
 from annsim.i18n import N_, _, listing, ngettext, paragraph_of
 from annsim.project.model import learned_targets
+from annsim.project.values.study_specs import SPECS, Spec
 
 if TYPE_CHECKING:
     from annsim.gui.window.main_window import MainWindow
 
 TAB_TITLES = {
     "summary": N_("Summary"),
+    "models": N_("Models"),
+    "inputs": N_("Inputs"),
+    "response": N_("Response"),
+    "optimise": N_("Best inputs"),
+    "predict": N_("Predict"),
 }
+# The tab of each study that shares one.
+STUDY_TABS = {"sweep": "models", "compare": "models", "crossval": "models", "importance": "inputs"}
+TABS_OF_ONE_TARGET = ("summary", "inputs")
 MOST_TARGETS_NAMED = 2
 
 
 class ResultsPage(Page):
     """A row of tabs over cards that say how good the model is, and what it predicts."""
 
-    buttons = MappingProxyType({"predict": N_("Predict…"), "export.html": N_("Report…")})
+    buttons = MappingProxyType({"predict_typed": N_("Predict…"), "report": N_("Report…")})
 
     def __init__(self, window: "MainWindow") -> None:
         super().__init__(window.document)
@@ -55,10 +70,24 @@ class ResultsPage(Page):
         """The name of the tab on show."""
         return list(TAB_TITLES)[self.tabs.currentIndex()]
 
-    def show_tab(self, name: str) -> QWidget:
-        """Turn to a tab, and return what it holds."""
-        self.tabs.setCurrentIndex(list(TAB_TITLES).index(name))
-        return self.contents[name]
+    def show_part(self, name: str) -> QWidget:
+        """Turn to a tab or to a kind of study, and return what shows it."""
+        self.tabs.setCurrentIndex(list(TAB_TITLES).index(STUDY_TABS.get(name, name)))
+        content = self.contents[self.tab]
+        if isinstance(content, SectionedTab) and name in STUDY_TABS:
+            return content.show_section(name)
+        if isinstance(content, PredictTab):
+            content.setFocus()
+        return content
+
+    def run_study(self, spec: Spec) -> None:
+        """Show a study with these options, and run it."""
+        self._window.studying.specs[spec.kind] = spec
+        section = self.show_part(spec.kind)
+        assert isinstance(section, StudySection)
+        section.show_options()
+        if not spec.is_instant:
+            self._window.studying.start(spec)
 
     def summary(self) -> str:
         names = [target.name for target in learned_targets(self.document.project)]
@@ -81,7 +110,7 @@ class ResultsPage(Page):
 
     def _turn(self) -> None:
         if self.tab not in self.contents:
-            self.contents[self.tab] = self._makers()[self.tab]()
+            self.contents[self.tab] = self._make_tab(self.tab)
             self._stack.addWidget(self.contents[self.tab])
         self._stack.setCurrentWidget(self.contents[self.tab])
         self._follow()
@@ -90,13 +119,33 @@ class ResultsPage(Page):
         found = self.findings.found
         self.target.offer(list(found.tables) if found else [])
         self.target.setCurrentIndex(self.target.findText(self.findings.target))
-        self._chooser.setVisible(self.target.count() > 1)
+        self._chooser.setVisible(self.target.count() > 1 and self.tab in TABS_OF_ONE_TARGET)
         self.described.emit()
 
-    def _makers(self) -> dict[str, Callable[[], QWidget]]:
-        return {"summary": self._make_summary}
+    def _make_tab(self, name: str) -> QWidget:
+        window, document, figures = self._window, self.document, self._window.figures
 
-    def _make_summary(self) -> QWidget:
-        window = self._window
-        made = SummaryTab(self.document, window.figures, self.findings, window.fitting, window.fit)
-        return made
+        def study(kind: str, title: str = "") -> tuple[str, Callable[[], QWidget]]:
+            make = partial(StudySection, document, figures, window.studying, kind)
+            return title or _(SPECS[kind].title), make
+
+        if name == "summary":
+            summary = SummaryTab(document, figures, self.findings, window.fitting, window.fit)
+            summary.study_wanted.connect(self.show_part)
+            return summary
+        if name == "models":
+            scores = _("All scores"), partial(ScoresSection, document, figures, window.fitting)
+            studies = {kind: study(kind) for kind, tab in STUDY_TABS.items() if tab == name}
+            return SectionedTab({"scores": scores, **studies})
+        if name == "inputs":
+            bars = partial(
+                InputsSection, figures, self.findings, partial(self.show_part, "summary")
+            )
+            classical = study("importance", _("Garson and mean impact value"))
+            return SectionedTab(
+                {"held_out": (_("On held-out rows"), bars), "importance": classical}
+            )
+        if name == "predict":
+            rows = window.rows_to_predict
+            return PredictTab(document, figures, window.files, rows, window.predict_file)
+        return study(name)[1]()

@@ -63,7 +63,7 @@ class SummaryTab(Slot):
         """What is to be shown, and a function that makes it. It is made again when that differs."""
         fitting, found = self._fitting, self._findings.found
         if fitting.question:
-            answers = {
+            answers: dict[str, Callable[[], object]] = {
                 _("Use past values"): partial(fitting.fit, True),
                 _("Take each row by itself"): partial(fitting.fit, False),
                 _("Cancel"): fitting.cancel,

@@ -45,7 +45,7 @@ class ScoreSheet:
         return lines
 
 
-def _formula_tip(title: str) -> str:
+def formula_tip(title: str) -> str:
     """The formula of the score with this title, or "" if it has none."""
     formulas = {_(SCORE_TITLES[key]): formula for key, formula in SCORE_FORMULAS.items()}
     symbols = _("y is the actual value, ŷ the predicted, and n the number of rows.")
@@ -68,7 +68,7 @@ class ScoreTable(CopyableTable):
 
     def show_sheet(self, sheet: ScoreSheet) -> None:
         self._sheet, lines, colours = sheet, sheet.as_shown(), theme.current()
-        tips = [_formula_tip(line[0]) for line in lines]
+        tips = [formula_tip(line[0]) for line in lines]
 
         def look(row: int, place: int) -> CellStyle | None:
             if not lines[row][1]:

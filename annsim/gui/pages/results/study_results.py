@@ -1,80 +1,91 @@
 """The results of a study: one of its charts, what was found, and its table."""
 
-from collections.abc import Callable, Mapping
-from functools import partial
-
-from PySide6.QtCore import QSignalBlocker, Qt, Signal
+from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QKeySequence, QShortcut
-from PySide6.QtWidgets import QApplication, QHeaderView, QWidget
+from PySide6.QtWidgets import QHeaderView, QWidget
 
-from annsim.data.writer import as_pasteable
 from annsim.gui.files.figures import FigureCommands
+from annsim.gui.pages.results.card import (
+    Commands,
+    ResultCard,
+    ScrolledText,
+    figure_commands,
+    table_commands,
+)
 from annsim.gui.plots.chart import ChartWidget
 from annsim.gui.system import theme
 from annsim.gui.widgets.basic import (
-    ComboBox,
     Slot,
     boxed,
-    button,
     column,
     label,
-    new_menu,
-    row,
-    under,
 )
-from annsim.gui.widgets.controls import Switch
+from annsim.gui.widgets.controls import SmallChoice, Switch, small_button
 from annsim.gui.widgets.tables.view import TextTable
 from annsim.i18n import _, paragraph_of
 from annsim.project.values.study import Results
 
-MOST_ROWS_IN_SIGHT = 10
+MOST_ROWS_IN_SIGHT = 6
 LONG_TABLE, ROWS_OF_A_LONG_TABLE = 30, 4  # a long table is for saving, so few rows are shown
 
 
-class ResultsPanel(QWidget):
+class StudyResultsCard(ResultCard):
     """Shows a study's results, and offers to copy or save the chart and the table."""
 
-    told = Signal(str)
-
     def __init__(self, figures: FigureCommands) -> None:
-        super().__init__()
+        self._parts = column(margin=6)
+        super().__init__(_("Results"), "", boxed(self._parts), self._menu_commands)
         self._figures = figures
         self.results: Results | None = None
         self.picture: ChartWidget | None = None
-        self.charts = ComboBox(_("Chart"))
-        self.charts.setMinimumContentsLength(26)
+        self.charts = SmallChoice(_("Chart"), 26)
         self.charts.currentIndexChanged.connect(self._draw)
         self.relief = Switch({"map": _("Heat map"), "relief": _("3-D")})
         self.relief.switched.connect(self._draw)
-        self._menu_buttons = [
-            button(_("Picture") + " ▾", self._show_figure_menu, "small"),
-            button(_("Table") + " ▾", self._show_table_menu, "small"),
-        ]
+        self.method = ScrolledText("muted")
+        self.method.setAccessibleName(_("Method"))
+        self.method.hide()
+        self.explainer = small_button(_("Method"), _("Show how these numbers were got"), True)
+        self.explainer.toggled.connect(self._show_method)
+        self.copier = small_button(_("Copy table"))
+        self.copier.clicked.connect(self.copy_table)
+        for part in (self.charts, self.relief, self.explainer, self.copier):
+            self.top_row.insertWidget(self.top_row.indexOf(self.more), part)
         self._slot, self.findings, self.table = Slot(), label(wrap=True), TextTable(_("Results"))
         self.table.show_as_list(theme.current().normal + 9)
         self.table.setSelectionMode(TextTable.SelectionMode.ExtendedSelection)
         self.table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         copying = QShortcut(QKeySequence.StandardKey.Copy, self.table, self.copy_table)
         copying.setContext(Qt.ShortcutContext.WidgetShortcut)
-        layout = column(row(self.charts, self.relief, None, *self._menu_buttons))
-        layout.addWidget(self._slot, 1)
-        layout.addLayout(column(self.findings, self.table))
-        self.setLayout(layout)
+        self.table.setProperty("look", "bare")
+        self.findings.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self._hint: str | None = None  # the one on show
+        for each, share in ((self.findings, 0), (self._slot, 1), (self.method, 1), (self.table, 0)):
+            self._parts.addWidget(each, share)
+
+    def _show_method(self, is_shown: bool) -> None:
+        self.method.setVisible(is_shown)
+        self._slot.setVisible(not is_shown)
 
     def show_hint(self, hint: str) -> None:
         """Show a sentence in place of the results."""
-        self.results = self.picture = None
-        for part in (self.charts, self.relief, *self._menu_buttons, self.findings, self.table):
+        if hint == self._hint:
+            return
+        self.results, self.picture, self._hint = None, None, hint
+        self.explainer.setChecked(False)
+        self.remark.setText("")
+        buttons = self.explainer, self.copier, self.more
+        for part in (self.charts, self.relief, *buttons, self.findings, self.table):
             part.hide()
         words = label(hint, "muted", wrap=True)
         words.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        place = boxed(column(words))
-        place.setProperty("look", "well")
-        self._slot.hold(place)
+        self._slot.hold(words)
 
     def show_results(self, results: Results) -> None:
-        self.results = results
-        for part in (*self._menu_buttons, self.table):
+        self.results, self._hint = results, None
+        self.remark.setText(results.title)
+        self.method.text.setText(results.method)
+        for part in (self.explainer, self.copier, self.more, self.table):
             part.show()
         self.findings.setText(paragraph_of(results.findings))
         self.findings.setVisible(bool(results.findings))
@@ -97,7 +108,7 @@ class ResultsPanel(QWidget):
         self.table.setFixedHeight(self.table.height_for(most) + 11)
 
     def _share_width(self) -> None:
-        self.table.fit_columns(room=self.width() - 14)
+        self.table.fit_columns(room=self.width() - 44)
 
     def resizeEvent(self, event: object) -> None:
         self._share_width()
@@ -110,29 +121,12 @@ class ResultsPanel(QWidget):
         in_relief = is_map and self.relief.chosen == "relief"
         self.picture = ChartWidget(chart, in_relief) if chart else None
         self._slot.hold(self.picture or QWidget())
-        self._menu_buttons[0].setEnabled(chart is not None)
 
-    def _show_menu(self, opener: QWidget, commands: Mapping[str, Callable[[], object]]) -> None:
-        self.menu = new_menu(self, commands)
-        self.menu.popup(under(opener))
-
-    def _show_figure_menu(self) -> None:
-        assert self.picture is not None
-        figure = self.picture.figure()
-
-        def copy() -> None:
-            self._figures.copy(figure)
-            self.told.emit(_("Copied the picture."))
-
-        save = partial(self._figures.save, figure)
-        self._show_menu(self._menu_buttons[0], {_("Copy picture"): copy, _("Save picture…"): save})
-
-    def _show_table_menu(self) -> None:
-        assert self.results is not None
-        save = partial(self._figures.save_rows, self.results.title, self.results.cells)
-        self._show_menu(
-            self._menu_buttons[1], {_("Copy table"): self.copy_table, _("Save data as CSV…"): save}
-        )
+    def _menu_commands(self) -> Commands:
+        results, figures = self.results, self._figures
+        assert results is not None
+        picture = figure_commands(figures, self.picture.figure()) if self.picture else {}
+        return {**picture, **table_commands(figures, results.title, results.texts, results.cells)}
 
     def copy_table(self) -> None:
         """Copy the table as it is shown, for a paper.
@@ -140,5 +134,4 @@ class ResultsPanel(QWidget):
         A saved file differs: it has every digit, and the spreads in columns of their own.
         """
         assert self.results is not None
-        QApplication.clipboard().setText(as_pasteable(self.results.texts()))
-        self.told.emit(_("Copied the table."))
+        self._figures.copy_rows(self.results.texts())
