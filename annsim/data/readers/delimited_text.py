@@ -207,8 +207,9 @@ def _separator_score(rows: list[list[Cell]], separator: str) -> float:
         rows = [list(filter(None, row)) for row in rows]
     width, n_regular = _usual_width(rows)
     if width == 1:  # a matrix may stand above or below a column of numbers
-        matrix = [row for row in rows if not looks_like_number(separator.join(map(str, row)))]
-        width, n_regular = _usual_width([row for row in matrix if all(map(looks_like_number, row))])
+        matrix = [row for row in rows if len(row) > 1 and all(map(looks_like_number, row))]
+        matrix = [row for row in matrix if not looks_like_number(separator.join(map(str, row)))]
+        width, n_regular = _usual_width(matrix)
     if width == 1:
         return 0.0
     if separator == " " and width == 2 and len(rows[0]) == 1:

@@ -1,7 +1,8 @@
 """All the unparsed cells of a worksheet or a text file, and which of them are filled."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, compress, islice, zip_longest
+from itertools import chain, compress, groupby, islice, zip_longest
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -86,21 +87,27 @@ class Sheet:
         part = columns[column] if column < len(columns) else [""] * LINES_IN_A_PART
         return part.split("\0") if isinstance(part, str) else part
 
-    def cell(self, line: int, column: int) -> Cell:
+    def _kept_part(self, place: int, column: int) -> Sequence[Cell]:
         # Lines are mostly asked for in order, so the latest part is kept unpacked.
-        place, offset = divmod(line, LINES_IN_A_PART)
         latest = self._unpacked.get(column)
         if latest is None or latest[0] != place:
             latest = self._unpacked[column] = place, self._part(place, column)
-        return latest[1][offset]
+        return latest[1]
+
+    def cell(self, line: int, column: int) -> Cell:
+        place, offset = divmod(line, LINES_IN_A_PART)
+        return self._kept_part(place, column)[offset]
 
     def row(self, line: int, columns: Iterable[int]) -> list[Cell]:
         return [self.cell(line, column) for column in columns]
 
     def sample(self, lines: np.ndarray, columns: Sequence[int]) -> list[NumberedRow]:
         """The first cells of the first of these lines, each line with its number."""
-        first = lines[:SAMPLE_LINES].tolist()
-        return [(line + 1, self.row(line, columns[:SAMPLE_COLUMNS])) for line in first]
+        rows = []
+        for place, own in groupby(lines[:SAMPLE_LINES].tolist(), lambda n: n // LINES_IN_A_PART):
+            parts = [self._kept_part(place, column) for column in columns[:SAMPLE_COLUMNS]]
+            rows += [(n + 1, list(map(itemgetter(n % LINES_IN_A_PART), parts))) for n in own]
+        return rows
 
     def cells_down(self, column: int, top: int, bottom: int) -> Iterator[Cell]:
         """The cells of a column, from the line `top` to the line before `bottom`."""
