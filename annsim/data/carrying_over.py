@@ -32,10 +32,13 @@ def _cells(column: Column, rows: np.ndarray) -> list[str]:
     return [column.text_at(row) for row in rows]
 
 
-def carried_over(first: Table, edited: Table, again: Table) -> tuple[Table, list[str]]:
+def carried_over(
+    first: Table, edited: Table, again: Table, keeps_targets: bool = True
+) -> tuple[Table, list[str]]:
     """The table `again`, with what the user did to the reading `first` to make `edited`.
 
-    Also gives a phrase for each thing that no longer applies.
+    Also gives a phrase for each thing that no longer applies. Without `keeps_targets`, the new
+    reading says what the targets are, as a second file of them does.
     """
     is_reversed = edited.is_reversed != first.is_reversed
     edited = edited.turned_round() if is_reversed else edited
@@ -48,7 +51,7 @@ def carried_over(first: Table, edited: Table, again: Table) -> tuple[Table, list
             table = with_step(table, moved) if moved else table
         if table is before or (moved and moved.sentence != step.sentence):
             lost.append(step.sentence)
-    table, gone = _with_roles(first, edited, table)
+    table, gone = _with_roles(first, edited, table, keeps_targets)
     if gone:
         lost.append(_("The roles of {names}").format(names=short_listing(gone)))
     if (n_added := edited.n_rows - first.n_rows) > 0:
@@ -71,7 +74,9 @@ def _has_same_rows(first: Table, again: Table) -> bool:
     return 2 * n_same >= len(pairs) or (are_named_alike and n_same > 0)
 
 
-def _with_roles(first: Table, edited: Table, again: Table) -> tuple[Table, list[str]]:
+def _with_roles(
+    first: Table, edited: Table, again: Table, keeps_targets: bool
+) -> tuple[Table, list[str]]:
     """`again` with the user's roles, kinds and units, and the names of chosen columns it lacks."""
     guessed = {column.name: column for column in first.columns}
     now = {column.name: column for column in again.columns}
@@ -80,16 +85,17 @@ def _with_roles(first: Table, edited: Table, again: Table) -> tuple[Table, list[
         was = guessed.get(own.name)
         has_role, has_kind = (not was or was.role != own.role), (not was or was.kind != own.kind)
         if (column := now.get(own.name)) is None:
-            gone += [own.name] if has_role or own.role == "target" else []
+            gone += [own.name] if has_role or (keeps_targets and own.role == "target") else []
             continue
         if has_kind and not column.transform:
             with suppress(InputError):
                 column = column.as_category() if own.is_text else column.as_number()
-        # The new reading may use a column that was left ignored, but never moves the target.
-        if has_role or "target" in (own.role, column.role):
+        # The new reading may use a column that was left ignored, but does not move the target.
+        is_target = "target" in (own.role, column.role)
+        if (is_target and keeps_targets) or (has_role and not is_target):
             column = column.but(role=own.role)
         changed[own.name] = column if was and was.unit == own.unit else column.but(unit=own.unit)
-    if any(column.role == "target" for column in changed.values()):
+    if keeps_targets and any(column.role == "target" for column in changed.values()):
         others = (column for column in again.targets if column.name not in changed)
         changed |= {column.name: column.with_role("input") for column in others}
     return again.with_columns(changed.values()), gone

@@ -4,6 +4,7 @@ from functools import partial
 
 import numpy as np
 import pytest
+import scipy.io
 import xlsxwriter
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
@@ -118,6 +119,17 @@ def test_targets_come_from_a_second_file_and_can_be_left_out_again(start_annsim,
     user.click_button(dialog, "Leave out t.txt")
     user.settle()
     assert dialog.summary.text() == "10 samples, 2 inputs, 1 target"
+
+
+def test_other_matlab_variables_bring_their_own_target(start_annsim, tmp_path):
+    variables = {"inputs": NUMBERS[:, :2], "targets": NUMBERS[:, 2], "outputs": NUMBERS[:, 2] + 1}
+    scipy.io.savemat(tmp_path / "run.mat", variables)
+    user = start_annsim()
+    user.drop_file(tmp_path / "run.mat")
+    user.settle()
+    user.window.data.read_again(user.project.data.table.guesses[0].remedies[0].reading)
+    user.settle()
+    assert [column.name for column in user.project.data.table.targets] == ["outputs"]
 
 
 def test_the_file_of_targets_is_never_overwritten(start_annsim, tmp_path):

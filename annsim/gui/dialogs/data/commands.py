@@ -119,11 +119,18 @@ class DataCommands:
         def take(source: DataFile, options: ReadOptions, table: Table) -> None:
             self._remember(FileReading(source, options, table))
             if table != first.table:
-                self.editor.edit(_("Read the file again"), partial(edit, table), True, tell)
+                # Another file of targets, or other MATLAB variables, bring their own targets.
+                has_same_variables = (
+                    options.sheet == first.options.sheet or "range" in source.choices
+                )
+                keeps_targets = has_same_variables and options.targets == first.options.targets
+                self.editor.edit(
+                    _("Read the file again"), partial(edit, table, keeps_targets), True, tell
+                )
 
-        def edit(again: Table, project: Project) -> Project:
+        def edit(again: Table, keeps_targets: bool, project: Project) -> Project:
             own = as_set_up(project.dataset)
-            table, lost[:] = carried_over(first.table, own.table, again)
+            table, lost[:] = carried_over(first.table, own.table, again, keeps_targets)
             # The split stays if the user chose it, and otherwise suits the new number of rows.
             is_usual = own.split == Dataset.prepare(first.table).split
             data = Dataset.prepare(table, None if is_usual else own.split, own.scaling)
