@@ -22,9 +22,11 @@ ROUNDS, MOST_AGAINST_OLDER, MOST_GROWTH = 5, 1.5, 12
 # file comes first, so that imports are not timed.
 TIMER = """
 import json, sys, time
-from annsim.data.readers.read import read_table
 if sys.argv[1] == "check":
     from annsim.data.checks.find import find_checks
+    from annsim.data.readers.read import read_table
+else:
+    from annsim import read_table
 for path in sys.argv[2:]:
     start = time.process_time()
     table = read_table(path)

@@ -12,8 +12,8 @@ from annsim.data.table import Table
 from annsim.i18n import _, ngettext, short_listing
 
 # A class is rare if the commonest has this many times its rows, or half as many times if it has
-# only a few.
-RARE_RATIO, FEW_ROWS = 10, 4
+# only a few, or twice as many if it has enough to learn from.
+RARE_RATIO, FEW_ROWS, ENOUGH_ROWS = 10, 4, 100
 # Names are very many above the first count, or above the second if they have only a few rows each.
 MANY_NAMES, SOME_NAMES = 50, 20
 MOST_CHECKS, MOST_NAMED = 3, 4
@@ -38,7 +38,7 @@ def class_checks(table: Table) -> list[Check]:
 
 
 def _rare_classes(column: Column, counts: np.ndarray, usable: np.ndarray) -> list[Check]:
-    ratios = np.where(counts <= FEW_ROWS, RARE_RATIO / 2, RARE_RATIO)
+    ratios = RARE_RATIO * np.select([counts <= FEW_ROWS, counts >= ENOUGH_ROWS], [0.5, 2], 1)
     is_rare = (counts > 0) & (counts * ratios <= counts.max())
     if not is_rare.any():
         return []

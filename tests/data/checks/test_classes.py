@@ -32,6 +32,7 @@ def test_one_of_only_two_classes_is_never_offered_for_exclusion():
 
 def test_uneven_classes_are_not_rare():
     assert find_checks(classes(sound=80, cracked=20)) == []
+    assert find_checks(classes(sound=1500, cracked=120)) == []
 
 
 def test_an_input_of_very_many_names_can_be_ignored():
