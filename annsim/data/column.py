@@ -75,13 +75,10 @@ class Column(Value):
 
     @model_validator(mode="after")
     def _check_values(self) -> Self:
-        present = self.values[~self.missing]
-        if np.isinf(present).any():
+        if np.count_nonzero(np.isinf(self.values)):  # quicker than `any` for a short column
             raise InputError(_("Column {name} holds an infinite value.").format(name=self.name))
-        if (
-            self.is_text
-            and ((present < 0) | (present >= len(self.labels)) | (present % 1 > 0)).any()
-        ):
+        codes = self.values  # of which NaN, a missing cell, fails every comparison
+        if self.is_text and ((codes < 0) | (codes >= len(self.labels)) | (codes % 1 > 0)).any():
             raise ValueError("a value is not one of the column's labels")
         return self
 

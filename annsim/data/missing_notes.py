@@ -18,7 +18,9 @@ def missing_notes(table: Table) -> list[str]:
     words = {each.columns[0]: each.rows for each in table.guesses if each.kind == "not_a_number"}
     notes: list[str] = []
     for column in table.columns:
-        rows = np.setdiff1d(np.flatnonzero(column.missing), words.get(column.name, ()))
+        rows = np.flatnonzero(column.missing)
+        if column.name in words:
+            rows = np.setdiff1d(rows, words[column.name])
         if 0 < rows.size <= table.n_rows / 2 and len(notes) < MOST_NOTES:
             note = ngettext(
                 "Column {name} has no value in row {rows}.",

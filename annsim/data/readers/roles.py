@@ -183,8 +183,9 @@ def _constant_checks(columns: Sequence[Column]) -> Iterator[Check]:
 
     They stay inputs, because a blank corner of an image is still part of the image.
     """
-    inputs = [c for c in columns if c.role == "input" and (~c.missing).sum() > FEW_ROWS]
-    if names := [c.name for c in inputs if np.nanmin(c.values) == np.nanmax(c.values)]:
+    inputs = [c for c in columns if c.role == "input" and c.values.size > FEW_ROWS]
+    constant = (c for c in inputs if np.fmin.reduce(c.values) == np.fmax.reduce(c.values))
+    if names := [c.name for c in constant if (~c.missing).sum() > FEW_ROWS]:
         sentence = _("Inputs that never change, and so tell the model nothing: {names}.")
         yield Check(
             kind="constant_input",
