@@ -92,16 +92,16 @@ def _evidence(table: Table) -> dict[str, Evidence]:
         if column.role in ("input", "ignored")
         and column.kind != "date"
         and column.name not in table.derivations
-        and (column.is_text or place == 0 or (_starts_whole(column) and _has_group_name(column)))
+        and (column.is_text or place == 0 or (starts_whole(column) and _has_group_name(column)))
     ]
     candidates.sort(key=lambda column: not _has_group_name(column))
     found = {c.name: _evidence_for(table, c, rows) for c in candidates[:MOST_CANDIDATES]}
     return {name: how for name, how in found.items() if how}
 
 
-def _starts_whole(column: Column) -> bool:
+def starts_whole(column: Column) -> bool:
     """Whether the first cell is no fraction, which is quicker to tell than what a name means."""
-    return not column.values[:1].sum() % 1 > 0
+    return not (column.values.size and column.values[0] % 1 > 0)
 
 
 def _words(column: Column) -> str:

@@ -5,6 +5,7 @@ import re
 import numpy as np
 
 from annsim.data.checks.check import Check, Remedy
+from annsim.data.checks.grouping import starts_whole
 from annsim.data.checks.remedies import ignoring
 from annsim.data.column import Column, plain
 from annsim.data.groups import FEWEST_RUNS, run_numbers
@@ -23,9 +24,7 @@ def replicate_columns(table: Table) -> list[str]:
     inputs = [column for column in table.columns if column.role == "input"]
     if table.is_sequence or len(inputs) < 2 or not table.targets:
         return []
-    # Few columns begin with a whole number, and that is quicker to tell than what a name means.
-    likely = (column for column in inputs if not column.values[:1].sum() % 1)
-    return [column.name for column in likely if _numbers_repeats(table, column)]
+    return [each.name for each in inputs if starts_whole(each) and _numbers_repeats(table, each)]
 
 
 def _numbers_repeats(table: Table, column: Column) -> bool:
