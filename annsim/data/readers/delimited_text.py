@@ -6,7 +6,7 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterator
-from itertools import chain, islice
+from itertools import chain, filterfalse, islice
 
 import chardet
 
@@ -18,12 +18,8 @@ from annsim.errors import InputError
 from annsim.i18n import N_, _
 from annsim.limits import MAX_CELLS
 
-RARE_ENCODINGS = [
-    "big5",
-    "big5hkscs",
-    "cp932",
-    "cp1251",
-]  # a few Western letters may look like them
+# A few Western letters may look like these.
+RARE_ENCODINGS = ["big5", "big5hkscs", "cp932", "cp1251"]
 ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "gb18030", "cp1252"]
 ENCODINGS += RARE_ENCODINGS
 SEPARATORS = {  # in order of preference, where several fit
@@ -35,6 +31,7 @@ SEPARATORS = {  # in order of preference, where several fit
     " ": N_("blanks"),
 }
 SEPARATOR_WORDS = {"tab": "\t", "\\t": "\t", "blanks": " ", "space": " "}
+MOST_WORDY_LINES = 2000
 SAMPLE_ROWS, SAMPLE_CHARACTERS = 60, 1_000_000
 _NAME_GAPS = (r"\s+", r"\s*\t\s*|\s{2,}", r"\s+(?![\s(\[])")  # the last keeps Load (N) whole
 _ESCAPED_FORMULA = re.compile(r"'+[-=+@]")  # text that writer.py keeps from becoming a formula
@@ -42,10 +39,7 @@ _ESCAPED_FORMULA = re.compile(r"'+[-=+@]")  # text that writer.py keeps from bec
 
 def decode(raw: bytes, file: str, encoding: str | None) -> tuple[str, str]:
     """The decoded text, and the name of its encoding, which is detected unless it is given."""
-    size = max(len(raw), 1)
-    chosen = (
-        encoding or chardet.detect(raw, include_encodings=ENCODINGS, max_bytes=size)["encoding"]
-    )
+    chosen = encoding or chardet.detect(_words(raw), include_encodings=ENCODINGS)["encoding"]
     if chosen is None:
         raise InputError(_("{file} is not a table; save it as CSV or Excel.").format(file=file))
     try:
@@ -54,6 +48,15 @@ def decode(raw: bytes, file: str, encoding: str | None) -> tuple[str, str]:
     except (ValueError, LookupError):
         message = _("{file} is not {encoding} text; save it as UTF-8 or name its encoding.")
         raise AmbiguousTableError(message.format(file=file, encoding=chosen)) from None
+
+
+def _words(raw: bytes) -> bytes:
+    """The cells that are not plain ASCII, as a table's numbers would drown their few letters."""
+    if b"\0" in raw[:1000]:  # UTF-16 has no such cells, and nor has a file that is not text
+        return raw
+    lines = islice(filterfalse(bytes.isascii, raw.splitlines()), MOST_WORDY_LINES)
+    cells = re.split(rb"[,;\t\n]", b"\n".join(lines))
+    return b" ".join(cell for cell in cells if not cell.isascii()) or raw
 
 
 def chosen_separator(text: str, reading: ReadOptions) -> str:

@@ -386,3 +386,19 @@ def test_the_awkward_files_to_predict_or_refuse(shared_data):
     )
     model = annsim.fit({"len": NUMBERS[:, 0] - 9, "y": NUMBERS[:, 1]}, "y", hidden=[0])
     assert len(model.predict(folder / "25-rows-named-mean.csv")) == 3
+
+
+@pytest.mark.parametrize(
+    ("encoding", "header"),
+    [
+        ("cp1252", "Länge,Breite,Höhe"),
+        ("cp1252", "température,durée,rendement"),
+        ("cp1252", "año,presión,daño"),
+        ("gbk", "温度(℃),x,y"),
+        ("big5", "長度,寬度,重量"),
+    ],
+)
+def test_a_few_letters_above_many_numbers_are_decoded_rightly(tmp_path, encoding, header):
+    rows = (f"{row * 0.37:.2f},{row * 7 % 11}.25,{row * 5 % 13}.5" for row in range(300))
+    (tmp_path / "old.csv").write_bytes("\n".join([header, *rows]).encode(encoding))
+    assert ",".join(each.name for each in read_table(tmp_path / "old.csv").columns) == header
