@@ -19,6 +19,7 @@ from annsim.project.project import Project
 
 GAP = 12  # pixels between cards
 N_FIGURES = 3
+HEIGHT_SHARES = (6, 5)  # of the cards under the main scores
 CARD_WORDS = {  # by the view's name: a card's title and its remark
     "regression": (N_("Predicted against actual"), N_("a perfect model is on the diagonal")),
     "confusion": (N_("Predicted against actual"), N_("right answers are on the diagonal")),
@@ -65,8 +66,8 @@ class ResultsSummary(QWidget):
         self.scores = MainScores(document)
         self.cards = [card_of(kind, document, figures) for kind in views]
         right, layout = column(self.scores, spacing=GAP), row(spacing=GAP)
-        for card in self.cards[1:] or self.cards:
-            right.addWidget(card, 1)
+        for card, share in zip(self.cards[1:] or self.cards, HEIGHT_SHARES, strict=False):
+            right.addWidget(card, share)
         if self.cards[1:]:
             layout.addWidget(self.cards[0], 9)
         layout.addLayout(right, 10)

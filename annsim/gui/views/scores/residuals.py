@@ -58,6 +58,7 @@ class Residuals(PlotView):
         self.top_row.insertWidget(0, self.switch)
         self.top_row.addWidget(self._target)
         self.top_row.addWidget(self.subset)
+        self.top_row.addSpacing(8)
         self._zero = plot.add_curve(colours.muted, 1, dashed=True)
         self._actual_line = plot.add_curve(colours.faint, 1)
         self._actual = plot.add_points(colours.surface, 6, outline=colours.muted)
