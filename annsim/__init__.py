@@ -15,12 +15,14 @@ if TYPE_CHECKING:
     from annsim.errors import InputError
     from annsim.project.lessons.catalogue import load
     from annsim.project.project import Project
+    from annsim.studies.fitting.choosing import with_model_chosen, with_own_model
     from annsim.studies.fitting.fit import fit
     from annsim.studies.run import is_stale, study, with_study
 
 __version__ = "0.2.0"
 __all__ = ["InputError", "Project", "baseline_metrics", "fit", "load", "metrics", "read_table"]
 __all__ += ["CheckWarning", "checks", "is_stale", "score", "study", "with_study"]
+__all__ += ["with_model_chosen", "with_own_model"]
 
 # Imported when first asked for, so that `annsim --help` does not wait for numpy.
 _HOMES = {
@@ -37,6 +39,8 @@ _HOMES = {
     "is_stale": "annsim.studies.run",
     "study": "annsim.studies.run",
     "with_study": "annsim.studies.run",
+    "with_model_chosen": "annsim.studies.fitting.choosing",
+    "with_own_model": "annsim.studies.fitting.choosing",
 }
 
 

@@ -30,6 +30,14 @@ if TYPE_CHECKING:
 
 DIVERGED = 1
 
+CrossValidate = Annotated[
+    bool,
+    Parameter(
+        negative="",
+        help="Score your own network on folds, beside the mean and a linear model.",
+    ),
+]
+
 
 def fit(
     data: Path,
@@ -39,6 +47,7 @@ def fit(
     small: Annotated[bool, Parameter(negative="")] = False,
     hidden: str | None = None,
     rule: str | None = None,
+    cross_validate: CrossValidate = False,
     topology: Literal["line", "ring", "square", "hexagonal"] | None = None,
     split: str | None = None,
     separate_repeats: Annotated[bool, Parameter(negative="")] = False,
@@ -110,19 +119,24 @@ def fit(
         "class_weight": _class_weights(class_weight),
         "threshold": _by_label([threshold]) if threshold and "=" in threshold else threshold,
     }
-    project = build(table, choices.pop("target"), **choices)
+    target = choices.pop("target")
+    is_open = is_automatic(choices | {"settings": settings}, small)
+    project = build(table, target, for_folds=cross_validate and not is_open, **choices)
     prepared = project.dataset
     checks = check_lines(find_checks(prepared.table, prepared.split))
     for sentence in [*prepared.table.notes, *prepared.summary(), *checks]:
         say(sentence)
-    if is_automatic(choices | {"settings": settings}, small):
+    if is_open:
         try:
             project = _fit_automatically(project, small, is_shares(split or ""))
         except KeyboardInterrupt:
             return INTERRUPTED
         return _save_and_report(project, output, as_json)
     return _train_and_report(
-        setup.with_recipe_settings(project, parse_settings(settings)), output, as_json
+        setup.with_recipe_settings(project, parse_settings(settings)),
+        output,
+        as_json,
+        cross_validate,
     )
 
 
@@ -157,6 +171,7 @@ def train(
     *,
     output: Output = None,
     rule: str | None = None,
+    cross_validate: CrossValidate = False,
     settings: Settings = None,
     as_json: AsJson = False,
 ) -> int:
@@ -179,14 +194,24 @@ def train(
     opened = load(project)
     opened = setup.with_stages(opened, rule_names(rule)) if rule else opened
     opened = setup.with_recipe_settings(opened, parse_settings(settings))
-    return _train_and_report(opened, output, as_json)
+    return _train_and_report(opened, output, as_json, cross_validate)
 
 
-def _train_and_report(project: "Project", output: Path | None, as_json: bool) -> int:
+def _train_and_report(
+    project: "Project", output: Path | None, as_json: bool, cross_validate: bool = False
+) -> int:
     """Train a project, save it, print its scores, and return the exit status."""
+    from annsim.studies.fitting.choosing import with_own_model
+
     trained = train_until_interrupted(project, output)
     if trained.run is None or trained is project:  # it was interrupted before its first step
         return INTERRUPTED
+    if cross_validate and trained.run.stopped_by not in ("diverged", "paused"):
+        try:
+            trained = with_own_model(trained)
+        except (InputError, KeyboardInterrupt):  # the training itself must not be lost
+            _save_and_report(trained, output, as_json)
+            raise
     return _save_and_report(trained, output, as_json)
 
 

@@ -36,12 +36,12 @@ def sweep(
         What to vary, and its values: hidden=2:2:20, lr=0.01,0.1, layers=0,1,2, start=small,initnw,
         activation=tansig,logsig or rule=trainlm,adam. A name alone tries some usual values.
     judge
-        The rows that score each run. By default the validation rows, if there are any.
+        The rows that score each run. By default folds, or for a problem like XOR the training rows.
     folds
         Judge by cross-validation with this many folds.
     repeats
-        The number of runs for each value, from different start weights. By default 5 when judged on
-        validation rows, 1 on folds and 20 on training rows.
+        The number of runs for each value, from different start weights. By default 1 when judged on
+        folds, 5 on validation rows and 20 on training rows.
     """
     setting, _equals, values = vary.partition("=")
     options: dict[str, Any] = {"setting": setting.strip(), "values": values, "repeats": repeats}
@@ -89,14 +89,14 @@ def compare(
     scheduler: Scheduler = None,
     results: ResultOptions = ONLY_PRINT,
 ) -> int:
-    """Score BP, GA-BP, PSO-BP, RBF and plain restarts on the same folds.
+    """Score BP, GA-BP, PSO-BP, RBF, plain restarts and a linear model on the same folds.
 
     Parameters
     ----------
     project
         A project file.
     method
-        One of own, bp, restarts, ga-bp, pso-bp and rbf. May be repeated. By default all.
+        One of own, linear, bp, restarts, ga-bp, pso-bp and rbf. May be repeated. By default all.
     hidden
         The hidden sizes of the BP networks, such as 8 or 10x5. By default they are taken from the
         project.
@@ -121,14 +121,15 @@ def importance(
     scheduler: Scheduler = None,
     results: ResultOptions = ONLY_PRINT,
 ) -> int:
-    """Find which inputs matter: by permutation, Garson's method and the mean impact value.
+    """Find which inputs matter on held-out rows, beside Garson and the mean impact value.
 
     Parameters
     ----------
     project
         A project file.
     networks
-        The number of networks to train from random starts. 1 uses the project's present model.
+        The number of networks to train for Garson's method and the mean impact value. 1 uses the
+        project's present model.
     """
     return run_and_report("importance", project, results, settings, scheduler, networks=networks)
 

@@ -75,6 +75,9 @@ def run_and_report(
     if not study.is_complete:
         message = _("Stopped after {finished:,} of {planned:,} runs, which are kept.")
         say(message.format(finished=study.finished, planned=study.planned))
+        if study.runs and results.output is not None:
+            message = _("To resume it, run the same study on {file}.")
+            say(message.format(file=results.output.name))
     _report(study, results.as_json)  # first, so that a file which cannot be written loses nothing
     if results.table is not None:
         put_rows(study.results.cells(), results.table)
@@ -99,11 +102,14 @@ def _report(study: "Study", as_json: bool) -> None:
         summary = results.model_dump(include={"title", "findings", "method", "best"})
         counts = {"finished": study.finished, "planned": study.planned}
         table = _race_as_json(study) if study.entrants else {"table": results.records()}
-        print_json({"study": study.spec.model_dump(), **summary, **counts, **table})
+        pooled = {"pooled": results.pooled} if study.spec.kind == "crossval" else {}
+        print_json({"study": study.spec.model_dump(), **summary, **counts, **pooled, **table})
     elif study.finished or study.entrants:  # a race also shows how far its unfinished runs got
         headings, *rows = results.texts()
+        if results.pooled:  # the findings give the pooled scores, which come first
+            print(*results.findings, "", sep="\n")
         print_table(headings, rows)
-        print("", *results.findings, results.method, sep="\n")
+        print("", *(() if results.pooled else results.findings), results.method, sep="\n")
 
 
 def _race_as_json(race: "Study") -> dict[str, Any]:

@@ -50,12 +50,17 @@ def table_data(data: Dataset, table: ModelTable, scaling: Scaling) -> Dataset:
 
 def untrained(project: Project, table: ModelTable, model: ComparedModel) -> Project:
     """The project set up to make one of the table's models, which it keeps."""
+    if model.split is None or model.subsets is None:
+        divided = table
+    else:
+        divided = table.but(split=model.split, subsets=model.subsets)
     return project.but(
-        data=table_data(project.dataset, table, model.scaling),
+        data=table_data(project.dataset, divided, model.scaling),
+        seed=model.seed,
         network=model.network,
         recipe=model.recipe,
         weights=np.zeros(model.network.n_weights),
-        start_weights=None,
+        start_weights=model.start_weights,
         trained=False,
         run=None,
         choice=None,

@@ -1,84 +1,125 @@
 """k-fold cross-validation of a project's own recipe."""
 
+from collections.abc import Iterator
 from functools import partial
+from typing import Any
 
-from annsim.i18n import _
-from annsim.project.model import learned_targets
+from annsim.analysis.scores.table import score_text
+from annsim.analysis.scores.titles import SCORE_TITLES, SHARES
+from annsim.i18n import _, listing
 from annsim.project.project import Project
-from annsim.project.values.study import Chart, Entry, Heading, Results, Series
+from annsim.project.values.study import Chart, Entry, Heading, Results
 from annsim.project.values.study_specs import CrossValidation
 from annsim.studies.runner.checks import check_supervised
 from annsim.studies.runner.pool import StudyPlan
-from annsim.studies.runner.side_by_side import fold_method, fold_runs, rules_of
-from annsim.studies.runner.study_run import RunResult, Variant, bare
+from annsim.studies.runner.rounds import Outcomes, Rounds
+from annsim.studies.runner.side_by_side import Bar, SideBySide, bar_series, training_score
+from annsim.studies.runner.study_run import Variant, bare
 from annsim.studies.runner.summaries import (
     Spread,
-    not_diverged,
-    score_headings,
     score_of,
-    score_spread,
     score_titles,
     spread_entries,
-    with_bars,
+    spread_headings,
 )
+
+HEADLINE = ("rmse", "r2", "accuracy", "log_loss")
 
 
 def plan(project: Project, spec: CrossValidation) -> StudyPlan:
     start = bare(project)
     check_supervised(start)
-    variant = Variant("", start)
-    runs = fold_runs([variant], spec.folds, spec.repeats)
-    return StudyPlan(runs, partial(_results, spec, variant), rules_of([variant]))
+    rounds = Rounds.of_folds(project, [Variant("", start)], spec.folds, spec.repeats)
+    return rounds.with_runs(shuffles=False).plan(partial(_results, rounds))
 
 
-def _results(spec: CrossValidation, variant: Variant, outcomes: list[RunResult | None]) -> Results:
-    targets = learned_targets(variant.project)
-    titles, findings, charts = score_titles(targets), [], []
-    target_column = [Heading(key="target", title=_("target"))] if len(targets) > 1 else []
-    finished = {number: each for number, each in enumerate(outcomes, 1) if each is not None}
+def _results(rounds: Rounds, outcomes: Outcomes) -> Results:
+    found = SideBySide(rounds, outcomes)
+    titles, (runs,) = score_titles(found.targets), found.finished
+    target_column = [Heading(key="target", title=_("target"))] if len(found.targets) > 1 else []
+    headings = [Heading(key="fold", title=_("fold")), *target_column]
+    for key, title in titles.items():
+        headings += spread_headings(key, title, key in SHARES)
     rows: list[tuple[Entry, ...]] = []
-    for target in targets:
+    for at, target in enumerate(found.targets):
         name = [target.name] * len(target_column)
-        means = [score_spread(finished.values(), target.name, key) for key in titles]
-        rows.append((_("mean"), *name, *spread_entries(means), None))
-        for number, each in finished.items():
-            own = [score_spread([each], target.name, key) for key in titles]
-            rows.append((number, *name, *spread_entries(own), each.scores[target.name]["rows"]))
-        for key in score_titles([target]):
-            title = score_of(variant.project, key, target.name)
-            charts.append(_chart(target.name, key, title, outcomes))
-    if diverged := len(finished) - len(not_diverged(finished.values())):
+        rows.append(
+            (_("mean"), *name, *spread_entries(found.spread(0, at, k) for k in titles), None)
+        )
+        for number, scores in found.by_round[0].items():
+            own = (Spread.of([scores[at].get(key)] if scores else []) for key in titles)
+            rows.append((number + 1, *name, *spread_entries(own), rounds.runs[number].rows.size))
+    findings = [*_headlines(found), *found.if_stopped()]
+    if diverged := sum(run.has_diverged for run in runs.values()):
         findings.append(_("Runs that diverged, and are left out: {count}").format(count=diverged))
-    fold, count = Heading(key="fold", title=_("fold")), Heading(key="rows", title=_("rows"))
     return Results(
         title=_("Cross-validation"),
-        headings=(fold, *target_column, *score_headings(titles), count),
+        headings=(*headings, Heading(key="rows", title=_("rows"))),
         rows=tuple(rows),
         findings=tuple(findings),
-        method=fold_method([variant], spec.folds, spec.repeats),
-        charts=tuple(charts),
+        method=rounds.method(),
+        charts=tuple(
+            _chart(found, at, key)
+            for at, target in enumerate(found.targets)
+            for key in score_titles([target])
+        ),
+        pooled={
+            target.name: _mean_of([repeat[at].as_json() for repeat in found.pooled[0]])
+            for at, target in enumerate(found.targets)
+            if found.pooled[0]
+        },
     )
 
 
-def _chart(target: str, key: str, title: str, outcomes: list[RunResult | None]) -> Chart:
-    """A chart of one score in each fold, followed by the folds' mean with its error bar."""
+def _mean_of(repeats: list[Any]) -> Any:
+    """The mean of some numbers, or of each number in some nested scores of the same shape."""
+    first = repeats[0]
+    if isinstance(first, dict):
+        return {key: _mean_of([each[key] for each in repeats if key in each]) for key in first}
+    if isinstance(first, tuple):
+        return [_mean_of(list(ends)) for ends in zip(*repeats, strict=True)]
+    return first if isinstance(first, int) else Spread.of(repeats).mean
 
-    def series(name: str, is_training: bool) -> Series:
-        scores = [
-            (each.training_scores if is_training else each.scores)[target].get(key)
-            if each is not None and not_diverged([each])
-            else None
-            for each in outcomes
-        ]
-        spreads = [*(Spread.of([score]) for score in scores), Spread.of(scores)]
-        return with_bars(name, range(len(spreads)), spreads)
 
+def _headlines(found: SideBySide) -> Iterator[str]:
+    """For each target, the main pooled scores with their intervals."""
+
+    def phrase(key: str, bar: Bar) -> str:
+        score, low, high = (score_text(key, number) for number in bar)
+        if None not in bar:
+            score = _("{score} ({low} to {high})").format(score=score, low=low, high=high)
+        return _("{name} {score}").format(name=_(SCORE_TITLES[key]), score=score)
+
+    if not found.pooled[0]:
+        return
+    for at, target in enumerate(found.targets):
+        keys = [key for key in score_titles([target]) if key in HEADLINE]
+        scores = listing(phrase(key, found.score(0, at, key)) for key in keys)
+        sentence = _("{target}, over all the held-out rows: {scores}.")
+        yield sentence.format(target=target.name, scores=scores)
+    yield _("Quote these pooled scores. The mean over the folds is off when folds are small.")
+
+
+def _chart(found: SideBySide, at: int, key: str) -> Chart:
+    """A chart of one score in each fold, followed by the pooled score with its interval."""
+    target, numbers = found.targets[at].name, range(found.rounds.n_rounds)
+    runs, by_round = found.finished[0], found.by_round[0]
+    training = [training_score(runs[n], target, key) if n in runs else None for n in numbers]
+    held_out = [by_round[n][at].get(key) if by_round.get(n) else None for n in numbers]
+    x, title = range(len(numbers) + 1), score_of(found.variants[0].project, key, target)
     return Chart(
         kind="points",
         title=title,
-        caption=_("Each fold, and their mean ± standard deviation"),
+        caption=_("Each fold, and the pooled score with its 90% interval"),
         x_title=_("fold"),
         y_title=title,
-        labels=(*(str(number) for number in range(1, len(outcomes) + 1)), _("mean")),
-        series=(series(_("training"), True), series(_("held-out fold"), False)),
+        labels=(*(str(number + 1) for number in numbers), _("pooled")),
+        series=(
+            bar_series(_("training"), x, [(score, None, None) for score in (*training, None)]),
+            bar_series(
+                _("held out"),
+                x,
+                [*((score, None, None) for score in held_out), found.score(0, at, key)],
+            ),
+        ),
     )

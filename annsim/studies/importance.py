@@ -1,158 +1,221 @@
-"""The importance of each input, averaged over several networks.
+"""The importance of each input: on held-out rows, beside Garson's shares and the mean impact value.
 
-The answer of a single network depends on its random start.
+The last two depend on a network's random start, so they are averaged over several networks.
 """
 
+from collections.abc import Iterator, Sequence
 from functools import partial
+from typing import Any
 
 import numpy as np
 
 from annsim.analysis.model import importance
-from annsim.analysis.model.followers import follower_places, followers_sentence
-from annsim.data.coding import ClassCoding, ColumnCoding
-from annsim.data.dataset import Dataset
+from annsim.analysis.model.followers import followers_sentence
+from annsim.analysis.shuffling import shuffled
+from annsim.analysis.what_matters import WhatMatters, importances
 from annsim.data.split import Subset
 from annsim.errors import InputError
 from annsim.i18n import N_, _, paragraph_of
 from annsim.job_control import JobControl
+from annsim.project.compared_models import model_in_use
 from annsim.project.faults import check_trainable
+from annsim.project.model import Model
 from annsim.project.project import Project
+from annsim.project.values.model_table import Shuffling
+from annsim.project.values.run_result import RunResult
 from annsim.project.values.study import Chart, Entry, Heading, Results
 from annsim.project.values.study_specs import Importance
+from annsim.studies.fitting.table_rows import on_table, row_of, table_for
 from annsim.studies.runner.checks import check_has_targets, check_trained
-from annsim.studies.runner.pool import StudyPlan, trained
-from annsim.studies.runner.study_run import bare, reseeded
+from annsim.studies.runner.pool import Run, StudyPlan, trained
+from annsim.studies.runner.rivals import is_automatic
+from annsim.studies.runner.rounds import Rounds
+from annsim.studies.runner.side_by_side import bar_series
+from annsim.studies.runner.study_run import Variant, bare, reseeded
 from annsim.studies.runner.summaries import (
     Spread,
+    interval_headings,
     spread_entries,
     spread_headings,
     titled,
     with_bars,
 )
 
-MEASURES = {
-    "permutation": N_("permutation"),
-    "garson": N_("Garson"),
-    "miv": N_("mean impact value"),
+CLASSICAL = {"garson": N_("Garson"), "miv": N_("mean impact value")}
+# Where the inputs were shuffled, by the subset that stands for it.
+SHUFFLED_AMONG = {
+    Subset.test: N_(
+        "Permutation is the rise in RMSE or log loss, with its 90% interval, when an input is "
+        "shuffled among the rows that each fold's model had not seen."
+    ),
+    Subset.validation: N_(
+        "Permutation is the rise in RMSE or log loss, with its 90% interval, when an input is "
+        "shuffled among the validation rows."
+    ),
+    Subset.training: N_(
+        "Permutation is the rise in RMSE or log loss when an input is shuffled among the training "
+        "rows, as none could be held out."
+    ),
 }
 MOST_BARS = 20
 
-Importances = dict[str, np.ndarray]  # by measure; empty for a network that diverged
+Classical = dict[str, np.ndarray]  # by measure, as [target, input]; empty if the training diverged
 
 
 def plan(project: Project, spec: Importance) -> StudyPlan:
     check_has_targets(project)
-    results = partial(_results, project)
     if spec.reads_model:
         check_trained(project)
         if not project.dataset.rows(Subset.training).size:
             raise InputError(_("This model was saved without its data, which this study needs."))
-        return StudyPlan([partial(_measure, project)], results)
     start = bare(project)
-    check_trainable(start)
-    runs = [partial(_train_and_measure, start, repeat) for repeat in range(spec.networks)]
-    return StudyPlan(runs, results, [stage.rule.name for stage in start.recipe])
+    # An automatic rule has no random start to average over.
+    reads_model = spec.reads_model or (is_automatic(project) and project.trained)
+    if reads_model:
+        networks: list[Run] = [partial(_classical, project)]
+    else:
+        check_trainable(start)
+        networks = [partial(_classical_of_new, start, repeat) for repeat in range(spec.networks)]
+    among, shuffles = _shuffles(project, reads_model)
+    results = partial(_results, project, among, len(shuffles))
+    return StudyPlan([*shuffles, *networks], results, [stage.rule.name for stage in start.recipe])
 
 
-def _train_and_measure(start: Project, repeat: int, control: JobControl) -> Importances:
+def _shuffles(project: Project, reads_model: bool) -> tuple[Subset, Sequence[Run]]:
+    """Where the inputs are shuffled, and the runs that do it. The table may know already."""
+    table, variant = table_for(project), Variant("", bare(project))
+    row = model_in_use(project) or row_of(on_table(variant, table), table)
+    if row is not None and row.shuffling is not None:
+        return Subset.test, [partial(_known, row.shuffling)]
+    has_validation = project.dataset.rows(Subset.validation).size > 1
+    if table.n_folds and not (reads_model and (has_validation or not project.trained)):
+        check_trainable(variant.project)
+        return Subset.test, Rounds.of_folds(project, [variant], table.n_folds, 1).runs
+    among = Subset.validation if has_validation else Subset.training
+    return among, [partial(_shuffle, project if reads_model else None, variant.project, among)]
+
+
+def _known(shuffling: Shuffling, _control: JobControl) -> RunResult:
+    return RunResult(shuffling=shuffling)
+
+
+def _shuffle(
+    model: Project | None, start: Project, among: Subset, control: JobControl
+) -> RunResult:
+    """Shuffle the inputs of a model, or else of the one that `start` is trained into."""
+    model = model or trained(start, control)
+    data = model.dataset
+    return RunResult(shuffling=shuffled(Model.of(model), data, data.rows(among), control.check))
+
+
+def _classical_of_new(start: Project, repeat: int, control: JobControl) -> Classical:
     model = trained(reseeded(start, repeat), control)
-    return {} if model.run and model.run.stopped_by == "diverged" else _measure(model, control)
+    return {} if model.run and model.run.stopped_by == "diverged" else _classical(model, control)
 
 
-def _measure(model: Project, control: JobControl) -> Importances:
-    """Each measure of importance for a model, as an array of [target, input]."""
-    return {
-        "permutation": importance.permutation(model, control.check),
-        "garson": importance.garson(model),
-        "miv": importance.mean_impact(model, control.check),
-    }
+def _classical(model: Project, control: JobControl) -> Classical:
+    return {"garson": importance.garson(model), "miv": importance.mean_impact(model, control.check)}
 
 
-def _results(project: Project, outcomes: list[Importances | None]) -> Results:
-    data = project.dataset
-    found, targets = [each for each in outcomes if each], data.coding.targets
-    names = [coding.name for coding in data.coding.inputs]
-    keys = [key for key in MEASURES if any(np.isfinite(each[key]).any() for each in found)]
+def _results(project: Project, among: Subset, n_shuffles: int, outcomes: list[Any]) -> Results:
+    data, folds = project.dataset, list(filter(None, outcomes[:n_shuffles]))
+    networks: list[Classical] = list(filter(None, outcomes[n_shuffles:]))
+    shuffling = Shuffling.pooled([each.shuffling for each in folds if each.shuffling])
+    found = {each.target: each for each in importances(data, shuffling)} if shuffling else {}
+    targets, names = data.coding.targets, [coding.name for coding in data.coding.inputs]
+    keys = [key for key in CLASSICAL if any(np.isfinite(each[key]).any() for each in networks)]
     target_column = [Heading(key="target", title=_("target"))] if len(targets) > 1 else []
     headings = [Heading(key="input", title=_("input")), *target_column]
-    for key in keys:
-        headings += spread_headings(key, _(MEASURES[key]), is_share=key == "garson")
+    headings += spread_headings("permutation", _("permutation"), shows_spread=False)
+    headings += interval_headings("permutation", _("permutation"))
+    for key, title in CLASSICAL.items():
+        own = spread_headings(key, _(title), is_share=key == "garson")
+        headings += own if key in keys else [each.but(kind="detail") for each in own]
     rows: list[tuple[Entry, ...]] = []
-    charts, findings, followers = [], [], follower_places(data.table)
-    for row, target in enumerate(targets if keys else ()):
+    charts = []
+    for at, target in enumerate(targets if found or keys else ()):
         spreads = {
-            key: [Spread.of(each[key][row, i] for each in found) for i in range(len(names))]
-            for key in keys
+            key: {n: Spread.of(each[key][at, i] for each in networks) for i, n in enumerate(names)}
+            for key in CLASSICAL
         }
-        ranked = sorted(
-            range(len(names)), key=lambda i: (i in followers, -(spreads[keys[0]][i].mean or 0))
+        matters = found.get(target.name)
+        rises = (
+            {i.name: (i.rise, i.error, i.low, i.high) for i in matters.inputs} if matters else {}
         )
-        for i in ranked:
-            entries = spread_entries(spreads[key][i] for key in keys)
-            rows.append((names[i], *[target.name] * len(target_column), *entries))
-        charts += [_chart(project, key, target, names, spreads[key]) for key in keys]
-        sentence = _("{target} depends most on {input}.")
-        findings.append(sentence.format(target=target.name, input=names[ranked[0]]))
-    if diverged := sum(each == {} for each in outcomes):
+        for name in dict.fromkeys([*rises, *names]):
+            classical = spread_entries(spreads[key][name] for key in CLASSICAL)
+            own_rise = rises.get(name, (None,) * 4)
+            rows.append((name, *[target.name] * len(target_column), *own_rise, *classical))
+        charts += [_permutation_chart(project, matters)] if matters and rises else []
+        charts += [_chart(project, key, target.name, spreads[key]) for key in keys]
+    findings = [each.sentence for each in found.values()]
+    findings += _left_out(keys) if networks else []
+    if diverged := sum(each.has_diverged for each in folds) + outcomes[n_shuffles:].count({}):
         findings.append(_("Runs that diverged, and are left out: {count}").format(count=diverged))
     return Results(
         title=_("Importance of the inputs"),
         headings=tuple(headings),
         rows=tuple(rows),
         findings=tuple(findings),
-        method=_method(data, keys, len(found), project.network.is_recurrent),
+        method=_method(project, among, keys, len(networks)),
         charts=tuple(chart for chart in charts if chart.labels),
     )
 
 
-def _chart(
-    project: Project, key: str, target: ColumnCoding, names: list[str], spreads: list[Spread]
-) -> Chart:
-    known = [i for i, spread in enumerate(spreads) if spread.mean is not None]
-    size = (lambda mean: abs(mean)) if key == "miv" else (lambda mean: mean)
-    ranked = sorted(known, key=lambda i: -size(spreads[i].mean))[:MOST_BARS]
-    meanings = {
-        "permutation": _("fall in the accuracy of {target} when shuffled")
-        if isinstance(target, ClassCoding)
-        else _("rise in the RMSE of {target} when shuffled"),
-        "garson": _("share of the weights that lead to {target}"),
-        "miv": _("change in {target}, from −10% to +10%"),
-    }
-    meaning = meanings[key].format(target=target.name)
-    has_bars = any(spread.deviation is not None for spread in spreads)
+def _left_out(keys: list[str]) -> Iterator[str]:
+    """The sentences that say why a classical measure is not among `keys`."""
+    if "garson" not in keys:
+        yield _("Garson is left out, as this network's weights are not strengths of connections.")
+    if "miv" not in keys:
+        yield _("The mean impact value is left out, as it needs quantities as input and target.")
+
+
+def _permutation_chart(project: Project, matters: WhatMatters) -> Chart:
+    shown, target = matters.inputs[:MOST_BARS], matters.target
+    has_unit = matters.score == "rmse"
     return Chart(
         kind="bars",
-        title=_("{measure}, for {target}").format(measure=_(MEASURES[key]), target=target.name),
-        caption=_("Mean ± standard deviation over the networks") if has_bars else "",
-        y_title=meaning if key == "garson" else titled(project, target.name, meaning),
-        labels=tuple(names[i] for i in ranked),
-        series=(with_bars("", range(len(ranked)), [spreads[i] for i in ranked]),),
+        title=_("{measure}, for {target}").format(measure=_("permutation"), target=target),
+        caption=_("With its 90% interval"),
+        y_title=titled(project, target, matters.meaning) if has_unit else matters.meaning,
+        labels=tuple(each.name for each in shown),
+        series=(bar_series("", range(len(shown)), [(i.rise, i.low, i.high) for i in shown]),),
     )
 
 
-def _method(data: Dataset, keys: list[str], n_networks: int, is_recurrent: bool) -> str:
+def _chart(project: Project, key: str, target: str, spreads: dict[str, Spread]) -> Chart:
+    known = [name for name, spread in spreads.items() if spread.mean is not None]
+    ranked = sorted(known, key=lambda name: -abs(spreads[name].mean or 0))[:MOST_BARS]
+    if key == "garson":
+        meaning = _("share of the weights that lead to {target}").format(target=target)
+    else:
+        change = _("change in {target}, from −10% to +10%").format(target=target)
+        meaning = titled(project, target, change)
+    has_bars = any(spread.deviation is not None for spread in spreads.values())
+    return Chart(
+        kind="bars",
+        title=_("{measure}, for {target}").format(measure=_(CLASSICAL[key]), target=target),
+        caption=_("Mean ± standard deviation over the networks") if has_bars else "",
+        y_title=meaning,
+        labels=tuple(ranked),
+        series=(with_bars("", range(len(ranked)), [spreads[name] for name in ranked]),),
+    )
+
+
+def _method(project: Project, among: Subset, keys: list[str], n_networks: int) -> str:
     """The sentences that say how the importances were measured."""
-    is_validated = importance.importance_subset(data) == Subset.validation
-    sentences = {
-        "permutation": _(
-            "Permutation is the rise in RMSE, or the fall in accuracy, when an input is shuffled "
-            "among the validation rows."
-        )
-        if is_validated
-        else _(
-            "Permutation is the rise in RMSE, or the fall in accuracy, when an input is shuffled "
-            "among the training rows."
-        ),
+    classical = {
         "garson": _("Garson is its share of the absolute weights."),
         "miv": _(
             "The mean impact value is the output's change from the input 10% lower to 10% higher."
         ),
     }
-    over = _("Each is the mean ± standard deviation of {count} networks from different starts.")
-    ending = [over.format(count=n_networks)] if n_networks > 1 else []
-    if is_recurrent:
-        ending.append(
+    sentences = [_(SHUFFLED_AMONG[among]), *(classical[key] for key in keys)]
+    if keys and n_networks > 1:
+        over = _("A number with ± is the mean of {count} networks, with its standard deviation.")
+        sentences.append(over.format(count=n_networks))
+    if project.network.is_recurrent:
+        sentences.append(
             _("The rows were run in time order, so each includes the effect on later steps.")
         )
-    ending.append(followers_sentence(data.table))
-    return paragraph_of(filter(None, [*(sentences[key] for key in keys), *ending]))
+    return paragraph_of(filter(None, [*sentences, followers_sentence(project.dataset.table)]))

@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable
 from concurrent.futures import Executor
 from contextlib import nullcontext
+from dataclasses import replace
 from threading import Event
 from typing import Any
 
@@ -13,11 +14,15 @@ from annsim.engine.blas_threads import blas_threads
 from annsim.errors import InputError
 from annsim.fingerprints import NAMES_AND_POSITIONS, fingerprinted
 from annsim.interrupts import SafeInterrupts
+from annsim.project.compared_models import current_table, model_in_use
 from annsim.project.project import Project
 from annsim.project.runs import past_runs
+from annsim.project.values.model_table import OWN
+from annsim.project.values.run_result import RunResult
 from annsim.project.values.study import Study
-from annsim.project.values.study_specs import Race, Spec, Sweep, spec_of
+from annsim.project.values.study_specs import Compare, Race, Spec, Sweep, spec_of
 from annsim.studies import compare, crossval, importance, optimise, race, response, sweep
+from annsim.studies.fitting.table_rows import joined_tables, with_baselines
 from annsim.studies.runner.pool import Runner, StudyPlan
 from annsim.studies.runner.study_run import bare
 
@@ -60,23 +65,35 @@ def run_study(
     """Run a study and return it. The numbers do not depend on the executor.
 
     Without an `executor`, the runs share this computer's cores. `on_progress` is given the study
-    so far. Once `stop` is set, or on Ctrl-C, this returns with the runs that have finished.
+    so far. Once `stop` is set, or on Ctrl-C, this returns with the runs that have finished. If
+    the project holds this study unfinished, only the missing runs are made.
     """
     with SafeInterrupts():
         spec = sweep.spelt_out(project, spec) if isinstance(spec, Sweep) else spec
         plan, digest = plan_of(project, spec), fingerprint(project, spec)
 
+        folds_key = plan.table([]).folds_key if plan.table else ""
+
         def so_far() -> Study:
+            can_resume = runner.n_finished < len(plan.runs) and not isinstance(spec, Race)
+            kept = (each if isinstance(each, RunResult) else None for each in runner.outcomes)
             made = Study.checked(
                 spec=spec,
                 fingerprint=digest,
                 finished=runner.n_finished,
                 planned=len(plan.runs),
                 results=plan.results(runner.outcomes),
+                folds_key=folds_key,
+                runs=tuple(kept) if can_resume else (),
             )
             return made.with_entrants(runner.outcomes) if isinstance(spec, Race) else made
 
         with blas_threads(), nullcontext(executor) if executor else plan.default_executor() as pool:
+            if plan.table:
+                plan = plan_of(with_baselines(project, pool), spec)
+            for old in project.studies:
+                if (old.spec, old.fingerprint, old.folds_key) == (spec, digest, folds_key):
+                    plan = _resumed(plan, old)
             runner, is_unreported, due = Runner(plan, pool), True, 0.0
             try:
                 runner.start()
@@ -92,24 +109,42 @@ def run_study(
             finally:
                 runner.stop()
         runner.collect_late_outcomes()
-        return so_far()
+        return so_far().with_table(plan.table(runner.outcomes) if plan.table else None)
+
+
+def _resumed(plan: StudyPlan, stopped: Study) -> StudyPlan:
+    """A plan that starts with the runs which a stopped study had finished."""
+    if len(stopped.runs) != len(plan.runs):
+        return plan
+    known = plan.starts or [None] * len(plan.runs)
+    return replace(plan, starts=[a or b for a, b in zip(stopped.runs, known, strict=True)])
 
 
 def with_study(project: Project, study: Study) -> Project:
     """The project with a study added, in place of any earlier study on the same subject.
 
-    The finished runs of a race also become past runs. A study with no finished run is not kept.
+    What a sweep or a comparison has scored on every fold joins the table of models, and the
+    finished runs of a race become past runs. A study with no finished run is not kept.
     """
     if study.finished == 0:
         return project
     for entrant in filter(race.has_finished, study.entrants):
         project = past_runs.keep(project, entrant)
+    if study.table and project.data and study.table.data_key == project.data.cells_key:
+        project = project.but(model_table=joined_tables(project, study.table))
     others = (old for old in project.studies if old.spec.subject != study.spec.subject)
-    return project.but(studies=(*others, study.with_entrants(())))
+    return project.but(studies=(*others, study.with_entrants(()).with_table(None)))
 
 
 def is_stale(project: Project, study: Study) -> bool:
-    """Whether a study is out of date, because the data, network or recipe has changed since."""
+    """Whether a study is out of date, because the data, network or recipe has changed since.
+
+    Choosing another row of the table of models does not outdate the study that found it.
+    """
+    if isinstance(study.spec, Sweep | Compare) and (table := current_table(project)):
+        in_use = model_in_use(project)
+        if in_use and in_use.key != OWN and study.folds_key == table.folds_key:
+            return False
     try:
         return study.fingerprint != fingerprint(project, study.spec)
     except InputError:

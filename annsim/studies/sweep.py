@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -11,21 +10,22 @@ import numpy as np
 from annsim.data.split import FEWEST_ROWS_TO_SPLIT, Subset
 from annsim.errors import InputError
 from annsim.i18n import _, listing, paragraph_of
+from annsim.project.compared_models import current_table
 from annsim.project.faults import check_trainable
 from annsim.project.model import learned_targets
 from annsim.project.project import Project
 from annsim.project.values.recipe import recipe_name
+from annsim.project.values.run_result import RunResult
 from annsim.project.values.study import Chart, Entry, Heading, Results, Series
 from annsim.project.values.study_specs import Sweep
-from annsim.studies.runner.pool import StudyPlan, check_run_count
-from annsim.studies.runner.side_by_side import SideBySide, fold_method, fold_runs, rules_of
-from annsim.studies.runner.study_run import RunResult, StudyRun, Variant, bare
-from annsim.studies.runner.summaries import Spread, median, not_diverged, with_bars
+from annsim.studies.runner.pool import StudyPlan
+from annsim.studies.runner.rounds import Outcomes, Rounds
+from annsim.studies.runner.side_by_side import Bar, Column, SideBySide, bar_series
+from annsim.studies.runner.study_run import Variant, bare
+from annsim.studies.runner.summaries import Spread, median, with_bars
 from annsim.studies.runner.variants import expanded, settings_of, usual_values, variant
 
-Columns = list[tuple[Heading, list[Entry]]]
-
-
+SIZES = ("hidden", "layers")
 USUAL_REPEATS = {"validation": 5, "folds": 1, "training": 20}
 
 
@@ -46,16 +46,15 @@ def variants_of(project: Project, spec: Sweep) -> list[Variant]:
 
 
 def _judge_of(project: Project) -> str:
-    """The rows that score a sweep by default: "validation", "training" or "folds".
+    """The rows that score a sweep by default: "folds", or "training" for a problem such as XOR.
 
-    Validation rows are used if there are any. A course problem, such as XOR, is judged on its
-    training rows.
+    Never the validation rows, since they stop the training.
     """
-    data = project.dataset
+    data, table = project.dataset, current_table(project)
     if not learned_targets(project):
         return "training"
-    if data.rows(Subset.validation).size:
-        return "validation"
+    if table.n_folds if table else data.rows(Subset.validation).size:
+        return "folds"
     is_tiny = data.rows(Subset.training).size < FEWEST_ROWS_TO_SPLIT // 2
     aims_at_goal = project.recipe[-1].stop.goal > 0 and not data.rows(Subset.test).size
     return "training" if is_tiny or aims_at_goal else "folds"
@@ -66,35 +65,40 @@ def plan(project: Project, spec: Sweep) -> StudyPlan:
     variants, judge = variants_of(project, spec), spec.judge
     if judge != "training" and not learned_targets(project):
         raise InputError(_("Without targets, a run can only be judged on its training rows."))
-    if judge == "validation" and _judge_of(project) != "validation":
+    if judge == "validation" and not variants[0].project.dataset.rows(Subset.validation).size:
         raise InputError(_("The data has no validation rows; judge on folds instead."))
     for each in variants:
         check_trainable(each.project)
     if judge == "training" and len({v.project.recipe[-1].rule.measure for v in variants}) > 1:
         raise InputError(_("Those runs differ in their error measure, so they cannot be compared."))
     if judge == "folds":
-        runs = fold_runs(variants, spec.folds, spec.repeats)
+        rounds = Rounds.of_folds(project, variants, spec.folds, spec.repeats)
     else:
-        check_run_count(len(variants) * spec.repeats)
-        # A lone run starts where Reset would, so that a course's own start weights are used.
-        repeats = range(spec.repeats) if spec.repeats > 1 else [None]
-        runs = [StudyRun(each, repeat, Subset[judge]) for repeat in repeats for each in variants]
-    if spec.setting == "start":
-        runs = [replace(run, measures_saturation=True) for run in runs]
+        rounds = Rounds.of_repeats(variants, Subset[judge], spec.repeats)
+    rounds = rounds.with_runs(measures_saturation=spec.setting == "start")
     title = settings_of(project).get(spec.setting, spec.setting)
-    return StudyPlan(runs, partial(_results, spec, title, judge, variants), rules_of(variants))
+    results = partial(_results, spec, title, rounds)
+    return rounds.plan_with_rows(results, spec.setting, partial(_row_title, spec.setting))
 
 
-def _results(
-    spec: Sweep, title: str, judge: str, variants: list[Variant], outcomes: list[RunResult | None]
-) -> Results:
-    comparison = SideBySide(variants, outcomes)
+def _row_title(setting: str, variant: Variant, _runs: Sequence[RunResult]) -> str:
+    """What one value of a sweep is called in the table of models."""
+    project = variant.project
+    named = recipe_name(project.recipe) if setting in (*SIZES, "rule") else variant.name
+    named = named if setting in (*SIZES, "rule", "activation") else f"{setting} = {named}"
+    return _("Network {sizes} ({kind})").format(sizes=project.network.sizes, kind=named)
+
+
+def _results(spec: Sweep, title: str, rounds: Rounds, outcomes: Outcomes) -> Results:
+    comparison, variants, judge = SideBySide(rounds, outcomes), rounds.variants, spec.judge
     names, x, axis = _axis([each.name for each in variants])
     first, axis = Heading(key="value", title=title), axis | {"x_title": title}
-    extras: Columns = []
+    extras: list[Column] = []
     charts = []
     if spec.setting == "start":
-        shares = [Spread.of(each.saturated for each in runs) for runs in comparison.finished()]
+        shares = [
+            Spread.of(each.saturated for each in runs.values()) for runs in comparison.finished
+        ]
         heading = Heading(key="saturated", title=_("saturated at the start"), kind="share")
         extras.append((heading, [each.mean for each in shares]))
         words = {"title": heading.title, "y_title": _("hidden outputs with f′ < 0.01")}
@@ -103,7 +107,7 @@ def _results(
     name = _("Sweep: {setting}").format(setting=title)
     if judge == "training":
         columns, own_charts = _goal_columns(comparison, x, axis)
-        columns += [*extras, *comparison.counts().values()]
+        columns += [*extras, *comparison.counts()]
         method = _(
             "Each value was run from different start weights (repeats: {repeats}). Nothing was "
             "held out, so this shows how well the network learns its rows, not how it generalises."
@@ -112,6 +116,7 @@ def _results(
             title=name,
             headings=(first, *(heading for heading, _entries in columns)),
             rows=tuple(zip(names, *(entries for _heading, entries in columns), strict=True)),
+            findings=tuple(comparison.if_stopped()),
             method=paragraph_of([method.format(repeats=spec.repeats), *_recipes(spec, variants)]),
             charts=(*own_charts, *charts),
         )
@@ -119,22 +124,21 @@ def _results(
         "Each value was run from different start weights (repeats: {repeats}). Scores are on the "
         "validation rows, in the data's units, as mean ± standard deviation. No test row was used."
     ).format(repeats=spec.repeats)
-    method = fold_method(variants, spec.folds, spec.repeats) if judge == "folds" else method
-    held_out = _("held-out fold") if judge == "folds" else _("validation")
-    best, findings = _recommendation(comparison, spec.setting in ("hidden", "layers"))
+    method = rounds.method() if judge == "folds" else method
+    best, findings = _recommendation(comparison, spec.setting in SIZES)
     return Results(
         title=name,
         **comparison.table(first, names, extras),
-        findings=(*findings, *comparison.by_target()),
+        findings=(*comparison.if_stopped(), *findings, *comparison.by_target()),
         method=paragraph_of([method, *_recipes(spec, variants)]),
-        charts=(*comparison.charts(x, held_out, **axis), *charts),
+        charts=(*comparison.charts(x, **axis), *charts),
         best=best,
     )
 
 
-def _recipes(spec: Sweep, variants: list[Variant]) -> list[str]:
+def _recipes(spec: Sweep, variants: Sequence[Variant]) -> list[str]:
     """For a sweep of sizes or layers, the sentences that say which rules trained the networks."""
-    if spec.setting not in ("hidden", "layers"):
+    if spec.setting not in SIZES:
         return []
     by_rules: dict[str, list[Variant]] = {}
     for each in variants:
@@ -171,16 +175,15 @@ def _recommendation(
 ) -> tuple[str | None, tuple[str, ...]]:
     """The value that a sweep recommends, if any, and the findings that explain it.
 
-    It is the value with the lowest error. With `prefers_small`, it is the smallest network within
-    one standard error of the lowest (Breiman's rule).
+    It is the value with the lowest error. With `prefers_small`, it is the smallest network that the
+    lowest does not clearly beat.
     """
     losses = comparison.losses()
     if len(losses) < 2:
         return None, ()
-    best = min(losses, key=lambda place: losses[place].mean or 0)
+    best = min(losses, key=losses.__getitem__)
     lowest = _("The lowest error is with {value}.").format(value=comparison.variants[best].name)
-    ceiling = (losses[best].mean or 0) + losses[best].standard_error
-    close = [place for place, spread in losses.items() if (spread.mean or 0) <= ceiling]
+    close = [place for place in losses if not comparison.lead(best, place).is_clear]
 
     def n_weights(place: int) -> int:
         return comparison.variants[place].project.network.n_weights
@@ -191,23 +194,28 @@ def _recommendation(
         return comparison.variants[best].name, (lowest, advice)
     if not prefers_small or smallest == best:
         chosen = comparison.variants[best]
-        return chosen.name if chosen.start_scale == 1 else None, (lowest,)
+        others = [comparison.variants[place].name for place in close if place != best]
+        tie = _("These rows cannot tell it from {others}.").format(others=listing(others, 10))
+        return chosen.name if chosen.start_scale == 1 else None, (lowest, tie)[: 1 + bool(others)]
     name = comparison.variants[smallest].name
-    simpler = _("The smallest network within one standard error of that has {value}.")
+    simpler = _("The smallest network that is about as good has {value}.")
     return name, (lowest, simpler.format(value=name))
 
 
 def _goal_columns(
     comparison: SideBySide, x: Sequence[float], axis: dict[str, Any]
-) -> tuple[Columns, list[Chart]]:
+) -> tuple[list[Column], list[Chart]]:
     """The columns and charts of a sweep that is judged on its training rows.
 
     They show how often and how soon the goal was reached, and how low the error came.
     """
-    finished, stage = comparison.finished(), comparison.variants[0].project.recipe[-1]
+    finished = [runs.values() for runs in comparison.finished]
+    stage = comparison.variants[0].project.recipe[-1]
     epochs = [[each.epochs for each in runs if each.stopped_by == "goal"] for runs in finished]
-    errors = [[each.error for each in not_diverged(runs)] for runs in finished]
-    measure, columns, charts = stage.rule.measure.title, Columns(), []
+    errors = [
+        [r.error for r in runs if r.error is not None and not r.has_diverged] for runs in finished
+    ]
+    measure, columns, charts = stage.rule.measure.title, list[Column](), []
     quartiles = _("Median and quartiles")
 
     def add(heading: Heading, series: Series, caption: str, **options: Any) -> None:
@@ -221,24 +229,16 @@ def _goal_columns(
             _wilson(len(reached), len(runs)) for reached, runs in zip(epochs, finished, strict=True)
         ]
         share = Heading(key="reached_goal", title=_("reached the goal"), kind="share")
-        add(share, _series(x, shares), _("Share of the runs, with its 95% interval"))
+        add(share, bar_series("", x, shares), _("Share of the runs, with its 95% interval"))
         speed = Heading(key="median_epochs", title=_("median epochs to the goal"))
-        add(speed, _series(x, [_quartiles(each) for each in epochs]), quartiles)
+        add(speed, bar_series("", x, [_quartiles(each) for each in epochs]), quartiles)
     middle = Heading(key="median_error", title=_("median {measure}").format(measure=measure))
     every = [error for each in errors for error in each] or [0]
     is_wide = 0 < 20 * min(every) < max(every)
-    add(middle, _series(x, [_quartiles(each) for each in errors]), quartiles, log_y=is_wide)
+    add(middle, bar_series("", x, [_quartiles(each) for each in errors]), quartiles, log_y=is_wide)
     lowest = Heading(key="lowest_error", title=_("lowest {measure}").format(measure=measure))
     columns.append((lowest, [min(each, default=None) for each in errors]))
     return columns, charts
-
-
-Bar = tuple[float | None, float | None, float | None]  # a value, and the ends of its error bar
-
-
-def _series(x: Sequence[float], bars: list[Bar]) -> Series:
-    y, below, above = zip(*bars, strict=True)
-    return Series(x=tuple(x), y=y, below=below, above=above)
 
 
 def _quartiles(numbers: Sequence[float]) -> Bar:

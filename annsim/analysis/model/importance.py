@@ -1,6 +1,8 @@
-"""Measures of input importance. Each has a row for each target and a column for each input.
+"""Two classical measures of input importance, which need no held-out row: Garson's and the MIV.
 
-A derived input that follows others moves with them, and has no permutation or impact of its own.
+Each has a row for each target and a column for each input. See `analysis/shuffling.py` for the
+measure to trust.
+A derived input that follows others moves with them, and has no impact of its own.
 """
 
 from collections.abc import Callable
@@ -13,7 +15,7 @@ from annsim.analysis.model.followers import (
     known_numbers,
     with_followers,
 )
-from annsim.analysis.model.what_if import choices, coded, numbers_in
+from annsim.analysis.model.what_if import choices, coded
 from annsim.analysis.sampling import even_sample
 from annsim.data.coding import ClassCoding, with_units
 from annsim.data.dataset import Dataset
@@ -23,26 +25,17 @@ from annsim.project.model import Model
 from annsim.project.project import Project
 
 MOST_ROWS, MOST_CELLS = 2000, 200_000  # limits on the sample, to keep it quick
-SHUFFLES = 10
 RELATIVE_CHANGE = 0.1  # the fraction by which the mean impact value changes an input
 
 
-def importance_subset(data: Dataset) -> Subset:
-    """The subset that importance is measured on: the validation rows, or else the training rows.
-
-    Importance guides which inputs are kept, so the test rows are never used.
-    """
-    return Subset.validation if data.rows(Subset.validation).size > 1 else Subset.training
-
-
-def _some_rows(project: Project, subset: Subset) -> np.ndarray:
-    """A sample of a subset's rows, or all for a recurrent network, where each affects the next."""
-    rows, n_inputs = project.dataset.rows(subset), project.network.n_inputs
+def _some_rows(project: Project) -> np.ndarray:
+    """A sample of the training rows, or all for a recurrent network, as each affects the next."""
+    rows, n_inputs = project.dataset.rows(Subset.training), project.network.n_inputs
     most = min(MOST_ROWS, max(MOST_CELLS // n_inputs, 100))
     return rows if project.network.is_recurrent else rows[even_sample(rows.size, most)]
 
 
-class _VariedRows:
+class VariedRows:
     """Some rows of the data, in which one input at a time is given other values."""
 
     def __init__(self, data: Dataset, rows: np.ndarray) -> None:
@@ -76,36 +69,6 @@ def _answers(project: Project, rows: np.ndarray, versions: np.ndarray) -> np.nda
         sequence[rows] = version
         runs.append(np.array(model.predict(sequence))[:, rows])
     return np.stack(runs, axis=1)
-
-
-def permutation(project: Project, check: Callable[[], object] = lambda: None) -> np.ndarray:
-    """Permutation importance: the rise in RMSE, or in error rate, when an input is shuffled.
-
-    Breiman (2001), Machine Learning 45. `check` is called between inputs, and may raise to cancel.
-    """
-    data = project.dataset
-    rows = _some_rows(project, importance_subset(data))
-    is_class = [isinstance(coding, ClassCoding) for coding in data.coding.targets]
-    pairs = zip(data.coding.targets, data.table.targets, strict=True)
-    actual = np.array([numbers_in(coding, column)[rows] for coding, column in pairs])
-
-    def errors(versions: np.ndarray) -> np.ndarray:
-        """Each target's error, averaged over the versions."""
-        with np.errstate(all="ignore"):
-            residuals = _answers(project, rows, versions) - actual[:, None]
-            rmse, wrong = np.sqrt(np.mean(residuals**2, axis=2)), np.mean(residuals != 0, axis=2)
-            return np.where(is_class, wrong.mean(axis=1), rmse.mean(axis=1))
-
-    random, varied = np.random.default_rng(project.seed), _VariedRows(data, rows)
-    orders = [random.permutation(rows.size) for _shuffle in range(SHUFFLES)]
-    usual = errors(varied.inputs[None])
-    rises = np.full((len(data.coding.targets), len(data.coding.inputs)), np.nan)
-    for place in free_places(data.table):
-        check()
-        shuffled = errors(varied.versions(place, [varied.raw[order, place] for order in orders]))
-        with np.errstate(all="ignore"):
-            rises[:, place] = shuffled - usual
-    return rises
 
 
 def garson(project: Project) -> np.ndarray:
@@ -144,8 +107,8 @@ def mean_impact(project: Project, check: Callable[[], object] = lambda: None) ->
     values, which cannot vary. The change is 10% of |x|, so a positive impact is always a rise.
     """
     data = project.dataset
-    rows = _some_rows(project, Subset.training)
-    varied = _VariedRows(data, rows)
+    rows = _some_rows(project)
+    varied = VariedRows(data, rows)
     impacts = np.full((len(data.coding.targets), len(data.coding.inputs)), np.nan)
     for place in free_places(data.table):
         check()

@@ -70,7 +70,7 @@ def error_bound(found: ActualVsPredicted) -> float:
     return conformal_bound(np.abs(found.residuals))
 
 
-def _blocks(data: Dataset, rows: np.ndarray) -> np.ndarray:
+def error_blocks(data: Dataset, rows: np.ndarray) -> np.ndarray:
     """A number from 0 for each row, the same for rows whose errors may hang together.
 
     Those are a group, or a stretch of a sequence. Many groups are merged, to keep things quick.
@@ -82,7 +82,7 @@ def _blocks(data: Dataset, rows: np.ndarray) -> np.ndarray:
 
 def score_intervals(data: Dataset, found: ActualVsPredicted) -> dict[str, Interval]:
     """90% intervals of the main scores, from drawing the groups again with replacement."""
-    blocks = _blocks(data, found.rows)
+    blocks = error_blocks(data, found.rows)
     n_blocks = int(blocks.max(initial=-1)) + 1
     if n_blocks < 2:
         return {}
@@ -125,7 +125,7 @@ def lead(
 ) -> Lead:
     """One model's lead over another, on the rows that both predicted. Each target counts alike."""
     rows = np.intersect1d(own[0].rows, other[0].rows)
-    blocks = _blocks(data, rows) if rows.size else rows
+    blocks = error_blocks(data, rows) if rows.size else rows
     if blocks.max(initial=0) < 1:
         return Lead(0.0, 0.0)
     ours, theirs = (

@@ -1,5 +1,7 @@
 """The table of models: several models of one data set, and their predictions for held-out rows."""
 
+import hashlib
+from collections.abc import Sequence
 from typing import Self
 
 import numpy as np
@@ -17,6 +19,39 @@ from annsim.value import Integers, NumberRows, Numbers, SmallIntegers, Value
 MEAN, LINEAR, QUADRATIC, SMALL, BEST, OWN = "mean", "linear", "quadratic", "small", "best", "own"
 
 
+class Shuffling(Value):
+    """What shuffling each input among some held-out rows does to a model's mean loss on them.
+
+    The loss is the squared error of a quantity, and the log loss of classes.
+    """
+
+    n_rows: int = Field(ge=1)
+    losses: Numbers  # for each target, with nothing shuffled
+    rises: NumberRows  # [target, input]; NaN for an input that follows others
+    errors: NumberRows  # the standard error of each rise
+
+    @model_validator(mode="after")
+    def _check_shapes(self) -> Self:
+        if self.rises.shape != self.errors.shape or len(self.rises) != self.losses.size:
+            raise ValueError("each target and input needs a rise and its error")
+        return self
+
+    @classmethod
+    def pooled(cls, folds: Sequence["Shuffling"]) -> Self | None:
+        """The shuffling of several folds' rows together, or None if there is no fold."""
+        if not folds:
+            return None
+        n_rows = sum(each.n_rows for each in folds)
+        shares = [(each.n_rows / n_rows, each) for each in folds]
+        with np.errstate(all="ignore"):
+            return cls(
+                n_rows=n_rows,
+                losses=np.sum([share * each.losses for share, each in shares], axis=0),
+                rises=np.sum([share * each.rises for share, each in shares], axis=0),
+                errors=np.linalg.norm([share * each.errors for share, each in shares], axis=0),
+            )
+
+
 class ComparedModel(Value):
     """One row of the table: a way to make a model, and what it predicted for unseen rows."""
 
@@ -25,27 +60,34 @@ class ComparedModel(Value):
     network: Network
     recipe: tuple[Stage, ...] = Field(min_length=1)
     scaling: Scaling
+    seed: int = Field(1, ge=0, lt=2**31)
+    start_weights: Numbers | None = None  # if the user typed them
+    # Set if it divides the rows in another way than the table, as when some stop its training.
+    split: Split | None = None
+    subsets: SmallIntegers | None = None
     weights: Numbers | None = None  # learned from all the rows; None if only its folds were trained
+    n_fold_weights: int = Field(0, ge=0)  # the median in the folds, as a layer may grow
     # A row for each of the table's `rows`, laid out as `project/prediction/answers.py` says. It is
     # NaN in a fold that has not finished, or in which training failed.
     answers: NumberRows
+    shuffling: Shuffling | None = None  # of the held-out rows, which tells what matters
     method: tuple[StoredText, ...] = ()  # how it was made, as sentences for a paper
     choices: dict[str, float | str] = Field(default_factory=dict)  # such as its penalty
 
     @model_validator(mode="after")
     def _check_weights(self) -> Self:
-        weights = self.weights
-        if weights is not None and (
-            weights.size != self.network.n_weights or not np.isfinite(weights).all()
-        ):
-            raise ValueError("a compared model's weights do not fit its network")
+        for weights in self.weights, self.start_weights:
+            if weights is not None and (
+                weights.size != self.network.n_weights or not np.isfinite(weights).all()
+            ):
+                raise ValueError("a compared model's weights do not fit its network")
         return self
 
     @property
     def n_weights(self) -> int:
         """The number of weights, not counting those that are cut or belong to vacant neurons."""
         if self.weights is None:
-            return self.network.n_weights
+            return self.n_fold_weights or self.network.n_weights
         return Layout(self.network).in_use(self.weights)[1]
 
     @property
@@ -70,6 +112,8 @@ class ModelTable(Value):
             len(each) != self.rows.size for each in (self.folds, *(m.answers for m in self.models))
         ):
             raise ValueError("each held-out row needs a fold and an answer")
+        if any(m.subsets is not None and m.subsets.size != self.subsets.size for m in self.models):
+            raise ValueError("each row needs a subset")
         is_inside = (self.rows >= 0) & (self.rows < self.subsets.size)
         if not is_inside.all() or not ((self.folds >= 0) & (self.folds < self.rows.size)).all():
             raise ValueError("a held-out row or its fold does not exist")
@@ -78,6 +122,12 @@ class ModelTable(Value):
     @property
     def n_folds(self) -> int:
         return int(self.folds.max(initial=-1)) + 1
+
+    @property
+    def folds_key(self) -> str:
+        """A hash of the cells and the folds, which is the same whatever models the table has."""
+        dealt = np.concatenate([self.rows, self.folds]).astype("<i8")
+        return hashlib.sha256(self.data_key.encode() + dealt.tobytes()).hexdigest()
 
     def fold_rows(self) -> list[np.ndarray]:
         """The rows that each fold holds out."""

@@ -2,11 +2,15 @@
 
 import math
 from collections.abc import Iterable, Iterator
+from itertools import pairwise
 from typing import TYPE_CHECKING, Any, Literal, Self
 
 from pydantic import Field, PrivateAttr, model_validator
 
 from annsim.formatting import decimals_below
+from annsim.i18n import _
+from annsim.project.values.model_table import ModelTable
+from annsim.project.values.run_result import RunResult
 from annsim.project.values.study_specs import AnySpec
 from annsim.stored_text import StoredEntry, StoredText
 from annsim.value import NumberRows, Value
@@ -15,6 +19,7 @@ if TYPE_CHECKING:
     from annsim.project.project import Project
 
 Entry = StoredEntry  # a cell of the table: text, a number, or None where there is no such number
+SHOWN_KINDS = ("plain", "share")  # of the columns that have a place of their own on the screen
 
 
 class Heading(Value):
@@ -22,8 +27,9 @@ class Heading(Value):
 
     key: str  # in ASCII, for programs
     title: StoredText
-    # A "share" runs from 0 to 1. A "spread" is the standard deviation of the column before it.
-    kind: Literal["plain", "share", "spread"] = "plain"
+    # A "share" runs from 0 to 1. A "spread" is the standard deviation of the last plain column or
+    # share, and an "end" is one of the two ends of its interval. A "detail" is saved but not shown.
+    kind: Literal["plain", "share", "spread", "end", "detail"] = "plain"
     # For a column whose entries are keys, such as "epochs": what people read in place of each.
     entry_titles: dict[str, StoredText] = Field(default_factory=dict)
 
@@ -84,6 +90,7 @@ class Results(Value):
     method: StoredText = ""  # how the numbers were got, as a paper would say it
     charts: tuple[Chart, ...] = ()
     best: str | None = None  # the value that a sweep recommends
+    pooled: dict[str, Any] = Field(default_factory=dict)  # a cross-validation's scores, by target
 
     @model_validator(mode="after")
     def _check_rows(self) -> Self:
@@ -103,8 +110,8 @@ class Results(Value):
         return [list(map(_plain, row)) for row in rows]
 
     def texts(self) -> list[list[str]]:
-        """The headings and the rows for reading, with each mean and its spread as 4.80 ± 0.31."""
-        titles = [heading.title for heading in self.headings if heading.kind != "spread"]
+        """The headings and the rows for reading, with numbers as 4.8 ± 0.3 or 4.8 (4.3 to 5.2)."""
+        titles = [heading.title for heading in self.headings if heading.kind in SHOWN_KINDS]
         return [titles, *(list(self._texts_of(self._with_titles(row))) for row in self.rows)]
 
     def _with_titles(self, row: tuple[Entry, ...]) -> list[Entry]:
@@ -115,17 +122,24 @@ class Results(Value):
         ]
 
     def _texts_of(self, row: list[Entry]) -> Iterator[str]:
-        kinds = [*(heading.kind for heading in self.headings), "plain"]
-        for place, entry in enumerate(row):
-            if kinds[place] == "spread":
-                continue
-            if not isinstance(entry, float):
+        kinds = [heading.kind for heading in self.headings]
+        firsts = [place for place, kind in enumerate(kinds) if kind in SHOWN_KINDS]
+        for first, after in pairwise([*firsts, len(row)]):
+            if not isinstance(entry := row[first], float):
                 yield "–" if entry is None else str(entry)
                 continue
-            has_spread = kinds[place + 1] == "spread"
-            numbers = [n for n in row[place : place + 1 + has_spread] if isinstance(n, float)]
-            style = _style(numbers, has_spread, kinds[place] == "share")
-            yield " ± ".join(format(number + 0.0, style) for number in numbers)
+            beside = zip(row[first + 1 : after], kinds[first + 1 : after], strict=True)
+            numbers = [
+                entry,
+                *(n for n, kind in beside if isinstance(n, float) and kind != "detail"),
+            ]
+            style = _style(numbers, after > first + 1, kinds[first] == "share")
+            texts = [format(number + 0.0, style) for number in numbers]
+            if len(texts) == 3:
+                interval = _("{score} ({low} to {high})")
+                yield interval.format(score=texts[0], low=texts[1], high=texts[2])
+            else:
+                yield " ± ".join(texts)
 
 
 def _plain(entry: Entry) -> Entry:
@@ -156,7 +170,11 @@ class Study(Value):
     finished: int = Field(ge=0)  # runs
     planned: int = Field(ge=0)
     results: Results
+    folds_key: str = ""  # the `ModelTable.folds_key` of the table whose folds it used, if any
+    # While it is unfinished: the result of each planned run, or None for one that is still to make.
+    runs: tuple[RunResult | None, ...] = ()
 
+    _table: ModelTable | None = PrivateAttr(None)
     _entrants: "tuple[Project, ...]" = PrivateAttr(())
 
     @property
@@ -171,6 +189,17 @@ class Study(Value):
         """A copy of the study that has these entrants."""
         copy = self.model_copy()
         copy._entrants = tuple(entrants)
+        return copy
+
+    @property
+    def table(self) -> ModelTable | None:
+        """The table of models with the study's rows added, until `with_study` takes it over."""
+        return self._table
+
+    def with_table(self, table: ModelTable | None) -> Self:
+        """A copy of the study that has this table of models."""
+        copy = self.model_copy()
+        copy._table = table
         return copy
 
     @property

@@ -40,9 +40,10 @@ Repeats = Annotated[
     ),
 ]
 
-Method = Literal["own", "bp", "restarts", "ga-bp", "pso-bp", "rbf"]
+Method = Literal["own", "linear", "bp", "restarts", "ga-bp", "pso-bp", "rbf"]
 METHOD_TITLES = {
     "own": N_("This project"),  # for a project that uses none of the other methods
+    "linear": N_("Linear"),
     "bp": N_("BP"),
     "restarts": N_("Restarted BP"),
     "ga-bp": N_("GA-BP"),
@@ -157,11 +158,15 @@ class Importance(Spec):
         ge=1,
         le=1000,
         title=N_("Networks"),
-        description=N_("Number of networks to train from random starts. 1 uses the present model."),
+        description=N_(
+            "Networks to train for Garson and the mean impact value. 1 uses the present model."
+        ),
     )
 
     title: ClassVar = N_("Importance")
-    summary: ClassVar = N_("Finds which inputs matter, in three ways and over several networks.")
+    summary: ClassVar = N_(
+        "Finds which inputs matter on held-out rows, beside two classical measures."
+    )
 
     @property
     def reads_model(self) -> bool:

@@ -31,6 +31,7 @@ from annsim.project.values.model_table import (
     SMALL,
     ComparedModel,
     ModelTable,
+    Shuffling,
 )
 from annsim.project.values.recipe import Stage
 from annsim.rules.automatic.base import AutomaticRule, Design, DesignRequest, Task, Teacher
@@ -113,21 +114,19 @@ def with_designs(
             progress = FitProgress(table, key, len(rules))
             on_progress(progress)
             data = table_data(project.dataset, table, rule.scaling_for(project.dataset))
-            do_tasks = partial(_side_by_side, pool, partial(on_progress, progress))
+            do_tasks = partial(side_by_side, pool, partial(on_progress, progress))
             request = DesignRequest(
                 data, table.fold_rows(), project.seed, do_tasks, teacher=designs.get(BEST)
             )
             designs[key] = Teacher(rule.design(request), data)
-            table = table.with_model(_compared(key, rule, table, *designs[key]))
+            table = table.with_model(_compared(key, rule, table, project.seed, *designs[key]))
     places = {key: place for place, key in enumerate(SHOWN_ORDER)}
     return table.but(
         models=tuple(sorted(table.models, key=lambda m: places.get(m.key, len(places))))
     )
 
 
-def _side_by_side(
-    pool: Executor, on_wait: Callable[[], object], tasks: Iterable[Task]
-) -> list[Any]:
+def side_by_side(pool: Executor, on_wait: Callable[[], object], tasks: Iterable[Task]) -> list[Any]:
     """Do some tasks on an executor. If `on_wait` raises an exception, all of them are ended."""
     control = JobControl()
     futures = [pool.submit(make_run, task, control) for task in tasks]
@@ -144,7 +143,7 @@ def _side_by_side(
 
 
 def _compared(
-    key: str, rule: AutomaticRule, table: ModelTable, design: Design, data: Dataset
+    key: str, rule: AutomaticRule, table: ModelTable, seed: int, design: Design, data: Dataset
 ) -> ComparedModel:
     """A design as a row of the table."""
     network, weights = design.whole
@@ -154,6 +153,7 @@ def _compared(
         FoldModel(Model(*fitted, data.coding, rule, data.coding.targets, None), data, rows)
         for fitted, rows in zip(design.by_fold, table.fold_rows(), strict=True)
     ]
+    shufflings = [each for fold in folds if (each := fold.shuffling())]
     is_majority = key == MEAN and all(isinstance(c, ClassCoding) for c in data.coding.targets)
     return ComparedModel(
         key=key,
@@ -161,8 +161,10 @@ def _compared(
         network=network,
         recipe=(Stage.of(rule.name),),
         scaling=data.scaling,
+        seed=seed,
         weights=weights,
         answers=joined_answers(data, table, [fold.answers() for fold in folds]),
+        shuffling=Shuffling.pooled(shufflings),
         method=tuple(design.method),
         choices=dict(design.choices),
     )

@@ -28,6 +28,7 @@ from annsim.project.templates.registry import template_for, template_named
 from annsim.project.values.recipe import Stage, rule_names
 from annsim.rules.registry import rule_named
 from annsim.studies.fitting.automatic import automatic_fit
+from annsim.studies.fitting.choosing import with_own_model
 from annsim.studies.fitting.set_up import is_shares, set_up
 
 # The keywords of `build` that say nothing about the model.
@@ -44,6 +45,7 @@ def fit(
     on_progress: OnProgress | None = None,
     executor: Executor | None = None,
     small: bool = False,
+    cross_validate: bool = False,
     **choices: Any,
 ) -> Project:
     """Build a network for some data and train it. The keywords are those of `build`.
@@ -51,17 +53,21 @@ def fit(
     Unless the keywords name a size, a rule or a setting, this is the automatic fit, and `small`
     asks it for the smallest network that is about as good. It runs on every core, or else on
     `executor`, with the same result.
+    `cross_validate` scores a network that the keywords name as the automatic fit scores its models.
     Each check of the data, such as a far value, is given as a `CheckWarning`.
     """
     with SafeInterrupts():
-        project = build(data, target, **choices)
+        project = build(
+            data, target, for_folds=cross_validate and not is_automatic(choices), **choices
+        )
         table = project.dataset.table
         warn_of(
             find_checks(table, project.dataset.split),
             () if isinstance(data, Table) else table.notes,
         )
         if not is_automatic(choices, small):
-            return train(project, on_progress)
+            project = train(project, on_progress)
+            return with_own_model(project, executor=executor) if cross_validate else project
         keeps_split = is_shares(choices.get("split") or "")
         project = automatic_fit(project, executor, small=small, keeps_split=keeps_split)
         if on_progress is not None:
@@ -91,6 +97,7 @@ def build(
     class_weight: Any = None,
     threshold: Any = None,
     seed: int = 1,
+    for_folds: bool = False,
     **settings: Any,
 ) -> Project:
     """Build an untrained project for some data.
@@ -103,7 +110,7 @@ def build(
     `group` names a column whose rows are held out together. So are rows with the same inputs,
     unless `separate_repeats` is true.
     `split` is shares such as "70/15/15", or a column that marks the test rows. `test` is a second
-    table of test rows.
+    table of test rows. `for_folds` sets none aside by default, as folds will give the scores.
     The steps are `correct={"22:age": 28}`, `missing={"ozone": -999}`,
     `derive={"w/c": "water / cement"}`, `exclude=[14, "age > 90"]` and `transform={"age": "log"}`.
     Rows are counted from 1.
@@ -123,6 +130,7 @@ def build(
     builder = next((name for name in starters if rule_named(name).effect.replaces_weights), rule)
     kind = template_for(builder) if builder and not template else template_named(template or "bp")
     own_split = Split.usual_for(table).but(seed=seed, separates_repeats=separate_repeats)
+    own_split = own_split.but(test=0) if for_folds and not table.is_sequence else own_split
     dataset = Dataset.prepare(table, own_split)
     if np.size(target) == 0 and (rule or template):
         stages = tuple(Stage.of(name) for name in (*starters, rule) if name)

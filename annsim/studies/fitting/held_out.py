@@ -1,19 +1,18 @@
 """Predicting each row by a model that has not seen it. Every held-out prediction is made here."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Self
 
 import numpy as np
 
+from annsim.analysis.shuffling import shuffled
 from annsim.data.adapting import adapted
 from annsim.data.dataset import Dataset
 from annsim.data.folds import usual_folds
 from annsim.data.split import Split, Subset, given_subsets
 from annsim.project.model import Model
 from annsim.project.prediction.answers import answer_count, answers_from
-from annsim.project.project import Project
-from annsim.project.values.model_table import ModelTable
+from annsim.project.values.model_table import ModelTable, Shuffling
 
 
 @dataclass(frozen=True)
@@ -24,17 +23,16 @@ class FoldModel:
     data: Dataset  # coded as the model needs
     rows: np.ndarray
 
-    @classmethod
-    def of(cls, trained: Project) -> Self:
-        """The model of a project that was trained on a `fold`, whose test rows were held out."""
-        return cls(Model.of(trained), trained.dataset, trained.dataset.rows(Subset.test))
-
-    def answers(self, inputs: np.ndarray | None = None) -> np.ndarray:
-        """Its answers for the held-out rows, from the data's coded inputs or from `inputs`."""
-        inputs = self.data.inputs if inputs is None else inputs
+    def answers(self) -> np.ndarray:
+        """Its answers for the held-out rows."""
+        inputs = self.data.inputs
         if self.model.network.is_recurrent:  # each answer depends on the rows before
             return answers_from(self.model, self.model.outputs(inputs)[self.rows])
         return answers_from(self.model, self.model.outputs(inputs[self.rows]))
+
+    def shuffling(self, check: Callable[[], object] = lambda: None) -> Shuffling | None:
+        """What shuffling each input among the held-out rows does. `check` may raise to cancel."""
+        return shuffled(self.model, self.data, self.rows, check)
 
 
 def joined_answers(

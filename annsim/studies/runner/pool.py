@@ -16,6 +16,7 @@ from annsim.job_control import JobControl
 from annsim.limits import MAX_STUDY_RUNS
 from annsim.project.project import Project
 from annsim.project.runs.trainer import Trainer
+from annsim.project.values.model_table import ModelTable
 from annsim.project.values.study import Results
 
 SECONDS_TO_CONNECT = 10
@@ -59,7 +60,9 @@ class StudyPlan:
     rules: Sequence[str] = ()  # the rules whose kernels the runs need
     # Takes an outcome, and returns the leg that continues its run, or None if the run has finished.
     next_leg: Callable[[Any], Run | None] = lambda _outcome: None
-    starts: Sequence[Any] = ()  # the outcomes before any leg has ended; by default all None
+    starts: Sequence[Any] = ()  # the outcomes before any leg has ended; None is no outcome yet
+    # For a study on the folds of a table of models: that table, with the rows that outcomes add.
+    table: Callable[[list[Any]], ModelTable] | None = None
     default_executor: Callable[[], Executor] = every_core
     # Progress is reported at most this often, and reporting takes at most this share of the time.
     report_seconds: float = 0.25
@@ -84,11 +87,16 @@ class Runner:
 
     @property
     def n_finished(self) -> int:
-        return sum(each is not None and self._plan.next_leg(each) is None for each in self.outcomes)
+        return sum(map(self._is_finished, self.outcomes))
+
+    def _is_finished(self, outcome: Any) -> bool:
+        return outcome is not None and self._plan.next_leg(outcome) is None
 
     def start(self) -> None:
+        """Submit the runs that have not finished already."""
         for place, run in enumerate(self._plan.runs):
-            self._submit(run, place)
+            if not self._is_finished(self.outcomes[place]):
+                self._submit(run, place)
 
     def wait(self) -> bool:
         """Wait a moment for legs to end, and return whether any did.

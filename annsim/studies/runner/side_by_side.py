@@ -2,184 +2,234 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from statistics import fmean
 from typing import Any
 
+import numpy as np
+
+from annsim.analysis.scores.formulas import ActualVsPredicted
+from annsim.analysis.scores.held_out import Lead, lead, row_losses, scored_answers
+from annsim.analysis.scores.titles import SHARES
+from annsim.analysis.verdict import HeldOutScores
 from annsim.data.coding import ColumnCoding
-from annsim.data.folds import held_out_rows
-from annsim.data.split import Subset
 from annsim.i18n import _
 from annsim.project.model import learned_targets
-from annsim.project.values.study import Chart, Entry, Heading
-from annsim.studies.runner.pool import check_run_count
-from annsim.studies.runner.study_run import RunResult, StudyRun, Variant
+from annsim.project.values.run_result import RunResult
+from annsim.project.values.study import Chart, Entry, Heading, Series
+from annsim.studies.runner.rounds import Outcomes, Rounds
+from annsim.studies.runner.study_run import Variant
 from annsim.studies.runner.summaries import (
     Spread,
-    loss,
-    not_diverged,
-    score_headings,
+    interval_headings,
     score_of,
-    score_spread,
     score_titles,
-    spread_entries,
+    spread_headings,
     with_bars,
 )
 
 MOST_TARGETS_NAMED = 5
+HAVE_INTERVALS = ("rmse", "mae", "r2", "accuracy", "log_loss")
+
+Bar = tuple[float | None, float | None, float | None]  # a value, and the ends of its error bar
+Column = tuple[Heading, list[Entry]]
 
 
-def fold_runs(variants: Sequence[Variant], n_folds: int, repeats: int) -> list[StudyRun]:
-    """The runs of a cross-validation of each variant.
-
-    They are ordered in rounds, each of one fold for every variant, so that a study that is stopped
-    has been fair to all. Each repeat splits the rows afresh, and each round has start weights of
-    its own.
-    """
-    check_run_count(len(variants) * n_folds * repeats)
-    data = variants[0].project.dataset
-    rounds = [
-        rows
-        for repeat in range(repeats)
-        for rows in held_out_rows(data, n_folds, data.split.seed + repeat)
-    ]
-    return [
-        StudyRun(variant, number, Subset.test, rows)
-        for number, rows in enumerate(rounds)
-        for variant in variants
-    ]
-
-
-def rules_of(variants: Sequence[Variant]) -> list[str]:
-    """The names of the rules whose kernels the variants' runs may need."""
-    return [stage.rule.name for each in variants for stage in each.project.recipe]
-
-
-def fold_method(variants: Sequence[Variant], n_folds: int, repeats: int) -> str:
-    """The sentences that say how a cross-validation was made, as a paper would."""
-    data = variants[0].project.data
-    sentence = _(
-        "Scores are from {folds}-fold cross-validation (repeats: {repeats}), in the data's units, "
-        "as mean ± standard deviation. Scaling was fitted afresh in each fold, and no test row "
-        "was used."
-    )
-    if data is not None and data.is_sequence:
-        sentence = _(
-            "Scores are on {folds} stretches of time, each predicted by a model of its past "
-            "(repeats: {repeats}), in the data's units, as mean ± standard deviation. Scaling was "
-            "fitted afresh for each, and no test row was used."
-        )
-    n_folds = len(held_out_rows(data, n_folds, 0)) if data else n_folds  # fewer, with few groups
-    return sentence.format(folds=n_folds, repeats=repeats)
+def bar_series(name: str, x: Sequence[float], bars: Sequence[Bar]) -> Series:
+    y, below, above = zip(*bars, strict=True)
+    return Series(name=name, x=tuple(x), y=y, below=below, above=above)
 
 
 @dataclass(frozen=True)
 class SideBySide:
-    """The outcomes of several variants that were scored on the same rows."""
+    """The outcomes of several variants, in the rounds that all of them have finished.
 
-    variants: Sequence[Variant]
-    outcomes: Sequence[RunResult | None]  # round by round
+    A variant is known by its place in `variants`, and a target by its place in `targets`.
+    """
+
+    rounds: Rounds
+    outcomes: Outcomes
+
+    @property
+    def variants(self) -> Sequence[Variant]:
+        return self.rounds.variants
 
     @property
     def targets(self) -> tuple[ColumnCoding, ...]:
         return learned_targets(self.variants[0].project)
 
-    def rounds_of(self, place: int) -> Sequence[RunResult | None]:
-        """One variant's outcome in each round, with None for a run that has not finished."""
-        return self.outcomes[place :: len(self.variants)]
+    @cached_property
+    def finished(self) -> list[dict[int, RunResult]]:
+        """Each variant's runs, by the number of their round."""
+        width = len(self.variants)
+        whole = [
+            number
+            for number in range(self.rounds.n_rounds)
+            if all(self.outcomes[number * width : (number + 1) * width])
+        ]
+        return [
+            {number: run for number in whole if (run := self.outcomes[number * width + place])}
+            for place in range(width)
+        ]
 
-    def finished(self) -> list[list[RunResult]]:
-        """The finished runs of each variant."""
-        places = range(len(self.variants))
-        return [[each for each in self.rounds_of(place) if each is not None] for place in places]
+    def predictions(self, place: int, numbers: Sequence[int]) -> list[ActualVsPredicted]:
+        """For each target, a variant's predictions in some rounds. Empty if they all diverged."""
+        answered = {n: a for n in numbers if (a := self.finished[place][n].answers) is not None}
+        if not answered:
+            return []
+        rows = np.concatenate([self.rounds.runs[n * len(self.variants)].rows for n in answered])
+        order, answers = np.argsort(rows), np.vstack(list(answered.values()))
+        return scored_answers(self.rounds.data, rows[order], answers[order])
 
-    def losses(self) -> dict[int, Spread]:
-        """The loss of each variant that may win, by its place in `variants`.
+    @cached_property
+    def _by_repeat(self) -> list[list[list[ActualVsPredicted]]]:
+        """The pooled predictions, by variant, repeat and target."""
+        repeats: dict[int, list[int]] = {}
+        for number in self.finished[0]:
+            repeats.setdefault(number // self.rounds.n_folds, []).append(number)
+        return [
+            [found for numbers in repeats.values() if (found := self.predictions(place, numbers))]
+            for place in range(len(self.variants))
+        ]
 
-        A variant may win if it has a finished run, and none that diverged.
-        """
-        found = {
-            place: Spread.of(loss(each, self.targets) for each in runs)
-            for place, runs in enumerate(self.finished())
-            if len(not_diverged(runs)) == len(runs)
+    @cached_property
+    def pooled(self) -> list[list[list[HeldOutScores]]]:
+        """The pooled scores, by variant, repeat and target. Only folds have intervals."""
+
+        def scored(found: ActualVsPredicted) -> HeldOutScores:
+            if self.rounds.are_folds:
+                return HeldOutScores.of(self.rounds.data, found)
+            return HeldOutScores(found, found.pooled_scores(), {})
+
+        return [[list(map(scored, found)) for found in own] for own in self._by_repeat]
+
+    @cached_property
+    def by_round(self) -> list[dict[int, list[dict[str, Any]]]]:
+        """The scores of each run by itself, by variant, round and target."""
+        return [
+            {n: [each.pooled_scores() for each in self.predictions(place, [n])] for n in runs}
+            for place, runs in enumerate(self.finished)
+        ]
+
+    def spread(self, place: int, target: int, key: str) -> Spread:
+        """The mean and deviation of a score over a variant's runs, each scored by itself."""
+        return Spread.of(each[target].get(key) for each in self.by_round[place].values() if each)
+
+    def score(self, place: int, target: int, key: str) -> Bar:
+        """A variant's pooled score and its interval, each as the mean over the repeats."""
+        repeats = [each[target] for each in self.pooled[place]]
+        bars = [(each.scores.get(key), *each.intervals.get(key, (None, None))) for each in repeats]
+        score, low, high = (Spread.of(bar[at] for bar in bars).mean for at in range(3))
+        return score, low, high
+
+    def losses(self, targets: slice = slice(None)) -> dict[int, float]:
+        """The mean loss of each variant that may win: it has predictions, and never diverged."""
+        return {
+            place: fmean(row_losses(each).mean() for found in own for each in found[targets])
+            for place, own in enumerate(self._by_repeat)
+            if own and not any(run.has_diverged for run in self.finished[place].values())
         }
-        return {place: spread for place, spread in found.items() if spread.mean is not None}
+
+    def lead(self, place: int, other: int) -> Lead:
+        """One variant's lead over another. Repeats share their rows, so they make it no surer."""
+        pairs = zip(self._by_repeat[place], self._by_repeat[other], strict=True)
+        leads = [lead(self.rounds.data, ours, theirs) for ours, theirs in pairs]
+        return Lead(fmean(each.gain for each in leads), fmean(each.sureness for each in leads))
+
+    def if_stopped(self) -> Iterator[str]:
+        """For an unfinished study, the finding that says how much of it is compared."""
+        counts = {"count": len(self.finished[0]), "planned": self.rounds.n_rounds}
+        if counts["count"] == counts["planned"]:
+            return
+        if self.rounds.are_folds:
+            yield _("Only the folds that all have finished count: {count} of {planned}.").format(
+                **counts
+            )
+        else:
+            yield _("Only the repeats that all have finished count: {count} of {planned}.").format(
+                **counts
+            )
 
     def by_target(self) -> Iterator[str]:
         """Findings on several targets: how they are pooled, and which has another winner."""
-        losses, finished = self.losses(), self.finished()
-        if len(self.targets) < 2 or len(losses) < 2:
+        if len(self.targets) < 2 or len(losses := self.losses()) < 2:
             return
         yield _("That is over all the targets, each counting equally.")
-
-        def best_for(targets: Sequence[ColumnCoding]) -> int:
-            means = {
-                at: Spread.of(loss(run, targets) for run in finished[at]).mean for at in losses
-            }
-            return min(means, key=lambda at: means[at] or 0)
-
-        for target in self.targets[:MOST_TARGETS_NAMED]:
-            if (best := best_for([target])) != best_for(self.targets):
+        for at, target in enumerate(self.targets[:MOST_TARGETS_NAMED]):
+            own = self.losses(slice(at, at + 1))
+            if (best := min(own, key=own.__getitem__)) != min(losses, key=losses.__getitem__):
                 sentence = _("For {target} alone, the lowest error is with {value}.")
                 yield sentence.format(target=target.name, value=self.variants[best].name)
 
-    def counts(self) -> dict[str, tuple[Heading, list[Entry]]]:
+    def counts(self) -> list[Column]:
         """The columns that count each variant's finished runs, and any that diverged."""
-        finished = self.finished()
-        diverged: list[Entry] = [len(runs) - len(not_diverged(runs)) for runs in finished]
-        columns: dict[str, tuple[Heading, list[Entry]]] = {
-            "runs": (Heading(key="runs", title=_("runs")), list(map(len, finished)))
-        }
+        diverged: list[Entry] = [
+            sum(run.has_diverged for run in runs.values()) for runs in self.finished
+        ]
+        columns: list[Column] = [
+            (Heading(key="runs", title=_("runs")), list(map(len, self.finished)))
+        ]
         if any(diverged):
-            columns["diverged"] = Heading(key="diverged", title=_("diverged")), diverged
+            columns.append((Heading(key="diverged", title=_("diverged")), diverged))
         return columns
 
     def table(
-        self, first: Heading, names: Sequence[Entry], extras: Sequence[tuple[Heading, list[Entry]]]
+        self, first: Heading, names: Sequence[Entry], extras: Sequence[Column]
     ) -> dict[str, Any]:
         """The headings, and a row for each target and variant."""
-        titles, extras = score_titles(self.targets), [*extras, *self.counts().values()]
+        titles, extras = score_titles(self.targets), [*extras, *self.counts()]
+        are_folds = self.rounds.are_folds
         target_column = [Heading(key="target", title=_("target"))] if len(self.targets) > 1 else []
-        headings = [
-            first,
-            *target_column,
-            *score_headings(titles),
-            *(heading for heading, _all in extras),
-        ]
+        headings = [first, *target_column]
+        for key, title in titles.items():
+            headings += spread_headings(key, title, key in SHARES, shows_spread=not are_folds)
+            headings += interval_headings(key, title) if are_folds and key in HAVE_INTERVALS else []
+
+        def scores(place: int, target: int) -> Iterator[Entry]:
+            for key in titles:
+                score, *ends = self.score(place, target, key)
+                yield from (score, self.spread(place, target, key).deviation)
+                yield from ends if are_folds and key in HAVE_INTERVALS else ()
+
         rows = [
             (
-                names[place],
+                name,
                 *[target.name] * len(target_column),
-                *spread_entries(score_spread(runs, target.name, key) for key in titles),
+                *scores(place, at),
                 *(entries[place] for _heading, entries in extras),
             )
-            for target in self.targets
-            for place, runs in enumerate(self.finished())
+            for at, target in enumerate(self.targets)
+            for place, name in enumerate(names)
         ]
-        return {"headings": tuple(headings), "rows": tuple(rows)}
+        return {"headings": (*headings, *(h for h, _entries in extras)), "rows": tuple(rows)}
 
-    def charts(self, x: Sequence[float], held_out_name: str, **axis: Any) -> Iterator[Chart]:
+    def charts(self, x: Sequence[float], **axis: Any) -> Iterator[Chart]:
         """A chart for each score of each target.
 
         The training score is drawn beside the held-out score, to show overfitting.
         """
-        finished = self.finished()
-        for target in self.targets:
+        places = range(len(self.variants))
+        for at, target in enumerate(self.targets):
             for key in score_titles([target]):
-                held_out = [score_spread(runs, target.name, key) for runs in finished]
                 training = [
-                    Spread.of(
-                        each.training_scores[target.name].get(key) for each in not_diverged(runs)
-                    )
-                    for runs in finished
+                    Spread.of(training_score(run, target.name, key) for run in runs.values())
+                    for runs in self.finished
                 ]
+                if self.rounds.are_folds:
+                    caption = _("Pooled over the folds, with its 90% interval")
+                    judged = bar_series(_("held out"), x, [self.score(p, at, key) for p in places])
+                else:
+                    caption = _("Mean ± standard deviation")
+                    judged = with_bars(
+                        _("validation"), x, [self.spread(p, at, key) for p in places]
+                    )
                 name = score_of(self.variants[0].project, key, target.name)
+                series = (with_bars(_("training"), x, training), judged)
                 yield Chart(
-                    kind="points",
-                    title=name,
-                    caption=_("Mean ± standard deviation"),
-                    y_title=name,
-                    series=(
-                        with_bars(_("training"), x, training),
-                        with_bars(held_out_name, x, held_out),
-                    ),
-                    **axis,
+                    kind="points", title=name, caption=caption, y_title=name, series=series, **axis
                 )
+
+
+def training_score(run: RunResult, target: str, key: str) -> float | None:
+    """A run's score on the rows that it learned from, if that is known."""
+    return run.training_scores.get(target, {}).get(key)

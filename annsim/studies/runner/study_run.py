@@ -1,20 +1,20 @@
 """One run of a study: a set-up trained from a seeded start, on the project's rows or on a fold."""
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from annsim.analysis.diagnosis.symptoms import saturated_share
-from annsim.analysis.scores.formulas import Scores
-from annsim.analysis.scores.metrics import metrics
-from annsim.data.dataset import Dataset
+from annsim.analysis.scores.metrics import compare
 from annsim.data.folds import fold
-from annsim.data.split import FEWEST_ROWS_TO_SPLIT, Split, Subset
+from annsim.data.split import Subset
 from annsim.job_control import JobControl
 from annsim.network.layout import Layout
 from annsim.project.edits import setup, wiring
-from annsim.project.model import learned_targets
+from annsim.project.model import Model
 from annsim.project.project import Project
+from annsim.project.values.run_result import RunResult
 from annsim.studies.fitting.held_out import FoldModel
 from annsim.studies.runner.pool import trained
 
@@ -27,68 +27,64 @@ class Variant:
     project: Project
     start_scale: float = 1.0  # the drawn start weights are multiplied by this
     restart_passes: float = 0.0  # the work to spend on further starts, of which the best is kept
-    needs_validation: bool = False  # if so, and the data has no such rows, some are set aside
 
-
-@dataclass(frozen=True)
-class RunResult:
-    """What a study keeps of one finished run."""
-
-    scores: dict[str, Scores]  # by target, on the rows that judge the run
-    training_scores: dict[str, Scores]
-    error: float  # on the training rows, in the rule's measure
-    epochs: int
-    stopped_by: str
-    seconds: float
-    starts: int
-    sizes: tuple[int, ...]  # of the layers; for a layer that grows, the neurons placed so far
-    saturated: float | None  # the share of hidden outputs that were saturated at the start
-    answers: np.ndarray | None = None  # for the rows that a fold held out
+    def start(self, repeat: int | None = None) -> Project:
+        """The project at the start weights of a repeat. None takes its own, as after Reset."""
+        project = _fitted_to_rows(self.project)
+        start = setup.reset(project) if repeat is None else reseeded(project, repeat)
+        scale = self.start_scale
+        return start if scale == 1 else start.but(weights=start.weights * scale)
 
 
 @dataclass(frozen=True)
 class StudyRun:
-    """One run that a study plans. Calling it trains the variant, and returns the scores."""
+    """One run that a study plans. Calling it trains the variant, and returns what is kept of it."""
 
     variant: Variant
     repeat: int | None  # None takes the project's own start, as after Reset
     judged_on: Subset = Subset.test  # a fold's test rows are those that it holds out
     held_out: np.ndarray | None = None
     measures_saturation: bool = False
+    shuffles: bool = False  # whether to measure what matters, too
+
+    @property
+    def rows(self) -> np.ndarray:
+        """The rows that judge the run."""
+        data = self.variant.project.dataset
+        return data.rows(self.judged_on) if self.held_out is None else self.held_out
 
     def __call__(self, control: JobControl) -> RunResult:
-        project = self._set_up()
-        start = self._start(project)
+        variant = self.variant
+        if self.held_out is not None:
+            data = fold(variant.project.dataset, self.held_out)
+            variant = replace(variant, project=variant.project.but(data=data))
+        start = variant.start(self.repeat)
         saturated = saturated_share(start) if self.measures_saturation else None
-        model, starts, seconds = _best_of_restarts(start, self.variant.restart_passes, control)
+        model, starts, seconds = best_of_restarts(start, variant.restart_passes, control)
         assert model.run is not None
-        scores = metrics(model) if learned_targets(model) else {}
-        return RunResult(
-            scores={name: each[self.judged_on.name] for name, each in scores.items()},
-            training_scores={name: each[Subset.training.name] for name, each in scores.items()},
-            error=model.run.error,
+        result = RunResult(
+            error=model.run.error if math.isfinite(model.run.error) else None,
             epochs=model.epoch,
             stopped_by=model.run.stopped_by,
             seconds=seconds,
             starts=starts,
             sizes=_sizes_in_use(model),
+            n_weights=Layout(model.network).in_use(model.kept_weights)[1],
             saturated=saturated,
-            answers=FoldModel.of(model).answers() if scores and self.held_out is not None else None,
         )
-
-    def _set_up(self) -> Project:
-        """The project on this run's rows."""
-        project = self.variant.project
-        if self.held_out is None:
-            return project
-        data = fold(project.dataset, self.held_out)
-        data = _with_validation(data) if self.variant.needs_validation else data
-        return _fitted_to(project, data)
-
-    def _start(self, project: Project) -> Project:
-        start = setup.reset(project) if self.repeat is None else reseeded(project, self.repeat)
-        scale = self.variant.start_scale
-        return start if scale == 1 else start.but(weights=start.weights * scale)
+        if result.has_diverged or self.judged_on == Subset.training:
+            return result
+        judged = FoldModel(Model.of(model), model.dataset, model.dataset.rows(self.judged_on))
+        if not np.isfinite(answers := judged.answers()).all():
+            return result.but(stopped_by="diverged")
+        return result.but(
+            answers=answers,
+            shuffling=judged.shuffling(control.check) if self.shuffles else None,
+            training_scores={
+                each.coding.name: each.only(each.subsets == Subset.training).pooled_scores()
+                for each in compare(model, model.kept_weights)
+            },
+        )
 
 
 def bare(project: Project) -> Project:
@@ -108,9 +104,9 @@ def reseeded(project: Project, step: int) -> Project:
     return start.but(weights=weights, start_weights=weights)
 
 
-def _fitted_to(project: Project, data: Dataset) -> Project:
-    """The project on a fold's data. A layer that needs a neuron for each row is resized."""
-    project = project.but(data=data)
+def _fitted_to_rows(project: Project) -> Project:
+    """The project with any layer that needs a neuron for each training row resized."""
+    data = project.dataset
     for stage in project.recipe:
         refusal = stage.rule.check_network(project.network, data.rows(Subset.training).size)
         if refusal and refusal.layer and set(refusal.layer_changes) == {"size"}:
@@ -118,19 +114,7 @@ def _fitted_to(project: Project, data: Dataset) -> Project:
     return project
 
 
-def _with_validation(data: Dataset) -> Dataset:
-    """`data` with some training rows set aside for validation, if it has none and enough rows."""
-    training = data.rows(Subset.training)
-    if data.rows(Subset.validation).size or training.size < FEWEST_ROWS_TO_SPLIT // 2:
-        return data
-    subsets = data.subsets.copy()
-    split = Split(test=0, seed=data.split.seed)
-    in_order = split.draw(training.size, in_order=True)
-    subsets[training] = in_order if data.is_sequence else split.draw_groups(data.groups[training])
-    return data.but(subsets=subsets)
-
-
-def _best_of_restarts(
+def best_of_restarts(
     start: Project, passes: float, control: JobControl
 ) -> tuple[Project, int, float]:
     """Train once, and then from other random starts until `passes` over the rows are spent.

@@ -6,14 +6,13 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from annsim.analysis.scores.titles import IN_UNITS, SCORE_TITLES
-from annsim.data.coding import ClassCoding, ColumnCoding, NumberCoding
+from annsim.data.coding import ClassCoding, ColumnCoding
 from annsim.i18n import _
 from annsim.project.project import Project
 from annsim.project.values.study import Entry, Heading, Series
-from annsim.studies.runner.study_run import RunResult
 
 NUMBER_SCORES = ("rmse", "mae", "mape", "r", "r2")
-CLASS_SCORES = ("accuracy",)
+CLASS_SCORES = ("accuracy", "log_loss")
 
 
 @dataclass(frozen=True)
@@ -35,10 +34,6 @@ class Spread:
             return cls(mean, None, 1)
         deviation = math.hypot(*(number - mean for number in known)) / math.sqrt(len(known) - 1)
         return cls(mean, finite(deviation), len(known))
-
-    @property
-    def standard_error(self) -> float:
-        return (self.deviation or 0.0) / math.sqrt(max(self.count, 1))
 
     def end(self, side: int) -> float | None:
         """The lower (`side` = -1) or upper (`side` = 1) end of the error bar."""
@@ -67,11 +62,25 @@ def with_bars(name: str, x: Iterable[float], spreads: Sequence[Spread]) -> Serie
     )
 
 
-def spread_headings(key: str, title: str, is_share: bool = False) -> list[Heading]:
+def spread_headings(
+    key: str, title: str, is_share: bool = False, shows_spread: bool = True
+) -> list[Heading]:
     """The headings of two columns: a mean, and its standard deviation."""
     return [
         Heading(key=key, title=title, kind="share" if is_share else "plain"),
-        Heading(key=f"{key}_sd", title=_("{score}, SD").format(score=title), kind="spread"),
+        Heading(
+            key=f"{key}_sd",
+            title=_("{score}, SD").format(score=title),
+            kind="spread" if shows_spread else "detail",
+        ),
+    ]
+
+
+def interval_headings(key: str, title: str) -> list[Heading]:
+    """The headings of two columns: the ends of the interval of the score before them."""
+    return [
+        Heading(key=f"{key}_low", title=_("{score}, from").format(score=title), kind="end"),
+        Heading(key=f"{key}_high", title=_("{score}, to").format(score=title), kind="end"),
     ]
 
 
@@ -99,38 +108,3 @@ def score_of(project: Project, key: str, target: str) -> str:
     """The title of one target's score, such as "RMSE of strength", with its unit if it has one."""
     phrase = _("{score} of {target}").format(score=_(SCORE_TITLES[key]), target=target)
     return titled(project, target, phrase) if key in IN_UNITS else phrase
-
-
-def score_headings(titles: dict[str, str]) -> list[Heading]:
-    return [
-        heading
-        for key, title in titles.items()
-        for heading in spread_headings(key, title, key in CLASS_SCORES)
-    ]
-
-
-def not_diverged(outcomes: Iterable[RunResult]) -> list[RunResult]:
-    """The runs that did not diverge. The others are counted, but have no scores to average."""
-    return [outcome for outcome in outcomes if outcome.stopped_by != "diverged"]
-
-
-def score_spread(outcomes: Iterable[RunResult], target: str, key: str) -> Spread:
-    """The mean and deviation of one target's score, over the runs that did not diverge."""
-    return Spread.of(outcome.scores[target].get(key) for outcome in not_diverged(outcomes))
-
-
-def loss(outcome: RunResult, targets: Sequence[ColumnCoding]) -> float:
-    """The number by which runs are ranked; lower is better.
-
-    It is the mean over the targets of RMSE / standard deviation, or for classes of the share of
-    wrong answers.
-    """
-
-    def of(target: ColumnCoding) -> float:
-        scores = outcome.scores[target.name]
-        if isinstance(target, NumberCoding):
-            rmse = scores["rmse"]
-            return math.inf if rmse is None else rmse / (target.deviation or 1)
-        return 1 - (scores["accuracy"] or 0)
-
-    return statistics.fmean(map(of, targets))

@@ -18,6 +18,7 @@ from annsim.project.templates.registry import TEMPLATES
 from annsim.project.values.recipe import Stage, find_setting, rule_names
 from annsim.rules.building import chain, hidden_layer
 from annsim.studies.race import listed, usual_rules
+from annsim.studies.runner.rivals import is_automatic, penalised_bp, with_penalty
 from annsim.studies.runner.study_run import Variant
 
 MOST_VALUES = 200
@@ -39,8 +40,14 @@ _NUMBER = r"(\d*\.?\d+(?:e[-+]?\d+)?)"
 _RANGE = re.compile(rf"{_NUMBER}(?:(?::{_NUMBER})?:|-|–|~){_NUMBER}")  # as 2:2:20, or 1-6
 
 
+def tunable(project: Project) -> Project:
+    """The project, or a penalised BP network in place of an automatic rule and its model."""
+    return penalised_bp(project) if is_automatic(project) and project.data else project
+
+
 def settings_of(project: Project) -> dict[str, str]:
     """The title of everything that a sweep can vary in a project, by name."""
+    project = tunable(project)
     titles = {name: _(title) for name, title in SET_UP_TITLES.items() if _can_vary(project, name)}
     for stage in reversed(project.recipe):
         prefix = "" if stage is project.recipe[-1] else f"{stage.rule.name}."
@@ -62,6 +69,7 @@ def _can_vary(project: Project, setting: str) -> bool:
 
 def usual_values(project: Project, setting: str) -> str:
     """The values that a sweep tries by default, as text. Numbers lie around the present one."""
+    project = tunable(project)
     if setting == "rule":
         return ", ".join(usual_rules(project))
     if setting == "hidden":
@@ -121,6 +129,9 @@ def variant(project: Project, setting: str, value: str) -> Variant:
 def with_value(project: Project, setting: str, value: str) -> Project:
     """The project, untrained, with one setting of a sweep changed to `value`."""
     project = setup.reset(project)
+    if is_automatic(project) and project.data:
+        changed = with_value(penalised_bp(project), setting, value)
+        return with_penalty(changed) if setting in ("hidden", "layers") else changed
     if setting == "rule" or setting not in SET_UP_TITLES:
         if setting == "rule":
             changed = setup.with_stages(project, rule_names(value))

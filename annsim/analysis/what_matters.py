@@ -1,0 +1,98 @@
+"""Which inputs matter to a model, by what shuffling each of them does on held-out rows."""
+
+from dataclasses import dataclass
+from statistics import NormalDist
+
+import numpy as np
+
+from annsim.analysis.scores.held_out import CLEAR, COVERAGE, LEAST_GAIN
+from annsim.data.coding import ClassCoding
+from annsim.data.dataset import Dataset
+from annsim.i18n import _, listing
+from annsim.project.project import Project
+from annsim.project.values.model_table import ComparedModel, Shuffling
+
+FALSE_ALARMS = 0.05  # the chance that any of a model's idle inputs is said to matter
+MOST_NAMED = 6
+
+
+@dataclass(frozen=True)
+class InputImportance:
+    """The rise in a target's held-out RMSE or log loss when one input is shuffled."""
+
+    name: str
+    rise: float
+    low: float  # the ends of its 90% interval
+    high: float
+    error: float  # its standard error
+    is_clear: bool  # whether it is more than chance explains, among so many inputs
+
+
+@dataclass(frozen=True)
+class WhatMatters:
+    """The importance of the inputs for one target."""
+
+    target: str
+    score: str  # the one that rises: "rmse" or "log_loss"
+    inputs: list[InputImportance]  # the most important first; none that follows others
+    sentence: str
+
+    @property
+    def meaning(self) -> str:
+        """What the numbers are, as the title of an axis."""
+        if self.score == "rmse":
+            return _("rise in the RMSE of {target} when shuffled").format(target=self.target)
+        return _("rise in the log loss of {target} when shuffled").format(target=self.target)
+
+
+def what_matters(project: Project, model: ComparedModel) -> list[WhatMatters]:
+    """For each target, what matters to a row of the table. Empty if no row was held out."""
+    return importances(project.dataset, model.shuffling) if model.shuffling else []
+
+
+def importances(data: Dataset, shuffling: Shuffling) -> list[WhatMatters]:
+    """For each target, the inputs in the order of the harm that shuffling them did."""
+    names, found = [coding.name for coding in data.coding.inputs], []
+    if shuffling.rises.shape != (len(data.coding.targets), len(names)):
+        return []
+    reach = NormalDist().inv_cdf((1 + COVERAGE) / 2)
+    clear = NormalDist().inv_cdf(1 - FALSE_ALARMS / len(names))  # Bonferroni's correction
+    by_target = (data.coding.targets, shuffling.losses, shuffling.rises, shuffling.errors)
+    for target, loss, rises, errors in zip(*by_target, strict=True):
+        score = "log_loss" if isinstance(target, ClassCoding) else "rmse"
+        with np.errstate(all="ignore"):
+            ends = np.array([rises, rises - reach * errors, rises + reach * errors])
+            if score == "rmse":  # the losses are squared errors
+                ends = np.sqrt(np.maximum(loss + ends, 0)) - np.sqrt(loss)
+            is_clear = (rises > clear * errors) & (rises > LEAST_GAIN * loss)
+        inputs = [
+            InputImportance(name, rise, low, high, (high - low) / (2 * reach), bool(matters))
+            for name, (rise, low, high), matters in zip(
+                names, ends.T.tolist(), is_clear, strict=True
+            )
+            if np.isfinite([rise, low, high]).all()
+        ]
+        inputs.sort(key=lambda each: -each.rise)
+        found.append(WhatMatters(target.name, score, inputs, _sentence(target.name, inputs)))
+    return found
+
+
+def _sentence(target: str, inputs: list[InputImportance]) -> str:
+    """The finding. It names one input only if that is clearly ahead of every other."""
+    clear = [each for each in inputs if each.is_clear]
+    if not clear:
+        return _("No single input clearly matters for {target}.").format(target=target)
+    first = clear[0]
+    tied = [
+        each
+        for each in inputs
+        if first.rise - each.rise <= CLEAR * np.hypot(first.error, each.error)
+    ]
+    names = [each.name for each in tied if each.is_clear]
+    if len(tied) == 1:
+        sentence = _("{target} depends most on {input}.")
+    elif len(names) == 1:
+        sentence = _("{target} depends on {input}, though other inputs may matter as much.")
+    else:
+        sentence = _("{target} depends most on {input}; these rows cannot tell which comes first.")
+    return sentence.format(target=target, input=listing(names, MOST_NAMED))
