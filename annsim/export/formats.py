@@ -12,6 +12,7 @@ from annsim.analysis.model.equation import linear_equations
 from annsim.data.readers.source import SUFFIXES as DATA_SUFFIXES
 from annsim.errors import InputError
 from annsim.export.expression.computation import describe, warnings_for
+from annsim.export.expression.details import describe_with_details
 from annsim.export.writers.c_code import c_code
 from annsim.export.writers.equation import equation_latex, equation_text
 from annsim.export.writers.matlab_code import function_name, matlab_code
@@ -43,11 +44,11 @@ class Format:
 def _workbook(project: Project, _request: ExportRequest) -> bytes:
     from annsim.export.writers.workbook import workbook_bytes
 
-    return workbook_bytes(describe(project))
+    return workbook_bytes(describe_with_details(project))
 
 
 def _onnx(project: Project, _request: ExportRequest) -> bytes:
-    computation = describe(project)
+    computation = describe_with_details(project)
     try:
         from annsim.export.writers.onnx_graph import onnx_bytes
     except ModuleNotFoundError:
@@ -71,7 +72,7 @@ def _equations(write: Callable[..., str], project: Project) -> bytes:
 
 
 def _matlab(project: Project, request: ExportRequest) -> bytes:
-    return matlab_code(describe(project), function_name(request.path.stem)).encode()
+    return matlab_code(describe_with_details(project), function_name(request.path.stem)).encode()
 
 
 def _report(project: Project, request: ExportRequest) -> bytes:
@@ -88,10 +89,10 @@ FORMATS = {
     ".tex": Format(N_("Equation as LaTeX…"), _latex),
     ".py": Format(
         N_("Python function…"),
-        lambda p, _request: python_code(describe(p)).encode(),
+        lambda p, _request: python_code(describe_with_details(p)).encode(),
         is_named_in_code=True,
     ),
-    ".c": Format(N_("C function…"), lambda p, _request: c_code(describe(p)).encode()),
+    ".c": Format(N_("C function…"), lambda p, _request: c_code(describe_with_details(p)).encode()),
     ".m": Format(N_("MATLAB function…"), _matlab, is_named_in_code=True),
     ".onnx": Format(N_("ONNX model…"), _onnx),
 }

@@ -7,6 +7,7 @@ from functools import cache
 import numpy as np
 from python_calamine import CalamineWorkbook
 
+import annsim
 from annsim.data.column import Column
 from annsim.data.dataset import Dataset
 from annsim.data.sequences.lags import with_lags
@@ -194,6 +195,10 @@ def coded_after_training():
     return with_edited_table(project, table)
 
 
+def with_test_rows(table):
+    return annsim.fit(table, hidden=0, split="50/0/50", epochs=5)
+
+
 def scaled(table, scaling):
     size = Dataset.prepare(table).coding.n_inputs
     layers = [Layer(name="in", kind="input", size=size), Layer(name="out")]
@@ -222,6 +227,12 @@ BUILDERS = {
     "lagged_steps": lambda: lagged(with_target("log"), {RATIO: [0, 1], "strength": [1]}),
     "held": lambda: scaled(concrete(), "held"),
     "lagged_code": coded_after_training,
+    "intervals": lambda: annsim.fit(hostile_table("number", "class", "second"), small=True),
+    "log_intervals": lambda: with_test_rows(with_target("log")),
+    "root_intervals": lambda: with_test_rows(with_target("sqrt")),
+    "automatic": lambda: annsim.fit(concrete()),
+    "weighted": lambda: BUILDERS["classes"]().with_class_weights({LABELS[1]: 1e6}),
+    "threshold": lambda: trained(hostile_table("two"), "trainscg", 2, epochs=3).with_threshold(0.9),
 }
 
 
@@ -231,10 +242,14 @@ class Case:
     rows: list  # of floats, texts, and None for a missing cell
     expected: list  # the engine's answers, in the same form
     is_text: list  # for each column of a row
+    detail_names: list
+    details: list  # for each row, what `predict` says beside its answers
 
-    def check(self, answers, tolerance=1e-9):
-        assert len(answers) == len(self.expected)
-        for found_row, expected_row in zip(answers, self.expected, strict=True):
+    def check_details(self, details):
+        self.check(details, wanted=self.details)
+
+    def check(self, answers, tolerance=1e-9, wanted=None):
+        for found_row, expected_row in zip(answers, wanted or self.expected, strict=True):
             for found, expected in zip(found_row, expected_row, strict=True):
                 if expected is None:
                     assert found in (None, "") or np.isnan(found)
@@ -260,6 +275,7 @@ def case(name):
             values[3] = len(column.labels) - 1
         else:
             values[4] += 3 * np.ptp(required.values[~required.missing])  # far outside the range
+            values[13] = (np.nanmin, np.nanmax)[at % 2](np.abs(required.values))  # an odd corner
         values[[5 + at % 3, N_TRIED - 2]] = np.nan
         if required.transform and required.role == "input":
             values[9 + at % 2] = 0 if required.transform == "log" else -1  # not in its domain
@@ -267,10 +283,15 @@ def case(name):
         columns.append(column.as_number() if column.name == "grade" else column)
     rows = [[_cell(column, row) for column in columns] for row in range(N_TRIED)]
     rows = [[{"Yes": "YES"}.get(cell, cell) for cell in row] for row in rows]
-    answers = predict(project, Table(columns=tuple(columns))).as_array().reshape(N_TRIED, -1)
+    prediction = predict(project, Table(columns=tuple(columns)))
+    answers = prediction.as_array().reshape(N_TRIED, -1)
     expected = [[None if cell != cell else cell for cell in row] for row in answers.tolist()]
     assert sum(row[0] is not None for row in expected) >= 4
-    return Case(project, rows, expected, [column.is_text for column in columns])
+    named = {column.name: column.values for column in prediction.extra_columns}
+    named["beyond_data"] = np.where(prediction.columns[0].missing, np.nan, prediction.is_beyond)
+    details = np.column_stack(list(named.values())).tolist()
+    details = [[None if cell != cell else cell for cell in row] for row in details]
+    return Case(project, rows, expected, [c.is_text for c in columns], list(named), details)
 
 
 def sheet_of(path, index=0):

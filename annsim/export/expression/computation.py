@@ -1,5 +1,6 @@
 """What a model computes, from raw inputs to raw outputs, in no particular language."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -53,6 +54,11 @@ class Computation:
     outputs: tuple[ExportedOutput, ...]
     about: tuple[str, ...]  # sentences to head the file with
     table_steps: tuple[Step, ...]  # those of the user's steps that it includes
+    coded_inputs: tuple[Term, ...]  # for each input unit of the network
+    output_units: tuple[Term, ...]
+    # What `details.py` adds: more steps, and a name for each unit of the last of them.
+    detail_steps: tuple[Assignment, ...] = ()
+    details: tuple[str, ...] = ()
 
     @property
     def columns(self) -> list[ExportedColumn]:
@@ -81,7 +87,7 @@ class Computation:
     @property
     def steps(self) -> list[Assignment]:
         """Every assignment after r, in order."""
-        return [*self.preparation.steps, *self.network_steps]
+        return [*self.preparation.steps, *self.network_steps, *self.detail_steps]
 
     @cached_property
     def longest_lag(self) -> int:
@@ -113,6 +119,15 @@ class Computation:
             text = _("{name}: one of {classes}") if output.classes else "{name}"
             text = text.format(name=output.heading, classes=listing(output.classes))
             lines.append(f"  {place}. {text}")
+        if self.details:
+            lines.append(_("Details, in this order:"))
+            lines += [f"  {place}. {name}" for place, name in enumerate(self.details, 1)]
+            lines.append(
+                _(
+                    "Any _low and _high are the ends of a 90% interval, and _p_ is a probability. "
+                    "The last is 1 for a row beyond the training data, where none of this is safe."
+                )
+            )
         if self.table_steps:
             lines.append(_("These steps are included, so do not apply them yourself:"))
         return [*lines, *(f"  {step.sentence}" for step in self.table_steps)]
@@ -161,8 +176,8 @@ def describe(project: Project) -> Computation:
     forward = ForwardPass(network, project.kept_weights, coded)
 
     steps, units, ranges = forward.steps, forward.units_of(network.outputs), network.output_ranges()
-    outputs, answers = [], []
-    for count, (coding, at) in enumerate(with_units(Model.of(project).answer_codings), 1):
+    model, outputs, answers = Model.of(project), [], []
+    for count, (coding, at) in enumerate(with_units(model.answer_codings), 1):
         own, bounds = units[at], ranges[at.start]
         if cluster_layer(project):
             steps.append(
@@ -174,13 +189,21 @@ def describe(project: Project) -> Computation:
             output = ExportedOutput(coding.name)
             answer = turned_back(coding.transform, number(spread) * own[0] + centre)
         else:
-            output, answer = _class_answer(coding, own, bounds, count, steps)
+            output, answer = _class_answer(model, coding, own, bounds, count, steps)
         outputs.append(replace(output, heading=table.title_of(output.name)))
         answers.append(answer)
     y = Assignment("y", _("The outputs, in the data's units"), len(answers), tuple(answers))
     modelled = [*table.sources, *(table.targets if learned_targets(project) else ())]
     table_steps = tuple(table.steps_for(modelled))
-    return Computation(preparation, (*steps, y), tuple(outputs), _about(project), table_steps)
+    return Computation(
+        preparation,
+        (*steps, y),
+        tuple(outputs),
+        _about(project),
+        table_steps,
+        tuple(coded),
+        tuple(units),
+    )
 
 
 def _coded(coding: ColumnCoding, raw: Term) -> list[Term]:
@@ -196,16 +219,36 @@ def _coded(coding: ColumnCoding, raw: Term) -> list[Term]:
     return [Op.EQUAL(raw, float(k)) - centre for k, centre in zip(places, centres, strict=True)]
 
 
+def class_shares(
+    model: Model, target: ClassCoding, units: Sequence[Term], bounds: np.ndarray
+) -> list[Term]:
+    """A term for each class, in proportion to its probability, as in `Model.probabilities`."""
+    if len(target.classes) == 1:
+        return [number(1)]
+    no, yes = target.levels(bounds.tolist())
+    shares = [(unit - no) / (yes - no) for unit in units]
+    shares = shares if target.width > 1 else [number(1) - shares[0], shares[0]]
+    return [Op.MAX(share, model.least_share(target)) for share in shares]
+
+
 def _class_answer(
-    coding: ClassCoding, units: list[Term], bounds: np.ndarray, count: int, steps: list[Assignment]
+    model: Model,
+    coding: ClassCoding,
+    units: list[Term],
+    bounds: np.ndarray,
+    count: int,
+    steps: list[Assignment],
 ) -> tuple[ExportedOutput, Term]:
     """The output for a categorical target, and the term that gives the class's position.
 
     Where the classes are numbers, the term gives the class itself. This may append to `steps`.
     """
+    if (weights := model.class_weights.get(coding.name)) is not None:
+        shares = class_shares(model, coding, units, bounds)
+        units = [number(weight) * share for weight, share in zip(weights, shares, strict=True)]
     if len(coding.classes) == 1:
         place = number(1)
-    elif coding.width == 1:
+    elif len(units) == 1:
         place = number(1) + Op.AT_LEAST(units[0], sum(coding.levels(bounds.tolist())) / 2)
     else:
         title = _("{name}: the score of each class").format(name=coding.name)

@@ -1,7 +1,8 @@
 """The way from a row's cells to a model's inputs: missing codes, derived columns and filling.
 
 r, the cells → d1, d2 …, the derived values → g, the inputs as given → x, the inputs filled in.
-Any value before x may be missing. A class is its position in a list of classes, from 1.
+Any value before x may be missing. A class is its position in a list of classes, from 1; before x,
+a position below 1 stands for a class that training never saw.
 """
 
 from dataclasses import dataclass
@@ -17,6 +18,8 @@ from annsim.export.expression.derived import formula_term, parts_to_check
 from annsim.export.expression.terms import Assignment, Op, Term, all_of, number, summed
 from annsim.export.expression.transforms import TERMS
 from annsim.i18n import _
+
+UNSEEN = -1.0  # what a writer reads into r for a text that is not among a cell's labels
 
 
 @dataclass(frozen=True)
@@ -39,7 +42,6 @@ class ExportedCell:
     lag: int  # how many rows back
     title: str
     labels: tuple[str, ...] = ()
-    unseen: float = 0.0  # the position for any other text
 
 
 @dataclass(frozen=True)
@@ -137,7 +139,7 @@ class Preparation:
         if not (isinstance(coding, ClassCoding) and self.columns[index].classes):
             return ExportedCell(index, tap.lag, self._title(tap))
         labels = dict.fromkeys([*coding.classes, *map(number_text, self._codes(tap.column))])
-        return ExportedCell(index, tap.lag, self._title(tap), tuple(labels), coding.fill + 1.0)
+        return ExportedCell(index, tap.lag, self._title(tap), tuple(labels))
 
     def _value(self, tap: LaggedInput) -> Term:
         """The term for a cell or a derived value. A derived one is assigned at its first use."""
@@ -192,14 +194,11 @@ class Preparation:
         """The term of an input in x. Even in a row with no answer, its transform takes it."""
         value, each = Op.ITEM(self.given, at), self.inputs[at]
         in_domain = [TERMS[each.transform].takes(value)] if each.transform else []
-        return Op.IF(all_of([Op.PRESENT(value), *in_domain]), value, each.fill)
+        is_seen = [Op.ABOVE(value, 0.0)] if each.classes else []
+        return Op.IF(all_of([Op.PRESENT(value), *in_domain, *is_seen]), value, each.fill)
 
 
 def _class_position(coding: ClassCoding, value: Term) -> Term:
-    """The position of a number among classes that are numbers, or else of the commonest."""
-    moves = [
-        number(index - coding.fill) * Op.EQUAL(value, float(label))
-        for index, label in enumerate(coding.classes)
-        if index != coding.fill
-    ]
-    return summed([number(coding.fill + 1), *moves])
+    """The position of a number among classes that are numbers, or else 0."""
+    labels = enumerate(coding.classes, 1)
+    return summed([number(place) * Op.EQUAL(value, float(label)) for place, label in labels])

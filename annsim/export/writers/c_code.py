@@ -1,4 +1,4 @@
-"""A model as one C99 function, which allocates nothing and keeps no state."""
+"""A model as C99 functions, which allocate nothing and keep no state."""
 
 import re
 from collections import Counter
@@ -12,7 +12,7 @@ from annsim.export.expression.notation import (
     one_line,
     wrapped,
 )
-from annsim.export.expression.preparation import ExportedColumn
+from annsim.export.expression.preparation import UNSEEN, ExportedColumn
 from annsim.export.expression.terms import Assignment, Op
 from annsim.i18n import _
 
@@ -125,7 +125,10 @@ static double class_place(const char *text, const char *const *labels, int count
 
 def c_code(computation: Computation) -> str:
     cells, outputs = computation.cells, computation.outputs
-    signature = _signature(computation)
+    parameters = _parameters(computation)
+    signature = f"void predict({', '.join(parameters.values())})"
+    details = f"double details[{len(computation.details)}]"
+    full_signature = f"void predict_details({', '.join([*parameters.values(), details])})"
     arrays = _(
         "It works out one row. Numbers go in inputs and come back in outputs, and NAN is a "
         "missing one. Text, as UTF-8, goes in categories and comes back in classes, and NULL is "
@@ -134,7 +137,7 @@ def c_code(computation: Computation) -> str:
     window = _(
         "Give the last {count} rows one after another, oldest first; the answer is for the last."
     )
-    usage = [signature, arrays]
+    usage = [signature, full_signature, arrays]
     usage += [window.format(count=lag + 1)] if (lag := computation.longest_lag) else []
     heading = wrapped([*computation.about, "", *usage, "", *computation.legend()])
     lines = ["/*", *(f" * {_safe_in_comment(line)}".rstrip() for line in heading), " */", ""]
@@ -162,7 +165,12 @@ def c_code(computation: Computation) -> str:
         if output.classes:
             answer = f"classes[{index}] = ready[0] ? output{at}_labels[(int)y[{at}] - 1] : NULL;"
         body.append(f"{answer} {_comment(output.name)}")
-    lines += ["", signature, "{", *(f"    {line}".rstrip() for line in body), "}"]
+    extra = computation.detail_steps[-1]
+    body.append(f"for (int i = 0; i < {extra.size}; i++)")
+    body.append(f"    details[i] = ready[0] ? {extra.name}[i] : NAN;")
+    lines += ["", full_signature, "{", *(f"    {line}".rstrip() for line in body), "}"]
+    call = f"predict_details({', '.join(parameters)}, details);"
+    lines += ["", signature, "{", f"    {details};", f"    {call}", "}"]
     return "\n".join(lines) + "\n"
 
 
@@ -175,7 +183,7 @@ def _reading_lines(computation: Computation) -> list[str]:
         read = f"inputs[{index}]"
         if cell.labels:
             labels = f"cell{at}_labels, {len(cell.labels)}"
-            read = f"class_place(categories[{index}], {labels}, {cell.unseen!r})"
+            read = f"class_place(categories[{index}], {labels}, {UNSEEN!r})"
         lines.append(f"r[{at}] = {read}; {_comment(cell.title)}")
     return lines
 
@@ -192,7 +200,8 @@ def _among_their_kind(columns: Sequence[ExportedColumn | ExportedOutput]) -> lis
     return [(index, counts[bool(c.classes)]) for index, c in zip(indices, columns, strict=True)]
 
 
-def _signature(computation: Computation) -> str:
+def _parameters(computation: Computation) -> dict[str, str]:
+    """The declaration of each array that `predict` takes, by its name."""
     n_categories = sum(bool(column.classes) for column in computation.columns)
     n_classes = sum(bool(column.classes) for column in computation.outputs)
     n_rows = computation.longest_lag + 1
@@ -202,7 +211,8 @@ def _signature(computation: Computation) -> str:
         "double outputs": len(computation.outputs) - n_classes,
         "const char *classes": n_classes,
     }
-    return f"void predict({', '.join(f'{name}[{size}]' for name, size in sizes.items() if size)})"
+    declared = {start: f"{start}[{size}]" for start, size in sizes.items() if size}
+    return {re.split(r"\W", start)[-1]: whole for start, whole in declared.items()}
 
 
 def _step_lines(step: Assignment) -> list[str]:

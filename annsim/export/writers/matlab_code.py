@@ -12,6 +12,7 @@ from annsim.export.expression.notation import (
     one_line,
     wrapped,
 )
+from annsim.export.expression.preparation import UNSEEN
 from annsim.export.expression.terms import Array, Assignment, Op
 from annsim.i18n import _
 
@@ -132,10 +133,14 @@ def matlab_code(computation: Computation, name: str) -> str:
     usage = _(
         "Give a matrix with a row for each sample, or a cell array where some inputs are text. "
         "NaN or [] is a missing input. The result has a row for each sample, and is a cell array "
-        "if some outputs are text."
+        "if some outputs are text. A second result is the matrix of details."
     )
     heading = wrapped([*computation.about, "", usage, "", *computation.legend()])
-    lines = [f"function y = {name}(rows)", *(f"% {line}".rstrip() for line in heading), ""]
+    lines = [
+        f"function [y, details] = {name}(rows)",
+        *(f"% {line}".rstrip() for line in heading),
+        "",
+    ]
     for array in computation.arrays:
         lines += _array_lines(array)
     width = len(computation.columns)
@@ -147,12 +152,13 @@ def matlab_code(computation: Computation, name: str) -> str:
         f"r = zeros(count, {computation.r.size});",
     ]
     for at, cell in enumerate(computation.cells, 1):
-        how = f"{cell.lag}, {_labels(cell.labels)}, {cell.unseen!r}"
+        how = f"{cell.lag}, {_labels(cell.labels)}, {UNSEEN!r}"
         lines.append(f"r(:, {at}) = read_column(rows(:, {cell.column + 1}), {how});")
     for step in computation.steps:
         lines += ["", f"% {one_line(step.title)}", *_step_lines(step)]
 
     lines += ["known = ready == 1;", "y(~known, :) = NaN;"]
+    lines += [f"details = {computation.detail_steps[-1].name};", "details(~known, :) = NaN;"]
     if any(output.classes for output in computation.outputs):
         lines.append("y = num2cell(y);")
     for at, output in enumerate(computation.outputs, 1):

@@ -10,7 +10,7 @@ from onnx import NodeProto, TensorProto, ValueInfoProto, helper, numpy_helper
 from annsim import __version__
 from annsim.data.column import Spellings, plain
 from annsim.export.expression.computation import Computation, ExportedOutput
-from annsim.export.expression.preparation import ExportedCell, ExportedColumn
+from annsim.export.expression.preparation import UNSEEN, ExportedCell, ExportedColumn
 from annsim.export.expression.terms import Array, Assignment, Op, Term
 
 OPSET, ML_OPSET, IR_VERSION = 13, 2, 8  # old enough for any runtime in use
@@ -208,7 +208,7 @@ class _Graph:
                 domain=ML,
                 keys_strings=list(places),
                 values_int64s=list(places.values()),
-                default_int64=int(cell.unseen),
+                default_int64=int(UNSEEN),
             )
         )
         is_missing = self.node("Equal", place, self.constant(0))
@@ -238,6 +238,9 @@ def onnx_bytes(computation: Computation) -> bytes:
             graph.answer(computation.outputs[at], graph.column("y", at), is_blank) for at in places
         ]
         graph.node("Concat", *answers, axis=1, out=name)
+    extra = computation.detail_steps[-1]
+    graph.node("Where", is_blank, graph.constant(np.nan), extra.name, out="details")
+    details = [ExportedOutput(name) for name in computation.details]
 
     opsets = {"": OPSET} | ({ML: ML_OPSET} if "categories" in given else {})
     model = helper.make_model(
@@ -245,7 +248,10 @@ def onnx_bytes(computation: Computation) -> bytes:
             graph.nodes,
             "annsim",
             _declared(given, computation.columns),
-            _declared(answered, computation.outputs),
+            [
+                *_declared(answered, computation.outputs),
+                *_declared({"details": list(range(extra.size))}, details),
+            ],
             graph.constants,
         ),
         ir_version=IR_VERSION,

@@ -11,6 +11,7 @@ from annsim.export.expression.notation import (
     one_line,
     wrapped,
 )
+from annsim.export.expression.preparation import UNSEEN
 from annsim.export.expression.terms import Assignment, Op
 from annsim.i18n import _
 
@@ -65,7 +66,13 @@ _FUNCTIONS = r'''
 def predict(rows):
     """A list of outputs for each row of inputs."""
     rows = [_cells(row) for row in rows]
-    return [_answer(rows, k) for k in range(len(rows))]
+    return [_answer(rows, k)[0] for k in range(len(rows))]
+
+
+def details(rows):
+    """For each row of inputs, a dict of its intervals, its probabilities and "beyond_data"."""
+    rows = [_cells(row) for row in rows]
+    return [dict(zip(DETAILS, _answer(rows, k)[1])) for k in range(len(rows))]
 
 
 def _cells(row):
@@ -76,18 +83,19 @@ def _cells(row):
 
 
 def _answer(rows, k):
-    r = [_read(rows[k - lag][at] if k >= lag else None, *how) for at, lag, *how in CELLS]
-    ready, y = _model(r)
+    r = [_read(rows[k - lag][at] if k >= lag else None, classes) for at, lag, classes in CELLS]
+    ready, y, extra = _model(r)
     if not ready:
-        return [None if classes else nan for _, classes in OUTPUTS]
-    return [classes[int(v) - 1] if classes else float(v) for v, (_, classes) in zip(y, OUTPUTS)]
+        return [None if classes else nan for _, classes in OUTPUTS], [nan] * len(DETAILS)
+    y = [classes[int(v) - 1] if classes else float(v) for v, (_, classes) in zip(y, OUTPUTS)]
+    return y, [float(v) for v in extra]
 
 
 def _is_missing(cell):
     return cell is None or cell != cell or not str(cell).strip()
 
 
-def _read(cell, classes, unseen):
+def _read(cell, classes):
     """A number as it is, and a class as its place in the list, counted from 1."""
     if _is_missing(cell):
         return nan
@@ -97,7 +105,7 @@ def _read(cell, classes, unseen):
     if cell in classes:  # the exact spelling wins, where two classes differ only in that
         return classes.index(cell) + 1
     places = [place for place, label in enumerate(classes, 1) if _plain(label) == key]
-    return places[0] if len(places) == 1 else unseen
+    return places[0] if len(places) == 1 else UNSEEN
 
 
 def _plain(label):
@@ -111,21 +119,24 @@ def _plain(label):
 def python_code(computation: Computation) -> str:
     usage = _(
         "predict(rows) takes a list of rows, and gives a list of outputs for each. A row is a "
-        "list, or a dict by column name. None or nan is a missing input."
+        "list, or a dict by column name. None or nan is a missing input. details(rows) gives a "
+        "dict of the details for each."
     )
     heading = wrapped([*computation.about, "", usage, "", *computation.legend()])
     lines = [f"# {line}".rstrip() for line in heading]
     lines += ["", "import re", "import unicodedata", _math_import(computation), "", "COLUMNS = ["]
     lines += [f"    {each.name!r}," for each in computation.columns]
-    lines += ["]", "CELLS = [  # column, rows back, classes, the class for any other text"]
-    lines += [f"    {(c.column, c.lag, c.labels, c.unseen)!r}," for c in computation.cells]
+    lines += ["]", "CELLS = [  # column, rows back, classes"]
+    lines += [f"    {(c.column, c.lag, c.labels)!r}," for c in computation.cells]
     lines += ["]", "OUTPUTS = ["]
     lines += [f"    {(each.name, each.classes)!r}," for each in computation.outputs]
-    lines += ["]", _FUNCTIONS, *(code for op, code in _HELPERS.items() if computation.uses(op))]
+    lines += ["]", "DETAILS = [", *(f"    {name!r}," for name in computation.details), "]"]
+    lines.append(f"UNSEEN = {UNSEEN}  # the place of a class that training never saw")
+    lines += [_FUNCTIONS, *(code for op, code in _HELPERS.items() if computation.uses(op))]
     lines.append("def _model(r):")
     for step in computation.steps:
         lines += [f"    # {one_line(step.title)}", *_step_lines(step)]
-    lines += ["    return ready[0], y", "", ""]
+    lines += [f"    return ready[0], y, {computation.detail_steps[-1].name}", "", ""]
     for array in computation.arrays:
         lines += [f"{array.name} = [", *array_lines(array, "[", "]"), "]"]
     return "\n".join(lines) + "\n"

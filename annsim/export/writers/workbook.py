@@ -1,8 +1,8 @@
 """A model as a workbook of ordinary cell formulas, with no macro.
 
-Each row of the first sheet is one sample: its inputs, its predictions, then a column for every
-unit of every step. So filling a row down is all that it takes to predict more rows. The user's
-text is only ever written as a string cell, to which formulas refer.
+Each row of the first sheet is one sample: its inputs, its predictions and their details, then a
+column for every unit of every step. So filling a row down is all that it takes to predict more
+rows. The user's text is only ever written as a string cell, to which formulas refer.
 """
 
 import io
@@ -18,7 +18,7 @@ from annsim.errors import InputError
 from annsim.export.expression.computation import MAKER, Computation
 from annsim.export.expression.evaluation import evaluate
 from annsim.export.expression.notation import NAMED_FUNCTIONS, Notation
-from annsim.export.expression.preparation import ExportedCell
+from annsim.export.expression.preparation import UNSEEN, ExportedCell
 from annsim.export.expression.terms import Array, Assignment, Op, Term
 from annsim.i18n import _
 
@@ -34,6 +34,7 @@ _CELL_FORMATS: dict[str, dict[str, Any]] = {
     "input": {"bg_color": "#FFFAEB", "border": 1, "border_color": "#E4E7EC"},
     "output name": {"bold": True, "bg_color": "#D5DBFA", "text_wrap": True, "align": "right"},
     "output": {"bold": True, "bg_color": "#F0F2FE", "align": "right"},
+    "detail": {"bg_color": "#F0F2FE", "align": "right"},
     "step name": {"font_color": "#667085", "bg_color": "#F2F4F7", "align": "right"},
 }
 
@@ -83,7 +84,8 @@ class _Cells(Notation):
         self._next_row = 0
         self._first_rows: dict[Array, int] = {}
         self.first_columns: dict[Assignment, int] = {}
-        self.n_columns = len(computation.columns) + len(computation.outputs) + 1
+        shown = (computation.columns, computation.outputs, computation.details)
+        self.n_columns = sum(map(len, shown)) + 1
         for step in (computation.r, *computation.steps):
             self.first_columns[step] = self.n_columns
             self.n_columns += step.size
@@ -200,7 +202,7 @@ class _Workbook:
         exact = f"EXACT(TRIM({address}),TRIM({labels}))"
         loose = f"EXACT(LOWER(TRIM({address})),LOWER(TRIM({labels})))"
         places = f"(ROW({labels})-ROW({labels.partition(':')[0]})+1)"
-        place = self._cells.number(cell.unseen)
+        place = self._cells.number(UNSEEN)
         for matches in (loose, exact):
             place = f"IF(SUMPRODUCT({matches}*1)=1,SUMPRODUCT({matches}*{places}),{place})"
         return f'IF(TRIM({address})="","",{place})'
@@ -220,6 +222,11 @@ class _Workbook:
                 formula, value = f"INDEX({labels},{formula})", output.classes[int(value) - 1]
             self._heading(first + at, output.heading, "output name")
             self._fill(first + at, *self._guarded(formula, value), "output")
+        first, extra = first + y.size, self._computation.detail_steps[-1]
+        for at, name in enumerate(self._computation.details):
+            formula, value = self._cells.cell(extra, at), self._value(extra, at)
+            self._heading(first + at, name, "output name")
+            self._fill(first + at, *self._guarded(formula, value), "detail")
 
     def _add_steps(self) -> None:
         for step, first in self._cells.first_columns.items():
@@ -267,7 +274,7 @@ def _usual_r(computation: Computation) -> list[float]:
     for cell in computation.cells:
         usual = computation.columns[cell.column].usual
         if isinstance(usual, str):
-            usual = cell.labels.index(usual) + 1.0 if usual in cell.labels else cell.unseen
+            usual = cell.labels.index(usual) + 1.0 if usual in cell.labels else UNSEEN
         r.append(np.nan if usual is None else usual)
     return r
 

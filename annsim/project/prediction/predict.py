@@ -92,38 +92,33 @@ def predict(project: Project, table: Table) -> Prediction:
     """Apply the kept weights to every row of a table. The answers are in the order of its rows."""
     check_runnable(project)
     data, model, reliability = project.dataset, Model.of(project), reliability_of(project)
-    found, turning = input_columns(data, table), _turning_note(data, table)
-    order = time_order(data, table)
+    found, order = input_columns(data, table), time_order(data, table)
     inputs = lagged_inputs(data, found, order)
     is_blank = has_no_answer(data, inputs)
-    *answers, probabilities, unusual = (
-        each[order] for each in _in_batches(model, reliability.region, inputs)
-    )
-    is_blank = is_blank[order]
+    *answers, probabilities, unusual = _in_batches(model, reliability.region, inputs)
     answers = [np.where(is_blank | ~np.isfinite(each), np.nan, each) for each in answers]
-    probabilities[is_blank] = np.nan
+    probabilities = np.where(is_blank[:, None], np.nan, probabilities)[order]
+    doubts = Doubts.of(data, inputs, reliability.margin, unusual, model.targets, answers)
+    doubts = doubts.only(~is_blank & has_training_range(model), order)
+    answers = [each[order] for each in answers]
 
-    expects_gaps = model.rule.problem.predicts_missing_inputs
-    input_warnings = [] if expects_gaps else find_warnings(data, found, given_columns(data, table))
-    is_beyond = np.zeros(is_blank.size, bool)
-    if has_training_range(model):
-        in_order = [each.but(values=each.values[order]) for each in inputs] if turning else inputs
-        doubts = Doubts.of(data, in_order, unusual, model.targets, answers).only(~is_blank)
-        input_warnings += row_warnings(doubts, model.targets)
-        is_beyond = doubts.any
-    else:
-        input_warnings = [warning for warning in input_warnings if warning.cause == "missing"]
+    warnings = find_warnings(data, found, given_columns(data, table), reliability.margin)
+    if model.rule.problem.predicts_missing_inputs:
+        warnings = []
+    elif not has_training_range(model):
+        warnings = [warning for warning in warnings if warning.cause == "missing"]
+    warnings += row_warnings(doubts, model.targets)
     return Prediction(
-        _answer_columns(model, answers),
-        [*filter(None, [turning]), *(warning.note for warning in input_warnings)],
-        input_warnings,
-        is_beyond,
-        {
+        columns=_answer_columns(model, answers),
+        notes=[*filter(None, [_turning_note(data, table)]), *(each.note for each in warnings)],
+        input_warnings=warnings,
+        is_beyond=doubts.any,
+        intervals={
             target.name: interval(target, band, values)
             for target, band, values in zip(model.targets, reliability.bands, answers, strict=False)
             if band is not None and isinstance(target, NumberCoding)
         },
-        {
+        probabilities={
             target.name: dict(zip(target.classes, probabilities[:, at].T, strict=True))
             for target, at in answer_columns(model.graded_targets)
             if isinstance(target, ClassCoding)

@@ -13,10 +13,10 @@ from annsim.engine.blas_threads import blas_threads
 from annsim.project.values.reliability import TrainingRegion
 
 FEWEST_RUNS, MOST_ROWS, MOST_CELLS, MOST_AXES = 10, 2000, 500_000, 20
-ROWS_PER_AXIS, PARTS = 3, 5
+ROWS_PER_AXIS, FEWEST_ALIKE, PARTS = 3, 5, 5
 INSIDE = 0.98  # the share of new rows, like the training rows, that the ellipsoid is to hold
 # Each unit is blurred by this much, so that an exact tie between inputs leaves some room: a number
-# by deviations, and a two-valued unit by a share of its step, so that a rare class is not far.
+# by deviations, and a two-valued unit by a share of its step, so that a small class is not far.
 NUMBER_BLUR, CLASS_BLUR = 0.05, 0.25
 
 
@@ -31,7 +31,7 @@ def training_region(data: Dataset) -> TrainingRegion | None:
     if groups.max(initial=0) + 1 < FEWEST_RUNS:
         return None
     coded, parts = data.inputs[rows], groups % PARTS
-    blurs = _blurs(coded)
+    blurs = np.where(_singles_out(data, coded), np.inf, _blurs(coded))
     with blas_threads():
         # The bound comes from rows that had no part in the ellipsoid, as new rows have none.
         held_out = [
@@ -47,7 +47,17 @@ def _blurs(coded: np.ndarray) -> np.ndarray:
     low, high = coded.min(axis=0), coded.max(axis=0)
     has_two_values = ((coded == low) | (coded == high)).all(axis=0)
     blurs = np.where(has_two_values, CLASS_BLUR * (high - low), NUMBER_BLUR * coded.std(axis=0))
-    return np.where(blurs > 0, blurs, np.inf)  # the range of a constant says all about it
+    return np.where(blurs > 0, blurs, np.inf)
+
+
+def _singles_out(data: Dataset, coded: np.ndarray) -> np.ndarray:
+    """True for the units of each input that sets only a few rows apart, as a rare class does.
+
+    They are left out, since their covariance with the other inputs would spell out those rows.
+    """
+    counts = (coded != np.median(coded, axis=0)).sum(axis=0)
+    widths = np.array([coding.width for coding in data.coding.inputs])
+    return np.repeat(np.minimum.reduceat(counts, widths.cumsum() - widths) < FEWEST_ALIKE, widths)
 
 
 def _ellipsoid(coded: np.ndarray, blurs: np.ndarray) -> TrainingRegion:

@@ -11,6 +11,7 @@ from annsim.fingerprints import NAMES_AND_POSITIONS, fingerprinted
 from annsim.project.faults import is_runnable
 from annsim.project.model import Model, learned_targets
 from annsim.project.prediction.answers import answer_columns, answers_from
+from annsim.project.prediction.beyond import range_margin
 from annsim.project.prediction.intervals import error_band
 from annsim.project.prediction.region import training_region
 from annsim.project.project import Project
@@ -33,8 +34,12 @@ def measured_reliability(project: Project, held_out: HeldOutAnswers | None = Non
     """The reliability of the kept weights, from held-out answers or else from the test rows."""
     if not _has_learned(project):
         return Reliability(model_key="")
-    bands, region = _bands(project, held_out), training_region(project.dataset)
-    return Reliability(model_key=_model_key(project), bands=bands, region=region)
+    return Reliability(
+        model_key=_model_key(project),
+        bands=_bands(project, held_out),
+        region=training_region(project.dataset),
+        margin=range_margin(project.dataset),
+    )
 
 
 def _has_learned(project: Project) -> bool:

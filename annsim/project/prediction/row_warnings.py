@@ -48,7 +48,7 @@ class InputWarning:
 
 
 def find_warnings(
-    data: Dataset, inputs: Sequence[Column], given: Mapping[str, Column]
+    data: Dataset, inputs: Sequence[Column], given: Mapping[str, Column], margin: float
 ) -> list[InputWarning]:
     """The warnings for the model's `inputs`, once for each column however many lags it has.
 
@@ -60,7 +60,7 @@ def find_warnings(
         if tap.column in seen:
             continue
         seen.add(tap.column)
-        for cause, rows in _causes(coding, column):
+        for cause, rows in _causes(coding, column, margin):
             if rows.any() and not (tap.lag and cause == "missing"):
                 behind = data.table.columns_behind([data.table.column(tap.column)])
                 names = tuple(given[each.name].name for each in behind)
@@ -91,14 +91,16 @@ def row_warnings(doubts: Doubts, targets: Sequence[ColumnCoding]) -> list[InputW
     return [warning for warning in found if warning.rows.any()]
 
 
-def _causes(coding: ColumnCoding, column: Column) -> Iterator[tuple[Cause, np.ndarray]]:
+def _causes(
+    coding: ColumnCoding, column: Column, margin: float
+) -> Iterator[tuple[Cause, np.ndarray]]:
     """Each cause of a warning about a raw input column, with True for its rows."""
     if isinstance(coding, ClassCoding):
-        yield "unseen", is_outside(coding, column)
+        yield "unseen", is_outside(coding, column, margin)
         yield "other_case", np.isin(column.values, _symbols_in_another_case(coding, column))
     else:
         yield "undefined", coding.is_undefined(column.values)
-        yield "outside", is_outside(coding, column)
+        yield "outside", is_outside(coding, column, margin)
     yield "missing", column.missing
 
 

@@ -48,3 +48,4 @@ class Reliability(Value):
     model_key: str  # a hash of the network, its weights and its coding
     bands: tuple[ErrorBand | None, ...] = ()  # for each target; None where there is no interval
     region: TrainingRegion | None = None
+    margin: NonNegativeFloat = 0  # the share of its range by which an input may pass either end

@@ -63,8 +63,11 @@ def merged(tried, numbers, texts):
 
 @each_model
 def test_python_agrees_with_the_engine(name, tmp_path):
-    predict = runpy.run_path(exported(name, tmp_path, ".py"))["predict"]
-    case(name).check(predict(case(name).rows))
+    tried, module = case(name), runpy.run_path(exported(name, tmp_path, ".py"))
+    tried.check(module["predict"](tried.rows))
+    details = module["details"](tried.rows)
+    assert list(details[0]) == tried.detail_names
+    tried.check_details([row.values() for row in details])
 
 
 @each_model
@@ -72,12 +75,12 @@ def test_c_agrees_with_the_engine(name, tmp_path):
     tried, strict = case(name), ["-std=c99", "-Wall", "-Wextra", "-pedantic", "-Werror"]
     source = exported(name, tmp_path, ".c")
     run(program("gcc"), *strict, "-shared", "-fPIC", source, "-o", "model.so", "-lm", cwd=tmp_path)
-    predict = ctypes.CDLL(str(tmp_path / "model.so")).predict
+    library = ctypes.CDLL(str(tmp_path / "model.so"))
 
     outputs, lag = describe(tried.project).outputs, tried.project.data.table.longest_lag
     n_classes = sum(bool(output.classes) for output in outputs)
     numbers, texts = by_kind(tried)
-    answers = [[None] * len(outputs)] * lag
+    answers, details = [[None] * len(outputs)] * lag, [[None] * len(tried.detail_names)] * lag
     for last in range(lag, len(numbers)):
         window = slice(last - lag, last + 1)
         given = [text.encode() or None for text in texts[window].ravel()]
@@ -87,9 +90,12 @@ def test_c_agrees_with_the_engine(name, tmp_path):
             (ctypes.c_double * (len(outputs) - n_classes))(),
             (ctypes.c_char_p * n_classes)(),
         ]
-        predict(*filter(len, arrays))
+        library.predict(*filter(len, arrays))
         answers.append(merged(tried, arrays[2], [text and text.decode() for text in arrays[3]]))
+        details.append((ctypes.c_double * len(tried.detail_names))())
+        library.predict_details(*filter(len, arrays), details[-1])
     tried.check(answers)
+    tried.check_details(details)
 
 
 @each_model
@@ -104,6 +110,7 @@ def test_onnx_agrees_with_the_engine(name, tmp_path):
     found = dict(zip((output.name for output in session.get_outputs()), results, strict=True))
     numbers, texts = (found.get(key, [()] * len(tried.rows)) for key in ("outputs", "classes"))
     tried.check([merged(tried, *pair) for pair in zip(numbers, texts, strict=True)])
+    tried.check_details(found["details"])
 
 
 def test_matlab_functions_agree_with_the_engine_in_octave(tmp_path):
@@ -122,10 +129,12 @@ def test_matlab_functions_agree_with_the_engine_in_octave(tmp_path):
             f"y = {function}({rows}); if ~iscell(y), y = num2cell(y); end; y = y';",
             "for c = y(:)', if ischar(c{1}), printf('x%s ', sprintf('%02x', c{1}));",
             "else printf('%.17g ', c{1}); end; end; printf('\\n');",
+            f"[~, details] = {function}({rows}); printf('%.17g ', details'); printf('\\n');",
         ]
     (tmp_path / "try_all.m").write_text("\n".join(script))
     lines = run(octave, "--norc", "try_all.m", cwd=tmp_path).splitlines()
-    for name, line in zip(BUILDERS, lines, strict=True):
+    for name, line, details in zip(BUILDERS, lines[::2], lines[1::2], strict=True):
+        case(name).check_details(np.array(details.split(), float).reshape(len(case(name).rows), -1))
         cells = [bytes.fromhex(w[1:]).decode() if w[0] == "x" else float(w) for w in line.split()]
         case(name).check(np.array(cells, object).reshape(len(case(name).rows), -1))
 
@@ -180,7 +189,13 @@ def test_workbooks_agree_with_the_engine_in_libreoffice(tmp_path):
         cwd=tmp_path,
     )
     for name, path in zip(BUILDERS, paths, strict=True):
-        case(name).check(predictions_in(tmp_path / "out" / path.name, case(name)))
+        tried, calculated = case(name), tmp_path / "out" / path.name
+        tried.check(predictions_in(calculated, tried))
+        first = len(tried.is_text) + len(tried.expected[0])
+        rows = sheet_of(calculated)[FIRST_ROW - 1 :]
+        names, *details = (row[first : first + len(tried.detail_names)] for row in rows)
+        assert names == tried.detail_names
+        tried.check_details(details)
 
 
 @pytest.mark.parametrize("name", ["bp", "pnn", "tangle", "activations", "lagged", "steps"])
@@ -230,14 +245,16 @@ def test_every_function_and_transform_has_its_term_and_its_test():
     assert set(FUNCTIONS) <= set(re.findall(r"\w+", " ".join(FORMULAS)))
 
 
-@pytest.mark.parametrize("name", ["formulas", "steps", "lagged_steps"])
+@pytest.mark.parametrize("name", ["formulas", "steps", "lagged_steps", "log_intervals"])
 @pytest.mark.parametrize("model_only", [False, True])
 def test_steps_are_exported_after_a_save(name, model_only, tmp_path):
     case(name).project.save(tmp_path / "saved.annsim", model_only=model_only)
     loaded = annsim.load(tmp_path / "saved.annsim")
     for suffix in (".py", ".c", ".m", ".xlsx", ".onnx", ".txt", ".tex"):
         export(loaded, tmp_path / f"model{suffix}")
-    case(name).check(runpy.run_path(tmp_path / "model.py")["predict"](case(name).rows))
+    module = runpy.run_path(tmp_path / "model.py")
+    case(name).check(module["predict"](case(name).rows))
+    case(name).check_details([row.values() for row in module["details"](case(name).rows)])
 
 
 @pytest.mark.parametrize("function", ["log", "log1p"])
