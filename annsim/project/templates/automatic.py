@@ -1,10 +1,11 @@
-"""The plain models that the automatic fit compares: mean, linear, quadratic and small."""
+"""The models that the automatic fit compares: mean, linear, quadratic, small and the mix."""
 
 from annsim.data.dataset import Dataset
 from annsim.data.examples.generators import TypedFunction
 from annsim.project.templates.base import Template, fixed_recipe
 from annsim.rules.automatic.base import AutomaticRule
 from annsim.rules.automatic.mean import MeanModel
+from annsim.rules.automatic.mix import MixModel
 from annsim.rules.automatic.quadratic import QuadraticModel
 from annsim.rules.automatic.ridge import RidgeModel
 from annsim.rules.automatic.small import SmallModel
@@ -35,4 +36,5 @@ TEMPLATES = (
     _template(RidgeModel, 152, "1 + 2*x1 - x2"),
     _template(QuadraticModel, 153, "1 - x1^2 + x1*x2 - 2*x2^2"),
     _template(SmallModel, 154, "sin(3*x1) + x2^2"),
+    _template(MixModel, 155, "sin(3*x1) * x2"),
 )
