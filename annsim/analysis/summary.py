@@ -195,7 +195,7 @@ def _tie(close: list[ComparedModel]) -> str:
 
 
 def new_row_sentences(project: Project, predicted: PredictedRows) -> list[str]:
-    """How well some new rows were predicted. There is nothing to say unless they have the targets."""
+    """How well some new rows were predicted. There is nothing to say without the targets."""
     table, names = predicted.read.table, [each.name for each in project.dataset.table.targets]
     spellings = Spellings([column.name for column in table.columns])
     if not names or any(spellings.place_of(name) is None for name in names):

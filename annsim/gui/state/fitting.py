@@ -25,7 +25,7 @@ UNTOUCHED_FIELDS = ("notes", "stickies", "views", "studies", "past_runs")
 
 
 class Fitting(QObject):
-    """The state of the fit, which the Results page shows. It outlasts any rebuilding of the page.
+    """The state of the fit, which the Results page shows. It outlasts the page's widgets.
 
     The project changes only when a job ends, and then by one undo step.
     """

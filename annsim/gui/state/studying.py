@@ -23,7 +23,7 @@ def study_kernels(project: Project, spec: Spec) -> Iterator[str]:
 
 
 class Studying(QObject):
-    """The state of the studies, which the Results page shows. It outlasts any rebuilding of that."""
+    """The state of the studies, which the Results page shows. It outlasts the page's widgets."""
 
     changed = Signal()
 

@@ -3,10 +3,10 @@
 from PySide6.QtCore import QByteArray, QSize, Qt
 from PySide6.QtGui import QAction, QIcon, QKeySequence, QPainter, QPixmap
 from PySide6.QtSvg import QSvgRenderer
-from PySide6.QtWidgets import QPushButton
+from PySide6.QtWidgets import QMenu, QPushButton
 
 from annsim.gui.system import theme
-from annsim.gui.widgets.basic import literal, tip
+from annsim.gui.widgets.basic import literal, tip, under
 
 ICON_PIXELS = 80  # enough for a screen that is scaled up to four times
 
@@ -21,9 +21,16 @@ class ActionButton(QPushButton):
         self.setProperty("look", look)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
-        self.clicked.connect(action.trigger)
+        self.clicked.connect(self._trigger)
         action.changed.connect(self.follow_action)
         self.follow_action()
+
+    def _trigger(self) -> None:
+        """Trigger the action or, if it stands for a menu, open that."""
+        if isinstance(menu := self.action.menu(), QMenu):
+            menu.popup(under(self))
+        else:
+            self.action.trigger()
 
     def follow_action(self) -> None:
         self.setEnabled(self.action.isEnabled())

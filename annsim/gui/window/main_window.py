@@ -224,6 +224,7 @@ class MainWindow(QMainWindow):
             menu.addSeparator()
             if group.submenu:
                 menu = menu.addMenu(_(group.submenu))
+                self.commands[group.submenu] = menu.menuAction()  # for a button to open it
             for declared in group.actions:
                 action = self.commands[declared.name] = QAction(_(declared.text), bar)
                 action.setIconText(_(declared.text).rstrip("…"))

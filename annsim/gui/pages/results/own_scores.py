@@ -18,6 +18,7 @@ from annsim.gui.widgets.basic import column, row
 from annsim.i18n import N_, _
 from annsim.project.project import Project
 
+HEIGHT_SHARES = (6, 5)  # of the cards under the main scores
 CARD_WORDS = {  # by the view's name: a card's title and its remark
     "regression": (N_("Predicted against actual"), N_("a perfect model is on the diagonal")),
     "confusion": (N_("Predicted against actual"), N_("right answers are on the diagonal")),
@@ -54,8 +55,8 @@ class OwnScores(QWidget):
         ViewUpdater(self, document, _main_scores, self._show_scores, Scores.needs)
         self.cards = [card_of(kind, document, figures) for kind in self.kinds]
         right, layout = column(self.scores, spacing=GAP), row(spacing=GAP)
-        for card in self.cards[1:] or self.cards:
-            right.addWidget(card, 1)
+        for card, share in zip(self.cards[1:] or self.cards, HEIGHT_SHARES, strict=False):
+            right.addWidget(card, share)
         if self.cards[1:]:
             layout.addWidget(self.cards[0], 9)
         layout.addLayout(right, 10)

@@ -43,7 +43,7 @@ MOST_TARGETS_NAMED = 2
 class ResultsPage(Page):
     """A row of tabs over cards that say how good the model is, and what it predicts."""
 
-    buttons = MappingProxyType({"predict_typed": N_("Predict…"), "report": N_("Report…")})
+    buttons = MappingProxyType({"predict_typed": N_("Predict…"), "Export": N_("Report…")})
 
     def __init__(self, window: "MainWindow") -> None:
         super().__init__(window.document)
