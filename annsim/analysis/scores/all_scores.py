@@ -65,7 +65,8 @@ class AllScores:
 
 def all_scores(project: Project) -> AllScores:
     """The scores of every model in a current table of models, and of the project's own network."""
-    table, in_use, lines = current_table(project), model_in_use(project), []
+    table, in_use = current_table(project), model_in_use(project)
+    lines: list[ScoreLine] = []
     if project.trained and in_use is None and (table or not _is_from_old_table(project)):
         title = _("Your network {sizes}").format(sizes=project.network.sizes)
         lines += _lines(project, "", title, _titled(metrics(project)), True)

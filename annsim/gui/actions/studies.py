@@ -1,35 +1,16 @@
 """Commands that lead to a study on the Results page."""
 
-from annsim.gui.actions.base import STUDY, Action, Group, can_train
-from annsim.gui.state.document import Document
+from functools import partial
+
+from annsim.gui.actions.base import STUDY, Action, Group
+from annsim.gui.state.studying import can_study
 from annsim.i18n import N_
-from annsim.project.faults import is_runnable
-from annsim.project.model import learned_targets
-
-
-def _can_score(document: Document) -> bool:
-    return can_train(document) and bool(learned_targets(document.project))
-
-
-def _can_study_response(document: Document) -> bool:
-    """Whether the project has a model without feedback that predicts a target."""
-    project = document.project
-    is_static = is_runnable(project) and not project.network.is_recurrent
-    return document.rewind.target is None and is_static and bool(learned_targets(project))
-
-
-CAN_STUDY = {  # by the kind of study
-    "sweep": can_train,
-    "crossval": _can_score,
-    "compare": _can_score,
-    "importance": _can_study_response,
-    "response": _can_study_response,
-    "optimise": _can_study_response,
-}
 
 
 def _study(kind: str, text: str, shortcut: str = "", name: str = "") -> Action:
-    return Action(name or kind, text, lambda w: w.show_results(kind), shortcut, CAN_STUDY[kind])
+    return Action(
+        name or kind, text, lambda w: w.show_results(kind), shortcut, partial(can_study, kind)
+    )
 
 
 GROUPS = (
@@ -50,7 +31,7 @@ GROUPS = (
                 "importance",
                 N_("Which inputs matter…"),
                 lambda w: w.show_results("inputs"),
-                enabled=_can_study_response,
+                enabled=partial(can_study, "importance"),
             ),
             _study("response", N_("Response curves and surfaces…")),
             _study("optimise", N_("Find the best inputs…")),

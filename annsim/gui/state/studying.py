@@ -9,6 +9,8 @@ from annsim.gui.jobs.jobs import Job, Queue
 from annsim.gui.state.document import Document
 from annsim.i18n import _
 from annsim.job_control import JobControl
+from annsim.project.faults import is_runnable
+from annsim.project.model import learned_targets
 from annsim.project.project import Project
 from annsim.project.runs.precompile import FORWARD
 from annsim.project.values.study import Study
@@ -16,7 +18,21 @@ from annsim.project.values.study_specs import Spec
 from annsim.studies.run import plan_of, run_study, with_study
 
 
-def study_kernels(project: Project, spec: Spec) -> Iterator[str]:
+def can_study(kind: str, document: Document) -> bool:
+    """Whether a kind of study suits the project.
+
+    Some train its network again. The others need a model without feedback that predicts a target.
+    """
+    project = document.project
+    if document.rewind.target is not None:
+        return False
+    if kind in ("sweep", "crossval", "compare"):
+        return not document.faults and (kind == "sweep" or bool(learned_targets(project)))
+    is_static = is_runnable(project) and not project.network.is_recurrent
+    return is_static and bool(learned_targets(project))
+
+
+def _study_kernels(project: Project, spec: Spec) -> Iterator[str]:
     """The kernels that a study calls. Being a generator, it plans the study on the job's thread."""
     yield FORWARD
     yield from plan_of(project, spec).rules
@@ -49,7 +65,7 @@ class Studying(QObject):
             self._end,
             partial(self._refuse, spec.kind),
             queue=Queue.STUDIES,
-            needs=study_kernels(project, spec),
+            needs=_study_kernels(project, spec),
             control=control,
             on_tick=self._take_progress,
         )

@@ -112,7 +112,8 @@ class ImportanceCard(ResultCard):
 
 def _rows(matters: WhatMatters) -> Iterator[Sequence[Cell]]:
     yield [_("input"), matters.meaning, _("from"), _("to")]
-    yield from ([each.name, each.rise, each.low, each.high] for each in matters.inputs)
+    for each in matters.inputs:
+        yield [each.name, each.rise, each.low, each.high]
 
 
 def _chart(matters: WhatMatters) -> Chart:

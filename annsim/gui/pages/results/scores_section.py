@@ -92,8 +92,8 @@ class ScoresSection(QStackedWidget):
         self._blank, self._cards = QWidget(), boxed(cards)
         text = _("Fit your data or train a network, and its scores appear here.")
         self._notice = ResultsNotice(_("There are no scores for the present data"), text, {})
-        for part in (self._blank, self._cards, self._notice):
-            self.addWidget(part)
+        for page in (self._blank, self._cards, self._notice):
+            self.addWidget(page)
         ViewUpdater(self, document, _compute, self._draw, Scores.needs)
         document.setup_changed.connect(partial(self.setCurrentWidget, self._blank))
 
@@ -134,7 +134,6 @@ class ScoresSection(QStackedWidget):
             alignment=LEFT if index < N_WORD_COLUMNS else RIGHT,
         )
         self.table.cells.show_cells(headings, range(len(rows)), lambda r, c: rows[r][c], look)
-        self.layout().activate()
         self._share_width()
 
     def resizeEvent(self, event: QResizeEvent) -> None:

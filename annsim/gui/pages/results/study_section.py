@@ -7,14 +7,13 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QProgressBar, QStackedWidget
 
 from annsim.errors import InputError
-from annsim.gui.actions.studies import CAN_STUDY
 from annsim.gui.files.figures import FigureCommands
 from annsim.gui.pages.results.card import GAP, ResultCard
 from annsim.gui.pages.results.notice import ResultsNotice
 from annsim.gui.pages.results.study_forms import StudyForm, form_for
 from annsim.gui.pages.results.study_results import StudyResultsCard
 from annsim.gui.state.document import Document
-from annsim.gui.state.studying import Studying
+from annsim.gui.state.studying import Studying, can_study
 from annsim.gui.state.view_updater import ViewUpdater
 from annsim.gui.widgets.basic import Slot, boxed, button, column, label, restyle, row
 from annsim.gui.widgets.text_width import digits_width
@@ -108,7 +107,7 @@ class StudySection(QStackedWidget):
     def show_options(self, spec: Spec | None = None) -> None:
         """Build the form for the project as it is now, by default with the last options."""
         project, kept = self._document.project, _latest(self._document.project, self.kind)
-        if not (project.data and CAN_STUDY[self.kind](self._document)):
+        if not (project.data and can_study(self.kind, self._document)):
             self.setCurrentWidget(self._notice)
             return
         usual = kept.spec if kept else SPECS[self.kind].checked()
