@@ -14,7 +14,6 @@ from PySide6.QtGui import QCursor
 import annsim
 from annsim.data.examples.samples import SAMPLES
 from annsim.gui.actions.figures import network_figure
-from annsim.gui.dialogs.studies.study import StudyDialog, open_study
 from annsim.gui.plots.figure import as_image
 from annsim.gui.plots.legend import Legend
 from annsim.gui.plots.vector_paint import _Engine
@@ -23,7 +22,7 @@ from annsim.gui.window.main_window import MainWindow
 from annsim.project.lessons import catalogue
 from annsim.project.project import Project
 from annsim.project.templates.registry import TEMPLATES
-from annsim.project.values.study_specs import Importance, Spec
+from annsim.project.values.study_specs import Spec
 from tests.benchmarks.bench_window import start_application, wait
 from tests.lessons.student import Student
 from tools.generate_animation import record
@@ -106,10 +105,9 @@ def take_tour(window):
     penguins = SAMPLES["penguins"].load().table
     show(window, annsim.fit(penguins.without_targets(), "body_mass_g"))
     take(window, "fit")
-    open_study(window, Importance())
+    window.show_results("summary")
     settle(window)
-    take(dialog := window.findChild(StudyDialog), "study")
-    dialog.reject()
+    take(window, "results")
     window.use_language("zh_CN")
     show(window, catalogue.open_lesson("hopfield-memory").train())
     take(window, "chinese")

@@ -1,6 +1,7 @@
 """A table of models at a glance: the headline scores, and a line for each model, as text."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -78,6 +79,16 @@ def rounded(key: str, score: float | None) -> str:
     else:
         text = short_number(float(f"{score:.3g}"))
     return text.lstrip("-") if not text.strip("-0.") else text.replace("-", "−")
+
+
+def rounded_alike(numbers: Sequence[float], size: float) -> list[str]:
+    """Numbers that are to be compared, all with the decimals that give `size` two digits."""
+    if not 1e-6 <= size < 1e9:
+        return [short_number(number) for number in numbers]
+    decimals = max(1 - math.floor(math.log10(size)), 0)
+    return [
+        f"{round(number, decimals) + 0.0:,.{decimals}f}".replace("-", "−") for number in numbers
+    ]
 
 
 def interval_text(key: str, interval: Interval | None) -> str:

@@ -41,6 +41,7 @@ from annsim.rules.stop import Stop
 from annsim.studies.response import predicted_title
 from annsim.studies.runner.summaries import score_of
 from tests.gui.pages.data_tour import parts_of_the_page
+from tests.gui.pages.results_tour import parts_of_results
 from tests.support import wavy_project
 from tools import translations
 
@@ -170,7 +171,7 @@ def test_every_menu_and_every_dialog_is_in_chinese(chinese, start_annsim, names)
                 dialog.reject()
     left |= english_in(window, names, project)
     assert not left, "\n".join(left)
-    assert opened >= {"race", "compare_runs", "sweep", "notes", "help"}
+    assert opened >= {"race", "compare_runs", "notes", "help"}
 
 
 def test_changing_the_language_keeps_unsaved_work_and_a_run(chinese, start_annsim, names):
@@ -200,6 +201,13 @@ def test_the_data_page_is_in_chinese_with_its_menus_and_dialogs(
     user, left = start_annsim(), set()
     for widget in parts_of_the_page(user, tmp_path):
         left |= english_in(widget, names, user.project)
+    assert not left, "\n".join(left)
+
+
+def test_the_results_page_is_in_chinese_with_its_menus_and_dialogs(chinese, start_annsim, names):
+    user, left = start_annsim(), set()
+    for widget in parts_of_results(user):
+        left |= english_in(widget, names | {"tanh", "exp"}, user.project)
     assert not left, "\n".join(left)
 
 

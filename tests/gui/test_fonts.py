@@ -28,14 +28,12 @@ from annsim.project.templates.registry import TEMPLATES
 from tests.fonts import NARROW_FONT, WIDE_FONT
 from tests.gui.clipping import clipped_text
 from tests.gui.pages.data_tour import parts_of_the_page
+from tests.gui.pages.results_tour import parts_of_results
 from tests.support import wavy_project
 
 SCREEN = 1366, 768
 LONG = "The compressive strength of the concrete"
-DIALOGS = (
-    *("fit_data", "moons", "lags", "predict_typed"),
-    *("race", "compare_runs", "sweep", "crossval", "optimise", "notes", "save_picture", "help"),
-)
+DIALOGS = ("moons", "lags", "race", "compare_runs", "notes", "save_picture", "help")
 
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="only Linux uses fontconfig")
 
@@ -154,8 +152,7 @@ def test_the_start_page_the_panels_and_the_dialogs_show_all_their_text(user):
     for command in DIALOGS:
         window.commands[command].trigger()
         dialog = user.dialog(QDialog)
-        if command != "fit_data":  # which would try every model
-            user.settle()
+        user.settle()
         clipped |= set(clipped_text(dialog))
         dialog.reject()
     assert not clipped, "\n".join(sorted(clipped))
@@ -166,6 +163,14 @@ def test_the_data_page_shows_all_its_text(user, tmp_path, look):
     user.window.use_theme(look)
     clipped = {line for part in parts_of_the_page(user, tmp_path) for line in clipped_text(part)}
     assert not clipped, "\n".join(sorted(clipped))
+
+
+@pytest.mark.parametrize("look", ["light", "projector"])
+def test_the_results_page_shows_all_its_text(user, look):
+    user.window.use_theme(look)
+    clipped = {line for part in parts_of_results(user) for line in clipped_text(part)}
+    assert not clipped, "\n".join(sorted(clipped))
+    assert user.window.size().toTuple() == SCREEN
 
 
 @pytest.fixture(scope="module")

@@ -27,11 +27,13 @@ from PySide6.QtWidgets import QApplication
 
 from annsim.gui import application
 from annsim.gui.files import autosave
+from annsim.gui.pages.results.page import STUDY_TABS, TAB_TITLES
 from annsim.gui.window import heap
 from annsim.gui.window.main_window import MainWindow
 from annsim.project.lessons.catalogue import lesson_ids
 from annsim.project.runs.precompile import FORWARD, SEQUENCE, compile_job
 from annsim.rules.registry import RULES
+from tests.gui.pages.results_tour import fitted
 from tests.support import wavy_project
 
 LEFT, KEYS = Qt.MouseButton.LeftButton, Qt.KeyboardModifier
@@ -74,6 +76,7 @@ class WindowFuzzer:
         self.while_training, self.rules, self.views = 0, set(), set()
         for name, text in TABLES.items():
             (folder / name).write_text(text, encoding="utf-8")
+        fitted().save(folder / "fitted.annsim")
         wavy_project("traingd", epochs=10**6, max_fail=0).save(folder / "wavy.annsim")
         self.window = MainWindow()
         self.document = self.window.document
@@ -113,7 +116,7 @@ class WindowFuzzer:
                 self.work: 22, self.work_a_view: 22, self.work_the_canvas: 14, self.command: 18,
                 self.change_tab: 8, self.open_lesson: 2, self.press_in_lesson: 4, self.drop: 1,
                 self.use_template: 3, self.use_palette: 2, self.choose_rule: 3, self.rewind: 4,
-                self.resize: 0.3, self.switch_language: 0.2,
+                self.work_results: 10, self.resize: 0.3, self.switch_language: 0.2,
             }  # fmt: skip
             (action,) = self.dice.choices(list(odds), list(odds.values()))
             if not self.document.training.is_running and self.dice.random() < 0.4:
@@ -251,6 +254,13 @@ class WindowFuzzer:
         name = self.dice.choice([name for name in names if name != "quit"] + ["undo", "redo"] * 4)
         self.note("command", name)
         window.commands[name].trigger()
+
+    def work_results(self, window):
+        part = self.dice.choice([*TAB_TITLES, *STUDY_TABS])
+        self.note("results", part)
+        window.show_results(part)
+        self.wait(0.05)
+        self.work(window.results_page)
 
     def work_a_view(self, window):
         self.work(window.view_area if window.view_area.isVisible() else window)

@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QPoint
 
-from annsim.gui.dialogs.prediction.predict import PredictionDialog
 from tests.support import timeless
 
 
@@ -89,7 +88,8 @@ def test_the_main_job(start_annsim, files, tmp_path):
 
     user.press("Ctrl+P")
     user.give_file(new_rows)
-    user.click(user.dialog(PredictionDialog).accept_button)
+    user.settle()
+    user.click_button(user.window.results_page, "Save as CSV…")
     user.give_file(tmp_path / "predicted.csv")
     user.settle()
     rows = list(csv.DictReader((tmp_path / "predicted.csv").read_text("utf-8-sig").splitlines()))

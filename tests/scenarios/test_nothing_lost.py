@@ -10,7 +10,6 @@ import pytest
 from PySide6.QtWidgets import QApplication, QMessageBox
 
 from annsim.gui.dialogs import unexpected_error
-from annsim.gui.dialogs.studies.study import open_study
 from annsim.gui.files import autosave
 from annsim.gui.state.training_thread import TrainingWorker
 from annsim.gui.views.training.error_curve import ErrorCurve
@@ -223,7 +222,7 @@ def test_leaving_a_run_asks_first_and_cancel_keeps_it(start_annsim, tmp_path, le
 )
 def test_a_study_under_way_is_autosaved_and_closing_asks_about_it(start_keeping, spec):
     user = start_keeping(wavy_project(epochs=20).train("traingd", epochs=1, lr=1e-12))
-    open_study(user.window, spec)
+    user.window.open_study(spec)
     user.wait_until(
         lambda: user.document.pending_result and user.document.pending_result(user.project).studies
     )

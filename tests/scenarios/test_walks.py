@@ -3,8 +3,6 @@
 import numpy as np
 import pytest
 import xlsxwriter
-from annsim.gui.dialogs.studies.auto_fit import FitDialog
-from annsim.studies.fitting.search import RULES_USED
 from PySide6.QtTest import QTest
 
 import annsim
@@ -13,11 +11,10 @@ from annsim.data.examples.generators import Spirals
 from annsim.data.examples.samples import SAMPLES
 from annsim.gui.dialogs.data.lags import LagDialog
 from annsim.gui.dialogs.prediction.forecast import ForecastDialog
-from annsim.gui.dialogs.prediction.predict import PredictionDialog
-from annsim.gui.dialogs.studies.study import StudyDialog
 from annsim.gui.state.training_thread import FULL_SPEED
 from annsim.project.lessons import catalogue
 from annsim.project.runs.precompile import SEQUENCE, compile_job
+from annsim.studies.fitting.automatic import RULES_USED
 from tests.gui.window.test_lessons import text_in
 
 
@@ -65,7 +62,6 @@ def write_experiments(path, inputs, results=()):
             sheet.write(9, 3, "未测")
 
 
-@pytest.mark.usefixtures("quick_fit")
 def test_a_paper_from_a_workbook_of_experiments(user, tmp_path):
     for rule in RULES_USED:
         compile_job(rule)
@@ -76,26 +72,24 @@ def test_a_paper_from_a_workbook_of_experiments(user, tmp_path):
     assert take_data(user, tmp_path / "实验.xlsx", ["产率"]) == "90 samples, 3 inputs, 2 targets"
 
     user.click(user.window.data_panel.fit)
-    fit = user.dialog(FitDialog)
-    user.qtbot.waitUntil(fit.bar.isHidden, timeout=60_000)
-    assert text_in(fit).count("linear model: ") == 4
-    user.click(fit.closer)
+    user.settle()
+    page = user.window.results_page
+    assert text_in(page).count("Linear model: ") == 3 and page.target.count() == 2
     scores = metrics(user.project)
     assert min(each["test"]["r2"] for each in scores.values()) > 0.9
 
-    user.window.commands["optimise"].trigger()
-    studies = user.dialog(StudyDialog)
+    user.click(page.tabs, page.tabs.tabRect(4).center())
+    studies = page.contents["optimise"]
     user.click(studies.starter)
     user.settle()
     best = {cells[0]: cells[1] for cells in studies.study.results.cells()}
     assert best["温度"] == pytest.approx(120, abs=10)
-    user.click_button(studies, "Close")
 
     write_experiments(tmp_path / "新配方.xlsx", inputs[10:15].clip([80, 2, 0.5], [160, 7, 1.5]))
     user.press("Ctrl+P")
     user.give_file(tmp_path / "新配方.xlsx")
     user.settle()
-    user.click(user.dialog(PredictionDialog).accept_button)
+    user.click_button(page, "Save as CSV…")
     user.give_file(tmp_path / "预测.csv")
     user.settle()
     user.press("Ctrl+S")

@@ -11,7 +11,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 import annsim
-from annsim.gui.dialogs.prediction.predict import PredictionDialog, RowsDialog
+from annsim.gui.dialogs.prediction.new_rows import RowsDialog
 from annsim.gui.state.data_changes import change_data
 
 TOOLTIP = Qt.ItemDataRole.ToolTipRole
@@ -22,6 +22,11 @@ MIXES = "<b>sand</b>,kind,y\n1,soft,2\n2,hard,5\n4,soft,8\n3,hard,7\n5,soft,10\n
 def trained(start_annsim, tmp_path):
     (tmp_path / "mixes.csv").write_text(MIXES)
     return start_annsim(annsim.fit(tmp_path / "mixes.csv", "y", hidden=[2], rule="trainlm"))
+
+
+def predict_tab(user):
+    user.settle()
+    return user.window.results_page.contents["predict"]
 
 
 def click_cell(user, sheet, row, place):
@@ -40,9 +45,9 @@ def type_cells(user, sheet, *cells):
     user.settle()
 
 
-def paste(user, dialog, text):
+def paste(user, tab, text):
     QApplication.clipboard().setText(text)
-    user.click_button(dialog, "Paste")
+    user.click_button(tab, "Paste")
     user.settle()
 
 
@@ -65,13 +70,13 @@ def test_changes_to_the_data_that_overlap_are_all_made_and_in_their_own_project(
 def test_typed_and_pasted_rows_are_predicted_flagged_and_saved(trained, tmp_path):
     user = trained
     user.press("Ctrl+Shift+P")
-    dialog = user.dialog(PredictionDialog)
-    click_cell(user, dialog.sheet, 0, 0)
-    type_cells(user, dialog.sheet, "3.5", "Soft")
-    paste(user, dialog, "KIND\t<b>sand</b>\nhard\t50\n=wet\t2\n")
-    assert dialog.summary.text() == "3 rows predicted, 2 flagged"
-    assert "&lt;b&gt;sand" in dialog.sheet.cells.index(1, 0).data(TOOLTIP)
-    user.click(dialog.accept_button)
+    tab = predict_tab(user)
+    click_cell(user, tab.sheet, 0, 0)
+    type_cells(user, tab.sheet, "3.5", "Soft")
+    paste(user, tab, "KIND\t<b>sand</b>\nhard\t50\n=wet\t2\n")
+    assert tab.summary.text() == "3 rows predicted, 2 flagged"
+    assert "&lt;b&gt;sand" in tab.sheet.cells.index(1, 0).data(TOOLTIP)
+    user.click_button(tab, "Save as CSV…")
     user.give_file(tmp_path / "out.csv")
     user.settle()
     with (tmp_path / "out.csv").open(encoding="utf-8-sig") as stream:
@@ -84,12 +89,12 @@ def test_typed_and_pasted_rows_are_predicted_flagged_and_saved(trained, tmp_path
 def test_saving_predictions_takes_the_cell_that_is_being_typed(trained, tmp_path):
     user = trained
     user.press("Ctrl+Shift+P")
-    dialog = user.dialog(PredictionDialog)
-    paste(user, dialog, "2\thard\n")
-    click_cell(user, dialog.sheet, 0, 0)
-    QTest.keyClick(dialog.sheet, Qt.Key.Key_F2)
-    QTest.keyClicks(dialog.sheet.indexWidget(dialog.sheet.currentIndex()), "4")
-    user.click(dialog.accept_button)
+    tab = predict_tab(user)
+    paste(user, tab, "2\thard\n")
+    click_cell(user, tab.sheet, 0, 0)
+    QTest.keyClick(tab.sheet, Qt.Key.Key_F2)
+    QTest.keyClicks(tab.sheet.indexWidget(tab.sheet.currentIndex()), "4")
+    user.click_button(tab, "Save as CSV…")
     user.give_file(tmp_path / "out.csv")
     user.settle()
     assert (tmp_path / "out.csv").read_text("utf-8-sig").splitlines()[1].startswith("4,hard,")
@@ -106,5 +111,5 @@ def test_the_rows_to_predict_can_be_another_variable_of_a_mat_file(start_annsim,
     user.choose(dialog.choices["sheet"], "new_X")
     user.settle()
     user.click(dialog.accept_button)
-    (predicted,) = user.dialog(PredictionDialog).predicted.prediction.columns
+    (predicted,) = predict_tab(user).predicted.prediction.columns
     assert predicted.values == pytest.approx(user.project.predict(x[:5]))

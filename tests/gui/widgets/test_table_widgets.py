@@ -5,7 +5,7 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
-from annsim.gui.dialogs.studies.forms import form_for
+from annsim.gui.pages.results.study_forms import form_for
 from annsim.gui.views.training.run_table import RunTable, name_style
 from annsim.gui.widgets.tables.numbers import NumberTable
 from annsim.gui.widgets.tables.spreadsheet import Spreadsheet

@@ -11,6 +11,7 @@ from annsim.data.column import Column
 from annsim.data.dataset import Dataset
 from annsim.data.split import Subset
 from annsim.data.table import Table
+from annsim.gui.pages.results.own_scores import OwnScores
 from annsim.gui.state.selection import Selection
 from annsim.gui.system import theme
 from annsim.gui.views.base import View
@@ -45,22 +46,19 @@ def raised(user):
     return [name for name, button in user.window.top_bar.switch.items() if button.isChecked()]
 
 
-def test_results_wait_for_a_trained_model_and_go_with_it(start_annsim):
+def test_results_follow_the_model_as_it_comes_and_goes(start_annsim):
     user = start_annsim(untrained())
-    results = user.window.top_bar.switch["results"]
-    user.press("Ctrl+3")
-    assert raised(user) == ["network"]
-    assert "once a model has been trained" in results.toolTip()
     user.press("F10")
     user.settle()
     user.press("Ctrl+3")
-    user.click(results)
+    user.settle()
     assert raised(user) == ["results"]
-    assert list(user.window.top_bar.buttons) == ["predict", "export.html"]
+    assert list(user.window.top_bar.buttons) == ["predict_typed", "Export"]
+    summary = user.window.results_page.contents["summary"]
+    assert summary.content.findChild(OwnScores)
     user.click(user.window.top_bar.undo)
-    assert raised(user) == ["network"]
-    assert user.window.canvas.isVisible()
-    assert not results.isEnabled()
+    user.settle()
+    assert summary.content.title.text() == "There is no model to score yet"
 
 
 def test_a_project_opens_on_data_only_if_it_still_needs_a_network(start_annsim):
@@ -102,18 +100,18 @@ def test_the_keys_of_the_canvas_stay_on_its_page(trained, page):
 
 
 def test_the_main_scores_are_the_test_rows_and_follow_an_edit(trained):
-    cards = turn_to(trained, "results").contents["summary"].scores.cards
+    cards = turn_to(trained, "results").findChild(OwnScores).scores.cards
 
     def rmse():
         return metrics(trained.project)["y"]["test"]["rmse"]
 
     before, row = rmse(), int(trained.project.data.rows(Subset.test)[0])
     assert cards[1].title.text() == "RMSE of y, test rows"
-    assert float(cards[1].value.text()) == pytest.approx(before, rel=1e-3)
+    assert float(cards[1].value.score.value) == pytest.approx(before, rel=1e-3)
     trained.document.edit("Edit", lambda project: change_row(project, row, {"y": 50.0}))
     trained.settle()
     assert rmse() > 10 * before
-    assert float(cards[1].value.text()) == pytest.approx(rmse(), rel=1e-3)
+    assert float(cards[1].value.score.value) == pytest.approx(rmse(), rel=1e-3)
 
 
 def test_the_summary_suits_the_kind_of_target(trained):

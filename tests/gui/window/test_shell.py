@@ -24,7 +24,7 @@ from annsim.rules.registry import RULES
 from tests.support import wavy_project
 
 
-def test_fit_my_data_goes_from_a_file_to_a_trained_network(start_annsim, tmp_path, quick_fit):
+def test_fit_my_data_goes_from_a_file_to_a_trained_network(start_annsim, tmp_path):
     x = np.linspace(0, 3, 60)
     np.savetxt(
         tmp_path / "t.csv",
@@ -41,7 +41,7 @@ def test_fit_my_data_goes_from_a_file_to_a_trained_network(start_annsim, tmp_pat
     user.settle()
     user.click(user.window.top_bar.buttons["fit_data"])
     user.qtbot.waitUntil(lambda: user.project.trained, timeout=60_000)
-    assert user.window.canvas.isVisible()
+    assert user.window.results_page.isVisible()
     assert user.project.predict([[1.0]]) == pytest.approx(np.sin(1), abs=0.01)
 
 

@@ -6,8 +6,9 @@ from functools import partial
 
 import numpy as np
 
+from annsim.analysis.summary import rounded_alike
 from annsim.data.column import Column
-from annsim.formatting import percent, short_number
+from annsim.formatting import percent
 from annsim.gui.system import theme
 from annsim.gui.widgets.tables.model import LEFT, PLAIN, CellStyle
 from annsim.gui.widgets.tables.spreadsheet import CopyableTable
@@ -24,7 +25,8 @@ def _answer(column: Column, row: int, in_full: bool) -> str:
 
 
 def _interval(low: np.ndarray, high: np.ndarray, row: int, _in_full: bool) -> str:
-    text = _("{low} to {high}").format(low=short_number(low[row]), high=short_number(high[row]))
+    ends = rounded_alike([low[row], high[row]], (high[row] - low[row]) / 2)
+    text = _("{low} to {high}").format(low=ends[0], high=ends[1])
     return "" if np.isnan(low[row]) else text
 
 

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QWidget
 
 from annsim.analysis.scores.formulas import ActualVsPredicted
 from annsim.analysis.scores.held_out import error_bound
-from annsim.analysis.summary import bound_text, rounded
+from annsim.analysis.summary import bound_text, rounded_alike
 from annsim.analysis.verdict import HeldOutScores
 from annsim.data.cells import Cell
 from annsim.data.column import Column
@@ -69,7 +69,9 @@ class HeldOutPoints:
         """What the tooltip of a row's point says."""
         lines = [value_line(_("Actual"), cell_text(self.target, row))]
         for value in self.found.predicted[self.found.rows == row].tolist():
-            score, low, high = (rounded("rmse", value + s * self.bound) for s in (0, -1, 1))
+            score, low, high = rounded_alike(
+                [value, value - self.bound, value + self.bound], self.bound
+            )
             estimate = _("{score} ({low} to {high})").format(score=score, low=low, high=high)
             lines.append(value_line(_("Predicted"), estimate))
         return lines
@@ -83,6 +85,7 @@ class HeldOutPlot(QWidget):
         colours, self.plot = theme.current(), Plot()
         plot = self.plot
         plot.setAccessibleName(_("Predicted against actual"))
+        plot.setAntialiasing(True)  # for the edges of the band
         self.points: HeldOutPoints | None = None
         shade = QColor(colours.accent)
         shade.setAlphaF(BAND_OPACITY)
@@ -94,6 +97,8 @@ class HeldOutPlot(QWidget):
         self._arrows = [plot.add(Points(colours.alarm, 11, None, way)) for way in ("down", "up")]
         self.legend = Legend()
         self.legend.setParent(plot)
+        self.legend.setPalette(QColor(colours.surface))  # so that no grid line runs through it
+        self.legend.setAutoFillBackground(True)
         self.setLayout(column(plot))
         if document is not None:
             self.pointer = RowPointer(plot, document, self._details)
@@ -134,7 +139,7 @@ class HeldOutPlot(QWidget):
         """Put the legend in the corner that a good model leaves empty."""
         width = self.legend.width_for(self.height())
         left = int(self.plot.left.maximumWidth()) + 6
-        self.legend.setGeometry(left, TOP_MARGIN - 4, width, self.legend.heightForWidth(width))
+        self.legend.setGeometry(left, TOP_MARGIN, width, self.legend.heightForWidth(width))
 
     def figure(self) -> Figure:
         points = self.points

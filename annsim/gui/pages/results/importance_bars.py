@@ -6,7 +6,7 @@ from PySide6.QtCore import QLineF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
-from annsim.analysis.summary import rounded
+from annsim.analysis.summary import rounded, rounded_alike
 from annsim.analysis.what_matters import WhatMatters
 from annsim.data.cells import Cell
 from annsim.gui.files.figures import FigureCommands
@@ -48,7 +48,7 @@ class ImportanceBars(QWidget):
         n_more = len(matters.inputs) - len(inputs)
         pitch = min(self.height() / (len(inputs) + bool(n_more)), MOST_PITCH * size)
         width_of = QFontMetrics(theme.font(size)).horizontalAdvance
-        texts = [rounded("rmse", each.rise) for each in inputs]
+        texts = rounded_alike([each.rise for each in inputs], abs(inputs[0].rise) / 10)
         names_width = min(max(width_of(each.name) for each in inputs) + 2, self.width() / 3)
         left = SIDE + max(names_width, 5 * size) + size
         room = self.width() - left - max(map(width_of, texts)) - 3 * SIDE

@@ -3,6 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QSizePolicy
 
 from annsim.analysis.summary import ModelLines
 from annsim.gui.files.figures import FigureCommands
@@ -45,12 +46,15 @@ class ModelsCard(ResultCard):
         parts = column(self.list, self.footer, spacing=3)
         parts.setStretchFactor(self.list, 1)
         super().__init__(_("Models"), "", boxed(parts), self._menu_commands)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
 
     def show_lines(self, table: ModelLines) -> None:
         self.list.show_lines(table)
         self.tie.setText(table.tie)
         remark = ngettext(
-            "all on the same {count} fold", "all on the same {count} folds", table.n_folds
+            "all on the same {count} fold, with 90% intervals",
+            "all on the same {count} folds, with 90% intervals",
+            table.n_folds,
         )
         self.remark.setText(remark.format(count=table.n_folds) if table.n_folds else "")
 

@@ -19,7 +19,7 @@ from annsim.gui.pages.results.study_section import StudySection
 from annsim.gui.pages.results.summary import SummaryTab, has_scores
 from annsim.gui.widgets.basic import boxed, column, label, row
 from annsim.gui.widgets.controls import SmallChoice
-from annsim.i18n import N_, _, listing, ngettext, paragraph_of
+from annsim.i18n import N_, _, listing, ngettext
 from annsim.project.model import learned_targets
 from annsim.project.values.study_specs import SPECS, Spec
 
@@ -98,8 +98,7 @@ class ResultsPage(Page):
     def sentence(self) -> str:
         project, found = self.document.project, self.findings.found
         if found is not None and found.is_in_table:
-            ranges = [_("Ranges are 90% intervals.")] if found.targets else []
-            return paragraph_of([found.method, *ranges])
+            return found.method
         if found is None or found.is_out_of_date or not has_scores(project):
             return " "
         training, validation, test = (project.dataset.rows(subset).size for subset in Subset)

@@ -4,7 +4,7 @@ from functools import partial
 from typing import NamedTuple
 
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QProgressBar, QStackedWidget
+from PySide6.QtWidgets import QProgressBar, QSizePolicy, QStackedWidget
 
 from annsim.errors import InputError
 from annsim.gui.files.figures import FigureCommands
@@ -88,6 +88,7 @@ class StudySection(QStackedWidget):
         )
         parts.setStretchFactor(self._form_slot, 1)
         options = ResultCard(_(declared.title), "", boxed(parts))
+        options.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Ignored)
         options.setFixedWidth(digits_width(OPTIONS_WIDTH))
         self._cards = boxed(row(options, self.results, spacing=GAP))
         text = _("Fit your data, or build a network for it on the Network page.")
