@@ -14,10 +14,11 @@ from annsim.engine.evaluate import outputs
 from annsim.i18n import N_, _
 from annsim.job_control import JobControl
 from annsim.network.model import Network
-from annsim.rules.automatic.base import AutomaticRule, Design, DesignRequest, FittedNetwork, Teacher
+from annsim.rules.automatic.base import Design, DesignRequest, FittedNetwork, Teacher
 from annsim.rules.automatic.growing import SIZES, TansigWeights
 from annsim.rules.automatic.leaving_out import sample_of
 from annsim.rules.automatic.made_rows import with_made_rows
+from annsim.rules.automatic.mix import MixModel
 from annsim.rules.automatic.plain import (
     Examples,
     PlainRule,
@@ -31,7 +32,8 @@ from annsim.rules.building import chain, hidden_layer, input_layer, output_layer
 from annsim.rules.refusal import Refusal
 
 MOST_OUTPUTS = 50
-FEWEST_COMPONENTS, MOST_COMPONENTS, ROWS_PER_COMPONENT = 30, 100, 20
+FEWEST_COMPONENTS, MOST_COMPONENTS, ROWS_PER_COMPONENT = 30, 100, 20  # for trainbr
+COMPONENTS_FOR_CLASSES = 200
 MOST_REAL_ROWS = 3000  # that principal components are found from, or that a teacher answers
 MADE_TO_LEARN, MADE_TO_JUDGE = 1500, 1000  # rows
 
@@ -72,7 +74,8 @@ class SmallModel(PlainRule):
         data, given = request.data, request.network
         network = given or self.network_for(data)
         search = partial(SizeSearch, given.order[1].size if given else None, request.seed)
-        if network.outputs[0].activation == "purelin":
+        are_classes = network.outputs[0].activation != "purelin"
+        if not are_classes:
             found = made_for_each(request, network, partial(_for_quantities, search))
             method = _quantities_method()
         elif request.folds:
@@ -85,11 +88,11 @@ class SmallModel(PlainRule):
             filled(given or self.network_for(data, each.size), each[:2], each[2:]) for each in found
         )
         size, n_rows = found[0].size, data.rows(Subset.training).size
-        if network.n_inputs > most_components(n_rows):
+        if network.n_inputs > (count := most_components(n_rows, are_classes)):
             reduced = _(
                 "It learned from the first {count} principal components of the standardised inputs."
             )
-            method.insert(0, reduced.format(count=min(most_components(n_rows), n_rows)))
+            method.insert(0, reduced.format(count=min(count, n_rows)))
         first = _("The small network has one hidden layer of {size} tansig neurons.")
         return Design(whole, by_fold, [first.format(size=size), *method], {"hidden": size})
 
@@ -101,9 +104,9 @@ class Standardisation(NamedTuple):
     matrix: np.ndarray
 
     @classmethod
-    def of(cls, inputs: np.ndarray) -> Self:
+    def of(cls, inputs: np.ndarray, are_classes: bool) -> Self:
         centres, factors = standardising(inputs)
-        if factors.size <= (count := most_components(len(inputs))):
+        if factors.size <= (count := most_components(len(inputs), are_classes)):
             return cls(centres, np.diag(factors))
         some = inputs[sample_of(np.arange(len(inputs)), MOST_REAL_ROWS, seed=0)]
         axes = np.linalg.svd((some - centres) * factors, full_matrices=False)[2][:count]
@@ -120,15 +123,20 @@ class Standardisation(NamedTuple):
         )
 
 
-def most_components(n_rows: int) -> int:
-    """The most inputs that are learned from as they are, and the components kept of any more."""
+def most_components(n_rows: int, are_classes: bool) -> int:
+    """The most inputs that are learned from as they are, and the components kept of any more.
+
+    Quantities get fewer, since trainbr's work grows as the square of the weights.
+    """
+    if are_classes:
+        return COMPONENTS_FOR_CLASSES
     return min(max(n_rows // ROWS_PER_COMPONENT, FEWEST_COMPONENTS), MOST_COMPONENTS)
 
 
 def _for_quantities(
     search: partial[SizeSearch], examples: Examples, control: JobControl
 ) -> TansigWeights:
-    standard = Standardisation.of(examples.inputs)
+    standard = Standardisation.of(examples.inputs, examples.are_classes)
     means, spreads = examples.targets.mean(axis=0), examples.targets.std(axis=0)
     targets = (examples.targets - means) / np.where(spreads > 0, spreads, np.inf)
     found = search(control).for_quantities(replace(standard.applied(examples), targets=targets))
@@ -139,7 +147,7 @@ def _for_quantities(
 def _for_every_case(
     search: partial[SizeSearch], examples: Examples, control: JobControl
 ) -> TansigWeights:
-    standard = Standardisation.of(examples.inputs)
+    standard = Standardisation.of(examples.inputs, examples.are_classes)
     return standard.folded_into(search(control).for_every_case(standard.applied(examples)))
 
 
@@ -154,12 +162,8 @@ def _imitations(
 
 
 def _teacher_for(request: DesignRequest) -> Teacher:
-    from annsim.rules.registry import rule_named
-
-    mix = rule_named("mix").checked()
-    assert isinstance(mix, AutomaticRule)
-    data = request.data.recoded(mix.scaling_for(request.data))
-    return Teacher(mix.design(replace(request, data=data, network=None)), data)
+    data = request.data.recoded(MixModel.scaling_for(request.data))
+    return Teacher(MixModel().design(replace(request, data=data, network=None)), data)
 
 
 def _imitation(
@@ -173,7 +177,7 @@ def _imitation(
     """The small network that imitates a teacher at some real rows, and at rows made from them."""
     own = search(control)
     with blas_threads():
-        standard = Standardisation.of(data.inputs[rows])
+        standard = Standardisation.of(data.inputs[rows], are_classes=True)
         rows = rows[sample_of(rows, MOST_REAL_ROWS, own.seed)]
         real = [column.but(values=column.values[rows]) for column in data.table.inputs]
         points = (data.inputs[rows] - standard.centres) @ standard.matrix
