@@ -95,6 +95,7 @@ def test_a_stopped_study_keeps_its_finished_runs_and_can_be_resumed(start_annsim
     user.wait_until(lambda: (so_far := user.window.studying.so_far) and so_far.finished)
     user.window.use_theme("light")  # which builds the page again
     user.window.commands["sweep"].trigger()
+    user.wait_until(user.window.results_page.isVisible)
     user.click_button(user.window.results_page, "Stop")
     assert on_show(user).starter.text() == "Resume"
     assert [(study.finished, study.planned) for study in user.project.studies] == [(1, 2)]

@@ -100,18 +100,20 @@ def test_the_keys_of_the_canvas_stay_on_its_page(trained, page):
 
 
 def test_the_main_scores_are_the_test_rows_and_follow_an_edit(trained):
-    cards = turn_to(trained, "results").findChild(OwnScores).scores.cards
+    def card():
+        summary = turn_to(trained, "results").contents["summary"].content
+        return summary.findChild(OwnScores).scores.cards[1]
 
     def rmse():
         return metrics(trained.project)["y"]["test"]["rmse"]
 
     before, row = rmse(), int(trained.project.data.rows(Subset.test)[0])
-    assert cards[1].title.text() == "RMSE of y, test rows"
-    assert float(cards[1].value.score.value) == pytest.approx(before, rel=1e-3)
+    assert card().title.text() == "RMSE of y, test rows"
+    assert float(card().value.score.value) == pytest.approx(before, rel=1e-3)
     trained.document.edit("Edit", lambda project: change_row(project, row, {"y": 50.0}))
     trained.settle()
     assert rmse() > 10 * before
-    assert float(cards[1].value.score.value) == pytest.approx(rmse(), rel=1e-3)
+    assert float(card().value.score.value) == pytest.approx(rmse(), rel=1e-3)
 
 
 def test_the_summary_suits_the_kind_of_target(trained):
