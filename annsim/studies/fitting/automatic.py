@@ -35,13 +35,11 @@ from annsim.project.values.model_table import (
 )
 from annsim.project.values.recipe import Stage
 from annsim.rules.automatic.base import AutomaticRule, Design, DesignRequest, Task, Teacher
-from annsim.rules.registry import RULES as ALL
 from annsim.studies.fitting.held_out import FoldModel, empty_table, joined_answers, with_every_row
 from annsim.studies.runner.pool import every_core, make_run
 
 # The rule behind each row, in the order of designing: the small network learns from the best.
 RULES = {MEAN: "mean", LINEAR: "ridge", QUADRATIC: "quadratic", BEST: "mix", SMALL: "small"}
-RULES = {key: name if name in ALL else "ridge" for key, name in RULES.items()}  # TEMPORARY
 RULES_USED = ("lbfgs", "trainbr")  # whose kernels those need
 SHOWN_ORDER = (MEAN, LINEAR, QUADRATIC, SMALL, BEST)
 TITLES = {
