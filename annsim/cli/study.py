@@ -169,6 +169,7 @@ def optimise(
     aim: str = "max",
     bound: Repeated = None,
     fix: Repeated = None,
+    sums: Annotated[Repeated, Parameter(name="--sum")] = None,
     results: ResultOptions = ONLY_PRINT,
 ) -> int:
     """Search for the inputs that give the best output.
@@ -186,8 +187,12 @@ def optimise(
         out. May be repeated. By default an input keeps to its training range.
     fix
         An input to hold at one value, as NAME=VALUE. May be repeated.
+    sums
+        Inputs that must add up to a total, as the parts of a mixture do: "a+b+c=100". May be
+        repeated.
     """
     options: dict[str, Any] = {"target": target, "fixed": _by_column(fix), "bounds": {}}
+    options["sum"] = "; ".join(sums or ())
     options |= {"aim": aim} if aim in ("max", "min") else {"aim": "value", "value": aim}
     for name, ends in _by_column(bound).items():
         if ends.count(":") != 1:

@@ -36,7 +36,6 @@ PLANNERS: dict[str, Callable[[Project, Any], StudyPlan]] = {
     "optimise": optimise.plan,
 }
 TRAINING_FIELDS = {"recipe", "seed", "start_weights"}  # what a run needs, beside network and data
-# The fields of a network that do not change what it computes.
 
 
 def plan_of(project: Project, spec: Spec) -> StudyPlan:

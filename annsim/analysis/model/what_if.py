@@ -97,26 +97,40 @@ def output_names(targets: Sequence[ColumnCoding]) -> list[str]:
     ]
 
 
-def outputs_for(project: Project, rows: np.ndarray) -> np.ndarray:
-    """The model's answers for some rows, with a column for each of `output_names`.
+def outputs_for(
+    project: Project, rows: np.ndarray, wanted: list[int] | slice = slice(None)
+) -> np.ndarray:
+    """The model's answers for some rows, with a column for each of `output_names` that is wanted.
 
     A numeric target is raw. A class's output is scaled so that 0 means no and 1 means yes. An
     input that follows others is worked out from them, and an impossible row has NaN for answers.
     """
-    model, columns, rows = Model.of(project), [], with_followers(project.dataset, rows)
-    outputs = model.outputs(coded_rows(model.coding.inputs, rows))
-    for (target, units), values in zip(
-        with_units(model.targets), model.decode(outputs), strict=True
-    ):
-        if isinstance(target, NumberCoding):
-            columns.append(values)
-            continue
-        no, yes = target.levels(model.network.output_ranges()[units.start])
-        with np.errstate(all="ignore"):  # nearly diverged weights can overflow
-            shares = list(((outputs[:, units] - no) / (yes - no or 1)).T)
-        columns += shares if target.width > 1 else [1 - shares[0], shares[0]]
+    model, rows = Model.of(project), with_followers(project.dataset, rows)
+    outputs, ranges = (
+        model.outputs(coded_rows(model.coding.inputs, rows)),
+        model.network.output_ranges(),
+    )
+    listed = [
+        (target, units, number)
+        for target, units in with_units(model.targets)
+        for number in range(len(target.classes) if isinstance(target, ClassCoding) else 1)
+    ]
+    with np.errstate(all="ignore"):  # nearly diverged weights can overflow
+        columns = [
+            _output(target, outputs[:, units], ranges[units.start], number)
+            for target, units, number in map(listed.__getitem__, np.arange(len(listed))[wanted])
+        ]
     impossible = is_impossible(model.coding.inputs, rows)
     return np.where(impossible[:, None], np.nan, np.column_stack(columns))
+
+
+def _output(target: ColumnCoding, units: np.ndarray, bounds: np.ndarray, number: int) -> np.ndarray:
+    """A numeric target's raw values, or else the output for the class with this number."""
+    if isinstance(target, NumberCoding):
+        return target.decode(units, bounds.tolist())
+    no, yes = target.levels(bounds.tolist())
+    share = (units[:, number if target.width > 1 else 0] - no) / (yes - no or 1)
+    return 1 - share if target.width == 1 and number == 0 and len(target.classes) > 1 else share
 
 
 def numbers_in(coding: ColumnCoding, column: Column) -> np.ndarray:

@@ -16,7 +16,7 @@ from annsim.project.values.reliability import ErrorBand
 COVERAGE = 0.9
 FEWEST_ERRORS = 9  # with fewer, even the largest covers less than 90% of new rows
 PRIOR_ROWS = 2  # made-up rows of the mean error, at each end and in the middle
-PARTS, STEPS = 10, 50
+PARTS, BINS, STEPS = 10, 101, 50
 
 
 def conformal_bound(scores: np.ndarray) -> float:
@@ -37,12 +37,10 @@ def error_band(target: NumberCoding, actual: np.ndarray, predicted: np.ndarray) 
     band = ErrorBand(start=start, span=end - start or 1.0, coefficients=(0, 0, 0))
     if not roots.any():
         return band
-    basis = _basis(_position(band, predicted))
     # A scale that was fitted to a row would flatter its error, so each is left out of its own.
-    parts = np.arange(roots.size) % PARTS
-    is_used = np.vstack([parts != np.arange(PARTS)[:, None], np.ones(roots.size, bool)])
-    *by_part, whole = _fitted_scales(basis, roots, is_used)
-    scales = (basis * np.array(by_part)[parts]).sum(axis=1)
+    t, parts = _position(band, predicted), np.arange(roots.size) % PARTS
+    *by_part, whole = _fitted_scales(t, roots, parts)
+    scales = (_basis(t) * np.array(by_part)[parts]).sum(axis=1)
     return band.but(coefficients=tuple((conformal_bound(roots / scales) * whole).tolist()))
 
 
@@ -55,19 +53,27 @@ def _basis(t: np.ndarray) -> np.ndarray:
     return np.column_stack([(1 - t) ** 2, 2 * t * (1 - t), t**2])
 
 
-def _fitted_scales(basis: np.ndarray, sizes: np.ndarray, is_used: np.ndarray) -> np.ndarray:
-    """For each choice of rows in `is_used`, the coefficients of a scale s that follows `sizes`.
+def _fitted_scales(t: np.ndarray, sizes: np.ndarray, parts: np.ndarray) -> np.ndarray:
+    """The coefficients of a scale s(t) that follows `sizes`: without each part, and then with all.
 
     They minimise Σ (size/s + ln s), which weighs relative misfits alike, by multiplicative steps.
+    The rows are first gathered into bins, so that their number does not matter.
     """
-    basis = np.vstack([basis, _basis(np.array([0, 0.5, 1]))])
-    counts = np.hstack([is_used, np.full((len(is_used), 3), PRIOR_ROWS)])
-    sizes = np.append(sizes, [sizes.mean()] * 3)
-    coefficients = np.full((len(is_used), 3), sizes.mean())
+    cells, basis = (
+        parts * BINS + (t * (BINS - 1)).round().astype(int),
+        _basis(np.linspace(0, 1, BINS)),
+    )
+    prior = PRIOR_ROWS * np.isin(np.arange(BINS), [0, BINS // 2, BINS - 1])
+
+    def by_bin(values: np.ndarray) -> np.ndarray:
+        own = np.bincount(cells, values, (PARTS + 1) * BINS).reshape(-1, BINS)
+        return own.sum(axis=0) - own + prior * values.mean()
+
+    counts, sums = by_bin(np.ones(sizes.size)), by_bin(sizes)
+    coefficients = np.full((PARTS + 1, 3), sizes.mean())
     for _step in range(STEPS):
-        scales = np.einsum("pk,nk->pn", coefficients, basis)
-        pulls = (np.einsum("pn,nk->pk", counts * w / scales, basis) for w in (sizes / scales, 1))
-        coefficients *= np.divide(*pulls)
+        scales = coefficients @ basis.T
+        coefficients *= (sums / scales**2) @ basis / ((counts / scales) @ basis)
     return coefficients
 
 

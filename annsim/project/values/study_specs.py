@@ -207,6 +207,12 @@ class Optimise(Spec):
     # that is None, an input keeps to its training range and an output is free.
     bounds: dict[str, tuple[float | None, float | None]] = Field(default_factory=dict)
     fixed: dict[str, float | str] = Field(default_factory=dict)
+    sum: Text = Field(
+        "",
+        title=N_("Mixture"),
+        description=N_("Inputs that must add up to a total, as in a+b+c=100. Put ; between sums."),
+        json_schema_extra={"empty_means": N_("none")},
+    )
 
     title: ClassVar = N_("Best inputs")
     summary: ClassVar = N_("Searches within bounds for the inputs that give the best output.")

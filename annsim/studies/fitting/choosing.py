@@ -7,7 +7,12 @@ from annsim.engine.blas_threads import blas_threads
 from annsim.errors import InputError
 from annsim.i18n import _
 from annsim.job_control import JobControl
-from annsim.project.compared_models import current_table, model_in_use, with_learned_weights
+from annsim.project.compared_models import (
+    current_table,
+    model_in_use,
+    with_learned_weights,
+    with_reliability,
+)
 from annsim.project.edits import setup
 from annsim.project.project import Project
 from annsim.project.values.model_table import OWN
@@ -44,7 +49,7 @@ def with_model_chosen(project: Project, key: str, control: JobControl | None = N
     )
     _check_converged(chosen)
     model = model.but(network=chosen.network, weights=chosen.kept_weights)
-    return chosen.but(model_table=table.with_model(model))
+    return with_reliability(chosen.but(model_table=table.with_model(model)))
 
 
 def with_own_model(
@@ -77,7 +82,8 @@ def with_own_model(
     if not model.is_complete:
         raise InputError(_("The training diverged in a fold, so the network has no fair score."))
     own = set_up_fields(project, table) | {"weights": project.kept_weights}
-    return project.but(model_table=table.with_model(model.but(key=OWN, title=title, **own)))
+    table = table.with_model(model.but(key=OWN, title=title, **own))
+    return with_reliability(project.but(model_table=table))
 
 
 def _check_converged(project: Project) -> None:
