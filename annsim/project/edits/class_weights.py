@@ -26,7 +26,7 @@ Weights = Mapping[Label, float] | Literal["balanced"] | None
 def with_class_weights(project: Project, target: str | None, weights: Weights) -> Project:
     """The project with weights for a target's classes, by label. Any that is left out is 1.
 
-    "balanced" weighs each class by the inverse of its share of the training rows, and None takes
+    "balanced" weighs each class by the inverse of its share of the rows, and None takes
     the weights away. The target need not be named if only one has classes.
     """
     coding = _class_target(project, target)
@@ -126,9 +126,9 @@ def _number(given: float | str) -> float:
 
 
 def _counts(project: Project, coding: ClassCoding) -> np.ndarray:
-    """The number of training rows in each class."""
+    """The number of rows in each class."""
     data = project.dataset
-    if not (rows := data.rows(Subset.training)).size:
+    if not (rows := np.flatnonzero(data.usable)).size:
         raise InputError(_("This model has no rows to count its classes in; give each a weight."))
     numbers = coding.class_numbers(data.table.column(coding.name))[rows]
     return np.bincount(numbers, minlength=len(coding.classes))

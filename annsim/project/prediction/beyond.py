@@ -16,7 +16,7 @@ from annsim.data.column import Column
 from annsim.data.dataset import Dataset
 from annsim.data.split import Subset
 
-WIDE, WIDEST_MARGIN = 10, 0.25  # numeric inputs, and a share of the range
+WIDE, WIDEST_MARGIN = 10, 0.5  # numeric inputs, and a share of the range
 SLACK = 0.25  # deviations by which an answer may leave the target's training range
 
 
