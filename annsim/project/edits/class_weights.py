@@ -13,7 +13,6 @@ import numpy as np
 
 from annsim.data.coding import ClassCoding
 from annsim.data.column import Spellings, number_text
-from annsim.data.split import Subset
 from annsim.errors import InputError
 from annsim.i18n import _, listing
 from annsim.project.model import Model, class_weights, learned_targets
