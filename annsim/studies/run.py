@@ -22,7 +22,7 @@ from annsim.project.values.run_result import RunResult
 from annsim.project.values.study import Study
 from annsim.project.values.study_specs import Compare, Race, Spec, Sweep, spec_of
 from annsim.studies import compare, crossval, importance, optimise, race, response, sweep
-from annsim.studies.fitting.table_rows import joined_tables, with_baselines
+from annsim.studies.fitting.table_rows import with_baselines, with_table_made
 from annsim.studies.runner.pool import Runner, StudyPlan
 from annsim.studies.runner.study_run import bare
 
@@ -129,8 +129,8 @@ def with_study(project: Project, study: Study) -> Project:
         return project
     for entrant in filter(race.has_finished, study.entrants):
         project = past_runs.keep(project, entrant)
-    if study.table and project.data and study.table.data_key == project.data.cells_key:
-        project = project.but(model_table=joined_tables(project, study.table))
+    if study.table and project.data:
+        project = with_table_made(project, study.table)
     others = (old for old in project.studies if old.spec.subject != study.spec.subject)
     return project.but(studies=(*others, study.with_entrants(()).with_table(None)))
 

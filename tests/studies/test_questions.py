@@ -102,7 +102,8 @@ def test_a_class_can_be_sought_and_explained(frame):
         best_of(model, target="kind=low")["a"] < 11 < 19 < best_of(model, target="kind=high")["a"]
     )
     first, second = annsim.study(model, "importance", networks=1).results.records()
-    assert first["permutation"] == pytest.approx(0.5, abs=0.1) and second["permutation"] < 0.1
+    assert first["permutation_low"] > 0.5 and abs(second["permutation"]) < 0.01  # in log loss
+    assert first["miv"] is None
 
 
 @pytest.mark.parametrize(

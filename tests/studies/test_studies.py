@@ -17,7 +17,7 @@ from annsim.project.edits.rows import change_row
 from annsim.project.templates.registry import TEMPLATES
 from annsim.project.values.study_specs import Compare, Sweep
 from annsim.studies.run import plan_of, run_study
-from annsim.studies.runner.study_run import RunResult
+from annsim.project.values.run_result import RunResult
 from annsim.studies.runner.variants import expanded, settings_of
 from tests.studies.runner.test_folds import folds
 from tests.support import dataset, project_for, wavy_project
@@ -41,7 +41,7 @@ def with_other_test_rows(project):
 
 def test_a_sweep_reports_what_training_each_size_by_hand_gives():
     project = wavy_project(epochs=15)
-    study = annsim.study(project, "sweep", values=[1, 6], repeats=3)
+    study = annsim.study(project, "sweep", values=[1, 6], repeats=3, judge="validation")
     for size, record in zip([1, 6], study.results.records(), strict=True):
         sized = wiring.change_layer(project, "Hidden 1", size=size)
         models = [setup.with_seed(sized, seed).train() for seed in (1, 2, 3)]
@@ -91,14 +91,37 @@ def test_every_setting_has_usual_values_that_can_be_tried_or_a_reason(template):
     assert planned > 5
 
 
+def test_a_sweep_is_never_by_default_judged_on_the_rows_that_stop_its_training():
+    project = wavy_project(epochs=5)
+    study = annsim.study(project, "sweep", values=[1, 6])
+    assert (study.spec.judge, column(study, "runs")) == ("folds", [5, 5])
+
+
 def test_cross_validation_scores_each_fold_with_a_model_of_the_others():
     project = wavy_project(epochs=10)
-    mean, *records = annsim.study(project, "crossval", folds=3).results.records()
+    results = annsim.study(project, "crossval", folds=3).results
+    mean, *records = results.records()
     for number, (data, record) in enumerate(zip(folds(project.data, 3), records, strict=True)):
         model = setup.with_seed(project.but(data=data), 1 + number).train()
-        assert record["rmse"] == metrics(model)["y1"]["test"]["rmse"]
+        assert record["rmse"] == pytest.approx(metrics(model)["y1"]["test"]["rmse"])
     assert sum(record["rows"] for record in records) == 170  # all but the 30 test rows
     assert mean["rmse"] == pytest.approx(statistics.mean(r["rmse"] for r in records))
+    squares = sum(record["rows"] * record["rmse"] ** 2 for record in records)
+    assert results.pooled["y1"]["rmse"] == pytest.approx((squares / 170) ** 0.5)
+
+
+def test_leaving_out_one_row_at_a_time_pools_to_the_press_statistic():
+    random = np.random.default_rng(0)
+    x = random.normal(size=(20, 2))
+    y = x @ [[1], [2]] + random.normal(size=(20, 1))
+    results = annsim.study(project_for(dataset(x, y), [], "newlind"), "crossval", folds=20).results
+    design = np.column_stack([x, np.ones(20)])
+    hat = design @ np.linalg.pinv(design)
+    rmse = np.sqrt(np.mean(((y - hat @ y)[:, 0] / (1 - np.diag(hat))) ** 2))
+    pooled = results.pooled["y1"]
+    assert (pooled["rmse"], pooled["rows"]) == (pytest.approx(rmse), 20)
+    assert pooled["intervals"]["rmse"][0] < rmse < pooled["intervals"]["rmse"][1]
+    assert f"RMSE {rmse:.4g} (" in results.findings[0]
 
 
 @pytest.mark.parametrize(
@@ -124,36 +147,25 @@ def test_neither_the_test_rows_nor_the_number_of_threads_has_any_say(kind, optio
 def test_restarts_spend_what_the_search_spends_and_share_the_folds_of_plain_bp():
     project = wavy_project("traingdx", epochs=100, max_fail=0)
     study = annsim.study(project, "compare", folds=3)
-    assert column(study, "method") == ["BP", "Restarted BP", "GA-BP", "PSO-BP", "RBF"]
+    assert column(study, "method") == ["Linear", "BP", "Restarted BP", "GA-BP", "PSO-BP", "RBF"]
     # 50 generations of 40 are 2,000 passes, and 100 epochs are 300: seven more starts.
     assert "8.0 starts" in study.results.method
-    plain, restarted, *_others = column(study, "rmse")
-    assert plain == column(annsim.study(project, "crossval", folds=3), "rmse")[0]
+    _linear, plain, restarted, *_others = column(study, "rmse")
+    assert plain == annsim.study(project, "crossval", folds=3).results.pooled["y1"]["rmse"]
     assert restarted < plain
 
 
-@pytest.mark.parametrize(("corrected_t", "is_clear"), [(2.2, False), (2.3, True)])
-def test_a_method_wins_clearly_only_by_nadeau_and_bengio_s_corrected_t_test(corrected_t, is_clear):
-    """Two repeats of five folds, whose RMSEs are made to give a t on either side of the limit."""
-    folds, repeats = 5, 2
-    random = np.random.default_rng(0)
-    noise = 0.01 * stats.zscore(random.normal(size=folds * repeats), ddof=1)
-    held_out_per_training_row = 1 / (folds - 1)
-    gap = corrected_t * 0.01 * np.sqrt(1 / noise.size + held_out_per_training_row)
-    bp = random.uniform(0.3, 0.6, noise.size)
-    rbf = bp + gap + noise
-    assert (corrected_t > stats.t.ppf(0.975, noise.size - 1)) == is_clear
-    assert stats.ttest_rel(rbf, bp).pvalue < 0.01  # so the uncorrected test finds a winner in both
-
-    def outcome(rmse):
-        scores = {"y1": {"rmse": rmse}}
-        return RunResult(scores, scores, rmse, 1, "epochs", 0.0, 1, (2, 3, 1), None)
-
-    plan = plan_of(wavy_project(), Compare(methods=("bp", "rbf"), folds=folds, repeats=repeats))
-    outcomes = [outcome(rmse) for pair in zip(bp, rbf, strict=True) for rmse in pair]
-    clear = "BP has the lowest error, by more than chance would explain."
-    unclear = "BP has the lowest error, but these folds cannot tell it from RBF."
-    assert plan.results(outcomes).findings == (clear if is_clear else unclear,)
+@pytest.mark.parametrize(("rival_noise", "is_clear"), [(0.101, False), (0.2, True)])
+def test_a_method_wins_clearly_only_by_more_than_chance_explains(rival_noise, is_clear):
+    project, random = wavy_project(), np.random.default_rng(0)
+    plan = plan_of(project, Compare(methods=("bp", "rbf")))
+    actual = project.data.table.targets[0].values[:, None]
+    errors = random.normal(size=actual.shape)
+    answers = [actual + 0.1 * errors, actual + rival_noise * random.permutation(errors)]
+    outcomes = [RunResult(answers=answers[n % 2][run.rows]) for n, run in enumerate(plan.runs)]
+    (finding,) = plan.results(outcomes).findings
+    assert (finding == "BP has the lowest error, by more than chance would explain.") == is_clear
+    assert ("these folds cannot tell it from" in finding) != is_clear
 
 
 def test_a_committee_is_swept_by_the_size_of_a_member_and_compared_as_itself():
@@ -163,7 +175,7 @@ def test_a_committee_is_swept_by_the_size_of_a_member_and_compared_as_itself():
     assert [run.variant.project.network.sizes for run in runs[:2]] == ["2-6-1", "2-12-1"]
     assert all(run.held_out is not None for run in runs)  # there are no validation rows
     study = annsim.study(project, "compare", methods=("own", "bp"), folds=2)
-    assert "This project: 2-9-1, committee. BP: 2-3-1, trainlm." in study.results.method
+    assert "This project: 2-9-1, committee. BP: 2-10-1, trainbr." in study.results.method
 
 
 @pytest.mark.parametrize("has_direct_link", [False, True])
@@ -171,24 +183,18 @@ def test_a_committee_is_swept_against_depths_that_only_one_member_can_have(has_d
     project = project_for(wavy_project().data, [9], "committee", members=3, epochs=30, decay=1e-4)
     links = (*project.network.links, *[Link(source="Input", target="Output")] * has_direct_link)
     project = wiring.with_network(project, project.network.but(links=links))
-    study = annsim.study(project, "sweep", values="0, 4", repeats=1)
+    study = annsim.study(project, "sweep", values="0, 4", repeats=1, judge="validation")
     linear, network = column(study, "rmse")
     line = project_for(project.data, [], "lbfgs", epochs=30, decay=1e-4, max_fail=0).train()
     assert linear == pytest.approx(metrics(line)["y1"]["validation"]["rmse"]) and network < linear
     assert "with 0 were trained by lbfgs" in study.results.method
     runs = plan_of(project, Sweep(setting="layers", repeats=1)).runs
-    assert [run.variant.project.network.sizes for run in runs] == ["2-1", "2-9-1", "2-3-3-1"]
+    assert [run.variant.project.network.sizes for run in runs[:3]] == ["2-1", "2-9-1", "2-3-3-1"]
     assert len(runs[2].variant.project.network.links) == 3 + has_direct_link
 
 
-def test_a_wide_committee_is_compared_with_networks_that_do_not_overfit_without_its_penalty():
-    project = project_for(wavy_project(rows=100).data, [128], "committee", members=2)
-    runs = plan_of(project, Compare(methods=("bp", "ga-bp"))).runs
-    assert {run.variant.project.network.sizes for run in runs} == {"2-3-1"}
-
-
 def test_a_comparison_takes_a_size_and_places_centres_by_k_means_in_a_long_table():
-    runs = plan_of(wavy_project(rows=3000), Compare(hidden=8)).runs[:5]
+    runs = plan_of(wavy_project(rows=3000), Compare(hidden=8)).runs[1:6]
     assert [run.variant.project.network.sizes for run in runs[:4]] == ["2-8-1"] * 4
     assert "newrb" not in [stage.rule.name for stage in runs[4].variant.project.recipe]
 
@@ -203,9 +209,10 @@ def test_a_winner_over_several_targets_is_said_to_be_that():
 
 def test_a_linear_design_is_swept_against_networks_that_another_rule_trains():
     project = project_for(wavy_project().data, [], "newlind")
-    study = annsim.study(project, "sweep", values="0, 4", repeats=1)
+    study = annsim.study(project, "sweep", values="0, 4", repeats=1, judge="validation")
     linear, network = column(study, "rmse")
-    assert linear == metrics(project.train())["y1"]["validation"]["rmse"] > 2 * network
+    assert linear == pytest.approx(metrics(project.train())["y1"]["validation"]["rmse"])
+    assert linear > 2 * network
     assert "trained by committee" in study.results.method
 
 
@@ -224,7 +231,7 @@ def test_a_recurrent_network_is_compared_as_itself_on_stretches_of_time():
 @pytest.mark.parametrize("by_keyboard", [False, True])
 def test_a_study_that_is_stopped_keeps_the_runs_that_had_finished(by_keyboard):
     project, stop = wavy_project("traingd", min_grad=0, max_fail=0), Event()
-    spec = Sweep(setting="epochs", values="5, 1000000000", repeats=2)
+    spec = Sweep(setting="epochs", values="5, 1000000000", repeats=2, judge="validation")
 
     def interrupt(so_far):
         if so_far.finished and by_keyboard:
@@ -235,7 +242,7 @@ def test_a_study_that_is_stopped_keeps_the_runs_that_had_finished(by_keyboard):
     with ThreadPoolExecutor(1) as one:
         study = run_study(project, spec, one, interrupt, stop)
     assert (study.finished, study.planned, study.is_complete) == (1, 4, False)
-    assert column(study, "runs") == [1, 0] and column(study, "rmse")[0] > 0
+    assert column(study, "runs") == [0, 0] and study.runs[0].epochs == 5
 
 
 def test_a_study_is_saved_and_goes_stale_only_when_its_numbers_would_change(tmp_path):

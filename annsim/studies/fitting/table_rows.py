@@ -118,16 +118,18 @@ def as_row(
     )
 
 
-def joined_tables(project: Project, made: ModelTable) -> ModelTable:
-    """The table that a study has made, with what the project's own has gained in the meantime.
+def with_table_made(project: Project, made: ModelTable) -> Project:
+    """The project with the table that a study has made, unless its data or folds have changed.
 
-    Only a row that has weights can hold more than a study would make again.
+    A row that was trained on all the rows in the meantime keeps its weights.
     """
-    own = current_table(project)
-    for model in own.models if own and own.folds_key == made.folds_key else ():
+    own = table_for(project)
+    if own.folds_key != made.folds_key:
+        return project
+    for model in own.models:
         if model.weights is not None:
             made = made.with_model(model)
-    return made
+    return project.but(model_table=made)
 
 
 def set_up_fields(project: Project, table: ModelTable) -> dict[str, Any]:

@@ -15,7 +15,7 @@ from annsim.studies.fitting.table_rows import redivided, without_validation
 TARGETS_PER_WEIGHT, FEWEST_HIDDEN, MOST_HIDDEN = 3, 2, 10
 EPOCHS = 150
 COSTLIEST_BAYESIAN_EPOCH = 2e8  # which costs about rows × outputs × weights² operations
-DECAY_TIMES_ROWS = 0.5  # a prior on the weights, which more rows outweigh
+DECAY = 0.4  # times √inputs / rows: a prior on the weights, which more rows outweigh
 MOST_ROWS_TO_GROW_ON = 2000  # newrb tries every row as a centre, so it costs rows² a neuron
 
 
@@ -49,7 +49,7 @@ def _penalised_stage(network: Network, data: Dataset) -> Stage:
     if not are_classes and cost <= COSTLIEST_BAYESIAN_EPOCH:
         return Stage.of("trainbr", epochs=EPOCHS)
     perf = "crossentropy" if are_classes else "mse"
-    decay = float(f"{DECAY_TIMES_ROWS / n_rows:.2g}")
+    decay = float(f"{DECAY * network.n_inputs**0.5 / n_rows:.2g}")
     return Stage.of("lbfgs", perf=perf, decay=decay, epochs=2 * EPOCHS, max_fail=0)
 
 

@@ -14,6 +14,8 @@ from annsim.analysis.model.response import free_axes, input_grid
 from annsim.analysis.model.unit_shares import basis
 from annsim.analysis.scores.clustering import components
 from annsim.analysis.scores.metrics import baseline_metrics
+from annsim.analysis.shuffling import shuffled
+from annsim.project.model import Model
 from annsim.data.column import Column
 from annsim.data.split import Subset
 from annsim.data.steps.kinds import ExcludedRows, Transformation
@@ -137,7 +139,7 @@ def test_the_probe_has_no_slider_for_a_follower():
 def test_an_input_that_acts_through_a_follower_is_important():
     project = ratio_model()
     rows = project.data.rows(Subset.training)
-    _a, b, ratio = importance.permutation(project)[0]
+    _a, b, ratio = shuffled(Model.of(project), project.data, rows).rises[0]
     assert b > 0.1 and np.isnan(ratio)
     expected = np.mean(3 * A[rows] / B[rows] * (1 / 1.1 - 1 / 0.9))
     assert importance.mean_impact(project)[0, 1] == pytest.approx(expected)
