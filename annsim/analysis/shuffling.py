@@ -5,7 +5,6 @@ not shuffled on its own. The work is counted, so the result is the same on any c
 """
 
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 
 import numpy as np
 
@@ -16,17 +15,17 @@ from annsim.analysis.scores.formulas import log_losses
 from annsim.analysis.scores.held_out import error_blocks
 from annsim.data.coding import ClassCoding, with_units
 from annsim.data.dataset import Dataset
+from annsim.data.folds import open_rows
 from annsim.data.split import Subset
-from annsim.network.layout import Layout
-from annsim.network.model import Link
 from annsim.project.model import Model
 from annsim.project.prediction.answers import answer_columns, answers_from
 from annsim.project.values.model_table import Shuffling
 
 MOST_SHUFFLES, FEWEST_ROWS, MOST_ROWS = 10, 20, 1000
+SHORTLIST = 80  # the inputs to shuffle, if the budget does not cover them all
 # Work is counted in multiplications. A model may spend as much as some passes over its training
 # rows would cost, but never needs to spend less than `LEAST_BUDGET`.
-PASSES, LEAST_BUDGET, WORK_PER_UNIT = 20, 2e7, 50
+PASSES, LEAST_BUDGET, WORK_PER_UNIT = 20, 2e7, 30
 MOST_CELLS = 200_000  # in the inputs of one forward pass
 
 
@@ -39,17 +38,21 @@ def shuffled(
     """
     if rows.size < 2:
         return None
-    narrow, projection = _narrowed(model)
-    rows, orders = _affordable_shuffles(model, narrow, data, rows)
+    work = model.network.n_weights + WORK_PER_UNIT * model.network.n_units
+    affordable = int(max(PASSES * data.rows(Subset.training).size, LEAST_BUDGET / work))  # rows
+    free = free_places(data.table)
+    if len(free) > max(affordable // min(rows.size, FEWEST_ROWS), SHORTLIST):
+        free = _most_correlated(data, free)
+    rows, orders = _shuffles(rows, affordable // len(free), model.network.is_recurrent)
     blocks = error_blocks(data, rows)
     blocks = blocks if blocks.any() else np.arange(rows.size)  # one group has no spread of its own
     in_block = np.equal.outer(blocks, np.unique(blocks)).astype(float)
     rises, errors = np.full((2, len(data.coding.targets), len(data.coding.inputs)), np.nan)
     with np.errstate(all="ignore"):
         usual = _losses(model, data, rows, data.inputs[None, rows])
-        for places, versions in _versions(data, rows, orders, projection):
+        for places, versions in _versions(data, rows, orders, free):
             check()
-            found = _losses(narrow, data, rows, versions) - usual
+            found = _losses(model, data, rows, versions) - usual
             found = found.reshape(len(usual), len(places), *orders.shape)
             rises[:, places] = found.mean(axis=(2, 3))
             errors[:, places] = _standard_errors(found, orders, in_block)
@@ -58,87 +61,60 @@ def shuffled(
         )
 
 
-def _affordable_shuffles(
-    model: Model, narrow: Model, data: Dataset, rows: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """As many of the rows as the budget allows, and some orders of them, as [shuffle, row].
+def _most_correlated(data: Dataset, places: list[int]) -> list[int]:
+    """The shortlist: the places of the inputs that correlate most with a target or a class."""
+    rows = open_rows(data)
+    rows = rows[even_sample(rows.size, MOST_ROWS)]
+    targets = [
+        np.equal.outer(values, np.unique(values)) if column.is_text else values
+        for column in data.table.targets
+        for values in [column.values[rows]]
+    ]
+
+    def standardised(columns: np.ndarray) -> np.ndarray:
+        return (columns - columns.mean(axis=0)) / columns.std(axis=0)
+
+    with np.errstate(all="ignore"):  # a constant column has no correlation
+        products = standardised(data.inputs[rows]).T @ standardised(np.column_stack(targets))
+    by_unit = np.nan_to_num(np.abs(products)).max(axis=1)
+    by_input = [by_unit[at].max() for _coding, at in with_units(data.coding.inputs)]
+    return sorted(places, key=lambda place: -by_input[place])[:SHORTLIST]
+
+
+def _shuffles(rows: np.ndarray, affordable: int, needs_all: bool) -> tuple[np.ndarray, np.ndarray]:
+    """Some of the rows, and orders of them as [shuffle, row], for about `affordable` predictions.
 
     The rows stand in a random ring, and each shuffle turns it further, so no row keeps its value.
     """
-
-    def work(of: Model) -> int:
-        return of.network.n_weights + WORK_PER_UNIT * (of.network.n_units - of.network.n_inputs)
-
-    budget = max(PASSES * data.rows(Subset.training).size * work(model), LEAST_BUDGET)
-    affordable = int(budget / (work(narrow) * len(data.coding.inputs)))  # rows, for each input
-    if not model.network.is_recurrent:  # where each row affects the next, all must be run
-        rows = rows[even_sample(rows.size, min(max(affordable, FEWEST_ROWS), MOST_ROWS))]
+    if not needs_all:
+        most = min(max(affordable, FEWEST_ROWS), MOST_ROWS)
+        rows = rows[even_sample(rows.size, most)[:most]]
     n_shuffles = min(max(affordable // rows.size, 1), MOST_SHUFFLES, rows.size - 1)
     ring = np.random.default_rng(0).permutation(rows.size)
     turned = np.array([np.roll(ring, turn + 1) for turn in range(n_shuffles)])
     return rows, turned[:, np.argsort(ring)]
 
 
-def _narrowed(model: Model) -> tuple[Model, np.ndarray | None]:
-    """A model that gives the same outputs from W·p as `model` does from p, and that matrix W.
-
-    Shuffling one input changes W·p by one column of W, so a wide table need not be multiplied out
-    again for each of its inputs. Where nothing would be saved, this is the model itself and None.
-    """
-    network, source = model.network, model.network.visible[0]
-    links = [link for link in network.links if link.source == source.name]
-    fed = [network.layer(link.target) for link in links]
-    width = sum(layer.size for layer in fed)
-    is_plain = all(layer.kind == "sum" for layer in fed) and not network.is_recurrent
-    if not is_plain or len(network.inputs) != 1 or source.off or width >= source.size:
-        return model, None
-    narrow = network.but(
-        layers=tuple(
-            each.but(size=width, grid=None) if each is source else each for each in network.layers
-        ),
-        links=tuple(
-            Link(source=each.source, target=each.target) if each in links else each
-            for each in network.links
-        ),
-    )
-    old, new, weights = Layout(network), Layout(narrow), np.zeros(narrow.n_weights)
-    passing = np.split(np.eye(width), np.cumsum([layer.size for layer in fed])[:-1])
-    matrices = {ends: block.of(model.weights) for ends, block in old.links.items()}
-    projection = np.vstack([matrices[link.ends] for link in links])
-    matrices |= zip((link.ends for link in links), passing, strict=True)
-    for ends, block in new.links.items():
-        block.of(weights)[:] = matrices[ends]
-    for key, block in new.own.items():
-        block.of(weights)[:] = old.own[key].of(model.weights)
-    return replace(model, network=narrow, weights=weights), projection
-
-
 def _versions(
-    data: Dataset, rows: np.ndarray, orders: np.ndarray, projection: np.ndarray | None
+    data: Dataset, rows: np.ndarray, orders: np.ndarray, places: list[int]
 ) -> Iterator[tuple[list[int], np.ndarray]]:
-    """The places of some inputs, and the network's inputs with each of those shuffled in turn.
+    """A few of the places at a time, with the coded inputs when each of those is shuffled in turn.
 
     The array is [input and shuffle, row, unit].
     """
     if follower_places(data.table):
         varied = VariedRows(data, rows)
-        for place in free_places(data.table):
-            versions = varied.versions(place, list(varied.raw[orders, place]))
-            yield [place], versions if projection is None else versions @ projection.T
+        for place in places:
+            yield [place], varied.versions(place, list(varied.raw[orders, place]))
         return
     inputs, units = data.inputs[rows], [at for _coding, at in with_units(data.coding.inputs)]
-    usual = inputs if projection is None else inputs @ projection.T
-    others = inputs[orders]
-    step = max(MOST_CELLS // (len(orders) * usual.size), 1)
-    for first in range(0, len(units), step):
-        chosen = units[first : first + step]
-        versions = np.tile(usual, (len(chosen), len(orders), 1, 1))
-        for version, at in zip(versions, chosen, strict=True):
-            if projection is None:
-                version[..., at] = others[..., at]
-            else:
-                version += (others[..., at] - inputs[:, at]) @ projection[:, at].T
-        yield list(range(first, first + len(chosen))), versions.reshape(-1, *usual.shape)
+    others, step = inputs[orders], max(MOST_CELLS // (len(orders) * inputs.size), 1)
+    for first in range(0, len(places), step):
+        chosen = places[first : first + step]
+        versions = np.tile(inputs, (len(chosen), len(orders), 1, 1))
+        for version, place in zip(versions, chosen, strict=True):
+            version[..., units[place]] = others[..., units[place]]
+        yield chosen, versions.reshape(-1, *inputs.shape)
 
 
 def _losses(model: Model, data: Dataset, rows: np.ndarray, versions: np.ndarray) -> np.ndarray:

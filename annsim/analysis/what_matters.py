@@ -5,10 +5,12 @@ from statistics import NormalDist
 
 import numpy as np
 
+from annsim.analysis.model.followers import free_places
 from annsim.analysis.scores.held_out import CLEAR, COVERAGE, LEAST_GAIN
+from annsim.analysis.shuffling import SHORTLIST
 from annsim.data.coding import ClassCoding
 from annsim.data.dataset import Dataset
-from annsim.i18n import _, listing
+from annsim.i18n import _, listing, paragraph_of
 from annsim.project.project import Project
 from annsim.project.values.model_table import ComparedModel, Shuffling
 
@@ -34,7 +36,7 @@ class WhatMatters:
 
     target: str
     score: str  # the one that rises: "rmse" or "log_loss"
-    inputs: list[InputImportance]  # the most important first; none that follows others
+    inputs: list[InputImportance]  # the most important first; only those that were shuffled
     sentence: str
 
     @property
@@ -55,6 +57,7 @@ def importances(data: Dataset, shuffling: Shuffling) -> list[WhatMatters]:
     names, found = [coding.name for coding in data.coding.inputs], []
     if shuffling.rises.shape != (len(data.coding.targets), len(names)):
         return []
+    n_free = len(free_places(data.table))
     reach = NormalDist().inv_cdf((1 + COVERAGE) / 2)
     clear = NormalDist().inv_cdf(1 - FALSE_ALARMS / len(names))  # Bonferroni's correction
     by_target = (data.coding.targets, shuffling.losses, shuffling.rises, shuffling.errors)
@@ -73,7 +76,11 @@ def importances(data: Dataset, shuffling: Shuffling) -> list[WhatMatters]:
             if np.isfinite([rise, low, high]).all()
         ]
         inputs.sort(key=lambda each: -each.rise)
-        found.append(WhatMatters(target.name, score, inputs, _sentence(target.name, inputs)))
+        sentences = [_sentence(target.name, inputs)]
+        if n_free > SHORTLIST and 0 < len(inputs) <= SHORTLIST:
+            note = _("Of {count:,} inputs, the {shown} most correlated with a target were tried.")
+            sentences.append(note.format(count=n_free, shown=len(inputs)))
+        found.append(WhatMatters(target.name, score, inputs, paragraph_of(sentences)))
     return found
 
 

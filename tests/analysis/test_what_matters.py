@@ -4,15 +4,15 @@ import numpy as np
 import pytest
 
 import annsim
-from annsim.analysis import shuffling
-from annsim.analysis.what_matters import what_matters
+from annsim.analysis.shuffling import shuffled
+from annsim.analysis.what_matters import importances, what_matters
 from annsim.project.compared_models import model_in_use
 from annsim.project.model import Model
 from tests.support import dataset, project_for
 
 
-def linear_fit(slopes, rows=200, seed=0, **choices):
-    random = np.random.default_rng(seed)
+def linear_fit(slopes, rows=200, **choices):
+    random = np.random.default_rng(0)
     x = random.normal(size=(rows, len(slopes)))
     y = x @ slopes + random.normal(size=rows)
     return annsim.fit(x, y, **({"hidden": 0, "rule": "newlind"} | choices), cross_validate=True)
@@ -24,9 +24,15 @@ def found_in(project):
 
 
 def test_the_interval_holds_the_true_rise_about_nine_times_in_ten():
-    # Shuffling x adds 2 · slope² to the squared error, which is 1 without it.
-    firsts = [found_in(linear_fit([2, 0], seed=seed)).inputs[0] for seed in range(40)]
-    assert 32 <= sum(each.low < (1 + 2 * 2**2) ** 0.5 - 1 < each.high for each in firsts) < 40
+    """Shuffling x adds 2 · slope² to the squared error of the true line, which is 1 without it."""
+    n_inside = 0
+    for seed in range(200):
+        x, noise = np.random.default_rng(seed).normal(size=(2, 100, 1))
+        project = project_for(dataset(x, 2 * x + noise), [])
+        shuffling = shuffled(Model.of(project, np.array([2.0, 0])), project.data, np.arange(100))
+        (found,) = importances(project.data, shuffling)[0].inputs
+        n_inside += found.low < (1 + 2 * 2**2) ** 0.5 - 1 < found.high
+    assert 0.84 <= n_inside / 200 <= 0.96
 
 
 @pytest.mark.parametrize(
@@ -52,7 +58,9 @@ def test_an_input_matters_to_a_rare_class_that_is_never_the_answer():
     random = np.random.default_rng(0)
     risk, idle = random.uniform(0, 0.6, (2, 1500))
     label = np.where(random.random(1500) < risk**2, "rare", "usual")
-    project = annsim.fit({"risk": risk, "idle": idle, "y": label}, rule="ridge", cross_validate=True)
+    project = annsim.fit(
+        {"risk": risk, "idle": idle, "y": label}, rule="ridge", cross_validate=True
+    )
     found = found_in(project)
     assert (found.score, found.sentence) == ("log_loss", "y depends most on risk.")
 
@@ -70,14 +78,20 @@ def test_a_measure_that_means_nothing_is_left_out_with_a_sentence():
     assert results.findings[1].startswith("Garson is left out")
 
 
-def test_the_short_cut_for_wide_tables_changes_no_number(monkeypatch):
-    cells = np.random.default_rng(0).normal(size=(12, 31))
-    project = project_for(dataset(cells[:, :30], cells[:, 30:]), [4])
-    arguments = Model.of(project), project.data, np.arange(12)
-    assert shuffling._narrowed(arguments[0])[0].network.sizes == "4-4-1"
-    quick = shuffling.shuffled(*arguments)
-    monkeypatch.setattr(shuffling, "_narrowed", lambda model: (model, None))
-    assert quick.rises == pytest.approx(shuffling.shuffled(*arguments).rises)
+def test_a_wide_table_costs_a_few_passes_and_its_one_real_input_is_found(monkeypatch):
+    random, counted, outputs = np.random.default_rng(0), [], Model.outputs
+    x = random.normal(size=(100, 1000))
+    project = project_for(dataset(x, x[:, 700:701]), [])
+    model = Model.of(project, np.eye(1001)[700])
+
+    def counting(self, coded):
+        counted.append(len(coded))
+        return outputs(self, coded)
+
+    monkeypatch.setattr(Model, "outputs", counting)
+    (found,) = importances(project.data, shuffled(model, project.data, np.arange(100)))
+    assert found.inputs[0].name == "x701" and "Of 1,000 inputs, the 80" in found.sentence
+    assert sum(counted) <= 21 * 100
 
 
 def test_noise_columns_beside_ozone_do_not_matter(shared_data):

@@ -5,7 +5,6 @@ from threading import Event
 
 import numpy as np
 import pytest
-from scipy import stats
 
 import annsim
 from annsim.analysis.scores.metrics import metrics
@@ -15,9 +14,9 @@ from annsim.network.model import Link
 from annsim.project.edits import setup, wiring
 from annsim.project.edits.rows import change_row
 from annsim.project.templates.registry import TEMPLATES
+from annsim.project.values.run_result import RunResult
 from annsim.project.values.study_specs import Compare, Sweep
 from annsim.studies.run import plan_of, run_study
-from annsim.project.values.run_result import RunResult
 from annsim.studies.runner.variants import expanded, settings_of
 from tests.studies.runner.test_folds import folds
 from tests.support import dataset, project_for, wavy_project
@@ -74,8 +73,8 @@ def test_large_start_weights_saturate_the_hidden_neurons():
 
 def test_a_value_that_diverges_is_counted_and_never_recommended():
     project = wavy_project("traingd", epochs=400, max_fail=0)
-    study = annsim.study(project, "sweep", setting="lr", values="0.01, 0.1, 500", repeats=2)
-    assert column(study, "diverged") == [0, 0, 2]
+    study = annsim.study(project, "sweep", setting="lr", values="0.01, 0.1, 500")
+    assert column(study, "diverged") == [0, 0, 5]
     assert column(study, "rmse")[2] is None and study.results.best == "0.1"
 
 

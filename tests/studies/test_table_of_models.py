@@ -116,10 +116,12 @@ def test_a_network_drawn_by_hand_joins_the_mean_and_the_linear_model():
 
 
 def test_no_fold_starts_from_weights_that_have_seen_its_rows():
-    """A network that has learned noise by heart is pasted in as the start, and not trained on."""
+    """A network that has learned noise by heart is scored, and then pasted in as the start."""
     noise = np.random.default_rng(0).normal(size=(30, 4))
     learned = project_for(dataset(noise[:, :3], noise[:, 3:]), [15], goal=1e-9).train()
-    pasted = setup.with_weights(setup.reset(learned), learned.weights).train(epochs=1)
+    pasted = setup.with_weights(setup.reset(learned), learned.weights).train(
+        epochs=1, goal=0, min_grad=0
+    )
     for project in learned, pasted:
         assert annsim.metrics(project)["y1"]["training"]["r2"] > 0.99
         assert verdicts(annsim.with_own_model(project))[0].own.scores["r2"] < 0

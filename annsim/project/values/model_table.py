@@ -27,7 +27,7 @@ class Shuffling(Value):
 
     n_rows: int = Field(ge=1)
     losses: Numbers  # for each target, with nothing shuffled
-    rises: NumberRows  # [target, input]; NaN for an input that follows others
+    rises: NumberRows  # [target, input]; NaN for an input that was not shuffled
     errors: NumberRows  # the standard error of each rise
 
     @model_validator(mode="after")

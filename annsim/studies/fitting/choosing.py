@@ -26,7 +26,7 @@ from annsim.studies.fitting.table_rows import (
     variant_of,
     with_baselines,
 )
-from annsim.studies.runner.checks import check_supervised, check_trained
+from annsim.studies.runner.checks import check_supervised
 from annsim.studies.runner.pool import every_core, trained
 from annsim.studies.runner.study_run import StudyRun, Variant, bare, best_of_restarts
 
@@ -62,7 +62,8 @@ def with_own_model(
     """
     control = control or JobControl()
     check_supervised(bare(project))
-    check_trained(project)
+    if not project.trained:  # folds score a way of training, which typed weights did not come by
+        raise InputError(_("The network has not been trained yet; train it first."))
     if model_in_use(project) and table_for(project) is project.model_table:
         return project
     if project.dataset.is_edited:  # the weights belong to cells and a coding that have gone

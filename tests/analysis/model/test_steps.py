@@ -15,7 +15,6 @@ from annsim.analysis.model.unit_shares import basis
 from annsim.analysis.scores.clustering import components
 from annsim.analysis.scores.metrics import baseline_metrics
 from annsim.analysis.shuffling import shuffled
-from annsim.project.model import Model
 from annsim.data.column import Column
 from annsim.data.split import Subset
 from annsim.data.steps.kinds import ExcludedRows, Transformation
@@ -24,6 +23,7 @@ from annsim.engine.evaluate import activity
 from annsim.errors import InputError
 from annsim.project.edits.centres import centres_of, move_centre
 from annsim.project.edits.table import with_edited_table
+from annsim.project.model import Model
 from annsim.studies.run import study
 from tests.export.models import stepped, trained
 
