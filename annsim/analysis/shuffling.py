@@ -77,7 +77,7 @@ def _most_correlated(data: Dataset, places: list[int]) -> list[int]:
     with np.errstate(all="ignore"):  # a constant column has no correlation
         products = standardised(data.inputs[rows]).T @ standardised(np.column_stack(targets))
     by_unit = np.nan_to_num(np.abs(products)).max(axis=1)
-    by_input = [by_unit[at].max() for _coding, at in with_units(data.coding.inputs)]
+    by_input = np.maximum.reduceat(by_unit, [at.start for _c, at in with_units(data.coding.inputs)])
     return sorted(places, key=lambda place: -by_input[place])[:SHORTLIST]
 
 

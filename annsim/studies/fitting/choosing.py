@@ -3,6 +3,8 @@
 from concurrent.futures import Executor
 from contextlib import nullcontext
 
+import numpy as np
+
 from annsim.engine.blas_threads import blas_threads
 from annsim.errors import InputError
 from annsim.i18n import _
@@ -48,6 +50,11 @@ def with_model_chosen(project: Project, key: str, control: JobControl | None = N
         variant.start(), variant.restart_passes, control or JobControl()
     )
     _check_converged(chosen)
+    # The model in use is known by its weights, and Restarted BP may end just where BP does. The
+    # other row can make them again.
+    for other in table.models:
+        if other.weights is not None and np.array_equal(other.weights, chosen.kept_weights):
+            table = table.with_model(other.but(weights=None))
     model = model.but(network=chosen.network, weights=chosen.kept_weights)
     return with_reliability(chosen.but(model_table=table.with_model(model)))
 
