@@ -86,7 +86,9 @@ def test_any_row_becomes_the_model_and_nothing_is_erased(studied, key, tmp_path)
 
 def test_the_chosen_row_is_the_one_in_use_even_if_another_has_the_same_weights():
     project = wavy_project("traingdx", epochs=5)
-    project = annsim.with_study(project, annsim.study(project, "sweep", setting="goal", values="0, 1e-9"))
+    project = annsim.with_study(
+        project, annsim.study(project, "sweep", setting="goal", values="0, 1e-9")
+    )
     first = annsim.with_model_chosen(project, "goal:0")
     second = annsim.with_model_chosen(first, "goal:1e-9")
     assert np.array_equal(first.weights, second.weights)
