@@ -20,6 +20,7 @@ from annsim.data.split import Subset
 from annsim.formatting import percent, short_number
 from annsim.i18n import _, joined, listing, ngettext
 from annsim.project.compared_models import current_table, model_in_use
+from annsim.project.edits.class_weights import decision_sentences
 from annsim.project.project import Project
 from annsim.project.values.model_table import LINEAR, MEAN, ComparedModel
 
@@ -179,7 +180,7 @@ def account(project: Project) -> list[str]:
     table, model = current_table(project), model_in_use(project)
     if table is None or model is None:
         return []
-    sentences = [*model.method, folds_sentence(project)]
+    sentences = [*model.method, *decision_sentences(project), folds_sentence(project)]
     if len(close := models_as_good(project)) > 1:
         tie = _("These folds cannot tell {best} from {others}.")
         sentences.append(

@@ -71,6 +71,29 @@ def threshold_of(project: Project, target: str | None, label: Label | None) -> f
     return 0.5 if weights is None else float(weights[1 - place] / weights.sum())
 
 
+def decision_sentences(project: Project) -> list[str]:
+    """A sentence for each target that has class weights, since they change what its scores mean."""
+    sentences = []
+    for target in Model.of(project).graded_targets:
+        if (weights := class_weights(project, target)) is None:
+            continue
+        if weights.size == 2:
+            label = target.classes[1 - target.fill]
+            sentence = _(
+                "{name} is taken to be {label} where its probability is above {level:.3g}."
+            )
+            level = threshold_of(project, target.name, label)
+            sentences.append(sentence.format(name=target.name, label=label, level=level))
+        else:
+            sentence = _(
+                "To decide {name}, its classes' probabilities are multiplied by {weights}."
+            )
+            pairs = zip(target.classes, weights, strict=True)
+            listed = listing([f"{weight:.3g} ({label})" for label, weight in pairs], 12)
+            sentences.append(sentence.format(name=target.name, weights=listed))
+    return sentences
+
+
 def with_decisions(
     project: Project, weights: Weights, threshold: float | Mapping[Label, float] | None
 ) -> Project:

@@ -5,7 +5,7 @@ import pytest
 
 import annsim
 from annsim.analysis.scores.metrics import compare
-from annsim.analysis.verdict import verdicts
+from annsim.analysis.verdict import account, verdicts
 from annsim.project.edits.class_weights import threshold_of
 from annsim.studies.fitting.choosing import with_model_chosen
 
@@ -39,6 +39,7 @@ def test_a_threshold_decides_alike_in_predictions_scores_and_held_out_rows(fitte
     deny = wary.data.coding.targets[0].classes.index("deny")
     for scored in (compare(wary, wary.kept_weights)[0], verdicts(wary)[0].own.found):
         assert np.array_equal(scored.predicted == deny, scored.probabilities[:, deny] > 0.2)
+    assert "y is taken to be deny where its probability is above 0.2." in account(wary)
     assert threshold_of(with_model_chosen(wary, "small"), "y", "grant") == pytest.approx(0.8)
 
 
