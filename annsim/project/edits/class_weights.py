@@ -13,7 +13,6 @@ import numpy as np
 
 from annsim.data.coding import ClassCoding
 from annsim.data.column import Spellings, number_text
-from annsim.data.split import Subset
 from annsim.errors import InputError
 from annsim.i18n import _, listing
 from annsim.project.model import Model, class_weights, learned_targets
@@ -26,7 +25,7 @@ Weights = Mapping[Label, float] | Literal["balanced"] | None
 def with_class_weights(project: Project, target: str | None, weights: Weights) -> Project:
     """The project with weights for a target's classes, by label. Any that is left out is 1.
 
-    "balanced" weighs each class by the inverse of its share of the training rows, and None takes
+    "balanced" weighs each class by the inverse of its share of the rows, and None takes
     the weights away. The target need not be named if only one has classes.
     """
     coding = _class_target(project, target)
@@ -70,6 +69,29 @@ def threshold_of(project: Project, target: str | None, label: Label | None) -> f
     coding = _class_target(project, target)
     place, weights = _place_of_two(coding, label), class_weights(project, coding)
     return 0.5 if weights is None else float(weights[1 - place] / weights.sum())
+
+
+def decision_sentences(project: Project) -> list[str]:
+    """A sentence for each target that has class weights, since they change what its scores mean."""
+    sentences = []
+    for target in Model.of(project).graded_targets:
+        if (weights := class_weights(project, target)) is None:
+            continue
+        if weights.size == 2:
+            label = target.classes[1 - target.fill]
+            sentence = _(
+                "{name} is taken to be {label} where its probability is above {level:.3g}."
+            )
+            level = threshold_of(project, target.name, label)
+            sentences.append(sentence.format(name=target.name, label=label, level=level))
+        else:
+            sentence = _(
+                "To decide {name}, its classes' probabilities are multiplied by {weights}."
+            )
+            pairs = zip(target.classes, weights, strict=True)
+            listed = listing([f"{weight:.3g} ({label})" for label, weight in pairs], 12)
+            sentences.append(sentence.format(name=target.name, weights=listed))
+    return sentences
 
 
 def with_decisions(
@@ -126,9 +148,9 @@ def _number(given: float | str) -> float:
 
 
 def _counts(project: Project, coding: ClassCoding) -> np.ndarray:
-    """The number of training rows in each class."""
+    """The number of rows in each class."""
     data = project.dataset
-    if not (rows := data.rows(Subset.training)).size:
+    if not (rows := np.flatnonzero(data.usable)).size:
         raise InputError(_("This model has no rows to count its classes in; give each a weight."))
     numbers = coding.class_numbers(data.table.column(coding.name))[rows]
     return np.bincount(numbers, minlength=len(coding.classes))

@@ -3,11 +3,18 @@
 from concurrent.futures import Executor
 from contextlib import nullcontext
 
+import numpy as np
+
 from annsim.engine.blas_threads import blas_threads
 from annsim.errors import InputError
 from annsim.i18n import _
 from annsim.job_control import JobControl
-from annsim.project.compared_models import current_table, model_in_use, with_learned_weights
+from annsim.project.compared_models import (
+    current_table,
+    model_in_use,
+    with_learned_weights,
+    with_reliability,
+)
 from annsim.project.edits import setup
 from annsim.project.project import Project
 from annsim.project.values.model_table import OWN
@@ -21,7 +28,7 @@ from annsim.studies.fitting.table_rows import (
     variant_of,
     with_baselines,
 )
-from annsim.studies.runner.checks import check_supervised, check_trained
+from annsim.studies.runner.checks import check_supervised
 from annsim.studies.runner.pool import every_core, trained
 from annsim.studies.runner.study_run import StudyRun, Variant, bare, best_of_restarts
 
@@ -43,8 +50,13 @@ def with_model_chosen(project: Project, key: str, control: JobControl | None = N
         variant.start(), variant.restart_passes, control or JobControl()
     )
     _check_converged(chosen)
+    # The model in use is known by its weights, and Restarted BP may end just where BP does. The
+    # other row can make them again.
+    for other in table.models:
+        if other.weights is not None and np.array_equal(other.weights, chosen.kept_weights):
+            table = table.with_model(other.but(weights=None))
     model = model.but(network=chosen.network, weights=chosen.kept_weights)
-    return chosen.but(model_table=table.with_model(model))
+    return with_reliability(chosen.but(model_table=table.with_model(model)))
 
 
 def with_own_model(
@@ -57,7 +69,8 @@ def with_own_model(
     """
     control = control or JobControl()
     check_supervised(bare(project))
-    check_trained(project)
+    if not project.trained:  # folds score a way of training, which typed weights did not come by
+        raise InputError(_("The network has not been trained yet; train it first."))
     if model_in_use(project) and table_for(project) is project.model_table:
         return project
     if project.dataset.is_edited:  # the weights belong to cells and a coding that have gone
@@ -77,7 +90,8 @@ def with_own_model(
     if not model.is_complete:
         raise InputError(_("The training diverged in a fold, so the network has no fair score."))
     own = set_up_fields(project, table) | {"weights": project.kept_weights}
-    return project.but(model_table=table.with_model(model.but(key=OWN, title=title, **own)))
+    table = table.with_model(model.but(key=OWN, title=title, **own))
+    return with_reliability(project.but(model_table=table))
 
 
 def _check_converged(project: Project) -> None:
