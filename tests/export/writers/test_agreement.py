@@ -222,7 +222,8 @@ def worked(equations, symbol, values):
     return known["y"]
 
 
-@pytest.mark.parametrize("name", [name for name in BUILDERS if "lagged" not in name])
+# The mixed network is past the limit of an equation.
+@pytest.mark.parametrize("name", [n for n in BUILDERS if "lagged" not in n and n != "automatic"])
 def test_the_equation_agrees_with_the_engine(name, tmp_path):
     tried, text = case(name), exported(name, tmp_path, ".txt").read_text(encoding="utf-8")
     computation, rows = describe(tried.project), tried.rows[:3]
