@@ -27,8 +27,11 @@ def _was_diverging(project: Project) -> bool:
     return project.stage.rule.measure.is_error and has_blown_up(project)
 
 
-def stop_summary(project: Project) -> str:
-    """A paragraph on why the run stopped, and which epoch's weights were kept."""
+def stop_summary(project: Project, warns_of_scores: bool = True) -> str:
+    """A paragraph on why the run stopped, and which epoch's weights were kept.
+
+    With `warns_of_scores`, it also says if the scores are only those of the training rows.
+    """
     run = project.run
     if run is None:
         return _("Not trained yet.")
@@ -44,7 +47,9 @@ def stop_summary(project: Project) -> str:
     if project.kept_epoch != run.epoch:
         kept = _("The model is that of epoch {epoch:,}, the best on the validation rows.")
         sentences.append(kept.format(epoch=project.kept_epoch))
-    is_scored = any(stage.rule.problem.is_supervised for stage in project.recipe)
+    is_scored = warns_of_scores and any(
+        stage.rule.problem.is_supervised for stage in project.recipe
+    )
     has_folds = project.model_table is not None and project.model_table.rows.size > 0
     is_held_out = run.validation is not None or run.test is not None
     if run.is_finished and is_scored and not (is_held_out or (has_folds and model_in_use(project))):
