@@ -19,8 +19,9 @@ def export(
     project
         A project file or a lesson's id.
     output
-        The file to write. Its suffix chooses: .html for a report, .xlsx for a workbook that
-        computes the model, .txt or .tex for the equation, .py, .c or .m for a function, or .onnx.
+        The file to write. Its suffix chooses: .docx or .html for a report, .xlsx for a workbook
+        that computes the model, .txt or .tex for the equation, .py, .c or .m for a function, or
+        .onnx.
     """
     from annsim.export import formats
     from annsim.project.lessons.catalogue import load

@@ -7,12 +7,14 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from threading import Event
+from typing import TYPE_CHECKING
 
 from annsim.analysis.model.equation import linear_equations
 from annsim.data.readers.source import SUFFIXES as DATA_SUFFIXES
 from annsim.errors import InputError
 from annsim.export.expression.computation import describe, warnings_for
 from annsim.export.expression.details import describe_with_details
+from annsim.export.report.word.seal import is_sealed
 from annsim.export.writers.c_code import c_code
 from annsim.export.writers.equation import equation_latex, equation_text
 from annsim.export.writers.matlab_code import function_name, matlab_code
@@ -21,6 +23,9 @@ from annsim.export.writers.raw_equation import raw_equation
 from annsim.files import replacing
 from annsim.i18n import N_, _, listing
 from annsim.project.project import Project
+
+if TYPE_CHECKING:
+    from annsim.export.report.blocks import Report
 
 
 @dataclass(frozen=True)
@@ -75,15 +80,28 @@ def _matlab(project: Project, request: ExportRequest) -> bytes:
     return matlab_code(describe_with_details(project), function_name(request.path.stem)).encode()
 
 
-def _report(project: Project, request: ExportRequest) -> bytes:
+def _report(project: Project, request: ExportRequest, is_for_word: bool) -> "Report":
+    from annsim.export.report.contents import report_of
     from annsim.export.report.figures import drawn_offscreen
-    from annsim.export.report.page import report
 
-    return report(project, partial(drawn_offscreen, stop=request.stop)).encode()
+    return report_of(project, partial(drawn_offscreen, is_for_word=is_for_word, stop=request.stop))
+
+
+def _word_report(project: Project, request: ExportRequest) -> bytes:
+    from annsim.export.report.word.document import word_bytes
+
+    return word_bytes(_report(project, request, is_for_word=True))
+
+
+def _web_report(project: Project, request: ExportRequest) -> bytes:
+    from annsim.export.report.web_page import web_page
+
+    return web_page(_report(project, request, is_for_word=False)).encode()
 
 
 FORMATS = {
-    ".html": Format(N_("Report with figures…"), _report, holds_model=False),
+    ".docx": Format(N_("Report for Word…"), _word_report, holds_model=False),
+    ".html": Format(N_("Report as a web page…"), _web_report, holds_model=False),
     ".xlsx": Format(N_("Workbook that computes the model…"), _workbook),
     ".txt": Format(N_("Equation as text…"), _text),
     ".tex": Format(N_("Equation as LaTeX…"), _latex),
@@ -110,6 +128,12 @@ def export(project: Project, path: Path, stop: Event | None = None) -> list[str]
     if suffix in DATA_SUFFIXES and _may_hold_data(path):
         message = _(
             "{file} was not exported by annsim and may hold your data, so it is left as it is; "
+            "choose another name."
+        )
+        raise InputError(message.format(file=path))
+    if suffix == ".docx" and path.is_file() and path.stat().st_size and not is_sealed(path):
+        message = _(
+            "{file} was not written by annsim, or has been edited since, so it is left as it is; "
             "choose another name."
         )
         raise InputError(message.format(file=path))

@@ -185,7 +185,7 @@ class Project(Value):
         return _api().forecast(self, steps, data)
 
     def export(self, path: str | PathLike[str]) -> None:
-        """Export by the path's suffix: .html, .xlsx, .txt, .tex, .py, .c, .m or .onnx.
+        """Export by the path's suffix: .docx, .html, .xlsx, .txt, .tex, .py, .c, .m or .onnx.
 
         It warns if the model contains training rows.
         """

@@ -150,7 +150,7 @@ class WindowFuzzer:
             name = self.any_file().name
         self.note("file", name)
         dialog.findChild(W.QLineEdit, "fileNameEdit").setText(str(self.folder / name))
-        is_slow = name.endswith(".html") and self.dice.random() < 0.7
+        is_slow = name.endswith((".html", ".docx")) and self.dice.random() < 0.7
         dialog.reject() if is_slow or self.dice.random() < 0.1 else dialog.accept()
 
     def any_file(self):

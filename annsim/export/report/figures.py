@@ -1,49 +1,67 @@
-"""The report's figures. They are the window's own views, drawn by a second process.
+"""The report's pictures, which a second process draws with the window's own views and plots.
 
 That keeps Qt out of this package and out of a Python user's program, leaves the window free
 meanwhile, and gives figures fit for paper whatever the window's theme.
 """
 
-import json
 import subprocess
 import sys
-from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
 from threading import Event
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict
 
 from annsim.errors import InputError
+from annsim.export.report.blocks import ReportFigure, ReportImage, Scatter
 from annsim.i18n import _, language
 from annsim.project.project import Project
+from annsim.project.values.study import Chart
 
 DRAW_COMMAND = "draw-figures"
 POLL_SECONDS = 0.05
-PROJECT_FILE, FIGURES_FILE = "project.annsim", "pictures.json"
+PROJECT_FILE, ORDER_FILE, DRAWN_FILE = "project.annsim", "order.json", "drawn.json"
+FigurePlace = Literal["network", "results", "small network"]
 
 
-@dataclass(frozen=True)
-class ReportFigure:
-    """A figure of the report, with its image embedded."""
+class DrawingOrder(BaseModel):
+    """What the second process is to draw, besides the project's views."""
 
-    title: str
-    source: str  # a data: URL, so that the page needs no other file
-    is_wide: bool = False
-    study: int | None = None  # the index in `Project.studies` of its study, if it has one
+    is_for_word: bool  # which draws its own charts, and takes PNG with the axis titles apart
+    plots: list[Scatter | dict[str, Any]]  # a chart is given as its document
 
 
-def drawn_offscreen(project: Project, stop: Event | None = None) -> list[ReportFigure]:
-    """Draw the report's figures in a second process.
+class Drawings(BaseModel):
+    """What the second process has drawn."""
+
+    model_config = ConfigDict(ser_json_bytes="base64", val_json_bytes="base64")
+
+    plots: list[ReportImage | None]  # as they were ordered; None for one that is left to Word
+    views: list[tuple[FigurePlace, str, ReportImage]]  # each with its caption
+
+    def figures_for(self, place: FigurePlace, mention: str = "") -> list[ReportFigure]:
+        """The figures of the canvas or the views that belong in one part of the report."""
+        return [ReportFigure(t, image, mention) for at, t, image in self.views if at == place]
+
+
+def drawn_offscreen(
+    project: Project, plots: list[Chart | Scatter], is_for_word: bool, stop: Event
+) -> Drawings:
+    """Draw some plots and the project's views in a second process.
 
     Raises InterruptedError once `stop` is set.
     """
     is_installed_program = getattr(sys, "frozen", False)
-    program = [sys.executable, *([] if is_installed_program else ["-P", "-m", "annsim"])]
+    python_options = ["-I" if sys.flags.isolated else "-P", "-m", "annsim"]
+    program = [sys.executable, *([] if is_installed_program else python_options)]
+    sent = [plot.as_document() if isinstance(plot, Chart) else plot for plot in plots]
+    order = DrawingOrder(is_for_word=is_for_word, plots=sent)
     with TemporaryDirectory(prefix="annsim-") as folder:
         _as_kept(project).save(Path(folder, PROJECT_FILE))
-        _run([*program, DRAW_COMMAND, folder, language()], stop or Event())
-        return [
-            ReportFigure(**each) for each in json.loads(Path(folder, FIGURES_FILE).read_bytes())
-        ]
+        Path(folder, ORDER_FILE).write_text(order.model_dump_json(), encoding="utf-8")
+        _run([*program, DRAW_COMMAND, folder, language()], stop)
+        return Drawings.model_validate_json(Path(folder, DRAWN_FILE).read_bytes())
 
 
 def _run(command: list[str], stop: Event) -> None:

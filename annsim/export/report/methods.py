@@ -1,6 +1,6 @@
 """The report's Methods section, in the style of a paper. Every fact is read from the project."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 from typing import Any
 
@@ -8,6 +8,7 @@ import numpy as np
 
 from annsim.analysis.auto_fit_summary import auto_fit_sentences
 from annsim.analysis.diagnosis.run_status import stop_summary
+from annsim.analysis.scores.held_out import CLEAR, LEAST_GAIN, RESAMPLES
 from annsim.analysis.verdict import account
 from annsim.data.coding import ClassCoding, NumberCoding
 from annsim.data.dataset import Dataset
@@ -15,13 +16,17 @@ from annsim.data.sequences.lags import steps_text
 from annsim.data.split import Subset
 from annsim.data.unit_transforms import transformed_name
 from annsim.export.expression.computation import MAKER
+from annsim.export.report.references import References, works_behind
+from annsim.export.report.scored import ScoredTarget, was_cross_validated
 from annsim.export.report.split import split_sentences
 from annsim.i18n import N_, _, listing, ngettext, paragraph_of
 from annsim.network.layout import Layout
 from annsim.network.model import Layer
+from annsim.project.compared_models import current_table, model_in_use
 from annsim.project.model import learned_targets
 from annsim.project.project import Project
 from annsim.project.values.recipe import Stage
+from annsim.rules.automatic.base import AutomaticRule
 
 MOST_NAMES = 12
 
@@ -39,16 +44,90 @@ _SCALINGS = {
 }
 
 
-def methods(project: Project) -> list[str]:
-    """Paragraphs on the data, any automatic fit, the network and the training."""
-    parts = [
-        _data(project),
-        auto_fit_sentences(project),
-        account(project),
-        _network(project),
-        _training(project),
-    ]
+def data_paragraphs(project: Project) -> list[str]:
+    """The samples, how they were divided, and how they were coded."""
+    return _paragraphs(_data(project))
+
+
+def model_paragraphs(project: Project, references: References) -> list[str]:
+    """How the model was made, and how the models that it was compared with were."""
+    model, table = model_in_use(project), current_table(project)
+    if model is not None and isinstance(project.stage.rule, AutomaticRule):
+        seed = _("The seed for the start weights and any shuffling was {seed}.")
+        own = [*map(references.numbered, model.method), *_size(project)]
+        parts = [[*own, seed.format(seed=project.seed)]]
+    else:
+        parts = [auto_fit_sentences(project), list(_network(project))]
+        parts.append(list(_training(project, references)))
+    parts[-1].append(_("The software was {maker}.").format(maker=MAKER))
+    rivals = [each for each in table.models if each is not model] if table else []
+    # The models that a study added are described with that study.
+    if plain := [each for each in rivals if isinstance(each.recipe[0].rule, AutomaticRule)]:
+        methods = [references.numbered(sentence) for each in plain for sentence in each.method]
+        parts.append([_("Other models were made for comparison."), *methods])
+    return _paragraphs(*parts)
+
+
+def scoring_paragraphs(
+    project: Project, targets: Sequence[ScoredTarget], references: References
+) -> list[str]:
+    """How the rows were held out, what the scores and intervals are, and how inputs were ranked."""
+    if not targets or targets[0].rows == "training":
+        return []
+    scores, ranking = [], []
+    if (model := model_in_use(project)) is not None and targets[0].rows == "folds":
+        folds, *others = account(project)[len(model.method) :]
+        if not project.dataset.is_sequence:
+            sentence = _("Every model was judged by cross-validation on the same folds.")
+            scores.append(references.cited(sentence, "Kohavi 1995"))
+        scores.append(folds)
+        scores += [_("The model was then fitted once more, to all of its training rows."), *others]
+        if model.shuffling is not None and len(project.dataset.coding.inputs) > 1:
+            ranking.append(
+                _(
+                    "The importance of an input is the rise in the held-out error when its values "
+                    "are shuffled among the rows."
+                )
+            )
+    intervals = list(_measures(project, targets, references))
+    return _paragraphs(scores, intervals, [references.cited(s, "Breiman 2001") for s in ranking])
+
+
+def _paragraphs(*parts: Iterable[str]) -> list[str]:
     return list(filter(None, map(paragraph_of, parts)))
+
+
+def _measures(
+    project: Project, targets: Sequence[ScoredTarget], references: References
+) -> Iterator[str]:
+    data, rows = project.dataset, targets[0].own.found.rows
+    if any(not each.own.by_class for each in targets):
+        yield _(
+            "A quantity was scored in its own units, by the root mean square error (RMSE), the "
+            "mean absolute error (MAE) and R²."
+        )
+    if any(each.own.by_class for each in targets):
+        yield _(
+            "Classes were scored by the accuracy, and by the log loss: the mean of −ln p, where p "
+            "is the probability that was given to the true class."
+        )
+    if data.is_sequence:
+        yield _("Each prediction was one step ahead, from the measured past.")
+        drawn = _("stretches of the scored rows")
+    elif np.unique(data.groups[rows]).size < rows.size:
+        drawn = _("whole groups of the scored rows")
+    else:
+        drawn = _("the scored rows")
+    if any(each.own.intervals for each in targets):
+        sentence = _("The 90% intervals are percentiles of {count:,} bootstrap samples of {drawn}.")
+        yield references.cited(sentence.format(count=RESAMPLES, drawn=drawn), "Efron 1993")
+        yield _("They do not cover the variation from training again on other rows.")
+    if targets[0].rows == "folds":
+        yield _(
+            "One model is called clearly better than another if its mean loss on the same rows is "
+            "over {gain:.0%} lower, and the paired differences of the losses or of their square "
+            "roots average over {errors:g} standard errors."
+        ).format(errors=CLEAR, gain=LEAST_GAIN)
 
 
 def edited_rows_sentence(project: Project) -> str:
@@ -103,7 +182,7 @@ def _data(project: Project) -> Iterator[str]:
             n_left_out,
         ).format(count=n_left_out)
     if project.stage.rule.problem.has_network:
-        yield from split_sentences(data)
+        yield from split_sentences(data, was_cross_validated(project))
         yield from _coding(project, data)
 
 
@@ -133,11 +212,8 @@ def _coding(project: Project, data: Dataset) -> Iterator[str]:
         ).format(count=n_filled)
 
 
-def _network(project: Project) -> Iterator[str]:
+def _size(project: Project) -> Iterator[str]:
     network = project.network
-    neurons = [layer for layer in network.order if not layer.is_input]
-    if not neurons:
-        return
     sentence = (
         _("The network was recurrent, with layers of {sizes} units and {weights:,} parameters.")
         if network.is_recurrent
@@ -145,6 +221,14 @@ def _network(project: Project) -> Iterator[str]:
     )
     sizes, n_weights = Layout(network).in_use(project.kept_weights)
     yield sentence.format(sizes=sizes, weights=n_weights)
+
+
+def _network(project: Project) -> Iterator[str]:
+    network = project.network
+    neurons = [layer for layer in network.order if not layer.is_input]
+    if not neurons:
+        return
+    yield from _size(project)
     if (members := project.recipe[-1].rule.n_members) > 1:
         sentence = _("It was the average of {members} networks of {size:g} hidden units each.")
         yield sentence.format(members=members, size=round(neurons[0].size / members, 1))
@@ -181,25 +265,29 @@ def _setting_text(value: Any) -> str:
     return f"{value:g}" if isinstance(value, float) and float(f"{value:g}") == value else str(value)
 
 
-def _training(project: Project) -> Iterator[str]:
+def _training(project: Project, references: References) -> Iterator[str]:
     run = project.run
-    if run is None and project.trained:
+    # A row of the table of models is the product of its whole recipe, though it keeps no run.
+    if run is None and project.trained and model_in_use(project) is None:
         yield _("The network was trained, but the record of that run was not kept.")
         return
-    if run is None:
+    if run is None and not project.trained:
         yield _("No run is recorded, so the weights are as they were set or last left.")
         return
-    for place, stage in enumerate(project.recipe[: run.stage + 1]):
-        yield from _stage(stage, project.data, is_first=place == 0)
+    for place, stage in enumerate(project.recipe[: run.stage + 1 if run else None]):
+        method, *stopping = _stage(stage, project.data, is_first=place == 0)
+        yield references.cited(method, *works_behind(stage.rule.name))
+        yield from stopping
     if project.start_weights is not None:
         yield _("The start weights were set by hand.")
     yield _("The seed for the start weights and any shuffling was {seed}.").format(
         seed=project.seed
     )
+    if run is None:
+        return
     if run.is_edited or sum(checkpoint.is_turn for checkpoint in run.checkpoints) > 1:
         yield _("The set-up was changed during the run, and only its last state is given here.")
-    yield stop_summary(project)
-    yield _("The software was {maker}.").format(maker=MAKER)
+    yield stop_summary(project, warns_of_scores=False)  # the report opens with that
 
 
 def _stage(stage: Stage, data: Dataset | None, is_first: bool) -> Iterator[str]:

@@ -12,10 +12,14 @@ from annsim.errors import InputError
 from annsim.i18n import _, listing
 
 
-def split_sentences(data: Dataset) -> Iterator[str]:
+def split_sentences(data: Dataset, is_cross_validated: bool = False) -> Iterator[str]:
+    """How the rows were divided. Folds are no part of that, and have sentences of their own."""
     counts = {subset.name: data.rows(subset).size for subset in Subset}
     if not (counts["validation"] or counts["test"]):
-        yield _("No rows were held out.")
+        if is_cross_validated:
+            yield from _kept_together(data)
+        else:
+            yield _("No rows were held out.")
         return
     shares = {
         "training": _("{count:,} for training"),
@@ -27,6 +31,23 @@ def split_sentences(data: Dataset) -> Iterator[str]:
     yield _division(data).format(parts=parts, seed=data.split.seed, name=own)
     yield from _groups(data)
     yield from _repeats(data)
+
+
+def _kept_together(data: Dataset) -> Iterator[str]:
+    """Which rows the folds keep together."""
+    names = [column.name for column in data.table.columns if column.role == "group"]
+    n_groups = np.unique(data.groups[data.usable]).size
+    if data.is_sequence or n_groups == data.usable.sum():
+        return
+    sentence = (
+        _("The samples fell into {count:,} groups by {names}, and a group was held out whole.")
+        if names
+        else _(
+            "There were {count:,} distinct sets of inputs, and the repeats of each were held out "
+            "together."
+        )
+    )
+    yield sentence.format(count=n_groups, names=listing(names))
 
 
 def _division(data: Dataset) -> str:

@@ -18,7 +18,7 @@ from annsim.data.steps.kinds import (
     Step,
 )
 from annsim.data.table import Table
-from annsim.export.report.tables import ReportTable
+from annsim.export.report.blocks import ReportTable
 from annsim.i18n import _, ngettext, paragraph_of, short_listing
 
 
@@ -32,7 +32,8 @@ def step_tables(table: Table) -> list[ReportTable]:
         or (step.name if isinstance(step, Derivation) else step.column) in used
     ]
     title = _("The steps that were applied to the data")
-    return [ReportTable(title, [_("step applied"), _("detail")], rows, 2)] if rows else []
+    headings, mention = [_("step applied"), _("detail")], _("{label} lists the steps.")
+    return [ReportTable(title, headings, rows, 2, mention=mention)] if rows else []
 
 
 def standing_checks(data: Dataset) -> list[str]:

@@ -1,7 +1,7 @@
 """The tables and headline scores of a report, with every cell formatted as text."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+import re
+from collections.abc import Iterator
 from itertools import takewhile
 
 from annsim.analysis import auto_fit_summary
@@ -10,10 +10,12 @@ from annsim.analysis.scores.table import score_tables, score_text
 from annsim.analysis.scores.titles import IN_UNITS, SCORE_TITLES
 from annsim.analysis.statistics import present_statistics
 from annsim.data.coding import ClassCoding, ColumnCoding
-from annsim.data.split import SUBSET_TITLES
+from annsim.data.split import SUBSET_TITLES, Subset
 from annsim.errors import InputError
+from annsim.export.report.blocks import Headline, ReportTable, with_minus
 from annsim.formatting import short_number
 from annsim.i18n import _, listing, paragraph_of
+from annsim.project.compared_models import model_in_use
 from annsim.project.model import learned_targets
 from annsim.project.project import Project
 from annsim.project.values.study import Results
@@ -21,32 +23,6 @@ from annsim.studies.runner.summaries import titled
 
 MOST_COLUMNS = MOST_TARGETS = 60
 MOST_CLASSES, MOST_HEADLINES, MOST_STUDY_ROWS = 12, 4, 40
-
-
-@dataclass(frozen=True)
-class ReportTable:
-    """A table of the report."""
-
-    title: str
-    headings: Sequence[str]
-    rows: Sequence[Sequence[str]]
-    n_text_columns: int = 1  # how many columns hold words, before those that hold numbers
-    bold_rows: Sequence[int] = ()  # the indices of the rows in bold
-    note: str = ""
-
-
-@dataclass(frozen=True)
-class Headline:
-    """A score that is shown in large figures at the top of the report."""
-
-    title: str
-    value: str
-    beside: str  # the linear model's score, if there is one
-
-
-def _typeset(number: str) -> str:
-    """A number's text, with true minus signs in place of hyphens."""
-    return number.replace("-", "−")
 
 
 def scores_of(project: Project) -> tuple[ByTarget, ByTarget]:
@@ -66,13 +42,22 @@ def score_report_tables(
     project: Project, scores: ByTarget, baseline: ByTarget
 ) -> Iterator[ReportTable]:
     """The score table of each target."""
+    # The "test" scores of a model from the table of models are its folds', if no row is set aside.
+    is_of_folds = model_in_use(project) and not project.dataset.rows(Subset.test).size
+    test = _(SUBSET_TITLES["test"])
+    renamed = {
+        test: _("held out"),
+        _("linear, {subset}").format(subset=test): _("linear, held out"),
+    }
     for table in score_tables(project, scores, baseline)[:MOST_TARGETS]:
         remarks = _remarks(list(table.rows), len(table.headings) > table.n_own)
+        headings = [renamed.get(each, each) if is_of_folds else each for each in table.headings]
         yield ReportTable(
             _("Scores for {target}, in the data's units").format(target=table.title),
-            [_("score"), *table.headings],
-            [[title, *map(_typeset, values)] for title, *values in table.texts()],
+            [_("score"), *headings],
+            [[title, *map(with_minus, values)] for title, *values in table.texts()],
             note=paragraph_of(filter(None, [table.disclosure, *remarks])),
+            mention=_("{label} gives every score."),
         )
 
 
@@ -99,7 +84,7 @@ def headlines(project: Project, scores: ByTarget, baseline: ByTarget) -> Iterato
                 project.data.table.column(target).unit if project.data and key in IN_UNITS else ""
             )
             value, linear_value = (
-                f"{_typeset(score_text(key, each.get(key)))} {unit}".strip()
+                f"{with_minus(score_text(key, each.get(key)))} {unit}".strip()
                 for each in (found, linear)
             )
             beside = _("linear model: {score}").format(score=linear_value)
@@ -132,8 +117,10 @@ def study_tables(results: Results) -> list[ReportTable]:
     if not results.rows or (len(results.rows) > MOST_STUDY_ROWS and results.charts):
         return []
     headings, *rows = results.texts()
+    rows = [[re.sub(r"(?<![\w)])-(?=\d)", "−", cell) for cell in row] for row in rows]
     n_text_columns = len(list(takewhile(lambda entry: isinstance(entry, str), results.rows[0])))
-    return [ReportTable(results.title, headings, rows, max(n_text_columns, 1))]
+    mention = _("{label} has the numbers.")
+    return [ReportTable(results.title, headings, rows, max(n_text_columns, 1), mention=mention)]
 
 
 def column_tables(project: Project) -> list[ReportTable]:
@@ -161,12 +148,14 @@ def column_tables(project: Project) -> list[ReportTable]:
             numbers,
             n_text_columns=2,
             note=note,
+            mention=_("{label} describes the numeric columns."),
         ),
         ReportTable(
             _("The categories"),
             [_("column"), _("role"), _("classes")],
             categories,
             n_text_columns=3,
+            mention=_("{label} lists the categories."),
         ),
     ]
     return [table for table in tables if table.rows]
@@ -176,4 +165,4 @@ def _summary(coding: ColumnCoding) -> list[str]:
     if isinstance(coding, ClassCoding):
         return [listing(coding.classes, MOST_CLASSES)]
     statistics = coding.lowest, coding.highest, coding.mean, coding.deviation
-    return [_typeset(short_number(each)) for each in statistics]
+    return [with_minus(short_number(each)) for each in statistics]

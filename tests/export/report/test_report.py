@@ -1,16 +1,23 @@
 import base64
+import io
 import re
 import subprocess
 import sys
 from html.parser import HTMLParser
 from xml.etree import ElementTree
 
+import docx
 import pytest
 
 from annsim.analysis.scores.metrics import baseline_metrics, metrics
 from annsim.data.split import Split
-from annsim.export.report.methods import methods
-from annsim.export.report.page import report
+from annsim.export.report.blocks import ReportImage
+from annsim.export.report.contents import report_of
+from annsim.export.report.figures import Drawings
+from annsim.export.report.methods import data_paragraphs, model_paragraphs
+from annsim.export.report.references import References
+from annsim.export.report.web_page import web_page
+from annsim.export.report.word.document import word_bytes
 from annsim.project.edits import setup
 from annsim.project.edits.rows import remove_row
 from annsim.project.project import Project
@@ -34,8 +41,25 @@ class Page(HTMLParser):
         self.text += data
 
 
+def no_drawings(_project, plots):
+    return Drawings(plots=[None] * len(plots), views=[])
+
+
+def blank_drawings(_project, plots):
+    return Drawings(plots=[ReportImage("svg", b"<svg/>")] * len(plots), views=[])
+
+
 def without_figures(project):
-    return Page(report(project, draw=lambda _project: []))
+    return Page(web_page(report_of(project, blank_drawings)))
+
+
+def as_word(project):
+    """The report as python-docx reads it back, with its charts but without the views' pictures."""
+    return docx.Document(io.BytesIO(word_bytes(report_of(project, no_drawings))))
+
+
+def methods(project):
+    return [*data_paragraphs(project), *model_paragraphs(project, References())]
 
 
 def test_a_report_is_one_file_with_its_figures_and_needs_no_display(tmp_path):
@@ -117,6 +141,7 @@ def test_every_template_has_a_report(name):
     project = TEMPLATES[name].apply(Project())
     for each in (project, project.but(data=project.data.without_rows())):
         assert "Methods" in without_figures(each).text
+        assert "Methods" in [p.text for p in as_word(each).paragraphs]
 
 
 def test_units_stand_beside_the_names_that_people_read(tmp_path):

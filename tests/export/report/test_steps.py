@@ -3,7 +3,6 @@
 import numpy as np
 import pytest
 
-from annsim.analysis.auto_fit_summary import current_auto_fit
 from annsim.analysis.scores.baseline import linear_model
 from annsim.analysis.scores.metrics import baseline_metrics, metrics
 from annsim.analysis.scores.table import score_tables
@@ -15,6 +14,7 @@ from annsim.data.steps.kinds import Correction, ExcludedRows, MissingCode, Trans
 from annsim.data.table import Table
 from annsim.export.report.split import split_sentences
 from annsim.export.report.tables import column_tables
+from annsim.project.compared_models import model_in_use
 from annsim.project.edits.rows import add_row, remove_row
 from annsim.project.edits.setup import reset
 from annsim.project.edits.table import with_edited_table
@@ -129,9 +129,9 @@ def fitted():
 )
 def test_no_stored_result_outlives_a_step(fitted, step):
     project, studies = fitted
-    assert current_auto_fit(project) and not any(is_stale(project, each) for each in studies)
+    assert model_in_use(project) and not any(is_stale(project, each) for each in studies)
     before = baseline_metrics(project)
     changed = edited(project, step(project.data.table))
-    assert current_auto_fit(changed) is None and all(is_stale(changed, each) for each in studies)
+    assert model_in_use(changed) is None and all(is_stale(changed, each) for each in studies)
     assert baseline_metrics(changed) != before
     assert linear_model(changed.data).data.table == changed.data.table

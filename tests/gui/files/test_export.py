@@ -1,6 +1,7 @@
 import re
 import runpy
 
+import docx
 import pytest
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QMenu, QMessageBox
@@ -54,8 +55,19 @@ def test_a_figure_has_its_size_in_millimetres_in_every_format(start_annsim):
 
 def test_a_report_can_be_cancelled_and_leaves_no_file(start_annsim, tmp_path):
     user = start_annsim(case("bp").project)
-    choose_export(user, "Report with figures…")
+    choose_export(user, "Report as a web page…")
     user.give_file(tmp_path / "report.html")
     user.click(user.window.status.canceller)
     user.settle()
     assert not (tmp_path / "report.html").exists() and user.window.status.canceller.isHidden()
+
+
+def test_a_report_for_word_is_written_from_the_menu(start_annsim, tmp_path):
+    user = start_annsim(case("bp").project)
+    choose_export(user, "Report for Word…")
+    user.give_file(tmp_path / "report.docx")
+    user.settle()
+    document = docx.Document(tmp_path / "report.docx")
+    assert any(each.text.endswith("The network") for each in document.paragraphs)
+    # The error curve is a picture, whose axis title is text in the cell under it.
+    assert "epoch" in [table.cell(1, 1).text for table in document.tables if len(table.rows) == 2]

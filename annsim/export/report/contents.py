@@ -1,0 +1,187 @@
+"""What a report says, and in which order."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+
+from annsim.analysis.scores.disclosure import disclosure
+from annsim.errors import InputError
+from annsim.export.expression.computation import MAKER
+from annsim.export.report import methods, tables
+from annsim.export.report.blocks import (
+    Block,
+    Paragraph,
+    Report,
+    ReportFigure,
+    ReportImage,
+    ReportTable,
+    Scatter,
+    SectionHeading,
+    figure_label,
+    table_label,
+)
+from annsim.export.report.charts import study_figures
+from annsim.export.report.equation import equation_paragraphs
+from annsim.export.report.figures import Drawings
+from annsim.export.report.notes import note_blocks
+from annsim.export.report.references import References
+from annsim.export.report.results import results
+from annsim.export.report.scored import scored_targets, summary
+from annsim.export.report.steps import standing_checks, step_tables
+from annsim.i18n import _, listing, paragraph_of
+from annsim.project.model import learned_targets
+from annsim.project.project import Project
+from annsim.project.values.lesson import in_current_language
+from annsim.project.values.study import Chart
+from annsim.stored_text import retranslated
+from annsim.studies.run import is_stale
+
+MOST_TARGETS_IN_TITLE = 3
+
+
+Draw = Callable[[Project, list[Chart | Scatter]], Drawings]
+
+
+def report_of(project: Project, draw: Draw) -> Report:
+    """The description of a project's report. `draw` makes the pictures of its plots and views."""
+    if project.data is None:
+        raise InputError(_("There is no data yet, so there is nothing to report."))
+    if project.model_table is not None:  # the language may have changed since the fit
+        project = project.but(model_table=retranslated(project.model_table))
+    targets, (scores, baseline) = scored_targets(project), tables.scores_of(project)
+    references = References()  # which numbers the works as the text below cites them
+    model = [Paragraph(each) for each in methods.model_paragraphs(project, references)]
+    scoring = [Paragraph(each) for each in methods.scoring_paragraphs(project, targets, references)]
+    found = list(results(project, targets, scores, baseline))
+    studies = list(_studies(project, references))
+
+    plots = [plot for block in (*found, *studies) if (plot := _plot_in(block))]
+    drawings = draw(project, plots)
+    images = iter(drawings.plots)
+    found, studies = (list(_with_images(part, images)) for part in (found, studies))
+    network = drawings.figures_for("network", _("{label} shows the network."))
+    small = drawings.figures_for("small network", _("{label} shows the small network."))
+
+    checks = [Paragraph(each, "item", "•", 1) for each in standing_checks(project.dataset)]
+    how = [
+        *_section(_("Data"), _data(project), 2),
+        *_section(_("Checks on the data"), checks, 2),
+        *_section(_("The model"), [*model, *network, *small], 2),
+        *_section(_("How it was scored"), scoring, 2),
+    ]
+    blocks = [
+        *summary(project, targets, baseline),
+        *_warnings(project),
+        *_section(_("Notes"), note_blocks(project.notes)),
+        *_section(_("Methods"), how),
+        *_section(_("Results"), [*found, *_views(drawings, len(targets))]),
+        *studies,
+        *_section(_("Equation"), equation_paragraphs(project)),
+        *_section(_("References"), references.listed()),
+    ]
+    footer = _("Made by {maker}.").format(maker=MAKER)
+    return Report(_title(project), _subtitle(project), _numbered(blocks), footer)
+
+
+def _plot_in(block: Block) -> Chart | Scatter | None:
+    if isinstance(block, ReportFigure) and isinstance(block.content, Chart | Scatter):
+        return block.content
+    return None
+
+
+def _with_images(blocks: list[Block], images: Iterator[ReportImage | None]) -> Iterator[Block]:
+    """The blocks with each plot replaced by the next of the images, if it was drawn."""
+    for block in blocks:
+        if isinstance(block, ReportFigure) and _plot_in(block) and (image := next(images)):
+            block = replace(block, content=image)
+        yield block
+
+
+def _views(drawings: Drawings, n_targets: int) -> list[Block]:
+    """The figures of the window's views, which must not seem to be the last target's alone."""
+    figures = drawings.figures_for("results")
+    return _section(_("Further figures"), figures, 2) if n_targets > 1 else list(figures)
+
+
+def _section(title: str, blocks: Iterable[Block], level: int = 1) -> list[Block]:
+    """Some blocks under a heading, or nothing if there are none."""
+    return [SectionHeading(title, level), *inside] if (inside := list(blocks)) else []
+
+
+def _title(project: Project) -> str:
+    if project.lesson and project.lesson.title:
+        return in_current_language(project.lesson.title)
+    if names := [each.name for each in learned_targets(project)]:
+        return _("A model of {targets}").format(targets=listing(names, MOST_TARGETS_IN_TITLE))
+    return _(project.stage.rule.title)
+
+
+def _subtitle(project: Project) -> str:
+    table = project.dataset.table
+    name = _("Data: {name}").format(name=table.name) if table.name else ""
+    return " · ".join(filter(None, [name, project.dataset.summary()[0] if table.n_rows else ""]))
+
+
+def _warnings(project: Project) -> list[Paragraph]:
+    is_untrained = project.run is None and not project.trained
+    sentences = [
+        _("This network has not been trained.") if is_untrained else "",
+        methods.edited_rows_sentence(project),
+        disclosure(project.dataset.table),
+    ]
+    return [Paragraph(sentence, "warning") for sentence in sentences if sentence]
+
+
+def _data(project: Project) -> list[Block]:
+    return [
+        *map(Paragraph, methods.data_paragraphs(project)),
+        *tables.column_tables(project),
+        *step_tables(project.dataset.table),
+    ]
+
+
+def _studies(project: Project, references: References) -> Iterator[Block]:
+    for study in project.studies:
+        study = study.but(results=retranslated(study.results))
+        found = study.results
+        yield SectionHeading(found.title)
+        if is_stale(project, study):
+            stale = _("The project has changed since this study, so it is not of the model above.")
+            yield Paragraph(stale, "warning")
+        if not study.is_complete:
+            stopped = _("It was stopped after {finished:,} of its {planned:,} runs.")
+            yield Paragraph(
+                stopped.format(finished=study.finished, planned=study.planned), "warning"
+            )
+        texts = [references.numbered(found.method), paragraph_of(found.findings)]
+        yield from map(Paragraph, filter(None, texts))
+        yield from tables.study_tables(found)
+        yield from study_figures(project, study)
+
+
+def _numbered(blocks: Iterable[Block]) -> list[Block]:
+    """The blocks with their tables and figures numbered, and mentioned in the text.
+
+    The mentions of a run of tables and figures join the paragraph before it.
+    """
+    numbered: list[Block] = []
+    n_tables = n_figures = run_start = 0
+    for block in blocks:
+        if isinstance(block, ReportFigure):
+            n_figures += 1
+            block = replace(block, number=n_figures)
+            mention = block.mention.format(label=figure_label(n_figures))
+        elif isinstance(block, ReportTable) and block.title:
+            n_tables += 1
+            block = replace(block, number=n_tables)
+            mention = block.mention.format(label=table_label(n_tables))
+        else:
+            mention, run_start = "", len(numbered) + 1
+        if mention:
+            lead = numbered[run_start - 1]
+            if isinstance(lead, Paragraph) and lead.look == "body" and isinstance(lead.text, str):
+                numbered[run_start - 1] = Paragraph(paragraph_of([lead.text, mention]))
+            else:
+                numbered.insert(run_start, Paragraph(mention))
+                run_start += 1
+        numbered.append(block)
+    return numbered
