@@ -2,10 +2,11 @@
 
 import math
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
-from annsim.data.checks.check import Check
+from annsim.data.checks.check import Check, Remedy
 from annsim.data.checks.exact_fit import CHANCE, SLIPS, formula_columns
 from annsim.data.checks.remedies import ignoring
 from annsim.data.checks.sampling import sample_of
@@ -15,11 +16,17 @@ from annsim.i18n import _, ngettext, short_listing
 
 FEWEST_ROWS, MOST_ROWS, FEWEST_ROWS_TO_CUT = 8, 400, 30
 MOST_CELLS = 2_000_000  # that are searched, over all the targets
-MOST_TARGETS, MOST_CHECKS, MOST_NAMED = 12, 4, 6
+MOST_TARGETS, MOST_CHECKS, MOST_NAMED, MOST_OFFERED_SINGLY = 12, 4, 6, 3
 MANY_VALUES, FEW_PATTERNS = 12, 26
 FEWEST_VALUES_IN_ORDER = 25  # with fewer, an input that is merely good may be in order by luck
 
-Leak = tuple[list[str], str]  # the names of the inputs, and the sentence with its fields unfilled
+
+class Leak(NamedTuple):
+    """Some inputs that give a target away."""
+
+    names: list[str]
+    sentence: str  # with its fields unfilled
+    remedies: tuple[Remedy, ...]
 
 
 def leak_checks(table: Table, is_doubtful: np.ndarray) -> list[Check]:
@@ -37,12 +44,13 @@ def leak_checks(table: Table, is_doubtful: np.ndarray) -> list[Check]:
         leaks = list(_derived_from(table, target, inputs))
         if not leaks and place < n_searched and rows.size >= FEWEST_ROWS and len(inputs) > 1:
             leaks = list(_found_in_cells(inputs, cells, target, target.values[rows]))
-        for names, sentence in leaks:
-            checks.setdefault(tuple(names), _check(names, target, sentence))
+        for leak in leaks:
+            checks.setdefault(tuple(leak.names), _check(leak, target))
     return list(checks.values())[:MOST_CHECKS]
 
 
-def _check(names: list[str], target: Column, sentence: str) -> Check:
+def _check(leak: Leak, target: Column) -> Check:
+    names, sentence, remedies = leak
     shown = short_listing(names, MOST_NAMED)
     title = ngettext("{names} gives the target away", "{names} give the target away", len(names))
     return Check(
@@ -50,7 +58,7 @@ def _check(names: list[str], target: Column, sentence: str) -> Check:
         title=title.format(names=short_listing(names, 3)),
         sentence=sentence.format(names=shown, target=target.name),
         columns=tuple(names),
-        remedies=(ignoring(names),),
+        remedies=remedies,
     )
 
 
@@ -58,7 +66,7 @@ def _derived_from(table: Table, target: Column, inputs: list[Column]) -> Iterato
     for column in inputs if table.derivations else ():
         if column.name in table.derivations and target.name in table.needed_for([column]):
             sentence = _("{names} is derived from the target {target}, so it cannot be an input.")
-            yield [column.name], sentence
+            yield Leak([column.name], sentence, (ignoring([column.name]),))
 
 
 def _found_in_cells(
@@ -83,7 +91,8 @@ def _found_in_cells(
             "they cannot be inputs.",
             len(alone),
         )
-        yield [inputs[place].name for place in alone], sentence
+        names = [inputs[place].name for place in alone]
+        yield Leak(names, sentence, (ignoring(names),))
     is_open[alone], n_varied = False, n_varied - len(alone)
     if target.is_text and len(target.labels) > 2:
         if not target.holds_numbers:
@@ -100,11 +109,24 @@ def _found_in_cells(
         sentence = ngettext(
             "{target} can be worked out from {names}; if you will not know that beforehand, it "
             "cannot be an input.",
-            "{target} can be worked out from {names}; if you will not know those beforehand, they "
-            "cannot be inputs.",
+            "{target} can be worked out from {names}; any of them that you will not know "
+            "beforehand cannot be an input.",
             places.size,
         )
-        yield [inputs[place].name for place in places], sentence
+        names = [inputs[place].name for place in places]
+        yield Leak(names, sentence, _formula_remedies(names, cells[np.ix_(rows, places)]))
+
+
+def _formula_remedies(names: list[str], cells: np.ndarray) -> tuple[Remedy, ...]:
+    """Ways to break a formula, of which the first keeps the settings that are part of it.
+
+    A removal rate follows from the initial and the final concentration, but only the final one
+    leaks. It was measured and not set, so it has far more distinct values.
+    """
+    counts = [np.unique(column).size for column in cells.T]
+    measured = [name for name, n in zip(names, counts, strict=True) if 2 * n > max(counts)]
+    singles = [(name,) for name in names if len(names) <= MOST_OFFERED_SINGLY]
+    return tuple(map(ignoring, dict.fromkeys([tuple(measured), *singles])))
 
 
 def _is_truth_table(cells: np.ndarray) -> bool:

@@ -6,13 +6,13 @@ from annsim.data.checks.check import Check, Remedy
 from annsim.data.dataset import Dataset
 from annsim.data.steps.apply import with_step
 from annsim.data.table import Table
-from annsim.i18n import _
+from annsim.i18n import _, short_listing
 
 
 def ignoring(names: Sequence[str]) -> Remedy:
     """The remedy that ignores some columns."""
-    label = _("Ignore {name}") if len(names) == 1 else _("Ignore these columns")
-    return Remedy(label=label.format(name=names[0]), roles=dict.fromkeys(names, "ignored"))
+    label = _("Ignore {name}").format(name=short_listing(names, 3))
+    return Remedy(label=label, roles=dict.fromkeys(names, "ignored"))
 
 
 def table_with_remedy(table: Table, remedy: Remedy) -> Table:

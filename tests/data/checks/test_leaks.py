@@ -117,3 +117,13 @@ def test_a_copy_of_a_class_may_have_a_slip_but_a_good_sign_of_it_is_no_leak(n_di
     sign = np.array(["green", "red"])[failed ^ (np.arange(300) < n_differing)]
     table = table_of(**inputs(300), lamp=sign, state=np.array(["sound", "failed"])[failed])
     assert len(checks_of(table, "leak")) == n_leaks
+
+
+def test_the_first_fix_of_a_formula_keeps_its_settings():
+    random = np.random.default_rng(2)
+    initial, dose = random.choice([50, 100, 150, 200], 80), random.choice([0.5, 1, 2], 80)
+    final = (initial * random.uniform(0.2, 0.8, 80)).round(2)
+    uptake = ((initial - final) / dose).round(2)
+    table = table_of(initial=initial, dose=dose, ph=inputs()["a"], final=final, uptake=uptake)
+    (check,) = checks_of(table, "leak")
+    assert [list(each.roles) for each in check.remedies] == [["final"], ["initial"], ["dose"]]
